@@ -1,0 +1,37 @@
+import { CommanderError } from 'commander';
+import { errnoOf, explainSystemError, formatSource, isDeckError } from '@/lib/system/errors';
+import { expandFlagPrefixes } from './flag-prefixes';
+import { createProgram } from './program';
+import { Terminal } from './terminal';
+
+const USAGE_ERROR = 2;
+
+async function main(args: string[]): Promise<void> {
+  const terminal = new Terminal();
+  try {
+    const program = await createProgram(args, terminal);
+    await program.parseAsync(expandFlagPrefixes(program, args), { from: 'user' });
+    terminal.printWarnings();
+  } catch (thrown) {
+    terminal.printWarnings();
+    const error = explainSystemError(thrown);
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? 0 : USAGE_ERROR;
+    } else if (isDeckError(error)) {
+      terminal.note(`deck: ${error.source ? `${formatSource(error.source)}: ` : ''}${error.message}\n  ${error.next}`);
+      process.exitCode = 1;
+    } else {
+      throw error;
+    }
+  }
+}
+
+// A reader such as `head` may leave early. That must not end a gate run.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error) => {
+    if (errnoOf(error) !== 'EPIPE') throw error;
+  });
+}
+
+// Sets the exit code and lets the output drain; process.exit() would cut a long reply.
+void main(process.argv.slice(2));

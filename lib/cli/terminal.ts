@@ -1,0 +1,70 @@
+import type * as z from 'zod';
+import { call } from '@/lib/operations/call';
+import { type Context, createContext } from '@/lib/operations/context';
+import type { Operation } from '@/lib/operations/operation';
+import type { Environment } from '@/lib/system/environment';
+import { formatProblem, type Problem } from '@/lib/system/problems';
+import { localOwner } from './owner';
+
+export interface JsonFlag {
+  json?: boolean;
+}
+
+/** What a command has at hand: the way to call an operation, and the way to print. */
+export class Terminal {
+  private scope: string | undefined;
+  private opened: Context | undefined;
+  private readonly warned = new Set<string>();
+
+  useScope(scope: string | undefined): void {
+    this.scope = scope;
+  }
+
+  get context(): Context {
+    if (!this.opened) {
+      const vars = this.scope ? { ...process.env, DECK_SCOPE: this.scope } : process.env;
+      const env: Environment = { cwd: process.cwd(), vars, scope: this.scope };
+      this.opened = createContext(env, localOwner(env));
+    }
+    return this.opened;
+  }
+
+  call<Input extends z.ZodType, Output extends z.ZodType>(
+    operation: Operation<Input, Output>,
+    input: z.input<Input>,
+    hooks: Pick<Context, 'signal' | 'onProgress'> = {},
+  ): Promise<z.output<Output>> {
+    return call(operation, { ...this.context, ...hooks }, input);
+  }
+
+  /** Prints the value as JSON, or as the lines that `render` makes of it. */
+  report<T>(flags: JsonFlag, value: T, render: (value: T) => string | readonly string[]): void {
+    this.print(flags.json ? JSON.stringify(value, null, 2) : render(value));
+  }
+
+  print(text: string | readonly string[]): void {
+    const lines = [text].flat();
+    if (lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`);
+  }
+
+  /** For people, on stderr, so that it never mixes with what a script reads. */
+  note(text: string): void {
+    process.stderr.write(`${text}\n`);
+  }
+
+  warn(problems: readonly Problem[]): void {
+    for (const text of problems.map(formatProblem)) {
+      if (!this.warned.has(text)) this.note(`deck: warning: ${text}`);
+      this.warned.add(text);
+    }
+  }
+
+  printWarnings(): void {
+    this.warn(this.opened?.knowledge.warnings ?? []);
+  }
+
+  /** A negative verdict: exit 1, whatever the format. */
+  failIf(failed: boolean): void {
+    if (failed) process.exitCode = 1;
+  }
+}

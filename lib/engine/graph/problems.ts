@@ -1,0 +1,65 @@
+import type { Workspace } from '@/lib/engine/workspace/workspace';
+import { DeckError, type Source } from '@/lib/system/errors';
+import { suggestName } from '@/lib/system/nearest';
+import type { Problem } from '@/lib/system/problems';
+import { cycles } from './components';
+import type { Graph } from './graph';
+import type { Ordering } from './order';
+
+/** The line that declares an edge. */
+export function edgeSource(
+  workspace: Workspace,
+  from: string,
+  to: string,
+  kind: 'impacts' | 'couples' = 'impacts',
+): Source {
+  const index = workspace.repos.get(from)?.[kind].indexOf(to) ?? -1;
+  return workspace.descriptor.sourceOf(['repos', from, kind, index]);
+}
+
+export function cycleProblem(workspace: Workspace, cycle: readonly string[]): Problem {
+  return {
+    message: `The edges form a cycle: ${cycle.join(' → ')}.`,
+    next: 'Remove one of these edges. If two repositories must change together, use "couples" in its place.',
+    source: edgeSource(workspace, cycle.at(-2) ?? '', cycle.at(-1) ?? ''),
+  };
+}
+
+/** The order, or a refusal when a cycle leaves none. */
+export function requireOrder(workspace: Workspace, { order, cycles: [cycle] }: Ordering): string[] {
+  if (!cycle) return order;
+  const { message, next, source } = cycleProblem(workspace, cycle);
+  throw new DeckError('refused', message, next, source);
+}
+
+/** Edges of the given units that lead nowhere. A reach that crosses one may be short. */
+export function danglingEdges(workspace: Workspace, names: Iterable<string>, kind: 'impacts' | 'couples'): Problem[] {
+  return [...names].flatMap((name) =>
+    (workspace.repos.get(name)?.[kind] ?? [])
+      .filter((other) => !workspace.repos.has(other))
+      .map((other) => ({
+        message: `${name} ${kind} the unknown repository "${other}".`,
+        next: suggestName(other, workspace.repos.keys()),
+        source: edgeSource(workspace, name, other, kind),
+      })),
+  );
+}
+
+export function graphProblems(workspace: Workspace, graph: Graph): Problem[] {
+  const badCouplings = [...workspace.repos.values()].flatMap(({ name, couples }) =>
+    couples.flatMap((other) => {
+      const report = (message: string, next: string): Problem[] => [
+        { message, next, source: edgeSource(workspace, name, other, 'couples') },
+      ];
+      if (other === name) return report(`${name} is coupled to itself.`, 'Remove it from its own "couples".');
+      if (!graph.impacts(name).includes(other) && !graph.impacts(other).includes(name)) return [];
+      return report(`${name} and ${other} are both ordered and coupled.`, 'Keep the edge or the coupling, not both.');
+    }),
+  );
+  return [
+    ...danglingEdges(workspace, graph.names, 'impacts'),
+    ...danglingEdges(workspace, graph.names, 'couples'),
+    ...cycles(graph).map((cycle) => cycleProblem(workspace, cycle)),
+    ...badCouplings,
+  ];
+}

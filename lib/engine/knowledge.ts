@@ -1,0 +1,51 @@
+import type { Environment } from '@/lib/system/environment';
+import type { Problem } from '@/lib/system/problems';
+import { Graph } from './graph/graph';
+import { type Location, locate } from './workspace/location';
+import { sessionId } from './workspace/session';
+import { loadWorkspace, type Workspace } from './workspace/workspace';
+
+/** What the team wrote down, as one call sees it. Each part is read on first use, so a broken file stops only what needs it. */
+export class Knowledge {
+  /** Slips found in the files that were read. */
+  readonly warnings: Problem[] = [];
+  private readonly parts = new Map<unknown, unknown>();
+  private readonly views = new Map<string | null, Knowledge>();
+
+  constructor(readonly env: Environment) {}
+
+  /** Reads a part once for this call. */
+  part<T>(load: (knowledge: Knowledge) => T): T {
+    if (!this.parts.has(load)) this.parts.set(load, load(this));
+    return this.parts.get(load) as T;
+  }
+
+  get location(): Location {
+    return this.part(readLocation);
+  }
+
+  get workspace(): Workspace {
+    return this.part(readWorkspace);
+  }
+
+  get graph(): Graph {
+    return this.part(readGraph);
+  }
+
+  get session(): string {
+    return this.part(readSession);
+  }
+
+  /** The same files under another scope, or under none. */
+  underScope(scope: string | null): Knowledge {
+    if ((this.workspace.activeScope?.name ?? null) === scope) return this;
+    const view = this.views.get(scope) ?? new Knowledge({ ...this.env, scope: scope ?? 'default' });
+    this.views.set(scope, view);
+    return view;
+  }
+}
+
+const readLocation = ({ env }: Knowledge): Location => locate(env);
+const readWorkspace = ({ env, location, warnings }: Knowledge): Workspace => loadWorkspace(env, location, warnings);
+const readGraph = ({ workspace }: Knowledge): Graph => new Graph(workspace.repos.values());
+const readSession = ({ env }: Knowledge): string => sessionId(env);

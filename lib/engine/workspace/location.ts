@@ -1,0 +1,91 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { findCheckout } from '@/lib/engine/checkout/find';
+import { readDetect } from '@/lib/engine/packs/detect';
+import { type Environment, resolvePath, splitPaths } from '@/lib/system/environment';
+import { DeckError } from '@/lib/system/errors';
+import { ancestorsOf, isDirectory, isFile, realPath } from '@/lib/system/files';
+import { readYaml } from '@/lib/system/yaml-read';
+import { parseFile } from '@/lib/system/yaml-schema';
+import { machineSchema } from './schema';
+import { namedStateDir, readSelection, type Selection } from './selection';
+
+export interface Root {
+  root: string;
+  /** Which rule found the root, in words. */
+  source: string;
+}
+
+export interface Location extends Root {
+  stateDir: string;
+  /** The selection, when it is about this root. */
+  selection: Selection | null;
+}
+
+/** The root and its state folder. Reads no descriptor, so it works while that is broken. */
+export function locate(env: Environment): Location {
+  const selection = readSelection(env);
+  const found = findRoot(env, selection);
+  if (!found) {
+    const next = 'Run "deck setup" in the folder that holds your repositories, or set DECK_ROOT.';
+    throw new DeckError('no_workspace', `No deck workspace was found from ${env.cwd}.`, next);
+  }
+  return locateAt(env, found, selection);
+}
+
+export function locateAt(env: Environment, found: Root, selection: Selection | null): Location {
+  const local = path.join(found.root, '.deck');
+  if (!selection) return { ...found, stateDir: local, selection };
+  const named = namedStateDir(env, selection.workspace);
+  if (!isFile(path.join(named, 'machine.yaml'))) return { ...found, stateDir: local, selection };
+  const owner = rootOfNamed(env, selection.workspace);
+  if (owner === null || owner === found.root) return { ...found, stateDir: named, selection };
+  return { ...found, stateDir: local, selection: null };
+}
+
+/** The root that a named workspace has on this machine. */
+export function rootOfNamed(env: Environment, name: string): string | null {
+  const dir = namedStateDir(env, name);
+  const { root } = parseFile(readYaml(path.join(dir, 'machine.yaml')), machineSchema.pick({ root: true }), []);
+  return root ? realPath(resolvePath(env, dir, root)) : null;
+}
+
+/** `setup` and `init` pass no selection: they are about the folder at hand. */
+export function findRoot(env: Environment, selection: Selection | null): Root | null {
+  const fromVariable = (name: string): Root | null => {
+    const value = env.vars[name];
+    return value ? existing(resolvePath(env, env.cwd, value), `$${name}`) : null;
+  };
+  const fromSelection = (): Root | null => {
+    const root = selection && rootOfNamed(env, selection.workspace);
+    return root ? existing(root, `the selected workspace "${selection.workspace}"`) : null;
+  };
+  return (
+    fromVariable('DECK_ROOT') ??
+    upward(env, ['.deck/workspace.yaml', '.deck/toggles.yaml']) ??
+    fromSelection() ??
+    upward(env, markers(env)) ??
+    fromVariable('CLAUDE_PLUGIN_OPTION_WORKSPACE_ROOT')
+  );
+}
+
+function existing(dir: string, source: string): Root {
+  if (isDirectory(dir)) return { root: realPath(dir), source };
+  const next = 'Point it at the folder that holds your repositories, or run "deck setup" there.';
+  throw new DeckError('no_workspace', `The root ${dir}, from ${source}, is not a folder.`, next);
+}
+
+function upward(env: Environment, names: readonly string[]): Root | null {
+  // A linked worktree may lie anywhere; it belongs to the workspace of its main checkout.
+  const main = findCheckout(env.cwd)?.mainTop;
+  for (const dir of [...ancestorsOf(env.cwd), ...(main ? ancestorsOf(main) : [])]) {
+    const name = names.find((candidate) => existsSync(path.join(dir, candidate)));
+    if (name) return { root: realPath(dir), source: path.join(dir, name) };
+  }
+  return null;
+}
+
+function markers(env: Environment): string[] {
+  const packs = splitPaths(env.vars.DECK_PACKS).map((dir) => resolvePath(env, env.cwd, dir));
+  return [...splitPaths(env.vars.DECK_MARKERS), ...packs.flatMap((dir) => readDetect(dir, []).markers)];
+}

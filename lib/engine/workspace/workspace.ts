@@ -1,0 +1,176 @@
+import path from 'node:path';
+import { type Environment, resolvePath, splitPaths } from '@/lib/system/environment';
+import { DeckError, type Source } from '@/lib/system/errors';
+import { isFile } from '@/lib/system/files';
+import { suggestName, unknownName } from '@/lib/system/nearest';
+import type { Problem } from '@/lib/system/problems';
+import { isRecord, keysInOrder, readYaml, type YamlFile } from '@/lib/system/yaml-read';
+import { parseFile } from '@/lib/system/yaml-schema';
+import type { Location } from './location';
+import { type Descriptor, descriptorSchema, type Machine, machineSchema, type Target } from './schema';
+import { activeScopeOf, readScopes, type Scope } from './scopes';
+import { NO_SCOPE } from './selection';
+
+export interface Repo {
+  name: string;
+  /** As written. */
+  path: string | null;
+  /** Absolute. */
+  dir: string | null;
+  impacts: string[];
+  couples: string[];
+  downstream: boolean;
+  role: string | null;
+  remoteId: string | null;
+  buildTarget: string | null;
+}
+
+export interface Workspace extends Location {
+  env: Environment;
+  /** From the descriptor's place under `_workspaces/`. */
+  name: string | null;
+  descriptor: YamlFile;
+  machine: YamlFile;
+  /** The descriptor alone, parsed. */
+  declared: Descriptor;
+  /** The descriptor under the machine overlay, for `get` and `${workspace.…}`. */
+  data: { text: Record<string, unknown>; typed: Record<string, unknown> };
+  /** The registry, in declared order. */
+  repos: ReadonlyMap<string, Repo>;
+  scopes: ReadonlyMap<string, Scope>;
+  activeScope: Scope | null;
+  scopeProblems: Problem[];
+  targets: Target[];
+  /** Name to absolute folder. */
+  paths: ReadonlyMap<string, string>;
+  packsRoots: string[];
+  namedPacks: string[];
+}
+
+/** The keys of `machine.yaml` that replace the descriptor's. */
+const OVERLAID = ['packs_root', 'paths', 'targets'] as const;
+
+export function loadWorkspace(env: Environment, location: Location, warnings: Problem[]): Workspace {
+  const resolve = (given: string): string => resolvePath(env, location.root, given);
+  const machine = readYaml(path.join(location.stateDir, 'machine.yaml'));
+  const overlay = parseFile(machine, machineSchema, []);
+  const machineKeys = keysInOrder(machine, []);
+  warnings.push(...unreadMachineKeys(machine, machineKeys));
+
+  const descriptor = readYaml(findDescriptor(env, location, overlay, machine));
+  const declared = parseFile(descriptor, descriptorSchema, warnings);
+  const overlaid = OVERLAID.filter((key) => machineKeys.includes(key));
+  const winner = (key: (typeof OVERLAID)[number]): Machine | Descriptor =>
+    overlaid.includes(key) ? overlay : declared;
+  const merged = (view: 'text' | 'typed'): Record<string, unknown> => {
+    const [base, top] = [descriptor[view], machine[view]];
+    const replaced = overlaid.map((key) => [key, isRecord(top) ? top[key] : null]);
+    return { ...(isRecord(base) ? base : {}), ...Object.fromEntries(replaced) };
+  };
+
+  const layer = layerOf(descriptor.file);
+  const roots = env.vars.DECK_PACKS_ROOT || (winner('packs_root').packs_root ?? []);
+  const listed = (typeof roots === 'string' ? splitPaths(roots) : roots).map(resolve);
+  // A descriptor inside a collection needs no pointer back to that collection.
+  const packsRoots = listed.length === 0 && layer && !overlaid.includes('packs_root') ? [layer.collection] : listed;
+  const repos = readRepos(descriptor, declared, resolve);
+  const name = layer?.workspace ?? null;
+  const { scopes, problems } = readScopes({ descriptor, declared, repos, packsRoots, name, resolve }, warnings);
+
+  return {
+    ...location,
+    env,
+    name,
+    descriptor,
+    machine,
+    declared,
+    data: { text: merged('text'), typed: merged('typed') },
+    repos,
+    scopes,
+    activeScope: activeScopeOf(env, location.selection, scopes, problems, warnings),
+    scopeProblems: problems,
+    targets: winner('targets').targets,
+    paths: new Map(Object.entries(winner('paths').paths).map(([key, dir]) => [key, resolve(dir)])),
+    packsRoots,
+    namedPacks: [
+      ...declared.packs.map(resolve),
+      ...splitPaths(env.vars.DECK_PACKS).map((dir) => resolvePath(env, env.cwd, dir)),
+    ],
+  };
+}
+
+function unreadMachineKeys(machine: YamlFile, keys: string[]): Problem[] {
+  const known = Object.keys(machineSchema.shape);
+  return keys
+    .filter((key) => !known.includes(key))
+    .map((key) => ({
+      message: `deck does not read the key "${key}" from a machine file.`,
+      next: suggestName(key, known),
+      source: machine.sourceOf([key]),
+    }));
+}
+
+function findDescriptor(env: Environment, location: Location, overlay: Machine, machine: YamlFile): string {
+  const pointed = (file: string, pointer: string, source?: Source): string => {
+    if (isFile(file)) return file;
+    const message = `${pointer} names the descriptor ${file}, which does not exist.`;
+    throw new DeckError('not_found', message, 'Correct the path, or clone the collection that holds it.', source);
+  };
+  if (env.vars.DECK_DESCRIPTOR) return pointed(resolvePath(env, env.cwd, env.vars.DECK_DESCRIPTOR), '$DECK_DESCRIPTOR');
+  if (overlay.descriptor) {
+    return pointed(resolvePath(env, location.root, overlay.descriptor), 'This file', machine.sourceOf(['descriptor']));
+  }
+  const { selection } = location;
+  const candidates = [overlay.packs_root ?? []].flat().flatMap((collection) => {
+    if (!selection) return [];
+    const dir = path.join(resolvePath(env, location.root, collection), '_workspaces', selection.workspace);
+    return [selection.scope, NO_SCOPE].map((scope) => path.join(dir, scope, 'workspace.yaml'));
+  });
+  return candidates.find(isFile) ?? path.join(location.stateDir, 'workspace.yaml');
+}
+
+/** Reads `<collection>/_workspaces/<workspace>/<scope>/workspace.yaml`. */
+function layerOf(descriptorFile: string): { collection: string; workspace: string } | null {
+  const workspaceDir = path.dirname(path.dirname(descriptorFile));
+  const workspacesDir = path.dirname(workspaceDir);
+  if (path.basename(workspacesDir) !== '_workspaces') return null;
+  return { collection: path.dirname(workspacesDir), workspace: path.basename(workspaceDir) };
+}
+
+function readRepos(descriptor: YamlFile, declared: Descriptor, resolve: (dir: string) => string): Map<string, Repo> {
+  const repos = new Map<string, Repo>();
+  for (const name of keysInOrder(descriptor, ['repos'])) {
+    const entry = declared.repos[name];
+    if (!entry) continue;
+    repos.set(name, {
+      name,
+      path: entry.path || null,
+      dir: entry.path ? resolve(entry.path) : null,
+      impacts: entry.impacts,
+      couples: entry.couples,
+      downstream: entry.downstream,
+      role: entry.role ?? null,
+      remoteId: entry.remote_id ?? null,
+      buildTarget: entry.downstream ? null : (entry.build_target ?? null),
+    });
+  }
+  return repos;
+}
+
+export function requireDescriptor(workspace: Workspace): void {
+  if (workspace.descriptor.exists) return;
+  const next = 'Run "deck setup" or "deck init" to write one.';
+  throw new DeckError('not_found', 'This workspace has no descriptor.', next, { file: workspace.descriptor.file });
+}
+
+export function requireRepo(workspace: Workspace, name: string): Repo {
+  requireDescriptor(workspace);
+  const repo = workspace.repos.get(name);
+  if (!repo) throw unknownName('repository', name, workspace.repos.keys());
+  return repo;
+}
+
+/** What a command covers when it is given no repositories. */
+export function defaultRepos(workspace: Workspace): string[] {
+  return workspace.activeScope?.repos ?? [...workspace.repos.keys()];
+}

@@ -1,0 +1,28 @@
+import { randomUUID } from 'node:crypto';
+import { inTransaction } from '@/db/open';
+import { appendAudit } from '@/db/queries/audit';
+import { emitEvent } from '@/db/queries/events';
+import type { Context } from './context';
+import type { AuditNote } from './operation';
+
+type Finish = (phase: 'done' | 'failed', detail: Record<string, unknown>) => void;
+
+/** Records the intent now and the outcome later, so that a crash between the two leaves a trace. */
+export async function startAudit(context: Context, operation: string, note: AuditNote): Promise<Finish> {
+  const db = await context.records();
+  const entry = {
+    call: randomUUID(),
+    operation,
+    actor: context.actor.name,
+    role: context.actor.role,
+    onBehalfOf: note.onBehalfOf ?? null,
+    task: note.task ?? null,
+    subject: note.subject,
+  };
+  appendAudit(db, { ...entry, phase: 'intent', detail: note.detail ?? {} });
+  return (phase, detail) =>
+    inTransaction(db, () => {
+      appendAudit(db, { ...entry, phase, detail: { ...note.detail, ...detail } });
+      if (phase === 'done') emitEvent(db, { kind: operation, subject: entry.subject, task: entry.task });
+    });
+}

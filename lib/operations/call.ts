@@ -1,0 +1,49 @@
+import type * as z from 'zod';
+import { DeckError, explainSystemError, messageOf } from '@/lib/system/errors';
+import type { Context } from './context';
+import type { Operation } from './operation';
+
+/** The one way into an operation: checks the role, parses, audits, and holds the answer to its schema. */
+export function call<Input extends z.ZodType, Output extends z.ZodType>(
+  operation: Operation<Input, Output>,
+  context: Context,
+  input: z.input<Input>,
+): Promise<z.output<Output>> {
+  return callUnchecked(operation, context, input);
+}
+
+/** `call` for input that has no type yet, such as a request's body. It is parsed all the same. */
+export async function callUnchecked<Input extends z.ZodType, Output extends z.ZodType>(
+  operation: Operation<Input, Output>,
+  context: Context,
+  given: unknown,
+): Promise<z.output<Output>> {
+  if (!operation.roles.includes(context.actor.role)) {
+    const message = `The role "${context.actor.role}" may not call ${operation.name}.`;
+    throw new DeckError('forbidden', message, `Ask someone with one of these roles: ${operation.roles.join(', ')}.`);
+  }
+  const input = parseInput(operation.input, given);
+  const run = async (): Promise<z.output<Output>> => operation.output.parse(await operation.run(context, input));
+  try {
+    const note = operation.audit?.intent(input, context);
+    if (!note) return await run();
+    const { startAudit } = await import('./audit');
+    const finish = await startAudit(context, operation.name, note);
+    const output = await run().catch((error: unknown) => {
+      finish('failed', { error: messageOf(error) });
+      throw error;
+    });
+    finish('done', operation.audit?.outcome?.(output) ?? {});
+    return output;
+  } catch (error) {
+    throw explainSystemError(error);
+  }
+}
+
+function parseInput<Input extends z.ZodType>(schema: Input, given: unknown): z.output<Input> {
+  const result = schema.safeParse(given);
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  const name = issue?.path.join('.') || 'input';
+  throw new DeckError('invalid_input', `Bad ${name}: ${issue?.message}.`, `Correct the ${name} and try again.`);
+}

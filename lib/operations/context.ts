@@ -1,0 +1,37 @@
+import type { Db } from '@/db/open';
+import { Knowledge } from '@/lib/engine/knowledge';
+import type { Environment } from '@/lib/system/environment';
+import type { Actor } from './roles';
+
+/** Who is calling, from where. Make one for each request or command: it remembers the files it has read. */
+export interface Context {
+  readonly env: Environment;
+  readonly actor: Actor;
+  readonly knowledge: Knowledge;
+  /** Opens the database on first use, so that commands which need no records never load it. */
+  records(): Promise<Db>;
+  /** Fires when the caller asks a long operation to stop. */
+  readonly signal?: AbortSignal | undefined;
+  /** Hears what a long operation is doing. */
+  readonly onProgress?: ((progress: Progress) => void) | undefined;
+}
+
+export interface Progress {
+  /** Names the step across its reports. */
+  step: string;
+  state: 'note' | 'started' | 'passed' | 'failed' | 'blocked' | 'skipped';
+  detail?: string | undefined;
+}
+
+export function createContext(env: Environment, actor: Actor): Context {
+  const knowledge = new Knowledge(env);
+  return {
+    env,
+    actor,
+    knowledge,
+    async records() {
+      const { openDatabase } = await import('@/db/open');
+      return openDatabase(knowledge.location.stateDir);
+    },
+  };
+}

@@ -1,0 +1,38 @@
+import type * as z from 'zod';
+import type { Context } from './context';
+import type { Role } from './roles';
+
+export interface AuditNote {
+  subject: string;
+  task?: string | null | undefined;
+  onBehalfOf?: string | null | undefined;
+  detail?: Record<string, unknown>;
+}
+
+/** One use case. Every surface reaches it through `call`. */
+export interface Operation<Input extends z.ZodType = z.ZodType, Output extends z.ZodType = z.ZodType> {
+  /** `subject.verb` */
+  name: string;
+  summary: string;
+  roles: readonly Role[];
+  /** In the caller's checkout, or where the records are. */
+  runs: 'checkout' | 'records';
+  input: Input;
+  output: Output;
+  /** For an operation that changes something. It must hold no secret. */
+  audit?: {
+    /** What is about to happen; null when this call changes nothing, as in a dry run. */
+    intent(input: z.output<Input>, context: Context): AuditNote | null;
+    /** What happened, read back. */
+    outcome?(output: z.output<Output>): Record<string, unknown>;
+  };
+  run(context: Context, input: z.output<Input>): z.input<Output> | Promise<z.input<Output>>;
+}
+
+export function defineOperation<Input extends z.ZodType, Output extends z.ZodType>(
+  operation: Operation<Input, Output>,
+): Operation<Input, Output> {
+  return operation;
+}
+
+export type OutputOf<O extends { output: z.ZodType }> = z.output<O['output']>;

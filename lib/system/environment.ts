@@ -1,0 +1,21 @@
+import { homedir } from 'node:os';
+import path from 'node:path';
+
+export type Variables = Readonly<Record<string, string | undefined>>;
+
+/** Where a call is made from. Passed around, because one server answers many calls at once. */
+export interface Environment {
+  cwd: string;
+  vars: Variables;
+  /** A scope asked for by name, as `--scope` does. */
+  scope?: string | undefined;
+}
+
+export const userHome = (env: Environment): string => env.vars.HOME || homedir();
+
+/** Expands `~`, and starts a relative path at `base`. */
+export function resolvePath(env: Environment, base: string, given: string): string {
+  return given === '~' || given.startsWith('~/') ? path.join(userHome(env), given.slice(1)) : path.resolve(base, given);
+}
+
+export const splitPaths = (text: string | undefined): string[] => (text ?? '').split(':').filter(Boolean);

@@ -1,0 +1,63 @@
+/** A place in a file that a claim or a problem points to. */
+export interface Source {
+  file: string;
+  line?: number | undefined;
+}
+
+export type ErrorCode =
+  | 'no_workspace'
+  | 'invalid_file'
+  | 'invalid_input'
+  | 'not_found'
+  | 'conflict'
+  | 'refused'
+  | 'unauthenticated'
+  | 'forbidden'
+  | 'limit'
+  | 'unavailable';
+
+/** Anything a user can run into. Plain errors are bugs. */
+export class DeckError extends Error {
+  override readonly name = 'DeckError';
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    /** The command or edit that gets the user further. */
+    readonly next: string,
+    readonly source?: Source,
+  ) {
+    super(message);
+  }
+}
+
+/** By name, not by class: the CLI and the dashboard are separate bundles in one process. */
+export function isDeckError(error: unknown): error is DeckError {
+  return error instanceof Error && error.name === 'DeckError';
+}
+
+export function formatSource(source: Source): string {
+  return source.line === undefined ? source.file : `${source.file}:${source.line}`;
+}
+
+/** The code of a failed system call, such as ENOENT. */
+export function errnoOf(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Turns a failure of the machine (a full disk, a locked database) into a message; leaves bugs as they are. */
+export function explainSystemError(error: unknown): unknown {
+  const errno = isDeckError(error) ? undefined : errnoOf(error);
+  if (errno?.startsWith('SQLITE_')) {
+    const next = 'Check that the state folder is writable and its disk has room, then try again.';
+    return new DeckError('unavailable', `The database could not be used: ${messageOf(error)}.`, next);
+  }
+  if (errno && error instanceof Error && 'syscall' in error) {
+    return new DeckError('unavailable', error.message, 'Check the path, its permissions and the free disk space.');
+  }
+  return error;
+}

@@ -1,0 +1,85 @@
+import { mkdirSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
+import path from 'node:path';
+import { DeckError, errnoOf } from './errors';
+import { LIMITS } from './limits';
+
+function statOf(file: string): Stats | undefined {
+  try {
+    return statSync(file, { throwIfNoEntry: false });
+  } catch (error) {
+    if (errnoOf(error) === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
+
+export const isFile = (file: string): boolean => statOf(file)?.isFile() ?? false;
+export const isDirectory = (dir: string): boolean => statOf(dir)?.isDirectory() ?? false;
+
+/** The path with links resolved, or as given when nothing is there. */
+export const realPath = (file: string): string => (statOf(file) ? realpathSync.native(file) : file);
+
+/** A file's text, or null when it is absent. A byte-order mark is kept, so that an edit can keep it too. */
+export function readText(file: string): string | null {
+  const stats = statOf(file);
+  if (!stats) return null;
+  if (stats.isDirectory()) {
+    throw new DeckError('invalid_file', 'This is a folder, where a file belongs.', 'Move it away.', { file });
+  }
+  if (stats.size > LIMITS.textFileBytes) {
+    const message = `This file is past the limit of ${LIMITS.textFileBytes / 1024 / 1024} MiB.`;
+    throw new DeckError('limit', message, 'Split it, or remove what deck does not need.', { file });
+  }
+  const bytes = readFileSync(file);
+  try {
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
+  } catch {
+    throw new DeckError('invalid_file', 'This file is not UTF-8 text.', 'Save it again as UTF-8.', { file });
+  }
+}
+
+/** Replaces a file in one step, so that a reader sees the old text or the new. */
+export async function writeText(file: string, text: string): Promise<void> {
+  const { default: writeFileAtomic } = await import('write-file-atomic');
+  mkdirSync(path.dirname(file), { recursive: true });
+  await writeFileAtomic(file, text);
+}
+
+/** Lock, read, change, write: two writers never lose each other's edit. */
+export async function updateText(file: string, change: (text: string | null) => string): Promise<void> {
+  const { lock } = await import('proper-lockfile');
+  mkdirSync(path.dirname(file), { recursive: true });
+  const retries = { retries: 150, minTimeout: 10, maxTimeout: 150, randomize: true };
+  const release = await lock(realPath(file), { realpath: false, retries }).catch((error: unknown) => {
+    if (errnoOf(error) !== 'ELOCKED') throw error;
+    throw new DeckError('conflict', 'Another deck command is writing this file.', 'Try again.', { file });
+  });
+  try {
+    const before = readText(file);
+    const after = change(before);
+    if (after !== before) await writeText(file, after);
+  } finally {
+    await release();
+  }
+}
+
+/** Sorted names in a folder, without dot-names; none when it is absent. */
+export function namesIn(dir: string): string[] {
+  if (!isDirectory(dir)) return [];
+  return readdirSync(dir)
+    .filter((name) => !name.startsWith('.'))
+    .sort();
+}
+
+export const foldersIn = (dir: string): string[] => namesIn(dir).filter((name) => isDirectory(path.join(dir, name)));
+
+/** The folder itself, then each one above it. */
+export function ancestorsOf(dir: string): string[] {
+  const parent = path.dirname(dir);
+  return parent === dir ? [dir] : [dir, ...ancestorsOf(parent)];
+}
+
+/** Compares by path segment: `libs/pay` does not hold `libs/pay-ui`. */
+export function isInside(dir: string, file: string): boolean {
+  const relative = path.relative(dir, file);
+  return relative !== '..' && !relative.startsWith(`..${path.sep}`) && !path.isAbsolute(relative);
+}

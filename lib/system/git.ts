@@ -1,0 +1,44 @@
+import { execFile } from 'node:child_process';
+import type { Variables } from './environment';
+import { DeckError, errnoOf } from './errors';
+
+export interface GitOptions {
+  cwd: string;
+  vars: Variables;
+  input?: string;
+  /** An index to use in place of the repository's own. */
+  indexFile?: string;
+  /** Exit codes besides 0 that are answers, not failures. */
+  answers?: readonly number[];
+}
+
+// Inside a git hook these point at the hook's repository, whatever `cwd` says.
+const REPOSITORY_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
+const TIMEOUT_MS = 120_000;
+
+/** Runs git and returns its output. A failure is an error, never an empty answer. */
+export function git(args: readonly string[], options: GitOptions): Promise<string> {
+  const inherited = Object.entries(options.vars).filter(([name]) => !REPOSITORY_VARIABLES.test(name));
+  const env = {
+    ...Object.fromEntries(inherited),
+    ...(options.indexFile ? { GIT_INDEX_FILE: options.indexFile } : {}),
+    GIT_OPTIONAL_LOCKS: '0',
+    GIT_TERMINAL_PROMPT: '0',
+  } as unknown as NodeJS.ProcessEnv;
+  return new Promise((resolve, reject) => {
+    const settings = { cwd: options.cwd, env, maxBuffer: 1024 * 1024 * 1024, timeout: TIMEOUT_MS };
+    const child = execFile('git', args, settings, (error, stdout, stderr) => {
+      if (!error || (typeof error.code === 'number' && options.answers?.includes(error.code))) return resolve(stdout);
+      if (errnoOf(error) === 'ENOENT') {
+        return reject(new DeckError('unavailable', 'git could not be started.', 'Install git and put it on PATH.'));
+      }
+      const said = stderr.trim().split('\n')[0] || error.message;
+      reject(new DeckError('unavailable', `git failed: ${said}`, `Run "git status" in ${options.cwd} to see why.`));
+    });
+    // git may exit before it has read its input; its exit code tells the rest.
+    child.stdin?.on('error', () => {}).end(options.input);
+  });
+}
+
+/** The records of `-z` output. */
+export const splitRecords = (output: string): string[] => output.split('\0').filter(Boolean);

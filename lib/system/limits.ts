@@ -1,0 +1,12 @@
+const MIB = 1024 * 1024;
+
+/** Every stated limit. docs/files.md lists them. */
+export const LIMITS = {
+  textFileBytes: 16 * MIB,
+  yamlAliasExpansions: 100_000,
+  taskIdLength: 128,
+  reasonLength: 4000,
+  commitsPerRepository: 50,
+  /** How much of the end of a log is searched for a measure. */
+  measuredLogBytes: 4 * MIB,
+} as const;

@@ -1,0 +1,159 @@
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  type ScalarTag,
+  visit,
+  type YAMLError,
+} from 'yaml';
+import { DeckError, messageOf, type Source } from './errors';
+import { readText } from './files';
+import { LIMITS } from './limits';
+
+export type KeyPath = readonly PropertyKey[];
+
+export interface YamlFile {
+  file: string;
+  exists: boolean;
+  /** Every scalar as the text that was typed: `off` is "off" and `1.10` is "1.10". */
+  text: unknown;
+  /** Scalars as YAML 1.1 reads them: `off` is false and `22` a number. */
+  typed: unknown;
+  /** The line of a key or item, or of the nearest one above it that exists. */
+  sourceOf(keys: KeyPath): Source;
+}
+
+// YAML 1.1's booleans without its `y` and `n`, which people use as names.
+const WORD_BOOLEANS: ScalarTag = {
+  tag: 'tag:yaml.org,2002:bool',
+  default: true,
+  test: /^(?:[Yy]es|YES|[Nn]o|NO|[Oo]n|ON|[Oo]ff|OFF)$/,
+  resolve: (word) => /^(yes|on)$/i.test(word),
+};
+
+const FIXES: Partial<Record<YAMLError['code'], string>> = {
+  TAB_AS_INDENT: 'Indent with spaces, not tabs.',
+  MISSING_CHAR: 'Close the quote or bracket, and keep a space after each colon.',
+  BLOCK_AS_IMPLICIT_KEY: 'Line up the keys of one block, and put text that holds ": " in quotes.',
+  BAD_SCALAR_START: 'Put the value in quotes.',
+  BAD_DQ_ESCAPE: 'Use single quotes around text that holds a backslash.',
+  MULTIPLE_DOCS: 'Remove the second "---".',
+};
+
+const lastParsed = new Map<string, { content: string; parsed: YamlFile }>();
+
+/** The one reader of YAML. A missing or empty file is an empty map. */
+export function readYaml(file: string): YamlFile {
+  const content = readText(file);
+  if (content === null) return { file, exists: false, text: {}, typed: {}, sourceOf: () => ({ file }) };
+  // Keyed by content, so an edit is seen at once however coarse the clock is.
+  const last = lastParsed.get(file);
+  if (last?.content === content) return last.parsed;
+  const parsed = parseYaml(file, content);
+  lastParsed.set(file, { content, parsed });
+  return parsed;
+}
+
+export function parseYaml(file: string, content: string): YamlFile {
+  const lineCounter = new LineCounter();
+  const at = (offset: number): Source => ({ file, line: lineCounter.linePos(offset).line });
+  const document = parseDocument(content, {
+    lineCounter,
+    merge: true,
+    uniqueKeys: false,
+    prettyErrors: false,
+    customTags: [WORD_BOOLEANS],
+  });
+  const [error] = document.errors;
+  if (error) {
+    const fix = FIXES[error.code] ?? 'Check the indentation, quotes and brackets on this line and the one above.';
+    throw new DeckError('invalid_file', `This is not valid YAML: ${error.message}.`, fix, at(error.pos[0]));
+  }
+  checkKeys(document, at);
+  const typed = toData(file, document);
+  visit(document, {
+    Scalar(_, node) {
+      if (typeof node.value === 'number' || typeof node.value === 'boolean') node.value = node.source;
+    },
+  });
+  return { file, exists: true, typed, text: toData(file, document), sourceOf: (keys) => at(offsetOf(document, keys)) };
+}
+
+/** Makes every key text, and refuses one that is repeated or an alias that cannot be followed. */
+function checkKeys(document: Document, at: (offset: number) => Source): void {
+  const anchors = new Map<string, unknown>();
+  visit(document, {
+    Node(_, node, ancestors) {
+      if (!isAlias(node)) {
+        if (node.anchor) anchors.set(node.anchor, node);
+      } else if (!anchors.has(node.source) || ancestors.some((above) => above === anchors.get(node.source))) {
+        const message = `"*${node.source}" names no anchor that ends above it.`;
+        throw new DeckError('invalid_file', message, 'If it is text, put it in quotes.', at(node.range?.[0] ?? 0));
+      }
+      if (!isMap(node)) return;
+      const seen = new Map<unknown, number>();
+      for (const { key } of node.items) {
+        if (!isScalar(key) || typeof key.value === 'symbol') continue;
+        key.value = key.source;
+        const offset = key.range?.[0] ?? 0;
+        const first = seen.get(key.value);
+        if (first !== undefined) {
+          const message = `The key "${key.value}" stands twice, on lines ${at(first).line} and ${at(offset).line}.`;
+          throw new DeckError('invalid_file', message, 'Keep one, or merge the two.', at(offset));
+        }
+        seen.set(key.value, offset);
+      }
+    },
+  });
+}
+
+function toData(file: string, document: Document): unknown {
+  try {
+    return document.toJS({ maxAliasCount: LIMITS.yamlAliasExpansions }) ?? {};
+  } catch (error) {
+    const message = `Its anchors cannot be expanded: ${messageOf(error)}.`;
+    const next = `Merge only maps with "<<", and stay under ${LIMITS.yamlAliasExpansions} expansions.`;
+    throw new DeckError('invalid_file', message, next, { file });
+  }
+}
+
+function offsetOf(document: Document, keys: KeyPath): number {
+  let node: unknown = document.contents;
+  let offset = document.contents?.range?.[0] ?? 0;
+  for (const key of keys) {
+    if (isAlias(node)) node = node.resolve(document);
+    const pair = isMap(node) ? node.items.find((item) => isScalar(item.key) && item.key.value === String(key)) : null;
+    const marker = pair ? pair.key : isSeq(node) ? node.items[Number(key)] : null;
+    if (!isNode(marker)) break;
+    offset = marker.range?.[0] ?? offset;
+    node = pair ? pair.value : marker;
+  }
+  return offset;
+}
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** The value under a path of keys and list indexes; undefined when there is none. */
+export function valueAt(data: unknown, keys: KeyPath): unknown {
+  let value = data;
+  for (const key of keys) {
+    if (Array.isArray(value)) value = /^\d+$/.test(String(key)) ? value[Number(key)] : undefined;
+    else value = isRecord(value) && Object.hasOwn(value, key) ? value[String(key)] : undefined;
+  }
+  return value;
+}
+
+/** The keys of a map in the file's order, which JavaScript objects lose for keys such as "2". */
+export function keysInOrder(yaml: YamlFile, keys: KeyPath): string[] {
+  const map = valueAt(yaml.text, keys);
+  const names = isRecord(map) ? Object.keys(map) : [];
+  if (!names.some((name) => /^\d+$/.test(name))) return names;
+  const lines = new Map(names.map((name) => [name, yaml.sourceOf([...keys, name]).line ?? 0]));
+  return names.sort((a, b) => (lines.get(a) ?? 0) - (lines.get(b) ?? 0));
+}

@@ -1,0 +1,114 @@
+import { distance } from 'fastest-levenshtein';
+import * as z from 'zod';
+import { DeckError } from './errors';
+import type { Problem } from './problems';
+import { isRecord, type KeyPath, valueAt, type YamlFile } from './yaml-read';
+
+/** How a boolean may be spelled, in any case. */
+export function parseBoolean(word: string): boolean | undefined {
+  if (/^(true|yes|on)$/i.test(word)) return true;
+  return /^(false|no|off)$/i.test(word) ? false : undefined;
+}
+
+/** Building blocks for the schemas of files that people write. They read a `YamlFile`'s `text`. */
+export const field = {
+  text: z.string(),
+  name: z.string().min(1, 'a name'),
+  flag: z.stringbool({ truthy: ['true', 'yes', 'on'], falsy: ['false', 'no', 'off'], error: 'true or false' }),
+  number: z
+    .string({ error: 'a number' })
+    .regex(/^-?\d+(\.\d+)?$/, 'a number')
+    .transform(Number),
+  /** A key with nothing after it is an empty list. */
+  list: <T extends z.ZodType>(item: T) => z.array(item).default([]),
+  map: <T extends z.ZodType>(value: T) => z.record(z.string(), value).default({}),
+  /** One value, or a list of them. */
+  oneOrMore: z
+    .union([z.string(), z.array(z.string())], { error: 'a value or a list of values' })
+    .transform((value) => [value].flat()),
+};
+
+/** Reads a file, or a part of it, through a schema. A key that looks like a slip goes to `warnings`. */
+export function parseFile<T extends z.ZodType>(
+  yaml: YamlFile,
+  schema: T,
+  warnings: Problem[],
+  base: KeyPath = [],
+): z.output<T> {
+  const data = withoutEmptyKeys(valueAt(yaml.text, base) ?? {}, schema, base, (keys, known) => {
+    const message = `deck does not read the key "${String(keys.at(-1))}".`;
+    warnings.push({ message, next: `Did you mean "${known}"?`, source: yaml.sourceOf(keys) });
+  });
+  const result = schema.safeParse(data, { error: expectation });
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  throw shapeError(yaml, [...base, ...(issue?.path ?? [])], issue?.message ?? 'something else');
+}
+
+const SHAPES: Record<string, string> = { array: 'a list', object: 'a map', record: 'a map', string: 'text' };
+
+function expectation(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code === 'invalid_type') return SHAPES[issue.expected];
+  return issue.code === 'invalid_value' ? `one of ${issue.values.join(', ')}` : undefined;
+}
+
+export function shapeError(yaml: YamlFile, keys: KeyPath, expected: string): DeckError {
+  const found = valueAt(yaml.text, keys);
+  const where = keys.length > 0 ? `"${keys.join('.')}"` : 'The file';
+  const key = String(keys.at(-1));
+  const refuse = (message: string, next: string): DeckError =>
+    new DeckError('invalid_file', message, next, yaml.sourceOf(keys));
+  if (found === undefined || found === null) {
+    const next = typeof keys.at(-1) === 'number' ? 'Fill in or remove this item.' : `Add "${key}:" with its value.`;
+    return refuse(`${where} is missing; expected ${expected}.`, next);
+  }
+  const seen = typeof found === 'string' ? `"${found.slice(0, 60)}"` : Array.isArray(found) ? 'a list' : 'a map';
+  const message = `${where} should be ${expected}, but is ${seen}.`;
+  if (expected === 'a list' && typeof found === 'string') return refuse(message, `Write "${key}: [${found}]".`);
+  if (expected === 'a list') return refuse(message, 'Start each item with "- ".');
+  if (expected === 'a map') return refuse(message, 'Write it as indented "key: value" lines.');
+  if (expected === 'text') return refuse(message, 'Write one value, in quotes if it holds brackets or ": ".');
+  return refuse(message, `Change it to ${expected}.`);
+}
+
+/** Drops keys that have nothing after them, which read as absent, and reports near misses on the way. */
+function withoutEmptyKeys(
+  data: unknown,
+  given: z.core.$ZodType,
+  keys: KeyPath,
+  onSlip: (keys: KeyPath, known: string) => void,
+): unknown {
+  const schema = unwrap(given);
+  const below = (value: unknown, inner: z.core.$ZodType, key: PropertyKey): unknown =>
+    withoutEmptyKeys(value, inner, [...keys, key], onSlip);
+  if (schema instanceof z.ZodArray && Array.isArray(data)) {
+    return data.map((item, index) => below(item, schema.element, index));
+  }
+  if (!isRecord(data)) return data;
+  if (schema instanceof z.ZodRecord) {
+    // An entry such as `ledger:` is declared though empty; a value such as `sdk:` is absent.
+    const holdsMaps = unwrap(schema.valueType) instanceof z.ZodObject;
+    const entries = Object.entries(data).filter(([, value]) => holdsMaps || value !== null);
+    return Object.fromEntries(entries.map(([key, value]) => [key, below(value ?? {}, schema.valueType, key)]));
+  }
+  if (!(schema instanceof z.ZodObject)) return data;
+  const shape = new Map<string, z.core.$ZodType>(Object.entries(schema.shape));
+  const entries = Object.entries(data).flatMap(([key, value]) => {
+    const inner = shape.get(key);
+    const meant = inner ? undefined : [...shape.keys()].find((known) => !(known in data) && isSlip(key, known));
+    if (meant) onSlip([...keys, key], meant);
+    return value === null ? [] : [[key, inner ? below(value, inner, key) : value]];
+  });
+  return Object.fromEntries(entries);
+}
+
+function unwrap(schema: z.core.$ZodType): z.core.$ZodType {
+  if (schema instanceof z.ZodDefault || schema instanceof z.ZodOptional) return unwrap(schema.unwrap());
+  return schema instanceof z.ZodPipe ? unwrap(schema.in) : schema;
+}
+
+function isSlip(key: string, known: string): boolean {
+  const typed = key.trim().toLowerCase();
+  const swapped = typed.length === known.length && [...typed].sort().join() === [...known].sort().join();
+  return distance(typed, known) <= (known.length > 6 || swapped ? 2 : known.length > 3 ? 1 : 0);
+}

@@ -1,0 +1,13 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  resolve: { alias: { '@': import.meta.dirname } },
+  test: {
+    include: ['{lib,db,components,app}/**/*.test.{ts,tsx}', 'e2e/cli/**/*.test.ts'],
+    setupFiles: ['e2e/support/clean-environment.ts'],
+    // Tests start real processes, and share two cores with the rest of a CI job.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    coverage: { include: ['lib/**/*.ts', 'db/**/*.ts'], reporter: ['text-summary'] },
+  },
+});
