@@ -1,0 +1,17 @@
+import { DeckError, formatSource, type Source } from '@/lib/system/errors';
+
+/** One id that several packs declare: an overlay with `overrides: true`, a collision without. */
+export interface Overlap {
+  kind: 'toggle' | 'gate';
+  id: string;
+  packs: string[];
+  /** The earlier declaration, then the later. */
+  sources: [Source, Source];
+}
+
+export function refuseCollisions([collision]: readonly Overlap[]): void {
+  if (!collision) return;
+  const { kind, id, packs, sources } = collision;
+  const message = `The ${kind} "${id}" is declared twice: by ${packs.at(-1)} here, and by ${packs[0]} at ${formatSource(sources[0])}.`;
+  throw new DeckError('conflict', message, 'Rename one, or add "overrides: true" to extend the earlier.', sources[1]);
+}

@@ -1,0 +1,85 @@
+import path from 'node:path';
+import type { Workspace } from '@/lib/engine/workspace/workspace';
+import { fileNameOf, slug } from '@/lib/system/names';
+import type { Problem } from '@/lib/system/problems';
+import type { KeyPath, YamlFile } from '@/lib/system/yaml-read';
+import { parseFile } from '@/lib/system/yaml-schema';
+import { type ChoicesData, choicesFileSchema } from './schema';
+
+/** A layer that is a file, and so can be written. */
+export type Place =
+  | { layer: 'task'; name: string; team: false }
+  | { layer: 'repo' | 'scope'; name: string; team: boolean }
+  | { layer: 'workspace'; name: null; team: boolean };
+
+export interface Choices {
+  yaml: YamlFile;
+  data: ChoicesData;
+}
+
+/** One value and its reason, and the keys under which each stands or would stand. */
+export interface Choice {
+  value: string | undefined;
+  reason: string | undefined;
+  valueKeys: KeyPath;
+  reasonKeys: KeyPath;
+}
+
+export const teamChoicesFile = ({ descriptor }: Workspace): string =>
+  path.join(path.dirname(descriptor.file), 'choices.yaml');
+
+export function choicesFile(workspace: Workspace, place: Place): string {
+  if (place.layer !== 'task')
+    return place.team ? teamChoicesFile(workspace) : path.join(workspace.stateDir, 'toggles.yaml');
+  const name = slug(place.name) === place.name ? place.name : fileNameOf(place.name);
+  return path.join(workspace.stateDir, 'state', `toggles-${name}.yaml`);
+}
+
+export function parseChoices(yaml: YamlFile, warnings: Problem[]): Choices {
+  const data = parseFile(yaml, choicesFileSchema, warnings);
+  warnings.push(...misplacedValues({ yaml, data }));
+  return { yaml, data };
+}
+
+/** Values that stand beside `values:` where they are not read. */
+export function misplacedValues({ yaml, data }: Choices): Problem[] {
+  const blocks = [
+    ...Object.entries(data.scopes).map(([name, block]) => ({ keys: ['scopes', name], block, own: ['profile'] })),
+    ...Object.entries(data.repos).flatMap(([name, block]) =>
+      block.values ? [{ keys: ['repos', name], block, own: [] }] : [],
+    ),
+  ];
+  return blocks.flatMap(({ keys, block, own }) =>
+    Object.keys(block)
+      .filter((key) => !['values', 'reasons', ...own].includes(key))
+      .map((key) => ({
+        message: `"${[...keys, key].join('.')}" is not read, because it is not under "values".`,
+        next: `Write it as "${keys[1]}: { values: { ${key}: … } }".`,
+        source: yaml.sourceOf([...keys, key]),
+      })),
+  );
+}
+
+export function choiceAt({ data }: Choices, place: Place, id: string): Choice {
+  const base = place.layer === 'repo' ? ['repos', place.name] : place.layer === 'scope' ? ['scopes', place.name] : [];
+  const own = <T>(map: Record<string, T> | undefined, key: string): T | undefined =>
+    map && Object.hasOwn(map, key) ? map[key] : undefined;
+  const block: { values?: Record<string, string> | undefined; reasons: Record<string, string> } | undefined =
+    place.layer === 'repo'
+      ? own(data.repos, place.name)
+      : place.layer === 'scope'
+        ? own(data.scopes, place.name)
+        : data;
+  const reason = { reason: own(block?.reasons, id), reasonKeys: [...base, 'reasons', id] };
+  // The profile is a key of its block, and so is each value in a repository's flat shape.
+  const isFlat =
+    place.layer === 'repo' && block && !block.values && Object.keys(block).some((key) => key !== 'reasons');
+  if (id !== 'profile' && !isFlat)
+    return { value: own(block?.values, id), valueKeys: [...base, 'values', id], ...reason };
+  const value = own<unknown>(block, id);
+  return { value: typeof value === 'string' ? value : undefined, valueKeys: [...base, id], ...reason };
+}
+
+/** As the `source` of a value names it. */
+export const placeLabel = ({ layer, name }: Place): string =>
+  layer === 'repo' || layer === 'scope' ? `${layer} ${name}` : layer;

@@ -1,0 +1,195 @@
+import * as z from 'zod';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import type { Workspace } from '@/lib/engine/workspace/workspace';
+import type { Variables } from '@/lib/system/environment';
+import { DeckError } from '@/lib/system/errors';
+import { unknownName } from '@/lib/system/nearest';
+import { type Problem, sourceSchema } from '@/lib/system/problems';
+import { readYaml } from '@/lib/system/yaml-read';
+import {
+  ASK,
+  type Catalog,
+  DEFAULT_PROFILE,
+  declarationOf,
+  type Profile,
+  readCatalog,
+  requireToggle,
+  type Toggle,
+} from './catalog';
+import { type Choices, choiceAt, choicesFile, type Place, parseChoices, placeLabel } from './choices';
+import { canonical, valueProblem } from './values';
+
+/** Strongest first. */
+export const LAYERS = ['task', 'environment', 'repo', 'scope', 'workspace', 'profile', 'catalog'] as const;
+
+/** A value that one layer holds. */
+export const settingSchema = z.object({
+  value: z.string(),
+  layer: z.enum(LAYERS),
+  /** The layer in words, such as `repo ledger`. */
+  source: z.string(),
+  /** From the team's choices, and not from this machine's. */
+  team: z.boolean(),
+  reason: z.string().nullable(),
+  at: sourceSchema.nullable(),
+});
+export type Setting = z.infer<typeof settingSchema>;
+
+/** Whose choices count. */
+export interface Standpoint {
+  /** Whose task files apply, strongest first: a task, then the session. */
+  tasks: readonly string[];
+  /** The environment layer. */
+  vars: Variables;
+  /** Leaves out this machine's choices. */
+  teamOnly?: boolean;
+  /** Tries a profile in place of the active one. */
+  profile?: string | undefined;
+}
+
+export const environmentName = (id: string): string => `DECK_${id.toUpperCase()}`;
+
+/** The caller's own standpoint, with a task's choices above the session's. */
+export function standpointOf(knowledge: Knowledge, task?: string, session = knowledge.session): Standpoint {
+  return { tasks: [...new Set([task ?? session, session])], vars: knowledge.env.vars };
+}
+
+/** Resolves toggles through the seven layers. `repo` is the repository whose layer applies, if any. */
+export class Toggles {
+  readonly catalog: Catalog;
+  private readonly workspace: Workspace;
+  private readonly files = new Map<string, Choices>();
+  private readonly resolved = new Map<string, Setting | null>();
+
+  constructor(
+    private readonly knowledge: Knowledge,
+    readonly standpoint: Standpoint,
+  ) {
+    this.workspace = knowledge.workspace;
+    this.catalog = knowledge.part(readCatalog);
+  }
+
+  /** The same toggles as the team's files alone decide them. */
+  asTeam(): Toggles {
+    return new Toggles(this.knowledge, { tasks: [], vars: {}, teamOnly: true });
+  }
+
+  /** The winner, or null when no layer has a value. */
+  find(id: string, repo: string | null): Setting | null {
+    const key = `${id} ${repo ?? ''}`;
+    if (!this.resolved.has(key)) this.resolved.set(key, this.withOnlyTarget(id, this.stack(id, repo)[0] ?? null));
+    return this.resolved.get(key) ?? null;
+  }
+
+  get(id: string, repo: string | null): Setting {
+    const setting = this.find(id, repo);
+    if (setting) return setting;
+    const { source } = declarationOf(requireToggle(this.catalog, id));
+    throw new DeckError(
+      'not_found',
+      `${id} has no value and no default.`,
+      `Run "deck toggle set ${id} VALUE".`,
+      source,
+    );
+  }
+
+  /** Every layer's value, strongest first. */
+  stack(id: string, repo: string | null): Setting[] {
+    const toggle = requireToggle(this.catalog, id);
+    const isProfile = id === 'profile';
+    const places = this.places(isProfile ? null : repo).filter(({ team }) => team || !toggle.team_only);
+    const chosen = places.flatMap((place) => this.chosenAt(place, id));
+    const name = environmentName(id);
+    const fromEnvironment = isProfile || toggle.team_only ? undefined : this.standpoint.vars[name];
+    const settings = [
+      ...chosen.filter(({ layer }) => layer === 'task'),
+      ...(fromEnvironment ? [unexplained(fromEnvironment, 'environment', `$${name}`, null)] : []),
+      ...chosen.filter(({ layer }) => layer !== 'task'),
+      ...(isProfile || toggle.team_only ? [] : this.fromProfile(id)),
+      ...fromCatalog(toggle),
+    ];
+    return settings.map((setting) => ({ ...setting, value: canonical(toggle, setting.value) }));
+  }
+
+  /** The layers that are files, strongest first. Within a layer, this machine comes before the team. */
+  places(repo: string | null): Place[] {
+    const scope = this.workspace.activeScope?.name;
+    const owners = this.standpoint.teamOnly ? [true] : [false, true];
+    return [
+      ...this.standpoint.tasks.map((name): Place => ({ layer: 'task', name, team: false })),
+      ...(repo === null ? [] : owners.map((team): Place => ({ layer: 'repo', name: repo, team }))),
+      ...(scope === undefined ? [] : owners.map((team): Place => ({ layer: 'scope', name: scope, team }))),
+      ...owners.map((team): Place => ({ layer: 'workspace', name: null, team })),
+    ];
+  }
+
+  choices(place: Place): Choices {
+    const file = choicesFile(this.workspace, place);
+    const choices = this.files.get(file) ?? parseChoices(readYaml(file), this.knowledge.warnings);
+    this.files.set(file, choices);
+    return choices;
+  }
+
+  get profile(): Profile {
+    const chosen = this.standpoint.profile ? null : this.find('profile', null);
+    const name = this.standpoint.profile ?? (chosen && chosen.value !== ASK ? chosen.value : DEFAULT_PROFILE);
+    const profile = this.catalog.profiles.get(name);
+    if (!profile) throw unknownName('profile', name, this.catalog.profiles.keys(), chosen?.at ?? undefined);
+    return profile;
+  }
+
+  /** Why a setting's value is not one that its toggle allows. Files and the environment can hold anything. */
+  problemWith(id: string, setting: Setting): Problem | null {
+    const problem = valueProblem(requireToggle(this.catalog, id), setting.value, this.catalog, this.workspace);
+    if (!problem) return null;
+    return {
+      message: `${problem.message} It comes from ${setting.source}.`,
+      next: problem.next,
+      source: setting.at ?? undefined,
+    };
+  }
+
+  /** Whether a toggle has one of the wanted values, as `when` and `depends_on` ask. */
+  matches(id: string, wanted: readonly string[], repo: string | null): boolean {
+    const toggle = requireToggle(this.catalog, id);
+    return wanted.some((value) => canonical(toggle, value) === this.find(id, repo)?.value);
+  }
+
+  private chosenAt(place: Place, id: string): Setting[] {
+    const choices = this.choices(place);
+    const { value, reason, valueKeys } = choiceAt(choices, place, id);
+    if (value === undefined) return [];
+    const at = choices.yaml.sourceOf(valueKeys);
+    return [
+      { value, layer: place.layer, source: placeLabel(place), team: place.team, reason: reason?.trim() || null, at },
+    ];
+  }
+
+  private fromProfile(id: string): Setting[] {
+    const { name, values, yaml } = this.profile;
+    const value = Object.hasOwn(values, id) ? values[id] : undefined;
+    if (value === undefined) return [];
+    return [unexplained(value, 'profile', `profile ${name}`, yaml.sourceOf(['profiles', name, 'values', id]))];
+  }
+
+  /** With one declared target there is nothing to ask. */
+  private withOnlyTarget(id: string, setting: Setting | null): Setting | null {
+    const [only, second] = this.workspace.targets;
+    if (setting?.value !== ASK || !only || second) return setting;
+    if (this.catalog.toggles.get(id)?.values_from !== 'workspace.targets') return setting;
+    return { ...setting, value: only.host, source: `${setting.source}, the only target` };
+  }
+}
+
+function fromCatalog(toggle: Toggle): Setting[] {
+  if (toggle.default === undefined) return [];
+  const { pack, source } = declarationOf(toggle, 'default');
+  return [unexplained(toggle.default, 'catalog', `catalog default (${pack})`, source)];
+}
+
+function unexplained(value: string, layer: Setting['layer'], source: string, at: Setting['at']): Setting {
+  return { value, layer, source, team: false, reason: null, at };
+}
+
+/** Somebody chose it: it comes from neither a default nor a profile. */
+export const isChosen = ({ layer }: Setting): boolean => layer !== 'profile' && layer !== 'catalog';
