@@ -9,6 +9,8 @@ export interface Environment {
   vars: Variables;
   /** A scope asked for by name, as `--scope` does. */
   scope?: string | undefined;
+  /** A workspace that was found earlier. A server stays with it, whatever is set up or selected later. */
+  pinned?: { root: string; source: string; stateDir: string; selection: { workspace: string; scope: string } | null };
 }
 
 export const userHome = (env: Environment): string => env.vars.HOME || homedir();

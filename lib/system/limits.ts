@@ -9,4 +9,9 @@ export const LIMITS = {
   commitsPerRepository: 50,
   /** How much of the end of a log is searched for a measure. */
   measuredLogBytes: 4 * MIB,
+  signInLinkMinutes: 60,
+  sessionDays: 30,
+  tokenDays: 3650,
+  tokenNameLength: 64,
+  requestBodyBytes: MIB,
 } as const;

@@ -8,4 +8,8 @@ interface CommandModule {
 }
 
 /** In the order of `deck --help`. */
-export const COMMANDS: readonly CommandModule[] = [{ names: ['impact', 'order'], load: () => import('./graph') }];
+export const COMMANDS: readonly CommandModule[] = [
+  { names: ['impact', 'order'], load: () => import('./graph') },
+  { names: ['serve', 'sign-in'], load: () => import('./serve') },
+  { names: ['token'], load: () => import('./token') },
+];

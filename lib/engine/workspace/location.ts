@@ -24,6 +24,7 @@ export interface Location extends Root {
 
 /** The root and its state folder. Reads no descriptor, so it works while that is broken. */
 export function locate(env: Environment): Location {
+  if (env.pinned) return env.pinned;
   const selection = readSelection(env);
   const found = findRoot(env, selection);
   if (!found) {

@@ -1,0 +1,84 @@
+import { index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+
+const moment = (name: string) => integer(name, { mode: 'timestamp_ms' });
+const stamps = { createdAt: moment('created_at').notNull(), updatedAt: moment('updated_at').notNull() };
+const person = (name: string) =>
+  text(name)
+    .notNull()
+    .references(() => users.id, { onDelete: 'cascade' });
+
+// better-auth owns the shape of users, sessions, accounts and verifications.
+
+export const users = sqliteTable('users', {
+  id: text().primaryKey(),
+  name: text().notNull(),
+  email: text().notNull().unique(),
+  emailVerified: integer('email_verified', { mode: 'boolean' }).notNull(),
+  image: text(),
+  role: text().notNull(),
+  ...stamps,
+});
+
+export const sessions = sqliteTable(
+  'sessions',
+  {
+    id: text().primaryKey(),
+    token: text().notNull().unique(),
+    userId: person('user_id'),
+    expiresAt: moment('expires_at').notNull(),
+    ipAddress: text('ip_address'),
+    userAgent: text('user_agent'),
+    ...stamps,
+  },
+  (table) => [index('sessions_user').on(table.userId)],
+);
+
+export const accounts = sqliteTable(
+  'accounts',
+  {
+    id: text().primaryKey(),
+    accountId: text('account_id').notNull(),
+    providerId: text('provider_id').notNull(),
+    userId: person('user_id'),
+    accessToken: text('access_token'),
+    refreshToken: text('refresh_token'),
+    idToken: text('id_token'),
+    accessTokenExpiresAt: moment('access_token_expires_at'),
+    refreshTokenExpiresAt: moment('refresh_token_expires_at'),
+    scope: text(),
+    password: text(),
+    ...stamps,
+  },
+  (table) => [index('accounts_user').on(table.userId)],
+);
+
+export const verifications = sqliteTable(
+  'verifications',
+  {
+    id: text().primaryKey(),
+    identifier: text().notNull(),
+    value: text().notNull(),
+    expiresAt: moment('expires_at').notNull(),
+    ...stamps,
+  },
+  (table) => [index('verifications_identifier').on(table.identifier)],
+);
+
+/** Links that have not been used. Only a hash of each secret is kept. */
+export const signInLinks = sqliteTable('sign_in_links', {
+  hash: text().primaryKey(),
+  userId: person('user_id'),
+  expiresAt: text('expires_at').notNull(),
+});
+
+/** API tokens. Only a hash of each secret is kept, and a token goes when its owner does. */
+export const tokens = sqliteTable('tokens', {
+  id: text().primaryKey(),
+  name: text().notNull(),
+  role: text().notNull(),
+  hash: text().notNull().unique(),
+  ownerId: person('owner_id'),
+  createdAt: text('created_at').notNull(),
+  expiresAt: text('expires_at').notNull(),
+  revokedAt: text('revoked_at'),
+});

@@ -1,0 +1,36 @@
+import { test as base, expect } from '@playwright/test';
+import { Sandbox } from './sandbox';
+import { startServer } from './server';
+
+export { expect };
+
+/** Signs in as a person would, then opens `path`. */
+export async function signIn(page, server, path = undefined) {
+  await page.goto(await server.newLink());
+  await page.getByRole('button', { name: 'Sign in' }).click();
+  await page.waitForURL((url) => url.pathname !== '/sign-in');
+  if (path) await page.goto(server.url + path);
+}
+
+/**
+ * `box` is an empty sandbox, and `serve()` starts the production build on it. Both end with the test.
+ *
+ *     box.write({ '.deck/workspace.yaml': '…' });
+ *     await signIn(page, await serve(), '/graph');
+ */
+export const test = base.extend({
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
+  box: async ({}, use) => {
+    const box = new Sandbox();
+    await use(box);
+    box.remove();
+  },
+  serve: async ({ box }, use) => {
+    const servers = [];
+    await use(async (options = {}) => {
+      servers.push(await startServer(box, options));
+      return servers.at(-1);
+    });
+    await Promise.all(servers.map((server) => server.stop()));
+  },
+});

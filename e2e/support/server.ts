@@ -1,0 +1,23 @@
+/** Starts the built `deck serve` on a free port of a sandbox. Options are those of `Sandbox.start`. */
+export async function startServer(box, { args = ['serve', '--port', '0'], ...where } = {}) {
+  const { child, output, done } = box.start(args, where);
+  const link = await new Promise<string>((resolve, reject) => {
+    child.stdout.on('data', () => {
+      const [found] = output.stdout.match(/http\S+token=\S+(?=\n)/) ?? [];
+      if (found) resolve(found);
+    });
+    done.then(({ stderr }) => reject(new Error(`deck serve ended: ${stderr}`)));
+  });
+  return {
+    url: new URL(link).origin,
+    /** The link that it printed. It works once. */
+    link,
+    output,
+    newLink: async () => (await box.json('sign-in', where)).url,
+    token: async (role = 'viewer') => (await box.json(`token create --name ${role} --role ${role}`, where)).token,
+    stop(signal = 'SIGTERM') {
+      child.kill(signal);
+      return done;
+    },
+  };
+}

@@ -1,0 +1,69 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { example, paint } from '@/lib/cli/format';
+import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
+import { signInLink } from '@/lib/operations/accounts/sign-in-link';
+import { runningAddress } from '@/lib/server/running';
+import { startServer } from '@/lib/server/serve';
+import { DeckError } from '@/lib/system/errors';
+import { LIMITS } from '@/lib/system/limits';
+
+const LINK_TERMS = `works once, for ${LIMITS.signInLinkMinutes} minutes`;
+
+export function register(program: Command, terminal: Terminal): void {
+  program
+    .command('serve')
+    .description('serve the dashboard and the API, and print a link that signs you in')
+    .option('--port <port>', 'the port to listen on; 0 takes a free one', parsePort, 3000)
+    .option('--host <host>', 'the address to listen on', parseHost, '127.0.0.1')
+    .addHelpText('after', example('deck serve --port 4000'))
+    .action((flags: { port: number; host: string }) => serve(terminal, flags));
+
+  program
+    .command('sign-in')
+    .description('print a new sign-in link for the running dashboard')
+    .option('--json', 'print JSON')
+    .addHelpText('after', example('deck sign-in'))
+    .action(async (flags: JsonFlag) => {
+      const { root, stateDir } = terminal.context.knowledge.location;
+      const address = runningAddress(stateDir);
+      if (!address) {
+        throw new DeckError('unavailable', `No dashboard is serving ${root}.`, 'Run "deck serve"; it prints a link.');
+      }
+      terminal.report(flags, await terminal.call(signInLink, { address }), ({ url }) => url);
+      if (!flags.json) terminal.note(`This link ${LINK_TERMS}.`);
+    });
+}
+
+async function serve(terminal: Terminal, listen: { port: number; host: string }): Promise<void> {
+  const { env, knowledge } = terminal.context;
+  // A mistyped scope would spoil every page.
+  if (env.scope) void knowledge.workspace;
+  // These stay installed: under `npm start`, one Ctrl-C arrives twice.
+  const stopAsked = new Promise((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve));
+  const server = await startServer(env, listen);
+  try {
+    const link = await terminal.call(signInLink, { address: server.address });
+    terminal.print([
+      `deck is serving ${knowledge.location.root} at ${server.address}`,
+      '',
+      `Sign in with this link, which ${LINK_TERMS}:`,
+      `  ${paint('cyan', link.url)}`,
+      '',
+      paint('dim', '"deck sign-in" prints another. Ctrl-C stops the server.'),
+    ]);
+    await stopAsked;
+  } finally {
+    await server.stop();
+  }
+}
+
+function parsePort(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError('A port is a number from 0 to 65535.');
+}
+
+/** Node would take an empty host to mean every interface. */
+function parseHost(text: string): string {
+  if (text.trim()) return text.trim();
+  throw new InvalidArgumentError('Name an address, such as 127.0.0.1.');
+}

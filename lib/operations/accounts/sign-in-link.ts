@@ -1,0 +1,23 @@
+import * as z from 'zod';
+import { saveOwner, saveSignInLink } from '@/db/queries/accounts';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { hashSecret, newSecret } from '@/lib/system/credentials';
+import { LIMITS } from '@/lib/system/limits';
+
+export const signInLink = defineOperation({
+  name: 'account.sign_in_link',
+  summary: "A link that signs this machine's owner in, once",
+  roles: MAY.administer,
+  runs: 'checkout',
+  input: z.object({ address: z.url() }),
+  output: z.object({ url: z.string(), expires_at: z.string() }),
+  audit: { intent: (_input, { actor }) => ({ subject: actor.name }) },
+  async run(context, { address }) {
+    const db = await context.records();
+    const secret = newSecret();
+    const expiresAt = new Date(Date.now() + LIMITS.signInLinkMinutes * 60_000).toISOString();
+    saveSignInLink(db, { hash: hashSecret(secret), userId: saveOwner(db, context.actor.name), expiresAt });
+    return { url: new URL(`/sign-in?token=${secret}`, address).href, expires_at: expiresAt };
+  },
+});

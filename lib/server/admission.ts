@@ -1,0 +1,63 @@
+import type { IncomingMessage } from 'node:http';
+import { isIP } from 'node:net';
+import { hostname } from 'node:os';
+import { LIMITS } from '@/lib/system/limits';
+import type { HttpFailure } from './problem';
+
+export interface Addresses {
+  /** What the server listens on. */
+  host: string;
+  publicUrl: URL | null;
+}
+
+type Incoming = Pick<IncomingMessage, 'method' | 'url' | 'headers'>;
+
+const SET_PUBLIC_URL = 'If people reach deck at that address, set DECK_PUBLIC_URL to it and start "deck serve" again.';
+
+export const parseUrl = (text: string): URL | null => (URL.canParse(text) ? new URL(text) : null);
+
+/** Why a request is turned away before it reaches any page or route; null when it may pass. */
+export function refusalOf(request: Incoming, addresses: Addresses): HttpFailure | null {
+  const { host = '', origin } = request.headers;
+  if (!isOwnHost(host, addresses)) {
+    return { code: 'forbidden', message: `This server does not answer to the host "${host}".`, next: SET_PUBLIC_URL };
+  }
+  if (!isWellFormed(request.url ?? '')) {
+    const next = 'Percent-encode each name in the path: the id 100% is written 100%25.';
+    return { code: 'invalid_input', message: 'The path of this request is not well formed.', next };
+  }
+  if (request.method === 'GET' || request.method === 'HEAD') return null;
+  if (isCrossOrigin(request, addresses)) {
+    const message = `A page of ${origin ?? 'another site'} may not write to this server.`;
+    return { code: 'forbidden', message, next: SET_PUBLIC_URL };
+  }
+  return Number(request.headers['content-length']) > LIMITS.requestBodyBytes ? BODY_TOO_LARGE : null;
+}
+
+export const BODY_TOO_LARGE = {
+  code: 'limit',
+  message: `The request's body is past the limit of ${LIMITS.requestBodyBytes / 1024 / 1024} MiB.`,
+  next: 'Send less.',
+} as const satisfies HttpFailure;
+
+/** A foreign name is how a web page reaches a local server (DNS rebinding). A bare IP address cannot be rebound. */
+function isOwnHost(header: string, { host, publicUrl }: Addresses): boolean {
+  const name = parseUrl(`http://${header}`)?.hostname;
+  if (!name) return false;
+  const names = ['localhost', host.toLowerCase(), hostname().toLowerCase(), publicUrl?.hostname];
+  return names.includes(name) || isIP(name.replace(/^\[|\]$/g, '')) !== 0;
+}
+
+function isWellFormed(url: string): boolean {
+  try {
+    return decodeURIComponent(url.split('?')[0] ?? '').startsWith('/');
+  } catch {
+    return false;
+  }
+}
+
+/** The port counts: cookies ignore it, so a page on another port of this host would be sent the session. */
+function isCrossOrigin({ headers }: Incoming, { publicUrl }: Addresses): boolean {
+  if (headers.origin === undefined) return ['cross-site', 'same-site'].includes(headers['sec-fetch-site'] ?? '');
+  return headers.origin !== publicUrl?.origin && parseUrl(headers.origin)?.host !== headers.host?.toLowerCase();
+}

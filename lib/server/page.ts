@@ -1,0 +1,55 @@
+import { revalidatePath } from 'next/cache';
+import { headers } from 'next/headers';
+import { redirect } from 'next/navigation';
+import { cache } from 'react';
+import type * as z from 'zod';
+import { call, callUnchecked } from '@/lib/operations/call';
+import type { Context } from '@/lib/operations/context';
+import type { Operation } from '@/lib/operations/operation';
+import { sessionActor } from './auth';
+import { PATH_HEADER, signInPath } from './destination';
+import { type Failure, failureOf } from './problem';
+import { serverContext } from './runtime';
+
+export type { Failure };
+export type Loaded<T> = { ok: true; value: T } | { ok: false; error: Failure };
+
+/** The signed-in person's context, one for each request. Without a session it redirects to sign-in. */
+export const pageContext = cache(async (): Promise<Context> => {
+  const requestHeaders = await headers();
+  const actor = await sessionActor(requestHeaders);
+  if (!actor) redirect(signInPath(requestHeaders.get(PATH_HEADER)));
+  return serverContext(actor);
+});
+
+/** Calls an operation for a page. What a user can run into comes back as data, so that the page can show it. */
+export async function load<Input extends z.ZodType, Output extends z.ZodType>(
+  operation: Operation<Input, Output>,
+  input: z.input<Input>,
+): Promise<Loaded<z.output<Output>>> {
+  return settle(call(operation, await pageContext(), input));
+}
+
+/**
+ * Calls an operation for a server action, with its input or with a form whose fields are named after it, and has the
+ * page drawn again. Return the result to `useActionState`, which also shows it without JavaScript.
+ */
+export async function act<Input extends z.ZodType, Output extends z.ZodType>(
+  operation: Operation<Input, Output>,
+  input: z.input<Input> | FormData,
+): Promise<Loaded<z.output<Output>>> {
+  const given = input instanceof FormData ? Object.fromEntries(input) : input;
+  const result = await settle(callUnchecked(operation, await pageContext(), given));
+  if (result.ok) revalidatePath('/', 'layout');
+  return result;
+}
+
+async function settle<T>(answer: Promise<T>): Promise<Loaded<T>> {
+  try {
+    return { ok: true, value: await answer };
+  } catch (thrown) {
+    const error = failureOf(thrown);
+    if (!error) throw thrown;
+    return { ok: false, error };
+  }
+}

@@ -1,0 +1,53 @@
+import { STATUS_CODES } from 'node:http';
+import { type ErrorCode, explainSystemError, isDeckError, type Source } from '@/lib/system/errors';
+
+/** A DeckError as plain data, which can cross to a client component. */
+export interface Failure {
+  code: ErrorCode;
+  message: string;
+  next: string;
+  source?: Source | undefined;
+}
+
+const STATUS: Record<ErrorCode, number> = {
+  invalid_input: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  not_found: 404,
+  conflict: 409,
+  refused: 409,
+  limit: 413,
+  // The request was fine; the workspace on the server is not.
+  invalid_file: 500,
+  no_workspace: 500,
+  unavailable: 503,
+};
+
+/** Null for a bug, which has no message for users. */
+export function failureOf(thrown: unknown): Failure | null {
+  const error = explainSystemError(thrown);
+  return isDeckError(error)
+    ? { code: error.code, message: error.message, next: error.next, source: error.source }
+    : null;
+}
+
+export type HttpFailure = Omit<Failure, 'code'> &
+  ({ code: ErrorCode; status?: number } | { code: 'method_not_allowed' | 'internal'; status: number });
+
+/** RFC 9457, with deck's code, next step and source as extension members. */
+export function problemResponse(failure: HttpFailure, headers: Record<string, string> = {}): Response {
+  const { code, message, next, source } = failure;
+  const status = failure.status ?? STATUS[code as ErrorCode];
+  return Response.json(
+    { type: 'about:blank', title: STATUS_CODES[status], status, detail: message, code, next, source },
+    {
+      status,
+      headers: {
+        'content-type': 'application/problem+json',
+        'cache-control': 'no-store',
+        ...(status === 401 ? { 'www-authenticate': 'Bearer realm="deck"' } : {}),
+        ...headers,
+      },
+    },
+  );
+}

@@ -1,0 +1,142 @@
+import { once, setMaxListeners } from 'node:events';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import { type AddressInfo, isIPv6 } from 'node:net';
+import { openDatabase } from '@/db/open';
+import { locate } from '@/lib/engine/workspace/location';
+import type { Environment } from '@/lib/system/environment';
+import { DeckError, errnoOf, messageOf } from '@/lib/system/errors';
+import { LIMITS } from '@/lib/system/limits';
+import { type Addresses, parseUrl, refusalOf } from './admission';
+import { destinationCookie, localDestination, PATH_HEADER, SIGN_IN } from './destination';
+import { type Handler, loadNextHandler, requireDashboard } from './next-handler';
+import { type HttpFailure, problemResponse } from './problem';
+import { announceServer } from './running';
+import { setRuntime } from './runtime';
+
+export interface RunningServer {
+  address: string;
+  stop(): Promise<void>;
+}
+
+const STOP_GRACE_MS = 3000;
+
+const SECURITY_HEADERS = {
+  'content-security-policy':
+    "default-src 'self'; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; " +
+    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+  // Not no-referrer: under it a form's Origin is "null".
+  'referrer-policy': 'same-origin',
+  'x-content-type-options': 'nosniff',
+};
+
+/** Serves the dashboard and the API. Reads no descriptor, so that a broken one can be shown on a page. */
+export async function startServer(from: Environment, listen: { host: string; port: number }): Promise<RunningServer> {
+  const pinned = locate(from);
+  const { stateDir } = pinned;
+  // A copy, because Next writes to process.env.
+  const env = { ...from, vars: { ...from.vars }, pinned };
+  const addresses = { host: listen.host, publicUrl: publicUrlOf(env) };
+  requireDashboard();
+  openDatabase(stateDir);
+
+  const server = createServer();
+  const own = await bind(server, listen.host, listen.port);
+  const address = (addresses.publicUrl ?? own).origin;
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
+  setRuntime({ env, stateDir, address, stopping: stopping.signal });
+
+  const dashboard = loadNextHandler(own);
+  server.on('request', (request, response) => {
+    answer(request, response, dashboard, addresses, stateDir).catch((error: unknown) => {
+      console.error(error);
+      response.destroy();
+    });
+  });
+  try {
+    await dashboard;
+    const withdraw = await announceServer(stateDir, address);
+    return {
+      address,
+      async stop() {
+        withdraw();
+        stopping.abort();
+        await close(server);
+      },
+    };
+  } catch (error) {
+    await close(server);
+    throw error;
+  }
+}
+
+function publicUrlOf({ vars }: Environment): URL | null {
+  if (!vars.DECK_PUBLIC_URL) return null;
+  const url = parseUrl(vars.DECK_PUBLIC_URL);
+  if (url && /^https?:$/.test(url.protocol) && url.pathname === '/') return url;
+  const next = 'Write it with a scheme and no path, such as https://deck.example.com.';
+  throw new DeckError('invalid_input', `DECK_PUBLIC_URL is "${vars.DECK_PUBLIC_URL}", which is not an origin.`, next);
+}
+
+/** Returns an address at which this machine reaches the server. */
+async function bind(server: Server, host: string, port: number): Promise<URL> {
+  try {
+    await once(server.listen(port, host), 'listening');
+  } catch (error) {
+    if (errnoOf(error) === 'EADDRINUSE') {
+      const next = 'Choose another with --port (0 takes a free one). If deck is serving there, run "deck sign-in".';
+      throw new DeckError('conflict', `Port ${port} is in use on ${host}.`, next);
+    }
+    const next = 'Give --host an address of this machine, and --port a port that you may open.';
+    throw new DeckError('unavailable', `deck cannot listen on ${host}, port ${port}: ${messageOf(error)}.`, next);
+  }
+  const bound = server.address() as AddressInfo;
+  const name = ['0.0.0.0', '::'].includes(bound.address) ? '127.0.0.1' : host;
+  return new URL(`http://${isIPv6(name) ? `[${name}]` : name}:${bound.port}`);
+}
+
+async function answer(
+  request: IncomingMessage,
+  response: ServerResponse,
+  dashboard: Promise<Handler>,
+  addresses: Addresses,
+  stateDir: string,
+): Promise<void> {
+  for (const [name, value] of Object.entries(SECURITY_HEADERS)) response.setHeader(name, value);
+  const refusal = refusalOf(request, addresses);
+  if (refusal) return refuse(response, refusal);
+
+  const { headers, url = '/' } = request;
+  const { publicUrl } = addresses;
+  // Next holds a server action's Origin against this header, so a client must not choose it.
+  headers['x-forwarded-host'] = publicUrl && headers.origin === publicUrl.origin ? publicUrl.host : headers.host;
+  headers[PATH_HEADER] = url;
+  rememberDestination(url, response, stateDir);
+  await (await dashboard)(request, response);
+}
+
+async function refuse(response: ServerResponse, failure: HttpFailure): Promise<void> {
+  const problem = problemResponse(failure);
+  response.writeHead(problem.status, Object.fromEntries(problem.headers)).end(await problem.text());
+}
+
+/** Here, because a page cannot set a cookie. */
+function rememberDestination(url: string, response: ServerResponse, stateDir: string): void {
+  const asked = url.startsWith(`${SIGN_IN}?`) && new URLSearchParams(url.slice(SIGN_IN.length)).get('next');
+  if (!asked) return;
+  const cookie = `${destinationCookie(stateDir)}=${encodeURIComponent(localDestination(asked))}`;
+  response.setHeader(
+    'set-cookie',
+    `${cookie}; Path=/; Max-Age=${LIMITS.signInLinkMinutes * 60}; HttpOnly; SameSite=Lax`,
+  );
+}
+
+/** Lets the requests under way finish, for a short while. */
+async function close(server: Server): Promise<void> {
+  const closed = new Promise((resolve) => server.close(resolve));
+  const sweep = setInterval(() => server.closeIdleConnections(), 25);
+  const deadline = setTimeout(() => server.closeAllConnections(), STOP_GRACE_MS);
+  await closed;
+  clearInterval(sweep);
+  clearTimeout(deadline);
+}

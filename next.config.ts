@@ -1,0 +1,18 @@
+import type { NextConfig } from 'next';
+
+const root = import.meta.dirname;
+
+const config: NextConfig = {
+  output: 'standalone',
+  outputFileTracingRoot: root,
+  outputFileTracingExcludes: { '*': ['node_modules/sharp/**', 'node_modules/@img/**'] },
+  turbopack: { root },
+  images: { unoptimized: true },
+  poweredByHeader: false,
+  // `next dev` would write AGENTS.md into the project.
+  agentRules: false,
+  // `npm test` runs the type check as a step of its own.
+  typescript: { ignoreBuildErrors: true },
+};
+
+export default config;
