@@ -1,0 +1,13 @@
+import { type LucideIcon, Waypoints } from 'lucide-react';
+import { hrefs } from '@/components/ui/hrefs';
+
+export interface NavigationEntry {
+  label: string;
+  href: string;
+  icon: LucideIcon;
+  /** Other paths that belong to this entry, besides those under its own. */
+  also?: string[];
+}
+
+/** The navigation, in order: one line for each page that exists. */
+export const PAGES: NavigationEntry[] = [{ label: 'Graph', href: hrefs.graph(), icon: Waypoints, also: ['/repos'] }];

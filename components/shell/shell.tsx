@@ -1,0 +1,83 @@
+import { LogOut } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { hrefs } from '@/components/ui/hrefs';
+import { Link } from '@/components/ui/link';
+import { Logo } from '@/components/ui/logo';
+import type { Actor } from '@/lib/operations/roles';
+import { Navigation, PhoneMenu } from './navigation';
+import { ThemeSwitch } from './theme-switch';
+
+interface ShellProps {
+  workspace: string;
+  scope: string | null;
+  actor: Actor;
+  signOut(): Promise<void>;
+  children: ReactNode;
+}
+
+export function Shell({ workspace, scope, actor, signOut, children }: ShellProps): ReactNode {
+  const title = (
+    <Link href={hrefs.home()} className="flex h-10 min-w-0 items-center gap-2.5 rounded-md px-1.5">
+      <Logo />
+      <span className="truncate font-semibold text-base tracking-tight" title={workspace}>
+        {workspace}
+      </span>
+      {scope && (
+        <span className="truncate text-faint" title={`Active scope: ${scope}`}>
+          / {scope}
+        </span>
+      )}
+    </Link>
+  );
+  const account = <Account actor={actor} signOut={signOut} />;
+  return (
+    <div className="min-h-dvh lg:pl-56 print:pl-0">
+      <a
+        href="#main"
+        className="fixed -top-12 left-2 z-50 rounded-md bg-accent px-3 py-2 font-medium text-on-accent focus:top-2 print:hidden"
+      >
+        Skip to content
+      </a>
+      <header className="fixed inset-y-0 left-0 hidden w-56 flex-col gap-3 overflow-y-auto border-r bg-canvas p-2.5 lg:flex print:hidden">
+        {title}
+        <Navigation />
+        {account}
+      </header>
+      <header className="sticky top-0 z-40 flex h-12 items-center justify-between gap-3 border-b bg-canvas px-2.5 lg:hidden print:hidden">
+        {title}
+        <PhoneMenu>
+          <Navigation />
+          {account}
+        </PhoneMenu>
+      </header>
+      <main id="main" tabIndex={-1} className="outline-none">
+        {children}
+      </main>
+    </div>
+  );
+}
+
+function Account({ actor, signOut }: Pick<ShellProps, 'actor' | 'signOut'>): ReactNode {
+  return (
+    <div className="mt-auto flex items-center gap-1.5 border-t pt-2.5 pl-2">
+      <p className="min-w-0 flex-1 leading-4">
+        <span className="sr-only">Signed in as </span>
+        <span className="block truncate font-medium" title={actor.name}>
+          {actor.name}
+        </span>
+        <span className="text-faint text-xs">{actor.role}</span>
+      </p>
+      <ThemeSwitch />
+      <form action={signOut}>
+        <button
+          type="submit"
+          title="Sign out"
+          aria-label="Sign out"
+          className="grid size-9 place-items-center rounded-md text-faint hover:bg-ink/5 hover:text-ink lg:size-7"
+        >
+          <LogOut size={14} aria-hidden />
+        </button>
+      </form>
+    </div>
+  );
+}

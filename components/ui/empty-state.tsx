@@ -1,0 +1,36 @@
+import type { LucideIcon } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Command } from './command';
+
+interface EmptyStateProps {
+  icon?: LucideIcon;
+  title: string;
+  /** What fills this place. */
+  children?: ReactNode;
+  /** The command that does it. */
+  command?: string;
+  action?: ReactNode;
+}
+
+export function EmptyState({ icon: Icon, title, children, command, action }: EmptyStateProps): ReactNode {
+  return (
+    <div className="flex flex-col items-center gap-3 rounded-lg border border-line-strong border-dashed px-5 py-12 text-center">
+      {Icon && (
+        <span className="grid size-10 place-items-center rounded-lg border bg-subtle text-muted">
+          <Icon size={18} aria-hidden />
+        </span>
+      )}
+      <div className="flex w-full max-w-md flex-col gap-1">
+        <p className="font-semibold text-base">{title}</p>
+        {children && <div className="text-muted">{children}</div>}
+      </div>
+      {command && <Command>{command}</Command>}
+      {action}
+    </div>
+  );
+}
+
+/** One line for an empty section of a page that has other things to show. */
+export function EmptyLine({ children }: { children: ReactNode }): ReactNode {
+  return <p className="rounded-lg border border-line-strong border-dashed px-3.5 py-2.5 text-muted">{children}</p>;
+}

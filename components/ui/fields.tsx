@@ -1,0 +1,85 @@
+import clsx from 'clsx';
+import { Search } from 'lucide-react';
+import type { ComponentProps, ReactNode } from 'react';
+import type { Query } from './hrefs';
+
+// 16px on a phone, because Safari zooms in on anything smaller.
+const CONTROL =
+  'min-w-0 rounded-md border border-line-strong bg-surface px-2.5 font-normal text-[16px] text-ink placeholder:text-faint focus-visible:outline-offset-[-1px] disabled:opacity-50 aria-invalid:border-bad sm:text-sm';
+
+interface FieldProps {
+  label: string;
+  hint?: ReactNode;
+  error?: string;
+  /** One control. */
+  children: ReactNode;
+}
+
+export function Field({ label, hint, error, children }: FieldProps): ReactNode {
+  return (
+    <div className="flex min-w-0 flex-col gap-1">
+      {/* biome-ignore lint/a11y/noLabelWithoutControl: the control is the child */}
+      <label className="flex flex-col gap-1 font-medium">
+        {label}
+        {children}
+      </label>
+      {hint && <p className="text-faint text-xs">{hint}</p>}
+      {error && (
+        <p role="alert" className="text-bad text-xs">
+          {error}
+        </p>
+      )}
+    </div>
+  );
+}
+
+export function Input({ className, ...props }: ComponentProps<'input'>): ReactNode {
+  return <input {...props} className={clsx(CONTROL, 'h-9 sm:h-8', className)} />;
+}
+
+export function Textarea({ className, ...props }: ComponentProps<'textarea'>): ReactNode {
+  return <textarea rows={3} {...props} className={clsx(CONTROL, 'py-1.5', className)} />;
+}
+
+export function Select({ className, ...props }: ComponentProps<'select'>): ReactNode {
+  return <select {...props} className={clsx(CONTROL, 'h-9 sm:h-8', className)} />;
+}
+
+export function Checkbox({ label, ...props }: ComponentProps<'input'> & { label: ReactNode }): ReactNode {
+  return (
+    <label className="inline-flex items-center gap-2">
+      <input type="checkbox" {...props} className="size-4" />
+      {label}
+    </label>
+  );
+}
+
+export function SearchInput({ label, className, ...props }: ComponentProps<'input'> & { label: string }): ReactNode {
+  return (
+    <div className={clsx('relative min-w-0', className)}>
+      <Search
+        size={14}
+        aria-hidden
+        className="pointer-events-none absolute top-1/2 left-2.5 -translate-y-1/2 text-faint"
+      />
+      <Input
+        type="search"
+        aria-label={label}
+        placeholder={label}
+        autoComplete="off"
+        spellCheck={false}
+        {...props}
+        className="w-full pl-8"
+      />
+    </div>
+  );
+}
+
+/** Carries the rest of a page's address through a GET form. */
+export function HiddenFields({ values }: { values: Query }): ReactNode {
+  return Object.entries(values).flatMap(([name, given]) =>
+    [given]
+      .flat()
+      .map((value) => (value ? <input key={`${name}=${value}`} type="hidden" name={name} value={value} /> : null)),
+  );
+}
