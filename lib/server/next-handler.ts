@@ -29,6 +29,11 @@ export async function loadNextHandler(own: URL): Promise<Handler> {
   });
   const createApp: typeof next = createRequire(path.join(webDir(), 'package.json'))('next');
   const app = createApp({ dev: false, dir: webDir(), conf: config, hostname: 'localhost', port: Number(own.port) });
-  await app.prepare();
+  // Next prints how long its config took, whatever `quiet` says.
+  const { log } = console;
+  console.log = () => {};
+  await app.prepare().finally(() => {
+    console.log = log;
+  });
   return app.getRequestHandler();
 }

@@ -1,5 +1,7 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { run, runTool, say } from './project.mjs';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
 
@@ -7,5 +9,22 @@ const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-s
 export function findChromium() {
   const folders = (process.env.PATH ?? '').split(path.delimiter).filter(Boolean);
   const candidates = NAMES.flatMap((name) => folders.map((folder) => path.join(folder, name)));
-  return process.env.DECK_CHROMIUM || candidates.find((file) => existsSync(file));
+  // Ubuntu's package is a stub that may have no browser behind it.
+  return process.env.DECK_CHROMIUM || candidates.find((file) => spawnSync(file, ['--version']).status === 0);
+}
+
+/** Tells whether there is a browser afterwards. */
+export async function ensureChromium() {
+  const { chromium } = await import('@playwright/test');
+  if (findChromium() || existsSync(chromium.executablePath())) return true;
+  say('installing Chromium');
+  if (aptGet('update') && aptGet('install', '-y', '--no-install-recommends', 'chromium') && findChromium()) return true;
+  return runTool('playwright', ['install', 'chromium']);
+}
+
+/** As root, or through a sudo that asks for no password. */
+function aptGet(...args) {
+  const command = ['DEBIAN_FRONTEND=noninteractive', 'apt-get', '-qq', ...args];
+  if (spawnSync('apt-get', ['--version']).status !== 0) return false;
+  return process.getuid?.() === 0 ? run('env', command) : run('sudo', ['-n', 'env', ...command]);
 }

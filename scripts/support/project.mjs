@@ -11,7 +11,7 @@ const SOURCE_FOLDERS = ['app', 'components', 'db', 'lib', 'public', 'scripts'];
 const SOURCE_FILES = ['next.config.ts', 'postcss.config.mjs', 'tsconfig.json', 'package.json', 'package-lock.json'];
 
 const inRoot = (...parts) => path.join(ROOT, ...parts);
-const readJson = (file) => (existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : null);
+export const readJson = (file) => (existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : null);
 
 export function say(text) {
   console.error(`deck: ${text}`);
@@ -68,4 +68,9 @@ export function buildIfStale() {
   if (existsSync(BUILD_STAMP) && readFileSync(BUILD_STAMP, 'utf8') === sourceDigest()) return true;
   say('building');
   return run(process.execPath, [inRoot('scripts', 'build.mjs')]);
+}
+
+/** Runs a tool of the project, by its name in node_modules/.bin. */
+export function runTool(name, args, vars = {}) {
+  return run(inRoot('node_modules', '.bin', name), args, { NEXT_TELEMETRY_DISABLED: '1', ...vars });
 }

@@ -1,0 +1,4 @@
+import { impact } from '@/lib/operations/graph/impact';
+import { endpoint, route } from '@/lib/server/api/route';
+
+export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({ GET: endpoint(impact, { query: ['why'] }) });

@@ -1,0 +1,14 @@
+// The property tests, with many more runs and no time limit.
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { buildIfStale, ensureInstalled, fail, ROOT, runTool } from './support/project.mjs';
+
+ensureInstalled();
+if (!buildIfStale()) fail('the build failed; its output is above.');
+
+const { globSync } = await import('tinyglobby');
+const files = globSync('{lib,db,components,e2e}/**/*.test.ts', { cwd: ROOT }).filter((file) =>
+  readFileSync(path.join(ROOT, file), 'utf8').includes("from 'fast-check'"),
+);
+if (files.length === 0) fail('no test imports fast-check, so there is nothing to soak.');
+process.exitCode = runTool('vitest', ['run', '--testTimeout=0', ...files], { DECK_SOAK: '1' }) ? 0 : 1;
