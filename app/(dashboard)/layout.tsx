@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { signOut } from '@/app/sign-in/actions';
+import { LiveRefresh } from '@/components/shell/live-refresh';
 import { Shell } from '@/components/shell/shell';
 import { WorkspaceRoot } from '@/components/ui/source';
 import { identity } from '@/lib/operations/workspace/identity';
@@ -14,6 +15,7 @@ export default async function DashboardLayout({ children }: { children: ReactNod
   return (
     <Shell workspace={workspace?.name ?? 'deck'} scope={workspace?.scope ?? null} actor={actor} signOut={signOut}>
       <WorkspaceRoot root={workspace?.root ?? null}>{children}</WorkspaceRoot>
+      <LiveRefresh renderedAt={Date.now()} />
     </Shell>
   );
 }

@@ -5,7 +5,8 @@ import { serverRecords } from '@/lib/server/runtime';
 import { hashSecret } from '@/lib/system/credentials';
 import { DeckError } from '@/lib/system/errors';
 
-const GET_A_TOKEN = 'Send "Authorization: Bearer TOKEN", with a token from "deck token create --name NAME --role ROLE".';
+const GET_A_TOKEN =
+  'Send "Authorization: Bearer TOKEN", with a token from "deck token create --name NAME --role ROLE".';
 
 const refusal = (message: string): DeckError => new DeckError('unauthenticated', message, GET_A_TOKEN);
 

@@ -51,5 +51,9 @@ export async function jsonBody(request: Request): Promise<Fields> {
     if (!(error instanceof SyntaxError)) throw error;
   });
   if (isRecord(body)) return body;
-  throw new DeckError('invalid_input', "The request's body is not a JSON object.", 'Send one, such as {"name": "value"}.');
+  throw new DeckError(
+    'invalid_input',
+    "The request's body is not a JSON object.",
+    'Send one, such as {"name": "value"}.',
+  );
 }

@@ -1,0 +1,44 @@
+'use client';
+
+import { useRouter } from 'next/navigation';
+import { useEffect, useEffectEvent, useState, useTransition } from 'react';
+
+const THROTTLE_MS = 400;
+
+/** Draws the open page again when records or knowledge files change. `renderedAt` is by the server's clock. */
+export function LiveRefresh({ renderedAt }: { renderedAt: number }): null {
+  const router = useRouter();
+  const [outdated, setOutdated] = useState(false);
+  const [refreshing, startRefresh] = useTransition();
+
+  // One refresh at a time, so that a busy run cannot pile them up on a slow page.
+  useEffect(() => {
+    if (!outdated || refreshing) return;
+    const timer = setTimeout(() => {
+      setOutdated(false);
+      startRefresh(() => router.refresh());
+    }, THROTTLE_MS);
+    return () => clearTimeout(timer);
+  }, [outdated, refreshing, router]);
+
+  const open = useEffectEvent(() => new EventSource(`/api/v1/events?since=${renderedAt}`));
+
+  useEffect(() => {
+    let source: EventSource | undefined;
+    // A browser allows six connections to a host, so a hidden tab gives its own back.
+    const followVisibility = (): void => {
+      source?.close();
+      if (document.hidden) return;
+      source = open();
+      source.addEventListener('change', () => setOutdated(true));
+    };
+    followVisibility();
+    document.addEventListener('visibilitychange', followVisibility);
+    return () => {
+      document.removeEventListener('visibilitychange', followVisibility);
+      source?.close();
+    };
+  }, []);
+
+  return null;
+}
