@@ -4,6 +4,7 @@ import { ancestorsOf, isFile, readText, realPath } from '@/lib/system/files';
 
 export interface Checkout {
   top: string;
+  gitDir: string;
   /** Shared by a checkout and all its linked worktrees. */
   commonDir: string;
   /** For a linked worktree, the top of the checkout it was made from. */
@@ -18,7 +19,7 @@ export function findCheckout(dir: string): Checkout | null {
   const pointer = isFile(dotGit) ? readText(dotGit)?.match(/^gitdir: (.+)$/m)?.[1] : undefined;
   const gitDir = realPath(pointer ? path.resolve(top, pointer.trim()) : dotGit);
   const common = readText(path.join(gitDir, 'commondir'))?.trim();
-  if (!common) return { top, commonDir: gitDir, mainTop: null };
+  if (!common) return { top, gitDir, commonDir: gitDir, mainTop: null };
   const commonDir = realPath(path.resolve(gitDir, common));
-  return { top, commonDir, mainTop: path.dirname(commonDir) };
+  return { top, gitDir, commonDir, mainTop: path.dirname(commonDir) };
 }

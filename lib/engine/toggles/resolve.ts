@@ -5,6 +5,7 @@ import type { Variables } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
 import { unknownName } from '@/lib/system/nearest';
 import { type Problem, sourceSchema } from '@/lib/system/problems';
+import { isSecretName } from '@/lib/system/secrets';
 import { readYaml } from '@/lib/system/yaml-read';
 import {
   ASK,
@@ -17,7 +18,7 @@ import {
   type Toggle,
 } from './catalog';
 import { type Choices, choiceAt, choicesFile, type Place, parseChoices, placeLabel } from './choices';
-import { canonical, valueProblem } from './values';
+import { canonical, isFreeText, valueProblem } from './values';
 
 /** Strongest first. */
 export const LAYERS = ['task', 'environment', 'repo', 'scope', 'workspace', 'profile', 'catalog'] as const;
@@ -193,3 +194,8 @@ function unexplained(value: string, layer: Setting['layer'], source: string, at:
 
 /** Somebody chose it: it comes from neither a default nor a profile. */
 export const isChosen = ({ layer }: Setting): boolean => layer !== 'profile' && layer !== 'catalog';
+
+/** Free text from a variable with a secret's name, such as `DECK_REGISTRY_TOKEN`. It is never recorded. */
+export function isSecretSetting(toggle: Toggle, { layer }: Setting): boolean {
+  return layer === 'environment' && isFreeText(toggle) && isSecretName(toggle.id);
+}

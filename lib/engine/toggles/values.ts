@@ -45,3 +45,8 @@ export function valueProblem(toggle: Toggle, given: string, catalog: Catalog, wo
   const bounds = [Number.isFinite(min) ? ` from ${min}` : '', Number.isFinite(max) ? ` up to ${max}` : ''];
   return { message, next: `Use a whole number${bounds.join('')}.` };
 }
+
+/** Nothing limits its value. */
+export function isFreeText({ type, values, values_from }: Toggle): boolean {
+  return !values && !values_from && type !== 'bool' && type !== 'int';
+}

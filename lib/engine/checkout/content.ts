@@ -1,0 +1,139 @@
+import { copyFileSync, existsSync, lstatSync, mkdtempSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import type { Variables } from '@/lib/system/environment';
+import { git, splitRecords } from '@/lib/system/git';
+import { type Checkout, findCheckout } from './find';
+
+export interface Content {
+  /** Each tracked or unignored file, with its mode and the id that git would give it now. */
+  files: Map<string, string>;
+  /** Paths that differ from the head commit. */
+  dirty: string[];
+}
+
+export interface ContentRules {
+  isContent(file: string): boolean;
+  /** A nested checkout that is fingerprinted by itself. */
+  isOtherUnit(dir: string): boolean;
+}
+
+const GITLINK = '160000';
+// Settings under which git would trust a cache over the disk, or write beside the real index.
+const PLAIN_INDEX = [
+  'core.splitIndex',
+  'core.fsmonitor',
+  'core.untrackedCache',
+  'core.ignoreStat',
+  'core.safecrlf',
+].flatMap((name) => ['-c', `${name}=false`]);
+
+/**
+ * What a commit of the working tree would hold. git works on a copy of the index and writes no objects,
+ * so filters and line endings count as they would in a commit, and the repository stays untouched.
+ */
+export async function readContent(checkout: Checkout, vars: Variables, rules: ContentRules): Promise<Content> {
+  const scratch = mkdtempSync(path.join(tmpdir(), 'deck-index-'));
+  try {
+    const indexFile = copyIndex(checkout, scratch);
+    const run = async (args: string[], paths?: string[], answers: number[] = []): Promise<string[]> =>
+      splitRecords(
+        await git([...PLAIN_INDEX, ...args], {
+          cwd: checkout.top,
+          vars,
+          indexFile,
+          answers,
+          input: paths?.join('\0') ?? '',
+        }),
+      );
+    const update = async (flags: string[], paths: string[]): Promise<void> => {
+      if (paths.length > 0) await run(['update-index', ...flags, '-z', '--stdin'], paths);
+    };
+    const list = async (): Promise<Entry[]> => (await run(['ls-files', '--stage', '-v', '-z'])).map(parseEntry);
+
+    let entries = await list();
+    // These flags hide edits. A sparse checkout's absent files keep theirs, and so their committed content.
+    const onDisk = (file: string): boolean =>
+      lstatSync(path.join(checkout.top, file), { throwIfNoEntry: false }) !== undefined;
+    await update(
+      ['--no-assume-unchanged'],
+      entries.filter(({ tag }) => /[a-z]/.test(tag)).map(({ file }) => file),
+    );
+    await update(
+      ['--no-skip-worktree'],
+      entries.filter(({ tag, file }) => /s/i.test(tag) && onDisk(file)).map(({ file }) => file),
+    );
+
+    const touched = [...new Set(await run(['ls-files', '--modified', '--others', '--exclude-standard', '-z']))];
+    const nested = touched.filter((file) => file.endsWith('/')).map((dir) => dir.slice(0, -1));
+    const changed = touched.filter((file) => !file.endsWith('/') && rules.isContent(file));
+    // In reverse, so that a tracked path is removed before the new file or folder in its place is added.
+    await update(['--add', '--remove', '--replace', '--info-only'], changed.reverse());
+    if (changed.length > 0) entries = await list();
+
+    const [head] = await run(['rev-parse', '--quiet', '--verify', 'HEAD'], [], [1]);
+    const dirty = head
+      ? await run([
+          'diff-index',
+          '--cached',
+          '--name-only',
+          '--no-renames',
+          '--ignore-submodules=none',
+          '-z',
+          head.trim(),
+        ])
+      : entries.map(({ file }) => file);
+    const content: Content = {
+      files: new Map(entries.filter(({ file }) => rules.isContent(file)).map(({ file, id }) => [file, id])),
+      dirty: [...dirty, ...nested.filter((dir) => !rules.isOtherUnit(dir))].filter((file) => rules.isContent(file)),
+    };
+    const submodules = entries.filter(({ id }) => id.startsWith(GITLINK)).map(({ file }) => file);
+    for (const dir of [...submodules, ...nested]) await addNested(content, checkout, dir, vars, rules);
+    return content;
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+/** Replaces a nested checkout's commit by its files, so that an edit inside it is seen. */
+async function addNested(
+  content: Content,
+  outer: Checkout,
+  dir: string,
+  vars: Variables,
+  rules: ContentRules,
+): Promise<void> {
+  const top = path.join(outer.top, dir);
+  const checkout = existsSync(path.join(top, '.git')) && rules.isContent(dir) ? findCheckout(top) : null;
+  if (checkout || rules.isOtherUnit(dir)) content.files.delete(dir);
+  if (!checkout || rules.isOtherUnit(dir)) return;
+  const inner = await readContent(checkout, vars, {
+    isContent: (file) => rules.isContent(`${dir}/${file}`),
+    isOtherUnit: (file) => rules.isOtherUnit(`${dir}/${file}`),
+  });
+  for (const [file, id] of inner.files) content.files.set(`${dir}/${file}`, id);
+  content.dirty = content.dirty.concat(inner.dirty.map((file) => `${dir}/${file}`));
+}
+
+function copyIndex({ gitDir }: Checkout, scratch: string): string {
+  const [original, copy] = [path.join(gitDir, 'index'), path.join(scratch, 'index')];
+  const stats = statSync(original, { throwIfNoEntry: false });
+  if (stats) {
+    copyFileSync(original, copy);
+    // git rereads files that are as new as the index. A fresh time on the copy would hide an edit made in that second.
+    utimesSync(copy, stats.atime, Math.floor(stats.mtimeMs / 1000));
+  }
+  return copy;
+}
+
+interface Entry {
+  tag: string;
+  id: string;
+  file: string;
+}
+
+/** Reads `H 100644 <object> 0\t<path>`. */
+function parseEntry(record: string): Entry {
+  const tab = record.indexOf('\t');
+  return { tag: record.charAt(0), id: record.slice(2, tab - 2), file: record.slice(tab + 1) };
+}

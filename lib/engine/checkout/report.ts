@@ -1,0 +1,88 @@
+import * as z from 'zod';
+import { OUTSIDE_GIT, UNKNOWN } from './fingerprints';
+
+export const commitSchema = z.object({
+  sha: z.string(),
+  short: z.string(),
+  author: z.string(),
+  at: z.string(),
+  /** The value of the team's delivery trailer. */
+  change: z.string().nullable(),
+  subject: z.string(),
+  files: z.array(z.string()),
+  added: z.number(),
+  removed: z.number(),
+});
+export type Commit = z.infer<typeof commitSchema>;
+
+/** What only a machine with the checkout knows, about one task in one repository. */
+export const reportSchema = z.object({
+  repo: z.string(),
+  at: z.string(),
+  machine: z.string(),
+  fingerprint: z.string(),
+  /** Why the fingerprint is unknown. */
+  error: z.string().nullable(),
+  /** The linked worktree that was read in place of the registered checkout. */
+  worktree: z.string().nullable(),
+  /** Null when the head is detached. */
+  branch: z.string().nullable(),
+  head: z.string().nullable(),
+  /** With a shallow history, which commits belong to the task is unknown. */
+  shallow: z.boolean(),
+  /** Commits that name the task, newest first. */
+  commits: z.array(commitSchema),
+  since: z.string().nullable(),
+  /** Every commit after `since`. */
+  window: z.array(commitSchema),
+  /** There are more commits than are listed. */
+  capped: z.boolean(),
+  dirty: z.number(),
+  dirty_paths: z.array(z.string()),
+  /** Null without an upstream branch. */
+  unpushed: z.number().nullable(),
+  /** A later commit of the same branch, which this report has not read. */
+  newer_head: z.string().nullable(),
+  /** What the checkout has moved to, when this report was kept from before. */
+  moved_to: z.string().nullable(),
+});
+export type Report = z.infer<typeof reportSchema>;
+
+export const isInGit = ({ fingerprint }: Report): boolean => fingerprint !== OUTSIDE_GIT && fingerprint !== UNKNOWN;
+
+export interface Sighting {
+  /** Null when the checkout is absent. */
+  report: Report | null;
+  /** Gates ran for the task in this checkout, which says that the work is here. */
+  verifying: boolean;
+  /** Where the stored report's branch points now, if the checkout has it. */
+  storedBranchTip: string | null;
+}
+
+/** What stands after a new look at a checkout. An absent checkout or another branch replaces nothing. */
+export function combineReports(
+  stored: Report | undefined,
+  { report: fresh, verifying, storedBranchTip }: Sighting,
+): Report | undefined {
+  if (!stored || !fresh) return fresh ?? stored;
+  if (fresh.fingerprint === UNKNOWN) return { ...stored, at: fresh.at, fingerprint: UNKNOWN, error: fresh.error };
+  if (fresh.shallow && !stored.shallow && fresh.head === stored.head) {
+    return {
+      ...fresh,
+      branch: fresh.branch ?? stored.branch,
+      shallow: false,
+      commits: stored.commits,
+      window: stored.window,
+    };
+  }
+  if (fresh.branch === stored.branch || stored.head === null || !isInGit(fresh)) return fresh;
+
+  const shas = (report: Report): Set<string> => new Set(report.commits.map(({ sha }) => sha));
+  const [before, now] = [shas(stored), shas(fresh)];
+  const bringsCommits = [...now].some((sha) => !before.has(sha));
+  const keepsCommits = [...before].every((sha) => now.has(sha));
+  // The work has moved when this branch has a new commit of the task, or all the old ones and their branch is gone.
+  if (bringsCommits || (keepsCommits && (verifying || storedBranchTip === null))) return fresh;
+  const newer = storedBranchTip !== null && storedBranchTip !== stored.head ? storedBranchTip : null;
+  return { ...stored, newer_head: newer, moved_to: fresh.branch ?? 'a detached head' };
+}

@@ -1,0 +1,85 @@
+import { existsSync, readdirSync } from 'node:fs';
+import path from 'node:path';
+import type { Workspace } from '@/lib/engine/workspace/workspace';
+import { isDirectory, isInside, realPath } from '@/lib/system/files';
+import { type Checkout, findCheckout } from './find';
+
+/** Where a unit's files are on this machine. */
+export interface Site {
+  name: string;
+  dir: string | null;
+  present: boolean;
+  /** Null when it is absent or outside git. */
+  checkout: SiteCheckout | null;
+  /** Its path below the checkout's top; empty when it is the whole checkout. */
+  prefix: string;
+}
+
+export interface SiteCheckout extends Checkout {
+  /** The top that the descriptor names. It differs from `top` inside a linked worktree. */
+  registeredTop: string;
+}
+
+/** Finds units on disk. Inside a linked worktree of a registered checkout, that worktree stands in for it. */
+export class Sites {
+  /** The root, or its counterpart in the worktree. */
+  readonly root: string;
+  private readonly worktrees: Checkout[];
+  private readonly sites = new Map<string, Site>();
+
+  /** `remembered` are worktrees that a task was last seen in. The one at hand comes first. */
+  constructor(
+    private readonly workspace: Workspace,
+    remembered: readonly string[] = [],
+  ) {
+    const here = findCheckout(workspace.env.cwd);
+    const others = remembered.filter((dir) => existsSync(path.join(dir, '.git'))).map(findCheckout);
+    this.worktrees = [here, ...others].flatMap((checkout) => (checkout?.mainTop ? [checkout] : []));
+    this.root = this.locate(workspace.root).dir;
+  }
+
+  of(name: string): Site {
+    const site = this.sites.get(name) ?? this.find(name);
+    this.sites.set(name, site);
+    return site;
+  }
+
+  all(): Site[] {
+    return [...this.workspace.repos.keys()].map((name) => this.of(name));
+  }
+
+  /** The deepest unit that holds a folder. */
+  holding(dir: string): string | null {
+    const real = realPath(dir);
+    const holders = this.all().filter((site) => site.dir !== null && isInside(site.dir, real));
+    return holders.sort((a, b) => (b.dir?.length ?? 0) - (a.dir?.length ?? 0))[0]?.name ?? null;
+  }
+
+  private find(name: string): Site {
+    const registered = this.workspace.repos.get(name)?.dir ?? null;
+    if (registered === null) return { name, dir: null, present: false, checkout: null, prefix: '' };
+    const { dir, checkout } = this.locate(registered);
+    // An empty folder is what a submodule leaves until it is fetched.
+    const present = isDirectory(dir) && readdirSync(dir).length > 0;
+    if (!present || !checkout) return { name, dir, present, checkout: null, prefix: '' };
+    return { name, dir, present, checkout, prefix: path.relative(checkout.top, dir) };
+  }
+
+  private locate(registered: string): { dir: string; checkout: SiteCheckout | null } {
+    const real = realPath(registered);
+    const home = findCheckout(real);
+    if (!home) return { dir: real, checkout: null };
+    const used = this.worktrees.find(({ commonDir }) => commonDir === home.commonDir) ?? home;
+    return { dir: path.join(used.top, path.relative(home.top, real)), checkout: { ...used, registeredTop: home.top } };
+  }
+}
+
+/** The linked worktree that stands in for a unit's registered checkout, if one does. */
+export function worktreeOf({ checkout }: Site): string | null {
+  return checkout && checkout.top !== checkout.registeredTop ? checkout.top : null;
+}
+
+/** The checkouts that hold the given units, each once. */
+export function checkoutsOf(sites: readonly Site[]): SiteCheckout[] {
+  return [...new Map(sites.flatMap(({ checkout }) => (checkout ? [[checkout.top, checkout] as const] : []))).values()];
+}

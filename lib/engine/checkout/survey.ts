@@ -1,0 +1,160 @@
+import { hostname } from 'node:os';
+import pMap from 'p-map';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { LIMITS } from '@/lib/system/limits';
+import {
+  ABSENT,
+  checkoutFailure,
+  GIT_PROCESSES,
+  OUTSIDE_GIT,
+  readUnits,
+  UNKNOWN,
+  type UnitContent,
+} from './fingerprints';
+import { attribute, History } from './history';
+import { Ownership } from './ownership';
+import { type Commit, combineReports, type Report } from './report';
+import { checkoutsOf, type SiteCheckout, type Sites, worktreeOf } from './sites';
+
+export interface SurveyRequest {
+  task: string;
+  since: string | null;
+  trailer: string | null;
+  /** The task's reports so far. */
+  stored: ReadonlyMap<string, Report>;
+}
+
+interface CheckoutState extends Pick<Report, 'branch' | 'head' | 'shallow' | 'unpushed' | 'newer_head' | 'error'> {
+  commits: Map<string, Commit[]>;
+  window: Map<string, Commit[]>;
+  tips: Map<string, string | null>;
+}
+
+const NO_HISTORY: CheckoutState = {
+  branch: null,
+  head: null,
+  shallow: false,
+  unpushed: null,
+  newer_head: null,
+  error: null,
+  commits: new Map(),
+  window: new Map(),
+  tips: new Map(),
+};
+const DIRTY_PATHS_LISTED = 10;
+
+/** One look at every checkout for a task's commits. Content costs more, and is read only for the units asked for. */
+export class Survey {
+  private constructor(
+    private readonly knowledge: Knowledge,
+    private readonly sites: Sites,
+    private readonly request: SurveyRequest,
+    private readonly states: ReadonlyMap<string, CheckoutState>,
+  ) {}
+
+  static async take(knowledge: Knowledge, sites: Sites, request: SurveyRequest): Promise<Survey> {
+    const read = async (checkout: SiteCheckout): Promise<[string, CheckoutState]> => [
+      checkout.top,
+      await readState(knowledge, sites, checkout, request).catch((error: unknown) => ({
+        ...NO_HISTORY,
+        error: checkoutFailure(error),
+      })),
+    ];
+    const states = await pMap(checkoutsOf(sites.all()), read, { concurrency: GIT_PROCESSES });
+    return new Survey(knowledge, sites, request, new Map(states));
+  }
+
+  /** The units in which the task has commits, or may have. */
+  get found(): string[] {
+    return this.knowledge.graph.names.filter((name) => {
+      const { commits, window, error } = this.stateOf(name);
+      return error !== null || Boolean(commits.get(name)?.length || window.get(name)?.length);
+    });
+  }
+
+  /** What the given units look like now. An absent one has no report. */
+  async look(names: readonly string[]): Promise<Map<string, Report>> {
+    return this.reportsOf(await readUnits(this.knowledge, this.sites, names));
+  }
+
+  reportsOf(units: ReadonlyMap<string, UnitContent>): Map<string, Report> {
+    const present = [...units].filter(([, { fingerprint }]) => fingerprint !== ABSENT);
+    return new Map(present.map(([name, content]) => [name, this.reportOf(name, content)]));
+  }
+
+  /** The task's reports once the fresh ones are taken in. `verifying` are the units that gates run for. */
+  combine(fresh: ReadonlyMap<string, Report>, verifying: ReadonlySet<string> = new Set()): Map<string, Report> {
+    const reports = new Map(this.request.stored);
+    for (const [name, report] of fresh) {
+      const stored = reports.get(name);
+      const storedBranchTip = this.stateOf(name).tips.get(stored?.branch ?? '') ?? null;
+      reports.set(name, combineReports(stored, { report, verifying: verifying.has(name), storedBranchTip }) ?? report);
+    }
+    return reports;
+  }
+
+  private stateOf(name: string): CheckoutState {
+    return this.states.get(this.sites.of(name).checkout?.top ?? '') ?? NO_HISTORY;
+  }
+
+  private reportOf(repo: string, content: UnitContent): Report {
+    const state = content.fingerprint === OUTSIDE_GIT ? NO_HISTORY : this.stateOf(repo);
+    const [commits, window] = [state.commits.get(repo) ?? [], state.window.get(repo) ?? []];
+    const error = content.error ?? state.error;
+    const cap = LIMITS.commitsPerRepository;
+    return {
+      repo,
+      at: new Date().toISOString(),
+      machine: hostname(),
+      fingerprint: error ? UNKNOWN : content.fingerprint,
+      error,
+      worktree: worktreeOf(this.sites.of(repo)),
+      branch: state.branch,
+      head: state.head,
+      shallow: state.shallow,
+      commits: commits.slice(0, cap),
+      since: this.request.since,
+      window: window.slice(0, cap),
+      capped: (commits.length || window.length) > cap,
+      dirty: content.dirty.length,
+      dirty_paths: content.dirty.slice(0, DIRTY_PATHS_LISTED),
+      unpushed: state.unpushed,
+      // That the rest of the team moved on in a repository which the task left alone is no news about the task.
+      newer_head: commits.length > 0 ? state.newer_head : null,
+      moved_to: null,
+    };
+  }
+}
+
+async function readState(
+  knowledge: Knowledge,
+  sites: Sites,
+  checkout: SiteCheckout,
+  request: SurveyRequest,
+): Promise<CheckoutState> {
+  const history = new History(checkout, knowledge.env.vars);
+  const [head, branch] = await Promise.all([history.resolve('HEAD'), history.branch()]);
+  if (!head) return { ...NO_HISTORY, branch };
+  const ownership = new Ownership(knowledge, sites, checkout);
+  const [naming, since, tracking] = await Promise.all([
+    history.naming(request.task, request.trailer),
+    request.since ? history.since(request.since, request.trailer) : [],
+    branch ? history.tracking(branch) : null,
+  ]);
+  const tips = new Map<string, string | null>();
+  for (const left of new Set(ownership.units.map(({ name }) => request.stored.get(name)?.branch))) {
+    if (left && left !== branch) tips.set(left, await history.resolve(`refs/heads/${left}`));
+  }
+  return {
+    branch,
+    head,
+    shallow: history.shallow,
+    unpushed: tracking?.ahead ?? null,
+    // After an amend the upstream branch differs too, but it is the older of the two.
+    newer_head: tracking && tracking.behind > 0 && tracking.ahead === 0 ? tracking.tip : null,
+    error: null,
+    commits: attribute(naming, ownership),
+    window: attribute(since, ownership),
+    tips,
+  };
+}

@@ -1,0 +1,130 @@
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { configFile } from '@/lib/engine/packs/detect';
+import { readPacks } from '@/lib/engine/packs/load';
+import { type Overlap, refuseCollisions } from '@/lib/engine/packs/overlap';
+import type { Pack } from '@/lib/engine/packs/pack';
+import type { Source } from '@/lib/system/errors';
+import { suggestName } from '@/lib/system/nearest';
+import { isRecord, readYaml, valueAt } from '@/lib/system/yaml-read';
+import { parseFile } from '@/lib/system/yaml-schema';
+import { checkMeasures } from './measures';
+import { type GateEntry, gatesFileSchema } from './schema';
+
+export interface Gate {
+  id: string;
+  /** Its keys after overrides. */
+  entry: GateEntry;
+  /** The same, as written, with keys that deck does not read. */
+  declared: Record<string, unknown>;
+  /** The pack that declares it, then each that overrides it. */
+  origins: { pack: Pack; source: Source }[];
+  /** The pack that gave the command. */
+  home: Pack;
+  /** The repositories that it is bound to; null for all. */
+  bound: string[] | null;
+  /** Repositories whose own pack replaced it. */
+  except: string[];
+}
+
+export interface GateSet {
+  /** In merge order. */
+  gates: Gate[];
+  overlaid: Overlap[];
+  collisions: Overlap[];
+}
+
+/** Use as `knowledge.part(readGates)`. A collision stops the call. */
+export function readGates(knowledge: Knowledge): Gate[] {
+  const { gates, collisions } = knowledge.part(mergeGates);
+  refuseCollisions(collisions);
+  return gates;
+}
+
+/** The gates with their collisions as data, for commands that report on packs. */
+export function mergeGates(knowledge: Knowledge): GateSet {
+  const set: GateSet = { gates: [], overlaid: [], collisions: [] };
+  for (const gate of knowledge.part(readPacks).packs.flatMap((pack) => gatesOfPack(knowledge, pack))) {
+    const namesakes = set.gates.filter(({ id }) => id === gate.id);
+    const [first] = namesakes;
+    const rival = namesakes.find((other) => !areDisjoint(other, gate));
+    if (first && gate.entry.overrides) {
+      set.overlaid.push(overlapOf(first, gate));
+      override(set.gates, first, gate);
+    } else if (rival) {
+      set.collisions.push(overlapOf(rival, gate));
+    } else {
+      set.gates.push(gate);
+    }
+  }
+  return set;
+}
+
+export function gatesOfPack({ workspace, warnings }: Knowledge, pack: Pack): Gate[] {
+  const yaml = readYaml(configFile(pack.dir, 'gates'));
+  const packRepos = pack.repo ? [pack.repo] : pack.scope ? (workspace.scopes.get(pack.scope)?.repos ?? []) : null;
+  return parseFile(yaml, gatesFileSchema, warnings).gates.map((entry, index) => {
+    const keys = ['gates', index];
+    checkMeasures(entry.measures ?? [], (at) => yaml.sourceOf([...keys, 'measures', ...at]));
+    for (const name of (entry.only_repos ?? []).filter((repo) => !workspace.repos.has(repo))) {
+      const message = `The gate ${entry.id} is limited to the unknown repository "${name}".`;
+      warnings.push({
+        message,
+        next: suggestName(name, workspace.repos.keys()),
+        source: yaml.sourceOf([...keys, 'only_repos']),
+      });
+    }
+    const declared = valueAt(yaml.typed, keys);
+    return {
+      id: entry.id,
+      entry,
+      declared: isRecord(declared) ? declared : {},
+      origins: [{ pack, source: yaml.sourceOf(keys) }],
+      home: pack,
+      bound: entry.only_repos?.length ? entry.only_repos : packRepos,
+      except: [],
+    };
+  });
+}
+
+function override(gates: Gate[], first: Gate, patch: Gate): void {
+  const { repo } = patch.home;
+  const givesRepos = Boolean(patch.entry.only_repos?.length);
+  const givesCommand = patch.entry.per_repo !== undefined || patch.entry.once !== undefined;
+  const merged: Gate = {
+    ...first,
+    entry: { ...first.entry, ...patch.entry },
+    declared: { ...first.declared, ...patch.declared },
+    origins: [...first.origins, ...patch.origins],
+    home: givesCommand ? patch.home : first.home,
+    bound: givesRepos ? patch.bound : first.bound,
+  };
+  if (repo === null || givesRepos) {
+    Object.assign(first, merged);
+  } else {
+    first.except = [...first.except, repo];
+    gates.push({ ...merged, bound: [repo], except: [] });
+  }
+}
+
+export function covers({ bound, except }: Gate, repo: string): boolean {
+  return (bound === null || bound.includes(repo)) && !except.includes(repo);
+}
+
+const areDisjoint = (a: Gate, b: Gate): boolean =>
+  a.bound !== null && b.bound !== null && !b.bound.some((repo) => covers(a, repo));
+
+/** `A + B` after an override. */
+export const packLabel = ({ origins }: Gate): string => origins.map(({ pack }) => pack.name).join(' + ');
+
+/** Where it was last declared. */
+export const sourceOf = ({ origins, home }: Gate): Source => origins.at(-1)?.source ?? { file: home.dir };
+
+function overlapOf(earlier: Gate, later: Gate): Overlap {
+  const packs = [...earlier.origins, ...later.origins].map(({ pack }) => pack.name);
+  return {
+    kind: 'gate',
+    id: later.id,
+    packs,
+    sources: [earlier.origins[0]?.source ?? sourceOf(earlier), sourceOf(later)],
+  };
+}

@@ -1,0 +1,35 @@
+import * as z from 'zod';
+import { sourceSchema } from '@/lib/system/problems';
+
+/** One gate in one repository, or a `once` gate: the unit of planning and of evidence. */
+export const checkSchema = z.object({
+  /** Such as `unit@ledger`. The same in every run. */
+  key: z.string(),
+  repo: z.string().nullable(),
+  command: z.string().nullable(),
+  /** A digest of the gate as declared, the values that it uses and the pack scripts that it names. */
+  definition: z.string(),
+  /** Null when it would run. */
+  status: z.enum(['skipped', 'blocked']).nullable(),
+  cause: z.enum(['level', 'when', 'undecided', 'no_command', 'fault', 'unselected', 'current']).nullable(),
+  reason: z.string().nullable(),
+  /** What would unblock it. */
+  next: z.string().nullable(),
+});
+export type Check = z.infer<typeof checkSchema>;
+
+export const plannedGateSchema = z.object({
+  id: z.string(),
+  title: z.string(),
+  pack: z.string(),
+  from_level: z.string(),
+  source: sourceSchema,
+  per_repo: z.boolean(),
+  /** Null when any of its checks would run. */
+  status: z.enum(['skipped', 'blocked']).nullable(),
+  reason: z.string().nullable(),
+  checks: z.array(checkSchema),
+  /** Downstream repositories that it leaves out. */
+  downstream: z.array(z.string()),
+});
+export type PlannedGate = z.infer<typeof plannedGateSchema>;

@@ -1,0 +1,158 @@
+import type { Sites } from '@/lib/engine/checkout/sites';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { readPacks } from '@/lib/engine/packs/load';
+import { ASK, ladderOf } from '@/lib/engine/toggles/catalog';
+import type { Toggles } from '@/lib/engine/toggles/resolve';
+import { valueProblem } from '@/lib/engine/toggles/values';
+import { formatSource } from '@/lib/system/errors';
+import { isInside } from '@/lib/system/files';
+import { digest } from '@/lib/system/names';
+import { suggestName } from '@/lib/system/nearest';
+import { unique } from '@/lib/system/words';
+import { type Levels, levelAt } from './levels';
+import { covers, type Gate, packLabel, readGates, sourceOf } from './load';
+import type { Check, PlannedGate } from './plan-schema';
+import { packScripts } from './scripts';
+import { type Rendered, renderCommand, variablesIn } from './variables';
+
+export type GatePlan = PlannedGate & { gate: Gate };
+type Ruling = Pick<Check, 'status' | 'cause' | 'reason' | 'next'>;
+
+const RUNS: Ruling = { status: null, cause: null, reason: null, next: null };
+export const skipped = (cause: Check['cause'], reason: string): Ruling => ({
+  status: 'skipped',
+  cause,
+  reason,
+  next: null,
+});
+const blocked = (reason: string, next: string): Ruling => ({ status: 'blocked', cause: 'fault', reason, next });
+
+export const commandOf = ({ entry }: Gate): string => entry.per_repo?.trim() || entry.once?.trim() || '';
+
+/** The toggles that decide whether a gate applies, or that its command reads. */
+export function togglesOf(gate: Gate): string[] {
+  const read = variablesIn(commandOf(gate)).flatMap((name) => {
+    if (name.startsWith('target.')) return ['target'];
+    return name.startsWith('toggle.') ? [name.slice('toggle.'.length)] : [];
+  });
+  return unique([...Object.keys(gate.entry.when ?? {}), ...read]);
+}
+
+/** Weighs every gate against a level, repositories and toggles. `gate list`, `gate run` and the bundle all ask it. */
+export class Planner {
+  readonly ladder: string[];
+  private readonly gates: Gate[];
+  private readonly packDirs: string[];
+
+  constructor(
+    readonly knowledge: Knowledge,
+    readonly toggles: Toggles,
+    readonly sites: Sites,
+  ) {
+    this.ladder = ladderOf(toggles.catalog);
+    this.gates = knowledge.part(readGates);
+    const { packsRoots } = knowledge.workspace;
+    const packs = knowledge.part(readPacks).packs.map(({ dir }) => dir);
+    this.packDirs = [...packsRoots, ...packs.filter((dir) => !packsRoots.some((root) => isInside(root, dir)))];
+  }
+
+  /** By rung, then in merge order. `repos` are in the order in which to run. */
+  plan(repos: readonly string[], levels: Levels): GatePlan[] {
+    const height = ({ from_level }: GatePlan): number =>
+      this.ladder.includes(from_level) ? this.ladder.indexOf(from_level) : this.ladder.length;
+    return this.gates.map((gate) => this.planGate(gate, repos, levels)).sort((a, b) => height(a) - height(b));
+  }
+
+  private planGate(gate: Gate, repos: readonly string[], levels: Levels): GatePlan {
+    const { entry } = gate;
+    const rung = entry.from_level ?? this.ladder[0] ?? '';
+    const perRepo = Boolean(entry.per_repo?.trim());
+    const bound = perRepo ? repos.filter((repo) => covers(gate, repo)) : [];
+    const isLeftOut = (repo: string): boolean => !entry.include_downstream && this.knowledge.graph.isDownstream(repo);
+    const downstream = bound.filter(isLeftOut);
+    const places = perRepo ? bound.filter((repo) => !isLeftOut(repo)) : [null];
+    const checks = places.map((repo) => this.planCheck(gate, repo, rung, levelAt(levels, repo)));
+    const nowhere =
+      downstream.length > 0 ? 'it leaves out downstream repositories' : 'it covers none of these repositories';
+    const planned = { id: gate.id, title: entry.title ?? gate.id, pack: packLabel(gate), from_level: rung, gate };
+    return withChecks({ ...planned, source: sourceOf(gate), per_repo: perRepo, downstream, reason: nowhere }, checks);
+  }
+
+  private planCheck(gate: Gate, repo: string | null, rung: string, level: string): Check {
+    const { workspace } = this.knowledge;
+    const dir = repo === null ? this.sites.root : this.sites.of(repo).dir;
+    const bindings = { workspace, toggles: this.toggles, root: this.sites.root, packDir: gate.home.dir };
+    const rendered = renderCommand(commandOf(gate), { ...bindings, repo: repo === null ? null : { name: repo, dir } });
+    const scripts = packScripts(rendered.command, dir ?? this.sites.root, this.packDirs);
+    // The values in `when` are left out: switching a gate off must not retire its failure.
+    const definition = digest(JSON.stringify([gate.entry, rendered.values, scripts]));
+    const ruling = this.byLevel(gate, rung, level) ?? this.byWhen(gate, repo) ?? byCommand(gate, rendered);
+    const owner = repo ?? (gate.bound && gate.origins.findLast(({ pack }) => pack.repo)?.pack.name);
+    return {
+      key: owner ? `${gate.id}@${owner}` : gate.id,
+      repo,
+      command: rendered.command || null,
+      definition,
+      ...ruling,
+    };
+  }
+
+  private byLevel(gate: Gate, rung: string, level: string): Ruling | null {
+    if (!this.ladder.includes(rung)) {
+      const next = `Correct from_level at ${formatSource(sourceOf(gate))}. ${suggestName(rung, this.ladder)}`;
+      return blocked(`its from_level "${rung}" is not a rung`, next);
+    }
+    const isAbove = this.ladder.indexOf(rung) > this.ladder.indexOf(level);
+    return isAbove ? skipped('level', `its rung ${rung} is above the level ${level}`) : null;
+  }
+
+  /** A misspelt toggle or value blocks: read as "does not match", it would switch the gate off unseen. */
+  private byWhen(gate: Gate, repo: string | null): Ruling | null {
+    const { toggles } = this;
+    const correct = `Correct "when" at ${formatSource(sourceOf(gate))}.`;
+    const rulings = Object.entries(gate.entry.when ?? {}).flatMap(([id, wanted]): Ruling[] => {
+      const toggle = toggles.catalog.toggles.get(id);
+      if (!toggle) {
+        return [
+          blocked(
+            `"when" names the unknown toggle "${id}"`,
+            `${correct} ${suggestName(id, toggles.catalog.toggles.keys())}`,
+          ),
+        ];
+      }
+      if (toggles.matches(id, wanted, repo)) return [];
+      const setting = toggles.find(id, repo);
+      if (!setting) return [blocked(`${id} has no value`, `Run "deck toggle set ${id} VALUE".`)];
+      const wrong = toggles.problemWith(id, setting);
+      if (wrong)
+        return [blocked(`${id} is "${setting.value}" (${setting.source}), which is not one of its values`, wrong.next)];
+      // The targets differ from machine to machine, so an unknown one is no slip.
+      const slip = toggle.values_from
+        ? null
+        : wanted.map((value) => valueProblem(toggle, value, toggles.catalog, this.knowledge.workspace)).find(Boolean);
+      if (slip)
+        return [blocked(`"when" waits for a value that ${id} cannot have`, `${correct} ${slip.message} ${slip.next}`)];
+      const needs = `it needs ${id} to be ${wanted.join(' or ')}`;
+      if (setting.value === ASK) return [skipped('undecided', `${needs}, and that is not decided`)];
+      return [skipped('when', `${needs}, and it is ${setting.value} (${setting.source})`)];
+    });
+    const worst = (cause: Check['cause']): Ruling | undefined => rulings.find((ruling) => ruling.cause === cause);
+    return worst('fault') ?? worst('when') ?? worst('undecided') ?? null;
+  }
+}
+
+function byCommand(gate: Gate, { command, unresolved: [first] }: Rendered): Ruling {
+  const template = commandOf(gate);
+  if (!template)
+    return blocked('it has no command', `Give it "per_repo" or "once" at ${formatSource(sourceOf(gate))}.`);
+  if (!first) return command.trim() ? RUNS : skipped('no_command', 'its command is empty here');
+  const reason = `${first.name} has no value`;
+  return first.name === template ? skipped('no_command', reason) : blocked(reason, first.next);
+}
+
+/** A gate's status and reason follow from its checks. With none, the given reason stands. */
+export function withChecks(gate: Omit<GatePlan, 'checks' | 'status'>, checks: Check[]): GatePlan {
+  if (checks.some(({ status }) => status === null)) return { ...gate, checks, status: null, reason: null };
+  const telling = checks.find(({ status }) => status === 'blocked') ?? checks[0];
+  return { ...gate, checks, status: telling?.status ?? 'skipped', reason: telling?.reason ?? gate.reason };
+}

@@ -1,0 +1,57 @@
+import { existsSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { split } from 'shlex';
+import { isDirectory, isFile, isInside } from '@/lib/system/files';
+import { digest } from '@/lib/system/names';
+
+const PIECE = /(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^;|&'"\\])+/gs;
+const SHELL = /^(bash|sh|zsh)$/;
+const INTERPRETER = /^(python[23]?|node|ruby|perl|pwsh)$/;
+// Only the shell knows what a word with one of these means.
+const EXPANDS = /[$*~?`<>(){}[\]=]/;
+
+/** The words of each simple command. */
+function piecesOf(command: string): string[][] {
+  return (command.match(PIECE) ?? []).map((piece) => {
+    try {
+      return split(piece);
+    } catch {
+      // Not plain words; bash will have its say.
+      return [];
+    }
+  });
+}
+
+/** A script that the command runs and that is not there. */
+export function missingScript(command: string, cwd: string): string | undefined {
+  // What follows a here-document or a comment is not read, and after `cd` the folder is unknown.
+  for (const words of piecesOf(command.split(/<<|(?:^|\s)#/)[0] ?? '')) {
+    if (words.some((word) => /^\(*(cd|pushd)$/.test(word))) break;
+    const script = scriptOf(words);
+    if (script && !EXPANDS.test(script) && !existsSync(path.resolve(cwd, script))) return script;
+  }
+  return undefined;
+}
+
+function scriptOf([program = '', ...args]: string[]): string | undefined {
+  if (program.includes('/')) return program;
+  const inline = SHELL.test(program) ? /^-\w*[cos]$/ : /^-(\w*[cemp]|[EIrWX]|-?[\w-]{3,})$/;
+  if (!SHELL.test(program) && !INTERPRETER.test(program)) return undefined;
+  const position = args.findIndex((arg) => !arg.startsWith('-'));
+  // After an option that takes code or a value, the next word is no script.
+  return args.slice(0, position).some((arg) => inline.test(arg) || arg === '-') ? undefined : args[position];
+}
+
+/** Digests of the files in packs that a command names. A change to one changes the gate. */
+export function packScripts(command: string, cwd: string, packDirs: readonly string[]): string[] {
+  const words = [...piecesOf(command).flat(), ...command.split(/[\s'"=;|&<>()`]+/)].filter(Boolean);
+  const inPacks = (base: string): string[] =>
+    words
+      .filter((word) => word.length < 1024 && word.split('/').every((segment) => Buffer.byteLength(segment) < 256))
+      .map((word) => path.resolve(base, word))
+      .filter((file) => packDirs.some((dir) => isInside(dir, file)));
+  const named = inPacks(cwd);
+  // As in `cd ${pack.dir} && ./check.sh`.
+  const files = new Set([...named, ...named.filter(isDirectory).flatMap(inPacks)].filter(isFile));
+  return [...files].map((file) => digest(readFileSync(file, 'latin1'))).sort();
+}
