@@ -1,0 +1,152 @@
+import { and, countDistinct, desc, eq, inArray, lt, max, type SQL } from 'drizzle-orm';
+import type { Db } from '@/db/open';
+import { heartbeats, results, runEnds, runs, snapshots } from '@/db/schema/evidence';
+import type { Result, Run, RunEnd, RunStart, Snapshot } from '@/lib/engine/evidence/records';
+
+/** Each append returns whether it added a row: storing a record twice changes nothing. */
+export function appendRun(db: Db, start: RunStart, by: Pick<Run, 'actor' | 'origin'>): boolean {
+  return (
+    db
+      .insert(runs)
+      .values({ id: start.id, task: start.task, ...by, start })
+      .onConflictDoNothing()
+      .run().changes > 0
+  );
+}
+
+export function appendResult(db: Db, run: string, result: Result): boolean {
+  return (
+    db.insert(results).values({ run, check: result.check, repo: result.repo, result }).onConflictDoNothing().run()
+      .changes > 0
+  );
+}
+
+export function appendEnd(db: Db, run: string, end: RunEnd): boolean {
+  return (
+    db
+      .insert(runEnds)
+      .values({ run, ...end })
+      .onConflictDoNothing()
+      .run().changes > 0
+  );
+}
+
+export function appendSnapshot(db: Db, id: string, units: Snapshot): void {
+  db.insert(snapshots).values({ id, units }).onConflictDoNothing().run();
+}
+
+export function beat(db: Db, run: string, running: string[]): void {
+  const set = { at: new Date().toISOString(), running };
+  db.insert(heartbeats)
+    .values({ run, ...set })
+    .onConflictDoUpdate({ target: heartbeats.run, set })
+    .run();
+}
+
+/** Who started a run, for which task, and whether it has ended. */
+export function findRunOwner(
+  db: Db,
+  id: string,
+): { task: string; actor: string; origin: Run['origin']; ended: string | null } | undefined {
+  return db
+    .select({ task: runs.task, actor: runs.actor, origin: runs.origin, ended: runEnds.finished })
+    .from(runs)
+    .leftJoin(runEnds, eq(runEnds.run, runs.id))
+    .where(eq(runs.id, id))
+    .get();
+}
+
+export const findRun = (db: Db, id: string): Run | undefined => loadRuns(db, eq(runs.id, id))[0];
+
+/** Oldest first. */
+export const runsOfTask = (db: Db, task: string): Run[] => loadRuns(db, eq(runs.task, task));
+
+export interface RunFilter {
+  task?: string | undefined;
+  repo?: string | undefined;
+  before?: number | undefined;
+}
+
+/** Newest first. `next` is the `before` of the following page. */
+export function pageOfRuns(
+  db: Db,
+  { task, repo, before }: RunFilter,
+  limit: number,
+): { runs: Run[]; next: number | null } {
+  const inRepo = (name: string): SQL =>
+    inArray(runs.id, db.select({ run: results.run }).from(results).where(eq(results.repo, name)));
+  const filter = and(
+    task ? eq(runs.task, task) : undefined,
+    repo ? inRepo(repo) : undefined,
+    before ? lt(runs.seq, before) : undefined,
+  );
+  const found = db
+    .select({ seq: runs.seq })
+    .from(runs)
+    .where(filter)
+    .orderBy(desc(runs.seq))
+    .limit(limit + 1)
+    .all();
+  const page = found.slice(0, limit).map(({ seq }) => seq);
+  return {
+    runs: loadRuns(db, inArray(runs.seq, page)).reverse(),
+    next: found.length > limit ? (page.at(-1) ?? null) : null,
+  };
+}
+
+/** Tasks that have runs, the most recently run first. */
+export function pageOfTasks(db: Db, offset: number, limit: number): { tasks: string[]; total: number } {
+  const rows = db
+    .select({ task: runs.task })
+    .from(runs)
+    .groupBy(runs.task)
+    .orderBy(desc(max(runs.seq)))
+    .limit(limit)
+    .offset(offset)
+    .all();
+  const total =
+    db
+      .select({ total: countDistinct(runs.task) })
+      .from(runs)
+      .get()?.total ?? 0;
+  return { tasks: rows.map(({ task }) => task), total };
+}
+
+export function snapshotsOf(db: Db, ofRuns: readonly Run[]): Map<string, Snapshot> {
+  const ids = [...new Set(ofRuns.flatMap((run) => run.results.map(({ snapshot }) => snapshot)))];
+  return new Map(
+    db
+      .select()
+      .from(snapshots)
+      .where(inArray(snapshots.id, ids))
+      .all()
+      .map(({ id, units }) => [id, units]),
+  );
+}
+
+function loadRuns(db: Db, filter: SQL): Run[] {
+  const rows = db
+    .select()
+    .from(runs)
+    .leftJoin(runEnds, eq(runEnds.run, runs.id))
+    .leftJoin(heartbeats, eq(heartbeats.run, runs.id))
+    .where(filter)
+    .orderBy(runs.seq)
+    .all();
+  const loaded = new Map<string, Run>(
+    rows.map(({ runs: { id, start, actor, origin }, run_ends: end, heartbeats: heartbeat }) => [
+      id,
+      { ...start, actor, origin, end, heartbeat, results: [] },
+    ]),
+  );
+  const ids = db.select({ id: runs.id }).from(runs).where(filter);
+  for (const { run, seq, result } of db
+    .select()
+    .from(results)
+    .where(inArray(results.run, ids))
+    .orderBy(results.seq)
+    .all()) {
+    loaded.get(run)?.results.push({ ...result, seq });
+  }
+  return [...loaded.values()];
+}

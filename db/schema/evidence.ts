@@ -1,0 +1,82 @@
+import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
+import type { Report } from '@/lib/engine/checkout/report';
+import type { Result, RunEnd, RunStart, Snapshot } from '@/lib/engine/evidence/records';
+
+/** The start of each run. Runs, results, ends and snapshots are append-only; triggers see to it. */
+export const runs = sqliteTable(
+  'runs',
+  {
+    seq: integer().primaryKey({ autoIncrement: true }),
+    id: text().notNull().unique(),
+    task: text().notNull(),
+    actor: text().notNull(),
+    origin: text({ enum: ['local', 'ci'] }).notNull(),
+    start: text({ mode: 'json' }).$type<RunStart>().notNull(),
+  },
+  (table) => [index('runs_task').on(table.task, table.seq)],
+);
+
+const ofRun = () =>
+  text()
+    .notNull()
+    .references(() => runs.id);
+
+export const results = sqliteTable(
+  'results',
+  {
+    seq: integer().primaryKey({ autoIncrement: true }),
+    run: ofRun(),
+    check: text('check_key').notNull(),
+    repo: text(),
+    result: text({ mode: 'json' }).$type<Result>().notNull(),
+  },
+  (table) => [
+    uniqueIndex('results_run_check').on(table.run, table.check),
+    index('results_repo').on(table.repo, table.run),
+  ],
+);
+
+export const runEnds = sqliteTable('run_ends', {
+  run: ofRun().primaryKey(),
+  outcome: text().$type<RunEnd['outcome']>().notNull(),
+  finished: text().notNull(),
+});
+
+export const snapshots = sqliteTable('snapshots', {
+  id: text().primaryKey(),
+  units: text({ mode: 'json' }).$type<Snapshot>().notNull(),
+});
+
+/** Overwritten while a run lasts. No part of the evidence. */
+export const heartbeats = sqliteTable('heartbeats', {
+  run: ofRun().primaryKey(),
+  at: text().notNull(),
+  running: text({ mode: 'json' }).$type<string[]>().notNull(),
+});
+
+/** The checkout report that stands for each task and repository. */
+export const reports = sqliteTable(
+  'reports',
+  {
+    task: text().notNull(),
+    repo: text().notNull(),
+    at: text().notNull(),
+    report: text({ mode: 'json' }).$type<Report>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.task, table.repo] }), index('reports_repo').on(table.repo, table.at)],
+);
+
+export const waivers = sqliteTable(
+  'waivers',
+  {
+    id: integer().primaryKey({ autoIncrement: true }),
+    task: text().notNull(),
+    blocker: text().notNull(),
+    inputs: text().notNull(),
+    reason: text().notNull(),
+    actor: text().notNull(),
+    at: text().notNull(),
+    withdrawnAt: text('withdrawn_at'),
+  },
+  (table) => [index('waivers_task').on(table.task)],
+);

@@ -1,0 +1,13 @@
+import path from 'node:path';
+import { fileNameOf } from '@/lib/system/names';
+
+/** A check's log. Its name is derived, so no record or request can point at another file. */
+export function logFile(stateDir: string, run: string, check: string): string {
+  return path.join(stateDir, 'logs', run, `${fileNameOf(check)}.log`);
+}
+
+/** The copies that scripts and CI artifacts read. deck never reads them back. */
+export function exportFiles(stateDir: string, task: string): { record: string; logs: string } {
+  const dir = path.join(stateDir, 'gates');
+  return { record: path.join(dir, `${fileNameOf(task)}.json`), logs: path.join(dir, 'logs', fileNameOf(task)) };
+}

@@ -1,0 +1,113 @@
+import * as z from 'zod';
+import { levelsSchema } from '@/lib/engine/gates/levels';
+import { measurementSchema } from '@/lib/engine/gates/measures';
+import { plannedGateSchema } from '@/lib/engine/gates/plan-schema';
+import { settingSchema } from '@/lib/engine/toggles/resolve';
+
+const names = z.array(z.string());
+/** Made by the producer. It names the folder of the run's logs. */
+export const runIdSchema = z.string().regex(/^[A-Za-z0-9][\w-]{0,63}$/, 'a run id has letters, digits, "_" and "-"');
+
+/** The first row of a run: all that was known before a gate ran. */
+export const runStartSchema = z.object({
+  id: runIdSchema,
+  task: z.string(),
+  started: z.iso.datetime(),
+  machine: z.string(),
+  pid: z.number(),
+  session: z.string(),
+  /** `only` and `stale` runs add to earlier ones. */
+  mode: z.enum(['full', 'only', 'stale']),
+  ...levelsSchema.shape,
+  /** The reason given for the level. */
+  why: z.string().nullable(),
+  ladder: names,
+  scope: z.string().nullable(),
+  scope_repos: names.nullable(),
+  registry_repos: names,
+  /** As asked for with `--repos`. */
+  named_repos: names,
+  covered_repos: names,
+  gates: z.array(plannedGateSchema),
+  /** Every toggle, then those that differ in a covered repository. */
+  toggles: z.array(settingSchema.extend({ id: z.string(), repo: z.string().nullable() })),
+  commits: z.array(
+    z.object({
+      repo: z.string(),
+      branch: z.string().nullable(),
+      head: z.string().nullable(),
+      dirty: z.number(),
+      worktree: z.string().nullable(),
+    }),
+  ),
+  /** The head of the checkout that holds the descriptor. */
+  collection_commit: z.string().nullable(),
+});
+export type RunStart = z.infer<typeof runStartSchema>;
+
+/** Each unit's fingerprint at one moment. Stored once under its digest, and shared by the results made on it. */
+export const snapshotSchema = z.record(z.string(), z.string());
+export type Snapshot = z.infer<typeof snapshotSchema>;
+
+export const resultSchema = z.object({
+  check: z.string(),
+  gate: z.string(),
+  repo: z.string().nullable(),
+  status: z.enum(['passed', 'failed', 'blocked', 'interrupted']),
+  reason: z.string().nullable(),
+  next: z.string().nullable(),
+  exit: z.number().nullable(),
+  seconds: z.number().nullable(),
+  /** Whether it has a log. */
+  logged: z.boolean(),
+  tail: z.string(),
+  measured: z.array(measurementSchema),
+  definition: z.string(),
+  /** The snapshot taken before it ran. */
+  snapshot: z.string(),
+  /** Inputs that were different afterwards, as `unit/path`. Any makes the result stale for good. */
+  changed: names,
+  finished: z.iso.datetime(),
+});
+export type Result = z.infer<typeof resultSchema>;
+
+export const runEndSchema = z.object({
+  /** `empty`: no gate passed or failed. `stale`: all passed, but inputs changed meanwhile. */
+  outcome: z.enum(['passed', 'stale', 'failed', 'blocked', 'empty', 'interrupted']),
+  finished: z.iso.datetime(),
+});
+export type RunEnd = z.infer<typeof runEndSchema>;
+
+export interface Heartbeat {
+  at: string;
+  /** The checks under way. */
+  running: string[];
+}
+
+/** A run as the store holds it. */
+export interface Run extends RunStart {
+  actor: string;
+  /** From the credential that sent it. */
+  origin: 'local' | 'ci';
+  results: StoredResult[];
+  end: RunEnd | null;
+  heartbeat: Heartbeat | null;
+}
+
+export interface StoredResult extends Result {
+  /** The store's order, which decides what is later. Clocks do not. */
+  seq: number;
+}
+
+export const waiverSchema = z.object({
+  id: z.number(),
+  task: z.string(),
+  /** The id of the blocker. */
+  blocker: z.string(),
+  /** A digest of the blocker's inputs. The waiver ends when they change. */
+  inputs: z.string(),
+  reason: z.string(),
+  actor: z.string(),
+  at: z.string(),
+});
+export type Waiver = z.infer<typeof waiverSchema>;

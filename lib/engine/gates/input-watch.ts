@@ -1,0 +1,49 @@
+import { ABSENT, changedPaths, readUnits, type UnitContent } from '@/lib/engine/checkout/fingerprints';
+import type { Sites } from '@/lib/engine/checkout/sites';
+import type { Snapshot } from '@/lib/engine/evidence/records';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { digest } from '@/lib/system/names';
+
+export interface Reading {
+  id: string;
+  snapshot: Snapshot;
+  units: ReadonlyMap<string, UnitContent>;
+}
+
+export const snapshotId = (snapshot: Snapshot): string => digest(JSON.stringify(Object.entries(snapshot).sort()));
+
+function readingOf(units: ReadonlyMap<string, UnitContent>): Reading {
+  const snapshot = Object.fromEntries([...units].map(([name, { fingerprint }]) => [name, fingerprint]));
+  return { id: snapshotId(snapshot), snapshot, units };
+}
+
+const PATHS_NAMED = 20;
+
+/** Keeps the fingerprints of a run's inputs up to date while its gates run. */
+export class InputWatch {
+  latest: Reading;
+
+  constructor(
+    private readonly knowledge: Knowledge,
+    private readonly sites: Sites,
+    units: ReadonlyMap<string, UnitContent>,
+  ) {
+    this.latest = readingOf(units);
+  }
+
+  async reread(names: readonly string[]): Promise<void> {
+    const fresh = await readUnits(this.knowledge, this.sites, names);
+    this.latest = readingOf(new Map([...this.latest.units, ...fresh]));
+  }
+
+  /** The paths in the given units that differ from an earlier reading, as `unit/path`. */
+  changedSince(before: Reading, names: readonly string[]): string[] {
+    if (before.id === this.latest.id) return [];
+    const paths = names.flatMap((name) => {
+      const [then, now] = [before.units.get(name), this.latest.units.get(name)];
+      if (!then || !now || (then.fingerprint === ABSENT && now.fingerprint === ABSENT)) return [];
+      return changedPaths(this.sites.of(name), then, now).map((file) => (file === '.' ? name : `${name}/${file}`));
+    });
+    return paths.slice(0, PATHS_NAMED);
+  }
+}

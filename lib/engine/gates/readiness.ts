@@ -1,0 +1,37 @@
+import type { Sites } from '@/lib/engine/checkout/sites';
+import { ASK } from '@/lib/engine/toggles/catalog';
+import type { Toggles } from '@/lib/engine/toggles/resolve';
+import { DeckError } from '@/lib/system/errors';
+import type { Check } from './plan-schema';
+import { missingScript } from './scripts';
+
+export interface Obstacle {
+  reason: string;
+  next: string;
+}
+
+export const workingDir = (sites: Sites, { repo }: Check): string =>
+  (repo === null ? null : sites.of(repo).dir) ?? sites.root;
+
+/** What on this machine keeps a planned check from running. Asked last, because an earlier gate may build the script. */
+export function obstacleTo(check: Check, sites: Sites): Obstacle | null {
+  const site = check.repo === null ? null : sites.of(check.repo);
+  if (site && site.dir === null)
+    return { reason: `${site.name} has no path`, next: 'Give it a "path" in the descriptor.' };
+  if (site && !site.present) return { reason: `${site.name} is not cloned here`, next: `Clone it to ${site.dir}.` };
+  const cwd = workingDir(sites, check);
+  const script = missingScript(check.command ?? '', cwd);
+  return script
+    ? { reason: `the script ${script} does not exist`, next: `Add it in ${cwd}, or correct the gate's command.` }
+    : null;
+}
+
+/** The allowlist: no command is built while a chosen target is not a declared one, at any level. */
+export function requireDeclaredTargets(toggles: Toggles, repos: readonly string[]): void {
+  if (!toggles.catalog.toggles.has('target')) return;
+  for (const repo of [null, ...repos]) {
+    const setting = toggles.find('target', repo);
+    const problem = setting && setting.value !== ASK ? toggles.problemWith('target', setting) : null;
+    if (problem) throw new DeckError('refused', problem.message, problem.next, problem.source);
+  }
+}

@@ -1,0 +1,144 @@
+import { stripVTControlCharacters } from 'node:util';
+import { UNKNOWN } from '@/lib/engine/checkout/fingerprints';
+import type { Sites } from '@/lib/engine/checkout/sites';
+import { logFile } from '@/lib/engine/evidence/files';
+import type { Result, RunEnd, Snapshot } from '@/lib/engine/evidence/records';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { readFileEnd } from '@/lib/system/file-end';
+import { LIMITS } from '@/lib/system/limits';
+import { maskText } from '@/lib/system/secrets';
+import { runShell } from '@/lib/system/shell';
+import type { InputWatch, Reading } from './input-watch';
+import { takeMeasures } from './measures';
+import { type GatePlan, togglesOf } from './plan';
+import type { Check } from './plan-schema';
+import { type Obstacle, obstacleTo, workingDir } from './readiness';
+import { inGraphOrder } from './schedule';
+
+export interface RunnerSetup {
+  id: string;
+  knowledge: Knowledge;
+  sites: Sites;
+  watch: InputWatch;
+  covered: readonly string[];
+  secrets: readonly string[];
+  jobs: number;
+  keepGoing: boolean;
+  signal: AbortSignal | undefined;
+  onStart(check: Check): void;
+  /** As soon as the command ends. Its result follows once the inputs have been read again. */
+  onFinish(result: Result): void;
+  store(results: Result[], snapshots: Snapshot[]): Promise<unknown>;
+}
+
+const DEFAULT_TIMEOUT_SECONDS = 1800;
+const TAIL_LINES = 12;
+const TAIL_BYTES = 8192;
+// Reading the inputs after each of many quick checks would take longer than the checks.
+const SETTLE_AFTER_MS = 500;
+
+/** Climbs the ladder: runs each planned check, and stores its result with the inputs that it was about. */
+export class Runner {
+  private readonly results: Result[] = [];
+  private unsettled: { result: Result; before: Reading }[] = [];
+  private settling: Promise<void> = Promise.resolve();
+  private settledAt = performance.now();
+
+  constructor(private readonly setup: RunnerSetup) {}
+
+  async run(plans: readonly GatePlan[]): Promise<RunEnd['outcome']> {
+    const { knowledge, jobs, keepGoing, signal } = this.setup;
+    for (const plan of plans) {
+      const checks = plan.checks.filter(({ status }) => status !== 'skipped');
+      // Two deployments to one host would trip over each other.
+      const parallel = togglesOf(plan.gate).includes('target') ? 1 : jobs;
+      await inGraphOrder(knowledge.graph, checks, parallel, (check) => this.attempt(plan, check));
+      await this.settle();
+      if (signal?.aborted) return 'interrupted';
+      if (!keepGoing && this.results.some(({ status }) => status !== 'passed')) break;
+    }
+    if (this.results.some(({ status }) => status === 'failed')) return 'failed';
+    if (this.results.some(({ status }) => status === 'blocked')) return 'blocked';
+    if (this.results.some(({ changed }) => changed.length > 0)) return 'stale';
+    const hasCurrent = plans.some(({ checks }) => checks.some(({ cause }) => cause === 'current'));
+    return this.results.length > 0 || hasCurrent ? 'passed' : 'empty';
+  }
+
+  private async attempt(plan: GatePlan, check: Check): Promise<void> {
+    const { watch, signal, secrets } = this.setup;
+    if (signal?.aborted) return;
+    const before = watch.latest;
+    const obstacle = this.obstacleTo(check, before);
+    const outcome = obstacle
+      ? {
+          status: 'blocked' as const,
+          reason: maskText(obstacle.reason, secrets),
+          next: maskText(obstacle.next, secrets),
+        }
+      : await this.execute(plan, check);
+    const result: Result = {
+      ...{ check: check.key, gate: plan.id, repo: check.repo, definition: check.definition, snapshot: before.id },
+      ...{ reason: null, next: null, exit: null, seconds: null, logged: false, tail: '', measured: [], changed: [] },
+      ...outcome,
+      finished: new Date().toISOString(),
+    };
+    this.unsettled.push({ result, before });
+    this.setup.onFinish(result);
+    if (result.status === 'failed' || performance.now() - this.settledAt > SETTLE_AFTER_MS) await this.settle();
+  }
+
+  private obstacleTo(check: Check, { snapshot, units }: Reading): Obstacle | null {
+    if (check.status === 'blocked') return { reason: check.reason ?? '', next: check.next ?? '' };
+    const hasUnknown = Object.values(snapshot).includes(UNKNOWN);
+    const unknown = hasUnknown ? this.inputsOf([check.repo]).find((unit) => snapshot[unit] === UNKNOWN) : undefined;
+    if (unknown === undefined) return obstacleTo(check, this.setup.sites);
+    const next = `Run "git status" in ${this.setup.sites.of(unknown).dir}, and mend what it reports.`;
+    return { reason: `${unknown} cannot be read (${units.get(unknown)?.error})`, next };
+  }
+
+  private async execute(
+    { id, gate: { entry } }: GatePlan,
+    check: Check,
+  ): Promise<Partial<Result> & Pick<Result, 'status'>> {
+    const { knowledge, sites, secrets, signal } = this.setup;
+    const log = logFile(knowledge.workspace.stateDir, this.setup.id, check.key);
+    const timeoutSeconds = entry.timeout ?? DEFAULT_TIMEOUT_SECONDS;
+    this.setup.onStart(check);
+    const job = { command: check.command ?? '', cwd: workingDir(sites, check), vars: knowledge.env.vars };
+    const { exit, ended, seconds } = await runShell({ ...job, timeoutSeconds, logFile: log, secrets, signal });
+
+    const end = readFileEnd(log, entry.measures?.length ? LIMITS.measuredLogBytes : TAIL_BYTES);
+    const output = { ...end, text: stripVTControlCharacters(end.text).replaceAll('\r\n', '\n') };
+    const tail = output.text.slice(-TAIL_BYTES).trimEnd().split('\n').slice(-TAIL_LINES).join('\n');
+    const ran = { exit, seconds, logged: true, tail };
+    if (ended === 'interrupt') return { ...ran, status: 'interrupted', reason: 'the run was interrupted' };
+    const measured = takeMeasures(id, check.repo, entry.measures ?? [], output);
+    if (exit === 0) return { ...ran, measured, status: 'passed' };
+    const reason = ended === 'timeout' ? `it timed out after ${timeoutSeconds} s` : `it exited with ${exit}`;
+    return { ...ran, measured, status: 'failed', reason };
+  }
+
+  /** Reads the inputs again, then stores the results that waited for that. */
+  private settle(): Promise<void> {
+    this.settling = this.settling.then(async () => {
+      const { watch, store } = this.setup;
+      const batch = this.unsettled;
+      this.unsettled = [];
+      if (batch.length === 0) return;
+      const executed = batch.filter(({ result }) => result.logged);
+      await watch.reread(this.inputsOf(executed.map(({ result }) => result.repo)));
+      for (const { result, before } of executed) {
+        if (before.id !== watch.latest.id) result.changed = watch.changedSince(before, this.inputsOf([result.repo]));
+      }
+      const results = batch.map(({ result }) => result);
+      await store(results, [...new Set(batch.map(({ before }) => before.snapshot))]);
+      this.results.push(...results);
+      this.settledAt = performance.now();
+    });
+    return this.settling;
+  }
+
+  private inputsOf(repos: readonly (string | null)[]): string[] {
+    return this.setup.knowledge.graph.upstream(repos.flatMap((repo) => repo ?? this.setup.covered));
+  }
+}
