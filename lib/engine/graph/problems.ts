@@ -63,3 +63,9 @@ export function graphProblems(workspace: Workspace, graph: Graph): Problem[] {
     ...badCouplings,
   ];
 }
+
+/** A coupling is symmetric, so either of the two may declare it. */
+export function couplingSource(workspace: Workspace, one: string, other: string): Source {
+  const [from, to] = workspace.repos.get(one)?.couples.includes(other) ? [one, other] : [other, one];
+  return edgeSource(workspace, from, to, 'couples');
+}

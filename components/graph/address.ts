@@ -1,0 +1,20 @@
+import { allValues, hrefs, oneValue, type SearchParams } from '@/components/ui/hrefs';
+
+/** All that is chosen on the graph page, as its URL holds it. */
+export type GraphAddress = { repo: string[]; scope: string | undefined; q: string | undefined };
+
+export function readAddress(params: SearchParams): GraphAddress {
+  return {
+    repo: [...new Set(allValues(params.repo))],
+    scope: oneValue(params.scope),
+    q: oneValue(params.q)?.trim() || undefined,
+  };
+}
+
+/** Choosing ends a search, since the search was the way to the choice. */
+export const choosing = ({ scope }: GraphAddress, repo: string[]): string => hrefs.graph({ repo, scope });
+
+export function toggling(address: GraphAddress, name: string): string {
+  const { repo } = address;
+  return choosing(address, repo.includes(name) ? repo.filter((other) => other !== name) : [...repo, name]);
+}
