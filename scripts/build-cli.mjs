@@ -10,6 +10,8 @@ await build({
   platform: 'node',
   target: 'node20',
   format: 'cjs',
+  // Libraries written as ES modules ask for their own URL, which CommonJS does not have.
+  define: { 'import.meta.url': '__filename' },
   external: ['better-sqlite3'],
   logLevel: 'warning',
 });

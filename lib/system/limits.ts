@@ -4,6 +4,9 @@ const MIB = 1024 * 1024;
 export const LIMITS = {
   textFileBytes: 16 * MIB,
   yamlAliasExpansions: 100_000,
+  /** How many folders down `import` looks. */
+  checkoutSearchDepth: 4,
+  packageSearchDepth: 5,
   taskIdLength: 128,
   reasonLength: 4000,
   commitsPerRepository: 50,

@@ -9,7 +9,11 @@ interface CommandModule {
 
 /** In the order of `deck --help`. */
 export const COMMANDS: readonly CommandModule[] = [
+  { names: ['setup', 'init', 'import'], load: () => import('./setup') },
+  { names: ['root', 'info', 'repos', 'path', 'get', 'paths', 'targets'], load: () => import('./workspace') },
   { names: ['impact', 'order'], load: () => import('./graph') },
+  { names: ['scopes', 'scope'], load: () => import('./scopes') },
+  { names: ['packs', 'pack'], load: () => import('./packs') },
   { names: ['serve', 'sign-in'], load: () => import('./serve') },
   { names: ['token'], load: () => import('./token') },
 ];

@@ -11,7 +11,7 @@ import type { PackPlace } from './pack';
 const OLD_SHARED_NAMES = ['_workspace', '_all', '_shared', '_common'];
 
 /** Says why a `packs_root` adds nothing, or null when it is a collection. The older flat shape is refused. */
-export function checkCollection(workspace: Workspace, root: string): Problem | null {
+export function checkCollection(workspace: Pick<Workspace, 'name'>, root: string): Problem | null {
   const source = { file: root };
   if (!isDirectory(root)) {
     return { message: 'This collection does not exist.', next: 'Clone it, or correct "packs_root".', source };
@@ -37,7 +37,7 @@ function flatPacks(root: string): string[] {
   );
 }
 
-function newPlace(workspace: Workspace, root: string, pack: string): string {
+function newPlace(workspace: Pick<Workspace, 'name'>, root: string, pack: string): string {
   const { scope } = readDetect(path.join(root, pack), []);
   if (scope) return `_workspaces/${workspace.name ?? ALL}/${scope}`;
   return OLD_SHARED_NAMES.includes(path.basename(pack)) ? `_workspaces/${ALL}/${NO_SCOPE}` : `_repos/${pack}`;
@@ -58,7 +58,7 @@ export function layerPacks({ name, packsRoots }: Workspace): PackPlace[] {
 }
 
 /** The packs under `_repos` that belong to a registered repository, sorted by path. */
-export function repositoryPacks(workspace: Workspace): PackPlace[] {
+export function repositoryPacks(workspace: Pick<Workspace, 'repos' | 'packsRoots'>): PackPlace[] {
   const ownerOf = ownerFinder(workspace);
   const claims = new Map<string, PackPlace>();
   const claim = (dir: string, ...names: string[]): boolean => {
@@ -89,7 +89,7 @@ export function repositoryPacks(workspace: Workspace): PackPlace[] {
 const PACK_PARTS = ['config', '.claude-plugin', 'rules'];
 
 /** A folder's name is a registry key, or else the last segment of one repository's path. */
-function ownerFinder({ repos }: Workspace): (dir: string, names: string[]) => string | undefined {
+function ownerFinder({ repos }: Pick<Workspace, 'repos'>): (dir: string, names: string[]) => string | undefined {
   const bySegment = new Map<string, string[]>();
   for (const { name, dir } of repos.values()) {
     if (dir) bySegment.set(path.basename(dir), [...(bySegment.get(path.basename(dir)) ?? []), name]);

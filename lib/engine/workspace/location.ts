@@ -4,11 +4,11 @@ import { findCheckout } from '@/lib/engine/checkout/find';
 import { readDetect } from '@/lib/engine/packs/detect';
 import { type Environment, resolvePath, splitPaths } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
-import { ancestorsOf, isDirectory, isFile, realPath } from '@/lib/system/files';
+import { ancestorsOf, foldersIn, isDirectory, isFile, realPath } from '@/lib/system/files';
 import { readYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
 import { machineSchema } from './schema';
-import { namedStateDir, readSelection, type Selection } from './selection';
+import { deckHome, namedStateDir, readSelection, type Selection } from './selection';
 
 export interface Root {
   root: string;
@@ -49,6 +49,14 @@ export function rootOfNamed(env: Environment, name: string): string | null {
   const dir = namedStateDir(env, name);
   const { root } = parseFile(readYaml(path.join(dir, 'machine.yaml')), machineSchema.pick({ root: true }), []);
   return root ? realPath(resolvePath(env, dir, root)) : null;
+}
+
+/** The workspaces that were set up on this machine, and the root of each. */
+export function namedWorkspaces(env: Environment): Map<string, string> {
+  const roots = foldersIn(path.join(deckHome(env), 'workspaces')).map(
+    (name) => [name, rootOfNamed(env, name)] as const,
+  );
+  return new Map(roots.flatMap(([name, root]) => (root ? [[name, root]] : [])));
 }
 
 /** `setup` and `init` pass no selection: they are about the folder at hand. */

@@ -23,6 +23,7 @@ export interface Scope {
   keys: KeyPath;
   /** A second definition. It makes the scope unusable, because the two are never merged. */
   rival: Source | null;
+  problems: Problem[];
 }
 
 interface ScopeInputs {
@@ -51,8 +52,9 @@ export function readScopes(
       continue;
     }
     const repos = [...new Set(entry.repos)].filter((repo) => inputs.repos.has(repo));
-    scopes.set(name, { ...definition, title: entry.title ?? name, repos, rival: null });
-    problems.push(...problemsOf(definition, inputs));
+    const own = problemsOf(definition, inputs);
+    scopes.set(name, { ...definition, title: entry.title ?? name, repos, rival: null, problems: own });
+    problems.push(...own);
   }
   return { scopes, problems };
 }

@@ -35,6 +35,8 @@ export interface Workspace extends Location {
   declared: Descriptor;
   /** The descriptor under the machine overlay, for `get` and `${workspace.…}`. */
   data: { text: Record<string, unknown>; typed: Record<string, unknown> };
+  /** The keys that the machine file replaces. */
+  overlaid: readonly string[];
   /** The registry, in declared order. */
   repos: ReadonlyMap<string, Repo>;
   scopes: ReadonlyMap<string, Scope>;
@@ -85,6 +87,7 @@ export function loadWorkspace(env: Environment, location: Location, warnings: Pr
     machine,
     declared,
     data: { text: merged('text'), typed: merged('typed') },
+    overlaid,
     repos,
     scopes,
     activeScope: activeScopeOf(env, location.selection, scopes, problems, warnings),
@@ -123,11 +126,14 @@ function findDescriptor(env: Environment, location: Location, overlay: Machine, 
   const { selection } = location;
   const candidates = [overlay.packs_root ?? []].flat().flatMap((collection) => {
     if (!selection) return [];
-    const dir = path.join(resolvePath(env, location.root, collection), '_workspaces', selection.workspace);
-    return [selection.scope, NO_SCOPE].map((scope) => path.join(dir, scope, 'workspace.yaml'));
+    const dir = resolvePath(env, location.root, collection);
+    return [selection.scope, NO_SCOPE].map((scope) => layerDescriptor(dir, selection.workspace, scope));
   });
   return candidates.find(isFile) ?? path.join(location.stateDir, 'workspace.yaml');
 }
+
+export const layerDescriptor = (collection: string, workspace: string, scope = NO_SCOPE): string =>
+  path.join(collection, '_workspaces', workspace, scope, 'workspace.yaml');
 
 /** Reads `<collection>/_workspaces/<workspace>/<scope>/workspace.yaml`. */
 function layerOf(descriptorFile: string): { collection: string; workspace: string } | null {
@@ -137,7 +143,11 @@ function layerOf(descriptorFile: string): { collection: string; workspace: strin
   return { collection: path.dirname(workspacesDir), workspace: path.basename(workspaceDir) };
 }
 
-function readRepos(descriptor: YamlFile, declared: Descriptor, resolve: (dir: string) => string): Map<string, Repo> {
+export function readRepos(
+  descriptor: YamlFile,
+  declared: Descriptor,
+  resolve: (dir: string) => string,
+): Map<string, Repo> {
   const repos = new Map<string, Repo>();
   for (const name of keysInOrder(descriptor, ['repos'])) {
     const entry = declared.repos[name];

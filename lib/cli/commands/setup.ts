@@ -1,0 +1,133 @@
+import path from 'node:path';
+import type { Command } from 'commander';
+import { renderFiles } from '@/lib/cli/file-changes';
+import { collectNames, columns, example, paint, section } from '@/lib/cli/format';
+import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
+import type { OutputOf } from '@/lib/operations/operation';
+import { importLayout } from '@/lib/operations/setup/import';
+import { init } from '@/lib/operations/setup/init';
+import { setup } from '@/lib/operations/setup/setup';
+import { listOf, plural } from '@/lib/system/words';
+
+interface InitFlags extends JsonFlag {
+  force?: boolean;
+  from?: string | true;
+  packsRoot?: string;
+  workspace?: string;
+}
+
+interface SetupFlags extends InitFlags {
+  from?: string;
+  root?: string;
+  repos?: string[];
+  createPacks?: boolean;
+  dryRun?: boolean;
+}
+
+const LAYOUTS = 'repo, submodules, npm, checkouts or packages';
+const repositories = (count: number): string => plural(count, 'repository', 'repositories');
+
+export function register(program: Command, terminal: Terminal): void {
+  program
+    .command('setup')
+    .description('find the repositories, describe them in a collection, and select the workspace')
+    .option('--root <dir>', 'the folder that holds the repositories (default: this one)')
+    .option('--packs-root <dir>', "the team's collection, or a new folder for one")
+    .option('--create-packs', 'scaffold a pack for each repository that has none')
+    .option('--workspace <name>', "the workspace's name (default: the root's)")
+    .option('--repos <names...>', 'take only these repositories', collectNames)
+    .option('--from <layout>', `read only this layout: ${LAYOUTS}`)
+    .option('--force', 'set up again, and merge what is found into the descriptor')
+    .option('--dry-run', 'show what would be written')
+    .option('--json', 'print JSON')
+    .addHelpText('after', example('deck setup --packs-root ../shop-packs --create-packs'))
+    .action(async (flags: SetupFlags) => {
+      const input = { ...flags, packs_root: flags.packsRoot, create_packs: flags.createPacks, dry_run: flags.dryRun };
+      terminal.report(flags, await terminal.call(setup, input), renderSetup);
+    });
+
+  program
+    .command('init')
+    .description('make this folder a workspace, with its state in .deck/')
+    .option('--from [layout]', `import the repositories too: ${LAYOUTS} (default: detect)`)
+    .option('--packs-root <dir>', 'a collection; its descriptor is pointed to, not copied')
+    .option('--workspace <name>', "which of the collection's descriptors to use")
+    .option('--force', 'overwrite the descriptor and the choices in .deck/')
+    .option('--json', 'print JSON')
+    .addHelpText('after', example('deck init --from', 'deck init --packs-root ../shop-packs --workspace shop'))
+    .action(async (flags: InitFlags) => {
+      terminal.report(flags, await terminal.call(init, { ...flags, packs_root: flags.packsRoot }), (answer) => [
+        `The workspace is at ${paint('bold', answer.root)}, with ${repositories(answer.repos.length)}.`,
+        ...renderFiles(answer.files),
+        '',
+        answer.repos.length === 0
+          ? `Next: run "deck import --write", or list the repositories in ${answer.descriptor}.`
+          : `Next: check the edges in ${answer.descriptor}, then run "deck impact ${answer.repos[0]}".`,
+      ]);
+    });
+
+  program
+    .command('import')
+    .description('derive the repositories from the layout on disk')
+    .argument('[layout]', `${LAYOUTS} (default: detect)`)
+    .option('--write', 'merge them into the descriptor')
+    .option('--json', 'print JSON')
+    .addHelpText('after', example('deck import submodules --write'))
+    .action(async (layout: string | undefined, flags: JsonFlag & { write?: boolean }) => {
+      terminal.report(flags, await terminal.call(importLayout, { layout, write: flags.write }), renderImport);
+    });
+}
+
+function renderImport({ layout, repos, kept, written, descriptor }: OutputOf<typeof importLayout>): string[] {
+  const rows = repos.map(({ name, path, remote_id, change }) => [name, path, remote_id ?? '', paint('dim', change)]);
+  const preview = descriptor
+    ? `Add --write to merge this into ${descriptor}.`
+    : 'Run "deck init --from" to start a descriptor with them.';
+  const outcome = written
+    ? `Merged into ${descriptor}. The edges are yours to add.`
+    : `Nothing was written. ${preview}`;
+  return [
+    `The ${layout} layout holds ${repositories(repos.length)}.`,
+    ...columns(rows, '  '),
+    ...section('Not in the layout, and kept', kept.length > 0 ? [`  ${listOf(kept, 20)}`] : []),
+    '',
+    repos.every(({ change }) => change === 'unchanged') ? 'The descriptor is up to date.' : outcome,
+  ];
+}
+
+const TO_FILL_IN = {
+  edges: 'Edges: under "impacts", the repositories that a change to each one reaches.',
+  targets: 'Targets: the hosts that gates may deploy to, if any.',
+};
+const TRACKING = {
+  tracked: 'tracked by git',
+  untracked: 'not tracked by git',
+  unknown: 'git could not say if it is tracked',
+};
+
+function renderSetup(answer: OutputOf<typeof setup>): string[] {
+  // A new pack is five files; its folder says as much.
+  const files = answer.files.flatMap((each) => {
+    if (each.file.endsWith('/.claude-plugin/plugin.json'))
+      return { ...each, file: `${path.dirname(path.dirname(each.file))}/` };
+    return path.basename(path.dirname(each.file)) === 'config' && each.file.includes('/_repos/') ? [] : each;
+  });
+  const withoutPack = [`  ${listOf(answer.without_pack, 20)}`, '  "deck setup --create-packs" scaffolds one for each.'];
+  return [
+    `${paint('bold', answer.workspace)} at ${answer.root} has ${repositories(answer.repos.length)}: ${listOf(answer.repos, 20)}.`,
+    ...renderFiles(files, answer.dry_run),
+    ...section('Without a pack', answer.without_pack.length > 0 ? withoutPack : []),
+    ...section(
+      'Agent instructions that deck did not place, and leaves alone',
+      columns(
+        answer.instruction_files.map(({ file, git }) => [file, paint('dim', TRACKING[git])]),
+        '  ',
+      ),
+    ),
+    ...section(
+      'Only a person can fill in',
+      answer.to_fill_in.flatMap(({ what, file }) => [`  ${TO_FILL_IN[what]}`, `    ${file}`]),
+    ),
+    ...(answer.dry_run ? ['', 'This was a dry run: nothing was written.'] : []),
+  ];
+}

@@ -1,0 +1,94 @@
+import type { Command } from 'commander';
+import { columns, example, paint } from '@/lib/cli/format';
+import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
+import type { OutputOf } from '@/lib/operations/operation';
+import { get } from '@/lib/operations/workspace/get';
+import { info } from '@/lib/operations/workspace/info';
+import { repoPath } from '@/lib/operations/workspace/path';
+import { paths } from '@/lib/operations/workspace/paths';
+import { repos } from '@/lib/operations/workspace/repos';
+import { root } from '@/lib/operations/workspace/root';
+import { targets } from '@/lib/operations/workspace/targets';
+import { isDirectory } from '@/lib/system/files';
+import { listOf } from '@/lib/system/words';
+
+interface ReposFlags extends JsonFlag {
+  verbose?: boolean;
+  downstreamOnly?: boolean;
+  buildableOnly?: boolean;
+}
+
+const tabbed = (...cells: unknown[]): string => cells.map((cell) => cell ?? '').join('\t');
+
+export function register(program: Command, terminal: Terminal): void {
+  const command = (usage: string, description: string, sample: string): Command =>
+    program
+      .command(usage)
+      .description(description)
+      .option('--json', 'print JSON')
+      .addHelpText('after', example(sample));
+
+  command('root', 'print the workspace root', 'cd "$(deck root)"').action(async (flags: JsonFlag) => {
+    const answer = await terminal.call(root, {});
+    terminal.report(flags, answer, () => answer.root);
+    if (!flags.json) terminal.note(`from ${answer.source}`);
+  });
+
+  command('info', 'summarise the workspace', 'deck info').action(async (flags: JsonFlag) => {
+    terminal.report(flags, await terminal.call(info, {}), renderInfo);
+  });
+
+  command('repos', 'list the repositories', 'deck --scope checkout repos --verbose')
+    .option('--verbose', 'add the path and the build target')
+    .option('--downstream-only', 'only downstream repositories')
+    .option('--buildable-only', 'only repositories that are not downstream')
+    .action(async (flags: ReposFlags) => {
+      const input = { downstream_only: flags.downstreamOnly, buildable_only: flags.buildableOnly };
+      terminal.report(flags, await terminal.call(repos, input), (answer) =>
+        answer.repos.map((repo) => (flags.verbose ? tabbed(repo.name, repo.path, repo.build_target) : repo.name)),
+      );
+    });
+
+  command('path <repo>', "print a repository's folder", 'cd "$(deck path orders)"').action(
+    async (repo: string, flags: JsonFlag) => {
+      terminal.report(flags, await terminal.call(repoPath, { repo }), (answer) => answer.path);
+    },
+  );
+
+  command('get <key>', 'print a descriptor value by dotted key', 'deck get repos.schema.impacts.0').action(
+    async (key: string, flags: JsonFlag) => {
+      terminal.report(flags, await terminal.call(get, { key }), ({ value }) =>
+        typeof value === 'string' ? value : JSON.stringify(value),
+      );
+    },
+  );
+
+  command('paths', 'list the named folders that gates may use', 'deck paths').action(async (flags: JsonFlag) => {
+    terminal.report(flags, await terminal.call(paths, {}), (answer) =>
+      Object.entries(answer).map(([name, dir]) => tabbed(name, dir, ...(isDirectory(dir) ? [] : ['(missing)']))),
+    );
+  });
+
+  command('targets', 'list the hosts that gates may use', 'deck targets').action(async (flags: JsonFlag) => {
+    terminal.report(flags, await terminal.call(targets, {}), (answer) =>
+      answer.map(({ host, role, alias }) => tabbed(host, role, alias)),
+    );
+  });
+}
+
+function renderInfo(answer: OutputOf<typeof info>): string[] {
+  const list = (names: string[]): string => listOf(names, 12) || paint('dim', 'none');
+  const each = (label: string, lines: string[]): string[][] =>
+    (lines.length > 0 ? lines : [list([])]).map((line, index) => [index === 0 ? label : '', line]);
+  return columns([
+    ...(answer.name ? [['Workspace', answer.name]] : []),
+    ['Root', `${answer.root} ${paint('dim', `(from ${answer.source})`)}`],
+    ['Descriptor', answer.descriptor ? answer.descriptor_file : 'none: run "deck setup" or "deck init"'],
+    ['State', answer.state],
+    ['Repositories', list(answer.repos)],
+    ['Scopes', list(answer.scopes.map((name) => (name === answer.scope ? `${name} (active)` : name)))],
+    ['Targets', list(answer.targets.map(({ host }) => String(host)))],
+    ...each('Collections', answer.packs_roots),
+    ...each('Packs', answer.packs),
+  ]);
+}

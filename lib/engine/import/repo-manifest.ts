@@ -1,0 +1,126 @@
+import path from 'node:path';
+import { parseXml, XmlElement, XmlError } from '@rgrove/parse-xml';
+import { DeckError, type Source } from '@/lib/system/errors';
+import { isDirectory, namesIn, readText, realPath } from '@/lib/system/files';
+import { describeRemote, type FoundUnit, pathBelowRoot, type Search } from './unit';
+
+type Attributes = Partial<Record<string, string>>;
+
+interface Element {
+  tag: string;
+  attributes: Attributes;
+  source: Source;
+}
+
+interface Project extends Attributes {
+  name: string;
+  path: string;
+}
+
+/** The projects of a `repo` checkout, after its local manifests. */
+export function readRepoManifest({ root, warnings }: Search): FoundUnit[] {
+  const dir = path.join(root, '.repo');
+  const local = namesIn(path.join(dir, 'local_manifests')).filter((name) => name.endsWith('.xml'));
+  const elements = [
+    ...elementsOf(path.join(dir, 'manifest.xml'), path.join(dir, 'manifests')),
+    ...local.flatMap((name) => elementsOf(path.join(dir, 'local_manifests', name), dir)),
+  ];
+  const all = (tag: string): Attributes[] => elements.flatMap((each) => (each.tag === tag ? [each.attributes] : []));
+  const defaults: Attributes = Object.assign({}, ...all('default'));
+  const remotes = new Map(all('remote').map((remote) => [remote.name, remote]));
+  for (const { source } of elements.filter(({ tag }) => tag === 'submanifest')) {
+    warnings.push({ message: 'A submanifest is not imported.', next: 'Add its projects to the descriptor.', source });
+  }
+  return elements
+    .reduce(applyElement, [])
+    .filter(
+      (project) =>
+        !/(^|[\s,])notdefault($|[\s,])/.test(project.groups ?? '') || isDirectory(path.join(root, project.path)),
+    )
+    .map((project) => {
+      const remote = remotes.get(project.remote ?? defaults.remote);
+      // A relative `fetch` depends on where each person cloned the manifests from.
+      const base = remote?.fetch?.includes(':')
+        ? remote.fetch.replace(/\/*$/, remote.fetch.endsWith(':') ? '' : '/')
+        : null;
+      return {
+        path: project.path,
+        remote: base ? describeRemote(`${base}${project.name}.git`).remote : undefined,
+        remote_id: project.name,
+        revision: project.revision ?? remote?.revision ?? defaults.revision,
+      };
+    });
+}
+
+function applyElement(projects: Project[], { tag, attributes, source }: Element): Project[] {
+  const refuse = (message: string, next: string): DeckError => new DeckError('invalid_file', message, next, source);
+  const { name, path: where } = attributes;
+  if (tag === 'project') {
+    if (!name) throw refuse('This project has no name.', 'Add name="…".');
+    const project = { ...attributes, name, path: pathBelowRoot(where ?? name, source) };
+    if (!projects.some((other) => other.path === project.path)) return [...projects, project];
+    throw refuse(`Two projects have the path ${project.path}.`, 'Put a <remove-project> before the second.');
+  }
+  if (tag !== 'remove-project' && tag !== 'extend-project') return projects;
+  const matches = (project: Project): boolean =>
+    Boolean(name || where) && (!name || project.name === name) && (!where || project.path === where);
+  if (!projects.some(matches) && attributes.optional !== 'true') {
+    throw refuse(`This <${tag}> matches no project above it.`, 'Correct its name or path, or remove it.');
+  }
+  if (tag === 'remove-project') return projects.filter((project) => !matches(project));
+  const { 'dest-path': moved, groups, ...rest } = attributes;
+  return projects.map((project) => {
+    if (!matches(project)) return project;
+    const place = moved ? pathBelowRoot(moved, source) : project.path;
+    return { ...project, ...rest, path: place, groups: joinGroups(project.groups, groups) };
+  });
+}
+
+const joinGroups = (...groups: (string | undefined)[]): string => groups.filter(Boolean).join(',');
+
+/** A manifest's elements in document order, with includes and nested projects spelled out. */
+function elementsOf(file: string, includeDir: string, including: Element[] = []): Element[] {
+  const text = readText(file);
+  const via = including.at(-1);
+  if (text === null) {
+    throw new DeckError(
+      'not_found',
+      `The manifest ${file} does not exist.`,
+      'Run "repo sync", or correct the name.',
+      via?.source,
+    );
+  }
+  if (including.some(({ source }) => realPath(source.file) === realPath(file))) {
+    throw new DeckError('invalid_file', 'This include leads back to itself.', 'Remove it.', via?.source);
+  }
+  const expand = (node: unknown, parent?: Attributes): Element[] => {
+    if (!(node instanceof XmlElement)) return [];
+    const source = { file, line: text.slice(0, node.start).split('\n').length };
+    const attributes: Attributes = { ...node.attributes };
+    if (node.name === 'project' || node.name === 'include') {
+      attributes.groups = joinGroups(via?.attributes.groups, attributes.groups);
+      attributes.revision ??= via?.attributes.revision;
+    }
+    if (parent && attributes.name) {
+      attributes.path = `${parent.path ?? parent.name}/${attributes.path ?? attributes.name}`;
+      attributes.name = `${parent.name}/${attributes.name}`;
+    }
+    const element = { tag: node.name, attributes, source };
+    if (node.name !== 'include') return [element, ...node.children.flatMap((child) => expand(child, attributes))];
+    return elementsOf(path.join(includeDir, pathBelowRoot(attributes.name ?? '', source)), includeDir, [
+      ...including,
+      element,
+    ]);
+  };
+  return childrenOf(file, text).flatMap((node) => expand(node));
+}
+
+function childrenOf(file: string, text: string): unknown[] {
+  try {
+    return parseXml(text, { includeOffsets: true }).root?.children ?? [];
+  } catch (error) {
+    if (!(error instanceof XmlError)) throw error;
+    const message = `This is not valid XML: ${error.message.split(' (line')[0]}.`;
+    throw new DeckError('invalid_file', message, 'Check the tags and quotes on this line.', { file, line: error.line });
+  }
+}

@@ -1,0 +1,92 @@
+import path from 'node:path';
+import * as z from 'zod';
+import { gatesOfPack, mergeGates } from '@/lib/engine/gates/load';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { configFile } from '@/lib/engine/packs/detect';
+import { packsFor, readPacks } from '@/lib/engine/packs/load';
+import type { Pack } from '@/lib/engine/packs/pack';
+import { mergeCatalog } from '@/lib/engine/toggles/catalog';
+import { catalogFileSchema } from '@/lib/engine/toggles/schema';
+import { requireRepo } from '@/lib/engine/workspace/workspace';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { foldersIn, isDirectory, namesIn } from '@/lib/system/files';
+import { formatProblem, sourceSchema } from '@/lib/system/problems';
+import { readYaml } from '@/lib/system/yaml-read';
+import { field, parseFile } from '@/lib/system/yaml-schema';
+
+const names = z.array(z.string());
+const text = z.string().nullable();
+
+const packSchema = z.object({
+  name: z.string(),
+  path: z.string(),
+  scope: text,
+  bound_to: text,
+  requires: names,
+  toggles: names,
+  gates: names,
+  rules: z.number(),
+  skills: z.number(),
+  agents: z.number(),
+  plugin: text,
+  markers: names,
+});
+
+const overlaps = z.array(
+  z.object({ kind: z.enum(['toggle', 'gate']), id: z.string(), packs: names, sources: z.array(sourceSchema) }),
+);
+
+export const listPacks = defineOperation({
+  name: 'pack.list',
+  summary: 'The packs in merge order, and where they overlap',
+  roles: MAY.read,
+  runs: 'checkout',
+  input: z.object({ repo: z.string().optional() }),
+  output: z.object({
+    packs: z.array(packSchema),
+    overlaid: overlaps,
+    collisions: overlaps,
+    dormant: z.array(packSchema.omit({ bound_to: true, requires: true })),
+    problems: names,
+  }),
+  run({ knowledge }, { repo }) {
+    const set = knowledge.part(readPacks);
+    const packs = repo === undefined ? set.packs : packsFor(set, requireRepo(knowledge.workspace, repo).name);
+    const merged = [knowledge.part(mergeCatalog), knowledge.part(mergeGates)];
+    return {
+      packs: packs.map((pack) => viewPack(knowledge, pack)),
+      overlaid: merged.flatMap(({ overlaid }) => overlaid),
+      collisions: merged.flatMap(({ collisions }) => collisions),
+      dormant: set.dormant.map((pack) => viewPack(knowledge, pack)),
+      problems: set.problems.map(formatProblem),
+    };
+  },
+});
+
+function viewPack(knowledge: Knowledge, pack: Pack): z.infer<typeof packSchema> {
+  const { name, dir, scope, repo, detect } = pack;
+  const mount = parseFile(readYaml(configFile(dir, 'mount')), z.object({ plugin: field.text.optional() }), []);
+  return {
+    name,
+    path: dir,
+    scope,
+    bound_to: repo,
+    requires: detect.requires,
+    toggles: parseFile(readYaml(configFile(dir, 'toggles')), catalogFileSchema, []).toggles.map(({ id }) => id),
+    gates: gatesOfPack(knowledge, pack).map(({ id }) => id),
+    rules: countDocuments(path.join(dir, 'rules')),
+    skills: foldersIn(path.join(dir, 'skills')).length,
+    agents: countDocuments(path.join(dir, 'agents')),
+    plugin: mount.plugin ?? null,
+    markers: detect.markers,
+  };
+}
+
+/** `NONE.md` only records that a folder is empty on purpose. */
+function countDocuments(dir: string): number {
+  return namesIn(dir).reduce((count, name) => {
+    const inner = path.join(dir, name);
+    return count + (isDirectory(inner) ? countDocuments(inner) : Number(name.endsWith('.md') && name !== 'NONE.md'));
+  }, 0);
+}

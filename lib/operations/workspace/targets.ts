@@ -1,0 +1,15 @@
+import * as z from 'zod';
+import { declaredTargets } from '@/lib/engine/workspace/values';
+import { noInput } from '@/lib/operations/inputs';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+
+export const targets = defineOperation({
+  name: 'workspace.targets',
+  summary: 'The hosts that gates may use',
+  roles: MAY.read,
+  runs: 'checkout',
+  input: noInput,
+  output: z.array(z.record(z.string(), z.unknown())),
+  run: ({ knowledge }) => declaredTargets(knowledge.workspace),
+});

@@ -1,0 +1,72 @@
+import { mkdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod';
+import { DeckError, errnoOf } from './errors';
+import { ancestorsOf, isFile, isInside, readText, updateText } from './files';
+import { editYaml, type YamlEdit } from './yaml-edit';
+
+export const fileChangeSchema = z.object({
+  file: z.string(),
+  change: z.enum(['created', 'edited', 'overwritten', 'kept']),
+});
+export type FileChange = z.infer<typeof fileChangeSchema>;
+
+/** One file as it is and as it is to be. A dry run is a list of these. */
+export interface PlannedFile extends FileChange {
+  before: string | null;
+  after: string;
+}
+
+function planned(file: string, change: 'edited' | 'overwritten', make: (before: string | null) => string): PlannedFile {
+  const before = readText(file);
+  const obstacle = before === null ? ancestorsOf(file).find(isFile) : undefined;
+  if (obstacle) {
+    throw new DeckError('conflict', 'This is a file, where a folder belongs.', 'Move it away.', { file: obstacle });
+  }
+  const after = make(before);
+  return { file, before, after, change: before === null ? 'created' : before === after ? 'kept' : change };
+}
+
+/** Writes the text where there is no file yet, or over one if `overwrite` is set. */
+export const planText = (file: string, text: string, overwrite = false): PlannedFile =>
+  planned(file, 'overwritten', (before) => (overwrite ? text : (before ?? text)));
+
+/** Edits a YAML file, which starts as `initial` if it is absent. */
+export const planEdits = (file: string, edits: readonly YamlEdit[], initial = ''): PlannedFile =>
+  planned(file, 'edited', (before) => editYaml(file, before ?? initial, edits));
+
+/** Writes all the files or none: after a failure, what was written is taken back. */
+export async function applyFiles(files: readonly PlannedFile[]): Promise<void> {
+  const undo: (() => void | Promise<void>)[] = [];
+  try {
+    for (const { file, before, after } of files.filter(({ change }) => change !== 'kept')) {
+      if (before !== null) {
+        await replace(file, before, after);
+        undo.push(() => replace(file, after, before));
+        continue;
+      }
+      const top = mkdirSync(path.dirname(file), { recursive: true });
+      const made = top ? ancestorsOf(path.dirname(file)).filter((dir) => isInside(top, dir)) : [];
+      undo.push(...made.reverse().map((dir) => () => rmdirSync(dir)));
+      writeFileSync(file, '', { flag: 'wx' });
+      undo.push(() => rmSync(file));
+      writeFileSync(file, after);
+    }
+  } catch (error) {
+    // One step that cannot be taken back must not stop the others, nor hide the cause.
+    for (const step of undo.reverse()) await Promise.allSettled([Promise.resolve().then(step)]);
+    throw errnoOf(error) === 'EEXIST' ? changedMeanwhile() : error;
+  }
+}
+
+function replace(file: string, before: string, after: string): Promise<void> {
+  return updateText(file, (now) => {
+    if (now !== before) throw changedMeanwhile(file);
+    return after;
+  });
+}
+
+function changedMeanwhile(file?: string): DeckError {
+  const message = 'A file changed while deck was working, so nothing was written.';
+  return new DeckError('conflict', message, 'Try again.', file ? { file } : undefined);
+}

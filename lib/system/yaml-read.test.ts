@@ -1,0 +1,55 @@
+import { expect, test } from 'vitest';
+import { sandbox } from '@/e2e/support/fixtures';
+import { Knowledge } from '@/lib/engine/knowledge';
+
+function read(content) {
+  const { workspace, warnings } = new Knowledge(sandbox({ '.deck/workspace.yaml': content }).env());
+  return { repos: [...workspace.repos.values()], warnings };
+}
+
+const CLEAN = 'repos:\n  a:\n    impacts: [b]\n  b:\n    downstream: true\n';
+
+test.each([
+  ['a byte-order mark', `\ufeff${CLEAN}`],
+  ['CRLF', CLEAN.replaceAll('\n', '\r\n')],
+  ['document marks', `---\n${CLEAN}...\n`],
+  ['another spelling of true', CLEAN.replace('true', 'Yes')],
+  ['keys with nothing after them', `${CLEAN}    couples:\nscopes:\n  # none\n`],
+  ['anchors and merges', 'x: &x { downstream: on }\nrepos:\n  a: { impacts: [b] }\n  b: { <<: *x }\n'],
+])('a file with %s reads as the clean one', (_, content) => {
+  expect(read(content)).toEqual(read(CLEAN));
+});
+
+test('names that look like numbers or booleans stay as typed, in their order', () => {
+  const { repos } = read('repos:\n  z: { impacts: [1.10, no, 007] }\n  1.10:\n  2:\n  no:\n  007:\n');
+  expect(repos.map(({ name }) => name)).toEqual(['z', '1.10', '2', 'no', '007']);
+  expect(repos[0].impacts).toEqual(['1.10', 'no', '007']);
+});
+
+test.each([
+  ['repos:\n  a:\n  b:\n  a:\n', 4, 'lines 2 and 4', 'Keep one'],
+  ['repos:\n  a:\n    impacts: b\n', 3, '"repos.a.impacts" should be a list', 'impacts: [b]'],
+  ['repos:\n  - a\n', 1, 'should be a map', 'key: value'],
+  ['repos:\n  a: { downstream: maybe }\n', 2, 'true or false', 'Change it'],
+  ['targets:\n  - alias: a\n', 2, '"targets.0.host" is missing', 'host:'],
+  ['repos:\n\ta:\n', 2, 'not valid YAML', 'spaces'],
+  ['ignore:\n  - *.log\n', 2, 'names no anchor', 'quotes'],
+  ['just words\n', 1, 'should be a map', 'key: value'],
+])('%j is refused at line %i', (content, line, message, next) => {
+  const [source, said, todo] = [
+    expect.objectContaining({ line }),
+    ...[message, next].map((text) => expect.stringContaining(text)),
+  ];
+  expect(() => read(content)).toThrow(expect.objectContaining({ source, message: said, next: todo }));
+});
+
+test("a slip of a known key is a warning, and a team's own key is none", () => {
+  const { warnings } = read('repos:\n  a:\n    impact: [b]\n    lint: make\n');
+  expect(warnings).toMatchObject([{ next: 'Did you mean "impacts"?', source: { line: 3 } }]);
+});
+
+test('bytes that are not UTF-8, and anchors past the limit, are refused', () => {
+  expect(() => read(Buffer.from(`\ufeff${CLEAN}`, 'utf16le'))).toThrow('not UTF-8');
+  const levels = Array.from({ length: 9 }, (_, n) => `k${n + 1}: &k${n + 1} [${`*k${n}, `.repeat(9)}]`);
+  expect(() => read(`k0: &k0 [x]\n${levels.join('\n')}`)).toThrow('cannot be expanded');
+});

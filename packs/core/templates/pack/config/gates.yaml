@@ -1,0 +1,46 @@
+# Gates: commands that pass, with exit code 0, or fail. "deck gate list" shows what would run.
+# Indented comments are examples: remove their "# " to use them.
+#
+#   id                  its name in the whole workspace
+#   title               a label
+#   from_level          the lowest rung at which it runs: static (the default), build, deploy, behavior
+#   per_repo            a bash command, run in each covered repository
+#   once                or a bash command, run once in the root
+#   only_repos          limits per_repo; a repository's pack covers that repository anyway
+#   include_downstream  true also covers downstream repositories
+#   when                toggles and the values that they must have
+#   timeout             seconds for each run; 1800 by default
+#   outputs             globs of the files that it may write without making results stale
+#   measures            numbers to read from its output; the last match counts
+#   overrides           true changes the given keys of an earlier gate with this id
+#
+# Variables: ${repo.name}, ${repo.abspath}, ${repo.KEY}, ${workspace.KEY}, ${toggle.ID},
+# ${target.KEY}, ${path.NAME}, ${pack.dir} and ${deck.root}. One value goes in as it is, so quote it.
+# A list, such as ${repo.impacts}, goes in as shell-quoted words.
+version: 1
+
+gates:
+  # - id: unit
+  #   title: Unit tests
+  #   from_level: build
+  #   per_repo: make test
+  #   when: { unit_tests: [opportunistic, required] }
+  #   timeout: 600
+  #   outputs: ["coverage/**"]
+  #   measures:
+  #     - { id: coverage, pattern: 'covered: ([\d.]+)%', unit: "%", better: higher }
+
+  # - id: edges
+  #   title: Every sibling whose package.json names this repository is under its impacts
+  #   per_repo: |
+  #     declared=(${repo.impacts})
+  #     status=0
+  #     for manifest in "${repo.abspath}"/../*/package.json; do
+  #       grep -qsF '"${repo.name}":' "$manifest" || continue
+  #       user=$(basename "$(dirname "$manifest")")
+  #       if [[ " ${repo.name} ${declared[*]} " != *" $user "* ]]; then
+  #         echo "$user depends on ${repo.name}, and no edge says so"
+  #         status=1
+  #       fi
+  #     done
+  #     exit $status

@@ -1,0 +1,25 @@
+# The facts of this workspace. Paths start at the workspace root.
+# Indented comments are examples: remove their "# " to use them.
+version: 1
+
+# Each repository, or each package of a monorepo. "deck import --write" adds those on disk.
+#   path          its folder
+#   impacts       what a change to it reaches; followed onwards, and gives the order
+#   couples       what must be checked along with it, in no order
+#   downstream    true for a suite that only consumes; gates skip it unless they opt in
+#   role          one line on what it is for
+#   build_target  shown by "deck impact"
+# A gate can read these and any other key as ${repo.KEY}.
+repos:
+  # schema: { path: schema, impacts: [orders] }
+  # orders: { path: services/orders, role: Takes orders, impacts: [e2e] }
+  # e2e: { path: e2e, downstream: true }
+# Named parts of the registry, for "deck --scope NAME".
+scopes:
+  # checkout: { title: Checkout, repos: [schema, orders] }
+# Globs of files whose changes never make a gate's result stale.
+ignore:
+  # - "**/*.log"
+# The only hosts that a gate may use. Hosts that are one person's belong in machine.yaml.
+targets:
+  # - { host: staging.example.com, alias: staging, role: shared test host }
