@@ -35,12 +35,15 @@ export function appendSnapshot(db: Db, id: string, units: Snapshot): void {
   db.insert(snapshots).values({ id, units }).onConflictDoNothing().run();
 }
 
-export function beat(db: Db, run: string, running: string[]): void {
+/** Returns whether other checks are under way than at the last beat. */
+export function beat(db: Db, run: string, running: string[]): boolean {
+  const before = db.select().from(heartbeats).where(eq(heartbeats.run, run)).get();
   const set = { at: new Date().toISOString(), running };
   db.insert(heartbeats)
     .values({ run, ...set })
     .onConflictDoUpdate({ target: heartbeats.run, set })
     .run();
+  return before?.running.join() !== running.join();
 }
 
 /** Who started a run, for which task, and whether it has ended. */

@@ -17,4 +17,7 @@ export const LIMITS = {
   tokenDays: 3650,
   tokenNameLength: 64,
   requestBodyBytes: MIB,
+  /** The most of a log that one reply holds. */
+  logPageBytes: MIB / 4,
+  gateJobs: 64,
 } as const;

@@ -61,6 +61,7 @@ export async function runShell(job: ShellJob): Promise<ShellOutcome> {
   const onAbort = (): void => stop('interrupt');
   const timer = setTimeout(() => stop('timeout'), Math.min(job.timeoutSeconds * 1000, LONGEST_TIMER_MS));
   job.signal?.addEventListener('abort', onAbort);
+  if (job.signal?.aborted) onAbort();
 
   const mask = new StreamMask(job.secrets);
   let writeError: unknown;

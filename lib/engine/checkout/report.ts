@@ -50,21 +50,22 @@ export type Report = z.infer<typeof reportSchema>;
 
 export const isInGit = ({ fingerprint }: Report): boolean => fingerprint !== OUTSIDE_GIT && fingerprint !== UNKNOWN;
 
-export interface Sighting {
-  /** Null when the checkout is absent. */
-  report: Report | null;
+/** One look at a checkout. An absent checkout yields none. */
+export const sightingSchema = z.object({
+  report: reportSchema,
   /** Gates ran for the task in this checkout, which says that the work is here. */
-  verifying: boolean;
+  verifying: z.boolean(),
   /** Where the stored report's branch points now, if the checkout has it. */
-  storedBranchTip: string | null;
-}
+  stored_tip: z.string().nullable(),
+});
+export type Sighting = z.infer<typeof sightingSchema>;
 
-/** What stands after a new look at a checkout. An absent checkout or another branch replaces nothing. */
+/** What stands after a new look at a checkout. Another branch replaces nothing, unless the work has moved there. */
 export function combineReports(
   stored: Report | undefined,
-  { report: fresh, verifying, storedBranchTip }: Sighting,
-): Report | undefined {
-  if (!stored || !fresh) return fresh ?? stored;
+  { report: fresh, verifying, stored_tip: storedBranchTip }: Sighting,
+): Report {
+  if (!stored) return fresh;
   if (fresh.fingerprint === UNKNOWN) return { ...stored, at: fresh.at, fingerprint: UNKNOWN, error: fresh.error };
   if (fresh.shallow && !stored.shallow && fresh.head === stored.head) {
     return {
@@ -85,4 +86,9 @@ export function combineReports(
   if (bringsCommits || (keepsCommits && (verifying || storedBranchTip === null))) return fresh;
   const newer = storedBranchTip !== null && storedBranchTip !== stored.head ? storedBranchTip : null;
   return { ...stored, newer_head: newer, moved_to: fresh.branch ?? 'a detached head' };
+}
+
+/** Another task's later look at the same branch can tell that a stored report is out of date. */
+export function afterLaterSighting(report: Report, later: Report | undefined): Report {
+  return later && isInGit(later) && later.head !== report.head ? { ...report, newer_head: later.head } : report;
 }

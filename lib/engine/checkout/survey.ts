@@ -2,18 +2,10 @@ import { hostname } from 'node:os';
 import pMap from 'p-map';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { LIMITS } from '@/lib/system/limits';
-import {
-  ABSENT,
-  checkoutFailure,
-  GIT_PROCESSES,
-  OUTSIDE_GIT,
-  readUnits,
-  UNKNOWN,
-  type UnitContent,
-} from './fingerprints';
+import { ABSENT, checkoutFailure, GIT_PROCESSES, OUTSIDE_GIT, UNKNOWN, type UnitContent } from './fingerprints';
 import { attribute, History } from './history';
 import { Ownership } from './ownership';
-import { type Commit, combineReports, type Report } from './report';
+import { type Commit, combineReports, type Report, type Sighting } from './report';
 import { checkoutsOf, type SiteCheckout, type Sites, worktreeOf } from './sites';
 
 export interface SurveyRequest {
@@ -46,6 +38,7 @@ const DIRTY_PATHS_LISTED = 10;
 /** One look at every checkout for a task's commits. Content costs more, and is read only for the units asked for. */
 export class Survey {
   private constructor(
+    private readonly at: string,
     private readonly knowledge: Knowledge,
     private readonly sites: Sites,
     private readonly request: SurveyRequest,
@@ -53,6 +46,7 @@ export class Survey {
   ) {}
 
   static async take(knowledge: Knowledge, sites: Sites, request: SurveyRequest): Promise<Survey> {
+    const at = new Date().toISOString();
     const read = async (checkout: SiteCheckout): Promise<[string, CheckoutState]> => [
       checkout.top,
       await readState(knowledge, sites, checkout, request).catch((error: unknown) => ({
@@ -61,7 +55,7 @@ export class Survey {
       })),
     ];
     const states = await pMap(checkoutsOf(sites.all()), read, { concurrency: GIT_PROCESSES });
-    return new Survey(knowledge, sites, request, new Map(states));
+    return new Survey(at, knowledge, sites, request, new Map(states));
   }
 
   /** The units in which the task has commits, or may have. */
@@ -72,25 +66,23 @@ export class Survey {
     });
   }
 
-  /** What the given units look like now. An absent one has no report. */
-  async look(names: readonly string[]): Promise<Map<string, Report>> {
-    return this.reportsOf(await readUnits(this.knowledge, this.sites, names));
+  /** What the given units look like, from their content. */
+  sightings(units: ReadonlyMap<string, UnitContent>): Omit<Sighting, 'verifying'>[] {
+    return [...units]
+      .filter(([, { fingerprint }]) => fingerprint !== ABSENT)
+      .map(([name, content]) => ({
+        report: this.reportOf(name, content),
+        stored_tip: this.stateOf(name).tips.get(this.request.stored.get(name)?.branch ?? '') ?? null,
+      }));
   }
 
-  reportsOf(units: ReadonlyMap<string, UnitContent>): Map<string, Report> {
-    const present = [...units].filter(([, { fingerprint }]) => fingerprint !== ABSENT);
-    return new Map(present.map(([name, content]) => [name, this.reportOf(name, content)]));
-  }
-
-  /** The task's reports once the fresh ones are taken in. `verifying` are the units that gates run for. */
-  combine(fresh: ReadonlyMap<string, Report>, verifying: ReadonlySet<string> = new Set()): Map<string, Report> {
-    const reports = new Map(this.request.stored);
-    for (const [name, report] of fresh) {
-      const stored = reports.get(name);
-      const storedBranchTip = this.stateOf(name).tips.get(stored?.branch ?? '') ?? null;
-      reports.set(name, combineReports(stored, { report, verifying: verifying.has(name), storedBranchTip }) ?? report);
-    }
-    return reports;
+  /** The task's reports as they will stand once the sightings are taken in. */
+  combine(sightings: readonly Sighting[]): Map<string, Report> {
+    const { stored } = this.request;
+    return new Map([
+      ...stored,
+      ...sightings.map((each) => [each.report.repo, combineReports(stored.get(each.report.repo), each)] as const),
+    ]);
   }
 
   private stateOf(name: string): CheckoutState {
@@ -104,7 +96,7 @@ export class Survey {
     const cap = LIMITS.commitsPerRepository;
     return {
       repo,
-      at: new Date().toISOString(),
+      at: this.at,
       machine: hostname(),
       fingerprint: error ? UNKNOWN : content.fingerprint,
       error,

@@ -5,6 +5,9 @@ import { DeckError } from '@/lib/system/errors';
 import type { Check } from './plan-schema';
 import { missingScript } from './scripts';
 
+/** Tells a gate's command which run and check it is, so that `deck bundle` can be a gate. */
+export const RUNNING_CHECK = 'DECK_RUNNING_CHECK';
+
 export interface Obstacle {
   reason: string;
   next: string;

@@ -12,7 +12,7 @@ import type { InputWatch, Reading } from './input-watch';
 import { takeMeasures } from './measures';
 import { type GatePlan, togglesOf } from './plan';
 import type { Check } from './plan-schema';
-import { type Obstacle, obstacleTo, workingDir } from './readiness';
+import { type Obstacle, obstacleTo, RUNNING_CHECK, workingDir } from './readiness';
 import { inGraphOrder } from './schedule';
 
 export interface RunnerSetup {
@@ -25,7 +25,7 @@ export interface RunnerSetup {
   jobs: number;
   keepGoing: boolean;
   signal: AbortSignal | undefined;
-  onStart(check: Check): void;
+  onStart(check: Check): Promise<unknown>;
   /** As soon as the command ends. Its result follows once the inputs have been read again. */
   onFinish(result: Result): void;
   store(results: Result[], snapshots: Snapshot[]): Promise<unknown>;
@@ -103,8 +103,9 @@ export class Runner {
     const { knowledge, sites, secrets, signal } = this.setup;
     const log = logFile(knowledge.workspace.stateDir, this.setup.id, check.key);
     const timeoutSeconds = entry.timeout ?? DEFAULT_TIMEOUT_SECONDS;
-    this.setup.onStart(check);
-    const job = { command: check.command ?? '', cwd: workingDir(sites, check), vars: knowledge.env.vars };
+    await this.setup.onStart(check);
+    const vars = { ...knowledge.env.vars, [RUNNING_CHECK]: `${this.setup.id} ${check.key}` };
+    const job = { command: check.command ?? '', cwd: workingDir(sites, check), vars };
     const { exit, ended, seconds } = await runShell({ ...job, timeoutSeconds, logFile: log, secrets, signal });
 
     const end = readFileEnd(log, entry.measures?.length ? LIMITS.measuredLogBytes : TAIL_BYTES);

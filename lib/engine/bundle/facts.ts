@@ -1,0 +1,111 @@
+import { OUTSIDE_GIT, UNKNOWN } from '@/lib/engine/checkout/fingerprints';
+import type { Report } from '@/lib/engine/checkout/report';
+import { Sites } from '@/lib/engine/checkout/sites';
+import type { Run, Snapshot, Waiver } from '@/lib/engine/evidence/records';
+import { Evidence } from '@/lib/engine/evidence/standing';
+import { chooseLevels, type Levels } from '@/lib/engine/gates/levels';
+import { Planner } from '@/lib/engine/gates/plan';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { environmentName, type Standpoint, standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { isDeckError } from '@/lib/system/errors';
+import type { Problem } from '@/lib/system/problems';
+import { reachOfTask, type TaskReach } from './reach';
+
+/** All that the store holds about a task. */
+export interface TaskRecords {
+  task: string;
+  /** Oldest first. */
+  runs: readonly Run[];
+  snapshots: ReadonlyMap<string, Snapshot>;
+  reports: ReadonlyMap<string, Report>;
+  waivers: readonly Waiver[];
+}
+
+/** A task's records, with the knowledge that they are held against. Each part of a bundle is a function of these. */
+export interface Facts extends TaskRecords {
+  knowledge: Knowledge;
+  last: Run | undefined;
+  toggles: Toggles;
+  planner: Planner;
+  reach: TaskReach;
+  /** The reach and all that impacts it. */
+  inputs: string[];
+  levels: Levels;
+  /** Why the level could not be told. The top rung stands in. */
+  levelProblem: Problem | null;
+  evidence: Evidence;
+}
+
+/** A task is judged under the scope of its last run, whoever asks. */
+export function knowledgeForTask(knowledge: Knowledge, runs: readonly Run[]): Knowledge {
+  const last = runs.at(-1);
+  if (!last || (last.scope === null && knowledge.env.scope)) return knowledge;
+  return knowledge.underScope(last.scope !== null && knowledge.workspace.scopes.has(last.scope) ? last.scope : null);
+}
+
+/** The session and the environment are those of the last run, so that a terminal and a page give one verdict. */
+export function standpointForTask(knowledge: Knowledge, task: string, last: Run | undefined): Standpoint {
+  if (!last) return standpointOf(knowledge, task);
+  const fromEnvironment = last.toggles.filter(({ layer }) => layer === 'environment');
+  const vars = Object.fromEntries(fromEnvironment.map(({ id, value }) => [environmentName(id), value]));
+  return { ...standpointOf(knowledge, task, last.session), vars };
+}
+
+export const worktreesOf = (reports: ReadonlyMap<string, Report>): string[] =>
+  [...reports.values()].flatMap(({ worktree }) => worktree ?? []);
+
+export function gatherFacts(given: Knowledge, records: TaskRecords): Facts {
+  const { task, runs, reports } = records;
+  const knowledge = knowledgeForTask(given, runs);
+  const last = runs.at(-1);
+  const toggles = new Toggles(knowledge, standpointForTask(knowledge, task, last));
+  const planner = new Planner(knowledge, toggles, new Sites(knowledge.workspace, worktreesOf(reports)));
+  const reach = reachOfTask(knowledge.graph, runs, reports);
+  return {
+    ...records,
+    ...levelsOf(planner, reach.reached, last),
+    knowledge,
+    last,
+    toggles,
+    planner,
+    reach,
+    inputs: knowledge.graph.upstream(reach.reached),
+    evidence: evidenceOf(knowledge, records, reach),
+  };
+}
+
+export function evidenceOf(
+  { graph }: Knowledge,
+  { runs, snapshots, reports }: TaskRecords,
+  reach: TaskReach,
+): Evidence {
+  const changed = new Set([...reach.named, ...reach.touched]);
+  return new Evidence(graph, runs, snapshots, {
+    fingerprint: (unit) => reports.get(unit)?.fingerprint,
+    leftAlone(unit) {
+      const report = reports.get(unit);
+      const mayHaveChanged =
+        report && (report.dirty > 0 || report.shallow || [UNKNOWN, OUTSIDE_GIT].includes(report.fingerprint));
+      return !changed.has(unit) && !mayHaveChanged;
+    },
+  });
+}
+
+/** The level of the task's last run, else `gate_level`. */
+export function levelsAfter(toggles: Toggles, repos: readonly string[], last: Run | undefined): Levels {
+  return chooseLevels(toggles, repos, last && !last.repo_levels ? last.level : undefined, last?.repo_levels ?? {});
+}
+
+function levelsOf(
+  { toggles, ladder }: Planner,
+  repos: readonly string[],
+  last: Run | undefined,
+): Pick<Facts, 'levels' | 'levelProblem'> {
+  try {
+    return { levels: levelsAfter(toggles, repos, last), levelProblem: null };
+  } catch (error) {
+    if (!isDeckError(error) || error.code === 'invalid_file') throw error;
+    const { message, next, source } = error;
+    return { levels: { level: ladder.at(-1) ?? '', repo_levels: null }, levelProblem: { message, next, source } };
+  }
+}

@@ -1,0 +1,217 @@
+import * as z from 'zod';
+import { commitSchema } from '@/lib/engine/checkout/report';
+import { waiverSchema } from '@/lib/engine/evidence/records';
+import { runSummarySchema } from '@/lib/engine/evidence/run-view';
+import { measurementSchema } from '@/lib/engine/gates/measures';
+import { settingSchema } from '@/lib/engine/toggles/resolve';
+import { problemSchema, sourceSchema } from '@/lib/system/problems';
+
+const names = z.array(z.string());
+const text = z.string().nullable();
+
+/** Where a claim comes from: a run or one check of it, a repository's report, a toggle, or a line of a file. */
+const linkSchema = z.object({
+  run: z.string().optional(),
+  check: z.string().optional(),
+  repo: z.string().optional(),
+  toggle: z.string().optional(),
+  source: sourceSchema.optional(),
+});
+export type Link = z.infer<typeof linkSchema>;
+
+/** In the order in which to clear them. */
+export const BLOCKER_KINDS = [
+  'setup',
+  'unreadable',
+  'pending',
+  'blocked',
+  'failed',
+  'dirty',
+  'no_commit',
+  'unlinked',
+  'level',
+  'no_evidence',
+  'stale',
+  'missing',
+  'nothing_passed',
+] as const;
+
+const blockerSchema = z.object({
+  /** Names it in `deck waive`, such as `failed:unit@ledger`. */
+  id: z.string(),
+  kind: z.enum(BLOCKER_KINDS),
+  why: z.string(),
+  fix: z.string(),
+  link: linkSchema,
+  /** The digest that a waiver is tied to. Null when it cannot be waived, because a change would go unseen. */
+  inputs: text,
+});
+export type Blocker = z.infer<typeof blockerSchema>;
+
+const caveatSchema = z.object({ kind: z.string(), text: z.string(), link: linkSchema });
+export type Caveat = z.infer<typeof caveatSchema>;
+
+const stepSchema = z.object({ title: z.string(), detail: text, command: text, link: linkSchema, blockers: names });
+export type Step = z.infer<typeof stepSchema>;
+
+/** Worst first. */
+export const CHECK_STATES = ['failed', 'blocked', 'stale', 'missing', 'passed', 'skipped'] as const;
+
+const checkStateSchema = z.object({
+  check: z.string(),
+  repo: text,
+  status: z.enum(CHECK_STATES),
+  required: z.boolean(),
+  reason: text,
+  /** The run whose result this is. */
+  run: text,
+  origin: z.enum(['local', 'ci']).nullable(),
+  finished: text,
+  seconds: z.number().nullable(),
+  /** The last lines of a failure's output. */
+  tail: text,
+  /** The run in which it failed on the same inputs. */
+  flaky: text,
+  waived: z.boolean(),
+});
+export type CheckState = z.infer<typeof checkStateSchema>;
+
+const gateStateSchema = z.object({
+  id: z.string(),
+  title: z.string(),
+  status: z.enum(CHECK_STATES),
+  reason: text,
+  pack: z.string(),
+  from_level: z.string(),
+  source: sourceSchema,
+  checks: z.array(checkStateSchema),
+});
+export type GateState = z.infer<typeof gateStateSchema>;
+
+const rungSchema = z.object({
+  name: z.string(),
+  /** `incomplete`: results are missing or stale. `empty`: it has no gates. `above`: the task's level is lower. */
+  status: z.enum(['passed', 'failed', 'incomplete', 'empty', 'inapplicable', 'above']),
+});
+export type Rung = z.infer<typeof rungSchema>;
+
+const repoChangeSchema = z.object({
+  commits: z.array(commitSchema),
+  deliveries: z.array(
+    z.object({ id: z.string(), named: z.boolean(), subject: z.string(), commits: z.array(commitSchema) }),
+  ),
+  files: names,
+  added: z.number(),
+  removed: z.number(),
+  git: z.boolean(),
+  /** `unseen`: no checkout was ever reported. With any state but `read`, empty lists mean unknown. */
+  state: z.enum(['read', 'shallow', 'outside_git', 'unreadable', 'unseen']),
+  downstream: z.boolean(),
+  branch: text.optional(),
+  head: text.optional(),
+  dirty: z.number().optional(),
+  dirty_paths: names.optional(),
+  unpushed: z.number().nullable().optional(),
+  reported: z.string().optional(),
+  machine: z.string().optional(),
+  worktree: text.optional(),
+});
+export type RepoChange = z.infer<typeof repoChangeSchema>;
+
+const decisionSchema = settingSchema.extend({
+  id: z.string(),
+  title: z.string(),
+  repo: text,
+  why_missing: z.boolean(),
+});
+
+export const verdictSchema = z.object({
+  ready: z.boolean(),
+  /** `pending`: nothing blocks but a newer head that has not been verified. */
+  state: z.enum(['ready', 'ready_with_waivers', 'pending', 'not_ready']),
+  headline: z.string(),
+  waivers: z.array(waiverSchema.omit({ task: true, inputs: true }).extend({ why: z.string(), link: linkSchema })),
+  blockers: z.array(blockerSchema),
+  /** The shortest way to READY. */
+  steps: z.array(stepSchema),
+  /** Set when the level is below the team's. It is among the caveats too. */
+  lowered: z.object({ level: z.string(), team_level: z.string(), reason: text, text: z.string() }).nullable(),
+  caveats: z.array(caveatSchema),
+  /** The caveats' texts. */
+  qualifiers: names,
+  /** The verdict holds for these commits alone. */
+  heads: z.array(z.object({ repo: z.string(), branch: text, head: z.string() })),
+  /** When the oldest checkout report behind it was made. */
+  reported: text,
+});
+export type Verdict = z.infer<typeof verdictSchema>;
+
+export const bundleSchema = z.object({
+  task: z.object({
+    id: z.string(),
+    title: z.string(),
+    status: z.string(),
+    on_board: z.boolean(),
+    from_cache: z.boolean(),
+    labels: names,
+    assignee: text,
+    url: text,
+    as_a: text,
+    so_that: text,
+    acceptance: names,
+    accepted: names,
+  }),
+  verdict: verdictSchema,
+  change: z.object({
+    named: names,
+    reached: names,
+    touched: names,
+    untouched: names,
+    coupled: names,
+    outside_scope: names,
+    /** How commits were attributed; null when that is unknown. */
+    basis: text,
+    exact: z.boolean(),
+    requirement_link: text,
+    trailer: text,
+    repos: z.record(z.string(), repoChangeSchema),
+  }),
+  verification: z.object({
+    /** The export of the task's record; null when it has no run. */
+    evidence: text,
+    /** The rung reached. */
+    level: text,
+    /** The task's level. */
+    configured_level: z.string(),
+    stopped_at: text,
+    no_gates: names,
+    skipped_rungs: names,
+    inapplicable_rungs: z.array(
+      z.object({ rung: z.string(), gates: z.array(z.object({ id: z.string(), reason: text })) }),
+    ),
+    scope: text,
+    covered_repos: names.nullable(),
+    scope_repos: names.nullable(),
+    registry_repos: names,
+    ladder: names,
+    not_reached: names,
+    rungs: z.array(rungSchema),
+    finished: text,
+    gates: z.array(gateStateSchema),
+    summary: z.string(),
+    /** Of the required checks, how many have a current pass. */
+    required: z.number(),
+    passed: z.number(),
+    failed: names,
+    /** Newest first. */
+    runs: z.array(runSummarySchema),
+  }),
+  measurements: z.object({
+    taken: z.array(measurementSchema.extend({ gate_status: z.string(), run: z.string(), check: z.string() })),
+  }),
+  decisions: z.object({ recorded: z.array(decisionSchema), owned: z.array(decisionSchema) }),
+  hygiene: z.object({ dirty: z.record(z.string(), names), unpushed: z.record(z.string(), z.number()) }),
+  sources: z.array(z.object({ what: z.string(), where: z.string(), link: linkSchema })),
+  problems: z.array(problemSchema),
+});
+export type Bundle = z.infer<typeof bundleSchema>;

@@ -1,0 +1,38 @@
+import { plural } from '@/lib/system/words';
+import type { Blocker, Step } from './schema';
+
+/** The shortest way to READY: what a person must do, in order, then the one run that supplies all results. */
+export function stepsOf(blockers: readonly Blocker[], rerun: string): Step[] {
+  const ofKind = (...kinds: Blocker['kind'][]): Blocker[] => blockers.filter(({ kind }) => kinds.includes(kind));
+  const steps = new Map<string, Step>();
+  for (const { id, kind, why, fix, link } of blockers) {
+    // Committing the open files is also what gives the task its commit.
+    const joined =
+      kind === 'no_commit' && !link.repo
+        ? [...steps.values()].find((step) => step.blockers.includes('dirty'))
+        : undefined;
+    if (fix === rerun) continue;
+    const key = kind === 'failed' ? id : fix;
+    const step = joined ?? steps.get(key) ?? { ...wording(kind, why, fix), command: null, link, blockers: [] };
+    step.blockers.push(id);
+    if (!joined) steps.set(key, step);
+  }
+  const byRun = blockers.filter(({ fix }) => fix === rerun);
+  const awaited = ofKind('failed', 'blocked', 'stale', 'missing').length;
+  if (byRun.length + awaited === 0) return [...steps.values()];
+  const title = awaited > 0 ? `Run the ${plural(awaited, 'check')} with no current pass.` : 'Run the gates.';
+  const detail = ofKind('level')[0]?.why ?? (ofKind('stale')[0] ?? byRun[0])?.why ?? null;
+  return [
+    ...steps.values(),
+    { title, detail, command: rerun, link: ofKind('stale')[0]?.link ?? {}, blockers: byRun.map(({ id }) => id) },
+  ];
+}
+
+function wording(kind: Blocker['kind'], why: string, fix: string): Pick<Step, 'title' | 'detail'> {
+  if (kind !== 'failed') return { title: fix, detail: why };
+  // The last step has the command.
+  return {
+    title: `Mend ${why.slice(0, why.indexOf(' failed on'))}.`,
+    detail: fix.startsWith('Mend the cause, then') ? why : `${why} ${fix}`,
+  };
+}

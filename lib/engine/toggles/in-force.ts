@@ -1,0 +1,15 @@
+import { MASK } from '@/lib/system/secrets';
+import { isSecretSetting, type Setting, type Toggles } from './resolve';
+
+export type SettingInForce = Setting & { id: string; repo: string | null };
+
+/** Every toggle's value, then the values that the given repositories have of their own. Fit to be recorded. */
+export function togglesInForce(toggles: Toggles, repos: readonly string[]): SettingInForce[] {
+  return [...toggles.catalog.toggles.values()].flatMap((toggle) =>
+    [null, ...repos].flatMap((repo) => {
+      const setting = toggles.find(toggle.id, repo);
+      if (!setting || (repo !== null && setting.layer !== 'repo')) return [];
+      return [{ ...setting, id: toggle.id, repo, value: isSecretSetting(toggle, setting) ? MASK : setting.value }];
+    }),
+  );
+}

@@ -1,0 +1,32 @@
+import * as z from 'zod';
+import type { Db } from '@/db/open';
+import { laterSighting } from '@/db/queries/reports';
+import { buildBundle } from '@/lib/engine/bundle/build';
+import { type Bundle, bundleSchema } from '@/lib/engine/bundle/schema';
+import { afterLaterSighting } from '@/lib/engine/checkout/report';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { requireDescriptor } from '@/lib/engine/workspace/workspace';
+import { taskInput } from '@/lib/operations/inputs';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { recordsOfTask } from './records';
+
+export const storedBundle = defineOperation({
+  name: 'bundles.stored',
+  summary: "A task's bundle from the stored reports, without a look at any checkout",
+  roles: MAY.read,
+  runs: 'records',
+  input: z.object({ task: taskInput, leave_out_gate: z.string().optional() }),
+  output: bundleSchema,
+  run: async (context, { task, leave_out_gate }) =>
+    bundleFromStore(await context.records(), context.knowledge, task, leave_out_gate),
+});
+
+export function bundleFromStore(db: Db, knowledge: Knowledge, task: string, leaveOutGate?: string): Bundle {
+  requireDescriptor(knowledge.workspace);
+  const records = recordsOfTask(db, task);
+  const reports = new Map(
+    [...records.reports].map(([repo, report]) => [repo, afterLaterSighting(report, laterSighting(db, task, report))]),
+  );
+  return buildBundle(knowledge, { ...records, reports }, leaveOutGate);
+}

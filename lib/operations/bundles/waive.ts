@@ -1,0 +1,57 @@
+import * as z from 'zod';
+import { addWaiver } from '@/db/queries/waivers';
+import { verdictSchema } from '@/lib/engine/bundle/schema';
+import { reasonInput, taskInput } from '@/lib/operations/inputs';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { DeckError } from '@/lib/system/errors';
+import { unknownName } from '@/lib/system/nearest';
+import { refreshReports } from './refresh';
+import { bundleFromStore } from './stored';
+
+export const waive = defineOperation({
+  name: 'bundles.waive',
+  summary: 'Let a task merge in spite of one blocker, until its inputs change',
+  roles: MAY.decide,
+  runs: 'records',
+  /** `inputs` is the blocker's digest as the lead saw it, so that an old form cannot waive newer code. */
+  input: z.object({ task: taskInput, blocker: z.string(), reason: reasonInput, inputs: z.string().optional() }),
+  output: z.object({ task: z.string(), verdict: verdictSchema }),
+  audit: { intent: ({ task, blocker, reason }) => ({ task, subject: blocker, detail: { reason } }) },
+  async run(context, { task, blocker: id, reason, inputs }) {
+    await refreshReports(context, task);
+    const db = await context.records();
+    const { blockers, waivers } = bundleFromStore(db, context.knowledge, task).verdict;
+    const earlier = waivers.find(({ blocker }) => blocker === id);
+    if (earlier)
+      throw new DeckError(
+        'conflict',
+        `${earlier.actor} has waived ${id} already.`,
+        'Withdraw that waiver to give another reason.',
+      );
+    const blocker = blockers.find((each) => each.id === id);
+    if (blockers.length === 0) throw new DeckError('not_found', `Nothing blocks ${task}.`, 'No waiver is needed.');
+    if (!blocker)
+      throw unknownName(
+        'blocker',
+        id,
+        blockers.map((each) => each.id),
+      );
+    if (blocker.inputs === null) {
+      throw new DeckError(
+        'refused',
+        `${id} cannot be waived: while it stands, deck cannot tell what a waiver would cover.`,
+        blocker.fix,
+      );
+    }
+    if (inputs !== undefined && inputs !== blocker.inputs) {
+      throw new DeckError(
+        'conflict',
+        `The code behind ${id} has changed since you read the bundle.`,
+        'Read it again, then decide.',
+      );
+    }
+    addWaiver(db, { task, blocker: id, inputs: blocker.inputs, reason, actor: context.actor.name });
+    return { task, verdict: bundleFromStore(db, context.knowledge, task).verdict };
+  },
+});

@@ -1,0 +1,31 @@
+import * as z from 'zod';
+import { withdrawWaivers } from '@/db/queries/waivers';
+import { verdictSchema } from '@/lib/engine/bundle/schema';
+import { taskInput } from '@/lib/operations/inputs';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { DeckError } from '@/lib/system/errors';
+import { refreshReports } from './refresh';
+import { bundleFromStore } from './stored';
+
+export const withdrawWaiver = defineOperation({
+  name: 'bundles.withdraw_waiver',
+  summary: 'Take a waiver back',
+  roles: MAY.decide,
+  runs: 'records',
+  input: z.object({ task: taskInput, blocker: z.string() }),
+  output: z.object({ task: z.string(), verdict: verdictSchema }),
+  audit: { intent: ({ task, blocker }) => ({ task, subject: blocker }) },
+  async run(context, { task, blocker }) {
+    await refreshReports(context, task);
+    const db = await context.records();
+    if (withdrawWaivers(db, task, blocker) === 0) {
+      throw new DeckError(
+        'not_found',
+        `${task} has no waiver for "${blocker}".`,
+        "The task's bundle lists its waivers.",
+      );
+    }
+    return { task, verdict: bundleFromStore(db, context.knowledge, task).verdict };
+  },
+});

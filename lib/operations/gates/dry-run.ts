@@ -1,0 +1,50 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod';
+import { plannedGateSchema } from '@/lib/engine/gates/plan-schema';
+import { obstacleTo } from '@/lib/engine/gates/readiness';
+import { maskPlan, narrowPlan } from '@/lib/engine/gates/selection';
+import { recordsOfTask } from '@/lib/operations/bundles/records';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { secretsIn } from '@/lib/system/secrets';
+import { prepareRun } from './prepare';
+import { runRequestSchema } from './run';
+
+export const dryRunGates = defineOperation({
+  name: 'gates.dry_run',
+  summary: 'The commands that a run would execute. Runs and writes nothing',
+  roles: MAY.read,
+  runs: 'checkout',
+  input: runRequestSchema,
+  output: z.object({
+    task: z.string(),
+    level: z.string(),
+    covered_repos: z.array(z.string()),
+    gates: z.array(plannedGateSchema),
+    ok: z.boolean(),
+  }),
+  async run(context, request) {
+    const task = request.task ?? context.knowledge.session;
+    // Opening the database would create it.
+    const hasRecords = existsSync(path.join(context.knowledge.location.stateDir, 'deck.db'));
+    const none = { task, runs: [], snapshots: new Map(), reports: new Map(), waivers: [] };
+    const records = hasRecords ? recordsOfTask(await context.records(), task) : none;
+    const { planner, covered, levels, plans } = await prepareRun(context.knowledge, records, request);
+    const gates = narrowPlan(plans, (check) => {
+      const obstacle = check.status === null ? obstacleTo(check, planner.sites) : null;
+      return obstacle && { status: 'blocked', cause: 'fault', ...obstacle };
+    });
+    const checks = gates.flatMap((gate) => gate.checks);
+    const ok =
+      checks.some(({ status, cause }) => status === null || cause === 'current') &&
+      checks.every(({ status }) => status !== 'blocked');
+    return {
+      task,
+      level: levels.level,
+      covered_repos: covered,
+      gates: maskPlan(gates, secretsIn(context.env.vars)),
+      ok,
+    };
+  },
+});

@@ -1,0 +1,63 @@
+import * as z from 'zod';
+import { Sites } from '@/lib/engine/checkout/sites';
+import { coverOf } from '@/lib/engine/gates/cover';
+import { chooseLevels } from '@/lib/engine/gates/levels';
+import { Planner } from '@/lib/engine/gates/plan';
+import { checkSchema } from '@/lib/engine/gates/plan-schema';
+import { requireDeclaredTargets } from '@/lib/engine/gates/readiness';
+import { maskPlan } from '@/lib/engine/gates/selection';
+import { readPacks } from '@/lib/engine/packs/load';
+import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { taskInput } from '@/lib/operations/inputs';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { problemSchema, sourceSchema } from '@/lib/system/problems';
+import { secretsIn } from '@/lib/system/secrets';
+
+const names = z.array(z.string());
+
+export const listGates = defineOperation({
+  name: 'gates.list',
+  summary: 'The gates that would run, and why each other one would not',
+  roles: MAY.read,
+  runs: 'checkout',
+  input: z.object({ repos: names.default([]), level: z.string().optional(), task: taskInput.optional() }),
+  output: z.object({
+    level: z.string(),
+    ladder: names,
+    repos: names,
+    /** Each gate also has every key that its pack gave it. */
+    gates: z.array(
+      z.looseObject({
+        id: z.string(),
+        title: z.string(),
+        _pack: z.string(),
+        source: sourceSchema,
+        only_repos: names.nullable(),
+        from_level: z.string(),
+        status: checkSchema.shape.status,
+        reason: z.string().nullable(),
+        repos: names.optional(),
+        checks: z.array(checkSchema),
+      }),
+    ),
+    problems: z.array(problemSchema),
+  }),
+  run({ knowledge, env }, input) {
+    const repos = coverOf(knowledge, input.repos);
+    const toggles = new Toggles(knowledge, standpointOf(knowledge, input.task));
+    const levels = chooseLevels(toggles, repos, input.level);
+    requireDeclaredTargets(toggles, repos);
+    const planner = new Planner(knowledge, toggles, new Sites(knowledge.workspace));
+    const gates = maskPlan(planner.plan(repos, levels), secretsIn(env.vars)).map(
+      ({ gate, id, title, pack, source, from_level, status, reason, checks, per_repo }) => ({
+        ...gate.declared,
+        ...{ id, title, _pack: pack, source, only_repos: gate.bound, from_level, status, reason, checks },
+        ...(per_repo
+          ? { repos: checks.flatMap((check) => (check.status === 'skipped' ? [] : (check.repo ?? []))) }
+          : {}),
+      }),
+    );
+    return { level: levels.level, ladder: planner.ladder, repos, gates, problems: knowledge.part(readPacks).problems };
+  },
+});

@@ -1,0 +1,44 @@
+import { quote } from 'shlex';
+import * as z from 'zod';
+import { gatherFacts } from '@/lib/engine/bundle/facts';
+import { logFile } from '@/lib/engine/evidence/files';
+import { gateReport, gateReportSchema } from '@/lib/engine/evidence/gate-report';
+import { recordsOfTask } from '@/lib/operations/bundles/records';
+import { refreshReports } from '@/lib/operations/bundles/refresh';
+import { taskInput } from '@/lib/operations/inputs';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { DeckError } from '@/lib/system/errors';
+import { unique } from '@/lib/system/words';
+
+export const reportGates = defineOperation({
+  name: 'gates.report',
+  summary: "What a task's last full run and the partial runs after it recorded, and which of it is stale now",
+  roles: MAY.read,
+  runs: 'checkout',
+  input: z.object({ task: taskInput.optional() }),
+  output: gateReportSchema,
+  async run(context, input) {
+    const task = input.task ?? context.knowledge.session;
+    await refreshReports(context, task);
+    const { runs, planner, evidence, levels, knowledge } = gatherFacts(
+      context.knowledge,
+      recordsOfTask(await context.records(), task),
+    );
+    const covered = unique(runs.flatMap((run) => run.covered_repos)).filter((repo) => knowledge.graph.has(repo));
+    const checks = new Map(
+      planner.plan(covered, levels).flatMap((gate) => gate.checks.map((check) => [check.key, check])),
+    );
+    const report = gateReport(runs, {
+      logOf: (run, { check }) => logFile(knowledge.location.stateDir, run, check),
+      whyStale(key) {
+        const check = checks.get(key);
+        const standing = check && evidence.standingOf(check, []);
+        return standing ? (standing.state === 'stale' ? standing.why : undefined) : 'the gate no longer covers it';
+      },
+    });
+    if (!report)
+      throw new DeckError('not_found', `No gate has run for ${task}.`, `Run "deck gate run --task ${quote(task)}".`);
+    return report;
+  },
+});

@@ -1,0 +1,24 @@
+import * as z from 'zod';
+import { findRun } from '@/db/queries/runs';
+import type { Run } from '@/lib/engine/evidence/records';
+import { runViewSchema, viewRun } from '@/lib/engine/evidence/run-view';
+import type { Context } from '@/lib/operations/context';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { DeckError } from '@/lib/system/errors';
+
+export const showRun = defineOperation({
+  name: 'runs.show',
+  summary: 'One run: every gate that was weighed, in every repository',
+  roles: MAY.read,
+  runs: 'records',
+  input: z.object({ id: z.string() }),
+  output: runViewSchema,
+  run: async (context, { id }) => viewRun(await requireRun(context, id)),
+});
+
+export async function requireRun(context: Context, id: string): Promise<Run> {
+  const run = findRun(await context.records(), id);
+  if (!run) throw new DeckError('not_found', `There is no run "${id}".`, 'Pick one from the list of runs.');
+  return run;
+}
