@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import path from 'node:path';
-import { errnoOf } from '@/lib/system/errors';
 import { namesIn, readText, writeText } from '@/lib/system/files';
+import { isAlive } from '@/lib/system/pid';
 
 const serversDir = (stateDir: string): string => path.join(stateDir, 'servers');
 
@@ -16,12 +16,4 @@ export async function announceServer(stateDir: string, address: string): Promise
 export function runningAddress(stateDir: string): string | null {
   const pid = namesIn(serversDir(stateDir)).findLast((name) => /^\d+$/.test(name) && isAlive(Number(name)));
   return (pid && readText(path.join(serversDir(stateDir), pid))?.trim()) || null;
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return errnoOf(error) === 'EPERM';
-  }
 }

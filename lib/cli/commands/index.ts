@@ -16,4 +16,5 @@ export const COMMANDS: readonly CommandModule[] = [
   { names: ['packs', 'pack'], load: () => import('./packs') },
   { names: ['serve', 'sign-in'], load: () => import('./serve') },
   { names: ['token'], load: () => import('./token') },
+  { names: ['demo'], load: () => import('./demo') },
 ];

@@ -27,7 +27,8 @@ export function register(program: Command, terminal: Terminal): void {
       const { root, stateDir } = terminal.context.knowledge.location;
       const address = runningAddress(stateDir);
       if (!address) {
-        throw new DeckError('unavailable', `No dashboard is serving ${root}.`, 'Run "deck serve"; it prints a link.');
+        const next = 'Run this in the folder that the server named when it started, or start one with "deck serve".';
+        throw new DeckError('unavailable', `No dashboard is serving ${root}.`, next);
       }
       terminal.report(flags, await terminal.call(signInLink, { address }), ({ url }) => url);
       if (!flags.json) terminal.note(`This link ${LINK_TERMS}.`);
@@ -49,7 +50,7 @@ async function serve(terminal: Terminal, listen: { port: number; host: string })
       `Sign in with this link, which ${LINK_TERMS}:`,
       `  ${paint('cyan', link.url)}`,
       '',
-      paint('dim', '"deck sign-in" prints another. Ctrl-C stops the server.'),
+      paint('dim', '"deck sign-in" in that folder prints another. Ctrl-C stops the server.'),
     ]);
     await stopAsked;
   } finally {

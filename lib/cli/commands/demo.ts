@@ -1,0 +1,62 @@
+import path from 'node:path';
+import type { Command } from 'commander';
+import { quote } from 'shlex';
+import { columns, example, paint, section } from '@/lib/cli/format';
+import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
+import { makeDemo } from '@/lib/operations/demo/make';
+import type { OutputOf } from '@/lib/operations/operation';
+import { isInside } from '@/lib/system/files';
+
+export function register(program: Command, terminal: Terminal): void {
+  program
+    .command('demo')
+    .description('make a small shop to try deck on, by really committing and running its gates')
+    .argument('[dir]', 'a new or empty folder', 'deck-demo')
+    .option('--json', 'print JSON')
+    .addHelpText('after', example('deck demo ~/deck-demo'))
+    .action(async (dir: string, flags: JsonFlag) => {
+      const stop = new AbortController();
+      for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stop.abort());
+      const demo = await terminal.call(
+        makeDemo,
+        { dir },
+        { signal: stop.signal, onProgress: ({ step }) => flags.json || terminal.note(`${step}…`) },
+      );
+      terminal.report(flags, demo, renderDemo);
+    });
+}
+
+function renderDemo({ root, created, tasks }: OutputOf<typeof makeDemo>): string[] {
+  const near = isInside(process.cwd(), root) ? `./${path.relative(process.cwd(), root)}` : root;
+  const verdict = (ready: boolean): string => (ready ? paint('green', 'READY') : paint('red', 'NOT READY'));
+  const commands = (...rows: [command: string, note?: string][]): string[] =>
+    columns(
+      rows.map(([command, note]) => [command, note ? paint('dim', `# ${note}`) : '']),
+      '  ',
+    );
+  return [
+    created ? `The demo shop is in ${root}.` : `${root} holds the demo already. Delete the folder to start over.`,
+    ...columns(
+      tasks.map(({ id, ready, story }) => [id, verdict(ready), story]),
+      '  ',
+    ),
+    ...section('Look around', [
+      `  cd ${quote(near)}`,
+      ...commands(
+        ['deck serve', 'the dashboard'],
+        ['deck impact schema', 'what a change reaches'],
+        ['deck bundle --task SHOP-102', 'why it cannot merge'],
+        ['deck gate run --task SHOP-102 --stale', 'rerun only what is stale'],
+      ),
+    ]),
+    ...section(
+      'Take a change of your own to READY',
+      commands(
+        ["echo '// Mine.' >> schema/index.mjs"],
+        ['deck gate run --task SHOP-104 --repos schema'],
+        ["git -C schema commit -am 'SHOP-104 Add a comment'"],
+        ['deck bundle --task SHOP-104'],
+      ),
+    ),
+  ];
+}

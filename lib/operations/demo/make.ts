@@ -1,0 +1,46 @@
+import * as z from 'zod';
+import { showBundle } from '@/lib/operations/bundles/show';
+import { call } from '@/lib/operations/call';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { resolvePath } from '@/lib/system/environment';
+import { DeckError } from '@/lib/system/errors';
+import { realPath } from '@/lib/system/files';
+import { fillFolder, holdsDemo } from './folder';
+import { Shop, shopFolders } from './shop';
+import { TASKS, tellStory } from './story';
+
+export const makeDemo = defineOperation({
+  name: 'demo.make',
+  summary: 'A small shop to try deck on, with a history of real commits and runs',
+  roles: MAY.administer,
+  runs: 'checkout',
+  input: z.object({ dir: z.string().min(1, 'name a folder') }),
+  output: z.object({
+    root: z.string(),
+    /** False when the folder held the demo already. It is then left as it is, and no task is listed. */
+    created: z.boolean(),
+    tasks: z.array(z.object({ id: z.string(), ready: z.boolean(), story: z.string() })),
+  }),
+  async run(context, input) {
+    const dir = resolvePath(context.env, context.env.cwd, input.dir);
+    if (holdsDemo(dir)) return { root: realPath(dir), created: false, tasks: [] };
+    await fillFolder(dir, shopFolders(), async () => {
+      const shop = new Shop(context, realPath(dir));
+      await shop.open();
+      await tellStory(shop);
+      await requireVerdicts(shop);
+    });
+    return { root: realPath(dir), created: true, tasks: [...TASKS] };
+  },
+});
+
+/** The gates really ran, so they may have ended otherwise on this machine. The story is told only if it is true. */
+async function requireVerdicts(shop: Shop): Promise<void> {
+  for (const { id, ready } of TASKS) {
+    const { verdict } = await call(showBundle, shop.context(), { task: id });
+    if (verdict.ready === ready) continue;
+    const message = `The demo was removed, because ${id} did not end as written: ${verdict.blockers[0]?.why ?? 'it is ready.'}`;
+    throw new DeckError('unavailable', message, 'Check that bash, git and Node 20 or later are on PATH.');
+  }
+}

@@ -1,0 +1,77 @@
+import { cpSync, readFileSync } from 'node:fs';
+import { devNull } from 'node:os';
+import path from 'node:path';
+import { call } from '@/lib/operations/call';
+import { type Context, createContext } from '@/lib/operations/context';
+import { runGates } from '@/lib/operations/gates/run';
+import type { Environment } from '@/lib/system/environment';
+import { DeckError } from '@/lib/system/errors';
+import { foldersIn, writeText } from '@/lib/system/files';
+import { git } from '@/lib/system/git';
+import { packagePath } from '@/lib/system/package';
+
+const template = (...parts: string[]): string => packagePath('packs', 'demo', ...parts);
+
+/** Each becomes a git repository: the shop's own, and the collection. */
+export const shopFolders = (): string[] => foldersIn(template('shop'));
+
+const STATE_FILES = {
+  'machine.yaml': 'descriptor: packs/_workspaces/shop/default/workspace.yaml\n',
+  'toggles.yaml': "# Your own choices. The team's are in packs/_workspaces/shop/default/choices.yaml.\n",
+};
+
+/** The demo while it is being made, cut off from the user's own deck and git settings. */
+export class Shop {
+  private readonly env: Environment;
+
+  constructor(
+    private readonly caller: Context,
+    private readonly root: string,
+  ) {
+    const inherited = Object.entries(caller.env.vars).filter(([name]) => !/^(DECK_|GIT_|NODE_|TMUX)/.test(name));
+    const vars = { ...Object.fromEntries(inherited), GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1' };
+    const pinned = { root, source: 'deck demo', stateDir: path.join(root, '.deck'), selection: null };
+    this.env = { cwd: root, vars, pinned };
+  }
+
+  /** Makes the repositories, each with a first commit. */
+  async open(): Promise<void> {
+    cpSync(template('shop'), this.root, { recursive: true });
+    for (const [name, text] of Object.entries(STATE_FILES)) await writeText(path.join(this.root, '.deck', name), text);
+    for (const repo of shopFolders()) {
+      await this.git(repo, ['init', '--quiet', '--initial-branch=main']);
+      await this.commitAll(repo, `Start ${repo}`);
+    }
+  }
+
+  async commit(repo: string, patch: string, message: string): Promise<void> {
+    await this.git(repo, ['apply'], readFileSync(template('changes', `${patch}.patch`), 'utf8'));
+    await this.commitAll(repo, message);
+  }
+
+  async runGates(task: string, repo: string): Promise<void> {
+    this.caller.onProgress?.({ step: `Running the gates for ${task}`, state: 'started' });
+    await call(runGates, this.context(), { task, repos: [repo], jobs: 2 });
+    this.stopIfAsked();
+  }
+
+  /** A new one for each call, because a context remembers the files that it has read. */
+  context(): Context {
+    return { ...createContext(this.env, this.caller.actor), signal: this.caller.signal };
+  }
+
+  private async commitAll(repo: string, message: string): Promise<void> {
+    await this.git(repo, ['add', '--all', '--force']);
+    await this.git(repo, ['-c', 'user.name=deck demo', '-c', 'user.email=demo@deck.invalid', 'commit', '-m', message]);
+  }
+
+  private async git(repo: string, args: string[], input = ''): Promise<void> {
+    // Ctrl-C reaches git too, and is then the reason for its failure.
+    await git(args, { cwd: path.join(this.root, repo), vars: this.env.vars, input }).finally(() => this.stopIfAsked());
+  }
+
+  private stopIfAsked(): void {
+    if (!this.caller.signal?.aborted) return;
+    throw new DeckError('refused', 'Interrupted, so the demo was removed.', 'Run "deck demo" again to make it.');
+  }
+}

@@ -1,0 +1,26 @@
+import type { Shop } from './shop';
+
+/** The demo's tasks, in the order in which to show them. */
+export const TASKS = [
+  { id: 'SHOP-101', ready: true, story: 'a gift note, from the schema to the receipt; every rung passed' },
+  { id: 'SHOP-102', ready: false, story: 'retries in payments; it passed, then SHOP-101 changed storefront' },
+  { id: 'SHOP-103', ready: false, story: 'search without accents; a unit test fails' },
+] as const;
+
+/**
+ * The shop's history: real commits and real runs, in order. Each patch is a file in packs/demo/changes.
+ * A commit makes earlier results stale throughout its reach, so SHOP-101 must stay the last to change its own.
+ */
+export async function tellStory(shop: Shop): Promise<void> {
+  await shop.commit('schema', 'gift-note-schema', 'SHOP-101 Let an order carry a gift note');
+  await shop.commit('orders', 'gift-note-orders', 'SHOP-101 Keep the gift note on the order');
+
+  await shop.commit('payments', 'retry-busy-gateway', 'SHOP-102 Ask a busy gateway again');
+  await shop.runGates('SHOP-102', 'payments');
+
+  await shop.commit('search', 'search-without-accents', 'SHOP-103 Ignore accents in searches');
+  await shop.runGates('SHOP-103', 'search');
+
+  await shop.commit('storefront', 'gift-note-storefront', 'SHOP-101 Print the gift note on the receipt');
+  await shop.runGates('SHOP-101', 'schema');
+}

@@ -1,0 +1,1 @@
+prerequisites: [node]

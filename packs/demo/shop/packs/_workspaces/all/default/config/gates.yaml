@@ -1,0 +1,18 @@
+gates:
+  - id: syntax
+    title: Syntax
+    from_level: static
+    per_repo: node --check index.mjs && echo "index.mjs parses"
+
+  - id: unit
+    title: Unit tests
+    from_level: build
+    per_repo: node --experimental-test-coverage --test-reporter ../packs/_workspaces/all/default/scripts/report.mjs test.mjs
+    when: { unit_tests: [opportunistic, required] }
+    timeout: 120
+    measures:
+      - id: coverage
+        title: Line coverage
+        pattern: 'line coverage: ([\d.]+)%'
+        unit: "%"
+        better: higher

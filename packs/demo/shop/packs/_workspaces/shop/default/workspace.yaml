@@ -1,0 +1,40 @@
+version: 1
+
+repos:
+  schema:
+    path: schema
+    role: The shape of an order
+    impacts: [orders, payments]
+  catalog:
+    path: catalog
+    role: Products and prices
+    impacts: [orders, search]
+  orders:
+    path: orders
+    role: Turns a cart into an order
+    impacts: [storefront]
+  payments:
+    path: payments
+    role: Charges an order through the gateway
+    impacts: [storefront]
+    couples: [infra]
+  search:
+    path: search
+    role: Finds products by name
+  storefront:
+    path: storefront
+    role: Checkout and receipts
+    impacts: [e2e]
+  infra:
+    path: infra
+    role: Timeouts of the deployed services
+  e2e:
+    path: e2e
+    role: Shoppers' journeys through the whole shop
+    downstream: true
+
+scopes:
+  # It leaks: a change to any of these also reaches storefront and e2e.
+  checkout:
+    title: From cart to payment
+    repos: [schema, orders, payments]
