@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { hrefs } from '@/components/ui/hrefs';
 import { Link, TextLink } from '@/components/ui/link';
 import type { Exploration } from '@/lib/operations/graph/explore';
-import { plural } from '@/lib/system/words';
+import { listOf, plural } from '@/lib/system/words';
 import { choosing, type GraphAddress, toggling } from './address';
 
 const MATCHES_OFFERED = 8;
@@ -16,7 +16,7 @@ interface Props {
 }
 
 /** The question that the drawing answers, in one sentence whose parts can be taken out. */
-export function Choice({ answer: { changed, order, coupled }, address }: Props): ReactNode {
+export function Choice({ answer: { changed, order, coupled, partial }, address }: Props): ReactNode {
   if (changed.length === 0)
     return <p className={`${BAR} text-muted`}>Choose a repository to see what a change to it reaches.</p>;
   const others = order.length - changed.length;
@@ -43,7 +43,8 @@ export function Choice({ answer: { changed, order, coupled }, address }: Props):
         <strong className="font-medium text-ink">
           {others === 0 ? 'no other repository' : plural(others, 'other repository', 'other repositories')}
         </strong>
-        {coupled.length > 0 && ` and is coupled to ${coupled.length}`}.
+        {coupled.length > 0 && ` and is coupled to ${listOf(coupled, 2)}`}.
+        {partial && ' It may reach more: an edge leads to an unknown name.'}
       </span>
       <Link href={choosing(address, [])} scroll={false} className="ml-auto text-muted hover:text-ink print:hidden">
         Clear

@@ -10,8 +10,10 @@ import { Viewport } from './viewport';
 
 const MARGIN = 44;
 /** The drawing shrinks to its frame down to this scale. Below it names cannot be read, so it overflows instead. */
-const SMALLEST = 0.7;
+const SMALLEST = 0.78;
 const LARGEST = 1.15;
+/** The height of the frame, at its tallest. */
+const TALLEST = 640;
 const PAINT_ORDER = Object.keys(EDGE_LOOKS);
 const CAPTION = 'fill-faint font-medium text-[11px]';
 
@@ -57,7 +59,7 @@ export function GraphDrawing({ drawing, address }: { drawing: Drawing; address: 
         aria-label="Repositories and their edges"
         style={{
           minWidth: width * SMALLEST,
-          maxWidth: Math.max(width * SMALLEST, Math.min(width * LARGEST, (736 * width) / height)),
+          maxWidth: Math.max(width * SMALLEST, Math.min(width * LARGEST, (TALLEST * width) / height)),
         }}
         className="print:min-w-0! m-auto w-full"
       >
@@ -87,7 +89,7 @@ export function GraphDrawing({ drawing, address }: { drawing: Drawing; address: 
         )}
         {gridY !== null && gridY > 0 && (
           <text y={gridY - 14} className={CAPTION}>
-            No edge to these
+            No edges in this drawing
           </text>
         )}
         {lines.map(({ from, to, kind, look, path }) => (

@@ -28,7 +28,7 @@ export function Explorer({ answer, address }: Props): ReactNode {
   const counts = [
     plural(totals.units, 'repository', 'repositories'),
     plural(totals.edges, 'edge'),
-    plural(totals.couplings, 'coupling'),
+    totals.couplings > 0 && plural(totals.couplings, 'coupling'),
   ];
   const scopeChoices = [{ name: undefined, size: undefined }, ...scopes].map(({ name, size }) => ({
     label: name ?? 'None',
@@ -44,7 +44,7 @@ export function Explorer({ answer, address }: Props): ReactNode {
   );
   return (
     <Page wide>
-      <PageHeader title="Graph" description={counts.join(' · ')} actions={actions} />
+      <PageHeader title="Graph" description={counts.filter(Boolean).join(' · ')} actions={actions} />
       <Problems problems={answer.problems} />
       {totals.edges + totals.couplings === 0 && totals.units > 1 && (
         <Notice title="No edges yet, so a change reaches only its own repository">

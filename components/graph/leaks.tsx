@@ -6,10 +6,17 @@ import { EdgeLine, type SourcedEdge } from './why';
 
 const EDGES_IN_SIGHT = 4;
 
-export function Leaks({ answer: { overlay, changed } }: { answer: Exploration }): ReactNode {
+export function Leaks({ answer: { overlay, changed, partial } }: { answer: Exploration }): ReactNode {
   if (!overlay) return null;
   const { scope, outside, leaks } = overlay;
   const subject = changed.length > 0 ? 'This change' : 'A change inside it';
+  if (outside.length === 0 && partial) {
+    return (
+      <Notice tone="warn" title={`The scope ${scope} may leak`}>
+        {subject} follows an edge to an unknown name.
+      </Notice>
+    );
+  }
   if (outside.length === 0)
     return <Notice title={`The scope ${scope} does not leak`}>{subject} reaches nothing outside it.</Notice>;
   const lines = (edges: SourcedEdge[]): ReactNode => (

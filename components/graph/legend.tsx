@@ -31,6 +31,11 @@ export function Legend({ drawing: { units, edges, unknown } }: { drawing: Drawin
     },
     { label: 'In the scope', shape: box(HALO_LOOK), shown: units.some(({ in_scope }) => in_scope) },
     { label: 'Leaves the scope', shape: arrow(EDGE_LOOKS.leak), shown: edges.some(({ fault }) => fault === 'leak') },
+    {
+      label: 'Reached outside the scope',
+      shape: box(BOX_LOOKS.outside),
+      shown: units.some(({ effect, in_scope }) => effect === 'reached' && in_scope === false),
+    },
     { label: 'Cycle', shape: arrow(EDGE_LOOKS.fault), shown: edges.some(({ fault }) => fault === 'cycle') },
     { label: 'Not in the registry', shape: box(BOX_LOOKS.unknown), shown: unknown.length > 0 },
     { label: 'Search match', shape: box('fill-surface stroke-2 stroke-ink'), shown: units.some(({ found }) => found) },

@@ -8,7 +8,7 @@ export const BOX_LOOKS = {
   unknown: 'fill-bad-soft stroke-bad [stroke-dasharray:4_3]',
 };
 
-export const HALO_LOOK = 'fill-ink/8 stroke-ink/15';
+export const HALO_LOOK = 'fill-ink/12 stroke-ink/30';
 
 /** In the order they are painted, so that what matters lies on top. */
 export const EDGE_LOOKS = {

@@ -108,9 +108,9 @@ export function UnitBox({
         {isInReach(unit) && <Step step={unit.step} />}
       </Link>
       {hidden > 0 && (
-        <g transform={`translate(${width - 12} ${-TOP})`}>
+        <g transform={`translate(${width - 20} ${-TOP - 1})`}>
           <title>{`Not drawn: ${plural(unit.hidden_before, 'line')} in, ${unit.hidden_after} out`}</title>
-          <rect x={-16} y={-7} width={32} height={14} rx={7} className="fill-subtle stroke-line-strong" />
+          <rect x={-15} y={-6.5} width={30} height={13} rx={6.5} className="fill-subtle stroke-line-strong" />
           <text y={3.5} textAnchor="middle" className="fill-muted text-[10px]">{`+${hidden}`}</text>
         </g>
       )}
@@ -148,12 +148,7 @@ function Step({ step }: { step: number | null }): ReactNode {
         strokeWidth={2}
         className={clsx('stroke-canvas', step === null ? 'fill-bad' : 'fill-ink')}
       />
-      <text
-        x={width / 2}
-        y={12.75}
-        textAnchor="middle"
-        className="fill-surface font-semibold text-[10.5px] tabular-nums"
-      >
+      <text x={width / 2} y={12.75} textAnchor="middle" className="fill-surface font-semibold text-[10.5px]">
         {text}
       </text>
     </g>

@@ -70,7 +70,7 @@ export function Viewport({ children }: { children: ReactNode }): ReactNode {
         onFocus={onFocus}
         onPointerOver={trace}
         className={clsx(
-          'max-h-[55vh] bg-[radial-gradient(var(--color-line)_1px,transparent_1px)] bg-canvas bg-size-[18px_18px] -outline-offset-2 sm:max-h-[46rem] print:max-h-none',
+          'max-h-[55vh] bg-[radial-gradient(var(--color-line)_1px,transparent_1px)] bg-canvas bg-size-[18px_18px] -outline-offset-2 sm:max-h-[640px] print:max-h-none',
           camera ? 'cursor-grab select-none overflow-clip active:cursor-grabbing' : 'overflow-auto',
         )}
       >

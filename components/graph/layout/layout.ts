@@ -133,7 +133,7 @@ function routeOf(chain: Box[], directed: boolean): Point[] {
     ];
   }
   const backward = end.x < start.x;
-  const shift = directed ? Number(backward) * -OFF_CENTRE : OFF_CENTRE;
+  const shift = directed && !backward ? 0 : OFF_CENTRE;
   const points = (backward ? chain.toReversed() : chain).flatMap((box) => {
     const y = box === start || box === end ? box.y + shift : box.y;
     return [

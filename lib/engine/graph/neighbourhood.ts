@@ -2,7 +2,7 @@ import type { Graph } from './graph';
 
 /** How much one drawing holds while its names can still be read. */
 const WHOLE = { units: 60, edges: 120 };
-const PART = { units: 26, edges: 50, leastUnits: 10 };
+const PART = { units: 22, edges: 50, leastUnits: 10 };
 
 export const neighboursOf = (graph: Graph, name: string): string[] => [
   ...graph.impacts(name),

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { Change } from '@/lib/engine/graph/change';
 import { edgeCount } from '@/lib/engine/graph/neighbourhood';
-import { couplingSource, edgeSource, graphProblems } from '@/lib/engine/graph/problems';
+import { couplingSource, danglingEdges, edgeSource, graphProblems } from '@/lib/engine/graph/problems';
 import { requireScope } from '@/lib/engine/workspace/scopes';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
 import { defineOperation, type OutputOf } from '@/lib/operations/operation';
@@ -39,6 +39,8 @@ export const explore = defineOperation({
     changed: names,
     order: names,
     coupled: names,
+    /** The reach of the change, else of the scope, meets an edge to an unknown name, so it may be short. */
+    partial: z.boolean(),
     /** The names that hold the search text, best first. */
     found: names,
     scopes: z.array(z.object({ name: z.string(), title: z.string(), size: z.number() })),
@@ -59,6 +61,7 @@ export const explore = defineOperation({
     const listed = changed.length > 0 ? [...change.order, ...change.coupled] : unchosen;
     const page = Math.min(asked, Math.max(1, Math.ceil(listed.length / PAGE_SIZE)));
     const rows = listed.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE).map((name) => rowOf(view, name));
+    const reach = changed.length > 0 ? change.order : graph.reach(scope?.repos ?? []);
     const couplingEnds = graph.names.flatMap((name) => graph.coupledTo([name]));
     return {
       descriptor: { file: workspace.descriptor.file },
@@ -66,13 +69,12 @@ export const explore = defineOperation({
       changed,
       order: change.order,
       coupled: change.coupled,
+      partial: danglingEdges(workspace, reach, 'impacts').length > 0,
       found,
       scopes: [...workspace.scopes.values()].map(({ name, title, repos }) => ({ name, title, size: repos.length })),
       overlay: scope && {
         scope: scope.name,
-        outside: (changed.length > 0 ? change.order : graph.reach(scope.repos)).filter(
-          (name) => !view.scope?.has(name),
-        ),
+        outside: reach.filter((name) => !view.scope?.has(name)),
         leaks: scope.repos.flatMap((from) =>
           graph
             .impacts(from)

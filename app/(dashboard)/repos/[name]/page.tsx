@@ -1,0 +1,68 @@
+import { Waypoints } from 'lucide-react';
+import type { Metadata } from 'next';
+import type { ReactNode } from 'react';
+import { RepoEdges } from '@/components/repos/edges';
+import { RepoFacts } from '@/components/repos/facts';
+import { RepoGates } from '@/components/repos/gates';
+import { RepoPacks } from '@/components/repos/packs';
+import { RepoRuns } from '@/components/repos/runs';
+import { Badge } from '@/components/ui/badge';
+import { ButtonLink } from '@/components/ui/button';
+import { ErrorState, Problems } from '@/components/ui/error-state';
+import { hrefs, idFromSegment } from '@/components/ui/hrefs';
+import { Page, PageHeader } from '@/components/ui/page';
+import { repoGates } from '@/lib/operations/repos/gates';
+import { repoPacks } from '@/lib/operations/repos/packs';
+import { repoRuns } from '@/lib/operations/repos/runs';
+import { showRepo } from '@/lib/operations/repos/show';
+import { load } from '@/lib/server/page';
+
+interface Props {
+  params: Promise<{ name: string }>;
+}
+
+const TRAIL = [{ label: 'Graph', href: hrefs.graph() }];
+
+export async function generateMetadata({ params }: Props): Promise<Metadata> {
+  return { title: idFromSegment((await params).name) };
+}
+
+export default async function RepoPage({ params }: Props): Promise<ReactNode> {
+  const repo = idFromSegment((await params).name);
+  const shown = await load(showRepo, { repo });
+  if (!shown.ok) {
+    return (
+      <Page>
+        <PageHeader title={repo} trail={TRAIL} />
+        <ErrorState error={shown.error} />
+      </Page>
+    );
+  }
+  // Separate calls, so that a broken pack stops only the section that needs it.
+  const [gates, runs, packs] = await Promise.all([
+    load(repoGates, { repo }),
+    load(repoRuns, { repo }),
+    load(repoPacks, { repo }),
+  ]);
+  return (
+    <Page>
+      <PageHeader
+        title={repo}
+        trail={TRAIL}
+        description={shown.value.role}
+        marks={shown.value.downstream && <Badge>Downstream</Badge>}
+        actions={
+          <ButtonLink href={hrefs.graph({ repo })}>
+            <Waypoints size={14} aria-hidden /> Show reach
+          </ButtonLink>
+        }
+      />
+      <Problems problems={shown.value.problems} />
+      <RepoFacts repo={shown.value} />
+      <RepoEdges repo={shown.value} />
+      <RepoGates loaded={gates} />
+      <RepoRuns repo={repo} loaded={runs} />
+      <RepoPacks loaded={packs} />
+    </Page>
+  );
+}

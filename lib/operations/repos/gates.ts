@@ -1,0 +1,41 @@
+import * as z from 'zod';
+import { Sites } from '@/lib/engine/checkout/sites';
+import { chooseLevels } from '@/lib/engine/gates/levels';
+import { commandOf, Planner } from '@/lib/engine/gates/plan';
+import { plannedGateSchema } from '@/lib/engine/gates/plan-schema';
+import { ASK } from '@/lib/engine/toggles/catalog';
+import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { requireRepo } from '@/lib/engine/workspace/workspace';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+
+export const repoGates = defineOperation({
+  name: 'repos.gates',
+  summary: 'The gates that a change to one repository meets, and why any would not run',
+  roles: MAY.read,
+  runs: 'checkout',
+  input: z.object({ repo: z.string() }),
+  output: z.object({
+    /** Null while the level is an open question; the whole ladder is weighed then. */
+    level: z.string().nullable(),
+    gates: z.array(
+      plannedGateSchema.omit({ checks: true, downstream: true }).extend({
+        /** As declared, so that it holds no value from this machine. */
+        command: z.string(),
+        next: z.string().nullable(),
+      }),
+    ),
+  }),
+  run({ knowledge }, { repo }) {
+    requireRepo(knowledge.workspace, repo);
+    const toggles = new Toggles(knowledge, standpointOf(knowledge));
+    const planner = new Planner(knowledge, toggles, new Sites(knowledge.workspace));
+    const isOpen = toggles.get('gate_level', repo).value === ASK;
+    const levels = chooseLevels(toggles, [repo], isOpen ? planner.ladder.at(-1) : undefined);
+    const gates = planner
+      .plan([repo], levels)
+      .filter(({ checks, downstream }) => checks.length + downstream.length > 0)
+      .map((plan) => ({ ...plan, command: commandOf(plan.gate), next: plan.checks[0]?.next ?? null }));
+    return { level: isOpen ? null : levels.level, gates };
+  },
+});

@@ -1,0 +1,36 @@
+import * as z from 'zod';
+import { packsFor, readPacks } from '@/lib/engine/packs/load';
+import { requireRepo } from '@/lib/engine/workspace/workspace';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { problemSchema } from '@/lib/system/problems';
+
+export const repoPacks = defineOperation({
+  name: 'repos.packs',
+  summary: 'The packs that apply to one repository, weakest first',
+  roles: MAY.read,
+  runs: 'checkout',
+  input: z.object({ repo: z.string() }),
+  output: z.object({
+    packs: z.array(
+      z.object({
+        name: z.string(),
+        dir: z.string(),
+        own: z.boolean(),
+        scope: z.string().nullable(),
+        /** Waiting for its scope to be active. */
+        dormant: z.boolean(),
+      }),
+    ),
+    problems: z.array(problemSchema),
+  }),
+  run({ knowledge }, { repo }) {
+    const { workspace } = knowledge;
+    requireRepo(workspace, repo);
+    const set = knowledge.part(readPacks);
+    const packs = [...packsFor(set, repo), ...set.dormant]
+      .filter(({ scope }) => scope === null || workspace.scopes.get(scope)?.repos.includes(repo))
+      .map((pack) => ({ ...pack, own: pack.repo === repo, dormant: set.dormant.includes(pack) }));
+    return { packs, problems: set.problems };
+  },
+});
