@@ -31,6 +31,9 @@ function planned(file: string, change: 'edited' | 'overwritten', make: (before: 
 export const planText = (file: string, text: string, overwrite = false): PlannedFile =>
   planned(file, 'overwritten', (before) => (overwrite ? text : (before ?? text)));
 
+/** Gives a file its next text, in which nothing of a person's is lost. */
+export const planEdited = (file: string, text: string): PlannedFile => planned(file, 'edited', () => text);
+
 /** Edits a YAML file, which starts as `initial` if it is absent. */
 export const planEdits = (file: string, edits: readonly YamlEdit[], initial = ''): PlannedFile =>
   planned(file, 'edited', (before) => editYaml(file, before ?? initial, edits));

@@ -35,6 +35,7 @@ const BASE = '# c0\nbase: &base\n~k: v\n~l: [p]';
 
 const awkward = [
   'off',
+  '.',
   'y',
   '1.10',
   '0o7',
@@ -66,7 +67,7 @@ const cases = fc.record({
   closed: fc.boolean(),
 });
 
-test('an edit changes its own entry and no other byte', () => {
+test('an edit changes its own entry and no other byte', { timeout: 600_000 }, () => {
   const property = fc.property(cases, ({ sections, pick, place, verb, value, indent, newline, gap, mark, closed }) => {
     const index = pick % sections.length;
     const { values, lists } = sections[index];

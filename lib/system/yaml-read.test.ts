@@ -34,6 +34,11 @@ test.each([
   ['targets:\n  - alias: a\n', 2, '"targets.0.host" is missing', 'host:'],
   ['repos:\n\ta:\n', 2, 'not valid YAML', 'spaces'],
   ['ignore:\n  - *.log\n', 2, 'names no anchor', 'quotes'],
+  ['version: 1\rrepos:\r  a:\r', 1, 'carriage return', 'LF or CRLF'],
+  ['```yaml\nrepos:\n```\n', 1, 'code fence', 'Remove'],
+  ['repos:\n  a:\n    path:\u00a0a\n    role: b\n', 3, 'no-break space', 'ordinary space'],
+  ['repos:\n\u00a0\u00a0a:\n', 2, 'no-break space', 'ordinary space'],
+  ['repos:\n  a: { impacts:\u00a0b }\n', 2, 'no-break space', 'ordinary space'],
   ['just words\n', 1, 'should be a map', 'key: value'],
 ])('%j is refused at line %i', (content, line, message, next) => {
   const [source, said, todo] = [

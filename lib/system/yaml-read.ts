@@ -45,6 +45,25 @@ const FIXES: Partial<Record<YAMLError['code'], string>> = {
   MULTIPLE_DOCS: 'Remove the second "---".',
 };
 
+const NO_BREAK_SPACE = 'a no-break space, as text copied from a web page does';
+const RETYPE = 'Type an ordinary space in its place.';
+
+// What a parser stumbles over some lines later, or in words that do not name it.
+const HIDDEN_CAUSES: [RegExp, string, string][] = [
+  [/\r(?!\n)/, 'a carriage return without a line feed', 'Save the file with LF or CRLF line ends.'],
+  [/^\ufeff?```/m, 'a Markdown code fence', 'Remove the ``` lines.'],
+  [/^[ -]*(?:[\w.-]+:)?\u00a0/m, NO_BREAK_SPACE, RETYPE],
+];
+
+function refuseHiddenCause(file: string, content: string): void {
+  for (const [pattern, cause, next] of HIDDEN_CAUSES) {
+    const offset = content.search(pattern);
+    if (offset < 0) continue;
+    const line = content.slice(0, offset).split('\n').length;
+    throw new DeckError('invalid_file', `This line holds ${cause}.`, next, { file, line });
+  }
+}
+
 const lastParsed = new Map<string, { content: string; parsed: YamlFile }>();
 
 /** The one reader of YAML. A missing or empty file is an empty map. */
@@ -71,6 +90,7 @@ export function parseYaml(file: string, content: string): YamlFile {
   });
   const [error] = document.errors;
   if (error) {
+    refuseHiddenCause(file, content);
     const fix = FIXES[error.code] ?? 'Check the indentation, quotes and brackets on this line and the one above.';
     throw new DeckError('invalid_file', `This is not valid YAML: ${error.message}.`, fix, at(error.pos[0]));
   }
@@ -101,6 +121,10 @@ function checkKeys(document: Document, at: (offset: number) => Source): void {
         if (!isScalar(key) || typeof key.value === 'symbol') continue;
         key.value = key.source;
         const offset = key.range?.[0] ?? 0;
+        // Such a key is valid YAML, and would silently be another key, at another depth.
+        if (/^\u00a0|\u00a0$|:\u00a0/.test(String(key.value))) {
+          throw new DeckError('invalid_file', `This line holds ${NO_BREAK_SPACE}.`, RETYPE, at(offset));
+        }
         const first = seen.get(key.value);
         if (first !== undefined) {
           const message = `The key "${key.value}" stands twice, on lines ${at(first).line} and ${at(offset).line}.`;

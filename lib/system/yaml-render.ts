@@ -5,7 +5,7 @@ export class Verbatim {
   constructor(readonly source: string) {}
 }
 
-const PLAIN_START = /^(?:[\p{L}_/]|\.$|\.\.?\/|\.\.$|~\/)/u;
+const PLAIN_START = /^(?:[\p{L}_/]|\.\.?\/|~\/)/u;
 const PLAIN_IN_FLOW = /^[\p{L}\p{N}_ ./@+()~-]+$/u;
 const PLAIN_IN_BLOCK = /^(?:[\p{L}\p{N}_ ./@+()~,;'=-]|:(?=\S))+$/u;
 // Words that YAML 1.1 reads as something other than text.

@@ -31,6 +31,7 @@ export function register(program: Command, terminal: Terminal): void {
   const scope = program
     .command('scope')
     .description('show a scope, or create, extend or select one')
+    .usage('<name> | new | add-repos | select')
     .argument('<name>', 'the scope to show')
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck scope checkout'))

@@ -7,7 +7,7 @@ import { NO_SCOPE } from '@/lib/engine/workspace/selection';
 import { layerDescriptor } from '@/lib/engine/workspace/workspace';
 import { type Environment, resolvePath, splitPaths } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
-import { type PlannedFile, planEdits, planText } from '@/lib/system/file-plan';
+import { type PlannedFile, planEdited, planEdits, planText } from '@/lib/system/file-plan';
 import { foldersIn, isFile, isInside, readText, realPath } from '@/lib/system/files';
 import { suggestName } from '@/lib/system/nearest';
 import type { Problem } from '@/lib/system/problems';
@@ -82,14 +82,13 @@ export async function planInit(env: Environment, request: InitRequest, warnings:
     ...(shared ? [{ set: ['descriptor'], value: portable(shared) }] : []),
     ...(given ? [{ set: ['packs_root'], value: given.map(portable) }] : []),
   ];
-  const written = planText(descriptor, draft.text, true);
   const files = [
     // Hides the folder from git without a change to any file outside it.
     planText(inState('.gitignore'), '*\n'),
     ...(pointers.length > 0
       ? [planEdits(inState('machine.yaml'), pointers, builtInTemplate('workspace', 'machine.yaml'))]
       : []),
-    !isFresh && written.change === 'overwritten' ? { ...written, change: 'edited' as const } : written,
+    isFresh ? planText(descriptor, draft.text, true) : planEdited(descriptor, draft.text),
     planText(inState('toggles.yaml'), startingText(packs, 'toggles.yaml').text, request.force),
   ];
   return { root, descriptor, repos: [...draft.repos.keys()], files };

@@ -6,7 +6,7 @@ import { NO_SCOPE, namedStateDir, selectionFile } from '@/lib/engine/workspace/s
 import { layerDescriptor } from '@/lib/engine/workspace/workspace';
 import type { Environment } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
-import { type PlannedFile, planEdits, planText } from '@/lib/system/file-plan';
+import { type PlannedFile, planEdited, planEdits, planText } from '@/lib/system/file-plan';
 import { readText, realPath } from '@/lib/system/files';
 import { unknownName } from '@/lib/system/nearest';
 import type { Problem } from '@/lib/system/problems';
@@ -57,7 +57,7 @@ export async function planSetup(env: Environment, request: SetupRequest, warning
   const [collection] = collections;
   if (!collection) {
     const next = "Add --packs-root DIR: your team's collection, or a new folder for one.";
-    throw new DeckError('invalid_input', 'deck needs a folder for the descriptor and the packs.', next);
+    throw new DeckError('invalid_input', 'No collection is named, and the descriptor and the packs need one.', next);
   }
   // Refuses the older, flat shape. A folder that is no collection yet becomes one.
   for (const each of collections) checkCollection({ name }, each);
@@ -90,9 +90,8 @@ export async function planSetup(env: Environment, request: SetupRequest, warning
     (repo) => request.create_packs && isChosen(repo) && !havePacks.has(repo),
   );
   const stateDir = packsOnly?.stateDir ?? namedStateDir(env, name);
-  const written = planText(descriptor, draft.text, true);
   const files = [
-    written.change === 'overwritten' ? { ...written, change: 'edited' as const } : written,
+    planEdited(descriptor, draft.text),
     ...scaffolded.flatMap((repo) => planPack({ dir: repositoryPackDir(collection, repo), name: repo })),
     ...(packsOnly ? [] : planMachine(env, site, stateDir, packs, warnings)),
   ];
@@ -141,6 +140,6 @@ function planMachine(
       carried('machine.yaml') ?? builtInTemplate('workspace', 'machine.yaml'),
     ),
     planText(path.join(stateDir, 'toggles.yaml'), carried('toggles.yaml') ?? startingText(packs, 'toggles.yaml').text),
-    planText(selectionFile(env), `${site.name}/${NO_SCOPE}\n`, true),
+    planEdited(selectionFile(env), `${site.name}/${NO_SCOPE}\n`),
   ];
 }

@@ -4,11 +4,12 @@ import { findCheckout } from '@/lib/engine/checkout/find';
 import { readDetect } from '@/lib/engine/packs/detect';
 import { type Environment, resolvePath, splitPaths } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
-import { ancestorsOf, foldersIn, isDirectory, isFile, realPath } from '@/lib/system/files';
+import { ancestorsOf, foldersIn, isDirectory, isFile, isInside, realPath } from '@/lib/system/files';
+import type { Problem } from '@/lib/system/problems';
 import { readYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
 import { machineSchema } from './schema';
-import { deckHome, namedStateDir, readSelection, type Selection } from './selection';
+import { deckHome, NO_SCOPE, namedStateDir, readSelection, type Selection } from './selection';
 
 export interface Root {
   root: string;
@@ -57,6 +58,16 @@ export function namedWorkspaces(env: Environment): Map<string, string> {
     (name) => [name, rootOfNamed(env, name)] as const,
   );
   return new Map(roots.flatMap(([name, root]) => (root ? [[name, root]] : [])));
+}
+
+/** The selection outranks the current folder, which surprises someone who stands in another workspace. */
+export function standsElsewhere(env: Environment, { root, selection }: Location): Problem[] {
+  const here = realPath(env.cwd);
+  if (!selection || env.vars.DECK_ROOT || isInside(root, here)) return [];
+  const [name] = [...namedWorkspaces(env)].find(([, dir]) => isInside(dir, here)) ?? [];
+  if (!name) return [];
+  const message = `This folder belongs to "${name}", but the answer is about the selected workspace, "${selection.workspace}".`;
+  return [{ message, next: `To switch, run "deck scope select ${name}/${NO_SCOPE}".` }];
 }
 
 /** `setup` and `init` pass no selection: they are about the folder at hand. */

@@ -108,3 +108,24 @@ test('values come by dotted key, as they were typed', () => {
     expect(() => descriptorValue(workspace, key)).toThrow('The descriptor has no');
   }
 });
+
+test('each slip in the machine file is reported once, at any depth', () => {
+  const box = sandbox({
+    '.deck/toggles.yaml': '',
+    '.deck/machine.yaml': 'path: {}\ntargets:\n  - { host: h, alais: a }',
+  });
+  const { workspace, warnings } = open(box);
+  expect(workspace.targets).toEqual([{ host: 'h' }]);
+  expect(warnings.map(({ source }) => source.line)).toEqual([1, 3]);
+});
+
+test('standing in one workspace while another is selected draws a warning', () => {
+  const box = sandbox({
+    [`${HOME}/selected`]: 'blog/default',
+    [`${HOME}/workspaces/blog/machine.yaml`]: 'root: ~/',
+    [MACHINE]: 'root: ~/../shop',
+  });
+  const { workspace, warnings } = open(box);
+  expect(workspace.root).toBe(box.home);
+  expect(warnings).toMatchObject([{ next: expect.stringContaining('deck scope select shop/default') }]);
+});

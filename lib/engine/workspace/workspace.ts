@@ -6,7 +6,7 @@ import { suggestName, unknownName } from '@/lib/system/nearest';
 import type { Problem } from '@/lib/system/problems';
 import { isRecord, keysInOrder, readYaml, type YamlFile } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
-import type { Location } from './location';
+import { type Location, standsElsewhere } from './location';
 import { type Descriptor, descriptorSchema, type Machine, machineSchema, type Target } from './schema';
 import { activeScopeOf, readScopes, type Scope } from './scopes';
 import { NO_SCOPE } from './selection';
@@ -55,9 +55,12 @@ const OVERLAID = ['packs_root', 'paths', 'targets'] as const;
 export function loadWorkspace(env: Environment, location: Location, warnings: Problem[]): Workspace {
   const resolve = (given: string): string => resolvePath(env, location.root, given);
   const machine = readYaml(path.join(location.stateDir, 'machine.yaml'));
-  const overlay = parseFile(machine, machineSchema, []);
+  const slips: Problem[] = [];
+  const overlay = parseFile(machine, machineSchema, slips);
   const machineKeys = keysInOrder(machine, []);
-  warnings.push(...unreadMachineKeys(machine, machineKeys));
+  const unread = unreadMachineKeys(machine, machineKeys);
+  const deeper = slips.filter(({ source }) => !unread.some((other) => other.source?.line === source?.line));
+  warnings.push(...unread, ...deeper, ...standsElsewhere(env, location));
 
   const descriptor = readYaml(findDescriptor(env, location, overlay, machine));
   const declared = parseFile(descriptor, descriptorSchema, warnings);

@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { openDatabase } from '@/db/open';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
 import { listPacks } from '@/lib/operations/packs/list';
 import { get } from '@/lib/operations/workspace/get';
@@ -99,4 +100,18 @@ test('--repos narrows, and a second workspace does not follow the selection', as
   const box = shop({ '../blog/site/go.mod': '' });
   expect((await callIn(box, setup, { ...FIRST, repos: ['schema'] })).repos).toEqual(['schema']);
   expect(await callIn(box, setup, FIRST, { cwd: '../blog' })).toMatchObject({ workspace: 'blog', repos: ['site'] });
+});
+
+test('only a change to a working workspace is audited', async () => {
+  const box = shop();
+  const state = '../home/.deck/workspaces/shop';
+  await callIn(box, setup, FIRST);
+  await callIn(box, setup, { create_packs: true, dry_run: true });
+  expect(box.exists(`${state}/deck.db`)).toBe(false);
+  await callIn(box, setup, { create_packs: true });
+  const rows = openDatabase(box.path(state)).$client.prepare('select operation, phase from audit').raw().all();
+  expect(rows).toEqual([
+    ['workspace.setup', 'intent'],
+    ['workspace.setup', 'done'],
+  ]);
 });

@@ -14,12 +14,15 @@ repos:
   # schema: { path: schema, impacts: [orders] }
   # orders: { path: services/orders, role: Takes orders, impacts: [e2e] }
   # e2e: { path: e2e, downstream: true }
+
 # Named parts of the registry, for "deck --scope NAME".
 scopes:
   # checkout: { title: Checkout, repos: [schema, orders] }
+
 # Globs of files whose changes never make a gate's result stale.
 ignore:
   # - "**/*.log"
+
 # The only hosts that a gate may use. Hosts that are one person's belong in machine.yaml.
 targets:
   # - { host: staging.example.com, alias: staging, role: shared test host }

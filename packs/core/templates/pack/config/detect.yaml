@@ -6,6 +6,7 @@ version: 1
 # Packs that merge before this one.
 requires:
   # - all/default
+
 # Files that mark a workspace root. They count only for a pack in DECK_PACKS.
 markers:
   # - .repo/manifest.xml
