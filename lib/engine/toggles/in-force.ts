@@ -1,5 +1,4 @@
-import { MASK } from '@/lib/system/secrets';
-import { isSecretSetting, type Setting, type Toggles } from './resolve';
+import type { Setting, Toggles } from './resolve';
 
 export type SettingInForce = Setting & { id: string; repo: string | null };
 
@@ -9,7 +8,7 @@ export function togglesInForce(toggles: Toggles, repos: readonly string[]): Sett
     [null, ...repos].flatMap((repo) => {
       const setting = toggles.find(toggle.id, repo);
       if (!setting || (repo !== null && setting.layer !== 'repo')) return [];
-      return [{ ...setting, id: toggle.id, repo, value: isSecretSetting(toggle, setting) ? MASK : setting.value }];
+      return [{ ...toggles.shown(toggle.id, setting), id: toggle.id, repo }];
     }),
   );
 }

@@ -5,7 +5,7 @@ import type { Variables } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
 import { unknownName } from '@/lib/system/nearest';
 import { type Problem, sourceSchema } from '@/lib/system/problems';
-import { isSecretName } from '@/lib/system/secrets';
+import { isSecretName, MASK } from '@/lib/system/secrets';
 import { readYaml } from '@/lib/system/yaml-read';
 import {
   ASK,
@@ -137,6 +137,11 @@ export class Toggles {
     const profile = this.catalog.profiles.get(name);
     if (!profile) throw unknownName('profile', name, this.catalog.profiles.keys(), chosen?.at ?? undefined);
     return profile;
+  }
+
+  /** A setting as it may be shown or stored. */
+  shown<T extends Setting | null>(id: string, setting: T): T {
+    return setting && isSecretSetting(requireToggle(this.catalog, id), setting) ? { ...setting, value: MASK } : setting;
   }
 
   /** Why a setting's value is not one that its toggle allows. Files and the environment can hold anything. */

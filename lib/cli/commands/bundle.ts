@@ -1,0 +1,54 @@
+import type { Command } from 'commander';
+import { example } from '@/lib/cli/format';
+import { renderBundle, renderVerdict } from '@/lib/cli/render/bundle';
+import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
+import { bundleMarkdown } from '@/lib/engine/bundle/markdown';
+import { showBundle } from '@/lib/operations/bundles/show';
+import { waive } from '@/lib/operations/bundles/waive';
+import { withdrawWaiver } from '@/lib/operations/bundles/withdraw-waiver';
+import { writeBundle } from '@/lib/operations/bundles/write';
+
+const TASK = 'the task (default: the session id)';
+
+export function register(program: Command, terminal: Terminal): void {
+  program
+    .command('bundle')
+    .description('say whether a task can merge, and if not, the shortest way there')
+    .option('--task <id>', TASK)
+    .option('--since <time>', 'where no commit names the task, take the commits after this time')
+    .option('--markdown', 'print Markdown')
+    .option('--write', 'save the Markdown in the state folder')
+    .option('--json', 'print JSON')
+    .addHelpText('after', example('deck bundle --task SHOP-4 --markdown'))
+    .action(async (flags: JsonFlag & { task?: string; since?: string; markdown?: boolean; write?: boolean }) => {
+      const bundle = await terminal.call(showBundle, flags);
+      terminal.report(flags, bundle, () => (flags.markdown ? bundleMarkdown(bundle).trimEnd() : renderBundle(bundle)));
+      if (flags.write && !flags.json)
+        terminal.note(`Saved ${(await terminal.call(writeBundle, { task: bundle.task.id })).file}`);
+      terminal.warn(bundle.problems);
+      terminal.failIf(!bundle.verdict.ready);
+    });
+
+  program
+    .command('waive <blocker>')
+    .description("let a task merge in spite of a blocker, until that blocker's inputs change")
+    .option('--task <id>', TASK)
+    .option('--why <text>', 'the reason, which the bundle shows first')
+    .option('--withdraw', 'take the waiver back')
+    .option('--json', 'print JSON')
+    .addHelpText('after', example('deck waive missing:e2e@qa --task SHOP-4 --why "The rig is down until Monday"'))
+    .action(
+      async (
+        blocker: string,
+        flags: JsonFlag & { task?: string; why?: string; withdraw?: boolean },
+        command: Command,
+      ) => {
+        if (!flags.withdraw && flags.why === undefined) command.error('error: a waiver needs a reason: add --why "…"');
+        const about = { task: flags.task ?? terminal.context.knowledge.session, blocker };
+        const answer = flags.withdraw
+          ? await terminal.call(withdrawWaiver, about)
+          : await terminal.call(waive, { ...about, reason: flags.why ?? '' });
+        terminal.report(flags, answer, ({ task, verdict }) => renderVerdict(task, verdict));
+      },
+    );
+}

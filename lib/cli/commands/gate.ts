@@ -1,0 +1,104 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { collectNames, example } from '@/lib/cli/format';
+import { ProgressLines } from '@/lib/cli/progress';
+import { renderPlan, renderReport, renderRunEnd } from '@/lib/cli/render/gates';
+import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
+
+interface PlanFlags extends JsonFlag {
+  task?: string;
+  repos?: string[];
+  level?: string;
+}
+
+interface RunFlags extends PlanFlags {
+  only?: string[];
+  stale?: boolean;
+  why?: string;
+  jobs?: number;
+  keepGoing?: boolean;
+  dryRun?: boolean;
+}
+
+const TASK = 'the task (default: the session id)';
+const REPOS = 'cover these repositories and all that they reach';
+const LEVEL = 'the highest rung (default: the toggle gate_level)';
+const STOP_SIGNALS = { SIGINT: 130, SIGTERM: 143, SIGHUP: 129 } as const;
+
+export function register(program: Command, terminal: Terminal): void {
+  const gate = program
+    .command('gate')
+    .description("plan, run and report the team's gates")
+    .addHelpText('after', example('deck gate run --task SHOP-4'));
+
+  gate
+    .command('list')
+    .description('show which gates would run, and why the others would not')
+    .option('--task <id>', "use this task's choices")
+    .option('--repos <names...>', REPOS, collectNames)
+    .option('--level <rung>', LEVEL)
+    .option('--json', 'print JSON')
+    .addHelpText('after', example('deck gate list --repos schema --level build'))
+    .action(async (flags: PlanFlags) => {
+      const { listGates } = await import('@/lib/operations/gates/list');
+      const plan = await terminal.call(listGates, flags);
+      terminal.report(flags, plan, renderPlan);
+      terminal.warn(plan.problems);
+    });
+
+  gate
+    .command('run')
+    .description('run the gates and record the evidence')
+    .option('--task <id>', TASK)
+    .option('--repos <names...>', `${REPOS} (default: the task's reach, else the scope, else all)`, collectNames)
+    .option('--level <rung>', LEVEL)
+    .option('--why <text>', "the reason for a level below the team's")
+    .option('--only <gates...>', 'run only these gates')
+    .option('--stale', "run only what has no current pass, at the task's level")
+    .option('--jobs <n>', 'run one gate in up to n repositories at once', parseCount)
+    .option('--keep-going', 'run later gates after one has failed')
+    .option('--dry-run', 'show the commands, and run and write nothing')
+    .option('--json', 'print JSON')
+    .addHelpText('after', example('deck gate run --task SHOP-4 --repos schema', 'deck gate run --task SHOP-4 --stale'))
+    .action((flags: RunFlags) => (flags.dryRun ? dryRun(terminal, flags) : run(terminal, flags)));
+
+  gate
+    .command('report')
+    .description("show what a task's runs recorded")
+    .option('--task <id>', TASK)
+    .option('--json', 'print JSON')
+    .addHelpText('after', example('deck gate report --task SHOP-4'))
+    .action(async (flags: PlanFlags) => {
+      const { reportGates } = await import('@/lib/operations/gates/report');
+      terminal.report(flags, await terminal.call(reportGates, flags), renderReport);
+    });
+}
+
+async function dryRun(terminal: Terminal, flags: RunFlags): Promise<void> {
+  const { dryRunGates } = await import('@/lib/operations/gates/dry-run');
+  const plan = await terminal.call(dryRunGates, flags);
+  terminal.report(flags, plan, () => [
+    ...renderPlan({ ...plan, repos: plan.covered_repos }),
+    '',
+    'A dry run: nothing ran, and nothing was recorded.',
+  ]);
+  terminal.failIf(!plan.ok);
+}
+
+async function run(terminal: Terminal, flags: RunFlags): Promise<void> {
+  const { runGates } = await import('@/lib/operations/gates/run');
+  const stop = new AbortController();
+  // The gates have process groups of their own, so a terminal's Ctrl-C reaches only deck.
+  for (const [signal, code] of Object.entries(STOP_SIGNALS)) process.on(signal, () => stop.abort(code));
+  const progress = new ProgressLines(flags.json ? process.stderr : process.stdout);
+  const result = await terminal
+    .call(runGates, { ...flags, keep_going: flags.keepGoing }, { signal: stop.signal, onProgress: progress.report })
+    .finally(() => progress.stop());
+  terminal.report(flags, result, () => renderRunEnd(result, terminal.context.knowledge.location.stateDir));
+  terminal.failIf(result.status !== 'passed' && result.status !== 'stale');
+  if (result.status === 'interrupted') process.exitCode = Number(stop.signal.reason);
+}
+
+function parseCount(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Use a whole number from 1.');
+  return Number(text);
+}

@@ -1,0 +1,21 @@
+import * as z from 'zod';
+import { settingSchema } from '@/lib/engine/toggles/resolve';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { viewpointOf, viewpointSchema } from './viewpoint';
+
+export const getToggle = defineOperation({
+  name: 'toggles.get',
+  summary: "One toggle's value, for a script",
+  // It gives a value from the caller's environment as it is, secret or not.
+  roles: MAY.administer,
+  runs: 'checkout',
+  input: viewpointSchema.extend({ id: z.string() }),
+  output: settingSchema.extend({ id: z.string() }),
+  run(context, { id, ...input }) {
+    const { toggles, repo } = viewpointOf(context.knowledge, input);
+    const setting = toggles.get(id, repo);
+    context.knowledge.warnings.push(...[toggles.problemWith(id, setting) ?? []].flat());
+    return { id, ...setting };
+  },
+});

@@ -1,0 +1,45 @@
+import path from 'node:path';
+import * as z from 'zod';
+import { findCheckout } from '@/lib/engine/checkout/find';
+import { Sites } from '@/lib/engine/checkout/sites';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { requireRepo } from '@/lib/engine/workspace/workspace';
+import { taskInput } from '@/lib/operations/inputs';
+import { slug } from '@/lib/system/names';
+
+/** For whom toggles are resolved. Each part defaults to the caller's own; `repo: null` is no repository. */
+export const viewpointSchema = z.object({
+  repo: z.string().nullable().optional(),
+  session: z.string().min(1).optional(),
+  task: taskInput.optional(),
+  scope: z.string().min(1).optional(),
+  profile: z.string().min(1).optional(),
+});
+
+export interface Viewpoint {
+  knowledge: Knowledge;
+  toggles: Toggles;
+  repo: string | null;
+  /** Whose file the task layer writes. */
+  task: string;
+}
+
+export function viewpointOf(given: Knowledge, input: z.output<typeof viewpointSchema>): Viewpoint {
+  const knowledge = input.scope === undefined ? given : given.underScope(input.scope);
+  const session = input.session === undefined ? knowledge.session : slug(input.session);
+  const toggles = new Toggles(knowledge, { ...standpointOf(knowledge, input.task, session), profile: input.profile });
+  const repo =
+    input.repo === undefined
+      ? repoAtHand(knowledge)
+      : input.repo === null
+        ? null
+        : requireRepo(knowledge.workspace, input.repo).name;
+  return { knowledge, toggles, repo, task: input.task ?? session };
+}
+
+/** The unit that holds the current folder; else the one named like the current checkout. */
+function repoAtHand({ workspace, env }: Knowledge): string | null {
+  const name = path.basename(findCheckout(env.cwd)?.top ?? '');
+  return new Sites(workspace).holding(env.cwd) ?? (workspace.repos.has(name) ? name : null);
+}
