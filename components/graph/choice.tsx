@@ -93,7 +93,7 @@ const CENTRES = {
 };
 
 export function LeftOut({ answer: { drawing, totals, order } }: Pick<Props, 'answer'>): ReactNode {
-  if (drawing.units.length === totals.units) return null;
+  if (!drawing.centre) return null;
   const drawn = new Set(drawing.units.map(({ name }) => name));
   const missed = order.filter((name) => !drawn.has(name)).length;
   const reach =

@@ -89,7 +89,7 @@ export function GraphDrawing({ drawing, address }: { drawing: Drawing; address: 
         )}
         {gridY !== null && gridY > 0 && (
           <text y={gridY - 14} className={CAPTION}>
-            No edges in this drawing
+            {drawing.centre ? 'No edge to those drawn' : 'Without edges'}
           </text>
         )}
         {lines.map(({ from, to, kind, look, path }) => (

@@ -26,7 +26,7 @@ export function RepoEdges({ repo }: { repo: Repo }): ReactNode {
           title="Impacts"
           links={repo.impacts}
           all={repo.reach}
-          none="A change here reaches no other repository."
+          none="No edge leads from it to a known repository."
         />
         <Direction
           icon={Link2}

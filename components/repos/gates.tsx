@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { EmptyLine } from '@/components/ui/empty-state';
-import { ErrorState } from '@/components/ui/error-state';
+import { ErrorState, Problems } from '@/components/ui/error-state';
 import { Rows, Section } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
 import { StatusMark } from '@/components/ui/status';
@@ -19,7 +19,7 @@ export function RepoGates({ loaded }: { loaded: Loaded<Answer> }): ReactNode {
         <ErrorState error={loaded.error} />
       </Section>
     );
-  const { level, gates } = loaded.value;
+  const { level, gates, problems } = loaded.value;
   const description = level ? (
     <>
       A run climbs to the rung <Code>{level}</Code>.
@@ -29,6 +29,7 @@ export function RepoGates({ loaded }: { loaded: Loaded<Answer> }): ReactNode {
   );
   return (
     <Section id="gates" title="Gates" count={gates.length} description={gates.length > 0 && description}>
+      <Problems problems={problems} />
       {gates.length === 0 ? (
         <EmptyLine>
           No gate covers it, so a change here is not verified. Add one to <Code>config/gates.yaml</Code> in a pack.

@@ -125,5 +125,8 @@ test('a cycle, an unknown name, a broken file and an empty registry are each exp
 
   box.write({ [DESCRIPTOR]: 'repos: {}\n' });
   await page.reload();
-  await expect(page.getByRole('main')).toContainText(/No repositories yet.*deck setup/);
+  await expect(page.getByRole('main')).toContainText(/No repositories yet.*deck import --write/);
+  box.initRepos('ledger');
+  await box.deck('import --write');
+  await expect(unit(page, 'ledger')).toBeVisible();
 });

@@ -39,9 +39,13 @@ export default async function GraphPage({ searchParams }: { searchParams: Promis
     <Page wide>
       <PageHeader title="Graph" />
       <Problems problems={loaded.value.problems} />
-      <EmptyState icon={Waypoints} title="No repositories yet" command="deck setup">
+      <EmptyState
+        icon={Waypoints}
+        title="No repositories yet"
+        command={loaded.value.descriptor.exists ? 'deck import --write' : 'deck setup'}
+      >
         The graph draws the repositories in <SourceRef source={loaded.value.descriptor} /> and what each one impacts.
-        Set-up finds your checkouts and lists them there.
+        This command finds your checkouts and lists them there.
       </EmptyState>
     </Page>
   );

@@ -20,8 +20,8 @@ export const unitSchema = z.object({
 });
 
 export const drawingSchema = z.object({
-  /** What the drawing is built around, when it cannot hold everything. */
-  centre: z.enum(['change', 'search', 'scope', 'most_connected']),
+  /** What the drawing is built around, or null when it holds everything. */
+  centre: z.enum(['change', 'search', 'scope', 'most_connected']).nullable(),
   units: z.array(unitSchema.extend({ found: z.boolean(), hidden_before: z.number(), hidden_after: z.number() })),
   /** Names that a drawn unit points to and the registry lacks. */
   unknown: z.array(z.string()),
@@ -96,7 +96,7 @@ export function drawingOf(view: View): Drawing {
     ),
   );
   return {
-    centre,
+    centre: names.length < graph.names.length ? centre : null,
     units: names.map((name) => ({
       ...describeUnit(view, name),
       found: found.includes(name),

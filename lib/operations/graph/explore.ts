@@ -34,7 +34,7 @@ export const explore = defineOperation({
     page: z.number().int().min(1).default(1),
   }),
   output: z.object({
-    descriptor: sourceSchema,
+    descriptor: sourceSchema.extend({ exists: z.boolean() }),
     totals: z.object({ units: z.number(), edges: z.number(), couplings: z.number() }),
     changed: names,
     order: names,
@@ -64,7 +64,7 @@ export const explore = defineOperation({
     const reach = changed.length > 0 ? change.order : graph.reach(scope?.repos ?? []);
     const couplingEnds = graph.names.flatMap((name) => graph.coupledTo([name]));
     return {
-      descriptor: { file: workspace.descriptor.file },
+      descriptor: { file: workspace.descriptor.file, exists: workspace.descriptor.exists },
       totals: { units: graph.names.length, edges: edgeCount(graph), couplings: couplingEnds.length / 2 },
       changed,
       order: change.order,

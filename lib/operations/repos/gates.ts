@@ -3,11 +3,13 @@ import { Sites } from '@/lib/engine/checkout/sites';
 import { chooseLevels } from '@/lib/engine/gates/levels';
 import { commandOf, Planner } from '@/lib/engine/gates/plan';
 import { plannedGateSchema } from '@/lib/engine/gates/plan-schema';
+import { readPacks } from '@/lib/engine/packs/load';
 import { ASK } from '@/lib/engine/toggles/catalog';
 import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { problemSchema } from '@/lib/system/problems';
 
 export const repoGates = defineOperation({
   name: 'repos.gates',
@@ -25,6 +27,8 @@ export const repoGates = defineOperation({
         next: z.string().nullable(),
       }),
     ),
+    /** What may hide gates: a missing collection, a misspelt key. */
+    problems: z.array(problemSchema),
   }),
   run({ knowledge }, { repo }) {
     requireRepo(knowledge.workspace, repo);
@@ -36,6 +40,10 @@ export const repoGates = defineOperation({
       .plan([repo], levels)
       .filter(({ checks, downstream }) => checks.length + downstream.length > 0)
       .map((plan) => ({ ...plan, command: commandOf(plan.gate), next: plan.checks[0]?.next ?? null }));
-    return { level: isOpen ? null : levels.level, gates };
+    return {
+      level: isOpen ? null : levels.level,
+      gates,
+      problems: [...knowledge.part(readPacks).missing, ...knowledge.warnings],
+    };
   },
 });

@@ -1,0 +1,79 @@
+import { expect, signIn, test } from '@/e2e/support/browser';
+
+const GATES = 'packs/_workspaces/all/default/config/gates.yaml';
+const SHOP = {
+  '.deck/workspace.yaml': `packs_root: packs
+repos:
+  schema: { path: schema, impacts: [ledger] }
+  ledger: { path: ledger, role: Money, impacts: [api] }
+  api: { path: api, impacts: [web] }
+  web: { path: web }
+  docs: { path: docs, couples: [ledger] }
+scopes:
+  core: { repos: [ledger] }
+`,
+  [GATES]: `gates:
+  - { id: lint, per_repo: test -f README.md }
+  - { id: browser, per_repo: exit 0, only_repos: [web] }
+`,
+  'packs/_repos/ledger/config/gates.yaml': 'gates:\n  - { id: audit, from_level: build, per_repo: exit 3 }\n',
+};
+
+const section = (page, name) => page.getByRole('region', { name, exact: true });
+
+test.describe('without scripts', () => {
+  test.use({ javaScriptEnabled: false });
+
+  test('shows both directions, packs, gates and runs, and outlives a broken gates file', async ({
+    page,
+    box,
+    serve,
+  }) => {
+    box.write(SHOP);
+    box.initRepos('schema', 'ledger', 'api', 'web');
+    await box.deck('gate run --task #31 --repos ledger --level build');
+    await signIn(page, await serve(), '/repos/ledger');
+
+    await expect(section(page, 'Impacted by')).toContainText('schemaworkspace.yaml:3');
+    await expect(section(page, 'Impacts')).toContainText('apiworkspace.yaml:4Indirectly: web');
+    await expect(section(page, 'Coupled to')).toContainText('docsworkspace.yaml:7');
+    await expect(page.getByRole('link', { name: 'core' })).toHaveAttribute('href', '/graph?repo=ledger&scope=core');
+    await expect(section(page, 'Packs').getByRole('listitem')).toHaveText([/^all\/default/, /^ledgerIts own/]);
+    await expect(section(page, 'Gates').getByRole('listitem')).toHaveText([
+      /^staticlint.*test -f README.md.*gates.yaml:2/,
+      /^buildaudit.*exit 3/,
+    ]);
+    await expect(section(page, 'Recent runs')).toContainText(/#31.*lint passed.*audit failed/);
+
+    box.write({ [GATES]: 'gates:\n  - id: lint\n    timeout: soon\n' });
+    await page.reload();
+    await expect(section(page, 'Gates').getByRole('alert')).toContainText(`${GATES}:3`);
+    await expect(section(page, 'Recent runs')).toContainText('audit failed');
+
+    await section(page, 'Coupled to').getByRole('link').click();
+    await expect(page.getByText('Not checked out')).toBeVisible();
+    await expect(section(page, 'Recent runs')).toContainText('No gate has run here yet');
+  });
+});
+
+test('odd names stay text and survive their links', async ({ page, box, serve }) => {
+  const names = ['@shop/ui', '100%', '%41', '#31', '<img src=x>'];
+  box.write({
+    '.deck/workspace.yaml': `repos:\n${names.map((name) => `  "${name}": { role: "<b>${name}</b>" }\n`).join('')}`,
+  });
+  const server = await serve();
+  await signIn(page, server, '/graph');
+  for (const name of names) {
+    await page.getByRole('table').getByRole('link', { name, exact: true }).click();
+    await expect(page.getByRole('heading', { level: 1 })).toHaveText(name);
+    await page.reload();
+    await expect(page.getByText(`<b>${name}</b>`)).toBeVisible();
+    await expect(page).toHaveTitle(`${name} · deck`);
+    await page.getByRole('link', { name: 'Show reach' }).click();
+    await expect(page.getByRole('link', { name: `${name}, changed, step 1` })).toBeVisible();
+    await expect(page.locator('main img, main b')).toHaveCount(0);
+    await page.getByRole('link', { name: 'Clear' }).click();
+  }
+  await page.goto(`${server.url}/repos/shop-ui`);
+  await expect(page.getByRole('main').getByRole('alert')).toContainText('Did you mean "@shop/ui"?');
+});
