@@ -148,7 +148,12 @@ function Step({ step }: { step: number | null }): ReactNode {
         strokeWidth={2}
         className={clsx('stroke-canvas', step === null ? 'fill-bad' : 'fill-ink')}
       />
-      <text x={width / 2} y={12.75} textAnchor="middle" className="fill-surface font-semibold text-[10.5px]">
+      <text
+        x={width / 2}
+        y={12.75}
+        textAnchor="middle"
+        className="fill-surface font-semibold text-[10.5px] tracking-wider"
+      >
         {text}
       </text>
     </g>

@@ -30,7 +30,7 @@ export function RepoRuns({ repo, loaded }: { repo: string; loaded: Loaded<Output
     <>
       <Th>Task</Th>
       <Th>In this repository</Th>
-      <Th secondary>Whole run</Th>
+      <Th>Whole run</Th>
       <Th secondary>Level</Th>
       <Th secondary>By</Th>
     </>
@@ -57,7 +57,7 @@ export function RepoRuns({ repo, loaded }: { repo: string; loaded: Loaded<Output
                 ))}
               </div>
             </Td>
-            <Td secondary>
+            <Td>
               <OutcomeMark outcome={run.status} />
             </Td>
             <Td secondary className="text-muted">

@@ -35,7 +35,7 @@ export const hrefs = {
   bundle: item('/bundles'),
 };
 
-/** The id in a page's `params`, which Next hands over still encoded. */
+/** The id in a page's `params`, which Next hands over still encoded. Not for `generateMetadata`, which gets it decoded. */
 export const idFromSegment = (segment: string): string => decodeURIComponent(segment);
 
 export const allValues = (value: string | string[] | undefined): string[] => [value ?? []].flat().filter(Boolean);

@@ -13,13 +13,15 @@ export function WorkspaceRoot({ root, children }: { root: string | null; childre
 export function SourceRef({ source, short = false }: { source: Source; short?: boolean }): ReactNode {
   const root = use(Root);
   const inRoot = root && source.file.startsWith(`${root}/`) ? source.file.slice(root.length + 1) : source.file;
-  const file = short ? inRoot.slice(inRoot.lastIndexOf('/') + 1) : inRoot;
+  const nameAt = inRoot.lastIndexOf('/') + 1;
+  const folders = short ? '' : inRoot.slice(0, nameAt);
   return (
     <code
       title={formatSource(source)}
       className={`font-mono text-faint text-xs ${short ? 'whitespace-nowrap' : 'wrap-anywhere'}`}
     >
-      {formatSource({ ...source, file })}
+      {folders}
+      <span className="inline-block">{formatSource({ ...source, file: inRoot.slice(nameAt) })}</span>
     </code>
   );
 }

@@ -74,6 +74,10 @@ test('odd names stay text and survive their links', async ({ page, box, serve })
     await expect(page.locator('main img, main b')).toHaveCount(0);
     await page.getByRole('link', { name: 'Clear' }).click();
   }
+  const headers = { authorization: `Bearer ${await server.token()}` };
+  const answer = await page.request.get(`${server.url}/api/v1/repos/%40shop%2Fui`, { headers });
+  expect(await answer.json()).toMatchObject({ name: '@shop/ui', source: { line: 2 } });
+
   await page.goto(`${server.url}/repos/shop-ui`);
   await expect(page.getByRole('main').getByRole('alert')).toContainText('Did you mean "@shop/ui"?');
 });

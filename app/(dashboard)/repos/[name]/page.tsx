@@ -24,7 +24,8 @@ interface Props {
 const TRAIL = [{ label: 'Graph', href: hrefs.graph() }];
 
 export async function generateMetadata({ params }: Props): Promise<Metadata> {
-  return { title: idFromSegment((await params).name) };
+  // Here, unlike in the page, Next has decoded the name already.
+  return { title: (await params).name };
 }
 
 export default async function RepoPage({ params }: Props): Promise<ReactNode> {
