@@ -5,6 +5,8 @@ import { isDirectory, isFile, isInside } from '@/lib/system/files';
 import { digest } from '@/lib/system/names';
 
 const PIECE = /(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^;|&'"\\])+/gs;
+// Up to a comment or a here-document; inside quotes, `#` and `<<` start neither.
+const BEFORE_COMMENT = /^(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|(?!<<|^#|\s#).)*/s;
 const SHELL = /^(bash|sh|zsh)$/;
 const INTERPRETER = /^(python[23]?|node|ruby|perl|pwsh)$/;
 // Only the shell knows what a word with one of these means.
@@ -25,10 +27,11 @@ function piecesOf(command: string): string[][] {
 /** A script that the command runs and that is not there. */
 export function missingScript(command: string, cwd: string): string | undefined {
   // What follows a here-document or a comment is not read, and after `cd` the folder is unknown.
-  for (const words of piecesOf(command.split(/<<|(?:^|\s)#/)[0] ?? '')) {
+  for (const words of piecesOf(command.match(BEFORE_COMMENT)?.[0] ?? '')) {
     if (words.some((word) => /^\(*(cd|pushd)$/.test(word))) break;
     const script = scriptOf(words);
-    if (script && !EXPANDS.test(script) && !existsSync(path.resolve(cwd, script))) return script;
+    if (script && !EXPANDS.test(script) && !existsSync(path.resolve(/* turbopackIgnore: true */ cwd, script)))
+      return script;
   }
   return undefined;
 }
