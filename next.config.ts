@@ -5,7 +5,9 @@ const root = import.meta.dirname;
 const config: NextConfig = {
   output: 'standalone',
   outputFileTracingRoot: root,
-  outputFileTracingExcludes: { '*': ['node_modules/sharp/**', 'node_modules/@img/**'] },
+  outputFileTracingExcludes: {
+    '*': ['node_modules/sharp/**', 'node_modules/@img/**', '.git/**', '.deck/**', '.demo/**', 'dist/**'],
+  },
   turbopack: { root },
   images: { unoptimized: true },
   poweredByHeader: false,

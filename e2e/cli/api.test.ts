@@ -1,6 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { pathsOf, send, sql } from '../support/http';
-import { Sandbox } from '../support/sandbox';
+import { PACKAGE_ROOT, Sandbox } from '../support/sandbox';
 import { startServer } from '../support/server';
 
 const IDS = ['#31', 'fix/a', '100%', '%41', '@shop/ui', 'a b?é'];
@@ -23,6 +24,8 @@ const get = (path, options = {}) => send(server, `/api/v1${path}`, { token, ...o
 
 beforeAll(async () => {
   box.initRepos('schema', 'orders', 'other');
+  box.commit('schema', 'T-1 Change the schema', { 'order.txt': 'id' });
+  await box.deck('gate run --task T-1 --repos schema');
   server = await startServer(box);
   token = await server.token('viewer');
 });
@@ -80,12 +83,64 @@ test.each([
   ['/impact/schema?scope=data', '--scope data impact schema'],
   ['/order?repos=orders,schema', 'order orders schema'],
   ['/order?repos=orders&repos=schema', 'order orders schema'],
+  ['/workspace', 'info'],
+  ['/repos', 'repos'],
+  ['/repos?downstream_only=true', 'repos --downstream-only'],
+  ['/targets', 'targets'],
+  ['/scopes', 'scopes'],
+  ['/scopes/data', 'scope data'],
+  ['/packs', 'packs'],
+  ['/toggles?group=quality&repo=schema', 'toggle --repo schema list --group quality'],
+  ['/toggles/gate_level', 'toggle explain gate_level'],
+  ['/gates?repos=orders&level=static', 'gate list --repos orders --level static'],
+  ['/gates/report/T-1', 'gate report --task T-1'],
+  ['/bundles/T-1', 'bundle --task T-1'],
 ])('%s is the JSON of deck %s', async (path, command) => {
-  expect((await get(path)).json).toEqual(await box.json(command));
+  // Each look at the checkouts has its own time.
+  const timeless = (value) => JSON.stringify(value, null, 1).replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, 'time');
+  expect(timeless((await get(path)).json)).toBe(timeless(await box.json(command)));
 });
 
 test.each(IDS)('the name %s survives a URL', async (id) => {
   expect((await get(`/impact/${encodeURIComponent(id)}`)).json).toMatchObject({ repo: id });
+  expect((await get(`/bundles/${encodeURIComponent(id)}`)).json).toMatchObject({ task: { id } });
+});
+
+test('the routes that have no command answer too', async () => {
+  const { runs } = (await get('/runs?task=T-1&limit=1')).json;
+  expect(runs).toMatchObject([{ task: 'T-1', status: 'passed' }]);
+  expect((await get(`/runs/${runs[0].id}`)).json).toMatchObject({ covered_repos: ['schema', 'orders'] });
+  expect((await get('/bundles')).json.bundles).toMatchObject([{ task: { id: 'T-1' }, verdict: { ready: true } }]);
+  expect((await get('/repos/orders')).json).toMatchObject({ upstream: ['schema'] });
+  expect((await get('/graph?repos=schema&page=1')).text).toContain('orders');
+});
+
+test('a lead may waive and withdraw, under the name of the token, and no other role may', async () => {
+  box.commit('orders', 'fix/b Change the orders', { 'cart.txt': 'sum' });
+  await box.deck('gate run --task fix/b --repos schema');
+  box.commit('orders', 'fix/b Change them again', { 'cart.txt': 'total' });
+  const waivers = '/bundles/fix%2Fb/waivers';
+  const body = { blocker: 'stale:unit@orders', reason: 'Only a word changed.' };
+  const lead = await server.token('lead');
+  const post = (options) => get(waivers, { method: 'POST', token: lead, body, ...options });
+
+  for (const role of ['viewer', 'member', 'ci', 'agent']) {
+    expect((await post({ token: await server.token(role) })).json).toMatchObject({ status: 403, code: 'forbidden' });
+  }
+  expect((await post({ body: '{"blocker":' })).json).toMatchObject({ status: 400, code: 'invalid_input' });
+  expect((await post({ body: { ...body, actor: 'Ada' } })).json.detail).toContain('no field "actor"');
+  const chunked = { 'transfer-encoding': 'chunked' };
+  expect((await post({ headers: chunked, body: ' '.repeat(1024 * 1024 + 1) })).json).toMatchObject({ status: 413 });
+
+  expect((await post()).json.verdict).toMatchObject({ ready: true, waivers: [{ actor: 'lead' }] });
+  expect((await post()).status).toBe(409);
+  const withdrawn = await get(`${waivers}/${encodeURIComponent(body.blocker)}`, { method: 'DELETE', token: lead });
+  expect(withdrawn.json.verdict).toMatchObject({ ready: false, waivers: [] });
+});
+
+test('the manual lists every route', () => {
+  const manual = readFileSync(`${PACKAGE_ROOT}/docs/api.md`, 'utf8').replace(/\{\w+\}/g, 'schema');
+  expect(pathsOf('route.ts').filter((path) => !manual.includes(` ${path.replace('/api/v1', '')}\``))).toEqual([]);
 });
 
 test.each([
@@ -95,6 +150,7 @@ test.each([
   ['GET', '/impact/schema?scope=date', 404, 'not_found', 'Did you mean "data"'],
   ['GET', '/impact/100%', 400, 'invalid_input', '100%25'],
   ['GET', '/order', 400, 'invalid_input', 'repos'],
+  ['GET', '/runs?limit=many', 400, 'invalid_input', 'limit'],
   ['GET', '/nothing/here', 404, 'not_found', 'docs/api.md'],
   ['DELETE', '/impact/schema', 405, 'method_not_allowed', 'GET'],
 ])('%s %s is a %i problem', async (method, path, status, code, next) => {

@@ -1,0 +1,66 @@
+import { readdirSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { sandbox } from '../support/fixtures';
+
+const checksOf = (bundle, status) =>
+  bundle.verification.gates.flatMap(({ checks }) => checks.filter((check) => check.status === status));
+const reposOf = (bundle, status) => [...new Set(checksOf(bundle, status).map(({ repo }) => repo))].sort();
+
+/** Resolves when the repositories are made and gates are running. */
+async function startDemo(box, dir) {
+  const started = box.start(['demo', dir]);
+  await expect.poll(() => started.output.stderr, { timeout: 60_000 }).toContain('Running the gates');
+  return started;
+}
+
+test('one task is ready, one stale and one failing, whatever the user has set up', async () => {
+  const box = sandbox({ '../home/.gitconfig': '[user]\nuseConfigOnly = true\n[commit]\ngpgSign = true\n' });
+  const cwd = 'my shop #1';
+  const vars = { DECK_ROOT: box.home, DECK_GATE_LEVEL: 'static', DECK_SCOPE: 'billing' };
+  const made = await box.deck(['demo', cwd], { vars });
+  expect(made).toMatchObject({ code: 0, stdout: expect.stringContaining("cd './my shop #1'") });
+  expect(box.exists('../home/.deck')).toBe(false);
+  expect(readdirSync(box.root)).toEqual([cwd]);
+
+  const bundle = (task) => box.json(`bundle --task ${task}`, { cwd });
+  const [ready, stale, failing] = [await bundle('SHOP-101'), await bundle('SHOP-102'), await bundle('SHOP-103')];
+  expect([ready, stale, failing].map(({ verdict }) => verdict.ready)).toEqual([true, false, false]);
+  expect(reposOf(ready, 'passed')).toEqual(['e2e', 'orders', 'payments', 'schema', 'storefront']);
+  expect(ready.measurements.taken).toContainEqual(expect.objectContaining({ repo: 'orders', value: 87.5 }));
+  expect([reposOf(stale, 'passed'), reposOf(stale, 'stale')]).toEqual([['payments'], ['e2e', 'storefront']]);
+  expect(checksOf(failing, 'failed')).toMatchObject([{ repo: 'search' }]);
+
+  box.write({ [`${cwd}/schema/notes.md`]: 'Mine.\n' });
+  expect((await box.deck(['demo', cwd])).stdout).toContain('holds the demo already');
+  expect(box.read(`${cwd}/schema/notes.md`)).toBe('Mine.\n');
+});
+
+test("a folder with someone's files is refused, and left as it was", async () => {
+  const box = sandbox({ 'schema/notes.md': 'Mine.\n' });
+  expect(await box.deck('demo .')).toMatchObject({ code: 1, stderr: expect.stringContaining('is not empty') });
+  expect(await box.deck('demo schema/notes.md')).toMatchObject({ stderr: expect.stringContaining('not a folder') });
+  expect(readdirSync(box.root, { recursive: true })).toEqual(['schema', 'schema/notes.md']);
+});
+
+test('a failure or Ctrl-C leaves nothing behind', async () => {
+  const box = sandbox();
+  const withoutGit = await box.deck('demo new/shop', { vars: { PATH: box.home } });
+  expect(withoutGit).toMatchObject({ code: 1, stderr: expect.stringContaining('Install git') });
+  expect(readdirSync(box.root)).toEqual([]);
+
+  const { child, done } = await startDemo(box, '.');
+  child.kill('SIGINT');
+  expect(await done).toMatchObject({ code: 1, stderr: expect.stringContaining('Interrupted') });
+  expect(readdirSync(box.root)).toEqual([]);
+});
+
+test('a demo under way is left alone, and what a killed one left is made again', async () => {
+  const box = sandbox();
+  const { child, done } = await startDemo(box, '.');
+  child.kill('SIGSTOP');
+  const meanwhile = await box.deck('demo .');
+  child.kill('SIGKILL');
+  await done;
+  expect(meanwhile.stderr).toContain('is making the demo');
+  expect(await box.json('demo .')).toMatchObject({ created: true });
+});
