@@ -1,6 +1,6 @@
 const MIB = 1024 * 1024;
 
-/** Every stated limit. docs/files.md lists them. */
+/** Every stated limit. The manual gives each where its subject is. */
 export const LIMITS = {
   textFileBytes: 16 * MIB,
   yamlAliasExpansions: 100_000,
