@@ -1,4 +1,4 @@
-import { type LucideIcon, Waypoints } from 'lucide-react';
+import { House, ListChecks, type LucideIcon, ShieldCheck, Waypoints } from 'lucide-react';
 import { hrefs } from '@/components/ui/hrefs';
 
 export interface NavigationEntry {
@@ -10,4 +10,9 @@ export interface NavigationEntry {
 }
 
 /** The navigation, in order: one line for each page that exists. */
-export const PAGES: NavigationEntry[] = [{ label: 'Graph', href: hrefs.graph(), icon: Waypoints, also: ['/repos'] }];
+export const PAGES: NavigationEntry[] = [
+  { label: 'Overview', href: hrefs.home(), icon: House },
+  { label: 'Bundles', href: hrefs.bundles(), icon: ShieldCheck },
+  { label: 'Runs', href: hrefs.runs(), icon: ListChecks },
+  { label: 'Graph', href: hrefs.graph(), icon: Waypoints, also: ['/repos'] },
+];

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { Cell, RunStatus } from '@/lib/engine/evidence/run-view';
 import { STATUSES, type Status, StatusMark } from './status';
 
-type Outcome = RunStatus | Cell['status'];
+export type Outcome = RunStatus | Cell['status'] | Status;
 
 /** The outcomes that borrow another status's shape. */
 const BORROWED = {
@@ -11,7 +11,7 @@ const BORROWED = {
   empty: { status: 'missing', word: 'Nothing ran' },
 } as const satisfies Record<Exclude<Outcome, Status>, { status: Status; word: string }>;
 
-function lookOf(outcome: Outcome): { status: Status; word: string } {
+export function lookOf(outcome: Outcome): { status: Status; word: string } {
   if (outcome === 'queued' || outcome === 'current' || outcome === 'empty') return BORROWED[outcome];
   return { status: outcome, word: STATUSES[outcome].word };
 }

@@ -19,5 +19,8 @@ export const LIMITS = {
   requestBodyBytes: MIB,
   /** The most of a log that one reply holds. */
   logPageBytes: MIB / 4,
+  logPageLines: 500,
+  logMatches: 50,
+  logQueryLength: 200,
   gateJobs: 64,
 } as const;

@@ -19,10 +19,10 @@ interface Accepts<Input extends z.ZodType> {
   body?: readonly FieldOf<Input>[];
 }
 
-/** A handler that authenticates, calls the operation, and answers with the JSON that the CLI prints. */
+/** A handler that authenticates, calls the operation, and answers with the JSON that the CLI prints, or with `reply`. */
 export function endpoint<Input extends z.ZodType, Output extends z.ZodType>(
   operation: Operation<Input, Output>,
-  { query = [], body }: Accepts<Input> = {},
+  { query = [], body, reply = json }: Accepts<Input> & { reply?: (output: z.output<Output>) => Response } = {},
 ): Handler {
   return async (request, { params }) => {
     const actor = await authenticate(request);
@@ -37,7 +37,7 @@ export function endpoint<Input extends z.ZodType, Output extends z.ZodType>(
     const scope = (!ownsScope && search.get('scope')) || env.scope;
     if (!ownsScope) search.delete('scope');
     const input = { ...typedQuery(search, operation.input), ...fields, ...(await params) };
-    return json(await callUnchecked(operation, createContext({ ...env, scope }, actor), input));
+    return reply(await callUnchecked(operation, createContext({ ...env, scope }, actor), input));
   };
 }
 

@@ -1,0 +1,19 @@
+import type { ReactNode } from 'react';
+import { RecentRuns, RunningNow } from '@/components/home/runs';
+import { ReadyTasks, TasksInFlight } from '@/components/home/tasks';
+import { Page, PageHeader } from '@/components/ui/page';
+
+export const metadata = { title: 'Overview' };
+
+/** Each section loads what it needs, so that one which fails leaves the others standing. */
+export default function OverviewPage(): ReactNode {
+  return (
+    <Page>
+      <PageHeader title="Overview" description="The tasks under way, and what stands between each and a merge." />
+      <TasksInFlight />
+      <RunningNow />
+      <ReadyTasks />
+      <RecentRuns />
+    </Page>
+  );
+}

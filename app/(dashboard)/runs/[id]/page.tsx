@@ -1,0 +1,100 @@
+import type { Metadata } from 'next';
+import type { ReactNode } from 'react';
+import { Measures } from '@/components/checks/measures';
+import { logHref, readLogAddress } from '@/components/log/address';
+import { LogViewer } from '@/components/log/viewer';
+import { RunFacts } from '@/components/runs/facts';
+import { RunGaps, RunGates } from '@/components/runs/gates';
+import { RunCommits, RunToggles } from '@/components/runs/inputs';
+import { countsInWords } from '@/components/runs/list';
+import { ButtonLink } from '@/components/ui/button';
+import { EmptyLine } from '@/components/ui/empty-state';
+import { ErrorState } from '@/components/ui/error-state';
+import { hrefs, idFromSegment, oneValue, type SearchParams } from '@/components/ui/hrefs';
+import { TextLink } from '@/components/ui/link';
+import { Notice } from '@/components/ui/notice';
+import { OutcomeMark } from '@/components/ui/outcome';
+import { Page, PageHeader } from '@/components/ui/page';
+import { Section } from '@/components/ui/section';
+import type { Cell } from '@/lib/engine/evidence/run-view';
+import { showRun } from '@/lib/operations/runs/show';
+import { load } from '@/lib/server/page';
+
+interface Props {
+  params: Promise<{ id: string }>;
+  searchParams: Promise<SearchParams>;
+}
+
+const MOST_TELLING: Cell['status'][] = ['failed', 'running', 'interrupted', 'blocked', 'stale'];
+
+function mostTelling(cells: Cell[]): Cell | undefined {
+  const found = MOST_TELLING.map((wanted) => cells.find(({ status }) => status === wanted));
+  return found.find(Boolean) ?? cells.findLast(({ logged }) => logged);
+}
+
+export async function generateMetadata({ params }: Props): Promise<Metadata> {
+  return { title: `Run ${idFromSegment((await params).id)}` };
+}
+
+export default async function RunPage({ params, searchParams }: Props): Promise<ReactNode> {
+  const loaded = await load(showRun, { id: idFromSegment((await params).id) });
+  const allRuns = { label: 'Runs', href: hrefs.runs() };
+  if (!loaded.ok) {
+    return (
+      <Page>
+        <PageHeader title="Run" trail={[allRuns]} />
+        <ErrorState error={loaded.error} action={<ButtonLink href={allRuns.href}>All runs</ButtonLink>} />
+      </Page>
+    );
+  }
+  const run = loaded.value;
+  const query = await searchParams;
+  const asked = oneValue(query.check);
+  const cells = run.gates.flatMap((gate) => gate.cells);
+  const cell = asked ? cells.find(({ check }) => check === asked) : mostTelling(cells);
+  const gate = cell && run.gates.find((each) => each.cells.includes(cell));
+  return (
+    <Page>
+      <PageHeader
+        trail={[allRuns, { label: run.task, href: hrefs.runs({ task: run.task }) }]}
+        title={`Run for ${run.task}`}
+        marks={<OutcomeMark outcome={run.status} pill />}
+        description={
+          <>
+            {countsInWords(run)}.{' '}
+            {cell?.status === 'failed' && (
+              <TextLink href="#log" className="print:hidden">
+                Go to the failure
+              </TextLink>
+            )}
+          </>
+        }
+        actions={<ButtonLink href={hrefs.bundle(run.task)}>Can it merge?</ButtonLink>}
+      />
+      {run.status === 'interrupted' && (
+        <Notice tone="warn" title="This run was interrupted.">
+          The checks that finished still count. The task's bundle has the command that runs the rest.
+        </Notice>
+      )}
+      <RunFacts run={run} />
+      <RunGates run={run} selected={cell?.check} />
+      <Section id="log" title="Log">
+        {gate && cell ? (
+          <LogViewer run={run.id} gate={gate} cell={cell} address={readLogAddress(query)} />
+        ) : (
+          <EmptyLine>
+            {asked ? `This run has no check "${asked}". Pick one from its gates.` : 'No gate has started.'}
+          </EmptyLine>
+        )}
+      </Section>
+      <RunGaps run={run} />
+      <Measures
+        taken={cells.flatMap(({ check, status, measured }) =>
+          measured.map((taken) => ({ ...taken, href: logHref({ id: run.id, check }), failed: status === 'failed' })),
+        )}
+      />
+      <RunCommits run={run} />
+      <RunToggles toggles={run.toggles} />
+    </Page>
+  );
+}

@@ -1,0 +1,74 @@
+import { ChevronRight, ListChecks } from 'lucide-react';
+import Form from 'next/form';
+import type { ReactNode } from 'react';
+import { RunList } from '@/components/runs/list';
+import { Button, ButtonLink } from '@/components/ui/button';
+import { EmptyLine, EmptyState } from '@/components/ui/empty-state';
+import { ErrorState } from '@/components/ui/error-state';
+import { Input } from '@/components/ui/fields';
+import { hrefs, oneValue, type SearchParams } from '@/components/ui/hrefs';
+import { Page, PageHeader } from '@/components/ui/page';
+import { listRuns } from '@/lib/operations/runs/list';
+import { load } from '@/lib/server/page';
+
+export const metadata = { title: 'Runs' };
+
+export default async function RunsPage({ searchParams }: { searchParams: Promise<SearchParams> }): Promise<ReactNode> {
+  const query = await searchParams;
+  const filter = { task: oneValue(query.task)?.trim(), repo: oneValue(query.repo)?.trim() };
+  const before = oneValue(query.before);
+  const loaded = await load(listRuns, { ...filter, before });
+  const isFiltered = Boolean(filter.task || filter.repo);
+  const { runs, next } = loaded.ok ? loaded.value : { runs: [], next: null };
+  return (
+    <Page>
+      <PageHeader
+        title="Runs"
+        description="What ran, on which code, with what output. Newest first."
+        actions={
+          <Form key={hrefs.runs(filter)} action={hrefs.runs()} className="flex min-w-0 gap-2">
+            <Input name="task" aria-label="Task" placeholder="Task" defaultValue={filter.task} className="w-36" />
+            <Input
+              name="repo"
+              aria-label="Repository"
+              placeholder="Repository"
+              defaultValue={filter.repo}
+              className="w-36"
+            />
+            <Button type="submit">Filter</Button>
+            {isFiltered && (
+              <ButtonLink href={hrefs.runs()} variant="ghost">
+                Clear
+              </ButtonLink>
+            )}
+          </Form>
+        }
+      />
+      {!loaded.ok ? (
+        <ErrorState error={loaded.error} />
+      ) : runs.length > 0 ? (
+        <RunList runs={runs} />
+      ) : isFiltered || before ? (
+        <EmptyLine>No run matches. A task or a repository is matched by its whole name.</EmptyLine>
+      ) : (
+        <EmptyState icon={ListChecks} title="No runs yet" command="deck gate run">
+          Each time the gates run, the run appears here with its results and logs.
+        </EmptyState>
+      )}
+      {(before || next) && (
+        <nav aria-label="Pagination" className="flex justify-end gap-2 print:hidden">
+          {before && (
+            <ButtonLink href={hrefs.runs(filter)} size="small">
+              Newest
+            </ButtonLink>
+          )}
+          {next && (
+            <ButtonLink href={hrefs.runs({ ...filter, before: next })} rel="next" size="small">
+              Older <ChevronRight size={13} aria-hidden />
+            </ButtonLink>
+          )}
+        </nav>
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,8 @@
+import { bundleMarkdown } from '@/lib/engine/bundle/markdown';
+import { showBundle } from '@/lib/operations/bundles/show';
+import { endpoint, route } from '@/lib/server/api/route';
+import { plainText } from '@/lib/server/api/text';
+
+export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
+  GET: endpoint(showBundle, { reply: (bundle) => plainText(bundleMarkdown(bundle)) }),
+});

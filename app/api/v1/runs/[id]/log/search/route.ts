@@ -1,0 +1,6 @@
+import { searchLog } from '@/lib/operations/runs/log';
+import { endpoint, route } from '@/lib/server/api/route';
+
+export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
+  GET: endpoint(searchLog, { query: ['check', 'q', 'from'] }),
+});

@@ -1,0 +1,73 @@
+import type { ReactNode } from 'react';
+import { groupBy } from '@/components/checks/model';
+import { Tail } from '@/components/checks/tail';
+import { ButtonLink } from '@/components/ui/button';
+import { hrefs } from '@/components/ui/hrefs';
+import { More } from '@/components/ui/more';
+import { Rows, Section } from '@/components/ui/section';
+import { Message } from '@/components/ui/text';
+import type { Blocker, Bundle } from '@/lib/engine/bundle/schema';
+import { Cite } from './cite';
+import { BlockerMark } from './marks';
+
+/** Of each kind. A group with only one more is shown whole. */
+const IN_SIGHT = 2;
+
+export function Blockers({ bundle, mayWaive }: { bundle: Bundle; mayWaive: boolean }): ReactNode {
+  const { task, verdict, verification } = bundle;
+  if (verdict.blockers.length === 0) return null;
+  const tails = new Map(verification.gates.flatMap(({ checks }) => checks.map(({ check, tail }) => [check, tail])));
+  const list = (blockers: Blocker[]): ReactNode => (
+    <ul className="flex flex-col gap-2">
+      {blockers.map(({ id, kind, why, link, inputs }) => {
+        const tail = kind === 'failed' && tails.get(link.check ?? '');
+        return (
+          <li key={id} className="flex flex-col gap-2">
+            <div className="flex items-start justify-between gap-3">
+              <p className="wrap-anywhere min-w-0">
+                <Message text={why} /> <Cite link={link} />
+              </p>
+              {mayWaive && inputs && (
+                <ButtonLink
+                  href={hrefs.bundle(task.id, { waive: id, inputs }, 'waive')}
+                  aria-label={`Waive ${id}`}
+                  variant="ghost"
+                  size="small"
+                  className="-my-1 print:hidden"
+                >
+                  Waive…
+                </ButtonLink>
+              )}
+            </div>
+            {tail && <Tail text={tail} />}
+          </li>
+        );
+      })}
+    </ul>
+  );
+  return (
+    <Section id="blockers" title="What stands in the way" count={verdict.blockers.length}>
+      <Rows>
+        {groupBy(verdict.blockers, ({ kind }) => kind).map((group) => {
+          const shown = group.length > IN_SIGHT + 1 ? IN_SIGHT : group.length;
+          return (
+            <li
+              key={group[0].kind}
+              className="grid gap-x-3 gap-y-1.5 px-3.5 py-3 sm:grid-cols-[8rem_1fr] print:break-inside-auto"
+            >
+              <div>
+                <BlockerMark kind={group[0].kind} count={group.length} />
+              </div>
+              <div className="flex min-w-0 flex-col gap-2">
+                {list(group.slice(0, shown))}
+                {group.length > shown && (
+                  <More label={`${group.length - shown} more like these`}>{list(group.slice(shown))}</More>
+                )}
+              </div>
+            </li>
+          );
+        })}
+      </Rows>
+    </Section>
+  );
+}

@@ -1,0 +1,124 @@
+import type { ReactNode } from 'react';
+import { Badge } from '@/components/ui/badge';
+import { EmptyLine } from '@/components/ui/empty-state';
+import { hrefs } from '@/components/ui/hrefs';
+import { TextLink } from '@/components/ui/link';
+import { More } from '@/components/ui/more';
+import { Rows, Section } from '@/components/ui/section';
+import { StatusMark } from '@/components/ui/status';
+import type { Bundle, RepoChange } from '@/lib/engine/bundle/schema';
+import type { Commit } from '@/lib/engine/checkout/report';
+import { listOf, plural, unique } from '@/lib/system/words';
+
+const REPOS_IN_SIGHT = 10;
+const COMMITS_IN_SIGHT = 4;
+
+const UNKNOWN_BECAUSE: Record<Exclude<RepoChange['state'], 'read'>, string> = {
+  shallow: 'its history is shallow',
+  outside_git: 'it is not in git',
+  unreadable: 'git could not read it',
+  unseen: 'no checkout of it has been seen',
+};
+
+export function Change({ change }: { change: Bundle['change'] }): ReactNode {
+  const title = 'What changed, and what it reaches';
+  if (change.reached.length === 0) {
+    return (
+      <Section id="change" title={title}>
+        <EmptyLine>Not known yet. It follows from the task's commits and runs.</EmptyLine>
+      </Section>
+    );
+  }
+  const repos = change.reached.flatMap((name, index) => {
+    const repo = change.repos[name];
+    return repo ? [{ name, order: index + 1, repo }] : [];
+  });
+  const isQuiet = ({ repo }: (typeof repos)[number]): boolean =>
+    repos.length > REPOS_IN_SIGHT && repo.state === 'read' && repo.commits.length === 0 && !repo.dirty;
+  const rows = (chosen: typeof repos): ReactNode =>
+    chosen.length > 0 && (
+      <Rows ordered>
+        {chosen.map((each) => (
+          <RepoRow key={each.name} {...each} />
+        ))}
+      </Rows>
+    );
+  const quiet = repos.filter(isQuiet);
+  const start = unique([...change.named, ...change.touched]);
+  return (
+    <Section
+      id="change"
+      title={title}
+      count={repos.length}
+      description={`Each repository comes after those that it depends on.${change.basis ? ` Counted: ${change.basis}.` : ''}`}
+      actions={start.length > 0 && <TextLink href={hrefs.graph({ repo: start })}>See it on the graph</TextLink>}
+    >
+      {rows(repos.filter((each) => !isQuiet(each)))}
+      {quiet.length > 0 && <More label={`${quiet.length} reached, with no commit of this task`}>{rows(quiet)}</More>}
+    </Section>
+  );
+}
+
+function RepoRow({ name, order, repo }: { name: string; order: number; repo: RepoChange }): ReactNode {
+  const commits = repo.deliveries.flatMap(({ id, named, commits }) =>
+    commits.map((commit) => <CommitLine key={commit.sha} commit={commit} delivery={named ? id : null} />),
+  );
+  const rest = commits.slice(COMMITS_IN_SIGHT);
+  return (
+    <li value={order} className="grid gap-x-4 gap-y-1 px-3.5 py-2.5 sm:grid-cols-[15rem_1fr]">
+      <div className="flex min-w-0 gap-2.5">
+        <span className="min-w-4 shrink-0 text-faint tabular-nums">{order}</span>
+        <div className="wrap-anywhere min-w-0">
+          <TextLink quiet href={hrefs.repo(name)}>
+            {name}
+          </TextLink>{' '}
+          {repo.downstream && <Badge>downstream</Badge>}
+          {repo.head && (
+            <p className="font-mono text-faint text-xs" title={`Seen on ${repo.machine}`}>
+              {repo.branch ?? 'no branch'} @ {repo.head.slice(0, 7)}
+            </p>
+          )}
+        </div>
+      </div>
+      <div className="wrap-anywhere flex min-w-0 flex-col gap-1.5 max-sm:pl-6.5">
+        {commits.slice(0, COMMITS_IN_SIGHT)}
+        {rest.length > 0 && (
+          <More label={plural(rest.length, 'more commit')}>
+            <div className="flex flex-col gap-1.5">{rest}</div>
+          </More>
+        )}
+        {repo.state !== 'read' ? (
+          <p className="text-muted">
+            <StatusMark status="unknown">Commits unknown</StatusMark>: {UNKNOWN_BECAUSE[repo.state]}.
+          </p>
+        ) : (
+          commits.length === 0 && <p className="text-muted">No commit of this task.</p>
+        )}
+        {Boolean(repo.dirty) && (
+          <p className="text-warn">
+            {plural(repo.dirty ?? 0, 'uncommitted file')}: {listOf(repo.dirty_paths ?? [], 3)}
+          </p>
+        )}
+        {repo.worktree && <p className="text-faint text-xs">In the worktree {repo.worktree}</p>}
+      </div>
+    </li>
+  );
+}
+
+function CommitLine({ commit, delivery }: { commit: Commit; delivery: string | null }): ReactNode {
+  const { sha, short, subject, author, files, added, removed } = commit;
+  return (
+    <div>
+      <p>{subject}</p>
+      <p className="text-faint text-xs tabular-nums">
+        <code title={sha} className="font-mono">
+          {short}
+        </code>
+        {delivery && ` of ${delivery}`} · {author} · {files.length > 0 ? listOf(files, 3) : 'no files'} ·{' '}
+        <span className="whitespace-nowrap">
+          +{added} −{removed}
+        </span>
+      </p>
+    </div>
+  );
+}

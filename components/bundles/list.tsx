@@ -1,0 +1,75 @@
+import { ShieldCheck } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { groupBy } from '@/components/checks/model';
+import { EmptyState } from '@/components/ui/empty-state';
+import { hrefs } from '@/components/ui/hrefs';
+import { Link } from '@/components/ui/link';
+import { Rows } from '@/components/ui/section';
+import { StatusMark } from '@/components/ui/status';
+import { Message } from '@/components/ui/text';
+import { Time } from '@/components/ui/time';
+import type { listBundles } from '@/lib/operations/bundles/list';
+import type { OutputOf } from '@/lib/operations/operation';
+import { plural } from '@/lib/system/words';
+import { BlockerMark, Tally, VerdictMark } from './marks';
+
+export type ListedBundle = OutputOf<typeof listBundles>['bundles'][number];
+
+export function BundleList({ bundles }: { bundles: ListedBundle[] }): ReactNode {
+  return (
+    <Rows>
+      {bundles.map((bundle) => (
+        <BundleRow key={bundle.task.id} {...bundle} />
+      ))}
+    </Rows>
+  );
+}
+
+function BundleRow({ task, verdict, verification, last_run }: ListedBundle): ReactNode {
+  return (
+    <li className="relative grid gap-x-6 gap-y-2 px-3.5 py-3 first:rounded-t-lg last:rounded-b-lg hover:bg-canvas md:grid-cols-[1fr_auto]">
+      <div className="wrap-anywhere flex min-w-0 flex-col gap-1">
+        <div className="flex flex-wrap items-center gap-x-2.5 gap-y-1">
+          <VerdictMark state={verdict.state} />
+          <Link href={hrefs.bundle(task.id)} className="rounded-xs text-base after:absolute after:inset-0">
+            <span className="mr-1 font-semibold">{task.id}</span> {task.title}
+          </Link>
+        </div>
+        <p className="text-muted">
+          <Message text={verdict.headline} />
+        </p>
+        <p className="flex flex-wrap gap-x-4 gap-y-1 text-xs empty:hidden">
+          {last_run?.status === 'running' && <StatusMark status="running" />}
+          {groupBy(verdict.blockers, ({ kind }) => kind).map((group) => (
+            <BlockerMark key={group[0].kind} kind={group[0].kind} count={group.length} />
+          ))}
+          {verdict.lowered && <StatusMark status="caveat">Level lowered to {verdict.lowered.level}</StatusMark>}
+          {verdict.ready && verdict.caveats.length > 0 && (
+            <span className="text-muted">{plural(verdict.caveats.length, 'caveat')}</span>
+          )}
+        </p>
+      </div>
+      <div className="flex flex-wrap items-center justify-between gap-x-4 gap-y-1 md:w-44 md:flex-col md:items-start md:justify-start">
+        <Tally {...verification} className="md:h-6" />
+        <p className="relative text-faint text-xs">
+          {verdict.reported ? (
+            <>
+              Code seen <Time at={verdict.reported} />
+            </>
+          ) : (
+            'Code never seen'
+          )}
+        </p>
+      </div>
+    </li>
+  );
+}
+
+export function NoBundles(): ReactNode {
+  return (
+    <EmptyState icon={ShieldCheck} title="No task has run its gates yet" command="deck gate run --task SHOP-1">
+      A task appears here after its first run, with whether it can merge and what stands in its way. Run this in the
+      workspace, with your own task's id.
+    </EmptyState>
+  );
+}

@@ -1,0 +1,57 @@
+import type { ReactNode } from 'react';
+import { Command } from '@/components/ui/command';
+import { More } from '@/components/ui/more';
+import { Rows, Section } from '@/components/ui/section';
+import { Message } from '@/components/ui/text';
+import type { Step, Verdict } from '@/lib/engine/bundle/schema';
+import { Cite } from './cite';
+
+const STEPS_IN_SIGHT = 6;
+
+export function Steps({ verdict: { steps, headline } }: { verdict: Verdict }): ReactNode {
+  if (steps.length === 0) return null;
+  const rows = steps.map((step, index) => (
+    <StepRow key={step.title} {...step} number={index + 1} detail={step.detail === headline ? null : step.detail} />
+  ));
+  // The last step has the command, so the middle is what folds.
+  const folded = rows.length > STEPS_IN_SIGHT ? rows.splice(3, rows.length - 4) : [];
+  return (
+    <Section id="steps" title="The shortest way to READY">
+      <Rows ordered>
+        {rows.slice(0, -1)}
+        {folded.length > 0 && (
+          <li className="px-3.5 py-2">
+            <More label={`${folded.length} more steps`}>
+              <ol className="-mx-3.5 divide-y">{folded}</ol>
+            </More>
+          </li>
+        )}
+        {rows.at(-1)}
+      </Rows>
+    </Section>
+  );
+}
+
+function StepRow({ number, title, detail, command, link }: Step & { number: number }): ReactNode {
+  return (
+    <li value={number} className="flex gap-3 px-3.5 py-3">
+      <span className="grid h-5.5 min-w-5.5 shrink-0 place-items-center rounded-full bg-accent-soft px-1 font-semibold text-accent text-xs tabular-nums">
+        {number}
+      </span>
+      <div className="wrap-anywhere flex min-w-0 flex-col gap-1">
+        <p>
+          <span className="mr-1 font-medium text-base">
+            <Message text={title} />
+          </span>{' '}
+          {!detail && !command && <Cite link={link} />}
+        </p>
+        {detail && (
+          <p className="text-muted">
+            <Message text={detail} /> <Cite link={link} />
+          </p>
+        )}
+        {command && <Command>{command}</Command>}
+      </div>
+    </li>
+  );
+}

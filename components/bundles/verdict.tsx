@@ -1,0 +1,107 @@
+import clsx from 'clsx';
+import type { ReactNode } from 'react';
+import { hrefs } from '@/components/ui/hrefs';
+import { TextLink } from '@/components/ui/link';
+import { More } from '@/components/ui/more';
+import { Fact } from '@/components/ui/section';
+import { STATUSES, StatusIcon, StatusMark } from '@/components/ui/status';
+import { Time } from '@/components/ui/time';
+import { TONE_SURFACE, TONE_TEXT } from '@/components/ui/tone';
+import type { Bundle, Verdict } from '@/lib/engine/bundle/schema';
+import { VERDICT_MEANINGS, VERDICT_WORDS } from '@/lib/engine/bundle/words';
+import { plural } from '@/lib/system/words';
+import { Cite } from './cite';
+import { Tally, VERDICT_STATUS } from './marks';
+import { WithdrawForm } from './waiver-forms';
+
+const HEADS_IN_SIGHT = 8;
+
+export function VerdictCard({ bundle, mayWaive }: { bundle: Bundle; mayWaive: boolean }): ReactNode {
+  const { task, verdict, verification } = bundle;
+  const status = VERDICT_STATUS[verdict.state];
+  const { tone } = STATUSES[status];
+  const running = verification.runs.find((run) => run.status === 'running');
+  return (
+    <section aria-label="Verdict" className={clsx('overflow-hidden rounded-xl border', TONE_SURFACE[tone])}>
+      <div className="flex flex-col gap-1.5 p-4 sm:p-5">
+        <h2 className={clsx('flex items-center gap-2.5 font-semibold text-2xl tracking-tight', TONE_TEXT[tone])}>
+          <StatusIcon status={status} size={26} />
+          {VERDICT_WORDS[verdict.state]}
+        </h2>
+        <p className="wrap-anywhere text-base">
+          <strong className="font-semibold">{VERDICT_MEANINGS[verdict.state]}</strong> {verdict.headline}
+        </p>
+      </div>
+      <div className="divide-y border-inherit border-t bg-surface *:px-4 *:py-3 sm:*:px-5">
+        {verdict.waivers.map((waiver) => (
+          <Line key={waiver.id} mark={<StatusMark status="waived" />}>
+            <p>
+              {waiver.why} <Cite link={waiver.link} />
+            </p>
+            <blockquote className="whitespace-pre-line border-warn/50 border-l-2 pl-2.5 font-medium">
+              {waiver.reason}
+            </blockquote>
+            <div className="flex flex-wrap items-center justify-between gap-2">
+              <p className="text-faint text-xs">
+                Waived by {waiver.actor} <Time at={waiver.at} />. It ends when the code behind it changes.
+              </p>
+              {mayWaive && <WithdrawForm task={task.id} blocker={waiver.blocker} />}
+            </div>
+          </Line>
+        ))}
+        {verdict.lowered && (
+          <Line mark={<StatusMark status="caveat">Checked less</StatusMark>}>
+            <p>
+              {verdict.lowered.text} <Cite link={verdict.caveats.find(({ kind }) => kind === 'lowered')?.link ?? {}} />
+            </p>
+          </Line>
+        )}
+        {running && (
+          <Line mark={<StatusMark status="running" />}>
+            <p>
+              Gates are running now, so this may change.{' '}
+              <TextLink href={hrefs.run(running.id)}>Follow the run</TextLink>
+            </p>
+          </Line>
+        )}
+        <dl className="flex flex-wrap gap-x-10 gap-y-3">
+          <Fact label="Required checks">
+            {verification.runs.length === 0 ? 'None has run' : <Tally {...verification} />}
+          </Fact>
+          {verdict.caveats.length > 0 && (
+            <Fact label="Also read">
+              <TextLink href="#caveats">{plural(verdict.caveats.length, 'caveat')}</TextLink>
+            </Fact>
+          )}
+          <Fact label="Code last looked at">{verdict.reported ? <Time at={verdict.reported} /> : 'Never'}</Fact>
+          <Fact label="Holds for these commits only">
+            <Heads heads={verdict.heads} />
+          </Fact>
+        </dl>
+      </div>
+    </section>
+  );
+}
+
+function Line({ mark, children }: { mark: ReactNode; children: ReactNode }): ReactNode {
+  return (
+    <div className="grid gap-x-3 gap-y-1 sm:grid-cols-[7.5rem_1fr]">
+      <div>{mark}</div>
+      <div className="wrap-anywhere flex min-w-0 flex-col gap-1.5">{children}</div>
+    </div>
+  );
+}
+
+function Heads({ heads }: { heads: Verdict['heads'] }): ReactNode {
+  if (heads.length === 0) return 'No commit is known';
+  const list = (
+    <ul className="flex flex-wrap gap-x-4 gap-y-0.5">
+      {heads.map(({ repo, branch, head }) => (
+        <li key={repo} title={`${head} on ${branch ?? 'no branch'}`}>
+          {repo} <code className="font-mono text-muted text-xs">{head.slice(0, 7)}</code>
+        </li>
+      ))}
+    </ul>
+  );
+  return heads.length > HEADS_IN_SIGHT ? <More label={`The heads of ${heads.length} repositories`}>{list}</More> : list;
+}

@@ -1,0 +1,85 @@
+import clsx from 'clsx';
+import type { ReactNode } from 'react';
+import { Matrix } from '@/components/checks/matrix';
+import type { Column } from '@/components/checks/model';
+import { NotRun } from '@/components/checks/not-run';
+import { EmptyLine } from '@/components/ui/empty-state';
+import { Section } from '@/components/ui/section';
+import { STATUSES, type Status, StatusIcon } from '@/components/ui/status';
+import { TONE_TEXT } from '@/components/ui/tone';
+import type { Bundle, GateState, Rung } from '@/lib/engine/bundle/schema';
+import { RUNG_WORDS } from '@/lib/engine/bundle/words';
+import { checkHref } from './cite';
+
+const RUNG_STATUS: Record<Rung['status'], Status> = {
+  passed: 'passed',
+  failed: 'failed',
+  incomplete: 'missing',
+  empty: 'not_applicable',
+  inapplicable: 'not_applicable',
+  above: 'skipped',
+};
+
+const columnOf = (gate: GateState): Column => ({
+  ...gate,
+  squares: gate.checks.map(({ check, repo, status, reason, run, waived, flaky, origin }) => ({
+    repo,
+    outcome: status,
+    reason,
+    note: [waived && 'waived', flaky && 'flaky', origin === 'ci' && 'CI'].filter(Boolean).join(', '),
+    href: run ? checkHref(run, check) : undefined,
+  })),
+});
+
+export function Verification({ bundle: { verification, change } }: { bundle: Bundle }): ReactNode {
+  const columns = verification.gates.map(columnOf);
+  return (
+    <>
+      <Section
+        id="checks"
+        title="What was checked"
+        description={
+          <>
+            A gate is a command that passes or fails. Gates stand on rungs, from quick to thorough, and this task must
+            pass those up to its level,{' '}
+            <strong className="font-medium text-ink">{verification.configured_level}</strong>.
+          </>
+        }
+      >
+        <Ladder rungs={verification.rungs} level={verification.configured_level} />
+        {columns.length === 0 || change.reached.length === 0 ? (
+          <EmptyLine>
+            {columns.length === 0 ? 'No pack declares a gate for this change.' : 'Which gates apply is not known yet.'}
+          </EmptyLine>
+        ) : (
+          <Matrix columns={columns} repos={change.reached} />
+        )}
+      </Section>
+      {change.reached.length > 0 && (
+        <NotRun columns={columns} repos={change.reached} outcomes={['skipped', 'blocked', 'missing']} />
+      )}
+    </>
+  );
+}
+
+function Ladder({ rungs, level }: { rungs: Rung[]; level: string }): ReactNode {
+  return (
+    <ol aria-label="Rungs" className="grid grid-cols-[repeat(auto-fit,minmax(6.5rem,1fr))] gap-x-1.5 gap-y-3 py-1">
+      {rungs.map(({ name, status }) => {
+        const { tone } = STATUSES[RUNG_STATUS[status]];
+        return (
+          <li key={name} className={clsx('wrap-anywhere', TONE_TEXT[tone])}>
+            <div className={clsx('mb-1.5 h-1 rounded-full', tone === 'neutral' ? 'bg-line' : 'bg-current')} />
+            <p className="font-medium text-ink">
+              {name} {name === level && <span className="font-normal text-faint text-xs">the level</span>}
+            </p>
+            <p className="flex items-center gap-1 text-xs">
+              <StatusIcon status={RUNG_STATUS[status]} size={12} />
+              {RUNG_WORDS[status]}
+            </p>
+          </li>
+        );
+      })}
+    </ol>
+  );
+}

@@ -1,0 +1,51 @@
+import type { ReactNode } from 'react';
+import { TextLink } from '@/components/ui/link';
+import { Section } from '@/components/ui/section';
+import { StatusMark } from '@/components/ui/status';
+import { Table, Td, Th, Tr } from '@/components/ui/table';
+import type { Measurement } from '@/lib/engine/gates/measures';
+import { groupBy } from './model';
+
+type Measured = Measurement & { href: string; failed: boolean };
+
+/** A row for each measure. Each value links to the log that it was read from. */
+export function Measures({ taken }: { taken: Measured[] }): ReactNode {
+  if (taken.length === 0) return null;
+  const head = (
+    <>
+      <Th>Measure</Th>
+      <Th>Values</Th>
+    </>
+  );
+  return (
+    <Section id="measurements" title="Measurements" description="Numbers read from the gates' output.">
+      <Table label="Measurements" head={head}>
+        {groupBy(taken, ({ key }) => key).map((values) => (
+          <Tr key={values[0].key}>
+            <Td className="w-2/5 sm:w-64">
+              <p className="font-medium">{values[0].title}</p>
+              <p className="text-faint text-xs">
+                {values[0].gate}
+                {values[0].better && ` · ${values[0].better} is better`}
+              </p>
+            </Td>
+            <Td>
+              <ul className="flex flex-wrap gap-x-7 gap-y-2">
+                {values.map(({ repo, value, unit, reason, href, failed }) => (
+                  <li key={href} className="wrap-anywhere">
+                    <TextLink quiet href={href} className="tabular-nums">
+                      {value === null ? <StatusMark status="unknown" /> : `${value} ${unit}`.trim()}
+                    </TextLink>
+                    <p className="text-faint text-xs">
+                      {[repo ?? 'all together', reason, failed && 'the gate failed'].filter(Boolean).join(' · ')}
+                    </p>
+                  </li>
+                ))}
+              </ul>
+            </Td>
+          </Tr>
+        ))}
+      </Table>
+    </Section>
+  );
+}

@@ -1,0 +1,37 @@
+import type { ReactNode } from 'react';
+import { Rows } from '@/components/ui/section';
+import { SourceRef } from '@/components/ui/source';
+import { Code } from '@/components/ui/text';
+import type { SettingInForce } from '@/lib/engine/toggles/in-force';
+import { isChosen } from '@/lib/engine/toggles/resolve';
+
+/** Toggles with their values, where each was set, and why. */
+export function Settings({ settings }: { settings: (SettingInForce & { title?: string })[] }): ReactNode {
+  return (
+    <Rows>
+      {settings.map((setting) => {
+        const { id, title, repo, value, source, team, reason, at } = setting;
+        return (
+          <li key={`${id} ${repo}`} className="grid gap-x-4 gap-y-1 px-3.5 py-2.5 sm:grid-cols-[2fr_3fr]">
+            <div className="wrap-anywhere min-w-0">
+              <span className="mr-1.5 font-medium">{title ?? id}</span> <Code>{value === '' ? '(empty)' : value}</Code>
+              <p className="text-faint text-xs">
+                {[title && id, source, team && 'team choice'].filter(Boolean).join(' · ')}
+              </p>
+            </div>
+            {isChosen(setting) && (
+              <div className="wrap-anywhere min-w-0">
+                {reason ? (
+                  <p className="whitespace-pre-line">{reason}</p>
+                ) : (
+                  <p className="text-warn">No reason was recorded.</p>
+                )}
+                {at && <SourceRef source={at} />}
+              </div>
+            )}
+          </li>
+        );
+      })}
+    </Rows>
+  );
+}

@@ -1,0 +1,59 @@
+import { cache, type ReactNode } from 'react';
+import { BundleList, type ListedBundle, NoBundles } from '@/components/bundles/list';
+import { EmptyLine } from '@/components/ui/empty-state';
+import { ErrorState } from '@/components/ui/error-state';
+import { hrefs } from '@/components/ui/hrefs';
+import { TextLink } from '@/components/ui/link';
+import { Section } from '@/components/ui/section';
+import { listBundles } from '@/lib/operations/bundles/list';
+import { repos } from '@/lib/operations/workspace/repos';
+import { load } from '@/lib/server/page';
+
+const TASKS_READ = 25;
+
+const recentBundles = cache(() => load(listBundles, { limit: TASKS_READ }));
+
+const isFailing = ({ verdict }: ListedBundle): boolean => verdict.blockers.some(({ kind }) => kind === 'failed');
+
+export async function TasksInFlight(): Promise<ReactNode> {
+  const loaded = await recentBundles();
+  if (!loaded.ok) {
+    return (
+      <Section title="In flight">
+        <ErrorState error={loaded.error} />
+      </Section>
+    );
+  }
+  const { bundles, total } = loaded.value;
+  if (total === 0) {
+    // With no task, nothing has read the descriptor yet, and it may be missing or broken.
+    const workspace = await load(repos, {});
+    return workspace.ok ? <NoBundles /> : <ErrorState error={workspace.error} />;
+  }
+  const waiting = bundles.filter(({ verdict }) => !verdict.ready);
+  return (
+    <Section
+      title="In flight"
+      count={waiting.length}
+      description={total > bundles.length && `Among the ${bundles.length} tasks that ran last, of ${total}.`}
+      actions={<TextLink href={hrefs.bundles()}>All bundles</TextLink>}
+    >
+      {waiting.length > 0 ? (
+        <BundleList bundles={[...waiting.filter(isFailing), ...waiting.filter((bundle) => !isFailing(bundle))]} />
+      ) : (
+        <EmptyLine>Nothing stands in the way of these tasks.</EmptyLine>
+      )}
+    </Section>
+  );
+}
+
+export async function ReadyTasks(): Promise<ReactNode> {
+  const loaded = await recentBundles();
+  const ready = loaded.ok ? loaded.value.bundles.filter(({ verdict }) => verdict.ready) : [];
+  if (ready.length === 0) return null;
+  return (
+    <Section title="Ready to merge" count={ready.length}>
+      <BundleList bundles={ready} />
+    </Section>
+  );
+}

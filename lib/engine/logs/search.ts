@@ -1,0 +1,73 @@
+import * as z from 'zod';
+import { LIMITS } from '@/lib/system/limits';
+import { characterStart, type LogFile, NEWLINE } from './file';
+import { ERROR_SIGNS, lastWritten, looksLikeError, withoutEscapes } from './text';
+
+/** Pieces of a line that is longer than a page overlap by this, so that no match is cut in two. */
+const OVERLAP_BYTES = 16 * LIMITS.logQueryLength;
+const EXCERPT_BEFORE = 60;
+const EXCERPT_AFTER = 160;
+
+export const matchSchema = z.object({
+  line: z.number(),
+  /** Where the line starts, or the piece of it that holds the match. */
+  offset: z.number(),
+  /** The offset is inside a line that is longer than a page. */
+  continued: z.boolean(),
+  before: z.string(),
+  match: z.string(),
+  after: z.string(),
+});
+export type Match = z.infer<typeof matchSchema>;
+
+/** The lines, as a terminal would have left them, of each piece of the log in which the pattern occurs. */
+async function* linesNear(log: LogFile, pattern: RegExp, from: number): AsyncGenerator<[offset: number, text: string]> {
+  for (let offset = from; offset < log.size; ) {
+    const piece = await log.readPiece(offset);
+    if (piece.length === 0) return;
+    if (pattern.test(withoutEscapes(piece.toString()))) {
+      for (let start = 0; start < piece.length; ) {
+        const end = piece.indexOf(NEWLINE, start) + 1 || piece.length;
+        yield [offset + start, lastWritten(withoutEscapes(piece.toString('utf8', start, end)).replace('\n', ''))];
+        start = end;
+      }
+    }
+    const isCut = piece.at(-1) !== NEWLINE && offset + piece.length < log.size && piece.length > 2 * OVERLAP_BYTES;
+    offset += isCut ? characterStart(piece, piece.length - OVERLAP_BYTES, -1) : piece.length;
+  }
+}
+
+/** Where the first error-looking line starts. */
+export async function findFailure(log: LogFile): Promise<number | null> {
+  if (log.memory.failure?.size === log.size) return log.memory.failure.offset;
+  let found: number | null = null;
+  for await (const [offset, text] of linesNear(log, ERROR_SIGNS, 0)) {
+    if (!looksLikeError(text)) continue;
+    found = offset;
+    break;
+  }
+  log.memory.failure = { size: log.size, offset: found };
+  return found;
+}
+
+/** The lines that hold a text, in any case. `next` is where more of them begin. */
+export async function findText(
+  log: LogFile,
+  query: string,
+  from: number,
+): Promise<{ matches: Match[]; next: number | null }> {
+  const pattern = new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i');
+  const matches: Match[] = [];
+  for await (const [offset, text] of linesNear(log, pattern, from)) {
+    const found = pattern.exec(text);
+    if (!found) continue;
+    const line = await log.lineAt(offset);
+    if (matches.at(-1)?.line === line) continue;
+    if (matches.length === LIMITS.logMatches) return { matches, next: offset };
+    const [start, end] = [found.index, found.index + found[0].length];
+    const before = `${start > EXCERPT_BEFORE ? '…' : ''}${text.slice(Math.max(0, start - EXCERPT_BEFORE), start)}`;
+    const after = `${text.slice(end, end + EXCERPT_AFTER)}${text.length > end + EXCERPT_AFTER ? '…' : ''}`;
+    matches.push({ line, offset, continued: await log.isMidLine(offset), before, match: found[0], after });
+  }
+  return { matches, next: null };
+}
