@@ -10,6 +10,8 @@ export interface GitOptions {
   indexFile?: string;
   /** Exit codes besides 0 that are answers, not failures. */
   answers?: readonly number[];
+  /** Of input and output. `latin1` carries any bytes there and back. */
+  encoding?: BufferEncoding;
 }
 
 // Inside a git hook these point at the hook's repository, whatever `cwd` says.
@@ -26,7 +28,8 @@ export function git(args: readonly string[], options: GitOptions): Promise<strin
     GIT_TERMINAL_PROMPT: '0',
   } as unknown as NodeJS.ProcessEnv;
   return new Promise((resolve, reject) => {
-    const settings = { cwd: options.cwd, env, maxBuffer: 1024 * 1024 * 1024, timeout: TIMEOUT_MS };
+    const { cwd, encoding = 'utf8' } = options;
+    const settings = { cwd, env, encoding, maxBuffer: 1024 * 1024 * 1024, timeout: TIMEOUT_MS };
     const child = execFile('git', args, settings, (error, stdout, stderr) => {
       if (!error || (typeof error.code === 'number' && options.answers?.includes(error.code))) return resolve(stdout);
       if (errnoOf(error) === 'ENOENT') {
@@ -36,7 +39,7 @@ export function git(args: readonly string[], options: GitOptions): Promise<strin
       reject(new DeckError('unavailable', `git failed: ${said}`, `Run "git status" in ${options.cwd} to see why.`));
     });
     // git may exit before it has read its input; its exit code tells the rest.
-    child.stdin?.on('error', () => {}).end(options.input);
+    child.stdin?.on('error', () => {}).end(Buffer.from(options.input ?? '', encoding));
   });
 }
 

@@ -4,10 +4,12 @@ import { isInGit, type Report } from '@/lib/engine/checkout/report';
 import { unitsOf } from '@/lib/engine/evidence/standing';
 import { cycleProblem, danglingEdges } from '@/lib/engine/graph/problems';
 import { readPacks } from '@/lib/engine/packs/load';
+import { formatSource } from '@/lib/system/errors';
 import { digest } from '@/lib/system/names';
 import { listOf, unique } from '@/lib/system/words';
 import type { Facts } from './facts';
 import { type Finding, nameOf } from './findings';
+import { NO_SESSION } from './reach';
 import { BLOCKER_KINDS, type Blocker, type Bundle, type Link } from './schema';
 import type { TeamStandard } from './team';
 import { stateOf } from './verification';
@@ -96,7 +98,7 @@ function checkouts({ facts }: Case): Blocker[] {
     }
     if (!report?.newer_head || !inputs.includes(repo)) return [];
     const why = `${report.branch ?? 'The head'} in ${repo} has moved on to ${report.newer_head.slice(0, 7)}, which this bundle has not read.`;
-    const fix = `Check out that commit in ${repo}, then run "deck bundle --task ${quote(facts.task)}".`;
+    const fix = `In ${repo}, bring ${report.branch ?? 'the head'} up to that commit and check it out, then run "deck bundle --task ${quote(facts.task)}".`;
     return [{ id: `pending:${repo}`, kind: 'pending', why, fix, ...about }];
   });
   const dirty = reach.reached
@@ -120,9 +122,9 @@ function checks({ facts, findings, rerun }: Case): Blocker[] {
     if (kind === 'passed' || kind === 'skipped') return [];
     const name = nameOf(finding);
     const words = {
-      failed: [`${name} failed on the current code: ${reason}.`, fixOfFailure(finding, rerun)],
+      failed: [`${name} failed on the current code: ${reason}.`, fixOfFailure(finding, rerun, facts)],
       blocked: [`${name} could not run: ${reason}.`, check.next ?? standing.attempt?.result.next ?? rerun],
-      stale: [`${name} is stale: ${reason}.`, rerun],
+      stale: [`${name} is stale: ${reason}.`, fixOfStale(finding, rerun)],
       missing: [`${name} has no result: ${reason}.`, rerun],
     }[kind];
     const units =
@@ -138,13 +140,20 @@ function checks({ facts, findings, rerun }: Case): Blocker[] {
   });
 }
 
-function fixOfFailure({ check, standing }: Finding, rerun: string): string {
+function fixOfFailure({ check, standing }: Finding, rerun: string, { last }: Facts): string {
   if (standing.attempt?.run.origin === 'ci')
     return 'Mend the cause. It failed in CI, so only a pass in CI clears it on this code.';
   const isSwitchedOff = check.status === 'skipped' && check.cause !== 'level';
   if (isSwitchedOff) return `Mend the cause, or make the gate apply again and pass: ${check.reason}.`;
   const scope = standing.attempt?.run.scope;
-  return `Mend the cause, then run "${scope ? rerun.replace('deck', `deck --scope ${quote(scope)}`) : rerun}".`;
+  if (!scope || scope === last?.scope) return `Mend the cause, then run "${rerun}".`;
+  return `Mend the cause. It ran in the scope ${scope}, so run "${rerun.replace('deck', `deck --scope ${quote(scope)}`)}".`;
+}
+
+/** Another run would only change the same files again. */
+function fixOfStale({ gate, standing }: Finding, rerun: string): string {
+  if (!standing.attempt?.result.changed.length) return rerun;
+  return `If a gate writes such files each time it runs, list them under its "outputs" (${formatSource(gate.source)}), or in .gitignore.`;
 }
 
 function commits({ facts, change }: Case): Blocker[] {
@@ -152,7 +161,11 @@ function commits({ facts, change }: Case): Blocker[] {
   if (change.basis === null) {
     const shallow = reach.reached.filter((repo) => reports.get(repo)?.shallow);
     if (shallow.length === 0) {
-      return [ofTask(facts, 'no_commit', `No commit names ${task}.`, `Commit the work with ${task} in the message.`)];
+      const fix =
+        task === NO_SESSION
+          ? 'Give --task the id that your commit messages hold, here and to "deck gate run". Or take commits by their time, with --since.'
+          : `Commit the work with ${task} in the message.`;
+      return [ofTask(facts, 'no_commit', `No commit names ${task}.`, fix)];
     }
     const why = `Which commits belong to ${task} is unknown: the history of ${listOf(shallow)} is shallow.`;
     return [

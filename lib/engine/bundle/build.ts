@@ -41,7 +41,11 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
       headline: headlineOf(state, blockers, waivers, verification),
       waivers,
       blockers,
-      steps: stepsOf(blockers, rerunCommand(facts, findings, team)),
+      steps: stepsOf(
+        blockers,
+        rerunCommand(facts, findings, team),
+        facts.inputs.flatMap((repo) => facts.reports.get(repo) ?? []),
+      ),
       lowered,
       caveats,
       qualifiers: caveats.map(({ text }) => text),

@@ -1,5 +1,6 @@
 import { OUTSIDE_GIT, UNKNOWN } from '@/lib/engine/checkout/fingerprints';
 import type { Report } from '@/lib/engine/checkout/report';
+import { readGates, sourceOf } from '@/lib/engine/gates/load';
 import { listOf, plural, unique } from '@/lib/system/words';
 import type { Facts } from './facts';
 import { type Finding, nameOf } from './findings';
@@ -16,7 +17,7 @@ interface Case {
 
 /** What a reviewer should know, and that blocks nothing. */
 export function caveatsOf(given: Case): Caveat[] {
-  return [rungs, gates, coverage, checkouts, commits].flatMap((rule) => rule(given));
+  return [rungs, gates, idleGates, coverage, checkouts, commits].flatMap((rule) => rule(given));
 }
 
 /** One caveat that names some repositories, or none when there are none. */
@@ -74,6 +75,22 @@ function gates({ facts, findings, team }: Case): Caveat[] {
     ),
     ...perGate('undecided', undecided, (gate, reason) => `${gate} did not run: ${reason}.`),
   ];
+}
+
+/** A slip in a name can keep a gate from ever running, with no result to show for it. */
+function idleGates({ facts: { knowledge, planner, levels }, findings }: Case): Caveat[] {
+  const { graph } = knowledge;
+  const unknown = knowledge.part(readGates).flatMap((gate) => {
+    const names = (gate.entry.only_repos ?? []).filter((name) => !graph.has(name));
+    const text = (list: string): string => `${gate.id} did not run in ${list}: the descriptor has no such repository.`;
+    return about('idle_gate', names, text, { source: sourceOf(gate) });
+  });
+  if (!findings.some(({ check }) => check.cause === 'no_command')) return unknown;
+  const commandless = planner
+    .plan(graph.names, levels)
+    .filter(({ checks }) => checks.length > 0 && checks.every(({ cause }) => cause === 'no_command'))
+    .map(({ id, reason, source }) => ({ kind: 'idle_gate', text: `${id} runs nowhere: ${reason}.`, link: { source } }));
+  return [...unknown, ...commandless];
 }
 
 function coverage({ facts, findings, change, verification }: Case): Caveat[] {

@@ -4,6 +4,9 @@ import type { Graph } from '@/lib/engine/graph/graph';
 import { orderedReach } from '@/lib/engine/graph/order';
 import { unique } from '@/lib/system/words';
 
+/** The task when neither --task nor a session gives one. Every terminal shares it. */
+export const NO_SESSION = 'default';
+
 /** What a task names or changed, and all that this reaches. */
 export interface TaskReach {
   named: string[];
@@ -29,7 +32,10 @@ export function reachOfTask(graph: Graph, runs: readonly Run[], reports: Readonl
     (isExact ? reports.get(unit)?.commits : windowed.has(unit) ? reports.get(unit)?.window : []) ?? [];
   const touched = graph.names.filter((name) => commitsIn(name).length > 0);
   const assumed = named.length + touched.length === 0;
-  const start = assumed ? known(runs.flatMap(({ covered_repos }) => covered_repos)) : [...named, ...touched];
+  const covered = (some: readonly Run[]): string[] => known(some.flatMap(({ covered_repos }) => covered_repos));
+  // Any commit may say "default" by chance, so such commits must not narrow what the last run set out to check.
+  const unnamed = runs.slice(-1).filter(({ task }) => task === NO_SESSION && isExact);
+  const start = assumed ? covered(runs) : [...named, ...touched, ...covered(unnamed)];
   const { order, cycles } = orderedReach(graph, start);
   const basis = isExact ? 'exact' : touched.length > 0 ? 'window' : null;
   return {

@@ -1,8 +1,21 @@
+import type { Report } from '@/lib/engine/checkout/report';
 import { plural } from '@/lib/system/words';
 import type { Blocker, Step } from './schema';
 
 /** The shortest way to READY: what a person must do, in order, then the one run that supplies all results. */
-export function stepsOf(blockers: readonly Blocker[], rerun: string): Step[] {
+export function stepsOf(blockers: readonly Blocker[], rerun: string, inputs: readonly Report[]): Step[] {
+  const needsCheckouts = blockers.some(({ kind }) => kind !== 'setup' && kind !== 'pending');
+  return [...(needsCheckouts ? inputs.flatMap(wayBack) : []), ...mendAndRun(blockers, rerun)];
+}
+
+/** Nothing that is done on another branch changes the verdict. */
+function wayBack({ repo, branch, head, moved_to }: Report): Step[] {
+  if (!moved_to) return [];
+  const title = `Check out ${branch ?? head?.slice(0, 7)} in ${repo} again.`;
+  return [{ title, detail: `The checkout is now on ${moved_to}.`, command: null, link: { repo }, blockers: [] }];
+}
+
+function mendAndRun(blockers: readonly Blocker[], rerun: string): Step[] {
   const ofKind = (...kinds: Blocker['kind'][]): Blocker[] => blockers.filter(({ kind }) => kinds.includes(kind));
   const steps = new Map<string, Step>();
   for (const { id, kind, why, fix, link } of blockers) {

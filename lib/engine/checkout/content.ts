@@ -1,4 +1,5 @@
-import { copyFileSync, existsSync, lstatSync, mkdtempSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { isUtf8 } from 'node:buffer';
+import { copyFileSync, existsSync, mkdtempSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { Variables } from '@/lib/system/environment';
@@ -43,6 +44,7 @@ export async function readContent(checkout: Checkout, vars: Variables, rules: Co
           vars,
           indexFile,
           answers,
+          encoding: 'latin1',
           input: paths?.join('\0') ?? '',
         }),
       );
@@ -53,20 +55,20 @@ export async function readContent(checkout: Checkout, vars: Variables, rules: Co
 
     let entries = await list();
     // These flags hide edits. A sparse checkout's absent files keep theirs, and so their committed content.
-    const onDisk = (file: string): boolean =>
-      lstatSync(path.join(checkout.top, file), { throwIfNoEntry: false }) !== undefined;
+    const onDisk = (raw: string): boolean =>
+      existsSync(Buffer.concat([Buffer.from(`${checkout.top}/`), Buffer.from(raw, 'latin1')]));
     await update(
       ['--no-assume-unchanged'],
-      entries.filter(({ tag }) => /[a-z]/.test(tag)).map(({ file }) => file),
+      entries.filter(({ tag }) => /[a-z]/.test(tag)).map(({ raw }) => raw),
     );
     await update(
       ['--no-skip-worktree'],
-      entries.filter(({ tag, file }) => /s/i.test(tag) && onDisk(file)).map(({ file }) => file),
+      entries.filter(({ tag, raw }) => /s/i.test(tag) && onDisk(raw)).map(({ raw }) => raw),
     );
 
     const touched = [...new Set(await run(['ls-files', '--modified', '--others', '--exclude-standard', '-z']))];
-    const nested = touched.filter((file) => file.endsWith('/')).map((dir) => dir.slice(0, -1));
-    const changed = touched.filter((file) => !file.endsWith('/') && rules.isContent(file));
+    const nested = touched.filter((file) => file.endsWith('/')).map((dir) => nameOf(dir.slice(0, -1)));
+    const changed = touched.filter((raw) => !raw.endsWith('/') && rules.isContent(nameOf(raw)));
     // In reverse, so that a tracked path is removed before the new file or folder in its place is added.
     await update(['--add', '--remove', '--replace', '--info-only'], changed.reverse());
     if (changed.length > 0) entries = await list();
@@ -82,10 +84,12 @@ export async function readContent(checkout: Checkout, vars: Variables, rules: Co
           '-z',
           head.trim(),
         ])
-      : entries.map(({ file }) => file);
+      : entries.map(({ raw }) => raw);
     const content: Content = {
       files: new Map(entries.filter(({ file }) => rules.isContent(file)).map(({ file, id }) => [file, id])),
-      dirty: [...dirty, ...nested.filter((dir) => !rules.isOtherUnit(dir))].filter((file) => rules.isContent(file)),
+      dirty: [...dirty.map(nameOf), ...nested.filter((dir) => !rules.isOtherUnit(dir))].filter((file) =>
+        rules.isContent(file),
+      ),
     };
     const submodules = entries.filter(({ id }) => id.startsWith(GITLINK)).map(({ file }) => file);
     for (const dir of [...submodules, ...nested]) await addNested(content, checkout, dir, vars, rules);
@@ -130,10 +134,19 @@ interface Entry {
   tag: string;
   id: string;
   file: string;
+  /** The path's bytes, as git takes them back. */
+  raw: string;
+}
+
+/** A path's bytes as a name. Bytes that are not UTF-8 stay one character each, so that no two files share a name. */
+function nameOf(raw: string): string {
+  const bytes = Buffer.from(raw, 'latin1');
+  return isUtf8(bytes) ? bytes.toString() : raw;
 }
 
 /** Reads `H 100644 <object> 0\t<path>`. */
 function parseEntry(record: string): Entry {
   const tab = record.indexOf('\t');
-  return { tag: record.charAt(0), id: record.slice(2, tab - 2), file: record.slice(tab + 1) };
+  const raw = record.slice(tab + 1);
+  return { tag: record.charAt(0), id: record.slice(2, tab - 2), file: nameOf(raw), raw };
 }

@@ -74,6 +74,9 @@ async function readCheckout(
     const sharedDigest = digestOf(shared);
     const readUnit = async (site: Site): Promise<[string, UnitContent]> => {
       const own = parts.get(site.name) ?? emptyContent();
+      // An entry at the unit's own path is a submodule that was not fetched.
+      const isUncloned = own.files.has(site.prefix) || own.files.size + own.dirty.length === 0;
+      if (!site.present && isUncloned) return [site.name, without(ABSENT)];
       // A folder that the surrounding checkout ignores would have one fingerprint for ever.
       const isIgnored =
         own.files.size === 0 &&

@@ -84,7 +84,9 @@ export function combineReports(
   const keepsCommits = [...before].every((sha) => now.has(sha));
   // The work has moved when this branch has a new commit of the task, or all the old ones and their branch is gone.
   if (bringsCommits || (keepsCommits && (verifying || storedBranchTip === null))) return fresh;
-  const newer = storedBranchTip !== null && storedBranchTip !== stored.head ? storedBranchTip : null;
+  // Leaving a branch does not unlearn that it has moved on. Checking out its newer head does read it.
+  const newer = storedBranchTip !== null && storedBranchTip !== stored.head ? storedBranchTip : stored.newer_head;
+  if (fresh.branch === null && newer !== null && fresh.head === newer) return fresh;
   return { ...stored, newer_head: newer, moved_to: fresh.branch ?? 'a detached head' };
 }
 

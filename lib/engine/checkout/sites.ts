@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
-import { isDirectory, isInside, realPath } from '@/lib/system/files';
+import { isDirectory, isFile, isInside, realPath } from '@/lib/system/files';
 import { type Checkout, findCheckout } from './find';
 
 /** Where a unit's files are on this machine. */
@@ -9,7 +9,7 @@ export interface Site {
   name: string;
   dir: string | null;
   present: boolean;
-  /** Null when it is absent or outside git. */
+  /** Null when it is outside git, or absent and in no sparse checkout. */
   checkout: SiteCheckout | null;
   /** Its path below the checkout's top; empty when it is the whole checkout. */
   prefix: string;
@@ -61,7 +61,9 @@ export class Sites {
     const { dir, checkout } = this.locate(registered);
     // An empty folder is what a submodule leaves until it is fetched.
     const present = isDirectory(dir) && readdirSync(dir).length > 0;
-    if (!present || !checkout) return { name, dir, present, checkout: null, prefix: '' };
+    // What a sparse checkout leaves off the disk is still in its commits.
+    const isKnown = checkout && (present || isFile(path.join(checkout.gitDir, 'info', 'sparse-checkout')));
+    if (!isKnown) return { name, dir, present, checkout: null, prefix: '' };
     return { name, dir, present, checkout, prefix: path.relative(checkout.top, dir) };
   }
 

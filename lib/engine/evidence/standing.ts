@@ -87,7 +87,8 @@ export class Evidence {
   /** Why a result does not hold now, for its own units and for `alsoFor`; null when it does. */
   private whyStale(attempt: Attempt, check: Check, alsoFor: readonly string[]): string | null {
     const { result } = attempt;
-    if (result.changed.length > 0) return changedInputs(result);
+    // A failure still stands on the code that it began with, once the files that it left behind are gone.
+    if (result.changed.length > 0 && result.status !== 'failed') return changedInputs(result);
     if (result.definition !== check.definition) return 'the gate, a value that it uses or its script has changed';
     const snapshot = this.snapshots.get(result.snapshot) ?? {};
     const groups = { changed: [] as string[], absent: [] as string[], unseen: [] as string[], unknown: [] as string[] };
@@ -99,6 +100,7 @@ export class Evidence {
       else if (then === UNKNOWN || now === UNKNOWN || now === undefined) groups.unknown.push(unit);
       else if (then !== now) groups.changed.push(unit);
     }
+    if (groups.changed.length > 0 && result.changed.length > 0) return changedInputs(result);
     if (groups.changed.length > 0) return `${listOf(groups.changed)} changed after it ran`;
     if (groups.absent.length > 0)
       return `it ran without a checkout of ${listOf(groups.absent)}, which the task may have changed`;

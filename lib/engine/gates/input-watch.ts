@@ -12,8 +12,11 @@ export interface Reading {
 
 export const snapshotId = (snapshot: Snapshot): string => digest(JSON.stringify(Object.entries(snapshot).sort()));
 
-function readingOf(units: ReadonlyMap<string, UnitContent>): Reading {
-  const snapshot = Object.fromEntries([...units].map(([name, { fingerprint }]) => [name, fingerprint]));
+function readingOf(sites: Sites, units: ReadonlyMap<string, UnitContent>): Reading {
+  // A sparse checkout knows the content of a unit that its gates cannot see.
+  const snapshot = Object.fromEntries(
+    [...units].map(([name, { fingerprint }]) => [name, sites.of(name).present ? fingerprint : ABSENT]),
+  );
   return { id: snapshotId(snapshot), snapshot, units };
 }
 
@@ -28,12 +31,12 @@ export class InputWatch {
     private readonly sites: Sites,
     units: ReadonlyMap<string, UnitContent>,
   ) {
-    this.latest = readingOf(units);
+    this.latest = readingOf(sites, units);
   }
 
   async reread(names: readonly string[]): Promise<void> {
     const fresh = await readUnits(this.knowledge, this.sites, names);
-    this.latest = readingOf(new Map([...this.latest.units, ...fresh]));
+    this.latest = readingOf(this.sites, new Map([...this.latest.units, ...fresh]));
   }
 
   /** The paths in the given units that differ from an earlier reading, as `unit/path`. */

@@ -1,3 +1,4 @@
+import { quote } from 'shlex';
 import type { Sites } from '@/lib/engine/checkout/sites';
 import { ASK } from '@/lib/engine/toggles/catalog';
 import type { Toggles } from '@/lib/engine/toggles/resolve';
@@ -21,6 +22,10 @@ export function obstacleTo(check: Check, sites: Sites): Obstacle | null {
   const site = check.repo === null ? null : sites.of(check.repo);
   if (site && site.dir === null)
     return { reason: `${site.name} has no path`, next: 'Give it a "path" in the descriptor.' };
+  if (site?.checkout && !site.present) {
+    const next = `Run "git sparse-checkout add ${quote(site.prefix)}" in ${site.checkout.top}.`;
+    return { reason: `${site.name} is outside the sparse checkout`, next };
+  }
   if (site && !site.present) return { reason: `${site.name} is not cloned here`, next: `Clone it to ${site.dir}.` };
   const cwd = workingDir(sites, check);
   const script = missingScript(check.command ?? '', cwd);

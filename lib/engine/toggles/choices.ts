@@ -1,6 +1,8 @@
 import path from 'node:path';
+import { distance } from 'fastest-levenshtein';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { fileNameOf, slug } from '@/lib/system/names';
+import { suggestName } from '@/lib/system/nearest';
 import type { Problem } from '@/lib/system/problems';
 import type { KeyPath, YamlFile } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
@@ -39,6 +41,40 @@ export function parseChoices(yaml: YamlFile, warnings: Problem[]): Choices {
   const data = parseFile(yaml, choicesFileSchema, warnings);
   warnings.push(...misplacedValues({ yaml, data }));
   return { yaml, data };
+}
+
+/** Choices that nothing reads, because a name in them is unknown. A pack that waits on a scope may know a toggle far from all of these. */
+export function strayChoices(
+  { yaml, data }: Choices,
+  toggles: readonly string[],
+  { repos, scopes }: Workspace,
+): Problem[] {
+  const stray = (kind: string, keys: string[], known: Iterable<string>): Problem => ({
+    message: `The choice under "${keys.join('.')}" is not read, because the ${kind} is unknown.`,
+    next: suggestName(keys.at(-1) ?? '', known),
+    source: yaml.sourceOf(keys),
+  });
+  const blocks = (key: 'repos' | 'scopes'): string[][] =>
+    Object.entries(data[key]).flatMap(([name, block]) =>
+      block.values
+        ? Object.keys(block.values).map((id) => [key, name, 'values', id])
+        : Object.keys(block).map((id) => [key, name, id]),
+    );
+  const isSlip = (id = ''): boolean => !toggles.includes(id) && toggles.some((known) => distance(id, known) <= 2);
+  const values = [
+    ...Object.keys(data.values ?? {}).map((id) => ['values', id]),
+    ...blocks('repos'),
+    ...blocks('scopes'),
+  ];
+  return [
+    ...Object.keys(data.repos)
+      .filter((name) => !repos.has(name))
+      .map((name) => stray('repository', ['repos', name], repos.keys())),
+    ...Object.keys(data.scopes)
+      .filter((name) => !scopes.has(name))
+      .map((name) => stray('scope', ['scopes', name], scopes.keys())),
+    ...values.filter((keys) => isSlip(keys.at(-1))).map((keys) => stray('toggle', keys, toggles)),
+  ];
 }
 
 /** Values that stand beside `values:` where they are not read. */

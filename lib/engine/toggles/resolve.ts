@@ -17,7 +17,7 @@ import {
   requireToggle,
   type Toggle,
 } from './catalog';
-import { type Choices, choiceAt, choicesFile, type Place, parseChoices, placeLabel } from './choices';
+import { type Choices, choiceAt, choicesFile, type Place, parseChoices, placeLabel, strayChoices } from './choices';
 import { canonical, isFreeText, valueProblem } from './values';
 
 /** Strongest first. */
@@ -126,7 +126,10 @@ export class Toggles {
 
   choices(place: Place): Choices {
     const file = choicesFile(this.workspace, place);
-    const choices = this.files.get(file) ?? parseChoices(readYaml(file), this.knowledge.warnings);
+    const known = this.files.get(file);
+    if (known) return known;
+    const choices = parseChoices(readYaml(file), this.knowledge.warnings);
+    this.knowledge.warnings.push(...strayChoices(choices, [...this.catalog.toggles.keys()], this.workspace));
     this.files.set(file, choices);
     return choices;
   }

@@ -1,6 +1,7 @@
 import { buildBundle } from '@/lib/engine/bundle/build';
 import { evidenceOf, knowledgeForTask, levelsAfter, type TaskRecords, worktreesOf } from '@/lib/engine/bundle/facts';
 import { Look } from '@/lib/engine/bundle/look';
+import { NO_SESSION } from '@/lib/engine/bundle/reach';
 import { Sites } from '@/lib/engine/checkout/sites';
 import { coverOf } from '@/lib/engine/gates/cover';
 import { chooseLevels, type Levels } from '@/lib/engine/gates/levels';
@@ -44,12 +45,13 @@ export async function prepareRun(given: Knowledge, records: TaskRecords, request
 
   const reach = look.reach(true);
   // The session "default" is every terminal's, so its earlier runs say nothing about this one.
-  const hasReach = request.stale || (!reach.assumed && task !== 'default');
+  const hasReach = request.stale || (!reach.assumed && task !== NO_SESSION);
   const bundle = request.stale ? buildBundle(knowledge, { ...records, reports: look.reports(true) }) : null;
-  const failedIn =
-    bundle?.verification.gates.flatMap(({ checks }) =>
-      checks.flatMap(({ status, repo }) => (status === 'failed' && repo) || []),
-    ) ?? [];
+  // Only a pass over as many repositories clears the failure of a `once` gate.
+  const failedIn = (bundle?.verification.gates ?? [])
+    .flatMap(({ checks }) => checks.filter(({ status }) => status === 'failed'))
+    .flatMap(({ repo, run }) => repo ?? runs.find(({ id }) => id === run)?.covered_repos ?? [])
+    .filter((name) => knowledge.graph.has(name));
   const covered = coverOf(
     knowledge,
     request.repos.length > 0 ? request.repos : hasReach ? [...reach.reached, ...failedIn] : [],

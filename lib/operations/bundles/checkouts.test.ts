@@ -1,0 +1,95 @@
+import { renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { blockerIds, gate, shop } from '@/e2e/support/shop';
+
+const single = () => shop({ gates: [gate('lint')], repos: { web: { path: 'web' } } });
+
+function monorepo() {
+  const box = shop({
+    gates: [{ id: 'lint', per_repo: 'true' }],
+    repos: { api: { path: 'mono/api' }, web: { path: 'mono/web' } },
+    files: { 'mono/api/code.txt': '1', 'mono/web/code.txt': '1' },
+    git: false,
+  });
+  box.initRepos('mono');
+  return box;
+}
+
+test.skipIf(process.platform !== 'linux')('an edit to a file whose name is not UTF-8 is seen', async () => {
+  const box = single();
+  const file = Buffer.concat([Buffer.from(box.path('web/caf')), Buffer.from([0xe9])]);
+  writeFileSync(file, 'one');
+  box.change('web');
+  await box.run();
+  expect(blockerIds(await box.bundle())).toEqual([]);
+  writeFileSync(file, 'another');
+  expect(blockerIds(await box.bundle())).toEqual(['dirty', 'stale:lint@web', 'nothing_passed']);
+});
+
+test('a run stays valid when odd names, links, CRLF and a file turned folder are committed', async () => {
+  const box = single();
+  box.git('web', 'config', 'core.autocrlf', 'true');
+  box.commit('web', 'More', { 'was-file': '1', 'was-dir/a': '1' });
+  renameSync(box.path('web/was-dir'), box.path('web/moved'));
+  symlinkSync('moved', box.path('web/was-dir'));
+  rmSync(box.path('web/was-file'));
+  box.write({ 'web/was-file/a': 'a\r\nb\r\n', 'web/café "1".txt': '1', 'web/line\nbreak': '1', 'web/-*': '1' });
+  await box.run();
+  expect((await box.bundle()).hygiene.dirty.web).toContain('café "1".txt');
+  box.commit('web', 'T-1: Move things');
+  expect(blockerIds(await box.bundle())).toEqual([]);
+});
+
+test('a unit that the task changed is required, though a sparse checkout leaves it out', async () => {
+  const box = monorepo();
+  box.commit('mono', 'T-1: Change both', { 'api/code.txt': '2', 'web/code.txt': '2' });
+  box.git('mono', 'sparse-checkout', 'set', 'api');
+  await box.run();
+  const bundle = await box.bundle();
+  expect(blockerIds(bundle)).toEqual(['blocked:lint@web']);
+  expect(bundle.verdict.steps[0].title).toContain('git sparse-checkout add web');
+
+  box.git('mono', 'sparse-checkout', 'add', 'web');
+  expect(blockerIds(await box.bundle())).not.toContain('stale:lint@api');
+  await box.run({ stale: true });
+  expect(blockerIds(await box.bundle())).toEqual([]);
+});
+
+test('a newer head stays pending on another branch, and is read once it is checked out', async () => {
+  const box = single();
+  box.change('web');
+  box.git('web', 'switch', '-qc', 'theirs');
+  const newer = box.change('web', 'A later commit');
+  box.git('web', 'switch', '-q', 'main');
+  box.git('web', 'branch', '--set-upstream-to', 'theirs');
+  await box.run();
+  expect(blockerIds(await box.bundle())).toEqual(['pending:web']);
+
+  box.git('web', 'switch', '-qc', 'elsewhere', 'main~');
+  expect(blockerIds(await box.bundle())).toEqual(['pending:web']);
+  box.git('web', 'switch', '-q', '--detach', newer);
+  expect(blockerIds(await box.bundle())).toContain('stale:lint@web');
+  await box.run({ stale: true });
+  expect((await box.bundle()).verdict).toMatchObject({ ready: true, heads: [{ head: newer }] });
+});
+
+test("the way to READY starts with the task's branch, when the checkout has left it", async () => {
+  const box = single();
+  box.git('web', 'switch', '-qc', 'work');
+  box.change('web');
+  await box.bundle();
+  box.git('web', 'switch', '-q', 'main');
+  const { steps } = (await box.bundle()).verdict;
+  expect(steps.map(({ title, command }) => command ?? title)).toEqual([
+    'Check out work in web again.',
+    'deck gate run --task T-1',
+  ]);
+});
+
+test('an old commit that says "default" does not narrow the task of that name', async () => {
+  const box = shop();
+  box.change('docs', 'Change the default port');
+  await box.run({ task: undefined });
+  box.change('web', 'Unverified work');
+  expect(blockerIds(await box.bundle({ task: undefined }))).toContain('stale:lint@web');
+});
