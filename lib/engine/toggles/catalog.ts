@@ -8,6 +8,7 @@ import { DeckError, type Source } from '@/lib/system/errors';
 import { isFile } from '@/lib/system/files';
 import { unknownName } from '@/lib/system/nearest';
 import { packagePath } from '@/lib/system/package';
+import type { Problem } from '@/lib/system/problems';
 import { readYaml, type YamlFile } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
 import { catalogFileSchema, profilesFileSchema, type ToggleEntry } from './schema';
@@ -40,6 +41,8 @@ export interface Catalog {
   profiles: ReadonlyMap<string, Profile>;
   overlaid: Overlap[];
   collisions: Overlap[];
+  /** Keys in its files that look mistyped. */
+  slips: Problem[];
 }
 
 /** Use as `knowledge.part(readCatalog)`. A collision stops the call. */
@@ -55,6 +58,7 @@ export function mergeCatalog(knowledge: Knowledge): Catalog {
   const groups = new Map<string, { title: string; order: number }>();
   const stages = new Set<string>();
   const [overlaid, collisions]: [Overlap[], Overlap[]] = [[], []];
+  const slips: Problem[] = [];
   const core = coreDir(knowledge.env);
   const packs = knowledge.part(readPacks).packs;
   const files = [
@@ -63,7 +67,7 @@ export function mergeCatalog(knowledge: Knowledge): Catalog {
   ];
   for (const { pack, file } of files) {
     const yaml = readYaml(file);
-    const declared = parseFile(yaml, catalogFileSchema, knowledge.warnings);
+    const declared = parseFile(yaml, catalogFileSchema, slips);
     for (const stage of declared.stages) stages.add(stage);
     for (const [id, { title, order }] of Object.entries(declared.groups)) {
       groups.set(id, { title: title ?? id, order: order ?? 100 });
@@ -83,8 +87,9 @@ export function mergeCatalog(knowledge: Knowledge): Catalog {
       toggles.set(entry.id, { title: entry.id, risk: 'low', ...earlier, ...entry, ...question, declarations });
     });
   }
-  const profiles = readProfiles([packagePath('packs', CORE), core, ...packs.map(({ dir }) => dir)], knowledge);
-  return { toggles, groups, stages: [...stages], profiles, overlaid, collisions };
+  const profiles = readProfiles([packagePath('packs', CORE), core, ...packs.map(({ dir }) => dir)], slips);
+  knowledge.warnings.push(...slips);
+  return { toggles, groups, stages: [...stages], profiles, overlaid, collisions, slips };
 }
 
 function coreDir({ vars }: Environment): string {
@@ -92,7 +97,7 @@ function coreDir({ vars }: Environment): string {
   return plugin && isFile(configFile(plugin, 'toggles.core')) ? plugin : packagePath('packs', CORE);
 }
 
-function readProfiles(dirs: readonly string[], { warnings }: Knowledge): Map<string, Profile> {
+function readProfiles(dirs: readonly string[], warnings: Problem[]): Map<string, Profile> {
   const profiles = new Map<string, Profile>();
   for (const dir of new Set(dirs)) {
     const yaml = readYaml(configFile(dir, 'profiles'));

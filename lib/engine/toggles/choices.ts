@@ -1,9 +1,11 @@
 import path from 'node:path';
 import { distance } from 'fastest-levenshtein';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
+import { namesIn } from '@/lib/system/files';
 import { fileNameOf, slug } from '@/lib/system/names';
 import { suggestName } from '@/lib/system/nearest';
 import type { Problem } from '@/lib/system/problems';
+import { unique } from '@/lib/system/words';
 import type { KeyPath, YamlFile } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
 import { type ChoicesData, choicesFileSchema } from './schema';
@@ -119,3 +121,29 @@ export function choiceAt({ data }: Choices, place: Place, id: string): Choice {
 /** As the `source` of a value names it. */
 export const placeLabel = ({ layer, name }: Place): string =>
   layer === 'repo' || layer === 'scope' ? `${layer} ${name}` : layer;
+
+/** The blocks of one file: `top`, then each scope's and repository's. A task's file has only its top. */
+export function placesIn({ data }: Choices, top: Place): Place[] {
+  if (top.layer === 'task') return [top];
+  const { team } = top;
+  return [
+    top,
+    ...Object.keys(data.scopes).map((name): Place => ({ layer: 'scope', name, team })),
+    ...Object.keys(data.repos).map((name): Place => ({ layer: 'repo', name, team })),
+  ];
+}
+
+/** The toggles for which a block holds a value or a reason. */
+export function idsAt({ data }: Choices, place: Place): string[] {
+  const block =
+    place.layer === 'repo' ? data.repos[place.name] : place.layer === 'scope' ? data.scopes[place.name] : data;
+  if (!block) return [];
+  const { values, reasons, ...rest } = block;
+  const flat = Object.keys(rest).filter((key) => (place.layer === 'repo' ? !values : key === 'profile'));
+  return unique([...flat, ...Object.keys(values ?? {}), ...Object.keys(reasons)]);
+}
+
+/** The tasks and sessions that have a choices file, as their files name them. */
+export function tasksWithChoices({ stateDir }: Workspace): string[] {
+  return namesIn(path.join(stateDir, 'state')).flatMap((name) => name.match(/^toggles-(.+)\.yaml$/)?.[1] ?? []);
+}

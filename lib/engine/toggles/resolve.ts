@@ -58,7 +58,7 @@ export function standpointOf(knowledge: Knowledge, task?: string, session = know
 /** Resolves toggles through the seven layers. `repo` is the repository whose layer applies, if any. */
 export class Toggles {
   readonly catalog: Catalog;
-  private readonly workspace: Workspace;
+  readonly workspace: Workspace;
   private readonly files = new Map<string, Choices>();
   private readonly resolved = new Map<string, Setting | null>();
 

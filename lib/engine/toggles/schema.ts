@@ -27,6 +27,7 @@ export const toggleSchema = z.object({
   risk: z.enum(['high', 'medium', 'low']).optional(),
   askable: field.flag.optional(),
   askable_values: names,
+  idle_values: names,
   applies_to: names,
   depends_on: z.record(z.string(), field.oneOrMore).optional(),
   impact: z.record(z.string(), field.text).optional(),

@@ -368,6 +368,7 @@ toggles:
     rationale: A push starts pipelines and notifies people, and cannot be taken back quietly.
     type: enum
     values: [local, draft, review]
+    idle_values: [local]
     default: ask
     stage: [deliver]
     risk: high

@@ -1,0 +1,51 @@
+import * as z from 'zod';
+import type { Workspace } from '@/lib/engine/workspace/workspace';
+import { ASK, type Catalog, type Toggle } from './catalog';
+import { canonical, valuesOf } from './values';
+
+/** What an agent's question tool has room for. */
+export const HEADER_LENGTH = 12;
+
+export const optionSchema = z.object({ value: z.string(), label: z.string(), description: z.string() });
+export type Option = z.infer<typeof optionSchema>;
+
+/** A value's consequence: its own entry under `impact`, else a bound such as `>0`, else `*`. */
+export function impactOf(toggle: Toggle, value: string): string | null {
+  const entries = Object.entries(toggle.impact ?? {});
+  const entry =
+    entries.find(([key]) => canonical(toggle, key) === value) ??
+    (value === ASK
+      ? undefined
+      : (entries.find(([key]) => isWithin(key, value)) ?? entries.find(([key]) => key === '*')));
+  return entry?.[1] ?? null;
+}
+
+function isWithin(bound: string, value: string): boolean {
+  const [, side, orEqual, limit] = bound.match(/^([<>])(=?)\s*(-?\d+)$/) ?? [];
+  const past = (Number(value) - Number(limit)) * (side === '>' ? 1 : -1);
+  return orEqual ? past >= 0 : past > 0;
+}
+
+export const asksForTarget = (toggle: Toggle): boolean =>
+  Boolean(toggle.question?.options_from ?? toggle.options_from) ||
+  (toggle.values_from === 'workspace.targets' && !toggle.question?.options);
+
+/** The answers to a toggle's question, in the catalog's words. */
+export function optionsOf(toggle: Toggle, catalog: Catalog, workspace: Workspace): Option[] {
+  const option = (given: string, label?: string, description?: string): Option => {
+    const value = canonical(toggle, given);
+    return { value, label: label || value, description: description || (impactOf(toggle, value) ?? '') };
+  };
+  if (asksForTarget(toggle)) {
+    const template = toggle.question?.option_template ?? toggle.option_template;
+    return workspace.targets.map((target) => {
+      const fill = (text = ''): string =>
+        text.replace(/\{(host|role|alias)\}/g, (_, key: 'host' | 'role' | 'alias') => target[key] ?? '').trim();
+      return option(target.host, fill(template?.label), fill(template?.description));
+    });
+  }
+  const written = toggle.question?.options?.map(({ value, label, description }) => option(value, label, description));
+  if (written) return written;
+  const values = toggle.askable_values ?? valuesOf(toggle, catalog, workspace) ?? [];
+  return values.filter((value) => value !== ASK).map((value) => option(value));
+}

@@ -1,0 +1,69 @@
+import { mergeGates, sourceOf } from '@/lib/engine/gates/load';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { refuseCollisions } from '@/lib/engine/packs/overlap';
+import { isDeckError } from '@/lib/system/errors';
+import { formatProblem, type Problem } from '@/lib/system/problems';
+import { mergeCatalog } from './catalog';
+import { type Place, tasksWithChoices } from './choices';
+import { unservedValues, wantedBy } from './served';
+import { CatalogCheck, type Findings } from './validate-catalog';
+import { checkChoices } from './validate-choices';
+import { valuesOf } from './values';
+
+/** Checks the catalog, the profiles and every choices file. A file that cannot be read is an error, and the rest goes on. */
+export function validateToggles(knowledge: Knowledge): Findings {
+  const { workspace } = knowledge;
+  const found: Findings = { errors: [], warnings: [] };
+  const attempt = (step: () => void): void => {
+    try {
+      step();
+    } catch (error) {
+      if (!isDeckError(error)) throw error;
+      found.errors.push({ message: error.message, next: error.next, source: error.source });
+    }
+  };
+  attempt(() => {
+    const catalog = knowledge.part(mergeCatalog);
+    const check = new CatalogCheck(catalog, workspace, found);
+    found.warnings.push(...catalog.slips);
+    for (const collision of catalog.collisions) attempt(() => refuseCollisions([collision]));
+    for (const toggle of catalog.toggles.values()) attempt(() => check.entry(toggle));
+    attempt(() => checkProfiles(check));
+    const files: Place[] = [
+      ...[true, false].map((team): Place => ({ layer: 'workspace', name: null, team })),
+      ...tasksWithChoices(workspace).map((name): Place => ({ layer: 'task', name, team: false })),
+    ];
+    for (const top of files) attempt(() => checkChoices(check, top));
+    attempt(() => checkCommands(check, knowledge));
+  });
+  return { errors: distinct(found.errors), warnings: distinct(found.warnings) };
+}
+
+const distinct = (problems: Problem[]): Problem[] => [
+  ...new Map(problems.map((each) => [formatProblem(each), each])).values(),
+];
+
+function checkProfiles(check: CatalogCheck): void {
+  for (const { name, values, yaml } of check.catalog.profiles.values()) {
+    for (const [id, value] of Object.entries(values)) {
+      const slip = check.sharedSlip(id, value);
+      const source = yaml.sourceOf(['profiles', name, 'values', id]);
+      if (slip) check.found.errors.push({ message: `The profile ${name}: ${slip.message}`, next: slip.next, source });
+    }
+  }
+}
+
+function checkCommands({ catalog, workspace, found }: CatalogCheck, knowledge: Knowledge): void {
+  const { gates } = knowledge.part(mergeGates);
+  for (const toggle of catalog.toggles.values()) {
+    const neighbour = gates.find((gate) => wantedBy(gate, toggle));
+    if (!neighbour || toggle.values_from) continue;
+    for (const value of unservedValues(toggle, valuesOf(toggle, catalog, workspace) ?? [], gates)) {
+      found.warnings.push({
+        message: `${toggle.id}: No gate serves the value "${value}", though gates serve others. Choosing it runs none of them.`,
+        next: `Add a gate with "when: { ${toggle.id}: ${value} }", or list the value under the toggle's "idle_values".`,
+        source: sourceOf(neighbour),
+      });
+    }
+  }
+}
