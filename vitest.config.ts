@@ -7,6 +7,8 @@ export default defineConfig({
     setupFiles: ['e2e/support/clean-environment.ts'],
     // Tests start real processes, and share two cores with the rest of a CI job.
     testTimeout: 120_000,
+    // Vitest would leave one of two cores idle.
+    maxWorkers: '100%',
     hookTimeout: 120_000,
     coverage: { include: ['lib/**/*.ts', 'db/**/*.ts'], reporter: ['text-summary'] },
   },

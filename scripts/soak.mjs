@@ -1,4 +1,4 @@
-// The property tests, with many more runs and no time limit.
+// The property tests, with many more runs and no time limit. Arguments go to Vitest.
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { buildIfStale, ensureInstalled, fail, ROOT, runTool } from './support/project.mjs';
@@ -11,4 +11,6 @@ const files = globSync('{lib,db,components,e2e}/**/*.test.ts', { cwd: ROOT }).fi
   readFileSync(path.join(ROOT, file), 'utf8').includes("from 'fast-check'"),
 );
 if (files.length === 0) fail('no test imports fast-check, so there is nothing to soak.');
-process.exitCode = runTool('vitest', ['run', '--testTimeout=0', ...files], { DECK_SOAK: '1' }) ? 0 : 1;
+process.exitCode = runTool('vitest', ['run', '--testTimeout=0', ...files, ...process.argv.slice(2)], { DECK_SOAK: '1' })
+  ? 0
+  : 1;

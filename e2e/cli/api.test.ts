@@ -110,6 +110,9 @@ test('the routes that have no command answer too', async () => {
   const { runs } = (await get('/runs?task=T-1&limit=1')).json;
   expect(runs).toMatchObject([{ task: 'T-1', status: 'passed' }]);
   expect((await get(`/runs/${runs[0].id}`)).json).toMatchObject({ covered_repos: ['schema', 'orders'] });
+  const log = (part) => get(`/runs/${runs[0].id}/log${part}check=unit%40orders`);
+  for (const part of ['?', '/raw?', '/search?q=checked+orders&'])
+    expect((await log(part)).text).toContain('checked orders');
   expect((await get('/bundles')).json.bundles).toMatchObject([{ task: { id: 'T-1' }, verdict: { ready: true } }]);
   expect((await get('/repos/orders')).json).toMatchObject({ upstream: ['schema'] });
   expect((await get('/graph?repos=schema&page=1')).text).toContain('orders');
