@@ -8,6 +8,8 @@ export const MAY = {
   read: roleSchema.options,
   sendEvidence: ['member', 'lead', 'admin', 'ci', 'agent'],
   work: ['member', 'lead', 'admin', 'agent'],
+  /** What only a person may say: an agent never accepts its own work. */
+  judge: ['member', 'lead', 'admin'],
   decide: ['lead', 'admin'],
   administer: ['admin'],
 } as const satisfies Record<string, readonly Role[]>;

@@ -44,22 +44,29 @@ export async function writeText(file: string, text: string): Promise<void> {
   await writeFileAtomic(file, text);
 }
 
-/** Lock, read, change, write: two writers never lose each other's edit. */
-export async function updateText(file: string, change: (text: string | null) => string): Promise<void> {
+/** Runs `work` while no other deck process holds the lock on this path. A dead process's lock lapses by itself. */
+export async function withLock<T>(file: string, work: () => Promise<T>): Promise<T> {
   const { lock } = await import('proper-lockfile');
   mkdirSync(path.dirname(file), { recursive: true });
-  const retries = { retries: 150, minTimeout: 10, maxTimeout: 150, randomize: true };
+  const retries = { retries: 400, minTimeout: 10, maxTimeout: 150, randomize: true };
   const release = await lock(realPath(file), { realpath: false, retries }).catch((error: unknown) => {
     if (errnoOf(error) !== 'ELOCKED') throw error;
     throw new DeckError('conflict', 'Another deck command is writing this file.', 'Try again.', { file });
   });
   try {
-    const before = readText(file);
-    const after = change(before);
-    if (after !== before) await writeText(file, after);
+    return await work();
   } finally {
     await release();
   }
+}
+
+/** Lock, read, change, write: two writers never lose each other's edit. */
+export function updateText(file: string, change: (text: string | null) => string): Promise<void> {
+  return withLock(file, async () => {
+    const before = readText(file);
+    const after = change(before);
+    if (after !== before) await writeText(file, after);
+  });
 }
 
 /** Sorted names in a folder, without dot-names; none when it is absent. */

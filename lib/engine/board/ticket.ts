@@ -1,26 +1,30 @@
+import * as z from 'zod';
+
 /** Somebody on a tracker. */
-export interface Account {
+const accountSchema = z.object({
   /** What the tracker assigns by: a login, an account id. */
-  id: string;
+  id: z.string(),
   /** What it shows. */
-  name: string;
-}
+  name: z.string(),
+});
+export type Account = z.infer<typeof accountSchema>;
 
 /** An item on a tracker, in the words that all trackers share. */
-export interface Ticket {
+export const ticketSchema = z.object({
   /** As people write it: `#31`, `OPS-7`, `4211`. */
-  id: string;
-  title: string;
+  id: z.string(),
+  title: z.string(),
   /** As Markdown, so that headings and checklists read alike on every tracker. */
-  body: string;
-  done: boolean;
+  body: z.string(),
+  done: z.boolean(),
   /** Who has claimed it. */
-  holders: Account[];
+  holders: z.array(accountSchema),
   /** Who owns a Gerrit change. That is no claim. */
-  author: string | null;
-  labels: string[];
+  author: z.string().nullable(),
+  labels: z.array(z.string()),
   /** Jira's components; for Gerrit, the last segment of the project. */
-  components: string[];
-  url: string | null;
-  kind: 'issue' | 'pull' | 'change';
-}
+  components: z.array(z.string()),
+  url: z.string().nullable(),
+  kind: z.enum(['issue', 'pull', 'change']),
+});
+export type Ticket = z.infer<typeof ticketSchema>;

@@ -1,0 +1,81 @@
+import { and, eq } from 'drizzle-orm';
+import type { Db } from '@/db/open';
+import { acceptances, issuedIds, taskRepos, unchangedRepos } from '@/db/schema/board';
+import type { TaskNotes } from '@/lib/engine/board/board';
+
+const signedBy = (actor: string): { actor: string; at: string } => ({ actor, at: new Date().toISOString() });
+
+/** The notes on every task, or on one. */
+export function taskNotes(db: Db, only?: string): TaskNotes {
+  const named = db
+    .select()
+    .from(taskRepos)
+    .where(only === undefined ? undefined : eq(taskRepos.task, only))
+    .all();
+  const repos = new Map(named.map((row) => [row.task, row.repos]));
+  const accepted = new Map<string, string[]>();
+  for (const { task, criterion } of only === undefined
+    ? db.select().from(acceptances).all()
+    : acceptancesOf(db, only)) {
+    accepted.set(task, [...(accepted.get(task) ?? []), criterion]);
+  }
+  return { reposOf: (task) => repos.get(task), acceptedOf: (task) => accepted.get(task) ?? [] };
+}
+
+export function putTaskRepos(db: Db, task: string, repos: string[], actor: string): void {
+  const set = { repos, ...signedBy(actor) };
+  db.insert(taskRepos)
+    .values({ task, ...set })
+    .onConflictDoUpdate({ target: taskRepos.task, set })
+    .run();
+}
+
+export function acceptancesOf(db: Db, task: string): (typeof acceptances.$inferSelect)[] {
+  return db.select().from(acceptances).where(eq(acceptances.task, task)).all();
+}
+
+/** The first to accept a criterion stays on record. */
+export function addAcceptance(db: Db, task: string, criterion: string, actor: string): void {
+  db.insert(acceptances)
+    .values({ task, criterion, ...signedBy(actor) })
+    .onConflictDoNothing()
+    .run();
+}
+
+export function removeAcceptance(db: Db, task: string, criterion: string): boolean {
+  return (
+    db
+      .delete(acceptances)
+      .where(and(eq(acceptances.task, task), eq(acceptances.criterion, criterion)))
+      .run().changes > 0
+  );
+}
+
+export function unchangedReposOf(db: Db, task: string): (typeof unchangedRepos.$inferSelect)[] {
+  return db.select().from(unchangedRepos).where(eq(unchangedRepos.task, task)).all();
+}
+
+export function putUnchangedRepo(db: Db, task: string, repo: string, reason: string, actor: string): void {
+  const set = { reason, ...signedBy(actor) };
+  db.insert(unchangedRepos)
+    .values({ task, repo, ...set })
+    .onConflictDoUpdate({ target: [unchangedRepos.task, unchangedRepos.repo], set })
+    .run();
+}
+
+export function removeUnchangedRepo(db: Db, task: string, repo: string): boolean {
+  return (
+    db
+      .delete(unchangedRepos)
+      .where(and(eq(unchangedRepos.task, task), eq(unchangedRepos.repo, repo)))
+      .run().changes > 0
+  );
+}
+
+export function wasIssued(db: Db, task: string): boolean {
+  return db.select().from(issuedIds).where(eq(issuedIds.task, task)).get() !== undefined;
+}
+
+export function markIssued(db: Db, task: string): void {
+  db.insert(issuedIds).values({ task }).onConflictDoNothing().run();
+}

@@ -1,0 +1,36 @@
+import { integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import type { Bundle } from '@/lib/engine/bundle/schema';
+
+const signed = { actor: text().notNull(), at: text().notNull() };
+
+/** The repositories of a task whose source names none, or only by a guess. */
+export const taskRepos = sqliteTable('task_repos', {
+  task: text().primaryKey(),
+  repos: text({ mode: 'json' }).$type<string[]>().notNull(),
+  ...signed,
+});
+
+export const acceptances = sqliteTable(
+  'acceptances',
+  { task: text().notNull(), criterion: text().notNull(), ...signed },
+  (table) => [primaryKey({ columns: [table.task, table.criterion] })],
+);
+
+/** Reached repositories that a person has found to need no change. */
+export const unchangedRepos = sqliteTable(
+  'unchanged_repos',
+  { task: text().notNull(), repo: text().notNull(), reason: text().notNull(), ...signed },
+  (table) => [primaryKey({ columns: [table.task, table.repo] })],
+);
+
+/** A finished task's bundle, as it was then. */
+export const frozenBundles = sqliteTable('frozen_bundles', {
+  task: text().primaryKey(),
+  cause: text({ enum: ['done', 'merged'] }).notNull(),
+  /** False while the task is open again. The bundle is kept, because a board in git may only be on another branch. */
+  active: integer({ mode: 'boolean' }).notNull(),
+  bundle: text({ mode: 'json' }).$type<Bundle>().notNull(),
+});
+
+/** Every id that `board new` has handed out, so that none is handed out twice. */
+export const issuedIds = sqliteTable('issued_ids', { task: text().primaryKey() });

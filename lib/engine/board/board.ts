@@ -1,0 +1,67 @@
+import type { Knowledge } from '@/lib/engine/knowledge';
+import type { Problem } from '@/lib/system/problems';
+import { unique } from '@/lib/system/words';
+import { combine } from './combine';
+import { type Reading, readSource, readTicket } from './reading';
+import { activeSources, type TrackerSource } from './sources';
+import type { Task } from './task';
+import { mayHold } from './tracker-config';
+
+/** What deck keeps about tasks, because a tracker cannot. */
+export interface TaskNotes {
+  reposOf(task: string): string[] | undefined;
+  acceptedOf(task: string): string[];
+}
+
+export interface Board {
+  /** Under a scope with no board of its own, those that name one of its repositories. */
+  tasks: Task[];
+  /** Whatever the scope: a task outside it still collides. */
+  all: Task[];
+  readings: Reading[];
+  problems: Problem[];
+}
+
+export function readBoard(knowledge: Knowledge, notes: TaskNotes, sources = knowledge.part(activeSources)): Board {
+  const listed = sources.map((source) => readSource(knowledge, source));
+  // A linked ticket that was closed has left its tracker's list, and the file alone would show it as open.
+  const locals = listed.flatMap(({ tasks }) => tasks).filter(({ tracker }) => !tracker);
+  const readings = listed.map((reading) => {
+    const { source, tasks } = reading;
+    if (source.reader !== 'tracker') return reading;
+    const unlisted = linkedIds(source, locals).filter((id) => !tasks.some((task) => task.id === id));
+    return {
+      ...reading,
+      tasks: [...tasks, ...unlisted.flatMap((id) => readTicket(knowledge, source, id, null).tasks)],
+    };
+  });
+  const { tasks, problems } = combine(readings);
+  const all = tasks.map((task) => withNotes(task, notes));
+  const scope = knowledge.workspace.activeScope;
+  const inScope =
+    scope && !scope.entry.backlog ? all.filter(({ repos }) => repos.some((repo) => scope.repos.includes(repo))) : all;
+  return {
+    tasks: inScope,
+    all,
+    readings: listed,
+    problems: [...listed.flatMap(({ problem }) => problem ?? []), ...problems],
+  };
+}
+
+export function withNotes(task: Task, notes: TaskNotes): Task {
+  // A person's word beats what was guessed from a ticket's text, and a file beats both.
+  const isInFile = task.at !== null && task.repos.length > 0 && !task.linked;
+  const repos = isInFile ? task.repos : (notes.reposOf(task.id) ?? task.repos);
+  const accepted = unique([...task.accepted, ...notes.acceptedOf(task.id)]).filter((criterion) =>
+    task.acceptance.includes(criterion),
+  );
+  return { ...task, repos, accepted };
+}
+
+/** The ids of a tracker's tickets that local tasks stand for. */
+export function linkedIds({ config }: TrackerSource, locals: readonly Task[]): string[] {
+  const ids = locals.flatMap(({ ext_provider, ext_id }) =>
+    ext_provider?.toLowerCase() === config.type && ext_id ? [ext_id, `#${ext_id}`] : [],
+  );
+  return unique(ids.filter((id) => mayHold(config, id)));
+}

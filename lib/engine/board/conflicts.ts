@@ -1,0 +1,73 @@
+import * as z from 'zod';
+import type { Graph } from '@/lib/engine/graph/graph';
+import { listOf } from '@/lib/system/words';
+import { isHeld, type Task } from './task';
+
+export const conflictSchema = z.object({
+  rule: z.enum(['exclusive', 'unknown_repository', 'overlap', 'target', 'no_repository']),
+  reason: z.string(),
+  /** The repositories that it is about. */
+  repos: z.array(z.string()),
+});
+export type Conflict = z.infer<typeof conflictSchema>;
+
+export const collisionSchema = conflictSchema.extend({ task: z.string(), holder: z.string().nullable() });
+export type Collision = z.infer<typeof collisionSchema>;
+
+interface Footprint {
+  reaches: string[];
+  /** The reach, without downstream repositories that the task does not name. */
+  edits: Set<string>;
+  unknown: string[];
+}
+
+/** Two tasks run side by side only on evidence: a wrong yes destroys work, and a wrong no costs time. */
+export class Conflicts {
+  private readonly footprints = new Map<string, Footprint>();
+
+  constructor(private readonly graph: Graph) {}
+
+  footprintOf({ repos }: Pick<Task, 'repos'>): Footprint {
+    const key = repos.join('\0');
+    let footprint = this.footprints.get(key);
+    if (!footprint) {
+      const reaches = this.graph.reach(repos.filter((repo) => this.graph.has(repo)));
+      const edits = new Set(reaches.filter((repo) => repos.includes(repo) || !this.graph.isDownstream(repo)));
+      footprint = { reaches, edits, unknown: repos.filter((repo) => !this.graph.has(repo)) };
+      this.footprints.set(key, footprint);
+    }
+    return footprint;
+  }
+
+  /** The first rule that keeps two tasks apart, or null. */
+  between(a: Task, b: Task): Conflict | null {
+    const exclusive = [a, b].find((task) => task.exclusive);
+    if (exclusive) return { rule: 'exclusive', reason: `${exclusive.id} is exclusive, so it runs alone`, repos: [] };
+    for (const task of [a, b]) {
+      const { unknown } = this.footprintOf(task);
+      if (unknown.length > 0)
+        return {
+          rule: 'unknown_repository',
+          reason: `${task.id} names ${listOf(unknown)}, which the registry does not have`,
+          repos: unknown,
+        };
+    }
+    const theirs = this.footprintOf(b).edits;
+    const shared = [...this.footprintOf(a).edits].filter((repo) => theirs.has(repo));
+    if (shared.length > 0) return { rule: 'overlap', reason: `both reach ${listOf(shared, 3)}`, repos: shared };
+    if (a.target !== null && a.target === b.target)
+      return { rule: 'target', reason: `both use the target ${a.target}`, repos: [] };
+    const blank = [a, b].find(({ repos }) => repos.length === 0);
+    return blank
+      ? { rule: 'no_repository', reason: `${blank.id} names no repository, so it may touch any`, repos: [] }
+      : null;
+  }
+
+  /** The held tasks that a task collides with. */
+  collisionsOf(task: Task, others: readonly Task[]): Collision[] {
+    return others.flatMap((other) => {
+      const conflict = other.id !== task.id && isHeld(other) && this.between(task, other);
+      return conflict ? [{ ...conflict, task: other.id, holder: other.holder }] : [];
+    });
+  }
+}

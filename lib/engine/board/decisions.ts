@@ -1,0 +1,79 @@
+import * as z from 'zod';
+import { checkoutFailure } from '@/lib/engine/checkout/fingerprints';
+import { Sites } from '@/lib/engine/checkout/sites';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { readCatalog } from '@/lib/engine/toggles/catalog';
+import { pendingQuestions, questionSchema } from '@/lib/engine/toggles/pending';
+import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { git, splitRecords } from '@/lib/system/git';
+import { unique } from '@/lib/system/words';
+import type { Conflicts } from './conflicts';
+import { isDone, type Task } from './task';
+
+export const boardQuestionSchema = questionSchema.extend({
+  stage: z.string(),
+  /** The tasks that wait for the answer. */
+  blocks: z.array(z.string()),
+});
+export type BoardQuestion = z.infer<typeof boardQuestionSchema>;
+
+/** What unfinished tasks wait to have decided, the most awaited first. A toggle that some task is to decide is not asked. */
+export async function pendingDecisions(
+  knowledge: Knowledge,
+  tasks: readonly Task[],
+  conflicts: Conflicts,
+  stage?: string,
+): Promise<BoardQuestion[]> {
+  const unfinished = tasks.filter((task) => !isDone(task));
+  const owned = new Set(unfinished.flatMap(({ decides }) => decides));
+  const edited = (task: Task): string[] => [...conflicts.footprintOf(task).edits];
+  const files = await filesOf(knowledge, unique(unfinished.flatMap(edited)));
+  const catalog = knowledge.part(readCatalog);
+  const shared = new Toggles(knowledge, standpointOf(knowledge));
+  const sharedAnswers = new Map<string | null, ReturnType<typeof pendingQuestions>>();
+  const questions = new Map<string, BoardQuestion>();
+  for (const task of unfinished) {
+    const hasOwnChoices = shared.choices({ layer: 'task', name: task.id, team: false }).yaml.exists;
+    const toggles = hasOwnChoices ? new Toggles(knowledge, standpointOf(knowledge, task.id)) : shared;
+    const answers = hasOwnChoices ? new Map<string | null, ReturnType<typeof pendingQuestions>>() : sharedAnswers;
+    const pending = (edited(task).length > 0 ? edited(task) : [null]).flatMap((repo) => {
+      const found = answers.get(repo) ?? pendingQuestions(toggles, repo, stage, repo === null ? [] : files.get(repo));
+      answers.set(repo, found);
+      return found;
+    });
+    for (const question of new Map(pending.map((each) => [each.id, each])).values()) {
+      if (owned.has(question.id)) continue;
+      const entry = questions.get(question.id) ?? {
+        ...question,
+        stage: stage ?? catalog.toggles.get(question.id)?.stage?.[0] ?? '',
+        blocks: [],
+      };
+      entry.blocks.push(task.id);
+      questions.set(question.id, entry);
+    }
+  }
+  return [...questions.values()].sort((a, b) => b.blocks.length - a.blocks.length || a.id.localeCompare(b.id));
+}
+
+/** The paths that `applies_to` is held against. Where they cannot be listed there are none, and so every toggle applies. */
+async function filesOf(knowledge: Knowledge, repos: readonly string[]): Promise<Map<string, string[]>> {
+  const files = new Map<string, string[]>();
+  if (![...knowledge.part(readCatalog).toggles.values()].some(({ applies_to }) => applies_to?.length)) return files;
+  const sites = new Sites(knowledge.workspace);
+  for (const { name, dir, checkout } of repos.map((repo) => sites.of(repo))) {
+    if (!dir || !checkout) continue;
+    const tracked = await git(['ls-files', '-z'], { cwd: dir, vars: knowledge.env.vars }).then(
+      splitRecords,
+      (error: unknown) => {
+        checkoutFailure(error);
+        return [];
+      },
+    );
+    const path = knowledge.workspace.repos.get(name)?.path;
+    files.set(
+      name,
+      tracked.flatMap((file) => [file, `${path}/${file}`]),
+    );
+  }
+  return files;
+}

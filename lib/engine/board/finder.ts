@@ -1,0 +1,87 @@
+import type { Knowledge } from '@/lib/engine/knowledge';
+import type { Problem } from '@/lib/system/problems';
+import { unique } from '@/lib/system/words';
+import { linkedIds, type TaskNotes, withNotes } from './board';
+import type { Answer } from './cache';
+import { combine } from './combine';
+import { cacheOf, isUnknown, type Reading, readSource, readTicket } from './reading';
+import { allSources, type BoardSource, type TrackerSource } from './sources';
+import type { Task } from './task';
+import { mayHold } from './tracker-config';
+
+/** Where one task stands on the boards. */
+export interface Lookup {
+  task: Task | null;
+  /** Sources that may hold the task, or its state, and cannot be read. */
+  unknown: Reading[];
+  problems: Problem[];
+  partial: boolean;
+  /** Whether any board is declared. */
+  declared: boolean;
+}
+
+/** Finds tasks by id on every board, from files alone. Make a new one after fetching or writing. */
+export class TaskFinder {
+  private readonly sources: BoardSource[];
+  private readonly locals: Map<BoardSource, Reading>;
+  private readonly lists: Map<TrackerSource, Answer | null>;
+  private readonly byId = new Map<string, Task[]>();
+
+  constructor(private readonly knowledge: Knowledge) {
+    this.sources = knowledge.part(allSources);
+    this.locals = new Map(
+      this.sources.flatMap((source) =>
+        source.reader === 'tracker' ? [] : [[source, readSource(knowledge, source)] as const],
+      ),
+    );
+    for (const task of [...this.locals.values()].flatMap(({ tasks }) => tasks)) {
+      this.byId.set(task.id, [...this.localsNamed(task.id), task]);
+    }
+    this.lists = new Map(this.trackers().map((source) => [source, cacheOf(knowledge, source).read()]));
+  }
+
+  /** The tickets that have a say about a task. */
+  ticketsOf(id: string): { source: TrackerSource; id: string }[] {
+    const local = this.localsNamed(id).slice(0, 1);
+    return this.trackers().flatMap((source) => {
+      const ids = local.length > 0 ? linkedIds(source, local) : mayHold(source.config, id) ? [id] : [];
+      return ids.map((ticket) => ({ source, id: ticket }));
+    });
+  }
+
+  find(id: string, notes: TaskNotes): Lookup {
+    const tickets = this.ticketsOf(id);
+    const readings = this.sources.flatMap((source): Reading[] => {
+      const local = this.locals.get(source);
+      if (local) return [{ ...local, tasks: this.localsNamed(id).filter((task) => task.source === source.key) }];
+      const own = tickets.filter((ticket) => ticket.source === source);
+      return own.map((ticket) =>
+        readTicket(this.knowledge, ticket.source, ticket.id, this.lists.get(ticket.source) ?? null),
+      );
+    });
+    const { tasks, problems } = combine(readings);
+    const task = tasks.find((each) => each.id === id);
+    // Once the task is found, only its own ticket can still be missing.
+    const matters = ({ source }: Reading): boolean => !task || (source.reader === 'tracker' && task.tracker === null);
+    return {
+      task: task ? withNotes(task, notes) : null,
+      unknown: readings.filter((reading) => isUnknown(reading) && matters(reading)),
+      problems: [...readings.flatMap(({ problem }) => problem ?? []), ...problems],
+      partial: [...this.lists.values()].some((list) => list?.partial),
+      declared: this.sources.length > 0,
+    };
+  }
+
+  knownIds(): string[] {
+    const tickets = [...this.lists.values()].flatMap((list) => list?.tickets ?? []);
+    return unique([...this.byId.keys(), ...tickets.map(({ id }) => id)]);
+  }
+
+  private localsNamed(id: string): Task[] {
+    return this.byId.get(id) ?? [];
+  }
+
+  private trackers(): TrackerSource[] {
+    return this.sources.filter((source) => source.reader === 'tracker');
+  }
+}

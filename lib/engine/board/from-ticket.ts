@@ -1,0 +1,65 @@
+import { unique } from '@/lib/system/words';
+import { backticked, criteriaIn, dependenciesIn, mentioned } from './markdown';
+import type { TrackerSource } from './sources';
+import { DONE, IN_PROGRESS, newTask, OPEN, type Task } from './task';
+import type { Ticket } from './ticket';
+import type { TrackerConfig } from './tracker-config';
+
+const REPO_LABEL = 'repo:';
+const EXCLUSIVE_LABEL = 'exclusive';
+
+export function taskFromTicket(ticket: Ticket, { key, config }: TrackerSource, repos: ReadonlySet<string>): Task {
+  const { id, title, body, labels, url, kind } = ticket;
+  const holder = ticket.holders[0]?.name ?? null;
+  const isStarted =
+    config.in_progress === 'assignee'
+      ? holder !== null
+      : labels.some((label) => `label:${label}` === config.in_progress);
+  return newTask({
+    ...{ id, title, labels, url, kind, holder, assignee: holder ?? ticket.author },
+    status: ticket.done ? DONE : isStarted ? IN_PROGRESS : OPEN,
+    repos: reposOf(ticket, config, repos),
+    exclusive: labels.includes(EXCLUSIVE_LABEL),
+    acceptance: criteriaIn(body),
+    depends_on: dependenciesIn(body),
+    notes: body.trim() || null,
+    ...{ ext_provider: config.type, ext_id: id, source: key, tracker: key },
+  });
+}
+
+/** The surest sign wins. A label or a mapping that names an unknown repository is kept, so that it is reported. */
+function reposOf(
+  { title, body, labels, components }: Ticket,
+  config: TrackerConfig,
+  repos: ReadonlySet<string>,
+): string[] {
+  const mapped = new Map(Object.entries(config.type === 'jira' ? config.components : {}));
+  const stated = [
+    ...labels
+      .filter((label) => label.startsWith(REPO_LABEL))
+      .map((label) => label.slice(REPO_LABEL.length).replace(/^[:\s]/, '')),
+    ...components.flatMap((name) => mapped.get(name) ?? (repos.has(name) ? [name] : [])),
+  ];
+  const text = config.type === 'github' || config.type === 'gitlab' ? `${title}\n${body}` : title;
+  return [unique(stated), backticked(text, repos)].find(({ length }) => length > 0) ?? mentioned(text, repos);
+}
+
+type Draft = Pick<Task, 'title' | 'notes' | 'repos' | 'exclusive' | 'acceptance' | 'depends_on'>;
+
+/** A new task as a ticket that reads back as the same task. */
+export function ticketFromDraft({
+  title,
+  notes,
+  repos,
+  exclusive,
+  acceptance,
+  depends_on,
+}: Draft): Pick<Ticket, 'title' | 'body' | 'labels'> {
+  const parts = [
+    notes,
+    depends_on.length > 0 && `Depends on ${depends_on.join(', ')}`,
+    acceptance.length > 0 && `## Acceptance\n\n${acceptance.map((criterion) => `- [ ] ${criterion}`).join('\n')}`,
+  ];
+  const labels = [...repos.map((repo) => `${REPO_LABEL}${repo}`), ...(exclusive ? [EXCLUSIVE_LABEL] : [])];
+  return { title, body: parts.filter(Boolean).join('\n\n'), labels };
+}

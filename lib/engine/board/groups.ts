@@ -1,0 +1,115 @@
+import * as z from 'zod';
+import { listOf } from '@/lib/system/words';
+import type { Conflicts } from './conflicts';
+import { isDone, type Task } from './task';
+
+export const heldFromSchema = z.object({ group: z.number(), against: z.string().nullable(), reason: z.string() });
+export type HeldFrom = z.infer<typeof heldFromSchema>;
+
+export interface Grouping {
+  groups: { task: Task; heldFrom: HeldFrom[] }[][];
+  unplaced: { task: Task; reason: string }[];
+  cautions: string[];
+}
+
+/** Says whether a task that is not being planned is done; undefined when no board has it. */
+export type IsFinished = (id: string) => boolean | undefined;
+
+// On a long board, every task would otherwise list every group before its own.
+const REJECTIONS_LISTED = 12;
+
+/** Each unfinished task joins the earliest group that has room, holds nothing it conflicts with, and follows all it waits for. */
+export function groupTasks(
+  tasks: readonly Task[],
+  conflicts: Conflicts,
+  size: number,
+  isFinished: IsFinished,
+): Grouping {
+  const open = new Map(tasks.filter((task) => !isDone(task)).map((task) => [task.id, task]));
+  const groups: Grouping['groups'] = [];
+  const groupOf = new Map<string, number>();
+  const withRoom = new Set<number>();
+
+  const rejection = (task: Task, index: number): HeldFrom | null => {
+    const group = index + 1;
+    const awaited = task.depends_on.find((id) => (groupOf.get(id) ?? -1) >= index);
+    if (awaited) return { group, against: awaited, reason: `it waits for ${awaited}` };
+    if (!withRoom.has(index)) return { group, against: null, reason: `the group is full at ${size}` };
+    for (const { task: member } of groups[index] ?? []) {
+      const conflict = conflicts.between(task, member);
+      if (conflict) return { group, against: member.id, reason: conflict.reason };
+    }
+    return null;
+  };
+  const ordered = afterDependencies(open, isFinished);
+  for (const task of ordered) {
+    const index = [...withRoom].find((candidate) => !rejection(task, candidate)) ?? groups.length;
+    const passed = Array.from(
+      { length: Math.min(index, REJECTIONS_LISTED) },
+      (_, earlier) => rejection(task, earlier) ?? [],
+    );
+    const members = [...(groups[index] ?? []), { task, heldFrom: passed.flat() }];
+    groups[index] = members;
+    groupOf.set(task.id, index);
+    if (members.length < size) withRoom.add(index);
+    else withRoom.delete(index);
+  }
+  const unplaced = [...open.values()].filter(({ id }) => !groupOf.has(id));
+  return {
+    groups,
+    unplaced: unplaced.map((task) => ({ task, reason: whyUnplaced(task, open, groupOf, isFinished) })),
+    cautions: groups.flatMap((members) =>
+      cautionsOf(
+        members.map(({ task }) => task),
+        conflicts,
+      ),
+    ),
+  };
+}
+
+/** In listed order, except that a task follows those it waits for. One that waits for something unplannable is left out. */
+function afterDependencies(open: ReadonlyMap<string, Task>, isFinished: IsFinished): Task[] {
+  const ordered = new Map<string, Task>();
+  const waiting = new Map<string, Task[]>();
+  for (const next of open.values()) {
+    const queue = [next];
+    for (const task of queue) {
+      const awaited = task.depends_on.find((id) => (open.has(id) ? !ordered.has(id) : !isFinished(id)));
+      if (awaited !== undefined) {
+        waiting.set(awaited, [...(waiting.get(awaited) ?? []), task]);
+      } else {
+        ordered.set(task.id, task);
+        queue.push(...(waiting.get(task.id) ?? []));
+      }
+    }
+  }
+  return [...ordered.values()];
+}
+
+function whyUnplaced(
+  task: Task,
+  open: ReadonlyMap<string, Task>,
+  placed: ReadonlyMap<string, number>,
+  isFinished: IsFinished,
+): string {
+  const outside = task.depends_on.find((id) => !open.has(id) && !isFinished(id));
+  if (outside)
+    return `it waits for ${outside}, which ${isFinished(outside) === undefined ? 'is on no board that could be read' : 'is unfinished and not in this plan'}`;
+  const awaited = task.depends_on.filter((id) => open.has(id) && !placed.has(id));
+  const behind = new Set(awaited);
+  for (const id of behind) for (const further of open.get(id)?.depends_on ?? []) behind.add(further);
+  return `it waits for ${listOf(awaited)}, ${behind.has(task.id) ? 'in a circle of depends_on' : 'which cannot be planned'}`;
+}
+
+/** A task's gates may run a downstream suite while a group-mate is editing it. */
+function cautionsOf(members: readonly Task[], conflicts: Conflicts): string[] {
+  return members.flatMap((task) => {
+    const { reaches, edits } = conflicts.footprintOf(task);
+    return members.flatMap((mate) => {
+      const shared = mate === task ? [] : mate.repos.filter((repo) => reaches.includes(repo) && !edits.has(repo));
+      return shared.length > 0
+        ? [`${task.id} is verified by ${listOf(shared)}, which ${mate.id} changes at the same time.`]
+        : [];
+    });
+  });
+}

@@ -1,0 +1,166 @@
+import * as z from 'zod';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { DeckError, explainSystemError, isDeckError } from '@/lib/system/errors';
+import { readText } from '@/lib/system/files';
+import { type Problem, problemSchema } from '@/lib/system/problems';
+import { readYaml } from '@/lib/system/yaml-read';
+import { type Answer, SourceCache } from './cache';
+import { taskFromTicket } from './from-ticket';
+import { parseChecklist } from './markdown';
+import type { BoardSource, CommandSource, FileSource, TrackerSource } from './sources';
+import type { Task } from './task';
+import { parseTasks } from './tasks-file';
+
+export const sourceStatusSchema = z.object({
+  key: z.string(),
+  type: z.string(),
+  label: z.string(),
+  writable: z.boolean(),
+  /** `cached`: the last try failed, and an earlier answer is shown. `unread`: it has not answered yet. */
+  state: z.enum(['read', 'partial', 'cached', 'unread', 'unreadable']),
+  /** When a tracker or a command gave the answer. */
+  read_at: z.string().nullable(),
+  /** Null when unknown. */
+  count: z.number().nullable(),
+  problem: problemSchema.nullable(),
+});
+export type SourceStatus = z.infer<typeof sourceStatusSchema>;
+
+/** What one source says. */
+export interface Reading extends Pick<SourceStatus, 'state' | 'read_at' | 'problem'> {
+  source: BoardSource;
+  tasks: Task[];
+}
+
+export const isWritable = (source: BoardSource): boolean =>
+  source.reader === 'tracker' || ('writable' in source && source.writable);
+export const isUnknown = ({ state }: Pick<Reading, 'state'>): boolean => state === 'unread' || state === 'unreadable';
+
+export function statusOf(reading: Reading): SourceStatus {
+  const { source, state, read_at, problem, tasks } = reading;
+  const { key, type, label } = source;
+  return {
+    key,
+    type,
+    label,
+    writable: isWritable(source),
+    state,
+    read_at,
+    count: isUnknown(reading) ? null : tasks.length,
+    problem,
+  };
+}
+
+/** From files alone: a tracker's or a command's part is its last answer. */
+export function readSource(knowledge: Knowledge, source: BoardSource): Reading {
+  if (source.reader === 'broken') return unreadable(source, source.problem);
+  if ('file' in source) return readFile(knowledge, source);
+  if (source.reader === 'command') return fromAnswer(knowledge, source, cacheOf(knowledge, source).read());
+  const cache = cacheOf(knowledge, source);
+  const list = cache.read();
+  if (!list?.read_at) return fromAnswer(knowledge, source, list);
+  // What deck has written or looked up since is newer than the list.
+  const since = list.read_at;
+  const newer = cache.singles().flatMap(({ read_at, tickets }) => (read_at !== null && read_at > since ? tickets : []));
+  const listed = new Set(list.tickets.map(({ id }) => id));
+  const tickets = [...list.tickets, ...newer.filter(({ id, done }) => listed.has(id) || !done)];
+  return fromAnswer(knowledge, source, {
+    ...list,
+    tickets: [...new Map(tickets.map((ticket) => [ticket.id, ticket])).values()],
+  });
+}
+
+/** What a tracker last said about one ticket, in its list or when asked for it. */
+export function readTicket(knowledge: Knowledge, source: TrackerSource, id: string, list: Answer | null): Reading {
+  const single = cacheOf(knowledge, source).read(id);
+  const ticket = list?.tickets.find((each) => each.id === id);
+  const listed = list && ticket ? { ...list, tickets: [ticket], partial: false } : null;
+  const answers = [single, listed].filter((answer) => answer !== null);
+  const [newest] = answers.toSorted((a, b) => (b.read_at ?? 0) - (a.read_at ?? 0));
+  const [lastTry] = answers.toSorted((a, b) => b.tried_at - a.tried_at);
+  return fromAnswer(knowledge, source, newest ? { ...newest, failure: lastTry?.failure ?? null } : null);
+}
+
+export const cacheOf = ({ location }: Knowledge, { key }: BoardSource): SourceCache =>
+  new SourceCache(location.stateDir, key);
+
+const repoNames = ({ graph }: Knowledge): Set<string> => new Set(graph.names);
+const unreadable = (source: BoardSource, problem: Problem): Reading => ({
+  source,
+  tasks: [],
+  state: 'unreadable',
+  read_at: null,
+  problem,
+});
+
+export function problemOf(thrown: unknown): Problem {
+  const error = explainSystemError(thrown);
+  if (!isDeckError(error)) throw error;
+  return { message: error.message, next: error.next, source: error.source };
+}
+
+function readFile(knowledge: Knowledge, source: FileSource): Reading {
+  const { file, key } = source;
+  try {
+    const text = readText(file);
+    if (text === null) {
+      const next = source.writable
+        ? 'Correct "file", or start the board with "deck board new".'
+        : 'Create it, or correct "file".';
+      throw new DeckError('not_found', 'This board file does not exist.', next, { file });
+    }
+    const tasks =
+      source.reader === 'tasks'
+        ? parseTasks(readYaml(file), key, knowledge.warnings)
+        : parseChecklist(text, file, key, knowledge.part(repoNames));
+    return { source, tasks, state: 'read', read_at: null, problem: null };
+  } catch (error) {
+    return unreadable(source, problemOf(error));
+  }
+}
+
+function fromAnswer(knowledge: Knowledge, source: TrackerSource | CommandSource, answer: Answer | null): Reading {
+  if (!answer?.read_at) {
+    if (answer?.failure)
+      return unreadable(source, {
+        ...answer.failure,
+        message: `${source.label} cannot be read. ${answer.failure.message}`,
+      });
+    return {
+      ...unreadable(source, { message: `${source.label} has not answered yet.`, next: 'Run "deck board list".' }),
+      state: 'unread',
+    };
+  }
+  const read_at = new Date(answer.read_at * 1000).toISOString();
+  const tasks =
+    source.reader === 'command'
+      ? answer.tasks
+      : answer.tickets.map((ticket) => taskFromTicket(ticket, source, knowledge.part(repoNames)));
+  const cut = answer.partial ? ` Only its first ${tasks.length} items are listed.` : '';
+  if (answer.failure) {
+    const message = `${source.label} cannot be read, so its tasks are as of ${read_at} (${ageOf(answer.read_at)} ago).${cut} ${answer.failure.message}`;
+    return {
+      source,
+      tasks: tasks.map((task) => ({ ...task, stale: true, cached_at: read_at })),
+      state: 'cached',
+      read_at,
+      problem: { ...answer.failure, message },
+    };
+  }
+  if (!answer.partial) return { source, tasks, state: 'read', read_at, problem: null };
+  const problem = {
+    message: `The board is partial: ${source.label} has more.${cut}`,
+    next: 'Narrow its filter, or raise its "limit".',
+    source: source.at,
+  };
+  return { source, tasks, state: 'partial', read_at, problem };
+}
+
+function ageOf(seconds: number): string {
+  const minutes = Math.max(0, Math.round((Date.now() / 1000 - seconds) / 60));
+  return minutes < 120
+    ? `${minutes} min`
+    : minutes < 48 * 60
+      ? `${Math.round(minutes / 60)} h`
+      : `${Math.round(minutes / 1440)} days`;
+}

@@ -1,0 +1,106 @@
+import * as z from 'zod';
+import { DeckError } from '@/lib/system/errors';
+import type { Problem } from '@/lib/system/problems';
+import { unique } from '@/lib/system/words';
+import { isRecord, parseYaml, valueAt, type YamlFile } from '@/lib/system/yaml-read';
+import { field, parseFile } from '@/lib/system/yaml-schema';
+import { ID_LENGTH, newTask, OPEN, type Task } from './task';
+
+const text = field.text.optional();
+const names = field.list(field.name);
+
+export const taskEntrySchema = z
+  .object({
+    id: text,
+    title: text,
+    repos: names,
+    status: text,
+    assignee: text,
+    exclusive: field.flag.default(false),
+    target: text,
+    labels: names,
+    url: text,
+    as_a: text,
+    so_that: text,
+    notes: text,
+    acceptance: names,
+    accepted: names,
+    decides: names,
+    depends_on: field.oneOrMore.default([]),
+    ext_provider: text,
+    ext_id: text,
+  })
+  .refine(({ id, title }) => id?.trim() || title?.trim(), 'a task with an id or a title');
+
+export const tasksFileSchema = z.object({ version: text, tasks: field.list(taskEntrySchema) });
+
+const cut = (id: string): string => id.trim().slice(0, ID_LENGTH).trim();
+
+/** The tasks of a file, each at the index that it has there. */
+export function parseTasks(yaml: YamlFile, source: string, warnings: Problem[]): Task[] {
+  const { tasks } = parseFile(yaml, tasksFileSchema, warnings);
+  const stray =
+    isRecord(yaml.text) && !('tasks' in yaml.text) && Object.keys(yaml.text).find((key) => key !== 'version');
+  // Read as an empty board, it would drop every task's criteria.
+  if (stray)
+    throw new DeckError(
+      'invalid_file',
+      'This board has no "tasks".',
+      `Put the list under "tasks:", not "${stray}:".`,
+      yaml.sourceOf([stray]),
+    );
+  return tasks.map(
+    ({ id, title, status, assignee, target, url, as_a, so_that, notes, ext_provider, ext_id, ...entry }, index) =>
+      newTask({
+        ...entry,
+        id: cut(id?.trim() || title || ''),
+        title: title ?? '',
+        repos: unique(entry.repos),
+        status: status?.trim().toLowerCase() || OPEN,
+        assignee: assignee || null,
+        holder: assignee || null,
+        target: target || null,
+        url: url || null,
+        as_a: as_a ?? null,
+        so_that: so_that ?? null,
+        notes: notes ?? null,
+        acceptance: unique(entry.acceptance.map((criterion) => criterion.trim())),
+        accepted: entry.accepted.map((criterion) => criterion.trim()),
+        depends_on: unique(entry.depends_on.map(cut)),
+        ext_provider: ext_provider || null,
+        ext_id: ext_id || null,
+        source,
+        at: yaml.sourceOf(['tasks', index]),
+      }),
+  );
+}
+
+export const TASK_TEMPLATE = `tasks:
+  - id: SHOP-4                 # name it in commit messages
+    title: Partial refunds
+    repos: [ledger]            # what it edits; with none, it collides with every task
+    as_a: support agent
+    so_that: a customer can return one item of several
+    acceptance:                # a person accepts each before the task is done
+      - An order can be refunded twice
+    depends_on: []             # tasks that must be done first
+    decides: []                # toggles that this task is to settle
+    exclusive: false           # true: nothing runs beside it
+    # target: rig1             # tasks that share a target never run together
+    # ext_provider: github     # with ext_id: the ticket that holds its status and assignee
+    # ext_id: "#31"
+`;
+
+/** The tasks that a command printed: a list, or `{"tasks": […]}`. Criteria and briefing belong to files alone. */
+export function parsePrintedTasks(printed: unknown, source: string): Task[] {
+  const yaml = parseYaml("the command's output", JSON.stringify(Array.isArray(printed) ? { tasks: printed } : printed));
+  if (!Array.isArray(valueAt(yaml.text, ['tasks']))) {
+    throw new DeckError(
+      'invalid_file',
+      'Its command printed no list of tasks.',
+      'Have it print a JSON list, or {"tasks": […]}.',
+    );
+  }
+  const unread = { acceptance: [], accepted: [], decides: [], as_a: null, so_that: null, notes: null, at: null };
+  return parseTasks(yaml, source, []).map((task) => ({ ...task, ...unread }));
+}

@@ -1,0 +1,43 @@
+import * as z from 'zod';
+import { addAcceptance, removeAcceptance } from '@/db/queries/tasks';
+import { requireCriterion } from '@/lib/engine/board/criteria';
+import { isDone } from '@/lib/engine/board/task';
+import { taskInput } from '@/lib/operations/inputs';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { DeckError } from '@/lib/system/errors';
+import { requireTask } from './current';
+import { shown, shownTaskSchema } from './show';
+
+export const acceptCriterion = defineOperation({
+  name: 'board.accept',
+  summary: 'Record that a person found one criterion met, or take that back',
+  roles: MAY.judge,
+  runs: 'records',
+  input: z.object({ id: taskInput, criterion: z.string().max(4000), withdraw: z.boolean().default(false) }),
+  output: z.object({ criterion: z.string(), task: shownTaskSchema }),
+  audit: {
+    intent: ({ id, withdraw }) => ({ task: id, subject: id, detail: { withdraw } }),
+    outcome: ({ criterion }) => ({ criterion }),
+  },
+  async run(context, { id, criterion: given, withdraw }) {
+    const task = await requireTask(context, id, 'live');
+    if (isDone(task)) throw new DeckError('conflict', `${id} is done.`, 'Reopen it on its board first.');
+    const criterion = requireCriterion(task, given);
+    const db = await context.records();
+    if (!withdraw) addAcceptance(db, id, criterion, context.actor.name);
+    else if (!removeAcceptance(db, id, criterion) && !task.accepted.includes(criterion)) {
+      throw new DeckError('conflict', `Nobody has accepted "${criterion}".`, 'There is nothing to withdraw.');
+    }
+    const after = await requireTask(context, id);
+    if (withdraw && after.accepted.includes(criterion)) {
+      throw new DeckError(
+        'refused',
+        `The board's file lists "${criterion}" as accepted.`,
+        'Remove it from "accepted" there.',
+        task.at ?? undefined,
+      );
+    }
+    return { criterion, task: await shown(context, after) };
+  },
+});

@@ -1,0 +1,141 @@
+import * as z from 'zod';
+import { putTaskRepos } from '@/db/queries/tasks';
+import { collisionSchema } from '@/lib/engine/board/conflicts';
+import { editTask } from '@/lib/engine/board/file-writes';
+import { IN_PROGRESS, isDone, isSamePerson, type Task, taskSchema } from '@/lib/engine/board/task';
+import { requireRepo } from '@/lib/engine/workspace/workspace';
+import type { Context } from '@/lib/operations/context';
+import { taskInput } from '@/lib/operations/inputs';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { DeckError } from '@/lib/system/errors';
+import { unique } from '@/lib/system/words';
+import { boardHealthSchema, currentBoard, requireTask } from './current';
+import { fetchBoard } from './fetch';
+import {
+  deskOf,
+  fileOf,
+  heldBy,
+  keepTicket,
+  personInput,
+  requireBoardWrites,
+  requireFile,
+  requireLiveTask,
+  requireMayForce,
+  withBoardLock,
+  writeFlags,
+} from './writing';
+
+const input = z.object({
+  id: taskInput,
+  who: personInput.optional(),
+  /** For a task that names none, or names them only by a guess from its text. */
+  repos: z.array(z.string()).default([]),
+  ...writeFlags,
+});
+
+export const claimedSchema = boardHealthSchema.extend({
+  /** Read back. */
+  task: taskSchema,
+  /** The claimant held it before. */
+  already: z.boolean(),
+  /** From whom it was taken by force. */
+  taken_from: z.string().nullable(),
+  collisions: z.array(collisionSchema),
+  /** The unfinished tasks among its `depends_on`. */
+  waits_for: z.array(z.string()),
+});
+
+export const claimTask = defineOperation({
+  name: 'board.claim',
+  summary: 'Take a task, unless somebody else holds it',
+  roles: MAY.work,
+  runs: 'records',
+  input,
+  output: claimedSchema,
+  audit: {
+    intent: ({ id, who }) => ({ task: id, subject: id, onBehalfOf: who }),
+    outcome: ({ task, taken_from, already }) => ({
+      holder: task.holder,
+      repos: task.repos,
+      already,
+      ...(taken_from ? { forced: true, taken_from } : {}),
+    }),
+  },
+  async run(context, request) {
+    requireMayForce(context, request.force);
+    await fetchBoard(context, 'live');
+    return withBoardLock(context, () => claim(context, request));
+  },
+});
+
+/** Call with the board's lock held. */
+export async function claim(context: Context, request: z.output<typeof input>): Promise<z.input<typeof claimedSchema>> {
+  const repos = unique(request.repos.map((name) => requireRepo(context.knowledge.workspace, name).name));
+  const before = await requireLiveTask(context, request.id);
+  requireUnfinished(before);
+  const outcome = before.tracker
+    ? await claimTicket(context, before, request)
+    : await claimInFile(context, before, request);
+  if (repos.length > 0) {
+    const file = fileOf(context, before);
+    if (file) await editTask(file, before.id, () => ({ repos }));
+    else putTaskRepos(await context.records(), before.id, repos, context.actor.name);
+  }
+  const task = await requireTask(context, request.id);
+  const { all, conflicts, isFinished, health } = await currentBoard(context);
+  return {
+    task,
+    ...outcome,
+    collisions: conflicts.collisionsOf(task, all),
+    waits_for: task.depends_on.filter((id) => !isFinished(id)),
+    ...health,
+  };
+}
+
+type Outcome = Pick<z.input<typeof claimedSchema>, 'already' | 'taken_from'>;
+
+const WAY_OUT = 'Ask them to release it, or take another: "deck board next". A lead can add --force.';
+
+function requireUnfinished(task: Task): void {
+  if (isDone(task)) throw new DeckError('conflict', `${task.id} is done.`, 'Take another: "deck board next".');
+}
+
+async function claimInFile(
+  context: Context,
+  before: Task,
+  { who = context.actor.name, force, yes }: z.output<typeof input>,
+): Promise<Outcome> {
+  const source = requireFile(context, before);
+  let outcome: Outcome = { already: false, taken_from: null };
+  // Decided again under the file's own lock: a process with another state folder may share the file.
+  await editTask(source, before.id, (task) => {
+    requireUnfinished(task);
+    const rival = task.holder !== null && !isSamePerson(task.holder, who) ? task.holder : null;
+    if (rival && !force) throw heldBy(task, rival, WAY_OUT);
+    requireBoardWrites(context, yes, task.id);
+    outcome = { already: task.holder !== null && !rival, taken_from: rival };
+    return { status: IN_PROGRESS, assignee: who };
+  });
+  return outcome;
+}
+
+async function claimTicket(
+  context: Context,
+  before: Task,
+  { who, force, yes }: z.output<typeof input>,
+): Promise<Outcome> {
+  const desk = await deskOf(context, before);
+  if (!desk) throw new Error(`${before.id} has a tracker and no ticket`);
+  const account = await desk.accountOf(who);
+  const { id, holders } = desk.ticket;
+  const rivals = holders.filter((holder) => !isSamePerson(holder.id, account.id));
+  const already = rivals.length < holders.length;
+  const names = rivals.map(({ name }) => name).join(' and ');
+  if (rivals.length > 0 && !already && !force) throw heldBy(before, names, WAY_OUT);
+  requireBoardWrites(context, yes, before.id);
+  // A ticket that people assigned to several, the claimant among them, stays as they made it.
+  if (already && rivals.length > 0) return { already, taken_from: null };
+  await keepTicket(context, desk.source, await desk.tracker.claim(id, account, rivals));
+  return { already, taken_from: names || null };
+}

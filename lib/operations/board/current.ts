@@ -1,0 +1,81 @@
+import * as z from 'zod';
+import { taskNotes } from '@/db/queries/tasks';
+import { type Board, readBoard } from '@/lib/engine/board/board';
+import { Conflicts } from '@/lib/engine/board/conflicts';
+import { TaskFinder } from '@/lib/engine/board/finder';
+import type { IsFinished } from '@/lib/engine/board/groups';
+import { sourceStatusSchema, statusOf } from '@/lib/engine/board/reading';
+import { isDone, type Task } from '@/lib/engine/board/task';
+import { requireDescriptor } from '@/lib/engine/workspace/workspace';
+import type { Context } from '@/lib/operations/context';
+import { DeckError } from '@/lib/system/errors';
+import { suggestName } from '@/lib/system/nearest';
+import { formatProblem } from '@/lib/system/problems';
+import { type Freshness, fetchBoard, fetchTask } from './fetch';
+
+export const freshnessInput = z.enum(['live', 'recent']).default('live');
+
+/** Goes with every answer about the whole board, so that none can hide that it is incomplete. */
+export const boardHealthSchema = z.object({
+  /** `refreshing`: a newer answer is on its way. */
+  sources: z.array(sourceStatusSchema.extend({ refreshing: z.boolean() })),
+  /** Some source's tasks are missing, in whole or in part. */
+  partial: z.boolean(),
+  problems: z.array(z.string()),
+});
+
+export interface CurrentBoard extends Board {
+  conflicts: Conflicts;
+  isFinished: IsFinished;
+  health: z.infer<typeof boardHealthSchema>;
+}
+
+/** The board after a fetch; with no `freshness`, as the files and the cache have it now. */
+export async function currentBoard(context: Context, freshness?: Freshness): Promise<CurrentBoard> {
+  const { knowledge } = context;
+  requireDescriptor(knowledge.workspace);
+  const refreshing = freshness ? await fetchBoard(context, freshness) : [];
+  const notes = taskNotes(await context.records());
+  const board = readBoard(knowledge, notes);
+  const listed = new Map(board.all.map((task) => [task.id, task]));
+  let finder: TaskFinder | undefined;
+  const sources = board.readings.map((reading) => ({
+    ...statusOf(reading),
+    refreshing: refreshing.includes(reading.source.key),
+  }));
+  return {
+    ...board,
+    conflicts: new Conflicts(knowledge.graph),
+    isFinished(id) {
+      if (!listed.has(id)) finder ??= new TaskFinder(knowledge);
+      const task = listed.get(id) ?? finder?.find(id, notes).task;
+      return task ? isDone(task) : undefined;
+    },
+    health: {
+      sources,
+      partial: sources.some(({ state, count }) => state === 'partial' || count === null),
+      problems: board.problems.map(formatProblem),
+    },
+  };
+}
+
+/** One task, from whichever board has it. "Unknown" is said only when every source that might have it was read. */
+export async function requireTask(context: Context, id: string, freshness?: Freshness): Promise<Task> {
+  requireDescriptor(context.knowledge.workspace);
+  if (freshness) await fetchTask(context, id, freshness);
+  const finder = new TaskFinder(context.knowledge);
+  const { task, unknown, declared } = finder.find(id, taskNotes(await context.records(), id));
+  const problem = unknown[0]?.problem;
+  if (problem)
+    throw new DeckError(
+      'unavailable',
+      `The state of ${id} is unknown. ${problem.message}`,
+      problem.next,
+      problem.source,
+    );
+  if (task) return task;
+  const next = declared ? suggestName(id, finder.knownIds()) : NO_BOARD;
+  throw new DeckError('not_found', `No board has the task "${id}".`, next);
+}
+
+export const NO_BOARD = 'Declare one in the descriptor, such as "backlog: [{ type: tasks, file: board.yaml }]".';

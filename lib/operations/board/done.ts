@@ -1,0 +1,138 @@
+import { quote } from 'shlex';
+import * as z from 'zod';
+import { putFrozen, removeFrozen } from '@/db/queries/frozen';
+import { addAcceptance } from '@/db/queries/tasks';
+import { requireCriterion } from '@/lib/engine/board/criteria';
+import { editTask } from '@/lib/engine/board/file-writes';
+import { DONE, isDone, isSamePerson, type Task, taskSchema } from '@/lib/engine/board/task';
+import { frozen } from '@/lib/engine/bundle/frozen';
+import type { Bundle } from '@/lib/engine/bundle/schema';
+import { showBundle } from '@/lib/operations/bundles/show';
+import { call } from '@/lib/operations/call';
+import type { Context } from '@/lib/operations/context';
+import { reasonInput, taskInput } from '@/lib/operations/inputs';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { DeckError } from '@/lib/system/errors';
+import { requireTask } from './current';
+import {
+  deskOf,
+  fileOf,
+  heldBy,
+  isLead,
+  keepTicket,
+  requireBoardWrites,
+  requireFile,
+  requireLiveTask,
+  requireMayForce,
+  type TicketDesk,
+  withBoardLock,
+  writeFlags,
+} from './writing';
+
+const BLOCKERS_NAMED = 6;
+
+export const finishTask = defineOperation({
+  name: 'board.done',
+  summary: 'Close a task whose bundle is READY, and freeze that bundle',
+  roles: MAY.work,
+  runs: 'checkout',
+  input: z.object({
+    id: taskInput,
+    accept: z.array(z.string()).default([]),
+    why: reasonInput.optional(),
+    ...writeFlags,
+  }),
+  output: z.object({
+    /** Read back. */
+    task: taskSchema,
+    already: z.boolean(),
+    /** The blockers that `force` overrode. */
+    overridden: z.array(z.string()),
+  }),
+  audit: {
+    intent: ({ id, why }) => ({ task: id, subject: id, detail: { why } }),
+    outcome: ({ already, overridden }) => ({ already, forced: overridden.length > 0, overridden }),
+  },
+  async run(context, { id, accept, why, yes, force }) {
+    requireMayForce(context, force);
+    const seen = await requireLiveTask(context, id);
+    if (isDone(seen)) return { task: seen, already: true, overridden: [] };
+    await acceptAll(context, seen, accept);
+    const bundle = await call(showBundle, context, { task: id });
+    const overridden = bundle.verdict.blockers.map((blocker) => blocker.why);
+    if (overridden.length > 0 && !force) throw notVerified(bundle);
+
+    return withBoardLock(context, async () => {
+      const task = await requireTask(context, id);
+      if (isDone(task)) return { task, already: true, overridden: [] };
+      const desk = await deskOf(context, task);
+      await requireMayClose(context, task, desk);
+      requireBoardWrites(context, yes, id);
+      const db = await context.records();
+      const forced = overridden.length > 0 ? { reason: why ?? null } : null;
+      // Stored first: it counts only once the board says done, and a crash in between must not lose who forced it.
+      putFrozen(db, {
+        task: id,
+        cause: 'done',
+        active: true,
+        bundle: frozen(bundle, { cause: 'done', actor: context.actor.name, forced }),
+      });
+      try {
+        if (desk?.tracker.close) await keepTicket(context, desk.source, await desk.tracker.close(desk.ticket.id));
+      } catch (error) {
+        removeFrozen(db, id);
+        throw error;
+      }
+      const file = fileOf(context, task);
+      if (file)
+        await editTask(file, id, () => ({
+          status: DONE,
+          ...(task.accepted.length > 0 ? { accepted: task.accepted.toSorted() } : {}),
+        }));
+      return { task: await requireTask(context, id), already: false, overridden };
+    });
+  },
+});
+
+/** Kept even when the task then cannot be closed. */
+async function acceptAll(context: Context, task: Task, given: readonly string[]): Promise<void> {
+  if (given.length > 0 && !MAY.judge.some((role) => role === context.actor.role)) {
+    throw new DeckError(
+      'forbidden',
+      'Only a person accepts a criterion.',
+      `Ask one to run "deck board accept ${quote(task.id)} N".`,
+    );
+  }
+  const db = await context.records();
+  for (const criterion of given.map((text) => requireCriterion(task, text)))
+    addAcceptance(db, task.id, criterion, context.actor.name);
+}
+
+function notVerified({ task, verdict: { blockers } }: Bundle): DeckError {
+  const more = blockers.length > BLOCKERS_NAMED ? [`and ${blockers.length - BLOCKERS_NAMED} more`] : [];
+  const listed = [...blockers.slice(0, BLOCKERS_NAMED).map(({ why }) => why), ...more]
+    .map((line) => `\n    ${line}`)
+    .join('');
+  return new DeckError(
+    'refused',
+    `${task.id} is not verified:${listed}`,
+    `"deck bundle --task ${quote(task.id)}" shows the shortest way to READY. A lead can add --force.`,
+  );
+}
+
+async function requireMayClose(context: Context, task: Task, desk: TicketDesk | null): Promise<void> {
+  if (!desk) requireFile(context, task);
+  else if (!desk.tracker.close) {
+    throw new DeckError(
+      'refused',
+      `deck does not close changes on ${desk.source.label}: that would submit or abandon them.`,
+      `Submit it at ${task.url}. Its bundle freezes then.`,
+    );
+  }
+  if (task.holder === null || isLead(context)) return;
+  const own = desk ? (await desk.accountOf(undefined)).id : context.actor.name;
+  const holders = desk ? desk.ticket.holders.map(({ id }) => id) : [task.holder];
+  if (!holders.some((holder) => isSamePerson(holder, own)))
+    throw heldBy(task, task.holder, 'The holder or a lead closes it.');
+}

@@ -1,0 +1,103 @@
+import * as z from 'zod';
+import { isWritable } from '@/lib/engine/board/reading';
+import { isDone, isHeld, OPEN, type Task, taskSchema } from '@/lib/engine/board/task';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { DeckError, isDeckError } from '@/lib/system/errors';
+import { listOf } from '@/lib/system/words';
+import { claim, claimedSchema } from './claim';
+import { boardHealthSchema, type CurrentBoard, currentBoard, freshnessInput } from './current';
+import { fetchBoard } from './fetch';
+import { personInput, withBoardLock, writeFlags } from './writing';
+
+const PASSED_OVER_LISTED = 10;
+
+const nextSchema = boardHealthSchema.extend({
+  task: taskSchema.nullable(),
+  /** The first unfinished tasks before it, and why each is not free. */
+  passed_over: z.array(z.object({ id: z.string(), reason: z.string() })),
+});
+
+export const nextTask = defineOperation({
+  name: 'board.next',
+  summary: 'The first free task that collides with nothing held',
+  roles: MAY.read,
+  runs: 'records',
+  input: z.object({ freshness: freshnessInput }),
+  output: nextSchema,
+  run: async (context, { freshness }) => firstFree(await currentBoard(context, freshness), false),
+});
+
+export const claimNext = defineOperation({
+  name: 'board.claim_next',
+  summary: 'Take the first free task that collides with nothing held',
+  roles: MAY.work,
+  runs: 'records',
+  input: z.object({ who: personInput.optional(), yes: writeFlags.yes }),
+  output: claimedSchema,
+  audit: {
+    intent: ({ who }) => ({ subject: 'the next free task', onBehalfOf: who }),
+    outcome: ({ task }) => ({ task: task.id, holder: task.holder, repos: task.repos }),
+  },
+  async run(context, request) {
+    await fetchBoard(context, 'live');
+    // Choosing and taking are one step, or two callers could take tasks that collide with each other.
+    return withBoardLock(context, async () => {
+      const lost = new Set<string>();
+      for (;;) {
+        const board = await currentBoard(context);
+        const unsure = board.health.sources.find(({ state }) => state !== 'read' && state !== 'partial')?.problem;
+        if (unsure)
+          throw new DeckError(
+            'unavailable',
+            `What is held cannot be told. ${unsure.message}`,
+            `${unsure.next} Or claim a task by its id.`,
+            unsure.source,
+          );
+        const {
+          task,
+          passed_over: [first],
+        } = firstFree(board, true);
+        if (!task || lost.has(task.id)) {
+          throw new DeckError(
+            'conflict',
+            `No task is free${first ? `: ${first.id} is not, because ${first.reason}` : ''}.`,
+            '"deck board plan" shows what waits for what.',
+          );
+        }
+        try {
+          return await claim(context, { ...request, id: task.id, repos: [], force: false });
+        } catch (error) {
+          // Somebody elsewhere was quicker. The next reading shows it.
+          if (!isDeckError(error) || error.code !== 'conflict') throw error;
+          lost.add(task.id);
+        }
+      }
+    });
+  },
+});
+
+function firstFree(board: CurrentBoard, toClaim: boolean): z.input<typeof nextSchema> {
+  const held = board.all.filter(isHeld);
+  const writable = new Set(board.readings.filter(({ source }) => isWritable(source)).map(({ source }) => source.key));
+  const whyNot = (task: Task): string | null => {
+    if (isHeld(task)) return `${task.holder ?? 'somebody'} holds it`;
+    if (task.status !== OPEN) return `its status is ${task.status}`;
+    if (toClaim && !writable.has(task.tracker ?? task.source)) return 'its board cannot be written to';
+    const awaited = task.depends_on.filter((id) => !board.isFinished(id));
+    if (awaited.length > 0) return `it waits for ${listOf(awaited)}`;
+    const [collision] = board.conflicts.collisionsOf(task, held);
+    return collision
+      ? `it collides with ${collision.task}, which ${collision.holder ?? 'somebody'} holds: ${collision.reason}`
+      : null;
+  };
+  const passedOver: { id: string; reason: string }[] = [];
+  const task = board.tasks
+    .filter((each) => !isDone(each))
+    .find((each) => {
+      const reason = whyNot(each);
+      if (reason) passedOver.push({ id: each.id, reason });
+      return !reason;
+    });
+  return { task: task ?? null, passed_over: passedOver.slice(0, PASSED_OVER_LISTED), ...board.health };
+}

@@ -1,0 +1,37 @@
+import * as z from 'zod';
+import { putUnchangedRepo, removeUnchangedRepo } from '@/db/queries/tasks';
+import { requireRepo } from '@/lib/engine/workspace/workspace';
+import { showBundle } from '@/lib/operations/bundles/show';
+import { call } from '@/lib/operations/call';
+import { reasonInput, taskInput } from '@/lib/operations/inputs';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { DeckError } from '@/lib/system/errors';
+import { listOf } from '@/lib/system/words';
+
+export const markUnchanged = defineOperation({
+  name: 'board.no_change',
+  summary:
+    'Record that a reached repository needs no change; without a reason, take that back. Its gates are still required',
+  roles: MAY.judge,
+  runs: 'records',
+  input: z.object({ id: taskInput, repo: z.string(), reason: reasonInput.nullable() }),
+  output: z.object({ id: z.string(), repo: z.string(), reason: z.string().nullable() }),
+  audit: { intent: ({ id, repo, reason }) => ({ task: id, subject: repo, detail: { reason } }) },
+  async run(context, { id, repo, reason }) {
+    requireRepo(context.knowledge.workspace, repo);
+    const { change, frozen } = await call(showBundle, context, { task: id });
+    if (frozen) throw new DeckError('conflict', `The bundle of ${id} is frozen.`, 'Reopen the task first.');
+    const db = await context.records();
+    if (reason === null) {
+      if (!removeUnchangedRepo(db, id, repo))
+        throw new DeckError('not_found', `${repo} is not marked for ${id}.`, 'There is nothing to withdraw.');
+    } else if (change.untouched.includes(repo)) {
+      putUnchangedRepo(db, id, repo, reason, context.actor.name);
+    } else {
+      const why = change.touched.includes(repo) ? `${id} has commits in ${repo}.` : `${id} does not reach ${repo}.`;
+      throw new DeckError('refused', why, `Reached and unchanged: ${listOf(change.untouched, 12) || 'none'}.`);
+    }
+    return { id, repo, reason };
+  },
+});

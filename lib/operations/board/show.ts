@@ -1,0 +1,35 @@
+import * as z from 'zod';
+import { acceptancesOf } from '@/db/queries/tasks';
+import { Conflicts } from '@/lib/engine/board/conflicts';
+import { criteriaOf, criterionSchema } from '@/lib/engine/board/criteria';
+import { type Task, taskSchema } from '@/lib/engine/board/task';
+import { orderUnits } from '@/lib/engine/graph/order';
+import type { Context } from '@/lib/operations/context';
+import { taskInput } from '@/lib/operations/inputs';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { freshnessInput, requireTask } from './current';
+
+export const shownTaskSchema = taskSchema.extend({
+  criteria: z.array(criterionSchema),
+  /** Its repositories and all that they reach, in the order in which to change them. */
+  order: z.array(z.string()),
+  unknown_repos: z.array(z.string()),
+});
+
+export const showTask = defineOperation({
+  name: 'board.show',
+  summary: 'One task, with its criteria and its reach',
+  roles: MAY.read,
+  runs: 'records',
+  input: z.object({ id: taskInput, freshness: freshnessInput }),
+  output: shownTaskSchema,
+  run: async (context, { id, freshness }) => shown(context, await requireTask(context, id, freshness)),
+});
+
+export async function shown(context: Context, task: Task): Promise<z.infer<typeof shownTaskSchema>> {
+  const { graph } = context.knowledge;
+  const { reaches, unknown } = new Conflicts(graph).footprintOf(task);
+  const criteria = criteriaOf(task, acceptancesOf(await context.records(), task.id));
+  return { ...task, criteria, order: orderUnits(graph, reaches).order, unknown_repos: unknown };
+}
