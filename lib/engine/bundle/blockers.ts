@@ -2,6 +2,7 @@ import { quote } from 'shlex';
 import { UNKNOWN } from '@/lib/engine/checkout/fingerprints';
 import { isInGit, type Report } from '@/lib/engine/checkout/report';
 import { unitsOf } from '@/lib/engine/evidence/standing';
+import { readGates } from '@/lib/engine/gates/load';
 import { cycleProblem, danglingEdges } from '@/lib/engine/graph/problems';
 import { readPacks } from '@/lib/engine/packs/load';
 import { formatSource } from '@/lib/system/errors';
@@ -185,6 +186,15 @@ function level({ facts, team, rerun }: Case): Blocker[] {
 }
 
 function nothingPassed({ facts, findings, rerun }: Case): Blocker[] {
+  if (facts.knowledge.part(readGates).length === 0)
+    return [
+      ofTask(
+        facts,
+        facts.last ? 'nothing_passed' : 'no_evidence',
+        'No gate is declared, so nothing can be verified.',
+        `Add one to config/gates.yaml in a pack, then run "${rerun}".`,
+      ),
+    ];
   if (!facts.last) return [ofTask(facts, 'no_evidence', `No gate has run for ${facts.task}.`, rerun)];
   const required = findings.filter((finding) => finding.required);
   if (required.some(({ standing }) => standing.state === 'passed')) return [];

@@ -158,7 +158,14 @@ function commits({ facts: { reports, task }, change }: Case): Caveat[] {
   const isByTime = !change.exact && change.requirement_link !== 'required';
   const unpushed = change.touched.filter((repo) => reports.get(repo)?.unpushed);
   const counted = unpushed.map((repo) => `${repo} (${plural(reports.get(repo)?.unpushed ?? 0, 'commit')})`);
+  const beside = unique(change.touched.flatMap((repo) => reports.get(repo)?.changed_beside ?? []));
   return [
+    ...about(
+      'changed_beside',
+      beside.filter((repo) => !change.reached.includes(repo)),
+      (list) =>
+        `Later commits on the same branch do not name ${task}, and changed ${list}. This verdict does not cover that.`,
+    ),
     ...about(
       'window',
       isByTime ? change.touched : [],

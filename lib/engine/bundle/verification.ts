@@ -1,5 +1,6 @@
 import { exportFiles } from '@/lib/engine/evidence/files';
 import { statusOf, viewRun } from '@/lib/engine/evidence/run-view';
+import { obstacleTo } from '@/lib/engine/gates/readiness';
 import { unique } from '@/lib/system/words';
 import type { Facts } from './facts';
 import type { Finding, Findings } from './findings';
@@ -9,7 +10,7 @@ const RUNS_LISTED = 20;
 
 export function stateOf(
   { check, required, standing }: Finding,
-  { last }: Facts,
+  { last, planner }: Facts,
 ): Pick<CheckState, 'status' | 'reason'> {
   if (standing.state === 'failed') return { status: 'failed', reason: standing.attempt.result.reason };
   if (!required) return { status: 'skipped', reason: check.reason };
@@ -18,6 +19,8 @@ export function stateOf(
   if (standing.state === 'stale') return { status: 'stale', reason: standing.why };
   const tried = standing.attempt;
   if (tried?.result.status === 'blocked' && tried.result.definition === check.definition) {
+    const isCleared = tried.run.origin === 'local' && obstacleTo(check, planner.sites) === null;
+    if (isCleared) return { status: 'missing', reason: 'it could not run last time' };
     return { status: 'blocked', reason: tried.result.reason };
   }
   const isUnderWay = last && statusOf(last) === 'running';

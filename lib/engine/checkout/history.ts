@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Variables } from '@/lib/system/environment';
 import { isFile } from '@/lib/system/files';
 import { git, splitRecords } from '@/lib/system/git';
+import { LIMITS } from '@/lib/system/limits';
 import type { Checkout } from './find';
 import { type Ownership, withinUnit } from './ownership';
 import type { Commit } from './report';
@@ -47,6 +48,11 @@ export class History {
 
   since(time: string, trailer: string | null): Promise<LoggedCommit[]> {
     return this.log([`--since=${time}`], trailer);
+  }
+
+  /** The newest commits made on this branch after the given one. What a merge brought in is left out. */
+  after(sha: string): Promise<LoggedCommit[]> {
+    return this.log(['--first-parent', '--no-merges', `--max-count=${LIMITS.commitsPerRepository}`, `^${sha}`], null);
   }
 
   private async log(filter: string[], trailer: string | null): Promise<LoggedCommit[]> {

@@ -37,6 +37,8 @@ export const reportSchema = z.object({
   window: z.array(commitSchema),
   /** There are more commits than are listed. */
   capped: z.boolean(),
+  /** Units of the same checkout that commits after the task's first have changed. */
+  changed_beside: z.array(z.string()).optional(),
   dirty: z.number(),
   dirty_paths: z.array(z.string()),
   /** Null without an upstream branch. */

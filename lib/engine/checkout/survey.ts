@@ -19,6 +19,7 @@ export interface SurveyRequest {
 interface CheckoutState extends Pick<Report, 'branch' | 'head' | 'shallow' | 'unpushed' | 'newer_head' | 'error'> {
   commits: Map<string, Commit[]>;
   window: Map<string, Commit[]>;
+  changedLater: string[];
   tips: Map<string, string | null>;
 }
 
@@ -31,6 +32,7 @@ const NO_HISTORY: CheckoutState = {
   error: null,
   commits: new Map(),
   window: new Map(),
+  changedLater: [],
   tips: new Map(),
 };
 const DIRTY_PATHS_LISTED = 10;
@@ -108,6 +110,7 @@ export class Survey {
       since: this.request.since,
       window: window.slice(0, cap),
       capped: (commits.length || window.length) > cap,
+      changed_beside: commits.length > 0 ? state.changedLater : [],
       dirty: content.dirty.length,
       dirty_paths: content.dirty.slice(0, DIRTY_PATHS_LISTED),
       unpushed: state.unpushed,
@@ -133,6 +136,8 @@ async function readState(
     request.since ? history.since(request.since, request.trailer) : [],
     branch ? history.tracking(branch) : null,
   ]);
+  const first = ownership.units.length > 1 ? naming.at(-1) : undefined;
+  const later = attribute(first ? await history.after(first.sha) : [], ownership);
   const tips = new Map<string, string | null>();
   for (const left of new Set(ownership.units.map(({ name }) => request.stored.get(name)?.branch))) {
     if (left && left !== branch) tips.set(left, await history.resolve(`refs/heads/${left}`));
@@ -147,6 +152,7 @@ async function readState(
     error: null,
     commits: attribute(naming, ownership),
     window: attribute(since, ownership),
+    changedLater: [...later].flatMap(([unit, commits]) => (commits.length > 0 ? [unit] : [])),
     tips,
   };
 }

@@ -1,6 +1,6 @@
 import { renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { blockerIds, gate, shop } from '@/e2e/support/shop';
+import { blockerIds, caveatKinds, gate, shop } from '@/e2e/support/shop';
 
 const single = () => shop({ gates: [gate('lint')], repos: { web: { path: 'web' } } });
 
@@ -92,4 +92,13 @@ test('an old commit that says "default" does not narrow the task of that name', 
   await box.run({ task: undefined });
   box.change('web', 'Unverified work');
   expect(blockerIds(await box.bundle({ task: undefined }))).toContain('stale:lint@web');
+});
+
+test('a follow-up commit that changes another unit without naming the task is a caveat', async () => {
+  const box = monorepo();
+  box.commit('mono', 'T-1: Change the API', { 'api/code.txt': '2' });
+  await box.run();
+  expect(caveatKinds(await box.bundle())).not.toContain('changed_beside');
+  box.commit('mono', 'Fix a typo', { 'web/code.txt': '2' });
+  expect((await box.bundle()).verdict.qualifiers).toContainEqual(expect.stringContaining('and changed web.'));
 });

@@ -68,3 +68,19 @@ test('a choice under a misspelt toggle, repository or scope is reported with its
   const named = problems.map(({ message, source }) => `${message.split('"')[1]} ${source.line}`);
   expect(new Set(named)).toEqual(new Set(['values.min_gate_levl 2', 'repos.dosc 5', 'scopes.help 8']));
 });
+
+test('the step to clone a repository is gone once it is cloned', async () => {
+  const box = shop({ gates: [gate('lint')] });
+  box.change('orders');
+  rmSync(box.path('web'), { recursive: true });
+  await box.run();
+  expect(blockerIds(await box.bundle())).toEqual(['blocked:lint@web']);
+  box.initRepos('web');
+  expect(blockerIds(await box.bundle())).toEqual(['missing:lint@web']);
+});
+
+test('with no gate declared, the first step is to declare one', async () => {
+  const box = shop({ gates: [] });
+  box.change('docs');
+  expect((await box.bundle()).verdict.steps[0].title).toContain('config/gates.yaml');
+});
