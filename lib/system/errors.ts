@@ -53,7 +53,9 @@ export function messageOf(error: unknown): string {
 export function explainSystemError(error: unknown): unknown {
   const errno = isDeckError(error) ? undefined : errnoOf(error);
   if (errno?.startsWith('SQLITE_')) {
-    const next = 'Check that the state folder is writable and its disk has room, then try again.';
+    const next = /^SQLITE_(NOTADB|CORRUPT)/.test(errno)
+      ? 'Restore deck.db in the state folder ("deck info" names it) from a backup, or move it aside to start with no records.'
+      : 'Check that the state folder is writable and its disk has room, then try again.';
     return new DeckError('unavailable', `The database could not be used: ${messageOf(error)}.`, next);
   }
   if (errno && error instanceof Error && 'syscall' in error) {

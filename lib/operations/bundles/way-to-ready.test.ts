@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { blockerIds, gate, shop } from '@/e2e/support/shop';
+import { explainSystemError } from '@/lib/system/errors';
 
 const stepText = ({ verdict }) => verdict.steps.map(({ title, detail }) => `${title} ${detail}`).join('\n');
 
@@ -83,4 +84,10 @@ test('with no gate declared, the first step is to declare one', async () => {
   const box = shop({ gates: [] });
   box.change('docs');
   expect((await box.bundle()).verdict.steps[0].title).toContain('config/gates.yaml');
+});
+
+test('a damaged database is refused with the way out', async () => {
+  const box = shop({ files: { '.deck/deck.db': 'not a database' } });
+  const error = await box.bundle().catch(explainSystemError);
+  expect(error.next).toContain('Restore deck.db');
 });
