@@ -17,6 +17,7 @@ export const COMMANDS: readonly CommandModule[] = [
   { names: ['toggle'], load: () => import('./toggle') },
   { names: ['gate'], load: () => import('./gate') },
   { names: ['bundle', 'waive'], load: () => import('./bundle') },
+  { names: ['doctor'], load: () => import('./doctor') },
   { names: ['serve', 'sign-in'], load: () => import('./serve') },
   { names: ['token'], load: () => import('./token') },
   { names: ['demo'], load: () => import('./demo') },

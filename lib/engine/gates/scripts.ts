@@ -11,6 +11,11 @@ const SHELL = /^(bash|sh|zsh)$/;
 const INTERPRETER = /^(python[23]?|node|ruby|perl|pwsh)$/;
 // Only the shell knows what a word with one of these means.
 const EXPANDS = /[$*~?`<>(){}[\]=]/;
+const PROGRAM = /^[A-Za-z][\w.+-]*$/;
+const BUILT_IN =
+  /^(cd|pushd|popd|echo|printf|pwd|test|true|false|exit|export|unset|set|shopt|trap|ulimit|umask|wait|read|kill)$/;
+const STEERS_THE_SHELL =
+  /^(\.|\{|\[\[|source|eval|exec|command|builtin|type|hash|which|alias|function|declare|typeset|local|readonly|let|mapfile|readarray|time|coproc|if|for|while|until|case|select)$/;
 
 /** The words of each simple command. */
 function piecesOf(command: string): string[][] {
@@ -34,6 +39,17 @@ export function missingScript(command: string, cwd: string): string | undefined 
       return script;
   }
   return undefined;
+}
+
+/** The programs that a command surely needs on PATH. The list ends where only the shell can tell. */
+export function programsOf(command: string): string[] {
+  const code = command.match(BEFORE_COMMENT)?.[0] ?? '';
+  const unquoted = code.replace(/'[^']*'|"(?:\\.|[^"\\])*"/gs, '');
+  // A fallback, a function or another PATH may stand in for any of them.
+  if (/\|\||\(|PATH=/.test(unquoted)) return [];
+  const firsts = piecesOf(code).flatMap((words) => words.find((word) => !/^(!|\w+=.*)$/s.test(word)) ?? []);
+  const end = firsts.findIndex((word) => STEERS_THE_SHELL.test(word));
+  return firsts.slice(0, end < 0 ? undefined : end).filter((word) => PROGRAM.test(word) && !BUILT_IN.test(word));
 }
 
 function scriptOf([program = '', ...args]: string[]): string | undefined {

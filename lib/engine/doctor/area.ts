@@ -1,0 +1,65 @@
+import * as z from 'zod';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { type PackSet, readPacks } from '@/lib/engine/packs/load';
+import { requireDescriptor, type Workspace } from '@/lib/engine/workspace/workspace';
+import { type Problem, problemSchema } from '@/lib/system/problems';
+
+/** Worst first. */
+export const LEVELS = ['problem', 'warning', 'not_tested'] as const;
+
+export const findingSchema = problemSchema.extend({
+  level: z.enum(LEVELS),
+  /** A shell command that clears it, where one does. It has no placeholder. */
+  command: z.string().optional(),
+});
+export type Finding = z.infer<typeof findingSchema>;
+export type Fault = Problem & Pick<Finding, 'command'>;
+
+export interface DatabaseState {
+  file: string;
+  /** What SQLite found wrong, or why it could not open the file. */
+  damage: string | null;
+  /** How many migrations it has, and how many this deck knows. */
+  version: number;
+  latest: number;
+}
+
+export interface Patient {
+  knowledge: Knowledge;
+  /** Whether other machines may be contacted. */
+  net: boolean;
+  /** Null when there is none. Handed in, because the engine knows no database. */
+  database(): DatabaseState | null;
+}
+
+/** What an area is given, and where it reports. */
+export interface Exam extends Patient {
+  report(level: Finding['level'], ...faults: Fault[]): void;
+}
+
+/** One subject of the doctor. An error that `check` throws becomes its problem; it need catch none. */
+export interface Area {
+  id: string;
+  title: string;
+  /** Names of pack files whose faults are listed here, whichever area reads them first. */
+  files?: readonly string[];
+  /** Returns what it looked at, in a few words. */
+  check(exam: Exam): string | Promise<string>;
+}
+
+/** Without a descriptor, every list is empty and every check would pass. */
+export function workspaceOf({ knowledge: { workspace } }: Exam): Workspace {
+  requireDescriptor(workspace);
+  return workspace;
+}
+
+/** The packs, for an area that reads from them. What a missing one holds is not tested. */
+export function packsOf(exam: Exam): PackSet {
+  workspaceOf(exam);
+  const set = exam.knowledge.part(readPacks);
+  if (set.missing.length > 0) {
+    const message = 'A collection or a pack is missing, so what it declares was not read.';
+    exam.report('not_tested', { message, next: 'Clear the problem under Packs.' });
+  }
+  return set;
+}

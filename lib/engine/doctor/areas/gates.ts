@@ -1,0 +1,77 @@
+import { Sites } from '@/lib/engine/checkout/sites';
+import { type Area, type Exam, packsOf } from '@/lib/engine/doctor/area';
+import { faultsOfGate } from '@/lib/engine/doctor/gate-faults';
+import { readGates } from '@/lib/engine/gates/load';
+import { type GatePlan, Planner } from '@/lib/engine/gates/plan';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { listOf, plural, unique } from '@/lib/system/words';
+
+export const gates: Area = {
+  id: 'gates',
+  title: 'Gates',
+  files: ['gates.yaml'],
+  check(exam) {
+    const { knowledge, report } = exam;
+    const { dormant, missing } = packsOf(exam);
+    const { plans, planner } = checkPlans(exam, knowledge);
+    if (missing.length === 0) checkCover(exam, plans, planner);
+
+    // A scope's own gates would otherwise break unseen, until somebody works in it.
+    const waiting = unique(dormant.flatMap(({ scope }) => scope ?? []));
+    const scopes = waiting.filter((name) => knowledge.workspace.scopes.get(name)?.rival === null);
+    for (const scope of scopes) {
+      const view = knowledge.underScope(scope);
+      checkPlans(exam, view);
+      report('warning', ...view.warnings);
+    }
+    const also = scopes.length > 0 ? `, and those of ${plural(scopes.length, 'scope')}` : '';
+    return `${plural(knowledge.part(readGates).length, 'gate')} planned${also}; none was run`;
+  },
+};
+
+/** Plans the whole ladder, so that a fault above today's level shows too. */
+function checkPlans({ report }: Exam, knowledge: Knowledge): { plans: GatePlan[]; planner: Planner } {
+  const planner = new Planner(
+    knowledge,
+    new Toggles(knowledge, standpointOf(knowledge)),
+    new Sites(knowledge.workspace),
+  );
+  const plans = planner.plan(knowledge.graph.names, { level: planner.ladder.at(-1) ?? '', repo_levels: null });
+  for (const plan of plans) for (const { level, ...fault } of faultsOfGate(plan, plans, planner)) report(level, fault);
+  const checked = unique(
+    plans.flatMap(({ checks }) => checks.flatMap(({ repo, status }) => (status ? [] : (repo ?? [])))),
+  );
+  const absent = checked.filter((repo) => !planner.sites.of(repo).present);
+  if (absent.length > 0) {
+    const message = `The scripts and programs of the gates in ${listOf(absent)} were not looked for.`;
+    report('not_tested', { message, next: 'Clear the problem under Repositories.' });
+  }
+  return { plans, planner };
+}
+
+function checkCover({ knowledge, report }: Exam, plans: readonly GatePlan[], { ladder, toggles }: Planner): void {
+  if (plans.length === 0) {
+    const message = 'No gate is declared, so no task can become READY.';
+    report('warning', { message, next: 'Declare one in config/gates.yaml of a pack.' });
+    return;
+  }
+  const level = toggles.get('gate_level', null).value;
+  const climbed = ladder.includes(level) ? ladder.slice(0, ladder.indexOf(level) + 1) : ladder;
+  const empty = climbed.filter((rung) => !plans.some(({ from_level }) => from_level === rung));
+  if (empty.length > 0) {
+    report('warning', {
+      message: `No gate stands on ${empty.length === 1 ? 'the rung' : 'the rungs'} ${listOf(empty)}, so a run checks nothing there.`,
+      next: `Declare a gate with "from_level: ${empty[0]}", or take the rung out of the values of gate_level.`,
+    });
+  }
+  const covered = new Set(plans.flatMap(({ checks }) => checks.map(({ repo }) => repo)));
+  // As in a bundle, a `once` gate speaks for every repository.
+  const bare = covered.has(null) ? [] : knowledge.graph.names.filter((repo) => !covered.has(repo));
+  if (bare.length > 0) {
+    report('warning', {
+      message: `No gate runs in ${listOf(bare)}.`,
+      next: 'Declare a "per_repo" gate for each. A downstream repository needs "include_downstream: true" on it.',
+    });
+  }
+}

@@ -1,0 +1,16 @@
+import { type Area, workspaceOf } from '@/lib/engine/doctor/area';
+import { edgeCount } from '@/lib/engine/graph/neighbourhood';
+import { graphProblems } from '@/lib/engine/graph/problems';
+import { plural } from '@/lib/system/words';
+
+export const graph: Area = {
+  id: 'graph',
+  title: 'Graph',
+  check(exam) {
+    const workspace = workspaceOf(exam);
+    const { graph } = exam.knowledge;
+    exam.report('problem', ...graphProblems(workspace, graph));
+    const couplings = graph.names.flatMap((name) => graph.coupledTo([name])).length / 2;
+    return `${plural(edgeCount(graph), 'edge')}, ${plural(couplings, 'coupling')}`;
+  },
+};

@@ -1,0 +1,29 @@
+import type { Area } from '@/lib/engine/doctor/area';
+import { files } from './files';
+import { gates } from './gates';
+import { graph } from './graph';
+import { instructions } from './instructions';
+import { packs } from './packs';
+import { records } from './records';
+import { repositories } from './repositories';
+import { scopes } from './scopes';
+import { targets } from './targets';
+import { toggles } from './toggles';
+import { tools } from './tools';
+import { workspace } from './workspace';
+
+/** One line for each area. Put it after those whose files it reads, so that a broken file is reported where it belongs. */
+export const AREAS: readonly Area[] = [
+  workspace,
+  packs,
+  tools,
+  files,
+  instructions,
+  repositories,
+  graph,
+  scopes,
+  toggles,
+  targets,
+  gates,
+  records,
+];

@@ -1,0 +1,27 @@
+import { type Area, workspaceOf } from '@/lib/engine/doctor/area';
+import { unmanagedInstructions } from '@/lib/engine/workspace/instructions';
+import { plural } from '@/lib/system/words';
+
+const TRACKING = {
+  tracked: 'git tracks it',
+  untracked: 'git does not track it',
+  unknown: 'git could not say whether it is tracked',
+};
+
+export const instructions: Area = {
+  id: 'instructions',
+  title: 'Instructions',
+  async check(exam) {
+    const workspace = workspaceOf(exam);
+    if (workspace.declared.instruction_files?.length === 0) return 'switched off by "instruction_files: []"';
+    const found = await unmanagedInstructions(workspace, workspace.env.vars);
+    for (const { file, git } of found) {
+      exam.report('warning', {
+        message: `Agents read instructions that deck did not place; ${TRACKING[git]}.`,
+        next: 'Move what holds for the team into a pack. To keep the file, list only other names under "instruction_files".',
+        source: { file },
+      });
+    }
+    return `${plural(found.length, 'agent instruction file')} that deck did not place`;
+  },
+};

@@ -1,0 +1,87 @@
+import path from 'node:path';
+import { distance } from 'fastest-levenshtein';
+import { quote } from 'shlex';
+import { type Area, type Fault, workspaceOf } from '@/lib/engine/doctor/area';
+import { configFile } from '@/lib/engine/packs/detect';
+import { readPacks } from '@/lib/engine/packs/load';
+import type { Pack } from '@/lib/engine/packs/pack';
+import { ALL } from '@/lib/engine/workspace/selection';
+import type { Workspace } from '@/lib/engine/workspace/workspace';
+import { foldersIn, isDirectory, isFile, isInside, namesIn } from '@/lib/system/files';
+import { listOf, plural } from '@/lib/system/words';
+import { keysInOrder, readYaml } from '@/lib/system/yaml-read';
+
+const MOUNT_KEYS = ['version', 'plugin', 'marketplace'];
+
+export const packs: Area = {
+  id: 'packs',
+  title: 'Packs',
+  check(exam) {
+    const workspace = workspaceOf(exam);
+    const { packs: loaded, dormant, problems, missing } = exam.knowledge.part(readPacks);
+    const all = [...loaded, ...dormant];
+    exam.report('problem', ...problems);
+    if (all.length === 0 && missing.length === 0) {
+      exam.report('warning', {
+        message: 'No pack is loaded, so there are no gates and no rules.',
+        next: 'Name a collection as "packs_root", or scaffold one: "deck setup --packs-root DIR --create-packs --force".',
+      });
+    }
+    exam.report('warning', ...strayFolders(workspace, all), ...dormant.flatMap((pack) => neverWoken(workspace, pack)));
+    exam.report('warning', ...all.flatMap(unreadMountKeys));
+    return `${plural(loaded.length, 'pack')} loaded${dormant.length > 0 ? `, ${dormant.length} waiting for a scope` : ''}`;
+  },
+};
+
+function unreadMountKeys({ dir }: Pack): Fault[] {
+  const yaml = readYaml(configFile(dir, 'mount'));
+  return keysInOrder(yaml, [])
+    .filter((key) => !MOUNT_KEYS.includes(key))
+    .map((key) => ({
+      message: `deck does not read the key "${key}" from mount.yaml.`,
+      next: 'Remove it. The file holds "plugin" and "marketplace".',
+      source: yaml.sourceOf([key]),
+    }));
+}
+
+/** A layer under `all` may serve another workspace's scope, and one with a descriptor is selected by its name. */
+function neverWoken({ scopes }: Workspace, { name, dir, scope }: Pack): Fault[] {
+  if (scope === null || scopes.has(scope) || name.startsWith(`${ALL}/`)) return [];
+  if (isFile(path.join(dir, 'workspace.yaml'))) return [];
+  const message = `The pack ${name} waits for the scope "${scope}", which is not declared, so it never applies.`;
+  const next = `Declare the scope with "deck scope add-repos ${quote(scope)} REPO", or correct the name.`;
+  return [{ message, next, source: { file: dir } }];
+}
+
+/** Folders under `_repos` that no repository claims. In a shared collection most are another workspace's. */
+function strayFolders({ repos, packsRoots, name: own }: Workspace, all: readonly Pack[]): Fault[] {
+  const served = new Set(all.map(({ repo }) => repo));
+  const unserved = [...repos.keys()].filter((repo) => !served.has(repo));
+  return packsRoots.flatMap((root) => {
+    const isShared = foldersIn(path.join(root, '_workspaces')).some((name) => name !== ALL && name !== own);
+    return packFolders(path.join(root, '_repos'))
+      .filter((dir) => !all.some((pack) => isInside(pack.dir, dir) || isInside(dir, pack.dir)))
+      .flatMap((dir): Fault[] => {
+        const [folder, source] = [path.basename(dir), { file: dir }];
+        const unloaded = `The folder "${folder}" matches no repository, so`;
+        const meant = unserved.find((repo) => isNear(folder, repo));
+        if (meant) {
+          const command = `mv ${quote(dir)} ${quote(path.join(root, '_repos', meant))}`;
+          return [{ message: `${unloaded} its gates never run.`, next: `Did you mean "${meant}"?`, command, source }];
+        }
+        const rules = namesIn(path.join(dir, 'rules')).filter((rule) => rule !== 'NONE.md');
+        if (isShared || rules.length === 0) return [];
+        const next = 'Name it after a repository, or remove it.';
+        return [{ message: `${unloaded} nothing reads ${listOf(rules)}.`, next, source }];
+      });
+  });
+}
+
+function packFolders(reposDir: string): string[] {
+  const below = (dir: string): string[] => foldersIn(dir).map((name) => path.join(dir, name));
+  const isPack = (dir: string): boolean => ['config', 'rules'].some((part) => isDirectory(path.join(dir, part)));
+  return below(reposDir).flatMap((dir) => (isPack(dir) ? [dir] : below(dir).filter(isPack)));
+}
+
+const isNear = (folder: string, repo: string): boolean =>
+  distance(folder.toLowerCase(), repo.toLowerCase()) <= (repo.length > 4 ? 2 : 1);

@@ -1,0 +1,84 @@
+import pMap from 'p-map';
+import { quote } from 'shlex';
+import { checkoutsOf, type Site, Sites } from '@/lib/engine/checkout/sites';
+import { type Area, type Exam, type Fault, workspaceOf } from '@/lib/engine/doctor/area';
+import { describeRemote } from '@/lib/engine/import/unit';
+import type { Workspace } from '@/lib/engine/workspace/workspace';
+import { git } from '@/lib/system/git';
+import { listOf, plural } from '@/lib/system/words';
+import { valueAt } from '@/lib/system/yaml-read';
+
+export const repositories: Area = {
+  id: 'repositories',
+  title: 'Repositories',
+  async check(exam) {
+    const workspace = workspaceOf(exam);
+    const sites = new Sites(workspace).all();
+    if (sites.length === 0) {
+      exam.report('warning', {
+        message: 'The descriptor lists no repository.',
+        next: 'Register those on disk with "deck import --write".',
+        source: workspace.descriptor.sourceOf(['repos']),
+      });
+    }
+    for (const site of sites) {
+      if (!site.present) exam.report('problem', absence(workspace, site));
+      if (!site.present || site.checkout) continue;
+      exam.report('warning', {
+        message: `${site.name} is not in git, so deck cannot tell when its results go stale.`,
+        next: 'Put it under git.',
+        command: `git -C ${quote(site.dir ?? '')} init`,
+        source: workspace.descriptor.sourceOf(['repos', site.name]),
+      });
+    }
+    await checkOrigins(exam, sites);
+    const present = sites.filter((site) => site.present).length;
+    return `${present} of ${sites.length} on this machine, in ${plural(checkoutsOf(sites).length, 'checkout')}`;
+  },
+};
+
+function absence({ descriptor }: Workspace, { name, dir }: Site): Fault {
+  const source = descriptor.sourceOf(['repos', name, 'path']);
+  if (dir === null) return { message: `${name} has no path.`, next: 'Give it a "path", from the root.', source };
+  const remote = valueAt(descriptor.text, ['repos', name, 'remote']);
+  const url = typeof remote === 'string' ? describeRemote(remote).remote : undefined;
+  return {
+    message: `${name} is not at ${dir}.`,
+    next: 'Clone it there, or correct its "path".',
+    command: url && `git clone -- ${quote(url)} ${quote(dir)}`,
+    source,
+  };
+}
+
+async function checkOrigins({ knowledge: { workspace }, report }: Exam, sites: readonly Site[]): Promise<void> {
+  const originOf = async ({ top }: { top: string }): Promise<[string, string | null]> => {
+    // Exit 2 says that there is no such remote.
+    const asked = git(['remote', 'get-url', 'origin'], { cwd: top, vars: workspace.env.vars, answers: [2] });
+    return [top, await asked.then((url) => url.trim()).catch(() => null)];
+  };
+  const origins = new Map(await pMap(checkoutsOf(sites), originOf, { concurrency: 8 }));
+  const having = (origin: string | null): Site[] =>
+    sites.filter(({ checkout }) => checkout && origins.get(checkout.top) === origin);
+
+  const [unreadable, without] = [having(null), having('')];
+  if (unreadable.length > 0) {
+    const next = `Run "git status" in ${unreadable[0]?.dir} to see why.`;
+    report('problem', { message: `git cannot read ${listOf(unreadable.map(({ name }) => name))}.`, next });
+  }
+  if (without.length > 0) {
+    report('warning', {
+      message: `There is no remote "origin" in ${listOf(without.map(({ name }) => name))}.`,
+      next: 'Run "git remote add origin URL" in each checkout.',
+    });
+  }
+  for (const { name, checkout } of sites) {
+    const [origin, wanted] = [checkout && origins.get(checkout.top), workspace.repos.get(name)?.remoteId];
+    if (!origin || !wanted || origin.includes(wanted)) continue;
+    const shown = describeRemote(origin);
+    report('warning', {
+      message: `The origin of ${name} is ${shown.remote ?? shown.remote_id}, which does not hold "${wanted}".`,
+      next: 'Correct "remote_id", or point the checkout at the right remote with "git remote set-url origin URL".',
+      source: workspace.descriptor.sourceOf(['repos', name, 'remote_id']),
+    });
+  }
+}

@@ -1,0 +1,39 @@
+import { quote } from 'shlex';
+import { type Area, packsOf, workspaceOf } from '@/lib/engine/doctor/area';
+import { choicesFile, teamChoicesFile } from '@/lib/engine/toggles/choices';
+import { environmentName, standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { validateToggles } from '@/lib/engine/toggles/validate';
+import { isFile } from '@/lib/system/files';
+import { plural } from '@/lib/system/words';
+
+export const toggles: Area = {
+  id: 'toggles',
+  title: 'Toggles',
+  check(exam) {
+    const { knowledge, report } = exam;
+    const workspace = workspaceOf(exam);
+    packsOf(exam);
+    const { errors, warnings } = validateToggles(knowledge);
+    report('problem', ...errors);
+    report('warning', ...warnings);
+
+    const own = choicesFile(workspace, { layer: 'workspace', name: null, team: false });
+    if (!isFile(own) && !isFile(teamChoicesFile(workspace))) {
+      report('warning', {
+        message: 'There is no choices file, so every toggle has its default.',
+        next: 'Record a first decision with "deck toggle set", or start an empty file.',
+        command: `mkdir -p ${quote(workspace.stateDir)} && touch ${quote(own)}`,
+        source: { file: own },
+      });
+    }
+
+    // No file holds the environment's values, so validation does not see them.
+    const resolved = new Toggles(knowledge, standpointOf(knowledge));
+    for (const id of resolved.catalog.toggles.keys()) {
+      const setting = resolved.find(id, null);
+      const problem = setting?.layer === 'environment' && resolved.problemWith(id, setting);
+      if (problem) report('problem', { ...problem, next: `${problem.next} Or unset ${environmentName(id)}.` });
+    }
+    return `${plural(resolved.catalog.toggles.size, 'toggle')}, under the profile ${resolved.profile.name}`;
+  },
+};

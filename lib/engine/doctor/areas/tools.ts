@@ -1,0 +1,50 @@
+import path from 'node:path';
+import { type Area, packsOf, workspaceOf } from '@/lib/engine/doctor/area';
+import { configFile } from '@/lib/engine/packs/detect';
+import { isFile, isInside, realPath } from '@/lib/system/files';
+import { packagePath, VERSION } from '@/lib/system/package';
+import { isOnPath } from '@/lib/system/programs';
+import { listOf, unique } from '@/lib/system/words';
+import { readYaml } from '@/lib/system/yaml-read';
+
+const OWN_TOOLS = { git: 'to read checkouts', bash: 'to run gates' };
+
+export const tools: Area = {
+  id: 'tools',
+  title: 'Tools',
+  check(exam) {
+    const { env } = exam.knowledge;
+    const home = realPath(packagePath());
+    if (!isFile(configFile(packagePath('packs', 'core'), 'toggles.core'))) {
+      exam.report('problem', { message: `deck's own files are not all in ${home}.`, next: 'Install deck again.' });
+    }
+    for (const [name, use] of Object.entries(OWN_TOOLS).filter(([tool]) => !isOnPath(tool, env))) {
+      exam.report('problem', {
+        message: `${name} is not on PATH, and deck needs it ${use}.`,
+        next: `Install ${name}.`,
+      });
+    }
+
+    const { packs } = packsOf(exam);
+    for (const { name: pack, dir, detect } of packs) {
+      for (const [index, { name, required }] of detect.prerequisites.entries()) {
+        if (isOnPath(name, env)) continue;
+        exam.report(required ? 'problem' : 'warning', {
+          message: `${name} is not on PATH, and the pack ${pack} ${required ? 'requires' : 'can use'} it.`,
+          next: `Install ${name}, or take it out of "prerequisites".`,
+          source: readYaml(configFile(dir, 'detect')).sourceOf(['prerequisites', index]),
+        });
+      }
+    }
+
+    // An installed copy is no work in progress, wherever it lies.
+    if (isInside(workspaceOf(exam).root, home) && !home.split(path.sep).includes('node_modules')) {
+      exam.report('warning', {
+        message: `The running deck lives in this workspace, at ${home}, so a change here can change its own judge.`,
+        next: 'For a verdict that counts, run a deck that is installed elsewhere.',
+      });
+    }
+    const wanted = packs.flatMap(({ detect }) => detect.prerequisites.map(({ name }) => name));
+    return `deck ${VERSION}; looked for ${listOf(unique([...Object.keys(OWN_TOOLS), ...wanted]))}`;
+  },
+};
