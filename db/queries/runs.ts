@@ -59,6 +59,9 @@ export function findRunOwner(
     .get();
 }
 
+export const findRunStart = (db: Db, id: string): RunStart | undefined =>
+  db.select({ start: runs.start }).from(runs).where(eq(runs.id, id)).get()?.start;
+
 export const findRun = (db: Db, id: string): Run | undefined => loadRuns(db, eq(runs.id, id))[0];
 
 /** Oldest first. */

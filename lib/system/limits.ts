@@ -23,4 +23,7 @@ export const LIMITS = {
   logMatches: 50,
   logQueryLength: 200,
   gateJobs: 64,
+  seriesFileBytes: 64 * MIB,
+  /** How many repositories one chart overlays. */
+  chartLines: 6,
 } as const;

@@ -16,6 +16,7 @@ export const COMMANDS: readonly CommandModule[] = [
   { names: ['packs', 'pack'], load: () => import('./packs') },
   { names: ['toggle'], load: () => import('./toggle') },
   { names: ['gate'], load: () => import('./gate') },
+  { names: ['metrics'], load: () => import('./metrics') },
   { names: ['bundle', 'waive'], load: () => import('./bundle') },
   { names: ['doctor'], load: () => import('./doctor') },
   { names: ['serve', 'sign-in'], load: () => import('./serve') },

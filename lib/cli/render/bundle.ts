@@ -4,6 +4,7 @@ import { describeLink, RUNG_WORDS, VERDICT_WORDS } from '@/lib/engine/bundle/wor
 import { plural } from '@/lib/system/words';
 import { describeMeasurement } from './gates';
 import { mark } from './marks';
+import { describeTrend } from './metrics';
 import { layerOf } from './toggles';
 
 const BLOCKERS_LISTED = 15;
@@ -68,7 +69,13 @@ export function renderBundle(bundle: Bundle): string[] {
       `  ${rungs}`,
       ...columns(gates, '  '),
     ]),
-    ...section('Measured', columns(measurements.taken.map(describeMeasurement), '  ')),
+    ...section('Measured', [
+      ...columns(
+        measurements.taken.map((taken) => [...describeMeasurement(taken), describeTrend(taken.trend)]),
+        '  ',
+      ),
+      ...(measurements.refusal ? [`  ${paint('yellow', measurements.refusal)}`] : []),
+    ]),
     ...section(
       'Decisions',
       columns(

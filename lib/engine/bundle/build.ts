@@ -10,7 +10,8 @@ import { blockersOf, rerunCommand } from './blockers';
 import { caveatsOf } from './caveats';
 import { changeOf } from './change';
 import { type Facts, gatherFacts, type TaskRecords } from './facts';
-import { type Finding, findingsOf } from './findings';
+import { findingsOf } from './findings';
+import { measurementsOf, slideCaveats } from './measurements';
 import type { Blocker, Bundle, Verdict } from './schema';
 import { stepsOf } from './steps';
 import { TeamStandard } from './team';
@@ -26,8 +27,10 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
   const { blockers, waivers } = applyWaivers(facts, blockersOf(facts, findings, change, team));
   const verification = verificationOf(facts, found, new Set(waivers.map(({ blocker }) => blocker)));
   const lowered = team.lowered();
+  const { measurements, problems } = measurementsOf(facts, findings);
   const caveats = [
     ...(lowered ? [{ kind: 'lowered', text: lowered.text, link: { run: facts.last?.id, toggle: 'gate_level' } }] : []),
+    ...slideCaveats(measurements),
     ...caveatsOf({ facts, findings, change, verification, team }),
   ];
   const state = stateOf(blockers, waivers);
@@ -54,7 +57,7 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
     },
     change,
     verification,
-    measurements: { taken: measurementsOf(findings) },
+    measurements,
     decisions: { recorded: decisionsOf(facts), owned: [] },
     hygiene: {
       dirty: Object.fromEntries(
@@ -63,7 +66,7 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
       unpushed: Object.fromEntries(inGit.flatMap(({ repo, unpushed }) => (unpushed ? [[repo, unpushed]] : []))),
     },
     sources: sourcesOf(facts, verification),
-    problems: [...facts.knowledge.part(readPacks).problems, ...facts.knowledge.warnings],
+    problems: [...facts.knowledge.part(readPacks).problems, ...facts.knowledge.warnings, ...problems],
   };
 }
 
@@ -114,20 +117,6 @@ function headlineOf(
     return `${tally}, and ${plural(waivers.length, 'blocker was', 'blockers were')} waived.`;
   const first = blockers.find(({ kind }) => kind === 'no_evidence') ?? blockers[0];
   return first?.why ?? `${tally}.`;
-}
-
-/** The numbers of results that hold now. A stale one measured other code. */
-function measurementsOf(findings: readonly Finding[]): Bundle['measurements']['taken'] {
-  return findings.flatMap(({ standing }) => {
-    if (standing.state !== 'passed' && standing.state !== 'failed') return [];
-    const { run, result } = standing.attempt;
-    return result.measured.map((measurement) => ({
-      ...measurement,
-      gate_status: result.status,
-      run: run.id,
-      check: result.check,
-    }));
-  });
 }
 
 function decisionsOf({ toggles, reach }: Facts): Bundle['decisions']['recorded'] {

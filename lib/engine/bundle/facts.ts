@@ -6,10 +6,15 @@ import { Evidence } from '@/lib/engine/evidence/standing';
 import { chooseLevels, type Levels } from '@/lib/engine/gates/levels';
 import { Planner } from '@/lib/engine/gates/plan';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import type { SeriesId } from '@/lib/engine/metrics/sample';
+import type { Trend } from '@/lib/engine/metrics/trend';
 import { environmentName, type Standpoint, standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
 import { isDeckError } from '@/lib/system/errors';
 import type { Problem } from '@/lib/system/problems';
 import { reachOfTask, type TaskReach } from './reach';
+
+/** A series' trend up to a run's own sample, and what could not be read on the way. Null when the run's store keeps nothing. */
+export type Trends = (run: Run, series: SeriesId) => { trend: Trend; problems: readonly Problem[] } | null;
 
 /** All that the store holds about a task. */
 export interface TaskRecords {
@@ -19,6 +24,8 @@ export interface TaskRecords {
   snapshots: ReadonlyMap<string, Snapshot>;
   reports: ReadonlyMap<string, Report>;
   waivers: readonly Waiver[];
+  /** Left out by callers that need the verdict alone. */
+  trends?: Trends;
 }
 
 /** A task's records, with the knowledge that they are held against. Each part of a bundle is a function of these. */

@@ -50,18 +50,19 @@ export function bundleMarkdown(bundle: Bundle): string {
     ),
     ...section('Reach and commits', changeBlocks(bundle)),
     ...section('Verification', verificationBlocks(bundle)),
-    ...section(
-      'Measurements',
-      table(
-        ['Measure', 'Repository', 'Value', 'Run'],
-        measurements.taken.map(({ title, repo, value, unit, reason, run }) => [
+    ...section('Measurements', [
+      ...table(
+        ['Measure', 'Repository', 'Value', 'Trend', 'Run'],
+        measurements.taken.map(({ title, repo, value, unit, reason, trend, run }) => [
           title,
           repo,
           value === null ? `none: ${reason}` : `${value} ${unit}`.trim(),
+          trend.text,
           run,
         ]),
       ),
-    ),
+      ...(measurements.refusal ? [plain(measurements.refusal)] : []),
+    ]),
     ...section(
       'Decisions',
       table(

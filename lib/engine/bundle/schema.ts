@@ -3,18 +3,20 @@ import { commitSchema } from '@/lib/engine/checkout/report';
 import { waiverSchema } from '@/lib/engine/evidence/records';
 import { runSummarySchema } from '@/lib/engine/evidence/run-view';
 import { measurementSchema } from '@/lib/engine/gates/measures';
+import { trendSchema } from '@/lib/engine/metrics/trend';
 import { settingSchema } from '@/lib/engine/toggles/resolve';
 import { problemSchema, sourceSchema } from '@/lib/system/problems';
 
 const names = z.array(z.string());
 const text = z.string().nullable();
 
-/** Where a claim comes from: a run or one check of it, a repository's report, a toggle, or a line of a file. */
+/** Where a claim comes from: a run or one check of it, a repository's report, a toggle, a metric, or a line of a file. */
 const linkSchema = z.object({
   run: z.string().optional(),
   check: z.string().optional(),
   repo: z.string().optional(),
   toggle: z.string().optional(),
+  metric: z.string().optional(),
   source: sourceSchema.optional(),
 });
 export type Link = z.infer<typeof linkSchema>;
@@ -125,6 +127,13 @@ const decisionSchema = settingSchema.extend({
   why_missing: z.boolean(),
 });
 
+const takenSchema = measurementSchema.extend({
+  gate_status: z.string(),
+  run: z.string(),
+  check: z.string(),
+  trend: trendSchema,
+});
+
 export const verdictSchema = z.object({
   ready: z.boolean(),
   /** `pending`: nothing blocks but a newer head that has not been verified. */
@@ -207,7 +216,12 @@ export const bundleSchema = z.object({
     runs: z.array(runSummarySchema),
   }),
   measurements: z.object({
-    taken: z.array(measurementSchema.extend({ gate_status: z.string(), run: z.string(), check: z.string() })),
+    store: z.string(),
+    /** The database or the folder; null when nothing is kept. */
+    where: text,
+    refusal: text,
+    taken: z.array(takenSchema),
+    worse: z.array(takenSchema),
   }),
   decisions: z.object({ recorded: z.array(decisionSchema), owned: z.array(decisionSchema) }),
   hygiene: z.object({ dirty: z.record(z.string(), names), unpushed: z.record(z.string(), z.number()) }),

@@ -7,6 +7,7 @@ import { afterLaterSighting } from '@/lib/engine/checkout/report';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
 import { taskInput } from '@/lib/operations/inputs';
+import { storedTrends } from '@/lib/operations/metrics/trends';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { recordsOfTask } from './records';
@@ -28,5 +29,5 @@ export function bundleFromStore(db: Db, knowledge: Knowledge, task: string, leav
   const reports = new Map(
     [...records.reports].map(([repo, report]) => [repo, afterLaterSighting(report, laterSighting(db, task, report))]),
   );
-  return buildBundle(knowledge, { ...records, reports }, leaveOutGate);
+  return buildBundle(knowledge, { ...records, reports, trends: storedTrends(db, knowledge) }, leaveOutGate);
 }

@@ -4,6 +4,7 @@ import { emitEvent } from '@/db/queries/events';
 import { appendEnd, appendResult, appendRun, appendSnapshot, beat, findRunOwner } from '@/db/queries/runs';
 import { resultSchema, runEndSchema, runIdSchema, runStartSchema, snapshotSchema } from '@/lib/engine/evidence/records';
 import { snapshotId } from '@/lib/engine/gates/input-watch';
+import { keepSamples } from '@/lib/operations/metrics/keep';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
@@ -42,13 +43,11 @@ export const recordRun = defineOperation({
       }
       if (owner.ended) return { added: 0 };
       for (const snapshot of snapshots) appendSnapshot(db, snapshotId(snapshot), snapshot);
-      const appended = [
-        started,
-        ...results.map((result) => appendResult(db, id, result)),
-        end ? appendEnd(db, id, end) : false,
-      ];
+      const fresh = results.filter((result) => appendResult(db, id, result));
+      keepSamples(db, context.knowledge, id, fresh);
+      const ended = end ? appendEnd(db, id, end) : false;
       const moved = running ? beat(db, id, running) : false;
-      const added = appended.filter(Boolean).length;
+      const added = fresh.length + Number(started) + Number(ended);
       if (added > 0 || moved)
         emitEvent(db, { kind: end ? 'runs.ended' : 'runs.progress', subject: id, task: owner.task });
       return { added };

@@ -1,0 +1,51 @@
+import * as z from 'zod';
+import type { Result, RunStart } from '@/lib/engine/evidence/records';
+import { levelAt } from '@/lib/engine/gates/levels';
+
+const text = z.string().nullable();
+
+/** One measurement in a history. Rows of the earlier tool name no run. */
+export const pointSchema = z.object({
+  at: z.string(),
+  task: z.string(),
+  level: z.string(),
+  gate: z.string(),
+  metric: z.string(),
+  repo: text,
+  /** Null is a gap: the check ran and gave no number. */
+  value: z.number().nullable(),
+  unit: z.string(),
+  better: z.enum(['lower', 'higher']).nullable(),
+  run: text,
+  check: text,
+  gate_status: text,
+  machine: text,
+  /** Why there is no value. */
+  reason: text,
+});
+export type Point = z.infer<typeof pointSchema>;
+
+/** A point that has a value. */
+export const sampleSchema = pointSchema.extend({ value: z.number() });
+export type Sample = z.infer<typeof sampleSchema>;
+
+export const isSample = (point: Point): point is Sample => point.value !== null;
+
+/** One `<gate>.<metric>` in one repository, or in none for a `once` gate. */
+export interface SeriesId {
+  key: string;
+  repo: string | null;
+}
+
+export const keyOf = ({ gate, metric }: Pick<Point, 'gate' | 'metric'>): string => `${gate}.${metric}`;
+
+export function pointsOf(run: RunStart, results: readonly Result[]): Point[] {
+  return results.flatMap(({ measured, finished, check, status }) =>
+    measured.map(({ gate, metric, repo, value, unit, better, reason }) => ({
+      // One spelling, so that times sort as text.
+      at: new Date(finished).toISOString(),
+      ...{ task: run.task, level: levelAt(run, repo), gate, metric, repo, value, unit, better },
+      ...{ run: run.id, check, gate_status: status, machine: run.machine, reason },
+    })),
+  );
+}
