@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { blockerIds, gate, shop } from '@/e2e/support/shop';
+import { explainSystemError } from '@/lib/system/errors';
 
 const stepText = ({ verdict }) => verdict.steps.map(({ title, detail }) => `${title} ${detail}`).join('\n');
 
@@ -67,4 +68,26 @@ test('a choice under a misspelt toggle, repository or scope is reported with its
   const { problems } = await box.bundle();
   const named = problems.map(({ message, source }) => `${message.split('"')[1]} ${source.line}`);
   expect(new Set(named)).toEqual(new Set(['values.min_gate_levl 2', 'repos.dosc 5', 'scopes.help 8']));
+});
+
+test('the step to clone a repository is gone once it is cloned', async () => {
+  const box = shop({ gates: [gate('lint')] });
+  box.change('orders');
+  rmSync(box.path('web'), { recursive: true });
+  await box.run();
+  expect(blockerIds(await box.bundle())).toEqual(['blocked:lint@web']);
+  box.initRepos('web');
+  expect(blockerIds(await box.bundle())).toEqual(['missing:lint@web']);
+});
+
+test('with no gate declared, the first step is to declare one', async () => {
+  const box = shop({ gates: [] });
+  box.change('docs');
+  expect((await box.bundle()).verdict.steps[0].title).toContain('config/gates.yaml');
+});
+
+test('a damaged database is refused with the way out', async () => {
+  const box = shop({ files: { '.deck/deck.db': 'not a database' } });
+  const error = await box.bundle().catch(explainSystemError);
+  expect(error.next).toContain('Restore deck.db');
 });
