@@ -11,7 +11,7 @@ import { load } from '@/lib/server/page';
 
 const TASKS_READ = 25;
 
-const recentBundles = cache(() => load(listBundles, { limit: TASKS_READ }));
+const recentBundles = cache(() => load(listBundles, { limit: TASKS_READ, state: 'in_flight' }));
 
 const isFailing = ({ verdict }: ListedBundle): boolean => verdict.blockers.some(({ kind }) => kind === 'failed');
 

@@ -1,5 +1,6 @@
-import { and, countDistinct, desc, eq, inArray, lt, max, type SQL } from 'drizzle-orm';
+import { and, countDistinct, desc, eq, inArray, lt, max, notInArray, type SQL } from 'drizzle-orm';
 import type { Db } from '@/db/open';
+import { frozenBundles } from '@/db/schema/board';
 import { heartbeats, results, runEnds, runs, snapshots } from '@/db/schema/evidence';
 import type { Result, Run, RunEnd, RunStart, Snapshot } from '@/lib/engine/evidence/records';
 
@@ -101,20 +102,11 @@ export function pageOfRuns(
 }
 
 /** Tasks that have runs, the most recently run first. */
-export function pageOfTasks(db: Db, offset: number, limit: number): { tasks: string[]; total: number } {
-  const rows = db
-    .select({ task: runs.task })
-    .from(runs)
-    .groupBy(runs.task)
-    .orderBy(desc(max(runs.seq)))
-    .limit(limit)
-    .offset(offset)
-    .all();
-  const total =
-    db
-      .select({ total: countDistinct(runs.task) })
-      .from(runs)
-      .get()?.total ?? 0;
+export function pageOfTasks(db: Db, offset: number, limit: number, frozen?: boolean): { tasks: string[]; total: number } {
+  const finished = db.select({ task: frozenBundles.task }).from(frozenBundles).where(eq(frozenBundles.active, true));
+  const filter = frozen === undefined ? undefined : (frozen ? inArray : notInArray)(runs.task, finished);
+  const rows = db.select({ task: runs.task }).from(runs).where(filter).groupBy(runs.task).orderBy(desc(max(runs.seq))).limit(limit).offset(offset).all();
+  const total = db.select({ total: countDistinct(runs.task) }).from(runs).where(filter).get()?.total ?? 0;
   return { tasks: rows.map(({ task }) => task), total };
 }
 

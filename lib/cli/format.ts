@@ -28,3 +28,6 @@ export const example = (...lines: string[]): string => `\nExample:\n${lines.map(
 export function collectNames(value: string, earlier: string[] = []): string[] {
   return [...earlier, ...value.split(/[\s,]+/).filter(Boolean)];
 }
+
+/** A tracker's text must not move the cursor or start a line of its own. */
+export const plain = (text: string): string => text.replace(/\p{Cc}+/gu, ' ');

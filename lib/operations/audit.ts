@@ -22,7 +22,9 @@ export async function startAudit(context: Context, operation: string, note: Audi
   appendAudit(db, { ...entry, phase: 'intent', detail: note.detail ?? {} });
   return (phase, detail) =>
     inTransaction(db, () => {
-      appendAudit(db, { ...entry, phase, detail: { ...note.detail, ...detail } });
-      if (phase === 'done') emitEvent(db, { kind: operation, subject: entry.subject, task: entry.task });
+      // Some operations learn their task only by running.
+      const task = entry.task ?? (typeof detail.task === 'string' ? detail.task : null);
+      appendAudit(db, { ...entry, task, phase, detail: { ...note.detail, ...detail } });
+      if (phase === 'done') emitEvent(db, { kind: operation, subject: entry.subject, task });
     });
 }

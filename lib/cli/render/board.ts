@@ -1,9 +1,9 @@
 import { quote } from 'shlex';
-import { columns, paint, section } from '@/lib/cli/format';
+import { columns, paint, plain, section } from '@/lib/cli/format';
 import { isDone, type Task } from '@/lib/engine/board/task';
 import type { askBoard } from '@/lib/operations/board/ask-plan';
 import type { claimTask } from '@/lib/operations/board/claim';
-import { NO_BOARD } from '@/lib/operations/board/current';
+import { HOW_TO_DECLARE } from '@/lib/operations/board/current';
 import type { finishTask } from '@/lib/operations/board/done';
 import type { listBoard } from '@/lib/operations/board/list';
 import type { nextTask } from '@/lib/operations/board/next';
@@ -18,9 +18,6 @@ import { listOf, plural } from '@/lib/system/words';
 
 type Health = Pick<OutputOf<typeof listBoard>, 'sources' | 'partial' | 'problems'>;
 
-/** A tracker's text must not move the cursor or start a line of its own. */
-const plain = (text: string): string => text.replace(/\p{Cc}+/gu, ' ');
-
 const healthOf = ({ problems }: Health): string[] =>
   section(
     'The board is not all there is to know',
@@ -28,7 +25,7 @@ const healthOf = ({ problems }: Health): string[] =>
   );
 
 function nothing({ sources, partial }: Health, what: string): string {
-  if (sources.length === 0) return `There is no board. ${NO_BOARD}`;
+  if (sources.length === 0) return `There is no board. ${HOW_TO_DECLARE}`;
   return partial ? `${what} in the part of the board that could be read.` : `${what}.`;
 }
 
@@ -206,7 +203,7 @@ export function renderDone({ task, already, overridden }: OutputOf<typeof finish
 }
 
 export function renderWhoami({ sources }: OutputOf<typeof whoamiOnBoard>): string[] {
-  if (sources.length === 0) return [`There is no board. ${NO_BOARD}`];
+  if (sources.length === 0) return [`There is no board. ${HOW_TO_DECLARE}`];
   return columns(
     sources.map(({ label, writable, account, token_origin, problem }) =>
       problem

@@ -1,6 +1,6 @@
-import { columns, paint, section } from '@/lib/cli/format';
+import { columns, paint, plain, section } from '@/lib/cli/format';
 import type { Bundle, Link, RepoChange, Verdict } from '@/lib/engine/bundle/schema';
-import { describeLink, RUNG_WORDS, VERDICT_WORDS } from '@/lib/engine/bundle/words';
+import { describeCriterion, describeFreeze, describeLink, RUNG_WORDS, VERDICT_WORDS } from '@/lib/engine/bundle/words';
 import { plural } from '@/lib/system/words';
 import { describeMeasurement } from './gates';
 import { mark } from './marks';
@@ -56,7 +56,10 @@ export function renderBundle(bundle: Bundle): string[] {
   );
   const rungs = verification.rungs.map(({ name, status }) => `${name}: ${RUNG_WORDS[status]}`).join(' · ');
   return [
-    ...renderVerdict(`${task.id}  ${task.title}`.trim(), verdict),
+    ...renderVerdict(plain(`${task.id}  ${task.title}`.trim()), verdict),
+    ...(bundle.frozen ? ['', describeFreeze(bundle.frozen)] : []),
+    ...section('Acceptance', task.criteria.map((each) => `  [${each.accepted ? 'x' : ' '}] ${plain(describeCriterion(each))}`)),
+    ...section('No change needed', change.no_change.map(({ repo, actor, reason }) => plain(`  ${repo}, says ${actor}: ${reason}`))),
     ...section(
       'Caveats',
       verdict.caveats.filter(({ kind }) => kind !== 'lowered').map(({ text, link }) => `  ${text}${cite(link)}`),

@@ -13,6 +13,8 @@ export interface TaskNotes {
   acceptedOf(task: string): string[];
 }
 
+export const NO_NOTES: TaskNotes = { reposOf: () => undefined, acceptedOf: () => [] };
+
 export interface Board {
   /** Under a scope with no board of its own, those that name one of its repositories. */
   tasks: Task[];

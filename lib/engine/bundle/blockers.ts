@@ -10,6 +10,7 @@ import { digest } from '@/lib/system/names';
 import { listOf, unique } from '@/lib/system/words';
 import type { Facts } from './facts';
 import { type Finding, nameOf } from './findings';
+import { boardBlockers } from './on-board';
 import { NO_SESSION } from './reach';
 import { BLOCKER_KINDS, type Blocker, type Bundle, type Link } from './schema';
 import type { TeamStandard } from './team';
@@ -32,7 +33,7 @@ export function blockersOf(
   team: TeamStandard,
 ): Blocker[] {
   const given = { facts, findings, change, team, rerun: rerunCommand(facts, findings, team) };
-  const blockers = [setup, checkouts, checks, commits, level, nothingPassed].flatMap((rule) => rule(given));
+  const blockers = [setup, checkouts, checks, commits, level, nothingPassed].flatMap((rule) => rule(given)).concat(boardBlockers(facts));
   return blockers.sort((a, b) => BLOCKER_KINDS.indexOf(a.kind) - BLOCKER_KINDS.indexOf(b.kind));
 }
 

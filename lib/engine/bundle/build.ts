@@ -2,7 +2,7 @@ import { isInGit } from '@/lib/engine/checkout/report';
 import { statusOf } from '@/lib/engine/evidence/run-view';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { readPacks } from '@/lib/engine/packs/load';
-import { togglesInForce } from '@/lib/engine/toggles/in-force';
+import { type SettingInForce, togglesInForce } from '@/lib/engine/toggles/in-force';
 import { isChosen } from '@/lib/engine/toggles/resolve';
 import { formatSource } from '@/lib/system/errors';
 import { plural, unique } from '@/lib/system/words';
@@ -12,6 +12,7 @@ import { changeOf } from './change';
 import { type Facts, gatherFacts, type TaskRecords } from './facts';
 import { findingsOf } from './findings';
 import { measurementsOf, slideCaveats } from './measurements';
+import { boardCaveats, taskOf } from './on-board';
 import type { Blocker, Bundle, Verdict } from './schema';
 import { stepsOf } from './steps';
 import { TeamStandard } from './team';
@@ -30,6 +31,7 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
   const { measurements, problems } = measurementsOf(facts, findings);
   const caveats = [
     ...(lowered ? [{ kind: 'lowered', text: lowered.text, link: { run: facts.last?.id, toggle: 'gate_level' } }] : []),
+    ...boardCaveats(facts),
     ...slideCaveats(measurements),
     ...caveatsOf({ facts, findings, change, verification, team }),
   ];
@@ -38,6 +40,7 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
   const inGit = reports.filter(isInGit);
   return {
     task: taskOf(facts),
+    frozen: null,
     verdict: {
       ready: blockers.length === 0,
       state,
@@ -58,7 +61,7 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
     change,
     verification,
     measurements,
-    decisions: { recorded: decisionsOf(facts), owned: [] },
+    decisions: { recorded: decisionsOf(facts, isChosen), owned: decisionsOf(facts, ({ id }) => facts.board.task?.decides.includes(id) ?? false) },
     hygiene: {
       dirty: Object.fromEntries(
         inGit.filter(({ dirty }) => dirty > 0).map(({ repo, dirty_paths }) => [repo, dirty_paths]),
@@ -66,27 +69,8 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
       unpushed: Object.fromEntries(inGit.flatMap(({ repo, unpushed }) => (unpushed ? [[repo, unpushed]] : []))),
     },
     sources: sourcesOf(facts, verification),
-    problems: [...facts.knowledge.part(readPacks).problems, ...facts.knowledge.warnings, ...problems],
+    problems: [...facts.knowledge.part(readPacks).problems, ...facts.board.problems, ...facts.knowledge.warnings, ...problems],
   };
-}
-
-/** A task on no board goes by the subject of its first commit. */
-function taskOf({ task, reach }: Facts): Bundle['task'] {
-  const commits = reach.touched
-    .flatMap((repo) => reach.commitsIn(repo).toReversed())
-    .sort((a, b) => a.at.localeCompare(b.at));
-  const subject = commits[0]?.subject ?? '';
-  const title = subject.startsWith(task) ? subject.slice(task.length).replace(/^[\s:-]+/, '') : subject;
-  const offBoard = {
-    status: 'unknown',
-    on_board: false,
-    from_cache: false,
-    assignee: null,
-    url: null,
-    as_a: null,
-    so_that: null,
-  };
-  return { id: task, title, ...offBoard, labels: [], acceptance: [], accepted: [] };
 }
 
 function applyWaivers({ waivers }: Facts, all: readonly Blocker[]): Pick<Verdict, 'blockers' | 'waivers'> {
@@ -119,9 +103,9 @@ function headlineOf(
   return first?.why ?? `${tally}.`;
 }
 
-function decisionsOf({ toggles, reach }: Facts): Bundle['decisions']['recorded'] {
+function decisionsOf({ toggles, reach }: Facts, isWanted: (setting: SettingInForce) => boolean): Bundle['decisions']['recorded'] {
   return togglesInForce(toggles, reach.reached)
-    .filter(isChosen)
+    .filter(isWanted)
     .map((setting) => ({
       ...setting,
       title: toggles.catalog.toggles.get(setting.id)?.title ?? setting.id,
@@ -141,12 +125,15 @@ function sourcesOf(facts: Facts, verification: Bundle['verification']): Bundle['
     where: formatSource({ file: path }),
     link: { source: { file: path } },
   });
+  const { task } = facts.board;
+  const taskPlace = task?.at ? formatSource(task.at) : task?.url;
   const cited = new Set(verification.gates.flatMap(({ checks }) => checks.flatMap(({ run, flaky }) => [run, flaky])));
   const gateFiles = verification.gates.filter(({ checks }) => checks.length > 0).map(({ source }) => source.file);
   return [
+    ...(taskPlace ? [{ what: 'The task', where: taskPlace, link: { task: facts.task } }] : []),
     file('Repositories and edges', workspace.descriptor.file),
     ...unique(gateFiles).map((path) => file('Gates', path)),
-    ...unique(decisionsOf(facts).flatMap(({ at }) => at?.file ?? [])).map((path) => file('Choices', path)),
+    ...unique(decisionsOf(facts, isChosen).flatMap(({ at }) => at?.file ?? [])).map((path) => file('Choices', path)),
     ...runs
       .filter((run) => cited.has(run.id) || run === facts.last)
       .map((run) => ({

@@ -31,6 +31,7 @@ export function changeOf(facts: Facts): Bundle['change'] {
     reached: reach.reached,
     touched: reach.touched,
     untouched: reach.reached.filter((name) => reach.commitsIn(name).length === 0),
+    no_change: facts.board.unchanged.filter(({ repo }) => reached.has(repo) && reach.commitsIn(repo).length === 0),
     coupled: graph.coupledTo([...reach.named, ...reach.touched]).filter((name) => !reached.has(name)),
     outside_scope: scope ? reach.reached.filter((name) => !scope.repos.includes(name)) : [],
     basis: basisOf(facts),

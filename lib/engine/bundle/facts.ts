@@ -11,6 +11,7 @@ import type { Trend } from '@/lib/engine/metrics/trend';
 import { environmentName, type Standpoint, standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
 import { isDeckError } from '@/lib/system/errors';
 import type { Problem } from '@/lib/system/problems';
+import { NO_BOARD, type OnBoard } from './on-board';
 import { reachOfTask, type TaskReach } from './reach';
 
 /** A series' trend up to a run's own sample, and what could not be read on the way. Null when the run's store keeps nothing. */
@@ -24,12 +25,14 @@ export interface TaskRecords {
   snapshots: ReadonlyMap<string, Snapshot>;
   reports: ReadonlyMap<string, Report>;
   waivers: readonly Waiver[];
+  board?: OnBoard;
   /** Left out by callers that need the verdict alone. */
   trends?: Trends;
 }
 
 /** A task's records, with the knowledge that they are held against. Each part of a bundle is a function of these. */
 export interface Facts extends TaskRecords {
+  board: OnBoard;
   knowledge: Knowledge;
   last: Run | undefined;
   toggles: Toggles;
@@ -67,9 +70,10 @@ export function gatherFacts(given: Knowledge, records: TaskRecords): Facts {
   const last = runs.at(-1);
   const toggles = new Toggles(knowledge, standpointForTask(knowledge, task, last));
   const planner = new Planner(knowledge, toggles, new Sites(knowledge.workspace, worktreesOf(reports)));
-  const reach = reachOfTask(knowledge.graph, runs, reports);
+  const reach = reachOfTask(knowledge.graph, records);
   return {
     ...records,
+    board: records.board ?? NO_BOARD,
     ...levelsOf(planner, reach.reached, last),
     knowledge,
     last,

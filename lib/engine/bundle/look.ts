@@ -66,6 +66,6 @@ export class Look {
   }
 
   reach(verifying: boolean): TaskReach {
-    return reachOfTask(this.knowledge.graph, this.records.runs, this.reports(verifying));
+    return reachOfTask(this.knowledge.graph, { ...this.records, reports: this.reports(verifying) });
   }
 }

@@ -1,6 +1,6 @@
 import { formatSource } from '@/lib/system/errors';
 import type { Bundle, Link } from './schema';
-import { describeLink, RUNG_WORDS, VERDICT_WORDS } from './words';
+import { describeCriterion, describeFreeze, describeLink, RUNG_WORDS, VERDICT_WORDS } from './words';
 
 /** Text that stays text, on one line, also in a table's cell. */
 const plain = (text: string | number | null | undefined): string =>
@@ -33,6 +33,7 @@ export function bundleMarkdown(bundle: Bundle): string {
   const blocks = [
     `# ${VERDICT_WORDS[verdict.state]}: ${plain(`${task.id} ${task.title}`.trim())}`,
     plain(verdict.headline),
+    ...(bundle.frozen ? [describeFreeze(bundle.frozen)] : []),
     ...(verdict.lowered ? [`> ${plain(verdict.lowered.text)}`] : []),
     ...section(
       'Waived',
@@ -48,6 +49,7 @@ export function bundleMarkdown(bundle: Bundle): string {
       'Caveats',
       list(verdict.caveats.filter(({ kind }) => kind !== 'lowered').map(({ text, link }) => cite(text, link))),
     ),
+    ...section('Acceptance', list(task.criteria.map((each) => `[${each.accepted ? 'x' : ' '}] ${plain(describeCriterion(each))}`))),
     ...section('Reach and commits', changeBlocks(bundle)),
     ...section('Verification', verificationBlocks(bundle)),
     ...section('Measurements', [
@@ -105,6 +107,7 @@ function changeBlocks({ change }: Bundle): string[] {
         state === 'read' ? commits.length : 'unknown',
       ]),
     ),
+    ...list(change.no_change.map(({ repo, actor, reason }) => plain(`${repo} needs no change, says ${actor}: ${reason}`))),
     ...(change.basis ? [`Attributed: ${plain(change.basis)}.`] : []),
     ...table(['Repository', 'Commit', 'Subject', 'Author', 'Lines'], commits),
   ];

@@ -1,8 +1,9 @@
-import type { Commit, Report } from '@/lib/engine/checkout/report';
+import type { Commit } from '@/lib/engine/checkout/report';
 import type { Run } from '@/lib/engine/evidence/records';
 import type { Graph } from '@/lib/engine/graph/graph';
 import { orderedReach } from '@/lib/engine/graph/order';
 import { unique } from '@/lib/system/words';
+import type { TaskRecords } from './facts';
 
 /** The task when neither --task nor a session gives one. Every terminal shares it. */
 export const NO_SESSION = 'default';
@@ -22,9 +23,9 @@ export interface TaskReach {
   assumed: boolean;
 }
 
-export function reachOfTask(graph: Graph, runs: readonly Run[], reports: ReadonlyMap<string, Report>): TaskReach {
+export function reachOfTask(graph: Graph, { runs, reports, board }: TaskRecords): TaskReach {
   const known = (names: string[]): string[] => unique(names).filter((name) => graph.has(name));
-  const named = known(runs.flatMap(({ named_repos }) => named_repos));
+  const named = known(board?.task?.repos.length ? board.task.repos : runs.flatMap(({ named_repos }) => named_repos));
   // One commit that names the task, anywhere, and no commit is taken by its time.
   const isExact = graph.names.some((name) => reports.get(name)?.commits.length);
   const windowed = new Set(named.length > 0 ? graph.reach(named) : graph.names);

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { criterionSchema } from '@/lib/engine/board/criteria';
 import { commitSchema } from '@/lib/engine/checkout/report';
 import { waiverSchema } from '@/lib/engine/evidence/records';
 import { runSummarySchema } from '@/lib/engine/evidence/run-view';
@@ -16,6 +17,7 @@ const linkSchema = z.object({
   check: z.string().optional(),
   repo: z.string().optional(),
   toggle: z.string().optional(),
+  task: z.string().optional(),
   metric: z.string().optional(),
   source: sourceSchema.optional(),
 });
@@ -25,6 +27,7 @@ export type Link = z.infer<typeof linkSchema>;
 export const BLOCKER_KINDS = [
   'setup',
   'unreadable',
+  'board',
   'pending',
   'blocked',
   'failed',
@@ -36,6 +39,7 @@ export const BLOCKER_KINDS = [
   'stale',
   'missing',
   'nothing_passed',
+  'criterion',
 ] as const;
 
 const blockerSchema = z.object({
@@ -155,6 +159,16 @@ export const verdictSchema = z.object({
 });
 export type Verdict = z.infer<typeof verdictSchema>;
 
+const freezeSchema = z.object({
+  cause: z.enum(['done', 'merged']),
+  at: z.string(),
+  /** Null when it was finished outside deck. */
+  actor: text,
+  forced: z.object({ reason: text }).nullable(),
+});
+export type Freeze = z.infer<typeof freezeSchema>;
+
+/** Frozen bundles are stored in this shape, so a key that is added needs a default. */
 export const bundleSchema = z.object({
   task: z.object({
     id: z.string(),
@@ -169,13 +183,18 @@ export const bundleSchema = z.object({
     so_that: text,
     acceptance: names,
     accepted: names,
+    criteria: z.array(criterionSchema),
   }),
+  /** Set once the task is finished: the bundle no longer follows the code. */
+  frozen: freezeSchema.nullable(),
   verdict: verdictSchema,
   change: z.object({
     named: names,
     reached: names,
     touched: names,
     untouched: names,
+    /** Untouched repositories that a person has found to need no change. */
+    no_change: z.array(z.object({ repo: z.string(), reason: z.string(), actor: z.string(), at: z.string() })),
     coupled: names,
     outside_scope: names,
     /** How commits were attributed; null when that is unknown. */

@@ -4,8 +4,14 @@ import type { Blocker, Step } from './schema';
 
 /** The shortest way to READY: what a person must do, in order, then the one run that supplies all results. */
 export function stepsOf(blockers: readonly Blocker[], rerun: string, inputs: readonly Report[]): Step[] {
-  const needsCheckouts = blockers.some(({ kind }) => kind !== 'setup' && kind !== 'pending');
-  return [...(needsCheckouts ? inputs.flatMap(wayBack) : []), ...mendAndRun(blockers, rerun)];
+  const needsCheckouts = blockers.some(({ kind }) => !['setup', 'pending', 'board', 'criterion'].includes(kind));
+  const criteria = blockers.filter(({ kind }) => kind === 'criterion');
+  const work = blockers.filter(({ kind }) => kind !== 'criterion');
+  return [...(needsCheckouts ? inputs.flatMap(wayBack) : []), ...mendAndRun(work, rerun), ...criteria.map(accept)];
+}
+
+function accept({ id, why, fix, link }: Blocker): Step {
+  return { title: `Have a person accept: ${why.slice(why.indexOf(': ') + 2)}`, detail: null, command: fix, link, blockers: [id] };
 }
 
 /** Nothing that is done on another branch changes the verdict. */

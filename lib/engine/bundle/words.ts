@@ -1,5 +1,6 @@
 import { formatSource } from '@/lib/system/errors';
-import type { Blocker, Link, Rung, Verdict } from './schema';
+import type { Criterion } from '@/lib/engine/board/criteria';
+import type { Blocker, Freeze, Link, Rung, Verdict } from './schema';
 
 /** The wording that the terminal, Markdown and the page share. */
 export const VERDICT_WORDS: Record<Verdict['state'], string> = {
@@ -20,6 +21,7 @@ export const VERDICT_MEANINGS: Record<Verdict['state'], string> = {
 export const BLOCKER_WORDS: Record<Blocker['kind'], string> = {
   setup: 'Set-up fault',
   unreadable: 'Unreadable',
+  board: 'Task unclear',
   pending: 'Newer commit',
   blocked: 'Could not run',
   failed: 'Failed',
@@ -31,6 +33,7 @@ export const BLOCKER_WORDS: Record<Blocker['kind'], string> = {
   stale: 'Stale',
   missing: 'No result',
   nothing_passed: 'Nothing passed',
+  criterion: 'Not accepted',
 };
 
 export const RUNG_WORDS: Record<Rung['status'], string> = {
@@ -43,8 +46,15 @@ export const RUNG_WORDS: Record<Rung['status'], string> = {
 };
 
 /** A claim's source in words; empty when it has none. */
-export function describeLink({ run, source, toggle, repo }: Link): string {
+export function describeLink({ run, source, toggle, repo, task }: Link): string {
   if (run) return `run ${run}`;
   if (source) return formatSource(source);
+  if (task) return `task ${task}`;
   return toggle ? `toggle ${toggle}` : repo ? `checkout of ${repo}` : '';
 }
+
+export function describeFreeze({ cause, at }: Freeze): string {
+  return `Frozen at ${at}, when ${cause === 'done' ? 'the task was done' : 'its pull requests had merged'}. Later work does not change it.`;
+}
+
+export const describeCriterion = ({ text, by }: Criterion): string => (by ? `${text} (accepted by ${by})` : text);

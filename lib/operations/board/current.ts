@@ -74,8 +74,8 @@ export async function requireTask(context: Context, id: string, freshness?: Fres
       problem.source,
     );
   if (task) return task;
-  const next = declared ? suggestName(id, finder.knownIds()) : NO_BOARD;
+  const next = declared ? suggestName(id, finder.knownIds()) : HOW_TO_DECLARE;
   throw new DeckError('not_found', `No board has the task "${id}".`, next);
 }
 
-export const NO_BOARD = 'Declare one in the descriptor, such as "backlog: [{ type: tasks, file: board.yaml }]".';
+export const HOW_TO_DECLARE = 'Declare one in the descriptor, such as "backlog: [{ type: tasks, file: board.yaml }]".';

@@ -17,7 +17,7 @@ import { openTracker } from '@/lib/services/trackers';
 import { DeckError } from '@/lib/system/errors';
 import { unknownName } from '@/lib/system/nearest';
 import { unique } from '@/lib/system/words';
-import { NO_BOARD, requireTask } from './current';
+import { HOW_TO_DECLARE, requireTask } from './current';
 import { keepTicket, requireBoardWrites, withBoardLock, writeFlags } from './writing';
 
 const line = (what: string, most: number): z.ZodString =>
@@ -77,7 +77,7 @@ function destination(sources: readonly BoardSource[], to: string | undefined): F
   if (source && source.reader !== 'command') return source;
   if (to !== undefined && candidates.length > 0)
     throw unknownName('writable board', to, unique(candidates.map(({ type }) => type)));
-  throw new DeckError('refused', 'There is no board that deck can write to.', NO_BOARD);
+  throw new DeckError('refused', 'There is no board that deck can write to.', HOW_TO_DECLARE);
 }
 
 async function addToFile(context: Context, source: FileSource, draft: Request): Promise<string> {

@@ -4,9 +4,11 @@ import { bundleSchema } from '@/lib/engine/bundle/schema';
 import { runSummarySchema } from '@/lib/engine/evidence/run-view';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { TaskFinder } from '@/lib/engine/board/finder';
+import { settleFreezes } from './freeze';
 import { bundleFromStore } from './stored';
 
-const { task, verdict, change, verification } = bundleSchema.shape;
+const { task, verdict, frozen, change, verification } = bundleSchema.shape;
 
 export const listBundles = defineOperation({
   name: 'bundles.list',
@@ -15,6 +17,8 @@ export const listBundles = defineOperation({
   runs: 'records',
   input: z.object({
     page: z.coerce.number().int().min(1).default(1),
+    /** `finished`: done or merged, and so frozen. */
+    state: z.enum(['all', 'in_flight', 'finished']).default('all'),
     limit: z.coerce.number().int().min(1).max(200).default(25),
   }),
   output: z.object({
@@ -22,6 +26,7 @@ export const listBundles = defineOperation({
       z.object({
         task: task.pick({ id: true, title: true }),
         verdict,
+        frozen,
         change: change.pick({ reached: true, touched: true }),
         verification: verification.pick({
           level: true,
@@ -38,10 +43,12 @@ export const listBundles = defineOperation({
     page: z.number(),
     pages: z.number(),
   }),
-  async run(context, { page, limit }) {
+  async run(context, { page, limit, state }) {
     const db = await context.records();
-    const { tasks, total } = pageOfTasks(db, (page - 1) * limit, limit);
-    const bundles = tasks.map((id) => bundleFromStore(db, context.knowledge, id));
+    const finder = new TaskFinder(context.knowledge);
+    settleFreezes(db, context.knowledge, finder);
+    const { tasks, total } = pageOfTasks(db, (page - 1) * limit, limit, state === 'all' ? undefined : state === 'finished');
+    const bundles = tasks.map((id) => bundleFromStore(db, context.knowledge, id, { finder }));
     const listed = bundles.map((bundle) => ({ ...bundle, last_run: bundle.verification.runs[0] ?? null }));
     return { bundles: listed, total, page, pages: Math.max(1, Math.ceil(total / limit)) };
   },

@@ -1,11 +1,14 @@
 import type { Db } from '@/db/open';
 import { reportsOfTask } from '@/db/queries/reports';
 import { runsOfTask, snapshotsOf } from '@/db/queries/runs';
+import { acceptancesOf, taskNotes, unchangedReposOf } from '@/db/queries/tasks';
 import { waiversOfTask } from '@/db/queries/waivers';
+import { TaskFinder } from '@/lib/engine/board/finder';
 import type { TaskRecords } from '@/lib/engine/bundle/facts';
+import type { Knowledge } from '@/lib/engine/knowledge';
 
-/** Read in one transaction, so that a run which is being written is seen as of one moment. */
-export function recordsOfTask(db: Db, task: string): TaskRecords {
+/** Read in one transaction, so that a run which is being written is seen as of one moment. It asks no tracker. */
+export function recordsOfTask(db: Db, knowledge: Knowledge, task: string, finder = new TaskFinder(knowledge)): TaskRecords {
   return db.$client.transaction(() => {
     const runs = runsOfTask(db, task);
     return {
@@ -14,6 +17,7 @@ export function recordsOfTask(db: Db, task: string): TaskRecords {
       snapshots: snapshotsOf(db, runs),
       reports: reportsOfTask(db, task),
       waivers: waiversOfTask(db, task),
+      board: { ...finder.find(task, taskNotes(db, task)), acceptances: acceptancesOf(db, task), unchanged: unchangedReposOf(db, task) },
     };
   })();
 }

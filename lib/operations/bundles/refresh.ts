@@ -6,16 +6,19 @@ import { requireDescriptor } from '@/lib/engine/workspace/workspace';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import type { Actor } from '@/lib/operations/roles';
+import { frozenBundle } from './freeze';
 import { recordReports } from './record-reports';
 import { recordsOfTask } from './records';
 
 // A report is this machine's word about its own disk, whoever asked to see the bundle.
 const THIS_MACHINE: Actor = { name: 'deck', role: 'member' };
 
-/** Looks at the checkouts that are at hand, and stores what it sees. */
+/** Looks at the checkouts that are at hand, and stores what it sees. A finished task freezes first, on what was seen before. */
 export async function refreshReports(context: Context, task: string, since?: string): Promise<void> {
   requireDescriptor(context.knowledge.workspace);
-  const records = recordsOfTask(await context.records(), task);
+  const db = await context.records();
+  frozenBundle(db, context.knowledge, task);
+  const records = recordsOfTask(db, context.knowledge, task);
   const knowledge = knowledgeForTask(context.knowledge, records.runs);
   const toggles = new Toggles(knowledge, standpointForTask(knowledge, task, records.runs.at(-1)));
   const look = await Look.take(

@@ -8,6 +8,9 @@ import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { freshnessInput } from '@/lib/operations/board/current';
+import { fetchTask } from '@/lib/operations/board/fetch';
+import { frozenBundle } from './freeze';
 import { refreshReports } from './refresh';
 import { storedBundle } from './stored';
 
@@ -27,11 +30,14 @@ export const showBundle = defineOperation({
   summary: 'Whether a task can merge, after a fresh look at the checkouts at hand',
   roles: MAY.read,
   runs: 'checkout',
-  input: z.object({ task: taskInput.optional(), since: sinceInput.optional() }),
+  input: z.object({ task: taskInput.optional(), since: sinceInput.optional(), freshness: freshnessInput }),
   output: bundleSchema,
   async run(context, input) {
     const asking = await askingGate(context);
     const task = input.task ?? asking?.task ?? context.knowledge.session;
+    await fetchTask(context, task, input.freshness);
+    const frozen = frozenBundle(await context.records(), context.knowledge, task);
+    if (frozen) return frozen;
     await refreshReports(context, task, input.since);
     return call(storedBundle, context, { task, leave_out_gate: asking?.task === task ? asking.gate : undefined });
   },

@@ -10,6 +10,8 @@ import { taskInput } from '@/lib/operations/inputs';
 import { storedTrends } from '@/lib/operations/metrics/trends';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { TaskFinder } from '@/lib/engine/board/finder';
+import { frozenBundle } from './freeze';
 import { recordsOfTask } from './records';
 
 export const storedBundle = defineOperation({
@@ -20,12 +22,19 @@ export const storedBundle = defineOperation({
   input: z.object({ task: taskInput, leave_out_gate: z.string().optional() }),
   output: bundleSchema,
   run: async (context, { task, leave_out_gate }) =>
-    bundleFromStore(await context.records(), context.knowledge, task, leave_out_gate),
+    bundleFromStore(await context.records(), context.knowledge, task, { leaveOutGate: leave_out_gate }),
 });
 
-export function bundleFromStore(db: Db, knowledge: Knowledge, task: string, leaveOutGate?: string): Bundle {
+export function bundleFromStore(
+  db: Db,
+  knowledge: Knowledge,
+  task: string,
+  { leaveOutGate, finder = new TaskFinder(knowledge) }: { leaveOutGate?: string | undefined; finder?: TaskFinder } = {},
+): Bundle {
   requireDescriptor(knowledge.workspace);
-  const records = recordsOfTask(db, task);
+  const frozen = frozenBundle(db, knowledge, task, finder);
+  if (frozen) return frozen;
+  const records = recordsOfTask(db, knowledge, task, finder);
   const reports = new Map(
     [...records.reports].map(([repo, report]) => [repo, afterLaterSighting(report, laterSighting(db, task, report))]),
   );

@@ -5,6 +5,7 @@ import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
+import { frozenBundle } from './freeze';
 import { refreshReports } from './refresh';
 import { bundleFromStore } from './stored';
 
@@ -19,6 +20,7 @@ export const withdrawWaiver = defineOperation({
   async run(context, { task, blocker }) {
     await refreshReports(context, task);
     const db = await context.records();
+    if (frozenBundle(db, context.knowledge, task)) throw new DeckError('conflict', `The bundle of ${task} is frozen.`, 'Reopen the task first.');
     if (withdrawWaivers(db, task, blocker) === 0) {
       throw new DeckError(
         'not_found',

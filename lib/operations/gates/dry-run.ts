@@ -1,6 +1,9 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
+import { NO_NOTES } from '@/lib/engine/board/board';
+import { TaskFinder } from '@/lib/engine/board/finder';
+import { NO_BOARD } from '@/lib/engine/bundle/on-board';
 import { plannedGateSchema } from '@/lib/engine/gates/plan-schema';
 import { obstacleTo } from '@/lib/engine/gates/readiness';
 import { maskPlan, narrowPlan } from '@/lib/engine/gates/selection';
@@ -29,7 +32,8 @@ export const dryRunGates = defineOperation({
     // Opening the database would create it.
     const hasRecords = existsSync(path.join(context.knowledge.location.stateDir, 'deck.db'));
     const none = { task, runs: [], snapshots: new Map(), reports: new Map(), waivers: [] };
-    const records = hasRecords ? recordsOfTask(await context.records(), task) : none;
+    const board = { ...NO_BOARD, ...new TaskFinder(context.knowledge).find(task, NO_NOTES) };
+    const records = hasRecords ? recordsOfTask(await context.records(), context.knowledge, task) : { ...none, board };
     const { planner, covered, levels, plans } = await prepareRun(context.knowledge, records, request);
     const gates = narrowPlan(plans, (check) => {
       const obstacle = check.status === null ? obstacleTo(check, planner.sites) : null;

@@ -23,7 +23,7 @@ export const reportGates = defineOperation({
     await refreshReports(context, task);
     const { runs, planner, evidence, levels, knowledge } = gatherFacts(
       context.knowledge,
-      recordsOfTask(await context.records(), task),
+      recordsOfTask(await context.records(), context.knowledge, task),
     );
     const covered = unique(runs.flatMap((run) => run.covered_repos)).filter((repo) => knowledge.graph.has(repo));
     const checks = new Map(

@@ -12,6 +12,8 @@ import { Runner } from '@/lib/engine/gates/runner';
 import { maskPlan } from '@/lib/engine/gates/selection';
 import { readPacks } from '@/lib/engine/packs/load';
 import { togglesInForce } from '@/lib/engine/toggles/in-force';
+import { fetchTask } from '@/lib/operations/board/fetch';
+import { frozenBundle } from '@/lib/operations/bundles/freeze';
 import { recordReports } from '@/lib/operations/bundles/record-reports';
 import { recordsOfTask } from '@/lib/operations/bundles/records';
 import { refreshReports } from '@/lib/operations/bundles/refresh';
@@ -59,7 +61,11 @@ export const runGates = defineOperation({
   },
   async run(context, request) {
     const task = request.task ?? context.knowledge.session;
-    const prepared = await prepareRun(context.knowledge, recordsOfTask(await context.records(), task), request);
+    const db = await context.records();
+    await fetchTask(context, task);
+    const isFrozen = frozenBundle(db, context.knowledge, task) !== null;
+    const prepared = await prepareRun(context.knowledge, recordsOfTask(db, context.knowledge, task), request);
+    if (isFrozen) context.onProgress?.({ step: `${task} is finished, so this run will not change its bundle.`, state: 'note' });
     const { knowledge, sites } = prepared.planner;
     context.knowledge.warnings.push(...knowledge.part(readPacks).problems);
     for (const worktree of unique(prepared.covered.flatMap((name) => worktreeOf(sites.of(name)) ?? []))) {

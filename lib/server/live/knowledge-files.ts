@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
-import { globSync } from 'tinyglobby';
+import { allSources } from '@/lib/engine/board/sources';
+import { escapePath, globSync } from 'tinyglobby';
 import { Knowledge } from '@/lib/engine/knowledge';
 import { locate } from '@/lib/engine/workspace/location';
 import type { Environment } from '@/lib/system/environment';
@@ -37,10 +38,13 @@ export class KnowledgeFiles {
     const state: Place = [locate(this.env).stateDir, ['*.yaml', 'state/toggles-*.yaml']];
     const beside = (file: string): Place => [path.dirname(file), ['*.{yaml,yml}']];
     try {
-      const { descriptor, packsRoots, namedPacks } = new Knowledge(this.env).workspace;
+      const knowledge = new Knowledge(this.env);
+      const { descriptor, packsRoots, namedPacks } = knowledge.workspace;
+      const boards = knowledge.part(allSources).flatMap((source) => ('file' in source ? [source.file] : []));
       return [
         state,
         beside(descriptor.file),
+        ...boards.map((file): Place => [path.dirname(file), [escapePath(path.basename(file))]]),
         ...packsRoots.map((dir): Place => [dir, ['_workspaces/**', '_repos/**']]),
         ...namedPacks.map((dir): Place => [dir, ['{config,rules,scripts}/**']]),
       ];

@@ -34,7 +34,7 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
 
 export default async function BundlePage({ params, searchParams }: Props): Promise<ReactNode> {
   const id = idFromSegment((await params).task);
-  const loaded = await load(showBundle, { task: id });
+  const loaded = await load(showBundle, { task: id, freshness: 'recent' });
   const trail = [{ label: 'Bundles', href: hrefs.bundles() }];
   const runs = <ButtonLink href={hrefs.runs({ task: id })}>Runs</ButtonLink>;
   if (!loaded.ok) {
