@@ -102,11 +102,29 @@ export function pageOfRuns(
 }
 
 /** Tasks that have runs, the most recently run first. */
-export function pageOfTasks(db: Db, offset: number, limit: number, frozen?: boolean): { tasks: string[]; total: number } {
+export function pageOfTasks(
+  db: Db,
+  offset: number,
+  limit: number,
+  frozen?: boolean,
+): { tasks: string[]; total: number } {
   const finished = db.select({ task: frozenBundles.task }).from(frozenBundles).where(eq(frozenBundles.active, true));
   const filter = frozen === undefined ? undefined : (frozen ? inArray : notInArray)(runs.task, finished);
-  const rows = db.select({ task: runs.task }).from(runs).where(filter).groupBy(runs.task).orderBy(desc(max(runs.seq))).limit(limit).offset(offset).all();
-  const total = db.select({ total: countDistinct(runs.task) }).from(runs).where(filter).get()?.total ?? 0;
+  const rows = db
+    .select({ task: runs.task })
+    .from(runs)
+    .where(filter)
+    .groupBy(runs.task)
+    .orderBy(desc(max(runs.seq)))
+    .limit(limit)
+    .offset(offset)
+    .all();
+  const total =
+    db
+      .select({ total: countDistinct(runs.task) })
+      .from(runs)
+      .where(filter)
+      .get()?.total ?? 0;
   return { tasks: rows.map(({ task }) => task), total };
 }
 

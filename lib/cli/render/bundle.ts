@@ -58,8 +58,14 @@ export function renderBundle(bundle: Bundle): string[] {
   return [
     ...renderVerdict(plain(`${task.id}  ${task.title}`.trim()), verdict),
     ...(bundle.frozen ? ['', describeFreeze(bundle.frozen)] : []),
-    ...section('Acceptance', task.criteria.map((each) => `  [${each.accepted ? 'x' : ' '}] ${plain(describeCriterion(each))}`)),
-    ...section('No change needed', change.no_change.map(({ repo, actor, reason }) => plain(`  ${repo}, says ${actor}: ${reason}`))),
+    ...section(
+      'Acceptance',
+      task.criteria.map((each) => `  [${each.accepted ? 'x' : ' '}] ${plain(describeCriterion(each))}`),
+    ),
+    ...section(
+      'No change needed',
+      change.no_change.map(({ repo, actor, reason }) => plain(`  ${repo}, says ${actor}: ${reason}`)),
+    ),
     ...section(
       'Caveats',
       verdict.caveats.filter(({ kind }) => kind !== 'lowered').map(({ text, link }) => `  ${text}${cite(link)}`),

@@ -33,7 +33,9 @@ export function blockersOf(
   team: TeamStandard,
 ): Blocker[] {
   const given = { facts, findings, change, team, rerun: rerunCommand(facts, findings, team) };
-  const blockers = [setup, checkouts, checks, commits, level, nothingPassed].flatMap((rule) => rule(given)).concat(boardBlockers(facts));
+  const blockers = [setup, checkouts, checks, commits, level, nothingPassed]
+    .flatMap((rule) => rule(given))
+    .concat(boardBlockers(facts));
   return blockers.sort((a, b) => BLOCKER_KINDS.indexOf(a.kind) - BLOCKER_KINDS.indexOf(b.kind));
 }
 

@@ -61,7 +61,10 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
     change,
     verification,
     measurements,
-    decisions: { recorded: decisionsOf(facts, isChosen), owned: decisionsOf(facts, ({ id }) => facts.board.task?.decides.includes(id) ?? false) },
+    decisions: {
+      recorded: decisionsOf(facts, isChosen),
+      owned: decisionsOf(facts, ({ id }) => facts.board.task?.decides.includes(id) ?? false),
+    },
     hygiene: {
       dirty: Object.fromEntries(
         inGit.filter(({ dirty }) => dirty > 0).map(({ repo, dirty_paths }) => [repo, dirty_paths]),
@@ -69,7 +72,12 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
       unpushed: Object.fromEntries(inGit.flatMap(({ repo, unpushed }) => (unpushed ? [[repo, unpushed]] : []))),
     },
     sources: sourcesOf(facts, verification),
-    problems: [...facts.knowledge.part(readPacks).problems, ...facts.board.problems, ...facts.knowledge.warnings, ...problems],
+    problems: [
+      ...facts.knowledge.part(readPacks).problems,
+      ...facts.board.problems,
+      ...facts.knowledge.warnings,
+      ...problems,
+    ],
   };
 }
 
@@ -103,7 +111,10 @@ function headlineOf(
   return first?.why ?? `${tally}.`;
 }
 
-function decisionsOf({ toggles, reach }: Facts, isWanted: (setting: SettingInForce) => boolean): Bundle['decisions']['recorded'] {
+function decisionsOf(
+  { toggles, reach }: Facts,
+  isWanted: (setting: SettingInForce) => boolean,
+): Bundle['decisions']['recorded'] {
   return togglesInForce(toggles, reach.reached)
     .filter(isWanted)
     .map((setting) => ({

@@ -178,7 +178,9 @@ function commits({ facts: { reports, task }, change }: Case): Caveat[] {
     ),
     ...about(
       'untouched',
-      inState('read').filter((repo) => change.untouched.includes(repo) && !change.no_change.some((mark) => mark.repo === repo)),
+      inState('read').filter(
+        (repo) => change.untouched.includes(repo) && !change.no_change.some((mark) => mark.repo === repo),
+      ),
       (list) => `Reached, with no commit of this task: ${list}.`,
     ),
     ...about('unpushed', counted, (list) => `Not pushed: ${list}.`, { repo: unpushed[0] }),

@@ -6,7 +6,10 @@ import type { Bundle, Freeze } from './schema';
 export function frozen(bundle: Bundle, freeze: Omit<Freeze, 'at'>): Bundle {
   const { task, verdict } = bundle;
   const text = verdict.ready ? null : unverifiedEnd(freeze, verdict.blockers.length);
-  const caveats = [...(text ? [{ kind: freeze.forced ? 'forced' : 'finished_unready', text, link: { task: task.id } }] : []), ...verdict.caveats];
+  const caveats = [
+    ...(text ? [{ kind: freeze.forced ? 'forced' : 'finished_unready', text, link: { task: task.id } }] : []),
+    ...verdict.caveats,
+  ];
   const headline = text ?? verdict.headline.replace('the current code', 'the code as it was finished');
   return {
     ...bundle,
@@ -18,6 +21,7 @@ export function frozen(bundle: Bundle, freeze: Omit<Freeze, 'at'>): Bundle {
 
 function unverifiedEnd({ cause, actor, forced }: Omit<Freeze, 'at'>, blockers: number): string {
   const past = plural(blockers, 'blocker');
-  if (forced) return `${actor} closed it by force, past ${past}. ${forced.reason ? `Reason: ${forced.reason}` : 'No reason was given.'}`;
+  if (forced)
+    return `${actor} closed it by force, past ${past}. ${forced.reason ? `Reason: ${forced.reason}` : 'No reason was given.'}`;
   return `${cause === 'merged' ? 'It was merged' : 'It was closed on its board'} while not ready, with ${past}.`;
 }

@@ -49,7 +49,10 @@ export function bundleMarkdown(bundle: Bundle): string {
       'Caveats',
       list(verdict.caveats.filter(({ kind }) => kind !== 'lowered').map(({ text, link }) => cite(text, link))),
     ),
-    ...section('Acceptance', list(task.criteria.map((each) => `[${each.accepted ? 'x' : ' '}] ${plain(describeCriterion(each))}`))),
+    ...section(
+      'Acceptance',
+      list(task.criteria.map((each) => `[${each.accepted ? 'x' : ' '}] ${plain(describeCriterion(each))}`)),
+    ),
     ...section('Reach and commits', changeBlocks(bundle)),
     ...section('Verification', verificationBlocks(bundle)),
     ...section('Measurements', [
@@ -107,7 +110,9 @@ function changeBlocks({ change }: Bundle): string[] {
         state === 'read' ? commits.length : 'unknown',
       ]),
     ),
-    ...list(change.no_change.map(({ repo, actor, reason }) => plain(`${repo} needs no change, says ${actor}: ${reason}`))),
+    ...list(
+      change.no_change.map(({ repo, actor, reason }) => plain(`${repo} needs no change, says ${actor}: ${reason}`)),
+    ),
     ...(change.basis ? [`Attributed: ${plain(change.basis)}.`] : []),
     ...table(['Repository', 'Commit', 'Subject', 'Author', 'Lines'], commits),
   ];

@@ -12,39 +12,99 @@ export interface OnBoard extends Lookup {
   unchanged: Bundle['change']['no_change'];
 }
 
-export const NO_BOARD: OnBoard = { task: null, unknown: [], problems: [], partial: false, declared: false, acceptances: [], unchanged: [] };
+export const NO_BOARD: OnBoard = {
+  task: null,
+  unknown: [],
+  problems: [],
+  partial: false,
+  declared: false,
+  acceptances: [],
+  unchanged: [],
+};
 
 export function taskOf(facts: Facts): Bundle['task'] {
   const { task, acceptances } = facts.board;
-  if (task) return { ...task, on_board: true, from_cache: task.stale ?? false, criteria: criteriaOf(task, acceptances) };
-  const nothing = { assignee: null, url: null, as_a: null, so_that: null, labels: [], acceptance: [], accepted: [], criteria: [] };
-  return { id: facts.task, title: titleFromCommits(facts), status: 'unknown', on_board: false, from_cache: false, ...nothing };
+  if (task)
+    return { ...task, on_board: true, from_cache: task.stale ?? false, criteria: criteriaOf(task, acceptances) };
+  const nothing = {
+    assignee: null,
+    url: null,
+    as_a: null,
+    so_that: null,
+    labels: [],
+    acceptance: [],
+    accepted: [],
+    criteria: [],
+  };
+  return {
+    id: facts.task,
+    title: titleFromCommits(facts),
+    status: 'unknown',
+    on_board: false,
+    from_cache: false,
+    ...nothing,
+  };
 }
 
 /** A task on no board goes by the subject of its first commit. */
 function titleFromCommits({ task, reach }: Facts): string {
-  const commits = reach.touched.flatMap((repo) => reach.commitsIn(repo).toReversed()).sort((a, b) => a.at.localeCompare(b.at));
+  const commits = reach.touched
+    .flatMap((repo) => reach.commitsIn(repo).toReversed())
+    .sort((a, b) => a.at.localeCompare(b.at));
   const subject = commits[0]?.subject ?? '';
   return subject.startsWith(task) ? subject.slice(task.length).replace(/^[\s:-]+/, '') : subject;
 }
 
-export function boardBlockers({ board: { task, unknown }, knowledge: { graph }, evidence, reach, task: id }: Facts): Blocker[] {
+export function boardBlockers({
+  board: { task, unknown },
+  knowledge: { graph },
+  evidence,
+  reach,
+  task: id,
+}: Facts): Blocker[] {
   const inputs = (about: string): string => digest(about + evidence.digestOf(reach.reached));
   // Taken as "on no board", the task would lose its criteria and the repositories that it names.
   const unreadable = unknown.flatMap(({ source, problem }): Blocker[] => {
     const why = `What ${id} asks for is unknown. ${problem?.message}`;
-    return [{ id: `board:${source.key}`, kind: 'board', why, fix: problem?.next ?? '', link: { source: problem?.source ?? source.at }, inputs: inputs(source.key) }];
+    return [
+      {
+        id: `board:${source.key}`,
+        kind: 'board',
+        why,
+        fix: problem?.next ?? '',
+        link: { source: problem?.source ?? source.at },
+        inputs: inputs(source.key),
+      },
+    ];
   });
   if (!task) return unreadable;
   const link = { task: id, source: task.at ?? undefined };
-  const misnamed = task.repos.filter((repo) => !graph.has(repo)).map((repo): Blocker => {
-    const fix = `${suggestName(repo, graph.names)} Correct the task, or run "deck board claim ${quote(id)} --repos NAME".`;
-    return { id: `board:${repo}`, kind: 'board', why: `${id} names the unknown repository "${repo}".`, fix, link, inputs: inputs(repo) };
-  });
+  const misnamed = task.repos
+    .filter((repo) => !graph.has(repo))
+    .map((repo): Blocker => {
+      const fix = `${suggestName(repo, graph.names)} Correct the task, or run "deck board claim ${quote(id)} --repos NAME".`;
+      return {
+        id: `board:${repo}`,
+        kind: 'board',
+        why: `${id} names the unknown repository "${repo}".`,
+        fix,
+        link,
+        inputs: inputs(repo),
+      };
+    });
   const unmet = task.acceptance.flatMap((text, index): Blocker[] => {
     if (task.accepted.includes(text)) return [];
     const fix = `deck board accept ${quote(id)} ${index + 1}`;
-    return [{ id: `criterion:${index + 1}`, kind: 'criterion', why: `Not accepted yet: ${text}`, fix, link, inputs: inputs(text) }];
+    return [
+      {
+        id: `criterion:${index + 1}`,
+        kind: 'criterion',
+        why: `Not accepted yet: ${text}`,
+        fix,
+        link,
+        inputs: inputs(text),
+      },
+    ];
   });
   return [...unreadable, ...misnamed, ...unmet];
 }

@@ -11,7 +11,13 @@ export function stepsOf(blockers: readonly Blocker[], rerun: string, inputs: rea
 }
 
 function accept({ id, why, fix, link }: Blocker): Step {
-  return { title: `Have a person accept: ${why.slice(why.indexOf(': ') + 2)}`, detail: null, command: fix, link, blockers: [id] };
+  return {
+    title: `Have a person accept: ${why.slice(why.indexOf(': ') + 2)}`,
+    detail: null,
+    command: fix,
+    link,
+    blockers: [id],
+  };
 }
 
 /** Nothing that is done on another branch changes the verdict. */

@@ -1,5 +1,5 @@
-import { formatSource } from '@/lib/system/errors';
 import type { Criterion } from '@/lib/engine/board/criteria';
+import { formatSource } from '@/lib/system/errors';
 import type { Blocker, Freeze, Link, Rung, Verdict } from './schema';
 
 /** The wording that the terminal, Markdown and the page share. */

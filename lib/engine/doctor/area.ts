@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { CommandSource, TrackerSource } from '@/lib/engine/board/sources';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { type PackSet, readPacks } from '@/lib/engine/packs/load';
 import { requireDescriptor, type Workspace } from '@/lib/engine/workspace/workspace';
@@ -30,6 +31,8 @@ export interface Patient {
   net: boolean;
   /** Null when there is none. Handed in, because the engine knows no database. */
   database(): DatabaseState | null;
+  /** Reads a tracker or runs a board's command, and keeps nothing. Null when all of it was read. */
+  trySource(source: TrackerSource | CommandSource): Promise<Problem | null>;
 }
 
 /** What an area is given, and where it reports. */

@@ -10,6 +10,8 @@ import { activeSources, allSources, type CommandSource, type TrackerSource } fro
 import { isDone } from '@/lib/engine/board/task';
 import { parsePrintedTasks } from '@/lib/engine/board/tasks-file';
 import { mayHold } from '@/lib/engine/board/tracker-config';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import type { Problem } from '@/lib/system/problems';
 import type { Context } from '@/lib/operations/context';
 import { runBoardCommand } from '@/lib/services/board-command';
 import { openTracker } from '@/lib/services/trackers';
@@ -93,14 +95,19 @@ async function remember(
   return true;
 }
 
+async function readList({ env, location }: Knowledge, source: RemoteSource): Promise<Fetched> {
+  if (source.reader === 'tracker') return (await openTracker(source.config, env)).list();
+  return { tasks: parsePrintedTasks(await runBoardCommand(source.command, location.root, env.vars), source.key) };
+}
+
+/** Why a source cannot be read whole, or null. It keeps nothing. */
+export function trySource(knowledge: Knowledge, source: RemoteSource): Promise<Problem | null> {
+  const cut = { message: `${source.label} has more items than deck reads.`, next: 'Narrow its filter, or raise its "limit".' };
+  return readList(knowledge, source).then(({ partial }) => (partial ? cut : null), problemOf);
+}
+
 async function fetchList(context: Context, source: RemoteSource): Promise<void> {
-  const { env, knowledge } = context;
-  const isRead = await remember(context, source, undefined, async () => {
-    if (source.reader === 'tracker') return (await openTracker(source.config, env)).list();
-    return {
-      tasks: parsePrintedTasks(await runBoardCommand(source.command, knowledge.location.root, env.vars), source.key),
-    };
-  });
+  const isRead = await remember(context, source, undefined, () => readList(context.knowledge, source));
   if (!isRead || source.reader !== 'tracker') return;
   await pMap(await stragglersOf(context, source), (id) => fetchTicket(context, source, id), { concurrency: 4 });
 }

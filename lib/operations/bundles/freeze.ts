@@ -15,7 +15,12 @@ import { recordsOfTask } from './records';
  * A finished task's bundle, or null while the task is in flight.
  * One that was closed outside deck freezes here, on the reports as they stand: call this before any new look at the checkouts.
  */
-export function frozenBundle(db: Db, knowledge: Knowledge, id: string, finder = new TaskFinder(knowledge)): Bundle | null {
+export function frozenBundle(
+  db: Db,
+  knowledge: Knowledge,
+  id: string,
+  finder = new TaskFinder(knowledge),
+): Bundle | null {
   const row = findFrozen(db, id);
   if (row?.active && row.cause === 'merged') return row.bundle;
   const { task, unknown } = finder.find(id, taskNotes(db, id));
@@ -34,7 +39,11 @@ export function frozenBundle(db: Db, knowledge: Knowledge, id: string, finder = 
     return row.bundle;
   }
   if (!last || statusOf(last) === 'running') return null;
-  const bundle = frozen(buildBundle(knowledge, { ...records, trends: storedTrends(db, knowledge) }), { cause: 'done', actor: null, forced: null });
+  const bundle = frozen(buildBundle(knowledge, { ...records, trends: storedTrends(db, knowledge) }), {
+    cause: 'done',
+    actor: null,
+    forced: null,
+  });
   putFrozen(db, { task: id, cause: 'done', active: true, bundle });
   return bundle;
 }

@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { pageOfTasks } from '@/db/queries/runs';
+import { TaskFinder } from '@/lib/engine/board/finder';
 import { bundleSchema } from '@/lib/engine/bundle/schema';
 import { runSummarySchema } from '@/lib/engine/evidence/run-view';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { TaskFinder } from '@/lib/engine/board/finder';
 import { settleFreezes } from './freeze';
 import { bundleFromStore } from './stored';
 
@@ -47,7 +47,12 @@ export const listBundles = defineOperation({
     const db = await context.records();
     const finder = new TaskFinder(context.knowledge);
     settleFreezes(db, context.knowledge, finder);
-    const { tasks, total } = pageOfTasks(db, (page - 1) * limit, limit, state === 'all' ? undefined : state === 'finished');
+    const { tasks, total } = pageOfTasks(
+      db,
+      (page - 1) * limit,
+      limit,
+      state === 'all' ? undefined : state === 'finished',
+    );
     const bundles = tasks.map((id) => bundleFromStore(db, context.knowledge, id, { finder }));
     const listed = bundles.map((bundle) => ({ ...bundle, last_run: bundle.verification.runs[0] ?? null }));
     return { bundles: listed, total, page, pages: Math.max(1, Math.ceil(total / limit)) };

@@ -8,7 +8,12 @@ import type { TaskRecords } from '@/lib/engine/bundle/facts';
 import type { Knowledge } from '@/lib/engine/knowledge';
 
 /** Read in one transaction, so that a run which is being written is seen as of one moment. It asks no tracker. */
-export function recordsOfTask(db: Db, knowledge: Knowledge, task: string, finder = new TaskFinder(knowledge)): TaskRecords {
+export function recordsOfTask(
+  db: Db,
+  knowledge: Knowledge,
+  task: string,
+  finder = new TaskFinder(knowledge),
+): TaskRecords {
   return db.$client.transaction(() => {
     const runs = runsOfTask(db, task);
     return {
@@ -17,7 +22,11 @@ export function recordsOfTask(db: Db, knowledge: Knowledge, task: string, finder
       snapshots: snapshotsOf(db, runs),
       reports: reportsOfTask(db, task),
       waivers: waiversOfTask(db, task),
-      board: { ...finder.find(task, taskNotes(db, task)), acceptances: acceptancesOf(db, task), unchanged: unchangedReposOf(db, task) },
+      board: {
+        ...finder.find(task, taskNotes(db, task)),
+        acceptances: acceptancesOf(db, task),
+        unchanged: unchangedReposOf(db, task),
+      },
     };
   })();
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Db } from '@/db/open';
 import { laterSighting } from '@/db/queries/reports';
+import { TaskFinder } from '@/lib/engine/board/finder';
 import { buildBundle } from '@/lib/engine/bundle/build';
 import { type Bundle, bundleSchema } from '@/lib/engine/bundle/schema';
 import { afterLaterSighting } from '@/lib/engine/checkout/report';
@@ -10,7 +11,6 @@ import { taskInput } from '@/lib/operations/inputs';
 import { storedTrends } from '@/lib/operations/metrics/trends';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { TaskFinder } from '@/lib/engine/board/finder';
 import { frozenBundle } from './freeze';
 import { recordsOfTask } from './records';
 

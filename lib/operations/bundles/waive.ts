@@ -21,7 +21,10 @@ export const waive = defineOperation({
   async run(context, { task, blocker: id, reason, inputs }) {
     await refreshReports(context, task);
     const db = await context.records();
-    const { verdict: { blockers, waivers }, frozen } = bundleFromStore(db, context.knowledge, task);
+    const {
+      verdict: { blockers, waivers },
+      frozen,
+    } = bundleFromStore(db, context.knowledge, task);
     if (frozen) throw new DeckError('conflict', `The bundle of ${task} is frozen.`, 'Reopen the task first.');
     const earlier = waivers.find(({ blocker }) => blocker === id);
     if (earlier)

@@ -20,7 +20,8 @@ export const withdrawWaiver = defineOperation({
   async run(context, { task, blocker }) {
     await refreshReports(context, task);
     const db = await context.records();
-    if (frozenBundle(db, context.knowledge, task)) throw new DeckError('conflict', `The bundle of ${task} is frozen.`, 'Reopen the task first.');
+    if (frozenBundle(db, context.knowledge, task))
+      throw new DeckError('conflict', `The bundle of ${task} is frozen.`, 'Reopen the task first.');
     if (withdrawWaivers(db, task, blocker) === 0) {
       throw new DeckError(
         'not_found',

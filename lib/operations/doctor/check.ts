@@ -3,6 +3,7 @@ import { inspectDatabase } from '@/db/inspect';
 import { AREAS } from '@/lib/engine/doctor/areas';
 import { areaReportSchema, examine } from '@/lib/engine/doctor/examine';
 import { Knowledge } from '@/lib/engine/knowledge';
+import { trySource } from '@/lib/operations/board/fetch';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { VERSION } from '@/lib/system/package';
@@ -32,6 +33,7 @@ export const doctor = defineOperation({
     const areas = await examine(AREAS, {
       knowledge,
       net,
+      trySource: (source) => trySource(knowledge, source),
       database: () => inspectDatabase(knowledge.location.stateDir),
     });
     const count = (wanted: string): number =>

@@ -65,7 +65,8 @@ export const runGates = defineOperation({
     await fetchTask(context, task);
     const isFrozen = frozenBundle(db, context.knowledge, task) !== null;
     const prepared = await prepareRun(context.knowledge, recordsOfTask(db, context.knowledge, task), request);
-    if (isFrozen) context.onProgress?.({ step: `${task} is finished, so this run will not change its bundle.`, state: 'note' });
+    if (isFrozen)
+      context.onProgress?.({ step: `${task} is finished, so this run will not change its bundle.`, state: 'note' });
     const { knowledge, sites } = prepared.planner;
     context.knowledge.warnings.push(...knowledge.part(readPacks).problems);
     for (const worktree of unique(prepared.covered.flatMap((name) => worktreeOf(sites.of(name)) ?? []))) {

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
-import { allSources } from '@/lib/engine/board/sources';
 import { escapePath, globSync } from 'tinyglobby';
+import { allSources } from '@/lib/engine/board/sources';
 import { Knowledge } from '@/lib/engine/knowledge';
 import { locate } from '@/lib/engine/workspace/location';
 import type { Environment } from '@/lib/system/environment';

@@ -1,4 +1,5 @@
 import type { Area } from '@/lib/engine/doctor/area';
+import { board } from './board';
 import { files } from './files';
 import { gates } from './gates';
 import { graph } from './graph';
@@ -22,6 +23,7 @@ export const AREAS: readonly Area[] = [
   repositories,
   graph,
   scopes,
+  board,
   toggles,
   targets,
   gates,
