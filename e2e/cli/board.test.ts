@@ -2,11 +2,22 @@ import { expect, test } from 'vitest';
 import { shopWithBoard } from '@/e2e/support/board';
 
 test('agents that ask for the next task at once get different ones that do not collide', async () => {
-  const tasks = [['A', 'schema'], ['B', 'web'], ['C', 'docs']].map(([id, repo]) => ({ id, repos: [repo] }));
+  const tasks = [
+    ['A', 'schema'],
+    ['B', 'web'],
+    ['C', 'docs'],
+  ].map(([id, repo]) => ({ id, repos: [repo] }));
   const box = shopWithBoard(tasks, { git: false });
   const results = await Promise.all([1, 2, 3, 4].map(() => box.deck('board next --claim --json')));
-  expect(results.filter(({ code }) => code === 0).map(({ stdout }) => JSON.parse(stdout).task.id).sort()).toEqual(['A', 'C']);
-  expect(results.filter(({ code }) => code === 1).map(({ stderr }) => stderr)).toEqual(Array(2).fill(expect.stringContaining('No task is free')));
+  expect(
+    results
+      .filter(({ code }) => code === 0)
+      .map(({ stdout }) => JSON.parse(stdout).task.id)
+      .sort(),
+  ).toEqual(['A', 'C']);
+  expect(results.filter(({ code }) => code === 1).map(({ stderr }) => stderr)).toEqual(
+    Array(2).fill(expect.stringContaining('No task is free')),
+  );
 });
 
 test("the template is a board, and a title's control characters never reach the terminal", async () => {

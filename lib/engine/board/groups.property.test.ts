@@ -7,19 +7,36 @@ import { groupTasks } from './groups';
 import { newTask } from './task';
 
 const REPOS = ['a', 'b', 'c', 'd', 'e', 'f', 'g', 'h'];
-const rarely = (value, otherwise) => fc.oneof({ weight: 1, arbitrary: value }, { weight: 5, arbitrary: fc.constant(otherwise) });
+const rarely = (value, otherwise) =>
+  fc.oneof({ weight: 1, arbitrary: value }, { weight: 5, arbitrary: fc.constant(otherwise) });
 
 const units = fc.tuple(
-  ...REPOS.map((name, index) => fc.record({ name: fc.constant(name), impacts: fc.subarray(REPOS.slice(index + 1), { maxLength: Math.min(1, 7 - index) }), couples: fc.constant([]), downstream: rarely(fc.constant(true), false) })),
+  ...REPOS.map((name, index) =>
+    fc.record({
+      name: fc.constant(name),
+      impacts: fc.subarray(REPOS.slice(index + 1), { maxLength: Math.min(1, 7 - index) }),
+      couples: fc.constant([]),
+      downstream: rarely(fc.constant(true), false),
+    }),
+  ),
 );
 const tasks = fc
   .array(
     fc.record({
-      repos: fc.oneof({ weight: 8, arbitrary: fc.subarray(REPOS, { minLength: 1, maxLength: 2 }) }, { weight: 1, arbitrary: fc.constantFrom([], ['nowhere']) }),
+      repos: fc.oneof(
+        { weight: 8, arbitrary: fc.subarray(REPOS, { minLength: 1, maxLength: 2 }) },
+        { weight: 1, arbitrary: fc.constantFrom([], ['nowhere']) },
+      ),
       status: fc.constantFrom('open', 'open', 'in-progress', 'review', 'done'),
       exclusive: rarely(fc.boolean(), false),
       target: rarely(fc.constantFrom('rig1', 'rig2'), null),
-      depends_on: rarely(fc.uniqueArray(fc.nat(14).map((n) => `T-${n}`), { maxLength: 2 }), []),
+      depends_on: rarely(
+        fc.uniqueArray(
+          fc.nat(14).map((n) => `T-${n}`),
+          { maxLength: 2 },
+        ),
+        [],
+      ),
     }),
     { maxLength: 14, size: 'max' },
   )
@@ -28,7 +45,8 @@ const tasks = fc
 /** The rules once more, written apart from the code under test. */
 function collide(declared, a, b) {
   const unit = (name) => declared.find((each) => each.name === name);
-  const reach = (names) => (names.length === 0 ? [] : [...names, ...reach(names.flatMap((name) => unit(name).impacts))]);
+  const reach = (names) =>
+    names.length === 0 ? [] : [...names, ...reach(names.flatMap((name) => unit(name).impacts))];
   const edits = ({ repos }) => reach(repos).filter((name) => repos.includes(name) || !unit(name).downstream);
   if ([a, b].some(({ exclusive, repos }) => exclusive || repos.length === 0 || !repos.every(unit))) return true;
   return (a.target !== null && a.target === b.target) || edits(a).some((name) => edits(b).includes(name));
@@ -44,7 +62,12 @@ test('no group holds a conflicting pair, and each unfinished task is in one grou
       const groupOf = new Map(groups.flatMap((members, index) => members.map(({ task }) => [task.id, index])));
 
       const accounted = [...groups.flat(), ...unplaced].map(({ task }) => task.id);
-      expect(accounted.sort()).toEqual(board.filter(({ id }) => !isFinished(id)).map(({ id }) => id).sort());
+      expect(accounted.sort()).toEqual(
+        board
+          .filter(({ id }) => !isFinished(id))
+          .map(({ id }) => id)
+          .sort(),
+      );
       for (const { task, reason } of unplaced) {
         expect(task.depends_on.some((id) => !isFinished(id) && !groupOf.has(id) && reason.includes(id))).toBe(true);
         seen.unplaced++;
@@ -52,7 +75,9 @@ test('no group holds a conflicting pair, and each unfinished task is in one grou
       for (const [index, members] of groups.entries()) {
         expect(members.length).toBeLessThanOrEqual(size);
         for (const [position, { task, heldFrom }] of members.entries()) {
-          expect(heldFrom.map(({ group }) => group)).toEqual(Array.from({ length: Math.min(index, 12) }, (_, earlier) => earlier + 1));
+          expect(heldFrom.map(({ group }) => group)).toEqual(
+            Array.from({ length: Math.min(index, 12) }, (_, earlier) => earlier + 1),
+          );
           for (const id of task.depends_on.filter((each) => !isFinished(each))) {
             expect(groupOf.get(id)).toBeLessThan(index);
             seen.waits++;

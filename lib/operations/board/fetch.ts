@@ -11,10 +11,10 @@ import { isDone } from '@/lib/engine/board/task';
 import { parsePrintedTasks } from '@/lib/engine/board/tasks-file';
 import { mayHold } from '@/lib/engine/board/tracker-config';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import type { Problem } from '@/lib/system/problems';
 import type { Context } from '@/lib/operations/context';
 import { runBoardCommand } from '@/lib/services/board-command';
 import { openTracker } from '@/lib/services/trackers';
+import type { Problem } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
 
 type RemoteSource = TrackerSource | CommandSource;
@@ -102,7 +102,10 @@ async function readList({ env, location }: Knowledge, source: RemoteSource): Pro
 
 /** Why a source cannot be read whole, or null. It keeps nothing. */
 export function trySource(knowledge: Knowledge, source: RemoteSource): Promise<Problem | null> {
-  const cut = { message: `${source.label} has more items than deck reads.`, next: 'Narrow its filter, or raise its "limit".' };
+  const cut = {
+    message: `${source.label} has more items than deck reads.`,
+    next: 'Narrow its filter, or raise its "limit".',
+  };
   return readList(knowledge, source).then(({ partial }) => (partial ? cut : null), problemOf);
 }
 

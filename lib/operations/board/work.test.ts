@@ -23,15 +23,21 @@ tasks:
   - { id: T-2, title: Faster pages, repos: [web] }
   - { id: T-3, title: No repositories yet }
 `;
-const inFlight = async (box) => (await callIn(box, listBundles, { state: 'in_flight' })).bundles.map(({ task }) => task.id);
+const inFlight = async (box) =>
+  (await callIn(box, listBundles, { state: 'in_flight' })).bundles.map(({ task }) => task.id);
 
 describe('claim and release', () => {
   const board = (options = {}) => shopWithBoard(BOARD, { git: false, ...options });
 
   test('change only the status and the assignee', async () => {
     const box = board();
-    expect((await callIn(box, claimTask, { id: 'T-1' })).task).toMatchObject({ status: 'in-progress', assignee: 'Ada' });
-    expect(box.read('board.yaml')).toBe(BOARD.replace('left out\n', 'left out\n    status: in-progress\n    assignee: Ada\n'));
+    expect((await callIn(box, claimTask, { id: 'T-1' })).task).toMatchObject({
+      status: 'in-progress',
+      assignee: 'Ada',
+    });
+    expect(box.read('board.yaml')).toBe(
+      BOARD.replace('left out\n', 'left out\n    status: in-progress\n    assignee: Ada\n'),
+    );
     await callIn(box, releaseTask, { id: 'T-1' });
     expect(box.read('board.yaml')).toBe(BOARD.replace('left out\n', 'left out\n    status: open\n'));
   });
@@ -41,18 +47,28 @@ describe('claim and release', () => {
     await callIn(box, claimTask, { id: 'T-1', who: 'bo' });
     for (const operation of [claimTask, releaseTask]) {
       await expect(callIn(box, operation, { id: 'T-1' })).rejects.toThrow('bo holds T-1');
-      await expect(callIn(box, operation, { id: 'T-1', force: true }, { role: 'member' })).rejects.toMatchObject({ code: 'forbidden' });
+      await expect(callIn(box, operation, { id: 'T-1', force: true }, { role: 'member' })).rejects.toMatchObject({
+        code: 'forbidden',
+      });
     }
-    await expect(callIn(box, releaseTask, { id: 'T-1', who: 'bo' }, { role: 'member' })).rejects.toMatchObject({ code: 'forbidden' });
+    await expect(callIn(box, releaseTask, { id: 'T-1', who: 'bo' }, { role: 'member' })).rejects.toMatchObject({
+      code: 'forbidden',
+    });
     expect((await callIn(box, claimTask, { id: 'T-1', force: true }, { role: 'lead' })).taken_from).toBe('bo');
   });
 
   test('warn of a collision, and take repositories for a task that names none', async () => {
     const box = board();
     await callIn(box, claimTask, { id: 'T-1', who: 'bo' });
-    expect((await callIn(box, claimTask, { id: 'T-2' })).collisions).toMatchObject([{ task: 'T-1', holder: 'bo', repos: ['web'] }]);
+    expect((await callIn(box, claimTask, { id: 'T-2' })).collisions).toMatchObject([
+      { task: 'T-1', holder: 'bo', repos: ['web'] },
+    ]);
     expect((await box.deck('board claim T-3')).stdout).toContain('Which repositories does it change?');
-    expect(await callIn(box, claimTask, { id: 'T-3', repos: ['docs'] })).toMatchObject({ already: true, task: { repos: ['docs'] }, collisions: [] });
+    expect(await callIn(box, claimTask, { id: 'T-3', repos: ['docs'] })).toMatchObject({
+      already: true,
+      task: { repos: ['docs'] },
+      collisions: [],
+    });
   });
 
   test.each([
@@ -79,8 +95,21 @@ describe('new', () => {
   test('starts a board, keeps typed text as text, and never hands an id out twice', async () => {
     const box = shopWithBoard('', { git: false });
     const title = 'Fix: "it" #1 {now}';
-    const { task } = await callIn(box, newBoardTask, { title, repos: ['web'], body: 'one\n- two: 2', acceptance: ['yes'], ext: 'github:#31' });
-    expect(task).toMatchObject({ id: 'fix-it-1-now', title, notes: 'one\n- two: 2', acceptance: ['yes'], ext_id: '#31', status: 'open' });
+    const { task } = await callIn(box, newBoardTask, {
+      title,
+      repos: ['web'],
+      body: 'one\n- two: 2',
+      acceptance: ['yes'],
+      ext: 'github:#31',
+    });
+    expect(task).toMatchObject({
+      id: 'fix-it-1-now',
+      title,
+      notes: 'one\n- two: 2',
+      acceptance: ['yes'],
+      ext_id: '#31',
+      status: 'open',
+    });
     await expect(callIn(box, newBoardTask, { title: 'Other', id: task.id })).rejects.toThrow('is taken');
     box.write({ 'board.yaml': 'tasks: []\n' });
     expect((await callIn(box, newBoardTask, { title })).task.id).toBe('fix-it-1-now-2');
@@ -96,30 +125,45 @@ describe('a task in its bundle', () => {
     await box.run();
     return box;
   }
-  const acceptBoth = (box) => Promise.all(['1', 'It can be left out'].map((criterion) => callIn(box, acceptCriterion, { id: 'T-1', criterion })));
+  const acceptBoth = (box) =>
+    Promise.all(['1', 'It can be left out'].map((criterion) => callIn(box, acceptCriterion, { id: 'T-1', criterion })));
 
   test('done needs current evidence and every criterion, keeps partial acceptance, and freezes the bundle', async () => {
     const box = await verified();
-    await expect(callIn(box, finishTask, { id: 'T-1', accept: ['The note is printed'] })).rejects.toThrow('It can be left out');
+    await expect(callIn(box, finishTask, { id: 'T-1', accept: ['The note is printed'] })).rejects.toThrow(
+      'It can be left out',
+    );
     expect((await box.bundle()).task.criteria).toMatchObject([{ accepted: true, by: 'Ada' }, { accepted: false }]);
-    await expect(callIn(box, acceptCriterion, { id: 'T-1', criterion: '2' }, { role: 'agent' })).rejects.toMatchObject({ code: 'forbidden' });
-    await expect(callIn(box, finishTask, { id: 'T-1', accept: ['2'] }, { role: 'agent' })).rejects.toMatchObject({ code: 'forbidden' });
+    await expect(callIn(box, acceptCriterion, { id: 'T-1', criterion: '2' }, { role: 'agent' })).rejects.toMatchObject({
+      code: 'forbidden',
+    });
+    await expect(callIn(box, finishTask, { id: 'T-1', accept: ['2'] }, { role: 'agent' })).rejects.toMatchObject({
+      code: 'forbidden',
+    });
     await acceptBoth(box);
     box.change('web');
     await expect(callIn(box, finishTask, { id: 'T-1' })).rejects.toThrow('is stale');
     await box.run({ stale: true });
     expect((await callIn(box, finishTask, { id: 'T-1' })).task.status).toBe('done');
-    expect(box.read('board.yaml')).toMatch(/estimate: 3[\s\S]*accepted:[\s\S]*It can be left out[\s\S]*The note is printed/);
+    expect(box.read('board.yaml')).toMatch(
+      /estimate: 3[\s\S]*accepted:[\s\S]*It can be left out[\s\S]*The note is printed/,
+    );
 
     box.change('orders', 'T-2: Later work');
-    expect(await box.bundle()).toMatchObject({ frozen: { cause: 'done', actor: 'Ada', forced: null }, verdict: { ready: true }, task: { status: 'done' } });
+    expect(await box.bundle()).toMatchObject({
+      frozen: { cause: 'done', actor: 'Ada', forced: null },
+      verdict: { ready: true },
+      task: { status: 'done' },
+    });
     expect(await inFlight(box)).toEqual([]);
     expect((await callIn(box, finishTask, { id: 'T-1' })).already).toBe(true);
   });
 
   test('--force is for a lead, and shows in the bundle with its actor', async () => {
     const box = shopWithBoard(BOARD);
-    await expect(callIn(box, finishTask, { id: 'T-2', force: true }, { role: 'member' })).rejects.toMatchObject({ code: 'forbidden' });
+    await expect(callIn(box, finishTask, { id: 'T-2', force: true }, { role: 'member' })).rejects.toMatchObject({
+      code: 'forbidden',
+    });
     await callIn(box, finishTask, { id: 'T-2', force: true, why: 'Dropped' }, { role: 'lead' });
     const { verdict } = await box.bundle({ task: 'T-2' });
     expect(verdict.ready).toBe(false);

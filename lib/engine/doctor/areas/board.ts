@@ -17,10 +17,16 @@ export const board: Area = {
     const sources = knowledge.part(allSources);
     if (sources.length === 0) return 'none declared';
     const remote = sources.filter((source) => source.reader === 'tracker' || source.reader === 'command');
-    const { all, problems } = readBoard(knowledge, NO_NOTES, sources.filter((source) => !remote.some((each) => each === source)));
+    const { all, problems } = readBoard(
+      knowledge,
+      NO_NOTES,
+      sources.filter((source) => !remote.some((each) => each === source)),
+    );
     report('warning', ...problems, ...faultsOf(knowledge, all, remote.length === 0));
     for (const source of remote) {
-      const problem = net ? await trySource(source) : { message: `${source.label} was not read.`, next: 'Run "deck doctor --net" in a terminal.' };
+      const problem = net
+        ? await trySource(source)
+        : { message: `${source.label} was not read.`, next: 'Run "deck doctor --net" in a terminal.' };
       if (problem) report(net ? 'warning' : 'not_tested', { ...problem, source: source.at });
     }
     return `${plural(sources.length, 'source')}, ${plural(all.length, 'task')} in files`;
@@ -32,8 +38,23 @@ function faultsOf({ graph }: Knowledge, tasks: readonly Task[], isWhole: boolean
   const at = (task: Task): Pick<Fault, 'source'> => ({ source: task.at ?? undefined });
   const misnamed = tasks
     .filter((task) => !isDone(task))
-    .flatMap((task) => task.repos.filter((repo) => !graph.has(repo)).map((repo) => ({ message: `${task.id} names the unknown repository "${repo}".`, next: suggestName(repo, graph.names), ...at(task) })));
+    .flatMap((task) =>
+      task.repos
+        .filter((repo) => !graph.has(repo))
+        .map((repo) => ({
+          message: `${task.id} names the unknown repository "${repo}".`,
+          next: suggestName(repo, graph.names),
+          ...at(task),
+        })),
+    );
   const done = new Set(tasks.filter(isDone).map(({ id }) => id));
   const { unplaced } = groupTasks(tasks, new Conflicts(graph), 1, (id) => done.has(id) || !isWhole || undefined);
-  return [...misnamed, ...unplaced.map(({ task, reason }) => ({ message: `${task.id} can never start: ${reason}.`, next: 'Correct its "depends_on".', ...at(task) }))];
+  return [
+    ...misnamed,
+    ...unplaced.map(({ task, reason }) => ({
+      message: `${task.id} can never start: ${reason}.`,
+      next: 'Correct its "depends_on".',
+      ...at(task),
+    })),
+  ];
 }
