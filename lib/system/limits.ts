@@ -26,4 +26,18 @@ export const LIMITS = {
   seriesFileBytes: 64 * MIB,
   /** How many repositories one chart overlays. */
   chartLines: 6,
+  /** How many items are read from a tracker, and the most that a source's `limit` may ask for. */
+  trackerItems: 1000,
+  trackerItemsMost: 20_000,
+  /** Pages in a row that bring no new item. */
+  trackerIdlePages: 20,
+  /** One request to an outside service, with its reply, and the most that a source's `timeout` may ask for. */
+  serviceSeconds: 15,
+  serviceSecondsMost: 300,
+  serviceRetries: 2,
+  /** The longest that deck waits out a rate limit. */
+  serviceWaitSeconds: 5,
+  serviceRedirects: 5,
+  serviceReplyBytes: 32 * MIB,
+  tokenCommandSeconds: 30,
 } as const;
