@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { RecentRuns, RunningNow } from '@/components/home/runs';
+import { Sliding } from '@/components/home/sliding';
 import { ReadyTasks, TasksInFlight } from '@/components/home/tasks';
 import { Page, PageHeader } from '@/components/ui/page';
 
@@ -12,6 +13,7 @@ export default function OverviewPage(): ReactNode {
       <PageHeader title="Overview" description="The tasks under way, and what stands between each and a merge." />
       <TasksInFlight />
       <RunningNow />
+      <Sliding />
       <ReadyTasks />
       <RecentRuns />
     </Page>

@@ -7,10 +7,11 @@ import type { Link } from '@/lib/engine/bundle/schema';
 export const checkHref = (run: string, check: string): string => hrefs.run(run, { check }, 'log');
 
 /** Where a claim comes from. */
-export function Cite({ link: { run, check, repo, toggle, source } }: { link: Link }): ReactNode {
+export function Cite({ link: { run, check, repo, toggle, metric, source } }: { link: Link }): ReactNode {
   if (source) return <SourceRef source={source} />;
-  const [href, label] =
-    run && check
+  const [href, label] = metric
+    ? [hrefs.metric(metric, { repo }), 'See the chart']
+    : run && check
       ? [checkHref(run, check), 'See the log']
       : run
         ? [hrefs.run(run), 'See the run']

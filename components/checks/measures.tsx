@@ -1,15 +1,20 @@
 import type { ReactNode } from 'react';
+import { TrendMark } from '@/components/metrics/trend-mark';
+import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
+import { Notice } from '@/components/ui/notice';
 import { Section } from '@/components/ui/section';
 import { StatusMark } from '@/components/ui/status';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
+import { Message } from '@/components/ui/text';
 import type { Measurement } from '@/lib/engine/gates/measures';
+import type { Trend } from '@/lib/engine/metrics/trend';
 import { groupBy } from './model';
 
-type Measured = Measurement & { href: string; failed: boolean };
+type Measured = Measurement & { href: string; failed: boolean; trend?: Trend };
 
 /** A row for each measure. Each value links to the log that it was read from. */
-export function Measures({ taken }: { taken: Measured[] }): ReactNode {
+export function Measures({ taken, note }: { taken: Measured[]; note?: string | null }): ReactNode {
   if (taken.length === 0) return null;
   const head = (
     <>
@@ -19,11 +24,18 @@ export function Measures({ taken }: { taken: Measured[] }): ReactNode {
   );
   return (
     <Section id="measurements" title="Measurements" description="Numbers read from the gates' output.">
+      {note && (
+        <Notice tone="warn">
+          <Message text={note} />
+        </Notice>
+      )}
       <Table label="Measurements" head={head}>
         {groupBy(taken, ({ key }) => key).map((values) => (
           <Tr key={values[0].key}>
             <Td className="w-2/5 sm:w-64">
-              <p className="font-medium">{values[0].title}</p>
+              <TextLink quiet href={hrefs.metric(values[0].key)}>
+                {values[0].title}
+              </TextLink>
               <p className="text-faint text-xs">
                 {values[0].gate}
                 {values[0].better && ` · ${values[0].better} is better`}
@@ -31,7 +43,7 @@ export function Measures({ taken }: { taken: Measured[] }): ReactNode {
             </Td>
             <Td>
               <ul className="flex flex-wrap gap-x-7 gap-y-2">
-                {values.map(({ repo, value, unit, reason, href, failed }) => (
+                {values.map(({ repo, value, unit, reason, href, failed, trend }) => (
                   <li key={href} className="wrap-anywhere">
                     <TextLink quiet href={href} className="tabular-nums">
                       {value === null ? <StatusMark status="unknown" /> : `${value} ${unit}`.trim()}
@@ -39,6 +51,11 @@ export function Measures({ taken }: { taken: Measured[] }): ReactNode {
                     <p className="text-faint text-xs">
                       {[repo ?? 'all together', reason, failed && 'the gate failed'].filter(Boolean).join(' · ')}
                     </p>
+                    {trend && trend.samples > 0 && (
+                      <p className="mt-0.5 text-xs">
+                        <TrendMark trend={trend} />
+                      </p>
+                    )}
                   </li>
                 ))}
               </ul>

@@ -1,4 +1,4 @@
-import { House, ListChecks, type LucideIcon, ShieldCheck, Waypoints } from 'lucide-react';
+import { ChartLine, House, ListChecks, type LucideIcon, ShieldCheck, Waypoints } from 'lucide-react';
 import { hrefs } from '@/components/ui/hrefs';
 
 export interface NavigationEntry {
@@ -14,5 +14,6 @@ export const PAGES: NavigationEntry[] = [
   { label: 'Overview', href: hrefs.home(), icon: House },
   { label: 'Bundles', href: hrefs.bundles(), icon: ShieldCheck },
   { label: 'Runs', href: hrefs.runs(), icon: ListChecks },
+  { label: 'Metrics', href: hrefs.metrics(), icon: ChartLine },
   { label: 'Graph', href: hrefs.graph(), icon: Waypoints, also: ['/repos'] },
 ];

@@ -33,6 +33,8 @@ export const hrefs = {
   run: item('/runs'),
   bundles: list('/bundles'),
   bundle: item('/bundles'),
+  metrics: list('/metrics'),
+  metric: item('/metrics'),
 };
 
 /** The id in a page's `params`, which Next hands over still encoded. Not for `generateMetadata`, which gets it decoded. */

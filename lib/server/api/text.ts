@@ -8,3 +8,10 @@ export function plainText(body: string | ReadableStream, saveAs?: string): Respo
   if (saveAs) headers.set('content-disposition', `attachment; filename*=UTF-8''${encodeURIComponent(saveAs)}`);
   return new Response(body, { headers });
 }
+
+/** With a byte-order mark, without which Excel does not read it as UTF-8. */
+export function csvFile(csv: string, saveAs: string): Response {
+  const response = plainText(`\ufeff${csv}`, saveAs);
+  response.headers.set('content-type', 'text/csv; charset=utf-8');
+  return response;
+}

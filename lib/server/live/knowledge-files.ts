@@ -2,9 +2,11 @@ import { statSync } from 'node:fs';
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
 import { Knowledge } from '@/lib/engine/knowledge';
+import { sharedDir } from '@/lib/engine/metrics/store';
 import { locate } from '@/lib/engine/workspace/location';
 import type { Environment } from '@/lib/system/environment';
 import { isDeckError } from '@/lib/system/errors';
+import { isDirectory } from '@/lib/system/files';
 import { unique } from '@/lib/system/words';
 
 type Place = [dir: string, patterns: string[]];
@@ -37,12 +39,17 @@ export class KnowledgeFiles {
     const state: Place = [locate(this.env).stateDir, ['*.yaml', 'state/toggles-*.yaml']];
     const beside = (file: string): Place => [path.dirname(file), ['*.{yaml,yml}']];
     try {
-      const { descriptor, packsRoots, namedPacks } = new Knowledge(this.env).workspace;
+      const { workspace } = new Knowledge(this.env);
+      const { descriptor, packsRoots, namedPacks } = workspace;
       return [
         state,
         beside(descriptor.file),
         ...packsRoots.map((dir): Place => [dir, ['_workspaces/**', '_repos/**']]),
         ...namedPacks.map((dir): Place => [dir, ['{config,rules,scripts}/**']]),
+        ...[sharedDir(workspace) ?? []]
+          .flat()
+          .filter(isDirectory)
+          .map((dir): Place => [dir, ['*.{jsonl,gaps}']]),
       ];
     } catch (error) {
       // Keep watching, to see the repair.

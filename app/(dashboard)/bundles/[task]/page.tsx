@@ -86,6 +86,7 @@ export default async function BundlePage({ params, searchParams }: Props): Promi
       <Change change={bundle.change} />
       <Verification bundle={bundle} />
       <Measures
+        note={measurements.refusal}
         taken={measurements.taken.map((taken) => ({
           ...taken,
           href: checkHref(taken.run, taken.check),

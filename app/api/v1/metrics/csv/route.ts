@@ -1,0 +1,7 @@
+import { exportMetrics } from '@/lib/operations/metrics/export';
+import { endpoint, route } from '@/lib/server/api/route';
+import { csvFile } from '@/lib/server/api/text';
+
+export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
+  GET: endpoint(exportMetrics, { query: ['id', 'repo'], reply: ({ csv }) => csvFile(csv, 'metrics.csv') }),
+});

@@ -1,0 +1,12 @@
+import { Download } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { buttonClass } from '@/components/ui/button';
+import { withQuery } from '@/components/ui/hrefs';
+
+export function ExportLink({ id, repo }: { id?: string; repo?: string[] }): ReactNode {
+  return (
+    <a href={withQuery('/api/v1/metrics/csv', { id, repo })} className={buttonClass()}>
+      <Download size={14} aria-hidden /> Export CSV
+    </a>
+  );
+}

@@ -1,0 +1,62 @@
+import { Minus, Plus } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { ButtonLink } from '@/components/ui/button';
+import { TextLink } from '@/components/ui/link';
+import { Rows } from '@/components/ui/section';
+import { amount } from '@/lib/engine/metrics/words';
+import type { MetricChart } from '@/lib/operations/metrics/chart';
+import { LIMITS } from '@/lib/system/limits';
+import { plural } from '@/lib/system/words';
+import { lineName, lookOfLine } from './chart-layout';
+import { LineKey } from './line-key';
+import { SlideStart, TrendMark } from './trend-mark';
+
+/** Each series of a metric with its trend, and the way to put it on the chart or take it off. */
+export function Repositories({ chart, hrefOf }: { chart: MetricChart; hrefOf(repos: string[]): string }): ReactNode {
+  const drawn = chart.series.filter((series) => series.drawn).map(({ repo }) => repo);
+  const names = drawn.filter((repo) => repo !== null);
+  return (
+    <Rows>
+      {chart.series.map(({ repo, trend, drawn: isDrawn }) => {
+        const canToggle = repo !== null && (isDrawn ? names.length > 1 : names.length < LIMITS.chartLines);
+        const [Icon, verb] = isDrawn ? ([Minus, 'Hide'] as const) : ([Plus, 'Overlay'] as const);
+        return (
+          <li
+            key={lineName(repo)}
+            className="grid min-h-11 grid-cols-[1fr_auto] items-center gap-x-6 gap-y-0.5 px-3.5 py-2 lg:grid-cols-[1fr_6rem_28rem_5.5rem]"
+          >
+            <p className="wrap-anywhere flex items-center gap-2">
+              {isDrawn ? <LineKey {...lookOfLine(drawn.indexOf(repo))} /> : <span className="w-3.5 shrink-0" />}
+              <TextLink quiet scroll={false} href={hrefOf(repo === null ? [] : [repo])}>
+                {lineName(repo)}
+              </TextLink>
+            </p>
+            <p className="text-right font-medium tabular-nums">
+              {trend.last === undefined ? 'no value' : amount(trend.last, trend.unit ?? '')}
+            </p>
+            <p className="flex flex-wrap items-center gap-x-3 max-lg:pl-5.5">
+              <TrendMark trend={trend} />
+              <span className="wrap-anywhere text-faint text-xs">
+                <SlideStart trend={trend} runsHere={chart.runs_here} />
+                {!trend.slide &&
+                  trend.samples > 1 &&
+                  (trend.direction ? `Over ${plural(trend.samples, 'sample')}` : trend.text)}
+              </span>
+            </p>
+            {canToggle && (
+              <ButtonLink
+                size="small"
+                variant="ghost"
+                href={hrefOf(isDrawn ? names.filter((name) => name !== repo) : [...names, repo])}
+                aria-label={`${verb} ${repo}`}
+                className="justify-self-end print:hidden"
+              >
+                <Icon size={13} aria-hidden /> {verb}
+              </ButtonLink>
+            )}
+          </li>
+        );
+      })}
+    </Rows>
+  );
+}
