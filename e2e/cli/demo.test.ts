@@ -26,7 +26,9 @@ test('one task is ready, one stale and one failing, whatever the user has set up
   const [ready, stale, failing] = [await bundle('SHOP-101'), await bundle('SHOP-102'), await bundle('SHOP-103')];
   expect([ready, stale, failing].map(({ verdict }) => verdict.ready)).toEqual([true, false, false]);
   expect(reposOf(ready, 'passed')).toEqual(['e2e', 'orders', 'payments', 'schema', 'storefront']);
-  expect(ready.measurements.taken).toContainEqual(expect.objectContaining({ repo: 'orders', value: 87.5 }));
+  expect(ready.measurements.worse).toMatchObject([
+    { repo: 'orders', trend: { first: 100, last: 80.6, slide: { task: 'SHOP-99' } } },
+  ]);
   expect([reposOf(stale, 'passed'), reposOf(stale, 'stale')]).toEqual([['payments'], ['e2e', 'storefront']]);
   expect(checksOf(failing, 'failed')).toMatchObject([{ repo: 'search' }]);
 

@@ -45,6 +45,7 @@ function renderDemo({ root, created, tasks }: OutputOf<typeof makeDemo>): string
       ...commands(
         ['deck serve', 'the dashboard'],
         ['deck impact schema', 'what a change reaches'],
+        ['deck metrics list', 'which numbers are sliding'],
         ['deck bundle --task SHOP-102', 'why it cannot merge'],
         ['deck gate run --task SHOP-102 --stale', 'rerun only what is stale'],
       ),

@@ -49,9 +49,9 @@ export class Shop {
     await this.commitAll(repo, message);
   }
 
-  async runGates(task: string, repo: string): Promise<void> {
+  async runGates(task: string, repo: string, only: string[] = []): Promise<void> {
     this.caller.onProgress?.({ step: `Running the gates for ${task}`, state: 'started' });
-    await call(runGates, this.context(), { task, repos: [repo], jobs: 2 });
+    await call(runGates, this.context(), { task, repos: [repo], only, jobs: 2 });
     this.stopIfAsked();
   }
 

@@ -2,7 +2,11 @@ import type { Shop } from './shop';
 
 /** The demo's tasks, in the order in which to show them. */
 export const TASKS = [
-  { id: 'SHOP-101', ready: true, story: 'a gift note, from the schema to the receipt; every rung passed' },
+  {
+    id: 'SHOP-101',
+    ready: true,
+    story: 'a gift note, from the schema to the receipt; every rung passed, and coverage slid',
+  },
   { id: 'SHOP-102', ready: false, story: 'retries in payments; it passed, then SHOP-101 changed storefront' },
   { id: 'SHOP-103', ready: false, story: 'search without accents; a unit test fails' },
 ] as const;
@@ -12,6 +16,14 @@ export const TASKS = [
  * A commit makes earlier results stale throughout its reach, so SHOP-101 must stay the last to change its own.
  */
 export async function tellStory(shop: Shop): Promise<void> {
+  // Coverage in orders slides while its tests pass. One gate is enough to show it, and keeps the demo quick.
+  await shop.commit('orders', 'refuse-invalid-order', 'SHOP-98 Test that an invalid order is refused');
+  await shop.runGates('SHOP-98', 'orders', ['unit']);
+  await shop.commit('orders', 'discount', 'SHOP-99 Take a discount off an order');
+  await shop.runGates('SHOP-99', 'orders', ['unit']);
+  await shop.commit('orders', 'discount-codes', 'SHOP-99 Redeem a discount code');
+  await shop.runGates('SHOP-99', 'orders', ['unit']);
+
   await shop.commit('schema', 'gift-note-schema', 'SHOP-101 Let an order carry a gift note');
   await shop.commit('orders', 'gift-note-orders', 'SHOP-101 Keep the gift note on the order');
 

@@ -1,0 +1,34 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { openDatabase } from '@/db/open';
+import { sandbox } from '@/e2e/support/fixtures';
+import { courseOf, trendOf } from '@/lib/engine/metrics/trend';
+import { appendPoints, databaseHistory } from './samples';
+
+test('the trend that the indexes give, up to any run, is that of the whole history', () => {
+  const db = openDatabase(sandbox().path('.deck'));
+  const history = databaseHistory(db);
+  const step = fc.record({ value: fc.option(fc.integer({ min: -3, max: 3 })), day: fc.integer({ min: 1, max: 9 }) });
+  const kind = fc.record({ better: fc.constantFrom('higher', 'lower', null), repo: fc.constantFrom('web', null) });
+  let made = 0;
+  fc.assert(
+    fc.property(fc.array(step, { minLength: 1, maxLength: 45, size: 'max' }), kind, fc.nat(), (steps, kind, pick) => {
+      const metric = `m${++made}`;
+      const points = steps.map(({ value, day }, index) => ({
+        ...{ ...kind, at: `2026-03-0${day}T00:00:00.000Z`, task: `T-${index}`, run: `r${index}`, value },
+        ...{ level: 'build', gate: 'unit', metric, unit: '', check: 'unit' },
+      }));
+      db.transaction(() => appendPoints(db, [...points, ...points]));
+      const inOrder = points.toSorted((a, b) => a.at.localeCompare(b.at));
+      const series = { key: `unit.${metric}`, repo: kind.repo };
+      expect(trendOf(history.course(series))).toEqual(trendOf(courseOf(inOrder)));
+      const end = inOrder[pick % points.length];
+      const upTo = end.value === null ? [] : inOrder.slice(0, inOrder.indexOf(end) + 1);
+      expect(trendOf(history.course(series, end.run))).toEqual(trendOf(courseOf(upTo)));
+    }),
+    { numRuns: 60 },
+  );
+  for (const sql of ['DELETE FROM samples', 'UPDATE samples SET value = 0']) {
+    expect(() => db.$client.exec(sql)).toThrow('append-only');
+  }
+});
