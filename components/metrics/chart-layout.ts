@@ -18,6 +18,7 @@ import { unique } from '@/lib/system/words';
 
 const SHAPES = [symbolCircle, symbolSquare, symbolTriangle, symbolDiamond, symbolCross, symbolStar];
 const LABELLED_RUNS = 7;
+const LABELLED_ON_A_PHONE = 3;
 
 /** Every `x` and `y` is a percentage of the plot, so that the server can draw it for any width. */
 export interface ChartLayout {
@@ -98,7 +99,11 @@ export function layOutChart({ key, measure, series, runs, runs_here }: MetricCha
         task: first?.task ?? '',
         time: exactTime(at),
         day: at.toLocaleDateString('en', { month: 'short', day: 'numeric', timeZone: 'UTC' }),
-        labelled: !Number.isInteger(back) ? null : back % 2 === 0 || runs.length <= 4 ? 'always' : 'wide',
+        labelled: !Number.isInteger(back)
+          ? null
+          : back % Math.ceil(runs.length / step / LABELLED_ON_A_PHONE) === 0
+            ? 'always'
+            : 'wide',
       };
     }),
     lines,

@@ -8,7 +8,7 @@ const [WIDTH, HEIGHT, EDGE] = [120, 30, 4];
 /** The line breaks at a gap, and a tick on the floor marks it. */
 export function Sparkline({ values, tone }: { values: (number | null)[]; tone: Tone }): ReactNode {
   const known = values.filter((value) => value !== null);
-  const x = scaleLinear([0, values.length - 1], [EDGE, WIDTH - EDGE]);
+  const x = scaleLinear([values.length > 1 ? 0 : -1, values.length - 1], [EDGE, WIDTH - EDGE]);
   const y = scaleLinear(known.length > 0 ? [Math.min(...known), Math.max(...known)] : [0, 1], [HEIGHT - EDGE, EDGE]);
   const path = line<number | null>(
     (_, index) => x(index),

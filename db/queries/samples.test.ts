@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { openDatabase } from '@/db/open';
 import { sandbox } from '@/e2e/support/fixtures';
 import { courseOf, trendOf } from '@/lib/engine/metrics/trend';
@@ -28,6 +28,29 @@ test('the trend that the indexes give, up to any run, is that of the whole histo
     }),
     { numRuns: 60 },
   );
+  // No query of a trend may sort or scan a series: a list of bundles asks for many.
+  const prepare = vi.spyOn(db.$client, 'prepare');
+  const fall = [2, 1].map((value) => ({
+    at: 'now',
+    task: 'T',
+    level: '',
+    gate: 'a',
+    metric: 'b',
+    unit: '',
+    run: `r${value}`,
+    value,
+  }));
+  appendPoints(
+    db,
+    fall.map((point) => ({ ...point, better: 'higher' })),
+  );
+  prepare.mockClear();
+  expect(trendOf(history.course({ key: 'a.b', repo: null }, 'r1')).slide).not.toBeNull();
+  const plans = [...prepare.mock.calls].flatMap(([query]) =>
+    db.$client.prepare(`EXPLAIN QUERY PLAN ${query}`).all(query.match(/\?/g).map(() => 1)),
+  );
+  expect(plans.map(({ detail }) => detail.split(' ')[0])).toEqual(Array(7).fill('SEARCH'));
+
   for (const sql of ['DELETE FROM samples', 'UPDATE samples SET value = 0']) {
     expect(() => db.$client.exec(sql)).toThrow('append-only');
   }

@@ -73,7 +73,9 @@ function courseInDatabase(db: Db, series: SeriesId, untilRun: string | undefined
       .flatMap((row) => (isSample(row) ? [row] : [])),
     peak(better) {
       const byValue = better === 'higher' ? desc(samples.value) : asc(samples.value);
-      const best = one(and(within, isNotNull(samples.value)), [byValue]);
+      // Here the plus does the opposite, so that the best value is found without sorting the series.
+      const upToEnd = end && sql`(+${samples.at}, ${samples.seq}) <= (${end.at}, ${end.seq})`;
+      const best = one(and(inSeries(series), isNotNull(samples.value), upToEnd), [byValue]);
       const last = best && one(and(within, eq(samples.value, best.value)), NEWEST_FIRST);
       return [last, last && one(and(within, sql`${place} > (${last.at}, ${last.seq})`), OLDEST_FIRST)];
     },

@@ -96,7 +96,7 @@ test("a shared folder takes other writers' rows, counts what is malformed, and g
   const shown = await box.deck('metrics show cov --json');
   expect(JSON.parse(shown.stdout)[0].samples.map(({ task }) => task)).toEqual(['OLD-1', 'B-1', 'T-1', 'T-1']);
   expect(shown.stderr).toContain(`${FILE}:2: 3 malformed lines were skipped`);
-  expect(box.problems()).toEqual(['3 malformed lines were skipped: 2, 5 and 6.']);
+  expect(box.problems()).toEqual(['3 malformed lines were skipped (lines 2, 5 and 6).']);
   expect((await callIn(box, chartMetric, { id: 'unit.cov' })).runs_here).not.toContain('elsewhere');
   expect((await callIn(box, chartMetric, { id: 'unit.cov', range: '7d' })).runs).toHaveLength(2);
 

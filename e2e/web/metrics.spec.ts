@@ -53,7 +53,7 @@ test('four passing runs with falling coverage show as a slide, on the chart and 
   await page.getByRole('link', { name: 'Overlay api' }).click();
   await chart.getByRole('link', { name: /^api, T-2/ }).hover();
   await expect(page.getByRole('tooltip')).toHaveText(/^T-2.*web 88%api 71%$/);
-  await page.getByRole('link', { name: 'Export CSV' }).focus();
+  await page.getByRole('link', { name: '30 days' }).focus();
   for (const key of ['Tab', 'ArrowLeft', 'ArrowDown']) await page.keyboard.press(key);
   await expect(page.getByRole('tooltip')).toContainText('85.5%');
   await expect(chart.getByRole('link', { name: /^api, T-3/ })).toBeFocused();

@@ -70,7 +70,7 @@ class SharedHistory implements History {
     if (skipped.length === 0) return;
     this.skipped += skipped.length;
     this.problems.push({
-      message: `${plural(skipped.length, 'malformed line was', 'malformed lines were')} skipped: ${listOf(skipped.map(String))}.`,
+      message: `${plural(skipped.length, 'malformed line was', 'malformed lines were')} skipped (${skipped.length === 1 ? 'line' : 'lines'} ${listOf(skipped.map(String))}).`,
       next: 'Mend or delete each. A line is one JSON object in UTF-8, with at, gate, metric and a number as its value.',
       source: { file, line: skipped[0] },
     });

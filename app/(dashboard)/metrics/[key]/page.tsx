@@ -70,19 +70,17 @@ export default async function MetricPage({ params, searchParams }: Props): Promi
             </>
           )
         }
-        actions={
-          <>
-            <Tabs label="Range" tabs={tabs} />
-            <ExportLink id={key} repo={repo} />
-          </>
-        }
+        actions={<ExportLink id={key} repo={repo} />}
       />
       <Problems problems={chart.problems} />
-      {points.length > 0 ? (
-        <ChartCard chart={chart} />
-      ) : (
-        <EmptyLine>Nothing was measured in this range. Choose a range of runs.</EmptyLine>
-      )}
+      <div className="flex flex-col gap-2.5">
+        <Tabs label="Range" tabs={tabs} />
+        {points.length > 0 ? (
+          <ChartCard chart={chart} />
+        ) : (
+          <EmptyLine>Nothing was measured in this range. Choose a range of runs.</EmptyLine>
+        )}
+      </div>
       <Section
         title="Repositories"
         count={series.length}
