@@ -71,7 +71,7 @@ export function appendShared(dir: string, points: readonly Point[]): void {
   mkdirSync(dir, { recursive: true });
   for (const { reason, ...row } of points) {
     const name = `${slug(row.gate)}.${slug(row.metric)}${row.repo === null ? '' : `@${slug(row.repo)}`}`;
-    const file = path.join(dir, `${name}.${row.value === null ? 'gaps' : 'jsonl'}`);
+    const file = path.join(/*turbopackIgnore: true*/ dir, `${name}.${row.value === null ? 'gaps' : 'jsonl'}`);
     // A last line without its line break would swallow the new one.
     const isOpen = isFile(file) && /[^\n]/.test(readFileEnd(file, 1).text);
     appendFileSync(file, `${isOpen ? '\n' : ''}${JSON.stringify(reason ? { ...row, reason } : row)}\n`);
