@@ -26,4 +26,9 @@ export const LIMITS = {
   seriesFileBytes: 64 * MIB,
   /** How many repositories one chart overlays. */
   chartLines: 6,
+  /** What one command may take from a source. */
+  vendoredBytes: 64 * MIB,
+  vendoredFiles: 5000,
+  /** How many of the latest runs a review weighs. */
+  reviewedRuns: 1000,
 } as const;

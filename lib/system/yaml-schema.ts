@@ -14,11 +14,16 @@ export function parseBoolean(word: string): boolean | undefined {
 export const field = {
   text: z.string(),
   name: z.string().min(1, 'a name'),
-  flag: z.stringbool({ truthy: ['true', 'yes', 'on'], falsy: ['false', 'no', 'off'], error: 'true or false' }),
+  // `format` tells the JSON Schema generator what the text stands for.
+  flag: z
+    .stringbool({ truthy: ['true', 'yes', 'on'], falsy: ['false', 'no', 'off'], error: 'true or false' })
+    .meta({ format: 'flag' }),
   number: z
     .string({ error: 'a number' })
     .regex(/^-?\d+(\.\d+)?$/, 'a number')
-    .transform(Number),
+    .transform(Number)
+    .meta({ format: 'number' }),
+  version: z.string().optional().describe('Customary, and never checked. Write 1.'),
   /** A key with nothing after it is an empty list. */
   list: <T extends z.ZodType>(item: T) => z.array(item).default([]),
   map: <T extends z.ZodType>(value: T) => z.record(z.string(), value).default({}),

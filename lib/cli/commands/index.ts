@@ -14,6 +14,7 @@ export const COMMANDS: readonly CommandModule[] = [
   { names: ['impact', 'order'], load: () => import('./graph') },
   { names: ['scopes', 'scope'], load: () => import('./scopes') },
   { names: ['packs', 'pack'], load: () => import('./packs') },
+  { names: ['schema'], load: () => import('./schema') },
   { names: ['toggle'], load: () => import('./toggle') },
   { names: ['gate'], load: () => import('./gate') },
   { names: ['metrics'], load: () => import('./metrics') },

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { discoverOne } from '@/lib/engine/import/layouts';
 import { checkCollection } from '@/lib/engine/packs/collection';
+import { withSchemas } from '@/lib/engine/schemas/link';
 import { findRoot, namedWorkspaces } from '@/lib/engine/workspace/location';
 import { machineSchema } from '@/lib/engine/workspace/schema';
 import { NO_SCOPE } from '@/lib/engine/workspace/selection';
@@ -91,7 +92,7 @@ export async function planInit(env: Environment, request: InitRequest, warnings:
     isFresh ? planText(descriptor, draft.text, true) : planEdited(descriptor, draft.text),
     planText(inState('toggles.yaml'), startingText(packs, 'toggles.yaml').text, request.force),
   ];
-  return { root, descriptor, repos: [...draft.repos.keys()], files };
+  return { root, descriptor, repos: [...draft.repos.keys()], files: withSchemas(files) };
 }
 
 function rootForInit(env: Environment): string {

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { discover, type LayoutName, nothingFound } from '@/lib/engine/import/layouts';
 import { matchUnits } from '@/lib/engine/import/registry';
 import { checkCollection, repositoryPacks } from '@/lib/engine/packs/collection';
+import { withSchemas } from '@/lib/engine/schemas/link';
 import { NO_SCOPE, namedStateDir, selectionFile } from '@/lib/engine/workspace/selection';
 import { layerDescriptor } from '@/lib/engine/workspace/workspace';
 import type { Environment } from '@/lib/system/environment';
@@ -96,7 +97,15 @@ export async function planSetup(env: Environment, request: SetupRequest, warning
     ...(packsOnly ? [] : planMachine(env, site, stateDir, packs, warnings)),
   ];
   const withoutPack = [...draft.repos.keys()].filter((repo) => !havePacks.has(repo) && !scaffolded.includes(repo));
-  return { site, stateDir, layouts: found.map(({ layout }) => layout), descriptor, draft, files, withoutPack };
+  return {
+    site,
+    stateDir,
+    layouts: found.map(({ layout }) => layout),
+    descriptor,
+    draft,
+    files: withSchemas(files),
+    withoutPack,
+  };
 }
 
 function chooser(wanted: readonly string[] | undefined, known: readonly string[]): (name: string) => boolean {

@@ -4,57 +4,73 @@ import { field } from '@/lib/system/yaml-schema';
 const text = field.text.optional();
 
 export const repoSchema = z.object({
-  path: text,
-  impacts: field.list(field.name),
-  couples: field.list(field.name),
-  downstream: field.flag.default(false),
-  role: text,
-  remote_id: text,
-  build_target: text,
+  path: text.describe('Its folder, from the workspace root.'),
+  impacts: field.list(field.name).describe('What a change to it reaches. Followed onwards, and gives the order.'),
+  couples: field.list(field.name).describe('What must be checked along with it, in no order. One side suffices.'),
+  downstream: field.flag.default(false).describe('It only consumes: gates skip it unless they opt in.'),
+  role: text.describe('One line on what it is for.'),
+  remote_id: text.describe('Text that the URL of its origin should hold.'),
+  build_target: text.describe('Shown by "deck impact", and at hand for gate commands.'),
 });
 
-export const targetSchema = z.object({ host: field.name, alias: text, role: text, notes: text });
+export const targetSchema = z.object({
+  host: field.name.describe('The host name, which identifies it.'),
+  alias: text.describe('Its ssh alias.'),
+  role: text.describe('What it is for.'),
+  notes: text.describe('What to know before using it.'),
+});
 
 const linkSchema = z
-  .object({ type: field.name, url: z.url('a URL with its scheme').optional(), file: text })
+  .object({
+    type: field.name.describe('What kind of place it is, such as wiki or chat.'),
+    url: z.url('a URL with its scheme').optional().describe('Its address. Give this or file.'),
+    file: text.describe('A file that exists. Give this or url.'),
+  })
   .refine((link) => (link.url === undefined) !== (link.file === undefined), 'a link with exactly one of url and file');
 
 /** A board source. Its keys depend on its type. */
 const backlogSchema = z.array(z.record(z.string(), z.unknown()));
 
 export const scopeSchema = z.object({
-  title: text,
-  repos: field.list(field.name),
-  backlog: backlogSchema.optional(),
-  lives_in: field.list(linkSchema),
+  title: text.describe('A label. Its name by default.'),
+  repos: field.list(field.name).describe('The repositories in it.'),
+  backlog: backlogSchema.optional().describe("Its board sources, in place of the workspace's."),
+  lives_in: field.list(linkSchema).describe('Other places where this work lives. Shown, and never fetched.'),
 });
 
 const packsRoot = z.union([z.string(), z.array(z.string())], { error: 'a path or a list of paths' });
 
+/** A machine file's key replaces the descriptor's whole. */
+const overlaid = {
+  packs_root: packsRoot.optional().describe('The collections of packs.'),
+  paths: field.map(field.name).describe('Folders that gates use and never edit, as ${path.NAME}.'),
+  targets: field.list(targetSchema).describe('The only hosts that a gate may use.'),
+};
+
 export const descriptorSchema = z.object({
-  version: text,
-  repos: field.map(repoSchema),
-  packs_root: packsRoot.optional(),
-  packs: field.list(field.name),
-  paths: field.map(field.name),
-  targets: field.list(targetSchema),
-  scopes: field.map(scopeSchema),
-  backlog: backlogSchema.default([]),
-  ignore: field.list(field.name),
-  requires_files: field.list(field.name),
-  /** The older name of `requires_files`. */
-  requires: field.list(field.name),
-  instruction_files: z.array(field.name).optional(),
-  metrics_dir: text,
+  version: field.version,
+  repos: field.map(repoSchema).describe('Each repository, or each package of a monorepo, by name.'),
+  ...overlaid,
+  packs: field
+    .list(field.name)
+    .describe('Packs outside a collection: folders, or deck:NAME for one that ships with deck.'),
+  scopes: field.map(scopeSchema).describe('Named parts of the registry, for "deck --scope NAME".'),
+  backlog: backlogSchema.default([]).describe('The sources of the board.'),
+  ignore: field.list(field.name).describe("Globs of files whose changes never make a gate's result stale."),
+  requires_files: field.list(field.name).describe('Files that must exist for the workspace to work.'),
+  requires: field.list(field.name).describe('The older name of requires_files.'),
+  instruction_files: z
+    .array(field.name)
+    .optional()
+    .describe('Names of agent instruction files to report, in place of the usual ones.'),
+  metrics_dir: text.describe('The folder of the series, when metrics_store is shared.'),
 });
 
 export const machineSchema = z.object({
-  version: text,
-  root: text,
-  descriptor: text,
-  packs_root: packsRoot.optional(),
-  paths: field.map(field.name),
-  targets: field.list(targetSchema),
+  version: field.version,
+  root: text.describe('The workspace root on this machine.'),
+  descriptor: text.describe('The descriptor to read.'),
+  ...overlaid,
 });
 
 export type Descriptor = z.output<typeof descriptorSchema>;

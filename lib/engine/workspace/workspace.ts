@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { shippedPack } from '@/lib/engine/packs/shipped';
 import { type Environment, resolvePath, splitPaths } from '@/lib/system/environment';
 import { DeckError, type Source } from '@/lib/system/errors';
 import { isFile } from '@/lib/system/files';
@@ -99,7 +100,7 @@ export function loadWorkspace(env: Environment, location: Location, warnings: Pr
     paths: new Map(Object.entries(winner('paths').paths).map(([key, dir]) => [key, resolve(dir)])),
     packsRoots,
     namedPacks: [
-      ...declared.packs.map(resolve),
+      ...declared.packs.map((given) => shippedPack(given) ?? resolve(given)),
       ...splitPaths(env.vars.DECK_PACKS).map((dir) => resolvePath(env, env.cwd, dir)),
     ],
   };

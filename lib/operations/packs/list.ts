@@ -4,6 +4,7 @@ import { gatesOfPack, mergeGates } from '@/lib/engine/gates/load';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { configFile } from '@/lib/engine/packs/detect';
 import { packsFor, readPacks } from '@/lib/engine/packs/load';
+import { mountFileSchema } from '@/lib/engine/packs/mount';
 import type { Pack } from '@/lib/engine/packs/pack';
 import { mergeCatalog } from '@/lib/engine/toggles/catalog';
 import { catalogFileSchema } from '@/lib/engine/toggles/schema';
@@ -13,7 +14,7 @@ import { MAY } from '@/lib/operations/roles';
 import { foldersIn, isDirectory, namesIn } from '@/lib/system/files';
 import { formatProblem, sourceSchema } from '@/lib/system/problems';
 import { readYaml } from '@/lib/system/yaml-read';
-import { field, parseFile } from '@/lib/system/yaml-schema';
+import { parseFile } from '@/lib/system/yaml-schema';
 
 const names = z.array(z.string());
 const text = z.string().nullable();
@@ -66,7 +67,7 @@ export const listPacks = defineOperation({
 
 function viewPack(knowledge: Knowledge, pack: Pack): z.infer<typeof packSchema> {
   const { name, dir, scope, repo, detect } = pack;
-  const mount = parseFile(readYaml(configFile(dir, 'mount')), z.object({ plugin: field.text.optional() }), []);
+  const mount = parseFile(readYaml(configFile(dir, 'mount')), mountFileSchema, []);
   return {
     name,
     path: dir,

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import * as z from 'zod';
+import { withSchemas } from '@/lib/engine/schemas/link';
 import { planPack, requireFolderName } from '@/lib/engine/setup/pack-scaffold';
 import { templateFile, templateFrom } from '@/lib/engine/setup/workspace-template';
 import { requireScope } from '@/lib/engine/workspace/scopes';
@@ -60,10 +61,10 @@ export const newPack = defineOperation({
     }
     if (input.from_workspace) requireDescriptor(knowledge.workspace);
     const seed = input.from_workspace ? templateFrom(knowledge.workspace) : null;
-    const files = [
+    const files = withSchemas([
       ...planPack({ ...input, dir }),
       ...(seed ? [planText(templateFile(dir, 'workspace.yaml'), seed.text, true)] : []),
-    ];
+    ]);
     await applyFiles(files);
     return { pack: input.name, path: dir, files, left_out: seed?.leftOut ?? [] };
   },

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { checkCollection } from '@/lib/engine/packs/collection';
+import { withSchemas } from '@/lib/engine/schemas/link';
 import { planPack, requireFolderName } from '@/lib/engine/setup/pack-scaffold';
 import { scopeEdits, scopePlace } from '@/lib/engine/workspace/scope-edits';
 import { ALL, NO_SCOPE, parseSelection } from '@/lib/engine/workspace/selection';
@@ -55,7 +56,7 @@ export const newScope = defineOperation({
     const place =
       input.repos.length > 0 || (isLoaded && scope !== NO_SCOPE) ? scopePlace(workspace, scope, input) : null;
     const files = [
-      ...planPack({ dir, name: layer, description: input.title }),
+      ...withSchemas(planPack({ dir, name: layer, description: input.title })),
       ...(place ? [planEdits(place.file, scopeEdits(readYaml(place.file), place.keys, input))] : []),
     ];
     await applyFiles(files);

@@ -93,7 +93,9 @@ test('--force moves a workspace out of .deck/ with its edges, overlay and choice
   expect((await callIn(box, info)).descriptor_file).toBe(box.path(SHARED));
   expect((await callIn(box, get, { key: 'repos.schema.impacts' })).value).toEqual(['orders']);
   expect((await callIn(box, get, { key: 'paths.sdk' })).value).toBe('/opt/sdk');
-  expect(box.read('../home/.deck/workspaces/shop/toggles.yaml')).toBe('profile: guided\n');
+  expect(box.read('../home/.deck/workspaces/shop/toggles.yaml')).toMatch(
+    /^# yaml-language-server.*\nprofile: guided\n$/,
+  );
 });
 
 test('--repos narrows, and a second workspace does not follow the selection', async () => {

@@ -41,6 +41,14 @@ export function endpoint<Input extends z.ZodType, Output extends z.ZodType>(
   };
 }
 
+/** Needs no sign-in, so it is only for an answer that is the same in every workspace. */
+export function openEndpoint(operation: Operation): Handler {
+  return async (_, { params }) => {
+    const context = createContext(runtime().env, { name: 'anyone', role: 'viewer' });
+    return json(await callUnchecked(operation, context, { ...(await params) }));
+  };
+}
+
 export const json = (value: unknown): Response => Response.json(value, { headers: { 'cache-control': 'no-store' } });
 
 /** A handler for every method, so that each refusal and each failure is problem+json. */

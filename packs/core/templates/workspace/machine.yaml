@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../../../schemas/machine.json
 # What is true of this machine alone. Keep this file out of git.
 # "packs_root", "paths" and "targets" each replace the descriptor's key whole, even when empty.
 #

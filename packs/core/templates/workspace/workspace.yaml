@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../../../schemas/workspace.json
 # The facts of this workspace. Paths start at the workspace root.
 # Indented comments are examples: remove their "# " to use them.
 version: 1
@@ -18,6 +19,10 @@ repos:
 # Named parts of the registry, for "deck --scope NAME".
 scopes:
   # checkout: { title: Checkout, repos: [schema, orders] }
+
+# Packs outside a collection. deck:foundations is deck's own short set of engineering rules.
+packs:
+  # - deck:foundations
 
 # Globs of files whose changes never make a gate's result stale.
 ignore:

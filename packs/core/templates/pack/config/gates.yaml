@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../../../../schemas/gates.json
 # Gates: commands that pass, with exit code 0, or fail. "deck gate list" shows what would run.
 # Indented comments are examples: remove their "# " to use them.
 #
@@ -12,6 +13,7 @@
 #   timeout             seconds for each run; 1800 by default
 #   outputs             globs of the files that it may write without making results stale
 #   measures            numbers to read from its output; the last match counts
+#   subagent            true tells an agent that the output is long
 #   overrides           true changes the given keys of an earlier gate with this id
 #
 # Variables: ${repo.name}, ${repo.abspath}, ${repo.KEY}, ${workspace.KEY}, ${toggle.ID},

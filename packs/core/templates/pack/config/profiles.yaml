@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../../../../schemas/profiles.json
 # Profiles: named sets of toggle values. Repeating an earlier name replaces its "values" whole.
 # Indented comments are examples: remove their "# " to use them.
 version: 1

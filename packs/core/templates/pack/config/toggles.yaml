@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../../../../schemas/toggles.json
 # Toggles: decisions that have several defensible answers. "deck toggle list" shows them all.
 # Indented comments are examples: remove their "# " to use them.
 #
@@ -6,8 +7,13 @@
 #   title      a label; "summary" and "rationale" say more
 #   values     the answers that it allows
 #   default    one of them, or ask while nobody has decided
+#   type       enum, bool, int (with "min" and "max") or string
+#   stage      when it is asked: plan, implement, verify or deliver
+#   risk       high, medium or low; riskier questions come first
+#   askable    false never makes it a question
 #   impact     what follows from each value
 #   question   how to put it to a person
+#              "applies_to" (globs of files) and "depends_on" (other toggles) narrow when
 #   overrides  true changes the given keys of an earlier toggle with this id
 #
 # The values of gate_level are the ladder, so overriding them adds a rung.

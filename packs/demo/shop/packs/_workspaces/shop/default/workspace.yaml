@@ -1,5 +1,7 @@
 version: 1
 
+packs: [deck:foundations]
+
 repos:
   schema:
     path: schema

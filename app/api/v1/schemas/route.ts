@@ -1,0 +1,4 @@
+import { listSchemas } from '@/lib/operations/schemas/list';
+import { openEndpoint, route } from '@/lib/server/api/route';
+
+export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({ GET: openEndpoint(listSchemas) });

@@ -1,0 +1,48 @@
+import type { Command } from 'commander';
+import { renderFiles } from '@/lib/cli/file-changes';
+import { columns, example, paint } from '@/lib/cli/format';
+import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
+import { listSchemas } from '@/lib/operations/schemas/list';
+import { showSchema } from '@/lib/operations/schemas/show';
+import { writeSchemas } from '@/lib/operations/schemas/write';
+
+export function register(program: Command, terminal: Terminal): void {
+  const schema = program
+    .command('schema')
+    .description("JSON Schemas, so that editors complete and check deck's files")
+    .addHelpText('after', example('deck schema write'));
+
+  schema
+    .command('list')
+    .description('list the kinds of file')
+    .option('--json', 'print JSON')
+    .addHelpText('after', example('deck schema list'))
+    .action(async (flags: JsonFlag) => {
+      terminal.report(flags, await terminal.call(listSchemas, {}), (kinds) =>
+        columns(kinds.map(({ name, title, files }) => [name, title, paint('dim', files.join(', '))])),
+      );
+    });
+
+  schema
+    .command('show')
+    .description('print one schema')
+    .argument('<name>', 'a kind of file')
+    .option('--json', 'print JSON, as it does anyway')
+    .addHelpText('after', example('deck schema show gates'))
+    .action(async (name: string) => terminal.print(JSON.stringify(await terminal.call(showSchema, { name }), null, 2)));
+
+  schema
+    .command('write')
+    .description('point each YAML file at a copy of its schema, and refresh the copies')
+    .argument('[dir]', "one pack's folder, in place of the whole workspace")
+    .option('--check', 'write nothing, and exit 1 if anything is out of date')
+    .option('--json', 'print JSON')
+    .addHelpText('after', example('deck schema write', 'deck schema write --check'))
+    .action(async (dir: string | undefined, flags: JsonFlag & { check?: boolean }) => {
+      const answer = await terminal.call(writeSchemas, { dir, check: flags.check });
+      terminal.report(flags, answer, ({ files, check }) =>
+        files.length === 0 ? 'The schemas are up to date.' : renderFiles(files, check),
+      );
+      terminal.failIf(answer.check && answer.files.length > 0);
+    });
+}

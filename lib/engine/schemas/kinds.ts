@@ -1,0 +1,44 @@
+import type * as z from 'zod';
+import { gatesFileSchema } from '@/lib/engine/gates/schema';
+import { detectSchema } from '@/lib/engine/packs/detect';
+import { mountFileSchema } from '@/lib/engine/packs/mount';
+import { catalogFileSchema, choicesFileSchema, profilesFileSchema } from '@/lib/engine/toggles/schema';
+import { sourcesFileSchema } from '@/lib/engine/vendor/schema';
+import { descriptorSchema, machineSchema, scopeSchema } from '@/lib/engine/workspace/schema';
+
+export interface FileKind {
+  name: string;
+  title: string;
+  /** The one that the reader uses. Each of its keys needs a description. */
+  schema: z.ZodType;
+  /** How the paths of such files end. */
+  files: string[];
+}
+
+/** Every kind of file that people write. After a change here or to a schema, run `npm run schemas`. */
+export const FILE_KINDS: readonly FileKind[] = [
+  { name: 'gates', title: "A pack's gates", schema: gatesFileSchema, files: ['config/gates.yaml'] },
+  {
+    name: 'toggles',
+    title: "A pack's toggles",
+    schema: catalogFileSchema,
+    files: ['config/toggles.yaml', 'config/toggles.core.yaml'],
+  },
+  { name: 'profiles', title: "A pack's profiles", schema: profilesFileSchema, files: ['config/profiles.yaml'] },
+  { name: 'detect', title: 'When a pack loads', schema: detectSchema, files: ['config/detect.yaml'] },
+  { name: 'sources', title: 'What a pack vendors', schema: sourcesFileSchema, files: ['config/sources.yaml'] },
+  { name: 'mount', title: "A pack's plugin", schema: mountFileSchema, files: ['config/mount.yaml'] },
+  { name: 'workspace', title: 'The descriptor', schema: descriptorSchema, files: ['workspace.yaml'] },
+  { name: 'machine', title: "One machine's facts", schema: machineSchema, files: ['machine.yaml'] },
+  { name: 'scope', title: 'A scope', schema: scopeSchema, files: ['scope.yaml'] },
+  {
+    name: 'choices',
+    title: 'Chosen toggle values',
+    schema: choicesFileSchema,
+    files: ['choices.yaml', 'toggles.yaml'],
+  },
+];
+
+/** The first match wins, so `config/toggles.yaml` is a catalog and any other `toggles.yaml` holds choices. */
+export const kindOf = (file: string): FileKind | undefined =>
+  FILE_KINDS.find(({ files }) => files.some((end) => file.endsWith(`/${end}`)));
