@@ -2,6 +2,8 @@ import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState, Problems } from '@/components/ui/error-state';
+import { hrefs } from '@/components/ui/hrefs';
+import { TextLink } from '@/components/ui/link';
 import { Row, Rows, Section } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
 import { Code } from '@/components/ui/text';
@@ -31,13 +33,15 @@ export function RepoPacks({ loaded }: { loaded: Loaded<OutputOf<typeof repoPacks
         </EmptyLine>
       ) : (
         <Rows ordered>
-          {packs.map(({ name, dir, own, scope, dormant }) => (
+          {packs.map(({ id, name, dir, shipped, own, scope, dormant }) => (
             <Row key={dir}>
-              <span className="wrap-anywhere font-medium">{name}</span>
+              <TextLink quiet href={hrefs.pack(id)} className="wrap-anywhere">
+                {name}
+              </TextLink>
               {own && <Badge tone="accent">Its own</Badge>}
               {scope && <Badge>{dormant ? `Waits for the scope ${scope}` : `Scope ${scope}`}</Badge>}
               <span className="sm:ml-auto">
-                <SourceRef source={{ file: dir }} />
+                <SourceRef source={{ file: shipped ?? dir }} />
               </span>
             </Row>
           ))}

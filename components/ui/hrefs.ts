@@ -29,6 +29,8 @@ export const hrefs = {
   home: list('/'),
   graph: list('/graph'),
   repo: item('/repos'),
+  packs: list('/packs'),
+  pack: item('/packs'),
   runs: list('/runs'),
   run: item('/runs'),
   bundles: list('/bundles'),

@@ -12,6 +12,7 @@ export interface GitOptions {
   answers?: readonly number[];
   /** Of input and output. `latin1` carries any bytes there and back. */
   encoding?: BufferEncoding;
+  timeoutMs?: number;
 }
 
 // Inside a git hook these point at the hook's repository, whatever `cwd` says.
@@ -28,14 +29,14 @@ export function git(args: readonly string[], options: GitOptions): Promise<strin
     GIT_TERMINAL_PROMPT: '0',
   } as unknown as NodeJS.ProcessEnv;
   return new Promise((resolve, reject) => {
-    const { cwd, encoding = 'utf8' } = options;
-    const settings = { cwd, env, encoding, maxBuffer: 1024 * 1024 * 1024, timeout: TIMEOUT_MS };
+    const { cwd, encoding = 'utf8', timeoutMs = TIMEOUT_MS } = options;
+    const settings = { cwd, env, encoding, maxBuffer: 1024 * 1024 * 1024, timeout: timeoutMs };
     const child = execFile('git', args, settings, (error, stdout, stderr) => {
       if (!error || (typeof error.code === 'number' && options.answers?.includes(error.code))) return resolve(stdout);
       if (errnoOf(error) === 'ENOENT') {
         return reject(new DeckError('unavailable', 'git could not be started.', 'Install git and put it on PATH.'));
       }
-      const said = stderr.trim().split('\n')[0] || error.message;
+      const said = error.killed ? `no answer in ${timeoutMs / 1000} s` : stderr.trim().split('\n')[0] || error.message;
       reject(new DeckError('unavailable', `git failed: ${said}`, `Run "git status" in ${options.cwd} to see why.`));
     });
     // git may exit before it has read its input; its exit code tells the rest.

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { formatSource } from './errors';
+import { formatSource, isDeckError } from './errors';
 
 export const sourceSchema = z.object({ file: z.string(), line: z.number().optional() });
 
@@ -9,4 +9,15 @@ export type Problem = z.infer<typeof problemSchema>;
 
 export function formatProblem({ message, next, source }: Problem): string {
   return `${source ? `${formatSource(source)}: ` : ''}${message} ${next}`;
+}
+
+/** Reads something that may be broken. Its fault goes to `problems`, and the answer is then null. */
+export function collectProblem<T>(problems: Problem[], read: () => T): T | null {
+  try {
+    return read();
+  } catch (error) {
+    if (!isDeckError(error)) throw error;
+    problems.push({ message: error.message, next: error.next, source: error.source });
+    return null;
+  }
 }

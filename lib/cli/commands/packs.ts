@@ -7,6 +7,8 @@ import { listPacks } from '@/lib/operations/packs/list';
 import { newPack } from '@/lib/operations/packs/new';
 import { formatSource } from '@/lib/system/errors';
 import { plural } from '@/lib/system/words';
+import { NO_PACK, registerChecks } from './pack-checks';
+import { registerVendoring } from './pack-vendoring';
 
 type Packs = OutputOf<typeof listPacks>;
 
@@ -31,10 +33,12 @@ export function register(program: Command, terminal: Terminal): void {
       terminal.failIf(answer.problems.length > 0);
     });
 
-  program
+  const pack = program
     .command('pack')
-    .description('write packs')
-    .addHelpText('after', example('deck pack new orders'))
+    .description('write, check and review packs, and vendor into them')
+    .addHelpText('after', example('deck pack new orders', 'deck pack review'));
+
+  pack
     .command('new')
     .description('scaffold a pack')
     .argument('<name>', 'a repository, for ./_repos/NAME; or workspace/scope, for a layer under ./_workspaces')
@@ -58,6 +62,25 @@ export function register(program: Command, terminal: Terminal): void {
         'Next: write its first gate in config/gates.yaml, then run "deck packs" to see it load.',
       ]);
     });
+
+  pack
+    .command('list')
+    .description('list the loaded packs, with what each holds')
+    .option('--json', 'print their folders as JSON')
+    .addHelpText('after', example('deck pack list'))
+    .action(async (flags: JsonFlag) => {
+      const { packs, problems } = await terminal.call(listPacks, {});
+      for (const problem of problems) terminal.note(`deck: warning: ${problem}`);
+      const rows = packs.map((each) => [each.name, contentsOf(each), paint('dim', each.path)]);
+      terminal.report(
+        flags,
+        packs.map((each) => each.path),
+        () => (rows.length > 0 ? columns(rows) : NO_PACK),
+      );
+    });
+
+  registerChecks(pack, terminal);
+  registerVendoring(pack, terminal);
 }
 
 function contentsOf({ gates, toggles, rules, skills, agents }: Packs['dormant'][number]): string {
@@ -84,9 +107,7 @@ function renderPacks({ packs, dormant, overlaid, collisions, problems }: Packs):
       '  ',
     );
   return [
-    packs.length > 0
-      ? 'In merge order; a later pack is stronger.'
-      : 'No pack is loaded. "deck setup --create-packs" scaffolds them.',
+    packs.length > 0 ? 'In merge order; a later pack is stronger.' : NO_PACK,
     ...columns(rows, '  '),
     ...section('Waiting for a scope', columns(waiting, '  ')),
     ...section('Overridden', overlaps(overlaid)),

@@ -77,3 +77,15 @@ function requiredFirst(given: readonly Pack[]): Pick<PackSet, 'packs' | 'problem
 export function packsFor({ packs }: PackSet, repo: string): Pack[] {
   return packs.filter((pack) => pack.repo === null || pack.repo === repo);
 }
+
+/** Each pack's name. Where two collections hold the same layer, the later folder gets `~2`. */
+export function packIds({ packs, dormant }: PackSet): Map<Pack, string> {
+  const counts = new Map<string, number>();
+  return new Map(
+    [...packs, ...dormant].map((pack) => {
+      const count = (counts.get(pack.name) ?? 0) + 1;
+      counts.set(pack.name, count);
+      return [pack, count === 1 ? pack.name : `${pack.name}~${count}`];
+    }),
+  );
+}

@@ -1,4 +1,6 @@
+import * as z from 'zod';
 import { DeckError, formatSource, type Source } from '@/lib/system/errors';
+import { sourceSchema } from '@/lib/system/problems';
 
 /** One id that several packs declare: an overlay with `overrides: true`, a collision without. */
 export interface Overlap {
@@ -8,6 +10,13 @@ export interface Overlap {
   /** The earlier declaration, then the later. */
   sources: [Source, Source];
 }
+
+export const overlapSchema = z.object({
+  kind: z.enum(['toggle', 'gate']),
+  id: z.string(),
+  packs: z.array(z.string()),
+  sources: z.array(sourceSchema),
+});
 
 export function refuseCollisions([collision]: readonly Overlap[]): void {
   if (!collision) return;

@@ -1,18 +1,18 @@
-import path from 'node:path';
 import * as z from 'zod';
 import { gatesOfPack, mergeGates } from '@/lib/engine/gates/load';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { configFile } from '@/lib/engine/packs/detect';
+import { readDocuments } from '@/lib/engine/packs/documents';
 import { packsFor, readPacks } from '@/lib/engine/packs/load';
 import { mountFileSchema } from '@/lib/engine/packs/mount';
+import { overlapSchema } from '@/lib/engine/packs/overlap';
 import type { Pack } from '@/lib/engine/packs/pack';
 import { mergeCatalog } from '@/lib/engine/toggles/catalog';
 import { catalogFileSchema } from '@/lib/engine/toggles/schema';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { foldersIn, isDirectory, namesIn } from '@/lib/system/files';
-import { formatProblem, sourceSchema } from '@/lib/system/problems';
+import { formatProblem } from '@/lib/system/problems';
 import { readYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
 
@@ -34,9 +34,7 @@ const packSchema = z.object({
   markers: names,
 });
 
-const overlaps = z.array(
-  z.object({ kind: z.enum(['toggle', 'gate']), id: z.string(), packs: names, sources: z.array(sourceSchema) }),
-);
+const overlaps = z.array(overlapSchema);
 
 export const listPacks = defineOperation({
   name: 'pack.list',
@@ -68,6 +66,8 @@ export const listPacks = defineOperation({
 function viewPack(knowledge: Knowledge, pack: Pack): z.infer<typeof packSchema> {
   const { name, dir, scope, repo, detect } = pack;
   const mount = parseFile(readYaml(configFile(dir, 'mount')), mountFileSchema, []);
+  const { documents } = readDocuments(dir);
+  const count = (kind: string): number => documents.filter((each) => each.kind === kind).length;
   return {
     name,
     path: dir,
@@ -76,18 +76,10 @@ function viewPack(knowledge: Knowledge, pack: Pack): z.infer<typeof packSchema> 
     requires: detect.requires,
     toggles: parseFile(readYaml(configFile(dir, 'toggles')), catalogFileSchema, []).toggles.map(({ id }) => id),
     gates: gatesOfPack(knowledge, pack).map(({ id }) => id),
-    rules: countDocuments(path.join(dir, 'rules')),
-    skills: foldersIn(path.join(dir, 'skills')).length,
-    agents: countDocuments(path.join(dir, 'agents')),
+    rules: count('rule'),
+    skills: count('skill'),
+    agents: count('agent'),
     plugin: mount.plugin ?? null,
     markers: detect.markers,
   };
-}
-
-/** `NONE.md` only records that a folder is empty on purpose. */
-function countDocuments(dir: string): number {
-  return namesIn(dir).reduce((count, name) => {
-    const inner = path.join(dir, name);
-    return count + (isDirectory(inner) ? countDocuments(inner) : Number(name.endsWith('.md') && name !== 'NONE.md'));
-  }, 0);
 }

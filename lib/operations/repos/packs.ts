@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { packsFor, readPacks } from '@/lib/engine/packs/load';
+import { packIds, packsFor, readPacks } from '@/lib/engine/packs/load';
+import { shippedName } from '@/lib/engine/packs/shipped';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
@@ -14,8 +15,10 @@ export const repoPacks = defineOperation({
   output: z.object({
     packs: z.array(
       z.object({
+        id: z.string(),
         name: z.string(),
         dir: z.string(),
+        shipped: z.string().nullable(),
         own: z.boolean(),
         scope: z.string().nullable(),
         /** Waiting for its scope to be active. */
@@ -28,9 +31,16 @@ export const repoPacks = defineOperation({
     const { workspace } = knowledge;
     requireRepo(workspace, repo);
     const set = knowledge.part(readPacks);
+    const ids = packIds(set);
     const packs = [...packsFor(set, repo), ...set.dormant]
       .filter(({ scope }) => scope === null || workspace.scopes.get(scope)?.repos.includes(repo))
-      .map((pack) => ({ ...pack, own: pack.repo === repo, dormant: set.dormant.includes(pack) }));
+      .map((pack) => ({
+        ...pack,
+        id: ids.get(pack) ?? pack.name,
+        shipped: shippedName(pack.dir) ?? null,
+        own: pack.repo === repo,
+        dormant: set.dormant.includes(pack),
+      }));
     return { packs, problems: set.problems };
   },
 });

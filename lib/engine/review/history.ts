@@ -1,0 +1,68 @@
+import * as z from 'zod';
+
+/** What became of one check in one run. */
+export interface Outcome {
+  run: string;
+  task: string;
+  gate: string;
+  repo: string | null;
+  status: 'passed' | 'failed' | 'blocked' | 'skipped';
+  seconds: number | null;
+  at: string;
+}
+
+/** Counts are of runs: a gate that fails in three repositories at once has caught once. */
+export const historySchema = z.object({
+  runs: z.number(),
+  /** Runs in which it failed or was blocked. */
+  caught: z.number(),
+  /** Of those, the runs in which it was only blocked, and so checked nothing. */
+  blocked: z.number(),
+  skipped: z.number(),
+  /** The mean time of a run, over all its repositories. Null when no command ran. */
+  mean_seconds: z.number().nullable(),
+  last_failure: z.object({ run: z.string(), task: z.string(), at: z.string() }).nullable(),
+});
+export type GateHistory = z.infer<typeof historySchema>;
+
+export class History {
+  private readonly ofGate = new Map<string, Outcome[]>();
+
+  constructor(
+    outcomes: readonly Outcome[],
+    readonly runs: number,
+  ) {
+    for (const outcome of outcomes) {
+      const list = this.ofGate.get(outcome.gate);
+      if (list) list.push(outcome);
+      else this.ofGate.set(outcome.gate, [outcome]);
+    }
+  }
+
+  byGate(): Record<string, GateHistory> {
+    return Object.fromEntries([...this.ofGate].map(([id, outcomes]) => [id, summarize(outcomes)]));
+  }
+
+  /** Gates of different repositories may share an id, so the id alone does not tell whose an outcome is. */
+  outcomesOf(id: string, covers: (repo: string) => boolean): Outcome[] {
+    return (this.ofGate.get(id) ?? []).filter(({ repo }) => repo === null || covers(repo));
+  }
+}
+
+export function summarize(outcomes: readonly Outcome[]): GateHistory {
+  const runsWith = (...statuses: Outcome['status'][]): Set<string> =>
+    new Set(outcomes.filter(({ status }) => statuses.includes(status)).map(({ run }) => run));
+  const ran = runsWith('passed', 'failed', 'blocked');
+  const caught = runsWith('failed', 'blocked').size;
+  const timed = runsWith('passed', 'failed').size;
+  const seconds = outcomes.reduce((sum, outcome) => sum + (outcome.seconds ?? 0), 0);
+  const failures = outcomes.filter(({ status }) => status === 'failed');
+  return {
+    runs: ran.size,
+    caught,
+    blocked: caught - runsWith('failed').size,
+    skipped: [...runsWith('skipped')].filter((run) => !ran.has(run)).length,
+    mean_seconds: timed > 0 ? Math.round((seconds / timed) * 1000) / 1000 : null,
+    last_failure: failures.toSorted((a, b) => a.at.localeCompare(b.at)).at(-1) ?? null,
+  };
+}
