@@ -1,0 +1,158 @@
+import type { ReactNode } from 'react';
+import { Badge } from '@/components/ui/badge';
+import { hrefs } from '@/components/ui/hrefs';
+import { TextLink } from '@/components/ui/link';
+import { Row, Rows, Section } from '@/components/ui/section';
+import { SourceRef } from '@/components/ui/source';
+import { Code } from '@/components/ui/text';
+import { Time } from '@/components/ui/time';
+import type { PackDetail } from '@/lib/engine/review/schema';
+import { listOf, plural } from '@/lib/system/words';
+import { basisOf, Caught, characters, GateTime } from './measures';
+
+const ROW = 'grid gap-x-8 gap-y-1.5 px-3.5 py-3 md:grid-cols-[minmax(0,1fr)_15rem]';
+const HEAD = 'wrap-anywhere flex flex-wrap items-center gap-x-2 gap-y-1';
+const ASIDE = 'wrap-anywhere text-muted text-xs leading-5 md:text-right';
+// A longer text is folded, so that one rule cannot bury the rest.
+const CHARACTERS_IN_SIGHT = 600;
+
+export function PackGates({ gates, runs }: Pick<PackDetail, 'gates'> & { runs: number }): ReactNode {
+  if (!gates?.length) return null;
+  return (
+    <Section id="gates" title="Gates" count={gates.length} description={basisOf(runs)}>
+      <Rows>
+        {gates.map(({ id, title, from_level, command, overrides, source, history }) => (
+          <li key={`${id} ${source.line}`} className={ROW}>
+            <div className="flex flex-col gap-1">
+              <p className={HEAD}>
+                <span className="font-medium">{title}</span>
+                {title !== id && <span className="text-faint">{id}</span>}
+                <Badge title="Rung">{from_level}</Badge>
+                {overrides && <Badge tone="accent">Overrides</Badge>}
+              </p>
+              {command && <code className="wrap-anywhere whitespace-pre-wrap font-mono text-xs leading-5">{command}</code>}
+              <SourceRef source={source} short />
+            </div>
+            <div className={ASIDE}>
+              <p className="text-ink text-sm">
+                {history.runs > history.blocked && 'Caught '}
+                <Caught history={history} />
+              </p>
+              {history.mean_seconds !== null && (
+                <p>
+                  <GateTime history={history} />
+                </p>
+              )}
+              {history.skipped > 0 && <p>Skipped in {plural(history.skipped, 'run')}</p>}
+              {history.last_failure && (
+                <p>
+                  Last failed in <TextLink href={hrefs.run(history.last_failure.run)}>{history.last_failure.task}</TextLink>,{' '}
+                  <Time at={history.last_failure.at} />
+                </p>
+              )}
+            </div>
+          </li>
+        ))}
+      </Rows>
+    </Section>
+  );
+}
+
+export function PackToggles({ toggles }: Pick<PackDetail, 'toggles'>): ReactNode {
+  if (!toggles?.length) return null;
+  return (
+    <Section id="toggles" title="Toggles" count={toggles.length}>
+      <Rows>
+        {toggles.map(({ id, title, summary, values, default: fallback, overrides, source }) => (
+          <li key={`${id} ${source.line}`} className={ROW}>
+            <div className="flex flex-col gap-1">
+              <p className={HEAD}>
+                <span className="font-medium">{title}</span>
+                {title !== id && <span className="text-faint">{id}</span>}
+                {overrides && <Badge tone="accent">Overrides {listOf(overrides)}</Badge>}
+              </p>
+              {summary && <p className="wrap-anywhere text-muted">{summary}</p>}
+              {values.length > 0 && (
+                <p className={HEAD}>
+                  {values.map((value) => (
+                    <Code key={value}>{value}</Code>
+                  ))}
+                </p>
+              )}
+            </div>
+            <div className={ASIDE}>
+              {fallback && <p>Default: {fallback}</p>}
+              <SourceRef source={source} short />
+            </div>
+          </li>
+        ))}
+      </Rows>
+    </Section>
+  );
+}
+
+export function PackDocuments({ id, title, documents }: Pick<PackDetail, 'documents'> & { id: string; title: string }): ReactNode {
+  if (documents.length === 0) return null;
+  return (
+    <Section id={id} title={title} count={documents.length}>
+      <Rows>
+        {documents.map(({ kind, path, title: name, text, paths, always_on_chars }) => (
+          <li key={path} className={ROW}>
+            <div className="flex flex-col gap-1">
+              <p className={HEAD}>
+                <span className="font-medium">{name}</span>
+                {kind !== 'rule' && <Badge>{kind}</Badge>}
+              </p>
+              {text.length <= CHARACTERS_IN_SIGHT ? (
+                <Paragraphs text={text} />
+              ) : (
+                <details>
+                  <summary className="w-fit text-muted">Read it</summary>
+                  <Paragraphs text={text} />
+                </details>
+              )}
+            </div>
+            <div className={ASIDE}>
+              <p>{paths.length > 0 ? <>Loads for {listOf(paths)}</> : <>Always loaded: {characters(always_on_chars)}</>}</p>
+              <SourceRef source={{ file: path }} />
+            </div>
+          </li>
+        ))}
+      </Rows>
+    </Section>
+  );
+}
+
+function Paragraphs({ text }: { text: string }): ReactNode {
+  return (
+    <div className="wrap-anywhere flex flex-col gap-1 whitespace-pre-wrap text-muted">
+      {text.split(/\n{2,}/).map((paragraph, index) => (
+        <p key={index}>{paragraph}</p>
+      ))}
+    </div>
+  );
+}
+
+export function PackVendored({ vendored }: Pick<PackDetail, 'vendored'>): ReactNode {
+  if (!vendored?.length) return null;
+  const description = (
+    <>
+      As recorded when taken. <Code>deck pack update</Code>, in the pack's folder, compares each with its source.
+    </>
+  );
+  return (
+    <Section id="vendored" title="Vendored" count={vendored.length} description={description}>
+      <Rows>
+        {vendored.map(({ path, source, ref, commit, at, updated }) => (
+          <Row key={path}>
+            <span className="wrap-anywhere font-medium">{path}</span>
+            <span className="wrap-anywhere text-muted">from {source}</span>
+            {ref !== 'default' && <Badge>{ref}</Badge>}
+            {commit && <Code title={commit}>{commit.slice(0, 10)}</Code>}
+            <span className="text-faint sm:ml-auto">{at && <Time at={updated ?? at} />}</span>
+          </Row>
+        ))}
+      </Rows>
+    </Section>
+  );
+}
