@@ -30,7 +30,9 @@ export function PackGates({ gates, runs }: Pick<PackDetail, 'gates'> & { runs: n
                 <Badge title="Rung">{from_level}</Badge>
                 {overrides && <Badge tone="accent">Overrides</Badge>}
               </p>
-              {command && <code className="wrap-anywhere whitespace-pre-wrap font-mono text-xs leading-5">{command}</code>}
+              {command && (
+                <code className="wrap-anywhere whitespace-pre-wrap font-mono text-xs leading-5">{command}</code>
+              )}
               <SourceRef source={source} short />
             </div>
             <div className={ASIDE}>
@@ -46,7 +48,8 @@ export function PackGates({ gates, runs }: Pick<PackDetail, 'gates'> & { runs: n
               {history.skipped > 0 && <p>Skipped in {plural(history.skipped, 'run')}</p>}
               {history.last_failure && (
                 <p>
-                  Last failed in <TextLink href={hrefs.run(history.last_failure.run)}>{history.last_failure.task}</TextLink>,{' '}
+                  Last failed in{' '}
+                  <TextLink href={hrefs.run(history.last_failure.run)}>{history.last_failure.task}</TextLink>,{' '}
                   <Time at={history.last_failure.at} />
                 </p>
               )}
@@ -91,7 +94,11 @@ export function PackToggles({ toggles }: Pick<PackDetail, 'toggles'>): ReactNode
   );
 }
 
-export function PackDocuments({ id, title, documents }: Pick<PackDetail, 'documents'> & { id: string; title: string }): ReactNode {
+export function PackDocuments({
+  id,
+  title,
+  documents,
+}: Pick<PackDetail, 'documents'> & { id: string; title: string }): ReactNode {
   if (documents.length === 0) return null;
   return (
     <Section id={id} title={title} count={documents.length}>
@@ -113,7 +120,9 @@ export function PackDocuments({ id, title, documents }: Pick<PackDetail, 'docume
               )}
             </div>
             <div className={ASIDE}>
-              <p>{paths.length > 0 ? <>Loads for {listOf(paths)}</> : <>Always loaded: {characters(always_on_chars)}</>}</p>
+              <p>
+                {paths.length > 0 ? <>Loads for {listOf(paths)}</> : <>Always loaded: {characters(always_on_chars)}</>}
+              </p>
               <SourceRef source={{ file: path }} />
             </div>
           </li>

@@ -18,11 +18,18 @@ const LEVELS = [
 
 export function Findings({ packs, runs }: { packs: readonly Summary[]; runs: number }): ReactNode {
   const rows = LEVELS.flatMap((look) =>
-    packs.flatMap(({ id, findings }) => findings.filter(({ level }) => level === look.level).map((each) => ({ ...each, ...look, id }))),
+    packs.flatMap(({ id, findings }) =>
+      findings.filter(({ level }) => level === look.level).map((each) => ({ ...each, ...look, id })),
+    ),
   );
   const hasHints = rows.some(({ level }) => level === 'hint');
   return (
-    <Section id="review" title="Review" count={rows.length} description={hasHints && "A hint is a guess from a rule's wording. You decide."}>
+    <Section
+      id="review"
+      title="Review"
+      count={rows.length}
+      description={hasHints && "A hint is a guess from a rule's wording. You decide."}
+    >
       {rows.length === 0 ? (
         <EmptyLine>
           No findings. The review looks for rules that never load, toggles that ask nothing, and gates that never run or
@@ -31,7 +38,10 @@ export function Findings({ packs, runs }: { packs: readonly Summary[]; runs: num
       ) : (
         <Rows>
           {rows.map(({ id, word, tone, message, next, source }) => (
-            <li key={`${id} ${message} ${source?.file} ${source?.line}`} className="grid gap-x-3 gap-y-1 px-3.5 py-2.5 sm:grid-cols-[5.5rem_minmax(0,1fr)]">
+            <li
+              key={`${id} ${message} ${source?.file} ${source?.line}`}
+              className="grid gap-x-3 gap-y-1 px-3.5 py-2.5 sm:grid-cols-[5.5rem_minmax(0,1fr)]"
+            >
               <div>
                 <Badge tone={tone}>{word}</Badge>
               </div>

@@ -6,7 +6,9 @@ import { plural } from '@/lib/system/words';
 
 export type Summary = PackDetail['summary'];
 
-export const Faint = ({ children }: { children: ReactNode }): ReactNode => <span className="text-faint">{children}</span>;
+export const Faint = ({ children }: { children: ReactNode }): ReactNode => (
+  <span className="text-faint">{children}</span>
+);
 
 export const characters = (count: number): ReactNode =>
   count === 0 ? <Faint>nothing</Faint> : `${count.toLocaleString('en')} characters`;
@@ -18,12 +20,16 @@ export function reachOf({ bound_to, scope }: Summary): string {
 
 export function contentsOf({ gates, toggles, rules, skills, agents }: Summary): string {
   const counts = Object.entries({ gate: gates, toggle: toggles, rule: rules, skill: skills, agent: agents });
-  const parts = counts.flatMap(([kind, count]) => (count === null ? `${kind}s unreadable` : count > 0 ? plural(count, kind) : []));
+  const parts = counts.flatMap(([kind, count]) =>
+    count === null ? `${kind}s unreadable` : count > 0 ? plural(count, kind) : [],
+  );
   return parts.join(', ') || 'empty';
 }
 
 /** Why a pack has no history. */
-export const NoGate = ({ pack }: { pack: Summary }): ReactNode => <Faint>{pack.gates === null ? 'unknown' : 'no gate'}</Faint>;
+export const NoGate = ({ pack }: { pack: Summary }): ReactNode => (
+  <Faint>{pack.gates === null ? 'unknown' : 'no gate'}</Faint>
+);
 
 export function GateTime({ history }: { history: GateHistory }): ReactNode {
   return history.mean_seconds === null ? <Faint>never ran</Faint> : `${duration(history.mean_seconds)} a run`;
@@ -42,5 +48,7 @@ export function Caught({ history: { runs, caught, blocked } }: { history: GateHi
 }
 
 export function basisOf(runs: number): string {
-  return runs === 0 ? 'No run is recorded yet.' : `Time and catches are from the last ${plural(runs, 'run')}; a catch is a run in which a gate failed.`;
+  return runs === 0
+    ? 'No run is recorded yet.'
+    : `Time and catches are from the last ${plural(runs, 'run')}; a catch is a run in which a gate failed.`;
 }

@@ -15,7 +15,11 @@ const keyOf = ({ id, sources }: Shown): string => [id, ...sources.map(formatSour
 
 export function Collisions({ collisions }: { collisions: readonly Shown[] | null }): ReactNode {
   return collisions?.map((each) => (
-    <Notice key={keyOf(each)} tone="bad" title={`The ${each.kind} ${each.id} is declared twice, by ${listOf(each.packs)}.`}>
+    <Notice
+      key={keyOf(each)}
+      tone="bad"
+      title={`The ${each.kind} ${each.id} is declared twice, by ${listOf(each.packs)}.`}
+    >
       <p>
         Whatever needs the {each.kind}s is stopped. Rename one, or add <Code>overrides: true</Code> to the later.
       </p>
@@ -31,7 +35,9 @@ export function Collisions({ collisions }: { collisions: readonly Shown[] | null
 export function Overrides({ overlaid }: { overlaid: readonly Shown[] | null }): ReactNode {
   return (
     <Section id="overrides" title="Overrides" count={overlaid?.length}>
-      {overlaid === null && <EmptyLine>Unknown: a broken file keeps the packs from merging. The review names it.</EmptyLine>}
+      {overlaid === null && (
+        <EmptyLine>Unknown: a broken file keeps the packs from merging. The review names it.</EmptyLine>
+      )}
       {overlaid?.length === 0 && (
         <EmptyLine>
           None. A later pack changes a gate or a toggle by repeating its id with <Code>overrides: true</Code>.
@@ -44,7 +50,8 @@ export function Overrides({ overlaid }: { overlaid: readonly Shown[] | null }): 
               <Badge>{each.kind}</Badge>
               <Code>{each.id}</Code>
               <span className="wrap-anywhere text-muted">
-                <span className="font-medium text-ink">{each.packs.at(-1)}</span> overrides {listOf(each.packs.slice(0, -1))}
+                <span className="font-medium text-ink">{each.packs.at(-1)}</span> overrides{' '}
+                {listOf(each.packs.slice(0, -1))}
               </span>
               <span className="lg:ml-auto">{each.sources[1] && <SourceRef source={each.sources[1]} />}</span>
             </Row>

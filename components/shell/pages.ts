@@ -1,4 +1,4 @@
-import { ChartLine, House, ListChecks, type LucideIcon, ShieldCheck, Waypoints } from 'lucide-react';
+import { ChartLine, House, ListChecks, type LucideIcon, Package, ShieldCheck, Waypoints } from 'lucide-react';
 import { hrefs } from '@/components/ui/hrefs';
 
 export interface NavigationEntry {
@@ -16,4 +16,5 @@ export const PAGES: NavigationEntry[] = [
   { label: 'Runs', href: hrefs.runs(), icon: ListChecks },
   { label: 'Metrics', href: hrefs.metrics(), icon: ChartLine },
   { label: 'Graph', href: hrefs.graph(), icon: Waypoints, also: ['/repos'] },
+  { label: 'Packs', href: hrefs.packs(), icon: Package },
 ];

@@ -15,7 +15,7 @@ export function gateOutcomes(db: Db, latest: number): { outcomes: Outcome[]; run
     select recent.id as run, task, gate.value ->> 'id' as gate, each_check.value ->> 'repo' as repo,
       'skipped' as status, null as seconds, start ->> 'started' as at
     from ${recent} as recent, json_each(start, '$.gates') as gate, json_each(gate.value, '$.checks') as each_check
-    where each_check.value ->> 'status' = 'skipped' and each_check.value ->> 'cause' not in ('unselected', 'current')`);
+    where each_check.value ->> 'status' = 'skipped' and start ->> 'mode' = 'full'`);
   const { runs } = db.get<{ runs: number }>(sql`select count(*) as runs from ${recent}`);
   return { outcomes: [...ran, ...skipped], runs };
 }

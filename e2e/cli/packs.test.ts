@@ -16,15 +16,33 @@ test("the scaffold's examples validate, run and are reviewed", async () => {
     box.write({ [file]: box.read(file).replace(/^( +)# /gm, '$1') });
   }
   expect(await box.json('pack validate', { cwd: path })).toEqual({ pack: path, valid: true, errors: [], warnings: [] });
-  const run = await box.deck('gate run --task T-1 --level build', { vars: { PATH: `${box.path('bin')}:${box.vars.PATH}` } });
+  const run = await box.deck('gate run --task T-1 --level build', {
+    vars: { PATH: `${box.path('bin')}:${box.vars.PATH}` },
+  });
   expect(run).toMatchObject({ code: 0, stdout: expect.stringContaining('81.5') });
   expect(await box.json('pack list')).toEqual([box.path('packs/_workspaces/all/default'), path]);
   expect(await box.json('pack review')).toMatchObject({
-    packs: [{}, { pack: 'orders', path, scope: null, rules: 0, skills: 0, toggles: 2, gates: 2, always_on_chars: 0, findings: [] }],
+    packs: [
+      {},
+      {
+        pack: 'orders',
+        path,
+        scope: null,
+        rules: 0,
+        skills: 0,
+        toggles: 2,
+        gates: 2,
+        always_on_chars: 0,
+        findings: [],
+      },
+    ],
     gate_history: { unit: { runs: 1, caught: 0, skipped: 0 }, edges: { runs: 1 } },
   });
   box.write({ [`${path}/rules/ui.md`]: 'Never import from `ui/`.' });
-  expect(await box.deck('pack review')).toMatchObject({ code: 0, stdout: expect.stringContaining('hint: rules/ui.md') });
+  expect(await box.deck('pack review')).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('hint: rules/ui.md'),
+  });
   expect((await box.deck('pack validate orders')).code).toBe(1);
 });
 
@@ -56,7 +74,10 @@ test('vendoring has its flags, JSON keys and exit codes, outside any workspace',
       ],
     },
   ]);
-  expect(await box.deck('pack update --yes', inPack)).toMatchObject({ code: 0, stdout: expect.stringMatching(/updated +skills\/a/) });
+  expect(await box.deck('pack update --yes', inPack)).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/updated +skills\/a/),
+  });
   expect((await box.deck('pack sources --vendored', inPack)).stdout).toContain(next.slice(0, 10));
   expect(await box.deck('pack update nothing', inPack)).toMatchObject({ code: 1, stdout: '' });
 });

@@ -19,14 +19,22 @@ const section = (page, name) => page.getByRole('region', { name, exact: true });
 
 test.use({ javaScriptEnabled: false });
 
-test('shows order, overrides, cost and catches, and outlives a collision and a broken file', async ({ page, box, serve }) => {
+test('shows order, overrides, cost and catches, and outlives a collision and a broken file', async ({
+  page,
+  box,
+  serve,
+}) => {
   box.write(SHOP);
   box.initRepos('ledger');
   await box.deck('gate run --task T-1 --level build');
   const server = await serve();
   await signIn(page, server, '/packs');
   const order = section(page, 'Merge order').getByRole('listitem');
-  await expect(order).toHaveText([/^1foundations.*8 rules.*\d characters/, /^2all\/default.*1 in 1 run/, /^3ledger.*never ran/]);
+  await expect(order).toHaveText([
+    /^1foundations.*8 rules.*\d characters/,
+    /^2all\/default.*1 in 1 run/,
+    /^3ledger.*never ran/,
+  ]);
   await expect(section(page, 'Dormant')).toContainText('all/pay');
   await expect(section(page, 'Overrides')).toContainText('gate_levelledger overrides core');
   await expect(section(page, 'Review').getByRole('listitem')).toHaveText([/^Hintrules\/ui.md/]);

@@ -20,7 +20,10 @@ export default async function PacksPage(): Promise<ReactNode> {
   const loaded = await load(reviewPacks, {});
   return (
     <Page>
-      <PageHeader title="Packs" description="Where the gates, toggles and rules come from, what each costs, and what it has caught." />
+      <PageHeader
+        title="Packs"
+        description="Where the gates, toggles and rules come from, what each costs, and what it has caught."
+      />
       {loaded.ok ? <Packs review={loaded.value} /> : <ErrorState error={loaded.error} />}
     </Page>
   );
@@ -43,7 +46,12 @@ function Packs({ review }: { review: OutputOf<typeof reviewPacks> }): ReactNode 
           Without a pack there is no gate, so nothing is verified. This scaffolds one for each repository.
         </EmptyState>
       ) : (
-        <Section id="order" title="Merge order" count={packs.length} description={`A later pack is stronger. ${basisOf(runs_weighed)}`}>
+        <Section
+          id="order"
+          title="Merge order"
+          count={packs.length}
+          description={`A later pack is stronger. ${basisOf(runs_weighed)}`}
+        >
           <PackList packs={packs} core />
         </Section>
       )}

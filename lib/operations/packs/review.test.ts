@@ -8,16 +8,28 @@ import { showPack } from './show';
 import { validatePack } from './validate';
 
 const repos = { orders: { path: 'orders' }, web: { path: 'web' } };
-const noted = ({ findings }) => findings.map(({ level, kind, source }) => `${level} ${kind} ${source.file.split('/').at(-1)}`);
+const noted = ({ findings }) =>
+  findings.map(({ level, kind, source }) => `${level} ${kind} ${source.file.split('/').at(-1)}`);
 
 test('history counts runs, tells failed from blocked, and gives each pack its own', async () => {
   const box = shop({
     repos,
-    gates: [gate('lint'), gate('quiet'), gate('smoke', { from_level: 'deploy' }), { id: 'broken', from_level: 'build', once: './absent.sh' }],
-    files: Object.fromEntries(['orders', 'web'].map((repo) => [`packs/_repos/${repo}/config/gates.yaml`, stringify({ gates: [gate('own')] })])),
+    gates: [
+      gate('lint'),
+      gate('quiet'),
+      gate('smoke', { from_level: 'deploy' }),
+      { id: 'broken', from_level: 'build', once: './absent.sh' },
+    ],
+    files: Object.fromEntries(
+      ['orders', 'web'].map((repo) => [`packs/_repos/${repo}/config/gates.yaml`, stringify({ gates: [gate('own')] })]),
+    ),
   });
   const fresh = await callIn(box, reviewPacks);
-  expect([fresh.gate_history, fresh.packs[0].history, fresh.packs[0].findings]).toMatchObject([{}, { runs: 0, mean_seconds: null }, []]);
+  expect([fresh.gate_history, fresh.packs[0].history, fresh.packs[0].findings]).toMatchObject([
+    {},
+    { runs: 0, mean_seconds: null },
+    [],
+  ]);
 
   for (let count = 0; count < 4; count++) await box.run();
   await box.run({ only: ['lint'] });
@@ -25,16 +37,31 @@ test('history counts runs, tells failed from blocked, and gives each pack its ow
     'The gate lint has caught nothing in 5 runs.',
     'The gate smoke was skipped 4 times, and never ran.',
   ]);
-  for (const [id, repo] of [['lint', 'orders'], ['lint', 'web'], ['own', 'web']]) box.breakGate(id, repo);
+  for (const [id, repo] of [
+    ['lint', 'orders'],
+    ['lint', 'web'],
+    ['own', 'web'],
+  ])
+    box.breakGate(id, repo);
   await box.run({ keep_going: true, task: 'T-2' });
   const { gate_history, packs } = await callIn(box, reviewPacks);
   expect(gate_history).toMatchObject({
-    lint: { runs: 6, caught: 1, blocked: 0, skipped: 0, mean_seconds: expect.any(Number), last_failure: { task: 'T-2' } },
+    lint: {
+      runs: 6,
+      caught: 1,
+      blocked: 0,
+      skipped: 0,
+      mean_seconds: expect.any(Number),
+      last_failure: { task: 'T-2' },
+    },
     quiet: { runs: 5, caught: 0, skipped: 0 },
     smoke: { runs: 0, skipped: 5, mean_seconds: null },
     broken: { runs: 5, caught: 5, blocked: 5, last_failure: null },
   });
-  expect(packs.slice(1)).toMatchObject([{ pack: 'orders', history: { caught: 0 } }, { pack: 'web', history: { caught: 1 } }]);
+  expect(packs.slice(1)).toMatchObject([
+    { pack: 'orders', history: { caught: 0 } },
+    { pack: 'web', history: { caught: 1 } },
+  ]);
 });
 
 test('rules and toggles get findings, and guesses are hints', async () => {
@@ -75,10 +102,21 @@ test('rules and toggles get findings, and guesses are hints', async () => {
 });
 
 test('a broken file and a link out of the pack leave the rest readable', async () => {
-  const box = shop({ repos, git: false, files: { 'packs/_repos/web/config/gates.yaml': 'gates: 1', 'packs/_repos/web/rules/a.md': 'A', 'secret.md': 'hush' } });
+  const box = shop({
+    repos,
+    git: false,
+    files: {
+      'packs/_repos/web/config/gates.yaml': 'gates: 1',
+      'packs/_repos/web/rules/a.md': 'A',
+      'secret.md': 'hush',
+    },
+  });
   symlinkSync(box.path('secret.md'), box.path('packs/_repos/web/rules/leak.md'));
   symlinkSync('.', box.path('packs/_repos/web/rules/loop'));
-  expect(await callIn(box, reviewPacks)).toMatchObject({ overlaid: null, packs: [{ gates: 2 }, { gates: null, rules: 1 }] });
+  expect(await callIn(box, reviewPacks)).toMatchObject({
+    overlaid: null,
+    packs: [{ gates: 2 }, { gates: null, rules: 1 }],
+  });
   const shown = await callIn(box, showPack, { id: 'web' });
   expect(noted(shown.summary)).toEqual(['error invalid gates.yaml', 'unchecked unread leak.md']);
   expect(JSON.stringify(shown)).not.toContain('hush');
@@ -91,16 +129,29 @@ test('packs that share a name each have an id, and deck:foundations loads by nam
     files: { 'more/_workspaces/all/default/rules/a.md': 'A' },
   });
   const { packs } = await callIn(box, reviewPacks);
-  expect(packs).toMatchObject([{ id: 'foundations', rules: 8, findings: [] }, { id: 'all/default' }, { id: 'all/default~2' }]);
+  expect(packs).toMatchObject([
+    { id: 'foundations', rules: 8, findings: [] },
+    { id: 'all/default' },
+    { id: 'all/default~2' },
+  ]);
   expect((await callIn(box, showPack, { id: 'all/default~2' })).documents).toHaveLength(1);
 });
 
 test.each([
   [{ 'README.md': '' }, ['This folder has no config folder.']],
   [{ 'config/gates.yaml': 'gates: [{ id: a, overrides: true, timeout: 5 }]' }, []],
-  [{ 'config/gates.yaml': 'gates: [{ id: a }, { id: a, once: x }]' }, ['The gate a has no command.', 'The gate a stands twice.']],
-  [{ 'config/gates.yaml': 'gates: [{ once: x }]', '.claude-plugin/plugin.json': '{' }, ['not valid JSON', '"gates.0.id" is missing']],
-  [{ 'config/toggles.yaml': 'toggles: [{ id: a }, { id: a }]', '.claude-plugin/plugin.json': '{}' }, ['has no name', 'stands twice']],
+  [
+    { 'config/gates.yaml': 'gates: [{ id: a }, { id: a, once: x }]' },
+    ['The gate a has no command.', 'The gate a stands twice.'],
+  ],
+  [
+    { 'config/gates.yaml': 'gates: [{ once: x }]', '.claude-plugin/plugin.json': '{' },
+    ['not valid JSON', '"gates.0.id" is missing'],
+  ],
+  [
+    { 'config/toggles.yaml': 'toggles: [{ id: a }, { id: a }]', '.claude-plugin/plugin.json': '{}' },
+    ['has no name', 'stands twice'],
+  ],
 ])('validate: %j', async (files, errors) => {
   const answer = await callIn(sandbox(files), validatePack);
   expect(answer.errors.map(({ message }) => message)).toEqual(errors.map((text) => expect.stringContaining(text)));

@@ -1,6 +1,15 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { appendFileSync, chmodSync, readdirSync, readFileSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import {
+  appendFileSync,
+  chmodSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
@@ -30,7 +39,8 @@ function setUp(files = {}) {
   // Whatever a test passes as a source, git may only open folders.
   box.vars.GIT_ALLOW_PROTOCOL = 'file';
   return Object.assign(box, {
-    add: (input = {}) => callIn(box, addToPack, { source: './up', into: 'kit', skills: ['review'], yes: true, ...input }),
+    add: (input = {}) =>
+      callIn(box, addToPack, { source: './up', into: 'kit', skills: ['review'], yes: true, ...input }),
     update: (input = {}) => callIn(box, updatePack, { into: 'kit', ...input }),
     ledger: () => parse(box.read(LEDGER)).vendored,
     listing: (dir = 'kit') => readdirSync(box.path(dir), { recursive: true }).sort(),
@@ -42,13 +52,21 @@ test('add previews, then copies bytes and modes and records the commit and the h
   const box = setUp();
   const before = box.listing();
   const preview = await box.add({ all: true, yes: false });
-  expect(preview).toMatchObject({ applied: false, hooks_left_out: true, items: [{ files: 3 }, { path: 'agents/scout.md' }] });
+  expect(preview).toMatchObject({
+    applied: false,
+    hooks_left_out: true,
+    items: [{ files: 3 }, { path: 'agents/scout.md' }],
+  });
   expect(box.listing()).toEqual(before);
 
   await box.add({ all: true });
   expect(readFileSync(box.path('kit/skills/review/logo.bin'))).toEqual(BINARY);
   const isExecutable = (file) => (statSync(box.path(`kit/${file}`)).mode & 0o100) !== 0;
-  expect([isExecutable('skills/review/scripts/check.sh'), isExecutable(SKILL), box.exists('kit/hooks')]).toEqual([true, false, false]);
+  expect([isExecutable('skills/review/scripts/check.sh'), isExecutable(SKILL), box.exists('kit/hooks')]).toEqual([
+    true,
+    false,
+    false,
+  ]);
   const sha = (...parts) => parts.reduce((hash, part) => hash.update(part), createHash('sha256')).digest('hex');
   expect(box.ledger()).toMatchObject([
     {
@@ -65,7 +83,11 @@ test('add previews, then copies bytes and modes and records the commit and the h
 });
 
 test("add keeps what the pack has unless forced, and keeps the ledger's comments", async () => {
-  const box = setUp({ [`kit/${SKILL}`]: 'Ours\n', 'kit/skills/review/old.md': '', [LEDGER]: '# ours\r\nvendored:\r\n' });
+  const box = setUp({
+    [`kit/${SKILL}`]: 'Ours\n',
+    'kit/skills/review/old.md': '',
+    [LEDGER]: '# ours\r\nvendored:\r\n',
+  });
   expect(await box.add()).toMatchObject({ applied: false, items: [{ action: 'keep' }] });
   expect([box.read(`kit/${SKILL}`), box.ledger()]).toEqual(['Ours\n', null]);
   await box.add({ force: true });
@@ -108,7 +130,8 @@ test.each([
 test('a changed mode is a change, and the same edit on both sides is none', async () => {
   const box = setUp();
   await box.add({ all: true });
-  const state = async (input = {}) => (await box.update({ artifact: 'rev*', ...input })).artifacts.map((each) => each.state).join();
+  const state = async (input = {}) =>
+    (await box.update({ artifact: 'rev*', ...input })).artifacts.map((each) => each.state).join();
   box.write({ [`kit/${SKILL}`]: 'Theirs\n' });
   release(box);
   expect(await state({ yes: true })).toBe('current');
@@ -142,7 +165,10 @@ test('owner/repo means GitHub, and credentials in a URL are used once and never 
   expect((await box.update({ artifact: 'review' })).artifacts).toMatchObject([{ state: 'current' }]);
   const { message } = await box.add({ source: 'https://ada:hunter22@git.invalid/none' }).catch((error) => error);
   expect(message).toContain('https://git.invalid/none could not be fetched');
-  const stored = box.listing('.deck').map((file) => readFileSync(box.path(`.deck/${file}`), 'latin1')).join();
+  const stored = box
+    .listing('.deck')
+    .map((file) => readFileSync(box.path(`.deck/${file}`), 'latin1'))
+    .join();
   expect(stored).toContain('pack.add');
   expect(JSON.stringify([answer, message]) + stored).not.toContain('hunter22');
 });
@@ -174,7 +200,13 @@ test('links and ".." in a source are named and never copied, and its filters nev
   symlinkSync(box.path('outside/secret.md'), box.path('up/agents/leak.md'));
   symlinkSync(box.path('outside'), box.path('up/skills/linked'));
   box.commit('up', 'Links');
-  const tree = (...lines) => execFileSync('git', ['mktree'], { cwd: box.path('up'), env: box.vars, input: `${lines.join('\n')}\n`, encoding: 'utf8' }).trim();
+  const tree = (...lines) =>
+    execFileSync('git', ['mktree'], {
+      cwd: box.path('up'),
+      env: box.vars,
+      input: `${lines.join('\n')}\n`,
+      encoding: 'utf8',
+    }).trim();
   const folder = (name, id) => `040000 tree ${id}\t${name}`;
   const up = folder('..', tree(folder('..', tree(box.git('up', 'ls-tree', 'HEAD', 'README.md')))));
   const review = tree(box.git('up', 'ls-tree', 'HEAD:skills/review'), up);
@@ -199,22 +231,28 @@ test.each(['../outside', 'skills/../../outside', '/tmp', 'config/detect.yaml', '
   'the recorded path %s is refused with its line',
   async (path) => {
     const box = setUp({ [LEDGER]: `vendored:\n  - { path: "${path}", from: skills/review, source: ../up }\n` });
-    await expect(box.update({ yes: true, force: true })).rejects.toMatchObject({ code: 'invalid_file', source: { line: 2 } });
+    await expect(box.update({ yes: true, force: true })).rejects.toMatchObject({
+      code: 'invalid_file',
+      source: { line: 2 },
+    });
   },
 );
 
-test.each(['skills', 'skills/review', 'config', 'config/sources.yaml'])('a link at %s stops add and update', async (place) => {
-  const box = setUp();
-  await box.add();
-  release(box);
-  renameSync(box.path(`kit/${place}`), box.path('outside/moved'));
-  symlinkSync(box.path('outside/moved'), box.path(`kit/${place}`));
-  const outside = () => execFileSync('grep', ['-ra', '', 'outside'], { cwd: box.root, encoding: 'latin1' });
-  const before = outside();
-  await expect(box.add({ force: true, all: true })).rejects.toThrow('This is a link');
-  await expect(box.update({ yes: true, force: true })).rejects.toThrow('This is a link');
-  expect([outside(), box.exists('kit/agents')]).toEqual([before, false]);
-});
+test.each(['skills', 'skills/review', 'config', 'config/sources.yaml'])(
+  'a link at %s stops add and update',
+  async (place) => {
+    const box = setUp();
+    await box.add();
+    release(box);
+    renameSync(box.path(`kit/${place}`), box.path('outside/moved'));
+    symlinkSync(box.path('outside/moved'), box.path(`kit/${place}`));
+    const outside = () => execFileSync('grep', ['-ra', '', 'outside'], { cwd: box.root, encoding: 'latin1' });
+    const before = outside();
+    await expect(box.add({ force: true, all: true })).rejects.toThrow('This is a link');
+    await expect(box.update({ yes: true, force: true })).rejects.toThrow('This is a link');
+    expect([outside(), box.exists('kit/agents')]).toEqual([before, false]);
+  },
+);
 
 test('a link inside a vendored folder is a local edit, and replacing it leaves its target alone', async () => {
   const box = setUp();
@@ -222,7 +260,9 @@ test('a link inside a vendored folder is a local edit, and replacing it leaves i
   rmSync(box.path('kit/skills/review/scripts'), { recursive: true });
   symlinkSync(box.path('outside'), box.path('kit/skills/review/scripts'));
   release(box);
-  expect((await box.update({ yes: true, force: true })).artifacts).toMatchObject([{ state: 'diverged', applied: true }]);
+  expect((await box.update({ yes: true, force: true })).artifacts).toMatchObject([
+    { state: 'diverged', applied: true },
+  ]);
   expect(box.listing('outside')).toEqual(['secret.md']);
 });
 
@@ -230,7 +270,10 @@ test('when the last write fails, every item is put back', async () => {
   const box = setUp({ [`kit/${SKILL}`]: 'Ours\n', [LEDGER]: '# edited meanwhile\n' });
   const before = box.listing();
   const file = (path) => [{ path, bytes: Buffer.from('new'), executable: false }];
-  const items = [{ path: 'skills/review', files: file('SKILL.md') }, { path: 'agents/a.md', files: file('') }];
+  const items = [
+    { path: 'skills/review', files: file('SKILL.md') },
+    { path: 'agents/a.md', files: file('') },
+  ];
   const ledger = { file: box.path(LEDGER), before: '', after: 'new', change: 'edited' };
   await expect(applyVendoring({ packDir: box.path('kit'), items, ledger })).rejects.toThrow('nothing was written');
   expect([box.listing(), box.read(`kit/${SKILL}`)]).toEqual([before, 'Ours\n']);
@@ -249,7 +292,10 @@ test('refusals name the way on', async () => {
 });
 
 test("known sources are deck's own pack and those that packs list", async () => {
-  const box = setUp({ '.deck/workspace.yaml': 'packs: [team]\n', 'team/config/sources.yaml': 'known: [{ name: ours, source: ../up }]' });
+  const box = setUp({
+    '.deck/workspace.yaml': 'packs: [team]\n',
+    'team/config/sources.yaml': 'known: [{ name: ours, source: ../up }]',
+  });
   expect((await callIn(box, packSources)).known.map(({ name }) => name)).toEqual(['foundations', 'ours']);
   await box.add({ source: 'ours' });
   await box.add({ source: 'foundations', skills: [], all: true });
