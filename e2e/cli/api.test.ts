@@ -36,9 +36,9 @@ afterAll(async () => {
   expect(stderr).toBe('');
 });
 
-test('only health answers without a credential', async () => {
+test('only health and the schemas answer without a credential', async () => {
   expect((await get('/health', { token: '' })).json).toMatchObject({ status: 'ok' });
-  const routes = pathsOf('route.ts').filter((path) => path !== '/api/v1/health');
+  const routes = pathsOf('route.ts').filter((path) => !/^\/api\/v1\/(health$|schemas)/.test(path));
   expect(routes).toContain('/api/v1/impact/schema');
   for (const path of routes) {
     const statuses = [];
