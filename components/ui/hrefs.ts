@@ -29,10 +29,14 @@ export const hrefs = {
   home: list('/'),
   graph: list('/graph'),
   repo: item('/repos'),
+  packs: list('/packs'),
+  pack: item('/packs'),
   runs: list('/runs'),
   run: item('/runs'),
   bundles: list('/bundles'),
   bundle: item('/bundles'),
+  metrics: list('/metrics'),
+  metric: item('/metrics'),
 };
 
 /** The id in a page's `params`, which Next hands over still encoded. Not for `generateMetadata`, which gets it decoded. */

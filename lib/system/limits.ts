@@ -40,4 +40,9 @@ export const LIMITS = {
   serviceRedirects: 5,
   serviceReplyBytes: 32 * MIB,
   tokenCommandSeconds: 30,
+  /** What one command may take from a source. */
+  vendoredBytes: 64 * MIB,
+  vendoredFiles: 5000,
+  /** How many of the latest runs a review weighs. */
+  reviewedRuns: 1000,
 } as const;

@@ -3,9 +3,11 @@ import path from 'node:path';
 import { escapePath, globSync } from 'tinyglobby';
 import { allSources } from '@/lib/engine/board/sources';
 import { Knowledge } from '@/lib/engine/knowledge';
+import { sharedDir } from '@/lib/engine/metrics/store';
 import { locate } from '@/lib/engine/workspace/location';
 import type { Environment } from '@/lib/system/environment';
 import { isDeckError } from '@/lib/system/errors';
+import { isDirectory } from '@/lib/system/files';
 import { unique } from '@/lib/system/words';
 
 type Place = [dir: string, patterns: string[]];
@@ -39,7 +41,8 @@ export class KnowledgeFiles {
     const beside = (file: string): Place => [path.dirname(file), ['*.{yaml,yml}']];
     try {
       const knowledge = new Knowledge(this.env);
-      const { descriptor, packsRoots, namedPacks } = knowledge.workspace;
+      const { workspace } = knowledge;
+      const { descriptor, packsRoots, namedPacks } = workspace;
       const boards = knowledge.part(allSources).flatMap((source) => ('file' in source ? [source.file] : []));
       return [
         state,
@@ -47,6 +50,10 @@ export class KnowledgeFiles {
         ...boards.map((file): Place => [path.dirname(file), [escapePath(path.basename(file))]]),
         ...packsRoots.map((dir): Place => [dir, ['_workspaces/**', '_repos/**']]),
         ...namedPacks.map((dir): Place => [dir, ['{config,rules,scripts}/**']]),
+        ...[sharedDir(workspace) ?? []]
+          .flat()
+          .filter(isDirectory)
+          .map((dir): Place => [dir, ['*.{jsonl,gaps}']]),
       ];
     } catch (error) {
       // Keep watching, to see the repair.
