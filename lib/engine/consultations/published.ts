@@ -1,0 +1,55 @@
+import path from 'node:path';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { readPacks } from '@/lib/engine/packs/load';
+import { DeckError, messageOf } from '@/lib/system/errors';
+import { namesIn, readText, updateText } from '@/lib/system/files';
+import { collectProblem, type Problem } from '@/lib/system/problems';
+import { isRecord } from '@/lib/system/yaml-read';
+import { type Consultation, consultationSchema } from './consultation';
+
+export interface Published {
+  consultation: Consultation;
+  pack: string;
+  file: string;
+}
+
+export const publishedDir = (packDir: string): string => path.join(packDir, 'consultations');
+
+/** Those of packs that wait for a scope too: a question about a task stands under any scope. */
+export function readPublished(knowledge: Knowledge): { published: Published[]; problems: Problem[] } {
+  const { packs, dormant } = knowledge.part(readPacks);
+  const problems: Problem[] = [];
+  const published = [...packs, ...dormant].flatMap(({ name, dir }) =>
+    namesIn(publishedDir(dir))
+      .filter((file) => file.endsWith('.json'))
+      .map((file) => path.join(publishedDir(dir), file))
+      .flatMap((file) => collectProblem(problems, () => ({ consultation: parse(file, readText(file)).consultation, pack: name, file })) ?? []),
+  );
+  return { published, problems };
+}
+
+function parse(file: string, text: string | null): { consultation: Consultation; raw: Record<string, unknown> } {
+  const refuse = (what: string): DeckError => new DeckError('invalid_file', `This consultation cannot be read: ${what}.`, 'Correct it, or take it back from git.', { file });
+  let raw: unknown;
+  try {
+    raw = JSON.parse((text ?? '').replace(/^\ufeff/, ''));
+  } catch (error) {
+    throw refuse(messageOf(error));
+  }
+  const result = consultationSchema.safeParse(raw);
+  if (result.success && isRecord(raw)) return { consultation: result.data, raw };
+  const [issue] = result.error?.issues ?? [];
+  throw refuse(`"${issue?.path.join('.')}": ${issue?.message}`);
+}
+
+/** Without the session, which is this machine's business. Keys that deck does not know stay. */
+export function publishedText({ asked_in: _, ...consultation }: Consultation, raw: Record<string, unknown> = {}): string {
+  return `${JSON.stringify({ ...raw, ...consultation }, null, 2)}\n`;
+}
+
+export function updatePublished(file: string, change: (consultation: Consultation) => Consultation): Promise<void> {
+  return updateText(file, (text) => {
+    const { consultation, raw } = parse(file, text);
+    return publishedText(change(consultation), raw);
+  });
+}

@@ -1,0 +1,40 @@
+import * as z from 'zod';
+import { inTransaction } from '@/db/open';
+import { type Shown, shownSchema } from '@/lib/engine/consultations/consultation';
+import { draftSchema, fieldsOf } from '@/lib/engine/consultations/draft';
+import { taskInput } from '@/lib/operations/inputs';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { findSettled, matchesSchema } from './search';
+import { Consultations, LOCAL } from './store';
+
+const MATCHES_SHOWN = 5;
+const wordsOf = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, ' ').trim();
+
+export const askQuestion = defineOperation({
+  name: 'ask.new',
+  summary: 'Write a question down for a person, and show what may have settled it already',
+  roles: MAY.work,
+  runs: 'records',
+  input: draftSchema.extend({ task: taskInput.optional(), again: z.boolean().default(false) }),
+  /** `already`: the same question was there, so that one is returned and none was filed. */
+  output: shownSchema.extend({ already: z.boolean(), ...matchesSchema.shape }),
+  audit: {
+    intent: ({ task, question }) => ({ task, subject: question.slice(0, 200) }),
+    outcome: ({ id, weight, already }) => ({ id, weight, already }),
+  },
+  async run(context, { task, again, ...draft }) {
+    const [db, store] = [await context.records(), await Consultations.of(context)];
+    const fields = { ...fieldsOf(draft, 'design'), task: task ?? null };
+    // An answer that was published is the team's. An open question serves only its own task, and must block no less.
+    const serves = (earlier: Shown): boolean =>
+      earlier.status === 'resolved'
+        ? earlier.task === fields.task || earlier._origin !== LOCAL
+        : earlier.task === fields.task && (earlier.weight === 'blocking' || fields.weight !== 'blocking');
+    const filed = inTransaction(db, () => {
+      const twin = again ? undefined : store.all().find((earlier) => wordsOf(earlier.question) === wordsOf(draft.question) && serves(earlier));
+      return { ...(twin ?? store.add(context, fields)), already: twin !== undefined };
+    });
+    return { ...filed, ...findSettled(context, store, { query: draft.question, task, except: filed.id, limit: MATCHES_SHOWN }) };
+  },
+});

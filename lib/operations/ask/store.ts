@@ -1,0 +1,109 @@
+import { type Db, inTransaction } from '@/db/open';
+import { type ConsultationRow, consultationRows, putConsultation, stageEventsOf } from '@/db/queries/consultations';
+import type { Asked } from '@/lib/engine/bundle/asked';
+import { type Consultation, consultationSchema, idFor, type Shown, stateOf } from '@/lib/engine/consultations/consultation';
+import { type Published, readPublished, updatePublished } from '@/lib/engine/consultations/published';
+import { type Course, courseOf } from '@/lib/engine/consultations/stages';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import type { Context } from '@/lib/operations/context';
+import { DeckError } from '@/lib/system/errors';
+import { suggestName } from '@/lib/system/nearest';
+import type { Problem } from '@/lib/system/problems';
+
+export const LOCAL = 'local';
+const AMBIGUOUS_LISTED = 8;
+
+/** Consultations in the records and in packs, as one. It reads the packs once, so make a new one to see another's edit there. */
+export class Consultations {
+  readonly problems: Problem[];
+  private readonly published: Map<string, Published>;
+
+  constructor(
+    private readonly db: Db,
+    private readonly knowledge: Knowledge,
+  ) {
+    const { published, problems } = readPublished(knowledge);
+    this.published = new Map(published.toReversed().map((each) => [each.consultation.id, each]));
+    this.problems = problems;
+  }
+
+  static async of(context: Context): Promise<Consultations> {
+    return new Consultations(await context.records(), context.knowledge);
+  }
+
+  /** Oldest first, local ones before published. */
+  all(task?: string): Shown[] {
+    const rows = consultationRows(this.db, { task });
+    const known = new Set(rows.map(({ record }) => record.id));
+    const others = [...this.published.values()].reverse().filter(({ consultation }) => !known.has(consultation.id) && (task === undefined || consultation.task === task));
+    const shown = [...rows.map((row) => this.fromRow(row)), ...others.map(fromFile)];
+    return [...shown.filter(({ _origin }) => _origin === LOCAL), ...shown.filter(({ _origin }) => _origin !== LOCAL)];
+  }
+
+  find(id: string): Shown | undefined {
+    const [row] = consultationRows(this.db, { id });
+    const file = this.published.get(id);
+    return row ? this.fromRow(row) : file && fromFile(file);
+  }
+
+  /** By its id, or by an end of it that only one has. */
+  require(given: string): Shown {
+    const exact = this.find(given);
+    if (exact) return exact;
+    const all = this.all();
+    const [only, ...more] = all.filter(({ id }) => id.endsWith(given));
+    if (only && more.length === 0) return only;
+    if (!only) throw new DeckError('not_found', `There is no consultation "${given}".`, all.length > 0 ? suggestName(given, all.map(({ id }) => id).reverse()) : 'None has been filed.');
+    const listed = [only, ...more].slice(0, AMBIGUOUS_LISTED).map(({ id }) => `\n    ${id}`).join('');
+    throw new DeckError('conflict', `"${given}" is the end of ${more.length + 1} ids.`, `Give more of one:${listed}`);
+  }
+
+  /** A round's questions, or the one consultation that the id names. */
+  requireSome(given: string): Shown[] {
+    const round = this.all().filter(({ round }) => round === given);
+    return round.length > 0 ? round : [this.require(given)];
+  }
+
+  /** Call inside a transaction, together with whatever decided that it may be filed. */
+  add({ actor }: Context, fields: Partial<Consultation> & Pick<Consultation, 'question'>): Shown {
+    const asked_at = new Date().toISOString();
+    const id = idFor(fields.question, asked_at, (candidate) => this.find(candidate) !== undefined);
+    const stage = fields.task ? this.course(fields.task).stage : null;
+    const record = consultationSchema.parse({ id, status: 'open', asked_at, asked_in: this.knowledge.session, asked_by: actor.name, stage, ...fields });
+    putConsultation(this.db, { record, published: false });
+    return this.require(id);
+  }
+
+  /** `change` sees the consultation as it is under the lock of its home. */
+  async update({ id, _origin, _path }: Shown, change: (consultation: Consultation) => Consultation): Promise<Shown> {
+    if (_origin === LOCAL) return inTransaction(this.db, () => this.updateRow(id, change));
+    let after: Consultation | undefined;
+    await updatePublished(_path, (before) => {
+      after = change(before);
+      return after;
+    });
+    if (after) this.published.set(id, { consultation: after, pack: _origin, file: _path });
+    return this.require(id);
+  }
+
+  course(task: string): Course {
+    return courseOf(task, this.all(task), stageEventsOf(this.db, task));
+  }
+
+  askedAbout(task: string): Asked {
+    return { consultations: this.all(task), events: stageEventsOf(this.db, task), find: (id) => this.find(id), problems: this.problems };
+  }
+
+  private updateRow(id: string, change: (consultation: Consultation) => Consultation): Shown {
+    for (const row of consultationRows(this.db, { id })) putConsultation(this.db, { ...row, record: change(row.record) });
+    return this.require(id);
+  }
+
+  /** A local record hides a published one with its id, until it is published itself. */
+  private fromRow({ record, published }: ConsultationRow): Shown {
+    const file = published ? this.published.get(record.id) : undefined;
+    return file ? fromFile(file) : { ...record, state: stateOf(record), _origin: LOCAL, _path: this.db.$client.name };
+  }
+}
+
+const fromFile = ({ consultation, pack, file }: Published): Shown => ({ ...consultation, state: stateOf(consultation), _origin: pack, _path: file });
