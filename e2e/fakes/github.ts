@@ -72,7 +72,7 @@ function search(fake, request) {
   const found = fake.tickets.filter((ticket) => words.every((word) => fits(ticket, word)));
   const reachable = sorted(found, request.query.get('order')).slice(0, fake.searchCeiling ?? 1000);
   const page = pageOf(fake, request, reachable, 30);
-  const items = page.items.map((ticket) => ({ ...issueOf(fake, ticket), score: 1 }));
+  const items = page.items.map((ticket) => ({ ...issueOf(fake, ticket), body: ticket.body, score: 1 }));
   const facts = { total_count: found.length, incomplete_results: !!fake.incompleteResults, search_type: 'lexical' };
   return json({ ...facts, items }, 200, page.headers);
 }

@@ -26,7 +26,7 @@ export function closingTransition(id: string, offered: readonly Transition[], wa
     closing.filter((one) => sameName(one.name, name)),
     closing.filter((one) => sameName(one.to.name, name)),
   ]);
-  const [chosen, second] = matching.find(({ length }) => length > 0) ?? (wanted ? [] : closing);
+  const [chosen, second] = matching.find(({ length }) => length > 0) ?? [];
   if (chosen && !second) return chosen;
   if (closing.length === 0) {
     const next = 'Move it on in Jira, or check that the token may make transitions.';
