@@ -24,6 +24,9 @@ export function maskText(text: string, secrets: readonly string[]): string {
   return secrets.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
 }
 
+/** Hides the user and password of anything like a URL, a mistyped one too. */
+export const maskUrl = (text: string): string => text.replace(/^([^/@]*\/\/?|(?=[^\s/@]*:))\S*@/, `$1${MASK}@`);
+
 /** Masks a stream of bytes, also where a secret is cut by the end of a chunk. */
 export class StreamMask {
   // Latin-1 maps each byte to one character, so bytes that are no text pass through unchanged.

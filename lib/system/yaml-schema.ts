@@ -2,6 +2,7 @@ import { distance } from 'fastest-levenshtein';
 import * as z from 'zod';
 import { DeckError } from './errors';
 import type { Problem } from './problems';
+import { maskUrl } from './secrets';
 import { isRecord, type KeyPath, valueAt, type YamlFile } from './yaml-read';
 
 /** How a boolean may be spelled, in any case. */
@@ -67,7 +68,8 @@ export function shapeError(yaml: YamlFile, keys: KeyPath, expected: string): Dec
     const next = typeof keys.at(-1) === 'number' ? 'Fill in or remove this item.' : `Add "${key}:" with its value.`;
     return refuse(`${where} is missing; expected ${expected}.`, next);
   }
-  const seen = typeof found === 'string' ? `"${found.slice(0, 60)}"` : Array.isArray(found) ? 'a list' : 'a map';
+  const seen =
+    typeof found === 'string' ? `"${maskUrl(found).slice(0, 60)}"` : Array.isArray(found) ? 'a list' : 'a map';
   const message = `${where} should be ${expected}, but is ${seen}.`;
   if (expected === 'a list' && typeof found === 'string') return refuse(message, `Write "${key}: [${found}]".`);
   if (expected === 'a list') return refuse(message, 'Start each item with "- ".');

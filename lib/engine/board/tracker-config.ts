@@ -44,22 +44,20 @@ export const TRACKER_SCHEMAS = {
     labels: field.oneOrMore.optional(),
     ...common,
   }),
-  jira: z
-    .object({
-      type: z.literal('jira'),
-      url,
-      project: text,
-      jql: text,
-      user: text,
-      deployment: z.enum(['cloud', 'datacenter']).optional(),
-      issue_type: text,
-      /** The transition that closes an issue, where the workflow has several. */
-      done_transition: text,
-      /** A component's name to the repository, or repositories, that it stands for. */
-      components: field.map(field.oneOrMore),
-      ...common,
-    })
-    .refine(({ project, jql }) => project || jql, { path: ['project'], error: 'a project key, unless "jql" is given' }),
+  jira: z.object({
+    type: z.literal('jira'),
+    url,
+    project: text,
+    jql: text,
+    user: text,
+    deployment: z.enum(['cloud', 'datacenter']).optional(),
+    issue_type: text,
+    /** The transition that closes an issue, where the workflow has several. */
+    done_transition: text,
+    /** A component's name to the repository, or repositories, that it stands for. */
+    components: field.map(field.oneOrMore),
+    ...common,
+  }),
   gerrit: z.object({ type: z.literal('gerrit'), url, query: text, user: text, ...common }),
 };
 

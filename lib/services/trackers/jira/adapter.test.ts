@@ -1,7 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { trackerOn } from '@/e2e/fakes/open';
 import { json } from '@/e2e/fakes/server';
-import { TRACKER_SCHEMAS } from '@/lib/engine/board/tracker-config';
 import { deploymentOf } from './adapter';
 
 test.for([
@@ -11,11 +10,6 @@ test.for([
   [{ url: 'https://jira.example.test', user: 'ana', deployment: 'datacenter' }, {}, 'datacenter'],
 ])('%j with %j is %s', ([config, vars, deployment]) => {
   expect(deploymentOf(config, { vars })).toBe(deployment);
-});
-
-test('a source needs a project or a query', () => {
-  const { error } = TRACKER_SCHEMAS.jira.safeParse({ type: 'jira', url: 'https://jira.example.test' });
-  expect(error.issues[0].path).toEqual(['project']);
 });
 
 describe.concurrent.each(['jira-cloud', 'jira-datacenter'])('%s', (kind) => {
