@@ -121,7 +121,13 @@ export function PackDocuments({
             </div>
             <div className={ASIDE}>
               <p>
-                {paths.length > 0 ? <>Loads for {listOf(paths)}</> : <>Always loaded: {characters(always_on_chars)}</>}
+                {paths.length > 0 ? (
+                  <>
+                    Loads for <Code>{paths.join(', ')}</Code>
+                  </>
+                ) : (
+                  <>Always loaded: {characters(always_on_chars)}</>
+                )}
               </p>
               <SourceRef source={{ file: path }} />
             </div>
@@ -136,7 +142,9 @@ function Paragraphs({ text }: { text: string }): ReactNode {
   return (
     <div className="wrap-anywhere flex flex-col gap-1 whitespace-pre-wrap text-muted">
       {text.split(/\n{2,}/).map((paragraph, index) => (
-        <p key={index}>{paragraph}</p>
+        <p key={index}>
+          {paragraph.split(/`([^`\n]+)`/).map((part, at) => (at % 2 === 1 ? <Code key={at}>{part}</Code> : part))}
+        </p>
       ))}
     </div>
   );

@@ -50,12 +50,8 @@ export function Findings({ packs, runs }: { packs: readonly Summary[]; runs: num
                 <p className="text-muted">
                   <Message text={next} />
                 </p>
-                <p className="mt-0.5 text-xs">
-                  {packs.length > 1 && (
-                    <TextLink href={hrefs.pack(id)} className="mr-2">
-                      {id}
-                    </TextLink>
-                  )}
+                <p className="mt-0.5 flex flex-wrap gap-x-2 text-xs">
+                  {packs.length > 1 && <TextLink href={hrefs.pack(id)}>{id}</TextLink>}
                   {source && <SourceRef source={source} />}
                 </p>
               </div>

@@ -7,7 +7,7 @@ import { plural } from '@/lib/system/words';
 import { Caught, characters, contentsOf, GateTime, NoGate, reachOf, type Summary } from './measures';
 
 const GRID = 'grid grid-cols-[1.25rem_minmax(0,1fr)] gap-x-3 px-3.5 lg:grid-cols-[1.25rem_minmax(0,1fr)_28rem]';
-const FIGURES = 'col-start-2 grid grid-cols-3 gap-x-3 lg:col-start-3';
+const FIGURES = 'col-start-2 flex flex-wrap gap-x-5 gap-y-1 lg:col-start-3 lg:grid lg:grid-cols-3 lg:gap-x-3';
 const LABELS = ['Always loaded', 'Gate time', 'Caught'] as const;
 
 /** `core` adds the row of deck's own catalog, which every pack builds on. */

@@ -279,6 +279,13 @@ test('when the last write fails, every item is put back', async () => {
   expect([box.listing(), box.read(`kit/${SKILL}`)]).toEqual([before, 'Ours\n']);
 });
 
+test('a source that never answers is given up', async () => {
+  const box = setUp();
+  // The stand-in for ssh only waits, so no host is asked.
+  Object.assign(box.vars, { GIT_ALLOW_PROTOCOL: 'ssh', GIT_SSH_VARIANT: 'simple', GIT_SSH_COMMAND: 'sleep 5; :' });
+  await expect(box.add({ source: 'git@git.invalid:kit', timeout: 1 })).rejects.toThrow('no answer in 1 s');
+});
+
 test('refusals name the way on', async () => {
   const box = setUp({ 'up/a/skills/twin/SKILL.md': 'a', 'up/b/skills/twin/SKILL.md': 'b' });
   await expect(box.add({ skills: [] })).rejects.toMatchObject({ next: expect.stringContaining('--agents  scout') });
