@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { sandbox } from '@/e2e/support/fixtures';
 import { Knowledge } from '@/lib/engine/knowledge';
+import { parseYaml } from './yaml-read';
 
 function read(content) {
   const { workspace, warnings } = new Knowledge(sandbox({ '.deck/workspace.yaml': content }).env());
@@ -57,4 +58,8 @@ test('bytes that are not UTF-8, and anchors past the limit, are refused', () => 
   expect(() => read(Buffer.from(`\ufeff${CLEAN}`, 'utf16le'))).toThrow('not UTF-8');
   const levels = Array.from({ length: 9 }, (_, n) => `k${n + 1}: &k${n + 1} [${`*k${n}, `.repeat(9)}]`);
   expect(() => read(`k0: &k0 [x]\n${levels.join('\n')}`)).toThrow('cannot be expanded');
+});
+
+test('a file with bare carriage returns does not read as one long comment', () => {
+  expect(() => parseYaml('f', '# ours\rgates: []\r')).toThrow('carriage return');
 });

@@ -94,6 +94,9 @@ export function parseYaml(file: string, content: string): YamlFile {
     const fix = FIXES[error.code] ?? 'Check the indentation, quotes and brackets on this line and the one above.';
     throw new DeckError('invalid_file', `This is not valid YAML: ${error.message}.`, fix, at(error.pos[0]));
   }
+  // With such line ends, a first comment would swallow the whole file, and no parser would object.
+  if (content.includes('\r') && !content.trimEnd().includes('\n') && document.contents === null)
+    refuseHiddenCause(file, content);
   checkKeys(document, at);
   const typed = toData(file, document);
   visit(document, {

@@ -62,7 +62,7 @@ export function readDocuments(packDir: string): { documents: Document[]; problem
 }
 
 function readDocument(kind: Document['kind'], packDir: string, file: string, problems: Problem[]): Document {
-  const content = (readText(file) ?? '').replace(/^\ufeff/, '').replaceAll('\r\n', '\n');
+  const content = (readText(file) ?? '').replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
   const [head = '', yaml = ''] = FRONT_MATTER.exec(content) ?? [];
   // The blank line stands for the opening `---`, so that lines are named as in the file.
   const front =

@@ -68,7 +68,7 @@ test('rules and toggles get findings, and guesses are hints', async () => {
   const rules = {
     'always.md': '\ufeff# Be kind\r\n',
     'braces.md': '---\r\npaths: ["**/*.{md,txt}"]\r\n---\r\nSee `ui/` for the parts. Do not rush.',
-    'dead.md': '---\npaths: ["src/**/*.go"]\n---\nx',
+    'dead.md': '---\rpaths: ["src/**/*.go"]\r---\rx',
     'imports.md': '---\npaths: ["web/*"]\n---\nNo imports from `ui/`.',
     'lint.md': '---\npaths: ["*.md"]\n---\nRun `npx eslint --fix src` first.',
     'other.md': '---\npaths: ["*.md"]\n---\nStart it with `npx vite`.',
