@@ -1,0 +1,6 @@
+import { removeEdge } from '@/lib/operations/edges/change';
+import { endpoint, route } from '@/lib/server/api/route';
+
+export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
+  DELETE: endpoint(removeEdge, { query: ['couple', 'dry_run', 'effect'] }),
+});

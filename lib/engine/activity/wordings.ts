@@ -1,0 +1,133 @@
+import path from 'node:path';
+import { listOf } from '@/lib/system/words';
+import { type KeyPath, valueAt } from '@/lib/system/yaml-read';
+import type { About, Act } from './act';
+
+/** An act as a wording reads it. A failed one has only its intent's detail, so any of it may be empty. */
+export interface Reading extends Pick<Act, 'subject' | 'task'> {
+  /** A value of the detail as text, a list in words; else empty. */
+  get(...keys: KeyPath): string;
+}
+
+export interface Wording {
+  /** As in "tried to waive", and as in "Ada waived". */
+  verb: [base: string, past: string];
+  object(act: Reading): string;
+  about?(act: Reading): About | null;
+}
+
+export function readingOf({ subject, task, detail }: Act): Reading {
+  const get = (...keys: KeyPath): string => {
+    const values = [valueAt(detail, keys)].flat();
+    return listOf(
+      values.flatMap((value) =>
+        typeof value === 'string' || typeof value === 'number' || value === true ? [String(value)] : [],
+      ),
+    );
+  };
+  return { subject, task, get };
+}
+
+/** A clause that is left out when its value is. */
+const clause = (lead: string, value: string | null, tail = ''): string => (value ? `${lead}${value}${tail}` : '');
+const its =
+  (kind: About['kind']) =>
+  ({ subject }: Reading): About => ({ kind, id: subject });
+const bundle = ({ task }: Reading): About | null => (task ? { kind: 'bundle', id: task } : null);
+const scope = ({ subject }: Reading): About => ({ kind: 'scope', id: path.posix.basename(subject) });
+const subject =
+  (lead: string) =>
+  (act: Reading): string =>
+    `${lead} ${act.subject}`;
+
+const RUN_ENDS: Record<string, string> = {
+  passed: 'they passed',
+  failed: 'one failed',
+  blocked: 'one could not run',
+  stale: 'the code changed meanwhile',
+  empty: 'nothing ran',
+  interrupted: 'the run was interrupted',
+};
+
+const edge = ({ subject: from, get }: Reading): string =>
+  (get('couple') ? `the coupling of ${from} and ${get('to')}` : `the edge ${from} → ${get('to')}`) +
+  clause(', in place of ', get('replaced'));
+
+/** One entry for each audited operation, by its name. */
+export const WORDINGS: Record<string, Wording> = {
+  'gates.run': {
+    verb: ['run', 'ran'],
+    object: ({ subject: task, get }) =>
+      `the gates for ${task}${clause(' up to ', get('level'))}${clause('; ', RUN_ENDS[get('status')] ?? '')}`,
+    about: (act) => (act.get('run') ? { kind: 'run', id: act.get('run') } : bundle(act)),
+  },
+  'bundles.waive': {
+    verb: ['waive', 'waived'],
+    object: (act) => `the blocker “${act.subject}” of ${act.task}`,
+    about: bundle,
+  },
+  'bundles.withdraw_waiver': {
+    verb: ['withdraw', 'withdrew'],
+    object: (act) => `the waiver of “${act.subject}” for ${act.task}`,
+    about: bundle,
+  },
+  'toggles.set': {
+    verb: ['set', 'set'],
+    object: ({ subject: id, get }) =>
+      `${id}${clause(' to ', get('after', 'value'))}${clause(' at ', get('layer'))}${clause('; it was ', get('before', 'value'))}`,
+    about: its('toggle'),
+  },
+  'toggles.unset': {
+    verb: ['withdraw', 'withdrew'],
+    object: ({ subject: id, get }) =>
+      `the value${clause(' ', get('before', 'value'))} of ${id}${clause(' at ', get('layer'))}`,
+    about: its('toggle'),
+  },
+  'edges.add': { verb: ['add', 'added'], object: edge, about: its('repo') },
+  'edges.remove': { verb: ['remove', 'removed'], object: edge, about: its('repo') },
+  'scope.new': {
+    verb: ['create', 'created'],
+    object: (act) => `the scope ${act.subject}${clause(' with ', act.get('repos'))}`,
+    about: scope,
+  },
+  'scope.add_repos': {
+    verb: ['add', 'added'],
+    object: (act) => `${act.get('repos')} to the scope ${act.subject}`,
+    about: scope,
+  },
+  'pack.new': { verb: ['scaffold', 'scaffolded'], object: subject('a pack at'), about: its('packs') },
+  'workspace.import': {
+    verb: ['import', 'imported'],
+    object: ({ get }) => `${get('repos') || 'the repositories on disk'} into the descriptor`,
+    about: its('graph'),
+  },
+  'workspace.init': { verb: ['initialise', 'initialised'], object: subject('the workspace at'), about: its('graph') },
+  'workspace.setup': { verb: ['set up', 'set up'], object: subject('the workspace at'), about: its('graph') },
+  'token.create': {
+    verb: ['create', 'created'],
+    object: (act) => `the token “${act.subject}”${clause(' with the role ', act.get('role'))}`,
+  },
+  'token.revoke': { verb: ['revoke', 'revoked'], object: (act) => `the token “${act.get('name') || act.subject}”` },
+  'account.sign_in_link': { verb: ['make', 'made'], object: () => 'a sign-in link' },
+};
+
+/** The kind of an operation is the first part of its name, unless this table has a better word. */
+const KINDS: Record<string, string> = {
+  gates: 'runs',
+  bundles: 'waivers',
+  pack: 'packs',
+  scope: 'scopes',
+  token: 'access',
+  account: 'access',
+};
+
+export function kindOf(operation: string): string {
+  const [family = operation] = operation.split('.');
+  return (Object.hasOwn(KINDS, family) && KINDS[family]) || family;
+}
+
+/** For an operation with no entry, such as one that a newer deck recorded. */
+export function fallbackFor(operation: string): Wording {
+  const step = operation.replace(/[._]+/g, ' ');
+  return { verb: ['use', 'used'], object: (act) => `“${step}” on ${act.subject}`, about: bundle };
+}

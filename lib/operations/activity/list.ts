@@ -1,0 +1,42 @@
+import * as z from 'zod';
+import { pageOfActs, trailFacets } from '@/db/queries/activity';
+import { entrySchema } from '@/lib/engine/activity/act';
+import { entryOf } from '@/lib/engine/activity/entry';
+import { kindOf, WORDINGS } from '@/lib/engine/activity/wordings';
+import { taskInput } from '@/lib/operations/inputs';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { unknownName } from '@/lib/system/nearest';
+import { unique } from '@/lib/system/words';
+
+export const activityFilter = z.object({
+  person: z.string().trim().min(1).optional(),
+  task: taskInput.optional(),
+  kind: z.string().min(1).optional(),
+  limit: z.coerce.number().int().min(1).max(200).default(50),
+});
+
+export const listActivity = defineOperation({
+  name: 'activity.list',
+  summary: 'Who did what, newest first',
+  roles: MAY.read,
+  runs: 'records',
+  input: activityFilter.extend({ before: z.coerce.number().int().min(1).optional() }),
+  output: z.object({
+    entries: z.array(entrySchema),
+    /** The `before` of the following page. */
+    next: z.number().nullable(),
+    /** What the whole trail holds, to filter by. */
+    people: z.array(z.string()),
+    kinds: z.array(z.string()),
+  }),
+  async run(context, { kind, limit, ...filter }) {
+    const db = await context.records();
+    const { operations, people } = trailFacets(db);
+    const known = unique([...Object.keys(WORDINGS), ...operations].map(kindOf));
+    if (kind && !known.includes(kind)) throw unknownName('kind', kind, known);
+    const ofKind = kind ? operations.filter((name) => kindOf(name) === kind) : undefined;
+    const { acts, next } = pageOfActs(db, { ...filter, operations: ofKind }, limit);
+    return { entries: acts.map(entryOf), next, people, kinds: unique(operations.map(kindOf)).sort() };
+  },
+});

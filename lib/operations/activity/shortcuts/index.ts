@@ -1,0 +1,70 @@
+import * as z from 'zod';
+import { activityFilter } from '@/lib/operations/activity/list';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { unknownName } from '@/lib/system/nearest';
+import { formatProblem, type Problem, problemSchema } from '@/lib/system/problems';
+import { unique } from '@/lib/system/words';
+import { forced } from './forced';
+import { lowered } from './lowered';
+import { attempt, type Search, type Shortcut, type ShortcutSource, shortcutSchema } from './source';
+import { unexplained } from './unexplained';
+import { waivers } from './waivers';
+
+/** One line for each kind of shortcut. */
+const SOURCES: readonly ShortcutSource[] = [lowered, waivers, unexplained, forced];
+
+export const listShortcuts = defineOperation({
+  name: 'activity.shortcuts',
+  summary: 'Where the team did less than it asks of itself: who, when, why, and whether it still stands',
+  roles: MAY.read,
+  runs: 'records',
+  input: activityFilter.extend({ page: z.coerce.number().int().min(1).default(1) }),
+  output: z.object({
+    shortcuts: z.array(shortcutSchema),
+    total: z.number(),
+    page: z.number(),
+    limit: z.number(),
+    /** With how many still stand for the chosen person and task; null when they could not be read. */
+    kinds: z.array(
+      z.object({ kind: z.string(), label: z.string(), standing: z.number().nullable(), total: z.number() }),
+    ),
+    people: z.array(z.string()),
+    /** With any, the list is incomplete. */
+    problems: z.array(problemSchema),
+  }),
+  async run(context, { person, task, kind, page, limit }) {
+    const known = SOURCES.map((source) => source.kind);
+    if (kind && !known.includes(kind)) throw unknownName('kind of shortcut', kind, known);
+    const db = await context.records();
+    const all: Shortcut[] = [];
+    const kinds = [];
+    const problems = new Map<string, Problem>();
+    const isWanted = (each: Omit<Shortcut, 'kind'>): boolean =>
+      (!person || each.owner === person) && (!task || each.task === task);
+    for (const source of SOURCES) {
+      const search: Search = { db, knowledge: context.knowledge, problems: [] };
+      const found = (await attempt(search, () => source.find(search))) ?? [];
+      const wanted = found.filter(isWanted);
+      const standing = search.problems.length > 0 ? null : wanted.filter(({ state }) => state === 'stands').length;
+      all.push(...found.map((each) => ({ ...each, kind: source.kind })));
+      kinds.push({ kind: source.kind, label: source.label, standing, total: wanted.length });
+      for (const problem of search.problems) problems.set(formatProblem(problem), problem);
+    }
+    const listed = all.filter((each) => isWanted(each) && (!kind || each.kind === kind)).sort(standingFirst);
+    return {
+      shortcuts: listed.slice((page - 1) * limit, page * limit),
+      total: listed.length,
+      page,
+      limit,
+      kinds,
+      people: unique(all.flatMap(({ owner }) => owner ?? [])).sort(),
+      problems: [...problems.values()],
+    };
+  },
+});
+
+function standingFirst(a: Shortcut, b: Shortcut): number {
+  const states = shortcutSchema.shape.state.options;
+  return states.indexOf(a.state) - states.indexOf(b.state) || (b.at ?? '').localeCompare(a.at ?? '');
+}

@@ -1,0 +1,68 @@
+import { isDeepStrictEqual } from 'node:util';
+import { levelsByTask } from '@/db/queries/activity';
+import { gatherFacts } from '@/lib/engine/bundle/facts';
+import { TeamStandard } from '@/lib/engine/bundle/team';
+import type { Run } from '@/lib/engine/evidence/records';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { ladderOf } from '@/lib/engine/toggles/catalog';
+import { Toggles } from '@/lib/engine/toggles/resolve';
+import { recordsOfTask } from '@/lib/operations/bundles/records';
+import { unique } from '@/lib/system/words';
+import type { Found, Search, ShortcutSource } from './source';
+
+export const lowered: ShortcutSource = {
+  kind: 'lowered',
+  label: 'Lowered rung',
+  find(search) {
+    // Judging a task is costly, so only those that ran at a suspect rung are judged.
+    const suspect = rungsBelowAnyStandard(search.knowledge);
+    const rows = levelsByTask(search.db).filter(({ level, repo_levels }) =>
+      [level, ...Object.values(repo_levels ?? {})].some((rung) => suspect.has(rung)),
+    );
+    return unique(rows.map(({ task }) => task)).flatMap((task) => loweredIn(search, task));
+  },
+};
+
+function rungsBelowAnyStandard(knowledge: Knowledge): Set<string> {
+  const scopes = [...knowledge.workspace.scopes.values()].filter(({ rival }) => !rival).map(({ name }) => name);
+  const rungs = [null, ...scopes].flatMap((scope) => {
+    const standing = new Toggles(knowledge.underScope(scope), { tasks: [], vars: {} });
+    const ladder = ladderOf(standing.catalog);
+    const heights = [standing, standing.asTeam()].flatMap((toggles) =>
+      [null, ...knowledge.graph.names].map((repo) => ladder.indexOf(toggles.find('gate_level', repo)?.value ?? '')),
+    );
+    return ladder.slice(0, Math.max(0, ...heights));
+  });
+  return new Set(rungs);
+}
+
+/** One for each stretch of runs at one level, judged as the bundle would have been at its end. */
+function loweredIn({ db, knowledge }: Search, task: string): Found[] {
+  const records = recordsOfTask(db, task);
+  const { runs } = records;
+  const starts = runs.flatMap((run, index) => (isSameLevel(run, runs[index - 1]) ? [] : [{ run, index }]));
+  return starts.flatMap(({ run }, position): Found[] => {
+    const next = starts[position + 1];
+    const verdict = new TeamStandard(
+      gatherFacts(knowledge, { ...records, runs: runs.slice(0, next?.index) }),
+    ).lowered();
+    if (!verdict) return [];
+    return [
+      {
+        text: `${task} was verified up to ${verdict.level}, below the team's ${verdict.team_level}.`,
+        reason: verdict.reason,
+        owner: run.actor,
+        at: run.started,
+        state: next ? 'ended' : 'stands',
+        note: next ? `A later run went up to ${next.run.level}.` : null,
+        task,
+        about: { kind: 'run', id: run.id },
+      },
+    ];
+  });
+}
+
+function isSameLevel(run: Run, earlier: Run | undefined): boolean {
+  const rungsOf = ({ level, repo_levels }: Run): Set<string> => new Set([level, ...Object.values(repo_levels ?? {})]);
+  return earlier !== undefined && isDeepStrictEqual(rungsOf(run), rungsOf(earlier));
+}
