@@ -1,4 +1,14 @@
-import { ChartLine, House, ListChecks, type LucideIcon, Package, ShieldCheck, Waypoints } from 'lucide-react';
+import {
+  ChartLine,
+  History,
+  House,
+  ListChecks,
+  type LucideIcon,
+  Package,
+  ShieldCheck,
+  Stethoscope,
+  Waypoints,
+} from 'lucide-react';
 import { hrefs } from '@/components/ui/hrefs';
 
 export interface NavigationEntry {
@@ -17,4 +27,6 @@ export const PAGES: NavigationEntry[] = [
   { label: 'Metrics', href: hrefs.metrics(), icon: ChartLine },
   { label: 'Graph', href: hrefs.graph(), icon: Waypoints, also: ['/repos'] },
   { label: 'Packs', href: hrefs.packs(), icon: Package },
+  { label: 'Doctor', href: hrefs.doctor(), icon: Stethoscope },
+  { label: 'Activity', href: hrefs.activity(), icon: History },
 ];

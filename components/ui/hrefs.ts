@@ -27,6 +27,8 @@ const item =
 /** Every address in the dashboard. Ids such as `#31`, `fix/a` and `100%` travel as one segment. */
 export const hrefs = {
   home: list('/'),
+  doctor: list('/doctor'),
+  activity: list('/activity'),
   graph: list('/graph'),
   repo: item('/repos'),
   packs: list('/packs'),

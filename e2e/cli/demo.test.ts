@@ -32,6 +32,12 @@ test('one task is ready, one stale and one failing, whatever the user has set up
   expect([reposOf(stale, 'passed'), reposOf(stale, 'stale')]).toEqual([['payments'], ['e2e', 'storefront']]);
   expect(checksOf(failing, 'failed')).toMatchObject([{ repo: 'search' }]);
 
+  expect(await box.json('doctor', { cwd })).toMatchObject({ problems: 0, not_tested: [] });
+  expect((await box.json('activity --shortcuts --task SHOP-100', { cwd })).shortcuts).toMatchObject([
+    { kind: 'waiver', state: 'stands' },
+    { kind: 'lowered', state: 'stands', reason: expect.any(String) },
+  ]);
+
   box.write({ [`${cwd}/schema/notes.md`]: 'Mine.\n' });
   expect((await box.deck(['demo', cwd])).stdout).toContain('holds the demo already');
   expect(box.read(`${cwd}/schema/notes.md`)).toBe('Mine.\n');

@@ -1,6 +1,7 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import path from 'node:path';
+import { waive } from '@/lib/operations/bundles/waive';
 import { call } from '@/lib/operations/call';
 import { type Context, createContext } from '@/lib/operations/context';
 import { runGates } from '@/lib/operations/gates/run';
@@ -53,6 +54,13 @@ export class Shop {
     this.caller.onProgress?.({ step: `Running the gates for ${task}`, state: 'started' });
     await call(runGates, this.context(), { task, repos: [repo], only, jobs: 2 });
     this.stopIfAsked();
+  }
+
+  /** Stops at the first rung, which is below the team's floor, and waives that. */
+  async cutCorner(task: string, repo: string, why: string, reason: string): Promise<void> {
+    await call(runGates, this.context(), { task, repos: [repo], level: 'static', why });
+    this.stopIfAsked();
+    await call(waive, this.context(), { task, blocker: 'level', reason });
   }
 
   /** A new one for each call, because a context remembers the files that it has read. */

@@ -24,6 +24,14 @@ export async function tellStory(shop: Shop): Promise<void> {
   await shop.commit('orders', 'discount-codes', 'SHOP-99 Redeem a discount code');
   await shop.runGates('SHOP-99', 'orders', ['unit']);
 
+  await shop.commit('infra', 'longer-timeout', 'SHOP-100 Give a payment five more seconds');
+  await shop.cutCorner(
+    'SHOP-100',
+    'infra',
+    'Checkouts are timing out now, and one number changes.',
+    'I read the change. The unit tests run after the incident.',
+  );
+
   await shop.commit('schema', 'gift-note-schema', 'SHOP-101 Let an order carry a gift note');
   await shop.commit('orders', 'gift-note-orders', 'SHOP-101 Keep the gift note on the order');
 

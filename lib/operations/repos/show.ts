@@ -33,6 +33,8 @@ export const showRepo = defineOperation({
     reach: z.array(z.string()),
     upstream: z.array(z.string()),
     scopes: z.array(z.string()),
+    /** The rest of the registry. */
+    others: z.array(z.string()),
     problems: z.array(problemSchema),
   }),
   run({ knowledge: { workspace, graph } }, { repo }) {
@@ -53,6 +55,7 @@ export const showRepo = defineOperation({
       reach: reach.slice(1),
       upstream: graph.upstream([repo]).slice(1),
       scopes: [...workspace.scopes.values()].filter(({ repos }) => repos.includes(repo)).map(({ name }) => name),
+      others: graph.names.filter((name) => name !== repo),
       problems: [
         ...danglingEdges(workspace, reach, 'impacts'),
         ...danglingEdges(workspace, [repo], 'couples'),

@@ -1,6 +1,8 @@
 import { Waypoints } from 'lucide-react';
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
+import { proposalIn, requestOf } from '@/components/repos/edge-address';
+import { AddEdgeForm, EdgePreview } from '@/components/repos/edge-editor';
 import { RepoEdges } from '@/components/repos/edges';
 import { RepoFacts } from '@/components/repos/facts';
 import { RepoGates } from '@/components/repos/gates';
@@ -9,16 +11,19 @@ import { RepoRuns } from '@/components/repos/runs';
 import { Badge } from '@/components/ui/badge';
 import { ButtonLink } from '@/components/ui/button';
 import { ErrorState, Problems } from '@/components/ui/error-state';
-import { hrefs, idFromSegment } from '@/components/ui/hrefs';
+import { hrefs, idFromSegment, type SearchParams } from '@/components/ui/hrefs';
 import { Page, PageHeader } from '@/components/ui/page';
+import { addEdge } from '@/lib/operations/edges/change';
+import { previewEdge } from '@/lib/operations/edges/preview';
 import { repoGates } from '@/lib/operations/repos/gates';
 import { repoPacks } from '@/lib/operations/repos/packs';
 import { repoRuns } from '@/lib/operations/repos/runs';
 import { showRepo } from '@/lib/operations/repos/show';
-import { load } from '@/lib/server/page';
+import { load, pageContext } from '@/lib/server/page';
 
 interface Props {
   params: Promise<{ name: string }>;
+  searchParams: Promise<SearchParams>;
 }
 
 const TRAIL = [{ label: 'Graph', href: hrefs.graph() }];
@@ -28,7 +33,7 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
   return { title: (await params).name };
 }
 
-export default async function RepoPage({ params }: Props): Promise<ReactNode> {
+export default async function RepoPage({ params, searchParams }: Props): Promise<ReactNode> {
   const repo = idFromSegment((await params).name);
   const shown = await load(showRepo, { repo });
   if (!shown.ok) {
@@ -45,6 +50,8 @@ export default async function RepoPage({ params }: Props): Promise<ReactNode> {
     load(repoRuns, { repo }),
     load(repoPacks, { repo }),
   ]);
+  const editable = addEdge.roles.includes((await pageContext()).actor.role);
+  const proposal = proposalIn(await searchParams);
   return (
     <Page>
       <PageHeader
@@ -60,7 +67,12 @@ export default async function RepoPage({ params }: Props): Promise<ReactNode> {
       />
       <Problems problems={shown.value.problems} />
       <RepoFacts repo={shown.value} />
-      <RepoEdges repo={shown.value} />
+      <RepoEdges repo={shown.value} editable={editable}>
+        {editable && <AddEdgeForm repo={repo} others={shown.value.others} proposal={proposal} />}
+        {proposal && (
+          <EdgePreview repo={repo} proposal={proposal} loaded={await load(previewEdge, requestOf(repo, proposal))} />
+        )}
+      </RepoEdges>
       <RepoGates loaded={gates} />
       <RepoRuns repo={repo} loaded={runs} />
       <RepoPacks loaded={packs} />

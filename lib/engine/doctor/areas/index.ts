@@ -3,6 +3,7 @@ import { files } from './files';
 import { gates } from './gates';
 import { graph } from './graph';
 import { instructions } from './instructions';
+import { metrics } from './metrics';
 import { packs } from './packs';
 import { records } from './records';
 import { repositories } from './repositories';
@@ -25,5 +26,6 @@ export const AREAS: readonly Area[] = [
   toggles,
   targets,
   gates,
+  metrics,
   records,
 ];

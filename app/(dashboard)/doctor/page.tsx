@@ -1,0 +1,39 @@
+import type { ReactNode } from 'react';
+import { AreaList, AreaSection } from '@/components/doctor/areas';
+import { ErrorState } from '@/components/ui/error-state';
+import { Notice } from '@/components/ui/notice';
+import { Page, PageHeader } from '@/components/ui/page';
+import { doctor } from '@/lib/operations/doctor/check';
+import { load } from '@/lib/server/page';
+
+export const metadata = { title: 'Doctor' };
+
+export default async function DoctorPage(): Promise<ReactNode> {
+  const loaded = await load(doctor, {});
+  const header = (
+    <PageHeader title="Doctor" description="What is wrong with the set-up on this machine, and what clears it." />
+  );
+  if (!loaded.ok) {
+    return (
+      <Page>
+        {header}
+        <ErrorState error={loaded.error} />
+      </Page>
+    );
+  }
+  const { ok, headline, warnings, not_tested, areas } = loaded.value;
+  const tone = !ok ? 'bad' : warnings > 0 ? 'warn' : not_tested.length > 0 ? 'neutral' : 'good';
+  const wrong = ['problem', 'warning'].flatMap((wanted) => areas.filter(({ status }) => status === wanted));
+  return (
+    <Page>
+      {header}
+      <Notice tone={tone} title={headline}>
+        The doctor repairs nothing and runs no gate. It looks again each time this page loads.
+      </Notice>
+      {wrong.map((area) => (
+        <AreaSection key={area.id} area={area} />
+      ))}
+      <AreaList areas={areas} />
+    </Page>
+  );
+}

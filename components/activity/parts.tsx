@@ -1,0 +1,22 @@
+import type { ReactNode } from 'react';
+import { hrefs } from '@/components/ui/hrefs';
+import { TextLink } from '@/components/ui/link';
+import type { About } from '@/lib/engine/activity/act';
+
+const PLACES: Record<About['kind'], { label: string; href(id: string): string }> = {
+  run: { label: 'Run', href: (id) => hrefs.run(id) },
+  bundle: { label: 'Bundle', href: (id) => hrefs.bundle(id) },
+  repo: { label: 'Repository', href: (id) => hrefs.repo(id, {}, 'edges') },
+  toggle: { label: 'Toggle', href: (id) => hrefs.toggle(id) },
+  scope: { label: 'Scope', href: (scope) => hrefs.graph({ scope }) },
+  packs: { label: 'Packs', href: () => hrefs.packs() },
+  graph: { label: 'Graph', href: () => hrefs.graph() },
+};
+
+export function AboutLink({ about }: { about: About | null }): ReactNode {
+  return about && <TextLink href={PLACES[about.kind].href(about.id)}>{PLACES[about.kind].label}</TextLink>;
+}
+
+export function Reason({ children }: { children: string }): ReactNode {
+  return <p className="whitespace-pre-line border-line-strong border-l-2 pl-2.5 text-muted">{children}</p>;
+}

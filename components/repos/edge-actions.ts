@@ -1,0 +1,22 @@
+'use server';
+
+import { revalidatePath } from 'next/cache';
+import { redirect } from 'next/navigation';
+import { hrefs } from '@/components/ui/hrefs';
+import { addEdge, removeEdge } from '@/lib/operations/edges/change';
+import { act, type Failure } from '@/lib/server/page';
+
+export async function changeEdge(_: Failure | null, form: FormData): Promise<Failure> {
+  const field = (name: string): string => String(form.get(name) ?? '');
+  const result = await act(field('action') === 'remove' ? removeEdge : addEdge, {
+    from: field('from'),
+    to: field('to'),
+    couple: field('couple') === 'true',
+    replace: field('replace') === 'true',
+    effect: field('effect'),
+  });
+  if (result.ok) redirect(hrefs.repo(field('repo'), {}, 'edges'));
+  // The preview beside the refusal must be of the file as it is now.
+  revalidatePath('/', 'layout');
+  return result.error;
+}
