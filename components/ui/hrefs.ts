@@ -27,6 +27,7 @@ const item =
 /** Every address in the dashboard. Ids such as `#31`, `fix/a` and `100%` travel as one segment. */
 export const hrefs = {
   home: list('/'),
+  toggle: item('/toggles'),
   doctor: list('/doctor'),
   activity: list('/activity'),
   graph: list('/graph'),

@@ -50,7 +50,7 @@ test.describe('without scripts', () => {
     await expect(section(page, 'Gates').getByRole('alert')).toContainText(`${GATES}:3`);
     await expect(section(page, 'Recent runs')).toContainText('audit failed');
 
-    await section(page, 'Coupled to').getByRole('link').click();
+    await section(page, 'Coupled to').getByRole('link', { name: 'docs', exact: true }).click();
     await expect(page.getByText('Not checked out')).toBeVisible();
     await expect(section(page, 'Recent runs')).toContainText('No gate has run here yet');
   });

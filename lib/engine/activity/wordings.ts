@@ -96,6 +96,16 @@ export const WORDINGS: Record<string, Wording> = {
     about: scope,
   },
   'pack.new': { verb: ['scaffold', 'scaffolded'], object: subject('a pack at'), about: its('packs') },
+  'pack.add': {
+    verb: ['vendor', 'vendored'],
+    object: ({ subject: dir, get }) => `${clause('', get('taken'), ' ')}from ${get('source')} into the pack at ${dir}`,
+    about: its('packs'),
+  },
+  'pack.update': {
+    verb: ['update', 'updated'],
+    object: ({ subject: dir, get }) => `${get('taken') || 'what is vendored'} in the pack at ${dir}`,
+    about: its('packs'),
+  },
   'workspace.import': {
     verb: ['import', 'imported'],
     object: ({ get }) => `${get('repos') || 'the repositories on disk'} into the descriptor`,

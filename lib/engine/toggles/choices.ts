@@ -35,7 +35,9 @@ export const teamChoicesFile = ({ descriptor }: Workspace): string =>
 export function choicesFile(workspace: Workspace, place: Place): string {
   if (place.layer !== 'task')
     return place.team ? teamChoicesFile(workspace) : path.join(workspace.stateDir, 'toggles.yaml');
-  const name = slug(place.name) === place.name ? place.name : fileNameOf(place.name);
+  // `tasksWithChoices` knows a task such as `fix/a` only by its file's name, which must lead back to that file.
+  const stem = place.name.replace(/~[0-9a-f]{8}$/, '');
+  const name = slug(stem) === stem ? place.name : fileNameOf(place.name);
   return path.join(workspace.stateDir, 'state', `toggles-${name}.yaml`);
 }
 

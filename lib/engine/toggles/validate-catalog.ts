@@ -1,7 +1,7 @@
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { suggestName } from '@/lib/system/nearest';
 import type { Problem } from '@/lib/system/problems';
-import { ASK, type Catalog, declarationOf, type Toggle } from './catalog';
+import { ASK, type Catalog, CORE, declarationOf, type Toggle } from './catalog';
 import { asksForTarget, HEADER_LENGTH } from './options';
 import type { ToggleEntry } from './schema';
 import { canonical, valueProblem, valuesOf } from './values';
@@ -46,6 +46,8 @@ export class CatalogCheck {
     }
     for (const [id, wanted] of Object.entries(toggle.depends_on ?? {})) {
       const slip = [...wanted, ASK].map((value) => this.sharedSlip(id, value)).find(Boolean);
+      // A pack may shorten the ladder. A core toggle that waits for a dropped rung is then never asked, which is right.
+      if (declarationOf(toggle, 'depends_on').pack === CORE) continue;
       if (slip) error('depends_on', `Its depends_on can never be met. ${slip.message}`, slip.next);
     }
     for (const key of ['default', 'askable_values', 'idle_values'] as const) {

@@ -2,6 +2,8 @@ import { mergeGates, sourceOf } from '@/lib/engine/gates/load';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { refuseCollisions } from '@/lib/engine/packs/overlap';
 import { isDeckError } from '@/lib/system/errors';
+import { isInside } from '@/lib/system/files';
+import { packagePath } from '@/lib/system/package';
 import { formatProblem, type Problem } from '@/lib/system/problems';
 import { mergeCatalog } from './catalog';
 import { type Place, tasksWithChoices } from './choices';
@@ -48,7 +50,12 @@ function checkProfiles(check: CatalogCheck): void {
     for (const [id, value] of Object.entries(values)) {
       const slip = check.sharedSlip(id, value);
       const source = yaml.sourceOf(['profiles', name, 'values', id]);
-      if (slip) check.found.errors.push({ message: `The profile ${name}: ${slip.message}`, next: slip.next, source });
+      if (!slip) continue;
+      const message = `The profile ${name}: ${slip.message}`;
+      // Nobody can edit a profile that ships with deck, and it does no harm until it is chosen.
+      const next = `Before you choose it, give ${name} its own values in config/profiles.yaml of a pack.`;
+      if (isInside(packagePath('packs', 'core'), yaml.file)) check.found.warnings.push({ message, next, source });
+      else check.found.errors.push({ message, next: slip.next, source });
     }
   }
 }

@@ -188,6 +188,22 @@ test('reads the database without changing it, and tells its own exports from ear
   expect(said(await examine(other), 'records')).toEqual(like(/^problem: The database is damaged/));
 });
 
+test('a shortened ladder is a problem only under a profile that needs the dropped rung', async () => {
+  const ladder =
+    'toggles: [{ id: gate_level, overrides: true, values: [static, build], default: build, askable: false }]\n';
+  const box = shop({
+    repos: ONE,
+    git: false,
+    choices: { values: { gate_level: 'build' } },
+    files: { [`${SHARED_PACK}/config/toggles.yaml`]: ladder },
+  });
+  expect(statuses(await examine(box)).toggles).toBe('warning');
+  box.write({ '.deck/choices.yaml': 'profile: hotfix\n' });
+  expect(said(await examine(box), 'toggles')).toContainEqual(
+    expect.stringMatching(/^problem: "deploy".*profile hotfix/),
+  );
+});
+
 test('SSH is tried only when asked for', async () => {
   const targets = [{ host: 'one.invalid', alias: 'rig' }, { host: 'two.invalid' }];
   const ssh =

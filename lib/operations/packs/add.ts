@@ -42,7 +42,7 @@ export const addToPack = defineOperation({
   }),
   audit: {
     intent: ({ yes, into, source, ref, force }, context) =>
-      yes ? auditVendoring(context, into, { source: withoutCredentials(source), ref, force }) : null,
+      yes ? auditVendoring(context, into, { source: withoutCredentials(source), ref, forced: force }) : null,
     outcome: ({ commit, items }) => ({
       commit,
       taken: items.flatMap(({ action, path }) => (action === 'keep' ? [] : path)),

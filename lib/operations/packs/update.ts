@@ -21,7 +21,8 @@ export const updatePack = defineOperation({
     artifacts: z.array(artifactSchema),
   }),
   audit: {
-    intent: ({ yes, check, into, force }, context) => (yes && !check ? auditVendoring(context, into, { force }) : null),
+    intent: ({ yes, check, into, force }, context) =>
+      yes && !check ? auditVendoring(context, into, { forced: force }) : null,
     outcome: ({ artifacts }) => ({ taken: artifacts.flatMap(({ applied, path }) => (applied ? path : [])) }),
   },
   async run(context, { into, artifact, check, force, yes, timeout }) {

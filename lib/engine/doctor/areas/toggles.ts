@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { quote } from 'shlex';
 import { type Area, packsOf, workspaceOf } from '@/lib/engine/doctor/area';
 import { choicesFile, teamChoicesFile } from '@/lib/engine/toggles/choices';
@@ -27,12 +28,15 @@ export const toggles: Area = {
       });
     }
 
-    // No file holds the environment's values, so validation does not see them.
+    // Validation reads files, and knows neither the environment nor which profile is in use.
     const resolved = new Toggles(knowledge, standpointOf(knowledge));
     for (const id of resolved.catalog.toggles.keys()) {
       const setting = resolved.find(id, null);
-      const problem = setting?.layer === 'environment' && resolved.problemWith(id, setting);
-      if (problem) report('problem', { ...problem, next: `${problem.next} Or unset ${environmentName(id)}.` });
+      if (setting?.layer !== 'environment' && setting?.layer !== 'profile') continue;
+      const problem = resolved.problemWith(id, setting);
+      const way = setting.layer === 'profile' ? 'choose another profile' : `unset ${environmentName(id)}`;
+      if (problem && !errors.some(({ source }) => isDeepStrictEqual(source, setting.at)))
+        report('problem', { ...problem, next: `${problem.next} Or ${way}.` });
     }
     return `${plural(resolved.catalog.toggles.size, 'toggle')}, under the profile ${resolved.profile.name}`;
   },
