@@ -80,7 +80,13 @@ function Tally({ kinds, filter }: { kinds: Listing['kinds']; filter: Filter }): 
           <span className="text-faint text-xs">{label}</span>
           <span className="font-semibold text-xl tabular-nums">{standing === null ? 'Unknown' : total}</span>
           <span className={standing ? 'text-warn text-xs' : 'text-faint text-xs'}>
-            {standing === null ? 'could not all be read' : total === 0 ? 'none recorded' : `${standing} known to stand`}
+            {standing === null
+              ? 'could not all be read'
+              : standing > 0
+                ? `${standing} still standing`
+                : total > 0
+                  ? 'in the past'
+                  : 'none recorded'}
           </span>
         </Link>
       ))}
@@ -97,9 +103,10 @@ function ShortcutRow({ shortcut, label }: { shortcut: Shortcut; label: string | 
       </span>
       <div className="wrap-anywhere flex min-w-0 flex-1 flex-col gap-1.5">
         <p className={state === 'ended' ? 'text-muted' : 'font-medium'}>{text}</p>
-        {reason ? <Reason>{reason}</Reason> : <p className="text-faint">No reason was given.</p>}
+        {reason && <Reason>{reason}</Reason>}
         <p className="flex flex-wrap items-baseline gap-x-3 gap-y-1 text-muted">
           <Badge>{label}</Badge>
+          {!reason && shortcut.kind !== 'no_reason' && <Badge>No reason</Badge>}
           <AboutLink about={about} />
           {source && <SourceRef source={source} short />}
           {note}

@@ -79,10 +79,7 @@ function EntryRow({ entry, filter }: { entry: Entry; filter: Filter }): ReactNod
         {reason && <Reason>{reason}</Reason>}
         {note && (
           <p className="text-muted">
-            <StatusMark status={outcome === 'failed' ? 'failed' : 'unknown'}>
-              {outcome === 'failed' ? 'Not done' : undefined}
-            </StatusMark>{' '}
-            {note}
+            <StatusMark status={outcome === 'failed' ? 'failed' : 'unknown'} /> {note}
           </p>
         )}
       </div>

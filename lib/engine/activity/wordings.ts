@@ -41,13 +41,16 @@ const subject =
     `${lead} ${act.subject}`;
 
 const RUN_ENDS: Record<string, string> = {
-  passed: 'they passed',
-  failed: 'one failed',
-  blocked: 'one could not run',
+  passed: 'the run passed',
+  failed: 'the run failed',
+  blocked: 'a gate could not run',
   stale: 'the code changed meanwhile',
   empty: 'nothing ran',
   interrupted: 'the run was interrupted',
 };
+
+const gatesRun = (get: Reading['get']): string =>
+  clause('only ', get('only')) || (get('stale') ? 'the stale gates' : 'the gates');
 
 const edge = ({ subject: from, get }: Reading): string =>
   (get('couple') ? `the coupling of ${from} and ${get('to')}` : `the edge ${from} → ${get('to')}`) +
@@ -58,7 +61,7 @@ export const WORDINGS: Record<string, Wording> = {
   'gates.run': {
     verb: ['run', 'ran'],
     object: ({ subject: task, get }) =>
-      `the gates for ${task}${clause(' up to ', get('level'))}${clause('; ', RUN_ENDS[get('status')] ?? '')}`,
+      `${gatesRun(get)} for ${task}${clause(' at the level ', get('level'))}${clause('; ', RUN_ENDS[get('status')] ?? '')}`,
     about: (act) => (act.get('run') ? { kind: 'run', id: act.get('run') } : bundle(act)),
   },
   'bundles.waive': {

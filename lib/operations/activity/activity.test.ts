@@ -47,7 +47,10 @@ test('a lowered rung and a waiver stand until the task is run in full', async ()
   box.change('api');
   await box.run({ level: 'static', why: 'In a hurry' });
   await box.run({ level: 'static' });
-  await box.run({ task: 'T-2' });
+  await box.run({ task: 'T-2', only: ['lint'] });
+  expect((await callIn(box, listActivity)).entries[0].text).toBe(
+    'ran only lint for T-2 at the level build; the run passed.',
+  );
   await callIn(box, waive, { task: 'T-1', blocker: 'level', reason: 'I read it' });
   expect(await shortcuts(box, { task: 'T-1' })).toMatchObject([
     { kind: 'waiver', owner: 'Ada', reason: 'I read it', state: 'stands' },

@@ -103,6 +103,8 @@ test('names what is wrong with the descriptor, the packs and the machine', async
     files: {
       '.deck/machine.yaml': 'colour: red\n',
       'api/AGENTS.md': 'Be brief.\n',
+      'packs/_repos/api/config/gates.yaml': '',
+      'packs/_repos/apis/config/gates.yaml': '',
       'packs/_repos/retired/rules/money.md': 'Whole cents.\n',
       [`${SHARED_PACK}/config/mount.yaml`]: 'rules: []\n',
       [`${SHARED_PACK}/config/detect.yaml`]:
@@ -114,7 +116,7 @@ test('names what is wrong with the descriptor, the packs and the machine', async
   const report = await examine(box, { vars: { DECK_SCOPE: 'gone', DECK_TEST_DEPTH: 'deep' } });
   expect(said(report, 'workspace')).toEqual(like(/^warning.*"colour"/));
   expect(said(report, 'packs')).toEqual(
-    like(/^problem.*requires "base"/, /^warning.*money.md/, /^warning.*mount.yaml/),
+    like(/^problem.*requires "base"/, /^warning.*"apis"/, /^warning.*money.md/, /^warning.*mount.yaml/),
   );
   expect(said(report, 'tools')).toEqual(like(/^problem: no-such-a/, /^warning: no-such-b/));
   expect(said(report, 'files')).toEqual(like(/^problem.*\.env/, /^problem.*"sdk"/));

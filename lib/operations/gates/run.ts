@@ -50,10 +50,10 @@ export const runGates = defineOperation({
   input,
   output: runViewSchema,
   audit: {
-    intent: ({ task, level, why }, { knowledge }) => ({
+    intent: ({ task, level, why, only, stale }, { knowledge }) => ({
       task: task ?? knowledge.session,
       subject: task ?? knowledge.session,
-      detail: { level, why },
+      detail: { level, why, only, stale },
     }),
     outcome: ({ id, level, status }) => ({ run: id, level, status }),
   },

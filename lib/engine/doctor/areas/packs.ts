@@ -69,6 +69,15 @@ function strayFolders({ repos, packsRoots, name: own }: Workspace, all: readonly
           const command = `mv ${quote(dir)} ${quote(path.join(root, '_repos', meant))}`;
           return [{ message: `${unloaded} its gates never run.`, next: `Did you mean "${meant}"?`, command, source }];
         }
+        const rival = isShared ? undefined : [...repos.keys()].find((repo) => isNear(folder, repo));
+        if (rival)
+          return [
+            {
+              message: `${unloaded} its gates never run.`,
+              next: `Merge it into the pack of ${rival}, or remove it.`,
+              source,
+            },
+          ];
         const rules = namesIn(path.join(dir, 'rules')).filter((rule) => rule !== 'NONE.md');
         if (isShared || rules.length === 0) return [];
         const next = 'Name it after a repository, or remove it.';

@@ -22,7 +22,7 @@ export const targets: Area = {
       if (LEVELS_WITHOUT_HOST.includes(level)) return `none, and the level ${level} needs none`;
       report('warning', {
         message: `No target is declared, so at the level ${level} no gate can use a host.`,
-        next: 'Add "targets: [{ host: NAME }]" to this file, or stop lower: "deck toggle set gate_level build --at workspace".',
+        next: 'Add "targets: [{ host: NAME }]" to this file. The levels static and build need none.',
         source: { file: machine.file },
       });
       return summary;

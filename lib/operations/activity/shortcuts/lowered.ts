@@ -49,12 +49,12 @@ function loweredIn({ db, knowledge }: Search, task: string): Found[] {
     if (!verdict) return [];
     return [
       {
-        text: `${task} was verified up to ${verdict.level}, below the team's ${verdict.team_level}.`,
+        text: `${task} was run at the level ${verdict.level}, where the team asks for ${verdict.team_level}.`,
         reason: verdict.reason,
         owner: run.actor,
         at: run.started,
         state: next ? 'ended' : 'stands',
-        note: next ? `A later run went up to ${next.run.level}.` : null,
+        note: next ? `A later run had the level ${next.run.level}.` : null,
         task,
         about: { kind: 'run', id: run.id },
       },
