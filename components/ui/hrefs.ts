@@ -27,7 +27,6 @@ const item =
 /** Every address in the dashboard. Ids such as `#31`, `fix/a` and `100%` travel as one segment. */
 export const hrefs = {
   home: list('/'),
-  toggle: item('/toggles'),
   doctor: list('/doctor'),
   activity: list('/activity'),
   graph: list('/graph'),
@@ -38,6 +37,7 @@ export const hrefs = {
   run: item('/runs'),
   bundles: list('/bundles'),
   bundle: item('/bundles'),
+  toggle: item('/toggles'),
   metrics: list('/metrics'),
   metric: item('/metrics'),
 };
