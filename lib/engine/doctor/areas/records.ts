@@ -23,8 +23,8 @@ export const records: Area = {
     const state = database();
     report('problem', ...(state ? databaseProblems(state) : []));
     for (const { folder, noun, is } of EARLIER) {
-      const dir = path.join(stateDir, folder);
-      const names = namesIn(dir).filter((name) => is(path.join(dir, name)));
+      const dir = path.join(/* turbopackIgnore: true */ stateDir, folder);
+      const names = namesIn(dir).filter((name) => is(path.join(/* turbopackIgnore: true */ dir, name)));
       if (names.length === 0) continue;
       const aside = path.join(stateDir, 'earlier', folder);
       report('warning', {
