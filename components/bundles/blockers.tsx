@@ -5,9 +5,9 @@ import { ButtonLink } from '@/components/ui/button';
 import { hrefs } from '@/components/ui/hrefs';
 import { More } from '@/components/ui/more';
 import { Rows, Section } from '@/components/ui/section';
-import { Message } from '@/components/ui/text';
 import type { Blocker, Bundle } from '@/lib/engine/bundle/schema';
 import { Cite } from './cite';
+import { Claim } from './claim';
 import { BlockerMark } from './marks';
 
 /** Of each kind. A group with only one more is shown whole. */
@@ -25,7 +25,8 @@ export function Blockers({ bundle, mayWaive }: { bundle: Bundle; mayWaive: boole
           <li key={id} className="flex flex-col gap-2">
             <div className="flex items-start justify-between gap-3">
               <p className="wrap-anywhere min-w-0">
-                <Message text={why} /> <Cite link={link} />
+                <Claim text={why} link={link} gates={verification.gates} />{' '}
+                <Cite link={link} ran={kind !== 'blocked'} />
               </p>
               {mayWaive && inputs && (
                 <ButtonLink

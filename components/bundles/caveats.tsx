@@ -1,11 +1,15 @@
 import type { ReactNode } from 'react';
 import { Rows, Section } from '@/components/ui/section';
 import { StatusIcon } from '@/components/ui/status';
-import { Message } from '@/components/ui/text';
-import type { Caveat } from '@/lib/engine/bundle/schema';
+import type { Bundle, Caveat, Verdict } from '@/lib/engine/bundle/schema';
 import { Cite } from './cite';
+import { Claim, LadderHint } from './claim';
 
-export function Caveats({ caveats }: { caveats: Caveat[] }): ReactNode {
+/** A lowered level stands beside the verdict instead. */
+export const listedCaveats = ({ caveats }: Verdict): Caveat[] => caveats.filter(({ kind }) => kind !== 'lowered');
+
+export function Caveats({ bundle: { verdict, verification } }: { bundle: Bundle }): ReactNode {
+  const caveats = listedCaveats(verdict);
   if (caveats.length === 0) return null;
   return (
     <Section
@@ -15,14 +19,17 @@ export function Caveats({ caveats }: { caveats: Caveat[] }): ReactNode {
       description="What was not checked, and what else to know. None of it blocks the merge."
     >
       <Rows>
-        {caveats.map(({ text, link }) => (
+        {caveats.map(({ kind, text, link }) => (
           <li key={text} className="flex gap-2.5 px-3.5 py-2.5">
             <span className="pt-0.75">
               <StatusIcon status="caveat" />
             </span>
-            <p className="wrap-anywhere min-w-0">
-              <Message text={text} /> <Cite link={link} />
-            </p>
+            <div className="wrap-anywhere min-w-0">
+              <p>
+                <Claim text={text} link={link} gates={verification.gates} /> <Cite link={link} />
+              </p>
+              {kind === 'rungs' && !verdict.lowered && <LadderHint ladder={verification.ladder} />}
+            </div>
           </li>
         ))}
       </Rows>

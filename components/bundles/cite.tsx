@@ -6,18 +6,19 @@ import type { Link } from '@/lib/engine/bundle/schema';
 
 export const checkHref = (run: string, check: string): string => hrefs.run(run, { check }, 'log');
 
-/** Where a claim comes from. */
-export function Cite({ link: { run, check, repo, toggle, metric, source } }: { link: Link }): ReactNode {
+function destination({ run, check, repo, toggle, metric }: Link, ran: boolean): [href: string, label: string] | [] {
+  if (metric) return [hrefs.metric(metric, { repo }), 'See the chart'];
+  if (run && check) return [checkHref(run, check), ran ? 'See the log' : 'See the run'];
+  if (run) return [hrefs.run(run), 'See the run'];
+  if (repo) return [hrefs.repo(repo), `See ${repo}`];
+  return toggle ? ['#decisions', 'See the decisions'] : [];
+}
+
+/** Where a claim comes from. A check that never ran has no log. */
+export function Cite({ link, ran = true }: { link: Link; ran?: boolean }): ReactNode {
+  const { run, source } = link;
   if (source) return <SourceRef source={source} />;
-  const [href, label] = metric
-    ? [hrefs.metric(metric, { repo }), 'See the chart']
-    : run && check
-      ? [checkHref(run, check), 'See the log']
-      : run
-        ? [hrefs.run(run), 'See the run']
-        : repo
-          ? [hrefs.repo(repo), `See ${repo}`]
-          : [toggle && '#decisions', 'See the decisions'];
+  const [href, label] = destination(link, ran);
   if (!href) return null;
   return (
     <>

@@ -11,7 +11,12 @@ const STEPS_IN_SIGHT = 6;
 export function Steps({ verdict: { steps, headline } }: { verdict: Verdict }): ReactNode {
   if (steps.length === 0) return null;
   const rows = steps.map((step, index) => (
-    <StepRow key={step.title} {...step} number={index + 1} detail={step.detail === headline ? null : step.detail} />
+    <StepRow
+      key={`${step.title} ${step.blockers[0]}`}
+      {...step}
+      number={index + 1}
+      detail={step.detail === headline ? null : step.detail}
+    />
   ));
   // The last step has the command, so the middle is what folds.
   const folded = rows.length > STEPS_IN_SIGHT ? rows.splice(3, rows.length - 4) : [];
@@ -32,7 +37,8 @@ export function Steps({ verdict: { steps, headline } }: { verdict: Verdict }): R
   );
 }
 
-function StepRow({ number, title, detail, command, link }: Step & { number: number }): ReactNode {
+function StepRow({ number, title, detail, command, link, blockers }: Step & { number: number }): ReactNode {
+  const cite = <Cite link={link} ran={!blockers[0]?.startsWith('blocked:')} />;
   return (
     <li value={number} className="flex gap-3 px-3.5 py-3">
       <span className="grid h-5.5 min-w-5.5 shrink-0 place-items-center rounded-full bg-accent-soft px-1 font-semibold text-accent text-xs tabular-nums">
@@ -43,11 +49,11 @@ function StepRow({ number, title, detail, command, link }: Step & { number: numb
           <span className="mr-1 font-medium text-base">
             <Message text={title} />
           </span>{' '}
-          {!detail && !command && <Cite link={link} />}
+          {!detail && !command && cite}
         </p>
         {detail && (
           <p className="text-muted">
-            <Message text={detail} /> <Cite link={link} />
+            <Message text={detail} /> {cite}
           </p>
         )}
         {command && <Command>{command}</Command>}

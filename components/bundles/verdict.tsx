@@ -10,7 +10,9 @@ import { TONE_SURFACE, TONE_TEXT } from '@/components/ui/tone';
 import type { Bundle, Verdict } from '@/lib/engine/bundle/schema';
 import { VERDICT_MEANINGS, VERDICT_WORDS } from '@/lib/engine/bundle/words';
 import { plural } from '@/lib/system/words';
+import { listedCaveats } from './caveats';
 import { Cite } from './cite';
+import { Claim, LadderHint } from './claim';
 import { Tally, VERDICT_STATUS } from './marks';
 import { WithdrawForm } from './waiver-forms';
 
@@ -20,6 +22,9 @@ export function VerdictCard({ bundle, mayWaive }: { bundle: Bundle; mayWaive: bo
   const { task, verdict, verification } = bundle;
   const status = VERDICT_STATUS[verdict.state];
   const { tone } = STATUSES[status];
+  const { gates, ladder } = verification;
+  const headlined = verdict.blockers.find(({ why }) => why === verdict.headline);
+  const caveats = listedCaveats(verdict);
   const running = verification.runs.find((run) => run.status === 'running');
   return (
     <section aria-label="Verdict" className={clsx('overflow-hidden rounded-xl border', TONE_SURFACE[tone])}>
@@ -28,15 +33,18 @@ export function VerdictCard({ bundle, mayWaive }: { bundle: Bundle; mayWaive: bo
           <StatusIcon status={status} size={26} />
           {VERDICT_WORDS[verdict.state]}
         </h2>
-        <p className="wrap-anywhere text-base">
-          <strong className="font-semibold">{VERDICT_MEANINGS[verdict.state]}</strong> {verdict.headline}
-        </p>
+        <div className="wrap-anywhere text-base">
+          <p className="font-semibold text-lg tracking-tight">{VERDICT_MEANINGS[verdict.state]}</p>
+          <p>
+            <Claim text={verdict.headline} link={headlined?.link ?? {}} gates={gates} />
+          </p>
+        </div>
       </div>
       <div className="divide-y border-inherit border-t bg-surface *:px-4 *:py-3 sm:*:px-5">
         {verdict.waivers.map((waiver) => (
           <Line key={waiver.id} mark={<StatusMark status="waived" />}>
             <p>
-              {waiver.why} <Cite link={waiver.link} />
+              <Claim text={waiver.why} link={waiver.link} gates={gates} /> <Cite link={waiver.link} />
             </p>
             <blockquote className="whitespace-pre-line border-warn/50 border-l-2 pl-2.5 font-medium">
               {waiver.reason}
@@ -54,6 +62,7 @@ export function VerdictCard({ bundle, mayWaive }: { bundle: Bundle; mayWaive: bo
             <p>
               {verdict.lowered.text} <Cite link={verdict.caveats.find(({ kind }) => kind === 'lowered')?.link ?? {}} />
             </p>
+            <LadderHint ladder={ladder} />
           </Line>
         )}
         {running && (
@@ -68,9 +77,9 @@ export function VerdictCard({ bundle, mayWaive }: { bundle: Bundle; mayWaive: bo
           <Fact label="Required checks">
             {verification.runs.length === 0 ? 'None has run' : <Tally {...verification} />}
           </Fact>
-          {verdict.caveats.length > 0 && (
+          {caveats.length > 0 && (
             <Fact label="Also read">
-              <TextLink href="#caveats">{plural(verdict.caveats.length, 'caveat')}</TextLink>
+              <TextLink href="#caveats">{plural(caveats.length, 'caveat')}</TextLink>
             </Fact>
           )}
           <Fact label="Code last looked at">{verdict.reported ? <Time at={verdict.reported} /> : 'Never'}</Fact>

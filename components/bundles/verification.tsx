@@ -71,7 +71,7 @@ function Ladder({ rungs, level }: { rungs: Rung[]; level: string }): ReactNode {
           <li key={name} className={clsx('wrap-anywhere', TONE_TEXT[tone])}>
             <div className={clsx('mb-1.5 h-1 rounded-full', tone === 'neutral' ? 'bg-line' : 'bg-current')} />
             <p className="font-medium text-ink">
-              {name} {name === level && <span className="font-normal text-faint text-xs">the level</span>}
+              {name} {name === level && <span className="font-normal text-faint text-xs">(the level)</span>}
             </p>
             <p className="flex items-center gap-1 text-xs">
               <StatusIcon status={RUNG_STATUS[status]} size={12} />

@@ -7,6 +7,7 @@ import { listOf, plural } from '@/lib/system/words';
 import { type Column, groupBy, keyOf } from './model';
 
 const NAMES_IN_SIGHT = 6;
+const ROW = 'grid gap-x-4 gap-y-1 px-3.5 py-2.5 sm:grid-cols-[2fr_3fr]';
 
 interface Gap {
   outcome: Outcome;
@@ -14,8 +15,8 @@ interface Gap {
   repos: string[];
 }
 
-function gapsOf({ squares, reason, downstream }: Column, repos: readonly string[], outcomes: Outcome[]): Gap[] {
-  if (squares.length === 0) return [{ outcome: 'not_applicable', reason, repos: downstream ?? [] }];
+function gapsOf({ squares, downstream }: Column, repos: readonly string[], outcomes: Outcome[]): Gap[] {
+  if (squares.length === 0) return [];
   const chosen = squares.filter(({ outcome }) => outcomes.includes(outcome));
   const gaps = groupBy(chosen, (square) => `${square.outcome} ${square.reason}`).map((group) => ({
     ...group[0],
@@ -25,7 +26,11 @@ function gapsOf({ squares, reason, downstream }: Column, repos: readonly string[
   const covered = new Set([...downstream, ...squares.map(({ repo }) => repo)]);
   const leftOut: Gap[] = [
     { outcome: 'not_applicable', reason: 'it leaves out downstream repositories', repos: downstream },
-    { outcome: 'not_applicable', reason: 'it does not cover them', repos: repos.filter((repo) => !covered.has(repo)) },
+    {
+      outcome: 'not_applicable',
+      reason: 'the gate is not declared there',
+      repos: repos.filter((repo) => !covered.has(repo)),
+    },
   ];
   return [...gaps, ...leftOut.filter((gap) => gap.repos.length > 0)];
 }
@@ -42,24 +47,34 @@ export function NotRun({ columns, repos, outcomes }: NotRunProps): ReactNode {
   const gates = columns
     .map((column) => ({ column, gaps: gapsOf(column, repos, outcomes) }))
     .filter(({ gaps }) => gaps.length > 0);
-  if (gates.length === 0) return null;
+  const idle = groupBy(
+    columns.filter(({ squares }) => squares.length === 0),
+    ({ reason }) => reason ?? '',
+  );
+  if (gates.length + idle.length === 0) return null;
   return (
     <Section id="not-run" title="What did not run, and why">
       <Rows>
         {gates.map(({ column, gaps }) => (
-          <li key={keyOf(column)} className="grid gap-x-4 gap-y-1 px-3.5 py-2.5 md:grid-cols-[15rem_1fr]">
+          <li key={keyOf(column)} className={ROW}>
             <div className="min-w-0">
               <p className="wrap-anywhere">
                 <span className="font-medium">{column.id}</span>{' '}
                 {column.title !== column.id && <span className="text-muted">{column.title}</span>}
               </p>
-              <SourceRef source={column.source} short />
+              <SourceRef source={column.source} />
             </div>
             <div className="flex min-w-0 flex-col gap-1">
               {gaps.map((gap) => (
                 <GapLine key={`${gap.outcome} ${gap.reason}`} {...gap} />
               ))}
             </div>
+          </li>
+        ))}
+        {idle.map((group) => (
+          <li key={group[0].reason} className={ROW}>
+            <p className="wrap-anywhere font-medium">{group.map(({ id }) => id).join(', ')}</p>
+            <GapLine outcome="not_applicable" reason={group[0].reason} repos={[]} />
           </li>
         ))}
       </Rows>

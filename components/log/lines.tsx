@@ -117,7 +117,9 @@ export function Lines({ log, drawn, keep, backwards }: LinesProps): ReactNode {
         </p>
         {following && <noscript>Reload for newer lines.</noscript>}
         {from > 0 && <TextLink href={href({ from: 0 })}>Start</TextLink>}
-        {opened_at !== 'end' && <TextLink href={href({ end: 1 })}>{page.running ? 'Follow' : 'End'}</TextLink>}
+        {opened_at !== 'end' && (to < size || page.running) && (
+          <TextLink href={href({ end: 1 })}>{page.running ? 'Follow' : 'End'}</TextLink>
+        )}
       </div>
     </>
   );

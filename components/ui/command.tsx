@@ -8,7 +8,18 @@ export function Command({ children }: { children: string }): ReactNode {
       <span aria-hidden className="select-none py-1.5 pr-2 text-faint">
         $
       </span>
-      <code className="wrap-anywhere min-w-0 select-all whitespace-pre-wrap py-1.5 pr-2.5">{children}</code>
+      <code className="wrap-anywhere min-w-0 select-all whitespace-pre-wrap py-1.5 pr-2.5">
+        {children.split(/(?<=\s|^)(--?\w[\w-]{0,24})/).map((part, index) =>
+          // A line must not break between a flag's hyphens.
+          index % 2 === 1 ? (
+            <span key={index} className="whitespace-nowrap">
+              {part}
+            </span>
+          ) : (
+            part
+          ),
+        )}
+      </code>
       <CopyButton text={children} label="Copy the command" />
     </div>
   );

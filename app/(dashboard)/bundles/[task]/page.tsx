@@ -82,7 +82,7 @@ export default async function BundlePage({ params, searchParams }: Props): Promi
       <Problems problems={bundle.problems} />
       <Steps verdict={verdict} />
       <Blockers bundle={bundle} mayWaive={mayWaive} />
-      <Caveats caveats={verdict.caveats} />
+      <Caveats bundle={bundle} />
       <Change change={bundle.change} />
       <Verification bundle={bundle} />
       <Measures

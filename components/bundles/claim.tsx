@@ -1,0 +1,33 @@
+import type { ReactNode } from 'react';
+import { Message } from '@/components/ui/text';
+import type { Bundle, Link } from '@/lib/engine/bundle/schema';
+
+type Verification = Bundle['verification'];
+
+/** The engine's sentence, with the check that it is about set off and given its gate's title: "unit in api" says little to a newcomer. */
+export function Claim({ text, link, gates }: { text: string; link: Link; gates: Verification['gates'] }): ReactNode {
+  const gate = gates.find(({ checks }) => checks.some(({ check }) => check === link.check));
+  const repo = gate?.checks.find(({ check }) => check === link.check)?.repo;
+  const name = repo ? `${gate?.id} in ${repo}` : gate?.id;
+  const at = name ? text.indexOf(name) : -1;
+  if (!gate || !name || at < 0) return <Message text={text} />;
+  return (
+    <>
+      {text.slice(0, at)}
+      <span className="font-semibold">{gate.id}</span>
+      {gate.title !== gate.id && ` (${gate.title})`}
+      {repo && (
+        <>
+          {' '}
+          in <span className="font-semibold">{repo}</span>
+        </>
+      )}
+      <Message text={text.slice(at + name.length)} />
+    </>
+  );
+}
+
+/** Stands under a sentence that names rungs. */
+export function LadderHint({ ladder }: Pick<Verification, 'ladder'>): ReactNode {
+  return <p className="text-faint text-xs">Checks come in stages, from quick to thorough: {ladder.join(' → ')}.</p>;
+}
