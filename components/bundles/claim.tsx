@@ -15,7 +15,7 @@ export function Claim({ text, link, gates }: { text: string; link: Link; gates: 
     <>
       {text.slice(0, at)}
       <span className="font-semibold">{gate.id}</span>
-      {gate.title !== gate.id && ` (${gate.title})`}
+      {gate.title.toLowerCase() !== gate.id && ` (${gate.title})`}
       {repo && (
         <>
           {' '}

@@ -8,14 +8,16 @@ import { Cite } from './cite';
 
 const STEPS_IN_SIGHT = 6;
 
-export function Steps({ verdict: { steps, headline } }: { verdict: Verdict }): ReactNode {
+export function Steps({ verdict: { steps, headline, blockers } }: { verdict: Verdict }): ReactNode {
   if (steps.length === 0) return null;
+  // The verdict and the list of failures say these already.
+  const said = new Set([headline, ...blockers.filter(({ kind }) => kind === 'failed').map(({ why }) => why)]);
   const rows = steps.map((step, index) => (
     <StepRow
       key={`${step.title} ${step.blockers[0]}`}
       {...step}
       number={index + 1}
-      detail={step.detail === headline ? null : step.detail}
+      detail={said.has(step.detail ?? '') ? null : step.detail}
     />
   ));
   // The last step has the command, so the middle is what folds.

@@ -46,7 +46,7 @@ export function Verification({ bundle: { verification, change } }: { bundle: Bun
           </>
         }
       >
-        <Ladder rungs={verification.rungs} level={verification.configured_level} />
+        {change.reached.length > 0 && <Ladder rungs={verification.rungs} level={verification.configured_level} />}
         {columns.length === 0 || change.reached.length === 0 ? (
           <EmptyLine>
             {columns.length === 0 ? 'No pack declares a gate for this change.' : 'Which gates apply is not known yet.'}

@@ -21,7 +21,7 @@ interface Row {
 function rowsOf(columns: Column[], repos: readonly string[]): Row[] {
   const byRepo = columns.map(({ squares }) => new Map(squares.map((square) => [square.repo, square])));
   const others = byRepo.flatMap((squares) => [...squares.keys()]);
-  const names = unique([...repos, ...others.filter(Boolean), ...others]);
+  const names = unique([...others.filter((repo) => repo === null), ...repos, ...others]);
   const rows = names.map((repo) => ({ repo, squares: byRepo.map((squares) => squares.get(repo)) }));
   const rank = ({ squares }: Row): number =>
     [...URGENT, null].findIndex((outcome) => !outcome || squares.some((square) => square?.outcome === outcome));

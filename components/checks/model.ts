@@ -39,6 +39,7 @@ export function groupBy<T>(items: readonly T[], key: (item: T) => string): [T, .
 }
 
 export function duration(seconds: number): string {
+  if (seconds < 0.05) return '<0.1 s';
   if (seconds < 59.5) return `${seconds.toFixed(seconds < 10 ? 1 : 0)} s`;
   const whole = Math.round(seconds);
   const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];

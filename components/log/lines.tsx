@@ -41,7 +41,8 @@ export function Lines({ log, drawn, keep, backwards }: LinesProps): ReactNode {
     </Link>
   );
   return (
-    <>
+    // Else the browser holds a followed line in place by scrolling the whole page up.
+    <div className="[overflow-anchor:none]">
       {/* A reversed column starts at its bottom and stays there as lines arrive, with no script. */}
       <div
         ref={frame}
@@ -121,7 +122,7 @@ export function Lines({ log, drawn, keep, backwards }: LinesProps): ReactNode {
           <TextLink href={href({ end: 1 })}>{page.running ? 'Follow' : 'End'}</TextLink>
         )}
       </div>
-    </>
+    </div>
   );
 }
 

@@ -40,7 +40,7 @@ for (const javaScriptEnabled of [true, false]) {
       await expectVerdict(page, 'NOT READY');
 
       sql(box, "update users set role = 'member'");
-      await page.goto(`${page.url().split('?')[0]}?waive=failed:unit@lib&inputs=x`);
+      await page.goto(new URL('?waive=failed:unit@lib&inputs=x', page.url()).href);
       await expect(section(page, 'What stands in the way')).toBeVisible();
       await expect(page.getByRole('main').getByText(/Waive/)).toHaveCount(0);
     });

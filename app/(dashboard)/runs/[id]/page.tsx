@@ -62,9 +62,9 @@ export default async function RunPage({ params, searchParams }: Props): Promise<
         description={
           <>
             {countsInWords(run)}.{' '}
-            {cell?.status === 'failed' && (
+            {(cell?.status === 'failed' || cell?.status === 'running') && (
               <TextLink href="#log" className="print:hidden">
-                Go to the failure
+                {cell.status === 'failed' ? 'Go to the failure' : 'Watch the output'}
               </TextLink>
             )}
           </>
