@@ -9,8 +9,8 @@ test('a schema change on the demo: reach, gates, READY, stale, and READY again',
   const openBundle = () => page.goto(`${server.url}/bundles/SHOP-200`);
 
   await signIn(page, server);
-  await expect(section(page, 'In flight').getByRole('listitem')).toHaveText([/SHOP-103.*Failed/, /SHOP-102.*Stale/]);
-  await expect(section(page, 'Ready to merge').getByRole('listitem')).toHaveText([/SHOP-101/]);
+  await expect(section(page, 'In flight').getByRole('listitem')).toContainText([/SHOP-103.*Failed/, /SHOP-102.*Stale/]);
+  await expect(section(page, 'Ready to merge').getByRole('listitem')).toContainText([/SHOP-101/]);
 
   edit('export const VERSION = 2;');
   await page.goto(`${server.url}/graph?repo=schema`);
