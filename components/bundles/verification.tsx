@@ -46,7 +46,7 @@ export function Verification({ bundle: { verification, change } }: { bundle: Bun
           </>
         }
       >
-        <Ladder rungs={verification.rungs} level={verification.configured_level} />
+        {change.reached.length > 0 && <Ladder rungs={verification.rungs} level={verification.configured_level} />}
         {columns.length === 0 || change.reached.length === 0 ? (
           <EmptyLine>
             {columns.length === 0 ? 'No pack declares a gate for this change.' : 'Which gates apply is not known yet.'}
@@ -71,7 +71,7 @@ function Ladder({ rungs, level }: { rungs: Rung[]; level: string }): ReactNode {
           <li key={name} className={clsx('wrap-anywhere', TONE_TEXT[tone])}>
             <div className={clsx('mb-1.5 h-1 rounded-full', tone === 'neutral' ? 'bg-line' : 'bg-current')} />
             <p className="font-medium text-ink">
-              {name} {name === level && <span className="font-normal text-faint text-xs">the level</span>}
+              {name} {name === level && <span className="font-normal text-faint text-xs">(the level)</span>}
             </p>
             <p className="flex items-center gap-1 text-xs">
               <StatusIcon status={RUNG_STATUS[status]} size={12} />

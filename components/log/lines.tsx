@@ -41,7 +41,8 @@ export function Lines({ log, drawn, keep, backwards }: LinesProps): ReactNode {
     </Link>
   );
   return (
-    <>
+    // Else the browser holds a followed line in place by scrolling the whole page up.
+    <div className="[overflow-anchor:none]">
       {/* A reversed column starts at its bottom and stays there as lines arrive, with no script. */}
       <div
         ref={frame}
@@ -117,9 +118,11 @@ export function Lines({ log, drawn, keep, backwards }: LinesProps): ReactNode {
         </p>
         {following && <noscript>Reload for newer lines.</noscript>}
         {from > 0 && <TextLink href={href({ from: 0 })}>Start</TextLink>}
-        {opened_at !== 'end' && <TextLink href={href({ end: 1 })}>{page.running ? 'Follow' : 'End'}</TextLink>}
+        {opened_at !== 'end' && (to < size || page.running) && (
+          <TextLink href={href({ end: 1 })}>{page.running ? 'Follow' : 'End'}</TextLink>
+        )}
       </div>
-    </>
+    </div>
   );
 }
 

@@ -4,6 +4,7 @@ import { files } from './files';
 import { gates } from './gates';
 import { graph } from './graph';
 import { instructions } from './instructions';
+import { metrics } from './metrics';
 import { packs } from './packs';
 import { records } from './records';
 import { repositories } from './repositories';
@@ -27,5 +28,6 @@ export const AREAS: readonly Area[] = [
   toggles,
   targets,
   gates,
+  metrics,
   records,
 ];
