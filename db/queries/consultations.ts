@@ -10,22 +10,37 @@ export interface ConsultationRow {
 }
 
 /** Oldest first: all of them, one task's, or one. */
-export function consultationRows(db: Db, { task, id }: { task?: string | undefined; id?: string } = {}): ConsultationRow[] {
-  const filter: SQL | undefined = id !== undefined ? eq(consultations.id, id) : task !== undefined ? eq(consultations.task, task) : undefined;
+export function consultationRows(
+  db: Db,
+  { task, id }: { task?: string | undefined; id?: string } = {},
+): ConsultationRow[] {
+  const filter: SQL | undefined =
+    id !== undefined ? eq(consultations.id, id) : task !== undefined ? eq(consultations.task, task) : undefined;
   const rows = db.select().from(consultations).where(filter).orderBy(consultations.seq).all();
   return rows.map(({ record, published }) => ({ record: consultationSchema.parse(record), published }));
 }
 
 export function putConsultation(db: Db, { record, published }: ConsultationRow): void {
   const set = { task: record.task, published, record };
-  db.insert(consultations).values({ id: record.id, ...set }).onConflictDoUpdate({ target: consultations.id, set }).run();
+  db.insert(consultations)
+    .values({ id: record.id, ...set })
+    .onConflictDoUpdate({ target: consultations.id, set })
+    .run();
 }
 
 /** Oldest first. */
 export function stageEventsOf(db: Db, task: string): StageEvent[] {
-  return db.select().from(stageEvents).where(eq(stageEvents.task, task)).orderBy(stageEvents.seq).all().map(({ event }) => event);
+  return db
+    .select()
+    .from(stageEvents)
+    .where(eq(stageEvents.task, task))
+    .orderBy(stageEvents.seq)
+    .all()
+    .map(({ event }) => event);
 }
 
 export function appendStageEvent(db: Db, task: string, event: Omit<StageEvent, 'at'>): void {
-  db.insert(stageEvents).values({ task, event: { ...event, at: new Date().toISOString() } }).run();
+  db.insert(stageEvents)
+    .values({ task, event: { ...event, at: new Date().toISOString() } })
+    .run();
 }

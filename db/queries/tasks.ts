@@ -1,6 +1,6 @@
 import { and, eq } from 'drizzle-orm';
 import type { Db } from '@/db/open';
-import { acceptances, issuedIds, taskRepos, unchangedRepos } from '@/db/schema/board';
+import { acceptances, issuedIds, taskRepos, taskWaits, unchangedRepos } from '@/db/schema/board';
 import type { TaskNotes } from '@/lib/engine/board/board';
 
 const signedBy = (actor: string): { actor: string; at: string } => ({ actor, at: new Date().toISOString() });
@@ -19,7 +19,12 @@ export function taskNotes(db: Db, only?: string): TaskNotes {
     : acceptancesOf(db, only)) {
     accepted.set(task, [...(accepted.get(task) ?? []), criterion]);
   }
-  return { reposOf: (task) => repos.get(task), acceptedOf: (task) => accepted.get(task) ?? [] };
+  const waits = db.select().from(taskWaits).all();
+  return {
+    reposOf: (task) => repos.get(task),
+    acceptedOf: (task) => accepted.get(task) ?? [],
+    waitsOf: (task) => waits.filter((row) => row.task === task).map(({ waitsFor }) => waitsFor),
+  };
 }
 
 export function putTaskRepos(db: Db, task: string, repos: string[], actor: string): void {
@@ -28,6 +33,10 @@ export function putTaskRepos(db: Db, task: string, repos: string[], actor: strin
     .values({ task, ...set })
     .onConflictDoUpdate({ target: taskRepos.task, set })
     .run();
+}
+
+export function addTaskWait(db: Db, task: string, waitsFor: string): void {
+  db.insert(taskWaits).values({ task, waitsFor }).onConflictDoNothing().run();
 }
 
 export function acceptancesOf(db: Db, task: string): (typeof acceptances.$inferSelect)[] {

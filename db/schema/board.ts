@@ -36,6 +36,8 @@ export const frozenBundles = sqliteTable('frozen_bundles', {
 export const issuedIds = sqliteTable('issued_ids', { task: text().primaryKey() });
 
 /** What a task waits for, where its source cannot be told. */
-export const taskWaits = sqliteTable('task_waits', { task: text().notNull(), waitsFor: text('waits_for').notNull() }, (table) => [
-  primaryKey({ columns: [table.task, table.waitsFor] }),
-]);
+export const taskWaits = sqliteTable(
+  'task_waits',
+  { task: text().notNull(), waitsFor: text('waits_for').notNull() },
+  (table) => [primaryKey({ columns: [table.task, table.waitsFor] })],
+);

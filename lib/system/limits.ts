@@ -8,6 +8,8 @@ export const LIMITS = {
   checkoutSearchDepth: 4,
   packageSearchDepth: 5,
   taskIdLength: 128,
+  /** A question, its context or an answer. */
+  consultationLength: 20_000,
   reasonLength: 4000,
   commitsPerRepository: 50,
   /** How much of the end of a log is searched for a measure. */

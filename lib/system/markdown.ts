@@ -13,8 +13,12 @@ export function code(text: string): string {
 
 export function table(head: string[], rows: (string | number | null)[][]): string[] {
   const line = (cells: string[]): string => `| ${cells.join(' | ')} |`;
-  return rows.length === 0 ? [] : [[line(head), line(head.map(() => '---')), ...rows.map((row) => line(row.map(plain)))].join('\n')];
+  return rows.length === 0
+    ? []
+    : [[line(head), line(head.map(() => '---')), ...rows.map((row) => line(row.map(plain)))].join('\n')];
 }
 
-export const list = (items: string[]): string[] => (items.length === 0 ? [] : [items.map((item) => `- ${item}`).join('\n')]);
-export const section = (title: string, blocks: string[]): string[] => (blocks.length === 0 ? [] : [`## ${title}`, ...blocks]);
+export const list = (items: string[]): string[] =>
+  items.length === 0 ? [] : [items.map((item) => `- ${item}`).join('\n')];
+export const section = (title: string, blocks: string[]): string[] =>
+  blocks.length === 0 ? [] : [`## ${title}`, ...blocks];

@@ -20,14 +20,22 @@ interface FoldFlags extends JsonFlag {
 const INTO = "the pack's name or folder";
 
 export function registerOutcomes(define: Define, terminal: Terminal): void {
-  define('publish <id>', 'move it into a pack, for the team to read and answer', 'publish refunded-orders --into shop/default')
+  define(
+    'publish <id>',
+    'move it into a pack, for the team to read and answer',
+    'publish refunded-orders --into shop/default',
+  )
     .requiredOption('--into <pack>', INTO)
     .action(async (id: string, flags: JsonFlag & { into: string }) => {
       const published = await terminal.call(publishConsultation, { id, into: flags.into, or_path: true });
       terminal.report(flags, published, ({ file }) => `Published as ${file}. Commit it to share it.`);
     });
 
-  define('fold <id>', 'write its answer into a pack', 'fold refunded-orders --as rule --into shop/default --paths "orders/**"')
+  define(
+    'fold <id>',
+    'write its answer into a pack',
+    'fold refunded-orders --as rule --into shop/default --paths "orders/**"',
+  )
     .addOption(new Option('--as <kind>', 'what it becomes').choices(foldKindSchema.options).makeOptionMandatory())
     .requiredOption('--into <pack>', INTO)
     .option('--title <text>', 'its title (default: the decision, else the question)')
@@ -37,16 +45,28 @@ export function registerOutcomes(define: Define, terminal: Terminal): void {
     .option('--command <command>', 'gate: what runs in each repository')
     .option('--from-level <rung>', 'gate: its rung (default: the first)')
     .option('--values <a,b>', 'toggle: its values (default: the options)', commaList)
-    .option('--impact <value=text>', "toggle: a value's consequence (default: the option's description); may be repeated", pair)
+    .option(
+      '--impact <value=text>',
+      "toggle: a value's consequence (default: the option's description); may be repeated",
+      pair,
+    )
     .option('--group <group>', 'toggle: its group')
     .option('--default <value>', 'toggle: its default (default: the value that the answer names)')
     .option('--header <text>', 'toggle: lets it be asked, once somebody sets it to ask')
     .option('--again', 'fold it though it is folded already')
     .option('--dry-run', 'show the diff, and write nothing')
     .action(async (id: string, flags: FoldFlags) => {
-      const renamed = { from_level: flags.fromLevel, name: flags.gateId, impact: Object.fromEntries(flags.impact ?? []), dry_run: flags.dryRun };
+      const renamed = {
+        from_level: flags.fromLevel,
+        name: flags.gateId,
+        impact: Object.fromEntries(flags.impact ?? []),
+        dry_run: flags.dryRun,
+      };
       const fold = await terminal.call(foldConsultation, { ...flags, ...renamed, id, or_path: true });
-      terminal.report(flags, fold, ({ diff, written, kind, file }) => [diff, written ? `Wrote the ${kind} to ${file}. Commit it to share it.` : 'A dry run: nothing was written.']);
+      terminal.report(flags, fold, ({ diff, written, kind, file }) => [
+        diff,
+        written ? `Wrote the ${kind} to ${file}. Commit it to share it.` : 'A dry run: nothing was written.',
+      ]);
     });
 
   define('defer <id>', 'make a deferrable question a board task', 'defer receipt-language --needed-by SHOP-9 --yes')
@@ -57,6 +77,11 @@ export function registerOutcomes(define: Define, terminal: Terminal): void {
     .option('--yes', 'confirm the change, where tracker_writes is ask')
     .action(async (id: string, flags: JsonFlag & { neededBy?: string[] }) => {
       const deferred = await terminal.call(deferConsultation, { ...flags, id, needed_by: flags.neededBy });
-      terminal.report(flags, deferred, ({ task, needed_by }) => `Added ${task.id} to the board.${needed_by.length > 0 ? ` Waiting for it: ${listOf(needed_by)}.` : ''}`);
+      terminal.report(
+        flags,
+        deferred,
+        ({ task, needed_by }) =>
+          `Added ${task.id} to the board.${needed_by.length > 0 ? ` Waiting for it: ${listOf(needed_by)}.` : ''}`,
+      );
     });
 }

@@ -26,15 +26,29 @@ const stageOption = (description: string): Option => new Option('--stage <stage>
 export function registerStages(define: Define, terminal: Terminal): void {
   const taskOf = (flags: StageFlags): string => flags.task ?? terminal.context.knowledge.session;
 
-  define('round [file]', 'file up to four questions on one theme, from YAML or JSON in a file or on stdin', 'round refunds.yaml --task SHOP-4')
+  define(
+    'round [file]',
+    'file up to four questions on one theme, from YAML or JSON in a file or on stdin',
+    'round refunds.yaml --task SHOP-4',
+  )
     .option('--task <id>', "the task (default: the file's, else the session id)")
     .addOption(stageOption("the stage (default: the file's, else the task's)"))
     .option('--question-box', "print the questions as an agent's question tool takes them")
     .action(async (file: string | undefined, flags: StageFlags & { questionBox?: boolean }) => {
-      const yaml = file === undefined || file === '-' ? parseYaml('stdin', await readAll(process.stdin)) : readYaml(path.resolve(file));
-      if (!yaml.exists) throw new DeckError('not_found', 'This file does not exist.', 'Correct the path, or pipe the round in.', { file: yaml.file });
+      const yaml =
+        file === undefined || file === '-'
+          ? parseYaml('stdin', await readAll(process.stdin))
+          : readYaml(path.resolve(file));
+      if (!yaml.exists)
+        throw new DeckError('not_found', 'This file does not exist.', 'Correct the path, or pipe the round in.', {
+          file: yaml.file,
+        });
       const round = parseFile(yaml, roundFileSchema, terminal.context.knowledge.warnings);
-      const filed = await terminal.call(askRound, { ...round, task: flags.task ?? round.task ?? taskOf(flags), stage: flags.stage ?? round.stage });
+      const filed = await terminal.call(askRound, {
+        ...round,
+        task: flags.task ?? round.task ?? taskOf(flags),
+        stage: flags.stage ?? round.stage,
+      });
       if (!flags.questionBox) return terminal.report(flags, filed, renderRound);
       terminal.note(renderRound(filed).join('\n'));
       terminal.report({ json: true }, filed.question_box, () => []);
@@ -50,8 +64,12 @@ export function registerStages(define: Define, terminal: Terminal): void {
       const task = taskOf(flags);
       const whole = await terminal.call(showCourse, { task });
       const course = { ...whole, summaries: whole.summaries.filter(({ stage }) => stage === (flags.stage ?? stage)) };
-      const saved = flags.write ? await terminal.call(exportSummaries, { task, dir: flags.write, force: flags.force }) : null;
-      terminal.report(flags, course, () => (flags.markdown ? course.summaries.map((summary) => summaryMarkdown(task, summary)) : renderCourse(course)));
+      const saved = flags.write
+        ? await terminal.call(exportSummaries, { task, dir: flags.write, force: flags.force })
+        : null;
+      terminal.report(flags, course, () =>
+        flags.markdown ? course.summaries.map((summary) => summaryMarkdown(task, summary)) : renderCourse(course),
+      );
       for (const { file } of saved?.files ?? []) terminal.note(`Saved ${file}`);
     });
 
@@ -65,11 +83,19 @@ export function registerStages(define: Define, terminal: Terminal): void {
       .option('--task <id>', TASK)
       .addOption(stageOption('the stage (default: the one that waits)'))
       .action(async (text: string | undefined, flags: StageFlags) => {
-        terminal.report(flags, await terminal.call(judgeStage, { task: taskOf(flags), stage: flags.stage, verdict, text }), renderStanding);
+        terminal.report(
+          flags,
+          await terminal.call(judgeStage, { task: taskOf(flags), stage: flags.stage, verdict, text }),
+          renderStanding,
+        );
       });
   }
 
-  define('route', 'lift or restore the limits on rounds', 'route off-road --task SHOP-4 --suggest --why "The request is vague"')
+  define(
+    'route',
+    'lift or restore the limits on rounds',
+    'route off-road --task SHOP-4 --suggest --why "The request is vague"',
+  )
     .addArgument(new Argument('<route>').choices(routeSchema.options))
     .option('--task <id>', TASK)
     .option('--suggest', 'only suggest it, as an agent may')

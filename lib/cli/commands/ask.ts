@@ -9,7 +9,12 @@ import { askQuestion } from '@/lib/operations/ask/new';
 import { searchSettled } from '@/lib/operations/ask/search';
 import { showConsultation } from '@/lib/operations/ask/show';
 import { proposeConstraint, recordFact } from '@/lib/operations/ask/statements';
-import { decideConsultation, delegateConsultation, resolveConsultation, vetoConsultation } from '@/lib/operations/ask/turns';
+import {
+  decideConsultation,
+  delegateConsultation,
+  resolveConsultation,
+  vetoConsultation,
+} from '@/lib/operations/ask/turns';
 import { waitForAnswer } from '@/lib/operations/ask/wait';
 import { registerOutcomes } from './ask-outcomes';
 import { registerStages } from './ask-stages';
@@ -25,7 +30,10 @@ interface NewFlags extends JsonFlag {
 }
 
 export function register(program: Command, terminal: Terminal): void {
-  const ask = program.command('ask').description('ask a person, answer, and turn answers into policy').addHelpText('after', example('deck ask list'));
+  const ask = program
+    .command('ask')
+    .description('ask a person, answer, and turn answers into policy')
+    .addHelpText('after', example('deck ask list'));
   const define = subcommandsOf(ask);
   registerAsking(define, terminal);
   registerReading(define, terminal);
@@ -35,7 +43,11 @@ export function register(program: Command, terminal: Terminal): void {
 }
 
 function registerAsking(define: Define, terminal: Terminal): void {
-  define('new <question>', 'write a question down, and see what may have settled it', 'new "Keep refunded orders?" --task SHOP-4 --options keep,delete --recommend keep --affects persistence')
+  define(
+    'new <question>',
+    'write a question down, and see what may have settled it',
+    'new "Keep refunded orders?" --task SHOP-4 --options keep,delete --recommend keep --affects persistence',
+  )
     .option('--task <id>', 'the task that it is about')
     .option('--context <text>', 'what the reader needs in order to answer')
     .option('--options <a,b>', 'the answers to choose from', commaList)
@@ -44,17 +56,38 @@ function registerAsking(define: Define, terminal: Terminal): void {
     .option('--why <text>', 'the reason for the recommendation')
     .option('--decision <text>', 'the decision that the answer unblocks')
     .option('--owner <name>', 'who should answer')
-    .addOption(new Option('--affects <what...>', 'what the answer changes, which makes it blocking').choices(concernSchema.options))
-    .addOption(new Option('--blocking', "block the task's bundle until it is answered").implies({ weight: 'blocking' }).conflicts('deferrable'))
-    .addOption(new Option('--deferrable', 'it can wait; the default is a design choice').implies({ weight: 'deferrable' }))
+    .addOption(
+      new Option('--affects <what...>', 'what the answer changes, which makes it blocking').choices(
+        concernSchema.options,
+      ),
+    )
+    .addOption(
+      new Option('--blocking', "block the task's bundle until it is answered")
+        .implies({ weight: 'blocking' })
+        .conflicts('deferrable'),
+    )
+    .addOption(
+      new Option('--deferrable', 'it can wait; the default is a design choice').implies({ weight: 'deferrable' }),
+    )
     .option('--again', 'file it though the same question is there')
     .action(async (question: string, flags: NewFlags) => {
-      const described = new Map([...(flags.options ?? []).map((value) => [value, ''] as const), ...(flags.option ?? [])]);
+      const described = new Map([
+        ...(flags.options ?? []).map((value) => [value, ''] as const),
+        ...(flags.option ?? []),
+      ]);
       const options = [...described].map(([value, description]) => ({ value, description: description || undefined }));
-      terminal.report(flags, await terminal.call(askQuestion, { ...flags, question, options, recommendation: flags.recommend }), render.renderAsked);
+      terminal.report(
+        flags,
+        await terminal.call(askQuestion, { ...flags, question, options, recommendation: flags.recommend }),
+        render.renderAsked,
+      );
     });
 
-  define('fact <text>', 'record something that you verified, in place of a question', 'fact "Refunds are idempotent" --source payments/index.mjs:40 --task SHOP-4')
+  define(
+    'fact <text>',
+    'record something that you verified, in place of a question',
+    'fact "Refunds are idempotent" --source payments/index.mjs:40 --task SHOP-4',
+  )
     .requiredOption('--source <where>', 'the file and line, command or page that shows it')
     .option('--task <id>', 'the task that it is about')
     .option('--context <text>', 'more about it')
@@ -62,12 +95,20 @@ function registerAsking(define: Define, terminal: Terminal): void {
       terminal.report(flags, await terminal.call(recordFact, { ...flags, text }), ({ id }) => `Recorded ${id}.`);
     });
 
-  define('constrain <text>', 'narrow the work against a risk, never to widen it; a person can veto it', 'constrain "Old rows stay untouched" --risk data-loss --task SHOP-4')
+  define(
+    'constrain <text>',
+    'narrow the work against a risk, never to widen it; a person can veto it',
+    'constrain "Old rows stay untouched" --risk data-loss --task SHOP-4',
+  )
     .requiredOption('--task <id>', 'the task')
     .addOption(new Option('--risk <risk>', 'what it guards against').choices(riskSchema.options).makeOptionMandatory())
     .option('--context <text>', 'how that risk arises')
     .action(async (text: string, flags: JsonFlag & { task: string; risk: (typeof riskSchema.options)[number] }) => {
-      terminal.report(flags, await terminal.call(proposeConstraint, { ...flags, text }), ({ id }) => `Proposed ${id}. It stands unless a person vetoes it.`);
+      terminal.report(
+        flags,
+        await terminal.call(proposeConstraint, { ...flags, text }),
+        ({ id }) => `Proposed ${id}. It stands unless a person vetoes it.`,
+      );
     });
 
   define('classify <id>', 'say how much an open question weighs', 'classify refunded-orders deferrable')
@@ -87,30 +128,62 @@ function registerReading(define: Define, terminal: Terminal): void {
       terminal.report(flags, await terminal.call(listConsultations, { status, task: flags.task }), render.renderList);
     });
 
-  define('show <id>', 'show one, by its id or an end of it', 'show refunded-orders').action(async (id: string, flags: JsonFlag) => {
-    terminal.report(flags, await terminal.call(showConsultation, { id }), render.renderConsultation);
-  });
+  define('show <id>', 'show one, by its id or an end of it', 'show refunded-orders').action(
+    async (id: string, flags: JsonFlag) => {
+      terminal.report(flags, await terminal.call(showConsultation, { id }), render.renderConsultation);
+    },
+  );
 
   define('search <words...>', 'look for answers, decided toggles, rules and written decisions', 'search refund retries')
     .option('--task <id>', "also this task's choices")
     .action(async (words: string[], flags: JsonFlag & { task?: string }) => {
-      terminal.report(flags, await terminal.call(searchSettled, { ...flags, query: words.join(' ') }), render.renderMatches);
+      terminal.report(
+        flags,
+        await terminal.call(searchSettled, { ...flags, query: words.join(' ') }),
+        render.renderMatches,
+      );
     });
 
-  define('wait <id>', 'return when a question or a whole round is answered; exits 1 on the timeout', 'wait refunded-orders --timeout 600')
+  define(
+    'wait <id>',
+    'return when a question or a whole round is answered; exits 1 on the timeout',
+    'wait refunded-orders --timeout 600',
+  )
     .option('--timeout <seconds>', 'give up after this long', parseSeconds)
     .action(async (id: string, flags: JsonFlag & { timeout?: number }) => {
-      const answer = await terminal.call(waitForAnswer, { ...flags, id }, { onProgress: ({ step }) => terminal.note(step) });
-      terminal.report(flags, answer, ({ answered, questions }) => [answered ? 'Answered.' : 'Still open.', ...render.renderEntries(questions)]);
+      const answer = await terminal.call(
+        waitForAnswer,
+        { ...flags, id },
+        { onProgress: ({ step }) => terminal.note(step) },
+      );
+      terminal.report(flags, answer, ({ answered, questions }) => [
+        answered ? 'Answered.' : 'Still open.',
+        ...render.renderEntries(questions),
+      ]);
       terminal.failIf(!answer.answered);
     });
 }
 
 function registerAnswering(define: Define, terminal: Terminal): void {
   const turns = [
-    ['resolve <id> <answer>', 'answer; an earlier answer is kept', 'resolve refunded-orders "Keep them for seven years"', resolveConsultation],
-    ['decide <id> <decision>', 'as the agent, record a delegated decision, or what you did about a veto', 'decide refunded-orders keep', decideConsultation],
-    ['veto <id> <instead>', "overrule an agent's decision or constraint", 'veto refunded-orders "Archive them"', vetoConsultation],
+    [
+      'resolve <id> <answer>',
+      'answer; an earlier answer is kept',
+      'resolve refunded-orders "Keep them for seven years"',
+      resolveConsultation,
+    ],
+    [
+      'decide <id> <decision>',
+      'as the agent, record a delegated decision, or what you did about a veto',
+      'decide refunded-orders keep',
+      decideConsultation,
+    ],
+    [
+      'veto <id> <instead>',
+      "overrule an agent's decision or constraint",
+      'veto refunded-orders "Archive them"',
+      vetoConsultation,
+    ],
   ] as const;
   for (const [usage, description, sample, operation] of turns) {
     define(usage, description, sample)

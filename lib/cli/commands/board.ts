@@ -16,28 +16,21 @@ import { releaseTask } from '@/lib/operations/board/release';
 import { showTask } from '@/lib/operations/board/show';
 import { whoamiOnBoard } from '@/lib/operations/board/whoami';
 import { whyApart } from '@/lib/operations/board/why';
+import { type Define, repeated, subcommandsOf } from './define';
 
 interface WriteFlags extends JsonFlag {
   yes?: boolean;
   force?: boolean;
 }
 
-type Define = (usage: string, description: string, sample: string) => Command;
-
 const YES = 'confirm the change, where tracker_writes is ask';
-const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function register(program: Command, terminal: Terminal): void {
   const board = program
     .command('board')
     .description('see what can run together, claim it, and close it')
     .addHelpText('after', example('deck board plan'));
-  const define: Define = (usage, description, sample) =>
-    board
-      .command(usage)
-      .description(description)
-      .option('--json', 'print JSON')
-      .addHelpText('after', example(`deck board ${sample}`));
+  const define = subcommandsOf(board);
   registerReads(define, terminal);
   registerClaims(define, terminal);
   registerWork(define, terminal);

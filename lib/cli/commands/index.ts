@@ -21,6 +21,7 @@ export const COMMANDS: readonly CommandModule[] = [
   { names: ['metrics'], load: () => import('./metrics') },
   { names: ['bundle', 'waive'], load: () => import('./bundle') },
   { names: ['board'], load: () => import('./board') },
+  { names: ['ask'], load: () => import('./ask') },
   { names: ['activity'], load: () => import('./activity') },
   { names: ['doctor'], load: () => import('./doctor') },
   { names: ['serve', 'sign-in'], load: () => import('./serve') },

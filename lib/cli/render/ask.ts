@@ -14,12 +14,22 @@ import { plural } from '@/lib/system/words';
 type Matches = OutputOf<typeof searchSettled>;
 type Detail = OutputOf<typeof showConsultation>;
 
-const short = (text: string, most: number): string => (plain(text).length > most ? `${plain(text).slice(0, most - 1)}…` : plain(text));
+const short = (text: string, most: number): string =>
+  plain(text).length > most ? `${plain(text).slice(0, most - 1)}…` : plain(text);
 const indented = (text: string | null): string[] => text?.split('\n').map((line) => `  ${plain(line)}`) ?? [];
 
 export function renderList(consultations: Shown[]): string[] {
   if (consultations.length === 0) return ['None.'];
-  return columns(consultations.map(({ id, kind, state, weight, task, _origin, question }) => [id, state, kind === 'question' ? (weight ?? 'unclassified') : kind, plain(task ?? '–'), _origin, short(question, 90)]));
+  return columns(
+    consultations.map(({ id, kind, state, weight, task, _origin, question }) => [
+      id,
+      state,
+      kind === 'question' ? (weight ?? 'unclassified') : kind,
+      plain(task ?? '–'),
+      _origin,
+      short(question, 90),
+    ]),
+  );
 }
 
 export function renderConsultation(consultation: Detail): string[] {
@@ -38,19 +48,43 @@ export function renderConsultation(consultation: Detail): string[] {
   ];
   return [
     paint('bold', plain(question)),
-    ...columns(facts.flatMap(([name, value]) => (name && value ? [[name, plain(value)]] : [])), '  '),
-    ...section('Recommended', indented(recommendation && [recommendation, recommendation_reason].filter(Boolean).join(': '))),
-    ...section('Options', options.length > 0 ? columns(offeredOptions(consultation).map(({ value, description }) => [plain(value), plain(description ?? '')]), '  ') : []),
+    ...columns(
+      facts.flatMap(([name, value]) => (name && value ? [[name, plain(value)]] : [])),
+      '  ',
+    ),
+    ...section(
+      'Recommended',
+      indented(recommendation && [recommendation, recommendation_reason].filter(Boolean).join(': ')),
+    ),
+    ...section(
+      'Options',
+      options.length > 0
+        ? columns(
+            offeredOptions(consultation).map(({ value, description }) => [plain(value), plain(description ?? '')]),
+            '  ',
+          )
+        : [],
+    ),
     ...section('Context', indented(context)),
-    ...section('History', history.length > 1 ? history.map((turn) => `  ${turn.at}  ${plain(describeTurn(turn))}`) : []),
-    ...section('Folded', folded.map(({ kind, pack, file }) => `  as a ${kind}: ${file} in ${pack}`)),
+    ...section(
+      'History',
+      history.length > 1 ? history.map((turn) => `  ${turn.at}  ${plain(describeTurn(turn))}`) : [],
+    ),
+    ...section(
+      'Folded',
+      folded.map(({ kind, pack, file }) => `  as a ${kind}: ${file} in ${pack}`),
+    ),
     ...renderSuggestion(consultation),
   ];
 }
 
 function renderSuggestion({ id, suggestion }: Detail): string[] {
   if (!suggestion) return [];
-  return ['', `It might become a ${suggestion.as}, since ${suggestion.why}:`, paint('cyan', `  deck ask fold ${id} --as ${suggestion.as} --into PACK`)];
+  return [
+    '',
+    `It might become a ${suggestion.as}, since ${suggestion.why}:`,
+    paint('cyan', `  deck ask fold ${id} --as ${suggestion.as} --into PACK`),
+  ];
 }
 
 export function renderTurn(consultation: Detail): string[] {
@@ -69,26 +103,51 @@ function matchLines({ matches }: Matches): string[] {
   ]);
 }
 
-const unsearched = ({ problems }: Matches): string[] => section('Not searched', problems.map((problem) => `  ${problem}`));
+const unsearched = ({ problems }: Matches): string[] =>
+  section(
+    'Not searched',
+    problems.map((problem) => `  ${problem}`),
+  );
 
 export function renderMatches(found: Matches): string[] {
-  return [...(found.matches.length > 0 ? matchLines(found) : ['Nothing that is written down matches.']), ...unsearched(found)];
+  return [
+    ...(found.matches.length > 0 ? matchLines(found) : ['Nothing that is written down matches.']),
+    ...unsearched(found),
+  ];
 }
 
 export function renderAsked(asked: OutputOf<typeof askQuestion>): string[] {
   const head = asked.already
-    ? [`This was asked before, as ${asked.id}, so nothing was filed. Add --again to ask anew.`, `  ${plain(describeStanding(asked))}`]
-    : [`Filed ${asked.id} (${asked.weight}).`, paint('dim', `Go on with other work, or wait: deck ask wait ${asked.id}`)];
+    ? [
+        `This was asked before, as ${asked.id}, so nothing was filed. Add --again to ask anew.`,
+        `  ${plain(describeStanding(asked))}`,
+      ]
+    : [
+        `Filed ${asked.id} (${asked.weight}).`,
+        paint('dim', `Go on with other work, or wait: deck ask wait ${asked.id}`),
+      ];
   return [...head, ...section('This may have settled it already', matchLines(asked)), ...unsearched(asked)];
 }
 
 export const renderEntries = (entries: readonly Shown[]): string[] =>
-  entries.flatMap((entry) => [`  ${plain(entry.question)}  ${paint('dim', entry.id)}`, `      ${plain(describeStanding(entry))}`]);
+  entries.flatMap((entry) => [
+    `  ${plain(entry.question)}  ${paint('dim', entry.id)}`,
+    `      ${plain(describeStanding(entry))}`,
+  ]);
 
 export function renderRound({ round, task, stage, route, questions }: OutputOf<typeof askRound>): string[] {
   const count = plural(questions.length, 'question');
-  const head = round ? `Filed ${count} for the ${stage} of ${task} (${route}), as ${round}.` : `The intent of ${task} has had its round. Kept ${count} open, for the spec to classify.`;
-  return [head, ...renderEntries(questions), paint('dim', round ? `Wait for the answers: deck ask wait ${round}` : 'Later: deck ask classify ID blocking|deferrable')];
+  const head = round
+    ? `Filed ${count} for the ${stage} of ${task} (${route}), as ${round}.`
+    : `The intent of ${task} has had its round. Kept ${count} open, for the spec to classify.`;
+  return [
+    head,
+    ...renderEntries(questions),
+    paint(
+      'dim',
+      round ? `Wait for the answers: deck ask wait ${round}` : 'Later: deck ask classify ID blocking|deferrable',
+    ),
+  ];
 }
 
 export function renderStanding({ task, stage, route, suggestion, summaries }: Course): string[] {
@@ -100,6 +159,8 @@ export function renderStanding({ task, stage, route, suggestion, summaries }: Co
 }
 
 export function renderCourse(course: Course): string[] {
-  const parts = course.summaries.flatMap((summary) => SUMMARY_PARTS.flatMap(([key, title]) => section(`${title} (${summary.stage})`, renderEntries(summary[key]))));
+  const parts = course.summaries.flatMap((summary) =>
+    SUMMARY_PARTS.flatMap(([key, title]) => section(`${title} (${summary.stage})`, renderEntries(summary[key]))),
+  );
   return [...renderStanding(course), ...parts];
 }

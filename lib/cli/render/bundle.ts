@@ -1,7 +1,15 @@
 import { columns, paint, plain, section } from '@/lib/cli/format';
 import type { Bundle, Link, RepoChange, Verdict } from '@/lib/engine/bundle/schema';
-import { describeCriterion, describeFreeze, describeLink, RUNG_WORDS, VERDICT_WORDS } from '@/lib/engine/bundle/words';
+import {
+  describeCitation,
+  describeCriterion,
+  describeFreeze,
+  describeLink,
+  RUNG_WORDS,
+  VERDICT_WORDS,
+} from '@/lib/engine/bundle/words';
 import { plural } from '@/lib/system/words';
+import { renderEntries, renderStanding } from './ask';
 import { describeMeasurement } from './gates';
 import { mark } from './marks';
 import { describeTrend } from './metrics';
@@ -97,6 +105,11 @@ export function renderBundle(bundle: Bundle): string[] {
         '  ',
       ),
     ),
+    ...section('Questions', [
+      ...(bundle.course ? renderStanding(bundle.course).map((line) => `  ${line}`) : []),
+      ...renderEntries(bundle.questions),
+      ...bundle.citations.map((citation) => `  ${plain(describeCitation(citation))}`),
+    ]),
     ...section(
       'Sources',
       columns(

@@ -11,9 +11,10 @@ import { mayHold } from './tracker-config';
 export interface TaskNotes {
   reposOf(task: string): string[] | undefined;
   acceptedOf(task: string): string[];
+  waitsOf(task: string): string[];
 }
 
-export const NO_NOTES: TaskNotes = { reposOf: () => undefined, acceptedOf: () => [] };
+export const NO_NOTES: TaskNotes = { reposOf: () => undefined, acceptedOf: () => [], waitsOf: () => [] };
 
 export interface Board {
   /** Under a scope with no board of its own, those that name one of its repositories. */
@@ -57,7 +58,7 @@ export function withNotes(task: Task, notes: TaskNotes): Task {
   const accepted = unique([...task.accepted, ...notes.acceptedOf(task.id)]).filter((criterion) =>
     task.acceptance.includes(criterion),
   );
-  return { ...task, repos, accepted };
+  return { ...task, repos, accepted, depends_on: unique([...task.depends_on, ...notes.waitsOf(task.id)]) };
 }
 
 /** The ids of a tracker's tickets that local tasks stand for. */

@@ -31,44 +31,88 @@ export function askedBlockers({ asked, task, evidence, reach }: Facts): Blocker[
     const common = { link: { question: id }, inputs: inputs(versionOf(entry)) };
     const decide = `deck ask decide ${id} TEXT`;
     if (state === 'vetoed' && last) {
-      return [{ id: `veto:${id}`, kind: 'veto', why: `A veto has not been acted on: ${headOf(question)} ${headOf(describeTurn(last))}`, fix: `Have the agent follow it, and record that with "${decide}".`, ...common }];
+      return [
+        {
+          id: `veto:${id}`,
+          kind: 'veto',
+          why: `A veto has not been acted on: ${headOf(question)} ${headOf(describeTurn(last))}`,
+          fix: `Have the agent follow it, and record that with "${decide}".`,
+          ...common,
+        },
+      ];
     }
     if (!isBlocking(entry)) return [];
     const why = `A blocking question is ${state === 'delegated' ? 'delegated, and not decided yet' : 'open'}: ${headOf(question)}`;
-    const fix = state === 'delegated' ? `Have the agent record its decision with "${decide}".` : `Have ${entry.owner ?? 'a person'} answer it, on its page or with "deck ask resolve ${id} TEXT".`;
+    const fix =
+      state === 'delegated'
+        ? `Have the agent record its decision with "${decide}".`
+        : `Have ${entry.owner ?? 'a person'} answer it, on its page or with "deck ask resolve ${id} TEXT".`;
     return [{ id: `question:${id}`, kind: 'question', why, fix, ...common }];
   });
   const approvals = courseOf(task, asked.consultations, asked.events).summaries.flatMap((summary): Blocker[] => {
     const { stage, approval, version, verdict } = summary;
     if (approval === 'approved' || approval === 'not_needed') return [];
     const fix = `deck ask approve --task ${quote(task)} --stage ${stage}`;
-    return [{ id: `approval:${stage}`, kind: 'approval', why: describeApproval(summary), fix, link: { task, stage }, inputs: inputs([version, verdict?.at]) }];
+    return [
+      {
+        id: `approval:${stage}`,
+        kind: 'approval',
+        why: describeApproval(summary),
+        fix,
+        link: { task, stage },
+        inputs: inputs([version, verdict?.at]),
+      },
+    ];
   });
   return [...questions, ...approvals];
 }
 
 export function askedCaveats({ asked, task }: Facts): Caveat[] {
   const { summaries } = courseOf(task, asked.consultations, asked.events);
-  const seen = new Set(summaries.filter(({ approval }) => approval === 'approved').flatMap(({ delegated, constraints }) => [...delegated, ...constraints]));
+  const seen = new Set(
+    summaries
+      .filter(({ approval }) => approval === 'approved')
+      .flatMap(({ delegated, constraints }) => [...delegated, ...constraints]),
+  );
   const entries = asked.consultations.flatMap((entry): Caveat[] => {
     const { id, kind, state, question, answer, weight } = entry;
     const link = { question: id };
     if (state === 'decided' && !seen.has(entry)) {
-      const what = kind === 'constraint' ? `set a constraint of its own: ${answer}` : `decided this by delegation: ${question} ${answer}`;
+      const what =
+        kind === 'constraint'
+          ? `set a constraint of its own: ${answer}`
+          : `decided this by delegation: ${question} ${answer}`;
       return [{ kind: 'delegated', text: headOf(`The agent ${what}`), link }];
     }
     if (entry.status === 'resolved' || state === 'vetoed' || isBlocking(entry)) return [];
-    return [{ kind: 'open_question', text: `A question is open (${weight ?? 'not classified'}): ${headOf(question)}`, link }];
+    return [
+      { kind: 'open_question', text: `A question is open (${weight ?? 'not classified'}): ${headOf(question)}`, link },
+    ];
   });
-  const unread = asked.problems.map(({ source }) => ({ kind: 'unread_question', text: 'A published consultation cannot be read. It may be about this task.', link: { source } }));
+  const unread = asked.problems.map(({ source }) => ({
+    kind: 'unread_question',
+    text: 'A published consultation cannot be read. It may be about this task.',
+    link: { source },
+  }));
   return [...entries, ...unread];
 }
 
-export function askedOf({ asked, task, toggles }: Facts, findings: readonly Finding[]): Pick<Bundle, 'questions' | 'course' | 'citations'> {
+export function askedOf(
+  { asked, task, toggles }: Facts,
+  findings: readonly Finding[],
+): Pick<Bundle, 'questions' | 'course' | 'citations'> {
   const course = courseOf(task, asked.consultations, asked.events);
-  const gates = findings.filter(({ required }) => required).map(({ gate }) => ({ kind: 'gate' as const, id: gate.id, consultation: gate.gate.entry.consultation }));
-  const folded = [...toggles.catalog.toggles.values()].map(({ id, consultation }) => ({ kind: 'toggle' as const, id, consultation }));
-  const citations = [...new Map([...gates, ...folded].map((each) => [`${each.kind} ${each.id}`, each])).values()].flatMap(({ consultation, ...what }) => {
+  const gates = findings
+    .filter(({ required }) => required)
+    .map(({ gate }) => ({ kind: 'gate' as const, id: gate.id, consultation: gate.gate.entry.consultation }));
+  const folded = [...toggles.catalog.toggles.values()].map(({ id, consultation }) => ({
+    kind: 'toggle' as const,
+    id,
+    consultation,
+  }));
+  const citations = [
+    ...new Map([...gates, ...folded].map((each) => [`${each.kind} ${each.id}`, each])).values(),
+  ].flatMap(({ consultation, ...what }) => {
     if (consultation === undefined) return [];
     // It may have stayed private on the machine that folded it.
     const { question = null, answer = null, answered_by = null } = asked.find(consultation) ?? {};

@@ -8,6 +8,7 @@ import { readPacks } from '@/lib/engine/packs/load';
 import { formatSource } from '@/lib/system/errors';
 import { digest } from '@/lib/system/names';
 import { listOf, unique } from '@/lib/system/words';
+import { askedBlockers } from './asked';
 import type { Facts } from './facts';
 import { type Finding, nameOf } from './findings';
 import { boardBlockers } from './on-board';
@@ -35,7 +36,7 @@ export function blockersOf(
   const given = { facts, findings, change, team, rerun: rerunCommand(facts, findings, team) };
   const blockers = [setup, checkouts, checks, commits, level, nothingPassed]
     .flatMap((rule) => rule(given))
-    .concat(boardBlockers(facts));
+    .concat(boardBlockers(facts), askedBlockers(facts));
   return blockers.sort((a, b) => BLOCKER_KINDS.indexOf(a.kind) - BLOCKER_KINDS.indexOf(b.kind));
 }
 

@@ -6,6 +6,7 @@ import { type SettingInForce, togglesInForce } from '@/lib/engine/toggles/in-for
 import { isChosen } from '@/lib/engine/toggles/resolve';
 import { formatSource } from '@/lib/system/errors';
 import { plural, unique } from '@/lib/system/words';
+import { askedCaveats, askedOf } from './asked';
 import { blockersOf, rerunCommand } from './blockers';
 import { caveatsOf } from './caveats';
 import { changeOf } from './change';
@@ -31,6 +32,7 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
   const { measurements, problems } = measurementsOf(facts, findings);
   const caveats = [
     ...(lowered ? [{ kind: 'lowered', text: lowered.text, link: { run: facts.last?.id, toggle: 'gate_level' } }] : []),
+    ...askedCaveats(facts),
     ...boardCaveats(facts),
     ...slideCaveats(measurements),
     ...caveatsOf({ facts, findings, change, verification, team }),
@@ -65,6 +67,7 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
       recorded: decisionsOf(facts, isChosen),
       owned: decisionsOf(facts, ({ id }) => facts.board.task?.decides.includes(id) ?? false),
     },
+    ...askedOf(facts, findings),
     hygiene: {
       dirty: Object.fromEntries(
         inGit.filter(({ dirty }) => dirty > 0).map(({ repo, dirty_paths }) => [repo, dirty_paths]),
@@ -75,6 +78,7 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
     problems: [
       ...facts.knowledge.part(readPacks).problems,
       ...facts.board.problems,
+      ...facts.asked.problems,
       ...facts.knowledge.warnings,
       ...problems,
     ],

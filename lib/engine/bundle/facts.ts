@@ -11,6 +11,7 @@ import type { Trend } from '@/lib/engine/metrics/trend';
 import { environmentName, type Standpoint, standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
 import { isDeckError } from '@/lib/system/errors';
 import type { Problem } from '@/lib/system/problems';
+import { type Asked, NOTHING_ASKED } from './asked';
 import { NO_BOARD, type OnBoard } from './on-board';
 import { reachOfTask, type TaskReach } from './reach';
 
@@ -26,6 +27,7 @@ export interface TaskRecords {
   reports: ReadonlyMap<string, Report>;
   waivers: readonly Waiver[];
   board?: OnBoard;
+  asked?: Asked;
   /** Left out by callers that need the verdict alone. */
   trends?: Trends;
 }
@@ -33,6 +35,7 @@ export interface TaskRecords {
 /** A task's records, with the knowledge that they are held against. Each part of a bundle is a function of these. */
 export interface Facts extends TaskRecords {
   board: OnBoard;
+  asked: Asked;
   knowledge: Knowledge;
   last: Run | undefined;
   toggles: Toggles;
@@ -74,6 +77,7 @@ export function gatherFacts(given: Knowledge, records: TaskRecords): Facts {
   return {
     ...records,
     board: records.board ?? NO_BOARD,
+    asked: records.asked ?? NOTHING_ASKED,
     ...levelsOf(planner, reach.reached, last),
     knowledge,
     last,

@@ -1,27 +1,9 @@
+import { describeApproval, describeStanding } from '@/lib/engine/consultations/words';
 import { formatSource } from '@/lib/system/errors';
+import { code, list, plain, section, table } from '@/lib/system/markdown';
 import type { Bundle, Link } from './schema';
-import { describeCriterion, describeFreeze, describeLink, RUNG_WORDS, VERDICT_WORDS } from './words';
+import { describeCitation, describeCriterion, describeFreeze, describeLink, RUNG_WORDS, VERDICT_WORDS } from './words';
 
-/** Text that stays text, on one line, also in a table's cell. */
-const plain = (text: string | number | null | undefined): string =>
-  String(text ?? '')
-    .replace(/\s*[\r\n]\s*/g, ' ')
-    .replace(/[\\`*[\]<>|~&$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|^[#+-]/gu, '\\$&');
-
-function code(text: string): string {
-  const fence = '`'.repeat(Math.max(0, ...(text.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
-  return fence.length > 1 ? `${fence} ${text} ${fence}` : `\`${text}\``;
-}
-
-function table(head: string[], rows: (string | number | null)[][]): string[] {
-  const line = (cells: string[]): string => `| ${cells.join(' | ')} |`;
-  return rows.length === 0
-    ? []
-    : [[line(head), line(head.map(() => '---')), ...rows.map((row) => line(row.map(plain)))].join('\n')];
-}
-
-const list = (items: string[]): string[] => (items.length === 0 ? [] : [items.map((item) => `- ${item}`).join('\n')]);
-const section = (title: string, blocks: string[]): string[] => (blocks.length === 0 ? [] : [`## ${title}`, ...blocks]);
 const cite = (text: string, link: Link): string =>
   `${plain(text)}${describeLink(link) ? ` (${plain(describeLink(link))})` : ''}`;
 
@@ -81,6 +63,14 @@ export function bundleMarkdown(bundle: Bundle): string {
         ]),
       ),
     ),
+    ...section('Questions', [
+      ...list((bundle.course?.summaries ?? []).map((summary) => plain(describeApproval(summary)))),
+      ...table(
+        ['Question', 'Standing', 'Consultation'],
+        bundle.questions.map((entry) => [entry.question, describeStanding(entry), entry.id]),
+      ),
+      ...list(bundle.citations.map((citation) => plain(describeCitation(citation)))),
+    ]),
     ...section('Sources', list(sources.map(({ what, where }) => `${plain(what)}: ${plain(where)}`))),
   ];
   return `${blocks.join('\n\n')}\n`;

@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { criterionSchema } from '@/lib/engine/board/criteria';
 import { commitSchema } from '@/lib/engine/checkout/report';
+import { shownSchema, stageSchema } from '@/lib/engine/consultations/consultation';
+import { courseSchema } from '@/lib/engine/consultations/stages';
 import { waiverSchema } from '@/lib/engine/evidence/records';
 import { runSummarySchema } from '@/lib/engine/evidence/run-view';
 import { measurementSchema } from '@/lib/engine/gates/measures';
@@ -18,6 +20,9 @@ const linkSchema = z.object({
   repo: z.string().optional(),
   toggle: z.string().optional(),
   task: z.string().optional(),
+  /** With `task`: that stage's summary. */
+  stage: stageSchema.optional(),
+  question: z.string().optional(),
   metric: z.string().optional(),
   source: sourceSchema.optional(),
 });
@@ -29,6 +34,9 @@ export const BLOCKER_KINDS = [
   'unreadable',
   'board',
   'pending',
+  'question',
+  'veto',
+  'approval',
   'blocked',
   'failed',
   'dirty',
@@ -243,6 +251,23 @@ export const bundleSchema = z.object({
     worse: z.array(takenSchema),
   }),
   decisions: z.object({ recorded: z.array(decisionSchema), owned: z.array(decisionSchema) }),
+  /** The task's consultations. */
+  questions: z.array(shownSchema).default([]),
+  /** Its stages; null when it uses no rounds. */
+  course: courseSchema.nullable().default(null),
+  /** The consultations that its gates and toggles were folded from. The question is null where that stayed private. */
+  citations: z
+    .array(
+      z.object({
+        kind: z.enum(['gate', 'toggle']),
+        id: z.string(),
+        consultation: z.string(),
+        question: text,
+        answer: text,
+        answered_by: text,
+      }),
+    )
+    .default([]),
   hygiene: z.object({ dirty: z.record(z.string(), names), unpushed: z.record(z.string(), z.number()) }),
   sources: z.array(z.object({ what: z.string(), where: z.string(), link: linkSchema })),
   problems: z.array(problemSchema),

@@ -4,7 +4,9 @@ import type { Blocker, Step } from './schema';
 
 /** The shortest way to READY: what a person must do, in order, then the one run that supplies all results. */
 export function stepsOf(blockers: readonly Blocker[], rerun: string, inputs: readonly Report[]): Step[] {
-  const needsCheckouts = blockers.some(({ kind }) => !['setup', 'pending', 'board', 'criterion'].includes(kind));
+  const needsCheckouts = blockers.some(
+    ({ kind }) => !['setup', 'pending', 'board', 'criterion', 'question', 'veto', 'approval'].includes(kind),
+  );
   const criteria = blockers.filter(({ kind }) => kind === 'criterion');
   const work = blockers.filter(({ kind }) => kind !== 'criterion');
   return [...(needsCheckouts ? inputs.flatMap(wayBack) : []), ...mendAndRun(work, rerun), ...criteria.map(accept)];
@@ -38,7 +40,7 @@ function mendAndRun(blockers: readonly Blocker[], rerun: string): Step[] {
         : undefined;
     if (fix === rerun) continue;
     const key = kind === 'failed' ? id : fix;
-    const step = joined ?? steps.get(key) ?? { ...wording(kind, why, fix), command: null, link, blockers: [] };
+    const step = joined ?? steps.get(key) ?? { command: null, ...wording(kind, why, fix), link, blockers: [] };
     step.blockers.push(id);
     if (!joined) steps.set(key, step);
   }
@@ -53,7 +55,13 @@ function mendAndRun(blockers: readonly Blocker[], rerun: string): Step[] {
   ];
 }
 
-function wording(kind: Blocker['kind'], why: string, fix: string): Pick<Step, 'title' | 'detail'> {
+function wording(
+  kind: Blocker['kind'],
+  why: string,
+  fix: string,
+): Pick<Step, 'title' | 'detail'> & { command?: string } {
+  if (kind === 'approval')
+    return { title: 'Have a person read the summary, and approve it.', detail: why, command: fix };
   if (kind !== 'failed') return { title: fix, detail: why };
   // The last step has the command.
   return {

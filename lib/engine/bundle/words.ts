@@ -1,6 +1,6 @@
 import type { Criterion } from '@/lib/engine/board/criteria';
 import { formatSource } from '@/lib/system/errors';
-import type { Blocker, Freeze, Link, Rung, Verdict } from './schema';
+import type { Blocker, Bundle, Freeze, Link, Rung, Verdict } from './schema';
 
 /** The wording that the terminal, Markdown and the page share. */
 export const VERDICT_WORDS: Record<Verdict['state'], string> = {
@@ -23,6 +23,9 @@ export const BLOCKER_WORDS: Record<Blocker['kind'], string> = {
   unreadable: 'Unreadable',
   board: 'Task unclear',
   pending: 'Newer commit',
+  question: 'Open question',
+  veto: 'Vetoed',
+  approval: 'Not approved',
   blocked: 'Could not run',
   failed: 'Failed',
   dirty: 'Uncommitted',
@@ -46,7 +49,8 @@ export const RUNG_WORDS: Record<Rung['status'], string> = {
 };
 
 /** A claim's source in words; empty when it has none. */
-export function describeLink({ run, source, toggle, repo, task }: Link): string {
+export function describeLink({ run, source, toggle, repo, task, question }: Link): string {
+  if (question) return `consultation ${question}`;
   if (run) return `run ${run}`;
   if (source) return formatSource(source);
   if (task) return `task ${task}`;
@@ -58,3 +62,15 @@ export function describeFreeze({ cause, at }: Freeze): string {
 }
 
 export const describeCriterion = ({ text, by }: Criterion): string => (by ? `${text} (accepted by ${by})` : text);
+
+export function describeCitation({
+  kind,
+  id,
+  consultation,
+  question,
+  answer,
+  answered_by,
+}: Bundle['citations'][number]): string {
+  const asked = question === null ? '' : `: ${question} ${answered_by ?? 'Somebody'} answered: ${answer}`;
+  return `The ${kind} ${id} comes from the consultation ${consultation}${asked}`;
+}

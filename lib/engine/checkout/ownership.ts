@@ -1,6 +1,8 @@
 import path from 'node:path';
+import { publishedDir } from '@/lib/engine/consultations/published';
 import { covers, readGates } from '@/lib/engine/gates/load';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { readPacks } from '@/lib/engine/packs/load';
 import { teamChoicesFile } from '@/lib/engine/toggles/choices';
 import { deckHome } from '@/lib/engine/workspace/selection';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
@@ -80,12 +82,17 @@ export function withinUnit({ prefix }: Site, file: string): string {
   return file.startsWith(`${prefix}/`) ? file.slice(prefix.length + 1) : path.posix.relative(`/${prefix}`, `/${file}`);
 }
 
-function decksOwnFiles({ workspace }: Knowledge): string[] {
+function decksOwnFiles(knowledge: Knowledge): string[] {
+  const { workspace } = knowledge;
+  const { packs, dormant } = knowledge.part(readPacks);
+  const published = [...packs, ...dormant].map(({ dir }) => publishedDir(dir));
   const { env, root, stateDir, declared } = workspace;
   const named = [...boardFiles(workspace), declared.metrics_dir ?? []]
     .flat()
     .map((file) => resolvePath(env, root, file));
-  return [stateDir, path.join(root, '.deck'), deckHome(env), teamChoicesFile(workspace), ...named].map(realPath);
+  return [stateDir, path.join(root, '.deck'), deckHome(env), teamChoicesFile(workspace), ...named, ...published].map(
+    realPath,
+  );
 }
 
 function boardFiles({ declared, scopes }: Workspace): string[] {

@@ -39,7 +39,9 @@ export const consultationSchema = z.object({
   answer: text,
   answered_at: text,
   answered_by: text,
-  folded: z.array(z.object({ kind: z.enum(['rule', 'toggle', 'gate']), pack: z.string(), file: z.string(), at: z.string() })).default([]),
+  folded: z
+    .array(z.object({ kind: z.enum(['rule', 'toggle', 'gate']), pack: z.string(), file: z.string(), at: z.string() }))
+    .default([]),
   /** A `fact` was verified in place of asking. A `constraint` is an agent's proposal, which stands unless vetoed. */
   kind: z.enum(['question', 'fact', 'constraint']).default('question'),
   /** Null for a question that came past the intent's limit, until the spec classifies it. */
@@ -89,7 +91,13 @@ export const isBlocking = ({ status, weight }: Consultation): boolean => status 
 
 /** `YYYYMMDD-HHMMSS-` and the start of the text. */
 export function idFor(words: string, at: string, isTaken: (id: string) => boolean): string {
-  const dashed = words.slice(0, 40).normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase().replace(/[^a-z0-9]+/g, '-').replace(/^-|-$/g, '');
+  const dashed = words
+    .slice(0, 40)
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, '-')
+    .replace(/^-|-$/g, '');
   const stem = `${at.replace(/[-:]|\..*/g, '').replace('T', '-')}-${dashed || 'question'}`;
   for (let count = 1; ; count++) {
     const id = count === 1 ? stem : `${stem}-${count}`;
@@ -98,7 +106,11 @@ export function idFor(words: string, at: string, isTaken: (id: string) => boolea
 }
 
 /** The options, the recommended one first. */
-export function offeredOptions({ options, descriptions, recommendation }: Consultation): { value: string; description: string | null; recommended: boolean }[] {
+export function offeredOptions({
+  options,
+  descriptions,
+  recommendation,
+}: Consultation): { value: string; description: string | null; recommended: boolean }[] {
   const offered = options.map((value) => ({
     value,
     description: Object.hasOwn(descriptions, value) ? (descriptions[value] ?? null) : null,

@@ -4,12 +4,30 @@ import { LIMITS } from '@/lib/system/limits';
 import { suggestName } from '@/lib/system/nearest';
 import { type Consultation, concernSchema, weightSchema } from './consultation';
 
-export const prose = z.string().trim().min(1, 'some text').max(LIMITS.consultationLength, `at most ${LIMITS.consultationLength} characters`);
-export const shortLine = z.string().trim().min(1, 'some text').max(200, 'at most 200 characters').regex(/^\P{Cc}*$/u, 'one line');
+export const prose = z
+  .string()
+  .trim()
+  .min(1, 'some text')
+  .max(LIMITS.consultationLength, `at most ${LIMITS.consultationLength} characters`);
+export const shortLine = z
+  .string()
+  .trim()
+  .min(1, 'some text')
+  .max(200, 'at most 200 characters')
+  .regex(/^\P{Cc}*$/u, 'one line');
 
-const optionSchema = z.union([shortLine.transform((value) => ({ value, description: undefined })), z.object({ value: shortLine.describe('The option in a few words.'), description: prose.optional().describe('What choosing it means.') })], {
-  error: 'an option: a few words, or a map with value and description',
-});
+const optionSchema = z.union(
+  [
+    shortLine.transform((value) => ({ value, description: undefined })),
+    z.object({
+      value: shortLine.describe('The option in a few words.'),
+      description: prose.optional().describe('What choosing it means.'),
+    }),
+  ],
+  {
+    error: 'an option: a few words, or a map with value and description',
+  },
+);
 
 /** A question as it is asked. */
 export const draftSchema = z.object({
@@ -25,22 +43,36 @@ export const draftSchema = z.object({
 });
 export type Draft = z.output<typeof draftSchema>;
 
-export function fieldsOf(draft: Draft, weightByDefault: NonNullable<Consultation['weight']>): Partial<Consultation> & Pick<Consultation, 'question'> {
+export function fieldsOf(
+  draft: Draft,
+  weightByDefault: NonNullable<Consultation['weight']>,
+): Partial<Consultation> & Pick<Consultation, 'question'> {
   const { question, affects, recommendation } = draft;
   const options = draft.options.map(({ value }) => value);
-  if (new Set(options).size < options.length) throw new DeckError('invalid_input', `"${question}" has one option twice.`, 'Remove the repeat.');
+  if (new Set(options).size < options.length)
+    throw new DeckError('invalid_input', `"${question}" has one option twice.`, 'Remove the repeat.');
   if (recommendation !== undefined && options.length > 0 && !options.includes(recommendation)) {
-    throw new DeckError('invalid_input', `The recommendation "${recommendation}" is not one of the options.`, suggestName(recommendation, options));
+    throw new DeckError(
+      'invalid_input',
+      `The recommendation "${recommendation}" is not one of the options.`,
+      suggestName(recommendation, options),
+    );
   }
   if (affects.length > 0 && draft.weight !== undefined && draft.weight !== 'blocking') {
-    throw new DeckError('invalid_input', `A question that changes ${affects.join(', ')} is blocking, not ${draft.weight}.`, 'Drop one of the two.');
+    throw new DeckError(
+      'invalid_input',
+      `A question that changes ${affects.join(', ')} is blocking, not ${draft.weight}.`,
+      'Drop one of the two.',
+    );
   }
   return {
     ...{ question, affects, options, weight: affects.length > 0 ? 'blocking' : (draft.weight ?? weightByDefault) },
     context: draft.context ?? null,
     decision: draft.decision ?? null,
     owner: draft.owner ?? null,
-    descriptions: Object.fromEntries(draft.options.flatMap(({ value, description }) => (description ? [[value, description]] : []))),
+    descriptions: Object.fromEntries(
+      draft.options.flatMap(({ value, description }) => (description ? [[value, description]] : [])),
+    ),
     recommendation: recommendation ?? null,
     recommendation_reason: draft.why ?? null,
   };

@@ -26,7 +26,10 @@ export const foldRequestSchema = z.object({
   command: prose.optional(),
   from_level: z.string().optional(),
   /** The gate's or the toggle's id, or the rule's file name. */
-  name: z.string().regex(/^[a-z][a-z0-9_-]{0,63}$/, 'an id has lower-case letters, digits, "_" and "-"').optional(),
+  name: z
+    .string()
+    .regex(/^[a-z][a-z0-9_-]{0,63}$/, 'an id has lower-case letters, digits, "_" and "-"')
+    .optional(),
   values: z.array(shortLine).optional(),
   impact: z.record(z.string(), prose).default({}),
   group: z.string().optional(),
@@ -42,14 +45,24 @@ export interface Fold {
   place: string;
 }
 
-const lacking = (what: string, flag: string): DeckError => new DeckError('invalid_input', `${what}.`, `Give it with ${flag}.`);
+const lacking = (what: string, flag: string): DeckError =>
+  new DeckError('invalid_input', `${what}.`, `Give it with ${flag}.`);
 const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
 /** Every text goes in as a YAML value or as a rule's body, so no answer can become a key, front matter or a comment's end. */
 export function planFold(knowledge: Knowledge, consultation: Answered, packDir: string, request: Request): Fold {
   const title = request.title ?? consultation.decision ?? oneLine(consultation.question).slice(0, 120);
-  const words = title.normalize('NFKD').toLowerCase().replace(/\p{M}/gu, '').match(/[a-z][a-z0-9]*/g) ?? ['answer'];
-  const name = request.name ?? words.slice(0, 6).join(request.as === 'toggle' ? '_' : '-').slice(0, 64);
+  const words = title
+    .normalize('NFKD')
+    .toLowerCase()
+    .replace(/\p{M}/gu, '')
+    .match(/[a-z][a-z0-9]*/g) ?? ['answer'];
+  const name =
+    request.name ??
+    words
+      .slice(0, 6)
+      .join(request.as === 'toggle' ? '_' : '-')
+      .slice(0, 64);
   return { rule, toggle, gate }[request.as]({ knowledge, consultation, packDir, request, title, name });
 }
 
@@ -67,8 +80,12 @@ function rule({ consultation: { id, question, answer, answered_by }, packDir, re
   const front = stringify({ paths: request.paths, consultation: id }, { lineWidth: 0 });
   const origin = `From the answer${answered_by ? ` of ${oneLine(answered_by)}` : ''} to: ${oneLine(question)}`;
   const place = `rules/${name}.md`;
-  const planned = planText(path.join(packDir, place), `---\n${front}---\n\n# ${title}\n\n${request.text ?? answer}\n\n${origin}\n`);
-  if (planned.before !== null) throw new DeckError('conflict', 'This rule exists already.', 'Give another --title.', { file: planned.file });
+  const planned = planText(
+    path.join(packDir, place),
+    `---\n${front}---\n\n# ${title}\n\n${request.text ?? answer}\n\n${origin}\n`,
+  );
+  if (planned.before !== null)
+    throw new DeckError('conflict', 'This rule exists already.', 'Give another --title.', { file: planned.file });
   return { planned, place };
 }
 
@@ -79,7 +96,8 @@ function gate({ knowledge, consultation, packDir, request, title, name }: Job): 
   if (!ladder.includes(from_level)) throw unknownName('level', from_level, ladder);
   const file = configFile(packDir, 'gates');
   const taken = [...knowledge.part(mergeGates).gates, ...parseFile(readYaml(file), gatesFileSchema, []).gates];
-  if (taken.some(({ id }) => id === name)) throw new DeckError('conflict', `There is a gate "${name}" already.`, 'Choose another id with --gate-id.');
+  if (taken.some(({ id }) => id === name))
+    throw new DeckError('conflict', `There is a gate "${name}" already.`, 'Choose another id with --gate-id.');
   const value = { id: name, title, from_level, per_repo: request.command, consultation: consultation.id };
   return { planned: planEdits(file, [{ append: ['gates'], value }]), place: `config/gates.yaml#${name}` };
 }
@@ -96,35 +114,73 @@ function toggle({ knowledge, consultation, packDir, request, title, name }: Job)
   if (!request.group) throw lacking(`A toggle needs a group, one of ${groups.join(', ')}`, '--group');
   if (!groups.includes(request.group)) throw unknownName('group', request.group, groups);
   const values = [...new Set(request.values ?? consultation.options)];
-  if (values.length < 2 || values.includes(ASK)) throw lacking(`A toggle needs two values at least, and "${ASK}" is none`, '--values a,b');
-  if (request.header && values.length > 4) throw new DeckError('invalid_input', 'A question offers four values at most.', 'Drop --header, or some values.');
-  for (const value of Object.keys(request.impact)) if (!values.includes(value)) throw unknownName('value', value, values);
+  if (values.length < 2 || values.includes(ASK))
+    throw lacking(`A toggle needs two values at least, and "${ASK}" is none`, '--values a,b');
+  if (request.header && values.length > 4)
+    throw new DeckError('invalid_input', 'A question offers four values at most.', 'Drop --header, or some values.');
+  for (const value of Object.keys(request.impact))
+    if (!values.includes(value)) throw unknownName('value', value, values);
   const impact = new Map(Object.entries({ ...consultation.descriptions, ...request.impact }));
   const bare = values.filter((value) => !impact.has(value));
-  if (bare.length > 0) throw lacking(`Each value needs its consequence, and ${listOf(bare)} has none`, '--impact VALUE=TEXT');
+  if (bare.length > 0)
+    throw lacking(`Each value needs its consequence, and ${listOf(bare)} has none`, '--impact VALUE=TEXT');
   const chosen = request.default ?? valueNamedIn(consultation.answer, values);
   if (!values.includes(chosen)) throw unknownName('value', chosen, values);
   const asking = request.header
-    ? { stage: ['plan'], question: { header: request.header, text: oneLine(consultation.question), options: values.map((value) => ({ value })) } }
+    ? {
+        stage: ['plan'],
+        question: {
+          header: request.header,
+          text: oneLine(consultation.question),
+          options: values.map((value) => ({ value })),
+        },
+      }
     : { askable: false };
   const rationale = `${oneLine(consultation.question)} The answer was: ${oneLine(consultation.answer)}`;
   const consequences = Object.fromEntries(values.map((value) => [value, impact.get(value)]));
-  const value = { id, group: request.group, title, rationale, values, default: chosen, impact: consequences, ...asking, consultation: consultation.id };
+  const value = {
+    id,
+    group: request.group,
+    title,
+    rationale,
+    values,
+    default: chosen,
+    impact: consequences,
+    ...asking,
+    consultation: consultation.id,
+  };
   return { planned: planEdits(file, [{ append: ['toggles'], value }]), place: `config/toggles.yaml#${id}` };
 }
 
 /** Whole words, in any case: "Retry, then give up." names `retry`, and not `retry-later`. */
 export function valuesNamedIn(answer: string, values: readonly string[]): string[] {
-  const spaced = (text: string): string => ` ${text.toLowerCase().match(/[\p{L}\p{N}]+(?:[_-][\p{L}\p{N}]+)*/gu)?.join(' ') ?? text} `;
+  const spaced = (text: string): string =>
+    ` ${
+      text
+        .toLowerCase()
+        .match(/[\p{L}\p{N}]+(?:[_-][\p{L}\p{N}]+)*/gu)
+        ?.join(' ') ?? text
+    } `;
   const named = values.filter((value) => spaced(answer).includes(spaced(value)));
   // "retry later" holds "retry", and only the longer was meant, unless the shorter stands alone as well.
-  return named.filter((value) => !named.some((longer) => longer !== value && spaced(longer).includes(spaced(value)) && !spaced(answer).replaceAll(spaced(longer), ' ').includes(spaced(value))));
+  return named.filter(
+    (value) =>
+      !named.some(
+        (longer) =>
+          longer !== value &&
+          spaced(longer).includes(spaced(value)) &&
+          !spaced(answer).replaceAll(spaced(longer), ' ').includes(spaced(value)),
+      ),
+  );
 }
 
 function valueNamedIn(answer: string, values: readonly string[]): string {
   const [only, ...more] = valuesNamedIn(answer, values);
   if (only !== undefined && more.length === 0) return only;
-  throw lacking(`The answer names ${only === undefined ? 'none' : 'several'} of the values, so the default is unclear`, '--default');
+  throw lacking(
+    `The answer names ${only === undefined ? 'none' : 'several'} of the values, so the default is unclear`,
+    '--default',
+  );
 }
 
 export const suggestionSchema = z.object({ as: foldKindSchema, why: z.string() });
@@ -132,7 +188,9 @@ export const suggestionSchema = z.object({ as: foldKindSchema, why: z.string() }
 /** A hint from the answer's shape. deck never folds by itself. */
 export function suggestFold({ kind, answer, options, folded }: Consultation): z.infer<typeof suggestionSchema> | null {
   if (answer === null || kind === 'fact' || folded.length > 0) return null;
-  if (/`[\w./-]+ [^`]+`|`\.?\/[^`]+`/.test(answer)) return { as: 'gate', why: 'the answer names a command, which can pass or fail' };
-  if (options.length > 1 && valuesNamedIn(answer, options).length > 0) return { as: 'toggle', why: 'it picks one of several defensible options' };
+  if (/`[\w./-]+ [^`]+`|`\.?\/[^`]+`/.test(answer))
+    return { as: 'gate', why: 'the answer names a command, which can pass or fail' };
+  if (options.length > 1 && valuesNamedIn(answer, options).length > 0)
+    return { as: 'toggle', why: 'it picks one of several defensible options' };
   return { as: 'rule', why: 'it reads as something to keep to, which no command checks' };
 }

@@ -28,15 +28,31 @@ export type Passage = z.infer<typeof passageSchema> & {
 };
 
 /** Read anew for each search, so an edit counts at once. What cannot be read goes to `problems`, and hides nothing else. */
-export function passagesOf(knowledge: Knowledge, consultations: readonly Shown[], task: string | undefined, problems: Problem[]): Passage[] {
-  const parts = [() => decidedToggles(knowledge, task), () => rules(knowledge, problems), () => documents(knowledge, problems)];
+export function passagesOf(
+  knowledge: Knowledge,
+  consultations: readonly Shown[],
+  task: string | undefined,
+  problems: Problem[],
+): Passage[] {
+  const parts = [
+    () => decidedToggles(knowledge, task),
+    () => rules(knowledge, problems),
+    () => documents(knowledge, problems),
+  ];
   return [...consultations.map(fromConsultation), ...parts.flatMap((read) => collectProblem(problems, read) ?? [])];
 }
 
 function fromConsultation({ id, kind, question, answer, context, decision, options, source }: Shown): Passage {
   const also = [context, decision, ...options].join(' ');
   if (kind === 'fact') return { kind, id, title: question, text: `Verified at ${source}`, source: null, also };
-  return { kind: answer === null ? 'open_question' : 'answer', id, title: question, text: answer ?? '', source: null, also };
+  return {
+    kind: answer === null ? 'open_question' : 'answer',
+    id,
+    title: question,
+    text: answer ?? '',
+    source: null,
+    also,
+  };
 }
 
 function decidedToggles(knowledge: Knowledge, task: string | undefined): Passage[] {
@@ -45,10 +61,20 @@ function decidedToggles(knowledge: Knowledge, task: string | undefined): Passage
     const { id, value, source, reason, at } = setting;
     const toggle = toggles.catalog.toggles.get(id);
     // A pack's own default is the team's word too; the core's is nobody's.
-    const isDecided = isChosen(setting) || (toggle?.declarations.length ?? 0) > 1 || toggle?.declarations[0]?.pack !== 'core';
+    const isDecided =
+      isChosen(setting) || (toggle?.declarations.length ?? 0) > 1 || toggle?.declarations[0]?.pack !== 'core';
     if (!toggle || !isDecided || value === ASK) return [];
     const also = [id, toggle.summary, toggle.rationale, toggle.question?.text].join(' ');
-    return [{ kind: 'toggle', id, title: toggle.title, text: `${value}, from ${source}${reason ? `: ${reason}` : ''}`, source: at, also }];
+    return [
+      {
+        kind: 'toggle',
+        id,
+        title: toggle.title,
+        text: `${value}, from ${source}${reason ? `: ${reason}` : ''}`,
+        source: at,
+        also,
+      },
+    ];
   });
 }
 
@@ -56,20 +82,34 @@ function rules(knowledge: Knowledge, problems: Problem[]): Passage[] {
   return knowledge.part(readPacks).packs.flatMap(({ dir }) => {
     const read = readDocuments(dir);
     problems.push(...read.problems);
-    return read.documents.filter(({ kind }) => kind === 'rule').map(({ title, text, source }): Passage => ({ kind: 'rule', id: null, title, text, source }));
+    return read.documents
+      .filter(({ kind }) => kind === 'rule')
+      .map(({ title, text, source }): Passage => ({ kind: 'rule', id: null, title, text, source }));
   });
 }
 
 function documents({ workspace }: Knowledge, problems: Problem[]): Passage[] {
   const { env, root, repos, declared, descriptor } = workspace;
-  const instructions = unique([root, ...[...repos.values()].flatMap(({ dir }) => dir ?? [])]).map((dir) => path.join(dir, 'AGENTS.md'));
+  const instructions = unique([root, ...[...repos.values()].flatMap(({ dir }) => dir ?? [])]).map((dir) =>
+    path.join(dir, 'AGENTS.md'),
+  );
   const decisions = declared.decisions.flatMap((given, index) => {
     const cwd = resolvePath(env, root, given);
-    if (isDirectory(cwd)) return globSync('**/*.{md,markdown,txt,rst,adoc}', { cwd, absolute: true, ignore: ['**/node_modules/**'] }).sort();
-    problems.push({ message: `The decision folder ${given} does not exist.`, next: 'Clone it, or correct the path.', source: descriptor.sourceOf(['decisions', index]) });
+    if (isDirectory(cwd))
+      return globSync('**/*.{md,markdown,txt,rst,adoc}', {
+        cwd,
+        absolute: true,
+        ignore: ['**/node_modules/**'],
+      }).sort();
+    problems.push({
+      message: `The decision folder ${given} does not exist.`,
+      next: 'Clone it, or correct the path.',
+      source: descriptor.sourceOf(['decisions', index]),
+    });
     return [];
   });
-  const read = (kind: Passage['kind']) => (file: string) => collectProblem(problems, () => paragraphs(kind, file)) ?? [];
+  const read = (kind: Passage['kind']) => (file: string) =>
+    collectProblem(problems, () => paragraphs(kind, file)) ?? [];
   return [...instructions.flatMap(read('instructions')), ...decisions.flatMap(read('decision'))];
 }
 
@@ -78,13 +118,22 @@ function paragraphs(kind: Passage['kind'], file: string): Passage[] {
   const passages: Passage[] = [];
   const headings: string[] = [];
   let current: Passage | null = null;
-  for (const [index, line] of (readText(file) ?? '').replace(/^\ufeff/, '').split(/\r?\n/).entries()) {
+  for (const [index, line] of (readText(file) ?? '')
+    .replace(/^\ufeff/, '')
+    .split(/\r?\n/)
+    .entries()) {
     const [, hashes, heading] = line.match(/^(#{1,6})\s+(.+)/) ?? [];
     if (hashes && heading) headings.splice(hashes.length - 1, headings.length, heading);
     if (heading || !line.trim()) current = null;
     else if (current && !/^([-*+]|\d+\.)\s/.test(line)) current.text += ` ${line.trim()}`;
     else {
-      current = { kind, id: null, title: headings.join(' › ') || path.basename(file), text: line.trim(), source: { file, line: index + 1 } };
+      current = {
+        kind,
+        id: null,
+        title: headings.join(' › ') || path.basename(file),
+        text: line.trim(),
+        source: { file, line: index + 1 },
+      };
       passages.push(current);
     }
   }

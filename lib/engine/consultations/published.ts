@@ -23,13 +23,26 @@ export function readPublished(knowledge: Knowledge): { published: Published[]; p
     namesIn(publishedDir(dir))
       .filter((file) => file.endsWith('.json'))
       .map((file) => path.join(publishedDir(dir), file))
-      .flatMap((file) => collectProblem(problems, () => ({ consultation: parse(file, readText(file)).consultation, pack: name, file })) ?? []),
+      .flatMap(
+        (file) =>
+          collectProblem(problems, () => ({
+            consultation: parse(file, readText(file)).consultation,
+            pack: name,
+            file,
+          })) ?? [],
+      ),
   );
   return { published, problems };
 }
 
 function parse(file: string, text: string | null): { consultation: Consultation; raw: Record<string, unknown> } {
-  const refuse = (what: string): DeckError => new DeckError('invalid_file', `This consultation cannot be read: ${what}.`, 'Correct it, or take it back from git.', { file });
+  const refuse = (what: string): DeckError =>
+    new DeckError(
+      'invalid_file',
+      `This consultation cannot be read: ${what}.`,
+      'Correct it, or take it back from git.',
+      { file },
+    );
   let raw: unknown;
   try {
     raw = JSON.parse((text ?? '').replace(/^\ufeff/, ''));
@@ -43,7 +56,10 @@ function parse(file: string, text: string | null): { consultation: Consultation;
 }
 
 /** Without the session, which is this machine's business. Keys that deck does not know stay. */
-export function publishedText({ asked_in: _, ...consultation }: Consultation, raw: Record<string, unknown> = {}): string {
+export function publishedText(
+  { asked_in: _, ...consultation }: Consultation,
+  raw: Record<string, unknown> = {},
+): string {
   return `${JSON.stringify({ ...raw, ...consultation }, null, 2)}\n`;
 }
 

@@ -10,9 +10,15 @@ const HIGHWAY_ROUNDS: Record<Stage, number> = { intent: 1, spec: 3 };
 const HEADER_LENGTH = 12;
 
 const roundQuestionSchema = draftSchema.extend({
-  question: prose.regex(/[?？؟]$/, 'a real question, ending in a question mark').describe('The question, ending in a question mark.'),
+  question: prose
+    .regex(/[?？؟]$/, 'a real question, ending in a question mark')
+    .describe('The question, ending in a question mark.'),
   decision: shortLine.describe('The decision that the answer unblocks.'),
-  options: draftSchema.shape.options.unwrap().min(2, 'two to four options').max(4, 'two to four options').describe('Two to four answers to choose from.'),
+  options: draftSchema.shape.options
+    .unwrap()
+    .min(2, 'two to four options')
+    .max(4, 'two to four options')
+    .describe('Two to four answers to choose from.'),
   recommendation: shortLine.describe('The option that the asker would take. It is shown first.'),
 });
 
@@ -20,41 +26,72 @@ export const roundFileSchema = z.object({
   task: z.string().optional().describe('The task. --task replaces it.'),
   stage: stageSchema.optional().describe("The task's present stage by default."),
   theme: shortLine.describe('What the questions have in common.'),
-  questions: z.array(roundQuestionSchema).min(1, 'at least one question').max(QUESTIONS, `at most ${QUESTIONS} questions`).describe('One to four questions. Each is blocking unless its weight says otherwise.'),
+  questions: z
+    .array(roundQuestionSchema)
+    .min(1, 'at least one question')
+    .max(QUESTIONS, `at most ${QUESTIONS} questions`)
+    .describe('One to four questions. Each is blocking unless its weight says otherwise.'),
 });
 
 /** Whether a round may be asked. Past the intent's limit its questions are kept for the spec; past the spec's it is refused. */
-export function admitRound(course: Course, wanted: Stage | undefined, questions: readonly { question: string; weight?: Weight | null | undefined }[]): { stage: Stage; carriedOver: boolean } {
+export function admitRound(
+  course: Course,
+  wanted: Stage | undefined,
+  questions: readonly { question: string; weight?: Weight | null | undefined }[],
+): { stage: Stage; carriedOver: boolean } {
   const stage = requireStage(course, wanted);
   const task = quote(course.task);
   const offRoad = `suggest off-road, which a person then turns on: "deck ask route off-road --task ${task} --suggest --why TEXT"`;
   const isOffRoad = course.route === 'off-road';
-  const isPastLimit = !isOffRoad && (course.summaries.find((summary) => summary.stage === stage)?.rounds ?? 0) >= HIGHWAY_ROUNDS[stage];
+  const isPastLimit =
+    !isOffRoad && (course.summaries.find((summary) => summary.stage === stage)?.rounds ?? 0) >= HIGHWAY_ROUNDS[stage];
   if (isPastLimit && stage === 'intent') return { stage: 'spec', carriedOver: true };
   if (isPastLimit) {
-    const remaining = [...new Set([...course.summaries.flatMap(({ open }) => open), ...questions].map(({ question }) => question))];
+    const remaining = [
+      ...new Set([...course.summaries.flatMap(({ open }) => open), ...questions].map(({ question }) => question)),
+    ];
     const message = `The spec has had its ${HIGHWAY_ROUNDS.spec} rounds. What remains:${remaining.map((question) => `\n    ${question}`).join('')}`;
     throw new DeckError('refused', message, `If the task is really this open, ${offRoad}.`);
   }
   const light = questions.find(({ weight }) => weight === 'deferrable' || (weight === 'design' && !isOffRoad));
   if (!light) return { stage, carriedOver: false };
   const message = `A round ${isOffRoad ? 'off-road takes blocking questions and design choices' : 'on the highway takes blocking questions only'}, and this one is ${light.weight}: ${light.question}`;
-  throw new DeckError('refused', message, `File it with "deck ask new" and go on${light.weight === 'design' ? `, or ${offRoad}` : ''}.`);
+  throw new DeckError(
+    'refused',
+    message,
+    `File it with "deck ask new" and go on${light.weight === 'design' ? `, or ${offRoad}` : ''}.`,
+  );
 }
 
 function requireStage({ task, stage, summaries }: Course, wanted: Stage | undefined): Stage {
   const stopped = summaries.find(({ approval }) => approval === 'stopped')?.verdict;
   if (stopped) {
-    throw new DeckError('refused', `${stopped.by} stopped ${task}${stopped.text ? `: ${stopped.text}` : '.'}`, 'A person lifts that by approving the stage, or by asking for a change.');
+    throw new DeckError(
+      'refused',
+      `${stopped.by} stopped ${task}${stopped.text ? `: ${stopped.text}` : '.'}`,
+      'A person lifts that by approving the stage, or by asking for a change.',
+    );
   }
   if (wanted === undefined || wanted === stage) return stage;
-  if (wanted === 'intent') throw new DeckError('refused', `${task} is past its intent.`, 'Leave "stage" out, or write "stage: spec".');
+  if (wanted === 'intent')
+    throw new DeckError('refused', `${task} is past its intent.`, 'Leave "stage" out, or write "stage: spec".');
   if (summaries[0]?.approval === 'not_needed') return wanted;
-  throw new DeckError('refused', `The intent of ${task} is not approved yet.`, `Ask a person to run "deck ask approve --task ${quote(task)}".`);
+  throw new DeckError(
+    'refused',
+    `The intent of ${task} is not approved yet.`,
+    `Ask a person to run "deck ask approve --task ${quote(task)}".`,
+  );
 }
 
 export const questionBoxSchema = z.object({
-  questions: z.array(z.object({ question: z.string(), header: z.string(), multiSelect: z.literal(false), options: z.array(z.object({ label: z.string(), description: z.string() })) })),
+  questions: z.array(
+    z.object({
+      question: z.string(),
+      header: z.string(),
+      multiSelect: z.literal(false),
+      options: z.array(z.object({ label: z.string(), description: z.string() })),
+    }),
+  ),
 });
 
 /** As an agent's question tool takes them. */

@@ -52,10 +52,14 @@ export type Course = z.infer<typeof courseSchema>;
 
 /** `all` are the task's consultations, and `events` are oldest first. */
 export function courseOf(task: string, all: readonly Shown[], events: readonly StageEvent[]): Course {
-  const isInSpec = events.some(({ kind }) => kind === 'approve') || all.some(({ stage, round }) => stage === 'spec' && round);
+  const isInSpec =
+    events.some(({ kind }) => kind === 'approve') || all.some(({ stage, round }) => stage === 'spec' && round);
   // Approving the spec ends off-road.
-  const turn = events.findLast(({ kind, stage }) => kind === 'highway' || kind === 'off-road' || (kind === 'approve' && stage === 'spec'));
-  const suggestion = events.slice(turn ? events.indexOf(turn) : 0).findLast(({ kind }) => kind === 'suggest-off-road') ?? null;
+  const turn = events.findLast(
+    ({ kind, stage }) => kind === 'highway' || kind === 'off-road' || (kind === 'approve' && stage === 'spec'),
+  );
+  const suggestion =
+    events.slice(turn ? events.indexOf(turn) : 0).findLast(({ kind }) => kind === 'suggest-off-road') ?? null;
   return {
     task,
     stage: isInSpec ? 'spec' : 'intent',
@@ -67,13 +71,16 @@ export function courseOf(task: string, all: readonly Shown[], events: readonly S
 
 const stageOf = ({ stage }: Shown): Stage => stage ?? 'intent';
 const digestOf = ({ state, answer, weight }: Shown): string => digest(JSON.stringify([state, answer, weight]));
-const isDelegated = ({ kind, state }: Shown): boolean => kind === 'question' && ['delegated', 'decided', 'vetoed'].includes(state);
+const isDelegated = ({ kind, state }: Shown): boolean =>
+  kind === 'question' && ['delegated', 'decided', 'vetoed'].includes(state);
 
 /** An entry that an approval has to have seen. A side question that is asked later lapses nothing. */
-const isWeighty = (entry: Shown): boolean => entry.round !== null || entry.kind === 'constraint' || entry.weight === 'blocking' || isDelegated(entry);
+const isWeighty = (entry: Shown): boolean =>
+  entry.round !== null || entry.kind === 'constraint' || entry.weight === 'blocking' || isDelegated(entry);
 
 /** The spec rests on the intent, so its approval covers both. */
-const under = (stage: Stage, all: readonly Shown[]): Shown[] => all.filter((entry) => stage === 'spec' || stageOf(entry) === 'intent');
+const under = (stage: Stage, all: readonly Shown[]): Shown[] =>
+  all.filter((entry) => stage === 'spec' || stageOf(entry) === 'intent');
 
 export function coverageOf(stage: Stage, all: readonly Shown[]): Record<string, string> {
   const covered = under(stage, all).filter((entry) => isWeighty(entry) || entry.status === 'resolved');
@@ -85,7 +92,9 @@ function summaryOf(stage: Stage, all: readonly Shown[], events: readonly StageEv
   const rounds = new Set(own.flatMap(({ round }) => round ?? [])).size;
   // Approving the spec approves the intent under it once more.
   const isVerdict = (event: StageEvent): boolean =>
-    event.kind === 'approve' ? event.stage === stage || event.stage === 'spec' : ['change', 'stop'].includes(event.kind) && event.stage === stage;
+    event.kind === 'approve'
+      ? event.stage === stage || event.stage === 'spec'
+      : ['change', 'stop'].includes(event.kind) && event.stage === stage;
   const verdict = events.findLast(isVerdict) ?? null;
   const carried = stage === 'intent' ? all.filter(({ carried_over, state }) => carried_over && state === 'open') : [];
   return {
@@ -107,14 +116,17 @@ function approvalOf(verdict: StageEvent | null, all: readonly Shown[], isNeeded:
   if (verdict?.kind === 'stop') return 'stopped';
   if (verdict?.kind === 'change') return 'change_requested';
   if (!verdict) return isNeeded ? 'waiting' : 'not_needed';
-  const hasChanged = (entry: Shown): boolean => (Object.hasOwn(verdict.covered, entry.id) ? verdict.covered[entry.id] !== digestOf(entry) : isWeighty(entry));
+  const hasChanged = (entry: Shown): boolean =>
+    Object.hasOwn(verdict.covered, entry.id) ? verdict.covered[entry.id] !== digestOf(entry) : isWeighty(entry);
   return !all.some(hasChanged) ? 'approved' : isNeeded ? 'lapsed' : 'not_needed';
 }
 
 function obstaclesOf(stage: Stage, all: readonly Shown[]): string[] {
   const count = (test: (entry: Shown) => boolean): number => all.filter(test).length;
   const vetoes = count(({ state }) => state === 'vetoed');
-  const [blocking, unclassified] = ['blocking', null].map((wanted) => (stage === 'spec' ? count(({ state, weight }) => state === 'open' && weight === wanted) : 0));
+  const [blocking, unclassified] = ['blocking', null].map((wanted) =>
+    stage === 'spec' ? count(({ state, weight }) => state === 'open' && weight === wanted) : 0,
+  );
   return [
     vetoes && `The agent has not acted on ${plural(vetoes, 'veto', 'vetoes')}.`,
     blocking && `${plural(blocking, 'blocking question is', 'blocking questions are')} neither answered nor delegated.`,

@@ -11,7 +11,10 @@ const ALLOWED: Record<Turn['kind'], readonly State[]> = {
 const REFUSALS: Record<Turn['kind'], (id: string) => [string, string]> = {
   answer: (id) => ['', id],
   delegate: (id) => ['It is with the agent already.', `To overrule the agent, run "deck ask veto ${id} TEXT".`],
-  decide: (id) => ['Nobody has delegated this, so an agent cannot answer it.', `Wait for a person: "deck ask wait ${id}".`],
+  decide: (id) => [
+    'Nobody has delegated this, so an agent cannot answer it.',
+    `Wait for a person: "deck ask wait ${id}".`,
+  ],
   veto: (id) => ['No decision of an agent stands here.', `To answer it, run "deck ask resolve ${id} TEXT".`],
 };
 
@@ -31,18 +34,31 @@ export function withTurn(before: Consultation, turn: Turn): Consultation {
 /** An answer that was typed into a published file has no turn yet, and must not be lost. */
 function earlierTurns({ history, answer, answered_at, answered_by, asked_at }: Consultation): Turn[] {
   if (answer === null || history.at(-1)?.text === answer) return history;
-  return [...history, { kind: 'answer', text: answer, by: answered_by, recorded_by: null, at: answered_at ?? asked_at }];
+  return [
+    ...history,
+    { kind: 'answer', text: answer, by: answered_by, recorded_by: null, at: answered_at ?? asked_at },
+  ];
 }
 
 /** Changes whenever somebody has had their say. A form carries it, so that it cannot overwrite what it never showed. */
 export const versionOf = (consultation: Consultation): number => earlierTurns(consultation).length;
 
-const SAID: Record<Turn['kind'], string> = { answer: 'answered', delegate: 'left it to the agent', decide: 'decided', veto: 'vetoed that' };
+const SAID: Record<Turn['kind'], string> = {
+  answer: 'answered',
+  delegate: 'left it to the agent',
+  decide: 'decided',
+  veto: 'vetoed that',
+};
 
-export const describeTurn = ({ kind, by, text }: Turn): string => `${by ?? 'Somebody'} ${SAID[kind]}${text ? `: ${text}` : '.'}`;
+export const describeTurn = ({ kind, by, text }: Turn): string =>
+  `${by ?? 'Somebody'} ${SAID[kind]}${text ? `: ${text}` : '.'}`;
 
 export function requireVersion(consultation: Consultation, seen: number | undefined): void {
   const last = earlierTurns(consultation).at(-1);
   if (seen === undefined || seen === versionOf(consultation) || !last) return;
-  throw new DeckError('conflict', `Somebody was quicker. ${describeTurn(last)}`, 'Read it, and send yours again if it should replace theirs.');
+  throw new DeckError(
+    'conflict',
+    `Somebody was quicker. ${describeTurn(last)}`,
+    'Read it, and send yours again if it should replace theirs.',
+  );
 }

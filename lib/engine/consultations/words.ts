@@ -33,7 +33,17 @@ export function describeApproval({ stage, approval, verdict }: Summary): string 
 }
 
 /** Where an entry stands, in one sentence. */
-export function describeStanding({ kind, state, weight, source, risk, history, answer, answered_by, question }: Shown): string {
+export function describeStanding({
+  kind,
+  state,
+  weight,
+  source,
+  risk,
+  history,
+  answer,
+  answered_by,
+  question,
+}: Shown): string {
   const last = history.at(-1);
   if (kind === 'fact' && answer === question) return `Source: ${source}`;
   if (state === 'open') return `Open, ${weight ?? 'not classified yet'}.`;
@@ -43,8 +53,14 @@ export function describeStanding({ kind, state, weight, source, risk, history, a
 
 export function summaryMarkdown(task: string, summary: Summary): string {
   const parts = SUMMARY_PARTS.flatMap(([key, title]) =>
-    section(title, list(summary[key].map((entry) => `**${plain(entry.question)}** ${plain(describeStanding(entry))} (${entry.id})`))),
+    section(
+      title,
+      list(summary[key].map((entry) => `**${plain(entry.question)}** ${plain(describeStanding(entry))} (${entry.id})`)),
+    ),
   );
-  const head = [`# ${summary.stage === 'intent' ? 'Intent' : 'Spec'} of ${plain(task)}`, plain([describeApproval(summary), ...summary.obstacles].join(' '))];
+  const head = [
+    `# ${summary.stage === 'intent' ? 'Intent' : 'Spec'} of ${plain(task)}`,
+    plain([describeApproval(summary), ...summary.obstacles].join(' ')),
+  ];
   return `${[...head, ...(parts.length > 0 ? parts : ['Nothing was asked at this stage.'])].join('\n\n')}\n`;
 }

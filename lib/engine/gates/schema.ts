@@ -31,6 +31,7 @@ export const gateSchema = z.object({
   subagent: field.flag.optional().describe('Tells an agent that the output is long.'),
   measures: z.array(measureSchema).optional().describe('Numbers to read from its output.'),
   outputs: z.array(field.name).optional().describe('Globs of files that it may write without making results stale.'),
+  consultation: text.describe('The id of the consultation that it was folded from.'),
   overrides: field.flag.optional().describe('Changes the given keys of an earlier gate with this id.'),
 });
 

@@ -60,6 +60,7 @@ export const toggleSchema = z.object({
     .describe('How to put it to a person.'),
   ...dynamicOptions,
   team_only: field.flag.optional().describe("Only the team's choices.yaml may set it."),
+  consultation: text.describe('The id of the consultation that it was folded from.'),
   overrides: field.flag.optional().describe('Changes the given keys of an earlier toggle with this id.'),
 });
 

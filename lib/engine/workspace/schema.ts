@@ -57,6 +57,7 @@ export const descriptorSchema = z.object({
   scopes: field.map(scopeSchema).describe('Named parts of the registry, for "deck --scope NAME".'),
   backlog: backlogSchema.default([]).describe('The sources of the board.'),
   ignore: field.list(field.name).describe("Globs of files whose changes never make a gate's result stale."),
+  decisions: field.list(field.name).describe('Folders of written decisions, which "deck ask" searches.'),
   requires_files: field.list(field.name).describe('Files that must exist for the workspace to work.'),
   requires: field.list(field.name).describe('The older name of requires_files.'),
   instruction_files: z

@@ -38,24 +38,39 @@ export const judgeStage = defineOperation({
     seen: z.string().optional(),
   }),
   output: courseSchema.extend({ judged: stageSchema }),
-  audit: { intent: ({ task, verdict, text }) => ({ task, subject: task, detail: { verdict, text } }), outcome: ({ judged }) => ({ stage: judged }) },
+  audit: {
+    intent: ({ task, verdict, text }) => ({ task, subject: task, detail: { verdict, text } }),
+    outcome: ({ judged }) => ({ stage: judged }),
+  },
   async run(context, { task, stage: wanted, verdict, text, seen }) {
     await requireMayAnswer(context, { task });
-    if (verdict === 'change' && !text) throw new DeckError('invalid_input', 'A change needs words.', 'Say what you want instead.');
+    if (verdict === 'change' && !text)
+      throw new DeckError('invalid_input', 'A change needs words.', 'Say what you want instead.');
     const [db, store] = [await context.records(), await Consultations.of(context)];
     return inTransaction(db, () => {
       const course = store.course(task);
       const [intent, spec] = course.summaries;
       // An intent that has lapsed is what waits, unless the spec needs a word too.
-      const isIntentDue = intent?.approval !== 'approved' && intent?.approval !== 'not_needed' && spec?.approval === 'not_needed';
+      const isIntentDue =
+        intent?.approval !== 'approved' && intent?.approval !== 'not_needed' && spec?.approval === 'not_needed';
       const stage = wanted ?? (isIntentDue ? 'intent' : course.stage);
       const summary = stage === 'intent' ? intent : spec;
       if (verdict === 'approve') {
         if (store.all(task).length === 0 && summary?.approval === 'not_needed') {
-          throw new DeckError('refused', `Nothing was asked about ${task}.`, 'A task with no rounds needs no approval.');
+          throw new DeckError(
+            'refused',
+            `Nothing was asked about ${task}.`,
+            'A task with no rounds needs no approval.',
+          );
         }
-        if (seen !== undefined && seen !== summary?.version) throw new DeckError('conflict', `The ${stage} has changed since you read it.`, 'Read it again, then decide.');
-        if (summary?.obstacles.length) throw new DeckError('refused', `The ${stage} cannot be approved. ${summary.obstacles.join(' ')}`, '"deck ask summary" lists them.');
+        if (seen !== undefined && seen !== summary?.version)
+          throw new DeckError('conflict', `The ${stage} has changed since you read it.`, 'Read it again, then decide.');
+        if (summary?.obstacles.length)
+          throw new DeckError(
+            'refused',
+            `The ${stage} cannot be approved. ${summary.obstacles.join(' ')}`,
+            '"deck ask summary" lists them.',
+          );
       }
       const covered = verdict === 'approve' ? coverageOf(stage, store.all(task)) : {};
       appendStageEvent(db, task, { kind: verdict, stage, text: text ?? null, covered, by: context.actor.name });
@@ -69,16 +84,29 @@ export const setRoute = defineOperation({
   summary: 'Turn off-road on or off for a task, or as an agent suggest it',
   roles: MAY.work,
   runs: 'records',
-  input: z.object({ task: taskInput, route: routeSchema, suggest: z.boolean().default(false), why: reasonInput.optional() }),
+  input: z.object({
+    task: taskInput,
+    route: routeSchema,
+    suggest: z.boolean().default(false),
+    why: reasonInput.optional(),
+  }),
   output: courseSchema,
   audit: { intent: ({ task, route, suggest, why }) => ({ task, subject: task, detail: { route, suggest, why } }) },
   async run(context, { task, route, suggest, why }) {
     if (suggest && (route !== 'off-road' || !why)) {
-      throw new DeckError('invalid_input', 'A suggestion is for off-road, and has a reason.', 'Write "off-road --suggest --why TEXT".');
+      throw new DeckError(
+        'invalid_input',
+        'A suggestion is for off-road, and has a reason.',
+        'Write "off-road --suggest --why TEXT".',
+      );
     }
     if (!suggest) await requireMayAnswer(context, { task });
     const store = await Consultations.of(context);
-    const event = { kind: suggest ? ('suggest-off-road' as const) : route, stage: store.course(task).stage, text: why ?? null };
+    const event = {
+      kind: suggest ? ('suggest-off-road' as const) : route,
+      stage: store.course(task).stage,
+      text: why ?? null,
+    };
     appendStageEvent(await context.records(), task, { ...event, covered: {}, by: context.actor.name });
     return store.course(task);
   },

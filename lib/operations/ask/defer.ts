@@ -15,7 +15,11 @@ import { unique } from '@/lib/system/words';
 import { idInput } from './show';
 import { Consultations } from './store';
 
-const oneLine = (text: string, most: number): string => text.replace(/[\s\p{Cc}]+/gu, ' ').slice(0, most).trim();
+const oneLine = (text: string, most: number): string =>
+  text
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .slice(0, most)
+    .trim();
 
 export const deferConsultation = defineOperation({
   name: 'ask.defer',
@@ -33,18 +37,34 @@ export const deferConsultation = defineOperation({
     yes: writeFlags.yes,
   }),
   output: z.object({ id: z.string(), task: taskSchema, needed_by: z.array(z.string()) }),
-  audit: { intent: ({ id }) => ({ subject: id }), outcome: ({ id, task, needed_by }) => ({ id, task: task.id, needed_by }) },
+  audit: {
+    intent: ({ id }) => ({ subject: id }),
+    outcome: ({ id, task, needed_by }) => ({ id, task: task.id, needed_by }),
+  },
   async run(context, { id, expect, needed_by, ...where }) {
     const store = await Consultations.of(context);
     const found = store.require(id);
-    if (found.deferred_to) throw new DeckError('conflict', `It is on the board already, as ${found.deferred_to}.`, 'List that task under "depends_on" of the work that needs it.');
+    if (found.deferred_to)
+      throw new DeckError(
+        'conflict',
+        `It is on the board already, as ${found.deferred_to}.`,
+        'List that task under "depends_on" of the work that needs it.',
+      );
     if (found.status !== 'open' || found.weight !== 'deferrable') {
-      throw new DeckError('refused', 'Only an open, deferrable question becomes a task.', `If the work can go on without it, run "deck ask classify ${found.id} deferrable".`);
+      throw new DeckError(
+        'refused',
+        'Only an open, deferrable question becomes a task.',
+        `If the work can go on without it, run "deck ask classify ${found.id} deferrable".`,
+      );
     }
     const waiting = [];
     for (const each of unique(needed_by)) waiting.push(await requireTask(context, each, 'live'));
     const criterion = `The consultation ${found.id} records the answer: ${expect ?? found.decision ?? found.question}`;
-    const draft = { title: oneLine(`Answer: ${found.question}`, 255), body: found.context ?? undefined, acceptance: [oneLine(criterion, 1000)] };
+    const draft = {
+      title: oneLine(`Answer: ${found.question}`, 255),
+      body: found.context ?? undefined,
+      acceptance: [oneLine(criterion, 1000)],
+    };
     const { task } = await call(newBoardTask, context, { ...draft, ...where });
     await store.update(found, (before) => ({ ...before, deferred_to: task.id }));
     for (const other of waiting) {

@@ -20,9 +20,17 @@ export const exportSummaries = defineOperation({
   async run(context, { task, dir, force }) {
     const { summaries } = (await Consultations.of(context)).course(task);
     const folder = resolvePath(context.env, context.env.cwd, dir);
-    const files = summaries.map((summary) => planText(path.join(folder, `${summary.stage}.md`), summaryMarkdown(task, summary), true));
+    const files = summaries.map((summary) =>
+      planText(path.join(folder, `${summary.stage}.md`), summaryMarkdown(task, summary), true),
+    );
     const other = files.find(({ change }) => change === 'overwritten');
-    if (other && !force) throw new DeckError('conflict', 'This file holds other text.', 'Add --force to replace it, or choose another folder.', { file: other.file });
+    if (other && !force)
+      throw new DeckError(
+        'conflict',
+        'This file holds other text.',
+        'Add --force to replace it, or choose another folder.',
+        { file: other.file },
+      );
     await applyFiles(files);
     return { files };
   },

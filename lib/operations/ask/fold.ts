@@ -22,7 +22,16 @@ export const foldConsultation = defineOperation({
     dry_run: z.boolean().default(false),
     seen: z.number().int().optional(),
   }),
-  output: z.object({ id: z.string(), task: z.string().nullable(), kind: foldKindSchema, pack: z.string(), place: z.string(), file: z.string(), diff: z.string(), written: z.boolean() }),
+  output: z.object({
+    id: z.string(),
+    task: z.string().nullable(),
+    kind: foldKindSchema,
+    pack: z.string(),
+    place: z.string(),
+    file: z.string(),
+    diff: z.string(),
+    written: z.boolean(),
+  }),
   audit: {
     intent: ({ id, dry_run }) => (dry_run ? null : { subject: id }),
     outcome: ({ id, task, kind, pack, place }) => ({ id, task, kind, pack, place }),
@@ -33,11 +42,21 @@ export const foldConsultation = defineOperation({
     }
     const store = await Consultations.of(context);
     const found = store.require(request.id);
-    const { id, task, answer, folded: [earlier] } = found;
+    const {
+      id,
+      task,
+      answer,
+      folded: [earlier],
+    } = found;
     requireVersion(found, request.seen);
-    if (answer === null) throw new DeckError('refused', 'It has no answer to fold.', `Answer it first: "deck ask resolve ${id} TEXT".`);
+    if (answer === null)
+      throw new DeckError('refused', 'It has no answer to fold.', `Answer it first: "deck ask resolve ${id} TEXT".`);
     if (earlier && !request.again) {
-      throw new DeckError('conflict', `It is folded already, as ${earlier.file} in ${earlier.pack}.`, 'Add --again to fold it once more.');
+      throw new DeckError(
+        'conflict',
+        `It is folded already, as ${earlier.file} in ${earlier.pack}.`,
+        'Add --again to fold it once more.',
+      );
     }
     const pack = requirePack(context, request);
     const { planned, place } = planFold(context.knowledge, { ...found, answer }, pack.dir, request);

@@ -9,7 +9,11 @@ import { findSettled, matchesSchema } from './search';
 import { Consultations, LOCAL } from './store';
 
 const MATCHES_SHOWN = 5;
-const wordsOf = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, ' ').trim();
+const wordsOf = (text: string): string =>
+  text
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, ' ')
+    .trim();
 
 export const askQuestion = defineOperation({
   name: 'ask.new',
@@ -32,9 +36,14 @@ export const askQuestion = defineOperation({
         ? earlier.task === fields.task || earlier._origin !== LOCAL
         : earlier.task === fields.task && (earlier.weight === 'blocking' || fields.weight !== 'blocking');
     const filed = inTransaction(db, () => {
-      const twin = again ? undefined : store.all().find((earlier) => wordsOf(earlier.question) === wordsOf(draft.question) && serves(earlier));
+      const twin = again
+        ? undefined
+        : store.all().find((earlier) => wordsOf(earlier.question) === wordsOf(draft.question) && serves(earlier));
       return { ...(twin ?? store.add(context, fields)), already: twin !== undefined };
     });
-    return { ...filed, ...findSettled(context, store, { query: draft.question, task, except: filed.id, limit: MATCHES_SHOWN }) };
+    return {
+      ...filed,
+      ...findSettled(context, store, { query: draft.question, task, except: filed.id, limit: MATCHES_SHOWN }),
+    };
   },
 });

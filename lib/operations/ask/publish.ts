@@ -22,10 +22,19 @@ export const publishConsultation = defineOperation({
     const db = await context.records();
     const { id, task, _origin, _path } = (await Consultations.of(context)).require(given);
     const [row] = consultationRows(db, { id });
-    if (!row || _origin !== LOCAL) throw new DeckError('conflict', `It is published already, in ${_origin}.`, 'Commit that file to share it.', { file: _path });
+    if (!row || _origin !== LOCAL)
+      throw new DeckError('conflict', `It is published already, in ${_origin}.`, 'Commit that file to share it.', {
+        file: _path,
+      });
     const pack = requirePack(context, into);
     const planned = planText(path.join(publishedDir(pack.dir), `${id}.json`), publishedText(row.record));
-    if (planned.before !== null) throw new DeckError('conflict', `${pack.name} has a consultation with this id already.`, 'Compare the two, and keep one.', { file: planned.file });
+    if (planned.before !== null)
+      throw new DeckError(
+        'conflict',
+        `${pack.name} has a consultation with this id already.`,
+        'Compare the two, and keep one.',
+        { file: planned.file },
+      );
     await applyFiles([planned]);
     // Read again: an answer may have come while the file was written.
     const [now = row] = consultationRows(db, { id });

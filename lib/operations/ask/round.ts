@@ -39,10 +39,19 @@ export const askRound = defineOperation({
       const rounds = new Set(store.all().map(({ round }) => round));
       const round = carriedOver ? null : idFor(`round ${theme}`, new Date().toISOString(), (id) => rounds.has(id));
       const questions = asked.map((fields) => {
-        const kept = carriedOver ? { carried_over: true, weight: fields.affects?.length ? ('blocking' as const) : null } : {};
+        const kept = carriedOver
+          ? { carried_over: true, weight: fields.affects?.length ? ('blocking' as const) : null }
+          : {};
         return store.add(context, { ...fields, task, stage, theme, round, ...kept });
       });
-      return { round, task, stage: carriedOver ? course.stage : stage, route: course.route, questions, question_box: questionBox(round ? questions : []) };
+      return {
+        round,
+        task,
+        stage: carriedOver ? course.stage : stage,
+        route: course.route,
+        questions,
+        question_box: questionBox(round ? questions : []),
+      };
     });
   },
 });

@@ -34,9 +34,21 @@ export const searchSettled = defineOperation({
   run: async (context, request) => findSettled(context, await Consultations.of(context), request),
 });
 
-export function findSettled({ knowledge }: Context, store: Consultations, { query, task, except, limit }: z.output<typeof input>): z.input<typeof matchesSchema> {
+export function findSettled(
+  { knowledge }: Context,
+  store: Consultations,
+  { query, task, except, limit }: z.output<typeof input>,
+): z.input<typeof matchesSchema> {
   const problems = [...store.problems];
-  const passages = passagesOf(knowledge, store.all().filter(({ id }) => id !== except), task, problems);
+  const passages = passagesOf(
+    knowledge,
+    store.all().filter(({ id }) => id !== except),
+    task,
+    problems,
+  );
   const texts = passages.map(({ title, text, also }) => ({ title, body: `${text} ${also ?? ''}` }));
-  return { matches: searchTexts(texts, query, limit).flatMap((index) => passages[index] ?? []), problems: problems.map(formatProblem) };
+  return {
+    matches: searchTexts(texts, query, limit).flatMap((index) => passages[index] ?? []),
+    problems: problems.map(formatProblem),
+  };
 }

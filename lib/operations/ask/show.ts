@@ -15,7 +15,11 @@ export const detailSchema = shownSchema.extend({
   suggestion: suggestionSchema.nullable(),
 });
 
-export const inDetail = (shown: Shown): z.infer<typeof detailSchema> => ({ ...shown, version: versionOf(shown), suggestion: suggestFold(shown) });
+export const inDetail = (shown: Shown): z.infer<typeof detailSchema> => ({
+  ...shown,
+  version: versionOf(shown),
+  suggestion: suggestFold(shown),
+});
 
 export const showConsultation = defineOperation({
   name: 'ask.show',

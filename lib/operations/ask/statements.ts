@@ -1,6 +1,12 @@
 import * as z from 'zod';
 import { inTransaction } from '@/db/open';
-import { type Consultation, riskSchema, type Shown, shownSchema, type Turn } from '@/lib/engine/consultations/consultation';
+import {
+  type Consultation,
+  riskSchema,
+  type Shown,
+  shownSchema,
+  type Turn,
+} from '@/lib/engine/consultations/consultation';
 import { prose, shortLine } from '@/lib/engine/consultations/draft';
 import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
@@ -37,9 +43,28 @@ export const proposeConstraint = defineOperation({
 });
 
 /** Files something that is its own answer. */
-async function state(context: Context, said: z.output<typeof statement>, turn: Turn['kind'], fields: Partial<Consultation>): Promise<Shown> {
+async function state(
+  context: Context,
+  said: z.output<typeof statement>,
+  turn: Turn['kind'],
+  fields: Partial<Consultation>,
+): Promise<Shown> {
   const store = await Consultations.of(context);
   const [{ text }, by, at] = [said, context.actor.name, new Date().toISOString()];
-  const answered = { status: 'resolved' as const, answer: text, answered_by: by, answered_at: at, history: [{ kind: turn, text, by, recorded_by: null, at }] };
-  return inTransaction(await context.records(), () => store.add(context, { question: text, task: said.task ?? null, context: said.context ?? null, ...answered, ...fields }));
+  const answered = {
+    status: 'resolved' as const,
+    answer: text,
+    answered_by: by,
+    answered_at: at,
+    history: [{ kind: turn, text, by, recorded_by: null, at }],
+  };
+  return inTransaction(await context.records(), () =>
+    store.add(context, {
+      question: text,
+      task: said.task ?? null,
+      context: said.context ?? null,
+      ...answered,
+      ...fields,
+    }),
+  );
 }

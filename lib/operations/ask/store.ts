@@ -1,7 +1,13 @@
 import { type Db, inTransaction } from '@/db/open';
 import { type ConsultationRow, consultationRows, putConsultation, stageEventsOf } from '@/db/queries/consultations';
 import type { Asked } from '@/lib/engine/bundle/asked';
-import { type Consultation, consultationSchema, idFor, type Shown, stateOf } from '@/lib/engine/consultations/consultation';
+import {
+  type Consultation,
+  consultationSchema,
+  idFor,
+  type Shown,
+  stateOf,
+} from '@/lib/engine/consultations/consultation';
 import { type Published, readPublished, updatePublished } from '@/lib/engine/consultations/published';
 import { type Course, courseOf } from '@/lib/engine/consultations/stages';
 import type { Knowledge } from '@/lib/engine/knowledge';
@@ -35,7 +41,9 @@ export class Consultations {
   all(task?: string): Shown[] {
     const rows = consultationRows(this.db, { task });
     const known = new Set(rows.map(({ record }) => record.id));
-    const others = [...this.published.values()].reverse().filter(({ consultation }) => !known.has(consultation.id) && (task === undefined || consultation.task === task));
+    const others = [...this.published.values()]
+      .reverse()
+      .filter(({ consultation }) => !known.has(consultation.id) && (task === undefined || consultation.task === task));
     const shown = [...rows.map((row) => this.fromRow(row)), ...others.map(fromFile)];
     return [...shown.filter(({ _origin }) => _origin === LOCAL), ...shown.filter(({ _origin }) => _origin !== LOCAL)];
   }
@@ -53,8 +61,16 @@ export class Consultations {
     const all = this.all();
     const [only, ...more] = all.filter(({ id }) => id.endsWith(given));
     if (only && more.length === 0) return only;
-    if (!only) throw new DeckError('not_found', `There is no consultation "${given}".`, all.length > 0 ? suggestName(given, all.map(({ id }) => id).reverse()) : 'None has been filed.');
-    const listed = [only, ...more].slice(0, AMBIGUOUS_LISTED).map(({ id }) => `\n    ${id}`).join('');
+    if (!only)
+      throw new DeckError(
+        'not_found',
+        `There is no consultation "${given}".`,
+        all.length > 0 ? suggestName(given, all.map(({ id }) => id).reverse()) : 'None has been filed.',
+      );
+    const listed = [only, ...more]
+      .slice(0, AMBIGUOUS_LISTED)
+      .map(({ id }) => `\n    ${id}`)
+      .join('');
     throw new DeckError('conflict', `"${given}" is the end of ${more.length + 1} ids.`, `Give more of one:${listed}`);
   }
 
@@ -69,7 +85,15 @@ export class Consultations {
     const asked_at = new Date().toISOString();
     const id = idFor(fields.question, asked_at, (candidate) => this.find(candidate) !== undefined);
     const stage = fields.task ? this.course(fields.task).stage : null;
-    const record = consultationSchema.parse({ id, status: 'open', asked_at, asked_in: this.knowledge.session, asked_by: actor.name, stage, ...fields });
+    const record = consultationSchema.parse({
+      id,
+      status: 'open',
+      asked_at,
+      asked_in: this.knowledge.session,
+      asked_by: actor.name,
+      stage,
+      ...fields,
+    });
     putConsultation(this.db, { record, published: false });
     return this.require(id);
   }
@@ -91,11 +115,17 @@ export class Consultations {
   }
 
   askedAbout(task: string): Asked {
-    return { consultations: this.all(task), events: stageEventsOf(this.db, task), find: (id) => this.find(id), problems: this.problems };
+    return {
+      consultations: this.all(task),
+      events: stageEventsOf(this.db, task),
+      find: (id) => this.find(id),
+      problems: this.problems,
+    };
   }
 
   private updateRow(id: string, change: (consultation: Consultation) => Consultation): Shown {
-    for (const row of consultationRows(this.db, { id })) putConsultation(this.db, { ...row, record: change(row.record) });
+    for (const row of consultationRows(this.db, { id }))
+      putConsultation(this.db, { ...row, record: change(row.record) });
     return this.require(id);
   }
 
@@ -106,4 +136,9 @@ export class Consultations {
   }
 }
 
-const fromFile = ({ consultation, pack, file }: Published): Shown => ({ ...consultation, state: stateOf(consultation), _origin: pack, _path: file });
+const fromFile = ({ consultation, pack, file }: Published): Shown => ({
+  ...consultation,
+  state: stateOf(consultation),
+  _origin: pack,
+  _path: file,
+});

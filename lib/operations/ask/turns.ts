@@ -23,7 +23,12 @@ const common = {
   output: detailSchema,
   audit: {
     intent: ({ id, who }: Said): AuditNote => ({ subject: id, onBehalfOf: who }),
-    outcome: ({ id, task, question, history }: z.output<typeof detailSchema>) => ({ id, task, question: question.slice(0, 200), text: history.at(-1)?.text }),
+    outcome: ({ id, task, question, history }: z.output<typeof detailSchema>) => ({
+      id,
+      task,
+      question: question.slice(0, 200),
+      text: history.at(-1)?.text,
+    }),
   },
 } as const;
 
@@ -63,12 +68,22 @@ export const vetoConsultation = defineOperation({
   run: (context, said) => say(context, 'veto', said),
 });
 
-async function say(context: Context, kind: Turn['kind'], { id, text, who, seen }: Said): Promise<z.input<typeof detailSchema>> {
+async function say(
+  context: Context,
+  kind: Turn['kind'],
+  { id, text, who, seen }: Said,
+): Promise<z.input<typeof detailSchema>> {
   const store = await Consultations.of(context);
   const found = store.require(id);
   if (kind !== 'decide') await requireMayAnswer(context, found);
   const { name } = context.actor;
-  const turn = { kind, text: text ?? null, by: who ?? name, recorded_by: who && who !== name ? name : null, at: new Date().toISOString() };
+  const turn = {
+    kind,
+    text: text ?? null,
+    by: who ?? name,
+    recorded_by: who && who !== name ? name : null,
+    at: new Date().toISOString(),
+  };
   const after = await store.update(found, (before) => {
     requireVersion(before, seen);
     return withTurn(before, turn);

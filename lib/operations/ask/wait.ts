@@ -24,7 +24,8 @@ export const waitForAnswer = defineOperation({
       const questions = ids.map((each) => store.require(each));
       const open = questions.filter(({ state }) => state === 'open').length;
       if (open === 0 || Date.now() >= deadline || context.signal?.aborted) return { answered: open === 0, questions };
-      if (isFirst) context.onProgress?.({ step: `Waiting for a person: ${open} of ${ids.length} open.`, state: 'note' });
+      if (isFirst)
+        context.onProgress?.({ step: `Waiting for a person: ${open} of ${ids.length} open.`, state: 'note' });
       await sleep(POLL_MS);
     }
   },

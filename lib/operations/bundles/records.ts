@@ -6,6 +6,7 @@ import { waiversOfTask } from '@/db/queries/waivers';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import type { TaskRecords } from '@/lib/engine/bundle/facts';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { Consultations } from '@/lib/operations/ask/store';
 
 /** Read in one transaction, so that a run which is being written is seen as of one moment. It asks no tracker. */
 export function recordsOfTask(
@@ -22,6 +23,7 @@ export function recordsOfTask(
       snapshots: snapshotsOf(db, runs),
       reports: reportsOfTask(db, task),
       waivers: waiversOfTask(db, task),
+      asked: new Consultations(db, knowledge).askedAbout(task),
       board: {
         ...finder.find(task, taskNotes(db, task)),
         acceptances: acceptancesOf(db, task),
