@@ -38,7 +38,7 @@ function rungsBelowAnyStandard(knowledge: Knowledge): Set<string> {
 
 /** One for each stretch of runs at one level, judged as the bundle would have been at its end. */
 function loweredIn({ db, knowledge }: Search, task: string): Found[] {
-  const records = recordsOfTask(db, task);
+  const records = recordsOfTask(db, knowledge, task);
   const { runs } = records;
   const starts = runs.flatMap((run, index) => (isSameLevel(run, runs[index - 1]) ? [] : [{ run, index }]));
   return starts.flatMap(({ run }, position): Found[] => {
