@@ -1,4 +1,5 @@
 import type * as z from 'zod';
+import { roundFileSchema } from '@/lib/engine/consultations/rounds';
 import { gatesFileSchema } from '@/lib/engine/gates/schema';
 import { detectSchema } from '@/lib/engine/packs/detect';
 import { mountFileSchema } from '@/lib/engine/packs/mount';
@@ -29,6 +30,7 @@ export const FILE_KINDS: readonly FileKind[] = [
   { name: 'sources', title: 'What a pack vendors', schema: sourcesFileSchema, files: ['config/sources.yaml'] },
   { name: 'mount', title: "A pack's plugin", schema: mountFileSchema, files: ['config/mount.yaml'] },
   { name: 'workspace', title: 'The descriptor', schema: descriptorSchema, files: ['workspace.yaml'] },
+  { name: 'round', title: 'A round of questions', schema: roundFileSchema, files: ['round.yaml'] },
   { name: 'machine', title: "One machine's facts", schema: machineSchema, files: ['machine.yaml'] },
   { name: 'scope', title: 'A scope', schema: scopeSchema, files: ['scope.yaml'] },
   {
