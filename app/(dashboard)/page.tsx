@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { OnTheBoard } from '@/components/home/board';
 import { RecentRuns, RunningNow } from '@/components/home/runs';
 import { Sliding } from '@/components/home/sliding';
 import { ReadyTasks, TasksInFlight } from '@/components/home/tasks';
@@ -15,6 +16,7 @@ export default function OverviewPage(): ReactNode {
       <RunningNow />
       <Sliding />
       <ReadyTasks />
+      <OnTheBoard />
       <RecentRuns />
     </Page>
   );

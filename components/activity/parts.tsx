@@ -5,6 +5,7 @@ import type { About } from '@/lib/engine/activity/act';
 
 const PLACES: Record<About['kind'], { label: string; href(id: string): string }> = {
   run: { label: 'Run', href: (id) => hrefs.run(id) },
+  task: { label: 'Task', href: (id) => hrefs.task(id) },
   bundle: { label: 'Bundle', href: (id) => hrefs.bundle(id) },
   repo: { label: 'Repository', href: (id) => hrefs.repo(id, {}, 'edges') },
   toggle: { label: 'Toggle', href: (id) => hrefs.toggle(id) },

@@ -14,7 +14,7 @@ import { BlockerMark } from './marks';
 const IN_SIGHT = 2;
 
 export function Blockers({ bundle, mayWaive }: { bundle: Bundle; mayWaive: boolean }): ReactNode {
-  const { task, verdict, verification } = bundle;
+  const { task, verdict, verification, frozen } = bundle;
   if (verdict.blockers.length === 0) return null;
   const tails = new Map(verification.gates.flatMap(({ checks }) => checks.map(({ check, tail }) => [check, tail])));
   const list = (blockers: Blocker[]): ReactNode => (
@@ -47,7 +47,11 @@ export function Blockers({ bundle, mayWaive }: { bundle: Bundle; mayWaive: boole
     </ul>
   );
   return (
-    <Section id="blockers" title="What stands in the way" count={verdict.blockers.length}>
+    <Section
+      id="blockers"
+      title={frozen ? 'What stood in the way' : 'What stands in the way'}
+      count={verdict.blockers.length}
+    >
       <Rows>
         {groupBy(verdict.blockers, ({ kind }) => kind).map((group) => {
           const shown = group.length > IN_SIGHT + 1 ? IN_SIGHT : group.length;

@@ -5,8 +5,9 @@ import type { Bundle, Caveat, Verdict } from '@/lib/engine/bundle/schema';
 import { Cite } from './cite';
 import { Claim, LadderHint } from './claim';
 
-/** A lowered level stands beside the verdict instead. */
-export const listedCaveats = ({ caveats }: Verdict): Caveat[] => caveats.filter(({ kind }) => kind !== 'lowered');
+/** A lowered level, and how an unverified task ended, stand in the verdict instead. */
+export const listedCaveats = ({ caveats, headline }: Verdict): Caveat[] =>
+  caveats.filter(({ kind, text }) => kind !== 'lowered' && text !== headline);
 
 export function Caveats({ bundle: { verdict, verification } }: { bundle: Bundle }): ReactNode {
   const caveats = listedCaveats(verdict);
@@ -16,7 +17,7 @@ export function Caveats({ bundle: { verdict, verification } }: { bundle: Bundle 
       id="caveats"
       title="Caveats"
       count={caveats.length}
-      description="What was not checked, and what else to know. None of it blocks the merge."
+      description="What was not checked, and what else to know. None of it is a blocker."
     >
       <Rows>
         {caveats.map(({ kind, text, link }) => (

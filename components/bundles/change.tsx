@@ -9,6 +9,7 @@ import { StatusMark } from '@/components/ui/status';
 import type { Bundle, RepoChange } from '@/lib/engine/bundle/schema';
 import type { Commit } from '@/lib/engine/checkout/report';
 import { listOf, plural, unique } from '@/lib/system/words';
+import { NoChange } from './no-change';
 
 const REPOS_IN_SIGHT = 10;
 const COMMITS_IN_SIGHT = 4;
@@ -20,7 +21,7 @@ const UNKNOWN_BECAUSE: Record<Exclude<RepoChange['state'], 'read'>, string> = {
   unseen: 'no checkout of it has been seen',
 };
 
-export function Change({ change }: { change: Bundle['change'] }): ReactNode {
+export function Change({ bundle: { task, change }, mayMark }: { bundle: Bundle; mayMark: boolean }): ReactNode {
   const title = 'What changed, and what it reaches';
   if (change.reached.length === 0) {
     return (
@@ -35,11 +36,18 @@ export function Change({ change }: { change: Bundle['change'] }): ReactNode {
   });
   const isQuiet = ({ repo }: (typeof repos)[number]): boolean =>
     repos.length > REPOS_IN_SIGHT && repo.state === 'read' && repo.commits.length === 0 && !repo.dirty;
+  const noChange = (repo: string): ReactNode => {
+    const mark = change.no_change.find((each) => each.repo === repo);
+    if (!mark && !(mayMark && change.untouched.includes(repo))) return null;
+    return <NoChange id={task.id} repo={repo} mark={mark} mayMark={mayMark} />;
+  };
   const rows = (chosen: typeof repos): ReactNode =>
     chosen.length > 0 && (
       <Rows ordered>
         {chosen.map((each) => (
-          <RepoRow key={each.name} {...each} />
+          <RepoRow key={each.name} {...each}>
+            {noChange(each.name)}
+          </RepoRow>
         ))}
       </Rows>
     );
@@ -59,7 +67,14 @@ export function Change({ change }: { change: Bundle['change'] }): ReactNode {
   );
 }
 
-function RepoRow({ name, order, repo }: { name: string; order: number; repo: RepoChange }): ReactNode {
+interface RepoRowProps {
+  name: string;
+  order: number;
+  repo: RepoChange;
+  children: ReactNode;
+}
+
+function RepoRow({ name, order, repo, children }: RepoRowProps): ReactNode {
   const commits = repo.deliveries.flatMap(({ id, named, commits }) =>
     commits.map((commit) => <CommitLine key={commit.sha} commit={commit} delivery={named ? id : null} />),
   );
@@ -94,6 +109,7 @@ function RepoRow({ name, order, repo }: { name: string; order: number; repo: Rep
         ) : (
           commits.length === 0 && <p className="text-muted">No commit of this task.</p>
         )}
+        {children}
         {Boolean(repo.dirty) && (
           <p className="text-warn">
             {plural(repo.dirty ?? 0, 'uncommitted file')}: {listOf(repo.dirty_paths ?? [], 3)}

@@ -6,18 +6,22 @@ import type { Link } from '@/lib/engine/bundle/schema';
 
 export const checkHref = (run: string, check: string): string => hrefs.run(run, { check }, 'log');
 
-function destination({ run, check, repo, toggle, metric }: Link, ran: boolean): [href: string, label: string] | [] {
+function destination(
+  { run, check, repo, toggle, task, metric }: Link,
+  ran: boolean,
+): [href: string, label: string] | [] {
   if (metric) return [hrefs.metric(metric, { repo }), 'See the chart'];
   if (run && check) return [checkHref(run, check), ran ? 'See the log' : 'See the run'];
   if (run) return [hrefs.run(run), 'See the run'];
+  if (task) return [hrefs.task(task), 'See the task'];
   if (repo) return [hrefs.repo(repo), `See ${repo}`];
   return toggle ? ['#decisions', 'See the decisions'] : [];
 }
 
 /** Where a claim comes from. A check that never ran has no log. */
 export function Cite({ link, ran = true }: { link: Link; ran?: boolean }): ReactNode {
-  const { run, source } = link;
-  if (source) return <SourceRef source={source} />;
+  const { run, source, task } = link;
+  if (source && !task) return <SourceRef source={source} />;
   const [href, label] = destination(link, ran);
   if (!href) return null;
   return (

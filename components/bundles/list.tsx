@@ -1,6 +1,5 @@
 import { ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { groupBy } from '@/components/checks/model';
 import { EmptyState } from '@/components/ui/empty-state';
 import { hrefs } from '@/components/ui/hrefs';
 import { Link } from '@/components/ui/link';
@@ -11,7 +10,7 @@ import { Time } from '@/components/ui/time';
 import type { listBundles } from '@/lib/operations/bundles/list';
 import type { OutputOf } from '@/lib/operations/operation';
 import { plural } from '@/lib/system/words';
-import { BlockerMark, Tally, VerdictMark } from './marks';
+import { BlockerMarks, Tally, VerdictMark } from './marks';
 
 export type ListedBundle = OutputOf<typeof listBundles>['bundles'][number];
 
@@ -25,12 +24,12 @@ export function BundleList({ bundles }: { bundles: ListedBundle[] }): ReactNode 
   );
 }
 
-function BundleRow({ task, verdict, verification, last_run }: ListedBundle): ReactNode {
+function BundleRow({ task, verdict, frozen, verification, last_run }: ListedBundle): ReactNode {
   return (
     <li className="relative grid gap-x-6 gap-y-2 px-3.5 py-3 first:rounded-t-lg last:rounded-b-lg hover:bg-canvas md:grid-cols-[1fr_auto]">
       <div className="wrap-anywhere flex min-w-0 flex-col gap-1">
         <div className="flex flex-wrap items-center gap-x-2.5 gap-y-1">
-          <VerdictMark state={verdict.state} />
+          <VerdictMark state={verdict.state} frozen={frozen} />
           <Link href={hrefs.bundle(task.id)} className="rounded-xs text-base after:absolute after:inset-0">
             <span className="mr-1 font-semibold">{task.id}</span> {task.title}
           </Link>
@@ -40,9 +39,7 @@ function BundleRow({ task, verdict, verification, last_run }: ListedBundle): Rea
         </p>
         <p className="flex flex-wrap gap-x-4 gap-y-1 text-xs empty:hidden">
           {last_run?.status === 'running' && <StatusMark status="running" />}
-          {groupBy(verdict.blockers, ({ kind }) => kind).map((group) => (
-            <BlockerMark key={group[0].kind} kind={group[0].kind} count={group.length} />
-          ))}
+          <BlockerMarks blockers={verdict.blockers} />
           {verdict.lowered && <StatusMark status="caveat">Level lowered to {verdict.lowered.level}</StatusMark>}
           {verdict.ready && verdict.caveats.length > 0 && (
             <span className="text-muted">{plural(verdict.caveats.length, 'caveat')}</span>
@@ -52,7 +49,11 @@ function BundleRow({ task, verdict, verification, last_run }: ListedBundle): Rea
       <div className="flex flex-wrap items-center justify-between gap-x-4 gap-y-1 md:w-44 md:flex-col md:items-start md:justify-start">
         <Tally {...verification} className="md:h-6" />
         <p className="relative text-faint text-xs">
-          {verdict.reported ? (
+          {frozen ? (
+            <>
+              Finished <Time at={frozen.at} />
+            </>
+          ) : verdict.reported ? (
             <>
               Code seen <Time at={verdict.reported} />
             </>

@@ -1,11 +1,12 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
+import { groupBy } from '@/components/checks/model';
 import { type Status, StatusMark } from '@/components/ui/status';
-import type { Blocker, Verdict } from '@/lib/engine/bundle/schema';
+import type { Blocker, Freeze, Verdict } from '@/lib/engine/bundle/schema';
 import { BLOCKER_WORDS, VERDICT_WORDS } from '@/lib/engine/bundle/words';
 
 /** A waived blocker is not green: it was accepted, not checked. */
-export const VERDICT_STATUS: Record<Verdict['state'], Status> = {
+const VERDICT_STATUS: Record<Verdict['state'], Status> = {
   ready: 'ready',
   ready_with_waivers: 'waived',
   pending: 'pending',
@@ -22,12 +23,27 @@ const BLOCKER_STATUS: Partial<Record<Blocker['kind'], Status>> = {
   dirty: 'caveat',
   unreadable: 'unknown',
   pending: 'pending',
+  board: 'unknown',
+  criterion: 'missing',
 };
 
-export function VerdictMark({ state }: { state: Verdict['state'] }): ReactNode {
+/** A finished task is past merging, so its mark says how it ended. Only one that was READY then is green. */
+export function verdictLook(state: Verdict['state'], frozen: Freeze | null): { status: Status; word: string } {
+  const status = VERDICT_STATUS[state];
+  if (!frozen) return { status, word: VERDICT_WORDS[state] };
+  const ended = frozen.cause === 'merged' ? 'MERGED' : 'DONE';
+  if (frozen.forced) return { status: 'not_ready', word: `${ended} by force` };
+  if (state === 'ready') return { status, word: ended };
+  return state === 'ready_with_waivers'
+    ? { status, word: `${ended} with waivers` }
+    : { status: 'not_ready', word: `${ended}, not verified` };
+}
+
+export function VerdictMark({ state, frozen }: { state: Verdict['state']; frozen: Freeze | null }): ReactNode {
+  const { status, word } = verdictLook(state, frozen);
   return (
-    <StatusMark status={VERDICT_STATUS[state]} pill>
-      <span className="text-xs leading-5">{VERDICT_WORDS[state]}</span>
+    <StatusMark status={status} pill>
+      <span className="text-xs leading-5">{word}</span>
     </StatusMark>
   );
 }
@@ -39,6 +55,12 @@ export function BlockerMark({ kind, count = 1 }: { kind: Blocker['kind']; count?
       {count > 1 && <span className="font-normal text-faint tabular-nums">×{count}</span>}
     </StatusMark>
   );
+}
+
+export function BlockerMarks({ blockers }: { blockers: Blocker[] }): ReactNode {
+  return groupBy(blockers, ({ kind }) => kind).map((group) => (
+    <BlockerMark key={group[0].kind} kind={group[0].kind} count={group.length} />
+  ));
 }
 
 /** How many of the required checks have a current pass. */

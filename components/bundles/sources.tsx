@@ -24,13 +24,16 @@ export function Sources({ sources }: { sources: Bundle['sources'] }): ReactNode 
 function SourceList({ sources }: { sources: Bundle['sources'] }): ReactNode {
   return (
     <ul className="flex flex-col gap-1.5 rounded-lg border bg-surface px-3.5 py-3">
-      {sources.map(({ what, where, link: { source, run, repo = '' } }) => (
+      {sources.map(({ what, where, link: { source, run, task, repo = '' } }) => (
         <li key={`${what} ${where}`} className="wrap-anywhere grid items-baseline gap-x-4 sm:grid-cols-[2fr_3fr]">
           <span className="text-muted">{what}</span>
           {source ? (
             <SourceRef source={source} />
           ) : (
-            <TextLink href={run ? hrefs.run(run) : hrefs.repo(repo)} className="w-fit font-mono text-xs">
+            <TextLink
+              href={run ? hrefs.run(run) : task ? hrefs.task(task) : hrefs.repo(repo)}
+              className="w-fit font-mono text-xs"
+            >
               {where}
             </TextLink>
           )}

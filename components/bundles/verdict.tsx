@@ -1,4 +1,5 @@
 import clsx from 'clsx';
+import { Lock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
@@ -8,39 +9,57 @@ import { STATUSES, StatusIcon, StatusMark } from '@/components/ui/status';
 import { Time } from '@/components/ui/time';
 import { TONE_SURFACE, TONE_TEXT } from '@/components/ui/tone';
 import type { Bundle, Verdict } from '@/lib/engine/bundle/schema';
-import { VERDICT_MEANINGS, VERDICT_WORDS } from '@/lib/engine/bundle/words';
+import { VERDICT_MEANINGS } from '@/lib/engine/bundle/words';
 import { plural } from '@/lib/system/words';
 import { listedCaveats } from './caveats';
 import { Cite } from './cite';
 import { Claim, LadderHint } from './claim';
-import { Tally, VERDICT_STATUS } from './marks';
+import { Tally, verdictLook } from './marks';
 import { WithdrawForm } from './waiver-forms';
 
 const HEADS_IN_SIGHT = 8;
 
 export function VerdictCard({ bundle, mayWaive }: { bundle: Bundle; mayWaive: boolean }): ReactNode {
-  const { task, verdict, verification } = bundle;
-  const status = VERDICT_STATUS[verdict.state];
+  const { task, verdict, verification, frozen } = bundle;
+  const { status, word } = verdictLook(verdict.state, frozen);
   const { tone } = STATUSES[status];
   const { gates, ladder } = verification;
   const headlined = verdict.blockers.find(({ why }) => why === verdict.headline);
   const caveats = listedCaveats(verdict);
-  const running = verification.runs.find((run) => run.status === 'running');
+  const running = !frozen && verification.runs.find((run) => run.status === 'running');
   return (
     <section aria-label="Verdict" className={clsx('overflow-hidden rounded-xl border', TONE_SURFACE[tone])}>
       <div className="flex flex-col gap-1.5 p-4 sm:p-5">
         <h2 className={clsx('flex items-center gap-2.5 font-semibold text-2xl tracking-tight', TONE_TEXT[tone])}>
           <StatusIcon status={status} size={26} />
-          {VERDICT_WORDS[verdict.state]}
+          {word}
         </h2>
         <div className="wrap-anywhere text-base">
-          <p className="font-semibold text-lg tracking-tight">{VERDICT_MEANINGS[verdict.state]}</p>
+          {!frozen && <p className="font-semibold text-lg tracking-tight">{VERDICT_MEANINGS[verdict.state]}</p>}
           <p>
             <Claim text={verdict.headline} link={headlined?.link ?? {}} gates={gates} />
           </p>
         </div>
       </div>
       <div className="divide-y border-inherit border-t bg-surface *:px-4 *:py-3 sm:*:px-5">
+        {frozen && (
+          <Line
+            mark={
+              <span className="inline-flex items-center gap-1.5 font-medium text-muted">
+                <Lock size={14} aria-hidden /> Frozen
+              </span>
+            }
+          >
+            <p>
+              {frozen.cause === 'merged'
+                ? 'Its pull requests were seen merged'
+                : frozen.actor
+                  ? `${frozen.actor} closed the task`
+                  : 'The task was seen closed on its board'}{' '}
+              <Time at={frozen.at} />. Later work does not change this bundle.
+            </p>
+          </Line>
+        )}
         {verdict.waivers.map((waiver) => (
           <Line key={waiver.id} mark={<StatusMark status="waived" />}>
             <p>
@@ -51,7 +70,8 @@ export function VerdictCard({ bundle, mayWaive }: { bundle: Bundle; mayWaive: bo
             </blockquote>
             <div className="flex flex-wrap items-center justify-between gap-2">
               <p className="text-faint text-xs">
-                Waived by {waiver.actor} <Time at={waiver.at} />. It ends when the code behind it changes.
+                Waived by {waiver.actor} <Time at={waiver.at} />.
+                {!frozen && ' It ends when the code behind it changes.'}
               </p>
               {mayWaive && <WithdrawForm task={task.id} blocker={waiver.blocker} />}
             </div>

@@ -8,10 +8,15 @@ import { Section } from '@/components/ui/section';
 import { listBundles } from '@/lib/operations/bundles/list';
 import { repos } from '@/lib/operations/workspace/repos';
 import { load } from '@/lib/server/page';
+import { boardGlance } from './board';
 
 const TASKS_READ = 25;
 
-const recentBundles = cache(() => load(listBundles, { limit: TASKS_READ, state: 'in_flight' }));
+const recentBundles = cache(async () => {
+  // First, so that a ticket which was closed on its tracker has left the list.
+  await boardGlance();
+  return load(listBundles, { limit: TASKS_READ, state: 'in_flight' });
+});
 
 const isFailing = ({ verdict }: ListedBundle): boolean => verdict.blockers.some(({ kind }) => kind === 'failed');
 
@@ -28,7 +33,17 @@ export async function TasksInFlight(): Promise<ReactNode> {
   if (total === 0) {
     // With no task, nothing has read the descriptor yet, and it may be missing or broken.
     const workspace = await load(repos, {});
-    return workspace.ok ? <NoBundles /> : <ErrorState error={workspace.error} />;
+    if (!workspace.ok) return <ErrorState error={workspace.error} />;
+    const finished = await load(listBundles, { limit: 1, state: 'finished' });
+    if (!finished.ok || finished.value.total === 0) return <NoBundles />;
+    return (
+      <Section
+        title="In flight"
+        actions={<TextLink href={hrefs.bundles({ state: 'finished' })}>Finished tasks</TextLink>}
+      >
+        <EmptyLine>Every task that has run is finished.</EmptyLine>
+      </Section>
+    );
   }
   const waiting = bundles.filter(({ verdict }) => !verdict.ready);
   return (

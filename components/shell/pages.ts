@@ -6,6 +6,7 @@ import {
   type LucideIcon,
   Package,
   ShieldCheck,
+  SquareKanban,
   Stethoscope,
   Waypoints,
 } from 'lucide-react';
@@ -22,6 +23,7 @@ export interface NavigationEntry {
 /** The navigation, in order: one line for each page that exists. */
 export const PAGES: NavigationEntry[] = [
   { label: 'Overview', href: hrefs.home(), icon: House },
+  { label: 'Board', href: hrefs.board(), icon: SquareKanban, also: ['/tasks'] },
   { label: 'Bundles', href: hrefs.bundles(), icon: ShieldCheck },
   { label: 'Runs', href: hrefs.runs(), icon: ListChecks },
   { label: 'Metrics', href: hrefs.metrics(), icon: ChartLine },

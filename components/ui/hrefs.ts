@@ -29,6 +29,10 @@ export const hrefs = {
   home: list('/'),
   doctor: list('/doctor'),
   activity: list('/activity'),
+  board: list('/board'),
+  // Not under /tasks, where any word could be an id.
+  newTask: list('/board/new'),
+  task: item('/tasks'),
   graph: list('/graph'),
   repo: item('/repos'),
   packs: list('/packs'),

@@ -17,7 +17,8 @@ export function pageOfActs(db: Db, filter: ActFilter, limit: number): { acts: Ac
   const { person, task, operations, before } = filter;
   const where = and(
     person ? or(eq(audit.actor, person), eq(audit.onBehalfOf, person)) : undefined,
-    task ? eq(audit.task, task) : undefined,
+    // Some operations learn their task only by running, so that only their outcome has it.
+    task ? inArray(audit.call, db.select({ call: audit.call }).from(audit).where(eq(audit.task, task))) : undefined,
     operations ? inArray(audit.operation, operations) : undefined,
     before ? lt(audit.seq, before) : undefined,
   );
@@ -59,7 +60,13 @@ function loadActs(db: Db, where: SQL | undefined, limit = Number.MAX_SAFE_INTEGE
   return intents.map(({ seq, call, phase: _, ...intent }) => {
     const end = endOf.get(call);
     const outcome = end && end.phase !== 'intent' ? end.phase : 'unknown';
-    return { ...intent, id: seq, outcome, detail: { ...intent.detail, ...end?.detail } };
+    return {
+      ...intent,
+      id: seq,
+      task: intent.task ?? end?.task ?? null,
+      outcome,
+      detail: { ...intent.detail, ...end?.detail },
+    };
   });
 }
 

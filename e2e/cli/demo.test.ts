@@ -31,6 +31,9 @@ test('one task is ready, one stale and one failing, whatever the user has set up
   ]);
   expect([reposOf(stale, 'passed'), reposOf(stale, 'stale')]).toEqual([['payments'], ['e2e', 'storefront']]);
   expect(checksOf(failing, 'failed')).toMatchObject([{ repo: 'search' }]);
+  const { groups, skipped } = await box.json('board plan', { cwd });
+  expect(groups[0].tasks.map(({ id }) => id)).toEqual(['SHOP-101', 'SHOP-103']);
+  expect(skipped).toEqual(['SHOP-98', 'SHOP-99']);
 
   expect(await box.json('doctor', { cwd })).toMatchObject({ problems: 0, not_tested: [] });
   expect((await box.json('activity --shortcuts --task SHOP-100', { cwd })).shortcuts).toMatchObject([

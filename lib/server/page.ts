@@ -4,8 +4,9 @@ import { redirect } from 'next/navigation';
 import { cache } from 'react';
 import type * as z from 'zod';
 import { call, callUnchecked } from '@/lib/operations/call';
-import type { Context } from '@/lib/operations/context';
+import { type Context, createContext } from '@/lib/operations/context';
 import type { Operation } from '@/lib/operations/operation';
+import type { Role } from '@/lib/operations/roles';
 import { sessionActor } from './auth';
 import { PATH_HEADER, signInPath } from './destination';
 import { type Failure, failureOf } from './problem';
@@ -26,8 +27,9 @@ export const pageContext = cache(async (): Promise<Context> => {
 export async function load<Input extends z.ZodType, Output extends z.ZodType>(
   operation: Operation<Input, Output>,
   input: z.input<Input>,
+  scope?: string,
 ): Promise<Loaded<z.output<Output>>> {
-  return settle(call(operation, await pageContext(), input));
+  return settle(call(operation, await contextUnder(scope), input));
 }
 
 /**
@@ -37,11 +39,23 @@ export async function load<Input extends z.ZodType, Output extends z.ZodType>(
 export async function act<Input extends z.ZodType, Output extends z.ZodType>(
   operation: Operation<Input, Output>,
   input: z.input<Input> | FormData,
+  scope?: string,
 ): Promise<Loaded<z.output<Output>>> {
   const given = input instanceof FormData ? Object.fromEntries(input) : input;
-  const result = await settle(callUnchecked(operation, await pageContext(), given));
+  const result = await settle(callUnchecked(operation, await contextUnder(scope), given));
   if (result.ok) revalidatePath('/', 'layout');
   return result;
+}
+
+/** Whether the signed-in person's role may call it, and so whether its button exists. */
+export async function may({ roles }: { roles: readonly Role[] }): Promise<boolean> {
+  return roles.includes((await pageContext()).actor.role);
+}
+
+/** As `deck --scope NAME`. */
+async function contextUnder(scope: string | undefined): Promise<Context> {
+  const context = await pageContext();
+  return scope ? createContext({ ...context.env, scope }, context.actor) : context;
 }
 
 async function settle<T>(answer: Promise<T>): Promise<Loaded<T>> {

@@ -1,9 +1,11 @@
 import type { ReactNode } from 'react';
 import { BundleList, NoBundles } from '@/components/bundles/list';
+import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
-import { hrefs, pageNumber, type SearchParams } from '@/components/ui/hrefs';
+import { hrefs, oneValue, pageNumber, type SearchParams } from '@/components/ui/hrefs';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Pagination } from '@/components/ui/pagination';
+import { type Tab, Tabs } from '@/components/ui/tabs';
 import { listBundles } from '@/lib/operations/bundles/list';
 import { load } from '@/lib/server/page';
 
@@ -16,23 +18,45 @@ export default async function BundlesPage({
 }: {
   searchParams: Promise<SearchParams>;
 }): Promise<ReactNode> {
-  const page = pageNumber((await searchParams).page);
-  const loaded = await load(listBundles, { page, limit: PAGE_SIZE });
+  const query = await searchParams;
+  const page = pageNumber(query.page);
+  const finished = oneValue(query.state) === 'finished';
+  const loaded = await load(listBundles, { page, limit: PAGE_SIZE, state: finished ? 'finished' : 'in_flight' });
+  const others = await load(listBundles, { limit: 1, state: finished ? 'in_flight' : 'finished' });
+  const [here, there] = [loaded, others].map((list) => (list.ok ? list.value.total : undefined));
+  const tab = (label: string, state: string | null, current: boolean): Tab => {
+    const count = current ? here : there;
+    return { label, href: hrefs.bundles({ state }), current, ...(count !== undefined && { count }) };
+  };
   return (
     <Page>
       <PageHeader
         title="Bundles"
-        description="Whether each task can merge, as of the last time its code was seen. Opening one takes a fresh look."
+        description={
+          finished
+            ? 'How each finished task stood when it was done or merged. Later work does not change that.'
+            : 'Whether each task can merge, as of the last time its code was seen. Opening one takes a fresh look.'
+        }
+        actions={
+          <Tabs label="State" tabs={[tab('In flight', null, !finished), tab('Finished', 'finished', finished)]} />
+        }
       />
       {!loaded.ok && <ErrorState error={loaded.error} />}
-      {loaded.ok && loaded.value.total === 0 && <NoBundles />}
+      {here === 0 &&
+        (there === 0 ? (
+          <NoBundles />
+        ) : (
+          <EmptyLine>
+            {finished ? 'No task that has run is finished yet.' : 'Every task that has run is finished.'}
+          </EmptyLine>
+        ))}
       {loaded.ok && loaded.value.bundles.length > 0 && <BundleList bundles={loaded.value.bundles} />}
       {loaded.ok && (
         <Pagination
           page={page}
           pageSize={PAGE_SIZE}
           total={loaded.value.total}
-          hrefOf={(to) => hrefs.bundles({ page: to })}
+          hrefOf={(to) => hrefs.bundles({ state: finished ? 'finished' : null, page: to })}
         />
       )}
     </Page>

@@ -20,6 +20,7 @@ import { whyApart } from '@/lib/operations/board/why';
 interface WriteFlags extends JsonFlag {
   yes?: boolean;
   force?: boolean;
+  why?: string;
 }
 
 type Define = (usage: string, description: string, sample: string) => Command;
@@ -104,6 +105,7 @@ function registerClaims(define: Define, terminal: Terminal): void {
   define('claim <id> [who]', 'take a task', "claim '#31' --repos orders --yes")
     .option('--repos <names...>', 'the repositories that it changes', collectNames)
     .option('--force', 'take it from its holder')
+    .option('--why <text>', 'the reason for --force')
     .option('--yes', YES)
     .action(async (id: string, who: string | undefined, flags: WriteFlags & { repos?: string[] }) => {
       terminal.report(flags, await terminal.call(claimTask, { ...flags, id, who }), render.renderClaim);
@@ -111,6 +113,7 @@ function registerClaims(define: Define, terminal: Terminal): void {
 
   define('release <id> [who]', 'give a task back', 'release SHOP-4 --yes')
     .option('--force', 'release it for its holder')
+    .option('--why <text>', 'the reason for --force')
     .option('--yes', YES)
     .action(async (id: string, who: string | undefined, flags: WriteFlags) => {
       const answer = await terminal.call(releaseTask, { ...flags, id, who });

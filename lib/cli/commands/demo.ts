@@ -44,6 +44,7 @@ function renderDemo({ root, created, tasks }: OutputOf<typeof makeDemo>): string
       `  cd ${quote(near)}`,
       ...commands(
         ['deck serve', 'the dashboard'],
+        ['deck board plan', 'what can run together, and who holds it'],
         ['deck impact schema', 'what a change reaches'],
         ['deck metrics list', 'which numbers are sliding'],
         ['deck bundle --task SHOP-102', 'why it cannot merge'],
@@ -53,10 +54,13 @@ function renderDemo({ root, created, tasks }: OutputOf<typeof makeDemo>): string
     ...section(
       'Take a change of your own to READY',
       commands(
+        ["deck board new 'Add a comment' --id SHOP-104 --repos schema --yes"],
+        ['deck board claim SHOP-104 --yes'],
         ["echo '// Mine.' >> schema/index.mjs"],
-        ['deck gate run --task SHOP-104 --repos schema'],
+        ['deck gate run --task SHOP-104'],
         ["git -C schema commit -am 'SHOP-104 Add a comment'"],
         ['deck bundle --task SHOP-104'],
+        ['deck board done SHOP-104 --yes'],
       ),
     ),
   ];

@@ -34,6 +34,7 @@ const its =
   (kind: About['kind']) =>
   ({ subject }: Reading): About => ({ kind, id: subject });
 const bundle = ({ task }: Reading): About | null => (task ? { kind: 'bundle', id: task } : null);
+const task = ({ task }: Reading): About | null => (task ? { kind: 'task', id: task } : null);
 const scope = ({ subject }: Reading): About => ({ kind: 'scope', id: path.posix.basename(subject) });
 const subject =
   (lead: string) =>
@@ -63,6 +64,45 @@ export const WORDINGS: Record<string, Wording> = {
     object: ({ subject: task, get }) =>
       `${gatesRun(get)} for ${task}${clause(' at the level ', get('level'))}${clause('; ', RUN_ENDS[get('status')] ?? '')}`,
     about: (act) => (act.get('run') ? { kind: 'run', id: act.get('run') } : bundle(act)),
+  },
+  'board.new': {
+    verb: ['add', 'added'],
+    object: (act) => `the task${clause(' ', act.task)} “${act.subject}”${clause(' to ', act.get('board'))}`,
+    about: task,
+  },
+  'board.claim': {
+    verb: ['claim', 'claimed'],
+    object: ({ subject: id, get }) =>
+      `${id}${get('already') && ' again'}${clause(', taking it from ', get('taken_from'))}`,
+    about: task,
+  },
+  'board.claim_next': {
+    verb: ['claim', 'claimed'],
+    object: (act) => `${clause('', act.task, ', ')}${act.subject}`,
+    about: task,
+  },
+  'board.release': {
+    verb: ['release', 'released'],
+    object: ({ subject: id, get }) => `${id}${get('forced') && clause(', which ', get('released'), ' held')}`,
+    about: task,
+  },
+  'board.accept': {
+    verb: ['mark', 'marked'],
+    object: ({ subject: id, get }) =>
+      `${clause('“', get('criterion'), '”') || 'a criterion'} of ${id} as ${get('withdraw') && 'no longer '}accepted`,
+    about: task,
+  },
+  'board.no_change': {
+    verb: ['mark', 'marked'],
+    object: (act) =>
+      `${act.subject} as ${act.get('reason') ? 'needing no change' : 'open to change again'} for ${act.task}`,
+    about: bundle,
+  },
+  'board.done': {
+    verb: ['close', 'closed'],
+    object: ({ subject: id, get }) =>
+      `${id}${get('already') && ', which was done already'}${get('forced') && ' while it was not ready'}`,
+    about: bundle,
   },
   'bundles.waive': {
     verb: ['waive', 'waived'],

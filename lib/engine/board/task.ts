@@ -54,6 +54,10 @@ export const isHeld = (task: Task): boolean => !isDone(task) && (task.holder !==
 
 export const isSamePerson = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
 
+/** For a place that shows the id too: a checklist's title starts with it. */
+export const bareTitle = ({ id, title }: Pick<Task, 'id' | 'title'>): string =>
+  title.startsWith(`${id} `) ? title.slice(id.length).trim() : title;
+
 export function newTask(given: Pick<Task, 'id' | 'source'> & Partial<Task>): Task {
   const nothing = { target: null, assignee: null, holder: null, url: null, ext_provider: null, ext_id: null };
   const lists = { repos: [], labels: [], decides: [], depends_on: [], acceptance: [], accepted: [] };

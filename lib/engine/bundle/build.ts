@@ -141,7 +141,9 @@ function sourcesOf(facts: Facts, verification: Bundle['verification']): Bundle['
   const cited = new Set(verification.gates.flatMap(({ checks }) => checks.flatMap(({ run, flaky }) => [run, flaky])));
   const gateFiles = verification.gates.filter(({ checks }) => checks.length > 0).map(({ source }) => source.file);
   return [
-    ...(taskPlace ? [{ what: 'The task', where: taskPlace, link: { task: facts.task } }] : []),
+    ...(taskPlace
+      ? [{ what: 'The task', where: taskPlace, link: { task: facts.task, source: task?.at ?? undefined } }]
+      : []),
     file('Repositories and edges', workspace.descriptor.file),
     ...unique(gateFiles).map((path) => file('Gates', path)),
     ...unique(decisionsOf(facts, isChosen).flatMap(({ at }) => at?.file ?? [])).map((path) => file('Choices', path)),

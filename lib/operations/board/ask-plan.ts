@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import { boardQuestionSchema, pendingDecisions } from '@/lib/engine/board/decisions';
 import { readCatalog } from '@/lib/engine/toggles/catalog';
+import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { unknownName } from '@/lib/system/nearest';
-import { boardHealthSchema, currentBoard, freshnessInput } from './current';
+import { boardHealthSchema, currentBoard, freshnessInput, requireTask } from './current';
 
 const ALL = 'all';
 
@@ -13,15 +14,25 @@ export const askBoard = defineOperation({
   summary: 'Every decision that an unfinished task waits for',
   roles: MAY.read,
   runs: 'records',
-  input: z.object({ stage: z.string().default(ALL), freshness: freshnessInput }),
+  input: z.object({ stage: z.string().default(ALL), task: taskInput.optional(), freshness: freshnessInput }),
   output: boardHealthSchema.extend({ stage: z.string(), questions: z.array(boardQuestionSchema) }),
-  async run(context, { stage, freshness }) {
+  async run(context, { stage, task, freshness }) {
     const stages = [ALL, ...context.knowledge.part(readCatalog).stages];
     if (!stages.includes(stage)) throw unknownName('stage', stage, stages);
-    const { tasks, conflicts, health } = await currentBoard(context, freshness);
+    const { tasks, all, conflicts, health } = await currentBoard(context, freshness);
+    // Beside one task stand those that are to decide something, since that is then not asked.
+    const asking = task
+      ? [
+          await requireTask(context, task, freshness),
+          ...all.filter(({ id, decides }) => id !== task && decides.length > 0),
+        ]
+      : tasks;
+    const questions = await pendingDecisions(context.knowledge, asking, conflicts, stage === ALL ? undefined : stage);
     return {
       stage,
-      questions: await pendingDecisions(context.knowledge, tasks, conflicts, stage === ALL ? undefined : stage),
+      questions: task
+        ? questions.flatMap((each) => (each.blocks.includes(task) ? { ...each, blocks: [task] } : []))
+        : questions,
       ...health,
     };
   },

@@ -5,12 +5,12 @@ import { editTask } from '@/lib/engine/board/file-writes';
 import { IN_PROGRESS, isDone, isSamePerson, type Task, taskSchema } from '@/lib/engine/board/task';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
 import type { Context } from '@/lib/operations/context';
-import { taskInput } from '@/lib/operations/inputs';
+import { reasonInput, taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
 import { unique } from '@/lib/system/words';
-import { boardHealthSchema, currentBoard, requireTask } from './current';
+import { boardHealthSchema, currentBoard, freshnessInput, requireTask } from './current';
 import { fetchBoard } from './fetch';
 import {
   deskOf,
@@ -31,6 +31,9 @@ const input = z.object({
   who: personInput.optional(),
   /** For a task that names none, or names them only by a guess from its text. */
   repos: z.array(z.string()).default([]),
+  why: reasonInput.optional(),
+  /** For the rest of the board, which tells its collisions. The task itself is always read live. */
+  freshness: freshnessInput,
   ...writeFlags,
 });
 
@@ -54,7 +57,7 @@ export const claimTask = defineOperation({
   input,
   output: claimedSchema,
   audit: {
-    intent: ({ id, who }) => ({ task: id, subject: id, onBehalfOf: who }),
+    intent: ({ id, who, why }) => ({ task: id, subject: id, onBehalfOf: who, detail: { why } }),
     outcome: ({ task, taken_from, already }) => ({
       holder: task.holder,
       repos: task.repos,
@@ -64,7 +67,7 @@ export const claimTask = defineOperation({
   },
   async run(context, request) {
     requireMayForce(context, request.force);
-    await fetchBoard(context, 'live');
+    await fetchBoard(context, request.freshness);
     return withBoardLock(context, () => claim(context, request));
   },
 });

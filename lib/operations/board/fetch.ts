@@ -27,7 +27,7 @@ const PATIENCE_MS = 1200;
 const STRAGGLERS_PER_READ = 50;
 
 // On globalThis because Next loads this module once for each of its bundles.
-const shared = globalThis as { deckFetches?: Map<string, Promise<void>> };
+const shared = globalThis as { deckFetches?: Map<string, Promise<boolean>> };
 
 /** Brings the cache of each tracker and command up to date. Returns the keys of those that are still being read. */
 export async function fetchBoard(context: Context, freshness: Freshness): Promise<string[]> {
@@ -67,9 +67,13 @@ async function within(
   if (age >= 0 && age < RECENT_SECONDS) return true;
   shared.deckFetches ??= new Map();
   const [fetches, key] = [shared.deckFetches, [context.knowledge.location.stateDir, source.key, id].join(' ')];
-  const running = fetches.get(key) ?? fetch().finally(() => fetches.delete(key));
-  fetches.set(key, running);
-  if (await Promise.race([running.then(() => true), sleep(PATIENCE_MS, false, { ref: false })])) return true;
+  // Patience is spent once for each read, so a tracker that hangs does not slow every page.
+  const known = fetches.get(key);
+  if (known) return known;
+  const running = fetch().finally(() => fetches.delete(key));
+  const inTime = Promise.race([running.then(() => true), sleep(PATIENCE_MS, false, { ref: false })]);
+  fetches.set(key, inTime);
+  if (await inTime) return true;
   const announce = async (): Promise<void> =>
     emitEvent(await context.records(), { kind: 'board.read', subject: source.label, task: null });
   running.then(announce).catch(console.error);

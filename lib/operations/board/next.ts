@@ -66,7 +66,7 @@ export const claimNext = defineOperation({
           );
         }
         try {
-          return await claim(context, { ...request, id: task.id, repos: [], force: false });
+          return await claim(context, { ...request, id: task.id, repos: [], force: false, freshness: 'live' });
         } catch (error) {
           // Somebody elsewhere was quicker. The next reading shows it.
           if (!isDeckError(error) || error.code !== 'conflict') throw error;
@@ -77,7 +77,7 @@ export const claimNext = defineOperation({
   },
 });
 
-function firstFree(board: CurrentBoard, toClaim: boolean): z.input<typeof nextSchema> {
+export function firstFree(board: CurrentBoard, toClaim: boolean): z.input<typeof nextSchema> {
   const held = board.all.filter(isHeld);
   const writable = new Set(board.readings.filter(({ source }) => isWritable(source)).map(({ source }) => source.key));
   const whyNot = (task: Task): string | null => {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { editTask } from '@/lib/engine/board/file-writes';
 import { IN_PROGRESS, isDone, isHeld, isSamePerson, OPEN, taskSchema } from '@/lib/engine/board/task';
-import { taskInput } from '@/lib/operations/inputs';
+import { reasonInput, taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
@@ -26,10 +26,10 @@ export const releaseTask = defineOperation({
   summary: 'Give a task back',
   roles: MAY.work,
   runs: 'records',
-  input: z.object({ id: taskInput, who: personInput.optional(), ...writeFlags }),
+  input: z.object({ id: taskInput, who: personInput.optional(), why: reasonInput.optional(), ...writeFlags }),
   output: z.object({ task: taskSchema, released: z.string().nullable(), forced: z.boolean() }),
   audit: {
-    intent: ({ id, who }) => ({ task: id, subject: id, onBehalfOf: who }),
+    intent: ({ id, who, why }) => ({ task: id, subject: id, onBehalfOf: who, detail: { why } }),
     outcome: ({ released, forced }) => ({ released, forced }),
   },
   run(context, { id, who, yes, force }) {

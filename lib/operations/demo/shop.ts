@@ -1,6 +1,9 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import path from 'node:path';
+import { acceptCriterion } from '@/lib/operations/board/accept';
+import { claimTask } from '@/lib/operations/board/claim';
+import { finishTask } from '@/lib/operations/board/done';
 import { waive } from '@/lib/operations/bundles/waive';
 import { call } from '@/lib/operations/call';
 import { type Context, createContext } from '@/lib/operations/context';
@@ -63,12 +66,25 @@ export class Shop {
     await call(waive, this.context(), { task, blocker: 'level', reason });
   }
 
+  async claim(id: string, who?: string): Promise<void> {
+    await call(claimTask, this.context(), { id, who, yes: true });
+  }
+
+  async accept(id: string, criterion: number): Promise<void> {
+    await call(acceptCriterion, this.context(), { id, criterion: String(criterion) });
+  }
+
+  /** With a reason, by force. */
+  async close(id: string, why?: string): Promise<void> {
+    await call(finishTask, this.context(), { id, why, force: why !== undefined, yes: true });
+  }
+
   /** A new one for each call, because a context remembers the files that it has read. */
   context(): Context {
     return { ...createContext(this.env, this.caller.actor), signal: this.caller.signal };
   }
 
-  private async commitAll(repo: string, message: string): Promise<void> {
+  async commitAll(repo: string, message: string): Promise<void> {
     await this.git(repo, ['add', '--all', '--force']);
     await this.git(repo, ['-c', 'user.name=deck demo', '-c', 'user.email=demo@deck.invalid', 'commit', '-m', message]);
   }

@@ -16,13 +16,19 @@ export const TASKS = [
  * A commit makes earlier results stale throughout its reach, so SHOP-101 must stay the last to change its own.
  */
 export async function tellStory(shop: Shop): Promise<void> {
-  // Coverage in orders slides while its tests pass. One gate is enough to show it, and keeps the demo quick.
+  // Coverage in orders slides while its tests pass.
+  await shop.claim('SHOP-98');
   await shop.commit('orders', 'refuse-invalid-order', 'SHOP-98 Test that an invalid order is refused');
-  await shop.runGates('SHOP-98', 'orders', ['unit']);
+  await shop.runGates('SHOP-98', 'orders');
+  await shop.accept('SHOP-98', 1);
+  await shop.close('SHOP-98');
+
+  await shop.claim('SHOP-99');
   await shop.commit('orders', 'discount', 'SHOP-99 Take a discount off an order');
   await shop.runGates('SHOP-99', 'orders', ['unit']);
   await shop.commit('orders', 'discount-codes', 'SHOP-99 Redeem a discount code');
   await shop.runGates('SHOP-99', 'orders', ['unit']);
+  await shop.close('SHOP-99', 'The sale starts today, and the unit tests of orders pass.');
 
   await shop.commit('infra', 'longer-timeout', 'SHOP-100 Give a payment five more seconds');
   await shop.cutCorner(
@@ -32,15 +38,21 @@ export async function tellStory(shop: Shop): Promise<void> {
     'I read the change. The unit tests run after the incident.',
   );
 
+  await shop.claim('SHOP-101');
   await shop.commit('schema', 'gift-note-schema', 'SHOP-101 Let an order carry a gift note');
   await shop.commit('orders', 'gift-note-orders', 'SHOP-101 Keep the gift note on the order');
 
+  await shop.claim('SHOP-102', 'payments-agent');
   await shop.commit('payments', 'retry-busy-gateway', 'SHOP-102 Ask a busy gateway again');
   await shop.runGates('SHOP-102', 'payments');
 
+  await shop.claim('SHOP-103', 'search-agent');
   await shop.commit('search', 'search-without-accents', 'SHOP-103 Ignore accents in searches');
   await shop.runGates('SHOP-103', 'search');
 
   await shop.commit('storefront', 'gift-note-storefront', 'SHOP-101 Print the gift note on the receipt');
   await shop.runGates('SHOP-101', 'schema');
+  await shop.accept('SHOP-101', 1);
+  await shop.accept('SHOP-101', 2);
+  await shop.commitAll('packs', 'Bring the board up to date');
 }

@@ -7,6 +7,7 @@ import { Change } from '@/components/bundles/change';
 import { checkHref } from '@/components/bundles/cite';
 import { Sources } from '@/components/bundles/sources';
 import { Steps } from '@/components/bundles/steps';
+import { BundleTask } from '@/components/bundles/task';
 import { VerdictCard } from '@/components/bundles/verdict';
 import { Verification } from '@/components/bundles/verification';
 import { WaiveForm } from '@/components/bundles/waiver-forms';
@@ -19,9 +20,11 @@ import { hrefs, idFromSegment, oneValue, type SearchParams } from '@/components/
 import { Page, PageHeader } from '@/components/ui/page';
 import { PrintButton } from '@/components/ui/print-button';
 import { Section } from '@/components/ui/section';
+import { acceptCriterion } from '@/lib/operations/board/accept';
+import { markUnchanged } from '@/lib/operations/board/no-change';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { waive } from '@/lib/operations/bundles/waive';
-import { load, pageContext } from '@/lib/server/page';
+import { load, may } from '@/lib/server/page';
 
 interface Props {
   params: Promise<{ task: string }>;
@@ -29,7 +32,7 @@ interface Props {
 }
 
 export async function generateMetadata({ params }: Props): Promise<Metadata> {
-  return { title: `Bundle of ${idFromSegment((await params).task)}` };
+  return { title: `Bundle of ${(await params).task}` };
 }
 
 export default async function BundlePage({ params, searchParams }: Props): Promise<ReactNode> {
@@ -47,7 +50,9 @@ export default async function BundlePage({ params, searchParams }: Props): Promi
   }
   const bundle = loaded.value;
   const { task, verdict, measurements, decisions } = bundle;
-  const mayWaive = waive.roles.includes((await pageContext()).actor.role);
+  const mayWaive = !bundle.frozen && (await may(waive));
+  const mayAccept = !bundle.frozen && (await may(acceptCriterion));
+  const mayMark = !bundle.frozen && (await may(markUnchanged));
   const query = await searchParams;
   const [waiving, inputs] = [oneValue(query.waive), oneValue(query.inputs)];
   return (
@@ -61,6 +66,7 @@ export default async function BundlePage({ params, searchParams }: Props): Promi
         }
         actions={
           <>
+            <ButtonLink href={hrefs.task(task.id)}>Task</ButtonLink>
             {runs}
             <a href={`/api/v1${hrefs.bundle(task.id)}/markdown`} className={buttonClass()}>
               <FileText size={14} aria-hidden /> Markdown
@@ -83,7 +89,8 @@ export default async function BundlePage({ params, searchParams }: Props): Promi
       <Steps verdict={verdict} />
       <Blockers bundle={bundle} mayWaive={mayWaive} />
       <Caveats bundle={bundle} />
-      <Change change={bundle.change} />
+      <BundleTask task={task} mayAccept={mayAccept} />
+      <Change bundle={bundle} mayMark={mayMark} />
       <Verification bundle={bundle} />
       <Measures
         note={measurements.refusal}
@@ -100,6 +107,11 @@ export default async function BundlePage({ params, searchParams }: Props): Promi
           <EmptyLine>None was recorded, so the defaults apply.</EmptyLine>
         )}
       </Section>
+      {decisions.owned.length > 0 && (
+        <Section id="owned-decisions" title="Decisions that this task is to settle">
+          <Settings settings={decisions.owned} />
+        </Section>
+      )}
       <Sources sources={bundle.sources} />
     </Page>
   );

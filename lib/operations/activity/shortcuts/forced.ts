@@ -1,6 +1,9 @@
+import type { Db } from '@/db/open';
 import { forcedActs } from '@/db/queries/activity';
+import { findFrozen } from '@/db/queries/frozen';
+import type { Act } from '@/lib/engine/activity/act';
 import { entryOf } from '@/lib/engine/activity/entry';
-import type { ShortcutSource } from './source';
+import type { Found, ShortcutSource } from './source';
 
 export const forced: ShortcutSource = {
   kind: 'forced',
@@ -8,15 +11,21 @@ export const forced: ShortcutSource = {
   find: ({ db }) =>
     forcedActs(db)
       .filter(({ outcome }) => outcome !== 'failed')
-      .map(entryOf)
-      .map(({ actor, text, reason, at, task, about, note }) => ({
-        text: `${actor} ${text}`,
-        reason,
-        owner: actor,
-        at,
-        state: 'unknown',
-        note: note ?? 'deck does not follow what became of it.',
-        task,
-        about,
-      })),
+      .map((act) => {
+        const { actor, text, reason, at, task, about, note } = entryOf(act);
+        const standing = standingOf(db, act) ?? {
+          state: 'unknown',
+          note: note ?? 'deck does not follow what became of it.',
+        };
+        return { text: `${actor} ${text}`, reason, owner: actor, at, task, about, ...standing };
+      }),
 };
+
+/** A forced close stands for as long as the bundle that it froze. */
+function standingOf(db: Db, { operation, task }: Act): Pick<Found, 'state' | 'note'> | null {
+  if (operation !== 'board.done' || task === null) return null;
+  const row = findFrozen(db, task);
+  return row?.active && row.bundle.frozen?.forced
+    ? { state: 'stands', note: null }
+    : { state: 'ended', note: 'The task was reopened.' };
+}

@@ -35,6 +35,10 @@ repos:
     role: Shoppers' journeys through the whole shop
     downstream: true
 
+backlog:
+  - { type: tasks, file: packs/board.yaml }
+  - { file: packs/ROADMAP.md }
+
 scopes:
   # It leaks: a change to any of these also reaches storefront and e2e.
   checkout:

@@ -1,0 +1,50 @@
+import type { ReactNode } from 'react';
+import { NewTaskForm } from '@/components/board/new-form';
+import { NoBoard } from '@/components/board/no-board';
+import { SourceProblems } from '@/components/board/sources';
+import { EmptyLine } from '@/components/ui/empty-state';
+import { ErrorState } from '@/components/ui/error-state';
+import { hrefs, oneValue, type SearchParams } from '@/components/ui/hrefs';
+import { Page, PageHeader } from '@/components/ui/page';
+import { listBoard } from '@/lib/operations/board/list';
+import { newBoardTask } from '@/lib/operations/board/new';
+import { repos } from '@/lib/operations/workspace/repos';
+import { load, may } from '@/lib/server/page';
+
+export const metadata = { title: 'New task' };
+
+export default async function NewTaskPage({
+  searchParams,
+}: {
+  searchParams: Promise<SearchParams>;
+}): Promise<ReactNode> {
+  const scope = oneValue((await searchParams).scope);
+  return (
+    <Page>
+      <PageHeader title="New task" trail={[{ label: 'Board', href: hrefs.board({ scope }) }]} />
+      {(await may(newBoardTask)) ? <Draft scope={scope} /> : <EmptyLine>Your role may not add tasks.</EmptyLine>}
+    </Page>
+  );
+}
+
+async function Draft({ scope }: { scope: string | undefined }): Promise<ReactNode> {
+  const [board, registry] = await Promise.all([
+    load(listBoard, { freshness: 'recent' }, scope),
+    load(repos, {}, scope),
+  ]);
+  if (!board.ok) return <ErrorState error={board.error} />;
+  if (!registry.ok) return <ErrorState error={registry.error} />;
+  const { sources } = board.value;
+  // A change on Gerrit starts with a push.
+  const boards = sources.filter(({ writable, type }) => writable && type !== 'gerrit');
+  return (
+    <>
+      <SourceProblems sources={sources} />
+      {boards.length > 0 ? (
+        <NewTaskForm boards={boards} repos={registry.value.repos.map(({ name }) => name)} scope={scope} />
+      ) : (
+        <NoBoard title="No board takes new tasks" />
+      )}
+    </>
+  );
+}

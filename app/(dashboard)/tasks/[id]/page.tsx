@@ -1,0 +1,103 @@
+import type { Metadata } from 'next';
+import type { ReactNode } from 'react';
+import { Flags } from '@/components/board/parts';
+import { Collisions, GatesAhead, PendingDecisions } from '@/components/tasks/ahead';
+import { Briefing, TaskFacts } from '@/components/tasks/briefing';
+import { Criteria } from '@/components/tasks/criteria';
+import { BundleSummary, TaskRuns } from '@/components/tasks/evidence';
+import { Holding } from '@/components/tasks/holding';
+import { TaskReach } from '@/components/tasks/reach';
+import { Timeline } from '@/components/tasks/timeline';
+import { EmptyLine } from '@/components/ui/empty-state';
+import { ErrorState } from '@/components/ui/error-state';
+import { hrefs, idFromSegment } from '@/components/ui/hrefs';
+import { Notice } from '@/components/ui/notice';
+import { Page, PageHeader } from '@/components/ui/page';
+import { Section } from '@/components/ui/section';
+import { bareTitle, isDone } from '@/lib/engine/board/task';
+import { acceptCriterion } from '@/lib/operations/board/accept';
+import { taskOutlook } from '@/lib/operations/board/outlook';
+import { storedBundle } from '@/lib/operations/bundles/stored';
+import { listRuns } from '@/lib/operations/runs/list';
+import { load, may } from '@/lib/server/page';
+import { unique } from '@/lib/system/words';
+
+interface Props {
+  params: Promise<{ id: string }>;
+}
+
+const TRAIL = [{ label: 'Board', href: hrefs.board() }];
+
+export async function generateMetadata({ params }: Props): Promise<Metadata> {
+  return { title: (await params).id };
+}
+
+export default async function TaskPage({ params }: Props): Promise<ReactNode> {
+  const id = idFromSegment((await params).id);
+  const [loaded, listed] = await Promise.all([
+    load(taskOutlook, { id, freshness: 'recent' }),
+    load(listRuns, { task: id }),
+  ]);
+  const runs = listed.ok ? listed.value.runs : [];
+  if (!loaded.ok && runs.length === 0) {
+    return (
+      <Page>
+        <PageHeader title={id} trail={TRAIL} />
+        <ErrorState error={loaded.error} />
+      </Page>
+    );
+  }
+  const outlook = loaded.ok ? loaded.value : null;
+  const task = outlook?.task;
+  const done = task !== undefined && isDone(task);
+  const stored = runs.length > 0 || done ? await load(storedBundle, { task: id }) : null;
+  const bundle = stored?.ok ? stored.value : null;
+  const unknown = task?.unknown_repos ?? [];
+  const named = task?.repos ?? bundle?.change.named ?? [];
+  const repos = unique([...named, ...(bundle?.change.touched ?? [])]).filter((repo) => !unknown.includes(repo));
+  const title = task ? bareTitle(task) : bundle?.task.title;
+  return (
+    <Page>
+      <PageHeader
+        trail={TRAIL}
+        title={
+          <>
+            {id} {title && title !== id && <span className="ml-1 font-normal">{title}</span>}
+          </>
+        }
+        marks={task && <Flags task={task} />}
+      />
+      {!loaded.ok && loaded.error.code !== 'not_found' && <ErrorState error={loaded.error} />}
+      {!listed.ok && <ErrorState error={listed.error} />}
+      <div className="grid items-start gap-6 xl:grid-cols-[minmax(0,1fr)_20.5rem]">
+        <div className="flex min-w-0 flex-col gap-3 xl:order-last">
+          {outlook && <Holding outlook={outlook} ready={runs.length > 0 ? Boolean(bundle?.verdict.ready) : null} />}
+          {!loaded.ok && loaded.error.code === 'not_found' && (
+            <Notice title="No board has this task">
+              It is known from its runs and commits, so it has no holder and no criteria.
+            </Notice>
+          )}
+          <BundleSummary id={id} bundle={runs.length > 0 || bundle?.frozen ? stored : null} done={done} />
+          {outlook && <TaskFacts outlook={outlook} />}
+        </div>
+        <div className="flex min-w-0 flex-col gap-6">
+          {task && <Briefing task={task} />}
+          {task && task.criteria.length > 0 && (
+            <Criteria id={id} criteria={task.criteria} mayAccept={!done && (await may(acceptCriterion))} />
+          )}
+          {task?.criteria.length === 0 && (
+            <Section id="criteria" title="Acceptance criteria">
+              <EmptyLine>It has none, so only the gates back it.</EmptyLine>
+            </Section>
+          )}
+          {outlook && !done && <Collisions outlook={outlook} />}
+          <TaskReach repos={repos} unknown={unknown} />
+          {task && !done && runs.length === 0 && <GatesAhead id={id} repos={repos} />}
+          {task && !done && <PendingDecisions id={id} />}
+          <TaskRuns id={id} runs={runs} />
+          <Timeline id={id} runs={runs} />
+        </div>
+      </div>
+    </Page>
+  );
+}

@@ -1,0 +1,6 @@
+import { askBoard } from '@/lib/operations/board/ask-plan';
+import { endpoint, route } from '@/lib/server/api/route';
+
+export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
+  GET: endpoint(askBoard, { query: ['stage', 'task', 'freshness'] }),
+});

@@ -1,0 +1,6 @@
+import { claimTask } from '@/lib/operations/board/claim';
+import { endpoint, route } from '@/lib/server/api/route';
+
+export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
+  POST: endpoint(claimTask, { body: ['who', 'repos', 'yes', 'force', 'why'] }),
+});

@@ -1,0 +1,6 @@
+import { finishTask } from '@/lib/operations/board/done';
+import { endpoint, route } from '@/lib/server/api/route';
+
+export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
+  POST: endpoint(finishTask, { body: ['accept', 'yes', 'force', 'why'] }),
+});

@@ -1,0 +1,6 @@
+import { taskOutlook } from '@/lib/operations/board/outlook';
+import { endpoint, route } from '@/lib/server/api/route';
+
+export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
+  GET: endpoint(taskOutlook, { query: ['freshness'] }),
+});

@@ -1,0 +1,163 @@
+import { GitCompareArrows, Hourglass, TriangleAlert, UserRound } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { VerdictMark } from '@/components/bundles/marks';
+import { Badge } from '@/components/ui/badge';
+import { Button, ButtonLink } from '@/components/ui/button';
+import { hrefs } from '@/components/ui/hrefs';
+import { Link, TextLink } from '@/components/ui/link';
+import { StatusMark } from '@/components/ui/status';
+import { Time } from '@/components/ui/time';
+import { DONE, IN_PROGRESS, OPEN } from '@/lib/engine/board/task';
+import type { Card, Wait } from '@/lib/operations/board/cards';
+import { listOf, plural } from '@/lib/system/words';
+import { type BoardAddress, comparing } from './address';
+
+/** The id of the page's `Moves` form. */
+export const MOVES = 'moves';
+
+export function ReadinessMark({ card: { id, readiness } }: { card: Card }): ReactNode {
+  if (readiness.state === 'no_run') {
+    return (
+      <span className="flex text-xs leading-6">
+        <StatusMark status="not_attempted">No run</StatusMark>
+      </span>
+    );
+  }
+  return (
+    <Link href={hrefs.bundle(id)} title={readiness.headline} className="inline-flex rounded-full">
+      {readiness.state === 'unknown' ? <StatusMark status="unknown" pill /> : <VerdictMark {...readiness} />}
+    </Link>
+  );
+}
+
+/** A stored verdict is as old as the last look at the code. */
+export function Seen({ card: { readiness } }: { card: Card }): ReactNode {
+  if (!('reported' in readiness) || !readiness.reported || readiness.frozen) return null;
+  return (
+    <span className="text-faint text-xs">
+      Code seen <Time at={readiness.reported} />
+    </span>
+  );
+}
+
+export function Holder({ card: { holder, held, mine, status } }: { card: Card }): ReactNode {
+  if (!holder && !held) return <span className="text-faint">{status === DONE ? 'No holder' : 'Unclaimed'}</span>;
+  return (
+    <span className="wrap-anywhere inline-flex min-w-0 items-center gap-1.5">
+      <UserRound size={13} aria-hidden className={mine ? 'text-accent' : 'text-faint'} />
+      {holder ?? 'Somebody'}
+      {mine && ' (you)'}
+    </span>
+  );
+}
+
+export function Flags({ task }: { task: Pick<Card, 'status' | 'exclusive' | 'target' | 'kind' | 'stale'> }): ReactNode {
+  const { status, exclusive, target, kind, stale } = task;
+  return (
+    <>
+      {![OPEN, IN_PROGRESS, DONE].includes(status) && <Badge>{status}</Badge>}
+      {exclusive && <Badge title="It runs alone">exclusive</Badge>}
+      {target && <Badge title="The host that it needs">on {target}</Badge>}
+      {kind === 'pull' && <Badge>pull request</Badge>}
+      {kind === 'change' && <Badge>change</Badge>}
+      {stale && <Badge tone="warn">cached</Badge>}
+    </>
+  );
+}
+
+export function Reach({ card: { repos, reaches } }: { card: Card }): ReactNode {
+  if (repos.length === 0) return <span className="text-faint text-xs">Names no repository</span>;
+  return (
+    <span className="wrap-anywhere text-xs">
+      <span className="font-medium">{listOf(repos, 3)}</span>
+      {reaches.length > 0 && <span className="text-faint"> → {listOf(reaches, 4)}</span>}
+    </span>
+  );
+}
+
+export function Waits({ card, address = {} }: { card: Card; address?: Partial<BoardAddress> }): ReactNode {
+  if (card.waits.length === 0) return null;
+  return (
+    <ul aria-label="Why it waits" className="flex flex-col gap-1 text-muted text-xs">
+      {card.waits.map((wait) => {
+        const isAlarm = wait.kind === 'unplaced' || (wait.kind === 'collision' && card.held);
+        const Icon = isAlarm ? TriangleAlert : Hourglass;
+        return (
+          <li key={`${wait.kind} ${wait.task}`} className="flex gap-1.5">
+            <Icon size={12} aria-hidden className={`mt-0.5 ${isAlarm ? 'text-warn' : 'text-faint'}`} />
+            <span className="wrap-anywhere min-w-0">
+              <WaitWords wait={wait} href={wait.task ? comparing(address, card.id, wait.task) : ''} />
+            </span>
+          </li>
+        );
+      })}
+      {card.more_waits > 0 && <li className="pl-4.5">and {plural(card.more_waits, 'more task')}</li>}
+    </ul>
+  );
+}
+
+function WaitWords({ wait: { kind, task, holder, reason }, href }: { wait: Wait; href: string }): ReactNode {
+  if (!task) return kind === 'full' ? 'The earlier groups are full' : `Cannot be placed: ${reason}`;
+  const other = (
+    <TextLink quiet href={kind === 'dependency' ? hrefs.task(task) : href} className="text-ink">
+      {task}
+    </TextLink>
+  );
+  if (kind === 'dependency') return <>Waits for {other}</>;
+  return (
+    <>
+      {kind === 'collision' ? 'Collides with' : 'Comes after'} {other}
+      {holder && ` (${holder})`}: {reason}
+    </>
+  );
+}
+
+/** Claim or release, whichever the caller could do. It submits the page's `Moves` form. */
+export function MoveButton({ card: { id, status, repos, held, holder, mine, writable } }: { card: Card }): ReactNode {
+  if (!writable || status === DONE || (holder && mine === false)) return null;
+  if (!held && repos.length === 0) {
+    return (
+      <ButtonLink href={hrefs.task(id, {}, 'hold')} size="small" aria-label={`Claim ${id}`} className="print:hidden">
+        Claim…
+      </ButtonLink>
+    );
+  }
+  const [name, word] = held ? ['release', 'Release'] : ['claim', 'Claim'];
+  return (
+    // With one key, a click that meets a live refresh could release what it meant to claim.
+    <Button
+      key={name}
+      type="submit"
+      form={MOVES}
+      name={name}
+      value={id}
+      size="small"
+      aria-label={`${word} ${id}`}
+      className="print:hidden"
+    >
+      {word}
+    </Button>
+  );
+}
+
+/** The first click picks a task, and the second compares another with it. */
+export function PickButton({ card: { id, status }, address }: { card: Card; address: BoardAddress }): ReactNode {
+  if (status === DONE) return null;
+  const first = address.why.length === 1 ? address.why[0] : undefined;
+  const isSecond = first !== undefined && first !== id;
+  const label = isSecond ? `Compare ${id} with ${first}` : first ? `Do not compare ${id}` : `Compare ${id}`;
+  return (
+    <ButtonLink
+      href={isSecond ? comparing(address, first, id) : hrefs.board({ ...address, why: first ? [] : [id] })}
+      scroll={isSecond}
+      variant="ghost"
+      size="small"
+      aria-label={label}
+      title={label}
+      className="print:hidden"
+    >
+      <GitCompareArrows size={14} aria-hidden className={first && 'text-accent'} />
+      {isSecond && <span className="text-accent">Compare</span>}
+    </ButtonLink>
+  );
+}

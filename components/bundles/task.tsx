@@ -1,0 +1,37 @@
+import type { ReactNode } from 'react';
+import { Story, TicketLink } from '@/components/tasks/briefing';
+import { Criteria } from '@/components/tasks/criteria';
+import { Badge } from '@/components/ui/badge';
+import { hrefs } from '@/components/ui/hrefs';
+import { TextLink } from '@/components/ui/link';
+import { Fact, Facts, Section } from '@/components/ui/section';
+import type { Bundle } from '@/lib/engine/bundle/schema';
+
+/** What the board asks for. A task on no board has no such section. */
+export function BundleTask({ task, mayAccept }: { task: Bundle['task']; mayAccept: boolean }): ReactNode {
+  if (!task.on_board) return null;
+  const { id, status, assignee, url, as_a, so_that, criteria, from_cache } = task;
+  return (
+    <>
+      <Section id="task" title="The task" actions={<TextLink href={hrefs.task(id)}>Open the task</TextLink>}>
+        <Facts>
+          <Fact label="Status">
+            {status} {from_cache && <Badge tone="warn">cached</Badge>}
+          </Fact>
+          <Fact label="Assignee">{assignee ?? 'Nobody'}</Fact>
+          {(as_a || so_that) && (
+            <Fact label="Purpose">
+              <Story as_a={as_a} so_that={so_that} />
+            </Fact>
+          )}
+          {url && (
+            <Fact label="Ticket">
+              <TicketLink url={url} />
+            </Fact>
+          )}
+        </Facts>
+      </Section>
+      {criteria.length > 0 && <Criteria id={id} criteria={criteria} mayAccept={mayAccept} />}
+    </>
+  );
+}

@@ -1,0 +1,130 @@
+import * as z from 'zod';
+import type { Db } from '@/db/open';
+import { findFrozen, freezeStates } from '@/db/queries/frozen';
+import { TaskFinder } from '@/lib/engine/board/finder';
+import type { HeldFrom } from '@/lib/engine/board/groups';
+import { isWritable, problemOf } from '@/lib/engine/board/reading';
+import { allSources } from '@/lib/engine/board/sources';
+import { bareTitle, isDone, isHeld, isSamePerson, type Task, taskSchema } from '@/lib/engine/board/task';
+import { bundleSchema, verdictSchema } from '@/lib/engine/bundle/schema';
+import { bundleFromStore } from '@/lib/operations/bundles/stored';
+import type { Context } from '@/lib/operations/context';
+import type { CurrentBoard } from './current';
+
+const WAITS_LISTED = 3;
+
+const readinessSchema = z.discriminatedUnion('state', [
+  z.object({ state: z.literal('no_run') }),
+  z.object({ state: z.literal('unknown'), headline: z.string() }),
+  verdictSchema.pick({ state: true, headline: true, reported: true }).extend({ frozen: bundleSchema.shape.frozen }),
+]);
+export type Readiness = z.infer<typeof readinessSchema>;
+
+const waitSchema = z.object({
+  /** `collision`: with a task that is held. `conflict`: with one in an earlier group. */
+  kind: z.enum(['unplaced', 'dependency', 'collision', 'conflict', 'full']),
+  task: z.string().nullable(),
+  holder: z.string().nullable(),
+  reason: z.string(),
+});
+export type Wait = z.infer<typeof waitSchema>;
+
+export const holdSchema = z.object({
+  held: z.boolean(),
+  /** Its source takes writes, and could be read. */
+  writable: z.boolean(),
+  /** Whether the caller holds it. Null when only its tracker can tell, which knows people by other names. */
+  mine: z.boolean().nullable(),
+});
+export type Hold = z.infer<typeof holdSchema>;
+
+export const cardSchema = taskSchema
+  .pick({ id: true, title: true, status: true, holder: true, repos: true, target: true, exclusive: true })
+  .extend(taskSchema.pick({ kind: true, stale: true }).shape)
+  .extend(holdSchema.shape)
+  .extend({
+    /** What it reaches besides the repositories that it names. */
+    reaches: z.array(z.string()),
+    criteria: z.object({ accepted: z.number(), total: z.number() }),
+    readiness: readinessSchema,
+    group: z.number().nullable(),
+    waits: z.array(waitSchema),
+    more_waits: z.number(),
+  });
+export type Card = z.infer<typeof cardSchema>;
+
+/** Where the plan put a task. */
+export interface Placing {
+  group?: number;
+  heldFrom?: readonly HeldFrom[];
+  unplaced?: string;
+}
+
+export function holdOf({ knowledge, actor }: Context, task: Task): Hold {
+  const source = knowledge.part(allSources).find(({ key }) => key === (task.tracker ?? task.source));
+  const isNamed = task.holder !== null && isSamePerson(task.holder, actor.name);
+  return {
+    held: isHeld(task),
+    writable: source !== undefined && isWritable(source) && !task.stale,
+    mine: isNamed || (task.tracker && task.holder ? null : false),
+  };
+}
+
+/** A card costs a bundle, so make only those that will be seen. */
+export async function cardMaker(
+  context: Context,
+  board: CurrentBoard,
+): Promise<(task: Task, placing?: Placing) => Card> {
+  const readinessOf = readinessReader(context, await context.records());
+  const held = board.all.filter(isHeld);
+  return (task, placing = {}) => {
+    const waits = isDone(task) ? [] : waitsOf(task, placing, board, held);
+    // An exclusive task collides with all that is held, and one line says why.
+    const listed = waits.filter((wait, at) => wait.reason !== waits[at - 1]?.reason).slice(0, WAITS_LISTED);
+    return {
+      ...task,
+      title: bareTitle(task),
+      ...holdOf(context, task),
+      reaches: board.conflicts.footprintOf(task).reaches.filter((repo) => !task.repos.includes(repo)),
+      criteria: { accepted: task.accepted.length, total: task.acceptance.length },
+      readiness: readinessOf(task.id),
+      group: placing.group ?? null,
+      waits: listed,
+      more_waits: waits.length - listed.length,
+    };
+  };
+}
+
+function readinessReader({ knowledge }: Context, db: Db): (id: string) => Readiness {
+  const hasRun = freezeStates(db);
+  let finder: TaskFinder | undefined;
+  return (id) => {
+    // A task can be closed by force without a run, and that has to show.
+    if (!hasRun.has(id) && !findFrozen(db, id)?.active) return { state: 'no_run' };
+    try {
+      finder ??= new TaskFinder(knowledge);
+      const { verdict, frozen } = bundleFromStore(db, knowledge, id, { finder });
+      return { ...verdict, frozen };
+    } catch (error) {
+      return { state: 'unknown', headline: problemOf(error).message };
+    }
+  };
+}
+
+/** One reason for each task in the way. The plan's own reasons are given only when nothing firmer holds it up. */
+function waitsOf(task: Task, { heldFrom = [], unplaced }: Placing, board: CurrentBoard, held: readonly Task[]): Wait[] {
+  const awaited = task.depends_on.filter((id) => !board.isFinished(id));
+  const firm: Wait[] = [
+    ...(unplaced
+      ? [{ kind: 'unplaced' as const, task: null, holder: null, reason: unplaced }]
+      : awaited.map((id): Wait => ({ kind: 'dependency', task: id, holder: null, reason: `it waits for ${id}` }))),
+    ...board.conflicts
+      .collisionsOf(task, held)
+      .filter((collision) => !awaited.includes(collision.task))
+      .map((collision): Wait => ({ ...collision, kind: 'collision' })),
+  ];
+  if (firm.length > 0 || isHeld(task)) return firm;
+  const nearest = heldFrom.findLast(({ against }) => against !== null) ?? heldFrom.at(-1);
+  if (!nearest) return [];
+  return [{ kind: nearest.against ? 'conflict' : 'full', task: nearest.against, holder: null, reason: nearest.reason }];
+}

@@ -1,0 +1,31 @@
+import * as z from 'zod';
+import { isHeld } from '@/lib/engine/board/task';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { cardMaker, cardSchema } from './cards';
+import { boardHealthSchema, currentBoard, freshnessInput } from './current';
+import { firstFree } from './next';
+
+const HELD_LISTED = 8;
+
+export const glanceAtBoard = defineOperation({
+  name: 'board.glance',
+  summary: "Who holds what, the caller's own first, and the next free task",
+  roles: MAY.read,
+  runs: 'records',
+  input: z.object({ freshness: freshnessInput }),
+  output: boardHealthSchema.extend({ held: z.array(cardSchema), held_total: z.number(), next: cardSchema.nullable() }),
+  async run(context, { freshness }) {
+    const board = await currentBoard(context, freshness);
+    const card = await cardMaker(context, board);
+    const isOwn = ({ holder }: { holder: string | null }): number => Number(holder === context.actor.name);
+    const held = board.tasks.filter(isHeld).sort((a, b) => isOwn(b) - isOwn(a));
+    const { task } = firstFree(board, false);
+    return {
+      held: held.slice(0, HELD_LISTED).map((each) => card(each)),
+      held_total: held.length,
+      next: task && card(task),
+      ...board.health,
+    };
+  },
+});

@@ -1,0 +1,47 @@
+import * as z from 'zod';
+import { collisionSchema } from '@/lib/engine/board/conflicts';
+import { allSources } from '@/lib/engine/board/sources';
+import { isDone } from '@/lib/engine/board/task';
+import { taskInput } from '@/lib/operations/inputs';
+import { defineOperation, type OutputOf } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { holdOf, holdSchema } from './cards';
+import { boardHealthSchema, currentBoard, freshnessInput, requireTask } from './current';
+import { shown, shownTaskSchema } from './show';
+
+export const taskOutlook = defineOperation({
+  name: 'board.outlook',
+  summary: 'One task among the others: what it collides with, what it waits for, and what waits for it',
+  roles: MAY.read,
+  runs: 'records',
+  input: z.object({ id: taskInput, freshness: freshnessInput }),
+  output: boardHealthSchema.extend({
+    task: shownTaskSchema.extend(holdSchema.shape),
+    /** The label of the source that has its state. */
+    board: z.string(),
+    collisions: z.array(collisionSchema),
+    /** `done` is null for a task that no readable board has. */
+    depends_on: z.array(z.object({ id: z.string(), done: z.boolean().nullable() })),
+    awaited_by: z.array(z.string()),
+    /** Every repository that it could name. */
+    registry: z.array(z.string()),
+  }),
+  async run(context, { id, freshness }) {
+    const [task, { all, conflicts, isFinished, health }] = await Promise.all([
+      requireTask(context, id, freshness),
+      currentBoard(context, freshness),
+    ]);
+    const source = context.knowledge.part(allSources).find(({ key }) => key === (task.tracker ?? task.source));
+    return {
+      task: { ...(await shown(context, task)), ...holdOf(context, task) },
+      board: source?.label ?? task.source,
+      collisions: isDone(task) ? [] : conflicts.collisionsOf(task, all),
+      depends_on: task.depends_on.map((other) => ({ id: other, done: isFinished(other) ?? null })),
+      awaited_by: all.filter((other) => !isDone(other) && other.depends_on.includes(id)).map((other) => other.id),
+      registry: context.knowledge.graph.names,
+      ...health,
+    };
+  },
+});
+
+export type Outlook = OutputOf<typeof taskOutlook>;
