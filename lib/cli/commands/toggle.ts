@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { example } from '@/lib/cli/format';
-import { renderChosen, renderExplanation, renderToggles } from '@/lib/cli/render/toggles';
+import { renderChosen, renderHistory, renderPreview } from '@/lib/cli/render/choices';
+import { renderExplanation, renderProfiles, renderToggles, renderValidation } from '@/lib/cli/render/toggles';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { explainToggle } from '@/lib/operations/toggles/explain';
 import { getToggle } from '@/lib/operations/toggles/get';
@@ -9,10 +10,14 @@ import { listToggles } from '@/lib/operations/toggles/list';
 interface PlaceFlags extends JsonFlag {
   at?: string;
   team?: boolean;
+  why?: string;
+  dryRun?: boolean;
 }
 
 const AT = 'task (the default), workspace, scope:NAME, repo:NAME or a bare name';
 const TEAM = "write the team's choices.yaml; the default layer is then the workspace";
+
+const DRY_RUN = "show the file's diff and the gates that would start or stop, and write nothing";
 
 export function register(program: Command, terminal: Terminal): void {
   const toggle = program
@@ -54,28 +59,109 @@ export function register(program: Command, terminal: Terminal): void {
       terminal.report(flags, await terminal.call(explainToggle, { ...viewpoint(), id }), renderExplanation);
     });
 
+  /** Sets a value, or withdraws it when it is null. */
+  async function write(id: string, value: string | null, { dryRun, why, ...flags }: PlaceFlags): Promise<void> {
+    const place = { ...viewpoint(), ...flags };
+    if (dryRun) {
+      const { previewChoices } = await import('@/lib/operations/toggles/preview');
+      terminal.report(
+        flags,
+        await terminal.call(previewChoices, { ...place, changes: [{ id, value, why }] }),
+        renderPreview,
+      );
+    } else if (value === null) {
+      const { unsetToggle } = await import('@/lib/operations/toggles/unset');
+      terminal.report(flags, await terminal.call(unsetToggle, { ...place, id, why }), renderChosen);
+    } else {
+      const { setToggle } = await import('@/lib/operations/toggles/set');
+      terminal.report(flags, await terminal.call(setToggle, { ...place, id, value, why }), renderChosen);
+    }
+  }
+
   toggle
     .command('set <id> <value>')
     .description('record a value')
     .option('--at <layer>', AT)
     .option('--team', TEAM)
     .option('--why <text>', 'the reason for this value')
+    .option('--dry-run', DRY_RUN)
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck toggle set unit_tests required --at repo:orders --team --why "It moves money"'))
-    .action(async (id: string, value: string, flags: PlaceFlags & { why?: string }) => {
-      const { setToggle } = await import('@/lib/operations/toggles/set');
-      terminal.report(flags, await terminal.call(setToggle, { ...viewpoint(), ...flags, id, value }), renderChosen);
-    });
+    .action((id: string, value: string, flags: PlaceFlags) => write(id, value, flags));
 
   toggle
     .command('unset <id>')
     .description('withdraw a value and its reason')
     .option('--at <layer>', AT)
     .option('--team', TEAM)
+    .option('--why <text>', 'the reason for withdrawing it, for the history')
+    .option('--dry-run', DRY_RUN)
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck toggle unset unit_tests --at repo:orders'))
-    .action(async (id: string, flags: PlaceFlags) => {
-      const { unsetToggle } = await import('@/lib/operations/toggles/unset');
-      terminal.report(flags, await terminal.call(unsetToggle, { ...viewpoint(), ...flags, id }), renderChosen);
+    .action((id: string, flags: PlaceFlags) => write(id, null, flags));
+
+  toggle
+    .command('profile [name]')
+    .description('list the profiles, or apply one')
+    .option('--at <layer>', 'workspace (the default), task, scope:NAME or a bare name')
+    .option('--team', "write the team's choices.yaml")
+    .option('--why <text>', 'the reason for this profile')
+    .option('--dry-run', DRY_RUN)
+    .option('--json', 'print JSON')
+    .addHelpText('after', example('deck toggle profile hotfix --at task --why "Checkout is down"'))
+    .action(async (name: string | undefined, flags: PlaceFlags) => {
+      if (name !== undefined) return write('profile', name, { at: 'workspace', ...flags });
+      const { listProfiles } = await import('@/lib/operations/toggles/profiles');
+      terminal.report(flags, await terminal.call(listProfiles, viewpoint()), renderProfiles);
+    });
+
+  toggle
+    .command('ask-plan')
+    .description('print the questions to ask at one stage, as JSON')
+    .requiredOption('--stage <stage>', 'plan, implement, verify, deliver or a stage of a pack')
+    .option('--files [path...]', 'the files that the change touches')
+    .option('--json', 'print JSON, as it does anyway')
+    .addHelpText('after', example('deck toggle ask-plan --stage plan --files db/migrations/0042.sql'))
+    .action(async ({ stage, files }: { stage: string; files?: string[] | true }) => {
+      const { askPlan } = await import('@/lib/operations/toggles/ask-plan');
+      const plan = await terminal.call(askPlan, { ...viewpoint(), stage, files: files === true ? [] : files });
+      terminal.print(JSON.stringify(plan, null, 2));
+    });
+
+  toggle
+    .command('validate')
+    .description('check the catalog, the profiles and the recorded choices')
+    .option('--strict', 'fail on warnings too')
+    .option('--json', 'print JSON')
+    .addHelpText('after', example('deck toggle validate --strict'))
+    .action(async (flags: JsonFlag & { strict?: boolean }) => {
+      const { checkToggles } = await import('@/lib/operations/toggles/validate');
+      const result = await terminal.call(checkToggles, flags);
+      terminal.report(flags, result, renderValidation);
+      terminal.failIf(!result.ok);
+    });
+
+  toggle
+    .command('history [id]')
+    .description('show who changed which choice, when and why')
+    .option('--limit <count>', 'how many changes to show (default: 20)', Number)
+    .option('--before <change>', 'only changes older than this one', Number)
+    .option('--json', 'print JSON')
+    .addHelpText('after', example('deck toggle history unit_tests'))
+    .action(async (id: string | undefined, flags: JsonFlag & { limit?: number; before?: number }) => {
+      const { toggleHistory } = await import('@/lib/operations/toggles/history');
+      // A slip in the name must not read as a toggle that nobody changed.
+      if (id !== undefined) await terminal.call(explainToggle, { ...viewpoint(), id });
+      terminal.report(flags, await terminal.call(toggleHistory, { ...flags, id }), renderHistory);
+    });
+
+  toggle
+    .command('revert <id> <change>')
+    .description('put back what a change in the history replaced')
+    .option('--json', 'print JSON')
+    .addHelpText('after', example('deck toggle revert unit_tests 42'))
+    .action(async (id: string, change: string, flags: JsonFlag) => {
+      const { revertToggle } = await import('@/lib/operations/toggles/revert');
+      terminal.report(flags, await terminal.call(revertToggle, { id, change: Number(change) }), renderChosen);
     });
 }

@@ -4,10 +4,11 @@ import { isChosen, type Setting } from '@/lib/engine/toggles/resolve';
 import type { OutputOf } from '@/lib/operations/operation';
 import type { explainToggle } from '@/lib/operations/toggles/explain';
 import type { listToggles } from '@/lib/operations/toggles/list';
-import type { setToggle } from '@/lib/operations/toggles/set';
+import type { listProfiles } from '@/lib/operations/toggles/profiles';
+import type { checkToggles } from '@/lib/operations/toggles/validate';
 import { formatSource } from '@/lib/system/errors';
 import { formatProblem } from '@/lib/system/problems';
-import { unique } from '@/lib/system/words';
+import { plural, unique } from '@/lib/system/words';
 
 export const layerOf = ({ source, team }: Pick<Setting, 'source' | 'team'>): string =>
   team ? `${source} (team)` : source;
@@ -72,19 +73,36 @@ export function renderExplanation(toggle: OutputOf<typeof explainToggle>): strin
         '  ',
       ),
     ),
+    ...section('Gates that depend on it', dependentLines(toggle)),
     ...section('Layers, strongest first', columns(stack)),
   ];
 }
 
-export function renderChosen({ id, layer, file, before, after, applies }: OutputOf<typeof setToggle>): string[] {
-  const now = applies ? `${id} is ${applies.value}, from ${layerOf(applies)}.` : `${id} has no value.`;
-  if (after.value === null) return [`Withdrew ${id} from ${layer}.`, `Now ${now}`];
-  const isShadowed = applies?.at?.file !== file || applies.value !== after.value;
+function dependentLines({ gates, gates_problem, unserved }: OutputOf<typeof explainToggle>): string[] {
+  if (gates_problem) return [`  Unknown. ${formatProblem(gates_problem)}`];
+  const rows = [
+    ...(gates ?? []).map(({ id, values, command }) => [
+      values?.join(', ') ?? 'any value',
+      id,
+      paint('dim', command.replaceAll('\n', '; ')),
+    ]),
+    ...unserved.map((value) => [value, paint('yellow', 'no gate serves this value')]),
+  ];
+  return columns(rows, '  ');
+}
+
+export function renderProfiles({ active, setting, profiles }: OutputOf<typeof listProfiles>): string[] {
   return [
-    `Set ${id} to ${after.value} at ${layer}, in ${file}.`,
-    ...(after.reason === null && before.reason !== null
-      ? [`The earlier reason was dropped: "${before.reason}". Give one with --why.`]
-      : []),
-    ...(isShadowed ? [`Here and now, ${now}`] : []),
+    ...columns(profiles.map(({ name, title, summary }) => [name === active ? '→' : ' ', name, summary ?? title])),
+    '',
+    `${active} is active${setting ? `, from ${layerOf(setting)}` : ''}.`,
+  ];
+}
+
+export function renderValidation({ ok, errors, warnings }: OutputOf<typeof checkToggles>): string[] {
+  return [
+    ...errors.map((problem) => `${paint('red', 'error:')} ${formatProblem(problem)}`),
+    ...warnings.map((problem) => `${paint('yellow', 'warning:')} ${formatProblem(problem)}`),
+    `The toggles are ${ok ? 'valid' : 'not valid'}: ${plural(errors.length, 'error')}, ${plural(warnings.length, 'warning')}.`,
   ];
 }

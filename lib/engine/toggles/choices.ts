@@ -149,3 +149,6 @@ export function idsAt({ data }: Choices, place: Place): string[] {
 export function tasksWithChoices({ stateDir }: Workspace): string[] {
   return namesIn(path.join(stateDir, 'state')).flatMap((name) => name.match(/^toggles-(.+)\.yaml$/)?.[1] ?? []);
 }
+
+export const describePlace = (place: Place): string =>
+  place.layer === 'task' ? `task ${place.name}` : `${placeLabel(place)}${place.team ? ' (team)' : ''}`;

@@ -49,3 +49,14 @@ export function optionsOf(toggle: Toggle, catalog: Catalog, workspace: Workspace
   const values = toggle.askable_values ?? valuesOf(toggle, catalog, workspace) ?? [];
   return values.filter((value) => value !== ASK).map((value) => option(value));
 }
+
+/** Every value with its consequence, asked for or not. A number or free text has the entries of its `impact`. */
+export function consequencesOf(toggle: Toggle, catalog: Catalog, workspace: Workspace): Option[] {
+  const options = optionsOf(toggle, catalog, workspace);
+  return (valuesOf(toggle, catalog, workspace) ?? Object.keys(toggle.impact ?? {})).map((value) => {
+    const option = options.find((each) => each.value === value);
+    const profile = toggle.values_from === 'profiles' ? catalog.profiles.get(value) : undefined;
+    const description = profile?.summary ?? impactOf(toggle, value) ?? option?.description ?? '';
+    return { value, label: option?.label ?? value, description };
+  });
+}

@@ -6,7 +6,7 @@ import { DeckError } from '@/lib/system/errors';
 import { unknownName } from '@/lib/system/nearest';
 import { type Problem, sourceSchema } from '@/lib/system/problems';
 import { isSecretName, MASK } from '@/lib/system/secrets';
-import { readYaml } from '@/lib/system/yaml-read';
+import { readYaml, type YamlFile } from '@/lib/system/yaml-read';
 import {
   ASK,
   type Catalog,
@@ -46,7 +46,11 @@ export interface Standpoint {
   teamOnly?: boolean;
   /** Tries a profile in place of the active one. */
   profile?: string | undefined;
+  /** Tries this text in place of the choices file of its name. */
+  draft?: YamlFile | undefined;
 }
+
+export const TEAM: Standpoint = { tasks: [], vars: {}, teamOnly: true };
 
 export const environmentName = (id: string): string => `DECK_${id.toUpperCase()}`;
 
@@ -72,7 +76,7 @@ export class Toggles {
 
   /** The same toggles as the team's files alone decide them. */
   asTeam(): Toggles {
-    return new Toggles(this.knowledge, { tasks: [], vars: {}, teamOnly: true });
+    return new Toggles(this.knowledge, TEAM);
   }
 
   /** The winner, or null when no layer has a value. */
@@ -128,7 +132,8 @@ export class Toggles {
     const file = choicesFile(this.workspace, place);
     const known = this.files.get(file);
     if (known) return known;
-    const choices = parseChoices(readYaml(file), this.knowledge.warnings);
+    const { draft } = this.standpoint;
+    const choices = parseChoices(draft?.file === file ? draft : readYaml(file), this.knowledge.warnings);
     this.knowledge.warnings.push(...strayChoices(choices, [...this.catalog.toggles.keys()], this.workspace));
     this.files.set(file, choices);
     return choices;

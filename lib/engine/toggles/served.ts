@@ -16,6 +16,8 @@ export function wantedBy({ entry: { when = {} } }: Gate, toggle: Toggle): string
  * A lone condition is a switch and leaves nothing out, unless the toggle says through `idle_values` that the rest act.
  */
 export function unservedValues(toggle: Toggle, values: readonly string[], gates: readonly Gate[]): string[] {
+  // Dynamic values differ among machines, and the ladder serves every level.
+  if (toggle.values_from || toggle.id === 'gate_level') return [];
   const conditions = gates.filter((gate) => togglesOf(gate).includes(toggle.id)).map((gate) => wantedBy(gate, toggle));
   // A command that reads the value serves every one.
   if (conditions.includes(null)) return [];

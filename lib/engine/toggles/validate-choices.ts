@@ -7,14 +7,18 @@ import { choicesFileSchema } from './schema';
 import type { CatalogCheck, Findings } from './validate-catalog';
 
 /** Checks every block of the choices file that holds `top`, whichever scope or repository is in use. */
-export function checkChoices(check: CatalogCheck, top: Place): void {
+export function checkChoices(check: CatalogCheck, byScope: ReadonlyMap<string | null, CatalogCheck>, top: Place): void {
   const yaml = readYaml(choicesFile(check.workspace, top));
   const choices = { yaml, data: parseFile(yaml, choicesFileSchema, check.found.warnings) };
   check.found.errors.push(...misplacedValues(choices));
-  for (const place of placesIn(choices, top)) checkBlock(check, choices, place);
+  for (const place of placesIn(choices, top)) {
+    const own = place.layer === 'scope' && byScope.get(place.name);
+    checkBlock(check, own ? [own] : [...byScope.values()], choices, place);
+  }
 }
 
-function checkBlock(check: CatalogCheck, choices: Choices, place: Place): void {
+/** A choice is sound when one of the catalogs under which it is read allows it. */
+function checkBlock(check: CatalogCheck, readers: readonly CatalogCheck[], choices: Choices, place: Place): void {
   const report = (kind: keyof Findings, keys: KeyPath, message: string, next: string): void => {
     check.found[kind].push({ message, next, source: choices.yaml.sourceOf(keys) });
   };
@@ -29,7 +33,8 @@ function checkBlock(check: CatalogCheck, choices: Choices, place: Place): void {
   }
   for (const id of idsAt(choices, place)) {
     const { value, reason, valueKeys, reasonKeys } = choiceAt(choices, place, id);
-    const slip = place.team ? check.sharedSlip(id, value ?? ASK) : check.slip(id, value ?? ASK);
+    const slips = readers.map((reader) => reader[place.team ? 'sharedSlip' : 'slip'](id, value ?? ASK));
+    const slip = slips.every(Boolean) && slips[0];
     if (slip) {
       report('errors', value === undefined ? reasonKeys : valueKeys, slip.message, slip.next);
     } else if (id === 'profile' && (place.layer === 'repo' || (value === undefined && reason === undefined))) {

@@ -24,25 +24,32 @@ export function validateToggles(knowledge: Knowledge): Findings {
       found.errors.push({ message: error.message, next: error.next, source: error.source });
     }
   };
-  attempt(() => {
-    const catalog = knowledge.part(mergeCatalog);
-    const check = new CatalogCheck(catalog, workspace, found);
-    found.warnings.push(...catalog.slips);
-    for (const collision of catalog.collisions) attempt(() => refuseCollisions([collision]));
-    for (const toggle of catalog.toggles.values()) attempt(() => check.entry(toggle));
-    attempt(() => checkProfiles(check));
-    const files: Place[] = [
-      ...[true, false].map((team): Place => ({ layer: 'workspace', name: null, team })),
-      ...tasksWithChoices(workspace).map((name): Place => ({ layer: 'task', name, team: false })),
-    ];
-    for (const top of files) attempt(() => checkChoices(check, top));
-    attempt(() => checkCommands(check, knowledge));
-  });
+  // A scope's pack adds toggles and gates, so each scope has a catalog of its own.
+  const checks = new Map<string | null, CatalogCheck>();
+  for (const scope of [null, ...workspace.scopes.keys()]) {
+    attempt(() => {
+      const view = knowledge.underScope(scope);
+      const catalog = view.part(mergeCatalog);
+      const check = new CatalogCheck(catalog, view.workspace, found);
+      checks.set(scope, check);
+      found.warnings.push(...catalog.slips);
+      for (const collision of catalog.collisions) attempt(() => refuseCollisions([collision]));
+      for (const toggle of catalog.toggles.values()) attempt(() => check.entry(toggle));
+      checkProfiles(check);
+      checkCommands(check, view);
+    });
+  }
+  const files: Place[] = [
+    ...[true, false].map((team): Place => ({ layer: 'workspace', name: null, team })),
+    ...tasksWithChoices(workspace).map((name): Place => ({ layer: 'task', name, team: false })),
+  ];
+  const plain = checks.get(null);
+  if (plain) for (const top of files) attempt(() => checkChoices(plain, checks, top));
   return { errors: distinct(found.errors), warnings: distinct(found.warnings) };
 }
 
 const distinct = (problems: Problem[]): Problem[] => [
-  ...new Map(problems.map((each) => [formatProblem(each), each])).values(),
+  ...new Map(problems.map((each) => [formatProblem({ ...each, next: '' }), each])).values(),
 ];
 
 function checkProfiles(check: CatalogCheck): void {
@@ -64,7 +71,7 @@ function checkCommands({ catalog, workspace, found }: CatalogCheck, knowledge: K
   const { gates } = knowledge.part(mergeGates);
   for (const toggle of catalog.toggles.values()) {
     const neighbour = gates.find((gate) => wantedBy(gate, toggle));
-    if (!neighbour || toggle.values_from) continue;
+    if (!neighbour) continue;
     for (const value of unservedValues(toggle, valuesOf(toggle, catalog, workspace) ?? [], gates)) {
       found.warnings.push({
         message: `${toggle.id}: No gate serves the value "${value}", though gates serve others. Choosing it runs none of them.`,

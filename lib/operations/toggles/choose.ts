@@ -2,105 +2,132 @@ import * as z from 'zod';
 import { readGates } from '@/lib/engine/gates/load';
 import { togglesOf } from '@/lib/engine/gates/plan';
 import { requireToggle } from '@/lib/engine/toggles/catalog';
-import { choiceAt, choicesFile, type Place, parseChoices, placeLabel } from '@/lib/engine/toggles/choices';
-import { editsFor, parsePlace, requireAllowedAt } from '@/lib/engine/toggles/edits';
+import {
+  type Choices,
+  choiceAt,
+  choicesFile,
+  describePlace,
+  type Place,
+  parseChoices,
+  placeLabel,
+} from '@/lib/engine/toggles/choices';
+import { dependentsOf } from '@/lib/engine/toggles/dependents';
+import { editsFor, requireAllowedAt } from '@/lib/engine/toggles/edits';
+import { entryAt, type Held, requireSeen, revisionOf } from '@/lib/engine/toggles/entries';
 import { settingSchema, Toggles } from '@/lib/engine/toggles/resolve';
 import { canonical, isFreeText, valueProblem } from '@/lib/engine/toggles/values';
 import type { Context } from '@/lib/operations/context';
-import { MAY, type Role } from '@/lib/operations/roles';
+import { reasonInput } from '@/lib/operations/inputs';
+import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
-import { editYamlFile } from '@/lib/system/yaml-edit';
-import { type Viewpoint, viewpointOf, viewpointSchema } from './viewpoint';
+import { editYamlFile, type YamlEdit } from '@/lib/system/yaml-edit';
+import { addressOf, addressSchema, hasRole, openPlace, type placeInput, requireRole } from './place';
+import type { Viewpoint } from './viewpoint';
 
-const choiceSchema = z.object({ value: z.string().nullable(), reason: z.string().nullable() });
+export const heldSchema = z.object({ value: z.string().nullable(), reason: z.string().nullable() });
+export const valueInput = z.string().min(1, 'a value cannot be empty');
 
-export const placeInput = viewpointSchema.extend({
+export const changeInput = z.strictObject({
   id: z.string(),
-  /** `task`, `workspace`, `scope:<name>`, `repo:<name>` or a bare name. Default: the task, or with `team` the workspace. */
-  at: z.string().optional(),
-  team: z.boolean().default(false),
+  /** Null withdraws the value. */
+  value: valueInput.nullable(),
+  why: reasonInput.optional(),
+  /** The entry's `revision` when the caller last looked. The write is refused if the entry has changed since. */
+  seen: z.string().optional(),
 });
+export type Change = z.output<typeof changeInput>;
 
-export const chosenSchema = z.object({
+export const chosenSchema = addressSchema.extend({
   id: z.string(),
-  /** The layer that was written, in words and as `at` takes it. */
+  /** The place in words. */
   layer: z.string(),
-  at: z.string(),
-  team: z.boolean(),
   file: z.string(),
-  before: choiceSchema,
+  before: heldSchema,
   /** Read back from the file. */
-  after: choiceSchema,
-  /** What applies now at that layer's repository and scope. It may be a stronger layer's value. */
+  after: heldSchema,
+  revision: z.string(),
+  /** What applies now at that layer's repository and scope. */
   applies: settingSchema.nullable(),
+  /** A stronger layer wins over the value that was set. */
+  shadowed: z.boolean(),
+  /** Gates serve other values of this toggle, and none serves this one. */
+  unserved: z.boolean(),
 });
+type Chosen = z.input<typeof chosenSchema>;
+type At = Viewpoint & { place: Place };
 
-export function placeOf(
-  { knowledge, task }: Viewpoint,
-  { at, team }: { at?: string | undefined; team: boolean },
-): Place {
-  return parsePlace(knowledge.workspace, at ?? (team ? 'workspace' : 'task'), task, team);
+/** The change in the toggle's own spelling, or a refusal. */
+export function allowedChange(context: Context, { knowledge, toggles, place }: At, change: Change): Change {
+  const toggle = requireToggle(toggles.catalog, change.id);
+  if (change.value === null) return { ...change, why: undefined };
+  const value = canonical(toggle, change.value);
+  requireAllowedAt(toggle, place);
+  const problem = valueProblem(toggle, value, toggles.catalog, knowledge.workspace);
+  if (problem) throw new DeckError('invalid_input', problem.message, problem.next);
+  if (isFreeText(toggle) && !hasRole(context, MAY.administer) && reachesCommand(context, toggle.id)) {
+    requireRole(context, MAY.administer, `${toggle.id} is free text that a gate puts into its command.`);
+  }
+  return { ...change, value };
 }
 
-/** Sets a value, or withdraws it when `value` is null. */
-export async function choose(
-  context: Context,
-  input: z.output<typeof placeInput>,
-  given: string | null,
-  why?: string,
-): Promise<z.input<typeof chosenSchema>> {
-  const { id } = input;
-  const viewpoint = viewpointOf(context.knowledge, input);
-  const { knowledge, toggles } = viewpoint;
-  const toggle = requireToggle(toggles.catalog, id);
-  const place = placeOf(viewpoint, input);
-  if (place.layer !== 'task') requireRole(context, MAY.decide, 'Only a lead decides for more than one task.');
-  const value = given === null ? null : canonical(toggle, given);
-  if (value !== null) {
-    requireAllowedAt(toggle, place);
-    const problem = valueProblem(toggle, value, toggles.catalog, knowledge.workspace);
-    if (problem) throw new DeckError('invalid_input', problem.message, problem.next);
-    if (
-      isFreeText(toggle) &&
-      context.actor.role !== 'admin' &&
-      knowledge.part(readGates).some((gate) => togglesOf(gate).includes(id))
-    ) {
-      requireRole(context, MAY.administer, `${id} is free text that a gate puts into its command.`);
-    }
-  }
+/** Under any scope, since a value outlives the scope under which it was set. */
+function reachesCommand({ knowledge }: Context, id: string): boolean {
+  return [null, ...knowledge.workspace.scopes.keys()].some((scope) =>
+    knowledge
+      .underScope(scope)
+      .part(readGates)
+      .some((gate) => togglesOf(gate).includes(id)),
+  );
+}
 
+export function planChange(choices: Choices, place: Place, { id, value, why, seen }: Change): YamlEdit[] {
+  requireSeen(entryAt(choices, place, id), seen);
+  const edits = editsFor(choiceAt(choices, place, id), value, why);
+  if (value !== null || edits.length > 0) return edits;
+  const next = `"deck toggle explain ${id}" shows the layers that hold a value.`;
+  throw new DeckError('not_found', `Nothing is recorded for ${id} at ${describePlace(place)}.`, next);
+}
+
+/** How an entry stands in `now`, which has the file after the change. */
+export function describeChange({ knowledge, place, repo }: At, now: Toggles, id: string, before: Held): Chosen {
+  const after = entryAt(now.choices(place), place, id);
   const file = choicesFile(knowledge.workspace, place);
-  let before = choiceAt(toggles.choices(place), place, id);
-  const nothingThere = (): DeckError =>
-    new DeckError(
-      'not_found',
-      `Nothing is recorded for ${id} at ${describePlace(place)}.`,
-      `"deck toggle explain ${id}" shows the layers that hold a value.`,
-    );
-  await editYamlFile(file, (yaml) => {
-    before = choiceAt(parseChoices(yaml, []), place, id);
-    if (value === null && before.value === undefined && before.reason === undefined) throw nothingThere();
-    return editsFor(before, value, why);
-  });
-
-  const now = new Toggles(place.layer === 'scope' ? knowledge.underScope(place.name) : knowledge, toggles.standpoint);
-  const after = choiceAt(now.choices(place), place, id);
+  const [winner] = now.stack(id, repo);
+  const { unserved } = dependentsOf(knowledge, now.catalog, requireToggle(now.catalog, id));
   return {
     id,
     layer: describePlace(place),
-    at: place.layer === 'repo' || place.layer === 'scope' ? `${place.layer}:${place.name}` : place.layer,
-    team: place.team,
+    ...addressOf(place),
     file,
-    before: { value: before.value ?? null, reason: before.reason ?? null },
-    after: { value: after.value ?? null, reason: after.reason ?? null },
-    applies: now.shown(id, now.find(id, place.layer === 'repo' ? place.name : viewpoint.repo)),
+    before,
+    after,
+    revision: revisionOf(after),
+    applies: now.shown(id, now.find(id, repo)),
+    shadowed: after.value !== null && (winner?.at?.file !== file || winner.source !== placeLabel(place)),
+    unserved: after.value !== null && unserved.includes(after.value),
   };
 }
 
-const describePlace = (place: Place): string =>
-  place.layer === 'task' ? `task ${place.name}` : `${placeLabel(place)}${place.team ? ' (team)' : ''}`;
-
-function requireRole({ actor }: Context, roles: readonly Role[], why: string): void {
-  if (!roles.includes(actor.role))
-    throw new DeckError('forbidden', why, `Ask someone with one of these roles: ${roles.join(', ')}.`);
+/** Sets a value or withdraws it. What the caller saw is compared under the file's lock. */
+export async function choose(context: Context, input: z.output<typeof placeInput> & Change): Promise<Chosen> {
+  const at = openPlace(context, input);
+  const { knowledge, toggles, place } = at;
+  const change = allowedChange(context, at, input);
+  let before: Held = entryAt(toggles.choices(place), place, change.id);
+  await editYamlFile(choicesFile(knowledge.workspace, place), (yaml) => {
+    const choices = parseChoices(yaml, []);
+    before = entryAt(choices, place, change.id);
+    return planChange(choices, place, change);
+  });
+  return describeChange(at, new Toggles(knowledge, toggles.standpoint), change.id, before);
 }
+
+/** History is read from these notes. */
+export const choiceAudit = {
+  intent: ({ id, task, why }: { id: string; task?: string | undefined; why?: string | undefined }) => ({
+    subject: id,
+    task,
+    detail: { why },
+  }),
+  outcome: ({ layer, at, team, task, before, after }: Chosen) => ({ layer, at, team, task, before, after }),
+};

@@ -1,5 +1,8 @@
 import * as z from 'zod';
 import { declarationOf, requireToggle } from '@/lib/engine/toggles/catalog';
+import { dependentsOf, dependentsSchema } from '@/lib/engine/toggles/dependents';
+import { consequencesOf, optionSchema } from '@/lib/engine/toggles/options';
+import { pendingQuestions, questionSchema } from '@/lib/engine/toggles/pending';
 import { LAYERS, settingSchema } from '@/lib/engine/toggles/resolve';
 import { valuesOf } from '@/lib/engine/toggles/values';
 import { defineOperation } from '@/lib/operations/operation';
@@ -15,7 +18,7 @@ export const explainToggle = defineOperation({
   roles: MAY.read,
   runs: 'checkout',
   input: viewpointSchema.extend({ id: z.string() }),
-  output: z.object({
+  output: dependentsSchema.extend({
     id: z.string(),
     title: z.string(),
     summary: text,
@@ -32,6 +35,15 @@ export const explainToggle = defineOperation({
     problem: problemSchema.nullable(),
     /** Null when it takes a number or any text. */
     values: z.array(z.string()).nullable(),
+    /** The bounds of a whole number; null for any other type. */
+    range: z.object({ min: z.number().optional(), max: z.number().optional() }).nullable(),
+    /** The layers at which it may be chosen; empty for all. */
+    chosen_at: z.array(z.string()),
+    team_only: z.boolean(),
+    /** Set while it is pending. */
+    question: questionSchema.nullable(),
+    /** Each value, or each range such as `>0`, with its label and consequence. */
+    consequences: z.array(optionSchema),
     impact: z.array(z.object({ value: z.string(), text: z.string() })),
     depends_on: z.array(z.object({ id: z.string(), wanted: z.array(z.string()), value: text, met: z.boolean() })),
     /** All seven, strongest first. The first setting of all is the winner. */
@@ -56,6 +68,12 @@ export const explainToggle = defineOperation({
       setting,
       problem: setting && toggles.problemWith(id, setting),
       values: valuesOf(toggle, toggles.catalog, knowledge.workspace),
+      range: toggle.type === 'int' ? { min: toggle.min, max: toggle.max } : null,
+      chosen_at: toggle.scope ?? [],
+      team_only: toggle.team_only ?? false,
+      question: pendingQuestions(toggles, repo).find((question) => question.id === id) ?? null,
+      consequences: consequencesOf(toggle, toggles.catalog, knowledge.workspace),
+      ...dependentsOf(knowledge, toggles.catalog, toggle),
       impact: Object.entries(toggle.impact ?? {}).map(([value, text]) => ({ value, text })),
       depends_on: Object.entries(toggle.depends_on ?? {}).map(([other, wanted]) => {
         const isKnown = toggles.catalog.toggles.has(other);

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { declarationOf } from '@/lib/engine/toggles/catalog';
 import { settingSchema } from '@/lib/engine/toggles/resolve';
+import { canonical } from '@/lib/engine/toggles/values';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { unknownName } from '@/lib/system/nearest';
@@ -27,6 +28,9 @@ export const listToggles = defineOperation({
         value: z.string().nullable(),
         risk: z.enum(['high', 'medium', 'low']),
         origin: z.string(),
+        summary: z.string().nullable(),
+        /** The catalog's value. */
+        default: z.string().nullable(),
       }),
     ),
   }),
@@ -55,6 +59,8 @@ export const listToggles = defineOperation({
           title,
           risk,
           origin: declarationOf(toggle).pack,
+          summary: toggle.summary ?? null,
+          default: toggle.default === undefined ? null : canonical(toggle, toggle.default),
           ...(setting ?? noValue),
         };
       });

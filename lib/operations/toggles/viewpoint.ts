@@ -40,6 +40,8 @@ export function viewpointOf(given: Knowledge, input: z.output<typeof viewpointSc
 
 /** The unit that holds the current folder; else the one named like the current checkout. */
 function repoAtHand({ workspace, env }: Knowledge): string | null {
+  // A server's folder says nothing about its caller.
+  if (env.pinned) return null;
   const name = path.basename(findCheckout(env.cwd)?.top ?? '');
   return new Sites(workspace).holding(env.cwd) ?? (workspace.repos.has(name) ? name : null);
 }

@@ -1,6 +1,10 @@
 import { explainToggle } from '@/lib/operations/toggles/explain';
+import { setToggle } from '@/lib/operations/toggles/set';
+import { unsetToggle } from '@/lib/operations/toggles/unset';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
   GET: endpoint(explainToggle, { query: ['repo', 'task', 'profile'] }),
+  PUT: endpoint(setToggle, { body: ['value', 'why', 'at', 'team', 'task', 'seen'] }),
+  DELETE: endpoint(unsetToggle, { query: ['why', 'at', 'team', 'task', 'seen'] }),
 });

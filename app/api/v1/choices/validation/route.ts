@@ -1,0 +1,6 @@
+import { checkToggles } from '@/lib/operations/toggles/validate';
+import { endpoint, route } from '@/lib/server/api/route';
+
+export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
+  GET: endpoint(checkToggles, { query: ['strict'] }),
+});

@@ -1,0 +1,6 @@
+import { listProfiles } from '@/lib/operations/toggles/profiles';
+import { endpoint, route } from '@/lib/server/api/route';
+
+export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
+  GET: endpoint(listProfiles, { query: ['task'] }),
+});

@@ -1,0 +1,46 @@
+import { and, desc, eq, inArray, lt, max, type SQL, sql } from 'drizzle-orm';
+import type { Db } from '@/db/open';
+import { audit } from '@/db/schema/activity';
+
+export type ChoiceRow = typeof audit.$inferSelect;
+
+const part = (name: string): SQL => sql`json_extract(${audit.detail}, ${`$.${name}`})`;
+
+/** A write that left its entry as it was is no change. */
+const isChange = and(
+  inArray(audit.operation, ['toggles.set', 'toggles.unset']),
+  eq(audit.phase, 'done'),
+  sql`${part('before')} <> ${part('after')}`,
+);
+
+interface Filter {
+  id?: string | undefined;
+  change?: number | undefined;
+  before?: number | undefined;
+}
+
+/** The changes to choices, newest first. */
+export function choiceChanges(db: Db, { id, change, before }: Filter, limit: number): ChoiceRow[] {
+  const filters = [
+    id === undefined ? undefined : eq(audit.subject, id),
+    change === undefined ? undefined : eq(audit.seq, change),
+    before === undefined ? undefined : lt(audit.seq, before),
+  ];
+  return db
+    .select()
+    .from(audit)
+    .where(and(isChange, ...filters))
+    .orderBy(desc(audit.seq))
+    .limit(limit)
+    .all();
+}
+
+/** The last change to each entry. */
+export function lastChoiceChanges(db: Db): ChoiceRow[] {
+  const last = db
+    .select({ seq: max(audit.seq) })
+    .from(audit)
+    .where(isChange)
+    .groupBy(audit.subject, part('at'), part('team'), part('task'));
+  return db.select().from(audit).where(inArray(audit.seq, last)).all();
+}

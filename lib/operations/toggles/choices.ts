@@ -1,0 +1,109 @@
+import * as z from 'zod';
+import { choicesFile, type Place, placeLabel, tasksWithChoices } from '@/lib/engine/toggles/choices';
+import { entriesOf, revisionOf } from '@/lib/engine/toggles/entries';
+import { settingSchema } from '@/lib/engine/toggles/resolve';
+import { canonical } from '@/lib/engine/toggles/values';
+import type { Context } from '@/lib/operations/context';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { isFile } from '@/lib/system/files';
+import { type Problem, problemSchema } from '@/lib/system/problems';
+import { unique } from '@/lib/system/words';
+import { pastChangeOf } from './history';
+import { type Address, addressOf, addressSchema, hasRole } from './place';
+import { type Viewpoint, viewpointOf, viewpointSchema } from './viewpoint';
+
+const names = z.array(z.string());
+
+export const recordedSchema = settingSchema.extend({
+  id: z.string(),
+  /** Null where only a reason stands. */
+  value: z.string().nullable(),
+  /** The repository, scope or task. */
+  name: z.string().nullable(),
+  address: addressSchema,
+  /** For `seen`. An entry that is not listed has the revision `none`. */
+  revision: z.string(),
+  /** From this viewpoint. `elsewhere` is for another repository, scope or task, or where it is not read. */
+  standing: z.enum(['wins', 'shadowed', 'elsewhere']),
+  /** Null when it was last edited outside this deck's records. */
+  by: z.object({ who: z.string(), when: z.string() }).nullable(),
+});
+export type Recorded = z.output<typeof recordedSchema>;
+
+const keyOf = (id: string, { at, team, task }: Address): string => JSON.stringify([id, at, team, task]);
+
+/** Every choice in a file, with who made it and how it stands. */
+export async function recordedChoices(
+  context: Context,
+  { knowledge, toggles, repo }: Viewpoint,
+  unreadable: Problem[],
+): Promise<Recorded[]> {
+  const { lastChoiceChanges } = await import('@/db/queries/choices');
+  const changes = lastChoiceChanges(await context.records()).map(pastChangeOf);
+  const last = new Map(changes.map((change) => [keyOf(change.id, change), change]));
+  // An id such as fix/a cannot be read back from its file's name, so the records supply it.
+  const known = [...toggles.standpoint.tasks, ...changes.flatMap(({ task }) => task ?? [])];
+  const placeOf = (name: string): Place => ({ layer: 'task', name, team: false });
+  const tasks = unique([...known, ...tasksWithChoices(knowledge.workspace)]).filter((name) =>
+    isFile(choicesFile(knowledge.workspace, placeOf(name))),
+  );
+  return entriesOf(toggles, tasks, unreadable).flatMap((entry) => {
+    const { id, place, reason, source: at } = entry;
+    const toggle = toggles.catalog.toggles.get(id);
+    if (!toggle) return [];
+    const [address, revision, source] = [addressOf(place), revisionOf(entry), placeLabel(place)];
+    const change = last.get(keyOf(id, address));
+    const rank = toggles
+      .stack(id, repo)
+      .findIndex((setting) => setting.source === source && setting.at?.file === at.file);
+    return {
+      ...{ id, value: entry.value && canonical(toggle, entry.value), reason, ...place, source, at, address, revision },
+      standing: rank === 0 ? 'wins' : rank > 0 ? 'shadowed' : 'elsewhere',
+      by: change && revisionOf(change.after) === revision ? change : null,
+    };
+  });
+}
+
+export const listChoices = defineOperation({
+  name: 'toggles.choices',
+  summary: 'Every recorded choice with its author and revision, and the layers that the caller may write',
+  roles: MAY.read,
+  runs: 'checkout',
+  input: viewpointSchema.extend({ id: z.string().optional() }),
+  output: z.object({
+    choices: z.array(recordedSchema),
+    /** The scope in use, and the one that applies when none is given. */
+    scope: z.string().nullable(),
+    default_scope: z.string().nullable(),
+    repos: names,
+    scopes: names,
+    profiles: names,
+    /** Those with a choice of their own. */
+    tasks: names,
+    may_write: z.enum(['nothing', 'task', 'all']),
+    /** Tasks' files that could not be read. */
+    problems: z.array(problemSchema),
+  }),
+  async run(context, { id, ...input }) {
+    const viewpoint = viewpointOf(context.knowledge, input);
+    const { workspace } = viewpoint.knowledge;
+    const problems: Problem[] = [];
+    const choices = await recordedChoices(context, viewpoint, problems);
+    return {
+      choices: choices.filter((choice) => id === undefined || choice.id === id),
+      scope: workspace.activeScope?.name ?? null,
+      default_scope: context.knowledge.workspace.activeScope?.name ?? null,
+      repos: [...workspace.repos.keys()],
+      scopes: [...workspace.scopes.keys()],
+      profiles: [...viewpoint.toggles.catalog.profiles.keys()],
+      tasks: unique(choices.flatMap(({ address }) => address.task ?? [])),
+      may_write: hasRole(context, MAY.decide)
+        ? ('all' as const)
+        : hasRole(context, MAY.work)
+          ? ('task' as const)
+          : ('nothing' as const),
+      problems,
+    };
+  },
+});
