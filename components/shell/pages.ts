@@ -6,6 +6,7 @@ import {
   type LucideIcon,
   Package,
   ShieldCheck,
+  SlidersHorizontal,
   Stethoscope,
   Waypoints,
 } from 'lucide-react';
@@ -25,6 +26,7 @@ export const PAGES: NavigationEntry[] = [
   { label: 'Bundles', href: hrefs.bundles(), icon: ShieldCheck },
   { label: 'Runs', href: hrefs.runs(), icon: ListChecks },
   { label: 'Metrics', href: hrefs.metrics(), icon: ChartLine },
+  { label: 'Toggles', href: hrefs.toggles(), icon: SlidersHorizontal },
   { label: 'Graph', href: hrefs.graph(), icon: Waypoints, also: ['/repos'] },
   { label: 'Packs', href: hrefs.packs(), icon: Package },
   { label: 'Doctor', href: hrefs.doctor(), icon: Stethoscope },

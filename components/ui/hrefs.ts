@@ -33,11 +33,12 @@ export const hrefs = {
   repo: item('/repos'),
   packs: list('/packs'),
   pack: item('/packs'),
+  toggles: list('/toggles'),
+  toggle: item('/toggles'),
   runs: list('/runs'),
   run: item('/runs'),
   bundles: list('/bundles'),
   bundle: item('/bundles'),
-  toggle: item('/toggles'),
   metrics: list('/metrics'),
   metric: item('/metrics'),
 };

@@ -1,0 +1,81 @@
+'use client';
+
+import { type ReactNode, useActionState } from 'react';
+import { Badge } from '@/components/ui/badge';
+import { Input } from '@/components/ui/fields';
+import { hrefs } from '@/components/ui/hrefs';
+import { TextLink } from '@/components/ui/link';
+import type { Question } from '@/lib/engine/toggles/pending';
+import { submitAnswers } from './actions';
+import { ChoicesForm, type Layers, PICKS, Pick } from './form-parts';
+import { type FormState, PICK } from './form-state';
+import { Risk } from './risk';
+
+type State = FormState & { questions: Question[] };
+
+/** A question that someone else answers meanwhile stays in the form, so that nothing typed is lost. */
+export function AnswerForm({
+  initial,
+  layers,
+  empty,
+}: {
+  initial: State;
+  layers: Layers;
+  empty: ReactNode;
+}): ReactNode {
+  const [state, action, busy] = useActionState<State, FormData>(submitAnswers, initial);
+  const pending = new Set(initial.questions.map(({ id }) => id));
+  const questions = [...new Map([...state.questions, ...initial.questions].map((each) => [each.id, each])).values()];
+  if (questions.length === 0) return empty;
+  return (
+    <ChoicesForm key={state.round} label="Answers" save="Save the answers" {...{ state, action, busy, layers }}>
+      {questions.map(({ id, header, question, risk, options }) => {
+        const picked = state.fields[`pick.${id}`] ?? PICK.later;
+        return (
+          <fieldset
+            key={id}
+            aria-label={question}
+            className="grid min-w-0 gap-x-6 gap-y-2 p-4 lg:grid-cols-[1fr_2.4fr]"
+          >
+            <div className="flex min-w-0 flex-col items-start gap-1">
+              <p className="font-medium text-base">{question}</p>
+              <p className="flex flex-wrap items-center gap-x-3 text-xs">
+                <TextLink href={hrefs.toggle(id, state.view)}>{header}</TextLink> <Risk risk={risk} />
+              </p>
+              {!pending.has(id) && <Badge tone="warn">No longer pending</Badge>}
+            </div>
+            <div className="flex min-w-0 flex-col gap-2">
+              <div className={PICKS}>
+                {options.map(({ value, label, description }) => (
+                  <Pick key={value} id={id} pick={`=${value}`} picked={picked} label={label} code={value}>
+                    {description}
+                  </Pick>
+                ))}
+              </div>
+              <div className="flex flex-wrap items-center gap-x-4 gap-y-2">
+                <Input
+                  name={`why.${id}`}
+                  aria-label="Reason"
+                  placeholder="Why this answer?"
+                  defaultValue={state.fields[`why.${id}`]}
+                  autoComplete="off"
+                  className="flex-1 basis-48"
+                />
+                <label className="flex items-center gap-2 text-muted">
+                  <input
+                    type="radio"
+                    name={`pick.${id}`}
+                    value={PICK.later}
+                    defaultChecked={picked === PICK.later}
+                    className="size-4"
+                  />
+                  Leave it open
+                </label>
+              </div>
+            </div>
+          </fieldset>
+        );
+      })}
+    </ChoicesForm>
+  );
+}

@@ -1,0 +1,99 @@
+import type { ReactNode } from 'react';
+import { EmptyLine } from '@/components/ui/empty-state';
+import { oneValue, type SearchParams } from '@/components/ui/hrefs';
+import { Section } from '@/components/ui/section';
+import { ASK } from '@/lib/engine/toggles/catalog';
+import type { Held } from '@/lib/engine/toggles/entries';
+import { toggleHistory } from '@/lib/operations/toggles/history';
+import type { Address } from '@/lib/operations/toggles/place';
+import { previewChoices } from '@/lib/operations/toggles/preview';
+import { load } from '@/lib/server/page';
+import type { Explanation } from './about';
+import { ChoiceForm } from './choice-form';
+import { defaultAddress, entryKey, type FormState, openForm, PICK, requestOf } from './form-state';
+import { type ChoiceList, layersOf } from './layers-of';
+import type { View } from './view';
+
+interface ChangeProps {
+  toggle: Explanation;
+  list: ChoiceList;
+  view: View;
+  params: SearchParams;
+}
+
+/** What a link to the form fills in. */
+type Draft = Held & { title: string; address: Address; previewed: boolean };
+
+const LEFT_OPEN = {
+  value: ASK,
+  label: 'Leave it open',
+  description: 'Nobody decides here, whatever the layers below say.',
+};
+
+export async function Change(props: ChangeProps): Promise<ReactNode> {
+  const { toggle, list, params } = props;
+  const layers = layersOf(list, toggle);
+  if (!layers.workspace && !layers.task && layers.repos.length === 0) {
+    return (
+      <Section id="change" title="Change it">
+        <EmptyLine>Your role cannot change this toggle. Ask a lead.</EmptyLine>
+      </Section>
+    );
+  }
+  const draft = await draftOf(props);
+  const listed = toggle.values ? toggle.consequences : [];
+  return (
+    <Section
+      id="change"
+      title={draft?.title ?? 'Change it'}
+      description={list.may_write === 'task' && 'You can choose for a task. A lead decides for more.'}
+    >
+      <ChoiceForm
+        key={JSON.stringify(params)}
+        id={toggle.id}
+        legend={toggle.question?.question ?? 'Value'}
+        options={listed.some(({ value }) => value === ASK) ? listed : [...listed, LEFT_OPEN]}
+        typed={toggle.values ? null : typedLabel(toggle)}
+        layers={layers}
+        initial={await formOf(props, draft)}
+      />
+    </Section>
+  );
+}
+
+function typedLabel({ range }: Explanation): string {
+  if (!range) return 'Any text';
+  return `A whole number${range.min === undefined ? '' : ` from ${range.min}`}${range.max === undefined ? '' : ` up to ${range.max}`}`;
+}
+
+async function draftOf({ toggle: { id }, list, params }: ChangeProps): Promise<Draft | null> {
+  const entryOf = (name: string): ChoiceList['choices'][number] | undefined =>
+    list.choices.find(({ address }) => entryKey(id, address) === oneValue(params[name]));
+  const [edit, withdraw] = [entryOf('edit'), entryOf('withdraw')];
+  if (edit) return { ...edit, title: 'Edit a choice', previewed: false };
+  if (withdraw)
+    return { address: withdraw.address, value: null, reason: null, title: 'Withdraw a choice', previewed: true };
+  const change = Number(oneValue(params.revert));
+  const history = Number.isSafeInteger(change) ? await load(toggleHistory, { id, before: change + 1, limit: 1 }) : null;
+  const past = history?.ok ? history.value.changes.find((each) => each.change === change) : undefined;
+  if (!past) return null;
+  const reason = past.before.value === null ? `Reverts change ${change}.` : past.before.reason;
+  return { address: past, value: past.before.value, reason, title: `Revert ${past.who}'s change`, previewed: true };
+}
+
+async function formOf({ toggle, list, view }: ChangeProps, draft: Draft | null): Promise<FormState> {
+  const { id, values, team_only, chosen_at } = toggle;
+  const address =
+    draft?.address ??
+    defaultAddress(team_only ? { ...view, task: undefined } : view, list.scope, list.may_write, chosen_at);
+  const form = openForm(view, address, list.choices);
+  if (!draft) return form;
+  const { value, reason } = draft;
+  const isTyped = !values && value !== null && value !== ASK;
+  form.fields[`pick.${id}`] = value === null ? PICK.withdraw : isTyped ? PICK.typed : `=${value}`;
+  form.fields[`typed.${id}`] = isTyped ? value : '';
+  form.fields[`why.${id}`] = reason ?? '';
+  if (!draft.previewed) return form;
+  const preview = await load(previewChoices, requestOf(form));
+  return preview.ok ? { ...form, preview: preview.value } : { ...form, error: preview.error };
+}

@@ -1,0 +1,139 @@
+'use client';
+
+import { type ReactNode, useState } from 'react';
+import { Button } from '@/components/ui/button';
+import { ErrorState } from '@/components/ui/error-state';
+import { Field, Input, Select } from '@/components/ui/fields';
+import type { FormState } from './form-state';
+import { ChangePreview } from './preview';
+
+/** The layers that a form offers. */
+export interface Layers {
+  workspace: boolean;
+  scopes: string[];
+  repos: string[];
+  task: boolean;
+  machine: boolean;
+}
+
+interface ChoicesFormProps {
+  label: string;
+  state: FormState;
+  action(form: FormData): void;
+  busy: boolean;
+  layers: Layers;
+  save: string;
+  children: ReactNode;
+}
+
+const focus = (element: HTMLElement | null): void => element?.focus();
+
+/** Give it `state.round` as its key: React resets a form that was sent, and the fields must then hold what was typed. */
+export function ChoicesForm({ label, state, action, busy, layers, save, children }: ChoicesFormProps): ReactNode {
+  const [edited, setEdited] = useState(false);
+  const { error, preview, round } = state;
+  const outdated = edited && !error;
+  return (
+    <form
+      aria-label={label}
+      action={action}
+      onChange={() => setEdited(true)}
+      className="group/form divide-y rounded-lg border bg-surface"
+    >
+      {children}
+      <LayerFields fields={state.fields} layers={layers} />
+      {(error || preview) && !outdated && (
+        // biome-ignore lint/a11y/noAutofocus: without a script, this alone brings the answer into view
+        <div
+          tabIndex={-1}
+          autoFocus={round > 0}
+          ref={round > 0 ? focus : undefined}
+          className="flex scroll-mb-20 flex-col gap-3 p-4 outline-none"
+        >
+          {error && <ErrorState error={error} />}
+          {preview && !edited && <ChangePreview preview={preview} />}
+        </div>
+      )}
+      <div className="flex flex-wrap items-center gap-2 rounded-b-lg bg-canvas px-4 py-3">
+        <p className="mr-auto text-faint text-xs">A preview shows the diff and the gates, and writes nothing.</p>
+        <Button type="submit" name="intent" value="preview" disabled={busy}>
+          Preview
+        </Button>
+        <Button type="submit" name="intent" value="save" variant="primary" disabled={busy}>
+          {error?.code === 'conflict' && preview ? 'Replace the newer edit' : save}
+        </Button>
+      </div>
+    </form>
+  );
+}
+
+function LayerFields({ fields, layers }: { fields: FormState['fields']; layers: Layers }): ReactNode {
+  const group = (label: string, layer: string, names: string[]): ReactNode =>
+    names.length > 0 && (
+      <optgroup label={label}>
+        {names.map((name) => (
+          <option key={name} value={`${layer}:${name}`}>
+            {label} {name}
+          </option>
+        ))}
+      </optgroup>
+    );
+  return (
+    <div className="grid gap-3 p-4 sm:grid-cols-2">
+      <Field label="Layer">
+        <Select name="at" defaultValue={fields.at}>
+          {layers.workspace && <option value="workspace">The whole workspace</option>}
+          {layers.task && <option value="task">One task</option>}
+          {group('Scope', 'scope', layers.scopes)}
+          {group('Repository', 'repo', layers.repos)}
+        </Select>
+      </Field>
+      <div className="group-has-[option[value=task]:checked]/form:hidden">
+        <Field label="File">
+          <Select name="file" defaultValue={fields.file}>
+            <option value="team">The team's choices.yaml</option>
+            {layers.machine && <option value="machine">This machine's toggles.yaml</option>}
+          </Select>
+        </Field>
+      </div>
+      <div className="hidden group-has-[option[value=task]:checked]/form:block">
+        <Field label="Task id">
+          <Input name="task" defaultValue={fields.task} autoComplete="off" />
+        </Field>
+      </div>
+    </div>
+  );
+}
+
+interface PickProps {
+  id: string;
+  pick: string;
+  /** The pick that is checked. */
+  picked: string | undefined;
+  label: ReactNode;
+  /** The value as the file spells it, where the label differs. */
+  code?: string | undefined;
+  children?: ReactNode;
+}
+
+export function Pick({ id, pick, picked, label, code, children }: PickProps): ReactNode {
+  return (
+    <label className="flex min-w-0 cursor-pointer items-start gap-2.5 rounded-md border px-3 py-2 hover:border-line-strong has-checked:border-accent has-checked:bg-accent-soft">
+      <input
+        type="radio"
+        required
+        name={`pick.${id}`}
+        value={pick}
+        defaultChecked={pick === picked}
+        className="mt-0.5 size-4 shrink-0"
+      />
+      <span className="wrap-anywhere min-w-0">
+        <span className="font-medium">{label}</span>{' '}
+        {code && code !== label && <code className="ml-1 font-mono text-faint text-xs">{code}</code>}
+        <span className="block text-muted text-xs leading-4.5">{children}</span>
+      </span>
+    </label>
+  );
+}
+
+export const PICKS = 'grid gap-2 sm:grid-cols-2';

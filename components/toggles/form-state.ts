@@ -1,0 +1,79 @@
+import type { OutputOf } from '@/lib/operations/operation';
+import type { Recorded } from '@/lib/operations/toggles/choices';
+import type { Address } from '@/lib/operations/toggles/place';
+import type { previewChoices } from '@/lib/operations/toggles/preview';
+import type { Failure } from '@/lib/server/page';
+import type { View } from './view';
+
+export type Preview = OutputOf<typeof previewChoices>;
+
+/** What a form of choices holds. It is fixed when the form opens, so a live refresh cannot change what the form saw. */
+export interface FormState {
+  view: View;
+  /** As typed, by field name. */
+  fields: Record<string, string>;
+  /** Each entry's revision, by `entryKey`. */
+  seen: Record<string, string>;
+  /** How often it was sent. */
+  round: number;
+  preview: Preview | null;
+  error: Failure | null;
+}
+
+/** A radio's value is `=VALUE`, or one of these. */
+export const PICK = { typed: 'typed', withdraw: 'withdraw', later: 'later' } as const;
+
+export const entryKey = (id: string, { at, team, task }: Address): string =>
+  task === null ? `${id}/${team ? 'team' : 'machine'}/${at}` : `${id}/task/${task}`;
+
+export function addressIn({ at = 'workspace', file, task = '' }: FormState['fields']): Address {
+  return at === 'task' ? { at, team: false, task: task.trim() } : { at, team: file !== 'machine', task: null };
+}
+
+/** A new form writes the team's file, at the narrowest layer in view that the person may write. */
+export function defaultAddress(
+  { task, repo }: View,
+  scope: string | null,
+  mayWrite: string,
+  layers: readonly string[] = [],
+): Address {
+  const allows = (layer: string): boolean => layers.length === 0 || layers.includes(layer);
+  if (mayWrite === 'task' || (task && allows('task'))) return { at: 'task', team: false, task: task ?? '' };
+  const at = repo && allows('repo') ? `repo:${repo}` : scope ? `scope:${scope}` : 'workspace';
+  return { at, team: true, task: null };
+}
+
+export function openForm(view: View, { at, team, task }: Address, choices: readonly Recorded[]): FormState {
+  return {
+    view,
+    fields: { at, file: team || task !== null ? 'team' : 'machine', task: task ?? view.task ?? '' },
+    seen: Object.fromEntries(choices.map(({ id, address, revision }) => [entryKey(id, address), revision])),
+    round: 0,
+    preview: null,
+    error: null,
+  };
+}
+
+interface Change {
+  id: string;
+  value: string | null;
+  why: string | undefined;
+  seen?: string;
+}
+
+/** The form as `toggles.preview` takes it. */
+export function requestOf({
+  view,
+  fields,
+}: FormState): Omit<Address, 'task'> & Omit<View, 'profile'> & { changes: Change[] } {
+  const { at, team, task } = addressIn(fields);
+  const changes = Object.entries(fields).flatMap(([name, pick]) => {
+    if (!name.startsWith('pick.') || pick === PICK.later) return [];
+    const id = name.slice('pick.'.length);
+    const value =
+      pick === PICK.withdraw ? null : pick === PICK.typed ? (fields[`typed.${id}`] ?? '').trim() : pick.slice(1);
+    // A browser sends a text area's line ends as CRLF.
+    return [{ id, value, why: fields[`why.${id}`]?.replaceAll('\r\n', '\n').trim() || undefined }];
+  });
+  return { at, team, task: task ?? view.task, repo: view.repo, scope: view.scope, changes };
+}

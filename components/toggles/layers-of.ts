@@ -1,0 +1,21 @@
+import type { OutputOf } from '@/lib/operations/operation';
+import type { listChoices } from '@/lib/operations/toggles/choices';
+import type { Layers } from './form-parts';
+
+export type ChoiceList = OutputOf<typeof listChoices>;
+
+/** The layers that the person may write, and at which the toggle may be chosen. */
+export function layersOf(
+  { may_write, scopes, repos }: ChoiceList,
+  toggle = { chosen_at: [] as string[], team_only: false },
+): Layers {
+  const allows = (layer: string): boolean => toggle.chosen_at.length === 0 || toggle.chosen_at.includes(layer);
+  const workspace = may_write === 'all' && allows('workspace');
+  return {
+    workspace,
+    scopes: workspace ? scopes : [],
+    repos: may_write === 'all' && allows('repo') ? repos : [],
+    task: may_write !== 'nothing' && allows('task') && !toggle.team_only,
+    machine: !toggle.team_only,
+  };
+}

@@ -1,0 +1,57 @@
+import clsx from 'clsx';
+import type { ReactNode } from 'react';
+import { Time } from '@/components/ui/time';
+import { TONE_SURFACE, TONE_TEXT } from '@/components/ui/tone';
+import type { Setting } from '@/lib/engine/toggles/resolve';
+import type { Recorded } from '@/lib/operations/toggles/choices';
+
+const LOOKS = {
+  chosen: [TONE_SURFACE.accent, TONE_TEXT.accent, 'font-medium'],
+  pending: [TONE_SURFACE.warn, TONE_TEXT.warn, 'border-dashed font-medium'],
+  plain: [TONE_SURFACE.neutral, TONE_TEXT.neutral],
+  shadowed: [TONE_SURFACE.neutral, TONE_TEXT.neutral, 'line-through'],
+};
+
+export function Value({ value, look = 'plain' }: { value: string | null; look?: keyof typeof LOOKS }): ReactNode {
+  if (value === null) return <span className="text-faint">no value</span>;
+  return (
+    <code
+      className={clsx(
+        'wrap-anywhere inline-block w-fit max-w-full rounded border px-1.5 py-px align-top font-mono text-xs',
+        LOOKS[look],
+      )}
+    >
+      {value || '(empty)'}
+    </code>
+  );
+}
+
+const IN_FILES = ['repo', 'scope', 'workspace'];
+
+/** "repo orders · team". */
+export function layerWords({
+  layer,
+  source,
+  team,
+  name,
+}: Pick<Setting, 'layer' | 'source' | 'team'> & { name?: string | null }): string {
+  if (layer === 'task' && name) return `task ${name}`;
+  return IN_FILES.includes(layer) ? `${source} · ${team ? 'team' : 'this machine'}` : source;
+}
+
+export function Reason({ reason }: { reason: string | null }): ReactNode {
+  return reason ? (
+    <p className="wrap-anywhere whitespace-pre-line">{reason}</p>
+  ) : (
+    <p className="text-warn">No reason was recorded.</p>
+  );
+}
+
+export function Author({ by }: Pick<Recorded, 'by'>): ReactNode {
+  if (!by) return 'edited in the file';
+  return (
+    <>
+      {by.who}, <Time at={by.when} />
+    </>
+  );
+}
