@@ -11,7 +11,7 @@ function destination({ run, check, repo, toggle, metric }: Link, ran: boolean): 
   if (run && check) return [checkHref(run, check), ran ? 'See the log' : 'See the run'];
   if (run) return [hrefs.run(run), 'See the run'];
   if (repo) return [hrefs.repo(repo), `See ${repo}`];
-  return toggle ? ['#decisions', 'See the decisions'] : [];
+  return toggle ? [hrefs.toggle(toggle), `See ${toggle}`] : [];
 }
 
 /** Where a claim comes from. A check that never ran has no log. */

@@ -1,4 +1,6 @@
 import type { ReactNode } from 'react';
+import { hrefs } from '@/components/ui/hrefs';
+import { TextLink } from '@/components/ui/link';
 import { Rows } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
 import { Code } from '@/components/ui/text';
@@ -6,15 +8,25 @@ import type { SettingInForce } from '@/lib/engine/toggles/in-force';
 import { isChosen } from '@/lib/engine/toggles/resolve';
 
 /** Toggles with their values, where each was set, and why. */
-export function Settings({ settings }: { settings: (SettingInForce & { title?: string })[] }): ReactNode {
+export function Settings({
+  settings,
+  task,
+}: {
+  settings: (SettingInForce & { title?: string })[];
+  task: string;
+}): ReactNode {
   return (
     <Rows>
       {settings.map((setting) => {
         const { id, title, repo, value, source, team, reason, at } = setting;
+        const scope = setting.layer === 'scope' ? source.slice('scope '.length) : null;
         return (
           <li key={`${id} ${repo}`} className="grid gap-x-4 gap-y-1 px-3.5 py-2.5 sm:grid-cols-[2fr_3fr]">
             <div className="wrap-anywhere min-w-0">
-              <span className="mr-1.5 font-medium">{title ?? id}</span> <Code>{value === '' ? '(empty)' : value}</Code>
+              <TextLink quiet href={hrefs.toggle(id, { repo, scope, task })} className="mr-1.5">
+                {title ?? id}
+              </TextLink>{' '}
+              <Code>{value === '' ? '(empty)' : value}</Code>
               <p className="text-faint text-xs">
                 {[title && id, source, team && 'team choice'].filter(Boolean).join(' · ')}
               </p>

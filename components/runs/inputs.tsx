@@ -59,15 +59,19 @@ export function RunCommits({ run }: { run: RunView }): ReactNode {
   );
 }
 
-export function RunToggles({ toggles }: Pick<RunView, 'toggles'>): ReactNode {
+export function RunToggles({ toggles, task }: Pick<RunView, 'toggles' | 'task'>): ReactNode {
   const chosen = toggles.filter(isChosen);
   const defaults = toggles.filter((setting) => !isChosen(setting));
   return (
     <Section id="toggles" title="Toggles in force">
-      {chosen.length > 0 ? <Settings settings={chosen} /> : <EmptyLine>Nobody had chosen a value.</EmptyLine>}
+      {chosen.length > 0 ? (
+        <Settings settings={chosen} task={task} />
+      ) : (
+        <EmptyLine>Nobody had chosen a value.</EmptyLine>
+      )}
       {defaults.length > 0 && (
         <More label={`${defaults.length} from the profile or the catalog`}>
-          <Settings settings={defaults} />
+          <Settings settings={defaults} task={task} />
         </More>
       )}
     </Section>

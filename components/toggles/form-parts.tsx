@@ -43,9 +43,9 @@ export function ChoicesForm({ label, state, action, busy, layers, save, children
       {children}
       <LayerFields fields={state.fields} layers={layers} />
       {(error || preview) && !outdated && (
-        // biome-ignore lint/a11y/noAutofocus: without a script, this alone brings the answer into view
         <div
           tabIndex={-1}
+          // biome-ignore lint/a11y/noAutofocus: without a script, this alone brings the answer into view
           autoFocus={round > 0}
           ref={round > 0 ? focus : undefined}
           className="flex scroll-mb-20 flex-col gap-3 p-4 outline-none"

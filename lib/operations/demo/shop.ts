@@ -68,7 +68,7 @@ export class Shop {
     return { ...createContext(this.env, this.caller.actor), signal: this.caller.signal };
   }
 
-  private async commitAll(repo: string, message: string): Promise<void> {
+  async commitAll(repo: string, message: string): Promise<void> {
     await this.git(repo, ['add', '--all', '--force']);
     await this.git(repo, ['-c', 'user.name=deck demo', '-c', 'user.email=demo@deck.invalid', 'commit', '-m', message]);
   }

@@ -1,3 +1,4 @@
+import { makeChoices } from './choices';
 import type { Shop } from './shop';
 
 /** The demo's tasks, in the order in which to show them. */
@@ -16,6 +17,8 @@ export const TASKS = [
  * A commit makes earlier results stale throughout its reach, so SHOP-101 must stay the last to change its own.
  */
 export async function tellStory(shop: Shop): Promise<void> {
+  await makeChoices(shop);
+
   // Coverage in orders slides while its tests pass. One gate is enough to show it, and keeps the demo quick.
   await shop.commit('orders', 'refuse-invalid-order', 'SHOP-98 Test that an invalid order is refused');
   await shop.runGates('SHOP-98', 'orders', ['unit']);

@@ -95,7 +95,7 @@ export default async function BundlePage({ params, searchParams }: Props): Promi
       />
       <Section id="decisions" title="Decisions" description="What people chose that bears on this change, and why.">
         {decisions.recorded.length > 0 ? (
-          <Settings settings={decisions.recorded} />
+          <Settings settings={decisions.recorded} task={task.id} />
         ) : (
           <EmptyLine>None was recorded, so the defaults apply.</EmptyLine>
         )}

@@ -1,4 +1,4 @@
-import { Waypoints } from 'lucide-react';
+import { SlidersHorizontal, Waypoints } from 'lucide-react';
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { proposalIn, requestOf } from '@/components/repos/edge-address';
@@ -60,9 +60,14 @@ export default async function RepoPage({ params, searchParams }: Props): Promise
         description={shown.value.role}
         marks={shown.value.downstream && <Badge>Downstream</Badge>}
         actions={
-          <ButtonLink href={hrefs.graph({ repo })}>
-            <Waypoints size={14} aria-hidden /> Show reach
-          </ButtonLink>
+          <>
+            <ButtonLink href={hrefs.toggles({ repo })}>
+              <SlidersHorizontal size={14} aria-hidden /> Its toggles
+            </ButtonLink>
+            <ButtonLink href={hrefs.graph({ repo })}>
+              <Waypoints size={14} aria-hidden /> Show reach
+            </ButtonLink>
+          </>
         }
       />
       <Problems problems={shown.value.problems} />

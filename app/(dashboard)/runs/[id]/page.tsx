@@ -94,7 +94,7 @@ export default async function RunPage({ params, searchParams }: Props): Promise<
         )}
       />
       <RunCommits run={run} />
-      <RunToggles toggles={run.toggles} />
+      <RunToggles toggles={run.toggles} task={run.task} />
     </Page>
   );
 }
