@@ -10,12 +10,12 @@ import { isChosen } from '@/lib/engine/toggles/resolve';
 import type { OutputOf } from '@/lib/operations/operation';
 import type { Recorded } from '@/lib/operations/toggles/choices';
 import type { explainToggle } from '@/lib/operations/toggles/explain';
-import { listOf } from '@/lib/system/words';
 import { Author, layerWords, Reason, Value } from './value';
 import type { View } from './view';
 
 export type Explanation = OutputOf<typeof explainToggle>;
 
+const ANY_OF = new Intl.ListFormat('en-GB', { type: 'disjunction' });
 const HEADING = 'font-medium text-faint text-xs';
 
 /** The chooser's reason and the catalog's, side by side and never mixed. */
@@ -121,9 +121,9 @@ export function Dependents({ toggle: { id, gates, gates_problem } }: { toggle: E
             <li key={`${pack} ${id}`} className="flex flex-col gap-0.5 px-3.5 py-2.5">
               <p className="wrap-anywhere font-medium">{title}</p>
               <p className="text-muted">
-                {values ? `Applies under ${listOf(values, 8) || 'no value'}.` : 'Its command reads the value.'}
+                {values ? `Applies under ${ANY_OF.format(values) || 'no value'}.` : 'Its command reads the value.'}
               </p>
-              <code className="wrap-anywhere whitespace-pre-wrap font-mono text-xs">{command}</code>
+              <code className="wrap-anywhere whitespace-pre-wrap py-0.5 font-mono text-muted text-xs">{command}</code>
               <p className="text-faint text-xs">
                 {id} · {pack} <SourceRef source={source} short />
               </p>

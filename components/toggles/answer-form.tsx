@@ -69,7 +69,7 @@ export function AnswerForm({
                     defaultChecked={picked === PICK.later}
                     className="size-4"
                   />
-                  Leave it open
+                  Skip for now
                 </label>
               </div>
             </div>

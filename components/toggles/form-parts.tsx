@@ -55,7 +55,9 @@ export function ChoicesForm({ label, state, action, busy, layers, save, children
         </div>
       )}
       <div className="flex flex-wrap items-center gap-2 rounded-b-lg bg-canvas px-4 py-3">
-        <p className="mr-auto text-faint text-xs">A preview shows the diff and the gates, and writes nothing.</p>
+        <p className="mr-auto text-faint text-xs max-sm:basis-full">
+          A preview shows the diff and the gates, and writes nothing.
+        </p>
         <Button type="submit" name="intent" value="preview" disabled={busy}>
           Preview
         </Button>

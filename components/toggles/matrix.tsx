@@ -1,3 +1,4 @@
+import clsx from 'clsx';
 import { Fragment, type ReactNode } from 'react';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
@@ -5,6 +6,7 @@ import { hrefs } from '@/components/ui/hrefs';
 import { Link, TextLink } from '@/components/ui/link';
 import { Pagination } from '@/components/ui/pagination';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
+import { isChosen } from '@/lib/engine/toggles/resolve';
 import { toggleMatrix } from '@/lib/operations/toggles/matrix';
 import { load } from '@/lib/server/page';
 import type { Group } from './rows';
@@ -40,7 +42,9 @@ export async function Matrix({ groups, view, page, hrefOf }: MatrixProps): Promi
   );
   return (
     <div className="flex flex-col gap-2.5">
-      <p className="text-muted">A boxed value is the repository's own choice. The others are inherited.</p>
+      <p className="text-muted">
+        A boxed value is the repository's own choice. A faint one is a default or comes from the profile.
+      </p>
       <Table label="Toggles by repository" head={head}>
         {groups.map(({ title, rows }) => (
           <Fragment key={title}>
@@ -64,7 +68,10 @@ export async function Matrix({ groups, view, page, hrefOf }: MatrixProps): Promi
                       <Link
                         href={hrefs.toggle(id, { ...view, repo: repos[at] })}
                         title={setting ? [layerWords(setting), setting.reason].filter(Boolean).join(': ') : undefined}
-                        className="block font-mono text-faint text-xs leading-5 hover:text-ink"
+                        className={clsx(
+                          'block font-mono text-xs leading-5 hover:underline',
+                          !(setting && isChosen(setting)) && 'text-faint',
+                        )}
                       >
                         {setting?.layer === 'repo' ? (
                           <Value value={setting.value} look="chosen" />

@@ -42,7 +42,7 @@ export const isDecided = (row: Row): boolean => isChosen({ ...row, value: row.va
 export const FILTERS = {
   all: { label: 'All', keeps: (): boolean => true },
   changed: {
-    label: 'Changed from default',
+    label: 'Changed',
     keeps: (row: Row): boolean => [row, ...row.exceptions].some(({ value }) => value !== row.default),
   },
   pending: { label: 'Pending', keeps: (row: Row): boolean => row.question !== undefined },

@@ -48,7 +48,7 @@ export function Reason({ reason }: { reason: string | null }): ReactNode {
 }
 
 export function Author({ by }: Pick<Recorded, 'by'>): ReactNode {
-  if (!by) return 'edited in the file';
+  if (!by) return 'author not recorded';
   return (
     <>
       {by.who}, <Time at={by.when} />

@@ -83,7 +83,7 @@ for (const javaScriptEnabled of [true, false]) {
       await page.getByRole('link', { name: 'Revert' }).last().click();
       await expect(form.getByRole('list', { name: 'Gates' })).toContainText('Stops Unit suite');
       await press(form, 'Save');
-      await expect(layer(page, 'Catalog')).toContainText('Wins');
+      await expect(layer(page, 'Scope')).toContainText('Nothing');
       expect(box.read(CHOICES)).toBe(OURS);
     });
 

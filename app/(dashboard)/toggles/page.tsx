@@ -52,7 +52,12 @@ export default async function TogglesPage({
   const rows = rowsOf(listing.value, list.value, questions);
   const groups = groupsOf(listing.value, rows.filter(FILTERS[filter].keeps));
   const filters = FILTER_NAMES.map((name) => ({
-    label: FILTERS[name].label,
+    label: (
+      <span>
+        {FILTERS[name].label}
+        {name === 'changed' && <span className="max-sm:sr-only"> from default</span>}
+      </span>
+    ),
     href: href({ show: name === 'all' ? undefined : name }),
     current: name === filter,
     count: rows.filter(FILTERS[name].keeps).length,

@@ -150,9 +150,10 @@ export function register(program: Command, terminal: Terminal): void {
     .addHelpText('after', example('deck toggle history unit_tests'))
     .action(async (id: string | undefined, flags: JsonFlag & { limit?: number; before?: number }) => {
       const { toggleHistory } = await import('@/lib/operations/toggles/history');
+      const history = await terminal.call(toggleHistory, { ...flags, id });
       // A slip in the name must not read as a toggle that nobody changed.
-      if (id !== undefined) await terminal.call(explainToggle, { ...viewpoint(), id });
-      terminal.report(flags, await terminal.call(toggleHistory, { ...flags, id }), renderHistory);
+      if (id !== undefined && history.changes.length === 0) await terminal.call(explainToggle, { ...viewpoint(), id });
+      terminal.report(flags, history, renderHistory);
     });
 
   toggle

@@ -48,7 +48,7 @@ export class CatalogCheck {
       const slip = [...wanted, ASK].map((value) => this.sharedSlip(id, value)).find(Boolean);
       // A pack may shorten the ladder. A core toggle that waits for a dropped rung is then never asked, which is right.
       if (declarationOf(toggle, 'depends_on').pack === CORE) continue;
-      if (slip) error('depends_on', `Its depends_on can never be met. ${slip.message}`, slip.next);
+      if (slip) error('depends_on', `Its depends_on is wrong. ${slip.message}`, slip.next);
     }
     for (const key of ['default', 'askable_values', 'idle_values'] as const) {
       const slip = [toggle[key] ?? []]

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { choicesFile, type Place, placeLabel, tasksWithChoices } from '@/lib/engine/toggles/choices';
+import { choicesFile, placeLabel, tasksWithChoices } from '@/lib/engine/toggles/choices';
 import { entriesOf, revisionOf } from '@/lib/engine/toggles/entries';
 import { settingSchema } from '@/lib/engine/toggles/resolve';
 import { canonical } from '@/lib/engine/toggles/values';
@@ -44,10 +44,9 @@ export async function recordedChoices(
   const last = new Map(changes.map((change) => [keyOf(change.id, change), change]));
   // An id such as fix/a cannot be read back from its file's name, so the records supply it.
   const known = [...toggles.standpoint.tasks, ...changes.flatMap(({ task }) => task ?? [])];
-  const placeOf = (name: string): Place => ({ layer: 'task', name, team: false });
-  const tasks = unique([...known, ...tasksWithChoices(knowledge.workspace)]).filter((name) =>
-    isFile(choicesFile(knowledge.workspace, placeOf(name))),
-  );
+  const fileOf = (name: string): string => choicesFile(knowledge.workspace, { layer: 'task', name, team: false });
+  const byFile = new Map([...tasksWithChoices(knowledge.workspace), ...known].map((name) => [fileOf(name), name]));
+  const tasks = [...byFile].flatMap(([file, name]) => (isFile(file) ? name : []));
   return entriesOf(toggles, tasks, unreadable).flatMap((entry) => {
     const { id, place, reason, source: at } = entry;
     const toggle = toggles.catalog.toggles.get(id);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { declarationOf, requireToggle } from '@/lib/engine/toggles/catalog';
+import { ASK, declarationOf, requireToggle } from '@/lib/engine/toggles/catalog';
 import { dependentsOf, dependentsSchema } from '@/lib/engine/toggles/dependents';
 import { consequencesOf, optionSchema } from '@/lib/engine/toggles/options';
 import { pendingQuestions, questionSchema } from '@/lib/engine/toggles/pending';
@@ -71,7 +71,7 @@ export const explainToggle = defineOperation({
       range: toggle.type === 'int' ? { min: toggle.min, max: toggle.max } : null,
       chosen_at: toggle.scope ?? [],
       team_only: toggle.team_only ?? false,
-      question: pendingQuestions(toggles, repo).find((question) => question.id === id) ?? null,
+      question: (setting?.value === ASK && pendingQuestions(toggles, repo).find((each) => each.id === id)) || null,
       consequences: consequencesOf(toggle, toggles.catalog, knowledge.workspace),
       ...dependentsOf(knowledge, toggles.catalog, toggle),
       impact: Object.entries(toggle.impact ?? {}).map(([value, text]) => ({ value, text })),

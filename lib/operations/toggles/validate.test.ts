@@ -27,7 +27,7 @@ test.each([
   ['no group', catalog({ group: undefined })],
   ['Unknown stage', catalog({ stage: 'ship' })],
   ['Unknown toggle "speed"', catalog({ depends_on: { speed: 'high' } })],
-  ['never be met', catalog({ depends_on: { unit_tests: 'always' } })],
+  ['depends_on is wrong', catalog({ depends_on: { unit_tests: 'always' } })],
   ['has no question', catalog({ question: undefined })],
   ['too long', catalog({ question: { ...SOUND.question, header: 'Thirteen long' } })],
   ['5 answers', catalog({ values: ['slow', 'fast', 'a', 'b', 'c'] })],
