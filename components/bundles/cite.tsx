@@ -15,7 +15,7 @@ function destination(
   if (run) return [hrefs.run(run), 'See the run'];
   if (task) return [hrefs.task(task), 'See the task'];
   if (repo) return [hrefs.repo(repo), `See ${repo}`];
-  return toggle ? ['#decisions', 'See the decisions'] : [];
+  return toggle ? [hrefs.toggle(toggle), `See ${toggle}`] : [];
 }
 
 /** Where a claim comes from. A check that never ran has no log. */
