@@ -6,6 +6,8 @@ import {
   type LucideIcon,
   Package,
   ShieldCheck,
+  SlidersHorizontal,
+  SquareKanban,
   Stethoscope,
   Waypoints,
 } from 'lucide-react';
@@ -22,9 +24,11 @@ export interface NavigationEntry {
 /** The navigation, in order: one line for each page that exists. */
 export const PAGES: NavigationEntry[] = [
   { label: 'Overview', href: hrefs.home(), icon: House },
+  { label: 'Board', href: hrefs.board(), icon: SquareKanban, also: ['/tasks'] },
   { label: 'Bundles', href: hrefs.bundles(), icon: ShieldCheck },
   { label: 'Runs', href: hrefs.runs(), icon: ListChecks },
   { label: 'Metrics', href: hrefs.metrics(), icon: ChartLine },
+  { label: 'Toggles', href: hrefs.toggles(), icon: SlidersHorizontal },
   { label: 'Graph', href: hrefs.graph(), icon: Waypoints, also: ['/repos'] },
   { label: 'Packs', href: hrefs.packs(), icon: Package },
   { label: 'Doctor', href: hrefs.doctor(), icon: Stethoscope },

@@ -21,6 +21,7 @@ import { type Define, repeated, subcommandsOf } from './define';
 interface WriteFlags extends JsonFlag {
   yes?: boolean;
   force?: boolean;
+  why?: string;
 }
 
 const YES = 'confirm the change, where tracker_writes is ask';
@@ -97,6 +98,7 @@ function registerClaims(define: Define, terminal: Terminal): void {
   define('claim <id> [who]', 'take a task', "claim '#31' --repos orders --yes")
     .option('--repos <names...>', 'the repositories that it changes', collectNames)
     .option('--force', 'take it from its holder')
+    .option('--why <text>', 'the reason for --force')
     .option('--yes', YES)
     .action(async (id: string, who: string | undefined, flags: WriteFlags & { repos?: string[] }) => {
       terminal.report(flags, await terminal.call(claimTask, { ...flags, id, who }), render.renderClaim);
@@ -104,6 +106,7 @@ function registerClaims(define: Define, terminal: Terminal): void {
 
   define('release <id> [who]', 'give a task back', 'release SHOP-4 --yes')
     .option('--force', 'release it for its holder')
+    .option('--why <text>', 'the reason for --force')
     .option('--yes', YES)
     .action(async (id: string, who: string | undefined, flags: WriteFlags) => {
       const answer = await terminal.call(releaseTask, { ...flags, id, who });
