@@ -109,7 +109,7 @@ export default async function BundlePage({ params, searchParams }: Props): Promi
       </Section>
       {decisions.owned.length > 0 && (
         <Section id="owned-decisions" title="Decisions that this task is to settle">
-          <Settings settings={decisions.owned} />
+          <Settings settings={decisions.owned} task={task.id} />
         </Section>
       )}
       <Sources sources={bundle.sources} />
