@@ -16,7 +16,7 @@ export interface Act {
 
 /** What a row is about. Each surface makes its own address of it. */
 export const aboutSchema = z.object({
-  kind: z.enum(['run', 'task', 'bundle', 'repo', 'toggle', 'scope', 'packs', 'graph']),
+  kind: z.enum(['run', 'task', 'bundle', 'repo', 'toggle', 'question', 'scope', 'packs', 'graph']),
   id: z.string(),
 });
 export type About = z.infer<typeof aboutSchema>;

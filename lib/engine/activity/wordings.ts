@@ -2,6 +2,7 @@ import path from 'node:path';
 import { listOf } from '@/lib/system/words';
 import { type KeyPath, valueAt } from '@/lib/system/yaml-read';
 import type { About, Act } from './act';
+import { ASK_WORDINGS } from './ask-wordings';
 
 /** An act as a wording reads it. A failed one has only its intent's detail, so any of it may be empty. */
 export interface Reading extends Pick<Act, 'subject' | 'task'> {
@@ -59,6 +60,7 @@ const edge = ({ subject: from, get }: Reading): string =>
 
 /** One entry for each audited operation, by its name. */
 export const WORDINGS: Record<string, Wording> = {
+  ...ASK_WORDINGS,
   'gates.run': {
     verb: ['run', 'ran'],
     object: ({ subject: task, get }) =>
@@ -166,6 +168,7 @@ export const WORDINGS: Record<string, Wording> = {
 
 /** The kind of an operation is the first part of its name, unless this table has a better word. */
 const KINDS: Record<string, string> = {
+  ask: 'questions',
   gates: 'runs',
   bundles: 'waivers',
   pack: 'packs',

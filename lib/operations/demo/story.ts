@@ -1,4 +1,5 @@
 import { makeChoices } from './choices';
+import { askQuestions } from './questions';
 import type { Shop } from './shop';
 
 /** The demo's tasks, in the order in which to show them. */
@@ -58,4 +59,6 @@ export async function tellStory(shop: Shop): Promise<void> {
   await shop.accept('SHOP-101', 1);
   await shop.accept('SHOP-101', 2);
   await shop.commitAll('packs', 'Bring the board up to date');
+
+  await askQuestions(shop);
 }

@@ -1,5 +1,6 @@
 import type { Area } from '@/lib/engine/doctor/area';
 import { board } from './board';
+import { consultations } from './consultations';
 import { files } from './files';
 import { gates } from './gates';
 import { graph } from './graph';
@@ -25,6 +26,7 @@ export const AREAS: readonly Area[] = [
   graph,
   scopes,
   board,
+  consultations,
   toggles,
   targets,
   gates,

@@ -5,6 +5,7 @@ import { MAY } from '@/lib/operations/roles';
 import { unknownName } from '@/lib/system/nearest';
 import { formatProblem, type Problem, problemSchema } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
+import { delegated } from './delegated';
 import { forced } from './forced';
 import { lowered } from './lowered';
 import { attempt, type Search, type Shortcut, type ShortcutSource, shortcutSchema } from './source';
@@ -12,7 +13,7 @@ import { unexplained } from './unexplained';
 import { waivers } from './waivers';
 
 /** One line for each kind of shortcut. */
-const SOURCES: readonly ShortcutSource[] = [lowered, waivers, unexplained, forced];
+const SOURCES: readonly ShortcutSource[] = [lowered, waivers, unexplained, forced, delegated];
 
 export const listShortcuts = defineOperation({
   name: 'activity.shortcuts',

@@ -1,0 +1,6 @@
+import { proposeConstraint } from '@/lib/operations/ask/statements';
+import { endpoint, route } from '@/lib/server/api/route';
+
+export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
+  POST: endpoint(proposeConstraint, { body: ['text', 'risk', 'task', 'context'] }),
+});

@@ -1,0 +1,6 @@
+import { classifyConsultation } from '@/lib/operations/ask/classify';
+import { endpoint, route } from '@/lib/server/api/route';
+
+export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
+  POST: endpoint(classifyConsultation, { body: ['weight'] }),
+});

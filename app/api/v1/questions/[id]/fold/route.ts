@@ -1,0 +1,25 @@
+import { foldConsultation } from '@/lib/operations/ask/fold';
+import { endpoint, route } from '@/lib/server/api/route';
+
+export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
+  POST: endpoint(foldConsultation, {
+    body: [
+      'as',
+      'into',
+      'title',
+      'name',
+      'paths',
+      'text',
+      'command',
+      'from_level',
+      'values',
+      'impact',
+      'group',
+      'default',
+      'header',
+      'again',
+      'dry_run',
+      'seen',
+    ],
+  }),
+});

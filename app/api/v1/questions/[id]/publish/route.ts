@@ -1,0 +1,6 @@
+import { publishConsultation } from '@/lib/operations/ask/publish';
+import { endpoint, route } from '@/lib/server/api/route';
+
+export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
+  POST: endpoint(publishConsultation, { body: ['into'] }),
+});

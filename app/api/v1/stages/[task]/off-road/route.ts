@@ -1,0 +1,6 @@
+import { setRoute } from '@/lib/operations/ask/course';
+import { endpoint, route } from '@/lib/server/api/route';
+
+export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
+  POST: endpoint(setRoute, { body: ['route', 'suggest', 'why'] }),
+});

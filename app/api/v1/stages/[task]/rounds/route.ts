@@ -1,0 +1,6 @@
+import { askRound } from '@/lib/operations/ask/round';
+import { endpoint, route } from '@/lib/server/api/route';
+
+export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
+  POST: endpoint(askRound, { body: ['theme', 'stage', 'questions'] }),
+});

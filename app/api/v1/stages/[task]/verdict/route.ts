@@ -1,0 +1,6 @@
+import { judgeStage } from '@/lib/operations/ask/course';
+import { endpoint, route } from '@/lib/server/api/route';
+
+export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
+  POST: endpoint(judgeStage, { body: ['verdict', 'stage', 'text', 'seen'] }),
+});
