@@ -3,6 +3,7 @@ import { OnTheBoard } from '@/components/home/board';
 import { RecentRuns, RunningNow } from '@/components/home/runs';
 import { Sliding } from '@/components/home/sliding';
 import { ReadyTasks, TasksInFlight } from '@/components/home/tasks';
+import { Waiting } from '@/components/home/waiting';
 import { Page, PageHeader } from '@/components/ui/page';
 
 export const metadata = { title: 'Overview' };
@@ -12,6 +13,7 @@ export default function OverviewPage(): ReactNode {
   return (
     <Page>
       <PageHeader title="Overview" description="The tasks under way, and what stands between each and a merge." />
+      <Waiting />
       <TasksInFlight />
       <RunningNow />
       <Sliding />

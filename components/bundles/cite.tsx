@@ -7,9 +7,11 @@ import type { Link } from '@/lib/engine/bundle/schema';
 export const checkHref = (run: string, check: string): string => hrefs.run(run, { check }, 'log');
 
 function destination(
-  { run, check, repo, toggle, task, metric }: Link,
+  { run, check, repo, toggle, task, stage, question, metric }: Link,
   ran: boolean,
 ): [href: string, label: string] | [] {
+  if (question) return [hrefs.question(question), 'See the question'];
+  if (task && stage) return [hrefs.stages(task, {}, stage), `See the ${stage}`];
   if (metric) return [hrefs.metric(metric, { repo }), 'See the chart'];
   if (run && check) return [checkHref(run, check), ran ? 'See the log' : 'See the run'];
   if (run) return [hrefs.run(run), 'See the run'];

@@ -39,6 +39,14 @@ export function stageEventsOf(db: Db, task: string): StageEvent[] {
     .map(({ event }) => event);
 }
 
+export function tasksWithStageEvents(db: Db): string[] {
+  return db
+    .selectDistinct({ task: stageEvents.task })
+    .from(stageEvents)
+    .all()
+    .map(({ task }) => task);
+}
+
 export function appendStageEvent(db: Db, task: string, event: Omit<StageEvent, 'at'>): void {
   db.insert(stageEvents)
     .values({ task, event: { ...event, at: new Date().toISOString() } })

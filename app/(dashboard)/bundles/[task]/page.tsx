@@ -1,6 +1,7 @@
 import { FileText } from 'lucide-react';
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
+import { Asked } from '@/components/bundles/asked';
 import { Blockers } from '@/components/bundles/blockers';
 import { Caveats } from '@/components/bundles/caveats';
 import { Change } from '@/components/bundles/change';
@@ -112,6 +113,7 @@ export default async function BundlePage({ params, searchParams }: Props): Promi
           <Settings settings={decisions.owned} task={task.id} />
         </Section>
       )}
+      <Asked bundle={bundle} />
       <Sources sources={bundle.sources} />
     </Page>
   );

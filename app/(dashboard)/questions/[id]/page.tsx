@@ -1,0 +1,56 @@
+import type { ReactNode } from 'react';
+import { AnswerForm } from '@/components/questions/answer-form';
+import { Frame } from '@/components/questions/frame';
+import { Question } from '@/components/questions/question';
+import { TaskReach } from '@/components/questions/task-reach';
+import { Triage } from '@/components/questions/triage';
+import { ButtonLink } from '@/components/ui/button';
+import { ErrorState } from '@/components/ui/error-state';
+import { hrefs, idFromSegment } from '@/components/ui/hrefs';
+import { Time } from '@/components/ui/time';
+import { showAsked } from '@/lib/operations/ask/form';
+import { load } from '@/lib/server/page';
+import { plural } from '@/lib/system/words';
+
+export const metadata = { title: 'Question' };
+
+const TITLES = { question: 'Question', fact: 'Verified fact', constraint: 'Proposed constraint' };
+
+export default async function QuestionPage({ params }: { params: Promise<{ id: string }> }): Promise<ReactNode> {
+  const id = idFromSegment((await params).id);
+  const loaded = await load(showAsked, { id });
+  const entries = loaded.ok ? loaded.value : [];
+  const [first] = entries;
+  if (!first) return <Frame title="Question">{!loaded.ok && <ErrorState error={loaded.error} />}</Frame>;
+  const { kind, round, theme, task, stage, asked_by, asked_at, decision } = first;
+  const isRound = round === id;
+  return (
+    <Frame
+      title={(isRound ? theme : decision) ?? TITLES[kind]}
+      trail={round && !isRound ? [{ label: theme ?? 'Round', href: hrefs.question(round) }] : []}
+      description={
+        <>
+          {isRound ? `${plural(entries.length, 'question')} for the ${stage ?? 'intent'}, from` : 'From'}{' '}
+          {asked_by ?? 'an agent'}, <Time at={asked_at} />
+        </>
+      }
+    >
+      {task && <TaskReach task={task} />}
+      <AnswerForm
+        key={id}
+        mayAnswer={entries.some(({ may_answer }) => may_answer)}
+        isDue={entries.some(({ may_answer, state }) => may_answer && state === 'open')}
+      >
+        {entries.map((entry, index) => (
+          <Question key={entry.id} entry={entry} place={isRound ? `${index + 1} of ${entries.length}` : undefined} />
+        ))}
+      </AnswerForm>
+      {!isRound && <Triage entry={first} />}
+      {task && round && entries.every(({ state }) => state !== 'open') && (
+        <ButtonLink href={hrefs.stages(task, {}, stage ?? undefined)} className="sm:w-fit">
+          Review the {stage ?? 'intent'}
+        </ButtonLink>
+      )}
+    </Frame>
+  );
+}

@@ -1,0 +1,19 @@
+import { notFound } from 'next/navigation';
+import { summaryMarkdown } from '@/lib/engine/consultations/words';
+import { showCourse } from '@/lib/operations/ask/course';
+import { plainText } from '@/lib/server/api/text';
+import { load } from '@/lib/server/page';
+import { problemResponse } from '@/lib/server/problem';
+
+/** `intent.md` and `spec.md`, as downloads. */
+export async function GET(
+  _: Request,
+  { params }: { params: Promise<{ task: string; file: string }> },
+): Promise<Response> {
+  const { task, file } = await params;
+  const loaded = await load(showCourse, { task });
+  if (!loaded.ok) return problemResponse(loaded.error);
+  const summary = loaded.value.summaries.find(({ stage }) => `${stage}.md` === file);
+  if (!summary) notFound();
+  return plainText(summaryMarkdown(task, summary), file);
+}

@@ -1,0 +1,98 @@
+import { Download } from 'lucide-react';
+import type { Metadata } from 'next';
+import type { ReactNode } from 'react';
+import { Frame } from '@/components/questions/frame';
+import { ApprovalMark, STAGE_TITLES } from '@/components/questions/marks';
+import { JudgeForm, RouteForm } from '@/components/questions/stage-forms';
+import { isEmpty, SummaryParts } from '@/components/questions/summary';
+import { ButtonLink, buttonClass } from '@/components/ui/button';
+import { EmptyLine } from '@/components/ui/empty-state';
+import { ErrorState, Problems } from '@/components/ui/error-state';
+import { hrefs, idFromSegment } from '@/components/ui/hrefs';
+import { Markdown } from '@/components/ui/markdown';
+import { Notice } from '@/components/ui/notice';
+import { Section } from '@/components/ui/section';
+import { showStages } from '@/lib/operations/ask/form';
+import { load } from '@/lib/server/page';
+
+interface Props {
+  params: Promise<{ task: string }>;
+}
+
+export async function generateMetadata({ params }: Props): Promise<Metadata> {
+  return { title: `Stages of ${(await params).task}` };
+}
+
+const ROUTES = {
+  highway: 'On the highway: blocking questions only, in one round for the intent and three for the spec.',
+  'off-road': 'Off-road: any number of rounds, with design choices too, until the spec is approved.',
+};
+
+export default async function StagesPage({ params }: Props): Promise<ReactNode> {
+  const task = idFromSegment((await params).task);
+  const loaded = await load(showStages, { task });
+  const title = `Stages of ${task}`;
+  if (!loaded.ok) {
+    return (
+      <Frame title={title}>
+        <ErrorState error={loaded.error} />
+      </Frame>
+    );
+  }
+  const { stage: current, route, suggestion, summaries, may_judge, problems } = loaded.value;
+  return (
+    <Frame
+      title={title}
+      description={`It is at the ${current} stage. ${ROUTES[route]}`}
+      actions={
+        <>
+          {may_judge && !suggestion && <RouteForm task={task} route={route} isSuggested={false} />}
+          <ButtonLink href={hrefs.bundle(task)}>Bundle</ButtonLink>
+        </>
+      }
+    >
+      <Problems problems={problems} />
+      {suggestion && (
+        <Notice
+          tone="accent"
+          title={`${suggestion.by} suggests off-road`}
+          action={may_judge && <RouteForm task={task} route={route} isSuggested />}
+        >
+          <Markdown text={suggestion.text ?? ''} />
+        </Notice>
+      )}
+      {summaries.map((summary) => {
+        const { stage, approval, version, obstacles } = summary;
+        return (
+          <Section
+            key={stage}
+            id={stage}
+            title={STAGE_TITLES[stage]}
+            actions={
+              <>
+                <ApprovalMark approval={approval} />
+                <a href={`${hrefs.stages(task)}/${stage}.md`} download className={buttonClass({ size: 'small' })}>
+                  <Download size={13} aria-hidden /> {stage}.md
+                </a>
+              </>
+            }
+          >
+            {isEmpty(summary) ? (
+              <EmptyLine>Nothing was asked at this stage.</EmptyLine>
+            ) : (
+              <SummaryParts summary={summary} />
+            )}
+            {may_judge && (!isEmpty(summary) || (stage === 'spec' && route === 'off-road' && current === 'spec')) && (
+              <JudgeForm
+                task={task}
+                stage={stage}
+                version={version}
+                mayApprove={approval !== 'approved' && obstacles.length === 0}
+              />
+            )}
+          </Section>
+        );
+      })}
+    </Frame>
+  );
+}

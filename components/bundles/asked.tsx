@@ -1,0 +1,72 @@
+import type { ReactNode } from 'react';
+import { ApprovalMark, headOf, STAGE_TITLES } from '@/components/questions/marks';
+import { Entries, isEmpty, SummaryParts } from '@/components/questions/summary';
+import { hrefs } from '@/components/ui/hrefs';
+import { TextLink } from '@/components/ui/link';
+import { Markdown } from '@/components/ui/markdown';
+import { Rows, Section } from '@/components/ui/section';
+import { Code } from '@/components/ui/text';
+import type { Bundle } from '@/lib/engine/bundle/schema';
+
+/** What was asked about the task, and the answers behind its gates and toggles. */
+export function Asked({ bundle: { task, questions, course, citations } }: { bundle: Bundle }): ReactNode {
+  return (
+    <>
+      {course?.summaries
+        .filter((summary) => !isEmpty(summary))
+        .map((summary) => (
+          <Section
+            key={summary.stage}
+            id={summary.stage}
+            title={STAGE_TITLES[summary.stage]}
+            actions={
+              <>
+                <ApprovalMark approval={summary.approval} />
+                <TextLink href={hrefs.stages(task.id, {}, summary.stage)}>Review</TextLink>
+              </>
+            }
+          >
+            <SummaryParts summary={summary} />
+          </Section>
+        ))}
+      {!course && questions.length > 0 && (
+        <Section
+          id="questions"
+          title="Questions"
+          count={questions.length}
+          actions={<TextLink href={hrefs.stages(task.id)}>Review</TextLink>}
+        >
+          <Entries entries={questions} />
+        </Section>
+      )}
+      {citations.length > 0 && (
+        <Section
+          id="citations"
+          title="From earlier answers"
+          description="Gates and toggles that were folded from a consultation."
+        >
+          <Rows>
+            {citations.map(({ kind, id, consultation, question, answer, answered_by }) => (
+              <li key={`${kind} ${id}`} className="wrap-anywhere flex flex-col gap-1 px-3.5 py-3">
+                <p>
+                  The {kind} <Code>{id}</Code> comes from{' '}
+                  {question === null ? (
+                    <>
+                      <Code>{consultation}</Code>, which is not published.
+                    </>
+                  ) : (
+                    <>
+                      {answered_by ? `the answer of ${answered_by} to ` : 'the question '}
+                      <TextLink href={hrefs.question(consultation)}>{headOf(question)}</TextLink>
+                    </>
+                  )}
+                </p>
+                {answer && <Markdown text={answer} className="border-l-2 pl-3 text-muted" />}
+              </li>
+            ))}
+          </Rows>
+        </Section>
+      )}
+    </>
+  );
+}

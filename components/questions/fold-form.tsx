@@ -1,0 +1,130 @@
+'use client';
+
+import { type ReactNode, useActionState } from 'react';
+import { Button, ButtonLink } from '@/components/ui/button';
+import { Diff } from '@/components/ui/diff';
+import { ErrorState } from '@/components/ui/error-state';
+import { Field, HiddenFields, Input, Select, Textarea } from '@/components/ui/fields';
+import { hrefs } from '@/components/ui/hrefs';
+import { Notice } from '@/components/ui/notice';
+import { type FoldFields, fold } from './fold-actions';
+
+interface FoldFormProps {
+  id: string;
+  as: 'rule' | 'toggle' | 'gate';
+  again: boolean;
+  /** What deck can fill in from the consultation. */
+  start: FoldFields;
+  /** How many of a toggle's values to make room for. */
+  rows: number;
+  choices: { packs: string[]; groups: string[]; levels: string[] };
+}
+
+const VERBATIM = { autoCapitalize: 'none', spellCheck: false, className: 'font-mono' };
+
+export function FoldForm({ id, as, again, start, rows, choices }: FoldFormProps): ReactNode {
+  const [state, action, pending] = useActionState(fold, null);
+  const fields = state?.fields ?? start;
+  const named = (name: string): { name: string; defaultValue: string | undefined } => ({
+    name,
+    defaultValue: fields[name],
+  });
+  // React resets a select to the default that it was first drawn with, so a new default needs a new select.
+  const select = (name: string, values: string[]): ReactNode => (
+    <Select key={fields[name]} {...named(name)}>
+      {values.map((value) => (
+        <option key={value}>{value}</option>
+      ))}
+    </Select>
+  );
+  const preview = state?.preview;
+  return (
+    <form action={action} aria-label="Fold" className="flex flex-col gap-4">
+      <HiddenFields values={{ id, as, again: again ? 'yes' : null }} />
+      {state?.error && <ErrorState error={state.error} />}
+      <div className="grid gap-4 sm:grid-cols-2">
+        <Field label="Pack">{select('into', choices.packs)}</Field>
+        <Field label="Title">
+          <Input {...named('title')} />
+        </Field>
+      </div>
+      {as === 'rule' && (
+        <>
+          <Field label="Files that it is about" hint="One pattern a line, such as src/**/*.sql.">
+            <Textarea {...named('paths')} {...VERBATIM} rows={2} required />
+          </Field>
+          <Field label="The rule">
+            <Textarea {...named('text')} rows={4} />
+          </Field>
+        </>
+      )}
+      {as === 'gate' && (
+        <>
+          <Field
+            label="Command"
+            hint="It runs in each repository that a change reaches, and passes when it exits with 0."
+          >
+            <Textarea {...named('command')} {...VERBATIM} rows={2} required />
+          </Field>
+          <Field label="From level">{select('from_level', choices.levels)}</Field>
+        </>
+      )}
+      {as === 'toggle' && (
+        <>
+          {Array.from({ length: rows }, (_, row) => (
+            <div key={row} className="grid grid-cols-[1fr_2fr] gap-2">
+              <Field label={`Value ${row + 1}`}>
+                <Input {...named(`value:${row}`)} autoCapitalize="none" />
+              </Field>
+              <Field label="Its consequence">
+                <Input {...named(`impact:${row}`)} />
+              </Field>
+            </div>
+          ))}
+          <div className="grid gap-4 sm:grid-cols-3">
+            <Field label="Default" hint="Blank takes the value that the answer names.">
+              <Input {...named('default')} autoCapitalize="none" />
+            </Field>
+            <Field label="Group">{select('group', choices.groups)}</Field>
+            <Field label="Question header" hint="With one, an agent can ask for it. Up to 12 characters.">
+              <Input {...named('header')} />
+            </Field>
+          </div>
+        </>
+      )}
+      <Field label="Id" hint="Blank makes one from the title.">
+        <Input {...named('name')} {...VERBATIM} />
+      </Field>
+      <div className="flex gap-2">
+        <Button type="submit" variant={preview ? 'secondary' : 'primary'} disabled={pending}>
+          Preview
+        </Button>
+        <ButtonLink href={hrefs.question(id)} variant="ghost">
+          Cancel
+        </ButtonLink>
+      </div>
+      {preview && (
+        <div className="flex flex-col gap-3">
+          {preview.isOutdated && (
+            <Notice tone="warn" title="Nothing was written">
+              The form, the answer or the pack changed after your preview. This is the diff now.
+            </Notice>
+          )}
+          <Diff diff={preview.diff} />
+          {/* The focus brings the preview into sight on a phone, with or without scripts. */}
+          <Button
+            type="submit"
+            name="previewed"
+            value={preview.digest}
+            variant="primary"
+            disabled={pending}
+            autoFocus
+            className="w-fit"
+          >
+            Write it to the pack
+          </Button>
+        </div>
+      )}
+    </form>
+  );
+}

@@ -1,0 +1,62 @@
+import { Layers, MessageCircleQuestionMark, Signpost, Stamp } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Badge } from '@/components/ui/badge';
+import { hrefs } from '@/components/ui/hrefs';
+import { Link } from '@/components/ui/link';
+import { Rows } from '@/components/ui/section';
+import { Time } from '@/components/ui/time';
+import type { InboxItem } from '@/lib/engine/consultations/inbox';
+import { plural } from '@/lib/system/words';
+import { headOf, StateMark } from './marks';
+
+const ICONS = { round: Layers, single: MessageCircleQuestionMark, approval: Stamp, route: Signpost };
+
+export function InboxList({ items }: { items: InboxItem[] }): ReactNode {
+  return (
+    <Rows>
+      {items.map((item) => (
+        <InboxRow key={`${item.kind} ${item.id} ${item.stage}`} item={item} />
+      ))}
+    </Rows>
+  );
+}
+
+function InboxRow({
+  item: { kind, id, title, note, task, stage, at, entries, views },
+}: {
+  item: InboxItem;
+}): ReactNode {
+  const Icon = ICONS[kind];
+  const href = entries.length > 0 ? hrefs.question(id) : hrefs.stages(id, {}, stage ?? undefined);
+  const [first] = entries;
+  const owners = [...new Set(entries.flatMap(({ owner }) => owner ?? []))];
+  const detail = note ?? (first?.kind === 'question' && kind === 'single' ? first.answer : null);
+  return (
+    <li className="relative flex gap-3 px-3.5 py-3 hover:bg-ink/2">
+      <Icon size={16} aria-hidden className="mt-0.75 text-faint" />
+      <div className="wrap-anywhere flex min-w-0 flex-1 flex-col gap-1">
+        <Link href={href} className="font-medium text-base after:absolute after:inset-0">
+          {headOf(title)}
+        </Link>
+        {detail && <p className="text-muted">{headOf(detail)}</p>}
+        {kind === 'round' && (
+          <ul className="flex flex-col gap-1 text-muted">
+            {entries.map((entry) => (
+              <li key={entry.id}>
+                <span className="mr-1.5">{headOf(entry.question)}</span> <StateMark entry={entry} />
+              </li>
+            ))}
+          </ul>
+        )}
+        <p className="flex flex-wrap items-center gap-x-3 gap-y-1 text-faint text-xs">
+          {kind === 'single' && first && <StateMark entry={first} />}
+          {views.includes('blocking') && <Badge tone="bad">blocking</Badge>}
+          {task && <span className="font-medium text-muted">{task}</span>}
+          {kind === 'round' && <span>{`${plural(entries.length, 'question')} for the ${stage ?? 'intent'}`}</span>}
+          {owners.length > 0 && <span>for {owners.join(', ')}</span>}
+          <Time at={at} />
+        </p>
+      </div>
+    </li>
+  );
+}

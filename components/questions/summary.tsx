@@ -1,0 +1,63 @@
+import type { ReactNode } from 'react';
+import { hrefs } from '@/components/ui/hrefs';
+import { TextLink } from '@/components/ui/link';
+import { Markdown } from '@/components/ui/markdown';
+import { Notice } from '@/components/ui/notice';
+import { Rows } from '@/components/ui/section';
+import { Time } from '@/components/ui/time';
+import type { Shown } from '@/lib/engine/consultations/consultation';
+import type { Summary } from '@/lib/engine/consultations/stages';
+import { SUMMARY_PARTS } from '@/lib/engine/consultations/words';
+import { StateMark, WeightBadge } from './marks';
+import { Standing } from './question';
+
+const VERDICTS: Record<string, string> = { approve: 'approved it', change: 'asked for a change', stop: 'stopped it' };
+
+export const isEmpty = (summary: Summary): boolean =>
+  summary.approval === 'not_needed' && SUMMARY_PARTS.every(([key]) => summary[key].length === 0);
+
+/** A stage's entries, with what the agent took upon itself first, and then the last verdict. */
+export function SummaryParts({ summary }: { summary: Summary }): ReactNode {
+  const { verdict, obstacles, approval } = summary;
+  return (
+    <>
+      {SUMMARY_PARTS.filter(([key]) => summary[key].length > 0).map(([key, title]) => (
+        <div key={key} className="flex flex-col gap-1.5">
+          <h3 className="font-medium text-muted">{title}</h3>
+          <Entries entries={summary[key]} />
+        </div>
+      ))}
+      {verdict && approval !== 'not_needed' && (
+        <div className="wrap-anywhere text-muted">
+          <span className="font-medium text-ink">{verdict.by}</span> {VERDICTS[verdict.kind]} <Time at={verdict.at} />
+          {approval === 'lapsed' ? ', and it has changed since.' : '.'}
+          {verdict.text && <Markdown text={verdict.text} className="mt-1 border-l-2 pl-3 text-ink" />}
+        </div>
+      )}
+      {obstacles.length > 0 && approval !== 'not_needed' && (
+        <Notice tone="warn" title="It cannot be approved yet">
+          {obstacles.join(' ')}
+        </Notice>
+      )}
+    </>
+  );
+}
+
+export function Entries({ entries }: { entries: readonly Shown[] }): ReactNode {
+  return (
+    <Rows>
+      {entries.map((entry) => (
+        <li key={entry.id} className="flex flex-col gap-1.5 px-3.5 py-3">
+          <Markdown text={entry.question} className="font-medium text-base" />
+          <Standing entry={entry} />
+          <p className="flex flex-wrap items-center gap-2.5">
+            <StateMark entry={entry} /> <WeightBadge entry={entry} />
+            <TextLink href={hrefs.question(entry.id)} className="ml-auto print:hidden">
+              Details
+            </TextLink>
+          </p>
+        </li>
+      ))}
+    </Rows>
+  );
+}
