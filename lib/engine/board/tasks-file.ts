@@ -11,28 +11,31 @@ const names = field.list(field.name);
 
 export const taskEntrySchema = z
   .object({
-    id: text,
-    title: text,
-    repos: names,
-    status: text,
-    assignee: text,
-    exclusive: field.flag.default(false),
-    target: text,
-    labels: names,
-    url: text,
-    as_a: text,
-    so_that: text,
-    notes: text,
-    acceptance: names,
-    accepted: names,
-    decides: names,
-    depends_on: field.oneOrMore.default([]),
-    ext_provider: text,
-    ext_id: text,
+    id: text.describe('Name it in commit messages. The title by default; cut to 32 characters.'),
+    title: text.describe('What is to be done.'),
+    repos: names.describe('The repositories that it edits.'),
+    status: text.describe('open, in-progress or done. Any other word is unfinished.'),
+    assignee: text.describe('Who holds it.'),
+    exclusive: field.flag.default(false).describe('Nothing runs beside it.'),
+    target: text.describe('A host that it needs. Tasks that share one never run together.'),
+    labels: names.describe('Shown with it.'),
+    url: text.describe('A link that is shown with it.'),
+    as_a: text.describe('Who wants it.'),
+    so_that: text.describe('What they gain.'),
+    notes: text.describe('Anything else to know.'),
+    acceptance: names.describe('Criteria that a person accepts before it is done.'),
+    accepted: names.describe('The criteria that are met.'),
+    decides: names.describe('Toggles that it is to settle.'),
+    depends_on: field.oneOrMore.default([]).describe('Tasks that must be done first.'),
+    ext_provider: text.describe('With ext_id: the type of the tracker that holds its state.'),
+    ext_id: text.describe('The id of its ticket.'),
   })
   .refine(({ id, title }) => id?.trim() || title?.trim(), 'a task with an id or a title');
 
-export const tasksFileSchema = z.object({ version: text, tasks: field.list(taskEntrySchema) });
+export const tasksFileSchema = z.object({
+  version: field.version,
+  tasks: field.list(taskEntrySchema).describe('The tasks, in the order in which to take them.'),
+});
 
 const cut = (id: string): string => id.trim().slice(0, ID_LENGTH).trim();
 

@@ -1,4 +1,5 @@
 import type * as z from 'zod';
+import { tasksFileSchema } from '@/lib/engine/board/tasks-file';
 import { gatesFileSchema } from '@/lib/engine/gates/schema';
 import { detectSchema } from '@/lib/engine/packs/detect';
 import { mountFileSchema } from '@/lib/engine/packs/mount';
@@ -30,6 +31,7 @@ export const FILE_KINDS: readonly FileKind[] = [
   { name: 'mount', title: "A pack's plugin", schema: mountFileSchema, files: ['config/mount.yaml'] },
   { name: 'workspace', title: 'The descriptor', schema: descriptorSchema, files: ['workspace.yaml'] },
   { name: 'machine', title: "One machine's facts", schema: machineSchema, files: ['machine.yaml'] },
+  { name: 'board', title: 'A board of tasks', schema: tasksFileSchema, files: ['board.yaml'] },
   { name: 'scope', title: 'A scope', schema: scopeSchema, files: ['scope.yaml'] },
   {
     name: 'choices',
