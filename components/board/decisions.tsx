@@ -1,7 +1,55 @@
+import { CircleQuestionMark } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { AnswerForm } from '@/components/toggles/answer-form';
+import { defaultAddress, openForm } from '@/components/toggles/form-state';
+import { layersOf } from '@/components/toggles/layers-of';
+import { Saved } from '@/components/toggles/saved';
+import { EmptyState } from '@/components/ui/empty-state';
+import { ErrorState } from '@/components/ui/error-state';
+import { Code } from '@/components/ui/text';
 import type { BoardView } from '@/lib/operations/board/view';
+import { listChoices } from '@/lib/operations/toggles/choices';
+import { load } from '@/lib/server/page';
+import { listOf } from '@/lib/system/words';
 import { QuestionList } from './questions';
 
-export function Decisions({ board }: { board: BoardView }): ReactNode {
-  return <QuestionList questions={board.pending_decisions} />;
+interface Props {
+  board: BoardView;
+  scope: string | undefined;
+  /** The changes that the last answers made. */
+  saved: string[];
+}
+
+/** All that the board waits to have decided, in one form. */
+export async function Decisions({ board, scope, saved }: Props): Promise<ReactNode> {
+  const loaded = await load(listChoices, { repo: null }, scope);
+  if (!loaded.ok) return <ErrorState error={loaded.error} />;
+  const list = loaded.value;
+  const empty = (
+    <EmptyState
+      icon={CircleQuestionMark}
+      title={`No task ${board.partial ? 'that could be read ' : ''}waits for a decision`}
+    >
+      A toggle whose value is <Code>ask</Code> appears here while it bears on an unfinished task.
+    </EmptyState>
+  );
+  if (list.may_write === 'nothing')
+    return board.pending_decisions.length > 0 ? <QuestionList questions={board.pending_decisions} /> : empty;
+  const view = { scope: board.scope ?? scope };
+  const questions = board.pending_decisions.map(({ blocks, ...question }) => ({
+    ...question,
+    note: `Awaited by ${listOf(blocks, 3)}`,
+  }));
+  const form = openForm(view, defaultAddress(view, list.scope, list.may_write), list.choices);
+  return (
+    <>
+      <Saved numbers={saved} list={list} />
+      <AnswerForm
+        key={String([scope, saved])}
+        initial={{ ...form, page: 'board', questions }}
+        layers={layersOf(list)}
+        empty={empty}
+      />
+    </>
+  );
 }

@@ -1,4 +1,6 @@
 import type { ReactNode } from 'react';
+import { hrefs } from '@/components/ui/hrefs';
+import { TextLink } from '@/components/ui/link';
 import { Row, Rows } from '@/components/ui/section';
 import type { BoardQuestion } from '@/lib/engine/board/decisions';
 
@@ -7,7 +9,9 @@ export function QuestionList({ questions }: { questions: BoardQuestion[] }): Rea
     <Rows>
       {questions.map(({ id, question, stage }) => (
         <Row key={id} className="justify-between">
-          <span className="wrap-anywhere">{question}</span>
+          <TextLink quiet href={hrefs.toggle(id)} className="wrap-anywhere">
+            {question}
+          </TextLink>
           <span className="text-faint text-xs">{[id, stage].filter(Boolean).join(' · ')}</span>
         </Row>
       ))}

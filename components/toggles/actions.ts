@@ -37,7 +37,9 @@ export async function submitAnswers<State extends FormState>(previous: State, fo
   });
   if (!saved.ok) return refused(state, saved.error);
   const view = viewFrom(state.view, addressIn(state.fields));
-  redirect(hrefs.toggles({ ...view, show: 'pending', saved: await lastChanges(changes.map(({ id }) => id)) }));
+  const numbers = await lastChanges(changes.map(({ id }) => id));
+  if (state.page === 'board') redirect(hrefs.board({ view: 'decisions', scope: state.view.scope, saved: numbers }));
+  redirect(hrefs.toggles({ ...view, show: 'pending', saved: numbers }));
 }
 
 function received<State extends FormState>(previous: State, form: FormData): State {

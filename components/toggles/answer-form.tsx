@@ -11,7 +11,7 @@ import { ChoicesForm, type Layers, PICKS, Pick } from './form-parts';
 import { type FormState, PICK } from './form-state';
 import { Risk } from './risk';
 
-type State = FormState & { questions: Question[] };
+type State = FormState & { questions: (Question & { note?: string })[] };
 
 /** A question that someone else answers meanwhile stays in the form, so that nothing typed is lost. */
 export function AnswerForm({
@@ -29,7 +29,7 @@ export function AnswerForm({
   if (questions.length === 0) return empty;
   return (
     <ChoicesForm key={state.round} label="Answers" save="Save the answers" {...{ state, action, busy, layers }}>
-      {questions.map(({ id, header, question, risk, options }) => {
+      {questions.map(({ id, header, question, risk, options, note }) => {
         const picked = state.fields[`pick.${id}`] ?? PICK.later;
         return (
           <fieldset
@@ -42,6 +42,7 @@ export function AnswerForm({
               <p className="flex flex-wrap items-center gap-x-3 text-xs">
                 <TextLink href={hrefs.toggle(id, state.view)}>{header}</TextLink> <Risk risk={risk} />
               </p>
+              {note && <p className="wrap-anywhere text-faint text-xs">{note}</p>}
               {!pending.has(id) && <Badge tone="warn">No longer pending</Badge>}
             </div>
             <div className="flex min-w-0 flex-col gap-2">

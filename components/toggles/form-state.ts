@@ -10,6 +10,8 @@ export type Preview = OutputOf<typeof previewChoices>;
 /** What a form of choices holds. It is fixed when the form opens, so a live refresh cannot change what the form saw. */
 export interface FormState {
   view: View;
+  /** Where to go back to after saving, if not to the toggles. */
+  page?: 'board';
   /** As typed, by field name. */
   fields: Record<string, string>;
   /** Each entry's revision, by `entryKey`. */

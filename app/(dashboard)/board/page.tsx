@@ -13,7 +13,7 @@ import { Columns, Groups, TaskTable } from '@/components/board/views';
 import { ButtonLink } from '@/components/ui/button';
 import { EmptyLine, EmptyState } from '@/components/ui/empty-state';
 import { ErrorState, Problems } from '@/components/ui/error-state';
-import { hrefs, pageNumber, type SearchParams } from '@/components/ui/hrefs';
+import { allValues, hrefs, pageNumber, type SearchParams } from '@/components/ui/hrefs';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Pagination } from '@/components/ui/pagination';
 import { type Tab, Tabs } from '@/components/ui/tabs';
@@ -25,7 +25,8 @@ import { plural } from '@/lib/system/words';
 export const metadata = { title: 'Board' };
 
 export default async function BoardPage({ searchParams }: { searchParams: Promise<SearchParams> }): Promise<ReactNode> {
-  const address = readAddress(await searchParams);
+  const params = await searchParams;
+  const address = readAddress(params);
   const { scope } = address;
   const view = address.view === 'decisions' ? undefined : address.view;
   const loaded = await load(
@@ -71,9 +72,13 @@ export default async function BoardPage({ searchParams }: { searchParams: Promis
           {address.view !== 'decisions' && <Filters board={board} address={address} />}
         </div>
         <Comparison address={address} />
-        <View board={board} address={address} mayWork={mayWork} />
-        {address.view !== 'decisions' && (
-          <Pagination {...paging} pageSize={paging.page_size} hrefOf={(page) => hrefs.board({ ...address, page })} />
+        {address.view === 'decisions' ? (
+          <Decisions board={board} scope={scope} saved={allValues(params.saved)} />
+        ) : (
+          <>
+            <View board={board} address={address} mayWork={mayWork} />
+            <Pagination {...paging} pageSize={paging.page_size} hrefOf={(page) => hrefs.board({ ...address, page })} />
+          </>
         )}
       </div>
       <Moves id={MOVES} />
@@ -93,9 +98,8 @@ function tabsOf(address: BoardAddress, { pending_decisions }: BoardView): Tab[] 
 
 function View(props: { board: BoardView } & Viewer): ReactNode {
   const { board, address } = props;
-  if (address.view === 'decisions') return <Decisions board={board} />;
   if (board.totals.tasks > 0) {
-    const Chosen = { status: Columns, table: TaskTable, groups: Groups }[address.view ?? 'groups'];
+    const Chosen = address.view === 'status' ? Columns : address.view === 'table' ? TaskTable : Groups;
     return <Chosen {...props} />;
   }
   if (board.partial) return <EmptyLine>Which tasks there are is unknown until the sources can be read.</EmptyLine>;
