@@ -9,7 +9,7 @@ import { taskFromTicket } from './from-ticket';
 import { parseChecklist } from './markdown';
 import type { BoardSource, CommandSource, FileSource, TrackerSource } from './sources';
 import type { Task } from './task';
-import { parseTasks } from './tasks-file';
+import { parseTasks, refuseCommentedIds } from './tasks-file';
 
 export const sourceStatusSchema = z.object({
   key: z.string(),
@@ -109,6 +109,7 @@ function readFile(knowledge: Knowledge, source: FileSource): Reading {
         : 'Create it, or correct "file".';
       throw new DeckError('not_found', 'This board file does not exist.', next, { file });
     }
+    if (source.reader === 'tasks') refuseCommentedIds(file, text);
     const tasks =
       source.reader === 'tasks'
         ? parseTasks(readYaml(file), key, knowledge.warnings)

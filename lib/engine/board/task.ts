@@ -67,6 +67,9 @@ export function newTask(given: Pick<Task, 'id' | 'source'> & Partial<Task>): Tas
 
 /** An id made of a title. Empty when the title has no ASCII letter or digit. */
 export function idFromTitle(title: string): string {
-  const dashed = title.toLowerCase().replace(/[^a-z0-9]+/g, '-');
+  const dashed = title
+    .normalize('NFC')
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, '-');
   return dashed.slice(0, ID_LENGTH).replace(/^-|-$/g, '');
 }

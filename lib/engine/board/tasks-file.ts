@@ -107,3 +107,15 @@ export function parsePrintedTasks(printed: unknown, source: string): Task[] {
   const unread = { acceptance: [], accepted: [], decides: [], as_a: null, so_that: null, notes: null, at: null };
   return parseTasks(yaml, source, []).map((task) => ({ ...task, ...unread }));
 }
+
+/** `ext_id: #31` is a key with a comment, and would be read as no id at all. */
+export function refuseCommentedIds(file: string, text: string): void {
+  for (const [index, line] of text.split('\n').entries()) {
+    const [, key, id] = line.match(/^[\s-]*(id|ext_id|depends_on):\s+(#\d+)\b/) ?? [];
+    if (!key) continue;
+    throw new DeckError('invalid_file', `YAML reads ${id} as a comment.`, `Write ${key}: "${id}".`, {
+      file,
+      line: index + 1,
+    });
+  }
+}

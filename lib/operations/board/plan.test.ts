@@ -157,3 +157,15 @@ test('gathers pending decisions by repository and file, the most awaited first, 
   expect((await box.deck('board ask-plan --stage plan')).code).toBe(1);
   expect((await box.deck('board ask-plan --stage verify --json')).code).toBe(0);
 });
+
+test('an unquoted #31 is named as the cause, and an id does not depend on how an accent is stored', async () => {
+  const backlog = [{ file: 'board.yaml' }, { file: 'TODO.md' }];
+  const box = board('tasks:\n  - id: A\n    ext_id: #31\n', {
+    descriptor: { backlog },
+    files: { 'TODO.md': '- [ ] Cafe\u0301 menu' },
+  });
+  expect(await callIn(box, listBoard)).toMatchObject({
+    tasks: [{ id: 'caf-menu' }],
+    problems: [expect.stringMatching(/:3: YAML reads #31 as a comment/)],
+  });
+});
