@@ -1,4 +1,5 @@
 import type * as z from 'zod';
+import { tasksFileSchema } from '@/lib/engine/board/tasks-file';
 import { roundFileSchema } from '@/lib/engine/consultations/rounds';
 import { gatesFileSchema } from '@/lib/engine/gates/schema';
 import { detectSchema } from '@/lib/engine/packs/detect';
@@ -32,6 +33,7 @@ export const FILE_KINDS: readonly FileKind[] = [
   { name: 'workspace', title: 'The descriptor', schema: descriptorSchema, files: ['workspace.yaml'] },
   { name: 'round', title: 'A round of questions', schema: roundFileSchema, files: ['round.yaml'] },
   { name: 'machine', title: "One machine's facts", schema: machineSchema, files: ['machine.yaml'] },
+  { name: 'board', title: 'A board of tasks', schema: tasksFileSchema, files: ['board.yaml'] },
   { name: 'scope', title: 'A scope', schema: scopeSchema, files: ['scope.yaml'] },
   {
     name: 'choices',
