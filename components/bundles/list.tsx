@@ -11,6 +11,7 @@ import type { listBundles } from '@/lib/operations/bundles/list';
 import type { OutputOf } from '@/lib/operations/operation';
 import { plural } from '@/lib/system/words';
 import { BlockerMarks, Tally, VerdictMark } from './marks';
+import { PullSummary } from './pull-marks';
 
 export type ListedBundle = OutputOf<typeof listBundles>['bundles'][number];
 
@@ -24,7 +25,15 @@ export function BundleList({ bundles }: { bundles: ListedBundle[] }): ReactNode 
   );
 }
 
-function BundleRow({ task, verdict, frozen, verification, last_run }: ListedBundle): ReactNode {
+function BundleRow({
+  task,
+  verdict,
+  frozen,
+  verification,
+  pull_requests,
+  pull_status,
+  last_run,
+}: ListedBundle): ReactNode {
   return (
     <li className="relative grid gap-x-6 gap-y-2 px-3.5 py-3 first:rounded-t-lg last:rounded-b-lg hover:bg-canvas md:grid-cols-[1fr_auto]">
       <div className="wrap-anywhere flex min-w-0 flex-col gap-1">
@@ -40,6 +49,7 @@ function BundleRow({ task, verdict, frozen, verification, last_run }: ListedBund
         <p className="flex flex-wrap gap-x-4 gap-y-1 text-xs empty:hidden">
           {last_run?.status === 'running' && <StatusMark status="running" />}
           <BlockerMarks blockers={verdict.blockers} />
+          <PullSummary pull_requests={pull_requests} pull_status={pull_status} />
           {verdict.lowered && <StatusMark status="caveat">Level lowered to {verdict.lowered.level}</StatusMark>}
           {verdict.ready && verdict.caveats.length > 0 && (
             <span className="text-muted">{plural(verdict.caveats.length, 'caveat')}</span>

@@ -1,3 +1,4 @@
+import { pullRoutes } from './github-pulls';
 import { API_PATH, issueOf, labelOf, profileOf, REPO, repositoryOf } from './github-shapes';
 import { json, NO_CONTENT, pageOf, route } from './server';
 
@@ -86,8 +87,8 @@ function accountRoutes(fake, caller) {
   };
 }
 
-/** A subject is a function of the fake that gives its routes. Add pull requests here. */
-const REPOSITORY_SUBJECTS = [issueRoutes];
+/** A subject is a function of the fake that gives its routes. */
+const REPOSITORY_SUBJECTS = [issueRoutes, pullRoutes];
 
 export const github = {
   idOf: (number) => `#${number}`,

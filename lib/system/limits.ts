@@ -40,6 +40,16 @@ export const LIMITS = {
   serviceRedirects: 5,
   serviceReplyBytes: 32 * MIB,
   tokenCommandSeconds: 30,
+  /** How many of a repository's last updated pull requests are read. */
+  pullsPerRepository: 1000,
+  tasksPerPullRefresh: 50,
+  /** How long a list watches a merged task for a new pull request. */
+  mergedWatchDays: 14,
+  /** How far back a report lists the commits that led to its head. */
+  ancestorsKept: 100,
+  /** GitHub's own limits. */
+  pullBodyLength: 65_536,
+  pullTitleLength: 256,
   /** What one command may take from a source. */
   vendoredBytes: 64 * MIB,
   vendoredFiles: 5000,

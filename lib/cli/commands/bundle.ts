@@ -1,14 +1,27 @@
 import type { Command } from 'commander';
 import { example } from '@/lib/cli/format';
 import { renderBundle, renderVerdict } from '@/lib/cli/render/bundle';
+import { renderWrite } from '@/lib/cli/render/pulls';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { bundleMarkdown } from '@/lib/engine/bundle/markdown';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { waive } from '@/lib/operations/bundles/waive';
 import { withdrawWaiver } from '@/lib/operations/bundles/withdraw-waiver';
 import { writeBundle } from '@/lib/operations/bundles/write';
+import { openPulls } from '@/lib/operations/pulls/open';
 
 const TASK = 'the task (default: the session id)';
+
+interface BundleFlags extends JsonFlag {
+  task?: string;
+  since?: string;
+  markdown?: boolean;
+  write?: boolean;
+  pr?: boolean;
+  openPr?: boolean;
+  repo?: string;
+  yes?: boolean;
+}
 
 export function register(program: Command, terminal: Terminal): void {
   program
@@ -18,15 +31,21 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--since <time>', 'where no commit names the task, take the commits after this time')
     .option('--markdown', 'print Markdown')
     .option('--write', 'save the Markdown in the state folder')
+    .option('--pr', "look up the task's pull requests on GitHub, and follow them from now on")
+    .option('--open-pr', 'open the missing pull requests, and put the bundle in each description')
+    .option('--repo <name>', 'with --open-pr, write to this repository alone')
+    .option('--yes', 'confirm, where tracker_writes is ask')
     .option('--json', 'print JSON')
-    .addHelpText('after', example('deck bundle --task SHOP-4 --markdown'))
-    .action(async (flags: JsonFlag & { task?: string; since?: string; markdown?: boolean; write?: boolean }) => {
-      const bundle = await terminal.call(showBundle, flags);
+    .addHelpText('after', example('deck bundle --task SHOP-4 --markdown', 'deck bundle --task SHOP-4 --open-pr --yes'))
+    .action(async (flags: BundleFlags) => {
+      const opened = flags.openPr ? await terminal.call(openPulls, flags) : null;
+      const bundle = opened ?? (await terminal.call(showBundle, flags));
       terminal.report(flags, bundle, () => (flags.markdown ? bundleMarkdown(bundle).trimEnd() : renderBundle(bundle)));
       if (flags.write && !flags.json)
         terminal.note(`Saved ${(await terminal.call(writeBundle, { task: bundle.task.id })).file}`);
       terminal.warn(bundle.problems);
-      terminal.failIf(!bundle.verdict.ready);
+      for (const write of opened?.pull_writes ?? []) terminal.note(renderWrite(write));
+      terminal.failIf(!bundle.verdict.ready || Boolean(opened?.pull_writes.some(({ problem }) => problem)));
     });
 
   program

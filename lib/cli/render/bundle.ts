@@ -5,6 +5,7 @@ import { plural } from '@/lib/system/words';
 import { describeMeasurement } from './gates';
 import { mark } from './marks';
 import { describeTrend } from './metrics';
+import { renderPulls } from './pulls';
 import { layerOf } from './toggles';
 
 const BLOCKERS_LISTED = 15;
@@ -70,6 +71,7 @@ export function renderBundle(bundle: Bundle): string[] {
       'Caveats',
       verdict.caveats.filter(({ kind }) => kind !== 'lowered').map(({ text, link }) => `  ${text}${cite(link)}`),
     ),
+    ...renderPulls(bundle),
     ...section(
       `Reach and commits${change.basis ? ` (${change.basis})` : ''}`,
       change.reached.flatMap((name, index) => renderRepo(name, index, change.repos[name])),

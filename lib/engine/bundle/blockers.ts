@@ -11,6 +11,7 @@ import { listOf, unique } from '@/lib/system/words';
 import type { Facts } from './facts';
 import { type Finding, nameOf } from './findings';
 import { boardBlockers } from './on-board';
+import { pullBlockers } from './pulls';
 import { NO_SESSION } from './reach';
 import { BLOCKER_KINDS, type Blocker, type Bundle, type Link } from './schema';
 import type { TeamStandard } from './team';
@@ -35,7 +36,7 @@ export function blockersOf(
   const given = { facts, findings, change, team, rerun: rerunCommand(facts, findings, team) };
   const blockers = [setup, checkouts, checks, commits, level, nothingPassed]
     .flatMap((rule) => rule(given))
-    .concat(boardBlockers(facts));
+    .concat(boardBlockers(facts), pullBlockers(facts));
   return blockers.sort((a, b) => BLOCKER_KINDS.indexOf(a.kind) - BLOCKER_KINDS.indexOf(b.kind));
 }
 

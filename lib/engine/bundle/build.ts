@@ -13,6 +13,7 @@ import { type Facts, gatherFacts, type TaskRecords } from './facts';
 import { findingsOf } from './findings';
 import { measurementsOf, slideCaveats } from './measurements';
 import { boardCaveats, taskOf } from './on-board';
+import { pullCaveats } from './pulls';
 import type { Blocker, Bundle, Verdict } from './schema';
 import { stepsOf } from './steps';
 import { TeamStandard } from './team';
@@ -31,6 +32,7 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
   const { measurements, problems } = measurementsOf(facts, findings);
   const caveats = [
     ...(lowered ? [{ kind: 'lowered', text: lowered.text, link: { run: facts.last?.id, toggle: 'gate_level' } }] : []),
+    ...pullCaveats(facts),
     ...boardCaveats(facts),
     ...slideCaveats(measurements),
     ...caveatsOf({ facts, findings, change, verification, team }),
@@ -65,6 +67,7 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
       recorded: decisionsOf(facts, isChosen),
       owned: decisionsOf(facts, ({ id }) => facts.board.task?.decides.includes(id) ?? false),
     },
+    ...facts.pullView,
     hygiene: {
       dirty: Object.fromEntries(
         inGit.filter(({ dirty }) => dirty > 0).map(({ repo, dirty_paths }) => [repo, dirty_paths]),
@@ -92,7 +95,7 @@ function applyWaivers({ waivers }: Facts, all: readonly Blocker[]): Pick<Verdict
   };
 }
 
-function stateOf(blockers: readonly Blocker[], waivers: Verdict['waivers']): Verdict['state'] {
+export function stateOf(blockers: readonly Blocker[], waivers: Verdict['waivers']): Verdict['state'] {
   if (blockers.length === 0) return waivers.length > 0 ? 'ready_with_waivers' : 'ready';
   return blockers.every(({ kind }) => kind === 'pending') ? 'pending' : 'not_ready';
 }

@@ -8,6 +8,8 @@ import { Planner } from '@/lib/engine/gates/plan';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import type { SeriesId } from '@/lib/engine/metrics/sample';
 import type { Trend } from '@/lib/engine/metrics/trend';
+import type { PullLookup } from '@/lib/engine/pulls/record';
+import { type PullView, viewPulls } from '@/lib/engine/pulls/view';
 import { environmentName, type Standpoint, standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
 import { isDeckError } from '@/lib/system/errors';
 import type { Problem } from '@/lib/system/problems';
@@ -26,6 +28,7 @@ export interface TaskRecords {
   reports: ReadonlyMap<string, Report>;
   waivers: readonly Waiver[];
   board?: OnBoard;
+  pulls?: PullLookup | undefined;
   /** Left out by callers that need the verdict alone. */
   trends?: Trends;
 }
@@ -44,6 +47,7 @@ export interface Facts extends TaskRecords {
   /** Why the level could not be told. The top rung stands in. */
   levelProblem: Problem | null;
   evidence: Evidence;
+  pullView: PullView;
 }
 
 /** A task is judged under the scope of its last run, whoever asks. */
@@ -82,6 +86,7 @@ export function gatherFacts(given: Knowledge, records: TaskRecords): Facts {
     reach,
     inputs: knowledge.graph.upstream(reach.reached),
     evidence: evidenceOf(knowledge, records, reach),
+    pullView: viewPulls(knowledge.graph, records.pulls, { ...reach, lineageOf: (unit) => reports.get(unit) }),
   };
 }
 

@@ -19,7 +19,7 @@ export function frozen(bundle: Bundle, freeze: Omit<Freeze, 'at'>): Bundle {
   };
 }
 
-function unverifiedEnd({ cause, actor, forced }: Omit<Freeze, 'at'>, blockers: number): string {
+export function unverifiedEnd({ cause, actor, forced }: Omit<Freeze, 'at'>, blockers: number): string {
   const past = plural(blockers, 'blocker');
   if (forced)
     return `${actor} closed it by force, past ${past}. ${forced.reason ? `Reason: ${forced.reason}` : 'No reason was given.'}`;

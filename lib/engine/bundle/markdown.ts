@@ -1,3 +1,5 @@
+import { nameOfPull } from '@/lib/engine/pulls/record';
+import { PULL_STATUS_WORDS, pullGroups, remarksOn, stateWord } from '@/lib/engine/pulls/words';
 import { formatSource } from '@/lib/system/errors';
 import type { Bundle, Link } from './schema';
 import { describeCriterion, describeFreeze, describeLink, RUNG_WORDS, VERDICT_WORDS } from './words';
@@ -53,6 +55,7 @@ export function bundleMarkdown(bundle: Bundle): string {
       'Acceptance',
       list(task.criteria.map((each) => `[${each.accepted ? 'x' : ' '}] ${plain(describeCriterion(each))}`)),
     ),
+    ...section('Pull requests', pullBlocks(bundle)),
     ...section('Reach and commits', changeBlocks(bundle)),
     ...section('Verification', verificationBlocks(bundle)),
     ...section('Measurements', [
@@ -84,6 +87,22 @@ export function bundleMarkdown(bundle: Bundle): string {
     ...section('Sources', list(sources.map(({ what, where }) => `${plain(what)}: ${plain(where)}`))),
   ];
   return `${blocks.join('\n\n')}\n`;
+}
+
+function pullBlocks(bundle: Bundle): string[] {
+  if (!bundle.pull_status) return [];
+  const rows = pullGroups(bundle).flatMap(({ home, pulls, note }, index) => {
+    const start = [index + 1, home.repos.join(', ')];
+    const listed = pulls.map((pull) => {
+      const state = pull.stale ? `${stateWord(pull)} as of ${home.read_at}` : stateWord(pull);
+      return [...start, nameOfPull(pull), state, remarksOn(pull).join('. ')];
+    });
+    return [...listed, ...(note ? [[...start, null, null, note]] : [])];
+  });
+  return [
+    `${PULL_STATUS_WORDS[bundle.pull_status.state]}.`,
+    ...table(['Merge order', 'Repository', 'Pull request', 'State', 'Note'], rows),
+  ];
 }
 
 function changeBlocks({ change }: Bundle): string[] {

@@ -5,6 +5,7 @@ import { waiverSchema } from '@/lib/engine/evidence/records';
 import { runSummarySchema } from '@/lib/engine/evidence/run-view';
 import { measurementSchema } from '@/lib/engine/gates/measures';
 import { trendSchema } from '@/lib/engine/metrics/trend';
+import { listedPullSchema, pullStatusSchema } from '@/lib/engine/pulls/view';
 import { settingSchema } from '@/lib/engine/toggles/resolve';
 import { problemSchema, sourceSchema } from '@/lib/system/problems';
 
@@ -29,6 +30,7 @@ export const BLOCKER_KINDS = [
   'unreadable',
   'board',
   'pending',
+  'merged',
   'blocked',
   'failed',
   'dirty',
@@ -162,7 +164,7 @@ export type Verdict = z.infer<typeof verdictSchema>;
 const freezeSchema = z.object({
   cause: z.enum(['done', 'merged']),
   at: z.string(),
-  /** Null when it was finished outside deck. */
+  /** Who closed the task, also after a merge. Null when that was not done in deck. */
   actor: text,
   forced: z.object({ reason: text }).nullable(),
 });
@@ -243,6 +245,10 @@ export const bundleSchema = z.object({
     worse: z.array(takenSchema),
   }),
   decisions: z.object({ recorded: z.array(decisionSchema), owned: z.array(decisionSchema) }),
+  /** In merge order. */
+  pull_requests: z.array(listedPullSchema).default([]),
+  /** Null until they are looked up. */
+  pull_status: pullStatusSchema.nullable().default(null),
   hygiene: z.object({ dirty: z.record(z.string(), names), unpushed: z.record(z.string(), z.number()) }),
   sources: z.array(z.object({ what: z.string(), where: z.string(), link: linkSchema })),
   problems: z.array(problemSchema),

@@ -4,7 +4,9 @@ import type { Blocker, Step } from './schema';
 
 /** The shortest way to READY: what a person must do, in order, then the one run that supplies all results. */
 export function stepsOf(blockers: readonly Blocker[], rerun: string, inputs: readonly Report[]): Step[] {
-  const needsCheckouts = blockers.some(({ kind }) => !['setup', 'pending', 'board', 'criterion'].includes(kind));
+  const needsCheckouts = blockers.some(
+    ({ kind }) => !['setup', 'pending', 'merged', 'board', 'criterion'].includes(kind),
+  );
   const criteria = blockers.filter(({ kind }) => kind === 'criterion');
   const work = blockers.filter(({ kind }) => kind !== 'criterion');
   return [...(needsCheckouts ? inputs.flatMap(wayBack) : []), ...mendAndRun(work, rerun), ...criteria.map(accept)];

@@ -23,6 +23,7 @@ export const BLOCKER_WORDS: Record<Blocker['kind'], string> = {
   unreadable: 'Unreadable',
   board: 'Task unclear',
   pending: 'Newer commit',
+  merged: 'Merged unverified',
   blocked: 'Could not run',
   failed: 'Failed',
   dirty: 'Uncommitted',

@@ -11,6 +11,8 @@ export interface LoggedCommit extends Omit<Commit, 'files' | 'added' | 'removed'
   changes: { file: string; added: number; removed: number }[];
 }
 
+const SHORT_LENGTH = 12;
+
 /** Asks one checkout about its branches and commits. */
 export class History {
   constructor(
@@ -38,6 +40,21 @@ export class History {
     if (!tip) return null;
     const [ahead, behind] = (await this.ask('rev-list', '--left-right', '--count', `HEAD...${tip}`))?.split('\t') ?? [];
     return { tip, ahead: Number(ahead), behind: Number(behind) };
+  }
+
+  /** The commits before the head, each after all that were made on it. */
+  ancestors(): Promise<string[]> {
+    return this.shortList('--topo-order', '--skip=1', 'HEAD');
+  }
+
+  /** Where a branch pointed before, by its reflog. */
+  formerHeads(branch: string): Promise<string[]> {
+    return this.shortList('--walk-reflogs', '--skip=1', `refs/heads/${branch}`);
+  }
+
+  private async shortList(...args: string[]): Promise<string[]> {
+    const listed = await this.ask('rev-list', `--max-count=${LIMITS.ancestorsKept}`, ...args, '--');
+    return listed?.split('\n').map((sha) => sha.slice(0, SHORT_LENGTH)) ?? [];
   }
 
   /** Commits whose message holds the id as a whole word: `T-1` is not in `T-12`. */

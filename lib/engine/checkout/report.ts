@@ -39,6 +39,10 @@ export const reportSchema = z.object({
   capped: z.boolean(),
   /** Units of the same checkout that commits after the task's first have changed. */
   changed_beside: z.array(z.string()).optional(),
+  /** Where the task has commits: those before the head, newest first, shortened. They place a pull request's head. */
+  ancestors: z.array(z.string()).optional(),
+  /** Earlier heads of a branch that is not pushed as it is now, as after an amend or a rebase. */
+  rewritten: z.array(z.string()).optional(),
   dirty: z.number(),
   dirty_paths: z.array(z.string()),
   /** Null without an upstream branch. */
@@ -76,6 +80,7 @@ export function combineReports(
       shallow: false,
       commits: stored.commits,
       window: stored.window,
+      ancestors: stored.ancestors,
     };
   }
   if (fresh.branch === stored.branch || stored.head === null || !isInGit(fresh)) return fresh;

@@ -20,6 +20,7 @@ interface CheckoutState extends Pick<Report, 'branch' | 'head' | 'shallow' | 'un
   commits: Map<string, Commit[]>;
   window: Map<string, Commit[]>;
   changedLater: string[];
+  lineage?: Pick<Report, 'ancestors' | 'rewritten'>;
   tips: Map<string, string | null>;
 }
 
@@ -111,6 +112,7 @@ export class Survey {
       window: window.slice(0, cap),
       capped: (commits.length || window.length) > cap,
       changed_beside: commits.length > 0 ? state.changedLater : [],
+      ...(commits.length + window.length > 0 ? state.lineage : {}),
       dirty: content.dirty.length,
       dirty_paths: content.dirty.slice(0, DIRTY_PATHS_LISTED),
       unpushed: state.unpushed,
@@ -138,6 +140,11 @@ async function readState(
   ]);
   const first = ownership.units.length > 1 ? naming.at(-1) : undefined;
   const later = attribute(first ? await history.after(first.sha) : [], ownership);
+  const hasWork = naming.length + since.length > 0;
+  const [ancestors, rewritten] = await Promise.all([
+    hasWork ? history.ancestors() : [],
+    hasWork && branch && tracking?.ahead !== 0 ? history.formerHeads(branch) : [],
+  ]);
   const tips = new Map<string, string | null>();
   for (const left of new Set(ownership.units.map(({ name }) => request.stored.get(name)?.branch))) {
     if (left && left !== branch) tips.set(left, await history.resolve(`refs/heads/${left}`));
@@ -153,6 +160,7 @@ async function readState(
     commits: attribute(naming, ownership),
     window: attribute(since, ownership),
     changedLater: [...later].flatMap(([unit, commits]) => (commits.length > 0 ? [unit] : [])),
+    lineage: { ancestors, rewritten },
     tips,
   };
 }

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { CommandSource, TrackerSource } from '@/lib/engine/board/sources';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { type PackSet, readPacks } from '@/lib/engine/packs/load';
+import type { Remote } from '@/lib/engine/pulls/remotes';
 import { requireDescriptor, type Workspace } from '@/lib/engine/workspace/workspace';
 import { type Problem, problemSchema } from '@/lib/system/problems';
 
@@ -33,6 +34,8 @@ export interface Patient {
   database(): DatabaseState | null;
   /** Reads a tracker or runs a board's command, and keeps nothing. Null when all of it was read. */
   trySource(source: TrackerSource | CommandSource): Promise<Problem | null>;
+  /** Null when GitHub shows this repository's pull requests. */
+  tryRemote(remote: Remote): Promise<Problem | null>;
 }
 
 /** What an area is given, and where it reports. */

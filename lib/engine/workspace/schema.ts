@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { TRACKER_SCHEMAS } from '@/lib/engine/board/tracker-config';
 import { field } from '@/lib/system/yaml-schema';
 
 const text = field.text.optional();
@@ -47,6 +48,14 @@ const overlaid = {
   targets: field.list(targetSchema).describe('The only hosts that a gate may use.'),
 };
 
+/** Where pull requests are, for a team whose board is not on GitHub. */
+const githubSchema = TRACKER_SCHEMAS.github.pick({ api: true, token_command: true, base: true, timeout: true }).extend({
+  host: z
+    .string()
+    .regex(/^\w[\w.-]*$/, 'a host name, such as github.example.com')
+    .optional(),
+});
+
 export const descriptorSchema = z.object({
   version: field.version,
   repos: field.map(repoSchema).describe('Each repository, or each package of a monorepo, by name.'),
@@ -63,6 +72,7 @@ export const descriptorSchema = z.object({
     .array(field.name)
     .optional()
     .describe('Names of agent instruction files to report, in place of the usual ones.'),
+  github: githubSchema.optional(),
   metrics_dir: text.describe('The folder of the series, when metrics_store is shared.'),
 });
 

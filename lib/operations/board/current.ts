@@ -8,10 +8,11 @@ import { sourceStatusSchema, statusOf } from '@/lib/engine/board/reading';
 import { isDone, type Task } from '@/lib/engine/board/task';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
 import type { Context } from '@/lib/operations/context';
+import type { Freshness } from '@/lib/operations/freshness';
 import { DeckError } from '@/lib/system/errors';
 import { suggestName } from '@/lib/system/nearest';
 import { formatProblem } from '@/lib/system/problems';
-import { type Freshness, fetchBoard, fetchTask } from './fetch';
+import { fetchBoard, fetchTask } from './fetch';
 
 export const freshnessInput = z.enum(['live', 'recent']).default('live');
 

@@ -1,13 +1,15 @@
 import { quote } from 'shlex';
 import * as z from 'zod';
-import { putFrozen, removeFrozen } from '@/db/queries/frozen';
+import { findFrozen, putFrozen, removeFrozen } from '@/db/queries/frozen';
 import { addAcceptance } from '@/db/queries/tasks';
 import { requireCriterion } from '@/lib/engine/board/criteria';
 import { editTask } from '@/lib/engine/board/file-writes';
 import { DONE, isDone, isSamePerson, type Task, taskSchema } from '@/lib/engine/board/task';
 import { frozen } from '@/lib/engine/bundle/frozen';
+import { closedAfterMerge, withTaskAsOf } from '@/lib/engine/bundle/merged';
 import type { Bundle } from '@/lib/engine/bundle/schema';
 import { showBundle } from '@/lib/operations/bundles/show';
+import { liveBundle } from '@/lib/operations/bundles/stored';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import { reasonInput, taskInput } from '@/lib/operations/inputs';
@@ -59,7 +61,9 @@ export const finishTask = defineOperation({
     const seen = await requireLiveTask(context, id);
     if (isDone(seen)) return { task: seen, already: true, overridden: [] };
     await acceptAll(context, seen, accept);
-    const bundle = await call(showBundle, context, { task: id });
+    const [db, shown] = [await context.records(), await call(showBundle, context, { task: id })];
+    const merge = shown.frozen?.cause === 'merged' ? shown.frozen : null;
+    const bundle = merge ? withTaskAsOf(shown, liveBundle(db, context.knowledge, id)) : shown;
     const overridden = bundle.verdict.blockers.map((blocker) => blocker.why);
     if (overridden.length > 0 && !force) throw notVerified(bundle);
 
@@ -69,19 +73,20 @@ export const finishTask = defineOperation({
       const desk = await deskOf(context, task);
       await requireMayClose(context, task, desk);
       requireBoardWrites(context, yes, id);
-      const db = await context.records();
-      const forced = overridden.length > 0 ? { reason: why ?? null } : null;
+      const by = { actor: context.actor.name, forced: overridden.length > 0 ? { reason: why ?? null } : null };
+      const before = findFrozen(db, id);
       // Stored first: it counts only once the board says done, and a crash in between must not lose who forced it.
       putFrozen(db, {
         task: id,
-        cause: 'done',
+        cause: merge ? 'merged' : 'done',
         active: true,
-        bundle: frozen(bundle, { cause: 'done', actor: context.actor.name, forced }),
+        bundle: merge ? closedAfterMerge(bundle, merge, by) : frozen(bundle, { cause: 'done', ...by }),
       });
       try {
         if (desk?.tracker.close) await keepTicket(context, desk.source, await desk.tracker.close(desk.ticket.id));
       } catch (error) {
-        removeFrozen(db, id);
+        if (before) putFrozen(db, before);
+        else removeFrozen(db, id);
         throw error;
       }
       const file = fileOf(context, task);

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import { emitEvent } from '@/db/queries/events';
 import { freezeStates } from '@/db/queries/frozen';
@@ -12,6 +11,7 @@ import { parsePrintedTasks } from '@/lib/engine/board/tasks-file';
 import { mayHold } from '@/lib/engine/board/tracker-config';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import type { Context } from '@/lib/operations/context';
+import { type Freshness, isRecent, patiently } from '@/lib/operations/freshness';
 import { runBoardCommand } from '@/lib/services/board-command';
 import { openTracker } from '@/lib/services/trackers';
 import type { Problem } from '@/lib/system/problems';
@@ -19,15 +19,7 @@ import { unique } from '@/lib/system/words';
 
 type RemoteSource = TrackerSource | CommandSource;
 
-/** `live` waits for every source. `recent`, for a page, reuses a young answer and does not wait long for a new one. */
-export type Freshness = 'live' | 'recent';
-
-const RECENT_SECONDS = 30;
-const PATIENCE_MS = 1200;
 const STRAGGLERS_PER_READ = 50;
-
-// On globalThis because Next loads this module once for each of its bundles.
-const shared = globalThis as { deckFetches?: Map<string, Promise<boolean>> };
 
 /** Brings the cache of each tracker and command up to date. Returns the keys of those that are still being read. */
 export async function fetchBoard(context: Context, freshness: Freshness): Promise<string[]> {
@@ -63,21 +55,10 @@ async function within(
   fetch: () => Promise<void>,
 ): Promise<boolean> {
   if (freshness === 'live') return fetch().then(() => true);
-  const age = Date.now() / 1000 - (cacheOf(context.knowledge, source).read(id)?.tried_at ?? 0);
-  if (age >= 0 && age < RECENT_SECONDS) return true;
-  shared.deckFetches ??= new Map();
-  const [fetches, key] = [shared.deckFetches, [context.knowledge.location.stateDir, source.key, id].join(' ')];
-  // Patience is spent once for each read, so a tracker that hangs does not slow every page.
-  const known = fetches.get(key);
-  if (known) return known;
-  const running = fetch().finally(() => fetches.delete(key));
-  const inTime = Promise.race([running.then(() => true), sleep(PATIENCE_MS, false, { ref: false })]);
-  fetches.set(key, inTime);
-  if (await inTime) return true;
+  if (isRecent(1000 * (cacheOf(context.knowledge, source).read(id)?.tried_at ?? 0))) return true;
   const announce = async (): Promise<void> =>
     emitEvent(await context.records(), { kind: 'board.read', subject: source.label, task: null });
-  running.then(announce).catch(console.error);
-  return false;
+  return patiently([context.knowledge.location.stateDir, source.key, id].join(' '), fetch, announce);
 }
 
 /** Keeps the answer, or why there is none. Returns whether there is one. */

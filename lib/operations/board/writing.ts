@@ -27,14 +27,15 @@ export function withBoardLock<T>({ knowledge }: Context, work: () => Promise<T>)
 }
 
 /** Follows `tracker_writes`. Anything but a clear "allow" or "ask" refuses. */
-export function requireBoardWrites({ knowledge }: Context, yes: boolean, task?: string): void {
+export function requireWrites({ knowledge }: Context, yes: boolean, changed: string, task?: string): void {
   const { value, source, at } = new Toggles(knowledge, standpointOf(knowledge, task)).get('tracker_writes', null);
   if (value === 'allow' || (value === 'ask' && yes)) return;
   const next =
     value === 'ask'
       ? 'Add --yes, or run "deck toggle set tracker_writes allow".'
       : 'Run "deck toggle explain tracker_writes".';
-  const what = value === 'ask' ? 'This changes the board, which needs a confirmation' : 'deck may not change the board';
+  const what =
+    value === 'ask' ? `This changes ${changed}, which needs a confirmation` : `deck may not change ${changed}`;
   throw new DeckError(
     'refused',
     `${what}: tracker_writes is ${value}, from ${source}.`,
@@ -42,6 +43,9 @@ export function requireBoardWrites({ knowledge }: Context, yes: boolean, task?: 
     value === 'ask' ? undefined : (at ?? undefined),
   );
 }
+
+export const requireBoardWrites = (context: Context, yes: boolean, task?: string): void =>
+  requireWrites(context, yes, 'the board', task);
 
 export const isLead = ({ actor }: Context): boolean => MAY.decide.some((role) => role === actor.role);
 

@@ -1,19 +1,23 @@
 import type { Db } from '@/db/open';
-import { findFrozen, freezeStates, putFrozen, setFrozenActive } from '@/db/queries/frozen';
-import { taskNotes } from '@/db/queries/tasks';
-import { TaskFinder } from '@/lib/engine/board/finder';
+import { type FrozenRow, findFrozen, freezeStates, putFrozen, setFrozenActive } from '@/db/queries/frozen';
+import { findPulls } from '@/db/queries/pulls';
+import { acceptancesOf, taskNotes } from '@/db/queries/tasks';
+import { criteriaOf } from '@/lib/engine/board/criteria';
+import { type Lookup, TaskFinder } from '@/lib/engine/board/finder';
 import { isDone } from '@/lib/engine/board/task';
 import { buildBundle } from '@/lib/engine/bundle/build';
 import { frozen } from '@/lib/engine/bundle/frozen';
-import type { Bundle } from '@/lib/engine/bundle/schema';
+import { type Bundle, bundleSchema } from '@/lib/engine/bundle/schema';
 import { statusOf } from '@/lib/engine/evidence/run-view';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { isMerged, isOpen, nameOfPull, type Pull, pullsIn } from '@/lib/engine/pulls/record';
 import { storedTrends } from '@/lib/operations/metrics/trends';
+import { freezeMerged, withPullsNow } from './merged';
 import { recordsOfTask } from './records';
 
 /**
  * A finished task's bundle, or null while the task is in flight.
- * One that was closed outside deck freezes here, on the reports as they stand: call this before any new look at the checkouts.
+ * One that was merged or closed outside deck freezes here, on the reports as they stand: call this before any new look at the checkouts.
  */
 export function frozenBundle(
   db: Db,
@@ -21,9 +25,55 @@ export function frozenBundle(
   id: string,
   finder = new TaskFinder(knowledge),
 ): Bundle | null {
-  const row = findFrozen(db, id);
-  if (row?.active && row.cause === 'merged') return row.bundle;
-  const { task, unknown } = finder.find(id, taskNotes(db, id));
+  const stored = findFrozen(db, id);
+  // Parsed, so that one from an earlier release gains the newer keys.
+  const row = stored && { ...stored, bundle: bundleSchema.parse(stored.bundle) };
+  const found = finder.find(id, taskNotes(db, id));
+  const { task } = found;
+  const merged = asMerged(db, knowledge, id, finder, row, task !== null && isDone(task));
+  if (merged) {
+    if (!task) return merged;
+    const { status, acceptance, accepted } = task;
+    const criteria = criteriaOf(task, acceptancesOf(db, id));
+    return { ...merged, task: { ...merged.task, status, acceptance, accepted, criteria } };
+  }
+  const done = asDone(db, knowledge, id, finder, row?.cause === 'done' ? row : undefined, found);
+  return done && withPullsNow(db, knowledge, done);
+}
+
+function asMerged(
+  db: Db,
+  knowledge: Knowledge,
+  id: string,
+  finder: TaskFinder,
+  row: FrozenRow | undefined,
+  isClosed: boolean,
+): Bundle | null {
+  if (!row?.active) return freezeMerged(db, knowledge, id, finder, row);
+  if (row.cause === 'done') {
+    // A merge often closes the ticket, and deck may hear of the ticket first.
+    const mayBeByMerge = row.bundle.frozen?.actor === null && row.bundle.pull_requests.some(isOpen);
+    return mayBeByMerge ? freezeMerged(db, knowledge, id, finder, row) : null;
+  }
+  const pulls = pullsIn(findPulls(db, id)?.lookup);
+  const known = new Set(row.bundle.pull_requests.filter(isMerged).map(nameOfPull));
+  const frozenAt = Date.parse(row.bundle.frozen?.at ?? '');
+  // One can be opened and merged between two lookups.
+  const isNew = (pull: Pull): boolean =>
+    isOpen(pull) || (!known.has(nameOfPull(pull)) && Date.parse(pull.merged_at ?? '') > frozenAt);
+  if (isClosed || !pulls.some(isNew)) return row.bundle;
+  setFrozenActive(db, id, false);
+  return freezeMerged(db, knowledge, id, finder, row);
+}
+
+function asDone(
+  db: Db,
+  knowledge: Knowledge,
+  id: string,
+  finder: TaskFinder,
+  row: FrozenRow | undefined,
+  { task, unknown }: Lookup,
+): Bundle | null {
   // A task that has left the board, or whose board cannot be read, stays as it was.
   if (!task || task.stale || unknown.length > 0) return row?.active ? row.bundle : null;
   if (!isDone(task)) {

@@ -4,11 +4,12 @@ import { TaskFinder } from '@/lib/engine/board/finder';
 import { bundleSchema } from '@/lib/engine/bundle/schema';
 import { runSummarySchema } from '@/lib/engine/evidence/run-view';
 import { defineOperation } from '@/lib/operations/operation';
+import { refreshFollowed } from '@/lib/operations/pulls/fetch';
 import { MAY } from '@/lib/operations/roles';
 import { settleFreezes } from './freeze';
 import { bundleFromStore } from './stored';
 
-const { task, verdict, frozen, change, verification } = bundleSchema.shape;
+const { task, verdict, frozen, pull_requests, pull_status, change, verification } = bundleSchema.shape;
 
 export const listBundles = defineOperation({
   name: 'bundles.list',
@@ -27,6 +28,8 @@ export const listBundles = defineOperation({
         task: task.pick({ id: true, title: true }),
         verdict,
         frozen,
+        pull_requests,
+        pull_status,
         change: change.pick({ reached: true, touched: true }),
         verification: verification.pick({
           level: true,
@@ -45,6 +48,7 @@ export const listBundles = defineOperation({
   }),
   async run(context, { page, limit, state }) {
     const db = await context.records();
+    await refreshFollowed(context);
     const finder = new TaskFinder(context.knowledge);
     settleFreezes(db, context.knowledge, finder);
     const { tasks, total } = pageOfTasks(

@@ -6,6 +6,7 @@ import { combineReports, type Report, sightingSchema } from '@/lib/engine/checko
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { keepEarlierReports } from './merged';
 
 export const recordReports = defineOperation({
   name: 'reports.record',
@@ -28,6 +29,7 @@ export const recordReports = defineOperation({
         putReport(db, task, report);
         changed ||= substance(before) !== substance(report);
       }
+      if (changed) keepEarlierReports(db, task, [...stored.values()]);
       // A page that refreshes its reports on every event would otherwise never come to rest.
       if (changed) emitEvent(db, { kind: 'reports.changed', subject: task, task });
       return { changed };

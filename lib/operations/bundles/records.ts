@@ -1,4 +1,5 @@
 import type { Db } from '@/db/open';
+import { findPulls } from '@/db/queries/pulls';
 import { reportsOfTask } from '@/db/queries/reports';
 import { runsOfTask, snapshotsOf } from '@/db/queries/runs';
 import { acceptancesOf, taskNotes, unchangedReposOf } from '@/db/queries/tasks';
@@ -22,6 +23,7 @@ export function recordsOfTask(
       snapshots: snapshotsOf(db, runs),
       reports: reportsOfTask(db, task),
       waivers: waiversOfTask(db, task),
+      pulls: findPulls(db, task)?.lookup,
       board: {
         ...finder.find(task, taskNotes(db, task)),
         acceptances: acceptancesOf(db, task),

@@ -11,7 +11,7 @@ import { recordReports } from './record-reports';
 import { recordsOfTask } from './records';
 
 // A report is this machine's word about its own disk, whoever asked to see the bundle.
-const THIS_MACHINE: Actor = { name: 'deck', role: 'member' };
+export const THIS_MACHINE: Actor = { name: 'deck', role: 'member' };
 
 /** Looks at the checkouts that are at hand, and stores what it sees. A finished task freezes first, on what was seen before. */
 export async function refreshReports(context: Context, task: string, since?: string): Promise<void> {

@@ -1,14 +1,19 @@
 import * as z from 'zod';
+import type { Db } from '@/db/open';
+import { findPulls } from '@/db/queries/pulls';
 import { findRun } from '@/db/queries/runs';
-import { bundleSchema } from '@/lib/engine/bundle/schema';
+import { type Bundle, bundleSchema } from '@/lib/engine/bundle/schema';
 import { statusOf } from '@/lib/engine/evidence/run-view';
 import { RUNNING_CHECK } from '@/lib/engine/gates/readiness';
+import { isOpen, pullSchema } from '@/lib/engine/pulls/record';
+import { requireDescriptor, requireRepo } from '@/lib/engine/workspace/workspace';
 import { freshnessInput } from '@/lib/operations/board/current';
 import { fetchTask } from '@/lib/operations/board/fetch';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
+import { hasMoved, lookUpPulls, refreshPulls } from '@/lib/operations/pulls/fetch';
 import { MAY } from '@/lib/operations/roles';
 import { frozenBundle } from './freeze';
 import { refreshReports } from './refresh';
@@ -25,23 +30,58 @@ const sinceInput = z
   .pipe(z.date('that is not a time on the calendar'))
   .transform((date) => date.toISOString());
 
+export const shownBundleSchema = bundleSchema.extend({
+  /** Only with `pr`. Empty when none is open. */
+  pull_request: z.union([pullSchema, z.object({})]).optional(),
+});
+
 export const showBundle = defineOperation({
   name: 'bundles.show',
   summary: 'Whether a task can merge, after a fresh look at the checkouts at hand',
   roles: MAY.read,
   runs: 'checkout',
-  input: z.object({ task: taskInput.optional(), since: sinceInput.optional(), freshness: freshnessInput }),
-  output: bundleSchema,
-  async run(context, input) {
-    const asking = await askingGate(context);
-    const task = input.task ?? asking?.task ?? context.knowledge.session;
-    await fetchTask(context, task, input.freshness);
-    const frozen = frozenBundle(await context.records(), context.knowledge, task);
-    if (frozen) return frozen;
-    await refreshReports(context, task, input.since);
-    return call(storedBundle, context, { task, leave_out_gate: asking?.task === task ? asking.gate : undefined });
+  input: z.object({
+    task: taskInput.optional(),
+    since: sinceInput.optional(),
+    freshness: freshnessInput,
+    /** Look the pull requests up, and follow them from now on. */
+    pr: z.boolean().default(false),
+    /** Whose pull request `pull_request` gives. */
+    repo: z.string().optional(),
+  }),
+  output: shownBundleSchema,
+  async run(context, { since, freshness, pr, repo, ...input }) {
+    const { knowledge } = context;
+    requireDescriptor(knowledge.workspace);
+    if (repo !== undefined) requireRepo(knowledge.workspace, repo);
+    const [db, asking] = [await context.records(), await askingGate(context)];
+    const task = input.task ?? asking?.task ?? knowledge.session;
+    // GitHub before the checkouts: after a merge they may be back on main.
+    const [, isLate] = await Promise.all([
+      fetchTask(context, task, freshness),
+      pr ? lookUpPulls(context, task) : refreshPulls(context, task, freshness).then((isIn) => !isIn),
+    ]);
+    let bundle = frozenBundle(db, knowledge, task);
+    if (!bundle) {
+      await refreshReports(context, task, since);
+      if (!isLate && hasMoved(context, db, task)) await refreshPulls(context, task, pr ? 'live' : freshness);
+      const leave_out_gate = asking?.task === task ? asking.gate : undefined;
+      bundle = await call(storedBundle, context, { task, leave_out_gate });
+    }
+    return pr ? withFirstOpen(db, bundle, repo) : bundle;
   },
 });
+
+/** Adds the first open pull request in merge order, or that of one repository. */
+export function withFirstOpen(db: Db, bundle: Bundle, repo: string | undefined): z.infer<typeof shownBundleSchema> {
+  const homes = findPulls(db, bundle.task.id)?.lookup.homes ?? [];
+  const beside = homes.find(({ units }) => units.includes(repo ?? ''))?.units ?? [];
+  const isWanted = (unit: string): boolean => repo === undefined || beside.includes(unit);
+  return {
+    ...bundle,
+    pull_request: bundle.pull_requests.filter(isOpen).find(({ repos }) => repos.some(isWanted)) ?? {},
+  };
+}
 
 /** The gate that is running this very command. The records have to agree, so setting the variable by hand drops nothing. */
 async function askingGate(context: Context): Promise<{ task: string; gate: string } | null> {

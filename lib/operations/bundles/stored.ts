@@ -32,8 +32,17 @@ export function bundleFromStore(
   { leaveOutGate, finder = new TaskFinder(knowledge) }: { leaveOutGate?: string | undefined; finder?: TaskFinder } = {},
 ): Bundle {
   requireDescriptor(knowledge.workspace);
-  const frozen = frozenBundle(db, knowledge, task, finder);
-  if (frozen) return frozen;
+  return frozenBundle(db, knowledge, task, finder) ?? liveBundle(db, knowledge, task, finder, leaveOutGate);
+}
+
+/** As it would be if it were not frozen. */
+export function liveBundle(
+  db: Db,
+  knowledge: Knowledge,
+  task: string,
+  finder = new TaskFinder(knowledge),
+  leaveOutGate?: string,
+): Bundle {
   const records = recordsOfTask(db, knowledge, task, finder);
   const reports = new Map(
     [...records.reports].map(([repo, report]) => [repo, afterLaterSighting(report, laterSighting(db, task, report))]),

@@ -5,6 +5,7 @@ import { areaReportSchema, examine } from '@/lib/engine/doctor/examine';
 import { Knowledge } from '@/lib/engine/knowledge';
 import { trySource } from '@/lib/operations/board/fetch';
 import { defineOperation } from '@/lib/operations/operation';
+import { connections, tryRemote } from '@/lib/operations/pulls/hosts';
 import { MAY } from '@/lib/operations/roles';
 import { VERSION } from '@/lib/system/package';
 import { listOf, plural } from '@/lib/system/words';
@@ -30,10 +31,12 @@ export const doctor = defineOperation({
   async run({ env }, { net }) {
     // Its own reading, so that the reader's warnings come as findings and are not printed again.
     const knowledge = new Knowledge(env);
+    const connect = connections(knowledge);
     const areas = await examine(AREAS, {
       knowledge,
       net,
       trySource: (source) => trySource(knowledge, source),
+      tryRemote: (remote) => tryRemote(connect, remote),
       database: () => inspectDatabase(knowledge.location.stateDir),
     });
     const count = (wanted: string): number =>

@@ -5,6 +5,7 @@ import { Blockers } from '@/components/bundles/blockers';
 import { Caveats } from '@/components/bundles/caveats';
 import { Change } from '@/components/bundles/change';
 import { checkHref } from '@/components/bundles/cite';
+import { PullRequests } from '@/components/bundles/pulls';
 import { Sources } from '@/components/bundles/sources';
 import { Steps } from '@/components/bundles/steps';
 import { BundleTask } from '@/components/bundles/task';
@@ -90,6 +91,7 @@ export default async function BundlePage({ params, searchParams }: Props): Promi
       <Blockers bundle={bundle} mayWaive={mayWaive} />
       <Caveats bundle={bundle} />
       <BundleTask task={task} mayAccept={mayAccept} />
+      <PullRequests bundle={bundle} />
       <Change bundle={bundle} mayMark={mayMark} />
       <Verification bundle={bundle} />
       <Measures

@@ -6,6 +6,7 @@ import { graph } from './graph';
 import { instructions } from './instructions';
 import { metrics } from './metrics';
 import { packs } from './packs';
+import { pulls } from './pulls';
 import { records } from './records';
 import { repositories } from './repositories';
 import { scopes } from './scopes';
@@ -25,6 +26,7 @@ export const AREAS: readonly Area[] = [
   graph,
   scopes,
   board,
+  pulls,
   toggles,
   targets,
   gates,

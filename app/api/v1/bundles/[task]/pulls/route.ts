@@ -1,0 +1,6 @@
+import { openPulls } from '@/lib/operations/pulls/open';
+import { endpoint, route } from '@/lib/server/api/route';
+
+export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
+  POST: endpoint(openPulls, { body: ['repo', 'yes'] }),
+});

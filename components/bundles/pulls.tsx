@@ -1,0 +1,138 @@
+import type { ReactNode } from 'react';
+import { quote } from 'shlex';
+import { Command } from '@/components/ui/command';
+import { EmptyLine } from '@/components/ui/empty-state';
+import { hrefs } from '@/components/ui/hrefs';
+import { TextLink } from '@/components/ui/link';
+import { Rows, Section } from '@/components/ui/section';
+import { StatusIcon, StatusMark } from '@/components/ui/status';
+import { Message } from '@/components/ui/text';
+import { Time } from '@/components/ui/time';
+import type { Bundle } from '@/lib/engine/bundle/schema';
+import type { ListedPull } from '@/lib/engine/pulls/view';
+import { NOTHING_TO_LOOK_UP, PULL_STATUS_WORDS, pullGroups, remarksOn } from '@/lib/engine/pulls/words';
+import { LookUpForm } from './pull-form';
+import { PullMark } from './pull-marks';
+
+export function PullRequests({ bundle }: { bundle: Bundle }): ReactNode {
+  const { task, pull_status: status, pull_requests } = bundle;
+  if (!status) {
+    return (
+      <Section id="pulls" title="Pull requests" actions={<LookUpForm task={task.id} label="Look them up" />}>
+        <EmptyLine>
+          Not looked up yet. deck finds them on GitHub by {task.id} in the branch or the title, then follows them until
+          they merge.
+        </EmptyLine>
+      </Section>
+    );
+  }
+  const groups = pullGroups(bundle);
+  return (
+    <Section
+      id="pulls"
+      title="Pull requests"
+      count={pull_requests.length || undefined}
+      description={
+        <>
+          {status.state === 'partly_merged' ? (
+            <strong className="font-medium text-warn">{PULL_STATUS_WORDS[status.state]}. </strong>
+          ) : null}
+          In merge order, as of <Time at={status.tried_at} />.
+        </>
+      }
+      actions={<LookUpForm task={task.id} label="Look again" />}
+    >
+      {groups.length === 0 ? (
+        <EmptyLine>{NOTHING_TO_LOOK_UP}</EmptyLine>
+      ) : (
+        <Rows ordered>
+          {groups.map((group, index) => (
+            <HomeRow key={group.home.repos[0]} order={index + 1} {...group} />
+          ))}
+        </Rows>
+      )}
+      {groups.some(({ home }) => home.missing) && (
+        <div className="flex flex-wrap items-center gap-x-3 gap-y-1.5 text-muted print:hidden">
+          Push the branches, then open what is missing:
+          <Command>{`deck bundle --task ${quote(task.id)} --open-pr --yes`}</Command>
+        </div>
+      )}
+    </Section>
+  );
+}
+
+function HomeRow({ home, pulls, note, order }: ReturnType<typeof pullGroups>[number] & { order: number }): ReactNode {
+  return (
+    <li className="grid gap-x-4 gap-y-1 px-3.5 py-2.5 sm:grid-cols-[15rem_1fr]">
+      <div className="flex min-w-0 gap-2.5">
+        <span className="min-w-4 shrink-0 text-faint tabular-nums">{order}</span>
+        <div className="wrap-anywhere min-w-0">
+          <p className="flex flex-wrap gap-x-2">
+            {home.repos.map((name) => (
+              <TextLink key={name} quiet href={hrefs.repo(name)}>
+                {name}
+              </TextLink>
+            ))}
+          </p>
+          {home.repository && <p className="font-mono text-faint text-xs">{home.repository}</p>}
+        </div>
+      </div>
+      <div className="wrap-anywhere flex min-w-0 flex-col gap-2 max-sm:pl-6.5">
+        {note && (
+          <div className="flex gap-1.5 text-muted">
+            {home.state !== 'elsewhere' && (
+              <span className="mt-0.75 shrink-0">
+                <StatusIcon status={home.state === 'unknown' || home.partial ? 'unknown' : 'missing'} />
+              </span>
+            )}
+            <p>
+              {note} {home.problem && <Message text={home.problem.next} />}{' '}
+              {home.state === 'unknown' && home.read_at && pulls.length > 0 && (
+                <>
+                  Last known, <Time at={home.read_at} />:
+                </>
+              )}
+            </p>
+          </div>
+        )}
+        {pulls.map((pull) => (
+          <PullLine key={pull.url} pull={pull} />
+        ))}
+      </div>
+    </li>
+  );
+}
+
+function PullLine({ pull }: { pull: ListedPull }): ReactNode {
+  const { number, url, title, head, head_sha, base, merged_at } = pull;
+  return (
+    <div className="grid gap-x-3 sm:grid-cols-[4.75rem_1fr]">
+      <div>
+        <PullMark pull={pull} />
+      </div>
+      <div className="min-w-0">
+        <a href={url} rel="noreferrer" className="rounded-xs underline-offset-3 hover:underline">
+          <span className="font-medium text-accent">#{number}</span> {title}
+        </a>
+        <p className="text-faint text-xs">
+          <span className="font-mono">
+            {head} @ {head_sha.slice(0, 7)} → {base}
+          </span>
+          {merged_at && (
+            <>
+              {' '}
+              · merged <Time at={merged_at} />
+            </>
+          )}
+        </p>
+        <p className="mt-1 flex flex-wrap gap-x-4 gap-y-0.5 text-xs empty:hidden *:whitespace-normal!">
+          {remarksOn(pull).map((remark) => (
+            <StatusMark key={remark} status="caveat">
+              {remark}
+            </StatusMark>
+          ))}
+        </p>
+      </div>
+    </div>
+  );
+}

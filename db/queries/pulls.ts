@@ -1,0 +1,18 @@
+import { eq } from 'drizzle-orm';
+import type { Db } from '@/db/open';
+import { pullLookups } from '@/db/schema/pulls';
+import type { PullLookup } from '@/lib/engine/pulls/record';
+
+export type PullRow = typeof pullLookups.$inferSelect;
+
+export function findPulls(db: Db, task: string): PullRow | undefined {
+  return db.select().from(pullLookups).where(eq(pullLookups.task, task)).get();
+}
+
+export function putPulls(db: Db, row: PullRow): void {
+  db.insert(pullLookups).values(row).onConflictDoUpdate({ target: pullLookups.task, set: row }).run();
+}
+
+export function followedTasks(db: Db): { task: string; lookup: PullLookup }[] {
+  return db.select({ task: pullLookups.task, lookup: pullLookups.lookup }).from(pullLookups).all();
+}

@@ -1,0 +1,16 @@
+import { sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import type { Report } from '@/lib/engine/checkout/report';
+import type { PullLookup } from '@/lib/engine/pulls/record';
+
+export interface EarlierReports {
+  /** When a new look replaced them. */
+  until: string;
+  reports: Report[];
+}
+
+export const pullLookups = sqliteTable('pull_lookups', {
+  task: text().primaryKey(),
+  lookup: text({ mode: 'json' }).$type<PullLookup>().notNull(),
+  /** The reports that were replaced since GitHub last answered. A merge in that time is judged on them. */
+  earlier: text({ mode: 'json' }).$type<EarlierReports[]>().notNull(),
+});

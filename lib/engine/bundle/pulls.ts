@@ -1,0 +1,78 @@
+import { quote } from 'shlex';
+import { isMerged, isOpen, nameOfPull } from '@/lib/engine/pulls/record';
+import type { ListedHome, ListedPull } from '@/lib/engine/pulls/view';
+import { digest } from '@/lib/system/names';
+import { listOf } from '@/lib/system/words';
+import type { Facts } from './facts';
+import type { Blocker, Caveat } from './schema';
+
+/** A verdict holds for its own commits, and a pull request may hold others. */
+export function pullBlockers({ task, pullView, reports }: Facts): Blocker[] {
+  const blockers = pullView.pull_requests.flatMap((pull): Blocker[] => {
+    const [repo = '', name, short] = [pull.repos[0], nameOfPull(pull), pull.head_sha.slice(0, 7)];
+    const rerun = `run "deck gate run --task ${quote(task)} --stale"`;
+    if (isMerged(pull) && pull.head_state !== 'current') {
+      const why = `${name} was merged at ${short}, which this bundle has not verified.`;
+      const fix = `In ${repo}, check out ${pull.base} with that merge in it, then ${rerun}.`;
+      const id = `merged:${repo}:${pull.number}`;
+      return [{ id, kind: 'merged', why, fix, link: { repo }, inputs: digest(pull.head_sha) }];
+    }
+    if (!isOpen(pull) || pull.head_state !== 'other' || reports.get(repo)?.newer_head) return [];
+    const why = `The head of ${name} is ${short}, which this bundle has not verified.`;
+    const fix = `In ${repo}, check out ${pull.head} at that commit, then ${rerun}.`;
+    return [{ id: `pending:${repo}`, kind: 'pending', why, fix, link: { repo }, inputs: null }];
+  });
+  return [...new Map(blockers.map((blocker) => [blocker.id, blocker])).values()];
+}
+
+export function pullCaveats({ pullView: { pull_requests: pulls, pull_status: status } }: Facts): Caveat[] {
+  if (!status) return [];
+  const about = (kind: string, names: string[], text: (list: string) => string): Caveat[] =>
+    names.length === 0 ? [] : [{ kind, text: text(listOf(names)), link: {} }];
+  const homes = (test: (home: ListedHome) => unknown): string[] =>
+    status.repositories.filter(test).flatMap(({ repos }) => repos);
+  const named = (test: (pull: ListedPull) => unknown): string[] => pulls.filter(test).map(nameOfPull);
+  const waits = ({ repos, touched }: ListedHome): boolean => {
+    const own = pulls.filter((pull) => pull.repos[0] === repos[0]);
+    return own.some(isOpen) || (touched && !own.some(isMerged));
+  };
+  return [
+    ...about(
+      'partly_merged',
+      status.state === 'partly_merged' ? homes(waits) : [],
+      (list) => `Partly merged: ${listOf(named(isMerged))} went in, and no merge is known for the rest, in ${list}.`,
+    ),
+    ...about(
+      'merged_unready',
+      named(({ at_merge }) => at_merge?.ready === false),
+      (list) => `Merged while not ready: ${list}.`,
+    ),
+    ...pulls.flatMap((pull) =>
+      about(
+        'merged_out_of_order',
+        pull.merged_before,
+        (list) => `Merged out of order: ${nameOfPull(pull)} went in before ${list}, which it depends on.`,
+      ),
+    ),
+    ...about(
+      'pull_behind',
+      named((pull) => isOpen(pull) && pull.head_state === 'behind'),
+      (list) => `This verdict is about commits that are not in ${list} yet. Push them before the merge.`,
+    ),
+    ...about(
+      'no_pull',
+      homes(({ missing, partial }) => missing && partial !== 'open'),
+      (list) => `No open pull request carries the commits in ${list}.`,
+    ),
+    ...about(
+      'pulls_unknown',
+      homes(({ state }) => state === 'unknown'),
+      (list) => `The pull requests of ${list} are unknown, so a newer head there would go unnoticed.`,
+    ),
+    ...about(
+      'pulls_partial',
+      homes(({ partial }) => partial === 'open'),
+      (list) => `Only a part of the open pull requests of ${list} was read.`,
+    ),
+  ];
+}

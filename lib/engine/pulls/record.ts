@@ -1,0 +1,64 @@
+import * as z from 'zod';
+import { problemSchema } from '@/lib/system/problems';
+
+const text = z.string().nullable();
+
+export const pullSchema = z.object({
+  /** `owner/name` of the repository that it merges into. */
+  repository: z.string(),
+  number: z.number(),
+  url: z.url({ protocol: /^https?$/ }),
+  state: z.enum(['open', 'merged', 'closed']),
+  draft: z.boolean(),
+  title: z.string(),
+  /** The branch. */
+  head: z.string(),
+  head_sha: z.string(),
+  /** Null once that fork is deleted. */
+  head_repository: text,
+  base: z.string(),
+  merged_at: text,
+  /** What the merge put on the base, also by squash or rebase. */
+  merge_sha: text,
+  /** How the bundle stood when deck learned of the merge. `verified`: the checks had passed on this very head. */
+  at_merge: z.object({ ready: z.boolean(), verified: z.boolean() }).nullable(),
+});
+export type Pull = z.infer<typeof pullSchema>;
+
+/** One repository on GitHub, and the units that live in it. */
+export const homeSchema = z.object({
+  units: z.array(z.string()),
+  /** `unknown`: the last try failed, and the rest is from an earlier one. `elsewhere`: not on GitHub. */
+  state: z.enum(['read', 'unknown', 'elsewhere']),
+  /** The remote's host and path. */
+  remote: text,
+  /** Where its pull requests go: for a contributor's fork, the parent. */
+  repository: text,
+  read_at: text,
+  problem: problemSchema.nullable(),
+  /** What the ceiling left unread: old closed pull requests, or open ones too. */
+  partial: z.enum(['closed', 'open']).nullable(),
+  pulls: z.array(pullSchema),
+  /** For each search, the latest update that it saw. The next one stops there. */
+  marks: z.record(z.string(), z.string()),
+});
+export type Home = z.infer<typeof homeSchema>;
+
+/** What GitHub last said about a task. A task that has one is followed. */
+export const lookupSchema = z.object({
+  tried_at: z.string(),
+  /** A digest of the repositories and branches that were asked about. */
+  basis: z.string(),
+  homes: z.array(homeSchema),
+});
+export type PullLookup = z.infer<typeof lookupSchema>;
+
+export const nameOfPull = ({ repository, number }: Pick<Pull, 'repository' | 'number'>): string =>
+  `${repository}#${number}`;
+export const pullsIn = (lookup: PullLookup | undefined): Pull[] => lookup?.homes.flatMap(({ pulls }) => pulls) ?? [];
+export const isOpen = ({ state }: Pick<Pull, 'state'>): boolean => state === 'open';
+export const isMerged = ({ state }: Pick<Pull, 'state'>): boolean => state === 'merged';
+
+/** GitHub ignores case in the names of owners and repositories. */
+export const isSameRepository = (a: string | null | undefined, b: string): boolean =>
+  a?.toLowerCase() === b.toLowerCase();

@@ -1,0 +1,110 @@
+import pMap from 'p-map';
+import { checkoutFailure, GIT_PROCESSES } from '@/lib/engine/checkout/fingerprints';
+import { Sites } from '@/lib/engine/checkout/sites';
+import { describeRemote } from '@/lib/engine/import/unit';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { git } from '@/lib/system/git';
+import type { Problem } from '@/lib/system/problems';
+import { valueAt } from '@/lib/system/yaml-read';
+import { type GitHubHost, githubHosts, hostName } from './hosts';
+import type { Home } from './record';
+
+export interface Remote {
+  /** As git knows it. */
+  name: string;
+  host: GitHubHost;
+  /** `owner/name` */
+  repository: string;
+}
+
+/** Units that share a remote. */
+export interface Place {
+  units: string[];
+  /** Its host and path, with no credential. Null when there is none, or it is a folder. */
+  remote: string | null;
+  /** Those on GitHub, origin first. */
+  remotes: Remote[];
+  /** The `owner/name` that the descriptor gives. */
+  declared: string | null;
+  /** Why the remote is unknown. */
+  problem: Problem | null;
+}
+
+/** Reads the https, ssh and scp forms. */
+export function parseRemote(url: string): { host: string; path: string } | null {
+  const { remote = '', remote_id } = describeRemote(url);
+  const host = /^(?:[a-z+]+:\/\/)?(?:git@)?([\w-][\w.-]*)(?::|(?<=\/\/.*)\/)/i.exec(remote)?.[1];
+  return host && remote_id ? { host: hostName(host), path: remote_id } : null;
+}
+
+/** Tells where units live. It asks git once for each checkout. */
+export class Places {
+  private readonly sites: Sites;
+  private readonly asked = new Map<string, Promise<[string, string][]>>();
+
+  constructor(private readonly knowledge: Knowledge) {
+    this.sites = new Sites(knowledge.workspace);
+  }
+
+  /** `known` stands in for a unit that has neither a checkout here nor a `remote` in the descriptor. */
+  async of(units: readonly string[], known: readonly Home[] = []): Promise<Place[]> {
+    const places = new Map<string, Place>();
+    for (const place of await pMap(units, (unit) => this.placeOf(unit, known), { concurrency: GIT_PROCESSES })) {
+      const key = place.remote?.toLowerCase() ?? ` ${place.units[0]}`;
+      const first = places.get(key);
+      places.set(key, first ? { ...first, units: [...first.units, ...place.units] } : place);
+    }
+    return [...places.values()];
+  }
+
+  private async placeOf(unit: string, known: readonly Home[]): Promise<Place> {
+    const { descriptor, repos } = this.knowledge.workspace;
+    const given = valueAt(descriptor.text, ['repos', unit, 'remote']);
+    const written = typeof given === 'string' ? given : null;
+    const last = known.find(({ units }) => units.includes(unit))?.remote ?? null;
+    const declared = parseRemote(written ?? '')?.path ?? repos.get(unit)?.remoteId ?? null;
+    const blank = { units: [unit], remote: null, remotes: [], declared, problem: null };
+    const { checkout, present } = this.sites.of(unit);
+    if (checkout) {
+      try {
+        return { ...blank, ...this.choose(await this.urlsIn(checkout.top)) };
+      } catch (error) {
+        const problem = { message: checkoutFailure(error), next: `Run "git remote -v" in ${checkout.top}.` };
+        return { ...blank, remote: last, problem };
+      }
+    }
+    if (written || last) return { ...blank, ...this.choose([['origin', written ?? `https://${last}`]]) };
+    const message = `${unit} has no checkout here, and the descriptor gives no remote for it.`;
+    const problem = { message, next: 'Clone it, or give it a "remote".', source: descriptor.sourceOf(['repos', unit]) };
+    return present ? blank : { ...blank, problem };
+  }
+
+  private choose(urls: readonly [string, string][]): Pick<Place, 'remote' | 'remotes'> {
+    const hosts = this.knowledge.part(githubHosts);
+    const parsed = urls
+      .toSorted(([a], [b]) => Number(b === 'origin') - Number(a === 'origin'))
+      .map(([name, url]) => ({ name, address: parseRemote(url) }));
+    // Origin decides: a GitLab project may well keep a remote for the GitHub project that it came from.
+    const address = parsed[0]?.address;
+    const host = hosts.find(({ name }) => name === address?.host);
+    const remotes = parsed.flatMap(({ name, address: each }) =>
+      host && each?.host === host.name && /^[\w-][\w.-]*\/(?!\.\.?$)[\w.-]+$/.test(each.path)
+        ? [{ name, host, repository: each.path }]
+        : [],
+    );
+    return { remote: address ? `${address.host}/${address.path}` : null, remotes };
+  }
+
+  private urlsIn(top: string): Promise<[string, string][]> {
+    const urls =
+      this.asked.get(top) ??
+      git(['remote', '-v'], { cwd: top, vars: this.knowledge.env.vars }).then((listed) =>
+        [...listed.matchAll(/^(\S+)\t(.+?) \(fetch\)/gm)].map(([, name = '', url = '']): [string, string] => [
+          name,
+          url,
+        ]),
+      );
+    this.asked.set(top, urls);
+    return urls;
+  }
+}

@@ -1,0 +1,48 @@
+import { LIMITS } from '@/lib/system/limits';
+import { listOf } from '@/lib/system/words';
+import { isMerged, isOpen } from './record';
+import type { ListedHome, ListedPull, PullStatus, PullView } from './view';
+
+/** The wording that the terminal, Markdown and the page share. */
+export const PULL_STATUS_WORDS: Record<PullStatus['state'], string> = {
+  none: 'No open pull request',
+  open: 'In review',
+  partly_merged: 'Partly merged',
+  merged: 'Merged',
+  unknown: 'Pull requests unknown',
+  elsewhere: 'Not on GitHub',
+};
+
+export const stateWord = (pull: ListedPull): string => (pull.draft && isOpen(pull) ? 'draft' : pull.state);
+
+/** What is amiss with one pull request. */
+export function remarksOn(pull: ListedPull): string[] {
+  const { head_state, at_merge, merged_before } = pull;
+  return [
+    isOpen(pull) && head_state === 'other' && 'Its head has not been verified',
+    isOpen(pull) && head_state === 'behind' && 'Lacks commits that are not pushed',
+    isMerged(pull) && head_state !== 'current' && 'Its merged head was not verified',
+    at_merge?.ready === false && 'Merged while not ready',
+    merged_before.length > 0 && `Merged before ${listOf(merged_before)}`,
+  ].filter((remark) => remark !== false);
+}
+
+/** What there is to say about a repository besides its pull requests; null when nothing. */
+export function describeHome(home: ListedHome, pulls: readonly ListedPull[]): string | null {
+  if (home.state === 'elsewhere') return `Not on GitHub${home.remote ? `: its remote is ${home.remote}` : ''}.`;
+  if (home.state === 'unknown') return `Unknown. ${home.problem?.message}`;
+  if (home.partial) return `Partial: only the ${LIMITS.pullsPerRepository} last updated pull requests were read.`;
+  if (!home.missing) return null;
+  if (pulls.some(isMerged)) return 'Later commits have no pull request.';
+  return pulls.length > 0 ? 'No open pull request.' : 'No pull request.';
+}
+
+/** Each repository in merge order, with its pull requests. */
+export function pullGroups(view: PullView): { home: ListedHome; pulls: ListedPull[]; note: string | null }[] {
+  return (view.pull_status?.repositories ?? []).map((home) => {
+    const pulls = view.pull_requests.filter(({ repos }) => repos[0] === home.repos[0]);
+    return { home, pulls, note: describeHome(home, pulls) };
+  });
+}
+
+export const NOTHING_TO_LOOK_UP = 'None was found, and no repository has a commit of this task.';

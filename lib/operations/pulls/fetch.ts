@@ -1,0 +1,110 @@
+import pMap from 'p-map';
+import type { Db } from '@/db/open';
+import { freezeStates } from '@/db/queries/frozen';
+import { findPulls, followedTasks } from '@/db/queries/pulls';
+import { TaskFinder } from '@/lib/engine/board/finder';
+import { NO_SESSION, reachOfTask } from '@/lib/engine/bundle/reach';
+import type { Report } from '@/lib/engine/checkout/report';
+import { githubSources } from '@/lib/engine/pulls/hosts';
+import { longerIds, namesTask } from '@/lib/engine/pulls/naming';
+import { isOpen, type PullLookup, pullsIn } from '@/lib/engine/pulls/record';
+import { Places } from '@/lib/engine/pulls/remotes';
+import { recordsOfTask } from '@/lib/operations/bundles/records';
+import { THIS_MACHINE } from '@/lib/operations/bundles/refresh';
+import { call } from '@/lib/operations/call';
+import type { Context } from '@/lib/operations/context';
+import { type Freshness, isRecent, patiently } from '@/lib/operations/freshness';
+import { LIMITS } from '@/lib/system/limits';
+import { digest } from '@/lib/system/names';
+import { unique } from '@/lib/system/words';
+import { connections } from './hosts';
+import { recordPulls } from './record';
+import { searchPlace } from './search';
+
+const DAY_MS = 86_400_000;
+const AT_ONCE = 4;
+
+/** Asks GitHub from the start, and follows the task from now on. */
+export async function lookUpPulls(context: Context, task: string): Promise<void> {
+  await lookUp(context, await context.records(), [task], true);
+}
+
+/** Brings a followed task up to date. Returns false while the answer is still on its way. */
+export async function refreshPulls(context: Context, task: string, freshness: Freshness): Promise<boolean> {
+  const db = await context.records();
+  const lookup = findPulls(db, task)?.lookup;
+  if (!lookup || (freezeStates(db).get(task) === 'done' && !pullsIn(lookup).some(isOpen))) return true;
+  if (freshness === 'recent' && isRecent(Date.parse(lookup.tried_at)) && !hasMoved(context, db, task)) return true;
+  return ask(context, db, [task], freshness);
+}
+
+/** Whether a followed task has reached other repositories or branches than those that were asked about. */
+export function hasMoved(context: Context, db: Db, task: string): boolean {
+  const lookup = findPulls(db, task)?.lookup;
+  return (
+    lookup !== undefined && lookup.basis !== questionOf(context, db, task, new TaskFinder(context.knowledge)).basis
+  );
+}
+
+/** Brings the followed tasks up to date for a list, which it never holds up for long. The longest unasked go first. */
+export async function refreshFollowed(context: Context): Promise<void> {
+  const db = await context.records();
+  const frozen = freezeStates(db);
+  const isWatched = (task: string, lookup: PullLookup): boolean => {
+    const pulls = pullsIn(lookup);
+    if (frozen.get(task) === null || pulls.some(isOpen)) return true;
+    const since = Date.now() - LIMITS.mergedWatchDays * DAY_MS;
+    return frozen.get(task) === 'merged' && pulls.some(({ merged_at }) => Date.parse(merged_at ?? '') > since);
+  };
+  const due = followedTasks(db)
+    .filter(({ task, lookup }) => isWatched(task, lookup) && !isRecent(Date.parse(lookup.tried_at)))
+    .sort((a, b) => a.lookup.tried_at.localeCompare(b.lookup.tried_at))
+    .slice(0, LIMITS.tasksPerPullRefresh)
+    .map(({ task }) => task);
+  if (due.length > 0) await ask(context, db, due, 'recent');
+}
+
+function ask(context: Context, db: Db, tasks: string[], freshness: Freshness): Promise<boolean> {
+  const work = (): Promise<void> => lookUp(context, db, tasks, false);
+  if (freshness === 'live') return work().then(() => true);
+  return patiently([context.knowledge.location.stateDir, 'pulls', ...tasks].join(' '), work);
+}
+
+function questionOf(
+  { knowledge }: Context,
+  db: Db,
+  task: string,
+  finder: TaskFinder,
+): { reached: string[]; worked: Report[]; basis: string } {
+  const records = recordsOfTask(db, knowledge, task, finder);
+  const { reached, touched } = reachOfTask(knowledge.graph, records);
+  const worked = touched.flatMap((unit) => records.reports.get(unit) ?? []);
+  return {
+    reached,
+    worked,
+    basis: digest(JSON.stringify([reached, worked.map(({ repo, branch }) => [repo, branch])])),
+  };
+}
+
+async function lookUp(context: Context, db: Db, tasks: readonly string[], anew: boolean): Promise<void> {
+  const { knowledge } = context;
+  const [finder, places, connect] = [new TaskFinder(knowledge), new Places(knowledge), connections(knowledge)];
+  const ids = unique([...finder.knownIds(), ...freezeStates(db).keys()]);
+  const boards = githubSources(knowledge).map(({ repo }) => repo);
+  // One time for all, since they share the pages.
+  const tried_at = new Date().toISOString();
+  const one = async (task: string): Promise<void> => {
+    const last = findPulls(db, task)?.lookup;
+    const { reached, worked, basis } = questionOf(context, db, task, finder);
+    const isNamed = task === NO_SESSION ? (): boolean => false : namesTask(task, longerIds(task, ids), boards);
+    const [search, known] = [{ isNamed, worked, anew: anew || last?.basis !== basis }, last?.homes ?? []];
+    // A checkout that is back on its main branch can drop out of the reach, and its pull requests must not go with it.
+    const held = known.flatMap(({ units, pulls }) => (pulls.length > 0 ? units : []));
+    const units = unique([...reached, ...held]).filter((unit) => knowledge.graph.has(unit));
+    const homes = await pMap(await places.of(units, known), (place) => searchPlace(connect, place, search, known), {
+      concurrency: AT_ONCE,
+    });
+    await call(recordPulls, { ...context, actor: THIS_MACHINE }, { task, lookup: { tried_at, basis, homes } });
+  };
+  await pMap(tasks, one, { concurrency: AT_ONCE });
+}

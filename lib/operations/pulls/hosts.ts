@@ -1,0 +1,36 @@
+import { problemOf } from '@/lib/engine/board/reading';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import type { GitHubHost } from '@/lib/engine/pulls/hosts';
+import { isSameRepository } from '@/lib/engine/pulls/record';
+import type { Place, Remote } from '@/lib/engine/pulls/remotes';
+import type { GitHubPulls, Repository } from '@/lib/services/github/pulls';
+import type { Problem } from '@/lib/system/problems';
+
+export type Connect = (host: GitHubHost) => Promise<GitHubPulls>;
+
+/** One connection to each host, for one piece of work. Octokit loads only when a host is asked. */
+export function connections({ env }: Knowledge): Connect {
+  const open = new Map<string, Promise<GitHubPulls>>();
+  return (host) => {
+    const github =
+      open.get(host.name) ??
+      import('@/lib/services/github/pulls').then(({ GitHubPulls }) => new GitHubPulls(host, env));
+    open.set(host.name, github);
+    return github;
+  };
+}
+
+/** A person's fork contributes to its parent. A team's fork is its own home, unless the descriptor names the parent. */
+export function targetOf({ full_name, parent, owner }: Repository, { declared }: Place): string {
+  return parent && (owner.type === 'User' || isSameRepository(declared, parent.full_name))
+    ? parent.full_name
+    : full_name;
+}
+
+/** Why a repository's pull requests cannot be read, or null. It keeps nothing. */
+export function tryRemote(connect: Connect, { host, repository }: Remote): Promise<Problem | null> {
+  const recently = new Date().toISOString();
+  return connect(host)
+    .then((github) => github.list(repository, 'open', recently))
+    .then(() => null, problemOf);
+}

@@ -1,0 +1,177 @@
+import { quote } from 'shlex';
+import * as z from 'zod';
+import { findPulls } from '@/db/queries/pulls';
+import { problemOf } from '@/lib/engine/board/reading';
+import { bundleMarkdown } from '@/lib/engine/bundle/markdown';
+import type { Bundle } from '@/lib/engine/bundle/schema';
+import { isSameBody, withBundle } from '@/lib/engine/pulls/body';
+import { declaredBase } from '@/lib/engine/pulls/hosts';
+import { isOpen, nameOfPull, type Pull } from '@/lib/engine/pulls/record';
+import { type Place, Places } from '@/lib/engine/pulls/remotes';
+import type { ListedHome } from '@/lib/engine/pulls/view';
+import { pullGroups } from '@/lib/engine/pulls/words';
+import { requireWrites } from '@/lib/operations/board/writing';
+import { refreshReports } from '@/lib/operations/bundles/refresh';
+import { showBundle, shownBundleSchema, withFirstOpen } from '@/lib/operations/bundles/show';
+import { bundleFromStore, liveBundle } from '@/lib/operations/bundles/stored';
+import { call } from '@/lib/operations/call';
+import type { Context } from '@/lib/operations/context';
+import { taskInput } from '@/lib/operations/inputs';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import type { GitHubPulls } from '@/lib/services/github/pulls';
+import { DeckError } from '@/lib/system/errors';
+import { LIMITS } from '@/lib/system/limits';
+import { type Problem, problemSchema } from '@/lib/system/problems';
+import { listOf } from '@/lib/system/words';
+import { refreshPulls } from './fetch';
+import { connections } from './hosts';
+
+const writeSchema = z.object({
+  repos: z.array(z.string()),
+  outcome: z.enum(['opened', 'updated', 'unchanged', 'failed']),
+  /** `owner/name#number` */
+  pull: z.string().nullable(),
+  url: z.string().nullable(),
+  problem: problemSchema.nullable(),
+});
+export type PullWrite = z.infer<typeof writeSchema>;
+
+export const openPulls = defineOperation({
+  name: 'pulls.open',
+  summary: "Open a task's missing pull requests, and put the bundle in each open one. It never pushes",
+  roles: MAY.sendEvidence,
+  runs: 'checkout',
+  input: z.object({
+    task: taskInput.optional(),
+    since: z.string().optional(),
+    repo: z.string().optional(),
+    yes: z.boolean().default(false),
+  }),
+  output: shownBundleSchema.extend({ pull_writes: z.array(writeSchema) }),
+  audit: {
+    intent: ({ task, repo }, { knowledge }) => ({
+      task: task ?? knowledge.session,
+      subject: task ?? knowledge.session,
+      detail: { repo },
+    }),
+    outcome: ({ pull_writes }) => ({
+      writes: pull_writes.map(({ repos, outcome, pull }) => ({ repos, outcome, pull })),
+    }),
+  },
+  async run(context, { task = context.knowledge.session, since, repo, yes }) {
+    const [db, { knowledge }] = [await context.records(), context];
+    requireWrites(context, yes, 'pull requests on GitHub', task);
+    const bundle = await bundleToOpen(context, await call(showBundle, context, { task, since, repo, pr: true }), since);
+    const known = findPulls(db, task)?.lookup.homes ?? [];
+    const places = await new Places(knowledge).of(bundle.change.reached, known);
+    const placeOf = ({ repos }: ListedHome): Place | undefined =>
+      places.find(({ units }) => units.includes(repos[0] ?? ''));
+    const homes = pullGroups(bundle)
+      .filter(({ home, pulls }) => (home.touched || pulls.some(isOpen)) && home.state !== 'elsewhere')
+      .map(({ home }) => home)
+      .filter((home) => !repo || placeOf(home)?.units.includes(repo));
+    if (homes.length === 0) throw nothingToOpen(bundle, repo);
+
+    const connect = connections(knowledge);
+    const githubOf = (home: ListedHome): Promise<GitHubPulls> => {
+      const host = placeOf(home)?.remotes[0]?.host;
+      if (host) return connect(host);
+      throw new DeckError('conflict', `The remote of ${listOf(home.repos)} has just changed.`, 'Try again.');
+    };
+    const failures = new Map<ListedHome, Problem>();
+    for (const home of homes.filter(({ missing }) => missing)) {
+      try {
+        await create(context, await githubOf(home), bundle, home, placeOf(home)?.remotes ?? []);
+      } catch (error) {
+        failures.set(home, problemOf(error));
+      }
+    }
+    // Read back, also after a failure: only its answer may have been lost. Each body then lists all the others.
+    if (homes.some(({ missing }) => missing)) await refreshPulls(context, task, 'live');
+    const after = bundleFromStore(db, knowledge, task);
+    const pull_writes: PullWrite[] = [];
+    for (const home of homes) {
+      const { repos, missing } = home;
+      const now = pullGroups(after).find((group) => group.home.repos[0] === repos[0]);
+      const open = now?.home.state === 'read' ? now.pulls.filter(isOpen) : [];
+      const problem = failures.get(home) ?? now?.home.problem ?? (missing ? NOT_LISTED : null);
+      if (open.length === 0 && problem) pull_writes.push({ repos, outcome: 'failed', pull: null, url: null, problem });
+      for (const pull of open) {
+        const about = { repos, pull: nameOfPull(pull), url: pull.url, problem: null };
+        try {
+          const changed = await describe(await githubOf(home), pull, after);
+          pull_writes.push({ ...about, outcome: missing ? 'opened' : changed ? 'updated' : 'unchanged' });
+        } catch (error) {
+          pull_writes.push({ ...about, outcome: 'failed', problem: problemOf(error) });
+        }
+      }
+    }
+    return { ...withFirstOpen(db, after, repo), pull_writes };
+  },
+});
+
+const NOT_LISTED = {
+  message: 'GitHub took the pull request, but does not list it yet.',
+  next: 'Run "deck bundle --pr" for this task in a moment.',
+};
+
+/** Work can go on after a merge. The pull request that is opened for it thaws the bundle. */
+async function bundleToOpen(context: Context, shown: Bundle, since: string | undefined): Promise<Bundle> {
+  if (shown.frozen?.cause !== 'merged' || shown.task.status === 'done') return shown;
+  await refreshReports(context, shown.task.id, since);
+  await refreshPulls(context, shown.task.id, 'live');
+  return liveBundle(await context.records(), context.knowledge, shown.task.id);
+}
+
+function nothingToOpen({ task, change }: Bundle, repo: string | undefined): DeckError {
+  const touched = change.touched.filter((name) => !repo || name === repo);
+  if (touched.length === 0) {
+    const message = `No commit${repo ? ` in ${repo}` : ''} names ${task.id}, so there is nothing to open.`;
+    return new DeckError('refused', message, `Commit the work on a branch, with ${task.id} in the message.`);
+  }
+  const next = 'For a GitHub Enterprise host, add "github: { host: HOST }" to the descriptor.';
+  return new DeckError('refused', `Not on GitHub: ${listOf(touched)}.`, next);
+}
+
+async function create(
+  { knowledge }: Context,
+  github: GitHubPulls,
+  bundle: Bundle,
+  { repos: [unit = ''], repository, partial }: ListedHome,
+  remotes: Place['remotes'],
+): Promise<void> {
+  const [{ id, title }, branch, target] = [bundle.task, bundle.change.repos[unit]?.branch, repository ?? ''];
+  if (partial === 'open')
+    throw new DeckError('limit', `${target} has more open pull requests than deck reads.`, 'Open this one on GitHub.');
+  if (!branch)
+    throw new DeckError('refused', `${unit} is on no branch.`, 'Make one with "git switch -c NAME", and push it.');
+  const base = declaredBase(knowledge, target) ?? (await github.repository(target)).default_branch;
+  if (branch === base) {
+    const message = `The work in ${unit} is on ${base}, which is the base of its pull requests.`;
+    throw new DeckError('refused', message, 'Move it to a branch with "git switch -c NAME", and push that.');
+  }
+  for (const remote of remotes) {
+    if (!(await github.hasBranch(remote.repository, branch))) continue;
+    const { full_name } = await github.repository(remote.repository);
+    return github.create(target, {
+      title: (title ? `${id}: ${title}` : id).slice(0, LIMITS.pullTitleLength),
+      body: withBundle('', id, bundleMarkdown(bundle)),
+      head: full_name === target ? branch : `${full_name.split('/')[0]}:${branch}`,
+      base,
+    });
+  }
+  const push = `git push -u ${quote(remotes[0]?.name ?? 'origin')} ${quote(branch)}`;
+  throw new DeckError('refused', `${branch} is not on ${remotes[0]?.repository}.`, `In ${unit}, run "${push}".`);
+}
+
+/** Returns whether the body had to change. It is read just before the write, to keep what a person typed meanwhile. */
+async function describe(github: GitHubPulls, pull: Pull, bundle: Bundle): Promise<boolean> {
+  const before = await github.bodyOf(pull);
+  const body = withBundle(before, bundle.task.id, bundleMarkdown(bundle));
+  if (isSameBody(before, body)) return false;
+  await github.setBody(pull, body);
+  if (isSameBody(await github.bodyOf(pull), body)) return true;
+  const message = `The description of ${nameOfPull(pull)} is not as deck wrote it.`;
+  throw new DeckError('conflict', message, 'Somebody may be editing it. Try again.');
+}
