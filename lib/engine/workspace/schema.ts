@@ -53,7 +53,8 @@ const githubSchema = TRACKER_SCHEMAS.github.pick({ api: true, token_command: tru
   host: z
     .string()
     .regex(/^\w[\w.-]*$/, 'a host name, such as github.example.com')
-    .optional(),
+    .optional()
+    .describe('The host as the remotes name it.'),
 });
 
 export const descriptorSchema = z.object({
@@ -72,7 +73,7 @@ export const descriptorSchema = z.object({
     .array(field.name)
     .optional()
     .describe('Names of agent instruction files to report, in place of the usual ones.'),
-  github: githubSchema.optional(),
+  github: githubSchema.optional().describe('Where pull requests are, when no board source says so.'),
   metrics_dir: text.describe('The folder of the series, when metrics_store is shared.'),
 });
 

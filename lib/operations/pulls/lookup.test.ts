@@ -1,3 +1,4 @@
+import { EventEmitter, once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { callIn } from '@/e2e/support/fixtures';
@@ -112,12 +113,13 @@ test('an unreachable GitHub is unknown, with the last known state, and holds up 
   expect(bundle.pull_requests).toMatchObject([{ state: 'open', stale: true }]);
   expect(caveatKinds(bundle)).toContain('pulls_unknown');
 
-  const answer = Promise.withResolvers();
+  const held = new EventEmitter();
+  const answer = once(held, 'answer');
   fake.mend();
-  fake.fail((request) => answer.promise.then(() => request.reply), { applied: true });
+  fake.fail((request) => answer.then(() => request.reply), { applied: true });
   box.branch('orders', 't-1-again');
   expect((await box.bundle({ freshness: 'recent' })).pull_status.state).toBe('unknown');
-  answer.resolve();
+  held.emit('answer');
   await expect.poll(async () => (await box.bundle({ freshness: 'recent' })).pull_status.state).toBe('open');
 });
 
