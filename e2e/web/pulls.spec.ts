@@ -51,7 +51,7 @@ test('pull requests are looked up from the page, opened through the API, and fol
     await page.goto(server.url);
     await expect(page.getByRole('region', { name: 'Ready to merge' })).toHaveCount(0);
     await page.goto(`${server.url}/bundles`);
-    await expect(page.getByRole('listitem').filter({ hasText: '#31' })).toContainText(/READY.*Merged/);
+    await expect(page.getByRole('listitem').filter({ hasText: '#31' })).toContainText(/MERGED/);
   } finally {
     await hub.fake.stop();
   }
