@@ -12,6 +12,7 @@ import { askedBlockers } from './asked';
 import type { Facts } from './facts';
 import { type Finding, nameOf } from './findings';
 import { boardBlockers } from './on-board';
+import { pullBlockers } from './pulls';
 import { NO_SESSION } from './reach';
 import { BLOCKER_KINDS, type Blocker, type Bundle, type Link } from './schema';
 import type { TeamStandard } from './team';
@@ -36,7 +37,7 @@ export function blockersOf(
   const given = { facts, findings, change, team, rerun: rerunCommand(facts, findings, team) };
   const blockers = [setup, checkouts, checks, commits, level, nothingPassed]
     .flatMap((rule) => rule(given))
-    .concat(boardBlockers(facts), askedBlockers(facts));
+    .concat(boardBlockers(facts), askedBlockers(facts), pullBlockers(facts));
   return blockers.sort((a, b) => BLOCKER_KINDS.indexOf(a.kind) - BLOCKER_KINDS.indexOf(b.kind));
 }
 

@@ -5,6 +5,7 @@ import { readPacks } from '@/lib/engine/packs/load';
 import { type SettingInForce, togglesInForce } from '@/lib/engine/toggles/in-force';
 import { isChosen } from '@/lib/engine/toggles/resolve';
 import { formatSource } from '@/lib/system/errors';
+import { formatProblem } from '@/lib/system/problems';
 import { plural, unique } from '@/lib/system/words';
 import { askedCaveats, askedOf } from './asked';
 import { blockersOf, rerunCommand } from './blockers';
@@ -14,6 +15,7 @@ import { type Facts, gatherFacts, type TaskRecords } from './facts';
 import { findingsOf } from './findings';
 import { measurementsOf, slideCaveats } from './measurements';
 import { boardCaveats, taskOf } from './on-board';
+import { pullCaveats } from './pulls';
 import type { Blocker, Bundle, Verdict } from './schema';
 import { stepsOf } from './steps';
 import { TeamStandard } from './team';
@@ -33,9 +35,17 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
   const caveats = [
     ...(lowered ? [{ kind: 'lowered', text: lowered.text, link: { run: facts.last?.id, toggle: 'gate_level' } }] : []),
     ...askedCaveats(facts),
+    ...pullCaveats(facts),
     ...boardCaveats(facts),
     ...slideCaveats(measurements),
     ...caveatsOf({ facts, findings, change, verification, team }),
+  ];
+  const warnings = [
+    ...facts.knowledge.part(readPacks).problems,
+    ...facts.board.problems,
+    ...facts.asked.problems,
+    ...facts.knowledge.warnings,
+    ...problems,
   ];
   const state = stateOf(blockers, waivers);
   const reports = change.reached.flatMap((repo) => facts.reports.get(repo) ?? []);
@@ -68,6 +78,7 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
       owned: decisionsOf(facts, ({ id }) => facts.board.task?.decides.includes(id) ?? false),
     },
     ...askedOf(facts, findings),
+    ...facts.pullView,
     hygiene: {
       dirty: Object.fromEntries(
         inGit.filter(({ dirty }) => dirty > 0).map(({ repo, dirty_paths }) => [repo, dirty_paths]),
@@ -75,13 +86,8 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
       unpushed: Object.fromEntries(inGit.flatMap(({ repo, unpushed }) => (unpushed ? [[repo, unpushed]] : []))),
     },
     sources: sourcesOf(facts, verification),
-    problems: [
-      ...facts.knowledge.part(readPacks).problems,
-      ...facts.board.problems,
-      ...facts.asked.problems,
-      ...facts.knowledge.warnings,
-      ...problems,
-    ],
+    warnings,
+    problems: warnings.map(formatProblem),
   };
 }
 
@@ -96,7 +102,7 @@ function applyWaivers({ waivers }: Facts, all: readonly Blocker[]): Pick<Verdict
   };
 }
 
-function stateOf(blockers: readonly Blocker[], waivers: Verdict['waivers']): Verdict['state'] {
+export function stateOf(blockers: readonly Blocker[], waivers: Verdict['waivers']): Verdict['state'] {
   if (blockers.length === 0) return waivers.length > 0 ? 'ready_with_waivers' : 'ready';
   return blockers.every(({ kind }) => kind === 'pending') ? 'pending' : 'not_ready';
 }

@@ -1,4 +1,6 @@
 import { describeApproval, describeStanding } from '@/lib/engine/consultations/words';
+import { nameOfPull } from '@/lib/engine/pulls/record';
+import { PULL_STATUS_WORDS, pullGroups, remarksOn, stateWord } from '@/lib/engine/pulls/words';
 import { formatSource } from '@/lib/system/errors';
 import { code, list, plain, section, table } from '@/lib/system/markdown';
 import type { Bundle, Link } from './schema';
@@ -35,6 +37,7 @@ export function bundleMarkdown(bundle: Bundle): string {
       'Acceptance',
       list(task.criteria.map((each) => `[${each.accepted ? 'x' : ' '}] ${plain(describeCriterion(each))}`)),
     ),
+    ...section('Pull requests', pullBlocks(bundle)),
     ...section('Reach and commits', changeBlocks(bundle)),
     ...section('Verification', verificationBlocks(bundle)),
     ...section('Measurements', [
@@ -74,6 +77,22 @@ export function bundleMarkdown(bundle: Bundle): string {
     ...section('Sources', list(sources.map(({ what, where }) => `${plain(what)}: ${plain(where)}`))),
   ];
   return `${blocks.join('\n\n')}\n`;
+}
+
+function pullBlocks(bundle: Bundle): string[] {
+  if (!bundle.pull_status) return [];
+  const rows = pullGroups(bundle).flatMap(({ home, pulls, note }, index) => {
+    const start = [index + 1, home.repos.join(', ')];
+    const listed = pulls.map((pull) => {
+      const state = pull.stale ? `${stateWord(pull)} as of ${home.read_at}` : stateWord(pull);
+      return [...start, nameOfPull(pull), state, remarksOn(pull).join('. ')];
+    });
+    return [...listed, ...(note ? [[...start, null, null, note]] : [])];
+  });
+  return [
+    `${PULL_STATUS_WORDS[bundle.pull_status.state]}.`,
+    ...table(['Merge order', 'Repository', 'Pull request', 'State', 'Note'], rows),
+  ];
 }
 
 function changeBlocks({ change }: Bundle): string[] {

@@ -46,8 +46,9 @@ export function taskOf(facts: Facts): Bundle['task'] {
   };
 }
 
-/** A task on no board goes by the subject of its first commit. */
+/** A task on no board goes by the subject of the first commit that names it. */
 function titleFromCommits({ task, reach }: Facts): string {
+  if (reach.basis !== 'exact') return '';
   const commits = reach.touched
     .flatMap((repo) => reach.commitsIn(repo).toReversed())
     .sort((a, b) => a.at.localeCompare(b.at));

@@ -2,11 +2,21 @@ import type { Report } from '@/lib/engine/checkout/report';
 import { plural } from '@/lib/system/words';
 import type { Blocker, Step } from './schema';
 
+/** Blockers that are cleared whichever branch is checked out. */
+const AWAY_FROM_CHECKOUTS: Blocker['kind'][] = [
+  'setup',
+  'pending',
+  'merged',
+  'board',
+  'criterion',
+  'question',
+  'veto',
+  'approval',
+];
+
 /** The shortest way to READY: what a person must do, in order, then the one run that supplies all results. */
 export function stepsOf(blockers: readonly Blocker[], rerun: string, inputs: readonly Report[]): Step[] {
-  const needsCheckouts = blockers.some(
-    ({ kind }) => !['setup', 'pending', 'board', 'criterion', 'question', 'veto', 'approval'].includes(kind),
-  );
+  const needsCheckouts = blockers.some(({ kind }) => !AWAY_FROM_CHECKOUTS.includes(kind));
   const criteria = blockers.filter(({ kind }) => kind === 'criterion');
   const work = blockers.filter(({ kind }) => kind !== 'criterion');
   return [...(needsCheckouts ? inputs.flatMap(wayBack) : []), ...mendAndRun(work, rerun), ...criteria.map(accept)];

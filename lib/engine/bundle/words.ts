@@ -26,6 +26,7 @@ export const BLOCKER_WORDS: Record<Blocker['kind'], string> = {
   question: 'Open question',
   veto: 'Vetoed',
   approval: 'Not approved',
+  merged: 'Merged unverified',
   blocked: 'Could not run',
   failed: 'Failed',
   dirty: 'Uncommitted',

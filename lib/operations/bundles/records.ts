@@ -1,4 +1,5 @@
 import type { Db } from '@/db/open';
+import { findPulls } from '@/db/queries/pulls';
 import { reportsOfTask } from '@/db/queries/reports';
 import { runsOfTask, snapshotsOf } from '@/db/queries/runs';
 import { acceptancesOf, taskNotes, unchangedReposOf } from '@/db/queries/tasks';
@@ -24,6 +25,7 @@ export function recordsOfTask(
       reports: reportsOfTask(db, task),
       waivers: waiversOfTask(db, task),
       asked: new Consultations(db, knowledge).askedAbout(task),
+      pulls: findPulls(db, task)?.lookup,
       board: {
         ...finder.find(task, taskNotes(db, task)),
         acceptances: acceptancesOf(db, task),

@@ -5,8 +5,10 @@ version: 1
 repos:
   system: { path: lib/system, role: "Errors, git, processes and safe file edits", impacts: [engine, db] }
   packs: { path: packs, role: "The packs that ship with deck", impacts: [engine] }
-  engine: { path: lib/engine, role: "Workspace, graph, toggles, gates and bundles", impacts: [db, operations] }
+  engine:
+    { path: lib/engine, role: "Workspace, graph, toggles, gates and bundles", impacts: [db, services, operations] }
   db: { path: db, role: "Schema, migrations and queries", impacts: [operations] }
+  services: { path: lib/services, role: Trackers and GitHub, impacts: [operations] }
   operations: { path: lib/operations, role: One file for each use case, impacts: [server, cli, components] }
   server: { path: lib/server, role: "Sign-in, HTTP and live events", impacts: [cli, components, web] }
   cli: { path: lib/cli, role: The commands, impacts: [cli-tests, browser-tests], couples: [docs] }

@@ -7,6 +7,7 @@ import { graph } from './graph';
 import { instructions } from './instructions';
 import { metrics } from './metrics';
 import { packs } from './packs';
+import { pulls } from './pulls';
 import { records } from './records';
 import { repositories } from './repositories';
 import { scopes } from './scopes';
@@ -27,6 +28,7 @@ export const AREAS: readonly Area[] = [
   scopes,
   board,
   consultations,
+  pulls,
   toggles,
   targets,
   gates,
