@@ -9,3 +9,6 @@ export function listOf(names: readonly string[], most = 5): string {
 }
 
 export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
+
+/** For typed text inside a message, where it must not start a line of its own. */
+export const oneLine = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, ' ').trim();

@@ -1,10 +1,12 @@
+import path from 'node:path';
 import { quote } from 'shlex';
 import { isBlocking, type Shown } from '@/lib/engine/consultations/consultation';
+import type { Unread } from '@/lib/engine/consultations/published';
 import { courseOf, type StageEvent } from '@/lib/engine/consultations/stages';
 import { describeTurn, versionOf } from '@/lib/engine/consultations/turns';
 import { describeApproval } from '@/lib/engine/consultations/words';
 import { digest } from '@/lib/system/names';
-import type { Problem } from '@/lib/system/problems';
+import { oneLine } from '@/lib/system/words';
 import type { Facts } from './facts';
 import type { Finding } from './findings';
 import type { Blocker, Bundle, Caveat } from './schema';
@@ -15,13 +17,13 @@ export interface Asked {
   events: readonly StageEvent[];
   /** Any consultation, for a gate or a toggle that was folded from one. */
   find(id: string): Shown | undefined;
-  /** Published files that cannot be read. */
-  problems: readonly Problem[];
+  /** Published files that cannot be read, and may be about the task. */
+  unread: readonly Unread[];
 }
 
-export const NOTHING_ASKED: Asked = { consultations: [], events: [], find: () => undefined, problems: [] };
+export const NOTHING_ASKED: Asked = { consultations: [], events: [], find: () => undefined, unread: [] };
 
-const headOf = (text: string): string => text.replace(/\s+/g, ' ').slice(0, 200);
+const headOf = (text: string): string => oneLine(text).slice(0, 200);
 
 export function askedBlockers({ asked, task, evidence, reach }: Facts): Blocker[] {
   const inputs = (about: unknown): string => digest(JSON.stringify(about) + evidence.digestOf(reach.reached));
@@ -57,14 +59,28 @@ export function askedBlockers({ asked, task, evidence, reach }: Facts): Blocker[
       {
         id: `approval:${stage}`,
         kind: 'approval',
-        why: describeApproval(summary),
+        why: oneLine(describeApproval(summary)),
         fix,
         link: { task, stage },
         inputs: inputs([version, verdict?.at]),
       },
     ];
   });
-  return [...questions, ...approvals];
+  // It may hold a blocking question or a veto.
+  const unread = asked.unread.map(({ file, problem }): Blocker => {
+    const name = path.basename(file);
+    const why = `A published consultation that may be about ${task} cannot be read: ${name}`;
+    const fix = `Correct ${name}, or take it back from git. "deck doctor" says what is wrong with it.`;
+    return {
+      id: `question:${name}`,
+      kind: 'question',
+      why,
+      fix,
+      link: { source: problem.source },
+      inputs: inputs(problem.message),
+    };
+  });
+  return [...unread, ...questions, ...approvals];
 }
 
 export function askedCaveats({ asked, task }: Facts): Caveat[] {
@@ -74,7 +90,7 @@ export function askedCaveats({ asked, task }: Facts): Caveat[] {
       .filter(({ approval }) => approval === 'approved')
       .flatMap(({ delegated, constraints }) => [...delegated, ...constraints]),
   );
-  const entries = asked.consultations.flatMap((entry): Caveat[] => {
+  return asked.consultations.flatMap((entry): Caveat[] => {
     const { id, kind, state, question, answer, weight } = entry;
     const link = { question: id };
     if (state === 'decided' && !seen.has(entry)) {
@@ -89,12 +105,6 @@ export function askedCaveats({ asked, task }: Facts): Caveat[] {
       { kind: 'open_question', text: `A question is open (${weight ?? 'not classified'}): ${headOf(question)}`, link },
     ];
   });
-  const unread = asked.problems.map(({ source }) => ({
-    kind: 'unread_question',
-    text: 'A published consultation cannot be read. It may be about this task.',
-    link: { source },
-  }));
-  return [...entries, ...unread];
 }
 
 export function askedOf(

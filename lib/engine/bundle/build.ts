@@ -43,7 +43,7 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
   const warnings = [
     ...facts.knowledge.part(readPacks).problems,
     ...facts.board.problems,
-    ...facts.asked.problems,
+    ...facts.asked.unread.map(({ problem }) => problem),
     ...facts.knowledge.warnings,
     ...problems,
   ];

@@ -81,9 +81,9 @@ export const shownSchema = consultationSchema.extend({
 export type Shown = z.infer<typeof shownSchema>;
 
 /** From `status` first, which is all that a person who edits a published file will change. */
-export function stateOf({ status, history }: Consultation): State {
-  const last = history.at(-1)?.kind;
-  if (status === 'resolved') return last === 'decide' ? 'decided' : 'answered';
+export function stateOf({ status, answer, history }: Consultation): State {
+  const { kind: last, text: said } = history.at(-1) ?? {};
+  if (status === 'resolved') return last === 'decide' && said === answer ? 'decided' : 'answered';
   return last === 'delegate' ? 'delegated' : last === 'veto' ? 'vetoed' : 'open';
 }
 

@@ -10,7 +10,7 @@ import { catalogFileSchema } from '@/lib/engine/toggles/schema';
 import { DeckError } from '@/lib/system/errors';
 import { type PlannedFile, planEdits, planText } from '@/lib/system/file-plan';
 import { unknownName } from '@/lib/system/nearest';
-import { listOf } from '@/lib/system/words';
+import { listOf, oneLine } from '@/lib/system/words';
 import { readYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
 import type { Consultation } from './consultation';
@@ -47,7 +47,6 @@ export interface Fold {
 
 const lacking = (what: string, flag: string): DeckError =>
   new DeckError('invalid_input', `${what}.`, `Give it with ${flag}.`);
-const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
 /** Every text goes in as a YAML value or as a rule's body, so no answer can become a key, front matter or a comment's end. */
 export function planFold(knowledge: Knowledge, consultation: Answered, packDir: string, request: Request): Fold {

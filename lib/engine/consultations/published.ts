@@ -13,26 +13,38 @@ export interface Published {
   file: string;
 }
 
+/** A published file that cannot be read. */
+export interface Unread {
+  problem: Problem;
+  file: string;
+  /** False only when what is left of its text names other tasks alone. */
+  mayConcern(task: string): boolean;
+}
+
 export const publishedDir = (packDir: string): string => path.join(packDir, 'consultations');
 
 /** Those of packs that wait for a scope too: a question about a task stands under any scope. */
-export function readPublished(knowledge: Knowledge): { published: Published[]; problems: Problem[] } {
+export function readPublished(knowledge: Knowledge): { published: Published[]; unread: Unread[]; problems: Problem[] } {
   const { packs, dormant } = knowledge.part(readPacks);
-  const problems: Problem[] = [];
+  const unread: Unread[] = [];
   const published = [...packs, ...dormant].flatMap(({ name, dir }) =>
     namesIn(publishedDir(dir))
       .filter((file) => file.endsWith('.json'))
       .map((file) => path.join(publishedDir(dir), file))
-      .flatMap(
-        (file) =>
-          collectProblem(problems, () => ({
-            consultation: parse(file, readText(file)).consultation,
-            pack: name,
-            file,
-          })) ?? [],
-      ),
+      .flatMap((file) => {
+        const problems: Problem[] = [];
+        const text = collectProblem(problems, () => readText(file) ?? '');
+        const parsed = text === null ? null : collectProblem(problems, () => parse(file, text));
+        unread.push(...problems.map((problem) => ({ problem, file, mayConcern: concernOf(text ?? '') })));
+        return parsed ? { consultation: parsed.consultation, pack: name, file } : [];
+      }),
   );
-  return { published, problems };
+  return { published, unread, problems: unread.map(({ problem }) => problem) };
+}
+
+function concernOf(text: string): Unread['mayConcern'] {
+  const named = [...text.matchAll(/"task"\s*:\s*(?:null|"([^"\\\n]*)")/g)].map(([, task]) => task);
+  return (task) => named.length === 0 || named.includes(task);
 }
 
 function parse(file: string, text: string | null): { consultation: Consultation; raw: Record<string, unknown> } {
@@ -50,7 +62,11 @@ function parse(file: string, text: string | null): { consultation: Consultation;
     throw refuse(messageOf(error));
   }
   const result = consultationSchema.safeParse(raw);
-  if (result.success && isRecord(raw)) return { consultation: result.data, raw };
+  if (result.success && isRecord(raw)) {
+    // Setting the status alone answers nothing.
+    const unanswered = result.data.answer?.trim() ? {} : { status: 'open' as const, answer: null };
+    return { consultation: { ...result.data, ...unanswered }, raw };
+  }
   const [issue] = result.error?.issues ?? [];
   throw refuse(`"${issue?.path.join('.')}": ${issue?.message}`);
 }

@@ -1,6 +1,7 @@
 import { quote } from 'shlex';
 import * as z from 'zod';
 import { DeckError } from '@/lib/system/errors';
+import { oneLine } from '@/lib/system/words';
 import { type Consultation, offeredOptions, type Stage, stageSchema, type Weight } from './consultation';
 import { draftSchema, prose, shortLine } from './draft';
 import type { Course } from './stages';
@@ -50,12 +51,12 @@ export function admitRound(
     const remaining = [
       ...new Set([...course.summaries.flatMap(({ open }) => open), ...questions].map(({ question }) => question)),
     ];
-    const message = `The spec has had its ${HIGHWAY_ROUNDS.spec} rounds. What remains:${remaining.map((question) => `\n    ${question}`).join('')}`;
+    const message = `The spec has had its ${HIGHWAY_ROUNDS.spec} rounds. What remains:${remaining.map((question) => `\n    ${oneLine(question)}`).join('')}`;
     throw new DeckError('refused', message, `If the task is really this open, ${offRoad}.`);
   }
   const light = questions.find(({ weight }) => weight === 'deferrable' || (weight === 'design' && !isOffRoad));
   if (!light) return { stage, carriedOver: false };
-  const message = `A round ${isOffRoad ? 'off-road takes blocking questions and design choices' : 'on the highway takes blocking questions only'}, and this one is ${light.weight}: ${light.question}`;
+  const message = `A round ${isOffRoad ? 'off-road takes blocking questions and design choices' : 'on the highway takes blocking questions only'}, and this one is ${light.weight}: ${oneLine(light.question)}`;
   throw new DeckError(
     'refused',
     message,
@@ -68,7 +69,7 @@ function requireStage({ task, stage, summaries }: Course, wanted: Stage | undefi
   if (stopped) {
     throw new DeckError(
       'refused',
-      `${stopped.by} stopped ${task}${stopped.text ? `: ${stopped.text}` : '.'}`,
+      `${stopped.by} stopped ${task}${stopped.text ? `: ${oneLine(stopped.text)}` : '.'}`,
       'A person lifts that by approving the stage, or by asking for a change.',
     );
   }

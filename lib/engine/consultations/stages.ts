@@ -70,7 +70,8 @@ export function courseOf(task: string, all: readonly Shown[], events: readonly S
 }
 
 const stageOf = ({ stage }: Shown): Stage => stage ?? 'intent';
-const digestOf = ({ state, answer, weight }: Shown): string => digest(JSON.stringify([state, answer, weight]));
+const digestOf = ({ question, state, answer, weight }: Shown): string =>
+  digest(JSON.stringify([question, state, answer, weight]));
 const isDelegated = ({ kind, state }: Shown): boolean =>
   kind === 'question' && ['delegated', 'decided', 'vetoed'].includes(state);
 
@@ -99,7 +100,7 @@ function summaryOf(stage: Stage, all: readonly Shown[], events: readonly StageEv
   const carried = stage === 'intent' ? all.filter(({ carried_over, state }) => carried_over && state === 'open') : [];
   return {
     stage,
-    approval: approvalOf(verdict, under(stage, all), rounds > 0 || own.some(({ carried_over }) => carried_over)),
+    approval: approvalOf(verdict, under(stage, all), all, rounds > 0 || own.some(({ carried_over }) => carried_over)),
     verdict,
     obstacles: obstaclesOf(stage, under(stage, all)),
     version: digest(JSON.stringify(coverageOf(stage, all))),
@@ -112,13 +113,21 @@ function summaryOf(stage: Stage, all: readonly Shown[], events: readonly StageEv
   };
 }
 
-function approvalOf(verdict: StageEvent | null, all: readonly Shown[], isNeeded: boolean): Summary['approval'] {
+function approvalOf(
+  verdict: StageEvent | null,
+  covered: readonly Shown[],
+  all: readonly Shown[],
+  isNeeded: boolean,
+): Summary['approval'] {
   if (verdict?.kind === 'stop') return 'stopped';
   if (verdict?.kind === 'change') return 'change_requested';
   if (!verdict) return isNeeded ? 'waiting' : 'not_needed';
   const hasChanged = (entry: Shown): boolean =>
     Object.hasOwn(verdict.covered, entry.id) ? verdict.covered[entry.id] !== digestOf(entry) : isWeighty(entry);
-  return !all.some(hasChanged) ? 'approved' : isNeeded ? 'lapsed' : 'not_needed';
+  // A published entry can be taken away, and its round with it.
+  const ids = new Set(all.map(({ id }) => id));
+  if (Object.keys(verdict.covered).some((id) => !ids.has(id))) return 'lapsed';
+  return !covered.some(hasChanged) ? 'approved' : isNeeded ? 'lapsed' : 'not_needed';
 }
 
 function obstaclesOf(stage: Stage, all: readonly Shown[]): string[] {

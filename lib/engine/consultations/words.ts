@@ -47,7 +47,8 @@ export function describeStanding({
   const last = history.at(-1);
   if (kind === 'fact' && answer === question) return `Source: ${source}`;
   if (state === 'open') return `Open, ${weight ?? 'not classified yet'}.`;
-  if (risk && history.length === 1) return `Proposed by ${answered_by}, against ${RISK_WORDS[risk]}.`;
+  if (risk && state === 'decided' && history.length === 1)
+    return `Proposed by ${answered_by}, against ${RISK_WORDS[risk]}.`;
   return last && state !== 'answered' ? describeTurn(last) : `${answered_by ?? 'Somebody'} answered: ${answer}`;
 }
 

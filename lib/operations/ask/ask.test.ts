@@ -115,7 +115,7 @@ describe('publishing', () => {
     });
   });
 
-  test("reads the earlier tool's files, and a broken one is a caveat", async () => {
+  test("reads the earlier tool's files, and one too broken to tell its task blocks", async () => {
     const old = {
       id: '20260302-101500-retry',
       status: 'open',
@@ -132,7 +132,9 @@ describe('publishing', () => {
       },
     });
     expect(await callIn(box, listConsultations)).toMatchObject([old]);
-    expect(caveatKinds(await box.bundle())).toEqual(['open_question', 'unread_question']);
+    const bundle = await box.bundle();
+    expect(caveatKinds(bundle)).toEqual(['open_question']);
+    expect(blockerIds(bundle)).toContain('question:x.json');
   });
 
   test("a request names a pack, never a server's folder", async () => {

@@ -11,15 +11,11 @@ import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
-import { unique } from '@/lib/system/words';
+import { oneLine, unique } from '@/lib/system/words';
 import { idInput } from './show';
 import { Consultations } from './store';
 
-const oneLine = (text: string, most: number): string =>
-  text
-    .replace(/[\s\p{Cc}]+/gu, ' ')
-    .slice(0, most)
-    .trim();
+const cut = (text: string, most: number): string => oneLine(text).slice(0, most).trim();
 
 export const deferConsultation = defineOperation({
   name: 'ask.defer',
@@ -61,9 +57,9 @@ export const deferConsultation = defineOperation({
     for (const each of unique(needed_by)) waiting.push(await requireTask(context, each, 'live'));
     const criterion = `The consultation ${found.id} records the answer: ${expect ?? found.decision ?? found.question}`;
     const draft = {
-      title: oneLine(`Answer: ${found.question}`, 255),
+      title: cut(`Answer: ${found.question}`, 255),
       body: found.context ?? undefined,
-      acceptance: [oneLine(criterion, 1000)],
+      acceptance: [cut(criterion, 1000)],
     };
     const { task } = await call(newBoardTask, context, { ...draft, ...where });
     await store.update(found, (before) => ({ ...before, deferred_to: task.id }));

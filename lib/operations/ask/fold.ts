@@ -49,7 +49,7 @@ export const foldConsultation = defineOperation({
       folded: [earlier],
     } = found;
     requireVersion(found, request.seen);
-    if (answer === null)
+    if (answer === null || found.status === 'open')
       throw new DeckError('refused', 'It has no answer to fold.', `Answer it first: "deck ask resolve ${id} TEXT".`);
     if (earlier && !request.again) {
       throw new DeckError(

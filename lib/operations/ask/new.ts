@@ -9,10 +9,13 @@ import { findSettled, matchesSchema } from './search';
 import { Consultations, LOCAL } from './store';
 
 const MATCHES_SHOWN = 5;
+/** Signs count: "C++" is not "C#", nor "> 5" "< 5". */
 const wordsOf = (text: string): string =>
   text
+    .normalize('NFKC')
     .toLowerCase()
-    .replace(/[^\p{L}\p{N}]+/gu, ' ')
+    .replace(/[?!.,؟](?=\s|$)/g, ' ')
+    .replace(/\s+/g, ' ')
     .trim();
 
 export const askQuestion = defineOperation({
@@ -30,15 +33,20 @@ export const askQuestion = defineOperation({
   async run(context, { task, again, ...draft }) {
     const [db, store] = [await context.records(), await Consultations.of(context)];
     const fields = { ...fieldsOf(draft, 'design'), task: task ?? null };
-    // An answer that was published is the team's. An open question serves only its own task, and must block no less.
+    // A person's published answer is the team's. An open question serves only its own task, and must block no less.
     const serves = (earlier: Shown): boolean =>
       earlier.status === 'resolved'
-        ? earlier.task === fields.task || earlier._origin !== LOCAL
+        ? earlier.task === fields.task || (earlier._origin !== LOCAL && earlier.state === 'answered')
         : earlier.task === fields.task && (earlier.weight === 'blocking' || fields.weight !== 'blocking');
     const filed = inTransaction(db, () => {
       const twin = again
         ? undefined
-        : store.all().find((earlier) => wordsOf(earlier.question) === wordsOf(draft.question) && serves(earlier));
+        : store
+            .all()
+            .find(
+              (earlier) =>
+                earlier.kind === 'question' && wordsOf(earlier.question) === wordsOf(draft.question) && serves(earlier),
+            );
       return { ...(twin ?? store.add(context, fields)), already: twin !== undefined };
     });
     return {

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { type Db, inTransaction } from '@/db/open';
 import { type ConsultationRow, consultationRows, putConsultation, stageEventsOf } from '@/db/queries/consultations';
 import type { Asked } from '@/lib/engine/bundle/asked';
@@ -8,7 +9,7 @@ import {
   type Shown,
   stateOf,
 } from '@/lib/engine/consultations/consultation';
-import { type Published, readPublished, updatePublished } from '@/lib/engine/consultations/published';
+import { type Published, readPublished, type Unread, updatePublished } from '@/lib/engine/consultations/published';
 import { type Course, courseOf } from '@/lib/engine/consultations/stages';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import type { Context } from '@/lib/operations/context';
@@ -23,14 +24,16 @@ const AMBIGUOUS_LISTED = 8;
 export class Consultations {
   readonly problems: Problem[];
   private readonly published: Map<string, Published>;
+  private readonly unread: Unread[];
 
   constructor(
     private readonly db: Db,
     private readonly knowledge: Knowledge,
   ) {
-    const { published, problems } = readPublished(knowledge);
+    const { published, unread, problems } = readPublished(knowledge);
     this.published = new Map(published.toReversed().map((each) => [each.consultation.id, each]));
     this.problems = problems;
+    this.unread = unread;
   }
 
   static async of(context: Context): Promise<Consultations> {
@@ -61,6 +64,7 @@ export class Consultations {
     const all = this.all();
     const [only, ...more] = all.filter(({ id }) => id.endsWith(given));
     if (only && more.length === 0) return only;
+    if (!only) this.requireReadable(given);
     if (!only)
       throw new DeckError(
         'not_found',
@@ -106,7 +110,11 @@ export class Consultations {
       after = change(before);
       return after;
     });
-    if (after) this.published.set(id, { consultation: after, pack: _origin, file: _path });
+    if (after) {
+      this.published.set(id, { consultation: after, pack: _origin, file: _path });
+      // The record stands in where the file is absent, as on another branch, and must not forget a veto.
+      for (const row of consultationRows(this.db, { id })) putConsultation(this.db, { ...row, record: after });
+    }
     return this.require(id);
   }
 
@@ -119,14 +127,22 @@ export class Consultations {
       consultations: this.all(task),
       events: stageEventsOf(this.db, task),
       find: (id) => this.find(id),
-      problems: this.problems,
+      unread: this.unread.filter(({ mayConcern }) => mayConcern(task)),
     };
   }
 
   private updateRow(id: string, change: (consultation: Consultation) => Consultation): Shown {
-    for (const row of consultationRows(this.db, { id }))
-      putConsultation(this.db, { ...row, record: change(row.record) });
+    for (const { record, published } of consultationRows(this.db, { id })) {
+      if (published) this.requireReadable(id);
+      // With its file gone it is local again, or the file's return would hide this change.
+      putConsultation(this.db, { record: change(record), published: false });
+    }
     return this.require(id);
+  }
+
+  private requireReadable(idEnd: string): void {
+    const problem = this.unread.find(({ file }) => path.basename(file, '.json').endsWith(idEnd))?.problem;
+    if (problem) throw new DeckError('invalid_file', problem.message, problem.next, problem.source);
   }
 
   /** A local record hides a published one with its id, until it is published itself. */
