@@ -1,6 +1,7 @@
 import { CommanderError } from 'commander';
 import { errnoOf, explainSystemError, formatSource, isDeckError } from '@/lib/system/errors';
 import { expandFlagPrefixes } from './flag-prefixes';
+import { plain } from './format';
 import { createProgram } from './program';
 import { Terminal } from './terminal';
 
@@ -18,7 +19,8 @@ async function main(args: string[]): Promise<void> {
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? 0 : USAGE_ERROR;
     } else if (isDeckError(error)) {
-      terminal.note(`deck: ${error.source ? `${formatSource(error.source)}: ` : ''}${error.message}\n  ${error.next}`);
+      const text = `deck: ${error.source ? `${formatSource(error.source)}: ` : ''}${error.message}\n  ${error.next}`;
+      terminal.note(text.split('\n').map(plain).join('\n'));
       process.exitCode = 1;
     } else {
       throw error;

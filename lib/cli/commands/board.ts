@@ -60,12 +60,16 @@ function registerReads(define: Define, terminal: Terminal): void {
     },
   );
 
-  define('ask-plan', 'list the decisions that tasks wait for; exits 1 when there are any', 'ask-plan --stage plan')
+  define(
+    'ask-plan',
+    'list the decisions that tasks wait for; exits 1 when there are or may be any',
+    'ask-plan --stage plan',
+  )
     .option('--stage <stage>', 'only those of one stage (default: all)')
     .action(async (flags: JsonFlag & { stage?: string }) => {
       const answer = await terminal.call(askBoard, flags);
       terminal.report(flags, answer, render.renderQuestions);
-      terminal.failIf(answer.questions.length > 0);
+      terminal.failIf(answer.questions.length > 0 || answer.partial);
     });
 
   define('template', 'print a sample board file', 'template > board.yaml').action((flags: JsonFlag) => {

@@ -124,7 +124,12 @@ export function renderPlan(plan: OutputOf<typeof planBoard>): string[] {
   ];
 }
 
-export function renderWhy({ a, b, parallel, conflict, paths, waits }: OutputOf<typeof whyApart>): string[] {
+export function renderWhy(answer: OutputOf<typeof whyApart>): string[] {
+  const cached = answer.cached_at ? [`A source cannot be read, so this is as of ${answer.cached_at}.`] : [];
+  return [...whyLines(answer), ...cached].map(plain);
+}
+
+function whyLines({ a, b, parallel, conflict, paths, waits }: OutputOf<typeof whyApart>): string[] {
   if (parallel) return [`${a} and ${b} do not conflict: they can run side by side.`];
   return [
     `${a} and ${b} cannot run side by side: ${conflict?.reason ?? `${waits?.task} waits for ${waits?.for}`}.`,

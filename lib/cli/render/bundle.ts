@@ -26,26 +26,26 @@ export function renderVerdict(task: string, verdict: Verdict): string[] {
   const more = blockers.length - BLOCKERS_LISTED;
   return [
     `${paint('bold', paint(COLOURS[state], VERDICT_WORDS[state]))}  ${task}`,
-    headline,
+    plain(headline),
     ...(lowered ? [paint('yellow', lowered.text)] : []),
     ...section(
       'Waived',
       waivers.flatMap(({ blocker, why, actor, reason }) => [
-        `  ${why}  ${paint('dim', `[${blocker}]`)}`,
-        `    by ${actor}: ${reason}`,
+        `  ${plain(why)}  ${paint('dim', plain(`[${blocker}]`))}`,
+        plain(`    by ${actor}: ${reason}`),
       ]),
     ),
     ...section(
       'The shortest way to READY',
       steps.flatMap(({ title, command }, index) => [
-        `  ${index + 1}. ${title}`,
+        `  ${index + 1}. ${plain(title)}`,
         ...(command ? [`     ${paint('cyan', command)}`] : []),
       ]),
     ),
     ...section('Blockers', [
       ...blockers
         .slice(0, BLOCKERS_LISTED)
-        .map(({ id, why, link }) => `  ${paint('dim', `[${id}]`)} ${why}${cite(link)}`),
+        .map(({ id, why, link }) => `  ${paint('dim', plain(`[${id}]`))} ${plain(why)}${cite(link)}`),
       ...(more > 0 ? [`  and ${more} more; --json lists them all.`] : []),
     ]),
   ];
@@ -66,7 +66,7 @@ export function renderBundle(bundle: Bundle): string[] {
   const rungs = verification.rungs.map(({ name, status }) => `${name}: ${RUNG_WORDS[status]}`).join(' · ');
   return [
     ...renderVerdict(plain(`${task.id}  ${task.title}`.trim()), verdict),
-    ...(bundle.frozen ? ['', describeFreeze(bundle.frozen)] : []),
+    ...(bundle.frozen ? ['', plain(describeFreeze(bundle.frozen))] : []),
     ...section(
       'Acceptance',
       task.criteria.map((each) => `  [${each.accepted ? 'x' : ' '}] ${plain(describeCriterion(each))}`),
@@ -77,7 +77,7 @@ export function renderBundle(bundle: Bundle): string[] {
     ),
     ...section(
       'Caveats',
-      verdict.caveats.filter(({ kind }) => kind !== 'lowered').map(({ text, link }) => `  ${text}${cite(link)}`),
+      verdict.caveats.filter(({ kind }) => kind !== 'lowered').map(({ text, link }) => `  ${plain(text)}${cite(link)}`),
     ),
     ...renderPulls(bundle),
     ...section(
@@ -139,7 +139,7 @@ function renderRepo(name: string, index: number, repo: RepoChange | undefined): 
     repo.worktree && `worktree ${repo.worktree}`,
   ];
   const commits = repo.deliveries.flatMap(({ id, named, commits }) =>
-    commits.map(({ short, subject }) => `       ${named ? `${id} (${short})` : short}  ${subject}`),
+    commits.map(({ short, subject }) => `       ${named ? `${id} (${short})` : short}  ${plain(subject)}`),
   );
   return [`  ${index + 1}. ${name}  ${paint('dim', facts.filter(Boolean).join(', '))}`, ...commits];
 }

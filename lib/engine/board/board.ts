@@ -39,7 +39,14 @@ export function readBoard(knowledge: Knowledge, notes: TaskNotes, sources = know
     };
   });
   const { tasks, problems } = combine(readings);
-  const all = tasks.map((task) => withNotes(task, notes));
+  // To wait for a ticket is to wait for the task that stands for it.
+  const ids = new Set(tasks.map(({ id }) => id));
+  const standIns = new Map(
+    tasks.flatMap(({ id, linked, ext_id }) => (linked && ext_id && !ids.has(ext_id) ? [[ext_id, id] as const] : [])),
+  );
+  const all = tasks
+    .map((task) => withNotes(task, notes))
+    .map((task) => ({ ...task, depends_on: unique(task.depends_on.map((id) => standIns.get(id) ?? id)) }));
   const scope = knowledge.workspace.activeScope;
   const inScope =
     scope && !scope.entry.backlog ? all.filter(({ repos }) => repos.some((repo) => scope.repos.includes(repo))) : all;

@@ -5,7 +5,7 @@ import type { Reading } from './reading';
 import type { Task } from './task';
 
 /** `31` in a file means the ticket `#31`. */
-const identityOf = ({ ext_provider, ext_id }: Task): string | null =>
+export const identityOf = ({ ext_provider, ext_id }: Pick<Task, 'ext_provider' | 'ext_id'>): string | null =>
   ext_provider && ext_id ? `${ext_provider.toLowerCase()} ${ext_id.replace(/^#/, '')}` : null;
 
 /** One list from all sources, in their order. A local task and its ticket become one; of two equal ids the first stays. */
@@ -56,6 +56,7 @@ function linked(local: Task, ticket: Task): Task {
     exclusive: local.exclusive || ticket.exclusive,
     repos: local.repos.length > 0 ? local.repos : ticket.repos,
     acceptance: local.acceptance.length > 0 ? local.acceptance : ticket.acceptance,
+    depends_on: unique([...local.depends_on, ...ticket.depends_on]),
     notes: local.notes ?? ticket.notes,
   };
 }

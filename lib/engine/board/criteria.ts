@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { DeckError } from '@/lib/system/errors';
+import { oneLine } from '@/lib/system/words';
 import type { Task } from './task';
 
 /** `by` and `at` are null for a criterion that only the board's file lists as accepted. */
@@ -43,7 +44,7 @@ export function requireCriterion({ id, acceptance }: Task, given: string): strin
       'List them under "acceptance", or under an "Acceptance" heading in its ticket.',
     );
   }
-  const listed = acceptance.map((criterion, index) => `\n    ${index + 1}. ${criterion}`).join('');
+  const listed = acceptance.map((criterion, index) => `\n    ${index + 1}. ${oneLine(criterion)}`).join('');
   throw new DeckError(
     'not_found',
     `${id} has no criterion "${text}".`,

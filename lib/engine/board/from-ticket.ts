@@ -1,5 +1,5 @@
 import { unique } from '@/lib/system/words';
-import { backticked, criteriaIn, dependenciesIn, mentioned } from './markdown';
+import { backticked, closed, criteriaIn, dependenciesIn, mentioned } from './markdown';
 import type { TrackerSource } from './sources';
 import { DONE, IN_PROGRESS, newTask, OPEN, type Task } from './task';
 import type { Ticket } from './ticket';
@@ -56,7 +56,7 @@ export function ticketFromDraft({
   depends_on,
 }: Draft): Pick<Ticket, 'title' | 'body' | 'labels'> {
   const parts = [
-    notes,
+    notes && closed(notes),
     depends_on.length > 0 && `Depends on ${depends_on.join(', ')}`,
     acceptance.length > 0 && `## Acceptance\n\n${acceptance.map((criterion) => `- [ ] ${criterion}`).join('\n')}`,
   ];

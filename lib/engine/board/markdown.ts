@@ -7,16 +7,23 @@ const BULLET = /^\s*(?:[-*+]|\d+[.)])\s+(?!\[[ xX]\]\s*$)(\S.*)$/;
 const TICKET_KEY = /(?<![\p{L}\p{N}_])[A-Z][A-Z0-9]+-\d+(?![\p{L}\p{N}_])/u;
 
 /** The lines that a reader would see as text. Code blocks and comments keep their place as empty lines. */
-function visibleLines(markdown: string): string[] {
+const visibleLines = (markdown: string): string[] => scan(markdown).lines;
+
+/** Ends a code block or a comment that was left open, which would hide all that follows. */
+export const closed = (markdown: string): string => [markdown, scan(markdown).closer].filter(Boolean).join('\n');
+
+function scan(markdown: string): { lines: string[]; closer: string | null } {
   let closer: string | null = null;
-  return markdown.split(/\r\n?|\n/).map((line) => {
+  const lines = markdown.split(/\r\n?|\n/).map((line) => {
     if (closer !== null) {
       if (line.includes(closer)) closer = null;
       return '';
     }
-    closer = line.match(/^\s*(```|~~~)[^`]*$/)?.[1] ?? (/^\s*<!--/.test(line) && !line.includes('-->') ? '-->' : null);
+    closer =
+      line.match(/^\s*(`{3,}|~{3,})[^`]*$/)?.[1] ?? (/^\s*<!--/.test(line) && !line.includes('-->') ? '-->' : null);
     return closer === null ? line.trimEnd() : '';
   });
+  return { lines, closer };
 }
 
 export function parseChecklist(markdown: string, file: string, source: string, repos: ReadonlySet<string>): Task[] {

@@ -16,6 +16,7 @@ import { reasonInput, taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
+import { oneLine } from '@/lib/system/words';
 import { requireTask } from './current';
 import {
   deskOf,
@@ -117,7 +118,7 @@ async function acceptAll(context: Context, task: Task, given: readonly string[])
 function notVerified({ task, verdict: { blockers } }: Bundle): DeckError {
   const more = blockers.length > BLOCKERS_NAMED ? [`and ${blockers.length - BLOCKERS_NAMED} more`] : [];
   const listed = [...blockers.slice(0, BLOCKERS_NAMED).map(({ why }) => why), ...more]
-    .map((line) => `\n    ${line}`)
+    .map((line) => `\n    ${oneLine(line)}`)
     .join('');
   return new DeckError(
     'refused',

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Db } from '@/db/open';
 import { findFrozen, freezeStates } from '@/db/queries/frozen';
 import { markIssued, putTaskRepos, wasIssued } from '@/db/queries/tasks';
+import { identityOf } from '@/lib/engine/board/combine';
 import { appendTask } from '@/lib/engine/board/file-writes';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { ticketFromDraft } from '@/lib/engine/board/from-ticket';
@@ -17,7 +18,7 @@ import { openTracker } from '@/lib/services/trackers';
 import { DeckError } from '@/lib/system/errors';
 import { unknownName } from '@/lib/system/nearest';
 import { unique } from '@/lib/system/words';
-import { HOW_TO_DECLARE, requireTask } from './current';
+import { currentBoard, HOW_TO_DECLARE, requireTask } from './current';
 import { keepTicket, requireBoardWrites, withBoardLock, writeFlags } from './writing';
 
 const line = (what: string, most: number): z.ZodString =>
@@ -84,6 +85,15 @@ async function addToFile(context: Context, source: FileSource, draft: Request): 
   const db = await context.records();
   const id = freshId(db, new Set(new TaskFinder(context.knowledge).knownIds()), draft);
   const [, ext_provider = null, ext_id = null] = draft.ext?.match(/^([^:]+):(.+)$/) ?? [];
+  const identity = identityOf({ ext_provider, ext_id });
+  const twin = identity && (await currentBoard(context)).all.find((task) => task.at && identityOf(task) === identity);
+  if (twin)
+    throw new DeckError(
+      'conflict',
+      `${twin.id} stands for ${draft.ext} already.`,
+      'Use that task, or drop --ext.',
+      twin.at ?? undefined,
+    );
   const { title, repos, exclusive, acceptance, depends_on } = draft;
   await appendTask(source, {
     id,

@@ -13,6 +13,7 @@ import { newBoardTask } from './new';
 import { planBoard } from './plan';
 import { releaseTask } from './release';
 import { whoamiOnBoard } from './whoami';
+import { whyApart } from './why';
 
 const REFUNDS = { title: 'Refunds', labels: ['repo:web'], body: '## Acceptance\n\n- [x] It refunds\n' };
 
@@ -57,7 +58,9 @@ describe.each(['github', 'gitlab', 'jira-cloud', 'jira-datacenter'])('%s', (kind
       depends_on: [id],
       exclusive: true,
     };
-    expect((await callIn(box, newBoardTask, { ...draft, body: 'On paper' })).task).toMatchObject(draft);
+    expect((await callIn(box, newBoardTask, { ...draft, body: 'On paper:\n```\nleft open' })).task).toMatchObject(
+      draft,
+    );
   });
 });
 
@@ -111,6 +114,7 @@ test('a tracker that is down is shown from the cache with its age, and refuses c
   for (const operation of [claimTask, finishTask])
     await expect(callIn(box, operation, { id, force: true })).rejects.toThrow('only from the cache');
   expect(caveatKinds(await box.bundle({ task: id }))).toContain('from_cache');
+  expect((await box.deck(['board', 'why', id, '#2'])).stdout).toContain('cannot be read, so this is as of');
 });
 
 test('a board that its ceiling cuts short says so in the list, the plan and the bundle', async () => {
@@ -152,4 +156,18 @@ test('a linked task takes its state from the tracker and the rest from the file'
   expect((await callIn(box, listBoard)).tasks).toMatchObject([{ ...linked, status: 'in-progress', assignee: 'ben' }]);
   fake.tickets[0].done = true;
   expect((await callIn(box, listBoard)).tasks).toMatchObject([{ ...linked, status: 'done' }]);
+});
+
+test('a linked ticket keeps what it waits for, and goes by the id of its task alone', async () => {
+  const link = (id, repo, ext_id) => ({ id, repos: [repo], ext_provider: 'github', ext_id });
+  const local = [link('L-2', 'docs', '#2'), link('L-1', 'web', '#1')];
+  const { fake, box } = await onTracker('github', [REFUNDS, { title: 'Next', body: 'Depends on #1' }], { local });
+  expect(await callIn(box, planBoard)).toMatchObject({
+    groups: [{ tasks: [{ id: 'L-1' }] }, { tasks: [{ id: 'L-2' }] }],
+  });
+  expect(await callIn(box, whyApart, { a: 'L-1', b: 'L-2' })).toMatchObject({ parallel: false });
+  for (const operation of [claimTask, finishTask])
+    await expect(callIn(box, operation, { id: '#1', force: true })).rejects.toThrow('on the board as L-1');
+  expect(fake.tickets[0]).toMatchObject({ done: false, holders: [] });
+  await expect(callIn(box, newBoardTask, { title: 'Twin', ext: 'github:1' })).rejects.toThrow('L-1 stands for');
 });

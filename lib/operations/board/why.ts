@@ -23,6 +23,8 @@ export const whyApart = defineOperation({
     paths: z.object({ a: chain, b: chain }).nullable(),
     /** Set when one waits for the other, directly or through further tasks. */
     waits: z.object({ task: z.string(), for: z.string() }).nullable(),
+    /** When either task is known only from the cache: the time of the older copy. */
+    cached_at: z.string().nullable(),
   }),
   async run(context, input) {
     if (input.a === input.b)
@@ -35,7 +37,7 @@ export const whyApart = defineOperation({
     const conflict = new Conflicts(graph).between(a, b);
     const shared = conflict?.rule === 'overlap' ? conflict.repos[0] : undefined;
     const board = await currentBoard(context);
-    const dependencies = new Map([...board.all, a, b].map(({ id, depends_on }) => [id, depends_on]));
+    const dependencies = new Map([a, b, ...board.all].map(({ id, depends_on }) => [id, depends_on]));
     const waitsFor = (task: string, other: string): boolean => {
       const behind = new Set([task]);
       for (const id of behind)
@@ -48,6 +50,7 @@ export const whyApart = defineOperation({
         { task: b.id, for: a.id },
       ].find((pair) => waitsFor(pair.task, pair.for)) ?? null;
     const paths = shared ? { a: graph.path(a.repos, shared) ?? [], b: graph.path(b.repos, shared) ?? [] } : null;
-    return { a: a.id, b: b.id, parallel: !conflict && !waits, conflict, paths, waits };
+    const [cached_at = null] = [a, b].flatMap((task) => task.cached_at ?? []).sort();
+    return { a: a.id, b: b.id, parallel: !conflict && !waits, conflict, paths, waits, cached_at };
   },
 });

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { quote } from 'shlex';
 import * as z from 'zod';
 import { cacheOf } from '@/lib/engine/board/reading';
 import { allSources, type FileSource, type TrackerSource } from '@/lib/engine/board/sources';
@@ -11,7 +12,8 @@ import { openTracker } from '@/lib/services/trackers';
 import type { Tracker } from '@/lib/services/trackers/tracker';
 import { DeckError } from '@/lib/system/errors';
 import { withLock } from '@/lib/system/files';
-import { requireTask } from './current';
+import { oneLine } from '@/lib/system/words';
+import { currentBoard, requireTask } from './current';
 
 export const writeFlags = { yes: z.boolean().default(false), force: z.boolean().default(false) };
 export const personInput = z
@@ -57,12 +59,27 @@ export function requireMayForce(context: Context, force: boolean): void {
 /** The task as its source has it this moment. A cached copy is no ground for a write. */
 export async function requireLiveTask(context: Context, id: string): Promise<Task> {
   const task = await requireTask(context, id, 'live');
+  if (task.tracker && !task.linked) await requireNoStandIn(context, task);
   if (!task.stale) return task;
   throw new DeckError(
     'unavailable',
     `${id} is known only from the cache, as of ${task.cached_at}: its source cannot be read.`,
     '"deck board list" says why. Try again when it is back.',
   );
+}
+
+/** Under its own id, a linked ticket would escape the criteria and the repositories of its task. */
+async function requireNoStandIn(context: Context, { id, tracker }: Task): Promise<void> {
+  const standIn = (await currentBoard(context)).all.find(
+    (task) => task.linked && task.tracker === tracker && task.ext_id === id,
+  );
+  if (standIn)
+    throw new DeckError(
+      'refused',
+      `${id} is on the board as ${standIn.id}.`,
+      `Use that id: ${quote(standIn.id)}.`,
+      standIn.at ?? undefined,
+    );
 }
 
 export function fileOf({ knowledge }: Context, task: Task): FileSource | null {
@@ -108,5 +125,5 @@ export function keepTicket({ knowledge }: Context, source: TrackerSource, ticket
 }
 
 export function heldBy(task: Pick<Task, 'id'>, holder: string, next: string): DeckError {
-  return new DeckError('conflict', `${holder} holds ${task.id}.`, next);
+  return new DeckError('conflict', `${oneLine(holder)} holds ${task.id}.`, next);
 }
