@@ -6,7 +6,7 @@ import type { Answer } from './cache';
 import { combine } from './combine';
 import { cacheOf, isUnknown, type Reading, readSource, readTicket } from './reading';
 import { allSources, type BoardSource, type TrackerSource } from './sources';
-import type { Task } from './task';
+import { DONE, type Task } from './task';
 import { mayHold } from './tracker-config';
 
 /** Where one task stands on the boards. */
@@ -18,6 +18,8 @@ export interface Lookup {
   partial: boolean;
   /** Whether any board is declared. */
   declared: boolean;
+  /** Those of its `depends_on` that are not known to be done. */
+  awaited: string[];
 }
 
 /** Finds tasks by id on every board, from files alone. Make a new one after fetching or writing. */
@@ -50,6 +52,12 @@ export class TaskFinder {
   }
 
   find(id: string, notes: TaskNotes): Lookup {
+    const found = this.lookUp(id, notes);
+    const awaited = found.task?.depends_on.filter((other) => this.lookUp(other, notes).task?.status !== DONE);
+    return { ...found, awaited: awaited ?? [] };
+  }
+
+  private lookUp(id: string, notes: TaskNotes): Omit<Lookup, 'awaited'> {
     const tickets = this.ticketsOf(id);
     const readings = this.sources.flatMap((source): Reading[] => {
       const local = this.locals.get(source);

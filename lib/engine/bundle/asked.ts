@@ -122,11 +122,17 @@ export function askedOf(
   }));
   const citations = [
     ...new Map([...gates, ...folded].map((each) => [`${each.kind} ${each.id}`, each])).values(),
-  ].flatMap(({ consultation, ...what }) => {
+  ].flatMap(({ consultation, ...what }): Bundle['citations'] => {
     if (consultation === undefined) return [];
     // It may have stayed private on the machine that folded it.
-    const { question = null, answer = null, answered_by = null } = asked.find(consultation) ?? {};
-    return [{ ...what, consultation, question, answer, answered_by }];
+    const found = asked.find(consultation);
+    if (!found) return [{ ...what, consultation, question: null, answer: null, answered_by: null }];
+    // An answer that was changed afterwards did not shape it.
+    const fold = found.folded.findLast(({ kind, file }) => kind === what.kind && file.endsWith(`#${what.id}`));
+    const later = fold ? found.history.findIndex(({ at }) => at > fold.at) : -1;
+    const then = found.history[later - 1];
+    const [answer, answered_by] = then ? [then.text, then.by] : [found.answer, found.answered_by];
+    return [{ ...what, consultation, question: found.question, answer, answered_by }];
   });
   const isUsed = asked.events.length > 0 || course.summaries.some(({ approval }) => approval !== 'not_needed');
   return { questions: [...asked.consultations], course: isUsed ? course : null, citations };

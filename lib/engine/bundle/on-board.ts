@@ -3,6 +3,7 @@ import { type Acceptance, criteriaOf } from '@/lib/engine/board/criteria';
 import type { Lookup } from '@/lib/engine/board/finder';
 import { digest } from '@/lib/system/names';
 import { suggestName } from '@/lib/system/nearest';
+import { listOf } from '@/lib/system/words';
 import type { Facts } from './facts';
 import type { Blocker, Bundle, Caveat } from './schema';
 
@@ -18,6 +19,7 @@ export const NO_BOARD: OnBoard = {
   problems: [],
   partial: false,
   declared: false,
+  awaited: [],
   acceptances: [],
   unchanged: [],
 };
@@ -110,13 +112,14 @@ export function boardBlockers({
   return [...unreadable, ...misnamed, ...unmet];
 }
 
-export function boardCaveats({ board: { task, unknown, partial, declared }, task: id }: Facts): Caveat[] {
+export function boardCaveats({ board: { task, unknown, partial, declared, awaited }, task: id }: Facts): Caveat[] {
   const link = task ? { task: id, source: task.at ?? undefined } : {};
   const caveats = {
     // Where no board is declared, every task would carry this.
     off_board: declared && !task && unknown.length === 0 && `No board holds ${id}.`,
     from_cache: task?.stale && `The task's source cannot be read, so its entry is as of ${task.cached_at}.`,
     no_criteria: task?.acceptance.length === 0 && 'The task has no acceptance criteria, so only the gates back it.',
+    awaited: awaited.length > 0 && `The task waits for ${listOf(awaited)}, not known to be done.`,
     partial_board: partial && 'The board is partial: a tracker has more items than deck lists.',
   };
   return Object.entries(caveats).flatMap(([kind, text]) => (text ? [{ kind, text, link }] : []));

@@ -9,6 +9,7 @@ import { ASK, ladderOf, readCatalog } from '@/lib/engine/toggles/catalog';
 import { catalogFileSchema } from '@/lib/engine/toggles/schema';
 import { DeckError } from '@/lib/system/errors';
 import { type PlannedFile, planEdits, planText } from '@/lib/system/file-plan';
+import { digest } from '@/lib/system/names';
 import { unknownName } from '@/lib/system/nearest';
 import { listOf, oneLine } from '@/lib/system/words';
 import { readYaml } from '@/lib/system/yaml-read';
@@ -55,7 +56,7 @@ export function planFold(knowledge: Knowledge, consultation: Answered, packDir: 
     .normalize('NFKD')
     .toLowerCase()
     .replace(/\p{M}/gu, '')
-    .match(/[a-z][a-z0-9]*/g) ?? ['answer'];
+    .match(/[a-z][a-z0-9]*/g) ?? ['answer', digest(title).slice(0, 6)];
   const name =
     request.name ??
     words
@@ -84,7 +85,9 @@ function rule({ consultation: { id, question, answer, answered_by }, packDir, re
     `---\n${front}---\n\n# ${title}\n\n${request.text ?? answer}\n\n${origin}\n`,
   );
   if (planned.before !== null)
-    throw new DeckError('conflict', 'This rule exists already.', 'Give another --title.', { file: planned.file });
+    throw new DeckError('conflict', 'This rule exists already.', 'Give a --title that starts with other words.', {
+      file: planned.file,
+    });
   return { planned, place };
 }
 
@@ -173,9 +176,21 @@ export function valuesNamedIn(answer: string, values: readonly string[]): string
   );
 }
 
+/** "Do not keep them" names `keep`, and means the opposite. */
+function isDenied(value: string, answer: string): boolean {
+  const denials = (text: string): number =>
+    text.match(/\b(not|no|never|cannot|without|avoid)\b|n['’]t\b/gi)?.length ?? 0;
+  return answer
+    .split(/[,;:.!\n]\s/)
+    .some((clause) => valuesNamedIn(clause, [value]).length > 0 && denials(clause) > denials(value));
+}
+
 function valueNamedIn(answer: string, values: readonly string[]): string {
   const [only, ...more] = valuesNamedIn(answer, values);
-  if (only !== undefined && more.length === 0) return only;
+  if (only !== undefined && more.length === 0) {
+    if (!isDenied(only, answer)) return only;
+    throw lacking(`The answer may speak against "${only}", so the default is unclear`, '--default');
+  }
   throw lacking(
     `The answer names ${only === undefined ? 'none' : 'several'} of the values, so the default is unclear`,
     '--default',

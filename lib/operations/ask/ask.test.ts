@@ -229,3 +229,24 @@ test('a deferrable question becomes a task that the work which needs it waits fo
     ['OPS-1', 'T-1'],
   ]);
 });
+
+test('a value that the answer denies is no default, and a fold is cited with the answer that it took', async () => {
+  const box = shop({ git: false });
+  const { id } = await answered(box, 'Keep logs?', 'Do not keep them', { options: ['keep', 'delete'] });
+  const toggle = { id, ...INTO, as: 'toggle', group: 'quality', impact: { keep: 'They stay', delete: 'They go' } };
+  await expect(callIn(box, foldConsultation, toggle)).rejects.toThrow('speak against "keep"');
+  await callIn(box, resolveConsultation, { id, text: 'No doubt: delete' });
+  await callIn(box, foldConsultation, toggle);
+  await callIn(box, resolveConsultation, { id, text: 'keep' });
+  expect((await box.bundle()).citations).toMatchObject([{ answer: 'No doubt: delete' }]);
+});
+
+test('rules with no Latin letter in their titles get a file each', async () => {
+  const box = shop({ git: false });
+  const places = [];
+  for (const question of ['Хранить логи?', 'Повторять возврат?']) {
+    const { id } = await answered(box, question, 'Да');
+    places.push((await callIn(box, foldConsultation, { id, ...INTO, as: 'rule', paths: ['**'] })).place);
+  }
+  expect(new Set(places).size).toBe(2);
+});
