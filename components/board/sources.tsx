@@ -57,5 +57,5 @@ export function SourceProblems({ sources }: { sources: Source[] }): ReactNode {
       ? { ...problem, next: 'Its tasks, and collisions with them, are missing until it does.' }
       : problem;
   });
-  return <Problems problems={problems} />;
+  return <Problems problems={problems} title="The board is not whole or not current." />;
 }

@@ -30,6 +30,14 @@ test('a task goes from its claim to done, and its bundle freezes', async ({ page
 
   await link(page, 'Gift notes').click();
   await expect(region(page, 'Gates to pass')).toContainText('schema and orders');
+  await page.reload();
+  const scripts = await page.evaluate(() =>
+    performance
+      .getEntriesByType('resource')
+      .filter(({ name }) => name.includes('.js'))
+      .map((entry) => entry.encodedBodySize),
+  );
+  expect(scripts.reduce((sum, bytes) => sum + bytes)).toBeLessThan(200_000);
   box.commit('schema', 'T-1: Keep a note', { 'note.txt': 'kept\n' });
   await box.deck('gate run --task T-1');
   await button(page, 'Mark as done').click();

@@ -39,6 +39,11 @@ export class Conflicts {
     return footprint;
   }
 
+  /** Whether it conflicts with every other task. */
+  runsAlone(task: Task): boolean {
+    return task.exclusive || task.repos.length === 0 || this.footprintOf(task).unknown.length > 0;
+  }
+
   /** The first rule that keeps two tasks apart, or null. */
   between(a: Task, b: Task): Conflict | null {
     const exclusive = [a, b].find((task) => task.exclusive);

@@ -28,13 +28,14 @@ export function groupTasks(
   const open = new Map(tasks.filter((task) => !isDone(task)).map((task) => [task.id, task]));
   const groups: Grouping['groups'] = [];
   const groupOf = new Map<string, number>();
-  const withRoom = new Set<number>();
+  // Most tickets name no repository. Leaving their groups out of the search keeps a long board quick.
+  const joinable = new Set<number>();
 
   const rejection = (task: Task, index: number): HeldFrom | null => {
     const group = index + 1;
     const awaited = task.depends_on.find((id) => (groupOf.get(id) ?? -1) >= index);
     if (awaited) return { group, against: awaited, reason: `it waits for ${awaited}` };
-    if (!withRoom.has(index)) return { group, against: null, reason: `the group is full at ${size}` };
+    if ((groups[index]?.length ?? 0) >= size) return { group, against: null, reason: `the group is full at ${size}` };
     for (const { task: member } of groups[index] ?? []) {
       const conflict = conflicts.between(task, member);
       if (conflict) return { group, against: member.id, reason: conflict.reason };
@@ -43,7 +44,8 @@ export function groupTasks(
   };
   const ordered = afterDependencies(open, isFinished);
   for (const task of ordered) {
-    const index = [...withRoom].find((candidate) => !rejection(task, candidate)) ?? groups.length;
+    const alone = conflicts.runsAlone(task);
+    const index = [...(alone ? [] : joinable)].find((candidate) => !rejection(task, candidate)) ?? groups.length;
     const passed = Array.from(
       { length: Math.min(index, REJECTIONS_LISTED) },
       (_, earlier) => rejection(task, earlier) ?? [],
@@ -51,8 +53,8 @@ export function groupTasks(
     const members = [...(groups[index] ?? []), { task, heldFrom: passed.flat() }];
     groups[index] = members;
     groupOf.set(task.id, index);
-    if (members.length < size) withRoom.add(index);
-    else withRoom.delete(index);
+    if (members.length < size && !alone) joinable.add(index);
+    else joinable.delete(index);
   }
   const unplaced = [...open.values()].filter(({ id }) => !groupOf.has(id));
   return {
