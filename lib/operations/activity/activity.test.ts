@@ -87,6 +87,6 @@ test('any record with forced: true is a forced action, unless it failed', async 
   (await begin(box, 'board.done', { subject: 'T-2', detail: { forced: true } }))('failed', {});
   (await begin(box, 'board.done', { subject: 'T-3', detail: { forced: false } }))('done', {});
   expect(await shortcuts(box, { kind: 'forced' })).toMatchObject([
-    { owner: 'Bob', text: 'Bob used “board done” on T-1.' },
+    { owner: 'Bob', text: 'Bob closed T-1 while it was not ready.' },
   ]);
 });
