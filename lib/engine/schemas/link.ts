@@ -53,3 +53,12 @@ export function planSchemas(files: readonly string[]): PlannedFile[] {
   });
   return [...edits, ...[...copies].map(([copy, kind]) => planText(copy, schemaText(kind), true))];
 }
+
+/** The copies that files name already, and that are absent or differ from this deck's. */
+export function staleCopies(files: readonly string[]): PlannedFile[] {
+  const naming = files.filter((file) => SCHEMA_LINE.test(readText(file) ?? ''));
+  // git may have checked a copy out with CRLF.
+  return planSchemas(naming).filter(
+    ({ file, before, after }) => !kindOf(file) && before?.replaceAll('\r\n', '\n') !== after,
+  );
+}

@@ -1,12 +1,6 @@
-import path from 'node:path';
 import * as z from 'zod';
-import type { Knowledge } from '@/lib/engine/knowledge';
-import { readPacks } from '@/lib/engine/packs/load';
-import { shippedName } from '@/lib/engine/packs/shipped';
-import { FILE_KINDS } from '@/lib/engine/schemas/kinds';
+import { filesOfPack, filesOfWorkspace } from '@/lib/engine/schemas/files';
 import { planSchemas } from '@/lib/engine/schemas/link';
-import { templateFile } from '@/lib/engine/setup/workspace-template';
-import { choicesFile, teamChoicesFile } from '@/lib/engine/toggles/choices';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { auditIfInWorkspace } from '@/lib/operations/setup/audit';
@@ -35,21 +29,3 @@ export const writeSchemas = defineOperation({
     return { check, files: files.filter(({ change }) => change !== 'kept') };
   },
 });
-
-const filesOfPack = (dir: string): string[] => [
-  ...FILE_KINDS.flatMap(({ files }) => files.map((file) => path.join(dir, file))),
-  templateFile(dir, 'workspace.yaml'),
-  templateFile(dir, 'toggles.yaml'),
-];
-
-function filesOfWorkspace(knowledge: Knowledge): string[] {
-  const { workspace } = knowledge;
-  const { packs, dormant } = knowledge.part(readPacks);
-  return [
-    workspace.descriptor.file,
-    workspace.machine.file,
-    teamChoicesFile(workspace),
-    choicesFile(workspace, { layer: 'workspace', name: null, team: false }),
-    ...[...packs, ...dormant].flatMap(({ dir }) => (shippedName(dir) ? [] : filesOfPack(dir))),
-  ];
-}

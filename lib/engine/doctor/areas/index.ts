@@ -7,10 +7,12 @@ import { metrics } from './metrics';
 import { packs } from './packs';
 import { records } from './records';
 import { repositories } from './repositories';
+import { schemas } from './schemas';
 import { scopes } from './scopes';
 import { targets } from './targets';
 import { toggles } from './toggles';
 import { tools } from './tools';
+import { vendored } from './vendored';
 import { workspace } from './workspace';
 
 /** One line for each area. Put it after those whose files it reads, so that a broken file is reported where it belongs. */
@@ -27,5 +29,7 @@ export const AREAS: readonly Area[] = [
   targets,
   gates,
   metrics,
+  vendored,
+  schemas,
   records,
 ];
