@@ -9,6 +9,7 @@ import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Message } from '@/components/ui/text';
 import type { Measurement } from '@/lib/engine/gates/measures';
 import type { Trend } from '@/lib/engine/metrics/trend';
+import { amount } from '@/lib/engine/metrics/words';
 import { groupBy } from './model';
 
 type Measured = Measurement & { href: string; failed: boolean; trend?: Trend };
@@ -46,7 +47,7 @@ export function Measures({ taken, note }: { taken: Measured[]; note?: string | n
                 {values.map(({ repo, value, unit, reason, href, failed, trend }) => (
                   <li key={href} className="wrap-anywhere">
                     <TextLink quiet href={href} className="tabular-nums">
-                      {value === null ? <StatusMark status="unknown" /> : `${value} ${unit}`.trim()}
+                      {value === null ? <StatusMark status="unknown" /> : amount(value, unit)}
                     </TextLink>
                     <p className="text-faint text-xs">
                       {[repo ?? 'all together', reason, failed && 'the gate failed'].filter(Boolean).join(' · ')}

@@ -37,6 +37,7 @@ export function SampleTable({ points, runsHere }: { points: Point[]; runsHere: s
             <Td>{lineName(repo)}</Td>
             <Td numeric>
               {value === null ? <StatusMark status="missing">No value</StatusMark> : amount(value, unit)}
+              {status === 'failed' && <p className="text-bad text-xs sm:hidden">gate failed</p>}
               {reason && <p className="text-faint text-xs">{reason}</p>}
             </Td>
             <Td secondary className="pl-10 text-faint">

@@ -111,10 +111,15 @@ test('shared without metrics_dir keeps nothing, and every surface says so', asyn
   const box = measured('shared');
   commitCoverage(box, 'web', 'T-1', 90);
   const stderr = expect.stringContaining('has no metrics_dir');
-  expect(await box.deck('gate run --task T-1')).toMatchObject({ code: 0, stderr });
+  expect(await box.deck('gate run --task T-1')).toMatchObject({
+    code: 0,
+    stderr,
+    stdout: expect.stringContaining('90%'),
+  });
   for (const command of ['list', 'list --json', 'show unit.cov']) {
     expect(await box.deck(`metrics ${command}`)).toMatchObject({ code: 1, stderr });
   }
+  expect((await box.deck('metrics list')).stdout).not.toContain('no sample yet');
   expect(await box.bundle()).toMatchObject({
     verdict: { ready: true },
     measurements: { where: null, refusal: stderr },
@@ -147,6 +152,10 @@ test('off keeps nothing, and what cannot be shown is refused with its cause', as
   await box.measure('T-2', null);
   await expect(show()).rejects.toThrow('matched nothing');
   await expect(show({ id: 'unit.cv' })).rejects.toMatchObject({ next: expect.stringContaining('"unit.cov"') });
-  await expect(show({ repo: 'api' })).rejects.toThrow('in "api"');
+  box.write({ '.deck/workspace.yaml': box.read('.deck/workspace.yaml').replace(/\bweb("?):/, 'api$1:') });
+  await expect(show({ repo: 'api' })).rejects.toMatchObject({
+    message: expect.stringContaining('in "api"'),
+    next: 'There are samples in web.',
+  });
   await expect(show({ limit: 0 })).rejects.toThrow('Bad limit');
 });

@@ -5,6 +5,7 @@ import type { GateReport } from '@/lib/engine/evidence/gate-report';
 import type { RunView } from '@/lib/engine/evidence/run-view';
 import type { Measurement } from '@/lib/engine/gates/measures';
 import type { Check } from '@/lib/engine/gates/plan-schema';
+import { amount } from '@/lib/engine/metrics/words';
 import { listOf, plural } from '@/lib/system/words';
 import { mark } from './marks';
 
@@ -41,7 +42,7 @@ export function renderPlan({ level, repos, gates }: Plan): string[] {
 
 export const describeMeasurement = ({ key, repo, value, unit, reason }: Measurement): string[] => [
   repo === null ? key : `${key} in ${repo}`,
-  value === null ? paint('yellow', `no value: ${reason}`) : `${value} ${unit}`.trim(),
+  value === null ? paint('yellow', `no value: ${reason}`) : amount(value, unit),
 ];
 
 const OUTCOMES: Record<RunView['status'], string> = {

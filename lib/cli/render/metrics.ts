@@ -39,7 +39,7 @@ export function renderMetrics({ store, where, declared, series }: OutputOf<typeo
     key,
     title,
     better ? `${better} is better` : 'no "better", so never judged',
-    series.some((each) => each.key === key && each.trend.samples > 0) ? '' : 'no sample yet',
+    where === null || series.some((each) => each.key === key && each.trend.samples > 0) ? '' : 'no sample yet',
     paint('dim', formatSource(source)),
   ]);
   return [

@@ -1,3 +1,4 @@
+import { amount } from '@/lib/engine/metrics/words';
 import { formatSource } from '@/lib/system/errors';
 import type { Bundle, Link } from './schema';
 import { describeLink, RUNG_WORDS, VERDICT_WORDS } from './words';
@@ -56,7 +57,7 @@ export function bundleMarkdown(bundle: Bundle): string {
         measurements.taken.map(({ title, repo, value, unit, reason, trend, run }) => [
           title,
           repo,
-          value === null ? `none: ${reason}` : `${value} ${unit}`.trim(),
+          value === null ? `none: ${reason}` : amount(value, unit),
           trend.text,
           run,
         ]),

@@ -6,7 +6,7 @@ import { Knowledge } from '@/lib/engine/knowledge';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { VERSION } from '@/lib/system/package';
-import { listOf, plural } from '@/lib/system/words';
+import { plural } from '@/lib/system/words';
 
 export const doctor = defineOperation({
   name: 'doctor.check',
@@ -38,11 +38,11 @@ export const doctor = defineOperation({
       areas.flatMap(({ findings }) => findings).filter(({ level }) => level === wanted).length;
     const [problems, warnings] = [count('problem'), count('warning')];
     const untested = areas.filter(({ findings }) => findings.some(({ level }) => level === 'not_tested'));
-    const headline = listOf([
+    const headline = [
       problems > 0 ? plural(problems, 'problem') : 'No problem',
       ...(warnings > 0 ? [plural(warnings, 'warning')] : []),
       ...(untested.length > 0 ? [`${plural(untested.length, 'area')} not fully tested`] : []),
-    ]);
+    ].join(', ');
     const not_tested = untested.map(({ id }) => id);
     return { ok: problems === 0, headline: `${headline}.`, version: VERSION, problems, warnings, not_tested, areas };
   },

@@ -9,7 +9,7 @@ import { requireDescriptor } from '@/lib/engine/workspace/workspace';
 import type { Context } from '@/lib/operations/context';
 import { DeckError } from '@/lib/system/errors';
 import { suggestName, unknownName } from '@/lib/system/nearest';
-import { unique } from '@/lib/system/words';
+import { listOf, unique } from '@/lib/system/words';
 
 type Series = ReturnType<History['series']>;
 
@@ -53,7 +53,10 @@ export function requireSeries(
   const sampled = unique(named.flatMap(({ repo }) => repo ?? []));
   const stray = repos.find((repo) => !sampled.includes(repo));
   if (stray !== undefined) {
-    const next = sampled.length > 0 ? suggestName(stray, sampled) : 'Leave the repository out.';
+    const hint = knowledge.workspace.repos.has(stray)
+      ? `There are samples in ${listOf(sampled)}.`
+      : suggestName(stray, sampled);
+    const next = sampled.length > 0 ? hint : 'Leave the repository out.';
     throw new DeckError('not_found', `There is no sample${id ? ` of ${id}` : ''} in "${stray}".`, next);
   }
   return repos.length === 0 ? named : named.filter(({ repo }) => repo !== null && repos.includes(repo));
