@@ -61,7 +61,8 @@ export function PackGates({ gates, runs }: Pick<PackDetail, 'gates'> & { runs: n
   );
 }
 
-export function PackToggles({ toggles }: Pick<PackDetail, 'toggles'>): ReactNode {
+/** A dormant pack's toggles exist only under its `scope`. */
+export function PackToggles({ toggles, scope }: Pick<PackDetail, 'toggles'> & { scope: string | null }): ReactNode {
   if (!toggles?.length) return null;
   return (
     <Section id="toggles" title="Toggles" count={toggles.length}>
@@ -70,7 +71,9 @@ export function PackToggles({ toggles }: Pick<PackDetail, 'toggles'>): ReactNode
           <li key={`${id} ${source.line}`} className={ROW}>
             <div className="flex flex-col gap-1">
               <p className={HEAD}>
-                <span className="font-medium">{title}</span>
+                <TextLink quiet href={hrefs.toggle(id, { scope })}>
+                  {title}
+                </TextLink>
                 {title !== id && <span className="text-faint">{id}</span>}
                 {overrides && <Badge tone="accent">Overrides {listOf(overrides)}</Badge>}
               </p>

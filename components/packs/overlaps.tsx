@@ -1,6 +1,8 @@
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { EmptyLine } from '@/components/ui/empty-state';
+import { hrefs } from '@/components/ui/hrefs';
+import { TextLink } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { Row, Rows, Section } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
@@ -48,7 +50,11 @@ export function Overrides({ overlaid }: { overlaid: readonly Shown[] | null }): 
           {overlaid.map((each) => (
             <Row key={keyOf(each)}>
               <Badge>{each.kind}</Badge>
-              <Code>{each.id}</Code>
+              {each.kind === 'toggle' ? (
+                <TextLink href={hrefs.toggle(each.id)}>{each.id}</TextLink>
+              ) : (
+                <Code>{each.id}</Code>
+              )}
               <span className="wrap-anywhere text-muted">
                 <span className="font-medium text-ink">{each.packs.at(-1)}</span> overrides{' '}
                 {listOf(each.packs.slice(0, -1))}

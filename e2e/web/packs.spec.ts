@@ -47,6 +47,9 @@ test('shows order, overrides, cost and catches, and outlives a collision and a b
   await section(page, 'Packs').getByRole('link', { name: 'ledger' }).click();
   await expect(section(page, 'Rules')).toContainText('<b>Layers</b>');
   await expect(section(page, 'Gates')).toContainText('never ranSkipped in 1 run');
+  for (const name of ['Toggles', 'Overrides']) {
+    await expect(section(page, name).getByRole('link')).toHaveAttribute('href', '/toggles/gate_level');
+  }
 
   box.write({ [`${OWN}/config/gates.yaml`]: 'gates:\n  - { id: lint, per_repo: x }\n' });
   await page.goto(`${server.url}/packs`);

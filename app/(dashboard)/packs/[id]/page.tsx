@@ -74,7 +74,7 @@ export default async function PackPage({ params }: Props): Promise<ReactNode> {
         </EmptyState>
       )}
       <PackGates gates={gates} runs={runs_weighed} />
-      <PackToggles toggles={toggles} />
+      <PackToggles toggles={toggles} scope={pack.scope} />
       <PackDocuments id="rules" title="Rules" documents={documents.filter(isRule)} />
       <PackDocuments id="skills" title="Skills and agents" documents={documents.filter((each) => !isRule(each))} />
       <PackVendored vendored={vendored} />
