@@ -1,4 +1,5 @@
 import { describeApproval, describeStanding } from '@/lib/engine/consultations/words';
+import { amount } from '@/lib/engine/metrics/words';
 import { nameOfPull } from '@/lib/engine/pulls/record';
 import { PULL_STATUS_WORDS, pullGroups, remarksOn, stateWord } from '@/lib/engine/pulls/words';
 import { formatSource } from '@/lib/system/errors';
@@ -46,7 +47,7 @@ export function bundleMarkdown(bundle: Bundle): string {
         measurements.taken.map(({ title, repo, value, unit, reason, trend, run }) => [
           title,
           repo,
-          value === null ? `none: ${reason}` : `${value} ${unit}`.trim(),
+          value === null ? `none: ${reason}` : amount(value, unit),
           trend.text,
           run,
         ]),

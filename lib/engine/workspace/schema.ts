@@ -49,7 +49,13 @@ const overlaid = {
 };
 
 /** Where pull requests are, for a team whose board is not on GitHub. */
-const githubSchema = TRACKER_SCHEMAS.github.pick({ api: true, token_command: true, base: true, timeout: true }).extend({
+const github = TRACKER_SCHEMAS.github.shape;
+
+const githubSchema = z.object({
+  api: github.api.describe("The API's address, such as https://github.example.com/api/v3."),
+  token_command: github.token_command.describe('A command that prints the token.'),
+  base: github.base.describe("The branch that new pull requests go into. The repository's default branch by default."),
+  timeout: github.timeout.describe('Seconds for each request.'),
   host: z
     .string()
     .regex(/^\w[\w.-]*$/, 'a host name, such as github.example.com')
