@@ -28,7 +28,7 @@ export function AnswerForm({ mayAnswer, isDue, children }: AnswerFormProps): Rea
       {(mayAnswer || sent) && (
         <div
           className={clsx(
-            'sticky bottom-0 -mx-4 items-center justify-between gap-3 border-t bg-surface px-4 py-3 sm:mx-0 sm:px-0 print:hidden',
+            'sticky bottom-0 -mx-4 items-center justify-between gap-3 border-t bg-surface px-4 py-3 sm:mx-0 sm:rounded-t-lg sm:border-x print:hidden',
             isDue || sent ? 'flex' : 'hidden group-has-[[data-fields][open]]/answers:flex',
           )}
         >
@@ -151,7 +151,7 @@ function Fields({
               isVeto
                 ? 'The bundle is blocked until the agent follows it.'
                 : hasChoices
-                  ? 'An answer, or a note to go with your choice'
+                  ? 'An answer, or a note on your choice'
                   : 'Your answer'
             }
           />

@@ -31,7 +31,8 @@ export function FoldForm({ id, as, again, start, rows, choices }: FoldFormProps)
   });
   // React resets a select to the default that it was first drawn with, so a new default needs a new select.
   const select = (name: string, values: string[]): ReactNode => (
-    <Select key={fields[name]} {...named(name)}>
+    <Select key={fields[name]} {...named(name)} required>
+      {name === 'into' && values.length > 1 && <option value="">Choose a pack</option>}
       {values.map((value) => (
         <option key={value}>{value}</option>
       ))}

@@ -6,7 +6,6 @@ import { Link } from '@/components/ui/link';
 import { Rows } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import type { InboxItem } from '@/lib/engine/consultations/inbox';
-import { plural } from '@/lib/system/words';
 import { headOf, StateMark } from './marks';
 
 const ICONS = { round: Layers, single: MessageCircleQuestionMark, approval: Stamp, route: Signpost };
@@ -40,10 +39,11 @@ function InboxRow({
         </Link>
         {detail && <p className="text-muted">{headOf(detail)}</p>}
         {kind === 'round' && (
-          <ul className="flex flex-col gap-1 text-muted">
+          <ul className="flex flex-col gap-1 border-l-2 pl-2.5 text-muted">
             {entries.map((entry) => (
               <li key={entry.id}>
-                <span className="mr-1.5">{headOf(entry.question)}</span> <StateMark entry={entry} />
+                <span className="mr-1.5">{headOf(entry.question)}</span>{' '}
+                {entry.state !== 'open' && <StateMark entry={entry} />}
               </li>
             ))}
           </ul>
@@ -52,7 +52,9 @@ function InboxRow({
           {kind === 'single' && first && <StateMark entry={first} />}
           {views.includes('blocking') && <Badge tone="bad">blocking</Badge>}
           {task && <span className="font-medium text-muted">{task}</span>}
-          {kind === 'round' && <span>{`${plural(entries.length, 'question')} for the ${stage ?? 'intent'}`}</span>}
+          {kind === 'round' && (
+            <span>{`${entries.filter(({ state }) => state === 'open').length} of ${entries.length} open`}</span>
+          )}
           {owners.length > 0 && <span>for {owners.join(', ')}</span>}
           <Time at={at} />
         </p>

@@ -197,6 +197,6 @@ test('a lead searches, defers, goes off-road and stops; a viewer has no controls
   for (const path of ['summary/T-1', round]) {
     await page.goto(`${server.url}/questions/${path}`);
     await expect(page.getByText(ROWS)).toBeVisible();
-    await expect(page.getByRole('main').locator('button, input, textarea')).toHaveCount(0);
+    await expect(page.getByRole('main').locator('button, input:not([type=hidden]), textarea')).toHaveCount(0);
   }
 });

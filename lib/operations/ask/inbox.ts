@@ -50,8 +50,11 @@ export const showInbox = defineOperation({
     const inView = (wanted: z.infer<typeof viewSchema>): InboxItem[] =>
       found.filter(({ views }) => views.includes(wanted));
     const counts = Object.fromEntries(INBOX_VIEWS.map((each) => [each, inView(each).length]));
+    const isUrgent = ({ views }: InboxItem): number => Number(view === 'mine' && !query && views.includes('blocking'));
     return {
-      items: inView(view).slice(offset, offset + limit),
+      items: inView(view)
+        .sort((a, b) => isUrgent(b) - isUrgent(a))
+        .slice(offset, offset + limit),
       counts: counts as Record<z.infer<typeof viewSchema>, number>,
       problems: store.problems,
     };
