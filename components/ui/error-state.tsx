@@ -19,6 +19,7 @@ export function ErrorState({
   return (
     <Notice
       tone="bad"
+      error={error.code}
       title={
         <span className="whitespace-pre-line">
           <Message text={error.message} />

@@ -10,13 +10,16 @@ interface NoticeProps {
   title?: ReactNode;
   action?: ReactNode;
   children?: ReactNode;
+  /** The code of the error that it stands for. */
+  error?: string;
 }
 
-export function Notice({ tone = 'neutral', title, action, children }: NoticeProps): ReactNode {
+export function Notice({ tone = 'neutral', title, action, children, error }: NoticeProps): ReactNode {
   const Icon = ICONS[tone];
   return (
     <div
       role={tone === 'bad' ? 'alert' : 'note'}
+      data-error={error}
       className={clsx('flex flex-wrap items-start gap-2.5 rounded-lg border px-3.5 py-2.5', TONE_SURFACE[tone])}
     >
       <Icon size={15} aria-hidden className={clsx('mt-0.5', TONE_TEXT[tone])} />

@@ -17,6 +17,8 @@ export async function signIn(page, server, path = undefined) {
  *
  *     box.write({ '.deck/workspace.yaml': '…' });
  *     await signIn(page, await serve(), '/graph');
+ *
+ * `demo` is the demo's `box` and `server`, made once for each worker. Only read it: a test that writes takes a copy.
  */
 export const test = base.extend({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
@@ -33,4 +35,16 @@ export const test = base.extend({
     });
     await Promise.all(servers.map((server) => server.stop()));
   },
+  demo: [
+    // biome-ignore lint/correctness/noEmptyPattern: as above.
+    async ({}, use) => {
+      const box = new Sandbox();
+      expect(await box.deck('demo .')).toMatchObject({ code: 0 });
+      const server = await startServer(box);
+      await use({ box, server });
+      await server.stop();
+      box.remove();
+    },
+    { scope: 'worker', timeout: 240_000 },
+  ],
 });
