@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
+import { layerWords, Reason, Value } from '@/components/toggles/value';
 import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Rows } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
-import { Code } from '@/components/ui/text';
 import type { SettingInForce } from '@/lib/engine/toggles/in-force';
 import { isChosen } from '@/lib/engine/toggles/resolve';
 
@@ -18,7 +18,7 @@ export function Settings({
   return (
     <Rows>
       {settings.map((setting) => {
-        const { id, title, repo, value, source, team, reason, at } = setting;
+        const { id, title, repo, value, source, reason, at } = setting;
         const scope = setting.layer === 'scope' ? source.slice('scope '.length) : null;
         return (
           <li key={`${id} ${repo}`} className="grid gap-x-4 gap-y-1 px-3.5 py-2.5 sm:grid-cols-[2fr_3fr]">
@@ -26,18 +26,12 @@ export function Settings({
               <TextLink quiet href={hrefs.toggle(id, { repo, scope, task })} className="mr-1.5">
                 {title ?? id}
               </TextLink>{' '}
-              <Code>{value === '' ? '(empty)' : value}</Code>
-              <p className="text-faint text-xs">
-                {[title && id, source, team && 'team choice'].filter(Boolean).join(' · ')}
-              </p>
+              <Value value={value} look={isChosen(setting) ? 'chosen' : 'plain'} />
+              <p className="text-faint text-xs">{[title && id, layerWords(setting)].filter(Boolean).join(' · ')}</p>
             </div>
             {isChosen(setting) && (
               <div className="wrap-anywhere min-w-0">
-                {reason ? (
-                  <p className="whitespace-pre-line">{reason}</p>
-                ) : (
-                  <p className="text-warn">No reason was recorded.</p>
-                )}
+                <Reason value={value} reason={reason} />
                 {at && <SourceRef source={at} />}
               </div>
             )}

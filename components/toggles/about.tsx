@@ -35,7 +35,7 @@ export function TwoReasons({
         <h2 className={HEADING}>Why this value was chosen</h2>
         <div className="text-base">
           {setting && isChosen(setting) ? (
-            <Reason reason={setting.reason} />
+            <Reason value={setting.value} reason={setting.reason} />
           ) : (
             <p className="text-muted">
               {question ? 'Nobody has decided yet.' : setting ? 'Nobody chose it.' : 'No layer has a value.'}

@@ -10,7 +10,7 @@ import { previewChoices } from '@/lib/operations/toggles/preview';
 import { load } from '@/lib/server/page';
 import type { Explanation } from './about';
 import { ChoiceForm } from './choice-form';
-import { defaultAddress, entryKey, type FormState, openForm, PICK, requestOf } from './form-state';
+import { defaultAddress, entryKey, type FormState, openForm, PICK, requestOf, unshadowed } from './form-state';
 import { type ChoiceList, layersOf } from './layers-of';
 import type { View } from './view';
 
@@ -85,7 +85,10 @@ async function formOf({ toggle, list, view }: ChangeProps, draft: Draft | null):
   const { id, values, team_only, chosen_at } = toggle;
   const address =
     draft?.address ??
-    defaultAddress(team_only ? { ...view, task: undefined } : view, list.scope, list.may_write, chosen_at);
+    unshadowed(
+      defaultAddress(team_only ? { ...view, task: undefined } : view, list.scope, list.may_write, chosen_at),
+      list.choices,
+    );
   const form = openForm(view, address, list.choices);
   if (!draft) return form;
   const { value, reason } = draft;

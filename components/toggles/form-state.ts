@@ -43,6 +43,14 @@ export function defaultAddress(
   return { at, team: true, task: null };
 }
 
+/** Where this machine's choice wins, a save to the team's file would change nothing that the person sees. */
+export function unshadowed(address: Address, choices: readonly Recorded[]): Address {
+  const isHidden = choices.some(
+    ({ standing, address: { at, team } }) => standing === 'wins' && at === address.at && !team,
+  );
+  return isHidden ? { ...address, team: false } : address;
+}
+
 export function openForm(view: View, { at, team, task }: Address, choices: readonly Recorded[]): FormState {
   return {
     view,

@@ -68,7 +68,7 @@ function ChangeRow({
           <Value value={before.value} /> <ArrowRight size={13} aria-label="to" className="text-faint" />
           <Value value={after.value} look="chosen" /> <span className="wrap-anywhere text-muted">at {layer}</span>
         </p>
-        <Reason reason={why} />
+        <Reason value={after.value} reason={why} />
         {before.reason && before.reason !== after.reason && (
           <p className="wrap-anywhere text-muted text-xs">The reason before: {before.reason}</p>
         )}

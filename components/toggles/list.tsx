@@ -49,7 +49,7 @@ function ToggleRow({ row, view }: { row: Row; view: View }): ReactNode {
             <Value value={row.value} look={question ? 'pending' : decided ? 'chosen' : 'plain'} />
           </Where>
           <div className="min-w-0">
-            {decided && <Reason reason={row.reason} />}
+            {decided && <Reason value={row.value} reason={row.reason} />}
             {question && (
               <TextLink href={hrefs.toggles({ ...view, show: 'pending' })}>Pending: {question.question}</TextLink>
             )}
@@ -69,7 +69,7 @@ function ToggleRow({ row, view }: { row: Row; view: View }): ReactNode {
             >
               <Value value={each.value} look="chosen" />
             </Where>
-            <Reason reason={each.reason} />
+            <Reason value={each.value} reason={each.reason} />
           </div>
         ))}
         {more > 0 && <TextLink href={hrefs.toggle(id, view, 'layers')}>{plural(more, 'more choice')}</TextLink>}

@@ -8,7 +8,7 @@ import { Code } from '@/components/ui/text';
 import { ASK } from '@/lib/engine/toggles/catalog';
 import type { Question } from '@/lib/engine/toggles/pending';
 import { AnswerForm } from './answer-form';
-import { defaultAddress, openForm } from './form-state';
+import { defaultAddress, openForm, unshadowed } from './form-state';
 import { type ChoiceList, layersOf } from './layers-of';
 import { ToggleList } from './list';
 import type { Row } from './rows';
@@ -33,7 +33,9 @@ export function Pending({
   const elsewhere = rows.flatMap(({ title, exceptions }) =>
     exceptions.filter(({ value }) => value === ASK).map((entry) => ({ title, ...entry })),
   );
-  const form = { ...openForm(view, defaultAddress(view, list.scope, list.may_write), list.choices), questions };
+  const asking = list.choices.filter(({ id }) => questions.some((question) => question.id === id));
+  const address = unshadowed(defaultAddress(view, list.scope, list.may_write), asking);
+  const form = { ...openForm(view, address, list.choices), questions };
   return (
     <>
       {list.may_write !== 'nothing' ? (

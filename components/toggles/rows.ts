@@ -48,7 +48,9 @@ export const FILTERS = {
   pending: { label: 'Pending', keeps: (row: Row): boolean => row.question !== undefined },
   unexplained: {
     label: 'No reason',
-    keeps: (row: Row): boolean => (isDecided(row) && !row.reason) || row.exceptions.some(({ reason }) => !reason),
+    // `ask` decides nothing, so it owes no reason.
+    keeps: (row: Row): boolean =>
+      [...(isDecided(row) ? [row] : []), ...row.exceptions].some(({ value, reason }) => value !== ASK && !reason),
   },
 };
 export type Filter = keyof typeof FILTERS;

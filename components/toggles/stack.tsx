@@ -132,7 +132,7 @@ function StackLine({
           )}
         </span>
       </div>
-      {isChosen({ ...setting, value: '' }) && <Reason reason={setting.reason} />}
+      {isChosen({ ...setting, value: '' }) && <Reason value={setting.value} reason={setting.reason} />}
       <p className="flex flex-wrap items-baseline gap-x-3 text-faint text-xs">
         {setting.at && <SourceRef source={setting.at} short />}
         {entry && (

@@ -67,11 +67,9 @@ for (const javaScriptEnabled of [true, false]) {
       box.commit('orders', 'T-1 Change it', { 'a.txt': 'a' });
       await box.deck('--scope checkout gate run --task T-1 --repos orders');
       await page.goto(new URL('/bundles/T-1', page.url()).href);
-      await page
-        .getByRole('listitem')
-        .filter({ hasText: 'Being rewritten' })
-        .getByRole('link', { name: 'Unit tests' })
-        .click();
+      const decision = page.getByRole('listitem').filter({ hasText: 'Being rewritten' });
+      await expect(decision).toContainText('repo orders · team');
+      await decision.getByRole('link', { name: 'Unit tests' }).click();
       await expect(layer(page, 'Repository')).toContainText('Wins');
 
       await page.getByRole('link', { name: 'Withdraw repo orders' }).click();
@@ -156,4 +154,25 @@ test('filters, the matrix and a tried profile write nothing, and a role sees onl
 
   box.write({ [CHOICES]: 'values:\n\tgate_level: build\n' });
   await expect(page.getByRole('main').getByRole('alert')).toContainText('choices.yaml:2');
+});
+
+test("what this machine left open owes no reason, and is answered in this machine's file", async ({
+  page,
+  box,
+  serve,
+}) => {
+  shop(box);
+  box.write({ '.deck/toggles.yaml': 'values: { push_policy: ask }\n' });
+  const server = await serve();
+  await signIn(page, server, '/toggles?show=unexplained');
+  await expect(page.getByRole('main').getByRole('listitem')).toHaveText([/Gate level/]);
+  await page.goto(`${server.url}/toggles/push_policy`);
+  await expect(layer(page, 'Workspace')).toContainText('Left open.');
+  await expect(changeForm(page).getByRole('combobox', { name: 'File' })).toHaveValue('machine');
+
+  await page.goto(`${server.url}/toggles?show=pending`);
+  const answers = page.getByRole('form', { name: 'Answers' });
+  await answers.getByRole('radio', { name: 'Push a draft' }).check();
+  await press(answers, 'Save the answers');
+  await expect.poll(async () => (await box.deck('toggle get push_policy')).stdout).toBe('draft\n');
 });
