@@ -8,7 +8,7 @@ import { Claim, LadderHint } from './claim';
 /** A lowered level stands beside the verdict instead. */
 export const listedCaveats = ({ caveats }: Verdict): Caveat[] => caveats.filter(({ kind }) => kind !== 'lowered');
 
-export function Caveats({ bundle: { verdict, verification } }: { bundle: Bundle }): ReactNode {
+export function Caveats({ bundle: { task, verdict, verification } }: { bundle: Bundle }): ReactNode {
   const caveats = listedCaveats(verdict);
   if (caveats.length === 0) return null;
   return (
@@ -26,7 +26,7 @@ export function Caveats({ bundle: { verdict, verification } }: { bundle: Bundle 
             </span>
             <div className="wrap-anywhere min-w-0">
               <p>
-                <Claim text={text} link={link} gates={verification.gates} /> <Cite link={link} />
+                <Claim text={text} link={link} gates={verification.gates} /> <Cite link={link} task={task.id} />
               </p>
               {kind === 'rungs' && !verdict.lowered && <LadderHint ladder={verification.ladder} />}
             </div>

@@ -6,19 +6,23 @@ import type { Link } from '@/lib/engine/bundle/schema';
 
 export const checkHref = (run: string, check: string): string => hrefs.run(run, { check }, 'log');
 
-function destination({ run, check, repo, toggle, metric }: Link, ran: boolean): [href: string, label: string] | [] {
+function destination(
+  { run, check, repo, toggle, metric }: Link,
+  ran: boolean,
+  task?: string,
+): [href: string, label: string] | [] {
   if (metric) return [hrefs.metric(metric, { repo }), 'See the chart'];
   if (run && check) return [checkHref(run, check), ran ? 'See the log' : 'See the run'];
   if (run) return [hrefs.run(run), 'See the run'];
   if (repo) return [hrefs.repo(repo), `See ${repo}`];
-  return toggle ? [hrefs.toggle(toggle), `See ${toggle}`] : [];
+  return toggle ? [hrefs.toggle(toggle, { task }), `See ${toggle}`] : [];
 }
 
 /** Where a claim comes from. A check that never ran has no log. */
-export function Cite({ link, ran = true }: { link: Link; ran?: boolean }): ReactNode {
+export function Cite({ link, ran = true, task }: { link: Link; ran?: boolean; task?: string }): ReactNode {
   const { run, source } = link;
   if (source) return <SourceRef source={source} />;
-  const [href, label] = destination(link, ran);
+  const [href, label] = destination(link, ran, task);
   if (!href) return null;
   return (
     <>

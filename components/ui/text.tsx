@@ -12,8 +12,8 @@ export function Code({ title, children }: { title?: string; children: ReactNode 
   );
 }
 
-/** A message from the engine, with each quoted deck command set as code. */
+/** A message from the engine, with each quoted deck or git command set as code. */
 export function Message({ text }: { text: string }): ReactNode {
-  const parts = text.split(/"(deck [^"]+)"/);
+  const parts = text.split(/"((?:deck|git) [^"]+)"/);
   return parts.map((part, index) => (index % 2 === 1 ? <Code key={index}>{part}</Code> : part));
 }

@@ -95,3 +95,27 @@ test('empty pages say what fills them, and a broken pack leaves the runs readabl
   await page.getByRole('link', { name: 'unit in lib: Passed' }).click();
   await expect(page.getByRole('log')).toContainText('fine');
 });
+
+test('a newer commit is PENDING, and a history that cannot be read is unknown, not empty', async ({
+  page,
+  box,
+  serve,
+}) => {
+  smallShop(box);
+  box.git('lib', 'switch', '-qc', 'feature');
+  await box.deck('gate run --task T-1 --repos lib --level build');
+  const newer = box.commit('lib', 'Tidy up', { 'notes.md': '' }).slice(0, 7);
+  box.git('lib', 'switch', '-q', 'main');
+  const server = await serve();
+  await signIn(page, server, '/bundles/T-1');
+  await expectVerdict(page, 'PENDING');
+  await expect(section(page, 'The shortest way to READY')).toContainText(`bring feature up to ${newer}`);
+
+  box.write({ 'api/.git/shallow': `${box.git('api', 'rev-parse', 'HEAD')}\n` });
+  await box.deck('gate run --task T-2 --repos api --level build');
+  await page.goto(`${server.url}/bundles/T-2`);
+  await expect(section(page, 'What changed, and what it reaches')).toContainText(
+    'Commits unknown: its history is shallow',
+  );
+  await expect(section(page, 'The shortest way to READY').locator('code').first()).toHaveText('git fetch --unshallow');
+});

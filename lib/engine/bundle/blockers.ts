@@ -99,7 +99,7 @@ function checkouts({ facts }: Case): Blocker[] {
     }
     if (!report?.newer_head || !inputs.includes(repo)) return [];
     const why = `${report.branch ?? 'The head'} in ${repo} has moved on to ${report.newer_head.slice(0, 7)}, which this bundle has not read.`;
-    const fix = `In ${repo}, bring ${report.branch ?? 'the head'} up to that commit and check it out, then run "deck bundle --task ${quote(facts.task)}".`;
+    const fix = `In ${repo}, bring ${report.branch ?? 'the head'} up to ${report.newer_head.slice(0, 7)} and check it out, then run "deck bundle --task ${quote(facts.task)}".`;
     return [{ id: `pending:${repo}`, kind: 'pending', why, fix, ...about }];
   });
   const dirty = reach.reached

@@ -156,7 +156,7 @@ function sourcesOf(facts: Facts, verification: Bundle['verification']): Bundle['
       })),
     ...reach.reached.flatMap((repo) => {
       const report = reports.get(repo);
-      const head = report?.head ? `${report.branch ?? 'detached'} at ${report.head.slice(0, 7)}` : 'no commit';
+      const head = report?.head ? `${report.branch ?? 'detached'} at ${report.head.slice(0, 7)}` : 'commit unknown';
       return report ? [{ what: `Checkout of ${repo} on ${report.machine}`, where: head, link: { repo } }] : [];
     }),
   ];

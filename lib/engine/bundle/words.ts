@@ -24,7 +24,7 @@ export const BLOCKER_WORDS: Record<Blocker['kind'], string> = {
   blocked: 'Could not run',
   failed: 'Failed',
   dirty: 'Uncommitted',
-  no_commit: 'No commit',
+  no_commit: 'No commit found',
   unlinked: 'Not linked',
   level: 'Level too low',
   no_evidence: 'No run',
