@@ -9,7 +9,7 @@ import { Claim, LadderHint } from './claim';
 export const listedCaveats = ({ caveats, headline }: Verdict): Caveat[] =>
   caveats.filter(({ kind, text }) => kind !== 'lowered' && text !== headline);
 
-export function Caveats({ bundle: { verdict, verification } }: { bundle: Bundle }): ReactNode {
+export function Caveats({ bundle: { task, verdict, verification } }: { bundle: Bundle }): ReactNode {
   const caveats = listedCaveats(verdict);
   if (caveats.length === 0) return null;
   return (
@@ -27,7 +27,7 @@ export function Caveats({ bundle: { verdict, verification } }: { bundle: Bundle 
             </span>
             <div className="wrap-anywhere min-w-0">
               <p>
-                <Claim text={text} link={link} gates={verification.gates} /> <Cite link={link} />
+                <Claim text={text} link={link} gates={verification.gates} /> <Cite link={link} task={task.id} />
               </p>
               {kind === 'rungs' && !verdict.lowered && <LadderHint ladder={verification.ladder} />}
             </div>

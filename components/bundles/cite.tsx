@@ -9,6 +9,7 @@ export const checkHref = (run: string, check: string): string => hrefs.run(run, 
 function destination(
   { run, check, repo, toggle, task, stage, question, metric }: Link,
   ran: boolean,
+  forTask?: string,
 ): [href: string, label: string] | [] {
   if (question) return [hrefs.question(question), 'See the question'];
   if (task && stage) return [hrefs.stages(task, {}, stage), `See the ${stage}`];
@@ -17,14 +18,14 @@ function destination(
   if (run) return [hrefs.run(run), 'See the run'];
   if (task) return [hrefs.task(task), 'See the task'];
   if (repo) return [hrefs.repo(repo), `See ${repo}`];
-  return toggle ? [hrefs.toggle(toggle), `See ${toggle}`] : [];
+  return toggle ? [hrefs.toggle(toggle, { task: forTask }), `See ${toggle}`] : [];
 }
 
 /** Where a claim comes from. A check that never ran has no log. */
-export function Cite({ link, ran = true }: { link: Link; ran?: boolean }): ReactNode {
-  const { run, source, task } = link;
-  if (source && !task) return <SourceRef source={source} />;
-  const [href, label] = destination(link, ran);
+export function Cite({ link, ran = true, task }: { link: Link; ran?: boolean; task?: string }): ReactNode {
+  const { run, source } = link;
+  if (source && !link.task) return <SourceRef source={source} />;
+  const [href, label] = destination(link, ran, task);
   if (!href) return null;
   return (
     <>
