@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import { layerWords, Reason, Value } from '@/components/toggles/value';
+import { Reason } from '@/components/toggles/reason';
+import { layerWords, Value } from '@/components/toggles/value';
 import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Rows } from '@/components/ui/section';

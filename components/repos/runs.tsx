@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { MODE_WORDS } from '@/components/runs/list';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { hrefs } from '@/components/ui/hrefs';
@@ -59,6 +60,7 @@ export function RepoRuns({ repo, loaded }: { repo: string; loaded: Loaded<Output
             </Td>
             <Td>
               <OutcomeMark outcome={run.status} />
+              <p className="text-faint text-xs empty:hidden">{MODE_WORDS[run.mode]}</p>
             </Td>
             <Td secondary className="text-muted">
               {run.level}

@@ -10,7 +10,8 @@ import { isChosen } from '@/lib/engine/toggles/resolve';
 import type { OutputOf } from '@/lib/operations/operation';
 import type { Recorded } from '@/lib/operations/toggles/choices';
 import type { explainToggle } from '@/lib/operations/toggles/explain';
-import { Author, layerWords, Reason, Value } from './value';
+import { Reason } from './reason';
+import { Author, layerWords, Value } from './value';
 import type { View } from './view';
 
 export type Explanation = OutputOf<typeof explainToggle>;

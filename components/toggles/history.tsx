@@ -10,7 +10,8 @@ import { Time } from '@/components/ui/time';
 import { type PastChange, toggleHistory } from '@/lib/operations/toggles/history';
 import { load } from '@/lib/server/page';
 import type { ChoiceList } from './layers-of';
-import { Reason, Value } from './value';
+import { Reason } from './reason';
+import { Value } from './value';
 import type { View } from './view';
 
 interface HistoryProps {

@@ -4,9 +4,10 @@ import { hrefs } from '@/components/ui/hrefs';
 import { Link, TextLink } from '@/components/ui/link';
 import { Rows, Section } from '@/components/ui/section';
 import { plural } from '@/lib/system/words';
+import { Reason } from './reason';
 import { Risk } from './risk';
 import { type Group, isDecided, type Row } from './rows';
-import { Author, layerWords, Reason, Value } from './value';
+import { Author, layerWords, Value } from './value';
 import { type View, viewFrom } from './view';
 
 const EXCEPTIONS_IN_SIGHT = 4;

@@ -10,7 +10,8 @@ import type { Recorded } from '@/lib/operations/toggles/choices';
 import type { Explanation } from './about';
 import { entryKey } from './form-state';
 import type { ChoiceList } from './layers-of';
-import { Author, layerWords, Reason, Value } from './value';
+import { Reason } from './reason';
+import { Author, layerWords, Value } from './value';
 import { type View, viewFrom } from './view';
 
 const NAMES = {

@@ -2,7 +2,6 @@ import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { Time } from '@/components/ui/time';
 import { TONE_SURFACE, TONE_TEXT } from '@/components/ui/tone';
-import { ASK } from '@/lib/engine/toggles/catalog';
 import type { Setting } from '@/lib/engine/toggles/resolve';
 import type { Recorded } from '@/lib/operations/toggles/choices';
 
@@ -38,15 +37,6 @@ export function layerWords({
 }: Pick<Setting, 'layer' | 'source' | 'team'> & { name?: string | null }): string {
   if (layer === 'task' && name) return `task ${name}`;
   return IN_FILES.includes(layer) ? `${source} · ${team ? 'team' : 'this machine'}` : source;
-}
-
-export function Reason({ value, reason }: { value: string | null; reason: string | null }): ReactNode {
-  if (!reason && value === ASK) return <p className="text-muted">Left open.</p>;
-  return reason ? (
-    <p className="wrap-anywhere whitespace-pre-line">{reason}</p>
-  ) : (
-    <p className="text-warn">No reason was recorded.</p>
-  );
 }
 
 export function Author({ by }: Pick<Recorded, 'by'>): ReactNode {

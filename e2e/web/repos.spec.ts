@@ -32,6 +32,7 @@ test.describe('without scripts', () => {
     box.write(SHOP);
     box.initRepos('schema', 'ledger', 'api', 'web');
     await box.deck('gate run --task #31 --repos ledger --level build');
+    await box.deck('gate run --task #32 --repos ledger --level build --only lint');
     await signIn(page, await serve(), '/repos/ledger');
 
     await expect(section(page, 'Impacted by')).toContainText('schemaworkspace.yaml:3');
@@ -44,6 +45,7 @@ test.describe('without scripts', () => {
       /^buildaudit.*exit 3/,
     ]);
     await expect(section(page, 'Recent runs')).toContainText(/#31.*lint passed.*audit failed/);
+    await expect(page.getByRole('row', { name: '#32' })).toContainText(/Passed.*chosen gates only/);
 
     box.write({ [GATES]: 'gates:\n  - id: lint\n    timeout: soon\n' });
     await page.reload();

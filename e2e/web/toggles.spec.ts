@@ -176,3 +176,15 @@ test("what this machine left open owes no reason, and is answered in this machin
   await press(answers, 'Save the answers');
   await expect.poll(async () => (await box.deck('toggle get push_policy')).stdout).toBe('draft\n');
 });
+
+test("a caveat's toggle opens as its task sees it", async ({ page, box, serve }) => {
+  shop(box);
+  box.write({ [CHOICES]: `${OURS}  unit_tests: ask\n` });
+  box.initRepos('orders', 'web');
+  await box.deck('gate run --task T-1 --repos web');
+  await signIn(page, await serve(), '/bundles/T-1');
+  await expect(page.getByRole('link', { name: 'See unit_tests' })).toHaveAttribute(
+    'href',
+    '/toggles/unit_tests?task=T-1',
+  );
+});
