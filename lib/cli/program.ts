@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { VERSION } from '@/lib/system/package';
 import { COMMANDS } from './commands';
+import { addHostFlags } from './host-flags';
 import type { Terminal } from './terminal';
 
 /** Loads only the command that the arguments name; help and unknown names need them all. */
@@ -16,5 +17,6 @@ export async function createProgram(args: readonly string[], terminal: Terminal)
   const word = args.find((arg, index) => !arg.startsWith('-') && args[index - 1] !== '--scope');
   const named = COMMANDS.filter(({ names }) => word !== undefined && names.includes(word));
   for (const { load } of named.length > 0 ? named : COMMANDS) (await load()).register(program, terminal);
+  addHostFlags(program, terminal);
   return program;
 }

@@ -2,7 +2,7 @@ import type * as z from 'zod';
 import { call } from '@/lib/operations/call';
 import { type Context, createContext } from '@/lib/operations/context';
 import type { Operation } from '@/lib/operations/operation';
-import type { Environment } from '@/lib/system/environment';
+import type { Environment, Variables } from '@/lib/system/environment';
 import { formatProblem, type Problem } from '@/lib/system/problems';
 import { localOwner } from './owner';
 
@@ -13,6 +13,7 @@ export interface JsonFlag {
 /** What a command has at hand: the way to call an operation, and the way to print. */
 export class Terminal {
   private scope: string | undefined;
+  private flagVars: Variables = {};
   private opened: Context | undefined;
   private readonly warned = new Set<string>();
 
@@ -20,9 +21,14 @@ export class Terminal {
     this.scope = scope;
   }
 
+  /** Flags that stand for variables. */
+  useVariables(vars: Variables): void {
+    this.flagVars = vars;
+  }
+
   get context(): Context {
     if (!this.opened) {
-      const vars = this.scope ? { ...process.env, DECK_SCOPE: this.scope } : process.env;
+      const vars = { ...process.env, ...this.flagVars, ...(this.scope ? { DECK_SCOPE: this.scope } : {}) };
       const env: Environment = { cwd: process.cwd(), vars, scope: this.scope };
       this.opened = createContext(env, localOwner(env));
     }

@@ -75,7 +75,11 @@ function publicUrlOf({ vars }: Environment): URL | null {
   const url = parseUrl(vars.DECK_PUBLIC_URL);
   if (url && /^https?:$/.test(url.protocol) && url.pathname === '/') return url;
   const next = 'Write it with a scheme and no path, such as https://deck.example.com.';
-  throw new DeckError('invalid_input', `DECK_PUBLIC_URL is "${vars.DECK_PUBLIC_URL}", which is not an origin.`, next);
+  throw new DeckError(
+    'invalid_input',
+    `The public address (--public-url or DECK_PUBLIC_URL) is "${vars.DECK_PUBLIC_URL}", which is not an origin.`,
+    next,
+  );
 }
 
 /** Returns an address at which this machine reaches the server. */

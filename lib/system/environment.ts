@@ -10,7 +10,13 @@ export interface Environment {
   /** A scope asked for by name, as `--scope` does. */
   scope?: string | undefined;
   /** A workspace that was found earlier. A server stays with it, whatever is set up or selected later. */
-  pinned?: { root: string; source: string; stateDir: string; selection: { workspace: string; scope: string } | null };
+  pinned?: {
+    root: string;
+    source: string;
+    stateDir: string;
+    selection: { workspace: string; scope: string } | null;
+    hosted?: { workspace: string; clone: string };
+  };
 }
 
 export const userHome = (env: Environment): string => env.vars.HOME || homedir();

@@ -9,14 +9,21 @@ import { LIMITS } from '@/lib/system/limits';
 
 const LINK_TERMS = `works once, for ${LIMITS.signInLinkMinutes} minutes`;
 
+interface ServeFlags {
+  port: number;
+  host: string;
+  publicUrl?: string;
+}
+
 export function register(program: Command, terminal: Terminal): void {
   program
     .command('serve')
     .description('serve the dashboard and the API, and print a link that signs you in')
     .option('--port <port>', 'the port to listen on; 0 takes a free one', parsePort, 3000)
     .option('--host <host>', 'the address to listen on', parseHost, '127.0.0.1')
-    .addHelpText('after', example('deck serve --port 4000'))
-    .action((flags: { port: number; host: string }) => serve(terminal, flags));
+    .option('--public-url <url>', 'the address that people use, behind a proxy ($DECK_PUBLIC_URL)')
+    .addHelpText('after', example('deck serve --port 4000', 'deck serve --collection /srv/deck/packs --workspace shop'))
+    .action((flags: ServeFlags) => serve(terminal, flags));
 
   program
     .command('sign-in')
@@ -35,13 +42,16 @@ export function register(program: Command, terminal: Terminal): void {
     });
 }
 
-async function serve(terminal: Terminal, listen: { port: number; host: string }): Promise<void> {
+async function serve(terminal: Terminal, { publicUrl, ...listen }: ServeFlags): Promise<void> {
   const { env, knowledge } = terminal.context;
   // A mistyped scope would spoil every page.
   if (env.scope) void knowledge.workspace;
   // These stay installed: under `npm start`, one Ctrl-C arrives twice.
   const stopAsked = new Promise((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve));
-  const server = await startServer(env, listen);
+  const server = await startServer(
+    { ...env, vars: { ...env.vars, ...(publicUrl ? { DECK_PUBLIC_URL: publicUrl } : {}) } },
+    listen,
+  );
   try {
     const link = await terminal.call(signInLink, { address: server.address });
     terminal.print([

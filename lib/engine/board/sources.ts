@@ -2,7 +2,6 @@ import path from 'node:path';
 import * as z from 'zod';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import type { Scope } from '@/lib/engine/workspace/scopes';
-import { resolvePath } from '@/lib/system/environment';
 import { isDeckError, type Source } from '@/lib/system/errors';
 import { digest } from '@/lib/system/names';
 import { suggestName } from '@/lib/system/nearest';
@@ -97,7 +96,7 @@ function readSource({ workspace, warnings }: Knowledge, yaml: YamlFile, keys: Ke
       ...declared,
       label: path.basename(file),
       reader,
-      file: resolvePath(workspace.env, workspace.root, file),
+      file: workspace.resolve(file),
       writable,
     };
   } catch (error) {

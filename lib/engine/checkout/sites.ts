@@ -58,6 +58,8 @@ export class Sites {
   private find(name: string): Site {
     const registered = this.workspace.repos.get(name)?.dir ?? null;
     if (registered === null) return { name, dir: null, present: false, checkout: null, prefix: '' };
+    // A team server knows repositories from reports alone, even if its collection has a folder of the same name.
+    if (this.workspace.hosted) return { name, dir: registered, present: false, checkout: null, prefix: '' };
     const { dir, checkout } = this.locate(registered);
     // An empty folder is what a submodule leaves until it is fetched.
     const present = isDirectory(dir) && readdirSync(dir).length > 0;

@@ -7,7 +7,7 @@ import { readPacks } from '@/lib/engine/packs/load';
 import { ASK } from '@/lib/engine/toggles/catalog';
 import { togglesInForce } from '@/lib/engine/toggles/in-force';
 import { isChosen, standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
-import { resolvePath } from '@/lib/system/environment';
+import { isOffServer } from '@/lib/engine/workspace/hosted';
 import { isDirectory, readText } from '@/lib/system/files';
 import { collectProblem, type Problem, sourceSchema } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
@@ -89,12 +89,12 @@ function rules(knowledge: Knowledge, problems: Problem[]): Passage[] {
 }
 
 function documents({ workspace }: Knowledge, problems: Problem[]): Passage[] {
-  const { env, root, repos, declared, descriptor } = workspace;
+  const { root, repos, declared, descriptor } = workspace;
   const instructions = unique([root, ...[...repos.values()].flatMap(({ dir }) => dir ?? [])]).map((dir) =>
     path.join(dir, 'AGENTS.md'),
   );
   const decisions = declared.decisions.flatMap((given, index) => {
-    const cwd = resolvePath(env, root, given);
+    const cwd = workspace.resolve(given);
     if (isDirectory(cwd))
       return globSync('**/*.{md,markdown,txt,rst,adoc}', {
         cwd,
@@ -102,8 +102,12 @@ function documents({ workspace }: Knowledge, problems: Problem[]): Passage[] {
         ignore: ['**/node_modules/**'],
       }).sort();
     problems.push({
-      message: `The decision folder ${given} does not exist.`,
-      next: 'Clone it, or correct the path.',
+      ...(isOffServer(workspace, cwd)
+        ? {
+            message: `The decision folder ${given} is outside the collection, so this server did not search it.`,
+            next: 'Move it into the collection.',
+          }
+        : { message: `The decision folder ${given} does not exist.`, next: 'Clone it, or correct the path.' }),
       source: descriptor.sourceOf(['decisions', index]),
     });
     return [];

@@ -3,7 +3,6 @@ import type { RunStart } from '@/lib/engine/evidence/records';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { type Setting, standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
-import { resolvePath } from '@/lib/system/environment';
 import type { Problem } from '@/lib/system/problems';
 
 export const STORE_TOGGLE = 'metrics_store';
@@ -15,8 +14,8 @@ export interface Store {
   refusal: Problem | null;
 }
 
-export const sharedDir = ({ env, root, declared }: Workspace): string | null =>
-  declared.metrics_dir ? resolvePath(env, root, declared.metrics_dir) : null;
+export const sharedDir = ({ declared, resolve }: Workspace): string | null =>
+  declared.metrics_dir ? resolve(declared.metrics_dir) : null;
 
 export function storeOf(workspace: Workspace, setting: Setting | null | undefined): Store {
   const name = setting?.value ?? 'workspace';

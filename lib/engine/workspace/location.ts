@@ -8,6 +8,7 @@ import { ancestorsOf, foldersIn, isDirectory, isFile, isInside, realPath } from 
 import type { Problem } from '@/lib/system/problems';
 import { readYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
+import { locateHosted } from './hosted';
 import { machineSchema } from './schema';
 import { deckHome, NO_SCOPE, namedStateDir, readSelection, type Selection } from './selection';
 
@@ -21,11 +22,14 @@ export interface Location extends Root {
   stateDir: string;
   /** The selection, when it is about this root. */
   selection: Selection | null;
+  /** On a team server, whose root is the collection: the workspace that it serves, and the top of its git clone. */
+  hosted?: { workspace: string; clone: string };
 }
 
 /** The root and its state folder. Reads no descriptor, so it works while that is broken. */
 export function locate(env: Environment): Location {
   if (env.pinned) return env.pinned;
+  if (env.vars.DECK_COLLECTION) return locateHosted(env, env.vars.DECK_COLLECTION);
   const selection = readSelection(env);
   const found = findRoot(env, selection);
   if (!found) {

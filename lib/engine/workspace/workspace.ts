@@ -7,6 +7,7 @@ import { suggestName, unknownName } from '@/lib/system/nearest';
 import type { Problem } from '@/lib/system/problems';
 import { isRecord, keysInOrder, readYaml, type YamlFile } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
+import { hostedCollections, hostedPath } from './hosted';
 import { type Location, standsElsewhere } from './location';
 import { type Descriptor, descriptorSchema, type Machine, machineSchema, type Target } from './schema';
 import { activeScopeOf, readScopes, type Scope } from './scopes';
@@ -38,6 +39,8 @@ export interface Workspace extends Location {
   data: { text: Record<string, unknown>; typed: Record<string, unknown> };
   /** The keys that the machine file replaces. */
   overlaid: readonly string[];
+  /** Where a path that the descriptor names is on this machine. */
+  resolve(given: string): string;
   /** The registry, in declared order. */
   repos: ReadonlyMap<string, Repo>;
   scopes: ReadonlyMap<string, Scope>;
@@ -54,7 +57,7 @@ export interface Workspace extends Location {
 const OVERLAID = ['packs_root', 'paths', 'targets'] as const;
 
 export function loadWorkspace(env: Environment, location: Location, warnings: Problem[]): Workspace {
-  const resolve = (given: string): string => resolvePath(env, location.root, given);
+  const fromRoot = (given: string): string => resolvePath(env, location.root, given);
   const machine = readYaml(path.join(location.stateDir, 'machine.yaml'));
   const slips: Problem[] = [];
   const overlay = parseFile(machine, machineSchema, slips);
@@ -65,6 +68,8 @@ export function loadWorkspace(env: Environment, location: Location, warnings: Pr
 
   const descriptor = readYaml(findDescriptor(env, location, overlay, machine));
   const declared = parseFile(descriptor, descriptorSchema, warnings);
+  const repoPaths = Object.values(declared.repos).flatMap((repo) => repo.path || []);
+  const resolve = location.hosted ? (given: string) => hostedPath(location, given, repoPaths) : fromRoot;
   const overlaid = OVERLAID.filter((key) => machineKeys.includes(key));
   const winner = (key: (typeof OVERLAID)[number]): Machine | Descriptor =>
     overlaid.includes(key) ? overlay : declared;
@@ -76,10 +81,12 @@ export function loadWorkspace(env: Environment, location: Location, warnings: Pr
 
   const layer = layerOf(descriptor.file);
   const roots = env.vars.DECK_PACKS_ROOT || (winner('packs_root').packs_root ?? []);
-  const listed = (typeof roots === 'string' ? splitPaths(roots) : roots).map(resolve);
+  const written = typeof roots === 'string' ? splitPaths(roots) : roots;
+  const isTeamList = !env.vars.DECK_PACKS_ROOT && !overlaid.includes('packs_root');
+  const listed = location.hosted && isTeamList ? hostedCollections(location, written) : written.map(fromRoot);
   // A descriptor inside a collection needs no pointer back to that collection.
   const packsRoots = listed.length === 0 && layer && !overlaid.includes('packs_root') ? [layer.collection] : listed;
-  const repos = readRepos(descriptor, declared, resolve);
+  const repos = readRepos(descriptor, declared, fromRoot);
   const name = layer?.workspace ?? null;
   const { scopes, problems } = readScopes({ descriptor, declared, repos, packsRoots, name, resolve }, warnings);
 
@@ -92,12 +99,13 @@ export function loadWorkspace(env: Environment, location: Location, warnings: Pr
     declared,
     data: { text: merged('text'), typed: merged('typed') },
     overlaid,
+    resolve,
     repos,
     scopes,
     activeScope: activeScopeOf(env, location.selection, scopes, problems, warnings),
     scopeProblems: problems,
     targets: winner('targets').targets,
-    paths: new Map(Object.entries(winner('paths').paths).map(([key, dir]) => [key, resolve(dir)])),
+    paths: new Map(Object.entries(winner('paths').paths).map(([key, dir]) => [key, fromRoot(dir)])),
     packsRoots,
     namedPacks: [
       ...declared.packs.map((given) => shippedPack(given) ?? resolve(given)),
@@ -123,6 +131,7 @@ function findDescriptor(env: Environment, location: Location, overlay: Machine, 
     const message = `${pointer} names the descriptor ${file}, which does not exist.`;
     throw new DeckError('not_found', message, 'Correct the path, or clone the collection that holds it.', source);
   };
+  if (location.hosted) return layerDescriptor(location.root, location.hosted.workspace);
   if (env.vars.DECK_DESCRIPTOR) return pointed(resolvePath(env, env.cwd, env.vars.DECK_DESCRIPTOR), '$DECK_DESCRIPTOR');
   if (overlay.descriptor) {
     return pointed(resolvePath(env, location.root, overlay.descriptor), 'This file', machine.sourceOf(['descriptor']));

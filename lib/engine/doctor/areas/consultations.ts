@@ -1,6 +1,6 @@
 import { readPublished } from '@/lib/engine/consultations/published';
 import { type Area, packsOf, workspaceOf } from '@/lib/engine/doctor/area';
-import { resolvePath } from '@/lib/system/environment';
+import { isOffServer } from '@/lib/engine/workspace/hosted';
 import { isDirectory } from '@/lib/system/files';
 import { plural } from '@/lib/system/words';
 
@@ -8,7 +8,7 @@ export const consultations: Area = {
   id: 'consultations',
   title: 'Consultations',
   check(exam) {
-    const { env, root, declared, descriptor } = workspaceOf(exam);
+    const { resolve, declared, descriptor } = workspaceOf(exam);
     packsOf(exam);
     const { published, problems } = readPublished(exam.knowledge);
     exam.report('problem', ...problems);
@@ -27,7 +27,7 @@ export const consultations: Area = {
       else files.set(id, file);
     }
     for (const [index, dir] of declared.decisions.entries()) {
-      if (isDirectory(resolvePath(env, root, dir))) continue;
+      if (isDirectory(resolve(dir)) || isOffServer(workspaceOf(exam), resolve(dir))) continue;
       exam.report('warning', {
         message: `The decision folder ${dir} does not exist, so "deck ask" cannot search it.`,
         next: 'Clone it, or correct the path.',

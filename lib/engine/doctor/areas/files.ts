@@ -12,7 +12,8 @@ export const files: Area = {
   id: 'files',
   title: 'Files',
   async check(exam) {
-    const { env, root, declared, descriptor, machine, overlaid, paths } = workspaceOf(exam);
+    const { env, root, declared, descriptor, machine, overlaid, paths, hosted } = workspaceOf(exam);
+    if (hosted) return 'not checked: required files and named paths are on the machines that run gates';
     for (const key of ['requires_files', 'requires'] as const) {
       for (const [index, file] of declared[key].entries()) {
         if (existsSync(resolvePath(env, root, file))) continue;
