@@ -6,6 +6,7 @@ import {
   type LucideIcon,
   MessageCircleQuestionMark,
   Package,
+  Settings,
   ShieldCheck,
   SlidersHorizontal,
   SquareKanban,
@@ -35,4 +36,5 @@ export const PAGES: NavigationEntry[] = [
   { label: 'Packs', href: hrefs.packs(), icon: Package },
   { label: 'Doctor', href: hrefs.doctor(), icon: Stethoscope },
   { label: 'Activity', href: hrefs.activity(), icon: History },
+  { label: 'Settings', href: hrefs.settings(), icon: Settings },
 ];

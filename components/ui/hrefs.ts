@@ -29,6 +29,7 @@ export const hrefs = {
   home: list('/'),
   doctor: list('/doctor'),
   activity: list('/activity'),
+  settings: (tab = '', query?: Query): string => withQuery(tab ? `/settings/${tab}` : '/settings', query),
   board: list('/board'),
   // Not under /tasks, where any word could be an id.
   newTask: list('/board/new'),

@@ -2,20 +2,6 @@ import { and, eq, gt, lte } from 'drizzle-orm';
 import type { Db } from '@/db/open';
 import { signInLinks, users } from '@/db/schema/accounts';
 
-const OWNER_ID = 'owner';
-
-/** The account of whoever runs the CLI on this machine. Returns its id. */
-export function saveOwner(db: Db, name: string): string {
-  const now = new Date();
-  // better-auth needs an address; this one can never receive mail.
-  const identity = { id: OWNER_ID, email: 'owner@deck.invalid', emailVerified: true, role: 'admin' };
-  db.insert(users)
-    .values({ ...identity, name, createdAt: now, updatedAt: now })
-    .onConflictDoUpdate({ target: users.id, set: { name, updatedAt: now } })
-    .run();
-  return OWNER_ID;
-}
-
 export function saveSignInLink(db: Db, link: typeof signInLinks.$inferInsert): void {
   db.delete(signInLinks).where(lte(signInLinks.expiresAt, new Date().toISOString())).run();
   db.insert(signInLinks).values(link).run();
@@ -32,4 +18,15 @@ export function peekSignInLink(db: Db, hash: string): string | null {
 /** Returns the user's id. One statement, so of two requests with one link only one gets it. */
 export function spendSignInLink(db: Db, hash: string): string | null {
   return db.delete(signInLinks).where(usable(hash)).returning().get()?.userId ?? null;
+}
+
+/** Ends a person's earlier links, so that only the last one sent works. */
+export function dropLinksOf(db: Db, userId: string): void {
+  db.delete(signInLinks).where(eq(signInLinks.userId, userId)).run();
+}
+
+/** When the unused link of each person who has one expires. */
+export function linkExpiries(db: Db): Map<string, string> {
+  const rows = db.select().from(signInLinks).where(gt(signInLinks.expiresAt, new Date().toISOString())).all();
+  return new Map(rows.filter(({ kind }) => kind !== 'sign_in').map(({ userId, expiresAt }) => [userId, expiresAt]));
 }

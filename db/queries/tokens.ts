@@ -1,12 +1,13 @@
 import { eq, getTableColumns, sql } from 'drizzle-orm';
 import type { Db } from '@/db/open';
 import { tokens, users } from '@/db/schema/accounts';
+import type { PersonRow } from './people';
 
-export type TokenRow = typeof tokens.$inferSelect & { owner: string };
+export type TokenRow = typeof tokens.$inferSelect & { owner: PersonRow };
 
 const withOwner = (db: Db) =>
   db
-    .select({ ...getTableColumns(tokens), owner: users.name })
+    .select({ ...getTableColumns(tokens), owner: users })
     .from(tokens)
     .innerJoin(users, eq(users.id, tokens.ownerId));
 
@@ -26,7 +27,6 @@ export function markRevoked(db: Db, id: string, revokedAt: string): void {
   db.update(tokens).set({ revokedAt }).where(eq(tokens.id, id)).run();
 }
 
-export function tokenStatus(token: TokenRow): 'active' | 'expired' | 'revoked' {
-  if (token.revokedAt) return 'revoked';
-  return token.expiresAt > new Date().toISOString() ? 'active' : 'expired';
+export function markUsed(db: Db, id: string, usedAt: string): void {
+  db.update(tokens).set({ usedAt }).where(eq(tokens.id, id)).run();
 }

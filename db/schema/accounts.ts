@@ -16,6 +16,11 @@ export const users = sqliteTable('users', {
   emailVerified: integer('email_verified', { mode: 'boolean' }).notNull(),
   image: text(),
   role: text().notNull(),
+  /** Who they are on each type of tracker. */
+  logins: text({ mode: 'json' }).$type<Record<string, string>>().notNull().default({}),
+  signedInAt: text('signed_in_at'),
+  /** The row stays, so that nobody else takes a name that records hold. */
+  removedAt: text('removed_at'),
   ...stamps,
 });
 
@@ -68,6 +73,10 @@ export const verifications = sqliteTable(
 export const signInLinks = sqliteTable('sign_in_links', {
   hash: text().primaryKey(),
   userId: person('user_id'),
+  /** An invitation and a reset also let the person choose a password. */
+  kind: text({ enum: ['sign_in', 'invitation', 'reset'] })
+    .notNull()
+    .default('sign_in'),
   expiresAt: text('expires_at').notNull(),
 });
 
@@ -76,6 +85,19 @@ export const tokens = sqliteTable('tokens', {
   id: text().primaryKey(),
   name: text().notNull(),
   role: text().notNull(),
+  hash: text().notNull().unique(),
+  ownerId: person('owner_id'),
+  createdAt: text('created_at').notNull(),
+  expiresAt: text('expires_at').notNull(),
+  revokedAt: text('revoked_at'),
+  usedAt: text('used_at'),
+});
+
+/** Links that open one task's bundle. Only a hash of each secret is kept. */
+export const shares = sqliteTable('shares', {
+  id: text().primaryKey(),
+  task: text().notNull(),
+  note: text(),
   hash: text().notNull().unique(),
   ownerId: person('owner_id'),
   createdAt: text('created_at').notNull(),

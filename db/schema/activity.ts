@@ -12,6 +12,8 @@ export const audit = sqliteTable(
     phase: text({ enum: ['intent', 'done', 'failed'] }).notNull(),
     actor: text().notNull(),
     role: text().notNull(),
+    /** The name of the token that the actor used. */
+    token: text(),
     onBehalfOf: text('on_behalf_of'),
     task: text(),
     subject: text().notNull(),

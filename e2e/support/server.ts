@@ -14,7 +14,15 @@ export async function startServer(box, { args = ['serve', '--port', '0'], ...whe
     link,
     output,
     newLink: async () => (await box.json('sign-in', where)).url,
-    token: async (role = 'viewer') => (await box.json(`token create --name ${role} --role ${role}`, where)).token,
+    /** A token that acts under the name of its role. */
+    async token(role = 'viewer') {
+      if (role === 'ci') return (await box.json('token create --name ci --role ci', where)).token;
+      await box.deck(
+        `people add ${role} --email ${role}@example.com --role ${role === 'agent' ? 'member' : role}`,
+        where,
+      );
+      return (await box.json(`token create --name ${role} --role ${role} --for ${role}`, where)).token;
+    },
     stop(signal = 'SIGTERM') {
       child.kill(signal);
       return done;

@@ -15,6 +15,7 @@ export async function startAudit(context: Context, operation: string, note: Audi
     operation,
     actor: context.actor.name,
     role: context.actor.role,
+    token: context.actor.token?.name ?? null,
     onBehalfOf: note.onBehalfOf ?? null,
     task: note.task ?? null,
     subject: note.subject,

@@ -8,8 +8,10 @@ import { nextCookies } from 'better-auth/next-js';
 import * as z from 'zod';
 import type { Db } from '@/db/open';
 import { peekSignInLink, spendSignInLink } from '@/db/queries/accounts';
+import { personById } from '@/db/queries/people';
 import { accounts, sessions, users, verifications } from '@/db/schema/accounts';
-import { type Actor, roleSchema } from '@/lib/operations/roles';
+import { actorOf } from '@/lib/operations/accounts/person';
+import type { Actor } from '@/lib/operations/roles';
 import { hashSecret, newSecret } from '@/lib/system/credentials';
 import { errnoOf } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
@@ -19,7 +21,8 @@ import { runtime, serverRecords } from './runtime';
 /** The person whom the request's cookie signs in. */
 export async function sessionActor(headers: Headers): Promise<Actor | null> {
   const session = await auth().api.getSession({ headers });
-  return session && { name: session.user.name, role: roleSchema.parse(session.user.role) };
+  const person = session && personById(serverRecords(), session.user.id);
+  return person && !person.removedAt ? actorOf(person) : null;
 }
 
 /** Whom a link would sign in. Looking does not spend it, so a chat preview or a prefetch does no harm. */

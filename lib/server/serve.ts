@@ -6,11 +6,11 @@ import { locate } from '@/lib/engine/workspace/location';
 import type { Environment } from '@/lib/system/environment';
 import { DeckError, errnoOf, messageOf } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
+import { announceServer } from '@/lib/system/running';
 import { type Addresses, parseUrl, refusalOf } from './admission';
 import { destinationCookie, localDestination, PATH_HEADER, SIGN_IN } from './destination';
 import { type Handler, loadNextHandler, requireDashboard } from './next-handler';
 import { type HttpFailure, problemResponse } from './problem';
-import { announceServer } from './running';
 import { setRuntime } from './runtime';
 
 export interface RunningServer {

@@ -18,6 +18,17 @@ export const LIMITS = {
   sessionDays: 30,
   tokenDays: 3650,
   tokenNameLength: 64,
+  personNameLength: 64,
+  invitationDays: 7,
+  resetLinkHours: 24,
+  passwordLeast: 12,
+  passwordMost: 128,
+  /** Failed sign-ins in `signInWindowMinutes`: for one account from one address, from one address, for one account. */
+  signInFailures: 5,
+  signInFailuresPerAddress: 30,
+  signInFailuresPerAccount: 100,
+  signInWindowMinutes: 15,
+  shareDays: 90,
   requestBodyBytes: MIB,
   /** The most of a log that one reply holds. */
   logPageBytes: MIB / 4,

@@ -25,6 +25,7 @@ export const COMMANDS: readonly CommandModule[] = [
   { names: ['activity'], load: () => import('./activity') },
   { names: ['doctor'], load: () => import('./doctor') },
   { names: ['serve', 'sign-in'], load: () => import('./serve') },
+  { names: ['people'], load: () => import('./people') },
   { names: ['token'], load: () => import('./token') },
   { names: ['demo'], load: () => import('./demo') },
 ];

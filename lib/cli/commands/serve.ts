@@ -2,10 +2,10 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { example, paint } from '@/lib/cli/format';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { signInLink } from '@/lib/operations/accounts/sign-in-link';
-import { runningAddress } from '@/lib/server/running';
 import { startServer } from '@/lib/server/serve';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
+import { runningAddress } from '@/lib/system/running';
 
 const LINK_TERMS = `works once, for ${LIMITS.signInLinkMinutes} minutes`;
 

@@ -15,17 +15,18 @@ export function register(program: Command, terminal: Terminal): void {
     .command('create')
     .description('print a new token; deck keeps only its hash, so it is shown this once')
     .requiredOption('--name <name>', 'who or what will use it')
-    .addOption(new Option('--role <role>', 'what it may do').choices(roleSchema.options).makeOptionMandatory())
+    .addOption(new Option('--role <role>', "what it may do (default: its owner's role)").choices(roleSchema.options))
+    .option('--for <person>', 'whose it is, by name or email (admins only; default: yours)')
     .option('--days <days>', 'how long it lasts', Number, DEFAULT_TOKEN_DAYS)
     .option('--json', 'print JSON')
     .addHelpText('after', example('DECK_TOKEN=$(deck token create --name pipeline --role ci)'))
-    .action(async (flags: JsonFlag & { name: string; role: Role; days: number }) => {
+    .action(async (flags: JsonFlag & { name: string; role?: Role; for?: string; days: number }) => {
       terminal.report(flags, await terminal.call(createToken, flags), (created) => created.token);
     });
 
   token
     .command('list')
-    .description('list the tokens, without their secrets')
+    .description("list your tokens, or as an admin everyone's, without their secrets")
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck token list'))
     .action(async (flags: JsonFlag) => terminal.report(flags, await terminal.call(listTokens, {}), renderTokens));

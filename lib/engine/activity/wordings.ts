@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { listOf } from '@/lib/system/words';
 import { type KeyPath, valueAt } from '@/lib/system/yaml-read';
+import { ACCESS_WORDINGS } from './access-wordings';
 import type { About, Act } from './act';
 import { ASK_WORDINGS } from './ask-wordings';
 
@@ -158,12 +159,7 @@ export const WORDINGS: Record<string, Wording> = {
   },
   'workspace.init': { verb: ['initialise', 'initialised'], object: subject('the workspace at'), about: its('graph') },
   'workspace.setup': { verb: ['set up', 'set up'], object: subject('the workspace at'), about: its('graph') },
-  'token.create': {
-    verb: ['create', 'created'],
-    object: (act) => `the token “${act.subject}”${clause(' with the role ', act.get('role'))}`,
-  },
-  'token.revoke': { verb: ['revoke', 'revoked'], object: (act) => `the token “${act.get('name') || act.subject}”` },
-  'account.sign_in_link': { verb: ['make', 'made'], object: () => 'a sign-in link' },
+  ...ACCESS_WORDINGS,
 };
 
 /** The kind of an operation is the first part of its name, unless this table has a better word. */
@@ -175,6 +171,8 @@ const KINDS: Record<string, string> = {
   scope: 'scopes',
   token: 'access',
   account: 'access',
+  people: 'access',
+  share: 'access',
 };
 
 export function kindOf(operation: string): string {

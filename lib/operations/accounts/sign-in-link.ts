@@ -1,9 +1,10 @@
 import * as z from 'zod';
-import { saveOwner, saveSignInLink } from '@/db/queries/accounts';
+import { saveSignInLink } from '@/db/queries/accounts';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { hashSecret, newSecret } from '@/lib/system/credentials';
 import { LIMITS } from '@/lib/system/limits';
+import { personOf } from './person';
 
 export const signInLink = defineOperation({
   name: 'account.sign_in_link',
@@ -17,7 +18,7 @@ export const signInLink = defineOperation({
     const db = await context.records();
     const secret = newSecret();
     const expiresAt = new Date(Date.now() + LIMITS.signInLinkMinutes * 60_000).toISOString();
-    saveSignInLink(db, { hash: hashSecret(secret), userId: saveOwner(db, context.actor.name), expiresAt });
+    saveSignInLink(db, { hash: hashSecret(secret), userId: personOf(db, context.actor).id, expiresAt });
     return { url: new URL(`/sign-in?token=${secret}`, address).href, expires_at: expiresAt };
   },
 });

@@ -42,9 +42,9 @@ test.each([{ name: ' ' }, { name: 'a\nb' }, { role: 'root' }, { days: 0 }, { day
   },
 );
 
-test('only an admin makes credentials', async () => {
+test("only an admin makes a ci token or the owner's link", async () => {
   const box = workspace();
-  for (const operation of [createToken, listTokens, revokeToken, signInLink]) {
-    await expect(callIn(box, operation, {}, { role: 'lead' })).rejects.toMatchObject({ code: 'forbidden' });
+  for (const [operation, input] of [[createToken, { name: 'pipeline', role: 'ci' }], [signInLink]]) {
+    await expect(callIn(box, operation, input, { role: 'lead' })).rejects.toMatchObject({ code: 'forbidden' });
   }
 });

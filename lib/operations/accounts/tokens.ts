@@ -1,42 +1,50 @@
 import { randomBytes } from 'node:crypto';
 import * as z from 'zod';
-import { saveOwner } from '@/db/queries/accounts';
-import { allTokens, markRevoked, saveToken, type TokenRow, tokenStatus } from '@/db/queries/tokens';
+import { type Db, inTransaction } from '@/db/open';
+import { allPeople, type PersonRow } from '@/db/queries/people';
+import { allTokens, markRevoked, saveToken, type TokenRow } from '@/db/queries/tokens';
 import { noInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
-import { MAY, roleSchema } from '@/lib/operations/roles';
+import { type Actor, covers, MAY, type Role, roleSchema } from '@/lib/operations/roles';
 import { hashSecret, newSecret } from '@/lib/system/credentials';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { unknownName } from '@/lib/system/nearest';
 import { unique } from '@/lib/system/words';
+import { daysInput, inDays, lifeOf } from './lifetime';
+import { nameKey, personOf, requirePerson, roleOf, whoInput } from './person';
+import { presentRole } from './token-actor';
 
 export const DEFAULT_TOKEN_DAYS = 90;
-
-const DAY_MS = 24 * 60 * 60 * 1000;
-const DAYS = `a token lasts a whole number of days, from 1 to ${LIMITS.tokenDays}`;
 
 const tokenSchema = z.object({
   id: z.string(),
   name: z.string(),
   role: z.string(),
+  /** Lower than `role` while its owner's is. */
+  present_role: z.string().nullable(),
   owner: z.string(),
-  status: z.enum(['active', 'expired', 'revoked']),
+  status: z.enum(['active', 'suspended', 'expired', 'revoked']),
   created_at: z.string(),
   expires_at: z.string(),
   revoked_at: z.string().nullable(),
+  /** To the hour. */
+  used_at: z.string().nullable(),
 });
+export type Token = z.infer<typeof tokenSchema>;
 
-function describe(row: TokenRow): z.input<typeof tokenSchema> {
+export function describeToken(row: TokenRow): Token {
   const { id, name, role, owner } = row;
+  const [life, present_role] = [lifeOf(row), presentRole(row)];
+  const status = life === 'active' && !present_role ? 'suspended' : life;
   const dates = { created_at: row.createdAt, expires_at: row.expiresAt, revoked_at: row.revokedAt };
-  return { id, name, role, owner, status: tokenStatus(row), ...dates };
+  return { id, name, role, present_role, owner: owner.name, status, ...dates, used_at: row.usedAt };
 }
 
 export const createToken = defineOperation({
   name: 'token.create',
   summary: 'A new API token. Its secret is shown this once',
-  roles: MAY.administer,
+  roles: MAY.selfServe,
   runs: 'records',
   input: z.object({
     name: z
@@ -45,63 +53,122 @@ export const createToken = defineOperation({
       .min(1, 'a token needs a name')
       .max(LIMITS.tokenNameLength, `a token's name has at most ${LIMITS.tokenNameLength} characters`)
       .regex(/^\P{Cc}*$/u, "a token's name is one line of text"),
-    role: z.enum(roleSchema.options, `a role is one of ${roleSchema.options.join(', ')}`),
-    days: z.int(DAYS).min(1, DAYS).max(LIMITS.tokenDays, DAYS).default(DEFAULT_TOKEN_DAYS),
+    /** Without it, the role of its owner. */
+    role: z.enum(roleSchema.options, `a role is one of ${roleSchema.options.join(', ')}`).optional(),
+    days: daysInput('a token', LIMITS.tokenDays, DEFAULT_TOKEN_DAYS),
+    /** Its owner, when that is not the caller. */
+    for: whoInput.optional(),
   }),
   output: tokenSchema.extend({ token: z.string() }),
   audit: {
-    intent: ({ name, role, days }) => ({ subject: name, detail: { role, days } }),
-    outcome: ({ id }) => ({ id }),
+    intent: ({ name, ...detail }) => ({ subject: name, detail }),
+    outcome: ({ id, role }) => ({ id, role }),
   },
-  async run(context, { name, role, days }) {
-    const db = await context.records();
-    const owner = context.actor.name;
-    const token = `deck_${newSecret()}`;
-    const now = Date.now();
-    const row = {
-      id: randomBytes(4).toString('hex'),
-      name,
-      role,
-      hash: hashSecret(token),
-      ownerId: saveOwner(db, owner),
-      createdAt: new Date(now).toISOString(),
-      expiresAt: new Date(now + days * DAY_MS).toISOString(),
-      revokedAt: null,
-    };
-    saveToken(db, row);
-    return { ...describe({ ...row, owner }), token };
+  async run(context, request) {
+    const [db, { actor }] = [await context.records(), context];
+    const owner = request.for ? requirePerson(db, request.for) : personOf(db, actor);
+    if (request.for && owner.id !== actor.personId && actor.role !== 'admin') {
+      throw new DeckError('forbidden', 'Only an admin makes a token for somebody else.', 'Leave out --for.');
+    }
+    const role = request.role ?? (covers(actor.role, roleOf(owner)) ? roleOf(owner) : actor.role);
+    requireCovers(actor.role, role, 'Your role');
+    return mintToken(db, owner, { ...request, role, notAfter: actor.token?.expiresAt });
   },
 });
 
+interface Minting {
+  name: string;
+  role: Role;
+  days?: number;
+  /** A token that is made with a token does not outlast it. */
+  notAfter?: string | undefined;
+}
+
+/** Stores a token for a person, and returns its secret. The caller has checked who asks, and audits. */
+export function mintToken(db: Db, owner: PersonRow, minting: Minting): Token & { token: string } {
+  const { name, role, days = DEFAULT_TOKEN_DAYS, notAfter } = minting;
+  requireCovers(roleOf(owner), role, `${owner.name}'s role`);
+  const [token, now] = [`deck_${newSecret()}`, Date.now()];
+  const asked = inDays(days, now);
+  const row = {
+    id: randomBytes(4).toString('hex'),
+    name,
+    role,
+    hash: hashSecret(token),
+    ownerId: owner.id,
+    createdAt: new Date(now).toISOString(),
+    expiresAt: notAfter && notAfter < asked ? notAfter : asked,
+    revokedAt: null,
+    usedAt: null,
+  };
+  inTransaction(db, () => {
+    if (role === 'ci') requireNobodysName(db, name);
+    saveToken(db, row);
+  });
+  return { ...describeToken({ ...row, owner }), token };
+}
+
+function requireCovers(held: Role, asked: Role, whose: string): void {
+  if (covers(held, asked)) return;
+  const within = roleSchema.options.filter((role) => covers(held, role));
+  const next = `Choose ${within.join(', ')}, or ask an admin.`;
+  throw new DeckError('forbidden', `${whose} is "${held}", which cannot have a token with the role "${asked}".`, next);
+}
+
+function requireNobodysName(db: Db, name: string): void {
+  const namesake = allPeople(db).find((person) => nameKey(person.name) === nameKey(name));
+  if (!namesake) return;
+  const message = `Records name a ci token as their actor, and "${namesake.name}" is a person.`;
+  throw new DeckError('conflict', message, 'Name the token after its pipeline.');
+}
+
+/** An admin's are all. A pipeline's is the one that it holds. */
+function tokensOf(db: Db, actor: Actor): TokenRow[] {
+  return allTokens(db).filter(
+    ({ id, ownerId }) => actor.role === 'admin' || ownerId === actor.personId || id === actor.token?.id,
+  );
+}
+
 export const listTokens = defineOperation({
   name: 'token.list',
-  summary: 'Every API token, without its secret',
-  roles: MAY.administer,
+  summary: "Your API tokens, or for an admin everyone's, without their secrets",
+  roles: MAY.read,
   runs: 'records',
   input: noInput,
   output: z.object({ tokens: z.array(tokenSchema) }),
   async run(context) {
-    return { tokens: allTokens(await context.records()).map(describe) };
+    return { tokens: tokensOf(await context.records(), context.actor).map(describeToken) };
   },
 });
 
 export const revokeToken = defineOperation({
   name: 'token.revoke',
-  summary: 'End an API token at once',
-  roles: MAY.administer,
+  summary: 'End an API token at once. Any token may end itself',
+  roles: MAY.read,
   runs: 'records',
   input: z.object({
     // What is given here is audited, and echoed in errors.
-    token: z.string().refine((text) => !/^deck_[\w-]{43}$/.test(text), 'give its id or name, not its secret'),
+    token: z
+      .string()
+      .max(LIMITS.tokenNameLength)
+      .refine((text) => !/deck_[\w-]{43}/.test(text), 'give its id or name, not its secret'),
   }),
   output: tokenSchema,
   audit: { intent: ({ token }) => ({ subject: token }), outcome: ({ id, name }) => ({ id, name }) },
   async run(context, { token }) {
-    const db = await context.records();
-    const row = findToken(allTokens(db), token);
+    const [db, { actor }] = [await context.records(), context];
+    const row = findToken(tokensOf(db, actor), token);
+    if (
+      actor.token &&
+      actor.token.id !== row.id &&
+      (actor.role === 'agent' || !covers(actor.role, presentRole(row) ?? 'ci'))
+    ) {
+      const message = `A token with the role "${actor.role}" may not revoke "${row.name}".`;
+      throw new DeckError('forbidden', message, 'Revoke it in the dashboard, under Settings.');
+    }
     const revokedAt = row.revokedAt ?? new Date().toISOString();
     markRevoked(db, row.id, revokedAt);
-    return describe({ ...row, revokedAt });
+    return describeToken({ ...row, revokedAt });
   },
 });
 
@@ -110,7 +177,7 @@ function findToken(rows: TokenRow[], given: string): TokenRow {
   const byId = rows.find(({ id }) => id === given);
   if (byId) return byId;
   const named = rows.filter(({ name }) => name === given);
-  const active = named.filter((row) => tokenStatus(row) === 'active');
+  const active = named.filter((row) => lifeOf(row) === 'active');
   if (active.length > 1) {
     const next = `Revoke one by its id: ${active.map(({ id }) => id).join(', ')}.`;
     throw new DeckError('conflict', `${active.length} active tokens are named "${given}".`, next);

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import path from 'node:path';
-import { namesIn, readText, writeText } from '@/lib/system/files';
-import { isAlive } from '@/lib/system/pid';
+import { namesIn, readText, writeText } from './files';
+import { isAlive } from './pid';
 
 const serversDir = (stateDir: string): string => path.join(stateDir, 'servers');
 

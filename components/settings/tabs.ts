@@ -1,0 +1,7 @@
+import { hrefs } from '@/components/ui/hrefs';
+import { MAY, type Role } from '@/lib/operations/roles';
+
+/** The tabs of /settings, in order: one line for each page under it. `roles` hides a tab; its operations guard it. */
+export const SETTINGS_TABS: { label: string; href: string; roles: readonly Role[] }[] = [
+  { label: 'Account', href: hrefs.settings(), roles: MAY.selfServe },
+];

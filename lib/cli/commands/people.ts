@@ -1,0 +1,88 @@
+import { type Command, Option } from 'commander';
+import { columns, example, paint } from '@/lib/cli/format';
+import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
+import { setLogins } from '@/lib/operations/accounts/logins';
+import { addPerson, changePerson, passwordLink, removePerson } from '@/lib/operations/accounts/people';
+import { listPeople, type Person } from '@/lib/operations/accounts/roster';
+import type { OutputOf } from '@/lib/operations/operation';
+import { PERSON_ROLES, type PersonRole } from '@/lib/operations/roles';
+import { listOf } from '@/lib/system/words';
+
+const roleOption = (): Option => new Option('--role <role>', 'what they may do').choices(PERSON_ROLES);
+
+export function register(program: Command, terminal: Terminal): void {
+  const people = program
+    .command('people')
+    .description('invite, list, change and remove the people of a team server')
+    .addHelpText('after', example('deck people add Grace --email grace@example.com --role lead'));
+  const command = (usage: string, description: string, sample: string): Command =>
+    people.command(usage).description(description).option('--json', 'print JSON').addHelpText('after', example(sample));
+
+  function reportLink(flags: JsonFlag, invited: OutputOf<typeof addPerson>): void {
+    const { person, link } = invited;
+    terminal.report(flags, invited, () => link.url);
+    if (flags.json) return;
+    terminal.note(`Send this link to ${person.name} (${person.role}). It works once, until ${link.expires_at}.`);
+    if (link.url.startsWith('/')) terminal.note('No server is running: put its address in front.');
+  }
+
+  command('list', 'list everyone, with their roles and tracker logins', 'deck people list').action(
+    async (flags: JsonFlag) => terminal.report(flags, await terminal.call(listPeople, {}), renderPeople),
+  );
+
+  command('add <name>', 'invite a person, and print their link', 'deck people add Grace --email grace@example.com')
+    .requiredOption('--email <email>', 'what they sign in with')
+    .addOption(roleOption().default('member'))
+    .action(async (name: string, flags: JsonFlag & { email: string; role: PersonRole }) =>
+      reportLink(flags, await terminal.call(addPerson, { name, email: flags.email, role: flags.role })),
+    );
+
+  command('link <person>', 'print a new invitation, or a link that resets a password', 'deck people link Grace').action(
+    async (person: string, flags: JsonFlag) => reportLink(flags, await terminal.call(passwordLink, { person })),
+  );
+
+  command('set <person>', "change a person's role or email", 'deck people set Grace --role admin')
+    .addOption(roleOption())
+    .option('--email <email>', 'what they sign in with; a change signs them out')
+    .action(async (person: string, { json, ...changes }: JsonFlag & { email?: string; role?: PersonRole }) => {
+      terminal.report({ json }, await terminal.call(changePerson, { person, ...changes }), (changed) => [
+        `${changed.person.name} (${changed.person.email}) has the role ${changed.person.role}.`,
+        ...tokensLine('These ci tokens stop working until an admin replaces them', changed.suspended_tokens),
+      ]);
+    });
+
+  command('logins [person]', 'set who you, or they, are on each tracker', 'deck people logins Grace --github ghopper')
+    .option('--github <login>', 'their GitHub login; "" removes one')
+    .option('--gitlab <username>', 'their GitLab username')
+    .option('--jira <user>', 'their Jira account id, username or email')
+    .option('--gerrit <username>', 'their Gerrit username')
+    .action(async (person: string | undefined, { json, ...logins }: JsonFlag) => {
+      const changed = await terminal.call(setLogins, { person, ...logins });
+      terminal.report({ json }, changed, () => `${changed.name}: ${loginsOf(changed) || 'no tracker logins'}`);
+    });
+
+  command('remove <person>', "end a person's sessions, tokens and links at once", 'deck people remove Grace').action(
+    async (person: string, flags: JsonFlag) => {
+      terminal.report(flags, await terminal.call(removePerson, { person }), ({ name, revoked_tokens }) => [
+        `${name} is removed.`,
+        ...tokensLine('Revoked with them', revoked_tokens),
+      ]);
+    },
+  );
+}
+
+const tokensLine = (lead: string, names: string[]): string[] =>
+  names.length > 0 ? [`${lead}: ${listOf(names)}.`] : [];
+
+const loginsOf = ({ logins }: Person): string =>
+  Object.entries(logins)
+    .map(([type, login]) => `${type}=${login}`)
+    .join(' ');
+
+function renderPeople({ people }: OutputOf<typeof listPeople>): string[] {
+  if (people.length === 0) return ['Nobody yet. "deck people add NAME --email EMAIL" invites a person.'];
+  return columns([
+    ['NAME', 'EMAIL', 'ROLE', 'STATUS', 'TRACKERS'].map((title) => paint('dim', title)),
+    ...people.map((person) => [person.name, person.email ?? '-', person.role, person.status, loginsOf(person)]),
+  ]);
+}

@@ -1,0 +1,16 @@
+import * as z from 'zod';
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+export const inDays = (days: number, from = Date.now()): string => new Date(from + days * DAY_MS).toISOString();
+
+/** A form sends its number as text. */
+export function daysInput(what: string, most: number, usual: number) {
+  const rule = `${what} lasts a whole number of days, from 1 to ${most}`;
+  return z.coerce.number<number>(rule).int(rule).min(1, rule).max(most, rule).default(usual);
+}
+
+export function lifeOf(credential: { expiresAt: string; revokedAt: string | null }): 'active' | 'expired' | 'revoked' {
+  if (credential.revokedAt) return 'revoked';
+  return credential.expiresAt > new Date().toISOString() ? 'active' : 'expired';
+}
