@@ -36,6 +36,11 @@ export const LIMITS = {
   logMatches: 50,
   logQueryLength: 200,
   gateJobs: 64,
+  /** The most jobs in a matrix of GitHub Actions. */
+  shards: 256,
+  /** One git command that `deck ci` sends to a remote. */
+  fetchSeconds: 900,
+  ciWaitMinutes: 360,
   seriesFileBytes: 64 * MIB,
   /** How many repositories one chart overlays. */
   chartLines: 6,
@@ -63,6 +68,8 @@ export const LIMITS = {
   /** GitHub's own limits. */
   pullBodyLength: 65_536,
   pullTitleLength: 256,
+  statusDescriptionLength: 140,
+  stepSummaryBytes: MIB,
   /** What one command may take from a source. */
   vendoredBytes: 64 * MIB,
   vendoredFiles: 5000,

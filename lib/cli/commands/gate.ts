@@ -1,8 +1,9 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, Option } from 'commander';
 import { collectNames, example } from '@/lib/cli/format';
-import { ProgressLines } from '@/lib/cli/progress';
 import { renderPlan, renderReport, renderRunEnd } from '@/lib/cli/render/gates';
+import { parseCount, watched } from '@/lib/cli/running';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
+import { didItsPart } from '@/lib/engine/evidence/run-view';
 
 interface PlanFlags extends JsonFlag {
   task?: string;
@@ -13,6 +14,7 @@ interface PlanFlags extends JsonFlag {
 interface RunFlags extends PlanFlags {
   only?: string[];
   stale?: boolean;
+  shard?: string;
   why?: string;
   jobs?: number;
   keepGoing?: boolean;
@@ -22,7 +24,6 @@ interface RunFlags extends PlanFlags {
 const TASK = 'the task (default: the session id)';
 const REPOS = 'cover these repositories and all that they reach';
 const LEVEL = 'the highest rung (default: the toggle gate_level)';
-const STOP_SIGNALS = { SIGINT: 130, SIGTERM: 143, SIGHUP: 129 } as const;
 
 export function register(program: Command, terminal: Terminal): void {
   const gate = program
@@ -36,12 +37,21 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--task <id>', "use this task's choices")
     .option('--repos <names...>', REPOS, collectNames)
     .option('--level <rung>', LEVEL)
+    .addOption(
+      new Option('--format <name>', 'print the shards that have work, as a matrix')
+        .choices(['github-matrix'])
+        .conflicts('json'),
+    )
+    .option('--shards <n>', 'how many shards the matrix is cut into (default: one for each repository)', parseCount)
     .option('--json', 'print JSON')
-    .addHelpText('after', example('deck gate list --repos schema --level build'))
-    .action(async (flags: PlanFlags) => {
+    .addHelpText(
+      'after',
+      example('deck gate list --repos schema --level build', 'deck gate list --format github-matrix --shards 4'),
+    )
+    .action(async (flags: PlanFlags & { format?: string; shards?: number }) => {
       const { listGates } = await import('@/lib/operations/gates/list');
       const plan = await terminal.call(listGates, flags);
-      terminal.report(flags, plan, renderPlan);
+      terminal.report(flags, plan, flags.format ? ({ matrix }) => JSON.stringify(matrix) : renderPlan);
       terminal.warn(plan.problems);
     });
 
@@ -54,6 +64,7 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--why <text>', "the reason for a level below the team's")
     .option('--only <gates...>', 'run only these gates')
     .option('--stale', "run only what has no current pass, at the task's level")
+    .option('--shard <i/n>', 'run one of n parts, such as 2/4; the results of all parts add up')
     .option('--jobs <n>', 'run one gate in up to n repositories at once', parseCount)
     .option('--keep-going', 'run later gates after one has failed')
     .option('--dry-run', 'show the commands, and run and write nothing')
@@ -86,19 +97,10 @@ async function dryRun(terminal: Terminal, flags: RunFlags): Promise<void> {
 
 async function run(terminal: Terminal, flags: RunFlags): Promise<void> {
   const { runGates } = await import('@/lib/operations/gates/run');
-  const stop = new AbortController();
-  // The gates have process groups of their own, so a terminal's Ctrl-C reaches only deck.
-  for (const [signal, code] of Object.entries(STOP_SIGNALS)) process.on(signal, () => stop.abort(code));
-  const progress = new ProgressLines(flags.json ? process.stderr : process.stdout);
-  const result = await terminal
-    .call(runGates, { ...flags, keep_going: flags.keepGoing }, { signal: stop.signal, onProgress: progress.report })
-    .finally(() => progress.stop());
+  const { result, stopped } = await watched(flags, (hooks) =>
+    terminal.call(runGates, { ...flags, keep_going: flags.keepGoing }, hooks),
+  );
   terminal.report(flags, result, () => renderRunEnd(result, terminal.context.knowledge.location.stateDir));
-  terminal.failIf(result.status !== 'passed' && result.status !== 'stale');
-  if (result.status === 'interrupted') process.exitCode = Number(stop.signal.reason);
-}
-
-function parseCount(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Use a whole number from 1.');
-  return Number(text);
+  terminal.failIf(!didItsPart(result));
+  if (result.status === 'interrupted') process.exitCode = Number(stopped.reason);
 }

@@ -2,7 +2,7 @@ import { quote } from 'shlex';
 import { columns, paint, section } from '@/lib/cli/format';
 import { logFile } from '@/lib/engine/evidence/files';
 import type { GateReport } from '@/lib/engine/evidence/gate-report';
-import type { RunView } from '@/lib/engine/evidence/run-view';
+import { isIdleShard, type RunView } from '@/lib/engine/evidence/run-view';
 import type { Measurement } from '@/lib/engine/gates/measures';
 import type { Check } from '@/lib/engine/gates/plan-schema';
 import { amount } from '@/lib/engine/metrics/words';
@@ -93,7 +93,7 @@ export function renderRunEnd(run: RunView, stateDir: string): string[] {
       ),
     ),
     '',
-    `${OUTCOMES[run.status]} at level ${run.level}: ${counts.join(', ') || 'no gate applies'}. Run ${run.id}.`,
+    `${isIdleShard(run) ? 'This shard has nothing to run' : OUTCOMES[run.status]} at level ${run.level}: ${counts.join(', ') || 'no gate applies'}. Run ${run.id}.`,
     paint('dim', `Next: deck bundle --task ${quote(run.task)}`),
   ];
 }

@@ -152,10 +152,10 @@ function checkouts({ facts: { reports, inputs, reach, last } }: Case): Caveat[] 
   ];
 }
 
-function commits({ facts: { reports, task }, change }: Case): Caveat[] {
+function commits({ facts: { reports, task, reach }, change }: Case): Caveat[] {
   if (change.basis === null) return [];
   const inState = (state: string): string[] => change.reached.filter((repo) => change.repos[repo]?.state === state);
-  const isByTime = !change.exact && change.requirement_link !== 'required';
+  const isByTime = reach.basis === 'window' && change.requirement_link !== 'required';
   const unpushed = change.touched.filter((repo) => reports.get(repo)?.unpushed);
   const counted = unpushed.map((repo) => `${repo} (${plural(reports.get(repo)?.unpushed ?? 0, 'commit')})`);
   const beside = unique(change.touched.flatMap((repo) => reports.get(repo)?.changed_beside ?? []));

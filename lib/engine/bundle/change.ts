@@ -35,19 +35,23 @@ export function changeOf(facts: Facts): Bundle['change'] {
     coupled: graph.coupledTo([...reach.named, ...reach.touched]).filter((name) => !reached.has(name)),
     outside_scope: scope ? reach.reached.filter((name) => !scope.repos.includes(name)) : [],
     basis: basisOf(facts),
-    exact: reach.basis === 'exact',
+    exact: reach.basis === 'exact' && commitsOf(facts).some(({ by_pull }) => !by_pull),
     requirement_link: links.slice(1).find((value) => value === 'required') ?? links.at(-1) ?? null,
     trailer: deliveryTrailer(toggles),
     repos: Object.fromEntries(repos),
   };
 }
 
-function basisOf({ reach, reports, task }: Facts): string | null {
+const commitsOf = ({ reach }: Facts): Commit[] => reach.touched.flatMap((name) => reach.commitsIn(name));
+
+function basisOf(facts: Facts): string | null {
+  const { reach, reports, task } = facts;
   const touched = reach.touched.flatMap((name) => reports.get(name) ?? []);
   if (touched.every(({ shallow }) => shallow)) return null;
   const cap = touched.some(({ capped }) => capped)
     ? `, the newest ${LIMITS.commitsPerRepository} in each repository`
     : '';
+  if (commitsOf(facts).some(({ by_pull }) => by_pull)) return `the commits that are proposed for ${task}${cap}`;
   return `${reach.basis === 'exact' ? `commits that name ${task}` : `every commit since ${touched[0]?.since}`}${cap}`;
 }
 

@@ -63,6 +63,11 @@ export class History {
     return this.log(['--extended-regexp', `--grep=(^|[^[:alnum:]_-])${id}($|[^[:alnum:]_-])`], trailer);
   }
 
+  /** The commits that a base lacks, newest first. */
+  proposed(base: string, trailer: string | null): Promise<LoggedCommit[]> {
+    return this.log([`^${base}`], trailer);
+  }
+
   since(time: string, trailer: string | null): Promise<LoggedCommit[]> {
     return this.log([`--since=${time}`], trailer);
   }

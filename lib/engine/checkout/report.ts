@@ -12,6 +12,8 @@ export const commitSchema = z.object({
   files: z.array(z.string()),
   added: z.number(),
   removed: z.number(),
+  /** It does not name the task, and counts because the task's pull request holds it. */
+  by_pull: z.boolean().optional(),
 });
 export type Commit = z.infer<typeof commitSchema>;
 
@@ -51,6 +53,8 @@ export const reportSchema = z.object({
   newer_head: z.string().nullable(),
   /** What the checkout has moved to, when this report was kept from before. */
   moved_to: z.string().nullable(),
+  /** The head that a pipeline last took from the remote, and when. Later reports keep it. */
+  fetched: z.object({ head: z.string(), at: z.string() }).optional(),
 });
 export type Report = z.infer<typeof reportSchema>;
 
@@ -66,12 +70,46 @@ export const sightingSchema = z.object({
 });
 export type Sighting = z.infer<typeof sightingSchema>;
 
-/** What stands after a new look at a checkout. Another branch replaces nothing, unless the work has moved there. */
-export function combineReports(
-  stored: Report | undefined,
-  { report: fresh, verifying, stored_tip: storedBranchTip }: Sighting,
-): Report {
+/** Whether a report is about a commit that a pipeline took from the remote. */
+const isFetched = ({ fetched, head }: Report): boolean => fetched?.head === head;
+const comesAfter = ({ ancestors = [] }: Report, { head }: Report): boolean =>
+  ancestors.some((sha) => head?.startsWith(sha));
+
+/** What stands after a new look at a checkout. */
+export function combineReports(stored: Report | undefined, sighting: Sighting): Report {
+  const { report: fresh, verifying } = sighting;
   if (!stored) return fresh;
+  if (fresh.fetched) return afterPipeline(stored, fresh, fresh.fetched.at);
+  if (!stored.fetched) return afterLook(stored, sighting);
+  // A laptop that has not pulled must not undo what CI verified, unless work goes on there.
+  if (isFetched(stored) && comesAfter(stored, fresh) && !verifying && fresh.dirty === 0) return stored;
+  const report = afterLook(stored, sighting);
+  if (isFetched(stored) && report.moved_to !== null) {
+    const isBehind = comesAfter(stored, { ...report, head: report.newer_head });
+    return isBehind ? stored : { ...stored, newer_head: report.newer_head };
+  }
+  // Only a pipeline knows which commits a pull request holds.
+  return { ...report, fetched: stored.fetched, commits: report.head === stored.head ? stored.commits : report.commits };
+}
+
+/** Pipelines finish in any order, so the one that asked the remote last stands, not the one that reports last. */
+function afterPipeline(stored: Report, fresh: Report, asked: string): Report {
+  const isOvertaken = stored.fetched !== undefined && stored.fetched.at > asked;
+  if (stored.head === fresh.head) {
+    const later = isOvertaken ? stored : fresh;
+    const commits = later.commits.length > 0 ? later.commits : stored.commits;
+    return { ...fresh, branch: later.branch, fetched: later.fetched, newer_head: later.newer_head, commits };
+  }
+  const isPushed = isFetched(stored) || stored.unpushed === 0;
+  const wasPushedSince = isPushed && stored.at > asked && stored.commits.length > 0 && comesAfter(stored, fresh);
+  const isRerunOfOlder = fresh.newer_head !== null && fresh.newer_head === stored.head;
+  // The task has work in this repository that no pipeline can see yet.
+  const isUnseen = !isPushed && stored.commits.length > 0 && fresh.commits.length === 0;
+  return isOvertaken || wasPushedSince || isRerunOfOlder || isUnseen ? stored : fresh;
+}
+
+/** Another branch replaces nothing, unless the work has moved there. */
+function afterLook(stored: Report, { report: fresh, verifying, stored_tip: storedBranchTip }: Sighting): Report {
   if (fresh.fingerprint === UNKNOWN) return { ...stored, at: fresh.at, fingerprint: UNKNOWN, error: fresh.error };
   if (fresh.shallow && !stored.shallow && fresh.head === stored.head) {
     return {
@@ -99,5 +137,7 @@ export function combineReports(
 
 /** Another task's later look at the same branch can tell that a stored report is out of date. */
 export function afterLaterSighting(report: Report, later: Report | undefined): Report {
+  // A runner's name says nothing about its disk: each job has checkouts of its own.
+  if (isFetched(report) || (later && isFetched(later))) return report;
   return later && isInGit(later) && later.head !== report.head ? { ...report, newer_head: later.head } : report;
 }

@@ -2,8 +2,9 @@ import { hostname } from 'node:os';
 import pMap from 'p-map';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { LIMITS } from '@/lib/system/limits';
+import { type Fetched, readFetched } from './fetched';
 import { ABSENT, checkoutFailure, GIT_PROCESSES, OUTSIDE_GIT, UNKNOWN, type UnitContent } from './fingerprints';
-import { attribute, History } from './history';
+import { attribute, History, type LoggedCommit } from './history';
 import { Ownership } from './ownership';
 import { type Commit, combineReports, type Report, type Sighting } from './report';
 import { checkoutsOf, type SiteCheckout, type Sites, worktreeOf } from './sites';
@@ -22,6 +23,7 @@ interface CheckoutState extends Pick<Report, 'branch' | 'head' | 'shallow' | 'un
   changedLater: string[];
   lineage?: Pick<Report, 'ancestors' | 'rewritten'>;
   tips: Map<string, string | null>;
+  fetched?: Fetched | undefined;
 }
 
 const NO_HISTORY: CheckoutState = {
@@ -96,6 +98,7 @@ export class Survey {
     const state = content.fingerprint === OUTSIDE_GIT ? NO_HISTORY : this.stateOf(repo);
     const [commits, window] = [state.commits.get(repo) ?? [], state.window.get(repo) ?? []];
     const error = content.error ?? state.error;
+    const { fetched } = state;
     const cap = LIMITS.commitsPerRepository;
     return {
       repo,
@@ -112,13 +115,14 @@ export class Survey {
       window: window.slice(0, cap),
       capped: (commits.length || window.length) > cap,
       changed_beside: commits.length > 0 ? state.changedLater : [],
-      ...(commits.length + window.length > 0 ? state.lineage : {}),
+      ...(fetched || commits.length + window.length > 0 ? state.lineage : {}),
       dirty: content.dirty.length,
       dirty_paths: content.dirty.slice(0, DIRTY_PATHS_LISTED),
       unpushed: state.unpushed,
       // That the rest of the team moved on in a repository which the task left alone is no news about the task.
       newer_head: commits.length > 0 ? state.newer_head : null,
       moved_to: null,
+      ...(fetched && { fetched: { head: fetched.head, at: fetched.at } }),
     };
   }
 }
@@ -133,17 +137,19 @@ async function readState(
   const [head, branch] = await Promise.all([history.resolve('HEAD'), history.branch()]);
   if (!head) return { ...NO_HISTORY, branch };
   const ownership = new Ownership(knowledge, sites, checkout);
+  const mark = readFetched(checkout);
+  const fetched = mark?.task === request.task && mark.head === head ? mark : undefined;
   const [naming, since, tracking] = await Promise.all([
-    history.naming(request.task, request.trailer),
+    commitsOfTask(history, request, fetched?.base),
     request.since ? history.since(request.since, request.trailer) : [],
     branch ? history.tracking(branch) : null,
   ]);
   const first = ownership.units.length > 1 ? naming.at(-1) : undefined;
   const later = attribute(first ? await history.after(first.sha) : [], ownership);
-  const hasWork = naming.length + since.length > 0;
+  const hasWork = fetched !== undefined || naming.length + since.length > 0;
   const [ancestors, rewritten] = await Promise.all([
     hasWork ? history.ancestors() : [],
-    hasWork && branch && tracking?.ahead !== 0 ? history.formerHeads(branch) : [],
+    hasWork && !fetched && branch && tracking?.ahead !== 0 ? history.formerHeads(branch) : [],
   ]);
   const tips = new Map<string, string | null>();
   for (const left of new Set(ownership.units.map(({ name }) => request.stored.get(name)?.branch))) {
@@ -153,14 +159,32 @@ async function readState(
     branch,
     head,
     shallow: history.shallow,
-    unpushed: tracking?.ahead ?? null,
+    unpushed: fetched ? 0 : (tracking?.ahead ?? null),
     // After an amend the upstream branch differs too, but it is the older of the two.
-    newer_head: tracking && tracking.behind > 0 && tracking.ahead === 0 ? tracking.tip : null,
+    newer_head: fetched ? fetched.tip : tracking && tracking.behind > 0 && tracking.ahead === 0 ? tracking.tip : null,
     error: null,
     commits: attribute(naming, ownership),
     window: attribute(since, ownership),
     changedLater: [...later].flatMap(([unit, commits]) => (commits.length > 0 ? [unit] : [])),
     lineage: { ancestors, rewritten },
     tips,
+    fetched,
   };
+}
+
+/** All that a pull request would merge is the task's, so that no commit of it goes unverified for want of the id. */
+async function commitsOfTask(
+  history: History,
+  { task, trailer }: SurveyRequest,
+  base: string | null | undefined,
+): Promise<LoggedCommit[]> {
+  const [naming, proposed] = await Promise.all([
+    history.naming(task, trailer),
+    base ? history.proposed(base, trailer) : [],
+  ]);
+  const [named, listed] = [new Set(naming.map(({ sha }) => sha)), new Set(proposed.map(({ sha }) => sha))];
+  return [
+    ...proposed.map((commit) => (named.has(commit.sha) ? commit : { ...commit, by_pull: true })),
+    ...naming.filter(({ sha }) => !listed.has(sha)),
+  ];
 }

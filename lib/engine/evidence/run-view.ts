@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import * as z from 'zod';
 import { measurementSchema } from '@/lib/engine/gates/measures';
-import { type Check, plannedGateSchema } from '@/lib/engine/gates/plan-schema';
+import { type Check, leavesToShards, plannedGateSchema } from '@/lib/engine/gates/plan-schema';
 import { errnoOf } from '@/lib/system/errors';
 import { listOf } from '@/lib/system/words';
 import { type Result, type Run, runEndSchema, runStartSchema } from './records';
@@ -139,3 +139,11 @@ function cellOf(check: Check, result: Result | undefined, run: RunStatus, runnin
 }
 
 export const changedInputs = ({ changed }: Result): string => `its inputs changed while it ran: ${listOf(changed)}`;
+
+/** A shard whose ladder had work, all of it for other shards. */
+export const isIdleShard = ({ status, gates }: RunView): boolean =>
+  status === 'empty' && leavesToShards(gates.flatMap(({ cells }) => cells));
+
+/** Whether a run did its part. That is no verdict: the bundle says what is still required. */
+export const didItsPart = (run: RunView): boolean =>
+  run.status === 'passed' || run.status === 'stale' || isIdleShard(run);

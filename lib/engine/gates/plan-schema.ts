@@ -33,3 +33,9 @@ export const plannedGateSchema = z.object({
   downstream: z.array(z.string()),
 });
 export type PlannedGate = z.infer<typeof plannedGateSchema>;
+
+export const IN_OTHER_SHARD = 'it belongs to shard ';
+
+/** Whether a plan leaves work to other shards. One that then has none of its own has not failed. */
+export const leavesToShards = (checks: readonly Pick<Check, 'reason'>[]): boolean =>
+  checks.some(({ reason }) => reason?.startsWith(IN_OTHER_SHARD));

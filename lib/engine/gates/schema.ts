@@ -28,6 +28,7 @@ export const gateSchema = z.object({
     .refine((seconds) => seconds > 0, 'a number of seconds above 0')
     .optional()
     .describe('Seconds for each run. 1800 by default.'),
+  standalone: field.flag.optional().describe('It needs nothing that another gate builds, so any shard may run it.'),
   subagent: field.flag.optional().describe('Tells an agent that the output is long.'),
   measures: z.array(measureSchema).optional().describe('Numbers to read from its output.'),
   outputs: z.array(field.name).optional().describe('Globs of files that it may write without making results stale.'),

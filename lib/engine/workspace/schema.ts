@@ -10,6 +10,7 @@ export const repoSchema = z.object({
   couples: field.list(field.name).describe('What must be checked along with it, in no order. One side suffices.'),
   downstream: field.flag.default(false).describe('It only consumes: gates skip it unless they opt in.'),
   role: text.describe('One line on what it is for.'),
+  url: text.describe('Where "deck ci" clones it from. It holds no credentials.'),
   remote_id: text.describe('Text that the URL of its origin should hold.'),
   build_target: text.describe('Shown by "deck impact", and at hand for gate commands.'),
 });

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { NO_NOTES } from '@/lib/engine/board/board';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { NO_BOARD } from '@/lib/engine/bundle/on-board';
-import { plannedGateSchema } from '@/lib/engine/gates/plan-schema';
+import { leavesToShards, plannedGateSchema } from '@/lib/engine/gates/plan-schema';
 import { obstacleTo } from '@/lib/engine/gates/readiness';
 import { maskPlan, narrowPlan } from '@/lib/engine/gates/selection';
 import { recordsOfTask } from '@/lib/operations/bundles/records';
@@ -41,7 +41,7 @@ export const dryRunGates = defineOperation({
     });
     const checks = gates.flatMap((gate) => gate.checks);
     const ok =
-      checks.some(({ status, cause }) => status === null || cause === 'current') &&
+      (leavesToShards(checks) || checks.some(({ status, cause }) => status === null || cause === 'current')) &&
       checks.every(({ status }) => status !== 'blocked');
     return {
       task,

@@ -6,22 +6,30 @@ import { Planner } from '@/lib/engine/gates/plan';
 import { checkSchema } from '@/lib/engine/gates/plan-schema';
 import { requireDeclaredTargets } from '@/lib/engine/gates/readiness';
 import { maskPlan } from '@/lib/engine/gates/selection';
+import { matrixSchema, shardMatrix } from '@/lib/engine/gates/shards';
 import { readPacks } from '@/lib/engine/packs/load';
 import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { LIMITS } from '@/lib/system/limits';
 import { problemSchema, sourceSchema } from '@/lib/system/problems';
 import { secretsIn } from '@/lib/system/secrets';
 
 const names = z.array(z.string());
+export const shardsInput = z.number().int().min(1).max(LIMITS.shards, `a matrix has at most ${LIMITS.shards} jobs`);
 
 export const listGates = defineOperation({
   name: 'gates.list',
   summary: 'The gates that would run, and why each other one would not',
   roles: MAY.read,
   runs: 'checkout',
-  input: z.object({ repos: names.default([]), level: z.string().optional(), task: taskInput.optional() }),
+  input: z.object({
+    repos: names.default([]),
+    level: z.string().optional(),
+    task: taskInput.optional(),
+    shards: shardsInput.optional(),
+  }),
   output: z.object({
     level: z.string(),
     ladder: names,
@@ -41,6 +49,8 @@ export const listGates = defineOperation({
         checks: z.array(checkSchema),
       }),
     ),
+    /** The shards that have work, as GitHub Actions takes a matrix. */
+    matrix: matrixSchema,
     problems: z.array(problemSchema),
   }),
   run({ knowledge, env }, input) {
@@ -49,7 +59,9 @@ export const listGates = defineOperation({
     const levels = chooseLevels(toggles, repos, input.level);
     requireDeclaredTargets(toggles, repos);
     const planner = new Planner(knowledge, toggles, new Sites(knowledge.workspace));
-    const gates = maskPlan(planner.plan(repos, levels), secretsIn(env.vars)).map(
+    const plans = planner.plan(repos, levels);
+    const matrix = shardMatrix(planner, plans, input.shards);
+    const gates = maskPlan(plans, secretsIn(env.vars)).map(
       ({ gate, id, title, pack, source, from_level, status, reason, checks, per_repo }) => ({
         ...gate.declared,
         ...{ id, title, _pack: pack, source, only_repos: gate.bound, from_level, status, reason, checks },
@@ -58,6 +70,13 @@ export const listGates = defineOperation({
           : {}),
       }),
     );
-    return { level: levels.level, ladder: planner.ladder, repos, gates, problems: knowledge.part(readPacks).problems };
+    return {
+      level: levels.level,
+      ladder: planner.ladder,
+      repos,
+      gates,
+      matrix,
+      problems: knowledge.part(readPacks).problems,
+    };
   },
 });

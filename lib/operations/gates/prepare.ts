@@ -9,6 +9,7 @@ import { readGates } from '@/lib/engine/gates/load';
 import { type GatePlan, Planner, skipped } from '@/lib/engine/gates/plan';
 import { requireDeclaredTargets } from '@/lib/engine/gates/readiness';
 import { narrowPlan, onlyGates } from '@/lib/engine/gates/selection';
+import { onlyShard } from '@/lib/engine/gates/shards';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { readPacks } from '@/lib/engine/packs/load';
 import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
@@ -20,6 +21,7 @@ export interface RunRequest {
   level?: string | undefined;
   only: string[];
   stale: boolean;
+  shard?: string | undefined;
 }
 
 /** All that is decided before anything runs or is stored. A dry run is this. */
@@ -64,7 +66,8 @@ export async function prepareRun(given: Knowledge, records: TaskRecords, request
   await look.include(covered);
 
   const all = planner.plan(covered, levels);
-  const plans = request.only.length > 0 ? onlyGates(all, request.only) : all;
+  const chosen = request.only.length > 0 ? onlyGates(all, request.only) : all;
+  const plans = request.shard ? onlyShard(planner, chosen, request.shard) : chosen;
   if (!bundle) return { planner, look, covered, levels, plans };
 
   // Held against the disk, not against a report kept from another branch: this is what the gates would run on.

@@ -5,11 +5,12 @@ import * as z from 'zod';
 import { findCheckout } from '@/lib/engine/checkout/find';
 import { History } from '@/lib/engine/checkout/history';
 import { worktreeOf } from '@/lib/engine/checkout/sites';
-import type { RunStart } from '@/lib/engine/evidence/records';
+import { type RunStart, runStartSchema } from '@/lib/engine/evidence/records';
 import { HEARTBEAT_MS, runViewSchema, viewRun } from '@/lib/engine/evidence/run-view';
 import { InputWatch } from '@/lib/engine/gates/input-watch';
 import { Runner } from '@/lib/engine/gates/runner';
 import { maskPlan } from '@/lib/engine/gates/selection';
+import { shardInput } from '@/lib/engine/gates/shards';
 import { readPacks } from '@/lib/engine/packs/load';
 import { togglesInForce } from '@/lib/engine/toggles/in-force';
 import { fetchTask } from '@/lib/operations/board/fetch';
@@ -36,10 +37,12 @@ export const runRequestSchema = z.object({
   level: z.string().optional(),
   only: z.array(z.string()).default([]),
   stale: z.boolean().default(false),
+  shard: shardInput.optional(),
 });
 
 const input = runRequestSchema.extend({
   why: reasonInput.optional(),
+  job: runStartSchema.shape.job,
   keep_going: z.boolean().default(false),
   jobs: z.number().int().min(1).max(LIMITS.gateJobs).default(1),
 });
@@ -110,7 +113,7 @@ async function startOf(
     machine: hostname(),
     pid: process.pid,
     session: knowledge.session,
-    mode: request.stale ? 'stale' : request.only.length > 0 ? 'only' : 'full',
+    mode: request.stale ? 'stale' : request.only.length > 0 || request.shard ? 'only' : 'full',
     ...levels,
     why: request.why ?? null,
     ladder,
@@ -122,6 +125,7 @@ async function startOf(
     gates: maskPlan(plans, secretsIn(context.env.vars)),
     toggles: togglesInForce(toggles, covered),
     commits: covered.flatMap((repo) => seen.get(repo) ?? []),
+    job: request.job,
     collection_commit:
       collection && (await new History(collection, context.env.vars).resolve('HEAD').catch(() => null)),
   };
