@@ -20,6 +20,10 @@ packs: [pack]
 let server = null;
 let token = '';
 
+// A route outside /api is a download of the dashboard, and is guarded as a page is.
+const ROUTES = pathsOf('route.ts').filter((path) => path.startsWith('/api/'));
+const DOWNLOADS = pathsOf('route.ts').filter((path) => !ROUTES.includes(path));
+
 const get = (path, options = {}) => send(server, `/api/v1${path}`, { token, ...options });
 
 beforeAll(async () => {
@@ -38,7 +42,7 @@ afterAll(async () => {
 
 test('only health and the schemas answer without a credential', async () => {
   expect((await get('/health', { token: '' })).json).toMatchObject({ status: 'ok' });
-  const routes = pathsOf('route.ts').filter((path) => !/^\/api\/v1\/(health$|schemas)/.test(path));
+  const routes = ROUTES.filter((path) => !/^\/api\/v1\/(health$|schemas)/.test(path));
   expect(routes).toContain('/api/v1/impact/schema');
   for (const path of routes) {
     const statuses = [];
@@ -50,7 +54,7 @@ test('only health and the schemas answer without a credential', async () => {
 });
 
 test('every page sends a stranger to sign-in, and tells nothing of the workspace', async () => {
-  const pages = pathsOf('page.tsx').filter((path) => path !== '/sign-in');
+  const pages = [...pathsOf('page.tsx'), ...DOWNLOADS].filter((path) => path !== '/sign-in');
   expect(pages).toContain('/graph');
   for (const path of pages) {
     const page = await send(server, path);
@@ -143,7 +147,7 @@ test('a lead may waive and withdraw, under the name of the token, and no other r
 
 test('the manual lists every route', () => {
   const manual = readFileSync(`${PACKAGE_ROOT}/docs/api.md`, 'utf8').replace(/\{\w+\}/g, 'schema');
-  expect(pathsOf('route.ts').filter((path) => !manual.includes(` ${path.replace('/api/v1', '')}\``))).toEqual([]);
+  expect(ROUTES.filter((path) => !manual.includes(` ${path.replace('/api/v1', '')}\``))).toEqual([]);
 });
 
 test.each([
