@@ -61,7 +61,7 @@ test('a task goes from its claim to done, and its bundle freezes', async ({ page
   await link(page, 'T-1 Gift notes').click();
   await expect(region(page, 'Verdict')).toContainText('Ada closed the task');
   await expect(page.getByRole('main')).not.toContainText('can merge');
-  await expect(page.getByRole('main').locator('form button')).toHaveCount(0);
+  await expect(page.getByRole('main').locator('form button')).toHaveText(['Look them up']);
 });
 
 test.describe('on a phone, without scripts', () => {

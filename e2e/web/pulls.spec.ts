@@ -50,7 +50,7 @@ test('pull requests are looked up from the page, opened through the API, and fol
     await expect(section).not.toContainText('Partly merged');
     await page.goto(server.url);
     await expect(page.getByRole('region', { name: 'Ready to merge' })).toHaveCount(0);
-    await page.goto(`${server.url}/bundles`);
+    await page.goto(`${server.url}/bundles?state=finished`);
     await expect(page.getByRole('listitem').filter({ hasText: '#31' })).toContainText(/MERGED/);
   } finally {
     await hub.fake.stop();

@@ -65,8 +65,8 @@ test('a choice under a misspelt toggle, repository or scope is reported with its
       scopes: { help: { values: { gate_level: 'build' } } },
     },
   });
-  const { problems } = await box.bundle();
-  const named = problems.map(({ message, source }) => `${message.split('"')[1]} ${source.line}`);
+  const { warnings } = await box.bundle();
+  const named = warnings.map(({ message, source }) => `${message.split('"')[1]} ${source.line}`);
   expect(new Set(named)).toEqual(new Set(['values.min_gate_levl 2', 'repos.dosc 5', 'scopes.help 8']));
 });
 
