@@ -126,7 +126,7 @@ function checks({ facts, findings, rerun }: Case): Blocker[] {
     const { gate, check, standing } = finding;
     const { status: kind, reason } = stateOf(finding, facts);
     if (kind === 'passed' || kind === 'skipped') return [];
-    const name = nameOf(finding);
+    const name = `The gate ${nameOf(finding)}`;
     const words = {
       failed: [`${name} failed on the current code: ${reason}.`, fixOfFailure(finding, rerun, facts)],
       blocked: [`${name} could not run: ${reason}.`, check.next ?? standing.attempt?.result.next ?? rerun],

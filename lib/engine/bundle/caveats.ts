@@ -47,7 +47,7 @@ function gates({ facts, findings, team }: Case): Caveat[] {
   const flaky = findings.flatMap((finding): Caveat[] => {
     const { standing, check, required } = finding;
     if (standing.state !== 'passed' || !standing.flaky) return [];
-    const text = `${nameOf(finding)} is flaky: it failed, then passed, on the same code.${required ? '' : ' It is not required.'}`;
+    const text = `The gate ${nameOf(finding)} is flaky: it failed, then passed, on the same code.${required ? '' : ' It is not required.'}`;
     return [{ kind: 'flaky', text, link: { run: standing.flaky.run.id, check: check.key } }];
   });
   const teamWouldRun = ({ gate, check }: Finding): boolean =>

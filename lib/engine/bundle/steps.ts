@@ -75,7 +75,7 @@ function wording(
   if (kind !== 'failed') return { title: fix, detail: why };
   // The last step has the command.
   return {
-    title: `Mend ${why.slice(0, why.indexOf(' failed on'))}.`,
+    title: `Mend ${why.slice(0, why.indexOf(' failed on')).replace(/^The/, 'the')}.`,
     detail: fix.startsWith('Mend the cause, then') ? why : `${why} ${fix}`,
   };
 }

@@ -28,6 +28,7 @@ describe('a missing or stale result', () => {
     const stale = ['lint@orders', 'lint@web', 'unit@orders', 'unit@web'];
     const bundle = await box.bundle();
     expect(blockerIds(bundle)).toEqual(stale.map((key) => `stale:${key}`));
+    expect(bundle.verdict.headline).toMatch(/^The gate lint in orders is stale/);
     expect(bundle.verdict.steps.map(({ command }) => command)).toEqual(['deck gate run --task T-1 --stale']);
     expect(executed(await box.run({ stale: true }))).toEqual(stale);
     expect((await box.bundle()).verdict.ready).toBe(true);
