@@ -8,7 +8,7 @@ const PLACES: Record<About['kind'], { label: string; href(id: string): string }>
   task: { label: 'Task', href: (id) => hrefs.task(id) },
   bundle: { label: 'Bundle', href: (id) => hrefs.bundle(id) },
   repo: { label: 'Repository', href: (id) => hrefs.repo(id, {}, 'edges') },
-  question: { label: 'Question', href: (id) => `/questions/${encodeURIComponent(id)}` },
+  question: { label: 'Question', href: (id) => hrefs.question(id) },
   toggle: { label: 'Toggle', href: (id) => hrefs.toggle(id) },
   scope: { label: 'Scope', href: (scope) => hrefs.graph({ scope }) },
   packs: { label: 'Packs', href: () => hrefs.packs() },

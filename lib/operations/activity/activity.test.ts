@@ -13,6 +13,13 @@ const begin = (box, operation, note) =>
   startAudit(createContext(box.env(), { name: 'Bob', role: 'lead' }), operation, note);
 const shortcuts = async (box, input) => (await callIn(box, listShortcuts, input)).shortcuts;
 
+test("a sentence that ends in somebody's words has one closing mark", async () => {
+  const box = shop({ git: false });
+  for (const subject of ['It is logged.', 'Is it?', 'It is']) await begin(box, 'ask.fact', { subject });
+  const endings = (await callIn(box, listActivity)).entries.map(({ text }) => text.split('fact ')[1]);
+  expect(endings).toEqual(['“It is”.', '“Is it?”', '“It is logged.”']);
+});
+
 test('each call is one sentence, whatever became of it, and the trail filters and pages', async () => {
   const box = shop({ git: false });
   await callIn(box, setToggle, { id: 'gate_level', value: 'static', at: 'workspace', team: true, why: 'No rig' });
