@@ -8,6 +8,7 @@ import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
 import { requireMayAnswer } from './authority';
+import { requireKnownTask } from './known-task';
 import { Consultations } from './store';
 
 export const showCourse = defineOperation({
@@ -46,6 +47,7 @@ export const judgeStage = defineOperation({
     await requireMayAnswer(context, { task });
     if (verdict === 'change' && !text)
       throw new DeckError('invalid_input', 'A change needs words.', 'Say what you want instead.');
+    if (verdict !== 'approve') await requireKnownTask(context, task);
     const [db, store] = [await context.records(), await Consultations.of(context)];
     return inTransaction(db, () => {
       const course = store.course(task);

@@ -225,3 +225,13 @@ test('the summary exports in reading order, with typed text as text, and replace
   box.write({ 'out/spec.md': 'Mine' });
   expect([(await box.deck('ask summary --task T-1 --write out')).code, box.read('out/spec.md')]).toEqual([1, 'Mine']);
 });
+
+test.each(['stop', 'change'])('a %s is refused for a task that nothing knows', async (verdict) => {
+  const box = shopWithBoard([{ id: 'SHOP-2' }], { git: false });
+  await ask(box, 'Keep rows?');
+  const judge = (task) => callIn(box, judgeStage, { task, verdict, text: 'Not now' });
+  await expect(judge('SHPO-2')).rejects.toMatchObject({ code: 'not_found', next: expect.stringContaining('SHOP-2') });
+  for (const task of ['T-1', 'SHOP-2']) expect((await judge(task)).summaries[0].verdict.kind).toBe(verdict);
+  box.write({ 'board.yaml': 'tasks: [' });
+  expect((await judge('SHOP-3')).summaries[0].verdict.kind).toBe(verdict);
+});
