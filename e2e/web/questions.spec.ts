@@ -184,6 +184,9 @@ test('a lead searches, defers, goes off-road and stops; a viewer has no controls
   await expect(page.getByText('On the board as')).toBeVisible();
   expect(box.read('board.yaml')).toContain('depends_on');
 
+  await page.goto(`${server.url}/tasks/T-1`);
+  await expect(page.locator('#questions li')).toHaveText([/Keep refunded rows.*blocking/, /café.*deferrable/]);
+
   await page.goto(`${server.url}/questions`);
   await page.getByRole('link', { name: 'suggests off-road for T-1' }).click();
   await press(page, 'Go off-road');

@@ -6,6 +6,7 @@ import { Briefing, TaskFacts } from '@/components/tasks/briefing';
 import { Criteria } from '@/components/tasks/criteria';
 import { BundleSummary, TaskRuns } from '@/components/tasks/evidence';
 import { Holding } from '@/components/tasks/holding';
+import { TaskQuestions } from '@/components/tasks/questions';
 import { TaskReach } from '@/components/tasks/reach';
 import { Timeline } from '@/components/tasks/timeline';
 import { EmptyLine } from '@/components/ui/empty-state';
@@ -90,6 +91,7 @@ export default async function TaskPage({ params }: Props): Promise<ReactNode> {
               <EmptyLine>It has none, so only the gates back it.</EmptyLine>
             </Section>
           )}
+          <TaskQuestions id={id} />
           {outlook && !done && <Collisions outlook={outlook} />}
           <TaskReach repos={repos} unknown={unknown} />
           {task && !done && runs.length === 0 && <GatesAhead id={id} repos={repos} />}

@@ -1,0 +1,37 @@
+import type { ReactNode } from 'react';
+import { headOf, StateMark, WeightBadge } from '@/components/questions/marks';
+import { ErrorState } from '@/components/ui/error-state';
+import { hrefs } from '@/components/ui/hrefs';
+import { TextLink } from '@/components/ui/link';
+import { Row, Rows, Section } from '@/components/ui/section';
+import { listConsultations } from '@/lib/operations/ask/list';
+import { load } from '@/lib/server/page';
+
+/** What was asked about a task, open questions first. Nothing while nobody has asked. */
+export async function TaskQuestions({ id }: { id: string }): Promise<ReactNode> {
+  const loaded = await load(listConsultations, { task: id, status: 'all' });
+  if (!loaded.ok) return <ErrorState error={loaded.error} />;
+  const entries = loaded.value.toSorted((a, b) => Number(b.status === 'open') - Number(a.status === 'open'));
+  if (entries.length === 0) return null;
+  return (
+    <Section
+      id="questions"
+      title="Questions"
+      count={entries.length}
+      actions={<TextLink href={hrefs.stages(id)}>Stage summary</TextLink>}
+    >
+      <Rows>
+        {entries.map((entry) => (
+          <Row key={entry.id} className="justify-between">
+            <TextLink quiet href={hrefs.question(entry.id)} className="wrap-anywhere">
+              {headOf(entry.question)}
+            </TextLink>
+            <span className="flex items-center gap-2.5 text-xs">
+              <WeightBadge entry={entry} /> <StateMark entry={entry} />
+            </span>
+          </Row>
+        ))}
+      </Rows>
+    </Section>
+  );
+}
