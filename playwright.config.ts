@@ -4,6 +4,8 @@ import { findChromium } from './scripts/support/browser.mjs';
 export default defineConfig({
   testDir: 'e2e/web',
   testMatch: '*.spec.ts',
+  // Playwright empties this folder, and Vitest's report is in its parent.
+  outputDir: 'test-results/web',
   // Each worker runs a browser and a server, and a CI job has two cores.
   workers: 2,
   timeout: 120_000,

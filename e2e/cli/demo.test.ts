@@ -13,10 +13,18 @@ async function startDemo(box, dir) {
   return started;
 }
 
-test('one task is ready, one stale and one failing, whatever the user has set up', async () => {
+// A whole demo is costly, so one test takes it from a killed attempt to its story.
+test('after a killed attempt, one task is ready, one stale and one failing, whatever the user has set up', async () => {
   const box = sandbox({ '../home/.gitconfig': '[user]\nuseConfigOnly = true\n[commit]\ngpgSign = true\n' });
   const cwd = 'my shop #1';
   const vars = { DECK_ROOT: box.home, DECK_GATE_LEVEL: 'static', DECK_SCOPE: 'billing' };
+  const { child, done } = await startDemo(box, cwd);
+  child.kill('SIGSTOP');
+  const meanwhile = await box.deck(['demo', cwd]);
+  child.kill('SIGKILL');
+  await done;
+  expect(meanwhile.stderr).toContain('is making the demo');
+
   const made = await box.deck(['demo', cwd], { vars });
   expect(made).toMatchObject({ code: 0, stdout: expect.stringContaining("cd './my shop #1'") });
   expect(box.exists('../home/.deck')).toBe(false);
@@ -63,15 +71,4 @@ test('a failure or Ctrl-C leaves nothing behind', async () => {
   child.kill('SIGINT');
   expect(await done).toMatchObject({ code: 1, stderr: expect.stringContaining('Interrupted') });
   expect(readdirSync(box.root)).toEqual([]);
-});
-
-test('a demo under way is left alone, and what a killed one left is made again', async () => {
-  const box = sandbox();
-  const { child, done } = await startDemo(box, '.');
-  child.kill('SIGSTOP');
-  const meanwhile = await box.deck('demo .');
-  child.kill('SIGKILL');
-  await done;
-  expect(meanwhile.stderr).toContain('is making the demo');
-  expect(await box.json('demo .')).toMatchObject({ created: true });
 });

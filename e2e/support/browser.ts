@@ -1,4 +1,7 @@
+import { cpSync, existsSync, mkdirSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
 import { test as base, expect } from '@playwright/test';
+import { lock } from 'proper-lockfile';
 import { Sandbox } from './sandbox';
 import { startServer } from './server';
 
@@ -12,13 +15,28 @@ export async function signIn(page, server, path = undefined) {
   if (path) await page.goto(server.url + path);
 }
 
+/** Fills a sandbox with the demo. It is made once for each run, in the folder that Playwright empties at the start. */
+export async function copyDemo(box, { project: { outputDir } } = base.info()) {
+  const made = join(outputDir, 'demo');
+  mkdirSync(outputDir, { recursive: true });
+  const release = await lock(made, { realpath: false, retries: { retries: 1000, minTimeout: 200, maxTimeout: 200 } });
+  try {
+    if (existsSync(made)) return cpSync(made, box.root, { recursive: true });
+    expect(await box.deck('demo .')).toMatchObject({ code: 0 });
+    cpSync(box.root, `${made}.part`, { recursive: true });
+    renameSync(`${made}.part`, made);
+  } finally {
+    await release();
+  }
+}
+
 /**
  * `box` is an empty sandbox, and `serve()` starts the production build on it. Both end with the test.
  *
  *     box.write({ '.deck/workspace.yaml': '…' });
  *     await signIn(page, await serve(), '/graph');
  *
- * `demo` is the demo's `box` and `server`, made once for each worker. Only read it: a test that writes takes a copy.
+ * `demo` is the demo's `box` and `server`, one copy for each worker. Only read it: a test that writes calls `copyDemo`.
  */
 export const test = base.extend({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
@@ -37,9 +55,9 @@ export const test = base.extend({
   },
   demo: [
     // biome-ignore lint/correctness/noEmptyPattern: as above.
-    async ({}, use) => {
+    async ({}, use, workerInfo) => {
       const box = new Sandbox();
-      expect(await box.deck('demo .')).toMatchObject({ code: 0 });
+      await copyDemo(box, workerInfo);
       const server = await startServer(box);
       await use({ box, server });
       await server.stop();

@@ -6,6 +6,16 @@ import path from 'node:path';
 export const PACKAGE_ROOT = path.join(import.meta.dirname, '..', '..');
 export const DECK_BIN = path.join(PACKAGE_ROOT, 'bin', 'deck.cjs');
 
+// Left on, maintenance starts one more process after each commit, fetch and merge.
+const GITCONFIG = `[user]
+name = Ada
+email = ada@example.com
+[init]
+defaultBranch = main
+[maintenance]
+auto = false
+`;
+
 /** A temporary home and root with a clean environment, real git, and the built `deck`. */
 export class Sandbox {
   dir = realpathSync(mkdtempSync(path.join(tmpdir(), 'deck-test-')));
@@ -23,8 +33,7 @@ export class Sandbox {
   constructor(files = {}) {
     mkdirSync(this.root);
     mkdirSync(this.home);
-    const gitconfig = '[user]\nname = Ada\nemail = ada@example.com\n[init]\ndefaultBranch = main\n';
-    writeFileSync(path.join(this.home, '.gitconfig'), gitconfig);
+    writeFileSync(path.join(this.home, '.gitconfig'), GITCONFIG);
     this.write(files);
   }
 

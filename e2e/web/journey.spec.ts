@@ -1,10 +1,9 @@
-import { cpSync } from 'node:fs';
-import { expect, signIn, test } from '@/e2e/support/browser';
+import { copyDemo, expect, signIn, test } from '@/e2e/support/browser';
 import { checksThat, expectVerdict, section, verdictOf } from '@/e2e/support/small-shop';
 
-test('a schema change on the demo: reach, gates, READY, stale, and READY again', async ({ page, box, serve, demo }) => {
+test('a schema change on the demo: reach, gates, READY, stale, and READY again', async ({ page, box, serve }) => {
   test.slow();
-  cpSync(demo.box.root, box.root, { recursive: true });
+  await copyDemo(box);
   const server = await serve();
   const edit = (line) => box.write({ 'schema/index.mjs': `${box.read('schema/index.mjs')}${line}\n` });
   const openBundle = () => page.goto(`${server.url}/bundles/SHOP-200`);
