@@ -113,8 +113,9 @@ function WaitWords({ wait: { kind, task, holder, reason }, href }: { wait: Wait;
 }
 
 /** Claim or release, whichever the caller could do. It submits the page's `Moves` form. */
-export function MoveButton({ card: { id, status, repos, held, holder, mine, writable } }: { card: Card }): ReactNode {
-  if (!writable || status === DONE || (holder && mine === false)) return null;
+export function MoveButton({ card }: { card: Card }): ReactNode {
+  const { id, status, repos, held, anothers, writable, writes_off } = card;
+  if (!writable || writes_off || status === DONE || anothers) return null;
   if (!held && repos.length === 0) {
     return (
       <ButtonLink href={hrefs.task(id, {}, 'hold')} size="small" aria-label={`Claim ${id}`} className="print:hidden">

@@ -1,15 +1,18 @@
 import type { ReactNode } from 'react';
+import { WritesOff } from '@/components/board/writes-off';
 import { Section } from '@/components/ui/section';
 import { weightSchema } from '@/lib/engine/consultations/consultation';
 import { classifyConsultation } from '@/lib/operations/ask/classify';
 import type { AskedEntry } from '@/lib/operations/ask/form';
+import { areWritesOff } from '@/lib/operations/board/hold';
 import { pageContext } from '@/lib/server/page';
 import { ClassifyForm, DeferForm } from './triage-forms';
 
 /** What can be done with an open question besides answering it. */
 export async function Triage({ entry }: { entry: AskedEntry }): Promise<ReactNode> {
   const { id, state, weight, affects, carried_over, deferred_to, decision, may_answer } = entry;
-  if (state !== 'open' || !classifyConsultation.roles.includes((await pageContext()).actor.role)) return null;
+  const context = await pageContext();
+  if (state !== 'open' || !classifyConsultation.roles.includes(context.actor.role)) return null;
   const isFixed = weight === 'blocking' && (affects.length > 0 || !may_answer);
   const weights = weightSchema.options.filter((each) => each !== weight && !(carried_over && each === 'design'));
   return (
@@ -24,7 +27,7 @@ export async function Triage({ entry }: { entry: AskedEntry }): Promise<ReactNod
       )}
       {weight === 'deferrable' && !deferred_to && (
         <Section title="Put it on the board" description="It becomes a small task, which other work can wait for.">
-          <DeferForm id={id} decision={decision} />
+          {areWritesOff(context) ? <WritesOff /> : <DeferForm id={id} decision={decision} />}
         </Section>
       )}
     </>

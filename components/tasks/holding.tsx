@@ -1,5 +1,6 @@
 import { UserRound } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { WritesOff } from '@/components/board/writes-off';
 import { isDone } from '@/lib/engine/board/task';
 import { claimTask } from '@/lib/operations/board/claim';
 import type { Outlook } from '@/lib/operations/board/outlook';
@@ -15,11 +16,10 @@ interface Props {
 
 /** Who holds a task, and the moves that are open to whoever is looking. */
 export async function Holding({ outlook: { task, registry, board }, ready }: Props): Promise<ReactNode> {
-  const { id, holder, held, mine, writable, repos, unknown_repos } = task;
-  const isOpen = writable && !isDone(task) && (await may(claimTask));
+  const { id, holder, held, mine, anothers, writable, writes_off, repos, unknown_repos } = task;
+  const isOpen = writable && !writes_off && !isDone(task) && (await may(claimTask));
   const isLead = isOpen && (await may({ roles: MAY.decide }));
-  const isAnothers = holder !== null && mine === false;
-  const isOurs = isOpen && !isAnothers;
+  const isOurs = isOpen && !anothers;
   const needsRepos = isOurs && (repos.length === 0 || unknown_repos.length > 0);
   const closes = task.kind !== 'change';
   const chosen = (moves: Record<Move, boolean>): Move[] =>
@@ -47,6 +47,7 @@ export async function Holding({ outlook: { task, registry, board }, ready }: Pro
         <h2 className="flex items-center gap-2 font-semibold text-base tracking-tight">
           <UserRound size={15} aria-hidden className={mine ? 'text-accent' : 'text-faint'} /> {state}
         </h2>
+        {writable && writes_off && !isDone(task) && <WritesOff className="mt-1" />}
         {!writable && !isDone(task) && (
           <p className="mt-1 text-muted">
             {task.stale

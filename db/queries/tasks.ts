@@ -1,5 +1,6 @@
-import { and, eq } from 'drizzle-orm';
+import { and, eq, inArray, isNull } from 'drizzle-orm';
 import type { Db } from '@/db/open';
+import { audit } from '@/db/schema/activity';
 import { acceptances, issuedIds, taskRepos, taskWaits, unchangedRepos } from '@/db/schema/board';
 import type { TaskNotes } from '@/lib/engine/board/board';
 
@@ -87,4 +88,21 @@ export function wasIssued(db: Db, task: string): boolean {
 
 export function markIssued(db: Db, task: string): void {
   db.insert(issuedIds).values({ task }).onConflictDoNothing().run();
+}
+
+/** The names under which a person's own claims of a task were read back. A tracker has its own name for them. */
+export function claimedAs(db: Db, task: string, actor: string): unknown[] {
+  const isOwnClaim = and(
+    eq(audit.task, task),
+    inArray(audit.operation, ['board.claim', 'board.claim_next']),
+    eq(audit.phase, 'done'),
+    eq(audit.actor, actor),
+    isNull(audit.onBehalfOf),
+  );
+  return db
+    .select({ detail: audit.detail })
+    .from(audit)
+    .where(isOwnClaim)
+    .all()
+    .map(({ detail }) => detail.holder);
 }

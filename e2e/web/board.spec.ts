@@ -121,6 +121,14 @@ test.describe('on a phone, without scripts', () => {
     expect(box.read('.deck/choices.yaml')).toContain('doc_sync');
 
     await box.deck('board release T-1 Bea --yes');
+    await box.deck('toggle set tracker_writes off --at workspace');
+    for (const path of ['/board', '/tasks/T-1', '/board/new']) {
+      await page.goto(server.url + path);
+      await expect(page.getByRole('main')).toContainText('while tracker_writes is off');
+      const controls = page.getByRole('main').locator('a, button, summary');
+      await expect(controls.filter({ hasText: /Claim|New task|Add the task|As a lead/ })).toHaveCount(0);
+    }
+    await box.deck('toggle unset tracker_writes --at workspace');
     sql(box, "update users set role = 'viewer'");
     for (const path of ['/board', '/tasks/T-1']) {
       await page.goto(server.url + path);

@@ -10,6 +10,7 @@ import { NoBoard } from '@/components/board/no-board';
 import { MOVES } from '@/components/board/parts';
 import { SourceProblems, SourceStates } from '@/components/board/sources';
 import { Columns, Groups, TaskTable } from '@/components/board/views';
+import { WritesOff } from '@/components/board/writes-off';
 import { ButtonLink } from '@/components/ui/button';
 import { EmptyLine, EmptyState } from '@/components/ui/empty-state';
 import { ErrorState, Problems } from '@/components/ui/error-state';
@@ -18,8 +19,9 @@ import { Page, PageHeader } from '@/components/ui/page';
 import { Pagination } from '@/components/ui/pagination';
 import { type Tab, Tabs } from '@/components/ui/tabs';
 import { claimTask } from '@/lib/operations/board/claim';
+import { areWritesOff } from '@/lib/operations/board/hold';
 import { type BoardView, viewBoard } from '@/lib/operations/board/view';
-import { load, may } from '@/lib/server/page';
+import { load, may, pageContext } from '@/lib/server/page';
 import { plural } from '@/lib/system/words';
 
 export const metadata = { title: 'Board' };
@@ -49,7 +51,8 @@ export default async function BoardPage({ searchParams }: { searchParams: Promis
   const { sources, totals, paging } = board;
   const mayWork = await may(claimTask);
   const counts = `${board.partial ? 'At least ' : ''}${plural(totals.unfinished, 'unfinished task')}, ${totals.held} held.`;
-  const add = mayWork && sources.some(({ writable }) => writable) && (
+  const isOff = areWritesOff(await pageContext());
+  const add = mayWork && !isOff && sources.some(({ writable }) => writable) && (
     <ButtonLink href={hrefs.newTask({ scope })} variant="primary">
       <Plus size={14} aria-hidden /> New task
     </ButtonLink>
@@ -63,6 +66,7 @@ export default async function BoardPage({ searchParams }: { searchParams: Promis
           actions={add}
         />
         <SourceStates sources={sources} />
+        {mayWork && isOff && <WritesOff />}
       </div>
       <SourceProblems sources={sources} />
       <Problems problems={board.problems} />

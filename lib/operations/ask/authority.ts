@@ -1,6 +1,7 @@
 import { taskNotes } from '@/db/queries/tasks';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { isSamePerson } from '@/lib/engine/board/task';
+import { isHolder } from '@/lib/operations/board/hold';
 import { isLead } from '@/lib/operations/board/writing';
 import type { Context } from '@/lib/operations/context';
 import { DeckError } from '@/lib/system/errors';
@@ -16,8 +17,10 @@ export async function mayAnswer(context: Context, { task, owner }: Matter): Prom
   if (isLead(context)) return true;
   if (actor.role !== 'member') return false;
   if (owner) return isSamePerson(owner, actor.name);
-  const holder = task && new TaskFinder(knowledge).find(task, taskNotes(await context.records(), task)).task?.holder;
-  return Boolean(holder && isSamePerson(holder, actor.name));
+  if (!task) return false;
+  const db = await context.records();
+  const onBoard = new TaskFinder(knowledge).find(task, taskNotes(db, task)).task;
+  return onBoard !== null && isHolder(context, db, onBoard);
 }
 
 export async function requireMayAnswer(context: Context, matter: Matter): Promise<void> {

@@ -3,13 +3,13 @@ import type { Db } from '@/db/open';
 import { findFrozen, freezeStates } from '@/db/queries/frozen';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import type { HeldFrom } from '@/lib/engine/board/groups';
-import { isWritable, problemOf } from '@/lib/engine/board/reading';
-import { allSources } from '@/lib/engine/board/sources';
-import { bareTitle, isDone, isHeld, isSamePerson, type Task, taskSchema } from '@/lib/engine/board/task';
+import { problemOf } from '@/lib/engine/board/reading';
+import { bareTitle, isDone, isHeld, type Task, taskSchema } from '@/lib/engine/board/task';
 import { bundleSchema, verdictSchema } from '@/lib/engine/bundle/schema';
 import { bundleFromStore } from '@/lib/operations/bundles/stored';
 import type { Context } from '@/lib/operations/context';
 import type { CurrentBoard } from './current';
+import { holdOf, holdSchema } from './hold';
 
 const WAITS_LISTED = 3;
 
@@ -28,15 +28,6 @@ const waitSchema = z.object({
   reason: z.string(),
 });
 export type Wait = z.infer<typeof waitSchema>;
-
-export const holdSchema = z.object({
-  held: z.boolean(),
-  /** Its source takes writes, and could be read. */
-  writable: z.boolean(),
-  /** Whether the caller holds it. Null when only its tracker can tell, which knows people by other names. */
-  mine: z.boolean().nullable(),
-});
-export type Hold = z.infer<typeof holdSchema>;
 
 export const cardSchema = taskSchema
   .pick({ id: true, title: true, status: true, holder: true, repos: true, target: true, exclusive: true })
@@ -60,22 +51,13 @@ export interface Placing {
   unplaced?: string;
 }
 
-export function holdOf({ knowledge, actor }: Context, task: Task): Hold {
-  const source = knowledge.part(allSources).find(({ key }) => key === (task.tracker ?? task.source));
-  const isNamed = task.holder !== null && isSamePerson(task.holder, actor.name);
-  return {
-    held: isHeld(task),
-    writable: source !== undefined && isWritable(source) && !task.stale,
-    mine: isNamed || (task.tracker && task.holder ? null : false),
-  };
-}
-
 /** A card costs a bundle, so make only those that will be seen. */
 export async function cardMaker(
   context: Context,
   board: CurrentBoard,
 ): Promise<(task: Task, placing?: Placing) => Card> {
-  const readinessOf = readinessReader(context, await context.records());
+  const db = await context.records();
+  const readinessOf = readinessReader(context, db);
   const held = board.all.filter(isHeld);
   return (task, placing = {}) => {
     const waits = isDone(task) ? [] : waitsOf(task, placing, board, held);
@@ -84,7 +66,7 @@ export async function cardMaker(
     return {
       ...task,
       title: bareTitle(task),
-      ...holdOf(context, task),
+      ...holdOf(context, db, task),
       reaches: board.conflicts.footprintOf(task).reaches.filter((repo) => !task.repos.includes(repo)),
       criteria: { accepted: task.accepted.length, total: task.acceptance.length },
       readiness: readinessOf(task.id),

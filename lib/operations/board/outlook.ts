@@ -5,8 +5,8 @@ import { isDone } from '@/lib/engine/board/task';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation, type OutputOf } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { holdOf, holdSchema } from './cards';
 import { boardHealthSchema, currentBoard, freshnessInput, requireTask } from './current';
+import { holdOf, holdSchema } from './hold';
 import { shown, shownTaskSchema } from './show';
 
 export const taskOutlook = defineOperation({
@@ -33,7 +33,7 @@ export const taskOutlook = defineOperation({
     ]);
     const source = context.knowledge.part(allSources).find(({ key }) => key === (task.tracker ?? task.source));
     return {
-      task: { ...(await shown(context, task)), ...holdOf(context, task) },
+      task: { ...(await shown(context, task)), ...holdOf(context, await context.records(), task) },
       board: source?.label ?? task.source,
       collisions: isDone(task) ? [] : conflicts.collisionsOf(task, all),
       depends_on: task.depends_on.map((other) => ({ id: other, done: isFinished(other) ?? null })),

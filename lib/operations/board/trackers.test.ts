@@ -4,7 +4,10 @@ import { startFakeTracker } from '@/e2e/fakes';
 import { shopWithBoard } from '@/e2e/support/board';
 import { callIn } from '@/e2e/support/fixtures';
 import { blockerIds, caveatKinds } from '@/e2e/support/shop';
+import { mayAnswer } from '@/lib/operations/ask/authority';
 import { listBundles } from '@/lib/operations/bundles/list';
+import { call } from '@/lib/operations/call';
+import { createContext } from '@/lib/operations/context';
 import { acceptCriterion } from './accept';
 import { claimTask } from './claim';
 import { finishTask } from './done';
@@ -12,6 +15,7 @@ import { listBoard } from './list';
 import { newBoardTask } from './new';
 import { planBoard } from './plan';
 import { releaseTask } from './release';
+import { viewBoard } from './view';
 import { whoamiOnBoard } from './whoami';
 import { whyApart } from './why';
 
@@ -170,4 +174,17 @@ test('a linked ticket keeps what it waits for, and goes by the id of its task al
     await expect(callIn(box, operation, { id: '#1', force: true })).rejects.toThrow('on the board as L-1');
   expect(fake.tickets[0]).toMatchObject({ done: false, holders: [] });
   await expect(callIn(box, newBoardTask, { title: 'Twin', ext: 'github:1' })).rejects.toThrow('L-1 stands for');
+});
+
+test('a member holds the ticket that they claimed, whatever the tracker calls them, and no other', async () => {
+  const { box, id } = await onTracker('jira-cloud', [REFUNDS]);
+  const as = (name, role = 'member') => createContext(box.env(), { name, role });
+  const seenBy = async (...who) => (await call(viewBoard, as(...who), { view: 'table' })).rows[0];
+  const { task } = await call(claimTask, as('ben@example.com'), { id });
+  expect(task.holder).not.toBe('ben@example.com');
+  expect(await seenBy('ben@example.com')).toMatchObject({ mine: true, anothers: false });
+  expect(await seenBy('Cy')).toMatchObject({ mine: null, anothers: true });
+  expect(await seenBy('Ada', 'admin')).toMatchObject({ mine: null, anothers: false });
+  const answers = (name) => mayAnswer(as(name), { task: id });
+  expect([await answers('ben@example.com'), await answers('Cy')]).toEqual([true, false]);
 });

@@ -2,14 +2,16 @@ import type { ReactNode } from 'react';
 import { NewTaskForm } from '@/components/board/new-form';
 import { NoBoard } from '@/components/board/no-board';
 import { SourceProblems } from '@/components/board/sources';
+import { WritesOff } from '@/components/board/writes-off';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { hrefs, oneValue, type SearchParams } from '@/components/ui/hrefs';
 import { Page, PageHeader } from '@/components/ui/page';
+import { areWritesOff } from '@/lib/operations/board/hold';
 import { listBoard } from '@/lib/operations/board/list';
 import { newBoardTask } from '@/lib/operations/board/new';
 import { repos } from '@/lib/operations/workspace/repos';
-import { load, may } from '@/lib/server/page';
+import { load, may, pageContext } from '@/lib/server/page';
 
 export const metadata = { title: 'New task' };
 
@@ -28,6 +30,7 @@ export default async function NewTaskPage({
 }
 
 async function Draft({ scope }: { scope: string | undefined }): Promise<ReactNode> {
+  if (areWritesOff(await pageContext())) return <WritesOff />;
   const [board, registry] = await Promise.all([
     load(listBoard, { freshness: 'recent' }, scope),
     load(repos, {}, scope),

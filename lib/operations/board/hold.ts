@@ -1,0 +1,54 @@
+import * as z from 'zod';
+import type { Db } from '@/db/open';
+import { claimedAs } from '@/db/queries/tasks';
+import { isWritable } from '@/lib/engine/board/reading';
+import { allSources } from '@/lib/engine/board/sources';
+import { isHeld, isSamePerson, type Task } from '@/lib/engine/board/task';
+import type { Context } from '@/lib/operations/context';
+import { isDeckError } from '@/lib/system/errors';
+import { requireBoardWrites } from './writing';
+
+export const holdSchema = z.object({
+  held: z.boolean(),
+  /** Its source takes writes, and could be read. */
+  writable: z.boolean(),
+  /** `tracker_writes` refuses any change to it. */
+  writes_off: z.boolean(),
+  /** Whether the caller holds it. Null when only its tracker can tell, which knows people by other names. */
+  mine: z.boolean().nullable(),
+  /** It has a holder, and nothing suggests that this is the caller. */
+  anothers: z.boolean(),
+});
+export type Hold = z.infer<typeof holdSchema>;
+
+export function holdOf(context: Context, db: Db, task: Task): Hold {
+  const source = context.knowledge.part(allSources).find(({ key }) => key === (task.tracker ?? task.source));
+  const mine = isHolder(context, db, task) || (task.tracker && task.holder ? null : false);
+  // An admin acts on a tracker as the owner of its token, whatever that account is called.
+  const mayBeMine = mine ?? context.actor.role === 'admin';
+  return {
+    held: isHeld(task),
+    writable: source !== undefined && isWritable(source) && !task.stale,
+    writes_off: areWritesOff(context, task.id),
+    mine,
+    anothers: task.holder !== null && !mayBeMine,
+  };
+}
+
+/** By name, or under the name that the tracker gave to the caller's own claim. */
+export function isHolder({ actor }: Context, db: Db, { id, holder, tracker }: Task): boolean {
+  if (holder === null) return false;
+  return isSamePerson(holder, actor.name) || (tracker !== null && claimedAs(db, id, actor.name).includes(holder));
+}
+
+/** Whether even a confirmed change to the board would be refused. */
+export function areWritesOff(context: Context, task?: string): boolean {
+  try {
+    requireBoardWrites(context, true, task);
+    return false;
+  } catch (error) {
+    if (!isDeckError(error)) throw error;
+    // A broken file is not "off": the button stays, and its answer names the line.
+    return error.code === 'refused';
+  }
+}
