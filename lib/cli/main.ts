@@ -11,10 +11,8 @@ async function main(args: string[]): Promise<void> {
   const terminal = new Terminal();
   try {
     const program = await createProgram(args, terminal);
-    await program.parseAsync(expandFlagPrefixes(program, args), { from: 'user' });
-    terminal.printWarnings();
+    await program.parseAsync(expandFlagPrefixes(program, args), { from: 'user' }).finally(() => terminal.finish());
   } catch (thrown) {
-    terminal.printWarnings();
     const error = explainSystemError(thrown);
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? 0 : USAGE_ERROR;

@@ -2,8 +2,10 @@ import type * as z from 'zod';
 import { call } from '@/lib/operations/call';
 import { type Context, createContext } from '@/lib/operations/context';
 import type { Operation } from '@/lib/operations/operation';
+import type { Team } from '@/lib/operations/team/team';
 import type { Environment, Variables } from '@/lib/system/environment';
 import { formatProblem, type Problem } from '@/lib/system/problems';
+import { isRecord } from '@/lib/system/yaml-read';
 import { localOwner } from './owner';
 
 export interface JsonFlag {
@@ -12,6 +14,9 @@ export interface JsonFlag {
 
 /** What a command has at hand: the way to call an operation, and the way to print. */
 export class Terminal {
+  /** The command has said itself what waits for the team server. */
+  isSettled = false;
+  private team: Team | null = null;
   private scope: string | undefined;
   private flagVars: Variables = {};
   private opened: Context | undefined;
@@ -40,12 +45,21 @@ export class Terminal {
     input: z.input<Input>,
     hooks: Pick<Context, 'signal' | 'onProgress'> = {},
   ): Promise<z.output<Output>> {
-    return call(operation, { ...this.context, ...hooks }, input);
+    const team = (): Team | null => {
+      this.team = this.context.team();
+      return this.team;
+    };
+    return call(operation, { ...this.context, ...hooks, team }, input);
   }
 
-  /** Prints the value as JSON, or as the lines that `render` makes of it. */
-  report<T>(flags: JsonFlag, value: T, render: (value: T) => string | readonly string[]): void {
-    this.print(flags.json ? JSON.stringify(value, null, 2) : render(value));
+  /** Prints the value as JSON, or as the lines that `render` makes of it. `page` is where the team server shows it. */
+  report<T>(flags: JsonFlag, value: T, render: (value: T) => string | readonly string[], page?: string): void {
+    const { address, failure, offline } = this.team ?? {};
+    const url = address && page && !failure ? new URL(page, address).href : undefined;
+    const whole =
+      isRecord(value) && (url || offline) ? { ...value, ...(url && { url }), ...(offline && { offline }) } : value;
+    this.print(flags.json ? JSON.stringify(whole, null, 2) : render(value));
+    if (url && !flags.json) this.note(url);
   }
 
   print(text: string | readonly string[]): void {
@@ -65,8 +79,16 @@ export class Terminal {
     }
   }
 
-  printWarnings(): void {
+  /** When the command ends, however it does. In CI a record that was not sent fails the job. */
+  async finish(): Promise<void> {
+    const { team } = this;
     this.warn(this.opened?.knowledge.warnings ?? []);
+    if (!team || this.isSettled) return;
+    const { offlineLabel, settle } = await import('./team-notes');
+    this.warn(offlineLabel(team));
+    const unsent = await settle(this.context, team);
+    this.warn(unsent);
+    this.failIf(unsent.length > 0 && team.isCi);
   }
 
   /** A negative verdict: exit 1, whatever the format. */

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { inTransaction } from '@/db/open';
+import { type Db, inTransaction } from '@/db/open';
 import { appendAudit } from '@/db/queries/audit';
 import { emitEvent } from '@/db/queries/events';
 import type { Context } from './context';
@@ -9,7 +9,10 @@ type Finish = (phase: 'done' | 'failed', detail: Record<string, unknown>) => voi
 
 /** Records the intent now and the outcome later, so that a crash between the two leaves a trace. */
 export async function startAudit(context: Context, operation: string, note: AuditNote): Promise<Finish> {
-  const db = await context.records();
+  return auditIn(await context.records(), context, operation, note);
+}
+
+export function auditIn(db: Db, context: Context, operation: string, note: AuditNote): Finish {
   const entry = {
     call: randomUUID(),
     operation,

@@ -1,7 +1,8 @@
 import type * as z from 'zod';
 import { DeckError, explainSystemError, messageOf } from '@/lib/system/errors';
-import type { Context } from './context';
+import { type Context, withoutTeam } from './context';
 import type { Operation } from './operation';
+import type { Role } from './roles';
 
 /** The one way into an operation: checks the role, parses, audits, and holds the answer to its schema. */
 export function call<Input extends z.ZodType, Output extends z.ZodType>(
@@ -18,13 +19,16 @@ export async function callUnchecked<Input extends z.ZodType, Output extends z.Zo
   context: Context,
   given: unknown,
 ): Promise<z.output<Output>> {
-  if (!operation.roles.includes(context.actor.role)) {
-    const message = `The role "${context.actor.role}" may not call ${operation.name}.`;
-    throw new DeckError('forbidden', message, `Ask someone with one of these roles: ${operation.roles.join(', ')}.`);
-  }
+  requireRole(operation, context.actor.role);
   const input = parseInput(operation.input, given);
   const run = async (): Promise<z.output<Output>> => operation.output.parse(await operation.run(context, input));
   try {
+    const team = operation.runs === 'records' ? context.team() : null;
+    if (team) {
+      const { callTeam } = await import('./team/call');
+      const here = (): Promise<z.output<Output>> => callUnchecked(operation, withoutTeam(context), given);
+      return await callTeam(context, team, { operation, given, input, here });
+    }
     const note = operation.audit?.intent(input, context);
     if (!note) return await run();
     const { startAudit } = await import('./audit');
@@ -40,7 +44,13 @@ export async function callUnchecked<Input extends z.ZodType, Output extends z.Zo
   }
 }
 
-function parseInput<Input extends z.ZodType>(schema: Input, given: unknown): z.output<Input> {
+export function requireRole({ name, roles }: Pick<Operation, 'name' | 'roles'>, role: Role): void {
+  if (roles.includes(role)) return;
+  const next = `Ask someone with one of these roles: ${roles.join(', ')}.`;
+  throw new DeckError('forbidden', `The role "${role}" may not call ${name}.`, next);
+}
+
+export function parseInput<Input extends z.ZodType>(schema: Input, given: unknown): z.output<Input> {
   const result = schema.safeParse(given);
   if (result.success) return result.data;
   const [issue] = result.error.issues;

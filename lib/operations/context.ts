@@ -2,6 +2,7 @@ import type { Db } from '@/db/open';
 import { Knowledge } from '@/lib/engine/knowledge';
 import type { Environment } from '@/lib/system/environment';
 import type { Actor } from './roles';
+import { findTeam, type Team } from './team/team';
 
 /** Who is calling, from where. Make one for each request or command: it remembers the files it has read. */
 export interface Context {
@@ -10,6 +11,10 @@ export interface Context {
   readonly knowledge: Knowledge;
   /** Opens the database on first use, so that commands which need no records never load it. */
   records(): Promise<Db>;
+  /** The team server, where `call` sends what needs records. Null when this machine keeps its own. */
+  team(): Team | null;
+  /** The call came from another machine, through the API. */
+  readonly remote?: boolean;
   /** Fires when the caller asks a long operation to stop. */
   readonly signal?: AbortSignal | undefined;
   /** Hears what a long operation is doing. */
@@ -29,9 +34,13 @@ export function createContext(env: Environment, actor: Actor): Context {
     env,
     actor,
     knowledge,
+    team: () => knowledge.part(findTeam),
     async records() {
       const { openDatabase } = await import('@/db/open');
       return openDatabase(knowledge.location.stateDir);
     },
   };
 }
+
+/** The same caller, on this machine's own records. */
+export const withoutTeam = (context: Context): Context => ({ ...context, team: () => null });

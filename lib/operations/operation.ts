@@ -26,6 +26,12 @@ export interface Operation<Input extends z.ZodType = z.ZodType, Output extends z
     /** What happened, read back. */
     outcome?(output: z.output<Output>): Record<string, unknown>;
   };
+  /** With a team server: it is stored here, then sent, and may wait. Names the record that it is part of; null sends nothing. */
+  waits?(input: z.output<Input>): string | null;
+  /** With a team server: what the caller's machine must report before the server decides. */
+  collect?(context: Context, input: z.output<Input>): Promise<void>;
+  /** For a read: what its offline copy is kept under, where that is less than the whole input. */
+  copyKey?(input: z.output<Input>): string;
   run(context: Context, input: z.output<Input>): z.input<Output> | Promise<z.input<Output>>;
 }
 

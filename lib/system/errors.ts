@@ -4,17 +4,19 @@ export interface Source {
   line?: number | undefined;
 }
 
-export type ErrorCode =
-  | 'no_workspace'
-  | 'invalid_file'
-  | 'invalid_input'
-  | 'not_found'
-  | 'conflict'
-  | 'refused'
-  | 'unauthenticated'
-  | 'forbidden'
-  | 'limit'
-  | 'unavailable';
+export const ERROR_CODES = [
+  'no_workspace',
+  'invalid_file',
+  'invalid_input',
+  'not_found',
+  'conflict',
+  'refused',
+  'unauthenticated',
+  'forbidden',
+  'limit',
+  'unavailable',
+] as const;
+export type ErrorCode = (typeof ERROR_CODES)[number];
 
 /** Anything a user can run into. Plain errors are bugs. */
 export class DeckError extends Error {

@@ -38,10 +38,10 @@ export function readText(file: string): string | null {
 }
 
 /** Replaces a file in one step, so that a reader sees the old text or the new. */
-export async function writeText(file: string, text: string): Promise<void> {
+export async function writeText(file: string, text: string, options: { mode?: number } = {}): Promise<void> {
   const { default: writeFileAtomic } = await import('write-file-atomic');
   mkdirSync(path.dirname(file), { recursive: true });
-  await writeFileAtomic(file, text);
+  await writeFileAtomic(file, text, options);
 }
 
 /** Runs `work` while no other deck process holds the lock on this path. A dead process's lock lapses by itself. */

@@ -35,6 +35,13 @@ export const LIMITS = {
   logPageLines: 500,
   logMatches: 50,
   logQueryLength: 200,
+  /** One call to the team server, and how long a pipeline waits for one that is down. */
+  teamSeconds: 30,
+  teamPatienceSeconds: 30,
+  /** How much of one log a server keeps. */
+  sentLogBytes: 64 * MIB,
+  /** How many of the server's answers a client keeps for when it is offline. */
+  copiesKept: 200,
   gateJobs: 64,
   /** The most jobs in a matrix of GitHub Actions. */
   shards: 256,

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import { Argument, Option } from 'commander';
+import { hrefs } from '@/components/ui/hrefs';
 import { renderCourse, renderRound, renderStanding } from '@/lib/cli/render/ask';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { STAGES, type Stage } from '@/lib/engine/consultations/consultation';
@@ -49,7 +50,8 @@ export function registerStages(define: Define, terminal: Terminal): void {
         task: flags.task ?? round.task ?? taskOf(flags),
         stage: flags.stage ?? round.stage,
       });
-      if (!flags.questionBox) return terminal.report(flags, filed, renderRound);
+      if (!flags.questionBox)
+        return terminal.report(flags, filed, renderRound, filed.round ? hrefs.question(filed.round) : undefined);
       terminal.note(renderRound(filed).join('\n'));
       terminal.report({ json: true }, filed.question_box, () => []);
     });

@@ -1,11 +1,12 @@
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
+import { hrefs } from '@/components/ui/hrefs';
 import { example } from '@/lib/cli/format';
 import * as render from '@/lib/cli/render/ask';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { concernSchema, riskSchema, type Weight, weightSchema } from '@/lib/engine/consultations/consultation';
 import { classifyConsultation } from '@/lib/operations/ask/classify';
+import { fileQuestion } from '@/lib/operations/ask/file';
 import { listConsultations } from '@/lib/operations/ask/list';
-import { askQuestion } from '@/lib/operations/ask/new';
 import { searchSettled } from '@/lib/operations/ask/search';
 import { showConsultation } from '@/lib/operations/ask/show';
 import { proposeConstraint, recordFact } from '@/lib/operations/ask/statements';
@@ -76,11 +77,8 @@ function registerAsking(define: Define, terminal: Terminal): void {
         ...(flags.option ?? []),
       ]);
       const options = [...described].map(([value, description]) => ({ value, description: description || undefined }));
-      terminal.report(
-        flags,
-        await terminal.call(askQuestion, { ...flags, question, options, recommendation: flags.recommend }),
-        render.renderAsked,
-      );
+      const asked = await terminal.call(fileQuestion, { ...flags, question, options, recommendation: flags.recommend });
+      terminal.report(flags, asked, render.renderAsked, hrefs.question(asked.id));
     });
 
   define(

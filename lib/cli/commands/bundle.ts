@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { hrefs } from '@/components/ui/hrefs';
 import { example } from '@/lib/cli/format';
 import { renderBundle, renderVerdict } from '@/lib/cli/render/bundle';
 import { renderWrite } from '@/lib/cli/render/pulls';
@@ -40,7 +41,12 @@ export function register(program: Command, terminal: Terminal): void {
     .action(async (flags: BundleFlags) => {
       const opened = flags.openPr ? await terminal.call(openPulls, flags) : null;
       const bundle = opened ?? (await terminal.call(showBundle, flags));
-      terminal.report(flags, bundle, () => (flags.markdown ? bundleMarkdown(bundle).trimEnd() : renderBundle(bundle)));
+      terminal.report(
+        flags,
+        bundle,
+        () => (flags.markdown ? bundleMarkdown(bundle).trimEnd() : renderBundle(bundle)),
+        hrefs.bundle(bundle.task.id),
+      );
       if (flags.write && !flags.json)
         terminal.note(`Saved ${(await terminal.call(writeBundle, { task: bundle.task.id })).file}`);
       terminal.warn(bundle.warnings);

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { hrefs } from '@/components/ui/hrefs';
 import { collectNames, example } from '@/lib/cli/format';
 import { renderPlan, renderReport, renderRunEnd } from '@/lib/cli/render/gates';
 import { parseCount, watched } from '@/lib/cli/running';
@@ -100,7 +101,12 @@ async function run(terminal: Terminal, flags: RunFlags): Promise<void> {
   const { result, stopped } = await watched(flags, (hooks) =>
     terminal.call(runGates, { ...flags, keep_going: flags.keepGoing }, hooks),
   );
-  terminal.report(flags, result, () => renderRunEnd(result, terminal.context.knowledge.location.stateDir));
+  terminal.report(
+    flags,
+    result,
+    () => renderRunEnd(result, terminal.context.knowledge.location.stateDir),
+    hrefs.run(result.id),
+  );
   terminal.failIf(!didItsPart(result));
   if (result.status === 'interrupted') process.exitCode = Number(stopped.reason);
 }

@@ -26,6 +26,7 @@ export const COMMANDS: readonly CommandModule[] = [
   { names: ['doctor'], load: () => import('./doctor') },
   { names: ['serve', 'sign-in'], load: () => import('./serve') },
   { names: ['people'], load: () => import('./people') },
+  { names: ['sync'], load: () => import('./sync') },
   { names: ['token'], load: () => import('./token') },
   { names: ['demo'], load: () => import('./demo') },
 ];

@@ -35,7 +35,7 @@ export function blockersOf(
   team: TeamStandard,
 ): Blocker[] {
   const given = { facts, findings, change, team, rerun: rerunCommand(facts, findings, team) };
-  const blockers = [setup, checkouts, checks, commits, level, nothingPassed]
+  const blockers = [setup, apart, checkouts, checks, commits, level, nothingPassed]
     .flatMap((rule) => rule(given))
     .concat(boardBlockers(facts), askedBlockers(facts), pullBlockers(facts));
   return blockers.sort((a, b) => BLOCKER_KINDS.indexOf(a.kind) - BLOCKER_KINDS.indexOf(b.kind));
@@ -81,6 +81,10 @@ function setup({ facts, team }: Case): Blocker[] {
       link: { source },
       inputs: null,
     }));
+}
+
+function apart({ facts: { apart } }: Case): Blocker[] {
+  return apart ? [{ id: 'pending', kind: 'pending', why: apart.message, fix: apart.next, link: {}, inputs: null }] : [];
 }
 
 function checkouts({ facts }: Case): Blocker[] {

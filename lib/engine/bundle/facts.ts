@@ -31,6 +31,8 @@ export interface TaskRecords {
   board?: OnBoard;
   asked?: Asked;
   pulls?: PullLookup | undefined;
+  /** Why these may not be all of the team's records, or not as the server has them. */
+  apart?: Problem | undefined;
   /** Left out by callers that need the verdict alone. */
   trends?: Trends;
 }

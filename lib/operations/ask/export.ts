@@ -1,13 +1,14 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { summaryMarkdown } from '@/lib/engine/consultations/words';
+import { call } from '@/lib/operations/call';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { resolvePath } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
 import { applyFiles, fileChangeSchema, planText } from '@/lib/system/file-plan';
-import { Consultations } from './store';
+import { showCourse } from './course';
 
 export const exportSummaries = defineOperation({
   name: 'ask.export',
@@ -18,7 +19,7 @@ export const exportSummaries = defineOperation({
   input: z.object({ task: taskInput, dir: z.string().min(1), force: z.boolean().default(false) }),
   output: z.object({ files: z.array(fileChangeSchema) }),
   async run(context, { task, dir, force }) {
-    const { summaries } = (await Consultations.of(context)).course(task);
+    const { summaries } = await call(showCourse, context, { task });
     const folder = resolvePath(context.env, context.env.cwd, dir);
     const files = summaries.map((summary) =>
       planText(path.join(folder, `${summary.stage}.md`), summaryMarkdown(task, summary), true),

@@ -11,13 +11,13 @@ import { unknownName } from '@/lib/system/nearest';
 export const intoInput = { into: z.string().min(1), or_path: z.boolean().default(false) };
 
 export function requirePack(
-  { knowledge, env, actor }: Context,
+  { knowledge, env, actor, remote }: Context,
   { into, or_path }: { into: string; or_path: boolean },
 ): { name: string; dir: string } {
   const { packs, dormant } = knowledge.part(readPacks);
   const all = [...packs, ...dormant];
   const dir = realPath(resolvePath(env, env.cwd, into));
-  const mayBePath = or_path && actor.role === 'admin';
+  const mayBePath = or_path && actor.role === 'admin' && !remote;
   if (
     mayBePath &&
     isDirectory(path.join(dir, 'config')) &&

@@ -23,30 +23,32 @@ export const askQuestion = defineOperation({
   summary: 'Write a question down for a person, and show what may have settled it already',
   roles: MAY.work,
   runs: 'records',
-  input: draftSchema.extend({ task: taskInput.optional(), again: z.boolean().default(false) }),
+  input: draftSchema.extend({
+    task: taskInput.optional(),
+    again: z.boolean().default(false),
+    /** When it was asked, which gives its id. Sent twice with one time, it is filed once. */
+    asked_at: z.iso.datetime().optional(),
+  }),
   /** `already`: the same question was there, so that one is returned and none was filed. */
   output: shownSchema.extend({ already: z.boolean(), ...matchesSchema.shape }),
   audit: {
     intent: ({ task, question }) => ({ task, subject: question.slice(0, 200) }),
     outcome: ({ id, weight, already }) => ({ id, weight, already }),
   },
-  async run(context, { task, again, ...draft }) {
+  async run(context, { task, again, asked_at, ...draft }) {
     const [db, store] = [await context.records(), await Consultations.of(context)];
-    const fields = { ...fieldsOf(draft, 'design'), task: task ?? null };
+    const fields = { ...fieldsOf(draft, 'design'), task: task ?? null, ...(asked_at && { asked_at }) };
     // A person's published answer is the team's. An open question serves only its own task, and must block no less.
     const serves = (earlier: Shown): boolean =>
       earlier.status === 'resolved'
         ? earlier.task === fields.task || (earlier._origin !== LOCAL && earlier.state === 'answered')
         : earlier.task === fields.task && (earlier.weight === 'blocking' || fields.weight !== 'blocking');
     const filed = inTransaction(db, () => {
-      const twin = again
-        ? undefined
-        : store
-            .all()
-            .find(
-              (earlier) =>
-                earlier.kind === 'question' && wordsOf(earlier.question) === wordsOf(draft.question) && serves(earlier),
-            );
+      const same = store
+        .all()
+        .filter((earlier) => earlier.kind === 'question' && wordsOf(earlier.question) === wordsOf(draft.question));
+      const resent = same.find((earlier) => earlier.asked_at === asked_at && earlier.asked_by === context.actor.name);
+      const twin = resent ?? (again ? undefined : same.find(serves));
       return { ...(twin ?? store.add(context, fields)), already: twin !== undefined };
     });
     return {

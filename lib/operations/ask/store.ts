@@ -86,7 +86,7 @@ export class Consultations {
 
   /** Call inside a transaction, together with whatever decided that it may be filed. */
   add({ actor }: Context, fields: Partial<Consultation> & Pick<Consultation, 'question'>): Shown {
-    const asked_at = new Date().toISOString();
+    const asked_at = fields.asked_at ?? new Date().toISOString();
     const id = idFor(fields.question, asked_at, (candidate) => this.find(candidate) !== undefined);
     const stage = fields.task ? this.course(fields.task).stage : null;
     const record = consultationSchema.parse({

@@ -8,6 +8,7 @@ import { DONE, isDone, isSamePerson, type Task, taskSchema } from '@/lib/engine/
 import { frozen } from '@/lib/engine/bundle/frozen';
 import { closedAfterMerge, withTaskAsOf } from '@/lib/engine/bundle/merged';
 import type { Bundle } from '@/lib/engine/bundle/schema';
+import { collectReports } from '@/lib/operations/bundles/refresh';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { liveBundle } from '@/lib/operations/bundles/stored';
 import { call } from '@/lib/operations/call';
@@ -39,7 +40,7 @@ export const finishTask = defineOperation({
   name: 'board.done',
   summary: 'Close a task whose bundle is READY, and freeze that bundle',
   roles: MAY.work,
-  runs: 'checkout',
+  runs: 'records',
   input: z.object({
     id: taskInput,
     accept: z.array(z.string()).default([]),
@@ -57,6 +58,7 @@ export const finishTask = defineOperation({
     intent: ({ id, why }) => ({ task: id, subject: id, detail: { why } }),
     outcome: ({ already, overridden }) => ({ already, forced: overridden.length > 0, overridden }),
   },
+  collect: (context, { id }) => collectReports(context, id),
   async run(context, { id, accept, why, yes, force }) {
     requireMayForce(context, force);
     const seen = await requireLiveTask(context, id);

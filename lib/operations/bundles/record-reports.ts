@@ -15,6 +15,7 @@ export const recordReports = defineOperation({
   runs: 'records',
   input: z.object({ task: taskInput, sightings: z.array(sightingSchema) }),
   output: z.object({ changed: z.boolean() }),
+  waits: ({ task }) => `the checkout report of ${task} from ${new Date().toISOString()}`,
   async run(context, { task, sightings }) {
     const db = await context.records();
     const substance = (report: Report | undefined): string => JSON.stringify({ ...report, at: null });

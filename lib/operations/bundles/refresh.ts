@@ -6,9 +6,9 @@ import { requireDescriptor } from '@/lib/engine/workspace/workspace';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import type { Actor } from '@/lib/operations/roles';
-import { frozenBundle } from './freeze';
+import { rootOf } from '@/lib/operations/team/team';
 import { recordReports } from './record-reports';
-import { recordsOfTask } from './records';
+import { taskState } from './task-records';
 
 // A report is this machine's word about its own disk, whoever asked to see the bundle.
 export const THIS_MACHINE: Actor = { name: 'deck', role: 'member' };
@@ -16,9 +16,8 @@ export const THIS_MACHINE: Actor = { name: 'deck', role: 'member' };
 /** Looks at the checkouts that are at hand, and stores what it sees. A finished task freezes first, on what was seen before. */
 export async function refreshReports(context: Context, task: string, since?: string): Promise<void> {
   requireDescriptor(context.knowledge.workspace);
-  const db = await context.records();
-  frozenBundle(db, context.knowledge, task);
-  const records = recordsOfTask(db, context.knowledge, task);
+  const { records, role } = await taskState(context, task);
+  if (context.team() && !recordReports.roles.includes(role)) return;
   const knowledge = knowledgeForTask(context.knowledge, records.runs);
   const toggles = new Toggles(knowledge, standpointForTask(knowledge, task, records.runs.at(-1)));
   const look = await Look.take(
@@ -29,4 +28,9 @@ export async function refreshReports(context: Context, task: string, since?: str
     since,
   );
   await call(recordReports, { ...context, actor: THIS_MACHINE }, { task, sightings: look.sightings() });
+}
+
+/** Before the team server judges a task. Outside a workspace there is nothing to report. */
+export async function collectReports(context: Context, task: string): Promise<void> {
+  if (rootOf(context.knowledge) !== null) await refreshReports(context, task);
 }

@@ -1,6 +1,4 @@
 import * as z from 'zod';
-import type { Db } from '@/db/open';
-import { findPulls } from '@/db/queries/pulls';
 import { findRun } from '@/db/queries/runs';
 import { type Bundle, bundleSchema } from '@/lib/engine/bundle/schema';
 import { statusOf } from '@/lib/engine/evidence/run-view';
@@ -8,16 +6,15 @@ import { RUNNING_CHECK } from '@/lib/engine/gates/readiness';
 import { isOpen, pullSchema } from '@/lib/engine/pulls/record';
 import { requireDescriptor, requireRepo } from '@/lib/engine/workspace/workspace';
 import { freshnessInput } from '@/lib/operations/board/current';
-import { fetchTask } from '@/lib/operations/board/fetch';
-import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
-import { hasMoved, lookUpPulls, refreshPulls } from '@/lib/operations/pulls/fetch';
+import { hasMoved } from '@/lib/operations/pulls/fetch';
+import { followPulls } from '@/lib/operations/pulls/follow';
 import { MAY } from '@/lib/operations/roles';
-import { frozenBundle } from './freeze';
+import { currentBundle } from './current';
 import { refreshReports } from './refresh';
-import { storedBundle } from './stored';
+import { taskState } from './task-records';
 
 const sinceInput = z
   .string()
@@ -54,27 +51,33 @@ export const showBundle = defineOperation({
     const { knowledge } = context;
     requireDescriptor(knowledge.workspace);
     if (repo !== undefined) requireRepo(knowledge.workspace, repo);
-    const [db, asking] = [await context.records(), await askingGate(context)];
+    const asking = await askingGate(context);
     const task = input.task ?? asking?.task ?? knowledge.session;
     // GitHub before the checkouts: after a merge they may be back on main.
-    const [, isLate] = await Promise.all([
-      fetchTask(context, task, freshness),
-      pr ? lookUpPulls(context, task) : refreshPulls(context, task, freshness).then((isIn) => !isIn),
+    const [, isIn] = await Promise.all([
+      taskState(context, task, freshness),
+      followPulls(context, task, pr ? 'anew' : freshness),
     ]);
-    let bundle = frozenBundle(db, knowledge, task);
-    if (!bundle) {
+    if (!(await taskState(context, task)).isFrozen) {
       await refreshReports(context, task, since);
-      if (!isLate && hasMoved(context, db, task)) await refreshPulls(context, task, pr ? 'live' : freshness);
-      const leave_out_gate = asking?.task === task ? asking.gate : undefined;
-      bundle = await call(storedBundle, context, { task, leave_out_gate });
+      if (isIn && hasMoved(knowledge, (await taskState(context, task)).records))
+        await followPulls(context, task, pr ? 'live' : freshness);
     }
-    return pr ? withFirstOpen(db, bundle, repo) : bundle;
+    const bundle = await currentBundle(context, {
+      task,
+      leave_out_gate: asking?.task === task ? asking.gate : undefined,
+    });
+    return pr ? withFirstOpen(context, bundle, repo) : bundle;
   },
 });
 
 /** Adds the first open pull request in merge order, or that of one repository. */
-export function withFirstOpen(db: Db, bundle: Bundle, repo: string | undefined): z.infer<typeof shownBundleSchema> {
-  const homes = findPulls(db, bundle.task.id)?.lookup.homes ?? [];
+export async function withFirstOpen(
+  context: Context,
+  bundle: Bundle,
+  repo: string | undefined,
+): Promise<z.infer<typeof shownBundleSchema>> {
+  const homes = (await taskState(context, bundle.task.id)).records.pulls?.homes ?? [];
   const beside = homes.find(({ units }) => units.includes(repo ?? ''))?.units ?? [];
   const isWanted = (unit: string): boolean => repo === undefined || beside.includes(unit);
   return {

@@ -19,10 +19,17 @@ export const storedBundle = defineOperation({
   summary: "A task's bundle from the stored reports, without a look at any checkout",
   roles: MAY.read,
   runs: 'records',
-  input: z.object({ task: taskInput, leave_out_gate: z.string().optional() }),
+  input: z.object({
+    task: taskInput,
+    leave_out_gate: z.string().optional(),
+    /** As it would be if it were not frozen. */
+    thawed: z.boolean().default(false),
+  }),
   output: bundleSchema,
-  run: async (context, { task, leave_out_gate }) =>
-    bundleFromStore(await context.records(), context.knowledge, task, { leaveOutGate: leave_out_gate }),
+  run: async (context, { task, leave_out_gate, thawed }) =>
+    thawed
+      ? liveBundle(await context.records(), context.knowledge, task)
+      : bundleFromStore(await context.records(), context.knowledge, task, { leaveOutGate: leave_out_gate }),
 });
 
 export function bundleFromStore(

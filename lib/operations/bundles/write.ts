@@ -1,13 +1,12 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { bundleMarkdown } from '@/lib/engine/bundle/markdown';
-import { call } from '@/lib/operations/call';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { writeText } from '@/lib/system/files';
 import { fileNameOf } from '@/lib/system/names';
-import { storedBundle } from './stored';
+import { currentBundle } from './current';
 
 export const writeBundle = defineOperation({
   name: 'bundles.write',
@@ -18,7 +17,7 @@ export const writeBundle = defineOperation({
   output: z.object({ file: z.string() }),
   async run(context, { task }) {
     const file = path.join(context.knowledge.location.stateDir, 'bundles', `${fileNameOf(task)}.md`);
-    await writeText(file, bundleMarkdown(await call(storedBundle, context, { task })));
+    await writeText(file, bundleMarkdown(await currentBundle(context, { task })));
     return { file };
   },
 });

@@ -7,7 +7,7 @@ import { NO_BOARD } from '@/lib/engine/bundle/on-board';
 import { leavesToShards, plannedGateSchema } from '@/lib/engine/gates/plan-schema';
 import { obstacleTo } from '@/lib/engine/gates/readiness';
 import { maskPlan, narrowPlan } from '@/lib/engine/gates/selection';
-import { recordsOfTask } from '@/lib/operations/bundles/records';
+import { taskState } from '@/lib/operations/bundles/task-records';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { secretsIn } from '@/lib/system/secrets';
@@ -30,10 +30,10 @@ export const dryRunGates = defineOperation({
   async run(context, request) {
     const task = request.task ?? context.knowledge.session;
     // Opening the database would create it.
-    const hasRecords = existsSync(path.join(context.knowledge.location.stateDir, 'deck.db'));
+    const hasRecords = context.team() || existsSync(path.join(context.knowledge.location.stateDir, 'deck.db'));
     const none = { task, runs: [], snapshots: new Map(), reports: new Map(), waivers: [] };
     const board = { ...NO_BOARD, ...new TaskFinder(context.knowledge).find(task, NO_NOTES) };
-    const records = hasRecords ? recordsOfTask(await context.records(), context.knowledge, task) : { ...none, board };
+    const records = hasRecords ? (await taskState(context, task)).records : { ...none, board };
     const { planner, covered, levels, plans } = await prepareRun(context.knowledge, records, request);
     const gates = narrowPlan(plans, (check) => {
       const obstacle = check.status === null ? obstacleTo(check, planner.sites) : null;

@@ -22,6 +22,8 @@ export interface RunRequest {
   only: string[];
   stale: boolean;
   shard?: string | undefined;
+  /** Its results will count as CI's. */
+  isCi?: boolean;
 }
 
 /** All that is decided before anything runs or is stored. A dry run is this. */

@@ -3,8 +3,8 @@ import * as z from 'zod';
 import { gatherFacts } from '@/lib/engine/bundle/facts';
 import { logFile } from '@/lib/engine/evidence/files';
 import { gateReport, gateReportSchema } from '@/lib/engine/evidence/gate-report';
-import { recordsOfTask } from '@/lib/operations/bundles/records';
 import { refreshReports } from '@/lib/operations/bundles/refresh';
+import { taskState } from '@/lib/operations/bundles/task-records';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
@@ -23,7 +23,7 @@ export const reportGates = defineOperation({
     await refreshReports(context, task);
     const { runs, planner, evidence, levels, knowledge } = gatherFacts(
       context.knowledge,
-      recordsOfTask(await context.records(), context.knowledge, task),
+      (await taskState(context, task)).records,
     );
     const covered = unique(runs.flatMap((run) => run.covered_repos)).filter((repo) => knowledge.graph.has(repo));
     const checks = new Map(

@@ -1,9 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
-import path from 'node:path';
 import * as z from 'zod';
-import { findCheckout } from '@/lib/engine/checkout/find';
-import { History } from '@/lib/engine/checkout/history';
+import { collectionCommit } from '@/lib/engine/checkout/collection';
 import { worktreeOf } from '@/lib/engine/checkout/sites';
 import { type RunStart, runStartSchema } from '@/lib/engine/evidence/records';
 import { HEARTBEAT_MS, runViewSchema, viewRun } from '@/lib/engine/evidence/run-view';
@@ -13,18 +11,18 @@ import { maskPlan } from '@/lib/engine/gates/selection';
 import { shardInput } from '@/lib/engine/gates/shards';
 import { readPacks } from '@/lib/engine/packs/load';
 import { togglesInForce } from '@/lib/engine/toggles/in-force';
-import { fetchTask } from '@/lib/operations/board/fetch';
-import { frozenBundle } from '@/lib/operations/bundles/freeze';
 import { recordReports } from '@/lib/operations/bundles/record-reports';
-import { recordsOfTask } from '@/lib/operations/bundles/records';
 import { refreshReports } from '@/lib/operations/bundles/refresh';
-import { call } from '@/lib/operations/call';
+import { taskState } from '@/lib/operations/bundles/task-records';
+import { call, requireRole } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import { reasonInput, taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { recordRun } from '@/lib/operations/runs/record';
 import { requireRun } from '@/lib/operations/runs/show';
+import { postLogs, showLive } from '@/lib/operations/team/live-run';
+import { deliver } from '@/lib/operations/team/outbox';
 import { LIMITS } from '@/lib/system/limits';
 import { secretsIn } from '@/lib/system/secrets';
 import { unique } from '@/lib/system/words';
@@ -64,10 +62,9 @@ export const runGates = defineOperation({
   },
   async run(context, request) {
     const task = request.task ?? context.knowledge.session;
-    const db = await context.records();
-    await fetchTask(context, task);
-    const isFrozen = frozenBundle(db, context.knowledge, task) !== null;
-    const prepared = await prepareRun(context.knowledge, recordsOfTask(db, context.knowledge, task), request);
+    const { records, isFrozen, role } = await taskState(context, task, 'live');
+    requireRole(recordRun, role);
+    const prepared = await prepareRun(context.knowledge, records, { ...request, isCi: role === 'ci' });
     if (isFrozen)
       context.onProgress?.({ step: `${task} is finished, so this run will not change its bundle.`, state: 'note' });
     const { knowledge, sites } = prepared.planner;
@@ -81,10 +78,13 @@ export const runGates = defineOperation({
       sightings: prepared.look.sightings(knowledge.graph.upstream(prepared.covered)),
     });
     await call(recordRun, context, { id: start.id, start });
+    const team = context.team();
+    if (team) context.onProgress?.({ step: `Follow it at ${team.address}/runs/${start.id}`, state: 'note' });
     const outcome = await climb(context, start.id, request, prepared);
     await call(recordRun, context, { id: start.id, end: { outcome, finished: new Date().toISOString() } });
     await refreshReports(context, task);
     await exportRecord(context, task);
+    if (team) await deliver(context, team);
     return viewRun(await requireRun(context, start.id));
   },
 });
@@ -104,7 +104,6 @@ async function startOf(
   } = prepared;
   const { workspace } = knowledge;
   const started = new Date().toISOString();
-  const collection = findCheckout(path.dirname(workspace.descriptor.file));
   const seen = new Map(look.sightings().map(({ report }) => [report.repo, report]));
   return {
     id: `${started.replace(/[-:]|\..*/g, '').replace('T', '-')}-${randomBytes(4).toString('hex')}`,
@@ -126,8 +125,7 @@ async function startOf(
     toggles: togglesInForce(toggles, covered),
     commits: covered.flatMap((repo) => seen.get(repo) ?? []),
     job: request.job,
-    collection_commit:
-      collection && (await new History(collection, context.env.vars).resolve('HEAD').catch(() => null)),
+    collection_commit: await collectionCommit(knowledge),
   };
 }
 
@@ -142,6 +140,8 @@ async function climb(
   const beat = (): Promise<unknown> => call(recordRun, context, { id, running: [...running] });
   // A missed beat loses nothing. If the store is really gone, the next result says so.
   const heart = setInterval(() => beat().catch(() => {}), HEARTBEAT_MS);
+  const team = context.team();
+  const stopShowing = team && showLive(context, team, id, running);
   const inputs = new Set(knowledge.graph.upstream(covered));
   const runner = new Runner({
     ...{ id, knowledge, sites, covered, jobs: request.jobs, keepGoing: request.keep_going, signal: context.signal },
@@ -156,10 +156,20 @@ async function climb(
       const detail = [seconds === null ? null : `${seconds.toFixed(1)} s`, reason].filter(Boolean).join('  ');
       context.onProgress?.({ step: check, state: status === 'interrupted' ? 'skipped' : status, detail });
     },
-    store(results, snapshots) {
+    async store(results, snapshots) {
+      if (team)
+        await postLogs(
+          context,
+          team,
+          id,
+          results.flatMap(({ check, logged }) => (logged ? check : [])),
+        );
       for (const { check } of results) running.delete(check);
       return call(recordRun, context, { id, results, snapshots, running: [...running] });
     },
   });
-  return runner.run(plans).finally(() => clearInterval(heart));
+  return runner.run(plans).finally(() => {
+    clearInterval(heart);
+    stopShowing?.();
+  });
 }

@@ -3,8 +3,10 @@ import type { Db } from '@/db/open';
 import { freezeStates } from '@/db/queries/frozen';
 import { findPulls, followedTasks } from '@/db/queries/pulls';
 import { TaskFinder } from '@/lib/engine/board/finder';
+import type { TaskRecords } from '@/lib/engine/bundle/facts';
 import { NO_SESSION, reachOfTask } from '@/lib/engine/bundle/reach';
 import type { Report } from '@/lib/engine/checkout/report';
+import type { Knowledge } from '@/lib/engine/knowledge';
 import { githubSources } from '@/lib/engine/pulls/hosts';
 import { longerIds, namesTask } from '@/lib/engine/pulls/naming';
 import { isOpen, type PullLookup, pullsIn } from '@/lib/engine/pulls/record';
@@ -34,16 +36,18 @@ export async function refreshPulls(context: Context, task: string, freshness: Fr
   const db = await context.records();
   const lookup = findPulls(db, task)?.lookup;
   if (!lookup || (freezeStates(db).get(task) === 'done' && !pullsIn(lookup).some(isOpen))) return true;
-  if (freshness === 'recent' && isRecent(Date.parse(lookup.tried_at)) && !hasMoved(context, db, task)) return true;
+  if (
+    freshness === 'recent' &&
+    isRecent(Date.parse(lookup.tried_at)) &&
+    !hasMoved(context.knowledge, recordsOfTask(db, context.knowledge, task))
+  )
+    return true;
   return ask(context, db, [task], freshness);
 }
 
 /** Whether a followed task has reached other repositories or branches than those that were asked about. */
-export function hasMoved(context: Context, db: Db, task: string): boolean {
-  const lookup = findPulls(db, task)?.lookup;
-  return (
-    lookup !== undefined && lookup.basis !== questionOf(context, db, task, new TaskFinder(context.knowledge)).basis
-  );
+export function hasMoved(knowledge: Knowledge, records: TaskRecords): boolean {
+  return records.pulls !== undefined && records.pulls.basis !== questionOf(knowledge, records).basis;
 }
 
 /** Brings the followed tasks up to date for a list, which it never holds up for long. The longest unasked go first. */
@@ -71,13 +75,10 @@ function ask(context: Context, db: Db, tasks: string[], freshness: Freshness): P
 }
 
 function questionOf(
-  { knowledge }: Context,
-  db: Db,
-  task: string,
-  finder: TaskFinder,
+  { graph }: Knowledge,
+  records: TaskRecords,
 ): { reached: string[]; worked: Report[]; basis: string } {
-  const records = recordsOfTask(db, knowledge, task, finder);
-  const { reached, touched } = reachOfTask(knowledge.graph, records);
+  const { reached, touched } = reachOfTask(graph, records);
   const worked = touched.flatMap((unit) => records.reports.get(unit) ?? []);
   return {
     reached,
@@ -87,16 +88,24 @@ function questionOf(
 }
 
 async function lookUp(context: Context, db: Db, tasks: readonly string[], anew: boolean): Promise<void> {
-  const { knowledge } = context;
-  const [finder, places, connect] = [new TaskFinder(knowledge), new Places(knowledge), connections(knowledge)];
+  const finder = new TaskFinder(context.knowledge);
   const ids = unique([...finder.knownIds(), ...freezeStates(db).keys()]);
+  const search = searcher(context, anew);
+  const one = (task: string): Promise<void> =>
+    search(recordsOfTask(db, context.knowledge, task, finder), longerIds(task, ids));
+  await pMap(tasks, one, { concurrency: AT_ONCE });
+}
+
+/** Looks tasks up and records what it finds. They share GitHub's pages, and so one time. */
+export function searcher(context: Context, anew: boolean): (records: TaskRecords, longer: string[]) => Promise<void> {
+  const { knowledge } = context;
+  const [places, connect] = [new Places(knowledge), connections(knowledge)];
   const boards = githubSources(knowledge).map(({ repo }) => repo);
-  // One time for all, since they share the pages.
   const tried_at = new Date().toISOString();
-  const one = async (task: string): Promise<void> => {
-    const last = findPulls(db, task)?.lookup;
-    const { reached, worked, basis } = questionOf(context, db, task, finder);
-    const isNamed = task === NO_SESSION ? (): boolean => false : namesTask(task, longerIds(task, ids), boards);
+  return async (records, longer) => {
+    const { task, pulls: last } = records;
+    const { reached, worked, basis } = questionOf(knowledge, records);
+    const isNamed = task === NO_SESSION ? (): boolean => false : namesTask(task, longer, boards);
     const [search, known] = [{ isNamed, worked, anew: anew || last?.basis !== basis }, last?.homes ?? []];
     // A checkout that is back on its main branch can drop out of the reach, and its pull requests must not go with it.
     const held = known.flatMap(({ units, pulls }) => (pulls.length > 0 ? units : []));
@@ -106,5 +115,4 @@ async function lookUp(context: Context, db: Db, tasks: readonly string[], anew: 
     });
     await call(recordPulls, { ...context, actor: THIS_MACHINE }, { task, lookup: { tried_at, basis, homes } });
   };
-  await pMap(tasks, one, { concurrency: AT_ONCE });
 }

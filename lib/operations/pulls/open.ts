@@ -1,6 +1,5 @@
 import { quote } from 'shlex';
 import * as z from 'zod';
-import { findPulls } from '@/db/queries/pulls';
 import { problemOf } from '@/lib/engine/board/reading';
 import { bundleMarkdown } from '@/lib/engine/bundle/markdown';
 import type { Bundle } from '@/lib/engine/bundle/schema';
@@ -11,9 +10,10 @@ import { type Place, Places } from '@/lib/engine/pulls/remotes';
 import type { ListedHome } from '@/lib/engine/pulls/view';
 import { pullGroups } from '@/lib/engine/pulls/words';
 import { requireWrites } from '@/lib/operations/board/writing';
+import { currentBundle } from '@/lib/operations/bundles/current';
 import { refreshReports } from '@/lib/operations/bundles/refresh';
 import { showBundle, shownBundleSchema, withFirstOpen } from '@/lib/operations/bundles/show';
-import { bundleFromStore, liveBundle } from '@/lib/operations/bundles/stored';
+import { taskState } from '@/lib/operations/bundles/task-records';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
@@ -24,7 +24,7 @@ import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { type Problem, problemSchema } from '@/lib/system/problems';
 import { listOf } from '@/lib/system/words';
-import { refreshPulls } from './fetch';
+import { followPulls } from './follow';
 import { connections } from './hosts';
 
 const writeSchema = z.object({
@@ -60,10 +60,10 @@ export const openPulls = defineOperation({
     }),
   },
   async run(context, { task = context.knowledge.session, since, repo, yes }) {
-    const [db, { knowledge }] = [await context.records(), context];
+    const { knowledge } = context;
     requireWrites(context, yes, 'pull requests on GitHub', task);
     const bundle = await bundleToOpen(context, await call(showBundle, context, { task, since, repo, pr: true }), since);
-    const known = findPulls(db, task)?.lookup.homes ?? [];
+    const known = (await taskState(context, task)).records.pulls?.homes ?? [];
     const places = await new Places(knowledge).of(bundle.change.reached, known);
     const placeOf = ({ repos }: ListedHome): Place | undefined =>
       places.find(({ units }) => units.includes(repos[0] ?? ''));
@@ -88,8 +88,8 @@ export const openPulls = defineOperation({
       }
     }
     // Read back, also after a failure: only its answer may have been lost. Each body then lists all the others.
-    if (homes.some(({ missing }) => missing)) await refreshPulls(context, task, 'live');
-    const after = bundleFromStore(db, knowledge, task);
+    if (homes.some(({ missing }) => missing)) await followPulls(context, task, 'live');
+    const after = await currentBundle(context, { task });
     const pull_writes: PullWrite[] = [];
     for (const home of homes) {
       const { repos, missing } = home;
@@ -107,7 +107,7 @@ export const openPulls = defineOperation({
         }
       }
     }
-    return { ...withFirstOpen(db, after, repo), pull_writes };
+    return { ...(await withFirstOpen(context, after, repo)), pull_writes };
   },
 });
 
@@ -120,8 +120,8 @@ const NOT_LISTED = {
 async function bundleToOpen(context: Context, shown: Bundle, since: string | undefined): Promise<Bundle> {
   if (shown.frozen?.cause !== 'merged' || shown.task.status === 'done') return shown;
   await refreshReports(context, shown.task.id, since);
-  await refreshPulls(context, shown.task.id, 'live');
-  return liveBundle(await context.records(), context.knowledge, shown.task.id);
+  await followPulls(context, shown.task.id, 'live');
+  return currentBundle(context, { task: shown.task.id, thawed: true });
 }
 
 function nothingToOpen({ task, change }: Bundle, repo: string | undefined): DeckError {

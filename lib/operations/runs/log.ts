@@ -54,6 +54,7 @@ export const locateLog = defineOperation({
   name: 'runs.locate_log',
   summary: "Where a check's log is, for a surface that streams it whole",
   ...reading,
+  runs: 'checkout',
   input: whichLog,
   output: z.object({ file: z.string() }),
   run: (context, which) => withLog(context, which, async (_log, _cell, file) => ({ file })),

@@ -1,12 +1,30 @@
 import * as z from 'zod';
-import { inTransaction } from '@/db/open';
+import { type Db, inTransaction } from '@/db/open';
 import { emitEvent } from '@/db/queries/events';
-import { appendEnd, appendResult, appendRun, appendSnapshot, beat, findRunOwner } from '@/db/queries/runs';
-import { resultSchema, runEndSchema, runIdSchema, runStartSchema, snapshotSchema } from '@/lib/engine/evidence/records';
+import {
+  appendEnd,
+  appendResult,
+  appendRun,
+  appendSnapshot,
+  beat,
+  findRunOwner,
+  findRunStart,
+} from '@/db/queries/runs';
+import {
+  type Run,
+  type RunEnd,
+  resultSchema,
+  runEndSchema,
+  runIdSchema,
+  runStartSchema,
+  snapshotSchema,
+} from '@/lib/engine/evidence/records';
 import { snapshotId } from '@/lib/engine/gates/input-watch';
+import { auditIn } from '@/lib/operations/audit';
+import type { Context } from '@/lib/operations/context';
 import { keepSamples } from '@/lib/operations/metrics/keep';
 import { defineOperation } from '@/lib/operations/operation';
-import { MAY } from '@/lib/operations/roles';
+import { type Actor, MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
 
 export const recordRun = defineOperation({
@@ -24,28 +42,19 @@ export const recordRun = defineOperation({
     end: runEndSchema.optional(),
   }),
   output: z.object({ added: z.number() }),
+  // A heartbeat that comes late is worth nothing.
+  waits: ({ id, start, results, end }) => (start || end || results.length > 0 ? runSubject(id) : null),
   async run(context, { id, start, snapshots, results, running, end }) {
     const db = await context.records();
-    const by = {
-      actor: context.actor.name,
-      origin: context.actor.role === 'ci' ? ('ci' as const) : ('local' as const),
-    };
     return inTransaction(db, () => {
-      const started = start ? appendRun(db, { ...start, id }, by) : false;
-      const owner = findRunOwner(db, id);
-      if (!owner) throw new DeckError('not_found', `The run ${id} has no start.`, 'Send its start first.');
-      if (owner.actor !== by.actor || owner.origin !== by.origin) {
-        throw new DeckError(
-          'forbidden',
-          `The run ${id} belongs to ${owner.actor}.`,
-          'Start a run under an id of your own.',
-        );
-      }
+      const started = start ? appendRun(db, { ...start, id }, senderOf(context.actor)) : false;
+      const owner = requireOwnRun(db, context.actor, id);
       if (owner.ended) return { added: 0 };
       for (const snapshot of snapshots) appendSnapshot(db, snapshotId(snapshot), snapshot);
       const fresh = results.filter((result) => appendResult(db, id, result));
       keepSamples(db, context.knowledge, id, fresh);
       const ended = end ? appendEnd(db, id, end) : false;
+      if (end && ended && context.remote) auditSent(db, context, id, end);
       const moved = running ? beat(db, id, running) : false;
       const added = fresh.length + Number(started) + Number(ended);
       if (added > 0 || moved)
@@ -54,3 +63,26 @@ export const recordRun = defineOperation({
     });
   },
 });
+
+export const runSubject = (id: string): string => `the run ${id}`;
+
+const senderOf = ({ name, role }: Actor): Pick<Run, 'actor' | 'origin'> => ({
+  actor: name,
+  origin: role === 'ci' ? 'ci' : 'local',
+});
+
+export function requireOwnRun(db: Db, actor: Actor, id: string): NonNullable<ReturnType<typeof findRunOwner>> {
+  const [owner, sender] = [findRunOwner(db, id), senderOf(actor)];
+  if (!owner) throw new DeckError('not_found', `The run ${id} has no start.`, 'Send its start first.');
+  if (owner.actor === sender.actor && owner.origin === sender.origin) return owner;
+  throw new DeckError('forbidden', `The run ${id} belongs to ${owner.actor}.`, 'Start a run under an id of your own.');
+}
+
+/** The run was audited on the machine that made it, and the team's trail needs it too. */
+function auditSent(db: Db, context: Context, id: string, { outcome }: RunEnd): void {
+  const run = findRunStart(db, id);
+  if (!run) return;
+  const { task, level, why, mode } = run;
+  const note = { task, subject: task, detail: { level, why: why ?? undefined, stale: mode === 'stale' } };
+  auditIn(db, context, 'gates.run', note)('done', { run: id, status: outcome });
+}

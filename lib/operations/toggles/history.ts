@@ -30,7 +30,7 @@ export const toggleHistory = defineOperation({
   name: 'toggles.history',
   summary: 'Who changed which choice through deck, when and why, newest first',
   roles: MAY.read,
-  runs: 'records',
+  runs: 'checkout',
   input: z.object({
     id: z.string().optional(),
     limit: z.number().int().min(1).max(500).default(20),

@@ -37,7 +37,7 @@ export function endpoint<Input extends z.ZodType, Output extends z.ZodType>(
     const scope = (!ownsScope && search.get('scope')) || env.scope;
     if (!ownsScope) search.delete('scope');
     const input = { ...typedQuery(search, operation.input), ...fields, ...(await params) };
-    return reply(await callUnchecked(operation, createContext({ ...env, scope }, actor), input));
+    return reply(await callUnchecked(operation, { ...createContext({ ...env, scope }, actor), remote: true }, input));
   };
 }
 

@@ -1,0 +1,80 @@
+import * as z from 'zod';
+import { taskSchema } from '@/lib/engine/board/task';
+import { reportSchema } from '@/lib/engine/checkout/report';
+import { shownSchema } from '@/lib/engine/consultations/consultation';
+import { stageEventSchema } from '@/lib/engine/consultations/stages';
+import {
+  resultSchema,
+  runEndSchema,
+  runStartSchema,
+  snapshotSchema,
+  waiverSchema,
+} from '@/lib/engine/evidence/records';
+import { lookupSchema } from '@/lib/engine/pulls/record';
+import { NOTHING_ASKED } from './asked';
+import type { TaskRecords } from './facts';
+import { NO_BOARD } from './on-board';
+import { bundleSchema } from './schema';
+
+const runSchema = runStartSchema.extend({
+  actor: z.string(),
+  origin: z.enum(['local', 'ci']),
+  results: z.array(resultSchema.extend({ seq: z.number() })),
+  end: runEndSchema.nullable(),
+  heartbeat: z.object({ at: z.string(), running: z.array(z.string()) }).nullable(),
+});
+
+/** A task's records as JSON. It leaves out what the server could not read, so it can plan a run but not say READY. */
+export const packedRecordsSchema = z.object({
+  task: z.string(),
+  runs: z.array(runSchema),
+  snapshots: z.array(z.tuple([z.string(), snapshotSchema])),
+  reports: z.array(reportSchema),
+  waivers: z.array(waiverSchema),
+  on_board: taskSchema.nullable(),
+  acceptances: z.array(z.object({ criterion: z.string(), actor: z.string(), at: z.string() })),
+  unchanged: bundleSchema.shape.change.shape.no_change,
+  consultations: z.array(shownSchema),
+  stage_events: z.array(stageEventSchema),
+  pulls: lookupSchema.nullable(),
+});
+type Packed = z.infer<typeof packedRecordsSchema>;
+
+export function pack({
+  task,
+  runs,
+  snapshots,
+  reports,
+  waivers,
+  pulls,
+  board = NO_BOARD,
+  asked = NOTHING_ASKED,
+}: TaskRecords): Packed {
+  return {
+    task,
+    runs: [...runs],
+    snapshots: [...snapshots],
+    reports: [...reports.values()],
+    waivers: [...waivers],
+    on_board: board.task,
+    acceptances: [...board.acceptances],
+    unchanged: board.unchanged,
+    consultations: [...asked.consultations],
+    stage_events: [...asked.events],
+    pulls: pulls ?? null,
+  };
+}
+
+export function unpack(packed: Packed): TaskRecords {
+  const { task, runs, waivers, acceptances, unchanged, consultations } = packed;
+  return {
+    task,
+    runs,
+    waivers,
+    snapshots: new Map(packed.snapshots),
+    reports: new Map(packed.reports.map((report) => [report.repo, report])),
+    board: { ...NO_BOARD, task: packed.on_board, acceptances, unchanged },
+    asked: { ...NOTHING_ASKED, consultations, events: packed.stage_events },
+    pulls: packed.pulls ?? undefined,
+  };
+}

@@ -1,0 +1,112 @@
+import type * as z from 'zod';
+import { findCopy, putCopy } from '@/db/queries/copies';
+import { removeParcel } from '@/db/queries/outbox';
+import type { Context } from '@/lib/operations/context';
+import type { Operation } from '@/lib/operations/operation';
+import { isUnreachable } from '@/lib/services/team/client';
+import { DeckError } from '@/lib/system/errors';
+import { digest } from '@/lib/system/names';
+import { VERSION } from '@/lib/system/package';
+import { deliver, deliverSoon, post } from './outbox';
+import { send } from './send';
+import { rootOf, type Team } from './team';
+
+export interface TeamCall<Input extends z.ZodType, Output extends z.ZodType> {
+  operation: Operation<Input, Output>;
+  /** As the caller gave it. The server parses it again. */
+  given: unknown;
+  input: z.output<Input>;
+  /** Runs it on this machine's own records. */
+  here(): Promise<z.output<Output>>;
+}
+
+/** A `records` operation of a machine that has a team server. */
+export function callTeam<Input extends z.ZodType, Output extends z.ZodType>(
+  context: Context,
+  team: Team,
+  call: TeamCall<Input, Output>,
+): Promise<z.output<Output>> {
+  const { waits, audit, roles } = call.operation;
+  if (waits) return keepThenSend(context, team, call, waits(call.input));
+  return !audit && roles.includes('viewer') ? read(context, team, call) : decide(context, team, call);
+}
+
+/** Posted first: a crash in between then leaves a record that the server gets, not one that it never hears of. */
+async function keepThenSend<Input extends z.ZodType, Output extends z.ZodType>(
+  context: Context,
+  team: Team,
+  { operation, given, here }: TeamCall<Input, Output>,
+  subject: string | null,
+): Promise<z.output<Output>> {
+  if (subject === null) return here();
+  const seq = await post(context, team, { subject, operation: operation.name, input: given });
+  const output = await here().catch(async (error: unknown) => {
+    removeParcel(await context.records(), seq);
+    throw error;
+  });
+  deliverSoon(context, team);
+  return output;
+}
+
+async function decide<Input extends z.ZodType, Output extends z.ZodType>(
+  context: Context,
+  team: Team,
+  { operation, given, input }: TeamCall<Input, Output>,
+): Promise<z.output<Output>> {
+  await operation.collect?.(context, input);
+  const obstacle = await deliver(context, team);
+  // It would be judged on less than this machine knows.
+  if (obstacle && operation.collect) throw obstacle;
+  return parsed(operation, team, await ask(context, team, operation.name, given, false));
+}
+
+async function read<Input extends z.ZodType, Output extends z.ZodType>(
+  context: Context,
+  team: Team,
+  { operation, given, input, here }: TeamCall<Input, Output>,
+): Promise<z.output<Output>> {
+  const db = rootOf(context.knowledge) === null ? null : await context.records();
+  const about = operation.copyKey?.(input) ?? input;
+  const key = digest(JSON.stringify([team.address, operation.name, about, scopeOf(context)]));
+  try {
+    await deliver(context, team);
+    const answer = await ask(context, team, operation.name, given, true);
+    if (db) putCopy(db, key, answer);
+    return parsed(operation, team, answer);
+  } catch (error) {
+    // A pipeline's own records are next to nothing, and its answer would be taken for the team's.
+    if (!isUnreachable(error) || !db || team.isCi) throw error;
+    const copy = findCopy(db, key);
+    const kept = operation.output.safeParse(copy?.answer);
+    team.offline ??= { copied: copy && kept.success ? copy.at : null };
+    return kept.success ? kept.data : here();
+  }
+}
+
+async function ask(context: Context, team: Team, name: string, input: unknown, repeatable: boolean): Promise<unknown> {
+  const { knowledge } = context;
+  const request = { input, scope: scopeOf(context), session: knowledge.session };
+  const { result, warnings } = await send(team, name, request, { repeatable, awaited: true });
+  knowledge.warnings.push(...warnings);
+  return result;
+}
+
+function scopeOf({ knowledge, env }: Context): string | undefined {
+  const selected = rootOf(knowledge) === null ? undefined : knowledge.location.selection?.scope;
+  return env.scope ?? (env.vars.DECK_SCOPE || selected);
+}
+
+function parsed<Output extends z.ZodType>(
+  { name, output }: { name: string; output: Output },
+  { address }: Team,
+  answer: unknown,
+): z.output<Output> {
+  const result = output.safeParse(answer);
+  if (result.success) return result.data;
+  const next = `Use the server's release of deck. This is ${VERSION}, and ${address}/api/v1/health names its own.`;
+  throw new DeckError(
+    'unavailable',
+    `The team server's answer to ${name} has a shape that this deck does not know.`,
+    next,
+  );
+}

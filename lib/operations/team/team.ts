@@ -1,0 +1,59 @@
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { serverAddress } from '@/lib/services/team/address';
+import type { Server, Unreachable } from '@/lib/services/team/client';
+import { DeckError, isDeckError } from '@/lib/system/errors';
+import { readLogins } from './logins';
+
+/** The team server of one command, and how the command has fared with it. */
+export interface Team extends Server {
+  /** What named it. */
+  from: 'DECK_SERVER' | 'login';
+  /** In a pipeline, whose machine is gone afterwards, so nothing can wait for a later command. */
+  isCi: boolean;
+  /** The last try, if it failed. */
+  failure?: { error: Unreachable; at: number } | undefined;
+  /** Its patience in CI is spent. */
+  gaveUp?: boolean;
+  /** Set once an answer came from this machine in the server's place. `copied` is when the server gave it, if ever. */
+  offline?: { copied: string | null } | undefined;
+  /** The outbox is sent by one loop at a time. */
+  sending?: Promise<unknown>;
+  /** How much of each log the server is known to have. */
+  logsSent: Map<string, number>;
+  /** What the server refused during this command. */
+  refused: Map<string, string>;
+}
+
+/** The variables, else this workspace's login. A server never passes its records on. */
+export function findTeam(knowledge: Knowledge): Team | null {
+  const { vars, pinned } = knowledge.env;
+  if (pinned) return null;
+  const named = vars.DECK_SERVER?.trim() ? serverAddress(vars.DECK_SERVER, 'DECK_SERVER') : null;
+  const given = vars.DECK_TOKEN?.trim();
+  if (given && !/^[\x21-\x7e]+$/.test(given))
+    throw new DeckError('invalid_input', 'DECK_TOKEN is not a token.', 'Set it to the token alone, on one line.');
+  const logins = named && given ? {} : readLogins(knowledge.env);
+  const own = Object.keys(logins).length > 0 ? logins[rootOf(knowledge) ?? ''] : undefined;
+  const login = [own, ...Object.values(logins)].find((each) => each?.server === (named ?? own?.server));
+  const address = named ?? own?.server;
+  if (!address) return null;
+  const isCi = !['', 'false', '0'].includes(vars.CI ?? '');
+  return {
+    address,
+    token: given || (login?.token ?? null),
+    from: named ? 'DECK_SERVER' : 'login',
+    isCi,
+    logsSent: new Map(),
+    refused: new Map(),
+  };
+}
+
+/** Null outside a workspace, where a command can still ask the server. */
+export function rootOf(knowledge: Knowledge): string | null {
+  try {
+    return knowledge.location.root;
+  } catch (error) {
+    if (isDeckError(error) && error.code === 'no_workspace') return null;
+    throw error;
+  }
+}
