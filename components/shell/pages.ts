@@ -1,4 +1,5 @@
 import {
+  Braces,
   ChartLine,
   History,
   House,
@@ -36,5 +37,6 @@ export const PAGES: NavigationEntry[] = [
   { label: 'Packs', href: hrefs.packs(), icon: Package },
   { label: 'Doctor', href: hrefs.doctor(), icon: Stethoscope },
   { label: 'Activity', href: hrefs.activity(), icon: History },
+  { label: 'API', href: hrefs.reference(), icon: Braces },
   { label: 'Settings', href: hrefs.settings(), icon: Settings },
 ];

@@ -30,6 +30,8 @@ export const hrefs = {
   doctor: list('/doctor'),
   activity: list('/activity'),
   settings: (tab = '', query?: Query): string => withQuery(tab ? `/settings/${tab}` : '/settings', query),
+  reference: list('/reference'),
+  route: item('/reference'),
   board: list('/board'),
   // Not under /tasks, where any word could be an id.
   newTask: list('/board/new'),

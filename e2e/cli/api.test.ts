@@ -1,7 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { pathsOf, send, sql } from '../support/http';
-import { PACKAGE_ROOT, Sandbox } from '../support/sandbox';
+import { Sandbox } from '../support/sandbox';
 import { startServer } from '../support/server';
 
 const IDS = ['#31', 'fix/a', '100%', '%41', '@shop/ui', 'a b?é'];
@@ -40,9 +39,9 @@ afterAll(async () => {
   expect(stderr).toBe('');
 });
 
-test('only health and the schemas answer without a credential', async () => {
+test('only health, the schemas and a badge with its key answer without a credential', async () => {
   expect((await get('/health', { token: '' })).json).toMatchObject({ status: 'ok' });
-  const routes = ROUTES.filter((path) => !/^\/api\/v1\/(health$|schemas)/.test(path));
+  const routes = ROUTES.filter((path) => !/^\/api\/v1\/(health$|schemas|openapi|badges)/.test(path));
   expect(routes).toContain('/api/v1/impact/schema');
   for (const path of routes) {
     const statuses = [];
@@ -145,11 +144,6 @@ test('a lead may waive and withdraw, under the name of the token, and no other r
   expect(withdrawn.json.verdict).toMatchObject({ ready: false, waivers: [] });
 });
 
-test('the manual lists every route', () => {
-  const manual = readFileSync(`${PACKAGE_ROOT}/docs/api.md`, 'utf8').replace(/\{\w+\}/g, 'schema');
-  expect(ROUTES.filter((path) => !manual.includes(` ${path.replace('/api/v1', '')}\``))).toEqual([]);
-});
-
 test.each([
   ['GET', '/impact/shema', 404, 'not_found', 'Did you mean "schema"'],
   ['GET', '/impact/schema?wyh=orders', 400, 'invalid_input', 'Did you mean "why"'],
@@ -158,7 +152,7 @@ test.each([
   ['GET', '/impact/100%', 400, 'invalid_input', '100%25'],
   ['GET', '/order', 400, 'invalid_input', 'repos'],
   ['GET', '/runs?limit=many', 400, 'invalid_input', 'limit'],
-  ['GET', '/nothing/here', 404, 'not_found', 'docs/api.md'],
+  ['GET', '/nothing/here', 404, 'not_found', 'openapi.json'],
   ['DELETE', '/impact/schema', 405, 'method_not_allowed', 'GET'],
 ])('%s %s is a %i problem', async (method, path, status, code, next) => {
   const response = await get(path, { method });

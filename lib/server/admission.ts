@@ -1,8 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import { isIP } from 'node:net';
 import { hostname } from 'node:os';
-import { LIMITS } from '@/lib/system/limits';
-import type { HttpFailure } from './problem';
+import { bodyLimitOf, bodyTooLarge } from './api/body-limits';
+import { failureOf, type HttpFailure } from './problem';
 
 export interface Addresses {
   /** What the server listens on. */
@@ -31,14 +31,9 @@ export function refusalOf(request: Incoming, addresses: Addresses): HttpFailure 
     const message = `A page of ${origin ?? 'another site'} may not write to this server.`;
     return { code: 'forbidden', message, next: SET_PUBLIC_URL };
   }
-  return Number(request.headers['content-length']) > LIMITS.requestBodyBytes ? BODY_TOO_LARGE : null;
+  const limit = bodyLimitOf(request.url?.split('?')[0] ?? '');
+  return Number(request.headers['content-length']) > limit ? failureOf(bodyTooLarge(limit)) : null;
 }
-
-export const BODY_TOO_LARGE = {
-  code: 'limit',
-  message: `The request's body is past the limit of ${LIMITS.requestBodyBytes / 1024 / 1024} MiB.`,
-  next: 'Send less.',
-} as const satisfies HttpFailure;
 
 /** A foreign name is how a web page reaches a local server (DNS rebinding). A bare IP address cannot be rebound. */
 function isOwnHost(header: string, { host, publicUrl }: Addresses): boolean {

@@ -1,4 +1,5 @@
 import { STATUS_CODES } from 'node:http';
+import * as z from 'zod';
 import { type ErrorCode, explainSystemError, isDeckError, type Source } from '@/lib/system/errors';
 
 /** A DeckError as plain data, which can cross to a client component. */
@@ -33,6 +34,16 @@ export function failureOf(thrown: unknown): Failure | null {
 
 export type HttpFailure = Omit<Failure, 'code'> &
   ({ code: ErrorCode; status?: number } | { code: 'method_not_allowed' | 'internal'; status: number });
+
+export const problemBodySchema = z.object({
+  type: z.string(),
+  title: z.string(),
+  status: z.int(),
+  detail: z.string(),
+  code: z.enum([...Object.keys(STATUS), 'method_not_allowed', 'internal']),
+  next: z.string().describe('The way out.'),
+  source: z.object({ file: z.string(), line: z.int().optional() }).optional().describe('The file that is at fault.'),
+});
 
 /** RFC 9457, with deck's code, next step and source as extension members. */
 export function problemResponse(failure: HttpFailure, headers: Record<string, string> = {}): Response {

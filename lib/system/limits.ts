@@ -30,6 +30,14 @@ export const LIMITS = {
   signInWindowMinutes: 15,
   shareDays: 90,
   requestBodyBytes: MIB,
+  /** The body of a request that carries runs or reports. */
+  uploadBodyBytes: 32 * MIB,
+  requestNesting: 32,
+  pageItems: 1000,
+  /** How long one request waits for an answer. */
+  waitSeconds: 50,
+  /** What the logs of one `gate export` share. */
+  exportedLogBytes: 8 * MIB,
   /** The most of a log that one reply holds. */
   logPageBytes: MIB / 4,
   logPageLines: 500,

@@ -83,6 +83,18 @@ export function register(program: Command, terminal: Terminal): void {
       const { reportGates } = await import('@/lib/operations/gates/report');
       terminal.report(flags, await terminal.call(reportGates, flags), renderReport);
     });
+
+  gate
+    .command('export')
+    .description("print a task's runs, logs and checkout reports as one JSON document, for POST /api/v1/evidence")
+    .option('--task <id>', TASK)
+    .option('--run <id>', 'only this run')
+    .option('--json', 'print JSON, as it does anyway')
+    .addHelpText('after', example('deck gate export --task SHOP-4 > evidence.json'))
+    .action(async (flags: { task?: string; run?: string }) => {
+      const { exportEvidence } = await import('@/lib/operations/gates/export-evidence');
+      terminal.print(JSON.stringify(await terminal.call(exportEvidence, flags)));
+    });
 }
 
 async function dryRun(terminal: Terminal, flags: RunFlags): Promise<void> {

@@ -20,6 +20,7 @@ export const COMMANDS: readonly CommandModule[] = [
   { names: ['gate'], load: () => import('./gate') },
   { names: ['metrics'], load: () => import('./metrics') },
   { names: ['bundle', 'waive'], load: () => import('./bundle') },
+  { names: ['badge'], load: () => import('./badge') },
   { names: ['board'], load: () => import('./board') },
   { names: ['ask'], load: () => import('./ask') },
   { names: ['activity'], load: () => import('./activity') },

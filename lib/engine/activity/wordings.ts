@@ -117,6 +117,8 @@ export const WORDINGS: Record<string, Wording> = {
     object: (act) => `the waiver of “${act.subject}” for ${act.task}`,
     about: bundle,
   },
+  'badges.link': { verb: ['take', 'took'], object: subject('a public link to the badge of'), about: bundle },
+  'badges.unlink': { verb: ['revoke', 'revoked'], object: subject('the public link to the badge of'), about: bundle },
   'toggles.set': {
     verb: ['set', 'set'],
     object: ({ subject: id, get }) =>

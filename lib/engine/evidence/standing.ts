@@ -2,7 +2,7 @@ import { ABSENT, UNKNOWN } from '@/lib/engine/checkout/fingerprints';
 import type { Check } from '@/lib/engine/gates/plan-schema';
 import type { Graph } from '@/lib/engine/graph/graph';
 import { digest } from '@/lib/system/names';
-import { listOf } from '@/lib/system/words';
+import { listOf, unique } from '@/lib/system/words';
 import type { Run, Snapshot, StoredResult } from './records';
 import { changedInputs } from './run-view';
 
@@ -92,7 +92,9 @@ export class Evidence {
     if (result.definition !== check.definition) return 'the gate, a value that it uses or its script has changed';
     const snapshot = this.snapshots.get(result.snapshot) ?? {};
     const groups = { changed: [] as string[], absent: [] as string[], unseen: [] as string[], unknown: [] as string[] };
-    for (const unit of this.inputsOf([...unitsOf(attempt), ...alsoFor])) {
+    // A sender can name any unit in a result, so the check's own is held to the snapshot too.
+    const own = check.repo === null ? [] : [check.repo];
+    for (const unit of this.inputsOf(unique([...unitsOf(attempt), ...own, ...alsoFor]))) {
       const [then, now] = [Object.hasOwn(snapshot, unit) ? snapshot[unit] : undefined, this.present.fingerprint(unit)];
       if (then === undefined) groups.unseen.push(unit);
       else if (then === ABSENT && this.present.leftAlone(unit)) continue;

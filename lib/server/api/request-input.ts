@@ -1,9 +1,8 @@
 import * as z from 'zod';
-import { BODY_TOO_LARGE } from '@/lib/server/admission';
 import { DeckError } from '@/lib/system/errors';
-import { LIMITS } from '@/lib/system/limits';
 import { suggestName } from '@/lib/system/nearest';
 import { isRecord } from '@/lib/system/yaml-read';
+import { bodyLimitOf, withinLimits } from './body-limits';
 
 type Fields = Record<string, unknown>;
 
@@ -38,16 +37,8 @@ function typedValue(name: string, values: string[], type: unknown): unknown {
 }
 
 export async function jsonBody(request: Request): Promise<Fields> {
-  let size = 0;
-  // A chunked body announces no length, so it is counted as it arrives.
-  const counter = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, controller) {
-      size += chunk.length;
-      if (size > LIMITS.requestBodyBytes) throw new DeckError('limit', BODY_TOO_LARGE.message, BODY_TOO_LARGE.next);
-      controller.enqueue(chunk);
-    },
-  });
-  const body: unknown = await new Response(request.body?.pipeThrough(counter)).json().catch((error: unknown) => {
+  const limited = request.body?.pipeThrough(withinLimits(bodyLimitOf(new URL(request.url).pathname)));
+  const body: unknown = await new Response(limited).json().catch((error: unknown) => {
     if (!(error instanceof SyntaxError)) throw error;
   });
   if (isRecord(body)) return body;

@@ -1,16 +1,14 @@
-import type * as z from 'zod';
+import * as z from 'zod';
 import { callUnchecked } from '@/lib/operations/call';
 import { createContext } from '@/lib/operations/context';
 import type { Operation } from '@/lib/operations/operation';
 import { failureOf, problemResponse } from '@/lib/server/problem';
 import { runtime } from '@/lib/server/runtime';
 import { authenticate } from './authenticate';
+import { nextLink, type Paging } from './paging';
 import { jsonBody, requireKnown, typedQuery } from './request-input';
+import { described, type Handler, METHODS, type Method, type Spec } from './spec';
 
-const METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS'] as const;
-
-type Method = (typeof METHODS)[number];
-type Handler = (request: Request, segment: { params: Promise<object> }) => Response | Promise<Response>;
 type FieldOf<Input extends z.ZodType> = keyof z.input<Input> & string;
 
 /** The fields that a request may set, besides those in its path. One that is added to the operation stays closed. */
@@ -19,35 +17,69 @@ interface Accepts<Input extends z.ZodType> {
   body?: readonly FieldOf<Input>[];
 }
 
+interface Answers<Output> {
+  /** For the reference: what the operation's summary and schemas leave unsaid. */
+  about?: string;
+  paging?: Paging<Output>;
+  reply?: (output: Output) => Response;
+  /** The media type of `reply`, or its schema. */
+  produces?: string | z.ZodType;
+}
+
 /** A handler that authenticates, calls the operation, and answers with the JSON that the CLI prints, or with `reply`. */
 export function endpoint<Input extends z.ZodType, Output extends z.ZodType>(
   operation: Operation<Input, Output>,
-  { query = [], body, reply = json }: Accepts<Input> & { reply?: (output: z.output<Output>) => Response } = {},
+  options: Accepts<Input> & Answers<NoInfer<z.output<Output>>> = {},
 ): Handler {
-  return async (request, { params }) => {
+  const { query = [], body, paging, reply = json } = options;
+  const forPaging = Object.keys(paging?.parameters?.shape ?? {});
+  // As `deck --scope NAME`, unless the operation has a scope of its own to take.
+  const scoped = !query.some((name) => name === 'scope');
+  const spec = {
+    ...specOf(operation, options),
+    ...(paging?.parameters && { input: paging.parameters.extend(shapeOf(operation.input)) }),
+    query: [...query, ...forPaging],
+    body,
+    scoped,
+    paged: paging !== undefined,
+  };
+  return described(spec, async (request, { params }) => {
     const actor = await authenticate(request);
     const search = new URL(request.url).searchParams;
-    requireKnown('parameter', search.keys(), [...new Set([...query, 'scope'])]);
+    requireKnown('parameter', search.keys(), [...new Set([...spec.query, 'scope'])]);
     const fields = body ? await jsonBody(request) : {};
     requireKnown('field', Object.keys(fields), body ?? []);
 
-    const { env } = runtime();
-    // As `deck --scope NAME`, unless the operation has a scope of its own to take.
-    const ownsScope = query.some((name) => name === 'scope');
-    const scope = (!ownsScope && search.get('scope')) || env.scope;
-    if (!ownsScope) search.delete('scope');
-    const input = { ...typedQuery(search, operation.input), ...fields, ...(await params) };
-    return reply(await callUnchecked(operation, { ...createContext({ ...env, scope }, actor), remote: true }, input));
-  };
+    const { env, address } = runtime();
+    const scope = (scoped && search.get('scope')) || env.scope;
+    const own = new URLSearchParams([...search].filter(([name]) => query.some((known) => known === name)));
+    const input = { ...typedQuery(own, operation.input), ...fields, ...(await params) };
+    const whole = await callUnchecked(operation, { ...createContext({ ...env, scope }, actor), remote: true }, input);
+    const { output, next } = paging?.cut(whole, search) ?? { output: whole, next: null };
+    const response = reply(output);
+    if (next) response.headers.set('link', nextLink(address, request, next));
+    return response;
+  });
 }
 
-/** Needs no sign-in, so it is only for an answer that is the same in every workspace. */
-export function openEndpoint(operation: Operation): Handler {
-  return async (_, { params }) => {
-    const context = createContext(runtime().env, { name: 'anyone', role: 'viewer' });
-    return json(await callUnchecked(operation, context, { ...(await params) }));
-  };
+/** Needs no sign-in, so it is only for an answer that is the same in every workspace, or that a key in its path opens. */
+export function openEndpoint<Output extends z.ZodType>(
+  operation: Operation<z.ZodType, Output>,
+  options: Omit<Answers<z.output<Output>>, 'paging'> = {},
+): Handler {
+  const { reply = json } = options;
+  return described({ ...specOf(operation, options), roles: 'anyone' }, async (_, { params }) => {
+    const context = { ...createContext(runtime().env, { name: 'anyone', role: 'viewer' }), remote: true };
+    return reply(await callUnchecked(operation, context, { ...(await params) }));
+  });
 }
+
+function specOf<Output>({ name, summary, roles, input, output }: Operation, answers: Answers<Output>): Spec {
+  const { about, reply, produces = reply ? 'text/plain' : output } = answers;
+  return { operation: name, summary, about, roles, input, output: produces };
+}
+
+const shapeOf = (input: z.ZodType): z.ZodRawShape => (input instanceof z.ZodObject ? input.shape : {});
 
 export const json = (value: unknown): Response => Response.json(value, { headers: { 'cache-control': 'no-store' } });
 
@@ -58,11 +90,14 @@ export function route(handlers: Partial<Record<Method, Handler>>): Record<Method
     const message = `This route does not take ${method}.`;
     return problemResponse({ status: 405, code: 'method_not_allowed', message, next: `Use ${allow}.` }, { allow });
   };
-  return everyMethod((method) => handlers[method] ?? wrongMethod);
+  return everyMethod((method) => handlers[method] ?? described(null, wrongMethod));
 }
 
 export function everyMethod(handlerOf: (method: Method) => Handler): Record<Method, Handler> {
-  const entries = METHODS.map((method) => [method, withProblems(handlerOf(method))]);
+  const entries = METHODS.map((method) => {
+    const handler = handlerOf(method);
+    return [method, Object.assign(withProblems(handler), { spec: handler.spec })];
+  });
   return Object.fromEntries(entries);
 }
 

@@ -2,5 +2,8 @@ import { proposeConstraint } from '@/lib/operations/ask/statements';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
-  POST: endpoint(proposeConstraint, { body: ['text', 'risk', 'task', 'context'] }),
+  POST: endpoint(proposeConstraint, {
+    about: 'As `deck ask constrain`.',
+    body: ['text', 'risk', 'task', 'context'],
+  }),
 });

@@ -2,5 +2,8 @@ import { recordFact } from '@/lib/operations/ask/statements';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
-  POST: endpoint(recordFact, { body: ['text', 'source', 'task', 'context'] }),
+  POST: endpoint(recordFact, {
+    about: 'As `deck ask fact`.',
+    body: ['text', 'source', 'task', 'context'],
+  }),
 });

@@ -1,10 +1,16 @@
 import { listConsultations } from '@/lib/operations/ask/list';
 import { askQuestion } from '@/lib/operations/ask/new';
+import { bySlice } from '@/lib/server/api/paging';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
-  GET: endpoint(listConsultations, { query: ['status', 'task'] }),
+  GET: endpoint(listConsultations, {
+    about: 'As `deck ask list`.',
+    paging: bySlice(),
+    query: ['status', 'task'],
+  }),
   POST: endpoint(askQuestion, {
+    about: 'As `deck ask new`.',
     body: [
       'question',
       'task',

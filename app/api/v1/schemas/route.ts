@@ -1,4 +1,8 @@
 import { listSchemas } from '@/lib/operations/schemas/list';
 import { openEndpoint, route } from '@/lib/server/api/route';
 
-export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({ GET: openEndpoint(listSchemas) });
+export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
+  GET: openEndpoint(listSchemas, {
+    about: 'As `deck schema list`.',
+  }),
+});

@@ -25,6 +25,7 @@ export const listShortcuts = defineOperation({
     shortcuts: z.array(shortcutSchema),
     total: z.number(),
     page: z.number(),
+    page_size: z.number(),
     limit: z.number(),
     /** With how many still stand for the chosen person and task; null when they could not be read. */
     kinds: z.array(
@@ -57,6 +58,7 @@ export const listShortcuts = defineOperation({
       shortcuts: listed.slice((page - 1) * limit, page * limit),
       total: listed.length,
       page,
+      page_size: limit,
       limit,
       kinds,
       people: unique(all.flatMap(({ owner }) => owner ?? [])).sort(),

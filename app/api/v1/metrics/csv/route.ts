@@ -3,5 +3,10 @@ import { endpoint, route } from '@/lib/server/api/route';
 import { csvFile } from '@/lib/server/api/text';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
-  GET: endpoint(exportMetrics, { query: ['id', 'repo'], reply: ({ csv }) => csvFile(csv, 'metrics.csv') }),
+  GET: endpoint(exportMetrics, {
+    about: 'As `deck metrics export`, as `text/csv` with a byte-order mark.',
+    produces: 'text/csv',
+    query: ['id', 'repo'],
+    reply: ({ csv }) => csvFile(csv, 'metrics.csv'),
+  }),
 });

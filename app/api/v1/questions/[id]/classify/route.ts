@@ -2,5 +2,8 @@ import { classifyConsultation } from '@/lib/operations/ask/classify';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
-  POST: endpoint(classifyConsultation, { body: ['weight'] }),
+  POST: endpoint(classifyConsultation, {
+    about: 'As `deck ask classify`.',
+    body: ['weight'],
+  }),
 });

@@ -2,5 +2,8 @@ import { decideConsultation } from '@/lib/operations/ask/turns';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
-  POST: endpoint(decideConsultation, { body: ['text', 'who', 'seen'] }),
+  POST: endpoint(decideConsultation, {
+    about: 'As `deck ask decide`.',
+    body: ['text', 'who', 'seen'],
+  }),
 });

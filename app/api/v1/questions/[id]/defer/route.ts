@@ -2,5 +2,8 @@ import { deferConsultation } from '@/lib/operations/ask/defer';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
-  POST: endpoint(deferConsultation, { body: ['expect', 'needed_by', 'repos', 'to', 'yes'] }),
+  POST: endpoint(deferConsultation, {
+    about: 'As `deck ask defer`.',
+    body: ['expect', 'needed_by', 'repos', 'to', 'yes'],
+  }),
 });

@@ -2,5 +2,8 @@ import { delegateConsultation } from '@/lib/operations/ask/turns';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
-  POST: endpoint(delegateConsultation, { body: ['text', 'who', 'seen'] }),
+  POST: endpoint(delegateConsultation, {
+    about: 'As `deck ask delegate`.',
+    body: ['text', 'who', 'seen'],
+  }),
 });

@@ -3,6 +3,7 @@ import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
   POST: endpoint(foldConsultation, {
+    about: 'As `deck ask fold`. `name` is `--gate-id`, and `into` is the name of a pack.',
     body: [
       'as',
       'into',

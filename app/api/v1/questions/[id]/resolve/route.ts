@@ -2,5 +2,8 @@ import { resolveConsultation } from '@/lib/operations/ask/turns';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
-  POST: endpoint(resolveConsultation, { body: ['text', 'who', 'seen'] }),
+  POST: endpoint(resolveConsultation, {
+    about: 'As `deck ask resolve`.',
+    body: ['text', 'who', 'seen'],
+  }),
 });

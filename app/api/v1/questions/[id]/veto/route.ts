@@ -2,5 +2,8 @@ import { vetoConsultation } from '@/lib/operations/ask/turns';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
-  POST: endpoint(vetoConsultation, { body: ['text', 'who', 'seen'] }),
+  POST: endpoint(vetoConsultation, {
+    about: 'As `deck ask veto`.',
+    body: ['text', 'who', 'seen'],
+  }),
 });

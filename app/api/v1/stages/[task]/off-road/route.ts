@@ -2,5 +2,8 @@ import { setRoute } from '@/lib/operations/ask/course';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
-  POST: endpoint(setRoute, { body: ['route', 'suggest', 'why'] }),
+  POST: endpoint(setRoute, {
+    about: 'As `deck ask route`.',
+    body: ['route', 'suggest', 'why'],
+  }),
 });

@@ -2,5 +2,8 @@ import { askRound } from '@/lib/operations/ask/round';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
-  POST: endpoint(askRound, { body: ['theme', 'stage', 'questions'] }),
+  POST: endpoint(askRound, {
+    about: 'As `deck ask round`.',
+    body: ['theme', 'stage', 'questions'],
+  }),
 });

@@ -2,5 +2,8 @@ import { judgeStage } from '@/lib/operations/ask/course';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
-  POST: endpoint(judgeStage, { body: ['verdict', 'stage', 'text', 'seen'] }),
+  POST: endpoint(judgeStage, {
+    about: 'As `deck ask approve`, `change` or `stop`.',
+    body: ['verdict', 'stage', 'text', 'seen'],
+  }),
 });

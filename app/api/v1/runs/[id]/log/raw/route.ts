@@ -7,6 +7,7 @@ import { plainText } from '@/lib/server/api/text';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
   GET: endpoint(locateLog, {
+    about: 'The whole log, as plain text.',
     query: ['check'],
     reply: ({ file }) => plainText(Readable.toWeb(createReadStream(file)) as ReadableStream, path.basename(file)),
   }),

@@ -1,0 +1,6 @@
+import { repoGates } from '@/lib/operations/repos/gates';
+import { endpoint, route } from '@/lib/server/api/route';
+
+export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
+  GET: endpoint(repoGates),
+});

@@ -1,0 +1,6 @@
+import { repoPacks } from '@/lib/operations/repos/packs';
+import { endpoint, route } from '@/lib/server/api/route';
+
+export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
+  GET: endpoint(repoPacks),
+});

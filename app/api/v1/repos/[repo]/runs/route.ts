@@ -1,0 +1,6 @@
+import { repoRuns } from '@/lib/operations/repos/runs';
+import { endpoint, route } from '@/lib/server/api/route';
+
+export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
+  GET: endpoint(repoRuns, { about: 'For all of them, use `GET /runs?repo=`.' }),
+});

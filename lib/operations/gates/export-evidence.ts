@@ -1,0 +1,60 @@
+import { quote } from 'shlex';
+import * as z from 'zod';
+import { reportsOfTask } from '@/db/queries/reports';
+import { runsOfTask, snapshotsOf } from '@/db/queries/runs';
+import { logFile } from '@/lib/engine/evidence/files';
+import { refreshReports } from '@/lib/operations/bundles/refresh';
+import { taskInput } from '@/lib/operations/inputs';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { evidenceSchema } from '@/lib/operations/runs/evidence';
+import { DeckError } from '@/lib/system/errors';
+import { readFileEnd } from '@/lib/system/file-end';
+import { isFile } from '@/lib/system/files';
+import { LIMITS } from '@/lib/system/limits';
+
+export const exportEvidence = defineOperation({
+  name: 'gates.export',
+  summary: "A task's runs, logs and checkout reports on this machine, as one document for a server",
+  roles: MAY.read,
+  runs: 'checkout',
+  input: z.object({ task: taskInput.optional(), run: z.string().optional() }),
+  output: evidenceSchema,
+  async run(context, { task = context.knowledge.session, run: wanted }) {
+    const { knowledge } = context;
+    const db = await context.records();
+    const runs = runsOfTask(db, task).filter(({ id }) => wanted === undefined || id === wanted);
+    if (runs.length === 0) {
+      const message = `This machine has no run${wanted ? ` ${wanted}` : ''} of ${task}.`;
+      throw new DeckError('not_found', message, `Run "deck gate run --task ${quote(task)}".`);
+    }
+    await refreshReports(context, task);
+    const covered = runs.flatMap((run) => run.covered_repos).filter((repo) => knowledge.graph.has(repo));
+    const verified = new Set(knowledge.graph.upstream(covered));
+    const count = runs.flatMap(({ results }) => results.filter(({ logged }) => logged)).length;
+    const share = Math.floor(LIMITS.exportedLogBytes / Math.max(1, count));
+    return {
+      task,
+      sightings: [...reportsOfTask(db, task).values()].map((report) => ({
+        report,
+        verifying: verified.has(report.repo),
+        stored_tip: null,
+      })),
+      runs: runs.map((run) => ({
+        start: run,
+        snapshots: [...snapshotsOf(db, [run]).values()],
+        results: run.results,
+        end: run.end ?? undefined,
+        logs: run.results.flatMap(({ check }) => {
+          const file = logFile(knowledge.location.stateDir, run.id, check);
+          return isFile(file) ? [{ check, text: endOf(file, share) }] : [];
+        }),
+      })),
+    };
+  },
+});
+
+function endOf(file: string, bytes: number): string {
+  const { text, whole } = readFileEnd(file, bytes);
+  return whole ? text : `[deck: the start of this log was left out of the export]\n${text}`;
+}
