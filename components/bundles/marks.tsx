@@ -23,6 +23,8 @@ const BLOCKER_STATUS: Partial<Record<Blocker['kind'], Status>> = {
   dirty: 'caveat',
   unreadable: 'unknown',
   pending: 'pending',
+  apart: 'unknown',
+  origin: 'missing',
   board: 'unknown',
   criterion: 'missing',
 };

@@ -14,8 +14,10 @@ import { NOTHING_TO_LOOK_UP, PULL_STATUS_WORDS, pullGroups, remarksOn } from '@/
 import { LookUpForm } from './pull-form';
 import { PullMark } from './pull-marks';
 
-export function PullRequests({ bundle }: { bundle: Bundle }): ReactNode {
+/** `fixed`: in a revision, which no lookup changes. */
+export function PullRequests({ bundle, fixed }: { bundle: Bundle; fixed: boolean }): ReactNode {
   const { task, pull_status: status, pull_requests } = bundle;
+  if (!status && fixed) return null;
   if (!status) {
     return (
       <Section id="pulls" title="Pull requests" actions={<LookUpForm task={task.id} label="Look them up" />}>
@@ -40,7 +42,7 @@ export function PullRequests({ bundle }: { bundle: Bundle }): ReactNode {
           In merge order, as of <Time at={status.tried_at} />.
         </>
       }
-      actions={<LookUpForm task={task.id} label="Look again" />}
+      actions={!fixed && <LookUpForm task={task.id} label="Look again" />}
     >
       {groups.length === 0 ? (
         <EmptyLine>{NOTHING_TO_LOOK_UP}</EmptyLine>

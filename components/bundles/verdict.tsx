@@ -9,7 +9,7 @@ import { STATUSES, StatusIcon, StatusMark } from '@/components/ui/status';
 import { Time } from '@/components/ui/time';
 import { TONE_SURFACE, TONE_TEXT } from '@/components/ui/tone';
 import type { Bundle, Verdict } from '@/lib/engine/bundle/schema';
-import { VERDICT_MEANINGS } from '@/lib/engine/bundle/words';
+import { describeOrigins, VERDICT_MEANINGS } from '@/lib/engine/bundle/words';
 import { plural } from '@/lib/system/words';
 import { listedCaveats } from './caveats';
 import { Cite } from './cite';
@@ -19,14 +19,24 @@ import { WithdrawForm } from './waiver-forms';
 
 const HEADS_IN_SIGHT = 8;
 
-export function VerdictCard({ bundle, mayWaive }: { bundle: Bundle; mayWaive: boolean }): ReactNode {
+/** `fixed`: a revision, which speaks of the past. */
+export function VerdictCard({
+  bundle,
+  mayWaive,
+  fixed = false,
+}: {
+  bundle: Bundle;
+  mayWaive: boolean;
+  fixed?: boolean;
+}): ReactNode {
   const { task, verdict, verification, frozen } = bundle;
   const { status, word } = verdictLook(verdict.state, frozen);
   const { tone } = STATUSES[status];
   const { gates, ladder } = verification;
   const headlined = verdict.blockers.find(({ why }) => why === verdict.headline);
   const caveats = listedCaveats(verdict);
-  const running = !frozen && verification.runs.find((run) => run.status === 'running');
+  const origins = describeOrigins(verification);
+  const running = !frozen && !fixed && verification.runs.find((run) => run.status === 'running');
   return (
     <section aria-label="Verdict" className={clsx('overflow-hidden rounded-xl border', TONE_SURFACE[tone])}>
       <div className="flex flex-col gap-1.5 p-4 sm:p-5">
@@ -35,7 +45,9 @@ export function VerdictCard({ bundle, mayWaive }: { bundle: Bundle; mayWaive: bo
           {word}
         </h2>
         <div className="wrap-anywhere text-base">
-          {!frozen && <p className="font-semibold text-lg tracking-tight">{VERDICT_MEANINGS[verdict.state]}</p>}
+          {!frozen && !fixed && (
+            <p className="font-semibold text-lg tracking-tight">{VERDICT_MEANINGS[verdict.state]}</p>
+          )}
           <p>
             <Claim text={verdict.headline} link={headlined?.link ?? {}} gates={gates} />
           </p>
@@ -97,6 +109,7 @@ export function VerdictCard({ bundle, mayWaive }: { bundle: Bundle; mayWaive: bo
           <Fact label="Required checks">
             {verification.runs.length === 0 ? 'None has run' : <Tally {...verification} />}
           </Fact>
+          {origins.length > 0 && <Fact label="Where they ran">{origins.join(', ')}</Fact>}
           {caveats.length > 0 && (
             <Fact label="Also read">
               <TextLink href="#caveats">{plural(caveats.length, 'caveat')}</TextLink>

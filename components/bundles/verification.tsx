@@ -8,7 +8,7 @@ import { Section } from '@/components/ui/section';
 import { STATUSES, type Status, StatusIcon } from '@/components/ui/status';
 import { TONE_TEXT } from '@/components/ui/tone';
 import type { Bundle, GateState, Rung } from '@/lib/engine/bundle/schema';
-import { RUNG_WORDS } from '@/lib/engine/bundle/words';
+import { describeOrigins, RUNG_WORDS } from '@/lib/engine/bundle/words';
 import { checkHref } from './cite';
 
 const RUNG_STATUS: Record<Rung['status'], Status> = {
@@ -20,19 +20,21 @@ const RUNG_STATUS: Record<Rung['status'], Status> = {
   above: 'skipped',
 };
 
-const columnOf = (gate: GateState): Column => ({
+const columnOf = (gate: GateState, isMixed: boolean): Column => ({
   ...gate,
   squares: gate.checks.map(({ check, repo, status, reason, run, waived, flaky, origin }) => ({
     repo,
     outcome: status,
     reason,
-    note: [waived && 'waived', flaky && 'flaky', origin === 'ci' && 'CI'].filter(Boolean).join(', '),
+    note: [waived && 'waived', flaky && 'flaky', origin === 'ci' ? 'CI' : origin && isMixed && 'laptop']
+      .filter(Boolean)
+      .join(', '),
     href: run ? checkHref(run, check) : undefined,
   })),
 });
 
 export function Verification({ bundle: { verification, change } }: { bundle: Bundle }): ReactNode {
-  const columns = verification.gates.map(columnOf);
+  const columns = verification.gates.map((gate) => columnOf(gate, describeOrigins(verification).length > 0));
   return (
     <>
       <Section

@@ -50,6 +50,7 @@ export const hrefs = {
   run: item('/runs'),
   bundles: list('/bundles'),
   bundle: item('/bundles'),
+  revision: (task: string, number: number): string => `${item('/bundles')(task)}/revisions/${number}`,
   metrics: list('/metrics'),
   metric: item('/metrics'),
 };

@@ -1,15 +1,18 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { hrefs } from '@/components/ui/hrefs';
-import { example } from '@/lib/cli/format';
+import { example, plain } from '@/lib/cli/format';
 import { renderBundle, renderVerdict } from '@/lib/cli/render/bundle';
 import { renderWrite } from '@/lib/cli/render/pulls';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { bundleMarkdown } from '@/lib/engine/bundle/markdown';
+import type { Bundle } from '@/lib/engine/bundle/schema';
+import { publishBundle, showRevision } from '@/lib/operations/bundles/revisions';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { waive } from '@/lib/operations/bundles/waive';
 import { withdrawWaiver } from '@/lib/operations/bundles/withdraw-waiver';
 import { writeBundle } from '@/lib/operations/bundles/write';
 import { openPulls } from '@/lib/operations/pulls/open';
+import { linkTo } from '@/lib/operations/team/link';
 
 const TASK = 'the task (default: the session id)';
 
@@ -18,6 +21,8 @@ interface BundleFlags extends JsonFlag {
   since?: string;
   markdown?: boolean;
   write?: boolean;
+  publish?: boolean;
+  revision?: string;
   pr?: boolean;
   openPr?: boolean;
   repo?: string;
@@ -32,6 +37,16 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--since <time>', 'where no commit names the task, take the commits after this time')
     .option('--markdown', 'print Markdown')
     .option('--write', 'save the Markdown in the state folder')
+    .option('--publish', 'keep it as a revision that never changes, and print its address')
+    .addOption(
+      new Option('--revision <n>', 'show a published revision').conflicts([
+        'since',
+        'write',
+        'publish',
+        'pr',
+        'openPr',
+      ]),
+    )
     .option('--pr', "look up the task's pull requests on GitHub, and follow them from now on")
     .option('--open-pr', 'open the missing pull requests, and put the bundle in each description')
     .option('--repo <name>', 'with --open-pr, write to this repository alone')
@@ -39,14 +54,27 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck bundle --task SHOP-4 --markdown', 'deck bundle --task SHOP-4 --open-pr --yes'))
     .action(async (flags: BundleFlags) => {
+      if (flags.revision !== undefined) return printRevision(terminal, flags, flags.revision);
       const opened = flags.openPr ? await terminal.call(openPulls, flags) : null;
       const bundle = opened ?? (await terminal.call(showBundle, flags));
+      const published = flags.publish ? await terminal.call(publishBundle, { task: bundle.task.id }) : null;
+      const revision = published && {
+        number: published.number,
+        already: published.already,
+        url: linkTo(terminal.context, published.path),
+      };
       terminal.report(
         flags,
-        bundle,
-        () => (flags.markdown ? bundleMarkdown(bundle).trimEnd() : renderBundle(bundle)),
+        revision ? { ...bundle, revision } : bundle,
+        () => renderAs(flags, bundle),
         hrefs.bundle(bundle.task.id),
       );
+      if (revision && !flags.json) {
+        const lead = revision.already
+          ? `Nothing has changed since revision ${revision.number}`
+          : `Published revision ${revision.number}`;
+        terminal.note(revision.url ? `${lead}: ${revision.url}` : `${lead}.`);
+      }
       if (flags.write && !flags.json)
         terminal.note(`Saved ${(await terminal.call(writeBundle, { task: bundle.task.id })).file}`);
       terminal.warn(bundle.warnings);
@@ -76,4 +104,18 @@ export function register(program: Command, terminal: Terminal): void {
         terminal.report(flags, answer, ({ task, verdict }) => renderVerdict(task, verdict));
       },
     );
+}
+
+const renderAs = (flags: BundleFlags, bundle: Bundle): string | string[] =>
+  flags.markdown ? bundleMarkdown(bundle).trimEnd() : renderBundle(bundle);
+
+async function printRevision(terminal: Terminal, flags: BundleFlags, number: string): Promise<void> {
+  const revision = await terminal.call(showRevision, {
+    task: flags.task ?? terminal.context.knowledge.session,
+    number,
+  });
+  terminal.report(flags, revision, ({ bundle }) => renderAs(flags, bundle), revision.path);
+  if (!flags.json)
+    terminal.note(`This is revision ${revision.number}, as ${plain(revision.actor)} published it at ${revision.at}.`);
+  terminal.failIf(!revision.bundle.verdict.ready);
 }

@@ -107,6 +107,11 @@ export const WORDINGS: Record<string, Wording> = {
       `${id}${get('already') && ', which was done already'}${get('forced') && ' while it was not ready'}`,
     about: bundle,
   },
+  'bundles.publish': {
+    verb: ['publish', 'published'],
+    object: (act) => `the bundle of ${act.task}${act.get('number') ? ` as revision ${act.get('number')}` : ''}`,
+    about: bundle,
+  },
   'bundles.waive': {
     verb: ['waive', 'waived'],
     object: (act) => `the blocker “${act.subject}” of ${act.task}`,

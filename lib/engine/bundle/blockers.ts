@@ -15,7 +15,7 @@ import { boardBlockers } from './on-board';
 import { pullBlockers } from './pulls';
 import { NO_SESSION } from './reach';
 import { BLOCKER_KINDS, type Blocker, type Bundle, type Link } from './schema';
-import type { TeamStandard } from './team';
+import { type TeamStandard, wantsCi } from './team';
 import { stateOf } from './verification';
 
 interface Case {
@@ -35,7 +35,7 @@ export function blockersOf(
   team: TeamStandard,
 ): Blocker[] {
   const given = { facts, findings, change, team, rerun: rerunCommand(facts, findings, team) };
-  const blockers = [setup, apart, checkouts, checks, commits, level, nothingPassed]
+  const blockers = [setup, apart, checkouts, checks, commits, level, origin, nothingPassed]
     .flatMap((rule) => rule(given))
     .concat(boardBlockers(facts), askedBlockers(facts), pullBlockers(facts));
   return blockers.sort((a, b) => BLOCKER_KINDS.indexOf(a.kind) - BLOCKER_KINDS.indexOf(b.kind));
@@ -70,6 +70,7 @@ function setup({ facts, team }: Case): Blocker[] {
     ...reach.cycles.map((cycle) => cycleProblem(knowledge.workspace, cycle)),
     levelProblem,
     team.minimumProblem(),
+    team.evidenceProblem(),
   ];
   return problems
     .filter((problem) => problem !== null)
@@ -84,7 +85,7 @@ function setup({ facts, team }: Case): Blocker[] {
 }
 
 function apart({ facts: { apart } }: Case): Blocker[] {
-  return apart ? [{ id: 'pending', kind: 'pending', why: apart.message, fix: apart.next, link: {}, inputs: null }] : [];
+  return apart ? [{ id: 'apart', kind: 'apart', why: apart.message, fix: apart.next, link: {}, inputs: null }] : [];
 }
 
 function checkouts({ facts }: Case): Blocker[] {
@@ -192,6 +193,21 @@ function level({ facts, team, rerun }: Case): Blocker[] {
   if (!shortfall) return [];
   const why = `The level is ${shortfall.level}, below the team's min_gate_level of ${shortfall.wanted.value}.`;
   return [ofTask(facts, 'level', why, rerun, { toggle: 'min_gate_level', source: shortfall.wanted.at ?? undefined })];
+}
+
+function origin({ facts, findings }: Case): Blocker[] {
+  const local = findings.filter(
+    ({ required, standing }) =>
+      required &&
+      standing.state === 'passed' &&
+      standing.attempt.run.origin !== 'ci' &&
+      wantsCi(facts.toggles, unitsOf(standing.attempt)),
+  );
+  if (local.length === 0) return [];
+  const why = `The team wants results from CI, and only a laptop has passed ${listOf(local.map(nameOf))}.`;
+  return [
+    ofTask(facts, 'origin', why, 'Push the work, and let the pipeline run "deck ci".', { toggle: 'evidence_from' }),
+  ];
 }
 
 function nothingPassed({ facts, findings, rerun }: Case): Blocker[] {

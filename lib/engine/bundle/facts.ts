@@ -67,7 +67,9 @@ export function standpointForTask(knowledge: Knowledge, task: string, last: Run 
   if (!last) return standpointOf(knowledge, task);
   const fromEnvironment = last.toggles.filter(({ layer }) => layer === 'environment');
   const vars = Object.fromEntries(fromEnvironment.map(({ id, value }) => [environmentName(id), value]));
-  return { ...standpointOf(knowledge, task, last.session), vars };
+  // A team server has no file of the machine that ran.
+  const recorded = knowledge.location.hosted ? last.toggles.filter(({ team }) => !team) : [];
+  return { ...standpointOf(knowledge, task, last.session), vars, recorded };
 }
 
 export const worktreesOf = (reports: ReadonlyMap<string, Report>): string[] =>

@@ -34,6 +34,7 @@ export const BLOCKER_KINDS = [
   'setup',
   'unreadable',
   'board',
+  'apart',
   'pending',
   'question',
   'veto',
@@ -49,6 +50,7 @@ export const BLOCKER_KINDS = [
   'stale',
   'missing',
   'nothing_passed',
+  'origin',
   'criterion',
 ] as const;
 

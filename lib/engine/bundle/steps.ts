@@ -5,6 +5,8 @@ import type { Blocker, Step } from './schema';
 /** Blockers that are cleared whichever branch is checked out. */
 const AWAY_FROM_CHECKOUTS: Blocker['kind'][] = [
   'setup',
+  'apart',
+  'origin',
   'pending',
   'merged',
   'board',
@@ -17,9 +19,15 @@ const AWAY_FROM_CHECKOUTS: Blocker['kind'][] = [
 /** The shortest way to READY: what a person must do, in order, then the one run that supplies all results. */
 export function stepsOf(blockers: readonly Blocker[], rerun: string, inputs: readonly Report[]): Step[] {
   const needsCheckouts = blockers.some(({ kind }) => !AWAY_FROM_CHECKOUTS.includes(kind));
+  const last = blockers.filter(({ kind }) => kind === 'origin');
   const criteria = blockers.filter(({ kind }) => kind === 'criterion');
-  const work = blockers.filter(({ kind }) => kind !== 'criterion');
-  return [...(needsCheckouts ? inputs.flatMap(wayBack) : []), ...mendAndRun(work, rerun), ...criteria.map(accept)];
+  const work = blockers.filter(({ kind }) => kind !== 'criterion' && kind !== 'origin');
+  return [
+    ...(needsCheckouts ? inputs.flatMap(wayBack) : []),
+    ...mendAndRun(work, rerun),
+    ...mendAndRun(last, rerun),
+    ...criteria.map(accept),
+  ];
 }
 
 function accept({ id, why, fix, link }: Blocker): Step {

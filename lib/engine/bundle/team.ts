@@ -12,6 +12,12 @@ export interface Shortfall {
   wanted: Setting;
 }
 
+const EVIDENCE_FROM = 'evidence_from';
+
+/** Whether a result about these units counts only from CI. The toggle takes the team's choices alone. */
+export const wantsCi = (toggles: Toggles, units: readonly string[]): boolean =>
+  units.some((unit) => toggles.find(EVIDENCE_FROM, unit)?.value === 'ci');
+
 /** What the team expects of any task, against which one task's shortcuts show. */
 export class TeamStandard {
   private readonly team: Toggles;
@@ -49,6 +55,20 @@ export class TeamStandard {
       return {
         message: 'min_gate_level is not decided.',
         next: `Set it to a rung, or to ${NO_RUNG}.`,
+        source: setting.at ?? undefined,
+      };
+    });
+    return problems.find(Boolean) ?? null;
+  }
+
+  /** A misspelt demand must not read as none. */
+  evidenceProblem(): Problem | null {
+    const problems = this.places().map((repo) => {
+      const setting = this.team.find(EVIDENCE_FROM, repo);
+      if (setting?.value !== ASK) return setting && this.team.problemWith(EVIDENCE_FROM, setting);
+      return {
+        message: `${EVIDENCE_FROM} is not decided.`,
+        next: 'Set it to any, or to ci.',
         source: setting.at ?? undefined,
       };
     });

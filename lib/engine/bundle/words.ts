@@ -22,6 +22,8 @@ export const BLOCKER_WORDS: Record<Blocker['kind'], string> = {
   setup: 'Set-up fault',
   unreadable: 'Unreadable',
   board: 'Task unclear',
+  apart: 'Not confirmed',
+  origin: 'Not from CI',
   pending: 'Newer commit',
   question: 'Open question',
   veto: 'Vetoed',
@@ -39,6 +41,20 @@ export const BLOCKER_WORDS: Record<Blocker['kind'], string> = {
   nothing_passed: 'Nothing passed',
   criterion: 'Not accepted',
 };
+
+export const ORIGIN_WORDS = { ci: 'in CI', local: 'on a laptop' } as const;
+
+/** Where the required checks passed, such as "5 in CI". Empty for a task that no pipeline has run. */
+export function describeOrigins({ gates, runs }: Bundle['verification']): string[] {
+  const passed = gates
+    .flatMap(({ checks }) => checks)
+    .filter(({ required, status }) => required && status === 'passed');
+  if (![...runs, ...passed].some(({ origin }) => origin === 'ci')) return [];
+  return Object.entries(ORIGIN_WORDS).flatMap(([origin, words]) => {
+    const count = passed.filter((check) => check.origin === origin).length;
+    return count > 0 ? [`${count} ${words}`] : [];
+  });
+}
 
 export const RUNG_WORDS: Record<Rung['status'], string> = {
   passed: 'passed',

@@ -65,7 +65,9 @@ export class Evidence {
     if (standing) return { state: 'failed', attempt: standing };
 
     const needed = check.repo === null ? covering : [];
-    const pass = passes.findLast((attempt) => this.whyStale(attempt, check, needed) === null);
+    const holding = passes.filter((attempt) => this.whyStale(attempt, check, needed) === null);
+    // CI's word is worth more, and a laptop that passes later must not hide it.
+    const pass = holding.findLast(({ run }) => run.origin === 'ci') ?? holding.at(-1);
     if (pass) return { state: 'passed', attempt: pass, flaky: failures.at(-1) ?? null };
 
     const last = attempts.at(-1) ?? null;

@@ -44,6 +44,8 @@ export interface Standpoint {
   vars: Variables;
   /** Leaves out this machine's choices. */
   teamOnly?: boolean;
+  /** Choices that another machine made, as its run recorded them. They stand in for files that are not here. */
+  recorded?: readonly (Setting & { id: string; repo: string | null })[];
   /** Tries a profile in place of the active one. */
   profile?: string | undefined;
   /** Tries this text in place of the choices file of its name. */
@@ -172,11 +174,20 @@ export class Toggles {
   private chosenAt(place: Place, id: string): Setting[] {
     const choices = this.choices(place);
     const { value, reason, valueKeys } = choiceAt(choices, place, id);
-    if (value === undefined) return [];
+    if (value === undefined) return this.recordedAt(place, id);
     const at = choices.yaml.sourceOf(valueKeys);
     return [
       { value, layer: place.layer, source: placeLabel(place), team: place.team, reason: reason?.trim() || null, at },
     ];
+  }
+
+  private recordedAt(place: Place, id: string): Setting[] {
+    const found = this.standpoint.recorded?.find(
+      (each) => each.id === id && each.source === placeLabel(place) && each.layer === place.layer,
+    );
+    if (!found || place.team) return [];
+    const { value, layer, source, reason } = found;
+    return [{ value, layer, source, team: false, reason, at: null }];
   }
 
   private fromProfile(id: string): Setting[] {

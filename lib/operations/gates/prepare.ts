@@ -2,7 +2,9 @@ import { buildBundle } from '@/lib/engine/bundle/build';
 import { evidenceOf, knowledgeForTask, levelsAfter, type TaskRecords, worktreesOf } from '@/lib/engine/bundle/facts';
 import { Look } from '@/lib/engine/bundle/look';
 import { NO_SESSION } from '@/lib/engine/bundle/reach';
+import { wantsCi } from '@/lib/engine/bundle/team';
 import { Sites } from '@/lib/engine/checkout/sites';
+import { unitsOf } from '@/lib/engine/evidence/standing';
 import { coverOf } from '@/lib/engine/gates/cover';
 import { chooseLevels, type Levels } from '@/lib/engine/gates/levels';
 import { readGates } from '@/lib/engine/gates/load';
@@ -81,7 +83,9 @@ export async function prepareRun(given: Knowledge, records: TaskRecords, request
   const wanted = new Set(request.repos.length > 0 || reach.reached.length === 0 ? covered : reach.reached);
   const needed = narrowPlan(plans, (check) => {
     const standing = evidence.standingOf(check, [...wanted]);
-    if (standing.state === 'passed')
+    const awaitsCi =
+      standing.attempt?.run.origin === 'local' && request.isCi && wantsCi(toggles, unitsOf(standing.attempt));
+    if (standing.state === 'passed' && !awaitsCi)
       return skipped('current', `it passed on the same inputs in run ${standing.attempt.run.id}`);
     if (waived.has(check.key)) return skipped('unselected', 'a lead waived it');
     const isBeside = check.repo !== null && !wanted.has(check.repo) && standing.state !== 'failed';

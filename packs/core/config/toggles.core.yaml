@@ -53,6 +53,23 @@ toggles:
       none: A lowered level is a caveat, and never blocks.
       "*": A task verified below this rung is blocked.
 
+  - id: evidence_from
+    group: quality
+    title: Whose results count
+    summary: Where a required check must have passed.
+    rationale: A laptop gives an answer soonest, but nobody else can tell how it is set up. A pipeline is the same for
+      everyone. This is a demand on every task, so only the team sets it.
+    type: enum
+    values: [any, ci]
+    team_only: true
+    default: any
+    stage: [verify]
+    risk: high
+    askable: false
+    impact:
+      any: A pass counts wherever it ran.
+      ci: A task is blocked until each required check has passed under a ci token.
+
   - id: test_depth
     group: quality
     title: Regression depth

@@ -1,29 +1,18 @@
 import { FileText } from 'lucide-react';
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { Asked } from '@/components/bundles/asked';
-import { Blockers } from '@/components/bundles/blockers';
-import { Caveats } from '@/components/bundles/caveats';
-import { Change } from '@/components/bundles/change';
-import { checkHref } from '@/components/bundles/cite';
-import { PullRequests } from '@/components/bundles/pulls';
-import { Sources } from '@/components/bundles/sources';
-import { Steps } from '@/components/bundles/steps';
-import { BundleTask } from '@/components/bundles/task';
+import { Revisions } from '@/components/bundles/revisions';
+import { BundleSections } from '@/components/bundles/sections';
 import { VerdictCard } from '@/components/bundles/verdict';
-import { Verification } from '@/components/bundles/verification';
 import { WaiveForm } from '@/components/bundles/waiver-forms';
-import { Measures } from '@/components/checks/measures';
-import { Settings } from '@/components/checks/settings';
 import { ButtonLink, buttonClass } from '@/components/ui/button';
-import { EmptyLine } from '@/components/ui/empty-state';
-import { ErrorState, Problems } from '@/components/ui/error-state';
+import { ErrorState } from '@/components/ui/error-state';
 import { hrefs, idFromSegment, oneValue, type SearchParams } from '@/components/ui/hrefs';
 import { Page, PageHeader } from '@/components/ui/page';
 import { PrintButton } from '@/components/ui/print-button';
-import { Section } from '@/components/ui/section';
 import { acceptCriterion } from '@/lib/operations/board/accept';
 import { markUnchanged } from '@/lib/operations/board/no-change';
+import { listRevisions } from '@/lib/operations/bundles/revisions';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { waive } from '@/lib/operations/bundles/waive';
 import { load, may } from '@/lib/server/page';
@@ -51,10 +40,11 @@ export default async function BundlePage({ params, searchParams }: Props): Promi
     );
   }
   const bundle = loaded.value;
-  const { task, verdict, measurements, decisions } = bundle;
+  const { task, verdict } = bundle;
   const mayWaive = !bundle.frozen && (await may(waive));
   const mayAccept = !bundle.frozen && (await may(acceptCriterion));
   const mayMark = !bundle.frozen && (await may(markUnchanged));
+  const published = await load(listRevisions, { task: id });
   const query = await searchParams;
   const [waiving, inputs] = [oneValue(query.waive), oneValue(query.inputs)];
   return (
@@ -87,36 +77,8 @@ export default async function BundlePage({ params, searchParams }: Props): Promi
           why={verdict.blockers.find((blocker) => blocker.id === waiving)?.why}
         />
       )}
-      <Problems problems={bundle.warnings} />
-      <Steps verdict={verdict} />
-      <Blockers bundle={bundle} mayWaive={mayWaive} />
-      <Caveats bundle={bundle} />
-      <BundleTask task={task} mayAccept={mayAccept} />
-      <PullRequests bundle={bundle} />
-      <Change bundle={bundle} mayMark={mayMark} />
-      <Verification bundle={bundle} />
-      <Measures
-        note={measurements.refusal}
-        taken={measurements.taken.map((taken) => ({
-          ...taken,
-          href: checkHref(taken.run, taken.check),
-          failed: taken.gate_status === 'failed',
-        }))}
-      />
-      <Section id="decisions" title="Decisions" description="What people chose that bears on this change, and why.">
-        {decisions.recorded.length > 0 ? (
-          <Settings settings={decisions.recorded} task={task.id} />
-        ) : (
-          <EmptyLine>None was recorded, so the defaults apply.</EmptyLine>
-        )}
-      </Section>
-      {decisions.owned.length > 0 && (
-        <Section id="owned-decisions" title="Decisions that this task is to settle">
-          <Settings settings={decisions.owned} task={task.id} />
-        </Section>
-      )}
-      <Asked bundle={bundle} />
-      <Sources sources={bundle.sources} />
+      <BundleSections bundle={bundle} may={{ waive: mayWaive, accept: mayAccept, mark: mayMark }} />
+      {published.ok ? <Revisions {...published.value} /> : <ErrorState error={published.error} />}
     </Page>
   );
 }

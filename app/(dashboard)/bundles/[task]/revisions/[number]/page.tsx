@@ -1,0 +1,87 @@
+import type { Metadata } from 'next';
+import type { ReactNode } from 'react';
+import { VerdictMark } from '@/components/bundles/marks';
+import { Differences, Revisions } from '@/components/bundles/revisions';
+import { BundleSections } from '@/components/bundles/sections';
+import { VerdictCard } from '@/components/bundles/verdict';
+import { Badge } from '@/components/ui/badge';
+import { ButtonLink } from '@/components/ui/button';
+import { ErrorState } from '@/components/ui/error-state';
+import { hrefs, idFromSegment } from '@/components/ui/hrefs';
+import { Notice } from '@/components/ui/notice';
+import { Page, PageHeader } from '@/components/ui/page';
+import { PrintButton } from '@/components/ui/print-button';
+import { Time } from '@/components/ui/time';
+import { differencesBetween } from '@/lib/engine/bundle/differences';
+import { listRevisions, showRevision } from '@/lib/operations/bundles/revisions';
+import { showBundle } from '@/lib/operations/bundles/show';
+import { load } from '@/lib/server/page';
+
+interface Props {
+  params: Promise<{ task: string; number: string }>;
+}
+
+export async function generateMetadata({ params }: Props): Promise<Metadata> {
+  const { task, number } = await params;
+  return { title: `Revision ${number} of ${task}` };
+}
+
+export default async function RevisionPage({ params }: Props): Promise<ReactNode> {
+  const { task: segment, number: asked } = await params;
+  const task = idFromSegment(segment);
+  const trail = [
+    { label: 'Bundles', href: hrefs.bundles() },
+    { label: task, href: hrefs.bundle(task) },
+  ];
+  const loaded = await load(showRevision, { task, number: asked });
+  if (!loaded.ok) {
+    return (
+      <Page>
+        <PageHeader title={task} trail={trail} />
+        <ErrorState error={loaded.error} />
+      </Page>
+    );
+  }
+  const { bundle, number, actor, at, changes } = loaded.value;
+  const [all, now] = await Promise.all([
+    load(listRevisions, { task }),
+    load(showBundle, { task, freshness: 'recent' }),
+  ]);
+  const holds = now.ok && differencesBetween(bundle, now.value).length === 0;
+  return (
+    <Page>
+      <PageHeader
+        trail={trail}
+        title={
+          <>
+            {task} {bundle.task.title && <span className="ml-1 font-normal">{bundle.task.title}</span>}
+          </>
+        }
+        marks={<Badge>Revision {number}</Badge>}
+        actions={<PrintButton />}
+      />
+      <Notice
+        tone={holds ? 'neutral' : 'warn'}
+        title={
+          holds
+            ? 'This revision is still current'
+            : now.ok
+              ? 'Things have changed since this revision'
+              : 'Whether this revision is still current is unknown'
+        }
+        action={<ButtonLink href={hrefs.bundle(task)}>The bundle now</ButtonLink>}
+      >
+        {actor} published it <Time at={at} />, and it never changes.{' '}
+        {!holds && now.ok && (
+          <>
+            The verdict now: <VerdictMark state={now.value.verdict.state} frozen={now.value.frozen} />
+          </>
+        )}
+      </Notice>
+      <VerdictCard bundle={bundle} mayWaive={false} fixed />
+      {number > 1 && <Differences since={number - 1} changes={changes} />}
+      <BundleSections bundle={bundle} />
+      {all.ok && <Revisions {...all.value} shown={number} />}
+    </Page>
+  );
+}

@@ -1,0 +1,51 @@
+import * as z from 'zod';
+import { unique } from '@/lib/system/words';
+import type { Bundle, CheckState } from './schema';
+import { ORIGIN_WORDS, VERDICT_WORDS } from './words';
+
+const KINDS = ['verdict', 'commit', 'check', 'blocker', 'waiver', 'criterion', 'decision', 'caveat'] as const;
+
+/** One thing that two bundles of a task say differently. Null where a bundle does not have it. */
+export const differenceSchema = z.object({
+  kind: z.enum(KINDS),
+  subject: z.string(),
+  before: z.string().nullable(),
+  after: z.string().nullable(),
+});
+export type Difference = z.infer<typeof differenceSchema>;
+
+type Claims = [subject: string, said: string][];
+
+const standing = ({ status, origin }: CheckState): string => (origin ? `${status}, ${ORIGIN_WORDS[origin]}` : status);
+const inRepo = (name: string, repo: string | null): string => (repo === null ? name : `${name} in ${repo}`);
+
+/** All that a reviewer relies on. Times and run ids are left out: they move without changing anything. */
+const CLAIMS: Record<Difference['kind'], (bundle: Bundle) => Claims> = {
+  verdict: ({ verdict, verification, frozen }) => [
+    ['The verdict', `${VERDICT_WORDS[verdict.state]}${frozen ? `, ${frozen.cause}` : ''}`],
+    ['The level', verification.configured_level],
+  ],
+  commit: ({ verdict }) => verdict.heads.map(({ repo, head }) => [repo, head.slice(0, 12)]),
+  check: ({ verification }) =>
+    verification.gates.flatMap(({ id, checks }) =>
+      checks.map((check): Claims[0] => [inRepo(id, check.repo), standing(check)]),
+    ),
+  // A check's blocker would only repeat the check.
+  blocker: ({ verdict }) =>
+    verdict.blockers
+      .filter(({ kind }) => !['failed', 'blocked', 'stale', 'missing', 'criterion'].includes(kind))
+      .map(({ why }) => [why, 'blocks']),
+  waiver: ({ verdict }) => verdict.waivers.map(({ why, actor, reason }) => [why, `waived by ${actor}: ${reason}`]),
+  criterion: ({ task }) => task.criteria.map(({ text, accepted }) => [text, accepted ? 'accepted' : 'not accepted']),
+  decision: ({ decisions }) => decisions.recorded.map(({ title, repo, value }) => [inRepo(title, repo), value]),
+  caveat: ({ verdict }) => verdict.qualifiers.map((text) => [text, 'noted']),
+};
+
+export function differencesBetween(earlier: Bundle, later: Bundle): Difference[] {
+  return KINDS.flatMap((kind) => {
+    const [before, after] = [new Map(CLAIMS[kind](earlier)), new Map(CLAIMS[kind](later))];
+    return unique([...after.keys(), ...before.keys()])
+      .map((subject) => ({ kind, subject, before: before.get(subject) ?? null, after: after.get(subject) ?? null }))
+      .filter((each) => each.before !== each.after);
+  });
+}
