@@ -24,16 +24,12 @@ export const copies = sqliteTable('copies', {
   answer: text({ mode: 'json' }).$type<unknown>().notNull(),
 });
 
-/** On the server: terminals that wait for a person to let them in. */
-export const logins = sqliteTable('logins', {
+/** On the server: terminals that a person has let in, until each fetches its token. */
+export const approvedLogins = sqliteTable('approved_logins', {
   /** Of the secret that only the terminal knows. */
   hash: text().primaryKey(),
-  /** What the person compares. */
-  code: text().notNull().unique(),
+  person: text().notNull(),
   machine: text().notNull(),
-  personal: integer({ mode: 'boolean' }).notNull(),
+  role: text().notNull(),
   expiresAt: text('expires_at').notNull(),
-  state: text({ enum: ['waiting', 'approved', 'denied'] }).notNull(),
-  /** The id of who approved it. */
-  person: text(),
 });
