@@ -15,6 +15,8 @@ const VERDICT_STATUS: Record<Verdict['state'], Status> = {
 
 const BLOCKER_STATUS: Partial<Record<Blocker['kind'], Status>> = {
   failed: 'failed',
+  other_check: 'failed',
+  awaited: 'pending',
   stale: 'stale',
   missing: 'missing',
   no_evidence: 'missing',

@@ -1,3 +1,4 @@
+import { checkRoutes } from './github-checks';
 import { pullRoutes } from './github-pulls';
 import { API_PATH, issueOf, labelOf, profileOf, REPO, repositoryOf } from './github-shapes';
 import { json, NO_CONTENT, pageOf, route } from './server';
@@ -88,7 +89,7 @@ function accountRoutes(fake, caller) {
 }
 
 /** A subject is a function of the fake that gives its routes. */
-const REPOSITORY_SUBJECTS = [issueRoutes, pullRoutes];
+const REPOSITORY_SUBJECTS = [issueRoutes, pullRoutes, checkRoutes];
 
 export const github = {
   idOf: (number) => `#${number}`,

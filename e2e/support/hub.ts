@@ -13,6 +13,7 @@ export async function startHub(options = {}) {
     fake,
     /** For a descriptor's `github` key. */
     github: { host: HOST, api: fake.backlog.api },
+    bareOf: (name) => bares.get(name).dir,
     /** Publishes a checkout as `name`. Its pushes go to the bare repository. */
     publish(box, checkout, name = `acme/${checkout}`, { url = `git@${HOST}:${name}.git`, ...facts } = {}) {
       const dir = box.path(`../hub/${name}.git`);

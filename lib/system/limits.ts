@@ -75,6 +75,8 @@ export const LIMITS = {
   tokenCommandSeconds: 30,
   /** How many of a repository's last updated pull requests are read. */
   pullsPerRepository: 1000,
+  /** Pages of 100, of one commit's checks or one pull request's comments. */
+  githubListPages: 30,
   tasksPerPullRefresh: 50,
   /** How long a list watches a merged task for a new pull request. */
   mergedWatchDays: 14,

@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { hrefs } from '@/components/ui/hrefs';
 import { example, plain } from '@/lib/cli/format';
 import { renderBundle, renderVerdict } from '@/lib/cli/render/bundle';
-import { renderWrite } from '@/lib/cli/render/pulls';
+import { renderPost, renderWrite } from '@/lib/cli/render/pulls';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { bundleMarkdown } from '@/lib/engine/bundle/markdown';
 import type { Bundle } from '@/lib/engine/bundle/schema';
@@ -11,6 +11,7 @@ import { showBundle } from '@/lib/operations/bundles/show';
 import { waive } from '@/lib/operations/bundles/waive';
 import { withdrawWaiver } from '@/lib/operations/bundles/withdraw-waiver';
 import { writeBundle } from '@/lib/operations/bundles/write';
+import { announceBundle } from '@/lib/operations/pulls/announce';
 import { openPulls } from '@/lib/operations/pulls/open';
 import { linkTo } from '@/lib/operations/team/link';
 
@@ -25,6 +26,7 @@ interface BundleFlags extends JsonFlag {
   revision?: string;
   pr?: boolean;
   openPr?: boolean;
+  github?: boolean;
   repo?: string;
   yes?: boolean;
 }
@@ -45,10 +47,12 @@ export function register(program: Command, terminal: Terminal): void {
         'publish',
         'pr',
         'openPr',
+        'github',
       ]),
     )
     .option('--pr', "look up the task's pull requests on GitHub, and follow them from now on")
     .option('--open-pr', 'open the missing pull requests, and put the bundle in each description')
+    .option('--github', 'set a commit status and keep one comment on each pull request')
     .option('--repo <name>', 'with --open-pr, write to this repository alone')
     .option('--yes', 'confirm, where tracker_writes is ask')
     .option('--json', 'print JSON')
@@ -56,7 +60,8 @@ export function register(program: Command, terminal: Terminal): void {
     .action(async (flags: BundleFlags) => {
       if (flags.revision !== undefined) return printRevision(terminal, flags, flags.revision);
       const opened = flags.openPr ? await terminal.call(openPulls, flags) : null;
-      const bundle = opened ?? (await terminal.call(showBundle, flags));
+      const told = flags.github ? await terminal.call(announceBundle, flags) : null;
+      const bundle = (told && { ...opened, ...told }) ?? opened ?? (await terminal.call(showBundle, flags));
       const published = flags.publish ? await terminal.call(publishBundle, { task: bundle.task.id }) : null;
       const revision = published && {
         number: published.number,
@@ -79,6 +84,9 @@ export function register(program: Command, terminal: Terminal): void {
         terminal.note(`Saved ${(await terminal.call(writeBundle, { task: bundle.task.id })).file}`);
       terminal.warn(bundle.warnings);
       for (const write of opened?.pull_writes ?? []) terminal.note(renderWrite(write));
+      for (const post of told?.posts ?? []) terminal.note(renderPost(post));
+      if (told?.posts.length === 0) terminal.note('The task has no open pull request to post on.');
+      terminal.failIf(Boolean(told?.posts.some(({ problem }) => problem)));
       terminal.failIf(!bundle.verdict.ready || Boolean(opened?.pull_writes.some(({ problem }) => problem)));
     });
 

@@ -18,6 +18,7 @@ export const COMMANDS: readonly CommandModule[] = [
   { names: ['schema'], load: () => import('./schema') },
   { names: ['toggle'], load: () => import('./toggle') },
   { names: ['gate'], load: () => import('./gate') },
+  { names: ['ci'], load: () => import('./ci') },
   { names: ['metrics'], load: () => import('./metrics') },
   { names: ['bundle', 'waive'], load: () => import('./bundle') },
   { names: ['badge'], load: () => import('./badge') },

@@ -2,6 +2,7 @@ import { paint, plain, section } from '@/lib/cli/format';
 import type { PullView } from '@/lib/engine/pulls/view';
 import { NOTHING_TO_LOOK_UP, PULL_STATUS_WORDS, pullGroups, remarksOn, stateWord } from '@/lib/engine/pulls/words';
 import type { PullWrite } from '@/lib/operations/pulls/open';
+import type { Post } from '@/lib/operations/pulls/post';
 import { listOf } from '@/lib/system/words';
 
 export function renderPulls(view: PullView): string[] {
@@ -13,7 +14,7 @@ export function renderPulls(view: PullView): string[] {
       plain(
         `       #${pull.number} ${stateWord(pull)}${pull.stale ? ` as of ${home.read_at}` : ''}  ${pull.title}  ${pull.url}`,
       ),
-      ...remarksOn(pull).map((remark) => `         ${paint('yellow', remark)}`),
+      ...remarksOn(pull).map((remark) => `         ${paint('yellow', plain(remark))}`),
     ]),
   ]);
   return section(
@@ -30,4 +31,11 @@ export function renderWrite({ repos, outcome, pull, url, problem }: PullWrite): 
     ? `${pull} is open, but its description was not updated`
     : `Nothing was opened for ${listOf(repos)}`;
   return `deck: ${what}. ${plain(`${problem?.message} ${problem?.next}`)}`;
+}
+
+export function renderPost({ repos, pull, sha, state, outcome, problem }: Post): string {
+  const where = pull ?? (listOf(repos) || 'the commit');
+  if (outcome === 'failed')
+    return plain(`deck: The verdict was not posted on ${where}. ${problem?.message} ${problem?.next}`);
+  return plain(`${outcome === 'posted' ? 'Posted' : 'Still'} ${state} on ${where} at ${sha?.slice(0, 7)}.`);
 }

@@ -59,6 +59,12 @@ const edge = ({ subject: from, get }: Reading): string =>
   (get('couple') ? `the coupling of ${from} and ${get('to')}` : `the edge ${from} → ${get('to')}`) +
   clause(', in place of ', get('replaced'));
 
+const POSTED: Wording = {
+  verb: ['post', 'posted'],
+  object: ({ subject: task }) => `the verdict of ${task} on GitHub`,
+  about: bundle,
+};
+
 /** One entry for each audited operation, by its name. */
 export const WORDINGS: Record<string, Wording> = {
   ...ASK_WORDINGS,
@@ -68,6 +74,8 @@ export const WORDINGS: Record<string, Wording> = {
       `${gatesRun(get)} for ${task}${clause(' at the level ', get('level'))}${clause('; ', RUN_ENDS[get('status')] ?? '')}`,
     about: (act) => (act.get('run') ? { kind: 'run', id: act.get('run') } : bundle(act)),
   },
+  'bundles.github': POSTED,
+  'pulls.post': POSTED,
   'board.new': {
     verb: ['add', 'added'],
     object: (act) => `the task${clause(' ', act.task)} “${act.subject}”${clause(' to ', act.get('board'))}`,

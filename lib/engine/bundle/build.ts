@@ -104,7 +104,7 @@ function applyWaivers({ waivers }: Facts, all: readonly Blocker[]): Pick<Verdict
 
 export function stateOf(blockers: readonly Blocker[], waivers: Verdict['waivers']): Verdict['state'] {
   if (blockers.length === 0) return waivers.length > 0 ? 'ready_with_waivers' : 'ready';
-  return blockers.every(({ kind }) => kind === 'pending' || kind === 'apart') ? 'pending' : 'not_ready';
+  return blockers.every(({ kind }) => ['pending', 'apart', 'awaited'].includes(kind)) ? 'pending' : 'not_ready';
 }
 
 function headlineOf(

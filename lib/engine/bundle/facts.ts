@@ -94,7 +94,7 @@ export function gatherFacts(given: Knowledge, records: TaskRecords): Facts {
     reach,
     inputs: knowledge.graph.upstream(reach.reached),
     evidence: evidenceOf(knowledge, records, reach),
-    pullView: viewPulls(knowledge.graph, records.pulls, { ...reach, lineageOf: (unit) => reports.get(unit) }),
+    pullView: viewPulls(knowledge.graph, records.pulls, { ...reach, runs, lineageOf: (unit) => reports.get(unit) }),
   };
 }
 

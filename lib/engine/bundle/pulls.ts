@@ -17,12 +17,31 @@ export function pullBlockers({ task, pullView, reports }: Facts): Blocker[] {
       const id = `merged:${repo}:${pull.number}`;
       return [{ id, kind: 'merged', why, fix, link: { repo }, inputs: digest(pull.head_sha) }];
     }
+    if (isOpen(pull) && pull.head_state === 'current') return checkBlockers(pull);
     if (!isOpen(pull) || pull.head_state !== 'other' || reports.get(repo)?.newer_head) return [];
     const why = `The head of ${name} is ${short}, which this bundle has not verified.`;
     const fix = `In ${repo}, check out ${pull.head} at that commit, then ${rerun}.`;
     return [{ id: `pending:${repo}`, kind: 'pending', why, fix, link: { repo }, inputs: null }];
   });
   return [...new Map(blockers.map((blocker) => [blocker.id, blocker])).values()];
+}
+
+/** Checks on another head are about other code. */
+function checkBlockers(pull: ListedPull): Blocker[] {
+  const [repo = '', on] = [pull.repos[0], nameOfPull(pull)];
+  return (pull.checks ?? []).flatMap(({ name, state }): Blocker[] => {
+    const about = { link: { repo }, inputs: digest(pull.head_sha) };
+    if (state === 'passed') return [];
+    if (state === 'running') {
+      const [why, fix] = [`The check "${name}" is still running on ${on}.`, `Wait for the checks on ${on}.`];
+      return [{ id: `awaited:${repo}:${name}`, kind: 'awaited', why, fix, ...about }];
+    }
+    const [why, fix] = [
+      `The check "${name}" failed on ${on}.`,
+      `Mend what "${name}" reports on ${on}, or run it again.`,
+    ];
+    return [{ id: `other_check:${repo}:${name}`, kind: 'other_check', why, fix, ...about }];
+  });
 }
 
 export function pullCaveats({ pullView: { pull_requests: pulls, pull_status: status } }: Facts): Caveat[] {
@@ -68,6 +87,11 @@ export function pullCaveats({ pullView: { pull_requests: pulls, pull_status: sta
       'pulls_unknown',
       homes(({ state }) => state === 'unknown'),
       (list) => `The pull requests of ${list} are unknown, so a newer head there would go unnoticed.`,
+    ),
+    ...about(
+      'checks_unknown',
+      named((pull) => isOpen(pull) && pull.checks_problem),
+      (list) => `The other checks on ${list} could not be read, so a failure there would go unnoticed.`,
     ),
     ...about(
       'pulls_partial',

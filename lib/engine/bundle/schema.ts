@@ -42,6 +42,7 @@ export const BLOCKER_KINDS = [
   'merged',
   'blocked',
   'failed',
+  'other_check',
   'dirty',
   'no_commit',
   'unlinked',
@@ -52,6 +53,7 @@ export const BLOCKER_KINDS = [
   'nothing_passed',
   'origin',
   'criterion',
+  'awaited',
 ] as const;
 
 const blockerSchema = z.object({

@@ -9,6 +9,8 @@ const AWAY_FROM_CHECKOUTS: Blocker['kind'][] = [
   'origin',
   'pending',
   'merged',
+  'other_check',
+  'awaited',
   'board',
   'criterion',
   'question',

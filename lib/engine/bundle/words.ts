@@ -14,7 +14,7 @@ export const VERDICT_WORDS: Record<Verdict['state'], string> = {
 export const VERDICT_MEANINGS: Record<Verdict['state'], string> = {
   ready: 'This change can merge.',
   ready_with_waivers: 'This change can merge, because a lead accepted what stood in its way.',
-  pending: 'Do not merge yet: there is a newer commit that has not been verified.',
+  pending: 'Do not merge yet: a newer commit has not been verified, or a check is still running.',
   not_ready: 'This change cannot merge yet.',
 };
 
@@ -31,6 +31,8 @@ export const BLOCKER_WORDS: Record<Blocker['kind'], string> = {
   merged: 'Merged unverified',
   blocked: 'Could not run',
   failed: 'Failed',
+  other_check: 'Failed on GitHub',
+  awaited: 'Running on GitHub',
   dirty: 'Uncommitted',
   no_commit: 'No commit found',
   unlinked: 'Not linked',

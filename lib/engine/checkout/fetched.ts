@@ -12,6 +12,8 @@ const fetchedSchema = z.object({
   base: z.string().nullable(),
   /** Where the branch stood on the remote, when that is not `head`. */
   tip: z.string().nullable(),
+  /** Set when the default branch stands in: the task's branches that were found merged, closed or gone. */
+  finished: z.array(z.string()).optional(),
   /** When the remote was asked. */
   at: z.string(),
 });

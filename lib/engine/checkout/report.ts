@@ -54,7 +54,7 @@ export const reportSchema = z.object({
   /** What the checkout has moved to, when this report was kept from before. */
   moved_to: z.string().nullable(),
   /** The head that a pipeline last took from the remote, and when. Later reports keep it. */
-  fetched: z.object({ head: z.string(), at: z.string() }).optional(),
+  fetched: z.object({ head: z.string(), at: z.string(), finished: z.array(z.string()).optional() }).optional(),
 });
 export type Report = z.infer<typeof reportSchema>;
 
@@ -101,6 +101,14 @@ function afterPipeline(stored: Report, fresh: Report, asked: string): Report {
     return { ...fresh, branch: later.branch, fetched: later.fetched, newer_head: later.newer_head, commits };
   }
   const isPushed = isFetched(stored) || stored.unpushed === 0;
+  // A job that fell back on the default branch may just not have known of the task's.
+  const overlooks = (report: Report, { branch, commits }: Report): boolean =>
+    isFetched(report) &&
+    branch !== report.branch &&
+    commits.length > 0 &&
+    report.fetched?.finished?.includes(branch ?? '') === false;
+  if (overlooks(fresh, stored)) return stored;
+  if (overlooks(stored, fresh)) return fresh;
   const wasPushedSince = isPushed && stored.at > asked && stored.commits.length > 0 && comesAfter(stored, fresh);
   const isRerunOfOlder = fresh.newer_head !== null && fresh.newer_head === stored.head;
   // The task has work in this repository that no pipeline can see yet.

@@ -122,7 +122,7 @@ export class Survey {
       // That the rest of the team moved on in a repository which the task left alone is no news about the task.
       newer_head: commits.length > 0 ? state.newer_head : null,
       moved_to: null,
-      ...(fetched && { fetched: { head: fetched.head, at: fetched.at } }),
+      ...(fetched && { fetched: { head: fetched.head, at: fetched.at, finished: fetched.finished } }),
     };
   }
 }
@@ -158,7 +158,8 @@ async function readState(
   return {
     branch,
     head,
-    shallow: history.shallow,
+    // What stays shallow after a pipeline's fetch is a trial merge that is no longer checked out.
+    shallow: history.shallow && !fetched,
     unpushed: fetched ? 0 : (tracking?.ahead ?? null),
     // After an amend the upstream branch differs too, but it is the older of the two.
     newer_head: fetched ? fetched.tip : tracking && tracking.behind > 0 && tracking.ahead === 0 ? tracking.tip : null,

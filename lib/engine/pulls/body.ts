@@ -21,7 +21,7 @@ export function withBundle(body: string, task: string, markdown: string): string
 }
 
 /** A quoted title must neither call a person nor close an issue. */
-function inert(markdown: string): string {
+export function inert(markdown: string): string {
   return markdown
     .replace(/(?<![\p{L}\p{N}])@(?=\w)/gu, '@\u200b')
     .replace(/\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=:?\s+(?:\S*#\d|https?:|GH-\d))/gi, '$&\u200b');

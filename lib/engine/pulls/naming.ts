@@ -1,3 +1,5 @@
+import { isSameRepository } from './record';
+
 const WORD = '\\p{L}\\p{N}';
 /** A number alone means a ticket only where branches put one: first in a segment, or after such a word. */
 const TICKET_WORDS = '(?:issues?|gh|fix|bug|bugfix|hotfix|feat|feature|task|ticket)[-_]?';
@@ -24,10 +26,12 @@ export function namesTask(
   id: string,
   longer: readonly string[] = [],
   boards: readonly string[] = [],
-): (pull: { head: string; title: string }) => boolean {
+): (pull: { head: string; title: string; repository?: string; number?: number }) => boolean {
   const titles = [id, ...(id.startsWith('#') ? boards.map((repository) => repository + id) : [])].map(inTitle);
   const [own, others] = [inBranch(id), longer.map(inBranch)];
-  return ({ head, title }) =>
+  return ({ head, title, repository, number }) =>
+    // `deck ci` names a task after a pull request that names none.
+    isSameRepository(id, `${repository}#${number}`) ||
     titles.some((pattern) => pattern.test(title)) ||
     others.reduce((rest, other) => rest.replace(other, ' '), head).search(own) >= 0;
 }

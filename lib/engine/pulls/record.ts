@@ -3,6 +3,17 @@ import { problemSchema } from '@/lib/system/problems';
 
 const text = z.string().nullable();
 
+/** A commit status or a check run. */
+const checkSchema = z.object({
+  name: z.string(),
+  state: z.enum(['passed', 'failed', 'running']),
+  url: z
+    .url({ protocol: /^https?$/ })
+    .nullable()
+    .catch(null),
+});
+export type PullCheck = z.infer<typeof checkSchema>;
+
 export const pullSchema = z.object({
   /** `owner/name` of the repository that it merges into. */
   repository: z.string(),
@@ -22,6 +33,10 @@ export const pullSchema = z.object({
   merge_sha: text,
   /** How the bundle stood when deck learned of the merge. `verified`: the checks had passed on this very head. */
   at_merge: z.object({ ready: z.boolean(), verified: z.boolean() }).nullable(),
+  /** Those on the head of an open one. */
+  checks: z.array(checkSchema).optional(),
+  /** Why they could not be read. `checks` is then the last that was known of this head. */
+  checks_problem: problemSchema.optional(),
 });
 export type Pull = z.infer<typeof pullSchema>;
 

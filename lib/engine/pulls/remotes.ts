@@ -3,9 +3,9 @@ import { checkoutFailure, GIT_PROCESSES } from '@/lib/engine/checkout/fingerprin
 import { Sites } from '@/lib/engine/checkout/sites';
 import { describeRemote } from '@/lib/engine/import/unit';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { writtenUrl } from '@/lib/engine/workspace/urls';
 import { git } from '@/lib/system/git';
 import type { Problem } from '@/lib/system/problems';
-import { valueAt } from '@/lib/system/yaml-read';
 import { type GitHubHost, githubHosts, hostName } from './hosts';
 import type { Home } from './record';
 
@@ -59,8 +59,7 @@ export class Places {
 
   private async placeOf(unit: string, known: readonly Home[]): Promise<Place> {
     const { descriptor, repos } = this.knowledge.workspace;
-    const given = valueAt(descriptor.text, ['repos', unit, 'remote']);
-    const written = typeof given === 'string' ? given : null;
+    const written = writtenUrl(this.knowledge.workspace, unit)?.url ?? null;
     const last = known.find(({ units }) => units.includes(unit))?.remote ?? null;
     const declared = parseRemote(written ?? '')?.path ?? repos.get(unit)?.remoteId ?? null;
     const blank = { units: [unit], remote: null, remotes: [], declared, problem: null };
@@ -75,7 +74,7 @@ export class Places {
     }
     if (written || last) return { ...blank, ...this.choose([['origin', written ?? `https://${last}`]]) };
     const message = `${unit} has no checkout here, and the descriptor gives no remote for it.`;
-    const problem = { message, next: 'Clone it, or give it a "remote".', source: descriptor.sourceOf(['repos', unit]) };
+    const problem = { message, next: 'Clone it, or give it a "url".', source: descriptor.sourceOf(['repos', unit]) };
     return present ? blank : { ...blank, problem };
   }
 
@@ -96,15 +95,23 @@ export class Places {
   }
 
   private urlsIn(top: string): Promise<[string, string][]> {
-    const urls =
-      this.asked.get(top) ??
-      git(['remote', '-v'], { cwd: top, vars: this.knowledge.env.vars }).then((listed) =>
-        [...listed.matchAll(/^(\S+)\t(.+?) \(fetch\)/gm)].map(([, name = '', url = '']): [string, string] => [
-          name,
-          url,
-        ]),
-      );
+    const urls = this.asked.get(top) ?? this.readUrls(top);
     this.asked.set(top, urls);
+    return urls;
+  }
+
+  private async readUrls(top: string): Promise<[string, string][]> {
+    const options = { cwd: top, vars: this.knowledge.env.vars };
+    const urls: [string, string][] = [];
+    for (const [, name = '', url = ''] of (await git(['remote', '-v'], options)).matchAll(
+      /^(\S+)\t(.+?) \(fetch\)/gm,
+    )) {
+      // `insteadOf` may lead to a mirror on the runner's disk. The address as written then says where it lives.
+      const written = parseRemote(url)
+        ? url
+        : await git(['config', `remote.${name}.url`], { ...options, answers: [1] });
+      urls.push([name, written.trim()]);
+    }
     return urls;
   }
 }

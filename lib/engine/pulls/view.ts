@@ -1,5 +1,7 @@
 import * as z from 'zod';
+import type { Run } from '@/lib/engine/evidence/records';
 import type { Graph } from '@/lib/engine/graph/graph';
+import { otherChecks } from './checks';
 import { hasWorkAfter, headStateOf, type Lineage } from './heads';
 import { type Home, homeSchema, isMerged, isOpen, type PullLookup, pullSchema } from './record';
 
@@ -42,6 +44,8 @@ export interface Change {
   reached: readonly string[];
   touched: readonly string[];
   lineageOf(unit: string): Lineage | undefined;
+  /** They say which jobs are deck's own. */
+  runs: readonly Pick<Run, 'job'>[];
 }
 
 /** What GitHub last said, held against the commits that a bundle is about. */
@@ -53,6 +57,7 @@ export function viewPulls(graph: Graph, lookup: PullLookup | undefined, change: 
       .toSorted((a, b) => a.number - b.number)
       .map((pull) => ({
         ...pull,
+        checks: otherChecks(pull, change.runs),
         repos: home.repos,
         head_state: headStateOf(pull, home.pulls, home.lineage),
         stale: home.state === 'unknown',

@@ -18,7 +18,12 @@ export const stateWord = (pull: ListedPull): string => (pull.draft && isOpen(pul
 /** What is amiss with one pull request. */
 export function remarksOn(pull: ListedPull): string[] {
   const { head_state, at_merge, merged_before } = pull;
+  const checks = (wanted: string): string =>
+    listOf((pull.checks ?? []).flatMap(({ name, state }) => (state === wanted ? [name] : [])));
   return [
+    checks('failed') !== '' && `Failed: ${checks('failed')}`,
+    checks('running') !== '' && `Running: ${checks('running')}`,
+    pull.checks_problem !== undefined && `Its checks are unknown: ${pull.checks_problem.message}`,
     isOpen(pull) && head_state === 'other' && 'Its head has not been verified',
     isOpen(pull) && head_state === 'behind' && 'Lacks commits that are not pushed',
     isMerged(pull) && head_state !== 'current' && 'Its merged head was not verified',

@@ -35,7 +35,7 @@ export function locateHosted(env: Environment, collection: string): Location {
   return { root, source: '--collection', stateDir, selection: null, hosted: { workspace, clone } };
 }
 
-function chooseWorkspace(root: string, asked: string | undefined): string {
+export function chooseWorkspace(root: string, asked: string | undefined): string {
   const dir = path.join(root, '_workspaces');
   const names = foldersIn(dir).filter((name) => isFile(path.join(dir, name, NO_SCOPE, 'workspace.yaml')));
   const [first] = names;

@@ -2,6 +2,7 @@ import type { Db } from '@/db/open';
 import { type FrozenRow, putFrozen, setFrozenActive } from '@/db/queries/frozen';
 import { findPulls, type PullRow, putPulls } from '@/db/queries/pulls';
 import { reportsOfTask } from '@/db/queries/reports';
+import { runsOfTask } from '@/db/queries/runs';
 import type { TaskFinder } from '@/lib/engine/board/finder';
 import { buildBundle } from '@/lib/engine/bundle/build';
 import type { TaskRecords } from '@/lib/engine/bundle/facts';
@@ -78,5 +79,8 @@ export function withPullsNow(db: Db, { graph }: Knowledge, bundle: Bundle): Bund
     const [{ head = null, commits = [] } = {}, report] = [bundle.change.repos[unit], reports.get(unit)];
     return report?.head === head ? report : { head, commits };
   };
-  return { ...bundle, ...viewPulls(graph, lookup, { ...bundle.change, lineageOf }) };
+  return {
+    ...bundle,
+    ...viewPulls(graph, lookup, { ...bundle.change, lineageOf, runs: runsOfTask(db, bundle.task.id) }),
+  };
 }

@@ -38,7 +38,7 @@ export const askForPulls = defineOperation({
   run: (context, { task, anew }) => followPulls(context, task, anew ? 'anew' : 'live').then(() => ({})),
 });
 
-async function hasGitHubToken({ knowledge, env }: Context): Promise<boolean> {
+export async function hasGitHubToken({ knowledge, env }: Context): Promise<boolean> {
   for (const { name, tokenCommand } of knowledge.part(githubHosts)) {
     if (await findCredential({ type: 'github', host: name, command: tokenCommand }, env).catch(() => null)) return true;
   }

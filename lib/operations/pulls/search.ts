@@ -76,5 +76,18 @@ async function read(
   }
   // After a rename, what was stored under the old name has come back under the new one.
   const current = [...pulls.values()].filter(({ repository }) => Object.hasOwn(marks, repository));
-  return { repository: target, partial, pulls: current, marks };
+  const checked = await Promise.all(current.map((pull) => withChecks(github, pull, before.pulls)));
+  return { repository: target, partial, pulls: checked, marks };
+}
+
+/** Asked each time: a check that ends does not count as an update of its pull request. */
+async function withChecks(github: GitHubPulls, found: Pull, before: readonly Pull[]): Promise<Pull> {
+  const { checks, checks_problem, ...pull } = found;
+  if (!isOpen(pull)) return pull;
+  try {
+    return { ...pull, checks: await github.commits.checks(pull.repository, pull.head_sha) };
+  } catch (error) {
+    const last = before.find((each) => nameOfPull(each) === nameOfPull(pull) && each.head_sha === pull.head_sha);
+    return { ...pull, checks: last?.checks ?? [], checks_problem: problemOf(error) };
+  }
 }

@@ -3,7 +3,8 @@ import type * as z from 'zod';
 import { Connection, type Query } from '@/lib/services/http/connection';
 import { baseUrl, nextLink, type Reply, retryAfter, secondsUntil } from '@/lib/services/http/service';
 import type { Environment } from '@/lib/system/environment';
-import { isDeckError } from '@/lib/system/errors';
+import { DeckError, isDeckError } from '@/lib/system/errors';
+import { LIMITS } from '@/lib/system/limits';
 import { VERSION } from '@/lib/system/package';
 
 export interface GitHubSettings {
@@ -67,6 +68,19 @@ export class GitHubClient {
       yield { page: this.connection.parse(schema, reply.data), more: url !== undefined };
     }
   }
+
+  /** Every page. A list past the limit is refused, since a part of it would pass for the whole. */
+  async all<T>(schema: z.ZodType<T>, path: string, query: Query = {}): Promise<T[]> {
+    const read: T[] = [];
+    for await (const { page, more } of this.pages(schema, path, query)) {
+      read.push(page);
+      if (more && read.length >= LIMITS.githubListPages) {
+        const message = `GitHub lists more than ${LIMITS.githubListPages} pages for ${path}.`;
+        throw new DeckError('limit', message, 'Look at it on GitHub.');
+      }
+    }
+    return read;
+  }
 }
 
 /** Both of GitHub's limits answer 403 or 429. A 403 with none of these signs is about permission. */
@@ -77,4 +91,9 @@ function rateLimit({ status, headers, text }: Reply): number | undefined {
   const reset = Number(headers.get('x-ratelimit-reset'));
   if (headers.get('x-ratelimit-remaining') === '0' && reset) return secondsUntil(reset * 1000, headers);
   return status === 429 || /secondary rate/i.test(text) ? SECONDARY_LIMIT_SECONDS : undefined;
+}
+
+export function at(repository: string): { owner: string; repo: string } {
+  const [owner = '', repo = ''] = repository.split('/');
+  return { owner, repo };
 }

@@ -4,7 +4,9 @@ import type { Pull } from '@/lib/engine/pulls/record';
 import { unlessAbsent } from '@/lib/services/http/failure';
 import type { Environment } from '@/lib/system/environment';
 import { LIMITS } from '@/lib/system/limits';
-import { GitHubClient } from './client';
+import { at, GitHubClient } from './client';
+import { GitHubComments } from './comments';
+import { GitHubCommits } from './commits';
 
 const named = z.object({ full_name: z.string().regex(/^[\w.-]+\/[\w.-]+$/) });
 const repositorySchema = named.extend({
@@ -40,6 +42,8 @@ export interface Listing {
 
 /** The pull requests of one host, for one piece of work. Tasks that share a repository share its pages. */
 export class GitHubPulls {
+  readonly commits: GitHubCommits;
+  readonly comments: GitHubComments;
   private readonly client: GitHubClient;
   private readonly repositories = new Map<string, Promise<Repository>>();
   private readonly lists = new Map<string, { rest: AsyncGenerator<Page>; read: Promise<IteratorResult<Page>>[] }>();
@@ -47,6 +51,8 @@ export class GitHubPulls {
   constructor(host: GitHubHost, env: Environment) {
     const vars = Object.entries(env.vars).filter(([name]) => !/^(DECK_TOKEN_GITHUB|GITHUB_(API_)?TOKEN)$/.test(name));
     this.client = new GitHubClient(host, host.withoutVariables ? { ...env, vars: Object.fromEntries(vars) } : env);
+    this.commits = new GitHubCommits(this.client);
+    this.comments = new GitHubComments(this.client);
   }
 
   repository(name: string): Promise<Repository> {
@@ -96,11 +102,6 @@ export class GitHubPulls {
     list.read[index] ??= list.rest.next();
     return (await list.read[index]).value;
   }
-}
-
-function at(repository: string): { owner: string; repo: string } {
-  const [owner = '', repo = ''] = repository.split('/');
-  return { owner, repo };
 }
 
 function pullOf({ number, html_url, state, draft, title, merged_at, merge_commit_sha, head, base }: Reply): Pull {

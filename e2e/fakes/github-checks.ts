@@ -1,0 +1,95 @@
+import { API_PATH, repositoryOf, userOf } from './github-shapes';
+import { json, NO_CONTENT, pageOf } from './server';
+
+// Live state on each of `repos`: `statuses` of `{ sha, context, state, description?, target_url? }`, oldest first;
+// `checkRuns` of `{ sha, name, status?, conclusion? }`; and `comments` of `{ number, body, association? }`.
+// With `readOnly`, every write is refused, as for the token of a fork's pull request.
+
+const TIME = '2026-01-02T03:04:05Z';
+const TIMES = { created_at: TIME, updated_at: TIME };
+const refusal = (status, message) => json({ message, documentation_url: 'https://docs.github.com/rest' }, status);
+const NOT_FOUND = refusal(404, 'Not Found');
+
+function routesOf(fake, name) {
+  const repo = fake.repos[name];
+  for (const list of ['statuses', 'checkRuns', 'comments']) repo[list] ??= [];
+  const url = `${fake.url}${API_PATH}/repos/${name}`;
+  const write = (handle) => (request, parts) =>
+    repo.readOnly ? refusal(403, 'Resource not accessible by integration') : handle(request.body, parts);
+  const page = (request, all, shape, wrap = (items) => items) => {
+    const { items, headers } = pageOf(fake, request, all, 30);
+    return json(wrap(items.map(shape)), 200, headers);
+  };
+
+  const statusOf = (status) => {
+    const { context, state, description = null, target_url = null } = status;
+    const id = repo.statuses.indexOf(status) + 1;
+    return { id, node_id: `SC_${id}`, url, avatar_url: null, context, state, description, target_url, ...TIMES };
+  };
+  const checkRunOf = (run) => {
+    const { sha, name, conclusion = null, status = conclusion ? 'completed' : 'in_progress' } = run;
+    const id = repo.checkRuns.indexOf(run) + 1;
+    return {
+      ...{ id, node_id: `CR_${id}`, head_sha: sha, name, status, conclusion, external_id: null, app: null },
+      ...{ url, html_url: `${fake.url}/runs/${id}`, details_url: null, check_suite: { id }, pull_requests: [] },
+      ...{ started_at: TIME, completed_at: conclusion && TIME },
+      output: { title: null, summary: null, text: null, annotations_count: 0, annotations_url: url },
+    };
+  };
+  const commentOf = ({ id, number, body, association = 'MEMBER' }) => ({
+    ...{ id, node_id: `IC_${id}`, url, html_url: url, issue_url: `${url}/issues/${number}`, body, ...TIMES },
+    ...{ user: userOf(fake, 'ana'), author_association: association },
+  });
+  const onComment = (handle) =>
+    write((body, { id }) => {
+      const comment = repo.comments.find((each) => each.id === Number(id));
+      return comment ? handle(comment, body) : NOT_FOUND;
+    });
+  const tooLong = ({ body }) => body.length > 65_536 && refusal(422, 'Body is too long (maximum is 65536 characters)');
+
+  return {
+    [`POST /repos/${name}/statuses/:sha`]: write((body, { sha }) => {
+      if (body.description?.length > 140) return refusal(422, 'description is too long (maximum is 140 characters)');
+      repo.statuses.push({ sha, ...body });
+      return json({ ...statusOf(repo.statuses.at(-1)), creator: userOf(fake, 'ana') }, 201);
+    }),
+    [`GET /repos/${name}/commits/:sha/status`]: (request, { sha }) => {
+      const own = repo.statuses.filter((status) => status.sha === sha);
+      const latest = [...new Map(own.map((status) => [status.context, status])).values()];
+      const has = (...states) => latest.some(({ state }) => states.includes(state));
+      const state = has('error', 'failure') ? 'failure' : has('pending') || !has('success') ? 'pending' : 'success';
+      const facts = { state, sha, url, commit_url: url, total_count: latest.length };
+      return page(request, latest, statusOf, (statuses) => ({
+        ...facts,
+        statuses,
+        repository: repositoryOf(fake, name),
+      }));
+    },
+    [`GET /repos/${name}/commits/:sha/check-runs`]: (request, { sha }) => {
+      const own = repo.checkRuns.filter((run) => run.sha === sha);
+      return page(request, own, checkRunOf, (check_runs) => ({ total_count: own.length, check_runs }));
+    },
+    [`GET /repos/${name}/issues/:number/comments`]: (request, { number }) =>
+      page(
+        request,
+        repo.comments.filter((comment) => comment.number === Number(number)),
+        commentOf,
+      ),
+    [`POST /repos/${name}/issues/:number/comments`]: write((body, { number }) => {
+      if (tooLong(body)) return tooLong(body);
+      fake.lastComment = (fake.lastComment ?? 1000) + 1;
+      repo.comments.push({ id: fake.lastComment, number: Number(number), body: body.body });
+      return json(commentOf(repo.comments.at(-1)), 201);
+    }),
+    [`PATCH /repos/${name}/issues/comments/:id`]: onComment(
+      (comment, body) => tooLong(body) || json(commentOf(Object.assign(comment, { body: body.body }))),
+    ),
+    [`DELETE /repos/${name}/issues/comments/:id`]: onComment((comment) => {
+      repo.comments.splice(repo.comments.indexOf(comment), 1);
+      return NO_CONTENT;
+    }),
+  };
+}
+
+export const checkRoutes = (fake) =>
+  Object.assign({}, ...Object.keys(fake.repos ?? {}).map((name) => routesOf(fake, name)));

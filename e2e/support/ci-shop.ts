@@ -1,0 +1,63 @@
+import { onTestFinished } from 'vitest';
+import { stringify } from 'yaml';
+import { runPipeline } from '@/lib/operations/ci/run';
+import { callIn, sandbox } from './fixtures';
+import { startHub } from './hub';
+import { pullRequestJob, urlOf } from './pipeline';
+
+const LAYER = '_workspaces/shop/default';
+const EDGES = { schema: ['orders'], orders: ['web'], web: [], docs: [] };
+export const GATES = [{ id: 'unit', per_repo: 'test ! -e broken' }];
+
+export const collectionFiles = (descriptor, gates = GATES) => ({
+  [`${LAYER}/workspace.yaml`]: stringify(descriptor),
+  [`${LAYER}/config/gates.yaml`]: stringify({ gates }),
+  [`${LAYER}/choices.yaml`]: 'values: { gate_level: static }\n',
+});
+
+/** schema → orders → web, docs apart, and their collection, all on the fake GitHub. `box` is a developer's machine. */
+export async function shopInCi({ gates = GATES, tasks = [{ id: 'T-1', title: 'Refunds' }], entries = {} } = {}) {
+  const hub = await startHub();
+  onTestFinished(() => hub.fake.stop());
+  const box = sandbox();
+  const repos = Object.fromEntries(
+    Object.entries(EDGES).map(([name, impacts]) => [
+      name,
+      { path: name, url: urlOf(`acme/${name}`), impacts, ...entries[name] },
+    ]),
+  );
+  const descriptor = { repos, github: hub.github, backlog: [{ type: 'tasks', file: 'packs/board.yaml' }] };
+  box.initRepos(...Object.keys(EDGES), 'packs');
+  box.commit('packs', 'Declare', { ...collectionFiles(descriptor, gates), 'board.yaml': stringify({ tasks }) });
+  for (const name of [...Object.keys(EDGES), 'packs']) hub.publish(box, name);
+
+  const push = (repo, message = 'T-1: Change it', files = { 'code.txt': crypto.randomUUID() }) => {
+    const sha = box.commit(repo, message, files);
+    box.git(repo, 'push', '-q', '-f', 'origin', 'HEAD');
+    return sha;
+  };
+  return {
+    hub,
+    box,
+    push,
+    propose(repo, { message, files, ...pull } = {}) {
+      const head = pull.head ?? 't-1-refunds';
+      box.git(repo, 'switch', '-q', '-c', head);
+      push(repo, message, files);
+      return hub.open(`acme/${repo}`, { ...pull, head });
+    },
+    job: (repo, pull, { vars, ...options } = {}) =>
+      inProcess(
+        pullRequestJob(hub, `acme/${repo}`, pull, {
+          vars: { DECK_COLLECTION_URL: urlOf('acme/packs'), ...vars },
+          ...options,
+        }),
+      ),
+  };
+}
+
+/** Gives a runner `run(input)`, which is `deck ci` in this process. */
+export function inProcess(runner) {
+  onTestFinished(() => runner.remove());
+  return Object.assign(runner, { run: (input = {}) => callIn(runner, runPipeline, input) });
+}

@@ -1,0 +1,151 @@
+import { mkdirSync } from 'node:fs';
+import path from 'node:path';
+import { type Fetched, markFetched } from '@/lib/engine/checkout/fetched';
+import { type Checkout, findCheckout } from '@/lib/engine/checkout/find';
+import { History } from '@/lib/engine/checkout/history';
+import type { Variables } from '@/lib/system/environment';
+import { DeckError, isDeckError } from '@/lib/system/errors';
+import { isFile, writeText } from '@/lib/system/files';
+import { git } from '@/lib/system/git';
+import { LIMITS } from '@/lib/system/limits';
+import { maskText, secretsIn } from '@/lib/system/secrets';
+
+/** A remote's branches, at one moment. */
+export interface Listing {
+  at: string;
+  branches: ReadonlyMap<string, string>;
+  defaultBranch: string | null;
+  /** Where the ref that was asked for besides points. */
+  extra: string | null;
+}
+
+const OWN_MARK = 'deck-cloned';
+
+/** A checkout that a pipeline fetches into. */
+export class Clone {
+  readonly history: History;
+
+  constructor(
+    readonly checkout: Checkout,
+    private readonly vars: Variables,
+    /** For messages. */
+    private readonly name: string,
+  ) {
+    this.history = new History(checkout, vars);
+  }
+
+  static async create(dir: string, url: string, vars: Variables, name: string): Promise<Clone> {
+    mkdirSync(dir, { recursive: true });
+    await git(['init', '--quiet'], { cwd: dir, vars });
+    await git(['config', 'remote.origin.url', url], { cwd: dir, vars });
+    await git(['config', 'remote.origin.fetch', '+refs/heads/*:refs/remotes/origin/*'], { cwd: dir, vars });
+    const checkout = findCheckout(dir);
+    if (!checkout) throw new Error(`git init made no checkout in ${dir}`);
+    await writeText(path.join(checkout.gitDir, OWN_MARK), '');
+    return new Clone(checkout, vars, name);
+  }
+
+  /** Whether `create` made it, so that deck may move it. */
+  static isOwn({ gitDir }: Checkout): boolean {
+    return isFile(path.join(gitDir, OWN_MARK));
+  }
+
+  /** As written, so it may hold credentials. */
+  async origin(): Promise<string | null> {
+    return (await this.git(['config', 'remote.origin.url'], [1])).trim() || null;
+  }
+
+  async list(extra = 'HEAD'): Promise<Listing> {
+    const at = new Date().toISOString();
+    const listed = await this.overNetwork(['ls-remote', '--symref', 'origin', 'HEAD', 'refs/heads/*', extra]);
+    const refs = [...listed.matchAll(/^([0-9a-f]+)\t(.+)$/gm)].map(([, sha = '', ref = '']) => ({ sha, ref }));
+    const heads = refs.filter(({ ref }) => ref.startsWith('refs/heads/'));
+    return {
+      at,
+      branches: new Map(heads.map(({ ref, sha }) => [ref.slice('refs/heads/'.length), sha])),
+      defaultBranch: /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(listed)?.[1] ?? null,
+      extra: refs.find(({ ref }) => ref === extra)?.sha ?? null,
+    };
+  }
+
+  /** These commits with their whole history, which attribution needs. By id, so that a push meanwhile changes nothing. */
+  async fetch(commits: readonly string[], from = 'origin'): Promise<void> {
+    const { shallow } = this.history;
+    const known = await Promise.all(commits.map((sha) => !shallow && this.history.resolve(`${sha}^{commit}`)));
+    const wanted = commits.filter((_, index) => !known[index]);
+    const flags = ['--quiet', '--no-tags', '--no-recurse-submodules', ...(shallow ? ['--unshallow'] : [])];
+    if (wanted.length > 0)
+      await this.overNetwork(['-c', 'protocol.version=2', 'fetch', ...flags, '--', from, ...wanted]);
+  }
+
+  /** As a clone has it, for gates that compare with `origin/main`. */
+  async track(branch: string, sha: string): Promise<void> {
+    await this.git(['update-ref', `refs/remotes/origin/${branch}`, sha]);
+  }
+
+  async holds(head: string, earlier: string): Promise<boolean> {
+    if (!(await this.history.resolve(`${earlier}^{commit}`))) return false;
+    return (await this.git(['merge-base', head, earlier], [1])).trim() === earlier;
+  }
+
+  /** A branch's name is only ever given as a full ref, which git cannot take for a flag. */
+  async switchTo(head: string, branch: string | null): Promise<void> {
+    await this.overNetwork(['checkout', '--quiet', '--detach', head, '--']);
+    if (branch) {
+      await this.git(['update-ref', `refs/heads/${branch}`, head]);
+      await this.git(['symbolic-ref', 'HEAD', `refs/heads/${branch}`]);
+    }
+  }
+
+  /** With `all`, also those that were never fetched. */
+  async updateSubmodules(all: boolean): Promise<void> {
+    if (isFile(path.join(this.checkout.top, '.gitmodules')))
+      await this.overNetwork(['submodule', '--quiet', 'update', '--recursive', ...(all ? ['--init'] : [])]);
+  }
+
+  mark(fetched: Fetched): Promise<void> {
+    return markFetched(this.checkout, fetched);
+  }
+
+  private git(args: string[], answers: number[] = []): Promise<string> {
+    return git(args, { cwd: this.checkout.top, vars: this.vars, answers });
+  }
+
+  private async overNetwork(args: string[]): Promise<string> {
+    try {
+      return await git(args, {
+        cwd: this.checkout.top,
+        vars: signedIn(this.vars),
+        timeoutMs: LIMITS.fetchSeconds * 1000,
+      });
+    } catch (error) {
+      if (!isDeckError(error)) throw error;
+      const message = `${this.name} could not be fetched. ${maskText(error.message, secretsIn(this.vars))}`;
+      const next =
+        "Check its address, and that the job may read it: on GitHub through DECK_TOKEN_GITHUB, on GitLab through that project's job token allowlist.";
+      throw new DeckError('unavailable', message, next);
+    }
+  }
+}
+
+/** Offers the job's token to the job's own host alone, through variables: it is in no address, argument or file. */
+export function signedIn(vars: Variables): Variables {
+  const [host, user, password] =
+    vars.GITLAB_CI === 'true'
+      ? [vars.CI_SERVER_URL, 'gitlab-ci-token', vars.CI_JOB_TOKEN]
+      : [vars.GITHUB_SERVER_URL, 'x-access-token', vars.DECK_TOKEN_GITHUB || vars.GITHUB_TOKEN];
+  // The list leaves out `ext`, whose address is a command.
+  const plain = { GIT_ALLOW_PROTOCOL: 'file:git:http:https:ssh', ...vars };
+  if (!host || !password) return plain;
+  const count = Number(vars.GIT_CONFIG_COUNT ?? 0);
+  return {
+    ...plain,
+    GIT_CONFIG_COUNT: String(count + 2),
+    // An empty helper drops the machine's own, which would store the token.
+    [`GIT_CONFIG_KEY_${count}`]: `credential.${host}.helper`,
+    [`GIT_CONFIG_VALUE_${count}`]: '',
+    [`GIT_CONFIG_KEY_${count + 1}`]: `credential.${host}.helper`,
+    [`GIT_CONFIG_VALUE_${count + 1}`]: `!f() { printf 'username=${user}\\npassword=%s\\n' "$DECK_GIT_PASSWORD"; }; f`,
+    DECK_GIT_PASSWORD: password,
+  };
+}

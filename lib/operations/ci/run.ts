@@ -1,0 +1,157 @@
+import * as z from 'zod';
+import { type Blocker, bundleSchema } from '@/lib/engine/bundle/schema';
+import { didItsPart, type RunView, runViewSchema } from '@/lib/engine/evidence/run-view';
+import { matrixSchema, shardInput } from '@/lib/engine/gates/shards';
+import { showBundle } from '@/lib/operations/bundles/show';
+import { call } from '@/lib/operations/call';
+import { listGates, shardsInput } from '@/lib/operations/gates/list';
+import { runGates } from '@/lib/operations/gates/run';
+import { taskInput } from '@/lib/operations/inputs';
+import { defineOperation } from '@/lib/operations/operation';
+import { writeStepSummary } from '@/lib/operations/pulls/announce';
+import { postSchema } from '@/lib/operations/pulls/post';
+import { MAY } from '@/lib/operations/roles';
+import { syncRecords } from '@/lib/operations/team/sync';
+import { DeckError } from '@/lib/system/errors';
+import { LIMITS } from '@/lib/system/limits';
+import { problemSchema } from '@/lib/system/problems';
+import { listOf } from '@/lib/system/words';
+import { arrive, type Job } from './arrive';
+import { gather, hasPulls, takenSchema } from './gather';
+import { failedToTell, tell, waitForChecks } from './tell';
+
+const text = z.string().trim().min(1, 'it cannot be empty').optional();
+const names = z.array(z.string()).default([]);
+
+const input = z.object({
+  task: taskInput.optional(),
+  ...{ collection: text, collection_ref: text, workspace: text, root: text, repo: text },
+  ...{ head: text, branch: text, base: text, job: text },
+  pr: z.number().int().min(1).optional(),
+  title: z.string().optional(),
+  /** `plan`: give the matrix. `report`: judge what other jobs have sent. Neither runs a gate. */
+  mode: z.enum(['run', 'plan', 'report']).default('run'),
+  ...{ repos: names, only: names, level: text, why: text },
+  shard: shardInput.optional(),
+  shards: shardsInput.optional(),
+  jobs: z.number().optional(),
+  keep_going: z.boolean().default(false),
+  /** Minutes to wait for a pull request's other checks. */
+  wait: z.number().min(0).max(LIMITS.ciWaitMinutes, `wait ${LIMITS.ciWaitMinutes} minutes at most`).default(0),
+  require_ready: z.boolean().default(false),
+});
+type Input = z.output<typeof input>;
+
+/** What the jobs before a report were there to supply. */
+const ABOUT_RESULTS: Blocker['kind'][] = [
+  'setup',
+  'unreadable',
+  'blocked',
+  'failed',
+  'no_evidence',
+  'stale',
+  'missing',
+  'nothing_passed',
+  'origin',
+];
+
+export const runPipeline = defineOperation({
+  name: 'ci.run',
+  summary: "A pipeline's one step: fetch what a pull request reaches, run the gates, and publish the verdict",
+  roles: MAY.sendEvidence,
+  runs: 'checkout',
+  input,
+  output: z.object({
+    task: z.string(),
+    task_from: z.enum(['flag', 'branch', 'title', 'pull', 'commit']),
+    head: z.string(),
+    branch: z.string().nullable(),
+    root: z.string(),
+    state_dir: z.string(),
+    fetched: z.array(takenSchema),
+    matrix: matrixSchema.nullable(),
+    run: runViewSchema.nullable(),
+    bundle: bundleSchema,
+    link: z.string().nullable(),
+    posts: z.array(postSchema),
+    /** Why the job fails. The verdict is no reason by itself: it can change without another job. */
+    failures: z.array(z.string()),
+    warnings: z.array(problemSchema),
+  }),
+  async run(caller, request) {
+    const { mode, shard, level } = request;
+    if (shard && mode !== 'run')
+      throw new DeckError('invalid_input', 'A job that runs no gate has no shard.', 'Leave out --shard.');
+    const job = await arrive(caller, { ...request, gates: mode !== 'report' });
+    const { context, task, proposal, pipeline } = job;
+    job.note(`Task ${task}, ${FROM[job.from]}. Verifying ${proposal.head.slice(0, 7)}.`);
+    if (proposal.tip) job.note(`The branch has moved on to ${proposal.tip.slice(0, 7)}, which its own job verifies.`);
+
+    const isClosed = pipeline.pull?.closed === true;
+    const gathered = mode === 'report' || isClosed ? null : await gather(job, request.repos);
+    const cover = gathered?.repos.length ? gathered.repos : (gathered?.bundle.change.reached ?? []);
+    const listed =
+      mode === 'plan' ? await call(listGates, context, { task, level, repos: cover, shards: request.shards }) : null;
+    // Nothing from before this push may look like its verdict while the gates run.
+    const started = gathered && (await tell(job, gathered.bundle, { under_way: true, briefly: true }));
+    const run = gathered && mode === 'run' ? await climb(job, request, gathered.repos) : null;
+
+    const { bundle, link, posts } =
+      started && (mode === 'plan' || run?.status === 'interrupted') ? started : await conclude(job, request, !gathered);
+    const { root, stateDir } = context.knowledge.location;
+    const unmet =
+      mode === 'report' && !isClosed ? bundle.verdict.blockers.filter(({ kind }) => ABOUT_RESULTS.includes(kind)) : [];
+    const failures = [
+      run !== null && !didItsPart(run) && 'Its gates did not pass.',
+      unmet[0]?.why ?? false,
+      request.require_ready && mode !== 'plan' && !bundle.verdict.ready && `${task} is not ready.`,
+      failedToTell(job, posts) && 'The verdict could not be posted on its commit.',
+      await unsent(job),
+    ].filter((reason) => typeof reason === 'string');
+    return {
+      ...{ task, task_from: job.from, head: proposal.head, branch: proposal.branch, root, state_dir: stateDir },
+      ...{ fetched: gathered?.fetched ?? [], matrix: listed?.matrix ?? null, run, bundle, link, posts, failures },
+      warnings: [...context.knowledge.warnings, ...bundle.warnings],
+    };
+  },
+});
+
+const FROM: Record<Job['from'], string> = {
+  flag: 'as given',
+  branch: 'from the branch',
+  title: 'from the title',
+  pull: 'named after the pull request, which names no open task',
+  commit: 'named after the commit',
+};
+
+function climb({ context, task, pipeline }: Job, request: Input, repos: string[]): Promise<RunView> {
+  const { only, level, why, shard, jobs, keep_going } = request;
+  const job = pipeline.job ? { repository: pipeline.repository, name: pipeline.job } : undefined;
+  return call(runGates, context, { task, repos, only, level, why, shard, jobs, keep_going, job });
+}
+
+async function conclude(job: Job, { shard, only, wait }: Input, isFirstLook: boolean): ReturnType<typeof tell> {
+  const { context, task } = job;
+  const posting = { under_way: shard !== undefined || only.length > 0, briefly: false };
+  const shown = await call(showBundle, context, { task, pr: isFirstLook && hasPulls(job), freshness: 'live' });
+  const first = await tell(job, shown, posting);
+  const later = await waitForChecks(job, first.bundle, wait);
+  const told = later ? await tell(job, later, posting) : first;
+  writeStepSummary(context, told.bundle, told.link);
+  return told;
+}
+
+/** The runner is gone after the job, so nothing can wait for a later command. */
+async function unsent({ context }: Job): Promise<string | false> {
+  if (!context.team()) return false;
+  const { waiting, refused, problem } = await call(syncRecords, context, {});
+  const left = [...waiting, ...refused];
+  const why = problem?.message ?? refused[0]?.refusal ?? '';
+  return (
+    left.length > 0 &&
+    `The team server does not have ${listOf(
+      left.map(({ record }) => record),
+      3,
+    )}. ${why}`.trim()
+  );
+}

@@ -1,0 +1,68 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { problemOf } from '@/lib/engine/board/reading';
+import type { Bundle } from '@/lib/engine/bundle/schema';
+import { statusOfCommit } from '@/lib/engine/pulls/announcement';
+import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { showBundle } from '@/lib/operations/bundles/show';
+import { call } from '@/lib/operations/call';
+import { announce } from '@/lib/operations/pulls/announce';
+import { connections } from '@/lib/operations/pulls/hosts';
+import { linkToBundle } from '@/lib/operations/pulls/link';
+import type { Post, Posted, Posting } from '@/lib/operations/pulls/post';
+import type { Job } from './arrive';
+import { hasPulls } from './gather';
+
+const [FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [1000, 30_000];
+
+/** Publishes the bundle, and tells GitHub where the job's repository is there. */
+export async function tell(job: Job, bundle: Bundle, posting: Posting): Promise<Posted> {
+  const { context, task, host, proposal, pipeline } = job;
+  if (mayPost(job) && hasPulls(job)) return announce(context, bundle, posting);
+  const link = await linkToBundle(context, task, posting);
+  // On a branch, the status is that of its pull request's task.
+  if (!mayPost(job) || !host || !proposal.landed) return { bundle, link, posts: [] };
+
+  const repos = bundle.verdict.heads.flatMap(({ repo, head }) => (head === proposal.head ? [repo] : []));
+  const status = statusOfCommit(bundle, proposal.head, repos, posting.under_way);
+  const about = { repos, pull: null, sha: proposal.head, state: status.state };
+  const post = await connections(context.knowledge)(host)
+    .then(({ commits }) => commits.setStatus(pipeline.repository, proposal.head, status, link))
+    .then(
+      (changed): Post => ({ ...about, outcome: changed ? 'posted' : 'unchanged', problem: null }),
+      (error: unknown): Post => ({ ...about, outcome: 'failed', problem: problemOf(error) }),
+    );
+  return { bundle, link, posts: [post] };
+}
+
+/** A fork's job that has no team server knows too little for a verdict, and its token could not write one. */
+function mayPost({ context, task, pipeline }: Job): boolean {
+  const { knowledge } = context;
+  const { value } = new Toggles(knowledge, standpointOf(knowledge, task)).get('tracker_writes', null);
+  return ['allow', 'ask'].includes(value) && !(pipeline.pull?.fork && !context.team());
+}
+
+/** Only the job's own commit counts: its token need not reach the task's other repositories, and a fork's writes nowhere. */
+export function failedToTell({ pipeline, proposal, units }: Job, posts: readonly Post[]): boolean {
+  const isOwn = ({ sha, repos }: Post): boolean => sha === proposal.head || repos.some((unit) => units.includes(unit));
+  return !pipeline.pull?.fork && posts.some((post) => post.outcome === 'failed' && isOwn(post));
+}
+
+/** No job starts when another check ends, so this one stays to say so. Null when there was nothing to wait for. */
+export async function waitForChecks(
+  { context, task, note }: Job,
+  first: Bundle,
+  minutes: number,
+): Promise<Bundle | null> {
+  const isWaiting = ({ verdict }: Bundle): boolean =>
+    verdict.blockers.length > 0 && verdict.blockers.every(({ kind }) => kind === 'awaited');
+  if (minutes === 0 || !isWaiting(first)) return null;
+  note(`Waiting up to ${minutes} min. ${first.verdict.headline}`);
+  const deadline = Date.now() + minutes * 60_000;
+  let bundle = first;
+  for (let pause = FIRST_PAUSE_MS; isWaiting(bundle) && Date.now() < deadline; pause *= 2) {
+    const ms = Math.min(pause, LONGEST_PAUSE_MS, deadline - Date.now());
+    if (await sleep(ms, false, { signal: context.signal }).catch(() => true)) break;
+    bundle = await call(showBundle, context, { task, freshness: 'live' });
+  }
+  return bundle;
+}
