@@ -3,7 +3,9 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { run, runTool, say } from './project.mjs';
 
-const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
+// The shell is the same engine without a window, whose address bar the full browser builds anew for each test.
+const PACKAGES = ['chromium-headless-shell', 'chromium'];
+const NAMES = [...PACKAGES, 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
 
 /** The browser that DECK_CHROMIUM names, else one on PATH. Undefined leaves the choice to Playwright. */
 export function findChromium() {
@@ -18,7 +20,8 @@ export async function ensureChromium() {
   const { chromium } = await import('@playwright/test');
   if (findChromium() || existsSync(chromium.executablePath())) return true;
   say('installing Chromium');
-  if (aptGet('update') && aptGet('install', '-y', '--no-install-recommends', 'chromium') && findChromium()) return true;
+  const installs = (name) => aptGet('install', '-y', '--no-install-recommends', name) && findChromium();
+  if (aptGet('update') && PACKAGES.some(installs)) return true;
   return runTool('playwright', ['install', 'chromium']);
 }
 
