@@ -1,8 +1,15 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
 
+const root = path.join(import.meta.dirname, '..');
+const caches = path.join(root, 'dist', 'code-cache');
+
+// V8 tells an outdated cache only by the length of its source.
+rmSync(caches, { recursive: true, force: true });
 await build({
-  absWorkingDir: path.join(import.meta.dirname, '..'),
+  absWorkingDir: root,
   entryPoints: ['lib/cli/main.ts'],
   outfile: 'dist/cli.cjs',
   bundle: true,
@@ -12,6 +19,14 @@ await build({
   format: 'cjs',
   // Libraries written as ES modules ask for their own URL, which CommonJS does not have.
   define: { 'import.meta.url': '__filename' },
+  // Code from a cache cannot use import(), so each becomes a require().
+  supported: { 'dynamic-import': false },
   external: ['better-sqlite3'],
   logLevel: 'warning',
 });
+
+// The help loads every command, so what it has compiled by its end is what any of them starts with.
+const keepCompiled = `const { script, cache } = require('./bin/deck.cjs');
+process.on('exit', () => require('node:fs').writeFileSync(cache, script.createCachedData()));`;
+mkdirSync(caches);
+execFileSync(process.execPath, ['-e', keepCompiled, 'deck', '--help'], { cwd: root });
