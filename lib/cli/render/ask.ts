@@ -2,7 +2,7 @@ import { columns, paint, plain, section } from '@/lib/cli/format';
 import { offeredOptions, type Shown } from '@/lib/engine/consultations/consultation';
 import type { Course } from '@/lib/engine/consultations/stages';
 import { describeTurn } from '@/lib/engine/consultations/turns';
-import { describeApproval, describeStanding, SUMMARY_PARTS } from '@/lib/engine/consultations/words';
+import { describeStage, describeStanding, SUMMARY_PARTS } from '@/lib/engine/consultations/words';
 import type { askQuestion } from '@/lib/operations/ask/new';
 import type { askRound } from '@/lib/operations/ask/round';
 import type { searchSettled } from '@/lib/operations/ask/search';
@@ -154,7 +154,7 @@ export function renderStanding({ task, stage, route, suggestion, summaries }: Co
   return [
     `${plain(task)} is at the ${stage} stage, ${route === 'highway' ? 'on the highway' : 'off-road'}.`,
     ...(suggestion ? [plain(`${suggestion.by} suggests off-road: ${suggestion.text}`)] : []),
-    ...summaries.map((summary) => plain([describeApproval(summary), ...summary.obstacles].join(' '))),
+    ...summaries.map((summary) => plain(describeStage(summary))),
   ];
 }
 

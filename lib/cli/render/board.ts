@@ -1,6 +1,6 @@
 import { quote } from 'shlex';
 import { columns, paint, plain, section } from '@/lib/cli/format';
-import { isDone, type Task } from '@/lib/engine/board/task';
+import { bareTitle, isDone, type Task } from '@/lib/engine/board/task';
 import type { askBoard } from '@/lib/operations/board/ask-plan';
 import type { claimTask } from '@/lib/operations/board/claim';
 import { HOW_TO_DECLARE } from '@/lib/operations/board/current';
@@ -36,7 +36,7 @@ function row(task: Pick<Task, 'id' | 'title' | 'status' | 'holder' | 'repos' | '
     task.status,
     task.holder ?? '–',
     task.repos.join(',') || '–',
-    `${task.title}${marks ? ` (${marks})` : ''}`,
+    `${bareTitle(task)}${marks ? ` (${marks})` : ''}`,
   ].map(plain);
   return isDone(task) ? cells.map((cell) => paint('dim', cell)) : cells;
 }
@@ -65,7 +65,7 @@ export function renderTask(task: OutputOf<typeof showTask>): string[] {
     ['source', [task.at && formatSource(task.at), task.url].filter(Boolean).join('  ')],
   ];
   return [
-    `${paint('bold', plain(task.id))}  ${plain(task.title)}`,
+    `${paint('bold', plain(task.id))}  ${plain(bareTitle(task))}`,
     ...columns(
       facts.flatMap(([name, value]) => (value ? [[name, plain(value)]] : [])),
       '  ',
@@ -177,7 +177,7 @@ export function renderClaim(answer: OutputOf<typeof claimTask>): string[] {
   ];
   return [
     plain(
-      `${task.holder} ${already ? 'already holds' : 'holds'} ${task.id}${taken_from ? `, taken from ${taken_from} by force` : ''}: ${task.title}`,
+      `${task.holder} ${already ? 'already holds' : 'holds'} ${task.id}${taken_from ? `, taken from ${taken_from} by force` : ''}: ${bareTitle(task)}`,
     ),
     ...warnings.map((warning) => paint('yellow', `Warning: ${plain(warning)}`)),
     ...healthOf(answer),
@@ -187,7 +187,7 @@ export function renderClaim(answer: OutputOf<typeof claimTask>): string[] {
 export function renderNext(answer: OutputOf<typeof nextTask>): string[] {
   const passed = answer.task ? [] : answer.passed_over.map(({ id, reason }) => plain(`  ${id}: ${reason}`));
   return [
-    answer.task ? plain(`${answer.task.id}  ${answer.task.title}`) : nothing(answer, 'No task is free'),
+    answer.task ? plain(`${answer.task.id}  ${bareTitle(answer.task)}`) : nothing(answer, 'No task is free'),
     ...passed,
     ...healthOf(answer),
   ];

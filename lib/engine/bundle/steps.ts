@@ -1,5 +1,4 @@
 import type { Report } from '@/lib/engine/checkout/report';
-import { plural } from '@/lib/system/words';
 import type { Blocker, Step } from './schema';
 
 /** Blockers that are cleared whichever branch is checked out. */
@@ -67,7 +66,8 @@ function mendAndRun(blockers: readonly Blocker[], rerun: string): Step[] {
   const byRun = blockers.filter(({ fix }) => fix === rerun);
   const awaited = ofKind('failed', 'blocked', 'stale', 'missing').length;
   if (byRun.length + awaited === 0) return [...steps.values()];
-  const title = awaited > 0 ? `Run the ${plural(awaited, 'check')} with no current pass.` : 'Run the gates.';
+  const title =
+    awaited > 0 ? `Run the ${awaited > 1 ? `${awaited} checks` : 'check'} with no current pass.` : 'Run the gates.';
   const detail = ofKind('level')[0]?.why ?? (ofKind('stale')[0] ?? byRun[0])?.why ?? null;
   return [
     ...steps.values(),
@@ -82,6 +82,9 @@ function wording(
 ): Pick<Step, 'title' | 'detail'> & { command?: string } {
   if (kind === 'approval')
     return { title: 'Have a person read the summary, and approve it.', detail: why, command: fix };
+  // The fix alone knows a question only by its id.
+  const [, who, command] = (kind === 'question' && fix.match(/^Have (.+) answer it, .*"(deck ask .+)"\.$/)) || [];
+  if (command) return { title: `Have ${who} answer: ${why.slice(why.indexOf(': ') + 2)}`, detail: null, command };
   if (kind !== 'failed') return { title: fix, detail: why };
   // The last step has the command.
   return {

@@ -42,14 +42,15 @@ export function passagesOf(
   return [...consultations.map(fromConsultation), ...parts.flatMap((read) => collectProblem(problems, read) ?? [])];
 }
 
-function fromConsultation({ id, kind, question, answer, context, decision, options, source }: Shown): Passage {
+function fromConsultation({ id, kind, state, question, answer, context, decision, options, source }: Shown): Passage {
   const also = [context, decision, ...options].join(' ');
   if (kind === 'fact') return { kind, id, title: question, text: `Verified at ${source}`, source: null, also };
   return {
     kind: answer === null ? 'open_question' : 'answer',
     id,
     title: question,
-    text: answer ?? '',
+    // Nobody should take the agent's own word for a person's.
+    text: state === 'decided' ? `Decided by the agent: ${answer}` : (answer ?? ''),
     source: null,
     also,
   };

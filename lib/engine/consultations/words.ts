@@ -32,6 +32,11 @@ export function describeApproval({ stage, approval, verdict }: Summary): string 
   return `The ${stage} ${APPROVAL_WORDS[approval]}${said}.`;
 }
 
+/** With what stands in the way, where there is something to approve. */
+export function describeStage(summary: Summary): string {
+  return [describeApproval(summary), ...(summary.approval === 'not_needed' ? [] : summary.obstacles)].join(' ');
+}
+
 /** Where an entry stands, in one sentence. */
 export function describeStanding({
   kind,
@@ -59,9 +64,6 @@ export function summaryMarkdown(task: string, summary: Summary): string {
       list(summary[key].map((entry) => `**${plain(entry.question)}** ${plain(describeStanding(entry))} (${entry.id})`)),
     ),
   );
-  const head = [
-    `# ${summary.stage === 'intent' ? 'Intent' : 'Spec'} of ${plain(task)}`,
-    plain([describeApproval(summary), ...summary.obstacles].join(' ')),
-  ];
+  const head = [`# ${summary.stage === 'intent' ? 'Intent' : 'Spec'} of ${plain(task)}`, plain(describeStage(summary))];
   return `${[...head, ...(parts.length > 0 ? parts : ['Nothing was asked at this stage.'])].join('\n\n')}\n`;
 }

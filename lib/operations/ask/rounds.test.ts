@@ -3,10 +3,12 @@ import { question, round } from '@/e2e/support/ask';
 import { shopWithBoard } from '@/e2e/support/board';
 import { callIn } from '@/e2e/support/fixtures';
 import { blockerIds, caveatKinds, shop } from '@/e2e/support/shop';
+import { describeStage } from '@/lib/engine/consultations/words';
 import { classifyConsultation } from './classify';
 import { judgeStage, setRoute, showCourse } from './course';
 import { askQuestion } from './new';
 import { askRound } from './round';
+import { searchSettled } from './search';
 import { proposeConstraint, recordFact } from './statements';
 import { decideConsultation, delegateConsultation, resolveConsultation, vetoConsultation } from './turns';
 
@@ -234,4 +236,16 @@ test.each(['stop', 'change'])('a %s is refused for a task that nothing knows', a
   for (const task of ['T-1', 'SHOP-2']) expect((await judge(task)).summaries[0].verdict.kind).toBe(verdict);
   box.write({ 'board.yaml': 'tasks: [' });
   expect((await judge('SHOP-3')).summaries[0].verdict.kind).toBe(verdict);
+});
+
+test("a step names its question, and a search tells the agent's decision from an answer", async () => {
+  const box = shop({ git: false });
+  const [{ id }] = (await ask(box, 'Keep rows?', { owner: 'Bo' })).questions;
+  const step = { title: 'Have Bo answer: Keep rows?', command: `deck ask resolve ${id} TEXT` };
+  expect((await box.bundle()).verdict.steps[0]).toMatchObject(step);
+  expect((await callIn(box, showCourse, T1)).summaries.map(describeStage)[1]).toBe('The spec needs no approval.');
+  await callIn(box, delegateConsultation, { id });
+  await callIn(box, decideConsultation, { id, text: 'Keep' }, AGENT);
+  const { matches } = await callIn(box, searchSettled, { query: 'keep rows' });
+  expect(matches[0]).toMatchObject({ id, text: 'Decided by the agent: Keep' });
 });
