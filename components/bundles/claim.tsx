@@ -9,7 +9,8 @@ export function Claim({ text, link, gates }: { text: string; link: Link; gates: 
   const gate = gates.find(({ checks }) => checks.some(({ check }) => check === link.check));
   const repo = gate?.checks.find(({ check }) => check === link.check)?.repo;
   const name = repo ? `${gate?.id} in ${repo}` : gate?.id;
-  const at = name ? text.indexOf(name) : -1;
+  // A short id may occur in the words before it.
+  const at = name ? text.indexOf(name, text.match(/^The gate /)?.[0].length) : -1;
   if (!gate || !name || at < 0) return <Message text={text} />;
   return (
     <>

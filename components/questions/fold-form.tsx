@@ -73,13 +73,15 @@ export function FoldForm({ id, as, again, start, rows, choices }: FoldFormProps)
       {as === 'toggle' && (
         <>
           {Array.from({ length: rows }, (_, row) => (
-            <div key={row} className="grid grid-cols-[1fr_2fr] gap-2">
+            <div key={row} className="grid gap-x-4 gap-y-2 max-sm:border-l-2 max-sm:pl-3 sm:grid-cols-3">
               <Field label={`Value ${row + 1}`}>
                 <Input {...named(`value:${row}`)} autoCapitalize="none" />
               </Field>
-              <Field label="Its consequence">
-                <Input {...named(`impact:${row}`)} />
-              </Field>
+              <div className="sm:col-span-2">
+                <Field label="Its consequence">
+                  <Input {...named(`impact:${row}`)} />
+                </Field>
+              </div>
             </div>
           ))}
           <div className="grid gap-4 sm:grid-cols-3">

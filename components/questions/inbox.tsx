@@ -1,4 +1,4 @@
-import { Layers, MessageCircleQuestionMark, Signpost, Stamp } from 'lucide-react';
+import { BookCheck, Fence, Layers, MessageCircleQuestionMark, Signpost, Stamp } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { hrefs } from '@/components/ui/hrefs';
@@ -8,7 +8,14 @@ import { Time } from '@/components/ui/time';
 import type { InboxItem } from '@/lib/engine/consultations/inbox';
 import { headOf, StateMark } from './marks';
 
-const ICONS = { round: Layers, single: MessageCircleQuestionMark, approval: Stamp, route: Signpost };
+const ICONS = {
+  round: Layers,
+  question: MessageCircleQuestionMark,
+  fact: BookCheck,
+  constraint: Fence,
+  approval: Stamp,
+  route: Signpost,
+};
 
 export function InboxList({ items }: { items: InboxItem[] }): ReactNode {
   return (
@@ -25,9 +32,9 @@ function InboxRow({
 }: {
   item: InboxItem;
 }): ReactNode {
-  const Icon = ICONS[kind];
   const href = entries.length > 0 ? hrefs.question(id) : hrefs.stages(id, {}, stage ?? undefined);
   const [first] = entries;
+  const Icon = ICONS[kind === 'single' ? (first?.kind ?? 'question') : kind];
   const owners = [...new Set(entries.flatMap(({ owner }) => owner ?? []))];
   const detail = note ?? (first?.kind === 'question' && kind === 'single' ? first.answer : null);
   return (
@@ -39,7 +46,7 @@ function InboxRow({
         </Link>
         {detail && <p className="text-muted">{headOf(detail)}</p>}
         {kind === 'round' && (
-          <ul className="flex flex-col gap-1 border-l-2 pl-2.5 text-muted">
+          <ul className="mb-1 flex flex-col gap-1 border-l-2 pl-2.5 text-muted">
             {entries.map((entry) => (
               <li key={entry.id}>
                 <span className="mr-1.5">{headOf(entry.question)}</span>{' '}

@@ -20,7 +20,8 @@ export async function Question({ entry, place }: { entry: AskedEntry; place?: st
   const { id, kind, state, question, context, decision, affects, owner, task, history, folded, may_answer } = entry;
   const mayFold = foldConsultation.roles.includes((await pageContext()).actor.role);
   const options = offeredOptions(entry).map(({ value, description, recommended }) => {
-    const text = [description, recommended && entry.recommendation_reason].filter(Boolean).join('\n\n');
+    const why = recommended && entry.recommendation_reason && `**Why:** ${entry.recommendation_reason}`;
+    const text = [description, why].filter(Boolean).join('\n\n');
     return { value, recommended, description: text && <Markdown text={text} className="space-y-0.5!" /> };
   });
   const about = [

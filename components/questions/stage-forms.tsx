@@ -13,9 +13,11 @@ interface JudgeFormProps {
   stage: Stage;
   version: string;
   mayApprove: boolean;
+  /** Whether approving is the next thing to do, rather than answering, or nothing. */
+  isDue: boolean;
 }
 
-export function JudgeForm({ task, stage, version, mayApprove }: JudgeFormProps): ReactNode {
+export function JudgeForm({ task, stage, version, mayApprove, isDue }: JudgeFormProps): ReactNode {
   const [judged, action, pending] = useActionState(judge, null);
   // A live refresh may change a part that they have scrolled past.
   const [opened] = useState(version);
@@ -33,7 +35,12 @@ export function JudgeForm({ task, stage, version, mayApprove }: JudgeFormProps):
       </Field>
       <div className="flex flex-wrap gap-2">
         {mayApprove && (
-          <Button {...verdict} value="approve" variant="primary" className="max-sm:h-11 max-sm:w-full">
+          <Button
+            {...verdict}
+            value="approve"
+            variant={isDue ? 'primary' : 'secondary'}
+            className="max-sm:h-11 max-sm:w-full"
+          >
             Approve the {stage}
           </Button>
         )}

@@ -13,6 +13,8 @@ import { Standing } from './question';
 
 const VERDICTS: Record<string, string> = { approve: 'approved it', change: 'asked for a change', stop: 'stopped it' };
 
+const NEXT_STEPS: Partial<Record<Shown['state'], string>> = { open: 'Answer', decided: 'Review or veto' };
+
 export const isEmpty = (summary: Summary): boolean =>
   summary.approval === 'not_needed' && SUMMARY_PARTS.every(([key]) => summary[key].length === 0);
 
@@ -53,7 +55,7 @@ export function Entries({ entries }: { entries: readonly Shown[] }): ReactNode {
           <p className="flex flex-wrap items-center gap-2.5">
             <StateMark entry={entry} /> <WeightBadge entry={entry} />
             <TextLink href={hrefs.question(entry.id)} className="ml-auto print:hidden">
-              Details
+              {NEXT_STEPS[entry.state] ?? 'Details'}
             </TextLink>
           </p>
         </li>

@@ -17,6 +17,7 @@ export async function TaskReach({ task }: { task: string }): Promise<ReactNode> 
           {task} <span className="font-normal">{loaded.ok && loaded.value.task.title}</span>
         </span>
         <span className="flex gap-3">
+          <TextLink href={hrefs.task(task)}>Task</TextLink>
           <TextLink href={hrefs.stages(task)}>Stages</TextLink>
           <TextLink href={hrefs.bundle(task)}>Bundle</TextLink>
         </span>

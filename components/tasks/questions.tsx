@@ -1,17 +1,13 @@
 import type { ReactNode } from 'react';
 import { headOf, StateMark, WeightBadge } from '@/components/questions/marks';
-import { ErrorState } from '@/components/ui/error-state';
 import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Row, Rows, Section } from '@/components/ui/section';
-import { listConsultations } from '@/lib/operations/ask/list';
-import { load } from '@/lib/server/page';
+import type { Shown } from '@/lib/engine/consultations/consultation';
 
 /** What was asked about a task, open questions first. Nothing while nobody has asked. */
-export async function TaskQuestions({ id }: { id: string }): Promise<ReactNode> {
-  const loaded = await load(listConsultations, { task: id, status: 'all' });
-  if (!loaded.ok) return <ErrorState error={loaded.error} />;
-  const entries = loaded.value.toSorted((a, b) => Number(b.status === 'open') - Number(a.status === 'open'));
+export function TaskQuestions({ id, asked }: { id: string; asked: readonly Shown[] }): ReactNode {
+  const entries = asked.toSorted((a, b) => Number(b.status === 'open') - Number(a.status === 'open'));
   if (entries.length === 0) return null;
   return (
     <Section

@@ -114,6 +114,10 @@ for (const javaScriptEnabled of [true, false]) {
       await expect(standing(page, ROWS)).toContainText('Mine,');
       const { history } = await box.json(['ask', 'show', questions[0].id]);
       expect(history.map(({ text }) => text)).toEqual(['Theirs', 'keep\n\nMine,\non two lines']);
+
+      // It is on no board and has no run, and still has a page.
+      await page.getByRole('link', { name: 'Task', exact: true }).click();
+      await expect(page.locator('#questions li')).toHaveText([/Answered/, /Answered/]);
     });
 
     test('an answer is folded as a rule, a toggle and a gate; the pack validates and the gate runs', async ({

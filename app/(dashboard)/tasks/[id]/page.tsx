@@ -16,6 +16,7 @@ import { Notice } from '@/components/ui/notice';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Section } from '@/components/ui/section';
 import { bareTitle, isDone } from '@/lib/engine/board/task';
+import { listConsultations } from '@/lib/operations/ask/list';
 import { acceptCriterion } from '@/lib/operations/board/accept';
 import { taskOutlook } from '@/lib/operations/board/outlook';
 import { storedBundle } from '@/lib/operations/bundles/stored';
@@ -35,12 +36,13 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
 
 export default async function TaskPage({ params }: Props): Promise<ReactNode> {
   const id = idFromSegment((await params).id);
-  const [loaded, listed] = await Promise.all([
+  const [loaded, listed, asked] = await Promise.all([
     load(taskOutlook, { id, freshness: 'recent' }),
     load(listRuns, { task: id }),
+    load(listConsultations, { task: id, status: 'all' }),
   ]);
   const runs = listed.ok ? listed.value.runs : [];
-  if (!loaded.ok && runs.length === 0) {
+  if (!loaded.ok && runs.length === 0 && !(asked.ok && asked.value.length > 0)) {
     return (
       <Page>
         <PageHeader title={id} trail={TRAIL} />
@@ -75,7 +77,7 @@ export default async function TaskPage({ params }: Props): Promise<ReactNode> {
           {outlook && <Holding outlook={outlook} ready={runs.length > 0 ? Boolean(bundle?.verdict.ready) : null} />}
           {!loaded.ok && loaded.error.code === 'not_found' && (
             <Notice title="No board has this task">
-              It is known from its runs and commits, so it has no holder and no criteria.
+              It is known from its runs, commits and questions, so it has no holder and no criteria.
             </Notice>
           )}
           <BundleSummary id={id} bundle={runs.length > 0 || bundle?.frozen ? stored : null} done={done} />
@@ -91,7 +93,7 @@ export default async function TaskPage({ params }: Props): Promise<ReactNode> {
               <EmptyLine>It has none, so only the gates back it.</EmptyLine>
             </Section>
           )}
-          <TaskQuestions id={id} />
+          {asked.ok ? <TaskQuestions id={id} asked={asked.value} /> : <ErrorState error={asked.error} />}
           {outlook && !done && <Collisions outlook={outlook} />}
           <TaskReach repos={repos} unknown={unknown} />
           {task && !done && runs.length === 0 && <GatesAhead id={id} repos={repos} />}

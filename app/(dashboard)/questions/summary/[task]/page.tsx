@@ -12,6 +12,7 @@ import { hrefs, idFromSegment } from '@/components/ui/hrefs';
 import { Markdown } from '@/components/ui/markdown';
 import { Notice } from '@/components/ui/notice';
 import { Section } from '@/components/ui/section';
+import { isBlocking } from '@/lib/engine/consultations/consultation';
 import { showStages } from '@/lib/operations/ask/form';
 import { load } from '@/lib/server/page';
 
@@ -47,6 +48,7 @@ export default async function StagesPage({ params }: Props): Promise<ReactNode> 
       actions={
         <>
           {may_judge && !suggestion && <RouteForm task={task} route={route} isSuggested={false} />}
+          <ButtonLink href={hrefs.task(task)}>Task</ButtonLink>
           <ButtonLink href={hrefs.bundle(task)}>Bundle</ButtonLink>
         </>
       }
@@ -88,6 +90,7 @@ export default async function StagesPage({ params }: Props): Promise<ReactNode> 
                 stage={stage}
                 version={version}
                 mayApprove={approval !== 'approved' && obstacles.length === 0}
+                isDue={approval !== 'not_needed' && !summary.open.some(isBlocking)}
               />
             )}
           </Section>
