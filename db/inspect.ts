@@ -1,18 +1,21 @@
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
+import { drizzle } from 'drizzle-orm/better-sqlite3';
 import { readMigrationFiles } from 'drizzle-orm/migrator';
-import type { DatabaseState } from '@/lib/engine/doctor/area';
+import type { BackgroundState, DatabaseState } from '@/lib/engine/doctor/area';
 import { errnoOf, messageOf } from '@/lib/system/errors';
 import { isFile } from '@/lib/system/files';
+import { LIMITS } from '@/lib/system/limits';
 import { packagePath } from '@/lib/system/package';
+import { allJobs } from './queries/jobs';
+import { allChannels, latestDeliveries } from './queries/notifications';
 
 /** Looks at the database without creating, migrating or changing it. Null when there is none. */
 export function inspectDatabase(stateDir: string): DatabaseState | null {
   const file = path.join(stateDir, 'deck.db');
   if (!isFile(file)) return null;
   const latest = readMigrationFiles({ migrationsFolder: packagePath('db', 'migrations') }).length;
-  // A read-only connection leaves behind the -wal and -shm files that it makes; any other would fold in a waiting log.
-  const client = new Sqlite(file, { fileMustExist: true, readonly: isFile(`${file}-wal`) });
+  const client = openUntouched(file);
   try {
     const verdict = String(client.pragma('integrity_check(1)', { simple: true }));
     const version = Number(client.pragma('user_version', { simple: true }));
@@ -24,3 +27,30 @@ export function inspectDatabase(stateDir: string): DatabaseState | null {
     client.close();
   }
 }
+
+/** The channels and the jobs, read with the same care. A database from before they existed has none. */
+export function inspectBackground(stateDir: string): BackgroundState | 'unreadable' {
+  const file = path.join(stateDir, 'deck.db');
+  const none = { channels: [], jobs: [] };
+  if (!isFile(file)) return none;
+  const client = openUntouched(file);
+  try {
+    if (!client.prepare("select 1 from sqlite_master where name = 'channels'").get()) return none;
+    const db = drizzle(client);
+    const channels = allChannels(db).map(({ name, url, paused }) => {
+      const tried = latestDeliveries(db, { channel: name }, LIMITS.deliveriesKept).flatMap(({ attempts }) => attempts);
+      const last = tried.sort((a, b) => a.at.localeCompare(b.at)).at(-1);
+      return { name, origin: new URL(url).origin, paused, lastError: last?.error ?? null };
+    });
+    return { channels, jobs: allJobs(db) };
+  } catch (error) {
+    if (!errnoOf(error)?.startsWith('SQLITE_')) throw error;
+    return 'unreadable';
+  } finally {
+    client.close();
+  }
+}
+
+/** A read-only connection leaves behind the -wal and -shm files that it makes; any other would fold in a waiting log. */
+const openUntouched = (file: string): Sqlite.Database =>
+  new Sqlite(file, { fileMustExist: true, readonly: isFile(`${file}-wal`) });

@@ -8,10 +8,11 @@ import { DeckError, errnoOf, messageOf } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { announceServer } from '@/lib/system/running';
 import { type Addresses, parseUrl, refusalOf } from './admission';
+import { runBackground } from './background';
 import { destinationCookie, localDestination, PATH_HEADER, SIGN_IN } from './destination';
 import { type Handler, loadNextHandler, requireDashboard } from './next-handler';
 import { type HttpFailure, problemResponse } from './problem';
-import { setRuntime } from './runtime';
+import { runtime, setRuntime } from './runtime';
 
 export interface RunningServer {
   address: string;
@@ -56,12 +57,13 @@ export async function startServer(from: Environment, listen: { host: string; por
   try {
     await dashboard;
     const withdraw = await announceServer(stateDir, address);
+    const background = runBackground(runtime());
     return {
       address,
       async stop() {
         withdraw();
         stopping.abort();
-        await close(server);
+        await Promise.all([close(server), background]);
       },
     };
   } catch (error) {

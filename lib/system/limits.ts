@@ -82,6 +82,13 @@ export const LIMITS = {
   mergedWatchDays: 14,
   /** How far back a report lists the commits that led to its head. */
   ancestorsKept: 100,
+  channels: 20,
+  channelUrlLength: 2000,
+  deliverySeconds: 10,
+  /** For each channel. */
+  deliveriesKept: 1000,
+  /** How many of the last run tasks have their verdict watched without an event of their own. */
+  watchedTasks: 200,
   /** GitHub's own limits. */
   pullBodyLength: 65_536,
   pullTitleLength: 256,

@@ -30,5 +30,6 @@ export const COMMANDS: readonly CommandModule[] = [
   { names: ['people'], load: () => import('./people') },
   { names: ['sync'], load: () => import('./sync') },
   { names: ['token'], load: () => import('./token') },
+  { names: ['notify'], load: () => import('./notify') },
   { names: ['demo'], load: () => import('./demo') },
 ];

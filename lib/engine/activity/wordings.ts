@@ -4,6 +4,7 @@ import { type KeyPath, valueAt } from '@/lib/system/yaml-read';
 import { ACCESS_WORDINGS } from './access-wordings';
 import type { About, Act } from './act';
 import { ASK_WORDINGS } from './ask-wordings';
+import { NOTIFICATION_WORDINGS } from './notification-wordings';
 
 /** An act as a wording reads it. A failed one has only its intent's detail, so any of it may be empty. */
 export interface Reading extends Pick<Act, 'subject' | 'task'> {
@@ -68,6 +69,7 @@ const POSTED: Wording = {
 /** One entry for each audited operation, by its name. */
 export const WORDINGS: Record<string, Wording> = {
   ...ASK_WORDINGS,
+  ...NOTIFICATION_WORDINGS,
   'gates.run': {
     verb: ['run', 'ran'],
     object: ({ subject: task, get }) =>

@@ -32,7 +32,7 @@ export function withTurn(before: Consultation, turn: Turn): Consultation {
 }
 
 /** An answer that was typed into a published file has no turn yet, and must not be lost. */
-function earlierTurns({ history, answer, answered_at, answered_by, asked_at }: Consultation): Turn[] {
+export function earlierTurns({ history, answer, answered_at, answered_by, asked_at }: Consultation): Turn[] {
   if (answer === null || history.at(-1)?.text === answer) return history;
   return [
     ...history,

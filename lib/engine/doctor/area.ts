@@ -26,12 +26,20 @@ export interface DatabaseState {
   latest: number;
 }
 
+/** What the server does by itself. */
+export interface BackgroundState {
+  channels: { name: string; origin: string; paused: boolean; lastError: string | null }[];
+  /** `runAt` is null for one that was given up. */
+  jobs: { key: string; runAt: string | null; error: string | null }[];
+}
+
 export interface Patient {
   knowledge: Knowledge;
   /** Whether other machines may be contacted. */
   net: boolean;
   /** Null when there is none. Handed in, because the engine knows no database. */
   database(): DatabaseState | null;
+  background(): BackgroundState | 'unreadable';
   /** Reads a tracker or runs a board's command, and keeps nothing. Null when all of it was read. */
   trySource(source: TrackerSource | CommandSource): Promise<Problem | null>;
   /** Null when GitHub shows this repository's pull requests. */

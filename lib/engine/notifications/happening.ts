@@ -4,13 +4,6 @@ import * as z from 'zod';
 export const topicSchema = z.enum(['question.asked', 'question.answered', 'decision.made', 'verdict.changed']);
 export type Topic = z.infer<typeof topicSchema>;
 
-export const TOPIC_WORDS: Record<Topic, string> = {
-  'question.asked': 'A new question',
-  'question.answered': 'An answer',
-  'decision.made': 'A decision awaiting veto',
-  'verdict.changed': 'A verdict that changed',
-};
-
 /** One try at a delivery. */
 export const attemptSchema = z.object({
   at: z.string(),
@@ -20,3 +13,18 @@ export const attemptSchema = z.object({
   error: z.string().nullable(),
 });
 export type Attempt = z.infer<typeof attemptSchema>;
+
+/** Something that people are told, in terms that suit any channel. */
+export interface Happening {
+  topic: Topic | 'test';
+  at: string;
+  task: string | null;
+  /** One line. */
+  summary: string;
+  /** What a person needs beside the summary. */
+  lines: string[];
+  /** Its page, under the public address. */
+  url: string | null;
+  /** For a program. */
+  data: Record<string, unknown>;
+}

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { inspectDatabase } from '@/db/inspect';
+import { inspectBackground, inspectDatabase } from '@/db/inspect';
 import { AREAS } from '@/lib/engine/doctor/areas';
 import { areaReportSchema, examine } from '@/lib/engine/doctor/examine';
 import { Knowledge } from '@/lib/engine/knowledge';
@@ -37,6 +37,7 @@ export const doctor = defineOperation({
       net,
       trySource: (source) => trySource(knowledge, source),
       tryRemote: (remote) => tryRemote(connect, remote),
+      background: () => inspectBackground(knowledge.location.stateDir),
       database: () => inspectDatabase(knowledge.location.stateDir),
     });
     const count = (wanted: string): number =>

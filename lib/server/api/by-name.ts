@@ -7,7 +7,7 @@ import { authenticate } from './authenticate';
 import { jsonBody } from './request-input';
 import { json } from './route';
 
-const requestSchema = z.object({
+export const requestSchema = z.object({
   name: z.string(),
   input: z.record(z.string(), z.unknown()).default({}),
   scope: z.string().optional(),

@@ -133,8 +133,6 @@ export function parametersOf(route: Route): Parameter[] {
 export function bodyOf(route: Route): Schema | undefined {
   const { body } = route;
   if (!body) return undefined;
-  // Its fields depend on the path.
-  if (!route.input) return { type: 'object' };
   const { fieldOf, required, $defs } = inputOf(route);
   return {
     type: 'object',

@@ -10,7 +10,7 @@ export interface Route extends Spec {
 }
 
 // The bundler fills this in from the file tree, so there is no second list to keep.
-const FILES = import.meta.glob('/app/api/v1/**/route.ts') as Record<string, () => Promise<Record<Method, Handler>>>;
+const FILES = import.meta.glob<Record<Method, Handler>>('/app/api/v1/**/route.ts');
 
 export const UNDESCRIBED: Spec = { summary: 'Not described yet', roles: MAY.read, output: '*/*' };
 

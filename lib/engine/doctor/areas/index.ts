@@ -6,6 +6,7 @@ import { gates } from './gates';
 import { graph } from './graph';
 import { instructions } from './instructions';
 import { metrics } from './metrics';
+import { notifications } from './notifications';
 import { packs } from './packs';
 import { pulls } from './pulls';
 import { records } from './records';
@@ -38,4 +39,5 @@ export const AREAS: readonly Area[] = [
   vendored,
   schemas,
   records,
+  notifications,
 ];

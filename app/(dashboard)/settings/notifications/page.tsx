@@ -1,0 +1,89 @@
+import { Bell } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { AddChannelForm } from '@/components/notifications/add-form';
+import { ChannelRow } from '@/components/notifications/channel-row';
+import { DeliveryRow } from '@/components/notifications/delivery-row';
+import { ButtonLink } from '@/components/ui/button';
+import { EmptyLine, EmptyState } from '@/components/ui/empty-state';
+import { ErrorState } from '@/components/ui/error-state';
+import { hrefs, oneValue, type Query, type SearchParams } from '@/components/ui/hrefs';
+import { Rows, Section } from '@/components/ui/section';
+import { Tabs } from '@/components/ui/tabs';
+import { listChannels } from '@/lib/operations/notifications/channels';
+import { listDeliveries } from '@/lib/operations/notifications/deliveries';
+import { load } from '@/lib/server/page';
+
+export const metadata = { title: 'Notifications' };
+
+const FILTERS = [
+  { label: 'All', state: undefined, none: 'Nothing has been sent yet.' },
+  { label: 'Waiting', state: 'waiting', none: 'No delivery is waiting.' },
+  { label: 'Failed', state: 'failed', none: 'No delivery has failed.' },
+] as const;
+
+const here = (query: Query): string => hrefs.settings('notifications', query);
+
+export default async function NotificationsPage({
+  searchParams,
+}: {
+  searchParams: Promise<SearchParams>;
+}): Promise<ReactNode> {
+  const listed = await load(listChannels, {});
+  if (!listed.ok) return <ErrorState error={listed.error} />;
+  const { channels } = listed.value;
+  return (
+    <>
+      <Section
+        title="Channels"
+        count={channels.length}
+        description="Where deck tells people that something needs them."
+      >
+        {channels.length === 0 ? (
+          <EmptyState icon={Bell} title="Nobody is told yet">
+            Add a Slack channel or a webhook, to hear of questions, answers, decisions and verdicts.
+          </EmptyState>
+        ) : (
+          <Rows>
+            {channels.map((channel) => (
+              <ChannelRow key={channel.name} channel={channel} />
+            ))}
+          </Rows>
+        )}
+      </Section>
+      <Section title="Add a channel">
+        <AddChannelForm />
+      </Section>
+      {channels.length > 0 && <Log query={await searchParams} />}
+    </>
+  );
+}
+
+async function Log({ query }: { query: SearchParams }): Promise<ReactNode> {
+  const { state, none } = FILTERS.find((filter) => filter.state === oneValue(query.state)) ?? FILTERS[0];
+  const log = await load(listDeliveries, { state, before: oneValue(query.before) });
+  if (!log.ok) return <ErrorState error={log.error} />;
+  const { deliveries, next } = log.value;
+  const tabs = FILTERS.map((filter) => ({
+    label: filter.label,
+    href: here({ state: filter.state }),
+    current: filter.state === state,
+  }));
+  return (
+    <Section title="Deliveries" actions={<Tabs label="State" tabs={tabs} />}>
+      {deliveries.length === 0 ? (
+        <EmptyLine>{none}</EmptyLine>
+      ) : (
+        <Rows>
+          {deliveries.map((delivery) => (
+            <DeliveryRow key={delivery.id} delivery={delivery} now={Date.now()} />
+          ))}
+        </Rows>
+      )}
+      {next && (
+        <ButtonLink href={here({ state, before: next })} size="small" className="self-end">
+          Older
+        </ButtonLink>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,72 @@
+import { randomUUID } from 'node:crypto';
+import { and, eq, gt, inArray, lte, notInArray, sql } from 'drizzle-orm';
+import { type Db, inTransaction } from '@/db/open';
+import { jobs } from '@/db/schema/jobs';
+
+export type JobRow = typeof jobs.$inferSelect;
+export type Lease = JobRow & { lease: string };
+
+const inMs = (ms: number): string => new Date(Date.now() + ms).toISOString();
+const held = ({ id, lease }: Lease) => and(eq(jobs.id, id), eq(jobs.lease, lease));
+
+/** Due at once. A job that has the key already is brought forward, and not doubled. */
+export function enqueueJob(db: Db, job: Pick<JobRow, 'kind' | 'key' | 'lane' | 'payload'>): void {
+  const set = { runAt: inMs(0), faults: 0, error: null };
+  db.insert(jobs)
+    .values({ ...job, ...set })
+    .onConflictDoUpdate({ target: jobs.key, set })
+    .run();
+}
+
+/** Takes the job that has been due longest, of those whose lane is free. A lease that ran out holds nothing. */
+export function leaseJob(db: Db, kinds: readonly string[], forMs: number, key?: string): Lease | null {
+  const find = (): { id: number } | undefined => {
+    const busy = db
+      .select({ lane: jobs.lane })
+      .from(jobs)
+      .where(gt(jobs.leasedUntil, inMs(0)));
+    const isWanted = and(inArray(jobs.kind, [...kinds]), key === undefined ? undefined : eq(jobs.key, key));
+    const filter = and(isWanted, lte(jobs.runAt, inMs(0)), notInArray(jobs.lane, busy));
+    return db.select({ id: jobs.id }).from(jobs).where(filter).orderBy(jobs.runAt, jobs.id).limit(1).get();
+  };
+  // An idle poll must not take the write lock.
+  if (!find()) return null;
+  return inTransaction(db, () => {
+    const found = find();
+    if (!found) return null;
+    const lease = randomUUID();
+    // Counted as a fault until it ends well, so that a job which kills its server is given up too.
+    const set = { lease, leasedUntil: inMs(forMs), faults: sql`${jobs.faults} + 1` };
+    return { ...db.update(jobs).set(set).where(eq(jobs.id, found.id)).returning().get(), lease };
+  });
+}
+
+/** False when the lease has gone to another. */
+export const renewLease = (db: Db, job: Lease, forMs: number): boolean =>
+  db
+    .update(jobs)
+    .set({ leasedUntil: inMs(forMs) })
+    .where(held(job))
+    .run().changes > 0;
+
+export function finishJob(db: Db, job: Lease): void {
+  db.delete(jobs).where(held(job)).run();
+}
+
+/** Puts it back for later. With no `againInMs` it is given up, and stays for the doctor to show. */
+export function releaseJob(db: Db, job: Lease, againInMs: number | null, error: string | null = null): void {
+  const runAt = againInMs === null ? null : inMs(againInMs);
+  db.update(jobs)
+    .set({ runAt, lease: null, leasedUntil: null, error, faults: error === null ? 0 : job.faults })
+    .where(held(job))
+    .run();
+}
+
+export const findJob = (db: Db, key: string): JobRow | undefined =>
+  db.select().from(jobs).where(eq(jobs.key, key)).get();
+
+export function dropLane(db: Db, lane: string): void {
+  db.delete(jobs).where(eq(jobs.lane, lane)).run();
+}
+
+export const allJobs = (db: Db): JobRow[] => db.select().from(jobs).all();

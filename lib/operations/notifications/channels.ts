@@ -1,0 +1,117 @@
+import * as z from 'zod';
+import { inTransaction } from '@/db/open';
+import { dropLane } from '@/db/queries/jobs';
+import { allChannels, dropChannel, putChannel } from '@/db/queries/notifications';
+import { topicSchema } from '@/lib/engine/notifications/happening';
+import { noInput } from '@/lib/operations/inputs';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { newSigningSecret } from '@/lib/services/notifications/post';
+import { DeckError } from '@/lib/system/errors';
+import { LIMITS } from '@/lib/system/limits';
+import { startFromNow } from './changes';
+import { laneOf } from './deliver';
+import { channelName, channelSchema, requireChannel, viewChannel } from './views';
+
+const admin = { roles: MAY.administer, runs: 'records' } as const;
+
+const topicsInput = z
+  .array(z.enum(topicSchema.options, `a topic is one of ${topicSchema.options.join(', ')}`))
+  .min(1, 'choose at least one')
+  .transform((given) => topicSchema.options.filter((topic) => given.includes(topic)));
+
+const urlInput = z
+  .string()
+  .trim()
+  .max(LIMITS.channelUrlLength, `a URL has at most ${LIMITS.channelUrlLength} characters`)
+  .refine((text) => /^https?:\/\/\S+$/i.test(text) && URL.canParse(text), {
+    error: 'write a whole URL, which starts with https:// or http://',
+    abort: true,
+  })
+  .refine((text) => !new URL(text).username && !new URL(text).password, 'leave the user and password out of it');
+
+export const listChannels = defineOperation({
+  ...admin,
+  name: 'notifications.list',
+  summary: 'The channels that people are told in, without their URLs and secrets',
+  input: noInput,
+  output: z.object({ channels: z.array(channelSchema) }),
+  async run(context) {
+    const db = await context.records();
+    return { channels: allChannels(db).map((row) => viewChannel(db, row)) };
+  },
+});
+
+export const addChannel = defineOperation({
+  ...admin,
+  name: 'notifications.add',
+  summary: "Add a webhook or a Slack channel. A webhook's signing secret is shown this once",
+  input: z.object({
+    name: channelName,
+    kind: channelSchema.shape.kind,
+    url: urlInput,
+    topics: topicsInput.default([...topicSchema.options]),
+  }),
+  output: channelSchema.extend({ secret: z.string().nullable() }),
+  audit: { intent: ({ name, kind, topics }) => ({ subject: name, detail: { kind, topics } }) },
+  async run(context, given) {
+    const db = await context.records();
+    if (allChannels(db).length === 0) startFromNow(db, context.knowledge);
+    return inTransaction(db, () => {
+      const channels = allChannels(db);
+      if (channels.some(({ name }) => name === given.name))
+        throw new DeckError('conflict', `A channel is named "${given.name}" already.`, 'Choose another name.');
+      if (channels.length >= LIMITS.channels)
+        throw new DeckError('refused', `There are ${LIMITS.channels} channels, which is the limit.`, 'Remove one.');
+      const secret = given.kind === 'webhook' ? newSigningSecret() : null;
+      const row = {
+        ...given,
+        secret,
+        paused: false,
+        createdAt: new Date().toISOString(),
+        createdBy: context.actor.name,
+      };
+      putChannel(db, row);
+      return { ...viewChannel(db, row), secret };
+    });
+  },
+});
+
+export const changeChannel = defineOperation({
+  ...admin,
+  name: 'notifications.change',
+  summary: "Change a channel's topics, or pause it. What happens during a pause is never told there",
+  input: z
+    .object({ name: channelName, topics: topicsInput.optional(), paused: z.boolean().optional() })
+    .refine(({ topics, paused }) => topics || paused !== undefined, 'give topics, or say whether it is paused'),
+  output: channelSchema,
+  audit: {
+    intent: ({ name, topics, paused }) => ({ subject: name, detail: { topics, paused, resumed: paused === false } }),
+  },
+  async run(context, { name, topics, paused }) {
+    const db = await context.records();
+    return inTransaction(db, () => {
+      const before = requireChannel(db, name);
+      const row = { ...before, topics: topics ?? before.topics, paused: paused ?? before.paused };
+      putChannel(db, row);
+      return viewChannel(db, row);
+    });
+  },
+});
+
+export const removeChannel = defineOperation({
+  ...admin,
+  name: 'notifications.remove',
+  summary: 'Remove a channel, with its delivery log and what waits for it',
+  input: z.object({ name: channelName }),
+  output: z.object({ name: z.string() }),
+  audit: { intent: ({ name }) => ({ subject: name }) },
+  async run(context, { name }) {
+    const db = await context.records();
+    inTransaction(db, () => {
+      dropChannel(db, requireChannel(db, name).name);
+      dropLane(db, laneOf(name));
+    });
+    return { name };
+  },
+});

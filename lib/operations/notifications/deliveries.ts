@@ -1,0 +1,102 @@
+import * as z from 'zod';
+import { type Db, inTransaction } from '@/db/open';
+import {
+  type DeliveryRow,
+  findDelivery,
+  isOvertaken,
+  latestDeliveries,
+  updateDelivery,
+} from '@/db/queries/notifications';
+import type { Context } from '@/lib/operations/context';
+import { startJob } from '@/lib/operations/jobs/job';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { DeckError } from '@/lib/system/errors';
+import { runningAddress } from '@/lib/system/running';
+import { delivery, jobKeyOf, queue, schedule } from './deliver';
+import { channelName, type Delivery, deliverySchema, requireChannel, viewDelivery } from './views';
+
+const admin = { roles: MAY.administer, runs: 'records' } as const;
+const outcome = ({ channel, state }: Delivery): Record<string, unknown> => ({ channel, state });
+
+export const listDeliveries = defineOperation({
+  ...admin,
+  name: 'notifications.deliveries',
+  summary: 'The delivery log, newest first',
+  input: z.object({
+    channel: channelName.optional(),
+    state: deliverySchema.shape.state.optional(),
+    before: z.coerce.number().int().positive().optional(),
+    limit: z.coerce.number().int().min(1).max(200).default(25),
+  }),
+  output: z.object({ deliveries: z.array(deliverySchema), next: z.number().nullable() }),
+  async run(context, { limit, ...filter }) {
+    const db = await context.records();
+    if (filter.channel) requireChannel(db, filter.channel);
+    const rows = latestDeliveries(db, filter, limit + 1);
+    const page = rows.slice(0, limit);
+    return {
+      deliveries: page.map((row) => viewDelivery(db, row)),
+      next: rows.length > limit ? (page.at(-1)?.seq ?? null) : null,
+    };
+  },
+});
+
+export const testChannel = defineOperation({
+  ...admin,
+  name: 'notifications.test',
+  summary: 'Send a test message now, once',
+  input: z.object({ name: channelName }),
+  output: deliverySchema,
+  audit: { intent: ({ name }) => ({ subject: name }), outcome },
+  async run(context, { name }) {
+    const db = await context.records();
+    const test = {
+      topic: 'test' as const,
+      at: new Date().toISOString(),
+      task: null,
+      summary: `${context.actor.name} sent a test from deck`,
+      lines: [`The channel “${name}” works.`],
+      url: runningAddress(context.knowledge.location.stateDir),
+      data: { channel: name },
+    };
+    return tryNow(db, context, () => queue(db, requireChannel(db, name), test));
+  },
+});
+
+export const retryDelivery = defineOperation({
+  ...admin,
+  name: 'notifications.retry',
+  summary: 'Try a failed or waiting delivery again, now',
+  input: z.object({
+    id: z
+      .string()
+      .trim()
+      .regex(/^msg_\w{1,64}$/, 'the id of a delivery starts with msg_'),
+  }),
+  output: deliverySchema,
+  audit: { intent: ({ id }) => ({ subject: id }), outcome },
+  async run(context, { id }) {
+    const db = await context.records();
+    return tryNow(db, context, () => {
+      const row = findDelivery(db, id);
+      if (!row) throw new DeckError('not_found', `There is no delivery ${id}.`, '"deck notify log" lists them.');
+      if (row.state === 'delivered')
+        throw new DeckError('conflict', 'It has been delivered.', 'There is nothing to do.');
+      if (isOvertaken(db, row))
+        throw new DeckError('conflict', `The verdict of ${row.task} has changed since.`, 'Retry its latest delivery.');
+      if (requireChannel(db, row.channel).paused && row.topic !== 'test')
+        throw new DeckError('refused', `The channel "${row.channel}" is paused.`, 'Resume it first.');
+      updateDelivery(db, id, { state: 'waiting' });
+      schedule(db, row);
+      return row;
+    });
+  },
+});
+
+/** Takes the job itself, so that the caller sees the outcome. While its channel is busy, it stays for the server. */
+async function tryNow(db: Db, context: Context, makeDue: () => DeliveryRow): Promise<Delivery> {
+  const row = inTransaction(db, makeDue);
+  await startJob(db, () => context, [delivery], jobKeyOf(row.id));
+  return viewDelivery(db, findDelivery(db, row.id) ?? row);
+}

@@ -1,0 +1,38 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { openDatabase } from '@/db/open';
+import { THIS_MACHINE } from '@/lib/operations/bundles/refresh';
+import { type Context, createContext } from '@/lib/operations/context';
+import { type JobKind, startJob } from '@/lib/operations/jobs/job';
+import { delivery } from '@/lib/operations/notifications/deliver';
+import { Watcher } from '@/lib/operations/notifications/watcher';
+import type { Runtime } from './runtime';
+
+/** Every sort of job that a server works on. */
+const JOB_KINDS: readonly JobKind[] = [delivery];
+
+const POLL_MS = 500;
+const JOBS_AT_ONCE = 8;
+
+/** Works on jobs, and watches for what people should be told. Settles once the server stops and the jobs under way have ended. */
+export async function runBackground({ env, stateDir, address, stopping }: Runtime): Promise<void> {
+  const contextOf = (): Context => ({ ...createContext(env, THIS_MACHINE), signal: stopping });
+  const watcher = new Watcher(address);
+  const running = new Set<Promise<void>>();
+
+  const takeJobs = (): void => {
+    while (running.size < JOBS_AT_ONCE && !stopping.aborted) {
+      const job = startJob(openDatabase(stateDir), contextOf, JOB_KINDS);
+      if (!job) return;
+      const ended: Promise<void> = job.catch(console.error).finally(() => running.delete(ended));
+      running.add(ended);
+    }
+  };
+  const poll = async (step: () => void | Promise<void>): Promise<void> => {
+    while (!stopping.aborted) {
+      await Promise.resolve().then(step).catch(console.error);
+      await sleep(POLL_MS, null, { signal: stopping }).catch(() => {});
+    }
+  };
+  await Promise.all([poll(takeJobs), poll(() => watcher.look(contextOf()))]);
+  await Promise.all(running);
+}

@@ -1,0 +1,64 @@
+import { randomBytes } from 'node:crypto';
+import { Webhook } from 'standardwebhooks';
+import type { Attempt } from '@/lib/engine/notifications/happening';
+import { errnoOf } from '@/lib/system/errors';
+import { LIMITS } from '@/lib/system/limits';
+import { VERSION } from '@/lib/system/package';
+
+export interface Posted extends Attempt {
+  /** Another try would meet the same refusal. */
+  final: boolean;
+  /** What the receiver's `Retry-After` asks for. */
+  waitSeconds: number;
+}
+
+interface Receiver {
+  kind: 'webhook' | 'slack';
+  url: string;
+  secret: string | null;
+}
+
+export const newSigningSecret = (): string => `whsec_${randomBytes(32).toString('base64')}`;
+
+/**
+ * One try. What it returns is shown in the log, so it holds neither the URL, which is a secret, nor the reply's body,
+ * which may be that of a service that only the server reaches.
+ */
+export async function post({ kind, url, secret }: Receiver, id: string, body: string): Promise<Posted> {
+  const now = new Date();
+  const at = now.toISOString();
+  const signed = secret && {
+    'webhook-id': id,
+    'webhook-timestamp': String(Math.floor(now.getTime() / 1000)),
+    'webhook-signature': new Webhook(secret).sign(id, now, body),
+  };
+  const headers = { 'content-type': 'application/json', 'user-agent': `deck/${VERSION}`, ...signed };
+  const signal = AbortSignal.timeout(LIMITS.deliverySeconds * 1000);
+  let response: Response;
+  try {
+    response = await fetch(url, { method: 'POST', headers, body, signal, redirect: 'manual', cache: 'no-store' });
+  } catch (error) {
+    const errno = errnoOf(error instanceof Error && error.cause);
+    const why = signal.aborted
+      ? `No answer within ${LIMITS.deliverySeconds} s.`
+      : `No connection${errno ? ` (${errno})` : ''}.`;
+    return { at, status: null, error: why, final: false, waitSeconds: 0 };
+  }
+  response.body?.cancel().catch(() => {});
+  const { status, ok } = response;
+  return {
+    at,
+    status,
+    error: ok ? null : describeStatus(kind, status),
+    // A team's own receiver may be half deployed, so only "gone" is its last word.
+    final: kind === 'slack' ? status < 500 && status !== 429 && status !== 408 : status === 410,
+    waitSeconds: Number(response.headers.get('retry-after')) || 0,
+  };
+}
+
+function describeStatus(kind: Receiver['kind'], status: number): string {
+  if (status < 400) return `It answered ${status}, and deck follows no redirect. Add the channel with its final URL.`;
+  if (kind === 'slack' && [403, 404, 410].includes(status))
+    return `Slack answered ${status}: the webhook or its channel is closed. Add the channel with a new URL.`;
+  return `It answered ${status}.`;
+}
