@@ -46,6 +46,7 @@ export const LIMITS = {
   /** One call to the team server, and how long a pipeline waits for one that is down. */
   teamSeconds: 30,
   teamPatienceSeconds: 30,
+  loginMinutes: 10,
   /** How much of one log a server keeps. */
   sentLogBytes: 64 * MIB,
   /** How many of the server's answers a client keeps for when it is offline. */

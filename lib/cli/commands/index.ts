@@ -28,6 +28,7 @@ export const COMMANDS: readonly CommandModule[] = [
   { names: ['doctor'], load: () => import('./doctor') },
   { names: ['serve', 'sign-in'], load: () => import('./serve') },
   { names: ['people'], load: () => import('./people') },
+  { names: ['login', 'logout'], load: () => import('./login') },
   { names: ['sync'], load: () => import('./sync') },
   { names: ['token'], load: () => import('./token') },
   { names: ['notify'], load: () => import('./notify') },

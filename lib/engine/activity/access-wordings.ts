@@ -16,6 +16,11 @@ export const ACCESS_WORDINGS: Record<string, Wording> = {
     object: (act) => `the token “${act.subject}”${part(act, ' with the role', 'role')}${part(act, ' for', 'for')}`,
   },
   'token.revoke': { verb: ['revoke', 'revoked'], object: (act) => `the token “${person(act)}”` },
+  'login.approve': {
+    verb: ['approve', 'approved'],
+    object: (act) => `the ${act.get('kind')} login of a terminal on ${act.subject}`,
+  },
+  'login.end': { verb: ['revoke', 'revoked'], object: (act) => `the token “${act.subject}”, by logging out` },
   'account.sign_in_link': { verb: ['make', 'made'], object: () => 'a sign-in link' },
   'account.password': { verb: ['set', 'set'], object: () => 'a new password' },
   'people.add': { verb: ['invite', 'invited'], object: (act) => `${person(act)}${part(act, ' as', 'role')}` },

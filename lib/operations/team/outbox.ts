@@ -17,7 +17,7 @@ export async function post(
   return addParcel(await context.records(), { ...parcel, server: address });
 }
 
-export async function parcelsOf(context: Context, { address }: Team): Promise<Parcel[]> {
+export async function parcelsOf(context: Context, { address }: Pick<Team, 'address'>): Promise<Parcel[]> {
   return rootOf(context.knowledge) === null ? [] : parcelsFor(await context.records(), address);
 }
 

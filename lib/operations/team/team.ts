@@ -30,8 +30,6 @@ export function findTeam(knowledge: Knowledge): Team | null {
   if (pinned) return null;
   const named = vars.DECK_SERVER?.trim() ? serverAddress(vars.DECK_SERVER, 'DECK_SERVER') : null;
   const given = vars.DECK_TOKEN?.trim();
-  if (given && !/^[\x21-\x7e]+$/.test(given))
-    throw new DeckError('invalid_input', 'DECK_TOKEN is not a token.', 'Set it to the token alone, on one line.');
   const logins = named && given ? {} : readLogins(knowledge.env);
   const own = Object.keys(logins).length > 0 ? logins[rootOf(knowledge) ?? ''] : undefined;
   const login = [own, ...Object.values(logins)].find((each) => each?.server === (named ?? own?.server));
@@ -40,7 +38,7 @@ export function findTeam(knowledge: Knowledge): Team | null {
   const isCi = !['', 'false', '0'].includes(vars.CI ?? '');
   return {
     address,
-    token: given || (login?.token ?? null),
+    token: given ? tokenIn(given, 'DECK_TOKEN') : (login?.token ?? null),
     from: named ? 'DECK_SERVER' : 'login',
     isCi,
     logsSent: new Map(),
@@ -56,4 +54,10 @@ export function rootOf(knowledge: Knowledge): string | null {
     if (isDeckError(error) && error.code === 'no_workspace') return null;
     throw error;
   }
+}
+
+/** Anything else would fail as a header, in an error that quotes it. */
+export function tokenIn(text: string, where: string): string {
+  if (/^[\x21-\x7e]+$/.test(text.trim())) return text.trim();
+  throw new DeckError('invalid_input', `${where} is not a token.`, 'Give the token alone, on one line.');
 }

@@ -2,10 +2,13 @@ import * as z from 'zod';
 import { callUnchecked, parseInput } from '@/lib/operations/call';
 import { recordsOperation } from '@/lib/operations/catalog';
 import { createContext } from '@/lib/operations/context';
+import { MAY } from '@/lib/operations/roles';
 import { runtime } from '@/lib/server/runtime';
+import { replySchema } from '@/lib/services/team/client';
 import { authenticate } from './authenticate';
 import { jsonBody } from './request-input';
 import { json } from './route';
+import { described } from './spec';
 
 export const requestSchema = z.object({
   name: z.string(),
@@ -14,8 +17,17 @@ export const requestSchema = z.object({
   session: z.string().max(200).optional(),
 });
 
-/** What the CLI calls: any operation that runs where the records are. */
-export async function callByName(request: Request, { params }: { params: Promise<object> }): Promise<Response> {
+const spec = {
+  summary: 'Call an operation by its name, as the CLI does',
+  about:
+    'It takes any operation that runs where the records are, such as `board.claim`, under the roles of that operation.',
+  roles: MAY.read,
+  input: requestSchema,
+  body: ['input', 'scope', 'session'],
+  output: replySchema,
+};
+
+export const callByName = described(spec, async (request, { params }) => {
   const actor = await authenticate(request);
   const { name, input, scope, session } = parseInput(requestSchema, {
     ...(await jsonBody(request)),
@@ -28,4 +40,4 @@ export async function callByName(request: Request, { params }: { params: Promise
   );
   const result = await callUnchecked(recordsOperation(name), { ...context, remote: true }, input);
   return json({ result, warnings: context.knowledge.warnings });
-}
+});

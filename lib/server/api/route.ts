@@ -62,15 +62,17 @@ export function endpoint<Input extends z.ZodType, Output extends z.ZodType>(
   });
 }
 
-/** Needs no sign-in, so it is only for an answer that is the same in every workspace, or that a key in its path opens. */
+/** Needs no sign-in, so it is only for an answer that is the same in every workspace, or that a key in the request opens. */
 export function openEndpoint<Output extends z.ZodType>(
   operation: Operation<z.ZodType, Output>,
-  options: Omit<Answers<z.output<Output>>, 'paging'> = {},
+  options: Omit<Answers<z.output<Output>>, 'paging'> & { body?: readonly string[] } = {},
 ): Handler {
-  const { reply = json } = options;
-  return described({ ...specOf(operation, options), roles: 'anyone' }, async (_, { params }) => {
+  const { body, reply = json } = options;
+  return described({ ...specOf(operation, options), body, roles: 'anyone' }, async (request, { params }) => {
+    const fields = body ? await jsonBody(request) : {};
+    requireKnown('field', Object.keys(fields), body ?? []);
     const context = { ...createContext(runtime().env, { name: 'anyone', role: 'viewer' }), remote: true };
-    return reply(await callUnchecked(operation, context, { ...(await params) }));
+    return reply(await callUnchecked(operation, context, { ...fields, ...(await params) }));
   });
 }
 

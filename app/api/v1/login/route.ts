@@ -1,0 +1,8 @@
+import { endLogin, fetchLogin, whoAmI } from '@/lib/operations/team/approval';
+import { endpoint, openEndpoint, route } from '@/lib/server/api/route';
+
+export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
+  GET: endpoint(whoAmI),
+  POST: openEndpoint(fetchLogin, { about: 'What `deck login` polls.', body: ['secret'] }),
+  DELETE: endpoint(endLogin),
+});

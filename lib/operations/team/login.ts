@@ -1,0 +1,121 @@
+import { hostname } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod';
+import type { Context } from '@/lib/operations/context';
+import { noInput } from '@/lib/operations/inputs';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { serverAddress } from '@/lib/services/team/address';
+import { callServer, isUnreachable, post, type Server } from '@/lib/services/team/client';
+import { hashSecret, newSecret } from '@/lib/system/credentials';
+import { DeckError, isDeckError } from '@/lib/system/errors';
+import { LIMITS } from '@/lib/system/limits';
+import { codeOf, endLogin, fetchLogin, whoAmI } from './approval';
+import { putLogin, readLogins } from './logins';
+import { parcelsOf } from './outbox';
+import { recordsIn, requireTeam } from './sync';
+import { tokenIn } from './team';
+
+const POLL_MS = 1000;
+
+const standingSchema = whoAmI.output.extend({ server: z.string() });
+
+export const logIn = defineOperation({
+  name: 'login.start',
+  summary: 'Connect this workspace to a team server',
+  roles: MAY.administer,
+  runs: 'checkout',
+  /** With a `token`, no browser is needed. */
+  input: z.object({ server: z.string(), personal: z.boolean().default(false), token: z.string().optional() }),
+  output: standingSchema,
+  async run(context, { server, personal, token: given }) {
+    const [{ root }, address] = [context.knowledge.location, serverAddress(server, 'This')];
+    const token = given === undefined ? await approvedToken(context, address, personal) : tokenIn(given, 'The input');
+    const standing = await standingAt({ address, token });
+    if (!personal && MAY.judge.some((role) => role === standing.role)) {
+      const message = `This token has the role ${standing.role}, and an agent in your shell could answer and approve with it.`;
+      throw new DeckError('refused', message, 'Give an agent token, or add --personal to store this one.');
+    }
+    const earlier = readLogins(context.env)[root];
+    await putLogin(context.env, root, { server: address, token });
+    if (earlier && earlier.token !== token) await revoke(context, earlier);
+    return standing;
+  },
+});
+
+export const logOut = defineOperation({
+  name: 'login.stop',
+  summary: "Forget this workspace's login, and revoke its token",
+  roles: MAY.administer,
+  runs: 'checkout',
+  input: noInput,
+  output: z.object({ server: z.string().nullable() }),
+  async run(context) {
+    const { root } = context.knowledge.location;
+    const login = readLogins(context.env)[root];
+    if (!login) return { server: null };
+    const unsent = recordsIn(await parcelsOf(context, { address: login.server })).length;
+    if (unsent > 0) {
+      const message = `${unsent} of this machine's records did not reach ${login.server}.`;
+      context.knowledge.warnings.push({ message, next: 'They stay here, and go after the next "deck login".' });
+    }
+    await putLogin(context.env, root, null);
+    await revoke(context, login);
+    return { server: login.server };
+  },
+});
+
+export const showLogin = defineOperation({
+  name: 'login.status',
+  summary: 'The team server of this workspace, and who you are there',
+  roles: MAY.read,
+  runs: 'checkout',
+  input: noInput,
+  output: standingSchema,
+  run: (context) => standingAt(requireTeam(context)),
+});
+
+export async function standingAt(server: Server): Promise<z.infer<typeof standingSchema>> {
+  const { result } = await callServer(server, whoAmI.name, { input: {} });
+  return { ...whoAmI.output.parse(result), server: server.address };
+}
+
+async function approvedToken({ onProgress }: Context, address: string, personal: boolean): Promise<string> {
+  const secret = newSecret();
+  const ask = async (): Promise<string | null> =>
+    (await post({ address, token: null }, 'login', { secret }, fetchLogin.output)).token;
+  // Before the link is shown, so that a wrong address fails at once.
+  await ask();
+  const request = hashSecret(secret);
+  const query = new URLSearchParams({
+    request,
+    machine: hostname().slice(0, 48),
+    kind: personal ? 'personal' : 'agent',
+  });
+  onProgress?.({
+    state: 'note',
+    step: `Open this link, and check that it shows the code ${codeOf(request)}:\n  ${address}/login?${query}`,
+  });
+  for (const deadline = Date.now() + LIMITS.loginMinutes * 60_000; Date.now() < deadline; ) {
+    await sleep(POLL_MS);
+    const token = await ask().catch((error: unknown) => (isUnreachable(error) ? null : Promise.reject(error)));
+    if (token) return token;
+  }
+  throw new DeckError('refused', `Nobody approved the login within ${LIMITS.loginMinutes} minutes.`, 'Run it again.');
+}
+
+/** Unless another workspace of this machine still uses the token. */
+async function revoke(
+  { knowledge, env }: Context,
+  { server, token }: { server: string; token: string },
+): Promise<void> {
+  if (Object.values(readLogins(env)).some((login) => login.token === token)) return;
+  await callServer({ address: server, token }, endLogin.name, { input: {} }).catch((error: unknown) => {
+    if (!isDeckError(error)) throw error;
+    if (error.code === 'unauthenticated') return;
+    knowledge.warnings.push({
+      message: `The old token is not revoked. ${error.message}`,
+      next: `Revoke it at ${server}/settings.`,
+    });
+  });
+}
