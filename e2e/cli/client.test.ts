@@ -4,6 +4,7 @@ import { callIn } from '@/e2e/support/fixtures';
 import { startTeam, TEAM_LAYER } from '@/e2e/support/team';
 import { createToken } from '@/lib/operations/accounts/tokens';
 import { showBundle } from '@/lib/operations/bundles/show';
+import { doctor } from '@/lib/operations/doctor/check';
 import { runGates } from '@/lib/operations/gates/run';
 import { LIMITS } from '@/lib/system/limits';
 
@@ -137,7 +138,11 @@ test('a refused record is set aside and holds up no other, while a bad token onl
   const asCi = await box.deck('ask list', { vars: { DECK_TOKEN: token, CI: 'true' } });
   expect([asCi.code, asCi.stderr]).toEqual([1, expect.stringContaining('refused the question')]);
   expect((await read('runs?task=ASIDE')).runs).toHaveLength(1);
-  expect((await box.json('sync')).refused).toHaveLength(1);
+  const { areas } = await callIn(box, doctor, { net: true });
+  expect(areas.find(({ id }) => id === 'login')).toMatchObject({
+    summary: `Di (member) at ${team.url}`,
+    findings: [{ message: 'The team server refused 1 record.' }],
+  });
   expect(await box.json('sync --retry')).toMatchObject({
     sent: [expect.stringContaining('which-colour')],
     refused: [],

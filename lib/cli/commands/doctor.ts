@@ -23,6 +23,7 @@ export function register(program: Command, terminal: Terminal): void {
     .addHelpText('after', example('deck doctor --net'))
     .action(async (flags: JsonFlag & { net?: boolean }) => {
       const answer = await terminal.call(doctor, { net: flags.net });
+      terminal.isSettled = true;
       terminal.report(flags, answer, ({ areas, headline }) => [...areas.flatMap(renderArea), '', headline]);
       terminal.failIf(!answer.ok);
     });

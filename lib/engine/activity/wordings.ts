@@ -183,7 +183,9 @@ export const WORDINGS: Record<string, Wording> = {
 const KINDS: Record<string, string> = {
   ask: 'questions',
   gates: 'runs',
-  bundles: 'waivers',
+  'bundles.waive': 'waivers',
+  'bundles.withdraw_waiver': 'waivers',
+  login: 'access',
   pack: 'packs',
   scope: 'scopes',
   token: 'access',
@@ -194,7 +196,7 @@ const KINDS: Record<string, string> = {
 
 export function kindOf(operation: string): string {
   const [family = operation] = operation.split('.');
-  return (Object.hasOwn(KINDS, family) && KINDS[family]) || family;
+  return KINDS[[operation, family].find((key) => Object.hasOwn(KINDS, key)) ?? ''] ?? family;
 }
 
 /** For an operation with no entry, such as one that a newer deck recorded. */

@@ -33,6 +33,16 @@ export interface BackgroundState {
   jobs: { key: string; runAt: string | null; error: string | null }[];
 }
 
+/** A client's standing with its team server. */
+export interface TeamState {
+  address: string;
+  hasToken: boolean;
+  waiting: number;
+  refused: number;
+  /** Who the token stands for there. It throws why that cannot be told. */
+  ask(): Promise<string>;
+}
+
 export interface Patient {
   knowledge: Knowledge;
   /** Whether other machines may be contacted. */
@@ -40,6 +50,8 @@ export interface Patient {
   /** Null when there is none. Handed in, because the engine knows no database. */
   database(): DatabaseState | null;
   background(): BackgroundState | 'unreadable';
+  /** Null when this machine keeps its own records. */
+  team(): Promise<TeamState | null>;
   /** Reads a tracker or runs a board's command, and keeps nothing. Null when all of it was read. */
   trySource(source: TrackerSource | CommandSource): Promise<Problem | null>;
   /** Null when GitHub shows this repository's pull requests. */

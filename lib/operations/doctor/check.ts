@@ -7,6 +7,7 @@ import { trySource } from '@/lib/operations/board/fetch';
 import { defineOperation } from '@/lib/operations/operation';
 import { connections, tryRemote } from '@/lib/operations/pulls/hosts';
 import { MAY } from '@/lib/operations/roles';
+import { teamState } from '@/lib/operations/team/state';
 import { VERSION } from '@/lib/system/package';
 import { plural } from '@/lib/system/words';
 
@@ -28,9 +29,9 @@ export const doctor = defineOperation({
     not_tested: z.array(z.string()),
     areas: z.array(areaReportSchema),
   }),
-  async run({ env }, { net }) {
+  async run(context, { net }) {
     // Its own reading, so that the reader's warnings come as findings and are not printed again.
-    const knowledge = new Knowledge(env);
+    const knowledge = new Knowledge(context.env);
     const connect = connections(knowledge);
     const areas = await examine(AREAS, {
       knowledge,
@@ -38,6 +39,7 @@ export const doctor = defineOperation({
       trySource: (source) => trySource(knowledge, source),
       tryRemote: (remote) => tryRemote(connect, remote),
       background: () => inspectBackground(knowledge.location.stateDir),
+      team: () => teamState(context),
       database: () => inspectDatabase(knowledge.location.stateDir),
     });
     const count = (wanted: string): number =>

@@ -5,6 +5,7 @@ import { files } from './files';
 import { gates } from './gates';
 import { graph } from './graph';
 import { instructions } from './instructions';
+import { login } from './login';
 import { metrics } from './metrics';
 import { notifications } from './notifications';
 import { packs } from './packs';
@@ -40,4 +41,5 @@ export const AREAS: readonly Area[] = [
   schemas,
   records,
   notifications,
+  login,
 ];
