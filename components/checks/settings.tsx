@@ -8,7 +8,7 @@ import { SourceRef } from '@/components/ui/source';
 import type { SettingInForce } from '@/lib/engine/toggles/in-force';
 import { isChosen } from '@/lib/engine/toggles/resolve';
 
-/** Toggles with their values, where each was set, and why. */
+/** A run's toggles with their values, where each was set, and why. The run may be another machine's. */
 export function Settings({
   settings,
   task,
@@ -28,7 +28,9 @@ export function Settings({
                 {title ?? id}
               </TextLink>{' '}
               <Value value={value} look={isChosen(setting) ? 'chosen' : 'plain'} />
-              <p className="text-faint text-xs">{[title && id, layerWords(setting)].filter(Boolean).join(' · ')}</p>
+              <p className="text-faint text-xs">
+                {[title && id, layerWords(setting, 'personal')].filter(Boolean).join(' · ')}
+              </p>
             </div>
             {isChosen(setting) && (
               <div className="wrap-anywhere min-w-0">

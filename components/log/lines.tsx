@@ -5,6 +5,7 @@ import { type ReactNode, useEffect, useRef } from 'react';
 import type { Query } from '@/components/ui/hrefs';
 import { Link, TextLink } from '@/components/ui/link';
 import { StatusMark } from '@/components/ui/status';
+import { sizeInWords } from '@/lib/system/words';
 import { type LogId, logApiHref, logHref } from './address';
 import { type LogReply, useFollowed } from './follow';
 import { Spans } from './spans';
@@ -124,9 +125,4 @@ export function Lines({ log, drawn, keep, backwards }: LinesProps): ReactNode {
       </div>
     </div>
   );
-}
-
-function sizeInWords(bytes: number): string {
-  const power = Math.min(3, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
-  return `${(bytes / 1000 ** power).toFixed(power === 0 ? 0 : 1)} ${['bytes', 'kB', 'MB', 'GB'][power]}`;
 }

@@ -19,7 +19,7 @@ export function RepoFacts({ repo }: { repo: OutputOf<typeof showRepo> }): ReactN
   return (
     <Facts>
       <Fact label="Path">{repo.path ? <Code>{repo.path}</Code> : 'None declared'}</Fact>
-      <Fact label="On this machine">{CHECKOUTS[repo.checkout]}</Fact>
+      {repo.checkout !== 'elsewhere' && <Fact label="On this machine">{CHECKOUTS[repo.checkout]}</Fact>}
       {repo.remote_id && <Fact label="Remote">{repo.remote_id}</Fact>}
       {repo.build_target && <Fact label="Build target">{repo.build_target}</Fact>}
       <Fact label="Scopes">

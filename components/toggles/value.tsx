@@ -28,15 +28,13 @@ export function Value({ value, look = 'plain' }: { value: string | null; look?: 
 
 const IN_FILES = ['repo', 'scope', 'workspace'];
 
-/** "repo orders · team". */
-export function layerWords({
-  layer,
-  source,
-  team,
-  name,
-}: Pick<Setting, 'layer' | 'source' | 'team'> & { name?: string | null }): string {
+/** "repo orders · team". `own` names a choice that is not the team's. */
+export function layerWords(
+  { layer, source, team, name }: Pick<Setting, 'layer' | 'source' | 'team'> & { name?: string | null },
+  own = 'this machine',
+): string {
   if (layer === 'task' && name) return `task ${name}`;
-  return IN_FILES.includes(layer) ? `${source} · ${team ? 'team' : 'this machine'}` : source;
+  return IN_FILES.includes(layer) ? `${source} · ${team ? 'team' : own}` : source;
 }
 
 export function Author({ by }: Pick<Recorded, 'by'>): ReactNode {

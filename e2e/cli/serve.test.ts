@@ -37,6 +37,7 @@ test('what would not work is refused before serving, with the way out', async ()
   const server = await serve(box);
   const refusals = [
     [`serve --port ${new URL(server.url).port}`, {}, 1, '--port'],
+    ['serve --port 0 --keep-logs 30d', {}, 1, 'whole number of days'],
     ['serve --port 70000', {}, 2, '0 to 65535'],
     ['--scope date serve --port 0', {}, 1, 'Did you mean "data"'],
     ['serve --port 0', { cwd: box.home }, 1, 'deck setup'],

@@ -6,6 +6,11 @@ export async function startServer(box, { args = ['serve', '--port', '0'], ...whe
       const [found] = output.stdout.match(/http\S+token=\S+(?=\n)/) ?? [];
       if (found) resolve(found);
     });
+    // A team server with a public address keeps the link out of its output.
+    child.stderr.on('data', (text) => {
+      if (text.includes('For a link that signs you in'))
+        box.json('sign-in', where).then(({ url }) => resolve(url), reject);
+    });
     done.then(({ stderr }) => reject(new Error(`deck serve ended: ${stderr}`)));
   });
   return {

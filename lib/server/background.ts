@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { openDatabase } from '@/db/open';
 import { THIS_MACHINE } from '@/lib/operations/bundles/refresh';
 import { type Context, createContext } from '@/lib/operations/context';
+import { removeOldLogs } from '@/lib/operations/hosting/retention';
 import { type JobKind, startJob } from '@/lib/operations/jobs/job';
 import { delivery } from '@/lib/operations/notifications/deliver';
 import { Watcher } from '@/lib/operations/notifications/watcher';
@@ -11,6 +12,7 @@ import type { Runtime } from './runtime';
 const JOB_KINDS: readonly JobKind[] = [delivery];
 
 const POLL_MS = 500;
+const RETENTION_MS = 60 * 60_000;
 const JOBS_AT_ONCE = 8;
 
 /** Works on jobs, and watches for what people should be told. Settles once the server stops and the jobs under way have ended. */
@@ -27,12 +29,16 @@ export async function runBackground({ env, stateDir, address, stopping }: Runtim
       running.add(ended);
     }
   };
-  const poll = async (step: () => void | Promise<void>): Promise<void> => {
+  const poll = async (step: () => void | Promise<void>, everyMs = POLL_MS): Promise<void> => {
     while (!stopping.aborted) {
       await Promise.resolve().then(step).catch(console.error);
-      await sleep(POLL_MS, null, { signal: stopping }).catch(() => {});
+      await sleep(everyMs, null, { signal: stopping }).catch(() => {});
     }
   };
-  await Promise.all([poll(takeJobs), poll(() => watcher.look(contextOf()))]);
+  await Promise.all([
+    poll(takeJobs),
+    poll(() => watcher.look(contextOf())),
+    poll(() => removeOldLogs(contextOf()), RETENTION_MS),
+  ]);
   await Promise.all(running);
 }

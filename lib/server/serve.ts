@@ -1,25 +1,28 @@
 import { once, setMaxListeners } from 'node:events';
+import { mkdirSync } from 'node:fs';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { openDatabase } from '@/db/open';
+import { keptDaysOf, logLevelOf } from '@/lib/engine/hosting/settings';
 import { locate } from '@/lib/engine/workspace/location';
 import type { Environment } from '@/lib/system/environment';
 import { DeckError, errnoOf, messageOf } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
+import { VERSION } from '@/lib/system/package';
 import { announceServer } from '@/lib/system/running';
 import { type Addresses, parseUrl, refusalOf } from './admission';
 import { runBackground } from './background';
 import { destinationCookie, localDestination, PATH_HEADER, SIGN_IN } from './destination';
+import { drainer } from './drain';
 import { type Handler, loadNextHandler, requireDashboard } from './next-handler';
 import { type HttpFailure, problemResponse } from './problem';
+import { logRequest, openLog } from './request-log';
 import { runtime, setRuntime } from './runtime';
 
 export interface RunningServer {
   address: string;
   stop(): Promise<void>;
 }
-
-const STOP_GRACE_MS = 3000;
 
 const SECURITY_HEADERS = {
   'content-security-policy':
@@ -37,10 +40,14 @@ export async function startServer(from: Environment, listen: { host: string; por
   // A copy, because Next writes to process.env.
   const env = { ...from, vars: { ...from.vars }, pinned };
   const addresses = { host: listen.host, publicUrl: publicUrlOf(env) };
+  const log = openLog(logLevelOf(env.vars) ?? (pinned.hosted ? 'info' : 'silent'));
+  const keptDays = keptDaysOf(env.vars);
   requireDashboard();
+  if (pinned.hosted) mkdirSync(stateDir, { recursive: true, mode: 0o700 });
   openDatabase(stateDir);
 
   const server = createServer();
+  const close = drainer(server);
   const own = await bind(server, listen.host, listen.port);
   const address = (addresses.publicUrl ?? own).origin;
   const stopping = new AbortController();
@@ -49,6 +56,7 @@ export async function startServer(from: Environment, listen: { host: string; por
 
   const dashboard = loadNextHandler(own);
   server.on('request', (request, response) => {
+    logRequest(log, request, response);
     answer(request, response, dashboard, addresses, stateDir).catch((error: unknown) => {
       console.error(error);
       response.destroy();
@@ -58,16 +66,19 @@ export async function startServer(from: Environment, listen: { host: string; por
     await dashboard;
     const withdraw = await announceServer(stateDir, address);
     const background = runBackground(runtime());
+    log.info({ address, listening: own.origin, state: stateDir, keep_logs: keptDays, version: VERSION }, 'serving');
     return {
       address,
       async stop() {
-        withdraw();
+        log.info('stopping');
         stopping.abort();
-        await Promise.all([close(server), background]);
+        const [cut] = await Promise.all([close(LIMITS.stopSeconds * 1000), background]);
+        withdraw();
+        log[cut > 0 ? 'warn' : 'info']({ requests_cut: cut }, 'stopped');
       },
     };
   } catch (error) {
-    await close(server);
+    await close(0);
     throw error;
   }
 }
@@ -135,14 +146,4 @@ function rememberDestination(url: string, response: ServerResponse, stateDir: st
     'set-cookie',
     `${cookie}; Path=/; Max-Age=${LIMITS.signInLinkMinutes * 60}; HttpOnly; SameSite=Lax`,
   );
-}
-
-/** Lets the requests under way finish, for a short while. */
-async function close(server: Server): Promise<void> {
-  const closed = new Promise((resolve) => server.close(resolve));
-  const sweep = setInterval(() => server.closeIdleConnections(), 25);
-  const deadline = setTimeout(() => server.closeAllConnections(), STOP_GRACE_MS);
-  await closed;
-  clearInterval(sweep);
-  clearTimeout(deadline);
 }

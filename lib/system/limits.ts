@@ -49,6 +49,12 @@ export const LIMITS = {
   loginMinutes: 10,
   /** How much of one log a server keeps. */
   sentLogBytes: 64 * MIB,
+  keptLogDays: 3650,
+  /** How long a stopping server waits for the requests under way. */
+  stopSeconds: 20,
+  /** The doctor warns of an older backup, and of less room on a team server's disk. */
+  backupDays: 7,
+  leastFreeBytes: 1024 * MIB,
   /** How many of the server's answers a client keeps for when it is offline. */
   copiesKept: 200,
   gateJobs: 64,

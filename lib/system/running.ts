@@ -17,3 +17,6 @@ export function runningAddress(stateDir: string): string | null {
   const pid = namesIn(serversDir(stateDir)).findLast((name) => /^\d+$/.test(name) && isAlive(Number(name)));
   return (pid && readText(path.join(serversDir(stateDir), pid))?.trim()) || null;
 }
+
+export const isLoopback = (origin: string): boolean =>
+  /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(origin).hostname);

@@ -12,3 +12,8 @@ export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
 
 /** For typed text inside a message, where it must not start a line of its own. */
 export const oneLine = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+
+export function sizeInWords(bytes: number): string {
+  const power = Math.min(3, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
+  return `${(bytes / 1000 ** power).toFixed(power === 0 ? 0 : 1)} ${['bytes', 'kB', 'MB', 'GB'][power]}`;
+}

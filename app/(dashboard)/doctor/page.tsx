@@ -11,7 +11,10 @@ export const metadata = { title: 'Doctor' };
 export default async function DoctorPage(): Promise<ReactNode> {
   const loaded = await load(doctor, {});
   const header = (
-    <PageHeader title="Doctor" description="What is wrong with the set-up on this machine, and what clears it." />
+    <PageHeader
+      title="Doctor"
+      description="What is wrong with the set-up where this server runs, and what clears it."
+    />
   );
   if (!loaded.ok) {
     return (

@@ -27,6 +27,7 @@ export const COMMANDS: readonly CommandModule[] = [
   { names: ['activity'], load: () => import('./activity') },
   { names: ['doctor'], load: () => import('./doctor') },
   { names: ['serve', 'sign-in'], load: () => import('./serve') },
+  { names: ['backup', 'restore'], load: () => import('./backup') },
   { names: ['people'], load: () => import('./people') },
   { names: ['login', 'logout'], load: () => import('./login') },
   { names: ['sync'], load: () => import('./sync') },

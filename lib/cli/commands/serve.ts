@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { example, paint } from '@/lib/cli/format';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
+import { LOG_LEVELS } from '@/lib/engine/hosting/settings';
 import { signInLink } from '@/lib/operations/accounts/sign-in-link';
 import { startServer } from '@/lib/server/serve';
 import { DeckError } from '@/lib/system/errors';
@@ -13,6 +14,8 @@ interface ServeFlags {
   port: number;
   host: string;
   publicUrl?: string;
+  keepLogs?: string;
+  log?: string;
 }
 
 export function register(program: Command, terminal: Terminal): void {
@@ -22,6 +25,8 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--port <port>', 'the port to listen on; 0 takes a free one', parsePort, 3000)
     .option('--host <host>', 'the address to listen on', parseHost, '127.0.0.1')
     .option('--public-url <url>', 'the address that people use, behind a proxy ($DECK_PUBLIC_URL)')
+    .option('--keep-logs <days>', "remove gates' logs after this many days; never by default ($DECK_KEEP_LOGS)")
+    .option('--log <level>', `${LOG_LEVELS.join(', ')}; a team server logs every request by default ($DECK_SERVER_LOG)`)
     .addHelpText('after', example('deck serve --port 4000', 'deck serve --collection /srv/deck/packs --workspace shop'))
     .action((flags: ServeFlags) => serve(terminal, flags));
 
@@ -31,10 +36,12 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck sign-in'))
     .action(async (flags: JsonFlag) => {
-      const { root, stateDir } = terminal.context.knowledge.location;
+      const { root, stateDir, hosted } = terminal.context.knowledge.location;
       const address = runningAddress(stateDir);
       if (!address) {
-        const next = 'Run this in the folder that the server named when it started, or start one with "deck serve".';
+        const next = hosted
+          ? 'Give the --state that the server runs with, or start one with "deck serve".'
+          : 'Run this in the folder that the server named when it started, or start one with "deck serve".';
         throw new DeckError('unavailable', `No dashboard is serving ${root}.`, next);
       }
       terminal.report(flags, await terminal.call(signInLink, { address }), ({ url }) => url);
@@ -42,30 +49,38 @@ export function register(program: Command, terminal: Terminal): void {
     });
 }
 
-async function serve(terminal: Terminal, { publicUrl, ...listen }: ServeFlags): Promise<void> {
+async function serve(terminal: Terminal, { publicUrl, keepLogs, log, ...listen }: ServeFlags): Promise<void> {
   const { env, knowledge } = terminal.context;
   // A mistyped scope would spoil every page.
   if (env.scope) void knowledge.workspace;
   // These stay installed: under `npm start`, one Ctrl-C arrives twice.
   const stopAsked = new Promise((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve));
-  const server = await startServer(
-    { ...env, vars: { ...env.vars, ...(publicUrl ? { DECK_PUBLIC_URL: publicUrl } : {}) } },
-    listen,
-  );
+  const given = Object.entries({ DECK_PUBLIC_URL: publicUrl, DECK_KEEP_LOGS: keepLogs, DECK_SERVER_LOG: log });
+  const vars = { ...env.vars, ...Object.fromEntries(given.filter(([, value]) => value !== undefined)) };
+  const server = await startServer({ ...env, vars }, listen);
   try {
-    const link = await terminal.call(signInLink, { address: server.address });
-    terminal.print([
-      `deck is serving ${knowledge.location.root} at ${server.address}`,
-      '',
-      `Sign in with this link, which ${LINK_TERMS}:`,
-      `  ${paint('cyan', link.url)}`,
-      '',
-      paint('dim', '"deck sign-in" in that folder prints another. Ctrl-C stops the server.'),
-    ]);
+    // A service's output is kept, and read by people whom an admin's link is not for.
+    const isService = knowledge.location.hosted && vars.DECK_PUBLIC_URL && !process.stdout.isTTY;
+    if (isService) terminal.note('For a link that signs you in, run "deck sign-in" on this host.');
+    else await greet(terminal, server.address);
     await stopAsked;
   } finally {
     await server.stop();
   }
+}
+
+async function greet(terminal: Terminal, address: string): Promise<void> {
+  const { root, hosted } = terminal.context.knowledge.location;
+  const link = await terminal.call(signInLink, { address });
+  const where = hosted ? 'with the same --collection and --state' : 'in that folder';
+  terminal.print([
+    `deck is serving ${root} at ${address}`,
+    '',
+    `Sign in with this link, which ${LINK_TERMS}:`,
+    `  ${paint('cyan', link.url)}`,
+    '',
+    paint('dim', `"deck sign-in" ${where} prints another. Ctrl-C stops the server.`),
+  ]);
 }
 
 function parsePort(text: string): number {

@@ -70,6 +70,11 @@ const POSTED: Wording = {
 export const WORDINGS: Record<string, Wording> = {
   ...ASK_WORDINGS,
   ...NOTIFICATION_WORDINGS,
+  'state.restore': { verb: ['restore', 'restored'], object: ({ subject }) => `the backup of ${subject}` },
+  'state.remove_logs': {
+    verb: ['remove', 'removed'],
+    object: ({ get, subject }) => `${get('logs') || 'the logs'} older than ${subject}`,
+  },
   'gates.run': {
     verb: ['run', 'ran'],
     object: ({ subject: task, get }) =>

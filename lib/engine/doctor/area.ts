@@ -89,3 +89,9 @@ export function packsOf(exam: Exam): PackSet {
   }
   return set;
 }
+
+/** On a team server: says what only a machine with the checkouts can tell. */
+export function leaveToLaptops({ report }: Exam, what: string): void {
+  const message = `A team server has no checkouts and runs no gate, so it cannot check ${what}.`;
+  report('not_tested', { message, next: 'Run "deck doctor" on a laptop or in CI.' });
+}

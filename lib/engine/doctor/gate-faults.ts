@@ -37,6 +37,7 @@ export function faultsOfGate(plan: GatePlan, all: readonly GatePlan[], planner: 
 
 function obstacleOf(check: Check, earlier: readonly GatePlan[], { sites, knowledge }: Planner): Obstacle | null {
   if (check.status === 'blocked') return { reason: check.reason ?? '', next: check.next ?? '' };
+  if (knowledge.workspace.hosted) return null;
   if (check.status !== null || (check.repo !== null && !sites.of(check.repo).present)) return null;
   const [command, cwd] = [check.command ?? '', workingDir(sites, check)];
   const script = missingScript(command, cwd);

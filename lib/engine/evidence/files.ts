@@ -1,9 +1,11 @@
 import path from 'node:path';
 import { fileNameOf } from '@/lib/system/names';
 
+export const logsDir = (stateDir: string): string => path.join(stateDir, 'logs');
+
 /** A check's log. Its name is derived, so no record or request can point at another file. */
 export function logFile(stateDir: string, run: string, check: string): string {
-  return path.join(stateDir, 'logs', run, `${fileNameOf(check)}.log`);
+  return path.join(logsDir(stateDir), run, `${fileNameOf(check)}.log`);
 }
 
 /** The copies that scripts and CI artifacts read. deck never reads them back. */

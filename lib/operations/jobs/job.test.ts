@@ -45,3 +45,13 @@ test('a job that keeps throwing is given up, with its error', async () => {
   expect(run).toHaveBeenCalledTimes(5);
   expect(allJobs(db)).toMatchObject([{ runAt: null, error: 'broken' }]);
 });
+
+test('a job that a stop cuts short is free for the next server at once, with no fault', async () => {
+  const { db } = queueOf(['a', 'one']);
+  const stop = new AbortController();
+  const run = ({ signal }) => new Promise((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)));
+  const cut = startJob(db, () => ({ signal: stop.signal }), [{ name: 'work', run }]);
+  stop.abort();
+  await cut;
+  expect(leaseJob(db, ['work'], 1000)).toMatchObject({ key: 'a', faults: 1, error: null });
+});

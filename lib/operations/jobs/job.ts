@@ -47,6 +47,8 @@ async function work(db: Db, context: Context, kind: JobKind, job: Lease): Promis
     if (later) releaseJob(db, job, later.againInMs);
     else finishJob(db, job);
   } catch (error) {
+    // Cut short by a stop, which is no fault of the job's: the next server takes it at once.
+    if (context.signal?.aborted) return releaseJob(db, job, 0);
     releaseJob(db, job, AFTER_FAULT_MS, messageOf(error));
     throw error;
   } finally {

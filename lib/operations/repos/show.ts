@@ -8,7 +8,7 @@ import { MAY } from '@/lib/operations/roles';
 import { problemSchema, sourceSchema } from '@/lib/system/problems';
 
 const links = z.array(z.object({ name: z.string(), source: sourceSchema }));
-const checkoutSchema = z.enum(['own', 'shared', 'outside_git', 'absent']);
+const checkoutSchema = z.enum(['own', 'shared', 'outside_git', 'absent', 'elsewhere']);
 
 export const showRepo = defineOperation({
   name: 'repos.show',
@@ -24,7 +24,7 @@ export const showRepo = defineOperation({
     remote_id: z.string().nullable(),
     build_target: z.string().nullable(),
     downstream: z.boolean(),
-    /** On this machine. `shared` is a folder in a larger checkout. */
+    /** On this machine. `shared` is a folder in a larger checkout; `elsewhere` is a team server's answer. */
     checkout: checkoutSchema,
     impacts: links,
     impacted_by: links,
@@ -48,7 +48,7 @@ export const showRepo = defineOperation({
       remote_id: remoteId,
       build_target: buildTarget,
       downstream,
-      checkout: checkoutOf(new Sites(workspace).of(repo)),
+      checkout: workspace.hosted ? ('elsewhere' as const) : checkoutOf(new Sites(workspace).of(repo)),
       impacts: graph.impacts(repo).map((name) => ({ name, source: edgeSource(workspace, repo, name) })),
       impacted_by: graph.impactedBy(repo).map((name) => ({ name, source: edgeSource(workspace, name, repo) })),
       coupled: graph.coupledTo([repo]).map((name) => ({ name, source: couplingSource(workspace, repo, name) })),

@@ -5,6 +5,7 @@ import { LogFile } from '@/lib/engine/logs/file';
 import { logPageSchema, readPage } from '@/lib/engine/logs/page';
 import { findText, matchSchema } from '@/lib/engine/logs/search';
 import type { Context } from '@/lib/operations/context';
+import { removalOf } from '@/lib/operations/hosting/retention';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
@@ -78,10 +79,17 @@ async function withLog<T>(
     const message = `${check} has no log in this run: ${cell.reason ?? 'it has not started'}.`;
     throw new DeckError('not_found', message, cell.next ?? 'Pick a check that ran.');
   }
-  const file = logFile(context.knowledge.location.stateDir, run.id, cell.check);
+  const { stateDir, hosted } = context.knowledge.location;
+  const file = logFile(stateDir, run.id, cell.check);
   const answer = await LogFile.use(file, (log) => work(log, cell, file));
   if (answer !== null) return answer;
   if (cell.status === 'running') throw new DeckError('not_found', `${check} has written no log yet.`, 'Wait a moment.');
+  const removal = removalOf(await context.records(), stateDir, file, check);
+  if (removal) throw removal;
+  if (hosted) {
+    const next = `The result still stands. The log was written on ${run.machine}, where "deck sync" sends what waits.`;
+    throw new DeckError('not_found', `The log of ${check} is not on this server.`, next);
+  }
   const next = `The result still stands. The log was written on ${run.machine}; run the gate again for a new one.`;
   throw new DeckError('not_found', `The log of ${check} is gone from this machine.`, next);
 }

@@ -50,11 +50,13 @@ export function endpoint<Input extends z.ZodType, Output extends z.ZodType>(
     const fields = body ? await jsonBody(request) : {};
     requireKnown('field', Object.keys(fields), body ?? []);
 
-    const { env, address } = runtime();
+    const { env, address, stopping } = runtime();
     const scope = (scoped && search.get('scope')) || env.scope;
     const own = new URLSearchParams([...search].filter(([name]) => query.some((known) => known === name)));
     const input = { ...typedQuery(own, operation.input), ...fields, ...(await params) };
-    const whole = await callUnchecked(operation, { ...createContext({ ...env, scope }, actor), remote: true }, input);
+    // The signal ends a long wait when the server stops.
+    const context = { ...createContext({ ...env, scope }, actor), remote: true, signal: stopping };
+    const whole = await callUnchecked(operation, context, input);
     const { output, next } = paging?.cut(whole, search) ?? { output: whole, next: null };
     const response = reply(output);
     if (next) response.headers.set('link', nextLink(address, request, next));

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { quote } from 'shlex';
 import { findCheckout } from '@/lib/engine/checkout/find';
-import { type Area, type Exam, workspaceOf } from '@/lib/engine/doctor/area';
+import { type Area, type Exam, leaveToLaptops, workspaceOf } from '@/lib/engine/doctor/area';
 import { resolvePath } from '@/lib/system/environment';
 import { isDirectory } from '@/lib/system/files';
 import { git } from '@/lib/system/git';
@@ -13,7 +13,12 @@ export const files: Area = {
   title: 'Files',
   async check(exam) {
     const { env, root, declared, descriptor, machine, overlaid, paths, hosted } = workspaceOf(exam);
-    if (hosted) return 'not checked: required files and named paths are on the machines that run gates';
+    const required = declared.requires_files.length + declared.requires.length;
+    const summary = `${plural(required, 'required file')}, ${plural(paths.size, 'named path')}`;
+    if (hosted) {
+      if (required + paths.size > 0) leaveToLaptops(exam, 'required files and named paths');
+      return summary;
+    }
     for (const key of ['requires_files', 'requires'] as const) {
       for (const [index, file] of declared[key].entries()) {
         if (existsSync(resolvePath(env, root, file))) continue;
@@ -32,8 +37,7 @@ export const files: Area = {
       });
     }
     if (isDirectory(path.join(root, '.deck')) && findCheckout(root)) await checkStateInGit(exam, root);
-    const required = declared.requires_files.length + declared.requires.length;
-    return `${plural(required, 'required file')}, ${plural(paths.size, 'named path')}`;
+    return summary;
   },
 };
 

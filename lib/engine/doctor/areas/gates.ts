@@ -1,5 +1,5 @@
 import { Sites } from '@/lib/engine/checkout/sites';
-import { type Area, type Exam, packsOf } from '@/lib/engine/doctor/area';
+import { type Area, type Exam, leaveToLaptops, packsOf } from '@/lib/engine/doctor/area';
 import { faultsOfGate } from '@/lib/engine/doctor/gate-faults';
 import { readGates } from '@/lib/engine/gates/load';
 import { type GatePlan, Planner } from '@/lib/engine/gates/plan';
@@ -31,7 +31,8 @@ export const gates: Area = {
 };
 
 /** Plans the whole ladder, so that a fault above today's level shows too. */
-function checkPlans({ report }: Exam, knowledge: Knowledge): { plans: GatePlan[]; planner: Planner } {
+function checkPlans(exam: Exam, knowledge: Knowledge): { plans: GatePlan[]; planner: Planner } {
+  const { report } = exam;
   const planner = new Planner(
     knowledge,
     new Toggles(knowledge, standpointOf(knowledge)),
@@ -43,7 +44,9 @@ function checkPlans({ report }: Exam, knowledge: Knowledge): { plans: GatePlan[]
     plans.flatMap(({ checks }) => checks.flatMap(({ repo, status }) => (status ? [] : (repo ?? [])))),
   );
   const absent = checked.filter((repo) => !planner.sites.of(repo).present);
-  if (absent.length > 0) {
+  if (knowledge.workspace.hosted) {
+    if (plans.length > 0) leaveToLaptops(exam, "the gates' scripts and programs");
+  } else if (absent.length > 0) {
     const message = `The scripts and programs of the gates in ${listOf(absent)} were not looked for.`;
     report('not_tested', { message, next: 'Clear the problem under Repositories.' });
   }

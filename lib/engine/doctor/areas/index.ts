@@ -4,6 +4,7 @@ import { consultations } from './consultations';
 import { files } from './files';
 import { gates } from './gates';
 import { graph } from './graph';
+import { hosting } from './hosting';
 import { instructions } from './instructions';
 import { login } from './login';
 import { metrics } from './metrics';
@@ -40,6 +41,7 @@ export const AREAS: readonly Area[] = [
   vendored,
   schemas,
   records,
+  hosting,
   notifications,
   login,
 ];

@@ -1,4 +1,4 @@
-import { type Area, workspaceOf } from '@/lib/engine/doctor/area';
+import { type Area, leaveToLaptops, workspaceOf } from '@/lib/engine/doctor/area';
 import { unmanagedInstructions } from '@/lib/engine/workspace/instructions';
 import { plural } from '@/lib/system/words';
 
@@ -14,6 +14,10 @@ export const instructions: Area = {
   async check(exam) {
     const workspace = workspaceOf(exam);
     if (workspace.declared.instruction_files?.length === 0) return 'switched off by "instruction_files: []"';
+    if (workspace.hosted) {
+      leaveToLaptops(exam, 'which instructions agents read');
+      return 'not looked for';
+    }
     const found = await unmanagedInstructions(workspace, workspace.env.vars);
     for (const { file, git } of found) {
       exam.report('warning', {

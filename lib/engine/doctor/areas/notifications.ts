@@ -1,11 +1,9 @@
 import { quote } from 'shlex';
 import type { Area } from '@/lib/engine/doctor/area';
-import { runningAddress } from '@/lib/system/running';
+import { isLoopback, runningAddress } from '@/lib/system/running';
 import { plural } from '@/lib/system/words';
 
 const OVERDUE_MS = 5 * 60_000;
-
-const isLoopback = (origin: string): boolean => /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(origin).hostname);
 
 export const notifications: Area = {
   id: 'notifications',

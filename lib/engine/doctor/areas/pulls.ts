@@ -8,7 +8,7 @@ export const pulls: Area = {
   id: 'pull_requests',
   title: 'Pull requests',
   async check(exam) {
-    const { repos, descriptor, declared } = workspaceOf(exam);
+    const { repos, descriptor, declared, hosted } = workspaceOf(exam);
     const { knowledge, net, report, tryRemote } = exam;
     const places = await new Places(knowledge).of([...repos.keys()]);
     const origins = places.flatMap(({ remotes }) => remotes.slice(0, 1));
@@ -20,7 +20,9 @@ export const pulls: Area = {
         next:
           seen.length > 0
             ? `Set "host" to the name in the remotes: ${listOf(seen)}.`
-            : 'Give each checkout its origin.',
+            : hosted
+              ? 'Give each repository its "url".'
+              : 'Give each checkout its origin.',
         source: descriptor.sourceOf(['github']),
       });
     }

@@ -47,7 +47,7 @@ export const records: Area = {
 function databaseProblems({ file, damage, version, latest }: DatabaseState): Fault[] {
   if (damage) {
     const next =
-      'Stop "deck serve", and restore the file from a backup. Moving it away, with its -wal and -shm files, starts empty records.';
+      'Stop "deck serve", and run "deck restore BACKUP --replace". Moving the file away, with its -wal and -shm files, starts empty records.';
     return [{ message: `The database is damaged: ${damage}.`, next, source: { file } }];
   }
   if (version <= latest) return [];

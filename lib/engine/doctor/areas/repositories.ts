@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import { quote } from 'shlex';
 import { checkoutsOf, type Site, Sites } from '@/lib/engine/checkout/sites';
-import { type Area, type Exam, type Fault, workspaceOf } from '@/lib/engine/doctor/area';
+import { type Area, type Exam, type Fault, leaveToLaptops, workspaceOf } from '@/lib/engine/doctor/area';
 import { describeRemote } from '@/lib/engine/import/unit';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { git } from '@/lib/system/git';
@@ -20,6 +20,11 @@ export const repositories: Area = {
         next: 'Register those on disk with "deck import --write".',
         source: workspace.descriptor.sourceOf(['repos']),
       });
+    }
+    if (workspace.hosted) {
+      exam.report('problem', ...sites.filter(({ dir }) => dir === null).map((site) => absence(workspace, site)));
+      leaveToLaptops(exam, 'that each is cloned at its path');
+      return `${sites.length} declared`;
     }
     for (const site of sites) {
       if (!site.present) exam.report('problem', absence(workspace, site));

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import pMap from 'p-map';
-import { type Area, workspaceOf } from '@/lib/engine/doctor/area';
+import { type Area, leaveToLaptops, workspaceOf } from '@/lib/engine/doctor/area';
 import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
 import type { Environment } from '@/lib/system/environment';
 import { isOnPath } from '@/lib/system/programs';
@@ -15,8 +15,12 @@ export const targets: Area = {
   title: 'Targets',
   async check(exam) {
     const { knowledge, net, report } = exam;
-    const { env, targets: declared, machine, descriptor, overlaid } = workspaceOf(exam);
+    const { env, targets: declared, machine, descriptor, overlaid, hosted } = workspaceOf(exam);
     const summary = `${plural(declared.length, 'target')} declared`;
+    if (hosted) {
+      leaveToLaptops(exam, "each machine's targets");
+      return summary;
+    }
     if (declared.length === 0) {
       const level = new Toggles(knowledge, standpointOf(knowledge)).get('gate_level', null).value;
       if (LEVELS_WITHOUT_HOST.includes(level)) return `none, and the level ${level} needs none`;

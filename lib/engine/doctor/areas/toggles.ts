@@ -20,12 +20,14 @@ export const toggles: Area = {
 
     const own = choicesFile(workspace, { layer: 'workspace', name: null, team: false });
     if (!isFile(own) && !isFile(teamChoicesFile(workspace))) {
-      report('warning', {
-        message: 'There is no choices file, so every toggle has its default.',
+      const message = 'There is no choices file, so every toggle has its default.';
+      const forTeam = { next: 'Record a first decision under Toggles.', source: { file: teamChoicesFile(workspace) } };
+      const alone = {
         next: 'Record a first decision with "deck toggle set", or start an empty file.',
         command: `mkdir -p ${quote(workspace.stateDir)} && touch ${quote(own)}`,
         source: { file: own },
-      });
+      };
+      report('warning', { message, ...(workspace.hosted ? forTeam : alone) });
     }
 
     // Validation reads files, and knows neither the environment nor which profile is in use.

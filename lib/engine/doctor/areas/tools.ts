@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { type Area, packsOf, workspaceOf } from '@/lib/engine/doctor/area';
+import { type Area, leaveToLaptops, packsOf, workspaceOf } from '@/lib/engine/doctor/area';
 import { configFile } from '@/lib/engine/packs/detect';
 import { isFile, isInside, realPath } from '@/lib/system/files';
 import { packagePath, VERSION } from '@/lib/system/package';
@@ -25,7 +25,11 @@ export const tools: Area = {
       });
     }
 
-    const { packs } = packsOf(exam);
+    const { packs: loaded } = packsOf(exam);
+    const { hosted } = workspaceOf(exam);
+    if (hosted && loaded.some(({ detect }) => detect.prerequisites.length > 0))
+      leaveToLaptops(exam, "the packs' prerequisites");
+    const packs = hosted ? [] : loaded;
     for (const { name: pack, dir, detect } of packs) {
       for (const [index, { name, required }] of detect.prerequisites.entries()) {
         if (isOnPath(name, env)) continue;

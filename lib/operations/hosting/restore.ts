@@ -1,0 +1,153 @@
+import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import path from 'node:path';
+import { globSync } from 'tinyglobby';
+import * as z from 'zod';
+import { inspectDatabase } from '@/db/inspect';
+import { isInUse } from '@/db/snapshot';
+import {
+  BACKUP_FORMAT,
+  DATABASE,
+  isState,
+  MANIFEST,
+  type Manifest,
+  manifestSchema,
+  REPLACED,
+  UNPACKING,
+} from '@/lib/engine/hosting/backup';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { startAudit } from '@/lib/operations/audit';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { hashFile, unpack } from '@/lib/system/archive';
+import { resolvePath } from '@/lib/system/environment';
+import { DeckError, messageOf } from '@/lib/system/errors';
+import { isDirectory, isFile } from '@/lib/system/files';
+import { runningAddress } from '@/lib/system/running';
+import { listOf } from '@/lib/system/words';
+import { askClone } from './collection';
+
+export const restore = defineOperation({
+  name: 'state.restore',
+  summary: 'Check a backup, and make it the state folder of a server that is stopped',
+  roles: MAY.administer,
+  runs: 'checkout',
+  input: z.object({ from: z.string(), replace: z.boolean().default(false), dry_run: z.boolean().default(false) }),
+  output: z.object({
+    file: z.string(),
+    state: z.string(),
+    made: z.string(),
+    files: z.number(),
+    restored: z.boolean(),
+    /** Where the state that was there has gone. */
+    replaced: z.string().nullable(),
+  }),
+  async run(context, { from, replace, dry_run }) {
+    const { env, location } = context.knowledge;
+    const { stateDir } = location;
+    const file = resolvePath(env, env.cwd, from);
+    if (!isFile(file))
+      throw new DeckError('not_found', `There is no file ${file}.`, 'Name one that "deck backup" wrote.');
+    if (!dry_run) requireRoom(stateDir, replace);
+
+    // Inside the state folder, which may be a volume of its own: a rename cannot leave one.
+    mkdirSync(stateDir, { recursive: true, mode: 0o700 });
+    const work = mkdtempSync(path.join(stateDir, UNPACKING));
+    try {
+      const manifest = await unpackChecked(file, work);
+      await compareWith(context.knowledge, manifest);
+      const answer = { file, state: stateDir, made: manifest.made, files: Object.keys(manifest.files).length };
+      if (dry_run) return { ...answer, restored: false, replaced: null };
+      // Again, because unpacking takes long.
+      requireRoom(stateDir, replace);
+      const replaced = swap(stateDir, path.join(work, 'state'));
+      (await startAudit(context, 'state.restore', { subject: manifest.made }))('done', {});
+      return { ...answer, restored: true, replaced };
+    } finally {
+      rmSync(work, { recursive: true, force: true });
+    }
+  },
+});
+
+const stateIn = (dir: string): string[] => (isDirectory(dir) ? readdirSync(dir).filter(isState) : []);
+
+function requireRoom(stateDir: string, replace: boolean): void {
+  const address = runningAddress(stateDir);
+  if (isInUse(path.join(stateDir, DATABASE)) ?? address !== null) {
+    const message = `${address ? `The server at ${address}` : 'A server or another command'} is using ${stateDir}.`;
+    throw new DeckError('conflict', message, 'Stop it first, or restore to another folder with --state.');
+  }
+  const held = stateIn(stateDir);
+  if (held.length === 0 || replace) return;
+  const next = 'Add --replace, which sets them aside in that folder and deletes nothing.';
+  throw new DeckError('conflict', `${stateDir} holds records already: ${listOf(held)}.`, next);
+}
+
+async function unpackChecked(file: string, work: string): Promise<Manifest> {
+  const damaged = (why: string): DeckError =>
+    new DeckError('invalid_file', `This is no whole backup: ${why}.`, 'Nothing was changed. Use another copy.', {
+      file,
+    });
+  const newer = (): DeckError =>
+    new DeckError('refused', 'A newer deck made this backup.', 'Nothing was changed. Upgrade deck first.', { file });
+
+  await unpack(file, work).catch((error: unknown) => {
+    // A full disk is no fault of the backup's.
+    throw error instanceof Error && 'syscall' in error ? error : damaged(messageOf(error));
+  });
+  const written: unknown = await readFile(path.join(work, MANIFEST), 'utf8')
+    .then(JSON.parse)
+    .catch(() => null);
+  if ((manifestSchema.pick({ format: true }).safeParse(written).data?.format ?? 0) > BACKUP_FORMAT) throw newer();
+  const manifest = manifestSchema.safeParse(written).data;
+  if (!manifest) throw damaged(`it has no readable ${MANIFEST}`);
+
+  const state = path.join(work, 'state');
+  const found = new Set(globSync('**', { cwd: state, dot: true }));
+  const lost = [DATABASE, ...Object.keys(manifest.files)].find((name) => !found.has(name));
+  if (lost) throw damaged(`${lost} is missing`);
+  for (const name of found) {
+    if ((await hashFile(path.join(state, name))) !== manifest.files[name])
+      throw damaged(`${name} is not as it was saved`);
+  }
+  const database = inspectDatabase(state);
+  if (!database || database.damage) throw damaged(`its database is damaged (${database?.damage})`);
+  if (database.version > database.latest) throw newer();
+  return manifest;
+}
+
+async function compareWith(knowledge: Knowledge, { server }: Manifest): Promise<void> {
+  const { hosted } = knowledge.location;
+  if (server && !hosted) {
+    const message = `This is a backup of the team server for ${server.workspace}.`;
+    throw new DeckError('refused', message, 'Name a clone of its collection with --collection DIR.');
+  }
+  if (!server && hosted) {
+    const message = "This is a backup of one machine's own records, whose paths mean nothing on a team server.";
+    throw new DeckError('refused', message, 'Restore it in its workspace, without --collection.');
+  }
+  if (!server || !hosted) return;
+  if (server.workspace !== hosted.workspace) {
+    const message = `This backup is of the workspace ${server.workspace}, not of ${hosted.workspace}.`;
+    knowledge.warnings.push({ message, next: 'Unless it was renamed, use another backup or another --workspace.' });
+  }
+  if (server.commit && server.commit !== (await askClone(knowledge, 'rev-parse', 'HEAD'))) {
+    const message = `The collection was at ${server.commit.slice(0, 10)} when this backup was made, and this clone is not.`;
+    knowledge.warnings.push({ message, next: 'Open tasks are judged by the clone as it is, so verdicts may differ.' });
+  }
+}
+
+/** The database leaves first and comes last, so that an interrupted swap never passes for whole records. */
+function swap(stateDir: string, unpacked: string): string | null {
+  const databaseFirst = (a: string, b: string): number =>
+    Number(b.startsWith(DATABASE)) - Number(a.startsWith(DATABASE));
+  const move = (names: string[], from: string, to: string): void => {
+    for (const name of names) renameSync(path.join(from, name), path.join(to, name));
+  };
+  const held = stateIn(stateDir).sort(databaseFirst);
+  const stamp = new Date().toISOString().slice(0, 10);
+  const aside = held.length > 0 ? mkdtempSync(path.join(stateDir, `${REPLACED}${stamp}-`)) : null;
+  if (aside) move(held, stateDir, aside);
+  move(stateIn(unpacked).sort(databaseFirst).reverse(), unpacked, stateDir);
+  return aside;
+}
