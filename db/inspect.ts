@@ -7,6 +7,7 @@ import { errnoOf, messageOf } from '@/lib/system/errors';
 import { isFile } from '@/lib/system/files';
 import { LIMITS } from '@/lib/system/limits';
 import { packagePath } from '@/lib/system/package';
+import type { Db } from './open';
 import { allJobs } from './queries/jobs';
 import { allChannels, latestDeliveries } from './queries/notifications';
 
@@ -28,27 +29,30 @@ export function inspectDatabase(stateDir: string): DatabaseState | null {
   }
 }
 
-/** The channels and the jobs, read with the same care. A database from before they existed has none. */
-export function inspectBackground(stateDir: string): BackgroundState | 'unreadable' {
+/** Reads with the same care. A database from before `table` existed has `none`. */
+export function inspectRecords<T>(stateDir: string, table: string, none: T, read: (db: Db) => T): T | 'unreadable' {
   const file = path.join(stateDir, 'deck.db');
-  const none = { channels: [], jobs: [] };
   if (!isFile(file)) return none;
   const client = openUntouched(file);
   try {
-    if (!client.prepare("select 1 from sqlite_master where name = 'channels'").get()) return none;
-    const db = drizzle(client);
-    const channels = allChannels(db).map(({ name, url, paused }) => {
-      const tried = latestDeliveries(db, { channel: name }, LIMITS.deliveriesKept).flatMap(({ attempts }) => attempts);
-      const last = tried.sort((a, b) => a.at.localeCompare(b.at)).at(-1);
-      return { name, origin: new URL(url).origin, paused, lastError: last?.error ?? null };
-    });
-    return { channels, jobs: allJobs(db) };
+    return client.prepare('select 1 from sqlite_master where name = ?').get(table) ? read(drizzle(client)) : none;
   } catch (error) {
     if (!errnoOf(error)?.startsWith('SQLITE_')) throw error;
     return 'unreadable';
   } finally {
     client.close();
   }
+}
+
+export function inspectBackground(stateDir: string): BackgroundState | 'unreadable' {
+  return inspectRecords<BackgroundState>(stateDir, 'channels', { channels: [], jobs: [] }, (db) => {
+    const channels = allChannels(db).map(({ name, url, paused }) => {
+      const tried = latestDeliveries(db, { channel: name }, LIMITS.deliveriesKept).flatMap(({ attempts }) => attempts);
+      const last = tried.sort((a, b) => a.at.localeCompare(b.at)).at(-1);
+      return { name, origin: new URL(url).origin, paused, lastError: last?.error ?? null };
+    });
+    return { channels, jobs: allJobs(db) };
+  });
 }
 
 /** A read-only connection leaves behind the -wal and -shm files that it makes; any other would fold in a waiting log. */

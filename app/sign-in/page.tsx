@@ -2,60 +2,97 @@ import type { Metadata } from 'next';
 import { headers } from 'next/headers';
 import { redirect } from 'next/navigation';
 import type { ReactNode } from 'react';
+import { ChoosePasswordForm, PasswordForm } from '@/components/sign-in/password-forms';
+import { Or, SignOnButton, SignOnFailure } from '@/components/sign-in/sign-on';
 import { Button } from '@/components/ui/button';
 import { Command } from '@/components/ui/command';
 import { Field, HiddenFields, Input } from '@/components/ui/fields';
 import { oneValue, type SearchParams } from '@/components/ui/hrefs';
+import { More } from '@/components/ui/more';
 import { Notice } from '@/components/ui/notice';
 import { Standalone } from '@/components/ui/standalone';
-import { linkHolder, sessionActor } from '@/lib/server/auth';
+import type { LinkHolder } from '@/db/queries/accounts';
+import { arePasswordsUsed, linkHolder, sessionActor } from '@/lib/server/auth';
 import { localDestination } from '@/lib/server/destination';
-import { LIMITS } from '@/lib/system/limits';
+import { serverSignOn } from '@/lib/server/sign-on';
 import { signIn } from './actions';
 
 export const metadata: Metadata = { title: 'Sign in' };
 
 export default async function SignInPage(props: { searchParams: Promise<SearchParams> }): Promise<ReactNode> {
   const query = await props.searchParams;
-  const [token, next] = [oneValue(query.token), oneValue(query.next)];
+  const [token, next, error] = [oneValue(query.token), oneValue(query.next), oneValue(query.error)];
   const holder = token && linkHolder(token);
-  if (!holder && (await sessionActor(await headers()))) redirect(localDestination(next));
+  if (holder) return <LinkPage holder={holder} token={token} next={next} />;
+  if (await sessionActor(await headers())) redirect(localDestination(next));
+  const [signOn, passwords] = [serverSignOn(), arePasswordsUsed()];
   return (
     <Standalone title="Sign in to deck">
-      {holder ? (
-        <Confirmation holder={holder} token={token} next={next} />
+      {(token ?? query.link) && (
+        <Notice tone="bad" title="This link is used, expired or incomplete">
+          A link works once. If it was an invitation or a reset, ask an admin for a new one.
+        </Notice>
+      )}
+      {signOn && error && <SignOnFailure code={error} />}
+      {signOn && <SignOnButton name={signOn.name} next={next} />}
+      {signOn && passwords && <Or />}
+      {passwords && <PasswordForm next={next} secondary={signOn !== null} />}
+      {signOn || passwords ? (
+        <More label="No account, or no way in?">
+          <div className="flex flex-col gap-4">
+            <p className="text-muted">An admin can send you an invitation, or a link to choose a new password.</p>
+            <OwnersLink next={next} lead="If you run this server, get a link in the workspace that it serves:" />
+          </div>
+        </More>
       ) : (
-        <HowToGetALink spent={Boolean(token ?? query.link)} next={next} />
+        <OwnersLink
+          next={next}
+          lead="Open the link that the server printed when it started. For a new one, run this in the workspace that it serves:"
+        />
       )}
     </Standalone>
   );
 }
 
-function Confirmation({ holder, ...fields }: { holder: string; token: string; next: string | undefined }): ReactNode {
+function LinkPage({ holder, ...fields }: { holder: LinkHolder; token: string; next: string | undefined }): ReactNode {
+  const name = <span className="font-medium text-ink">{holder.name}</span>;
+  if (holder.kind === 'sign_in') {
+    return (
+      <Standalone title="Sign in to deck">
+        <form action={signIn} className="flex flex-col gap-4">
+          <p className="wrap-anywhere text-center text-muted">This link signs you in as {name}. It works once.</p>
+          <HiddenFields values={fields} />
+          <Button type="submit" variant="primary" autoFocus>
+            Sign in
+          </Button>
+        </form>
+      </Standalone>
+    );
+  }
+  const isInvitation = holder.kind === 'invitation';
+  const signOn = isInvitation ? serverSignOn() : null;
   return (
-    <form action={signIn} className="flex flex-col gap-4">
+    <Standalone title={isInvitation ? 'Join your team on deck' : 'Choose a new password'}>
       <p className="wrap-anywhere text-center text-muted">
-        This link signs you in as <span className="font-medium text-ink">{holder}</span>. It works once.
+        {isInvitation ? (
+          <>
+            You are invited as {name}, with the role {holder.role}.
+          </>
+        ) : (
+          <>This signs {name} out everywhere else.</>
+        )}
       </p>
-      <HiddenFields values={fields} />
-      <Button type="submit" variant="primary" autoFocus>
-        Sign in
-      </Button>
-    </form>
+      {signOn && <SignOnButton name={signOn.name} next={fields.next} />}
+      {signOn && <Or />}
+      <ChoosePasswordForm {...fields} email={holder.email} secondary={signOn !== null} />
+    </Standalone>
   );
 }
 
-function HowToGetALink({ spent, next }: { spent: boolean; next: string | undefined }): ReactNode {
+function OwnersLink({ lead, next }: { lead: string; next: string | undefined }): ReactNode {
   return (
     <>
-      {spent && (
-        <Notice tone="bad" title="This link is used, expired or incomplete">
-          A link works once, for {LIMITS.signInLinkMinutes} minutes.
-        </Notice>
-      )}
-      <p className="text-muted">
-        Open the link that the server printed when it started. For a new one, run this in the workspace that it serves:
-      </p>
+      <p className="text-muted">{lead}</p>
       <Command>deck sign-in</Command>
       <form action={signIn} className="flex flex-col gap-3 border-t pt-4">
         <Field label="Or paste the link here">

@@ -4,5 +4,7 @@ import { MAY, type Role } from '@/lib/operations/roles';
 /** The tabs of /settings, in order: one line for each page under it. `roles` hides a tab; its operations guard it. */
 export const SETTINGS_TABS: { label: string; href: string; roles: readonly Role[] }[] = [
   { label: 'Account', href: hrefs.settings(), roles: MAY.selfServe },
+  { label: 'People', href: hrefs.settings('people'), roles: MAY.selfServe },
+  { label: 'Tokens', href: hrefs.settings('tokens'), roles: MAY.administer },
   { label: 'Notifications', href: hrefs.settings('notifications'), roles: MAY.administer },
 ];

@@ -57,6 +57,10 @@ export function idsWithPassword(db: Db): Set<string> {
   return new Set(rows.map(({ id }) => id));
 }
 
+export function idsTiedToSignOn(db: Db): string[] {
+  return db.select({ id: accounts.userId }).from(accounts).where(isNull(accounts.password)).all().map(({ id }) => id);
+}
+
 export function isNamedInAudit(db: Db, name: string): boolean {
   return db.select({ seq: audit.seq }).from(audit).where(eq(audit.actor, name)).limit(1).get() !== undefined;
 }

@@ -12,7 +12,7 @@ export async function startAudit(context: Context, operation: string, note: Audi
   return auditIn(await context.records(), context, operation, note);
 }
 
-export function auditIn(db: Db, context: Context, operation: string, note: AuditNote): Finish {
+export function auditIn(db: Db, context: Pick<Context, 'actor'>, operation: string, note: AuditNote): Finish {
   const entry = {
     call: randomUUID(),
     operation,

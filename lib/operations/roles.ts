@@ -31,6 +31,8 @@ export interface Actor {
   readonly personId?: string | undefined;
   /** Who they are on each type of tracker. */
   readonly logins?: Readonly<Record<string, string>> | undefined;
+  /** The browser's session, where that is the credential. */
+  readonly sessionId?: string | undefined;
   readonly token?: { readonly id: string; readonly name: string; readonly expiresAt: string } | undefined;
 }
 

@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import type { BetterAuthOptions } from 'better-auth';
 import { drizzleAdapter } from 'better-auth/adapters/drizzle';
 import { createAuthEndpoint } from 'better-auth/api';
 import { setSessionCookie } from 'better-auth/cookies';
@@ -7,9 +8,10 @@ import { betterAuth } from 'better-auth/minimal';
 import { nextCookies } from 'better-auth/next-js';
 import * as z from 'zod';
 import type { Db } from '@/db/open';
-import { peekSignInLink, spendSignInLink } from '@/db/queries/accounts';
-import { personById } from '@/db/queries/people';
+import { type LinkHolder, peekSignInLink, spendSignInLink } from '@/db/queries/accounts';
+import { idsWithPassword, personById } from '@/db/queries/people';
 import { accounts, sessions, users, verifications } from '@/db/schema/accounts';
+import { noteSignIn } from '@/lib/operations/accounts/arrival';
 import { actorOf } from '@/lib/operations/accounts/person';
 import type { Actor } from '@/lib/operations/roles';
 import { hashSecret, newSecret } from '@/lib/system/credentials';
@@ -22,18 +24,26 @@ import { runtime, serverRecords } from './runtime';
 export async function sessionActor(headers: Headers): Promise<Actor | null> {
   const session = await auth().api.getSession({ headers });
   const person = session && personById(serverRecords(), session.user.id);
-  return person && !person.removedAt ? actorOf(person) : null;
+  return person && !person.removedAt ? { ...actorOf(person), sessionId: session.session.id } : null;
 }
 
 /** Whom a link would sign in. Looking does not spend it, so a chat preview or a prefetch does no harm. */
-export function linkHolder(secret: string): string | null {
+export function linkHolder(secret: string): LinkHolder | null {
   return peekSignInLink(serverRecords(), hashSecret(secret));
 }
 
 /** Spends the link and sets the session cookie. False when it is unknown, used or expired. */
-export function signInWithLink(secret: string, headers: Headers): Promise<boolean> {
-  return auth().api.signInWithLink({ body: { secret }, headers });
+export async function signInWithLink(secret: string, headers: Headers): Promise<boolean> {
+  const userId = spendSignInLink(serverRecords(), hashSecret(secret), ['sign_in']);
+  return userId !== null && startSession(userId, headers);
 }
+
+/** Sets the session cookie, for a person who has proven who they are. */
+export function startSession(userId: string, headers: Headers): Promise<boolean> {
+  return auth().api.startSession({ body: { userId }, headers });
+}
+
+export const arePasswordsUsed = (): boolean => idsWithPassword(serverRecords()).size > 0;
 
 export async function endSession(headers: Headers): Promise<void> {
   await auth().api.signOut({ headers });
@@ -49,10 +59,15 @@ function auth(): ReturnType<typeof createAuth> {
   return instance;
 }
 
-// No HTTP route is mounted for better-auth: deck's own actions are the only way in.
+// No HTTP route is mounted for this instance: deck's own actions are the only way in.
 function createAuth(db: Db) {
+  return betterAuth({ ...sessionOptions(db), plugins: [provenSessions(), nextCookies()] });
+}
+
+/** What single sign-on shares, so that its sessions are the same. */
+export function sessionOptions(db: Db) {
   const { address, stateDir } = runtime();
-  return betterAuth({
+  return {
     baseURL: address,
     secret: signingSecret(stateDir),
     database: drizzleAdapter(db, {
@@ -65,22 +80,21 @@ function createAuth(db: Db) {
     session: { expiresIn: LIMITS.sessionDays * 24 * 60 * 60, disableSessionRefresh: true },
     advanced: { cookiePrefix: cookiePrefix(stateDir), useSecureCookies: address.startsWith('https:') },
     telemetry: { enabled: false },
-    plugins: [signInLinks(db), nextCookies()],
-  });
+    databaseHooks: { session: { create: { after: async ({ userId }) => noteSignIn(db, userId) } } },
+  } satisfies BetterAuthOptions;
 }
 
-/** In place of better-auth's magic links, which the CLI could only issue by loading the whole library. */
-function signInLinks(db: Db) {
-  const options = { method: 'POST', body: z.object({ secret: z.string() }) } as const;
-  const signInWithLink = createAuthEndpoint('/sign-in/link', options, async (request) => {
+/** deck checks links and passwords itself, because the CLI issues and changes them without a running server. */
+function provenSessions() {
+  const options = { method: 'POST', body: z.object({ userId: z.string() }), metadata: { SERVER_ONLY: true } } as const;
+  const startSession = createAuthEndpoint('/sign-in/proven', options, async (request) => {
     const { internalAdapter } = request.context;
-    const userId = spendSignInLink(db, hashSecret(request.body.secret));
-    const user = userId && (await internalAdapter.findUserById(userId));
+    const user = await internalAdapter.findUserById(request.body.userId);
     if (!user) return false;
     await setSessionCookie(request, { session: await internalAdapter.createSession(user.id), user });
     return true;
   });
-  return { id: 'sign-in-links', endpoints: { signInWithLink } } as const;
+  return { id: 'proven-sessions', endpoints: { startSession } } as const;
 }
 
 function signingSecret(stateDir: string): string {

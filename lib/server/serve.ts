@@ -9,9 +9,11 @@ import type { Environment } from '@/lib/system/environment';
 import { DeckError, errnoOf, messageOf } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { VERSION } from '@/lib/system/package';
+import { signOnOf } from '@/lib/system/sign-on';
 import { announceServer } from '@/lib/system/running';
 import { type Addresses, parseUrl, refusalOf } from './admission';
 import { runBackground } from './background';
+import { CLIENT_HEADER, clientAddress } from './client-address';
 import { destinationCookie, localDestination, PATH_HEADER, SIGN_IN } from './destination';
 import { drainer } from './drain';
 import { type Handler, loadNextHandler, requireDashboard } from './next-handler';
@@ -42,6 +44,8 @@ export async function startServer(from: Environment, listen: { host: string; por
   const addresses = { host: listen.host, publicUrl: publicUrlOf(env) };
   const log = openLog(logLevelOf(env.vars) ?? (pinned.hosted ? 'info' : 'silent'));
   const keptDays = keptDaysOf(env.vars);
+  // Half a set-up should stop the start, not the first person who signs in.
+  signOnOf(env.vars);
   requireDashboard();
   if (pinned.hosted) mkdirSync(stateDir, { recursive: true, mode: 0o700 });
   openDatabase(stateDir);
@@ -128,6 +132,8 @@ async function answer(
   // Next holds a server action's Origin against this header, so a client must not choose it.
   headers['x-forwarded-host'] = publicUrl && headers.origin === publicUrl.origin ? publicUrl.host : headers.host;
   headers[PATH_HEADER] = url;
+  const forwardedFor = String(headers['x-forwarded-for'] ?? '');
+  headers[CLIENT_HEADER] = clientAddress(request.socket.remoteAddress ?? '', forwardedFor, publicUrl !== null);
   rememberDestination(url, response, stateDir);
   await (await dashboard)(request, response);
 }

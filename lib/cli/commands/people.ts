@@ -1,3 +1,4 @@
+import { text } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
 import { columns, example, paint } from '@/lib/cli/format';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
@@ -6,6 +7,7 @@ import { addPerson, changePerson, passwordLink, removePerson } from '@/lib/opera
 import { listPeople, type Person } from '@/lib/operations/accounts/roster';
 import type { OutputOf } from '@/lib/operations/operation';
 import { PERSON_ROLES, type PersonRole } from '@/lib/operations/roles';
+import { DeckError } from '@/lib/system/errors';
 import { listOf } from '@/lib/system/words';
 
 const roleOption = (): Option => new Option('--role <role>', 'what they may do').choices(PERSON_ROLES);
@@ -61,6 +63,13 @@ export function register(program: Command, terminal: Terminal): void {
       terminal.report({ json }, changed, () => `${changed.name}: ${loginsOf(changed) || 'no tracker logins'}`);
     });
 
+  command('password', 'change your password; stdin holds the current one, then the new one', 'deck people password < two-lines.txt').action(
+    async (flags: JsonFlag) => {
+      const { changePassword } = await import('@/lib/operations/accounts/passwords');
+      terminal.report(flags, await terminal.call(changePassword, await passwordsFromStdin()), ({ name }) => `${name} has a new password. Their sessions have ended.`);
+    },
+  );
+
   command('remove <person>', "end a person's sessions, tokens and links at once", 'deck people remove Grace').action(
     async (person: string, flags: JsonFlag) => {
       terminal.report(flags, await terminal.call(removePerson, { person }), ({ name, revoked_tokens }) => [
@@ -69,6 +78,15 @@ export function register(program: Command, terminal: Terminal): void {
       ]);
     },
   );
+}
+
+/** Not from arguments, which other users of the machine can see, nor from a terminal, which would show them. */
+async function passwordsFromStdin(): Promise<{ current: string; password: string }> {
+  const lines = process.stdin.isTTY ? [] : (await text(process.stdin)).split(/\r?\n/).filter(Boolean);
+  const [password, current = '', extra] = lines.toReversed();
+  if (password && !extra) return { current, password };
+  const next = 'Pipe in the current password, if there is one, and the new one, a line each. Or use Settings.';
+  throw new DeckError('invalid_input', 'This command reads one or two lines from a pipe or a file.', next);
 }
 
 const tokensLine = (lead: string, names: string[]): string[] =>

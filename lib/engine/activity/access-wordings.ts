@@ -22,6 +22,7 @@ export const ACCESS_WORDINGS: Record<string, Wording> = {
   },
   'login.end': { verb: ['revoke', 'revoked'], object: (act) => `the token “${act.subject}”, by logging out` },
   'account.sign_in_link': { verb: ['make', 'made'], object: () => 'a sign-in link' },
+  'account.join': { verb: ['join', 'joined'], object: () => 'the team' },
   'account.password': { verb: ['set', 'set'], object: () => 'a new password' },
   'people.add': { verb: ['invite', 'invited'], object: (act) => `${person(act)}${part(act, ' as', 'role')}` },
   'people.link': { verb: ['make', 'made'], object: (act) => `a link with which ${person(act)} chooses a password` },

@@ -5,6 +5,7 @@ import { type PackSet, readPacks } from '@/lib/engine/packs/load';
 import type { Remote } from '@/lib/engine/pulls/remotes';
 import { requireDescriptor, type Workspace } from '@/lib/engine/workspace/workspace';
 import { type Problem, problemSchema } from '@/lib/system/problems';
+import type { SignOn } from '@/lib/system/sign-on';
 
 /** Worst first. */
 export const LEVELS = ['problem', 'warning', 'not_tested'] as const;
@@ -33,6 +34,13 @@ export interface BackgroundState {
   jobs: { key: string; runAt: string | null; error: string | null }[];
 }
 
+export interface AccountsState {
+  /** Without those who were removed, and this machine's owner. */
+  people: { name: string; role: string; logins: Record<string, string>; hasWayIn: boolean }[];
+  /** Those that are not revoked. */
+  ciTokens: { id: string; name: string; expiresAt: string; suspended: boolean }[];
+}
+
 /** A client's standing with its team server. */
 export interface TeamState {
   address: string;
@@ -50,6 +58,9 @@ export interface Patient {
   /** Null when there is none. Handed in, because the engine knows no database. */
   database(): DatabaseState | null;
   background(): BackgroundState | 'unreadable';
+  accounts(): AccountsState | 'unreadable';
+  /** Throws why the provider cannot be used. */
+  trySignOn(signOn: SignOn): Promise<unknown>;
   /** Null when this machine keeps its own records. */
   team(): Promise<TeamState | null>;
   /** Reads a tracker or runs a board's command, and keeps nothing. Null when all of it was read. */

@@ -4,6 +4,7 @@ import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { cardMaker, cardSchema } from './cards';
 import { boardHealthSchema, currentBoard, freshnessInput } from './current';
+import { isHolder } from './hold';
 import { firstFree } from './next';
 
 const HELD_LISTED = 8;
@@ -18,8 +19,9 @@ export const glanceAtBoard = defineOperation({
   async run(context, { freshness }) {
     const board = await currentBoard(context, freshness);
     const card = await cardMaker(context, board);
-    const isOwn = ({ holder }: { holder: string | null }): number => Number(holder === context.actor.name);
-    const held = board.tasks.filter(isHeld).sort((a, b) => isOwn(b) - isOwn(a));
+    const [db, all] = [await context.records(), board.tasks.filter(isHeld)];
+    const own = new Set(all.filter((task) => isHolder(context, db, task)));
+    const held = all.sort((a, b) => Number(own.has(b)) - Number(own.has(a)));
     const { task } = firstFree(board, false);
     return {
       held: held.slice(0, HELD_LISTED).map((each) => card(each)),

@@ -6,6 +6,7 @@ import { allSources } from '@/lib/engine/board/sources';
 import { isHeld, isSamePerson, type Task } from '@/lib/engine/board/task';
 import type { Context } from '@/lib/operations/context';
 import { isDeckError } from '@/lib/system/errors';
+import { loginOf, ownsTrackerToken } from './logins';
 import { requireBoardWrites } from './writing';
 
 export const holdSchema = z.object({
@@ -24,8 +25,8 @@ export type Hold = z.infer<typeof holdSchema>;
 export function holdOf(context: Context, db: Db, task: Task): Hold {
   const source = context.knowledge.part(allSources).find(({ key }) => key === (task.tracker ?? task.source));
   const mine = isHolder(context, db, task) || (task.tracker && task.holder ? null : false);
-  // An admin acts on a tracker as the owner of its token, whatever that account is called.
-  const mayBeMine = mine ?? context.actor.role === 'admin';
+  // The token's account may be called anything.
+  const mayBeMine = mine ?? ownsTrackerToken(context.actor);
   return {
     held: isHeld(task),
     writable: source !== undefined && isWritable(source) && !task.stale,
@@ -35,10 +36,13 @@ export function holdOf(context: Context, db: Db, task: Task): Hold {
   };
 }
 
-/** By name, or under the name that the tracker gave to the caller's own claim. */
-export function isHolder({ actor }: Context, db: Db, { id, holder, tracker }: Task): boolean {
+/** By login, else by name, or under the name that the tracker gave to the caller's own claim. */
+export function isHolder({ actor }: Context, db: Db, { id, holder, tracker, ext_provider }: Task): boolean {
   if (holder === null) return false;
-  return isSamePerson(holder, actor.name) || (tracker !== null && claimedAs(db, id, actor.name).includes(holder));
+  // Jira shows a holder by display name, which is no login.
+  const login = tracker && ext_provider && ext_provider !== 'jira' ? loginOf(db, actor, ext_provider) : undefined;
+  if (isSamePerson(holder, login ?? actor.name)) return true;
+  return tracker !== null && claimedAs(db, id, actor.name).includes(holder);
 }
 
 /** Whether even a confirmed change to the board would be refused. */

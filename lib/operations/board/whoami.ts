@@ -6,6 +6,7 @@ import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { openTracker } from '@/lib/services/trackers';
 import { problemSchema } from '@/lib/system/problems';
+import { nameOnTracker } from './logins';
 
 const text = z.string().nullable();
 
@@ -27,7 +28,8 @@ export const whoamiOnBoard = defineOperation({
       }),
     ),
   }),
-  async run({ knowledge, env, actor }) {
+  async run(context) {
+    const { knowledge, env, actor } = context;
     const sources = knowledge.part(activeSources).map(async (source) => {
       const nobody = {
         type: source.type,
@@ -41,7 +43,8 @@ export const whoamiOnBoard = defineOperation({
       if (source.reader !== 'tracker') return { ...nobody, account: nobody.writable ? actor.name : null };
       try {
         const { account, tokenOrigin } = await (await openTracker(source.config, env)).whoami();
-        return { ...nobody, account: account?.name ?? null, token_origin: tokenOrigin };
+        const name = nameOnTracker(context, await context.records(), source.config.type);
+        return { ...nobody, account: name ?? account?.name ?? null, token_origin: tokenOrigin };
       } catch (error) {
         return { ...nobody, problem: problemOf(error) };
       }

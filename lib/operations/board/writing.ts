@@ -14,6 +14,7 @@ import { DeckError } from '@/lib/system/errors';
 import { withLock } from '@/lib/system/files';
 import { oneLine } from '@/lib/system/words';
 import { currentBoard, requireTask } from './current';
+import { nameOnTracker } from './logins';
 
 export const writeFlags = { yes: z.boolean().default(false), force: z.boolean().default(false) };
 export const personInput = z
@@ -111,8 +112,7 @@ export async function deskOf(context: Context, task: Task): Promise<TicketDesk |
     throw new DeckError('conflict', `${task.ext_id} has just left ${source.label}.`, 'Run "deck board list".');
   const tracker = await openTracker(source.config, context.env);
   const accountOf = async (who: string | undefined): Promise<Account> => {
-    // The tracker's token is the owner's. Anybody else is known by name.
-    const name = who ?? (context.actor.role === 'admin' ? context.env.vars.DECK_USER : context.actor.name);
+    const name = nameOnTracker(context, await context.records(), source.config.type, who);
     const own = name ? null : (await tracker.whoami()).account;
     return own ?? tracker.findAccount(ticket.id, name || context.env.vars.USER || context.actor.name);
   };

@@ -3,11 +3,13 @@ import { inspectBackground, inspectDatabase } from '@/db/inspect';
 import { AREAS } from '@/lib/engine/doctor/areas';
 import { areaReportSchema, examine } from '@/lib/engine/doctor/examine';
 import { Knowledge } from '@/lib/engine/knowledge';
+import { inspectAccounts } from '@/lib/operations/accounts/inspect';
 import { trySource } from '@/lib/operations/board/fetch';
 import { defineOperation } from '@/lib/operations/operation';
 import { connections, tryRemote } from '@/lib/operations/pulls/hosts';
 import { MAY } from '@/lib/operations/roles';
 import { teamState } from '@/lib/operations/team/state';
+import { discover } from '@/lib/services/oidc';
 import { VERSION } from '@/lib/system/package';
 import { plural } from '@/lib/system/words';
 
@@ -39,6 +41,8 @@ export const doctor = defineOperation({
       trySource: (source) => trySource(knowledge, source),
       tryRemote: (remote) => tryRemote(connect, remote),
       background: () => inspectBackground(knowledge.location.stateDir),
+      accounts: () => inspectAccounts(knowledge.location.stateDir),
+      trySignOn: discover,
       team: () => teamState(context),
       database: () => inspectDatabase(knowledge.location.stateDir),
     });

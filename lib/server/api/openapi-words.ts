@@ -8,6 +8,7 @@ export const GROUPS: Record<string, readonly string[]> = {
   Workspace: ['workspace', 'repos', 'impact', 'order', 'graph', 'edges', 'scopes', 'targets', 'doctor'],
   Packs: ['packs', 'pack-review', 'pack-sources', 'schemas'],
   Notifications: ['channels', 'deliveries', 'events'],
+  People: ['people', 'account', 'tokens', 'login'],
   Server: ['health', 'openapi.json', 'activity', 'operations'],
 };
 

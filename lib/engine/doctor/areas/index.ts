@@ -1,4 +1,5 @@
 import type { Area } from '@/lib/engine/doctor/area';
+import { accounts } from './accounts';
 import { board } from './board';
 import { consultations } from './consultations';
 import { files } from './files';
@@ -42,6 +43,7 @@ export const AREAS: readonly Area[] = [
   schemas,
   records,
   hosting,
+  accounts,
   notifications,
   login,
 ];

@@ -1,0 +1,8 @@
+import type { ReactNode } from 'react';
+import { Tokens } from '@/components/settings/tokens';
+
+export const metadata = { title: 'Tokens' };
+
+export default function TokensPage(): ReactNode {
+  return <Tokens everyones />;
+}

@@ -1,0 +1,1 @@
+export { startSignOn as GET } from '@/lib/server/sign-on';

@@ -1,0 +1,47 @@
+'use client';
+
+import { type ReactNode, useActionState } from 'react';
+import { Button } from '@/components/ui/button';
+import { ErrorState } from '@/components/ui/error-state';
+import { Field, HiddenFields, Input } from '@/components/ui/fields';
+import { Notice } from '@/components/ui/notice';
+import type { TrackerConfig } from '@/lib/engine/board/tracker-config';
+import { saveLogins } from './actions';
+
+const TRACKERS: Record<TrackerConfig['type'], { label: string; placeholder: string }> = {
+  github: { label: 'GitHub', placeholder: 'login' },
+  gitlab: { label: 'GitLab', placeholder: 'username' },
+  jira: { label: 'Jira', placeholder: 'account id or email' },
+  gerrit: { label: 'Gerrit', placeholder: 'username' },
+};
+
+interface LoginsProps {
+  /** Left out, the caller. */
+  person?: string;
+  logins: Readonly<Record<string, string>>;
+  /** Puts the fields in their frame. The answer stands outside it, where it stays in sight without a script. */
+  frame?: (fields: ReactNode) => ReactNode;
+}
+
+export function LoginsForm({ person, logins, frame = (fields) => fields }: LoginsProps): ReactNode {
+  const [state, action, pending] = useActionState(saveLogins, null);
+  const { result, kept = logins } = state ?? {};
+  return (
+    <form action={action} aria-label={`Tracker logins${person ? ` of ${person}` : ''}`} className="flex flex-col gap-2">
+      <HiddenFields values={{ person }} />
+      {frame(
+        <div className="grid items-end gap-3 sm:grid-cols-2 lg:grid-cols-[repeat(4,1fr)_auto]">
+          {Object.entries(TRACKERS).map(([type, { label, placeholder }]) => (
+            <Field key={type} label={label}>
+              <Input name={type} placeholder={placeholder} defaultValue={kept[type]} autoComplete="off" spellCheck={false} />
+            </Field>
+          ))}
+          <Button type="submit" disabled={pending} className="w-fit">
+            Save the logins
+          </Button>
+        </div>,
+      )}
+      {result && (result.ok ? <Notice tone="good" title="The logins are saved." /> : <ErrorState error={result.error} />)}
+    </form>
+  );
+}

@@ -1,0 +1,89 @@
+import { hashPassword, verifyPassword } from 'better-auth/crypto';
+import * as z from 'zod';
+import { type Db, inTransaction } from '@/db/open';
+import { passwordHashOf, replacePassword, spendSignInLink } from '@/db/queries/accounts';
+import { allPeople, type PersonRow, personById } from '@/db/queries/people';
+import { auditIn } from '@/lib/operations/audit';
+import { parseInput } from '@/lib/operations/call';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { hashSecret } from '@/lib/system/credentials';
+import { DeckError } from '@/lib/system/errors';
+import { LIMITS } from '@/lib/system/limits';
+import { withinRate } from './attempts';
+import { actorOf, isMachineOwner, personOf } from './person';
+
+const RULE = `a password has ${LIMITS.passwordLeast} to ${LIMITS.passwordMost} characters`;
+const chosen = z.object({
+  password: z.string().min(LIMITS.passwordLeast, RULE).max(LIMITS.passwordMost, RULE),
+});
+
+/** Checked in place of a hash that is not there, so that the time taken does not tell who has an account. */
+const NO_HASH = 'none:none';
+
+async function isPasswordOf(db: Db, person: PersonRow | undefined, password: string): Promise<boolean> {
+  if (password.length > LIMITS.passwordMost) return false;
+  const hash = person && passwordHashOf(db, person.id);
+  const matches = await verifyPassword({ hash: hash ?? NO_HASH, password });
+  // A removal or a reset may have come while it was hashed.
+  return matches && person !== undefined && passwordHashOf(db, person.id) === hash;
+}
+
+/** Whom an email and a password sign in. The refusal is the same whichever of them is wrong. */
+export async function personWithPassword(
+  db: Db,
+  { email, password, address }: { email: string; password: string; address: string },
+): Promise<PersonRow> {
+  const account = email.trim().toLowerCase();
+  const person = allPeople(db).find((each) => each.email === account && !each.removedAt);
+  const right = await withinRate({ account, address }, () => isPasswordOf(db, person, password));
+  if (right && person) return person;
+  const next = 'Try again. If you have forgotten it, ask an admin for a link.';
+  throw new DeckError('unauthenticated', 'The email or the password is wrong.', next);
+}
+
+/** Spends an invitation or a reset on a password. A password that is refused leaves the link as it was. */
+export async function choosePassword(db: Db, secret: string, given: string): Promise<PersonRow> {
+  const hash = await hashPassword(parseInput(chosen, { password: given }).password);
+  return inTransaction(db, () => {
+    const id = spendSignInLink(db, hashSecret(secret), ['invitation', 'reset']);
+    const person = id && personById(db, id);
+    if (!person) {
+      throw new DeckError('unauthenticated', 'This link is used, expired or incomplete.', 'Ask an admin for a new one.');
+    }
+    replacePassword(db, person.id, hash);
+    auditIn(db, { actor: actorOf(person) }, changePassword.name, { subject: person.name })('done', {});
+    return person;
+  });
+}
+
+export const changePassword = defineOperation({
+  name: 'account.password',
+  summary: 'Change your password. Your other sessions end; your tokens stay',
+  roles: MAY.selfServe,
+  runs: 'records',
+  input: chosen.extend({ current: z.string().default('') }),
+  output: z.object({ name: z.string() }),
+  audit: { intent: (_input, { actor }) => ({ subject: actor.name }) },
+  async run(context, { current, password }) {
+    const [db, { actor }] = [await context.records(), context];
+    const person = personOf(db, actor);
+    if (isMachineOwner(person)) {
+      const next = 'Run "deck sign-in" for a link, or invite the same name as an admin.';
+      throw new DeckError('refused', "This machine's owner has no email to sign in with.", next);
+    }
+    if (passwordHashOf(db, person.id)) {
+      const attempt = { account: person.email, address: `signed in as ${person.id}` };
+      if (!(await withinRate(attempt, () => isPasswordOf(db, person, current)))) {
+        const next = 'Try again. If you have forgotten it, ask an admin for a link.';
+        throw new DeckError('invalid_input', 'The current password is wrong.', next);
+      }
+    } else if (actor.token) {
+      // A password would outlast the token, and may outrank it.
+      throw new DeckError('forbidden', 'A token cannot set a first password.', 'Set it in the dashboard, under Settings.');
+    }
+    const hash = await hashPassword(password);
+    inTransaction(db, () => replacePassword(db, personOf(db, actor).id, hash, actor.sessionId));
+    return { name: person.name };
+  },
+});
