@@ -33,7 +33,13 @@ export function LoginsForm({ person, logins, frame = (fields) => fields }: Login
         <div className="grid items-end gap-3 sm:grid-cols-2 lg:grid-cols-[repeat(4,1fr)_auto]">
           {Object.entries(TRACKERS).map(([type, { label, placeholder }]) => (
             <Field key={type} label={label}>
-              <Input name={type} placeholder={placeholder} defaultValue={kept[type]} autoComplete="off" spellCheck={false} />
+              <Input
+                name={type}
+                placeholder={placeholder}
+                defaultValue={kept[type]}
+                autoComplete="off"
+                spellCheck={false}
+              />
             </Field>
           ))}
           <Button type="submit" disabled={pending} className="w-fit">
@@ -41,7 +47,8 @@ export function LoginsForm({ person, logins, frame = (fields) => fields }: Login
           </Button>
         </div>,
       )}
-      {result && (result.ok ? <Notice tone="good" title="The logins are saved." /> : <ErrorState error={result.error} />)}
+      {result &&
+        (result.ok ? <Notice tone="good" title="The logins are saved." /> : <ErrorState error={result.error} />)}
     </form>
   );
 }

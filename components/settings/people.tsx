@@ -72,7 +72,9 @@ function Summary({ person, isMe }: { person: Person; isMe: boolean }): ReactNode
       {isMe && <Badge tone="accent">You</Badge>}
       {status === 'invited' && <Badge tone="warn">Invited</Badge>}
       <span className="wrap-anywhere mr-auto text-muted">
-        {[email ?? "This machine's owner", ...Object.entries(logins).map(([type, id]) => `${id} on ${type}`)].join(' · ')}
+        {[email ?? "This machine's owner", ...Object.entries(logins).map(([type, id]) => `${id} on ${type}`)].join(
+          ' · ',
+        )}
       </span>
       <span className="text-faint">
         {link_expires_at ? (
@@ -124,7 +126,10 @@ function Done({ done }: { done: Managed }): ReactNode {
   }
   const { person, suspended_tokens: suspended } = done;
   return (
-    <Notice tone={suspended.length > 0 ? 'warn' : 'good'} title={`${person.name} (${person.email}) has the role ${person.role}.`}>
+    <Notice
+      tone={suspended.length > 0 ? 'warn' : 'good'}
+      title={`${person.name} (${person.email}) has the role ${person.role}.`}
+    >
       {suspended.length > 0 && `These ci tokens stop working until an admin replaces them: ${suspended.join(', ')}.`}
     </Notice>
   );

@@ -27,7 +27,14 @@ export function TokenForm({ roles, role, days }: { roles: Role[]; role: Role; da
             </Field>
             <RoleField roles={roles} chosen={kept?.role ?? role} />
             <Field label="Days it lasts">
-              <Input name="days" type="number" required min={1} max={LIMITS.tokenDays} defaultValue={kept?.days ?? days} />
+              <Input
+                name="days"
+                type="number"
+                required
+                min={1}
+                max={LIMITS.tokenDays}
+                defaultValue={kept?.days ?? days}
+              />
             </Field>
             <Button type="submit" variant="primary" disabled={pending}>
               Create the token
@@ -56,7 +63,9 @@ export function TokenRow({ token, withOwner }: { token: Token; withOwner: boolea
       <span className="wrap-anywhere font-medium">{name}</span>
       <Badge>{role}</Badge>
       {status === 'suspended' && <Badge tone="warn">Suspended: its owner is no longer an admin</Badge>}
-      {status === 'active' && present_role !== role && <Badge tone="warn">Acts as {present_role}, like its owner</Badge>}
+      {status === 'active' && present_role !== role && (
+        <Badge tone="warn">Acts as {present_role}, like its owner</Badge>
+      )}
       {withOwner && <span className="wrap-anywhere text-muted">{owner}</span>}
       <span className="mr-auto font-mono text-faint text-xs">{id}</span>
       <span className="text-faint">

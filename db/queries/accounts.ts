@@ -27,7 +27,9 @@ export function spendSignInLink(db: Db, hash: string, kinds: LinkKind[]): string
 }
 
 export function dropInvitationsOf(db: Db, userId: string): void {
-  db.delete(signInLinks).where(and(eq(signInLinks.userId, userId), eq(signInLinks.kind, 'invitation'))).run();
+  db.delete(signInLinks)
+    .where(and(eq(signInLinks.userId, userId), eq(signInLinks.kind, 'invitation')))
+    .run();
 }
 
 /** Ends a person's earlier links, so that only the last one sent works. */
@@ -52,7 +54,11 @@ export function replacePassword(db: Db, userId: string, password: string, keptSe
   const now = new Date();
   const row = { id: randomUUID(), userId, accountId: userId, providerId: 'credential', password };
   db.delete(accounts).where(passwordOf(userId)).run();
-  db.insert(accounts).values({ ...row, createdAt: now, updatedAt: now }).run();
-  db.delete(sessions).where(and(eq(sessions.userId, userId), ne(sessions.id, keptSession))).run();
+  db.insert(accounts)
+    .values({ ...row, createdAt: now, updatedAt: now })
+    .run();
+  db.delete(sessions)
+    .where(and(eq(sessions.userId, userId), ne(sessions.id, keptSession)))
+    .run();
   dropLinksOf(db, userId);
 }

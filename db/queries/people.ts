@@ -58,7 +58,12 @@ export function idsWithPassword(db: Db): Set<string> {
 }
 
 export function idsTiedToSignOn(db: Db): string[] {
-  return db.select({ id: accounts.userId }).from(accounts).where(isNull(accounts.password)).all().map(({ id }) => id);
+  return db
+    .select({ id: accounts.userId })
+    .from(accounts)
+    .where(isNull(accounts.password))
+    .all()
+    .map(({ id }) => id);
 }
 
 export function isNamedInAudit(db: Db, name: string): boolean {

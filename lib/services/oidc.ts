@@ -21,7 +21,11 @@ export interface Discovered {
 export async function discover({ issuer }: SignOn): Promise<Discovered> {
   const discoveryUrl = `${issuer}/.well-known/openid-configuration`;
   const failure = (why: string): DeckError =>
-    new DeckError('unavailable', `The sign-on provider at ${issuer} ${why}.`, 'Check DECK_OIDC_ISSUER and the network.');
+    new DeckError(
+      'unavailable',
+      `The sign-on provider at ${issuer} ${why}.`,
+      'Check DECK_OIDC_ISSUER and the network.',
+    );
   const signal = AbortSignal.timeout(LIMITS.serviceSeconds * 1000);
   const response = await fetch(discoveryUrl, { signal, cache: 'no-store' }).catch((error: Error) => {
     throw failure(`could not be reached (${errnoOf(error.cause) ?? messageOf(error)})`);

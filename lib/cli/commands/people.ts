@@ -63,12 +63,18 @@ export function register(program: Command, terminal: Terminal): void {
       terminal.report({ json }, changed, () => `${changed.name}: ${loginsOf(changed) || 'no tracker logins'}`);
     });
 
-  command('password', 'change your password; stdin holds the current one, then the new one', 'deck people password < two-lines.txt').action(
-    async (flags: JsonFlag) => {
-      const { changePassword } = await import('@/lib/operations/accounts/passwords');
-      terminal.report(flags, await terminal.call(changePassword, await passwordsFromStdin()), ({ name }) => `${name} has a new password. Their sessions have ended.`);
-    },
-  );
+  command(
+    'password',
+    'change your password; stdin holds the current one, then the new one',
+    'deck people password < two-lines.txt',
+  ).action(async (flags: JsonFlag) => {
+    const { changePassword } = await import('@/lib/operations/accounts/passwords');
+    terminal.report(
+      flags,
+      await terminal.call(changePassword, await passwordsFromStdin()),
+      ({ name }) => `${name} has a new password. Their sessions have ended.`,
+    );
+  });
 
   command('remove <person>', "end a person's sessions, tokens and links at once", 'deck people remove Grace').action(
     async (person: string, flags: JsonFlag) => {

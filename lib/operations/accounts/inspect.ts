@@ -16,7 +16,12 @@ export function inspectAccounts(stateDir: string): AccountsState | 'unreadable' 
         .map(({ id, name, role, logins }) => ({ name, role, logins, hasWayIn: withWayIn.has(id) })),
       ciTokens: allTokens(db)
         .filter(({ role, revokedAt }) => role === 'ci' && !revokedAt)
-        .map((token) => ({ id: token.id, name: token.name, expiresAt: token.expiresAt, suspended: !presentRole(token) })),
+        .map((token) => ({
+          id: token.id,
+          name: token.name,
+          expiresAt: token.expiresAt,
+          suspended: !presentRole(token),
+        })),
     };
   });
 }

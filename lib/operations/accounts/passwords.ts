@@ -49,7 +49,11 @@ export async function choosePassword(db: Db, secret: string, given: string): Pro
     const id = spendSignInLink(db, hashSecret(secret), ['invitation', 'reset']);
     const person = id && personById(db, id);
     if (!person) {
-      throw new DeckError('unauthenticated', 'This link is used, expired or incomplete.', 'Ask an admin for a new one.');
+      throw new DeckError(
+        'unauthenticated',
+        'This link is used, expired or incomplete.',
+        'Ask an admin for a new one.',
+      );
     }
     replacePassword(db, person.id, hash);
     auditIn(db, { actor: actorOf(person) }, changePassword.name, { subject: person.name })('done', {});
@@ -80,7 +84,11 @@ export const changePassword = defineOperation({
       }
     } else if (actor.token) {
       // A password would outlast the token, and may outrank it.
-      throw new DeckError('forbidden', 'A token cannot set a first password.', 'Set it in the dashboard, under Settings.');
+      throw new DeckError(
+        'forbidden',
+        'A token cannot set a first password.',
+        'Set it in the dashboard, under Settings.',
+      );
     }
     const hash = await hashPassword(password);
     inTransaction(db, () => replacePassword(db, personOf(db, actor).id, hash, actor.sessionId));

@@ -2,5 +2,5 @@ import { whoAmI } from '@/lib/operations/accounts/roster';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
-GET: endpoint(whoAmI),
+  GET: endpoint(whoAmI),
 });

@@ -3,6 +3,6 @@ import { listPeople } from '@/lib/operations/accounts/roster';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
-GET: endpoint(listPeople, { about: 'As `deck people list`.' }),
-POST: endpoint(addPerson, { about: 'As `deck people add`.', body: ['name', 'email', 'role'] }),
+  GET: endpoint(listPeople, { about: 'As `deck people list`.' }),
+  POST: endpoint(addPerson, { about: 'As `deck people add`.', body: ['name', 'email', 'role'] }),
 });

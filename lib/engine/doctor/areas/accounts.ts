@@ -18,7 +18,10 @@ export const accounts: Area = {
     }
     const state = exam.accounts();
     if (state === 'unreadable') {
-      exam.report('not_tested', { message: 'The accounts could not be read.', next: 'See what is said under Records.' });
+      exam.report('not_tested', {
+        message: 'The accounts could not be read.',
+        next: 'See what is said under Records.',
+      });
       return 'not read';
     }
     checkPipelineTokens(exam, state);
