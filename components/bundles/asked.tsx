@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { ApprovalMark, headOf, STAGE_TITLES } from '@/components/questions/marks';
 import { Entries, isEmpty, SummaryParts } from '@/components/questions/summary';
 import { hrefs } from '@/components/ui/hrefs';
-import { TextLink } from '@/components/ui/link';
+import { InsideOnly, TextLink } from '@/components/ui/link';
 import { Markdown } from '@/components/ui/markdown';
 import { Rows, Section } from '@/components/ui/section';
 import { Code } from '@/components/ui/text';
@@ -22,7 +22,9 @@ export function Asked({ bundle: { task, questions, course, citations } }: { bund
             actions={
               <>
                 <ApprovalMark approval={summary.approval} />
-                <TextLink href={hrefs.stages(task.id, {}, summary.stage)}>Review</TextLink>
+                <InsideOnly>
+                  <TextLink href={hrefs.stages(task.id, {}, summary.stage)}>Review</TextLink>
+                </InsideOnly>
               </>
             }
           >
@@ -34,7 +36,11 @@ export function Asked({ bundle: { task, questions, course, citations } }: { bund
           id="questions"
           title="Questions"
           count={questions.length}
-          actions={<TextLink href={hrefs.stages(task.id)}>Review</TextLink>}
+          actions={
+            <InsideOnly>
+              <TextLink href={hrefs.stages(task.id)}>Review</TextLink>
+            </InsideOnly>
+          }
         >
           <Entries entries={questions} />
         </Section>

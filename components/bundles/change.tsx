@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { hrefs } from '@/components/ui/hrefs';
-import { TextLink } from '@/components/ui/link';
+import { InsideOnly, TextLink } from '@/components/ui/link';
 import { More } from '@/components/ui/more';
 import { Rows, Section } from '@/components/ui/section';
 import { StatusMark } from '@/components/ui/status';
@@ -59,7 +59,13 @@ export function Change({ bundle: { task, change }, mayMark }: { bundle: Bundle; 
       title={title}
       count={repos.length}
       description={`Each repository comes after those that it depends on.${change.basis ? ` Counted: ${change.basis}.` : ''}`}
-      actions={start.length > 0 && <TextLink href={hrefs.graph({ repo: start })}>See it on the graph</TextLink>}
+      actions={
+        start.length > 0 && (
+          <InsideOnly>
+            <TextLink href={hrefs.graph({ repo: start })}>See it on the graph</TextLink>
+          </InsideOnly>
+        )
+      }
     >
       {rows(repos.filter((each) => !isQuiet(each)))}
       {quiet.length > 0 && <More label={`${quiet.length} reached, with no commit of this task`}>{rows(quiet)}</More>}

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { hrefs } from '@/components/ui/hrefs';
-import { TextLink } from '@/components/ui/link';
+import { InsideOnly, TextLink } from '@/components/ui/link';
 import { SourceRef } from '@/components/ui/source';
 import type { Link } from '@/lib/engine/bundle/schema';
 
@@ -29,9 +29,11 @@ export function Cite({ link, ran = true, task }: { link: Link; ran?: boolean; ta
   if (!href) return null;
   return (
     <>
-      <TextLink href={href} className="inline-block print:hidden">
-        {label}
-      </TextLink>
+      <InsideOnly>
+        <TextLink href={href} className="inline-block print:hidden">
+          {label}
+        </TextLink>
+      </InsideOnly>
       {run && <span className="hidden text-faint text-xs print:inline">(run {run})</span>}
     </>
   );

@@ -18,9 +18,10 @@ interface Props {
 /** A person's word that a reached repository needs no change, or the form that records it. */
 export function NoChange({ id, repo, mark, mayMark }: Props): ReactNode {
   const [refusal, action, pending] = useActionState(markNoChange, null);
+  const Frame = mayMark ? 'form' : 'section';
   return (
-    <form action={action} aria-label={`No change in ${repo}`} className="flex flex-col gap-1.5">
-      <HiddenFields values={{ id, repo }} />
+    <Frame action={mayMark ? action : undefined} aria-label={`No change in ${repo}`} className="flex flex-col gap-1.5">
+      {mayMark && <HiddenFields values={{ id, repo }} />}
       {mark ? (
         <div className="flex items-start justify-between gap-3">
           <div className="min-w-0">
@@ -58,6 +59,6 @@ export function NoChange({ id, repo, mark, mayMark }: Props): ReactNode {
         </details>
       )}
       {refusal && <ErrorState error={refusal.error} />}
-    </form>
+    </Frame>
   );
 }

@@ -18,7 +18,7 @@ import { Verification } from './verification';
 
 interface Props {
   bundle: Bundle;
-  /** What the reader may do. Left out for a revision, which nothing changes. */
+  /** What the reader may do. Left out for a revision or a share link, where nothing can be changed. */
   may?: { waive: boolean; accept: boolean; mark: boolean };
 }
 

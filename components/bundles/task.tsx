@@ -3,7 +3,7 @@ import { Story, TicketLink } from '@/components/tasks/briefing';
 import { Criteria } from '@/components/tasks/criteria';
 import { Badge } from '@/components/ui/badge';
 import { hrefs } from '@/components/ui/hrefs';
-import { TextLink } from '@/components/ui/link';
+import { InsideOnly, TextLink } from '@/components/ui/link';
 import { Fact, Facts, Section } from '@/components/ui/section';
 import type { Bundle } from '@/lib/engine/bundle/schema';
 
@@ -13,7 +13,15 @@ export function BundleTask({ task, mayAccept }: { task: Bundle['task']; mayAccep
   const { id, status, assignee, url, as_a, so_that, criteria, from_cache } = task;
   return (
     <>
-      <Section id="task" title="The task" actions={<TextLink href={hrefs.task(id)}>Open the task</TextLink>}>
+      <Section
+        id="task"
+        title="The task"
+        actions={
+          <InsideOnly>
+            <TextLink href={hrefs.task(id)}>Open the task</TextLink>
+          </InsideOnly>
+        }
+      >
         <Facts>
           <Fact label="Status">
             {status} {from_cache && <Badge tone="warn">cached</Badge>}

@@ -2,7 +2,7 @@ import clsx from 'clsx';
 import { Lock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { hrefs } from '@/components/ui/hrefs';
-import { TextLink } from '@/components/ui/link';
+import { InsideOnly, TextLink } from '@/components/ui/link';
 import { More } from '@/components/ui/more';
 import { Fact } from '@/components/ui/section';
 import { STATUSES, StatusIcon, StatusMark } from '@/components/ui/status';
@@ -101,7 +101,9 @@ export function VerdictCard({
           <Line mark={<StatusMark status="running" />}>
             <p>
               Gates are running now, so this may change.{' '}
-              <TextLink href={hrefs.run(running.id)}>Follow the run</TextLink>
+              <InsideOnly>
+                <TextLink href={hrefs.run(running.id)}>Follow the run</TextLink>
+              </InsideOnly>
             </p>
           </Line>
         )}

@@ -171,7 +171,7 @@ function Cell({
       aria-current={square.selected ? 'true' : undefined}
       className={clsx(
         shared.className,
-        'ring-inset hover:ring-1 hover:ring-line-strong aria-[current]:ring-1 aria-[current]:ring-accent',
+        'ring-inset hover:ring-line-strong [&[href]]:hover:ring-1 aria-[current]:ring-1 aria-[current]:ring-accent',
       )}
     >
       {content}

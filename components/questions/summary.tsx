@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { hrefs } from '@/components/ui/hrefs';
-import { TextLink } from '@/components/ui/link';
+import { InsideOnly, TextLink } from '@/components/ui/link';
 import { Markdown } from '@/components/ui/markdown';
 import { Notice } from '@/components/ui/notice';
 import { Rows } from '@/components/ui/section';
@@ -54,9 +54,11 @@ export function Entries({ entries }: { entries: readonly Shown[] }): ReactNode {
           <Standing entry={entry} />
           <p className="flex flex-wrap items-center gap-2.5">
             <StateMark entry={entry} /> <WeightBadge entry={entry} />
-            <TextLink href={hrefs.question(entry.id)} className="ml-auto print:hidden">
-              {NEXT_STEPS[entry.state] ?? 'Details'}
-            </TextLink>
+            <InsideOnly>
+              <TextLink href={hrefs.question(entry.id)} className="ml-auto print:hidden">
+                {NEXT_STEPS[entry.state] ?? 'Details'}
+              </TextLink>
+            </InsideOnly>
           </p>
         </li>
       ))}

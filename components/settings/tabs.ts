@@ -6,5 +6,6 @@ export const SETTINGS_TABS: { label: string; href: string; roles: readonly Role[
   { label: 'Account', href: hrefs.settings(), roles: MAY.selfServe },
   { label: 'People', href: hrefs.settings('people'), roles: MAY.selfServe },
   { label: 'Tokens', href: hrefs.settings('tokens'), roles: MAY.administer },
+  { label: 'Share links', href: hrefs.settings('shares'), roles: MAY.judge },
   { label: 'Notifications', href: hrefs.settings('notifications'), roles: MAY.administer },
 ];

@@ -18,6 +18,7 @@ interface Props {
 
 export function Criteria({ id, criteria, mayAccept }: Props): ReactNode {
   const [error, action, pending] = useActionState(tick, null);
+  const Frame = mayAccept ? 'form' : 'div';
   const accepted = criteria.filter((each) => each.accepted).length;
   const hint = mayAccept && accepted < criteria.length ? ' Tick those that you have seen met.' : '';
   return (
@@ -26,8 +27,8 @@ export function Criteria({ id, criteria, mayAccept }: Props): ReactNode {
       title="Acceptance criteria"
       description={`${accepted} of ${criteria.length} accepted.${hint}`}
     >
-      <form action={action} className="flex flex-col gap-2.5">
-        <HiddenFields values={{ id }} />
+      <Frame action={mayAccept ? action : undefined} className="flex flex-col gap-2.5">
+        {mayAccept && <HiddenFields values={{ id }} />}
         {error && <ErrorState error={error} />}
         <Rows ordered>
           {criteria.map((criterion) => {
@@ -60,7 +61,7 @@ export function Criteria({ id, criteria, mayAccept }: Props): ReactNode {
             );
           })}
         </Rows>
-      </form>
+      </Frame>
     </Section>
   );
 }

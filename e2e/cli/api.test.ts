@@ -53,7 +53,7 @@ test('only health, the schemas and a badge with its key answer without a credent
 });
 
 test('every page sends a stranger to sign-in, and tells nothing of the workspace', async () => {
-  const pages = [...pathsOf('page.tsx'), ...DOWNLOADS].filter((path) => path !== '/sign-in');
+  const pages = [...pathsOf('page.tsx'), ...DOWNLOADS].filter((path) => !['/sign-in', '/share'].includes(path));
   expect(pages).toContain('/graph');
   for (const path of pages) {
     const page = await send(server, path);

@@ -36,6 +36,9 @@ export interface Actor {
   readonly token?: { readonly id: string; readonly name: string; readonly expiresAt: string } | undefined;
 }
 
+/** Behind a request that has no credential. */
+export const ANYONE: Actor = { name: 'anyone', role: 'viewer' };
+
 /** Whether `role` may do all that `other` may. Only an admin vouches for a pipeline, whose evidence counts for more. */
 export function covers(role: Role, other: Role): boolean {
   const order: readonly Role[] = ['viewer', 'agent', 'member', 'lead', 'admin'];

@@ -6,7 +6,7 @@ import type * as z from 'zod';
 import { call, callUnchecked } from '@/lib/operations/call';
 import { type Context, createContext } from '@/lib/operations/context';
 import type { Operation } from '@/lib/operations/operation';
-import type { Role } from '@/lib/operations/roles';
+import { ANYONE, type Role } from '@/lib/operations/roles';
 import { sessionActor } from './auth';
 import { PATH_HEADER, signInPath } from './destination';
 import { type Failure, failureOf } from './problem';
@@ -45,6 +45,14 @@ export async function act<Input extends z.ZodType, Output extends z.ZodType>(
   const result = await settle(callUnchecked(operation, await contextUnder(scope), given));
   if (result.ok) revalidatePath('/', 'layout');
   return result;
+}
+
+/** `load` without a session, so only for an operation that a key in its input opens. */
+export function loadByKey<Input extends z.ZodType, Output extends z.ZodType>(
+  operation: Operation<Input, Output>,
+  input: z.input<Input>,
+): Promise<Loaded<z.output<Output>>> {
+  return settle(call(operation, serverContext(ANYONE), input));
 }
 
 /** Whether the signed-in person's role may call it, and so whether its button exists. */

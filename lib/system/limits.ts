@@ -29,6 +29,7 @@ export const LIMITS = {
   signInFailuresPerAccount: 100,
   signInWindowMinutes: 15,
   shareDays: 90,
+  shareNoteLength: 120,
   requestBodyBytes: MIB,
   /** The body of a request that carries runs or reports. */
   uploadBodyBytes: 32 * MIB,

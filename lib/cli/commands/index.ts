@@ -21,6 +21,7 @@ export const COMMANDS: readonly CommandModule[] = [
   { names: ['ci'], load: () => import('./ci') },
   { names: ['metrics'], load: () => import('./metrics') },
   { names: ['bundle', 'waive'], load: () => import('./bundle') },
+  { names: ['share'], load: () => import('./share') },
   { names: ['badge'], load: () => import('./badge') },
   { names: ['board'], load: () => import('./board') },
   { names: ['ask'], load: () => import('./ask') },

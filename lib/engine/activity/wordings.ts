@@ -137,6 +137,16 @@ export const WORDINGS: Record<string, Wording> = {
     object: (act) => `the waiver of “${act.subject}” for ${act.task}`,
     about: bundle,
   },
+  'shares.create': {
+    verb: ['share', 'shared'],
+    object: ({ subject: id, get }) => `the bundle of ${id} by a link${clause(', for “', get('note'), '”')}`,
+    about: bundle,
+  },
+  'shares.revoke': {
+    verb: ['revoke', 'revoked'],
+    object: ({ subject: id, task }) => `the share link ${id}${clause(' to the bundle of ', task)}`,
+    about: bundle,
+  },
   'badges.link': { verb: ['take', 'took'], object: subject('a public link to the badge of'), about: bundle },
   'badges.unlink': { verb: ['revoke', 'revoked'], object: subject('the public link to the badge of'), about: bundle },
   'toggles.set': {

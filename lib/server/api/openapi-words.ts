@@ -1,6 +1,6 @@
 /** The groups of the reference, by the first part of a path. A part that none names is a group of its own. */
 export const GROUPS: Record<string, readonly string[]> = {
-  Verdicts: ['bundles', 'badges'],
+  Verdicts: ['bundles', 'badges', 'shares'],
   Runs: ['runs', 'evidence', 'gates', 'metrics'],
   Board: ['board', 'tasks'],
   Consultations: ['questions', 'inbox', 'settled', 'facts', 'constraints', 'stages'],

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { callUnchecked } from '@/lib/operations/call';
 import { createContext } from '@/lib/operations/context';
 import type { Operation } from '@/lib/operations/operation';
+import { ANYONE } from '@/lib/operations/roles';
 import { failureOf, problemResponse } from '@/lib/server/problem';
 import { runtime } from '@/lib/server/runtime';
 import { authenticate } from './authenticate';
@@ -73,7 +74,7 @@ export function openEndpoint<Output extends z.ZodType>(
   return described({ ...specOf(operation, options), body, roles: 'anyone' }, async (request, { params }) => {
     const fields = body ? await jsonBody(request) : {};
     requireKnown('field', Object.keys(fields), body ?? []);
-    const context = { ...createContext(runtime().env, { name: 'anyone', role: 'viewer' }), remote: true };
+    const context = { ...createContext(runtime().env, ANYONE), remote: true };
     return reply(await callUnchecked(operation, context, { ...fields, ...(await params) }));
   });
 }

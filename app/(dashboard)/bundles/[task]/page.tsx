@@ -1,10 +1,11 @@
-import { FileText } from 'lucide-react';
+import { FileText, Link2 } from 'lucide-react';
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { Revisions } from '@/components/bundles/revisions';
 import { BundleSections } from '@/components/bundles/sections';
 import { VerdictCard } from '@/components/bundles/verdict';
 import { WaiveForm } from '@/components/bundles/waiver-forms';
+import { SharePanel } from '@/components/shares/share-panel';
 import { ButtonLink, buttonClass } from '@/components/ui/button';
 import { ErrorState } from '@/components/ui/error-state';
 import { hrefs, idFromSegment, oneValue, type SearchParams } from '@/components/ui/hrefs';
@@ -15,6 +16,7 @@ import { markUnchanged } from '@/lib/operations/board/no-change';
 import { listRevisions } from '@/lib/operations/bundles/revisions';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { waive } from '@/lib/operations/bundles/waive';
+import { createShare } from '@/lib/operations/shares/links';
 import { load, may } from '@/lib/server/page';
 
 interface Props {
@@ -44,6 +46,7 @@ export default async function BundlePage({ params, searchParams }: Props): Promi
   const mayWaive = !bundle.frozen && (await may(waive));
   const mayAccept = !bundle.frozen && (await may(acceptCriterion));
   const mayMark = !bundle.frozen && (await may(markUnchanged));
+  const mayShare = await may(createShare);
   const published = await load(listRevisions, { task: id });
   const query = await searchParams;
   const [waiving, inputs] = [oneValue(query.waive), oneValue(query.inputs)];
@@ -64,9 +67,15 @@ export default async function BundlePage({ params, searchParams }: Props): Promi
               <FileText size={14} aria-hidden /> Markdown
             </a>
             <PrintButton />
+            {mayShare && (
+              <ButtonLink href={hrefs.bundle(task.id, { share: 'new' })}>
+                <Link2 size={14} aria-hidden /> Share
+              </ButtonLink>
+            )}
           </>
         }
       />
+      {mayShare && query.share && <SharePanel task={task.id} />}
       <VerdictCard bundle={bundle} mayWaive={mayWaive} />
       {mayWaive && waiving && inputs && (
         <WaiveForm

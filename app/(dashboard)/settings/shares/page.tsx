@@ -1,0 +1,45 @@
+import { Link2 } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { ShareRow } from '@/components/shares/share-row';
+import { ButtonLink } from '@/components/ui/button';
+import { EmptyState } from '@/components/ui/empty-state';
+import { ErrorState } from '@/components/ui/error-state';
+import { hrefs } from '@/components/ui/hrefs';
+import { More } from '@/components/ui/more';
+import { Rows, Section } from '@/components/ui/section';
+import { listShares, type Share } from '@/lib/operations/shares/links';
+import { load } from '@/lib/server/page';
+import { plural } from '@/lib/system/words';
+
+export const metadata = { title: 'Share links' };
+
+const rows = (shares: Share[]): ReactNode => (
+  <Rows>
+    {shares.map((share) => (
+      <ShareRow key={share.id} share={share} />
+    ))}
+  </Rows>
+);
+
+export default async function SharesPage(): Promise<ReactNode> {
+  const listed = await load(listShares, {});
+  if (!listed.ok) return <ErrorState error={listed.error} />;
+  const ended = listed.value.shares.filter(({ status }) => status === 'expired' || status === 'revoked');
+  const open = listed.value.shares.filter((share) => !ended.includes(share));
+  return (
+    <Section title="Share links" count={open.length} description="Each opens one bundle without sign-in.">
+      {open.length > 0 ? (
+        rows(open)
+      ) : (
+        <EmptyState
+          icon={Link2}
+          title="No bundle is shared"
+          action={<ButtonLink href={hrefs.bundles()}>Go to the bundles</ButtonLink>}
+        >
+          To show a bundle to somebody who has no account, press Share on its page.
+        </EmptyState>
+      )}
+      {ended.length > 0 && <More label={`${plural(ended.length, 'link')} expired or revoked`}>{rows(ended)}</More>}
+    </Section>
+  );
+}

@@ -1,0 +1,29 @@
+import type { Metadata } from 'next';
+import { notFound } from 'next/navigation';
+import { cache, type ReactNode } from 'react';
+import { SharedBundle } from '@/components/shares/shared-bundle';
+import { oneValue, type SearchParams } from '@/components/ui/hrefs';
+import { openShare } from '@/lib/operations/shares/open';
+import { loadByKey } from '@/lib/server/page';
+
+interface Props {
+  searchParams: Promise<SearchParams>;
+}
+
+export const dynamic = 'force-dynamic';
+
+const open = cache((key: string) => loadByKey(openShare, { key }));
+const opened = async ({ searchParams }: Props) => open(oneValue((await searchParams).key) ?? '');
+
+export async function generateMetadata(props: Props): Promise<Metadata> {
+  const loaded = await opened(props);
+  return { title: loaded.ok ? `Bundle of ${loaded.value.task}` : 'Shared bundle', referrer: 'no-referrer' };
+}
+
+export default async function SharePage(props: Props): Promise<ReactNode> {
+  const loaded = await opened(props);
+  if (!loaded.ok && loaded.error.code === 'not_found') notFound();
+  // The server's log gets the cause; a stranger gets the error page, which in production has none.
+  if (!loaded.ok) throw new Error(loaded.error.message);
+  return <SharedBundle {...loaded.value} />;
+}

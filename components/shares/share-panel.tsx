@@ -1,0 +1,43 @@
+import type { ReactNode } from 'react';
+import { ButtonLink } from '@/components/ui/button';
+import { ErrorState } from '@/components/ui/error-state';
+import { hrefs } from '@/components/ui/hrefs';
+import { Rows } from '@/components/ui/section';
+import { DEFAULT_SHARE_DAYS, listShares } from '@/lib/operations/shares/links';
+import { load } from '@/lib/server/page';
+import { ShareForm } from './share-form';
+import { ShareRow } from './share-row';
+
+/** On a bundle's page: makes a link, and lists those that open it now. */
+export async function SharePanel({ task }: { task: string }): Promise<ReactNode> {
+  const listed = await load(listShares, { task });
+  if (!listed.ok) return <ErrorState error={listed.error} />;
+  const active = listed.value.shares.filter(({ status }) => status === 'active');
+  return (
+    <section
+      aria-label="Share"
+      className="flex flex-col gap-3 rounded-lg border border-accent/40 bg-surface p-4 shadow-sm print:hidden"
+    >
+      <div className="flex items-start justify-between gap-3">
+        <div>
+          <h2 className="font-semibold text-base tracking-tight">Share this bundle</h2>
+          <p className="max-w-3xl text-muted">
+            Whoever has the link reads this page without signing in, later changes included: its commits, questions and
+            the last lines of failed checks. It opens nothing else.
+          </p>
+        </div>
+        <ButtonLink href={hrefs.bundle(task)} variant="ghost" size="small">
+          Close
+        </ButtonLink>
+      </div>
+      <ShareForm task={task} days={DEFAULT_SHARE_DAYS} />
+      {active.length > 0 && (
+        <Rows>
+          {active.map((share) => (
+            <ShareRow key={share.id} share={share} />
+          ))}
+        </Rows>
+      )}
+    </section>
+  );
+}

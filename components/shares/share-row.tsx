@@ -1,0 +1,51 @@
+'use client';
+
+import { type ReactNode, useActionState } from 'react';
+import { Badge } from '@/components/ui/badge';
+import { Button } from '@/components/ui/button';
+import { ErrorState } from '@/components/ui/error-state';
+import { HiddenFields } from '@/components/ui/fields';
+import { hrefs } from '@/components/ui/hrefs';
+import { TextLink } from '@/components/ui/link';
+import { Time } from '@/components/ui/time';
+import { exactTime } from '@/components/ui/time-words';
+import type { Share } from '@/lib/operations/shares/links';
+import { endShare } from './actions';
+
+export function ShareRow({ share }: { share: Share }): ReactNode {
+  const { id, task, note, owner, status, created_at, expires_at, revoked_at } = share;
+  const [error, action, pending] = useActionState(endShare, null);
+  const hasEnded = status === 'expired' || status === 'revoked';
+  return (
+    <li className="flex flex-col gap-2 px-3.5 py-2.5">
+      <form action={action} className="flex items-center gap-3">
+        <HiddenFields values={{ id }} />
+        <div className="wrap-anywhere min-w-0 flex-1">
+          <p className="flex flex-wrap items-center gap-x-2.5">
+            <TextLink quiet href={hrefs.bundle(task)}>
+              {task}
+            </TextLink>
+            {note && <span className="min-w-0">{note}</span>}
+            {status === 'suspended' && <Badge tone="warn">Suspended: its owner may not share</Badge>}
+          </p>
+          <p className="text-faint text-xs">
+            <code className="font-mono">{id}</code> · made by {owner} <Time at={created_at} /> ·{' '}
+            {hasEnded ? (
+              <>
+                {status} <Time at={revoked_at ?? expires_at} />
+              </>
+            ) : (
+              `until ${exactTime(new Date(expires_at))}`
+            )}
+          </p>
+        </div>
+        {!hasEnded && (
+          <Button type="submit" variant="danger" size="small" disabled={pending} aria-label={`Revoke the link ${id}`}>
+            Revoke
+          </Button>
+        )}
+      </form>
+      {error && <ErrorState error={error} />}
+    </li>
+  );
+}

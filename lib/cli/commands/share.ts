@@ -1,0 +1,54 @@
+import type { Command } from 'commander';
+import { columns, example, paint } from '@/lib/cli/format';
+import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
+import type { OutputOf } from '@/lib/operations/operation';
+import { createShare, DEFAULT_SHARE_DAYS, listShares, revokeShare } from '@/lib/operations/shares/links';
+
+export function register(program: Command, terminal: Terminal): void {
+  const share = program
+    .command('share')
+    .description('create, list and revoke links that open one bundle without sign-in')
+    .addHelpText('after', example('deck share create --task SHOP-4'));
+
+  share
+    .command('create')
+    .description('print a new link; deck keeps only its hash, so it is shown this once')
+    .requiredOption('--task <id>', 'the task whose bundle it opens')
+    .option('--days <days>', 'how long it lasts', Number, DEFAULT_SHARE_DAYS)
+    .option('--note <text>', 'whom it is for; only the team sees this')
+    .option('--json', 'print JSON')
+    .addHelpText('after', example('deck share create --task SHOP-4 --days 14 --note "Payments audit"'))
+    .action(async (flags: JsonFlag & { task: string; days: number; note?: string }) => {
+      const created = await terminal.call(createShare, flags);
+      terminal.report(flags, created, ({ url }) => url);
+      if (!URL.canParse(created.url)) terminal.note('No server is running, so put its address before this path.');
+    });
+
+  share
+    .command('list')
+    .description('list the links, without their keys')
+    .option('--task <id>', "only this task's")
+    .option('--json', 'print JSON')
+    .addHelpText('after', example('deck share list --task SHOP-4'))
+    .action(async (flags: JsonFlag & { task?: string }) =>
+      terminal.report(flags, await terminal.call(listShares, flags), renderShares),
+    );
+
+  share
+    .command('revoke <id>')
+    .description('end a link at once')
+    .option('--json', 'print JSON')
+    .addHelpText('after', example('deck share revoke 3fa9c1d2'))
+    .action(async (id: string, flags: JsonFlag) => {
+      const revoked = await terminal.call(revokeShare, { id });
+      terminal.report(flags, revoked, ({ task }) => `The link ${id} to the bundle of ${task} no longer works.`);
+    });
+}
+
+function renderShares({ shares }: OutputOf<typeof listShares>): string[] {
+  if (shares.length === 0) return ['No share links yet. "deck share create --task ID" makes one.'];
+  return columns([
+    ['ID', 'TASK', 'OWNER', 'STATUS', 'EXPIRES', 'NOTE'].map((title) => paint('dim', title)),
+    ...shares.map((row) => [row.id, row.task, row.owner, row.status, row.expires_at.slice(0, 10), row.note ?? '']),
+  ]);
+}

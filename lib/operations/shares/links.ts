@@ -1,0 +1,114 @@
+import { randomBytes } from 'node:crypto';
+import * as z from 'zod';
+import { markShareRevoked, type ShareRow, saveShare, shareById, sharesOf } from '@/db/queries/shares';
+import { daysInput, inDays, lifeOf } from '@/lib/operations/accounts/lifetime';
+import { urlOnServer } from '@/lib/operations/accounts/links';
+import { personOf } from '@/lib/operations/accounts/person';
+import { requireKnownTask } from '@/lib/operations/ask/known-task';
+import { taskInput } from '@/lib/operations/inputs';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { hashSecret, newSecret } from '@/lib/system/credentials';
+import { DeckError } from '@/lib/system/errors';
+import { LIMITS } from '@/lib/system/limits';
+
+export const DEFAULT_SHARE_DAYS = 7;
+
+const shareSchema = z.object({
+  id: z.string(),
+  task: z.string(),
+  note: z.string().nullable(),
+  owner: z.string(),
+  status: z.enum(['active', 'suspended', 'expired', 'revoked']).describe('`suspended` while its owner may not share.'),
+  created_at: z.string(),
+  expires_at: z.string(),
+  revoked_at: z.string().nullable(),
+});
+export type Share = z.infer<typeof shareSchema>;
+
+export function describeShare(row: ShareRow): Share {
+  const { id, task, note, owner } = row;
+  const life = lifeOf(row);
+  const isVouchedFor = !owner.removedAt && MAY.judge.some((role) => role === owner.role);
+  const dates = { created_at: row.createdAt, expires_at: row.expiresAt, revoked_at: row.revokedAt };
+  return {
+    id,
+    task,
+    note,
+    owner: owner.name,
+    status: life === 'active' && !isVouchedFor ? 'suspended' : life,
+    ...dates,
+  };
+}
+
+export const createShare = defineOperation({
+  name: 'shares.create',
+  summary: "A link that opens a task's bundle without sign-in, and nothing else. It is shown this once",
+  // What leaves the team is a person's decision.
+  roles: MAY.judge,
+  runs: 'records',
+  input: z.object({
+    task: taskInput,
+    days: daysInput('a share link', LIMITS.shareDays, DEFAULT_SHARE_DAYS),
+    note: z
+      .string()
+      .trim()
+      .max(LIMITS.shareNoteLength, `a note has at most ${LIMITS.shareNoteLength} characters`)
+      .regex(/^\P{Cc}*$/u, 'a note is one line of text')
+      .optional()
+      .describe('Whom it is for. Only the team sees it.'),
+  }),
+  output: shareSchema.extend({
+    url: z.string().describe('Only a path while no server runs and no public address is set.'),
+  }),
+  audit: {
+    intent: ({ task, ...detail }) => ({ task, subject: task, detail }),
+    outcome: ({ id }) => ({ id }),
+  },
+  async run(context, { task, days, note }) {
+    await requireKnownTask(context, task);
+    const db = await context.records();
+    const [owner, key, now] = [personOf(db, context.actor), newSecret(), Date.now()];
+    const row = {
+      id: randomBytes(4).toString('hex'),
+      task,
+      note: note || null,
+      hash: hashSecret(key),
+      ownerId: owner.id,
+      createdAt: new Date(now).toISOString(),
+      expiresAt: inDays(days, now),
+      revokedAt: null,
+    };
+    saveShare(db, row);
+    return { ...describeShare({ ...row, owner }), url: urlOnServer(context, `/share?key=${key}`) };
+  },
+});
+
+export const listShares = defineOperation({
+  name: 'shares.list',
+  summary: 'The share links, newest first, without their keys',
+  roles: MAY.judge,
+  runs: 'records',
+  input: z.object({ task: taskInput.optional() }),
+  output: z.object({ shares: z.array(shareSchema) }),
+  run: async (context, { task }) => ({ shares: sharesOf(await context.records(), task).map(describeShare) }),
+});
+
+export const revokeShare = defineOperation({
+  name: 'shares.revoke',
+  summary: 'End a share link at once, whoever made it',
+  roles: MAY.judge,
+  runs: 'records',
+  // What is given here is audited, so a pasted link must not pass.
+  input: z.object({ id: z.string().regex(/^[0-9a-f]{8}$/, 'give the id that "deck share list" shows, not the link') }),
+  output: shareSchema,
+  audit: { intent: ({ id }) => ({ subject: id }), outcome: ({ task, note }) => ({ task, note }) },
+  async run(context, { id }) {
+    const db = await context.records();
+    const row = shareById(db, id);
+    if (!row) throw new DeckError('not_found', `No share link has the id ${id}.`, 'Run "deck share list".');
+    const revokedAt = row.revokedAt ?? new Date().toISOString();
+    markShareRevoked(db, id, revokedAt);
+    return describeShare({ ...row, revokedAt });
+  },
+});

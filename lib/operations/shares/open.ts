@@ -1,0 +1,57 @@
+import path from 'node:path';
+import * as z from 'zod';
+import { shareByHash } from '@/db/queries/shares';
+import { type Bundle, bundleSchema } from '@/lib/engine/bundle/schema';
+import { showBundle } from '@/lib/operations/bundles/show';
+import { call } from '@/lib/operations/call';
+import type { Context } from '@/lib/operations/context';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { hashSecret } from '@/lib/system/credentials';
+import { DeckError, explainSystemError, isDeckError } from '@/lib/system/errors';
+import { packagePath } from '@/lib/system/package';
+import { describeShare } from './links';
+
+export const openShare = defineOperation({
+  name: 'shares.open',
+  summary: 'The bundle that a share link opens',
+  roles: MAY.read,
+  runs: 'checkout',
+  input: z.object({ key: z.string() }),
+  output: z.object({
+    task: z.string(),
+    shared_by: z.string(),
+    expires_at: z.string(),
+    /** Null while it cannot be worked out. Why not is for the team: the message names files. */
+    bundle: bundleSchema.nullable(),
+  }),
+  async run(context, { key }) {
+    const row = shareByHash(await context.records(), hashSecret(key));
+    const share = row && describeShare(row);
+    if (share?.status !== 'active') {
+      throw new DeckError('not_found', 'This link opens nothing.', 'Ask whoever sent it for a new one.');
+    }
+    const { task, owner, expires_at } = share;
+    return { task, shared_by: owner, expires_at, bundle: await bundleForOutsiders(context, task) };
+  },
+});
+
+async function bundleForOutsiders(context: Context, task: string): Promise<Bundle | null> {
+  try {
+    const bundle = await call(showBundle, context, { task, freshness: 'recent' });
+    return withoutFolders(bundle, context);
+  } catch (error) {
+    if (!isDeckError(explainSystemError(error))) throw error;
+    return null;
+  }
+}
+
+/** Sources keep their place in the workspace, and lose where that is on the server. */
+function withoutFolders(bundle: Bundle, { knowledge }: Context): Bundle {
+  const { root, stateDir, hosted } = knowledge.location;
+  const folders = [root, hosted?.clone ?? root, stateDir, packagePath()].filter((dir) => dir !== path.sep);
+  const shorten = (text: string): string => folders.reduce((rest, dir) => rest.replaceAll(dir + path.sep, ''), text);
+  return bundleSchema.parse(
+    JSON.parse(JSON.stringify(bundle), (_, value: unknown) => (typeof value === 'string' ? shorten(value) : value)),
+  );
+}
