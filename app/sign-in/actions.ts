@@ -2,7 +2,6 @@
 
 import { cookies, headers } from 'next/headers';
 import { redirect } from 'next/navigation';
-import type { PersonRow } from '@/db/queries/people';
 import { choosePassword, personWithPassword } from '@/lib/operations/accounts/passwords';
 import { parseUrl } from '@/lib/server/admission';
 import { endSession, linkHolder, signInWithLink, startSession } from '@/lib/server/auth';
@@ -45,7 +44,7 @@ export async function signOut(): Promise<void> {
   redirect(SIGN_IN);
 }
 
-async function enter(proven: Promise<PersonRow>, form: FormData): Promise<Refusal> {
+async function enter(proven: ReturnType<typeof personWithPassword>, form: FormData): Promise<Refusal> {
   try {
     await startSession((await proven).id, await headers());
   } catch (thrown) {

@@ -7,5 +7,6 @@ export const SETTINGS_TABS: { label: string; href: string; roles: readonly Role[
   { label: 'People', href: hrefs.settings('people'), roles: MAY.selfServe },
   { label: 'Tokens', href: hrefs.settings('tokens'), roles: MAY.administer },
   { label: 'Share links', href: hrefs.settings('shares'), roles: MAY.judge },
+  { label: 'Collection', href: hrefs.settings('collection'), roles: MAY.selfServe },
   { label: 'Notifications', href: hrefs.settings('notifications'), roles: MAY.administer },
 ];

@@ -21,9 +21,12 @@ export async function submitChoice<State extends FormState>(previous: State, for
   } = asSeen(state);
   if (!change || !isToBeSaved(state)) return state;
   const { value, ...entry } = { ...place, ...change };
+  const before = await lastChanges([change.id]);
   const saved = await (value === null ? act(unsetToggle, entry) : act(setToggle, { ...entry, value }));
   if (!saved.ok) return refused(state, saved.error);
-  redirect(hrefs.toggle(change.id, { ...viewFrom(state.view, saved.value), saved: await lastChanges([change.id]) }));
+  redirect(
+    hrefs.toggle(change.id, { ...viewFrom(state.view, saved.value), saved: await lastChanges([change.id], before) }),
+  );
 }
 
 /** Previews or saves the answers to pending questions. */
@@ -31,13 +34,15 @@ export async function submitAnswers<State extends FormState>(previous: State, fo
   const state = await previewed(received(previous, form));
   if (!isToBeSaved(state)) return state;
   const { changes, ...place } = asSeen(state);
+  const ids = changes.map(({ id }) => id);
+  const before = await lastChanges(ids);
   const saved = await act(answerToggles, {
     ...place,
     answers: changes.map((each) => ({ ...each, value: each.value ?? '' })),
   });
   if (!saved.ok) return refused(state, saved.error);
   const view = viewFrom(state.view, addressIn(state.fields));
-  const numbers = await lastChanges(changes.map(({ id }) => id));
+  const numbers = await lastChanges(ids, before);
   if (state.page === 'board') redirect(hrefs.board({ view: 'decisions', scope: state.view.scope, saved: numbers }));
   redirect(hrefs.toggles({ ...view, show: 'pending', saved: numbers }));
 }
@@ -72,7 +77,9 @@ async function refused<State extends FormState>(state: State, error: Failure): P
   return { ...state, error, preview: fresh.value, seen: { ...state.seen, ...seen } };
 }
 
-async function lastChanges(ids: readonly string[]): Promise<number[]> {
+/** An edit that became a pull request is no change yet, so an older one must not be shown as saved. */
+async function lastChanges(ids: readonly string[], except: readonly number[] = []): Promise<number[]> {
   const histories = await Promise.all(ids.map((id) => load(toggleHistory, { id, limit: 1 })));
-  return histories.flatMap((history) => (history.ok ? history.value.changes.map(({ change }) => change) : []));
+  const changes = histories.flatMap((history) => (history.ok ? history.value.changes : []));
+  return changes.map(({ change }) => change).filter((change) => !except.includes(change));
 }

@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react';
 import { Notice } from '@/components/ui/notice';
 import { Code } from '@/components/ui/text';
+import { isTeamServer } from '@/lib/engine/workspace/hosted';
 import { toggleHistory } from '@/lib/operations/toggles/history';
-import { load } from '@/lib/server/page';
+import { load, pageContext } from '@/lib/server/page';
 import { entryKey } from './form-state';
 import type { ChoiceList } from './layers-of';
 
@@ -12,6 +13,7 @@ export async function Saved({ numbers, list }: { numbers: string[]; list: Choice
   const history = await load(toggleHistory, { limit: 100 });
   const changes = history.ok ? history.value.changes.filter(({ change }) => numbers.includes(String(change))) : [];
   if (changes.length === 0) return null;
+  const isOwnCheckout = !isTeamServer((await pageContext()).env);
   const shadowed = new Set(
     list.choices.filter(({ standing }) => standing === 'shadowed').map(({ id, address }) => entryKey(id, address)),
   );
@@ -30,7 +32,7 @@ export async function Saved({ numbers, list }: { numbers: string[]; list: Choice
           {each.layer}.{shadowed.has(entryKey(each.id, each)) && ' A stronger layer shadows it here.'}
         </p>
       ))}
-      {changes.some(({ team }) => team) && <p>Commit choices.yaml to share it with the team.</p>}
+      {isOwnCheckout && changes.some(({ team }) => team) && <p>Commit choices.yaml to share it with the team.</p>}
     </Notice>
   );
 }

@@ -6,11 +6,12 @@ export type ChoiceRow = typeof audit.$inferSelect;
 
 const part = (name: string): SQL => sql`json_extract(${audit.detail}, ${`$.${name}`})`;
 
-/** A write that left its entry as it was is no change. */
+/** A write that left its entry as it was is no change, and nor is one that was only proposed. */
 const isChange = and(
   inArray(audit.operation, ['toggles.set', 'toggles.unset']),
   eq(audit.phase, 'done'),
   sql`${part('before')} <> ${part('after')}`,
+  sql`${part('proposed')} is null`,
 );
 
 interface Filter {

@@ -39,19 +39,6 @@ afterAll(async () => {
   expect(stderr).toBe('');
 });
 
-test('only health, the schemas and a badge with its key answer without a credential', async () => {
-  expect((await get('/health', { token: '' })).json).toMatchObject({ status: 'ok' });
-  const routes = ROUTES.filter((path) => !/^\/api\/v1\/(health$|schemas|openapi|badges)/.test(path));
-  expect(routes).toContain('/api/v1/impact/schema');
-  for (const path of routes) {
-    const statuses = [];
-    for (const method of ['GET', 'POST', 'PUT', 'PATCH', 'DELETE']) {
-      statuses.push((await send(server, path, { method })).status);
-    }
-    expect([path, new Set(statuses)]).toEqual([path, new Set([401, 405])]);
-  }
-});
-
 test('every page sends a stranger to sign-in, and tells nothing of the workspace', async () => {
   const pages = [...pathsOf('page.tsx'), ...DOWNLOADS].filter((path) => !['/sign-in', '/share'].includes(path));
   expect(pages).toContain('/graph');

@@ -84,7 +84,7 @@ test('a backup taken under writes restores to the same bundles, and the restored
   onTestFinished(() => started.stop());
   const server = { ...started, url: linesOf(started.output)[0].listening };
 
-  expect(await bundlesOn(server)).toEqual(bundles);
+  expect(await bundlesOn(server)).toEqual(JSON.parse(JSON.stringify(bundles).replaceAll(team.state, state)));
   const log = `runs/${run.id}/log?check=${encodeURIComponent(check)}`;
   expect(JSON.stringify(await get(server, log))).toContain('checked web');
   expect((await get(server, `runs/busy-${before - 1}`)).task).toBe('T-9');

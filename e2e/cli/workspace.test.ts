@@ -60,7 +60,7 @@ test.each([
   ['order web shema --json', 1, 'Did you mean "schema"?'],
   ['--scope cor repos', 1, 'Did you mean "core"?'],
   ['path infra', 1, 'workspace.yaml:10: infra has no path'],
-  ['impact', 2, 'missing required argument'],
+  ['impact', 2, 'name a repository'],
   ['scope', 2, 'missing required argument'],
   ['setup --f', 2, 'unknown option'],
   ['impcat web', 2, 'Did you mean impact?'],

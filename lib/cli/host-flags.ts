@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { Terminal } from './terminal';
 
 /** What an admin runs on a team server's host. */
-const HOST_COMMANDS = ['serve', 'sign-in', 'token', 'people', 'backup', 'restore', 'server', 'doctor', 'activity'];
+const HOST_COMMANDS = ['serve', 'sign-in', 'token', 'people', 'backup', 'restore', 'collection', 'doctor', 'activity'];
 
 const FLAGS = [
   { name: 'collection', value: 'dir', variable: 'DECK_COLLECTION', help: "a team server's clone of the collection" },

@@ -5,7 +5,7 @@ import { emitEvent } from '@/db/queries/events';
 import type { Context } from './context';
 import type { AuditNote } from './operation';
 
-type Finish = (phase: 'done' | 'failed', detail: Record<string, unknown>) => void;
+export type Finish = (phase: 'done' | 'failed', detail: Record<string, unknown>) => void;
 
 /** Records the intent now and the outcome later, so that a crash between the two leaves a trace. */
 export async function startAudit(context: Context, operation: string, note: AuditNote): Promise<Finish> {

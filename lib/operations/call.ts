@@ -1,10 +1,12 @@
 import type * as z from 'zod';
+import { isTeamServer } from '@/lib/engine/workspace/hosted';
 import { DeckError, explainSystemError, messageOf } from '@/lib/system/errors';
+import type { Edit } from './collection/edit';
 import { type Context, withoutTeam } from './context';
 import type { Operation } from './operation';
 import type { Role } from './roles';
 
-/** The one way into an operation: checks the role, parses, audits, and holds the answer to its schema. */
+/** The one way into an operation: checks the role, parses, audits, and holds the answer to its schema. On a team server, what it changes in the collection becomes a commit. */
 export function call<Input extends z.ZodType, Output extends z.ZodType>(
   operation: Operation<Input, Output>,
   context: Context,
@@ -29,19 +31,32 @@ export async function callUnchecked<Input extends z.ZodType, Output extends z.Zo
       const here = (): Promise<z.output<Output>> => callUnchecked(operation, withoutTeam(context), given);
       return await callTeam(context, team, { operation, given, input, here });
     }
-    const note = operation.audit?.intent(input, context);
-    if (!note) return await run();
-    const { startAudit } = await import('./audit');
-    const finish = await startAudit(context, operation.name, note);
-    const output = await run().catch((error: unknown) => {
-      finish('failed', { error: messageOf(error) });
-      throw error;
-    });
-    finish('done', operation.audit?.outcome?.(output) ?? {});
-    return output;
+    if (!isTeamServer(context.env)) return await audited(operation, context, input, run);
+    const { asEdit } = await import('./collection/edit');
+    return await asEdit(context, operation.name, (edit) => audited(operation, context, input, run, edit));
   } catch (error) {
     throw explainSystemError(error);
   }
+}
+
+async function audited<Input extends z.ZodType, Output extends z.ZodType>(
+  { name, audit }: Operation<Input, Output>,
+  context: Context,
+  input: z.output<Input>,
+  run: () => Promise<z.output<Output>>,
+  edit?: Edit,
+): Promise<z.output<Output>> {
+  const note = audit?.intent(input, context);
+  if (!note) return run();
+  const { startAudit } = await import('./audit');
+  const record = await startAudit(context, name, note);
+  const finish = edit?.holdAudit(name, note, record) ?? record;
+  const output = await run().catch((error: unknown) => {
+    finish('failed', { error: messageOf(error) });
+    throw error;
+  });
+  finish('done', audit?.outcome?.(output) ?? {});
+  return output;
 }
 
 export function requireRole({ name, roles }: Pick<Operation, 'name' | 'roles'>, role: Role): void {

@@ -1,4 +1,5 @@
 import type { Db } from '@/db/open';
+import type { Delivery } from '@/lib/engine/collection/ledger';
 import { Knowledge } from '@/lib/engine/knowledge';
 import type { Environment } from '@/lib/system/environment';
 import type { Actor } from './roles';
@@ -15,6 +16,8 @@ export interface Context {
   team(): Team | null;
   /** The call came from another machine, through the API. */
   readonly remote?: boolean;
+  /** On a team server: hears what became of a call's edit of the collection. */
+  readonly onEdit?: ((edit: Delivery) => void) | undefined;
   /** Fires when the caller asks a long operation to stop. */
   readonly signal?: AbortSignal | undefined;
   /** Hears what a long operation is doing. */

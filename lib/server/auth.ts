@@ -28,6 +28,8 @@ export async function sessionActor(headers: Headers): Promise<Actor | null> {
 }
 
 /** Whom a link would sign in. Looking does not spend it, so a chat preview or a prefetch does no harm. */
+export type { LinkHolder };
+
 export function linkHolder(secret: string): LinkHolder | null {
   return peekSignInLink(serverRecords(), hashSecret(secret));
 }

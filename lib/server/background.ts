@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { openDatabase } from '@/db/open';
 import { THIS_MACHINE } from '@/lib/operations/bundles/refresh';
+import { followCollection } from '@/lib/operations/collection/follow';
 import { type Context, createContext } from '@/lib/operations/context';
 import { removeOldLogs } from '@/lib/operations/hosting/retention';
 import { type JobKind, startJob } from '@/lib/operations/jobs/job';
@@ -36,6 +37,7 @@ export async function runBackground({ env, stateDir, address, stopping }: Runtim
     }
   };
   await Promise.all([
+    followCollection(contextOf, stopping),
     poll(takeJobs),
     poll(() => watcher.look(contextOf())),
     poll(() => removeOldLogs(contextOf()), RETENTION_MS),

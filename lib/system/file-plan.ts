@@ -3,6 +3,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { DeckError, errnoOf } from './errors';
 import { ancestorsOf, isFile, isInside, readText, updateText } from './files';
+import { beforeWrite } from './write-guard';
 import { editYaml, type YamlEdit } from './yaml-edit';
 
 export const fileChangeSchema = z.object({
@@ -40,9 +41,11 @@ export const planEdits = (file: string, edits: readonly YamlEdit[], initial = ''
 
 /** Writes all the files or none: after a failure, what was written is taken back. */
 export async function applyFiles(files: readonly PlannedFile[]): Promise<void> {
+  const changed = files.filter(({ change }) => change !== 'kept');
+  for (const { file } of changed) await beforeWrite(file);
   const undo: (() => void | Promise<void>)[] = [];
   try {
-    for (const { file, before, after } of files.filter(({ change }) => change !== 'kept')) {
+    for (const { file, before, after } of changed) {
       if (before !== null) {
         await replace(file, before, after);
         undo.push(() => replace(file, after, before));

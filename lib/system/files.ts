@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, realpathSync, type Stats, statSyn
 import path from 'node:path';
 import { DeckError, errnoOf } from './errors';
 import { LIMITS } from './limits';
+import { beforeWrite, veilOver } from './write-guard';
 
 function statOf(file: string): Stats | undefined {
   try {
@@ -20,6 +21,8 @@ export const realPath = (file: string): string => (statOf(file) ? realpathSync.n
 
 /** A file's text, or null when it is absent. A byte-order mark is kept, so that an edit can keep it too. */
 export function readText(file: string): string | null {
+  const veil = veilOver(file);
+  if (veil) return veil.text;
   const stats = statOf(file);
   if (!stats) return null;
   if (stats.isDirectory()) {
@@ -39,6 +42,7 @@ export function readText(file: string): string | null {
 
 /** Replaces a file in one step, so that a reader sees the old text or the new. */
 export async function writeText(file: string, text: string, options: { mode?: number } = {}): Promise<void> {
+  await beforeWrite(file);
   const { default: writeFileAtomic } = await import('write-file-atomic');
   mkdirSync(path.dirname(file), { recursive: true });
   await writeFileAtomic(file, text, options);
@@ -46,13 +50,7 @@ export async function writeText(file: string, text: string, options: { mode?: nu
 
 /** Runs `work` while no other deck process holds the lock on this path. A dead process's lock lapses by itself. */
 export async function withLock<T>(file: string, work: () => Promise<T>): Promise<T> {
-  const { lock } = await import('proper-lockfile');
-  mkdirSync(path.dirname(file), { recursive: true });
-  const retries = { retries: 400, minTimeout: 10, maxTimeout: 150, randomize: true };
-  const release = await lock(realPath(file), { realpath: false, retries }).catch((error: unknown) => {
-    if (errnoOf(error) !== 'ELOCKED') throw error;
-    throw new DeckError('conflict', 'Another deck command is writing this file.', 'Try again.', { file });
-  });
+  const release = await takeLock(file);
   try {
     return await work();
   } finally {
@@ -60,8 +58,20 @@ export async function withLock<T>(file: string, work: () => Promise<T>): Promise
   }
 }
 
+/** `withLock` for work that is not one function. Returns the release. */
+export async function takeLock(file: string): Promise<() => Promise<void>> {
+  const { lock } = await import('proper-lockfile');
+  mkdirSync(path.dirname(file), { recursive: true });
+  const retries = { retries: 400, minTimeout: 10, maxTimeout: 150, randomize: true };
+  return lock(realPath(file), { realpath: false, retries }).catch((error: unknown) => {
+    if (errnoOf(error) !== 'ELOCKED') throw error;
+    throw new DeckError('conflict', 'Another deck command is writing this file.', 'Try again.', { file });
+  });
+}
+
 /** Lock, read, change, write: two writers never lose each other's edit. */
-export function updateText(file: string, change: (text: string | null) => string): Promise<void> {
+export async function updateText(file: string, change: (text: string | null) => string): Promise<void> {
+  await beforeWrite(file);
   return withLock(file, async () => {
     const before = readText(file);
     const after = change(before);
@@ -73,7 +83,7 @@ export function updateText(file: string, change: (text: string | null) => string
 export function namesIn(dir: string): string[] {
   if (!isDirectory(dir)) return [];
   return readdirSync(dir)
-    .filter((name) => !name.startsWith('.'))
+    .filter((name) => !name.startsWith('.') && veilOver(path.join(dir, name))?.text !== null)
     .sort();
 }
 

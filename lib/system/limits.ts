@@ -63,6 +63,8 @@ export const LIMITS = {
   shards: 256,
   /** One git command that `deck ci` sends to a remote. */
   fetchSeconds: 900,
+  /** One fetch or push of a team server's collection. An edit makes both, within `teamSeconds`. */
+  collectionSeconds: 12,
   ciWaitMinutes: 360,
   seriesFileBytes: 64 * MIB,
   /** How many repositories one chart overlays. */

@@ -29,6 +29,7 @@ export const COMMANDS: readonly CommandModule[] = [
   { names: ['doctor'], load: () => import('./doctor') },
   { names: ['serve', 'sign-in'], load: () => import('./serve') },
   { names: ['backup', 'restore'], load: () => import('./backup') },
+  { names: ['collection'], load: () => import('./collection') },
   { names: ['people'], load: () => import('./people') },
   { names: ['login', 'logout'], load: () => import('./login') },
   { names: ['sync'], load: () => import('./sync') },

@@ -19,7 +19,7 @@ export interface Wording {
   about?(act: Reading): About | null;
 }
 
-export function readingOf({ subject, task, detail }: Act): Reading {
+export function readingOf({ subject, task, detail }: Pick<Act, 'subject' | 'task' | 'detail'>): Reading {
   const get = (...keys: KeyPath): string => {
     const values = [valueAt(detail, keys)].flat();
     return listOf(
@@ -183,6 +183,10 @@ export const WORDINGS: Record<string, Wording> = {
     verb: ['update', 'updated'],
     object: ({ subject: dir, get }) => `${get('taken') || 'what is vendored'} in the pack at ${dir}`,
     about: its('packs'),
+  },
+  'collection.set_aside': {
+    verb: ['set aside', 'set aside'],
+    object: ({ get }) => `what the team server could not push${clause(', on the branch ', get('branch'))}`,
   },
   'workspace.import': {
     verb: ['import', 'imported'],

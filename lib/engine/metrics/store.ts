@@ -43,7 +43,7 @@ export const currentStore = (knowledge: Knowledge): Store =>
   storeOf(knowledge.workspace, new Toggles(knowledge, standpointOf(knowledge)).find(STORE_TOGGLE, null));
 
 /** The store that was in force when a run began. */
-export const storeOfRun = (workspace: Workspace, { toggles }: RunStart): Store =>
+export const storeOfRun = (workspace: Workspace, { toggles }: Pick<RunStart, 'toggles'>): Store =>
   storeOf(
     workspace,
     toggles.find(({ id, repo }) => id === STORE_TOGGLE && repo === null),

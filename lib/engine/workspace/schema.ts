@@ -64,6 +64,20 @@ const githubSchema = z.object({
     .describe('The host as the remotes name it.'),
 });
 
+export const serverSchema = z.object({
+  edits: z
+    .enum(['push', 'pull_request'])
+    .default('push')
+    .describe("How an edit on the team server reaches the collection. A file board's changes are always pushed."),
+  fetch_seconds: z.coerce
+    .number()
+    .int()
+    .min(1)
+    .max(86_400)
+    .default(60)
+    .describe('How often the team server fetches the collection.'),
+});
+
 export const descriptorSchema = z.object({
   version: field.version,
   repos: field.map(repoSchema).describe('Each repository, or each package of a monorepo, by name.'),
@@ -82,6 +96,7 @@ export const descriptorSchema = z.object({
     .optional()
     .describe('Names of agent instruction files to report, in place of the usual ones.'),
   github: githubSchema.optional().describe('Where pull requests are, when no board source says so.'),
+  server: serverSchema.optional().describe('How a team server keeps its clone of the collection.'),
   metrics_dir: text.describe('The folder of the series, when metrics_store is shared.'),
 });
 

@@ -6,7 +6,7 @@ import type { TrackerConfig } from '@/lib/engine/board/tracker-config';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
-import { personOf, requirePerson, whoInput } from './person';
+import { personOf, requireNoReadingToken, requirePerson, whoInput } from './person';
 import { personDescriber, personSchema } from './roster';
 
 /** Empty removes the login; left out, it stays. People write `@ada`. */
@@ -36,6 +36,7 @@ export const setLogins = defineOperation({
   },
   async run(context, { person, ...given }) {
     const [db, { actor }] = [await context.records(), context];
+    requireNoReadingToken(actor);
     return inTransaction(db, () => {
       const row = person ? requirePerson(db, person) : personOf(db, actor);
       if (row.id !== actor.personId && actor.role !== 'admin') {

@@ -60,3 +60,9 @@ export function personOf(db: Db, actor: Actor): PersonRow {
     return owner.name === name ? owner : updatePerson(db, owner.id, { name });
   });
 }
+
+/** A viewer manages their own account when signed in. A token that only reads changes nothing, whoever owns it. */
+export function requireNoReadingToken({ token, role }: Actor): void {
+  if (!token || role !== 'viewer') return;
+  throw new DeckError('forbidden', 'A viewer token changes nothing.', 'Do this in the dashboard, under Settings.');
+}

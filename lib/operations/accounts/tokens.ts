@@ -12,7 +12,7 @@ import { LIMITS } from '@/lib/system/limits';
 import { unknownName } from '@/lib/system/nearest';
 import { unique } from '@/lib/system/words';
 import { daysInput, inDays, lifeOf } from './lifetime';
-import { nameKey, personOf, requirePerson, roleOf, whoInput } from './person';
+import { nameKey, personOf, requireNoReadingToken, requirePerson, roleOf, whoInput } from './person';
 import { presentRole } from './token-actor';
 
 export const DEFAULT_TOKEN_DAYS = 90;
@@ -66,6 +66,7 @@ export const createToken = defineOperation({
   },
   async run(context, request) {
     const [db, { actor }] = [await context.records(), context];
+    requireNoReadingToken(actor);
     const owner = request.for ? requirePerson(db, request.for) : personOf(db, actor);
     if (request.for && owner.id !== actor.personId && actor.role !== 'admin') {
       throw new DeckError('forbidden', 'Only an admin makes a token for somebody else.', 'Leave out --for.');

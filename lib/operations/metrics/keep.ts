@@ -1,20 +1,51 @@
 import type { Db } from '@/db/open';
 import { findRunStart } from '@/db/queries/runs';
 import { appendPoints } from '@/db/queries/samples';
-import type { Result } from '@/lib/engine/evidence/records';
+import type { Result, RunStart } from '@/lib/engine/evidence/records';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { pointsOf } from '@/lib/engine/metrics/sample';
 import { appendShared } from '@/lib/engine/metrics/shared-files';
 import { storeOfRun } from '@/lib/engine/metrics/store';
-import { errnoOf, messageOf } from '@/lib/system/errors';
+import { findTeam } from '@/lib/operations/team/team';
+import { errnoOf, isDeckError, messageOf } from '@/lib/system/errors';
+import { beforeWrite } from '@/lib/system/write-guard';
+
+/**
+ * Whether a shared store is this machine's to write. With a team server it is the server's, which commits the samples:
+ * were a laptop to write them too, its next pull would conflict.
+ */
+export async function mayShareSamples(
+  knowledge: Knowledge,
+  run: Pick<RunStart, 'toggles'> | undefined,
+): Promise<boolean> {
+  const store = run && storeOfRun(knowledge.workspace, run);
+  if (store?.name !== 'shared' || !store.where || knowledge.part(findTeam)) return false;
+  try {
+    await beforeWrite(store.where);
+    return true;
+  } catch (error) {
+    if (!isDeckError(error)) throw error;
+    knowledge.warnings.push({ message: `Samples of this run were not kept. ${error.message}`, next: error.next });
+    return false;
+  }
+}
+
+export const haveMeasures = (results: readonly Result[]): boolean =>
+  results.some(({ measured }) => measured.length > 0);
 
 /** Adds what new results measured to the run's store. A store that cannot take it is a warning: the evidence stands. */
-export function keepSamples(db: Db, knowledge: Knowledge, id: string, results: readonly Result[]): void {
-  const run = results.some(({ measured }) => measured.length > 0) ? findRunStart(db, id) : undefined;
+export function keepSamples(
+  db: Db,
+  knowledge: Knowledge,
+  id: string,
+  results: readonly Result[],
+  mayShare: boolean,
+): void {
+  const run = haveMeasures(results) ? findRunStart(db, id) : undefined;
   if (!run) return;
   const { name, where, refusal } = storeOfRun(knowledge.workspace, run);
   if (refusal) knowledge.warnings.push(refusal);
-  if (where === null) return;
+  if (where === null || (name === 'shared' && !mayShare)) return;
   try {
     if (name === 'shared') appendShared(where, pointsOf(run, results));
     else appendPoints(db, pointsOf(run, results));

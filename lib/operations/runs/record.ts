@@ -22,7 +22,7 @@ import {
 import { snapshotId } from '@/lib/engine/gates/input-watch';
 import { auditIn } from '@/lib/operations/audit';
 import type { Context } from '@/lib/operations/context';
-import { keepSamples } from '@/lib/operations/metrics/keep';
+import { haveMeasures, keepSamples, mayShareSamples } from '@/lib/operations/metrics/keep';
 import { defineOperation } from '@/lib/operations/operation';
 import { type Actor, MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
@@ -46,13 +46,14 @@ export const recordRun = defineOperation({
   waits: ({ id, start, results, end }) => (start || end || results.length > 0 ? runSubject(id) : null),
   async run(context, { id, start, snapshots, results, running, end }) {
     const db = await context.records();
+    const mayShare = haveMeasures(results) && (await mayShareSamples(context.knowledge, findRunStart(db, id) ?? start));
     return inTransaction(db, () => {
       const started = start ? appendRun(db, { ...start, id }, senderOf(context.actor)) : false;
       const owner = requireOwnRun(db, context.actor, id);
       if (owner.ended) return { added: 0 };
       for (const snapshot of snapshots) appendSnapshot(db, snapshotId(snapshot), snapshot);
       const fresh = results.filter((result) => appendResult(db, id, result));
-      keepSamples(db, context.knowledge, id, fresh);
+      keepSamples(db, context.knowledge, id, fresh, mayShare);
       const ended = end ? appendEnd(db, id, end) : false;
       if (end && ended && context.remote) auditSent(db, context, id, end);
       const moved = running ? beat(db, id, running) : false;

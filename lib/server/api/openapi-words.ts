@@ -9,7 +9,7 @@ export const GROUPS: Record<string, readonly string[]> = {
   Packs: ['packs', 'pack-review', 'pack-sources', 'schemas'],
   Notifications: ['channels', 'deliveries', 'events'],
   People: ['people', 'account', 'tokens', 'login'],
-  Server: ['health', 'openapi.json', 'activity', 'operations'],
+  Server: ['health', 'openapi.json', 'activity', 'operations', 'collection'],
 };
 
 export function groupOf(path: string): string {

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Delivery } from '@/lib/engine/collection/ledger';
 import { callUnchecked } from '@/lib/operations/call';
 import { createContext } from '@/lib/operations/context';
 import type { Operation } from '@/lib/operations/operation';
@@ -55,12 +56,15 @@ export function endpoint<Input extends z.ZodType, Output extends z.ZodType>(
     const scope = (scoped && search.get('scope')) || env.scope;
     const own = new URLSearchParams([...search].filter(([name]) => query.some((known) => known === name)));
     const input = { ...typedQuery(own, operation.input), ...fields, ...(await params) };
+    const edits: Delivery[] = [];
+    const onEdit = (edit: Delivery): void => void edits.push(edit);
     // The signal ends a long wait when the server stops.
-    const context = { ...createContext({ ...env, scope }, actor), remote: true, signal: stopping };
+    const context = { ...createContext({ ...env, scope }, actor), remote: true, signal: stopping, onEdit };
     const whole = await callUnchecked(operation, context, input);
     const { output, next } = paging?.cut(whole, search) ?? { output: whole, next: null };
     const response = reply(output);
     if (next) response.headers.set('link', nextLink(address, request, next));
+    for (const { state, commit, url } of edits) response.headers.set('deck-edit', `${state} ${url ?? commit}`);
     return response;
   });
 }

@@ -83,6 +83,24 @@ export class GitHubPulls {
     await this.client.rest.pulls.create({ ...at(repository), ...draft });
   }
 
+  /** Opens one from a branch of the repository itself, unless that branch has one: a lost reply is not doubled. */
+  async openOnce(
+    repository: string,
+    draft: { title: string; body: string; head: string; base: string },
+  ): Promise<Pull> {
+    const place = at(repository);
+    const asked = this.client.rest.pulls.list({ ...place, state: 'all', head: `${place.owner}:${draft.head}` });
+    const found = (await this.client.read(z.array(replySchema), asked)).find(({ head }) => head.ref === draft.head);
+    return pullOf(
+      found ?? (await this.client.read(replySchema, this.client.rest.pulls.create({ ...place, ...draft }))),
+    );
+  }
+
+  async get(repository: string, number: number): Promise<Pull> {
+    const asked = this.client.rest.pulls.get({ ...at(repository), pull_number: number });
+    return pullOf(await this.client.read(replySchema, asked));
+  }
+
   async bodyOf({ repository, number }: Pull): Promise<string> {
     const asked = this.client.rest.pulls.get({ ...at(repository), pull_number: number });
     return (await this.client.read(replySchema, asked)).body ?? '';

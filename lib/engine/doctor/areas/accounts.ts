@@ -43,7 +43,8 @@ function checkWaysIn({ knowledge, report }: Exam, { people }: AccountsState, has
     report('warning', { message, next: 'Send them a new link.', command: `deck people link ${quote(name)}` });
   }
   const address = runningAddress(knowledge.location.stateDir);
-  if (address?.startsWith('http:') && !isLoopback(address)) {
+  // On a team server, the area of hosting says so.
+  if (!knowledge.location.hosted && address?.startsWith('http:') && !isLoopback(address)) {
     const message = `Passwords, cookies and tokens travel to ${address} without encryption.`;
     report('warning', { message, next: 'Put a proxy with TLS in front, and give --public-url its https address.' });
   }

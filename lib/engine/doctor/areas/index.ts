@@ -1,6 +1,7 @@
 import type { Area } from '@/lib/engine/doctor/area';
 import { accounts } from './accounts';
 import { board } from './board';
+import { collection } from './collection';
 import { consultations } from './consultations';
 import { files } from './files';
 import { gates } from './gates';
@@ -43,6 +44,7 @@ export const AREAS: readonly Area[] = [
   schemas,
   records,
   hosting,
+  collection,
   accounts,
   notifications,
   login,

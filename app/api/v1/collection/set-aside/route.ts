@@ -1,0 +1,6 @@
+import { setAsideEdits } from '@/lib/operations/collection/fetch';
+import { endpoint, route } from '@/lib/server/api/route';
+
+export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
+  POST: endpoint(setAsideEdits, { about: 'As `deck collection set-aside`.' }),
+});

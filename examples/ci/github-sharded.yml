@@ -1,0 +1,75 @@
+# As github.yml, with the gates spread over jobs. deck knows its own jobs by a name that starts with "deck (".
+name: deck
+
+on:
+  pull_request:
+    types: [opened, reopened, synchronize, edited, closed]
+
+permissions:
+  contents: read
+  checks: read
+  statuses: write
+  pull-requests: write
+
+concurrency:
+  group: deck-${{ github.event.pull_request.number }}
+  cancel-in-progress: true
+
+env:
+  DECK_PACKAGE: ${{ vars.DECK_PACKAGE }}
+  DECK_SERVER: ${{ vars.DECK_SERVER }}
+  DECK_COLLECTION_URL: ${{ vars.DECK_COLLECTION_URL }}
+  DECK_TOKEN: ${{ secrets.DECK_TOKEN }}
+  # The job's own token reaches this repository alone.
+  DECK_TOKEN_GITHUB: ${{ secrets.DECK_TOKEN_GITHUB || github.token }}
+
+jobs:
+  plan:
+    name: deck (plan)
+    runs-on: ubuntu-latest
+    outputs:
+      matrix: ${{ steps.plan.outputs.matrix }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - run: npm install --global "$DECK_PACKAGE"
+      - id: plan
+        run: |
+          matrix=$(deck ci --format github-matrix --shards 4)
+          echo "matrix=$matrix" >> "$GITHUB_OUTPUT"
+
+  shard:
+    name: deck (${{ matrix.shard }})
+    needs: plan
+    # An empty matrix is an error.
+    if: github.event.action != 'closed' && fromJSON(needs.plan.outputs.matrix).include[0]
+    runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false
+      matrix: ${{ fromJSON(needs.plan.outputs.matrix) }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - run: npm install --global "$DECK_PACKAGE"
+      # Install what your gates need here.
+      - run: deck ci --shard "$SHARD"
+        env:
+          SHARD: ${{ matrix.shard }}
+
+  report:
+    name: deck (report)
+    needs: shard
+    # Also after a shard that failed or was lost, which then blocks.
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - run: npm install --global "$DECK_PACKAGE"
+      - run: deck ci --report --wait 10

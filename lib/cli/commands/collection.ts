@@ -1,0 +1,50 @@
+import type { Command } from 'commander';
+import { columns, example, plain, section } from '@/lib/cli/format';
+import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
+import { ASIDE_STATES } from '@/lib/engine/collection/words';
+import { fetchCollection, setAsideEdits } from '@/lib/operations/collection/fetch';
+import { type Collection, showCollection } from '@/lib/operations/collection/status';
+import { plural } from '@/lib/system/words';
+import { subcommandsOf } from './define';
+
+const VERBS = [
+  { name: 'status', operation: showCollection, help: 'say how the clone stands, and which edits wait' },
+  { name: 'fetch', operation: fetchCollection, help: 'have the server fetch now, and push what waits' },
+  { name: 'set-aside', operation: setAsideEdits, help: 'move what stops the clone to a branch; nothing is lost' },
+];
+
+export function register(program: Command, terminal: Terminal): void {
+  const define = subcommandsOf(
+    program
+      .command('collection')
+      .description("look after a team server's clone of the collection")
+      .addHelpText('after', example('deck collection status')),
+  );
+  for (const { name, operation, help } of VERBS) {
+    define(name, help, name).action(async (flags: JsonFlag) => {
+      const collection = await terminal.call(operation, {});
+      terminal.report(flags, collection, render, '/settings/collection');
+      terminal.failIf(collection.trouble !== null);
+    });
+  }
+}
+
+function render({ remote, branch, head, fetched_at, behind, trouble, waiting, aside }: Collection): string[] {
+  const commits = waiting.map(({ commit, title, author }) => [commit.slice(0, 7), title, author]);
+  const branches = aside.map((each) => [ASIDE_STATES[each.state], each.title, each.pull?.url ?? each.branch]);
+  return [
+    remote ? `The server follows ${branch} of ${remote}.` : 'The server follows no remote.',
+    ...(head ? [`It is at ${head.commit.slice(0, 7)}: ${head.title}`] : []),
+    fetched_at ? `It last fetched at ${fetched_at}.` : 'It has not fetched yet.',
+    ...(behind > 0 ? [`${plural(behind, 'fetched commit is', 'fetched commits are')} not in force.`] : []),
+    ...(trouble ? ['', trouble.message, `  ${trouble.next}`] : []),
+  ]
+    .map(plain)
+    .concat(section('In force, and not pushed', table(commits)), section('On a branch of their own', table(branches)));
+}
+
+const table = (rows: string[][]): string[] =>
+  columns(
+    rows.map((row) => row.map(plain)),
+    '  ',
+  );

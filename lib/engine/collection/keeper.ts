@@ -1,0 +1,189 @@
+import { randomBytes } from 'node:crypto';
+import path from 'node:path';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { DeckError, isDeckError } from '@/lib/system/errors';
+import { takeLock } from '@/lib/system/files';
+import { listOf } from '@/lib/system/words';
+import { BRANCH_PREFIX, Clone, type Upstream } from './clone';
+import { type Aside, type Author, type Ledger, readLedger, type Trouble, writeLedger } from './ledger';
+import { TROUBLES } from './troubles';
+
+/** The last commit that both the clone and the remote had. A remote without it was rewritten. */
+const AGREED = 'refs/deck/agreed';
+const PUSH_TRIES = 3;
+
+export const newBranch = (): string =>
+  `${BRANCH_PREFIX}${new Date().toISOString().slice(0, 10)}-${randomBytes(4).toString('hex')}`;
+
+export function cloneOf({ location, env }: Knowledge): Clone {
+  if (location.hosted) return new Clone(location.hosted.clone, env.vars);
+  const next = 'Here, use git. To reach a team server, run "deck login URL"; on its host, add --collection DIR.';
+  throw new DeckError('refused', 'Only a team server keeps a clone of the collection.', next);
+}
+
+/** The one who may change the clone and its ledger, from `take` until `release`. */
+export class Keeper {
+  private constructor(
+    readonly clone: Clone,
+    readonly upstream: Upstream | null,
+    readonly ledger: Ledger,
+    private readonly stateDir: string,
+    readonly release: () => Promise<void>,
+  ) {}
+
+  /** Waits for its turn, then finishes what a killed server left. */
+  static async take(knowledge: Knowledge): Promise<Keeper> {
+    const [clone, { stateDir }] = [cloneOf(knowledge), knowledge.location];
+    const release = await takeLock(path.join(stateDir, 'collection'));
+    try {
+      const keeper = new Keeper(clone, await clone.upstream(), readLedger(stateDir), stateDir, release);
+      await keeper.commitOpenEdit();
+      return keeper;
+    } catch (error) {
+      await release();
+      throw error;
+    }
+  }
+
+  save(): Promise<void> {
+    return writeLedger(this.stateDir, this.ledger);
+  }
+
+  /** Each step is safe to repeat after a crash. Null when the edit changed nothing. */
+  async commitOpenEdit(): Promise<{ commit: string; aside: Aside | null } | null> {
+    const { clone, ledger, upstream } = this;
+    if (!ledger.open_edit) return null;
+    const { author, message, branch, strays, fate } = ledger.open_edit;
+    const files = (await clone.uncommitted()).filter((file) => !strays.includes(file));
+    let [commit, aside]: [string | null, Aside | null] = [null, null];
+    if (files.length > 0 && fate === 'direct') {
+      commit = await clone.commitFiles('HEAD', files, author, message);
+      if (commit) await clone.run(['update-ref', '-m', 'deck: edit', 'HEAD', commit]);
+      await clone.stage(files);
+    } else if (files.length > 0 && fate !== 'direct') {
+      // Not on the head, or the pull request would carry the board's waiting changes too.
+      const base = (upstream && (await clone.mergeBase('HEAD', upstream.tracking))) ?? 'HEAD';
+      commit = (await clone.resolve(`refs/heads/${branch}`)) ?? (await clone.commitFiles(base, files, author, message));
+      if (commit) aside = await this.keep(commit, { branch, why: fate, title: message.split('\n')[0] ?? '', author });
+      await clone.restore(files);
+    }
+    ledger.open_edit = null;
+    await this.save();
+    return commit ? { commit, aside } : null;
+  }
+
+  /** Brings in what the remote has. Waiting edits are put on top of it, unless one conflicts. */
+  pull(): Promise<boolean> {
+    this.ledger.tried_at = new Date().toISOString();
+    return this.noting(async (upstream) => {
+      const { clone } = this;
+      const before = await this.agreed(upstream);
+      const failure = await this.overNetwork(upstream, () => clone.fetch(upstream).then(() => null));
+      if (failure) return failure;
+      this.ledger.fetched_at = new Date().toISOString();
+      const [head, theirs = ''] = (await clone.run(['rev-parse', 'HEAD', upstream.tracking])).split('\n');
+      if (head !== theirs) {
+        const contains = async (ref: string): Promise<boolean> =>
+          before !== null && (await clone.mergeBase(before, ref)) === before;
+        if (!(await contains(theirs)) && (await contains('HEAD'))) return TROUBLES.rewritten(upstream);
+        const trouble = await this.catchUp(upstream, theirs);
+        if (trouble) return trouble;
+      }
+      if (before !== theirs) await clone.run(['update-ref', AGREED, theirs]);
+      return null;
+    });
+  }
+
+  /** Call after a `pull` that went well. */
+  async push(): Promise<boolean> {
+    for (let tries = 1; ; tries++) {
+      let isOvertaken = false;
+      const isPushed = await this.noting(async (upstream) => {
+        if ((await this.clone.log(`${upstream.tracking}..HEAD`)).length === 0) return null;
+        const trouble = await this.overNetwork(upstream, async () => {
+          const refusal = await this.clone.push(upstream, 'HEAD', upstream.branch);
+          isOvertaken = /^\[rejected\]|failed to update ref|cannot lock ref/.test(refusal ?? '');
+          return refusal ? TROUBLES.rejected(upstream, refusal) : null;
+        });
+        if (!trouble) await this.clone.run(['update-ref', AGREED, 'HEAD']);
+        return trouble;
+      });
+      if (isPushed || !isOvertaken || tries === PUSH_TRIES || !(await this.pull())) return isPushed;
+    }
+  }
+
+  /** Both ways. Files that were changed by hand stop nothing, but they are in force and in no commit. */
+  async sync(): Promise<void> {
+    if (!(await this.pull()) || !(await this.push())) return;
+    await this.noting(async () => this.strayFiles());
+  }
+
+  /** The way out: a branch gets all that the clone has, and the clone follows the remote with the edits that still fit. */
+  async setAside(upstream: Upstream, author: Author): Promise<Aside> {
+    const { clone } = this;
+    const kind = this.ledger.trouble?.kind;
+    const unpushed = await clone.log(`${(await this.agreed(upstream)) ?? upstream.tracking}..HEAD`);
+    const fitting = kind === 'rejected' ? [] : unpushed.filter(({ by_hand }) => !by_hand);
+    const { head } = await clone.replay(fitting, upstream.tracking);
+    const files = await clone.uncommitted();
+    const title = 'Keep what the team server could not push';
+    const withFiles = files.length > 0 ? await clone.commitFiles('HEAD', files, author, `${title}\n`) : null;
+    const aside = await this.keep(withFiles ?? 'HEAD', { branch: newBranch(), why: 'set_aside', title, author });
+    if (files.length > 0) await clone.restore(files);
+    await clone.moveTo(head);
+    await clone.run(['update-ref', AGREED, upstream.tracking]);
+    return aside;
+  }
+
+  private async catchUp(upstream: Upstream, theirs: string): Promise<Trouble | null> {
+    const { clone } = this;
+    const waiting = await clone.log(`${theirs}..HEAD`);
+    const byHand = waiting.filter(({ by_hand }) => by_hand).map(({ title }) => `“${title}”`);
+    if (byHand.length > 0) return TROUBLES.byHand(clone.top, `the remote lacks ${listOf(byHand, 3)}`);
+    if (waiting.length > 0 && (await clone.mergeBase('HEAD', theirs)) === theirs) return null;
+    const { head, conflicts } = waiting.length > 0 ? await clone.replay(waiting, theirs) : { head: theirs };
+    if (conflicts?.length) return TROUBLES.conflict(upstream, conflicts);
+    try {
+      await clone.moveTo(head);
+      return null;
+    } catch (error) {
+      return (await this.strayFiles()) ?? Promise.reject(error);
+    }
+  }
+
+  private async strayFiles(): Promise<Trouble | null> {
+    const files = await this.clone.uncommitted();
+    return files.length > 0 ? TROUBLES.byHand(this.clone.top, `no commit holds ${listOf(files)}`) : null;
+  }
+
+  private async agreed({ tracking }: Upstream): Promise<string | null> {
+    const known = await this.clone.resolve(AGREED);
+    if (known) return known;
+    const first = (await this.clone.resolve(tracking)) && (await this.clone.mergeBase('HEAD', tracking));
+    if (first) await this.clone.run(['update-ref', AGREED, first]);
+    return first;
+  }
+
+  private async keep(commit: string, about: Pick<Aside, 'branch' | 'why' | 'title' | 'author'>): Promise<Aside> {
+    await this.clone.run(['update-ref', `refs/heads/${about.branch}`, commit]);
+    const aside: Aside = { ...about, at: new Date().toISOString(), state: 'unsent', pull: null, problem: null };
+    this.ledger.aside = [aside, ...this.ledger.aside.filter(({ branch }) => branch !== about.branch)];
+    await this.save();
+    return aside;
+  }
+
+  private overNetwork(upstream: Upstream, work: () => Promise<Trouble | null>): Promise<Trouble | null> {
+    return work().catch((error: unknown) =>
+      isDeckError(error) ? TROUBLES.unreachable(upstream, error.message) : Promise.reject(error),
+    );
+  }
+
+  /** Keeps what stopped a step, and returns whether nothing did. */
+  private async noting(step: (upstream: Upstream) => Promise<Trouble | null>): Promise<boolean> {
+    const { top } = this.clone;
+    const explain = (error: unknown): Trouble | Promise<never> =>
+      isDeckError(error) ? TROUBLES.git(top, error.message) : Promise.reject(error);
+    this.ledger.trouble = this.upstream ? await step(this.upstream).catch(explain) : TROUBLES.noUpstream(top);
+    return this.ledger.trouble === null;
+  }
+}

@@ -1,0 +1,53 @@
+import { expect, test } from 'vitest';
+import { callIn } from '@/e2e/support/fixtures';
+import { sql } from '@/e2e/support/http';
+import { shop } from '@/e2e/support/shop';
+import { listActivity } from '@/lib/operations/activity/list';
+import { createShare, listShares, revokeShare } from './links';
+import { openShare } from './open';
+
+test('a link opens its bundle while it is alive and its owner may share, and its key is kept nowhere', async () => {
+  const box = shop({ repos: { web: { path: 'web' } } });
+  await box.run({ task: 'T-1' });
+  const { id, url } = await callIn(box, createShare, { task: 'T-1', note: 'Audit', days: 2 });
+  const key = url.replace('/share?key=', '');
+  const open = (given = key) => callIn(box, openShare, { key: given }, { role: 'viewer' });
+  const standing = async () => [
+    (await callIn(box, listShares)).shares[0].status,
+    await open().then(
+      ({ task }) => task,
+      ({ code }) => code,
+    ),
+  ];
+
+  const opened = await open();
+  expect(opened).toMatchObject({ shared_by: 'Ada', bundle: { task: { id: 'T-1' } } });
+  expect(JSON.stringify(opened)).not.toMatch(new RegExp(`Audit|${box.root}/`));
+  expect(JSON.stringify([sql(box, 'select * from shares'), sql(box, 'select * from audit')])).not.toContain(key);
+  for (const wrong of ['', id, sql(box, 'select hash from shares')[0].hash])
+    await expect(open(wrong)).rejects.toMatchObject({ code: 'not_found' });
+
+  sql(box, "update users set role = 'viewer'");
+  expect(await standing()).toEqual(['suspended', 'not_found']);
+  sql(box, "update users set role = 'admin'");
+  expect(await standing()).toEqual(['active', 'T-1']);
+  sql(box, "update shares set expires_at = '2020-01-01T00:00:00.000Z'");
+  expect(await standing()).toEqual(['expired', 'not_found']);
+  sql(box, "update shares set expires_at = '2999-01-01T00:00:00.000Z'");
+
+  box.write({ '.deck/workspace.yaml': 'repos: [' });
+  expect(await open()).toEqual({ task: 'T-1', shared_by: 'Ada', expires_at: expect.any(String), bundle: null });
+
+  await expect(callIn(box, revokeShare, { id: url })).rejects.toMatchObject({ code: 'invalid_input' });
+  await callIn(box, revokeShare, { id });
+  expect(await standing()).toEqual(['revoked', 'not_found']);
+  const told = JSON.stringify(await callIn(box, listActivity));
+  expect(told).toContain('the bundle of T-1 by a link, for “Audit”');
+  expect(told).toContain(`the share link ${id} to the bundle of T-1`);
+});
+
+test('a mistyped task and too long a life are refused', async () => {
+  const box = shop({ repos: { web: { path: 'web' } } });
+  await expect(callIn(box, createShare, { task: 'T-9' })).rejects.toMatchObject({ code: 'not_found' });
+  await expect(callIn(box, createShare, { task: 'T-9', days: 91 })).rejects.toThrow('from 1 to 90');
+});
