@@ -26,6 +26,7 @@ const BLOCKER_STATUS: Partial<Record<Blocker['kind'], Status>> = {
   unreadable: 'unknown',
   pending: 'pending',
   apart: 'unknown',
+  mounted: 'caveat',
   origin: 'missing',
   board: 'unknown',
   criterion: 'missing',

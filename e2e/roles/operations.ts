@@ -93,13 +93,16 @@ export const OPERATION_POWERS = {
   'people.add': 'admin',
   'people.link': 'admin',
   'people.list': 'person',
-  'people.logins': 'person',
+  // By token. A viewer who is signed in may, through the page's action.
+  'people.logins': 'judge',
   'people.remove': 'admin',
   'people.update': 'admin',
   'pulls.open': 'send',
   'pulls.post': 'send',
   'pulls.record': 'send',
   'pulls.refresh': 'read',
+  'mounts.of_task': 'read',
+  'mounts.record': 'send',
   'reports.record': 'send',
   'repos.gates': 'read',
   'repos.packs': 'read',
@@ -161,6 +164,5 @@ export const STRICTER_INPUTS = [
   ['token.create', { name: 'more', role: 'ci' }, 'admin'],
   ['token.create', { name: 'more', role: 'lead' }, 'lead'],
   // A token that only reads changes nothing, not even its owner's account.
-  ['people.logins', {}, 'judge'],
   ['token.create', { name: 'more' }, 'judge'],
 ];

@@ -24,7 +24,7 @@ test('an invited person sets a password and makes a token; their removal ends bo
   try {
     await signIn(page, team, '/settings/people');
     const form = page.getByRole('form', { name: 'Invite a person' });
-    await form.getByLabel('Name').fill('Grace <b>');
+    await form.getByLabel('Name').fill('Grace & Co');
     await form.getByLabel('Email').fill('Grace@Example.com');
     await button(form, 'Invite').click();
     const link = await page.getByText('/sign-in?token=').textContent();
@@ -49,7 +49,7 @@ test('an invited person sets a password and makes a token; their removal ends bo
     expect((await send(team, '/api/v1/account', { token })).text).toContain('ghopper');
 
     await page.reload();
-    const account = page.getByRole('form', { name: 'Account of Grace <b>' });
+    const account = page.getByRole('form', { name: 'Account of Grace & Co' });
     await account.getByText('Change or remove').click();
     await button(account, 'Remove, with their tokens').click();
     await expect(page.getByText('Revoked with them: laptop')).toBeVisible();

@@ -10,7 +10,7 @@ test('a link made on a bundle opens only that, on a phone, until it is revoked',
 }) => {
   await copyDemo(box);
   const server = await serve();
-  const task = 'SHOP-4';
+  const task = 'SHOP-103';
   await signIn(page, server, `/bundles/${task}`);
   await page.getByRole('link', { name: 'Share' }).click();
   await page.getByLabel('Whom is it for?').fill('Outside review');

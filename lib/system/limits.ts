@@ -104,6 +104,11 @@ export const LIMITS = {
   pullTitleLength: 256,
   statusDescriptionLength: 140,
   stepSummaryBytes: MIB,
+  mountedFileBytes: 16 * MIB,
+  /** The largest mounted file whose change is shown as a diff, and how many such diffs a report carries. */
+  diffedBytes: MIB / 16,
+  reportedDiffs: 50,
+  briefLength: 100_000,
   /** What one command may take from a source. */
   vendoredBytes: 64 * MIB,
   vendoredFiles: 5000,

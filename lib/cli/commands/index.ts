@@ -17,6 +17,7 @@ export const COMMANDS: readonly CommandModule[] = [
   { names: ['packs', 'pack'], load: () => import('./packs') },
   { names: ['schema'], load: () => import('./schema') },
   { names: ['toggle'], load: () => import('./toggle') },
+  { names: ['mount', 'save', 'unmount', 'hold', 'mounts'], load: () => import('./mount') },
   { names: ['gate'], load: () => import('./gate') },
   { names: ['ci'], load: () => import('./ci') },
   { names: ['metrics'], load: () => import('./metrics') },

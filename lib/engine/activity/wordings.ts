@@ -4,6 +4,7 @@ import { type KeyPath, valueAt } from '@/lib/system/yaml-read';
 import { ACCESS_WORDINGS } from './access-wordings';
 import type { About, Act } from './act';
 import { ASK_WORDINGS } from './ask-wordings';
+import { MOUNT_WORDINGS } from './mount-wordings';
 import { NOTIFICATION_WORDINGS } from './notification-wordings';
 
 /** An act as a wording reads it. A failed one has only its intent's detail, so any of it may be empty. */
@@ -69,6 +70,7 @@ const POSTED: Wording = {
 /** One entry for each audited operation, by its name. */
 export const WORDINGS: Record<string, Wording> = {
   ...ASK_WORDINGS,
+  ...MOUNT_WORDINGS,
   ...NOTIFICATION_WORDINGS,
   'state.restore': { verb: ['restore', 'restored'], object: ({ subject }) => `the backup of ${subject}` },
   'state.remove_logs': {

@@ -11,6 +11,7 @@ import { listOf, unique } from '@/lib/system/words';
 import { askedBlockers } from './asked';
 import type { Facts } from './facts';
 import { type Finding, nameOf } from './findings';
+import { mountBlockers } from './mounts';
 import { boardBlockers } from './on-board';
 import { pullBlockers } from './pulls';
 import { NO_SESSION } from './reach';
@@ -37,7 +38,7 @@ export function blockersOf(
   const given = { facts, findings, change, team, rerun: rerunCommand(facts, findings, team) };
   const blockers = [setup, apart, checkouts, checks, commits, level, origin, nothingPassed]
     .flatMap((rule) => rule(given))
-    .concat(boardBlockers(facts), askedBlockers(facts), pullBlockers(facts));
+    .concat(boardBlockers(facts), askedBlockers(facts), pullBlockers(facts), mountBlockers(facts));
   return blockers.sort((a, b) => BLOCKER_KINDS.indexOf(a.kind) - BLOCKER_KINDS.indexOf(b.kind));
 }
 

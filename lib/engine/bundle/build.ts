@@ -14,6 +14,7 @@ import { changeOf } from './change';
 import { type Facts, gatherFacts, type TaskRecords } from './facts';
 import { findingsOf } from './findings';
 import { measurementsOf, slideCaveats } from './measurements';
+import { mountHygiene } from './mounts';
 import { boardCaveats, taskOf } from './on-board';
 import { pullCaveats } from './pulls';
 import type { Blocker, Bundle, Verdict } from './schema';
@@ -80,6 +81,7 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
     ...askedOf(facts, findings),
     ...facts.pullView,
     hygiene: {
+      ...mountHygiene(facts),
       dirty: Object.fromEntries(
         inGit.filter(({ dirty }) => dirty > 0).map(({ repo, dirty_paths }) => [repo, dirty_paths]),
       ),

@@ -8,6 +8,7 @@ import { Planner } from '@/lib/engine/gates/plan';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import type { SeriesId } from '@/lib/engine/metrics/sample';
 import type { Trend } from '@/lib/engine/metrics/trend';
+import type { MountReport } from '@/lib/engine/mount/report';
 import type { PullLookup } from '@/lib/engine/pulls/record';
 import { type PullView, viewPulls } from '@/lib/engine/pulls/view';
 import { environmentName, type Standpoint, standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
@@ -31,6 +32,7 @@ export interface TaskRecords {
   board?: OnBoard;
   asked?: Asked;
   pulls?: PullLookup | undefined;
+  mounts?: readonly MountReport[];
   /** Why these may not be all of the team's records, or not as the server has them. */
   apart?: Problem | undefined;
   /** Left out by callers that need the verdict alone. */

@@ -10,6 +10,7 @@ import {
   snapshotSchema,
   waiverSchema,
 } from '@/lib/engine/evidence/records';
+import { mountReportSchema } from '@/lib/engine/mount/report';
 import { lookupSchema } from '@/lib/engine/pulls/record';
 import { NOTHING_ASKED } from './asked';
 import type { TaskRecords } from './facts';
@@ -37,6 +38,7 @@ export const packedRecordsSchema = z.object({
   consultations: z.array(shownSchema),
   stage_events: z.array(stageEventSchema),
   pulls: lookupSchema.nullable(),
+  mounts: z.array(mountReportSchema).default([]),
 });
 type Packed = z.infer<typeof packedRecordsSchema>;
 
@@ -47,6 +49,7 @@ export function pack({
   reports,
   waivers,
   pulls,
+  mounts = [],
   board = NO_BOARD,
   asked = NOTHING_ASKED,
 }: TaskRecords): Packed {
@@ -62,6 +65,7 @@ export function pack({
     consultations: [...asked.consultations],
     stage_events: [...asked.events],
     pulls: pulls ?? null,
+    mounts: [...mounts],
   };
 }
 
@@ -76,5 +80,6 @@ export function unpack(packed: Packed): TaskRecords {
     board: { ...NO_BOARD, task: packed.on_board, acceptances, unchanged },
     asked: { ...NOTHING_ASKED, consultations, events: packed.stage_events },
     pulls: packed.pulls ?? undefined,
+    mounts: packed.mounts,
   };
 }

@@ -23,9 +23,10 @@ export interface TaskReach {
   assumed: boolean;
 }
 
-export function reachOfTask(graph: Graph, { runs, reports, board }: TaskRecords): TaskReach {
+export function reachOfTask(graph: Graph, { runs, reports, board, mounts = [] }: TaskRecords): TaskReach {
   const known = (names: string[]): string[] => unique(names).filter((name) => graph.has(name));
-  const named = known(board?.task?.repos.length ? board.task.repos : runs.flatMap(({ named_repos }) => named_repos));
+  const given = [...mounts.flatMap(({ named }) => named), ...runs.flatMap(({ named_repos }) => named_repos)];
+  const named = known(board?.task?.repos.length ? board.task.repos : given);
   // One commit that names the task, anywhere, and no commit is taken by its time.
   const isExact = graph.names.some((name) => reports.get(name)?.commits.length);
   const windowed = new Set(named.length > 0 ? graph.reach(named) : graph.names);

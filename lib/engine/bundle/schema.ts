@@ -51,6 +51,7 @@ export const BLOCKER_KINDS = [
   'stale',
   'missing',
   'nothing_passed',
+  'mounted',
   'origin',
   'criterion',
   'awaited',
@@ -278,7 +279,12 @@ export const bundleSchema = z.object({
   pull_requests: z.array(listedPullSchema).default([]),
   /** Null until they are looked up. */
   pull_status: pullStatusSchema.nullable().default(null),
-  hygiene: z.object({ dirty: z.record(z.string(), names), unpushed: z.record(z.string(), z.number()) }),
+  hygiene: z.object({
+    mounted: z.number().default(0),
+    manifest: text.default(null),
+    dirty: z.record(z.string(), names),
+    unpushed: z.record(z.string(), z.number()),
+  }),
   sources: z.array(z.object({ what: z.string(), where: z.string(), link: linkSchema })),
   /** What could not be read, or looks misspelt. */
   warnings: z.array(problemSchema),

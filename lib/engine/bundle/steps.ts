@@ -15,14 +15,15 @@ const AWAY_FROM_CHECKOUTS: Blocker['kind'][] = [
   'question',
   'veto',
   'approval',
+  'mounted',
 ];
 
 /** The shortest way to READY: what a person must do, in order, then the one run that supplies all results. */
 export function stepsOf(blockers: readonly Blocker[], rerun: string, inputs: readonly Report[]): Step[] {
   const needsCheckouts = blockers.some(({ kind }) => !AWAY_FROM_CHECKOUTS.includes(kind));
-  const last = blockers.filter(({ kind }) => kind === 'origin');
+  const last = blockers.filter(({ kind }) => kind === 'mounted' || kind === 'origin');
   const criteria = blockers.filter(({ kind }) => kind === 'criterion');
-  const work = blockers.filter(({ kind }) => kind !== 'criterion' && kind !== 'origin');
+  const work = blockers.filter((blocker) => blocker.kind !== 'criterion' && !last.includes(blocker));
   return [
     ...(needsCheckouts ? inputs.flatMap(wayBack) : []),
     ...mendAndRun(work, rerun),
@@ -80,6 +81,7 @@ function wording(
   why: string,
   fix: string,
 ): Pick<Step, 'title' | 'detail'> & { command?: string } {
+  if (kind === 'mounted') return { title: 'Take the mount away.', detail: why, command: fix };
   if (kind === 'approval')
     return { title: 'Have a person read the summary, and approve it.', detail: why, command: fix };
   // The fix alone knows a question only by its id.

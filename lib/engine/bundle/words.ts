@@ -23,6 +23,7 @@ export const BLOCKER_WORDS: Record<Blocker['kind'], string> = {
   unreadable: 'Unreadable',
   board: 'Task unclear',
   apart: 'Not confirmed',
+  mounted: 'Still mounted',
   origin: 'Not from CI',
   pending: 'Newer commit',
   question: 'Open question',

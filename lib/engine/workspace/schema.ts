@@ -100,10 +100,17 @@ export const descriptorSchema = z.object({
   metrics_dir: text.describe('The folder of the series, when metrics_store is shared.'),
 });
 
+/** The coding agents that `mount` writes for. */
+export const AGENTS = ['claude', 'codex', 'cursor', 'copilot', 'gemini'] as const;
+
 export const machineSchema = z.object({
   version: field.version,
   root: text.describe('The workspace root on this machine.'),
   descriptor: text.describe('The descriptor to read.'),
+  agents: field.oneOrMore
+    .pipe(z.array(z.enum(AGENTS)))
+    .optional()
+    .describe('The agents that "deck mount" writes for. By default, claude.'),
   ...overlaid,
 });
 

@@ -51,6 +51,8 @@ export interface Workspace extends Location {
   paths: ReadonlyMap<string, string>;
   packsRoots: string[];
   namedPacks: string[];
+  /** Whom `mount` writes for on this machine. */
+  agents: NonNullable<Machine['agents']>;
 }
 
 /** The keys of `machine.yaml` that replace the descriptor's. */
@@ -107,6 +109,7 @@ export function loadWorkspace(env: Environment, location: Location, warnings: Pr
     targets: winner('targets').targets,
     paths: new Map(Object.entries(winner('paths').paths).map(([key, dir]) => [key, fromRoot(dir)])),
     packsRoots,
+    agents: overlay.agents?.length ? overlay.agents : ['claude'],
     namedPacks: [
       ...declared.packs.map((given) => shippedPack(given) ?? resolve(given)),
       ...splitPaths(env.vars.DECK_PACKS).map((dir) => resolvePath(env, env.cwd, dir)),

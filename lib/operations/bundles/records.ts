@@ -1,4 +1,5 @@
 import type { Db } from '@/db/open';
+import { mountsOfTask } from '@/db/queries/mounts';
 import { findPulls } from '@/db/queries/pulls';
 import { reportsOfTask } from '@/db/queries/reports';
 import { runsOfTask, snapshotsOf } from '@/db/queries/runs';
@@ -25,6 +26,7 @@ export function recordsOfTask(
       reports: reportsOfTask(db, task),
       waivers: waiversOfTask(db, task),
       asked: new Consultations(db, knowledge).askedAbout(task),
+      mounts: mountsOfTask(db, task),
       pulls: findPulls(db, task)?.lookup,
       board: {
         ...finder.find(task, taskNotes(db, task)),

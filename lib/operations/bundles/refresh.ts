@@ -5,6 +5,7 @@ import { Toggles } from '@/lib/engine/toggles/resolve';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
+import { reportMount } from '@/lib/operations/mount/record';
 import type { Actor } from '@/lib/operations/roles';
 import { rootOf } from '@/lib/operations/team/team';
 import { recordReports } from './record-reports';
@@ -28,6 +29,7 @@ export async function refreshReports(context: Context, task: string, since?: str
     since,
   );
   await call(recordReports, { ...context, actor: THIS_MACHINE }, { task, sightings: look.sightings() });
+  await reportMount({ ...context, actor: THIS_MACHINE }, task, records.mounts ?? []);
 }
 
 /** Before the team server judges a task. Outside a workspace there is nothing to report. */

@@ -1,4 +1,4 @@
-import { cpSync, readFileSync } from 'node:fs';
+import { appendFileSync, cpSync, readFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import path from 'node:path';
 import { acceptCriterion } from '@/lib/operations/board/accept';
@@ -8,6 +8,7 @@ import { waive } from '@/lib/operations/bundles/waive';
 import { call } from '@/lib/operations/call';
 import { type Context, createContext } from '@/lib/operations/context';
 import { runGates } from '@/lib/operations/gates/run';
+import { mountTask } from '@/lib/operations/mount/mount';
 import type { Environment } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
 import { foldersIn, writeText } from '@/lib/system/files';
@@ -77,6 +78,12 @@ export class Shop {
   /** With a reason, by force. */
   async close(id: string, why?: string): Promise<void> {
     await call(finishTask, this.context(), { id, why, force: why !== undefined, yes: true });
+  }
+
+  /** Leaves a task mounted, with a line added to one rule and not yet saved. */
+  async mountAndLearn(task: string, repo: string, rule: string, line: string): Promise<void> {
+    const { files } = await call(mountTask, this.context(), { task, repos: [repo], expand: false, agents: ['claude'] });
+    for (const file of files) if (file.path.endsWith(`deck-${rule}.md`)) appendFileSync(file.path, `\n${line}\n`);
   }
 
   /** A new one for each call, because a context remembers the files that it has read. */

@@ -61,4 +61,5 @@ export async function tellStory(shop: Shop): Promise<void> {
   await shop.commitAll('packs', 'Bring the board up to date');
 
   await askQuestions(shop);
+  await shop.mountAndLearn('SHOP-102', 'payments', 'charge-once', 'A retry sends the key of the first try.');
 }

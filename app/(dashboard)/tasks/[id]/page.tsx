@@ -6,6 +6,7 @@ import { Briefing, TaskFacts } from '@/components/tasks/briefing';
 import { Criteria } from '@/components/tasks/criteria';
 import { BundleSummary, TaskRuns } from '@/components/tasks/evidence';
 import { Holding } from '@/components/tasks/holding';
+import { TaskMounts } from '@/components/tasks/mounts';
 import { TaskQuestions } from '@/components/tasks/questions';
 import { TaskReach } from '@/components/tasks/reach';
 import { Timeline } from '@/components/tasks/timeline';
@@ -20,6 +21,7 @@ import { listConsultations } from '@/lib/operations/ask/list';
 import { acceptCriterion } from '@/lib/operations/board/accept';
 import { taskOutlook } from '@/lib/operations/board/outlook';
 import { storedBundle } from '@/lib/operations/bundles/stored';
+import { taskMounts } from '@/lib/operations/mount/of-task';
 import { listRuns } from '@/lib/operations/runs/list';
 import { load, may } from '@/lib/server/page';
 import { unique } from '@/lib/system/words';
@@ -36,13 +38,16 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
 
 export default async function TaskPage({ params }: Props): Promise<ReactNode> {
   const id = idFromSegment((await params).id);
-  const [loaded, listed, asked] = await Promise.all([
+  const [loaded, listed, asked, mounted] = await Promise.all([
     load(taskOutlook, { id, freshness: 'recent' }),
     load(listRuns, { task: id }),
     load(listConsultations, { task: id, status: 'all' }),
+    load(taskMounts, { id }),
   ]);
   const runs = listed.ok ? listed.value.runs : [];
-  if (!loaded.ok && runs.length === 0 && !(asked.ok && asked.value.length > 0)) {
+  const isKnown =
+    runs.length > 0 || (asked.ok && asked.value.length > 0) || (mounted.ok && mounted.value.mounts.length > 0);
+  if (!loaded.ok && !isKnown) {
     return (
       <Page>
         <PageHeader title={id} trail={TRAIL} />
@@ -98,6 +103,11 @@ export default async function TaskPage({ params }: Props): Promise<ReactNode> {
           <TaskReach repos={repos} unknown={unknown} />
           {task && !done && runs.length === 0 && <GatesAhead id={id} repos={repos} />}
           {task && !done && <PendingDecisions id={id} />}
+          {mounted.ok ? (
+            <TaskMounts id={id} done={done} mounts={mounted.value.mounts} />
+          ) : (
+            <ErrorState error={mounted.error} />
+          )}
           <TaskRuns id={id} runs={runs} />
           <Timeline id={id} runs={runs} />
         </div>

@@ -10,6 +10,7 @@ import { hosting } from './hosting';
 import { instructions } from './instructions';
 import { login } from './login';
 import { metrics } from './metrics';
+import { mounts } from './mounts';
 import { notifications } from './notifications';
 import { packs } from './packs';
 import { pulls } from './pulls';
@@ -38,6 +39,7 @@ export const AREAS: readonly Area[] = [
   pulls,
   toggles,
   targets,
+  mounts,
   gates,
   metrics,
   vendored,

@@ -1,0 +1,76 @@
+import { existsSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { realPath, withLock } from '@/lib/system/files';
+import { managedFolders, PREFIX } from './agents';
+import type { Manifest } from './manifest';
+import { replaceFile } from './replace';
+
+/** The patterns under each marker, for each exclude file. */
+type Blocks = Map<string, Map<string, string[]>>;
+
+const BOM = '\xef\xbb\xbf';
+
+export function blocksOf(manifests: readonly Manifest[]): Blocks {
+  const blocks: Blocks = new Map();
+  for (const { places, entries, agents } of manifests) {
+    const byRepo = new Map<string, string[]>();
+    for (const { repo, path: file } of entries) {
+      if (!byRepo.has(repo)) byRepo.set(repo, []);
+      byRepo.get(repo)?.push(file);
+    }
+    const starts = managedFolders(agents).map((folder) => `${folder}/${PREFIX}`);
+    for (const { repo, dir, exclude } of places) {
+      if (!exclude) continue;
+      const pattern = (name: string): string => path.join('/', exclude.prefix, name).replace(/[\\*?[\] ]/g, '\\$&');
+      // Other names are listed one by one, so that a person's own CLAUDE.local.md stays in sight.
+      const others = (byRepo.get(repo) ?? [])
+        .map((file) => path.relative(dir, file))
+        .filter((name) => !name.startsWith('../') && !starts.some((start) => name.startsWith(start)));
+      const markers = blocks.get(exclude.file) ?? new Map<string, string[]>();
+      const lines = [...starts.map((start) => `${pattern(start)}*`), ...others.map(pattern)];
+      markers.set(exclude.marker, [...new Set([...(markers.get(exclude.marker) ?? []), ...lines])]);
+      blocks.set(exclude.file, markers);
+    }
+  }
+  return blocks;
+}
+
+/** Makes the blocks of `known` into those of `wanted`. Blocks of other workspaces, and a person's lines, stay. */
+export async function syncExcludes(known: Blocks, wanted: Blocks): Promise<void> {
+  for (const file of new Set([...known.keys(), ...wanted.keys()])) {
+    // The repository may be gone by now.
+    if (!existsSync(path.dirname(path.dirname(file)))) continue;
+    const blocks = wanted.get(file) ?? new Map<string, string[]>();
+    const markers = new Set([...(known.get(file)?.keys() ?? []), ...blocks.keys()].map(asBytes));
+    await withLock(file, async () => {
+      const before = existsSync(file) ? readFileSync(file, 'latin1') : '';
+      const bom = before.startsWith(BOM) ? BOM : '';
+      const rest = before
+        .slice(bom.length)
+        .replace(
+          /^# deck: begin (.+?)\r?\n([\s\S]*?)^# deck: end \1(?:\r?\n|$)/gm,
+          (block, marker: string, inner: string) =>
+            markers.has(marker)
+              ? inner
+                  .split(/(?<=\n)/)
+                  .filter(isPersons)
+                  .join('')
+              : block,
+        );
+      const written = [...blocks].flatMap(([marker, lines]) => [
+        `# deck: begin ${marker}\n`,
+        ...lines.map((line) => `${line}\n`),
+        `# deck: end ${marker}\n`,
+      ]);
+      // At the top, so that a last line without a line end stays as it is.
+      const after = bom + asBytes(written.join('')) + rest;
+      if (after !== before) replaceFile(realPath(file), Buffer.from(after, 'latin1'));
+    });
+  }
+}
+
+const asBytes = (text: string): string => Buffer.from(text).toString('latin1');
+
+/** A line that somebody typed into one of deck's blocks. */
+const isPersons = (line: string): boolean =>
+  !/deck-|(CLAUDE\.local|AGENTS\.override|GEMINI)\.md\s*$|settings\.local\.json\s*$/.test(line);

@@ -1,0 +1,76 @@
+import { readText } from '@/lib/system/files';
+import { hashOf } from './disk';
+import type { Excerpt, FileEntry, Frame, Piece } from './manifest';
+
+/** A piece with its text at hand. */
+export type Filled = Frame | (Excerpt & { content: string });
+
+const FRONT_MATTER = /^\ufeff?(---[ \t]*\r?\n(.*?\n)??---[ \t]*(\r?\n|$))?/s;
+
+export const isExcerpt = <P extends Piece>(piece: P): piece is Extract<P, Excerpt> => 'source' in piece;
+
+/** A source as what stays out of a mounted file, and what goes in. */
+export function cut(text: string, form: Excerpt['form']): [head: string, content: string] {
+  const head = form === 'body' ? (FRONT_MATTER.exec(text)?.[0] ?? '') : '';
+  return [head, text.slice(head.length)];
+}
+
+export function excerptOf(source: string, pack: string, form: Excerpt['form']): Filled {
+  const text = readText(source) ?? '';
+  const [, content] = cut(text, form);
+  return { source, source_hash: hashOf(text), pack, form, hash: hashOf(content), content };
+}
+
+export const joined = (pieces: readonly Filled[]): string =>
+  pieces.map((piece) => ('content' in piece ? piece.content : piece.text)).join('');
+
+export const withoutContent = (pieces: readonly Filled[]): Piece[] =>
+  pieces.map((piece) => {
+    if (!('content' in piece)) return piece;
+    const { content: _content, ...excerpt } = piece;
+    return excerpt;
+  });
+
+/** A plain copy is one excerpt. */
+export function excerptsOf({ pieces, source, source_hash, pack, hash }: FileEntry): Excerpt[] {
+  if (pieces) return pieces.filter(isExcerpt);
+  return source ? [{ source, source_hash: source_hash ?? hash, pack, form: 'whole', hash }] : [];
+}
+
+/** Finds each excerpt again in a file that may have been edited. Null when the edit touched the text between them. */
+export function takeApart(pieces: readonly Piece[], text: string): Filled[] | null {
+  const filled: Filled[] = [];
+  let at = 0;
+  for (const [index, piece] of pieces.entries()) {
+    if (!isExcerpt(piece)) {
+      if (!text.startsWith(piece.text, at)) return null;
+      filled.push(piece);
+      at += piece.text.length;
+      continue;
+    }
+    const rest = pieces.slice(index + 1);
+    const next = rest.findIndex(isExcerpt);
+    const frames = (next < 0 ? rest : rest.slice(0, next))
+      .map((frame) => (isExcerpt(frame) ? '' : frame.text))
+      .join('');
+    const end = next < 0 ? text.length - frames.length : text.indexOf(frames, at);
+    if (end < at) return null;
+    filled.push({ ...piece, content: text.slice(at, end) });
+    at = end;
+  }
+  return at === text.length ? filled : null;
+}
+
+/** Each brief follows a line of dashes, unless it opens the file. */
+export function withBriefs(base: readonly Filled[], briefs: ReadonlyMap<string, string>): Filled[] {
+  const isEmpty = joined(base) === '';
+  return [
+    ...base,
+    ...[...briefs].map(([task, brief], index) => {
+      const heading = brief.includes('\n') && briefs.size === 1 ? '' : `# Task ${task}\n\n`;
+      return { text: `${isEmpty && index === 0 ? '' : '\n\n---\n\n'}${heading}${brief}\n`, brief_of: task };
+    }),
+  ];
+}
+
+export const isBrief = (piece: Piece): boolean => !isExcerpt(piece) && piece.brief_of !== undefined;

@@ -1,0 +1,31 @@
+import * as z from 'zod';
+import { Change } from '@/lib/engine/mount/change';
+import { driftSchema } from '@/lib/engine/mount/drift';
+import { INTERRUPTED, isInterrupted } from '@/lib/engine/mount/journal';
+import { fileEntrySchema, manifestSchema, pluginEntrySchema, readManifests } from '@/lib/engine/mount/manifest';
+import { driftOf } from '@/lib/engine/mount/survey';
+import { noInput } from '@/lib/operations/inputs';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+
+export const listMounts = defineOperation({
+  name: 'mounts.list',
+  summary: 'What is mounted on this machine, and how it differs from the packs',
+  roles: MAY.read,
+  runs: 'checkout',
+  input: noInput,
+  output: z.array(
+    manifestSchema.omit({ places: true }).extend({
+      // A person's settings may hold secrets.
+      entries: z.array(z.union([fileEntrySchema.omit({ pieces: true }), pluginEntrySchema.omit({ original: true })])),
+      drift: z.array(driftSchema),
+      _path: z.string(),
+    }),
+  ),
+  run({ knowledge: { location, warnings } }) {
+    if (isInterrupted(location.stateDir)) warnings.push(INTERRUPTED);
+    const manifests = readManifests(location);
+    const mounts = new Change(manifests);
+    return [...manifests].map(([_path, manifest]) => ({ ...manifest, drift: driftOf(mounts, manifest.task), _path }));
+  },
+});

@@ -1,0 +1,83 @@
+import * as z from 'zod';
+import { holderOf } from '@/lib/engine/mount/holders';
+import { changeMounts, isIdle } from '@/lib/engine/mount/journal';
+import { agentSchema, blockedSchema, manifestFile } from '@/lib/engine/mount/manifest';
+import { mountedFileSchema, planMount } from '@/lib/engine/mount/mount';
+import { noteWindow } from '@/lib/engine/mount/window';
+import { taskInput } from '@/lib/operations/inputs';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { DeckError } from '@/lib/system/errors';
+import { LIMITS } from '@/lib/system/limits';
+import { unique } from '@/lib/system/words';
+import { requireCheckouts } from './here';
+import { reportMount } from './record';
+
+const names = z.array(z.string());
+
+export const mountTask = defineOperation({
+  name: 'mounts.mount',
+  summary: "Copy the team's rules, skills and a brief to where agents read them",
+  roles: MAY.work,
+  runs: 'checkout',
+  input: z.object({
+    task: taskInput.optional(),
+    repos: names.default([]),
+    expand: z.boolean().default(true),
+    agents: z.array(agentSchema).default([]),
+    brief: z.string().max(LIMITS.briefLength, `a brief has at most ${LIMITS.briefLength} characters`).optional(),
+    dry_run: z.boolean().default(false),
+  }),
+  output: z.object({
+    task: z.string(),
+    dry_run: z.boolean(),
+    root: z.string(),
+    manifest: z.string(),
+    mounted: names,
+    agents: z.array(agentSchema),
+    holders: names,
+    files: z.array(mountedFileSchema),
+    plugins: names,
+    blocked: z.array(blockedSchema),
+    overlaid: z.array(z.object({ name: z.string(), pack: z.string(), over: z.string() })),
+    notes: names,
+  }),
+  audit: {
+    intent({ task, dry_run }, { knowledge }) {
+      return dry_run ? null : { subject: task ?? knowledge.session, task: task ?? knowledge.session };
+    },
+    outcome: ({ mounted, agents, files }) => ({ repos: mounted, agents, files: files.length }),
+  },
+  async run(context, { dry_run, repos, expand, agents, brief, ...input }) {
+    requireCheckouts(context);
+    const { knowledge, env } = context;
+    const { location } = knowledge;
+    const task = input.task ?? knowledge.session;
+    const holder = holderOf(env.vars);
+    const { mounting, manifest } = await changeMounts(location, { dryRun: dry_run }, async ({ change, resumed }) => {
+      const mounting = await planMount(knowledge, change, { task, repos, expand, agents, brief, holder });
+      const plan = change.plan();
+      if (isIdle(plan) && !resumed && brief === undefined) {
+        const next = 'To change its brief, give --brief. To take it away, run "deck unmount".';
+        throw new DeckError('refused', `${task} is mounted already, and there is nothing to refresh.`, next);
+      }
+      return { mounting, manifest: plan.after.find((each) => each.task === task) };
+    });
+    if (!dry_run) {
+      await noteWindow(location.stateDir, task, { holder });
+      await reportMount(context, task);
+    }
+    return {
+      ...mounting,
+      task,
+      dry_run,
+      root: location.root,
+      manifest: manifestFile(location.stateDir, task),
+      mounted: manifest?.mounted ?? [],
+      agents: manifest?.agents ?? [],
+      holders: manifest?.holders ?? [],
+      blocked: manifest?.blocked ?? [],
+      plugins: unique(manifest?.entries.flatMap((entry) => (entry.kind === 'plugin' ? entry.plugins : [])) ?? []),
+    };
+  },
+});
