@@ -86,7 +86,7 @@ function Drifted({ drift: { state, path, why, diff } }: { drift: Drift }): React
     state === 'conflict' ? 'blocked' : state === 'outdated' ? 'stale' : state === 'gone' ? 'missing' : 'caveat';
   return (
     <div className="flex flex-col gap-2 border-t px-3.5 py-2.5">
-      <p className="flex flex-wrap items-baseline gap-x-3">
+      <p className="flex flex-wrap items-center gap-x-3">
         <StatusMark status={status}>{DRIFT_WORDS[state]}</StatusMark>
         <span className="wrap-anywhere font-mono text-xs">{path}</span>
       </p>

@@ -129,6 +129,8 @@ async function answer(
 
   const { headers, url = '/' } = request;
   const { publicUrl } = addresses;
+  // The key of a shared bundle is in its address, and the page has no form.
+  if (url.startsWith('/share?')) response.setHeader('referrer-policy', 'no-referrer');
   // Next holds a server action's Origin against this header, so a client must not choose it.
   headers['x-forwarded-host'] = publicUrl && headers.origin === publicUrl.origin ? publicUrl.host : headers.host;
   headers[PATH_HEADER] = url;

@@ -4,6 +4,7 @@ import type { Sites } from '@/lib/engine/checkout/sites';
 import { Survey } from '@/lib/engine/checkout/survey';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import type { Toggles } from '@/lib/engine/toggles/resolve';
+import { readTaskWindow } from '@/lib/engine/workspace/task-window';
 import { unique } from '@/lib/system/words';
 import { deliveryTrailer } from './change';
 import type { TaskRecords } from './facts';
@@ -20,7 +21,7 @@ export class Look {
     private readonly survey: Survey,
   ) {}
 
-  /** Finds the task's commits, then reads all that its results are or would be about. A `since` holds until another is given. */
+  /** Finds the task's commits, then reads all that its results are or would be about. A `since` holds until another is given; before that, the first mount stands in. */
   static async take(
     knowledge: Knowledge,
     sites: Sites,
@@ -32,7 +33,12 @@ export class Look {
     const earlier = [...reports.values()]
       .sort((a, b) => b.at.localeCompare(a.at))
       .find((report) => report.since)?.since;
-    const request = { task, since: since ?? earlier ?? null, trailer: deliveryTrailer(toggles), stored: reports };
+    const request = {
+      task,
+      since: since ?? earlier ?? firstMount(knowledge, task),
+      trailer: deliveryTrailer(toggles),
+      stored: reports,
+    };
     const look = new Look(knowledge, sites, records, await Survey.take(knowledge, sites, request));
     await look.include([
       ...knowledge.graph.reach(look.survey.found),
@@ -68,4 +74,9 @@ export class Look {
   reach(verifying: boolean): TaskReach {
     return reachOfTask(this.knowledge.graph, { ...this.records, reports: this.reports(verifying) });
   }
+}
+
+function firstMount({ location }: Knowledge, task: string): string | null {
+  const started = readTaskWindow(location.stateDir, task)?.started;
+  return started ? new Date(started).toISOString() : null;
 }

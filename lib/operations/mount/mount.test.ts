@@ -298,3 +298,12 @@ test('the bundle blocks on a mount, and the doctor and the task tell what is not
   await box.unmount();
   expect(blockerIds(await box.bundle())).toEqual([]);
 });
+
+test('commits that name no task are taken from the first mount on', async () => {
+  const box = mountable();
+  await box.mount({ repos: ['ops'] });
+  await box.unmount();
+  box.vars.GIT_COMMITTER_DATE = new Date(Date.now() + 2000).toISOString();
+  box.change('ops', 'No id here');
+  expect((await box.bundle()).change).toMatchObject({ touched: ['ops'], exact: false });
+});
