@@ -1,8 +1,10 @@
 import type { ReactNode } from 'react';
 import { Measures } from '@/components/checks/measures';
 import { Settings } from '@/components/checks/settings';
+import { CostSection } from '@/components/cost/section';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { Problems } from '@/components/ui/error-state';
+import { InsideOnly } from '@/components/ui/link';
 import { Section } from '@/components/ui/section';
 import type { Bundle } from '@/lib/engine/bundle/schema';
 import { Asked } from './asked';
@@ -56,6 +58,9 @@ export function BundleSections({ bundle, may }: Props): ReactNode {
         </Section>
       )}
       <Asked bundle={bundle} />
+      <InsideOnly>
+        <CostSection task={task.id} cost={bundle.cost} />
+      </InsideOnly>
       <Sources sources={bundle.sources} />
     </>
   );

@@ -1,6 +1,7 @@
 import {
   Braces,
   ChartLine,
+  Coins,
   History,
   House,
   ListChecks,
@@ -32,6 +33,7 @@ export const PAGES: NavigationEntry[] = [
   { label: 'Questions', href: hrefs.questions(), icon: MessageCircleQuestionMark },
   { label: 'Runs', href: hrefs.runs(), icon: ListChecks },
   { label: 'Metrics', href: hrefs.metrics(), icon: ChartLine },
+  { label: 'Cost', href: hrefs.cost(), icon: Coins },
   { label: 'Toggles', href: hrefs.toggles(), icon: SlidersHorizontal },
   { label: 'Graph', href: hrefs.graph(), icon: Waypoints, also: ['/repos'] },
   { label: 'Packs', href: hrefs.packs(), icon: Package },

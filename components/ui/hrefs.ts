@@ -51,6 +51,7 @@ export const hrefs = {
   bundles: list('/bundles'),
   bundle: item('/bundles'),
   revision: (task: string, number: number): string => `${item('/bundles')(task)}/revisions/${number}`,
+  cost: list('/cost'),
   metrics: list('/metrics'),
   metric: item('/metrics'),
 };

@@ -15,6 +15,7 @@ export const PAGE_POWERS = {
   '/bundles': 'read',
   '/bundles/[task]': 'read',
   '/bundles/[task]/revisions/[number]': 'read',
+  '/cost': 'read',
   '/doctor': 'read',
   '/graph': 'read',
   '/icon.svg': 'anyone',

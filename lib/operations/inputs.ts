@@ -16,3 +16,16 @@ export const reasonInput = z
   .max(LIMITS.reasonLength, `a reason has at most ${LIMITS.reasonLength} characters`);
 
 export const noInput = z.object({});
+
+/** Without a zone it is local. */
+export const timeInput = z
+  .string()
+  .regex(
+    /^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?$/,
+    'write a time such as 2026-03-02T09:00',
+  )
+  .refine((time) => z.iso.date().safeParse(time.slice(0, 10)).success, 'that is not a time on the calendar')
+  // A date alone would be read as UTC, and every other time without a zone as local.
+  .transform((time) => new Date(time.length === 10 ? `${time}T00:00` : time))
+  .pipe(z.date('that is not a time on the calendar'))
+  .transform((date) => date.toISOString());

@@ -114,4 +114,8 @@ export const LIMITS = {
   vendoredFiles: 5000,
   /** How many of the latest runs a review weighs. */
   reviewedRuns: 1000,
+  /** One line of a transcript. */
+  jsonLineBytes: 32 * MIB,
+  /** How many of the newest sessions `cost --all-sessions` reads. */
+  costSessions: 50,
 } as const;

@@ -10,6 +10,7 @@ import {
 } from '@/lib/engine/bundle/words';
 import { plural } from '@/lib/system/words';
 import { renderEntries, renderStanding } from './ask';
+import { renderCost } from './cost';
 import { describeMeasurement } from './gates';
 import { mark } from './marks';
 import { describeTrend } from './metrics';
@@ -112,6 +113,7 @@ export function renderBundle(bundle: Bundle): string[] {
       ...renderEntries(bundle.questions),
       ...bundle.citations.map((citation) => `  ${plain(describeCitation(citation))}`),
     ]),
+    ...section('Cost', renderCost(bundle.cost)),
     ...section(
       'Sources',
       columns(

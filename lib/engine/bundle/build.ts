@@ -80,6 +80,7 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
     },
     ...askedOf(facts, findings),
     ...facts.pullView,
+    cost: null,
     hygiene: {
       ...mountHygiene(facts),
       dirty: Object.fromEntries(

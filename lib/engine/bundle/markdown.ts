@@ -1,4 +1,5 @@
 import { describeApproval, describeStanding } from '@/lib/engine/consultations/words';
+import { costMarkdown } from '@/lib/engine/cost/words';
 import { amount } from '@/lib/engine/metrics/words';
 import { nameOfPull } from '@/lib/engine/pulls/record';
 import { PULL_STATUS_WORDS, pullGroups, remarksOn, stateWord } from '@/lib/engine/pulls/words';
@@ -75,6 +76,7 @@ export function bundleMarkdown(bundle: Bundle): string {
       ),
       ...list(bundle.citations.map((citation) => plain(describeCitation(citation)))),
     ]),
+    ...section('Cost', costMarkdown(bundle.cost)),
     ...section('Sources', list(sources.map(({ what, where }) => `${plain(what)}: ${plain(where)}`))),
   ];
   return `${blocks.join('\n\n')}\n`;

@@ -3,6 +3,7 @@ import { criterionSchema } from '@/lib/engine/board/criteria';
 import { commitSchema } from '@/lib/engine/checkout/report';
 import { shownSchema, stageSchema } from '@/lib/engine/consultations/consultation';
 import { courseSchema } from '@/lib/engine/consultations/stages';
+import { taskCostSchema } from '@/lib/engine/cost/record';
 import { waiverSchema } from '@/lib/engine/evidence/records';
 import { runSummarySchema } from '@/lib/engine/evidence/run-view';
 import { measurementSchema } from '@/lib/engine/gates/measures';
@@ -279,6 +280,8 @@ export const bundleSchema = z.object({
   pull_requests: z.array(listedPullSchema).default([]),
   /** Null until they are looked up. */
   pull_status: pullStatusSchema.nullable().default(null),
+  /** Null is unknown. It is no part of the verdict, so it follows the records after a freeze too. */
+  cost: taskCostSchema.nullable().default(null),
   hygiene: z.object({
     mounted: z.number().default(0),
     manifest: text.default(null),

@@ -1,6 +1,7 @@
 import type * as z from 'zod';
 import { tasksFileSchema } from '@/lib/engine/board/tasks-file';
 import { roundFileSchema } from '@/lib/engine/consultations/rounds';
+import { pricingFileSchema } from '@/lib/engine/cost/pricing-schema';
 import { gatesFileSchema } from '@/lib/engine/gates/schema';
 import { detectSchema } from '@/lib/engine/packs/detect';
 import { mountFileSchema } from '@/lib/engine/packs/mount';
@@ -30,6 +31,12 @@ export const FILE_KINDS: readonly FileKind[] = [
   { name: 'detect', title: 'When a pack loads', schema: detectSchema, files: ['config/detect.yaml'] },
   { name: 'sources', title: 'What a pack vendors', schema: sourcesFileSchema, files: ['config/sources.yaml'] },
   { name: 'mount', title: "A pack's plugin", schema: mountFileSchema, files: ['config/mount.yaml'] },
+  {
+    name: 'pricing',
+    title: 'Prices of models',
+    schema: pricingFileSchema,
+    files: ['config/pricing.yaml', 'pricing.yaml'],
+  },
   { name: 'workspace', title: 'The descriptor', schema: descriptorSchema, files: ['workspace.yaml'] },
   { name: 'round', title: 'A round of questions', schema: roundFileSchema, files: ['round.yaml'] },
   { name: 'machine', title: "One machine's facts", schema: machineSchema, files: ['machine.yaml'] },

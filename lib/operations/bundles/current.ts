@@ -21,5 +21,5 @@ export async function currentBundle(context: Context, request: z.input<typeof st
       : 'The team server has not taken all the records of this machine.',
     next: 'Run "deck sync" when the server is there, and ask again.',
   };
-  return buildBundle(context.knowledge, { ...records, apart }, request.leave_out_gate);
+  return { ...buildBundle(context.knowledge, { ...records, apart }, request.leave_out_gate), cost: bundle.cost };
 }

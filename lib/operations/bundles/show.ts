@@ -7,7 +7,7 @@ import { isOpen, pullSchema } from '@/lib/engine/pulls/record';
 import { requireDescriptor, requireRepo } from '@/lib/engine/workspace/workspace';
 import { freshnessInput } from '@/lib/operations/board/current';
 import type { Context } from '@/lib/operations/context';
-import { taskInput } from '@/lib/operations/inputs';
+import { taskInput, timeInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { hasMoved } from '@/lib/operations/pulls/fetch';
 import { followPulls } from '@/lib/operations/pulls/follow';
@@ -15,17 +15,6 @@ import { MAY } from '@/lib/operations/roles';
 import { currentBundle } from './current';
 import { refreshReports } from './refresh';
 import { taskState } from './task-records';
-
-const sinceInput = z
-  .string()
-  .regex(
-    /^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?$/,
-    'write a time such as 2026-03-02T09:00',
-  )
-  // A date alone would be read as UTC, and every other time without a zone as local.
-  .transform((time) => new Date(time.length === 10 ? `${time}T00:00` : time))
-  .pipe(z.date('that is not a time on the calendar'))
-  .transform((date) => date.toISOString());
 
 export const shownBundleSchema = bundleSchema.extend({
   /** Only with `pr`. Empty when none is open. */
@@ -39,7 +28,7 @@ export const showBundle = defineOperation({
   runs: 'checkout',
   input: z.object({
     task: taskInput.optional(),
-    since: sinceInput.optional(),
+    since: timeInput.optional(),
     freshness: freshnessInput,
     /** Look the pull requests up, and follow them from now on. */
     pr: z.boolean().default(false),

@@ -7,6 +7,7 @@ import { type Bundle, bundleSchema } from '@/lib/engine/bundle/schema';
 import { afterLaterSighting } from '@/lib/engine/checkout/report';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
+import { storedCost } from '@/lib/operations/cost/show';
 import { taskInput } from '@/lib/operations/inputs';
 import { storedTrends } from '@/lib/operations/metrics/trends';
 import { defineOperation } from '@/lib/operations/operation';
@@ -39,7 +40,8 @@ export function bundleFromStore(
   { leaveOutGate, finder = new TaskFinder(knowledge) }: { leaveOutGate?: string | undefined; finder?: TaskFinder } = {},
 ): Bundle {
   requireDescriptor(knowledge.workspace);
-  return frozenBundle(db, knowledge, task, finder) ?? liveBundle(db, knowledge, task, finder, leaveOutGate);
+  const bundle = frozenBundle(db, knowledge, task, finder) ?? liveBundle(db, knowledge, task, finder, leaveOutGate);
+  return { ...bundle, cost: storedCost(db, task) };
 }
 
 /** As it would be if it were not frozen. */

@@ -1,6 +1,7 @@
 import { makeChoices } from './choices';
 import { askQuestions } from './questions';
 import type { Shop } from './shop';
+import { generateCosts } from './transcripts';
 
 /** The demo's tasks, in the order in which to show them. */
 export const TASKS = [
@@ -61,5 +62,6 @@ export async function tellStory(shop: Shop): Promise<void> {
   await shop.commitAll('packs', 'Bring the board up to date');
 
   await askQuestions(shop);
+  await generateCosts(shop);
   await shop.mountAndLearn('SHOP-102', 'payments', 'charge-once', 'A retry sends the key of the first try.');
 }

@@ -39,7 +39,8 @@ export const openShare = defineOperation({
 async function bundleForOutsiders(context: Context, task: string): Promise<Bundle | null> {
   try {
     const bundle = await call(showBundle, context, { task, freshness: 'recent' });
-    return withoutFolders(bundle, context);
+    // What the team spends is not for outsiders.
+    return withoutFolders({ ...bundle, cost: null }, context);
   } catch (error) {
     if (!isDeckError(explainSystemError(error))) throw error;
     return null;

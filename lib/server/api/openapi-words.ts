@@ -1,7 +1,7 @@
 /** The groups of the reference, by the first part of a path. A part that none names is a group of its own. */
 export const GROUPS: Record<string, readonly string[]> = {
   Verdicts: ['bundles', 'badges', 'shares'],
-  Runs: ['runs', 'evidence', 'gates', 'metrics'],
+  Runs: ['runs', 'evidence', 'gates', 'metrics', 'cost'],
   Board: ['board', 'tasks'],
   Consultations: ['questions', 'inbox', 'settled', 'facts', 'constraints', 'stages'],
   Toggles: ['toggles', 'choices', 'profiles'],

@@ -1,6 +1,7 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { Flags } from '@/components/board/parts';
+import { CostOfTask } from '@/components/cost/task-cost';
 import { Collisions, GatesAhead, PendingDecisions } from '@/components/tasks/ahead';
 import { Briefing, TaskFacts } from '@/components/tasks/briefing';
 import { Criteria } from '@/components/tasks/criteria';
@@ -109,6 +110,7 @@ export default async function TaskPage({ params }: Props): Promise<ReactNode> {
             <ErrorState error={mounted.error} />
           )}
           <TaskRuns id={id} runs={runs} />
+          <CostOfTask id={id} />
           <Timeline id={id} runs={runs} />
         </div>
       </div>

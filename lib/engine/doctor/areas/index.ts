@@ -3,6 +3,7 @@ import { accounts } from './accounts';
 import { board } from './board';
 import { collection } from './collection';
 import { consultations } from './consultations';
+import { cost } from './cost';
 import { files } from './files';
 import { gates } from './gates';
 import { graph } from './graph';
@@ -42,6 +43,7 @@ export const AREAS: readonly Area[] = [
   mounts,
   gates,
   metrics,
+  cost,
   vendored,
   schemas,
   records,

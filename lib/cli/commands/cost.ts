@@ -1,0 +1,42 @@
+import type { Command } from 'commander';
+import { example, paint, plain } from '@/lib/cli/format';
+import { renderCost } from '@/lib/cli/render/cost';
+import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
+import { listOf, plural } from '@/lib/system/words';
+
+interface Flags extends JsonFlag {
+  task?: string;
+  since?: string;
+  until?: string;
+  session?: string;
+  allSessions?: boolean;
+  anyProject?: boolean;
+  record: boolean;
+}
+
+export function register(program: Command, terminal: Terminal): void {
+  program
+    .command('cost')
+    .description("total the tokens in Claude Code's transcripts, and estimate dollars")
+    .option('--task <id>', 'count while this task was mounted, and record the totals; it overrides the times')
+    .option('--since <time>', 'from this time; local unless it has a zone')
+    .option('--until <time>', 'up to this time')
+    .option('--session <id>', "this session (default: the task's, else the current one, else the newest)")
+    .option('--all-sessions', 'the newest 50 sessions')
+    .option('--any-project', 'also sessions that began outside this workspace')
+    .option('--no-record', "leave the task's records as they are")
+    .option('--json', 'print JSON')
+    .addHelpText('after', example('deck cost --task SHOP-101'))
+    .action(async (flags: Flags) => {
+      const { measureCost } = await import('@/lib/operations/cost/measure');
+      const input = { ...flags, all_sessions: flags.allSessions, any_project: flags.anyProject };
+      const cost = await terminal.call(measureCost, input);
+      terminal.report(flags, cost, ({ window, sessions, recorded }) => [
+        `${paint('bold', 'Cost')}: ${plain(window)}`,
+        paint('dim', plain(`${plural(sessions.length, 'session')}, with subagents: ${listOf(sessions, 3)}`)),
+        '',
+        ...renderCost(cost),
+        ...(recorded && cost.total.messages > 0 ? ['', `The totals are recorded for ${recorded}.`] : []),
+      ]);
+    });
+}
