@@ -41,7 +41,7 @@ test('the status line shows where the session stands, logs its cost, and never f
 
 test('totals wait while the team server is down, and count once however often they are sent', async () => {
   const team = await startTeam();
-  onTestFinished(() => team.remove());
+  onTestFinished(() => team.close());
   const box = await teammate(team, 'Bo');
   const { state_dir } = await box.json('info');
   box.write({ [`${state_dir}/state/tasks/T-1.json`]: JSON.stringify({ started: at(9) }) });

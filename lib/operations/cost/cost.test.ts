@@ -71,7 +71,7 @@ test("it reads the newest of this workspace, and not a neighbour's whose name co
   transcript(box, 'next-door', [reply('3', MILLION, { cwd: `${box.root}-api` })], `${box.root}-api`);
   expect((await measure(box)).sessions).toEqual(['new']);
   expect((await measure(box, {}, { vars: { CLAUDE_SESSION_ID: 'old' } })).sessions).toEqual(['old']);
-  expect((await measure(box, { all_sessions: true })).sessions).toEqual(['old', 'new']);
+  expect((await measure(box, { all_sessions: true })).sessions).toEqual(['new', 'old']);
   expect((await measure(box, { all_sessions: true, any_project: true })).total.messages).toBe(3);
   await expect(measure(box, { session: 'gone' })).rejects.toThrow(/session gone/);
   expect(box.exists('.deck/deck.db')).toBe(false);
@@ -106,14 +106,15 @@ test('counting again, a fork and an expired transcript leave each reply recorded
   const box = shop();
   const bundle = () => callIn(box, storedBundle, { task: 'T-1' });
   expect(bundleMarkdown(await bundle())).toContain('## Cost\n\nUnknown');
-  transcript(box, 'a', [reply('1', MILLION)]);
-  const fork = transcript(box, 'b', [reply('1', MILLION), reply('2', MILLION)]);
+  const parent = transcript(box, 'a', [reply('1', MILLION)]);
+  utimesSync(parent, 1, 1);
+  transcript(box, 'b', [reply('1', MILLION), reply('2', MILLION)]);
   await measure(box, { task: 'T-1', session: 'a', record: false });
   expect(await recorded(box)).toBeNull();
   for (const session of ['a', 'a', 'b', 'a']) await measure(box, { task: 'T-1', session });
   expect((await recorded(box)).total).toMatchObject({ messages: 2, usd: 10 });
-  rmSync(fork);
-  await measure(box, { task: 'T-1', session: 'a' });
+  rmSync(parent);
+  await measure(box, { task: 'T-1', session: 'b' });
   expect((await bundle()).cost.total).toMatchObject({ messages: 2, usd: 10 });
   expect(bundleMarkdown(await bundle())).toMatch(/Estimate: .*10\.00/);
   expect(JSON.stringify(await callIn(box, listCosts))).not.toContain('PRIVATE');

@@ -47,11 +47,12 @@ export const measureCost = defineOperation({
     const measured = new Date().toISOString();
     const { window, holders, earlier } = await frameOf(context, task, since, until);
     const pricing = readPricing(knowledge);
-    const chosen = chooseTranscripts(knowledge, choice, holders).toReversed();
+    const chosen = chooseTranscripts(knowledge, choice, holders);
     const sessions = unique(chosen.map(({ session }) => session));
     // Those counted before are counted again, so that a reply which two sessions hold is recorded for one.
     const others = record ? unique([...holders, ...earlier]).filter((id) => !sessions.includes(id)) : [];
-    const read = [...transcriptsOf(knowledge, others), ...chosen];
+    // That is the newest, whose transcript expires last.
+    const read = [...transcriptsOf(knowledge, others), ...chosen].sort((a, b) => b.changed - a.changed);
     const replies = new Replies();
     for (const transcript of read) replies.read(transcript);
 

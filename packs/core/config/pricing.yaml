@@ -1,6 +1,6 @@
 # List prices in US dollars for a million tokens, from platform.claude.com/docs/en/about-claude/pricing.
 # To change one, write it in config/pricing.yaml of a pack, or in pricing.yaml of the state folder.
-as_of: 2026-08-21
+as_of: "2026-08-21"
 
 multipliers: { cache_write_5m: 1.25, cache_write_1h: 2, cache_read: 0.1, us_only: 1.1 }
 
