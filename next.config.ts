@@ -6,7 +6,8 @@ const config: NextConfig = {
   output: 'standalone',
   outputFileTracingRoot: root,
   outputFileTracingExcludes: {
-    '*': ['node_modules/sharp/**', 'node_modules/@img/**', '.git/**', '.deck/**', '.demo/**', 'dist/**'],
+    // These match anywhere in a path, so a bare `dist/**` would leave out Next's own runtime.
+    '*': ['node_modules/sharp/**', 'node_modules/@img/**', '.git/**', '.deck/**', '.demo/**', 'dist/web/**'],
   },
   turbopack: { root },
   images: { unoptimized: true },

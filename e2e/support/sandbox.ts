@@ -83,8 +83,8 @@ export class Sandbox {
   }
 
   /** Starts the built CLI. `done` gives its exit code and output. */
-  start(args, { cwd = '.', vars = {}, input = '' } = {}) {
-    const child = spawn(process.execPath, [DECK_BIN, ...args], { cwd: this.path(cwd), env: { ...this.vars, ...vars } });
+  start(args, { cwd = '.', vars = {}, input = '', bin = DECK_BIN } = {}) {
+    const child = spawn(process.execPath, [bin, ...args], { cwd: this.path(cwd), env: { ...this.vars, ...vars } });
     const output = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr']) {
       child[name].setEncoding('utf8').on('data', (text) => {

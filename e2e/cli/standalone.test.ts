@@ -1,0 +1,19 @@
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { sandbox } from '@/e2e/support/fixtures';
+import { PACKAGE_ROOT } from '@/e2e/support/sandbox';
+import { startServer } from '@/e2e/support/server';
+import { files } from '@/package.json';
+
+// Inside the checkout, Node finds in its node_modules whatever the build left out.
+test("the server runs from the package's files alone, outside the checkout", async () => {
+  const box = sandbox({ '.deck/workspace.yaml': 'repos: {}\n' });
+  const native = ['better-sqlite3', 'bindings', 'file-uri-to-path'].map((name) => `node_modules/${name}`);
+  const filter = (file) => !/better-sqlite3\/(deps|build\/Release\/obj)/.test(file);
+  for (const name of ['package.json', ...files, ...native])
+    cpSync(join(PACKAGE_ROOT, name), box.path(`../deck/${name}`), { recursive: true, filter });
+  const server = await startServer(box, { bin: box.path('../deck/bin/deck.cjs') });
+  onTestFinished(() => server.stop());
+  for (const path of ['/api/v1/health', '/sign-in']) expect((await fetch(server.url + path)).status).toBe(200);
+});
