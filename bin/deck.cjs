@@ -9,8 +9,12 @@ const bundle = path.join(root, 'dist', 'cli.cjs');
 // The build leaves the compiled code here, which Node 20 does not keep by itself. It suits one Node alone.
 const cache = path.join(root, 'dist', 'code-cache', [process.version, process.platform, process.arch].join('-'));
 
-if (existsSync(bundle)) {
-  process.env.DECK_PACKAGE_ROOT = root;
+const statusLine = path.join(root, 'dist', 'statusline.cjs');
+
+process.env.DECK_PACKAGE_ROOT = root;
+if (/^statusline( --no-color)?$/.test(process.argv.slice(2).join(' ')) && existsSync(statusLine)) {
+  require(statusLine);
+} else if (existsSync(bundle)) {
   const source = `(function (exports, require, module, __filename, __dirname) {${readFileSync(bundle, 'utf8')}\n})`;
   const script = new Script(source, {
     filename: bundle,

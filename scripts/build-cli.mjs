@@ -8,10 +8,8 @@ const caches = path.join(root, 'dist', 'code-cache');
 
 // V8 tells an outdated cache only by the length of its source.
 rmSync(caches, { recursive: true, force: true });
-await build({
+const options = {
   absWorkingDir: root,
-  entryPoints: ['lib/cli/main.ts'],
-  outfile: 'dist/cli.cjs',
   bundle: true,
   minify: true,
   platform: 'node',
@@ -23,7 +21,23 @@ await build({
   supported: { 'dynamic-import': false },
   external: ['better-sqlite3'],
   logLevel: 'warning',
-});
+};
+// The status line loads the engine only when a file has changed, so the engine is a bundle of its own.
+const engineApart = {
+  name: 'engine-apart',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^\.\/read$/ }, () => ({ path: './statusline-read.cjs', external: true })),
+};
+await Promise.all([
+  build({ ...options, entryPoints: ['lib/cli/main.ts'], outfile: 'dist/cli.cjs' }),
+  build({
+    ...options,
+    entryPoints: ['lib/cli/statusline/main.ts'],
+    outfile: 'dist/statusline.cjs',
+    plugins: [engineApart],
+  }),
+  build({ ...options, entryPoints: ['lib/cli/statusline/read.ts'], outfile: 'dist/statusline-read.cjs' }),
+]);
 
 // The help loads every command, so what it has compiled by its end is what any of them starts with.
 const keepCompiled = `const { script, cache } = require('./bin/deck.cjs');

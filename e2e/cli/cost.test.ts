@@ -28,6 +28,13 @@ test('the status line shows where the session stands, logs its cost, and never f
   expect((await box.json('cost')).claude_code).toMatchObject({ usd: 5, samples: 2 });
   expect(box.exists('.deck/deck.db')).toBe(false);
 
+  // An edit, a new file and a variable each end the kept reading.
+  box.write({ '.deck/state/toggles-default.yaml': 'values: { gate_level: deploy }\n' });
+  expect((await draw(5)).stdout).toContain('this task · gate_level deploy');
+  box.write({ '.deck/toggles.yaml': 'values: { deploy_mode: none }\n' });
+  expect((await draw(5)).stdout).toContain('deploy_mode none');
+  expect((await draw(5, { DECK_TARGET: 'lab' })).stdout).toContain('target lab');
+
   box.write({ '.deck/workspace.yaml': 'a: [\n' });
   expect(await box.deck('statusline', { input: '{"torn' })).toMatchObject({
     code: 0,

@@ -1,16 +1,23 @@
-import { mkdirSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
 import path from 'node:path';
 import { DeckError, errnoOf } from './errors';
 import { LIMITS } from './limits';
+import { noteProbe } from './probes';
 import { beforeWrite, veilOver } from './write-guard';
 
 function statOf(file: string): Stats | undefined {
+  noteProbe(file);
   try {
     return statSync(file, { throwIfNoEntry: false });
   } catch (error) {
     if (errnoOf(error) === 'ENOTDIR') return undefined;
     throw error;
   }
+}
+
+export function exists(file: string): boolean {
+  noteProbe(file);
+  return existsSync(file);
 }
 
 export const isFile = (file: string): boolean => statOf(file)?.isFile() ?? false;

@@ -1,6 +1,5 @@
-import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { ancestorsOf, isFile, readText, realPath } from '@/lib/system/files';
+import { ancestorsOf, exists, isFile, readText, realPath } from '@/lib/system/files';
 
 export interface Checkout {
   top: string;
@@ -13,7 +12,7 @@ export interface Checkout {
 
 /** The git checkout that holds a folder. Reads only files: a process for each of 1,000 units would take seconds. */
 export function findCheckout(dir: string): Checkout | null {
-  const top = ancestorsOf(realPath(dir)).find((above) => existsSync(path.join(above, '.git')));
+  const top = ancestorsOf(realPath(dir)).find((above) => exists(path.join(above, '.git')));
   if (!top) return null;
   const dotGit = path.join(top, '.git');
   const pointer = isFile(dotGit) ? readText(dotGit)?.match(/^gitdir: (.+)$/m)?.[1] : undefined;

@@ -1,7 +1,7 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
-import { isDirectory, isFile, isInside, realPath } from '@/lib/system/files';
+import { exists, isDirectory, isFile, isInside, realPath } from '@/lib/system/files';
 import { type Checkout, findCheckout } from './find';
 
 /** Where a unit's files are on this machine. */
@@ -33,7 +33,7 @@ export class Sites {
     remembered: readonly string[] = [],
   ) {
     const here = findCheckout(workspace.env.cwd);
-    const others = remembered.filter((dir) => existsSync(path.join(dir, '.git'))).map(findCheckout);
+    const others = remembered.filter((dir) => exists(path.join(dir, '.git'))).map(findCheckout);
     this.worktrees = [here, ...others].flatMap((checkout) => (checkout?.mainTop ? [checkout] : []));
     this.root = this.locate(workspace.root).dir;
   }

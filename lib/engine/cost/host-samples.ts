@@ -1,20 +1,8 @@
-import { appendFileSync, mkdirSync } from 'node:fs';
-import path from 'node:path';
 import * as z from 'zod';
-import { readFileEnd } from '@/lib/system/file-end';
 import { isFile } from '@/lib/system/files';
-import { jsonLines, objectIn } from '@/lib/system/json-lines';
+import { jsonLines } from '@/lib/system/json-lines';
+import { samplesFile } from './host-log';
 import { roundDollars, sumOf } from './totals';
-
-/** The host's running figures for a session, as the status line was told them. */
-export interface HostSample {
-  session: string;
-  usd: number;
-  input: number | null;
-  output: number | null;
-  lines_added: number | null;
-  lines_removed: number | null;
-}
 
 export const hostFigureSchema = z.object({
   usd: z.number().min(0),
@@ -25,25 +13,6 @@ export const hostFigureSchema = z.object({
 export type HostFigure = z.infer<typeof hostFigureSchema>;
 
 const storedSchema = z.object({ at: z.string(), session: z.string(), usd: z.number().min(0) });
-const REPEAT_MS = 60_000;
-const END_BYTES = 4096;
-
-const samplesFile = (stateDir: string): string => path.join(stateDir, 'cost', 'samples.jsonl');
-
-/** The status line redraws several times a second, so a figure that stands still is logged once a minute. */
-export function logHostSample(stateDir: string, sample: HostSample): void {
-  const file = samplesFile(stateDir);
-  const end = isFile(file) ? readFileEnd(file, END_BYTES).text : '';
-  const last = end
-    .split('\n')
-    .map(objectIn)
-    .findLast((each) => each?.session === sample.session);
-  if (last?.usd === sample.usd && Math.abs(Date.now() - Date.parse(String(last.at))) < REPEAT_MS) return;
-  mkdirSync(path.dirname(file), { recursive: true });
-  // The host kills a status line that is late, which can leave half a line.
-  const start = end === '' || end.endsWith('\n') ? '' : '\n';
-  appendFileSync(file, `${start}${JSON.stringify({ at: new Date().toISOString(), ...sample })}\n`);
-}
 
 /** What the host's figure rose by, for each session with two samples or more. */
 export function hostFigures(stateDir: string, counts: (at: number) => boolean): Map<string, HostFigure> {

@@ -1,9 +1,8 @@
-import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { findCheckout } from '@/lib/engine/checkout/find';
 import { type Environment, resolvePath } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
-import { foldersIn, isDirectory, isFile, isInside, realPath } from '@/lib/system/files';
+import { exists, foldersIn, isDirectory, isFile, isInside, realPath } from '@/lib/system/files';
 import { unknownName } from '@/lib/system/nearest';
 import { listOf } from '@/lib/system/words';
 import type { Location } from './location';
@@ -63,7 +62,7 @@ export function hostedPath({ root, stateDir, hosted }: Location, given: string, 
   );
   if (isProduct) return elsewhere;
   const bases = [root, hosted?.clone ?? root];
-  const found = tails.flatMap((tail) => bases.map((base) => path.join(base, ...tail))).find(existsSync);
+  const found = tails.flatMap((tail) => bases.map((base) => path.join(base, ...tail))).find(exists);
   // What deck has yet to write, such as a new board, lies one folder down.
   return found ?? (parts.length > 1 && !path.isAbsolute(given) ? path.join(root, ...(tails[1] ?? [])) : elsewhere);
 }

@@ -1,10 +1,9 @@
-import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { findCheckout } from '@/lib/engine/checkout/find';
 import { readDetect } from '@/lib/engine/packs/detect';
 import { type Environment, resolvePath, splitPaths } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
-import { ancestorsOf, foldersIn, isDirectory, isFile, isInside, realPath } from '@/lib/system/files';
+import { ancestorsOf, exists, foldersIn, isDirectory, isFile, isInside, realPath } from '@/lib/system/files';
 import type { Problem } from '@/lib/system/problems';
 import { readYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
@@ -103,7 +102,7 @@ function upward(env: Environment, names: readonly string[]): Root | null {
   // A linked worktree may lie anywhere; it belongs to the workspace of its main checkout.
   const main = findCheckout(env.cwd)?.mainTop;
   for (const dir of [...ancestorsOf(env.cwd), ...(main ? ancestorsOf(main) : [])]) {
-    const name = names.find((candidate) => existsSync(path.join(dir, candidate)));
+    const name = names.find((candidate) => exists(path.join(dir, candidate)));
     if (name) return { root: realPath(dir), source: path.join(dir, name) };
   }
   return null;

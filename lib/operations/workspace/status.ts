@@ -1,6 +1,5 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { logHostSample } from '@/lib/engine/cost/host-samples';
 import { pendingQuestions } from '@/lib/engine/toggles/pending';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
 import { noInput } from '@/lib/operations/inputs';
@@ -43,27 +42,5 @@ export const showStatus = defineOperation({
       pending: pendingQuestions(toggles, repo).length,
       task_values: settings.filter(({ layer }) => layer === 'task'),
     };
-  },
-});
-
-const figure = z.number().nullable();
-
-export const sampleHost = defineOperation({
-  name: 'cost.sample',
-  summary: "Log the host's running figures for a session, on this machine",
-  roles: MAY.work,
-  runs: 'checkout',
-  input: z.object({
-    session: z.string(),
-    usd: z.number().min(0),
-    input: figure,
-    output: figure,
-    lines_added: figure,
-    lines_removed: figure,
-  }),
-  output: z.object({}),
-  run({ knowledge }, sample) {
-    logHostSample(knowledge.location.stateDir, sample);
-    return {};
   },
 });

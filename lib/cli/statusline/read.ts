@@ -1,0 +1,32 @@
+import { localOwner } from '@/lib/cli/owner';
+import { call } from '@/lib/operations/call';
+import { createContext } from '@/lib/operations/context';
+import type { OutputOf } from '@/lib/operations/operation';
+import { showStatus } from '@/lib/operations/workspace/status';
+import type { Environment } from '@/lib/system/environment';
+import { isDeckError, messageOf } from '@/lib/system/errors';
+import { type Probes, withProbes } from '@/lib/system/probes';
+
+export interface Reading {
+  /** A text says why there is none. */
+  status: OutputOf<typeof showStatus> | string;
+  stateDir: string | null;
+  probes: Probes;
+}
+
+/** Never fails: the host shows nothing of a command that does. */
+export async function readStatus(env: Environment): Promise<Reading> {
+  const context = createContext(env, localOwner(env));
+  let stateDir: string | null = null;
+  const [status, probes] = await withProbes(async () => {
+    try {
+      stateDir = context.knowledge.location.stateDir;
+      return await call(showStatus, context, {});
+    } catch (error) {
+      return isDeckError(error) && error.code === 'no_workspace'
+        ? 'no workspace'
+        : `run "deck doctor": ${messageOf(error)}`;
+    }
+  });
+  return { status, stateDir, probes };
+}
