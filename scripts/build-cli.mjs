@@ -28,8 +28,21 @@ const engineApart = {
   setup: ({ onResolve }) =>
     onResolve({ filter: /^\.\/read$/ }, () => ({ path: './statusline-read.cjs', external: true })),
 };
+// Every command reads the whole of cli.cjs, so the MCP server and its SDK are a bundle of their own.
+const mcpApart = {
+  name: 'mcp-apart',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^@\/lib\/mcp\/stdio$/ }, () => ({ path: './mcp.cjs', external: true })),
+};
+// The same library. Under the name that the SDK uses, esbuild runs the SDK before zod's classes exist.
+const oneZod = {
+  name: 'one-zod',
+  setup: ({ onResolve, resolve }) =>
+    onResolve({ filter: /^zod\/v4$/ }, ({ kind }) => resolve('zod', { kind, resolveDir: root })),
+};
 await Promise.all([
-  build({ ...options, entryPoints: ['lib/cli/main.ts'], outfile: 'dist/cli.cjs' }),
+  build({ ...options, entryPoints: ['lib/cli/main.ts'], outfile: 'dist/cli.cjs', plugins: [mcpApart] }),
+  build({ ...options, entryPoints: ['lib/mcp/stdio.ts'], outfile: 'dist/mcp.cjs', plugins: [oneZod] }),
   build({
     ...options,
     entryPoints: ['lib/cli/statusline/main.ts'],

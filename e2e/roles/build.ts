@@ -15,5 +15,7 @@ export function readBuild() {
     page: urlOf(Object.keys(action.workers)[0]),
   }));
   const isApi = (url) => url.startsWith('/api/v1/');
-  return { routes: urls.filter(isApi), pages: urls.filter((url) => !isApi(url)), actions };
+  // It is no page, and speaks no REST. e2e/cli/mcp.test.ts holds it to the roles.
+  const pages = urls.filter((url) => !isApi(url) && url !== '/api/mcp');
+  return { routes: urls.filter(isApi), pages, actions };
 }

@@ -50,6 +50,7 @@ export const OPERATION_POWERS = {
   'board.view': 'read',
   'board.whoami': 'work',
   'board.why': 'read',
+  'brief.show': 'read',
   'bundles.list': 'read',
   'bundles.publish': 'send',
   'bundles.records': 'read',

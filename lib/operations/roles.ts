@@ -45,3 +45,6 @@ export function covers(role: Role, other: Role): boolean {
   if (role === other || other === 'viewer') return true;
   return other === 'ci' ? role === 'admin' : order.indexOf(role) > order.indexOf(other);
 }
+
+/** Whoever acts for this actor. It never gains a right: a viewer and a pipeline stay what they are. */
+export const asAgent = (actor: Actor): Actor => (covers(actor.role, 'agent') ? { ...actor, role: 'agent' } : actor);

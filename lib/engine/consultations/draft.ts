@@ -14,7 +14,8 @@ export const shortLine = z
   .trim()
   .min(1, 'some text')
   .max(200, 'at most 200 characters')
-  .regex(/^\P{Cc}*$/u, 'one line');
+  // Not `regex`, which would put into the MCP tools' schemas a pattern that not every client can compile.
+  .refine((text) => !/\p{Cc}/u.test(text), 'one line');
 
 const optionSchema = z.union(
   [

@@ -85,7 +85,9 @@ async function read<Input extends z.ZodType, Output extends z.ZodType>(
 
 async function ask(context: Context, team: Team, name: string, input: unknown, repeatable: boolean): Promise<unknown> {
   const { knowledge } = context;
-  const request = { input, scope: scopeOf(context), session: knowledge.session };
+  // The token may be a lead's own, and the server knows the caller by the token alone.
+  const as_agent = context.actor.role === 'agent';
+  const request = { input, scope: scopeOf(context), session: knowledge.session, as_agent };
   const { result, warnings } = await send(team, name, request, { repeatable, awaited: true });
   knowledge.warnings.push(...warnings);
   return result;

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { callUnchecked, parseInput } from '@/lib/operations/call';
 import { recordsOperation } from '@/lib/operations/catalog';
 import { createContext } from '@/lib/operations/context';
-import { MAY } from '@/lib/operations/roles';
+import { asAgent, MAY } from '@/lib/operations/roles';
 import { runtime } from '@/lib/server/runtime';
 import { replySchema } from '@/lib/services/team/client';
 import { authenticate } from './authenticate';
@@ -15,6 +15,7 @@ export const requestSchema = z.object({
   input: z.record(z.string(), z.unknown()).default({}),
   scope: z.string().optional(),
   session: z.string().max(200).optional(),
+  as_agent: z.boolean().optional().describe("Lowers a person's token to the role `agent` for this call."),
 });
 
 const spec = {
@@ -23,20 +24,20 @@ const spec = {
     'It takes any operation that runs where the records are, such as `board.claim`, under the roles of that operation.',
   roles: MAY.read,
   input: requestSchema,
-  body: ['input', 'scope', 'session'],
+  body: ['input', 'scope', 'session', 'as_agent'],
   output: replySchema,
 };
 
 export const callByName = described(spec, async (request, { params }) => {
   const actor = await authenticate(request);
-  const { name, input, scope, session } = parseInput(requestSchema, {
+  const { name, input, scope, session, as_agent } = parseInput(requestSchema, {
     ...(await jsonBody(request)),
     ...(await params),
   });
   const { env } = runtime();
   const context = createContext(
     { ...env, vars: { ...env.vars, DECK_SESSION: session }, scope: scope ?? env.scope },
-    actor,
+    as_agent ? asAgent(actor) : actor,
   );
   const result = await callUnchecked(recordsOperation(name), { ...context, remote: true }, input);
   return json({ result, warnings: context.knowledge.warnings });

@@ -39,7 +39,7 @@ export const replySchema = z.object({ result: z.unknown(), warnings: z.array(pro
 export function callServer(
   server: Server,
   name: string,
-  request: { input: unknown; scope?: string | undefined; session?: string },
+  request: { input: unknown; scope?: string | undefined; session?: string; as_agent?: boolean },
 ): Promise<z.infer<typeof replySchema>> {
   return post(server, `operations/${name}`, request, replySchema);
 }

@@ -13,7 +13,7 @@ export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
         'What the CLI calls. Each operation has its own roles. The other routes give its name as `x-operation`, and are the ones to write against.',
       roles: MAY.read,
       input: requestSchema,
-      body: ['input', 'scope', 'session'],
+      body: ['input', 'scope', 'session', 'as_agent'],
       output: z.object({ result: z.unknown(), warnings: z.array(problemSchema) }),
     },
     callByName,

@@ -1,0 +1,17 @@
+import type { Command } from 'commander';
+import { example } from '@/lib/cli/format';
+import { renderBrief } from '@/lib/cli/render/brief';
+import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
+import { showBrief } from '@/lib/operations/brief/show';
+
+export function register(program: Command, terminal: Terminal): void {
+  program
+    .command('brief')
+    .description('print what an agent needs to begin a task')
+    .option('--task <id>', 'the task (default: the session id)')
+    .option('--json', 'print JSON')
+    .addHelpText('after', example('deck brief --task SHOP-4'))
+    .action(async (flags: JsonFlag & { task?: string }) => {
+      terminal.report(flags, await terminal.call(showBrief, { id: flags.task }), renderBrief);
+    });
+}

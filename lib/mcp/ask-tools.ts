@@ -1,0 +1,62 @@
+import * as z from 'zod';
+import { renderAsked, renderEntries, renderMatches, renderRound, renderTurn } from '@/lib/cli/render/ask';
+import { draftSchema, prose } from '@/lib/engine/consultations/draft';
+import { roundFileSchema } from '@/lib/engine/consultations/rounds';
+import { fileQuestion } from '@/lib/operations/ask/file';
+import { askRound } from '@/lib/operations/ask/round';
+import { searchSettled } from '@/lib/operations/ask/search';
+import { idInput } from '@/lib/operations/ask/show';
+import { decideConsultation } from '@/lib/operations/ask/turns';
+import { waitForAnswer } from '@/lib/operations/ask/wait';
+import { call } from '@/lib/operations/call';
+import { defineTool, type Tool, task } from './tool';
+
+/** Clients and proxies give up on a request after a minute. */
+const LONGEST_WAIT_SECONDS = 50;
+
+export const ASK_TOOLS: readonly Tool[] = [
+  defineTool({
+    name: 'ask_search',
+    description: 'Look through earlier answers, decided toggles, rules and written decisions. Do this before asking.',
+    effect: 'reads',
+    input: z.strictObject({ query: prose.describe('A few words.'), task: task.optional() }),
+    run: async (context, input) => renderMatches(await call(searchSettled, context, input)),
+  }),
+  defineTool({
+    name: 'ask',
+    description:
+      'Write down one question for a person, then go on with what does not depend on it. A blocking one holds the merge until it is answered. You cannot answer it.',
+    effect: 'writes',
+    input: z.strictObject({ task, ...draftSchema.shape }),
+    run: async (context, input) => renderAsked(await call(fileQuestion, context, input)),
+  }),
+  defineTool({
+    name: 'ask_round',
+    description:
+      "File one to four questions on one theme, to settle a task's intent or spec. Rounds are limited, and a person must then approve the stage before you implement.",
+    effect: 'writes',
+    input: z.strictObject({ ...roundFileSchema.shape, task }),
+    run: async (context, input) => renderRound(await call(askRound, context, input)),
+  }),
+  defineTool({
+    name: 'ask_wait',
+    description: 'How a question or a round stands, with the answers so far. It can wait a while for a person.',
+    effect: 'reads',
+    input: z.strictObject({
+      id: idInput.describe('The id of a question or a round.'),
+      timeout: z.number().min(0).max(LONGEST_WAIT_SECONDS).default(0).describe('Seconds to wait.'),
+    }),
+    async run(context, input) {
+      const { answered, questions } = await call(waitForAnswer, context, input);
+      return [answered ? 'Answered.' : 'Still open.', ...renderEntries(questions)];
+    },
+  }),
+  defineTool({
+    name: 'ask_decide',
+    description:
+      'Record your decision on a question that a person delegated to you, or what you did about their veto. Refused for any other question.',
+    effect: 'writes',
+    input: z.strictObject({ id: idInput.describe("The question's id."), text: prose.describe('The decision.') }),
+    run: async (context, input) => renderTurn(await call(decideConsultation, context, input)),
+  }),
+];

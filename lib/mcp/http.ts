@@ -1,0 +1,18 @@
+import { WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js';
+import { createContext } from '@/lib/operations/context';
+import { authenticate } from '@/lib/server/api/authenticate';
+import { jsonBody } from '@/lib/server/api/request-input';
+import { runtime } from '@/lib/server/runtime';
+import { createServer } from './server';
+import { TOOLS } from './tools';
+
+/** Stateless: each request brings its token and gets a server of its own. `admission` has refused a foreign Origin. */
+export async function answerMcp(request: Request): Promise<Response> {
+  const actor = await authenticate(request);
+  const parsedBody = await jsonBody(request);
+  const { env, stopping } = runtime();
+  const server = createServer(TOOLS, { ...createContext(env, actor), remote: true, signal: stopping });
+  const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
+  await server.connect(transport);
+  return transport.handleRequest(request, { parsedBody }).finally(() => server.close());
+}

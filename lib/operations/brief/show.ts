@@ -1,0 +1,141 @@
+import * as z from 'zod';
+import { Conflicts } from '@/lib/engine/board/conflicts';
+import { criterionSchema } from '@/lib/engine/board/criteria';
+import { boardQuestionSchema, pendingDecisions } from '@/lib/engine/board/decisions';
+import { newTask, type Task, taskSchema } from '@/lib/engine/board/task';
+import { type Facts, gatherFacts } from '@/lib/engine/bundle/facts';
+import { shownSchema, stageSchema } from '@/lib/engine/consultations/consultation';
+import { passageSchema } from '@/lib/engine/consultations/passages';
+import { courseOf, routeSchema } from '@/lib/engine/consultations/stages';
+import { describeStage } from '@/lib/engine/consultations/words';
+import { togglesInForce } from '@/lib/engine/toggles/in-force';
+import { settingSchema, standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { searchSettled } from '@/lib/operations/ask/search';
+import { listBoard } from '@/lib/operations/board/list';
+import { taskOutlook } from '@/lib/operations/board/outlook';
+import { taskState } from '@/lib/operations/bundles/task-records';
+import { call } from '@/lib/operations/call';
+import type { Context } from '@/lib/operations/context';
+import { listGates } from '@/lib/operations/gates/list';
+import { taskInput } from '@/lib/operations/inputs';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { isDeckError } from '@/lib/system/errors';
+import { LIMITS } from '@/lib/system/limits';
+import { formatProblem } from '@/lib/system/problems';
+import { unique } from '@/lib/system/words';
+
+const RELATED_SHOWN = 3;
+const names = z.array(z.string());
+
+const briefSchema = z.object({
+  id: z.string(),
+  /** Null when no board that could be read has it. */
+  task: taskSchema.nullable(),
+  criteria: z.array(criterionSchema),
+  /** What it names or has changed, and all that this reaches, in the order in which to change them. */
+  order: names,
+  downstream: names,
+  coupled: names,
+  waits_for: names,
+  decisions: z.array(settingSchema.extend({ id: z.string(), repo: z.string().nullable() })),
+  to_ask: z.array(boardQuestionSchema),
+  /** Null when they cannot be planned. `problems` then says why. */
+  gates: z
+    .object({
+      level: z.string(),
+      required: z.array(
+        z.object({ id: z.string(), from_level: z.string(), repos: names, blocked: z.string().nullable() }),
+      ),
+    })
+    .nullable(),
+  stage: stageSchema,
+  route: routeSchema,
+  /** How each stage that needs an approval stands. */
+  approvals: names,
+  consultations: z.array(shownSchema),
+  /** Answers from outside the task that match its title. */
+  related: z.array(passageSchema),
+  problems: names,
+});
+export type Brief = z.infer<typeof briefSchema>;
+
+export const showBrief = defineOperation({
+  name: 'brief.show',
+  summary: 'What an agent needs to begin a task: goal, criteria, order, decisions, questions, gates and answers',
+  roles: MAY.read,
+  runs: 'checkout',
+  input: z.object({ id: taskInput.optional() }),
+  output: briefSchema,
+  async run(context, input) {
+    const id = input.id ?? context.knowledge.session;
+    const facts = gatherFacts(context.knowledge, (await taskState(context, id, 'live')).records);
+    const { knowledge, asked } = facts;
+    const { graph } = knowledge;
+    const order = facts.reach.reached;
+    const board = await call(listBoard, context, { freshness: 'recent' });
+    const outlook = facts.board.task && (await call(taskOutlook, context, { id, freshness: 'recent' }));
+    const task = outlook?.task ?? null;
+    const problems = [
+      ...board.problems,
+      ...asked.unread.map(({ problem }) => formatProblem(problem)),
+      ...(task?.unknown_repos ?? []).map((name) => `The task names ${name}, which the descriptor does not have.`),
+    ];
+    // A team server has no file of the agent's machine, and knows its choices from the last run alone.
+    const toggles = knowledge.location.hosted ? facts.toggles : new Toggles(knowledge, standpointOf(knowledge, id));
+    const { stage, route, summaries } = courseOf(id, asked.consultations, asked.events);
+    return {
+      id,
+      task,
+      criteria: task?.criteria ?? [],
+      order,
+      downstream: order.filter((name) => graph.isDownstream(name)),
+      coupled: graph.coupledTo(order).filter((name) => !order.includes(name)),
+      waits_for: outlook?.depends_on.filter(({ done }) => !done).map((other) => other.id) ?? [],
+      decisions: togglesInForce(toggles, order),
+      to_ask: await toAsk(facts, task ?? newTask({ id, source: '', repos: order }), board.tasks),
+      gates: await gatesOf({ ...context, knowledge }, facts, problems),
+      stage,
+      route,
+      approvals: summaries.filter(({ approval }) => approval !== 'not_needed').map(describeStage),
+      consultations: [...asked.consultations],
+      related: await relatedAnswers(context, facts, problems),
+      problems: unique(problems),
+    };
+  },
+});
+
+/** From this machine's choices, which a team server lacks. What another task is to decide is not asked. */
+async function toAsk({ knowledge }: Facts, task: Task, all: readonly Task[]): Promise<Brief['to_ask']> {
+  const deciding = all.filter(({ id, decides }) => id !== task.id && decides.length > 0);
+  const questions = await pendingDecisions(knowledge, [task, ...deciding], new Conflicts(knowledge.graph));
+  return questions.filter(({ blocks }) => blocks.includes(task.id)).map((each) => ({ ...each, blocks: [task.id] }));
+}
+
+/** An undecided level refuses the plan, and is the very thing that the brief has to tell. */
+async function gatesOf(context: Context, { task, reach }: Facts, problems: string[]): Promise<Brief['gates']> {
+  try {
+    const plan = await call(listGates, context, { task, repos: reach.reached });
+    problems.push(...plan.problems.map(formatProblem));
+    const required = plan.gates
+      .filter(({ status }) => status !== 'skipped')
+      .map(({ id, from_level, repos = [], checks }) => {
+        const blocked = checks.find(({ status }) => status === 'blocked')?.reason ?? null;
+        return { id, from_level, repos, blocked };
+      });
+    return { level: plan.level, required };
+  } catch (error) {
+    if (!isDeckError(error)) throw error;
+    problems.push(formatProblem(error));
+    return null;
+  }
+}
+
+async function relatedAnswers(context: Context, facts: Facts, problems: string[]): Promise<Brief['related']> {
+  const query = facts.board.task?.title.trim().slice(0, LIMITS.consultationLength);
+  if (!query) return [];
+  const found = await call(searchSettled, context, { query, limit: 50 });
+  problems.push(...found.problems);
+  const own = new Set(facts.asked.consultations.map(({ id }) => id));
+  return found.matches.filter(({ kind, id }) => kind === 'answer' && !own.has(id ?? '')).slice(0, RELATED_SHOWN);
+}
