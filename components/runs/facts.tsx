@@ -12,11 +12,13 @@ export function RunFacts({ run }: { run: RunView }): ReactNode {
   const reason = run.why ?? (run.repo_levels && toggle?.reason);
   return (
     <Facts>
-      <Fact label="Started">
+      <Fact label={run.mode === 'imported' ? 'Finished' : 'Started'}>
         <Time at={run.started} />
       </Fact>
-      <Fact label="Took">{lengthOf(run) ?? (run.status === 'running' ? 'Still running' : 'It never ended')}</Fact>
-      <Fact label="By">
+      {run.mode !== 'imported' && (
+        <Fact label="Took">{lengthOf(run) ?? (run.status === 'running' ? 'Still running' : 'It never ended')}</Fact>
+      )}
+      <Fact label={run.mode === 'imported' ? 'Imported by' : 'By'}>
         {run.actor} {run.origin === 'ci' && '(CI)'}
       </Fact>
       <Fact label="On">{run.machine}</Fact>

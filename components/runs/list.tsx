@@ -12,6 +12,7 @@ export const MODE_WORDS: Record<RunSummary['mode'], string | null> = {
   full: null,
   only: 'chosen gates only',
   stale: 'stale checks only',
+  imported: 'in the earlier deck; no bundle counts it',
 };
 
 /** "1 failed, 6 passed", worst first. */
@@ -22,8 +23,8 @@ export function countsInWords({ counts }: RunSummary): string {
   return counted.map((status) => `${counts[status]} ${word(status)}`).join(', ') || 'No gate applied';
 }
 
-export const lengthOf = ({ started, finished }: RunSummary): string | null =>
-  finished && duration(Math.max(0, Date.parse(finished) - Date.parse(started)) / 1000);
+export const lengthOf = ({ started, finished, mode }: RunSummary): string | null =>
+  mode === 'imported' ? null : finished && duration(Math.max(0, Date.parse(finished) - Date.parse(started)) / 1000);
 
 export function RunList({ runs }: { runs: RunSummary[] }): ReactNode {
   return (

@@ -4,6 +4,7 @@ import { audit } from '@/db/schema/activity';
 import { runs, waivers } from '@/db/schema/evidence';
 import type { Act } from '@/lib/engine/activity/act';
 import { type Levels, levelsSchema } from '@/lib/engine/gates/levels';
+import { isEvidence } from './runs';
 
 export interface ActFilter {
   person?: string | undefined;
@@ -76,6 +77,7 @@ export function levelsByTask(db: Db): ({ task: string } & Levels)[] {
   return db
     .selectDistinct({ task: runs.task, levels })
     .from(runs)
+    .where(isEvidence)
     .all()
     .map((row) => {
       const [level, repo_levels]: unknown[] = JSON.parse(row.levels);

@@ -2,6 +2,7 @@ import { eq } from 'drizzle-orm';
 import type { Db } from '@/db/open';
 import { frozenBundles } from '@/db/schema/board';
 import { runs } from '@/db/schema/evidence';
+import { isEvidence } from './runs';
 
 export type FrozenRow = typeof frozenBundles.$inferSelect;
 
@@ -27,6 +28,7 @@ export function freezeStates(db: Db): Map<string, FrozenRow['cause'] | null> {
     .selectDistinct({ task: runs.task, cause: frozenBundles.cause, active: frozenBundles.active })
     .from(runs)
     .leftJoin(frozenBundles, eq(frozenBundles.task, runs.task))
+    .where(isEvidence)
     .all();
   return new Map(rows.map(({ task, cause, active }) => [task, active ? cause : null]));
 }

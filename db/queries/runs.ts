@@ -1,8 +1,18 @@
-import { and, countDistinct, desc, eq, inArray, lt, max, notInArray, type SQL } from 'drizzle-orm';
+import { and, countDistinct, desc, eq, inArray, lt, max, notInArray, type SQL, sql } from 'drizzle-orm';
 import type { Db } from '@/db/open';
 import { frozenBundles } from '@/db/schema/board';
 import { heartbeats, results, runEnds, runs, snapshots } from '@/db/schema/evidence';
-import type { Result, Run, RunEnd, RunStart, Snapshot } from '@/lib/engine/evidence/records';
+import {
+  IMPORTED_ID,
+  type Result,
+  type Run,
+  type RunEnd,
+  type RunStart,
+  type Snapshot,
+} from '@/lib/engine/evidence/records';
+
+/** Imported runs have no fingerprints. They are listed, but give a task no result, level or reach. */
+export const isEvidence = sql`${runs.id} not glob ${`${IMPORTED_ID}*`}`;
 
 /** Each append returns whether it added a row: storing a record twice changes nothing. */
 export function appendRun(db: Db, start: RunStart, by: Pick<Run, 'actor' | 'origin'>): boolean {
@@ -65,8 +75,8 @@ export const findRunStart = (db: Db, id: string): RunStart | undefined =>
 
 export const findRun = (db: Db, id: string): Run | undefined => loadRuns(db, eq(runs.id, id))[0];
 
-/** Oldest first. */
-export const runsOfTask = (db: Db, task: string): Run[] => loadRuns(db, eq(runs.task, task));
+/** Oldest first, without imported ones. */
+export const runsOfTask = (db: Db, task: string): Run[] => loadRuns(db, sql`${runs.task} = ${task} and ${isEvidence}`);
 
 export interface RunFilter {
   task?: string | undefined;
@@ -109,7 +119,10 @@ export function pageOfTasks(
   frozen?: boolean,
 ): { tasks: string[]; total: number } {
   const finished = db.select({ task: frozenBundles.task }).from(frozenBundles).where(eq(frozenBundles.active, true));
-  const filter = frozen === undefined ? undefined : (frozen ? inArray : notInArray)(runs.task, finished);
+  const filter = and(
+    isEvidence,
+    frozen === undefined ? undefined : (frozen ? inArray : notInArray)(runs.task, finished),
+  );
   const rows = db
     .select({ task: runs.task })
     .from(runs)

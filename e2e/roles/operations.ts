@@ -127,6 +127,7 @@ export const OPERATION_POWERS = {
   'shares.create': 'judge',
   'shares.list': 'judge',
   'shares.revoke': 'judge',
+  'state.store_earlier': 'judge',
   'toggles.answer': 'judge',
   'toggles.ask_plan': 'read',
   'toggles.choices': 'read',

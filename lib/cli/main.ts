@@ -1,8 +1,8 @@
 import { CommanderError } from 'commander';
-import { errnoOf, explainSystemError, formatSource, isDeckError } from '@/lib/system/errors';
+import { errnoOf, explainSystemError, isDeckError } from '@/lib/system/errors';
 import { expandFlagPrefixes } from './flag-prefixes';
-import { plain } from './format';
 import { createProgram } from './program';
+import { describeRefusal } from './refusal';
 import { Terminal } from './terminal';
 
 const USAGE_ERROR = 2;
@@ -17,8 +17,7 @@ async function main(args: string[]): Promise<void> {
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? 0 : USAGE_ERROR;
     } else if (isDeckError(error)) {
-      const text = `deck: ${error.source ? `${formatSource(error.source)}: ` : ''}${error.message}\n  ${error.next}`;
-      terminal.note(text.split('\n').map(plain).join('\n'));
+      terminal.note(describeRefusal(error));
       process.exitCode = 1;
     } else {
       throw error;

@@ -7,6 +7,7 @@ import { listPacks } from '@/lib/operations/packs/list';
 import { newPack } from '@/lib/operations/packs/new';
 import { formatSource } from '@/lib/system/errors';
 import { plural } from '@/lib/system/words';
+import { registerAdopt } from './pack-adopt';
 import { NO_PACK, registerChecks } from './pack-checks';
 import { registerVendoring } from './pack-vendoring';
 
@@ -81,6 +82,7 @@ export function register(program: Command, terminal: Terminal): void {
 
   registerChecks(pack, terminal);
   registerVendoring(pack, terminal);
+  registerAdopt(pack, terminal);
 }
 
 function contentsOf({ gates, toggles, rules, skills, agents }: Packs['dormant'][number]): string {

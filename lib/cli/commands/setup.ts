@@ -8,6 +8,7 @@ import { importLayout } from '@/lib/operations/setup/import';
 import { init } from '@/lib/operations/setup/init';
 import { setup } from '@/lib/operations/setup/setup';
 import { listOf, plural } from '@/lib/system/words';
+import { registerImportState } from './import-state';
 
 interface InitFlags extends JsonFlag {
   force?: boolean;
@@ -66,9 +67,9 @@ export function register(program: Command, terminal: Terminal): void {
       ]);
     });
 
-  program
+  const importing = program
     .command('import')
-    .description('derive the repositories from the layout on disk')
+    .description('derive the repositories from the layout on disk, or import the state of the earlier deck')
     .argument('[layout]', `${LAYOUTS} (default: detect)`)
     .option('--write', 'merge them into the descriptor')
     .option('--json', 'print JSON')
@@ -76,6 +77,7 @@ export function register(program: Command, terminal: Terminal): void {
     .action(async (layout: string | undefined, flags: JsonFlag & { write?: boolean }) => {
       terminal.report(flags, await terminal.call(importLayout, { layout, write: flags.write }), renderImport);
     });
+  registerImportState(importing, terminal);
 }
 
 function renderImport({ layout, repos, kept, written, descriptor }: OutputOf<typeof importLayout>): string[] {

@@ -176,6 +176,12 @@ export const WORDINGS: Record<string, Wording> = {
     about: scope,
   },
   'pack.new': { verb: ['scaffold', 'scaffolded'], object: subject('a pack at'), about: its('packs') },
+  'pack.adopt': {
+    verb: ['adopt', 'adopted'],
+    object: ({ subject: into }) => `agents' instruction files into ${into}`,
+    about: its('packs'),
+  },
+  'state.store_earlier': { verb: ['import', 'imported'], object: (act) => `${act.subject} from the earlier deck` },
   'pack.add': {
     verb: ['vendor', 'vendored'],
     object: ({ subject: dir, get }) => `${clause('', get('taken'), ' ')}from ${get('source')} into the pack at ${dir}`,

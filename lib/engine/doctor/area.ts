@@ -57,6 +57,8 @@ export interface Patient {
   net: boolean;
   /** Null when there is none. Handed in, because the engine knows no database. */
   database(): DatabaseState | null;
+  /** The keys of the earlier tool's records that have been imported. */
+  imported(): ReadonlySet<string> | 'unreadable';
   background(): BackgroundState | 'unreadable';
   accounts(): AccountsState | 'unreadable';
   /** Throws why the provider cannot be used. */

@@ -78,7 +78,7 @@ export function gateReport(runs: readonly Run[], lookups: ReportLookups): GateRe
     .map(viewRun);
   const last = views.at(-1);
   if (!last) return null;
-  const isPartial = views.some(({ mode }) => mode !== 'full');
+  const isPartial = views.some(({ mode }) => mode === 'only' || mode === 'stale');
   const gates = mergeRuns(views, runs).map(({ gate, finished, cells }) => {
     const executions = [...cells.values()].map(({ cell, run }) => executionOf(cell, run, gate.id, lookups));
     const worst = STATUSES.find((candidate) => executions.some((each) => each.status === candidate)) ?? 'skipped';

@@ -8,6 +8,9 @@ const names = z.array(z.string());
 /** Made by the producer. It names the folder of the run's logs. */
 export const runIdSchema = z.string().regex(/^[A-Za-z0-9][\w-]{0,63}$/, 'a run id has letters, digits, "_" and "-"');
 
+/** How the id of an imported run begins, so that a query can leave it out without reading its start. */
+export const IMPORTED_ID = 'imported-';
+
 /** The first row of a run: all that was known before a gate ran. */
 export const runStartSchema = z.object({
   id: runIdSchema,
@@ -16,8 +19,8 @@ export const runStartSchema = z.object({
   machine: z.string(),
   pid: z.number(),
   session: z.string(),
-  /** `only` and `stale` runs add to earlier ones. */
-  mode: z.enum(['full', 'only', 'stale']),
+  /** `only` and `stale` runs add to earlier ones. An `imported` one is the earlier tool's: history, never evidence. */
+  mode: z.enum(['full', 'only', 'stale', 'imported']),
   ...levelsSchema.shape,
   /** The reason given for the level. */
   why: z.string().nullable(),

@@ -11,6 +11,8 @@ const SILENCE_MS = 10 * HEARTBEAT_MS;
 /** Scripts tell "not attempted" from "not applicable" by this sentence. */
 export const AFTER_FAILURE = 'an earlier gate failed';
 
+const NO_FINGERPRINTS = 'it was imported, and nothing says which code it ran on';
+
 export const runStatusSchema = z.enum([...runEndSchema.shape.outcome.options, 'running']);
 export type RunStatus = z.infer<typeof runStatusSchema>;
 
@@ -99,6 +101,9 @@ export function viewRun(run: Run): RunView {
   const counts: RunView['counts'] = {};
   const gates = run.gates.map(({ checks, ...gate }) => {
     const cells = checks.map((check) => cellOf(check, results.get(check.key), status, run.heartbeat?.running ?? []));
+    for (const cell of run.mode === 'imported' ? cells : []) {
+      if (cell.status === 'passed') Object.assign(cell, { status: 'stale', reason: NO_FINGERPRINTS });
+    }
     for (const cell of cells) counts[cell.status] = (counts[cell.status] ?? 0) + 1;
     const worst = CELL_STATUSES.find((candidate) => cells.some((cell) => cell.status === candidate)) ?? 'skipped';
     return {

@@ -29,6 +29,12 @@ const frontMatterSchema = z.object({
 });
 const FRONT_MATTER = /^---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|$)/s;
 
+export function splitFrontMatter(text: string): { yaml: string; body: string } {
+  const content = text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
+  const [head = '', yaml = ''] = FRONT_MATTER.exec(content) ?? [];
+  return { yaml, body: content.slice(head.length).trim() };
+}
+
 export function readDocuments(packDir: string): { documents: Document[]; problems: Problem[] } {
   const problems: Problem[] = [];
   const top = realPath(packDir);
@@ -62,12 +68,10 @@ export function readDocuments(packDir: string): { documents: Document[]; problem
 }
 
 function readDocument(kind: Document['kind'], packDir: string, file: string, problems: Problem[]): Document {
-  const content = (readText(file) ?? '').replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
-  const [head = '', yaml = ''] = FRONT_MATTER.exec(content) ?? [];
+  const { yaml, body } = splitFrontMatter(readText(file) ?? '');
   // The blank line stands for the opening `---`, so that lines are named as in the file.
   const front =
     collectProblem(problems, () => parseFile(parseYaml(file, `\n${yaml}`), frontMatterSchema, problems)) ?? {};
-  const body = content.slice(head.length).trim();
   const place = { kind, path: path.relative(packDir, file), source: { file } };
   if (kind === 'skill' || kind === 'agent') {
     // Until it is used, an agent sees only its name and what it is for.

@@ -71,28 +71,17 @@ test('each command clears its finding', async () => {
     files: {
       '../my orders/a.txt': '',
       'packs/_repos/ordrs/config/gates.yaml': 'gates: []\n',
-      '.deck/gates/T 1.json': '{"task": "T 1", "gates": [{"runs": []}]}',
-      '.deck/metrics/unit.cov.jsonl': '{}\n',
     },
   });
   box.initRepos('.', 'upstream');
   const fixable = async () => findings(await examine(box)).filter(({ command }) => command);
   const found = await fixable();
   expect(found.map(({ message }) => message)).toEqual(
-    like(
-      /"ordrs" matches no/,
-      /git tracks/,
-      /does not ignore/,
-      /web is not at/,
-      /orders is not in git/,
-      /1 gate record/,
-      /1 metric file/,
-    ),
+    like(/"ordrs" matches no/, /git tracks/, /does not ignore/, /web is not at/, /orders is not in git/),
   );
   for (const { command } of found)
     execFileSync('bash', ['-c', command], { cwd: box.root, env: box.vars, stdio: 'pipe' });
   expect(await fixable()).toEqual([]);
-  expect(box.exists('.deck/earlier/gates/T 1.json')).toBe(true);
 });
 
 test('names what is wrong with the descriptor, the packs and the machine', async () => {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { inspectBackground, inspectDatabase } from '@/db/inspect';
+import { inspectBackground, inspectDatabase, inspectRecords } from '@/db/inspect';
+import { importedKeys } from '@/db/queries/imports';
 import { AREAS } from '@/lib/engine/doctor/areas';
 import { areaReportSchema, examine } from '@/lib/engine/doctor/examine';
 import { Knowledge } from '@/lib/engine/knowledge';
@@ -42,6 +43,7 @@ export const doctor = defineOperation({
       tryRemote: (remote) => tryRemote(connect, remote),
       background: () => inspectBackground(knowledge.location.stateDir),
       accounts: () => inspectAccounts(knowledge.location.stateDir),
+      imported: () => inspectRecords(knowledge.location.stateDir, 'imports', new Set<string>(), importedKeys),
       trySignOn: discover,
       team: () => teamState(context),
       database: () => inspectDatabase(knowledge.location.stateDir),

@@ -1,6 +1,7 @@
 import { constants, copyFileSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { runsOfTask } from '@/db/queries/runs';
+import { keepEarlierRecord } from '@/lib/engine/earlier/state';
 import { exportFiles, logFile } from '@/lib/engine/evidence/files';
 import { gateReport } from '@/lib/engine/evidence/gate-report';
 import type { Context } from '@/lib/operations/context';
@@ -13,6 +14,7 @@ export async function exportRecord(context: Context, task: string): Promise<void
   const files = exportFiles(stateDir, task);
   const runs = runsOfTask(await context.records(), task);
   const taken = new Set<string>();
+  keepEarlierRecord(stateDir, task);
   mkdirSync(files.logs, { recursive: true });
   const report = gateReport(runs, {
     logOf(run, { check, repo }, gate) {

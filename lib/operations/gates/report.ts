@@ -1,10 +1,13 @@
 import { quote } from 'shlex';
 import * as z from 'zod';
+import { pageOfRuns } from '@/db/queries/runs';
 import { gatherFacts } from '@/lib/engine/bundle/facts';
 import { logFile } from '@/lib/engine/evidence/files';
 import { gateReport, gateReportSchema } from '@/lib/engine/evidence/gate-report';
+import type { Run } from '@/lib/engine/evidence/records';
 import { refreshReports } from '@/lib/operations/bundles/refresh';
 import { taskState } from '@/lib/operations/bundles/task-records';
+import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
@@ -29,9 +32,10 @@ export const reportGates = defineOperation({
     const checks = new Map(
       planner.plan(covered, levels).flatMap((gate) => gate.checks.map((check) => [check.key, check])),
     );
-    const report = gateReport(runs, {
+    const report = gateReport(runs.length > 0 ? runs : await lastImported(context, task), {
       logOf: (run, { check }) => logFile(knowledge.location.stateDir, run, check),
       whyStale(key) {
+        if (runs.length === 0) return undefined;
         const check = checks.get(key);
         const standing = check && evidence.standingOf(check, []);
         return standing ? (standing.state === 'stale' ? standing.why : undefined) : 'the gate no longer covers it';
@@ -42,3 +46,8 @@ export const reportGates = defineOperation({
     return report;
   },
 });
+
+/** Until a task runs here, its report is the one that the earlier tool left. */
+async function lastImported({ records }: Context, task: string): Promise<Run[]> {
+  return pageOfRuns(await records(), { task }, 1).runs.filter(({ mode }) => mode === 'imported');
+}

@@ -1,3 +1,4 @@
+import { quote } from 'shlex';
 import { type Area, leaveToLaptops, workspaceOf } from '@/lib/engine/doctor/area';
 import { unmanagedInstructions } from '@/lib/engine/workspace/instructions';
 import { plural } from '@/lib/system/words';
@@ -22,7 +23,7 @@ export const instructions: Area = {
     for (const { file, git } of found) {
       exam.report('warning', {
         message: `Agents read instructions that deck did not place; ${TRACKING[git]}.`,
-        next: 'Move what holds for the team into a pack. To keep the file, list only other names under "instruction_files".',
+        next: `"deck pack adopt ${quote(file)}" previews copying it into a pack; then remove it. To keep it, list only other names under "instruction_files".`,
         source: { file },
       });
     }
