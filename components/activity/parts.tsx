@@ -11,6 +11,8 @@ const PLACES: Record<About['kind'], { label: string; href(id: string): string }>
   question: { label: 'Question', href: (id) => hrefs.question(id) },
   toggle: { label: 'Toggle', href: (id) => hrefs.toggle(id) },
   scope: { label: 'Scope', href: (scope) => hrefs.graph({ scope }) },
+  advice: { label: 'Advice', href: (id) => hrefs.advice(id) },
+  proposal: { label: 'Proposal', href: (id) => hrefs.proposal(id) },
   packs: { label: 'Packs', href: () => hrefs.packs() },
   graph: { label: 'Graph', href: () => hrefs.graph() },
 };

@@ -27,6 +27,10 @@ const item =
 /** Every address in the dashboard. Ids such as `#31`, `fix/a` and `100%` travel as one segment. */
 export const hrefs = {
   home: list('/'),
+  advisors: list('/advisors'),
+  advice: item('/advisors'),
+  proposals: list('/proposals'),
+  proposal: item('/proposals'),
   doctor: list('/doctor'),
   activity: list('/activity'),
   settings: (tab = '', query?: Query): string => withQuery(tab ? `/settings/${tab}` : '/settings', query),

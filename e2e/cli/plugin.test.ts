@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { agentShop } from '@/e2e/support/agent-shop';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
+import { fakeModels, position } from '@/e2e/support/models';
 import { DECK_BIN, PACKAGE_ROOT } from '@/e2e/support/sandbox';
 import { delegateConsultation } from '@/lib/operations/ask/turns';
 import { listMounts } from '@/lib/operations/mount/list';
@@ -15,7 +16,7 @@ const json = (...parts) => JSON.parse(readFileSync(path.join(...parts), 'utf8'))
 const [entry] = json(PACKAGE_ROOT, '.claude-plugin/marketplace.json').plugins;
 const PLUGIN = path.join(PACKAGE_ROOT, entry.source);
 /** In the order of a task, so that each finds what the earlier ones left. */
-const SKILLS = 'workspace toggles board asking mount gates metrics bundle cost doctor packs'.split(' ');
+const SKILLS = 'workspace toggles board asking mount gates metrics bundle cost doctor packs advisors'.split(' ');
 const skill = (name) => readFileSync(`${PLUGIN}/skills/${name}/SKILL.md`, 'utf8');
 
 /** Runs a line as the agent's host would, with the built deck on PATH. */
@@ -38,6 +39,7 @@ test("the marketplace names the plugin, whose version is the package's", () => {
 
 test('every command that a skill shows runs', async () => {
   const box = agentShop(sandbox());
+  fakeModels(box, { codex: ['Yes.', position('Queue')], gemini: [position('Poll')] });
   const shell = shellIn(box);
   /** Those whose right answer for unfinished work is exit 1. */
   const negative = { 'deck board done': /not verified/, 'deck bundle': /NOT READY/ };

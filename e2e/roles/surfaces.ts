@@ -10,6 +10,8 @@ export const ROUTE_POWERS = {
 export const PAGE_POWERS = {
   '/': 'read',
   '/activity': 'read',
+  '/advisors': 'read',
+  '/advisors/[id]': 'read',
   '/board': 'read',
   '/board/new': 'read',
   '/bundles': 'read',
@@ -24,6 +26,8 @@ export const PAGE_POWERS = {
   '/metrics/[key]': 'read',
   '/packs': 'read',
   '/packs/[id]': 'read',
+  '/proposals': 'read',
+  '/proposals/[name]': 'read',
   '/questions': 'read',
   '/questions/[id]': 'read',
   '/questions/[id]/fold': 'read',
@@ -59,6 +63,10 @@ export const ACTION_POWERS = {
   'app/sign-in/actions.ts#signIn': 'anyone',
   'app/sign-in/actions.ts#setPassword': 'anyone',
   'app/sign-in/actions.ts#signInWithPassword': 'anyone',
+  'components/advisors/actions.ts#cancel': 'work',
+  'components/advisors/actions.ts#request': 'lead',
+  'components/proposals/actions.ts#apply': 'lead',
+  'components/proposals/actions.ts#fromHistory': 'work',
   'components/collection/actions.ts#moveClone': [
     ['send', { move: 'fetch' }],
     ['lead', { move: 'set-aside' }],

@@ -63,7 +63,7 @@ test.describe('as plain pages', () => {
       /gate_level is set to build.*Owner unknown/,
     ]);
 
-    const token = (await box.deck('token create --name lead --role lead')).stdout.trim();
+    const token = await server.token('lead');
     const api = (method, path, data) =>
       page.request.fetch(`${server.url}/api/v1/${path}`, {
         method,

@@ -31,3 +31,10 @@ export function collectNames(value: string, earlier: string[] = []): string[] {
 
 /** A tracker's text must not move the cursor or start a line of its own. */
 export const plain = (text: string): string => text.replace(/\p{Cc}+/gu, ' ');
+
+/** The same for text of several lines, such as a model's. */
+export const plainLines = (text: string, indent = ''): string[] =>
+  text
+    .trimEnd()
+    .split(/\r?\n/)
+    .map((line) => indent + plain(line.replaceAll('\t', '  ')));

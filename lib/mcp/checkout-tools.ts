@@ -7,12 +7,14 @@ import { reasonInput } from '@/lib/operations/inputs';
 import { mountTask } from '@/lib/operations/mount/mount';
 import { saveMount } from '@/lib/operations/mount/save';
 import { unmountTask } from '@/lib/operations/mount/unmount';
+import { CONSULTING_TOOLS } from './advisor-tools';
 import { defineTool, repos, type Tool, task } from './tool';
 
 const dry_run = z.boolean().optional().describe('Show what would happen, and change nothing.');
 
 /** Over stdio alone: these run commands and write files in the caller's own checkouts. */
 export const CHECKOUT_TOOLS: readonly Tool[] = [
+  ...CONSULTING_TOOLS,
   defineTool({
     name: 'gate_run',
     description:

@@ -20,6 +20,7 @@ import { reasonInput } from '@/lib/operations/inputs';
 import { explainToggle } from '@/lib/operations/toggles/explain';
 import { listToggles } from '@/lib/operations/toggles/list';
 import { setToggle } from '@/lib/operations/toggles/set';
+import { ADVICE_TOOL } from './advisor-tools';
 import { ASK_TOOLS } from './ask-tools';
 import { defineTool, repos, type Tool, task } from './tool';
 
@@ -124,6 +125,7 @@ export const TOOLS: readonly Tool[] = [
     run: async (context, { task, yes }) => renderDone(await call(finishTask, context, { id: task, yes })),
   }),
   ...ASK_TOOLS,
+  ADVICE_TOOL,
   defineTool({
     name: 'bundle',
     description:

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { openDatabase } from '@/db/open';
+import { advising } from '@/lib/operations/advisors/request';
 import { THIS_MACHINE } from '@/lib/operations/bundles/refresh';
 import { followCollection } from '@/lib/operations/collection/follow';
 import { type Context, createContext } from '@/lib/operations/context';
@@ -10,7 +11,7 @@ import { Watcher } from '@/lib/operations/notifications/watcher';
 import type { Runtime } from './runtime';
 
 /** Every sort of job that a server works on. */
-const JOB_KINDS: readonly JobKind[] = [delivery];
+const JOB_KINDS: readonly JobKind[] = [delivery, advising];
 
 const POLL_MS = 500;
 const RETENTION_MS = 60 * 60_000;

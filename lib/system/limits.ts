@@ -109,6 +109,16 @@ export const LIMITS = {
   diffedBytes: MIB / 16,
   reportedDiffs: 50,
   briefLength: 100_000,
+  /** One call to a model: its seconds by default and at most, and its budget by default. */
+  advisorSeconds: 600,
+  advisorSecondsMost: 7200,
+  advisorDollars: 1.5,
+  advisorOutputBytes: 16 * MIB,
+  /** The brief for an advisor with its files, and how much of an answer a run's record holds. */
+  handoffBytes: 500_000,
+  adviceLength: 50_000,
+  /** How many commits of each checkout `propose impacts --from-history` reads. */
+  minedCommits: 5000,
   /** What one command may take from a source. */
   vendoredBytes: 64 * MIB,
   vendoredFiles: 5000,

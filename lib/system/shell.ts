@@ -27,9 +27,18 @@ const TIMEOUT_EXIT = 124;
 const GRACE_MS = 2000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-// Runs the command while a watcher in its process group waits on descriptor 3. That closes when deck dies,
-// so that even a SIGKILL of deck leaves nothing running. Joining stderr to stdout keeps their order.
-const LAUNCHER = '{ trap "" TERM; read -r <&3; kill -KILL 0; } >/dev/null 2>&1 & exec bash -c "$1" 2>&1 3<&-';
+/** Waits in a command's process group on descriptor 3. That closes when deck dies, so even a SIGKILL of deck leaves nothing running. */
+export const WATCHER = '{ trap "" TERM; read -r <&3; kill -KILL 0; } >/dev/null 2>&1';
+// Joining stderr to stdout keeps their order.
+const LAUNCHER = `${WATCHER} & exec bash -c "$1" 2>&1 3<&-`;
+
+export function killGroup(pid: number | undefined, signal: NodeJS.Signals): void {
+  try {
+    if (pid) process.kill(-pid, signal);
+  } catch {
+    // The group is gone already.
+  }
+}
 
 /** Runs a command in a process group of its own, streams its masked output to a file, and leaves none of the group behind. */
 export async function runShell(job: ShellJob): Promise<ShellOutcome> {
@@ -42,13 +51,7 @@ export async function runShell(job: ShellJob): Promise<ShellOutcome> {
     detached: true,
     stdio: ['ignore', 'pipe', 'ignore', 'pipe'],
   });
-  const signalGroup = (signal: NodeJS.Signals): void => {
-    try {
-      if (child.pid) process.kill(-child.pid, signal);
-    } catch {
-      // The group is gone already.
-    }
-  };
+  const signalGroup = (signal: NodeJS.Signals): void => killGroup(child.pid, signal);
 
   let ended: ShellOutcome['ended'] = 'by itself';
   let killTimer: NodeJS.Timeout | undefined;

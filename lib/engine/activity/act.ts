@@ -16,7 +16,19 @@ export interface Act {
 
 /** What a row is about. Each surface makes its own address of it. */
 export const aboutSchema = z.object({
-  kind: z.enum(['run', 'task', 'bundle', 'repo', 'toggle', 'question', 'scope', 'packs', 'graph']),
+  kind: z.enum([
+    'run',
+    'task',
+    'bundle',
+    'repo',
+    'toggle',
+    'question',
+    'scope',
+    'packs',
+    'graph',
+    'advice',
+    'proposal',
+  ]),
   id: z.string(),
 });
 export type About = z.infer<typeof aboutSchema>;

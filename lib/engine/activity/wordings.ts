@@ -3,6 +3,7 @@ import { listOf } from '@/lib/system/words';
 import { type KeyPath, valueAt } from '@/lib/system/yaml-read';
 import { ACCESS_WORDINGS } from './access-wordings';
 import type { About, Act } from './act';
+import { ADVISOR_WORDINGS } from './advisor-wordings';
 import { ASK_WORDINGS } from './ask-wordings';
 import { MOUNT_WORDINGS } from './mount-wordings';
 import { NOTIFICATION_WORDINGS } from './notification-wordings';
@@ -71,6 +72,7 @@ const POSTED: Wording = {
 export const WORDINGS: Record<string, Wording> = {
   ...ASK_WORDINGS,
   ...MOUNT_WORDINGS,
+  ...ADVISOR_WORDINGS,
   ...NOTIFICATION_WORDINGS,
   'state.restore': { verb: ['restore', 'restored'], object: ({ subject }) => `the backup of ${subject}` },
   'state.remove_logs': {

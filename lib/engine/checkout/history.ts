@@ -77,6 +77,21 @@ export class History {
     return this.log(['--first-parent', '--no-merges', `--max-count=${LIMITS.commitsPerRepository}`, `^${sha}`], null);
   }
 
+  /** The newest commits that are no merges, each with its whole message. `at` is when it was written, which a rebase keeps. */
+  async latest(count: number): Promise<(LoggedCommit & { message: string })[]> {
+    const filter = ['--no-merges', `--max-count=${count}`];
+    const options = { cwd: this.checkout.top, vars: this.vars };
+    const [commits, bodies] = await Promise.all([
+      this.log(filter, null),
+      git(['log', '-z', '--no-show-signature', '--format=%H %aI %B', ...filter, 'HEAD', '--'], options),
+    ]);
+    const messages = new Map(splitRecords(bodies).map((record) => [record.slice(0, record.indexOf(' ')), record]));
+    return commits.map((commit) => {
+      const [, written = commit.at, ...words] = messages.get(commit.sha)?.split(' ') ?? [];
+      return { ...commit, at: new Date(written).toISOString(), message: words.join(' ') };
+    });
+  }
+
   private async log(filter: string[], trailer: string | null): Promise<LoggedCommit[]> {
     const change = trailer ? `%(trailers:key=${trailer},valueonly,unfold,separator=%x2C)` : '';
     const format = `--format=%x01${['%H', '%an', '%cI', change, '%s'].join('%x1f')}`;

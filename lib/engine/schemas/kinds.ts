@@ -1,4 +1,5 @@
 import type * as z from 'zod';
+import { executorsFileSchema } from '@/lib/engine/advisors/executors';
 import { tasksFileSchema } from '@/lib/engine/board/tasks-file';
 import { roundFileSchema } from '@/lib/engine/consultations/rounds';
 import { pricingFileSchema } from '@/lib/engine/cost/pricing-schema';
@@ -37,6 +38,7 @@ export const FILE_KINDS: readonly FileKind[] = [
     schema: pricingFileSchema,
     files: ['config/pricing.yaml', 'pricing.yaml'],
   },
+  { name: 'executors', title: 'The models to consult', schema: executorsFileSchema, files: ['executors.yaml'] },
   { name: 'workspace', title: 'The descriptor', schema: descriptorSchema, files: ['workspace.yaml'] },
   { name: 'round', title: 'A round of questions', schema: roundFileSchema, files: ['round.yaml'] },
   { name: 'machine', title: "One machine's facts", schema: machineSchema, files: ['machine.yaml'] },

@@ -80,6 +80,12 @@ export class Shop {
     await call(finishTask, this.context(), { id, why, force: why !== undefined, yes: true });
   }
 
+  /** Adds a line to a repository's list of fields, as a commit written some days ago. */
+  async listField(repo: string, message: string, field: string, daysAgo: number): Promise<void> {
+    appendFileSync(path.join(this.root, repo, 'fields.txt'), `${field}\n`);
+    await this.commitAll(repo, message, new Date(Date.now() - daysAgo * 86_400_000));
+  }
+
   /** Leaves a task mounted, with a line added to one rule and not yet saved. */
   async mountAndLearn(task: string, repo: string, rule: string, line: string): Promise<void> {
     const { files } = await call(mountTask, this.context(), { task, repos: [repo], expand: false, agents: ['claude'] });
@@ -91,9 +97,18 @@ export class Shop {
     return { ...createContext(this.env, this.caller.actor), signal: this.caller.signal };
   }
 
-  async commitAll(repo: string, message: string): Promise<void> {
+  async commitAll(repo: string, message: string, written = new Date()): Promise<void> {
     await this.git(repo, ['add', '--all', '--force']);
-    await this.git(repo, ['-c', 'user.name=deck demo', '-c', 'user.email=demo@deck.invalid', 'commit', '-m', message]);
+    await this.git(repo, [
+      '-c',
+      'user.name=deck demo',
+      '-c',
+      'user.email=demo@deck.invalid',
+      'commit',
+      `--date=${written.toISOString()}`,
+      '-m',
+      message,
+    ]);
   }
 
   private async git(repo: string, args: string[], input = ''): Promise<void> {

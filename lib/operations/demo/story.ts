@@ -1,3 +1,5 @@
+import { call } from '@/lib/operations/call';
+import { proposeFromHistory } from '@/lib/operations/proposals/from-history';
 import { makeChoices } from './choices';
 import { askQuestions } from './questions';
 import type { Shop } from './shop';
@@ -20,6 +22,12 @@ export const TASKS = [
  */
 export async function tellStory(shop: Shop): Promise<void> {
   await makeChoices(shop);
+
+  // No edge says that infra follows search, so the history has one to propose.
+  for (const [index, field] of ['title', 'brand', 'colour'].entries()) {
+    await shop.listField('search', `SHOP-9${index + 1} Search by ${field}`, field, 60 - index * 10);
+    await shop.listField('infra', `SHOP-9${index + 1} Index the ${field}`, field, 59 - index * 10);
+  }
 
   // Coverage in orders slides while its tests pass.
   await shop.claim('SHOP-98');
@@ -62,6 +70,7 @@ export async function tellStory(shop: Shop): Promise<void> {
   await shop.commitAll('packs', 'Bring the board up to date');
 
   await askQuestions(shop);
+  await call(proposeFromHistory, shop.context(), {});
   await generateCosts(shop);
   await shop.mountAndLearn('SHOP-102', 'payments', 'charge-once', 'A retry sends the key of the first try.');
 }

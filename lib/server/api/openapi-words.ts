@@ -4,6 +4,7 @@ export const GROUPS: Record<string, readonly string[]> = {
   Runs: ['runs', 'evidence', 'gates', 'metrics', 'cost'],
   Board: ['board', 'tasks'],
   Consultations: ['questions', 'inbox', 'settled', 'facts', 'constraints', 'stages'],
+  Advisors: ['executors', 'advice', 'proposals'],
   Toggles: ['toggles', 'choices', 'profiles'],
   Workspace: ['workspace', 'repos', 'impact', 'order', 'graph', 'edges', 'scopes', 'targets', 'doctor'],
   Packs: ['packs', 'pack-review', 'pack-sources', 'schemas'],

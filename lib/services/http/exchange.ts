@@ -38,7 +38,7 @@ async function follow(attempt: Attempt, init: RequestInit): Promise<Response> {
   throw new ServiceError('unavailable', `${titleOf(service)} redirects in a circle.`, CHECK_ADDRESS);
 }
 
-async function readBody(response: Response, title: string): Promise<string> {
+export async function readBody(response: Response, title: string): Promise<string> {
   let bytes = 0;
   const counter = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, controller): void {

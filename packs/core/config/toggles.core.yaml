@@ -321,6 +321,22 @@ toggles:
       block: A finding stops the work.
       warn: A finding is reported, and the work goes on.
 
+  - id: ai_delegate
+    group: security
+    title: Edits by advisors
+    summary: Whether "deck advisor delegate" may let another model edit a checkout.
+    rationale: Every other call to a model only reads.
+    type: enum
+    values: ["off", allow]
+    default: "off"
+    scope: [workspace]
+    stage: [implement]
+    risk: high
+    askable: false
+    impact:
+      "off": No advisor edits anything.
+      allow: An executor that allows it may edit one repository, each time with --yes.
+
   - id: security_review
     group: security
     title: Security review
@@ -474,8 +490,8 @@ toggles:
 
   - id: ai_assist
     group: agent
-    title: Model drafts
-    summary: Whether deck may ask a model for a draft.
+    title: Calls to models
+    summary: Whether deck may ask a model for advice or a draft.
     rationale: A call costs money and shows source code to a provider.
     type: enum
     values: ["off", ask, allow]

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { AdviceOnQuestion } from '@/components/advisors/on-question';
 import { AnswerForm } from '@/components/questions/answer-form';
 import { Frame } from '@/components/questions/frame';
 import { Question } from '@/components/questions/question';
@@ -45,6 +46,7 @@ export default async function QuestionPage({ params }: { params: Promise<{ id: s
           <Question key={entry.id} entry={entry} place={isRound ? `${index + 1} of ${entries.length}` : undefined} />
         ))}
       </AnswerForm>
+      {!isRound && kind === 'question' && <AdviceOnQuestion id={first.id} isOpen={first.status === 'open'} />}
       {!isRound && <Triage entry={first} />}
       {task && round && entries.every(({ state }) => state !== 'open') && (
         <ButtonLink href={hrefs.stages(task, {}, stage ?? undefined)} className="sm:w-fit">

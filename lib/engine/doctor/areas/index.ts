@@ -1,5 +1,6 @@
 import type { Area } from '@/lib/engine/doctor/area';
 import { accounts } from './accounts';
+import { advisors } from './advisors';
 import { board } from './board';
 import { collection } from './collection';
 import { consultations } from './consultations';
@@ -44,6 +45,7 @@ export const AREAS: readonly Area[] = [
   gates,
   metrics,
   cost,
+  advisors,
   vendored,
   schemas,
   records,

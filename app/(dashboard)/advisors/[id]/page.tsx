@@ -1,0 +1,66 @@
+import type { ReactNode } from 'react';
+import { CancelForm } from '@/components/advisors/forms';
+import { RunMarks } from '@/components/advisors/marks';
+import { AdviceResult } from '@/components/advisors/result';
+import { ErrorState } from '@/components/ui/error-state';
+import { hrefs, idFromSegment } from '@/components/ui/hrefs';
+import { TextLink } from '@/components/ui/link';
+import { Markdown } from '@/components/ui/markdown';
+import { Page, PageHeader } from '@/components/ui/page';
+import { Card } from '@/components/ui/section';
+import { Time } from '@/components/ui/time';
+import { isOpen } from '@/lib/engine/advisors/run';
+import { KIND_WORDS } from '@/lib/engine/advisors/words';
+import { showAdvice } from '@/lib/operations/advisors/records';
+import { requestAdvice } from '@/lib/operations/advisors/request';
+import { load, may, pageContext } from '@/lib/server/page';
+import { listOf } from '@/lib/system/words';
+
+export const metadata = { title: 'Advice' };
+
+const TRAIL = [{ label: 'Advisors', href: hrefs.advisors() }];
+
+export default async function AdvicePage({ params }: { params: Promise<{ id: string }> }): Promise<ReactNode> {
+  const loaded = await load(showAdvice, { id: idFromSegment((await params).id) });
+  if (!loaded.ok) {
+    return (
+      <Page>
+        <PageHeader title="Advice" trail={TRAIL} />
+        <ErrorState error={loaded.error} />
+      </Page>
+    );
+  }
+  const run = loaded.value;
+  const mayCancel = isOpen(run) && ((await may(requestAdvice)) || (await pageContext()).actor.name === run.by);
+  return (
+    <Page>
+      <PageHeader
+        trail={TRAIL}
+        title={KIND_WORDS[run.kind]}
+        marks={<RunMarks run={run} />}
+        description={
+          <>
+            Asked by {run.by}, <Time at={run.started} />
+            {run.task && (
+              <>
+                , for <TextLink href={hrefs.task(run.task)}>{run.task}</TextLink>
+              </>
+            )}
+            {run.consultation && (
+              <>
+                , as advice on <TextLink href={hrefs.question(run.consultation)}>a question</TextLink>
+              </>
+            )}
+            .
+          </>
+        }
+        actions={mayCancel && <CancelForm id={run.id} />}
+      />
+      <Card>
+        <Markdown text={run.question} className="font-medium" />
+        {run.files.length > 0 && <p className="wrap-anywhere mt-1 text-muted">Sent with {listOf(run.files, 20)}.</p>}
+      </Card>
+      <AdviceResult run={run} />
+    </Page>
+  );
+}

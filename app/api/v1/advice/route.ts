@@ -1,0 +1,25 @@
+import { listAdvice } from '@/lib/operations/advisors/records';
+import { requestAdvice } from '@/lib/operations/advisors/request';
+import { endpoint, route } from '@/lib/server/api/route';
+
+export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
+  GET: endpoint(listAdvice, { about: 'As `deck advisor runs`.', query: ['consultation', 'page', 'limit'] }),
+  POST: endpoint(requestAdvice, {
+    about: 'It answers at once with the queued run. It takes no files.',
+    body: [
+      'kind',
+      'executors',
+      'moderator',
+      'rounds',
+      'question',
+      'objective',
+      'constraints',
+      'criteria',
+      'consultation',
+      'task',
+      'budget',
+      'yes',
+      'show_prompt',
+    ],
+  }),
+});

@@ -1,0 +1,156 @@
+'use client';
+
+import { type ReactNode, useActionState } from 'react';
+import { Badge } from '@/components/ui/badge';
+import { Button } from '@/components/ui/button';
+import { Diff } from '@/components/ui/diff';
+import { ErrorState } from '@/components/ui/error-state';
+import { Checkbox, Field, HiddenFields, Select } from '@/components/ui/fields';
+import { hrefs } from '@/components/ui/hrefs';
+import { TextLink } from '@/components/ui/link';
+import { Notice } from '@/components/ui/notice';
+import { Rows, Section } from '@/components/ui/section';
+import type { OutputOf } from '@/lib/operations/operation';
+import type { showProposal } from '@/lib/operations/proposals/show';
+import { plural } from '@/lib/system/words';
+import { type ApplyState, apply, fromHistory } from './actions';
+
+type Item = OutputOf<typeof showProposal>['items'][number];
+
+interface ApplyFormProps {
+  file: string;
+  items: Item[];
+  packs: string[];
+  /** The ids that start ticked; null for someone who may not apply. */
+  ticked: string[] | null;
+}
+
+export function ApplyForm({ file, items, packs, ticked }: ApplyFormProps): ReactNode {
+  const [state, action, pending] = useActionState(apply, null);
+  const chosen = state?.items ?? ticked;
+  const rows = (some: Item[]): ReactNode => (
+    <Rows key={chosen?.join()}>
+      {some.map((item) => (
+        <ItemRow key={item.id} item={item} chosen={chosen} />
+      ))}
+    </Rows>
+  );
+  const [sure, unsure] = [items.filter(({ kind }) => kind !== 'unsure'), items.filter(({ kind }) => kind === 'unsure')];
+  return (
+    <form action={action} aria-label="Apply" className="flex flex-col gap-6">
+      <HiddenFields values={{ file }} />
+      {sure.length > 0 && (
+        <Section id="items" title="Proposed" count={sure.length}>
+          {rows(sure)}
+        </Section>
+      )}
+      {unsure.length > 0 && (
+        <Section
+          id="unsure"
+          title="Unsure"
+          count={unsure.length}
+          {...(ticked && { description: 'A ticked note becomes a question for the team.' })}
+        >
+          {rows(unsure)}
+        </Section>
+      )}
+      {ticked && items.some(({ declared }) => !declared) && (
+        <div className="flex flex-wrap items-end gap-3">
+          {packs.length > 0 && (
+            <Field label="Into the pack">
+              <Select key={state?.into} name="into" defaultValue={state?.into}>
+                {packs.map((pack) => (
+                  <option key={pack}>{pack}</option>
+                ))}
+              </Select>
+            </Field>
+          )}
+          <Button type="submit" variant={state?.result ? 'secondary' : 'primary'} disabled={pending}>
+            Preview the ticked items
+          </Button>
+        </div>
+      )}
+      {state?.error && <ErrorState error={state.error} />}
+      {state?.result && <Outcome result={state.result} items={items} pending={pending} />}
+    </form>
+  );
+}
+
+function ItemRow({ item, chosen }: { item: Item; chosen: string[] | null }): ReactNode {
+  const { id, kind, title, text, evidence, confidence, declared } = item;
+  const label = <span className="wrap-anywhere font-medium">{title}</span>;
+  return (
+    <li className="flex flex-col gap-1.5 px-3.5 py-2.5">
+      <div className="flex flex-wrap items-center gap-2">
+        {chosen && !declared && kind !== 'toggle' ? (
+          <Checkbox name="item" value={id} defaultChecked={chosen.includes(id)} label={label} />
+        ) : (
+          label
+        )}
+        {kind !== 'unsure' && <Badge>{kind}</Badge>}
+        {confidence && <Badge tone={confidence === 'low' ? 'warn' : 'neutral'}>{confidence} confidence</Badge>}
+        {declared && <Badge tone="accent">Declared</Badge>}
+        {kind === 'toggle' && <span className="text-muted">A toggle is placed by hand.</span>}
+      </div>
+      {text && (
+        <p className={`wrap-anywhere whitespace-pre-wrap ${kind === 'gate' ? 'font-mono text-xs' : ''}`}>{text}</p>
+      )}
+      {evidence && <p className="wrap-anywhere whitespace-pre-wrap border-l-2 pl-2.5 text-muted">{evidence}</p>}
+    </li>
+  );
+}
+
+function Outcome({
+  result,
+  items,
+  pending,
+}: {
+  result: NonNullable<ApplyState['result']>;
+  items: Item[];
+  pending: boolean;
+}): ReactNode {
+  const { written, applied, skipped, diff, questions, effect } = result;
+  return (
+    <div className="flex flex-col gap-3">
+      <Notice
+        tone={written ? 'accent' : 'neutral'}
+        title={`${written ? 'Applied' : 'This would apply'} ${plural(applied.length, 'item')}.`}
+      >
+        {skipped.map(({ id, why }) => (
+          <p key={id}>
+            Skipped “{items.find((item) => item.id === id)?.title}”: {why}.
+          </p>
+        ))}
+        {questions.map(({ id, question }, index) => (
+          <p key={index}>A question: {id ? <TextLink href={hrefs.question(id)}>{question}</TextLink> : question}</p>
+        ))}
+      </Notice>
+      {diff && <Diff diff={diff} />}
+      {!written && applied.length > 0 && (
+        <Button
+          type="submit"
+          name="effect"
+          value={effect}
+          variant="primary"
+          disabled={pending}
+          autoFocus
+          className="w-fit"
+        >
+          Apply
+        </Button>
+      )}
+    </div>
+  );
+}
+
+export function HistoryForm(): ReactNode {
+  const [error, action, pending] = useActionState(fromHistory, null);
+  return (
+    <form action={action} className="flex flex-col items-end gap-2">
+      <Button type="submit" disabled={pending}>
+        Find edges in the history
+      </Button>
+      {error && <ErrorState error={error} />}
+    </form>
+  );
+}

@@ -1,0 +1,99 @@
+import * as z from 'zod';
+import { firstRoundPrompt, MOST_SEATS, opinionPrompt, rolesFor, seatLetter } from '@/lib/engine/advisors/council';
+import { fallbackOf, requireExecutor } from '@/lib/engine/advisors/executors';
+import { disclosureOf, type Handoff, handoffInput, handoffOf } from '@/lib/engine/advisors/handoff';
+import { positionSchema, type Run } from '@/lib/engine/advisors/run';
+import { offeredOptions } from '@/lib/engine/consultations/consultation';
+import { idInput, showConsultation } from '@/lib/operations/ask/show';
+import { call } from '@/lib/operations/call';
+import type { Context } from '@/lib/operations/context';
+import { taskInput } from '@/lib/operations/inputs';
+import { promptFor } from '@/lib/services/executors';
+import { DeckError } from '@/lib/system/errors';
+import { LIMITS } from '@/lib/system/limits';
+import { newRun } from './sitting';
+
+export const budgetInput = z.number().min(0.01).max(1000).default(LIMITS.advisorDollars);
+
+export const adviceInput = handoffInput.partial({ question: true }).extend({
+  kind: z.enum(['ask', 'compare', 'council']),
+  executors: z
+    .array(z.string())
+    .min(1, 'name an executor')
+    .max(MOST_SEATS)
+    .describe('In a council, NAME or NAME:ROLE.'),
+  moderator: z.string().optional().describe('The executor that weighs the answers of a council.'),
+  rounds: z.number().int().min(1).max(5).default(2).describe('The most rounds of a council.'),
+  consultation: idInput.optional().describe('The question to attach the advice to.'),
+  task: taskInput.optional(),
+  budget: budgetInput.describe('Dollars for each call, where the executor enforces a budget.'),
+  yes: z.boolean().default(false),
+  show_prompt: z.boolean().default(false).describe('Give the prompts, and send nothing.'),
+});
+
+export const previewSchema = z.object({
+  disclosure: z.array(z.string()),
+  prompts: z.array(z.object({ executor: z.string(), prompt: z.string() })),
+});
+
+export interface Prepared extends z.infer<typeof previewSchema> {
+  run: Run;
+  handoff: Handoff;
+}
+
+/** All that is decided before anything is sent. `--show-prompt` is this. */
+export async function prepareAdvice(context: Context, input: z.output<typeof adviceInput>): Promise<Prepared> {
+  const { knowledge, env } = context;
+  const { kind } = input;
+  const mode = kind === 'council' ? 'council' : 'ask';
+  if ((kind === 'ask') !== (input.executors.length === 1)) {
+    const message =
+      kind === 'ask'
+        ? 'A second opinion takes one executor.'
+        : `A ${kind === 'council' ? kind : 'comparison'} takes two executors or more.`;
+    throw new DeckError('invalid_input', message, '"deck advisor list" names them.');
+  }
+  const named = input.executors.map((given) => {
+    const [name = '', ...role] = given.split(':');
+    return { executor: requireExecutor(knowledge, name, mode), role: role.join(':').trim() || null };
+  });
+  const moderator = kind === 'council' && input.moderator ? requireExecutor(knowledge, input.moderator, mode) : null;
+  const roles = kind === 'council' ? rolesFor(named.map(({ executor, role }) => role ?? executor.role)) : [];
+  const seats = named.map(({ executor }, index) => ({
+    seat: seatLetter(index),
+    executor: executor.name,
+    role: roles[index] ?? null,
+  }));
+
+  const asked = input.consultation ? await call(showConsultation, context, { id: input.consultation }) : null;
+  const question = input.question ?? asked?.question;
+  if (!question) throw new DeckError('invalid_input', 'There is no question.', 'Give one, or name a consultation.');
+  // Without the asker's recommendation, which would anchor the advice.
+  const options = asked ? offeredOptions({ ...asked, recommendation: null }) : [];
+  const background = [
+    input.question && asked?.question,
+    asked?.context,
+    options.map(({ value, description }) => `- Option "${value}"${description ? `: ${description}` : ''}`).join('\n'),
+  ];
+  const handoff = handoffOf(env, { ...input, question }, background.filter(Boolean).join('\n\n'));
+  const recipients = [...named.map(({ executor }) => executor), ...(moderator ? [moderator] : [])];
+  const standIns = recipients.flatMap((executor) => fallbackOf(knowledge, executor, mode) ?? []);
+  return {
+    handoff,
+    disclosure: disclosureOf(handoff, recipients, standIns),
+    prompts: seats.map(({ executor, role }) => ({
+      executor,
+      prompt:
+        kind === 'council'
+          ? promptFor({ prompt: firstRoundPrompt(handoff.text, role), shape: positionSchema })
+          : opinionPrompt(handoff.text),
+    })),
+    run: newRun(context, {
+      ...{ kind, question, seats, budget: input.budget, criteria: input.criteria, files: handoff.files },
+      task: input.task ?? asked?.task ?? null,
+      consultation: asked?.id ?? null,
+      moderator: moderator?.name ?? null,
+      round_limit: kind === 'council' ? input.rounds : 1,
+    }),
+  };
+}

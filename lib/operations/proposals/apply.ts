@@ -1,0 +1,118 @@
+import path from 'node:path';
+import * as z from 'zod';
+import { confidenceSchema } from '@/lib/engine/advisors/run';
+import { isAbove, itemsOf, unsoundToggle } from '@/lib/engine/proposals/items';
+import { planApplication } from '@/lib/engine/proposals/plan';
+import { readProposal } from '@/lib/engine/proposals/store';
+import { requireDescriptor } from '@/lib/engine/workspace/workspace';
+import { requirePack } from '@/lib/operations/ask/into';
+import { askQuestion } from '@/lib/operations/ask/new';
+import { call, parseInput } from '@/lib/operations/call';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { unifiedDiff } from '@/lib/system/diff';
+import { DeckError } from '@/lib/system/errors';
+import { applyFiles } from '@/lib/system/file-plan';
+import { digest } from '@/lib/system/names';
+import { unknownName } from '@/lib/system/nearest';
+import { oneLine, unique } from '@/lib/system/words';
+import { fileInput, fileOf } from './show';
+
+const names = z.array(z.string());
+
+export const applyProposal = defineOperation({
+  name: 'proposals.apply',
+  summary: 'Add the chosen items of a proposal to the descriptor or a pack. Without `yes` it is a preview',
+  roles: MAY.decide,
+  runs: 'checkout',
+  input: z.object({
+    ...fileInput,
+    into: z.string().min(1).optional().describe('The pack, for a draft of a pack or of lessons.'),
+    confidence: confidenceSchema.default('medium').describe('The weakest to apply, where no items are named.'),
+    items: names.min(1, 'tick an item').optional().describe('Ids such as edge:1.'),
+    yes: z.boolean().default(false),
+    effect: z.string().optional().describe('From a preview. With it, another effect than that is refused.'),
+  }),
+  output: z.object({
+    written: z.boolean(),
+    applied: names,
+    skipped: z.array(z.object({ id: z.string(), why: z.string() })),
+    diff: z.string(),
+    questions: z.array(z.object({ question: z.string(), id: z.string().nullable() })),
+    effect: z.string(),
+  }),
+  audit: {
+    intent: ({ file, yes }) => (yes ? { subject: path.basename(file, '.json') } : null),
+    outcome: ({ applied }) => ({ applied }),
+  },
+  async run(context, input) {
+    const { knowledge, actor } = context;
+    const { into, or_path, yes } = input;
+    requireDescriptor(knowledge.workspace);
+    const file = fileOf(context, input);
+    const given = readProposal(file);
+    if (given.kind === 'toggle')
+      throw new DeckError(
+        'refused',
+        'deck writes no toggle from a draft.',
+        'Copy what "deck propose show" prints into config/toggles.yaml of a pack.',
+      );
+    const unsound = given.kind === 'pack' && unsoundToggle(given.proposal);
+    if (unsound)
+      throw new DeckError(
+        'refused',
+        `${unsound} Nothing of this draft is applied.`,
+        'Take that toggle out of the file, or draft again.',
+        { file },
+      );
+    if (given.kind !== 'impacts' && !into)
+      throw new DeckError('invalid_input', 'This draft needs a pack to go into.', 'Name one with --into.');
+    const pack = given.kind !== 'impacts' && into ? requirePack(context, { into, or_path }) : null;
+
+    const all = itemsOf(given);
+    const unknown = input.items?.find((id) => !all.some((item) => item.id === id));
+    if (unknown)
+      throw unknownName(
+        'item',
+        unknown,
+        all.map(({ id }) => id),
+      );
+    const chosen = all.filter((item) =>
+      input.items ? input.items.includes(item.id) : isAbove(item, input.confidence),
+    );
+    if (yes && actor.role !== 'admin' && chosen.some(({ kind }) => kind === 'gate'))
+      throw new DeckError(
+        'forbidden',
+        'Only an admin writes a command into a pack.',
+        'Ask one, or leave the gates out.',
+      );
+    const plan = planApplication(knowledge, chosen, () => pack?.dir ?? '');
+    const drafts = plan.questions.map(({ options, ...rest }) => ({
+      ...rest,
+      options: unique(options.map((option) => oneLine(option).slice(0, 200))).filter(Boolean),
+    }));
+    // Before any write, so that a bad question leaves no half of the draft behind.
+    for (const draft of drafts) parseInput(askQuestion.input, draft);
+    const diff = plan.files
+      .map(({ file, before, after }) => unifiedDiff(path.relative(knowledge.location.root, file), before, after))
+      .join('');
+    const effect = digest(JSON.stringify([diff, drafts]));
+    if (yes && input.effect !== undefined && input.effect !== effect)
+      throw new DeckError(
+        'conflict',
+        'This would now have another effect than its preview. Nothing was written.',
+        'Preview it again.',
+      );
+
+    if (yes) await applyFiles(plan.files);
+    const questions: { question: string; id: string | null }[] = [];
+    for (const draft of drafts)
+      questions.push({ question: draft.question, id: yes ? (await call(askQuestion, context, draft)).id : null });
+    const below = input.items ? [] : all.filter((item) => !chosen.includes(item) && item.confidence !== null);
+    const skipped = [
+      ...plan.skipped,
+      ...below.map(({ id, confidence }) => ({ id, why: `its confidence is ${confidence}` })),
+    ];
+    return { written: yes, applied: plan.applied, skipped, diff, questions, effect };
+  },
+});
