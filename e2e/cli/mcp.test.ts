@@ -105,7 +105,14 @@ test("the SDK's client drives a whole task over stdio, and reads it back over HT
   expect(await remote.use('ask_search', { query: 'emoji' })).toContain('Yes, all of them');
   expect(await remote.refused('ask', { task, question: 'May I?' })).toContain('"viewer" may not');
   const served = await remote.names();
-  expect((await names()).filter((name) => !served.includes(name))).toEqual(['gate_run', 'mount', 'save', 'unmount']);
+  expect((await names()).filter((name) => !served.includes(name))).toEqual([
+    'advisor_ask',
+    'advisor_moderate',
+    'gate_run',
+    'mount',
+    'save',
+    'unmount',
+  ]);
   expect(await remote.refused('gate_run', { task })).toContain('not found');
 
   const statusWith = async (headers, method = 'POST') => {
