@@ -1,6 +1,8 @@
+import { renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import type Sqlite from 'better-sqlite3';
 import { readMigrationFiles } from 'drizzle-orm/migrator';
 import { DeckError, errnoOf } from '@/lib/system/errors';
+import { copyDatabase } from './snapshot';
 
 /**
  * Applies the migrations that a database lacks; `user_version` counts those it has.
@@ -9,19 +11,38 @@ import { DeckError, errnoOf } from '@/lib/system/errors';
 export function migrate(client: Sqlite.Database, migrationsFolder: string): void {
   const migrations = readMigrationFiles({ migrationsFolder });
   const applied = (): number => Number(client.pragma('user_version', { simple: true }));
-  if (applied() > migrations.length) {
+  const isCurrent = (): boolean => {
+    if (applied() <= migrations.length) return applied() === migrations.length;
     throw new DeckError('refused', 'This database was written by a newer deck.', 'Upgrade deck to open it.', {
       file: client.name,
     });
-  }
+  };
+  const wasCurrent = isCurrent();
   switchToWal(client);
-  if (applied() === migrations.length) return;
+  if (wasCurrent) return;
   client
     .transaction(() => {
+      // Another deck, perhaps a newer one, may have had the lock first.
+      if (isCurrent()) return;
+      if (applied() > 0) backUp(client.name);
       for (const migration of migrations.slice(applied())) client.exec(migration.sql.join('\n'));
       client.pragma(`user_version = ${migrations.length}`);
     })
     .immediate();
+}
+
+/** Under the write lock, so the copy holds every record that the migration meets. It replaces the last upgrade's. */
+function backUp(file: string): void {
+  const [copy, part] = [`${file}.before-upgrade`, `${file}.before-upgrade.part`];
+  try {
+    // SQLite takes an empty file, which is how the copy gets the original's permissions from the start.
+    rmSync(`${part}-journal`, { force: true });
+    writeFileSync(part, '', { mode: statSync(file).mode });
+    copyDatabase(file, part);
+    renameSync(part, copy);
+  } finally {
+    rmSync(part, { force: true });
+  }
 }
 
 function switchToWal(client: Sqlite.Database): void {

@@ -2,12 +2,11 @@ import { mkdirSync, statSync } from 'node:fs';
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { type BetterSQLite3Database, drizzle } from 'drizzle-orm/better-sqlite3';
+import { LIMITS } from '@/lib/system/limits';
 import { packagePath } from '@/lib/system/package';
 import { migrate } from './migrate';
 
 export type Db = BetterSQLite3Database & { $client: Sqlite.Database };
-
-const BUSY_TIMEOUT_MS = 20_000;
 
 // On globalThis because Next loads this module once for each of its bundles.
 const shared = globalThis as { deckDatabases?: Map<string, { db: Db; inode: number }> };
@@ -20,7 +19,7 @@ export function openDatabase(stateDir: string): Db {
   if (open && open.inode === statSync(file, { throwIfNoEntry: false })?.ino) return open.db;
 
   mkdirSync(stateDir, { recursive: true });
-  const client = new Sqlite(file, { timeout: BUSY_TIMEOUT_MS });
+  const client = new Sqlite(file, { timeout: LIMITS.databaseLockSeconds * 1000 });
   try {
     migrate(client, packagePath('db', 'migrations'));
     client.pragma('foreign_keys = ON');

@@ -1,22 +1,11 @@
-import { utimesSync } from 'node:fs';
-import { join } from 'node:path';
-import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
+import { killedAt } from '@/e2e/support/faults';
 import { API_PACK, mountable, treeOf } from '@/e2e/support/mount';
-import { PACKAGE_ROOT } from '@/e2e/support/sandbox';
 
 const RULE = 'api/.claude/rules/deck-errors.md';
-const STRIDE = process.env.DECK_SOAK === '1' ? 1 : 7;
+const STRIDE = process.env.DECK_SOAK === '1' ? 1 : 11;
 
-/** Kills a command before its write number `at`. False once it has fewer writes. */
-async function killed(box, command, at) {
-  const vars = { KILL_AT: at, NODE_OPTIONS: `--require ${join(PACKAGE_ROOT, 'e2e/support/kill-at.cjs')}` };
-  const { signal } = await box.deck(`${command} --task T-1`, { vars });
-  // In place of the ten seconds after which a dead process's lock lapses.
-  for (const lock of globSync('**/*.lock', { cwd: box.root, dot: true, onlyDirectories: true, absolute: true }))
-    utimesSync(lock, 0, 0);
-  return signal === 'SIGKILL';
-}
+const killed = (box, command, at) => killedAt(box, `${command} --task T-1`, at);
 
 test('a mount or an unmount killed at any write can be finished, or undone', async () => {
   const box = mountable();

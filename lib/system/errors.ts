@@ -51,17 +51,24 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+const NEXT_STEPS: [RegExp, string][] = [
+  [
+    /^SQLITE_(NOTADB|CORRUPT)/,
+    'Restore deck.db in the state folder ("deck info" names it) from a backup, or move it aside to start with no records.',
+  ],
+  [/^SQLITE_(BUSY|LOCKED)/, 'Close the program that holds a transaction open on deck.db, then try again.'],
+  [/^SQLITE_/, 'Check that the state folder is writable and its disk has room, then try again.'],
+  [/^(ENOSPC|EDQUOT|EFBIG)$/, 'Make room on the disk, or raise the quota, then try again.'],
+  [/^(EROFS|EACCES|EPERM)$/, 'Check the permissions of the path, and that its folder is not read-only.'],
+];
+
 /** Turns a failure of the machine (a full disk, a locked database) into a message; leaves bugs as they are. */
-export function explainSystemError(error: unknown): unknown {
+export function explainSystemError(error: unknown, source?: Source): unknown {
   const errno = isDeckError(error) ? undefined : errnoOf(error);
-  if (errno?.startsWith('SQLITE_')) {
-    const next = /^SQLITE_(NOTADB|CORRUPT)/.test(errno)
-      ? 'Restore deck.db in the state folder ("deck info" names it) from a backup, or move it aside to start with no records.'
-      : 'Check that the state folder is writable and its disk has room, then try again.';
-    return new DeckError('unavailable', `The database could not be used: ${messageOf(error)}.`, next);
-  }
-  if (errno && error instanceof Error && 'syscall' in error) {
-    return new DeckError('unavailable', error.message, 'Check the path, its permissions and the free disk space.');
-  }
-  return error;
+  if (!errno || !(error instanceof Error)) return error;
+  const next =
+    NEXT_STEPS.find(([codes]) => codes.test(errno))?.[1] ?? 'Check the path, its permissions and the free disk space.';
+  if (errno.startsWith('SQLITE_'))
+    return new DeckError('unavailable', `The database could not be used: ${error.message}.`, next);
+  return 'syscall' in error ? new DeckError('unavailable', error.message, next, source) : error;
 }

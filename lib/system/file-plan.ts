@@ -1,7 +1,7 @@
-import { mkdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { DeckError, errnoOf } from './errors';
+import { DeckError } from './errors';
 import { ancestorsOf, isFile, isInside, readText, updateText } from './files';
 import { beforeWrite } from './write-guard';
 import { editYaml, type YamlEdit } from './yaml-edit';
@@ -54,25 +54,24 @@ export async function applyFiles(files: readonly PlannedFile[]): Promise<void> {
       const top = mkdirSync(path.dirname(file), { recursive: true });
       const made = top ? ancestorsOf(path.dirname(file)).filter((dir) => isInside(top, dir)) : [];
       undo.push(...made.reverse().map((dir) => () => rmdirSync(dir)));
-      writeFileSync(file, '', { flag: 'wx' });
+      await replace(file, null, after);
       undo.push(() => rmSync(file));
-      writeFileSync(file, after);
     }
   } catch (error) {
     // One step that cannot be taken back must not stop the others, nor hide the cause.
     for (const step of undo.reverse()) await Promise.allSettled([Promise.resolve().then(step)]);
-    throw errnoOf(error) === 'EEXIST' ? changedMeanwhile() : error;
+    throw error;
   }
 }
 
-function replace(file: string, before: string, after: string): Promise<void> {
+function replace(file: string, before: string | null, after: string): Promise<void> {
   return updateText(file, (now) => {
     if (now !== before) throw changedMeanwhile(file);
     return after;
   });
 }
 
-function changedMeanwhile(file?: string): DeckError {
+function changedMeanwhile(file: string): DeckError {
   const message = 'A file changed while deck was working, so nothing was written.';
-  return new DeckError('conflict', message, 'Try again.', file ? { file } : undefined);
+  return new DeckError('conflict', message, 'Try again.', { file });
 }

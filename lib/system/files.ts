@@ -1,7 +1,21 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
+import {
+  chmodSync,
+  chownSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import path from 'node:path';
-import { DeckError, errnoOf } from './errors';
+import { DeckError, errnoOf, explainSystemError } from './errors';
 import { LIMITS } from './limits';
+import type { Lock } from './lock';
 import { noteProbe } from './probes';
 import { beforeWrite, veilOver } from './write-guard';
 
@@ -50,39 +64,50 @@ export function readText(file: string): string | null {
 /** Replaces a file in one step, so that a reader sees the old text or the new. */
 export async function writeText(file: string, text: string, options: { mode?: number } = {}): Promise<void> {
   await beforeWrite(file);
-  const { default: writeFileAtomic } = await import('write-file-atomic');
   mkdirSync(path.dirname(file), { recursive: true });
-  await writeFileAtomic(file, text, options);
+  const target = realPath(file);
+  replace(target, text, path.join(path.dirname(target), `.deck-part-${process.pid}-${Math.random()}`), options.mode);
 }
 
-/** Runs `work` while no other deck process holds the lock on this path. A dead process's lock lapses by itself. */
-export async function withLock<T>(file: string, work: () => Promise<T>): Promise<T> {
-  const release = await takeLock(file);
+/** Not write-file-atomic, which takes a short write on a full disk for a whole one. */
+function replace(file: string, text: string, part: string, mode?: number): void {
+  const old = statOf(file);
+  const kept = mode ?? old?.mode;
   try {
-    return await work();
-  } finally {
-    await release();
+    writeFileSync(part, text, { flag: 'wx', flush: true, mode: kept });
+    if (old && process.getuid?.() === 0) chownSync(part, old.uid, old.gid);
+    if (kept !== undefined) chmodSync(part, kept);
+    renameSync(part, file);
+  } catch (error) {
+    rmSync(part, { force: true });
+    throw explainSystemError(error, { file });
   }
 }
 
-/** `withLock` for work that is not one function. Returns the release. */
-export async function takeLock(file: string): Promise<() => Promise<void>> {
-  const { lock } = await import('proper-lockfile');
+/** Runs `work` while no other deck process holds the lock on this path. */
+export async function withLock<T>(file: string, work: (lock: Lock) => Promise<T>): Promise<T> {
+  const lock = await takeLock(file);
+  try {
+    return await work(lock);
+  } finally {
+    lock.release();
+  }
+}
+
+/** `withLock` for work that is not one function. */
+export async function takeLock(file: string): Promise<Lock> {
+  const { acquire } = await import('./lock');
   mkdirSync(path.dirname(file), { recursive: true });
-  const retries = { retries: 400, minTimeout: 10, maxTimeout: 150, randomize: true };
-  return lock(realPath(file), { realpath: false, retries }).catch((error: unknown) => {
-    if (errnoOf(error) !== 'ELOCKED') throw error;
-    throw new DeckError('conflict', 'Another deck command is writing this file.', 'Try again.', { file });
-  });
+  return acquire(realPath(file));
 }
 
 /** Lock, read, change, write: two writers never lose each other's edit. */
 export async function updateText(file: string, change: (text: string | null) => string): Promise<void> {
   await beforeWrite(file);
-  return withLock(file, async () => {
+  return withLock(file, async ({ scratch }) => {
     const before = readText(file);
     const after = change(before);
-    if (after !== before) await writeText(file, after);
+    if (after !== before) replace(realPath(file), after, path.join(scratch, 'part'));
   });
 }
 

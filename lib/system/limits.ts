@@ -4,6 +4,9 @@ const MIB = 1024 * 1024;
 export const LIMITS = {
   textFileBytes: 16 * MIB,
   yamlAliasExpansions: 100_000,
+  /** How long a write waits for another process's lock on a file, and on the database. */
+  lockSeconds: 45,
+  databaseLockSeconds: 20,
   /** How many folders down `import` looks. */
   checkoutSearchDepth: 4,
   packageSearchDepth: 5,

@@ -67,7 +67,8 @@ export class Clone {
 
   async uncommitted(): Promise<string[]> {
     const records = splitRecords(await this.run(['status', '--porcelain', '-z', '--no-renames', '-uall']));
-    return records.map((record) => record.slice(3));
+    // A killed write's half-made file is nobody's edit, and goes with its lock.
+    return records.map((record) => record.slice(3)).filter((file) => !/\.lock\/[\w.-]+\/part$/.test(file));
   }
 
   async ignores(file: string): Promise<boolean> {

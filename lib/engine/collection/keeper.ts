@@ -28,19 +28,19 @@ export class Keeper {
     readonly upstream: Upstream | null,
     readonly ledger: Ledger,
     private readonly stateDir: string,
-    readonly release: () => Promise<void>,
+    readonly release: () => void,
   ) {}
 
   /** Waits for its turn, then finishes what a killed server left. */
   static async take(knowledge: Knowledge): Promise<Keeper> {
     const [clone, { stateDir }] = [cloneOf(knowledge), knowledge.location];
-    const release = await takeLock(path.join(stateDir, 'collection'));
+    const { release } = await takeLock(path.join(stateDir, 'collection'));
     try {
       const keeper = new Keeper(clone, await clone.upstream(), readLedger(stateDir), stateDir, release);
       await keeper.commitOpenEdit();
       return keeper;
     } catch (error) {
-      await release();
+      release();
       throw error;
     }
   }

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { stringify } from 'yaml';
 import * as z from 'zod';
 import { mergeGates } from '@/lib/engine/gates/load';
@@ -12,7 +13,7 @@ import { type PlannedFile, planEdits, planText } from '@/lib/system/file-plan';
 import { digest } from '@/lib/system/names';
 import { unknownName } from '@/lib/system/nearest';
 import { listOf, oneLine } from '@/lib/system/words';
-import { readYaml } from '@/lib/system/yaml-read';
+import { readYaml, valueAt } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
 import type { Consultation } from './consultation';
 import { prose, shortLine } from './draft';
@@ -75,16 +76,33 @@ interface Job {
   name: string;
 }
 
-function rule({ consultation: { id, question, answer, answered_by }, packDir, request, title, name }: Job): Fold {
+/** A fold that was killed may have written its entry and not recorded it. The same fold again then only records it. */
+const isUnrecorded = ({ folded }: Consultation, place: string): boolean => !folded.some(({ file }) => file === place);
+
+function appended(
+  consultation: Consultation,
+  file: string,
+  list: 'gate' | 'toggle',
+  value: { id: string },
+  isTaken: boolean,
+): Fold {
+  const place = `config/${list}s.yaml#${value.id}`;
+  if (!isTaken) return { planned: planEdits(file, [{ append: [`${list}s`], value }]), place };
+  const last = [valueAt(readYaml(file).typed, [`${list}s`])].flat().at(-1);
+  if (isDeepStrictEqual(last, value) && isUnrecorded(consultation, place))
+    return { planned: planText(file, ''), place };
+  throw new DeckError('conflict', `There is a ${list} "${value.id}" already.`, 'Choose another id with --gate-id.');
+}
+
+function rule({ consultation, packDir, request, title, name }: Job): Fold {
+  const { id, question, answer, answered_by } = consultation;
   if (request.paths.length === 0) throw lacking('A rule needs the files that it is about', '--paths GLOB');
   const front = stringify({ paths: request.paths, consultation: id }, { lineWidth: 0 });
   const origin = `From the answer${answered_by ? ` of ${oneLine(answered_by)}` : ''} to: ${oneLine(question)}`;
   const place = `rules/${name}.md`;
-  const planned = planText(
-    path.join(packDir, place),
-    `---\n${front}---\n\n# ${title}\n\n${request.text ?? answer}\n\n${origin}\n`,
-  );
-  if (planned.before !== null)
+  const text = `---\n${front}---\n\n# ${title}\n\n${request.text ?? answer}\n\n${origin}\n`;
+  const planned = planText(path.join(packDir, place), text);
+  if (planned.before !== null && !(planned.before === text && isUnrecorded(consultation, place)))
     throw new DeckError('conflict', 'This rule exists already.', 'Give a --title that starts with other words.', {
       file: planned.file,
     });
@@ -98,10 +116,9 @@ function gate({ knowledge, consultation, packDir, request, title, name }: Job): 
   if (!ladder.includes(from_level)) throw unknownName('level', from_level, ladder);
   const file = configFile(packDir, 'gates');
   const taken = [...knowledge.part(mergeGates).gates, ...parseFile(readYaml(file), gatesFileSchema, []).gates];
-  if (taken.some(({ id }) => id === name))
-    throw new DeckError('conflict', `There is a gate "${name}" already.`, 'Choose another id with --gate-id.');
+  const isTaken = taken.some(({ id }) => id === name);
   const value = { id: name, title, from_level, per_repo: request.command, consultation: consultation.id };
-  return { planned: planEdits(file, [{ append: ['gates'], value }]), place: `config/gates.yaml#${name}` };
+  return appended(consultation, file, 'gate', value, isTaken);
 }
 
 function toggle({ knowledge, consultation, packDir, request, title, name }: Job): Fold {
@@ -109,9 +126,7 @@ function toggle({ knowledge, consultation, packDir, request, title, name }: Job)
   const file = configFile(packDir, 'toggles');
   const own = parseFile(readYaml(file), catalogFileSchema, []);
   const id = name.replaceAll('-', '_');
-  if (catalog.toggles.has(id) || own.toggles.some((each) => each.id === id)) {
-    throw new DeckError('conflict', `There is a toggle "${id}" already.`, 'Choose another id with --gate-id.');
-  }
+  const isTaken = catalog.toggles.has(id) || own.toggles.some((each) => each.id === id);
   const groups = [...catalog.groups.keys(), ...Object.keys(own.groups)];
   if (!request.group) throw lacking(`A toggle needs a group, one of ${groups.join(', ')}`, '--group');
   if (!groups.includes(request.group)) throw unknownName('group', request.group, groups);
@@ -151,7 +166,7 @@ function toggle({ knowledge, consultation, packDir, request, title, name }: Job)
     ...asking,
     consultation: consultation.id,
   };
-  return { planned: planEdits(file, [{ append: ['toggles'], value }]), place: `config/toggles.yaml#${id}` };
+  return appended(consultation, file, 'toggle', value, isTaken);
 }
 
 /** Whole words, in any case: "Retry, then give up." names `retry`, and not `retry-later`. */

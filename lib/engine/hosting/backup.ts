@@ -31,5 +31,5 @@ export const [REPLACED, UNPACKING] = ['replaced-', '.restoring-'];
 /** Whether a name at the top of the state folder is state. A new sort of file is, so that no backup can forget it. */
 export const isState = (name: string): boolean =>
   !['servers', 'last-backup.json', 'lost+found'].includes(name) &&
-  ![REPLACED, UNPACKING].some((start) => name.startsWith(start)) &&
+  ![REPLACED, UNPACKING, `${DATABASE}.before-upgrade`].some((start) => name.startsWith(start)) &&
   !name.endsWith('.lock');

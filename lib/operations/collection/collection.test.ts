@@ -104,7 +104,7 @@ test('an edit that a killed server left is kept on a branch, and is not in force
   keeper.ledger.open_edit = { author, message: 'Half', branch: 'deck-edits/half', strays: [], fate: 'interrupted' };
   await keeper.save();
   box.write({ [`${clone}/${CHOICES}`]: 'values: { gate_level: static }\n' });
-  await keeper.release();
+  keeper.release();
   expect((await as('Lee', fetchCollection)).aside).toMatchObject([{ why: 'interrupted', state: 'pushed' }]);
   expect(await value('gate_level')).toBe('build');
   expect(onRemote('show', `deck-edits/half:${CHOICES}`)).toContain('static');

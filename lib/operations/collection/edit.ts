@@ -95,7 +95,7 @@ export class Edit implements WriteGuard {
       throw error;
     } finally {
       unveil(this);
-      await begun?.keeper.release();
+      begun?.keeper.release();
       for (const record of this.outcomes) record(ending);
     }
   }
@@ -115,7 +115,7 @@ export class Edit implements WriteGuard {
       await keeper.save();
       return { keeper, knowledge: new Knowledge(this.context.env), isCurrent };
     } catch (error) {
-      await keeper.release();
+      keeper.release();
       throw error;
     }
   }

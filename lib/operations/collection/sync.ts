@@ -17,6 +17,6 @@ export async function syncClone(context: Context, between?: (keeper: Keeper) => 
     if ((await standing()) === before) return;
     emitEvent(await context.records(), { kind: 'collection.changed', subject: 'collection', task: null });
   } finally {
-    await keeper.release();
+    keeper.release();
   }
 }
