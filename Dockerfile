@@ -2,6 +2,7 @@
 FROM node:20-bookworm AS build
 WORKDIR /src
 COPY package.json package-lock.json ./
+COPY scripts scripts
 RUN npm ci --include=dev --no-audit --no-fund
 COPY . .
 RUN npm run build

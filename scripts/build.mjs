@@ -1,6 +1,6 @@
 // Builds the dashboard into dist/web and the CLI into dist/cli.cjs, in a form that npm can pack.
 import { spawnSync } from 'node:child_process';
-import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { BUILD_STAMP, ROOT, sourceDigest } from './support/project.mjs';
 
@@ -8,6 +8,8 @@ const web = path.join(ROOT, 'dist', 'web');
 const standalone = path.join(ROOT, '.next', 'standalone');
 const digest = sourceDigest();
 
+if (process.argv.includes('--if-stale') && existsSync(BUILD_STAMP) && readFileSync(BUILD_STAMP, 'utf8') === digest)
+  process.exit(0);
 rmSync(BUILD_STAMP, { force: true });
 buildNext();
 copyDashboard();

@@ -1,15 +1,21 @@
+import { redirect } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { OnTheBoard } from '@/components/home/board';
 import { RecentRuns, RunningNow } from '@/components/home/runs';
 import { Sliding } from '@/components/home/sliding';
 import { ReadyTasks, TasksInFlight } from '@/components/home/tasks';
 import { Waiting } from '@/components/home/waiting';
+import { hrefs } from '@/components/ui/hrefs';
 import { Page, PageHeader } from '@/components/ui/page';
+import { identity } from '@/lib/operations/workspace/identity';
+import { load } from '@/lib/server/page';
 
 export const metadata = { title: 'Overview' };
 
 /** Each section loads what it needs, so that one which fails leaves the others standing. */
-export default function OverviewPage(): ReactNode {
+export default async function OverviewPage(): Promise<ReactNode> {
+  const workspace = await load(identity, {});
+  if (workspace.ok && workspace.value.awaits_setup) redirect(hrefs.setup());
   return (
     <Page>
       <PageHeader title="Overview" description="The tasks under way, and what stands between each and a merge." />

@@ -2,7 +2,7 @@ import { ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { EmptyState } from '@/components/ui/empty-state';
 import { hrefs } from '@/components/ui/hrefs';
-import { Link } from '@/components/ui/link';
+import { Link, TextLink } from '@/components/ui/link';
 import { Rows } from '@/components/ui/section';
 import { StatusMark } from '@/components/ui/status';
 import { Message } from '@/components/ui/text';
@@ -80,7 +80,7 @@ export function NoBundles(): ReactNode {
   return (
     <EmptyState icon={ShieldCheck} title="No task has run its gates yet" command="deck gate run --task SHOP-1">
       A task appears here after its first run, with whether it can merge and what stands in its way. Run this in the
-      workspace, with your own task's id.
+      workspace with your own task's id, or follow the <TextLink href={hrefs.setup()}>guided set-up</TextLink>.
     </EmptyState>
   );
 }

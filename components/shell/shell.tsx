@@ -5,6 +5,7 @@ import { Link } from '@/components/ui/link';
 import { Logo } from '@/components/ui/logo';
 import type { Actor } from '@/lib/operations/roles';
 import { Navigation, PhoneMenu } from './navigation';
+import { Palette, PaletteLink } from './palette';
 import { ThemeSwitch } from './theme-switch';
 
 interface ShellProps {
@@ -40,12 +41,14 @@ export function Shell({ workspace, scope, actor, signOut, children }: ShellProps
       </a>
       <header className="fixed inset-y-0 left-0 hidden w-56 flex-col gap-3 overflow-y-auto border-r bg-canvas p-2.5 lg:flex print:hidden">
         {title}
+        <PaletteLink />
         <Navigation />
         {account}
       </header>
       <header className="sticky top-0 z-40 flex h-12 items-center justify-between gap-3 border-b bg-canvas px-2.5 lg:hidden print:hidden">
         {title}
         <PhoneMenu>
+          <PaletteLink />
           <Navigation />
           {account}
         </PhoneMenu>
@@ -53,6 +56,7 @@ export function Shell({ workspace, scope, actor, signOut, children }: ShellProps
       <main id="main" tabIndex={-1} className="outline-none">
         {children}
       </main>
+      <Palette />
     </div>
   );
 }

@@ -31,6 +31,8 @@ export const hrefs = {
   advice: item('/advisors'),
   proposals: list('/proposals'),
   proposal: item('/proposals'),
+  setup: list('/setup'),
+  search: list('/search'),
   doctor: list('/doctor'),
   activity: list('/activity'),
   settings: (tab = '', query?: Query): string => withQuery(tab ? `/settings/${tab}` : '/settings', query),

@@ -118,6 +118,7 @@ export const OPERATION_POWERS = {
   'proposals.from_history': 'work',
   'proposals.list': 'read',
   'proposals.show': 'read',
+  'workspace.search': 'read',
   'reports.record': 'send',
   'repos.gates': 'read',
   'repos.packs': 'read',

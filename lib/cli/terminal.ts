@@ -31,6 +31,11 @@ export class Terminal {
     this.flagVars = vars;
   }
 
+  /** From now on the workspace is this one, whatever the folder and the selection say. */
+  pin(pinned: NonNullable<Environment['pinned']>): void {
+    this.opened = createContext({ ...this.context.env, pinned }, this.context.actor);
+  }
+
   get context(): Context {
     if (!this.opened) {
       const vars = { ...process.env, ...this.flagVars, ...(this.scope ? { DECK_SCOPE: this.scope } : {}) };

@@ -8,10 +8,11 @@ import { removeOldLogs } from '@/lib/operations/hosting/retention';
 import { type JobKind, startJob } from '@/lib/operations/jobs/job';
 import { delivery } from '@/lib/operations/notifications/deliver';
 import { Watcher } from '@/lib/operations/notifications/watcher';
+import { firstRun } from '@/lib/operations/setup/first-run';
 import type { Runtime } from './runtime';
 
 /** Every sort of job that a server works on. */
-const JOB_KINDS: readonly JobKind[] = [delivery, advising];
+const JOB_KINDS: readonly JobKind[] = [delivery, advising, firstRun];
 
 const POLL_MS = 500;
 const RETENTION_MS = 60 * 60_000;

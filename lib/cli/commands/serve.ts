@@ -1,10 +1,13 @@
+import path from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { example, paint } from '@/lib/cli/format';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { LOG_LEVELS } from '@/lib/engine/hosting/settings';
+import { NEWCOMER, newcomerAt } from '@/lib/engine/setup/newcomer';
 import { signInLink } from '@/lib/operations/accounts/sign-in-link';
 import { startServer } from '@/lib/server/serve';
 import { DeckError } from '@/lib/system/errors';
+import { isInside, writeText } from '@/lib/system/files';
 import { LIMITS } from '@/lib/system/limits';
 import { runningAddress } from '@/lib/system/running';
 
@@ -16,6 +19,7 @@ interface ServeFlags {
   publicUrl?: string;
   keepLogs?: string;
   log?: string;
+  setup?: boolean;
 }
 
 export function register(program: Command, terminal: Terminal): void {
@@ -24,6 +28,7 @@ export function register(program: Command, terminal: Terminal): void {
     .description('serve the dashboard and the API, and print a link that signs you in')
     .option('--port <port>', 'the port to listen on; 0 takes a free one', parsePort, 3000)
     .option('--host <host>', 'the address to listen on', parseHost, '127.0.0.1')
+    .option('--setup', 'offer the guided set-up for this folder, although another workspace is selected')
     .option('--public-url <url>', 'the address that people use, behind a proxy ($DECK_PUBLIC_URL)')
     .option('--keep-logs <days>', "remove gates' logs after this many days; never by default ($DECK_KEEP_LOGS)")
     .option('--log <level>', `${LOG_LEVELS.join(', ')}; a team server logs every request by default ($DECK_SERVER_LOG)`)
@@ -49,7 +54,15 @@ export function register(program: Command, terminal: Terminal): void {
     });
 }
 
-async function serve(terminal: Terminal, { publicUrl, keepLogs, log, ...listen }: ServeFlags): Promise<void> {
+async function serve(
+  terminal: Terminal,
+  { publicUrl, keepLogs, log, setup = false, ...listen }: ServeFlags,
+): Promise<void> {
+  const newcomer = await newcomerAt(terminal.context.env, setup);
+  if (newcomer) {
+    await writeText(path.join(newcomer.stateDir, '.gitignore'), '*\n');
+    terminal.pin(newcomer);
+  }
   const { env, knowledge } = terminal.context;
   // A mistyped scope would spoil every page.
   if (env.scope) void knowledge.workspace;
@@ -70,11 +83,15 @@ async function serve(terminal: Terminal, { publicUrl, keepLogs, log, ...listen }
 }
 
 async function greet(terminal: Terminal, address: string): Promise<void> {
-  const { root, hosted } = terminal.context.knowledge.location;
+  const { root, hosted, source, selection } = terminal.context.knowledge.location;
   const link = await terminal.call(signInLink, { address });
   const where = hosted ? 'with the same --collection and --state' : 'in that folder';
   terminal.print([
     `deck is serving ${root} at ${address}`,
+    ...(source === NEWCOMER ? ['This folder is new to deck, so the link opens a guided set-up.'] : []),
+    ...(selection && !isInside(root, process.cwd())
+      ? ['That is the selected workspace. To set up this folder, add --setup.']
+      : []),
     '',
     `Sign in with this link, which ${LINK_TERMS}:`,
     `  ${paint('cyan', link.url)}`,

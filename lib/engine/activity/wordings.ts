@@ -74,6 +74,11 @@ export const WORDINGS: Record<string, Wording> = {
   ...MOUNT_WORDINGS,
   ...ADVISOR_WORDINGS,
   ...NOTIFICATION_WORDINGS,
+  'workspace.adopt': {
+    verb: ['set', 'set'],
+    object: ({ subject }) => `up the workspace, with its collection in ${subject}`,
+  },
+  'gates.add': { verb: ['add', 'added'], object: ({ get }) => (get('id') ? `the gate ${get('id')}` : 'a gate') },
   'state.restore': { verb: ['restore', 'restored'], object: ({ subject }) => `the backup of ${subject}` },
   'state.remove_logs': {
     verb: ['remove', 'removed'],

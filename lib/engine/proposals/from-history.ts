@@ -24,6 +24,8 @@ const SWEEP = 8;
 const CHANGES_CITED = 5;
 const ID = /(?<![\w-])(?!(?:UTF|SHA|ISO|RFC|CVE|AES|TLS|HTTP|ES)-)[A-Z][A-Z0-9]*-\d+(?![\w-])/g;
 
+export const taskIdsIn = (message: string): string[] => message.match(ID) ?? [];
+
 /** Pairs that keep changing together with no path between them. No model is called. */
 export async function impactsFromHistory(knowledge: Knowledge, repos: readonly string[]): Promise<Impacts> {
   const { graph, workspace } = knowledge;
@@ -99,7 +101,7 @@ async function readLog(
   const commits = (await history.resolve('HEAD')) ? await history.latest(LIMITS.minedCommits) : [];
   const touches = commits.flatMap(({ sha, short, at, subject, message, changes }) => {
     const words = message.split(/[\s,:;()[\]]+/).filter((word) => known.has(word));
-    const ids = unique([...(message.match(ID) ?? []), ...words]);
+    const ids = unique([...taskIdsIn(message), ...words]);
     // Files that no unit owns belong to all, and so say nothing about a pair.
     const units = unique(changes.flatMap(({ file }) => ownership.ownersOf(file).map(({ name }) => name)));
     return (ids.length > 0 ? ids : [sha]).flatMap((key) =>

@@ -19,7 +19,7 @@ export interface FileKind {
   files: string[];
 }
 
-/** Every kind of file that people write. After a change here or to a schema, run `npm run schemas`. */
+/** Every kind of file that people write. After a change here or to a schema, run `npm run generate`. */
 export const FILE_KINDS: readonly FileKind[] = [
   { name: 'gates', title: "A pack's gates", schema: gatesFileSchema, files: ['config/gates.yaml'] },
   {

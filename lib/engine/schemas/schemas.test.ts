@@ -29,7 +29,7 @@ const schemaNamedBy = (file) =>
     readFileSync(file, 'utf8').match(/^\ufeff?# yaml-language-server: \$schema=(\..*)/)[1],
   );
 
-test('the shipped schemas are current; "npm run schemas" writes them', async () => {
+test('the shipped schemas are current; "npm run generate" writes them', async () => {
   for (const kind of FILE_KINDS) {
     await expect(schemaText(kind)).toMatchFileSnapshot(path.join(PACKAGE_ROOT, 'schemas', `${kind.name}.json`));
   }

@@ -7,7 +7,9 @@ import { planUnmount, type Unmounting } from '@/lib/engine/mount/unmount';
 import { noteWindow } from '@/lib/engine/mount/window';
 import { mountManifests } from '@/lib/engine/workspace/mounts';
 import { refreshReports } from '@/lib/operations/bundles/refresh';
+import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
+import { measureCost } from '@/lib/operations/cost/measure';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
@@ -74,8 +76,13 @@ export const unmountTask = defineOperation({
     for (const { task } of dry_run ? [] : planned) await noteWindow(location.stateDir, task, { ended: true });
     for (const { task } of dry_run ? [] : planned) {
       await reportMount(context, task);
-      // A hook has a second and a half, which is too short to read the checkouts.
-      if (!given.session) await refreshReports(context, task).catch((error: unknown) => warnOf(context, error));
+      // A hook has a second and a half, which is too short to read checkouts and transcripts.
+      if (given.session) continue;
+      await refreshReports(context, task).catch((error: unknown) => warnOf(context, error));
+      // Without a transcript the cost stays unknown, which is no news.
+      await call(measureCost, context, { task }).catch((error: unknown) => {
+        if (!isDeckError(error) || error.code !== 'not_found') warnOf(context, error);
+      });
     }
     return {
       dry_run,

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import * as z from 'zod';
+import { NEWCOMER } from '@/lib/engine/setup/newcomer';
 import { ALL } from '@/lib/engine/workspace/selection';
 import { noInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
@@ -12,13 +13,19 @@ export const identity = defineOperation({
   roles: MAY.read,
   runs: 'checkout',
   input: noInput,
-  output: z.object({ name: z.string(), root: z.string(), scope: z.string().nullable() }),
+  output: z.object({
+    name: z.string(),
+    root: z.string(),
+    scope: z.string().nullable(),
+    awaits_setup: z.boolean().default(false),
+  }),
   run({ knowledge }) {
     const { root } = knowledge.location;
     const folder = path.basename(root);
     try {
-      const { name, activeScope } = knowledge.workspace;
-      return { name: name && name !== ALL ? name : folder, root, scope: activeScope?.name ?? null };
+      const { name, activeScope, source, descriptor } = knowledge.workspace;
+      const awaits_setup = source === NEWCOMER && !descriptor.exists;
+      return { awaits_setup, name: name && name !== ALL ? name : folder, root, scope: activeScope?.name ?? null };
     } catch (error) {
       if (!isDeckError(error)) throw error;
       return { name: folder, root, scope: null };

@@ -6,7 +6,7 @@ export const GROUPS: Record<string, readonly string[]> = {
   Consultations: ['questions', 'inbox', 'settled', 'facts', 'constraints', 'stages'],
   Advisors: ['executors', 'advice', 'proposals'],
   Toggles: ['toggles', 'choices', 'profiles'],
-  Workspace: ['workspace', 'repos', 'impact', 'order', 'graph', 'edges', 'scopes', 'targets', 'doctor'],
+  Workspace: ['workspace', 'repos', 'impact', 'order', 'graph', 'edges', 'scopes', 'targets', 'doctor', 'search'],
   Packs: ['packs', 'pack-review', 'pack-sources', 'schemas'],
   Notifications: ['channels', 'deliveries', 'events'],
   People: ['people', 'account', 'tokens', 'login'],

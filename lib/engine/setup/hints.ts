@@ -1,0 +1,70 @@
+import path from 'node:path';
+import * as z from 'zod';
+import type { Workspace } from '@/lib/engine/workspace/workspace';
+import { isFile, readText } from '@/lib/system/files';
+import { readJson } from '@/lib/system/json';
+import { collectProblem, type Problem } from '@/lib/system/problems';
+
+const names = z.record(z.string(), z.unknown()).default({}).catch({});
+const manifestSchema = z.object({
+  name: z.string().optional().catch(undefined),
+  scripts: names,
+  dependencies: names,
+  devDependencies: names,
+  peerDependencies: names,
+});
+
+type Unit = { name: string; dir: string; manifest: z.infer<typeof manifestSchema> | undefined };
+
+export function unitsToHint({ repos }: Workspace, warnings: Problem[]): Unit[] {
+  return [...repos.values()].flatMap(({ name, dir }) => {
+    const manifest = dir && collectProblem(warnings, () => readJson(path.join(dir, 'package.json')));
+    return dir ? [{ name, dir, manifest: manifestSchema.safeParse(manifest).data }] : [];
+  });
+}
+
+/** A hint only: edges are declared by people, and most links are in no manifest. */
+export function edgeHints(units: readonly Unit[]): { from: string; to: string; why: string }[] {
+  const owners = new Map(units.flatMap(({ name, manifest }) => (manifest?.name ? [[manifest.name, name]] : [])));
+  return units.flatMap(({ name: to, manifest }) =>
+    Object.keys({ ...manifest?.dependencies, ...manifest?.devDependencies, ...manifest?.peerDependencies }).flatMap(
+      (used) => {
+        const from = owners.get(used);
+        return from && from !== to ? [{ from, to, why: `The package.json of ${to} depends on ${used}.` }] : [];
+      },
+    ),
+  );
+}
+
+const BY_FILE = {
+  'Cargo.toml': 'cargo test',
+  'go.mod': 'go test ./...',
+  'pytest.ini': 'pytest',
+  'pom.xml': 'mvn test',
+  gradlew: './gradlew test',
+  'mix.exs': 'mix test',
+};
+const USUAL = ['test', 'lint', 'typecheck', 'check', 'build'];
+
+/** Commands that the repositories' own files show, the most widely shared first. */
+export function commandHints(root: string, units: readonly Unit[]): { command: string; repos: string[] }[] {
+  const found = new Map<string, string[]>();
+  for (const { name, dir, manifest } of units) {
+    const has = (file: string): boolean => [dir, root].some((each) => isFile(path.join(each, file)));
+    const text = (file: string): string => collectProblem([], () => readText(path.join(dir, file))) ?? '';
+    const runner = has('pnpm-lock.yaml') ? 'pnpm' : has('yarn.lock') ? 'yarn' : 'npm';
+    const scripts = USUAL.filter(
+      (script) => manifest?.scripts[script] && !String(manifest.scripts[script]).includes('no test specified'),
+    );
+    const commands = [
+      ...scripts.map((script) => (script === 'test' ? `${runner} test` : `${runner} run ${script}`)),
+      ...USUAL.filter((target) => new RegExp(`^${target}\\s*:(?!=)`, 'm').test(text('Makefile'))).map(
+        (target) => `make ${target}`,
+      ),
+      ...Object.entries(BY_FILE).flatMap(([file, command]) => (isFile(path.join(dir, file)) ? [command] : [])),
+      ...(text('pyproject.toml').includes('pytest') ? ['pytest'] : []),
+    ];
+    for (const command of new Set(commands)) found.set(command, [...(found.get(command) ?? []), name]);
+  }
+  return [...found].map(([command, repos]) => ({ command, repos })).sort((a, b) => b.repos.length - a.repos.length);
+}
