@@ -1,28 +1,49 @@
 #!/usr/bin/env node
-const { existsSync, readFileSync } = require('node:fs');
-const { createRequire } = require('node:module');
+const { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } = require('node:fs');
 const path = require('node:path');
-const { Script } = require('node:vm');
 
 const root = path.join(__dirname, '..');
-const bundle = path.join(root, 'dist', 'cli.cjs');
-// The build leaves the compiled code here, which Node 20 does not keep by itself. It suits one Node alone.
-const cache = path.join(root, 'dist', 'code-cache', [process.version, process.platform, process.arch].join('-'));
+const dist = path.join(root, 'dist');
+const args = process.argv.slice(2).join(' ');
 
-const statusLine = path.join(root, 'dist', 'statusline.cjs');
+// Loading code takes most of a short command's time, so those that only read files have a small bundle of their own.
+const QUICK = /^(--scope \S+ )?(root|repos|path|get|impact|order|toggle( --\S+ \S+)* get)( |$)/;
+
+/** Node 20 does not keep compiled code by itself. The build saves it for its own Node; under another, the first command does. */
+function start(name) {
+  const { Script } = require('node:vm');
+  const bundle = path.join(dist, `${name}.cjs`);
+  const cache = path.join(dist, 'code-cache', [name, process.version, process.platform, process.arch].join('-'));
+  const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
+  const script = new Script(readFileSync(bundle, 'latin1'), { filename: bundle, cachedData });
+  if (!cachedData || process.env.DECK_TRAINING) process.on('exit', (code) => code === 0 && save(script, cache));
+  const load = (wanted) => require(wanted.startsWith('.') ? path.join(dist, wanted) : wanted);
+  script.runInThisContext()(load, bundle, dist, () => start('cli'));
+}
+
+function save(script, cache) {
+  const draft = `${cache}.${process.pid}`;
+  try {
+    mkdirSync(path.dirname(cache), { recursive: true });
+    try {
+      // Fails before the work where it cannot be kept.
+      writeFileSync(draft, '');
+      writeFileSync(draft, script.createCachedData(), { flush: true });
+      renameSync(draft, cache);
+    } finally {
+      rmSync(draft, { force: true });
+    }
+  } catch {
+    // An installation that this user may not write to only starts slower.
+  }
+}
 
 process.env.DECK_PACKAGE_ROOT = root;
-if (/^statusline( --no-color)?$/.test(process.argv.slice(2).join(' ')) && existsSync(statusLine)) {
-  require(statusLine);
-} else if (existsSync(bundle)) {
-  const source = `(function (exports, require, module, __filename, __dirname) {${readFileSync(bundle, 'utf8')}\n})`;
-  const script = new Script(source, {
-    filename: bundle,
-    cachedData: existsSync(cache) ? readFileSync(cache) : undefined,
-  });
-  module.exports = { script, cache };
-  script.runInThisContext()({}, createRequire(bundle), { exports: {} }, bundle, path.dirname(bundle));
-} else {
+if (!existsSync(path.join(dist, 'cli.cjs'))) {
   console.error(`deck: not built yet. Run "npm run build" in ${root}.`);
   process.exitCode = 1;
+} else if (/^statusline( --no-color)?$/.test(args)) {
+  require(path.join(dist, 'statusline.cjs'));
+} else {
+  start(QUICK.test(args) ? 'quick' : 'cli');
 }

@@ -1,13 +1,16 @@
-import { execFileSync } from 'node:child_process';
-import { mkdirSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import path from 'node:path';
 import { build } from 'esbuild';
+import { sourceDigest } from './support/project.mjs';
+import { train } from './support/train.mjs';
 
 const root = path.join(import.meta.dirname, '..');
-const caches = path.join(root, 'dist', 'code-cache');
+const require = createRequire(import.meta.url);
 
 // V8 tells an outdated cache only by the length of its source.
-rmSync(caches, { recursive: true, force: true });
+for (const cache of ['code-cache', 'yaml-cache'])
+  rmSync(path.join(root, 'dist', cache), { recursive: true, force: true });
 const options = {
   absWorkingDir: root,
   bundle: true,
@@ -16,7 +19,9 @@ const options = {
   target: 'node20',
   format: 'cjs',
   // Libraries written as ES modules ask for their own URL, which CommonJS does not have.
-  define: { 'import.meta.url': '__filename' },
+  define: { 'import.meta.url': '__filename', 'process.env.DECK_BUILD': `"${sourceDigest()}"` },
+  // The same parser as ES modules. Its build for Node reads a variable of the process for every token.
+  alias: { yaml: './node_modules/yaml/browser/index.js' },
   // Code from a cache cannot use import(), so each becomes a require().
   supported: { 'dynamic-import': false },
   external: ['better-sqlite3'],
@@ -40,20 +45,64 @@ const oneZod = {
   setup: ({ onResolve, resolve }) =>
     onResolve({ filter: /^zod\/v4$/ }, ({ kind }) => resolve('zod', { kind, resolveDir: root })),
 };
+// Most commands start no process, hash nothing and match no measure, and each of these takes milliseconds to load.
+const onFirstUse = {
+  name: 'on-first-use',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^(node:(child_process|crypto|os)|re2js)$/ }, ({ path: name, namespace }) =>
+      namespace === 'file' ? { path: name, namespace: 'on-first-use' } : undefined,
+    );
+    onLoad({ filter: /./, namespace: 'on-first-use' }, ({ path: name }) => ({
+      resolveDir: root,
+      contents: `for (const key of ${JSON.stringify(Object.keys(require(name)))})
+        Object.defineProperty(exports, key, { enumerable: true, get: () => require('${name}')[key] });`,
+    }));
+  },
+};
+// The quick commands only read, so one that needs more than they share can start again in the whole bundle.
+const QUICK_IMPORTS = ['./workspace', './graph', './toggle'];
+const quickOnly = {
+  name: 'quick-only',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /./ }, ({ path: name, kind, importer }) => {
+      const isQuick = importer === path.join(root, 'lib/cli/commands/index.ts') && QUICK_IMPORTS.includes(name);
+      return kind === 'dynamic-import' && !isQuick ? { path: 'rest', namespace: 'hand-over' } : undefined;
+    });
+    // With a `then` that never answers, the import never ends, and the first start goes no further.
+    onLoad({ filter: /./, namespace: 'hand-over' }, () => ({ contents: 'exports.then = () => handOver();' }));
+  },
+};
+// bin/deck.cjs compiles these as they stand, without copying them into a wrapper.
+const wrapped = { banner: { js: '(function (require, __filename, __dirname, handOver) {' }, footer: { js: '})' } };
 await Promise.all([
-  build({ ...options, entryPoints: ['lib/cli/main.ts'], outfile: 'dist/cli.cjs', plugins: [mcpApart] }),
+  build({
+    ...options,
+    ...wrapped,
+    entryPoints: ['lib/cli/quick.ts'],
+    outfile: 'dist/quick.cjs',
+    plugins: [quickOnly, onFirstUse],
+  }),
+  build({
+    ...options,
+    entryPoints: ['lib/cli/main.ts'],
+    outfile: 'dist/cli.cjs',
+    ...wrapped,
+    plugins: [mcpApart, onFirstUse],
+  }),
   build({ ...options, entryPoints: ['lib/mcp/stdio.ts'], outfile: 'dist/mcp.cjs', plugins: [oneZod] }),
   build({
     ...options,
     entryPoints: ['lib/cli/statusline/main.ts'],
     outfile: 'dist/statusline.cjs',
-    plugins: [engineApart],
+    plugins: [engineApart, onFirstUse],
   }),
   build({ ...options, entryPoints: ['lib/cli/statusline/read.ts'], outfile: 'dist/statusline-read.cjs' }),
 ]);
 
-// The help loads every command, so what it has compiled by its end is what any of them starts with.
-const keepCompiled = `const { script, cache } = require('./bin/deck.cjs');
-process.on('exit', () => require('node:fs').writeFileSync(cache, script.createCachedData()));`;
-mkdirSync(caches);
-execFileSync(process.execPath, ['-e', keepCompiled, 'deck', '--help'], { cwd: root });
+// They are read as Latin-1, which needs no decoding. esbuild escapes all text but that of regular expressions.
+for (const name of ['cli.cjs', 'quick.cjs']) {
+  const file = path.join(root, 'dist', name);
+  const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  writeFileSync(file, readFileSync(file, 'utf8').replace(/[\u0080-\uffff]/g, escaped));
+}
+train(root);

@@ -1,6 +1,7 @@
 import { CommanderError } from 'commander';
 import { errnoOf, explainSystemError, isDeckError } from '@/lib/system/errors';
 import { expandFlagPrefixes } from './flag-prefixes';
+import { prepareProcess } from './prepare-process';
 import { createProgram } from './program';
 import { describeRefusal } from './refusal';
 import { Terminal } from './terminal';
@@ -8,6 +9,7 @@ import { Terminal } from './terminal';
 const USAGE_ERROR = 2;
 
 async function main(args: string[]): Promise<void> {
+  prepareProcess();
   const terminal = new Terminal();
   try {
     const program = await createProgram(args, terminal);

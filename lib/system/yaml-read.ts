@@ -1,10 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import {
   type Document,
   isAlias,
   isMap,
-  isNode,
   isScalar,
-  isSeq,
   LineCounter,
   parseDocument,
   type ScalarTag,
@@ -14,6 +13,8 @@ import {
 import { DeckError, messageOf, type Source } from './errors';
 import { readText } from './files';
 import { LIMITS } from './limits';
+import { Copy } from './yaml-cache';
+import { type Lines, lineAt, linesOf } from './yaml-lines';
 
 export type KeyPath = readonly PropertyKey[];
 
@@ -26,6 +27,8 @@ export interface YamlFile {
   typed: unknown;
   /** The line of a key or item, or of the nearest one above it that exists. */
   sourceOf(keys: KeyPath): Source;
+  /** Where a command keeps what it worked out from this text. */
+  copy?: Copy;
 }
 
 // YAML 1.1's booleans without its `y` and `n`, which people use as names.
@@ -73,12 +76,38 @@ export function readYaml(file: string): YamlFile {
   // Keyed by content, so an edit is seen at once however coarse the clock is.
   const last = lastParsed.get(file);
   if (last?.content === content) return last.parsed;
-  const parsed = parseYaml(file, content);
+  const copy = Copy.of(file, content);
+  const parsed = copy ? { ...asFile(file, parseOnce(file, content, copy)), copy } : parseYaml(file, content);
   lastParsed.set(file, { content, parsed });
   return parsed;
 }
 
-export function parseYaml(file: string, content: string): YamlFile {
+export const parseYaml = (file: string, content: string): YamlFile => asFile(file, parse(file, content));
+
+interface Parsed extends Pick<YamlFile, 'text' | 'typed'> {
+  lines(): Lines;
+}
+
+function parseOnce(file: string, content: string, copy: Copy): Parsed {
+  const kept = copy.read<{ text: unknown; typed?: unknown }>('data');
+  if (kept) return { typed: kept.text, ...kept, lines: () => copy.read('lines') ?? parse(file, content).lines() };
+  const { text, typed, lines } = parse(file, content);
+  const found = lines();
+  copy.write('lines', found);
+  copy.write('data', isDeepStrictEqual(text, typed) ? { text } : { text, typed });
+  return { text, typed, lines: () => found };
+}
+
+function asFile(file: string, parsed: Parsed): YamlFile {
+  let lines: Lines | undefined;
+  const sourceOf = (keys: KeyPath): Source => {
+    lines ??= parsed.lines();
+    return { file, line: lineAt(lines, keys) };
+  };
+  return { file, exists: true, text: parsed.text, typed: parsed.typed, sourceOf };
+}
+
+function parse(file: string, content: string): Parsed {
   const lineCounter = new LineCounter();
   const at = (offset: number): Source => ({ file, line: lineCounter.linePos(offset).line });
   const document = parseDocument(content, {
@@ -104,7 +133,8 @@ export function parseYaml(file: string, content: string): YamlFile {
       if (typeof node.value === 'number' || typeof node.value === 'boolean') node.value = node.source;
     },
   });
-  return { file, exists: true, typed, text: toData(file, document), sourceOf: (keys) => at(offsetOf(document, keys)) };
+  const lines = (): Lines => linesOf(document, (offset) => lineCounter.linePos(offset).line);
+  return { typed, text: toData(file, document), lines };
 }
 
 /** Makes every key text, and refuses one that is repeated or an alias that cannot be followed. */
@@ -147,20 +177,6 @@ function toData(file: string, document: Document): unknown {
     const next = `Merge only maps with "<<", and stay under ${LIMITS.yamlAliasExpansions} expansions.`;
     throw new DeckError('invalid_file', message, next, { file });
   }
-}
-
-function offsetOf(document: Document, keys: KeyPath): number {
-  let node: unknown = document.contents;
-  let offset = document.contents?.range?.[0] ?? 0;
-  for (const key of keys) {
-    if (isAlias(node)) node = node.resolve(document);
-    const pair = isMap(node) ? node.items.find((item) => isScalar(item.key) && item.key.value === String(key)) : null;
-    const marker = pair ? pair.key : isSeq(node) ? node.items[Number(key)] : null;
-    if (!isNode(marker)) break;
-    offset = marker.range?.[0] ?? offset;
-    node = pair ? pair.value : marker;
-  }
-  return offset;
 }
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>

@@ -51,6 +51,21 @@ export function parseFile<T extends z.ZodType>(
   throw shapeError(yaml, [...base, ...(issue?.path ?? [])], issue?.message ?? 'something else');
 }
 
+/** `parseFile` for the large files that most commands read. `name` stands for the schema. A file with a slip is checked each time. */
+export function parseFileOnce<T extends z.ZodType>(
+  name: string,
+  yaml: YamlFile,
+  schema: T,
+  warnings: Problem[],
+): z.output<T> {
+  const kept = yaml.copy?.read<z.output<T>>(name);
+  if (kept !== undefined) return kept;
+  const before = warnings.length;
+  const parsed = parseFile(yaml, schema, warnings);
+  if (warnings.length === before) yaml.copy?.write(name, parsed);
+  return parsed;
+}
+
 const SHAPES: Record<string, string> = { array: 'a list', object: 'a map', record: 'a map', string: 'text' };
 
 function expectation(issue: z.core.$ZodRawIssue): string | undefined {
@@ -85,6 +100,7 @@ function withoutEmptyKeys(
   keys: KeyPath,
   onSlip: (keys: KeyPath, known: string) => void,
 ): unknown {
+  if (typeof data !== 'object') return data;
   const schema = unwrap(given);
   const below = (value: unknown, inner: z.core.$ZodType, key: PropertyKey): unknown =>
     withoutEmptyKeys(value, inner, [...keys, key], onSlip);
@@ -99,10 +115,10 @@ function withoutEmptyKeys(
     return Object.fromEntries(entries.map(([key, value]) => [key, below(value ?? {}, schema.valueType, key)]));
   }
   if (!(schema instanceof z.ZodObject)) return data;
-  const shape = new Map<string, z.core.$ZodType>(Object.entries(schema.shape));
+  const shape: z.core.$ZodShape = schema.shape;
   const entries = Object.entries(data).flatMap(([key, value]) => {
-    const inner = shape.get(key);
-    const meant = inner ? undefined : [...shape.keys()].find((known) => !(known in data) && isSlip(key, known));
+    const inner = Object.hasOwn(shape, key) ? shape[key] : undefined;
+    const meant = inner ? undefined : Object.keys(shape).find((known) => !(known in data) && isSlip(key, known));
     if (meant) onSlip([...keys, key], meant);
     return value === null ? [] : [[key, inner ? below(value, inner, key) : value]];
   });

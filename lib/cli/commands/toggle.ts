@@ -3,9 +3,7 @@ import { example } from '@/lib/cli/format';
 import { renderChosen, renderHistory, renderPreview } from '@/lib/cli/render/choices';
 import { renderExplanation, renderProfiles, renderToggles, renderValidation } from '@/lib/cli/render/toggles';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
-import { explainToggle } from '@/lib/operations/toggles/explain';
 import { getToggle } from '@/lib/operations/toggles/get';
-import { listToggles } from '@/lib/operations/toggles/list';
 
 interface PlaceFlags extends JsonFlag {
   at?: string;
@@ -38,6 +36,7 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck toggle list --stage verify'))
     .action(async (flags: JsonFlag & { stage?: string; group?: string }) => {
+      const { listToggles } = await import('@/lib/operations/toggles/list');
       terminal.report(flags, await terminal.call(listToggles, { ...viewpoint(), ...flags }), renderToggles);
     });
 
@@ -56,6 +55,7 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck toggle explain gate_level'))
     .action(async (id: string, flags: JsonFlag) => {
+      const { explainToggle } = await import('@/lib/operations/toggles/explain');
       terminal.report(flags, await terminal.call(explainToggle, { ...viewpoint(), id }), renderExplanation);
     });
 
@@ -152,6 +152,7 @@ export function register(program: Command, terminal: Terminal): void {
       const { toggleHistory } = await import('@/lib/operations/toggles/history');
       const history = await terminal.call(toggleHistory, { ...flags, id });
       // A slip in the name must not read as a toggle that nobody changed.
+      const { explainToggle } = await import('@/lib/operations/toggles/explain');
       if (id !== undefined && history.changes.length === 0) await terminal.call(explainToggle, { ...viewpoint(), id });
       terminal.report(flags, history, renderHistory);
     });

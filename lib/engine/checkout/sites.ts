@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
-import { exists, isDirectory, isFile, isInside, realPath } from '@/lib/system/files';
+import { ancestorsOf, exists, isDirectory, isFile, realPath } from '@/lib/system/files';
 import { type Checkout, findCheckout } from './find';
 
 /** Where a unit's files are on this machine. */
@@ -26,6 +26,7 @@ export class Sites {
   readonly root: string;
   private readonly worktrees: Checkout[];
   private readonly sites = new Map<string, Site>();
+  private readonly above = new Map<string, Checkout | null>();
 
   /** `remembered` are worktrees that a task was last seen in. The one at hand comes first. */
   constructor(
@@ -51,8 +52,12 @@ export class Sites {
   /** The deepest unit that holds a folder. */
   holding(dir: string): string | null {
     const real = realPath(dir);
-    const holders = this.all().filter((site) => site.dir !== null && isInside(site.dir, real));
-    return holders.sort((a, b) => (b.dir?.length ?? 0) - (a.dir?.length ?? 0))[0]?.name ?? null;
+    const isPlain = this.worktrees.length === 0 && !this.workspace.hosted;
+    const units = new Map<string | null, string>();
+    // Without a worktree, a unit's folder is known without a look at its checkout.
+    for (const { name, dir } of [...this.workspace.repos.values()].reverse())
+      units.set(isPlain && dir !== null ? realPath(dir) : this.of(name).dir, name);
+    return ancestorsOf(real).flatMap((above) => units.get(above) ?? [])[0] ?? null;
   }
 
   private find(name: string): Site {
@@ -69,9 +74,17 @@ export class Sites {
     return { name, dir, present, checkout, prefix: path.relative(checkout.top, dir) };
   }
 
+  /** The units of a monorepo share the search above their own folders. */
+  private checkoutAt(real: string): Checkout | null {
+    if (exists(path.join(real, '.git'))) return findCheckout(real);
+    const parent = path.dirname(real);
+    if (!this.above.has(parent)) this.above.set(parent, findCheckout(parent));
+    return this.above.get(parent) ?? null;
+  }
+
   private locate(registered: string): { dir: string; checkout: SiteCheckout | null } {
     const real = realPath(registered);
-    const home = findCheckout(real);
+    const home = this.checkoutAt(real);
     if (!home) return { dir: real, checkout: null };
     const used = this.worktrees.find(({ commonDir }) => commonDir === home.commonDir) ?? home;
     return { dir: path.join(used.top, path.relative(home.top, real)), checkout: { ...used, registeredTop: home.top } };

@@ -47,7 +47,10 @@ export function readPacks({ workspace, warnings }: Knowledge): PackSet {
 
 function withoutRepeats(packs: Pack[]): Pack[] {
   const first = new Map<string, Pack>();
-  for (const pack of packs) if (!first.has(realPath(pack.dir))) first.set(realPath(pack.dir), pack);
+  for (const pack of packs) {
+    const real = realPath(pack.dir);
+    if (!first.has(real)) first.set(real, pack);
+  }
   return [...first.values()];
 }
 

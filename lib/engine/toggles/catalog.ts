@@ -10,7 +10,7 @@ import { unknownName } from '@/lib/system/nearest';
 import { packagePath } from '@/lib/system/package';
 import type { Problem } from '@/lib/system/problems';
 import { readYaml, type YamlFile } from '@/lib/system/yaml-read';
-import { parseFile } from '@/lib/system/yaml-schema';
+import { parseFileOnce } from '@/lib/system/yaml-schema';
 import { catalogFileSchema, profilesFileSchema, type ToggleEntry } from './schema';
 
 export const CORE = 'core';
@@ -67,7 +67,8 @@ export function mergeCatalog(knowledge: Knowledge): Catalog {
   ];
   for (const { pack, file } of files) {
     const yaml = readYaml(file);
-    const declared = parseFile(yaml, catalogFileSchema, slips);
+    if (!yaml.exists) continue;
+    const declared = parseFileOnce('catalog', yaml, catalogFileSchema, slips);
     for (const stage of declared.stages) stages.add(stage);
     for (const [id, { title, order }] of Object.entries(declared.groups)) {
       groups.set(id, { title: title ?? id, order: order ?? 100 });
@@ -101,7 +102,10 @@ function readProfiles(dirs: readonly string[], warnings: Problem[]): Map<string,
   const profiles = new Map<string, Profile>();
   for (const dir of new Set(dirs)) {
     const yaml = readYaml(configFile(dir, 'profiles'));
-    for (const [name, entry] of Object.entries(parseFile(yaml, profilesFileSchema, warnings).profiles)) {
+    if (!yaml.exists) continue;
+    for (const [name, entry] of Object.entries(
+      parseFileOnce('profiles', yaml, profilesFileSchema, warnings).profiles,
+    )) {
       const earlier = profiles.get(name);
       profiles.set(name, {
         name,

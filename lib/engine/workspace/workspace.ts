@@ -6,7 +6,7 @@ import { isFile } from '@/lib/system/files';
 import { suggestName, unknownName } from '@/lib/system/nearest';
 import type { Problem } from '@/lib/system/problems';
 import { isRecord, keysInOrder, readYaml, type YamlFile } from '@/lib/system/yaml-read';
-import { parseFile } from '@/lib/system/yaml-schema';
+import { parseFile, parseFileOnce } from '@/lib/system/yaml-schema';
 import { hostedCollections, hostedPath } from './hosted';
 import { type Location, standsElsewhere } from './location';
 import { type Descriptor, descriptorSchema, type Machine, machineSchema, type Target } from './schema';
@@ -69,7 +69,7 @@ export function loadWorkspace(env: Environment, location: Location, warnings: Pr
   warnings.push(...unread, ...deeper, ...standsElsewhere(env, location));
 
   const descriptor = readYaml(findDescriptor(env, location, overlay, machine));
-  const declared = parseFile(descriptor, descriptorSchema, warnings);
+  const declared = parseFileOnce('descriptor', descriptor, descriptorSchema, warnings);
   const repoPaths = Object.values(declared.repos).flatMap((repo) => repo.path || []);
   const resolve = location.hosted ? (given: string) => hostedPath(location, given, repoPaths) : fromRoot;
   const overlaid = OVERLAID.filter((key) => machineKeys.includes(key));

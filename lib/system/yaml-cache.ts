@@ -1,0 +1,66 @@
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { packagePath } from './package';
+
+/** A shorter file is parsed in about the time that finding its copy takes. */
+const SHORTEST_KEPT = 1024;
+const NAME_LENGTH = 160;
+
+let keeping: { dir: () => string; build: string } | null = null;
+
+/** For a process too short to gain from its own memory. `build` changes whenever deck's code does. */
+export function keepParsedYaml(dir: () => string, build: string): void {
+  keeping = { dir, build };
+}
+
+/** What was worked out from a file's text, on disk. It stands in for that very text alone: no clock or size is trusted. */
+export class Copy {
+  private constructor(
+    private readonly stem: string,
+    private readonly mode: number,
+    private readonly key: Buffer,
+  ) {}
+
+  /** One for each path, so that edits do not pile up. The build makes those of the packs that ship. */
+  static of(file: string, content: string): Copy | null {
+    if (!keeping) return null;
+    const shipped = `${packagePath('packs')}${path.sep}`;
+    const isShipped = file.startsWith(shipped);
+    if (!isShipped && content.length < SHORTEST_KEPT) return null;
+    const name = (isShipped ? file.slice(shipped.length) : file).replace(/[^\w.-]/g, '_').slice(-NAME_LENGTH);
+    const key = Buffer.from(`${keeping.build} ${content.length}\n${content}`);
+    // A person's file may be private; what ships is read by every user of the machine.
+    return isShipped
+      ? new Copy(packagePath('dist', 'yaml-cache', name), 0o644, key)
+      : new Copy(path.join(keeping.dir(), name), 0o600, key);
+  }
+
+  read<T>(part: string): T | undefined {
+    try {
+      const bytes = readFileSync(`${this.stem}.${part}`);
+      const isCurrent = this.key.equals(bytes.subarray(0, this.key.length));
+      return isCurrent ? JSON.parse(bytes.toString('utf8', this.key.length)) : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  write(part: string, value: unknown): void {
+    const json = JSON.stringify(value);
+    // JSON has no `.inf`, `!!set` or `!!binary`. A file with one is parsed each time.
+    if (!isDeepStrictEqual(JSON.parse(json), value)) return;
+    const draft = `${this.stem}.${process.pid}`;
+    try {
+      mkdirSync(path.dirname(draft), { recursive: true });
+      try {
+        writeFileSync(draft, Buffer.concat([this.key, Buffer.from(json)]), { mode: this.mode });
+        renameSync(draft, `${this.stem}.${part}`);
+      } finally {
+        rmSync(draft, { force: true });
+      }
+    } catch {
+      // A full or read-only disk costs time, and no answer.
+    }
+  }
+}
