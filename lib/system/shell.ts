@@ -1,16 +1,10 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
-import { constants } from 'node:os';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Variables } from './environment';
+import { type Launch, Launcher } from './launcher';
 import { StreamMask } from './secrets';
 
-export interface ShellJob {
-  command: string;
-  cwd: string;
-  vars: Variables;
+export interface ShellJob extends Launch {
   timeoutSeconds: number;
   logFile: string;
   secrets: readonly string[];
@@ -29,8 +23,6 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Waits in a command's process group on descriptor 3. That closes when deck dies, so even a SIGKILL of deck leaves nothing running. */
 export const WATCHER = '{ trap "" TERM; read -r <&3; kill -KILL 0; } >/dev/null 2>&1';
-// Joining stderr to stdout keeps their order.
-const LAUNCHER = `${WATCHER} & exec bash -c "$1" 2>&1 3<&-`;
 
 export function killGroup(pid: number | undefined, signal: NodeJS.Signals): void {
   try {
@@ -40,17 +32,41 @@ export function killGroup(pid: number | undefined, signal: NodeJS.Signals): void
   }
 }
 
-/** Runs a command in a process group of its own, streams its masked output to a file, and leaves none of the group behind. */
-export async function runShell(job: ShellJob): Promise<ShellOutcome> {
-  mkdirSync(path.dirname(job.logFile), { recursive: true });
-  const log = openSync(job.logFile, 'w');
+/** Runs commands in one environment, any number at a time. Close it after the last. */
+export class Shells {
+  private readonly idle: Launcher[] = [];
+
+  constructor(private readonly vars: Variables) {}
+
+  /** Runs a command in a process group of its own, streams its masked output to a file, and leaves none of the group behind. */
+  async run(job: ShellJob): Promise<ShellOutcome> {
+    mkdirSync(path.dirname(job.logFile), { recursive: true });
+    const log = openSync(job.logFile, 'w');
+    let launcher: Launcher | undefined;
+    try {
+      launcher = this.idle.pop();
+      if (!launcher || launcher.isSpent) {
+        launcher?.close();
+        launcher = new Launcher(this.vars);
+      }
+      const outcome = await follow(launcher, job, log);
+      this.idle.push(launcher);
+      launcher = undefined;
+      return outcome;
+    } finally {
+      launcher?.close();
+      closeSync(log);
+    }
+  }
+
+  close(): void {
+    for (const launcher of this.idle.splice(0)) launcher.close();
+  }
+}
+
+async function follow(launcher: Launcher, job: ShellJob, log: number): Promise<ShellOutcome> {
   const started = performance.now();
-  const child = spawn('bash', ['-c', LAUNCHER, 'deck', job.command], {
-    cwd: job.cwd,
-    env: job.vars as NodeJS.ProcessEnv,
-    detached: true,
-    stdio: ['ignore', 'pipe', 'ignore', 'pipe'],
-  });
+  const child = await launcher.launch(job);
   const signalGroup = (signal: NodeJS.Signals): void => killGroup(child.pid, signal);
 
   let ended: ShellOutcome['ended'] = 'by itself';
@@ -68,7 +84,7 @@ export async function runShell(job: ShellJob): Promise<ShellOutcome> {
 
   const mask = new StreamMask(job.secrets);
   let writeError: unknown;
-  child.stdout?.on('data', (chunk: Buffer) => {
+  child.output.on('data', (chunk: Buffer) => {
     try {
       writeFileSync(log, mask.push(chunk));
     } catch (error) {
@@ -76,25 +92,26 @@ export async function runShell(job: ShellJob): Promise<ShellOutcome> {
       signalGroup('SIGKILL');
     }
   });
-  const drained = new Promise((resolve) => child.stdout?.on('close', resolve));
+  let drainTimer: NodeJS.Timeout | undefined;
 
   try {
-    const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals | null];
+    const exit = await child.exit;
     const seconds = Math.round(performance.now() - started) / 1000;
     clearTimeout(timer);
     job.signal?.removeEventListener('abort', onAbort);
     signalGroup('SIGKILL');
     // A child that left the group may hold the pipe open for ever.
-    await Promise.race([drained, sleep(GRACE_MS, null, { ref: false })]);
+    if (!child.output.closed) {
+      drainTimer = setTimeout(() => child.output.destroy(), GRACE_MS);
+      await new Promise((resolve) => child.output.on('close', resolve));
+    }
     if (writeError) throw writeError;
     writeFileSync(log, mask.flush());
-    const exit = code ?? 128 + (signal ? constants.signals[signal] : 0);
     return { exit: (ended as ShellOutcome['ended']) === 'timeout' ? TIMEOUT_EXIT : exit, ended, seconds };
   } finally {
     clearTimeout(timer);
     clearTimeout(killTimer);
     job.signal?.removeEventListener('abort', onAbort);
-    for (const stream of child.stdio) stream?.destroy();
-    closeSync(log);
+    clearTimeout(drainTimer);
   }
 }

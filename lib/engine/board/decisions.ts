@@ -1,6 +1,7 @@
+import pMap from 'p-map';
 import * as z from 'zod';
-import { checkoutFailure } from '@/lib/engine/checkout/fingerprints';
-import { Sites } from '@/lib/engine/checkout/sites';
+import { checkoutFailure, GIT_PROCESSES } from '@/lib/engine/checkout/fingerprints';
+import { checkoutsOf, type SiteCheckout, Sites } from '@/lib/engine/checkout/sites';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { readCatalog } from '@/lib/engine/toggles/catalog';
 import { pendingQuestions, questionSchema } from '@/lib/engine/toggles/pending';
@@ -60,20 +61,38 @@ async function filesOf(knowledge: Knowledge, repos: readonly string[]): Promise<
   const files = new Map<string, string[]>();
   if (![...knowledge.part(readCatalog).toggles.values()].some(({ applies_to }) => applies_to?.length)) return files;
   const sites = new Sites(knowledge.workspace);
-  for (const { name, dir, checkout } of repos.map((repo) => sites.of(repo))) {
-    if (!dir || !checkout) continue;
-    const tracked = await git(['ls-files', '-z'], { cwd: dir, vars: knowledge.env.vars }).then(
+  const wanted = repos.map((repo) => sites.of(repo));
+  const list = async ({ top }: SiteCheckout): Promise<[string, Map<string, string[]>]> => {
+    const tracked = await git(['ls-files', '-z'], { cwd: top, vars: knowledge.env.vars }).then(
       splitRecords,
       (error: unknown) => {
         checkoutFailure(error);
         return [];
       },
     );
-    const path = knowledge.workspace.repos.get(name)?.path;
-    files.set(
-      name,
-      tracked.flatMap((file) => [file, `${path}/${file}`]),
-    );
+    const prefixes = wanted.flatMap(({ checkout, prefix }) => (checkout?.top === top ? [prefix] : []));
+    return [top, filesBelow(prefixes, tracked)];
+  };
+  const listed = new Map(await pMap(checkoutsOf(wanted), list, { concurrency: GIT_PROCESSES }));
+  for (const { name, checkout, prefix } of wanted) {
+    const own = listed.get(checkout?.top ?? '')?.get(prefix);
+    const folder = knowledge.workspace.repos.get(name)?.path;
+    if (own)
+      files.set(
+        name,
+        own.flatMap((file) => [file, `${folder}/${file}`]),
+      );
   }
   return files;
+}
+
+/** For each of the folders, the files in it, as seen from there. */
+function filesBelow(folders: readonly string[], files: readonly string[]): Map<string, string[]> {
+  const below = new Map(folders.map((folder): [string, string[]] => [folder, []]));
+  for (const file of files) {
+    below.get('')?.push(file);
+    for (let end = file.indexOf('/'); end > 0; end = file.indexOf('/', end + 1))
+      below.get(file.slice(0, end))?.push(file.slice(end + 1));
+  }
+  return below;
 }

@@ -62,7 +62,8 @@ export function newTask(given: Pick<Task, 'id' | 'source'> & Partial<Task>): Tas
   const nothing = { target: null, assignee: null, holder: null, url: null, ext_provider: null, ext_id: null };
   const lists = { repos: [], labels: [], decides: [], depends_on: [], acceptance: [], accepted: [] };
   const briefing = { title: '', as_a: null, so_that: null, notes: null };
-  return { ...nothing, ...lists, ...briefing, exclusive: false, status: OPEN, tracker: null, at: null, ...given };
+  // Spreading these takes V8 several times as long, which shows on a long board.
+  return Object.assign({ exclusive: false, status: OPEN, tracker: null, at: null }, nothing, lists, briefing, given);
 }
 
 /** An id made of a title. Empty when the title has no ASCII letter or digit. */

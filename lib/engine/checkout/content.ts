@@ -51,40 +51,40 @@ export async function readContent(checkout: Checkout, vars: Variables, rules: Co
     const update = async (flags: string[], paths: string[]): Promise<void> => {
       if (paths.length > 0) await run(['update-index', ...flags, '-z', '--stdin'], paths);
     };
-    const list = async (): Promise<Entry[]> => (await run(['ls-files', '--stage', '-v', '-z'])).map(parseEntry);
+    const list = async (): Promise<Listing> =>
+      parseListing(await run(['ls-files', '--stage', '--modified', '--others', '--exclude-standard', '-v', '-z']));
 
-    let entries = await list();
+    let { entries, touched } = await list();
     // These flags hide edits. A sparse checkout's absent files keep theirs, and so their committed content.
     const onDisk = (raw: string): boolean =>
       existsSync(Buffer.concat([Buffer.from(`${checkout.top}/`), Buffer.from(raw, 'latin1')]));
-    await update(
-      ['--no-assume-unchanged'],
-      entries.filter(({ tag }) => /[a-z]/.test(tag)).map(({ raw }) => raw),
-    );
-    await update(
-      ['--no-skip-worktree'],
-      entries.filter(({ tag, raw }) => /s/i.test(tag) && onDisk(raw)).map(({ raw }) => raw),
-    );
+    const assumed = entries.filter(({ tag }) => /[a-z]/.test(tag)).map(({ raw }) => raw);
+    const skipped = entries.filter(({ tag, raw }) => /s/i.test(tag) && onDisk(raw)).map(({ raw }) => raw);
+    await update(['--no-assume-unchanged'], assumed);
+    await update(['--no-skip-worktree'], skipped);
+    if (assumed.length + skipped.length > 0) ({ touched } = await list());
 
-    const touched = [...new Set(await run(['ls-files', '--modified', '--others', '--exclude-standard', '-z']))];
     const nested = touched.filter((file) => file.endsWith('/')).map((dir) => nameOf(dir.slice(0, -1)));
     const changed = touched.filter((raw) => !raw.endsWith('/') && rules.isContent(nameOf(raw)));
     // In reverse, so that a tracked path is removed before the new file or folder in its place is added.
     await update(['--add', '--remove', '--replace', '--info-only'], changed.reverse());
-    if (changed.length > 0) entries = await list();
+    if (changed.length > 0) ({ entries } = parseListing(await run(['ls-files', '--stage', '-v', '-z'])));
 
-    const [head] = await run(['rev-parse', '--quiet', '--verify', 'HEAD'], [], [1]);
-    const dirty = head
-      ? await run([
-          'diff-index',
-          '--cached',
-          '--name-only',
-          '--no-renames',
-          '--ignore-submodules=none',
-          '-z',
-          head.trim(),
-        ])
-      : entries.map(({ raw }) => raw);
+    const sinceHead = [
+      'diff-index',
+      '--cached',
+      '--name-only',
+      '--no-renames',
+      '--ignore-submodules=none',
+      '-z',
+      'HEAD',
+      '--',
+    ];
+    const dirty = await run(sinceHead).catch(async (error: unknown) => {
+      const [head] = await run(['rev-parse', '--quiet', '--verify', 'HEAD'], [], [1]);
+      if (head) throw error;
+      return entries.map(({ raw }) => raw);
+    });
     const content: Content = {
       files: new Map(entries.filter(({ file }) => rules.isContent(file)).map(({ file, id }) => [file, id])),
       dirty: [...dirty.map(nameOf), ...nested.filter((dir) => !rules.isOtherUnit(dir))].filter((file) =>
@@ -142,6 +142,23 @@ interface Entry {
 function nameOf(raw: string): string {
   const bytes = Buffer.from(raw, 'latin1');
   return isUtf8(bytes) ? bytes.toString() : raw;
+}
+
+interface Listing {
+  entries: Entry[];
+  /** New files, then those that differ from the index. */
+  touched: string[];
+}
+
+/** git lists a new file as `? <path>`, and a modified one a second time, tagged C. */
+function parseListing(records: readonly string[]): Listing {
+  const [entries, touched]: [Entry[], Set<string>] = [[], new Set()];
+  for (const record of records) {
+    if (record.startsWith('?')) touched.add(record.slice(2));
+    else if (/^c/i.test(record)) touched.add(parseEntry(record).raw);
+    else entries.push(parseEntry(record));
+  }
+  return { entries, touched: [...touched] };
 }
 
 /** Reads `H 100644 <object> 0\t<path>`. */

@@ -7,7 +7,7 @@ import type { Knowledge } from '@/lib/engine/knowledge';
 import { readFileEnd } from '@/lib/system/file-end';
 import { LIMITS } from '@/lib/system/limits';
 import { maskText } from '@/lib/system/secrets';
-import { runShell } from '@/lib/system/shell';
+import { Shells } from '@/lib/system/shell';
 import type { InputWatch, Reading } from './input-watch';
 import { takeMeasures } from './measures';
 import { type GatePlan, togglesOf } from './plan';
@@ -25,7 +25,7 @@ export interface RunnerSetup {
   jobs: number;
   keepGoing: boolean;
   signal: AbortSignal | undefined;
-  onStart(check: Check): Promise<unknown>;
+  onStart(check: Check, gate: string): Promise<unknown> | undefined;
   /** As soon as the command ends. Its result follows once the inputs have been read again. */
   onFinish(result: Result): void;
   store(results: Result[], snapshots: Snapshot[]): Promise<unknown>;
@@ -44,9 +44,17 @@ export class Runner {
   private settling: Promise<void> = Promise.resolve();
   private settledAt = performance.now();
 
-  constructor(private readonly setup: RunnerSetup) {}
+  private readonly shells: Shells;
 
-  async run(plans: readonly GatePlan[]): Promise<RunEnd['outcome']> {
+  constructor(private readonly setup: RunnerSetup) {
+    this.shells = new Shells(setup.knowledge.env.vars);
+  }
+
+  run(plans: readonly GatePlan[]): Promise<RunEnd['outcome']> {
+    return this.climb(plans).finally(() => this.shells.close());
+  }
+
+  private async climb(plans: readonly GatePlan[]): Promise<RunEnd['outcome']> {
     const { knowledge, jobs, keepGoing, signal } = this.setup;
     for (const plan of plans) {
       const checks = plan.checks.filter(({ status }) => status !== 'skipped');
@@ -103,10 +111,10 @@ export class Runner {
     const { knowledge, sites, secrets, signal } = this.setup;
     const log = logFile(knowledge.workspace.stateDir, this.setup.id, check.key);
     const timeoutSeconds = entry.timeout ?? DEFAULT_TIMEOUT_SECONDS;
-    await this.setup.onStart(check);
-    const vars = { ...knowledge.env.vars, [RUNNING_CHECK]: `${this.setup.id} ${check.key}` };
-    const job = { command: check.command ?? '', cwd: workingDir(sites, check), vars };
-    const { exit, ended, seconds } = await runShell({ ...job, timeoutSeconds, logFile: log, secrets, signal });
+    await this.setup.onStart(check, id);
+    const setting = `${RUNNING_CHECK}=${this.setup.id} ${check.key}`;
+    const job = { command: check.command ?? '', cwd: workingDir(sites, check), setting };
+    const { exit, ended, seconds } = await this.shells.run({ ...job, timeoutSeconds, logFile: log, secrets, signal });
 
     const end = readFileEnd(log, entry.measures?.length ? LIMITS.measuredLogBytes : TAIL_BYTES);
     const output = { ...end, text: stripVTControlCharacters(end.text).replaceAll('\r\n', '\n') };

@@ -35,6 +35,23 @@ export function components(graph: Graph): string[][] {
   return groups;
 }
 
+const ranked = new WeakMap<Graph, Map<string, { rank: number; group: string[] }>>();
+
+/** The groups that hold the given units, in the order of `components`. The whole graph is walked only once. */
+export function componentsOf(graph: Graph, names: readonly string[]): string[][] {
+  const places =
+    ranked.get(graph) ??
+    new Map(
+      components(graph).flatMap((group, rank) => {
+        const place = { rank, group };
+        return group.map((name) => [name, place] as const);
+      }),
+    );
+  ranked.set(graph, places);
+  const held = new Set(names.flatMap((name) => places.get(name) ?? []));
+  return [...held].sort((a, b) => a.rank - b.rank).map(({ group }) => group);
+}
+
 /** One round trip through a group, its first unit repeated at the end; null when the group is no cycle. */
 export function cycleOf(graph: Graph, group: readonly string[]): string[] | null {
   const [first] = group;

@@ -1,4 +1,4 @@
-import { components, cycleOf } from './components';
+import { componentsOf, cycleOf } from './components';
 import type { Graph } from './graph';
 
 export interface Ordering {
@@ -19,14 +19,14 @@ const START: Turn = { late: 0, sweep: 0, position: -1 };
 
 /**
  * Orders the given units so that each follows all that impact it, through unlisted units too.
- * The result is what repeated sweeps over the input would emit, computed in one pass over the graph.
+ * The result is what repeated sweeps over the input would emit, computed in one pass over what they reach.
  */
 export function orderUnits(graph: Graph, names: readonly string[]): Ordering {
   const positions = new Map([...new Set(names)].map((name, position) => [name, position]));
   const turns: (Turn & { name: string })[] = [];
   const lastTurnBehind = new Map<string, Turn>();
   const cycles: string[][] = [];
-  for (const group of components(graph)) {
+  for (const group of componentsOf(graph, graph.reach(positions.keys()))) {
     let last = START;
     for (const other of group.flatMap((name) => graph.impactedBy(name))) {
       const turn = lastTurnBehind.get(other) ?? START;

@@ -66,6 +66,7 @@ export class Toggles {
   readonly catalog: Catalog;
   readonly workspace: Workspace;
   private readonly files = new Map<string, Choices>();
+  private withOwnLayer: Set<string> | undefined;
   private readonly resolved = new Map<string, Setting | null>();
 
   constructor(
@@ -83,6 +84,7 @@ export class Toggles {
 
   /** The winner, or null when no layer has a value. */
   find(id: string, repo: string | null): Setting | null {
+    if (repo !== null && !this.hasOwnLayer(repo)) return this.find(id, null);
     const key = `${id} ${repo ?? ''}`;
     if (!this.resolved.has(key)) this.resolved.set(key, this.withOnlyTarget(id, this.stack(id, repo)[0] ?? null));
     return this.resolved.get(key) ?? null;
@@ -169,6 +171,17 @@ export class Toggles {
   matches(id: string, wanted: readonly string[], repo: string | null): boolean {
     const toggle = requireToggle(this.catalog, id);
     return wanted.some((value) => canonical(toggle, value) === this.find(id, repo)?.value);
+  }
+
+  /** Whether anything was chosen for this repository alone. For most nothing is, and they share every answer. */
+  hasOwnLayer(repo: string): boolean {
+    this.withOwnLayer ??= new Set([
+      ...this.places(repo).flatMap((place) =>
+        place.layer === 'repo' ? Object.keys(this.choices(place).data.repos) : [],
+      ),
+      ...(this.standpoint.recorded ?? []).flatMap((each) => each.repo ?? []),
+    ]);
+    return this.withOwnLayer.has(repo);
   }
 
   private chosenAt(place: Place, id: string): Setting[] {

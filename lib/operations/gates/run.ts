@@ -45,6 +45,9 @@ const input = runRequestSchema.extend({
   jobs: z.number().int().min(1).max(LIMITS.gateJobs).default(1),
 });
 
+// Storing the start of each of many quick checks would take longer than the checks.
+const TELL_EVERY_MS = 100;
+
 export const runGates = defineOperation({
   name: 'gates.run',
   summary: "Run the gates in the caller's checkouts, and record the evidence",
@@ -140,6 +143,12 @@ async function climb(
   const beat = (): Promise<unknown> => call(recordRun, context, { id, running: [...running] });
   // A missed beat loses nothing. If the store is really gone, the next result says so.
   const heart = setInterval(() => beat().catch(() => {}), HEARTBEAT_MS);
+  let told: { gate?: string; at: number; timer?: NodeJS.Timeout } = { at: 0 };
+  const tell = (gate: string): Promise<unknown> => {
+    clearTimeout(told.timer);
+    told = { gate, at: performance.now() };
+    return beat();
+  };
   const team = context.team();
   const stopShowing = team && showLive(context, team, id, running);
   const inputs = new Set(knowledge.graph.upstream(covered));
@@ -147,10 +156,12 @@ async function climb(
     ...{ id, knowledge, sites, covered, jobs: request.jobs, keepGoing: request.keep_going, signal: context.signal },
     secrets: secretsIn(context.env.vars),
     watch: new InputWatch(knowledge, sites, new Map([...look.units].filter(([name]) => inputs.has(name)))),
-    onStart({ key }) {
+    onStart({ key }, gate) {
       running.add(key);
       context.onProgress?.({ step: key, state: 'started' });
-      return beat();
+      if (gate !== told.gate || performance.now() - told.at > TELL_EVERY_MS) return tell(gate);
+      told.timer ??= setTimeout(() => tell(gate).catch(() => {}), TELL_EVERY_MS);
+      return undefined;
     },
     onFinish({ check, status, reason, seconds }) {
       const detail = [seconds === null ? null : `${seconds.toFixed(1)} s`, reason].filter(Boolean).join('  ');
@@ -170,6 +181,7 @@ async function climb(
   });
   return runner.run(plans).finally(() => {
     clearInterval(heart);
+    clearTimeout(told.timer);
     stopShowing?.();
   });
 }

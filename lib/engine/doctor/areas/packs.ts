@@ -7,7 +7,7 @@ import { readPacks } from '@/lib/engine/packs/load';
 import type { Pack } from '@/lib/engine/packs/pack';
 import { ALL } from '@/lib/engine/workspace/selection';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
-import { foldersIn, isDirectory, isFile, isInside, namesIn } from '@/lib/system/files';
+import { ancestorsOf, foldersIn, isDirectory, isFile, namesIn } from '@/lib/system/files';
 import { listOf, plural } from '@/lib/system/words';
 import { keysInOrder, readYaml } from '@/lib/system/yaml-read';
 
@@ -57,10 +57,12 @@ function neverWoken({ scopes }: Workspace, { name, dir, scope }: Pack): Fault[] 
 function strayFolders({ repos, packsRoots, name: own }: Workspace, all: readonly Pack[]): Fault[] {
   const served = new Set(all.map(({ repo }) => repo));
   const unserved = [...repos.keys()].filter((repo) => !served.has(repo));
+  const packDirs = new Set(all.map(({ dir }) => dir));
+  const abovePacks = new Set([...packDirs].flatMap(ancestorsOf));
   return packsRoots.flatMap((root) => {
     const isShared = foldersIn(path.join(root, '_workspaces')).some((name) => name !== ALL && name !== own);
     return packFolders(path.join(root, '_repos'))
-      .filter((dir) => !all.some((pack) => isInside(pack.dir, dir) || isInside(dir, pack.dir)))
+      .filter((dir) => !abovePacks.has(dir) && !ancestorsOf(dir).some((above) => packDirs.has(above)))
       .flatMap((dir): Fault[] => {
         const [folder, source] = [path.basename(dir), { file: dir }];
         const unloaded = `The folder "${folder}" matches no repository, so`;

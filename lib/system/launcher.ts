@@ -1,0 +1,105 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { constants } from 'node:os';
+import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
+import type { Variables } from './environment';
+import { DeckError } from './errors';
+
+export interface Launch {
+  command: string;
+  cwd: string;
+  /** One more variable, as `NAME=value`. */
+  setting: string;
+}
+
+export interface Launched {
+  /** Also the id of its process group. */
+  pid: number;
+  /** Its stdout and stderr, in their order. */
+  output: Readable;
+  exit: Promise<number>;
+}
+
+const LIFELINE = 3;
+/** Each command gets a descriptor of its own, so that a child which escapes cannot write into a later log. */
+const OUTPUTS = Array.from({ length: 32 }, (_, index) => LIFELINE + 1 + index);
+const CLOSED = OUTPUTS.map((fd) => `${fd}>&-`).join(' ');
+const KILLED = 128 + constants.signals.SIGKILL;
+
+// Descriptor 3 carries the replies, and closes when deck dies: so even a SIGKILL of deck leaves nothing running.
+// `set -m` gives a command a process group of its own.
+const SCRIPT = `
+set +e +u; unset TMOUT deck_busy
+trap '[[ $deck_busy ]] && kill -KILL -- -$!' EXIT
+trap exit TERM PIPE
+{ read -r <&3; kill -TERM 0; } ${CLOSED} &
+deck_read() { IFS= read -r -d '' "$1"; }
+while deck_read deck_fd && deck_read deck_dir && deck_read deck_setting && deck_read deck_command; do
+  deck_busy=1
+  set -m
+  ( set +m; export "$deck_setting"; builtin cd -P -- "$deck_dir" && exec bash -c "$deck_command" ) \\
+    </dev/null >&$deck_fd 2>&1 3>&- ${CLOSED} &
+  set +m
+  eval "exec $deck_fd>&-"
+  echo $! >&3
+  wait $!
+  deck_exit=$?
+  kill -KILL -- -$!
+  deck_busy=
+  echo $deck_exit >&3
+done`;
+
+/** A small shell that starts commands, one at a time. Node forks all its memory to start one, which takes longer than a quick gate. */
+export class Launcher {
+  private readonly shell: ChildProcess;
+  private readonly replies: AsyncIterator<string>;
+  private readonly ended: Promise<unknown>;
+  private readonly unused = [...OUTPUTS];
+  private hasEnded = false;
+
+  constructor(vars: Variables) {
+    this.shell = spawn('bash', ['-c', SCRIPT], {
+      cwd: '/',
+      env: vars as NodeJS.ProcessEnv,
+      detached: true,
+      stdio: ['pipe', 'ignore', 'ignore', 'pipe', ...OUTPUTS.map(() => 'pipe' as const)],
+    });
+    this.shell.stdin?.on('error', () => {});
+    this.replies = createInterface(this.shell.stdio[LIFELINE] as Readable)[Symbol.asyncIterator]();
+    this.ended = once(this.shell, 'exit').finally(() => {
+      this.hasEnded = true;
+    });
+  }
+
+  get isSpent(): boolean {
+    return this.hasEnded || this.unused.length === 0;
+  }
+
+  async launch({ command, cwd, setting }: Launch): Promise<Launched> {
+    const fd = this.unused.shift() ?? -1;
+    const fields = [String(fd), cwd, setting, command];
+    if (fields.some((field) => field.includes('\0')))
+      throw new DeckError('invalid_input', 'A command holds a NUL character.', 'Remove it from the gate.');
+    this.shell.stdin?.write(`${fields.join('\0')}\0`);
+    const output = this.shell.stdio.at(fd) as Readable;
+    const pid = await this.reply();
+    if (pid === null)
+      throw new DeckError(
+        'unavailable',
+        'bash ended before it started the command.',
+        'Check $BASH_ENV, and try again.',
+      );
+    return { pid, output, exit: this.reply().then((code) => code ?? KILLED) };
+  }
+
+  close(): void {
+    for (const stream of this.shell.stdio) stream?.destroy();
+  }
+
+  /** Null when the shell has ended. */
+  private async reply(): Promise<number | null> {
+    const line = await Promise.race([this.replies.next(), this.ended.then(() => null)]);
+    return line && /^\d+$/.test(line.value) ? Number(line.value) : null;
+  }
+}
