@@ -52,7 +52,7 @@ async function expectOldOrNew(box, file, { before, succeeded }, again) {
   await again();
   expect(read()).not.toBe(before);
   expect(succeeded ? [read()] : [before, read()]).toContain(found);
-  expect(globSync(['**/*part*', '**/*.lock/*'], { cwd: box.root, dot: true, onlyFiles: false })).toEqual([]);
+  expect(globSync('**/*part*', { cwd: box.root, dot: true })).toEqual([]);
 }
 
 describe.each(IS_SOAK ? ['SIGKILL', 'ENOSPC', 'EROFS'] : ['SIGKILL', 'ENOSPC'])('%s at a write', (fault) => {

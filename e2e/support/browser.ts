@@ -15,6 +15,21 @@ export async function signIn(page, server, path = undefined) {
   if (path) await page.goto(server.url + path);
 }
 
+/** Adds to `faults` each uncaught error of a page, and whatever its content security policy refuses. */
+export async function watchForFaults(page, faults) {
+  page.on('pageerror', ({ message }) => faults.push(`${page.url()}: ${message}`));
+  await page.exposeFunction('noteViolation', (what) => faults.push(`${page.url()}: refused ${what}`));
+  await page.addInitScript(() =>
+    addEventListener('securitypolicyviolation', (event) =>
+      noteViolation(`${event.effectiveDirective} ${event.blockedURI}`),
+    ),
+  );
+}
+
+/** React marks each element that it has taken over. */
+export const expectHydrated = (page) =>
+  expect.poll(() => page.evaluate(() => Object.keys(document.querySelector('main')).join())).toContain('__reactFiber');
+
 /** Fills a sandbox with the demo. It is made once for each run, in the folder that Playwright empties at the start. */
 export async function copyDemo(box, { project: { outputDir } } = base.info()) {
   const made = join(outputDir, 'demo');

@@ -1,16 +1,18 @@
 // Preloaded into deck. At its write number $FAULT_AT, $FAULT strikes: SIGKILL just before the write, or an errno such as
 // ENOSPC, which then fails every later write that needs room. A write is a change to a file under $FAULT_IN, or an SQL
 // statement that writes or commits. Making the file $FAULT_MARK tells the test that the fault struck.
+// With $FAULT_AFTER, writes count only once that file exists.
 const fs = require('node:fs');
 const Sqlite = require('better-sqlite3');
 
-const { FAULT, FAULT_AT, FAULT_IN, FAULT_MARK } = process.env;
+const { FAULT, FAULT_AT, FAULT_AFTER, FAULT_IN, FAULT_MARK } = process.env;
 const { openSync } = fs;
 const SQLITE_CODES = { ENOSPC: 'SQLITE_FULL', EROFS: 'SQLITE_READONLY' };
 let [left, isNested] = [Number(FAULT_AT), false];
 const descriptors = new Set();
 
 function isStruck() {
+  if (FAULT_AFTER && !fs.existsSync(FAULT_AFTER)) return false;
   if (--left === 0) fs.closeSync(openSync(FAULT_MARK, 'w'));
   if (left === 0 && FAULT === 'SIGKILL') process.kill(process.pid, FAULT);
   return left <= 0;

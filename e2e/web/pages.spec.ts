@@ -1,7 +1,7 @@
 import AxeBuilder from '@axe-core/playwright';
 import pMap from 'p-map';
 import { PAGES } from '@/components/shell/pages';
-import { expect, signIn, test } from '@/e2e/support/browser';
+import { expect, expectHydrated, signIn, test, watchForFaults } from '@/e2e/support/browser';
 
 /** `/runs/7` and `/runs/8` are one kind of page. */
 const kindOf = ({ pathname }) => pathname.replace(/^(\/[^/]+)\/.*/, '$1/*');
@@ -27,18 +27,22 @@ async function barriersOn(page) {
   return found;
 }
 
-test('on the demo, every kind of page passes axe in both themes, and no link is dead', async ({ page, demo }) => {
+test('on the demo, every kind of page hydrates under the policy, passes axe in both themes, and no link is dead', async ({
+  page,
+  demo,
+}) => {
   test.slow();
   const { url: origin } = demo.server;
   await signIn(page, demo.server);
   const toOpen = new Map(PAGES.map(({ href }) => [href, new URL(href, origin)]));
   const links = new Map();
   const faults = [];
-  page.on('pageerror', ({ message }) => faults.push(`${page.url()}: ${message}`));
+  await watchForFaults(page, faults);
 
   // The map grows as new kinds of page are linked to.
   for (const [kind, { href }] of toOpen) {
     expect((await page.goto(href)).status(), href).toBe(200);
+    await expectHydrated(page);
     faults.push(...(await barriersOn(page)).map((barrier) => `${kind}: ${barrier}`));
     const targets = await page.locator('a[href]').evaluateAll((all) => all.map((a) => a.getAttribute('href')));
     for (const url of targets.map((target) => new URL(target, href)).filter((each) => each.origin === origin)) {

@@ -20,20 +20,12 @@ import { type Handler, loadNextHandler, requireDashboard } from './next-handler'
 import { type HttpFailure, problemResponse } from './problem';
 import { logRequest, openLog } from './request-log';
 import { runtime, setRuntime } from './runtime';
+import { setSecurityHeaders } from './security-headers';
 
 export interface RunningServer {
   address: string;
   stop(): Promise<void>;
 }
-
-const SECURITY_HEADERS = {
-  'content-security-policy':
-    "default-src 'self'; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; " +
-    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
-  // Not no-referrer: under it a form's Origin is "null".
-  'referrer-policy': 'same-origin',
-  'x-content-type-options': 'nosniff',
-};
 
 /** Serves the dashboard and the API. Reads no descriptor, so that a broken one can be shown on a page. */
 export async function startServer(from: Environment, listen: { host: string; port: number }): Promise<RunningServer> {
@@ -123,7 +115,7 @@ async function answer(
   addresses: Addresses,
   stateDir: string,
 ): Promise<void> {
-  for (const [name, value] of Object.entries(SECURITY_HEADERS)) response.setHeader(name, value);
+  setSecurityHeaders(request, response);
   const refusal = refusalOf(request, addresses);
   if (refusal) return refuse(response, refusal);
 

@@ -3,6 +3,13 @@ const MIB = 1024 * 1024;
 /** Every stated limit. The manual gives each where its subject is. */
 export const LIMITS = {
   textFileBytes: 16 * MIB,
+  /** Of YAML, and of a `repo` manifest's elements. */
+  fileNesting: 100,
+  yamlTokens: 3_000_000,
+  yamlAliases: 10_000,
+  graphUnits: 20_000,
+  graphEdges: 200_000,
+  manifestElements: 20_000,
   yamlAliasExpansions: 100_000,
   /** How long a write waits for another process's lock on a file, and on the database. */
   lockSeconds: 45,

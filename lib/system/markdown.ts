@@ -1,11 +1,13 @@
 /** Text that stays text, on one line, also in a table's cell. */
 export const plain = (text: string | number | null | undefined): string =>
   String(text ?? '')
-    .replace(/\s*[\r\n]\s*/g, ' ')
+    .replace(/\s+/g, (gap) => (/[\r\n]/.test(gap) ? ' ' : gap))
     .replace(/[\\`*[\]<>|~&$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|^[#+-]/gu, '\\$&');
 
 export function code(text: string): string {
-  const fence = '`'.repeat(Math.max(0, ...(text.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
+  const fence = '`'.repeat(
+    (text.match(/`+/g) ?? []).reduce<number>((most, { length }) => Math.max(most, length), 0) + 1,
+  );
   return fence.length > 1 ? `${fence} ${text} ${fence}` : `\`${text}\``;
 }
 

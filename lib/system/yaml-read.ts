@@ -14,6 +14,7 @@ import { DeckError, messageOf, type Source } from './errors';
 import { readText } from './files';
 import { LIMITS } from './limits';
 import { Copy } from './yaml-cache';
+import { nestedTooDeep, requireExpandable, requireParsable } from './yaml-limits';
 import { type Lines, lineAt, linesOf } from './yaml-lines';
 
 export type KeyPath = readonly PropertyKey[];
@@ -108,6 +109,7 @@ function asFile(file: string, parsed: Parsed): YamlFile {
 }
 
 function parse(file: string, content: string): Parsed {
+  requireParsable(file, content);
   const lineCounter = new LineCounter();
   const at = (offset: number): Source => ({ file, line: lineCounter.linePos(offset).line });
   const document = parseDocument(content, {
@@ -118,6 +120,7 @@ function parse(file: string, content: string): Parsed {
     customTags: [WORD_BOOLEANS],
   });
   const [error] = document.errors;
+  if (error?.code === 'RESOURCE_EXHAUSTION') throw nestedTooDeep(at(error.pos[0]));
   if (error) {
     refuseHiddenCause(file, content);
     const fix = FIXES[error.code] ?? 'Check the indentation, quotes and brackets on this line and the one above.';
@@ -126,6 +129,7 @@ function parse(file: string, content: string): Parsed {
   // With such line ends, a first comment would swallow the whole file, and no parser would object.
   if (content.includes('\r') && !content.trimEnd().includes('\n') && document.contents === null)
     refuseHiddenCause(file, content);
+  requireExpandable(document, at);
   checkKeys(document, at);
   const typed = toData(file, document);
   visit(document, {

@@ -2,8 +2,8 @@ import { digest } from '@/lib/system/names';
 import { unique } from '@/lib/system/words';
 import { DONE, idFromTitle, newTask, OPEN, type Task } from './task';
 
-const CHECKBOX = /^\s*(?:[-*+]|\d+[.)])\s+\[([ xX])\]\s+(\S.*)$/;
-const BULLET = /^\s*(?:[-*+]|\d+[.)])\s+(?!\[[ xX]\]\s*$)(\S.*)$/;
+const CHECKBOX = /^\s*(?:[-*+]|\d+[.)])\s+\[([ xX])\]\s+(\S.*)$/s;
+const BULLET = /^\s*(?:[-*+]|\d+[.)])\s+(?!\[[ xX]\]\s*$)(\S.*)$/s;
 const TICKET_KEY = /(?<![\p{L}\p{N}_])[A-Z][A-Z0-9]+-\d+(?![\p{L}\p{N}_])/u;
 
 /** The lines that a reader would see as text. Code blocks and comments keep their place as empty lines. */
@@ -20,7 +20,8 @@ function scan(markdown: string): { lines: string[]; closer: string | null } {
       return '';
     }
     closer =
-      line.match(/^\s*(`{3,}|~{3,})[^`]*$/)?.[1] ?? (/^\s*<!--/.test(line) && !line.includes('-->') ? '-->' : null);
+      line.match(/^\s*(`{3,}|~{3,}(?!~))[^`]*$/)?.[1] ??
+      (/^\s*<!--/.test(line) && !line.includes('-->') ? '-->' : null);
     return closer === null ? line.trimEnd() : '';
   });
   return { lines, closer };
@@ -56,7 +57,7 @@ export function mentioned(text: string, repos: ReadonlySet<string>): string[] {
 
 /** The depth of a heading. A line that is all bold, or the words "Acceptance criteria" alone, counts as the deepest. */
 function headingOf(line: string): { depth: number; title: string } | null {
-  const [, hashes, title] = line.match(/^ {0,3}(#{1,6})\s+(.*)$/) ?? [];
+  const [, hashes, title] = line.match(/^ {0,3}(#{1,6})\s+(.*)$/s) ?? [];
   if (hashes && title) return { depth: hashes.length, title };
   return /^(\*\*[^*]+\*\*:?|acceptance( criteria)?:?)$/i.test(line) ? { depth: 7, title: line } : null;
 }

@@ -14,7 +14,7 @@ export interface Gate {
   id: string;
   /** Its keys after overrides. */
   entry: GateEntry;
-  /** The same, as written, with keys that deck does not read. */
+  /** The same, with the keys that deck does not read. */
   declared: Record<string, unknown>;
   /** The pack that declares it, then each that overrides it. */
   origins: { pack: Pack; source: Source }[];
@@ -77,7 +77,7 @@ export function gatesOfPack({ workspace, warnings }: Knowledge, pack: Pack): Gat
     return {
       id: entry.id,
       entry,
-      declared: isRecord(declared) ? declared : {},
+      declared: asDeclared(isRecord(declared) ? declared : {}, entry),
       origins: [{ pack, source: yaml.sourceOf(keys) }],
       home: pack,
       bound: entry.only_repos?.length ? entry.only_repos : packRepos,
@@ -112,6 +112,14 @@ export function covers({ bound, except }: Gate, repo: string): boolean {
 
 const areDisjoint = (a: Gate, b: Gate): boolean =>
   a.bound !== null && b.bound !== null && !b.bound.some((repo) => covers(a, repo));
+
+/** Lists and maps keep the shape that scripts know. A single value is as deck read it: `007` is no 7, and `"30"` no text. */
+function asDeclared(written: Record<string, unknown>, entry: GateEntry): Record<string, unknown> {
+  return Object.fromEntries([
+    ...Object.entries(written).filter(([, value]) => value !== null),
+    ...Object.entries(entry).filter(([, value]) => typeof value !== 'object'),
+  ]);
+}
 
 /** `A + B` after an override. */
 export const packLabel = ({ origins }: Gate): string => origins.map(({ pack }) => pack.name).join(' + ');

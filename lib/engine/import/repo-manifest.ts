@@ -2,6 +2,8 @@ import path from 'node:path';
 import { parseXml, XmlElement, XmlError } from '@rgrove/parse-xml';
 import { DeckError, type Source } from '@/lib/system/errors';
 import { isDirectory, namesIn, readText, realPath } from '@/lib/system/files';
+import { LIMITS } from '@/lib/system/limits';
+import { nestedTooDeep } from '@/lib/system/yaml-limits';
 import { describeRemote, type FoundUnit, pathBelowRoot, type Search } from './unit';
 
 type Attributes = Partial<Record<string, string>>;
@@ -21,9 +23,10 @@ interface Project extends Attributes {
 export function readRepoManifest({ root, warnings }: Search): FoundUnit[] {
   const dir = path.join(root, '.repo');
   const local = namesIn(path.join(dir, 'local_manifests')).filter((name) => name.endsWith('.xml'));
+  const room = { left: LIMITS.manifestElements };
   const elements = [
-    ...elementsOf(path.join(dir, 'manifest.xml'), path.join(dir, 'manifests')),
-    ...local.flatMap((name) => elementsOf(path.join(dir, 'local_manifests', name), dir)),
+    ...elementsOf(path.join(dir, 'manifest.xml'), path.join(dir, 'manifests'), room),
+    ...local.flatMap((name) => elementsOf(path.join(dir, 'local_manifests', name), dir, room)),
   ];
   const all = (tag: string): Attributes[] => elements.flatMap((each) => (each.tag === tag ? [each.attributes] : []));
   const defaults: Attributes = Object.assign({}, ...all('default'));
@@ -41,7 +44,7 @@ export function readRepoManifest({ root, warnings }: Search): FoundUnit[] {
       const remote = remotes.get(project.remote ?? defaults.remote);
       // A relative `fetch` depends on where each person cloned the manifests from.
       const base = remote?.fetch?.includes(':')
-        ? remote.fetch.replace(/\/*$/, remote.fetch.endsWith(':') ? '' : '/')
+        ? remote.fetch.replace(/(?<!\/)\/*$/, remote.fetch.endsWith(':') ? '' : '/')
         : null;
       return {
         path: project.path,
@@ -69,6 +72,8 @@ function applyElement(projects: Project[], { tag, attributes, source }: Element)
   }
   if (tag === 'remove-project') return projects.filter((project) => !matches(project));
   const { 'dest-path': moved, groups, ...rest } = attributes;
+  const arriving = moved ? projects.filter((each) => matches(each) || each.path === pathBelowRoot(moved, source)) : [];
+  if (arriving.length > 1) throw refuse(`Two projects would have the path ${moved}.`, 'Give another dest-path.');
   return projects.map((project) => {
     if (!matches(project)) return project;
     const place = moved ? pathBelowRoot(moved, source) : project.path;
@@ -79,7 +84,7 @@ function applyElement(projects: Project[], { tag, attributes, source }: Element)
 const joinGroups = (...groups: (string | undefined)[]): string => groups.filter(Boolean).join(',');
 
 /** A manifest's elements in document order, with includes and nested projects spelled out. */
-function elementsOf(file: string, includeDir: string, including: Element[] = []): Element[] {
+function elementsOf(file: string, includeDir: string, room: { left: number }, including: Element[] = []): Element[] {
   const text = readText(file);
   const via = including.at(-1);
   if (text === null) {
@@ -93,9 +98,16 @@ function elementsOf(file: string, includeDir: string, including: Element[] = [])
   if (including.some(({ source }) => realPath(source.file) === realPath(file))) {
     throw new DeckError('invalid_file', 'This include leads back to itself.', 'Remove it.', via?.source);
   }
-  const expand = (node: unknown, parent?: Attributes): Element[] => {
+  let [offset, line] = [0, 1];
+  const expand = (node: unknown, depth: number, parent?: Attributes): Element[] => {
     if (!(node instanceof XmlElement)) return [];
-    const source = { file, line: text.slice(0, node.start).split('\n').length };
+    for (; offset < node.start; offset++) if (text[offset] === '\n') line++;
+    const source = { file, line };
+    if (depth > LIMITS.fileNesting) throw nestedTooDeep(source);
+    if (--room.left < 0) {
+      const message = `With its includes, the manifest is past the limit of ${LIMITS.manifestElements} elements.`;
+      throw new DeckError('limit', message, 'Include each file once, or remove projects.', source);
+    }
     const attributes: Attributes = { ...node.attributes };
     if (node.name === 'project' || node.name === 'include') {
       attributes.groups = joinGroups(via?.attributes.groups, attributes.groups);
@@ -106,19 +118,21 @@ function elementsOf(file: string, includeDir: string, including: Element[] = [])
       attributes.name = `${parent.name}/${attributes.name}`;
     }
     const element = { tag: node.name, attributes, source };
-    if (node.name !== 'include') return [element, ...node.children.flatMap((child) => expand(child, attributes))];
-    return elementsOf(path.join(includeDir, pathBelowRoot(attributes.name ?? '', source)), includeDir, [
+    if (node.name !== 'include')
+      return [element, ...node.children.flatMap((child) => expand(child, depth + 1, attributes))];
+    return elementsOf(path.join(includeDir, pathBelowRoot(attributes.name ?? '', source)), includeDir, room, [
       ...including,
       element,
     ]);
   };
-  return childrenOf(file, text).flatMap((node) => expand(node));
+  return childrenOf(file, text).flatMap((node) => expand(node, including.length + 1));
 }
 
 function childrenOf(file: string, text: string): unknown[] {
   try {
     return parseXml(text, { includeOffsets: true }).root?.children ?? [];
   } catch (error) {
+    if (error instanceof RangeError) throw nestedTooDeep({ file });
     if (!(error instanceof XmlError)) throw error;
     const message = `This is not valid XML: ${error.message.split(' (line')[0]}.`;
     throw new DeckError('invalid_file', message, 'Check the tags and quotes on this line.', { file, line: error.line });

@@ -34,7 +34,8 @@ export function pathBelowRoot(given: string, source: Source): string {
 
 /** A remote as it may be shared: without user, password, query or a folder of this machine. */
 export function describeRemote(url: string): Pick<FoundUnit, 'remote' | 'remote_id'> {
-  const idOf = (place: string): string | undefined => place.replace(/(\.git)?\/*$/, '') || undefined;
+  const idOf = (place: string): string | undefined =>
+    place.replace(/(?<!\/)\/+$/, '').replace(/\.git$/, '') || undefined;
   if (/^(file:|[/~])/.test(url)) return { remote_id: idOf(path.basename(url)) };
   // The user "git" names no person, and SSH hosts need it.
   const remote = url

@@ -3,6 +3,7 @@ import { shippedPack } from '@/lib/engine/packs/shipped';
 import { type Environment, resolvePath, splitPaths } from '@/lib/system/environment';
 import { DeckError, type Source } from '@/lib/system/errors';
 import { isFile } from '@/lib/system/files';
+import { LIMITS } from '@/lib/system/limits';
 import { suggestName, unknownName } from '@/lib/system/nearest';
 import type { Problem } from '@/lib/system/problems';
 import { isRecord, keysInOrder, readYaml, type YamlFile } from '@/lib/system/yaml-read';
@@ -164,6 +165,7 @@ export function readRepos(
   declared: Descriptor,
   resolve: (dir: string) => string,
 ): Map<string, Repo> {
+  requireGraphWithinLimits(descriptor, declared);
   const repos = new Map<string, Repo>();
   for (const name of keysInOrder(descriptor, ['repos'])) {
     const entry = declared.repos[name];
@@ -181,6 +183,15 @@ export function readRepos(
     });
   }
   return repos;
+}
+
+function requireGraphWithinLimits(descriptor: YamlFile, declared: Descriptor): void {
+  const units = Object.values(declared.repos);
+  const edges = units.reduce((sum, { impacts, couples }) => sum + impacts.length + couples.length, 0);
+  if (units.length <= LIMITS.graphUnits && edges <= LIMITS.graphEdges) return;
+  const limit = edges > LIMITS.graphEdges ? `${LIMITS.graphEdges} edges` : `${LIMITS.graphUnits} repositories`;
+  const next = 'Split the workspace, or leave out edges that others imply.';
+  throw new DeckError('limit', `The graph is past the limit of ${limit}.`, next, descriptor.sourceOf(['repos']));
 }
 
 export function requireDescriptor(workspace: Workspace): void {
