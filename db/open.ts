@@ -5,6 +5,7 @@ import { type BetterSQLite3Database, drizzle } from 'drizzle-orm/better-sqlite3'
 import { LIMITS } from '@/lib/system/limits';
 import { packagePath } from '@/lib/system/package';
 import { migrate } from './migrate';
+import { reuseStatements } from './statements';
 
 export type Db = BetterSQLite3Database & { $client: Sqlite.Database };
 
@@ -27,6 +28,7 @@ export function openDatabase(stateDir: string): Db {
     client.close();
     throw error;
   }
+  reuseStatements(client);
   const db = drizzle(client);
   shared.deckDatabases.set(file, { db, inode: statSync(file).ino });
   return db;

@@ -71,18 +71,25 @@ function loadActs(db: Db, where: SQL | undefined, limit = Number.MAX_SAFE_INTEGE
   });
 }
 
-/** The levels that each task has been run at. */
-export function levelsByTask(db: Db): ({ task: string } & Levels)[] {
+/** The tasks that have been run at such levels. */
+export function tasksRunAt(db: Db, isWanted: (levels: Levels) => boolean): string[] {
+  // Spelt as in the index runs_levels, which spares reading each run.
   const levels = sql<string>`json_extract(${runs.start}, '$.level', '$.repo_levels')`;
-  return db
-    .selectDistinct({ task: runs.task, levels })
+  const used = db
+    .selectDistinct({ levels })
     .from(runs)
-    .where(isEvidence)
     .all()
-    .map((row) => {
-      const [level, repo_levels]: unknown[] = JSON.parse(row.levels);
-      return { task: row.task, ...levelsSchema.parse({ level, repo_levels }) };
-    });
+    .map((row) => row.levels);
+  const wanted = used.filter((text) => {
+    const [level, repo_levels]: unknown[] = JSON.parse(text);
+    return isWanted(levelsSchema.parse({ level, repo_levels }));
+  });
+  const rows = db
+    .selectDistinct({ task: runs.task })
+    .from(runs)
+    .where(and(inArray(levels, wanted), isEvidence))
+    .all();
+  return rows.map(({ task }) => task);
 }
 
 /** Withdrawn ones too. */

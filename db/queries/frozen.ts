@@ -1,8 +1,7 @@
 import { eq } from 'drizzle-orm';
 import type { Db } from '@/db/open';
 import { frozenBundles } from '@/db/schema/board';
-import { runs } from '@/db/schema/evidence';
-import { isEvidence } from './runs';
+import { ranTasks } from '@/db/schema/stamps';
 
 export type FrozenRow = typeof frozenBundles.$inferSelect;
 
@@ -24,11 +23,22 @@ export function removeFrozen(db: Db, task: string): void {
 
 /** Each task that has a run, and why its bundle is frozen, if it is. */
 export function freezeStates(db: Db): Map<string, FrozenRow['cause'] | null> {
-  const rows = db
-    .selectDistinct({ task: runs.task, cause: frozenBundles.cause, active: frozenBundles.active })
-    .from(runs)
-    .leftJoin(frozenBundles, eq(frozenBundles.task, runs.task))
-    .where(isEvidence)
-    .all();
-  return new Map(rows.map(({ task, cause, active }) => [task, active ? cause : null]));
+  return new Map(
+    db
+      .select()
+      .from(ranTasks)
+      .all()
+      .map(({ task, frozen }) => [task, frozen]),
+  );
+}
+
+/** One task's entry in `freezeStates`. */
+export function freezeStateOf(db: Db, task: string): FrozenRow['cause'] | null | undefined {
+  return db.select().from(ranTasks).where(eq(ranTasks.task, task)).get()?.frozen;
+}
+
+/** The tasks with a run that are frozen for a cause, or with null, in flight. */
+export function tasksFrozenAs(db: Db, cause: FrozenRow['cause'] | null): string[] {
+  const statement = 'select task from ran_tasks where frozen is ?';
+  return db.$client.prepare<[string | null], string>(statement).pluck().all(cause);
 }

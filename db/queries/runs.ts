@@ -1,7 +1,7 @@
-import { and, countDistinct, desc, eq, inArray, lt, max, notInArray, type SQL, sql } from 'drizzle-orm';
+import { and, count, desc, eq, inArray, isNotNull, isNull, lt, type SQL, sql } from 'drizzle-orm';
 import type { Db } from '@/db/open';
-import { frozenBundles } from '@/db/schema/board';
 import { heartbeats, results, runEnds, runs, snapshots } from '@/db/schema/evidence';
+import { ranTasks } from '@/db/schema/stamps';
 import {
   IMPORTED_ID,
   type Result,
@@ -89,7 +89,7 @@ export function pageOfRuns(
   db: Db,
   { task, repo, before }: RunFilter,
   limit: number,
-): { runs: Run[]; next: number | null } {
+): { runs: { id: string; ended: string | null }[]; next: number | null } {
   const inRepo = (name: string): SQL =>
     inArray(runs.id, db.select({ run: results.run }).from(results).where(eq(results.repo, name)));
   const filter = and(
@@ -98,17 +98,14 @@ export function pageOfRuns(
     before ? lt(runs.seq, before) : undefined,
   );
   const found = db
-    .select({ seq: runs.seq })
+    .select({ seq: runs.seq, id: runs.id, ended: runEnds.finished })
     .from(runs)
+    .leftJoin(runEnds, eq(runEnds.run, runs.id))
     .where(filter)
     .orderBy(desc(runs.seq))
     .limit(limit + 1)
     .all();
-  const page = found.slice(0, limit).map(({ seq }) => seq);
-  return {
-    runs: loadRuns(db, inArray(runs.seq, page)).reverse(),
-    next: found.length > limit ? (page.at(-1) ?? null) : null,
-  };
+  return { runs: found.slice(0, limit), next: found.length > limit ? (found[limit - 1]?.seq ?? null) : null };
 }
 
 /** Tasks that have runs, the most recently run first. */
@@ -118,26 +115,18 @@ export function pageOfTasks(
   limit: number,
   frozen?: boolean,
 ): { tasks: string[]; total: number } {
-  const finished = db.select({ task: frozenBundles.task }).from(frozenBundles).where(eq(frozenBundles.active, true));
-  const filter = and(
-    isEvidence,
-    frozen === undefined ? undefined : (frozen ? inArray : notInArray)(runs.task, finished),
-  );
+  const filter = frozen === undefined ? undefined : (frozen ? isNotNull : isNull)(ranTasks.frozen);
+  // Most tasks are finished, so the index by time finds a page of them sooner than a sort of them all.
+  const walked = frozen ? sql`+${ranTasks.frozen} is not null` : filter;
   const rows = db
-    .select({ task: runs.task })
-    .from(runs)
-    .where(filter)
-    .groupBy(runs.task)
-    .orderBy(desc(max(runs.seq)))
+    .select()
+    .from(ranTasks)
+    .where(walked)
+    .orderBy(desc(ranTasks.lastRun))
     .limit(limit)
     .offset(offset)
     .all();
-  const total =
-    db
-      .select({ total: countDistinct(runs.task) })
-      .from(runs)
-      .where(filter)
-      .get()?.total ?? 0;
+  const total = db.select({ total: count() }).from(ranTasks).where(filter).get()?.total ?? 0;
   return { tasks: rows.map(({ task }) => task), total };
 }
 

@@ -49,6 +49,13 @@ export function databaseHistory(db: Db): History {
       const filters = [since ? gte(samples.at, since) : undefined, withoutGaps ? hasValue : undefined];
       return select(db, and(inSeries(series), ...filters), NEWEST_FIRST, limit).reverse();
     },
+    stamp: (series) =>
+      series
+        ? db.$client
+            .prepare('select count(*) from samples where series_key = ? and repo is ?')
+            .pluck()
+            .get(series.key, series.repo)
+        : db.$client.prepare('select max(seq) from samples').pluck().get(),
     course: (series, untilRun) => courseInDatabase(db, series, untilRun),
   };
 }

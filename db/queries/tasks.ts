@@ -8,23 +8,25 @@ const signedBy = (actor: string): { actor: string; at: string } => ({ actor, at:
 
 /** The notes on every task, or on one. */
 export function taskNotes(db: Db, only?: string): TaskNotes {
-  const named = db
-    .select()
-    .from(taskRepos)
-    .where(only === undefined ? undefined : eq(taskRepos.task, only))
-    .all();
-  const repos = new Map(named.map((row) => [row.task, row.repos]));
-  const accepted = new Map<string, string[]>();
-  for (const { task, criterion } of only === undefined
-    ? db.select().from(acceptances).all()
-    : acceptancesOf(db, only)) {
-    accepted.set(task, [...(accepted.get(task) ?? []), criterion]);
-  }
-  const waits = db.select().from(taskWaits).all();
+  // Written out, since a list asks for each of its tasks and building the query would take longer than running it.
+  const read = (column: string, table: string): Map<string, string[]> => {
+    const statement = db.$client.prepare<string[], [string, string]>(
+      `select task, ${column} from ${table}${only === undefined ? '' : ' where task = ?'}`,
+    );
+    const found = new Map<string, string[]>();
+    for (const [task, value] of statement.raw().all(...(only === undefined ? [] : [only])))
+      found.set(task, [...(found.get(task) ?? []), value]);
+    return found;
+  };
+  const [repos, accepted, waits] = [
+    read('repos', 'task_repos'),
+    read('criterion', 'acceptances'),
+    read('waits_for', 'task_waits'),
+  ];
   return {
-    reposOf: (task) => repos.get(task),
+    reposOf: (task) => repos.get(task)?.flatMap((list): string[] => JSON.parse(list)),
     acceptedOf: (task) => accepted.get(task) ?? [],
-    waitsOf: (task) => waits.filter((row) => row.task === task).map(({ waitsFor }) => waitsFor),
+    waitsOf: (task) => waits.get(task) ?? [],
   };
 }
 

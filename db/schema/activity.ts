@@ -19,7 +19,12 @@ export const audit = sqliteTable(
     subject: text().notNull(),
     detail: text({ mode: 'json' }).$type<Record<string, unknown>>().notNull(),
   },
-  (table) => [index('audit_subject').on(table.subject), index('audit_task').on(table.task)],
+  (table) => [
+    index('audit_subject').on(table.subject),
+    index('audit_task').on(table.task),
+    index('audit_call').on(table.call),
+    index('audit_facets').on(table.operation, table.actor, table.onBehalfOf),
+  ],
 );
 
 /** What changed, for pages that are open. The CLI and the server are separate processes, so the server polls this. */

@@ -1,6 +1,7 @@
 import type { Environment } from '@/lib/system/environment';
 import type { Problem } from '@/lib/system/problems';
 import { Graph } from './graph/graph';
+import { Shelf } from './shelf';
 import { type Location, locate } from './workspace/location';
 import { sessionId } from './workspace/session';
 import { loadWorkspace, type Workspace } from './workspace/workspace';
@@ -12,12 +13,26 @@ export class Knowledge {
   private readonly parts = new Map<unknown, unknown>();
   private readonly views = new Map<string | null, Knowledge>();
 
-  constructor(readonly env: Environment) {}
+  private readonly shelf: Shelf;
+
+  constructor(readonly env: Environment) {
+    this.shelf = new Shelf(this);
+  }
 
   /** Reads a part once for this call. */
   part<T>(load: (knowledge: Knowledge) => T): T {
-    if (!this.parts.has(load)) this.parts.set(load, load(this));
-    return this.parts.get(load) as T;
+    return this.shelf.use(load, () => {
+      if (!this.parts.has(load)) this.parts.set(load, load(this));
+      return this.parts.get(load) as T;
+    });
+  }
+
+  /**
+   * On a server, the value from an earlier call, as long as the files and parts that it read and each of `given` are
+   * the same. So `make` reads files through `files.ts` only, and nobody changes the value.
+   */
+  keep<T>(key: string, given: readonly unknown[], make: () => T): T {
+    return this.shelf.keep(key, given, make);
   }
 
   get location(): Location {
@@ -46,6 +61,8 @@ export class Knowledge {
 }
 
 const readLocation = ({ env }: Knowledge): Location => locate(env);
-const readWorkspace = ({ env, location, warnings }: Knowledge): Workspace => loadWorkspace(env, location, warnings);
-const readGraph = ({ workspace }: Knowledge): Graph => new Graph(workspace.repos.values());
+const readWorkspace = (knowledge: Knowledge): Workspace =>
+  knowledge.keep('workspace', [], () => loadWorkspace(knowledge.env, knowledge.location, knowledge.warnings));
+const readGraph = (knowledge: Knowledge): Graph =>
+  knowledge.keep('graph', [], () => new Graph(knowledge.workspace.repos.values()));
 const readSession = ({ env }: Knowledge): string => sessionId(env);

@@ -16,7 +16,7 @@ import path from 'node:path';
 import { DeckError, errnoOf, explainSystemError } from './errors';
 import { LIMITS } from './limits';
 import type { Lock } from './lock';
-import { noteProbe } from './probes';
+import { doubtProbe, noteProbe } from './probes';
 import { beforeWrite, veilOver } from './write-guard';
 
 function statOf(file: string): Stats | undefined {
@@ -40,6 +40,15 @@ export const isDirectory = (dir: string): boolean => statOf(dir)?.isDirectory() 
 /** The path with links resolved, or as given when nothing is there. */
 export const realPath = (file: string): string => (statOf(file) ? realpathSync.native(file) : file);
 
+function bytesOf(file: string): Buffer {
+  try {
+    return readFileSync(file);
+  } catch (error) {
+    doubtProbe(file);
+    throw error;
+  }
+}
+
 /** A file's text, or null when it is absent. A byte-order mark is kept, so that an edit can keep it too. */
 export function readText(file: string): string | null {
   const veil = veilOver(file);
@@ -53,7 +62,7 @@ export function readText(file: string): string | null {
     const message = `This file is past the limit of ${LIMITS.textFileBytes / 1024 / 1024} MiB.`;
     throw new DeckError('limit', message, 'Split it, or remove what deck does not need.', { file });
   }
-  const bytes = readFileSync(file);
+  const bytes = bytesOf(file);
   try {
     return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
   } catch {

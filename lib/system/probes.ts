@@ -5,6 +5,8 @@ export type Probes = Record<string, string>;
 
 /** A change within one tick of the file system's clock would leave the stamp as it is. */
 const TICK_MS = 50;
+/** The tick of a file system that counts whole seconds. */
+const COARSE_TICK_MS = 2000;
 const UNSURE = 'unsure';
 
 let noted: Probes | null = null;
@@ -17,11 +19,17 @@ function stampOf(file: string): string {
     return 'unreachable';
   }
   if (!stats) return 'absent';
-  return Date.now() - stats.ctimeMs < TICK_MS ? UNSURE : `${stats.ino} ${stats.size} ${stats.ctimeMs}`;
+  const tick = stats.ctimeMs % 1000 === 0 ? COARSE_TICK_MS : TICK_MS;
+  return Date.now() - stats.ctimeMs < tick ? UNSURE : `${stats.ino} ${stats.size} ${stats.ctimeMs}`;
 }
 
 export function noteProbe(file: string): void {
   if (noted) noted[file] ??= stampOf(file);
+}
+
+/** After a failed read, which may succeed next time although the file is the same. */
+export function doubtProbe(file: string): void {
+  if (noted) noted[file] = UNSURE;
 }
 
 /** Runs `work`, and tells what it looked at through `files.ts`. For a process that does one thing at a time. */
@@ -32,6 +40,17 @@ export async function withProbes<T>(work: () => Promise<T>): Promise<[T, Probes]
     return [await work(), probes];
   } finally {
     noted = null;
+  }
+}
+
+/** Notes in `probes` what synchronous work looks at. */
+export function probing<T>(probes: Probes, work: () => T): T {
+  const outer = noted;
+  noted = probes;
+  try {
+    return work();
+  } finally {
+    noted = outer;
   }
 }
 

@@ -34,3 +34,5 @@ export function veilOver(file: string): { text: string | null } | undefined {
   const entry = veiled.get(file);
   return entry?.writer === currentGuard() ? undefined : entry;
 }
+
+export const isAnyVeiled = (): boolean => veiled.size > 0;

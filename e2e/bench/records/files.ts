@@ -68,6 +68,7 @@ export function writeFiles(dir, products, tasks) {
     '.deck/machine.yaml': `descriptor: ${layer}/workspace.yaml\n`,
     '.deck/toggles.yaml': '',
     [`${layer}/workspace.yaml`]: `backlog: [{ type: tasks, file: collection/board.yaml }]\nrepos:\n${repos.join('')}`,
+    [`${layer}/choices.yaml`]: 'values: { gate_level: build }\n',
     [`${layer}/config/gates.yaml`]: GATES,
     'collection/board.yaml': `tasks:\n${entries.join('')}`,
   };

@@ -26,7 +26,14 @@ export interface Board {
 }
 
 export function readBoard(knowledge: Knowledge, notes: TaskNotes, sources = knowledge.part(activeSources)): Board {
-  const listed = sources.map((source) => readSource(knowledge, source));
+  return boardOf(
+    knowledge,
+    notes,
+    sources.map((source) => readSource(knowledge, source)),
+  );
+}
+
+export function boardOf(knowledge: Knowledge, notes: TaskNotes, listed: Reading[]): Board {
   // A linked ticket that was closed has left its tracker's list, and the file alone would show it as open.
   const locals = listed.flatMap(({ tasks }) => tasks).filter(({ tracker }) => !tracker);
   const readings = listed.map((reading) => {

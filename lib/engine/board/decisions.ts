@@ -1,11 +1,14 @@
+import path from 'node:path';
 import pMap from 'p-map';
 import * as z from 'zod';
 import { checkoutFailure, GIT_PROCESSES } from '@/lib/engine/checkout/fingerprints';
 import { checkoutsOf, type SiteCheckout, Sites } from '@/lib/engine/checkout/sites';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { readCatalog } from '@/lib/engine/toggles/catalog';
+import { choicesFile, type Place } from '@/lib/engine/toggles/choices';
 import { pendingQuestions, questionSchema } from '@/lib/engine/toggles/pending';
 import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { namesIn } from '@/lib/system/files';
 import { git, splitRecords } from '@/lib/system/git';
 import { unique } from '@/lib/system/words';
 import type { Conflicts } from './conflicts';
@@ -26,15 +29,29 @@ export async function pendingDecisions(
   stage?: string,
 ): Promise<BoardQuestion[]> {
   const unfinished = tasks.filter((task) => !isDone(task));
-  const owned = new Set(unfinished.flatMap(({ decides }) => decides));
   const edited = (task: Task): string[] => [...conflicts.footprintOf(task).edits];
-  const files = await filesOf(knowledge, unique(unfinished.flatMap(edited)));
+  // A team server has no checkout to list.
+  const files = await filesOf(knowledge, knowledge.location.hosted ? [] : unique(unfinished.flatMap(edited)));
+  return knowledge.keep(`decisions ${stage}`, [tasks, conflicts, files.size > 0 && files], () =>
+    decisionsOf(knowledge, unfinished, { edited, files, stage }),
+  );
+}
+
+function decisionsOf(
+  knowledge: Knowledge,
+  unfinished: readonly Task[],
+  { edited, files, stage }: { edited(task: Task): string[]; files: Map<string, string[]>; stage: string | undefined },
+): BoardQuestion[] {
+  const owned = new Set(unfinished.flatMap(({ decides }) => decides));
   const catalog = knowledge.part(readCatalog);
   const shared = new Toggles(knowledge, standpointOf(knowledge));
   const sharedAnswers = new Map<string | null, ReturnType<typeof pendingQuestions>>();
   const questions = new Map<string, BoardQuestion>();
+  const placeOf = (name: string): Place => ({ layer: 'task', name, team: false });
+  // One look at the folder, in place of one for each task.
+  const mayHaveChoices = namesIn(path.dirname(choicesFile(knowledge.workspace, placeOf('any')))).length > 0;
   for (const task of unfinished) {
-    const hasOwnChoices = shared.choices({ layer: 'task', name: task.id, team: false }).yaml.exists;
+    const hasOwnChoices = mayHaveChoices && shared.choices(placeOf(task.id)).yaml.exists;
     const toggles = hasOwnChoices ? new Toggles(knowledge, standpointOf(knowledge, task.id)) : shared;
     const answers = hasOwnChoices ? new Map<string | null, ReturnType<typeof pendingQuestions>>() : sharedAnswers;
     const pending = (edited(task).length > 0 ? edited(task) : [null]).flatMap((repo) => {

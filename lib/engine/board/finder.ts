@@ -1,7 +1,7 @@
 import type { Knowledge } from '@/lib/engine/knowledge';
 import type { Problem } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
-import { linkedIds, type TaskNotes, withNotes } from './board';
+import { linkedIds, NO_NOTES, type TaskNotes, withNotes } from './board';
 import type { Answer } from './cache';
 import { combine } from './combine';
 import { cacheOf, isUnknown, type Reading, readSource, readTicket } from './reading';
@@ -27,7 +27,7 @@ export class TaskFinder {
   private readonly sources: BoardSource[];
   private readonly locals: Map<BoardSource, Reading>;
   private readonly lists: Map<TrackerSource, Answer | null>;
-  private readonly byId = new Map<string, Task[]>();
+  private readonly byId: Map<string, Task[]>;
 
   constructor(private readonly knowledge: Knowledge) {
     this.sources = knowledge.part(allSources);
@@ -36,9 +36,8 @@ export class TaskFinder {
         source.reader === 'tracker' ? [] : [[source, readSource(knowledge, source)] as const],
       ),
     );
-    for (const task of [...this.locals.values()].flatMap(({ tasks }) => tasks)) {
-      this.byId.set(task.id, [...this.localsNamed(task.id), task]);
-    }
+    const readings = [...this.locals.values()];
+    this.byId = knowledge.keep('tasks by id', readings, () => groupById(readings));
     this.lists = new Map(this.trackers().map((source) => [source, cacheOf(knowledge, source).read()]));
   }
 
@@ -55,6 +54,13 @@ export class TaskFinder {
     const found = this.lookUp(id, notes);
     const awaited = found.task?.depends_on.filter((other) => this.lookUp(other, notes).task?.status !== DONE);
     return { ...found, awaited: awaited ?? [] };
+  }
+
+  /** Whether a task is done; undefined when no board has it. Quick, for going through every task. */
+  isDone(id: string): boolean | undefined {
+    const [local] = this.localsNamed(id);
+    const task = local && !local.ext_id ? local : this.lookUp(id, NO_NOTES).task;
+    return task ? task.status === DONE : undefined;
   }
 
   private lookUp(id: string, notes: TaskNotes): Omit<Lookup, 'awaited'> {
@@ -92,4 +98,10 @@ export class TaskFinder {
   private trackers(): TrackerSource[] {
     return this.sources.filter((source) => source.reader === 'tracker');
   }
+}
+
+function groupById(readings: readonly Reading[]): Map<string, Task[]> {
+  const byId = new Map<string, Task[]>();
+  for (const task of readings.flatMap(({ tasks }) => tasks)) byId.set(task.id, [...(byId.get(task.id) ?? []), task]);
+  return byId;
 }

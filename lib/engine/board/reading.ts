@@ -54,7 +54,7 @@ export function statusOf(reading: Reading): SourceStatus {
 /** From files alone: a tracker's or a command's part is its last answer. */
 export function readSource(knowledge: Knowledge, source: BoardSource): Reading {
   if (source.reader === 'broken') return unreadable(source, source.problem);
-  if ('file' in source) return readFile(knowledge, source);
+  if ('file' in source) return knowledge.keep(`board ${source.key}`, [source], () => readFile(knowledge, source));
   if (source.reader === 'command') return fromAnswer(knowledge, source, cacheOf(knowledge, source).read());
   const cache = cacheOf(knowledge, source);
   const list = cache.read();
@@ -84,7 +84,8 @@ export function readTicket(knowledge: Knowledge, source: TrackerSource, id: stri
 export const cacheOf = ({ location }: Knowledge, { key }: BoardSource): SourceCache =>
   new SourceCache(location.stateDir, key);
 
-const repoNames = ({ graph }: Knowledge): Set<string> => new Set(graph.names);
+const repoNames = (knowledge: Knowledge): Set<string> =>
+  knowledge.keep('repository names', [], () => new Set(knowledge.graph.names));
 const unreadable = (source: BoardSource, problem: Problem): Reading => ({
   source,
   tasks: [],

@@ -21,10 +21,20 @@ export interface Unread {
   mayConcern(task: string): boolean;
 }
 
+interface InPacks {
+  published: Published[];
+  unread: Unread[];
+  problems: Problem[];
+}
+
 export const publishedDir = (packDir: string): string => path.join(packDir, 'consultations');
 
 /** Those of packs that wait for a scope too: a question about a task stands under any scope. */
-export function readPublished(knowledge: Knowledge): { published: Published[]; unread: Unread[]; problems: Problem[] } {
+export function readPublished(knowledge: Knowledge): InPacks {
+  return knowledge.keep('published', [], () => loadPublished(knowledge));
+}
+
+function loadPublished(knowledge: Knowledge): InPacks {
   const { packs, dormant } = knowledge.part(readPacks);
   const unread: Unread[] = [];
   const published = [...packs, ...dormant].flatMap(({ name, dir }) =>

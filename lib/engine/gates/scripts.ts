@@ -1,7 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { split } from 'shlex';
-import { isDirectory, isFile, isInside } from '@/lib/system/files';
+import { exists, isDirectory, isFile, isInside } from '@/lib/system/files';
 import { digest } from '@/lib/system/names';
 
 const PIECE = /(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^;|&'"\\])+/gs;
@@ -35,7 +35,7 @@ export function missingScript(command: string, cwd: string): string | undefined 
   for (const words of piecesOf(command.match(BEFORE_COMMENT)?.[0] ?? '')) {
     if (words.some((word) => /^\(*(cd|pushd)$/.test(word))) break;
     const script = scriptOf(words);
-    if (script && !EXPANDS.test(script) && !existsSync(path.resolve(/* turbopackIgnore: true */ cwd, script)))
+    if (script && !EXPANDS.test(script) && !exists(path.resolve(/* turbopackIgnore: true */ cwd, script)))
       return script;
   }
   return undefined;

@@ -1,6 +1,7 @@
 import * as z from 'zod';
-import { covers, packLabel, readGates, sourceOf } from '@/lib/engine/gates/load';
+import { covers, type Gate, packLabel, readGates, sourceOf } from '@/lib/engine/gates/load';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { sourceSchema } from '@/lib/system/problems';
 import { keyOf, type SeriesId } from './sample';
 
@@ -19,15 +20,17 @@ export type Declared = z.infer<typeof declaredSchema> & { covers(repo: string | 
 
 /** Use as `knowledge.part(readDeclared)`. */
 export function readDeclared(knowledge: Knowledge): Declared[] {
-  return knowledge.part(readGates).flatMap((gate) =>
+  return knowledge.keep('measures', [], () => measuresOf(knowledge.part(readGates), knowledge.workspace));
+}
+
+function measuresOf(gates: readonly Gate[], { repos }: Workspace): Declared[] {
+  return gates.flatMap((gate) =>
     (gate.entry.measures ?? []).map(({ id, title = id, pattern, unit = '', better = null }) => ({
       ...{ gate: gate.id, id, key: keyOf({ gate: gate.id, metric: id }), title, pattern, unit, better },
       pack: packLabel(gate),
       source: sourceOf(gate),
       covers: (repo: string | null) =>
-        gate.entry.per_repo
-          ? repo !== null && knowledge.workspace.repos.has(repo) && covers(gate, repo)
-          : repo === null,
+        gate.entry.per_repo ? repo !== null && repos.has(repo) && covers(gate, repo) : repo === null,
     })),
   );
 }

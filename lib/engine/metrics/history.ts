@@ -12,6 +12,8 @@ export interface Stretch {
 
 /** A store, opened for reading. */
 export interface History {
+  /** Differs once a series, or without one any series, has a new point. */
+  stamp?(series?: SeriesId): unknown;
   series(): (SeriesId & { file: string })[];
   /** Oldest first. */
   points(series: SeriesId, stretch?: Stretch): Point[];

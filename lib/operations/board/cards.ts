@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import type { Db } from '@/db/open';
-import { findFrozen, freezeStates } from '@/db/queries/frozen';
+import { findFrozen, freezeStateOf } from '@/db/queries/frozen';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import type { HeldFrom } from '@/lib/engine/board/groups';
 import { problemOf } from '@/lib/engine/board/reading';
 import { bareTitle, isDone, isHeld, type Task, taskSchema } from '@/lib/engine/board/task';
 import { bundleSchema, verdictSchema } from '@/lib/engine/bundle/schema';
-import { bundleFromStore } from '@/lib/operations/bundles/stored';
+import { listedBundle } from '@/lib/operations/bundles/listed';
 import type { Context } from '@/lib/operations/context';
 import type { CurrentBoard } from './current';
 import { holdOf, holdSchema } from './hold';
@@ -78,14 +78,13 @@ export async function cardMaker(
 }
 
 function readinessReader({ knowledge }: Context, db: Db): (id: string) => Readiness {
-  const hasRun = freezeStates(db);
   let finder: TaskFinder | undefined;
   return (id) => {
     // A task can be closed by force without a run, and that has to show.
-    if (!hasRun.has(id) && !findFrozen(db, id)?.active) return { state: 'no_run' };
+    if (freezeStateOf(db, id) === undefined && !findFrozen(db, id)?.active) return { state: 'no_run' };
     try {
       finder ??= new TaskFinder(knowledge);
-      const { verdict, frozen } = bundleFromStore(db, knowledge, id, { finder });
+      const { verdict, frozen } = listedBundle(db, knowledge, id, finder);
       return { ...verdict, frozen };
     } catch (error) {
       return { state: 'unknown', headline: problemOf(error).message };

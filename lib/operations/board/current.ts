@@ -1,11 +1,15 @@
 import * as z from 'zod';
+import type { Db } from '@/db/open';
+import { stampOf } from '@/db/queries/stamps';
 import { taskNotes } from '@/db/queries/tasks';
-import { type Board, readBoard } from '@/lib/engine/board/board';
+import { type Board, boardOf, type TaskNotes } from '@/lib/engine/board/board';
 import { Conflicts } from '@/lib/engine/board/conflicts';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import type { IsFinished } from '@/lib/engine/board/groups';
-import { sourceStatusSchema, statusOf } from '@/lib/engine/board/reading';
+import { readSource, sourceStatusSchema, statusOf } from '@/lib/engine/board/reading';
+import { activeSources } from '@/lib/engine/board/sources';
 import { isDone, type Task } from '@/lib/engine/board/task';
+import type { Knowledge } from '@/lib/engine/knowledge';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
 import type { Context } from '@/lib/operations/context';
 import type { Freshness } from '@/lib/operations/freshness';
@@ -36,9 +40,7 @@ export async function currentBoard(context: Context, freshness?: Freshness): Pro
   const { knowledge } = context;
   requireDescriptor(knowledge.workspace);
   const refreshing = freshness ? await fetchBoard(context, freshness) : [];
-  const notes = taskNotes(await context.records());
-  const board = readBoard(knowledge, notes);
-  const listed = new Map(board.all.map((task) => [task.id, task]));
+  const { board, notes, listed } = notedBoard(await context.records(), knowledge);
   let finder: TaskFinder | undefined;
   const sources = board.readings.map((reading) => ({
     ...statusOf(reading),
@@ -46,7 +48,7 @@ export async function currentBoard(context: Context, freshness?: Freshness): Pro
   }));
   return {
     ...board,
-    conflicts: new Conflicts(knowledge.graph),
+    conflicts: knowledge.keep('conflicts', [], () => new Conflicts(knowledge.graph)),
     isFinished(id) {
       if (!listed.has(id)) finder ??= new TaskFinder(knowledge);
       const task = listed.get(id) ?? finder?.find(id, notes).task;
@@ -58,6 +60,16 @@ export async function currentBoard(context: Context, freshness?: Freshness): Pro
       problems: board.problems.map(formatProblem),
     },
   };
+}
+
+/** A tracker's reading is new at each call, so only a board of files is ever found kept. */
+function notedBoard(db: Db, knowledge: Knowledge): { board: Board; notes: TaskNotes; listed: Map<string, Task> } {
+  const readings = knowledge.part(activeSources).map((source) => readSource(knowledge, source));
+  return knowledge.keep('board', [db, stampOf(db, 'notes'), ...readings], () => {
+    const notes = taskNotes(db);
+    const board = boardOf(knowledge, notes, readings);
+    return { board, notes, listed: new Map(board.all.map((task) => [task.id, task])) };
+  });
 }
 
 /** One task, from whichever board has it. "Unknown" is said only when every source that might have it was read. */

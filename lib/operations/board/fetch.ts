@@ -1,6 +1,6 @@
 import pMap from 'p-map';
 import { emitEvent } from '@/db/queries/events';
-import { freezeStates } from '@/db/queries/frozen';
+import { tasksFrozenAs } from '@/db/queries/frozen';
 import { linkedIds } from '@/lib/engine/board/board';
 import type { Fetched } from '@/lib/engine/board/cache';
 import { TaskFinder } from '@/lib/engine/board/finder';
@@ -115,9 +115,7 @@ async function stragglersOf(context: Context, source: TrackerSource): Promise<st
     .part(activeSources)
     .flatMap((each) => readSource(knowledge, each).tasks)
     .filter((task) => !isDone(task));
-  const inFlight = [...freezeStates(await context.records())].flatMap(([task, cause]) =>
-    cause === null ? [task] : [],
-  );
+  const inFlight = tasksFrozenAs(await context.records(), null);
   const wanted = [
     ...inFlight,
     ...linkedIds(

@@ -65,6 +65,24 @@ export async function planOf(
 ): Promise<z.input<typeof planSchema>> {
   const { tasks, conflicts, isFinished, health } = board;
   const parallelism = Math.max(1, given || groupSize(knowledge));
+  // A task may wait for one on another board.
+  const awaited = tasks.flatMap((task) => (isDone(task) ? [] : task.depends_on)).map(isFinished);
+  return {
+    workspace: knowledge.location.root,
+    parallelism,
+    ...knowledge.keep('plan', [tasks, conflicts, parallelism, awaited.join()], () =>
+      grouped(knowledge, board, parallelism),
+    ),
+    pending_decisions: await pendingDecisions(knowledge, tasks, conflicts),
+    ...health,
+  };
+}
+
+function grouped(
+  knowledge: Knowledge,
+  { tasks, conflicts, isFinished }: CurrentBoard,
+  parallelism: number,
+): Pick<z.input<typeof planSchema>, 'groups' | 'unplaced' | 'skipped' | 'cautions' | 'owned_decisions'> {
   const { groups, unplaced, cautions } = groupTasks(tasks, conflicts, parallelism, isFinished);
   const orders = new Map<string[], string[]>();
   const planned = (task: Task): z.input<typeof plannedTaskSchema> => {
@@ -74,8 +92,6 @@ export async function planOf(
     return { ...task, reaches: reaches.toSorted(), order };
   };
   return {
-    workspace: knowledge.location.root,
-    parallelism,
     groups: groups.map((members, index) => ({
       index: index + 1,
       parallel: members.length > 1,
@@ -84,11 +100,9 @@ export async function planOf(
     unplaced: unplaced.map(({ task, reason }) => ({ ...planned(task), reason })),
     skipped: tasks.filter(isDone).map(({ id }) => id),
     cautions,
-    pending_decisions: await pendingDecisions(knowledge, tasks, conflicts),
     owned_decisions: tasks
       .filter((task) => !isDone(task))
       .flatMap((task) => task.decides.map((id) => ({ id, task: task.id }))),
-    ...health,
   };
 }
 

@@ -1,5 +1,5 @@
 import type { Db } from '@/db/open';
-import { type FrozenRow, findFrozen, freezeStates, putFrozen, setFrozenActive } from '@/db/queries/frozen';
+import { type FrozenRow, findFrozen, putFrozen, setFrozenActive, tasksFrozenAs } from '@/db/queries/frozen';
 import { findPulls } from '@/db/queries/pulls';
 import { acceptancesOf, taskNotes } from '@/db/queries/tasks';
 import { criteriaOf } from '@/lib/engine/board/criteria';
@@ -100,9 +100,7 @@ function asDone(
 
 /** Brings every task's freeze in line with the boards, so that a list can leave the finished ones out. */
 export function settleFreezes(db: Db, knowledge: Knowledge, finder: TaskFinder): void {
-  const notes = taskNotes(db);
-  for (const [id, cause] of freezeStates(db)) {
-    const { task } = finder.find(id, notes);
-    if (task && cause !== 'merged' && isDone(task) !== (cause === 'done')) frozenBundle(db, knowledge, id, finder);
-  }
+  const closed = tasksFrozenAs(db, null).filter((id) => finder.isDone(id) === true);
+  const reopened = tasksFrozenAs(db, 'done').filter((id) => finder.isDone(id) === false);
+  for (const id of [...closed, ...reopened]) frozenBundle(db, knowledge, id, finder);
 }

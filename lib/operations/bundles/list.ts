@@ -1,15 +1,11 @@
 import * as z from 'zod';
 import { pageOfTasks } from '@/db/queries/runs';
 import { TaskFinder } from '@/lib/engine/board/finder';
-import { bundleSchema } from '@/lib/engine/bundle/schema';
-import { runSummarySchema } from '@/lib/engine/evidence/run-view';
 import { defineOperation } from '@/lib/operations/operation';
 import { refreshFollowed } from '@/lib/operations/pulls/fetch';
 import { MAY } from '@/lib/operations/roles';
 import { settleFreezes } from './freeze';
-import { bundleFromStore } from './stored';
-
-const { task, verdict, frozen, pull_requests, pull_status, change, verification } = bundleSchema.shape;
+import { listedBundle, listedBundleSchema } from './listed';
 
 export const listBundles = defineOperation({
   name: 'bundles.list',
@@ -23,25 +19,7 @@ export const listBundles = defineOperation({
     limit: z.coerce.number().int().min(1).max(200).default(25),
   }),
   output: z.object({
-    bundles: z.array(
-      z.object({
-        task: task.pick({ id: true, title: true }),
-        verdict,
-        frozen,
-        pull_requests,
-        pull_status,
-        change: change.pick({ reached: true, touched: true }),
-        verification: verification.pick({
-          level: true,
-          configured_level: true,
-          rungs: true,
-          summary: true,
-          required: true,
-          passed: true,
-        }),
-        last_run: runSummarySchema.nullable(),
-      }),
-    ),
+    bundles: z.array(listedBundleSchema),
     total: z.number(),
     page: z.number(),
     pages: z.number(),
@@ -57,8 +35,7 @@ export const listBundles = defineOperation({
       limit,
       state === 'all' ? undefined : state === 'finished',
     );
-    const bundles = tasks.map((id) => bundleFromStore(db, context.knowledge, id, { finder }));
-    const listed = bundles.map((bundle) => ({ ...bundle, last_run: bundle.verification.runs[0] ?? null }));
+    const listed = tasks.map((id) => listedBundle(db, context.knowledge, id, finder));
     return { bundles: listed, total, page, pages: Math.max(1, Math.ceil(total / limit)) };
   },
 });

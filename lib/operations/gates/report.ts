@@ -1,6 +1,6 @@
 import { quote } from 'shlex';
 import * as z from 'zod';
-import { pageOfRuns } from '@/db/queries/runs';
+import { findRun, pageOfRuns } from '@/db/queries/runs';
 import { gatherFacts } from '@/lib/engine/bundle/facts';
 import { logFile } from '@/lib/engine/evidence/files';
 import { gateReport, gateReportSchema } from '@/lib/engine/evidence/gate-report';
@@ -49,5 +49,7 @@ export const reportGates = defineOperation({
 
 /** Until a task runs here, its report is the one that the earlier tool left. */
 async function lastImported({ records }: Context, task: string): Promise<Run[]> {
-  return pageOfRuns(await records(), { task }, 1).runs.filter(({ mode }) => mode === 'imported');
+  const db = await records();
+  const last = pageOfRuns(db, { task }, 1).runs.flatMap(({ id }) => findRun(db, id) ?? []);
+  return last.filter(({ mode }) => mode === 'imported');
 }

@@ -2,14 +2,15 @@ import * as z from 'zod';
 import { runsAtHand } from '@/db/queries/samples';
 import { declaredSchema, readDeclared } from '@/lib/engine/metrics/declared';
 import { type Point, pointSchema } from '@/lib/engine/metrics/sample';
-import { byConcern, trendOf, trendSchema } from '@/lib/engine/metrics/trend';
+import { byConcern, trendSchema } from '@/lib/engine/metrics/trend';
 import { defineOperation, type OutputOf } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { problemSchema } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
-import { requireHistory, requireSeries } from './history';
+import { byName, requireHistory, requireSeries } from './history';
+import { listSeries } from './series';
 
 const DAY_MS = 86_400_000;
 const MOST_RUNS = 500;
@@ -44,9 +45,10 @@ export const chartMetric = defineOperation({
     const all = requireSeries(knowledge, history, id, []);
     const [key = id, other] = unique(all.map((series) => series.key));
     if (other) throw new DeckError('invalid_input', `Several gates measure ${id}.`, `Name one, such as ${key}.`);
-    const ranked = all
-      .map((series) => ({ ...series, trend: trendOf(history.course(series)) }))
-      .sort((a, b) => byConcern(a.trend, b.trend));
+    const listed = listSeries(await context.records(), knowledge, history);
+    const ranked = listed
+      .filter((series) => series.key === key)
+      .sort((a, b) => byConcern(a.trend, b.trend) || byName(a, b));
     const drawn = repo.length > 0 ? requireSeries(knowledge, history, key, repo) : ranked.slice(0, LIMITS.chartLines);
 
     const days = range.endsWith('d') ? Number.parseInt(range, 10) : null;

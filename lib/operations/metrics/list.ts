@@ -1,31 +1,18 @@
 import * as z from 'zod';
 import { runsAtHand } from '@/db/queries/samples';
-import { declarationOf, declaredSchema, readDeclared } from '@/lib/engine/metrics/declared';
-import { pointSchema } from '@/lib/engine/metrics/sample';
+import { declaredSchema, readDeclared } from '@/lib/engine/metrics/declared';
 import { currentStore } from '@/lib/engine/metrics/store';
-import { byConcern, RECENT_SAMPLES, trendOf, trendSchema } from '@/lib/engine/metrics/trend';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
 import { noInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { formatProblem, problemSchema } from '@/lib/system/problems';
-import { byName, openHistory } from './history';
+import { openHistory } from './history';
+import { type ListedSeries, listedSchema, listSeries } from './series';
 
 const text = z.string().nullable();
 
-const listedSchema = z.object({
-  key: z.string(),
-  repo: text,
-  title: z.string(),
-  /** Whether a gate still measures it. */
-  declared: z.boolean(),
-  file: z.string(),
-  trend: trendSchema,
-  /** The latest values, oldest first. Null is a gap. */
-  recent: z.array(z.number().nullable()),
-  latest: pointSchema,
-});
-export type ListedSeries = z.infer<typeof listedSchema>;
+export type { ListedSeries };
 
 export const listMetrics = defineOperation({
   name: 'metrics.list',
@@ -49,21 +36,13 @@ export const listMetrics = defineOperation({
     const db = await records();
     const store = currentStore(knowledge);
     const history = openHistory(db, knowledge, store);
-    const series = (history?.series() ?? []).sort(byName).flatMap((id): ListedSeries[] => {
-      const points = history?.points(id, { limit: RECENT_SAMPLES }) ?? [];
-      const latest = points.at(-1);
-      if (!history || !latest) return [];
-      const measure = declarationOf(knowledge, id);
-      const labels = { title: measure?.title ?? latest.metric, declared: measure !== undefined };
-      const recent = points.map(({ value }) => value);
-      return [{ ...id, ...labels, trend: trendOf(history.course(id)), recent, latest }];
-    });
+    const series = history ? listSeries(db, knowledge, history) : [];
     return {
       store: store.name,
       where: store.where,
       refusal: store.refusal && formatProblem(store.refusal),
       declared: knowledge.part(readDeclared),
-      series: series.sort((a, b) => Number(b.declared) - Number(a.declared) || byConcern(a.trend, b.trend)),
+      series,
       runs_here: runsAtHand(
         db,
         series.map(({ trend }) => trend.slide?.run),

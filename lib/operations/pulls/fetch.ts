@@ -1,6 +1,6 @@
 import pMap from 'p-map';
 import type { Db } from '@/db/open';
-import { freezeStates } from '@/db/queries/frozen';
+import { freezeStateOf, freezeStates } from '@/db/queries/frozen';
 import { findPulls, followedTasks } from '@/db/queries/pulls';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import type { TaskRecords } from '@/lib/engine/bundle/facts';
@@ -35,7 +35,7 @@ export async function lookUpPulls(context: Context, task: string): Promise<void>
 export async function refreshPulls(context: Context, task: string, freshness: Freshness): Promise<boolean> {
   const db = await context.records();
   const lookup = findPulls(db, task)?.lookup;
-  if (!lookup || (freezeStates(db).get(task) === 'done' && !pullsIn(lookup).some(isOpen))) return true;
+  if (!lookup || (freezeStateOf(db, task) === 'done' && !pullsIn(lookup).some(isOpen))) return true;
   if (
     freshness === 'recent' &&
     isRecent(Date.parse(lookup.tried_at)) &&
@@ -53,15 +53,14 @@ export function hasMoved(knowledge: Knowledge, records: TaskRecords): boolean {
 /** Brings the followed tasks up to date for a list, which it never holds up for long. The longest unasked go first. */
 export async function refreshFollowed(context: Context): Promise<void> {
   const db = await context.records();
-  const frozen = freezeStates(db);
   const isWatched = (task: string, lookup: PullLookup): boolean => {
-    const pulls = pullsIn(lookup);
-    if (frozen.get(task) === null || pulls.some(isOpen)) return true;
+    const [pulls, frozen] = [pullsIn(lookup), freezeStateOf(db, task)];
+    if (frozen === null || pulls.some(isOpen)) return true;
     const since = Date.now() - LIMITS.mergedWatchDays * DAY_MS;
-    return frozen.get(task) === 'merged' && pulls.some(({ merged_at }) => Date.parse(merged_at ?? '') > since);
+    return frozen === 'merged' && pulls.some(({ merged_at }) => Date.parse(merged_at ?? '') > since);
   };
   const due = followedTasks(db)
-    .filter(({ task, lookup }) => isWatched(task, lookup) && !isRecent(Date.parse(lookup.tried_at)))
+    .filter(({ task, lookup }) => !isRecent(Date.parse(lookup.tried_at)) && isWatched(task, lookup))
     .sort((a, b) => a.lookup.tried_at.localeCompare(b.lookup.tried_at))
     .slice(0, LIMITS.tasksPerPullRefresh)
     .map(({ task }) => task);

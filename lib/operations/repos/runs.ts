@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { pageOfRuns } from '@/db/queries/runs';
+import { findRun, pageOfRuns } from '@/db/queries/runs';
 import { cellSchema, runSummarySchema, viewRun } from '@/lib/engine/evidence/run-view';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
@@ -18,7 +18,10 @@ export const repoRuns = defineOperation({
     ),
   }),
   async run(context, { repo }) {
-    const runs = pageOfRuns(await context.records(), { repo }, RECENT).runs.map(viewRun);
+    const db = await context.records();
+    const runs = pageOfRuns(db, { repo }, RECENT)
+      .runs.flatMap(({ id }) => findRun(db, id) ?? [])
+      .map(viewRun);
     return {
       runs: runs.map((run) => ({
         ...run,

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { pageOfRuns } from '@/db/queries/runs';
-import { runSummarySchema, viewRun } from '@/lib/engine/evidence/run-view';
+import { findRun, pageOfRuns } from '@/db/queries/runs';
+import { type RunSummary, runSummarySchema, viewRun } from '@/lib/engine/evidence/run-view';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 
@@ -18,7 +18,14 @@ export const listRuns = defineOperation({
   /** `next` is the `before` of the following page. */
   output: z.object({ runs: z.array(runSummarySchema), next: z.number().nullable() }),
   async run(context, { limit, ...filter }) {
-    const { runs, next } = pageOfRuns(await context.records(), filter, limit);
-    return { runs: runs.map(viewRun), next };
+    const db = await context.records();
+    const { runs, next } = pageOfRuns(db, filter, limit);
+    const summaries = runs.flatMap(({ id, ended }) => {
+      const summarize = (): RunSummary[] =>
+        [findRun(db, id) ?? []].flat().map((run) => runSummarySchema.parse(viewRun(run)));
+      // A run takes no row after its end.
+      return ended ? context.knowledge.keep(`run ${id}`, [db], summarize) : summarize();
+    });
+    return { runs: summaries, next };
   },
 });

@@ -45,7 +45,7 @@ async function knownTasks(knowledge: Knowledge): Promise<string[]> {
     import('@/db/inspect'),
     import('@/db/queries/frozen'),
   ]);
-  const ran = inspectRecords(knowledge.location.stateDir, 'frozen_bundles', [], (db) => [...freezeStates(db).keys()]);
+  const ran = inspectRecords(knowledge.location.stateDir, 'ran_tasks', [], (db) => [...freezeStates(db).keys()]);
   return [
     ...(collectProblem([], () => new TaskFinder(knowledge).knownIds()) ?? []),
     ...(ran === 'unreadable' ? [] : ran),

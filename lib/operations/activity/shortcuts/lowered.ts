@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import { levelsByTask } from '@/db/queries/activity';
+import { tasksRunAt } from '@/db/queries/activity';
+import { TaskFinder } from '@/lib/engine/board/finder';
 import { gatherFacts } from '@/lib/engine/bundle/facts';
 import { TeamStandard } from '@/lib/engine/bundle/team';
 import type { Run } from '@/lib/engine/evidence/records';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { ladderOf } from '@/lib/engine/toggles/catalog';
 import { Toggles } from '@/lib/engine/toggles/resolve';
-import { recordsOfTask } from '@/lib/operations/bundles/records';
-import { unique } from '@/lib/system/words';
+import { keepForTask, recordsOfTask } from '@/lib/operations/bundles/records';
 import type { Found, Search, ShortcutSource } from './source';
 
 export const lowered: ShortcutSource = {
@@ -15,11 +15,14 @@ export const lowered: ShortcutSource = {
   label: 'Lowered rung',
   find(search) {
     // Judging a task is costly, so only those that ran at a suspect rung are judged.
-    const suspect = rungsBelowAnyStandard(search.knowledge);
-    const rows = levelsByTask(search.db).filter(({ level, repo_levels }) =>
+    const suspect = search.knowledge.keep('suspect rungs', [], () => rungsBelowAnyStandard(search.knowledge));
+    const tasks = tasksRunAt(search.db, ({ level, repo_levels }) =>
       [level, ...Object.values(repo_levels ?? {})].some((rung) => suspect.has(rung)),
     );
-    return unique(rows.map(({ task }) => task)).flatMap((task) => loweredIn(search, task));
+    const finder = new TaskFinder(search.knowledge);
+    return tasks.flatMap((task) =>
+      keepForTask(search.db, search.knowledge, finder, 'lowered', task, () => loweredIn(search, task, finder)),
+    );
   },
 };
 
@@ -37,8 +40,8 @@ function rungsBelowAnyStandard(knowledge: Knowledge): Set<string> {
 }
 
 /** One for each stretch of runs at one level, judged as the bundle would have been at its end. */
-function loweredIn({ db, knowledge }: Search, task: string): Found[] {
-  const records = recordsOfTask(db, knowledge, task);
+function loweredIn({ db, knowledge }: Search, task: string, finder: TaskFinder): Found[] {
+  const records = recordsOfTask(db, knowledge, task, finder);
   const { runs } = records;
   const starts = runs.flatMap((run, index) => (isSameLevel(run, runs[index - 1]) ? [] : [{ run, index }]));
   return starts.flatMap(({ run }, position): Found[] => {
