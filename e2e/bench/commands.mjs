@@ -2,8 +2,8 @@
 import { deepStrictEqual, equal, match } from 'node:assert/strict';
 import { appendFileSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { DECK, inTurns, ratioRow, run } from './measure.mjs';
-import { descriptorOf, makeMonorepo, unitName } from './monorepo.mjs';
+import { DECK, inTurns, ratioRow, row, run } from './measure.mjs';
+import { descriptorOf, makeMonorepo, packsFor, unitName, widestUnit } from './monorepo.mjs';
 import { withPeers } from './peers.mjs';
 
 const LAYER = 'collection/_workspaces/bench/default';
@@ -14,7 +14,7 @@ const deckIn =
 
 export function impact(bench) {
   const at = makeMonorepo(bench, 'impact', { units: 1000 });
-  const [deck, unit] = [deckIn(at), unitName(1)];
+  const [deck, unit] = [deckIn(at), widestUnit(1000)];
   return withPeers(bench, at, ({ turbo, nativeTurbo, nx }) => {
     const ls = ['ls', `--filter=...${unit}`, '--output=json'];
     const ask = {
@@ -39,14 +39,14 @@ export function impact(bench) {
 }
 
 export function start(bench) {
-  const at = makeMonorepo(bench, 'start', { units: 200, tasks: 2000 });
+  const at = makeMonorepo(bench, 'start', { units: 200, tasks: 2000, more: packsFor(20) });
   const deck = deckIn(at);
   const input = JSON.stringify({ session_id: 'bench', cost: { total_cost_usd: 1 } });
   const { node, ...times } = inTurns(31, {
     node: () => run([process.execPath, '-e', '0'], at),
     'toggle get': () => deck('toggle', 'get', 'gate_level'),
     path: () => deck('path', unitName(1)),
-    statusline: () => match(run([...DECK, 'statusline'], { ...at, input }), /bench/),
+    statusline: () => match(run([...DECK, 'statusline'], { ...at, input }), /gate_level build/),
   });
   return Object.entries(times).map(([name, time]) =>
     ratioRow(`\`${name}\`, 200 units`, time, '`node -e 0`', node, 2.5),
@@ -61,7 +61,8 @@ export function gates(bench) {
     deck: (round) => gateRun(`full-${round}`),
     loop: () => run(['bash', '-c', 'for i in {1..100}; do bash -c true; done'], at),
   });
-  const executed = (...flags) => JSON.parse(gateRun('stale', '--json', ...flags)).results.length;
+  const executed = (...flags) =>
+    JSON.parse(gateRun('stale', '--json', ...flags)).gates[0].cells.filter(({ status }) => status === 'passed').length;
   deepStrictEqual([executed(), executed('--stale')], [100, 0]);
   const stale = withPeers(bench, at, ({ nx }) => {
     const runMany = () => nx('run-many', '-t', 'noop', '--output-style=static');
@@ -79,11 +80,7 @@ export function gates(bench) {
 
 export function scaling(bench) {
   const commandsAt = (units) => {
-    const rules = Array.from({ length: units }, (_, index) => [
-      `collection/_repos/${unitName(index)}/rules/style.md`,
-      '---\npaths: ["*.js"]\n---\nExport names, never a default.\n',
-    ]);
-    const at = makeMonorepo(bench, `scaling-${units}`, { units, tasks: units * 10, more: Object.fromEntries(rules) });
+    const at = makeMonorepo(bench, `scaling-${units}`, { units, tasks: units * 10, more: packsFor(units / 10) });
     const deck = deckIn(at);
     deck('gate', 'run', '--task', 'all');
     return {
@@ -114,6 +111,6 @@ export function memory(bench) {
   equal(JSON.parse(printed).status, 'passed');
   rmSync(at.cwd, { recursive: true });
   const peak = Math.round((Number(readFileSync(report, 'utf8')) * 1024) / 1e6);
-  const work = 'Peak memory of `gate run`, 1 GB printed';
-  return [{ work, measured: `${peak} MB`, target: `under ${MOST_MB} MB`, met: peak < MOST_MB }];
+  const work = 'peak memory of `gate run`, 1 GB printed';
+  return [row(work, `${peak} MB`, `under ${MOST_MB} MB`, peak < MOST_MB)];
 }

@@ -1,9 +1,10 @@
-// Compares `deck cost` with ccusage on generated transcripts, and times `deck statusline`.
+// Compares `deck cost` with ccusage on generated transcripts.
 // Usage: node e2e/bench/cost.mjs [MEGABYTES]. It needs a built CLI, npm and GNU time.
-import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import path from 'node:path';
+import { row, seeded, write } from './measure.mjs';
 
 const PEER = `ccusage@${process.env.CCUSAGE_VERSION ?? '20.0.24'}`;
 const BYTES = Number(process.argv[2] ?? 1000) * 1e6;
@@ -16,16 +17,7 @@ const dir = realpathSync(mkdtempSync(path.join(tmpdir(), 'deck-bench-')));
 const [root, home] = [path.join(dir, 'shop'), path.join(dir, 'home')];
 const env = { PATH: process.env.PATH, HOME: home, CLAUDE_CONFIG_DIR: path.join(home, 'claude') };
 
-let seed = 1;
-function below(most) {
-  seed = (seed * 48_271) % 2_147_483_647;
-  return seed % most;
-}
-
-function write(file, text) {
-  mkdirSync(path.dirname(file), { recursive: true });
-  writeFileSync(file, text);
-}
+const below = seeded();
 
 /** A tool's result, then a reply in one to three lines whose output grows. */
 function turn(sessionId, model, truth) {
@@ -84,24 +76,6 @@ function measure(...command) {
   return { json: JSON.parse(out), seconds, peak_mb: Math.round((kib * 1024) / 1e6) };
 }
 
-/** Medians of 31 runs each, in turns, so that both meet the same load. */
-function timeStatusLine() {
-  const input = JSON.stringify({ session_id: 'bench', cost: { total_cost_usd: 1 } });
-  const commands = [
-    ['-e', '0'],
-    [deck, 'statusline'],
-  ];
-  const rounds = Array.from({ length: 31 }, () =>
-    commands.map((args) => {
-      const start = performance.now();
-      spawnSync(process.execPath, args, { cwd: root, env, input });
-      return performance.now() - start;
-    }),
-  );
-  const [node, line] = commands.map((_, at) => rounds.map((round) => round[at]).sort((a, b) => a - b)[15]);
-  return `${line.toFixed(0)} ms, ${(line / node).toFixed(1)} times node -e 0 (${node.toFixed(0)} ms)`;
-}
-
 try {
   write(path.join(root, '.deck', 'workspace.yaml'), 'repos: { api: { path: api } }\n');
   execFileSync('npm', ['install', '--silent', '--ignore-scripts', '--prefix', path.join(dir, 'peer'), PEER]);
@@ -127,9 +101,18 @@ try {
     `${BYTES / 1e6} MB, ${truth.messages} replies; Node ${process.version}, ${cpus().length} x ${cpus()[0].model}`,
   );
   console.table(rows, [...kinds, 'usd', 'seconds', 'peak_mb']);
-  console.log(`deck statusline: ${timeStatusLine()}`);
   const agree = Object.values(rows).every((row) => kinds.every((kind) => row[kind] === truth[kind]));
-  if (!agree || ourUse.peak_mb >= MOST_MEMORY_MB) process.exitCode = 1;
+  const use = ({ peak_mb, seconds }) => `${peak_mb} MB, ${seconds} s`;
+  const measured = `${use(ourUse)}; ${PEER}: ${use(theirUse)}; ${agree ? 'the same' : 'different'} token totals`;
+  const isMet = agree && ourUse.peak_mb < MOST_MEMORY_MB;
+  console.log(
+    row(
+      `\`cost\` over ${BYTES / 1e6} MB of transcripts`,
+      measured,
+      `the same totals, under ${MOST_MEMORY_MB} MB`,
+      isMet,
+    ),
+  );
 } finally {
   rmSync(dir, { recursive: true, force: true });
 }

@@ -48,11 +48,12 @@ const ms = (time) => `${Math.round(time).toLocaleString('en-US')} ms`;
 /** A row that holds one time against another. Without `most` it is only reported. */
 export function ratioRow(work, time, peer, peerTime, most) {
   const ratio = time / peerTime;
-  return {
-    work,
-    measured: ms(time),
-    beside: `${peer}: ${ms(peerTime)}`,
-    result: `${ratio.toFixed(2)} ×`,
-    ...(most && { target: `at most ${most} ×`, met: ratio <= most }),
-  };
+  const measured = `${ratio.toFixed(2)} ×: ${ms(time)} beside ${ms(peerTime)}`;
+  return most ? row(work, measured, `${most} × ${peer}`, ratio <= most) : row(work, measured, `none; beside ${peer}`);
 }
+
+export const MISSED = '**missed**';
+
+/** A line of the table. */
+export const row = (work, measured, target, isMet) =>
+  `| ${work} | ${measured} | ${target} | ${isMet === undefined ? '' : isMet ? 'met' : MISSED} |`;

@@ -21,6 +21,17 @@ function edgesOf(count) {
   return impacts.map((each) => [...each]);
 }
 
+/** The unit whose change reaches the most. */
+export function widestUnit(count) {
+  const impacts = edgesOf(count);
+  const reaches = impacts.map((_, start) => {
+    const reached = new Set([start]);
+    for (const from of reached) for (const to of impacts[from]) reached.add(to);
+    return reached.size;
+  });
+  return unitName(reaches.indexOf(Math.max(...reaches)));
+}
+
 function deckFiles(impacts, tasks) {
   const below = seeded(2);
   const repo = (to, from) =>
@@ -30,7 +41,7 @@ function deckFiles(impacts, tasks) {
   const layer = 'collection/_workspaces/bench/default';
   return {
     '.deck/machine.yaml': `descriptor: ${layer}/workspace.yaml\n`,
-    '.deck/workspace.yaml': '',
+    '.deck/toggles.yaml': 'values: { gate_level: build }\n',
     [`${layer}/workspace.yaml`]: `backlog: [{ type: tasks, file: board.yaml }]\nrepos:\n${impacts.map(repo).join('')}`,
     [`${layer}/config/gates.yaml`]: 'gates:\n  - { id: noop, per_repo: "true" }\n',
     'board.yaml': `tasks:\n${Array.from({ length: tasks }, task).join('')}`,
@@ -59,6 +70,15 @@ function npmFiles(impacts) {
     ),
   };
 }
+
+/** A pack with one rule for each of the first units. */
+export const packsFor = (count) =>
+  Object.fromEntries(
+    Array.from({ length: count }, (_, index) => [
+      `collection/_repos/${unitName(index)}/rules/style.md`,
+      '---\npaths: ["*.js"]\n---\nExport names, never a default.\n',
+    ]),
+  );
 
 /** A committed monorepo with one no-op gate. Returns the settings for `run` in it. */
 export function makeMonorepo({ dir, env }, name, { units, tasks = 1, more = {} }) {

@@ -1,18 +1,30 @@
 // Usage: npm run bench [-- PART...]. Prints the table of docs/performance.md. It needs npm, git and GNU time.
+import { spawnSync } from 'node:child_process';
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { cpus, tmpdir, totalmem } from 'node:os';
 import path from 'node:path';
-import { buildIfStale, fail, say } from '../../scripts/support/project.mjs';
+import { buildIfStale, fail, run, say } from '../../scripts/support/project.mjs';
 import { gates, impact, memory, scaling, start } from './commands.mjs';
-import { write } from './measure.mjs';
+import { MISSED, row, write } from './measure.mjs';
 import { PEERS } from './peers.mjs';
 
-const PARTS = { impact, start, gates, scaling, memory };
+/** A benchmark that also runs by itself. The rows that it prints join the table, and the rest is for stderr. */
+const script = (name) => () => {
+  const options = { stdio: ['ignore', 'pipe', 'inherit'], encoding: 'utf8' };
+  const { stdout, status } = spawnSync(process.execPath, [path.join(import.meta.dirname, name)], options);
+  const rows = stdout.split('\n').filter((line) => line.startsWith('| '));
+  process.stderr.write(stdout.replace(/^\| .*\n/gm, ''));
+  return status === 0 ? rows : [...rows, row(`all of \`${name}\``, 'it failed', '', false)];
+};
+
+const PARTS = { impact, start, gates, scaling, memory, server: script('server.mjs'), cost: script('cost.mjs') };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 const unknown = names.find((name) => !Object.hasOwn(PARTS, name));
 if (unknown) fail(`there is no part "${unknown}". Choose from ${Object.keys(PARTS).join(', ')}.`);
-if (!process.env.DECK_BENCH_BUILT && !buildIfStale()) fail('the build failed; its output is above.');
+// Only the server's rows need the dashboard, whose build takes far longer than the command's.
+const isBuilt = names.includes('server') ? buildIfStale() : run(process.execPath, ['scripts/build-cli.mjs']);
+if (!isBuilt) fail('the build failed; its output is above.');
 
 const dir = realpathSync(mkdtempSync(path.join(tmpdir(), 'deck-bench-')));
 const env = { PATH: process.env.PATH, HOME: path.join(dir, 'home'), GIT_CONFIG_NOSYSTEM: '1' };
@@ -32,17 +44,13 @@ for (const name of names) {
     rows.push(...(await PARTS[name]({ dir, env })));
   } catch (error) {
     console.error(error);
-    rows.push({ work: `The part \`${name}\``, measured: 'not measured', met: false });
+    rows.push(row(`the part \`${name}\``, 'not measured', '', false));
   }
 }
 rmSync(dir, { recursive: true, force: true });
 
-const line = (cells) => `| ${cells.join(' | ')} |`;
 const peers = Object.entries(PEERS).map((peer) => peer.join(' '));
 const machine = `${cpus().length} × ${cpus()[0].model.trim()}, ${Math.round(totalmem() / 2 ** 30)} GiB`;
 console.log(`${machine}, ${process.platform}; Node ${process.versions.node}, ${peers.join(', ')}.\n`);
-console.log(line(['Work', 'deck', 'Beside', 'Ratio', 'Target', 'Met']));
-console.log(line(Array(6).fill('---')));
-for (const { work, measured, beside = '', result = '', target = '', met } of rows)
-  console.log(line([work, measured, beside, result, target, met === undefined ? '' : met ? 'yes' : '**no**']));
-if (isInterrupted || rows.some(({ met }) => met === false)) process.exitCode = 1;
+console.log(['| Work | Measured | Target | Result |', '| --- | --- | --- | --- |', ...rows].join('\n'));
+if (isInterrupted || rows.some((line) => line.includes(MISSED))) process.exitCode = 1;

@@ -1,6 +1,5 @@
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import { packagePath } from './package';
 
 /** A shorter file is parsed in about the time that finding its copy takes. */
@@ -47,14 +46,13 @@ export class Copy {
   }
 
   write(part: string, value: unknown): void {
-    const json = JSON.stringify(value);
     // JSON has no `.inf`, `!!set` or `!!binary`. A file with one is parsed each time.
-    if (!isDeepStrictEqual(JSON.parse(json), value)) return;
+    if (!isJson(value)) return;
     const draft = `${this.stem}.${process.pid}`;
     try {
       mkdirSync(path.dirname(draft), { recursive: true });
       try {
-        writeFileSync(draft, Buffer.concat([this.key, Buffer.from(json)]), { mode: this.mode });
+        writeFileSync(draft, Buffer.concat([this.key, Buffer.from(JSON.stringify(value))]), { mode: this.mode });
         renameSync(draft, `${this.stem}.${part}`);
       } finally {
         rmSync(draft, { force: true });
@@ -63,4 +61,13 @@ export class Copy {
       // A full or read-only disk costs time, and no answer.
     }
   }
+}
+
+function isJson(value: unknown): boolean {
+  if (typeof value === 'number') return Number.isFinite(value) && !Object.is(value, -0);
+  if (typeof value === 'string' || typeof value === 'boolean' || value === null) return true;
+  if (Array.isArray(value)) return value.every(isJson);
+  return (
+    typeof value === 'object' && Object.getPrototypeOf(value) === Object.prototype && Object.values(value).every(isJson)
+  );
 }

@@ -1,17 +1,14 @@
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, visit } from 'yaml';
+import { type Document, isMap, isNode, isScalar, isSeq } from 'yaml';
 
 /** The line on which a key or item starts, and the same for all that it holds. Plain data, so that it can be kept. */
 export type Lines = number | [line: number, below: Lines[] | Record<string, Lines>];
 
-export function linesOf(document: Document, lineOf: (offset: number) => number): Lines {
-  const anchors = new Map<string, unknown>();
-  const targets = new Map<unknown, unknown>();
-  visit(document, {
-    Node(_, node) {
-      if (isAlias(node)) targets.set(node, anchors.get(node.source));
-      else if (node.anchor) anchors.set(node.anchor, node);
-    },
-  });
+/** `targets` says where each alias leads. */
+export function linesOf(
+  document: Document,
+  targets: ReadonlyMap<unknown, unknown>,
+  lineOf: (offset: number) => number,
+): Lines {
   const walk = (marker: unknown, value: unknown, above: number): Lines => {
     const line = isNode(marker) && marker.range ? lineOf(marker.range[0]) : above;
     const node = targets.get(value) ?? value;

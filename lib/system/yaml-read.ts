@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import {
   type Document,
   isAlias,
@@ -6,6 +5,7 @@ import {
   isScalar,
   LineCounter,
   parseDocument,
+  type Scalar,
   type ScalarTag,
   visit,
   type YAMLError,
@@ -95,7 +95,7 @@ function parseOnce(file: string, content: string, copy: Copy): Parsed {
   const { text, typed, lines } = parse(file, content);
   const found = lines();
   copy.write('lines', found);
-  copy.write('data', isDeepStrictEqual(text, typed) ? { text } : { text, typed });
+  copy.write('data', text === typed ? { text } : { text, typed });
   return { text, typed, lines: () => found };
 }
 
@@ -130,19 +130,20 @@ function parse(file: string, content: string): Parsed {
   if (content.includes('\r') && !content.trimEnd().includes('\n') && document.contents === null)
     refuseHiddenCause(file, content);
   requireExpandable(document, at);
-  checkKeys(document, at);
+  const { retyped, targets } = checkKeys(document, at);
   const typed = toData(file, document);
-  visit(document, {
-    Scalar(_, node) {
-      if (typeof node.value === 'number' || typeof node.value === 'boolean') node.value = node.source;
-    },
-  });
-  const lines = (): Lines => linesOf(document, (offset) => lineCounter.linePos(offset).line);
-  return { typed, text: toData(file, document), lines };
+  for (const node of retyped) node.value = node.source;
+  const lines = (): Lines => linesOf(document, targets, (offset) => lineCounter.linePos(offset).line);
+  return { typed, text: retyped.length > 0 ? toData(file, document) : typed, lines };
 }
 
-/** Makes every key text, and refuses one that is repeated or an alias that cannot be followed. */
-function checkKeys(document: Document, at: (offset: number) => Source): void {
+/** Makes every key text, and refuses one that is repeated or an alias that cannot be followed. Returns the scalars that are not text, and where each alias leads. */
+function checkKeys(
+  document: Document,
+  at: (offset: number) => Source,
+): { retyped: Scalar[]; targets: Map<unknown, unknown> } {
+  const retyped: Scalar[] = [];
+  const targets = new Map<unknown, unknown>();
   const anchors = new Map<string, unknown>();
   visit(document, {
     Node(_, node, ancestors) {
@@ -152,6 +153,8 @@ function checkKeys(document: Document, at: (offset: number) => Source): void {
         const message = `"*${node.source}" names no anchor that ends above it.`;
         throw new DeckError('invalid_file', message, 'If it is text, put it in quotes.', at(node.range?.[0] ?? 0));
       }
+      if (isAlias(node)) targets.set(node, anchors.get(node.source));
+      if (isScalar(node) && (typeof node.value === 'number' || typeof node.value === 'boolean')) retyped.push(node);
       if (!isMap(node)) return;
       const seen = new Map<unknown, number>();
       for (const { key } of node.items) {
@@ -171,6 +174,7 @@ function checkKeys(document: Document, at: (offset: number) => Source): void {
       }
     },
   });
+  return { retyped, targets };
 }
 
 function toData(file: string, document: Document): unknown {

@@ -20,6 +20,7 @@ export const boardQuestionSchema = questionSchema.extend({
   blocks: z.array(z.string()),
 });
 export type BoardQuestion = z.infer<typeof boardQuestionSchema>;
+type Pending = ReturnType<typeof pendingQuestions>;
 
 /** What unfinished tasks wait to have decided, the most awaited first. A toggle that some task is to decide is not asked. */
 export async function pendingDecisions(
@@ -30,8 +31,12 @@ export async function pendingDecisions(
 ): Promise<BoardQuestion[]> {
   const unfinished = tasks.filter((task) => !isDone(task));
   const edited = (task: Task): string[] => [...conflicts.footprintOf(task).edits];
+  const footprints = new Set(unfinished.map((task) => conflicts.footprintOf(task)));
   // A team server has no checkout to list.
-  const files = await filesOf(knowledge, knowledge.location.hosted ? [] : unique(unfinished.flatMap(edited)));
+  const files = await filesOf(
+    knowledge,
+    knowledge.location.hosted ? [] : unique([...footprints].flatMap(({ edits }) => [...edits])),
+  );
   return knowledge.keep(`decisions ${stage}`, [tasks, conflicts, files.size > 0 && files], () =>
     decisionsOf(knowledge, unfinished, { edited, files, stage }),
   );
@@ -45,7 +50,8 @@ function decisionsOf(
   const owned = new Set(unfinished.flatMap(({ decides }) => decides));
   const catalog = knowledge.part(readCatalog);
   const shared = new Toggles(knowledge, standpointOf(knowledge));
-  const sharedAnswers = new Map<string | null, ReturnType<typeof pendingQuestions>>();
+  const sharedAnswers = new Map<string | null, Pending>();
+  const byRepos = new Map<string, Pending>();
   const questions = new Map<string, BoardQuestion>();
   const placeOf = (name: string): Place => ({ layer: 'task', name, team: false });
   // One look at the folder, in place of one for each task.
@@ -53,13 +59,19 @@ function decisionsOf(
   for (const task of unfinished) {
     const hasOwnChoices = mayHaveChoices && shared.choices(placeOf(task.id)).yaml.exists;
     const toggles = hasOwnChoices ? new Toggles(knowledge, standpointOf(knowledge, task.id)) : shared;
-    const answers = hasOwnChoices ? new Map<string | null, ReturnType<typeof pendingQuestions>>() : sharedAnswers;
-    const pending = (edited(task).length > 0 ? edited(task) : [null]).flatMap((repo) => {
-      const found = answers.get(repo) ?? pendingQuestions(toggles, repo, stage, repo === null ? [] : files.get(repo));
-      answers.set(repo, found);
-      return found;
-    });
-    for (const question of new Map(pending.map((each) => [each.id, each])).values()) {
+    const answers = hasOwnChoices ? new Map<string | null, Pending>() : sharedAnswers;
+    const pendingOf = (): Pending => {
+      const all = (edited(task).length > 0 ? edited(task) : [null]).flatMap((repo) => {
+        const found = answers.get(repo) ?? pendingQuestions(toggles, repo, stage, repo === null ? [] : files.get(repo));
+        answers.set(repo, found);
+        return found;
+      });
+      return [...new Map(all.map((each) => [each.id, each])).values()];
+    };
+    const repos = JSON.stringify(task.repos);
+    const pending = hasOwnChoices ? pendingOf() : (byRepos.get(repos) ?? pendingOf());
+    if (!hasOwnChoices) byRepos.set(repos, pending);
+    for (const question of pending) {
       if (owned.has(question.id)) continue;
       const entry = questions.get(question.id) ?? {
         ...question,

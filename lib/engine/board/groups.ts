@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { listOf } from '@/lib/system/words';
-import type { Conflicts } from './conflicts';
+import type { Conflict, Conflicts } from './conflicts';
 import { isDone, type Task } from './task';
+import { Vacancies } from './vacancies';
 
 export const heldFromSchema = z.object({ group: z.number(), against: z.string().nullable(), reason: z.string() });
 export type HeldFrom = z.infer<typeof heldFromSchema>;
@@ -28,8 +29,17 @@ export function groupTasks(
   const open = new Map(tasks.filter((task) => !isDone(task)).map((task) => [task.id, task]));
   const groups: Grouping['groups'] = [];
   const groupOf = new Map<string, number>();
-  // Most tickets name no repository. Leaving their groups out of the search keeps a long board quick.
-  const joinable = new Set<number>();
+  const vacancies = new Vacancies();
+  // Tasks that name the same repositories overlap with a member in the same way.
+  const overlaps = new Map<object, Map<Task, Conflict>>();
+  const between = (task: Task, member: Task): Conflict | null => {
+    if (conflicts.runsAlone(task)) return conflicts.between(task, member);
+    const footprint = conflicts.footprintOf(task);
+    const known = overlaps.get(footprint) ?? new Map<Task, Conflict>();
+    const conflict = known.get(member) ?? conflicts.between(task, member);
+    if (conflict?.rule === 'overlap') overlaps.set(footprint, known.set(member, conflict));
+    return conflict;
+  };
 
   const rejection = (task: Task, index: number): HeldFrom | null => {
     const group = index + 1;
@@ -37,7 +47,7 @@ export function groupTasks(
     if (awaited) return { group, against: awaited, reason: `it waits for ${awaited}` };
     if ((groups[index]?.length ?? 0) >= size) return { group, against: null, reason: `the group is full at ${size}` };
     for (const { task: member } of groups[index] ?? []) {
-      const conflict = conflicts.between(task, member);
+      const conflict = between(task, member);
       if (conflict) return { group, against: member.id, reason: conflict.reason };
     }
     return null;
@@ -45,7 +55,9 @@ export function groupTasks(
   const ordered = afterDependencies(open, isFinished);
   for (const task of ordered) {
     const alone = conflicts.runsAlone(task);
-    const index = [...(alone ? [] : joinable)].find((candidate) => !rejection(task, candidate)) ?? groups.length;
+    const { edits } = conflicts.footprintOf(task);
+    const index =
+      (alone ? undefined : vacancies.find(edits, (candidate) => !rejection(task, candidate))) ?? groups.length;
     const passed = Array.from(
       { length: Math.min(index, REJECTIONS_LISTED) },
       (_, earlier) => rejection(task, earlier) ?? [],
@@ -53,8 +65,8 @@ export function groupTasks(
     const members = [...(groups[index] ?? []), { task, heldFrom: passed.flat() }];
     groups[index] = members;
     groupOf.set(task.id, index);
-    if (members.length < size && !alone) joinable.add(index);
-    else joinable.delete(index);
+    if (members.length < size && !alone) vacancies.join(index, edits);
+    else vacancies.close(index);
   }
   const unplaced = [...open.values()].filter(({ id }) => !groupOf.has(id));
   return {
@@ -107,8 +119,9 @@ function whyUnplaced(
 function cautionsOf(members: readonly Task[], conflicts: Conflicts): string[] {
   return members.flatMap((task) => {
     const { reaches, edits } = conflicts.footprintOf(task);
+    if (reaches.length === edits.size) return [];
     return members.flatMap((mate) => {
-      const shared = mate === task ? [] : mate.repos.filter((repo) => reaches.includes(repo) && !edits.has(repo));
+      const shared = mate === task ? [] : mate.repos.filter((repo) => !edits.has(repo) && reaches.includes(repo));
       return shared.length > 0
         ? [`${task.id} is verified by ${listOf(shared)}, which ${mate.id} changes at the same time.`]
         : [];

@@ -3,7 +3,7 @@ import { DeckError } from '@/lib/system/errors';
 import type { Problem } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
 import { isRecord, parseYaml, valueAt, type YamlFile } from '@/lib/system/yaml-read';
-import { field, parseFile } from '@/lib/system/yaml-schema';
+import { field, parseFileOnce } from '@/lib/system/yaml-schema';
 import { ID_LENGTH, newTask, OPEN, type Task } from './task';
 
 const text = field.text.optional();
@@ -41,7 +41,7 @@ const cut = (id: string): string => id.trim().slice(0, ID_LENGTH).trim();
 
 /** The tasks of a file, each at the index that it has there. */
 export function parseTasks(yaml: YamlFile, source: string, warnings: Problem[]): Task[] {
-  const { tasks } = parseFile(yaml, tasksFileSchema, warnings);
+  const { tasks } = parseFileOnce('tasks', yaml, tasksFileSchema, warnings);
   const stray =
     isRecord(yaml.text) && !('tasks' in yaml.text) && Object.keys(yaml.text).find((key) => key !== 'version');
   // Read as an empty board, it would drop every task's criteria.

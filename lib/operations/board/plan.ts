@@ -84,12 +84,15 @@ function grouped(
   parallelism: number,
 ): Pick<z.input<typeof planSchema>, 'groups' | 'unplaced' | 'skipped' | 'cautions' | 'owned_decisions'> {
   const { groups, unplaced, cautions } = groupTasks(tasks, conflicts, parallelism, isFinished);
-  const orders = new Map<string[], string[]>();
+  const orders = new Map<string[], { reaches: string[]; order: string[] }>();
   const planned = (task: Task): z.input<typeof plannedTaskSchema> => {
     const { reaches } = conflicts.footprintOf(task);
-    const order = orders.get(reaches) ?? orderUnits(knowledge.graph, reaches).order;
-    orders.set(reaches, order);
-    return { ...task, reaches: reaches.toSorted(), order };
+    const ordered = orders.get(reaches) ?? {
+      reaches: reaches.toSorted(),
+      order: orderUnits(knowledge.graph, reaches).order,
+    };
+    orders.set(reaches, ordered);
+    return { ...task, ...ordered };
   };
   return {
     groups: groups.map((members, index) => ({
