@@ -35,6 +35,7 @@ export function VerdictCard({
   const { gates, ladder } = verification;
   const headlined = verdict.blockers.find(({ why }) => why === verdict.headline);
   const caveats = listedCaveats(verdict);
+  const skipped = gates.filter(({ checks }) => checks.some(({ status }) => status === 'skipped'));
   const origins = describeOrigins(verification);
   const running = !frozen && !fixed && verification.runs.find((run) => run.status === 'running');
   return (
@@ -111,6 +112,11 @@ export function VerdictCard({
           <Fact label="Required checks">
             {verification.runs.length === 0 ? 'None has run' : <Tally {...verification} />}
           </Fact>
+          {skipped.length > 0 && (
+            <Fact label="Left out">
+              <TextLink href="#not-run">{plural(skipped.length, 'gate')} did not run</TextLink>
+            </Fact>
+          )}
           {origins.length > 0 && <Fact label="Where they ran">{origins.join(', ')}</Fact>}
           {caveats.length > 0 && (
             <Fact label="Also read">

@@ -22,7 +22,10 @@ async function main(args: string[]): Promise<void> {
       terminal.note(describeRefusal(error));
       process.exitCode = 1;
     } else {
-      throw error;
+      // Left to Node, the report would begin with the bundle's one endless line.
+      terminal.note('deck ran into a fault of its own. Please report it with this:');
+      console.error(error);
+      process.exitCode = 1;
     }
   }
 }

@@ -15,3 +15,6 @@ export function fileNameOf(id: string): string {
   if (/^\w[\w.-]*$/.test(id) && id.length <= NAME_LENGTH) return id;
   return `${slug(id).slice(0, 40)}~${digest(id).slice(0, 8)}`;
 }
+
+/** An ISO time as `YYYYMMDD-HHMMSS`, which starts the ids of things that sort by time. */
+export const stampOf = (at: string): string => at.replace(/[-:]|\..*/g, '').replace('T', '-');

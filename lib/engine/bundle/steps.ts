@@ -81,7 +81,8 @@ function wording(
   why: string,
   fix: string,
 ): Pick<Step, 'title' | 'detail'> & { command?: string } {
-  if (kind === 'mounted') return { title: 'Take the mount away.', detail: why, command: fix };
+  if (kind === 'mounted')
+    return { title: "Take the agent's rule files out of the checkouts.", detail: why, command: fix };
   if (kind === 'approval')
     return { title: 'Have a person read the summary, and approve it.', detail: why, command: fix };
   // The fix alone knows a question only by its id.

@@ -41,7 +41,6 @@ const openEditSchema = z.object({
   /** `interrupted` until the operation has ended. */
   fate: z.enum(['interrupted', 'proposed', 'direct']),
 });
-export type OpenEdit = z.infer<typeof openEditSchema>;
 
 const ledgerSchema = z.object({
   fetched_at: z.string().nullable().default(null),

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { stampOf } from '@/lib/system/names';
 
 export const STAGES = ['intent', 'spec'] as const;
 export const stageSchema = z.enum(STAGES);
@@ -98,7 +99,7 @@ export function idFor(words: string, at: string, isTaken: (id: string) => boolea
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, '-')
     .replace(/^-|-$/g, '');
-  const stem = `${at.replace(/[-:]|\..*/g, '').replace('T', '-')}-${dashed || 'question'}`;
+  const stem = `${stampOf(at)}-${dashed || 'question'}`;
   for (let count = 1; ; count++) {
     const id = count === 1 ? stem : `${stem}-${count}`;
     if (!isTaken(id)) return id;

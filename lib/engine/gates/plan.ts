@@ -134,7 +134,12 @@ export class Planner {
         return [blocked(`"when" waits for a value that ${id} cannot have`, `${correct} ${slip.message} ${slip.next}`)];
       const needs = `it needs ${id} to be ${wanted.join(' or ')}`;
       if (setting.value === ASK) return [skipped('undecided', `${needs}, and that is not decided`)];
-      return [skipped('when', `${needs}, and it is ${setting.value} (${setting.source})`)];
+      return [
+        skipped(
+          'when',
+          `${needs}, and it is ${setting.value} ${setting.layer === 'catalog' ? 'by default' : `(${setting.source})`}`,
+        ),
+      ];
     });
     const worst = (cause: Check['cause']): Ruling | undefined => rulings.find((ruling) => ruling.cause === cause);
     return worst('fault') ?? worst('when') ?? worst('undecided') ?? null;

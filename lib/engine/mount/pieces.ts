@@ -1,11 +1,10 @@
+import { FRONT_MATTER } from '@/lib/engine/packs/documents';
 import { readText } from '@/lib/system/files';
 import { hashOf } from './disk';
 import type { Excerpt, FileEntry, Frame, Piece } from './manifest';
 
 /** A piece with its text at hand. */
 export type Filled = Frame | (Excerpt & { content: string });
-
-const FRONT_MATTER = /^\ufeff?(---[ \t]*\r?\n(.*?\n)??---[ \t]*(\r?\n|$))?/s;
 
 export const isExcerpt = <P extends Piece>(piece: P): piece is Extract<P, Excerpt> => 'source' in piece;
 

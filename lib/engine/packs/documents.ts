@@ -27,7 +27,8 @@ const frontMatterSchema = z.object({
   description: text,
   when_to_use: text,
 });
-const FRONT_MATTER = /^---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|$)/s;
+/** Group 1 is its YAML. */
+export const FRONT_MATTER = /^\ufeff?---[ \t]*\r?\n(.*?\n)??---[ \t]*(?:\r?\n|$)/s;
 
 export function splitFrontMatter(text: string): { yaml: string; body: string } {
   const content = text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');

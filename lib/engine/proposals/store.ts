@@ -3,6 +3,7 @@ import path from 'node:path';
 import { DeckError } from '@/lib/system/errors';
 import { namesIn, withLock, writeText } from '@/lib/system/files';
 import { readJson } from '@/lib/system/json';
+import { stampOf } from '@/lib/system/names';
 import { type Proposal, proposalSchema } from './drafts';
 
 export const proposalsDir = (stateDir: string): string => path.join(stateDir, 'proposals');
@@ -23,7 +24,7 @@ export function readProposal(file: string): Proposal {
 /** Returns its file. Two of one second both stay. */
 export function keepProposal(stateDir: string, proposal: Proposal): Promise<string> {
   const dir = proposalsDir(stateDir);
-  const stem = `${proposal.kind}-${proposal.at.replace(/[-:]|\..*/g, '').replace('T', '-')}`;
+  const stem = `${proposal.kind}-${stampOf(proposal.at)}`;
   return withLock(dir, async () => {
     let file = path.join(dir, `${stem}.json`);
     for (let count = 2; existsSync(file); count++) file = path.join(dir, `${stem}-${count}.json`);

@@ -24,6 +24,7 @@ import { requireRun } from '@/lib/operations/runs/show';
 import { postLogs, showLive } from '@/lib/operations/team/live-run';
 import { deliver } from '@/lib/operations/team/outbox';
 import { LIMITS } from '@/lib/system/limits';
+import { stampOf } from '@/lib/system/names';
 import { secretsIn } from '@/lib/system/secrets';
 import { unique } from '@/lib/system/words';
 import { exportRecord } from './export';
@@ -109,7 +110,7 @@ async function startOf(
   const started = new Date().toISOString();
   const seen = new Map(look.sightings().map(({ report }) => [report.repo, report]));
   return {
-    id: `${started.replace(/[-:]|\..*/g, '').replace('T', '-')}-${randomBytes(4).toString('hex')}`,
+    id: `${stampOf(started)}-${randomBytes(4).toString('hex')}`,
     task,
     started,
     machine: hostname(),
