@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { drizzle } from 'drizzle-orm/better-sqlite3';
@@ -12,18 +13,19 @@ import { allJobs } from './queries/jobs';
 import { allChannels, latestDeliveries } from './queries/notifications';
 
 /** Looks at the database without creating, migrating or changing it. Null when there is none. */
-export function inspectDatabase(stateDir: string): DatabaseState | null {
+export function inspectDatabase(stateDir: string, mostBytes = Number.POSITIVE_INFINITY): DatabaseState | null {
   const file = path.join(stateDir, 'deck.db');
   if (!isFile(file)) return null;
   const latest = readMigrationFiles({ migrationsFolder: packagePath('db', 'migrations') }).length;
   const client = openUntouched(file);
   try {
-    const verdict = String(client.pragma('integrity_check(1)', { simple: true }));
+    const checked = statSync(file).size <= mostBytes;
+    const verdict = checked ? String(client.pragma('integrity_check(1)', { simple: true })) : 'ok';
     const version = Number(client.pragma('user_version', { simple: true }));
-    return { file, latest, version, damage: verdict === 'ok' ? null : verdict.replace(/\s+/g, ' ') };
+    return { file, latest, version, checked, damage: verdict === 'ok' ? null : verdict.replace(/\s+/g, ' ') };
   } catch (error) {
     if (!/^SQLITE_(CORRUPT|NOTADB)/.test(errnoOf(error) ?? '')) throw error;
-    return { file, latest, version: 0, damage: messageOf(error) };
+    return { file, latest, version: 0, checked: true, damage: messageOf(error) };
   } finally {
     client.close();
   }

@@ -1,4 +1,5 @@
 import type Sqlite from 'better-sqlite3';
+import type { BetterSQLite3Database as Db } from 'drizzle-orm/better-sqlite3';
 import { Recent } from '@/lib/system/recent';
 
 const STATEMENTS_KEPT = 500;
@@ -13,4 +14,14 @@ export function reuseStatements(client: Sqlite.Database): void {
     // The last user may have left it giving lists or single values.
     return statement.reader ? statement.raw(false).pluck(false) : statement;
   }) as typeof client.prepare;
+}
+
+/** Builds a query once for each database. For those that run for every row of a list. */
+export function prepared<Query>(build: (db: Db) => Query): (db: Db) => Query {
+  const built = new WeakMap<Db, Query>();
+  return (db) => {
+    const query = built.get(db) ?? build(db);
+    built.set(db, query);
+    return query;
+  };
 }

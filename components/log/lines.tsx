@@ -5,6 +5,7 @@ import { type ReactNode, useEffect, useRef } from 'react';
 import type { Query } from '@/components/ui/hrefs';
 import { Link, TextLink } from '@/components/ui/link';
 import { StatusMark } from '@/components/ui/status';
+import { LIMITS } from '@/lib/system/limits';
 import { sizeInWords } from '@/lib/system/words';
 import { type LogId, logApiHref, logHref } from './address';
 import { type LogReply, useFollowed } from './follow';
@@ -21,8 +22,9 @@ interface LinesProps {
 
 export function Lines({ log, drawn, keep, backwards }: LinesProps): ReactNode {
   const { page, following, lost } = useFollowed(drawn, logApiHref(log));
-  const { lines, from, to, size, focus, opened_at } = page;
+  const { lines, from, to, size, focus, opened_at, numbered } = page;
   const href = (query: Query, fragment?: string): string => logHref(log, { ...keep, ...query }, fragment);
+  const failure = size > 2 * LIMITS.logFailureBytes ? 'an error near its start or end' : 'the first error';
   const frame = useRef<HTMLDivElement>(null);
   const fromBottom = opened_at === 'end' || backwards;
 
@@ -78,20 +80,23 @@ export function Lines({ log, drawn, keep, backwards }: LinesProps): ReactNode {
                     : 'bg-accent-soft shadow-[inset_2px_0_var(--color-accent)]',
               )}
             >
-              <Link
-                href={href({ from, line: number }, `L${number}`)}
-                scroll={false}
-                replace
-                tabIndex={number === focus ? undefined : -1}
-                aria-label={`Line ${number}`}
-                style={{ width: `${String(lines.at(-1)?.number).length}ch` }}
-                className="box-content shrink-0 select-none px-3 text-right text-faint hover:text-accent"
-              >
-                {number}
-              </Link>
+              {numbered && (
+                <Link
+                  href={href({ from, line: number }, `L${number}`)}
+                  scroll={false}
+                  replace
+                  tabIndex={number === focus ? undefined : -1}
+                  aria-label={`Line ${number}`}
+                  style={{ width: `${String(lines.at(-1)?.number).length}ch` }}
+                  className="box-content shrink-0 select-none px-3 text-right text-faint hover:text-accent"
+                >
+                  {number}
+                </Link>
+              )}
               <span
                 className={clsx(
                   'wrap-anywhere min-w-0 whitespace-pre-wrap pr-3',
+                  !numbered && 'pl-3.5',
                   continued && "before:text-faint before:content-['…']",
                 )}
               >
@@ -113,9 +118,10 @@ export function Lines({ log, drawn, keep, backwards }: LinesProps): ReactNode {
           </span>
         )}
         <p className="mr-auto">
-          {lines.length > 0 && `Lines ${lines[0]?.number}–${lines.at(-1)?.number} · `}
+          {lines.length > 0 &&
+            (numbered ? `Lines ${lines[0]?.number}–${lines.at(-1)?.number} · ` : 'Lines are still being counted · ')}
           {sizeInWords(size)}
-          {opened_at === 'failure' && ` · opened at the first error, line ${focus}`}
+          {opened_at === 'failure' && ` · opened at ${failure}${numbered ? `, line ${focus}` : ''}`}
         </p>
         {following && <noscript>Reload for newer lines.</noscript>}
         {from > 0 && <TextLink href={href({ from: 0 })}>Start</TextLink>}

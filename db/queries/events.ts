@@ -5,9 +5,8 @@ import { events } from '@/db/schema/activity';
 export type EventRow = typeof events.$inferSelect;
 
 export function emitEvent(db: Db, event: Omit<EventRow, 'seq' | 'at'>): void {
-  db.insert(events)
-    .values({ ...event, at: new Date().toISOString() })
-    .run();
+  const statement = 'insert into events (at, kind, subject, task) values (?, ?, ?, ?)';
+  db.$client.prepare(statement).run(new Date().toISOString(), event.kind, event.subject, event.task);
 }
 
 export function eventsAfter(db: Db, seq: number, limit: number): EventRow[] {

@@ -1,13 +1,22 @@
-import { eq } from 'drizzle-orm';
+import { eq, sql } from 'drizzle-orm';
 import type { Db } from '@/db/open';
 import { frozenBundles } from '@/db/schema/board';
 import { ranTasks } from '@/db/schema/stamps';
+import { prepared } from '@/db/statements';
 
 export type FrozenRow = typeof frozenBundles.$inferSelect;
 
 export function findFrozen(db: Db, task: string): FrozenRow | undefined {
-  return db.select().from(frozenBundles).where(eq(frozenBundles.task, task)).get();
+  return frozenRow(db).get({ task });
 }
+
+const frozenRow = prepared((db) =>
+  db
+    .select()
+    .from(frozenBundles)
+    .where(eq(frozenBundles.task, sql.placeholder('task')))
+    .prepare(),
+);
 
 export function putFrozen(db: Db, row: FrozenRow): void {
   db.insert(frozenBundles).values(row).onConflictDoUpdate({ target: frozenBundles.task, set: row }).run();
@@ -34,8 +43,16 @@ export function freezeStates(db: Db): Map<string, FrozenRow['cause'] | null> {
 
 /** One task's entry in `freezeStates`. */
 export function freezeStateOf(db: Db, task: string): FrozenRow['cause'] | null | undefined {
-  return db.select().from(ranTasks).where(eq(ranTasks.task, task)).get()?.frozen;
+  return ranTask(db).get({ task })?.frozen;
 }
+
+const ranTask = prepared((db) =>
+  db
+    .select()
+    .from(ranTasks)
+    .where(eq(ranTasks.task, sql.placeholder('task')))
+    .prepare(),
+);
 
 /** The tasks with a run that are frozen for a cause, or with null, in flight. */
 export function tasksFrozenAs(db: Db, cause: FrozenRow['cause'] | null): string[] {

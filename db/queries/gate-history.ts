@@ -4,18 +4,26 @@ import type { Outcome } from '@/lib/engine/review/history';
 
 /** What became of each check in the latest runs, results first and oldest first. */
 export function gateOutcomes(db: Db, latest: number): { outcomes: Outcome[]; runs: number } {
-  const recent = sql`(select id, task, start from runs order by seq desc limit ${latest})`;
+  const recent = sql`(select seq from runs order by seq desc limit ${latest})`;
   const ran = db.all<Outcome>(sql`
     select run, task, result ->> 'gate' as gate, repo, result ->> 'status' as status,
       result ->> 'seconds' as seconds, result ->> 'finished' as at
-    from results join ${recent} as recent on recent.id = results.run
-    where result ->> 'status' != 'interrupted' order by results.seq`);
+    from runs join results on results.run = runs.id
+    where runs.seq in ${recent} and result ->> 'status' != 'interrupted' order by results.seq`);
   // A run of some gates only, with --only or --stale, says nothing about the others.
   const skipped = db.all<Outcome>(sql`
-    select recent.id as run, task, gate.value ->> 'id' as gate, each_check.value ->> 'repo' as repo,
+    select runs.id as run, task, gate.value ->> 'id' as gate, each_check.value ->> 'repo' as repo,
       'skipped' as status, null as seconds, start ->> 'started' as at
-    from ${recent} as recent, json_each(start, '$.gates') as gate, json_each(gate.value, '$.checks') as each_check
-    where each_check.value ->> 'status' = 'skipped' and start ->> 'mode' = 'full'`);
+    from runs, json_each(start, '$.gates') as gate, json_each(gate.value, '$.checks') as each_check
+    where runs.seq in ${recent} and instr(start, '"skipped"') and each_check.value ->> 'status' = 'skipped'
+      and start ->> 'mode' = 'full'`);
   const { runs } = db.get<{ runs: number }>(sql`select count(*) as runs from ${recent}`);
   return { outcomes: [...ran, ...skipped], runs };
 }
+
+/** Differs once there is another run or result. */
+export const outcomesStamp = (db: Db): unknown =>
+  db.$client
+    .prepare("select concat_ws(' ', (select max(seq) from runs), (select max(seq) from results))")
+    .pluck()
+    .get();

@@ -2,6 +2,7 @@ import { and, count, desc, eq, inArray, isNotNull, isNull, lt, type SQL, sql } f
 import type { Db } from '@/db/open';
 import { heartbeats, results, runEnds, runs, snapshots } from '@/db/schema/evidence';
 import { ranTasks } from '@/db/schema/stamps';
+import { prepared } from '@/db/statements';
 import {
   IMPORTED_ID,
   type Result,
@@ -14,36 +15,30 @@ import {
 /** Imported runs have no fingerprints. They are listed, but give a task no result, level or reach. */
 export const isEvidence = sql`${runs.id} not glob ${`${IMPORTED_ID}*`}`;
 
+// The appends are written as SQL, since building them would take longer than running them.
+
 /** Each append returns whether it added a row: storing a record twice changes nothing. */
 export function appendRun(db: Db, start: RunStart, by: Pick<Run, 'actor' | 'origin'>): boolean {
+  const statement = 'insert into runs (id, task, actor, origin, start) values (?, ?, ?, ?, ?) on conflict do nothing';
   return (
-    db
-      .insert(runs)
-      .values({ id: start.id, task: start.task, ...by, start })
-      .onConflictDoNothing()
-      .run().changes > 0
+    db.$client.prepare(statement).run(start.id, start.task, by.actor, by.origin, JSON.stringify(start)).changes > 0
   );
 }
 
 export function appendResult(db: Db, run: string, result: Result): boolean {
-  return (
-    db.insert(results).values({ run, check: result.check, repo: result.repo, result }).onConflictDoNothing().run()
-      .changes > 0
-  );
+  const statement = 'insert into results (run, check_key, repo, result) values (?, ?, ?, ?) on conflict do nothing';
+  return db.$client.prepare(statement).run(run, result.check, result.repo, JSON.stringify(result)).changes > 0;
 }
 
 export function appendEnd(db: Db, run: string, end: RunEnd): boolean {
-  return (
-    db
-      .insert(runEnds)
-      .values({ run, ...end })
-      .onConflictDoNothing()
-      .run().changes > 0
-  );
+  const statement = 'insert into run_ends (run, outcome, finished) values (?, ?, ?) on conflict do nothing';
+  return db.$client.prepare(statement).run(run, end.outcome, end.finished).changes > 0;
 }
 
 export function appendSnapshot(db: Db, id: string, units: Snapshot): void {
-  db.insert(snapshots).values({ id, units }).onConflictDoNothing().run();
+  db.$client
+    .prepare('insert into snapshots (id, units) values (?, ?) on conflict do nothing')
+    .run(id, JSON.stringify(units));
 }
 
 /** Returns whether other checks are under way than at the last beat. */
@@ -70,13 +65,22 @@ export function findRunOwner(
     .get();
 }
 
-export const findRunStart = (db: Db, id: string): RunStart | undefined =>
-  db.select({ start: runs.start }).from(runs).where(eq(runs.id, id)).get()?.start;
+export const findRunStart = (db: Db, id: string): RunStart | undefined => startOfRun(db).get({ id })?.start;
 
-export const findRun = (db: Db, id: string): Run | undefined => loadRuns(db, eq(runs.id, id))[0];
+const startOfRun = prepared((db) =>
+  db
+    .select({ start: runs.start })
+    .from(runs)
+    .where(eq(runs.id, sql.placeholder('id')))
+    .prepare(),
+);
+const runById = runLoader(eq(runs.id, sql.placeholder('key')));
+const runsByTask = runLoader(sql`${runs.task} = ${sql.placeholder('key')} and ${isEvidence}`);
+
+export const findRun = (db: Db, id: string): Run | undefined => runById(db, id)[0];
 
 /** Oldest first, without imported ones. */
-export const runsOfTask = (db: Db, task: string): Run[] => loadRuns(db, sql`${runs.task} = ${task} and ${isEvidence}`);
+export const runsOfTask = (db: Db, task: string): Run[] => runsByTask(db, task);
 
 export interface RunFilter {
   task?: string | undefined;
@@ -142,29 +146,35 @@ export function snapshotsOf(db: Db, ofRuns: readonly Run[]): Map<string, Snapsho
   );
 }
 
-function loadRuns(db: Db, filter: SQL): Run[] {
-  const rows = db
-    .select()
-    .from(runs)
-    .leftJoin(runEnds, eq(runEnds.run, runs.id))
-    .leftJoin(heartbeats, eq(heartbeats.run, runs.id))
-    .where(filter)
-    .orderBy(runs.seq)
-    .all();
-  const loaded = new Map<string, Run>(
-    rows.map(({ runs: { id, start, actor, origin }, run_ends: end, heartbeats: heartbeat }) => [
-      id,
-      { ...start, actor, origin, end, heartbeat, results: [] },
-    ]),
+function runLoader(filter: SQL): (db: Db, key: string) => Run[] {
+  const starts = prepared((db) =>
+    db
+      .select()
+      .from(runs)
+      .leftJoin(runEnds, eq(runEnds.run, runs.id))
+      .leftJoin(heartbeats, eq(heartbeats.run, runs.id))
+      .where(filter)
+      .orderBy(runs.seq)
+      .prepare(),
   );
-  const ids = db.select({ id: runs.id }).from(runs).where(filter);
-  for (const { run, seq, result } of db
-    .select()
-    .from(results)
-    .where(inArray(results.run, ids))
-    .orderBy(results.seq)
-    .all()) {
-    loaded.get(run)?.results.push({ ...result, seq });
-  }
-  return [...loaded.values()];
+  const found = prepared((db) =>
+    db
+      .select()
+      .from(results)
+      .where(inArray(results.run, db.select({ id: runs.id }).from(runs).where(filter)))
+      .orderBy(results.seq)
+      .prepare(),
+  );
+  return (db, key) => {
+    const loaded = new Map<string, Run>(
+      starts(db)
+        .all({ key })
+        .map(({ runs: { id, start, actor, origin }, run_ends: end, heartbeats: heartbeat }) => [
+          id,
+          { ...start, actor, origin, end, heartbeat, results: [] },
+        ]),
+    );
+    for (const { run, seq, result } of found(db).all({ key })) loaded.get(run)?.results.push({ ...result, seq });
+    return [...loaded.values()];
+  };
 }

@@ -47,7 +47,9 @@ test('the trend that the indexes give, up to any run, is that of the whole histo
   prepare.mockClear();
   expect(trendOf(history.course({ key: 'a.b', repo: null }, 'r1')).slide).not.toBeNull();
   const plans = [...prepare.mock.calls].flatMap(([query]) =>
-    db.$client.prepare(`EXPLAIN QUERY PLAN ${query}`).all(query.match(/\?/g).map(() => 1)),
+    db.$client
+      .prepare(`EXPLAIN QUERY PLAN ${query}`)
+      .all(Object.fromEntries(query.match(/(?<=:)\w+/g).map((name) => [name, 1]))),
   );
   expect(plans.map(({ detail }) => detail.split(' ')[0])).toEqual(Array(7).fill('SEARCH'));
 

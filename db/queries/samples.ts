@@ -1,39 +1,39 @@
-import { and, asc, count, desc, eq, gte, inArray, isNotNull, type SQL, sql } from 'drizzle-orm';
+import { inArray } from 'drizzle-orm';
 import type { Db } from '@/db/open';
 import { runs } from '@/db/schema/evidence';
 import { samples } from '@/db/schema/metrics';
 import type { History } from '@/lib/engine/metrics/history';
-import { isSample, keyOf, type Point, type SeriesId } from '@/lib/engine/metrics/sample';
+import { isSample, keyOf, type Point, pointSchema, type SeriesId } from '@/lib/engine/metrics/sample';
 import { type Course, courseOf, RECENT_SAMPLES } from '@/lib/engine/metrics/trend';
 
+// Written as SQL: a trend takes six queries, and building them would take several times as long as running them.
+
 type Row = typeof samples.$inferSelect;
+type Values = Record<string, string | number | null | undefined>;
 
-const OLDEST_FIRST = [asc(samples.at), asc(samples.seq)];
-const NEWEST_FIRST = [desc(samples.at), desc(samples.seq)];
+const FIELDS = pointSchema.keyof().options.filter((field) => field !== 'check');
+const COLUMNS = FIELDS.join(', ');
+const IN_SERIES = 'series_key = :key and repo is :repo';
+// The plus keeps SQLite on the index by time, where it can stop at the limit, and off the one by value.
+const HAS_VALUE = '+value is not null';
+const OLDEST_FIRST = 'order by at, seq';
+const NEWEST_FIRST = 'order by at desc, seq desc';
 const ALL = -1;
-
-const inSeries = ({ key, repo }: SeriesId): SQL => sql`${samples.key} = ${key} and ${samples.repo} is ${repo}`;
-const place = sql`(${samples.at}, ${samples.seq})`;
 
 /** Storing a run's points twice changes nothing. */
 export function appendPoints(db: Db, points: readonly Point[]): void {
-  for (const point of points) {
-    db.insert(samples)
-      .values({ ...point, key: keyOf(point) })
-      .onConflictDoNothing()
-      .run();
-  }
+  const insert = db.$client.prepare(`
+    insert into samples (series_key, check_key, ${COLUMNS}) values (?, ?, ${FIELDS.map(() => '?')}) on conflict do nothing`);
+  for (const point of points) insert.run(keyOf(point), point.check, ...FIELDS.map((field) => point[field]));
 }
 
-function select(db: Db, where: SQL | undefined, order: SQL[], limit: number): Row[] {
-  return db
-    .select()
-    .from(samples)
-    .where(where)
-    .orderBy(...order)
-    .limit(limit)
-    .all();
+function select(db: Db, where: string, values: Values): Row[] {
+  const statement = `select seq, series_key as key, check_key as "check", ${COLUMNS} from samples where ${where}`;
+  return db.$client.prepare<Values, Row>(statement).all(values);
 }
+
+const countOf = (db: Db, where: string, values: Values): number =>
+  db.$client.prepare<Values, number>(`select count(*) from samples where ${where}`).pluck().get(values) ?? 0;
 
 export function databaseHistory(db: Db): History {
   return {
@@ -45,46 +45,42 @@ export function databaseHistory(db: Db): History {
         .from(samples)
         .all()
         .map((series) => ({ ...series, file: db.$client.name })),
-    points(series, { limit = ALL, since, withoutGaps } = {}) {
-      const filters = [since ? gte(samples.at, since) : undefined, withoutGaps ? hasValue : undefined];
-      return select(db, and(inSeries(series), ...filters), NEWEST_FIRST, limit).reverse();
+    points({ key, repo }, { limit = ALL, since, withoutGaps } = {}) {
+      const where = [IN_SERIES, since && 'at >= :since', withoutGaps && HAS_VALUE].filter(Boolean).join(' and ');
+      return select(db, `${where} ${NEWEST_FIRST} limit :limit`, { key, repo, since, limit }).reverse();
     },
     stamp: (series) =>
-      series
-        ? db.$client
-            .prepare('select count(*) from samples where series_key = ? and repo is ?')
-            .pluck()
-            .get(series.key, series.repo)
-        : db.$client.prepare('select max(seq) from samples').pluck().get(),
+      series ? countOf(db, IN_SERIES, { ...series }) : db.$client.prepare('select max(seq) from samples').pluck().get(),
     course: (series, untilRun) => courseInDatabase(db, series, untilRun),
   };
 }
 
-// The plus keeps SQLite on the index by time, where it can stop at the limit, and off the one by value.
-const hasValue = sql`+${samples.value} is not null`;
-
 /** Loads a bounded number of rows, however long the series is. */
-function courseInDatabase(db: Db, series: SeriesId, untilRun: string | undefined): Course {
-  const ofRun = (run: string): SQL =>
-    sql`${samples.run} = ${run} and +${samples.key} = ${series.key} and ${samples.repo} is ${series.repo}`;
-  const [end] = untilRun ? select(db, and(ofRun(untilRun), hasValue), [], 1) : [];
-  if (untilRun && !end) return courseOf([]);
-  const within = and(inSeries(series), hasValue, end && sql`${place} <= (${end.at}, ${end.seq})`);
-  const one = (where: SQL | undefined, order: SQL[]): (Row & { value: number }) | undefined =>
-    select(db, where, order, 1).find((row): row is Row & { value: number } => row.value !== null);
+function courseInDatabase(db: Db, { key, repo }: SeriesId, run: string | undefined): Course {
+  const [end] = run ? select(db, `run = :run and +${IN_SERIES} and ${HAS_VALUE} limit 1`, { key, repo, run }) : [];
+  if (run && !end) return courseOf([]);
+  const values = { key, repo, end_at: end?.at, end_seq: end?.seq };
+  const upToEnd = (at: string): string => (end ? `and (${at}, seq) <= (:end_at, :end_seq)` : '');
+  const within = `${IN_SERIES} and ${HAS_VALUE} ${upToEnd('at')}`;
+  const one = (where: string, more: Values = {}): (Row & { value: number }) | undefined =>
+    select(db, `${where} limit 1`, { ...values, ...more }).find(
+      (row): row is Row & { value: number } => row.value !== null,
+    );
   return {
-    count: db.select({ rows: count() }).from(samples).where(within).get()?.rows ?? 0,
-    first: one(within, OLDEST_FIRST),
-    recent: select(db, within, NEWEST_FIRST, RECENT_SAMPLES)
+    count: countOf(db, within, values),
+    first: one(`${within} ${OLDEST_FIRST}`),
+    recent: select(db, `${within} ${NEWEST_FIRST} limit ${RECENT_SAMPLES}`, values)
       .reverse()
       .flatMap((row) => (isSample(row) ? [row] : [])),
     peak(better) {
-      const byValue = better === 'higher' ? desc(samples.value) : asc(samples.value);
       // Here the plus does the opposite, so that the best value is found without sorting the series.
-      const upToEnd = end && sql`(+${samples.at}, ${samples.seq}) <= (${end.at}, ${end.seq})`;
-      const best = one(and(inSeries(series), isNotNull(samples.value), upToEnd), [byValue]);
-      const last = best && one(and(within, eq(samples.value, best.value)), NEWEST_FIRST);
-      return [last, last && one(and(within, sql`${place} > (${last.at}, ${last.seq})`), OLDEST_FIRST)];
+      const byValue = `order by value ${better === 'higher' ? 'desc' : 'asc'}`;
+      const best = one(`${IN_SERIES} and value is not null ${upToEnd('+at')} ${byValue}`);
+      const last = best && one(`${within} and value = :value ${NEWEST_FIRST}`, { value: best.value });
+      return [
+        last,
+        last && one(`${within} and (at, seq) > (:at, :seq) ${OLDEST_FIRST}`, { at: last.at, seq: last.seq }),
+      ];
     },
   };
 }

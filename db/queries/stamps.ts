@@ -1,7 +1,7 @@
 import type { Db } from '@/db/open';
 
 /** `notes`: what deck holds about any task on a board. */
-export function stampOf(db: Db, subject: 'notes'): string {
+export function stampOf(db: Db, subject: 'notes' | 'consultations'): string {
   return (
     db.$client
       .prepare<[string], string>('select cast(stamp as text) from stamps where subject = ?')

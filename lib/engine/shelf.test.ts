@@ -111,9 +111,12 @@ test('each table that a bundle reads changes a stamp when it is written', async 
   box.initRepos('api');
   await ask(box.env(), runGates, { task: 'T-1' });
   const db = openDatabase(box.path('.deck'));
-  const prepare = vi.spyOn(db.$client, 'prepare');
+  const statements = Object.getPrototypeOf(db.$client.prepare('select 1'));
+  const spies = ['get', 'all'].map((method) => vi.spyOn(statements, method));
   bundleFromStore(db, new Knowledge(box.env()), 'T-1');
-  const read = new Set(prepare.mock.calls.flatMap(([text]) => text.match(/(?<=(?:from|join) "?)\w+/g) ?? []));
+  const read = new Set(
+    spies.flatMap(({ mock }) => mock.contexts).flatMap(({ source }) => source.match(/(?<=(?:from|join) "?)\w+/g) ?? []),
+  );
   const stamped = db.$client.prepare("select tbl_name from sqlite_master where sql like '%INTO stamps%'").pluck().all();
   // Nothing is kept of a task while a run lasts, and no list shows a cost.
   expect([...read].filter((table) => !stamped.includes(table)).sort()).toEqual(['costs', 'heartbeats', 'run_ends']);

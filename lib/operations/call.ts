@@ -3,6 +3,7 @@ import { isTeamServer } from '@/lib/engine/workspace/hosted';
 import { DeckError, explainSystemError, messageOf } from '@/lib/system/errors';
 import type { Edit } from './collection/edit';
 import { type Context, withoutTeam } from './context';
+import { heldTo } from './held';
 import type { Operation } from './operation';
 import type { Role } from './roles';
 
@@ -23,7 +24,7 @@ export async function callUnchecked<Input extends z.ZodType, Output extends z.Zo
 ): Promise<z.output<Output>> {
   requireRole(operation, context.actor.role);
   const input = parseInput(operation.input, given);
-  const run = async (): Promise<z.output<Output>> => operation.output.parse(await operation.run(context, input));
+  const run = async (): Promise<z.output<Output>> => heldTo(operation.output, await operation.run(context, input));
   try {
     const team = operation.runs === 'records' ? context.team() : null;
     if (team) {

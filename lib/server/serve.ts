@@ -17,6 +17,7 @@ import { CLIENT_HEADER, clientAddress } from './client-address';
 import { destinationCookie, localDestination, PATH_HEADER, SIGN_IN } from './destination';
 import { drainer } from './drain';
 import { type Handler, loadNextHandler, requireDashboard } from './next-handler';
+import { pageTurns } from './page-turns';
 import { type HttpFailure, problemResponse } from './problem';
 import { logRequest, openLog } from './request-log';
 import { runtime, setRuntime } from './runtime';
@@ -50,7 +51,14 @@ export async function startServer(from: Environment, listen: { host: string; por
   setMaxListeners(0, stopping.signal);
   setRuntime({ env, stateDir, address, stopping: stopping.signal });
 
-  const dashboard = loadNextHandler(own);
+  const turnOf = pageTurns();
+  const dashboard = loadNextHandler(own).then(
+    (handle): Handler =>
+      async (request, response) => {
+        await turnOf(request, response);
+        await handle(request, response);
+      },
+  );
   server.on('request', (request, response) => {
     logRequest(log, request, response);
     answer(request, response, dashboard, addresses, stateDir).catch((error: unknown) => {

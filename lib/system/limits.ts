@@ -52,6 +52,12 @@ export const LIMITS = {
   /** The most of a log that one reply holds. */
   logPageBytes: MIB / 4,
   logPageLines: 500,
+  /** How much of each end of a log is searched for its failure. */
+  logFailureBytes: 4 * MIB,
+  /** The most of a log whose lines are counted while a page waits. */
+  logCountedBytes: 64 * MIB,
+  /** The largest database whose integrity a server checks during a request. */
+  servedCheckBytes: 16 * MIB,
   logMatches: 50,
   logQueryLength: 200,
   /** One call to the team server, and how long a pipeline waits for one that is down. */

@@ -13,7 +13,7 @@ import { pointsOf } from '@/lib/engine/metrics/sample';
 import { auditIn } from '@/lib/operations/audit';
 import { frozenBundle } from '@/lib/operations/bundles/freeze';
 import { tasksOf, writeFiles } from './files';
-import { runMaker } from './runs';
+import { machineOf, runMaker } from './runs';
 
 const [dir, scale, seed] = [process.argv[2], Number(process.argv[3]), Number(process.argv[4])];
 if (existsSync(dir) && readdirSync(dir).length > 0) throw new Error(`${dir} is not empty.`);
@@ -34,7 +34,8 @@ for (const command of ['init -qb main', 'add -A', '-c user.name=Ada -c user.emai
 
 const knowledge = new Knowledge({ cwd: dir, vars });
 const db = openDatabase(knowledge.location.stateDir);
-db.$client.pragma('synchronous = OFF');
+for (const setting of ['synchronous = OFF', 'journal_mode = MEMORY', 'cache_size = -300000'])
+  db.$client.pragma(setting);
 const finder = new TaskFinder(knowledge);
 const { reportsOf, runOf } = runMaker(knowledge, random);
 const worked = tasks.filter(({ status }) => status !== 'open');
@@ -79,6 +80,7 @@ function addRuns(task) {
     task.title,
     `${task.product}-`,
     task.person,
+    machineOf(task),
     head,
     head.slice(0, 7),
     ...runs.map(({ start }) => start.id),
@@ -94,7 +96,7 @@ const insertFrozen = db.$client.prepare(
 
 /** The engine freezes the first task of each shape. The others get its bundle with their own names, ids and times. */
 function freeze(task, words) {
-  const shape = `${task.library} ${task.person} ${words.length}`;
+  const shape = `${task.library} ${words.length}`;
   const model = frozenLike.get(shape);
   if (model) {
     insertFrozen.run(task.id, model.map((piece) => (typeof piece === 'number' ? words[piece] : piece)).join(''));
@@ -147,5 +149,6 @@ const made = {
   counts: { repos: knowledge.graph.names.length, tasks: tasks.length, runs: count('runs'), results: count('results') },
   ids: { task: held.id, done: tasks[0].id, open: tasks.at(-1).id, repo: held.repo, run: last.start.id, question },
 };
+db.$client.pragma('journal_mode = WAL');
 db.$client.close();
 console.log(JSON.stringify(made));

@@ -82,7 +82,7 @@ export function runMaker(knowledge, random) {
   return { reportsOf, runOf };
 }
 
-const machineOf = ({ person }) => `laptop-${person.toLowerCase()}`;
+export const machineOf = ({ person }) => `laptop-${person.toLowerCase()}`;
 
 const coverageOf = (repo, value) => ({
   ...{ gate: 'unit', metric: 'coverage', key: 'unit.coverage', title: 'coverage' },

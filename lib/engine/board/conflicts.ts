@@ -21,9 +21,16 @@ interface Footprint {
   unknown: string[];
 }
 
+/** Places in a list of tasks, by each repository that they edit. `anywhere` may collide without sharing one. */
+interface Neighbours {
+  byRepo: Map<string, number[]>;
+  anywhere: number[];
+}
+
 /** Two tasks run side by side only on evidence: a wrong yes destroys work, and a wrong no costs time. */
 export class Conflicts {
   private readonly footprints = new Map<string, Footprint>();
+  private readonly neighbours = new WeakMap<readonly Task[], Neighbours>();
 
   constructor(private readonly graph: Graph) {}
 
@@ -70,9 +77,33 @@ export class Conflicts {
 
   /** The held tasks that a task collides with. */
   collisionsOf(task: Task, others: readonly Task[]): Collision[] {
-    return others.flatMap((other) => {
+    return this.near(task, others).flatMap((other) => {
       const conflict = other.id !== task.id && isHeld(other) && this.between(task, other);
       return conflict ? [{ ...conflict, task: other.id, holder: other.holder }] : [];
     });
+  }
+
+  /** Those that a task could collide with, in their order. A page asks this for many tasks about one list. */
+  private near(task: Task, others: readonly Task[]): readonly Task[] {
+    if (this.runsAlone(task)) return others;
+    const { byRepo, anywhere } = this.neighbours.get(others) ?? this.index(others);
+    const places = new Set([
+      ...anywhere,
+      ...[...this.footprintOf(task).edits].flatMap((repo) => byRepo.get(repo) ?? []),
+    ]);
+    return [...places].sort((a, b) => a - b).flatMap((place) => others[place] ?? []);
+  }
+
+  private index(tasks: readonly Task[]): Neighbours {
+    const found: Neighbours = { byRepo: new Map(), anywhere: [] };
+    tasks.forEach((task, place) => {
+      if (!isHeld(task)) return;
+      if (task.target !== null || this.runsAlone(task)) found.anywhere.push(place);
+      for (const repo of this.footprintOf(task).edits) {
+        if (!found.byRepo.get(repo)?.push(place)) found.byRepo.set(repo, [place]);
+      }
+    });
+    this.neighbours.set(tasks, found);
+    return found;
   }
 }

@@ -37,7 +37,7 @@ export async function pendingDecisions(
     knowledge,
     knowledge.location.hosted ? [] : unique([...footprints].flatMap(({ edits }) => [...edits])),
   );
-  return knowledge.keep(`decisions ${stage}`, [tasks, conflicts, files.size > 0 && files], () =>
+  return knowledge.keep(`decisions ${stage} ${tasks[0]?.id}`, [tasks, conflicts, files.size > 0 && files], () =>
     decisionsOf(knowledge, unfinished, { edited, files, stage }),
   );
 }

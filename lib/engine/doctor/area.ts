@@ -20,6 +20,8 @@ export type Fault = Problem & Pick<Finding, 'command'>;
 
 export interface DatabaseState {
   file: string;
+  /** Whether its integrity was checked. */
+  checked: boolean;
   /** What SQLite found wrong, or why it could not open the file. */
   damage: string | null;
   /** How many migrations it has, and how many this deck knows. */

@@ -64,13 +64,15 @@ function scriptOf([program = '', ...args]: string[]): string | undefined {
 /** Digests of the files in packs that a command names. A change to one changes the gate. */
 export function packScripts(command: string, cwd: string, packDirs: readonly string[]): string[] {
   const words = [...piecesOf(command).flat(), ...command.split(/[\s'"=;|&<>()`]+/)].filter(Boolean);
-  const inPacks = (base: string): string[] =>
+  const inPacks = (base: string, isThere: boolean): string[] =>
     words
       .filter((word) => word.length < 1024 && word.split('/').every((segment) => Buffer.byteLength(segment) < 256))
+      // Nothing lies below a folder that is not there, as none is on a team server.
+      .filter((word) => isThere || path.isAbsolute(word) || word.includes('..'))
       .map((word) => path.resolve(base, word))
       .filter((file) => packDirs.some((dir) => isInside(dir, file)));
-  const named = inPacks(cwd);
+  const named = inPacks(cwd, isDirectory(cwd));
   // As in `cd ${pack.dir} && ./check.sh`.
-  const files = new Set([...named, ...named.filter(isDirectory).flatMap(inPacks)].filter(isFile));
+  const files = new Set([...named, ...named.filter(isDirectory).flatMap((dir) => inPacks(dir, true))].filter(isFile));
   return [...files].map((file) => digest(readFileSync(file, 'latin1'))).sort();
 }

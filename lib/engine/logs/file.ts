@@ -10,6 +10,7 @@ const LOGS_REMEMBERED = 64;
 interface Memory {
   /** How many line ends come before each block. */
   lineEnds: number[];
+  isCounting?: boolean;
   /** Where the first error-looking line starts, as of a size. */
   failure?: { size: number; offset: number | null };
 }
@@ -74,6 +75,20 @@ export class LogFile {
 
   async isMidLine(offset: number): Promise<boolean> {
     return offset > 0 && (await this.read(offset - 1, offset))[0] !== NEWLINE;
+  }
+
+  /** Whether `lineAt` would answer soon. */
+  isCountedNear(offset: number): boolean {
+    return offset - (this.memory.lineEnds.length - 1) * BLOCK <= LIMITS.logCountedBytes;
+  }
+
+  /** Counts every line, unless that is under way. */
+  async count(): Promise<void> {
+    if (this.memory.isCounting) return;
+    this.memory.isCounting = true;
+    await this.lineAt(this.size).finally(() => {
+      this.memory.isCounting = false;
+    });
   }
 
   /** The number, from 1, of the line that holds a byte. */

@@ -106,3 +106,15 @@ test('tells failures from lines that only speak of them', () => {
   const others = ['0 errors, 0 failed', '# fail 0', 'ok 1 - reports Error: x', 'compiling error.c'];
   expect([...failures, ...others].filter(looksLikeError)).toEqual(failures);
 });
+
+test('a huge log opens at a failure near its end without being read through, and is numbered once counted', async () => {
+  const lines = Math.ceil((LIMITS.logCountedBytes + PAGE) / 1024);
+  const half = `${'x'.repeat(1023)}\n`.repeat(lines / 2);
+  const { file, page } = logWith(`${half}error: in the middle\n${half}error: at the end\n`);
+  const focused = ({ lines, focus }) => textOf(lines.find(({ number }) => number === focus));
+
+  const first = await page({ at: 'failure' });
+  expect([first.numbered, focused(first)]).toEqual([false, 'error: at the end']);
+  await LogFile.use(file, (log) => log.count());
+  expect(await page({ at: 'failure' })).toMatchObject({ numbered: true, focus: lines + 2 });
+});

@@ -22,6 +22,8 @@ export const logPageSchema = z.object({
   from: z.number(),
   to: z.number(),
   lines: z.array(lineSchema),
+  /** False deep in a log whose lines have not been counted yet. Numbers then start at 1 on this page. */
+  numbered: z.boolean(),
   /** Why the page stands where it does. */
   opened_at: z.enum(['offset', 'line', 'failure', 'end']),
   /** The line that was asked for, or the failure. */
@@ -39,6 +41,8 @@ export interface Position {
 
 export async function readPage(log: LogFile, { from, before, line, at }: Position): Promise<LogPage> {
   if (from !== undefined) {
+    // A line's number means nothing without the count.
+    if (line !== undefined) await log.lineAt(Math.min(from, log.size));
     return { ...(await linesBetween(log, Math.min(from, log.size))), opened_at: 'offset', focus: line ?? null };
   }
   if (before !== undefined) {
@@ -46,11 +50,9 @@ export async function readPage(log: LogFile, { from, before, line, at }: Positio
   }
   const wanted = line !== undefined ? await log.startOfLine(line) : at === 'failure' ? await findFailure(log) : null;
   if (wanted === null) return { ...(await linesBefore(log, log.size)), opened_at: 'end', focus: null };
-  return {
-    ...(await linesBetween(log, await log.startBefore(wanted, LEAD_IN.lines, LEAD_IN.bytes))),
-    opened_at: line === undefined ? 'failure' : 'line',
-    focus: await log.lineAt(wanted),
-  };
+  const page = await linesBetween(log, await log.startBefore(wanted, LEAD_IN.lines, LEAD_IN.bytes));
+  const focus = page.lines.findLast(({ offset }) => offset <= wanted)?.number ?? null;
+  return { ...page, opened_at: line === undefined ? 'failure' : 'line', focus };
 }
 
 type Lines = Omit<LogPage, 'opened_at' | 'focus'>;
@@ -60,7 +62,8 @@ const linesBefore = async (log: LogFile, end: number): Promise<Lines> =>
 
 async function linesBetween(log: LogFile, from: number, until?: number): Promise<Lines> {
   const piece = await log.readPiece(from, until);
-  const first = await log.lineAt(from);
+  const numbered = log.isCountedNear(from);
+  const first = numbered ? await log.lineAt(from) : 1;
   const isMidLine = await log.isMidLine(from);
   const spansOf = styler();
   const lines: LogLine[] = [];
@@ -71,5 +74,5 @@ async function linesBetween(log: LogFile, from: number, until?: number): Promise
     lines.push({ number: first + lines.length, offset: from + start, continued: isMidLine && start === 0, spans });
     start = end;
   }
-  return { size: log.size, from, to: from + start, lines };
+  return { size: log.size, from, to: from + start, lines, numbered };
 }

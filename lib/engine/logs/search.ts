@@ -21,8 +21,13 @@ export const matchSchema = z.object({
 export type Match = z.infer<typeof matchSchema>;
 
 /** The lines, as a terminal would have left them, of each piece of the log in which the pattern occurs. */
-async function* linesNear(log: LogFile, pattern: RegExp, from: number): AsyncGenerator<[offset: number, text: string]> {
-  for (let offset = from; offset < log.size; ) {
+async function* linesNear(
+  log: LogFile,
+  pattern: RegExp,
+  from: number,
+  until = log.size,
+): AsyncGenerator<[offset: number, text: string]> {
+  for (let offset = from; offset < until; ) {
     const piece = await log.readPiece(offset);
     if (piece.length === 0) return;
     if (pattern.test(withoutEscapes(piece.toString()))) {
@@ -37,17 +42,22 @@ async function* linesNear(log: LogFile, pattern: RegExp, from: number): AsyncGen
   }
 }
 
-/** Where the first error-looking line starts. */
+/** Where the first error-looking line starts. The middle of a long log is left out, so that its page opens at once. */
 export async function findFailure(log: LogFile): Promise<number | null> {
   if (log.memory.failure?.size === log.size) return log.memory.failure.offset;
-  let found: number | null = null;
-  for await (const [offset, text] of linesNear(log, ERROR_SIGNS, 0)) {
-    if (!looksLikeError(text)) continue;
-    found = offset;
-    break;
-  }
-  log.memory.failure = { size: log.size, offset: found };
-  return found;
+  const most = LIMITS.logFailureBytes;
+  const offset =
+    log.size <= 2 * most
+      ? await firstError(log, 0, log.size)
+      : ((await firstError(log, 0, most)) ??
+        (await firstError(log, await log.startBefore(log.size - most, 1, OVERLAP_BYTES), log.size)));
+  log.memory.failure = { size: log.size, offset };
+  return offset;
+}
+
+async function firstError(log: LogFile, from: number, until: number): Promise<number | null> {
+  for await (const [offset, text] of linesNear(log, ERROR_SIGNS, from, until)) if (looksLikeError(text)) return offset;
+  return null;
 }
 
 /** The lines that hold a text, in any case. `next` is where more of them begin. */

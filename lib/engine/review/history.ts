@@ -27,6 +27,7 @@ export type GateHistory = z.infer<typeof historySchema>;
 
 export class History {
   private readonly ofGate = new Map<string, Outcome[]>();
+  private summaries: Record<string, GateHistory> | undefined;
 
   constructor(
     outcomes: readonly Outcome[],
@@ -40,7 +41,8 @@ export class History {
   }
 
   byGate(): Record<string, GateHistory> {
-    return Object.fromEntries([...this.ofGate].map(([id, outcomes]) => [id, summarize(outcomes)]));
+    this.summaries ??= Object.fromEntries([...this.ofGate].map(([id, outcomes]) => [id, summarize(outcomes)]));
+    return this.summaries;
   }
 
   /** Gates of different repositories may share an id, so the id alone does not tell whose an outcome is. */
@@ -50,8 +52,15 @@ export class History {
 }
 
 export function summarize(outcomes: readonly Outcome[]): GateHistory {
+  const runs = {
+    passed: new Set<string>(),
+    failed: new Set<string>(),
+    blocked: new Set<string>(),
+    skipped: new Set<string>(),
+  };
+  for (const { status, run } of outcomes) runs[status].add(run);
   const runsWith = (...statuses: Outcome['status'][]): Set<string> =>
-    new Set(outcomes.filter(({ status }) => statuses.includes(status)).map(({ run }) => run));
+    new Set(statuses.flatMap((status) => [...runs[status]]));
   const ran = runsWith('passed', 'failed', 'blocked');
   const caught = runsWith('failed', 'blocked').size;
   const timed = runsWith('passed', 'failed').size;

@@ -133,13 +133,14 @@ export class Toggles {
   }
 
   choices(place: Place): Choices {
-    const file = choicesFile(this.workspace, place);
-    const known = this.files.get(file);
+    const key = place.layer === 'task' ? `task ${place.name}` : String(place.team);
+    const known = this.files.get(key);
     if (known) return known;
+    const file = choicesFile(this.workspace, place);
     const { draft } = this.standpoint;
     const choices = parseChoices(draft?.file === file ? draft : readYaml(file), this.knowledge.warnings);
     this.knowledge.warnings.push(...strayChoices(choices, [...this.catalog.toggles.keys()], this.workspace));
-    this.files.set(file, choices);
+    this.files.set(key, choices);
     return choices;
   }
 

@@ -1,11 +1,9 @@
 import * as z from 'zod';
-import { tasksWithStageEvents } from '@/db/queries/consultations';
 import { searchTexts } from '@/db/search';
 import { INBOX_VIEWS, type InboxItem, inboxItemSchema, inboxOf } from '@/lib/engine/consultations/inbox';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { problemSchema } from '@/lib/system/problems';
-import { unique } from '@/lib/system/words';
 import { mayAnswer } from './authority';
 import { Consultations } from './store';
 
@@ -31,8 +29,7 @@ export const showInbox = defineOperation({
   async run(context, { view, query, offset, limit }) {
     const store = await Consultations.of(context);
     const all = store.all();
-    const tasks = unique([...all.flatMap(({ task }) => task ?? []), ...tasksWithStageEvents(await context.records())]);
-    const courses = tasks.map((task) => store.course(task));
+    const courses = store.courses();
 
     // For a member each answer reads the board, so ask once for each task and owner.
     const keyOf = ({ task, owner }: Parameters<typeof mayAnswer>[1]): string => JSON.stringify([task, owner ?? null]);

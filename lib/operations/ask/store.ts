@@ -1,6 +1,14 @@
 import path from 'node:path';
 import { type Db, inTransaction } from '@/db/open';
-import { type ConsultationRow, consultationRows, putConsultation, stageEventsOf } from '@/db/queries/consultations';
+import {
+  type ConsultationRow,
+  consultationRows,
+  lastStageEvent,
+  putConsultation,
+  stageEventsOf,
+  tasksWithStageEvents,
+} from '@/db/queries/consultations';
+import { stampOf } from '@/db/queries/stamps';
 import type { Asked } from '@/lib/engine/bundle/asked';
 import {
   type Consultation,
@@ -16,6 +24,7 @@ import type { Context } from '@/lib/operations/context';
 import { DeckError } from '@/lib/system/errors';
 import { suggestName } from '@/lib/system/nearest';
 import type { Problem } from '@/lib/system/problems';
+import { unique } from '@/lib/system/words';
 
 export const LOCAL = 'local';
 const AMBIGUOUS_LISTED = 8;
@@ -25,12 +34,16 @@ export class Consultations {
   readonly problems: Problem[];
   private readonly published: Map<string, Published>;
   private readonly unread: Unread[];
+  /** Stands for what `published` holds. */
+  private inPacks: unknown;
 
   constructor(
     private readonly db: Db,
     private readonly knowledge: Knowledge,
   ) {
-    const { published, unread, problems } = readPublished(knowledge);
+    const inPacks = readPublished(knowledge);
+    const { published, unread, problems } = inPacks;
+    this.inPacks = inPacks;
     this.published = new Map(published.toReversed().map((each) => [each.consultation.id, each]));
     this.problems = problems;
     this.unread = unread;
@@ -42,6 +55,27 @@ export class Consultations {
 
   /** Oldest first, local ones before published. */
   all(task?: string): Shown[] {
+    return task === undefined ? [...this.keep('consultations', [], () => this.read())] : this.read(task);
+  }
+
+  /** The course of each task that has a consultation or a stage. */
+  courses(): Course[] {
+    return this.keep('courses', [lastStageEvent(this.db)], () => {
+      const asked = new Map<string, Shown[]>();
+      for (const each of this.all())
+        if (each.task !== null) asked.set(each.task, [...(asked.get(each.task) ?? []), each]);
+      const staged = new Set(tasksWithStageEvents(this.db));
+      return unique([...asked.keys(), ...staged]).map((task) =>
+        courseOf(task, asked.get(task) ?? [], staged.has(task) ? stageEventsOf(this.db, task) : []),
+      );
+    });
+  }
+
+  private keep<T>(key: string, given: unknown[], make: () => T): T {
+    return this.knowledge.keep(key, [this.db, stampOf(this.db, 'consultations'), this.inPacks, ...given], make);
+  }
+
+  private read(task?: string): Shown[] {
     const rows = consultationRows(this.db, { task });
     const known = new Set(rows.map(({ record }) => record.id));
     const others = [...this.published.values()]
@@ -112,6 +146,7 @@ export class Consultations {
     });
     if (after) {
       this.published.set(id, { consultation: after, pack: _origin, file: _path });
+      this.inPacks = after;
       // The record stands in where the file is absent, as on another branch, and must not forget a veto.
       for (const row of consultationRows(this.db, { id })) putConsultation(this.db, { ...row, record: after });
     }

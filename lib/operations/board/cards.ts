@@ -58,7 +58,7 @@ export async function cardMaker(
 ): Promise<(task: Task, placing?: Placing) => Card> {
   const db = await context.records();
   const readinessOf = readinessReader(context, db);
-  const held = board.all.filter(isHeld);
+  const { held } = board;
   return (task, placing = {}) => {
     const waits = isDone(task) ? [] : waitsOf(task, placing, board, held);
     // An exclusive task collides with all that is held, and one line says why.

@@ -8,7 +8,7 @@ import { TaskFinder } from '@/lib/engine/board/finder';
 import type { IsFinished } from '@/lib/engine/board/groups';
 import { readSource, sourceStatusSchema, statusOf } from '@/lib/engine/board/reading';
 import { activeSources } from '@/lib/engine/board/sources';
-import { isDone, type Task } from '@/lib/engine/board/task';
+import { isDone, isHeld, type Task } from '@/lib/engine/board/task';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
 import type { Context } from '@/lib/operations/context';
@@ -30,6 +30,8 @@ export const boardHealthSchema = z.object({
 });
 
 export interface CurrentBoard extends Board {
+  /** Of `all`. */
+  held: Task[];
   conflicts: Conflicts;
   isFinished: IsFinished;
   health: z.infer<typeof boardHealthSchema>;
@@ -40,7 +42,7 @@ export async function currentBoard(context: Context, freshness?: Freshness): Pro
   const { knowledge } = context;
   requireDescriptor(knowledge.workspace);
   const refreshing = freshness ? await fetchBoard(context, freshness) : [];
-  const { board, notes, listed } = notedBoard(await context.records(), knowledge);
+  const { board, notes, listed, held } = notedBoard(await context.records(), knowledge);
   let finder: TaskFinder | undefined;
   const sources = board.readings.map((reading) => ({
     ...statusOf(reading),
@@ -48,6 +50,7 @@ export async function currentBoard(context: Context, freshness?: Freshness): Pro
   }));
   return {
     ...board,
+    held,
     conflicts: knowledge.keep('conflicts', [], () => new Conflicts(knowledge.graph)),
     isFinished(id) {
       if (!listed.has(id)) finder ??= new TaskFinder(knowledge);
@@ -63,12 +66,15 @@ export async function currentBoard(context: Context, freshness?: Freshness): Pro
 }
 
 /** A tracker's reading is new at each call, so only a board of files is ever found kept. */
-function notedBoard(db: Db, knowledge: Knowledge): { board: Board; notes: TaskNotes; listed: Map<string, Task> } {
+function notedBoard(
+  db: Db,
+  knowledge: Knowledge,
+): { board: Board; notes: TaskNotes; listed: Map<string, Task>; held: Task[] } {
   const readings = knowledge.part(activeSources).map((source) => readSource(knowledge, source));
   return knowledge.keep('board', [db, stampOf(db, 'notes'), ...readings], () => {
     const notes = taskNotes(db);
     const board = boardOf(knowledge, notes, readings);
-    return { board, notes, listed: new Map(board.all.map((task) => [task.id, task])) };
+    return { board, notes, held: board.all.filter(isHeld), listed: new Map(board.all.map((task) => [task.id, task])) };
   });
 }
 

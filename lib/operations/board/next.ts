@@ -78,7 +78,7 @@ export const claimNext = defineOperation({
 });
 
 export function firstFree(board: CurrentBoard, toClaim: boolean): z.input<typeof nextSchema> {
-  const held = board.all.filter(isHeld);
+  const { held } = board;
   const writable = new Set(board.readings.filter(({ source }) => isWritable(source)).map(({ source }) => source.key));
   const whyNot = (task: Task): string | null => {
     if (isHeld(task)) return `${task.holder ?? 'somebody'} holds it`;

@@ -27,7 +27,7 @@ export const taskOutlook = defineOperation({
     registry: z.array(z.string()),
   }),
   async run(context, { id, freshness }) {
-    const [task, { all, conflicts, isFinished, health }] = await Promise.all([
+    const [task, { all, held, conflicts, isFinished, health }] = await Promise.all([
       requireTask(context, id, freshness),
       currentBoard(context, freshness),
     ]);
@@ -35,7 +35,7 @@ export const taskOutlook = defineOperation({
     return {
       task: { ...(await shown(context, task)), ...holdOf(context, await context.records(), task) },
       board: source?.label ?? task.source,
-      collisions: isDone(task) ? [] : conflicts.collisionsOf(task, all),
+      collisions: isDone(task) ? [] : conflicts.collisionsOf(task, held),
       depends_on: task.depends_on.map((other) => ({ id: other, done: isFinished(other) ?? null })),
       awaited_by: all.filter((other) => !isDone(other) && other.depends_on.includes(id)).map((other) => other.id),
       registry: context.knowledge.graph.names,

@@ -127,6 +127,7 @@ function matches(
   if (repo !== undefined && !conflicts.footprintOf(task).reaches.includes(repo)) return false;
   if (holder !== undefined && !isSamePerson(task.holder ?? '', holder)) return false;
   if (status !== undefined && !(status === 'unplaced' ? isUnplaced : stageOf(task) === status)) return false;
+  if (!q) return true;
   const text = [task.id, task.title, ...task.labels].join(' ').toLowerCase();
   return q
     .toLowerCase()

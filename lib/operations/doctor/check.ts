@@ -11,6 +11,7 @@ import { connections, tryRemote } from '@/lib/operations/pulls/hosts';
 import { MAY } from '@/lib/operations/roles';
 import { teamState } from '@/lib/operations/team/state';
 import { discover } from '@/lib/services/oidc';
+import { LIMITS } from '@/lib/system/limits';
 import { VERSION } from '@/lib/system/package';
 import { plural } from '@/lib/system/words';
 
@@ -46,7 +47,7 @@ export const doctor = defineOperation({
       imported: () => inspectRecords(knowledge.location.stateDir, 'imports', new Set<string>(), importedKeys),
       trySignOn: discover,
       team: () => teamState(context),
-      database: () => inspectDatabase(knowledge.location.stateDir),
+      database: () => inspectDatabase(knowledge.location.stateDir, context.env.pinned && LIMITS.servedCheckBytes),
     });
     const count = (wanted: string): number =>
       areas.flatMap(({ findings }) => findings).filter(({ level }) => level === wanted).length;

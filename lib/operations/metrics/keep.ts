@@ -1,5 +1,4 @@
 import type { Db } from '@/db/open';
-import { findRunStart } from '@/db/queries/runs';
 import { appendPoints } from '@/db/queries/samples';
 import type { Result, RunStart } from '@/lib/engine/evidence/records';
 import type { Knowledge } from '@/lib/engine/knowledge';
@@ -37,11 +36,10 @@ export const haveMeasures = (results: readonly Result[]): boolean =>
 export function keepSamples(
   db: Db,
   knowledge: Knowledge,
-  id: string,
+  run: RunStart | undefined,
   results: readonly Result[],
   mayShare: boolean,
 ): void {
-  const run = haveMeasures(results) ? findRunStart(db, id) : undefined;
   if (!run) return;
   const { name, where, refusal } = storeOfRun(knowledge.workspace, run);
   if (refusal) knowledge.warnings.push(refusal);

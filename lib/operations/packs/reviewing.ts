@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { gateOutcomes } from '@/db/queries/gate-history';
+import { gateOutcomes, outcomesStamp } from '@/db/queries/gate-history';
 import { overlapSchema } from '@/lib/engine/packs/overlap';
 import { History } from '@/lib/engine/review/history';
 import { Review } from '@/lib/engine/review/review';
@@ -13,6 +13,10 @@ export const overlapsSchema = z.object({
 });
 
 export async function startReview(context: Context): Promise<Review> {
-  const { outcomes, runs } = gateOutcomes(await context.records(), LIMITS.reviewedRuns);
-  return new Review(context.knowledge, new History(outcomes, runs));
+  const [db, { knowledge }] = [await context.records(), context];
+  const history = knowledge.keep('gate history', [db, outcomesStamp(db)], () => {
+    const { outcomes, runs } = gateOutcomes(db, LIMITS.reviewedRuns);
+    return new History(outcomes, runs);
+  });
+  return new Review(knowledge, history);
 }

@@ -29,10 +29,12 @@ export const readLog = defineOperation({
   }),
   output: logPageSchema.extend({ running: z.boolean() }),
   run: (context, { id, check, end, ...position }) =>
-    withLog(context, { id, check }, async (log, { status }) => ({
-      ...(await readPage(log, { ...position, at: status === 'failed' && !end ? 'failure' : 'end' })),
-      running: status === 'running',
-    })),
+    withLog(context, { id, check }, async (log, { status }, file) => {
+      const page = await readPage(log, { ...position, at: status === 'failed' && !end ? 'failure' : 'end' });
+      // A server counts after it has answered, so that a later page has the numbers.
+      if (!page.numbered && context.env.pinned) LogFile.use(file, (whole) => whole.count()).catch(console.error);
+      return { ...page, running: status === 'running' };
+    }),
 });
 
 export const searchLog = defineOperation({

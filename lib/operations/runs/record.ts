@@ -13,6 +13,7 @@ import {
 import {
   type Run,
   type RunEnd,
+  type RunStart,
   resultSchema,
   runEndSchema,
   runIdSchema,
@@ -53,9 +54,10 @@ export const recordRun = defineOperation({
       if (owner.ended) return { added: 0 };
       for (const snapshot of snapshots) appendSnapshot(db, snapshotId(snapshot), snapshot);
       const fresh = results.filter((result) => appendResult(db, id, result));
-      keepSamples(db, context.knowledge, id, fresh, mayShare);
+      const stored = (): RunStart | undefined => (started && start ? { ...start, id } : findRunStart(db, id));
+      keepSamples(db, context.knowledge, haveMeasures(fresh) ? stored() : undefined, fresh, mayShare);
       const ended = end ? appendEnd(db, id, end) : false;
-      if (end && ended && context.remote) auditSent(db, context, id, end);
+      if (end && ended && context.remote) auditSent(db, context, stored(), end);
       const moved = running ? beat(db, id, running) : false;
       const added = fresh.length + Number(started) + Number(ended);
       if (added > 0 || moved)
@@ -80,10 +82,9 @@ export function requireOwnRun(db: Db, actor: Actor, id: string): NonNullable<Ret
 }
 
 /** The run was audited on the machine that made it, and the team's trail needs it too. */
-function auditSent(db: Db, context: Context, id: string, { outcome }: RunEnd): void {
-  const run = findRunStart(db, id);
+function auditSent(db: Db, context: Context, run: RunStart | undefined, { outcome }: RunEnd): void {
   if (!run) return;
-  const { task, level, why, mode } = run;
+  const { id, task, level, why, mode } = run;
   const note = { task, subject: task, detail: { level, why: why ?? undefined, stale: mode === 'stale' } };
   auditIn(db, context, 'gates.run', note)('done', { run: id, status: outcome });
 }

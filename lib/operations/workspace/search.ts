@@ -34,7 +34,8 @@ const SOURCES: Record<Hit['kind'], (context: Context) => Promise<Omit<Hit, 'kind
       .map(({ id, question, task }) => ({ id, title: oneLine(question).slice(0, 200), detail: task ?? '' })),
 };
 
-const folded = (text: string): string => text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
+const folded = (text: string): string =>
+  (/^\p{ASCII}*$/u.test(text) ? text : text.normalize('NFKD').replace(/\p{M}/gu, '')).toLowerCase();
 
 export const searchWorkspace = defineOperation({
   name: 'workspace.search',

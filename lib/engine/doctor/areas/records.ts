@@ -11,6 +11,11 @@ export const records: Area = {
     exam.report('warning', ...leftByEarlierDeck(exam));
     if (!state) return 'no database yet; the first record makes it';
     if (state.damage) return 'the database failed its integrity check';
+    if (!state.checked) {
+      const message = 'The integrity of the database was not checked: at its size that would hold up every request.';
+      exam.report('not_tested', { message, next: 'Run "deck doctor" on this machine.' });
+      return `the database is at version ${state.version}`;
+    }
     const behind = state.version < state.latest ? `; the next command brings it to ${state.latest}` : '';
     return `the database is intact, at version ${state.version}${behind}`;
   },

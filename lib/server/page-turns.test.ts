@@ -1,0 +1,25 @@
+import { EventEmitter } from 'node:events';
+import { setImmediate as tick } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { pageTurns } from './page-turns';
+
+test('pages take turns only while writes pile up, and the API never waits', async () => {
+  const [turnOf, started] = [pageTurns(), []];
+  const ask = (method, url) => {
+    const response = new EventEmitter();
+    turnOf({ method, url }, response).then(() => method === 'GET' && started.push(url));
+    return () => response.emit('close');
+  };
+  for (const url of ['/a', '/b']) ask('GET', url);
+  const writes = Array.from({ length: 50 }, () => ask('POST', '/api/v1/runs'));
+  const [endFirst] = ['/c', '/d', '/e', '/api/v1/runs'].map((url) => ask('GET', url));
+  await tick();
+  expect(started.toSorted()).toEqual(['/a', '/api/v1/runs', '/b', '/c']);
+
+  endFirst();
+  for (const end of writes) end();
+  await tick();
+  ask('GET', '/f');
+  await tick();
+  expect(started.slice(4)).toEqual(['/d', '/f']);
+});
