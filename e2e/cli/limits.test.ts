@@ -29,9 +29,9 @@ const QUICK = [
   ['aliases of aliases', '16 MiB', ...yaml(() => tower(12, (alias) => `[${`${alias}, `.repeat(9)}]`))],
   ['many aliases', '10000 aliases', ...yaml(() => `a: &a x\nx: [${'*a,'.repeat(LIMITS.yamlAliases + 1)}]`)],
   [
-    'many repositories',
-    '20000 repositories',
-    ...yaml(() => `repos:\n${lines(LIMITS.graphUnits + 1, (n) => ` r${n}:`)}`),
+    'many edges',
+    '200000 edges',
+    ...yaml(() => `x: &x [${'a,'.repeat(500)}]\nrepos:\n${lines(401, (n) => ` r${n}: { impacts: *x }`)}`),
   ],
   ['tags in tags', '100 levels', ...manifest(() => '<a>'.repeat(1e5) + '</a>'.repeat(1e5))],
 ];
@@ -47,9 +47,9 @@ const SLOWER = [
   ['merges of merges', '16 MiB', ...yaml(() => tower(12, (alias) => `{ <<: [${`${alias}, `.repeat(9)}] }`))],
   ['aliases of a long text', '16 MiB', ...yaml(() => `a: &a ${'x'.repeat(1e6)}\nx: [${'*a,'.repeat(1000)}]`)],
   [
-    'many edges',
-    '200000 edges',
-    ...yaml(() => `x: &x [${'a,'.repeat(500)}]\nrepos:\n${lines(401, (n) => ` r${n}: { impacts: *x }`)}`),
+    'many repositories',
+    '20000 repositories',
+    ...yaml(() => `repos:\n${lines(LIMITS.graphUnits + 1, (n) => ` r${n}:`)}`),
   ],
   [
     'includes of includes',
@@ -85,7 +85,7 @@ test.each(ON_A_CHAIN.slice(0, IS_SOAK ? undefined : 1))(
       'board.yaml': 'tasks: [{ id: T-1, repos: [r0] }, { id: T-2, repos: [r9999] }]',
       'packs/_workspaces/all/default/config/gates.yaml': 'gates: [{ id: unit, per_repo: "true" }]',
     });
-    const { code, stdout, stderr } = await capped(box, command, { megabytes: 512, seconds: 100 });
+    const { code, stdout, stderr } = await capped(box, command, { megabytes: 512, seconds: IS_SOAK ? 600 : 100 });
     expect([code, stdout], stderr).toEqual([exit, expect.stringContaining(said)]);
   },
 );

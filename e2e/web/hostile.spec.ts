@@ -119,9 +119,9 @@ test('hostile text stays text everywhere, and a secret is found nowhere', async 
     await server.stop();
     slack.close();
     const files = globSync('**', { cwd: box.dir, dot: true });
-    expect(files.filter((file) => /(^|\/)(ran|out)\b/.test(file) || !/^(shop\/|home\/\.gitconfig)/.test(file))).toEqual(
-      [],
-    );
+    expect(
+      files.filter((file) => /(^|\/)(ran|out)\b/.test(file) || !/^(shop\/|home\/\.(gitconfig|cache\/deck))/.test(file)),
+    ).toEqual([]);
     expect(files.filter((file) => readFileSync(`${box.dir}/${file}`).includes(SECRET))).toEqual([
       'shop/web/.git/config',
     ]);

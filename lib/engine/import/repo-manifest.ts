@@ -12,6 +12,8 @@ interface Element {
   tag: string;
   attributes: Attributes;
   source: Source;
+  /** Its file, with links resolved. */
+  real: string;
 }
 
 interface Project extends Attributes {
@@ -95,7 +97,8 @@ function elementsOf(file: string, includeDir: string, room: { left: number }, in
       via?.source,
     );
   }
-  if (including.some(({ source }) => realPath(source.file) === realPath(file))) {
+  const real = realPath(file);
+  if (including.some((each) => each.real === real)) {
     throw new DeckError('invalid_file', 'This include leads back to itself.', 'Remove it.', via?.source);
   }
   let [offset, line] = [0, 1];
@@ -117,7 +120,7 @@ function elementsOf(file: string, includeDir: string, room: { left: number }, in
       attributes.path = `${parent.path ?? parent.name}/${attributes.path ?? attributes.name}`;
       attributes.name = `${parent.name}/${attributes.name}`;
     }
-    const element = { tag: node.name, attributes, source };
+    const element = { tag: node.name, attributes, source, real };
     if (node.name !== 'include')
       return [element, ...node.children.flatMap((child) => expand(child, depth + 1, attributes))];
     return elementsOf(path.join(includeDir, pathBelowRoot(attributes.name ?? '', source)), includeDir, room, [

@@ -1,0 +1,59 @@
+import { extract } from 'tar';
+import { expect, test } from 'vitest';
+import { expectSound, queryFile } from '@/e2e/support/faults';
+import { callIn, sandbox } from '@/e2e/support/fixtures';
+import { PACKAGE_ROOT } from '@/e2e/support/sandbox';
+import { listTokens } from '@/lib/operations/accounts/tokens';
+import { listActivity } from '@/lib/operations/activity/list';
+import { listConsultations } from '@/lib/operations/ask/list';
+import { showRevision } from '@/lib/operations/bundles/revisions';
+import { showBundle } from '@/lib/operations/bundles/show';
+import { listCosts } from '@/lib/operations/cost/show';
+import { listMetrics } from '@/lib/operations/metrics/list';
+import { listMounts } from '@/lib/operations/mount/list';
+import { listChannels } from '@/lib/operations/notifications/channels';
+import { listRuns } from '@/lib/operations/runs/list';
+import { showRun } from '@/lib/operations/runs/show';
+import { listShares } from '@/lib/operations/shares/links';
+import { getToggle } from '@/lib/operations/toggles/get';
+
+// scripts/make-fixture.mjs made the archive. It stands for what users have stored: mend deck, never the archive.
+test('a workspace and database of format 1 open whole, and their evidence still counts', async () => {
+  const box = sandbox();
+  await extract({ file: `${PACKAGE_ROOT}/e2e/fixtures/format-1.tar.gz`, cwd: box.root });
+  const [db, manifest] = [box.path('.deck/deck.db'), '.deck/mounts/SHOP-102.json'];
+  // A mount names its files by their whole paths.
+  const made = JSON.parse(box.read('fixture.json'));
+  box.write({ [manifest]: box.read(manifest).replaceAll(made.root, box.root).replaceAll(made.deck, PACKAGE_ROOT) });
+  const tables = queryFile(db, "select name from sqlite_master where type = 'table' and name not like 'sqlite%'");
+  const counts = () =>
+    Object.fromEntries(tables.map((name) => [name, queryFile(db, `select count(*) from "${name}"`)]));
+  const stored = counts();
+  const call = (operation, input = {}) => callIn(box, operation, input);
+
+  const { runs } = await call(listRuns);
+  expect(counts()).toEqual(stored);
+  expectSound(db);
+  for (const { id } of runs) expect((await call(showRun, { id })).id).toBe(id);
+  expect(runs.map(({ status }) => status).sort()).toEqual(['failed', ...Array(6).fill('passed')]);
+
+  const verdictOf = async (task) => {
+    const { state, blockers } = (await call(showBundle, { task })).verdict;
+    return [state, blockers[0]?.id];
+  };
+  expect(await verdictOf('SHOP-100')).toEqual(['ready_with_waivers', undefined]);
+  expect(await verdictOf('SHOP-101')).toEqual(['ready', undefined]);
+  expect(await verdictOf('SHOP-102')).toEqual(['not_ready', 'stale:syntax@storefront']);
+  expect(await verdictOf('SHOP-103')).toEqual(['not_ready', 'failed:unit@search']);
+
+  expect(await call(showRevision, { task: 'SHOP-101', number: 1 })).toMatchObject({ state: 'ready' });
+  expect(await call(listConsultations, { all: true })).toHaveLength(5);
+  expect((await call(listActivity)).entries[0]).toMatchObject({ actor: 'Ada', reason: 'Not on this laptop' });
+  expect(await call(getToggle, { id: 'ai_assist' })).toMatchObject({ value: 'off', layer: 'task' });
+  expect((await call(listMetrics)).series).toHaveLength(5);
+  expect((await call(listCosts)).tasks).toHaveLength(4);
+  expect(await call(listMounts)).toMatchObject([{ task: 'SHOP-102', mounted: ['payments'] }]);
+  expect((await call(listTokens)).tokens).toMatchObject([{ owner: 'Grace', role: 'viewer' }]);
+  expect((await call(listChannels)).channels).toMatchObject([{ name: 'team', paused: true }]);
+  expect((await call(listShares)).shares).toMatchObject([{ task: 'SHOP-101', note: 'Audit' }]);
+});
