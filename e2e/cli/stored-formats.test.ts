@@ -47,7 +47,7 @@ test('a workspace and database of format 1 open whole, and their evidence still 
   expect(await verdictOf('SHOP-103')).toEqual(['not_ready', 'failed:unit@search']);
 
   expect(await call(showRevision, { task: 'SHOP-101', number: 1 })).toMatchObject({ state: 'ready' });
-  expect(await call(listConsultations, { all: true })).toHaveLength(5);
+  expect(await call(listConsultations, { status: 'all' })).toHaveLength(5);
   expect((await call(listActivity)).entries[0]).toMatchObject({ actor: 'Ada', reason: 'Not on this laptop' });
   expect(await call(getToggle, { id: 'ai_assist' })).toMatchObject({ value: 'off', layer: 'task' });
   expect((await call(listMetrics)).series).toHaveLength(5);

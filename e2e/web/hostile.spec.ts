@@ -30,7 +30,7 @@ function plant(box) {
     }),
     [`${PACK}/gates.yaml`]: stringify({
       gates: [
-        { id: 'size', title: TEXT, measures, per_repo: 'echo size 3 "$DECK_TASK" ${repo.notes} "$API_TOKEN"' },
+        { id: 'size', title: TEXT, measures, per_repo: 'echo size 3 ${repo.notes} "$API_TOKEN"' },
         { id: 'fails', title: TEXT, per_repo: 'echo "error: $API_TOKEN" ${repo.notes}; exit 1' },
       ],
     }),
