@@ -6,6 +6,7 @@ import { Command } from '@/components/ui/command';
 import { ErrorState } from '@/components/ui/error-state';
 import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
+import { Notice } from '@/components/ui/notice';
 import { Card, Section } from '@/components/ui/section';
 import { StatusMark } from '@/components/ui/status';
 import { Code } from '@/components/ui/text';
@@ -132,7 +133,7 @@ export async function RunStep({
   const listed = task ? await load(listRuns, { task }) : null;
   const runs = listed?.ok ? listed.value.runs : [];
   const hasEnded = runs.length > 0 && runs[0]?.status !== 'running';
-  const hint = `${progress.task_hint ? 'Your latest commits name this one. ' : ''}A commit belongs to a task when its message holds the id.`;
+  const hint = `${progress.task_hint && !task ? 'Your latest commits name this one. ' : ''}A commit belongs to a task when its message holds the id.`;
   return (
     <>
       <Section
@@ -145,6 +146,13 @@ export async function RunStep({
       {task && runs.length > 0 && <TaskRuns id={task} runs={runs} />}
       {task && hasEnded && (
         <>
+          {runs[0]?.status !== 'passed' && (
+            <Notice title="It did not pass">
+              Open the run for its output. If the command was the wrong one, correct it in{' '}
+              <Code>config/gates.yaml</Code>, which <TextLink href={hrefs.packs()}>Packs</TextLink> leads to, and run
+              again.
+            </Notice>
+          )}
           <Section
             title="The first bundle"
             description="A reviewer reads this to know whether the change can merge, and if not, the shortest way there."

@@ -17,7 +17,7 @@ export function Value({ value, look = 'plain' }: { value: string | null; look?: 
   return (
     <code
       className={clsx(
-        'wrap-anywhere inline-block w-fit max-w-full rounded border px-1.5 py-px align-top font-mono text-xs',
+        'wrap-anywhere inline-block w-fit max-w-full shrink-0 rounded border px-1.5 py-px align-top font-mono text-xs',
         LOOKS[look],
       )}
     >

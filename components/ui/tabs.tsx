@@ -13,7 +13,7 @@ export function Tabs({ label, tabs }: { label: string; tabs: Tab[] }): ReactNode
   return (
     <nav
       aria-label={label}
-      className="flex w-fit max-w-full gap-px overflow-x-auto rounded-lg border bg-subtle p-0.5 print:hidden"
+      className="flex w-fit max-w-full flex-wrap gap-px rounded-lg border bg-subtle p-0.5 print:hidden"
     >
       {tabs.map((tab) => (
         <Link

@@ -1,6 +1,6 @@
 import AxeBuilder from '@axe-core/playwright';
 import { expect, signIn, test } from '@/e2e/support/browser';
-import { expectVerdict } from '@/e2e/support/small-shop';
+import { expectVerdict, verdictOf } from '@/e2e/support/small-shop';
 
 const manifest = (name, more = {}) => JSON.stringify({ name: `@acme/${name}`, scripts: { test: 'true' }, ...more });
 const PACKAGES = {
@@ -59,6 +59,7 @@ test('adopting: a monorepo is READY once its collection is committed', async ({ 
   box.commit('.', 'ACME-7 Add a field', { 'packages/schema/field.txt': '' });
   await adopt(page, await serve({ cwd: 'packages/web' }));
   await expectVerdict(page, 'NOT READY');
+  await expect(verdictOf(page)).toContainText(/files in schema, api and web \(deck-packs[^()]+\)\./);
   expect(box.git('.', 'status', '--porcelain')).toBe('?? deck-packs/');
   box.commit('.', 'ACME-7 Adopt deck');
   await page.reload();
@@ -86,4 +87,17 @@ test('the palette finds each kind by keyboard alone', async ({ page, demo }) => 
     await page.keyboard.press('Enter');
     await page.waitForURL((url) => url.pathname.startsWith(path));
   }
+});
+
+test('reviewing: the first screen of a bundle says whether it can merge, and leads to what did not run', async ({
+  page,
+  demo,
+}) => {
+  await page.setViewportSize({ width: 390, height: 844 });
+  await signIn(page, demo.server, '/bundles/SHOP-101');
+  await expect(page.getByText('This change can merge.')).toBeInViewport();
+  const leftOut = page.getByRole('link', { name: '1 gate did not run' });
+  await expect(leftOut).toBeInViewport();
+  await leftOut.click();
+  await expect(page.getByText('it needs test_depth to be full, and it is smoke by default')).toBeInViewport();
 });

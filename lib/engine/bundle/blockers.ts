@@ -118,13 +118,20 @@ function checkouts({ facts }: Case): Blocker[] {
     .filter((report) => isInGit(report) && report.dirty > 0);
   const [first] = dirty;
   if (!first) return blockers;
-  const why = `Uncommitted or untracked files in ${listOf(dirty.map(describeDirt), 3)}.`;
+  const why = `Uncommitted or untracked files in ${listOf(describeDirt(dirty), 3)}.`;
   const fix = `Commit them with ${facts.task} in the message, or remove them.`;
   return [...blockers, ofTask(facts, 'dirty', why, fix, { repo: first.repo })];
 }
 
-function describeDirt({ repo, dirty, dirty_paths }: Report): string {
-  return `${repo} (${dirty_paths.slice(0, 3).join(', ')}${dirty > 3 ? ` and ${dirty - 3} more` : ''})`;
+/** A file that no unit of a monorepo owns is dirt in all of them, and is named once. */
+function describeDirt(reports: readonly Report[]): string[] {
+  const byFiles = new Map<string, string[]>();
+  for (const { repo, dirty, dirty_paths } of reports) {
+    const named = dirty_paths.slice(0, 3).map((file) => file.replace(/^(\.\.\/)+/, ''));
+    const files = `${named.join(', ')}${dirty > 3 ? ` and ${dirty - 3} more` : ''}`;
+    byFiles.set(files, [...(byFiles.get(files) ?? []), repo]);
+  }
+  return [...byFiles].map(([files, repos]) => `${listOf(repos, 3)} (${files})`);
 }
 
 function checks({ facts, findings, rerun }: Case): Blocker[] {

@@ -41,7 +41,12 @@ export async function layOut(given: Environment, top: string, repository: string
     const { workspace } = new Knowledge(given);
     const env = { ...given, vars: { ...given.vars, DECK_ROOT: workspace.root } };
     const isHere = new Sites(workspace).all().some(({ checkout }) => checkout?.top === top);
-    return { env, ownDir: isHere ? top : path.join(workspace.root, ownPath(workspace, top, repository, flags.repo)) };
+    return {
+      env,
+      ownDir: isHere
+        ? top
+        : path.join(/* turbopackIgnore: true */ workspace.root, ownPath(workspace, top, repository, flags.repo)),
+    };
   }
   const at = (root: string): Environment => ({
     ...given,
@@ -63,7 +68,7 @@ export async function layOut(given: Environment, top: string, repository: string
     );
   mkdirSync(root, { recursive: true });
   linkCollection(new Knowledge(at(root)).workspace, collection);
-  return { env: at(root), ownDir: realPath(path.join(realPath(root), own)) };
+  return { env: at(root), ownDir: realPath(path.join(/* turbopackIgnore: true */ realPath(root), own)) };
 }
 
 /** The folder of the job's repository, from the root. */

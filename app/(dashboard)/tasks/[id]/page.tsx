@@ -56,6 +56,16 @@ export default async function TaskPage({ params }: Props): Promise<ReactNode> {
       </Page>
     );
   }
+  // Most sections need the team's files, and would each repeat the fault.
+  if (!loaded.ok && loaded.error.code === 'invalid_file' && !asked.ok) {
+    return (
+      <Page>
+        <PageHeader title={id} trail={TRAIL} />
+        <ErrorState error={loaded.error} />
+        <TaskRuns id={id} runs={runs} />
+      </Page>
+    );
+  }
   const outlook = loaded.ok ? loaded.value : null;
   const task = outlook?.task;
   const done = task !== undefined && isDone(task);
