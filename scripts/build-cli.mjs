@@ -72,6 +72,15 @@ const quickOnly = {
     onLoad({ filter: /./, namespace: 'hand-over' }, () => ({ contents: 'exports.then = () => handOver();' }));
   },
 };
+// A description serves the references alone, and zod copies a schema to give it one.
+const undescribed = {
+  name: 'undescribed',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /\.ts$/ }, ({ path: file }) => ({
+      loader: 'ts',
+      contents: readFileSync(file, 'utf8').replace(/\.describe\(\s*('[^'\n]*'|"[^"\n]*"),?\s*\)/g, ''),
+    })),
+};
 // bin/deck.cjs compiles these as they stand, without copying them into a wrapper.
 const wrapped = { banner: { js: '(function (require, __filename, __dirname, handOver) {' }, footer: { js: '})' } };
 await Promise.all([
@@ -80,7 +89,7 @@ await Promise.all([
     ...wrapped,
     entryPoints: ['lib/cli/quick.ts'],
     outfile: 'dist/quick.cjs',
-    plugins: [quickOnly, onFirstUse],
+    plugins: [quickOnly, undescribed, onFirstUse],
   }),
   build({
     ...options,

@@ -1,10 +1,11 @@
 import { stripVTControlCharacters, styleText } from 'node:util';
+import { hasColours } from './output';
 
 type Style = 'bold' | 'dim' | 'green' | 'red' | 'yellow' | 'cyan';
 
 /** Styles text for a terminal, and leaves it plain for a pipe or under NO_COLOR. */
 export function paint(style: Style, text: string): string {
-  return process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, text) : text;
+  return hasColours() ? styleText(style, text) : text;
 }
 
 /** Lines whose cells stand under each other. */

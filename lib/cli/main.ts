@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { errnoOf, explainSystemError, isDeckError } from '@/lib/system/errors';
+import { explainSystemError, isDeckError } from '@/lib/system/errors';
 import { expandFlagPrefixes } from './flag-prefixes';
 import { prepareProcess } from './prepare-process';
 import { createProgram } from './program';
@@ -28,13 +28,6 @@ async function main(args: string[]): Promise<void> {
       process.exitCode = 1;
     }
   }
-}
-
-// A reader such as `head` may leave early. That must not end a gate run.
-for (const stream of [process.stdout, process.stderr]) {
-  stream.on('error', (error) => {
-    if (errnoOf(error) !== 'EPIPE') throw error;
-  });
 }
 
 // Sets the exit code and lets the output drain; process.exit() would cut a long reply.

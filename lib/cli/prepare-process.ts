@@ -1,9 +1,11 @@
 import path from 'node:path';
 import { deckHome } from '@/lib/engine/workspace/selection';
 import { keepParsedYaml } from '@/lib/system/yaml-cache';
+import { tolerateClosedPipes } from './output';
 
 /** Settings for a process that answers once and ends. */
 export function prepareProcess(): void {
+  tolerateClosedPipes();
   const dir = (): string => path.join(deckHome({ cwd: process.cwd(), vars: process.env }), 'cache', 'yaml');
   // The build puts in a digest of deck's source.
   const build = process.env.DECK_BUILD;

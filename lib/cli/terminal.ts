@@ -6,6 +6,7 @@ import type { Team } from '@/lib/operations/team/team';
 import type { Environment, Variables } from '@/lib/system/environment';
 import { formatProblem, type Problem } from '@/lib/system/problems';
 import { isRecord } from '@/lib/system/yaml-read';
+import { writeTo } from './output';
 import { localOwner } from './owner';
 
 export interface JsonFlag {
@@ -69,12 +70,12 @@ export class Terminal {
 
   print(text: string | readonly string[]): void {
     const lines = [text].flat();
-    if (lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`);
+    if (lines.length > 0) writeTo('stdout', `${lines.join('\n')}\n`);
   }
 
   /** For people, on stderr, so that it never mixes with what a script reads. */
   note(text: string): void {
-    process.stderr.write(`${text}\n`);
+    writeTo('stderr', `${text}\n`);
   }
 
   warn(problems: readonly Problem[]): void {

@@ -1,9 +1,10 @@
+import { tolerateClosedPipes, writeTo } from '@/lib/cli/output';
 import { drawStatusLine, readHostSession } from './draw';
 
 // The entry of a plain `deck statusline`, built apart: the host runs it several times a second.
 const env = { cwd: process.cwd(), vars: process.env };
 // The host may have stopped listening.
-process.stdout.on('error', () => {});
+tolerateClosedPipes();
 void drawStatusLine(env, readHostSession(), !process.argv.includes('--no-color')).then((rows) => {
-  process.stdout.write(`${rows.join('\n')}\n`);
+  writeTo('stdout', `${rows.join('\n')}\n`);
 });

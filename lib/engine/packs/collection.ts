@@ -92,7 +92,8 @@ const PACK_PARTS = ['config', '.claude-plugin', 'rules'];
 function ownerFinder({ repos }: Pick<Workspace, 'repos'>): (dir: string, names: string[]) => string | undefined {
   const bySegment = new Map<string, string[]>();
   for (const { name, dir } of repos.values()) {
-    if (dir) bySegment.set(path.basename(dir), [...(bySegment.get(path.basename(dir)) ?? []), name]);
+    const segment = dir?.slice(dir.lastIndexOf(path.sep) + 1);
+    if (segment) bySegment.set(segment, [...(bySegment.get(segment) ?? []), name]);
   }
   return (dir, names) => {
     const key = names.find((name) => repos.has(name));

@@ -28,5 +28,6 @@ export type Detect = z.output<typeof detectSchema>;
 export const configFile = (packDir: string, name: string): string => path.join(packDir, 'config', `${name}.yaml`);
 
 export function readDetect(packDir: string, warnings: Problem[]): Detect {
-  return parseFile(readYaml(configFile(packDir, 'detect')), detectSchema, warnings);
+  const yaml = readYaml(configFile(packDir, 'detect'));
+  return yaml.exists ? parseFile(yaml, detectSchema, warnings) : { markers: [], prerequisites: [], requires: [] };
 }

@@ -59,8 +59,12 @@ export interface Workspace extends Location {
 /** The keys of `machine.yaml` that replace the descriptor's. */
 const OVERLAID = ['packs_root', 'paths', 'targets'] as const;
 
+/** It has nothing to expand or normalise, which for a thousand units takes longer than reading them. */
+const PLAIN_PATH = /^\w[\w.-]*(\/\w[\w.-]*)*$/;
+
 export function loadWorkspace(env: Environment, location: Location, warnings: Problem[]): Workspace {
-  const fromRoot = (given: string): string => resolvePath(env, location.root, given);
+  const prefix = path.join(location.root, path.sep);
+  const fromRoot = (given: string): string => PLAIN_PATH.test(given) ? prefix + given : resolvePath(env, location.root, given);
   const machine = readYaml(path.join(location.stateDir, 'machine.yaml'));
   const slips: Problem[] = [];
   const overlay = parseFile(machine, machineSchema, slips);
