@@ -73,7 +73,7 @@ export function gates(bench) {
     });
   });
   return [
-    ratioRow('`gate run`, a no-op over 100 units', full.deck, '100 × `bash -c true`', full.loop, 6),
+    ratioRow('`gate run`, a no-op over 100 units', full.deck, 'a loop of 100 `bash -c true`', full.loop, 6),
     ratioRow('`gate run --stale`, nothing stale', stale.deck, "nx's full cache hit", stale.nx, 0.5),
   ];
 }

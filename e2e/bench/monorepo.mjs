@@ -61,10 +61,13 @@ function npmFiles(impacts) {
     'package.json': { ...top, private: true, packageManager: 'npm@10.8.2' },
     'package-lock.json': { name: 'bench', lockfileVersion: 3, packages: { '': top, ...Object.fromEntries(locked) } },
     'turbo.json': { tasks: {} },
-    'nx.json': { analytics: false, neverConnectToCloud: true, targetDefaults: { noop: { cache: true } } },
+    'nx.json': { analytics: false, neverConnectToCloud: true },
     ...Object.fromEntries(
       manifests.flatMap((manifest) => [
-        [`packages/${manifest.name}/package.json`, { ...manifest, scripts: { noop: 'true' } }],
+        [
+          `packages/${manifest.name}/package.json`,
+          { ...manifest, nx: { targets: { noop: { command: 'true', cache: true } } } },
+        ],
         [`packages/${manifest.name}/index.js`, `export const name = '${manifest.name}';\n`],
       ]),
     ),

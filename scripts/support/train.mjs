@@ -24,6 +24,7 @@ const COMMANDS = [
   'impact schema',
   'toggle get gate_level',
   'gate run --task T-1',
+  'gate run --task T-1 --stale',
   'bundle --task T-1',
 ];
 

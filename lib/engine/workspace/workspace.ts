@@ -64,7 +64,8 @@ const PLAIN_PATH = /^\w[\w.-]*(\/\w[\w.-]*)*$/;
 
 export function loadWorkspace(env: Environment, location: Location, warnings: Problem[]): Workspace {
   const prefix = path.join(location.root, path.sep);
-  const fromRoot = (given: string): string => PLAIN_PATH.test(given) ? prefix + given : resolvePath(env, location.root, given);
+  const fromRoot = (given: string): string =>
+    PLAIN_PATH.test(given) ? prefix + given : resolvePath(env, location.root, given);
   const machine = readYaml(path.join(location.stateDir, 'machine.yaml'));
   const slips: Problem[] = [];
   const overlay = parseFile(machine, machineSchema, slips);

@@ -12,11 +12,12 @@ import { shardInput } from '@/lib/engine/gates/shards';
 import { readPacks } from '@/lib/engine/packs/load';
 import { togglesInForce } from '@/lib/engine/toggles/in-force';
 import { recordReports } from '@/lib/operations/bundles/record-reports';
-import { refreshReports } from '@/lib/operations/bundles/refresh';
+import { refreshReports, THIS_MACHINE } from '@/lib/operations/bundles/refresh';
 import { taskState } from '@/lib/operations/bundles/task-records';
 import { call, requireRole } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import { reasonInput, taskInput } from '@/lib/operations/inputs';
+import { reportMount } from '@/lib/operations/mount/record';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { recordRun } from '@/lib/operations/runs/record';
@@ -86,7 +87,11 @@ export const runGates = defineOperation({
     if (team) context.onProgress?.({ step: `Follow it at ${team.address}/runs/${start.id}`, state: 'note' });
     const outcome = await climb(context, start.id, request, prepared);
     await call(recordRun, context, { id: start.id, end: { outcome, finished: new Date().toISOString() } });
-    await refreshReports(context, task);
+    // When nothing ran, the look that was just reported still holds.
+    const isIdle =
+      request.stale && prepared.plans.every(({ checks }) => checks.every(({ status }) => status === 'skipped'));
+    if (isIdle) await reportMount({ ...context, actor: THIS_MACHINE }, task, records.mounts ?? []);
+    else await refreshReports(context, task);
     await exportRecord(context, task);
     if (team) await deliver(context, team);
     return viewRun(await requireRun(context, start.id));
