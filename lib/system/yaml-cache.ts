@@ -37,7 +37,7 @@ export class Copy {
 
   read<T>(part: string): T | undefined {
     try {
-      const bytes = readFileSync(`${this.stem}.${part}`);
+      const bytes = readFileSync(/* turbopackIgnore: true */ `${this.stem}.${part}`);
       const isCurrent = this.key.equals(bytes.subarray(0, this.key.length));
       return isCurrent ? JSON.parse(bytes.toString('utf8', this.key.length)) : undefined;
     } catch {

@@ -19,7 +19,10 @@ const text = field.text.optional();
 const entrySchema = z.object({
   name: z
     .string()
-    .regex(/^\w[\w.-]{0,63}$/, 'a name of letters, digits, dots and dashes')
+    .refine(
+      (name) => /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.-]{0,47}$/u.test(name),
+      'a name of letters, digits, dots and dashes',
+    )
     .describe('What commands call it.'),
   adapter: z.enum(ADAPTERS).optional().describe('How it is reached: a CLI, any command, or OpenAI-compatible HTTP.'),
   provider: text.describe("Who runs the model, and so who gets the text. For a CLI, that CLI's maker by default."),

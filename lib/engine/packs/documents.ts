@@ -28,7 +28,7 @@ const frontMatterSchema = z.object({
   when_to_use: text,
 });
 /** Group 1 is its YAML. */
-export const FRONT_MATTER = /^\ufeff?---[ \t]*\r?\n(.*?\n)??---[ \t]*(?:\r?\n|$)/s;
+export const FRONT_MATTER = /^\ufeff?---[ \t]*(?:\r\n?|\n)(.*?[\r\n])??---[ \t]*(?:\r\n?|\n|$)/s;
 
 export function splitFrontMatter(text: string): { yaml: string; body: string } {
   const content = text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
@@ -80,7 +80,7 @@ function readDocument(kind: Document['kind'], packDir: string, file: string, pro
     const about = [front.description, front.when_to_use].filter(Boolean).join(' ').trim();
     return { ...place, title, text: about, paths: [], always_on_chars: [...title, ...about].length };
   }
-  const [heading = '', title = path.basename(file, '.md')] = /^#+ +(.+)\n*/.exec(body) ?? [];
+  const [heading = '', title = path.basename(file, '.md')] = /^#+ +(.*\S)\s*/.exec(body) ?? [];
   const paths = kind === 'rule' ? (front.paths ?? []) : [];
   return {
     ...place,

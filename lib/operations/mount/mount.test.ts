@@ -262,6 +262,16 @@ describe('other agents', () => {
     expect(treeOf(box)).toEqual(before);
   });
 
+  test.each(['\r', '\r\n'])('a rule with the line end %j is translated alike', async (end) => {
+    const box = mountable({
+      files: { [SOURCE]: ['\ufeff---', 'paths: a/**', '---', '# Errors ', 'Give a code.'].join(end) },
+    });
+    await box.mount({ agents: ['cursor'] });
+    expect(box.read('api/.cursor/rules/deck-errors.mdc')).toBe(
+      `---\ndescription: "Errors"\nglobs: a/**\nalwaysApply: false\n---\n# Errors ${end}Give a code.`,
+    );
+  });
+
   test('an edit in a translated file is saved under its front matter; two differing edits conflict', async () => {
     const box = mountable();
     await box.mount({ agents: ['codex', 'cursor'] });
