@@ -83,7 +83,7 @@ export const packsFor = (count) =>
     ]),
   );
 
-/** A committed monorepo with one no-op gate. Returns the settings for `run` in it. */
+/** A monorepo with one no-op gate, and one commit that names the task "all". Returns the settings for `run` in it. */
 export function makeMonorepo({ dir, env }, name, { units, tasks = 1, more = {} }) {
   const at = { cwd: path.join(dir, name), env };
   const impacts = edgesOf(units);
@@ -95,6 +95,6 @@ export function makeMonorepo({ dir, env }, name, { units, tasks = 1, more = {} }
   for (const [file, text] of Object.entries({ ...files, ...more })) write(path.join(at.cwd, file), text);
   run(['git', 'init', '-q', '-b', 'main'], at);
   run(['git', 'add', '-A'], at);
-  run(['git', 'commit', '-qm', 'Start'], at);
+  run(['git', 'commit', '-qm', 'Start all'], at);
   return at;
 }
