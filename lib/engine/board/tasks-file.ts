@@ -52,30 +52,33 @@ export function parseTasks(yaml: YamlFile, source: string, warnings: Problem[]):
       `Put the list under "tasks:", not "${stray}:".`,
       yaml.sourceOf([stray]),
     );
-  return tasks.map(
-    ({ id, title, status, assignee, target, url, as_a, so_that, notes, ext_provider, ext_id, ...entry }, index) =>
-      newTask({
-        ...entry,
-        id: cut(id?.trim() || title || ''),
-        title: title ?? '',
-        repos: unique(entry.repos),
-        status: status?.trim().toLowerCase() || OPEN,
-        assignee: assignee || null,
-        holder: assignee || null,
-        target: target || null,
-        url: url || null,
-        as_a: as_a ?? null,
-        so_that: so_that ?? null,
-        notes: notes ?? null,
-        acceptance: unique(entry.acceptance.map((criterion) => criterion.trim())),
-        accepted: entry.accepted.map((criterion) => criterion.trim()),
-        depends_on: unique(entry.depends_on.map(cut)),
-        ext_provider: ext_provider || null,
-        ext_id: ext_id || null,
-        source,
-        at: yaml.sourceOf(['tasks', index]),
-      }),
-  );
+  return tasks.map((entry, index) => {
+    const { id, title, status, assignee, target, url, as_a, so_that, notes, ext_provider, ext_id } = entry;
+    // Named one by one: with a spread in it, this takes most of the time that reading a long board does.
+    return newTask({
+      exclusive: entry.exclusive,
+      labels: entry.labels,
+      decides: entry.decides,
+      id: cut(id?.trim() || title || ''),
+      title: title ?? '',
+      repos: unique(entry.repos),
+      status: status?.trim().toLowerCase() || OPEN,
+      assignee: assignee || null,
+      holder: assignee || null,
+      target: target || null,
+      url: url || null,
+      as_a: as_a ?? null,
+      so_that: so_that ?? null,
+      notes: notes ?? null,
+      acceptance: unique(entry.acceptance.map((criterion) => criterion.trim())),
+      accepted: entry.accepted.map((criterion) => criterion.trim()),
+      depends_on: unique(entry.depends_on.map(cut)),
+      ext_provider: ext_provider || null,
+      ext_id: ext_id || null,
+      source,
+      at: yaml.sourceOf(['tasks', index]),
+    });
+  });
 }
 
 export const TASK_TEMPLATE = `tasks:
