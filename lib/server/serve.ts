@@ -17,11 +17,11 @@ import { CLIENT_HEADER, clientAddress } from './client-address';
 import { destinationCookie, localDestination, PATH_HEADER, SIGN_IN } from './destination';
 import { drainer } from './drain';
 import { type Handler, loadNextHandler, requireDashboard } from './next-handler';
-import { pageTurns } from './page-turns';
 import { type HttpFailure, problemResponse } from './problem';
 import { logRequest, openLog } from './request-log';
 import { runtime, setRuntime } from './runtime';
 import { setSecurityHeaders } from './security-headers';
+import { takeTurns } from './turns';
 
 export interface RunningServer {
   address: string;
@@ -51,7 +51,7 @@ export async function startServer(from: Environment, listen: { host: string; por
   setMaxListeners(0, stopping.signal);
   setRuntime({ env, stateDir, address, stopping: stopping.signal });
 
-  const turnOf = pageTurns();
+  const turnOf = takeTurns();
   const dashboard = loadNextHandler(own).then(
     (handle): Handler =>
       async (request, response) => {

@@ -5,9 +5,9 @@ import { prepareLog } from './load.mjs';
 import { ROOT } from './site.mjs';
 
 const NEAR_EMPTY = '/settings/shares';
-const SAMPLES = 40;
+const SAMPLES = 20;
 /** A slow read gets fewer samples, and its slowest stands for the p95. */
-const SLOW = { samples: 3, ms: 1000 };
+const SLOW = { samples: 3, ms: 600 };
 /** They answer when something happens, not when they have read. */
 const WAITS = /\/(events|wait)$/;
 
@@ -71,7 +71,7 @@ const percentile = (times, share) => times.toSorted((a, b) => a - b)[Math.ceil(t
 /** One client. The near-empty page is read between the others, so that it meets the same noise. */
 export async function timeReads(site, only = /./) {
   const [reads, empty] = [[], []];
-  for (let warm = 0; warm < SAMPLES; warm++) await site.send(NEAR_EMPTY);
+  for (let warm = 0; warm < 2 * SAMPLES; warm++) await site.send(NEAR_EMPTY);
   for (const read of (await readsOf(site)).filter(({ name }) => only.test(name))) {
     const first = await timed(site, read.url);
     if (first.status !== 200) {
@@ -82,7 +82,7 @@ export async function timeReads(site, only = /./) {
     const until = performance.now() + SLOW.ms;
     while (times.length < SLOW.samples || (times.length < SAMPLES && performance.now() < until))
       times.push((await timed(site, read.url)).ms);
-    for (let between = 0; between < 3; between++) empty.push((await timed(site, NEAR_EMPTY)).ms);
+    empty.push((await timed(site, NEAR_EMPTY)).ms);
     const p95 = percentile(times, 0.95);
     reads.push({ ...read, p95, html: read.kind === 'page' ? String(first.body) : '' });
     const figures = Object.entries({

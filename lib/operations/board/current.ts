@@ -65,6 +65,13 @@ export async function currentBoard(context: Context, freshness?: Freshness): Pro
   };
 }
 
+/** For what is kept about a board: its tasks may wait for those of another. */
+export const awaitedStates = ({ tasks, isFinished }: CurrentBoard): string =>
+  tasks
+    .filter((task) => task.depends_on.length > 0 && !isDone(task))
+    .flatMap(({ depends_on }) => depends_on.map(isFinished))
+    .join();
+
 /** A tracker's reading is new at each call, so only a board of files is ever found kept. */
 function notedBoard(
   db: Db,

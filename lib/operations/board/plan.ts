@@ -9,7 +9,7 @@ import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
-import { boardHealthSchema, type CurrentBoard, currentBoard, freshnessInput } from './current';
+import { awaitedStates, boardHealthSchema, type CurrentBoard, currentBoard, freshnessInput } from './current';
 
 const names = z.array(z.string());
 const plannedTaskSchema = taskSchema
@@ -63,14 +63,12 @@ export async function planOf(
   board: CurrentBoard,
   given?: number,
 ): Promise<z.input<typeof planSchema>> {
-  const { tasks, conflicts, isFinished, health } = board;
+  const { tasks, conflicts, health } = board;
   const parallelism = Math.max(1, given || groupSize(knowledge));
-  // A task may wait for one on another board.
-  const awaited = tasks.flatMap((task) => (isDone(task) ? [] : task.depends_on)).map(isFinished);
   return {
     workspace: knowledge.location.root,
     parallelism,
-    ...knowledge.keep('plan', [tasks, conflicts, parallelism, awaited.join()], () =>
+    ...knowledge.keep('plan', [tasks, conflicts, parallelism, awaitedStates(board)], () =>
       grouped(knowledge, board, parallelism),
     ),
     pending_decisions: await pendingDecisions(knowledge, tasks, conflicts),

@@ -1,10 +1,10 @@
 import { EventEmitter } from 'node:events';
 import { setImmediate as tick } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { pageTurns } from './page-turns';
+import { takeTurns } from './turns';
 
 test('pages take turns only while writes pile up, and the API never waits', async () => {
-  const [turnOf, started] = [pageTurns(), []];
+  const [turnOf, started] = [takeTurns(), []];
   const ask = (method, url) => {
     const response = new EventEmitter();
     turnOf({ method, url }, response).then(() => method === 'GET' && started.push(url));
@@ -22,4 +22,15 @@ test('pages take turns only while writes pile up, and the API never waits', asyn
   ask('GET', '/f');
   await tick();
   expect(started.slice(4)).toEqual(['/d', '/f']);
+});
+
+test('a flood of writes leaves rounds of the event loop to others, and all of it starts', async () => {
+  const turnOf = takeTurns();
+  let started = 0;
+  const all = Array.from({ length: 50 }, () => turnOf({ method: 'POST' }, new EventEmitter()).then(() => started++));
+  await tick();
+  await tick();
+  expect(started).toBeLessThan(20);
+  await Promise.all(all);
+  expect(started).toBe(50);
 });

@@ -1,24 +1,30 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextRound, setTimeout as sleep } from 'node:timers/promises';
 
 /** A page that waits for git or a tracker must not hold up the next. */
 const LONGEST_TURN_MS = 1000;
 /** Fewer calls than this at once leave the process time enough for pages. */
 const BUSY_CALLS = 8;
+const WRITES_PER_ROUND = 3;
 
 /**
- * One process draws the pages and takes the runs, and a page costs many runs. So while calls that write pile up, pages
- * are drawn one at a time. Returns what a request awaits before it is handled.
+ * One process draws the pages and takes the runs. A page needs many rounds of the event loop and a run needs one, so
+ * while writes pile up only a few start in each round. Pages are then drawn one at a time, or they would take it all.
+ * Returns what a request awaits before it is handled.
  */
-export function pageTurns(): (request: IncomingMessage, response: ServerResponse) => Promise<unknown> {
+export function takeTurns(): (request: IncomingMessage, response: ServerResponse) => Promise<unknown> {
   let writing = 0;
+  const lanes = Array.from({ length: WRITES_PER_ROUND }, () => Promise.resolve());
   let last: Promise<unknown> = Promise.resolve();
   return async ({ method, url = '' }, response) => {
     const closed = new Promise((resolve) => response.once('close', resolve));
     if (method !== 'GET') {
       writing++;
       closed.then(() => writing--);
-      return;
+      if (writing < BUSY_CALLS) return;
+      const round = Promise.resolve(lanes.shift()).then(() => nextRound());
+      lanes.push(round);
+      return round;
     }
     if (writing < BUSY_CALLS || /^\/(api|_next)\//.test(url)) return;
     const turn = last;
