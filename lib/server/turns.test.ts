@@ -30,7 +30,7 @@ test('a flood of writes leaves rounds of the event loop to others, and all of it
   const all = Array.from({ length: 50 }, () => turnOf({ method: 'POST' }, new EventEmitter()).then(() => started++));
   await tick();
   await tick();
-  expect(started).toBeLessThan(20);
+  expect(started).toBeLessThan(10);
   await Promise.all(all);
   expect(started).toBe(50);
 });

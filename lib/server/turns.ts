@@ -9,7 +9,7 @@ const WRITES_PER_ROUND = 3;
 
 /**
  * One process draws the pages and takes the runs. A page needs many rounds of the event loop and a run needs one, so
- * while writes pile up only a few start in each round. Pages are then drawn one at a time, or they would take it all.
+ * only a few writes start in each round. While they pile up, pages are drawn one at a time, or they would win.
  * Returns what a request awaits before it is handled.
  */
 export function takeTurns(): (request: IncomingMessage, response: ServerResponse) => Promise<unknown> {
@@ -21,7 +21,6 @@ export function takeTurns(): (request: IncomingMessage, response: ServerResponse
     if (method !== 'GET') {
       writing++;
       closed.then(() => writing--);
-      if (writing < BUSY_CALLS) return;
       const round = Promise.resolve(lanes.shift()).then(() => nextRound());
       lanes.push(round);
       return round;
