@@ -32,7 +32,16 @@ function commandReference() {
       .filter(({ long }) => long !== '--help');
     const shared = options.filter(isShared).map(({ long }) => `[${long}]`);
     const own = options.filter((option) => !isShared(option));
-    const usage = [pathOf(command), command.usage().replace(/\[options\] ?/, ''), ...shared].filter(Boolean).join(' ');
+    const usage = [
+      pathOf(command),
+      command
+        .usage()
+        .replace(/\[options\] ?/, '')
+        .replace('[command]', 'COMMAND'),
+      ...shared,
+    ]
+      .filter(Boolean)
+      .join(' ');
     return [
       `${command.parent === program ? '##' : '###'} ${pathOf(command)}`,
       `\`${usage}\`: ${sentence(command.description())}`,
