@@ -1,7 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { stringify } from 'yaml';
 import { sandbox } from '@/e2e/support/fixtures';
 import { seeded } from '@/e2e/support/property';
 import { closed, criteriaIn, dependenciesIn, mentioned, parseChecklist } from '@/lib/engine/board/markdown';
@@ -36,7 +35,7 @@ function unlessRefused(read) {
 }
 
 function bindingsOf(box, values) {
-  box.write({ '.deck/workspace.yaml': stringify({ repos: { a: { path: 'a' } }, ...values }) });
+  box.write({ '.deck/workspace.yaml': JSON.stringify({ repos: { a: { path: 'a' } }, ...values }) });
   const knowledge = new Knowledge(box.env());
   const toggles = new Toggles(knowledge, standpointOf(knowledge));
   return { workspace: knowledge.workspace, toggles, root: '/r', packDir: '/p', repo: { name: 'a', dir: '/r/a' } };
