@@ -2,6 +2,7 @@ import { once, setMaxListeners } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
+import { setFlagsFromString } from 'node:v8';
 import { openDatabase } from '@/db/open';
 import { keptDaysOf, logLevelOf } from '@/lib/engine/hosting/settings';
 import { locate } from '@/lib/engine/workspace/location';
@@ -43,6 +44,8 @@ export async function startServer(from: Environment, listen: { host: string; por
   if (pinned.hosted) mkdirSync(stateDir, { recursive: true, mode: 0o700 });
   openDatabase(stateDir);
 
+  // Left alone, V8 lets a busy server's heap grow to several times what is in use before it collects.
+  setFlagsFromString('--heap-growing-percent=25');
   const server = createServer();
   const close = drainer(server);
   const own = await bind(server, listen.host, listen.port);
