@@ -9,6 +9,8 @@ export default defineConfig({
     testTimeout: 120_000,
     // Vitest would leave one of two cores idle.
     maxWorkers: '100%',
+    // Tests keep their state in temporary folders and mock no module, so files may share what a worker has loaded.
+    isolate: false,
     hookTimeout: 120_000,
     coverage: { include: ['lib/**/*.ts', 'db/**/*.ts'], reporter: ['text-summary'] },
   },

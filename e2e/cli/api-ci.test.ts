@@ -61,7 +61,7 @@ test('the built document has every route of the file tree, with its roles', () =
   const paths = Object.keys(document.paths).map((path) => `/api/v1${path.replace(/\{\w+\}/g, 'schema')}`);
   expect(paths.sort()).toEqual(
     pathsOf('route.ts')
-      .filter((path) => path.startsWith('/api/'))
+      .filter((path) => path.startsWith('/api/v1/'))
       .sort(),
   );
   expect(document.paths['/bundles/{task}/waivers'].post.security).toEqual([{ token: ['lead'] }, { token: ['admin'] }]);

@@ -9,5 +9,6 @@ export function prepareProcess(): void {
   const dir = (): string => path.join(deckHome({ cwd: process.cwd(), vars: process.env }), 'cache', 'yaml');
   // The build puts in a digest of deck's source.
   const build = process.env.DECK_BUILD;
-  if (build) keepParsedYaml(dir, build);
+  // The demo leaves nothing outside its folder.
+  if (build && process.argv[2] !== 'demo') keepParsedYaml(dir, build);
 }

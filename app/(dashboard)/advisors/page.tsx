@@ -60,7 +60,7 @@ export default async function AdvisorsPage({
               Newer
             </ButtonLink>
           )}
-          {given.ok && given.value.more && (
+          {given.ok && given.value.next !== null && (
             <ButtonLink size="small" href={hrefs.advisors({ page: page + 1 })}>
               Older
             </ButtonLink>

@@ -68,7 +68,7 @@ export const renderPick = ({ chosen, why, weighed }: OutputOf<typeof pickExecuto
   ),
 ];
 
-export function renderAdviceList({ runs, more }: OutputOf<typeof listAdvice>): string[] {
+export function renderAdviceList({ runs, next }: OutputOf<typeof listAdvice>): string[] {
   if (runs.length === 0) return ['No model has been asked yet.'];
   const rows = runs.map(({ id, kind, status, outcome, question }) => [
     id,
@@ -77,7 +77,7 @@ export function renderAdviceList({ runs, more }: OutputOf<typeof listAdvice>): s
     outcome.mode ?? '',
     oneLine(question).slice(0, 60),
   ]);
-  return [...columns(rows), ...(more ? ['There are more: add --page.'] : [])];
+  return [...columns(rows), ...(next ? [`There are more: add --page ${next}.`] : [])];
 }
 
 export function renderAdvice(run: ShownRun): string[] {

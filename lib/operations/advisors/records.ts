@@ -51,10 +51,10 @@ export const listAdvice = defineOperation({
     page: z.number().int().min(1).default(1),
     limit: z.number().int().min(1).max(100).default(25),
   }),
-  output: z.object({ runs: z.array(shownRunSchema), more: z.boolean() }),
+  output: z.object({ runs: z.array(shownRunSchema), next: z.number().nullable().describe('The following page.') }),
   async run({ records }, { consultation, page, limit }) {
     const runs = latestAdvisorRuns(await records(), limit + 1, (page - 1) * limit, consultation);
-    return { runs: runs.slice(0, limit).map(asItStands).map(withOutcome), more: runs.length > limit };
+    return { runs: runs.slice(0, limit).map(asItStands).map(withOutcome), next: runs.length > limit ? page + 1 : null };
   },
 });
 

@@ -48,6 +48,7 @@ export const publishBundle = defineOperation({
   summary: 'Keep the bundle as it is now, as a revision that never changes. An unchanged bundle adds none',
   roles: MAY.sendEvidence,
   runs: 'records',
+  repeatable: true,
   input: z.object({ task: taskInput }),
   output: revisionSchema.extend({ already: z.boolean() }),
   audit: {

@@ -57,7 +57,7 @@ async function decide<Input extends z.ZodType, Output extends z.ZodType>(
   const obstacle = await deliver(context, team);
   // It would be judged on less than this machine knows.
   if (obstacle && operation.collect) throw obstacle;
-  return parsed(operation, team, await ask(context, team, operation.name, given, false));
+  return parsed(operation, team, await ask(context, team, operation.name, given, operation.repeatable ?? false));
 }
 
 async function read<Input extends z.ZodType, Output extends z.ZodType>(
