@@ -12,12 +12,20 @@ import { LineKey } from './line-key';
 import { SlideStart, TrendMark } from './trend-mark';
 
 /** Each series of a metric with its trend, and the way to put it on the chart or take it off. */
-export function Repositories({ chart, hrefOf }: { chart: MetricChart; hrefOf(repos: string[]): string }): ReactNode {
+export function Repositories({
+  chart,
+  listed,
+  hrefOf,
+}: {
+  chart: MetricChart;
+  listed: MetricChart['series'];
+  hrefOf(repos: string[]): string;
+}): ReactNode {
   const drawn = chart.series.filter((series) => series.drawn).map(({ repo }) => repo);
   const names = drawn.filter((repo) => repo !== null);
   return (
     <Rows>
-      {chart.series.map(({ repo, trend, drawn: isDrawn }) => {
+      {listed.map(({ repo, trend, drawn: isDrawn }) => {
         const canToggle = repo !== null && (isDrawn ? names.length > 1 : names.length < LIMITS.chartLines);
         const [Icon, verb] = isDrawn ? ([Minus, 'Hide'] as const) : ([Plus, 'Overlay'] as const);
         return (

@@ -29,6 +29,7 @@ interface Props {
 const TRAIL = [{ label: 'Metrics', href: hrefs.metrics() }];
 const RANGES = { 20: '20 runs', 100: '100 runs', 500: '500 runs', '7d': '7 days', '30d': '30 days' };
 const PAGE_SIZE = 50;
+const REPOS_LISTED = 25;
 
 export async function generateMetadata({ params }: Props): Promise<Metadata> {
   return { title: (await params).key };
@@ -38,6 +39,7 @@ export default async function MetricPage({ params, searchParams }: Props): Promi
   const id = idFromSegment((await params).key);
   const query = await searchParams;
   const [repo, range, page] = [allValues(query.repo), oneValue(query.range), pageNumber(query.page)];
+  const list = pageNumber(query.list);
   const loaded = await load(chartMetric, { id, repo, range });
   if (!loaded.ok) {
     return (
@@ -82,6 +84,7 @@ export default async function MetricPage({ params, searchParams }: Props): Promi
         )}
       </div>
       <Section
+        id="repositories"
         title="Repositories"
         count={series.length}
         description={`Each trend is of the whole history.${series.length > LIMITS.chartLines ? ` The chart holds ${LIMITS.chartLines} at a time.` : ''}`}
@@ -94,7 +97,17 @@ export default async function MetricPage({ params, searchParams }: Props): Promi
           )
         }
       >
-        <Repositories chart={chart} hrefOf={(repos) => hrefs.metric(key, { repo: repos, range })} />
+        <Repositories
+          chart={chart}
+          listed={series.slice((list - 1) * REPOS_LISTED, list * REPOS_LISTED)}
+          hrefOf={(repos) => hrefs.metric(key, { repo: repos, range, list: list > 1 ? list : null })}
+        />
+        <Pagination
+          page={list}
+          pageSize={REPOS_LISTED}
+          total={series.length}
+          hrefOf={(to) => hrefs.metric(key, { repo, range, list: to }, 'repositories')}
+        />
       </Section>
       {points.length > 0 && (
         <Section id="samples" title="Samples" count={points.length} description="What the chart shows, newest first.">
