@@ -11,6 +11,8 @@ const config: NextConfig = {
   },
   turbopack: { root },
   images: { unoptimized: true },
+  // Loading every route at the start takes seconds of processor time, and most are never asked for.
+  experimental: { preloadEntriesOnStart: false },
   poweredByHeader: false,
   // `next dev` would write AGENTS.md into the project.
   agentRules: false,
