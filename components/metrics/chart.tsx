@@ -146,7 +146,7 @@ export function Chart({ layout }: { layout: ChartLayout }): ReactNode {
         {slide && (
           <p
             style={slide.from < 30 ? { left: `${slide.from}%` } : { right: `${100 - slide.to}%` }}
-            className="pointer-events-none absolute top-0.5 max-w-[93%] truncate px-1.5 font-medium text-warn text-xs"
+            className="pointer-events-none absolute top-0.5 max-w-[93%] px-1.5 font-medium text-warn text-xs"
           >
             {slide.label}
           </p>
