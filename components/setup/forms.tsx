@@ -51,7 +51,7 @@ export function AdoptForm({
           </Rows>
           <Field
             label="Where the collection goes"
-            hint="A folder for all that your team writes down, meant to be kept in git. If your team has one already, clone it and name that folder."
+            hint="A folder for all that your team writes down. Outside any checkout, a new one becomes a git repository with a first commit. If your team has one already, clone it and name that folder."
           >
             <Input name="collection" defaultValue={typed ?? collection} {...VERBATIM} />
           </Field>

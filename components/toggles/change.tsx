@@ -87,7 +87,7 @@ async function formOf({ toggle, list, view }: ChangeProps, draft: Draft | null):
     draft?.address ??
     unshadowed(
       defaultAddress(team_only ? { ...view, task: undefined } : view, list.scope, list.may_write, chosen_at),
-      list.choices,
+      list.machine ? list.choices : [],
     );
   const form = openForm(view, address, list.choices);
   if (!draft) return form;

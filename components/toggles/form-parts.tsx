@@ -94,7 +94,10 @@ function LayerFields({ fields, layers }: { fields: FormState['fields']; layers: 
         <Field label="File">
           <Select name="file" defaultValue={fields.file}>
             <option value="team">The team's choices.yaml</option>
-            {layers.machine && <option value="machine">This machine's toggles.yaml</option>}
+            {/* A team server offers it only for a choice that is there, so that it can be withdrawn. */}
+            {(layers.machine || fields.file === 'machine') && (
+              <option value="machine">This machine's toggles.yaml</option>
+            )}
           </Select>
         </Field>
       </div>

@@ -6,7 +6,7 @@ export type ChoiceList = OutputOf<typeof listChoices>;
 
 /** The layers that the person may write, and at which the toggle may be chosen. */
 export function layersOf(
-  { may_write, scopes, repos }: ChoiceList,
+  { may_write, scopes, repos, machine }: ChoiceList,
   toggle = { chosen_at: [] as string[], team_only: false },
 ): Layers {
   const allows = (layer: string): boolean => toggle.chosen_at.length === 0 || toggle.chosen_at.includes(layer);
@@ -16,6 +16,6 @@ export function layersOf(
     scopes: workspace ? scopes : [],
     repos: may_write === 'all' && allows('repo') ? repos : [],
     task: may_write !== 'nothing' && allows('task') && !toggle.team_only,
-    machine: !toggle.team_only,
+    machine: machine && !toggle.team_only,
   };
 }

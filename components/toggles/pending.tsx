@@ -34,7 +34,7 @@ export function Pending({
     exceptions.filter(({ value }) => value === ASK).map((entry) => ({ title, ...entry })),
   );
   const asking = list.choices.filter(({ id }) => questions.some((question) => question.id === id));
-  const address = unshadowed(defaultAddress(view, list.scope, list.may_write), asking);
+  const address = unshadowed(defaultAddress(view, list.scope, list.may_write), list.machine ? asking : []);
   const form = { ...openForm(view, address, list.choices), questions };
   return (
     <>

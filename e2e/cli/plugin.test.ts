@@ -61,7 +61,7 @@ test('every command that a skill shows runs', async () => {
     expect(lines.length).toBeGreaterThan(0);
     for (const line of lines) {
       await forLine(before, line)?.();
-      const { status, stdout, stderr } = shell(line, { CLAUDE_CODE_SESSION_ID: 's1' });
+      const { status, stdout, stderr } = shell(line, { CLAUDECODE: '1', CLAUDE_CODE_SESSION_ID: 's1' });
       const verdict = forLine(negative, line);
       expect(status, `${line}${stdout}${stderr}`).toBe(verdict ? 1 : 0);
       expect(stdout + stderr).toMatch(verdict ?? /\w/);

@@ -11,3 +11,6 @@ export function renderFiles(files: readonly FileChange[], dryRun = false): strin
   ]);
   return columns(rows, '  ');
 }
+
+export const renderNewRepository = (dir: string | null): string[] =>
+  dir === null ? [] : ['', `The collection in ${dir} is now a git repository, with a first commit on main.`];

@@ -1,12 +1,36 @@
 import { spawnSync } from 'node:child_process';
+import { detectAgent } from 'std-env';
 import type { Actor } from '@/lib/operations/roles';
 import type { Environment } from '@/lib/system/environment';
+import { DeckError, isDeckError } from '@/lib/system/errors';
 
-/** Whoever can run the CLI on this machine owns its records. The name costs a process, so it is found on first use. */
-export function localOwner(env: Environment): Actor {
+/** These set this machine up, or write files that the agent could write itself. None decides anything for a task. */
+const SET_UP = new Set([
+  ...['workspace.setup', 'workspace.init', 'workspace.import', 'demo.make', 'account.sign_in_link'],
+  ...['pack.new', 'pack.add', 'pack.update', 'pack.adopt', 'schema.write', 'edges.add', 'edges.preview'],
+  ...['scope.select', 'scope.new', 'scope.add_repos', 'toggles.get', 'login.start', 'login.stop'],
+  ...['state.import', 'state.backup', 'state.restore', 'ask.export'],
+]);
+
+/** Who runs the CLI: this machine's owner, or their coding agent where the environment shows one. */
+export const localActor = (env: Environment): Actor => owner(env, detectAgent().name ? 'agent' : 'admin');
+
+export const actorFor = (operation: string, actor: Actor, env: Environment): Actor =>
+  actor.role === 'agent' && SET_UP.has(operation) ? owner(env, 'admin') : actor;
+
+/** Somebody who works alone has no lead to ask, and no reason to expect a role. */
+export function explainRole(error: unknown, { role }: Actor): unknown {
+  if (role !== 'agent' || !isDeckError(error) || error.code !== 'forbidden') return error;
+  const why = `The environment shows that a coding agent (${detectAgent().name}) runs this command, so it has the role "agent".`;
+  const next = 'A person runs it in a terminal of their own, or does it in the dashboard ("deck serve").';
+  return new DeckError('forbidden', `${error.message} ${why}`, next, error.source);
+}
+
+/** The name costs a process, so it is found on first use. */
+function owner(env: Environment, role: Actor['role']): Actor {
   let name: string | undefined;
   return {
-    role: 'admin',
+    role,
     get name() {
       name ??= env.vars.DECK_USER || gitUser(env) || env.vars.USER || 'owner';
       return name;

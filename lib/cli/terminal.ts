@@ -7,7 +7,7 @@ import type { Environment, Variables } from '@/lib/system/environment';
 import { formatProblem, type Problem } from '@/lib/system/problems';
 import { isRecord } from '@/lib/system/yaml-read';
 import { writeTo } from './output';
-import { localOwner } from './owner';
+import { actorFor, explainRole, localActor } from './owner';
 
 export interface JsonFlag {
   json?: boolean;
@@ -41,7 +41,7 @@ export class Terminal {
     if (!this.opened) {
       const vars = { ...process.env, ...this.flagVars, ...(this.scope ? { DECK_SCOPE: this.scope } : {}) };
       const env: Environment = { cwd: process.cwd(), vars, scope: this.scope };
-      this.opened = createContext(env, localOwner(env));
+      this.opened = createContext(env, localActor(env));
     }
     return this.opened;
   }
@@ -55,7 +55,10 @@ export class Terminal {
       this.team = this.context.team();
       return this.team;
     };
-    return call(operation, { ...this.context, ...hooks, team }, input);
+    const actor = actorFor(operation.name, this.context.actor, this.context.env);
+    return call(operation, { ...this.context, ...hooks, actor, team }, input).catch((error: unknown) => {
+      throw explainRole(error, actor);
+    });
   }
 
   /** Prints the value as JSON, or as the lines that `render` makes of it. `page` is where the team server shows it. */

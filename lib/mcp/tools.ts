@@ -114,7 +114,7 @@ export const TOOLS: readonly Tool[] = [
     name: 'board_claim',
     description: 'Take a task for the person you act for, before working on it. Refused when somebody else holds it.',
     effect: 'writes',
-    input: z.strictObject({ task, repos: repos.describe('For a task that names none: those that it changes.'), yes }),
+    input: z.strictObject({ task, repos: repos.describe('Those that it changes, besides any that it declares.'), yes }),
     run: async (context, { task, ...rest }) => renderClaim(await call(claimTask, context, { id: task, ...rest })),
   }),
   defineTool({

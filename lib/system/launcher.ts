@@ -25,10 +25,12 @@ const LIFELINE = 3;
 /** Each command gets a descriptor of its own, so that a child which escapes cannot write into a later log. */
 const OUTPUTS = Array.from({ length: 32 }, (_, index) => LIFELINE + 1 + index);
 const CLOSED = OUTPUTS.map((fd) => `${fd}>&-`).join(' ');
+const PIPE = LIFELINE + 1 + OUTPUTS.length;
 const KILLED = 128 + constants.signals.SIGKILL;
 
 // Descriptor 3 carries the replies, and closes when deck dies: so even a SIGKILL of deck leaves nothing running.
 // `set -m` gives a command a process group of its own.
+// Node's descriptors are sockets, which cannot be opened as /dev/stderr, so the output goes through a pipe and `cat`.
 const SCRIPT = `
 set +e +u; unset TMOUT deck_busy
 trap '[[ $deck_busy ]] && kill -KILL -- -$!' EXIT
@@ -36,12 +38,13 @@ trap exit TERM PIPE
 { read -r <&3; kill -TERM 0; } ${CLOSED} &
 deck_read() { IFS= read -r -d '' "$1"; }
 while deck_read deck_fd && deck_read deck_dir && deck_read deck_setting && deck_read deck_command; do
+  exec ${PIPE}> >(PATH=$PATH:/usr/bin:/bin exec cat >&$deck_fd 3>&- ${CLOSED})
   deck_busy=1
   set -m
-  ( set +m; export "$deck_setting"; builtin cd -P -- "$deck_dir" && exec bash -c "$deck_command" ) \\
-    </dev/null >&$deck_fd 2>&1 3>&- ${CLOSED} &
+  ( set +m; export "$deck_setting"; builtin cd -P -- "$deck_dir" && exec bash --norc -c "$deck_command" ) \\
+    </dev/null >&${PIPE} 2>&1 3>&- ${PIPE}>&- ${CLOSED} &
   set +m
-  eval "exec $deck_fd>&-"
+  eval "exec $deck_fd>&- ${PIPE}>&-"
   echo $! >&3
   wait $!
   deck_exit=$?
@@ -49,6 +52,18 @@ while deck_read deck_fd && deck_read deck_dir && deck_read deck_setting && deck_
   deck_busy=
   echo $deck_exit >&3
 done`;
+
+/** They make bash read a file or change its options, in a nested script too. */
+const SHELL_START = /^(BASH_ENV|SHELLOPTS|BASHOPTS|POSIXLY_CORRECT)$/;
+/** A git hook exports these for its own repository. git never sets GIT_CONFIG_COUNT, so that one is the user's and stays. */
+const GIT_REPOSITORY =
+  /^GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|(INDEX|GRAFT|SHALLOW)_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|CONFIG(_PARAMETERS)?|NO_REPLACE_OBJECTS|REPLACE_REF_BASE|(INTERNAL_SUPER_)?PREFIX|QUARANTINE_PATH)$/;
+
+function cleaned(vars: Variables): Variables {
+  const kept = Object.entries(vars).filter(([name]) => !SHELL_START.test(name) && !GIT_REPOSITORY.test(name));
+  // Under ssh, a `bash -c` that takes itself for the outermost shell reads ~/.bashrc.
+  return { ...Object.fromEntries(kept), SHLVL: '2' };
+}
 
 /** A small shell that starts commands, one at a time. Node forks all its memory to start one, which takes longer than a quick gate. */
 export class Launcher {
@@ -59,9 +74,9 @@ export class Launcher {
   private hasEnded = false;
 
   constructor(vars: Variables) {
-    this.shell = spawn('bash', ['-c', SCRIPT], {
+    this.shell = spawn('bash', ['--norc', '-c', SCRIPT], {
       cwd: '/',
-      env: vars as NodeJS.ProcessEnv,
+      env: cleaned(vars) as NodeJS.ProcessEnv,
       detached: true,
       stdio: ['pipe', 'ignore', 'ignore', 'pipe', ...OUTPUTS.map(() => 'pipe' as const)],
     });
@@ -88,7 +103,7 @@ export class Launcher {
       throw new DeckError(
         'unavailable',
         'bash ended before it started the command.',
-        'Check $BASH_ENV, and try again.',
+        'Check that "bash -c true" works, and try again.',
       );
     return { pid, output, exit: this.reply().then((code) => code ?? KILLED) };
   }

@@ -1,4 +1,4 @@
-import { closest } from 'fastest-levenshtein';
+import { closest, distance } from 'fastest-levenshtein';
 import { DeckError, type Source } from './errors';
 
 const NAMES_LISTED = 12;
@@ -15,3 +15,16 @@ export function suggestName(name: string, known: Iterable<string>): string {
 export function unknownName(kind: string, name: string, known: Iterable<string>, source?: Source): DeckError {
   return new DeckError('not_found', `Unknown ${kind} "${name}".`, suggestName(name, known), source);
 }
+
+/** Whether two different names are likely meant as one. `api-1` and `api-2` are not, nor are `api` and `app`. */
+export function isNearMiss(typed: string, known: string): boolean {
+  const bare = (name: string): string => name.toLowerCase().replace(/[\s._-]/g, '');
+  const [a, b] = [bare(typed), bare(known)];
+  if (a === b) return typed !== known;
+  if (a.replace(/\d/g, '') === b.replace(/\d/g, '') || Math.abs(a.length - b.length) > 2) return false;
+  const isSwapped = [...a].sort().join() === [...b].sort().join();
+  return a === `${b}s` || distance(a, b) <= (b.length > 6 || isSwapped ? 2 : b.length > 3 ? 1 : 0);
+}
+
+export const nearMissOf = (typed: string, known: Iterable<string>): string | undefined =>
+  [...known].find((name) => isNearMiss(typed, name));

@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Variables } from './environment';
 import { type Launch, Launcher } from './launcher';
 import { StreamMask } from './secrets';
+import { strictScript } from './shell-strict';
 
 export interface ShellJob extends Launch {
   timeoutSeconds: number;
@@ -66,7 +67,7 @@ export class Shells {
 
 async function follow(launcher: Launcher, job: ShellJob, log: number): Promise<ShellOutcome> {
   const started = performance.now();
-  const child = await launcher.launch(job);
+  const child = await launcher.launch({ ...job, command: strictScript(job.command) });
   const signalGroup = (signal: NodeJS.Signals): void => killGroup(child.pid, signal);
 
   let ended: ShellOutcome['ended'] = 'by itself';

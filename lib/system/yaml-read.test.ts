@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { stringify } from 'yaml';
 import { sandbox } from '@/e2e/support/fixtures';
 import { Knowledge } from '@/lib/engine/knowledge';
 import { parseYaml } from './yaml-read';
@@ -62,4 +63,50 @@ test('bytes that are not UTF-8, and anchors past the limit, are refused', () => 
 
 test('a file with bare carriage returns does not read as one long comment', () => {
   expect(() => parseYaml('f', '# ours\rgates: []\r')).toThrow('carriage return');
+});
+
+const gateWith = (command) =>
+  parseYaml('f', `gates:\n  - id: a\n    per_repo: ${command.replaceAll('\n', '\n      ')}\n`);
+
+test.each([
+  ['! grep -q debugger app.js', 'leading "!"'],
+  ['!grep -q debugger app.js', 'leading "!"'],
+  ['! [ -f core ]', 'leading "!"'],
+  ['&>log make', 'anchor'],
+  ['grep -q "issue # 1" notes', 'comment'],
+  ['echo #12 && false', 'comment'],
+  ['>\necho testing\nmake test', 'joins "make test"'],
+  ['>-\n# first;\n--version', 'joins'],
+  ['>\nmake \\\n-j2', 'joins'],
+  [`>\nmake ${'long '.repeat(14)}\nmake test`, 'joins'],
+  ['echo testing\nmake test', 'joins "make test"'],
+  ['"echo testing\nmake test"', 'joins'],
+])('the command %j, which YAML would change, is refused', (command, message) => {
+  const refusal = { source: { file: 'f', line: 3 }, message: expect.stringContaining(message) };
+  expect(() => gateWith(command)).toThrow(expect.objectContaining(refusal));
+});
+
+test.each([
+  ['"! grep -q a b"', '! grep -q a b'],
+  ['|\n! grep a b\nmake #1', '! grep a b\nmake #1\n'],
+  ['make test # all of it', 'make test'],
+  ['!!str true', 'true'],
+  ['>-\nmake &&\nmake test\n--jobs 2\n| tee log', 'make && make test --jobs 2 | tee log'],
+  ['>-\nmake\n\nmake test', 'make\nmake test'],
+])('the command %j reads as meant', (command, meant) => {
+  expect(gateWith(command).text.gates[0].per_repo).toBe(meant);
+});
+
+test('a "!" is refused in any value, and prose and shared commands stay free', () => {
+  expect(() => read('ignore: [docs/, !docs/api.md]\n')).toThrow('leading "!"');
+  expect(() => read('github:\n  token_command: echo a\n    echo b\n')).toThrow('joins');
+  const text = 'impact:\n  once: One\n    time\ngates:\n  - once: &make make\n  - once: *make\n';
+  expect(parseYaml('f', text).text).toEqual({ impact: { once: 'One time' }, gates: Array(2).fill({ once: 'make' }) });
+});
+
+test('a long command that a YAML writer has wrapped reads whole', () => {
+  for (const start of ['make', '! make', 'cd a\nmake']) {
+    const gates = [{ per_repo: `${start} ${'one "two" three-and-four '.repeat(12)}end` }];
+    expect(parseYaml('f', stringify({ gates })).text).toEqual({ gates });
+  }
 });

@@ -13,6 +13,7 @@ import {
 import { DeckError, messageOf, type Source } from './errors';
 import { readText } from './files';
 import { LIMITS } from './limits';
+import { requireAsTyped } from './yaml-as-typed';
 import { Copy } from './yaml-cache';
 import { nestedTooDeep, requireExpandable, requireParsable } from './yaml-limits';
 import { type Lines, lineAt, linesOf } from './yaml-lines';
@@ -45,6 +46,7 @@ const FIXES: Partial<Record<YAMLError['code'], string>> = {
   MISSING_CHAR: 'Close the quote or bracket, and keep a space after each colon.',
   BLOCK_AS_IMPLICIT_KEY: 'Line up the keys of one block, and put text that holds ": " in quotes.',
   BAD_SCALAR_START: 'Put the value in quotes.',
+  TAG_RESOLVE_FAILED: 'Put a value that starts with "!" in quotes.',
   BAD_DQ_ESCAPE: 'Use single quotes around text that holds a backslash.',
   MULTIPLE_DOCS: 'Remove the second "---".',
 };
@@ -131,6 +133,7 @@ function parse(file: string, content: string): Parsed {
     refuseHiddenCause(file, content);
   requireExpandable(document, at);
   const { retyped, targets } = checkKeys(document, at);
+  requireAsTyped(document, content, new Set(targets.values()), at);
   const typed = toData(file, document);
   for (const node of retyped) node.value = node.source;
   const lines = (): Lines => linesOf(document, targets, (offset) => lineCounter.linePos(offset).line);

@@ -100,7 +100,7 @@ function registerClaims(define: Define, terminal: Terminal): void {
     });
 
   define('claim <id> [who]', 'take a task', "claim '#31' --repos orders --yes")
-    .option('--repos <names...>', 'the repositories that it changes', collectNames)
+    .option('--repos <names...>', 'repositories that it changes, besides those that it declares', collectNames)
     .option('--force', 'take it from its holder')
     .option('--why <text>', 'the reason for --force')
     .option('--yes', YES)

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { renderFiles } from '@/lib/cli/file-changes';
+import { renderFiles, renderNewRepository } from '@/lib/cli/file-changes';
 import { columns, example, paint, section } from '@/lib/cli/format';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { OutputOf } from '@/lib/operations/operation';
@@ -55,6 +55,7 @@ export function register(program: Command, terminal: Terminal): void {
       terminal.report(flags, answer, () => [
         `The pack ${paint('bold', answer.pack)} is at ${answer.path}.`,
         ...renderFiles(answer.files),
+        ...renderNewRepository(answer.new_repository),
         ...section(
           'Left out of the template',
           answer.left_out.map((key) => `  ${key}`),

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Command } from 'commander';
-import { renderFiles } from '@/lib/cli/file-changes';
+import { renderFiles, renderNewRepository } from '@/lib/cli/file-changes';
 import { collectNames, columns, example, paint, section } from '@/lib/cli/format';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { OutputOf } from '@/lib/operations/operation';
@@ -118,6 +118,7 @@ function renderSetup(answer: OutputOf<typeof setup>): string[] {
   return [
     `${paint('bold', answer.workspace)} at ${answer.root} has ${repositories(answer.repos.length)}: ${listOf(answer.repos, 20)}.`,
     ...renderFiles(files, answer.dry_run),
+    ...renderNewRepository(answer.new_repository),
     ...section('Without a pack', answer.without_pack.length > 0 ? withoutPack : []),
     ...section(
       'Agent instructions that deck did not place, and leaves alone',

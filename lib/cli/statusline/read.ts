@@ -1,4 +1,4 @@
-import { localOwner } from '@/lib/cli/owner';
+import { localActor } from '@/lib/cli/owner';
 import { call } from '@/lib/operations/call';
 import { createContext } from '@/lib/operations/context';
 import type { OutputOf } from '@/lib/operations/operation';
@@ -16,7 +16,7 @@ export interface Reading {
 
 /** Never fails: the host shows nothing of a command that does. */
 export async function readStatus(env: Environment): Promise<Reading> {
-  const context = createContext(env, localOwner(env));
+  const context = createContext(env, localActor(env));
   let stateDir: string | null = null;
   const [status, probes] = await withProbes(async () => {
     try {

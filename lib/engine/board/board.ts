@@ -1,10 +1,11 @@
 import type { Knowledge } from '@/lib/engine/knowledge';
 import type { Problem } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
+import { withClaimedRepos } from './claimed-repos';
 import { combine } from './combine';
 import { type Reading, readSource, readTicket } from './reading';
 import { activeSources, type TrackerSource } from './sources';
-import type { Task } from './task';
+import { isDone, type Task } from './task';
 import { mayHold } from './tracker-config';
 
 /** What deck keeps about tasks, because a tracker cannot. */
@@ -66,13 +67,18 @@ export function boardOf(knowledge: Knowledge, notes: TaskNotes, listed: Reading[
 }
 
 export function withNotes(task: Task, notes: TaskNotes): Task {
-  // A person's word beats what was guessed from a ticket's text, and a file beats both.
+  // A claim writes into a file, so a file's list is whole.
   const isInFile = task.at !== null && task.repos.length > 0 && !task.linked;
-  const repos = isInFile ? task.repos : (notes.reposOf(task.id) ?? task.repos);
-  const accepted = unique([...task.accepted, ...notes.acceptedOf(task.id)]).filter((criterion) =>
+  const claimed = isInFile ? undefined : notes.reposOf(task.id);
+  // Anybody can type into a file, so its list only tells what a task was closed with.
+  const accepted = unique([...(isDone(task) ? task.accepted : []), ...notes.acceptedOf(task.id)]).filter((criterion) =>
     task.acceptance.includes(criterion),
   );
-  return { ...task, repos, accepted, depends_on: unique([...task.depends_on, ...notes.waitsOf(task.id)]) };
+  return {
+    ...(claimed ? withClaimedRepos(task, claimed) : task),
+    accepted,
+    depends_on: unique([...task.depends_on, ...notes.waitsOf(task.id)]),
+  };
 }
 
 /** The ids of a tracker's tickets that local tasks stand for. */

@@ -54,7 +54,7 @@ function linked(local: Task, ticket: Task): Task {
     url: ticket.url ?? local.url,
     labels: unique([...local.labels, ...ticket.labels]),
     exclusive: local.exclusive || ticket.exclusive,
-    repos: local.repos.length > 0 ? local.repos : ticket.repos,
+    ...(local.repos.length === 0 && { repos: ticket.repos, repos_guessed: ticket.repos_guessed }),
     acceptance: local.acceptance.length > 0 ? local.acceptance : ticket.acceptance,
     depends_on: unique([...local.depends_on, ...ticket.depends_on]),
     notes: local.notes ?? ticket.notes,

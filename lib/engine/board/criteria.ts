@@ -3,7 +3,7 @@ import { DeckError } from '@/lib/system/errors';
 import { oneLine } from '@/lib/system/words';
 import type { Task } from './task';
 
-/** `by` and `at` are null for a criterion that only the board's file lists as accepted. */
+/** `by` and `at` are null for a criterion that only the file of a done task lists as accepted. */
 export const criterionSchema = z.object({
   text: z.string(),
   accepted: z.boolean(),

@@ -18,7 +18,7 @@ export function taskFromTicket(ticket: Ticket, { key, config }: TrackerSource, r
   return newTask({
     ...{ id, title, labels, url, kind, holder, assignee: holder ?? ticket.author },
     status: ticket.done ? DONE : isStarted ? IN_PROGRESS : OPEN,
-    repos: reposOf(ticket, config, repos),
+    ...reposOf(ticket, config, repos),
     exclusive: labels.includes(EXCLUSIVE_LABEL),
     acceptance: criteriaIn(body),
     depends_on: dependenciesIn(body),
@@ -32,7 +32,7 @@ function reposOf(
   { title, body, labels, components }: Ticket,
   config: TrackerConfig,
   repos: ReadonlySet<string>,
-): string[] {
+): Pick<Task, 'repos' | 'repos_guessed'> {
   const mapped = new Map(Object.entries(config.type === 'jira' ? config.components : {}));
   const stated = [
     ...labels
@@ -41,7 +41,9 @@ function reposOf(
     ...components.flatMap((name) => mapped.get(name) ?? (repos.has(name) ? [name] : [])),
   ];
   const text = config.type === 'github' || config.type === 'gitlab' ? `${title}\n${body}` : title;
-  return [unique(stated), backticked(text, repos)].find(({ length }) => length > 0) ?? mentioned(text, repos);
+  if (stated.length > 0) return { repos: unique(stated) };
+  const guess = [backticked(text, repos), mentioned(text, repos)].find(({ length }) => length > 0);
+  return guess ? { repos: guess, repos_guessed: true } : { repos: [] };
 }
 
 type Draft = Pick<Task, 'title' | 'notes' | 'repos' | 'exclusive' | 'acceptance' | 'depends_on'>;

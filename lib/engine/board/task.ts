@@ -8,6 +8,8 @@ export const taskSchema = z.object({
   id: z.string(),
   title: z.string(),
   repos: names,
+  /** Its repositories were guessed from a ticket's text. */
+  repos_guessed: z.boolean().optional(),
   exclusive: z.boolean(),
   target: text,
   /** `open`, `in-progress` or `done`. A file may use other words, which all mean unfinished. */

@@ -24,7 +24,9 @@ export const taskEntrySchema = z
     so_that: text.describe('What they gain.'),
     notes: text.describe('Anything else to know.'),
     acceptance: names.describe('Criteria that a person accepts before it is done.'),
-    accepted: names.describe('The criteria that are met.'),
+    accepted: names.describe(
+      'The criteria that were met when it was closed. In an unfinished task it accepts nothing.',
+    ),
     decides: names.describe('Toggles that it is to settle.'),
     depends_on: field.oneOrMore.default([]).describe('Tasks that must be done first.'),
     ext_provider: text.describe('With ext_id: the type of the tracker that holds its state.'),

@@ -26,18 +26,9 @@ export const acceptCriterion = defineOperation({
     const criterion = requireCriterion(task, given);
     const db = await context.records();
     if (!withdraw) addAcceptance(db, id, criterion, context.actor.name);
-    else if (!removeAcceptance(db, id, criterion) && !task.accepted.includes(criterion)) {
+    else if (!removeAcceptance(db, id, criterion)) {
       throw new DeckError('conflict', `Nobody has accepted "${criterion}".`, 'There is nothing to withdraw.');
     }
-    const after = await requireTask(context, id);
-    if (withdraw && after.accepted.includes(criterion)) {
-      throw new DeckError(
-        'refused',
-        `The board's file lists "${criterion}" as accepted.`,
-        'Remove it from "accepted" there.',
-        task.at ?? undefined,
-      );
-    }
-    return { criterion, task: await shown(context, after) };
+    return { criterion, task: await shown(context, await requireTask(context, id)) };
   },
 });

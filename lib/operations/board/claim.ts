@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { putTaskRepos } from '@/db/queries/tasks';
+import { putTaskRepos, taskNotes } from '@/db/queries/tasks';
+import { declaredRepos, recordOfClaim } from '@/lib/engine/board/claimed-repos';
 import { collisionSchema } from '@/lib/engine/board/conflicts';
 import { editTask } from '@/lib/engine/board/file-writes';
 import { IN_PROGRESS, isDone, isSamePerson, type Task, taskSchema } from '@/lib/engine/board/task';
@@ -29,7 +30,7 @@ import {
 const input = z.object({
   id: taskInput,
   who: personInput.optional(),
-  /** For a task that names none, or names them only by a guess from its text. */
+  /** They join those that it declares, and replace a guess or an unknown name. With `force` they replace all. */
   repos: z.array(z.string()).default([]),
   why: reasonInput.optional(),
   /** For the rest of the board, which tells its collisions. The task itself is always read live. */
@@ -80,11 +81,7 @@ export async function claim(context: Context, request: z.output<typeof input>): 
   const outcome = before.tracker
     ? await claimTicket(context, before, request)
     : await claimInFile(context, before, request);
-  if (repos.length > 0) {
-    const file = fileOf(context, before);
-    if (file) await editTask(file, before.id, () => ({ repos }));
-    else putTaskRepos(await context.records(), before.id, repos, context.actor.name);
-  }
+  if (repos.length > 0) await nameRepos(context, before, repos, request.force);
   const task = await requireTask(context, request.id);
   const { all, conflicts, isFinished, health } = await currentBoard(context);
   return {
@@ -94,6 +91,17 @@ export async function claim(context: Context, request: z.output<typeof input>): 
     waits_for: task.depends_on.filter((id) => !isFinished(id)),
     ...health,
   };
+}
+
+/** To drop a repository is to drop its gates, so only a lead's `force` does that. */
+async function nameRepos(context: Context, task: Task, given: readonly string[], force: boolean): Promise<void> {
+  const declared = declaredRepos(task);
+  const kept = force ? [] : declared.filter((name) => context.knowledge.workspace.repos.has(name));
+  const repos = unique([...kept, ...given]);
+  const [db, file] = [await context.records(), fileOf(context, task)];
+  const earlier = taskNotes(db, task.id).reposOf(task.id);
+  if (file) await editTask(file, task.id, () => ({ repos }));
+  if (!file || earlier) putTaskRepos(db, task.id, recordOfClaim(repos, declared, earlier ?? []), context.actor.name);
 }
 
 type Outcome = Pick<z.input<typeof claimedSchema>, 'already' | 'taken_from'>;

@@ -96,7 +96,7 @@ export const finishTask = defineOperation({
       if (file)
         await editTask(file, id, () => ({
           status: DONE,
-          ...(task.accepted.length > 0 ? { accepted: task.accepted.toSorted() } : {}),
+          accepted: task.accepted.length > 0 ? task.accepted.toSorted() : null,
         }));
       return { task: await requireTask(context, id), already: false, overridden };
     });

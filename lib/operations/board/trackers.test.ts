@@ -188,3 +188,14 @@ test('a member holds the ticket that they claimed, whatever the tracker calls th
   const answers = (name) => mayAnswer(as(name), { task: id });
   expect([await answers('ben@example.com'), await answers('Cy')]).toEqual([true, false]);
 });
+
+test("a claim keeps a ticket's labels, earlier and later, and what an earlier claim named", async () => {
+  const { fake, box, id } = await onTracker('github', [{ title: 'Refunds', labels: ['repo:web', 'repo:wbe'] }]);
+  const claim = async (input) => (await callIn(box, claimTask, { id, ...input })).task.repos.toSorted();
+  expect(await claim({ repos: ['orders'] })).toEqual(['orders', 'web']);
+  expect(await claim({ repos: ['docs'] })).toEqual(['docs', 'orders', 'web']);
+  fake.tickets[0].labels.push('repo:schema');
+  expect(await claim({})).toEqual(['docs', 'orders', 'schema', 'web']);
+  expect(await claim({ repos: ['docs'], force: true })).toEqual(['docs']);
+  expect(await claim({ repos: ['web'] })).toEqual(['docs', 'web']);
+});

@@ -9,6 +9,7 @@ import { finishTask } from './done';
 import { newBoardTask } from './new';
 import { markUnchanged } from './no-change';
 import { releaseTask } from './release';
+import { showTask } from './show';
 
 const BOARD = `# Our board
 tasks:
@@ -215,4 +216,26 @@ test('the bundle names the unfinished tasks that its task waits for', async () =
   const tasks = [{ id: 'T-1', depends_on: ['T-2', 'T-3'] }, { id: 'T-2', status: 'done' }, { id: 'T-3' }];
   const { verdict } = await shopWithBoard(tasks, { git: false }).bundle();
   expect(verdict.qualifiers).toContain('The task waits for T-3, not known to be done.');
+});
+
+test('criteria typed under "accepted" count only in a task that is done', async () => {
+  const typed = { repos: ['orders'], acceptance: ['works'], accepted: ['works'] };
+  const box = shopWithBoard([
+    { id: 'T-1', ...typed },
+    { id: 'T-2', ...structuredClone(typed), status: 'done' },
+  ]);
+  box.change('orders');
+  await box.run();
+  expect(blockerIds(await box.bundle())).toEqual(['criterion:1']);
+  expect((await callIn(box, showTask, { id: 'T-2' })).criteria).toMatchObject([{ accepted: true }]);
+  expect((await callIn(box, finishTask, { id: 'T-1', force: true })).task.accepted).toEqual([]);
+});
+
+test('a claim adds to the repositories of a task, and only a lead drops one', async () => {
+  const box = shopWithBoard([{ id: 'T-1', repos: ['orders', 'web', 'gone'] }], { git: false });
+  const claim = async (input, role) => (await callIn(box, claimTask, { id: 'T-1', ...input }, { role })).task.repos;
+  expect(await claim({ repos: ['docs', 'web'] }, 'agent')).toEqual(['orders', 'web', 'docs']);
+  expect(await claim({ repos: ['web'] }, 'lead')).toEqual(['orders', 'web', 'docs']);
+  await expect(claim({ repos: ['web'], force: true }, 'agent')).rejects.toThrow('Only a lead');
+  expect(await claim({ repos: ['web'], force: true }, 'lead')).toEqual(['web']);
 });

@@ -10,8 +10,10 @@ import { call } from '@/lib/operations/call';
 import { createContext } from '@/lib/operations/context';
 import { doctor } from '@/lib/operations/doctor/check';
 import { addEdge } from '@/lib/operations/edges/change';
+import { listChoices } from '@/lib/operations/toggles/choices';
 import { getToggle } from '@/lib/operations/toggles/get';
 import { setToggle } from '@/lib/operations/toggles/set';
+import { unsetToggle } from '@/lib/operations/toggles/unset';
 import { fetchCollection, setAsideEdits } from './fetch';
 import { showCollection } from './status';
 
@@ -132,4 +134,18 @@ test("by setting, an edit is a pull request that holds once merged, and the boar
   hub.merge('acme/packs', pulls[0]);
   expect((await as('Lee', fetchCollection)).aside).toMatchObject([{ state: 'merged' }]);
   expect(await value('changelog')).toBe('bump');
+});
+
+test("the server's own file takes no new choice, and gives up an old one", async () => {
+  const { box, where, as } = server();
+  const own = `${new Knowledge(box.env(where)).location.stateDir}/toggles.yaml`;
+  box.write({ [own]: 'values: { changelog: bump }\n' });
+  for (const at of ['workspace', 'repo:web'])
+    await expect(as('Lee', setToggle, { id: 'unit_tests', value: 'off', at })).rejects.toMatchObject({
+      next: expect.stringContaining('--team'),
+    });
+  await as('Lee', setToggle, { id: 'unit_tests', value: 'required', task: 'T-1' });
+  expect((await as('Lee', listChoices)).machine).toBe(false);
+  await as('Lee', unsetToggle, { id: 'changelog', at: 'workspace' });
+  expect(box.read(own)).not.toContain('bump');
 });

@@ -154,9 +154,9 @@ test('finds the gates that cannot run, in a sleeping scope too, and accuses no s
       /^problem: The gate program.*no-such-tool is not on PATH/,
       /^problem: The gate rung.*not a rung/,
       /^problem: The gate script.*check.sh/,
+      /^problem: The gate typo.*"apy"/,
       /^warning: No gate stands on the rung.* build/,
       /^warning: The gate later.*above the level/,
-      /^warning: The gate typo.*"apy"/,
     ),
   );
   box.setGates([gate('lint', { only_repos: ['apy'] })]);
@@ -209,4 +209,16 @@ test('SSH is tried only when asked for', async () => {
   expect(said(report, 'targets')).toEqual(like(/^warning: SSH to two.invalid.*Permission denied/));
   expect(box.read('../home/calls')).toMatch(/BatchMode=yes.* -- rig true/);
   expect(said(report, 'tools')).toEqual(like(/^problem: git is not/, /^problem: bash is not/));
+});
+
+test.each([
+  ['2.37.9', like(/problem: git is at 2.37.9/)],
+  ['2.38.0 (Apple Git-1)', []],
+  ['3.0.1', []],
+])('git %s', async (version, expected) => {
+  const box = shop({ repos: ONE, files: { '../bin/git': `#!/bin/sh\necho 'git version ${version}'\n` }, git: false });
+  chmodSync(box.path('../bin/git'), 0o755);
+  expect(said(await examine(box, { vars: { PATH: `${box.path('../bin')}:${box.vars.PATH}` } }), 'tools')).toEqual(
+    expected,
+  );
 });

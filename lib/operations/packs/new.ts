@@ -1,6 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { withSchemas } from '@/lib/engine/schemas/link';
+import { applySetup } from '@/lib/engine/setup/new-collection';
 import { planPack, requireFolderName } from '@/lib/engine/setup/pack-scaffold';
 import { templateFile, templateFrom } from '@/lib/engine/setup/workspace-template';
 import { requireScope } from '@/lib/engine/workspace/scopes';
@@ -11,7 +12,7 @@ import { MAY } from '@/lib/operations/roles';
 import { auditIfInWorkspace } from '@/lib/operations/setup/audit';
 import { type Environment, resolvePath } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
-import { applyFiles, fileChangeSchema, planText } from '@/lib/system/file-plan';
+import { fileChangeSchema, planText } from '@/lib/system/file-plan';
 import { isInside, namesIn } from '@/lib/system/files';
 
 function packDir(env: Environment, { name, dir }: { name: string; dir?: string | undefined }): string {
@@ -37,6 +38,8 @@ export const newPack = defineOperation({
     pack: z.string(),
     path: z.string(),
     files: z.array(fileChangeSchema),
+    /** The new collection, if it was made a git repository. */
+    new_repository: z.string().nullable(),
     left_out: z.array(z.string()),
   }),
   audit: {
@@ -65,7 +68,7 @@ export const newPack = defineOperation({
       ...planPack({ ...input, dir }),
       ...(seed ? [planText(templateFile(dir, 'workspace.yaml'), seed.text, true)] : []),
     ]);
-    await applyFiles(files);
-    return { pack: input.name, path: dir, files, left_out: seed?.leftOut ?? [] };
+    const repository = await applySetup(env, files, knowledge.warnings);
+    return { pack: input.name, path: dir, files, new_repository: repository, left_out: seed?.leftOut ?? [] };
   },
 });

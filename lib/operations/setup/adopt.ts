@@ -5,6 +5,7 @@ import { checkCollection } from '@/lib/engine/packs/collection';
 import { withSchemas } from '@/lib/engine/schemas/link';
 import { readDraft, withUnits } from '@/lib/engine/setup/draft';
 import { planInit } from '@/lib/engine/setup/init';
+import { applySetup } from '@/lib/engine/setup/new-collection';
 import { builtInTemplate, planPack } from '@/lib/engine/setup/pack-scaffold';
 import { ALL } from '@/lib/engine/workspace/selection';
 import { layerDescriptor } from '@/lib/engine/workspace/workspace';
@@ -46,6 +47,8 @@ export const adoptWorkspace = defineOperation({
   }),
   output: z.object({
     collection: z.string(),
+    /** The new collection, if it was made a git repository. */
+    new_repository: z.string().nullable(),
     layouts: z.array(layoutSchema),
     repos: z.array(z.object({ name: z.string(), path: z.string() })),
   }),
@@ -73,6 +76,7 @@ export const adoptWorkspace = defineOperation({
       all.filter((unit) => !without.includes(unit.path)),
     );
     if (draft.repos.size === 0) throw new DeckError('invalid_input', 'No repository is ticked.', 'Tick one at least.');
+    let repository: string | null = null;
     if (!dry_run) {
       const isDescribed = foldersIn(path.join(collection, '_workspaces')).some((each) =>
         isFile(layerDescriptor(collection, each)),
@@ -83,11 +87,12 @@ export const adoptWorkspace = defineOperation({
         planText(path.join(dir, 'choices.yaml'), FIRST_CHOICES),
         ...planPack({ dir, name }),
       ];
-      if (!isDescribed) await applyFiles(withSchemas(files));
+      if (!isDescribed) repository = await applySetup(env, withSchemas(files), warnings);
       await applyFiles((await planInit(env, { force: false, packs_root: collection }, warnings)).files);
     }
     return {
       collection: input.collection,
+      new_repository: repository,
       layouts: found.map(({ layout }) => layout),
       repos: [...draft.repos.values()].map(({ name, path }) => ({ name, path: path ?? '' })),
     };

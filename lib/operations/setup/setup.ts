@@ -1,12 +1,13 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { layoutSchema } from '@/lib/engine/import/layouts';
+import { applySetup } from '@/lib/engine/setup/new-collection';
 import { planSetup } from '@/lib/engine/setup/setup';
 import { surveySite } from '@/lib/engine/setup/site';
 import { instructionFileSchema, unmanagedInstructions } from '@/lib/engine/workspace/instructions';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { applyFiles, fileChangeSchema } from '@/lib/system/file-plan';
+import { fileChangeSchema } from '@/lib/system/file-plan';
 import { auditIfInWorkspace } from './audit';
 
 const text = z.string().optional();
@@ -36,6 +37,8 @@ export const setup = defineOperation({
     layouts: z.array(layoutSchema),
     repos: names,
     files: z.array(fileChangeSchema),
+    /** The new collection, if it was made a git repository. */
+    new_repository: z.string().nullable(),
     without_pack: names,
     instruction_files: z.array(instructionFileSchema),
     /** What no layout can tell, and where a person writes it. */
@@ -51,7 +54,7 @@ export const setup = defineOperation({
   async run({ env, knowledge }, request) {
     const { site, stateDir, draft, descriptor, ...plan } = await planSetup(env, request, knowledge.warnings);
     const instructions = await unmanagedInstructions({ ...draft, stateDir }, env.vars);
-    if (!request.dry_run) await applyFiles(plan.files);
+    const repository = request.dry_run ? null : await applySetup(env, plan.files, knowledge.warnings);
     const repos = [...draft.repos.values()];
     const hasEdges = repos.some(({ impacts, couples }) => impacts.length + couples.length > 0);
     const hasTargets = (site.machineTargets ?? draft.declared.targets.length) > 0;
@@ -63,6 +66,7 @@ export const setup = defineOperation({
       layouts: plan.layouts,
       repos: repos.map(({ name }) => name),
       files: plan.files,
+      new_repository: repository,
       without_pack: plan.withoutPack,
       instruction_files: instructions,
       to_fill_in: [

@@ -81,6 +81,8 @@ export const listChoices = defineOperation({
     /** Those with a choice of their own. */
     tasks: names,
     may_write: z.enum(['nothing', 'task', 'all']),
+    /** False on a team server, whose own file takes no new choice. */
+    machine: z.boolean(),
     /** Tasks' files that could not be read. */
     problems: z.array(problemSchema),
   }),
@@ -102,6 +104,7 @@ export const listChoices = defineOperation({
         : hasRole(context, MAY.work)
           ? ('task' as const)
           : ('nothing' as const),
+      machine: !workspace.hosted,
       problems,
     };
   },

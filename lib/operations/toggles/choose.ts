@@ -62,6 +62,10 @@ export function allowedChange(context: Context, { knowledge, toggles, place }: A
   if (change.value === null) return { ...change, why: undefined };
   const value = canonical(toggle, change.value);
   requireAllowedAt(toggle, place);
+  if (knowledge.location.hosted && !place.team && place.layer !== 'task') {
+    const message = "A choice in the team server's own file would reach no machine that runs a gate.";
+    throw new DeckError('refused', message, "Save it in the team's choices (--team), or for one task.");
+  }
   const problem = valueProblem(toggle, value, toggles.catalog, knowledge.workspace);
   if (problem) throw new DeckError('invalid_input', problem.message, problem.next);
   if (isFreeText(toggle) && !hasRole(context, MAY.administer) && reachesCommand(context, toggle.id)) {

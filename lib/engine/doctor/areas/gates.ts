@@ -1,9 +1,11 @@
+import path from 'node:path';
 import { Sites } from '@/lib/engine/checkout/sites';
 import { type Area, type Exam, leaveToLaptops, packsOf } from '@/lib/engine/doctor/area';
 import { faultsOfGate } from '@/lib/engine/doctor/gate-faults';
 import { readGates } from '@/lib/engine/gates/load';
 import { type GatePlan, Planner } from '@/lib/engine/gates/plan';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { unreadDemands } from '@/lib/engine/packs/unread';
 import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
 import { listOf, plural, unique } from '@/lib/system/words';
 
@@ -14,6 +16,10 @@ export const gates: Area = {
   check(exam) {
     const { knowledge, report } = exam;
     const { dormant, missing } = packsOf(exam);
+    report(
+      'problem',
+      ...unreadDemands(knowledge).filter(({ source }) => path.basename(source?.file ?? '') === 'gates.yaml'),
+    );
     const { plans, planner } = checkPlans(exam, knowledge);
     if (missing.length === 0) checkCover(exam, plans, planner);
 

@@ -1,6 +1,7 @@
 import { type Area, workspaceOf } from '@/lib/engine/doctor/area';
 import { edgeCount } from '@/lib/engine/graph/neighbourhood';
 import { graphProblems } from '@/lib/engine/graph/problems';
+import { unreadDemands } from '@/lib/engine/packs/unread';
 import { plural } from '@/lib/system/words';
 
 export const graph: Area = {
@@ -10,6 +11,10 @@ export const graph: Area = {
     const workspace = workspaceOf(exam);
     const { graph } = exam.knowledge;
     exam.report('problem', ...graphProblems(workspace, graph));
+    exam.report(
+      'problem',
+      ...unreadDemands(exam.knowledge).filter(({ source }) => source?.file === workspace.descriptor.file),
+    );
     const couplings = graph.names.flatMap((name) => graph.coupledTo([name])).length / 2;
     return `${plural(edgeCount(graph), 'edge')}, ${plural(couplings, 'coupling')}`;
   },

@@ -5,6 +5,8 @@ import { type Area, type Fault, workspaceOf } from '@/lib/engine/doctor/area';
 import { configFile } from '@/lib/engine/packs/detect';
 import { readPacks } from '@/lib/engine/packs/load';
 import type { Pack } from '@/lib/engine/packs/pack';
+import { unreadDemands } from '@/lib/engine/packs/unread';
+import { teamChoicesFile } from '@/lib/engine/toggles/choices';
 import { ALL } from '@/lib/engine/workspace/selection';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { ancestorsOf, foldersIn, isDirectory, isFile, namesIn } from '@/lib/system/files';
@@ -27,11 +29,19 @@ export const packs: Area = {
         next: 'Name a collection as "packs_root", or scaffold one: "deck setup --packs-root DIR --create-packs --force".',
       });
     }
-    exam.report('warning', ...strayFolders(workspace, all), ...dormant.flatMap((pack) => neverWoken(workspace, pack)));
+    const strays = [...strayFolders(workspace, all), ...dormant.flatMap((pack) => neverWoken(workspace, pack))];
+    const unread = unreadDemands(exam.knowledge).filter(({ source }) => !hasOwnArea(workspace, source?.file ?? ''));
+    const isAt = (one: Fault) => (other: Fault) => one.source?.file === other.source?.file;
+    exam.report('problem', ...unread.map((problem) => strays.find(isAt(problem)) ?? problem));
+    exam.report('warning', ...strays.filter((stray) => !unread.some(isAt(stray))));
     exam.report('warning', ...all.flatMap(unreadMountKeys));
     return `${plural(loaded.length, 'pack')} loaded${dormant.length > 0 ? `, ${dormant.length} waiting for a scope` : ''}`;
   },
 };
+
+/** Graph, Toggles and Gates list what is unread in these. */
+const hasOwnArea = (workspace: Workspace, file: string): boolean =>
+  file === workspace.descriptor.file || file === teamChoicesFile(workspace) || path.basename(file) === 'gates.yaml';
 
 function unreadMountKeys({ dir }: Pack): Fault[] {
   const yaml = readYaml(configFile(dir, 'mount'));

@@ -1,18 +1,20 @@
 import path from 'node:path';
-import { type Area, leaveToLaptops, packsOf, workspaceOf } from '@/lib/engine/doctor/area';
+import { type Area, type Exam, leaveToLaptops, packsOf, workspaceOf } from '@/lib/engine/doctor/area';
 import { configFile } from '@/lib/engine/packs/detect';
 import { isFile, isInside, realPath } from '@/lib/system/files';
+import { git } from '@/lib/system/git';
 import { packagePath, VERSION } from '@/lib/system/package';
 import { isOnPath } from '@/lib/system/programs';
 import { listOf, unique } from '@/lib/system/words';
 import { readYaml } from '@/lib/system/yaml-read';
 
 const OWN_TOOLS = { git: 'to read checkouts', bash: 'to run gates' };
+const OLDEST_GIT = { major: 2, minor: 38 };
 
 export const tools: Area = {
   id: 'tools',
   title: 'Tools',
-  check(exam) {
+  async check(exam) {
     const { env } = exam.knowledge;
     const home = realPath(packagePath());
     if (!isFile(configFile(packagePath('packs', 'core'), 'toggles.core'))) {
@@ -24,6 +26,7 @@ export const tools: Area = {
         next: `Install ${name}.`,
       });
     }
+    if (isOnPath('git', env)) await checkGit(exam);
 
     const { packs: loaded } = packsOf(exam);
     const { hosted } = workspaceOf(exam);
@@ -52,3 +55,13 @@ export const tools: Area = {
     return `deck ${VERSION}; looked for ${listOf(unique([...Object.keys(OWN_TOOLS), ...wanted]))}`;
   },
 };
+
+async function checkGit({ knowledge: { env }, report }: Exam): Promise<void> {
+  const [version, major, minor] = /(\d+)\.(\d+)\S*/.exec(await git(['--version'], env)) ?? [];
+  if ((Number(major) - OLDEST_GIT.major || Number(minor) - OLDEST_GIT.minor) >= 0) return;
+  const oldest = `${OLDEST_GIT.major}.${OLDEST_GIT.minor}`;
+  report('problem', {
+    message: `git is at ${version ?? 'an unknown version'}, and a verdict needs "git merge-tree --write-tree" from ${oldest}.`,
+    next: `Install git ${oldest} or later, and put it first on PATH.`,
+  });
+}
