@@ -69,7 +69,7 @@ test("a laptop's run, logs, reports and questions reach the server under its per
 
 test("a running gate's log can be followed on the server, and a huge one keeps its start and its end", async () => {
   const box = await laptop('Bo');
-  const flood = `yes | head -c ${LIMITS.sentLogBytes + 1_000_000}`;
+  const flood = `head -c ${LIMITS.sentLogBytes + 1_000_000} <(yes)`;
   box.write({ '../home/gate.sh': `until test -f "$HOME/go"; do sleep 0.1; done; ${flood}; echo the end` });
   const running = box.start(['gate', 'run', '--task', 'LIVE', '--repos', 'web']);
   await expect.poll(async () => (await read('runs?task=LIVE')).runs.length, { timeout: 60_000 }).toBe(1);

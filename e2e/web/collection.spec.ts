@@ -34,3 +34,19 @@ test('the timer brings a push to an open page, and a conflict is shown with a bu
     await team.close();
   }
 });
+
+test("the server's own file is offered only to withdraw a choice that is there", async ({ page }) => {
+  const team = await startTeam();
+  try {
+    team.box.write({ 'state/toggles.yaml': 'values: { changelog: bump }\n' });
+    await signIn(page, team, '/toggles/changelog');
+    const file = page.getByRole('combobox', { name: 'File', exact: true });
+    await expect(file.getByRole('option')).toHaveText(["The team's choices.yaml"]);
+    await page.getByRole('link', { name: 'Withdraw workspace' }).click();
+    await expect(file).toHaveValue('machine');
+    await page.getByRole('button', { name: 'Save' }).click();
+    await expect.poll(() => team.box.read('state/toggles.yaml')).not.toContain('bump');
+  } finally {
+    await team.close();
+  }
+});
