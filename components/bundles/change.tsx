@@ -7,7 +7,7 @@ import { More } from '@/components/ui/more';
 import { Rows, Section } from '@/components/ui/section';
 import { StatusMark } from '@/components/ui/status';
 import type { Bundle, RepoChange } from '@/lib/engine/bundle/schema';
-import type { Commit } from '@/lib/engine/checkout/report';
+import type { Commit } from '@/lib/engine/change/report';
 import { listOf, plural, unique } from '@/lib/system/words';
 import { NoChange } from './no-change';
 

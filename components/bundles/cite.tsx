@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { hrefs } from '@/components/ui/hrefs';
 import { InsideOnly, TextLink } from '@/components/ui/link';
 import { SourceRef } from '@/components/ui/source';
-import type { Link } from '@/lib/engine/bundle/schema';
+import type { Link } from '@/lib/engine/verdict/schema';
 
 export const checkHref = (run: string, check: string): string => hrefs.run(run, { check }, 'log');
 

@@ -2,8 +2,9 @@ import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { groupBy } from '@/components/checks/model';
 import { type Status, StatusMark } from '@/components/ui/status';
-import type { Blocker, Freeze, Verdict } from '@/lib/engine/bundle/schema';
+import type { Freeze } from '@/lib/engine/bundle/schema';
 import { BLOCKER_WORDS, VERDICT_WORDS } from '@/lib/engine/bundle/words';
+import type { Blocker, Verdict } from '@/lib/engine/verdict/schema';
 
 /** A waived blocker is not green: it was accepted, not checked. */
 const VERDICT_STATUS: Record<Verdict['state'], Status> = {

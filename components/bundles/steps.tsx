@@ -3,7 +3,7 @@ import { Command } from '@/components/ui/command';
 import { More } from '@/components/ui/more';
 import { Rows, Section } from '@/components/ui/section';
 import { Message } from '@/components/ui/text';
-import type { Step, Verdict } from '@/lib/engine/bundle/schema';
+import type { Step, Verdict } from '@/lib/engine/verdict/schema';
 import { Cite } from './cite';
 
 const STEPS_IN_SIGHT = 6;

@@ -10,7 +10,7 @@ import { Notice } from '@/components/ui/notice';
 import { Card, Section } from '@/components/ui/section';
 import { StatusMark } from '@/components/ui/status';
 import { Code } from '@/components/ui/text';
-import { storedBundle } from '@/lib/operations/bundles/stored';
+import { showBundle } from '@/lib/operations/bundles/show';
 import { explore } from '@/lib/operations/graph/explore';
 import type { OutputOf } from '@/lib/operations/operation';
 import { listRuns } from '@/lib/operations/runs/list';
@@ -157,7 +157,7 @@ export async function RunStep({
             title="The first bundle"
             description="A reviewer reads this to know whether the change can merge, and if not, the shortest way there."
           >
-            <BundleSummary id={task} bundle={await load(storedBundle, { task })} done={false} />
+            <BundleSummary id={task} bundle={await load(showBundle, { task, freshness: 'recent' })} done={false} />
           </Section>
           <Section title="From here">
             <p>

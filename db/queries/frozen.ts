@@ -59,3 +59,12 @@ export function tasksFrozenAs(db: Db, cause: FrozenRow['cause'] | null): string[
   const statement = 'select task from ran_tasks where frozen is ?';
   return db.$client.prepare<[string | null], string>(statement).pluck().all(cause);
 }
+
+/** The spelling under which a task has runs, if it has any. */
+export function spellingOfTask(db: Db, task: string): string | undefined {
+  if (ranTask(db).get({ task })) return task;
+  return db.$client
+    .prepare<[string], string>('select task from ran_tasks where task = ? collate nocase')
+    .pluck()
+    .get(task);
+}

@@ -1,18 +1,25 @@
-import { and, desc, eq, gt, ne, sql } from 'drizzle-orm';
 import type { Db } from '@/db/open';
-import { reports } from '@/db/schema/evidence';
-import { prepared } from '@/db/statements';
-import type { Report } from '@/lib/engine/checkout/report';
+import { isNewerBase, type SeenBase, seenBase } from '@/lib/engine/change/newest';
+import { type Change, type Report, reportSchema, type WorkspaceReport } from '@/lib/engine/change/report';
+import type { TakenBranch } from '@/lib/engine/change/request';
 
+const column = (db: Db, statement: string, ...values: string[]): string[] =>
+  db.$client
+    .prepare<string[], string>(statement)
+    .pluck()
+    .all(...values);
+
+/** Parsed, so that one from an earlier release gains the newer keys. */
 export function reportsOfTask(db: Db, task: string): Map<string, Report> {
-  return new Map(
-    db
-      .select()
-      .from(reports)
-      .where(eq(reports.task, task))
-      .all()
-      .map(({ repo, report }) => [repo, report]),
+  const reports = column(db, 'select report from reports where task = ?', task).map((text) =>
+    reportSchema.parse(JSON.parse(text)),
   );
+  return new Map(reports.map((report) => [report.repo, report]));
+}
+
+export function changeOfTask(db: Db, task: string): Change {
+  const [workspace] = column(db, 'select report from workspace_reports where task = ?', task);
+  return { reports: reportsOfTask(db, task), workspace: workspace === undefined ? undefined : JSON.parse(workspace) };
 }
 
 export function putReport(db: Db, task: string, report: Report): void {
@@ -21,19 +28,31 @@ export function putReport(db: Db, task: string, report: Report): void {
   db.$client.prepare(statement).run(task, report.repo, report.at, JSON.stringify(report));
 }
 
-/** The last look that another task took at the same branch on the same machine, if it came after this report. */
-export function laterSighting(
-  db: Db,
-  task: string,
-  { repo, at, branch, machine, worktree }: Report,
-): Report | undefined {
-  return lastAfter(db).get({ task, repo, at, branch, machine, worktree })?.report;
+export function putWorkspaceReport(db: Db, task: string, report: WorkspaceReport): void {
+  const statement = 'insert into workspace_reports values (?, ?) on conflict do update set report = excluded.report';
+  db.$client.prepare(statement).run(task, JSON.stringify(report));
 }
 
-const lastAfter = prepared((db) => {
-  const given = sql.placeholder;
-  const same = (key: string) => sql`json_extract(${reports.report}, ${`$.${key}`}) is ${given(key)}`;
-  const isLater = and(eq(reports.repo, given('repo')), gt(reports.at, given('at')), ne(reports.task, given('task')));
-  const filter = and(isLater, same('branch'), same('machine'), same('worktree'));
-  return db.select().from(reports).where(filter).orderBy(desc(reports.at)).limit(1).prepare();
-});
+/** The newest bases of the repositories that a task has reports of. */
+export function basesOfTask(db: Db, task: string): SeenBase[] {
+  const statement = 'select base from bases where repo in (select repo from reports where task = ?)';
+  return column(db, statement, task).map((text) => JSON.parse(text));
+}
+
+/** Keeps a report's base if it is on a remote, and newer than the one that is known. */
+export function noteBase(db: Db, report: Report): void {
+  const base = seenBase(report);
+  if (!base?.remote_branch) return;
+  const [known] = column(db, 'select base from bases where repo = ? and branch = ?', base.repo, base.remote_branch);
+  if (known !== undefined && !isNewerBase(base, JSON.parse(known))) return;
+  const statement = 'insert into bases values (?, ?, ?) on conflict do update set base = excluded.base';
+  db.$client.prepare(statement).run(base.repo, base.remote_branch, JSON.stringify(base));
+}
+
+/** The branches on which other unfinished tasks have started their gates. */
+export function takenBranches(db: Db, task: string): TakenBranch[] {
+  const statement = `select repo, report ->> 'branch' as branch, task from reports
+    where task in (select task from ran_tasks where frozen is null) and task <> ?
+      and report ->> 'claimed' and report ->> 'branch' is not null and report ->> 'landed' is null`;
+  return db.$client.prepare<[string], TakenBranch>(statement).all(task);
+}

@@ -1,6 +1,7 @@
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
-import type { Report } from '@/lib/engine/checkout/report';
-import type { Result, RunEnd, RunStart, Snapshot } from '@/lib/engine/evidence/records';
+import type { SeenBase } from '@/lib/engine/change/newest';
+import type { Report, WorkspaceReport } from '@/lib/engine/change/report';
+import type { Edit, Result, RunEnd, RunStart, Snapshot } from '@/lib/engine/evidence/records';
 
 /** The start of each run. Runs, results, ends and snapshots are append-only; triggers see to it. */
 export const runs = sqliteTable(
@@ -66,6 +67,19 @@ export const reports = sqliteTable(
   (table) => [primaryKey({ columns: [table.task, table.repo] }), index('reports_repo').on(table.repo, table.at)],
 );
 
+/** What stands for each task beside its checkout reports. */
+export const workspaceReports = sqliteTable('workspace_reports', {
+  task: text().primaryKey(),
+  report: text({ mode: 'json' }).$type<WorkspaceReport>().notNull(),
+});
+
+/** The newest commit that any clone has reported for a branch that changes merge into. */
+export const bases = sqliteTable(
+  'bases',
+  { repo: text().notNull(), branch: text().notNull(), base: text({ mode: 'json' }).$type<SeenBase>().notNull() },
+  (table) => [primaryKey({ columns: [table.repo, table.branch] })],
+);
+
 export const waivers = sqliteTable(
   'waivers',
   {
@@ -77,6 +91,9 @@ export const waivers = sqliteTable(
     actor: text().notNull(),
     at: text().notNull(),
     withdrawnAt: text('withdrawn_at'),
+    /** When the task's difference or the gate changed. It does not come back if they change back. */
+    endedAt: text('ended_at'),
+    edits: text({ mode: 'json' }).$type<Edit[]>(),
   },
   (table) => [index('waivers_task').on(table.task)],
 );

@@ -1,11 +1,12 @@
 import { sqliteTable, text } from 'drizzle-orm/sqlite-core';
-import type { Report } from '@/lib/engine/checkout/report';
+import type { Report, WorkspaceReport } from '@/lib/engine/change/report';
 import type { PullLookup } from '@/lib/engine/pulls/record';
 
 export interface EarlierReports {
   /** When a new look replaced them. */
   until: string;
   reports: Report[];
+  workspace?: WorkspaceReport | undefined;
 }
 
 export const pullLookups = sqliteTable('pull_lookups', {

@@ -1,4 +1,5 @@
 import type { Environment } from '@/lib/system/environment';
+import { type Overlay, withOverlay } from '@/lib/system/overlay';
 import type { Problem } from '@/lib/system/problems';
 import { Graph } from './graph/graph';
 import { Shelf } from './shelf';
@@ -15,16 +16,30 @@ export class Knowledge {
 
   private readonly shelf: Shelf;
 
-  constructor(readonly env: Environment) {
+  /** `overlay` has another version of some files, such as the one on the collection's base. */
+  constructor(
+    readonly env: Environment,
+    readonly overlay: Overlay | null = null,
+  ) {
     this.shelf = new Shelf(this);
   }
 
   /** Reads a part once for this call. */
   part<T>(load: (knowledge: Knowledge) => T): T {
-    return this.shelf.use(load, () => {
-      if (!this.parts.has(load)) this.parts.set(load, load(this));
+    const read = (): T => {
+      if (!this.parts.has(load))
+        this.parts.set(
+          load,
+          this.read(() => load(this)),
+        );
       return this.parts.get(load) as T;
-    });
+    };
+    return this.overlay ? read() : this.shelf.use(load, read);
+  }
+
+  /** Reads files that belong to no part, in this version. */
+  read<T>(work: () => T): T {
+    return withOverlay(this.overlay, work);
   }
 
   /**
@@ -32,7 +47,7 @@ export class Knowledge {
    * the same. So `make` reads files through `files.ts` only, and nobody changes the value.
    */
   keep<T>(key: string, given: readonly unknown[], make: () => T): T {
-    return this.shelf.keep(key, given, make);
+    return this.overlay ? this.read(make) : this.shelf.keep(key, given, make);
   }
 
   get location(): Location {
@@ -54,7 +69,7 @@ export class Knowledge {
   /** The same files under another scope, or under none. */
   underScope(scope: string | null): Knowledge {
     if ((this.workspace.activeScope?.name ?? null) === scope) return this;
-    const view = this.views.get(scope) ?? new Knowledge({ ...this.env, scope: scope ?? 'default' });
+    const view = this.views.get(scope) ?? new Knowledge({ ...this.env, scope: scope ?? 'default' }, this.overlay);
     this.views.set(scope, view);
     return view;
   }

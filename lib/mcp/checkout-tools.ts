@@ -24,6 +24,7 @@ export const CHECKOUT_TOOLS: readonly Tool[] = [
       task,
       repos: repos.describe("Cover these and all that they reach. By default, the task's reach."),
       stale: z.boolean().optional().describe('Run only what has no current pass.'),
+      fetch: z.boolean().optional().describe('Fetch the bases first.'),
       only: z.array(z.string()).optional().describe('Run only these gates.'),
       keep_going: z.boolean().optional().describe('Run later gates after one has failed.'),
       level: z.string().optional().describe('The highest rung. By default, the toggle gate_level.'),

@@ -1,11 +1,13 @@
-import type * as z from 'zod';
+import * as z from 'zod';
 import { isTeamServer } from '@/lib/engine/workspace/hosted';
 import { DeckError, explainSystemError, messageOf } from '@/lib/system/errors';
+import { isRecord } from '@/lib/system/yaml-read';
 import type { Edit } from './collection/edit';
 import { type Context, withoutTeam } from './context';
 import { heldTo } from './held';
+import { taskInput } from './inputs';
 import type { Operation } from './operation';
-import type { Role } from './roles';
+import { MAY, type Role } from './roles';
 
 /** The one way into an operation: checks the role, parses, audits, and holds the answer to its schema. On a team server, what it changes in the collection becomes a commit. */
 export function call<Input extends z.ZodType, Output extends z.ZodType>(
@@ -20,10 +22,14 @@ export function call<Input extends z.ZodType, Output extends z.ZodType>(
 export async function callUnchecked<Input extends z.ZodType, Output extends z.ZodType>(
   operation: Operation<Input, Output>,
   context: Context,
-  given: unknown,
+  raw: unknown,
 ): Promise<z.output<Output>> {
   requireRole(operation, context.actor.role);
-  const input = parseInput(operation.input, given);
+  const parsed = parseInput(operation.input, raw);
+  const ids = await taskIds(operation, context, parsed).catch((error: unknown) => {
+    throw explainSystemError(error);
+  });
+  const [given, input] = ids ? [Object.assign({}, raw, ids), Object.assign({}, parsed, ids)] : [raw, parsed];
   const run = async (): Promise<z.output<Output>> => heldTo(operation.output, await operation.run(context, input));
   try {
     const team = operation.runs === 'records' ? context.team() : null;
@@ -32,12 +38,33 @@ export async function callUnchecked<Input extends z.ZodType, Output extends z.Zo
       const here = (): Promise<z.output<Output>> => callUnchecked(operation, withoutTeam(context), given);
       return await callTeam(context, team, { operation, given, input, here });
     }
-    if (!isTeamServer(context.env)) return await audited(operation, context, input, run);
+    if (!isTeamServer(context.env)) {
+      const work = (): Promise<z.output<Output>> => audited(operation, context, input, run);
+      const { sessionId, role } = context.actor;
+      if (!sessionId || !operation.audit || !MAY.decide.some((lead) => lead === role)) return await work();
+      return await (await import('./accept-edits')).acceptingEdits(context, work);
+    }
     const { asEdit } = await import('./collection/edit');
     return await asEdit(context, operation.name, (edit) => audited(operation, context, input, run, edit));
   } catch (error) {
     throw explainSystemError(error);
   }
+}
+
+/** The task that a call is about, in the one spelling that its records have. Null where it needs none. */
+async function taskIds(operation: Operation, context: Context, input: unknown): Promise<Record<string, string> | null> {
+  const { takesCurrentTask, runs } = operation;
+  if (!(operation.input instanceof z.ZodObject) || !isRecord(input) || !(takesCurrentTask || runs === 'records'))
+    return null;
+  const { shape } = operation.input;
+  const key = ['task', 'id'].find(
+    (name) => shape[name] === taskInput || (shape[name] instanceof z.ZodOptional && shape[name].unwrap() === taskInput),
+  );
+  const given = key && input[key];
+  if (!key || (typeof given !== 'string' && !takesCurrentTask) || (runs === 'records' && context.team())) return null;
+  const { currentTask, mountedTask, spellingOf } = await import('./task-id');
+  if (typeof given === 'string') return { [key]: await spellingOf(context, given) };
+  return { [key]: await (takesCurrentTask === true ? currentTask : mountedTask)(context) };
 }
 
 async function audited<Input extends z.ZodType, Output extends z.ZodType>(

@@ -19,6 +19,8 @@ export interface Operation<Input extends z.ZodType = z.ZodType, Output extends z
   runs: 'checkout' | 'records';
   input: Input;
   output: Output;
+  /** Where its `task` is left out, `call` fills in the caller's current one; with `if mounted`, else the session's. */
+  takesCurrentTask?: true | 'if mounted';
   /** For an operation that changes something. It must hold no secret. */
   audit?: {
     /** What is about to happen; null when this call changes nothing, as in a dry run. */

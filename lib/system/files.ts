@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import {
   chmodSync,
   chownSync,
@@ -16,6 +17,7 @@ import path from 'node:path';
 import { DeckError, errnoOf, explainSystemError } from './errors';
 import { LIMITS } from './limits';
 import type { Lock } from './lock';
+import { overlaid, overlaidNames } from './overlay';
 import { doubtProbe, noteProbe } from './probes';
 import { beforeWrite, veilOver } from './write-guard';
 
@@ -31,11 +33,15 @@ function statOf(file: string): Stats | undefined {
 
 export function exists(file: string): boolean {
   noteProbe(file);
-  return existsSync(file);
+  return overlaid(file) !== null && (existsSync(file) || overlaid(file) !== undefined);
 }
 
-export const isFile = (file: string): boolean => statOf(file)?.isFile() ?? false;
-export const isDirectory = (dir: string): boolean => statOf(dir)?.isDirectory() ?? false;
+export function isFile(file: string): boolean {
+  const version = overlaid(file);
+  return version === undefined ? (statOf(file)?.isFile() ?? false) : version !== null;
+}
+
+export const isDirectory = (dir: string): boolean => statOf(dir)?.isDirectory() || overlaidNames(dir).length > 0;
 
 /** The path with links resolved, or as given when nothing is there. */
 export const realPath = (file: string): string => (statOf(file) ? realpathSync.native(file) : file);
@@ -51,6 +57,8 @@ function bytesOf(file: string): Buffer {
 
 /** A file's text, or null when it is absent. A byte-order mark is kept, so that an edit can keep it too. */
 export function readText(file: string): string | null {
+  const version = overlaid(file);
+  if (version !== undefined) return version && (version.text ?? '');
   const veil = veilOver(file);
   if (veil) return veil.text;
   const stats = statOf(file);
@@ -120,13 +128,24 @@ export async function updateText(file: string, change: (text: string | null) => 
   });
 }
 
-/** Sorted names in a folder, without dot-names; none when it is absent. */
-export function namesIn(dir: string): string[] {
-  if (!isDirectory(dir)) return [];
-  return readdirSync(dir)
-    .filter((name) => !name.startsWith('.') && veilOver(path.join(dir, name))?.text !== null)
-    .sort();
+/** The id that git gives a file's bytes. */
+export function blobIdOf(file: string): string {
+  const version = overlaid(file);
+  if (version) return version.id;
+  noteProbe(file);
+  const bytes = bytesOf(file);
+  return createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
 }
+
+/** Sorted names in a folder; none when it is absent. */
+export function everyNameIn(dir: string): string[] {
+  const names = new Set([...(statOf(dir)?.isDirectory() ? readdirSync(dir) : []), ...overlaidNames(dir)]);
+  const isThere = (file: string): boolean => overlaid(file) !== null && veilOver(file)?.text !== null;
+  return [...names].filter((name) => isThere(path.join(dir, name))).sort();
+}
+
+/** The same without dot-names. */
+export const namesIn = (dir: string): string[] => everyNameIn(dir).filter((name) => !name.startsWith('.'));
 
 export const foldersIn = (dir: string): string[] => namesIn(dir).filter((name) => isDirectory(path.join(dir, name)));
 

@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import type { Variables } from './environment';
 import { DeckError, errnoOf } from './errors';
 
@@ -8,6 +8,8 @@ export interface GitOptions {
   input?: string;
   /** An index to use in place of the repository's own. */
   indexFile?: string;
+  /** Sends new objects to a folder of their own, beside the repository's. */
+  objects?: { written: string; read: string };
   /** Exit codes besides 0 that are answers, not failures. */
   answers?: readonly number[];
   /** Of input and output. `latin1` carries any bytes there and back. */
@@ -19,12 +21,18 @@ export interface GitOptions {
 const REPOSITORY_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
 const TIMEOUT_MS = 120_000;
 
+const withoutRepository = (vars: Variables): Variables =>
+  Object.fromEntries(Object.entries(vars).filter(([name]) => !REPOSITORY_VARIABLES.test(name)));
+
 /** Runs git and returns its output. A failure is an error, never an empty answer. */
 export function git(args: readonly string[], options: GitOptions): Promise<string> {
-  const inherited = Object.entries(options.vars).filter(([name]) => !REPOSITORY_VARIABLES.test(name));
   const env = {
-    ...Object.fromEntries(inherited),
+    ...withoutRepository(options.vars),
     ...(options.indexFile ? { GIT_INDEX_FILE: options.indexFile } : {}),
+    ...(options.objects && {
+      GIT_OBJECT_DIRECTORY: options.objects.written,
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(options.objects.read),
+    }),
     GIT_OPTIONAL_LOCKS: '0',
     GIT_TERMINAL_PROMPT: '0',
   } as unknown as NodeJS.ProcessEnv;
@@ -46,3 +54,10 @@ export function git(args: readonly string[], options: GitOptions): Promise<strin
 
 /** The records of `-z` output. */
 export const splitRecords = (output: string): string[] => output.split('\0').filter(Boolean);
+
+/** For code that cannot wait. Null when git fails. */
+export function gitNow(args: readonly string[], { cwd, vars, input = '' }: GitOptions): string | null {
+  const env = withoutRepository(vars) as NodeJS.ProcessEnv;
+  const { status, stdout } = spawnSync('git', args, { cwd, env, input, encoding: 'utf8', timeout: TIMEOUT_MS });
+  return status === 0 ? stdout : null;
+}

@@ -22,6 +22,10 @@ export const LIMITS = {
   consultationLength: 20_000,
   reasonLength: 4000,
   commitsPerRepository: 50,
+  /** How many changed files a bundle lists for one repository. */
+  filesPerRepository: 200,
+  /** How many folders of the root are searched for checkouts that the descriptor lacks. */
+  searchedFolders: 200,
   /** How much of the end of a log is searched for a measure. */
   measuredLogBytes: 4 * MIB,
   signInLinkMinutes: 60,

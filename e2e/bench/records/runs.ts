@@ -1,4 +1,4 @@
-import { reportSchema } from '@/lib/engine/checkout/report';
+import { reportSchema } from '@/lib/engine/change/report';
 import { Sites } from '@/lib/engine/checkout/sites';
 import { runStartSchema } from '@/lib/engine/evidence/records';
 import { snapshotId } from '@/lib/engine/gates/input-watch';

@@ -11,6 +11,7 @@ import { summaryMarkdown } from '@/lib/engine/consultations/words';
 import { judgeStage, setRoute, showCourse } from '@/lib/operations/ask/course';
 import { exportSummaries } from '@/lib/operations/ask/export';
 import { askRound } from '@/lib/operations/ask/round';
+import { currentTask } from '@/lib/operations/task-id';
 import { DeckError } from '@/lib/system/errors';
 import { parseYaml, readYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
@@ -21,18 +22,18 @@ interface StageFlags extends JsonFlag {
   stage?: Stage;
 }
 
-const TASK = 'the task (default: the session id)';
+const TASK = "the task (default: the current branch's, else the session id)";
 const stageOption = (description: string): Option => new Option('--stage <stage>', description).choices(STAGES);
 
 export function registerStages(define: Define, terminal: Terminal): void {
-  const taskOf = (flags: StageFlags): string => flags.task ?? terminal.context.knowledge.session;
+  const taskOf = async (flags: StageFlags): Promise<string> => flags.task ?? currentTask(terminal.context);
 
   define(
     'round [file]',
     'file up to four questions on one theme, from YAML or JSON in a file or on stdin',
     'round refunds.yaml --task SHOP-4',
   )
-    .option('--task <id>', "the task (default: the file's, else the session id)")
+    .option('--task <id>', "the task (default: the file's, else the current one)")
     .addOption(stageOption("the stage (default: the file's, else the task's)"))
     .option('--question-box', "print the questions as an agent's question tool takes them")
     .action(async (file: string | undefined, flags: StageFlags & { questionBox?: boolean }) => {
@@ -47,7 +48,7 @@ export function registerStages(define: Define, terminal: Terminal): void {
       const round = parseFile(yaml, roundFileSchema, terminal.context.knowledge.warnings);
       const filed = await terminal.call(askRound, {
         ...round,
-        task: flags.task ?? round.task ?? taskOf(flags),
+        task: flags.task ?? round.task ?? (await taskOf(flags)),
         stage: flags.stage ?? round.stage,
       });
       if (!flags.questionBox)
@@ -63,7 +64,7 @@ export function registerStages(define: Define, terminal: Terminal): void {
     .option('--write <dir>', 'save intent.md and spec.md there')
     .option('--force', 'replace those files')
     .action(async (flags: StageFlags & { markdown?: boolean; write?: string; force?: boolean }) => {
-      const task = taskOf(flags);
+      const task = await taskOf(flags);
       const whole = await terminal.call(showCourse, { task });
       const course = { ...whole, summaries: whole.summaries.filter(({ stage }) => stage === (flags.stage ?? stage)) };
       const saved = flags.write
@@ -87,7 +88,7 @@ export function registerStages(define: Define, terminal: Terminal): void {
       .action(async (text: string | undefined, flags: StageFlags) => {
         terminal.report(
           flags,
-          await terminal.call(judgeStage, { task: taskOf(flags), stage: flags.stage, verdict, text }),
+          await terminal.call(judgeStage, { task: await taskOf(flags), stage: flags.stage, verdict, text }),
           renderStanding,
         );
       });
@@ -103,6 +104,10 @@ export function registerStages(define: Define, terminal: Terminal): void {
     .option('--suggest', 'only suggest it, as an agent may')
     .option('--why <text>', 'the reason')
     .action(async (route: Route, flags: StageFlags & { suggest?: boolean; why?: string }) => {
-      terminal.report(flags, await terminal.call(setRoute, { ...flags, task: taskOf(flags), route }), renderStanding);
+      terminal.report(
+        flags,
+        await terminal.call(setRoute, { ...flags, task: await taskOf(flags), route }),
+        renderStanding,
+      );
     });
 }

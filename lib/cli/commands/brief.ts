@@ -8,7 +8,7 @@ export function register(program: Command, terminal: Terminal): void {
   program
     .command('brief')
     .description('print what an agent needs to begin a task')
-    .option('--task <id>', 'the task (default: the session id)')
+    .option('--task <id>', "the task (default: the current branch's, else the session id)")
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck brief --task SHOP-4'))
     .action(async (flags: JsonFlag & { task?: string }) => {

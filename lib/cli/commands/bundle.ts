@@ -13,13 +13,15 @@ import { withdrawWaiver } from '@/lib/operations/bundles/withdraw-waiver';
 import { writeBundle } from '@/lib/operations/bundles/write';
 import { announceBundle } from '@/lib/operations/pulls/announce';
 import { openPulls } from '@/lib/operations/pulls/open';
+import { currentTask } from '@/lib/operations/task-id';
 import { linkTo } from '@/lib/operations/team/link';
 
-const TASK = 'the task (default: the session id)';
+const TASK = "the task (default: the current branch's, else the session id)";
 
 interface BundleFlags extends JsonFlag {
   task?: string;
   since?: string;
+  fetch?: boolean;
   markdown?: boolean;
   write?: boolean;
   publish?: boolean;
@@ -36,12 +38,14 @@ export function register(program: Command, terminal: Terminal): void {
     .command('bundle')
     .description('say whether a task can merge, and if not, the shortest way there')
     .option('--task <id>', TASK)
-    .option('--since <time>', 'where no commit names the task, take the commits after this time')
+    .option('--fetch', 'fetch the bases first')
+    .option('--since <time>', 'on a base branch, also take the commits after this time')
     .option('--markdown', 'print Markdown')
     .option('--write', 'save the Markdown in the state folder')
     .option('--publish', 'keep it as a revision that never changes, and print its address')
     .addOption(
       new Option('--revision <n>', 'show a published revision').conflicts([
+        'fetch',
         'since',
         'write',
         'publish',
@@ -59,6 +63,8 @@ export function register(program: Command, terminal: Terminal): void {
     .addHelpText('after', example('deck bundle --task SHOP-4 --markdown', 'deck bundle --task SHOP-4 --open-pr --yes'))
     .action(async (flags: BundleFlags) => {
       if (flags.revision !== undefined) return printRevision(terminal, flags, flags.revision);
+      // The two calls below look at the checkouts themselves, and take no such flag.
+      if (flags.fetch && (flags.openPr || flags.github)) await terminal.call(showBundle, flags);
       const opened = flags.openPr ? await terminal.call(openPulls, flags) : null;
       const told = flags.github ? await terminal.call(announceBundle, flags) : null;
       const bundle = (told && { ...opened, ...told }) ?? opened ?? (await terminal.call(showBundle, flags));
@@ -92,7 +98,7 @@ export function register(program: Command, terminal: Terminal): void {
 
   program
     .command('waive <blocker>')
-    .description("let a task merge in spite of a blocker, until that blocker's inputs change")
+    .description('let a task merge in spite of a blocker, until its difference or the gate changes')
     .option('--task <id>', TASK)
     .option('--why <text>', 'the reason, which the bundle shows first')
     .option('--withdraw', 'take the waiver back')
@@ -105,7 +111,7 @@ export function register(program: Command, terminal: Terminal): void {
         command: Command,
       ) => {
         if (!flags.withdraw && flags.why === undefined) command.error('error: a waiver needs a reason: add --why "…"');
-        const about = { task: flags.task ?? terminal.context.knowledge.session, blocker };
+        const about = { task: flags.task ?? (await currentTask(terminal.context)), blocker };
         const answer = flags.withdraw
           ? await terminal.call(withdrawWaiver, about)
           : await terminal.call(waive, { ...about, reason: flags.why ?? '' });
@@ -119,7 +125,7 @@ const renderAs = (flags: BundleFlags, bundle: Bundle): string | string[] =>
 
 async function printRevision(terminal: Terminal, flags: BundleFlags, number: string): Promise<void> {
   const revision = await terminal.call(showRevision, {
-    task: flags.task ?? terminal.context.knowledge.session,
+    task: flags.task ?? (await currentTask(terminal.context)),
     number,
   });
   terminal.report(flags, revision, ({ bundle }) => renderAs(flags, bundle), revision.path);

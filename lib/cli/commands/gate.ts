@@ -15,6 +15,7 @@ interface PlanFlags extends JsonFlag {
 interface RunFlags extends PlanFlags {
   only?: string[];
   stale?: boolean;
+  fetch?: boolean;
   shard?: string;
   why?: string;
   jobs?: number;
@@ -22,7 +23,7 @@ interface RunFlags extends PlanFlags {
   dryRun?: boolean;
 }
 
-const TASK = 'the task (default: the session id)';
+const TASK = "the task (default: the current branch's, else the session id)";
 const REPOS = 'cover these repositories and all that they reach';
 const LEVEL = 'the highest rung (default: the toggle gate_level)';
 
@@ -62,9 +63,10 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--task <id>', TASK)
     .option('--repos <names...>', `${REPOS} (default: the task's reach, else the scope, else all)`, collectNames)
     .option('--level <rung>', LEVEL)
-    .option('--why <text>', "the reason for a level below the team's")
+    .option('--why <text>', "the reason for a level below the team's; a lead thereby waives what it leaves out")
     .option('--only <gates...>', 'run only these gates')
-    .option('--stale', "run only what has no current pass, at the task's level")
+    .option('--stale', 'run only the required checks that have no current pass')
+    .option('--fetch', 'fetch the bases first')
     .option('--shard <i/n>', 'run one of n parts, such as 2/4; the results of all parts add up')
     .option('--jobs <n>', 'run one gate in up to n repositories at once', parseCount)
     .option('--keep-going', 'run later gates after one has failed')

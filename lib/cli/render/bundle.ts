@@ -1,5 +1,5 @@
 import { columns, paint, plain, section } from '@/lib/cli/format';
-import type { Bundle, Link, RepoChange, Verdict } from '@/lib/engine/bundle/schema';
+import type { Bundle, RepoChange } from '@/lib/engine/bundle/schema';
 import {
   describeCitation,
   describeCriterion,
@@ -8,6 +8,7 @@ import {
   RUNG_WORDS,
   VERDICT_WORDS,
 } from '@/lib/engine/bundle/words';
+import type { Link, Verdict } from '@/lib/engine/verdict/schema';
 import { plural } from '@/lib/system/words';
 import { renderEntries, renderStanding } from './ask';
 import { renderCost } from './cost';

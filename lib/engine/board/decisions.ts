@@ -1,7 +1,7 @@
 import path from 'node:path';
 import pMap from 'p-map';
 import * as z from 'zod';
-import { checkoutFailure, GIT_PROCESSES } from '@/lib/engine/checkout/fingerprints';
+import { checkoutFailure, GIT_PROCESSES } from '@/lib/engine/change/fingerprints';
 import { checkoutsOf, type SiteCheckout, Sites } from '@/lib/engine/checkout/sites';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { readCatalog } from '@/lib/engine/toggles/catalog';

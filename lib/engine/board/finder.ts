@@ -6,7 +6,7 @@ import type { Answer } from './cache';
 import { combine } from './combine';
 import { cacheOf, isUnknown, type Reading, readSource, readTicket } from './reading';
 import { allSources, type BoardSource, type TrackerSource } from './sources';
-import { DONE, type Task } from './task';
+import { DONE, ID_LENGTH, type Task } from './task';
 import { mayHold } from './tracker-config';
 
 /** Where one task stands on the boards. */
@@ -84,6 +84,20 @@ export class TaskFinder {
       partial: [...this.lists.values()].some((list) => list?.partial),
       declared: this.sources.length > 0,
     };
+  }
+
+  /** The board's own spelling of an id that was given in another case, uncut, or without its `#`. */
+  idOf(given: string): string | undefined {
+    if (this.byId.has(given)) return given;
+    const known = this.knownIds();
+    const forms = [given, given.slice(0, ID_LENGTH).trim(), `#${given}`].map((form) => form.toLowerCase());
+    const listed = known.includes(given)
+      ? given
+      : forms.map((form) => known.find((id) => id.toLowerCase() === form)).find(Boolean);
+    // A ticket that is closed is in no list.
+    return (
+      listed ?? [given, given.toUpperCase()].find((id) => this.trackers().some(({ config }) => mayHold(config, id)))
+    );
   }
 
   knownIds(): string[] {

@@ -5,11 +5,12 @@ import type { Unread } from '@/lib/engine/consultations/published';
 import { courseOf, type StageEvent } from '@/lib/engine/consultations/stages';
 import { describeTurn, versionOf } from '@/lib/engine/consultations/turns';
 import { describeApproval } from '@/lib/engine/consultations/words';
+import type { Finding } from '@/lib/engine/verdict/findings';
+import type { Blocker, Caveat } from '@/lib/engine/verdict/schema';
 import { digest } from '@/lib/system/names';
 import { oneLine } from '@/lib/system/words';
 import type { Facts } from './facts';
-import type { Finding } from './findings';
-import type { Blocker, Bundle, Caveat } from './schema';
+import type { Bundle } from './schema';
 
 /** What was asked about a task, and what became of it. */
 export interface Asked {
@@ -25,8 +26,8 @@ export const NOTHING_ASKED: Asked = { consultations: [], events: [], find: () =>
 
 const headOf = (text: string): string => oneLine(text).slice(0, 200);
 
-export function askedBlockers({ asked, task, evidence, reach }: Facts): Blocker[] {
-  const inputs = (about: unknown): string => digest(JSON.stringify(about) + evidence.digestOf(reach.reached));
+export function askedBlockers({ asked, task }: Facts): Blocker[] {
+  const inputs = (about: unknown): string => digest(JSON.stringify(about));
   const questions = asked.consultations.flatMap((entry): Blocker[] => {
     const { id, state, question, history } = entry;
     const last = history.at(-1);

@@ -1,37 +1,45 @@
-import { isInGit } from '@/lib/engine/checkout/report';
 import { statusOf } from '@/lib/engine/evidence/run-view';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { readPacks } from '@/lib/engine/packs/load';
 import { type SettingInForce, togglesInForce } from '@/lib/engine/toggles/in-force';
 import { isChosen } from '@/lib/engine/toggles/resolve';
+import { inputUnitsOf } from '@/lib/engine/verdict/case';
+import { type Decision, decide } from '@/lib/engine/verdict/decide';
+import type { Blocker, Verdict } from '@/lib/engine/verdict/schema';
 import { formatSource } from '@/lib/system/errors';
 import { formatProblem } from '@/lib/system/problems';
 import { plural, unique } from '@/lib/system/words';
-import { askedCaveats, askedOf } from './asked';
-import { blockersOf, rerunCommand } from './blockers';
+import { askedBlockers, askedCaveats, askedOf } from './asked';
 import { caveatsOf } from './caveats';
 import { changeOf } from './change';
-import { type Facts, gatherFacts, type TaskRecords } from './facts';
-import { findingsOf } from './findings';
+import { type Facts, gatherFacts } from './facts';
+import { loweredLevel } from './levels';
 import { measurementsOf, slideCaveats } from './measurements';
-import { mountHygiene } from './mounts';
-import { boardCaveats, taskOf } from './on-board';
-import { pullCaveats } from './pulls';
-import type { Blocker, Bundle, Verdict } from './schema';
-import { stepsOf } from './steps';
-import { TeamStandard } from './team';
+import { mountBlockers, mountHygiene } from './mounts';
+import { boardBlockers, boardCaveats, taskOf } from './on-board';
+import { pullBlockers, pullCaveats } from './pulls';
+import type { TaskRecords } from './records';
+import type { Bundle } from './schema';
 import { verificationOf } from './verification';
 
-/** A function of knowledge, records and reports alone: it asks git nothing. `leaveOutGate` is the gate that is asking. */
+/** The verdict on a task's code, with all else that blocks it. */
+export const decisionOf = (facts: Facts): Decision =>
+  decide({
+    ...facts,
+    others: [recordBlockers, boardBlockers, askedBlockers, pullBlockers, mountBlockers].flatMap((rule) => rule(facts)),
+  });
+
+/** From knowledge, records and reports alone: it looks at no checkout. `leaveOutGate` is the gate that is asking. */
 export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOutGate?: string): Bundle {
-  const facts = gatherFacts(knowledge, records);
-  const found = findingsOf(facts, leaveOutGate);
-  const { findings } = found;
-  const team = new TeamStandard(facts);
+  const facts = gatherFacts(knowledge, records, leaveOutGate);
+  const { findings, workspace } = facts;
+  const decision = decisionOf(facts);
+  const { ready, state, waivers, blockers, steps } = decision;
   const change = changeOf(facts);
-  const { blockers, waivers } = applyWaivers(facts, blockersOf(facts, findings, change, team));
-  const verification = verificationOf(facts, found, new Set(waivers.map(({ blocker }) => blocker)));
-  const lowered = team.lowered();
+  const verification = verificationOf(facts, decision.waived);
+  const above = findings.filter(({ leftOut }) => leftOut?.isByLevel);
+  // A lower run takes nothing away where an earlier one has passed the rungs above it.
+  const lowered = above.length > 0 && above.every(({ status }) => status === 'passed') ? null : loweredLevel(facts);
   const { measurements, problems } = measurementsOf(facts, findings);
   const caveats = [
     ...(lowered ? [{ kind: 'lowered', text: lowered.text, link: { run: facts.last?.id, toggle: 'gate_level' } }] : []),
@@ -39,7 +47,7 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
     ...pullCaveats(facts),
     ...boardCaveats(facts),
     ...slideCaveats(measurements),
-    ...caveatsOf({ facts, findings, change, verification, team }),
+    ...caveatsOf({ facts, change, verification }),
   ];
   const warnings = [
     ...facts.knowledge.part(readPacks).problems,
@@ -48,27 +56,21 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
     ...facts.knowledge.warnings,
     ...problems,
   ];
-  const state = stateOf(blockers, waivers);
   const reports = change.reached.flatMap((repo) => facts.reports.get(repo) ?? []);
-  const inGit = reports.filter(isInGit);
+  const unseen = inputUnitsOf(facts).flatMap((repo) => {
+    const report = workspace?.absent.includes(repo) ? facts.reports.get(repo) : undefined;
+    return report ? [{ repo, machine: report.machine, at: report.at }] : [];
+  });
+  const isAtHand = !facts.knowledge.location.hosted && unseen.length === 0;
   return {
     task: taskOf(facts),
     frozen: null,
     verdict: {
-      ready: blockers.length === 0,
-      state,
-      headline: headlineOf(state, blockers, waivers, verification),
-      waivers,
-      blockers,
-      steps: stepsOf(
-        blockers,
-        rerunCommand(facts, findings, team),
-        facts.inputs.flatMap((repo) => facts.reports.get(repo) ?? []),
+      ...{ ready, state, headline: headlineOf(decision, verification, isAtHand), waivers, blockers, steps },
+      ...{ lowered, caveats, qualifiers: caveats.map(({ text }) => text), unseen },
+      heads: reports.flatMap(({ repo, branch, head, base }) =>
+        head ? [{ repo, branch, head, base: base?.commit ?? null }] : [],
       ),
-      lowered,
-      caveats,
-      qualifiers: caveats.map(({ text }) => text),
-      heads: reports.flatMap(({ repo, branch, head }) => (head ? [{ repo, branch, head }] : [])),
       reported: reports.map(({ at }) => at).sort()[0] ?? null,
     },
     change,
@@ -84,9 +86,11 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
     hygiene: {
       ...mountHygiene(facts),
       dirty: Object.fromEntries(
-        inGit.filter(({ dirty }) => dirty > 0).map(({ repo, dirty_paths }) => [repo, dirty_paths]),
+        reports.filter(({ dirty }) => dirty > 0).map(({ repo, dirty_paths }) => [repo, dirty_paths]),
       ),
-      unpushed: Object.fromEntries(inGit.flatMap(({ repo, unpushed }) => (unpushed ? [[repo, unpushed]] : []))),
+      unpushed: Object.fromEntries(
+        reports.flatMap(({ repo, unpushed, changed }) => (unpushed && changed ? [[repo, unpushed]] : [])),
+      ),
     },
     sources: sourcesOf(facts, verification),
     warnings,
@@ -94,34 +98,38 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
   };
 }
 
-function applyWaivers({ waivers }: Facts, all: readonly Blocker[]): Pick<Verdict, 'blockers' | 'waivers'> {
-  const paired = all.map((blocker) => ({
-    blocker,
-    waiver: waivers.findLast((each) => each.blocker === blocker.id && each.inputs === blocker.inputs),
-  }));
-  return {
-    blockers: paired.filter(({ waiver }) => !waiver).map(({ blocker }) => blocker),
-    waivers: paired.flatMap(({ blocker: { why, link }, waiver }) => (waiver ? [{ ...waiver, why, link }] : [])),
-  };
+/** The records themselves may be behind. */
+function recordBlockers({ apart, isOutdated }: Facts): Blocker[] {
+  const about = { link: {}, inputs: null };
+  const why = 'The checkouts have changed, and deck is still reading them.';
+  return [
+    ...(apart ? [{ id: 'apart', kind: 'apart' as const, why: apart.message, fix: apart.next, ...about }] : []),
+    ...(isOutdated ? [{ id: 'pending', kind: 'pending' as const, why, fix: 'Open the bundle.', ...about }] : []),
+  ];
 }
 
-export function stateOf(blockers: readonly Blocker[], waivers: Verdict['waivers']): Verdict['state'] {
-  if (blockers.length === 0) return waivers.length > 0 ? 'ready_with_waivers' : 'ready';
-  return blockers.every(({ kind }) => ['pending', 'apart', 'awaited'].includes(kind)) ? 'pending' : 'not_ready';
-}
-
+/** `isAtHand`: deck has just seen every checkout that the verdict is about. */
 function headlineOf(
-  state: Verdict['state'],
-  blockers: readonly Blocker[],
-  waivers: Verdict['waivers'],
+  { blockers, waivers }: Pick<Verdict, 'blockers' | 'waivers'>,
   { passed, required }: Bundle['verification'],
+  isAtHand: boolean,
 ): string {
-  const tally = `${passed} of ${plural(required, 'required check')} passed on the current code`;
-  if (state === 'ready') return `${tally}.`;
-  if (state === 'ready_with_waivers')
-    return `${tally}, and ${plural(waivers.length, 'blocker was', 'blockers were')} waived.`;
-  const first = blockers.find(({ kind }) => kind === 'no_evidence') ?? blockers[0];
-  return first?.why ?? `${tally}.`;
+  const reworded = (text: string): string =>
+    isAtHand ? text : text.replace('the current code', 'the code as last seen');
+  const first =
+    blockers.find(({ kind }) => kind === 'weakened' || kind === 'conflict') ??
+    blockers.find(({ kind }) => kind === 'no_evidence') ??
+    blockers[0];
+  if (first) return reworded(first.why);
+  const tally =
+    required === 0
+      ? 'The team requires no check of this change'
+      : `${passed} of ${plural(required, 'required check')} passed on the current code`;
+  return reworded(
+    waivers.length > 0
+      ? `${tally}, and ${plural(waivers.length, 'blocker was', 'blockers were')} waived.`
+      : `${tally}.`,
+  );
 }
 
 function decisionsOf(

@@ -1,23 +1,23 @@
-import { OUTSIDE_GIT, UNKNOWN } from '@/lib/engine/checkout/fingerprints';
-import type { Report } from '@/lib/engine/checkout/report';
-import { readGates, sourceOf } from '@/lib/engine/gates/load';
-import { listOf, plural, unique } from '@/lib/system/words';
+import { isReadable, type Report } from '@/lib/engine/change/report';
+import { statusOf } from '@/lib/engine/evidence/run-view';
+import { inputUnitsOf } from '@/lib/engine/verdict/case';
+import { describeDirt } from '@/lib/engine/verdict/change-blockers';
+import { type Finding, nameOf } from '@/lib/engine/verdict/findings';
+import { uncheckedUnits } from '@/lib/engine/verdict/policy-blockers';
+import type { Caveat, Link } from '@/lib/engine/verdict/schema';
+import { listOf, oneLine, plural } from '@/lib/system/words';
 import type { Facts } from './facts';
-import { type Finding, nameOf } from './findings';
-import type { Bundle, Caveat, Link } from './schema';
-import type { TeamStandard } from './team';
+import type { Bundle } from './schema';
 
-interface Case {
+interface Given {
   facts: Facts;
-  findings: readonly Finding[];
   change: Bundle['change'];
   verification: Bundle['verification'];
-  team: TeamStandard;
 }
 
 /** What a reviewer should know, and that blocks nothing. */
-export function caveatsOf(given: Case): Caveat[] {
-  return [rungs, gates, idleGates, coverage, checkouts, commits].flatMap((rule) => rule(given));
+export function caveatsOf(given: Given): Caveat[] {
+  return [edits, rungs, attempts, coverage, checkouts, commits].flatMap((rule) => rule(given));
 }
 
 /** One caveat that names some repositories, or none when there are none. */
@@ -25,7 +25,18 @@ function about(kind: string, repos: readonly string[], text: (list: string) => s
   return repos.length === 0 ? [] : [{ kind, text: text(listOf(repos)), link: link ?? { repo: repos[0] } }];
 }
 
-function rungs({ facts, verification }: Case): Caveat[] {
+/** Edits of the policy that need no waiver of this task's. */
+function edits({ facts: { policy } }: Given): Caveat[] {
+  return policy.edits.flatMap(({ what, before, after, source, isOnBase, acceptance }) => {
+    if (!isOnBase && acceptance?.task !== '') return [];
+    const whose = isOnBase ? 'An edit of the policy' : `An edit by ${acceptance?.actor}`;
+    return [
+      { kind: 'policy_edit', text: oneLine(`${whose} ${what}. Before: ${before}. After: ${after}.`), link: { source } },
+    ];
+  });
+}
+
+function rungs({ facts, verification }: Given): Caveat[] {
   if (!facts.last) return [];
   const hasGates = (rung: string): boolean =>
     verification.gates.some(({ from_level, checks }) => from_level === rung && checks.length > 0);
@@ -43,67 +54,57 @@ function rungs({ facts, verification }: Case): Caveat[] {
     : [{ kind: 'rungs', text: `Nothing was checked at ${parts.join('; ')}.`, link: { run: facts.last.id } }];
 }
 
-function gates({ facts, findings, team }: Case): Caveat[] {
-  const flaky = findings.flatMap((finding): Caveat[] => {
+/** What a pass would otherwise hide. */
+function attempts({ facts: { findings, runs } }: Given): Caveat[] {
+  const crashed = runs.filter((run) => !run.end && statusOf(run) === 'interrupted');
+  const cutOff = ({ check }: Finding): (typeof runs)[number] | undefined => {
+    const run = crashed.findLast(({ heartbeat }) => heartbeat?.running.includes(check.key));
+    const wasRunSince =
+      run && runs.slice(runs.indexOf(run)).some(({ results }) => results.some((result) => result.check === check.key));
+    return wasRunSince ? undefined : run;
+  };
+  return findings.flatMap((finding): Caveat[] => {
     const { standing, check, required } = finding;
-    if (standing.state !== 'passed' || !standing.flaky) return [];
-    const text = `The gate ${nameOf(finding)} is flaky: it failed, then passed, on the same code.${required ? '' : ' It is not required.'}`;
-    return [{ kind: 'flaky', text, link: { run: standing.flaky.run.id, check: check.key } }];
-  });
-  const teamWouldRun = ({ gate, check }: Finding): boolean =>
-    Object.entries(gate.gate.entry.when ?? {}).every(([id, wanted]) =>
-      team.togglesFor(id, check.repo).matches(id, wanted, check.repo),
-    );
-  const unmet = ({ gate, check }: Finding): string | undefined =>
-    Object.entries(gate.gate.entry.when ?? {}).find(
-      ([id, wanted]) => !facts.toggles.matches(id, wanted, check.repo),
-    )?.[0];
-  const perGate = (kind: string, chosen: Finding[], text: (gate: string, reason: string | null) => string): Caveat[] =>
-    [...new Map(chosen.map((finding) => [finding.gate.id, finding])).values()].map((finding) => ({
+    if (standing.state !== 'passed') return [];
+    const say = (kind: string, text: string, run: string): Caveat => ({
       kind,
-      text: text(finding.gate.id, finding.check.reason),
-      link: { toggle: unmet(finding) },
-    }));
-  const switchedOff = findings.filter((finding) => finding.check.cause === 'when' && teamWouldRun(finding));
-  const undecided = findings.filter(({ check }) => check.cause === 'undecided');
-  return [
-    ...flaky,
-    ...perGate(
-      'switched_off',
-      switchedOff,
-      (gate, reason) => `${gate} would run under the team's choices, and was left out: ${reason}.`,
-    ),
-    ...perGate('undecided', undecided, (gate, reason) => `${gate} did not run: ${reason}.`),
-  ];
-}
-
-/** A slip in a name can keep a gate from ever running, with no result to show for it. */
-function idleGates({ facts: { knowledge, planner, levels }, findings }: Case): Caveat[] {
-  const { graph } = knowledge;
-  const unknown = knowledge.part(readGates).flatMap((gate) => {
-    const names = (gate.entry.only_repos ?? []).filter((name) => !graph.has(name));
-    const text = (list: string): string => `${gate.id} did not run in ${list}: the descriptor has no such repository.`;
-    return about('idle_gate', names, text, { source: sourceOf(gate) });
+      text: `The gate ${nameOf(finding)} ${text}`,
+      link: { run, check: check.key },
+    });
+    const { flaky, later } = standing;
+    const unfinished = later?.run ?? cutOff(finding);
+    const outcome =
+      later?.result.status === 'failed' ? 'failed, on other content than will merge' : 'could not be finished';
+    return [
+      ...(flaky
+        ? [
+            say(
+              'flaky',
+              `is flaky: it failed, then passed, on the same code.${required ? '' : ' It is not required.'}`,
+              flaky.run.id,
+            ),
+          ]
+        : []),
+      ...(unfinished
+        ? [say('later_attempt', `passed, but a later attempt ${outcome}. Run it again.`, unfinished.id)]
+        : []),
+    ];
   });
-  if (!findings.some(({ check }) => check.cause === 'no_command')) return unknown;
-  const commandless = planner
-    .plan(graph.names, levels)
-    .filter(({ checks }) => checks.length > 0 && checks.every(({ cause }) => cause === 'no_command'))
-    .map(({ id, reason, source }) => ({ kind: 'idle_gate', text: `${id} runs nowhere: ${reason}.`, link: { source } }));
-  return [...unknown, ...commandless];
 }
 
-function coverage({ facts, findings, change, verification }: Case): Caveat[] {
-  const required = findings.filter((finding) => finding.required);
-  const gated = new Set(required.map(({ check }) => check.repo));
-  const ungated = gated.has(null) || required.length === 0 ? [] : change.reached.filter((repo) => !gated.has(repo));
-  const covered = new Set(verification.covered_repos ?? change.reached);
-  const scope = facts.knowledge.workspace.activeScope;
+function coverage({ facts, change }: Given): Caveat[] {
+  const { policy, reach, knowledge, findings } = facts;
+  const unchecked = uncheckedUnits(facts);
+  const excused = unchecked.filter((repo) => reach.changed.has(repo) && policy.unchecked.has(repo));
+  const ungated = findings.some(({ required }) => required) ? unchecked.filter((repo) => !reach.changed.has(repo)) : [];
+  const scope = knowledge.workspace.activeScope;
   return [
-    ...about(
-      'uncovered',
-      change.reached.filter((repo) => !covered.has(repo)),
-      (list) => `The runs covered less than the registry, and left out ${list}.`,
+    ...excused.flatMap((repo) =>
+      about(
+        'unchecked',
+        [repo],
+        () => `No gate checks the change to ${repo}. The team's reason: ${policy.unchecked.get(repo)}`,
+      ),
     ),
     ...about('ungated', ungated, (list) => `No gate applies to ${list}, so nothing was checked there.`),
     ...about(
@@ -111,78 +112,77 @@ function coverage({ facts, findings, change, verification }: Case): Caveat[] {
       change.outside_scope,
       (list) => `The change reaches ${list}, outside the scope ${scope?.name}.`,
     ),
-    ...about('coupled', change.coupled, (list) => `Coupled to this change, and not part of it: ${list}.`),
   ];
 }
 
-function checkouts({ facts: { reports, inputs, reach, last } }: Case): Caveat[] {
-  const [reached, isInput] = [new Set(reach.reached), new Set(inputs)];
-  const where = (repos: Iterable<string>, test: (report: Report) => unknown): string[] =>
-    [...repos].filter((repo) => [reports.get(repo)].some((report) => report && test(report)));
-  const upstream = inputs.filter((repo) => !reached.has(repo));
-  const others = [...reports.keys()].filter((repo) => !isInput.has(repo));
-  const moved = where(inputs, ({ moved_to }) => moved_to);
+function checkouts({ facts }: Given): Caveat[] {
+  const { reports, workspace, inputs, last, task } = facts;
+  const read = new Set(inputUnitsOf(facts));
+  const where = (test: (report: Report) => unknown): Report[] => [...reports.values()].filter(test);
+  const names = (some: readonly Report[]): string[] => some.map(({ repo }) => repo);
+  const dirty = [
+    ...where(({ repo, dirty }) => dirty > 0 && !inputs.hasOwnDirt(repo)),
+    ...Object.entries(workspace?.uncommitted ?? {}).map(([repo, dirty_paths]) => ({
+      repo,
+      dirty: dirty_paths.length,
+      dirty_paths,
+    })),
+  ];
+  const unfetched = where(({ repo, unfetched }) => read.has(repo) && unfetched.length > 0);
   return [
     ...about(
       'outside_git',
-      where(inputs, ({ fingerprint }) => fingerprint === OUTSIDE_GIT),
-      (list) => `Not in git: ${list}. An edit there after the gates ran would go unnoticed.`,
+      names(where(({ repo, in_git }) => read.has(repo) && !in_git)),
+      (list) => `Not in git: ${list}. The verdict is about the files as they are on disk.`,
     ),
     ...about(
       'unseen',
-      last ? inputs.filter((repo) => !reports.has(repo)) : [],
+      last ? [...read].filter((repo) => !reports.has(repo)) : [],
       (list) => `No checkout of ${list} was seen. The task is taken to have left it unchanged.`,
     ),
     ...about(
-      'dirty_upstream',
-      where(upstream, ({ dirty }) => dirty),
-      (list) => `The results rest on uncommitted changes in ${list}.`,
+      'uncommitted',
+      describeDirt(dirty),
+      (list) => `Uncommitted work that this verdict does not cover: ${list}.`,
+      { repo: dirty[0]?.repo },
     ),
     ...about(
       'unreadable',
-      where(others, ({ fingerprint }) => fingerprint === UNKNOWN),
-      (list) => `${list} could not be searched for commits of this task.`,
+      names(where((report) => !read.has(report.repo) && !isReadable(report))),
+      (list) => `${list} could not be searched for work of this task.`,
     ),
     ...about(
-      'moved',
-      moved,
-      (list) =>
-        `The checkout of ${list} is now on ${listOf(unique(moved.map((repo) => reports.get(repo)?.moved_to ?? '')))}. This verdict is about the branch as it was last seen.`,
+      'unregistered',
+      workspace?.unregistered ?? [],
+      (list) => `${task} has work in ${list}, which the descriptor does not list. Nothing was checked there.`,
+      {},
+    ),
+    ...about(
+      'unfetched',
+      unfetched.flatMap(({ repo, unfetched }) => unfetched.map((dir) => `${repo}/${dir}`)),
+      (list) => `The gates ran without the submodule ${list}, which was never fetched.`,
+      { repo: unfetched[0]?.repo },
     ),
   ];
 }
 
-function commits({ facts: { reports, task, reach }, change }: Case): Caveat[] {
-  if (change.basis === null) return [];
-  const inState = (state: string): string[] => change.reached.filter((repo) => change.repos[repo]?.state === state);
-  const isByTime = reach.basis === 'window' && change.requirement_link !== 'required';
-  const unpushed = change.touched.filter((repo) => reports.get(repo)?.unpushed);
-  const counted = unpushed.map((repo) => `${repo} (${plural(reports.get(repo)?.unpushed ?? 0, 'commit')})`);
-  const beside = unique(change.touched.flatMap((repo) => reports.get(repo)?.changed_beside ?? []));
+function commits({ facts: { reports, task }, change }: Given): Caveat[] {
+  const touched = change.touched.flatMap((repo) => reports.get(repo) ?? []);
+  const timed = touched.filter(({ commits }) => commits.some(({ via }) => via === 'time')).map(({ repo }) => repo);
+  // The units of a monorepo share a branch.
+  const unpushed = [
+    ...new Map(
+      touched
+        .filter((each) => each.unpushed)
+        .toReversed()
+        .map((each) => [each.clone, each]),
+    ).values(),
+  ].reverse();
+  const counted = unpushed.map(({ repo, branch, unpushed: count, never_pushed }) =>
+    never_pushed ? `${repo} (${branch ?? 'its head'} was never pushed)` : `${repo} (${plural(count ?? 0, 'commit')})`,
+  );
   return [
-    ...about(
-      'changed_beside',
-      beside.filter((repo) => !change.reached.includes(repo)),
-      (list) =>
-        `Later commits on the same branch do not name ${task}, and changed ${list}. This verdict does not cover that.`,
-    ),
-    ...about(
-      'window',
-      isByTime ? change.touched : [],
-      (list) => `The commits in ${list} were matched by their time: none names ${task}.`,
-    ),
-    ...about(
-      'shallow',
-      inState('shallow'),
-      (list) => `The history of ${list} is shallow, so which commits there belong to ${task} is unknown.`,
-    ),
-    ...about(
-      'untouched',
-      inState('read').filter(
-        (repo) => change.untouched.includes(repo) && !change.no_change.some((mark) => mark.repo === repo),
-      ),
-      (list) => `Reached, with no commit of this task: ${list}.`,
-    ),
-    ...about('unpushed', counted, (list) => `Not pushed: ${list}.`, { repo: unpushed[0] }),
+    ...about('window', timed, (list) => `Commits in ${list} were matched by their time, and do not name ${task}.`),
+    ...about('unpushed', counted, (list) => `Not pushed: ${list}.`, { repo: unpushed[0]?.repo }),
   ];
 }

@@ -1,9 +1,8 @@
-import { OUTSIDE_GIT, UNKNOWN } from '@/lib/engine/checkout/fingerprints';
-import { type Commit, isInGit, type Report } from '@/lib/engine/checkout/report';
+import { type Commit, isReadable, type Report } from '@/lib/engine/change/report';
 import { ASK } from '@/lib/engine/toggles/catalog';
 import type { Toggles } from '@/lib/engine/toggles/resolve';
 import { LIMITS } from '@/lib/system/limits';
-import { unique } from '@/lib/system/words';
+
 import type { Facts } from './facts';
 import type { Bundle, RepoChange } from './schema';
 
@@ -14,77 +13,56 @@ export function deliveryTrailer(toggles: Toggles): string | null {
 }
 
 export function changeOf(facts: Facts): Bundle['change'] {
-  const {
-    knowledge: { graph, workspace },
-    reach,
-    reports,
-    toggles,
-  } = facts;
-  const reached = new Set(reach.reached);
-  const scope = workspace.activeScope;
-  const repos = reach.reached.map(
-    (name) => [name, repoChange(reports.get(name), reach.commitsIn(name), graph.isDownstream(name))] as const,
-  );
-  const links = [null, ...reach.touched].map((repo) => toggles.find('requirement_link', repo)?.value ?? null);
+  const { knowledge, graph, reach, reports, toggles, policy } = facts;
+  const scope = knowledge.workspace.activeScope;
+  const touched = new Set(reach.touched);
+  const untouched = reach.reached.filter((name) => !touched.has(name));
+  const link = toggles.find('requirement_link', reach.touched.at(-1) ?? null)?.value ?? null;
   return {
     named: reach.named,
     reached: reach.reached,
     touched: reach.touched,
-    untouched: reach.reached.filter((name) => reach.commitsIn(name).length === 0),
-    no_change: facts.board.unchanged.filter(({ repo }) => reached.has(repo) && reach.commitsIn(repo).length === 0),
-    coupled: graph.coupledTo([...reach.named, ...reach.touched]).filter((name) => !reached.has(name)),
+    untouched,
+    no_change: facts.board.unchanged.filter(({ repo }) => untouched.includes(repo)),
+    coupled: reach.coupled,
     outside_scope: scope ? reach.reached.filter((name) => !scope.repos.includes(name)) : [],
     basis: basisOf(facts),
-    exact: reach.basis === 'exact' && commitsOf(facts).some(({ by_pull }) => !by_pull),
-    requirement_link: links.slice(1).find((value) => value === 'required') ?? links.at(-1) ?? null,
+    exact: reach.touched.some((name) => reports.get(name)?.commits.some(({ via }) => via === undefined)),
+    requirement_link: reach.touched.some((name) => policy.wantsLink.has(name)) ? 'required' : link,
     trailer: deliveryTrailer(toggles),
-    repos: Object.fromEntries(repos),
+    repos: Object.fromEntries(
+      reach.reached.map((name) => [name, repoChange(reports.get(name), graph.isDownstream(name))]),
+    ),
+    collections: facts.workspace?.collections ?? [],
   };
 }
 
-const commitsOf = ({ reach }: Facts): Commit[] => reach.touched.flatMap((name) => reach.commitsIn(name));
-
-function basisOf(facts: Facts): string | null {
-  const { reach, reports, task } = facts;
+function basisOf({ reach, reports, task }: Facts): string | null {
   const touched = reach.touched.flatMap((name) => reports.get(name) ?? []);
-  if (touched.every(({ shallow }) => shallow)) return null;
+  if (touched.length === 0) return null;
+  const timed = touched.find(({ commits }) => commits.some(({ via }) => via === 'time'));
+  const parts = [
+    touched.some(({ live, landed }) => live || landed) && 'the difference of each head from its base',
+    touched.some(({ live, landed }) => !live && !landed) &&
+      (timed ? `every commit since ${timed.since}` : `commits that name ${task}`),
+  ];
   const cap = touched.some(({ capped }) => capped)
-    ? `, the newest ${LIMITS.commitsPerRepository} in each repository`
+    ? `; the newest ${LIMITS.commitsPerRepository} commits of each are listed`
     : '';
-  if (commitsOf(facts).some(({ by_pull }) => by_pull)) return `the commits that are proposed for ${task}${cap}`;
-  return `${reach.basis === 'exact' ? `commits that name ${task}` : `every commit since ${touched[0]?.since}`}${cap}`;
+  return parts.filter(Boolean).join(', and ') + cap;
 }
 
-function repoChange(report: Report | undefined, commits: Commit[], downstream: boolean): RepoChange {
-  const sum = (key: 'added' | 'removed'): number => commits.reduce((total, commit) => total + commit[key], 0);
-  const change = {
-    commits,
-    deliveries: deliveriesOf(commits),
-    files: unique(commits.flatMap(({ files }) => files)).sort(),
-    added: sum('added'),
-    removed: sum('removed'),
-    downstream,
-  };
+function repoChange(report: Report | undefined, downstream: boolean): RepoChange {
+  const { commits = [], files = [], file_count = 0, added = 0, removed = 0 } = report ?? {};
+  const change = { commits, deliveries: deliveriesOf(commits), files, file_count, added, removed, downstream };
   if (!report) return { ...change, git: false, state: 'unseen' };
-  const seen = { ...change, reported: report.at, machine: report.machine };
-  if (!isInGit(report)) {
-    return {
-      ...seen,
-      git: report.fingerprint !== OUTSIDE_GIT,
-      state: report.fingerprint === UNKNOWN ? 'unreadable' : 'outside_git',
-    };
-  }
-  const { branch, head, dirty, dirty_paths, unpushed, worktree, shallow } = report;
+  const seen = { ...change, reported: report.at, machine: report.machine, git: report.in_git };
+  if (!isReadable(report) || !report.in_git) return { ...seen, state: report.in_git ? 'unreadable' : 'outside_git' };
+  const { base, behind, conflicts, branch, head, dirty, dirty_paths, unpushed, worktree } = report;
   return {
-    ...seen,
-    git: true,
-    state: shallow ? 'shallow' : 'read',
-    branch,
-    head,
-    dirty,
-    dirty_paths,
-    unpushed,
-    worktree,
+    ...{ ...seen, state: report.shallow && report.base_problem ? 'shallow' : 'read' },
+    ...{ base: base && { name: base.name, commit: base.commit }, behind, conflicts },
+    ...{ branch, head, dirty, dirty_paths, unpushed, worktree },
   };
 }
 

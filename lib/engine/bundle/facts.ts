@@ -1,59 +1,50 @@
-import { OUTSIDE_GIT, UNKNOWN } from '@/lib/engine/checkout/fingerprints';
-import type { Report } from '@/lib/engine/checkout/report';
+import { collectionCommit } from '@/lib/engine/change/collection-commit';
+import { withNewestBase } from '@/lib/engine/change/newest';
 import { Sites } from '@/lib/engine/checkout/sites';
-import type { Run, Snapshot, Waiver } from '@/lib/engine/evidence/records';
-import { Evidence } from '@/lib/engine/evidence/standing';
-import { chooseLevels, type Levels } from '@/lib/engine/gates/levels';
+import type { Run } from '@/lib/engine/evidence/records';
+import { statusOf } from '@/lib/engine/evidence/run-view';
 import { Planner } from '@/lib/engine/gates/plan';
+import { obstacleTo } from '@/lib/engine/gates/readiness';
+import type { Graph } from '@/lib/engine/graph/graph';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import type { SeriesId } from '@/lib/engine/metrics/sample';
-import type { Trend } from '@/lib/engine/metrics/trend';
-import type { MountReport } from '@/lib/engine/mount/report';
-import type { PullLookup } from '@/lib/engine/pulls/record';
+import { Acceptances, graphOf } from '@/lib/engine/policy/edits';
+import { policyFor } from '@/lib/engine/policy/policy';
+import { type Entry, entriesOf } from '@/lib/engine/policy/required';
+import { type Versions, versionsOf } from '@/lib/engine/policy/versions';
 import { type PullView, viewPulls } from '@/lib/engine/pulls/view';
 import { environmentName, type Standpoint, standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
-import { isDeckError } from '@/lib/system/errors';
-import type { Problem } from '@/lib/system/problems';
+import { type Finding, findingsOf } from '@/lib/engine/verdict/findings';
+import { Inputs } from '@/lib/engine/verdict/inputs';
+import type { Policy } from '@/lib/engine/verdict/policy';
+import { reachOf, type TaskReach } from '@/lib/engine/verdict/reach';
+import { Results, unitsOf } from '@/lib/engine/verdict/results';
+import { unique } from '@/lib/system/words';
 import { type Asked, NOTHING_ASKED } from './asked';
 import { NO_BOARD, type OnBoard } from './on-board';
-import { reachOfTask, type TaskReach } from './reach';
+import type { TaskRecords } from './records';
 
-/** A series' trend up to a run's own sample, and what could not be read on the way. Null when the run's store keeps nothing. */
-export type Trends = (run: Run, series: SeriesId) => { trend: Trend; problems: readonly Problem[] } | null;
-
-/** All that the store holds about a task. */
-export interface TaskRecords {
-  task: string;
-  /** Oldest first. */
-  runs: readonly Run[];
-  snapshots: ReadonlyMap<string, Snapshot>;
-  reports: ReadonlyMap<string, Report>;
-  waivers: readonly Waiver[];
-  board?: OnBoard;
-  asked?: Asked;
-  pulls?: PullLookup | undefined;
-  mounts?: readonly MountReport[];
-  /** Why these may not be all of the team's records, or not as the server has them. */
-  apart?: Problem | undefined;
-  /** Left out by callers that need the verdict alone. */
-  trends?: Trends;
+/** The versions of the collection that a task is held against, and what it reaches by them. */
+export interface Footprint {
+  versions: Versions;
+  accepted: Acceptances;
+  graph: Graph;
+  reach: TaskReach;
 }
 
-/** A task's records, with the knowledge that they are held against. Each part of a bundle is a function of these. */
-export interface Facts extends TaskRecords {
+/** A task's records, with the change, the policy, the inputs and the results. Each part of a bundle is a function of these. */
+export interface Facts extends TaskRecords, Footprint {
   board: OnBoard;
   asked: Asked;
   knowledge: Knowledge;
   last: Run | undefined;
+  /** Under the task's own choices. */
   toggles: Toggles;
-  planner: Planner;
-  reach: TaskReach;
-  /** The reach and all that impacts it. */
-  inputs: string[];
-  levels: Levels;
-  /** Why the level could not be told. The top rung stands in. */
-  levelProblem: Problem | null;
-  evidence: Evidence;
+  sites: Sites;
+  policy: Policy;
+  inputs: Inputs;
+  results: Results;
+  findings: Finding[];
+  collectionDiffers: boolean;
   pullView: PullView;
 }
 
@@ -65,73 +56,113 @@ export function knowledgeForTask(knowledge: Knowledge, runs: readonly Run[]): Kn
 }
 
 /** The session and the environment are those of the last run, so that a terminal and a page give one verdict. */
-export function standpointForTask(knowledge: Knowledge, task: string, last: Run | undefined): Standpoint {
-  if (!last) return standpointOf(knowledge, task);
+export function standpointForTask(knowledge: Knowledge, { task, runs, choices }: TaskRecords): Standpoint {
+  const last = runs.at(-1);
+  if (!last) return { ...standpointOf(knowledge, task), fromServer: choices };
   const fromEnvironment = last.toggles.filter(({ layer }) => layer === 'environment');
   const vars = Object.fromEntries(fromEnvironment.map(({ id, value }) => [environmentName(id), value]));
   // A team server has no file of the machine that ran.
   const recorded = knowledge.location.hosted ? last.toggles.filter(({ team }) => !team) : [];
-  return { ...standpointOf(knowledge, task, last.session), vars, recorded };
+  return { ...standpointOf(knowledge, task, last.session), vars, recorded, fromServer: choices };
 }
 
-export const worktreesOf = (reports: ReadonlyMap<string, Report>): string[] =>
-  [...reports.values()].flatMap(({ worktree }) => worktree ?? []);
+/** Those that its board gives it, else those that were given to its mounts and runs. */
+export function namedBy({ board, mounts = [], runs }: TaskRecords): string[] {
+  if (board?.task?.repos.length) return board.task.repos;
+  return unique([...mounts.flatMap(({ named }) => named), ...runs.flatMap(({ named_repos }) => named_repos)]);
+}
 
-export function gatherFacts(given: Knowledge, records: TaskRecords): Facts {
-  const { task, runs, reports } = records;
-  const knowledge = knowledgeForTask(given, runs);
-  const last = runs.at(-1);
-  const toggles = new Toggles(knowledge, standpointForTask(knowledge, task, last));
-  const planner = new Planner(knowledge, toggles, new Sites(knowledge.workspace, worktreesOf(reports)));
-  const reach = reachOfTask(knowledge.graph, records);
+export function footprintOf(
+  knowledge: Knowledge,
+  records: TaskRecords,
+  versions = versionsOf(knowledge, records.workspace),
+): Footprint {
+  const accepted = new Acceptances(records.waivers);
+  const graph = graphOf(versions, accepted);
+  const covered = unique(records.runs.flatMap(({ covered_repos }) => covered_repos));
   return {
-    ...records,
-    board: records.board ?? NO_BOARD,
-    asked: records.asked ?? NOTHING_ASKED,
-    ...levelsOf(planner, reach.reached, last),
-    knowledge,
-    last,
-    toggles,
-    planner,
-    reach,
-    inputs: knowledge.graph.upstream(reach.reached),
-    evidence: evidenceOf(knowledge, records, reach),
-    pullView: viewPulls(knowledge.graph, records.pulls, { ...reach, runs, lineageOf: (unit) => reports.get(unit) }),
+    versions,
+    accepted,
+    graph,
+    reach: reachOf(graph, { named: namedBy(records), reports: records.reports, covered }),
   };
 }
 
-export function evidenceOf(
-  { graph }: Knowledge,
-  { runs, snapshots, reports }: TaskRecords,
-  reach: TaskReach,
-): Evidence {
-  const changed = new Set([...reach.named, ...reach.touched]);
-  return new Evidence(graph, runs, snapshots, {
-    fingerprint: (unit) => reports.get(unit)?.fingerprint,
-    leftAlone(unit) {
-      const report = reports.get(unit);
-      const mayHaveChanged =
-        report && (report.dirty > 0 || report.shallow || [UNKNOWN, OUTSIDE_GIT].includes(report.fingerprint));
-      return !changed.has(unit) && !mayHaveChanged;
-    },
+/** `leaveOutGate` is a gate that is asking for the verdict. */
+export function gatherFacts(given: Knowledge, stored: TaskRecords, leaveOutGate?: string): Facts {
+  const { runs, workspace, bases = [] } = stored;
+  const reports = new Map([...stored.reports].map(([repo, report]) => [repo, withNewestBase(report, bases)]));
+  const records = { ...stored, reports };
+  const knowledge = knowledgeForTask(given, runs);
+  const footprint = footprintOf(knowledge, records);
+  const { versions, graph, reach } = footprint;
+  const last = runs.at(-1);
+  const standpoint = standpointForTask(knowledge, records);
+  const toggles = new Toggles(versions.work, standpoint);
+  const sites = new Sites(
+    versions.work.workspace,
+    unique([...reports.values()].flatMap(({ worktree }) => worktree ?? [])),
+  );
+  const policy = policyFor({
+    ...footprint,
+    ...reach,
+    standpoint,
+    sites,
+    levels: last,
+    runs,
+    report: workspace,
+    leaveOutGate,
   });
+  const inputs = new Inputs(graph, policy.nested, records, reach);
+  const results = new Results(runs, records.snapshots, inputs);
+  const failed = checksThatFailed(toggles, sites, policy, results).filter(({ gate }) => gate.id !== leaveOutGate);
+  const findings = findingsOf(policy, failed, results, reach.reached, {
+    isUnderWay: last !== undefined && statusOf(last) === 'running',
+    canRunNow: (check) =>
+      obstacleTo(check, sites, inputs.unitsOf(check, check.repo === null ? reach.reached : [check.repo])) === null,
+  });
+  const isOpen = findings.some(({ status }) => status === 'stale' || status === 'missing');
+  const seenAt = workspace?.collections.map(({ base }) => base.commit) ?? [];
+  const served = knowledge.location.hosted && isOpen && seenAt.length > 0 ? knowledge.part(collectionCommit) : null;
+  return {
+    ...{ ...records, ...footprint, knowledge, last, toggles, sites, policy, inputs, results, findings },
+    board: records.board ?? NO_BOARD,
+    asked: records.asked ?? NOTHING_ASKED,
+    collectionDiffers:
+      served !== null && !seenAt.includes(served) && findings.some((each) => isUnknownToLastRun(each, last)),
+    pullView: viewPulls(graph, records.pulls, { ...reach, runs, lineageOf: (unit) => reports.get(unit) }),
+  };
 }
 
-/** The level of the task's last run, else `gate_level`. */
-export function levelsAfter(toggles: Toggles, repos: readonly string[], last: Run | undefined): Levels {
-  return chooseLevels(toggles, repos, last && !last.repo_levels ? last.level : undefined, last?.repo_levels ?? {});
+/** The machine that ran last defined a check in another way, or not at all. */
+function isUnknownToLastRun({ check, status }: Finding, last: Run | undefined): boolean {
+  if (!last || (status !== 'stale' && status !== 'missing')) return false;
+  return !last.gates.some(({ checks }) =>
+    checks.some(
+      (each) =>
+        each.key === check.key &&
+        each.definition === check.definition &&
+        each.cause !== 'when' &&
+        each.cause !== 'level',
+    ),
+  );
 }
 
-function levelsOf(
-  { toggles, ladder }: Planner,
-  repos: readonly string[],
-  last: Run | undefined,
-): Pick<Facts, 'levels' | 'levelProblem'> {
-  try {
-    return { levels: levelsAfter(toggles, repos, last), levelProblem: null };
-  } catch (error) {
-    if (!isDeckError(error) || error.code === 'invalid_file') throw error;
-    const { message, next, source } = error;
-    return { levels: { level: ladder.at(-1) ?? '', repo_levels: null }, levelProblem: { message, next, source } };
-  }
+/** Today's definition of each check that ever failed, under the scope that it ran in: a scope brings its own gates. */
+function checksThatFailed({ knowledge, standpoint }: Toggles, sites: Sites, policy: Policy, results: Results): Entry[] {
+  const failures = results.failures();
+  const keys = new Set(failures.map(({ result }) => result.check));
+  const repos = unique(failures.flatMap(unitsOf)).filter((repo) => knowledge.graph.has(repo));
+  const scopes = unique(
+    failures.map(({ run }) => (run.scope && knowledge.workspace.scopes.has(run.scope) ? run.scope : null)),
+  );
+  return scopes.flatMap((scope) => {
+    const scoped = knowledge.underScope(scope);
+    const plans = new Planner(scoped, new Toggles(scoped, standpoint), sites).plan(
+      repos,
+      policy.levels,
+      new Set(repos),
+    );
+    return [...entriesOf(plans).values()].filter(({ check }) => keys.has(check.key));
+  });
 }

@@ -3,9 +3,10 @@ import { costMarkdown } from '@/lib/engine/cost/words';
 import { amount } from '@/lib/engine/metrics/words';
 import { nameOfPull } from '@/lib/engine/pulls/record';
 import { PULL_STATUS_WORDS, pullGroups, remarksOn, stateWord } from '@/lib/engine/pulls/words';
+import type { Link } from '@/lib/engine/verdict/schema';
 import { formatSource } from '@/lib/system/errors';
 import { code, list, plain, section, table } from '@/lib/system/markdown';
-import type { Bundle, Link } from './schema';
+import type { Bundle } from './schema';
 import { describeCitation, describeCriterion, describeFreeze, describeLink, RUNG_WORDS, VERDICT_WORDS } from './words';
 
 const cite = (text: string, link: Link): string =>

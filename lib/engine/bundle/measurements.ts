@@ -1,10 +1,11 @@
 import { STORE_TOGGLE, storeOf, storeOfRun } from '@/lib/engine/metrics/store';
 import { noTrend } from '@/lib/engine/metrics/trend';
+import type { Finding } from '@/lib/engine/verdict/findings';
+import type { Caveat } from '@/lib/engine/verdict/schema';
 import { formatProblem, type Problem } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
 import type { Facts } from './facts';
-import type { Finding } from './findings';
-import type { Bundle, Caveat } from './schema';
+import type { Bundle } from './schema';
 
 type Measurements = Bundle['measurements'];
 

@@ -1,8 +1,9 @@
 import { DONE } from '@/lib/engine/board/task';
 import { isMerged, nameOfPull, type Pull } from '@/lib/engine/pulls/record';
-import { stateOf } from './build';
+import { stateOf } from '@/lib/engine/verdict/decide';
+import type { Blocker } from '@/lib/engine/verdict/schema';
 import { unverifiedEnd } from './frozen';
-import type { Blocker, Bundle, Freeze } from './schema';
+import type { Bundle, Freeze } from './schema';
 
 /** Kept with the pull request, since the checkouts move on after a merge. */
 export function standingAtMerge(bundle: Bundle, pull: Pull): NonNullable<Pull['at_merge']> {

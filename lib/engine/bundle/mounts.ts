@@ -1,10 +1,11 @@
 import { quote } from 'shlex';
 import { isUnsaved } from '@/lib/engine/mount/drift';
 import { isLive } from '@/lib/engine/mount/report';
+import type { Blocker } from '@/lib/engine/verdict/schema';
 import { digest } from '@/lib/system/names';
 import { plural } from '@/lib/system/words';
 import type { Facts } from './facts';
-import type { Blocker, Bundle } from './schema';
+import type { Bundle } from './schema';
 
 /** A mount may hold what the agent learned, which is lost to the team if the task ends over it. */
 export function mountBlockers({ task, mounts = [] }: Facts): Blocker[] {

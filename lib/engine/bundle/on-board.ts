@@ -1,11 +1,12 @@
 import { quote } from 'shlex';
 import { type Acceptance, criteriaOf } from '@/lib/engine/board/criteria';
 import type { Lookup } from '@/lib/engine/board/finder';
+import type { Blocker, Caveat } from '@/lib/engine/verdict/schema';
 import { digest } from '@/lib/system/names';
 import { suggestName } from '@/lib/system/nearest';
 import { listOf } from '@/lib/system/words';
 import type { Facts } from './facts';
-import type { Blocker, Bundle, Caveat } from './schema';
+import type { Bundle } from './schema';
 
 /** What the boards, and deck's own notes, say about a task. */
 export interface OnBoard extends Lookup {
@@ -48,24 +49,22 @@ export function taskOf(facts: Facts): Bundle['task'] {
   };
 }
 
-/** A task on no board goes by the subject of the first commit that names it. */
-function titleFromCommits({ task, reach }: Facts): string {
-  if (reach.basis !== 'exact') return '';
+/** A task on no board goes by the subject of its first commit. */
+function titleFromCommits({ task, reach, reports }: Facts): string {
   const commits = reach.touched
-    .flatMap((repo) => reach.commitsIn(repo).toReversed())
+    .flatMap(
+      (repo) =>
+        reports
+          .get(repo)
+          ?.commits.filter(({ via }) => via !== 'time')
+          .toReversed() ?? [],
+    )
     .sort((a, b) => a.at.localeCompare(b.at));
   const subject = commits[0]?.subject ?? '';
   return subject.startsWith(task) ? subject.slice(task.length).replace(/^[\s:-]+/, '') : subject;
 }
 
-export function boardBlockers({
-  board: { task, unknown },
-  knowledge: { graph },
-  evidence,
-  reach,
-  task: id,
-}: Facts): Blocker[] {
-  const inputs = (about: string): string => digest(about + evidence.digestOf(reach.reached));
+export function boardBlockers({ board: { task, unknown }, graph, task: id }: Facts): Blocker[] {
   // Taken as "on no board", the task would lose its criteria and the repositories that it names.
   const unreadable = unknown.flatMap(({ source, problem }): Blocker[] => {
     const why = `What ${id} asks for is unknown. ${problem?.message}`;
@@ -76,7 +75,7 @@ export function boardBlockers({
         why,
         fix: problem?.next ?? '',
         link: { source: problem?.source ?? source.at },
-        inputs: inputs(source.key),
+        inputs: digest(source.key),
       },
     ];
   });
@@ -92,7 +91,7 @@ export function boardBlockers({
         why: `${id} names the unknown repository "${repo}".`,
         fix,
         link,
-        inputs: inputs(repo),
+        inputs: digest(repo),
       };
     });
   const unmet = task.acceptance.flatMap((text, index): Blocker[] => {
@@ -105,7 +104,7 @@ export function boardBlockers({
         why: `Not accepted yet: ${text}`,
         fix,
         link,
-        inputs: inputs(text),
+        inputs: digest(text),
       },
     ];
   });

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { taskSchema } from '@/lib/engine/board/task';
-import { reportSchema } from '@/lib/engine/checkout/report';
+import { baseSchema, reportSchema, workspaceReportSchema } from '@/lib/engine/change/report';
 import { shownSchema } from '@/lib/engine/consultations/consultation';
 import { stageEventSchema } from '@/lib/engine/consultations/stages';
 import {
@@ -12,9 +12,10 @@ import {
 } from '@/lib/engine/evidence/records';
 import { mountReportSchema } from '@/lib/engine/mount/report';
 import { lookupSchema } from '@/lib/engine/pulls/record';
+import { settingSchema } from '@/lib/engine/toggles/resolve';
 import { NOTHING_ASKED } from './asked';
-import type { TaskRecords } from './facts';
 import { NO_BOARD } from './on-board';
+import type { TaskRecords } from './records';
 import { bundleSchema } from './schema';
 
 const runSchema = runStartSchema.extend({
@@ -31,6 +32,9 @@ export const packedRecordsSchema = z.object({
   runs: z.array(runSchema),
   snapshots: z.array(z.tuple([z.string(), snapshotSchema])),
   reports: z.array(reportSchema),
+  workspace: workspaceReportSchema.optional(),
+  bases: z.array(baseSchema.extend({ repo: z.string(), clone: z.string(), seen: z.string() })).default([]),
+  choices: z.array(settingSchema.extend({ id: z.string(), repo: z.string().nullable() })).default([]),
   waivers: z.array(waiverSchema),
   on_board: taskSchema.nullable(),
   acceptances: z.array(z.object({ criterion: z.string(), actor: z.string(), at: z.string() })),
@@ -47,6 +51,9 @@ export function pack({
   runs,
   snapshots,
   reports,
+  workspace,
+  bases = [],
+  choices = [],
   waivers,
   pulls,
   mounts = [],
@@ -58,6 +65,9 @@ export function pack({
     runs: [...runs],
     snapshots: [...snapshots],
     reports: [...reports.values()],
+    workspace,
+    bases: [...bases],
+    choices: [...choices],
     waivers: [...waivers],
     on_board: board.task,
     acceptances: [...board.acceptances],
@@ -70,10 +80,13 @@ export function pack({
 }
 
 export function unpack(packed: Packed): TaskRecords {
-  const { task, runs, waivers, acceptances, unchanged, consultations } = packed;
+  const { task, runs, workspace, bases, choices, waivers, acceptances, unchanged, consultations } = packed;
   return {
     task,
     runs,
+    workspace,
+    bases,
+    choices,
     waivers,
     snapshots: new Map(packed.snapshots),
     reports: new Map(packed.reports.map((report) => [report.repo, report])),

@@ -1,10 +1,10 @@
 import { quote } from 'shlex';
 import { isMerged, isOpen, nameOfPull } from '@/lib/engine/pulls/record';
 import type { ListedHome, ListedPull } from '@/lib/engine/pulls/view';
+import type { Blocker, Caveat } from '@/lib/engine/verdict/schema';
 import { digest } from '@/lib/system/names';
 import { listOf } from '@/lib/system/words';
 import type { Facts } from './facts';
-import type { Blocker, Caveat } from './schema';
 
 /** A verdict holds for its own commits, and a pull request may hold others. */
 export function pullBlockers({ task, pullView, reports }: Facts): Blocker[] {
@@ -13,15 +13,18 @@ export function pullBlockers({ task, pullView, reports }: Facts): Blocker[] {
     const rerun = `run "deck gate run --task ${quote(task)} --stale"`;
     if (isMerged(pull) && pull.head_state !== 'current') {
       const why = `${name} was merged at ${short}, which this bundle has not verified.`;
-      const fix = `In ${repo}, check out ${pull.base} with that merge in it, then ${rerun}.`;
+      const fix = `In ${repo}, fetch ${pull.base} and check it out with that merge in it, then ${rerun}.`;
       const id = `merged:${repo}:${pull.number}`;
       return [{ id, kind: 'merged', why, fix, link: { repo }, inputs: digest(pull.head_sha) }];
     }
     if (isOpen(pull) && pull.head_state === 'current') return checkBlockers(pull);
     if (!isOpen(pull) || pull.head_state !== 'other' || reports.get(repo)?.newer_head) return [];
     const why = `The head of ${name} is ${short}, which this bundle has not verified.`;
-    const fix = `In ${repo}, check out ${pull.head} at that commit, then ${rerun}.`;
-    return [{ id: `pending:${repo}`, kind: 'pending', why, fix, link: { repo }, inputs: null }];
+    const [fix, command] = [
+      `Fetch it where the task's checkouts are, and look again.`,
+      `deck bundle --task ${quote(task)} --fetch`,
+    ];
+    return [{ id: `pending:${repo}`, kind: 'pending', why, fix, command, link: { repo }, inputs: null }];
   });
   return [...new Map(blockers.map((blocker) => [blocker.id, blocker])).values()];
 }

@@ -1,87 +1,25 @@
 import * as z from 'zod';
 import { criterionSchema } from '@/lib/engine/board/criteria';
-import { commitSchema } from '@/lib/engine/checkout/report';
-import { shownSchema, stageSchema } from '@/lib/engine/consultations/consultation';
+import { commitSchema } from '@/lib/engine/change/report';
+import { shownSchema } from '@/lib/engine/consultations/consultation';
 import { courseSchema } from '@/lib/engine/consultations/stages';
 import { taskCostSchema } from '@/lib/engine/cost/record';
-import { waiverSchema } from '@/lib/engine/evidence/records';
 import { runSummarySchema } from '@/lib/engine/evidence/run-view';
 import { measurementSchema } from '@/lib/engine/gates/measures';
 import { trendSchema } from '@/lib/engine/metrics/trend';
 import { listedPullSchema, pullStatusSchema } from '@/lib/engine/pulls/view';
 import { settingSchema } from '@/lib/engine/toggles/resolve';
+import { CHECK_STATES, linkSchema, verdictSchema } from '@/lib/engine/verdict/schema';
 import { problemSchema, sourceSchema } from '@/lib/system/problems';
 
 const names = z.array(z.string());
 const text = z.string().nullable();
 
-/** Where a claim comes from: a run or one check of it, a repository's report, a toggle, a metric, or a line of a file. */
-const linkSchema = z.object({
-  run: z.string().optional(),
-  check: z.string().optional(),
-  repo: z.string().optional(),
-  toggle: z.string().optional(),
-  task: z.string().optional(),
-  /** With `task`: that stage's summary. */
-  stage: stageSchema.optional(),
-  question: z.string().optional(),
-  metric: z.string().optional(),
-  source: sourceSchema.optional(),
-});
-export type Link = z.infer<typeof linkSchema>;
-
-/** In the order in which to clear them. */
-export const BLOCKER_KINDS = [
-  'setup',
-  'unreadable',
-  'board',
-  'apart',
-  'pending',
-  'question',
-  'veto',
-  'approval',
-  'merged',
-  'blocked',
-  'failed',
-  'other_check',
-  'dirty',
-  'no_commit',
-  'unlinked',
-  'level',
-  'no_evidence',
-  'stale',
-  'missing',
-  'nothing_passed',
-  'mounted',
-  'origin',
-  'criterion',
-  'awaited',
-] as const;
-
-const blockerSchema = z.object({
-  /** Names it in `deck waive`, such as `failed:unit@ledger`. */
-  id: z.string(),
-  kind: z.enum(BLOCKER_KINDS),
-  why: z.string(),
-  fix: z.string(),
-  link: linkSchema,
-  /** The digest that a waiver is tied to. Null when it cannot be waived, because a change would go unseen. */
-  inputs: text,
-});
-export type Blocker = z.infer<typeof blockerSchema>;
-
-const caveatSchema = z.object({ kind: z.string(), text: z.string(), link: linkSchema });
-export type Caveat = z.infer<typeof caveatSchema>;
-
-const stepSchema = z.object({ title: z.string(), detail: text, command: text, link: linkSchema, blockers: names });
-export type Step = z.infer<typeof stepSchema>;
-
-/** Worst first. */
-export const CHECK_STATES = ['failed', 'blocked', 'stale', 'missing', 'passed', 'skipped'] as const;
-
 const checkStateSchema = z.object({
   check: z.string(),
   repo: text,
+  /** As its gate declares it. */
+  command: text.default(null),
   status: z.enum(CHECK_STATES),
   required: z.boolean(),
   reason: text,
@@ -117,18 +55,27 @@ const rungSchema = z.object({
 });
 export type Rung = z.infer<typeof rungSchema>;
 
+const baseSchema = z.object({ name: text, commit: z.string() });
+
 const repoChangeSchema = z.object({
   commits: z.array(commitSchema),
   deliveries: z.array(
     z.object({ id: z.string(), named: z.boolean(), subject: z.string(), commits: z.array(commitSchema) }),
   ),
+  /** The first of the files that differ from the base, and how many there are. */
   files: names,
+  file_count: z.number().optional(),
   added: z.number(),
   removed: z.number(),
   git: z.boolean(),
   /** `unseen`: no checkout was ever reported. With any state but `read`, empty lists mean unknown. */
   state: z.enum(['read', 'shallow', 'outside_git', 'unreadable', 'unseen']),
   downstream: z.boolean(),
+  /** `name` is null for a commit that is pinned, or that has landed. */
+  base: baseSchema.nullable().optional(),
+  /** How many commits of the base the head lacks. */
+  behind: z.number().optional(),
+  conflicts: names.optional(),
   branch: text.optional(),
   head: text.optional(),
   dirty: z.number().optional(),
@@ -153,27 +100,6 @@ const takenSchema = measurementSchema.extend({
   check: z.string(),
   trend: trendSchema,
 });
-
-export const verdictSchema = z.object({
-  ready: z.boolean(),
-  /** `pending`: nothing blocks but a newer head that has not been verified. */
-  state: z.enum(['ready', 'ready_with_waivers', 'pending', 'not_ready']),
-  headline: z.string(),
-  waivers: z.array(waiverSchema.omit({ task: true, inputs: true }).extend({ why: z.string(), link: linkSchema })),
-  blockers: z.array(blockerSchema),
-  /** The shortest way to READY. */
-  steps: z.array(stepSchema),
-  /** Set when the level is below the team's. It is among the caveats too. */
-  lowered: z.object({ level: z.string(), team_level: z.string(), reason: text, text: z.string() }).nullable(),
-  caveats: z.array(caveatSchema),
-  /** The caveats' texts. */
-  qualifiers: names,
-  /** The verdict holds for these commits alone. */
-  heads: z.array(z.object({ repo: z.string(), branch: text, head: z.string() })),
-  /** When the oldest checkout report behind it was made. */
-  reported: text,
-});
-export type Verdict = z.infer<typeof verdictSchema>;
 
 const freezeSchema = z.object({
   cause: z.enum(['done', 'merged']),
@@ -219,13 +145,17 @@ export const bundleSchema = z.object({
     requirement_link: text,
     trailer: text,
     repos: z.record(z.string(), repoChangeSchema),
+    /** The git repositories that hold the policy. What is required is read from each one's base. */
+    collections: z
+      .array(z.object({ name: z.string(), base: baseSchema, branch: text, head: z.string(), behind: z.number() }))
+      .default([]),
   }),
   verification: z.object({
     /** The export of the task's record; null when it has no run. */
     evidence: text,
     /** The rung reached. */
     level: text,
-    /** The task's level. */
+    /** The highest rung that is required: the team's level, or the task's where that is higher. */
     configured_level: z.string(),
     stopped_at: text,
     no_gates: names,

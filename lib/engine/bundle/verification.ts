@@ -1,77 +1,47 @@
 import { exportFiles } from '@/lib/engine/evidence/files';
-import { statusOf, viewRun } from '@/lib/engine/evidence/run-view';
-import { obstacleTo } from '@/lib/engine/gates/readiness';
+import { viewRun } from '@/lib/engine/evidence/run-view';
+import { commandOf } from '@/lib/engine/gates/load';
+import type { Finding } from '@/lib/engine/verdict/findings';
+import { CHECK_STATES } from '@/lib/engine/verdict/schema';
 import { unique } from '@/lib/system/words';
 import type { Facts } from './facts';
-import type { Finding, Findings } from './findings';
-import { type Bundle, CHECK_STATES, type CheckState, type GateState, type Rung } from './schema';
+import type { Bundle, CheckState, GateState, Rung } from './schema';
 
 const RUNS_LISTED = 20;
 
-export function stateOf(
-  { check, required, standing }: Finding,
-  { last, planner }: Facts,
-): Pick<CheckState, 'status' | 'reason'> {
-  if (standing.state === 'failed') return { status: 'failed', reason: standing.attempt.result.reason };
-  if (!required) return { status: 'skipped', reason: check.reason };
-  if (standing.state === 'passed') return { status: 'passed', reason: null };
-  if (check.status === 'blocked') return { status: 'blocked', reason: check.reason };
-  if (standing.state === 'stale') return { status: 'stale', reason: standing.why };
-  const tried = standing.attempt;
-  if (tried?.result.status === 'blocked' && tried.result.definition === check.definition) {
-    const isCleared = tried.run.origin === 'local' && obstacleTo(check, planner.sites) === null;
-    if (isCleared) return { status: 'missing', reason: 'it could not run last time' };
-    return { status: 'blocked', reason: tried.result.reason };
-  }
-  const isUnderWay = last && statusOf(last) === 'running';
+function checkState(
+  { gate, check, required, standing, status, reason }: Finding,
+  waived: ReadonlySet<string>,
+): CheckState {
+  const attempt = status === 'skipped' ? null : standing.attempt;
+  // A value may be a secret, or a folder of one machine.
+  const command = commandOf(gate.gate).replace(
+    /\$\{(repo\.[\w.-]+)\}/g,
+    (whole, name: string) => check.values[name] ?? whole,
+  );
   return {
-    status: 'missing',
-    reason: isUnderWay ? 'a run is under way' : tried ? 'its last run did not finish' : 'it has not run',
-  };
-}
-
-function checkState(finding: Finding, facts: Facts, waived: ReadonlySet<string>): CheckState {
-  const { check, required, standing } = finding;
-  const state = stateOf(finding, facts);
-  const attempt = state.status === 'skipped' ? null : standing.attempt;
-  return {
-    check: check.key,
-    repo: check.repo,
-    required,
-    ...state,
+    ...{ check: check.key, repo: check.repo, command: command || null, required, status, reason },
     run: attempt?.run.id ?? null,
     origin: attempt?.run.origin ?? null,
     finished: attempt?.result.finished ?? null,
     seconds: attempt?.result.seconds ?? null,
     tail: standing.state === 'failed' ? standing.attempt.result.tail : null,
     flaky: standing.state === 'passed' && required ? (standing.flaky?.run.id ?? null) : null,
-    waived: waived.has(`${state.status}:${check.key}`),
+    waived: waived.has(check.key),
   };
 }
 
-function gateStates({ plans, findings }: Findings, facts: Facts, waived: ReadonlySet<string>): GateState[] {
+function gateStates({ policy, findings }: Facts, waived: ReadonlySet<string>): GateState[] {
   const keyOf = ({ id, pack }: { id: string; pack: string }): string => `${id}\0${pack}`;
-  const gates = new Map([...findings.map(({ gate }) => gate), ...plans].map((gate) => [keyOf(gate), gate]));
-  return unique([...plans, ...findings.map(({ gate }) => gate)].map(keyOf)).flatMap((key) => {
-    const gate = gates.get(key);
-    if (!gate) return [];
+  const gates = new Map([...policy.gates, ...findings.map(({ gate }) => gate)].map((gate) => [keyOf(gate), gate]));
+  return [...gates].map(([key, gate]) => {
     const checks = findings
       .filter((finding) => keyOf(finding.gate) === key)
-      .map((finding) => checkState(finding, facts, waived));
+      .map((finding) => checkState(finding, waived));
     const status = CHECK_STATES.find((candidate) => checks.some((check) => check.status === candidate)) ?? 'skipped';
     const reason = checks.length > 0 ? (checks.find((check) => check.status === status)?.reason ?? null) : gate.reason;
-    return [
-      {
-        id: gate.id,
-        title: gate.title,
-        status,
-        reason,
-        pack: gate.pack,
-        from_level: gate.from_level,
-        source: gate.source,
-        checks,
-      },
-    ];
+    const { id, title, pack, from_level, source } = gate;
+    return { id, title, status, reason, pack, from_level, source, checks };
   });
 }
 
@@ -83,15 +53,14 @@ function rungOf(name: string, gates: readonly GateState[], isAbove: boolean): Ru
   return { name, status: isAbove ? 'above' : gates.length === 0 ? 'empty' : 'inapplicable' };
 }
 
-export function verificationOf(facts: Facts, found: Findings, waived: ReadonlySet<string>): Bundle['verification'] {
+export function verificationOf(facts: Facts, waived: ReadonlySet<string>): Bundle['verification'] {
   const {
-    planner: { ladder },
+    policy: { ladder, levels },
     knowledge: { workspace },
-    levels,
     runs,
     last,
   } = facts;
-  const gates = gateStates(found, facts, waived);
+  const gates = gateStates(facts, waived);
   const at = (rung: string): GateState[] => gates.filter(({ from_level }) => from_level === rung);
   const top = ladder.indexOf(levels.level);
   const rungs = ladder.map((name, height) => rungOf(name, at(name), height > top));

@@ -1,6 +1,7 @@
 import type { Criterion } from '@/lib/engine/board/criteria';
+import type { Blocker, Link, Verdict } from '@/lib/engine/verdict/schema';
 import { formatSource } from '@/lib/system/errors';
-import type { Blocker, Bundle, Freeze, Link, Rung, Verdict } from './schema';
+import type { Bundle, Freeze, Rung } from './schema';
 
 /** The wording that the terminal, Markdown and the page share. */
 export const VERDICT_WORDS: Record<Verdict['state'], string> = {
@@ -14,7 +15,7 @@ export const VERDICT_WORDS: Record<Verdict['state'], string> = {
 export const VERDICT_MEANINGS: Record<Verdict['state'], string> = {
   ready: 'This change can merge.',
   ready_with_waivers: 'This change can merge, because a lead accepted what stood in its way.',
-  pending: 'Do not merge yet: a newer commit has not been verified, or a check is still running.',
+  pending: 'Do not merge yet: a base or a head has moved on, or a check is still running.',
   not_ready: 'This change cannot merge yet.',
 };
 
@@ -26,6 +27,14 @@ export const BLOCKER_WORDS: Record<Blocker['kind'], string> = {
   mounted: 'Still mounted',
   origin: 'Not from CI',
   pending: 'Newer commit',
+  base: 'No base',
+  later: 'Later commit',
+  weakened: 'Check weakened',
+  undecided: 'Not decided',
+  unchecked: 'Unchecked',
+  diverged: 'Diverged',
+  conflict: 'Conflict',
+  behind: 'Base moved',
   question: 'Open question',
   veto: 'Vetoed',
   approval: 'Not approved',
@@ -78,7 +87,7 @@ export function describeLink({ run, source, toggle, repo, task, question }: Link
 }
 
 export function describeFreeze({ cause, at }: Freeze): string {
-  return `Frozen at ${at}, when ${cause === 'done' ? 'the task was done' : 'its pull requests had merged'}. Later work does not change it.`;
+  return `Frozen at ${at}, when ${cause === 'done' ? 'the task was done' : 'it had merged'}. Later work does not change it.`;
 }
 
 export const describeCriterion = ({ text, by }: Criterion): string => (by ? `${text} (accepted by ${by})` : text);

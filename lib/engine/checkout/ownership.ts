@@ -19,13 +19,16 @@ export class Ownership {
   /** Folders that are registered units with a checkout of their own. */
   private readonly otherUnits: Set<string>;
   private readonly rootFromTop: string;
-  private readonly isIgnoredFromRoot: (file: string) => boolean;
+
+  private readonly isIgnored: (file: string) => boolean;
+  private readonly isOnceOutput: (file: string) => boolean;
   private readonly unitMatchers = new Map<string, (file: string) => boolean>();
 
   constructor(
     private readonly knowledge: Knowledge,
     sites: Sites,
     checkout: SiteCheckout,
+    units?: Site[],
   ) {
     const { workspace } = knowledge;
     const top = checkout.registeredTop;
@@ -34,13 +37,16 @@ export class Ownership {
         .filter((file) => file.startsWith(`${top}${path.sep}`) && isInside(top, file))
         .map((file) => path.relative(top, file));
     const all = sites.all();
-    this.units = all.filter((site) => site.checkout?.top === checkout.top);
+    this.units = units ?? all.filter((site) => site.checkout?.top === checkout.top);
     for (const site of this.units) this.byPrefix.set(site.prefix, [...(this.byPrefix.get(site.prefix) ?? []), site]);
     this.ownFiles = below(knowledge.part(decksOwnFiles));
-    this.otherUnits = new Set(below(all.flatMap((site) => site.checkout?.registeredTop ?? [])));
+    // An empty folder is what a submodule leaves until it is fetched.
+    const apart = all.flatMap(({ checkout, present, dir }) => checkout?.registeredTop ?? (present ? [] : (dir ?? [])));
+    this.otherUnits = new Set(below(apart));
     this.rootFromTop = path.relative(workspace.root, top);
     const onceOutputs = knowledge.part(readGates).flatMap(({ entry }) => (entry.per_repo ? [] : (entry.outputs ?? [])));
-    this.isIgnoredFromRoot = globMatcher([...workspace.declared.ignore, ...onceOutputs]);
+    this.isOnceOutput = globMatcher(onceOutputs);
+    this.isIgnored = globMatcher(workspace.declared.ignore);
   }
 
   /** The deepest unit that holds the path; none for a file that all units of the checkout share. */
@@ -55,21 +61,38 @@ export class Ownership {
     return this.otherUnits.has(dir);
   }
 
-  /** deck's state, boards, choices, gates' outputs and ignored paths are neither content nor dirt. */
+  /** The units that a change to a path changes. A file that no unit owns changes them all. */
+  changedBy(file: string): Site[] {
+    if (this.isDecksOwn(file)) return [];
+    const owners = this.ownersOf(file);
+    return owners.length > 0 ? owners : this.isContent(file) && !this.isOtherUnit(file) ? this.units : [];
+  }
+
+  /** deck's state, boards, choices and the descriptor's ignored paths are neither content nor dirt. */
   isContent(file: string): boolean {
-    if (this.ownFiles.some((own) => file === own || file.startsWith(`${own}/`))) return false;
-    if (this.isIgnoredFromRoot(this.rootFromTop ? path.join(this.rootFromTop, file) : file)) return false;
-    return !this.ownersOf(file).some((site) => this.matcherOf(site.name)(withinUnit(site, file)));
+    if (this.isDecksOwn(file) || this.isIgnored(this.fromRoot(file))) return false;
+    return !this.ownersOf(file).some((site) => this.isIgnored(withinUnit(site, file)));
+  }
+
+  /** Whether a gate may write it. That exempts a file only while git does not track it. */
+  isOutput(file: string): boolean {
+    if (this.isOnceOutput(this.fromRoot(file))) return true;
+    return this.ownersOf(file).some((site) => this.matcherOf(site.name)(withinUnit(site, file)));
+  }
+
+  private fromRoot(file: string): string {
+    return this.rootFromTop ? path.join(this.rootFromTop, file) : file;
+  }
+
+  private isDecksOwn(file: string): boolean {
+    return this.ownFiles.some((own) => file === own || file.startsWith(`${own}/`));
   }
 
   private matcherOf(unit: string): (file: string) => boolean {
     let matcher = this.unitMatchers.get(unit);
     if (!matcher) {
       const gates = this.knowledge.part(readGates).filter((gate) => gate.entry.per_repo && covers(gate, unit));
-      matcher = globMatcher([
-        ...this.knowledge.workspace.declared.ignore,
-        ...gates.flatMap(({ entry }) => entry.outputs ?? []),
-      ]);
+      matcher = globMatcher(gates.flatMap(({ entry }) => entry.outputs ?? []));
       this.unitMatchers.set(unit, matcher);
     }
     return matcher;
@@ -82,7 +105,7 @@ export function withinUnit({ prefix }: Site, file: string): string {
   return file.startsWith(`${prefix}/`) ? file.slice(prefix.length + 1) : path.posix.relative(`/${prefix}`, `/${file}`);
 }
 
-function decksOwnFiles(knowledge: Knowledge): string[] {
+export function decksOwnFiles(knowledge: Knowledge): string[] {
   const { workspace } = knowledge;
   const { packs, dormant } = knowledge.part(readPacks);
   const published = [...packs, ...dormant].map(({ dir }) => publishedDir(dir));

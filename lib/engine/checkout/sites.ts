@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
+import { splitPaths, type Variables } from '@/lib/system/environment';
 import { ancestorsOf, exists, isDirectory, isFile, realPath } from '@/lib/system/files';
 import { type Checkout, findCheckout } from './find';
 
@@ -20,6 +21,9 @@ export interface SiteCheckout extends Checkout {
   registeredTop: string;
 }
 
+/** Tells a gate's own calls of deck which working copies its run uses. */
+export const RUN_CHECKOUTS = 'DECK_RUN_CHECKOUTS';
+
 /** Finds units on disk. Inside a linked worktree of a registered checkout, that worktree stands in for it. */
 export class Sites {
   /** The root, or its counterpart in the worktree. */
@@ -28,15 +32,19 @@ export class Sites {
   private readonly sites = new Map<string, Site>();
   private readonly above = new Map<string, Checkout | null>();
 
-  /** `remembered` are worktrees that a task was last seen in. The one at hand comes first. */
+  /** `chosen` are the working copies that hold a task's work. They outrank the one at hand. */
   constructor(
     private readonly workspace: Workspace,
-    remembered: readonly string[] = [],
+    readonly chosen: readonly string[] = splitPaths(workspace.env.vars[RUN_CHECKOUTS]),
   ) {
     const here = findCheckout(workspace.env.cwd);
-    const others = remembered.filter((dir) => exists(path.join(dir, '.git'))).map(findCheckout);
-    this.worktrees = [here, ...others].flatMap((checkout) => (checkout?.mainTop ? [checkout] : []));
+    const given = chosen.filter((dir) => exists(path.join(dir, '.git'))).flatMap((dir) => findCheckout(dir) ?? []);
+    this.worktrees = [...given, ...(here?.mainTop ? [here] : [])];
     this.root = this.locate(workspace.root).dir;
+  }
+
+  get vars(): Variables {
+    return this.workspace.env.vars;
   }
 
   of(name: string): Site {
@@ -82,7 +90,8 @@ export class Sites {
     return this.above.get(parent) ?? null;
   }
 
-  private locate(registered: string): { dir: string; checkout: SiteCheckout | null } {
+  /** Where a registered folder is in the working copies that are used. */
+  locate(registered: string): { dir: string; checkout: SiteCheckout | null } {
     const real = realPath(registered);
     const home = this.checkoutAt(real);
     if (!home) return { dir: real, checkout: null };

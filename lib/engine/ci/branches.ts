@@ -12,6 +12,9 @@ export interface Wanted {
   known: readonly string[];
   /** The job's own branch, where one of the same name would be the same work. */
   branch: string | null;
+  /** The branch that the descriptor names as its base. */
+  base: string | undefined;
+  isLongLived(branch: string): boolean;
 }
 
 export interface Taken {
@@ -30,36 +33,39 @@ export async function takeBranch(clone: Clone, origin: Origin, wanted: Wanted): 
   if (!defaultBranch || !defaultTip)
     throw new DeckError('not_found', `The remote of ${name} has no default branch.`, 'Push one, or correct its url.');
 
+  const usualBase = wanted.base !== undefined && branches.has(wanted.base) ? wanted.base : defaultBranch;
   const pulls = pull_requests.filter(({ repos }) => repos.some((unit) => origin.units.includes(unit)));
   const open = pulls.filter(isOpen);
   const own = open.filter(({ repository, head_repository }) => isSameRepository(head_repository, repository));
   const reported = origin.units.flatMap((unit) => (change.touched.includes(unit) && change.repos[unit]?.branch) || []);
   const named = [...branches.keys()].filter((branch) => isBranchOf(task.id, wanted.known, branch));
   const tiers = [own.map(({ head }) => head), reported, wanted.branch ? [wanted.branch] : [], named].map((tier) =>
-    unique(tier).filter((branch) => branch !== defaultBranch && branches.has(branch)),
+    unique(tier).filter(
+      (branch) => ![defaultBranch, usualBase].includes(branch) && !wanted.isLongLived(branch) && branches.has(branch),
+    ),
   );
   const tipOf = (branch: string): string => branches.get(branch) ?? defaultTip;
-  await clone.fetch(unique([defaultTip, ...tiers.flat().map(tipOf)]));
+  await clone.fetch(unique([defaultTip, tipOf(usualBase), ...tiers.flat().map(tipOf)]));
   await clone.track(defaultBranch, defaultTip);
 
   const finished = new Set<string>();
   for (const branch of unique(tiers.flat()).filter((each) => !own.some(({ head }) => head === each))) {
     const wasClosed = pulls.some((pull) => !isOpen(pull) && pull.head_sha === tipOf(branch));
-    if (wasClosed || (await clone.holds(defaultTip, tipOf(branch)))) finished.add(branch);
+    if (wasClosed || (await clone.history.has(tipOf(usualBase), tipOf(branch)))) finished.add(branch);
   }
   const live = tiers.map((tier) => tier.filter((branch) => !finished.has(branch))).find(({ length }) => length > 0);
-  const branch = live
-    ? await topmost(clone, listing, live, `${task.id} has several branches in ${name}`)
-    : defaultBranch;
+  const branch = live ? await topmost(clone, listing, live, `${task.id} has several branches in ${name}`) : usualBase;
   const head = tipOf(branch);
-  const baseTip = branches.get(own.find((pull) => pull.head === branch)?.base ?? '');
-  const base = baseTip && own.length === 1 ? baseTip : defaultTip;
-  await clone.fetch([base]);
-  await clone.switchTo(head, branch);
+  const target = own.length === 1 ? own.find((pull) => pull.head === branch)?.base : undefined;
+  const baseBranch = target !== undefined && branches.has(target) ? target : usualBase;
+  const base = { branch: baseBranch, commit: tipOf(baseBranch) };
+  await clone.fetch([base.commit]);
+  await clone.track(base.branch, base.commit);
+  const checked_out = await clone.switchToMerge(head, branch, base.commit);
   await clone.updateSubmodules(true);
   const gone = reported.filter((each) => !branches.has(each) && !open.some((pull) => pull.head === each));
-  const about = live ? { base } : { base: null, finished: unique([...finished, ...gone]) };
-  await clone.mark({ task: task.id, head, tip: null, at, ...about });
+  const about = { head, branch, base, checked_out, since: null, tip: null, at };
+  await clone.mark({ task: task.id, ...about, ...(!live && { finished: unique([...finished, ...gone]) }) });
   return { branch, head, isDefault: !live };
 }
 
@@ -68,7 +74,7 @@ async function topmost(clone: Clone, { branches }: Listing, names: readonly stri
   for (const name of names) {
     const others = names.filter((other) => other !== name);
     const held = await Promise.all(
-      others.map((other) => clone.holds(branches.get(name) ?? '', branches.get(other) ?? '')),
+      others.map((other) => clone.history.has(branches.get(name) ?? '', branches.get(other) ?? '')),
     );
     if (held.every(Boolean)) return name;
   }

@@ -1,8 +1,8 @@
 import { mkdirSync } from 'node:fs';
 import path from 'node:path';
-import { type Fetched, markFetched } from '@/lib/engine/checkout/fetched';
+import { type Fetched, markFetched } from '@/lib/engine/change/fetched';
+import { History } from '@/lib/engine/change/history';
 import { type Checkout, findCheckout } from '@/lib/engine/checkout/find';
-import { History } from '@/lib/engine/checkout/history';
 import type { Variables } from '@/lib/system/environment';
 import { DeckError, isDeckError } from '@/lib/system/errors';
 import { isFile, writeText } from '@/lib/system/files';
@@ -83,9 +83,28 @@ export class Clone {
     await this.git(['update-ref', `refs/remotes/origin/${branch}`, sha]);
   }
 
-  async holds(head: string, earlier: string): Promise<boolean> {
-    if (!(await this.history.resolve(`${earlier}^{commit}`))) return false;
-    return (await this.git(['merge-base', head, earlier], [1])).trim() === earlier;
+  /** Checks out the merge of a head with its base, and returns it. Where they conflict or need none, the head. */
+  async switchToMerge(head: string, branch: string | null, base: string): Promise<string> {
+    await this.switchTo(head, branch);
+    if (((await this.history.mergeBase(base, head)) ?? base) === base) return head;
+    const [tree = '', ...conflicts] = (await this.git(['merge-tree', '--write-tree', base, head], [1]))
+      .trim()
+      .split('\n');
+    if (conflicts.length > 0) return head;
+    const by = ['-c', 'user.name=deck', '-c', 'user.email=deck@localhost', '-c', 'commit.gpgSign=false'];
+    const merge = await this.git([
+      ...by,
+      'commit-tree',
+      tree,
+      '-p',
+      base,
+      '-p',
+      head,
+      '-m',
+      `Merge ${head} into ${base}`,
+    ]);
+    await this.switchTo(merge.trim(), null);
+    return merge.trim();
   }
 
   /** A branch's name is only ever given as a full ref, which git cannot take for a flag. */

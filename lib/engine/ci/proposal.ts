@@ -45,11 +45,11 @@ export async function fetchProposal(own: Clone, pipeline: Pipeline): Promise<Pro
   }
   await own.fetch(baseTip ? [head, baseTip] : [head]);
   if (baseBranch && baseTip) await own.track(baseBranch, baseTip);
-  const isPushedOn = landed && before && COMMIT_ID.test(before) && (await own.holds(head, before));
+  const isPushedOn = landed && before && COMMIT_ID.test(before) && (await own.history.has(head, before));
   const base = baseTip ?? (isPushedOn ? before : await own.history.resolve(`${head}^`));
 
   // A fork's branch is not the origin's branch of that name, and GitHub may move its ref for it late.
   const now = landed ? null : pull?.fork ? extra : branches.get(branch ?? '');
-  const tip = now && !(await own.holds(head, now)) ? now : null;
+  const tip = now && !(await own.history.has(head, now)) ? now : null;
   return { url: withoutCredentials(url), head, branch, base, baseBranch, tip, landed, at };
 }

@@ -24,6 +24,8 @@ export const runStartSchema = z.object({
   ...levelsSchema.shape,
   /** The reason given for the level. */
   why: z.string().nullable(),
+  /** A lead gave that reason, and has thereby waived the checks that the level leaves out. */
+  waives: z.boolean().optional(),
   ladder: names,
   scope: z.string().nullable(),
   scope_repos: names.nullable(),
@@ -43,6 +45,12 @@ export const runStartSchema = z.object({
       worktree: z.string().nullable(),
     }),
   ),
+  /** For each input whose working copy held the task's work and nothing else: which work, and on which base. */
+  bases: z.record(z.string(), z.object({ difference: z.string(), base: z.string().nullable() })).optional(),
+  /** How the team's policy defined each check that it required. */
+  required: z.record(z.string(), z.string()).optional(),
+  /** The units that each covered one is reached from, directly. */
+  reached_from: z.record(z.string(), names).optional(),
   /** The head of the checkout that holds the descriptor. */
   collection_commit: z.string().nullable(),
   /** The pipeline's job that ran it. Its check on a pull request is deck's own. */
@@ -70,6 +78,8 @@ export const resultSchema = z.object({
   definition: z.string(),
   /** The snapshot taken before it ran. */
   snapshot: z.string(),
+  /** The scripts outside the collection that it ran, with their digests, by path from the root. */
+  scripts: z.record(z.string(), z.string()).optional(),
   /** Inputs that were different afterwards, as `unit/path`. Any makes the result stale for good. */
   changed: names,
   finished: z.iso.datetime(),
@@ -77,7 +87,7 @@ export const resultSchema = z.object({
 export type Result = z.infer<typeof resultSchema>;
 
 export const runEndSchema = z.object({
-  /** `empty`: no gate passed or failed. `stale`: all passed, but inputs changed meanwhile. */
+  /** `empty`: no gate passed or failed. `stale`: all passed, but not on what will merge, or inputs changed meanwhile. */
   outcome: z.enum(['passed', 'stale', 'failed', 'blocked', 'empty', 'interrupted']),
   finished: z.iso.datetime(),
 });
@@ -104,13 +114,19 @@ export interface StoredResult extends Result {
   seq: number;
 }
 
+/** One thing in the policy, such as a check or an edge, and digests of what it was and what it became. */
+export const editSchema = z.object({ subject: z.string(), before: z.string(), after: z.string() });
+export type Edit = z.infer<typeof editSchema>;
+
 export const waiverSchema = z.object({
   id: z.number(),
   task: z.string(),
   /** The id of the blocker. */
   blocker: z.string(),
-  /** A digest of the blocker's inputs. The waiver ends when they change. */
+  /** Digests of the task's difference and of what blocks. The waiver ends when either changes. */
   inputs: z.string(),
+  /** Set where a lead accepted edits of the policy, which holds for every task. */
+  edits: z.array(editSchema).nullable().default(null),
   reason: z.string(),
   actor: z.string(),
   at: z.string(),

@@ -70,12 +70,14 @@ export const runSummarySchema = runStartSchema
   });
 export type RunSummary = z.infer<typeof runSummarySchema>;
 
-export const runViewSchema = runStartSchema.omit({ pid: true }).extend({
-  ...runSummarySchema.shape,
-  gates: z.array(
-    plannedGateSchema.omit({ checks: true }).extend({ status: cellSchema.shape.status, cells: z.array(cellSchema) }),
-  ),
-});
+export const runViewSchema = runStartSchema
+  .omit({ pid: true, waives: true, bases: true, required: true, reached_from: true })
+  .extend({
+    ...runSummarySchema.shape,
+    gates: z.array(
+      plannedGateSchema.omit({ checks: true }).extend({ status: cellSchema.shape.status, cells: z.array(cellSchema) }),
+    ),
+  });
 export type RunView = z.infer<typeof runViewSchema>;
 
 /** A run with no end is running only while its heart beats. */

@@ -1,7 +1,9 @@
-import { ABSENT, changedPaths, readUnits, type UnitContent } from '@/lib/engine/checkout/fingerprints';
+import { changedPaths, readUnits, type UnitContent } from '@/lib/engine/change/fingerprints';
+import { ABSENT } from '@/lib/engine/change/report';
 import type { Sites } from '@/lib/engine/checkout/sites';
 import type { Snapshot } from '@/lib/engine/evidence/records';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { partKey } from '@/lib/engine/verdict/inputs';
 import { digest } from '@/lib/system/names';
 
 export interface Reading {
@@ -15,7 +17,10 @@ export const snapshotId = (snapshot: Snapshot): string => digest(JSON.stringify(
 function readingOf(sites: Sites, units: ReadonlyMap<string, UnitContent>): Reading {
   // A sparse checkout knows the content of a unit that its gates cannot see.
   const snapshot = Object.fromEntries(
-    [...units].map(([name, { fingerprint }]) => [name, sites.of(name).present ? fingerprint : ABSENT]),
+    [...units].flatMap(([name, { fingerprint, parts }]) => [
+      [name, sites.of(name).present ? fingerprint : ABSENT],
+      ...Object.entries(sites.of(name).present ? parts : {}).map(([key, part]) => [partKey(name, key), part]),
+    ]),
   );
   return { id: snapshotId(snapshot), snapshot, units };
 }

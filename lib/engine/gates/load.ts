@@ -140,3 +140,5 @@ function overlapOf(earlier: Gate, later: Gate): Overlap {
     sources: [earlier.origins[0]?.source ?? sourceOf(earlier), sourceOf(later)],
   };
 }
+
+export const commandOf = ({ entry }: Gate): string => entry.per_repo?.trim() || entry.once?.trim() || '';

@@ -7,7 +7,7 @@ export const checkSchema = z.object({
   key: z.string(),
   repo: z.string().nullable(),
   command: z.string().nullable(),
-  /** A digest of the gate as declared, the values that it uses and the pack scripts that it names. */
+  /** A digest of the gate as declared, the values that it uses and the scripts of the collection that it may run. */
   definition: z.string(),
   /** Null when it would run. */
   status: z.enum(['skipped', 'blocked']).nullable(),

@@ -1,21 +1,32 @@
 import type { Sites } from '@/lib/engine/checkout/sites';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { readPacks } from '@/lib/engine/packs/load';
+
 import { ASK, ladderOf } from '@/lib/engine/toggles/catalog';
 import type { Toggles } from '@/lib/engine/toggles/resolve';
 import { valueProblem } from '@/lib/engine/toggles/values';
 import { formatSource } from '@/lib/system/errors';
-import { isInside } from '@/lib/system/files';
+
 import { digest } from '@/lib/system/names';
 import { suggestName } from '@/lib/system/nearest';
 import { unique } from '@/lib/system/words';
+import { type CheckInputs, inputsOfCheck } from './inputs';
 import { type Levels, levelAt } from './levels';
-import { covers, type Gate, packLabel, readGates, sourceOf } from './load';
+import { commandOf, covers, type Gate, packLabel, readGates, sourceOf } from './load';
 import type { Check, PlannedGate } from './plan-schema';
-import { packScripts } from './scripts';
+import { collectionScripts, type ScriptDigests } from './script-digests';
 import { type Rendered, renderCommand, variablesIn } from './variables';
 
-export type GatePlan = PlannedGate & { gate: Gate };
+/** A check with all that planning knows of it. A run stores only the `Check`. */
+export interface PlannedCheck extends Check, CheckInputs {
+  /** A digest of all that decides what a pass means: its command, the values in it, and which files count. */
+  declaration: string;
+  values: Record<string, string>;
+  scripts: ScriptDigests;
+  /** How it would stand if its rung and its toggles let it run. */
+  ifWanted: Ruling;
+}
+
+export type GatePlan = Omit<PlannedGate, 'checks'> & { gate: Gate; checks: PlannedCheck[] };
 type Ruling = Pick<Check, 'status' | 'cause' | 'reason' | 'next'>;
 
 const RUNS: Ruling = { status: null, cause: null, reason: null, next: null };
@@ -26,8 +37,6 @@ export const skipped = (cause: Check['cause'], reason: string): Ruling => ({
   next: null,
 });
 const blocked = (reason: string, next: string): Ruling => ({ status: 'blocked', cause: 'fault', reason, next });
-
-export const commandOf = ({ entry }: Gate): string => entry.per_repo?.trim() || entry.once?.trim() || '';
 
 /** The toggles that decide whether a gate applies, or that its command reads. */
 export function togglesOf(gate: Gate): string[] {
@@ -42,7 +51,6 @@ export function togglesOf(gate: Gate): string[] {
 export class Planner {
   readonly ladder: string[];
   private readonly gates: Gate[];
-  private readonly packDirs: string[];
 
   constructor(
     readonly knowledge: Knowledge,
@@ -51,24 +59,22 @@ export class Planner {
   ) {
     this.ladder = ladderOf(toggles.catalog);
     this.gates = knowledge.part(readGates);
-    const { packsRoots } = knowledge.workspace;
-    const packs = knowledge.part(readPacks).packs.map(({ dir }) => dir);
-    this.packDirs = [...packsRoots, ...packs.filter((dir) => !packsRoots.some((root) => isInside(root, dir)))];
   }
 
-  /** By rung, then in merge order. `repos` are in the order in which to run. */
-  plan(repos: readonly string[], levels: Levels): GatePlan[] {
+  /** By rung, then in merge order. `repos` are in the order in which to run. A `changed` one is never left out as downstream. */
+  plan(repos: readonly string[], levels: Levels, changed: ReadonlySet<string> = new Set()): GatePlan[] {
     const height = ({ from_level }: GatePlan): number =>
       this.ladder.includes(from_level) ? this.ladder.indexOf(from_level) : this.ladder.length;
-    return this.gates.map((gate) => this.planGate(gate, repos, levels)).sort((a, b) => height(a) - height(b));
+    return this.gates.map((gate) => this.planGate(gate, repos, levels, changed)).sort((a, b) => height(a) - height(b));
   }
 
-  private planGate(gate: Gate, repos: readonly string[], levels: Levels): GatePlan {
+  private planGate(gate: Gate, repos: readonly string[], levels: Levels, changed: ReadonlySet<string>): GatePlan {
     const { entry } = gate;
     const rung = entry.from_level ?? this.ladder[0] ?? '';
     const perRepo = Boolean(entry.per_repo?.trim());
     const bound = perRepo ? repos.filter((repo) => covers(gate, repo)) : [];
-    const isLeftOut = (repo: string): boolean => !entry.include_downstream && this.knowledge.graph.isDownstream(repo);
+    const isLeftOut = (repo: string): boolean =>
+      !entry.include_downstream && this.knowledge.graph.isDownstream(repo) && !changed.has(repo);
     const downstream = bound.filter(isLeftOut);
     const places = perRepo ? bound.filter((repo) => !isLeftOut(repo)) : [null];
     const checks = places.map((repo) => this.planCheck(gate, repo, rung, levelAt(levels, repo)));
@@ -78,21 +84,26 @@ export class Planner {
     return withChecks({ ...planned, source: sourceOf(gate), per_repo: perRepo, downstream, reason: nowhere }, checks);
   }
 
-  private planCheck(gate: Gate, repo: string | null, rung: string, level: string): Check {
+  private planCheck(gate: Gate, repo: string | null, rung: string, level: string): PlannedCheck {
     const { workspace } = this.knowledge;
     const dir = repo === null ? this.sites.root : this.sites.of(repo).dir;
-    const bindings = { workspace, toggles: this.toggles, root: this.sites.root, packDir: gate.home.dir };
+    const bindings = { workspace, toggles: this.toggles, sites: this.sites, packDir: gate.home.dir };
     const rendered = renderCommand(commandOf(gate), { ...bindings, repo: repo === null ? null : { name: repo, dir } });
-    const scripts = packScripts(rendered.command, dir ?? this.sites.root, this.packDirs);
-    // The values in `when` are left out: switching a gate off must not retire its failure.
-    const definition = digest(JSON.stringify([gate.entry, rendered.values, scripts]));
-    const ruling = this.byLevel(gate, rung, level) ?? this.byWhen(gate, repo) ?? byCommand(gate, rendered);
+    const { values } = rendered;
+    const { per_repo, outputs, inputs, measures, timeout } = gate.entry;
+    const scripts = this.knowledge.part(collectionScripts).of(gate, rendered.portable);
+    // Where and when it applies is left out: switching a gate off must not retire its failure.
+    const declaration = digest(JSON.stringify([commandOf(gate), Boolean(per_repo?.trim()), values, outputs, inputs]));
+    const definition = digest(JSON.stringify([declaration, Object.entries(scripts).sort(), measures, timeout]));
+    const ifWanted = byCommand(gate, rendered);
+    const ruling = this.byLevel(gate, rung, level) ?? this.byWhen(gate, repo) ?? ifWanted;
     const owner = repo ?? (gate.bound && gate.origins.findLast(({ pack }) => pack.repo)?.pack.name);
     return {
       key: owner ? `${gate.id}@${owner}` : gate.id,
       repo,
       command: rendered.command || null,
-      definition,
+      ...{ definition, declaration, values, scripts, ifWanted },
+      ...inputsOfCheck(this.knowledge, gate, repo),
       ...ruling,
     };
   }
@@ -156,7 +167,7 @@ function byCommand(gate: Gate, { command, unresolved: [first] }: Rendered): Ruli
 }
 
 /** A gate's status and reason follow from its checks. With none, the given reason stands. */
-export function withChecks(gate: Omit<GatePlan, 'checks' | 'status'>, checks: Check[]): GatePlan {
+export function withChecks(gate: Omit<GatePlan, 'checks' | 'status'>, checks: PlannedCheck[]): GatePlan {
   if (checks.some(({ status }) => status === null)) return { ...gate, checks, status: null, reason: null };
   const telling = checks.find(({ status }) => status === 'blocked') ?? checks[0];
   return { ...gate, checks, status: telling?.status ?? 'skipped', reason: telling?.reason ?? gate.reason };

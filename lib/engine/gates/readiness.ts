@@ -3,6 +3,7 @@ import type { Sites } from '@/lib/engine/checkout/sites';
 import { ASK } from '@/lib/engine/toggles/catalog';
 import type { Toggles } from '@/lib/engine/toggles/resolve';
 import { DeckError } from '@/lib/system/errors';
+import { misplacedInput } from './misplaced';
 import type { Check } from './plan-schema';
 import { missingScript } from './scripts';
 
@@ -18,7 +19,7 @@ export const workingDir = (sites: Sites, { repo }: Check): string =>
   (repo === null ? null : sites.of(repo).dir) ?? sites.root;
 
 /** What on this machine keeps a planned check from running. Asked last, because an earlier gate may build the script. */
-export function obstacleTo(check: Check, sites: Sites): Obstacle | null {
+export function obstacleTo(check: Check, sites: Sites, inputs: readonly string[] = []): Obstacle | null {
   const site = check.repo === null ? null : sites.of(check.repo);
   if (site && site.dir === null)
     return { reason: `${site.name} has no path`, next: 'Give it a "path" in the descriptor.' };
@@ -31,7 +32,7 @@ export function obstacleTo(check: Check, sites: Sites): Obstacle | null {
   const script = missingScript(check.command ?? '', cwd);
   return script
     ? { reason: `the script ${script} does not exist`, next: `Add it in ${cwd}, or correct the gate's command.` }
-    : null;
+    : misplacedInput(check, sites, inputs);
 }
 
 /** The allowlist: no command is built while a chosen target is not a declared one, at any level. */

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
-import { UNKNOWN } from '@/lib/engine/checkout/fingerprints';
-import type { Sites } from '@/lib/engine/checkout/sites';
+import { UNKNOWN } from '@/lib/engine/change/report';
+import { RUN_CHECKOUTS, type Sites } from '@/lib/engine/checkout/sites';
 import { logFile } from '@/lib/engine/evidence/files';
 import type { Result, RunEnd, Snapshot } from '@/lib/engine/evidence/records';
 import type { Knowledge } from '@/lib/engine/knowledge';
@@ -10,17 +10,19 @@ import { maskText } from '@/lib/system/secrets';
 import { Shells } from '@/lib/system/shell';
 import type { InputWatch, Reading } from './input-watch';
 import { takeMeasures } from './measures';
-import { type GatePlan, togglesOf } from './plan';
+import { type GatePlan, type PlannedCheck, togglesOf } from './plan';
 import type { Check } from './plan-schema';
 import { type Obstacle, obstacleTo, RUNNING_CHECK, workingDir } from './readiness';
 import { inGraphOrder } from './schedule';
+import { outsideScripts } from './script-digests';
 
 export interface RunnerSetup {
   id: string;
   knowledge: Knowledge;
   sites: Sites;
   watch: InputWatch;
-  covered: readonly string[];
+  /** The units whose content a check is about. */
+  inputsOf(check: PlannedCheck): string[];
   secrets: readonly string[];
   jobs: number;
   keepGoing: boolean;
@@ -40,14 +42,14 @@ const SETTLE_AFTER_MS = 500;
 /** Climbs the ladder: runs each planned check, and stores its result with the inputs that it was about. */
 export class Runner {
   private readonly results: Result[] = [];
-  private unsettled: { result: Result; before: Reading }[] = [];
+  private unsettled: { result: Result; before: Reading; check: PlannedCheck }[] = [];
   private settling: Promise<void> = Promise.resolve();
   private settledAt = performance.now();
 
   private readonly shells: Shells;
 
   constructor(private readonly setup: RunnerSetup) {
-    this.shells = new Shells(setup.knowledge.env.vars);
+    this.shells = new Shells({ ...setup.knowledge.env.vars, [RUN_CHECKOUTS]: setup.sites.chosen.join(':') });
   }
 
   run(plans: readonly GatePlan[]): Promise<RunEnd['outcome']> {
@@ -72,11 +74,12 @@ export class Runner {
     return this.results.length > 0 || hasCurrent ? 'passed' : 'empty';
   }
 
-  private async attempt(plan: GatePlan, check: Check): Promise<void> {
-    const { watch, signal, secrets } = this.setup;
+  private async attempt(plan: GatePlan, check: PlannedCheck): Promise<void> {
+    const { knowledge, sites, watch, signal, secrets } = this.setup;
     if (signal?.aborted) return;
     const before = watch.latest;
     const obstacle = this.obstacleTo(check, before);
+    const scripts = outsideScripts(knowledge, sites, check.command ?? '', workingDir(sites, check));
     const outcome = obstacle
       ? {
           status: 'blocked' as const,
@@ -88,18 +91,20 @@ export class Runner {
       ...{ check: check.key, gate: plan.id, repo: check.repo, definition: check.definition, snapshot: before.id },
       ...{ reason: null, next: null, exit: null, seconds: null, logged: false, tail: '', measured: [], changed: [] },
       ...outcome,
+      ...(Object.keys(scripts).length > 0 && { scripts }),
       finished: new Date().toISOString(),
     };
-    this.unsettled.push({ result, before });
+    this.unsettled.push({ result, before, check });
     this.setup.onFinish(result);
     if (result.status === 'failed' || performance.now() - this.settledAt > SETTLE_AFTER_MS) await this.settle();
   }
 
-  private obstacleTo(check: Check, { snapshot, units }: Reading): Obstacle | null {
+  private obstacleTo(check: PlannedCheck, { snapshot, units }: Reading): Obstacle | null {
     if (check.status === 'blocked') return { reason: check.reason ?? '', next: check.next ?? '' };
     const hasUnknown = Object.values(snapshot).includes(UNKNOWN);
-    const unknown = hasUnknown ? this.inputsOf([check.repo]).find((unit) => snapshot[unit] === UNKNOWN) : undefined;
-    if (unknown === undefined) return obstacleTo(check, this.setup.sites);
+    const unknown = hasUnknown ? this.setup.inputsOf(check).find((unit) => snapshot[unit] === UNKNOWN) : undefined;
+    if (unknown === undefined)
+      return obstacleTo(check, this.setup.sites, this.setup.sites.chosen.length > 0 ? this.setup.inputsOf(check) : []);
     const next = `Run "git status" in ${this.setup.sites.of(unknown).dir}, and mend what it reports.`;
     return { reason: `${unknown} cannot be read (${units.get(unknown)?.error})`, next };
   }
@@ -130,14 +135,14 @@ export class Runner {
   /** Reads the inputs again, then stores the results that waited for that. */
   private settle(): Promise<void> {
     this.settling = this.settling.then(async () => {
-      const { watch, store } = this.setup;
+      const { watch, store, inputsOf } = this.setup;
       const batch = this.unsettled;
       this.unsettled = [];
       if (batch.length === 0) return;
       const executed = batch.filter(({ result }) => result.logged);
-      await watch.reread(this.inputsOf(executed.map(({ result }) => result.repo)));
-      for (const { result, before } of executed) {
-        if (before.id !== watch.latest.id) result.changed = watch.changedSince(before, this.inputsOf([result.repo]));
+      await watch.reread([...new Set(executed.flatMap(({ check }) => inputsOf(check)))]);
+      for (const { result, before, check } of executed) {
+        if (before.id !== watch.latest.id) result.changed = watch.changedSince(before, inputsOf(check));
       }
       const results = batch.map(({ result }) => result);
       await store(results, [...new Set(batch.map(({ before }) => before.snapshot))]);
@@ -145,9 +150,5 @@ export class Runner {
       this.settledAt = performance.now();
     });
     return this.settling;
-  }
-
-  private inputsOf(repos: readonly (string | null)[]): string[] {
-    return this.setup.knowledge.graph.upstream(repos.flatMap((repo) => repo ?? this.setup.covered));
   }
 }

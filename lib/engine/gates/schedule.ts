@@ -9,11 +9,11 @@ export function withUnitsBetween(graph: Graph, names: readonly string[]): string
 }
 
 /** Runs up to `jobs` checks at once, each after those of the repositories that impact its own. */
-export async function inGraphOrder(
+export async function inGraphOrder<T extends Check>(
   graph: Graph,
-  checks: readonly Check[],
+  checks: readonly T[],
   jobs: number,
-  run: (check: Check) => Promise<void>,
+  run: (check: T) => Promise<void>,
 ): Promise<void> {
   if (jobs === 1 || checks.length < 2) {
     for (const check of checks) await run(check);

@@ -31,7 +31,17 @@ export const gateSchema = z.object({
   standalone: field.flag.optional().describe('It needs nothing that another gate builds, so any shard may run it.'),
   subagent: field.flag.optional().describe('Tells an agent that the output is long.'),
   measures: z.array(measureSchema).optional().describe('Numbers to read from its output.'),
-  outputs: z.array(field.name).optional().describe('Globs of files that it may write without making results stale.'),
+  outputs: z
+    .array(field.name)
+    .optional()
+    .describe('Globs of untracked files that it may write without making results stale.'),
+  inputs: z
+    .array(field.name)
+    .min(1, 'a list with a glob in it')
+    .optional()
+    .describe(
+      'Globs of all the files that it reads, from its folder. By default, its repository and all that impact it.',
+    ),
   consultation: text.describe('The id of the consultation that it was folded from.'),
   overrides: field.flag.optional().describe('Changes the given keys of an earlier gate with this id.'),
 });

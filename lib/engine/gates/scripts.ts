@@ -1,8 +1,6 @@
-import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { split } from 'shlex';
-import { exists, isDirectory, isFile, isInside } from '@/lib/system/files';
-import { digest } from '@/lib/system/names';
+import { exists } from '@/lib/system/files';
 
 const PIECE = /(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^;|&'"\\])+/gs;
 // Up to a comment or a here-document; inside quotes, `#` and `<<` start neither.
@@ -61,18 +59,27 @@ function scriptOf([program = '', ...args]: string[]): string | undefined {
   return args.slice(0, position).some((arg) => inline.test(arg) || arg === '-') ? undefined : args[position];
 }
 
-/** Digests of the files in packs that a command names. A change to one changes the gate. */
-export function packScripts(command: string, cwd: string, packDirs: readonly string[]): string[] {
-  const words = [...piecesOf(command).flat(), ...command.split(/[\s'"=;|&<>()`]+/)].filter(Boolean);
-  const inPacks = (base: string, isThere: boolean): string[] =>
-    words
-      .filter((word) => word.length < 1024 && word.split('/').every((segment) => Buffer.byteLength(segment) < 256))
-      // Nothing lies below a folder that is not there, as none is on a team server.
-      .filter((word) => isThere || path.isAbsolute(word) || word.includes('..'))
-      .map((word) => path.resolve(base, word))
-      .filter((file) => packDirs.some((dir) => isInside(dir, file)));
-  const named = inPacks(cwd, isDirectory(cwd));
-  // As in `cd ${pack.dir} && ./check.sh`.
-  const files = new Set([...named, ...named.filter(isDirectory).flatMap((dir) => inPacks(dir, true))].filter(isFile));
-  return [...files].map((file) => digest(readFileSync(file, 'latin1'))).sort();
+/** Every word of a command that could be a path, quoted or not. */
+export function wordsOf(command: string): string[] {
+  const words = [...piecesOf(command).flat(), ...command.split(/[\s'"=;|&<>()`]+/)];
+  const isPath = (word: string): boolean => word.split('/').every((segment) => Buffer.byteLength(segment) < 256);
+  return [...new Set(words)].filter((word) => word !== '' && word.length < 1024 && isPath(word));
+}
+
+/** The files that a command runs, sources, or gives a tool as its configuration. */
+export function scriptsRunBy(command: string): string[] {
+  return piecesOf(command.replaceAll('\n', ';')).flatMap((given) => {
+    const words = given.slice(
+      Math.max(
+        0,
+        given.findIndex((word) => !/^(!|\w+=.*)$/s.test(word)),
+      ),
+    );
+    const configured = words.flatMap((word, index) =>
+      /^(?:\.|source|-[cf]|--(?:config|rcfile|file))$/.test(word)
+        ? (words[index + 1] ?? [])
+        : (/^--(?:config|rcfile)=(.+)/.exec(word)?.[1] ?? []),
+    );
+    return [scriptOf(words) ?? [], configured].flat().filter((word) => word.length < 256);
+  });
 }

@@ -1,15 +1,14 @@
 import { unknownName } from '@/lib/system/nearest';
 import { maskText } from '@/lib/system/secrets';
 import { unique } from '@/lib/system/words';
-import { type GatePlan, skipped, withChecks } from './plan';
-import type { Check } from './plan-schema';
+import { type GatePlan, type PlannedCheck, skipped, withChecks } from './plan';
 
 type Skip = ReturnType<typeof skipped>;
 
 /** Skips the checks for which `leaveOut` gives a reason. */
 export function narrowPlan(
   plans: readonly GatePlan[],
-  leaveOut: (check: Check, plan: GatePlan) => Skip | null,
+  leaveOut: (check: PlannedCheck, plan: GatePlan) => Skip | null,
 ): GatePlan[] {
   return plans.map((plan) =>
     withChecks(

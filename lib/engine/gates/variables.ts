@@ -1,18 +1,20 @@
 import { quote } from 'shlex';
+import type { Sites } from '@/lib/engine/checkout/sites';
 import { ASK } from '@/lib/engine/toggles/catalog';
 import { isSecretSetting, type Toggles } from '@/lib/engine/toggles/resolve';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { suggestName } from '@/lib/system/nearest';
 import { valueAt } from '@/lib/system/yaml-read';
 
-const VARIABLE = /\$\{([a-z_]+)\.([A-Za-z0-9_.-]+)\}/g;
+const VARIABLE = /\$\{([a-z_]+)\.((?<=\{repos\.)[\w.@/-]+|[A-Za-z0-9_.-]+)\}/g;
 // They differ from one machine to the next, so they are no part of a gate's definition.
-const MACHINE_PATH = /^(repo\.abspath|path\..*|deck\.root|pack\.dir|workspace\.(paths|packs_root)(\..*)?)$/;
+const OF_MACHINE =
+  /^(repo\.abspath|(repos|path|target)\..*|toggle\.target|deck\.root|pack\.dir|workspace\.(paths|targets|packs_root)(\..*)?)$/;
 
 export interface Bindings {
   workspace: Workspace;
   toggles: Toggles;
-  root: string;
+  sites: Sites;
   packDir: string;
   repo: { name: string; dir: string | null } | null;
 }
@@ -25,6 +27,8 @@ export interface Unresolved {
 
 export interface Rendered {
   command: string;
+  /** The same, with the variables of this machine left as they are written. */
+  portable: string;
   /** The variables that make up the definition, by name. */
   values: Record<string, string>;
   unresolved: Unresolved[];
@@ -40,10 +44,14 @@ export function renderCommand(template: string, bindings: Bindings): Rendered {
     const name = `${prefix}.${key}`;
     const found = lookUp(prefix, key, bindings);
     if ('next' in found) unresolved.push({ name: whole, next: found.next });
-    else if (!MACHINE_PATH.test(name) && !found.private) values[name] = found.value;
+    else if (!OF_MACHINE.test(name) && !found.private) values[name] = found.value;
     return 'value' in found ? found.value : whole;
   });
-  return { command, values, unresolved };
+  const portable = template.replace(
+    VARIABLE,
+    (whole, prefix: string, key: string) => values[`${prefix}.${key}`] ?? whole,
+  );
+  return { command, portable, values, unresolved };
 }
 
 /** The names of the variables in a command, such as `toggle.target`. */
@@ -52,7 +60,8 @@ export function variablesIn(template: string): string[] {
 }
 
 function lookUp(prefix: string, key: string, bindings: Bindings): Lookup {
-  const { workspace, root, packDir } = bindings;
+  const { workspace, sites, packDir } = bindings;
+  if (prefix === 'repos') return folderOf(key, bindings);
   if (prefix === 'repo') return repoValue(key, bindings);
   if (prefix === 'toggle') return toggleValue(key, bindings);
   if (prefix === 'target') return targetValue(key, bindings);
@@ -62,9 +71,19 @@ function lookUp(prefix: string, key: string, bindings: Bindings): Lookup {
     const value = workspace.paths.get(key);
     return value ? { value } : { next: `Add "${key}" under "paths" in machine.yaml.` };
   }
-  if (prefix === 'deck' && key === 'root') return { value: root };
-  if (prefix === 'pack' && key === 'dir') return { value: packDir };
-  return { next: 'Use repo.*, workspace.*, toggle.*, target.*, path.*, pack.dir or deck.root.' };
+  if (prefix === 'deck' && key === 'root') return { value: sites.root };
+  if (prefix === 'pack' && key === 'dir')
+    return { value: sites.chosen.length > 0 ? sites.locate(packDir).dir : packDir };
+  return { next: 'Use repo.*, repos.NAME.path, workspace.*, toggle.*, target.*, path.*, pack.dir or deck.root.' };
+}
+
+/** `${repos.NAME.path}`: the folder in which this run has a repository. */
+function folderOf(key: string, { workspace, sites }: Bindings): Lookup {
+  const name = /^(.+)\.path$/.exec(key)?.[1];
+  if (name === undefined) return { next: 'Write it as ${repos.NAME.path}.' };
+  if (!workspace.repos.has(name)) return { next: suggestName(name, workspace.repos.keys()) };
+  const { dir } = sites.of(name);
+  return dir ? { value: dir } : { next: `Give ${name} a "path" in the descriptor.` };
 }
 
 function repoValue(key: string, { workspace, repo }: Bindings): Lookup {

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import pMap from 'p-map';
+import { GIT_PROCESSES } from '@/lib/engine/change/fingerprints';
 import { findCheckout } from '@/lib/engine/checkout/find';
-import { GIT_PROCESSES } from '@/lib/engine/checkout/fingerprints';
 import type { Variables } from '@/lib/system/environment';
 import { git, splitRecords } from '@/lib/system/git';
 import { CODEX_FILE, PREFIX } from './agents';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import pMap from 'p-map';
+import { GIT_PROCESSES } from '@/lib/engine/change/fingerprints';
 import { findCheckout } from '@/lib/engine/checkout/find';
-import { GIT_PROCESSES } from '@/lib/engine/checkout/fingerprints';
 import { Sites, worktreeOf } from '@/lib/engine/checkout/sites';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { readPacks } from '@/lib/engine/packs/load';

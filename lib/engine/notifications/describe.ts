@@ -1,7 +1,8 @@
-import type { Bundle, Verdict } from '@/lib/engine/bundle/schema';
+import type { Bundle } from '@/lib/engine/bundle/schema';
 import { VERDICT_WORDS } from '@/lib/engine/bundle/words';
 import type { Consultation, Turn } from '@/lib/engine/consultations/consultation';
 import { describeTurn, earlierTurns } from '@/lib/engine/consultations/turns';
+import type { Verdict } from '@/lib/engine/verdict/schema';
 import type { Happening } from './happening';
 
 const CAVEATS_TOLD = 5;

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import { TaskFinder } from '@/lib/engine/board/finder';
-import { GIT_PROCESSES } from '@/lib/engine/checkout/fingerprints';
-import { History } from '@/lib/engine/checkout/history';
+import { GIT_PROCESSES } from '@/lib/engine/change/fingerprints';
+import { History } from '@/lib/engine/change/history';
 import { Ownership } from '@/lib/engine/checkout/ownership';
 import { checkoutsOf, type SiteCheckout, Sites } from '@/lib/engine/checkout/sites';
 import type { Knowledge } from '@/lib/engine/knowledge';

@@ -1,5 +1,6 @@
-import type { Blocker, Bundle } from '@/lib/engine/bundle/schema';
+import type { Bundle } from '@/lib/engine/bundle/schema';
 import { VERDICT_WORDS } from '@/lib/engine/bundle/words';
+import type { Blocker } from '@/lib/engine/verdict/schema';
 import { LIMITS } from '@/lib/system/limits';
 import { code, list, plain, table } from '@/lib/system/markdown';
 import { oneLine } from '@/lib/system/words';

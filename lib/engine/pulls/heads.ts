@@ -1,8 +1,9 @@
-import type { Report } from '@/lib/engine/checkout/report';
+import type { Report } from '@/lib/engine/change/report';
 import { isMerged, type Pull } from './record';
 
 /** The commit that a bundle is about in one repository, and what led to it. */
-export type Lineage = Pick<Report, 'head' | 'ancestors' | 'rewritten'> & { commits: readonly { sha: string }[] };
+export type Lineage = Pick<Report, 'head' | 'ancestors' | 'rewritten'> &
+  Partial<Pick<Report, 'unpushed' | 'landed'>> & { commits: readonly { sha: string }[] };
 
 /** `current`: the bundle is about this head. `behind`: it lacks local commits. `other`: the bundle has not read it. */
 export type HeadState = 'current' | 'behind' | 'other';
@@ -17,9 +18,16 @@ export function headStateOf(pull: Pull, siblings: readonly Pull[], lineage: Line
   if (pull.at_merge?.verified) return 'current';
   if (!lineage) return 'other';
   // A squash or a rebase leaves another commit on the base, and a checkout that has it holds all that was merged.
-  if (pull.head_sha === lineage.head || depthOf(lineage, pull.merge_sha) !== undefined) return 'current';
+  if (
+    pull.head_sha === lineage.head ||
+    pull.head_sha === lineage.landed ||
+    depthOf(lineage, pull.merge_sha) !== undefined
+  )
+    return 'current';
   if (depthOf(lineage, pull.head_sha) === undefined)
-    return lineage.rewritten?.some((sha) => pull.head_sha.startsWith(sha)) ? 'behind' : 'other';
+    return lineage.unpushed !== 0 && lineage.rewritten?.some((sha) => pull.head_sha.startsWith(sha))
+      ? 'behind'
+      : 'other';
   const isStacked = siblings.some(({ state, head_sha }) => state !== 'closed' && head_sha === lineage.head);
   return isStacked ? 'current' : 'behind';
 }

@@ -1,20 +1,27 @@
+import { ID_LENGTH } from '@/lib/engine/board/task';
 import { isSameRepository } from './record';
 
 const WORD = '\\p{L}\\p{N}';
 /** A number alone means a ticket only where branches put one: first in a segment, or after such a word. */
 const TICKET_WORDS = '(?:issues?|gh|fix|bug|bugfix|hotfix|feat|feature|task|ticket)[-_]?';
 
-const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+/** An id that could be an ordinary word or number, unlike `SHOP-4`, `#31` or `fix/a`. */
+export const isPlainId = (id: string): boolean => /^(?:[\d.]+|[\p{L}_ ]+(?:-[\p{L}_ ]+)?)$/u.test(id);
+
+export const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 
 function inBranch(id: string): RegExp {
   const number = /^#?(\d+)$/.exec(id)?.[1];
-  const start = number ? `(?:(?:^|/)(?:${TICKET_WORDS})?|#)${number}` : `(?<![${WORD}])${literal(id)}`;
-  return new RegExp(`${start}(?![${WORD}]|\\.\\d)`, 'giu');
+  const before = isPlainId(id) ? '(?:^|/)' : `(?<![${WORD}])`;
+  const start = number ? `(?:(?:^|/)(?:${TICKET_WORDS})?|#)${number}` : before + literal(id);
+  // A board cuts a long id, and a branch holds the whole of it.
+  return new RegExp(id.length === ID_LENGTH ? start : `${start}(?![${WORD}]|\\.\\d)`, 'giu');
 }
 
-/** As in a commit's message. An id that could be a plain word keeps its case. */
+/** A word or a number counts only as the start of a title, as in "logging: Add levels". */
 function inTitle(id: string): RegExp {
-  return new RegExp(`(?<![${WORD}_-]|\\d\\.)${literal(id)}(?![${WORD}_-]|\\.\\d)`, /\d/.test(id) ? 'iu' : 'u');
+  if (isPlainId(id)) return new RegExp(`^[[(]?#?${literal(id)}(?:[\\]):]| - |$)`, 'iu');
+  return new RegExp(`(?<![${WORD}_-]|\\d\\.)${literal(id)}(?![${WORD}_-]|\\.\\d)`, 'iu');
 }
 
 /** The ids that a branch could be taken for this one's, such as `login-2` beside `login`. */

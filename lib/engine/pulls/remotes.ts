@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import { checkoutFailure, GIT_PROCESSES } from '@/lib/engine/checkout/fingerprints';
+import { checkoutFailure, GIT_PROCESSES } from '@/lib/engine/change/fingerprints';
 import { Sites } from '@/lib/engine/checkout/sites';
 import { describeRemote } from '@/lib/engine/import/unit';
 import type { Knowledge } from '@/lib/engine/knowledge';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { mergeGates, packLabel, sourceOf } from '@/lib/engine/gates/load';
-import { commandOf, togglesOf } from '@/lib/engine/gates/plan';
+import { commandOf, mergeGates, packLabel, sourceOf } from '@/lib/engine/gates/load';
+import { togglesOf } from '@/lib/engine/gates/plan';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { isDeckError } from '@/lib/system/errors';
 import { problemSchema, sourceSchema } from '@/lib/system/problems';

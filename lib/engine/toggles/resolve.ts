@@ -46,6 +46,8 @@ export interface Standpoint {
   teamOnly?: boolean;
   /** Choices that another machine made, as its run recorded them. They stand in for files that are not here. */
   recorded?: readonly (Setting & { id: string; repo: string | null })[];
+  /** Choices that were saved on the team server. They outrank this machine's own. */
+  fromServer?: Standpoint['recorded'];
   /** Tries a profile in place of the active one. */
   profile?: string | undefined;
   /** Tries this text in place of the choices file of its name. */
@@ -70,7 +72,7 @@ export class Toggles {
   private readonly resolved = new Map<string, Setting | null>();
 
   constructor(
-    private readonly knowledge: Knowledge,
+    readonly knowledge: Knowledge,
     readonly standpoint: Standpoint,
   ) {
     this.workspace = knowledge.workspace;
@@ -138,7 +140,10 @@ export class Toggles {
     if (known) return known;
     const file = choicesFile(this.workspace, place);
     const { draft } = this.standpoint;
-    const choices = parseChoices(draft?.file === file ? draft : readYaml(file), this.knowledge.warnings);
+    const choices = parseChoices(
+      draft?.file === file ? draft : this.knowledge.read(() => readYaml(file)),
+      this.knowledge.warnings,
+    );
     this.knowledge.warnings.push(...strayChoices(choices, [...this.catalog.toggles.keys()], this.workspace));
     this.files.set(key, choices);
     return choices;
@@ -180,28 +185,23 @@ export class Toggles {
       ...this.places(repo).flatMap((place) =>
         place.layer === 'repo' ? Object.keys(this.choices(place).data.repos) : [],
       ),
-      ...(this.standpoint.recorded ?? []).flatMap((each) => each.repo ?? []),
+      ...[...(this.standpoint.recorded ?? []), ...(this.standpoint.fromServer ?? [])].flatMap(
+        (each) => each.repo ?? [],
+      ),
     ]);
     return this.withOwnLayer.has(repo);
   }
 
   private chosenAt(place: Place, id: string): Setting[] {
+    const sent = recordedAt(this.standpoint.fromServer, place, id);
+    if (sent.length > 0) return sent;
     const choices = this.choices(place);
     const { value, reason, valueKeys } = choiceAt(choices, place, id);
-    if (value === undefined) return this.recordedAt(place, id);
+    if (value === undefined) return recordedAt(this.standpoint.recorded, place, id);
     const at = choices.yaml.sourceOf(valueKeys);
     return [
       { value, layer: place.layer, source: placeLabel(place), team: place.team, reason: reason?.trim() || null, at },
     ];
-  }
-
-  private recordedAt(place: Place, id: string): Setting[] {
-    const found = this.standpoint.recorded?.find(
-      (each) => each.id === id && each.source === placeLabel(place) && each.layer === place.layer,
-    );
-    if (!found || place.team) return [];
-    const { value, layer, source, reason } = found;
-    return [{ value, layer, source, team: false, reason, at: null }];
   }
 
   private fromProfile(id: string): Setting[] {
@@ -218,6 +218,15 @@ export class Toggles {
     if (this.catalog.toggles.get(id)?.values_from !== 'workspace.targets') return setting;
     return { ...setting, value: only.host, source: `${setting.source}, the only target` };
   }
+}
+
+function recordedAt(settings: Standpoint['recorded'], place: Place, id: string): Setting[] {
+  const found = settings?.find(
+    (each) => each.id === id && each.source === placeLabel(place) && each.layer === place.layer,
+  );
+  if (!found || place.team) return [];
+  const { value, layer, source, reason } = found;
+  return [{ value, layer, source, team: false, reason, at: null }];
 }
 
 function fromCatalog(toggle: Toggle): Setting[] {

@@ -8,7 +8,11 @@ export const repoSchema = z.object({
   path: text.describe('Its folder, from the workspace root.'),
   impacts: field.list(field.name).describe('What a change to it reaches. Followed onwards, and gives the order.'),
   couples: field.list(field.name).describe('What must be checked along with it, in no order. One side suffices.'),
-  downstream: field.flag.default(false).describe('It only consumes: gates skip it unless they opt in.'),
+  downstream: field.flag
+    .default(false)
+    .describe('It only consumes: gates skip it unless they opt in, or the task changed it.'),
+  base: text.describe('The branch that its changes merge into. The default branch by default.'),
+  unchecked: text.describe('Why a change to it may merge although no gate checks it.'),
   role: text.describe('One line on what it is for.'),
   url: text.describe('Where "deck ci" clones it from. It holds no credentials.'),
   remote_id: text.describe('Text that the URL of its origin should hold.'),
@@ -88,6 +92,7 @@ export const descriptorSchema = z.object({
   scopes: field.map(scopeSchema).describe('Named parts of the registry, for "deck --scope NAME".'),
   backlog: backlogSchema.default([]).describe('The sources of the board.'),
   ignore: field.list(field.name).describe("Globs of files whose changes never make a gate's result stale."),
+  long_lived: field.list(field.name).describe("Globs of branches that are never a task's, such as release/*."),
   decisions: field.list(field.name).describe('Folders of written decisions, which "deck ask" searches.'),
   requires_files: field.list(field.name).describe('Files that must exist for the workspace to work.'),
   requires: field.list(field.name).describe('The older name of requires_files.'),

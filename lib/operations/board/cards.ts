@@ -1,13 +1,17 @@
 import * as z from 'zod';
 import type { Db } from '@/db/open';
 import { findFrozen, freezeStateOf } from '@/db/queries/frozen';
+import { pageOfTasks } from '@/db/queries/runs';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import type { HeldFrom } from '@/lib/engine/board/groups';
 import { problemOf } from '@/lib/engine/board/reading';
 import { bareTitle, isDone, isHeld, type Task, taskSchema } from '@/lib/engine/board/task';
-import { bundleSchema, verdictSchema } from '@/lib/engine/bundle/schema';
+import { bundleSchema } from '@/lib/engine/bundle/schema';
+import { verdictSchema } from '@/lib/engine/verdict/schema';
+import { followCode } from '@/lib/operations/bundles/follow-code';
 import { listedBundle } from '@/lib/operations/bundles/listed';
 import type { Context } from '@/lib/operations/context';
+import { LIMITS } from '@/lib/system/limits';
 import type { CurrentBoard } from './current';
 import { holdOf, holdSchema } from './hold';
 
@@ -57,7 +61,8 @@ export async function cardMaker(
   board: CurrentBoard,
 ): Promise<(task: Task, placing?: Placing) => Card> {
   const db = await context.records();
-  const readinessOf = readinessReader(context, db);
+  const isOutdated = await followCode(context, pageOfTasks(db, 0, LIMITS.watchedTasks, false).tasks);
+  const readinessOf = readinessReader(context, db, isOutdated);
   const { held } = board;
   return (task, placing = {}) => {
     const waits = isDone(task) ? [] : waitsOf(task, placing, board, held);
@@ -77,14 +82,18 @@ export async function cardMaker(
   };
 }
 
-function readinessReader({ knowledge }: Context, db: Db): (id: string) => Readiness {
+function readinessReader(
+  { knowledge }: Context,
+  db: Db,
+  isOutdated: (id: string) => boolean,
+): (id: string) => Readiness {
   let finder: TaskFinder | undefined;
   return (id) => {
     // A task can be closed by force without a run, and that has to show.
     if (freezeStateOf(db, id) === undefined && !findFrozen(db, id)?.active) return { state: 'no_run' };
     try {
       finder ??= new TaskFinder(knowledge);
-      const { verdict, frozen } = listedBundle(db, knowledge, id, finder);
+      const { verdict, frozen } = listedBundle(db, knowledge, id, finder, isOutdated(id));
       return { ...verdict, frozen };
     } catch (error) {
       return { state: 'unknown', headline: problemOf(error).message };

@@ -65,6 +65,7 @@ export const showBrief = defineOperation({
   summary: 'What an agent needs to begin a task: goal, criteria, order, decisions, questions, gates and answers',
   roles: MAY.read,
   runs: 'checkout',
+  takesCurrentTask: true,
   input: z.object({ id: taskInput.optional() }),
   output: briefSchema,
   async run(context, input) {

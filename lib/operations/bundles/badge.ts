@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { dropBadgeKey, keepBadgeKey, taskOfBadge } from '@/db/queries/badges';
-import { verdictSchema } from '@/lib/engine/bundle/schema';
+import { verdictSchema } from '@/lib/engine/verdict/schema';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';

@@ -1,15 +1,17 @@
 import * as z from 'zod';
+import { freezeStateOf } from '@/db/queries/frozen';
 import { pageOfTasks } from '@/db/queries/runs';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { defineOperation } from '@/lib/operations/operation';
 import { refreshFollowed } from '@/lib/operations/pulls/fetch';
 import { MAY } from '@/lib/operations/roles';
+import { followCode } from './follow-code';
 import { settleFreezes } from './freeze';
 import { listedBundle, listedBundleSchema } from './listed';
 
 export const listBundles = defineOperation({
   name: 'bundles.list',
-  summary: 'The verdict of each task that has a run, from the stored reports',
+  summary: 'The verdict of each task that has a run. It follows the code where the checkouts are at hand',
   roles: MAY.read,
   runs: 'records',
   input: z.object({
@@ -29,13 +31,15 @@ export const listBundles = defineOperation({
     await refreshFollowed(context);
     const finder = new TaskFinder(context.knowledge);
     settleFreezes(db, context.knowledge, finder);
-    const { tasks, total } = pageOfTasks(
-      db,
-      (page - 1) * limit,
-      limit,
-      state === 'all' ? undefined : state === 'finished',
+    const pageNow = (): ReturnType<typeof pageOfTasks> =>
+      pageOfTasks(db, (page - 1) * limit, limit, state === 'all' ? undefined : state === 'finished');
+    const isOutdated = await followCode(
+      context,
+      pageNow().tasks.filter((id) => freezeStateOf(db, id) === null),
     );
-    const listed = tasks.map((id) => listedBundle(db, context.knowledge, id, finder));
+    // A look can find that a task has merged.
+    const { tasks, total } = pageNow();
+    const listed = tasks.map((id) => listedBundle(db, context.knowledge, id, finder, isOutdated(id)));
     return { bundles: listed, total, page, pages: Math.max(1, Math.ceil(total / limit)) };
   },
 });

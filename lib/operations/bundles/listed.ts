@@ -29,9 +29,15 @@ export const listedBundleSchema = z.object({
 type ListedBundle = z.infer<typeof listedBundleSchema>;
 
 /** What a list shows of a task's bundle. A server builds it again only when something that it is made from has changed. */
-export function listedBundle(db: Db, knowledge: Knowledge, id: string, finder: TaskFinder): ListedBundle {
-  return keepForTask(db, knowledge, finder, 'bundle', id, () => {
-    const bundle = bundleFromStore(db, knowledge, id, { finder });
+export function listedBundle(
+  db: Db,
+  knowledge: Knowledge,
+  id: string,
+  finder: TaskFinder,
+  isOutdated: boolean,
+): ListedBundle {
+  return keepForTask(db, knowledge, finder, isOutdated ? 'outdated bundle' : 'bundle', id, () => {
+    const bundle = bundleFromStore(db, knowledge, id, { finder, isOutdated });
     return listedBundleSchema.parse({ ...bundle, last_run: bundle.verification.runs[0] ?? null });
   });
 }

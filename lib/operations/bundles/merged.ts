@@ -1,15 +1,15 @@
 import type { Db } from '@/db/open';
-import { type FrozenRow, putFrozen, setFrozenActive } from '@/db/queries/frozen';
+import { type FrozenRow, findFrozen, putFrozen, setFrozenActive } from '@/db/queries/frozen';
 import { findPulls, type PullRow, putPulls } from '@/db/queries/pulls';
 import { reportsOfTask } from '@/db/queries/reports';
 import { runsOfTask } from '@/db/queries/runs';
 import type { TaskFinder } from '@/lib/engine/board/finder';
 import { buildBundle } from '@/lib/engine/bundle/build';
-import type { TaskRecords } from '@/lib/engine/bundle/facts';
 import { frozen } from '@/lib/engine/bundle/frozen';
 import { mergedIn } from '@/lib/engine/bundle/merged';
+import type { TaskRecords } from '@/lib/engine/bundle/records';
 import type { Bundle } from '@/lib/engine/bundle/schema';
-import type { Report } from '@/lib/engine/checkout/report';
+import { type Change, reportSchema } from '@/lib/engine/change/report';
 import { statusOf } from '@/lib/engine/evidence/run-view';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import type { Lineage } from '@/lib/engine/pulls/heads';
@@ -21,10 +21,13 @@ import { recordsOfTask } from './records';
 const EARLIER_KEPT = 20;
 
 /** Call when a new look replaces reports: a pull request may have merged without deck knowing yet. */
-export function keepEarlierReports(db: Db, task: string, reports: Report[]): void {
+export function keepEarlierReports(db: Db, task: string, { reports, workspace }: Change): void {
   const row = findPulls(db, task);
   if (!row) return;
-  const earlier = [...row.earlier, { until: new Date().toISOString(), reports }].slice(-EARLIER_KEPT);
+  const earlier = [
+    ...row.earlier,
+    { until: new Date().toISOString(), reports: [...reports.values()], workspace },
+  ].slice(-EARLIER_KEPT);
   putPulls(db, { ...row, earlier });
 }
 
@@ -35,11 +38,13 @@ export function bundleAtMerge(
   earlier: PullRow['earlier'],
   merged: readonly Pull[],
 ): Bundle {
-  const stored = buildBundle(knowledge, records);
+  // The merge itself has moved the base.
+  const stored = buildBundle(knowledge, { ...records, bases: [] });
   const mergedAt = Math.max(...merged.map(({ merged_at }) => Date.parse(merged_at ?? '')));
   const stood = earlier.find(({ until }) => Date.parse(until) > mergedAt);
   if (stored.verdict.ready || !stood) return stored;
-  const then = buildBundle(knowledge, { ...records, reports: new Map(stood.reports.map((each) => [each.repo, each])) });
+  const reports = new Map(stood.reports.map((each) => [each.repo, reportSchema.parse(each)]));
+  const then = buildBundle(knowledge, { ...records, reports, workspace: stood.workspace, bases: [] });
   const isAboutTheMerge = then.pull_requests.filter(isMerged).every(({ head_state }) => head_state === 'current');
   return isAboutTheMerge && then.verdict.blockers.length <= stored.verdict.blockers.length ? then : stored;
 }
@@ -68,6 +73,23 @@ export function freezeMerged(
   const bundle = frozen(atMerge, { cause: 'merged', actor: null, forced: null });
   putFrozen(db, { task, cause: 'merged', active: true, bundle });
   return bundle;
+}
+
+/** A task that is only named after its branch ends when that has merged, and begins again with new work under the name. */
+export function settleBranchTask(db: Db, knowledge: Knowledge, task: string, before: Change, now: Change): void {
+  const [then, reports] = [[...before.reports.values()], [...now.reports.values()]];
+  const row = findFrozen(db, task);
+  if (row?.active) {
+    const hasEndedSo = row.cause === 'merged' && row.bundle.pull_requests.length === 0;
+    if (hasEndedSo && reports.some(({ live, branch }) => live && branch === task)) setFrozenActive(db, task, false);
+    return;
+  }
+  const hasLanded = then.some(({ live, branch, repo }) => live && branch === task && now.reports.get(repo)?.landed);
+  if (!hasLanded || reports.some(({ live }) => live)) return;
+  const records = { ...recordsOfTask(db, knowledge, task), ...before, bases: [], trends: storedTrends(db, knowledge) };
+  if (records.board?.task || records.runs.length === 0 || pullsIn(records.pulls).length > 0) return;
+  const bundle = frozen(buildBundle(knowledge, records), { cause: 'merged', actor: null, forced: null });
+  putFrozen(db, { task, cause: 'merged', active: true, bundle });
 }
 
 /** A task can be done before its pull requests merge. Their list goes on, beside the verdict as it was frozen. */

@@ -1,36 +1,59 @@
 import * as z from 'zod';
-import { inTransaction } from '@/db/open';
+import { type Db, inTransaction } from '@/db/open';
 import { emitEvent } from '@/db/queries/events';
-import { putReport, reportsOfTask } from '@/db/queries/reports';
-import { combineReports, type Report, sightingSchema } from '@/lib/engine/checkout/report';
+import { changeOfTask, noteBase, putReport, putWorkspaceReport } from '@/db/queries/reports';
+import { updateWaivers, waiversOfTask } from '@/db/queries/waivers';
+import { decisionOf } from '@/lib/engine/bundle/build';
+import { gatherFacts } from '@/lib/engine/bundle/facts';
+import { withLook } from '@/lib/engine/change/newest';
+import { type Change, lookSchema, type Report, type WorkspaceReport } from '@/lib/engine/change/report';
+import type { Knowledge } from '@/lib/engine/knowledge';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { keepEarlierReports } from './merged';
+import { collectProblem } from '@/lib/system/problems';
+import { keepEarlierReports, settleBranchTask } from './merged';
+import { recordsOfTask } from './records';
+
+const input = lookSchema.extend({ task: taskInput });
+
+export const asSent = (
+  task: string,
+  { reports, workspace }: { reports: readonly Report[]; workspace?: WorkspaceReport | undefined },
+): z.output<typeof input> => ({
+  ...{ task, workspace },
+  sightings: reports.map((report) => ({ report })),
+});
+
+export const withSent = (stored: Change, { sightings, workspace }: z.output<typeof lookSchema>): Change =>
+  withLook(stored, { reports: sightings.map(({ report }) => report), workspace });
 
 export const recordReports = defineOperation({
   name: 'reports.record',
   summary: "Take in what a machine sees in a task's checkouts",
   roles: MAY.sendEvidence,
   runs: 'records',
-  input: z.object({ task: taskInput, sightings: z.array(sightingSchema) }),
+  input,
   output: z.object({ changed: z.boolean() }),
   waits: ({ task }) => `the checkout report of ${task} from ${new Date().toISOString()}`,
-  async run(context, { task, sightings }) {
-    const db = await context.records();
-    const substance = (report: Report | undefined): string => JSON.stringify({ ...report, at: null });
+  async run(context, { task, ...look }) {
+    const [db, { knowledge }] = [await context.records(), context];
     return inTransaction(db, () => {
-      const stored = reportsOfTask(db, task);
-      let changed = false;
-      for (const sighting of sightings) {
-        const before = stored.get(sighting.report.repo);
-        // Of two looks from one machine that overlap, the one that began later stands.
-        if (before?.machine === sighting.report.machine && overtakes(before, sighting.report)) continue;
-        const report = combineReports(before, sighting);
-        putReport(db, task, report);
-        changed ||= substance(before) !== substance(report);
-      }
-      if (changed) keepEarlierReports(db, task, [...stored.values()]);
+      const stored = changeOfTask(db, task);
+      const now = withSent(stored, look);
+      const fresh = [...now.reports.values()].filter((report) => report !== stored.reports.get(report.repo));
+      for (const report of fresh) putReport(db, task, report);
+      for (const { report } of look.sightings) noteBase(db, report);
+      if (now.workspace && now.workspace !== stored.workspace) putWorkspaceReport(db, task, now.workspace);
+      const changed =
+        fresh.some((report) => substance(report) !== substance(stored.reports.get(report.repo))) ||
+        substance(now.workspace) !== substance(stored.workspace);
+      if (changed) keepEarlierReports(db, task, stored);
+      // A broken file must not cost the report. The next look tries again.
+      collectProblem([], () => {
+        if (changed) settleBranchTask(db, knowledge, task, stored, now);
+        endWaivers(db, knowledge, task);
+      });
       // A page that refreshes its reports on every event would otherwise never come to rest.
       if (changed) emitEvent(db, { kind: 'reports.changed', subject: task, task });
       return { changed };
@@ -38,6 +61,14 @@ export const recordReports = defineOperation({
   },
 });
 
-/** A stored time in the future is a clock that was set back, and must not pin the report. */
-const overtakes = (stored: Report, fresh: Report): boolean =>
-  stored.at > fresh.at && stored.at <= new Date().toISOString();
+const substance = (report: Report | WorkspaceReport | undefined): string =>
+  JSON.stringify(report && { ...report, at: null }, (_, value: unknown) =>
+    value instanceof Object && !Array.isArray(value)
+      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => a.localeCompare(b)))
+      : value,
+  );
+
+function endWaivers(db: Db, knowledge: Knowledge, task: string): void {
+  if (waiversOfTask(db, task).every(({ edits }) => edits)) return;
+  updateWaivers(db, decisionOf(gatherFacts(knowledge, recordsOfTask(db, knowledge, task))).waiverUpdates);
+}

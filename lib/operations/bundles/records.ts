@@ -1,13 +1,13 @@
 import type { Db } from '@/db/open';
 import { mountsOfTask } from '@/db/queries/mounts';
 import { findPulls } from '@/db/queries/pulls';
-import { reportsOfTask } from '@/db/queries/reports';
+import { basesOfTask, changeOfTask } from '@/db/queries/reports';
 import { runsOfTask, snapshotsOf } from '@/db/queries/runs';
 import { stampOfTask } from '@/db/queries/stamps';
 import { acceptancesOf, taskNotes, unchangedReposOf } from '@/db/queries/tasks';
 import { waiversOfTask } from '@/db/queries/waivers';
 import { TaskFinder } from '@/lib/engine/board/finder';
-import type { TaskRecords } from '@/lib/engine/bundle/facts';
+import type { TaskRecords } from '@/lib/engine/bundle/records';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { Consultations } from '@/lib/operations/ask/store';
 
@@ -24,7 +24,8 @@ export function recordsOfTask(
       task,
       runs,
       snapshots: snapshotsOf(db, runs),
-      reports: reportsOfTask(db, task),
+      ...changeOfTask(db, task),
+      bases: basesOfTask(db, task),
       waivers: waiversOfTask(db, task),
       asked: new Consultations(db, knowledge).askedAbout(task),
       mounts: mountsOfTask(db, task),

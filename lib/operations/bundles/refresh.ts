@@ -1,35 +1,37 @@
-import { knowledgeForTask, standpointForTask, worktreesOf } from '@/lib/engine/bundle/facts';
-import { Look } from '@/lib/engine/bundle/look';
-import { Sites } from '@/lib/engine/checkout/sites';
-import { Toggles } from '@/lib/engine/toggles/resolve';
+import { knowledgeForTask } from '@/lib/engine/bundle/facts';
+import { lookOf, type ReadOptions, readChange } from '@/lib/engine/bundle/read-change';
+import type { TaskRecords } from '@/lib/engine/bundle/records';
+import { withLook } from '@/lib/engine/change/newest';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import { reportMount } from '@/lib/operations/mount/record';
 import type { Actor } from '@/lib/operations/roles';
 import { rootOf } from '@/lib/operations/team/team';
-import { recordReports } from './record-reports';
-import { taskState } from './task-records';
+import { asSent, recordReports } from './record-reports';
+import { type TaskState, taskState } from './task-records';
 
 // A report is this machine's word about its own disk, whoever asked to see the bundle.
 export const THIS_MACHINE: Actor = { name: 'deck', role: 'member' };
 
-/** Looks at the checkouts that are at hand, and stores what it sees. A finished task freezes first, on what was seen before. */
-export async function refreshReports(context: Context, task: string, since?: string): Promise<void> {
+/**
+ * Looks at the checkouts that are at hand, stores what it sees, and returns the task's records with that.
+ * A finished task freezes first, on what was seen before.
+ */
+export async function refreshReports(
+  context: Context,
+  task: string,
+  { state, ...options }: ReadOptions & { state?: TaskState } = {},
+): Promise<TaskRecords> {
   requireDescriptor(context.knowledge.workspace);
-  const { records, role } = await taskState(context, task);
-  if (context.team() && !recordReports.roles.includes(role)) return;
-  const knowledge = knowledgeForTask(context.knowledge, records.runs);
-  const toggles = new Toggles(knowledge, standpointForTask(knowledge, task, records.runs.at(-1)));
-  const look = await Look.take(
-    knowledge,
-    new Sites(knowledge.workspace, worktreesOf(records.reports)),
-    toggles,
-    records,
-    since,
-  );
-  await call(recordReports, { ...context, actor: THIS_MACHINE }, { task, sightings: look.sightings() });
-  await reportMount({ ...context, actor: THIS_MACHINE }, task, records.mounts ?? []);
+  const { records, role, neighbours } = state ?? (await taskState(context, task));
+  if (context.knowledge.location.hosted || (context.team() && !recordReports.roles.includes(role))) return records;
+  const { change } = await readChange(knowledgeForTask(context.knowledge, records.runs), records, neighbours, options);
+  const look = await lookOf(change, records);
+  const asMachine = { ...context, actor: THIS_MACHINE };
+  await call(recordReports, asMachine, asSent(records.task, look));
+  await reportMount(asMachine, records.task, records.mounts ?? []);
+  return { ...records, ...withLook(records, look) };
 }
 
 /** Before the team server judges a task. Outside a workspace there is nothing to report. */

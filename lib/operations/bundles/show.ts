@@ -1,8 +1,6 @@
 import * as z from 'zod';
-import { findRun } from '@/db/queries/runs';
 import { type Bundle, bundleSchema } from '@/lib/engine/bundle/schema';
-import { statusOf } from '@/lib/engine/evidence/run-view';
-import { RUNNING_CHECK } from '@/lib/engine/gates/readiness';
+import { fetchBases } from '@/lib/engine/change/all-checkouts';
 import { isOpen, pullSchema } from '@/lib/engine/pulls/record';
 import { requireDescriptor, requireRepo } from '@/lib/engine/workspace/workspace';
 import { freshnessInput } from '@/lib/operations/board/current';
@@ -12,8 +10,11 @@ import { defineOperation } from '@/lib/operations/operation';
 import { hasMoved } from '@/lib/operations/pulls/fetch';
 import { followPulls } from '@/lib/operations/pulls/follow';
 import { MAY } from '@/lib/operations/roles';
+import { askingGate } from '@/lib/operations/task-id';
+import { DeckError } from '@/lib/system/errors';
 import { currentBundle } from './current';
 import { refreshReports } from './refresh';
+import { bundleAfterLook } from './stored';
 import { taskState } from './task-records';
 
 export const shownBundleSchema = bundleSchema.extend({
@@ -21,14 +22,31 @@ export const shownBundleSchema = bundleSchema.extend({
   pull_request: z.union([pullSchema, z.object({})]).optional(),
 });
 
+export const fetchInput = z.boolean().default(false).describe('Fetch the bases first. Only where the checkouts are.');
+
+/** Returns when the remotes were asked. */
+export async function fetchFirst(context: Context): Promise<string> {
+  if (context.remote || context.knowledge.location.hosted)
+    throw new DeckError(
+      'refused',
+      'A server fetches for no request.',
+      'Run "deck bundle --fetch" where the checkouts are.',
+    );
+  const asked = new Date().toISOString();
+  await fetchBases(context.knowledge);
+  return asked;
+}
+
 export const showBundle = defineOperation({
   name: 'bundles.show',
   summary: 'Whether a task can merge, after a fresh look at the checkouts at hand',
   roles: MAY.read,
   runs: 'checkout',
+  takesCurrentTask: true,
   input: z.object({
     task: taskInput.optional(),
     since: timeInput.optional(),
+    fetch: fetchInput,
     freshness: freshnessInput,
     /** Look the pull requests up, and follow them from now on. */
     pr: z.boolean().default(false),
@@ -36,26 +54,25 @@ export const showBundle = defineOperation({
     repo: z.string().optional(),
   }),
   output: shownBundleSchema,
-  async run(context, { since, freshness, pr, repo, ...input }) {
+  async run(context, { task = context.knowledge.session, since, fetch, freshness, pr, repo }) {
     const { knowledge } = context;
     requireDescriptor(knowledge.workspace);
     if (repo !== undefined) requireRepo(knowledge.workspace, repo);
     const asking = await askingGate(context);
-    const task = input.task ?? asking?.task ?? knowledge.session;
+    const leave_out_gate = asking?.task === task ? asking.gate : undefined;
     // GitHub before the checkouts: after a merge they may be back on main.
-    const [, isIn] = await Promise.all([
-      taskState(context, task, freshness),
+    const [isIn, fetched] = await Promise.all([
       followPulls(context, task, pr ? 'anew' : freshness),
+      fetch ? fetchFirst(context) : null,
     ]);
-    if (!(await taskState(context, task)).isFrozen) {
-      await refreshReports(context, task, since);
-      if (isIn && hasMoved(knowledge, (await taskState(context, task)).records))
-        await followPulls(context, task, pr ? 'live' : freshness);
-    }
-    const bundle = await currentBundle(context, {
-      task,
-      leave_out_gate: asking?.task === task ? asking.gate : undefined,
-    });
+    const state = await taskState(context, task, freshness);
+    const records = await refreshReports(context, task, { state, since, fetched });
+    const isAskedAgain = isIn && !state.isFrozen && hasMoved(knowledge, records);
+    if (isAskedAgain) await followPulls(context, task, pr ? 'live' : freshness);
+    const bundle =
+      context.team() || isAskedAgain
+        ? await currentBundle(context, { task, leave_out_gate })
+        : bundleAfterLook(await context.records(), knowledge, records, leave_out_gate);
     return pr ? withFirstOpen(context, bundle, repo) : bundle;
   },
 });
@@ -66,20 +83,11 @@ export async function withFirstOpen(
   bundle: Bundle,
   repo: string | undefined,
 ): Promise<z.infer<typeof shownBundleSchema>> {
-  const homes = (await taskState(context, bundle.task.id)).records.pulls?.homes ?? [];
+  const homes = repo === undefined ? [] : ((await taskState(context, bundle.task.id)).records.pulls?.homes ?? []);
   const beside = homes.find(({ units }) => units.includes(repo ?? ''))?.units ?? [];
   const isWanted = (unit: string): boolean => repo === undefined || beside.includes(unit);
   return {
     ...bundle,
     pull_request: bundle.pull_requests.filter(isOpen).find(({ repos }) => repos.some(isWanted)) ?? {},
   };
-}
-
-/** The gate that is running this very command. The records have to agree, so setting the variable by hand drops nothing. */
-async function askingGate(context: Context): Promise<{ task: string; gate: string } | null> {
-  const [, id, check] = context.env.vars[RUNNING_CHECK]?.match(/^(\S+) (.+)$/) ?? [];
-  const run = id && check ? findRun(await context.records(), id) : undefined;
-  if (!run || !check || statusOf(run) !== 'running' || !run.heartbeat?.running.includes(check)) return null;
-  const gate = run.gates.find(({ checks }) => checks.some(({ key }) => key === check));
-  return gate ? { task: run.task, gate: gate.id } : null;
 }

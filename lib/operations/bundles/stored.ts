@@ -1,10 +1,15 @@
 import * as z from 'zod';
 import type { Db } from '@/db/open';
-import { laterSighting } from '@/db/queries/reports';
+import { findFrozen } from '@/db/queries/frozen';
+import { mountsOfTask } from '@/db/queries/mounts';
+import { basesOfTask, reportsOfTask } from '@/db/queries/reports';
+import { waiversOfTask } from '@/db/queries/waivers';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { buildBundle } from '@/lib/engine/bundle/build';
+import { withLaterCommits } from '@/lib/engine/bundle/frozen';
+import type { TaskRecords } from '@/lib/engine/bundle/records';
 import { type Bundle, bundleSchema } from '@/lib/engine/bundle/schema';
-import { afterLaterSighting } from '@/lib/engine/checkout/report';
+
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
 import { storedCost } from '@/lib/operations/cost/show';
@@ -33,14 +38,18 @@ export const storedBundle = defineOperation({
       : bundleFromStore(await context.records(), context.knowledge, task, { leaveOutGate: leave_out_gate }),
 });
 
-export function bundleFromStore(
-  db: Db,
-  knowledge: Knowledge,
-  task: string,
-  { leaveOutGate, finder = new TaskFinder(knowledge) }: { leaveOutGate?: string | undefined; finder?: TaskFinder } = {},
-): Bundle {
+interface Options {
+  leaveOutGate?: string | undefined;
+  finder?: TaskFinder;
+  /** The checkouts have changed since the stored reports. */
+  isOutdated?: boolean;
+}
+
+export function bundleFromStore(db: Db, knowledge: Knowledge, task: string, given: Options = {}): Bundle {
   requireDescriptor(knowledge.workspace);
-  const bundle = frozenBundle(db, knowledge, task, finder) ?? liveBundle(db, knowledge, task, finder, leaveOutGate);
+  const options = { ...given, finder: given.finder ?? new TaskFinder(knowledge) };
+  const frozen = frozenBundle(db, knowledge, task, options.finder);
+  const bundle = frozen ? withLaterCommits(frozen, reportsOfTask(db, task)) : liveBundle(db, knowledge, task, options);
   return { ...bundle, cost: storedCost(db, task) };
 }
 
@@ -49,12 +58,22 @@ export function liveBundle(
   db: Db,
   knowledge: Knowledge,
   task: string,
-  finder = new TaskFinder(knowledge),
-  leaveOutGate?: string,
+  { finder, leaveOutGate, isOutdated }: Options = {},
 ): Bundle {
   const records = recordsOfTask(db, knowledge, task, finder);
-  const reports = new Map(
-    [...records.reports].map(([repo, report]) => [repo, afterLaterSighting(report, laterSighting(db, task, report))]),
-  );
-  return buildBundle(knowledge, { ...records, reports, trends: storedTrends(db, knowledge) }, leaveOutGate);
+  return buildBundle(knowledge, { ...records, isOutdated, trends: storedTrends(db, knowledge) }, leaveOutGate);
+}
+
+/** From records that are at hand. Only what storing a look can change is read again. */
+export function bundleAfterLook(
+  db: Db,
+  knowledge: Knowledge,
+  records: TaskRecords,
+  leaveOutGate: string | undefined,
+): Bundle {
+  const { task } = records;
+  if (findFrozen(db, task)?.active) return bundleFromStore(db, knowledge, task, { leaveOutGate });
+  const since = { waivers: waiversOfTask(db, task), mounts: mountsOfTask(db, task), bases: basesOfTask(db, task) };
+  const bundle = buildBundle(knowledge, { ...records, ...since, trends: storedTrends(db, knowledge) }, leaveOutGate);
+  return { ...bundle, cost: storedCost(db, task) };
 }

@@ -1,12 +1,17 @@
 import * as z from 'zod';
 import { freezeStates } from '@/db/queries/frozen';
+import { takenBranches } from '@/db/queries/reports';
 import { findRun, snapshotsOf } from '@/db/queries/runs';
 import { TaskFinder } from '@/lib/engine/board/finder';
-import type { TaskRecords } from '@/lib/engine/bundle/facts';
 import { pack, packedRecordsSchema, unpack } from '@/lib/engine/bundle/packed';
-import { collectionCommit } from '@/lib/engine/checkout/collection';
-import { combineReports } from '@/lib/engine/checkout/report';
+import type { Neighbours } from '@/lib/engine/bundle/read-change';
+import type { TaskRecords } from '@/lib/engine/bundle/records';
+import { collectionCommit } from '@/lib/engine/change/collection-commit';
+import { distinctiveIds } from '@/lib/engine/change/naming';
+import type { Change } from '@/lib/engine/change/report';
 import { longerIds } from '@/lib/engine/pulls/naming';
+import { togglesInForce } from '@/lib/engine/toggles/in-force';
+import { isChosen, standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
 import { fetchTask } from '@/lib/operations/board/fetch';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
@@ -19,7 +24,7 @@ import { parcelsOf } from '@/lib/operations/team/outbox';
 import type { Team } from '@/lib/operations/team/team';
 import { unique } from '@/lib/system/words';
 import { frozenBundle } from './freeze';
-import { recordReports } from './record-reports';
+import { recordReports, withSent } from './record-reports';
 import { recordsOfTask } from './records';
 
 export interface TaskState {
@@ -28,15 +33,26 @@ export interface TaskState {
   isFrozen: boolean;
   /** The role that the keeper of the records gives the caller. */
   role: Role;
+  neighbours: Neighbours;
 }
+
+const neighboursSchema = z.object({
+  known: z.array(z.string()),
+  longer: z.array(z.string()),
+  taken: z.array(z.object({ repo: z.string(), branch: z.string(), task: z.string() })),
+  finished: z.object({ at: z.string(), heads: z.array(z.object({ repo: z.string(), head: z.string() })) }).nullable(),
+});
 
 /** What a checkout needs to know of a task, from wherever the records are. With a freshness its trackers are asked first. */
 export async function taskState(context: Context, task: string, freshness?: Freshness): Promise<TaskState> {
   const team = context.team();
   if (!team) return ownState(context, task, freshness);
-  const { records, frozen, role, collection_commit } = await call(readTaskRecords, context, { task, freshness });
-  if (freshness && !team.offline) await compareCollections(context, collection_commit);
-  return { records: await withWaiting(context, team, unpack(records)), isFrozen: frozen, role };
+  const { records, frozen, role, neighbours, collection_commit } = await call(readTaskRecords, context, {
+    task,
+    freshness,
+  });
+  if (freshness && !team.offline) compareCollections(context, collection_commit);
+  return { records: await withWaiting(context, team, unpack(records)), isFrozen: frozen, role, neighbours };
 }
 
 export const readTaskRecords = defineOperation({
@@ -49,33 +65,45 @@ export const readTaskRecords = defineOperation({
     records: packedRecordsSchema,
     frozen: z.boolean(),
     role: roleSchema,
-    /** Other tasks whose ids begin with this one's. */
-    longer_ids: z.array(z.string()),
+    neighbours: neighboursSchema,
     collection_commit: z.string().nullable(),
   }),
   copyKey: ({ task }) => task,
   async run(context, { task, freshness }) {
-    const { records, isFrozen, role } = await ownState(context, task, freshness);
-    const ids = [...new TaskFinder(context.knowledge).knownIds(), ...freezeStates(await context.records()).keys()];
+    const { knowledge } = context;
+    const { records, isFrozen, role, neighbours } = await ownState(context, task, freshness);
+    const standpoint = { ...standpointOf(knowledge, task, records.runs.at(-1)?.session), vars: {} };
+    const choices = togglesInForce(new Toggles(knowledge, standpoint), knowledge.graph.names).filter(
+      (each) => isChosen(each) && !each.team,
+    );
     return {
-      records: pack(records),
-      frozen: isFrozen,
-      role,
-      longer_ids: longerIds(task, unique(ids)),
-      collection_commit: await collectionCommit(context.knowledge),
+      records: pack({ ...records, choices: knowledge.location.hosted ? choices : [] }),
+      ...{ frozen: isFrozen, role, collection_commit: collectionCommit(knowledge) },
+      neighbours: neighboursSchema.parse(neighbours),
     };
   },
 });
 
 async function ownState(context: Context, task: string, freshness: Freshness | undefined): Promise<TaskState> {
-  const db = await context.records();
+  const [db, { knowledge }] = [await context.records(), context];
   if (freshness) await fetchTask(context, task, freshness);
-  const isFrozen = frozenBundle(db, context.knowledge, task) !== null;
-  return { records: recordsOfTask(db, context.knowledge, task), isFrozen, role: context.actor.role };
+  const finder = new TaskFinder(knowledge);
+  const frozen = frozenBundle(db, knowledge, task, finder);
+  const taken = takenBranches(db, task);
+  // A task that is only named after its branch says nothing about other branches.
+  const ran = [...freezeStates(db)].flatMap(([id, state]) =>
+    state === null && !taken.some(({ branch }) => branch === id) ? [id] : [],
+  );
+  const ids = unique([...finder.knownIds(), ...ran]);
+  const finished = frozen?.frozen ? { at: frozen.frozen.at, heads: frozen.verdict.heads } : null;
+  return {
+    ...{ records: recordsOfTask(db, knowledge, task, finder), isFrozen: frozen !== null, role: context.actor.role },
+    neighbours: { known: distinctiveIds(ids), longer: longerIds(task, ids), taken, finished },
+  };
 }
 
-async function compareCollections({ knowledge }: Context, theirs: string | null): Promise<void> {
-  const ours = await collectionCommit(knowledge);
+function compareCollections({ knowledge }: Context, theirs: string | null): void {
+  const ours = collectionCommit(knowledge);
   if (!ours || !theirs || ours === theirs) return;
   knowledge.warnings.push({
     message: `The collection is at ${ours.slice(0, 7)} here, and at ${theirs.slice(0, 7)} on the team server.`,
@@ -90,11 +118,9 @@ async function withWaiting(context: Context, team: Team, records: TaskRecords): 
   const inputsOf = <Input extends z.ZodType>({ name, input }: { name: string; input: Input }): z.output<Input>[] =>
     waiting.filter(({ operation }) => operation === name).map((parcel) => input.parse(parcel.input));
 
-  const reports = new Map(records.reports);
-  for (const { task, sightings } of inputsOf(recordReports)) {
-    for (const sighting of task === records.task ? sightings : [])
-      reports.set(sighting.report.repo, combineReports(reports.get(sighting.report.repo), sighting));
-  }
+  const change = inputsOf(recordReports)
+    .filter(({ task }) => task === records.task)
+    .reduce<Change>(withSent, records);
   const last = records.runs.flatMap(({ results }) => results).reduce((most, { seq }) => Math.max(most, seq), 0);
   const own = unique(inputsOf(recordRun).map(({ id }) => id))
     .flatMap((id) => findRun(db, id) ?? [])
@@ -102,7 +128,7 @@ async function withWaiting(context: Context, team: Team, records: TaskRecords): 
     .map((run) => ({ ...run, results: run.results.map((result) => ({ ...result, seq: last + result.seq })) }));
   return {
     ...records,
-    reports,
+    ...change,
     runs: [...records.runs.filter(({ id }) => !own.some((run) => run.id === id)), ...own],
     snapshots: new Map([...records.snapshots, ...snapshotsOf(db, own)]),
   };

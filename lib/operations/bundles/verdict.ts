@@ -1,7 +1,7 @@
 import { quote } from 'shlex';
 import * as z from 'zod';
-import { verdictSchema } from '@/lib/engine/bundle/schema';
 import { VERDICT_WORDS } from '@/lib/engine/bundle/words';
+import { verdictSchema } from '@/lib/engine/verdict/schema';
 import { call } from '@/lib/operations/call';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';

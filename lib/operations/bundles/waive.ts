@@ -1,23 +1,30 @@
 import * as z from 'zod';
+import type { Db } from '@/db/open';
 import { addWaiver } from '@/db/queries/waivers';
-import { verdictSchema } from '@/lib/engine/bundle/schema';
+import { gatherFacts } from '@/lib/engine/bundle/facts';
+import type { Edit } from '@/lib/engine/evidence/records';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { everyEdit } from '@/lib/engine/policy/descriptor-edits';
+import { verdictSchema } from '@/lib/engine/verdict/schema';
 import { reasonInput, taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
 import { unknownName } from '@/lib/system/nearest';
-import { refreshReports } from './refresh';
+import { recordsOfTask } from './records';
+import { collectReports, refreshReports } from './refresh';
 import { bundleFromStore } from './stored';
 
 export const waive = defineOperation({
   name: 'bundles.waive',
-  summary: 'Let a task merge in spite of one blocker, until its inputs change',
+  summary: 'Let a task merge in spite of one blocker, until its difference or the gate changes',
   roles: MAY.decide,
   runs: 'records',
   /** `inputs` is the blocker's digest as the lead saw it, so that an old form cannot waive newer code. */
   input: z.object({ task: taskInput, blocker: z.string(), reason: reasonInput, inputs: z.string().optional() }),
   output: z.object({ task: z.string(), verdict: verdictSchema }),
   audit: { intent: ({ task, blocker, reason }) => ({ task, subject: blocker, detail: { reason } }) },
+  collect: (context, { task }) => collectReports(context, task),
   async run(context, { task, blocker: id, reason, inputs }) {
     await refreshReports(context, task);
     const db = await context.records();
@@ -55,7 +62,16 @@ export const waive = defineOperation({
         'Read it again, then decide.',
       );
     }
-    addWaiver(db, { task, blocker: id, inputs: blocker.inputs, reason, actor: context.actor.name });
+    const edits = blocker.kind === 'weakened' ? editsBehind(db, context.knowledge, task, id) : null;
+    addWaiver(db, { task, blocker: id, inputs: blocker.inputs, edits, reason, actor: context.actor.name });
     return { task, verdict: bundleFromStore(db, context.knowledge, task).verdict };
   },
 });
+
+/** An acceptance covers an edit for all tasks, and so in the repositories that this one does not reach too. */
+function editsBehind(db: Db, knowledge: Knowledge, task: string, blocker: string): Edit[] {
+  const { policy, versions, toggles, sites, last } = gatherFacts(knowledge, recordsOfTask(db, knowledge, task));
+  const isMeant = ({ name }: { name: string }): boolean => `weakened:${name}` === blocker;
+  const everywhere = everyEdit(versions.fork, versions.work, { standpoint: toggles.standpoint, sites, levels: last });
+  return [...policy.edits.filter(isMeant).flatMap(({ edits }) => edits), ...everywhere.filter(isMeant)];
+}

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { withdrawWaivers } from '@/db/queries/waivers';
-import { verdictSchema } from '@/lib/engine/bundle/schema';
+import { verdictSchema } from '@/lib/engine/verdict/schema';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
@@ -22,7 +22,10 @@ export const withdrawWaiver = defineOperation({
     const db = await context.records();
     if (frozenBundle(db, context.knowledge, task))
       throw new DeckError('conflict', `The bundle of ${task} is frozen.`, 'Reopen the task first.');
-    if (withdrawWaivers(db, task, blocker) === 0) {
+    const inForce = bundleFromStore(db, context.knowledge, task).verdict.waivers.find(
+      (each) => each.blocker === blocker,
+    );
+    if (withdrawWaivers(db, task, blocker, inForce?.id) === 0) {
       throw new DeckError(
         'not_found',
         `${task} has no waiver for "${blocker}".`,

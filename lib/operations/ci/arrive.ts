@@ -37,7 +37,7 @@ export interface Arrival extends PipelineFlags, LayoutFlags {
   gates: boolean;
 }
 
-/** Takes a job from one checkout and an empty home to a workspace with the author's commit in its place. */
+/** Takes a job from one checkout and an empty home to a workspace with the merge of the author's commit in its place. */
 export async function arrive(caller: Context, flags: Arrival): Promise<Job> {
   const note = (step: string): void => caller.onProgress?.({ step, state: 'note' });
   const checkout = findCheckout(caller.env.cwd);
@@ -52,7 +52,7 @@ export async function arrive(caller: Context, flags: Arrival): Promise<Job> {
   const { env, ownDir } = await layOut({ ...caller.env, vars }, checkout.top, pipeline.repository, flags);
   const isWanted = !found.pull?.closed && (flags.gates || ownDir === checkout.top);
   const placed = isWanted ? await place(own, ownDir, env, found, proposal) : null;
-  // Only now: a monorepo's descriptor and packs are those of the commit that is verified.
+  // Only now: a monorepo's descriptor and packs are those of the merge that is verified.
   const context = { ...createContext(env, caller.actor), signal: caller.signal, onProgress: caller.onProgress };
   const { tasks, ...health } = await call(listBoard, context, { freshness: 'live' });
   const boards = githubSources(context.knowledge).map(({ repo }) => repo);
@@ -61,8 +61,11 @@ export async function arrive(caller: Context, flags: Arrival): Promise<Job> {
     const message = 'A source of the board cannot be read, so whether this pull request names a task is unknown.';
     throw new DeckError('unavailable', message, 'Run "deck board list" to see why, or give --task.');
   }
-  const { head, base, tip, at } = proposal;
-  await placed?.mark({ task: named.task, head, base, tip, at });
+  const { head, branch, landed, tip, at } = proposal;
+  const base =
+    landed || !proposal.base ? { branch: null, commit: head } : { branch: proposal.baseBranch, commit: proposal.base };
+  const since = landed ? proposal.base : null;
+  await placed?.clone.mark({ task: named.task, head, branch, base, checked_out: placed.commit, since, tip, at });
   const host = context.knowledge.part(githubHosts).find(({ name }) => name === parseRemote(proposal.url)?.host);
   const { workspace } = context.knowledge;
   const others = originsOf(workspace).filter((origin) => {
@@ -94,18 +97,18 @@ async function place(
   { vars }: Environment,
   pipeline: Pipeline,
   proposal: Proposal,
-): Promise<Clone> {
+): Promise<{ clone: Clone; commit: string }> {
   const { url, head, branch, base, baseBranch } = proposal;
   if (dir === own.checkout.top) {
     const there = branch && (await own.history.resolve(`refs/heads/${branch}`));
     // A runner keeps the branch from before a forced push. Elsewhere this may be a person's work.
-    if (!pipeline.provider && there && !(await own.holds(head, there))) {
+    if (!pipeline.provider && there && !(await own.history.has(head, there))) {
       const message = `${branch} has commits here that ${head.slice(0, 7)} lacks.`;
       throw new DeckError('conflict', message, 'Run "deck ci" in a fresh clone.');
     }
-    await own.switchTo(head, branch);
+    const commit = await own.switchToMerge(head, branch, base ?? head);
     await own.updateSubmodules(false);
-    return own;
+    return { clone: own, commit };
   }
   const clone = await cloneAt(dir, url, vars, "The job's repository");
   if (!clone)
@@ -116,9 +119,9 @@ async function place(
     );
   await clone.fetch(base ? [head, base] : [head], own.checkout.top);
   if (base && baseBranch) await clone.track(baseBranch, base);
-  await clone.switchTo(head, branch);
+  const commit = await clone.switchToMerge(head, branch, base ?? head);
   await clone.updateSubmodules(true);
-  return clone;
+  return { clone, commit };
 }
 
 /** A new clone, or the one that an earlier job fetched there. Null for a folder that is somebody else's. */

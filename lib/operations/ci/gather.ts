@@ -2,14 +2,17 @@ import path from 'node:path';
 import pMap from 'p-map';
 import * as z from 'zod';
 import type { Bundle } from '@/lib/engine/bundle/schema';
+import { declaredBaseOf } from '@/lib/engine/change/base';
 import { Sites } from '@/lib/engine/checkout/sites';
 import { takeBranch } from '@/lib/engine/ci/branches';
 import { type Origin, originsOf } from '@/lib/engine/ci/urls';
+import { inputUnits } from '@/lib/engine/gates/inputs';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { call } from '@/lib/operations/call';
 import { DeckError } from '@/lib/system/errors';
 import { isInside } from '@/lib/system/files';
+import { globMatcher } from '@/lib/system/glob';
 import { listOf } from '@/lib/system/words';
 import { cloneAt, type Job } from './arrive';
 
@@ -44,7 +47,7 @@ export async function gather(
     const bundle = await call(showBundle, context, { task, pr: isFirst && hasPulls(job), freshness: 'live' });
     const { reached, named, touched } = bundle.change;
     const repos = asked.length > 0 ? [...asked] : named.length + touched.length > 0 ? [] : own;
-    const needed = new Set(graph.upstream(repos.length > 0 ? graph.reach(repos) : reached));
+    const needed = new Set(inputUnits(context.knowledge, graph, repos.length > 0 ? graph.reach(repos) : reached));
     const due = [...waiting].filter(({ units }) => units.some((unit) => needed.has(unit)));
     if (due.length === 0) {
       const sites = new Sites(workspace);
@@ -74,8 +77,17 @@ async function take(
     note(`Using ${name} as it is in ${dir}.`);
     return [];
   }
+  const { workspace } = context.knowledge;
+  const { base, revision } = declaredBaseOf(workspace, origin.units);
+  const isLongLived = globMatcher(workspace.declared.long_lived);
   const paired = pipeline.pull?.fork || proposal.landed ? null : proposal.branch;
-  const { branch, head, isDefault } = await takeBranch(clone, origin, { bundle, known, branch: paired });
+  const { branch, head, isDefault } = await takeBranch(clone, origin, {
+    bundle,
+    known,
+    branch: paired,
+    base: base ?? revision,
+    isLongLived,
+  });
   note(`Fetched ${name}: ${branch} at ${head.slice(0, 7)}.`);
   return [{ repos: origin.units, branch, head, default: isDefault }];
 }

@@ -1,7 +1,8 @@
 import * as z from 'zod';
-import { type Blocker, bundleSchema } from '@/lib/engine/bundle/schema';
+import { bundleSchema } from '@/lib/engine/bundle/schema';
 import { didItsPart, type RunView, runViewSchema } from '@/lib/engine/evidence/run-view';
 import { matrixSchema, shardInput } from '@/lib/engine/gates/shards';
+import type { Blocker } from '@/lib/engine/verdict/schema';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { call } from '@/lib/operations/call';
 import { listGates, shardsInput } from '@/lib/operations/gates/list';
@@ -46,6 +47,8 @@ type Input = z.output<typeof input>;
 const ABOUT_RESULTS: Blocker['kind'][] = [
   'setup',
   'unreadable',
+  'conflict',
+  'behind',
   'blocked',
   'failed',
   'no_evidence',
@@ -84,7 +87,9 @@ export const runPipeline = defineOperation({
       throw new DeckError('invalid_input', 'A job that runs no gate has no shard.', 'Leave out --shard.');
     const job = await arrive(caller, { ...request, gates: mode !== 'report' });
     const { context, task, proposal, pipeline } = job;
-    job.note(`Task ${task}, ${FROM[job.from]}. Verifying ${proposal.head.slice(0, 7)}.`);
+    job.note(
+      `Task ${task}, ${FROM[job.from]}. Verifying ${proposal.head.slice(0, 7)}${proposal.baseBranch ? `, merged with ${proposal.baseBranch}` : ''}.`,
+    );
     if (proposal.tip) job.note(`The branch has moved on to ${proposal.tip.slice(0, 7)}, which its own job verifies.`);
 
     const isClosed = pipeline.pull?.closed === true;
@@ -103,7 +108,9 @@ export const runPipeline = defineOperation({
       mode === 'report' && !isClosed ? bundle.verdict.blockers.filter(({ kind }) => ABOUT_RESULTS.includes(kind)) : [];
     const failures = [
       run !== null && !didItsPart(run) && 'Its gates did not pass.',
-      unmet[0]?.why ?? false,
+      unmet[0]?.why ??
+        (mode === 'run' && bundle.verdict.blockers.find(({ kind }) => kind === 'conflict')?.why) ??
+        false,
       request.require_ready && mode !== 'plan' && !bundle.verdict.ready && `${task} is not ready.`,
       failedToTell(job, posts) && 'The verdict could not be posted on its commit.',
       await unsent(job),

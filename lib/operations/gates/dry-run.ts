@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { NO_NOTES } from '@/lib/engine/board/board';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { NO_BOARD } from '@/lib/engine/bundle/on-board';
+import { NO_NEIGHBOURS } from '@/lib/engine/bundle/read-change';
 import { leavesToShards, plannedGateSchema } from '@/lib/engine/gates/plan-schema';
 import { obstacleTo } from '@/lib/engine/gates/readiness';
 import { maskPlan, narrowPlan } from '@/lib/engine/gates/selection';
@@ -19,6 +20,7 @@ export const dryRunGates = defineOperation({
   summary: 'The commands that a run would execute. Runs and writes nothing',
   roles: MAY.read,
   runs: 'checkout',
+  takesCurrentTask: true,
   input: runRequestSchema,
   output: z.object({
     task: z.string(),
@@ -33,8 +35,10 @@ export const dryRunGates = defineOperation({
     const hasRecords = context.team() || existsSync(path.join(context.knowledge.location.stateDir, 'deck.db'));
     const none = { task, runs: [], snapshots: new Map(), reports: new Map(), waivers: [] };
     const board = { ...NO_BOARD, ...new TaskFinder(context.knowledge).find(task, NO_NOTES) };
-    const records = hasRecords ? (await taskState(context, task)).records : { ...none, board };
-    const { planner, covered, levels, plans } = await prepareRun(context.knowledge, records, request);
+    const state = hasRecords
+      ? await taskState(context, task)
+      : { records: { ...none, board }, neighbours: NO_NEIGHBOURS };
+    const { planner, covered, levels, plans } = await prepareRun(context.knowledge, state, request);
     const gates = narrowPlan(plans, (check) => {
       const obstacle = check.status === null ? obstacleTo(check, planner.sites) : null;
       return obstacle && { status: 'blocked', cause: 'fault', ...obstacle };

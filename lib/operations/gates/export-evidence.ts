@@ -1,8 +1,8 @@
 import { quote } from 'shlex';
 import * as z from 'zod';
-import { reportsOfTask } from '@/db/queries/reports';
 import { runsOfTask, snapshotsOf } from '@/db/queries/runs';
 import { logFile } from '@/lib/engine/evidence/files';
+import { asSent } from '@/lib/operations/bundles/record-reports';
 import { refreshReports } from '@/lib/operations/bundles/refresh';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
@@ -18,6 +18,7 @@ export const exportEvidence = defineOperation({
   summary: "A task's runs, logs and checkout reports on this machine, as one document for a server",
   roles: MAY.read,
   runs: 'checkout',
+  takesCurrentTask: true,
   input: z.object({ task: taskInput.optional(), run: z.string().optional() }),
   output: evidenceSchema,
   async run(context, { task = context.knowledge.session, run: wanted }) {
@@ -28,18 +29,11 @@ export const exportEvidence = defineOperation({
       const message = `This machine has no run${wanted ? ` ${wanted}` : ''} of ${task}.`;
       throw new DeckError('not_found', message, `Run "deck gate run --task ${quote(task)}".`);
     }
-    await refreshReports(context, task);
-    const covered = runs.flatMap((run) => run.covered_repos).filter((repo) => knowledge.graph.has(repo));
-    const verified = new Set(knowledge.graph.upstream(covered));
+    const { reports, workspace } = await refreshReports(context, task);
     const count = runs.flatMap(({ results }) => results.filter(({ logged }) => logged)).length;
     const share = Math.floor(LIMITS.exportedLogBytes / Math.max(1, count));
     return {
-      task,
-      sightings: [...reportsOfTask(db, task).values()].map((report) => ({
-        report,
-        verifying: verified.has(report.repo),
-        stored_tip: null,
-      })),
+      ...asSent(task, { reports: [...reports.values()], workspace }),
       runs: runs.map((run) => ({
         start: run,
         snapshots: [...snapshotsOf(db, [run]).values()],

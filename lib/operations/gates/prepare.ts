@@ -1,22 +1,31 @@
-import { buildBundle } from '@/lib/engine/bundle/build';
-import { evidenceOf, knowledgeForTask, levelsAfter, type TaskRecords, worktreesOf } from '@/lib/engine/bundle/facts';
-import { Look } from '@/lib/engine/bundle/look';
-import { NO_SESSION } from '@/lib/engine/bundle/reach';
-import { wantsCi } from '@/lib/engine/bundle/team';
-import { Sites } from '@/lib/engine/checkout/sites';
-import { unitsOf } from '@/lib/engine/evidence/standing';
+import { decisionOf } from '@/lib/engine/bundle/build';
+import { type Facts, type Footprint, gatherFacts, knowledgeForTask } from '@/lib/engine/bundle/facts';
+import { includeInputs, lookOf, readChange } from '@/lib/engine/bundle/read-change';
+import type { TaskRecords } from '@/lib/engine/bundle/records';
+import { NO_SESSION } from '@/lib/engine/change/naming';
+import { withLook } from '@/lib/engine/change/newest';
+import type { TaskChange } from '@/lib/engine/change/task-change';
 import { coverOf } from '@/lib/engine/gates/cover';
+import { nestedUnits } from '@/lib/engine/gates/inputs';
 import { chooseLevels, type Levels } from '@/lib/engine/gates/levels';
 import { readGates } from '@/lib/engine/gates/load';
-import { type GatePlan, Planner, skipped } from '@/lib/engine/gates/plan';
+import { type GatePlan, type PlannedCheck, Planner, skipped, withChecks } from '@/lib/engine/gates/plan';
 import { requireDeclaredTargets } from '@/lib/engine/gates/readiness';
 import { narrowPlan, onlyGates } from '@/lib/engine/gates/selection';
 import { onlyShard } from '@/lib/engine/gates/shards';
+import { orderUnits } from '@/lib/engine/graph/order';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { readPacks } from '@/lib/engine/packs/load';
+import { entriesOf } from '@/lib/engine/policy/required';
+import { PolicyToggles } from '@/lib/engine/policy/toggles';
 import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { Inputs } from '@/lib/engine/verdict/inputs';
+import { reachOf } from '@/lib/engine/verdict/reach';
+import { unitsOf } from '@/lib/engine/verdict/results';
 import { requireDescriptor, requireRepo } from '@/lib/engine/workspace/workspace';
+import type { TaskState } from '@/lib/operations/bundles/task-records';
 import { DeckError } from '@/lib/system/errors';
+import { unique } from '@/lib/system/words';
 
 export interface RunRequest {
   repos: string[];
@@ -26,72 +35,145 @@ export interface RunRequest {
   shard?: string | undefined;
   /** Its results will count as CI's. */
   isCi?: boolean;
+  /** When the bases were fetched for it. */
+  fetched?: string | null;
 }
 
 /** All that is decided before anything runs or is stored. A dry run is this. */
 export interface PreparedRun {
   planner: Planner;
-  look: Look;
+  change: TaskChange;
+  look: Awaited<ReturnType<typeof lookOf>>;
+  footprint: Footprint;
+  /** The content after the merge, as this machine sees it. */
+  inputs: Inputs;
   covered: string[];
   levels: Levels;
   plans: GatePlan[];
 }
 
-export async function prepareRun(given: Knowledge, records: TaskRecords, request: RunRequest): Promise<PreparedRun> {
+export async function prepareRun(
+  given: Knowledge,
+  { records, neighbours }: Pick<TaskState, 'records' | 'neighbours'>,
+  request: RunRequest,
+): Promise<PreparedRun> {
   const { task, runs } = records;
-  // `--stale` goes on from the last run, so it keeps that run's scope and level unless it is given others.
-  const knowledge = request.stale && !given.env.scope ? knowledgeForTask(given, runs) : given;
-  requireDescriptor(knowledge.workspace);
-  for (const name of request.repos) requireRepo(knowledge.workspace, name);
+  // `--stale` goes on from the last run, so it keeps that run's scope unless it is given another.
+  const registered = request.stale && !given.env.scope ? knowledgeForTask(given, runs) : given;
+  requireDescriptor(registered.workspace);
+  for (const name of request.repos) requireRepo(registered.workspace, name);
+  const { change, footprint } = await readChange(registered, records, neighbours, {
+    isStarting: true,
+    fetched: request.fetched,
+  });
+  const { knowledge, sites } = change;
   requireGates(knowledge);
-  const toggles = new Toggles(knowledge, standpointOf(knowledge, task));
-  const sites = new Sites(knowledge.workspace, request.stale ? worktreesOf(records.reports) : []);
+  const toggles = new Toggles(knowledge, { ...standpointOf(knowledge, task), fromServer: records.choices });
   const planner = new Planner(knowledge, toggles, sites);
-  const look = await Look.take(knowledge, sites, toggles, records);
 
-  const reach = look.reach(true);
-  // The session "default" is every terminal's, so its earlier runs say nothing about this one.
-  const hasReach = request.stale || (!reach.assumed && task !== NO_SESSION);
-  const bundle = request.stale ? buildBundle(knowledge, { ...records, reports: look.reports(true) }) : null;
-  // Only a pass over as many repositories clears the failure of a `once` gate.
-  const failedIn = (bundle?.verification.gates ?? [])
-    .flatMap(({ checks }) => checks.filter(({ status }) => status === 'failed'))
-    .flatMap(({ repo, run }) => repo ?? runs.find(({ id }) => id === run)?.covered_repos ?? [])
-    .filter((name) => knowledge.graph.has(name));
-  const covered = coverOf(
-    knowledge,
-    request.repos.length > 0 ? request.repos : hasReach ? [...reach.reached, ...failedIn] : [],
-  );
-  const levels =
-    request.stale && request.level === undefined
-      ? levelsAfter(toggles, covered, runs.at(-1))
-      : chooseLevels(toggles, covered, request.level);
+  const withThisLook = async (): Promise<TaskRecords> => {
+    const look = await lookOf(change, records);
+    return { ...records, ...withLook(records, look), workspace: look.workspace };
+  };
+  const facts = request.stale ? gatherFacts(registered, await withThisLook()) : null;
+  const covered = coverFor(knowledge, footprint, request, task, facts);
   requireDeclaredTargets(toggles, covered);
-  await look.include(covered);
+  await includeInputs(change, footprint.graph, covered);
+  const named = [...footprint.reach.named, ...request.repos];
+  const reach = reachOf(footprint.graph, { named, reports: change.reports, covered });
+  const inputs = new Inputs(footprint.graph, knowledge.part(nestedUnits), change, reach);
 
-  const all = planner.plan(covered, levels);
+  const levels =
+    facts && request.level === undefined ? levelsFor(facts) : chooseLevels(toggles, covered, request.level);
+  const own = planner.plan(covered, levels, reach.changed);
+  const all = facts
+    ? asRequired(
+        own,
+        facts,
+        new Planner(knowledge, new PolicyToggles(knowledge, toggles.standpoint, covered), sites).plan(
+          covered,
+          levels,
+          reach.changed,
+        ),
+      )
+    : own;
   const chosen = request.only.length > 0 ? onlyGates(all, request.only) : all;
   const plans = request.shard ? onlyShard(planner, chosen, request.shard) : chosen;
-  if (!bundle) return { planner, look, covered, levels, plans };
+  const prepared = { planner, change, footprint, inputs, covered, levels, look: await lookOf(change, records) };
+  return { ...prepared, plans: facts ? withoutCurrent(plans, facts, covered, request) : plans };
+}
 
-  // Held against the disk, not against a report kept from another branch: this is what the gates would run on.
-  const onDisk = new Map([...records.reports, ...look.sightings().map(({ report }) => [report.repo, report] as const)]);
-  const evidence = evidenceOf(knowledge, { ...records, reports: onDisk }, reach);
-  const waived = new Set(
-    bundle.verification.gates.flatMap(({ checks }) => checks.flatMap(({ check, waived }) => (waived ? [check] : []))),
+/** The given repositories and all that they reach; else the task's reach; else the scope's, or all. */
+function coverFor(
+  knowledge: Knowledge,
+  { reach }: Footprint,
+  request: RunRequest,
+  task: string,
+  facts: Facts | null,
+): string[] {
+  // The session "default" is every terminal's, so its earlier runs say nothing about this one.
+  const hasReach = request.stale || (!reach.assumed && task !== NO_SESSION);
+  // Only a pass over as many repositories clears the failure of a `once` gate.
+  const failedIn = (facts?.findings ?? []).flatMap(({ standing }) =>
+    standing.state === 'failed' ? unitsOf(standing.attempt) : [],
   );
-  const wanted = new Set(request.repos.length > 0 || reach.reached.length === 0 ? covered : reach.reached);
-  const needed = narrowPlan(plans, (check) => {
-    const standing = evidence.standingOf(check, [...wanted]);
+  const wanted = unique([...reach.reached, ...failedIn]).filter((name) => knowledge.graph.has(name));
+  if (request.repos.length > 0 || !hasReach || wanted.length === 0) return coverOf(knowledge, request.repos);
+  // It refuses a cycle, and an edge that leads nowhere.
+  coverOf(
+    knowledge,
+    wanted.filter((name) => !reach.coupled.includes(name)),
+  );
+  return orderUnits(knowledge.graph, wanted).order;
+}
+
+/** The task's own levels, unless a required check above them is still to run. */
+function levelsFor(facts: Facts): Levels {
+  const { waived } = decisionOf(facts);
+  const isOpen = facts.findings.some(
+    ({ leftOut, status, check }) => leftOut?.isByLevel && status !== 'passed' && !waived.has(check.key),
+  );
+  const { levels, ownLevels } = facts.policy;
+  const { last } = facts;
+  return isOpen ? levels : last && !last.repo_levels ? { level: last.level, repo_levels: null } : ownLevels;
+}
+
+/** A required check runs as the team's choices define it, whatever the task has chosen. So does one that has failed. */
+function asRequired(own: readonly GatePlan[], { findings }: Facts, team: readonly GatePlan[]): GatePlan[] {
+  const [asTeam, wanted] = [entriesOf(team), new Map(findings.map((finding) => [finding.check.key, finding]))];
+  const choose = (check: PlannedCheck): PlannedCheck => {
+    const [finding, other] = [wanted.get(check.key), asTeam.get(check.key)?.check];
+    if (!finding || finding.status === 'skipped') return check;
+    const same = [check, other].filter((each) => each?.definition === finding.check.definition);
+    const found = same.find((each) => each?.status !== 'skipped') ?? same[0] ?? check;
+    const isSwitchedOff = found.cause === 'when' || found.cause === 'undecided';
+    return isSwitchedOff && finding.status === 'failed' ? { ...found, ...found.ifWanted } : found;
+  };
+  return own.map((plan) => withChecks(plan, plan.checks.map(choose)));
+}
+
+function withoutCurrent(
+  plans: readonly GatePlan[],
+  facts: Facts,
+  covered: readonly string[],
+  request: RunRequest,
+): GatePlan[] {
+  const { reach, results, policy } = facts;
+  const { waived } = decisionOf(facts);
+  const wanted = request.repos.length > 0 || reach.reached.length === 0 ? covered : reach.reached;
+  const isWanted = new Set(wanted);
+  return narrowPlan(plans, (check) => {
+    const standing = results.standingOf(check, wanted);
     const awaitsCi =
-      standing.attempt?.run.origin === 'local' && request.isCi && wantsCi(toggles, unitsOf(standing.attempt));
-    if (standing.state === 'passed' && !awaitsCi)
+      standing.attempt?.run.origin === 'local' &&
+      request.isCi &&
+      unitsOf(standing.attempt).some((unit) => policy.wantsCi.has(unit));
+    if (standing.state === 'passed' && !standing.later && !awaitsCi)
       return skipped('current', `it passed on the same inputs in run ${standing.attempt.run.id}`);
     if (waived.has(check.key)) return skipped('unselected', 'a lead waived it');
-    const isBeside = check.repo !== null && !wanted.has(check.repo) && standing.state !== 'failed';
+    const isBeside = check.repo !== null && !isWanted.has(check.repo) && standing.state !== 'failed';
     return isBeside ? skipped('unselected', "it is outside the task's reach") : null;
   });
-  return { planner, look, covered, levels, plans: needed };
 }
 
 function requireGates(knowledge: Knowledge): void {

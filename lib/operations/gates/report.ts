@@ -5,8 +5,9 @@ import { gatherFacts } from '@/lib/engine/bundle/facts';
 import { logFile } from '@/lib/engine/evidence/files';
 import { gateReport, gateReportSchema } from '@/lib/engine/evidence/gate-report';
 import type { Run } from '@/lib/engine/evidence/records';
+import { Planner } from '@/lib/engine/gates/plan';
+import { entriesOf } from '@/lib/engine/policy/required';
 import { refreshReports } from '@/lib/operations/bundles/refresh';
-import { taskState } from '@/lib/operations/bundles/task-records';
 import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
@@ -19,25 +20,24 @@ export const reportGates = defineOperation({
   summary: "What a task's last full run and the partial runs after it recorded, and which of it is stale now",
   roles: MAY.read,
   runs: 'checkout',
+  takesCurrentTask: true,
   input: z.object({ task: taskInput.optional() }),
   output: gateReportSchema,
   async run(context, input) {
     const task = input.task ?? context.knowledge.session;
-    await refreshReports(context, task);
-    const { runs, planner, evidence, levels, knowledge } = gatherFacts(
+    const { runs, toggles, sites, results, policy, findings, knowledge } = gatherFacts(
       context.knowledge,
-      (await taskState(context, task)).records,
+      await refreshReports(context, task),
     );
     const covered = unique(runs.flatMap((run) => run.covered_repos)).filter((repo) => knowledge.graph.has(repo));
-    const checks = new Map(
-      planner.plan(covered, levels).flatMap((gate) => gate.checks.map((check) => [check.key, check])),
-    );
+    const planned = new Planner(toggles.knowledge, toggles, sites).plan(covered, policy.levels, new Set(covered));
+    const checks = new Map([...entriesOf(planned).values(), ...findings].map(({ check }) => [check.key, check]));
     const report = gateReport(runs.length > 0 ? runs : await lastImported(context, task), {
       logOf: (run, { check }) => logFile(knowledge.location.stateDir, run, check),
       whyStale(key) {
         if (runs.length === 0) return undefined;
         const check = checks.get(key);
-        const standing = check && evidence.standingOf(check, []);
+        const standing = check && results.standingOf(check, []);
         return standing ? (standing.state === 'stale' ? standing.why : undefined) : 'the gate no longer covers it';
       },
     });

@@ -1,18 +1,15 @@
-import { randomBytes } from 'node:crypto';
-import { hostname } from 'node:os';
 import * as z from 'zod';
-import { collectionCommit } from '@/lib/engine/checkout/collection';
 import { worktreeOf } from '@/lib/engine/checkout/sites';
-import { type RunStart, runStartSchema } from '@/lib/engine/evidence/records';
+import { runStartSchema } from '@/lib/engine/evidence/records';
 import { HEARTBEAT_MS, runViewSchema, viewRun } from '@/lib/engine/evidence/run-view';
 import { InputWatch } from '@/lib/engine/gates/input-watch';
 import { Runner } from '@/lib/engine/gates/runner';
-import { maskPlan } from '@/lib/engine/gates/selection';
 import { shardInput } from '@/lib/engine/gates/shards';
 import { readPacks } from '@/lib/engine/packs/load';
-import { togglesInForce } from '@/lib/engine/toggles/in-force';
-import { recordReports } from '@/lib/operations/bundles/record-reports';
+import { unitsAstray } from '@/lib/engine/verdict/working-copies';
+import { asSent, recordReports } from '@/lib/operations/bundles/record-reports';
 import { refreshReports, THIS_MACHINE } from '@/lib/operations/bundles/refresh';
+import { fetchFirst, fetchInput } from '@/lib/operations/bundles/show';
 import { taskState } from '@/lib/operations/bundles/task-records';
 import { call, requireRole } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
@@ -25,11 +22,12 @@ import { requireRun } from '@/lib/operations/runs/show';
 import { postLogs, showLive } from '@/lib/operations/team/live-run';
 import { deliver } from '@/lib/operations/team/outbox';
 import { LIMITS } from '@/lib/system/limits';
-import { stampOf } from '@/lib/system/names';
+import type { Problem } from '@/lib/system/problems';
 import { secretsIn } from '@/lib/system/secrets';
 import { unique } from '@/lib/system/words';
 import { exportRecord } from './export';
 import { type PreparedRun, prepareRun } from './prepare';
+import { startOf } from './run-start';
 
 export const runRequestSchema = z.object({
   task: taskInput.optional(),
@@ -41,6 +39,7 @@ export const runRequestSchema = z.object({
 });
 
 const input = runRequestSchema.extend({
+  fetch: fetchInput,
   why: reasonInput.optional(),
   job: runStartSchema.shape.job,
   keep_going: z.boolean().default(false),
@@ -55,6 +54,7 @@ export const runGates = defineOperation({
   summary: "Run the gates in the caller's checkouts, and record the evidence",
   roles: MAY.sendEvidence,
   runs: 'checkout',
+  takesCurrentTask: true,
   input,
   output: runViewSchema,
   audit: {
@@ -66,10 +66,12 @@ export const runGates = defineOperation({
     outcome: ({ id, level, status }) => ({ run: id, level, status }),
   },
   async run(context, request) {
-    const task = request.task ?? context.knowledge.session;
-    const { records, isFrozen, role } = await taskState(context, task, 'live');
+    const state = await taskState(context, request.task ?? context.knowledge.session, 'live');
+    const { records, isFrozen, role } = state;
+    const { task } = records;
     requireRole(recordRun, role);
-    const prepared = await prepareRun(context.knowledge, records, { ...request, isCi: role === 'ci' });
+    const fetched = request.fetch ? await fetchFirst(context) : null;
+    const prepared = await prepareRun(context.knowledge, state, { ...request, fetched, isCi: role === 'ci' });
     if (isFrozen)
       context.onProgress?.({ step: `${task} is finished, so this run will not change its bundle.`, state: 'note' });
     const { knowledge, sites } = prepared.planner;
@@ -77,15 +79,16 @@ export const runGates = defineOperation({
     for (const worktree of unique(prepared.covered.flatMap((name) => worktreeOf(sites.of(name)) ?? []))) {
       context.onProgress?.({ step: `Using the worktree ${worktree}.`, state: 'note' });
     }
-    const start = await startOf(context, task, request, prepared);
-    await call(recordReports, context, {
-      task,
-      sightings: prepared.look.sightings(knowledge.graph.upstream(prepared.covered)),
-    });
+    const astray = copiesAstray(prepared);
+    context.knowledge.warnings.push(...astray);
+    const waives = request.why !== undefined && MAY.decide.some((lead) => lead === context.actor.role);
+    const start = startOf(task, { ...request, waives }, prepared);
+    await call(recordReports, context, asSent(task, prepared.look));
     await call(recordRun, context, { id: start.id, start });
     const team = context.team();
     if (team) context.onProgress?.({ step: `Follow it at ${team.address}/runs/${start.id}`, state: 'note' });
-    const outcome = await climb(context, start.id, request, prepared);
+    const ended = await climb(context, start.id, request, prepared);
+    const outcome = ended === 'passed' && astray.length > 0 ? 'stale' : ended;
     await call(recordRun, context, { id: start.id, end: { outcome, finished: new Date().toISOString() } });
     // When nothing ran, the look that was just reported still holds.
     const isIdle =
@@ -98,51 +101,21 @@ export const runGates = defineOperation({
   },
 });
 
-async function startOf(
-  context: Context,
-  task: string,
-  request: z.output<typeof input>,
-  prepared: PreparedRun,
-): Promise<RunStart> {
-  const {
-    planner: { knowledge, toggles, ladder },
-    look,
-    covered,
-    levels,
-    plans,
-  } = prepared;
-  const { workspace } = knowledge;
-  const started = new Date().toISOString();
-  const seen = new Map(look.sightings().map(({ report }) => [report.repo, report]));
-  return {
-    id: `${stampOf(started)}-${randomBytes(4).toString('hex')}`,
-    task,
-    started,
-    machine: hostname(),
-    pid: process.pid,
-    session: knowledge.session,
-    mode: request.stale ? 'stale' : request.only.length > 0 || request.shard ? 'only' : 'full',
-    ...levels,
-    why: request.why ?? null,
-    ladder,
-    scope: workspace.activeScope?.name ?? null,
-    scope_repos: workspace.activeScope?.repos ?? null,
-    registry_repos: [...workspace.repos.keys()],
-    named_repos: unique(request.repos),
-    covered_repos: covered,
-    gates: maskPlan(plans, secretsIn(context.env.vars)),
-    toggles: togglesInForce(toggles, covered),
-    commits: covered.flatMap((repo) => seen.get(repo) ?? []),
-    job: request.job,
-    collection_commit: await collectionCommit(knowledge),
-  };
+/** The working copies on which a pass says nothing about what will merge. */
+function copiesAstray({ inputs, plans, covered }: PreparedRun): Problem[] {
+  const checks = plans.flatMap((plan) => plan.checks.filter(({ status }) => status === null));
+  const astray = unitsAstray(inputs, checks, covered).filter(({ copy }) => copy?.why);
+  return [...new Map(astray.toReversed().map((report) => [report.clone, report])).values()].map(({ repo, copy }) => ({
+    message: `${repo} ${copy?.why}, so this run is not about what will merge.`,
+    next: `Run "${copy?.command}", then the gates again.`,
+  }));
 }
 
 async function climb(
   context: Context,
   id: string,
   request: z.output<typeof input>,
-  { planner, look, covered, plans }: PreparedRun,
+  { planner, change, inputs, covered, plans }: PreparedRun,
 ): ReturnType<Runner['run']> {
   const { knowledge, sites } = planner;
   const running = new Set<string>();
@@ -157,11 +130,12 @@ async function climb(
   };
   const team = context.team();
   const stopShowing = team && showLive(context, team, id, running);
-  const inputs = new Set(knowledge.graph.upstream(covered));
+
   const runner = new Runner({
-    ...{ id, knowledge, sites, covered, jobs: request.jobs, keepGoing: request.keep_going, signal: context.signal },
+    ...{ id, knowledge, sites, jobs: request.jobs, keepGoing: request.keep_going, signal: context.signal },
     secrets: secretsIn(context.env.vars),
-    watch: new InputWatch(knowledge, sites, new Map([...look.units].filter(([name]) => inputs.has(name)))),
+    inputsOf: (check) => inputs.unitsOf(check, check.repo === null ? covered : [check.repo]),
+    watch: new InputWatch(knowledge, sites, change.units),
     onStart({ key }, gate) {
       running.add(key);
       context.onProgress?.({ step: key, state: 'started' });

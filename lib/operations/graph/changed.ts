@@ -1,8 +1,8 @@
 import pMap from 'p-map';
 import * as z from 'zod';
-import { diffSince } from '@/lib/engine/checkout/diff';
+import { diffSince } from '@/lib/engine/change/diff';
+import { GIT_PROCESSES } from '@/lib/engine/change/fingerprints';
 import { findCheckout } from '@/lib/engine/checkout/find';
-import { GIT_PROCESSES } from '@/lib/engine/checkout/fingerprints';
 import { checkoutsOf, Sites } from '@/lib/engine/checkout/sites';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
 import { defineOperation } from '@/lib/operations/operation';

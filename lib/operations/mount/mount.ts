@@ -21,6 +21,7 @@ export const mountTask = defineOperation({
   summary: "Copy the team's rules, skills and a brief to where agents read them",
   roles: MAY.work,
   runs: 'checkout',
+  takesCurrentTask: true,
   input: z.object({
     task: taskInput.optional(),
     repos: names.default([]),

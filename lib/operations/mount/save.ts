@@ -15,6 +15,7 @@ export const saveMount = defineOperation({
   summary: 'Carry edited and new files of a mount back into their packs',
   roles: MAY.work,
   runs: 'checkout',
+  takesCurrentTask: 'if mounted',
   input: z.object({ task: taskInput.optional(), dry_run: z.boolean().default(false) }),
   output: z.object({ task: z.string(), dry_run: z.boolean(), root: z.string(), files: z.array(driftSchema) }),
   audit: {

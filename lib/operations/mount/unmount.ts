@@ -37,6 +37,7 @@ export const unmountTask = defineOperation({
   summary: 'Take away what a mount placed. Edited files stay',
   roles: MAY.work,
   runs: 'checkout',
+  takesCurrentTask: 'if mounted',
   input,
   output: z.object({
     dry_run: z.boolean(),

@@ -33,6 +33,7 @@ export const announceBundle = defineOperation({
   summary: "Set a commit status and keep one comment on each of a task's pull requests, and write the step summary",
   roles: MAY.sendEvidence,
   runs: 'checkout',
+  takesCurrentTask: true,
   input: z.object({ task: taskInput.optional(), since: z.string().optional(), repo: z.string().optional() }),
   output: shownBundleSchema.extend({ link: z.string().nullable(), posts: z.array(postSchema) }),
   audit: {

@@ -3,9 +3,10 @@ import type { Db } from '@/db/open';
 import { freezeStateOf, freezeStates } from '@/db/queries/frozen';
 import { findPulls, followedTasks } from '@/db/queries/pulls';
 import { TaskFinder } from '@/lib/engine/board/finder';
-import type { TaskRecords } from '@/lib/engine/bundle/facts';
-import { NO_SESSION, reachOfTask } from '@/lib/engine/bundle/reach';
-import type { Report } from '@/lib/engine/checkout/report';
+import { footprintOf } from '@/lib/engine/bundle/facts';
+import type { TaskRecords } from '@/lib/engine/bundle/records';
+import { NO_SESSION } from '@/lib/engine/change/naming';
+import type { Report } from '@/lib/engine/change/report';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { githubSources } from '@/lib/engine/pulls/hosts';
 import { longerIds, namesTask } from '@/lib/engine/pulls/naming';
@@ -74,10 +75,10 @@ function ask(context: Context, db: Db, tasks: string[], freshness: Freshness): P
 }
 
 function questionOf(
-  { graph }: Knowledge,
+  knowledge: Knowledge,
   records: TaskRecords,
 ): { reached: string[]; worked: Report[]; basis: string } {
-  const { reached, touched } = reachOfTask(graph, records);
+  const { reached, touched } = footprintOf(knowledge, records).reach;
   const worked = touched.flatMap((unit) => records.reports.get(unit) ?? []);
   return {
     reached,

@@ -19,11 +19,11 @@ import { recordPulls } from './record';
 export async function followPulls(context: Context, task: string, how: Freshness | 'anew'): Promise<boolean> {
   const team = context.team();
   if (!team) return how === 'anew' ? lookUpPulls(context, task).then(() => true) : refreshPulls(context, task, how);
-  const { records, role, longer_ids } = await call(readTaskRecords, context, { task });
+  const { records, role, neighbours } = await call(readTaskRecords, context, { task });
   if (team.failure || (how !== 'anew' && !records.pulls)) return true;
   // A checkout knows its remotes, and a pipeline's token may reach what the server's does not.
   if (recordPulls.roles.includes(role) && (await hasGitHubToken(context)))
-    await searcher(context, how === 'anew')(unpack(records), longer_ids);
+    await searcher(context, how === 'anew')(unpack(records), neighbours.longer);
   else await call(askForPulls, context, { task, anew: how === 'anew' });
   return true;
 }

@@ -42,6 +42,7 @@ export const openPulls = defineOperation({
   summary: "Open a task's missing pull requests, and put the bundle in each open one. It never pushes",
   roles: MAY.sendEvidence,
   runs: 'checkout',
+  takesCurrentTask: true,
   input: z.object({
     task: taskInput.optional(),
     since: z.string().optional(),
@@ -119,7 +120,7 @@ const NOT_LISTED = {
 /** Work can go on after a merge. The pull request that is opened for it thaws the bundle. */
 async function bundleToOpen(context: Context, shown: Bundle, since: string | undefined): Promise<Bundle> {
   if (shown.frozen?.cause !== 'merged' || shown.task.status === 'done') return shown;
-  await refreshReports(context, shown.task.id, since);
+  await refreshReports(context, shown.task.id, { since });
   await followPulls(context, shown.task.id, 'live');
   return currentBundle(context, { task: shown.task.id, thawed: true });
 }

@@ -1,5 +1,5 @@
 import { problemOf } from '@/lib/engine/board/reading';
-import type { Report } from '@/lib/engine/checkout/report';
+import type { Report } from '@/lib/engine/change/report';
 import { type Home, isOpen, isSameRepository, nameOfPull, type Pull } from '@/lib/engine/pulls/record';
 import type { Place, Remote } from '@/lib/engine/pulls/remotes';
 import { blankHome } from '@/lib/engine/pulls/view';

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { Sites } from '@/lib/engine/checkout/sites';
 import { chooseLevels } from '@/lib/engine/gates/levels';
-import { commandOf, Planner } from '@/lib/engine/gates/plan';
+import { commandOf } from '@/lib/engine/gates/load';
+import { Planner } from '@/lib/engine/gates/plan';
 import { plannedGateSchema } from '@/lib/engine/gates/plan-schema';
 import { readPacks } from '@/lib/engine/packs/load';
 import { ASK } from '@/lib/engine/toggles/catalog';

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { reportsOfTask } from '@/db/queries/reports';
 import { findRun } from '@/db/queries/runs';
-import { sightingSchema } from '@/lib/engine/checkout/report';
+import { isSameTask } from '@/lib/engine/change/naming';
+import { lookSchema } from '@/lib/engine/change/report';
 import { logFile } from '@/lib/engine/evidence/files';
 import { resultSchema, runEndSchema, runStartSchema, snapshotSchema } from '@/lib/engine/evidence/records';
 import { recordReports } from '@/lib/operations/bundles/record-reports';
@@ -17,7 +18,7 @@ import { recordRun } from './record';
 /** A task's runs and checkout reports in one document, which can travel as a CI artifact. */
 export const evidenceSchema = z.object({
   task: taskInput,
-  sightings: z.array(sightingSchema),
+  ...lookSchema.shape,
   runs: z.array(
     z.object({
       start: runStartSchema,
@@ -43,8 +44,8 @@ export const recordEvidence = defineOperation({
     /** The repositories whose report was left out, because a later one is stored. */
     outdated: z.array(z.string()),
   }),
-  async run(context, { task, sightings, runs }) {
-    const stray = runs.find(({ start }) => start.task !== task)?.start;
+  async run(context, { task, sightings, workspace, runs }) {
+    const stray = runs.find(({ start }) => !isSameTask(start.task, task))?.start;
     if (stray) {
       const message = `The run ${stray.id} is of the task ${stray.task}, not of ${task}.`;
       throw new DeckError('invalid_input', message, 'Send what "deck gate export" prints, unchanged.');
@@ -52,7 +53,11 @@ export const recordEvidence = defineOperation({
     // A document can arrive late, or twice, and must not turn the verdict back to older code.
     const stored = reportsOfTask(await context.records(), task);
     const outdated = sightings.filter(({ report }) => (stored.get(report.repo)?.at ?? '') > report.at);
-    await call(recordReports, context, { task, sightings: sightings.filter((each) => !outdated.includes(each)) });
+    await call(recordReports, context, {
+      task,
+      workspace: outdated.length > 0 ? undefined : workspace,
+      sightings: sightings.filter((each) => !outdated.includes(each)),
+    });
     const recorded = [];
     for (const run of runs) recorded.push(await recordWhole(context, run));
     return { task, runs: recorded, outdated: outdated.map(({ report }) => report.repo) };

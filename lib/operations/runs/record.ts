@@ -26,7 +26,9 @@ import type { Context } from '@/lib/operations/context';
 import { haveMeasures, keepSamples, mayShareSamples } from '@/lib/operations/metrics/keep';
 import { defineOperation } from '@/lib/operations/operation';
 import { type Actor, MAY } from '@/lib/operations/roles';
+import { spellingOf } from '@/lib/operations/task-id';
 import { DeckError } from '@/lib/system/errors';
+import { waiveLowered } from './waive-lowered';
 
 export const recordRun = defineOperation({
   name: 'runs.record',
@@ -45,7 +47,8 @@ export const recordRun = defineOperation({
   output: z.object({ added: z.number() }),
   // A heartbeat that comes late is worth nothing.
   waits: ({ id, start, results, end }) => (start || end || results.length > 0 ? runSubject(id) : null),
-  async run(context, { id, start, snapshots, results, running, end }) {
+  async run(context, { id, start: given, snapshots, results, running, end }) {
+    const start = given && { ...given, task: await spellingOf(context, given.task) };
     const db = await context.records();
     const mayShare = haveMeasures(results) && (await mayShareSamples(context.knowledge, findRunStart(db, id) ?? start));
     return inTransaction(db, () => {
@@ -57,6 +60,7 @@ export const recordRun = defineOperation({
       const stored = (): RunStart | undefined => (started && start ? { ...start, id } : findRunStart(db, id));
       keepSamples(db, context.knowledge, haveMeasures(fresh) ? stored() : undefined, fresh, mayShare);
       const ended = end ? appendEnd(db, id, end) : false;
+      if (ended) waiveLowered(db, context, stored());
       if (end && ended && context.remote) auditSent(db, context, stored(), end);
       const moved = running ? beat(db, id, running) : false;
       const added = fresh.length + Number(started) + Number(ended);

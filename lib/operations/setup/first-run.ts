@@ -23,7 +23,7 @@ export const startFirstRun = defineOperation({
   async run(context, { task }) {
     requireOwnCheckouts(context);
     // Refuses now what the job could tell nobody.
-    await prepareRun(context.knowledge, (await taskState(context, task)).records, {
+    await prepareRun(context.knowledge, await taskState(context, task), {
       repos: [],
       only: [],
       stale: false,

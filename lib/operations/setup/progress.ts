@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { History } from '@/lib/engine/change/history';
 import { findCheckout } from '@/lib/engine/checkout/find';
-import { History } from '@/lib/engine/checkout/history';
 import { checkoutsOf, Sites } from '@/lib/engine/checkout/sites';
 import { readGates } from '@/lib/engine/gates/load';
 import { impactsFromHistory, taskIdsIn } from '@/lib/engine/proposals/from-history';

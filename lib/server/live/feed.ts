@@ -1,4 +1,6 @@
 import { type EventRow, eventsAfter, lastEventSeq } from '@/db/queries/events';
+import { codeState } from '@/lib/engine/change/all-checkouts';
+import { Knowledge } from '@/lib/engine/knowledge';
 import { runtime, serverRecords } from '@/lib/server/runtime';
 import { KnowledgeFiles } from './knowledge-files';
 
@@ -6,6 +8,8 @@ export type Change = Omit<EventRow, 'seq'>;
 type Listener = (change: Change) => void;
 
 const POLL_MS = 500;
+/** Asking git costs a few processes for each checkout, so the pause grows with the time that it took. */
+const CODE_POLL = { ms: 2000, timesTaken: 20 };
 const EVENTS_PER_POLL = 500;
 
 /** What changed in the records and in the files. One poll serves every stream, and none runs while nobody listens. */
@@ -14,12 +18,15 @@ class Feed {
   private readonly files = new KnowledgeFiles(runtime().env);
   private seq = 0;
   private timer: NodeJS.Timeout | undefined;
+  private code: { state: string | null | undefined; dueAt: number } = { state: undefined, dueAt: 0 };
 
   /** Returns the way to stop listening. */
   listen(since: number, listener: Listener): () => void {
     if (this.listeners.size === 0) {
       this.seq = lastEventSeq(serverRecords());
       this.files.scan();
+      this.code = { state: undefined, dueAt: 0 };
+      this.pollCode().catch(console.error);
       this.timer = setInterval(() => this.poll(), POLL_MS).unref();
     }
     this.listeners.add(listener);
@@ -35,7 +42,20 @@ class Feed {
     return [...eventsAfter(serverRecords(), this.seq - 1, 1).map(recorded), ...(newest ? [edited(...newest)] : [])];
   }
 
+  private async pollCode(): Promise<void> {
+    const [started, before] = [Date.now(), this.code.state];
+    if (started < this.code.dueAt) return;
+    this.code.dueAt = Number.POSITIVE_INFINITY;
+    // A broken file is on every page already.
+    const state = await codeState(new Knowledge(runtime().env)).catch(() => before);
+    this.code = { state, dueAt: Date.now() + Math.max(CODE_POLL.ms, CODE_POLL.timesTaken * (Date.now() - started)) };
+    if (before === undefined || state === before) return;
+    const change = { kind: 'code.changed', subject: 'checkouts', task: null, at: new Date().toISOString() };
+    for (const listener of this.listeners) listener(change);
+  }
+
   private poll(): void {
+    this.pollCode().catch(console.error);
     try {
       const rows = eventsAfter(serverRecords(), this.seq, EVENTS_PER_POLL);
       this.seq = rows.at(-1)?.seq ?? this.seq;

@@ -21,7 +21,7 @@ import { bareTitle, isDone } from '@/lib/engine/board/task';
 import { listConsultations } from '@/lib/operations/ask/list';
 import { acceptCriterion } from '@/lib/operations/board/accept';
 import { taskOutlook } from '@/lib/operations/board/outlook';
-import { storedBundle } from '@/lib/operations/bundles/stored';
+import { showBundle } from '@/lib/operations/bundles/show';
 import { taskMounts } from '@/lib/operations/mount/of-task';
 import { listRuns } from '@/lib/operations/runs/list';
 import { load, may } from '@/lib/server/page';
@@ -69,7 +69,7 @@ export default async function TaskPage({ params }: Props): Promise<ReactNode> {
   const outlook = loaded.ok ? loaded.value : null;
   const task = outlook?.task;
   const done = task !== undefined && isDone(task);
-  const stored = runs.length > 0 || done ? await load(storedBundle, { task: id }) : null;
+  const stored = runs.length > 0 || done ? await load(showBundle, { task: id, freshness: 'recent' }) : null;
   const bundle = stored?.ok ? stored.value : null;
   const unknown = task?.unknown_repos ?? [];
   const named = task?.repos ?? bundle?.change.named ?? [];

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { tasksRunAt } from '@/db/queries/activity';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { gatherFacts } from '@/lib/engine/bundle/facts';
-import { TeamStandard } from '@/lib/engine/bundle/team';
+import { loweredLevel } from '@/lib/engine/bundle/levels';
 import type { Run } from '@/lib/engine/evidence/records';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { ladderOf } from '@/lib/engine/toggles/catalog';
@@ -46,9 +46,7 @@ function loweredIn({ db, knowledge }: Search, task: string, finder: TaskFinder):
   const starts = runs.flatMap((run, index) => (isSameLevel(run, runs[index - 1]) ? [] : [{ run, index }]));
   return starts.flatMap(({ run }, position): Found[] => {
     const next = starts[position + 1];
-    const verdict = new TeamStandard(
-      gatherFacts(knowledge, { ...records, runs: runs.slice(0, next?.index) }),
-    ).lowered();
+    const verdict = loweredLevel(gatherFacts(knowledge, { ...records, runs: runs.slice(0, next?.index) }));
     if (!verdict) return [];
     return [
       {

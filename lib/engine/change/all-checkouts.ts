@@ -1,0 +1,68 @@
+import { statSync } from 'node:fs';
+import path from 'node:path';
+import pMap from 'p-map';
+import { type Checkout, findCheckout } from '@/lib/engine/checkout/find';
+import { checkoutsOf, Sites } from '@/lib/engine/checkout/sites';
+import { signedIn } from '@/lib/engine/ci/clone';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { policyFolders } from '@/lib/engine/policy/files';
+import { DeckError } from '@/lib/system/errors';
+import { LIMITS } from '@/lib/system/limits';
+import { digest } from '@/lib/system/names';
+import { maskText, secretsIn } from '@/lib/system/secrets';
+import { checkoutFailure, GIT_PROCESSES } from './fingerprints';
+import { History } from './history';
+import { statusOfCopy } from './outside';
+import { readRefs } from './refs';
+
+/** Those of the repositories and of the collection. None on a team server. */
+export function allCheckouts({ workspace }: Knowledge): Checkout[] {
+  if (workspace.hosted) return [];
+  const holding = policyFolders(workspace).flatMap(({ dir }) => findCheckout(dir) ?? []);
+  const checkouts = [...holding, ...checkoutsOf(new Sites(workspace).all())];
+  return [...new Map(checkouts.map((checkout) => [checkout.commonDir, checkout])).values()];
+}
+
+/** Brings every remote branch up to date, the bases among them. It moves no local branch. */
+export async function fetchBases(knowledge: Knowledge): Promise<void> {
+  const { vars } = knowledge.env;
+  const fetch = async (checkout: Checkout): Promise<void> => {
+    const history = new History(checkout, signedIn(vars));
+    const { remotes } = await readRefs(history);
+    const known = remotes.filter((remote) => remote === 'origin' || remote === 'upstream');
+    const wanted = known.length > 0 ? known : remotes;
+    if (wanted.length === 0) return;
+    const flags = ['--quiet', '--multiple', '--no-recurse-submodules'];
+    await history
+      .git(['fetch', ...flags, '--', ...wanted], { timeoutMs: LIMITS.fetchSeconds * 1000 })
+      .catch((error: unknown) => {
+        const message = `${checkout.top} could not be fetched. ${maskText(checkoutFailure(error), secretsIn(vars))}`;
+        throw new DeckError(
+          'unavailable',
+          message,
+          'Mend that, or leave out --fetch to judge by the bases as last fetched.',
+        );
+      });
+  };
+  await pMap(allCheckouts(knowledge), fetch, { concurrency: GIT_PROCESSES });
+}
+
+/** A digest that differs after any commit, fetch, switch or edit in any checkout. It is much cheaper than a look. Null without a checkout. */
+export async function codeState(knowledge: Knowledge): Promise<string | null> {
+  if (!new Sites(knowledge.workspace).all().some(({ checkout }) => checkout)) return null;
+  const { vars } = knowledge.env;
+  const stateOf = async (checkout: Checkout): Promise<unknown> => {
+    const { branches, copies } = await readRefs(new History(checkout, vars));
+    const edits = copies.map(async ({ top }) =>
+      (await statusOfCopy(top, vars)).map(({ file }) => [
+        file,
+        statSync(path.join(top, file), { throwIfNoEntry: false })?.ctimeMs,
+      ]),
+    );
+    return [branches, copies, await Promise.all(edits)];
+  };
+  const states = await pMap(allCheckouts(knowledge), (each) => stateOf(each).catch(checkoutFailure), {
+    concurrency: GIT_PROCESSES,
+  });
+  return digest(JSON.stringify(states));
+}

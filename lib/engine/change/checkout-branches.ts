@@ -1,0 +1,137 @@
+import { findCheckout } from '@/lib/engine/checkout/find';
+import type { SiteCheckout } from '@/lib/engine/checkout/sites';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { declaredBase } from '@/lib/engine/pulls/hosts';
+import { isOpen, type Pull } from '@/lib/engine/pulls/record';
+import { globMatcher } from '@/lib/system/glob';
+import type { Problem } from '@/lib/system/problems';
+import { branchNamed, declaredBaseOf, defaultBranch, MAIN_BRANCHES, teamBase } from './base';
+import { type Head, Owners, readHeads } from './branches';
+import { type Fetched, readFetched } from './fetched';
+import { History } from './history';
+import { isSameTask, type Naming } from './naming';
+import { type Branch, type Refs, readRefs, shortName, type WorkingCopy } from './refs';
+import type { Report } from './report';
+import type { ChangeRequest } from './request';
+
+/** The commit that a change merges into, and the branch that has it. */
+export interface BaseRef {
+  commit: string;
+  /** Null where only the commit is known. */
+  branch: Pick<Branch, 'name' | 'remote'> | null;
+}
+
+/** One checkout's base and branches, before it is known which branches the task has elsewhere. */
+export interface CheckoutBranches {
+  checkout: SiteCheckout;
+  history: History;
+  refs: Refs;
+  /** The working copy that the caller stands in, else the registered one. */
+  atHand: WorkingCopy;
+  /** Null before the first commit. */
+  base: BaseRef | null;
+  /** The same without regard to a pull request: where the team's policy is. */
+  teamBase: BaseRef | null;
+  /** A commit or a tag that the descriptor pins. */
+  pin: string | null;
+  problem: Problem | null;
+  heads: Head[];
+  /** The local base branch, where it is ahead of the base. */
+  local: Head | undefined;
+  owners: Owners;
+  /** What a pipeline checked out for this task. */
+  mark: Fetched | undefined;
+  pulls: Pull[];
+  stored: Report[];
+}
+
+export async function readBranches(
+  knowledge: Knowledge,
+  checkout: SiteCheckout,
+  units: readonly string[],
+  request: ChangeRequest,
+  naming: Naming,
+): Promise<CheckoutBranches> {
+  const { workspace, env } = knowledge;
+  const history = new History(checkout, env.vars);
+  const refs = await readRefs(history);
+  const [atHand = { top: checkout.top, head: null, branch: null }] = refs.copies;
+  const homes = request.pulls.filter((home) => home.units.some((unit) => units.includes(unit)));
+  const pulls = homes.flatMap((home) => home.pulls);
+  const open = pulls.filter(isOpen);
+  const stored = units.flatMap((unit) => request.stored.reports.get(unit) ?? []);
+  const found = readFetched(checkout);
+  const mark = found && isSameTask(found.task, request.task) && found.checked_out === atHand.head ? found : undefined;
+
+  const declared = declaredBaseOf(workspace, units);
+  const repository = units.map((unit) => workspace.repos.get(unit)?.remoteId).find(Boolean) ?? '';
+  const team = teamBase(refs, declared, units.length > 0 ? declaredBase(knowledge, repository) : undefined);
+  // Of stacked pull requests, the lowest says where they all go.
+  const target = open.find(({ base }) => !open.some(({ head }) => head === base && head !== team?.name))?.base;
+  const chosen = target === undefined ? team : branchNamed(refs, target);
+  const asBase = (branch: Branch | undefined): BaseRef | null =>
+    branch ? { commit: branch.tip, branch } : atHand.head ? { commit: atHand.head, branch: null } : null;
+  const marked = mark && {
+    commit: mark.base.commit,
+    branch: mark.base.branch === null ? null : { name: mark.base.branch, remote: 'origin' },
+  };
+  const base = marked ?? asBase(chosen ?? team);
+  const isPinned = declared.revision !== undefined && !declared.base && !branchNamed(refs, declared.revision);
+  const pin =
+    isPinned && !declared.revision?.startsWith('-') ? await history.resolve(`${declared.revision}^{commit}`) : null;
+  const isUnknown = !mark && !chosen && !pin && refs.branches.length > 0;
+
+  const baseNames = [base?.branch?.name, team?.name, defaultBranch(refs)?.name, ...MAIN_BRANCHES];
+  const isLongLived = globMatcher(workspace.declared.long_lived);
+  const isLocalBase = ({ remote, name }: Branch): boolean => remote === null && name === base?.branch?.name;
+  const isWanted = (branch: Branch): boolean =>
+    isLocalBase(branch) || !(baseNames.includes(branch.name) || isLongLived(branch.name));
+  const proposed = open.map(({ head }) => head);
+  const all =
+    base && !mark ? await readHeads(history, refs, { tip: base.commit, pin }, isWanted, naming, proposed) : [];
+  const local = all.find(({ branch, commits }) => branch && isLocalBase(branch) && commits.length > 0);
+  const heads = all.filter(({ branch }) => !branch || !isLocalBase(branch));
+
+  const isHere = request.isStarting && !env.pinned && findCheckout(env.cwd)?.top === checkout.top;
+  const started = [
+    ...stored
+      .filter(({ claimed }) => claimed)
+      .map(({ branch, worktree }) => ({ branch, top: worktree ?? checkout.registeredTop })),
+    ...(isHere ? [atHand] : []),
+  ];
+  const taken = request.taken.filter(({ repo }) => units.includes(repo));
+  const hints = {
+    started,
+    proposed,
+    // A task that is only named after the branch gives way to any other.
+    taken: new Map(
+      taken
+        .toSorted((a, b) => Number(a.task !== a.branch) - Number(b.task !== b.branch))
+        .map(({ branch, task }) => [branch, task]),
+    ),
+    isBranchName: !request.isOnBoard && isBranchName(request, refs),
+  };
+  return {
+    ...{ checkout, history, refs, atHand, base, pin, heads, local, mark, pulls, stored },
+    teamBase: mark && (!team || mark.base.branch === null) ? base : asBase(team),
+    problem: isUnknown ? unknownBase(checkout.top, refs, target ?? declared.base) : null,
+    owners: new Owners(heads, naming, hints, local),
+  };
+}
+
+const isBranchName = ({ task, stored }: ChangeRequest, { branches }: Refs): boolean =>
+  !/^[a-z][a-z0-9]*-\d+$|^#?\d+$/i.test(task) &&
+  (branches.some(({ name }) => name === task) || [...stored.reports.values()].some(({ branch }) => branch === task));
+
+function unknownBase(top: string, { remotes: [remote] }: Refs, wanted: string | undefined): Problem {
+  const fetch = `git remote set-branches ${remote} '*' && git fetch ${remote}`;
+  if (wanted !== undefined)
+    return {
+      message: `its base ${wanted} is not in this clone`,
+      next: remote ? `Run "${fetch}" in ${top}, or correct its "base".` : 'Correct its "base" in the descriptor.',
+    };
+  const ask = remote ? `, or run "${fetch} && git remote set-head ${remote} --auto" in ${top}` : '';
+  return { message: 'no branch is known to be its base', next: `Give it a "base" in the descriptor${ask}.` };
+}
+
+export const baseName = ({ commit, branch }: BaseRef): string => (branch ? shortName(branch) : commit);

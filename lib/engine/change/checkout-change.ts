@@ -1,0 +1,210 @@
+import { isMerged, isOpen } from '@/lib/engine/pulls/record';
+import type { Problem } from '@/lib/system/problems';
+import { unique } from '@/lib/system/words';
+import { type Head, holds } from './branches';
+import { type BaseRef, baseName, type CheckoutBranches } from './checkout-branches';
+import { filesBetween, netChanges } from './difference';
+import type { FileChange, LoggedCommit, OwnCommit } from './history';
+import { laterCommits } from './later';
+import { type Listing, TrialMerges } from './merge';
+import type { Naming } from './naming';
+import type { WorkingCopy } from './refs';
+import type { Commit } from './report';
+import type { ChangeRequest } from './request';
+
+export type TaskCommit = LoggedCommit & Pick<Commit, 'via'>;
+
+/** A head of the task with a difference that the base lacks. */
+export interface LiveHead extends Head {
+  /** Where it left the base. */
+  fork: string;
+}
+
+/** What one task changes in one checkout, and what that comes to after the merge. */
+export interface CheckoutChange extends CheckoutBranches {
+  /** Undefined when all that the task did here is on the base, or it did nothing. */
+  head: LiveHead | undefined;
+  /** Live heads that diverge from it. */
+  rivals: LiveHead[];
+  /** The task's branch: the head's, else one that has no difference yet, or none any more. */
+  own: Head | undefined;
+  /** An earlier head whose whole difference is on the base now. */
+  landed: string | null;
+  /** Where its gates run. */
+  copy: WorkingCopy;
+  behind: number;
+  conflicts: string[];
+  /** The content after the merge: that of a commit, or the files of a trial merge. Null before the first commit. */
+  merged: string | Listing | null;
+  /** Newest first. */
+  commits: TaskCommit[];
+  /** Those of them that the base has. */
+  onBase: TaskCommit[];
+  files: FileChange[];
+  later: LoggedCommit[];
+}
+
+export interface Surroundings {
+  request: ChangeRequest;
+  naming: Naming;
+  /** The names of the task's branches in all checkouts. */
+  names: ReadonlySet<string>;
+  /** The commit that a superproject holds for this checkout. */
+  pin: string | null;
+  /** Whether commits are taken by their time here. */
+  isTimed: boolean;
+  /** The head that a finished task's bundle is about. */
+  frozenHead: string | undefined;
+}
+
+export async function readCheckoutChange(branches: CheckoutBranches, given: Surroundings): Promise<CheckoutChange> {
+  const { history, base, atHand } = branches;
+  const nothing = {
+    ...{ ...branches, pin: given.pin ?? branches.pin, head: undefined, rivals: [], own: undefined, landed: null },
+    ...{ copy: atHand, behind: 0, conflicts: [], merged: null, commits: [], onBase: [], files: [], later: [] },
+  };
+  if (!base) return nothing;
+  const merges = new TrialMerges(history);
+  try {
+    const owned = await ownHeads(branches, base, given);
+    const { live, spent, problem } = await sortHeads(branches, base, owned, merges);
+    const [head, ...rivals] = await topmost(branches, live, merges);
+    const own = ownBranch(branches, owned, head);
+    const { commits, onBase, files } = await workOf(branches, base, head, given);
+    const landed = head ? null : (spent[0]?.tip ?? (await earlierHeadOnBase(branches, base, merges)));
+
+    const isBehind = head !== undefined && head.fork !== base.commit;
+    const merge = isBehind ? await merges.merge(base.commit, head.tip) : null;
+    const isLeftAlone = files.length === 0 && !own?.copy && landed === null;
+    const pin = isLeftAlone ? nothing.pin : null;
+    const { finished } = given.request;
+    return {
+      ...{ ...nothing, head, rivals, own, landed, commits, onBase, files, pin },
+      problem: problem ?? (pin ? null : branches.problem),
+      copy: own?.copy ?? atHand,
+      behind: isBehind ? await history.count(`${head.tip}..${base.commit}`) : 0,
+      conflicts: merge?.conflicts ?? [],
+      merged: merge ? await merges.list(merge.tree) : (head?.tip ?? pin ?? base.commit),
+      later: finished ? await laterCommits(branches, merges, commits, given.frozenHead, finished.at) : [],
+    };
+  } finally {
+    merges.close();
+  }
+}
+
+/** The task's heads, the one at hand first. */
+async function ownHeads(branches: CheckoutBranches, base: BaseRef, { names, request }: Surroundings): Promise<Head[]> {
+  const { history, mark, owners, local, atHand } = branches;
+  if (mark) {
+    const commits = (await history.ownCommits([mark.head], base.commit))(mark.head);
+    const named = { ref: '', remote: null, tip: mark.head, at: mark.at, upstream: null };
+    const branch = mark.branch === null ? null : { ...named, name: mark.branch };
+    return commits.length > 0 ? [{ branch, tip: mark.head, commits, copy: atHand }] : [];
+  }
+  const found = owners.ofTask(names);
+  const locals = found.flatMap(({ branch }) => (branch?.remote === null ? [branch] : []));
+  const isInDoubt = (head: Head): boolean =>
+    Boolean(head.branch?.remote) && !locals.some(({ tip }) => tip === head.tip) && head.commits.length > 0;
+  const former = found.some(isInDoubt) ? await Promise.all(locals.map(({ name }) => history.formerHeads(name))) : [];
+  // A remote tip that a local branch once had was replaced there.
+  const heads = found.filter((head) => !isInDoubt(head) || !former.flat().some((sha) => head.tip.startsWith(sha)));
+  const isAtHand = local?.copy === atHand && !request.finished && heads.every(({ commits }) => commits.length === 0);
+  const all = local && owners.unpushed(isAtHand).length > 0 ? [...heads, local] : heads;
+  const rank = ({ copy, branch }: Head): number => (copy === atHand ? 0 : copy ? 1 : branch?.remote ? 3 : 2);
+  return all.sort((a, b) => rank(a) - rank(b));
+}
+
+async function sortHeads(
+  { history, pulls, checkout }: CheckoutBranches,
+  base: BaseRef,
+  heads: readonly Head[],
+  merges: TrialMerges,
+): Promise<{ live: LiveHead[]; spent: Head[]; problem: Problem | null }> {
+  const sorted = { live: [] as LiveHead[], spent: [] as Head[], problem: null as Problem | null };
+  for (const head of heads) {
+    if (head.commits.length === 0 || [...sorted.live, ...sorted.spent].some(({ tip }) => tip === head.tip)) continue;
+    const fork = await history.mergeBase(base.commit, head.tip);
+    if (!fork) {
+      const message = `it has no history in common with ${baseName(base)}`;
+      const next = history.shallow
+        ? `Run "git fetch --unshallow" in ${checkout.top}.`
+        : 'Start the branch from its base, or correct the "base" in the descriptor.';
+      sorted.problem = { message, next };
+    }
+    if (fork && (await filesBetween(history, fork, head.tip)).length === 0) continue;
+    const merge = pulls.find((pull) => isMerged(pull) && pull.head_sha === head.tip)?.merge_sha;
+    const wasMerged = merge && (await history.has(base.commit, merge));
+    if (wasMerged || (fork && (await merges.isOnBase(base.commit, head.tip, fork)))) sorted.spent.push(head);
+    else sorted.live.push({ ...head, fork: fork ?? base.commit });
+  }
+  return sorted;
+}
+
+/** The live heads that no other one holds. One whose pull request was closed gives way to any other. */
+async function topmost({ pulls }: CheckoutBranches, live: LiveHead[], merges: TrialMerges): Promise<LiveHead[]> {
+  const isClosed = ({ tip }: Head): boolean => {
+    const proposing = pulls.filter(({ head_sha }) => head_sha === tip);
+    return proposing.length > 0 && !proposing.some((pull) => isOpen(pull) || isMerged(pull));
+  };
+  const wanted = live.every(isClosed) ? live : live.filter((head) => !isClosed(head));
+  let kept = wanted.filter((head) => !wanted.some((other) => other !== head && holds(other, head)));
+  for (const head of kept.toReversed()) {
+    for (const other of kept.filter((each) => each !== head)) {
+      if (await merges.gives(other.tip, head.tip, other.tip)) kept = kept.filter((each) => each !== head);
+    }
+  }
+  return kept;
+}
+
+/** For a head that is only on a remote, the local branch that follows it. */
+function ownBranch({ local }: CheckoutBranches, owned: readonly Head[], head: LiveHead | undefined): Head | undefined {
+  const locals = owned.filter(({ branch }) => !branch?.remote);
+  if (!head) return locals.find((each) => each !== local);
+  if (!head.branch?.remote) return head;
+  const { name, ref } = head.branch;
+  return locals.find(({ branch }) => branch?.name === name || branch?.upstream === ref) ?? head;
+}
+
+async function workOf(
+  { history, mark, owners, local }: CheckoutBranches,
+  base: BaseRef,
+  head: LiveHead | undefined,
+  { request: { task, since, trailer }, naming, isTimed }: Surroundings,
+): Promise<Pick<CheckoutChange, 'commits' | 'onBase' | 'files'>> {
+  const isOwn = ({ message }: OwnCommit): boolean => naming.ownsCommit(message);
+  const [named, timed, pushed] = await Promise.all([
+    history.mentioning(task, '--topo-order', base.commit),
+    since && isTimed ? history.messages(['--topo-order', `--since=${since}`, base.commit]) : [],
+    mark?.since ? history.messages(['--topo-order', `${mark.since}..${base.commit}`]) : [],
+  ]);
+  const inTime = timed.filter((commit) => isOwn(commit) || !naming.otherInMessage(commit.message));
+  const landed = [...new Map([...pushed, ...inTime, ...named.filter(isOwn)].map((each) => [each.sha, each])).values()];
+  const isBaseBranch = head !== undefined && head.tip === local?.tip && head.branch === local.branch;
+  const ahead = isBaseBranch ? owners.unpushed(true) : (head?.commits ?? []);
+  const byBranch = new Set([...ahead, ...pushed].map(({ sha }) => sha));
+  const commits = (await history.details([...ahead, ...landed], trailer)).map(
+    (commit): TaskCommit => (isOwn(commit) ? commit : { ...commit, via: byBranch.has(commit.sha) ? 'branch' : 'time' }),
+  );
+  const isAhead = new Set(ahead.map(({ sha }) => sha));
+  const onBase = commits.filter(({ sha }) => !isAhead.has(sha));
+
+  // Another task's unpushed commit on the base branch is no part of this change.
+  const isWhole = ahead.length === head?.commits.length;
+  const touched = new Set(commits.flatMap(({ changes }) => changes.map(({ file }) => file)));
+  const differing = head ? await filesBetween(history, head.fork, head.tip) : [];
+  const files = [...netChanges(onBase), ...differing.filter(({ file }) => isWhole || touched.has(file))];
+  return { commits, onBase, files: [...new Map(files.map((each) => [each.file, each])).values()] };
+}
+
+/** A branch is often deleted once it has merged, and a squash need not name the task. */
+async function earlierHeadOnBase(
+  { history, stored }: CheckoutBranches,
+  base: BaseRef,
+  merges: TrialMerges,
+): Promise<string | null> {
+  for (const head of unique(stored.flatMap(({ live, head, landed }) => (live ? head : landed) ?? []))) {
+    const fork = (await history.resolve(`${head}^{commit}`)) && (await history.mergeBase(base.commit, head));
+    if (fork && (await merges.isOnBase(base.commit, head, fork))) return head;
+  }
+  return null;
+}

@@ -1,0 +1,203 @@
+import path from 'node:path';
+import { diffLines } from 'diff';
+import { findCheckout } from '@/lib/engine/checkout/find';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { isReadAsText, type PolicyFolder, policyFolders } from '@/lib/engine/policy/files';
+import { isFile, readText, realPath } from '@/lib/system/files';
+import { LIMITS } from '@/lib/system/limits';
+import type { FileVersion, Overlay } from '@/lib/system/overlay';
+import { collectProblem } from '@/lib/system/problems';
+import { maskText, secretsIn } from '@/lib/system/secrets';
+import { unique } from '@/lib/system/words';
+import { labelOf } from './branches';
+import { baseName } from './checkout-branches';
+import type { CheckoutChange } from './checkout-change';
+import { readContent } from './content';
+import { type Listing, TrialMerges } from './merge';
+import type { Naming } from './naming';
+import type { PolicyFile, WorkspaceReport } from './report';
+import { copyStateOf, gitCommand } from './working-copy';
+
+export type CollectionChange = Pick<
+  WorkspaceReport,
+  'collections' | 'policy_files' | 'policy_shared' | 'policy_problem'
+> & {
+  /** The working copy in which the task's gates find their scripts, where that is not the registered one. */
+  onDisk: Overlay;
+};
+
+const LINES_SHOWN = 8;
+const LINE_LENGTH = 200;
+
+/** How the policy's files differ between the team's base, where the task left that base, and the task's version. */
+export async function readCollection(
+  knowledge: Knowledge,
+  changeAt: (dir: string) => Promise<CheckoutChange | null>,
+  naming: Naming,
+): Promise<CollectionChange> {
+  const read: CollectionChange = {
+    collections: [],
+    policy_files: [],
+    policy_shared: true,
+    policy_problem: null,
+    onDisk: new Map(),
+  };
+  const folders = policyFolders(knowledge.workspace).map((folder) => ({
+    ...folder,
+    top: findCheckout(folder.dir)?.top,
+  }));
+  for (const top of unique(folders.map((folder) => folder.top))) {
+    const change = top === undefined ? null : await changeAt(top);
+    const inside = folders.filter((folder) => folder.top === top);
+    const one = top && change ? await readOne(knowledge, top, inside, change, naming) : null;
+    read.policy_shared &&= one?.policy_shared ?? false;
+    read.policy_problem ??= one?.policy_problem ?? null;
+    read.collections.push(...(one?.collections ?? []));
+    read.policy_files.push(...(one?.policy_files ?? []));
+    read.onDisk = new Map([...read.onDisk, ...(one?.onDisk ?? [])]);
+  }
+  return read;
+}
+
+async function readOne(
+  { env: { vars } }: Knowledge,
+  top: string,
+  folders: readonly PolicyFolder[],
+  change: CheckoutChange,
+  naming: Naming,
+): Promise<CollectionChange | null> {
+  const { history, teamBase: base, head, copy, mark } = change;
+  if (!base || !copy.head) return null;
+  const prefixes = folders.map((folder) => ({ folder, prefix: path.relative(top, realPath(folder.dir)) }));
+  const placesOf = (file: string): { folder: PolicyFolder; name: string }[] =>
+    prefixes
+      .filter(({ prefix }) => prefix === '' || file.startsWith(`${prefix}/`))
+      .map(({ folder, prefix }) => ({ folder, name: prefix === '' ? file : file.slice(prefix.length + 1) }))
+      .filter(({ folder, name }) => folder.holds(name));
+  const rules = {
+    isContent: (file: string) => placesOf(file).length > 0,
+    isOutput: () => false,
+    isOtherUnit: () => false,
+  };
+  const readDisk = (dir: string): ReturnType<typeof readContent> =>
+    readContent(findCheckout(dir) ?? history.checkout, vars, rules);
+  const trees = new TrialMerges(history);
+
+  const isAway = head !== undefined && !mark && copy.head !== head.tip;
+  const tip = isAway ? head.tip : copy.head;
+  const forkCommit = (await history.mergeBase(base.commit, tip)) ?? base.commit;
+  const disk = await readDisk(copy.top);
+  const list = async (commit: string): Promise<Listing> =>
+    commit === copy.head && disk.dirty.length === 0
+      ? disk.files
+      : new Map([...(await trees.list(commit))].filter(([file]) => rules.isContent(file)));
+  const [onBase, atFork] = [await list(base.commit), await list(forkCommit)];
+  const isRemote = Boolean(base.branch?.remote) || mark !== undefined;
+  const before = isRemote ? new Map<string, string | undefined>() : beforeOwnCommits(change);
+  const listings = {
+    base: (file: string) => (before.has(file) ? before.get(file) : onBase.get(file)),
+    fork: (file: string) =>
+      before.has(file) && atFork.get(file) === onBase.get(file) ? before.get(file) : atFork.get(file),
+  };
+  const work = isAway ? await list(tip) : disk.files;
+  const registered = copy.top === top ? disk.files : (await readDisk(top)).files;
+
+  const versionOf = async (file: string, entry: string | undefined, withText: boolean): Promise<FileVersion | null> => {
+    const id = entry?.split(' ')[1];
+    if (id === undefined) return null;
+    if (!withText) return { id, text: null };
+    const onDisk = path.join(copy.top, file);
+    return {
+      id,
+      text: disk.files.get(file) === entry ? readText(onDisk) : await history.git(['cat-file', 'blob', id]),
+    };
+  };
+  const files: PolicyFile[] = [];
+  const onDisk = new Map<string, FileVersion | null>();
+  for (const file of unique([onBase, atFork, work, registered, disk.files].flatMap((listing) => [...listing.keys()]))) {
+    const entries = [listings.base(file), listings.fork(file), work.get(file), disk.files.get(file)];
+    if (entries.every((entry) => entry?.split(' ')[1] === registered.get(file)?.split(' ')[1])) continue;
+    const isText = isReadAsText(file) || placesOf(file).some(({ folder }) => folder.key === 'descriptor');
+    const [based = null, fork = null, worked = null, here = null] = await Promise.all(
+      entries.map((entry) => versionOf(file, entry, isText)),
+    );
+    const isEditedScript = !isText && fork && worked && fork.id !== worked.id;
+    const lines = isEditedScript
+      ? await editedLines(change, file, fork.id, isAway ? worked.id : null, secretsIn(vars))
+      : null;
+    for (const { folder, name } of placesOf(file)) {
+      // A descriptor that the base lacks has no other version to hold it against.
+      if (path.basename(file) !== 'choices.yaml' && isDescriptor(folders, folder, name) && !(based && fork && worked))
+        continue;
+      files.push({ path: `${folder.key}/${folder.keyOf(name)}`, base: based, fork, work: worked, lines });
+      if (copy.top !== top) onDisk.set(path.join(folder.dir, name), here);
+    }
+  }
+
+  const { command } = await copyStateOf(change, naming);
+  const isTracked = folders.every((folder) =>
+    [...onBase.keys()].some((file) => placesOf(file).some((place) => place.folder === folder)),
+  );
+  const name = path.basename(top);
+  const { problem } = change;
+  return {
+    collections:
+      onBase.size === 0
+        ? []
+        : [
+            {
+              name,
+              base: { name: base.branch && baseName(base), commit: base.commit },
+              ...{ branch: isAway ? labelOf(head) : (mark?.branch ?? copy.branch), head: mark?.head ?? tip, command },
+              behind: forkCommit === base.commit ? 0 : await history.count(`${tip}..${base.commit}`),
+              fetch: base.branch?.remote ? gitCommand(copy.top, ['fetch', base.branch.remote]) : null,
+            },
+          ],
+    policy_files: files,
+    policy_shared: isRemote && isTracked,
+    policy_problem:
+      problem && onBase.size > 0
+        ? { ...problem, message: `The team's version of ${name} is unknown: ${problem.message}.` }
+        : null,
+    onDisk,
+  };
+}
+
+function isDescriptor(folders: readonly PolicyFolder[], folder: PolicyFolder, name: string): boolean {
+  const file = realPath(path.join(folder.dir, name));
+  return folders.some(
+    (each) => each.key === 'descriptor' && path.dirname(file) === realPath(each.dir) && each.holds(path.basename(file)),
+  );
+}
+
+/** Without a remote a commit is on the base at once, so the task's own are taken out of the team's version. */
+function beforeOwnCommits({ onBase }: CheckoutChange): Map<string, string | undefined> {
+  const changes = onBase.filter(({ via }) => via === undefined).flatMap((commit) => commit.changes);
+  return new Map(changes.map(({ file, before }) => [file, before.startsWith('000000') ? undefined : before]));
+}
+
+/** `after` is null for the file on disk. */
+async function editedLines(
+  { history, copy }: CheckoutChange,
+  file: string,
+  before: string,
+  after: string | null,
+  secrets: readonly string[],
+): Promise<PolicyFile['lines']> {
+  const blob = (id: string): Promise<string> => history.git(['cat-file', 'blob', id]);
+  const onDisk = path.join(copy.top, file);
+  const now = after === null ? isFile(onDisk) && collectProblem([], () => readText(onDisk)) : await blob(after);
+  const then = await blob(before);
+  if (typeof now !== 'string' || Math.max(now.length, then.length) > LIMITS.diffedBytes) return null;
+  const parts = diffLines(then, now);
+  const shown = (side: 'removed' | 'added'): string => {
+    const lines = maskText(parts.flatMap((part) => (part[side] ? part.value : [])).join(''), secrets)
+      .trimEnd()
+      .split('\n');
+    return lines
+      .slice(0, LINES_SHOWN)
+      .map((line) => line.slice(0, LINE_LENGTH))
+      .join('\n');
+  };
+  return { before: shown('removed'), after: shown('added') };
+}

@@ -1,0 +1,33 @@
+import path from 'node:path';
+import { globSync } from 'tinyglobby';
+import type { Sites } from '@/lib/engine/checkout/sites';
+import { blobIdOf, exists, isFile, isInside, realPath } from '@/lib/system/files';
+import { digest } from '@/lib/system/names';
+
+const SYMLINK = '120000';
+
+/**
+ * Where the links among some files lead: the units, and a digest of what lies in the workspace and in no unit.
+ * What lies beyond the workspace belongs to the machine, like a compiler.
+ */
+export function followLinks(
+  sites: Sites,
+  top: string,
+  files: ReadonlyMap<string, string>,
+): { units: string[]; outside: string } {
+  const [units, outside]: [string[], string[]] = [[], []];
+  for (const [file, id] of files) {
+    const link = id.startsWith(SYMLINK) ? path.join(top, file) : null;
+    if (!link || !exists(link)) continue;
+    const target = realPath(link);
+    const holder = sites.holding(target);
+    const within = sites.all().filter(({ dir }) => dir !== null && isInside(target, dir));
+    units.push(...(holder ? [holder] : []), ...within.map(({ name }) => name));
+    if (holder || within.length > 0 || isInside(top, target) || !isInside(sites.root, target)) continue;
+    const held = isFile(target)
+      ? ['']
+      : globSync('**', { cwd: target, dot: true, ignore: ['**/{.git,node_modules}/**'] });
+    outside.push(...held.map((name) => `${file}/${name} ${blobIdOf(path.join(target, name))}`));
+  }
+  return { units, outside: outside.length > 0 ? digest(outside.sort().join('\n')) : '' };
+}

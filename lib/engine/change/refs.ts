@@ -1,0 +1,80 @@
+import path from 'node:path';
+import type { Checkout } from '@/lib/engine/checkout/find';
+import { exists, namesIn, readText, realPath } from '@/lib/system/files';
+import { splitRecords } from '@/lib/system/git';
+import { unique } from '@/lib/system/words';
+import type { History } from './history';
+
+export interface Branch {
+  ref: string;
+  /** Without its remote. */
+  name: string;
+  remote: string | null;
+  tip: string;
+  /** When its tip was committed. */
+  at: string;
+  /** The ref that a local branch follows. */
+  upstream: string | null;
+}
+
+/** A checkout's own folder, or one of its linked worktrees. */
+export interface WorkingCopy {
+  top: string;
+  head: string | null;
+  /** Null when the head is detached. */
+  branch: string | null;
+}
+
+export interface Refs {
+  branches: Branch[];
+  /** The remotes that are configured, fetched or not. */
+  remotes: string[];
+  /** Each remote's default branch, where git knows it. */
+  defaults: Map<string, string>;
+  copies: WorkingCopy[];
+}
+
+/** As a person types it, such as `origin/main`. */
+export const shortName = ({ remote, name }: Pick<Branch, 'remote' | 'name'>): string =>
+  remote ? `${remote}/${name}` : name;
+
+const FIELDS = ['refname', 'objectname', 'committerdate:iso-strict', 'upstream', 'symref', 'HEAD'];
+
+export async function readRefs(history: History): Promise<Refs> {
+  const format = `--format=${FIELDS.map((field) => `%(${field})`).join('%00')}`;
+  const listed = await history.git(['for-each-ref', format, 'refs/heads', 'refs/remotes']);
+  const refs: Refs = { branches: [], remotes: remotesOf(history.checkout), defaults: new Map(), copies: [] };
+  let current: Branch | undefined;
+  for (const line of listed.split('\n').filter(Boolean)) {
+    const [ref = '', tip = '', at = '', upstream, target, mark] = line.split('\0');
+    const [, remote = null, name = ''] = /^refs\/(?:heads|remotes\/([^/]+))\/(.+)$/.exec(ref) ?? [];
+    if (target && remote && name === 'HEAD') refs.defaults.set(remote, target.replace(/^refs\/remotes\/[^/]+\//, ''));
+    if (target || !name || !at) continue;
+    const branch = { ref, name, remote, tip, at: new Date(at).toISOString(), upstream: upstream || null };
+    refs.branches.push(branch);
+    if (mark === '*') current = branch;
+  }
+  return { ...refs, copies: await copiesOf(history, current) };
+}
+
+function remotesOf({ commonDir }: Checkout): string[] {
+  const config = readText(path.join(commonDir, 'config')) ?? '';
+  return unique([...config.matchAll(/^\s*\[remote "(.+)"\]/gm)].map(([, name = '']) => name));
+}
+
+/** The checkout that was asked comes first. */
+async function copiesOf(history: History, current: Branch | undefined): Promise<WorkingCopy[]> {
+  const { top, commonDir } = history.checkout;
+  const [head, branch] = current
+    ? [current.tip, current.name]
+    : await Promise.all([history.resolve('HEAD'), history.branch()]);
+  if (namesIn(path.join(commonDir, 'worktrees')).length === 0) return [{ top, head, branch }];
+  const listed = (await history.git(['worktree', 'list', '--porcelain', '-z'])).split('\0\0').map((entry) => {
+    const field = (name: string): string | null =>
+      splitRecords(entry)
+        .find((line) => line.startsWith(name))
+        ?.slice(name.length) ?? null;
+    return { top: realPath(field('worktree ') ?? top), head: field('HEAD '), branch: field('branch refs/heads/') };
+  });
+  return [{ top, head, branch }, ...listed.filter((copy) => copy.top !== top && exists(path.join(copy.top, '.git')))];
+}

@@ -1,0 +1,203 @@
+import * as z from 'zod';
+import { problemSchema } from '@/lib/system/problems';
+
+/** Stand in for a fingerprint where there is no content to take one of. */
+export const ABSENT = 'absent';
+export const UNKNOWN = 'unknown';
+
+const names = z.array(z.string());
+const text = z.string().nullable();
+const digests = z.record(z.string(), z.string());
+
+export const commitSchema = z.object({
+  sha: z.string(),
+  short: z.string(),
+  author: z.string(),
+  at: z.string(),
+  /** The value of the team's delivery trailer. */
+  change: text,
+  subject: z.string(),
+  files: names,
+  added: z.number(),
+  removed: z.number(),
+  /** Why it is the task's although it does not name it. */
+  via: z.enum(['branch', 'time']).optional(),
+});
+export type Commit = z.infer<typeof commitSchema>;
+
+const fingerprintsSchema = z.object({
+  fingerprint: z.string(),
+  /** Of the files that a gate's `inputs` pick, by the digest of its globs. */
+  parts: digests.default({}),
+});
+export type Fingerprints = z.infer<typeof fingerprintsSchema>;
+
+export const baseSchema = z.object({
+  /** Such as `origin/main`. Null for a commit that is pinned, or that has landed. */
+  name: text,
+  /** The branch on the remote; null where the base is this machine's alone. */
+  remote_branch: text,
+  commit: z.string(),
+  committed: z.string(),
+  /** The commits before it, shortened. */
+  ancestors: names,
+  /** The unit's content on it. */
+  fingerprint: z.string(),
+  /** When the remote was asked for it, if deck did that. */
+  fetched: text,
+});
+export type Base = z.infer<typeof baseSchema>;
+
+/** The working copy, where it is not what will merge. */
+const copySchema = fingerprintsSchema.extend({
+  /** `behind`: it only lacks commits of the base. `elsewhere`: it is not on the task's head. */
+  state: z.enum(['current', 'behind', 'elsewhere']),
+  /** The content after the merge, if what is uncommitted were committed. */
+  with_uncommitted: fingerprintsSchema,
+  /** How it stands, as a clause such as "is on t-2-tax, which is T-2's". Null when it is current. */
+  why: text,
+  /** Makes it what will merge. */
+  command: text,
+  /** Sets its uncommitted files aside. */
+  stash: text,
+});
+export type Copy = z.infer<typeof copySchema>;
+
+const rivalSchema = z.object({ name: z.string(), head: z.string(), clone: z.string(), command: text });
+
+/**
+ * What only a machine with the checkout knows, about one task in one repository. `fingerprint` is of the content after
+ * the merge. Reports are stored in this shape, so a key that is added needs a default.
+ */
+export const reportSchema = fingerprintsSchema.extend({
+  repo: z.string(),
+  at: z.string(),
+  machine: z.string(),
+  /** Tells one clone from another. */
+  clone: z.string().default(''),
+  /** Why the fingerprint is unknown. */
+  error: text,
+  in_git: z.boolean().default(true),
+  /** The linked worktree that was read in place of the registered checkout. */
+  worktree: text,
+  base: baseSchema.nullable().default(null),
+  /** Why the base, or where the head left it, cannot be told. */
+  base_problem: problemSchema.nullable().default(null),
+  /** Null when the head is detached. */
+  branch: text,
+  /** The task's head; the base where it has none. */
+  head: text,
+  head_committed: text.default(null),
+  /** The head has a difference that the base lacks. */
+  live: z.boolean().default(false),
+  /** The branch is the task's, if only because its gates were started there (`claimed`). */
+  own_branch: z.boolean().default(false),
+  claimed: z.boolean().default(false),
+  /** An earlier head of the task, whose whole difference is on the base now. */
+  landed: text.default(null),
+  /** How many commits of the base the head lacks. */
+  behind: z.number().default(0),
+  conflicts: names.default([]),
+  /** Other live heads of the task, which diverge from this one. */
+  rivals: z.array(rivalSchema).default([]),
+  shallow: z.boolean(),
+  /** What the task changed: the unit's `own` files, files that it `shared` with others, or only `ignored` ones. */
+  changed: z.enum(['own', 'shared', 'ignored']).nullable().default(null),
+  /** The first of the files that differ, and how many there are. */
+  files: names.default([]),
+  file_count: z.number().default(0),
+  added: z.number().default(0),
+  removed: z.number().default(0),
+  /** A digest of the task's own difference, uncommitted work included. It outlasts a rebase. */
+  difference: z.string().default(''),
+  /** The task's commits, newest first. */
+  commits: z.array(commitSchema),
+  /** There are more commits than are listed. */
+  capped: z.boolean(),
+  since: text,
+  /** For a finished task: its commits that the frozen bundle does not cover. */
+  later: z.array(commitSchema).default([]),
+  /** The commits before the head, newest first, shortened. */
+  ancestors: names.optional(),
+  /** Earlier heads of the branch, as before an amend or a rebase. */
+  rewritten: names.optional(),
+  copy: copySchema.nullable().default(null),
+  dirty: z.number(),
+  dirty_paths: names,
+  /** Submodules that were never fetched. */
+  unfetched: names.default([]),
+  /** The units that its links lead into. */
+  links: names.default([]),
+  /** Null without a remote. */
+  unpushed: z.number().nullable(),
+  never_pushed: z.boolean().default(false),
+  /** A later commit of the same branch, or of the base, which this report has not read. */
+  newer_head: text,
+  newer_base: text.default(null),
+  /** Set by a pipeline: when it asked the remote, and the task's branches that it found merged, closed or gone. */
+  fetched: z.object({ at: z.string(), finished: names.optional() }).optional(),
+});
+export type Report = z.infer<typeof reportSchema>;
+
+export const isReadable = ({ fingerprint }: Report): boolean => fingerprint !== UNKNOWN;
+
+const versionSchema = z.object({ id: z.string(), text }).nullable();
+
+/** One file of the policy that is not the same on the base, where the task left the base, and as the task has it. */
+const policyFileSchema = z.object({
+  /** From a folder that every machine can find: see `policyFolders`. */
+  path: z.string(),
+  base: versionSchema,
+  fork: versionSchema,
+  work: versionSchema,
+  /** For a script that was edited: the first lines that went, and those that came. */
+  lines: z.object({ before: z.string(), after: z.string() }).nullable(),
+});
+export type PolicyFile = z.infer<typeof policyFileSchema>;
+
+const collectionSchema = z.object({
+  /** Its folder's name. */
+  name: z.string(),
+  base: z.object({ name: text, commit: z.string() }),
+  branch: text,
+  head: z.string(),
+  behind: z.number(),
+  /** Brings the working copy to what will merge. */
+  command: text,
+  fetch: text,
+});
+
+/** What a machine knows about one task that belongs to no single repository. */
+export const workspaceReportSchema = z.object({
+  at: z.string(),
+  machine: z.string(),
+  /** Tells one workspace folder from another. */
+  clone: z.string(),
+  collections: z.array(collectionSchema),
+  policy_files: z.array(policyFileSchema),
+  /** All of the policy is in git, with a remote that others can see. */
+  policy_shared: z.boolean(),
+  /** Why the team's version of the policy cannot be told. */
+  policy_problem: problemSchema.nullable(),
+  /** The digests of scripts outside the collection that the task's gates ran, by path from the root. */
+  scripts: digests,
+  /** Repositories that were reported before, and have no checkout here now. */
+  absent: names,
+  /** The first uncommitted files of each unit that was not read. */
+  uncommitted: z.record(z.string(), names),
+  /** Checkouts in the root that have commits of the task, and that the descriptor lacks. */
+  unregistered: names,
+});
+export type WorkspaceReport = z.infer<typeof workspaceReportSchema>;
+
+/** One look at a task's checkouts, as it is sent to the records. */
+export const lookSchema = z.object({
+  sightings: z.array(z.object({ report: reportSchema })),
+  workspace: workspaceReportSchema.optional(),
+});
+
+/** All that is known of a task's checkouts. */
+export interface Change {
+  reports: ReadonlyMap<string, Report>;
+  workspace?: WorkspaceReport | undefined;
+}

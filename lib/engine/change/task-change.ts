@@ -1,0 +1,262 @@
+import { hostname } from 'node:os';
+import path from 'node:path';
+import pMap from 'p-map';
+import { findCheckout } from '@/lib/engine/checkout/find';
+import { Ownership } from '@/lib/engine/checkout/ownership';
+import { checkoutsOf, type Site, type SiteCheckout, Sites } from '@/lib/engine/checkout/sites';
+import { Knowledge } from '@/lib/engine/knowledge';
+import { DeckError } from '@/lib/system/errors';
+import { blobIdOf, isFile, isInside } from '@/lib/system/files';
+import { LIMITS } from '@/lib/system/limits';
+import { digest } from '@/lib/system/names';
+import { unique } from '@/lib/system/words';
+import { type CheckoutBranches, readBranches } from './checkout-branches';
+import { type CheckoutChange, readCheckoutChange } from './checkout-change';
+import { type CollectionChange, readCollection } from './collection';
+import { GITLINK } from './content';
+import {
+  checkoutFailure,
+  GIT_PROCESSES,
+  readOutsideGit,
+  readWorkingCopy,
+  type UnitContent,
+  without,
+} from './fingerprints';
+import { TrialMerges } from './merge';
+import { Naming } from './naming';
+import { uncommittedIn, unregisteredCheckouts } from './outside';
+import { ABSENT, type Report, UNKNOWN, type WorkspaceReport } from './report';
+import type { ChangeRequest } from './request';
+import { bareReport, changesByUnit, cloneId, type Reading, unitReporter } from './unit-reports';
+
+/** Why git cannot read a checkout. */
+type Failure = { error: string };
+type Reporter = (site: Site) => Report;
+
+const PATHS_LISTED = 3;
+
+/**
+ * One look at the checkouts on this machine, for one task. Every checkout is searched for the task's branches. Content
+ * costs more, and is read only for the units that are included.
+ */
+export class TaskChange {
+  /** The included units as they are on disk. */
+  readonly units = new Map<string, UnitContent>();
+  readonly reports = new Map<string, Report>();
+  /** The units in which the task has commits or uncommitted work, or may have. */
+  readonly found: string[] = [];
+  /** The collection as the working copies that hold the task's work have it, and those working copies. */
+  knowledge: Knowledge;
+  sites: Sites;
+  collection!: CollectionChange;
+
+  private readonly at = new Date().toISOString();
+  private readonly naming: Naming;
+  private readonly names = new Set<string>();
+  private readonly branches = new Map<string, Promise<CheckoutBranches>>();
+  private readonly changes = new Map<string, Promise<CheckoutChange | Failure>>();
+  private readonly copies = new Map<string, Promise<{ units: Map<string, UnitContent>; report: Reporter }>>();
+
+  private constructor(
+    knowledge: Knowledge,
+    private readonly request: ChangeRequest,
+  ) {
+    this.knowledge = knowledge;
+    this.sites = new Sites(knowledge.workspace);
+    this.naming = new Naming(request.task, request.known, request.longer);
+  }
+
+  static async read(knowledge: Knowledge, request: ChangeRequest): Promise<TaskChange> {
+    const change = new TaskChange(knowledge, request);
+    await change.search();
+    return change;
+  }
+
+  /** Reads the given units, as they are on disk and as they will be after the merge. */
+  async include(names: readonly string[]): Promise<void> {
+    const wanted = unique(names)
+      .filter((name) => this.knowledge.graph.has(name) && !this.units.has(name))
+      .map((name) => this.sites.of(name));
+    await pMap(checkoutsOf(wanted), (checkout) => this.readCopy(checkout), { concurrency: GIT_PROCESSES });
+    for (const site of wanted) {
+      const copy = site.checkout && (await this.readCopy(site.checkout));
+      const content = copy?.units.get(site.name) ?? (await readOutsideGit(this.knowledge, this.sites, site));
+      this.units.set(site.name, content);
+      if (content.fingerprint !== ABSENT)
+        this.reports.set(site.name, copy ? copy.report(site) : bareReport(this.reading(), site, content));
+    }
+  }
+
+  /** What belongs to no single unit. `scripts` are those that the task's gates have run, by path from the root. */
+  async workspaceReport(scripts: readonly string[]): Promise<WorkspaceReport> {
+    const { knowledge, sites, request, units } = this;
+    const { onDisk, ...collection } = this.collection;
+    const unread = sites.all().filter(({ name }) => !units.has(name));
+    const readDirt = async (checkout: SiteCheckout): Promise<[string, string[]][]> => {
+      const read = await this.copies.get(checkout.commonDir);
+      if (read)
+        return [...read.units].map(([name, { dirty }]) => [name, dirty.filter((file) => !file.startsWith('..'))]);
+      return uncommittedIn(knowledge, sites, checkout);
+    };
+    const [dirt, unregistered] = await Promise.all([
+      pMap(checkoutsOf(unread), readDirt, { concurrency: GIT_PROCESSES }),
+      unregisteredCheckouts(knowledge, new Set(this.changes.keys()), this.naming),
+    ]);
+    const digestOf = (file: string): string => (isInside(sites.root, file) && isFile(file) ? blobIdOf(file) : ABSENT);
+    const listed = dirt.flat().filter(([name, files]) => !units.has(name) && files.length > 0);
+    return {
+      ...{ at: this.at, machine: hostname(), clone: cloneId(knowledge.workspace.root), ...collection, unregistered },
+      scripts: Object.fromEntries(scripts.map((file) => [file, digestOf(path.resolve(sites.root, file))])),
+      absent: [...request.stored.reports.keys()].filter((name) => units.get(name)?.fingerprint === ABSENT),
+      uncommitted: Object.fromEntries(listed.map(([name, files]) => [name, files.slice(0, PATHS_LISTED)])),
+    };
+  }
+
+  private async search(): Promise<void> {
+    const { knowledge, request, names } = this;
+    const registered = checkoutsOf(this.sites.all());
+    const stored = [...request.stored.reports.values()];
+    const here = new Set(registered.map(({ commonDir }) => cloneId(commonDir)));
+    for (const { branch, own_branch, clone } of stored) if (own_branch && branch && !here.has(clone)) names.add(branch);
+    const findNames = async (checkout: SiteCheckout): Promise<(string | undefined)[]> => {
+      const { owners, mark } = await this.branchesOf(checkout);
+      return mark ? [] : owners.ofTask(new Set()).map(({ branch }) => branch?.name);
+    };
+    // A failure is met again below, where it is reported.
+    const found = await pMap(registered, (checkout) => findNames(checkout).catch(() => []), {
+      concurrency: GIT_PROCESSES,
+    });
+    for (const name of found.flat()) if (name) names.add(name);
+
+    await pMap(registered, (checkout) => this.changeOf(checkout), { concurrency: GIT_PROCESSES });
+    this.collection = await readCollection(knowledge, (dir) => this.changeAt(dir), this.naming).catch(
+      (error: unknown) => {
+        const message = `The team's version of the collection is unknown (${checkoutFailure(error)}).`;
+        const policy_problem = { message, next: 'Run "git status" in the collection, and mend what it reports.' };
+        return { collections: [], policy_files: [], policy_shared: false, policy_problem, onDisk: new Map() };
+      },
+    );
+    if (this.collection.onDisk.size > 0) this.knowledge = new Knowledge(knowledge.env, this.collection.onDisk);
+    const changes = await Promise.all(this.changes.values());
+    const chosen = changes.flatMap((change) =>
+      'error' in change || change.refs.copies.length < 2 ? [] : change.copy.top,
+    );
+    if (chosen.length > 0 || this.knowledge !== knowledge) this.sites = new Sites(this.knowledge.workspace, chosen);
+    for (const checkout of checkoutsOf(this.sites.all())) this.found.push(...(await this.unitsWithWork(checkout)));
+  }
+
+  private async unitsWithWork(checkout: SiteCheckout): Promise<string[]> {
+    const change = await this.changeOf(checkout);
+    const units = this.unitsOf(checkout);
+    if ('error' in change || (await this.pointerChange(checkout))) return units;
+    if (!change.own && change.files.length === 0) return [];
+    const ownership = new Ownership(this.knowledge, this.sites, checkout);
+    const changed = [
+      ...changesByUnit(ownership, [...change.files, ...change.later.flatMap(({ changes }) => changes)]).keys(),
+    ];
+    const dirty = change.own?.copy
+      ? [...(await this.readCopy(checkout)).units].filter(([, { dirty }]) => dirty.length > 0)
+      : [];
+    // One report at least keeps the branch on record as the task's.
+    return unique([...changed, ...dirty.map(([name]) => name), ...(changed.length > 0 ? [] : units.slice(0, 1))]);
+  }
+
+  private unitsOf({ commonDir }: SiteCheckout): string[] {
+    return this.sites.all().flatMap(({ name, checkout }) => (checkout?.commonDir === commonDir ? [name] : []));
+  }
+
+  private reading(): Reading {
+    const { knowledge, sites, request, naming, at } = this;
+    return { knowledge, sites, request, naming, at };
+  }
+
+  private branchesOf(checkout: SiteCheckout): Promise<CheckoutBranches> {
+    const { knowledge, request, naming } = this;
+    const read =
+      this.branches.get(checkout.commonDir) ??
+      readBranches(knowledge, checkout, this.unitsOf(checkout), request, naming);
+    this.branches.set(checkout.commonDir, read);
+    return read;
+  }
+
+  private changeOf(checkout: SiteCheckout): Promise<CheckoutChange | Failure> {
+    const read = async (): Promise<CheckoutChange> => {
+      const { request, naming, names } = this;
+      const units = this.unitsOf(checkout);
+      return readCheckoutChange(await this.branchesOf(checkout), {
+        ...{ request, naming, names, pin: (await this.pointerTo(checkout))?.commit ?? null },
+        isTimed: units.some((unit) => request.sinceIn.length === 0 || request.sinceIn.includes(unit)),
+        frozenHead: request.finished?.heads.find(({ repo }) => units.includes(repo))?.head,
+      });
+    };
+    const change =
+      this.changes.get(checkout.commonDir) ?? read().catch((error: unknown) => ({ error: checkoutFailure(error) }));
+    this.changes.set(checkout.commonDir, change);
+    return change;
+  }
+
+  /** Of the checkout that holds a folder. Null outside git. */
+  private async changeAt(dir: string): Promise<CheckoutChange | null> {
+    const { checkout } = this.sites.locate(dir);
+    const change = checkout && (await this.changeOf(checkout));
+    if (change && 'error' in change) throw new DeckError('unavailable', change.error, `Run "git status" in ${dir}.`);
+    return change;
+  }
+
+  /** For a submodule: the commit that its superproject holds after the merge. */
+  private async pointerTo({
+    registeredTop,
+  }: SiteCheckout): Promise<{ commit: string; file: string; outer: CheckoutChange } | null> {
+    const above = findCheckout(path.dirname(registeredTop));
+    const checkout =
+      above && isFile(path.join(above.top, '.gitmodules')) ? this.sites.locate(above.top).checkout : null;
+    const outer = checkout && (await this.changeOf(checkout));
+    if (!above || !outer || 'error' in outer || outer.merged === null) return null;
+    const file = path.relative(above.top, registeredTop);
+    const listing =
+      outer.merged instanceof Map ? outer.merged : await new TrialMerges(outer.history).list(outer.merged, file);
+    const [mode, commit = ''] = listing.get(file)?.split(' ') ?? [];
+    return mode === GITLINK ? { commit, file, outer } : null;
+  }
+
+  /** A task that moves the pointer to a submodule has changed that submodule. */
+  private async pointerChange(checkout: SiteCheckout): Promise<Partial<Report> | null> {
+    const { outer, file, commit } = (await this.pointerTo(checkout)) ?? {};
+    if (!outer?.files.some((change) => change.file === file)) return null;
+    const commits = outer.commits
+      .filter(({ changes }) => changes.some((change) => change.file === file))
+      .slice(0, LIMITS.commitsPerRepository)
+      .map((each) => ({ ...each, files: ['.'], added: 0, removed: 0 }));
+    return { changed: 'own', files: ['.'], file_count: 1, commits, difference: digest(commit ?? '') };
+  }
+
+  private readCopy(checkout: SiteCheckout): Promise<{ units: Map<string, UnitContent>; report: Reporter }> {
+    const read = async (): Promise<{ units: Map<string, UnitContent>; report: Reporter }> => {
+      const { knowledge, sites } = this;
+      const inside = this.unitsOf(checkout).map((name) => sites.of(name));
+      const failed = (error: string): Awaited<ReturnType<typeof read>> => ({
+        units: new Map(inside.map(({ name }) => [name, without(UNKNOWN, error)])),
+        report: (site) => bareReport(this.reading(), site, without(UNKNOWN, error)),
+      });
+      const change = await this.changeOf(checkout);
+      if ('error' in change) return failed(change.error);
+      try {
+        const { content, units } = await readWorkingCopy(knowledge, sites, checkout, inside);
+        const full = content && (await unitReporter(this.reading(), checkout, change, content));
+        const pointer = await this.pointerChange(checkout);
+        const report = (site: Site): Report => {
+          const onDisk = units.get(site.name) ?? without(UNKNOWN);
+          if (!full || !onDisk.isInGit) return bareReport(this.reading(), site, onDisk);
+          const own = full(site, onDisk);
+          return own.changed ? own : { ...own, ...pointer };
+        };
+        return { units, report };
+      } catch (error) {
+        return failed(checkoutFailure(error));
+      }
+    };
+    const copy = this.copies.get(checkout.commonDir) ?? read();
+    this.copies.set(checkout.commonDir, copy);
+    return copy;
+  }
+}

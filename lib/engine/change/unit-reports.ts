@@ -1,0 +1,242 @@
+import { hostname } from 'node:os';
+import { Ownership, withinUnit } from '@/lib/engine/checkout/ownership';
+import { type Site, type SiteCheckout, type Sites, worktreeOf } from '@/lib/engine/checkout/sites';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { LIMITS } from '@/lib/system/limits';
+import { digest } from '@/lib/system/names';
+import { labelOf } from './branches';
+import { baseName } from './checkout-branches';
+import type { CheckoutChange } from './checkout-change';
+import type { Content } from './content';
+import { lineDigests } from './difference';
+import { fingerprintsOf, type UnitContent } from './fingerprints';
+import { attribute, type FileChange, type LoggedCommit } from './history';
+import { type Listing, TrialMerges } from './merge';
+import type { Naming } from './naming';
+import { type Base, type Copy, type Fingerprints, type Report, reportSchema } from './report';
+import type { ChangeRequest } from './request';
+import { copyStateOf, gitCommand, wayToHead } from './working-copy';
+
+export interface Reading {
+  knowledge: Knowledge;
+  sites: Sites;
+  request: ChangeRequest;
+  naming: Naming;
+  at: string;
+}
+
+const PATHS_LISTED = 10;
+const BASE_ANCESTORS = 20;
+const EMPTY_TREE: Record<number, string> = {
+  40: '4b825dc642cb6eb9a060e54bf8d69288fbee4904',
+  64: '6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321',
+};
+
+export const cloneId = (dir: string): string => digest(`${hostname()} ${dir}`).slice(0, 12);
+
+/** The report of a unit whose history says nothing: it is outside git, or git cannot read it. */
+export function bareReport({ at, request }: Reading, site: Site, content: UnitContent): Report {
+  return {
+    ...BLANK,
+    ...{ repo: site.name, at, machine: hostname(), since: request.since, worktree: worktreeOf(site) },
+    clone: cloneId(site.checkout?.commonDir ?? site.dir ?? ''),
+    ...{ ...fingerprintsIn(content), error: content.error, in_git: content.isInGit, links: content.links },
+    ...{ dirty: content.dirty.length, dirty_paths: content.dirty.slice(0, PATHS_LISTED), unfetched: content.unfetched },
+  };
+}
+
+const BLANK = reportSchema.parse({
+  ...{ repo: '', at: '', machine: '', fingerprint: '', error: null, worktree: null, branch: null, head: null },
+  ...{ shallow: false, commits: [], capped: false, since: null, dirty: 0, dirty_paths: [] },
+  ...{ unpushed: null, newer_head: null },
+});
+
+const fingerprintsIn = ({ fingerprint, parts }: Fingerprints): Fingerprints => ({ fingerprint, parts });
+
+/** The task's changes in each unit of a checkout. */
+export function changesByUnit(ownership: Ownership, files: readonly FileChange[]): Map<string, FileChange[]> {
+  const byUnit = new Map<string, FileChange[]>();
+  for (const change of files) {
+    for (const { name } of ownership.changedBy(change.file)) {
+      const changes = byUnit.get(name) ?? [];
+      changes.push(change);
+      byUnit.set(name, changes);
+    }
+  }
+  return byUnit;
+}
+
+/** Reads what is common to the units of one checkout. The answer gives the report of any of them. */
+export async function unitReporter(
+  reading: Reading,
+  checkout: SiteCheckout,
+  change: CheckoutChange,
+  disk: Content,
+): Promise<(site: Site, onDisk: UnitContent) => Report> {
+  const { knowledge, sites, request, naming } = reading;
+  const { history, head, own, copy, mark, owners } = change;
+  const ownership = new Ownership(knowledge, sites, checkout);
+  const state = await copyStateOf(change, naming);
+  const isWorkAtHand = state.state !== 'elsewhere' && disk.dirty.length > 0;
+  const [versions, lineage, lines] = await Promise.all([
+    readVersions(change, disk, isWorkAtHand),
+    readLineage(change, request),
+    readLines(change, isWorkAtHand),
+  ]);
+  const cache = new Map<Listing, Map<string, UnitContent>>();
+  const fingerprints = (files: Listing, site: Site, onDisk: UnitContent): Fingerprints => {
+    if (files === disk.files) return fingerprintsIn(onDisk);
+    const kept = (): Listing =>
+      new Map([...files].filter(([file]) => ownership.isContent(file) && !ownership.isOtherUnit(file)));
+    const units =
+      cache.get(files) ??
+      fingerprintsOf(knowledge, sites, ownership, { files: kept(), dirty: [], unfetched: [] }, ownership.units);
+    cache.set(files, units);
+    return fingerprintsIn(units.get(site.name) ?? onDisk);
+  };
+
+  const differing = new Set(change.files.map(({ file }) => file));
+  // A merge of the base brings files that are not the task's.
+  const within = <T extends LoggedCommit>(commit: T): T => ({
+    ...commit,
+    changes: commit.changes.filter(({ file }) => differing.has(file)),
+  });
+  const [commitsIn, laterIn] = [attribute(change.commits.map(within), ownership), attribute(change.later, ownership)];
+  const changedIn = changesByUnit(ownership, change.files);
+  const dirtyIn = changesByUnit(
+    ownership,
+    disk.dirty.map((file) => ({ file, added: 0, removed: 0 })),
+  );
+  const rivals = change.rivals.map((rival) => ({
+    ...{ name: labelOf(rival), head: rival.tip, clone: cloneId(checkout.commonDir) },
+    command: gitCommand(copy.top, ...wayToHead(change), [
+      'merge',
+      '--no-edit',
+      rival.branch ? labelOf(rival) : rival.tip,
+    ]),
+  }));
+
+  return (site, onDisk) => {
+    const changes = changedIn.get(site.name) ?? [];
+    const content = changes.filter(({ file }) => ownership.isContent(file));
+    const isOwn = content.some(({ file }) => ownership.ownersOf(file).length > 0);
+    const commits = changes.length > 0 ? (commitsIn.get(site.name) ?? []) : [];
+    const dirty = (dirtyIn.get(site.name) ?? []).map(({ file }) => file);
+    const files = [...new Set([...content.map(({ file }) => file), ...(isWorkAtHand ? dirty : [])])].sort();
+    const linesOf = (file: string): string | undefined => lines.get(file) ?? disk.files.get(file)?.split(' ')[1];
+    const merged = fingerprints(versions.merged, site, onDisk);
+    const stash = [
+      'stash',
+      'push',
+      '--include-untracked',
+      '--',
+      ...dirty.slice(0, PATHS_LISTED).map((file) => `:(literal)${file}`),
+    ];
+    const asItIs: Copy = {
+      ...{ ...state, ...fingerprintsIn(onDisk) },
+      with_uncommitted: fingerprints(versions.withUncommitted, site, onDisk),
+      stash: dirty.length > 0 ? gitCommand(copy.top, stash) : null,
+    };
+    const work = {
+      changed: isOwn ? 'own' : content.length > 0 ? 'shared' : changes.length > 0 ? 'ignored' : null,
+      files: changes.slice(0, LIMITS.filesPerRepository).map(({ file }) => withinUnit(site, file)),
+      file_count: changes.length,
+      added: changes.reduce((sum, { added }) => sum + added, 0),
+      removed: changes.reduce((sum, { removed }) => sum + removed, 0),
+      difference: files.length > 0 ? digest(files.map((file) => `${file} ${linesOf(file)}`).join('\n')) : '',
+      commits: commits.slice(0, LIMITS.commitsPerRepository),
+      capped: commits.length > LIMITS.commitsPerRepository,
+    } satisfies Partial<Report>;
+    const stored = change.landed === null || changes.length > 0 ? undefined : request.stored.reports.get(site.name);
+    return {
+      ...{ ...bareReport(reading, site, onDisk), ...merged, ...lineage.facts, ...work },
+      // What has landed stays the task's change, also when no commit on the base names the task.
+      ...(stored?.changed && (stored.live || stored.landed) && workIn(stored)),
+      base: lineage.base && { ...lineage.base, fingerprint: fingerprints(versions.base, site, onDisk).fingerprint },
+      base_problem: change.problem,
+      ...{ live: head !== undefined, own_branch: own !== undefined && own.branch !== change.local?.branch },
+      ...{ claimed: own !== undefined && owners.isClaimed(own), landed: change.landed, behind: change.behind },
+      ...{ conflicts: change.conflicts.slice(0, LIMITS.filesPerRepository), rivals, shallow: history.shallow && !mark },
+      later: (laterIn.get(site.name) ?? []).slice(0, LIMITS.commitsPerRepository),
+      copy:
+        state.state === 'current' && dirty.length === 0 && onDisk.fingerprint === merged.fingerprint ? null : asItIs,
+      newer_head: head ? (mark?.tip ?? null) : null,
+      ...(mark && { fetched: { at: mark.at, finished: mark.finished } }),
+    };
+  };
+}
+
+function workIn({ changed, files, file_count, added, removed, difference, commits, capped }: Report): Partial<Report> {
+  return { changed, files, file_count, added, removed, difference, commits, capped };
+}
+
+/** The files after the merge, on the base, and after the merge with what is uncommitted. Equal ones are one object. */
+async function readVersions(
+  { history, base, pin, merged, copy }: CheckoutChange,
+  disk: Content,
+  isWorkAtHand: boolean,
+): Promise<Record<'merged' | 'base' | 'withUncommitted', Listing>> {
+  const trees = new TrialMerges(history);
+  const list = async (commit: string | null): Promise<Listing> => {
+    if (commit === copy.head && disk.dirty.length === 0) return disk.files;
+    return commit === null ? new Map() : trees.list(commit);
+  };
+  const after = merged instanceof Map ? merged : await list(merged);
+  const baseCommit = pin ?? base?.commit ?? null;
+  const onBase = baseCommit === merged ? after : await list(baseCommit);
+  if (!isWorkAtHand) return { merged: after, base: onBase, withUncommitted: after };
+  if (merged === copy.head) return { merged: after, base: onBase, withUncommitted: disk.files };
+  const withUncommitted = new Map(after);
+  for (const file of disk.dirty) {
+    const id = disk.files.get(file);
+    if (id === undefined) withUncommitted.delete(file);
+    else withUncommitted.set(file, id);
+  }
+  return { merged: after, base: onBase, withUncommitted };
+}
+
+async function readLines(
+  { history, head, onBase, copy }: CheckoutChange,
+  isWorkAtHand: boolean,
+): Promise<Map<string, string>> {
+  const first = onBase.at(-1);
+  const from = first ? (first.parents[0] ?? EMPTY_TREE[first.sha.length]) : (head?.fork ?? copy.head);
+  const to = isWorkAtHand ? null : (head?.tip ?? onBase[0]?.sha);
+  return from && to !== undefined ? lineDigests(history, from, to) : new Map();
+}
+
+/** What places the head and the base among those of other reports, and among a pull request's. */
+async function readLineage(
+  { history, refs, base, pin, head, own, copy, mark, files, landed }: CheckoutChange,
+  request: ChangeRequest,
+): Promise<{ base: Omit<Base, 'fingerprint'> | null; facts: Partial<Report> }> {
+  if (!base) return { base: null, facts: { branch: copy.branch } };
+  const commit = pin ?? base.commit;
+  const tip = head?.tip ?? commit;
+  const branch = (own ?? head)?.branch;
+  const isLocal = head !== undefined && branch?.remote === null && !mark;
+  const [times, before, ancestors, rewritten, unpushed] = await Promise.all([
+    history.git(['log', '--no-walk=unsorted', '--no-show-signature', '--format=%cI', commit, tip, '--']),
+    base.branch?.remote && !pin ? history.ancestors(commit, BASE_ANCESTORS) : [],
+    mark || landed || files.length > 0 ? history.ancestors(tip) : [],
+    isLocal ? history.formerHeads(branch.name) : [],
+    refs.remotes.length === 0 ? null : head && !mark ? history.countOnNoRemote(tip) : 0,
+  ]);
+  const [committed = '', headCommitted = committed] = times
+    .trim()
+    .split('\n')
+    .map((time) => new Date(time).toISOString());
+  const isPushed = refs.branches.some((each) => each.remote !== null && each.name === branch?.name);
+  return {
+    base: {
+      name: pin || !base.branch ? null : baseName(base),
+      remote_branch: !pin && base.branch?.remote ? base.branch.name : null,
+      ...{ commit, committed, ancestors: before, fetched: mark?.at ?? request.fetched },
+    },
+    facts: {
+      branch: own ? (branch?.name ?? null) : pin ? null : (base.branch?.name ?? copy.branch),
+      ...{ head: tip, head_committed: headCommitted, ancestors, rewritten, unpushed },
+      never_pushed: Boolean(unpushed) && !isPushed,
+    },
+  };
+}

@@ -1,0 +1,69 @@
+import { quote } from 'shlex';
+import { labelOf } from './branches';
+import { baseName } from './checkout-branches';
+import type { CheckoutChange } from './checkout-change';
+import type { Naming } from './naming';
+import type { Copy } from './report';
+
+export type CopyState = Pick<Copy, 'state' | 'why' | 'command'>;
+
+const CURRENT: CopyState = { state: 'current', why: null, command: null };
+
+/** Commands of git for one folder, as a line that works from anywhere. */
+export const gitCommand = (top: string, ...commands: (readonly string[])[]): string =>
+  commands.map((args) => ['git', '-C', top, ...args].map(quote).join(' ')).join(' && ');
+
+/** How the working copy stands to what will merge, and the commands that make it that. */
+export async function copyStateOf(change: CheckoutChange, naming: Naming): Promise<CopyState> {
+  const { base, head, own, copy, pin, mark, history } = change;
+  if (!base || mark) return CURRENT;
+  const name = baseName(base);
+  const say = (state: Copy['state'], why: string, ...commands: string[][]): CopyState => ({
+    ...{ state, why },
+    command: gitCommand(copy.top, ...commands),
+  });
+  const update = [['merge', '--no-edit', name]];
+  if (head) {
+    const behind = change.behind > 0 ? update : [];
+    if (copy.head === head.tip) return behind.length > 0 ? say('behind', `is behind ${name}`, ...behind) : CURRENT;
+    const why = own?.copy
+      ? `lacks the newer commits of ${labelOf(head)}`
+      : `${whereIs(change, naming)}, not on ${labelOf(head)}`;
+    return say('elsewhere', why, ...wayToHead(change), ...behind);
+  }
+  if (copy.head === (pin ?? base.commit)) return CURRENT;
+  if (pin) return say('elsewhere', `is not at its pinned commit ${pin.slice(0, 7)}`, ['switch', '--detach', pin]);
+  const isOlder = copy.head !== null && (await history.has(base.commit, copy.head));
+  if (isOlder && (own?.copy || copy.branch === base.branch?.name))
+    return say('behind', `is behind ${name}`, ['merge', '--ff-only', name]);
+  if (own?.copy && change.landed === null) return say('behind', `is behind ${name}`, ...update);
+  const why =
+    isOlder || own?.copy ? `is behind ${name}` : `${whereIs(change, naming)}, with commits that ${name} lacks`;
+  return say(isOlder || own?.copy ? 'behind' : 'elsewhere', why, ...wayToBase(change, name));
+}
+
+/** The commands that check out the task's head. None where it is checked out. */
+export function wayToHead({ head, own, copy }: CheckoutChange): string[][] {
+  if (!head || copy.head === head.tip) return [];
+  if (!head.branch) return [['switch', '--detach', head.tip]];
+  if (!head.branch.remote) return [['switch', head.branch.name]];
+  const local = own?.branch?.remote === null ? own.branch : null;
+  if (!local) return [['switch', '--track', labelOf(head)]];
+  return [...(own?.copy ? [] : [['switch', local.name]]), ['merge', '--no-edit', labelOf(head)]];
+}
+
+function wayToBase({ base, refs, local, copy }: CheckoutChange, name: string): string[][] {
+  const branch = refs.branches.find((each) => each.remote === null && each.name === base?.branch?.name);
+  const isTaken = refs.copies.some((each) => each !== copy && each.branch === branch?.name);
+  if (!branch || local || isTaken) return [['switch', '--detach', name]];
+  return [['switch', branch.name], ...(branch.tip === base?.commit ? [] : [['merge', '--ff-only', name]])];
+}
+
+/** Names the task whose work is checked out, where deck can tell. */
+function whereIs({ copy, heads, local, owners }: CheckoutChange, naming: Naming): string {
+  const head = heads.find((each) => each.copy === copy);
+  const unpushed = local?.copy === copy ? local.commits.map(({ message }) => naming.otherInMessage(message)) : [];
+  const task = head ? owners.otherTaskOf(head) : unpushed.find(Boolean);
+  const place = copy.branch ?? `the detached commit ${copy.head?.slice(0, 7)}`;
+  return `is on ${place}${task ? ` (the work of ${task})` : ''}`;
+}

@@ -1,0 +1,141 @@
+import path from 'node:path';
+import { decksOwnFiles } from '@/lib/engine/checkout/ownership';
+import type { Sites } from '@/lib/engine/checkout/sites';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { readPacks } from '@/lib/engine/packs/load';
+import { isHelper, policyFolders, SCRIPT_NAME } from '@/lib/engine/policy/files';
+import { blobIdOf, everyNameIn, isDirectory, isFile, isInside, readText, realPath } from '@/lib/system/files';
+import { gitNow, splitRecords } from '@/lib/system/git';
+import { collectProblem } from '@/lib/system/problems';
+import { unique } from '@/lib/system/words';
+import type { Gate } from './load';
+import { scriptsRunBy, wordsOf } from './scripts';
+
+/** The ids of files, by a name that is the same on every machine. */
+export type ScriptDigests = Record<string, string>;
+
+const PACK_DIR = '${pack.dir}';
+
+/**
+ * The files of the collection that a command may run: those it names, and the helpers in their packs. They are found
+ * in the collection alone, so that a team server, which has nothing else, finds the same.
+ */
+export class CollectionScripts {
+  private readonly packDirs: string[];
+  private readonly byWord = new Map<string, ScriptDigests>();
+  private readonly helpers = new Map<string, ScriptDigests>();
+
+  constructor(private readonly knowledge: Knowledge) {
+    const { packs, dormant } = knowledge.part(readPacks);
+    this.packDirs = [...packs, ...dormant].map(({ dir }) => dir);
+  }
+
+  /** `command` has its values in it, and still the variables that stand for this machine's folders. */
+  of(gate: Gate, command: string): ScriptDigests {
+    const words = wordsOf(command.replaceAll(PACK_DIR, '/@pack')).filter((word) => word.includes('/'));
+    return Object.assign({}, ...words.map((word) => this.ofWord(word.replace(/^.*\/@pack/, `\0${gate.home.dir}`))));
+  }
+
+  private ofWord(word: string): ScriptDigests {
+    const known = this.byWord.get(word) ?? this.knowledge.read(() => this.digestsOf(this.find(word)));
+    this.byWord.set(word, known);
+    return known;
+  }
+
+  /** A path starts at a laptop's folders, so only its end can say that it leads into the collection. */
+  private find(word: string): string[] {
+    if (word.startsWith('\0')) return [path.normalize(word.slice(1))];
+    const { packsRoots, namedPacks } = this.knowledge.workspace;
+    const parts = word.split('/').filter((part) => part !== '' && part !== '.');
+    return parts.flatMap((first, index) => {
+      const tail = parts.slice(index);
+      if (tail.includes('..')) return [];
+      const isScript = index > 0 && SCRIPT_NAME.test(word) && !/^\.\.$|[$}]/.test(parts[index - 1] ?? '');
+      const roots = first === '_workspaces' || first === '_repos' || isScript ? packsRoots : [];
+      const packs = namedPacks.filter((dir) => path.basename(dir) === first).map((dir) => path.dirname(dir));
+      return [...roots, ...packs].map((dir) => path.join(dir, ...tail));
+    });
+  }
+
+  private digestsOf(files: readonly string[]): ScriptDigests {
+    const found = files.map((file): ScriptDigests => {
+      const pack = this.packDirs.find((dir) => isInside(dir, file));
+      // Another version of a script has no text to search, so outside a pack all scripts in its folder count.
+      const near = pack || !isFile(file) ? [] : scriptsBeside(file);
+      const named = [file, ...near].filter(isFile).map((each) => [this.nameOf(each), blobIdOf(each)]);
+      return { ...(pack && this.helpersIn(pack)), ...Object.fromEntries(named) };
+    });
+    return Object.assign({}, ...found);
+  }
+
+  private helpersIn(pack: string): ScriptDigests {
+    const known = this.helpers.get(pack);
+    if (known) return known;
+    const own = this.knowledge.part(decksOwnFiles);
+    const walk = (below: string): string[] =>
+      everyNameIn(path.join(pack, below)).flatMap((name) => {
+        const [inPack, file] = [path.join(below, name), path.join(pack, below, name)];
+        if (own.includes(realPath(file))) return [];
+        if (isDirectory(file))
+          return isHelper(`${inPack}/`) && realPath(file) === path.join(realPath(pack), inPack) ? walk(inPack) : [];
+        return isHelper(inPack) && isFile(file) ? [inPack] : [];
+      });
+    const files = walk('');
+    const options = { cwd: pack, vars: this.knowledge.env.vars, input: files.join('\0') };
+    // What git ignores is on one machine only.
+    const ignored = files.length > 0 ? splitRecords(gitNow(['check-ignore', '-z', '--stdin'], options) ?? '') : [];
+    const kept = files.filter((file) => !ignored.includes(file)).map((file) => path.join(pack, file));
+    const digests = Object.fromEntries(kept.map((file) => [this.nameOf(file), blobIdOf(file)]));
+    this.helpers.set(pack, digests);
+    return digests;
+  }
+
+  private nameOf(file: string): string {
+    const folder = policyFolders(this.knowledge.workspace).findLast(
+      ({ key, dir }) => key !== 'descriptor' && isInside(dir, file),
+    );
+    const pack = this.packDirs.find((dir) => isInside(dir, file)) ?? path.dirname(file);
+    return folder ? `${folder.key}/${path.relative(folder.dir, file)}` : path.relative(path.dirname(pack), file);
+  }
+}
+
+/** Use as `knowledge.part(collectionScripts)`. */
+export const collectionScripts = (knowledge: Knowledge): CollectionScripts => new CollectionScripts(knowledge);
+
+const scriptsBeside = (script: string): string[] =>
+  everyNameIn(path.dirname(script))
+    .filter((name) => SCRIPT_NAME.test(name))
+    .map((name) => path.join(path.dirname(script), name));
+
+/** A script, and the scripts near it whose names it holds, followed onwards. */
+function withMentioned(script: string): string[] {
+  const found = new Set([script]);
+  for (const file of found) {
+    const text = collectProblem([], () => readText(file)) ?? '';
+    for (const [mention] of text.matchAll(/[\w.][\w./-]*\.\w+/g)) {
+      const parts = mention.split('/');
+      const near = parts.map((_, index) => path.join(path.dirname(file), ...parts.slice(index)));
+      const helper = SCRIPT_NAME.test(mention) && mention.length < 200 ? near.find(isFile) : undefined;
+      if (helper) found.add(helper);
+    }
+  }
+  return [...found];
+}
+
+/** The scripts that a command runs from the workspace, and that neither a unit nor the collection holds. By path from the root. */
+export function outsideScripts({ workspace }: Knowledge, sites: Sites, command: string, cwd: string): ScriptDigests {
+  const named = unique([...scriptsRunBy(command), ...wordsOf(command).filter((word) => SCRIPT_NAME.test(word))])
+    .map((word) => path.resolve(cwd, word))
+    .filter((file) => isInside(sites.root, file) && !/\/(?:node_modules|\.venv)\//.test(file) && isFile(file));
+  if (named.length === 0) return {};
+  const held = [
+    ...sites.all().flatMap(({ checkout, dir }) => checkout?.top ?? dir ?? []),
+    ...[...workspace.packsRoots, ...workspace.namedPacks]
+      .filter((dir) => dir !== workspace.root)
+      .map((dir) => sites.locate(dir).dir),
+  ];
+  const isLoose = (file: string): boolean =>
+    isInside(sites.root, file) && !held.some((dir) => isInside(dir, realPath(file)));
+  const files = named.filter(isLoose).flatMap(withMentioned).filter(isLoose);
+  return Object.fromEntries(files.map((file) => [path.relative(sites.root, file), blobIdOf(file)]));
+}

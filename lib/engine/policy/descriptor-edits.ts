@@ -1,0 +1,153 @@
+import type { Edit } from '@/lib/engine/evidence/records';
+import { couplingSource, edgeSource } from '@/lib/engine/graph/problems';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { TEAM, Toggles } from '@/lib/engine/toggles/resolve';
+import type { Source } from '@/lib/system/errors';
+import { unique } from '@/lib/system/words';
+import { couplingSubject, edgeSubject, editOf, removalOf, type Weakening } from './edits';
+import { applies, demandOf, NOT_REQUIRED, requiredBy, type Subject } from './required';
+
+interface Fact {
+  /** As the file would say it. */
+  text: string;
+  /** What weakens: that it goes, that it comes, or any change. */
+  weakens: 'removal' | 'addition' | 'change';
+  what: string;
+  unit?: string;
+  source(): Source;
+}
+
+const DEMANDS = { evidence_from: 'ci', requirement_link: 'required' };
+
+/** What decides which checks apply, and to which files, apart from the gates. */
+function factsOf(knowledge: Knowledge): Map<string, Fact> {
+  const { workspace, graph } = knowledge;
+  const { declared, descriptor } = workspace;
+  const facts = new Map<string, Fact>();
+  const at =
+    (...keys: string[]) =>
+    (): Source =>
+      descriptor.sourceOf(keys);
+  for (const [name, { path, base, unchecked }] of Object.entries(declared.repos)) {
+    const source = at('repos', name);
+    facts.set(`unit:${name}`, {
+      text: `repos.${name}`,
+      weakens: 'removal',
+      what: `removes the repository ${name}`,
+      source,
+    });
+    if (path) facts.set(`path:${name}`, { text: `path: ${path}`, weakens: 'change', what: `moves ${name}`, source });
+    facts.set(`base:${name}`, {
+      text: `base: ${base ?? '(default)'}`,
+      weakens: 'change',
+      what: `changes the base of ${name}`,
+      source,
+    });
+    if (unchecked)
+      facts.set(`unchecked:${name}`, {
+        text: `unchecked: ${unchecked}`,
+        weakens: 'addition',
+        what: `lets ${name} go unchecked`,
+        unit: name,
+        source,
+      });
+    for (const to of graph.impacts(name)) {
+      const about = {
+        what: `removes the edge from ${name} to ${to}`,
+        unit: name,
+        source: () => edgeSource(workspace, name, to),
+      };
+      facts.set(edgeSubject(name, to), { text: `${name} impacts ${to}`, weakens: 'removal', ...about });
+    }
+    for (const to of graph.coupledTo([name])) {
+      const about = {
+        what: `removes the coupling of ${name} and ${to}`,
+        unit: name,
+        source: () => couplingSource(workspace, name, to),
+      };
+      facts.set(couplingSubject(name, to), { text: `${name} couples ${to}`, weakens: 'removal', ...about });
+    }
+  }
+  const boards = declared.backlog.flatMap(({ file }) => (typeof file === 'string' ? [file] : []));
+  // The folder of metrics is no unit's content either.
+  const lists = {
+    ignore: declared.ignore,
+    long_lived: declared.long_lived,
+    metrics_dir: [declared.metrics_dir ?? []].flat(),
+  };
+  for (const [key, items] of Object.entries(lists)) {
+    for (const item of items.filter((each) => key !== 'metrics_dir' || isInUnit(knowledge, each)))
+      facts.set(`${key}:${item}`, {
+        text: `${key}: ${item}`,
+        weakens: 'addition',
+        what: `leaves out ${item}`,
+        source: at(key),
+      });
+  }
+  for (const file of boards)
+    facts.set(`board:${file}`, {
+      text: `backlog: ${file}`,
+      weakens: 'removal',
+      what: `removes the board ${file}, with its criteria`,
+      source: at('backlog'),
+    });
+
+  const toggles = new Toggles(knowledge, TEAM);
+  for (const repo of [null, ...graph.names.filter((name) => toggles.hasOwnLayer(name))]) {
+    for (const [id, strict] of [...Object.entries(DEMANDS), ['min_gate_level', null] as const]) {
+      const setting = toggles.catalog.toggles.has(id) ? toggles.find(id, repo) : null;
+      const isDemand = setting && (strict === null ? setting.value !== 'none' : setting.value === strict);
+      const about = {
+        what: `relaxes ${id}${repo ? ` for ${repo}` : ''}`,
+        source: () => setting?.at ?? { file: descriptor.file },
+      };
+      if (isDemand)
+        facts.set(`${id}${repo ? `@${repo}` : ''}`, {
+          text: `${id}: ${setting.value}`,
+          weakens: 'removal',
+          ...about,
+          ...(repo && { unit: repo }),
+        });
+    }
+  }
+  return facts;
+}
+
+const isInUnit = ({ workspace }: Knowledge, given: string): boolean =>
+  [...workspace.repos.values()].some(({ dir }) => dir !== null && `${workspace.resolve(given)}/`.startsWith(`${dir}/`));
+
+export function weakenedFacts(before: Knowledge, after: Knowledge): Weakening[] {
+  if (before === after) return [];
+  const [then, now] = [factsOf(before), factsOf(after)];
+  return unique([...then.keys(), ...now.keys()]).flatMap((subject): Weakening[] => {
+    const [was, is] = [then.get(subject), now.get(subject)];
+    const fact = was ?? is;
+    const isWeaker = { removal: was && !is, addition: !was && is, change: was && is && was.text !== is.text };
+    if (!fact || !isWeaker[fact.weakens]) return [];
+    const edit =
+      fact.weakens === 'removal'
+        ? removalOf(subject)
+        : { subject, before: was?.text ?? NOT_REQUIRED, after: is?.text ?? '' };
+    const words = { what: fact.what, before: was?.text ?? 'nothing', after: is?.text ?? 'nothing' };
+    return [{ name: subject, ...words, source: (is ?? fact).source(), edits: [edit], unit: fact.unit ?? null }];
+  });
+}
+
+/** All that one version of the collection weakens in another, whichever task it meets. */
+export function everyEdit(
+  before: Knowledge,
+  after: Knowledge,
+  subject: Pick<Subject, 'standpoint' | 'sites' | 'levels'>,
+): (Edit & { name: string })[] {
+  const reached = before.graph.names;
+  const checks = [new Set<string>(), new Set(reached)].flatMap((changed) => {
+    const [then, now] = [before, after].map((version) => requiredBy(version, { ...subject, reached, changed }).checks);
+    return [...(then ?? [])].flatMap(([key, entry]) =>
+      applies(entry) && demandOf(entry) !== demandOf(now?.get(key))
+        ? [{ ...editOf(entry, now?.get(key)), name: entry.gate.id }]
+        : [],
+    );
+  });
+  const facts = weakenedFacts(before, after).flatMap(({ name, edits }) => edits.map((edit) => ({ ...edit, name })));
+  return [...new Map([...checks, ...facts].map((edit) => [JSON.stringify(edit), edit])).values()];
+}

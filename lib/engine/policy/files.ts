@@ -1,0 +1,62 @@
+import path from 'node:path';
+import { isShipped } from '@/lib/engine/packs/shipped';
+import type { Workspace } from '@/lib/engine/workspace/workspace';
+
+/** A folder with files that decide or define checks. */
+export interface PolicyFolder {
+  /** The same on every machine that has the workspace. */
+  key: string;
+  dir: string;
+  /** Whether a file, by its path in the folder, is policy. */
+  holds(file: string): boolean;
+  /** A file's name in a report, and the way back. */
+  keyOf(file: string): string;
+  fileOf(key: string): string;
+}
+
+const DECKS_CONFIG = /(?:^|\/)(?:config\/(?:gates|toggles|profiles|detect)|workspace|choices|scope)\.yaml$/;
+const FOR_AGENTS =
+  /^(?:rules|skills|agents|commands|hooks|templates|consultations|\.claude-plugin)\/|^config\/(?:mount|pricing|executors)\.yaml$/;
+const LEFT_BY_TOOLS =
+  /(?:^|\/)(?:\.git|\.schemas|node_modules|__pycache__|\.venv|\.DS_Store|\.mcp\.json)(?:\/|$)|\.(?:md|pyc|swp)$|~$/;
+
+export const SCRIPT_NAME = /\.(?:sh|bash|zsh|py|[cm]?[jt]s|rb|pl|ps1|mk)$|(?:^|\/)Makefile$/;
+
+/** deck reads it, so another version of it needs its text. Of a script, the id will do. */
+export const isReadAsText = (file: string): boolean => DECKS_CONFIG.test(file);
+
+/** Whether a file, by its path in a pack, is one that the pack's scripts may use. */
+export const isHelper = (file: string): boolean =>
+  !DECKS_CONFIG.test(file) && !FOR_AGENTS.test(file) && !LEFT_BY_TOOLS.test(file);
+
+export function policyFolders({ descriptor, packsRoots, namedPacks }: Workspace): PolicyFolder[] {
+  const same = { keyOf: (file: string) => file, fileOf: (key: string) => key };
+  const own = path.basename(descriptor.file);
+  const inCollection = (file: string): boolean =>
+    !LEFT_BY_TOOLS.test(file) && (/^_(?:workspaces|repos)\//.test(file) || SCRIPT_NAME.test(file));
+  return [
+    {
+      ...{ key: 'descriptor', dir: path.dirname(descriptor.file) },
+      holds: (file) => file === own || file === 'choices.yaml',
+      keyOf: (file) => (file === own ? 'workspace.yaml' : file),
+      fileOf: (key) => (key === 'workspace.yaml' ? own : key),
+    },
+    ...packsRoots.map((dir, index) => ({ key: `collection-${index + 1}`, dir, holds: inCollection, ...same })),
+    ...namedPacks
+      .filter((dir) => !isShipped(dir))
+      .map((dir) => ({
+        key: `pack-${path.basename(dir)}`,
+        dir,
+        holds: (file: string) => !LEFT_BY_TOOLS.test(file),
+        ...same,
+      })),
+  ];
+}
+
+/** Where a report's policy file is on this machine. Undefined for a folder that it does not have. */
+export function policyFileAt(folders: readonly PolicyFolder[], reported: string): string | undefined {
+  const [key, ...rest] = reported.split('/');
+  const folder = folders.find((each) => each.key === key);
+  const file = folder?.fileOf(rest.join('/')) ?? '';
+  return folder?.holds(file) && !rest.includes('..') ? path.join(folder.dir, file) : undefined;
+}

@@ -1,0 +1,274 @@
+import type { WorkspaceReport } from '@/lib/engine/change/report';
+import type { Run } from '@/lib/engine/evidence/records';
+import { nestedUnits } from '@/lib/engine/gates/inputs';
+import { type Levels, levelAt } from '@/lib/engine/gates/levels';
+import { type GatePlan, Planner } from '@/lib/engine/gates/plan';
+import type { Graph } from '@/lib/engine/graph/graph';
+import { cycleProblem, danglingEdges } from '@/lib/engine/graph/problems';
+import { readPacks } from '@/lib/engine/packs/load';
+import { unreadDemands } from '@/lib/engine/packs/unread';
+import { ASK } from '@/lib/engine/toggles/catalog';
+import { type Setting, Toggles } from '@/lib/engine/toggles/resolve';
+import type { Policy, PolicyEdit, Requirement } from '@/lib/engine/verdict/policy';
+import { formatSource } from '@/lib/system/errors';
+import { digest } from '@/lib/system/names';
+import type { Problem } from '@/lib/system/problems';
+import { unique } from '@/lib/system/words';
+import { weakenedFacts } from './descriptor-edits';
+import { type Acceptances, editOf, isWeakened, type Weakening, weakenedGate } from './edits';
+import { changedAfterFailure } from './failed-before';
+import { applies, type Entry, entriesOf, floorAt, highest, type Required, requiredBy, type Subject } from './required';
+import type { Versions } from './versions';
+
+export interface PolicyRequest extends Subject {
+  versions: Versions;
+  graph: Graph;
+  cycles: readonly string[][];
+  accepted: Acceptances;
+  runs: readonly Run[];
+  report: WorkspaceReport | undefined;
+  /** A gate that is asking for the verdict, and so cannot be waited for. */
+  leaveOutGate: string | undefined;
+}
+
+/** What the team requires of one task, as plain data. A task's own edits and choices can only add to it. */
+export function policyFor(request: PolicyRequest): Policy {
+  const { versions, accepted, reached, report } = request;
+  const read = new Map(
+    unique([versions.team, versions.fork, versions.work]).map((each) => [each, requiredBy(each, request)]),
+  );
+  const [team, fork, work] = [versions.team, versions.fork, versions.work].map((each) => read.get(each)) as [
+    Required,
+    Required,
+    Required,
+  ];
+  const own = ownPlan(request, work);
+  const ladder = own.planner.ladder;
+
+  const weakened = [...fork.checks].flatMap(([key, entry]): [Entry, Entry | undefined][] => {
+    const after = work.checks.get(key);
+    return isWeakened(entry, after) && isWeakened(team.checks.get(key), after) ? [[entry, after]] : [];
+  });
+  const contested = new Set(weakened.filter((pair) => !accepted.of(editOf(...pair))).map(([{ check }]) => check.key));
+  const keys = unique([work, team, own].flatMap(({ checks }) => [...checks.keys()]));
+  const checks = keys
+    .flatMap((key) => requirementOf(key, { team, fork, work }, own.checks, contested.has(key), reached) ?? [])
+    .filter(({ gate }) => gate.id !== request.leaveOutGate)
+    .map((each) => ({ ...each, underFloor: isUnderFloor(each, ladder, [team, work]) }));
+
+  const byGate = unique(weakened.map(([{ gate }]) => gate.id)).flatMap((id) =>
+    weakenedGate(
+      weakened.filter(([{ gate }]) => gate.id === id),
+      report?.policy_files ?? [],
+    ),
+  );
+  const stillOnBase = new Set(weakenedFacts(versions.team, versions.work).map(({ name }) => name));
+  const facts = weakenedFacts(versions.fork, versions.work).filter(
+    ({ name, unit }) => stillOnBase.has(name) && (unit === null || reached.includes(unit)),
+  );
+  const required = new Map(checks.filter((each) => each.required).map((each) => [each.check.key, each]));
+  const { activeScope, scopes } = versions.work.workspace;
+  const requiredUnder = (scope: string | null): ReadonlyMap<string, Entry> =>
+    scope === (activeScope?.name ?? null) || (scope !== null && !scopes.has(scope))
+      ? required
+      : requiredBy(versions.work.underScope(scope), request).checks;
+  const failed = changedAfterFailure(request.runs, {
+    requiredUnder,
+    reached: new Set(reached),
+    graph: request.graph,
+    scripts: report?.scripts ?? {},
+    accepted,
+  }).filter(({ name }) => name !== request.leaveOutGate && !byGate.some((each) => each.name === name));
+  const withAcceptance = (each: Weakening, isOnBase = false): PolicyEdit => ({
+    ...each,
+    isOnBase,
+    acceptance: accepted.ofAll(each.edits),
+  });
+  const isShared = versions.team.workspace.hosted !== undefined || (report?.policy_shared ?? false);
+
+  const demands = (id: string, value: string, unit: string | null): boolean =>
+    [team, work].some(({ toggles }) => toggles.catalog.toggles.has(id) && toggles.find(id, unit)?.value === value);
+  const places = reached.length > 0 ? reached : [null];
+  // The task's version of a level holds where it has changed that, unless that takes a check away.
+  const decidesLevel = (repo: string | null): Required =>
+    contested.size === 0 && levelAt(work.levels, repo) !== levelAt(fork.levels, repo) ? work : team;
+  const levelOf = (repo: string | null): string =>
+    highest(ladder, [levelAt(decidesLevel(repo).levels, repo), levelAt(own.levels, repo)]) ?? own.levels.level;
+  const repo_levels = Object.fromEntries(reached.map((repo) => [repo, levelOf(repo)]));
+  return {
+    graph: request.graph,
+    nested: versions.work.part(nestedUnits),
+    ladder,
+    levels: { level: highest(ladder, Object.values(repo_levels)) ?? levelOf(null), repo_levels },
+    ownLevels: own.levels,
+    gates: [
+      ...new Map([...team.plans, ...work.plans].map((plan) => [`${plan.id} ${plan.pack}`, plan])).values(),
+    ].filter(
+      ({ id }) =>
+        id !== request.leaveOutGate &&
+        (work.plans.some((plan) => plan.id === id) || checks.some(({ gate }) => gate.id === id)),
+    ),
+    checks: checks.sort((a, b) => ladder.indexOf(a.gate.from_level) - ladder.indexOf(b.gate.from_level)),
+    edits: [
+      ...[...byGate, ...facts, ...unreadableBase(versions)].map((each) => withAcceptance(each)),
+      ...failed.map((each) => withAcceptance(each, isShared)),
+    ],
+    // The files that count were read by this machine's descriptor, which the team's has replaced.
+    outdatedFacts: weakenedFacts(versions.team, versions.fork)
+      .filter(({ name }) => /^(path|base|ignore|long_lived):/.test(name) && stillOnBase.has(name))
+      .map(({ name }) => name),
+    shortfall: shortfallOf(places, ladder, own.levels, (repo) =>
+      decidesLevel(repo).toggles.standing('gate_level', repo),
+    ),
+    belowFloor: shortfallOf(places, ladder, own.levels, (repo) => floorSetting(repo, ladder, [team, work])),
+    unchecked: new Map(
+      reached.flatMap((unit) => {
+        const reason = (versions.work.workspace.declared.repos[unit] ?? versions.team.workspace.declared.repos[unit])
+          ?.unchecked;
+        return reason ? [[unit, reason]] : [];
+      }),
+    ),
+    wantsCi: new Set(reached.filter((unit) => demands('evidence_from', 'ci', unit))),
+    wantsLink: new Set(reached.filter((unit) => demands('requirement_link', 'required', unit))),
+    problems: problemsOf(request, [team, work], own.toggles),
+  };
+}
+
+/** The plan under the task's own choices and level. */
+function ownPlan(
+  { versions: { work }, standpoint, sites, reached, changed, levels: ran }: PolicyRequest,
+  required: Required,
+): { planner: Planner; toggles: Toggles; levels: Levels; checks: Map<string, Entry> } {
+  const toggles = new Toggles(work, standpoint);
+  const planner = new Planner(work, toggles, sites);
+  const known = reached.filter((repo) => work.graph.has(repo));
+  const levelOf = (repo: string | null): string => {
+    const given = ran && (ran.repo_levels ? repo !== null && ran.repo_levels[repo] : ran.level);
+    const chosen = toggles.find('gate_level', repo);
+    // A task's choice that is newer than its last run may raise the level.
+    const rungs = given
+      ? [given, ...(chosen?.layer === 'task' && ran.repo_levels ? [chosen.value] : [])]
+      : [chosen?.value];
+    return highest(planner.ladder, rungs) ?? levelAt(required.levels, repo);
+  };
+  const repo_levels = Object.fromEntries(known.map((repo) => [repo, levelOf(repo)]));
+  const levels = { level: highest(planner.ladder, Object.values(repo_levels)) ?? levelOf(null), repo_levels };
+  return { planner, toggles, levels, checks: entriesOf(planner.plan(known, levels, changed)) };
+}
+
+/** A merge of three versions of one check. The task's version holds where it differs, unless that is contested. */
+function requirementOf(
+  key: string,
+  versions: Record<'team' | 'fork' | 'work', Required>,
+  own: ReadonlyMap<string, Entry>,
+  contested: boolean,
+  reached: readonly string[],
+): Omit<Requirement, 'underFloor'> | undefined {
+  const [team, fork, work, mine] = [versions.team.checks, versions.fork.checks, versions.work.checks, own].map((each) =>
+    each.get(key),
+  );
+  const stateOf = (entry: Entry | undefined): string | null => (applies(entry) ? entry.check.definition : null);
+  const [isEdited, hasMoved] = [stateOf(work) !== stateOf(fork), stateOf(team) !== stateOf(fork)];
+  // Where both changed it, only a merge of the collection can tell, and until then the team's holds.
+  const merged = isEdited && !contested && !(hasMoved && applies(team)) ? work : team;
+  const isAdded = !applies(merged) && applies(mine) && !(applies(fork) && !isEdited);
+  const entry = isAdded ? mine : (merged ?? (applies(work) ? undefined : work));
+  if (!entry || (entry.check.repo === null && reached.length === 0)) return undefined;
+  const required = applies(entry);
+  const isOther = required && !isAdded && mine && (!applies(mine) || mine.check.definition !== entry.check.definition);
+  const outdated = required && !isAdded && !contested && stateOf(entry) !== stateOf(work);
+  const changedValues = Object.entries(mine?.check.values ?? {}).filter(
+    ([name, value]) => entry.check.values[name] !== value,
+  );
+  const values = changedValues.map(
+    ([name, value]) => `${name} is ${value} for this task, where the team has ${entry.check.values[name]}`,
+  );
+  return {
+    ...{ gate: entry.gate, check: entry.check, required, contested, outdated },
+    ownDefinition: work?.check.definition ?? null,
+    leftOut:
+      isOther && !contested && !outdated
+        ? { isByLevel: mine.check.cause === 'level', why: mine.check.reason ?? values.join(', ') }
+        : null,
+  };
+}
+
+function floorSetting(repo: string | null, ladder: readonly string[], versions: readonly Required[]): Setting | null {
+  const floor = highest(
+    ladder,
+    versions.map(({ toggles }) => floorAt(toggles, repo)),
+  );
+  return (
+    versions.find(({ toggles }) => floor && floorAt(toggles, repo) === floor)?.toggles.find('min_gate_level', repo) ??
+    null
+  );
+}
+
+const isUnderFloor = (
+  { gate, check }: { gate: GatePlan; check: Entry['check'] },
+  ladder: readonly string[],
+  versions: readonly Required[],
+): boolean =>
+  ladder.indexOf(gate.from_level) <= ladder.indexOf(floorSetting(check.repo, ladder, versions)?.value ?? '');
+
+/** Of the repositories whose level is below what is wanted, the one that wants the highest rung. */
+function shortfallOf(
+  places: readonly (string | null)[],
+  ladder: readonly string[],
+  levels: Levels,
+  wantedAt: (repo: string | null) => Setting | null,
+): Policy['shortfall'] {
+  const shortfalls = places.flatMap((repo) => {
+    const [level, wanted] = [levelAt(levels, repo), wantedAt(repo)];
+    return wanted && ladder.indexOf(level) < ladder.indexOf(wanted.value) ? [{ level, wanted }] : [];
+  });
+  return shortfalls.sort((a, b) => ladder.indexOf(b.wanted.value) - ladder.indexOf(a.wanted.value))[0] ?? null;
+}
+
+/** A task that mends a broken collection has no version to be held against, so a lead has to look. */
+function unreadableBase({ unreadable }: Versions): Weakening[] {
+  if (!unreadable) return [];
+  const edits = [{ subject: 'collection', before: digest(unreadable.message), after: 'readable' }];
+  const words = {
+    what: 'replaces a version that deck cannot read',
+    before: unreadable.message,
+    after: 'the version here',
+  };
+  return [{ name: 'collection', ...words, source: unreadable.source, edits, unit: null }];
+}
+
+/** While the knowledge is at fault, what is required cannot be told. A misspelt demand must not read as none. */
+function problemsOf(
+  { versions: { work }, reached, cycles, report, levels }: PolicyRequest,
+  required: readonly Required[],
+  own: Toggles,
+): Problem[] {
+  const places = reached.length > 0 ? reached : [null];
+  const demand = (id: string, next: string): Problem | null | undefined =>
+    required
+      .filter(({ toggles }) => toggles.catalog.toggles.has(id))
+      .flatMap(({ toggles }) =>
+        places.map((repo) => {
+          const setting = toggles.find(id, repo);
+          if (setting?.value !== ASK) return setting && toggles.problemWith(id, setting);
+          return id === 'gate_level' && levels
+            ? null
+            : { message: `${id} is not decided.`, next, source: setting.at ?? undefined };
+        }),
+      )
+      .find(Boolean);
+  const level = own.find('gate_level', null);
+  const problems = [
+    ...work.part(readPacks).missing,
+    ...work.part(unreadDemands),
+    report?.policy_problem,
+    ...(['impacts', 'couples'] as const).flatMap((kind) => danglingEdges(work.workspace, reached, kind)),
+    ...cycles.map((cycle) => cycleProblem(work.workspace, cycle)),
+    demand('gate_level', 'Answer with "deck gate run --level LEVEL", or "deck toggle set gate_level LEVEL".') ??
+      (level && !levels && own.problemWith('gate_level', level)),
+    demand('min_gate_level', 'Set it to a rung, or to none.'),
+    demand('evidence_from', 'Set it to any, or to ci.'),
+  ].filter((problem): problem is Problem => Boolean(problem));
+  const placeOf = ({ source, message }: Problem): string => (source?.line ? formatSource(source) : message);
+  return [...new Map(problems.map((problem) => [placeOf(problem), problem])).values()];
+}

@@ -1,0 +1,57 @@
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { ASK } from '@/lib/engine/toggles/catalog';
+import { isChosen, isSecretSetting, type Setting, type Standpoint, TEAM, Toggles } from '@/lib/engine/toggles/resolve';
+
+/** What the team chose, else this machine's standing choice, else the default. */
+class StandingToggles {
+  private readonly team: Toggles;
+  private readonly machine: Toggles;
+
+  constructor(knowledge: Knowledge, { recorded, fromServer }: Standpoint) {
+    this.team = new Toggles(knowledge, TEAM);
+    this.machine = new Toggles(knowledge, { tasks: [], vars: {}, recorded, fromServer });
+  }
+
+  find(id: string, repo: string | null): Setting | null {
+    if (!this.team.catalog.toggles.has(id)) return null;
+    const setting = this.team.find(id, repo);
+    const profile = setting?.layer === 'profile' ? this.team.find('profile', null) : null;
+    return setting && (isChosen(setting) || (profile && isChosen(profile))) ? setting : this.machine.find(id, repo);
+  }
+}
+
+/**
+ * Toggles as the team's policy has them. A task, a session or a variable decides only what that leaves open, and a
+ * scope only for its own repositories.
+ */
+export class PolicyToggles extends Toggles {
+  private readonly own: Toggles;
+  private readonly scoped: StandingToggles;
+  private unscoped: StandingToggles | undefined;
+  private readonly scope: ReadonlySet<string> | null;
+  private readonly isAllInScope: boolean;
+
+  constructor(knowledge: Knowledge, standpoint: Standpoint, reached: readonly string[]) {
+    super(knowledge, standpoint);
+    this.own = new Toggles(knowledge, standpoint);
+    this.scoped = new StandingToggles(knowledge, standpoint);
+    const scope = knowledge.workspace.activeScope;
+    this.scope = scope && new Set(scope.repos);
+    this.isAllInScope = reached.every((repo) => this.scope?.has(repo) ?? true);
+  }
+
+  override find(id: string, repo: string | null): Setting | null {
+    const [own, toggle] = [this.own.find(id, repo), this.catalog.toggles.get(id)];
+    // Hosts and secrets belong to the machine that runs the gate.
+    if (id === 'target' || (own && toggle && isSecretSetting(toggle, own))) return own;
+    const standing = this.standing(id, repo);
+    return standing && standing.value !== ASK ? standing : own;
+  }
+
+  /** Without regard to the task: `ask` where its answer decides. */
+  standing(id: string, repo: string | null): Setting | null {
+    if (repo === null ? this.isAllInScope : (this.scope?.has(repo) ?? true)) return this.scoped.find(id, repo);
+    this.unscoped ??= new StandingToggles(this.knowledge.underScope(null), this.standpoint);
+    return this.unscoped.find(id, repo) ?? this.scoped.find(id, repo);
+  }
+}

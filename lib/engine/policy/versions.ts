@@ -1,0 +1,63 @@
+import type { PolicyFile, WorkspaceReport } from '@/lib/engine/change/report';
+import { readGates } from '@/lib/engine/gates/load';
+import { Knowledge } from '@/lib/engine/knowledge';
+import { readCatalog } from '@/lib/engine/toggles/catalog';
+import { TEAM, Toggles } from '@/lib/engine/toggles/resolve';
+import { NO_SCOPE } from '@/lib/engine/workspace/selection';
+import { collectProblem, type Problem } from '@/lib/system/problems';
+import { policyFileAt, policyFolders } from './files';
+
+/** Three versions of the collection. Those that are equal are one object. */
+export interface Versions {
+  /** On the collection's base, without the task's own commits. */
+  team: Knowledge;
+  /** Where the task's version left that base. What differs from here is the task's doing. */
+  fork: Knowledge;
+  /** With the task's commits, and with what is uncommitted. */
+  work: Knowledge;
+  /** Why the team's version cannot be read. The task's then stands in for it. */
+  unreadable: Problem | null;
+}
+
+type Side = 'base' | 'fork' | 'work';
+
+export function versionsOf(knowledge: Knowledge, report: Pick<WorkspaceReport, 'policy_files'> | undefined): Versions {
+  const { env, workspace } = knowledge;
+  const files = report?.policy_files ?? [];
+  const folders = policyFolders(workspace);
+  const hasOwnPacks = workspace.packsRoots.length + workspace.declared.packs.length > 0;
+  // A variable may add checks, and is no part of what the team has.
+  const teamEnv = env.vars.DECK_PACKS && hasOwnPacks ? { ...env, vars: { ...env.vars, DECK_PACKS: '' } } : env;
+  const version = (side: Side, chosen: readonly PolicyFile[]): Knowledge => {
+    const under = side === 'work' ? env : teamEnv;
+    const overlay = chosen.flatMap((file) => {
+      const place = policyFileAt(folders, file.path);
+      return place ? [[place, file[side]] as const] : [];
+    });
+    return overlay.length === 0 && under === env
+      ? knowledge
+      : new Knowledge({ ...under, scope: NO_SCOPE }, new Map(overlay));
+  };
+  const isSame = (a: Side, b: Side): boolean => files.every((file) => file[a]?.id === file[b]?.id);
+  const work = version('work', files);
+  const fork = isSame('fork', 'work') && teamEnv === env ? work : version('fork', files);
+  // A team server's own clone is the team's version.
+  const team = workspace.hosted ? knowledge : isSame('base', 'fork') ? fork : version('base', files);
+
+  const problems: Problem[] = [];
+  // A scope that one version lacks is no fault of that version.
+  const scope = workspace.activeScope?.name;
+  const scoped = (each: Knowledge): Knowledge =>
+    each !== knowledge && scope && each.workspace.scopes.has(scope) ? each.underScope(scope) : each;
+  const own = scoped(work);
+  const orOwn = (each: Knowledge): Knowledge =>
+    each === work ? own : each === knowledge ? each : (collectProblem(problems, () => loaded(scoped(each))) ?? own);
+  return { team: orOwn(team), fork: orOwn(fork), work: own, unreadable: problems[0] ?? null };
+}
+
+function loaded(knowledge: Knowledge): Knowledge {
+  knowledge.part(readGates);
+  knowledge.part(readCatalog);
+  new Toggles(knowledge, TEAM).find('gate_level', null);
+  return knowledge;
+}

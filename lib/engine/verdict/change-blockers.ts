@@ -1,0 +1,100 @@
+import { quote } from 'shlex';
+import { isReadable, type Report } from '@/lib/engine/change/report';
+import { digest } from '@/lib/system/names';
+import { listOf, unique } from '@/lib/system/words';
+import { type Case, inputUnitsOf } from './case';
+import type { Blocker } from './schema';
+
+/** What stands in the way in the change itself, whatever the gates say. */
+export function changeBlockers(given: Case): Blocker[] {
+  const reports = inputUnitsOf(given).flatMap((unit) => given.inputs.reportOf(unit) ?? []);
+  const isTouched = new Set(given.inputs.reach.touched);
+  // The units of a monorepo share all of these, and one of them speaks for the rest.
+  const first = [...reports.filter(({ repo }) => isTouched.has(repo)), ...reports];
+  const byClone = [
+    ...new Map(first.toReversed().map((report) => [report.clone || report.repo, report])).values(),
+  ].reverse();
+  return [
+    ...reports.filter((report) => !isReadable(report)).map(unreadable),
+    ...byClone.filter(isReadable).flatMap((report) => ofCheckout(report, given)),
+    ...reports.filter(isReadable).flatMap((report) => newerCommits(report, given)),
+    ...dirty(given),
+    ...commits(given),
+  ];
+}
+
+function unreadable({ repo, error, worktree }: Report): Blocker {
+  const why = `${repo} cannot be read, so its content is unknown (${error}).`;
+  const fix = `Run "git status" in ${worktree ?? repo}, and mend what it reports.`;
+  return { id: `unreadable:${repo}`, kind: 'unreadable', why, fix, link: { repo }, inputs: null };
+}
+
+function ofCheckout(report: Report, { task }: Case): Blocker[] {
+  const { repo, base, base_problem, conflicts, rivals, copy } = report;
+  const [link, head] = [{ repo }, report.branch ?? report.head?.slice(0, 7)];
+  if (base_problem) {
+    const why = `What ${repo} will be after the merge is unknown: ${base_problem.message}.`;
+    return [{ id: `base:${repo}`, kind: 'base', why, fix: base_problem.next, link, inputs: null }];
+  }
+  const [rival] = rivals;
+  if (rival) {
+    const why = `${task} has heads that diverge in ${repo}: ${listOf([head ?? '', ...rivals.map(({ name }) => name)])}.`;
+    const fix = `Merge ${rival.name} into ${head}, or delete the branch that is not meant to merge.`;
+    const inputs = digest(rivals.map((each) => each.head).join());
+    return [{ id: `diverged:${repo}`, kind: 'diverged', why, fix, command: rival.command, link, inputs }];
+  }
+  if (conflicts.length === 0) return [];
+  const why = `${head} conflicts with ${base?.name ?? 'its base'} in ${repo}: ${listOf(conflicts)}.`;
+  const fix = `Merge ${base?.name ?? 'its base'} into ${head}, resolve the conflicts, and commit.`;
+  return [{ id: `conflict:${repo}`, kind: 'conflict', why, fix, command: copy?.command ?? null, link, inputs: null }];
+}
+
+function newerCommits({ repo, branch, base, newer_head, newer_base, changed }: Report, { task }: Case): Blocker[] {
+  const [name, commit] = newer_head && changed ? [branch ?? 'The head', newer_head] : [base?.name, newer_base];
+  if (!commit) return [];
+  const why = `${name} in ${repo} has moved on to ${commit.slice(0, 7)}, which this bundle has not read.`;
+  const fix = "Fetch it where the task's checkouts are, and look again.";
+  const command = `deck bundle --task ${quote(task)} --fetch`;
+  return [{ id: `pending:${repo}`, kind: 'pending', why, fix, command, link: { repo }, inputs: null }];
+}
+
+function dirty({ task, inputs }: Case): Blocker[] {
+  const reports = inputs.reach.dirty.flatMap((unit) => inputs.reportOf(unit) ?? []);
+  const [first] = reports;
+  if (!first) return [];
+  const why = `Uncommitted or untracked files in ${listOf(describeDirt(reports), 3)}.`;
+  const fix = reports.every(({ own_branch }) => own_branch)
+    ? 'Commit them, or remove them.'
+    : `Commit them with ${task} in the message, or remove them.`;
+  return [{ id: 'dirty', kind: 'dirty', why, fix, link: { repo: first.repo }, inputs: 'dirty' }];
+}
+
+/** A file that no unit of a monorepo owns is dirt in all of them, and is named once. */
+export function describeDirt(reports: readonly Pick<Report, 'repo' | 'dirty' | 'dirty_paths'>[]): string[] {
+  const byFiles = new Map<string, string[]>();
+  for (const { repo, dirty, dirty_paths } of reports) {
+    const named = dirty_paths.slice(0, 3).map((file) => file.replace(/^(\.\.\/)+/, ''));
+    const files = `${named.join(', ')}${dirty > 3 ? ` and ${dirty - 3} more` : ''}`;
+    byFiles.set(files, [...(byFiles.get(files) ?? []), repo]);
+  }
+  return [...byFiles].map(([files, repos]) => `${listOf(repos, 3)} (${files})`);
+}
+
+function commits({ task, inputs, policy }: Case): Blocker[] {
+  const { touched, reached } = inputs.reach;
+  if (touched.length > 0) {
+    const isNamed = touched.some((unit) => inputs.reportOf(unit)?.commits.some(({ via }) => via === undefined));
+    if (isNamed || !touched.some((unit) => policy.wantsLink.has(unit))) return [];
+    const why = `The commits do not name ${task}, and requirement_link is required.`;
+    const link = { toggle: 'requirement_link' };
+    return [{ id: 'unlinked', kind: 'unlinked', why, fix: `Add ${task} to their messages.`, link, inputs: 'unlinked' }];
+  }
+  const about = { id: 'no_commit', kind: 'no_commit', inputs: 'no_commit' } as const;
+  const shallow = unique(reached.filter((unit) => inputs.reportOf(unit)?.shallow));
+  const fix = `Commit the work on a branch, or with ${task} in the message.`;
+  if (shallow.length === 0 || inputs.reach.dirty.length > 0)
+    return [{ ...about, why: `No commit of ${task} changes anything.`, fix, link: {} }];
+  const why = `Which commits belong to ${task} is unknown: none is in sight, and the history of ${listOf(shallow)} is shallow.`;
+  const deepen = `If it is on the base already, run "git fetch --unshallow" in ${listOf(shallow)}.`;
+  return [{ ...about, why, fix: `${fix} ${deepen}`, link: { repo: shallow[0] } }];
+}

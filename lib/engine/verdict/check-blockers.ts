@@ -1,0 +1,134 @@
+import { quote } from 'shlex';
+import { formatSource } from '@/lib/system/errors';
+import { digest } from '@/lib/system/names';
+import type { Case } from './case';
+import { type Finding, nameOf } from './findings';
+import type { Blocker } from './schema';
+
+/** The one command that supplies every missing result. */
+export function rerunCommand({ task, last, policy, findings }: Case): string {
+  const open = findings.filter(({ status }) => status !== 'passed' && status !== 'skipped');
+  // A check that failed above the level runs again only when it is asked for.
+  const above = open.filter(({ check }) => check.cause === 'level').map(({ gate }) => gate.from_level);
+  const raised =
+    above.length > 0 && policy.ladder.findLast((rung) => above.includes(rung) || rung === policy.levels.level);
+  const isPartial = last !== undefined || open.some(({ leftOut }) => leftOut);
+  return ['deck gate run --task', quote(task), isPartial && '--stale', raised && `--level ${quote(raised)}`]
+    .filter(Boolean)
+    .join(' ');
+}
+
+const lacksResult = ({ status }: Finding): boolean => status === 'missing' || status === 'stale';
+
+/** The required checks that the task's level leaves out, and that have no result from an earlier run. */
+export const leftOutByLevel = (findings: readonly Finding[]): Finding[] =>
+  findings.filter((finding) => finding.leftOut?.isByLevel && lacksResult(finding));
+
+/** The checks that the blocker `level` stands for: all that are left out, once one of them is under the floor. */
+export function belowFloor({ findings, policy, last }: Case): Finding[] {
+  const left = leftOutByLevel(findings);
+  return last && policy.belowFloor && left.some(({ underFloor }) => underFloor) ? left : [];
+}
+
+export function checkBlockers(given: Case, rerun: string): Blocker[] {
+  const floored = belowFloor(given);
+  const open = given.findings.filter(
+    (finding) =>
+      !['passed', 'skipped'].includes(finding.status) &&
+      !floored.includes(finding) &&
+      !(finding.contested && finding.status !== 'failed'),
+  );
+  const blockers = open.map((finding) => ofCheck(finding, given, rerun));
+  const { level, wanted } = given.policy.belowFloor ?? {};
+  if (floored.length === 0 || !wanted) return blockers;
+  const why = `The level is ${level}, below the team's min_gate_level of ${wanted.value}.`;
+  const inputs = digest(
+    JSON.stringify([
+      level,
+      given.findings.filter(({ leftOut }) => leftOut?.isByLevel).map(({ check }) => check.definition),
+    ]),
+  );
+  return [
+    ...blockers,
+    {
+      id: 'level',
+      kind: 'level',
+      why,
+      fix: rerun,
+      link: { toggle: 'min_gate_level', source: wanted.at ?? undefined },
+      inputs,
+    },
+  ];
+}
+
+function ofCheck(finding: Finding, given: Case, rerun: string): Blocker {
+  const { gate, check, standing, status, reason, outdated, ownDefinition } = finding;
+  const tried = standing.attempt;
+  const isOlderGate = outdated && tried?.result.status === 'passed' && tried.result.definition === ownDefinition;
+  const isBehind = standing.state === 'stale' && (standing.isBaseOnly || isOlderGate);
+  const name = `The gate ${nameOf(finding)}`;
+  const link = tried && check.status !== 'blocked' ? { run: tried.run.id, check: check.key } : { source: gate.source };
+  const as = (kind: Blocker['kind'], why: string, fix: string): Blocker => ({
+    id: `${kind}:${check.key}`,
+    kind,
+    why,
+    fix,
+    link,
+    inputs: check.definition,
+  });
+  if (status === 'failed')
+    return as('failed', `${name} failed on the current code: ${reason}.`, fixOfFailure(finding, given, rerun));
+  if (status === 'blocked')
+    return as('blocked', `${name} could not run: ${reason}.`, check.next ?? tried?.result.next ?? rerun);
+  if (status === 'missing') return as('missing', `${name} has no result: ${reason}.`, rerun);
+  if (isBehind) return as('behind', `${name} passed, but ${reason}.`, rerun);
+  return as('stale', `${name} is stale: ${reason}.`, fixOfStale(finding, rerun));
+}
+
+function fixOfFailure({ standing }: Finding, { last }: Case, rerun: string): string {
+  if (standing.attempt?.run.origin === 'ci')
+    return 'Mend the cause. It failed in CI, so only a pass in CI clears it on this code.';
+  const scope = standing.attempt?.run.scope;
+  if (!scope || scope === last?.scope) return `Mend the cause, then run "${rerun}".`;
+  return `Mend the cause. It ran in the scope ${scope}, so run "${rerun.replace('deck', `deck --scope ${quote(scope)}`)}".`;
+}
+
+/** Another run might only change the same files again. */
+function fixOfStale({ gate, standing }: Finding, rerun: string): string {
+  if (!standing.attempt?.result.changed.length) return rerun;
+  const where = formatSource(gate.source);
+  return `Commit what the gate wrote, if that is wanted. Files that it writes on every run belong outside git: in .gitignore, or under its "outputs" (${where}).`;
+}
+
+/** Nothing is READY on no evidence, unless a lead has waived every check or the team wants none. */
+export function nothingPassed(
+  { task, last, policy, findings, inputs }: Case,
+  isWaived: (finding: Finding) => boolean,
+  rerun: string,
+  others: readonly Blocker[],
+): Blocker[] {
+  const as = (kind: 'no_evidence' | 'nothing_passed', why: string, fix: string): Blocker[] => [
+    { id: kind, kind, why, fix, link: last ? { run: last.id } : {}, inputs: kind },
+  ];
+  const required = findings.filter((finding) => finding.required);
+  const kind = last ? 'nothing_passed' : 'no_evidence';
+  if (policy.gates.length === 0)
+    return as(
+      kind,
+      'No gate is declared, so nothing can be verified.',
+      `Add one to config/gates.yaml in a pack, then run "${rerun}".`,
+    );
+  if (required.length > 0) {
+    const open = required.filter((finding) => !isWaived(finding));
+    const isBehind = ({ check }: Finding): boolean => others.some(({ id }) => id === `behind:${check.key}`);
+    if (required.some(({ status }) => status === 'passed') || open.every((each) => isBehind(each) || each.contested))
+      return [];
+    return as(kind, last ? 'No gate has passed on the current code.' : `No gate has run for ${task}.`, rerun);
+  }
+  const { touched, changed } = inputs.reach;
+  const isExcused = touched.length > 0 && touched.every((unit) => policy.unchecked.has(unit) || changed.has(unit));
+  if (isExcused || others.some((each) => each.kind === 'undecided')) return [];
+  if (!last && touched.length === 0) return as(kind, `No gate has run for ${task}.`, rerun);
+  const why = `No gate passed: none applies to this change up to the level ${policy.levels.level}.`;
+  return as(kind, why, 'Raise the level with --level, or add a gate for these repositories to a pack.');
+}

@@ -1,0 +1,143 @@
+import { ABSENT, UNKNOWN } from '@/lib/engine/change/report';
+import type { Run, Snapshot, StoredResult } from '@/lib/engine/evidence/records';
+import type { PlannedCheck } from '@/lib/engine/gates/plan';
+import { listOf, unique } from '@/lib/system/words';
+import { type Inputs, partKey } from './inputs';
+
+export interface Attempt {
+  run: Run;
+  result: StoredResult;
+}
+
+/** Why a result is about other content than that after the merge. */
+export interface Staleness {
+  why: string;
+  /** Nothing differs but what came with a base that moved on. */
+  isBaseOnly: boolean;
+}
+
+/** What a task's runs, taken together, say about one check. */
+export type Standing =
+  /** `later` is an attempt after the pass that failed on other content, or could not be finished. */
+  | { state: 'passed'; attempt: Attempt; flaky: Attempt | null; later: Attempt | null }
+  | { state: 'failed'; attempt: Attempt }
+  | ({ state: 'stale'; attempt: Attempt } & Staleness)
+  /** `attempt` is the last try that could not run, if there was one. */
+  | { state: 'missing'; attempt: Attempt | null };
+
+/** A `once` gate has the inputs of every unit that its run covered. */
+export const unitsOf = ({ run, result }: Attempt): string[] =>
+  result.repo === null ? run.covered_repos : [result.repo];
+
+const stale = (why: string): Staleness => ({ why, isBaseOnly: false });
+
+/** A task's results, held against the content after the merge. Neither the time nor the commit of a result matters. */
+export class Results {
+  private readonly attempts = new Map<string, Attempt[]>();
+
+  constructor(
+    runs: readonly Run[],
+    private readonly snapshots: ReadonlyMap<string, Snapshot>,
+    private readonly inputs: Inputs,
+  ) {
+    const all = runs.flatMap((run) => run.results.map((result) => ({ run, result })));
+    for (const attempt of all.sort((a, b) => a.result.seq - b.result.seq)) {
+      this.attempts.set(attempt.result.check, [...(this.attempts.get(attempt.result.check) ?? []), attempt]);
+    }
+  }
+
+  /** Every failure on record, current or not. */
+  failures(): Attempt[] {
+    return [...this.attempts.values()].flat().filter(({ result }) => result.status === 'failed');
+  }
+
+  /** `covering` are the units that a `once` gate has to vouch for. */
+  standingOf(check: PlannedCheck, covering: readonly string[]): Standing {
+    const attempts = this.attempts.get(check.key) ?? [];
+    const finished = attempts.filter(({ result }) => result.status === 'passed' || result.status === 'failed');
+    const current = finished.filter((attempt) => this.staleness(attempt, check, []) === null);
+    const passes = current.filter(({ result }) => result.status === 'passed');
+    const failures = current.filter(({ result }) => result.status === 'failed');
+
+    const clears = (pass: Attempt, failure: Attempt): boolean =>
+      pass.result.seq > failure.result.seq &&
+      (failure.run.origin !== 'ci' || pass.run.origin === 'ci') &&
+      this.staleness(pass, check, unitsOf(failure)) === null;
+    const standing = failures.findLast((failure) => !passes.some((pass) => clears(pass, failure)));
+    if (standing) return { state: 'failed', attempt: standing };
+
+    const last = attempts.at(-1) ?? null;
+    const needed = check.repo === null ? covering : [];
+    const holding = passes.filter((attempt) => this.staleness(attempt, check, needed) === null);
+    // CI's word is worth more, and a laptop that passes later must not hide it.
+    const pass = holding.findLast(({ run }) => run.origin === 'ci') ?? holding.at(-1);
+    if (pass)
+      return {
+        state: 'passed',
+        attempt: pass,
+        flaky: failures.at(-1) ?? null,
+        later: last?.result.status === 'passed' ? null : last,
+      };
+
+    const staleness = last && finished.includes(last) ? this.staleness(last, check, needed) : null;
+    return last && staleness ? { state: 'stale', attempt: last, ...staleness } : { state: 'missing', attempt: last };
+  }
+
+  /** Null when a result holds, for its own units and for `alsoFor`. */
+  private staleness(attempt: Attempt, check: PlannedCheck, alsoFor: readonly string[]): Staleness | null {
+    const { inputs } = this;
+    const { result } = attempt;
+    const whileRunning = stale(`its inputs changed while it ran: ${listOf(result.changed)}`);
+    // A failure still stands on the code that it began with, once the files that it left behind are gone.
+    if (result.changed.length > 0 && result.status !== 'failed') return whileRunning;
+    if (result.definition !== check.definition)
+      return stale('the gate, a value that it uses or its script has changed');
+    const scripts = Object.entries(result.scripts ?? {}).filter(
+      ([file, id]) => (inputs.change.workspace?.scripts[file] ?? id) !== id,
+    );
+    if (scripts.length > 0) return stale(`${listOf(scripts.map(([file]) => file))} changed after it ran`);
+
+    const snapshot = this.snapshots.get(result.snapshot) ?? {};
+    const ranOn = (name: string): string | undefined => (Object.hasOwn(snapshot, name) ? snapshot[name] : undefined);
+    const groups = { changed: [] as string[], absent: [] as string[], unseen: [] as string[], unknown: [] as string[] };
+    const contentOf = (unit: string): string | undefined =>
+      (check.only && ranOn(partKey(unit, check.only.key))) || ranOn(unit);
+    // A sender can name any unit in a result, so the check's own is held to the snapshot too.
+    const own = check.repo === null ? [] : [check.repo];
+    for (const unit of inputs.unitsOf(check, unique([...unitsOf(attempt), ...own, ...alsoFor]))) {
+      const [then, now] = [contentOf(unit), inputs.afterMerge(unit, check)];
+      if (then === undefined) groups.unseen.push(unit);
+      else if (then === ABSENT && inputs.isLeftAlone(unit)) continue;
+      else if (then === ABSENT) groups.absent.push(unit);
+      else if (then === UNKNOWN || now === UNKNOWN || now === undefined) groups.unknown.push(unit);
+      else if (then !== now) groups.changed.push(unit);
+    }
+    if (groups.changed.length > 0 && result.changed.length > 0) return whileRunning;
+    if (groups.absent.length > 0)
+      return stale(`it ran without a checkout of ${listOf(groups.absent)}, which the task may have changed`);
+    if (groups.changed.length > 0)
+      return this.explain(attempt, groups.changed, (unit) => contentOf(unit) === inputs.onDisk(unit, check));
+    if (groups.unseen.length > 0) return stale(`it ran without regard to ${listOf(groups.unseen)}`);
+    return groups.unknown.length > 0 ? stale(`the content of ${listOf(groups.unknown)} is unknown`) : null;
+  }
+
+  /** Why the content that a result is about differs from that after the merge. */
+  private explain({ run, result }: Attempt, units: readonly string[], isOnDisk: (unit: string) => boolean): Staleness {
+    const { inputs } = this;
+    const hasOnlyMoved = (unit: string): boolean => {
+      const then = run.bases?.[unit];
+      return then?.difference === inputs.differenceIn(unit) && then.base !== inputs.reportOf(unit)?.base?.commit;
+    };
+    const others = units.filter((unit) => !hasOnlyMoved(unit));
+    if (others.length === 0) {
+      const bases = unique(units.map((unit) => inputs.reportOf(unit)?.base?.name ?? 'the base'));
+      return { why: `${listOf(bases)} has moved on in ${listOf(units)}`, isBaseOnly: result.status === 'passed' };
+    }
+    const astray = others.find((unit) => isOnDisk(unit) && inputs.reportOf(unit)?.copy);
+    const report = astray === undefined ? undefined : inputs.reportOf(astray);
+    if (!report) return stale(`${listOf(others)} changed after it ran`);
+    const dirt = report.dirty > 0 && `has the uncommitted ${listOf(report.dirty_paths, 3)}`;
+    const how = [report.copy?.why, dirt].filter(Boolean).join(', and ') || 'is not what will merge';
+    return stale(`it ${result.status} while ${report.repo} ${how}`);
+  }
+}

@@ -1,0 +1,80 @@
+import type { Blocker, Step } from './schema';
+
+/**
+ * The shortest way to READY: what a person must do, in order, then what makes the working copies those of the merge,
+ * then the one run that supplies all results.
+ */
+export function stepsOf(blockers: readonly Blocker[], rerun: string, preparations: readonly Step[]): Step[] {
+  const ofKind = (...kinds: Blocker['kind'][]): Blocker[] => blockers.filter(({ kind }) => kinds.includes(kind));
+  const last = ofKind('mounted', 'origin');
+  const work = blockers.filter((blocker) => blocker.kind !== 'criterion' && !last.includes(blocker));
+  const mends = mendsOf(work.filter(({ fix }) => fix !== rerun));
+  // Until a conflict is resolved or a head is chosen, no working copy can be what will merge.
+  const isSettled = ofKind('conflict', 'diverged').length === 0;
+  const prepared = preparations.filter(
+    ({ command }) => (isSettled || command?.includes(' stash ')) && !mends.some((each) => each.command === command),
+  );
+  return [
+    ...(isSettled ? [...mends, ...prepared] : [...prepared, ...mends]),
+    ...runOf(work, rerun),
+    ...mendsOf(last),
+    ...ofKind('criterion').map(accept),
+  ];
+}
+
+function accept({ id, why, fix, link }: Blocker): Step {
+  return {
+    title: `Have a person accept: ${why.slice(why.indexOf(': ') + 2)}`,
+    detail: null,
+    command: fix,
+    link,
+    blockers: [id],
+  };
+}
+
+function mendsOf(blockers: readonly Blocker[]): Step[] {
+  const steps = new Map<string, Step>();
+  for (const blocker of blockers) {
+    const { id, kind, fix, link, command = null } = blocker;
+    // Committing the open files is also what gives the task its commit.
+    const joined =
+      kind === 'no_commit' && !link.repo
+        ? [...steps.values()].find((step) => step.blockers.includes('dirty'))
+        : undefined;
+    const key = kind === 'failed' ? id : `${fix} ${command}`;
+    const step = joined ?? steps.get(key) ?? { command, ...wording(blocker), link, blockers: [] };
+    step.blockers.push(id);
+    if (!joined) steps.set(key, step);
+  }
+  return [...steps.values()];
+}
+
+function runOf(blockers: readonly Blocker[], rerun: string): Step[] {
+  const ofKind = (...kinds: Blocker['kind'][]): Blocker[] => blockers.filter(({ kind }) => kinds.includes(kind));
+  const byRun = blockers.filter(({ fix }) => fix === rerun);
+  const awaited = ofKind('failed', 'blocked', 'stale', 'behind', 'missing').length;
+  if (byRun.length + awaited === 0) return [];
+  const title =
+    awaited > 0 ? `Run the ${awaited > 1 ? `${awaited} checks` : 'check'} with no current pass.` : 'Run the gates.';
+  const [stale] = ofKind('stale', 'behind');
+  const detail = (ofKind('level')[0] ?? stale ?? byRun[0])?.why ?? null;
+  return [{ title, detail, command: rerun, link: stale?.link ?? {}, blockers: byRun.map(({ id }) => id) }];
+}
+
+function wording({ kind, why, fix }: Blocker): Pick<Step, 'title' | 'detail'> & { command?: string } {
+  if (kind === 'mounted')
+    return { title: "Take the agent's rule files out of the checkouts.", detail: why, command: fix };
+  if (kind === 'approval')
+    return { title: 'Have a person read the summary, and approve it.', detail: why, command: fix };
+  // The fix alone knows a question only by its id.
+  const [, who, command] = (kind === 'question' && fix.match(/^Have (.+) answer it, .*"(deck ask .+)"\.$/)) || [];
+  if (command) return { title: `Have ${who} answer: ${why.slice(why.indexOf(': ') + 2)}`, detail: null, command };
+  if (kind === 'weakened')
+    return { title: `Undo the edit that ${why.slice('An edit '.length, -1)}, or have a lead accept it.`, detail: null };
+  if (kind !== 'failed') return { title: fix, detail: why };
+  // The last step has the command.
+  return {
+    title: `Mend ${why.slice(0, why.indexOf(' failed on')).replace(/^The/, 'the')}.`,
+    detail: fix.startsWith('Mend the cause, then') ? why : `${why} ${fix}`,
+  };
+}

@@ -1,0 +1,44 @@
+import pMap from 'p-map';
+import { emitEvent } from '@/db/queries/events';
+import { reportsOfTask } from '@/db/queries/reports';
+import { codeState } from '@/lib/engine/change/all-checkouts';
+import type { Context } from '@/lib/operations/context';
+import { patiently } from '@/lib/operations/freshness';
+import { isDeckError } from '@/lib/system/errors';
+import { LIMITS } from '@/lib/system/limits';
+import { Recent } from '@/lib/system/recent';
+import { refreshReports } from './refresh';
+
+const AT_ONCE = 2;
+
+// On globalThis because Next loads this module once for each of its bundles.
+const shared = globalThis as { deckLookedAt?: Recent<string, string> };
+
+/**
+ * Before a list shows verdicts: looks again for each task that was last looked at under other code. A page does not
+ * wait long for that, so the answer says which tasks are still to be read.
+ */
+export async function followCode(context: Context, tasks: readonly string[]): Promise<(task: string) => boolean> {
+  const { knowledge } = context;
+  const { hosted, stateDir } = knowledge.location;
+  const state = hosted || tasks.length === 0 ? null : await codeState(knowledge);
+  if (state === null) return () => false;
+  shared.deckLookedAt ??= new Recent(10 * LIMITS.watchedTasks);
+  const lookedAt = shared.deckLookedAt;
+  const db = await context.records();
+  const due = new Set(tasks.filter((task) => lookedAt.get(`${stateDir} ${task}`) !== state));
+  const look = async (task: string): Promise<void> => {
+    try {
+      if (reportsOfTask(db, task).size > 0) await refreshReports(context, task);
+      lookedAt.set(`${stateDir} ${task}`, state);
+    } catch (error) {
+      // The list meets a broken file itself, and says what it is.
+      if (!isDeckError(error)) throw error;
+    }
+  };
+  const lookAtAll = async (): Promise<void> => void (await pMap([...due], look, { concurrency: AT_ONCE }));
+  const late = async (): Promise<void> => emitEvent(db, { kind: 'reports.changed', subject: 'checkouts', task: null });
+  if (due.size > 0)
+    await (context.env.pinned ? patiently(`${stateDir} ${state} ${[...due]}`, lookAtAll, late) : lookAtAll());
+  return (task) => due.has(task) && lookedAt.get(`${stateDir} ${task}`) !== state;
+}

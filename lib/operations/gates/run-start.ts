@@ -1,0 +1,93 @@
+import { randomBytes } from 'node:crypto';
+import { hostname } from 'node:os';
+import { collectionCommit } from '@/lib/engine/change/collection-commit';
+import type { RunStart } from '@/lib/engine/evidence/records';
+import { maskPlan } from '@/lib/engine/gates/selection';
+import { editOf, isWeakened } from '@/lib/engine/policy/edits';
+import { applies, demandOf, entriesOf, requiredBy } from '@/lib/engine/policy/required';
+import { togglesInForce } from '@/lib/engine/toggles/in-force';
+import { stampOf } from '@/lib/system/names';
+import { secretsIn } from '@/lib/system/secrets';
+import { unique } from '@/lib/system/words';
+import type { PreparedRun, RunRequest } from './prepare';
+
+/** The first row of a run. */
+export function startOf(
+  task: string,
+  request: RunRequest & Pick<RunStart, 'job' | 'waives'> & { why?: string | undefined },
+  prepared: PreparedRun,
+): RunStart {
+  const { planner, change, footprint, covered, levels, plans } = prepared;
+  const { knowledge, toggles, ladder } = planner;
+  const { workspace } = knowledge;
+  const { graph } = footprint;
+  const started = new Date().toISOString();
+  const sources = graph
+    .upstream(covered)
+    .map((unit): [string, string[]] => [unit, [...graph.impactedBy(unit), ...graph.coupledTo([unit])]]);
+  return {
+    id: `${stampOf(started)}-${randomBytes(4).toString('hex')}`,
+    task,
+    started,
+    machine: hostname(),
+    pid: process.pid,
+    session: knowledge.session,
+    mode: request.stale ? 'stale' : request.only.length > 0 || request.shard ? 'only' : 'full',
+    ...levels,
+    why: request.why ?? null,
+    waives: request.waives,
+    ladder,
+    scope: workspace.activeScope?.name ?? null,
+    scope_repos: workspace.activeScope?.repos ?? null,
+    registry_repos: [...workspace.repos.keys()],
+    named_repos: unique(request.repos),
+    covered_repos: covered,
+    gates: maskPlan(plans, secretsIn(knowledge.env.vars)),
+    toggles: togglesInForce(toggles, covered),
+    commits: covered.flatMap((repo) => change.reports.get(repo) ?? []),
+    bases: basesOf(prepared),
+    required: demandsOf(prepared),
+    reached_from: Object.fromEntries(sources.filter(([, from]) => from.length > 0)),
+    job: request.job,
+    collection_commit: collectionCommit(knowledge),
+  };
+}
+
+function basesOf({ change, inputs }: PreparedRun): RunStart['bases'] {
+  const faithful = [...change.reports.values()].filter(
+    ({ repo, base, copy, dirty }) => base && copy?.state !== 'elsewhere' && (dirty === 0 || inputs.hasOwnDirt(repo)),
+  );
+  return Object.fromEntries(
+    faithful.map(({ repo, base, copy }) => [
+      repo,
+      { difference: inputs.differenceIn(repo), base: copy?.state === 'behind' ? null : (base?.commit ?? null) },
+    ]),
+  );
+}
+
+/** A check that runs as an edit redefines it, before any lead has accepted that, is not what the team requires. */
+function demandsOf({
+  planner,
+  footprint: { versions, accepted },
+  inputs,
+  covered,
+  levels,
+  plans,
+}: PreparedRun): RunStart['required'] {
+  const subject = {
+    standpoint: planner.toggles.standpoint,
+    sites: planner.sites,
+    reached: covered,
+    changed: inputs.reach.changed,
+    levels,
+  };
+  const work = requiredBy(versions.work, subject).checks;
+  const fork = versions.fork === versions.work ? work : requiredBy(versions.fork, subject).checks;
+  const demands = [...entriesOf(plans)].flatMap(([key, { check }]) => {
+    const [before, entry] = [fork.get(key), work.get(key)];
+    const isContested = isWeakened(before, entry) && !accepted.of(editOf(before, entry));
+    const isRun = check.status === null && applies(entry) && entry.check.definition === check.definition;
+    return isRun && !isContested ? [[key, demandOf(entry)]] : [];
+  });
+  return Object.fromEntries(demands);
+}
