@@ -66,7 +66,10 @@ test('--only adds to the record, a full run replaces it, and an edit shows as st
   box.change('web');
   const report = await box.json('gate report');
   expect(report.partial_runs).toBeUndefined();
-  expect(report.gates).toMatchObject([{ runs: [{ stale: 'web changed after it ran' }] }, { status: 'skipped' }]);
+  expect(report.gates).toMatchObject([
+    { runs: [{ stale: 'web changed after it ran: main has moved on' }] },
+    { status: 'skipped' },
+  ]);
   expect(await box.deck('gate run --only unti')).toMatchObject({
     code: 1,
     stderr: expect.stringContaining('Did you mean "unit"'),

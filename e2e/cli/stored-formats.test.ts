@@ -9,6 +9,7 @@ import { listConsultations } from '@/lib/operations/ask/list';
 import { showRevision } from '@/lib/operations/bundles/revisions';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { listCosts } from '@/lib/operations/cost/show';
+import { runGates } from '@/lib/operations/gates/run';
 import { listMetrics } from '@/lib/operations/metrics/list';
 import { listMounts } from '@/lib/operations/mount/list';
 import { listChannels } from '@/lib/operations/notifications/channels';
@@ -18,7 +19,7 @@ import { listShares } from '@/lib/operations/shares/links';
 import { getToggle } from '@/lib/operations/toggles/get';
 
 // scripts/make-fixture.mjs made the archive. It stands for what users have stored: mend deck, never the archive.
-test('a workspace and database of format 1 open whole, and their evidence still counts', async () => {
+test('a workspace and database of format 1 open whole, and their waivers still hold', async () => {
   const box = sandbox();
   await extract({ file: `${PACKAGE_ROOT}/e2e/fixtures/format-1.tar.gz`, cwd: box.root });
   const [db, manifest] = [box.path('.deck/deck.db'), '.deck/mounts/SHOP-102.json'];
@@ -37,20 +38,34 @@ test('a workspace and database of format 1 open whole, and their evidence still 
   for (const { id } of runs) expect((await call(showRun, { id })).id).toBe(id);
   expect(runs.map(({ status }) => status).sort()).toEqual(['failed', ...Array(6).fill('passed')]);
 
+  expect((await call(listActivity)).entries[0]).toMatchObject({ actor: 'Ada', reason: 'Not on this laptop' });
+  expect((await call(listMetrics)).series).toHaveLength(5);
+
   const verdictOf = async (task) => {
     const { state, blockers } = (await call(showBundle, { task })).verdict;
     return [state, blockers[0]?.id];
   };
+  // These passes were earned under a shell that let failures through.
+  expect(await verdictOf('SHOP-101')).toEqual(['not_ready', 'stale:syntax@schema']);
+  for (const task of ['SHOP-101', 'SHOP-103']) await call(runGates, { task, stale: true });
+  await call(runGates, { task: 'SHOP-100', level: 'static' });
+  expect((await call(showBundle, { task: 'SHOP-100' })).verdict.waivers).toMatchObject([
+    { blocker: 'level', actor: 'Ada' },
+  ]);
+  expect(await call(showBundle, { task: 'SHOP-98' })).toMatchObject({
+    frozen: { cause: 'done' },
+    verdict: { state: 'ready' },
+  });
   expect(await verdictOf('SHOP-100')).toEqual(['ready_with_waivers', undefined]);
   expect(await verdictOf('SHOP-101')).toEqual(['ready', undefined]);
-  expect(await verdictOf('SHOP-102')).toEqual(['not_ready', 'stale:syntax@storefront']);
+  expect(await verdictOf('SHOP-102')).toEqual(['not_ready', 'stale:syntax@payments']);
   expect(await verdictOf('SHOP-103')).toEqual(['not_ready', 'failed:unit@search']);
 
   expect(await call(showRevision, { task: 'SHOP-101', number: 1 })).toMatchObject({ state: 'ready' });
   expect(await call(listConsultations, { status: 'all' })).toHaveLength(5);
-  expect((await call(listActivity)).entries[0]).toMatchObject({ actor: 'Ada', reason: 'Not on this laptop' });
+
   expect(await call(getToggle, { id: 'ai_assist' })).toMatchObject({ value: 'off', layer: 'task' });
-  expect((await call(listMetrics)).series).toHaveLength(5);
+
   expect((await call(listCosts)).tasks).toHaveLength(4);
   expect(await call(listMounts)).toMatchObject([{ task: 'SHOP-102', mounted: ['payments'] }]);
   expect((await call(listTokens)).tokens).toMatchObject([{ owner: 'Grace', role: 'viewer' }]);

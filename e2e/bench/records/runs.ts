@@ -48,8 +48,14 @@ export function runMaker(knowledge, random) {
       ];
       return reportSchema.parse({
         ...{ repo, at, machine: machineOf(task), fingerprint: digest(head), error: null, worktree: null, head },
-        ...{ branch: isOwn ? task.id : 'main', shallow: false, commits: isOwn ? commits : [], since: null, window: [] },
-        ...{ capped: false, dirty: 0, dirty_paths: [], unpushed: 0, newer_head: null, moved_to: null },
+        ...{
+          branch: isOwn ? task.id : 'main',
+          shallow: false,
+          commits: isOwn ? commits : [],
+          since: null,
+          changed: isOwn ? 'own' : null,
+        },
+        ...{ capped: false, dirty: 0, dirty_paths: [], unpushed: 0, newer_head: null },
       });
     });
   }

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { seeded } from '@/e2e/support/property';
 import { gate, shop } from '@/e2e/support/shop';
+import { reportSchema } from '@/lib/engine/change/report';
 import { Sites } from '@/lib/engine/checkout/sites';
 import { snapshotId } from '@/lib/engine/gates/input-watch';
 import { Planner } from '@/lib/engine/gates/plan';
@@ -38,7 +39,7 @@ function world() {
     gate('unit', { from_level: 'build' }),
     { id: 'all', once: 'true', from_level: 'deploy' },
   ];
-  const knowledge = new Knowledge(shop({ gates, git: false }).env());
+  const knowledge = new Knowledge(shop({ gates, git: false, choices: { values: { gate_level: 'static' } } }).env());
   const planner = new Planner(
     knowledge,
     new Toggles(knowledge, standpointOf(knowledge)),
@@ -91,17 +92,30 @@ function world() {
         end: { outcome: 'passed', finished: AT },
       };
     });
-    const commit = { sha: 'a', short: 'a', at: AT, subject: 'T', change: null, files: [], added: 0, removed: 0 };
-    const report = (repo) => ({
-      repo,
-      at: AT,
-      fingerprint: 'now',
-      head: 'a',
-      dirty: 0,
-      worktree: null,
-      window: [],
-      commits: touched.includes(repo) ? [commit] : [],
-    });
+    const report = (repo) =>
+      reportSchema.parse({
+        ...{
+          repo,
+          at: AT,
+          machine: 'laptop',
+          fingerprint: 'now',
+          error: null,
+          worktree: null,
+          branch: 'main',
+          head: 'a',
+        },
+        ...{
+          shallow: false,
+          commits: [],
+          capped: false,
+          since: null,
+          dirty: 0,
+          dirty_paths: [],
+          unpushed: null,
+          newer_head: null,
+        },
+        changed: touched.includes(repo) ? 'own' : null,
+      });
     return { task: 'T', runs, snapshots, reports: new Map(UNITS.map((unit) => [unit, report(unit)])), waivers: [] };
   }
   return { recordsOf, verdictOf: (records) => buildBundle(knowledge, records).verdict };

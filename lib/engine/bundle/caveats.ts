@@ -45,7 +45,6 @@ function rungs({ facts, verification }: Given): Caveat[] {
     .map(({ name }) => name);
   const inapplicable = verification.inapplicable_rungs.map(({ rung }) => rung);
   const parts = [
-    verification.skipped_rungs.length > 0 && `${listOf(verification.skipped_rungs)} (no gates)`,
     inapplicable.length > 0 && `${listOf(inapplicable)} (no gate applies)`,
     above.length > 0 && `${listOf(above)} (above the level)`,
   ].filter(Boolean);

@@ -47,6 +47,6 @@ export function withLaterCommits(bundle: Bundle, reports: ReadonlyMap<string, Re
   const steps = [
     { title: fix, detail: first.why, command: null, link: first.link, blockers: later.map(({ id }) => id) },
   ];
-  const blockers = [...later, ...verdict.blockers];
+  const blockers = [...later, ...verdict.blockers.filter(({ kind }) => kind !== 'later')];
   return { ...bundle, verdict: { ...verdict, ready: false, state: 'not_ready', headline: first.why, blockers, steps } };
 }

@@ -1,4 +1,4 @@
-import { isMerged, isOpen } from '@/lib/engine/pulls/record';
+import { isMerged, isOpen, type Pull } from '@/lib/engine/pulls/record';
 import type { Problem } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
 import { type Head, holds } from './branches';
@@ -78,6 +78,7 @@ export async function readCheckoutChange(branches: CheckoutBranches, given: Surr
     const isLeftAlone = files.length === 0 && !own?.copy && landed === null;
     const pin = isLeftAlone ? nothing.pin : null;
     const { finished } = given.request;
+    const kept = head && wasClosed(branches.pulls, head) ? onBase : commits;
     return {
       ...{ ...nothing, head, rivals, own, landed, commits, onBase, files, pin },
       problem: problem ?? (pin ? null : branches.problem),
@@ -85,7 +86,7 @@ export async function readCheckoutChange(branches: CheckoutBranches, given: Surr
       behind: isBehind ? await history.count(`${head.tip}..${base.commit}`) : 0,
       conflicts: merge?.conflicts ?? [],
       merged: merge ? await merges.list(merge.tree) : (head?.tip ?? pin ?? base.commit),
-      later: finished ? await laterCommits(branches, merges, commits, given.frozenHead, finished.at) : [],
+      later: finished ? await laterCommits(branches, merges, kept, given.frozenHead, finished.at) : [],
     };
   } finally {
     merges.close();
@@ -140,12 +141,15 @@ async function sortHeads(
   return sorted;
 }
 
+/** Its pull request was closed at this head, without a merge. */
+function wasClosed(pulls: readonly Pull[], { tip }: Head): boolean {
+  const proposing = pulls.filter(({ head_sha }) => head_sha === tip);
+  return proposing.length > 0 && !proposing.some((pull) => isOpen(pull) || isMerged(pull));
+}
+
 /** The live heads that no other one holds. One whose pull request was closed gives way to any other. */
 async function topmost({ pulls }: CheckoutBranches, live: LiveHead[], merges: TrialMerges): Promise<LiveHead[]> {
-  const isClosed = ({ tip }: Head): boolean => {
-    const proposing = pulls.filter(({ head_sha }) => head_sha === tip);
-    return proposing.length > 0 && !proposing.some((pull) => isOpen(pull) || isMerged(pull));
-  };
+  const isClosed = (head: Head): boolean => wasClosed(pulls, head);
   const wanted = live.every(isClosed) ? live : live.filter((head) => !isClosed(head));
   let kept = wanted.filter((head) => !wanted.some((other) => other !== head && holds(other, head)));
   for (const head of kept.toReversed()) {

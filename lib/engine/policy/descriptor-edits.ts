@@ -1,4 +1,6 @@
+import { declaredBaseOf } from '@/lib/engine/change/base';
 import type { Edit } from '@/lib/engine/evidence/records';
+import { nestedUnits } from '@/lib/engine/gates/inputs';
 import { couplingSource, edgeSource } from '@/lib/engine/graph/problems';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { TEAM, Toggles } from '@/lib/engine/toggles/resolve';
@@ -38,7 +40,7 @@ function factsOf(knowledge: Knowledge): Map<string, Fact> {
     });
     if (path) facts.set(`path:${name}`, { text: `path: ${path}`, weakens: 'change', what: `moves ${name}`, source });
     facts.set(`base:${name}`, {
-      text: `base: ${base ?? '(default)'}`,
+      text: `base: ${base ?? declaredBaseOf(workspace, [name]).revision ?? declared.github?.base ?? '(default)'}`,
       weakens: 'change',
       what: `changes the base of ${name}`,
       source,
@@ -51,6 +53,11 @@ function factsOf(knowledge: Knowledge): Map<string, Fact> {
         unit: name,
         source,
       });
+    // The files of a new unit inside another no longer reach what the outer one does.
+    for (const inner of knowledge.part(nestedUnits).get(name) ?? []) {
+      const about = { what: `takes the files of ${inner} out of ${name}`, unit: inner, source: at('repos', inner) };
+      facts.set(`nested:${inner}`, { text: `${inner} lies in ${name}`, weakens: 'addition', ...about });
+    }
     for (const to of graph.impacts(name)) {
       const about = {
         what: `removes the edge from ${name} to ${to}`,
@@ -69,14 +76,15 @@ function factsOf(knowledge: Knowledge): Map<string, Fact> {
     }
   }
   const boards = declared.backlog.flatMap(({ file }) => (typeof file === 'string' ? [file] : []));
-  // The folder of metrics is no unit's content either.
+  // A board and the folder of metrics are no unit's content either.
   const lists = {
     ignore: declared.ignore,
     long_lived: declared.long_lived,
     metrics_dir: [declared.metrics_dir ?? []].flat(),
+    backlog: boards,
   };
   for (const [key, items] of Object.entries(lists)) {
-    for (const item of items.filter((each) => key !== 'metrics_dir' || isInUnit(knowledge, each)))
+    for (const item of items.filter((each) => ['ignore', 'long_lived'].includes(key) || isInUnit(knowledge, each)))
       facts.set(`${key}:${item}`, {
         text: `${key}: ${item}`,
         weakens: 'addition',

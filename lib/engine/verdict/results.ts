@@ -131,7 +131,10 @@ export class Results {
     const others = units.filter((unit) => !hasOnlyMoved(unit));
     if (others.length === 0) {
       const bases = unique(units.map((unit) => inputs.reportOf(unit)?.base?.name ?? 'the base'));
-      return { why: `${listOf(bases)} has moved on in ${listOf(units)}`, isBaseOnly: result.status === 'passed' };
+      return {
+        why: `${listOf(units)} changed after it ran: ${listOf(bases)} has moved on`,
+        isBaseOnly: result.status === 'passed',
+      };
     }
     const astray = others.find((unit) => isOnDisk(unit) && inputs.reportOf(unit)?.copy);
     const report = astray === undefined ? undefined : inputs.reportOf(astray);

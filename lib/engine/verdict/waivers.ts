@@ -3,7 +3,7 @@ import type { Waiver } from '@/lib/engine/evidence/records';
 import type { Case } from './case';
 import type { Blocker } from './schema';
 
-const OF_CHECK = /^(failed|blocked|stale|missing|behind):(.+)$/s;
+const OF_CHECK = /^(failed|blocked|stale|missing|behind|lowered):(.+)$/s;
 
 /** A waiver covers the task's difference as it was, and one thing that blocks it. */
 export const tiedTo = (difference: string, blocker: Blocker): Blocker =>
@@ -12,8 +12,10 @@ export const tiedTo = (difference: string, blocker: Blocker): Blocker =>
     : { ...blocker, inputs: `${difference}.${blocker.inputs}` };
 
 /** A check that a lead let pass stays waived when its result turns stale. A failure is news, and needs its own waiver. */
-function isAbout({ blocker: waived }: Waiver, { id }: Blocker): boolean {
+function isAbout({ blocker: waived }: Waiver, { id }: Blocker, { findings }: Case): boolean {
   const [[, was, key] = [], [, is, other] = []] = [OF_CHECK.exec(waived) ?? [], OF_CHECK.exec(id) ?? []];
+  // No reason for a lower level reaches below the team's floor.
+  if (was === 'lowered' && findings.some(({ check, underFloor }) => check.key === key && underFloor)) return false;
   return waived === id || (key !== undefined && key === other && (is !== 'failed' || was === is));
 }
 
@@ -30,7 +32,7 @@ export function waiverOf(blocker: Blocker, given: Case): Waiver | undefined {
       ? !predatesWork(waiver, given) && given.inputs.reach.dirty.length === 0
       : waiver.inputs === blocker.inputs;
   return given.waivers.findLast(
-    (waiver) => !waiver.edits && blocker.inputs !== null && isAbout(waiver, blocker) && holds(waiver),
+    (waiver) => !waiver.edits && blocker.inputs !== null && isAbout(waiver, blocker, given) && holds(waiver),
   );
 }
 

@@ -35,10 +35,14 @@ export function workingCopySteps({ task, inputs, collectionDiffers }: Case, open
     const title = `In ${repo}, commit ${listOf(dirty_paths, 3)} for ${task}, or set ${dirty > 1 ? 'them' : 'it'} aside.`;
     return [step(title, 'Uncommitted files will not merge.', copy.stash, repo)];
   });
-  const moves = astray.flatMap(({ repo, copy }) => {
+  const moves = astray.flatMap(({ repo, copy, own_branch }) => {
     if (!copy?.why) return [];
     const fetch = `deck bundle --task ${quote(task)} --fetch`;
-    return [step(`Bring ${repo} to what will merge.`, `${repo} ${copy.why}.`, copy.command ?? fetch, repo)];
+    const claim =
+      copy.state === 'elsewhere' && !own_branch
+        ? ` If that work is part of ${task}, name the task in a commit there.`
+        : '';
+    return [step(`Bring ${repo} to what will merge.`, `${repo} ${copy.why}.${claim}`, copy.command ?? fetch, repo)];
   });
   const collections = inputs.change.workspace?.collections ?? [];
   const isOutdated = open.some(({ outdated }) => outdated);

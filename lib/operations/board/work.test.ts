@@ -199,7 +199,7 @@ describe('a task in its bundle', () => {
     expect(blockerIds(await box.bundle())).toEqual(['board:order']);
     box.write({ 'board.yaml': 'tasks: []' });
     const bundle = await box.bundle();
-    expect([bundle.verdict.ready, caveatKinds(bundle)]).toEqual([true, ['off_board', 'untouched']]);
+    expect([bundle.verdict.ready, caveatKinds(bundle)]).toEqual([true, ['off_board']]);
   });
 
   test('"no change needed" answers the caveat, and leaves the gates required', async () => {

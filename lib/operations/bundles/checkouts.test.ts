@@ -1,6 +1,6 @@
 import { renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { blockerIds, caveatKinds, gate, shop } from '@/e2e/support/shop';
+import { blockerIds, gate, shop } from '@/e2e/support/shop';
 
 const single = () => shop({ gates: [gate('lint')], repos: { web: { path: 'web' } } });
 
@@ -55,50 +55,30 @@ test('a unit that the task changed is required, though a sparse checkout leaves 
   expect(blockerIds(await box.bundle())).toEqual([]);
 });
 
-test('a newer head stays pending on another branch, and is read once it is checked out', async () => {
-  const box = single();
-  box.change('web');
-  box.git('web', 'switch', '-qc', 'theirs');
-  const newer = box.change('web', 'A later commit');
-  box.git('web', 'switch', '-q', 'main');
-  box.git('web', 'branch', '--set-upstream-to', 'theirs');
-  await box.run();
-  expect(blockerIds(await box.bundle())).toEqual(['pending:web']);
-
-  box.git('web', 'switch', '-qc', 'elsewhere', 'main~');
-  expect(blockerIds(await box.bundle())).toEqual(['pending:web']);
-  box.git('web', 'switch', '-q', '--detach', newer);
-  expect(blockerIds(await box.bundle())).toContain('stale:lint@web');
-  await box.run({ stale: true });
-  expect((await box.bundle()).verdict).toMatchObject({ ready: true, heads: [{ head: newer }] });
-});
-
 test("the way to READY starts with the task's branch, when the checkout has left it", async () => {
   const box = single();
   box.git('web', 'switch', '-qc', 'work');
   box.change('web');
-  await box.bundle();
   box.git('web', 'switch', '-q', 'main');
   const { steps } = (await box.bundle()).verdict;
-  expect(steps.map(({ title, command }) => command ?? title)).toEqual([
-    'Check out work in web again.',
+  expect(steps.map(({ command }) => command)).toEqual([
+    `git -C ${box.path('web')} switch work`,
     'deck gate run --task T-1',
   ]);
 });
 
-test('an old commit that says "default" does not narrow the task of that name', async () => {
+test('a commit that says "default" does not name the task that every terminal shares', async () => {
   const box = shop();
-  box.change('docs', 'Change the default port');
+  box.change('docs', 'default: Change the port');
   await box.run({ task: undefined });
-  box.change('web', 'Unverified work');
-  expect(blockerIds(await box.bundle({ task: undefined }))).toContain('stale:lint@web');
+  expect(blockerIds(await box.bundle({ task: undefined }))).toEqual(['no_commit']);
 });
 
-test('a follow-up commit that changes another unit without naming the task is a caveat', async () => {
+test("a follow-up commit on the task's branch is part of the change, whatever it says", async () => {
   const box = monorepo();
+  box.git('mono', 'switch', '-qc', 'work');
   box.commit('mono', 'T-1: Change the API', { 'api/code.txt': '2' });
   await box.run();
-  expect(caveatKinds(await box.bundle())).not.toContain('changed_beside');
   box.commit('mono', 'Fix a typo', { 'web/code.txt': '2' });
-  expect((await box.bundle()).verdict.qualifiers).toContainEqual(expect.stringContaining('and changed web.'));
+  expect(blockerIds(await box.bundle())).toEqual(['missing:lint@web']);
 });

@@ -15,7 +15,7 @@ describe('a missing or stale result', () => {
     const head = box.commit('schema', 'T-1: Add a field');
     const bundle = await box.bundle();
     expect(bundle.verdict).toMatchObject({ ready: true, state: 'ready', steps: [] });
-    expect(bundle.verdict.heads[0]).toEqual({ repo: 'schema', branch: 'main', head });
+    expect(bundle.verdict.heads[0]).toEqual({ repo: 'schema', branch: 'main', head, base: head });
     expect(bundle.verification).toMatchObject({ level: 'build', required: 6, passed: 6 });
     expect(bundle.task.title).toBe('Add a field');
   });
@@ -104,7 +104,7 @@ test('no gate passed: blocks', async () => {
   box.change('web');
   expect((await box.run()).status).toBe('empty');
   const bundle = await box.bundle();
-  expect(blockerIds(bundle)).toEqual(['nothing_passed']);
+  expect(blockerIds(bundle)).toEqual(['unchecked:web']);
   expect(bundle.verification).toMatchObject({ level: null, skipped_rungs: ['static', 'build'] });
 });
 
@@ -119,8 +119,12 @@ describe('a failure on the current inputs', () => {
   }
 
   test('blocks at any rung, until a later pass, which leaves a flaky caveat', async () => {
-    const box = await failed();
-    await box.run({ level: 'static' });
+    const box = shop({ choices: { values: { gate_level: 'static' } } });
+    box.change('web');
+    box.breakGate('unit', 'web');
+    await box.run({ level: 'build' });
+    box.mendGate('unit', 'web');
+    await box.run();
     const lowered = await box.bundle();
     expect(blockerIds(lowered)).toEqual(['failed:unit@web']);
     expect(lowered.verdict.steps.at(-1).command).toBe('deck gate run --task T-1 --stale --level build');
@@ -164,7 +168,9 @@ describe('a failure on the current inputs', () => {
     await box.run({}, { vars: { DECK_UNIT_TESTS: 'off' } });
     const bundle = await box.bundle();
     expect(blockerIds(bundle)).toEqual(['failed:unit@web']);
-    expect(caveatKinds(bundle)).toContain('switched_off');
+    box.mendGate('unit', 'web');
+    await box.run({ stale: true }, { vars: { DECK_UNIT_TESTS: 'off' } });
+    expect(blockerIds(await box.bundle())).toEqual([]);
   });
 
   test('is not hidden by leaving the scope whose gate failed', async () => {
@@ -201,19 +207,23 @@ describe('a result made without an upstream checkout', () => {
 });
 
 describe("a level below the team's", () => {
-  test('is a caveat with its reason, or with the lack of one', async () => {
+  test("blocks through the checks that it leaves out, unless a lead's reason waives them", async () => {
     const box = shop();
     box.change('web');
     await box.run({ level: 'static' });
     expect((await box.bundle()).verdict).toMatchObject({
-      ready: true,
+      blockers: [{ id: 'missing:unit@web' }],
       lowered: { level: 'static', team_level: 'build', reason: null },
     });
     await box.run({ level: 'static', why: 'Only a comment changed' });
-    await box.run({ stale: true });
-    expect((await box.bundle()).verdict.qualifiers[0]).toContain('Only a comment changed');
+    expect(executed(await box.run({ stale: true }))).toEqual([]);
+    const { verdict } = await box.bundle();
+    expect([verdict.state, verdict.qualifiers[0]]).toEqual([
+      'ready_with_waivers',
+      expect.stringContaining('Only a comment changed'),
+    ]);
     await box.run();
-    expect((await box.bundle()).verdict.lowered).toBeNull();
+    expect((await box.bundle()).verdict).toMatchObject({ state: 'ready', lowered: null });
   });
 
   test('shows when a personal choice lowered it', async () => {
@@ -232,9 +242,8 @@ describe("a level below the team's", () => {
     await box.run({ level: 'static' }, { vars: { DECK_MIN_GATE_LEVEL: 'none' } });
     const bundle = await box.bundle();
     expect(blockerIds(bundle)).toEqual(['level']);
-    expect(bundle.verdict.steps.map(({ command }) => command)).toEqual([
-      'deck gate run --task T-1 --stale --level build',
-    ]);
+    expect(bundle.verdict.steps.map(({ command }) => command)).toEqual(['deck gate run --task T-1 --stale']);
+    expect(executed(await box.run({ stale: true }))).toEqual(['unit@web']);
   });
 
   test('a misspelt floor blocks', async () => {
@@ -247,7 +256,7 @@ describe("a level below the team's", () => {
   });
 });
 
-test('a repository outside the scope and a coupled one are caveats', async () => {
+test('a repository outside the scope is a caveat, and is checked like a coupled one', async () => {
   const repos = {
     orders: { path: 'orders', impacts: ['web'], couples: ['infra'] },
     web: { path: 'web' },
@@ -258,8 +267,8 @@ test('a repository outside the scope and a coupled one are caveats', async () =>
   await box.run({}, { scope: 'back' });
   const bundle = await box.bundle();
   expect(bundle.verdict.ready).toBe(true);
-  expect(bundle.change).toMatchObject({ outside_scope: ['web'], coupled: ['infra'] });
-  expect(caveatKinds(bundle)).toEqual(['outside_scope', 'coupled', 'untouched']);
+  expect(bundle.change).toMatchObject({ outside_scope: ['web', 'infra'], coupled: ['infra'] });
+  expect([bundle.verification.passed, caveatKinds(bundle)]).toEqual([6, ['outside_scope']]);
 });
 
 describe('a waiver', () => {
@@ -328,7 +337,7 @@ describe('checkouts', () => {
     expect(caveatKinds(bundle)).toContain('outside_git');
   });
 
-  test('an absent checkout or another branch replaces nothing; a newer head makes it pending', async () => {
+  test('an absent checkout or another branch replaces nothing; a newer head makes it stale', async () => {
     const box = shop();
     box.git('orders', 'switch', '-qc', 'feature');
     box.change('orders');
@@ -339,17 +348,18 @@ describe('checkouts', () => {
     box.git('orders', 'switch', '-q', 'feature');
     box.change('orders', 'Tidy up');
     box.git('orders', 'switch', '-q', 'main');
-    expect((await box.bundle()).verdict).toMatchObject({ ready: false, state: 'pending' });
+    expect(blockerIds(await box.bundle())).toContain('stale:unit@orders');
   });
 
-  test('a list uses stored reports, and learns of a newer head from another task', async () => {
+  test('a list follows the code', async () => {
     const box = shop();
     box.change('web');
     await box.run();
-    box.change('web', 'T-2: More');
     const states = async () =>
       Object.fromEntries((await callIn(box, listBundles)).bundles.map(({ task, verdict }) => [task.id, verdict.state]));
     expect(await states()).toEqual({ 'T-1': 'ready' });
+    box.change('web', 'T-2: More');
+    expect(await states()).toEqual({ 'T-1': 'pending' });
     await box.run({ task: 'T-2' });
     expect(await states()).toEqual({ 'T-1': 'pending', 'T-2': 'ready' });
   });
@@ -381,8 +391,8 @@ describe('checkouts', () => {
 describe('commits', () => {
   test('name the task as a whole word', async () => {
     const box = shop();
-    for (const message of ['T-12: Other', 'xT-1', 't-1', 'T-1-b']) box.change('docs', message);
-    box.change('web', 'Fix it\n\nRefs: (T-1)');
+    for (const message of ['T-12: Other', 'xT-1', 'T-2: Build on T-1', 'T-1-b']) box.change('docs', message);
+    box.change('web', 'Fix it\n\nRefs: (t-1)');
     expect((await box.bundle()).change).toMatchObject({ touched: ['web'], exact: true });
   });
 

@@ -47,14 +47,14 @@ test("the steps for a failure of a scope's own gate name that scope", async () =
   expect(stepText(await box.bundle())).toContain('deck --scope help gate run --task T-1 --stale');
 });
 
-test('a gate that a slip in a name keeps from running is a caveat', async () => {
+test('a gate that a slip in a name keeps from running blocks', async () => {
   const box = shop({
     gates: [gate('lint'), gate('unit', { only_repos: ['dosc'] }), { id: 'types', per_repo: `\${repo.chek}` }],
   });
   box.change('docs');
   await box.run();
-  const idle = (await box.bundle()).verdict.caveats.filter(({ kind }) => kind === 'idle_gate');
-  expect(idle.map(({ text }) => text)).toEqual([expect.stringContaining('dosc'), expect.stringContaining('repo.chek')]);
+  const slips = (await box.bundle()).verdict.blockers.filter(({ kind }) => kind === 'setup');
+  expect(slips.map(({ why }) => why)).toEqual([expect.stringContaining('dosc'), expect.stringContaining('repo.chek')]);
 });
 
 test('a choice under a misspelt toggle, repository or scope is reported with its line', async () => {

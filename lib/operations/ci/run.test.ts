@@ -7,12 +7,12 @@ const fetchedOf = ({ fetched }) => Object.fromEntries(fetched.map(({ repos, bran
 
 // GitHub wants a second between writes, which is most of the time that these take.
 describe('on GitHub Actions', { timeout: 90_000 }, () => {
-  test('a fresh runner verifies the head with the branches of the task, and says so on each pull request', async () => {
+  test('a fresh runner verifies the merge with the branches of the task, and says so on each pull request', async () => {
     const { hub, push, propose, job } = await shopInCi();
     const upstream = propose('schema');
     const pull = propose('orders', { title: 'Refunds $(touch pwned) @ana' });
     const head = push('orders', 'A commit that names nothing');
-    hub.push('acme/orders', 'main', 'broken');
+    hub.push('acme/orders', 'main');
     const runner = job('orders', pull, { job: 'verify' });
     const merge = runner.git('.', 'rev-parse', 'HEAD');
     const result = await runner.run();

@@ -105,6 +105,7 @@ test('board done judges the criteria as they are now, and keeps the merged recor
   hub.merge('acme/orders', pulls[0]);
   const merged = await box.bundle();
   expect(merged.verdict.headline).toContain('merged while not ready');
+  hub.backToMain('acme/orders');
   box.change('orders', 'Later work');
   await expect(callIn(box, finishTask, { id: 'T-1' })).rejects.toThrow('It refunds');
   expect(await callIn(box, finishTask, { id: 'T-1', accept: ['1'] })).toMatchObject({ overridden: [] });

@@ -16,12 +16,10 @@ export function waiveLowered(db: Db, { knowledge, actor }: Context, run: RunStar
   collectProblem(knowledge.warnings, () => {
     const facts = gatherFacts(knowledge, recordsOfTask(db, knowledge, task));
     const { waived } = decisionOf(facts);
-    const left = leftOutByLevel(facts.findings).filter(
-      ({ check, underFloor }) => !underFloor && !waived.has(check.key),
-    );
+    const left = leftOutByLevel(facts.findings).filter(({ check }) => !waived.has(check.key));
     for (const { check } of facts.last?.id === run.id ? left : []) {
       const inputs = `${facts.inputs.difference()}.${check.definition}`;
-      addWaiver(db, { task, blocker: `missing:${check.key}`, inputs, edits: null, reason: why, actor: actor.name });
+      addWaiver(db, { task, blocker: `lowered:${check.key}`, inputs, edits: null, reason: why, actor: actor.name });
     }
   });
 }
