@@ -1,0 +1,463 @@
+import { rmSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { BRANCH, BROKEN, blocker, caveat, clonedShop, expectReady, REPOS, UNIT } from '@/e2e/support/cloned-shop';
+import { blockerIds } from '@/e2e/support/shop';
+
+describe("a task's branches", () => {
+  test('its branch in a second repository counts, though no commit there names it', async () => {
+    const box = clonedShop();
+    box.branch('api');
+    box.branch('docs', { message: 'tidy scripts', files: BROKEN });
+    const bundle = await box.verify();
+    expect(blocker(bundle, 'failed:unit@docs').why).toContain('unit in docs failed');
+    expect(bundle.change.repos.docs.files).toEqual(['broken']);
+  });
+
+  test('a branch that only has the name of another of its branches counts', async () => {
+    const box = clonedShop();
+    box.branch('api', { name: 'refunds' });
+    box.branch('docs', { name: 'refunds', message: 'tidy scripts', files: BROKEN });
+    blocker(await box.verify(), 'failed:unit@docs');
+  });
+
+  test('a branch that is not checked out blocks, and the steps lead to its failure', async () => {
+    const box = clonedShop();
+    box.branch('api');
+    box.branch('docs', { name: 'side', files: BROKEN });
+    box.git('docs', 'switch', '-q', 'main');
+    expect(blocker(await box.verify(), 'stale:unit@docs').why).toContain('not on side');
+    blocker(await box.follow(), 'failed:unit@docs');
+  });
+
+  test('a branch in a worktree is checked there', async () => {
+    const box = clonedShop();
+    box.branch('api');
+    const top = box.worktree('docs', { name: 'side', files: BROKEN });
+    const bundle = await box.verify();
+    blocker(bundle, 'failed:unit@docs');
+    expect(bundle.change.repos.docs.worktree).toBe(top);
+  });
+
+  test('the branch in which its gates were started stays its own', async () => {
+    const box = clonedShop();
+    box.branch('api');
+    box.branch('docs', { name: 'tidy', message: 'tidy scripts', files: BROKEN });
+    expectReady(await box.verify());
+    await box.run({}, { cwd: 'docs' });
+    blocker(await box.bundle(), 'failed:unit@docs');
+  });
+
+  test("gates that are started on another task's branch do not take it", async () => {
+    const box = clonedShop();
+    box.branch('api');
+    box.branch('docs', { name: 'T-2-receipts', message: 'T-2 Receipts', files: BROKEN });
+    const bundle = await box.verify({}, { cwd: 'docs' });
+    expectReady(bundle);
+    expect(bundle.change.touched).toEqual(['api']);
+  });
+
+  test("a long-lived branch is never the task's", async () => {
+    const box = clonedShop({ descriptor: { long_lived: ['release/*'] } });
+    box.branch('docs', { name: 'release/1', message: 'T-1 Backport it', files: BROKEN });
+    box.git('docs', 'switch', '-q', 'main');
+    box.branch('api');
+    const bundle = await box.verify();
+    expectReady(bundle);
+    expect(bundle.change.touched).toEqual(['api']);
+  });
+
+  test("a stacked branch stays its own task's, and brings the one below it along", async () => {
+    const box = clonedShop();
+    const lower = box.branch('api');
+    await box.run();
+    const upper = box.branch('api', { name: 'receipts', message: 'T-2 Receipts', files: BROKEN });
+    const bundle = await box.bundle();
+    expectReady(bundle);
+    expect(bundle.change.repos.api).toMatchObject({ branch: BRANCH, head: lower, files: ['code.txt'] });
+    const stacked = await box.verify({ task: 'T-2' });
+    blocker(stacked, 'failed:unit@api');
+    expect(stacked.change.repos.api).toMatchObject({ head: upper, files: ['broken', 'code.txt'] });
+  });
+
+  test('a branch that is only on the remote joins through a ticket-like id', async () => {
+    const box = clonedShop();
+    box.branch('api');
+    const head = box.theyPush('docs', BROKEN, { to: 'T-1-docs' });
+    const bundle = await box.verify();
+    expect(bundle.change.repos.docs.head).toBe(head);
+    expect(blocker(bundle, 'stale:unit@docs').why).toContain('T-1-docs');
+    blocker(await box.follow(), 'failed:unit@docs');
+  });
+
+  test('a branch that is only on the remote does not join through an ordinary word', async () => {
+    const box = clonedShop();
+    box.branch('api', { name: 'logging', message: 'logging: Add levels' });
+    box.theyPush('docs', BROKEN, { to: 'logging' });
+    const bundle = await box.verify({ task: 'logging' });
+    expectReady(bundle);
+    expect(bundle.change.touched).toEqual(['api']);
+  });
+
+  test("a teammate's commit on the upstream of its branch is part of the change", async () => {
+    const box = clonedShop();
+    box.branch('api', { name: 'refunds' });
+    box.push('api');
+    await box.run();
+    const head = box.theyPush('api', BROKEN, { from: 'refunds' });
+    const bundle = await box.bundle();
+    expect([bundle.verdict.ready, bundle.change.repos.api.head]).toEqual([false, head]);
+    blocker(await box.follow(), 'failed:unit@api');
+  });
+
+  test('a pushed tip that was amended here is replaced, and no rival', async () => {
+    const box = clonedShop();
+    box.branch('api', { files: BROKEN });
+    box.push('api');
+    box.git('api', 'rm', '-q', 'broken');
+    box.write({ 'api/code.txt': 'mended' });
+    box.git('api', 'add', '-A');
+    box.git('api', 'commit', '-q', '--amend', '--no-edit');
+    const bundle = await box.verify();
+    expectReady(bundle);
+    expect(bundle.change.repos.api.files).toEqual(['code.txt']);
+  });
+
+  test.each([
+    ['squashed', (box) => [box.git('lib', 'merge', '--squash', BRANCH), box.commit('lib', 'Refunds (#1)')]],
+    ['rebased', (box) => box.git('lib', 'cherry-pick', `main..${BRANCH}`)],
+  ])('a branch that was %s onto the base is spent, also when the base then edits its lines', async (_, land) => {
+    const box = clonedShop();
+    box.branch('lib');
+    box.change('lib');
+    box.git('lib', 'switch', '-q', 'main');
+    box.commit('lib', 'Other work', { 'other.txt': '1' });
+    land(box);
+    box.change('lib', 'Rework the refunds');
+    box.push('lib');
+    const head = box.branch('lib', { name: 'T-1-more', files: { 'more.txt': '1' } });
+    const bundle = await box.verify();
+    expectReady(bundle);
+    expect(bundle.change.repos.lib.head).toBe(head);
+  });
+
+  test('two heads that diverge block, and the blocker says how to choose', async () => {
+    const box = clonedShop();
+    box.branch('api', { name: 'T-1-first', files: { 'first.txt': '1' } });
+    box.git('api', 'switch', '-q', 'main');
+    box.branch('api', { name: 'T-1-second', files: { 'second.txt': '1' } });
+    const { why, fix } = blocker(await box.verify(), 'diverged:api');
+    expect(why).toMatch(/T-1-second.*T-1-first/);
+    expect(fix).toMatch(/Merge .* or delete/);
+    await box.follow();
+    const bundle = await box.follow();
+    expectReady(bundle);
+    expect(bundle.change.repos.api.files).toEqual(['first.txt', 'second.txt']);
+  });
+
+  test('a detached head with commits of its own counts as a branch', async () => {
+    const box = clonedShop();
+    box.git('docs', 'switch', '-q', '--detach');
+    box.change('docs');
+    const head = box.change('docs', 'tidy scripts', BROKEN);
+    const bundle = await box.verify();
+    blocker(bundle, 'failed:unit@docs');
+    expect(bundle.change.repos.docs).toMatchObject({ head, files: ['broken', 'code.txt'] });
+  });
+
+  test('a detached head that a remote has is no work of the task', async () => {
+    const box = clonedShop();
+    box.branch('api');
+    box.git('docs', 'switch', '-q', '--detach', box.theyPush('docs', BROKEN, { to: 'experiment' }));
+    const bundle = await box.verify({}, { cwd: 'docs' });
+    expectReady(bundle);
+    expect(bundle.change.touched).toEqual(['api']);
+  });
+
+  test('an empty difference is no change', async () => {
+    const box = clonedShop();
+    box.branch('api');
+    box.git('api', 'revert', '--no-edit', 'HEAD');
+    const bundle = await box.verify();
+    expect(bundle.change.touched).toEqual([]);
+    expect(blocker(bundle, 'no_commit').why).toContain('changes anything');
+  });
+});
+
+describe('a merge commit', () => {
+  const repos = { cart: { path: 'mono/cart' }, search: { path: 'mono/search' } };
+  const files = { 'mono/cart/code.txt': '1', 'mono/search/code.txt': '1' };
+
+  test('that breaks a unit which no other commit touched has that unit checked', async () => {
+    const box = clonedShop({ repos, files, checkouts: ['mono', 'packs'] });
+    box.branch('mono', { name: 'work', message: 'G-1 Search', files: { 'search/code.txt': '2' } });
+    box.theyPush('mono', { 'search/other.txt': '1' });
+    box.git('mono', 'merge', '--no-commit', 'origin/main');
+    box.commit('mono', 'G-1 merge main, and adapt the cart', { 'cart/broken': '' });
+    const bundle = await box.verify({ task: 'G-1' });
+    blocker(bundle, 'failed:unit@cart');
+    expect(bundle.change.repos.search.files).toEqual(['code.txt']);
+  });
+
+  test('on the base branch counts by its first parent', async () => {
+    const box = clonedShop({ repos, files, checkouts: ['mono', 'packs'], remote: false });
+    box.branch('mono', { name: 'side', message: 'Adapt the cart', files: { 'cart/broken': '' } });
+    box.git('mono', 'switch', '-q', 'main');
+    box.commit('mono', 'G-1 Search', { 'search/code.txt': '2' });
+    box.git('mono', 'merge', '--no-ff', '-m', 'G-1 merge the cart', 'side');
+    blocker(await box.verify({ task: 'G-1' }), 'failed:unit@cart');
+  });
+});
+
+describe('work on the base branch', () => {
+  test('unpushed commits join those that name the task', async () => {
+    const box = clonedShop();
+    box.change('api');
+    box.change('api', 'tidy scripts', { 'tidy.txt': '1' });
+    const bundle = await box.verify();
+    expectReady(bundle);
+    expect(bundle.change.repos.api.files).toEqual(['code.txt', 'tidy.txt']);
+    expect(caveat(bundle, 'unpushed')).toContain('api (2 commits)');
+  });
+
+  test('unpushed commits that name no task join in a second repository too', async () => {
+    const box = clonedShop();
+    box.change('api');
+    box.change('docs', 'tidy scripts', BROKEN);
+    blocker(await box.verify(), 'failed:unit@docs');
+  });
+
+  test('pushed commits that name no task join through "since"', async () => {
+    const box = clonedShop();
+    box.vars.GIT_COMMITTER_DATE = '2090-01-02T00:00:00Z';
+    box.change('docs', 'tidy scripts', BROKEN);
+    box.push('docs');
+    expect((await box.bundle()).change.touched).toEqual([]);
+    expect((await box.bundle({ since: '2090-01-01T00:00:00Z' })).change.touched).toEqual(['docs']);
+    blocker(await box.follow(), 'failed:unit@docs');
+  });
+
+  test('unpushed commits that name another task stay out', async () => {
+    const box = clonedShop();
+    box.change('api');
+    box.change('api', 'T-2 Receipts', { 'receipt.txt': '1' });
+    box.change('docs', 'T-2 Describe receipts', BROKEN);
+    const bundle = await box.verify();
+    expect(bundle.change.touched).toEqual(['api']);
+    expect(bundle.change.repos.api.files).toEqual(['code.txt']);
+  });
+});
+
+describe('the base', () => {
+  test('a conflict with it names the files, and is gone once it is resolved', async () => {
+    const box = clonedShop();
+    box.branch('api');
+    await box.run();
+    box.theyPush('api', { 'code.txt': 'theirs' });
+    const bundle = await box.bundle();
+    expect(bundle.verdict.state).toBe('not_ready');
+    expect(blocker(bundle, 'conflict:api').why).toMatch(/origin\/main.*code\.txt/);
+    expect(() => box.shell(bundle.verdict.steps[0].command)).toThrow();
+    box.commit('api', 'Resolve it', { 'code.txt': 'both' });
+    expectReady(await box.follow());
+  });
+
+  test('a change to an upstream unit since the run is pending, and the steps find what it breaks', async () => {
+    const box = clonedShop({ gates: [{ ...UNIT, only_repos: ['api'], per_repo: 'test ! -e ../lib/broken' }] });
+    box.branch('api');
+    expectReady(await box.verify());
+    box.theyPush('lib', BROKEN);
+    const bundle = await box.bundle();
+    expect(bundle.verdict.state).toBe('pending');
+    expect(blocker(bundle, 'behind:unit@api').why).toContain('origin/main has moved on in lib');
+    blocker(await box.follow(), 'failed:unit@api');
+  });
+
+  test('a branch that is behind says how far, and the steps end at READY', async () => {
+    const box = clonedShop();
+    const head = box.branch('api');
+    await box.run();
+    box.theyPush('api', { 'one.txt': '1' });
+    const commit = box.theyPush('api', { 'two.txt': '2' });
+    const bundle = await box.bundle();
+    expect(bundle.verdict.state).toBe('pending');
+    expect(bundle.change.repos.api).toMatchObject({ head, behind: 2, base: { name: 'origin/main', commit } });
+    expectReady(await box.follow());
+  });
+
+  test('a base that moved outside the inputs, a reword and a rebase leave the result standing', async () => {
+    const box = clonedShop();
+    box.branch('lib');
+    await box.run();
+    box.theyPush('docs', BROKEN);
+    box.theyPush('lib', {});
+    box.git('lib', 'commit', '-q', '--amend', '-m', 'Reworded');
+    expectReady(await box.bundle());
+    box.git('lib', 'rebase', '-q', 'origin/main');
+    expectReady(await box.bundle());
+  });
+
+  test('it is taken as last fetched, and "fetch" refreshes it first', async () => {
+    const box = clonedShop();
+    box.branch('api');
+    await box.run();
+    const commit = box.theyPush('api', { 'other.txt': '1' }, { fetch: false });
+    expectReady(await box.bundle());
+    const bundle = await box.bundle({ fetch: true });
+    expect([bundle.verdict.state, bundle.change.repos.api.base.commit]).toEqual(['pending', commit]);
+    const newer = box.theyPush('api', { 'other.txt': '2' }, { fetch: false });
+    expect((await box.verify({ fetch: true })).change.repos.api.base.commit).toBe(newer);
+  });
+
+  test('the key "base" names it', async () => {
+    const box = clonedShop({ repos: { ...REPOS, docs: { path: 'docs', base: 'next' } } });
+    const commit = box.theyPush('docs', { 'next.txt': '1' }, { to: 'next' });
+    box.git('docs', 'switch', '-q', 'next');
+    box.branch('docs');
+    box.theyPush('docs', { 'code.txt': 'would conflict' });
+    const bundle = await box.verify();
+    expectReady(bundle);
+    expect(bundle.change.repos.docs).toMatchObject({ base: { name: 'origin/next', commit }, files: ['code.txt'] });
+  });
+
+  test("in a fork it is upstream's default branch", async () => {
+    const box = clonedShop();
+    const commit = box.theyPush('docs', BROKEN, { fetch: false });
+    box.git('.', 'clone', '-q', '--bare', 'docs', '../fork.git');
+    box.git('docs', 'remote', 'rename', 'origin', 'upstream');
+    box.git('docs', 'remote', 'add', 'origin', box.path('../fork.git'));
+    box.git('docs', 'fetch', '-q', '--all');
+    box.git('docs', 'remote', 'set-head', 'origin', 'main');
+    box.branch('docs');
+    expect((await box.verify()).change.repos.docs.base).toEqual({ name: 'upstream/main', commit });
+    blocker(await box.follow(), 'failed:unit@docs');
+  });
+
+  test('without a remote it is the default branch itself', async () => {
+    const box = clonedShop({ remote: false });
+    const commit = box.git('api', 'rev-parse', 'main');
+    box.branch('api');
+    const bundle = await box.verify();
+    expectReady(bundle);
+    expect(bundle.change.repos.api.base).toEqual({ name: 'main', commit });
+  });
+
+  test('a pinned commit is the content of a repository that the task left alone', async () => {
+    const box = clonedShop();
+    const revision = box.git('lib', 'rev-parse', 'HEAD');
+    box.editPolicy({ repos: { ...REPOS, lib: { ...REPOS.lib, revision } } });
+    box.commit('packs', 'Pin lib');
+    box.push('packs');
+    box.theyPush('lib', { 'newer.txt': '1' });
+    box.git('lib', 'merge', '-q', 'origin/main');
+    box.branch('api');
+    expect(blocker(await box.verify(), 'stale:unit@api').why).toContain('pinned commit');
+    expectReady(await box.follow());
+    expect(box.git('lib', 'rev-parse', 'HEAD')).toBe(revision);
+  });
+
+  test('new commits on a clone of depth 1 are all in sight', async () => {
+    const box = clonedShop();
+    box.theyPush('api', { 'other.txt': '1' });
+    for (const isOnBranch of [false, true]) {
+      rmSync(box.path('api'), { recursive: true });
+      box.git('.', 'clone', '-q', '--depth=1', `file://${box.remoteOf('api')}`, 'api');
+      if (isOnBranch) box.branch('api');
+      box.change('api');
+      const bundle = await box.verify();
+      expectReady(bundle);
+      expect(JSON.stringify(bundle.verdict)).not.toContain('shallow');
+    }
+  });
+});
+
+describe('a submodule', () => {
+  /** `lib` is a submodule of `app`, and impacts it. */
+  function superproject(repos = { lib: { path: 'app/lib', impacts: ['app'] }, app: { path: 'app' } }) {
+    const box = clonedShop({ repos, checkouts: ['../lib', 'app', 'packs'] });
+    box.git('app', '-c', 'protocol.file.allow=always', 'submodule', 'add', '-q', box.remoteOf('lib'), 'lib');
+    box.commit('app', 'Add lib');
+    box.push('app');
+    return box;
+  }
+
+  test('is what its pointer says, however far its own branch has gone', async () => {
+    const box = superproject();
+    box.branch('app');
+    expectReady(await box.verify());
+    box.theyPush('app/lib', BROKEN);
+    expectReady(await box.bundle());
+  });
+
+  test('is checked when the task moves its pointer', async () => {
+    const box = superproject();
+    box.git('app/lib', 'switch', '-q', '--detach', box.theyPush('app/lib', BROKEN));
+    box.branch('app', { message: 'T-1 Update lib', files: {} });
+    blocker(await box.verify(), 'failed:unit@lib');
+  });
+
+  test('that was never fetched is named', async () => {
+    const box = superproject({ app: { path: 'app' } });
+    box.git('app', 'submodule', 'deinit', '-q', 'lib');
+    box.branch('app');
+    expect(caveat(await box.verify(), 'unfetched')).toMatch(/app\/lib.*never fetched/);
+  });
+});
+
+describe('an upstream checkout that is not what will merge', () => {
+  const gates = [{ ...UNIT, only_repos: ['api'], per_repo: 'test -e ../lib/refund.js' }];
+
+  test("names the task on whose branch it stands, and the steps lead to the consumer's failure", async () => {
+    const box = clonedShop({ gates });
+    box.branch('lib', { name: 'helpers', message: 'T-2 Add a helper', files: { 'refund.js': '' } });
+    box.branch('api');
+    const bundle = await box.verify();
+    expect(bundle.verdict.state).toBe('not_ready');
+    expect(blocker(bundle, 'stale:unit@api').why).toMatch(/lib .*T-2/);
+    blocker(await box.follow(), 'failed:unit@api');
+  });
+
+  test("names the file that was never added, and the steps lead to the consumer's failure", async () => {
+    const box = clonedShop({ gates });
+    box.write({ 'lib/refund.js': '' });
+    box.branch('api');
+    expect(blocker(await box.verify(), 'stale:unit@api').why).toMatch(/lib .*refund\.js/);
+    blocker(await box.follow(), 'failed:unit@api');
+  });
+});
+
+describe('what the verdict does not cover is named:', () => {
+  test('uncommitted work in a unit outside the reach', async () => {
+    const box = clonedShop();
+    box.branch('api');
+    box.write({ 'docs/draft.md': 'Refunds' });
+    const bundle = await box.verify();
+    expect(blockerIds(bundle)).toEqual([]);
+    expect(caveat(bundle, 'uncommitted')).toContain('docs (draft.md)');
+  });
+
+  test('a checkout with a commit of the task that the descriptor lacks', async () => {
+    const box = clonedShop();
+    box.branch('api');
+    box.initRepos('mailer', 'idle');
+    box.change('mailer');
+    expect(caveat(await box.verify(), 'unregistered')).toMatch(/work in mailer, which the descriptor/);
+  });
+
+  test('a branch that was never pushed', async () => {
+    const box = clonedShop();
+    box.branch('api');
+    expect(caveat(await box.verify(), 'unpushed')).toContain(`${BRANCH} was never pushed`);
+    box.push('api');
+    expect(caveat(await box.bundle(), 'unpushed')).toBe('');
+  });
+
+  test('a checkout that is gone, with when it was last seen', async () => {
+    const box = clonedShop();
+    box.branch('api');
+    const seen = (await box.verify()).change.repos.api.reported;
+    rmSync(box.path('api'), { recursive: true });
+    const { verdict } = await box.bundle();
+    expect(verdict.unseen).toMatchObject([{ repo: 'api', at: seen }]);
+    expect(JSON.stringify(verdict)).not.toContain('current');
+  });
+});

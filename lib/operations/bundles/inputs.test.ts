@@ -1,0 +1,226 @@
+import { rmSync, symlinkSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import {
+  BRANCH,
+  BROKEN,
+  blocker,
+  caveat,
+  clonedShop,
+  expectReady,
+  GATES,
+  LAYER,
+  LINT,
+  policyFiles,
+  UNIT,
+} from '@/e2e/support/cloned-shop';
+import { blockerIds, executed } from '@/e2e/support/shop';
+
+const SCRIPTS = `packs/${LAYER}/scripts`;
+
+describe('a pass ends', () => {
+  test("with a commit to tracked files under a formatter's outputs", async () => {
+    const gates = [
+      { ...LINT, outputs: ['src/'] },
+      { ...UNIT, per_repo: '! grep -q bug src/cart.js' },
+    ];
+    const box = clonedShop({ gates });
+    box.branch('api', { files: { 'src/cart.js': 'fine' } });
+    expectReady(await box.verify());
+    box.write({ 'api/src/cart.js.bak': 'untracked' });
+    expectReady(await box.bundle());
+    rmSync(box.path('api/src/cart.js.bak'));
+    box.change('api', 'T-1 Go on', { 'src/cart.js': 'bug' });
+    expect(blocker(await box.bundle(), 'stale:unit@api').why).toContain('api changed');
+    blocker(await box.follow(), 'failed:unit@api');
+  });
+
+  test("with the team's edit to a helper that the pack's script sources", async () => {
+    const box = clonedShop({
+      gates: [{ ...UNIT, per_repo: 'bash ${pack.dir}/scripts/unit.sh' }],
+      files: { [`${SCRIPTS}/unit.sh`]: '. "$(dirname "$0")/lib/helper.sh"\n', [`${SCRIPTS}/lib/helper.sh`]: 'true\n' },
+    });
+    box.branch('api');
+    expectReady(await box.verify());
+    box.write({ [`${SCRIPTS}/lib/helper.sh`]: 'false\n' });
+    expect(blocker(await box.bundle(), 'weakened:unit').why).toContain('helper.sh');
+    box.commit('packs', 'Be stricter');
+    box.push('packs');
+    expect(blocker(await box.bundle(), 'stale:unit@api').why).toContain('script');
+    blocker(await box.follow(), 'failed:unit@api');
+  });
+
+  test('with an edit to a script in the root', async () => {
+    const gates = [{ ...UNIT, per_repo: 'sh ${deck.root}/scripts/check.sh' }];
+    const box = clonedShop({ gates, files: { 'scripts/check.sh': 'true\n' } });
+    box.branch('api');
+    expectReady(await box.verify());
+    box.write({ 'scripts/check.sh': 'false\n' });
+    expect(blocker(await box.bundle(), 'stale:unit@api').why).toContain('scripts/check.sh');
+    blocker(await box.follow(), 'failed:unit@api');
+  });
+
+  test.each([
+    ['the same checkout', ['app', 'packs'], 'app', { 'plugin/broken': '' }],
+    ['a checkout of its own', ['app/plugin', 'app', 'packs'], 'app/plugin', BROKEN],
+  ])('with an edit to a unit that is nested in the checked one, in %s', async (_, checkouts, dir, files) => {
+    const box = clonedShop({
+      repos: { app: { path: 'app' }, plugin: { path: 'app/plugin' } },
+      gates: [LINT, { ...UNIT, only_repos: ['app'], per_repo: 'test ! -e plugin/broken' }],
+      files: { 'app/plugin/code.txt': '1', 'app/.gitignore': dir === 'app' ? '' : 'plugin/\n' },
+      checkouts,
+    });
+    box.branch('app');
+    expectReady(await box.verify());
+    box.change(dir, 'T-1 Change the plugin', files);
+    blocker(await box.bundle(), 'stale:unit@app');
+    blocker(await box.follow(), 'failed:unit@app');
+  });
+
+  test('with an edit to the target of a link, in a unit that no edge names', async () => {
+    const gates = [LINT, { ...UNIT, only_repos: ['api'], per_repo: 'grep -q fine limits.txt' }];
+    const box = clonedShop({ gates, files: { 'docs/limits.txt': 'fine' } });
+    symlinkSync('../docs/limits.txt', box.path('api/limits.txt'));
+    box.branch('api');
+    expectReady(await box.verify());
+    box.theyPush('docs', { 'limits.txt': 'bad' });
+    expect(blocker(await box.bundle(), 'behind:unit@api').why).toContain('docs');
+    blocker(await box.follow(), 'failed:unit@api');
+  });
+
+  test('with an edit in a unit outside git', async () => {
+    const box = clonedShop({ checkouts: ['api', 'docs', 'packs'], files: { 'lib/code.txt': '1' } });
+    box.branch('api');
+    const bundle = await box.verify();
+    expectReady(bundle);
+    expect(caveat(bundle, 'outside_git')).toContain('lib');
+    box.write({ 'lib/code.txt': '2' });
+    expect(blocker(await box.bundle(), 'stale:unit@api').why).toContain('lib');
+    expectReady(await box.follow());
+  });
+});
+
+describe('"inputs" of a gate', () => {
+  test('narrow what its result is about', async () => {
+    const box = clonedShop({ gates: [LINT, { ...UNIT, inputs: ['src/**'] }] });
+    box.branch('api', { files: { 'src/cart.js': '1' } });
+    await box.run();
+    box.change('api', 'T-1 Explain', { 'README.md': 'More' });
+    expect(blockerIds(await box.bundle())).toEqual(['stale:lint@api']);
+    expect(executed(await box.run({ stale: true }))).toEqual(['lint@api']);
+    box.change('api', 'T-1 Go on', { 'src/cart.js': '2' });
+    blocker(await box.bundle(), 'stale:unit@api');
+  });
+
+  test('widen it to another unit', async () => {
+    const gates = [{ ...UNIT, only_repos: ['api'], inputs: ['**', '../docs/spec/**'] }];
+    const box = clonedShop({ gates, files: { 'docs/spec/cart.md': '0' } });
+    box.branch('api');
+    await box.run();
+    box.theyPush('docs', { 'other.md': '1' });
+    expectReady(await box.bundle());
+    box.theyPush('docs', { 'spec/cart.md': '1' });
+    expect(blocker(await box.bundle(), 'behind:unit@api').why).toContain('docs');
+    expectReady(await box.follow());
+  });
+});
+
+describe("a gate that reads lib, while the task's work on it is in a worktree,", () => {
+  function reading(per_repo) {
+    const box = clonedShop({ gates: [LINT, { ...UNIT, only_repos: ['api'], per_repo }] });
+    box.worktree('lib', { files: BROKEN });
+    return box;
+  }
+
+  test('finds that worktree through its variable', async () => {
+    blocker(await reading('test ! -e ${repos.lib.path}/broken').verify(), 'failed:unit@api');
+  });
+
+  test('cannot pass on the main checkout through a relative path', async () => {
+    const { why, fix } = blocker(await reading('test ! -e ../lib/broken').verify(), 'blocked:unit@api');
+    expect(why).toContain('worktree');
+    expect(fix).toContain('${repos.lib.path}');
+  });
+
+  test("cannot pass on the main checkout through a path in the pack's script", async () => {
+    const box = clonedShop({
+      gates: [LINT, { ...UNIT, only_repos: ['api'], per_repo: 'sh ${pack.dir}/scripts/unit.sh' }],
+      files: { [`${SCRIPTS}/unit.sh`]: 'test ! -e ../lib/broken\n' },
+    });
+    box.worktree('lib', { files: BROKEN });
+    expect(blocker(await box.verify(), 'blocked:unit@api').why).toContain('worktree');
+  });
+});
+
+describe('a later attempt', () => {
+  test('that fails on the same content blocks, and a pass after it is flaky', async () => {
+    const box = clonedShop({ gates: [{ ...UNIT, per_repo: '! printenv OUTAGE' }] });
+    box.branch('api');
+    await box.run();
+    blocker(await box.verify({}, { vars: { OUTAGE: '1' } }), 'failed:unit@api');
+    const bundle = await box.verify({ stale: true });
+    expectReady(bundle);
+    expect(caveat(bundle, 'flaky')).toContain('unit in api');
+  });
+
+  test('that fails on other content is named until the check has run again', async () => {
+    const box = clonedShop();
+    box.branch('api');
+    await box.run();
+    box.write({ 'api/broken': '' });
+    await box.run();
+    rmSync(box.path('api/broken'));
+    expect(caveat(await box.bundle(), 'later_attempt')).toMatch(/unit in api.*failed/);
+    expect(caveat(await box.verify(), 'later_attempt')).toBe('');
+  });
+});
+
+describe('a monorepo with its collection inside', () => {
+  function monorepo() {
+    const box = clonedShop({
+      repos: { lib: { path: 'lib', impacts: ['api'] }, api: { path: 'api' }, docs: { path: 'docs' } },
+      files: { 'lib/code.txt': '1', 'api/code.txt': '1', 'docs/code.txt': '1', '.gitignore': '.deck/\n' },
+      gates: [LINT, UNIT],
+      checkouts: ['.'],
+    });
+    return Object.assign(box, { top: box.worktree('.', { files: { 'lib/code.txt': '2' } }) });
+  }
+
+  test('checks the worktree, from the root and from inside it', async () => {
+    const box = monorepo();
+    const bundle = await box.verify();
+    expectReady(bundle);
+    expect(bundle.change).toMatchObject({ touched: ['lib'], reached: ['lib', 'api'] });
+    box.change(box.top, 'Go on', { 'api/broken': '' });
+    const inside = await box.verify({ task: undefined }, { cwd: box.top });
+    expect(inside.task.id).toBe('T-1');
+    blocker(inside, 'failed:unit@api');
+    blocker(await box.bundle(), 'failed:unit@api');
+  });
+
+  test('blocks a gate that the branch in the worktree takes away', async () => {
+    const box = monorepo();
+    box.change(box.top, 'Go on', { 'api/broken': '', [`packs/${GATES}`]: policyFiles({ gates: [LINT] })[GATES] });
+    blocker(await box.verify(), 'weakened:unit');
+    blocker(await box.verify({}, { cwd: box.top }), 'weakened:unit');
+  });
+
+  test('requires a gate that the branch in the worktree adds, and the steps run it', async () => {
+    const box = monorepo();
+    const gates = [LINT, UNIT, { id: 'types', from_level: 'build', only_repos: ['lib'], per_repo: 'false' }];
+    await box.run();
+    box.change(box.top, 'Go on', { [`packs/${GATES}`]: policyFiles({ gates })[GATES] });
+    blocker(await box.bundle(), 'missing:types@lib');
+    blocker(await box.follow(), 'failed:types@lib');
+  });
+
+  test('is pending when the base changes a file that no unit owns, and not for another unit', async () => {
+    const box = monorepo();
+    await box.run();
+    box.theyPush('.', { 'docs/code.txt': '2' });
+    expectReady(await box.bundle());
+    box.theyPush('.', { 'package-lock.json': '{}' });
+    expect((await box.bundle()).verdict.state).toBe('pending');
+    expectReady(await box.follow());
+    expect(box.git(box.top, 'branch', '--show-current')).toBe(BRANCH);
+  });
+});
