@@ -12,7 +12,8 @@ import type { Context } from './context';
 const finderOf = ({ knowledge }: Context): TaskFinder | null => collectProblem([], () => new TaskFinder(knowledge));
 
 /** Opening the database would create it. */
-const hasRecords = ({ knowledge }: Context): boolean => existsSync(path.join(knowledge.location.stateDir, 'deck.db'));
+export const hasRecords = ({ knowledge }: Context): boolean =>
+  existsSync(path.join(knowledge.location.stateDir, 'deck.db'));
 
 /** Ids match in any case, so each task has one spelling: its board's, else that of its runs. */
 export async function spellingOf(context: Context, given: string): Promise<string> {

@@ -25,22 +25,32 @@ export interface ReadOptions {
   fetched?: string | null;
 }
 
-/** Finds a task's work in the checkouts at hand, then reads all that its results are or would be about. */
-export async function readChange(
+export function requestFor(
   knowledge: Knowledge,
   records: TaskRecords,
   neighbours: Neighbours,
   { since, isStarting = false, fetched = null }: ReadOptions = {},
-): Promise<{ change: TaskChange; footprint: Footprint }> {
-  const { task, reports, runs, board } = records;
+): ChangeRequest {
+  const { task, reports, board } = records;
   const earlier = [...reports.values()].sort((a, b) => b.at.localeCompare(a.at)).find((report) => report.since)?.since;
-  const request: ChangeRequest = {
+  return {
     ...{ ...neighbours, task, isStarting, fetched, stored: records, pulls: records.pulls?.homes ?? [] },
     isOnBoard: Boolean(board?.task),
     since: since ?? earlier ?? null,
     sinceIn: knowledge.graph.reach(namedBy(records)),
     trailer: deliveryTrailer(new Toggles(knowledge, standpointForTask(knowledge, records))),
   };
+}
+
+/** Finds a task's work in the checkouts at hand, then reads all that its results are or would be about. */
+export async function readChange(
+  knowledge: Knowledge,
+  records: TaskRecords,
+  neighbours: Neighbours,
+  options?: ReadOptions,
+): Promise<{ change: TaskChange; footprint: Footprint }> {
+  const { task, reports, runs } = records;
+  const request = requestFor(knowledge, records, neighbours, options);
   const first = await TaskChange.read(knowledge, request);
   // Where nothing else says which commits are the task's, its first mount does.
   const mounted =

@@ -150,7 +150,9 @@ async function readOne(
               base: { name: base.branch && baseName(base), commit: base.commit },
               ...{ branch: isAway ? labelOf(head) : (mark?.branch ?? copy.branch), head: mark?.head ?? tip, command },
               behind: forkCommit === base.commit ? 0 : await history.count(`${tip}..${base.commit}`),
-              fetch: base.branch?.remote ? gitCommand(copy.top, ['fetch', base.branch.remote]) : null,
+              pull: base.branch?.remote
+                ? gitCommand(copy.top, ['pull', '--no-rebase', '--no-edit', base.branch.remote, base.branch.name])
+                : null,
             },
           ],
     policy_files: files,

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import type { Checkout } from '@/lib/engine/checkout/find';
-import { exists, namesIn, readText, realPath } from '@/lib/system/files';
+import { type Checkout, hasWorktrees } from '@/lib/engine/checkout/find';
+import { exists, readText, realPath } from '@/lib/system/files';
 import { splitRecords } from '@/lib/system/git';
 import { unique } from '@/lib/system/words';
 import type { History } from './history';
@@ -64,11 +64,11 @@ function remotesOf({ commonDir }: Checkout): string[] {
 
 /** The checkout that was asked comes first. */
 async function copiesOf(history: History, current: Branch | undefined): Promise<WorkingCopy[]> {
-  const { top, commonDir } = history.checkout;
+  const { top } = history.checkout;
   const [head, branch] = current
     ? [current.tip, current.name]
     : await Promise.all([history.resolve('HEAD'), history.branch()]);
-  if (namesIn(path.join(commonDir, 'worktrees')).length === 0) return [{ top, head, branch }];
+  if (!hasWorktrees(history.checkout)) return [{ top, head, branch }];
   const listed = (await history.git(['worktree', 'list', '--porcelain', '-z'])).split('\0\0').map((entry) => {
     const field = (name: string): string | null =>
       splitRecords(entry)

@@ -164,7 +164,8 @@ const collectionSchema = z.object({
   behind: z.number(),
   /** Brings the working copy to what will merge. */
   command: text,
-  fetch: text,
+  /** Brings it to what the remote has now. */
+  pull: text,
 });
 
 /** What a machine knows about one task that belongs to no single repository. */

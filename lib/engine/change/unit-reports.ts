@@ -116,6 +116,9 @@ export async function unitReporter(
     ]),
   }));
 
+  // A difference that was changed and changed back has ended its waivers, whether or not deck saw it in between.
+  const reverts = change.commits.filter(({ subject }) => subject.startsWith('Revert "')).length;
+
   return (site, onDisk) => {
     const changes = changedIn.get(site.name) ?? [];
     const content = changes.filter(({ file }) => ownership.isContent(file));
@@ -143,7 +146,7 @@ export async function unitReporter(
       file_count: changes.length,
       added: changes.reduce((sum, { added }) => sum + added, 0),
       removed: changes.reduce((sum, { removed }) => sum + removed, 0),
-      difference: files.length > 0 ? digest(files.map((file) => `${file} ${linesOf(file)}`).join('\n')) : '',
+      difference: files.length > 0 ? digest(files.map((file) => `${file} ${linesOf(file)}`).join('\n') + reverts) : '',
       commits: commits.slice(0, LIMITS.commitsPerRepository),
       capped: commits.length > LIMITS.commitsPerRepository,
     } satisfies Partial<Report>;

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { ancestorsOf, exists, isFile, readText, realPath } from '@/lib/system/files';
+import { ancestorsOf, exists, isFile, namesIn, readText, realPath } from '@/lib/system/files';
 
 export interface Checkout {
   top: string;
@@ -22,3 +22,5 @@ export function findCheckout(dir: string): Checkout | null {
   const commonDir = realPath(path.resolve(gitDir, common));
   return { top, gitDir, commonDir, mainTop: path.dirname(commonDir) };
 }
+
+export const hasWorktrees = ({ commonDir }: Checkout): boolean => namesIn(path.join(commonDir, 'worktrees')).length > 0;

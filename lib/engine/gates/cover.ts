@@ -5,11 +5,12 @@ import { defaultRepos, requireDescriptor, requireRepo } from '@/lib/engine/works
 import { DeckError } from '@/lib/system/errors';
 import { withUnitsBetween } from './schedule';
 
-/** The repositories that gates cover, in order: the reach of the given ones, else the scope's or all. */
+/** The repositories that gates cover, in order: the reach of the given ones and what is coupled to that, else the scope's or all. */
 export function coverOf({ workspace, graph }: Knowledge, start: readonly string[]): string[] {
   requireDescriptor(workspace);
   for (const name of start) requireRepo(workspace, name);
-  const repos = start.length > 0 ? graph.reach(start) : defaultRepos(workspace);
+  const reach = graph.reach(start);
+  const repos = start.length > 0 ? [...reach, ...graph.coupledTo(reach)] : defaultRepos(workspace);
   const [dangling] = danglingEdges(workspace, repos, 'impacts');
   if (dangling) throw new DeckError('invalid_file', dangling.message, dangling.next, dangling.source);
   requireOrder(workspace, orderUnits(graph, withUnitsBetween(graph, repos)));

@@ -108,7 +108,7 @@ const scriptsBeside = (script: string): string[] =>
     .map((name) => path.join(path.dirname(script), name));
 
 /** A script, and the scripts near it whose names it holds, followed onwards. */
-function withMentioned(script: string): string[] {
+export function withMentioned(script: string): string[] {
   const found = new Set([script]);
   for (const file of found) {
     const text = collectProblem([], () => readText(file)) ?? '';

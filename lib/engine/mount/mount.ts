@@ -20,6 +20,8 @@ export interface MountRequest {
   agents: readonly Agent[];
   brief: string | undefined;
   holder: string;
+  /** The working copies that hold the task's work. */
+  worktrees: readonly string[];
 }
 
 export interface Mounting {
@@ -36,7 +38,10 @@ export async function planMount(knowledge: Knowledge, change: Change, request: M
   const { manifest } = draft;
   const onlyBrief = isLive && brief !== undefined && request.repos.length + request.agents.length === 0;
   const earlier = manifest.places.map(({ dir }) => dir);
-  const destinations = await destinationsOf(knowledge, task, manifest.mounted, isLive ? earlier : []);
+  const destinations = await destinationsOf(knowledge, task, manifest.mounted, [
+    ...(isLive ? earlier : []),
+    ...request.worktrees,
+  ]);
   const offered = offerTo(knowledge, destinations, manifest.agents, manifest.brief !== null);
   const placements = [...offered.files.values()].filter((each) => !onlyBrief || takesBriefs(each));
   const ground = await groundFor(knowledge, change, draft, [...offered.files.keys(), ...offered.plugins.keys()]);

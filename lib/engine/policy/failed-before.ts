@@ -16,7 +16,7 @@ export interface Present {
 }
 
 /** Required checks that failed for the task, and were removed or redefined before they had passed. One for each gate. */
-export function changedAfterFailure(runs: readonly Run[], present: Present): (Weakening & { run: string })[] {
+export function changedAfterFailure(runs: readonly Run[], present: Present): Weakening[] {
   const attempts = runs
     .flatMap((run) => run.results.map((result) => ({ run, result })))
     .sort((a, b) => a.result.seq - b.result.seq);
@@ -56,14 +56,20 @@ export function changedAfterFailure(runs: readonly Run[], present: Present): (We
     const own = changed.filter(({ result }) => result.gate === gate);
     const last = own.at(-1);
     if (!last) return [];
-    const { now, edited, edit, command, run } = last;
+    const { now, edited, edit, command } = last;
     const repos = unique(own.flatMap(({ result }) => result.repo ?? []));
     const where = `the gate ${gate}${repos.length > 0 ? ` in ${listOf(repos)}` : ''}`;
     const isScript = applies(now) && now.check.command === command;
     const script = edited.length > 0 ? listOf(edited) : 'a script or a setting of it';
     return [
       {
-        ...{ name: gate, unit: null, run: run.id, source: now?.gate.source, edits: own.map((each) => each.edit) },
+        ...{
+          name: gate,
+          unit: null,
+
+          source: now?.gate.source,
+          edits: own.map((each) => each.edit),
+        },
         what: `${edit.after === NOT_REQUIRED ? 'takes away' : 'redefines'} ${where}, after it failed for this task`,
         before: command,
         after: applies(now) ? `${declared(now)}${isScript ? `\n(${script} has changed)` : ''}` : 'nothing',

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { stageSchema } from '@/lib/engine/consultations/consultation';
 import { waiverSchema } from '@/lib/engine/evidence/records';
 import { sourceSchema } from '@/lib/system/problems';
+import { BLOCKER_KINDS } from './kinds';
 
 const names = z.array(z.string());
 const text = z.string().nullable();
@@ -20,42 +21,6 @@ export const linkSchema = z.object({
   source: sourceSchema.optional(),
 });
 export type Link = z.infer<typeof linkSchema>;
-
-/** In the order in which to clear them. */
-export const BLOCKER_KINDS = [
-  'setup',
-  'unreadable',
-  'base',
-  'later',
-  'weakened',
-  'undecided',
-  'unchecked',
-  'board',
-  'apart',
-  'pending',
-  'question',
-  'veto',
-  'approval',
-  'merged',
-  'diverged',
-  'conflict',
-  'blocked',
-  'failed',
-  'other_check',
-  'dirty',
-  'no_commit',
-  'unlinked',
-  'level',
-  'no_evidence',
-  'stale',
-  'behind',
-  'missing',
-  'nothing_passed',
-  'mounted',
-  'origin',
-  'criterion',
-  'awaited',
-] as const;
 
 /** What an edit of the policy replaced, and with what. */
 const editSchema = z.object({ before: z.string(), after: z.string() });

@@ -46,14 +46,14 @@ export function workingCopySteps({ task, inputs, collectionDiffers }: Case, open
   });
   const collections = inputs.change.workspace?.collections ?? [];
   const isOutdated = open.some(({ outdated }) => outdated);
-  const updates = collections.flatMap(({ name, command, fetch, branch }) => {
+  const updates = collections.flatMap(({ name, command, pull, branch }) => {
     const title = `Bring the collection ${name} up to date.`;
-    if (collectionDiffers && open.length > 0 && fetch)
+    if (collectionDiffers && open.length > 0 && pull)
       return [
         step(
           title,
           'The team server has another version of it. If the server is the one behind, "deck collection fetch" mends that.',
-          fetch,
+          pull,
         ),
       ];
     const isElsewhere =

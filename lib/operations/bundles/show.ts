@@ -68,7 +68,11 @@ export const showBundle = defineOperation({
     const state = await taskState(context, task, freshness);
     const records = await refreshReports(context, task, { state, since, fetched });
     const isAskedAgain = isIn && !state.isFrozen && hasMoved(knowledge, records);
-    if (isAskedAgain) await followPulls(context, task, pr ? 'live' : freshness);
+    if (isAskedAgain) {
+      await followPulls(context, task, pr ? 'live' : freshness);
+      // A pull request that is found only now may name another base.
+      await refreshReports(context, task, { since, fetched });
+    }
     const bundle =
       context.team() || isAskedAgain
         ? await currentBundle(context, { task, leave_out_gate })

@@ -111,7 +111,9 @@ describe('on a team server', () => {
     await ana.run();
     const bundle = await ana.send();
     expect(bundle.verdict.state).toBe('pending');
-    expect(JSON.stringify(bundle.verdict.blockers)).toMatch(new RegExp(`moved on (in lib|to ${newer.slice(0, 7)})`));
+    expect(JSON.stringify(bundle.verdict.blockers)).toMatch(
+      new RegExp(`lib changed after it ran: origin/main has moved on|moved on to ${newer.slice(0, 7)}`),
+    );
 
     // A way that begins with a fetch is longer once the fetch has shown what came.
     await ana.follow({ read: ana.send });
@@ -154,7 +156,6 @@ describe('on a team server', () => {
     host.push({ [GATES]: policyFiles({ gates: [LINT, UNIT] })[GATES] });
     await onServer(fetchCollection);
     expect(blockerIds(await ana.send())).toEqual(['missing:unit@api']);
-    await ana.follow({ read: ana.send });
     blocker(await ana.follow({ read: ana.send }), 'failed:unit@api');
   });
 });

@@ -451,3 +451,14 @@ test('a missing collection or an edge to nowhere blocks, because what is require
     expect(blockerIds(await box.bundle())).toEqual(['setup:1']);
   }
 });
+
+test('a waiver ends with a commit that is reverted before deck has seen it', async () => {
+  const box = shop();
+  box.change('web');
+  box.breakGate('unit', 'web');
+  await box.run();
+  await callIn(box, waive, { task: 'T-1', blocker: 'failed:unit@web', reason: 'The rig is down' });
+  box.change('web');
+  box.git('web', 'revert', '--no-edit', 'HEAD');
+  expect(blockerIds(await box.bundle())).toEqual(['failed:unit@web']);
+});

@@ -1,10 +1,13 @@
 import * as z from 'zod';
+import { allCheckouts } from '@/lib/engine/change/all-checkouts';
+import { hasWorktrees } from '@/lib/engine/checkout/find';
 import { holderOf } from '@/lib/engine/mount/holders';
 import { changeMounts, isIdle } from '@/lib/engine/mount/journal';
 import { agentSchema, blockedSchema, manifestFile } from '@/lib/engine/mount/manifest';
 import { planMount } from '@/lib/engine/mount/mount';
 import { mountedFileSchema } from '@/lib/engine/mount/place';
 import { noteWindow } from '@/lib/engine/mount/window';
+import { worktreesOfTask } from '@/lib/operations/bundles/worktrees';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
@@ -56,8 +59,9 @@ export const mountTask = defineOperation({
     const { location } = knowledge;
     const task = input.task ?? knowledge.session;
     const holder = holderOf(env.vars);
+    const worktrees = allCheckouts(knowledge).some(hasWorktrees) ? await worktreesOfTask(context, task) : [];
     const { mounting, manifest } = await changeMounts(location, { dryRun: dry_run }, async ({ change, resumed }) => {
-      const mounting = await planMount(knowledge, change, { task, repos, expand, agents, brief, holder });
+      const mounting = await planMount(knowledge, change, { task, repos, expand, agents, brief, holder, worktrees });
       const plan = change.plan();
       if (isIdle(plan) && !resumed && brief === undefined) {
         const next = 'To change its brief, give --brief. To take it away, run "deck unmount".';

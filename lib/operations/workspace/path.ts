@@ -1,6 +1,8 @@
 import * as z from 'zod';
+import { hasWorktrees } from '@/lib/engine/checkout/find';
 import { RUN_CHECKOUTS, Sites } from '@/lib/engine/checkout/sites';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
+import type { Context } from '@/lib/operations/context';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
@@ -12,12 +14,24 @@ export const repoPath = defineOperation({
   runs: 'checkout',
   input: z.object({ repo: z.string() }),
   output: z.object({ repo: z.string(), path: z.string() }),
-  run({ knowledge: { workspace }, env }, { repo }) {
+  async run(context, { repo }) {
+    const { workspace } = context.knowledge;
     const { dir } = requireRepo(workspace, repo);
-    // Inside a gate, the folder in which its run has the repository.
-    const inRun = env.vars[RUN_CHECKOUTS] ? new Sites(workspace).of(repo).dir : null;
-    if (dir) return { repo, path: inRun ?? dir };
+    if (dir) return { repo, path: (await inWorktree(context, repo)) ?? dir };
     const source = workspace.descriptor.sourceOf(['repos', repo]);
     throw new DeckError('invalid_file', `${repo} has no path.`, 'Add "path:" with its folder, from the root.', source);
   },
 });
+
+/** Inside a gate, the folder in which its run has the repository. Elsewhere, the one that holds the current task's work. */
+async function inWorktree(context: Context, repo: string): Promise<string | null> {
+  const { knowledge, env } = context;
+  const site = new Sites(knowledge.workspace).of(repo);
+  if (env.pinned || !site.checkout || !hasWorktrees(site.checkout)) return null;
+  if (env.vars[RUN_CHECKOUTS] !== undefined) return site.dir;
+  const [{ currentTask }, { worktreesOfTask }] = await Promise.all([
+    import('@/lib/operations/task-id'),
+    import('@/lib/operations/bundles/worktrees'),
+  ]);
+  return new Sites(knowledge.workspace, await worktreesOfTask(context, await currentTask(context))).of(repo).dir;
+}
