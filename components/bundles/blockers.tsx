@@ -6,9 +6,11 @@ import { hrefs } from '@/components/ui/hrefs';
 import { More } from '@/components/ui/more';
 import { Rows, Section } from '@/components/ui/section';
 import type { Bundle } from '@/lib/engine/bundle/schema';
+import { hasLaterCommits } from '@/lib/engine/bundle/words';
 import type { Blocker } from '@/lib/engine/verdict/schema';
 import { Cite } from './cite';
 import { Claim } from './claim';
+import { BeforeAfter } from './edit';
 import { BlockerMark } from './marks';
 
 /** Of each kind. A group with only one more is shown whole. */
@@ -20,8 +22,9 @@ export function Blockers({ bundle, mayWaive }: { bundle: Bundle; mayWaive: boole
   const tails = new Map(verification.gates.flatMap(({ checks }) => checks.map(({ check, tail }) => [check, tail])));
   const list = (blockers: Blocker[]): ReactNode => (
     <ul className="flex flex-col gap-2">
-      {blockers.map(({ id, kind, why, link, inputs }) => {
+      {blockers.map(({ id, kind, why, link, inputs, edit }) => {
         const tail = kind === 'failed' && tails.get(link.check ?? '');
+        const verb = edit ? 'Accept' : 'Waive';
         return (
           <li key={id} className="flex flex-col gap-2">
             <div className="flex items-start justify-between gap-3">
@@ -32,15 +35,16 @@ export function Blockers({ bundle, mayWaive }: { bundle: Bundle; mayWaive: boole
               {mayWaive && inputs && (
                 <ButtonLink
                   href={hrefs.bundle(task.id, { waive: id, inputs }, 'waive')}
-                  aria-label={`Waive ${id}`}
+                  aria-label={`${verb} ${id}`}
                   variant="ghost"
                   size="small"
                   className="-my-1 print:hidden"
                 >
-                  Waive…
+                  {verb}…
                 </ButtonLink>
               )}
             </div>
+            <BeforeAfter edit={edit} />
             {tail && <Tail text={tail} />}
           </li>
         );
@@ -50,7 +54,7 @@ export function Blockers({ bundle, mayWaive }: { bundle: Bundle; mayWaive: boole
   return (
     <Section
       id="blockers"
-      title={frozen ? 'What stood in the way' : 'What stands in the way'}
+      title={frozen && !hasLaterCommits(verdict.blockers) ? 'What stood in the way' : 'What stands in the way'}
       count={verdict.blockers.length}
     >
       <Rows>
@@ -59,7 +63,7 @@ export function Blockers({ bundle, mayWaive }: { bundle: Bundle; mayWaive: boole
           return (
             <li
               key={group[0].kind}
-              className="grid gap-x-3 gap-y-1.5 px-3.5 py-3 sm:grid-cols-[8rem_1fr] print:break-inside-auto"
+              className="grid gap-x-3 gap-y-1.5 px-3.5 py-3 sm:grid-cols-[8.5rem_1fr] print:break-inside-auto"
             >
               <div>
                 <BlockerMark kind={group[0].kind} count={group.length} />

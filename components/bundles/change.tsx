@@ -7,12 +7,15 @@ import { More } from '@/components/ui/more';
 import { Rows, Section } from '@/components/ui/section';
 import { StatusMark } from '@/components/ui/status';
 import type { Bundle, RepoChange } from '@/lib/engine/bundle/schema';
+import { describeConflicts, filesOf } from '@/lib/engine/bundle/words';
 import type { Commit } from '@/lib/engine/change/report';
 import { listOf, plural, unique } from '@/lib/system/words';
+import { MergeLine } from './heads';
 import { NoChange } from './no-change';
 
 const REPOS_IN_SIGHT = 10;
 const COMMITS_IN_SIGHT = 4;
+const FILES_IN_SIGHT = 6;
 
 const UNKNOWN_BECAUSE: Record<Exclude<RepoChange['state'], 'read'>, string> = {
   shallow: 'its history is shallow',
@@ -94,11 +97,9 @@ function RepoRow({ name, order, repo, children }: RepoRowProps): ReactNode {
             {name}
           </TextLink>{' '}
           {repo.downstream && <Badge>downstream</Badge>}
-          {repo.head && (
-            <p className="font-mono text-faint text-xs" title={`Seen on ${repo.machine}`}>
-              {repo.branch ?? 'no branch'} @ {repo.head.slice(0, 7)}
-            </p>
-          )}
+          <p className="text-muted text-xs empty:hidden" title={`Seen on ${repo.machine}`}>
+            <MergeLine {...repo} />
+          </p>
         </div>
       </div>
       <div className="wrap-anywhere flex min-w-0 flex-col gap-1.5 max-sm:pl-6.5">
@@ -115,6 +116,8 @@ function RepoRow({ name, order, repo, children }: RepoRowProps): ReactNode {
         ) : (
           commits.length === 0 && <p className="text-muted">No commit of this task.</p>
         )}
+        <Files repo={repo} />
+        {Boolean(repo.conflicts?.length) && <p className="text-bad">{describeConflicts(repo)}.</p>}
         {children}
         {Boolean(repo.dirty) && (
           <p className="text-warn">
@@ -127,8 +130,34 @@ function RepoRow({ name, order, repo, children }: RepoRowProps): ReactNode {
   );
 }
 
+function Files({ repo }: { repo: RepoChange }): ReactNode {
+  const { shown, more } = filesOf(repo);
+  if (shown.length === 0) return null;
+  const label = `${plural(shown.length + more, 'changed file')}, +${repo.added} −${repo.removed}`;
+  const list = (
+    <ul aria-label="Changed files" className="font-mono text-xs leading-5">
+      {shown.map((file) => (
+        <li key={file}>{file}</li>
+      ))}
+      {more > 0 && <li className="font-sans text-muted">and {more} more, which are not listed</li>}
+    </ul>
+  );
+  return (
+    <div className="rounded-md border bg-canvas px-2.5 py-1.5 text-xs">
+      {shown.length > FILES_IN_SIGHT ? (
+        <More label={label}>{list}</More>
+      ) : (
+        <>
+          <p className="font-medium text-muted">{label}</p>
+          {list}
+        </>
+      )}
+    </div>
+  );
+}
+
 function CommitLine({ commit, delivery }: { commit: Commit; delivery: string | null }): ReactNode {
-  const { sha, short, subject, author, files, added, removed } = commit;
+  const { sha, short, subject, author, added, removed } = commit;
   return (
     <div>
       <p>{subject}</p>
@@ -136,7 +165,7 @@ function CommitLine({ commit, delivery }: { commit: Commit; delivery: string | n
         <code title={sha} className="font-mono">
           {short}
         </code>
-        {delivery && ` of ${delivery}`} · {author} · {files.length > 0 ? listOf(files, 3) : 'no files'} ·{' '}
+        {delivery && ` of ${delivery}`} · {author} ·{' '}
         <span className="whitespace-nowrap">
           +{added} −{removed}
         </span>

@@ -7,9 +7,10 @@ import { Rows } from '@/components/ui/section';
 import { StatusMark } from '@/components/ui/status';
 import { Message } from '@/components/ui/text';
 import { Time } from '@/components/ui/time';
+import { describeCommit } from '@/lib/engine/bundle/words';
 import type { listBundles } from '@/lib/operations/bundles/list';
 import type { OutputOf } from '@/lib/operations/operation';
-import { plural } from '@/lib/system/words';
+import { listOf, plural } from '@/lib/system/words';
 import { BlockerMarks, Tally, VerdictMark } from './marks';
 import { PullSummary } from './pull-marks';
 
@@ -29,16 +30,18 @@ function BundleRow({
   task,
   verdict,
   frozen,
+  change,
   verification,
   pull_requests,
   pull_status,
   last_run,
 }: ListedBundle): ReactNode {
+  const heads = verdict.heads.filter(({ repo }) => change.touched.includes(repo));
   return (
     <li className="relative grid gap-x-6 gap-y-2 px-3.5 py-3 first:rounded-t-lg last:rounded-b-lg hover:bg-canvas md:grid-cols-[1fr_auto]">
       <div className="wrap-anywhere flex min-w-0 flex-col gap-1">
         <div className="flex flex-wrap items-center gap-x-2.5 gap-y-1">
-          <VerdictMark state={verdict.state} frozen={frozen} />
+          <VerdictMark {...verdict} frozen={frozen} />
           <Link href={hrefs.bundle(task.id)} className="rounded-xs text-base after:absolute after:inset-0">
             <span className="mr-1 font-semibold">{task.id}</span> {task.title}
           </Link>
@@ -51,8 +54,19 @@ function BundleRow({
           <BlockerMarks blockers={verdict.blockers} />
           <PullSummary pull_requests={pull_requests} pull_status={pull_status} />
           {verdict.lowered && <StatusMark status="caveat">Level lowered to {verdict.lowered.level}</StatusMark>}
+          {verdict.unseen.length > 0 && (
+            <StatusMark status="unknown">{plural(verdict.unseen.length, 'checkout')} out of sight</StatusMark>
+          )}
           {verdict.ready && verdict.caveats.length > 0 && (
             <span className="text-muted">{plural(verdict.caveats.length, 'caveat')}</span>
+          )}
+          {heads.length > 0 && (
+            <span className="text-faint">
+              {listOf(
+                heads.map(({ repo, head }) => describeCommit(repo, head)),
+                3,
+              )}
+            </span>
           )}
         </p>
       </div>

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { groupBy } from '@/components/checks/model';
 import { type Status, StatusMark } from '@/components/ui/status';
 import type { Freeze } from '@/lib/engine/bundle/schema';
-import { BLOCKER_WORDS, VERDICT_WORDS } from '@/lib/engine/bundle/words';
+import { BLOCKER_WORDS, hasLaterCommits, VERDICT_WORDS } from '@/lib/engine/bundle/words';
 import type { Blocker, Verdict } from '@/lib/engine/verdict/schema';
 
 /** A waived blocker is not green: it was accepted, not checked. */
@@ -31,13 +31,28 @@ const BLOCKER_STATUS: Partial<Record<Blocker['kind'], Status>> = {
   origin: 'missing',
   board: 'unknown',
   criterion: 'missing',
+  base: 'unknown',
+  later: 'missing',
+  weakened: 'weakened',
+  undecided: 'unknown',
+  unchecked: 'missing',
+  diverged: 'diverged',
+  conflict: 'conflict',
+  behind: 'behind',
 };
 
+interface Standing {
+  state: Verdict['state'];
+  frozen: Freeze | null;
+  blockers?: readonly Blocker[];
+}
+
 /** A finished task is past merging, so its mark says how it ended. Only one that was READY then is green. */
-export function verdictLook(state: Verdict['state'], frozen: Freeze | null): { status: Status; word: string } {
+export function verdictLook({ state, frozen, blockers = [] }: Standing): { status: Status; word: string } {
   const status = VERDICT_STATUS[state];
   if (!frozen) return { status, word: VERDICT_WORDS[state] };
   const ended = frozen.cause === 'merged' ? 'MERGED' : 'DONE';
+  if (hasLaterCommits(blockers)) return { status: 'not_ready', word: `${ended}, later work not covered` };
   if (frozen.forced) return { status: 'not_ready', word: `${ended} by force` };
   if (state === 'ready') return { status, word: ended };
   return state === 'ready_with_waivers'
@@ -45,8 +60,8 @@ export function verdictLook(state: Verdict['state'], frozen: Freeze | null): { s
     : { status: 'not_ready', word: `${ended}, not verified` };
 }
 
-export function VerdictMark({ state, frozen }: { state: Verdict['state']; frozen: Freeze | null }): ReactNode {
-  const { status, word } = verdictLook(state, frozen);
+export function VerdictMark(standing: Standing): ReactNode {
+  const { status, word } = verdictLook(standing);
   return (
     <StatusMark status={status} pill>
       <span className="text-xs leading-5">{word}</span>

@@ -13,7 +13,8 @@ const IN_SIGHT = 6;
 
 const KIND_WORDS: Record<Difference['kind'], string> = {
   verdict: 'Verdict',
-  commit: 'Commit',
+  commit: 'Head',
+  base: 'Base',
   check: 'Check',
   blocker: 'Blocker',
   waiver: 'Waiver',

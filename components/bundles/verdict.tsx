@@ -3,22 +3,21 @@ import { Lock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { hrefs } from '@/components/ui/hrefs';
 import { InsideOnly, TextLink } from '@/components/ui/link';
-import { More } from '@/components/ui/more';
 import { Fact } from '@/components/ui/section';
 import { STATUSES, StatusIcon, StatusMark } from '@/components/ui/status';
 import { Time } from '@/components/ui/time';
 import { TONE_SURFACE, TONE_TEXT } from '@/components/ui/tone';
 import type { Bundle } from '@/lib/engine/bundle/schema';
-import { describeOrigins, VERDICT_MEANINGS } from '@/lib/engine/bundle/words';
-import type { Verdict } from '@/lib/engine/verdict/schema';
+import { describeOrigins, hasLaterCommits, VERDICT_MEANINGS } from '@/lib/engine/bundle/words';
 import { plural } from '@/lib/system/words';
 import { listedCaveats } from './caveats';
 import { Cite } from './cite';
 import { Claim, LadderHint } from './claim';
+import { BeforeAfter } from './edit';
+import { Heads } from './heads';
 import { Tally, verdictLook } from './marks';
 import { WithdrawForm } from './waiver-forms';
-
-const HEADS_IN_SIGHT = 8;
+import { WAIVER_WORDS } from './waiver-words';
 
 /** `fixed`: a revision, which speaks of the past. */
 export function VerdictCard({
@@ -31,7 +30,7 @@ export function VerdictCard({
   fixed?: boolean;
 }): ReactNode {
   const { task, verdict, verification, frozen } = bundle;
-  const { status, word } = verdictLook(verdict.state, frozen);
+  const { status, word } = verdictLook({ ...verdict, frozen });
   const { tone } = STATUSES[status];
   const { gates, ladder } = verification;
   const headlined = verdict.blockers.find(({ why }) => why === verdict.headline);
@@ -49,6 +48,9 @@ export function VerdictCard({
         <div className="wrap-anywhere text-base">
           {!frozen && !fixed && (
             <p className="font-semibold text-lg tracking-tight">{VERDICT_MEANINGS[verdict.state]}</p>
+          )}
+          {hasLaterCommits(verdict.blockers) && (
+            <p className="font-semibold text-lg tracking-tight">Work that came after the finish is not verified.</p>
           )}
           <p>
             <Claim text={verdict.headline} link={headlined?.link ?? {}} gates={gates} />
@@ -70,22 +72,33 @@ export function VerdictCard({
                 : frozen.actor
                   ? `${frozen.actor} closed the task`
                   : 'The task was seen closed on its board'}{' '}
-              <Time at={frozen.at} />. Later work does not change this bundle.
+              <Time at={frozen.at} />. All below is about the commits that it had then, and covers no later one.
             </p>
           </Line>
         )}
+        {verdict.unseen.length > 0 && (
+          <Line mark={<StatusMark status="unknown">Out of sight</StatusMark>}>
+            {verdict.unseen.map(({ repo, machine, at }) => (
+              <p key={repo}>
+                The checkout of <span className="font-semibold">{repo}</span> cannot be seen now. It was last seen on{' '}
+                {machine} <Time at={at} />.
+              </p>
+            ))}
+          </Line>
+        )}
         {verdict.waivers.map((waiver) => (
-          <Line key={waiver.id} mark={<StatusMark status="waived" />}>
+          <Line key={waiver.id} mark={<StatusMark status="waived">{waiver.edit ? 'Accepted' : 'Waived'}</StatusMark>}>
             <p>
               <Claim text={waiver.why} link={waiver.link} gates={gates} /> <Cite link={waiver.link} />
             </p>
+            <BeforeAfter edit={waiver.edit} />
             <blockquote className="whitespace-pre-line border-warn/50 border-l-2 pl-2.5 font-medium">
               {waiver.reason}
             </blockquote>
             <div className="flex flex-wrap items-center justify-between gap-2">
               <p className="text-faint text-xs">
-                Waived by {waiver.actor} <Time at={waiver.at} />.
-                {!frozen && ' It ends when the code behind it changes.'}
+                {waiver.edit ? 'Accepted' : 'Waived'} by {waiver.actor} <Time at={waiver.at} />.
+                {!frozen && ` ${WAIVER_WORDS[waiver.edit ? 'accepted' : 'waived']}`}
               </p>
               {mayWaive && <WithdrawForm task={task.id} blocker={waiver.blocker} />}
             </div>
@@ -125,10 +138,8 @@ export function VerdictCard({
             </Fact>
           )}
           <Fact label="Code last looked at">{verdict.reported ? <Time at={verdict.reported} /> : 'Never'}</Fact>
-          <Fact label="Holds for these commits only">
-            <Heads heads={verdict.heads} />
-          </Fact>
         </dl>
+        <Heads bundle={bundle} />
       </div>
     </section>
   );
@@ -141,18 +152,4 @@ function Line({ mark, children }: { mark: ReactNode; children: ReactNode }): Rea
       <div className="wrap-anywhere flex min-w-0 flex-col gap-1.5">{children}</div>
     </div>
   );
-}
-
-function Heads({ heads }: { heads: Verdict['heads'] }): ReactNode {
-  if (heads.length === 0) return 'No commit is known';
-  const list = (
-    <ul className="flex flex-wrap gap-x-4 gap-y-0.5">
-      {heads.map(({ repo, branch, head }) => (
-        <li key={repo} title={`${head} on ${branch ?? 'no branch'}`}>
-          {repo} <code className="font-mono text-muted text-xs">{head.slice(0, 7)}</code>
-        </li>
-      ))}
-    </ul>
-  );
-  return heads.length > HEADS_IN_SIGHT ? <More label={`The heads of ${heads.length} repositories`}>{list}</More> : list;
 }

@@ -4,11 +4,12 @@ import { Matrix } from '@/components/checks/matrix';
 import type { Column } from '@/components/checks/model';
 import { NotRun } from '@/components/checks/not-run';
 import { EmptyLine } from '@/components/ui/empty-state';
-import { Section } from '@/components/ui/section';
+import { Rows, Section } from '@/components/ui/section';
 import { STATUSES, type Status, StatusIcon } from '@/components/ui/status';
 import { TONE_TEXT } from '@/components/ui/tone';
 import type { Bundle, GateState, Rung } from '@/lib/engine/bundle/schema';
-import { describeOrigins, RUNG_WORDS } from '@/lib/engine/bundle/words';
+import { commandsOf, describeOrigins, RUNG_WORDS } from '@/lib/engine/bundle/words';
+import { listOf } from '@/lib/system/words';
 import { checkHref } from './cite';
 
 const RUNG_STATUS: Record<Rung['status'], Status> = {
@@ -56,11 +57,33 @@ export function Verification({ bundle: { verification, change } }: { bundle: Bun
         ) : (
           <Matrix columns={columns} repos={change.reached} />
         )}
+        <Commands verification={verification} />
       </Section>
       {change.reached.length > 0 && (
         <NotRun columns={columns} repos={change.reached} outcomes={['skipped', 'blocked', 'missing']} />
       )}
     </>
+  );
+}
+
+function Commands({ verification }: Pick<Bundle, 'verification'>): ReactNode {
+  const commands = commandsOf(verification);
+  if (commands.length === 0) return null;
+  return (
+    <Rows>
+      {commands.map(({ gate, repos, command }) => (
+        <li
+          key={`${gate} ${repos[0]} ${command}`}
+          className="wrap-anywhere grid gap-x-4 gap-y-1 px-3.5 py-2 sm:grid-cols-[15rem_1fr]"
+        >
+          <p className="min-w-0">
+            <span className="font-medium">{gate}</span>{' '}
+            <span className="text-faint text-xs">{repos.length > 0 ? `in ${listOf(repos, 3)}` : 'once'}</span>
+          </p>
+          <code className="min-w-0 whitespace-pre-wrap font-mono text-muted text-xs leading-5">{command}</code>
+        </li>
+      ))}
+    </Rows>
   );
 }
 

@@ -43,7 +43,7 @@ export function BundleSummary({ id, bundle, done }: Props): ReactNode {
   return (
     <section aria-label="Bundle" className={frame}>
       <div className="flex w-full flex-wrap items-center justify-between gap-2">
-        <VerdictMark state={verdict.state} frozen={frozen} />
+        <VerdictMark {...verdict} frozen={frozen} />
         <TextLink href={hrefs.bundle(id)}>Open the bundle</TextLink>
       </div>
       <p>

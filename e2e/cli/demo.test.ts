@@ -1,3 +1,4 @@
+import { execSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { sandbox } from '../support/fixtures';
@@ -14,7 +15,7 @@ async function startDemo(box, dir) {
 }
 
 // A whole demo is costly, so one test takes it from a killed attempt to its story.
-test('after a killed attempt, one task is ready, one stale and one failing, whatever the user has set up', async () => {
+test('after a killed attempt, each task stands as the demo says, whatever the user has set up', async () => {
   const box = sandbox({ '../home/.gitconfig': '[user]\nuseConfigOnly = true\n[commit]\ngpgSign = true\n' });
   const cwd = 'my shop #1';
   const vars = { DECK_ROOT: box.home, DECK_GATE_LEVEL: 'static', DECK_SCOPE: 'billing' };
@@ -24,20 +25,25 @@ test('after a killed attempt, one task is ready, one stale and one failing, what
   child.kill('SIGKILL');
   await done;
   expect(meanwhile.stderr).toContain('is making the demo');
+  // As if it had got as far as its mount.
+  box.write({ [`${cwd}/.claude/rules/deck-left-over.md`]: '' });
 
   const made = await box.deck(['demo', cwd], { vars });
   expect(made).toMatchObject({ code: 0, stdout: expect.stringContaining("cd './my shop #1'") });
+  expect(made.stdout).toMatch(/SHOP-108 +PENDING/);
+  expect(box.exists(`${cwd}/.claude/rules/deck-left-over.md`)).toBe(false);
   expect(box.exists('../home/.deck')).toBe(false);
   expect(readdirSync(box.root)).toEqual([cwd]);
 
   const bundle = (task) => box.json(`bundle --task ${task}`, { cwd });
   const [ready, stale, failing] = [await bundle('SHOP-101'), await bundle('SHOP-102'), await bundle('SHOP-103')];
   expect([ready, stale, failing].map(({ verdict }) => verdict.ready)).toEqual([true, false, false]);
-  expect(reposOf(ready, 'passed')).toEqual(['e2e', 'orders', 'payments', 'schema', 'storefront']);
+  expect(reposOf(ready, 'passed')).toEqual(['e2e', 'infra', 'orders', 'payments', 'schema', 'storefront']);
+  expect(ready.change.repos.schema).toMatchObject({ branch: 'SHOP-101-gift-note', base: { name: 'main' }, behind: 0 });
   expect(ready.measurements.worse).toMatchObject([
     { repo: 'orders', trend: { first: 100, last: 80.6, slide: { task: 'SHOP-99' } } },
   ]);
-  expect([reposOf(stale, 'passed'), reposOf(stale, 'stale')]).toEqual([['payments'], ['e2e', 'storefront']]);
+  expect([reposOf(stale, 'passed'), reposOf(stale, 'stale')]).toEqual([['infra'], ['e2e', 'payments', 'storefront']]);
   expect(checksOf(failing, 'failed')).toMatchObject([{ repo: 'search' }]);
   const { groups, skipped } = await box.json('board plan', { cwd });
   expect(groups[0].tasks.map(({ id }) => id)).toEqual(['SHOP-101', 'SHOP-103']);
@@ -48,6 +54,18 @@ test('after a killed attempt, one task is ready, one stale and one failing, what
     { kind: 'waiver', state: 'stands' },
     { kind: 'lowered', state: 'stands', reason: expect.any(String) },
   ]);
+
+  // The two that wait can be brought to READY as their bundles say.
+  const { verdict: moved } = await bundle('SHOP-108');
+  expect(moved.state).toBe('pending');
+  box.write({ '../home/.gitconfig': '[user]\nname = Ada\nemail = ada@example.com\n' });
+  execSync(moved.steps[0].command, { env: box.vars, stdio: 'pipe' });
+  await box.deck(moved.steps[1].command.replace('deck ', ''), { cwd });
+  expect((await bundle('SHOP-108')).verdict.state).toBe('ready');
+  expect((await bundle('SHOP-109')).verdict.blockers).toMatchObject([{ id: 'weakened:journeys' }]);
+  await box.deck('waive weakened:journeys --task SHOP-109 --why Agreed', { cwd });
+  expect((await bundle('SHOP-109')).verdict.state).toBe('ready_with_waivers');
+  expect((await bundle('SHOP-101')).verdict.state).toBe('ready');
 
   box.write({ [`${cwd}/schema/notes.md`]: 'Mine.\n' });
   expect((await box.deck(['demo', cwd])).stdout).toContain('holds the demo already');

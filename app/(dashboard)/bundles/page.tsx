@@ -34,8 +34,8 @@ export default async function BundlesPage({
         title="Bundles"
         description={
           finished
-            ? 'How each finished task stood when it was done or merged. Later work does not change that.'
-            : 'Whether each task can merge, as of the last time its code was seen. Opening one takes a fresh look.'
+            ? 'How each finished task stood when it was done or merged. That covers no later commit.'
+            : 'Whether each task can merge, with the commits that were seen, and when.'
         }
         actions={
           <Tabs label="State" tabs={[tab('In flight', null, !finished), tab('Finished', 'finished', finished)]} />

@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Command } from 'commander';
 import { quote } from 'shlex';
 import { columns, example, paint, section } from '@/lib/cli/format';
+import { paintVerdict } from '@/lib/cli/render/bundle';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { makeDemo } from '@/lib/operations/demo/make';
 import type { OutputOf } from '@/lib/operations/operation';
@@ -28,7 +29,6 @@ export function register(program: Command, terminal: Terminal): void {
 
 function renderDemo({ root, created, tasks }: OutputOf<typeof makeDemo>): string[] {
   const near = isInside(process.cwd(), root) ? `./${path.relative(process.cwd(), root)}` : root;
-  const verdict = (ready: boolean): string => (ready ? paint('green', 'READY') : paint('red', 'NOT READY'));
   const commands = (...rows: [command: string, note?: string][]): string[] =>
     columns(
       rows.map(([command, note]) => [command, note ? paint('dim', `# ${note}`) : '']),
@@ -37,7 +37,7 @@ function renderDemo({ root, created, tasks }: OutputOf<typeof makeDemo>): string
   return [
     created ? `The demo shop is in ${root}.` : `${root} holds the demo already. Delete the folder to start over.`,
     ...columns(
-      tasks.map(({ id, ready, story }) => [id, verdict(ready), story]),
+      tasks.map(({ id, state, story }) => [id, paintVerdict(state), story]),
       '  ',
     ),
     ...section('Look around', [
@@ -49,6 +49,7 @@ function renderDemo({ root, created, tasks }: OutputOf<typeof makeDemo>): string
         ['deck metrics list', 'which numbers are sliding'],
         ['deck bundle --task SHOP-102', 'why it cannot merge'],
         ['deck gate run --task SHOP-102 --stale', 'rerun only what is stale'],
+        ['deck bundle --task SHOP-109', 'a gate before and after its edit'],
       ),
     ]),
     ...section(

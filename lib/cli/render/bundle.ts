@@ -1,15 +1,23 @@
-import { columns, paint, plain, section } from '@/lib/cli/format';
+import { columns, paint, plain, plainLines, section } from '@/lib/cli/format';
 import type { Bundle, RepoChange } from '@/lib/engine/bundle/schema';
 import {
+  commandsOf,
   describeCitation,
+  describeCollection,
+  describeConflicts,
   describeCriterion,
+  describeFiles,
   describeFreeze,
   describeLink,
+  describeMerge,
+  describeStatement,
+  describeUnseen,
   RUNG_WORDS,
+  reasonOfStep,
   VERDICT_WORDS,
 } from '@/lib/engine/bundle/words';
-import type { Link, Verdict } from '@/lib/engine/verdict/schema';
-import { plural } from '@/lib/system/words';
+import type { Blocker, Link, Verdict } from '@/lib/engine/verdict/schema';
+import { listOf, plural } from '@/lib/system/words';
 import { renderEntries, renderStanding } from './ask';
 import { renderCost } from './cost';
 import { describeMeasurement } from './gates';
@@ -19,35 +27,52 @@ import { renderPulls } from './pulls';
 import { layerOf } from './toggles';
 
 const BLOCKERS_LISTED = 15;
+const FILES_LISTED = 20;
 const COLOURS = { ready: 'green', ready_with_waivers: 'yellow', pending: 'yellow', not_ready: 'red' } as const;
 
 const cite = (link: Link): string => (describeLink(link) ? paint('dim', `  (${describeLink(link)})`) : '');
 
+export const paintVerdict = (state: Verdict['state']): string => paint(COLOURS[state], VERDICT_WORDS[state]);
+
+function renderEdit(edit: Blocker['edit']): string[] {
+  const side = (label: string, text: string): string[] =>
+    plainLines(text).map((line, index) => `    ${paint('dim', (index === 0 ? label : '').padEnd(7))} ${line}`);
+  return edit ? [...side('before:', edit.before), ...side('after:', edit.after)] : [];
+}
+
 export function renderVerdict(task: string, verdict: Verdict): string[] {
-  const { state, headline, lowered, waivers, steps, blockers } = verdict;
-  const more = blockers.length - BLOCKERS_LISTED;
+  const { state, headline, lowered, waivers, steps, blockers, unseen } = verdict;
+  const listed = blockers.slice(0, BLOCKERS_LISTED);
+  const more = blockers.length - listed.length;
   return [
-    `${paint('bold', paint(COLOURS[state], VERDICT_WORDS[state]))}  ${task}`,
+    `${paint('bold', paintVerdict(state))}  ${task}`,
     plain(headline),
+    ...unseen.map((each) => paint('yellow', plain(describeUnseen(each)))),
     ...(lowered ? [paint('yellow', lowered.text)] : []),
     ...section(
       'Waived',
-      waivers.flatMap(({ blocker, why, actor, reason }) => [
+      waivers.flatMap(({ blocker, why, actor, reason, edit }) => [
         `  ${plain(why)}  ${paint('dim', plain(`[${blocker}]`))}`,
+        ...renderEdit(edit),
         plain(`    by ${actor}: ${reason}`),
       ]),
     ),
     ...section(
       'The shortest way to READY',
-      steps.flatMap(({ title, command }, index) => [
-        `  ${index + 1}. ${plain(title)}`,
-        ...(command ? [`     ${paint('cyan', command)}`] : []),
-      ]),
+      steps.flatMap((step, index) => {
+        const reason = reasonOfStep(step, listed);
+        return [
+          `  ${index + 1}. ${plain(step.title)}`,
+          ...(reason ? [`     ${paint('dim', plain(reason))}`] : []),
+          ...(step.command ? [`     ${paint('cyan', step.command)}`] : []),
+        ];
+      }),
     ),
     ...section('Blockers', [
-      ...blockers
-        .slice(0, BLOCKERS_LISTED)
-        .map(({ id, why, link }) => `  ${paint('dim', plain(`[${id}]`))} ${plain(why)}${cite(link)}`),
+      ...listed.flatMap(({ id, why, link, edit }) => [
+        `  ${paint('dim', plain(`[${id}]`))} ${plain(why)}${cite(link)}`,
+        ...renderEdit(edit),
+      ]),
       ...(more > 0 ? [`  and ${more} more; --json lists them all.`] : []),
     ]),
   ];
@@ -65,6 +90,7 @@ export function renderBundle(bundle: Bundle): string[] {
           `${check.waived ? 'waived: ' : ''}${check.reason ?? paint('dim', `run ${check.run}`)}`,
         ]),
   );
+  const statement = describeStatement(verdict);
   const rungs = verification.rungs.map(({ name, status }) => `${name}: ${RUNG_WORDS[status]}`).join(' · ');
   return [
     ...renderVerdict(plain(`${task.id}  ${task.title}`.trim()), verdict),
@@ -82,14 +108,22 @@ export function renderBundle(bundle: Bundle): string[] {
       verdict.caveats.filter(({ kind }) => kind !== 'lowered').map(({ text, link }) => `  ${plain(text)}${cite(link)}`),
     ),
     ...renderPulls(bundle),
-    ...section(
-      `Reach and commits${change.basis ? ` (${change.basis})` : ''}`,
-      change.reached.flatMap((name, index) => renderRepo(name, index, change.repos[name])),
-    ),
+    ...section(`Reach and commits${change.basis ? ` (${change.basis})` : ''}`, [
+      ...change.reached.flatMap((name, index) => renderRepo(name, index, change.repos[name])),
+      ...change.collections.map((collection) => `  ${plain(describeCollection(collection))}`),
+      ...(statement ? [`  ${statement}`] : []),
+    ]),
     ...section(`Verification at level ${verification.configured_level}: ${verification.summary}`, [
       `  ${rungs}`,
       ...columns(gates, '  '),
     ]),
+    ...section(
+      'Commands',
+      commandsOf(verification).flatMap(({ gate, repos, command }) => [
+        plain(`  ${gate}${repos.length > 0 ? ` in ${listOf(repos)}` : ''}`),
+        ...plainLines(command, '    ').map((line) => paint('dim', line)),
+      ]),
+    ),
     ...section('Measured', [
       ...columns(
         measurements.taken.map((taken) => [...describeMeasurement(taken), describeTrend(taken.trend)]),
@@ -136,7 +170,7 @@ const STATES: Record<RepoChange['state'], string> = {
 function renderRepo(name: string, index: number, repo: RepoChange | undefined): string[] {
   if (!repo) return [];
   const facts = [
-    repo.head && `${repo.branch ?? 'detached'} at ${repo.head.slice(0, 7)}`,
+    describeMerge(repo),
     STATES[repo.state] || (repo.commits.length === 0 ? 'no commit of this task' : `+${repo.added} −${repo.removed}`),
     repo.dirty && plural(repo.dirty, 'uncommitted file'),
     repo.worktree && `worktree ${repo.worktree}`,
@@ -144,5 +178,11 @@ function renderRepo(name: string, index: number, repo: RepoChange | undefined): 
   const commits = repo.deliveries.flatMap(({ id, named, commits }) =>
     commits.map(({ short, subject }) => `       ${named ? `${id} (${short})` : short}  ${plain(subject)}`),
   );
-  return [`  ${index + 1}. ${name}  ${paint('dim', facts.filter(Boolean).join(', '))}`, ...commits];
+  const [files, conflicts] = [describeFiles(repo, FILES_LISTED), describeConflicts(repo)];
+  return [
+    `  ${index + 1}. ${name}  ${paint('dim', plain(facts.filter(Boolean).join(', ')))}`,
+    ...commits,
+    ...(files ? [`       ${paint('dim', plain(files))}`] : []),
+    ...(conflicts ? [`       ${paint('red', plain(conflicts))}`] : []),
+  ];
 }

@@ -70,7 +70,8 @@ export function renderRunEnd(run: RunView, stateDir: string): string[] {
     if (status === 'stale')
       return section(`${check} is stale`, [
         `  ${reason}`,
-        '  If the gate is meant to write these, list them under its "outputs".',
+        '  Commit what the gate wrote, if that is wanted, and run it again.',
+        '  Untracked files that it writes on every run belong in .gitignore, or under its "outputs".',
       ]);
     if (status === 'blocked') return section(`${check} could not run`, [`  ${reason}. ${next ?? ''}`]);
     if (status !== 'failed') return [];
@@ -94,6 +95,9 @@ export function renderRunEnd(run: RunView, stateDir: string): string[] {
     ),
     '',
     `${isIdleShard(run) ? 'This shard has nothing to run' : OUTCOMES[run.status]} at level ${run.level}: ${counts.join(', ') || 'no gate applies'}. Run ${run.id}.`,
+    ...(run.status === 'stale' && !run.counts.stale
+      ? ['A working copy was not what will merge, so not every pass counts. The warnings say which.']
+      : []),
     paint('dim', `Next: deck bundle --task ${quote(run.task)}`),
   ];
 }

@@ -1,9 +1,10 @@
 import * as z from 'zod';
+import type { Blocker } from '@/lib/engine/verdict/schema';
 import { unique } from '@/lib/system/words';
 import type { Bundle, CheckState } from './schema';
 import { ORIGIN_WORDS, VERDICT_WORDS } from './words';
 
-const KINDS = ['verdict', 'commit', 'check', 'blocker', 'waiver', 'criterion', 'decision', 'caveat'] as const;
+const KINDS = ['verdict', 'commit', 'base', 'check', 'blocker', 'waiver', 'criterion', 'decision', 'caveat'] as const;
 
 /** One thing that two bundles of a task say differently. Null where a bundle does not have it. */
 export const differenceSchema = z.object({
@@ -17,6 +18,7 @@ export type Difference = z.infer<typeof differenceSchema>;
 type Claims = [subject: string, said: string][];
 
 const standing = ({ status, origin }: CheckState): string => (origin ? `${status}, ${ORIGIN_WORDS[origin]}` : status);
+const editedTo = (edit: Blocker['edit']): string => (edit ? ` (${edit.before} → ${edit.after})` : '');
 const inRepo = (name: string, repo: string | null): string => (repo === null ? name : `${name} in ${repo}`);
 
 /** All that a reviewer relies on. Times and run ids are left out: they move without changing anything. */
@@ -26,6 +28,9 @@ const CLAIMS: Record<Difference['kind'], (bundle: Bundle) => Claims> = {
     ['The level', verification.configured_level],
   ],
   commit: ({ verdict }) => verdict.heads.map(({ repo, head }) => [repo, head.slice(0, 12)]),
+  // A head that is its own base has been named already.
+  base: ({ verdict }) =>
+    verdict.heads.flatMap(({ repo, head, base }): Claims => (base && base !== head ? [[repo, base.slice(0, 12)]] : [])),
   check: ({ verification }) =>
     verification.gates.flatMap(({ id, checks }) =>
       checks.map((check): Claims[0] => [inRepo(id, check.repo), standing(check)]),
@@ -33,9 +38,10 @@ const CLAIMS: Record<Difference['kind'], (bundle: Bundle) => Claims> = {
   // A check's blocker would only repeat the check.
   blocker: ({ verdict }) =>
     verdict.blockers
-      .filter(({ kind }) => !['failed', 'blocked', 'stale', 'missing', 'criterion'].includes(kind))
-      .map(({ why }) => [why, 'blocks']),
-  waiver: ({ verdict }) => verdict.waivers.map(({ why, actor, reason }) => [why, `waived by ${actor}: ${reason}`]),
+      .filter(({ kind }) => !['failed', 'blocked', 'stale', 'behind', 'missing', 'criterion'].includes(kind))
+      .map(({ why, edit }) => [why, `blocks${editedTo(edit)}`]),
+  waiver: ({ verdict }) =>
+    verdict.waivers.map(({ why, actor, reason, edit }) => [why, `waived by ${actor}: ${reason}${editedTo(edit)}`]),
   criterion: ({ task }) => task.criteria.map(({ text, accepted }) => [text, accepted ? 'accepted' : 'not accepted']),
   decision: ({ decisions }) => decisions.recorded.map(({ title, repo, value }) => [inRepo(title, repo), value]),
   caveat: ({ verdict }) => verdict.qualifiers.map((text) => [text, 'noted']),

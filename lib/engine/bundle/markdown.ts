@@ -3,35 +3,75 @@ import { costMarkdown } from '@/lib/engine/cost/words';
 import { amount } from '@/lib/engine/metrics/words';
 import { nameOfPull } from '@/lib/engine/pulls/record';
 import { PULL_STATUS_WORDS, pullGroups, remarksOn, stateWord } from '@/lib/engine/pulls/words';
-import type { Link } from '@/lib/engine/verdict/schema';
+import type { Blocker, Link } from '@/lib/engine/verdict/schema';
 import { formatSource } from '@/lib/system/errors';
 import { code, list, plain, section, table } from '@/lib/system/markdown';
+import { listOf } from '@/lib/system/words';
 import type { Bundle } from './schema';
-import { describeCitation, describeCriterion, describeFreeze, describeLink, RUNG_WORDS, VERDICT_WORDS } from './words';
+import {
+  commandsOf,
+  describeCitation,
+  describeCollection,
+  describeCommit,
+  describeConflicts,
+  describeCriterion,
+  describeFiles,
+  describeFreeze,
+  describeLink,
+  describeStatement,
+  describeUnseen,
+  RUNG_WORDS,
+  reasonOfStep,
+  VERDICT_WORDS,
+} from './words';
+
+const FILES_LISTED = 20;
 
 const cite = (text: string, link: Link): string =>
   `${plain(text)}${describeLink(link) ? ` (${plain(describeLink(link))})` : ''}`;
 
+/** Continues a list item with what an edit replaced. No line can close the block, since each starts with its label. */
+export function editMarkdown(edit: Blocker['edit']): string {
+  if (!edit) return '';
+  const side = (label: string, text: string): string[] =>
+    text
+      .trimEnd()
+      .split(/\r\n?|\n/)
+      .map((line) => `${label} ${line}`);
+  const lines = ['```diff', ...side('- before:', edit.before), ...side('+ after: ', edit.after), '```'];
+  // deck finds its own part of a pull request by comments, so a command must not hold one.
+  return lines.map((line) => `\n  ${line.replaceAll('<!--', '<\u200b!--')}`).join('');
+}
+
 export function bundleMarkdown(bundle: Bundle): string {
   const { task, verdict, measurements, decisions, sources } = bundle;
-  const steps = verdict.steps.map(
-    ({ title, command }, index) => `${index + 1}. ${plain(title)}${command ? ` ${code(command)}` : ''}`,
+  const steps = verdict.steps.map((step, index) =>
+    [
+      `${index + 1}.`,
+      plain(step.title),
+      plain(reasonOfStep(step, verdict.blockers)),
+      step.command && code(step.command),
+    ]
+      .filter(Boolean)
+      .join(' '),
   );
   const blocks = [
     `# ${VERDICT_WORDS[verdict.state]}: ${plain(`${task.id} ${task.title}`.trim())}`,
     plain(verdict.headline),
     ...(bundle.frozen ? [describeFreeze(bundle.frozen)] : []),
+    ...verdict.unseen.map((each) => `> ${plain(describeUnseen(each))}`),
     ...(verdict.lowered ? [`> ${plain(verdict.lowered.text)}`] : []),
     ...section(
       'Waived',
       list(
         verdict.waivers.map(
-          ({ why, actor, reason, link }) => `${cite(why, link)} Waived by ${plain(actor)}: ${plain(reason)}`,
+          ({ why, actor, reason, link, edit }) =>
+            `${cite(why, link)} Waived by ${plain(actor)}: ${plain(reason)}${editMarkdown(edit)}`,
         ),
       ),
     ),
     ...section('The shortest way to READY', steps.length > 0 ? [steps.join('\n')] : []),
-    ...section('Blockers', list(verdict.blockers.map(({ why, link }) => cite(why, link)))),
+    ...section('Blockers', list(verdict.blockers.map(({ why, link, edit }) => cite(why, link) + editMarkdown(edit)))),
     ...section(
       'Caveats',
       list(verdict.caveats.filter(({ kind }) => kind !== 'lowered').map(({ text, link }) => cite(text, link))),
@@ -99,7 +139,7 @@ function pullBlocks(bundle: Bundle): string[] {
   ];
 }
 
-function changeBlocks({ change }: Bundle): string[] {
+function changeBlocks({ change, verdict }: Bundle): string[] {
   const repos = change.reached.flatMap((name) => (change.repos[name] ? [{ name, ...change.repos[name] }] : []));
   const commits = repos.flatMap(({ name, deliveries }) =>
     deliveries.flatMap(({ id, named, commits }) =>
@@ -112,16 +152,26 @@ function changeBlocks({ change }: Bundle): string[] {
       ]),
     ),
   );
+  const statement = describeStatement(verdict);
   return [
+    ...(statement ? [statement] : []),
     ...table(
-      ['Order', 'Repository', 'Branch', 'Head', 'Commits'],
-      repos.map(({ name, branch, head, commits, state }, index) => [
+      ['Order', 'Repository', 'Head', 'Base', 'Behind', 'Commits'],
+      repos.map(({ name, branch, head, base, behind, commits, state }, index) => [
         index + 1,
         name,
-        branch ?? null,
-        head?.slice(0, 7) ?? null,
+        head ? describeCommit(branch, head) : null,
+        base ? describeCommit(base.name, base.commit) : null,
+        base ? (behind ?? null) : null,
         state === 'read' ? commits.length : 'unknown',
       ]),
+    ),
+    ...change.collections.map((collection) => plain(describeCollection(collection))),
+    ...list(
+      repos.flatMap((repo) => {
+        const facts = [describeFiles(repo, FILES_LISTED), describeConflicts(repo)].filter(Boolean);
+        return facts.length > 0 ? [plain(`${repo.name}, ${facts.join('. ')}`)] : [];
+      }),
     ),
     ...list(
       change.no_change.map(({ repo, actor, reason }) => plain(`${repo} needs no change, says ${actor}: ${reason}`)),
@@ -146,5 +196,13 @@ function verificationBlocks({ verification }: Bundle): string[] {
   return [
     plain(`Level ${verification.configured_level}. ${rungs}`),
     ...table(['Rung', 'Gate', 'Where', 'Result', 'Reason', 'Run'], rows),
+    ...table(
+      ['Gate', 'Where', 'Command'],
+      commandsOf(verification).map(({ gate, repos, command }) => [
+        gate,
+        listOf(repos) || 'once',
+        command.replace(/\s*\n\s*/g, ' ⏎ '),
+      ]),
+    ),
   ];
 }

@@ -1,7 +1,8 @@
 import type { Criterion } from '@/lib/engine/board/criteria';
-import type { Blocker, Link, Verdict } from '@/lib/engine/verdict/schema';
+import type { Blocker, Link, Step, Verdict } from '@/lib/engine/verdict/schema';
 import { formatSource } from '@/lib/system/errors';
-import type { Bundle, Freeze, Rung } from './schema';
+import { listOf, plural } from '@/lib/system/words';
+import type { Bundle, Freeze, RepoChange, Rung } from './schema';
 
 /** The wording that the terminal, Markdown and the page share. */
 export const VERDICT_WORDS: Record<Verdict['state'], string> = {
@@ -19,6 +20,18 @@ export const VERDICT_MEANINGS: Record<Verdict['state'], string> = {
   not_ready: 'This change cannot merge yet.',
 };
 
+const STATEMENT =
+  "these heads merge into these bases, every check that the team's policy requires passes on the result";
+
+/** READY's one statement. Only a READY verdict makes it, and one from before deck read bases never did. */
+export function describeStatement({ state, heads }: Verdict): string | null {
+  if (!heads.some(({ base }) => base)) return null;
+  if (state === 'ready') return `If ${STATEMENT}.`;
+  return state === 'ready_with_waivers'
+    ? `Apart from what was waived: if ${STATEMENT}.`
+    : `READY would mean: if ${STATEMENT}.`;
+}
+
 export const BLOCKER_WORDS: Record<Blocker['kind'], string> = {
   setup: 'Set-up fault',
   unreadable: 'Unreadable',
@@ -28,7 +41,7 @@ export const BLOCKER_WORDS: Record<Blocker['kind'], string> = {
   origin: 'Not from CI',
   pending: 'Newer commit',
   base: 'No base',
-  later: 'Later commit',
+  later: 'Not covered',
   weakened: 'Check weakened',
   undecided: 'Not decided',
   unchecked: 'Unchecked',
@@ -87,7 +100,7 @@ export function describeLink({ run, source, toggle, repo, task, question }: Link
 }
 
 export function describeFreeze({ cause, at }: Freeze): string {
-  return `Frozen at ${at}, when ${cause === 'done' ? 'the task was done' : 'it had merged'}. Later work does not change it.`;
+  return `Frozen at ${at}, when ${cause === 'done' ? 'the task was done' : 'it had merged'}. It covers no later commit.`;
 }
 
 export const describeCriterion = ({ text, by }: Criterion): string => (by ? `${text} (accepted by ${by})` : text);
@@ -103,3 +116,78 @@ export function describeCitation({
   const asked = question === null ? '' : `: ${question} ${answered_by ?? 'Somebody'} answered: ${answer}`;
   return `The ${kind} ${id} comes from the consultation ${consultation}${asked}`;
 }
+
+/** A finished task has commits that its frozen bundle says nothing of. */
+export const hasLaterCommits = (blockers: readonly Blocker[]): boolean => blockers.some(({ kind }) => kind === 'later');
+
+export const describeUnseen = ({ repo, machine, at }: Verdict['unseen'][number]): string =>
+  `The checkout of ${repo} cannot be seen now. It was last seen on ${machine} at ${at}.`;
+
+export const describeCommit = (name: string | null | undefined, commit: string): string =>
+  name ? `${name} at ${commit.slice(0, 7)}` : commit.slice(0, 7);
+
+/** A head and its base. Bundles from before deck read bases have only the head. */
+export type Merge = Pick<RepoChange, 'branch' | 'head' | 'base' | 'behind'>;
+
+export const describeBehind = (behind: number | undefined): string | null =>
+  behind ? `${plural(behind, 'commit')} behind` : null;
+
+/** Such as "topic at 1a2b3c4 into origin/main at 5d6e7f8, 2 commits behind". */
+export function describeMerge({ branch, head, base, behind }: Merge): string | null {
+  if (!head) return null;
+  if (base?.commit === head) return `its base, ${describeCommit(base.name ?? branch, head)}`;
+  const into = base ? ` into ${describeCommit(base.name, base.commit)}` : '';
+  return [describeCommit(branch, head) + into, describeBehind(behind)].filter(Boolean).join(', ');
+}
+
+export function describeCollection({
+  name,
+  base,
+  branch,
+  head,
+  behind,
+}: Bundle['change']['collections'][number]): string {
+  const own = [describeCommit(branch, head), describeBehind(behind)].filter(Boolean).join(', ');
+  const differs = head === base.commit ? '' : ` The task has ${own}.`;
+  return `The team's policy is read from ${name}, ${describeCommit(base.name, base.commit)}.${differs}`;
+}
+
+/** Up to `most` of the changed files, and how many are left out. A report's own list is capped too. */
+export function filesOf({ files, file_count }: RepoChange, most = files.length): { shown: string[]; more: number } {
+  const shown = files.slice(0, most);
+  return { shown, more: Math.max(file_count ?? 0, files.length) - shown.length };
+}
+
+export function describeFiles(repo: RepoChange, most: number): string | null {
+  const { shown, more } = filesOf(repo, most);
+  if (shown.length === 0) return null;
+  return `${plural(shown.length + more, 'changed file')}: ${shown.join(', ')}${more > 0 ? ` and ${more} more` : ''}`;
+}
+
+export const describeConflicts = ({ conflicts = [] }: RepoChange): string | null =>
+  conflicts.length > 0 ? `Conflicts with its base in ${listOf(conflicts, 10)}` : null;
+
+export interface GateCommand {
+  gate: string;
+  /** Empty for a gate that runs once. */
+  repos: string[];
+  command: string;
+}
+
+/** The command of each check, said once for the repositories that share it. */
+export function commandsOf({ gates }: Bundle['verification']): GateCommand[] {
+  return gates.flatMap(({ id, checks }) => {
+    const byCommand = new Map<string, GateCommand>();
+    for (const { command, repo } of checks) {
+      if (!command) continue;
+      const entry = byCommand.get(command) ?? { gate: id, repos: [], command: command.trim() };
+      if (repo !== null) entry.repos.push(repo);
+      byCommand.set(command, entry);
+    }
+    return [...byCommand.values()];
+  });
+}
+
+/** Why a step is needed, unless one of the blockers that are listed with it says just that. */
+export const reasonOfStep = ({ detail }: Step, listed: readonly Blocker[]): string | null =>
+  listed.some(({ why }) => why === detail) ? null : detail;

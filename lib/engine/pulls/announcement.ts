@@ -1,5 +1,6 @@
+import { editMarkdown } from '@/lib/engine/bundle/markdown';
 import type { Bundle } from '@/lib/engine/bundle/schema';
-import { VERDICT_WORDS } from '@/lib/engine/bundle/words';
+import { describeCommit, describeUnseen, VERDICT_WORDS } from '@/lib/engine/bundle/words';
 import type { Blocker } from '@/lib/engine/verdict/schema';
 import { LIMITS } from '@/lib/system/limits';
 import { code, list, plain, table } from '@/lib/system/markdown';
@@ -21,12 +22,14 @@ const AWAITS_RESULTS: Blocker['kind'][] = [
   'awaited',
   'missing',
   'stale',
+  'behind',
   'no_evidence',
   'nothing_passed',
   'origin',
 ];
 const LISTED = 10;
 const ITEM_LENGTH = 1000;
+const EDIT_LENGTH = 400;
 
 /** The pull requests that a task speaks on. One that is named after a pull request leaves the others to their own. */
 export function audienceOf({ task, frozen, pull_requests }: Bundle): ListedPull[] {
@@ -52,8 +55,9 @@ export function statusOfCommit(bundle: Bundle, sha: string, repos: readonly stri
   const isRunning = underWay || verification.runs.some(({ status }) => status === 'running');
   if (!settled && isRunning)
     return say('pending', `${verification.passed} of ${verification.required} required checks have passed so far.`);
-  const failed = verdict.blockers.find(({ kind }) => kind === 'failed');
-  return say('failure', `${VERDICT_WORDS.not_ready}. ${(failed ?? settled)?.why ?? verdict.headline}`);
+  // While head and base conflict there is no merge for a check to pass or fail on.
+  const [telling] = ['conflict', 'failed'].flatMap((first) => verdict.blockers.filter(({ kind }) => kind === first));
+  return say('failure', `${VERDICT_WORDS.not_ready}. ${(telling ?? settled)?.why ?? verdict.headline}`);
 }
 
 /** Whole characters only: GitHub refuses those of four bytes in a description. */
@@ -68,9 +72,15 @@ export const commentMarker = (task: string): string => `<!-- deck:verdict ${enco
 export function commentOn(bundle: Bundle, status: CommitStatus, link: string | null): string {
   const { task, verdict } = bundle;
   const isPending = status.state === 'pending';
-  const some = (title: string, items: string[]): string[] => {
+  const some = (title: string, items: Pick<Blocker, 'why' | 'edit'>[]): string[] => {
     const more = items.length > LISTED ? [`and ${items.length - LISTED} more`] : [];
-    const shown = items.slice(0, LISTED).map((item) => plain(cut(item, ITEM_LENGTH)));
+    const shown = items
+      .slice(0, LISTED)
+      .map(
+        ({ why, edit }) =>
+          plain(cut(why, ITEM_LENGTH)) +
+          editMarkdown(edit && { before: cut(edit.before, EDIT_LENGTH), after: cut(edit.after, EDIT_LENGTH) }),
+      );
     return items.length > 0 ? [`**${title}**`, ...list([...shown, ...more])] : [];
   };
   const pullsOf = (repo: string): string =>
@@ -82,16 +92,22 @@ export function commentOn(bundle: Bundle, status: CommitStatus, link: string | n
     link ? `[Open the bundle](<${link}>)` : `For the whole bundle, run ${code('deck bundle')} with this task.`,
     ...some(
       'Waived',
-      verdict.waivers.map(({ why, actor, reason }) => `${why} Waived by ${actor}: ${reason}`),
+      verdict.waivers.map(({ why, actor, reason, edit }) => ({ why: `${why} Waived by ${actor}: ${reason}`, edit })),
     ),
+    ...some('Blockers', verdict.blockers),
     ...some(
-      'Blockers',
-      verdict.blockers.map(({ why }) => why),
+      'Caveats',
+      [...verdict.unseen.map(describeUnseen), ...verdict.qualifiers].map((why) => ({ why })),
     ),
-    ...some('Caveats', verdict.qualifiers),
     ...table(
-      ['Merge order', 'Repository', 'Commit', 'Pull request'],
-      heads.map(({ repo, head }, index) => [index + 1, repo, head.slice(0, 7), pullsOf(repo)]),
+      ['Merge order', 'Repository', 'Commit', 'Pull request', 'Base'],
+      heads.map(({ repo, head, base }, index) => [
+        index + 1,
+        repo,
+        head.slice(0, 7),
+        pullsOf(repo),
+        base && describeCommit(bundle.change.repos[repo]?.base?.name, base),
+      ]),
     ),
   ];
   return `${commentMarker(task.id)}\n\n${inert(blocks.join('\n\n'))}`;

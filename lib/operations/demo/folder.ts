@@ -16,7 +16,8 @@ export const holdsDemo = (dir: string): boolean => isFile(finishedMark(dir));
  * In place and not by renaming a temporary folder, because the records name their paths.
  */
 export async function fillFolder(dir: string, names: readonly string[], fill: () => Promise<void>): Promise<void> {
-  const own = [...names, '.deck'];
+  // A mount puts the workspace's own rules into .claude.
+  const own = [...names, '.deck', '.claude'];
   const clear = (): void => {
     for (const name of own) rmSync(path.join(dir, name), { recursive: true, force: true, maxRetries: 3 });
   };

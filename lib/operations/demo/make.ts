@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { verdictSchema } from '@/lib/engine/verdict/schema';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { call } from '@/lib/operations/call';
 import { defineOperation } from '@/lib/operations/operation';
@@ -20,7 +21,9 @@ export const makeDemo = defineOperation({
     root: z.string(),
     /** False when the folder held the demo already. It is then left as it is, and no task is listed. */
     created: z.boolean(),
-    tasks: z.array(z.object({ id: z.string(), ready: z.boolean(), story: z.string() })),
+    tasks: z.array(
+      z.object({ id: z.string(), ready: z.boolean(), state: verdictSchema.shape.state, story: z.string() }),
+    ),
   }),
   async run(context, input) {
     const dir = resolvePath(context.env, context.env.cwd, input.dir);
@@ -31,15 +34,19 @@ export const makeDemo = defineOperation({
       await tellStory(shop);
       await requireVerdicts(shop);
     });
-    return { root: realPath(dir), created: true, tasks: [...TASKS] };
+    return {
+      root: realPath(dir),
+      created: true,
+      tasks: TASKS.map((task) => ({ ...task, ready: task.state === 'ready' })),
+    };
   },
 });
 
 /** The gates really ran, so they may have ended otherwise on this machine. The story is told only if it is true. */
 async function requireVerdicts(shop: Shop): Promise<void> {
-  for (const { id, ready } of TASKS) {
+  for (const { id, state } of TASKS) {
     const { verdict } = await call(showBundle, shop.context(), { task: id });
-    if (verdict.ready === ready) continue;
+    if (verdict.state === state) continue;
     const message = `The demo was removed, because ${id} did not end as written: ${verdict.blockers[0]?.why ?? 'it is ready.'}`;
     throw new DeckError('unavailable', message, 'Check that bash, git and Node 20 or later are on PATH.');
   }

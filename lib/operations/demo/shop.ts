@@ -54,15 +54,25 @@ export class Shop {
     await this.commitAll(repo, message);
   }
 
-  async runGates(task: string, repo: string, only: string[] = []): Promise<void> {
+  /** Starts a branch where the checkout stands. */
+  async branch(repo: string, name: string): Promise<void> {
+    await this.git(repo, ['switch', '--quiet', '--create', name]);
+  }
+
+  async backToMain(...repos: string[]): Promise<void> {
+    for (const repo of repos) await this.git(repo, ['switch', '--quiet', 'main']);
+  }
+
+  /** Over all that the task reaches. */
+  async runGates(task: string, only: string[] = []): Promise<void> {
     this.caller.onProgress?.({ step: `Running the gates for ${task}`, state: 'started' });
-    await call(runGates, this.context(), { task, repos: [repo], only, jobs: 2 });
+    await call(runGates, this.context(), { task, only, jobs: 2 });
     this.stopIfAsked();
   }
 
   /** Stops at the first rung, which is below the team's floor, and waives that. */
-  async cutCorner(task: string, repo: string, why: string, reason: string): Promise<void> {
-    await call(runGates, this.context(), { task, repos: [repo], level: 'static', why });
+  async cutCorner(task: string, why: string, reason: string): Promise<void> {
+    await call(runGates, this.context(), { task, level: 'static', why });
     this.stopIfAsked();
     await call(waive, this.context(), { task, blocker: 'level', reason });
   }

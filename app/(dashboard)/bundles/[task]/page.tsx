@@ -83,7 +83,7 @@ export default async function BundlePage({ params, searchParams }: Props): Promi
           task={task.id}
           blocker={waiving}
           inputs={inputs}
-          why={verdict.blockers.find((blocker) => blocker.id === waiving)?.why}
+          found={verdict.blockers.find((blocker) => blocker.id === waiving)}
         />
       )}
       <BundleSections bundle={bundle} may={{ waive: mayWaive, accept: mayAccept, mark: mayMark }} />

@@ -76,6 +76,11 @@ export default async function RunPage({ params, searchParams }: Props): Promise<
           The checks that finished still count. The task's bundle has the command that runs the rest.
         </Notice>
       )}
+      {run.status === 'stale' && !run.counts.stale && (
+        <Notice tone="warn" title="A working copy was not what will merge.">
+          A pass on other content does not count. The task's bundle has the commands that mend that.
+        </Notice>
+      )}
       <RunFacts run={run} />
       <RunGates run={run} selected={cell?.check} />
       <Section id="log" title="Log">

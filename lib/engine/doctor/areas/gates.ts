@@ -2,10 +2,12 @@ import path from 'node:path';
 import { Sites } from '@/lib/engine/checkout/sites';
 import { type Area, type Exam, leaveToLaptops, packsOf } from '@/lib/engine/doctor/area';
 import { faultsOfGate } from '@/lib/engine/doctor/gate-faults';
+import { idleInputs } from '@/lib/engine/doctor/gate-inputs';
 import { readGates } from '@/lib/engine/gates/load';
 import { type GatePlan, Planner } from '@/lib/engine/gates/plan';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { unreadDemands } from '@/lib/engine/packs/unread';
+import { applies, requiredBy } from '@/lib/engine/policy/required';
 import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
 import { listOf, plural, unique } from '@/lib/system/words';
 
@@ -13,7 +15,7 @@ export const gates: Area = {
   id: 'gates',
   title: 'Gates',
   files: ['gates.yaml'],
-  check(exam) {
+  async check(exam) {
     const { knowledge, report } = exam;
     const { dormant, missing } = packsOf(exam);
     report(
@@ -22,6 +24,7 @@ export const gates: Area = {
     );
     const { plans, planner } = checkPlans(exam, knowledge);
     if (missing.length === 0) checkCover(exam, plans, planner);
+    if (!knowledge.workspace.hosted) report('warning', ...(await idleInputs(plans, planner)));
 
     // A scope's own gates would otherwise break unseen, until somebody works in it.
     const waiting = unique(dormant.flatMap(({ scope }) => scope ?? []));
@@ -59,7 +62,11 @@ function checkPlans(exam: Exam, knowledge: Knowledge): { plans: GatePlan[]; plan
   return { plans, planner };
 }
 
-function checkCover({ knowledge, report }: Exam, plans: readonly GatePlan[], { ladder, toggles }: Planner): void {
+function checkCover(
+  { knowledge, report }: Exam,
+  plans: readonly GatePlan[],
+  { ladder, toggles, sites }: Planner,
+): void {
   if (plans.length === 0) {
     const message = 'No gate is declared, so no task can become READY.';
     report('warning', { message, next: 'Declare one in config/gates.yaml of a pack.' });
@@ -74,13 +81,26 @@ function checkCover({ knowledge, report }: Exam, plans: readonly GatePlan[], { l
       next: `Declare a gate with "from_level: ${empty[0]}", or take the rung out of the values of gate_level.`,
     });
   }
-  const covered = new Set(plans.flatMap(({ checks }) => checks.map(({ repo }) => repo)));
-  // As in a bundle, a `once` gate speaks for every repository.
-  const bare = covered.has(null) ? [] : knowledge.graph.names.filter((repo) => !covered.has(repo));
+  const bare = uncheckedUnits(knowledge, sites);
   if (bare.length > 0) {
     report('warning', {
       message: `No gate runs in ${listOf(bare)}.`,
-      next: 'Declare a "per_repo" gate for each. A downstream repository needs "include_downstream: true" on it.',
+      next: 'A change there would block. Declare a gate for each, up to the level in force, or give its entry in the descriptor a reason under "unchecked".',
+      source: knowledge.workspace.descriptor.sourceOf(['repos', bare[0] ?? '']),
     });
   }
+}
+
+/** The units of which the policy would require no check if a task changed them, and that give no reason for it. */
+function uncheckedUnits(knowledge: Knowledge, sites: Sites): string[] {
+  const { names } = knowledge.graph;
+  const subject = { standpoint: standpointOf(knowledge), sites, reached: names, changed: new Set(names) };
+  const { checks } = requiredBy(knowledge, { ...subject, levels: undefined });
+  // As in a bundle, a `once` gate speaks for all that it reads.
+  const covered = new Set(
+    [...checks.values()]
+      .filter((entry) => entry.check.cause === 'undecided' || applies(entry))
+      .flatMap(({ gate, check }) => check.repo ?? check.only?.units ?? gate.gate.bound ?? names),
+  );
+  return names.filter((name) => !covered.has(name) && !knowledge.workspace.declared.repos[name]?.unchecked);
 }

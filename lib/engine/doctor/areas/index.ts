@@ -15,6 +15,7 @@ import { metrics } from './metrics';
 import { mounts } from './mounts';
 import { notifications } from './notifications';
 import { packs } from './packs';
+import { policy } from './policy';
 import { pulls } from './pulls';
 import { records } from './records';
 import { repositories } from './repositories';
@@ -43,6 +44,7 @@ export const AREAS: readonly Area[] = [
   targets,
   mounts,
   gates,
+  policy,
   metrics,
   cost,
   advisors,

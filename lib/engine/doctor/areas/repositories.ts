@@ -2,6 +2,7 @@ import pMap from 'p-map';
 import { quote } from 'shlex';
 import { checkoutsOf, type Site, Sites } from '@/lib/engine/checkout/sites';
 import { type Area, type Exam, type Fault, leaveToLaptops, workspaceOf } from '@/lib/engine/doctor/area';
+import { baseFaults } from '@/lib/engine/doctor/bases';
 import { describeRemote } from '@/lib/engine/import/unit';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { git } from '@/lib/system/git';
@@ -36,7 +37,8 @@ export const repositories: Area = {
         source: workspace.descriptor.sourceOf(['repos', site.name]),
       });
     }
-    await checkOrigins(exam, sites);
+    const readable = await checkOrigins(exam, sites);
+    exam.report('problem', ...(await baseFaults(exam.knowledge, readable)));
     const present = sites.filter((site) => site.present).length;
     return `${present} of ${sites.length} on this machine, in ${plural(checkoutsOf(sites).length, 'checkout')}`;
   },
@@ -55,7 +57,8 @@ function absence({ descriptor }: Workspace, { name, dir }: Site): Fault {
   };
 }
 
-async function checkOrigins({ knowledge: { workspace }, report }: Exam, sites: readonly Site[]): Promise<void> {
+/** Returns the repositories that git can read. */
+async function checkOrigins({ knowledge: { workspace }, report }: Exam, sites: readonly Site[]): Promise<Site[]> {
   const originOf = async ({ top }: { top: string }): Promise<[string, string | null]> => {
     // Exit 2 says that there is no such remote.
     const asked = git(['remote', 'get-url', 'origin'], { cwd: top, vars: workspace.env.vars, answers: [2] });
@@ -86,4 +89,5 @@ async function checkOrigins({ knowledge: { workspace }, report }: Exam, sites: r
       source: workspace.descriptor.sourceOf(['repos', name, 'remote_id']),
     });
   }
+  return sites.filter((site) => site.present && !unreadable.includes(site));
 }

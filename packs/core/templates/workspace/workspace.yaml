@@ -7,7 +7,9 @@ version: 1
 #   path          its folder
 #   impacts       what a change to it reaches; followed onwards, and gives the order
 #   couples       what must be checked along with it, in no order
-#   downstream    true for a suite that only consumes; gates skip it unless they opt in
+#   downstream    true for a suite that only consumes; gates skip it unless they opt in, or a task changes it
+#   base          the branch that its changes merge into; the default branch by default
+#   unchecked     why a change to it may merge although no gate checks it
 #   role          one line on what it is for
 #   build_target  shown by "deck impact"
 # A gate can read these and any other key as ${repo.KEY}.
@@ -15,6 +17,10 @@ repos:
   # schema: { path: schema, impacts: [orders] }
   # orders: { path: services/orders, role: Takes orders, impacts: [e2e] }
   # e2e: { path: e2e, downstream: true }
+
+# Globs of branches that are never a task's.
+long_lived:
+  # - "release/*"
 
 # Named parts of the registry, for "deck --scope NAME".
 scopes:

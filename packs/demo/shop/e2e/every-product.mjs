@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { PRODUCTS } from '../catalog/index.mjs';
-import { checkout } from '../storefront/index.mjs';
+import { visit } from './index.mjs';
 
 for (const { sku, name } of PRODUCTS) {
   test(`${name} can be bought`, () => {
-    assert.ok(checkout({ id: sku, cart: { [sku]: 1 }, gateway: () => 'approved' }).includes(name));
+    assert.ok(visit({ [sku]: 1 }).includes(name));
   });
 }

@@ -20,7 +20,7 @@ tasks:
       - The receipt prints the note
     notes: The note is optional. Orders that have none must stay valid.
 
-  # It collides with SHOP-101, and was claimed all the same. That is why its results went stale.
+  # It collides with SHOP-101, and was claimed all the same. Its last commit came after its run.
   - id: SHOP-102
     title: Ask a busy gateway again
     repos: [payments]
@@ -52,3 +52,11 @@ tasks:
     title: Keep amounts with their currency
     repos: [schema, catalog]
     exclusive: true
+
+  - id: SHOP-108
+    title: Ignore spaces around a search
+    repos: [search]
+
+  - id: SHOP-109
+    title: Quicker journeys
+    repos: [e2e]

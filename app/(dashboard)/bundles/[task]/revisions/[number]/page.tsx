@@ -74,7 +74,7 @@ export default async function RevisionPage({ params }: Props): Promise<ReactNode
         {actor} published it <Time at={at} />, and it never changes.{' '}
         {!holds && now.ok && (
           <>
-            The verdict now: <VerdictMark state={now.value.verdict.state} frozen={now.value.frozen} />
+            The verdict now: <VerdictMark {...now.value.verdict} frozen={now.value.frozen} />
           </>
         )}
       </Notice>

@@ -5,7 +5,7 @@ values:
 reasons:
   gate_level: The journeys are quick, so every change runs them.
   min_gate_level: Nothing merges without its unit tests.
-  requirement_link: A commit names its task, so that a bundle can find it.
+  requirement_link: A commit names its task, so that the history says why it was made.
 
 repos:
   payments:

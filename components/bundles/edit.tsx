@@ -1,0 +1,20 @@
+import clsx from 'clsx';
+import type { ReactNode } from 'react';
+import type { Blocker } from '@/lib/engine/verdict/schema';
+
+/** What an edit of the policy replaced, and with what. The new text is not green: it checks less, or otherwise. */
+export function BeforeAfter({ edit }: { edit: Blocker['edit'] }): ReactNode {
+  if (!edit) return null;
+  const side = (label: string, text: string, look: string): ReactNode => (
+    <div className={clsx('flex gap-3 px-2.5 py-1.5', look)}>
+      <dt className="w-10 shrink-0 font-medium text-muted">{label}</dt>
+      <dd className="wrap-anywhere min-w-0 whitespace-pre-wrap font-mono">{text}</dd>
+    </div>
+  );
+  return (
+    <dl className="divide-y overflow-hidden rounded-md border text-xs leading-5">
+      {side('Before', edit.before, 'bg-subtle')}
+      {side('After', edit.after, 'bg-warn-soft')}
+    </dl>
+  );
+}
