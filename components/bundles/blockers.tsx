@@ -30,7 +30,7 @@ export function Blockers({ bundle, mayWaive }: { bundle: Bundle; mayWaive: boole
             <div className="flex items-start justify-between gap-3">
               <p className="wrap-anywhere min-w-0">
                 <Claim text={why} link={link} gates={verification.gates} />{' '}
-                <Cite link={link} ran={kind !== 'blocked'} />
+                <Cite link={link} task={task.id} ran={kind !== 'blocked'} />
               </p>
               {mayWaive && inputs && (
                 <ButtonLink

@@ -30,7 +30,7 @@ export function BundleSections({ bundle, may }: Props): ReactNode {
   return (
     <>
       <Problems problems={bundle.warnings} />
-      <Steps verdict={verdict} />
+      <Steps task={task.id} verdict={verdict} />
       <Blockers bundle={bundle} mayWaive={may?.waive ?? false} />
       <Caveats bundle={bundle} />
       <BundleTask task={task} mayAccept={may?.accept ?? false} />

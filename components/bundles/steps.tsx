@@ -8,7 +8,7 @@ import { Cite } from './cite';
 
 const STEPS_IN_SIGHT = 6;
 
-export function Steps({ verdict: { steps, headline, blockers } }: { verdict: Verdict }): ReactNode {
+export function Steps({ task, verdict: { steps, headline, blockers } }: { task: string; verdict: Verdict }): ReactNode {
   if (steps.length === 0) return null;
   // The verdict and the list of failures say these already.
   const said = new Set([headline, ...blockers.filter(({ kind }) => kind === 'failed').map(({ why }) => why)]);
@@ -16,6 +16,7 @@ export function Steps({ verdict: { steps, headline, blockers } }: { verdict: Ver
     <StepRow
       key={`${step.title} ${step.blockers[0]}`}
       {...step}
+      task={task}
       number={index + 1}
       detail={said.has(step.detail ?? '') ? null : step.detail}
     />
@@ -39,8 +40,16 @@ export function Steps({ verdict: { steps, headline, blockers } }: { verdict: Ver
   );
 }
 
-function StepRow({ number, title, detail, command, link, blockers }: Step & { number: number }): ReactNode {
-  const cite = <Cite link={link} ran={!blockers[0]?.startsWith('blocked:')} />;
+function StepRow({
+  task,
+  number,
+  title,
+  detail,
+  command,
+  link,
+  blockers,
+}: Step & { task: string; number: number }): ReactNode {
+  const cite = <Cite link={link} task={task} ran={!blockers[0]?.startsWith('blocked:')} />;
   return (
     <li value={number} className="flex gap-3 px-3.5 py-3">
       <span className="grid h-5.5 min-w-5.5 shrink-0 place-items-center rounded-full bg-accent-soft px-1 font-semibold text-accent text-xs tabular-nums">

@@ -56,6 +56,7 @@ export function VerdictCard({
             <Claim text={verdict.headline} link={headlined?.link ?? {}} gates={gates} />
           </p>
         </div>
+        <BeforeAfter edit={headlined?.edit} />
       </div>
       <div className="divide-y border-inherit border-t bg-surface *:px-4 *:py-3 sm:*:px-5">
         {frozen && (

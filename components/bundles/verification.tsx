@@ -69,8 +69,11 @@ export function Verification({ bundle: { verification, change } }: { bundle: Bun
 function Commands({ verification }: Pick<Bundle, 'verification'>): ReactNode {
   const commands = commandsOf(verification);
   if (commands.length === 0) return null;
+  // The matrix says where a gate runs. Only a command that differs between repositories has to name them.
+  const varies = (gate: string): boolean => commands.filter((each) => each.gate === gate).length > 1;
   return (
     <Rows>
+      <li className="px-3.5 py-2 font-medium text-faint text-xs">The commands, as the gates declare them</li>
       {commands.map(({ gate, repos, command }) => (
         <li
           key={`${gate} ${repos[0]} ${command}`}
@@ -78,7 +81,9 @@ function Commands({ verification }: Pick<Bundle, 'verification'>): ReactNode {
         >
           <p className="min-w-0">
             <span className="font-medium">{gate}</span>{' '}
-            <span className="text-faint text-xs">{repos.length > 0 ? `in ${listOf(repos, 3)}` : 'once'}</span>
+            {varies(gate) && (
+              <span className="text-faint text-xs">{repos.length > 0 ? `in ${listOf(repos)}` : 'once'}</span>
+            )}
           </p>
           <code className="min-w-0 whitespace-pre-wrap font-mono text-muted text-xs leading-5">{command}</code>
         </li>

@@ -5,7 +5,7 @@ import { useEffect, useEffectEvent, useState, useTransition } from 'react';
 
 const THROTTLE_MS = 400;
 
-/** Draws the open page again when records or knowledge files change. `renderedAt` is by the server's clock. */
+/** Draws the open page again when records, knowledge files or checkouts change. `renderedAt` is by the server's clock. */
 export function LiveRefresh({ renderedAt }: { renderedAt: number }): null {
   const router = useRouter();
   const [outdated, setOutdated] = useState(false);
@@ -32,10 +32,15 @@ export function LiveRefresh({ renderedAt }: { renderedAt: number }): null {
       source = open();
       source.addEventListener('change', () => setOutdated(true));
     };
+    // The stream can catch up on records and knowledge, but a commit made meanwhile leaves no event.
+    const onVisibility = (): void => {
+      followVisibility();
+      if (!document.hidden) setOutdated(true);
+    };
     followVisibility();
-    document.addEventListener('visibilitychange', followVisibility);
+    document.addEventListener('visibilitychange', onVisibility);
     return () => {
-      document.removeEventListener('visibilitychange', followVisibility);
+      document.removeEventListener('visibilitychange', onVisibility);
       source?.close();
     };
   }, []);

@@ -58,14 +58,17 @@ test('odd task ids lead to their pages, and markup stays text', async ({ page, b
   await expect(verdictOf(page)).toContainText('passed');
   await page.goBack();
   await page.getByRole('link', { name: `fix/a ${MARKUP}` }).click();
-  await expectVerdict(page, 'READY');
+  // A lead who gives a reason for a lower level has waived the checks that it leaves out.
+  await expectVerdict(page, 'READY with waivers');
   await expect(verdictOf(page)).toContainText(`The level is static, below the team's deploy. Reason: ${MARKUP}`);
   await expect(section(page, 'What changed, and what it reaches')).toContainText(`fix/a ${MARKUP}`);
   await expect(section(page, 'What did not run, and why')).toContainText('its rung build is above the level static');
   await expect(page.locator('main img, main b')).toHaveCount(0);
 
   const markdown = await page.getByRole('link', { name: 'Markdown' }).getAttribute('href');
-  expect(await (await page.request.get(new URL(markdown, page.url()).href)).text()).toMatch(/^# READY: fix\/a \\<img/);
+  expect(await (await page.request.get(new URL(markdown, page.url()).href)).text()).toMatch(
+    /^# READY with waivers: fix\/a \\<img/,
+  );
 
   await verdictOf(page).getByRole('link', { name: 'See the run' }).click();
   await expect(page.getByRole('definition').filter({ hasText: MARKUP })).toBeVisible();
@@ -96,26 +99,33 @@ test('empty pages say what fills them, and a broken pack leaves the runs readabl
   await expect(page.getByRole('log')).toContainText('fine');
 });
 
-test('a newer commit is PENDING, and a history that cannot be read is unknown, not empty', async ({
+test('a newer commit on a branch that is not checked out counts, and a history that cannot be read is unknown, not empty', async ({
   page,
   box,
   serve,
 }) => {
   smallShop(box);
   box.git('lib', 'switch', '-qc', 'feature');
-  await box.deck('gate run --task T-1 --repos lib --level build');
+  await box.deck('gate run --task T-1 --repos lib --level build', { cwd: 'lib' });
   const newer = box.commit('lib', 'Tidy up', { 'notes.md': '' }).slice(0, 7);
   box.git('lib', 'switch', '-q', 'main');
   const server = await serve();
   await signIn(page, server, '/bundles/T-1');
-  await expectVerdict(page, 'PENDING');
-  await expect(section(page, 'The shortest way to READY')).toContainText(`bring feature up to ${newer}`);
+  await expectVerdict(page, 'NOT READY');
+  await expect(verdictOf(page)).toContainText(`feature ${newer}`);
+  await expect(section(page, 'The shortest way to READY')).toContainText(`git -C ${box.path('lib')} switch feature`);
 
   box.write({ 'api/.git/shallow': `${box.git('api', 'rev-parse', 'HEAD')}\n` });
   await box.deck('gate run --task T-2 --repos api --level build');
   await page.goto(`${server.url}/bundles/T-2`);
+  await expect(verdictOf(page)).toContainText('Which commits belong to T-2 is unknown');
+  await expect(section(page, 'The shortest way to READY').locator('code').first()).toHaveText('git fetch --unshallow');
+
+  box.git('api', 'branch', '-m', 'one');
+  box.git('api', 'branch', 'two');
+  await page.reload();
+  await expect(section(page, 'What stands in the way')).toContainText('No base');
   await expect(section(page, 'What changed, and what it reaches')).toContainText(
     'Commits unknown: its history is shallow',
   );
-  await expect(section(page, 'The shortest way to READY').locator('code').first()).toHaveText('git fetch --unshallow');
 });

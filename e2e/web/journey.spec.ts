@@ -9,7 +9,12 @@ test('a schema change on the demo: reach, gates, READY, stale, and READY again',
   const openBundle = () => page.goto(`${server.url}/bundles/SHOP-200`);
 
   await signIn(page, server);
-  await expect(section(page, 'In flight').getByRole('listitem')).toContainText([/SHOP-103.*Failed/, /SHOP-102.*Stale/]);
+  await expect(section(page, 'In flight').getByRole('listitem')).toContainText([
+    /SHOP-103.*Failed/,
+    /SHOP-109.*Check weakened/,
+    /PENDING.*SHOP-108.*Base moved/,
+    /SHOP-102.*Stale/,
+  ]);
   await expect(section(page, 'Ready to merge').getByRole('listitem')).toContainText([/SHOP-101/]);
 
   edit('export const VERSION = 2;');
@@ -17,7 +22,8 @@ test('a schema change on the demo: reach, gates, READY, stale, and READY again',
   const reach = page.getByRole('table', { name: 'Reach, in order' }).locator('tbody tr');
   await expect(reach).toContainText(['schema', 'orders', 'payments', 'storefront', 'e2e']);
 
-  expect((await box.deck('gate run --task SHOP-200 --repos schema')).code).toBe(0);
+  // infra is coupled to payments, so its checks are required too.
+  expect((await box.deck('gate run --task SHOP-200 --repos schema,infra')).code).toBe(0);
   await openBundle();
   await expectVerdict(page, 'NOT READY');
   await expect(verdictOf(page)).toContainText('Uncommitted or untracked files in schema (index.mjs)');
@@ -25,7 +31,7 @@ test('a schema change on the demo: reach, gates, READY, stale, and READY again',
   const head = box.commit('schema', 'SHOP-200 Give the schema a version');
   await openBundle();
   await expectVerdict(page, 'READY');
-  await expect(verdictOf(page)).toContainText(`schema ${head.slice(0, 7)}`);
+  await expect(verdictOf(page)).toContainText(`schemamain ${head.slice(0, 7)}`);
   const passed = await checksThat(page, 'passed');
   expect(passed).toEqual(expect.arrayContaining(['unit in schema', 'unit in orders', 'unit in storefront']));
 
@@ -49,8 +55,9 @@ test('a schema change on the demo: reach, gates, READY, stale, and READY again',
   box.commit('schema', 'SHOP-200 Drop the legacy shape');
   await openBundle();
   await expectVerdict(page, 'NOT READY');
-  expect(await checksThat(page, 'stale')).toEqual(passed);
-  expect(await followTheSteps()).toEqual(passed);
+  const reached = passed.filter((check) => !check.endsWith(' in infra'));
+  expect(await checksThat(page, 'stale')).toEqual(reached);
+  expect(await followTheSteps()).toEqual(reached);
 
   // Further down the graph, what lies upstream keeps its results.
   box.commit('payments', 'SHOP-200 Note the version', { 'NOTES.md': 'Version 2\n' });

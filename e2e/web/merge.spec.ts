@@ -1,9 +1,26 @@
 import { execSync } from 'node:child_process';
-import { expect, expectHydrated, signIn, test } from '@/e2e/support/browser';
+import { expect, signIn, test } from '@/e2e/support/browser';
 import { expectVerdict, section, verdictOf } from '@/e2e/support/small-shop';
 import { GATES, gatesWith, moveBase, shopOnBranch } from '@/e2e/support/team-policy';
 
 const blockersOf = async (box) => (await box.json('bundle --task T-1')).verdict.blockers.map(({ kind }) => kind);
+
+/** Returns once the open page follows the code: it has been drawn again for a change to nothing but a checkout. */
+const untilFollowing = (page, box) =>
+  expect(async () => {
+    const redrawn = page.waitForRequest((request) => isRedraw(page, request), { timeout: 8000 });
+    box.git('lib', 'branch', `spare-${Date.now()}`, 'main');
+    await redrawn;
+  }).toPass();
+const isRedraw = (page, request) =>
+  request.headers().rsc && !request.headers()['next-router-prefetch'] && request.url().split('?')[0] === page.url();
+
+const setHidden = (page, hidden) =>
+  page.evaluate((value) => {
+    Object.defineProperty(document, 'hidden', { value, configurable: true });
+    document.dispatchEvent(new Event('visibilitychange'));
+  }, hidden);
+
 const press = (form, name) => form.getByRole('button', { name, exact: true }).click();
 
 test('a bundle names its base, files and commands, and its copied step mends a moved base', async ({
@@ -19,10 +36,11 @@ test('a bundle names its base, files and commands, and its copied step mends a m
   await expect(verdictOf(page)).toContainText('If these heads merge into these bases, every check');
   await expect(verdictOf(page)).toContainText(`T-1-totals ${head}main ${base}`);
   await expect(page.getByRole('list', { name: 'Changed files' })).toHaveText('src/totals.txt');
-  await expect(
-    section(page, 'What was checked').getByRole('listitem').filter({ hasText: 'unit in lib and api' }),
-  ).toContainText('bash test.sh');
+  await expect(section(page, 'What was checked').getByRole('listitem').filter({ hasText: /^unit/ })).toContainText(
+    'bash test.sh',
+  );
 
+  await untilFollowing(page, box);
   const moved = moveBase(box, { 'other.txt': '' });
   await expectVerdict(page, 'PENDING');
   await expect(verdictOf(page)).toContainText(`main ${moved}1 commit behind`);
@@ -121,11 +139,17 @@ test('an open overview follows an upstream commit, with no bundle opened', async
   await expect(section(page, 'Ready to merge')).toContainText(
     new RegExp(`T-2.*passed on the current code.*api at ${head}`),
   );
-  await expectHydrated(page);
+  await untilFollowing(page, box);
 
   box.commit('lib', 'Other work', { 'other.txt': '' });
   await expect(section(page, 'In flight')).toContainText(/PENDING.*T-2.*Base moved/);
   await expect(page.getByRole('main')).not.toContainText('passed on the current code');
+
+  // A hidden tab listens to nothing, and catches up when it is shown.
+  await setHidden(page, true);
+  box.git('lib', 'reset', '-q', '--hard', 'HEAD~');
+  await setHidden(page, false);
+  await expect(section(page, 'Ready to merge')).toContainText('T-2');
 });
 
 test('a commit after the finish is not covered, on the page and in the list', async ({ page, box, serve }) => {
@@ -141,6 +165,7 @@ test('a commit after the finish is not covered, on the page and in the list', as
   await expectVerdict(page, 'DONE');
 
   box.commit('lib', 'One more thing', { 'late.txt': '' });
+  await page.reload();
   await expectVerdict(page, 'DONE, later work not covered');
   await expect(verdictOf(page)).toContainText('"One more thing" in lib');
   await page.goto(`${server.url}/bundles?state=finished`);

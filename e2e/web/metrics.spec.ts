@@ -16,7 +16,8 @@ function setUp(box) {
 
 async function measure(box, task, values) {
   for (const [repo, value] of Object.entries(values)) commitCoverage(box, repo, task, value);
-  expect(await box.deck(`gate run --task ${task}`)).toMatchObject({ code: 0 });
+  // A value that stays the same is no change, so the task would not reach that repository by itself.
+  expect(await box.deck(`gate run --task ${task} --repos ${Object.keys(values)}`)).toMatchObject({ code: 0 });
 }
 
 test('four passing runs with falling coverage show as a slide, on the chart and in the bundle', async ({

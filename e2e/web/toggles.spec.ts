@@ -177,14 +177,15 @@ test("what this machine left open owes no reason, and is answered in this machin
   await expect.poll(async () => (await box.deck('toggle get push_policy')).stdout).toBe('draft\n');
 });
 
-test("a caveat's toggle opens as its task sees it", async ({ page, box, serve }) => {
+test('an undecided toggle opens as its task sees it', async ({ page, box, serve }) => {
   shop(box);
   box.write({ [CHOICES]: `${OURS}  unit_tests: ask\n` });
   box.initRepos('orders', 'web');
   await box.deck('gate run --task T-1 --repos web');
   await signIn(page, await serve(), '/bundles/T-1');
-  await expect(page.getByRole('link', { name: 'See unit_tests' })).toHaveAttribute(
-    'href',
-    '/toggles/unit_tests?task=T-1',
-  );
+  await expect(page.getByRole('region', { name: 'What stands in the way' })).toContainText('Not decided');
+  const links = await page
+    .getByRole('link', { name: 'See unit_tests' })
+    .evaluateAll((all) => all.map((link) => link.getAttribute('href')));
+  expect(new Set(links)).toEqual(new Set(['/toggles/unit_tests?task=T-1']));
 });

@@ -59,7 +59,7 @@ test('adopting: a monorepo is READY once its collection is committed', async ({ 
   box.commit('.', 'ACME-7 Add a field', { 'packages/schema/field.txt': '' });
   await adopt(page, await serve({ cwd: 'packages/web' }));
   await expectVerdict(page, 'NOT READY');
-  await expect(verdictOf(page)).toContainText(/files in schema, api and web \(deck-packs[^()]+\)\./);
+  await expect(verdictOf(page)).toContainText(/files in schema \(deck-packs[^()]+\)\./);
   expect(box.git('.', 'status', '--porcelain')).toBe('?? deck-packs/');
   box.commit('.', 'ACME-7 Adopt deck');
   await page.reload();

@@ -16,7 +16,7 @@ export const VERDICT_WORDS: Record<Verdict['state'], string> = {
 export const VERDICT_MEANINGS: Record<Verdict['state'], string> = {
   ready: 'This change can merge.',
   ready_with_waivers: 'This change can merge, because a lead accepted what stood in its way.',
-  pending: 'Do not merge yet: a base or a head has moved on, or a check is still running.',
+  pending: 'Do not merge yet: a newer result is needed.',
   not_ready: 'This change cannot merge yet.',
 };
 

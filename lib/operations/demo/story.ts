@@ -46,16 +46,18 @@ export async function tellStory(shop: Shop): Promise<void> {
   await shop.close('SHOP-99', 'The sale starts today, and the unit tests of orders pass.');
 
   await shop.commit('infra', 'longer-timeout', 'SHOP-100 Give a payment five more seconds');
-  await shop.cutCorner(
-    'SHOP-100',
-    'Checkouts are timing out now, and one number changes.',
-    'I read the change. The unit tests run after the incident.',
-  );
 
   await shop.claim('SHOP-102', 'payments-agent');
   await shop.commit('payments', 'retry-busy-gateway', 'SHOP-102 Ask a busy gateway again');
   await shop.runGates('SHOP-102');
   await shop.commit('payments', 'retry-once-more', 'SHOP-102 Ask up to four times');
+
+  // infra is coupled to payments, so its run comes after the last commit there.
+  await shop.cutCorner(
+    'SHOP-100',
+    'Checkouts are timing out now, and one number changes.',
+    'I read the change. The unit tests run after the incident.',
+  );
 
   await shop.branch('search', 'SHOP-108-spaces');
   await shop.commit('search', 'search-trimmed', 'SHOP-108 Ignore spaces around the words');
