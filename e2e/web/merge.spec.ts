@@ -1,5 +1,7 @@
 import { execSync } from 'node:child_process';
+import { extract } from 'tar';
 import { expect, signIn, test } from '@/e2e/support/browser';
+import { PACKAGE_ROOT } from '@/e2e/support/sandbox';
 import { expectVerdict, section, verdictOf } from '@/e2e/support/small-shop';
 import { GATES, gatesWith, moveBase, shopOnBranch } from '@/e2e/support/team-policy';
 
@@ -170,4 +172,19 @@ test('a commit after the finish is not covered, on the page and in the list', as
   await expect(verdictOf(page)).toContainText('"One more thing" in lib');
   await page.goto(`${server.url}/bundles?state=finished`);
   await expect(page.getByRole('main').getByRole('listitem')).toContainText('DONE, later work not covered');
+});
+
+test('a frozen bundle and a revision of format 1 name their heads, and claim nothing about a base', async ({
+  page,
+  box,
+  serve,
+}) => {
+  await extract({ file: `${PACKAGE_ROOT}/e2e/fixtures/format-1.tar.gz`, cwd: box.root });
+  const server = await serve();
+  await signIn(page, server);
+  for (const path of ['/bundles/SHOP-98', '/bundles/SHOP-101/revisions/1']) {
+    await page.goto(server.url + path);
+    await expect(verdictOf(page)).toContainText(/It holds for these commits only\..*ordersmain [0-9a-f]{7}/);
+    await expect(section(page, 'What was checked')).toContainText('Passed');
+  }
 });
