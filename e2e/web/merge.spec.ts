@@ -8,15 +8,6 @@ import { GATES, gatesWith, moveBase, shopOnBranch } from '@/e2e/support/team-pol
 const blockersOf = async (box) => (await box.json('bundle --task T-1')).verdict.blockers.map(({ kind }) => kind);
 
 /** Returns once the open page follows the code: it has been drawn again for a change to nothing but a checkout. */
-const untilFollowing = (page, box) =>
-  expect(async () => {
-    const redrawn = page.waitForRequest((request) => isRedraw(page, request), { timeout: 8000 });
-    box.git('lib', 'branch', `spare-${Date.now()}`, 'main');
-    await redrawn;
-  }).toPass();
-const isRedraw = (page, request) =>
-  request.headers().rsc && !request.headers()['next-router-prefetch'] && request.url().split('?')[0] === page.url();
-
 const setHidden = (page, hidden) =>
   page.evaluate((value) => {
     Object.defineProperty(document, 'hidden', { value, configurable: true });
@@ -42,7 +33,6 @@ test('a bundle names its base, files and commands, and its copied step mends a m
     'bash test.sh',
   );
 
-  await untilFollowing(page, box);
   const moved = moveBase(box, { 'other.txt': '' });
   await expectVerdict(page, 'PENDING');
   await expect(verdictOf(page)).toContainText(`main ${moved}1 commit behind`);
@@ -141,7 +131,6 @@ test('an open overview follows an upstream commit, with no bundle opened', async
   await expect(section(page, 'Ready to merge')).toContainText(
     new RegExp(`T-2.*passed on the current code.*api at ${head}`),
   );
-  await untilFollowing(page, box);
 
   box.commit('lib', 'Other work', { 'other.txt': '' });
   await expect(section(page, 'In flight')).toContainText(/PENDING.*T-2.*Base moved/);
@@ -167,11 +156,11 @@ test('a commit after the finish is not covered, on the page and in the list', as
   await expectVerdict(page, 'DONE');
 
   box.commit('lib', 'One more thing', { 'late.txt': '' });
-  await page.reload();
-  await expectVerdict(page, 'DONE, later work not covered');
-  await expect(verdictOf(page)).toContainText('"One more thing" in lib');
   await page.goto(`${server.url}/bundles?state=finished`);
   await expect(page.getByRole('main').getByRole('listitem')).toContainText('DONE, later work not covered');
+  await page.goto(`${server.url}/bundles/T-1`);
+  await expectVerdict(page, 'DONE, later work not covered');
+  await expect(verdictOf(page)).toContainText('"One more thing" in lib');
 });
 
 test('a frozen bundle and a revision of format 1 name their heads, and claim nothing about a base', async ({

@@ -31,7 +31,7 @@ export function changeOf(facts: Facts): Bundle['change'] {
     requirement_link: reach.touched.some((name) => policy.wantsLink.has(name)) ? 'required' : link,
     trailer: deliveryTrailer(toggles),
     repos: Object.fromEntries(
-      reach.reached.map((name) => [name, repoChange(reports.get(name), graph.isDownstream(name))]),
+      reach.reached.map((name) => [name, repoChange(reports.get(name), graph.isDownstream(name), touched.size > 0)]),
     ),
     collections: facts.workspace?.collections ?? [],
   };
@@ -52,7 +52,7 @@ function basisOf({ reach, reports, task }: Facts): string | null {
   return parts.filter(Boolean).join(', and ') + cap;
 }
 
-function repoChange(report: Report | undefined, downstream: boolean): RepoChange {
+function repoChange(report: Report | undefined, downstream: boolean, hasCommits: boolean): RepoChange {
   const { commits = [], files = [], file_count = 0, added = 0, removed = 0 } = report ?? {};
   const change = { commits, deliveries: deliveriesOf(commits), files, file_count, added, removed, downstream };
   if (!report) return { ...change, git: false, state: 'unseen' };
@@ -60,7 +60,7 @@ function repoChange(report: Report | undefined, downstream: boolean): RepoChange
   if (!isReadable(report) || !report.in_git) return { ...seen, state: report.in_git ? 'unreadable' : 'outside_git' };
   const { base, behind, conflicts, branch, head, dirty, dirty_paths, unpushed, worktree } = report;
   return {
-    ...{ ...seen, state: report.shallow && report.base_problem ? 'shallow' : 'read' },
+    ...{ ...seen, state: report.shallow && (report.base_problem || !hasCommits) ? 'shallow' : 'read' },
     ...{ base: base && { name: base.name, commit: base.commit }, behind, conflicts },
     ...{ branch, head, dirty, dirty_paths, unpushed, worktree },
   };

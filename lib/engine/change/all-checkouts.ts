@@ -47,11 +47,19 @@ export async function fetchBases(knowledge: Knowledge): Promise<void> {
   await pMap(allCheckouts(knowledge), fetch, { concurrency: GIT_PROCESSES });
 }
 
-/** A digest that differs after any commit, fetch, switch or edit in any checkout. It is much cheaper than a look. Null without a checkout. */
-export async function codeState(knowledge: Knowledge): Promise<string | null> {
+/** Digests that are much cheaper than a look. */
+export interface CodeState {
+  /** Differs after a commit, a fetch or a switch in any checkout. */
+  commits: string;
+  /** Differs after an edit, too. */
+  all: string;
+}
+
+/** Null without a checkout. */
+export async function codeState(knowledge: Knowledge): Promise<CodeState | null> {
   if (!new Sites(knowledge.workspace).all().some(({ checkout }) => checkout)) return null;
   const { vars } = knowledge.env;
-  const stateOf = async (checkout: Checkout): Promise<unknown> => {
+  const stateOf = async (checkout: Checkout): Promise<unknown[]> => {
     const { branches, copies } = await readRefs(new History(checkout, vars));
     const edits = copies.map(async ({ top }) =>
       (await statusOfCopy(top, vars)).map(({ file }) => [
@@ -59,10 +67,12 @@ export async function codeState(knowledge: Knowledge): Promise<string | null> {
         statSync(path.join(top, file), { throwIfNoEntry: false })?.ctimeMs,
       ]),
     );
-    return [branches, copies, await Promise.all(edits)];
+    return [[branches, copies], await Promise.all(edits)];
   };
-  const states = await pMap(allCheckouts(knowledge), (each) => stateOf(each).catch(checkoutFailure), {
-    concurrency: GIT_PROCESSES,
-  });
-  return digest(JSON.stringify(states));
+  const states = await pMap(
+    allCheckouts(knowledge),
+    (each) => stateOf(each).catch((error: unknown) => [checkoutFailure(error)]),
+    { concurrency: GIT_PROCESSES },
+  );
+  return { commits: digest(JSON.stringify(states.map(([refs]) => refs))), all: digest(JSON.stringify(states)) };
 }

@@ -3,6 +3,7 @@ import type { Edit } from '@/lib/engine/evidence/records';
 import { nestedUnits } from '@/lib/engine/gates/inputs';
 import { couplingSource, edgeSource } from '@/lib/engine/graph/problems';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { ladderOf } from '@/lib/engine/toggles/catalog';
 import { TEAM, Toggles } from '@/lib/engine/toggles/resolve';
 import type { Source } from '@/lib/system/errors';
 import { unique } from '@/lib/system/words';
@@ -14,6 +15,8 @@ interface Fact {
   text: string;
   /** What weakens: that it goes, that it comes, or any change. */
   weakens: 'removal' | 'addition' | 'change';
+  /** Of a demand with degrees. A lower one weakens as a removal does. */
+  degree?: number;
   what: string;
   unit?: string;
   source(): Source;
@@ -113,6 +116,7 @@ function factsOf(knowledge: Knowledge): Map<string, Fact> {
         facts.set(`${id}${repo ? `@${repo}` : ''}`, {
           text: `${id}: ${setting.value}`,
           weakens: 'removal',
+          ...(strict === null && { degree: ladderOf(toggles.catalog).indexOf(setting.value) }),
           ...about,
           ...(repo && { unit: repo }),
         });
@@ -130,10 +134,15 @@ export function weakenedFacts(before: Knowledge, after: Knowledge): Weakening[] 
   return unique([...then.keys(), ...now.keys()]).flatMap((subject): Weakening[] => {
     const [was, is] = [then.get(subject), now.get(subject)];
     const fact = was ?? is;
-    const isWeaker = { removal: was && !is, addition: !was && is, change: was && is && was.text !== is.text };
+    const isLower = (is?.degree ?? 0) < (was?.degree ?? 0);
+    const isWeaker = {
+      removal: was && (!is || isLower),
+      addition: !was && is,
+      change: was && is && was.text !== is.text,
+    };
     if (!fact || !isWeaker[fact.weakens]) return [];
     const edit =
-      fact.weakens === 'removal'
+      fact.weakens === 'removal' && !is
         ? removalOf(subject)
         : { subject, before: was?.text ?? NOT_REQUIRED, after: is?.text ?? '' };
     const words = { what: fact.what, before: was?.text ?? 'nothing', after: is?.text ?? 'nothing' };

@@ -50,21 +50,27 @@ export function policyFor(request: PolicyRequest): Policy {
     return isWeakened(entry, after) && isWeakened(team.checks.get(key), after) ? [[entry, after]] : [];
   });
   const contested = new Set(weakened.filter((pair) => !accepted.of(editOf(...pair))).map(([{ check }]) => check.key));
+  const stillOnBase = new Set(weakenedFacts(versions.team, versions.work).map(({ name }) => name));
+  const facts = weakenedFacts(versions.fork, versions.work).filter(
+    ({ name, unit }) => stillOnBase.has(name) && (unit === null || reached.includes(unit)),
+  );
+  // The stricter version of a demand holds, until a lead has accepted that it is relaxed.
+  const demanding = (id: string): Required[] => {
+    const relaxed = facts.filter(({ name }) => name.split('@')[0] === id);
+    return relaxed.length > 0 && relaxed.every(({ edits }) => accepted.ofAll(edits)) ? [work] : [team, work];
+  };
+  const floors = demanding('min_gate_level');
   const keys = unique([work, team, own].flatMap(({ checks }) => [...checks.keys()]));
   const checks = keys
     .flatMap((key) => requirementOf(key, { team, fork, work }, own.checks, contested.has(key), reached) ?? [])
     .filter(({ gate }) => gate.id !== request.leaveOutGate)
-    .map((each) => ({ ...each, underFloor: isUnderFloor(each, ladder, [team, work]) }));
+    .map((each) => ({ ...each, underFloor: isUnderFloor(each, ladder, floors) }));
 
   const byGate = unique(weakened.map(([{ gate }]) => gate.id)).flatMap((id) =>
     weakenedGate(
       weakened.filter(([{ gate }]) => gate.id === id),
       report?.policy_files ?? [],
     ),
-  );
-  const stillOnBase = new Set(weakenedFacts(versions.team, versions.work).map(({ name }) => name));
-  const facts = weakenedFacts(versions.fork, versions.work).filter(
-    ({ name, unit }) => stillOnBase.has(name) && (unit === null || reached.includes(unit)),
   );
   const required = new Map(checks.filter((each) => each.required).map((each) => [each.check.key, each]));
   const { activeScope, scopes } = versions.work.workspace;
@@ -87,7 +93,7 @@ export function policyFor(request: PolicyRequest): Policy {
   const isShared = versions.team.workspace.hosted !== undefined || (report?.policy_shared ?? false);
 
   const demands = (id: string, value: string, unit: string | null): boolean =>
-    [team, work].some(({ toggles }) => toggles.catalog.toggles.has(id) && toggles.find(id, unit)?.value === value);
+    demanding(id).some(({ toggles }) => toggles.catalog.toggles.has(id) && toggles.find(id, unit)?.value === value);
   const places = reached.length > 0 ? reached : [null];
   // The task's version of a level holds where it has changed that, unless that takes a check away.
   const decidesLevel = (repo: string | null): Required =>
@@ -120,7 +126,7 @@ export function policyFor(request: PolicyRequest): Policy {
     shortfall: shortfallOf(places, ladder, own.levels, (repo) =>
       decidesLevel(repo).toggles.standing('gate_level', repo),
     ),
-    belowFloor: shortfallOf(places, ladder, own.levels, (repo) => floorSetting(repo, ladder, [team, work])),
+    belowFloor: shortfallOf(places, ladder, own.levels, (repo) => floorSetting(repo, ladder, floors)),
     unchecked: new Map(
       reached.flatMap((unit) => {
         const reason = (versions.work.workspace.declared.repos[unit] ?? versions.team.workspace.declared.repos[unit])

@@ -18,6 +18,10 @@ export function rerunCommand({ task, last, policy, findings }: Case): string {
     .join(' ');
 }
 
+/** A check that still needs a pass. Which version of a contested one has to pass is for a lead to say first. */
+export const isOpen = ({ status, contested }: Finding): boolean =>
+  status === 'failed' || (status !== 'passed' && status !== 'skipped' && !contested);
+
 const lacksResult = ({ status }: Finding): boolean => status === 'missing' || status === 'stale';
 
 /** The required checks that the task's level leaves out, and that have no result from an earlier run. */
@@ -32,12 +36,7 @@ export function belowFloor({ findings, policy, last }: Case): Finding[] {
 
 export function checkBlockers(given: Case, rerun: string): Blocker[] {
   const floored = belowFloor(given);
-  const open = given.findings.filter(
-    (finding) =>
-      !['passed', 'skipped'].includes(finding.status) &&
-      !floored.includes(finding) &&
-      !(finding.contested && finding.status !== 'failed'),
-  );
+  const open = given.findings.filter((finding) => isOpen(finding) && !floored.includes(finding));
   const blockers = open.map((finding) => ofCheck(finding, given, rerun));
   const { level, wanted } = given.policy.belowFloor ?? {};
   if (floored.length === 0 || !wanted) return blockers;

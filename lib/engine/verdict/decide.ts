@@ -1,7 +1,7 @@
 import type { Waiver } from '@/lib/engine/evidence/records';
 import type { Case } from './case';
 import { changeBlockers } from './change-blockers';
-import { belowFloor, checkBlockers, nothingPassed, rerunCommand } from './check-blockers';
+import { belowFloor, checkBlockers, isOpen, nothingPassed, rerunCommand } from './check-blockers';
 import type { Finding } from './findings';
 import { BLOCKER_KINDS } from './kinds';
 import { policyBlockers, weakened } from './policy-blockers';
@@ -60,9 +60,7 @@ export function decide(given: Case): Decision {
   const waivers = [...accepted, ...all].flatMap(({ blocker: { id, why, link, edit }, waiver }) =>
     waiver ? [{ ...waiver, blocker: id, why, link, edit }] : [],
   );
-  const open = given.findings.filter(
-    (finding) => !['passed', 'skipped'].includes(finding.status) && !isWaived(finding),
-  );
+  const open = given.findings.filter((finding) => isOpen(finding) && !isWaived(finding));
   return {
     ...{ ready: blockers.length === 0, state: stateOf(blockers, waivers), blockers, waivers },
     steps: stepsOf(blockers, rerun, workingCopySteps(given, open)),

@@ -15,6 +15,8 @@ import { LIMITS } from '@/lib/system/limits';
 import type { CurrentBoard } from './current';
 import { holdOf, holdSchema } from './hold';
 
+/** So many of the last finished tasks are searched for later commits. */
+const FINISHED_FOLLOWED = 25;
 const WAITS_LISTED = 3;
 
 const readinessSchema = z.discriminatedUnion('state', [
@@ -61,7 +63,8 @@ export async function cardMaker(
   board: CurrentBoard,
 ): Promise<(task: Task, placing?: Placing) => Card> {
   const db = await context.records();
-  const isOutdated = await followCode(context, pageOfTasks(db, 0, LIMITS.watchedTasks, false).tasks);
+  const inFlight = pageOfTasks(db, 0, LIMITS.watchedTasks, false).tasks;
+  const isOutdated = await followCode(context, [...inFlight, ...pageOfTasks(db, 0, FINISHED_FOLLOWED, true).tasks]);
   const readinessOf = readinessReader(context, db, isOutdated);
   const { held } = board;
   return (task, placing = {}) => {

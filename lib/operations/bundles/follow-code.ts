@@ -1,5 +1,6 @@
 import pMap from 'p-map';
 import { emitEvent } from '@/db/queries/events';
+import { freezeStateOf } from '@/db/queries/frozen';
 import { reportsOfTask } from '@/db/queries/reports';
 import { codeState } from '@/lib/engine/change/all-checkouts';
 import type { Context } from '@/lib/operations/context';
@@ -26,11 +27,14 @@ export async function followCode(context: Context, tasks: readonly string[]): Pr
   shared.deckLookedAt ??= new Recent(10 * LIMITS.watchedTasks);
   const lookedAt = shared.deckLookedAt;
   const db = await context.records();
-  const due = new Set(tasks.filter((task) => lookedAt.get(`${stateDir} ${task}`) !== state));
+  // Only a later commit bears on a finished task.
+  const stateFor = (task: string): string => (freezeStateOf(db, task) ? state.commits : state.all);
+  const isDue = (task: string): boolean => lookedAt.get(`${stateDir} ${task}`) !== stateFor(task);
+  const due = new Set(tasks.filter(isDue));
   const look = async (task: string): Promise<void> => {
     try {
       if (reportsOfTask(db, task).size > 0) await refreshReports(context, task);
-      lookedAt.set(`${stateDir} ${task}`, state);
+      lookedAt.set(`${stateDir} ${task}`, stateFor(task));
     } catch (error) {
       // The list meets a broken file itself, and says what it is.
       if (!isDeckError(error)) throw error;
@@ -39,6 +43,6 @@ export async function followCode(context: Context, tasks: readonly string[]): Pr
   const lookAtAll = async (): Promise<void> => void (await pMap([...due], look, { concurrency: AT_ONCE }));
   const late = async (): Promise<void> => emitEvent(db, { kind: 'reports.changed', subject: 'checkouts', task: null });
   if (due.size > 0)
-    await (context.env.pinned ? patiently(`${stateDir} ${state} ${[...due]}`, lookAtAll, late) : lookAtAll());
-  return (task) => due.has(task) && lookedAt.get(`${stateDir} ${task}`) !== state;
+    await (context.env.pinned ? patiently(`${stateDir} ${state.all} ${[...due]}`, lookAtAll, late) : lookAtAll());
+  return (task) => due.has(task) && isDue(task);
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { freezeStateOf } from '@/db/queries/frozen';
+
 import { pageOfTasks } from '@/db/queries/runs';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { defineOperation } from '@/lib/operations/operation';
@@ -33,10 +33,7 @@ export const listBundles = defineOperation({
     settleFreezes(db, context.knowledge, finder);
     const pageNow = (): ReturnType<typeof pageOfTasks> =>
       pageOfTasks(db, (page - 1) * limit, limit, state === 'all' ? undefined : state === 'finished');
-    const isOutdated = await followCode(
-      context,
-      pageNow().tasks.filter((id) => freezeStateOf(db, id) === null),
-    );
+    const isOutdated = await followCode(context, pageNow().tasks);
     // A look can find that a task has merged.
     const { tasks, total } = pageNow();
     const listed = tasks.map((id) => listedBundle(db, context.knowledge, id, finder, isOutdated(id)));

@@ -19,6 +19,7 @@ import { acceptingEdits } from '@/lib/operations/accept-edits';
 import { call } from '@/lib/operations/call';
 import { createContext } from '@/lib/operations/context';
 import { removeEdge } from '@/lib/operations/edges/change';
+import { listGates } from '@/lib/operations/gates/list';
 import { setToggle } from '@/lib/operations/toggles/set';
 
 const AGENT = { role: 'agent' };
@@ -87,6 +88,19 @@ describe('an edit of the collection', () => {
     box.editPolicy({ gates: [LINT] });
     commit(box);
     expect(blocker(await box.verify(), 'weakened:unit').why).toContain('takes away the gate unit');
+  });
+
+  test.each([
+    ['min_gate_level', 'build', 'static'],
+    ['evidence_from', 'ci', 'any'],
+  ])('that relaxes %s blocks, and holds once a lead has accepted it', async (id, strict, relaxed) => {
+    const box = clonedShop({ gates: [LINT, UNIT], values: { [id]: strict } });
+    box.branch('lib');
+    box.editPolicy({ values: { [id]: relaxed } });
+    const bundle = await box.verify({ level: 'static', why: 'It is only a comment.' });
+    expect(blocker(bundle, `weakened:${id}`).edit.before).toBe(`${id}: ${strict}`);
+    await box.waive(`weakened:${id}`);
+    expectReady(await box.verify({ level: 'static', why: 'It is only a comment.' }), 'ready_with_waivers');
   });
 
   test('that is undone blocks no longer', async () => {
@@ -302,6 +316,7 @@ describe('what is required', () => {
     expect(executed(await box.run())).toEqual(['unit@lib']);
     box.branch('suite', { files: BROKEN });
     blocker(await box.bundle(), 'missing:unit@suite');
+    expect((await callIn(box, listGates, { task: 'T-1', repos: ['lib'] })).gates[0].repos).toEqual(['lib', 'suite']);
     blocker(await box.follow(), 'failed:unit@suite');
   });
 

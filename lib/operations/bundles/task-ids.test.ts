@@ -52,6 +52,12 @@ describe('a finished task', () => {
     return box;
   }
 
+  test('shows a later commit in the list, though nobody opens the bundle', async () => {
+    const box = await finished();
+    box.change('api', 'T-1 follow-up', BROKEN);
+    blocker((await callIn(box, listBundles)).bundles[0], 'later:api');
+  });
+
   test.each([BRANCH, 'main'])('does not cover a later commit on %s', async (branch) => {
     const box = await finished({ remote: false });
     box.git('api', 'switch', '-q', 'main');

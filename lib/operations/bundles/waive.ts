@@ -58,7 +58,7 @@ export const waive = defineOperation({
     if (inputs !== undefined && inputs !== blocker.inputs) {
       throw new DeckError(
         'conflict',
-        `The code behind ${id} has changed since you read the bundle.`,
+        `What ${id} is about has changed since you read the bundle.`,
         'Read it again, then decide.',
       );
     }

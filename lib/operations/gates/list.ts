@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { reportsOfTask } from '@/db/queries/reports';
 import { Sites } from '@/lib/engine/checkout/sites';
 import { coverOf } from '@/lib/engine/gates/cover';
 import { chooseLevels } from '@/lib/engine/gates/levels';
@@ -53,13 +54,17 @@ export const listGates = defineOperation({
     matrix: matrixSchema,
     problems: z.array(problemSchema),
   }),
-  run({ knowledge, env }, input) {
+  async run(context, input) {
+    const { knowledge, env } = context;
     const repos = coverOf(knowledge, input.repos);
     const toggles = new Toggles(knowledge, standpointOf(knowledge, input.task));
     const levels = chooseLevels(toggles, repos, input.level);
     requireDeclaredTargets(toggles, repos);
     const planner = new Planner(knowledge, toggles, new Sites(knowledge.workspace));
-    const plans = planner.plan(repos, levels);
+    // A task that changed a `downstream` repository has that checked too.
+    const reports = input.task === undefined ? [] : reportsOfTask(await context.records(), input.task).values();
+    const changed = [...reports].flatMap(({ repo, changed }) => (changed === 'own' ? repo : []));
+    const plans = planner.plan(repos, levels, new Set(changed));
     const matrix = shardMatrix(planner, plans, input.shards);
     const gates = maskPlan(plans, secretsIn(env.vars)).map(
       ({ gate, id, title, pack, source, from_level, status, reason, checks, per_repo }) => ({

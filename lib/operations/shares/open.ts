@@ -9,6 +9,7 @@ import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { hashSecret } from '@/lib/system/credentials';
 import { DeckError, explainSystemError, isDeckError } from '@/lib/system/errors';
+import { isInside } from '@/lib/system/files';
 import { packagePath } from '@/lib/system/package';
 import { describeShare } from './links';
 
@@ -50,8 +51,12 @@ async function bundleForOutsiders(context: Context, task: string): Promise<Bundl
 /** Sources keep their place in the workspace, and lose where that is on the server. */
 function withoutFolders(bundle: Bundle, { knowledge }: Context): Bundle {
   const { root, stateDir, hosted } = knowledge.location;
-  const folders = [root, hosted?.clone ?? root, stateDir, packagePath()].filter((dir) => dir !== path.sep);
-  const shorten = (text: string): string => folders.reduce((rest, dir) => rest.replaceAll(dir + path.sep, ''), text);
+  const worktrees = Object.values(bundle.change.repos).flatMap(({ worktree }) => worktree ?? []);
+  const units = [...knowledge.workspace.repos.values()].flatMap(({ dir }) => dir ?? []);
+  const outside = [...worktrees, ...units].filter((dir) => !isInside(root, dir)).map((dir) => path.dirname(dir));
+  const folders = [root, hosted?.clone ?? root, stateDir, packagePath(), ...outside].filter((dir) => dir !== path.sep);
+  const shorten = (text: string): string =>
+    folders.reduce((rest, dir) => rest.replaceAll(dir + path.sep, '').replaceAll(dir, '.'), text);
   return bundleSchema.parse(
     JSON.parse(JSON.stringify(bundle), (_, value: unknown) => (typeof value === 'string' ? shorten(value) : value)),
   );

@@ -1,4 +1,6 @@
+import path from 'node:path';
 import { expect, test } from 'vitest';
+import { clonedShop } from '@/e2e/support/cloned-shop';
 import { callIn } from '@/e2e/support/fixtures';
 import { sql } from '@/e2e/support/http';
 import { shop } from '@/e2e/support/shop';
@@ -50,4 +52,20 @@ test('a mistyped task and too long a life are refused', async () => {
   const box = shop({ repos: { web: { path: 'web' } } });
   await expect(callIn(box, createShare, { task: 'T-9' })).rejects.toMatchObject({ code: 'not_found' });
   await expect(callIn(box, createShare, { task: 'T-9', days: 91 })).rejects.toThrow('from 1 to 90');
+});
+
+test('a link tells no folder of the server, in a command or of a worktree', async () => {
+  const box = clonedShop({ checkouts: ['.'], files: { 'lib/a': '', 'api/a': '', 'docs/a': '' } });
+  const tree = box.worktree('.', { files: { 'lib/a': 'changed' } });
+  await box.run();
+  box.theyPush('.', { 'lib/b': '' });
+  const { url } = await callIn(box, createShare, { task: 'T-1' });
+  const open = async () => JSON.stringify(await callIn(box, openShare, { key: url.replace('/share?key=', '') }));
+  const tellsNoFolder = async () => {
+    expect(await open()).toContain('git -C ');
+    expect(await open()).not.toContain(path.dirname(box.root));
+  };
+  await tellsNoFolder();
+  box.git('.', 'worktree', 'remove', tree);
+  await tellsNoFolder();
 });

@@ -18,14 +18,15 @@ class Feed {
   private readonly files = new KnowledgeFiles(runtime().env);
   private seq = 0;
   private timer: NodeJS.Timeout | undefined;
-  private code: { state: string | null | undefined; dueAt: number } = { state: undefined, dueAt: 0 };
+  /** Kept while nobody listens: a page may have been drawn before a change that comes ahead of its stream. */
+  private code: { state?: string | undefined; changed?: Change; dueAt: number } = { dueAt: 0 };
 
   /** Returns the way to stop listening. */
   listen(since: number, listener: Listener): () => void {
     if (this.listeners.size === 0) {
       this.seq = lastEventSeq(serverRecords());
       this.files.scan();
-      this.code = { state: undefined, dueAt: 0 };
+      if (Number.isFinite(this.code.dueAt)) this.code.dueAt = 0;
       this.pollCode().catch(console.error);
       this.timer = setInterval(() => this.poll(), POLL_MS).unref();
     }
@@ -39,7 +40,8 @@ class Feed {
 
   private latest(): Change[] {
     const newest = this.files.newest();
-    return [...eventsAfter(serverRecords(), this.seq - 1, 1).map(recorded), ...(newest ? [edited(...newest)] : [])];
+    const last = eventsAfter(serverRecords(), this.seq - 1, 1).map(recorded);
+    return [...last, newest && edited(...newest), this.code.changed].flatMap((change) => change ?? []);
   }
 
   private async pollCode(): Promise<void> {
@@ -47,10 +49,15 @@ class Feed {
     if (started < this.code.dueAt) return;
     this.code.dueAt = Number.POSITIVE_INFINITY;
     // A broken file is on every page already.
-    const state = await codeState(new Knowledge(runtime().env)).catch(() => before);
-    this.code = { state, dueAt: Date.now() + Math.max(CODE_POLL.ms, CODE_POLL.timesTaken * (Date.now() - started)) };
-    if (before === undefined || state === before) return;
+    const state = await codeState(new Knowledge(runtime().env)).then(
+      (read) => read?.all,
+      () => before,
+    );
+    const dueAt = Date.now() + Math.max(CODE_POLL.ms, CODE_POLL.timesTaken * (Date.now() - started));
+    this.code = { ...this.code, state, dueAt };
+    if (state === before) return;
     const change = { kind: 'code.changed', subject: 'checkouts', task: null, at: new Date().toISOString() };
+    this.code.changed = change;
     for (const listener of this.listeners) listener(change);
   }
 

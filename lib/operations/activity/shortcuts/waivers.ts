@@ -32,5 +32,5 @@ export const waivers: ShortcutSource = {
 function standingOf(id: number, inForce: number[] | undefined): Pick<Found, 'state' | 'note'> {
   if (!inForce) return { state: 'unknown', note: "The task's bundle cannot be read." };
   if (inForce.includes(id)) return { state: 'stands', note: null };
-  return { state: 'ended', note: 'The blocker has gone, or the code behind it has changed.' };
+  return { state: 'ended', note: 'The blocker has gone, or the task or its gate has changed.' };
 }
