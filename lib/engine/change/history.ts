@@ -5,6 +5,7 @@ import type { Variables } from '@/lib/system/environment';
 import { isFile, readText } from '@/lib/system/files';
 import { type GitOptions, git, splitRecords } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
+import { Recent } from '@/lib/system/recent';
 import { unique } from '@/lib/system/words';
 import type { Commit } from './report';
 
@@ -30,6 +31,21 @@ export interface LoggedCommit extends OwnCommit, Omit<Commit, 'files' | 'added' 
 const SHORT_LENGTH = 12;
 const PLAIN_LOG = ['--no-show-signature', '--no-notes', '--encoding=UTF-8'];
 
+const KEPT = { answers: 2000, length: 32_000 };
+const answers = new Recent<string, string>(KEPT.answers);
+
+/** A question that names only object ids has one answer for good, and each look asks many of them again. */
+function asksOnlyAboutObjects([command = '', ...args]: readonly string[], input: string): boolean {
+  const words = [...args, ...input.split('\n').filter(Boolean)];
+  const names = words.filter((word) => !word.startsWith('-'));
+  return (
+    ['log', 'rev-list', 'merge-base', 'diff-tree', 'ls-tree'].includes(command) &&
+    !words.some((word) => /^--(all|branches|remotes|tags|walk-reflogs|since)/.test(word)) &&
+    names.length > 0 &&
+    names.every((name) => /^\^?[0-9a-f]{40,64}(\.{2,3}[0-9a-f]{40,64})?$/.test(name))
+  );
+}
+
 /** Asks one checkout about its commits. */
 export class History {
   constructor(
@@ -41,8 +57,15 @@ export class History {
     return isFile(path.join(this.checkout.commonDir, 'shallow'));
   }
 
-  git(args: readonly string[], options: Partial<GitOptions> = {}): Promise<string> {
-    return git(args, { cwd: this.checkout.top, vars: this.vars, ...options });
+  async git(args: readonly string[], options: Partial<GitOptions> = {}): Promise<string> {
+    const { top, commonDir } = this.checkout;
+    const ask = (): Promise<string> => git(args, { cwd: top, vars: this.vars, ...options });
+    // A shallow history grows with a fetch.
+    if (this.shallow || !asksOnlyAboutObjects(args, options.input ?? '')) return ask();
+    const question = JSON.stringify([commonDir, args, options.input, options.encoding]);
+    const answer = answers.get(question) ?? (await ask());
+    if (answer.length <= KEPT.length) answers.set(question, answer);
+    return answer;
   }
 
   /** The commit that a name points to; null when there is none. */
