@@ -67,7 +67,7 @@ test('--only adds to the record, a full run replaces it, and an edit shows as st
   const report = await box.json('gate report');
   expect(report.partial_runs).toBeUndefined();
   expect(report.gates).toMatchObject([
-    { runs: [{ stale: 'web changed after it ran: main has moved on' }] },
+    { runs: [{ stale: 'web changed after it ran, because main has moved on' }] },
     { status: 'skipped' },
   ]);
   expect(await box.deck('gate run --only unti')).toMatchObject({

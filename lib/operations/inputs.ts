@@ -13,7 +13,9 @@ export const reasonInput = z
   .string()
   .trim()
   .min(1, 'a reason cannot be blank')
-  .max(LIMITS.reasonLength, `a reason has at most ${LIMITS.reasonLength} characters`);
+  .max(LIMITS.reasonLength, `a reason has at most ${LIMITS.reasonLength} characters`)
+  // The placeholder in the commands that deck prints.
+  .refine((text) => text !== 'REASON', 'put your reason in place of REASON');
 
 export const noInput = z.object({});
 

@@ -85,7 +85,13 @@ function attempts({ facts: { findings, runs } }: Given): Caveat[] {
           ]
         : []),
       ...(unfinished
-        ? [say('later_attempt', `passed, but a later attempt ${outcome}. Run it again.`, unfinished.id)]
+        ? [
+            say(
+              'later_attempt',
+              `passed, but a later attempt ${outcome}. "deck gate run --stale" tries it again.`,
+              unfinished.id,
+            ),
+          ]
         : []),
     ];
   });
@@ -172,14 +178,15 @@ function commits({ facts: { reports, task }, change }: Given): Caveat[] {
   const unpushed = [
     ...new Map(
       touched
-        .filter((each) => each.unpushed)
+        .filter((each) => each.unpushed || each.replaces)
         .toReversed()
         .map((each) => [each.clone, each]),
     ).values(),
   ].reverse();
-  const counted = unpushed.map(({ repo, branch, unpushed: count, never_pushed }) =>
-    never_pushed ? `${repo} (${branch ?? 'its head'} was never pushed)` : `${repo} (${plural(count ?? 0, 'commit')})`,
-  );
+  const counted = unpushed.map(({ repo, branch, unpushed: count, never_pushed, replaces }) => {
+    if (replaces) return `${repo} (${replaces} still has a head that was replaced here)`;
+    return `${repo} (${never_pushed ? `${branch ?? 'its head'} was never pushed` : plural(count ?? 0, 'commit')})`;
+  });
   return [
     ...about('window', timed, (list) => `Commits in ${list} were matched by their time, and do not name ${task}.`),
     ...about('unpushed', counted, (list) => `Not pushed: ${list}.`, { repo: unpushed[0]?.repo }),

@@ -118,8 +118,13 @@ export function gatherFacts(given: Knowledge, stored: TaskRecords, leaveOutGate?
   const failed = checksThatFailed(toggles, sites, policy, results).filter(({ gate }) => gate.id !== leaveOutGate);
   const findings = findingsOf(policy, failed, results, reach.reached, {
     isUnderWay: last !== undefined && statusOf(last) === 'running',
-    canRunNow: (check) =>
-      obstacleTo(check, sites, inputs.unitsOf(check, check.repo === null ? reach.reached : [check.repo])) === null,
+    canRunNow(check) {
+      const units = inputs.unitsOf(check, check.repo === null ? reach.reached : [check.repo]);
+      return (
+        obstacleTo(check, sites, units) === null &&
+        (check.only !== null || !units.some((unit) => reports.get(unit)?.sparse))
+      );
+    },
   });
   const isOpen = findings.some(({ status }) => status === 'stale' || status === 'missing');
   const seenAt = workspace?.collections.map(({ base }) => base.commit) ?? [];

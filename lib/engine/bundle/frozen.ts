@@ -10,7 +10,7 @@ export function frozen(bundle: Bundle, freeze: Omit<Freeze, 'at'>): Bundle {
   const text = verdict.ready ? null : unverifiedEnd(freeze, verdict.blockers.length);
   const caveats = [
     ...(text ? [{ kind: freeze.forced ? 'forced' : 'finished_unready', text, link: { task: task.id } }] : []),
-    ...verdict.caveats,
+    ...verdict.caveats.filter(({ kind }) => kind !== 'unpushed' || freeze.cause !== 'merged'),
   ];
   const headline =
     text ?? verdict.headline.replace(/the (?:current code|code as last seen)/, 'the code as it was finished');

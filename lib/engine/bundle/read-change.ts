@@ -3,6 +3,7 @@ import type { Report, WorkspaceReport } from '@/lib/engine/change/report';
 import type { ChangeRequest } from '@/lib/engine/change/request';
 import { TaskChange } from '@/lib/engine/change/task-change';
 import { inputUnits } from '@/lib/engine/gates/inputs';
+import { readGates } from '@/lib/engine/gates/load';
 import type { Graph } from '@/lib/engine/graph/graph';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { versionsOf } from '@/lib/engine/policy/versions';
@@ -71,9 +72,18 @@ export async function readChange(
 /** Reads all that a check of the given units may be about. A link that is read can lead to more. */
 export async function includeInputs(change: TaskChange, graph: Graph, units: readonly string[]): Promise<void> {
   const linksOf = (unit: string): string[] => change.units.get(unit)?.links ?? [];
+  const { knowledge, sites } = change;
+  const once = knowledge.part(readGates).filter(({ entry }) => !entry.per_repo?.trim() && !entry.inputs);
+  const checkouts = new Set(
+    once.length > 0
+      ? units.flatMap((unit) => (knowledge.graph.has(unit) && sites.of(unit).checkout?.commonDir) || [])
+      : [],
+  );
+  const beside = sites.all().filter(({ checkout }) => checkouts.has(checkout?.commonDir ?? ''));
+  const wanted = unique([...units, ...beside.map(({ name }) => name)]);
   for (let size = -1; size !== change.units.size; ) {
     size = change.units.size;
-    await change.include(inputUnits(change.knowledge, graph, unique(units), linksOf));
+    await change.include(inputUnits(knowledge, graph, wanted, linksOf));
   }
 }
 

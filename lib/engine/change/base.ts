@@ -26,7 +26,7 @@ export function branchNamed({ branches, defaults }: Refs, name: string): Branch 
     branches.find((branch) => branch.remote === remote && branch.name === name);
   const followed = branches.find(({ ref, remote }) => remote !== null && ref === on(null)?.upstream);
   return (
-    (defaults.has('upstream') ? on('upstream') : undefined) ??
+    on('upstream') ??
     (defaults.has('origin') ? on('origin') : undefined) ??
     followed ??
     on('origin') ??

@@ -18,6 +18,8 @@ export interface Head {
 export interface BranchHints {
   /** Where the task's gates were started, or are being started now. Null is a detached head. */
   started: { branch: string | null; top: string | null }[];
+  /** The heads that were last seen on branches which it had claimed, or on the base branch. */
+  seen: { branch: string | null; head: string | null }[];
   /** The branches of its open pull requests. */
   proposed: string[];
   /** The branches that other unfinished tasks have. */
@@ -88,8 +90,11 @@ export class Owners {
     const commitsOfTask = (head: Head): OwnCommit[] => head.commits.filter(({ message }) => naming.ownsCommit(message));
     // A stacked branch, or a copy from before a rebase, only repeats commits that a branch of the task has.
     const repeats = (head: Head, owned: readonly Head[]): boolean => {
-      const messages = new Set(owned.flatMap(({ commits }) => commits.map(({ message }) => message)));
-      return commitsOfTask(head).every(({ message }) => messages.has(message));
+      const times = ({ commits }: Head, text: string): number =>
+        commits.filter(({ message }) => message === text).length;
+      return commitsOfTask(head).every(({ message }) =>
+        owned.some((own) => times(own, message) >= times(head, message)),
+      );
     };
     const isRemoteOnly = ({ branch }: Head): boolean => Boolean(branch?.remote) && isPlainId(naming.task);
     const rest = heads.filter((head) => !sure.includes(head) && !isRemoteOnly(head));
@@ -117,7 +122,9 @@ export class Owners {
     const commits = this.local?.commits ?? [];
     const free = commits.filter(({ message }) => naming.ownsCommit(message) || !naming.otherInMessage(message));
     const isNamed = free.some(({ message }) => naming.ownsCommit(message));
-    return isNamed || (isAtHand && free.length === commits.length) ? free : [];
+    return isNamed || (this.local && this.hasSeenWork(this.local)) || (isAtHand && free.length === commits.length)
+      ? free
+      : [];
   }
 
   /** The task's gates were started on it, and no other task has it. */
@@ -127,7 +134,12 @@ export class Owners {
     const isStarted = this.hints.started.some((start) =>
       branch ? start.branch === branch.name : start.branch === null && start.top === copy?.top,
     );
-    return isStarted && this.otherTaskOf(head) === null;
+    return (isStarted && this.otherTaskOf(head) === null) || this.hasSeenWork(head);
+  }
+
+  /** Neither a switch nor a further commit takes away what the task had on a branch. */
+  private hasSeenWork({ branch, commits }: Head): boolean {
+    return this.hints.seen.some((seen) => seen.branch === branch?.name && commits.some(({ sha }) => sha === seen.head));
   }
 
   /** The other task that has a head: by its name, by a claim, or by the newest commit that was made on it. */
@@ -158,6 +170,8 @@ export class Owners {
   }
 
   private isNamesake(head: Head, names: ReadonlySet<string>): boolean {
-    return head.branch?.remote === null && names.has(head.branch.name) && this.otherTaskOf(head) === null;
+    if (head.branch?.remote !== null || !names.has(head.branch.name)) return false;
+    const other = this.otherTaskOf(head);
+    return other === null || !this.naming.names.isKnown(other);
   }
 }

@@ -93,15 +93,30 @@ export async function readBranches(
   const heads = all.filter(({ branch }) => !branch || !isLocalBase(branch));
 
   const isHere = request.isStarting && !env.pinned && findCheckout(env.cwd)?.top === checkout.top;
+  // A branch that was renamed still has the head that was last seen on it.
+  const nameNow = ({ branch, head }: Report): string | null => {
+    if (branch === null || refs.branches.some((each) => each.remote === null && each.name === branch)) return branch;
+    const holding = heads.filter(
+      (each) => each.branch?.remote === null && each.commits.some(({ sha }) => sha === head),
+    );
+    return holding.sort((a, b) => a.commits.length - b.commits.length)[0]?.branch?.name ?? branch;
+  };
   const started = [
     ...stored
       .filter(({ claimed }) => claimed)
-      .map(({ branch, worktree }) => ({ branch, top: worktree ?? checkout.registeredTop })),
+      .map((report) => ({ branch: nameNow(report), top: report.worktree ?? checkout.registeredTop })),
     ...(isHere ? [atHand] : []),
   ];
   const taken = request.taken.filter(({ repo }) => units.includes(repo));
+  const isOnBaseBranch = ({ branch }: Report): boolean => branch === local?.branch?.name;
+  const seen = stored
+    .filter((report) => report.live && !request.finished && (report.claimed || isOnBaseBranch(report)))
+    .flatMap(({ branch, head, rivals }) => [
+      { branch, head },
+      ...rivals.map((rival) => ({ ...rival, branch: rival.name })),
+    ]);
   const hints = {
-    started,
+    ...{ started, seen },
     proposed,
     // A task that is only named after the branch gives way to any other.
     taken: new Map(

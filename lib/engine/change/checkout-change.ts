@@ -5,7 +5,7 @@ import { type Head, holds } from './branches';
 import { type BaseRef, baseName, type CheckoutBranches } from './checkout-branches';
 import { filesBetween, netChanges } from './difference';
 import type { FileChange, LoggedCommit, OwnCommit } from './history';
-import { laterCommits } from './later';
+import { laterWork } from './later';
 import { type Listing, TrialMerges } from './merge';
 import type { Naming } from './naming';
 import type { WorkingCopy } from './refs';
@@ -75,9 +75,10 @@ export async function readCheckoutChange(branches: CheckoutBranches, given: Surr
 
     const isBehind = head !== undefined && head.fork !== base.commit;
     const merge = isBehind ? await merges.merge(base.commit, head.tip) : null;
-    const isLeftAlone = files.length === 0 && !own?.copy && landed === null;
+    const isLeftAlone = files.length === 0 && (!own?.copy || given.pin !== null) && landed === null;
     const pin = isLeftAlone ? nothing.pin : null;
     const { finished } = given.request;
+    const open = [...(head ? [head] : []), ...rivals].filter((each) => !wasClosed(branches.pulls, each));
     const kept = head && wasClosed(branches.pulls, head) ? onBase : commits;
     return {
       ...{ ...nothing, head, rivals, own, landed, commits, onBase, files, pin },
@@ -86,7 +87,14 @@ export async function readCheckoutChange(branches: CheckoutBranches, given: Surr
       behind: isBehind ? await history.count(`${head.tip}..${base.commit}`) : 0,
       conflicts: merge?.conflicts ?? [],
       merged: merge ? await merges.list(merge.tree) : (head?.tip ?? pin ?? base.commit),
-      later: finished ? await laterCommits(branches, merges, kept, given.frozenHead, finished.at) : [],
+      later: finished
+        ? await laterWork(branches, merges, {
+            commits: kept,
+            open,
+            frozenHead: given.frozenHead,
+            frozenAt: finished.at,
+          })
+        : [],
     };
   } finally {
     merges.close();

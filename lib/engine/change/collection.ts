@@ -1,3 +1,4 @@
+import { lstatSync, readlinkSync } from 'node:fs';
 import path from 'node:path';
 import { diffLines } from 'diff';
 import { findCheckout } from '@/lib/engine/checkout/find';
@@ -13,6 +14,7 @@ import { labelOf } from './branches';
 import { baseName } from './checkout-branches';
 import type { CheckoutChange } from './checkout-change';
 import { readContent } from './content';
+import { throughLinks } from './links';
 import { type Listing, TrialMerges } from './merge';
 import type { Naming } from './naming';
 import type { PolicyFile, WorkspaceReport } from './report';
@@ -93,44 +95,57 @@ async function readOne(
       : new Map([...(await trees.list(commit))].filter(([file]) => rules.isContent(file)));
   const [onBase, atFork] = [await list(base.commit), await list(forkCommit)];
   const isRemote = Boolean(base.branch?.remote) || mark !== undefined;
-  const before = isRemote ? new Map<string, string | undefined>() : beforeOwnCommits(change);
-  const listings = {
-    base: (file: string) => (before.has(file) ? before.get(file) : onBase.get(file)),
-    fork: (file: string) =>
-      before.has(file) && atFork.get(file) === onBase.get(file) ? before.get(file) : atFork.get(file),
+  const before = isRemote ? [] : [...beforeOwnCommits(change)].filter(([file]) => rules.isContent(file));
+  const undone = (listing: Listing): Listing => {
+    const files = new Map(listing);
+    for (const [file, entry] of before.filter(([file]) => listing.get(file) === onBase.get(file))) {
+      if (entry === undefined) files.delete(file);
+      else files.set(file, entry);
+    }
+    return files;
   };
-  const work = isAway ? await list(tip) : disk.files;
-  const registered = copy.top === top ? disk.files : (await readDisk(top)).files;
+  const targetOf = async (link: string, entry: string): Promise<string> =>
+    disk.files.get(link) === entry && lstatSync(path.join(copy.top, link), { throwIfNoEntry: false })?.isSymbolicLink()
+      ? readlinkSync(path.join(copy.top, link))
+      : history.git(['cat-file', 'blob', entry.split(' ')[1] ?? '']).catch(() => '');
+  const versions = [undone(onBase), undone(atFork), isAway ? await list(tip) : disk.files, disk.files];
+  const listings = await Promise.all(versions.map((listing) => throughLinks(listing, targetOf)));
+  const here = listings.at(-1) ?? disk.files;
+  const registered = copy.top === top ? here : await throughLinks((await readDisk(top)).files, targetOf);
 
-  const versionOf = async (file: string, entry: string | undefined, withText: boolean): Promise<FileVersion | null> => {
+  const secrets = secretsIn(vars);
+  const versionOf = async (
+    file: string,
+    entry: string | undefined,
+    as: 'config' | 'script' | null,
+  ): Promise<FileVersion | null> => {
     const id = entry?.split(' ')[1];
     if (id === undefined) return null;
-    if (!withText) return { id, text: null };
-    const onDisk = path.join(copy.top, file);
-    return {
-      id,
-      text: disk.files.get(file) === entry ? readText(onDisk) : await history.git(['cat-file', 'blob', id]),
-    };
+    if (as === null) return { id, text: null };
+    const read = (): string | null => readText(path.join(copy.top, file));
+    const isOnDisk = here.get(file) === entry;
+    if (as === 'config') return { id, text: isOnDisk ? read() : await history.git(['cat-file', 'blob', id]) };
+    const text = isOnDisk ? collectProblem([], read) : await history.git(['cat-file', 'blob', id], { answers: [128] });
+    return { id, text: text && text.length <= LIMITS.diffedBytes ? maskText(text, secrets) : null };
   };
   const files: PolicyFile[] = [];
   const onDisk = new Map<string, FileVersion | null>();
-  for (const file of unique([onBase, atFork, work, registered, disk.files].flatMap((listing) => [...listing.keys()]))) {
-    const entries = [listings.base(file), listings.fork(file), work.get(file), disk.files.get(file)];
+  for (const file of unique([...listings, registered].flatMap((listing) => [...listing.keys()]))) {
+    const entries = listings.map((listing) => listing.get(file));
     if (entries.every((entry) => entry?.split(' ')[1] === registered.get(file)?.split(' ')[1])) continue;
     const isText = isReadAsText(file) || placesOf(file).some(({ folder }) => folder.key === 'descriptor');
-    const [based = null, fork = null, worked = null, here = null] = await Promise.all(
-      entries.map((entry) => versionOf(file, entry, isText)),
+    const isSearched = placesOf(file).some(({ folder, name }) => folder.isSearched(name));
+    const [based = null, fork = null, worked = null, inCopy = null] = await Promise.all(
+      entries.map((entry) => versionOf(file, entry, isText ? 'config' : isSearched ? 'script' : null)),
     );
     const isEditedScript = !isText && fork && worked && fork.id !== worked.id;
-    const lines = isEditedScript
-      ? await editedLines(change, file, fork.id, isAway ? worked.id : null, secretsIn(vars))
-      : null;
+    const lines = isEditedScript ? await editedLines(change, file, fork.id, isAway ? worked.id : null, secrets) : null;
     for (const { folder, name } of placesOf(file)) {
       // A descriptor that the base lacks has no other version to hold it against.
       if (path.basename(file) !== 'choices.yaml' && isDescriptor(folders, folder, name) && !(based && fork && worked))
         continue;
       files.push({ path: `${folder.key}/${folder.keyOf(name)}`, base: based, fork, work: worked, lines });
-      if (copy.top !== top) onDisk.set(path.join(folder.dir, name), here);
+      if (copy.top !== top) onDisk.set(path.join(folder.dir, name), inCopy);
     }
   }
 

@@ -28,5 +28,5 @@ test('reads what a commit would hold, whatever flags hide an edit, and before th
   box.git('.', 'update-index', '--no-assume-unchanged', 'assumed', 'both');
   box.git('.', 'update-index', '--no-skip-worktree', 'skipped', 'both');
   box.commit('.', 'Change');
-  expect(await read()).toEqual({ files, dirty: [], unfetched: [] });
+  expect(await read()).toEqual({ files, dirty: [], unfetched: [], untracked: [], sparse: [] });
 });

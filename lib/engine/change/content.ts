@@ -13,11 +13,22 @@ export interface Content {
   dirty: string[];
   /** Submodules that were never fetched. */
   unfetched: string[];
+  /** The files that git does not track yet. */
+  untracked: string[];
+  /** Tracked files that a sparse checkout leaves out. */
+  sparse: string[];
 }
+
+export const contentOf = (files: Map<string, string>): Content => ({
+  ...{ files, dirty: [], unfetched: [] },
+  ...{ untracked: [], sparse: [] },
+});
 
 export interface ContentRules {
   isContent(file: string): boolean;
   isOutput(file: string): boolean;
+  /** A gate was seen to create it. */
+  wasCreatedByGate?(file: string): boolean;
   /** A nested checkout that is fingerprinted by itself. */
   isOtherUnit(dir: string): boolean;
 }
@@ -73,8 +84,13 @@ export async function readContent(
     await update(['--no-skip-worktree'], skipped);
     if (assumed.length + skipped.length > 0) ({ touched } = await list());
 
-    const counted = touched.filter((raw) => tracked.has(raw) || !rules.isOutput(nameOf(raw)));
-    const nested = counted.filter((file) => file.endsWith('/')).map((dir) => nameOf(dir.slice(0, -1)));
+    const isExempt = exemptOutputs(entries, rules);
+    const counted = touched.filter((raw) => tracked.has(raw) || !isExempt(nameOf(raw)));
+    const sparse = entries.filter(({ tag, raw }) => /s/i.test(tag) && !onDisk(raw)).map(({ file }) => file);
+    const nested = counted
+      .filter((file) => file.endsWith('/'))
+      .map((dir) => nameOf(dir.slice(0, -1)))
+      .filter((dir) => !isWorktreeOf(checkout, path.join(checkout.top, dir)));
     const changed = counted.filter((raw) => !raw.endsWith('/') && rules.isContent(nameOf(raw)));
     // In reverse, so that a tracked path is removed before the new file or folder in its place is added.
     await update(['--add', '--remove', '--replace', '--info-only'], changed.reverse());
@@ -99,6 +115,8 @@ export async function readContent(
       files: new Map(entries.filter(({ file }) => rules.isContent(file)).map(({ file, id }) => [file, id])),
       dirty: [...dirty.map(nameOf), ...nested].filter((file) => rules.isContent(file) && !rules.isOtherUnit(file)),
       unfetched: [],
+      untracked: changed.filter((raw) => !tracked.has(raw)).map(nameOf),
+      sparse: sparse.filter((file) => rules.isContent(file)),
     };
     const submodules = entries.filter(({ id }) => id.startsWith(GITLINK)).map(({ file }) => file);
     for (const dir of [...submodules, ...nested]) await addNested(content, checkout, dir, vars, rules);
@@ -106,6 +124,23 @@ export async function readContent(
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
+}
+
+/** Agents keep the worktrees of other tasks inside the checkout. */
+const isWorktreeOf = ({ top }: Pick<Checkout, 'top'>, dir: string): boolean =>
+  findCheckout(dir)?.commonDir === findCheckout(top)?.commonDir;
+
+/**
+ * A formatter's `outputs` hold sources. A new file of their kind is one that nobody has added yet, unless a gate
+ * created it.
+ */
+function exemptOutputs(tracked: readonly Entry[], rules: ContentRules): (file: string) => boolean {
+  let kinds: Set<string> | undefined;
+  return (file) => {
+    if (!rules.isOutput(file)) return false;
+    kinds ??= new Set(tracked.flatMap(({ file }) => (rules.isOutput(file) && path.extname(file)) || []));
+    return !kinds.has(path.extname(file)) || (rules.wasCreatedByGate?.(file) ?? true);
+  };
 }
 
 /** A nested checkout stands for its commit, and for its files while they differ from that. */
@@ -140,7 +175,7 @@ export async function readFolder(dir: string, vars: Variables, rules: ContentRul
   const gitDir = mkdtempSync(path.join(tmpdir(), 'deck-folder-'));
   try {
     await git(['init', '--quiet', '--bare', '--template='], { cwd: gitDir, vars });
-    return { ...(await readContent({ top: dir, gitDir }, vars, rules)), dirty: [] };
+    return { ...(await readContent({ top: dir, gitDir }, vars, rules)), dirty: [], untracked: [] };
   } finally {
     rmSync(gitDir, { recursive: true, force: true });
   }

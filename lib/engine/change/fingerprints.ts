@@ -6,8 +6,8 @@ import type { Knowledge } from '@/lib/engine/knowledge';
 import { explainSystemError, isDeckError } from '@/lib/system/errors';
 import { git } from '@/lib/system/git';
 import { digest } from '@/lib/system/names';
-import { type Content, readContent, readFolder } from './content';
-import { followLinks } from './links';
+import { type Content, contentOf, readContent, readFolder } from './content';
+import { followLinks, SYMLINK } from './links';
 import { ABSENT, type Fingerprints, UNKNOWN } from './report';
 
 export const GIT_PROCESSES = 6;
@@ -20,13 +20,16 @@ export interface UnitContent extends Fingerprints {
   /** Paths from the unit's folder. */
   dirty: string[];
   unfetched: string[];
+  untracked: string[];
+  /** Of its own files. */
+  sparse: string[];
   /** The units that its links lead into. */
   links: string[];
   isInGit: boolean;
 }
 
 export const without = (fingerprint: string, error: string | null = null): UnitContent => ({
-  ...{ fingerprint, parts: {}, error, files: [], dirty: [], unfetched: [], links: [] },
+  ...{ fingerprint, parts: {}, error, files: [], dirty: [], unfetched: [], untracked: [], sparse: [], links: [] },
   isInGit: true,
 });
 
@@ -112,19 +115,24 @@ export function fingerprintsOf(
   const shared = divided.get(null) ?? emptyContent();
   const top = wanted[0]?.checkout?.top ?? '';
   const linksOf = ({ files }: Content): ReturnType<typeof followLinks> => followLinks(sites, top, files);
-  const [sharedDigest, sharedLinks] = [digestOf(shared.files), linksOf(shared)];
+  const digestOfAll = ({ files }: Content): string =>
+    digestOf(ownership.hasIgnoredInputs ? [...files].filter(([file]) => !ownership.isIgnored(file)) : files);
+  const [sharedDigest, sharedLinks] = [digestOfAll(shared), linksOf(shared)];
   const filters = knowledge.part(filtersByUnit);
   return new Map(
     wanted.map((site): [string, UnitContent] => {
       const own = divided.get(site.name) ?? emptyContent();
       const links = linksOf(own);
-      const whole = digest(digestOf(own.files) + sharedDigest + links.outside + sharedLinks.outside);
-      const parts = [...(filters.get(site.name) ?? [])].map(([key, matches]) => {
-        const read = [...own.files, ...shared.files].filter(([file]) => matches(withinUnit(site, file)));
-        // A glob with a slip in it must not keep a result current for ever.
-        return [key, read.length > 0 ? digestOf(read) : whole];
+      const whole = digest(digestOfAll(own) + sharedDigest + links.outside + sharedLinks.outside);
+      const parts = [...(filters.get(site.name) ?? [])].map(([key, { isDeclared, isRun }]) => {
+        const files = [...own.files, ...shared.files];
+        const declared = files.filter(([file]) => isDeclared(withinUnit(site, file)));
+        const read = [...declared, ...files.filter(([file]) => isRun?.(withinUnit(site, file)))];
+        // A link leads beyond the globs, and a glob with a slip in it must not keep a result current for ever.
+        const isNarrow = declared.length > 0 && !read.some(([, id]) => id.startsWith(SYMLINK));
+        return [key, isNarrow ? digestOf(read) : whole];
       });
-      const within = (key: 'dirty' | 'unfetched'): string[] =>
+      const within = (key: 'dirty' | 'unfetched' | 'untracked'): string[] =>
         [...own[key], ...shared[key]].map((file) => withinUnit(site, file));
       return [
         site.name,
@@ -132,6 +140,7 @@ export function fingerprintsOf(
           fingerprint: whole,
           parts: Object.fromEntries(parts),
           ...{ error: null, files: [own.files, shared.files], dirty: within('dirty'), unfetched: within('unfetched') },
+          ...{ untracked: within('untracked'), sparse: own.sparse.map((file) => withinUnit(site, file)) },
           links: [...new Set([...links.units, ...sharedLinks.units])].filter((name) => name !== site.name),
           isInGit: true,
         },
@@ -140,7 +149,7 @@ export function fingerprintsOf(
   );
 }
 
-const emptyContent = (): Content => ({ files: new Map(), dirty: [], unfetched: [] });
+const emptyContent = (): Content => contentOf(new Map());
 const digestOf = (files: Iterable<[string, string]>): string =>
   digest(
     [...files]
@@ -150,7 +159,7 @@ const digestOf = (files: Iterable<[string, string]>): string =>
   );
 
 /** Each unit's part of a checkout; under null, the files that no unit owns. */
-function divide({ files, dirty, unfetched }: Content, ownership: Ownership): Map<string | null, Content> {
+function divide({ files, ...lists }: Content, ownership: Ownership): Map<string | null, Content> {
   const parts = new Map<string | null, Content>();
   const partsOf = (file: string): Content[] => {
     const owners = ownership.ownersOf(file).map(({ name }) => name);
@@ -161,8 +170,9 @@ function divide({ files, dirty, unfetched }: Content, ownership: Ownership): Map
     });
   };
   for (const [file, id] of files) for (const part of partsOf(file)) part.files.set(file, id);
-  for (const file of dirty) for (const part of partsOf(file)) part.dirty.push(file);
-  for (const file of unfetched) for (const part of partsOf(file)) part.unfetched.push(file);
+  for (const list of ['dirty', 'unfetched', 'untracked', 'sparse'] as const) {
+    for (const file of lists[list]) for (const part of partsOf(file)) part[list].push(file);
+  }
   return parts;
 }
 

@@ -1,12 +1,38 @@
 import type { CheckoutBranches } from './checkout-branches';
-import type { TaskCommit } from './checkout-change';
+import type { LiveHead, TaskCommit } from './checkout-change';
 import type { TrialMerges } from './merge';
+
+interface FinishedWork {
+  commits: readonly TaskCommit[];
+  /** The heads that are still to merge. */
+  open: readonly LiveHead[];
+  frozenHead: string | undefined;
+  frozenAt: string;
+}
+
+/** What a finished task has here that its frozen bundle does not cover. */
+export async function laterWork(
+  branches: CheckoutBranches,
+  merges: TrialMerges,
+  { commits, open, frozenHead, frozenAt }: FinishedWork,
+): Promise<TaskCommit[]> {
+  const { history, local } = branches;
+  const later = await laterCommits(branches, merges, commits, frozenHead, frozenAt);
+  const verified = frozenHead && (await history.resolve(`${frozenHead}^{tree}`));
+  if (later.length > 0 || !verified) return later;
+  // A head that is still to merge is covered only with the very content that was verified.
+  for (const { branch, tip, commits: own } of open) {
+    if (branch !== local?.branch && (await history.resolve(`${tip}^{tree}`)) !== verified)
+      return history.details(own.slice(0, 1), null);
+  }
+  return [];
+}
 
 /**
  * The commits of a finished task that its frozen bundle does not cover. The commit that landed the verified head is
  * none of them, and neither is a rebased copy of a verified commit.
  */
-export async function laterCommits(
+async function laterCommits(
   { history, pulls }: CheckoutBranches,
   merges: TrialMerges,
   commits: readonly TaskCommit[],

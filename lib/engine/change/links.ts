@@ -4,7 +4,7 @@ import type { Sites } from '@/lib/engine/checkout/sites';
 import { blobIdOf, exists, isFile, isInside, realPath } from '@/lib/system/files';
 import { digest } from '@/lib/system/names';
 
-const SYMLINK = '120000';
+export const SYMLINK = '120000';
 
 /**
  * Where the links among some files lead: the units, and a digest of what lies in the workspace and in no unit.
@@ -30,4 +30,19 @@ export function followLinks(
     outside.push(...held.map((name) => `${file}/${name} ${blobIdOf(path.join(target, name))}`));
   }
   return { units, outside: outside.length > 0 ? digest(outside.sort().join('\n')) : '' };
+}
+
+/** A version of some files as a reader finds them: a link to others among them has what those have. */
+export async function throughLinks(
+  files: ReadonlyMap<string, string>,
+  targetOf: (link: string, entry: string) => Promise<string>,
+): Promise<Map<string, string>> {
+  const found = new Map(files);
+  for (const [link, entry] of [...files].filter(([, entry]) => entry.startsWith(SYMLINK))) {
+    const target = path.join(path.dirname(link), await targetOf(link, entry)).replace(/\/$/, '');
+    const held = [...found].filter(([file]) => file !== link && `${file}/`.startsWith(`${target}/`));
+    if (held.length > 0) found.delete(link);
+    for (const [file, id] of held) found.set(link + file.slice(target.length), id);
+  }
+  return found;
 }

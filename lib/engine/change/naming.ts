@@ -60,6 +60,13 @@ export class TaskNames {
     return keys[0] ?? named[0]?.[1] ?? null;
   }
 
+  /** Whether it is surely a task, and not only shaped like one. */
+  isKnown(id: string): boolean {
+    return (
+      [id, id.replace(/^#/, '')].some((each) => this.ids.has(each.toLowerCase())) || this.projects.has(projectOf(id))
+    );
+  }
+
   private asKey(key: string): string | null {
     const upper = key.toUpperCase();
     const isKey = this.projects.has(projectOf(key)) || (key === upper && !STANDARDS.test(key));
@@ -73,7 +80,7 @@ export const isSameTask = (a: string, b: string): boolean =>
 
 /** Whether a commit or a branch is one task's, or another's. */
 export class Naming {
-  private readonly names: TaskNames;
+  readonly names: TaskNames;
   private readonly isInMessage: (message: string) => boolean;
   private readonly isInBranch: ReturnType<typeof namesTask>;
 

@@ -32,6 +32,8 @@ export interface Refs {
   /** Each remote's default branch, where git knows it. */
   defaults: Map<string, string>;
   copies: WorkingCopy[];
+  /** The branches that git still takes to be checked out in a worktree whose folder is gone. */
+  lost: string[];
 }
 
 /** As a person types it, such as `origin/main`. */
@@ -43,7 +45,7 @@ const FIELDS = ['refname', 'objectname', 'committerdate:iso-strict', 'upstream',
 export async function readRefs(history: History): Promise<Refs> {
   const format = `--format=${FIELDS.map((field) => `%(${field})`).join('%00')}`;
   const listed = await history.git(['for-each-ref', format, 'refs/heads', 'refs/remotes']);
-  const refs: Refs = { branches: [], remotes: remotesOf(history.checkout), defaults: new Map(), copies: [] };
+  const refs: Refs = { branches: [], remotes: remotesOf(history.checkout), defaults: new Map(), copies: [], lost: [] };
   let current: Branch | undefined;
   for (const line of listed.split('\n').filter(Boolean)) {
     const [ref = '', tip = '', at = '', upstream, target, mark] = line.split('\0');
@@ -54,7 +56,13 @@ export async function readRefs(history: History): Promise<Refs> {
     refs.branches.push(branch);
     if (mark === '*') current = branch;
   }
-  return { ...refs, copies: await copiesOf(history, current) };
+  const copies = await copiesOf(history, current);
+  const isThere = (copy: WorkingCopy): boolean => copy === copies[0] || exists(path.join(copy.top, '.git'));
+  return {
+    ...refs,
+    copies: copies.filter(isThere),
+    lost: copies.flatMap((copy) => (!isThere(copy) && copy.branch) || []),
+  };
 }
 
 function remotesOf({ commonDir }: Checkout): string[] {
@@ -76,5 +84,5 @@ async function copiesOf(history: History, current: Branch | undefined): Promise<
         ?.slice(name.length) ?? null;
     return { top: realPath(field('worktree ') ?? top), head: field('HEAD '), branch: field('branch refs/heads/') };
   });
-  return [{ top, head, branch }, ...listed.filter((copy) => copy.top !== top && exists(path.join(copy.top, '.git')))];
+  return [{ top, head, branch }, ...listed.filter((copy) => copy.top !== top)];
 }

@@ -131,6 +131,10 @@ export const reportSchema = fingerprintsSchema.extend({
   /** Null without a remote. */
   unpushed: z.number().nullable(),
   never_pushed: z.boolean().default(false),
+  /** A sparse checkout leaves some of its files out. */
+  sparse: z.boolean().default(false),
+  /** The remote branch that still has a head which an amend, a rebase or a reset has replaced here. */
+  replaces: text.default(null),
   /** A later commit of the same branch, or of the base, which this report has not read. */
   newer_head: text,
   newer_base: text.default(null),
@@ -182,6 +186,8 @@ export const workspaceReportSchema = z.object({
   policy_problem: problemSchema.nullable(),
   /** The digests of scripts outside the collection that the task's gates ran, by path from the root. */
   scripts: digests,
+  /** Those that are edited here, with the digest that the base of their repository has. */
+  edited_scripts: digests.default({}),
   /** Repositories that were reported before, and have no checkout here now. */
   absent: names,
   /** The first uncommitted files of each unit that was not read. */

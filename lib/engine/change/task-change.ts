@@ -1,19 +1,18 @@
 import { hostname } from 'node:os';
 import path from 'node:path';
 import pMap from 'p-map';
-import { findCheckout } from '@/lib/engine/checkout/find';
 import { Ownership } from '@/lib/engine/checkout/ownership';
 import { checkoutsOf, type Site, type SiteCheckout, Sites } from '@/lib/engine/checkout/sites';
 import { Knowledge } from '@/lib/engine/knowledge';
 import { DeckError } from '@/lib/system/errors';
-import { blobIdOf, isFile, isInside } from '@/lib/system/files';
+import { blobIdOf, isDirectory, isFile, isInside } from '@/lib/system/files';
 import { LIMITS } from '@/lib/system/limits';
 import { digest } from '@/lib/system/names';
 import { unique } from '@/lib/system/words';
+import { allCheckouts } from './all-checkouts';
 import { type CheckoutBranches, readBranches } from './checkout-branches';
 import { type CheckoutChange, readCheckoutChange } from './checkout-change';
 import { type CollectionChange, readCollection } from './collection';
-import { GITLINK } from './content';
 import {
   checkoutFailure,
   GIT_PROCESSES,
@@ -22,11 +21,12 @@ import {
   type UnitContent,
   without,
 } from './fingerprints';
-import { TrialMerges } from './merge';
 import { Naming } from './naming';
 import { uncommittedIn, unregisteredCheckouts } from './outside';
+import { scriptsAgainstBase } from './outside-scripts';
 import { ABSENT, type Report, UNKNOWN, type WorkspaceReport } from './report';
 import type { ChangeRequest } from './request';
+import { type Pointer, pointerProblem, pointerTo } from './submodule';
 import { bareReport, changesByUnit, cloneId, type Reading, unitReporter } from './unit-reports';
 
 /** Why git cannot read a checkout. */
@@ -100,16 +100,31 @@ export class TaskChange {
     };
     const [dirt, unregistered] = await Promise.all([
       pMap(checkoutsOf(unread), readDirt, { concurrency: GIT_PROCESSES }),
-      unregisteredCheckouts(knowledge, new Set(this.changes.keys()), this.naming),
+      unregisteredCheckouts(knowledge, await this.accountedFor(), this.naming),
     ]);
     const digestOf = (file: string): string => (isInside(sites.root, file) && isFile(file) ? blobIdOf(file) : ABSENT);
     const listed = dirt.flat().filter(([name, files]) => !units.has(name) && files.length > 0);
+    const digests = Object.fromEntries(scripts.map((file) => [file, digestOf(path.resolve(sites.root, file))]));
+    const { edited_scripts, policy_problem } = await scriptsAgainstBase(sites.root, digests, (dir) =>
+      this.changeAt(dir),
+    );
     return {
       ...{ at: this.at, machine: hostname(), clone: cloneId(knowledge.workspace.root), ...collection, unregistered },
-      scripts: Object.fromEntries(scripts.map((file) => [file, digestOf(path.resolve(sites.root, file))])),
+      ...{ scripts: digests, edited_scripts, policy_problem: collection.policy_problem ?? policy_problem },
       absent: [...request.stored.reports.keys()].filter((name) => units.get(name)?.fingerprint === ABSENT),
       uncommitted: Object.fromEntries(listed.map(([name, files]) => [name, files.slice(0, PATHS_LISTED)])),
     };
+  }
+
+  /** The git folders of the units and the collection, and of superprojects in which the task only moves pointers. */
+  private async accountedFor(): Promise<Set<string>> {
+    const known = new Set(allCheckouts(this.knowledge).map(({ commonDir }) => commonDir));
+    for (const change of await Promise.all(this.changes.values())) {
+      if ('error' in change) continue;
+      const { top, commonDir } = change.checkout;
+      if (change.files.every(({ file }) => isDirectory(path.join(top, file)))) known.add(commonDir);
+    }
+    return known;
   }
 
   private async search(): Promise<void> {
@@ -183,11 +198,14 @@ export class TaskChange {
     const read = async (): Promise<CheckoutChange> => {
       const { request, naming, names } = this;
       const units = this.unitsOf(checkout);
-      return readCheckoutChange(await this.branchesOf(checkout), {
-        ...{ request, naming, names, pin: (await this.pointerTo(checkout))?.commit ?? null },
+      const pointer = await this.pointerTo(checkout);
+      const change = await readCheckoutChange(await this.branchesOf(checkout), {
+        ...{ request, naming, names, pin: pointer?.commit ?? null },
         isTimed: units.some((unit) => request.sinceIn.length === 0 || request.sinceIn.includes(unit)),
         frozenHead: request.finished?.heads.find(({ repo }) => units.includes(repo))?.head,
       });
+      const hasUnits = pointer !== null && this.unitsOf(pointer.outer.checkout).length > 0;
+      return { ...change, problem: change.problem ?? (pointer && pointerProblem(pointer, change, hasUnits)) };
     };
     const change =
       this.changes.get(checkout.commonDir) ?? read().catch((error: unknown) => ({ error: checkoutFailure(error) }));
@@ -203,20 +221,8 @@ export class TaskChange {
     return change;
   }
 
-  /** For a submodule: the commit that its superproject holds after the merge. */
-  private async pointerTo({
-    registeredTop,
-  }: SiteCheckout): Promise<{ commit: string; file: string; outer: CheckoutChange } | null> {
-    const above = findCheckout(path.dirname(registeredTop));
-    const checkout =
-      above && isFile(path.join(above.top, '.gitmodules')) ? this.sites.locate(above.top).checkout : null;
-    const outer = checkout && (await this.changeOf(checkout));
-    if (!above || !outer || 'error' in outer || outer.merged === null) return null;
-    const file = path.relative(above.top, registeredTop);
-    const listing =
-      outer.merged instanceof Map ? outer.merged : await new TrialMerges(outer.history).list(outer.merged, file);
-    const [mode, commit = ''] = listing.get(file)?.split(' ') ?? [];
-    return mode === GITLINK ? { commit, file, outer } : null;
+  private pointerTo(checkout: SiteCheckout): Promise<Pointer | null> {
+    return pointerTo(checkout, this.sites, (outer) => this.changeOf(outer));
   }
 
   /** A task that moves the pointer to a submodule has changed that submodule. */

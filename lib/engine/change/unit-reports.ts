@@ -7,15 +7,16 @@ import { digest } from '@/lib/system/names';
 import { labelOf } from './branches';
 import { baseName } from './checkout-branches';
 import type { CheckoutChange } from './checkout-change';
-import type { Content } from './content';
+import { type Content, contentOf } from './content';
 import { lineDigests } from './difference';
 import { fingerprintsOf, type UnitContent } from './fingerprints';
 import { attribute, type FileChange, type LoggedCommit } from './history';
 import { type Listing, TrialMerges } from './merge';
 import type { Naming } from './naming';
+import { shortName } from './refs';
 import { type Base, type Copy, type Fingerprints, type Report, reportSchema } from './report';
 import type { ChangeRequest } from './request';
-import { copyStateOf, gitCommand, wayToHead } from './working-copy';
+import { copyStateOf, gitCommand, stashCommand, wayToHead } from './working-copy';
 
 export interface Reading {
   knowledge: Knowledge;
@@ -41,6 +42,7 @@ export function bareReport({ at, request }: Reading, site: Site, content: UnitCo
     ...{ repo: site.name, at, machine: hostname(), since: request.since, worktree: worktreeOf(site) },
     clone: cloneId(site.checkout?.commonDir ?? site.dir ?? ''),
     ...{ ...fingerprintsIn(content), error: content.error, in_git: content.isInGit, links: content.links },
+    sparse: site.present && content.sparse.length > 0,
     ...{ dirty: content.dirty.length, dirty_paths: content.dirty.slice(0, PATHS_LISTED), unfetched: content.unfetched },
   };
 }
@@ -88,9 +90,7 @@ export async function unitReporter(
     if (files === disk.files) return fingerprintsIn(onDisk);
     const kept = (): Listing =>
       new Map([...files].filter(([file]) => ownership.isContent(file) && !ownership.isOtherUnit(file)));
-    const units =
-      cache.get(files) ??
-      fingerprintsOf(knowledge, sites, ownership, { files: kept(), dirty: [], unfetched: [] }, ownership.units);
+    const units = cache.get(files) ?? fingerprintsOf(knowledge, sites, ownership, contentOf(kept()), ownership.units);
     cache.set(files, units);
     return fingerprintsIn(units.get(site.name) ?? onDisk);
   };
@@ -128,17 +128,10 @@ export async function unitReporter(
     const files = [...new Set([...content.map(({ file }) => file), ...(isWorkAtHand ? dirty : [])])].sort();
     const linesOf = (file: string): string | undefined => lines.get(file) ?? disk.files.get(file)?.split(' ')[1];
     const merged = fingerprints(versions.merged, site, onDisk);
-    const stash = [
-      'stash',
-      'push',
-      '--include-untracked',
-      '--',
-      ...dirty.slice(0, PATHS_LISTED).map((file) => `:(literal)${file}`),
-    ];
     const asItIs: Copy = {
       ...{ ...state, ...fingerprintsIn(onDisk) },
       with_uncommitted: fingerprints(versions.withUncommitted, site, onDisk),
-      stash: dirty.length > 0 ? gitCommand(copy.top, stash) : null,
+      stash: stashCommand(copy.top, dirty.slice(0, PATHS_LISTED), disk),
     };
     const work = {
       changed: isOwn ? 'own' : content.length > 0 ? 'shared' : changes.length > 0 ? 'ignored' : null,
@@ -229,6 +222,13 @@ async function readLineage(
     .trim()
     .split('\n')
     .map((time) => new Date(time).toISOString());
+  const pushed = isLocal ? refs.branches.filter(({ remote, name }) => remote !== null && name === branch.name) : [];
+  const replaces = pushed.find(
+    (each) =>
+      each.tip !== tip &&
+      !head?.commits.some(({ sha }) => sha === each.tip) &&
+      rewritten.some((sha) => each.tip.startsWith(sha)),
+  );
   const isPushed = refs.branches.some((each) => each.remote !== null && each.name === branch?.name);
   return {
     base: {
@@ -240,6 +240,7 @@ async function readLineage(
       branch: own ? (branch?.name ?? null) : pin ? null : (base.branch?.name ?? copy.branch),
       ...{ head: tip, head_committed: headCommitted, ancestors, rewritten, unpushed },
       never_pushed: Boolean(unpushed) && !isPushed,
+      replaces: replaces ? shortName(replaces) : null,
     },
   };
 }

@@ -1,7 +1,11 @@
+import path from 'node:path';
 import { quote } from 'shlex';
+import { findCheckout } from '@/lib/engine/checkout/find';
+import { exists } from '@/lib/system/files';
 import { labelOf } from './branches';
 import { baseName } from './checkout-branches';
 import type { CheckoutChange } from './checkout-change';
+import type { Content } from './content';
 import type { Naming } from './naming';
 import type { Copy } from './report';
 
@@ -22,7 +26,11 @@ export async function copyStateOf(change: CheckoutChange, naming: Naming): Promi
     ...{ state, why },
     command: gitCommand(copy.top, ...commands),
   });
-  const update = [['merge', '--no-edit', name]];
+  const isUnderWay = (mark: string): boolean => exists(path.join(findCheckout(copy.top)?.gitDir ?? copy.top, mark));
+  if (isUnderWay('rebase-merge') || isUnderWay('rebase-apply/rebasing'))
+    return say('elsewhere', 'is in the middle of a rebase', ['rebase', '--continue']);
+  // git refuses this commit until the conflicts are resolved and added.
+  const update = [isUnderWay('MERGE_HEAD') ? ['commit', '--no-edit'] : ['merge', '--no-edit', name]];
   if (head) {
     const behind = change.behind > 0 ? update : [];
     if (copy.head === head.tip) return behind.length > 0 ? say('behind', `is behind ${name}`, ...behind) : CURRENT;
@@ -43,13 +51,28 @@ export async function copyStateOf(change: CheckoutChange, naming: Naming): Promi
 }
 
 /** The commands that check out the task's head. None where it is checked out. */
-export function wayToHead({ head, own, copy }: CheckoutChange): string[][] {
+export function wayToHead({ head, own, copy, refs }: CheckoutChange): string[][] {
   if (!head || copy.head === head.tip) return [];
+  if (head.branch && refs.lost.includes(head.branch.name))
+    return [
+      ['worktree', 'prune'],
+      ['switch', head.branch.name],
+    ];
   if (!head.branch) return [['switch', '--detach', head.tip]];
   if (!head.branch.remote) return [['switch', head.branch.name]];
   const local = own?.branch?.remote === null ? own.branch : null;
   if (!local) return [['switch', '--track', labelOf(head)]];
   return [...(own?.copy ? [] : [['switch', local.name]]), ['merge', '--no-edit', labelOf(head)]];
+}
+
+/** Sets uncommitted files aside. Null where there is none, or a clone among them, which git does not stash. */
+export function stashCommand(top: string, files: readonly string[], disk: Content): string | null {
+  if (files.length === 0 || files.some((file) => exists(path.join(top, file, '.git')))) return null;
+  const literal = (some: readonly string[]): string[] => ['--', ...some.map((file) => `:(literal)${file}`)];
+  const removed = files.filter((file) => !disk.files.has(file));
+  // git stashes a removal by its path only while that is not staged.
+  const unstage = removed.length > 0 ? [['reset', '--quiet', ...literal(removed)]] : [];
+  return gitCommand(top, ...unstage, ['stash', 'push', '--include-untracked', ...literal(files)]);
 }
 
 function wayToBase({ base, refs, local, copy }: CheckoutChange, name: string): string[][] {

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { publishedDir } from '@/lib/engine/consultations/published';
+import { filtersByUnit } from '@/lib/engine/gates/inputs';
 import { covers, readGates } from '@/lib/engine/gates/load';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { readPacks } from '@/lib/engine/packs/load';
@@ -9,6 +10,7 @@ import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { resolvePath } from '@/lib/system/environment';
 import { isInside, realPath } from '@/lib/system/files';
 import { globMatcher } from '@/lib/system/glob';
+import { createdFiles } from './created-files';
 import type { Site, SiteCheckout, Sites } from './sites';
 
 /** Says, for a path below one checkout's top, which units own it and whether it counts as content. */
@@ -20,14 +22,18 @@ export class Ownership {
   private readonly otherUnits: Set<string>;
   private readonly rootFromTop: string;
 
-  private readonly isIgnored: (file: string) => boolean;
+  /** Whether a gate's `inputs` may name a file that `ignore` leaves out for the others. */
+  readonly hasIgnoredInputs: boolean;
+  private created: ReadonlySet<string> | undefined;
+
+  private readonly matchesIgnore: (file: string) => boolean;
   private readonly isOnceOutput: (file: string) => boolean;
   private readonly unitMatchers = new Map<string, (file: string) => boolean>();
 
   constructor(
     private readonly knowledge: Knowledge,
     sites: Sites,
-    checkout: SiteCheckout,
+    private readonly checkout: SiteCheckout,
     units?: Site[],
   ) {
     const { workspace } = knowledge;
@@ -46,7 +52,8 @@ export class Ownership {
     this.rootFromTop = path.relative(workspace.root, top);
     const onceOutputs = knowledge.part(readGates).flatMap(({ entry }) => (entry.per_repo ? [] : (entry.outputs ?? [])));
     this.isOnceOutput = globMatcher(onceOutputs);
-    this.isIgnored = globMatcher(workspace.declared.ignore);
+    this.matchesIgnore = globMatcher(workspace.declared.ignore);
+    this.hasIgnoredInputs = workspace.declared.ignore.length > 0 && knowledge.part(filtersByUnit).size > 0;
   }
 
   /** The deepest unit that holds the path; none for a file that all units of the checkout share. */
@@ -70,14 +77,31 @@ export class Ownership {
 
   /** deck's state, boards, choices and the descriptor's ignored paths are neither content nor dirt. */
   isContent(file: string): boolean {
-    if (this.isDecksOwn(file) || this.isIgnored(this.fromRoot(file))) return false;
-    return !this.ownersOf(file).some((site) => this.isIgnored(withinUnit(site, file)));
+    return !this.isDecksOwn(file) && (!this.isIgnored(file) || this.isDeclaredInput(file));
+  }
+
+  isIgnored(file: string): boolean {
+    if (this.matchesIgnore(this.fromRoot(file))) return true;
+    return this.ownersOf(file).some((site) => this.matchesIgnore(withinUnit(site, file)));
+  }
+
+  wasCreatedByGate(file: string): boolean {
+    this.created ??= new Set(createdFiles(this.knowledge.workspace));
+    return this.created.has(path.join(this.checkout.top, file));
   }
 
   /** Whether a gate may write it. That exempts a file only while git does not track it. */
   isOutput(file: string): boolean {
     if (this.isOnceOutput(this.fromRoot(file))) return true;
     return this.ownersOf(file).some((site) => this.matcherOf(site.name)(withinUnit(site, file)));
+  }
+
+  private isDeclaredInput(file: string): boolean {
+    if (!this.hasIgnoredInputs) return false;
+    const [owners, filters] = [this.ownersOf(file), this.knowledge.part(filtersByUnit)];
+    return (owners.length > 0 ? owners : this.units).some((site) =>
+      [...(filters.get(site.name)?.values() ?? [])].some(({ isDeclared }) => isDeclared(withinUnit(site, file))),
+    );
   }
 
   private fromRoot(file: string): string {

@@ -12,7 +12,7 @@ export interface Wanted {
   known: readonly string[];
   /** The job's own branch, where one of the same name would be the same work. */
   branch: string | null;
-  /** The branch that the descriptor names as its base. */
+  /** What the descriptor names as its base: a branch, or a commit or tag that it pins. */
   base: string | undefined;
   isLongLived(branch: string): boolean;
 }
@@ -54,6 +54,25 @@ export async function takeBranch(clone: Clone, origin: Origin, wanted: Wanted): 
     if (wasClosed || (await clone.history.has(tipOf(usualBase), tipOf(branch)))) finished.add(branch);
   }
   const live = tiers.map((tier) => tier.filter((branch) => !finished.has(branch))).find(({ length }) => length > 0);
+  const pin =
+    !live && wanted.base !== undefined && !branches.has(wanted.base) && (await clone.fetchPinned(wanted.base));
+  if (pin) {
+    await clone.switchTo(pin, null);
+    await clone.updateSubmodules(true);
+    const base = { branch: null, commit: pin };
+    await clone.mark({
+      task: task.id,
+      head: pin,
+      branch: null,
+      base,
+      checked_out: pin,
+      since: null,
+      tip: null,
+      at,
+      finished: [...finished],
+    });
+    return { branch: wanted.base ?? pin, head: pin, isDefault: true };
+  }
   const branch = live ? await topmost(clone, listing, live, `${task.id} has several branches in ${name}`) : usualBase;
   const head = tipOf(branch);
   const target = own.length === 1 ? own.find((pull) => pull.head === branch)?.base : undefined;

@@ -78,6 +78,16 @@ export class Clone {
       await this.overNetwork(['-c', 'protocol.version=2', 'fetch', ...flags, '--', from, ...wanted]);
   }
 
+  /** The commit that an id or a tag stands for on the remote. Null where it has neither. */
+  async fetchPinned(revision: string): Promise<string | null> {
+    const args = ['-c', 'protocol.version=2', 'fetch', '--quiet', '--no-tags', '--', 'origin', revision];
+    const isFetched = await this.overNetwork(args).then(
+      () => true,
+      () => false,
+    );
+    return this.history.resolve(`${isFetched ? 'FETCH_HEAD' : revision.replace(/^-+/, '')}^{commit}`);
+  }
+
   /** As a clone has it, for gates that compare with `origin/main`. */
   async track(branch: string, sha: string): Promise<void> {
     await this.git(['update-ref', `refs/remotes/origin/${branch}`, sha]);

@@ -15,6 +15,8 @@ export interface CollectionFlags {
   collection?: string | undefined;
   collection_ref?: string | undefined;
   workspace?: string | undefined;
+  /** The branch that the job verifies. */
+  taskBranch?: string | null;
 }
 
 export interface Collection {
@@ -33,7 +35,7 @@ export async function findCollection(
   if (!given && hasWorkspace(env)) return null;
   const folder = given ? resolvePath(env, env.cwd, given) : top;
   const isFolder = !given || (isDirectory(folder) && collectionsIn(folder).length > 0);
-  const holder = isFolder ? folder : await cloneCollection(env, given, flags.collection_ref, scratch());
+  const holder = isFolder ? folder : await cloneCollection(env, given, flags, scratch());
   const [dir, ...others] = collectionsIn(holder);
   if (!dir) {
     const message = given
@@ -70,7 +72,7 @@ function collectionsIn(dir: string): string[] {
 async function cloneCollection(
   { vars }: Environment,
   url: string,
-  ref: string | undefined,
+  { collection_ref: ref, taskBranch }: CollectionFlags,
   scratch: string,
 ): Promise<string> {
   const problem = urlProblem(url, "The collection's address");
@@ -83,7 +85,13 @@ async function cloneCollection(
     const message = `The collection has no branch "${branch ?? 'HEAD'}".`;
     throw new DeckError('not_found', message, 'Name one of its branches with --collection-ref.');
   }
-  await clone.fetch([head]);
+  // The task's own branch of the collection is held against the team's.
+  const base = ref === taskBranch && defaultBranch ? branches.get(defaultBranch) : undefined;
+  await clone.fetch(base ? [head, base] : [head]);
+  if (base && defaultBranch) {
+    await clone.track(defaultBranch, base);
+    await clone.history.git(['remote', 'set-head', 'origin', '--', defaultBranch]);
+  }
   await clone.switchTo(head, branch);
   return clone.checkout.top;
 }

@@ -1,5 +1,7 @@
+import path from 'node:path';
 import { changedPaths, readUnits, type UnitContent } from '@/lib/engine/change/fingerprints';
 import { ABSENT } from '@/lib/engine/change/report';
+import { noteCreated } from '@/lib/engine/checkout/created-files';
 import type { Sites } from '@/lib/engine/checkout/sites';
 import type { Snapshot } from '@/lib/engine/evidence/records';
 import type { Knowledge } from '@/lib/engine/knowledge';
@@ -39,9 +41,19 @@ export class InputWatch {
     this.latest = readingOf(sites, units);
   }
 
-  async reread(names: readonly string[]): Promise<void> {
-    const fresh = await readUnits(this.knowledge, this.sites, names);
-    this.latest = readingOf(this.sites, new Map([...this.latest.units, ...fresh]));
+  /** `hasOutputs`: a gate that declares some has run since the last reading. */
+  async reread(names: readonly string[], hasOutputs = false): Promise<void> {
+    const { knowledge, sites, latest } = this;
+    const fresh = await readUnits(knowledge, sites, names);
+    const created = [...(hasOutputs ? fresh : [])].flatMap(([name, { untracked }]) => {
+      const known = new Set(latest.units.get(name)?.untracked);
+      return untracked.filter((file) => !known.has(file)).map((file) => path.join(sites.of(name).dir ?? '', file));
+    });
+    if (created.length > 0) {
+      await noteCreated(knowledge.workspace, created);
+      return this.reread(names);
+    }
+    this.latest = readingOf(sites, new Map([...latest.units, ...fresh]));
   }
 
   /** The paths in the given units that differ from an earlier reading, as `unit/path`. */

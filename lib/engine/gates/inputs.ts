@@ -7,7 +7,7 @@ import { globMatcher } from '@/lib/system/glob';
 import { digest } from '@/lib/system/names';
 import { unique } from '@/lib/system/words';
 import { commandOf, covers, type Gate, readGates } from './load';
-import { wordsOf } from './scripts';
+import { scriptsNamedBy, wordsOf } from './scripts';
 import { variablesIn } from './variables';
 
 /** What a check reads besides its unit and all that impact it, or in place of them. */
@@ -16,6 +16,8 @@ export interface CheckInputs {
   reads: string[];
   /** For a gate with `inputs`: the units that its globs lie in, and the name of that part of each. */
   only: { key: string; units: string[] } | null;
+  /** It runs once, above the units, so in a monorepo all of them count. */
+  readsWholeCheckouts?: boolean;
 }
 
 /** Paths are worked out below this folder, so that they come out the same on every machine. */
@@ -66,7 +68,10 @@ export function inputsOfCheck(knowledge: Knowledge, gate: Gate, repo: string | n
   if (globs)
     return {
       reads: [],
-      only: { key: digest(JSON.stringify([cwd, globs])), units: unitsUnder(layout, cwd, globs, repo) },
+      only: {
+        key: digest(JSON.stringify([cwd, globs, scriptsNamedBy(template)])),
+        units: unitsUnder(layout, cwd, globs, repo),
+      },
     };
   const named = variablesIn(template).flatMap((name) => /^repos\.(.+)\.path$/.exec(name)?.[1] ?? []);
   const command = template.replaceAll('${deck.root}', ROOT).replaceAll('${repo.abspath}', cwd);
@@ -75,6 +80,7 @@ export function inputsOfCheck(knowledge: Knowledge, gate: Gate, repo: string | n
   return {
     reads: unique([...named, ...reached]).filter((name) => name !== repo && layout.folders.has(name)),
     only: null,
+    readsWholeCheckouts: repo === null,
   };
 }
 
@@ -90,18 +96,31 @@ function unitsUnder(layout: Layout, cwd: string, globs: readonly string[], repo:
   return unique([...(repo === null ? [] : [repo]), ...units]);
 }
 
-/** For each unit, the parts that gates with `inputs` read. A matcher takes a path from the unit's folder. */
-export function filtersByUnit(knowledge: Knowledge): Map<string, Map<string, (file: string) => boolean>> {
-  const filters = new Map<string, Map<string, (file: string) => boolean>>();
+/** Says of a path from a unit's folder whether a gate with `inputs` reads it. */
+interface InputFilter {
+  isDeclared(file: string): boolean;
+  /** The command runs it. Null where it runs no file. */
+  isRun: ((file: string) => boolean) | null;
+}
+
+/** For each unit, the parts that gates with `inputs` read. */
+export function filtersByUnit(knowledge: Knowledge): Map<string, Map<string, InputFilter>> {
+  const filters = new Map<string, Map<string, InputFilter>>();
   for (const gate of knowledge.part(readGates).filter(({ entry }) => entry.inputs)) {
     const { folders } = knowledge.part(layoutOf);
     for (const repo of placesOf(gate, knowledge.graph.names)) {
       const cwd = (repo === null ? ROOT : folders.get(repo)) ?? ROOT;
       const matches = globMatcher((gate.entry.inputs ?? []).map((glob) => path.join(cwd, glob)));
       const { key, units } = inputsOfCheck(knowledge, gate, repo).only ?? { key: '', units: [] };
+      const command = commandOf(gate).replaceAll('${deck.root}', ROOT).replaceAll('${repo.abspath}', cwd);
+      const scripts = new Set(scriptsNamedBy(command).map((word) => path.resolve(cwd, word)));
       for (const unit of units) {
-        const matcher = (file: string): boolean => matches(path.join(folders.get(unit) ?? ROOT, file).slice(1));
-        filters.set(unit, (filters.get(unit) ?? new Map()).set(key, matcher));
+        const placeOf = (file: string): string => path.join(folders.get(unit) ?? ROOT, file);
+        const filter = {
+          isDeclared: (file: string) => matches(placeOf(file).slice(1)),
+          isRun: scripts.size > 0 ? (file: string) => scripts.has(placeOf(file)) : null,
+        };
+        filters.set(unit, (filters.get(unit) ?? new Map()).set(key, filter));
       }
     }
   }
@@ -125,8 +144,9 @@ export function inputUnits(
     }),
   );
   const nested = knowledge.part(nestedUnits);
-  return withInputs(graph, [...units, ...(units.length > 0 ? read : [])], (unit) => [
-    ...(nested.get(unit) ?? []),
-    ...linksOf(unit),
-  ]);
+  return withInputs(
+    graph,
+    [...units, ...graph.coupledTo(units.filter((unit) => graph.has(unit))), ...(units.length > 0 ? read : [])],
+    (unit) => [...(nested.get(unit) ?? []), ...linksOf(unit)],
+  );
 }

@@ -1,6 +1,7 @@
 import path from 'node:path';
+import { SYMLINK } from '@/lib/engine/change/links';
 import { type Site, type Sites, worktreeOf } from '@/lib/engine/checkout/sites';
-import { exists, isFile, isInside, readText, realPath } from '@/lib/system/files';
+import { everyNameIn, exists, isDirectory, isFile, isInside, readText, realPath } from '@/lib/system/files';
 import { gitNow, splitRecords } from '@/lib/system/git';
 import { collectProblem } from '@/lib/system/problems';
 import type { Check } from './plan-schema';
@@ -18,14 +19,15 @@ const literal = (text: string): string => text.replace(/[.*+?^${}()|[\]\\]/g, '\
  * would then be about other code than its result says.
  */
 export function misplacedInput({ repo, command }: Check, sites: Sites, inputs: readonly string[]): Obstacle | null {
-  const moved = inputs.map((name) => sites.of(name)).filter(worktreeOf);
-  if (moved.length === 0) return null;
   const own = repo === null ? null : sites.of(repo);
+  // From a worktree, a relative path can also lead to another task's.
+  const moved = inputs.map((name) => sites.of(name)).filter((site) => worktreeOf(site) || (own && worktreeOf(own)));
+  if (moved.length === 0) return null;
   const cwd = own?.dir ?? sites.root;
   const scripts = wordsOf(command ?? '')
     .map((word) => path.resolve(cwd, word))
     .filter(isFile)
-    .flatMap(withMentioned);
+    .flatMap((file) => withMentioned(file));
   const text = [command, ...scripts.map((file) => collectProblem([], () => readText(file)))].join('\n');
 
   for (const site of moved) {
@@ -37,13 +39,16 @@ export function misplacedInput({ repo, command }: Check, sites: Sites, inputs: r
     const byRelative = path.resolve(cwd, relative);
     const isTold = rest !== text || /\bdeck path\b/.test(text);
     const canMiss = relative !== '' && !isTold && exists(byRelative) && realPath(byRelative) !== dir;
-    const isRelative = canMiss && (mentions(relative) || (own !== null && pointsTo(sites, cwd, relative, registered)));
-    const isAbsolute = site.checkout?.top !== sites.root && mentions(registered);
+    const isListed = own === null && /(?:^|\s)(?:\.\/)?\*\/|\bfind \.?\s/.test(rest);
+    const isRelative =
+      canMiss &&
+      (mentions(relative) || isListed || (own !== null && pointsTo(sites, cwd, relative, realPath(byRelative))));
+    const isAbsolute = worktreeOf(site) !== null && site.checkout?.top !== sites.root && mentions(registered);
     if (!isRelative && !isAbsolute) continue;
     const place = isAbsolute ? registered : byRelative;
     return {
-      reason: `it would read ${name} in ${place}, while the task's work is in the worktree ${dir}`,
-      next: `Have the gate find it through \${repos.${name}.path}, or check the task's branch out in ${place}.`,
+      reason: `it would read ${name} in ${place}, while the task has it in ${worktreeOf(site) ? 'the worktree ' : ''}${dir}`,
+      next: `Have the gate find it through \${repos.${name}.path}, or check the task's branches out side by side.`,
     };
   }
   return null;
@@ -53,7 +58,21 @@ export function misplacedInput({ repo, command }: Check, sites: Sites, inputs: r
 function pointsTo({ vars }: Sites, cwd: string, relative: string, dir: string): boolean {
   const search = ['grep', '--untracked', '-IqE', '-e', `${literal(relative)}([^[:alnum:]_.-]|$)`, '--', '.', ':!*.md'];
   if (gitNow(search, { cwd, vars }) !== null) return true;
-  return splitRecords(gitNow(['ls-files', '--stage', '-z'], { cwd, vars }) ?? '')
-    .filter((entry) => entry.startsWith('120000'))
-    .some((entry) => isInside(dir, realPath(path.join(cwd, entry.slice(entry.indexOf('\t') + 1)))));
+  const list = (...flags: string[]): string[] =>
+    splitRecords(gitNow(['ls-files', '-z', ...flags], { cwd, vars }) ?? '');
+  const tracked = list('--stage').flatMap((entry) =>
+    entry.startsWith(SYMLINK) ? entry.slice(entry.indexOf('\t') + 1) : [],
+  );
+  // A package manager links a neighbour from an ignored folder, one or two levels down.
+  const below = (folder: string): string[] =>
+    isDirectory(folder) ? everyNameIn(folder).map((name) => path.join(folder, name)) : [];
+  const ignored = list('--others', '--ignored', '--exclude-standard', '--directory').map((name) =>
+    path.join(cwd, name),
+  );
+  const installed = ignored
+    .flatMap(below)
+    .flatMap((each) => (path.basename(each).startsWith('@') ? below(each) : each));
+  return [...tracked.map((name) => path.join(cwd, name)), ...ignored, ...installed].some((file) =>
+    isInside(dir, realPath(file)),
+  );
 }

@@ -8,7 +8,7 @@ import { formatSource } from '@/lib/system/errors';
 
 import { digest } from '@/lib/system/names';
 import { suggestName } from '@/lib/system/nearest';
-import { unique } from '@/lib/system/words';
+import { listOf, unique } from '@/lib/system/words';
 import { type CheckInputs, inputsOfCheck } from './inputs';
 import { type Levels, levelAt } from './levels';
 import { commandOf, covers, type Gate, packLabel, readGates, sourceOf } from './load';
@@ -47,6 +47,15 @@ export function togglesOf(gate: Gate): string[] {
   return unique([...Object.keys(gate.entry.when ?? {}), ...read]);
 }
 
+/** The gates of repositories' own packs take one another's places, so that an upstream's come before its consumer's. */
+function inOrderOf(repos: readonly string[], plans: readonly GatePlan[]): GatePlan[] {
+  const position = new Map(repos.map((repo, index) => [repo, index]));
+  const placeOf = ({ gate }: GatePlan): number | undefined =>
+    gate.home.repo ? position.get(gate.home.repo) : undefined;
+  const own = plans.filter((plan) => placeOf(plan) !== undefined).sort((a, b) => (placeOf(a) ?? 0) - (placeOf(b) ?? 0));
+  return plans.map((plan) => (placeOf(plan) === undefined ? plan : (own.shift() ?? plan)));
+}
+
 /** Weighs every gate against a level, repositories and toggles. `gate list`, `gate run` and the bundle all ask it. */
 export class Planner {
   readonly ladder: string[];
@@ -65,7 +74,8 @@ export class Planner {
   plan(repos: readonly string[], levels: Levels, changed: ReadonlySet<string> = new Set()): GatePlan[] {
     const height = ({ from_level }: GatePlan): number =>
       this.ladder.includes(from_level) ? this.ladder.indexOf(from_level) : this.ladder.length;
-    return this.gates.map((gate) => this.planGate(gate, repos, levels, changed)).sort((a, b) => height(a) - height(b));
+    const plans = this.gates.map((gate) => this.planGate(gate, repos, levels, changed));
+    return inOrderOf(repos, plans).sort((a, b) => height(a) - height(b));
   }
 
   private planGate(gate: Gate, repos: readonly string[], levels: Levels, changed: ReadonlySet<string>): GatePlan {
@@ -79,7 +89,11 @@ export class Planner {
     const places = perRepo ? bound.filter((repo) => !isLeftOut(repo)) : [null];
     const checks = places.map((repo) => this.planCheck(gate, repo, rung, levelAt(levels, repo)));
     const nowhere =
-      downstream.length > 0 ? 'it leaves out downstream repositories' : 'it covers none of these repositories';
+      downstream.length > 0
+        ? 'it leaves out downstream repositories'
+        : gate.bound?.length
+          ? `it covers only ${listOf(gate.bound, 3)}`
+          : 'it covers none of these repositories';
     const planned = { id: gate.id, title: entry.title ?? gate.id, pack: packLabel(gate), from_level: rung, gate };
     return withChecks({ ...planned, source: sourceOf(gate), per_repo: perRepo, downstream, reason: nowhere }, checks);
   }
@@ -93,8 +107,10 @@ export class Planner {
     const { per_repo, outputs, inputs, measures, timeout } = gate.entry;
     const scripts = this.knowledge.part(collectionScripts).of(gate, rendered.portable);
     // Where and when it applies is left out: switching a gate off must not retire its failure.
-    const declaration = digest(JSON.stringify([commandOf(gate), Boolean(per_repo?.trim()), values, outputs, inputs]));
-    const definition = digest(JSON.stringify([declaration, Object.entries(scripts).sort(), measures, timeout]));
+    const declaration = digest(
+      JSON.stringify([commandOf(gate), Boolean(per_repo?.trim()), values, outputs, inputs, timeout]),
+    );
+    const definition = digest(JSON.stringify([declaration, Object.entries(scripts).sort(), measures]));
     const ifWanted = byCommand(gate, rendered);
     const ruling = this.byLevel(gate, rung, level) ?? this.byWhen(gate, repo) ?? ifWanted;
     const owner = repo ?? (gate.bound && gate.origins.findLast(({ pack }) => pack.repo)?.pack.name);

@@ -1,8 +1,9 @@
 import { quote } from 'shlex';
-import type { Sites } from '@/lib/engine/checkout/sites';
+import type { Site, Sites } from '@/lib/engine/checkout/sites';
 import { ASK } from '@/lib/engine/toggles/catalog';
 import type { Toggles } from '@/lib/engine/toggles/resolve';
 import { DeckError } from '@/lib/system/errors';
+import { listOf } from '@/lib/system/words';
 import { misplacedInput } from './misplaced';
 import type { Check } from './plan-schema';
 import { missingScript } from './scripts';
@@ -33,6 +34,11 @@ export function obstacleTo(check: Check, sites: Sites, inputs: readonly string[]
   return script
     ? { reason: `the script ${script} does not exist`, next: `Add it in ${cwd}, or correct the gate's command.` }
     : misplacedInput(check, sites, inputs);
+}
+
+export function partlyCheckedOut({ name, prefix, checkout }: Site, absent: readonly string[]): Obstacle {
+  const next = `Run "git sparse-checkout ${prefix ? `add ${quote(prefix)}` : 'disable'}" in ${checkout?.top}.`;
+  return { reason: `the sparse checkout of ${name} leaves out ${listOf(absent, 3)}`, next };
 }
 
 /** The allowlist: no command is built while a chosen target is not a declared one, at any level. */

@@ -8,11 +8,12 @@ import { readFileEnd } from '@/lib/system/file-end';
 import { LIMITS } from '@/lib/system/limits';
 import { maskText } from '@/lib/system/secrets';
 import { Shells } from '@/lib/system/shell';
+import { GitTrace } from './git-trace';
 import type { InputWatch, Reading } from './input-watch';
 import { takeMeasures } from './measures';
 import { type GatePlan, type PlannedCheck, togglesOf } from './plan';
 import type { Check } from './plan-schema';
-import { type Obstacle, obstacleTo, RUNNING_CHECK, workingDir } from './readiness';
+import { type Obstacle, obstacleTo, partlyCheckedOut, RUNNING_CHECK, workingDir } from './readiness';
 import { inGraphOrder } from './schedule';
 import { outsideScripts } from './script-digests';
 
@@ -42,18 +43,27 @@ const SETTLE_AFTER_MS = 500;
 /** Climbs the ladder: runs each planned check, and stores its result with the inputs that it was about. */
 export class Runner {
   private readonly results: Result[] = [];
-  private unsettled: { result: Result; before: Reading; check: PlannedCheck }[] = [];
+  private unsettled: { result: Result; before: Reading; check: PlannedCheck; hasOutputs: boolean }[] = [];
   private settling: Promise<void> = Promise.resolve();
   private settledAt = performance.now();
 
   private readonly shells: Shells;
+  private readonly trace: GitTrace;
 
   constructor(private readonly setup: RunnerSetup) {
-    this.shells = new Shells({ ...setup.knowledge.env.vars, [RUN_CHECKOUTS]: setup.sites.chosen.join(':') });
+    this.trace = new GitTrace(setup.sites, setup.watch.latest.units);
+    this.shells = new Shells({
+      ...setup.knowledge.env.vars,
+      ...this.trace.vars,
+      [RUN_CHECKOUTS]: setup.sites.chosen.join(':'),
+    });
   }
 
   run(plans: readonly GatePlan[]): Promise<RunEnd['outcome']> {
-    return this.climb(plans).finally(() => this.shells.close());
+    return this.climb(plans).finally(() => {
+      this.trace.close();
+      return this.shells.close();
+    });
   }
 
   private async climb(plans: readonly GatePlan[]): Promise<RunEnd['outcome']> {
@@ -80,27 +90,34 @@ export class Runner {
     const before = watch.latest;
     const obstacle = this.obstacleTo(check, before);
     const scripts = outsideScripts(knowledge, sites, check.command ?? '', workingDir(sites, check));
-    const outcome = obstacle
-      ? {
-          status: 'blocked' as const,
-          reason: maskText(obstacle.reason, secrets),
-          next: maskText(obstacle.next, secrets),
-        }
-      : await this.execute(plan, check);
+    const blockedBy = ({ reason, next }: Obstacle): Pick<Result, 'status' | 'reason' | 'next'> => ({
+      status: 'blocked',
+      reason: maskText(reason, secrets),
+      next: maskText(next, secrets),
+    });
+    const { position } = this.trace;
+    const outcome = obstacle ? blockedBy(obstacle) : await this.execute(plan, check);
+    const unseen =
+      outcome.status === 'passed' && this.trace.unseenSince(position, before.units, this.setup.inputsOf(check));
     const result: Result = {
       ...{ check: check.key, gate: plan.id, repo: check.repo, definition: check.definition, snapshot: before.id },
       ...{ reason: null, next: null, exit: null, seconds: null, logged: false, tail: '', measured: [], changed: [] },
       ...outcome,
+      ...(unseen && blockedBy(unseen)),
       ...(Object.keys(scripts).length > 0 && { scripts }),
       finished: new Date().toISOString(),
     };
-    this.unsettled.push({ result, before, check });
+    this.unsettled.push({ result, before, check, hasOutputs: Boolean(plan.gate.entry.outputs) });
     this.setup.onFinish(result);
     if (result.status === 'failed' || performance.now() - this.settledAt > SETTLE_AFTER_MS) await this.settle();
   }
 
   private obstacleTo(check: PlannedCheck, { snapshot, units }: Reading): Obstacle | null {
     if (check.status === 'blocked') return { reason: check.reason ?? '', next: check.next ?? '' };
+    const { sites, inputsOf } = this.setup;
+    const isPartial = (name: string): boolean => Boolean(units.get(name)?.sparse.length) && sites.of(name).present;
+    const partial = [...units.keys()].some(isPartial) && !check.only ? inputsOf(check).find(isPartial) : undefined;
+    if (partial !== undefined) return partlyCheckedOut(sites.of(partial), units.get(partial)?.sparse ?? []);
     const hasUnknown = Object.values(snapshot).includes(UNKNOWN);
     const unknown = hasUnknown ? this.setup.inputsOf(check).find((unit) => snapshot[unit] === UNKNOWN) : undefined;
     if (unknown === undefined)
@@ -140,7 +157,10 @@ export class Runner {
       this.unsettled = [];
       if (batch.length === 0) return;
       const executed = batch.filter(({ result }) => result.logged);
-      await watch.reread([...new Set(executed.flatMap(({ check }) => inputsOf(check)))]);
+      await watch.reread(
+        [...new Set(executed.flatMap(({ check }) => inputsOf(check)))],
+        executed.some(({ hasOutputs }) => hasOutputs),
+      );
       for (const { result, before, check } of executed) {
         if (before.id !== watch.latest.id) result.changed = watch.changedSince(before, inputsOf(check));
       }

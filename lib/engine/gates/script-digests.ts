@@ -3,13 +3,13 @@ import { decksOwnFiles } from '@/lib/engine/checkout/ownership';
 import type { Sites } from '@/lib/engine/checkout/sites';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { readPacks } from '@/lib/engine/packs/load';
-import { isHelper, policyFolders, SCRIPT_NAME } from '@/lib/engine/policy/files';
+import { isHelper, isReadAsText, type PolicyFolder, policyFolders, SCRIPT_NAME } from '@/lib/engine/policy/files';
 import { blobIdOf, everyNameIn, isDirectory, isFile, isInside, readText, realPath } from '@/lib/system/files';
 import { gitNow, splitRecords } from '@/lib/system/git';
+import { LIMITS } from '@/lib/system/limits';
 import { collectProblem } from '@/lib/system/problems';
-import { unique } from '@/lib/system/words';
 import type { Gate } from './load';
-import { scriptsRunBy, wordsOf } from './scripts';
+import { scriptsNamedBy, wordsOf } from './scripts';
 
 /** The ids of files, by a name that is the same on every machine. */
 export type ScriptDigests = Record<string, string>;
@@ -22,11 +22,13 @@ const PACK_DIR = '${pack.dir}';
  */
 export class CollectionScripts {
   private readonly packDirs: string[];
+  private readonly folders: PolicyFolder[];
   private readonly byWord = new Map<string, ScriptDigests>();
   private readonly helpers = new Map<string, ScriptDigests>();
 
   constructor(private readonly knowledge: Knowledge) {
     const { packs, dormant } = knowledge.part(readPacks);
+    this.folders = policyFolders(knowledge.workspace).filter(({ key }) => key !== 'descriptor');
     this.packDirs = [...packs, ...dormant].map(({ dir }) => dir);
   }
 
@@ -50,7 +52,8 @@ export class CollectionScripts {
     return parts.flatMap((first, index) => {
       const tail = parts.slice(index);
       if (tail.includes('..')) return [];
-      const isScript = index > 0 && SCRIPT_NAME.test(word) && !/^\.\.$|[$}]/.test(parts[index - 1] ?? '');
+      const isScript =
+        index > 0 && (SCRIPT_NAME.test(word) || /^[$/]|\.\./.test(word)) && !/^\.\.$|[$}]/.test(parts[index - 1] ?? '');
       const roots = first === '_workspaces' || first === '_repos' || isScript ? packsRoots : [];
       const packs = namedPacks.filter((dir) => path.basename(dir) === first).map((dir) => path.dirname(dir));
       return [...roots, ...packs].map((dir) => path.join(dir, ...tail));
@@ -60,12 +63,20 @@ export class CollectionScripts {
   private digestsOf(files: readonly string[]): ScriptDigests {
     const found = files.map((file): ScriptDigests => {
       const pack = this.packDirs.find((dir) => isInside(dir, file));
-      // Another version of a script has no text to search, so outside a pack all scripts in its folder count.
+      // An import need not give a file's name, so outside a pack all scripts in its folder count.
       const near = pack || !isFile(file) ? [] : scriptsBeside(file);
-      const named = [file, ...near].filter(isFile).map((each) => [this.nameOf(each), blobIdOf(each)]);
+      const named = [...this.withUsed(file), ...near].filter(isFile).map((each) => [this.nameOf(each), blobIdOf(each)]);
       return { ...(pack && this.helpersIn(pack)), ...Object.fromEntries(named) };
     });
     return Object.assign({}, ...found);
+  }
+
+  /** A script, and the files elsewhere in the collection that it leads to. */
+  private withUsed(script: string): string[] {
+    const is = (test: 'holds' | 'isSearched', file: string): boolean =>
+      this.folders.some((folder) => isInside(folder.dir, file) && folder[test](path.relative(folder.dir, file)));
+    const isUsed = (file: string): boolean => is('holds', file) && !isReadAsText(file);
+    return withMentioned(script, isUsed, (file) => is('isSearched', file));
   }
 
   private helpersIn(pack: string): ScriptDigests {
@@ -91,9 +102,7 @@ export class CollectionScripts {
   }
 
   private nameOf(file: string): string {
-    const folder = policyFolders(this.knowledge.workspace).findLast(
-      ({ key, dir }) => key !== 'descriptor' && isInside(dir, file),
-    );
+    const folder = this.folders.findLast(({ dir }) => isInside(dir, file));
     const pack = this.packDirs.find((dir) => isInside(dir, file)) ?? path.dirname(file);
     return folder ? `${folder.key}/${path.relative(folder.dir, file)}` : path.relative(path.dirname(pack), file);
   }
@@ -107,15 +116,19 @@ const scriptsBeside = (script: string): string[] =>
     .filter((name) => SCRIPT_NAME.test(name))
     .map((name) => path.join(path.dirname(script), name));
 
-/** A script, and the scripts near it whose names it holds, followed onwards. */
-export function withMentioned(script: string): string[] {
+/** A script, and the files near it whose names it holds, followed onwards. */
+export function withMentioned(
+  script: string,
+  isWanted = (file: string): boolean => SCRIPT_NAME.test(file),
+  isSearched = (_file: string): boolean => true,
+): string[] {
   const found = new Set([script]);
   for (const file of found) {
-    const text = collectProblem([], () => readText(file)) ?? '';
-    for (const [mention] of text.matchAll(/[\w.][\w./-]*\.\w+/g)) {
-      const parts = mention.split('/');
+    const text = (isSearched(file) && collectProblem([], () => readText(file))) || '';
+    for (const mention of new Set(text.length > LIMITS.diffedBytes ? [] : text.match(/[\w.][\w./-]*[./]\w[\w-]*/g))) {
+      const parts = mention.length < 200 ? mention.split('/') : [];
       const near = parts.map((_, index) => path.join(path.dirname(file), ...parts.slice(index)));
-      const helper = SCRIPT_NAME.test(mention) && mention.length < 200 ? near.find(isFile) : undefined;
+      const helper = near.find((each) => isWanted(each) && isFile(each));
       if (helper) found.add(helper);
     }
   }
@@ -124,7 +137,7 @@ export function withMentioned(script: string): string[] {
 
 /** The scripts that a command runs from the workspace, and that neither a unit nor the collection holds. By path from the root. */
 export function outsideScripts({ workspace }: Knowledge, sites: Sites, command: string, cwd: string): ScriptDigests {
-  const named = unique([...scriptsRunBy(command), ...wordsOf(command).filter((word) => SCRIPT_NAME.test(word))])
+  const named = scriptsNamedBy(command)
     .map((word) => path.resolve(cwd, word))
     .filter((file) => isInside(sites.root, file) && !/\/(?:node_modules|\.venv)\//.test(file) && isFile(file));
   if (named.length === 0) return {};
@@ -136,6 +149,9 @@ export function outsideScripts({ workspace }: Knowledge, sites: Sites, command: 
   ];
   const isLoose = (file: string): boolean =>
     isInside(sites.root, file) && !held.some((dir) => isInside(dir, realPath(file)));
-  const files = named.filter(isLoose).flatMap(withMentioned).filter(isLoose);
+  const files = named
+    .filter(isLoose)
+    .flatMap((file) => withMentioned(file))
+    .filter(isLoose);
   return Object.fromEntries(files.map((file) => [path.relative(sites.root, file), blobIdOf(file)]));
 }

@@ -1,6 +1,8 @@
 import path from 'node:path';
 import { split } from 'shlex';
+import { SCRIPT_NAME } from '@/lib/engine/policy/files';
 import { exists } from '@/lib/system/files';
+import { unique } from '@/lib/system/words';
 
 const PIECE = /(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^;|&'"\\])+/gs;
 // Up to a comment or a here-document; inside quotes, `#` and `<<` start neither.
@@ -82,4 +84,19 @@ export function scriptsRunBy(command: string): string[] {
     );
     return [scriptOf(words) ?? [], configured].flat().filter((word) => word.length < 256);
   });
+}
+
+const READ_BY: Record<string, string> = {
+  make: 'Makefile',
+  just: 'justfile',
+  npm: 'package.json',
+  pnpm: 'package.json',
+  yarn: 'package.json',
+};
+
+/** Those, every other word that looks like a script, and the file in which a task runner finds its commands. */
+export function scriptsNamedBy(command: string): string[] {
+  const words = wordsOf(command);
+  const implied = Object.entries(READ_BY).flatMap(([program, file]) => (words.includes(program) ? file : []));
+  return unique([...scriptsRunBy(command), ...words.filter((word) => SCRIPT_NAME.test(word)), ...implied]);
 }

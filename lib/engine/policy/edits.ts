@@ -1,4 +1,4 @@
-import type { PolicyFile } from '@/lib/engine/change/report';
+import type { PolicyFile, WorkspaceReport } from '@/lib/engine/change/report';
 import type { Edit, Waiver } from '@/lib/engine/evidence/records';
 import { commandOf } from '@/lib/engine/gates/load';
 import { Graph } from '@/lib/engine/graph/graph';
@@ -114,6 +114,9 @@ export function weakenedGate(pairs: readonly [Entry, Entry | undefined][], files
   const [before, after] = first;
   const repos = pairs.flatMap(([{ check }]) => check.repo ?? []);
   const where = `the gate ${before.gate.id}${repos.length > 0 ? ` in ${listOf(repos)}` : ''}`;
+  // Packs of several repositories may each have a gate of this id.
+  const all = (side: 0 | 1): string =>
+    unique(pairs.map((pair) => (applies(pair[side]) ? declared(pair[side]) : 'nothing'))).join('\n\n');
   const common = {
     name: before.gate.id,
     source: (after ?? before).gate.source,
@@ -126,13 +129,13 @@ export function weakenedGate(pairs: readonly [Entry, Entry | undefined][], files
       {
         ...common,
         what: `takes away ${where}`,
-        before: declared(before),
+        before: all(0),
         after: reason ? `not required: ${reason}` : 'nothing',
       },
     ];
   }
   if (before.check.declaration !== after.check.declaration)
-    return [{ ...common, what: `redefines ${where}`, before: declared(before), after: declared(after) }];
+    return [{ ...common, what: `redefines ${where}`, before: all(0), after: all(1) }];
   const script =
     Object.keys(before.check.scripts).find((file) => before.check.scripts[file] !== after.check.scripts[file]) ?? '';
   const lines = files.find(({ path }) => path === script)?.lines;
@@ -144,11 +147,23 @@ export function weakenedGate(pairs: readonly [Entry, Entry | undefined][], files
   return [{ ...common, what: `changes ${script.slice(script.indexOf('/') + 1)}, a script of ${where}`, ...shown }];
 }
 
+/** The edits of scripts that gates run from outside the units and the collection. */
+export function editedScripts(report: WorkspaceReport | undefined): Weakening[] {
+  return Object.entries(report?.edited_scripts ?? {}).map(([script, before]) => {
+    const [name, after] = [`script:${script}`, report?.scripts[script] ?? ''];
+    return {
+      ...{ name, what: `changes ${script}, which a gate runs`, source: undefined, unit: null },
+      ...{ before: `version ${before.slice(0, 7)}`, after: `version ${after.slice(0, 7)}` },
+      edits: [{ subject: name, before, after }],
+    };
+  });
+}
+
 /** A check as its gate declares it. */
 export function declared({ gate: { gate }, check }: Entry): string {
   const values = Object.entries(check.values).filter(([name]) => name !== 'repo.name');
-  const lists = (['outputs', 'inputs'] as const).flatMap((key) =>
-    gate.entry[key] ? [[key, gate.entry[key].join(', ')]] : [],
+  const lists = (['outputs', 'inputs', 'timeout'] as const).flatMap((key) =>
+    gate.entry[key] ? [[key, [gate.entry[key]].flat().join(', ')]] : [],
   );
   return [commandOf(gate), ...[...values, ...lists].map(([name, value]) => `${name}: ${value}`)].join('\n');
 }

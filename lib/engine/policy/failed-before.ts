@@ -6,7 +6,11 @@ import { listOf, unique } from '@/lib/system/words';
 import { type Acceptances, declared, linkRemovals, type Weakening } from './edits';
 import { applies, demandOf, type Entry, NOT_REQUIRED } from './required';
 
+export const AFTER_FAILURE = ', after it failed for this task';
+
 export interface Present {
+  /** The task's version of each check whose edit waits for a lead. */
+  contested: ReadonlyMap<string, Entry | undefined>;
   /** The checks that are required today under a run's scope, which brings gates of its own. */
   requiredUnder(scope: string | null): ReadonlyMap<string, Entry>;
   reached: ReadonlySet<string>;
@@ -30,7 +34,7 @@ export function changedAfterFailure(runs: readonly Run[], present: Present): Wea
 
   const changed = [...unmended.values()].flatMap(({ run, result }) => {
     const { check, repo, scripts = {} } = result;
-    const now = present.requiredUnder(run.scope).get(check);
+    const now = (present.contested.has(check) ? present.contested : present.requiredUnder(run.scope)).get(check);
     const edited = Object.keys(scripts).filter((file) => (present.scripts[file] ?? scripts[file]) !== scripts[file]);
     const [before, after] = [run.required?.[check] ?? '', demandOf(now)];
     if (before === after && edited.length === 0) return [];
@@ -70,7 +74,7 @@ export function changedAfterFailure(runs: readonly Run[], present: Present): Wea
           source: now?.gate.source,
           edits: own.map((each) => each.edit),
         },
-        what: `${edit.after === NOT_REQUIRED ? 'takes away' : 'redefines'} ${where}, after it failed for this task`,
+        what: `${edit.after === NOT_REQUIRED ? 'takes away' : 'redefines'} ${where}${AFTER_FAILURE}`,
         before: command,
         after: applies(now) ? `${declared(now)}${isScript ? `\n(${script} has changed)` : ''}` : 'nothing',
       },

@@ -1,5 +1,5 @@
 import type { WorkspaceReport } from '@/lib/engine/change/report';
-import type { Run } from '@/lib/engine/evidence/records';
+import type { Edit, Run } from '@/lib/engine/evidence/records';
 import { nestedUnits } from '@/lib/engine/gates/inputs';
 import { type Levels, levelAt } from '@/lib/engine/gates/levels';
 import { type GatePlan, Planner } from '@/lib/engine/gates/plan';
@@ -15,9 +15,20 @@ import { digest } from '@/lib/system/names';
 import type { Problem } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
 import { weakenedFacts } from './descriptor-edits';
-import { type Acceptances, editOf, isWeakened, type Weakening, weakenedGate } from './edits';
-import { changedAfterFailure } from './failed-before';
-import { applies, type Entry, entriesOf, floorAt, highest, type Required, requiredBy, type Subject } from './required';
+import { type Acceptances, editedScripts, editOf, isWeakened, type Weakening, weakenedGate } from './edits';
+import { AFTER_FAILURE, changedAfterFailure } from './failed-before';
+import {
+  applies,
+  demandOf,
+  type Entry,
+  entriesOf,
+  floorAt,
+  highest,
+  NOT_REQUIRED,
+  type Required,
+  requiredBy,
+  type Subject,
+} from './required';
 import type { Versions } from './versions';
 
 export interface PolicyRequest extends Subject {
@@ -78,19 +89,28 @@ export function policyFor(request: PolicyRequest): Policy {
     scope === (activeScope?.name ?? null) || (scope !== null && !scopes.has(scope))
       ? required
       : requiredBy(versions.work.underScope(scope), request).checks;
-  const failed = changedAfterFailure(request.runs, {
+  const afterFailure = changedAfterFailure(request.runs, {
     requiredUnder,
+    contested: new Map([...contested].map((key) => [key, work.checks.get(key)])),
     reached: new Set(reached),
     graph: request.graph,
     scripts: report?.scripts ?? {},
     accepted,
-  }).filter(({ name }) => name !== request.leaveOutGate && !byGate.some((each) => each.name === name));
+  }).filter(({ name }) => name !== request.leaveOutGate);
+  const failed = afterFailure.filter(({ name }) => !byGate.some((each) => each.name === name));
+  const redefined = byGate.map((each) =>
+    afterFailure.some(({ name }) => name === each.name) ? { ...each, what: each.what + AFTER_FAILURE } : each,
+  );
   const withAcceptance = (each: Weakening, isOnBase = false): PolicyEdit => ({
     ...each,
     isOnBase,
     acceptance: accepted.ofAll(each.edits),
   });
   const isShared = versions.team.workspace.hosted !== undefined || (report?.policy_shared ?? false);
+
+  // A redefinition that is only here, or in a script outside the collection, is not the team's.
+  const isTeams = ({ subject, after }: Edit): boolean =>
+    !work.checks.has(subject) || after === NOT_REQUIRED || after === demandOf(team.checks.get(subject));
 
   const demands = (id: string, value: string, unit: string | null): boolean =>
     demanding(id).some(({ toggles }) => toggles.catalog.toggles.has(id) && toggles.find(id, unit)?.value === value);
@@ -116,8 +136,10 @@ export function policyFor(request: PolicyRequest): Policy {
     ),
     checks: checks.sort((a, b) => ladder.indexOf(a.gate.from_level) - ladder.indexOf(b.gate.from_level)),
     edits: [
-      ...[...byGate, ...facts, ...unreadableBase(versions)].map((each) => withAcceptance(each)),
-      ...failed.map((each) => withAcceptance(each, isShared)),
+      ...[...redefined, ...facts, ...editedScripts(report), ...unreadableBase(versions)].map((each) =>
+        withAcceptance(each),
+      ),
+      ...failed.map((each) => withAcceptance(each, isShared && each.edits.every(isTeams))),
     ],
     // The files that count were read by this machine's descriptor, which the team's has replaced.
     outdatedFacts: weakenedFacts(versions.team, versions.fork)

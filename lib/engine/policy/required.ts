@@ -40,7 +40,7 @@ export const entriesOf = (plans: readonly GatePlan[]): Map<string, Entry> =>
 export const applies = (entry: Entry | undefined): entry is Entry =>
   entry !== undefined && entry.check.status !== 'skipped';
 
-/** A digest of what a check demands. A title or a timeout is no part of it. */
+/** A digest of what a check demands. A title or a measure is no part of it. */
 export const demandOf = (entry: Entry | undefined): string =>
   applies(entry)
     ? digest(entry.check.declaration + JSON.stringify(Object.entries(entry.check.scripts).sort()))

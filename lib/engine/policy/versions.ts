@@ -1,9 +1,11 @@
 import type { PolicyFile, WorkspaceReport } from '@/lib/engine/change/report';
 import { readGates } from '@/lib/engine/gates/load';
 import { Knowledge } from '@/lib/engine/knowledge';
+import { readPacks } from '@/lib/engine/packs/load';
 import { readCatalog } from '@/lib/engine/toggles/catalog';
 import { TEAM, Toggles } from '@/lib/engine/toggles/resolve';
 import { NO_SCOPE } from '@/lib/engine/workspace/selection';
+import { DeckError } from '@/lib/system/errors';
 import { collectProblem, type Problem } from '@/lib/system/problems';
 import { policyFileAt, policyFolders } from './files';
 
@@ -56,6 +58,8 @@ export function versionsOf(knowledge: Knowledge, report: Pick<WorkspaceReport, '
 }
 
 function loaded(knowledge: Knowledge): Knowledge {
+  const [missing] = knowledge.part(readPacks).missing;
+  if (missing) throw new DeckError('not_found', missing.message, missing.next, missing.source);
   knowledge.part(readGates);
   knowledge.part(readCatalog);
   new Toggles(knowledge, TEAM).find('gate_level', null);

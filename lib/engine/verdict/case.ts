@@ -26,6 +26,7 @@ export function inputUnitsOf({ inputs, findings }: Pick<Case, 'inputs' | 'findin
   const weighed = findings.filter(({ status }) => status !== 'skipped');
   const named = weighed.flatMap(({ check }) => [
     ...(check.only?.units ?? check.reads),
+    ...(check.readsWholeCheckouts ? inputs.beside(reached) : []),
     ...(check.repo === null ? [] : [check.repo]),
   ]);
   return inputs.unitsOf({ reads: [], only: null }, [...new Set([...reached, ...named])]);

@@ -64,8 +64,8 @@ function dirty({ task, inputs }: Case): Blocker[] {
   if (!first) return [];
   const why = `Uncommitted or untracked files in ${listOf(describeDirt(reports), 3)}.`;
   const fix = reports.every(({ own_branch }) => own_branch)
-    ? 'Commit them, or remove them.'
-    : `Commit them with ${task} in the message, or remove them.`;
+    ? 'Commit the open files, or remove them.'
+    : `Commit the open files with ${task} in the message, or remove them.`;
   return [{ id: 'dirty', kind: 'dirty', why, fix, link: { repo: first.repo }, inputs: 'dirty' }];
 }
 
@@ -90,6 +90,18 @@ function commits({ task, inputs, policy }: Case): Blocker[] {
     return [{ id: 'unlinked', kind: 'unlinked', why, fix: `Add ${task} to their messages.`, link, inputs: 'unlinked' }];
   }
   const about = { id: 'no_commit', kind: 'no_commit', inputs: 'no_commit' } as const;
+  const edited = inputs.change.workspace?.policy_files.some(({ fork, work }) => fork?.id !== work?.id);
+  if (edited && inputs.reach.dirty.length === 0) {
+    const why = `No commit of ${task} changes a repository, and no gate checks an edit of the collection.`;
+    return [
+      {
+        ...about,
+        why,
+        fix: 'Commit the work in a repository. If the edit is all of it, a lead can waive this.',
+        link: {},
+      },
+    ];
+  }
   const shallow = unique(reached.filter((unit) => inputs.reportOf(unit)?.shallow));
   const fix = `Commit the work on a branch, or with ${task} in the message.`;
   if (shallow.length === 0 || inputs.reach.dirty.length > 0)

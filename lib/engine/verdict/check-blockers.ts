@@ -81,15 +81,22 @@ function ofCheck(finding: Finding, given: Case, rerun: string): Blocker {
     return as('blocked', `${name} could not run: ${reason}.`, check.next ?? tried?.result.next ?? rerun);
   if (status === 'missing') return as('missing', `${name} has no result: ${reason}.`, rerun);
   if (isBehind) return as('behind', `${name} passed, but ${reason}.`, rerun);
-  return as('stale', `${name} is stale: ${reason}.`, fixOfStale(finding, rerun));
+  return as('stale', `${name} is stale: ${reason}.`, fixOfStale(finding, rerunInScope(finding, given, rerun)));
 }
 
-function fixOfFailure({ standing }: Finding, { last }: Case, rerun: string): string {
-  if (standing.attempt?.run.origin === 'ci')
-    return 'Mend the cause. It failed in CI, so only a pass in CI clears it on this code.';
+/** A scope brings gates of its own, which only a run in it has. */
+function rerunInScope({ standing, check }: Finding, { last, policy }: Case, rerun: string): string {
   const scope = standing.attempt?.run.scope;
-  if (!scope || scope === last?.scope) return `Mend the cause, then run "${rerun}".`;
-  return `Mend the cause. It ran in the scope ${scope}, so run "${rerun.replace('deck', `deck --scope ${quote(scope)}`)}".`;
+  const isOwn = standing.state !== 'failed' && policy.checks.some((each) => each.check.key === check.key);
+  return !scope || scope === last?.scope || isOwn ? rerun : rerun.replace('deck', `deck --scope ${quote(scope)}`);
+}
+
+function fixOfFailure(finding: Finding, given: Case, rerun: string): string {
+  if (finding.standing.attempt?.run.origin === 'ci')
+    return 'Mend the cause. It failed in CI, so only a pass in CI clears it on this code.';
+  const command = rerunInScope(finding, given, rerun);
+  if (command === rerun) return `Mend the cause, then run "${rerun}".`;
+  return `Mend the cause. It ran in the scope ${finding.standing.attempt?.run.scope}, so run "${command}".`;
 }
 
 /** Another run might only change the same files again. */

@@ -42,22 +42,49 @@ export function findingsOf(
   );
   const standingOf = ({ check, required }: Requirement, covering: readonly string[]): Standing =>
     !required && removed.has(check.key) ? { state: 'missing', attempt: null } : results.standingOf(check, covering);
-  const weighed = policy.checks.map((each) => ({ ...each, standing: standingOf(each, reached) }));
+  const weighed = afterOutputs(policy.checks.map((each) => ({ ...each, standing: standingOf(each, reached) })));
   const failing = new Set(weighed.filter(({ standing }) => standing.state === 'failed').map(({ check }) => check.key));
   const seen = new Set(weighed.map(({ check }) => `${check.key} ${check.definition}`));
   const elsewhere = failed.flatMap((entry) => {
-    const { key, definition } = entry.check;
+    const { key, definition, status, repo } = entry.check;
     if (failing.has(key) || seen.has(`${key} ${definition}`)) return [];
     const found = { ...entry, ...NOT_WEIGHED };
     const standing = standingOf(found, []);
     if (standing.state === 'failed') failing.add(key);
-    return standing.state === 'failed' ? [{ ...found, standing }] : [];
+    // A scope's gate that has failed stays required until it has passed, whichever scope the task runs in next.
+    const { run, result } = standing.attempt ?? {};
+    const required =
+      standing.state === 'stale' &&
+      result?.status === 'failed' &&
+      Boolean(run?.scope && run.required?.[key]) &&
+      status !== 'skipped' &&
+      (repo === null || reached.includes(repo)) &&
+      !policy.checks.some(({ check }) => check.key === key);
+    return standing.state === 'failed' || required ? [{ ...found, standing, required }] : [];
   });
   return [...weighed, ...elsewhere].map((each) => ({ ...each, ...stateOf(each, runs) }));
 }
 
+type Weighed = Requirement & { standing: Standing };
+
+/** A pass from before an earlier gate had written its outputs for this content has tested older ones. */
+function afterOutputs(checks: readonly Weighed[]): Weighed[] {
+  const writers = new Map<string | null, { gate: string; seq: number }[]>();
+  return checks.map((each) => {
+    const { gate, check, standing } = each;
+    if (standing.state !== 'passed') return each;
+    const earlier = writers.get(check.repo) ?? [];
+    const { outputs, standalone } = gate.gate.entry;
+    if (outputs) writers.set(check.repo, [...earlier, { gate: gate.id, seq: standing.first.result.seq }]);
+    const late = !standalone && earlier.find(({ seq }) => seq > standing.attempt.result.seq);
+    if (!late) return each;
+    const why = `it ran before ${late.gate} had written its outputs for this code`;
+    return { ...each, standing: { state: 'stale', attempt: standing.attempt, why, isBaseOnly: false } };
+  });
+}
+
 function stateOf(
-  { check, required, standing, contested, outdated, ownDefinition, leftOut }: Requirement & { standing: Standing },
+  { check, required, standing, contested, outdated, ownDefinition, leftOut }: Weighed,
   runs: RunState,
 ): Pick<Finding, 'status' | 'reason'> {
   if (standing.state === 'failed') return { status: 'failed', reason: standing.attempt.result.reason };

@@ -17,7 +17,7 @@ export function withInputs(graph: Graph, units: Iterable<string>, more: (unit: s
 }
 
 const pick = ({ fingerprint, parts }: Fingerprints, { only }: CheckInputs): string | undefined =>
-  only ? parts[only.key] : fingerprint;
+  (only && parts[only.key]) || fingerprint;
 
 /** The content after the merge, which a result has to be about. */
 export class Inputs {
@@ -36,13 +36,32 @@ export class Inputs {
   }
 
   /** The units whose content a check is about, when it vouches for the given ones. */
-  unitsOf({ reads, only }: CheckInputs, units: readonly string[]): string[] {
-    if (only) return only.units;
+  unitsOf({ reads: named, only, readsWholeCheckouts }: CheckInputs, units: readonly string[]): string[] {
+    if (only) {
+      // A part that stands for its whole unit may hold links.
+      const wide = only.units
+        .flatMap((unit) => this.reportOf(unit) ?? [])
+        .filter((each) => each.parts[only.key] === each.fingerprint);
+      return [...new Set([...only.units, ...wide.flatMap(({ links }) => links)])];
+    }
+    const reads = readsWholeCheckouts ? [...named, ...this.beside(units)] : named;
     const key = [...units, ...reads].join('\0');
     const more = (unit: string): string[] => [...(this.nested.get(unit) ?? []), ...(this.reportOf(unit)?.links ?? [])];
-    const found = this.closures.get(key) ?? withInputs(this.graph, [...units, ...reads], more);
+    const found =
+      this.closures.get(key) ??
+      withInputs(
+        this.graph,
+        [...units, ...reads, ...this.graph.coupledTo(units.filter((unit) => this.graph.has(unit)))],
+        more,
+      );
     this.closures.set(key, found);
     return found;
+  }
+
+  /** The units in the same checkouts. */
+  beside(units: readonly string[]): string[] {
+    const clones = new Set(units.flatMap((unit) => this.reportOf(unit)?.clone || []));
+    return [...this.change.reports.values()].filter(({ clone }) => clones.has(clone)).map(({ repo }) => repo);
   }
 
   reportOf(unit: string): Report | undefined {

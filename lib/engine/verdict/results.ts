@@ -18,8 +18,8 @@ export interface Staleness {
 
 /** What a task's runs, taken together, say about one check. */
 export type Standing =
-  /** `later` is an attempt after the pass that failed on other content, or could not be finished. */
-  | { state: 'passed'; attempt: Attempt; flaky: Attempt | null; later: Attempt | null }
+  /** `first` is the earliest pass that holds. `later` is an attempt after the pass that failed on other content, or could not be finished. */
+  | { state: 'passed'; attempt: Attempt; first: Attempt; flaky: Attempt | null; later: Attempt | null }
   | { state: 'failed'; attempt: Attempt }
   | ({ state: 'stale'; attempt: Attempt } & Staleness)
   /** `attempt` is the last try that could not run, if there was one. */
@@ -75,6 +75,7 @@ export class Results {
       return {
         state: 'passed',
         attempt: pass,
+        first: holding[0] ?? pass,
         flaky: failures.at(-1) ?? null,
         later: last?.result.status === 'passed' ? null : last,
       };
@@ -132,7 +133,7 @@ export class Results {
     if (others.length === 0) {
       const bases = unique(units.map((unit) => inputs.reportOf(unit)?.base?.name ?? 'the base'));
       return {
-        why: `${listOf(units)} changed after it ran: ${listOf(bases)} has moved on`,
+        why: `${listOf(units)} changed after it ran, because ${listOf(bases)} has moved on`,
         isBaseOnly: result.status === 'passed',
       };
     }
@@ -141,6 +142,6 @@ export class Results {
     if (!report) return stale(`${listOf(others)} changed after it ran`);
     const dirt = report.dirty > 0 && `has the uncommitted ${listOf(report.dirty_paths, 3)}`;
     const how = [report.copy?.why, dirt].filter(Boolean).join(', and ') || 'is not what will merge';
-    return stale(`it ${result.status} while ${report.repo} ${how}`);
+    return stale(`it ${result.status} on other content, since ${report.repo} ${how}`);
   }
 }

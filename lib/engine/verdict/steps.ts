@@ -12,7 +12,8 @@ export function stepsOf(blockers: readonly Blocker[], rerun: string, preparation
   // Until a conflict is resolved or a head is chosen, no working copy can be what will merge.
   const isSettled = ofKind('conflict', 'diverged').length === 0;
   const prepared = preparations.filter(
-    ({ command }) => (isSettled || command?.includes(' stash ')) && !mends.some((each) => each.command === command),
+    ({ command }) =>
+      (isSettled || command?.includes(' stash ')) && !(command && mends.some((each) => each.command === command)),
   );
   return [
     ...(isSettled ? [...mends, ...prepared] : [...prepared, ...mends]),
@@ -70,11 +71,16 @@ function wording({ kind, why, fix }: Blocker): Pick<Step, 'title' | 'detail'> & 
   const [, who, command] = (kind === 'question' && fix.match(/^Have (.+) answer it, .*"(deck ask .+)"\.$/)) || [];
   if (command) return { title: `Have ${who} answer: ${why.slice(why.indexOf(': ') + 2)}`, detail: null, command };
   if (kind === 'weakened')
-    return { title: `Undo the edit that ${why.slice('An edit '.length, -1)}, or have a lead accept it.`, detail: null };
+    return {
+      title: `Undo the edit that ${why.slice('An edit '.length, -1)}, or have a lead accept it.`,
+      detail: 'This command is for the lead. It accepts the edit for all tasks.',
+    };
+  if (fix.startsWith('deck --scope '))
+    return { title: 'Run the gates in the scope where one failed.', detail: why, command: fix };
   if (kind !== 'failed') return { title: fix, detail: why };
   // The last step has the command.
   return {
-    title: `Mend ${why.slice(0, why.indexOf(' failed on')).replace(/^The/, 'the')}.`,
+    title: `Mend what fails ${why.slice(0, why.indexOf(' failed on')).replace(/^The/, 'the')}.`,
     detail: fix.startsWith('Mend the cause, then') ? why : `${why} ${fix}`,
   };
 }

@@ -31,7 +31,7 @@ export function workingCopySteps({ task, inputs, collectionDiffers }: Case, open
     blockers: [],
   });
   const stashes = astray.flatMap(({ repo, copy, dirty, dirty_paths }) => {
-    if (dirty === 0 || inputs.hasOwnDirt(repo) || !copy?.stash) return [];
+    if (dirty === 0 || inputs.hasOwnDirt(repo) || !copy) return [];
     const title = `In ${repo}, commit ${listOf(dirty_paths, 3)} for ${task}, or set ${dirty > 1 ? 'them' : 'it'} aside.`;
     return [step(title, 'Uncommitted files will not merge.', copy.stash, repo)];
   });
@@ -63,5 +63,5 @@ export function workingCopySteps({ task, inputs, collectionDiffers }: Case, open
       ? [step(title, 'The gates would run as another version of it defines them.', command)]
       : [];
   });
-  return [...new Map([...stashes, ...updates, ...moves].map((each) => [each.command, each])).values()];
+  return [...new Map([...stashes, ...updates, ...moves].map((each) => [each.command ?? each.title, each])).values()];
 }

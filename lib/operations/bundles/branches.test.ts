@@ -4,6 +4,67 @@ import { BRANCH, BROKEN, blocker, caveat, clonedShop, expectReady, REPOS, UNIT }
 import { blockerIds } from '@/e2e/support/shop';
 
 describe("a task's branches", () => {
+  test('take in a stacked one whose further commit has the same message', async () => {
+    const box = clonedShop();
+    box.branch('api', { message: 'T-1 wip' });
+    box.branch('api', { name: 'more', message: 'T-1 wip', files: BROKEN });
+    box.git('api', 'switch', '-q', BRANCH);
+    await box.run();
+    blocker(await box.follow(), 'failed:unit@api');
+  });
+
+  test('keep one on which its gates were started, when that is renamed', async () => {
+    const box = clonedShop();
+    box.branch('api');
+    box.branch('docs', { name: 'wip', message: 'Adapt', files: BROKEN });
+    await box.run({ keep_going: true }, { cwd: box.path('docs') });
+    box.git('docs', 'branch', '-m', 'adapt');
+    expect((await box.bundle()).change.touched).toContain('docs');
+  });
+
+  test.each([
+    ["another task's commit on top", 'wip', (box) => box.change('docs', 'T-2 More')],
+    ['a switch away from the base branch', null, (box) => box.git('docs', 'switch', '-qc', 'other', 'origin/main')],
+    [
+      'a run on a second branch',
+      'wip',
+      (box) =>
+        [box.git('docs', 'switch', '-q', 'main'), box.branch('docs', { name: 'wip-2', message: 'More' })].at(-1) &&
+        box.run({}, { cwd: box.path('docs') }),
+    ],
+  ])('keep work that names no task after %s', async (_, name, move) => {
+    const box = clonedShop();
+    box.branch('api');
+    if (name) box.git('docs', 'switch', '-qc', name);
+    box.change('docs', 'Adapt', BROKEN);
+    await box.run({ keep_going: true }, { cwd: box.path('docs') });
+    await move(box);
+    await box.bundle();
+    expect(blockerIds(await box.bundle()).join()).toMatch(/^(stale:unit@|failed:unit@|diverged:)docs/);
+  });
+
+  test.each(['ES-2022 syntax everywhere', '#12 adapt'])('take in a namesake with the commit %j', async (message) => {
+    const box = clonedShop();
+    box.branch('api', { name: 'new-cart' });
+    box.branch('docs', { name: 'new-cart', message, files: BROKEN });
+    blocker(await box.verify(), 'failed:unit@docs');
+  });
+
+  test('are named where the remote still has a commit that was reset away', async () => {
+    const box = clonedShop();
+    box.branch('api');
+    box.change('api', 'T-1 More', BROKEN);
+    box.push('api');
+    box.git('api', 'reset', '-q', '--hard', 'HEAD~');
+    expect(caveat(await box.verify(), 'unpushed')).toContain(`origin/${BRANCH} still has`);
+  });
+
+  test('can be checked out again after their worktree was deleted', async () => {
+    const box = clonedShop();
+    rmSync(box.worktree('api'), { recursive: true });
+    expectReady(await box.follow());
+  });
+
   test('its branch in a second repository counts, though no commit there names it', async () => {
     const box = clonedShop();
     box.branch('api');
@@ -319,7 +380,33 @@ describe('the base', () => {
     expect(bundle.change.repos.docs).toMatchObject({ base: { name: 'origin/next', commit }, files: ['code.txt'] });
   });
 
-  test("in a fork it is upstream's default branch", async () => {
+  test('it is fetched in a clone of a single branch too', async () => {
+    const box = clonedShop();
+    box.theyPush('docs', { 'code.txt': '' }, { to: BRANCH });
+    rmSync(box.path('docs'), { recursive: true });
+    box.git('.', 'clone', '-q', '--single-branch', '-b', BRANCH, box.remoteOf('docs'), 'docs');
+    box.git('docs', 'fetch', '-q', 'origin', 'main:main');
+    const commit = box.theyPush('docs', BROKEN);
+    expect((await box.bundle({ fetch: true })).change.repos.docs.base).toEqual({ name: 'origin/main', commit });
+  });
+
+  test('it follows a default branch that the remote has renamed', async () => {
+    const box = clonedShop();
+    box.branch('docs');
+    box.git(box.remoteOf('docs'), 'branch', '-m', 'main', 'stable');
+    const commit = box.theyPush('docs', BROKEN, { from: 'stable', fetch: false });
+    expect((await box.bundle({ fetch: true })).change.repos.docs.base).toEqual({ name: 'origin/stable', commit });
+  });
+
+  test("a conflict's step ends the merge that it began", async () => {
+    const box = clonedShop();
+    box.branch('docs');
+    box.theyPush('docs', { 'code.txt': 'theirs' });
+    expect(() => box.git('docs', 'merge', 'origin/main')).toThrow();
+    expect(blocker(await box.bundle(), 'conflict:docs').command).toMatch(/ commit --no-edit$/);
+  });
+
+  test("in a fork it is upstream's default branch, also where git has not noted which that is", async () => {
     const box = clonedShop();
     const commit = box.theyPush('docs', BROKEN, { fetch: false });
     box.git('.', 'clone', '-q', '--bare', 'docs', '../fork.git');
@@ -327,6 +414,7 @@ describe('the base', () => {
     box.git('docs', 'remote', 'add', 'origin', box.path('../fork.git'));
     box.git('docs', 'fetch', '-q', '--all');
     box.git('docs', 'remote', 'set-head', 'origin', 'main');
+    box.git('docs', 'remote', 'set-head', 'upstream', '-d');
     box.branch('docs');
     expect((await box.verify()).change.repos.docs.base).toEqual({ name: 'upstream/main', commit });
     blocker(await box.follow(), 'failed:unit@docs');
@@ -395,6 +483,27 @@ describe('a submodule', () => {
     blocker(await box.verify(), 'failed:unit@lib');
   });
 
+  test("blocks while its pointer is not the task's head there", async () => {
+    const box = superproject();
+    box.branch('app/lib', { files: BROKEN });
+    box.branch('app');
+    box.git('app/lib', 'rm', '-q', 'broken');
+    box.change('app/lib');
+    box.shell(blocker(await box.verify(), 'base:lib').fix.split('run: ')[1]);
+    expectReady(await box.verify());
+  });
+
+  test('stays at its pointer when the task has only an empty branch there', async () => {
+    const box = superproject();
+    const pinned = box.git('app/lib', 'rev-parse', 'HEAD');
+    box.theyPush('app/lib', BROKEN);
+    box.git('app/lib', 'switch', '-qc', BRANCH);
+    box.branch('app');
+    const bundle = await box.verify();
+    expectReady(bundle);
+    expect(bundle.change.repos.lib.base.commit).toBe(pinned);
+  });
+
   test('that was never fetched is named', async () => {
     const box = superproject({ app: { path: 'app' } });
     box.git('app', 'submodule', 'deinit', '-q', 'lib');
@@ -404,6 +513,14 @@ describe('a submodule', () => {
 });
 
 describe('an upstream checkout that is not what will merge', () => {
+  test('has its staged rename set aside, and the run says so', async () => {
+    const box = clonedShop({ files: { 'lib/old.txt': 'text' } });
+    box.branch('api');
+    box.git('lib', 'mv', 'old.txt', 'new.txt');
+    expect((await box.run()).status).toBe('stale');
+    expectReady(await box.follow());
+  });
+
   const gates = [{ ...UNIT, only_repos: ['api'], per_repo: 'test -e ../lib/refund.js' }];
 
   test("names the task on whose branch it stands, and the steps lead to the consumer's failure", async () => {

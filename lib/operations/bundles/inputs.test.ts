@@ -17,7 +17,79 @@ import { blockerIds, executed } from '@/e2e/support/shop';
 
 const SCRIPTS = `packs/${LAYER}/scripts`;
 
+describe('a file that git does not track yet', () => {
+  test('keeps a gate that asks git for the files from passing, and no other', async () => {
+    const box = clonedShop({ gates: [UNIT, { ...UNIT, id: 'words', per_repo: '! git grep -q FORBIDDEN' }] });
+    box.branch('api');
+    box.write({ 'api/new.js': 'FORBIDDEN' });
+    expect(JSON.stringify(await box.run())).toContain('add -- new.js');
+    box.commit('api', 'T-1 Add it');
+    expect(executed(await box.run({ stale: true }))).toEqual(['words@api']);
+    blocker(await box.bundle(), 'failed:words@api');
+  });
+
+  test("among a formatter's sources is uncommitted work, unless a gate created it", async () => {
+    const box = clonedShop({ gates: [{ ...LINT, per_repo: 'date +%N > src/made.js', outputs: ['src/'] }] });
+    box.branch('api', { files: { 'src/cart.js': '' } });
+    expectReady(await box.verify());
+    box.write({ 'api/src/forgotten.js': '' });
+    expect(blocker(await box.verify(), 'dirty').why).toContain('(src/forgotten.js)');
+  });
+
+  test("is not another task's worktree inside the checkout", async () => {
+    const box = clonedShop();
+    box.branch('api');
+    box.git('api', 'worktree', 'add', '-q', '-b', 'T-2-other', '.agents/other', 'main');
+    expectReady(await box.verify());
+  });
+});
+
+test('a gate cannot pass on the part of a repository that a sparse checkout has', async () => {
+  const box = clonedShop({ gates: [{ ...UNIT, per_repo: 'test ! -e tests/broken' }] });
+  box.branch('api', { files: { 'src/a.js': '', 'tests/broken': '' } });
+  box.git('api', 'sparse-checkout', 'set', 'src');
+  expect(blocker(await box.verify(), 'blocked:unit@api').fix).toContain('git sparse-checkout disable');
+  box.git('api', 'sparse-checkout', 'disable');
+  blocker(await box.verify(), 'failed:unit@api');
+});
+
+test("a pass on an earlier gate's old outputs does not count", async () => {
+  const build = { ...LINT, per_repo: 'mkdir -p dist; cp code.txt dist/', outputs: ['dist/'] };
+  const box = clonedShop({ gates: [build, { ...UNIT, per_repo: '! grep -q bug dist/code.txt' }] });
+  box.branch('api');
+  expectReady(await box.verify());
+  box.write({ 'api/code.txt': 'bug' });
+  box.git('api', 'commit', '-qam', 'T-1 Go on');
+  await box.run({ only: ['unit'] });
+  expect(blocker(await box.follow(), 'stale:unit@api').why).toContain('before lint');
+  blocker(await box.follow(), 'failed:unit@api');
+});
+
 describe('a pass ends', () => {
+  test('with a commit in the repository that its own is coupled to', async () => {
+    const repos = { api: { path: 'api', couples: ['infra'] }, infra: { path: 'infra' } };
+    const box = clonedShop({
+      repos,
+      gates: [LINT, { ...UNIT, only_repos: ['infra'], per_repo: 'sh test.sh' }],
+      files: { 'infra/test.sh': 'test ! -e ../api/broken' },
+    });
+    box.branch('api');
+    expectReady(await box.verify());
+    box.change('api', 'T-1 Go on', BROKEN);
+    blocker(await box.follow(), 'failed:unit@infra');
+  });
+
+  test('for a "once" gate in a monorepo, when the base changes any unit', async () => {
+    const gates = [{ id: 'all', from_level: 'build', once: 'sh test.sh' }];
+    const files = { 'test.sh': '! ls */broken', 'lib/a': '', 'api/a': '', 'docs/a': '' };
+    const box = clonedShop({ checkouts: ['.'], gates, files });
+    box.branch('.', { files: { 'api/a': '1' } });
+    expectReady(await box.verify());
+    box.theyPush('.', { 'docs/broken': '' });
+    blocker(await box.bundle(), 'behind:all');
+    blocker(await box.follow(), 'failed:all');
+  });
+
   test("with a commit to tracked files under a formatter's outputs", async () => {
     const gates = [
       { ...LINT, outputs: ['src/'] },
@@ -111,6 +183,28 @@ describe('"inputs" of a gate', () => {
     blocker(await box.bundle(), 'stale:unit@api');
   });
 
+  test.each([
+    ['the script that its command runs', {}, (box) => box.change('api', 'T-1 Test more', { 'test.sh': 'false' })],
+    ['the target of a link among them', {}, (box) => box.change('api', 'T-1 Go on', { 'data.txt': 'bug' })],
+    [
+      'a file that "ignore" leaves out for other gates',
+      { ignore: ['*.md'] },
+      (box) => box.change('api', 'T-1 Explain', { 'src/a.md': 'bug' }),
+    ],
+  ])('take in %s', async (what, descriptor, edit) => {
+    const gates = [{ ...UNIT, only_repos: ['api'], per_repo: 'sh test.sh', inputs: ['src/'] }];
+    const box = clonedShop({
+      gates,
+      descriptor,
+      files: { 'api/test.sh': '! grep -Rq bug src', 'api/data.txt': '', 'api/src/a.js': '' },
+    });
+    if (what.includes('link')) symlinkSync('../data.txt', box.path('api/src/data.txt'));
+    box.branch('api');
+    expectReady(await box.verify());
+    edit(box);
+    blocker(await box.follow(), 'failed:unit@api');
+  });
+
   test('widen it to another unit', async () => {
     const gates = [{ ...UNIT, only_repos: ['api'], inputs: ['**', '../docs/spec/**'] }];
     const box = clonedShop({ gates, files: { 'docs/spec/cart.md': '0' } });
@@ -133,6 +227,19 @@ describe("a gate that reads lib, while the task's work on it is in a worktree,",
 
   test('finds that worktree through its variable', async () => {
     blocker(await reading('test ! -e ${repos.lib.path}/broken').verify(), 'failed:unit@api');
+  });
+
+  test('cannot pass on the main checkout through a loop over the folders', async () => {
+    const box = clonedShop({ gates: [{ id: 'all', once: 'for dir in */; do test ! -e $dir/broken; done' }] });
+    box.worktree('lib', { files: BROKEN });
+    expect(blocker(await box.verify(), 'blocked:all').why).toContain('worktree');
+  });
+
+  test('cannot pass on the main checkout through an installed link', async () => {
+    const box = reading('test ! -e modules/lib/broken');
+    box.write({ 'api/.git/info/exclude': 'modules', 'api/modules/other': '' });
+    symlinkSync('../../lib', box.path('api/modules/lib'));
+    expect(blocker(await box.verify(), 'blocked:unit@api').why).toContain('worktree');
   });
 
   test('cannot pass on the main checkout through a relative path', async () => {
@@ -223,4 +330,12 @@ describe('a monorepo with its collection inside', () => {
     expectReady(await box.follow());
     expect(box.git(box.top, 'branch', '--show-current')).toBe(BRANCH);
   });
+});
+
+test("a gate in a worktree cannot pass on another task's worktree beside it", async () => {
+  const box = clonedShop({ gates: [{ ...UNIT, only_repos: ['api'], per_repo: 'test -e ../lib/new' }] });
+  box.git('lib', 'worktree', 'add', '-q', '-b', 'T-2-other', box.path('../trees/lib'));
+  box.change(box.path('../trees/lib'), 'T-2 Add it', { new: '' });
+  box.worktree('api');
+  expect(blocker(await box.verify(), 'blocked:unit@api').fix).toContain('${repos.lib.path}');
 });

@@ -35,6 +35,12 @@ async function failing(options = {}) {
 }
 
 const WEAKENINGS = [
+  [
+    'given more time',
+    (box) => box.editPolicy({ gates: [LINT, { ...TESTS, timeout: 9000 }] }),
+    UNIT.per_repo,
+    'timeout: 9000',
+  ],
   ['deleted', (box) => box.editPolicy({ gates: [LINT] }), UNIT.per_repo, 'nothing'],
   [
     'given "|| true"',
@@ -101,6 +107,14 @@ describe('an edit of the collection', () => {
     expect(blocker(bundle, `weakened:${id}`).edit.before).toBe(`${id}: ${strict}`);
     await box.waive(`weakened:${id}`);
     expectReady(await box.verify({ level: 'static', why: 'It is only a comment.' }), 'ready_with_waivers');
+  });
+
+  test('says that the gate had failed, also once a lead has accepted it', async () => {
+    const box = await failing();
+    box.editPolicy({ gates: [LINT] });
+    expect(blocker(await box.verify(), 'weakened:unit').why).toContain('after it failed');
+    await box.waive('weakened:unit');
+    expect((await box.bundle()).verdict.waivers[0].why).toContain('after it failed');
   });
 
   test('that is undone blocks no longer', async () => {
@@ -270,6 +284,23 @@ describe("a task's own choices", () => {
     expect(bundle.verdict.lowered).toMatchObject({ level: 'static', team_level: 'build' });
   });
 
+  test("a pipeline's reason waives nothing", async () => {
+    const box = clonedShop({ gates: [LINT, UNIT] });
+    box.branch('api');
+    blocker(await box.verify({ level: 'static', why: 'Quicker.', in_pipeline: true }), 'missing:unit@api');
+  });
+
+  test("a scope's gate that has failed stays required in a run without the scope", async () => {
+    const files = { 'packs/_workspaces/shop/pay/config/gates.yaml': JSON.stringify({ gates: [UNIT] }) };
+    const box = clonedShop({ gates: [LINT], descriptor: { scopes: { pay: { repos: ['api'] } } }, files });
+    box.branch('api', { files: BROKEN });
+    await box.run({}, { scope: 'pay' });
+    box.change('api');
+    const bundle = await box.verify();
+    blocker(bundle, 'stale:unit@api');
+    expect(bundle.verdict.steps[0].command).toContain('deck --scope pay gate run');
+  });
+
   test('no reason gets under the floor', async () => {
     const box = clonedShop({ ...TEAM, values: { min_gate_level: 'build' } });
     box.branch('api');
@@ -408,4 +439,14 @@ describe('a waiver', () => {
       blocker(await box.verify(), 'failed:unit@api');
     }
   });
+});
+
+test("the gates of repositories' own packs run in the order of the edges", async () => {
+  const own = JSON.stringify({ gates: [UNIT] });
+  const box = clonedShop({
+    gates: [],
+    files: { 'packs/_repos/api/config/gates.yaml': own, 'packs/_repos/lib/config/gates.yaml': own },
+  });
+  box.branch('lib');
+  expect(executed(await box.run())).toEqual(['unit@lib', 'unit@api']);
 });

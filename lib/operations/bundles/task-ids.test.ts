@@ -58,6 +58,25 @@ describe('a finished task', () => {
     blocker((await callIn(box, listBundles)).bundles[0], 'later:api');
   });
 
+  test.each([
+    [
+      'on a second branch',
+      (box) => [
+        box.git('api', 'switch', '-q', 'main'),
+        box.branch('api', { name: 'T-1-more', files: BROKEN }),
+        box.git('api', 'switch', '-q', BRANCH),
+      ],
+    ],
+    [
+      'that brings in a newer base',
+      (box) => [box.theyPush('api', BROKEN), box.git('api', 'merge', '--no-edit', 'origin/main')],
+    ],
+  ])('does not cover an unmerged commit %s', async (_, move) => {
+    const box = await finished();
+    move(box);
+    blocker(await box.bundle(), 'later:api');
+  });
+
   test.each([BRANCH, 'main'])('does not cover a later commit on %s', async (branch) => {
     const box = await finished({ remote: false });
     box.git('api', 'switch', '-q', 'main');

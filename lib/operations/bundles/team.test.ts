@@ -112,7 +112,7 @@ describe('on a team server', () => {
     const bundle = await ana.send();
     expect(bundle.verdict.state).toBe('pending');
     expect(JSON.stringify(bundle.verdict.blockers)).toMatch(
-      new RegExp(`lib changed after it ran: origin/main has moved on|moved on to ${newer.slice(0, 7)}`),
+      new RegExp(`lib changed after it ran, because origin/main has moved on|moved on to ${newer.slice(0, 7)}`),
     );
 
     // A way that begins with a fetch is longer once the fetch has shown what came.

@@ -49,7 +49,10 @@ export async function arrive(caller: Context, flags: Arrival): Promise<Job> {
   const proposal = await fetchProposal(own, found);
   const pipeline = { ...found, repository: found.repository ?? describeRemote(proposal.url).remote_id ?? 'origin' };
 
-  const { env, ownDir } = await layOut({ ...caller.env, vars }, checkout.top, pipeline.repository, flags);
+  const { env, ownDir } = await layOut({ ...caller.env, vars }, checkout.top, pipeline.repository, {
+    ...flags,
+    taskBranch: proposal.branch,
+  });
   const isWanted = !found.pull?.closed && (flags.gates || ownDir === checkout.top);
   const placed = isWanted ? await place(own, ownDir, env, found, proposal) : null;
   // Only now: a monorepo's descriptor and packs are those of the merge that is verified.

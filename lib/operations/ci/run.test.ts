@@ -33,6 +33,27 @@ describe('on GitHub Actions', { timeout: 90_000 }, () => {
     expect(runner.git('.', 'status', '--porcelain')).toBe('');
   });
 
+  test("it takes a pinned upstream at its pin, and holds the task's branch of the collection against the team's", async () => {
+    const { box, push, propose, job } = await shopInCi();
+    const revision = box.git('schema', 'rev-parse', 'HEAD');
+    const file = '_workspaces/shop/default/workspace.yaml';
+    push('schema', 'Other work', { broken: '' });
+    push('packs', 'Pin it', {
+      [file]: box.read(`packs/${file}`).replace('path: schema', `path: schema\n    revision: ${revision}`),
+    });
+    const pull = propose('orders');
+    const pinned = await job('orders', pull).run();
+    expect(pinned.fetched).toContainEqual(expect.objectContaining({ repos: ['schema'], head: revision }));
+    expect(blockerIds(pinned.bundle)).toEqual([]);
+
+    box.git('packs', 'switch', '-qc', 't-1-refunds');
+    push('packs', 'T-1: Check less', {
+      '_workspaces/shop/default/config/gates.yaml': 'gates: [{ id: unit, per_repo: "true" }]',
+    });
+    const { bundle } = await job('orders', pull).run({ collection_ref: 't-1-refunds' });
+    expect(blockerIds(bundle)).toEqual(['weakened:unit']);
+  });
+
   test('with no task it is named after the pull request, and a failing gate fails the job', async () => {
     const { hub, propose, job } = await shopInCi();
     const pull = propose('web', { head: 'x;$(id)/é', title: 'UTF-8 names', message: 'Oops', files: { broken: '' } });

@@ -22,6 +22,7 @@ const filesOf = (box) =>
 test('a sound workspace is OK everywhere, and the doctor writes nothing', async () => {
   const box = shop({ repos: ONE });
   box.git('api', 'remote', 'add', 'origin', '../api.git');
+  box.initRepos('packs');
   const before = filesOf(box);
   const report = await examine(box);
   expect(report).toMatchObject({ ok: true, headline: 'No problem.' });

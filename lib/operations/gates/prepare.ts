@@ -162,13 +162,18 @@ function withoutCurrent(
   const { waived } = decisionOf(facts);
   const wanted = request.repos.length > 0 || reach.reached.length === 0 ? covered : reach.reached;
   const isWanted = new Set(wanted);
+  const stale = new Set(
+    facts.findings.flatMap(({ check, status }) =>
+      status === 'stale' && (check.repo !== null || request.repos.length === 0) ? check.key : [],
+    ),
+  );
   return narrowPlan(plans, (check) => {
     const standing = results.standingOf(check, wanted);
     const awaitsCi =
       standing.attempt?.run.origin === 'local' &&
       request.isCi &&
       unitsOf(standing.attempt).some((unit) => policy.wantsCi.has(unit));
-    if (standing.state === 'passed' && !standing.later && !awaitsCi)
+    if (standing.state === 'passed' && !standing.later && !awaitsCi && !stale.has(check.key))
       return skipped('current', `it passed on the same inputs in run ${standing.attempt.run.id}`);
     if (waived.has(check.key)) return skipped('unselected', 'a lead waived it');
     const isBeside = check.repo !== null && !isWanted.has(check.repo) && standing.state !== 'failed';

@@ -6,6 +6,7 @@ import { InputWatch } from '@/lib/engine/gates/input-watch';
 import { Runner } from '@/lib/engine/gates/runner';
 import { shardInput } from '@/lib/engine/gates/shards';
 import { readPacks } from '@/lib/engine/packs/load';
+import { everyEdit } from '@/lib/engine/policy/descriptor-edits';
 import { unitsAstray } from '@/lib/engine/verdict/working-copies';
 import { asSent, recordReports } from '@/lib/operations/bundles/record-reports';
 import { refreshReports, THIS_MACHINE } from '@/lib/operations/bundles/refresh';
@@ -24,7 +25,7 @@ import { deliver } from '@/lib/operations/team/outbox';
 import { LIMITS } from '@/lib/system/limits';
 import type { Problem } from '@/lib/system/problems';
 import { secretsIn } from '@/lib/system/secrets';
-import { unique } from '@/lib/system/words';
+import { listOf, unique } from '@/lib/system/words';
 import { exportRecord } from './export';
 import { type PreparedRun, prepareRun } from './prepare';
 import { startOf } from './run-start';
@@ -42,6 +43,7 @@ const input = runRequestSchema.extend({
   fetch: fetchInput,
   why: reasonInput.optional(),
   job: runStartSchema.shape.job,
+  in_pipeline: z.boolean().default(false),
   keep_going: z.boolean().default(false),
   jobs: z.number().int().min(1).max(LIMITS.gateJobs).default(1),
 });
@@ -80,8 +82,10 @@ export const runGates = defineOperation({
       context.onProgress?.({ step: `Using the worktree ${worktree}.`, state: 'note' });
     }
     const astray = copiesAstray(prepared);
-    context.knowledge.warnings.push(...astray);
-    const waives = request.why !== undefined && MAY.decide.some((lead) => lead === context.actor.role);
+    context.knowledge.warnings.push(...astray, ...policyAstray(prepared));
+    // A pipeline's file is the task's to edit, so its reason is no lead's.
+    const waives =
+      request.why !== undefined && !request.in_pipeline && MAY.decide.some((lead) => lead === context.actor.role);
     const start = startOf(task, { ...request, waives }, prepared);
     await call(recordReports, context, asSent(task, prepared.look));
     await call(recordRun, context, { id: start.id, start });
@@ -104,11 +108,29 @@ export const runGates = defineOperation({
 /** The working copies on which a pass says nothing about what will merge. */
 function copiesAstray({ inputs, plans, covered }: PreparedRun): Problem[] {
   const checks = plans.flatMap((plan) => plan.checks.filter(({ status }) => status === null));
-  const astray = unitsAstray(inputs, checks, covered).filter(({ copy }) => copy?.why);
-  return [...new Map(astray.toReversed().map((report) => [report.clone, report])).values()].map(({ repo, copy }) => ({
-    message: `${repo} ${copy?.why}, so this run is not about what will merge.`,
-    next: `Run "${copy?.command}", then the gates again.`,
-  }));
+  const astray = unitsAstray(inputs, checks, covered).filter(
+    ({ repo, copy, dirty }) => copy?.why || (dirty > 0 && !inputs.hasOwnDirt(repo)),
+  );
+  return [...new Map(astray.toReversed().map((report) => [report.clone, report])).values()].map(
+    ({ repo, copy, dirty_paths }) => ({
+      message: `${repo} ${copy?.why ?? `has the uncommitted ${listOf(dirty_paths, 3)}`}, so this run is not about what will merge.`,
+      next: copy?.why
+        ? `Run "${copy.command}", then the gates again.`
+        : 'Commit that for this task or set it aside, then run the gates again.',
+    }),
+  );
+}
+
+/** Edits of the collection by which this run checks less, or other things, than the team's gates. */
+function policyAstray({ footprint: { versions, accepted }, planner, levels }: PreparedRun): Problem[] {
+  if (versions.fork === versions.work) return [];
+  const subject = { standpoint: planner.toggles.standpoint, sites: planner.sites, levels };
+  const names = everyEdit(versions.fork, versions.work, subject).flatMap((edit) =>
+    accepted.of(edit) ? [] : edit.name,
+  );
+  if (names.length === 0) return [];
+  const message = `The collection here differs from the team's in ${listOf(unique(names), 3)}.`;
+  return [{ message, next: '"deck bundle" says whether a lead has to accept that.' }];
 }
 
 async function climb(
