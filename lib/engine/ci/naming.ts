@@ -1,4 +1,5 @@
 import { isDone, type Task } from '@/lib/engine/board/task';
+import { TaskNames } from '@/lib/engine/change/naming';
 import { longerIds, namesTask } from '@/lib/engine/pulls/naming';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
@@ -38,6 +39,9 @@ export function nameTask(
   // On no board, one mention could be "UTF-8". Title and branch together mean a task.
   const key = LEADING_KEY.exec(title)?.[1];
   if (key && !ids.includes(key) && isBranchOf(key, [], branch)) return { task: key, from: 'title' };
+  // A key in the branch's name is the task here as it is on a laptop.
+  const inName = landed || branch === null ? null : new TaskNames(ids).ofBranch(branch);
+  if (inName && !ids.includes(inName)) return { task: inName, from: 'branch' };
   const suffix = pull ? `${provider === 'gitlab' ? '!' : '#'}${pull.number}` : `@${head.slice(0, 7)}`;
   return { task: (repository + suffix).slice(-LIMITS.taskIdLength), from: pull ? 'pull' : 'commit' };
 }

@@ -108,7 +108,11 @@ export const editOf = (before: Entry, after: Entry | undefined): Edit => ({
 });
 
 /** The checks of one gate that an edit weakens. */
-export function weakenedGate(pairs: readonly [Entry, Entry | undefined][], files: readonly PolicyFile[]): Weakening[] {
+export function weakenedGate(
+  pairs: readonly [Entry, Entry | undefined][],
+  files: readonly PolicyFile[],
+  choiceOf: (entry: Entry) => Source | undefined,
+): Weakening[] {
   const [first] = pairs;
   if (!first) return [];
   const [before, after] = first;
@@ -119,7 +123,7 @@ export function weakenedGate(pairs: readonly [Entry, Entry | undefined][], files
     unique(pairs.map((pair) => (applies(pair[side]) ? declared(pair[side]) : 'nothing'))).join('\n\n');
   const common = {
     name: before.gate.id,
-    source: (after ?? before).gate.source,
+    source: (after && choiceOf(after)) ?? (after ?? before).gate.source,
     unit: null,
     edits: pairs.map((pair) => editOf(...pair)),
   };

@@ -2,7 +2,7 @@ import type { WorkspaceReport } from '@/lib/engine/change/report';
 import type { Edit, Run } from '@/lib/engine/evidence/records';
 import { nestedUnits } from '@/lib/engine/gates/inputs';
 import { type Levels, levelAt } from '@/lib/engine/gates/levels';
-import { type GatePlan, Planner } from '@/lib/engine/gates/plan';
+import { type GatePlan, Planner, togglesOf } from '@/lib/engine/gates/plan';
 import type { Graph } from '@/lib/engine/graph/graph';
 import { cycleProblem, danglingEdges } from '@/lib/engine/graph/problems';
 import { readPacks } from '@/lib/engine/packs/load';
@@ -10,7 +10,7 @@ import { unreadDemands } from '@/lib/engine/packs/unread';
 import { ASK } from '@/lib/engine/toggles/catalog';
 import { type Setting, Toggles } from '@/lib/engine/toggles/resolve';
 import type { Policy, PolicyEdit, Requirement } from '@/lib/engine/verdict/policy';
-import { formatSource } from '@/lib/system/errors';
+import { formatSource, type Source } from '@/lib/system/errors';
 import { digest } from '@/lib/system/names';
 import type { Problem } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
@@ -81,6 +81,7 @@ export function policyFor(request: PolicyRequest): Policy {
     weakenedGate(
       weakened.filter(([{ gate }]) => gate.id === id),
       report?.policy_files ?? [],
+      (entry) => changedChoice(entry, fork.toggles, work.toggles),
     ),
   );
   const required = new Map(checks.filter((each) => each.required).map((each) => [each.check.key, each]));
@@ -219,6 +220,15 @@ function requirementOf(
         ? { isByLevel: mine.check.cause === 'level', why: mine.check.reason ?? values.join(', ') }
         : null,
   };
+}
+
+/** Where a choice is made that bears on a check, and that an edit has changed. */
+function changedChoice({ gate, check }: Entry, before: Toggles, after: Toggles): Source | undefined {
+  const ids = [...togglesOf(gate.gate), ...(check.cause === 'level' ? ['gate_level'] : [])];
+  const valueIn = (toggles: Toggles, id: string): Setting | null =>
+    toggles.catalog.toggles.has(id) ? toggles.find(id, check.repo) : null;
+  const id = ids.find((each) => valueIn(before, each)?.value !== valueIn(after, each)?.value);
+  return (id && valueIn(after, id)?.at) || undefined;
 }
 
 function floorSetting(repo: string | null, ladder: readonly string[], versions: readonly Required[]): Setting | null {

@@ -329,7 +329,9 @@ describe('the base', () => {
     box.theyPush('lib', BROKEN);
     const bundle = await box.bundle();
     expect(bundle.verdict.state).toBe('pending');
-    expect(blocker(bundle, 'behind:unit@api').why).toContain('origin/main has moved on in lib');
+    expect(blocker(bundle, 'behind:unit@api').why).toContain(
+      'lib changed after it ran, because origin/main has moved on',
+    );
     blocker(await box.follow(), 'failed:unit@api');
   });
 

@@ -117,6 +117,19 @@ describe('an edit of the collection', () => {
     expect((await box.bundle()).verdict.waivers[0].why).toContain('after it failed');
   });
 
+  test('does not let "--stale" pass over the failure', async () => {
+    const box = await failing();
+    box.editPolicy({ gates: [LINT, { ...TESTS, per_repo: 'true' }] });
+    await box.run();
+    expect((await box.run({ stale: true })).status).toBe('blocked');
+  });
+
+  test('that is a choice is shown where that is made', async () => {
+    const box = await failing();
+    await callIn(box, setToggle, { id: 'unit_tests', value: 'off', team: true });
+    expect(blocker(await box.bundle(), 'weakened:unit').link.source.file).toContain('choices.yaml');
+  });
+
   test('that is undone blocks no longer', async () => {
     const box = clonedShop(TEAM);
     box.branch('lib');

@@ -124,7 +124,10 @@ describe('a list of bundles', () => {
     await box.run();
     expect((await listed(box)).headline).toContain('passed on the current code');
     move(box);
-    expect(await listed(box)).toMatchObject({ state: 'pending', headline: expect.stringContaining('moved on in lib') });
+    expect(await listed(box)).toMatchObject({
+      state: 'pending',
+      headline: expect.stringContaining('lib changed after it ran'),
+    });
   });
 
   test('follows an edit that is not committed', async () => {

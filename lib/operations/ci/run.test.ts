@@ -54,6 +54,17 @@ describe('on GitHub Actions', { timeout: 90_000 }, () => {
     expect(blockerIds(bundle)).toEqual(['weakened:unit']);
   });
 
+  test('a key in the name of the branch is the task, also on no board', async () => {
+    const { propose, job } = await shopInCi({ tasks: [] });
+    propose('web', { head: 'PAL-7-web', message: 'Tidy', files: { broken: '' } });
+    const result = await job(
+      'orders',
+      propose('orders', { head: 'PAL-7', message: 'Explain', title: 'Explain' }),
+    ).run();
+    expect(result.task).toBe('PAL-7');
+    expect(blockerIds(result.bundle)).toEqual(['failed:unit@web']);
+  });
+
   test('with no task it is named after the pull request, and a failing gate fails the job', async () => {
     const { hub, propose, job } = await shopInCi();
     const pull = propose('web', { head: 'x;$(id)/é', title: 'UTF-8 names', message: 'Oops', files: { broken: '' } });

@@ -162,12 +162,19 @@ function withoutCurrent(
   const { waived } = decisionOf(facts);
   const wanted = request.repos.length > 0 || reach.reached.length === 0 ? covered : reach.reached;
   const isWanted = new Set(wanted);
+  const redefined = new Set(
+    facts.findings.flatMap(({ check, status, contested }) => (contested && status === 'failed' ? check.key : [])),
+  );
   const stale = new Set(
     facts.findings.flatMap(({ check, status }) =>
       status === 'stale' && (check.repo !== null || request.repos.length === 0) ? check.key : [],
     ),
   );
   return narrowPlan(plans, (check) => {
+    if (redefined.has(check.key)) {
+      const reason = 'it has failed as the team defines it, and an edit of the collection redefines it';
+      return { status: 'blocked', cause: 'fault', reason, next: 'Undo that edit, or have a lead accept it.' };
+    }
     const standing = results.standingOf(check, wanted);
     const awaitsCi =
       standing.attempt?.run.origin === 'local' &&

@@ -75,7 +75,7 @@ export const runGates = defineOperation({
     const fetched = request.fetch ? await fetchFirst(context) : null;
     const prepared = await prepareRun(context.knowledge, state, { ...request, fetched, isCi: role === 'ci' });
     if (isFrozen)
-      context.onProgress?.({ step: `${task} is finished, so this run will not change its bundle.`, state: 'note' });
+      context.onProgress?.({ step: `${task} is finished, and its frozen bundle covers no later work.`, state: 'note' });
     const { knowledge, sites } = prepared.planner;
     context.knowledge.warnings.push(...knowledge.part(readPacks).problems);
     for (const worktree of unique(prepared.covered.flatMap((name) => worktreeOf(sites.of(name)) ?? []))) {

@@ -7,8 +7,8 @@ export const waivers: ShortcutSource = {
   kind: 'waiver',
   label: 'Waiver',
   async find(search) {
-    // An edit in the dashboard is in the trail as that edit.
-    const all = everyWaiver(search.db).filter(({ task }) => task !== '');
+    // An edit in the dashboard is in the trail as that edit, and a lead's lower level is a shortcut of its own.
+    const all = everyWaiver(search.db).filter(({ task, blocker }) => task !== '' && !blocker.startsWith('lowered:'));
     const inForce = new Map<string, number[] | undefined>();
     for (const task of unique(all.filter(({ withdrawnAt }) => !withdrawnAt).map((waiver) => waiver.task))) {
       const bundle = await attempt(search, () => bundleFromStore(search.db, search.knowledge, task));
