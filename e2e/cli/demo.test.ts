@@ -39,11 +39,11 @@ test('after a killed attempt, each task stands as the demo says, whatever the us
   const [ready, stale, failing] = [await bundle('SHOP-101'), await bundle('SHOP-102'), await bundle('SHOP-103')];
   expect([ready, stale, failing].map(({ verdict }) => verdict.ready)).toEqual([true, false, false]);
   expect(reposOf(ready, 'passed')).toEqual(['e2e', 'infra', 'orders', 'payments', 'schema', 'storefront']);
-  expect(ready.change.repos.schema).toMatchObject({ branch: 'SHOP-101-gift-note', base: { name: 'main' }, behind: 0 });
+  expect(ready.change.repos.schema).toMatchObject({ branch: 'main', base: { name: 'main' }, behind: 0 });
   expect(ready.measurements.worse).toMatchObject([
     { repo: 'orders', trend: { first: 100, last: 80.6, slide: { task: 'SHOP-99' } } },
   ]);
-  expect([reposOf(stale, 'passed'), reposOf(stale, 'stale')]).toEqual([['infra'], ['e2e', 'payments', 'storefront']]);
+  expect([reposOf(stale, 'passed'), reposOf(stale, 'stale')]).toEqual([[], ['e2e', 'infra', 'payments', 'storefront']]);
   expect(checksOf(failing, 'failed')).toMatchObject([{ repo: 'search' }]);
   const { groups, skipped } = await box.json('board plan', { cwd });
   expect(groups[0].tasks.map(({ id }) => id)).toEqual(['SHOP-101', 'SHOP-103']);

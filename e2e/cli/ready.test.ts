@@ -48,7 +48,7 @@ test('a bundle names base, head, how far behind, files and commands, in text and
     expect(code, line).not.toBe(0);
     for (const words of ['PENDING', 'origin/main', base.slice(0, 7), head.slice(0, 7), 'refund.js', UNIT.per_repo])
       expect(stdout, line).toContain(words);
-    expect(stdout, line).toMatch(/1 commit behind|\| 1 commit \|/);
+    expect(stdout, line).toMatch(/1 commit behind|Behind.*\| 1 \| 1 \|/s);
   }
 });
 

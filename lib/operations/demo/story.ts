@@ -10,9 +10,9 @@ export const TASKS = [
   {
     id: 'SHOP-101',
     state: 'ready',
-    story: 'a gift note, on a branch in three repositories; every rung passed, and coverage slid',
+    story: 'a gift note in three repositories; every rung passed, and coverage slid',
   },
-  { id: 'SHOP-102', state: 'not_ready', story: 'retries in payments, on main; it passed, then got one more commit' },
+  { id: 'SHOP-102', state: 'not_ready', story: 'retries in payments; it passed, then got one more commit' },
   { id: 'SHOP-103', state: 'not_ready', story: 'search without accents; a unit test fails' },
   { id: 'SHOP-108', state: 'pending', story: 'spaces around a search; it passed, then its base moved on' },
   { id: 'SHOP-109', state: 'not_ready', story: 'quicker journeys; it narrows a gate, which waits for a lead' },
@@ -47,6 +47,12 @@ export async function tellStory(shop: Shop): Promise<void> {
 
   await shop.commit('infra', 'longer-timeout', 'SHOP-100 Give a payment five more seconds');
 
+  // On main, so that the checkouts are what will merge for every task that reaches them.
+  await shop.claim('SHOP-101');
+  await shop.commit('schema', 'gift-note-schema', 'SHOP-101 Let an order carry a gift note');
+  await shop.commit('orders', 'gift-note-orders', 'SHOP-101 Keep the gift note on the order');
+  await shop.commit('storefront', 'gift-note-storefront', 'SHOP-101 Print the gift note on the receipt');
+
   await shop.claim('SHOP-102', 'payments-agent');
   await shop.commit('payments', 'retry-busy-gateway', 'SHOP-102 Ask a busy gateway again');
   await shop.runGates('SHOP-102');
@@ -78,15 +84,7 @@ export async function tellStory(shop: Shop): Promise<void> {
   await shop.runGates('SHOP-109');
   await shop.backToMain('packs', 'e2e');
 
-  // A result is about content, so it stands while the checkouts are back on main for the next piece of work.
-  const giftNote = ['schema', 'orders', 'storefront'];
-  await shop.claim('SHOP-101');
-  for (const repo of giftNote) await shop.branch(repo, 'SHOP-101-gift-note');
-  await shop.commit('schema', 'gift-note-schema', 'SHOP-101 Let an order carry a gift note');
-  await shop.commit('orders', 'gift-note-orders', 'SHOP-101 Keep the gift note on the order');
-  await shop.commit('storefront', 'gift-note-storefront', 'SHOP-101 Print the gift note on the receipt');
   await shop.runGates('SHOP-101');
-  await shop.backToMain(...giftNote);
   await shop.accept('SHOP-101', 1);
   await shop.accept('SHOP-101', 2);
   await shop.commitAll('packs', 'Record what was accepted');
