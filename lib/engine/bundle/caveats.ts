@@ -163,6 +163,12 @@ function checkouts({ facts }: Given): Caveat[] {
       {},
     ),
     ...about(
+      'stray',
+      workspace?.strays ?? [],
+      (list) => `${task} has a commit on ${list}, which is not the base there. Nothing was checked of it.`,
+      {},
+    ),
+    ...about(
       'unfetched',
       unfetched.flatMap(({ repo, unfetched }) => unfetched.map((dir) => `${repo}/${dir}`)),
       (list) => `The gates ran without the submodule ${list}, which was never fetched.`,

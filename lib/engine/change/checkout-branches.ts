@@ -39,6 +39,8 @@ export interface CheckoutBranches {
   /** The local base branch, where it is ahead of the base. */
   local: Head | undefined;
   owners: Owners;
+  /** Branches that are never a task's, and have a commit of this one that no remote has. */
+  strays: string[];
   /** What a pipeline checked out for this task. */
   mark: Fetched | undefined;
   pulls: Pull[];
@@ -92,6 +94,12 @@ export async function readBranches(
   const local = all.find(({ branch, commits }) => branch && isLocalBase(branch) && commits.length > 0);
   const heads = all.filter(({ branch }) => !branch || !isLocalBase(branch));
 
+  const strays: string[] = [];
+  for (const { name, tip } of refs.branches.filter((branch) => branch.remote === null && !isWanted(branch))) {
+    const commits = base ? await history.mentioning(request.task, tip, '--not', '--remotes', base.commit) : [];
+    if (commits.some(({ message }) => naming.ownsCommit(message))) strays.push(name);
+  }
+
   const isHere = request.isStarting && !env.pinned && findCheckout(env.cwd)?.top === checkout.top;
   // A branch that was renamed still has the head that was last seen on it.
   const nameNow = ({ branch, head }: Report): string | null => {
@@ -127,7 +135,7 @@ export async function readBranches(
     isBranchName: !request.isOnBoard && isBranchName(request, refs),
   };
   return {
-    ...{ checkout, history, refs, atHand, base, pin, heads, local, mark, pulls, stored },
+    ...{ checkout, history, refs, atHand, base, pin, heads, local, mark, pulls, stored, strays },
     teamBase: mark && (!team || mark.base.branch === null) ? base : asBase(team),
     problem: isUnknown ? unknownBase(checkout.top, refs, target ?? declared.base) : null,
     owners: new Owners(heads, naming, hints, local),

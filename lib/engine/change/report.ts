@@ -194,6 +194,8 @@ export const workspaceReportSchema = z.object({
   uncommitted: z.record(z.string(), names),
   /** Checkouts in the root that have commits of the task, and that the descriptor lacks. */
   unregistered: names,
+  /** Long-lived branches besides the base that have an unpushed commit of the task, such as `main in api`. */
+  strays: names.default([]),
 });
 export type WorkspaceReport = z.infer<typeof workspaceReportSchema>;
 

@@ -104,13 +104,18 @@ export class TaskChange {
     ]);
     const digestOf = (file: string): string => (isInside(sites.root, file) && isFile(file) ? blobIdOf(file) : ABSENT);
     const listed = dirt.flat().filter(([name, files]) => !units.has(name) && files.length > 0);
+    const strays = (await Promise.all(this.changes.values())).flatMap((change) =>
+      'error' in change
+        ? []
+        : change.strays.map((branch) => `${branch} in ${path.basename(change.checkout.registeredTop)}`),
+    );
     const digests = Object.fromEntries(scripts.map((file) => [file, digestOf(path.resolve(sites.root, file))]));
     const { edited_scripts, policy_problem } = await scriptsAgainstBase(sites.root, digests, (dir) =>
       this.changeAt(dir),
     );
     return {
       ...{ at: this.at, machine: hostname(), clone: cloneId(knowledge.workspace.root), ...collection, unregistered },
-      ...{ scripts: digests, edited_scripts, policy_problem: collection.policy_problem ?? policy_problem },
+      ...{ strays, scripts: digests, edited_scripts, policy_problem: collection.policy_problem ?? policy_problem },
       absent: [...request.stored.reports.keys()].filter((name) => units.get(name)?.fingerprint === ABSENT),
       uncommitted: Object.fromEntries(listed.map(([name, files]) => [name, files.slice(0, PATHS_LISTED)])),
     };

@@ -309,6 +309,13 @@ describe('work on the base branch', () => {
 });
 
 describe('what the verdict does not cover is named:', () => {
+  test('a commit of the task on a long-lived branch that is not the base', async () => {
+    const box = clonedShop({ descriptor: { long_lived: ['release/*'] } });
+    box.branch('api');
+    box.branch('docs', { name: 'release/1' });
+    expect(caveat(await box.verify(), 'stray')).toContain('release/1 in docs');
+  });
+
   test('uncommitted work in a unit outside the reach', async () => {
     const box = clonedShop();
     box.branch('api');
