@@ -4,7 +4,7 @@ import { type Site, type SiteCheckout, type Sites, worktreeOf } from '@/lib/engi
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { LIMITS } from '@/lib/system/limits';
 import { digest } from '@/lib/system/names';
-import { labelOf } from './branches';
+import { holds, labelOf } from './branches';
 import { baseName } from './checkout-branches';
 import type { CheckoutChange } from './checkout-change';
 import { type Content, contentOf } from './content';
@@ -13,7 +13,6 @@ import { fingerprintsOf, type UnitContent } from './fingerprints';
 import { attribute, type FileChange, type LoggedCommit } from './history';
 import { type Listing, TrialMerges } from './merge';
 import type { Naming } from './naming';
-import { shortName } from './refs';
 import { type Base, type Copy, type Fingerprints, type Report, reportSchema } from './report';
 import type { ChangeRequest } from './request';
 import { copyStateOf, gitCommand, stashCommand, wayToHead } from './working-copy';
@@ -203,7 +202,7 @@ async function readLines(
 
 /** What places the head and the base among those of other reports, and among a pull request's. */
 async function readLineage(
-  { history, refs, base, pin, head, own, copy, mark, files, landed }: CheckoutChange,
+  { history, refs, base, pin, head, heads, own, copy, mark, files, landed }: CheckoutChange,
   request: ChangeRequest,
 ): Promise<{ base: Omit<Base, 'fingerprint'> | null; facts: Partial<Report> }> {
   if (!base) return { base: null, facts: { branch: copy.branch } };
@@ -222,11 +221,12 @@ async function readLineage(
     .trim()
     .split('\n')
     .map((time) => new Date(time).toISOString());
-  const pushed = isLocal ? refs.branches.filter(({ remote, name }) => remote !== null && name === branch.name) : [];
-  const replaces = pushed.find(
+  const replaced = heads.find(
     (each) =>
-      each.tip !== tip &&
-      !head?.commits.some(({ sha }) => sha === each.tip) &&
+      isLocal &&
+      each.branch?.remote &&
+      each.branch.name === branch.name &&
+      !holds(head, each) &&
       rewritten.some((sha) => each.tip.startsWith(sha)),
   );
   const isPushed = refs.branches.some((each) => each.remote !== null && each.name === branch?.name);
@@ -240,7 +240,7 @@ async function readLineage(
       branch: own ? (branch?.name ?? null) : pin ? null : (base.branch?.name ?? copy.branch),
       ...{ head: tip, head_committed: headCommitted, ancestors, rewritten, unpushed },
       never_pushed: Boolean(unpushed) && !isPushed,
-      replaces: replaces ? shortName(replaces) : null,
+      replaces: replaced ? labelOf(replaced) : null,
     },
   };
 }

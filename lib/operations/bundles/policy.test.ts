@@ -33,12 +33,6 @@ async function failing(options = {}) {
 }
 
 const WEAKENINGS = [
-  [
-    'given more time',
-    (box) => box.editPolicy({ gates: [LINT, { ...TESTS, timeout: 9000 }] }),
-    UNIT.per_repo,
-    'timeout: 9000',
-  ],
   ['deleted', (box) => box.editPolicy({ gates: [LINT] }), UNIT.per_repo, 'nothing'],
   [
     'given "|| true"',
@@ -126,6 +120,12 @@ describe('an edit of the collection', () => {
     const box = await failing();
     await callIn(box, setToggle, { id: 'unit_tests', value: 'off', team: true });
     expect(blocker(await box.bundle(), 'weakened:unit').link.source.file).toContain('choices.yaml');
+  });
+
+  test('that gives a gate more time blocks', async () => {
+    const box = await failing();
+    box.editPolicy({ gates: [LINT, { ...TESTS, timeout: 9000 }] });
+    expect(blocker(await box.bundle(), 'weakened:unit').edit.after).toContain('timeout: 9000');
   });
 
   test('that is undone blocks no longer', async () => {

@@ -87,7 +87,6 @@ export async function tellStory(shop: Shop): Promise<void> {
   await shop.runGates('SHOP-101');
   await shop.accept('SHOP-101', 1);
   await shop.accept('SHOP-101', 2);
-  await shop.commitAll('packs', 'Record what was accepted');
 
   await askQuestions(shop);
   await call(proposeFromHistory, shop.context(), {});
