@@ -239,7 +239,7 @@ describe("a gate that reads lib, while the task's work on it is in a worktree,",
     const box = reading('test ! -e modules/lib/broken');
     box.write({ 'api/.git/info/exclude': 'modules', 'api/modules/other': '' });
     symlinkSync('../../lib', box.path('api/modules/lib'));
-    expect(blocker(await box.verify(), 'blocked:unit@api').why).toContain('worktree');
+    expect(blocker(await box.verify({ keep_going: true }), 'blocked:unit@api').why).toContain('worktree');
   });
 
   test('cannot pass on the main checkout through a relative path', async () => {
