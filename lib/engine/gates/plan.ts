@@ -1,4 +1,5 @@
 import type { Sites } from '@/lib/engine/checkout/sites';
+import type { Graph } from '@/lib/engine/graph/graph';
 import type { Knowledge } from '@/lib/engine/knowledge';
 
 import { ASK, ladderOf } from '@/lib/engine/toggles/catalog';
@@ -48,10 +49,11 @@ export function togglesOf(gate: Gate): string[] {
 }
 
 /** The gates of repositories' own packs take one another's places, so that an upstream's come before its consumer's. */
-function inOrderOf(repos: readonly string[], plans: readonly GatePlan[]): GatePlan[] {
-  const position = new Map(repos.map((repo, index) => [repo, index]));
-  const placeOf = ({ gate }: GatePlan): number | undefined =>
-    gate.home.repo ? position.get(gate.home.repo) : undefined;
+function upstreamFirst(graph: Graph, repos: readonly string[], plans: readonly GatePlan[]): GatePlan[] {
+  const depths = new Map<string, number>();
+  for (const repo of repos.filter((name) => graph.has(name)))
+    depths.set(repo, Math.max(-1, ...graph.impactedBy(repo).map((other) => depths.get(other) ?? -1)) + 1);
+  const placeOf = ({ gate }: GatePlan): number | undefined => (gate.home.repo ? depths.get(gate.home.repo) : undefined);
   const own = plans.filter((plan) => placeOf(plan) !== undefined).sort((a, b) => (placeOf(a) ?? 0) - (placeOf(b) ?? 0));
   return plans.map((plan) => (placeOf(plan) === undefined ? plan : (own.shift() ?? plan)));
 }
@@ -75,7 +77,7 @@ export class Planner {
     const height = ({ from_level }: GatePlan): number =>
       this.ladder.includes(from_level) ? this.ladder.indexOf(from_level) : this.ladder.length;
     const plans = this.gates.map((gate) => this.planGate(gate, repos, levels, changed));
-    return inOrderOf(repos, plans).sort((a, b) => height(a) - height(b));
+    return upstreamFirst(this.knowledge.graph, repos, plans).sort((a, b) => height(a) - height(b));
   }
 
   private planGate(gate: Gate, repos: readonly string[], levels: Levels, changed: ReadonlySet<string>): GatePlan {
