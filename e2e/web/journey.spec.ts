@@ -22,8 +22,8 @@ test('a schema change on the demo: reach, gates, READY, stale, and READY again',
   const reach = page.getByRole('table', { name: 'Reach, in order' }).locator('tbody tr');
   await expect(reach).toContainText(['schema', 'orders', 'payments', 'storefront', 'e2e']);
 
-  // infra is coupled to payments, so its checks are required too.
-  expect((await box.deck('gate run --task SHOP-200 --repos schema,infra')).code).toBe(0);
+  // infra is coupled to payments, so its checks run too.
+  expect((await box.deck('gate run --task SHOP-200 --repos schema')).code).toBe(0);
   await openBundle();
   await expectVerdict(page, 'NOT READY');
   await expect(verdictOf(page)).toContainText('Uncommitted or untracked files in schema (index.mjs)');
@@ -55,9 +55,8 @@ test('a schema change on the demo: reach, gates, READY, stale, and READY again',
   box.commit('schema', 'SHOP-200 Drop the legacy shape');
   await openBundle();
   await expectVerdict(page, 'NOT READY');
-  const reached = passed.filter((check) => !check.endsWith(' in infra'));
-  expect(await checksThat(page, 'stale')).toEqual(reached);
-  expect(await followTheSteps()).toEqual(reached);
+  expect(await checksThat(page, 'stale')).toEqual(passed);
+  expect(await followTheSteps()).toEqual(passed);
 
   // Further down the graph, what lies upstream keeps its results.
   box.commit('payments', 'SHOP-200 Note the version', { 'NOTES.md': 'Version 2\n' });

@@ -30,7 +30,7 @@ test.describe('without scripts', () => {
     serve,
   }) => {
     box.write(SHOP);
-    box.initRepos('schema', 'ledger', 'api', 'web');
+    box.initRepos('schema', 'ledger', 'api', 'web', 'docs');
     await box.deck('gate run --task #31 --repos ledger --level build');
     await box.deck('gate run --task #32 --repos ledger --level build --only lint');
     await signIn(page, await serve(), '/repos/ledger');
