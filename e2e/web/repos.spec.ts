@@ -1,8 +1,9 @@
 import { expect, signIn, test } from '@/e2e/support/browser';
 
 const GATES = 'packs/_workspaces/all/default/config/gates.yaml';
+const DESCRIPTOR = '.deck/workspace.yaml';
 const SHOP = {
-  '.deck/workspace.yaml': `packs_root: packs
+  [DESCRIPTOR]: `packs_root: packs
 repos:
   schema: { path: schema, impacts: [ledger] }
   ledger: { path: ledger, role: Money, impacts: [api] }
@@ -29,10 +30,12 @@ test.describe('without scripts', () => {
     box,
     serve,
   }) => {
-    box.write(SHOP);
-    box.initRepos('schema', 'ledger', 'api', 'web', 'docs');
+    // docs is not checked out, so it is coupled only after the runs.
+    box.write({ ...SHOP, [DESCRIPTOR]: SHOP[DESCRIPTOR].replace(', couples: [ledger]', '') });
+    box.initRepos('schema', 'ledger', 'api', 'web');
     await box.deck('gate run --task #31 --repos ledger --level build');
     await box.deck('gate run --task #32 --repos ledger --level build --only lint');
+    box.write(SHOP);
     await signIn(page, await serve(), '/repos/ledger');
 
     await expect(section(page, 'Impacted by')).toContainText('schemaworkspace.yaml:3');
