@@ -95,6 +95,6 @@ export function makeMonorepo({ dir, env }, name, { units, tasks = 1, more = {} }
   for (const [file, text] of Object.entries({ ...files, ...more })) write(path.join(at.cwd, file), text);
   run(['git', 'init', '-q', '-b', 'main'], at);
   run(['git', 'add', '-A'], at);
-  run(['git', 'commit', '-qm', 'Start all'], at);
+  run(['git', 'commit', '-qm', 'all: Start'], at);
   return at;
 }
