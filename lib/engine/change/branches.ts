@@ -12,6 +12,8 @@ export interface Head {
   commits: OwnCommit[];
   /** Where it is checked out. */
   copy: WorkingCopy | undefined;
+  /** A commit of the task was made on this very branch, and did not only come with its start. */
+  isOrigin?: boolean;
 }
 
 /** What is known about one checkout's branches, besides their names and commits. */
@@ -62,9 +64,16 @@ export async function readHeads(
   }
   const tips = [...read.map(({ tip }) => tip), ...detached.flatMap(({ head }) => head ?? [])];
   const commitsOf = await history.ownCommits(tips, base.tip);
+  const origins = new Set<Branch>();
+  for (const branch of locals.filter(({ name }) => !naming.ownsBranch(name))) {
+    const own = commitsOf(branch.tip).filter(({ message }) => naming.ownsCommit(message));
+    const made = own.length > 0 ? await history.madeOn(branch.name) : [];
+    if (own.some(({ sha }) => made.includes(sha))) origins.add(branch);
+  }
   return [
     ...read.map((branch) => ({
       branch,
+      isOrigin: origins.has(branch),
       tip: branch.tip,
       commits: commitsOf(branch.tip),
       copy: branch.remote === null ? refs.copies.find((copy) => copy.branch === branch.name) : undefined,
@@ -101,7 +110,11 @@ export class Owners {
     const onBase = this.local ? [this.local] : [];
     const isOthers = (head: Head): boolean =>
       this.otherTaskOf(head) !== null || this.hints.taken.has(head.branch?.name ?? '');
-    const free = rest.filter((head) => !isOthers(head) && !repeats(head, [...sure, ...onBase]));
+    // The branch on which the work began may go on after another was stacked on it.
+    const known = new Set([...sure, ...onBase].flatMap(({ commits }) => commits.map(({ message }) => message)));
+    const goesOn = ({ isOrigin, commits }: Head): boolean =>
+      Boolean(isOrigin) && commits.some(({ message }) => !known.has(message));
+    const free = rest.filter((head) => !isOthers(head) && (goesOn(head) || !repeats(head, [...sure, ...onBase])));
     const shared = rest.filter((head) => isOthers(head) && !repeats(head, [...sure, ...onBase, ...free]));
     const found = [...sure, ...free, ...shared];
     const follows = ({ branch }: Head, other: Branch): boolean =>

@@ -105,6 +105,12 @@ export class History {
     return this.shortList(LIMITS.ancestorsKept, '--walk-reflogs', '--skip=1', `refs/heads/${branch}`);
   }
 
+  /** The commits that were made on a branch, by its reflog. */
+  async madeOn(branch: string): Promise<string[]> {
+    const filter = ['--walk-reflogs', '--grep-reflog=^commit', `--max-count=${LIMITS.ancestorsKept}`];
+    return (await this.git(['log', '--format=%H', ...PLAIN_LOG, ...filter, `refs/heads/${branch}`, '--'])).split('\n');
+  }
+
   private async shortList(most: number, ...args: string[]): Promise<string[]> {
     const listed = await this.ask('rev-list', `--max-count=${most}`, ...args, '--');
     return listed?.split('\n').map((sha) => sha.slice(0, SHORT_LENGTH)) ?? [];

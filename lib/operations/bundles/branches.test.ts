@@ -43,6 +43,15 @@ describe("a task's branches", () => {
     expect(blockerIds(await box.bundle()).join()).toMatch(/^(stale:unit@|failed:unit@|diverged:)docs/);
   });
 
+  test('keep the one on which the work began, when that goes on under a stacked one', async () => {
+    const box = clonedShop();
+    box.branch('api', { name: 'cart' });
+    box.branch('api', { files: { 'more.txt': '' } });
+    box.git('api', 'switch', '-q', 'cart');
+    box.change('api', 'Go on', BROKEN);
+    blocker(await box.bundle(), 'diverged:api');
+  });
+
   test.each(['ES-2022 syntax everywhere', '#12 adapt'])('take in a namesake with the commit %j', async (message) => {
     const box = clonedShop();
     box.branch('api', { name: 'new-cart' });
