@@ -17,7 +17,7 @@ import type { Site, SiteCheckout, Sites } from './sites';
 export class Ownership {
   readonly units: Site[];
   private readonly byPrefix = new Map<string, Site[]>();
-  private readonly ownFiles: string[];
+  private readonly ownFiles: Set<string>;
   /** Folders that are registered units with a checkout of their own. */
   private readonly otherUnits: Set<string>;
   private readonly rootFromTop: string;
@@ -45,7 +45,7 @@ export class Ownership {
     const all = sites.all();
     this.units = units ?? all.filter((site) => site.checkout?.top === checkout.top);
     for (const site of this.units) this.byPrefix.set(site.prefix, [...(this.byPrefix.get(site.prefix) ?? []), site]);
-    this.ownFiles = below(knowledge.part(decksOwnFiles));
+    this.ownFiles = new Set(below(knowledge.part(decksOwnFiles)));
     // An empty folder is what a submodule leaves until it is fetched.
     const apart = all.flatMap(({ checkout, present, dir }) => checkout?.registeredTop ?? (present ? [] : (dir ?? [])));
     this.otherUnits = new Set(below(apart));
@@ -109,7 +109,10 @@ export class Ownership {
   }
 
   private isDecksOwn(file: string): boolean {
-    return this.ownFiles.some((own) => file === own || file.startsWith(`${own}/`));
+    for (let end = file.length; end > 0; end = file.lastIndexOf('/', end - 1)) {
+      if (this.ownFiles.has(file.slice(0, end))) return true;
+    }
+    return false;
   }
 
   private matcherOf(unit: string): (file: string) => boolean {
