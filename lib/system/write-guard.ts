@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { refuseShipped } from './package';
 
 /** Hears of each file before it is read for a change, and may refuse. */
 export interface WriteGuard {
@@ -19,7 +20,10 @@ export const guarded = <T>(guard: WriteGuard, work: () => Promise<T>): Promise<T
 export const currentGuard = (): WriteGuard | undefined => guards.getStore();
 
 /** The safe writes call this. Whoever changes a person's file in another way must too. */
-export const beforeWrite = async (file: string): Promise<void> => currentGuard()?.admit(file);
+export async function beforeWrite(file: string): Promise<void> {
+  refuseShipped(file);
+  await currentGuard()?.admit(file);
+}
 
 /** Until `unveil`, everyone in this process but the writer reads `text`, whatever is written to the file. */
 export function veil(writer: WriteGuard, file: string, text: string | null): void {

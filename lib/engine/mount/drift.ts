@@ -1,9 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import * as z from 'zod';
-import { isShipped } from '@/lib/engine/packs/shipped';
 import { unifiedDiff } from '@/lib/system/diff';
 import { isFile, realPath } from '@/lib/system/files';
 import { LIMITS } from '@/lib/system/limits';
+import { isShipped } from '@/lib/system/package';
 import { hashOf, isHash, markOf, readBytes } from './disk';
 import type { Excerpt, FileEntry } from './manifest';
 import { cut, excerptsOf, isExcerpt, takeApart } from './pieces';

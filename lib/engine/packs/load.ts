@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { isDirectory, realPath } from '@/lib/system/files';
 import { suggestName } from '@/lib/system/nearest';
+import { isShipped } from '@/lib/system/package';
 import type { Problem } from '@/lib/system/problems';
 import { readYaml } from '@/lib/system/yaml-read';
 import { checkCollection, layerPacks, repositoryPacks } from './collection';
@@ -84,6 +85,9 @@ function requiredFirst(given: readonly Pack[]): Pick<PackSet, 'packs' | 'problem
 export function packsFor({ packs }: PackSet, repo: string): Pack[] {
   return packs.filter((pack) => pack.repo === null || pack.repo === repo);
 }
+
+/** The packs that the team may write into. */
+export const teamPacks = (packs: readonly Pack[]): Pack[] => packs.filter(({ dir }) => !isShipped(dir));
 
 /** Each pack's name. Where two collections hold the same layer, the later folder gets `~2`. */
 export function packIds({ packs, dormant }: PackSet): Map<Pack, string> {

@@ -1,4 +1,3 @@
-import { isInside } from '@/lib/system/files';
 import { packagePath } from '@/lib/system/package';
 
 /** The packs that ship with deck and that a team may use, by the name that stands for each on any machine. */
@@ -15,7 +14,3 @@ export function shippedPack(source: string): string | undefined {
 /** The `deck:NAME` of a folder; undefined for a team's own pack. */
 export const shippedName = (dir: string): string | undefined =>
   SHIPPED_PACKS.find(({ source }) => shippedPack(source) === dir)?.source;
-
-/** Such a file is replaced by the next upgrade, so nothing is saved into it. */
-export const isShipped = (file: string): boolean =>
-  SHIPPED_PACKS.some(({ name }) => isInside(packagePath('packs', name), file));

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { isShipped } from '@/lib/engine/packs/shipped';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
+import { isShipped } from '@/lib/system/package';
 
 /** A folder with files that decide or define checks. */
 export interface PolicyFolder {

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { readPacks } from '@/lib/engine/packs/load';
-import { shippedName } from '@/lib/engine/packs/shipped';
+import { readPacks, teamPacks } from '@/lib/engine/packs/load';
+
 import { FILE_KINDS } from '@/lib/engine/schemas/kinds';
 import { templateFile } from '@/lib/engine/setup/workspace-template';
 import { choicesFile, teamChoicesFile } from '@/lib/engine/toggles/choices';
@@ -21,6 +21,6 @@ export function filesOfWorkspace(knowledge: Knowledge): string[] {
     workspace.machine.file,
     teamChoicesFile(workspace),
     choicesFile(workspace, { layer: 'workspace', name: null, team: false }),
-    ...[...packs, ...dormant].flatMap(({ dir }) => (shippedName(dir) ? [] : filesOfPack(dir))),
+    ...teamPacks([...packs, ...dormant]).flatMap(({ dir }) => filesOfPack(dir)),
   ];
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { courseSchema } from '@/lib/engine/consultations/stages';
-import { readPacks } from '@/lib/engine/packs/load';
+import { readPacks, teamPacks } from '@/lib/engine/packs/load';
 import { ladderOf, readCatalog } from '@/lib/engine/toggles/catalog';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
@@ -53,7 +53,7 @@ export const listFoldChoices = defineOperation({
   output: z.object({ packs: names, groups: names, levels: names }),
   run({ knowledge }) {
     const catalog = knowledge.part(readCatalog);
-    const packs = unique(knowledge.part(readPacks).packs.map(({ name }) => name));
+    const packs = unique(teamPacks(knowledge.part(readPacks).packs).map(({ name }) => name));
     return { packs, groups: [...catalog.groups.keys()], levels: [...ladderOf(catalog)] };
   },
 });

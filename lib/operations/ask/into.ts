@@ -1,16 +1,27 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { readPacks } from '@/lib/engine/packs/load';
+import { readPacks, teamPacks } from '@/lib/engine/packs/load';
 import type { Context } from '@/lib/operations/context';
 import { resolvePath } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
 import { isDirectory, realPath } from '@/lib/system/files';
 import { unknownName } from '@/lib/system/nearest';
+import { refuseShipped } from '@/lib/system/package';
 
 /** A pack's name. With `or_path`, which only the CLI sets, also its folder. */
 export const intoInput = { into: z.string().min(1), or_path: z.boolean().default(false) };
 
+/** The pack to write into, which is the team's own. */
 export function requirePack(
+  context: Context,
+  named: { into: string; or_path: boolean },
+): { name: string; dir: string } {
+  const pack = findPack(context, named);
+  refuseShipped(pack.dir);
+  return pack;
+}
+
+function findPack(
   { knowledge, env, actor, remote }: Context,
   { into, or_path }: { into: string; or_path: boolean },
 ): { name: string; dir: string } {
@@ -43,6 +54,6 @@ export function requirePack(
   throw unknownName(
     'pack',
     into,
-    all.map(({ name }) => name),
+    teamPacks(all).map(({ name }) => name),
   );
 }

@@ -3,7 +3,7 @@ import { stringify } from 'yaml';
 import * as z from 'zod';
 import { Change } from '@/lib/engine/graph/change';
 import { Graph } from '@/lib/engine/graph/graph';
-import { readPacks } from '@/lib/engine/packs/load';
+import { readPacks, teamPacks } from '@/lib/engine/packs/load';
 import { KINDS, type Proposal } from '@/lib/engine/proposals/drafts';
 import { type Item, itemSchema, itemsOf } from '@/lib/engine/proposals/items';
 import { proposalNames, proposalsDir, readProposal } from '@/lib/engine/proposals/store';
@@ -67,10 +67,7 @@ export function describeProposal(context: Context, file: string): z.input<typeof
     return (couple ? knowledge.graph.coupledTo([from]) : knowledge.graph.impacts(from)).includes(to);
   };
   const repo = given.kind === 'pack' ? given.proposal.repo : null;
-  const packs =
-    given.kind === 'pack' || given.kind === 'lessons'
-      ? knowledge.part(readPacks).packs.filter(({ kind }) => kind !== 'named')
-      : [];
+  const packs = given.kind === 'pack' || given.kind === 'lessons' ? teamPacks(knowledge.part(readPacks).packs) : [];
   const notes =
     given.kind === 'pack'
       ? [given.proposal.skills_note, given.proposal.agents_note]

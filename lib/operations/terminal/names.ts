@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { readGates } from '@/lib/engine/gates/load';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { readPacks } from '@/lib/engine/packs/load';
+import { readPacks, teamPacks } from '@/lib/engine/packs/load';
 import { ASK, ladderOf, readCatalog, requireToggle } from '@/lib/engine/toggles/catalog';
 import { valuesOf } from '@/lib/engine/toggles/values';
 import { defineOperation } from '@/lib/operations/operation';
@@ -24,7 +24,7 @@ const NAMES: Record<NameKind, (knowledge: Knowledge, toggle: string) => Iterable
     ...[...workspace.scopes.keys()].map((name) => `scope:${name}`),
     ...[...workspace.repos.keys()].map((name) => `repo:${name}`),
   ],
-  pack: (knowledge) => knowledge.part(readPacks).packs.map(({ name }) => name),
+  pack: (knowledge) => teamPacks(knowledge.part(readPacks).packs).map(({ name }) => name),
   gate: (knowledge) => knowledge.part(readGates).map(({ id }) => id),
   level: (knowledge) => ladderOf(knowledge.part(readCatalog)),
   task: knownTasks,
