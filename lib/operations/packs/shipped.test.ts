@@ -19,6 +19,7 @@ test('a pack that comes with deck is not offered, and takes no write by its name
   const box = shop({ git: false, descriptor: { packs: ['deck:foundations'] }, files: { 'AGENTS.md': 'Be brief.' } });
   // A copy stands for the installation, so that a failure here harms no real one.
   cpSync(packagePath('packs'), box.path('../installed/packs'), { recursive: true });
+  symlinkSync(packagePath('db'), box.path('../installed/db'));
   vi.stubEnv('DECK_PACKAGE_ROOT', box.path('../installed'));
   const folder = packagePath('packs', 'foundations');
   symlinkSync(folder, box.path('linked'));
