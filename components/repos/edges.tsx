@@ -1,5 +1,6 @@
 import { ArrowRightFromLine, ArrowRightToLine, Link2, type LucideIcon, X } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { Badge } from '@/components/ui/badge';
 import { ButtonLink } from '@/components/ui/button';
 import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
@@ -39,7 +40,7 @@ export function RepoEdges({
           links={repo.impacts}
           removal={removal('impacts')}
           all={repo.reach}
-          none="No edge leads from it to a known repository."
+          none="No edge leads from it."
         />
         <Direction
           icon={Link2}
@@ -77,11 +78,17 @@ function Direction({ icon: Icon, title, links, all, none, removal }: DirectionPr
         <p className="text-muted">{none}</p>
       ) : (
         <ul className="-m-1 flex max-h-72 flex-col gap-1.5 overflow-y-auto p-1 print:max-h-none">
-          {links.map(({ name, source }) => (
+          {links.map(({ name, source, stray }) => (
             <li key={name} className="flex items-center gap-2">
-              <TextLink quiet href={hrefs.repo(name)} className="wrap-anywhere mr-auto">
-                {name}
-              </TextLink>
+              {stray ? (
+                <span className="wrap-anywhere mr-auto">
+                  {name} <Badge tone="warn">Leads nowhere</Badge>
+                </span>
+              ) : (
+                <TextLink quiet href={hrefs.repo(name)} className="wrap-anywhere mr-auto">
+                  {name}
+                </TextLink>
+              )}
               <SourceRef source={source} short />
               {removal && (
                 <ButtonLink

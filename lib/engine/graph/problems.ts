@@ -1,8 +1,11 @@
+import * as z from 'zod';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { DeckError, type Source } from '@/lib/system/errors';
 import { suggestName } from '@/lib/system/nearest';
 import type { Problem } from '@/lib/system/problems';
+import { unique } from '@/lib/system/words';
 import { cycles } from './components';
+import { edgeCommand } from './edge-rules';
 import type { Graph } from './graph';
 import type { Ordering } from './order';
 
@@ -37,12 +40,33 @@ export function danglingEdges(workspace: Workspace, names: Iterable<string>, kin
   return [...names].flatMap((name) =>
     (workspace.repos.get(name)?.[kind] ?? [])
       .filter((other) => !workspace.repos.has(other))
-      .map((other) => ({
-        message: `${name} ${kind} the unknown repository "${other}".`,
-        next: suggestName(other, workspace.repos.keys()),
-        source: edgeSource(workspace, name, other, kind),
-      })),
+      .map((other) => {
+        const removal = edgeCommand({
+          action: 'remove',
+          from: name,
+          to: other,
+          couple: kind === 'couples',
+          replace: false,
+        });
+        return {
+          message: `${name} ${kind} the unknown repository "${other}".`,
+          next: `${suggestName(other, workspace.repos.keys())} To take it away, run "${removal}".`,
+          source: edgeSource(workspace, name, other, kind),
+        };
+      }),
   );
+}
+
+/** One item of a repository's `impacts` or `couples`. A stray one leads to an unknown name, or couples it to itself. */
+export const linkSchema = z.object({ from: z.string(), to: z.string(), couple: z.boolean(), stray: z.boolean() });
+export type Link = z.infer<typeof linkSchema>;
+
+/** Every edge and coupling as it is declared, with those that the graph leaves out. */
+export function declaredLinks({ repos }: Pick<Workspace, 'repos'>): Link[] {
+  return [...repos.values()].flatMap(({ name: from, impacts, couples }) => [
+    ...unique(impacts).map((to) => ({ from, to, couple: false, stray: !repos.has(to) })),
+    ...unique(couples).map((to) => ({ from, to, couple: true, stray: !repos.has(to) || to === from })),
+  ]);
 }
 
 export function graphProblems(workspace: Workspace, graph: Graph): Problem[] {

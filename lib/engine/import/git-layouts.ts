@@ -2,29 +2,21 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import pMap from 'p-map';
 import { findCheckout } from '@/lib/engine/checkout/find';
-import { DeckError, errnoOf, isDeckError } from '@/lib/system/errors';
+import { errnoOf } from '@/lib/system/errors';
 import { foldersIn, isInside, namesIn, realPath } from '@/lib/system/files';
-import { git, splitRecords } from '@/lib/system/git';
-import { LIMITS } from '@/lib/system/limits';
-import { describeRemote, type FoundUnit, pathBelowRoot, type Search } from './unit';
 
-async function readGitConfig(file: string, { root, vars }: Search): Promise<Map<string, string>> {
-  const output = await git(['config', '--file', file, '-z', '--list'], { cwd: root, vars }).catch((error: unknown) => {
-    const line = isDeckError(error) ? /bad config line (\d+)/.exec(error.message)?.[1] : undefined;
-    if (!line) throw error;
-    const next = 'Write it as a [section] or as "key = value".';
-    throw new DeckError('invalid_file', 'git cannot read this line.', next, { file, line: Number(line) });
-  });
-  return new Map(splitRecords(output).map((record) => record.split('\n', 2) as [string, string]));
-}
+import { LIMITS } from '@/lib/system/limits';
+import { originOf, readGitConfig, submoduleUrl } from './remotes';
+import { describeRemote, type FoundUnit, pathBelowRoot, type Search } from './unit';
 
 export async function readSubmodules(search: Search): Promise<FoundUnit[]> {
   const file = path.join(search.root, '.gitmodules');
   const config = await readGitConfig(file, search);
+  const superproject = await originOf(findCheckout(search.root)?.commonDir, search);
   return [...config].flatMap(([key, value]) => {
     const section = /^(submodule\..+)\.path$/s.exec(key)?.[1];
     if (!section || !value) return [];
-    const remote = describeRemote(config.get(`${section}.url`) ?? '');
+    const remote = describeRemote(submoduleUrl(config.get(`${section}.url`) ?? '', superproject));
     return [{ path: pathBelowRoot(value, { file }), ...remote, revision: config.get(`${section}.branch`) }];
   });
 }
@@ -45,11 +37,16 @@ export function findCheckouts(search: Search): Promise<FoundUnit[]> {
   const describe = async (dir: string): Promise<FoundUnit[]> => {
     const checkout = findCheckout(dir);
     if (!checkout || (checkout.mainTop && found.has(checkout.mainTop))) return [];
-    const file = path.join(checkout.commonDir, 'config');
-    const origin = existsSync(file) ? (await readGitConfig(file, search)).get('remote.origin.url') : undefined;
-    return [{ path: path.relative(search.root, dir), ...describeRemote(origin ?? '') }];
+    return [{ path: path.relative(search.root, dir), ...describeRemote(await originOf(checkout.commonDir, search)) }];
   };
   return pMap(dirs, describe, { concurrency: 8 }).then((units) => units.flat());
+}
+
+/** The root as a repository of its own. Empty where it is not the top of a checkout. */
+export async function rootCheckout(search: Search): Promise<FoundUnit[]> {
+  const checkout = findCheckout(search.root);
+  if (checkout?.top !== search.root) return [];
+  return [{ path: '.', ...describeRemote(await originOf(checkout.commonDir, search)) }];
 }
 
 function readableFolders(dir: string, { warnings }: Search): string[] {

@@ -4,7 +4,7 @@ import { DeckError } from '@/lib/system/errors';
 import { isFile } from '@/lib/system/files';
 import { unknownName } from '@/lib/system/nearest';
 import { listOf } from '@/lib/system/words';
-import { findCheckouts, readSubmodules } from './git-layouts';
+import { findCheckouts, readSubmodules, rootCheckout } from './git-layouts';
 import { findPackages, readNpmWorkspaces, workspaceGlobs } from './package-layouts';
 import { readRepoManifest } from './repo-manifest';
 import type { FoundUnit, Search } from './unit';
@@ -41,14 +41,16 @@ async function readLayout(layout: LayoutName, search: Search): Promise<Discovery
   return units.length > 0 ? [{ layout, units }] : [];
 }
 
-/** The named layout; else those that the root declares; else checkouts; else packages. */
+/** The named layout; else those that the root declares; else checkouts; else packages; else the root's own checkout. */
 export async function discover(search: Search, named?: string): Promise<Discovery[]> {
-  if (named !== undefined) return readLayout(parseLayout(named), search);
-  for (const group of [['repo', 'submodules', 'npm'], ['checkouts'], ['packages']] as const) {
+  const groups: LayoutName[][] =
+    named === undefined ? [['repo', 'submodules', 'npm'], ['checkouts'], ['packages']] : [[parseLayout(named)]];
+  for (const group of groups) {
     const found = (await Promise.all(group.map((layout) => readLayout(layout, search)))).flat();
     if (found.length > 0) return found;
   }
-  return [];
+  const units = groups.flat().includes('checkouts') ? await rootCheckout(search) : [];
+  return units.length > 0 ? [{ layout: 'checkouts', units }] : [];
 }
 
 function parseLayout(name: string): LayoutName {

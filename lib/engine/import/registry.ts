@@ -36,7 +36,8 @@ export function matchUnits(registry: Registry, units: readonly FoundUnit[]): Imp
   const dirOf = (unit: FoundUnit): string => realPath(path.resolve(root, unit.path));
   const byDir = new Map([...repos.values()].reverse().map((repo) => [repo.dir && realPath(repo.dir), repo]));
   const found = new Map(units.map((unit) => [dirOf(unit), unit]));
-  const shortName = (unit: FoundUnit): string => asName(unit.name ?? path.basename(path.resolve(root, unit.path)));
+  const shortName = (unit: FoundUnit): string =>
+    asName(unit.name ?? path.basename(path.resolve(root, unit.path), '.git'));
   const claims = new Map<string, number>();
   for (const [dir, unit] of found) {
     if (!byDir.has(dir)) claims.set(shortName(unit), (claims.get(shortName(unit)) ?? 0) + 1);

@@ -4,6 +4,7 @@ import { DeckError, type Source } from '@/lib/system/errors';
 import { isDirectory, namesIn, readText, realPath } from '@/lib/system/files';
 import { LIMITS } from '@/lib/system/limits';
 import { nestedTooDeep } from '@/lib/system/yaml-limits';
+import { originOf, projectUrl } from './remotes';
 import { describeRemote, type FoundUnit, pathBelowRoot, type Search } from './unit';
 
 type Attributes = Partial<Record<string, string>>;
@@ -22,7 +23,8 @@ interface Project extends Attributes {
 }
 
 /** The projects of a `repo` checkout, after its local manifests. */
-export function readRepoManifest({ root, warnings }: Search): FoundUnit[] {
+export async function readRepoManifest(search: Search): Promise<FoundUnit[]> {
+  const { root, warnings } = search;
   const dir = path.join(root, '.repo');
   const local = namesIn(path.join(dir, 'local_manifests')).filter((name) => name.endsWith('.xml'));
   const room = { left: LIMITS.manifestElements };
@@ -36,6 +38,7 @@ export function readRepoManifest({ root, warnings }: Search): FoundUnit[] {
   for (const { source } of elements.filter(({ tag }) => tag === 'submanifest')) {
     warnings.push({ message: 'A submanifest is not imported.', next: 'Add its projects to the descriptor.', source });
   }
+  const manifests = await originOf(path.join(dir, 'manifests.git'), search);
   return elements
     .reduce(applyElement, [])
     .filter(
@@ -44,14 +47,11 @@ export function readRepoManifest({ root, warnings }: Search): FoundUnit[] {
     )
     .map((project) => {
       const remote = remotes.get(project.remote ?? defaults.remote);
-      // A relative `fetch` depends on where each person cloned the manifests from.
-      const base = remote?.fetch?.includes(':')
-        ? remote.fetch.replace(/(?<!\/)\/*$/, remote.fetch.endsWith(':') ? '' : '/')
-        : null;
+      const name = project.name.replace(/\.git$/, '');
       return {
         path: project.path,
-        remote: base ? describeRemote(`${base}${project.name}.git`).remote : undefined,
-        remote_id: project.name,
+        remote: remote?.fetch ? describeRemote(projectUrl(remote.fetch, name, manifests)).remote : undefined,
+        remote_id: name,
         revision: project.revision ?? remote?.revision ?? defaults.revision,
       };
     });

@@ -36,7 +36,7 @@ export function pathBelowRoot(given: string, source: Source): string {
 export function describeRemote(url: string): Pick<FoundUnit, 'remote' | 'remote_id'> {
   const idOf = (place: string): string | undefined =>
     place.replace(/(?<!\/)\/+$/, '').replace(/\.git$/, '') || undefined;
-  if (/^(file:|[/~])/.test(url)) return { remote_id: idOf(path.basename(url)) };
+  if (/^(file:|[/~]|\.\.?(\/|$))/.test(url)) return { remote_id: idOf(path.basename(url)) };
   // The user "git" names no person, and SSH hosts need it.
   const remote = url
     .trim()
@@ -44,6 +44,6 @@ export function describeRemote(url: string): Pick<FoundUnit, 'remote' | 'remote_
     .replace(/[?#].*$/s, '');
   return {
     remote: remote || undefined,
-    remote_id: idOf(remote.replace(/^(?:.*:\/\/[^/]*\/|[^/]*:\/?|(?:\.\.?\/)+)/, '')),
+    remote_id: idOf(remote.replace(/^(?:.*:\/\/[^/]*\/|[^/]*:\/?)/, '')),
   };
 }

@@ -22,9 +22,7 @@ export async function newcomerAt(env: Environment, asked: boolean): Promise<Loca
   const root = top && top !== home ? top : here;
   if (root === home) return null;
   const found = await discover({ root, vars: env.vars, collections: [], warnings: [] });
-  return found.length > 0 || root === top
-    ? { root, source: NEWCOMER, stateDir: path.join(root, '.deck'), selection: null }
-    : null;
+  return found.length > 0 ? { root, source: NEWCOMER, stateDir: path.join(root, '.deck'), selection: null } : null;
 }
 
 function hasWorkspace(env: Environment): boolean {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
+import { showRepo } from '@/lib/operations/repos/show';
 import { addEdge, removeEdge } from './change';
 import { previewEdge } from './preview';
 
@@ -83,4 +84,13 @@ test('an old preview keeps a newer edit, and is refused when its effect has chan
   box.write({ [FILE]: `${TEXT}  e: { path: e }\n` });
   await callIn(box, removeEdge, { ...edge, effect });
   expect(box.read(FILE)).toBe(`${TEXT.replace(', impacts: [b]', '')}  e: { path: e }\n`);
+});
+
+test("a repository's page lists the edges that lead nowhere, and each can be removed", async () => {
+  const box = workspace('repos:\n  a: { path: a, impacts: [b, gone], couples: [lost, a] }\n  b: { path: b }\n');
+  const { impacts, coupled, problems } = await callIn(box, showRepo, { repo: 'a' });
+  expect(problems[1].next).toContain('"deck edge remove a lost --couple"');
+  for (const { name } of impacts.filter(({ stray }) => stray)) await callIn(box, removeEdge, { from: 'a', to: name });
+  for (const { name } of coupled) await callIn(box, removeEdge, { from: 'a', to: name, couple: true });
+  expect(box.read(FILE)).toBe('repos:\n  a: { path: a, impacts: [b] }\n  b: { path: b }\n');
 });

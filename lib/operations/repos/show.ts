@@ -1,13 +1,14 @@
 import * as z from 'zod';
 import { type Site, Sites } from '@/lib/engine/checkout/sites';
 import { cycles } from '@/lib/engine/graph/components';
-import { couplingSource, cycleProblem, danglingEdges, edgeSource } from '@/lib/engine/graph/problems';
+import { couplingSource, cycleProblem, danglingEdges, declaredLinks, edgeSource } from '@/lib/engine/graph/problems';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { problemSchema, sourceSchema } from '@/lib/system/problems';
 
-const links = z.array(z.object({ name: z.string(), source: sourceSchema }));
+/** A stray one leads to no other repository, and is there to be removed. */
+const links = z.array(z.object({ name: z.string(), source: sourceSchema, stray: z.boolean().default(false) }));
 const checkoutSchema = z.enum(['own', 'shared', 'outside_git', 'absent', 'elsewhere']);
 
 export const showRepo = defineOperation({
@@ -40,6 +41,10 @@ export const showRepo = defineOperation({
   run({ knowledge: { workspace, graph } }, { repo }) {
     const { path, role, remoteId, buildTarget, downstream } = requireRepo(workspace, repo);
     const reach = graph.reach([repo]);
+    const strays = (kind: 'impacts' | 'couples'): z.input<typeof links> =>
+      declaredLinks(workspace)
+        .filter(({ from, couple, stray }) => stray && from === repo && couple === (kind === 'couples'))
+        .map(({ to }) => ({ name: to, source: edgeSource(workspace, repo, to, kind), stray: true }));
     return {
       name: repo,
       source: workspace.descriptor.sourceOf(['repos', repo]),
@@ -49,9 +54,15 @@ export const showRepo = defineOperation({
       build_target: buildTarget,
       downstream,
       checkout: workspace.hosted ? ('elsewhere' as const) : checkoutOf(new Sites(workspace).of(repo)),
-      impacts: graph.impacts(repo).map((name) => ({ name, source: edgeSource(workspace, repo, name) })),
+      impacts: [
+        ...graph.impacts(repo).map((name) => ({ name, source: edgeSource(workspace, repo, name) })),
+        ...strays('impacts'),
+      ],
       impacted_by: graph.impactedBy(repo).map((name) => ({ name, source: edgeSource(workspace, name, repo) })),
-      coupled: graph.coupledTo([repo]).map((name) => ({ name, source: couplingSource(workspace, repo, name) })),
+      coupled: [
+        ...graph.coupledTo([repo]).map((name) => ({ name, source: couplingSource(workspace, repo, name) })),
+        ...strays('couples'),
+      ],
       reach: reach.slice(1),
       upstream: graph.upstream([repo]).slice(1),
       scopes: [...workspace.scopes.values()].filter(({ repos }) => repos.includes(repo)).map(({ name }) => name),

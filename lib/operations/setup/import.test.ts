@@ -39,6 +39,25 @@ describe('a repo manifest', () => {
   });
 
   test.each([
+    ['https://ada:s3cret@example.com/platform/manifest', '..', 'https://example.com/x.git'],
+    ['https://example.com/acme/manifest.git/', '.', 'https://example.com/acme/x.git'],
+    ['ssh://git@example.com:29418/a/b/manifest', '../tools/', 'ssh://git@example.com:29418/a/tools/x.git'],
+    ['https://example.com/a/b/manifest', '/mirror', 'https://example.com/mirror/x.git'],
+    ['git@example.com:acme/manifest.git', '..', 'git@example.com:x.git'],
+    ['git@example.com:acme/manifest.git', '.', 'git@example.com:acme/x.git'],
+    ['/srv/git/manifest', '..', undefined],
+    ['/srv/git/manifest', 'git@example.com:', 'git@example.com:x.git'],
+  ])('from %s, fetch="%s" and the name x.git give %s', async (url, fetch, remote) => {
+    const box = workspace({
+      '.repo/manifests.git/config': `[remote "origin"]\n\turl = ${url}\n`,
+      '.repo/manifest.xml': manifest(`<remote name="up" fetch="${fetch}"/><project name="x.git" remote="up"/>`),
+    });
+    expect((await callIn(box, importLayout)).repos).toEqual([
+      { name: 'x', path: 'x.git', remote, remote_id: 'x', change: 'added' },
+    ]);
+  });
+
+  test.each([
     ['<project name="a" path="../a"/>', 'does not lead down'],
     ['<project name="a"/><project name="b" path="a"/>', 'Two projects'],
     ['<remove-project name="a"/>', 'matches no project'],
@@ -64,10 +83,31 @@ test('submodules are named by their folder, cloned or not', async () => {
     '.gitmodules': '[submodule "lib.v2"]\n\tpath = libs/pay\n\turl = ../pay.git\n\tbranch = next\n',
   });
   const { repos } = await callIn(box, importLayout);
-  expect(repos).toEqual([
-    { name: 'pay', path: 'libs/pay', remote: '../pay.git', remote_id: 'pay', revision: 'next', change: 'added' },
-  ]);
+  expect(repos).toEqual([{ name: 'pay', path: 'libs/pay', remote_id: 'pay', revision: 'next', change: 'added' }]);
   expect(box.read(DESCRIPTOR)).toBe('repos:\n');
+});
+
+test.each([
+  ['https://example.com/acme/shop.git', '../pay.git'],
+  ['https://example.com/acme/shop/', '../../bank/pay'],
+  ['ssh://git@example.com:2222/acme/shop.git', './pay.git'],
+  ['git@example.com:acme/shop.git', '../../bank/pay.git'],
+  ['git@example.com:/srv/shop.git', '../pay.git'],
+  ['git@example.com:shop.git', '../pay.git'],
+])('in a clone of %s, the submodule %s has the address that git gives it', async (origin, url) => {
+  const box = workspace({ '.gitmodules': `[submodule "pay"]\npath = pay\nurl = ${url}\n` });
+  box.initRepos('.');
+  box.git('.', 'remote', 'add', 'origin', origin);
+  box.git('.', 'update-index', '--add', '--cacheinfo', `160000,${box.git('.', 'rev-parse', 'HEAD')},pay`);
+  const [{ remote }] = (await callIn(box, importLayout)).repos;
+  box.git('.', 'submodule', '--quiet', 'init');
+  expect(remote).toBe(box.git('.', 'config', 'submodule.pay.url'));
+});
+
+test.each([undefined, 'checkouts'])('a lone repository needs no manifest (layout %s)', async (layout) => {
+  const box = workspace({ Makefile: 'test:\n' });
+  box.initRepos('.');
+  expect(await pathsIn(box, layout)).toEqual({ shop: '.' });
 });
 
 test.each([
@@ -144,6 +184,7 @@ test.each([
   ['git@example.com:shop/a.git', 'git@example.com:shop/a.git', 'shop/a'],
   ['ssh://ada@example.com:29418/shop/a', 'ssh://example.com:29418/shop/a', 'shop/a'],
   ['/srv/ada@home/a.git/', undefined, 'a'],
+  ['../a.git', undefined, 'a'],
   ['', undefined, undefined],
 ])('the remote %s is stored without anything personal', (url, remote, remote_id) => {
   expect(describeRemote(url)).toEqual({ remote, remote_id });
