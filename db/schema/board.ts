@@ -41,3 +41,13 @@ export const taskWaits = sqliteTable(
   { task: text().notNull(), waitsFor: text('waits_for').notNull() },
   (table) => [primaryKey({ columns: [table.task, table.waitsFor] })],
 );
+
+/** Which of a person's sessions claimed a task. A board knows only the person. */
+export const claims = sqliteTable('claims', { task: text().primaryKey(), session: text().notNull(), ...signed });
+
+/** The criteria and repositories that a task was seen to have while in flight, so that none leaves it unnoticed. */
+export const taskTerms = sqliteTable(
+  'task_terms',
+  { task: text().notNull(), kind: text({ enum: ['criterion', 'repo'] }).notNull(), text: text().notNull() },
+  (table) => [primaryKey({ columns: [table.task, table.kind, table.text] })],
+);
