@@ -17,6 +17,7 @@ const VERDICT_STATUS: Record<Verdict['state'], Status> = {
 const BLOCKER_STATUS: Partial<Record<Blocker['kind'], Status>> = {
   failed: 'failed',
   other_check: 'failed',
+  unread_checks: 'pending',
   awaited: 'pending',
   stale: 'stale',
   missing: 'missing',

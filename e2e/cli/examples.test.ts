@@ -22,3 +22,11 @@ test('each example is YAML, and gives "deck ci" only flags that it has', async (
     expect(flags.filter((flag) => !help.includes(`  ${flag} `))).toEqual([]);
   }
 });
+
+test('no job of a GitHub workflow has the name of the status', () => {
+  for (const name of ['github.yml', 'github-sharded.yml']) {
+    const { jobs } = parse(readFileSync(`${DIR}/${name}`, 'utf8'));
+    for (const [id, job] of Object.entries(jobs))
+      expect([id === 'deck', job.name]).toEqual([false, expect.stringMatching(/^deck \(/)]);
+  }
+});

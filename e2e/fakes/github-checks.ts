@@ -2,20 +2,27 @@ import { API_PATH, repositoryOf, userOf } from './github-shapes';
 import { json, NO_CONTENT, pageOf } from './server';
 
 // Live state on each of `repos`: `statuses` of `{ sha, context, state, description?, target_url? }`, oldest first;
-// `checkRuns` of `{ sha, name, status?, conclusion? }`; and `comments` of `{ number, body, association? }`.
-// With `readOnly`, every write is refused, as for the token of a fork's pull request.
+// `checkRuns` of `{ sha, name, status?, conclusion?, run?, app? }`; and `comments` of `{ number, body, login? }`.
+// A check's `run` is the id of one of `workflowRuns`, each `{ id, sha, workflow, event?, conclusion?, started? }`, and
+// is its suite. Without one it has a suite of its own.
+// With `readOnly`, every write is refused, as for the token of a fork's pull request. `denied` lists the rights that
+// the token lacks, of `checks`, `statuses` and `actions`. A person's `association` and `permission` are theirs everywhere.
 
 const TIME = '2026-01-02T03:04:05Z';
 const TIMES = { created_at: TIME, updated_at: TIME };
 const refusal = (status, message) => json({ message, documentation_url: 'https://docs.github.com/rest' }, status);
 const NOT_FOUND = refusal(404, 'Not Found');
 
-function routesOf(fake, name) {
+function routesOf(fake, name, caller) {
   const repo = fake.repos[name];
-  for (const list of ['statuses', 'checkRuns', 'comments']) repo[list] ??= [];
+  for (const list of ['statuses', 'checkRuns', 'workflowRuns', 'comments']) repo[list] ??= [];
   const url = `${fake.url}${API_PATH}/repos/${name}`;
   const write = (handle) => (request, parts) =>
     repo.readOnly ? refusal(403, 'Resource not accessible by integration') : handle(request.body, parts);
+  const needs = (right, handle) => (request, parts) =>
+    repo.denied?.includes(right)
+      ? refusal(403, 'Resource not accessible by personal access token')
+      : handle(request, parts);
   const page = (request, all, shape, wrap = (items) => items) => {
     const { items, headers } = pageOf(fake, request, all, 30);
     return json(wrap(items.map(shape)), 200, headers);
@@ -26,19 +33,56 @@ function routesOf(fake, name) {
     const id = repo.statuses.indexOf(status) + 1;
     return { id, node_id: `SC_${id}`, url, avatar_url: null, context, state, description, target_url, ...TIMES };
   };
+  const appOf = (slug) => ({
+    ...{
+      id: slug.length,
+      node_id: 'A_1',
+      slug,
+      name: slug,
+      owner: userOf(fake, 'github'),
+      description: null,
+      ...TIMES,
+    },
+    ...{ external_url: url, html_url: url, permissions: {}, events: [] },
+  });
+  const workflowRunOf = ({ id, sha, workflow, event = 'pull_request', conclusion = null, started = TIME }) => ({
+    ...{ id, node_id: `WR_${id}`, check_suite_id: id, workflow_id: workflow, run_number: id, event, conclusion },
+    ...{ status: conclusion ? 'completed' : 'in_progress', run_started_at: started, ...TIMES },
+    ...{ head_sha: sha, head_branch: null, head_commit: null, display_title: '', path: `${workflow}.yml`, url },
+    ...{ repository: repositoryOf(fake, name), head_repository: repositoryOf(fake, name), pull_requests: [] },
+    ...Object.fromEntries(
+      'html jobs logs check_suite cancel rerun artifacts workflow'.split(' ').map((part) => [`${part}_url`, url]),
+    ),
+  });
   const checkRunOf = (run) => {
     const { sha, name, conclusion = null, status = conclusion ? 'completed' : 'in_progress' } = run;
     const id = repo.checkRuns.indexOf(run) + 1;
     return {
-      ...{ id, node_id: `CR_${id}`, head_sha: sha, name, status, conclusion, external_id: null, app: null },
-      ...{ url, html_url: `${fake.url}/runs/${id}`, details_url: null, check_suite: { id }, pull_requests: [] },
+      ...{
+        id,
+        node_id: `CR_${id}`,
+        head_sha: sha,
+        name,
+        status,
+        conclusion,
+        external_id: null,
+        app: appOf(run.app ?? 'github-actions'),
+      },
+      ...{
+        url,
+        html_url: `${fake.url}/runs/${id}`,
+        details_url: null,
+        check_suite: { id: run.run ?? 9000 + id },
+        pull_requests: [],
+      },
       ...{ started_at: TIME, completed_at: conclusion && TIME },
       output: { title: null, summary: null, text: null, annotations_count: 0, annotations_url: url },
     };
   };
-  const commentOf = ({ id, number, body, association = 'MEMBER' }) => ({
+  const commentOf = ({ id, number, body, login = 'ana' }) => ({
     ...{ id, node_id: `IC_${id}`, url, html_url: url, issue_url: `${url}/issues/${number}`, body, ...TIMES },
-    ...{ user: userOf(fake, 'ana'), author_association: association },
+    user: { ...userOf(fake, login), type: login.endsWith('[bot]') ? 'Bot' : 'User' },
+    author_association: fake.person(login) ? (fake.person(login).association ?? 'MEMBER') : 'NONE',
   });
   const onComment = (handle) =>
     write((body, { id }) => {
@@ -53,7 +97,7 @@ function routesOf(fake, name) {
       repo.statuses.push({ sha, ...body });
       return json({ ...statusOf(repo.statuses.at(-1)), creator: userOf(fake, 'ana') }, 201);
     }),
-    [`GET /repos/${name}/commits/:sha/status`]: (request, { sha }) => {
+    [`GET /repos/${name}/commits/:sha/status`]: needs('statuses', (request, { sha }) => {
       const own = repo.statuses.filter((status) => status.sha === sha);
       const latest = [...new Map(own.map((status) => [status.context, status])).values()];
       const has = (...states) => latest.some(({ state }) => states.includes(state));
@@ -64,10 +108,21 @@ function routesOf(fake, name) {
         statuses,
         repository: repositoryOf(fake, name),
       }));
-    },
-    [`GET /repos/${name}/commits/:sha/check-runs`]: (request, { sha }) => {
-      const own = repo.checkRuns.filter((run) => run.sha === sha);
+    }),
+    [`GET /repos/${name}/commits/:sha/check-runs`]: needs('checks', (request, { sha }) => {
+      // "latest" holds within a suite.
+      const isRedone = (run, at) =>
+        run.run && repo.checkRuns.slice(at + 1).some((each) => each.run === run.run && each.name === run.name);
+      const own = repo.checkRuns.filter((run, at) => run.sha === sha && !isRedone(run, at));
       return page(request, own, checkRunOf, (check_runs) => ({ total_count: own.length, check_runs }));
+    }),
+    [`GET /repos/${name}/actions/runs`]: needs('actions', (request) => {
+      const own = repo.workflowRuns.filter(({ sha }) => sha === request.query.get('head_sha')).toReversed();
+      return page(request, own, workflowRunOf, (workflow_runs) => ({ total_count: own.length, workflow_runs }));
+    }),
+    [`GET /repos/${name}/collaborators/:login/permission`]: (_, { login }) => {
+      const { permission = 'write' } = fake.person(login) ?? { permission: 'read' };
+      return json({ permission, role_name: permission, user: null });
     },
     [`GET /repos/${name}/issues/:number/comments`]: (request, { number }) =>
       page(
@@ -78,7 +133,12 @@ function routesOf(fake, name) {
     [`POST /repos/${name}/issues/:number/comments`]: write((body, { number }) => {
       if (tooLong(body)) return tooLong(body);
       fake.lastComment = (fake.lastComment ?? 1000) + 1;
-      repo.comments.push({ id: fake.lastComment, number: Number(number), body: body.body });
+      repo.comments.push({
+        id: fake.lastComment,
+        number: Number(number),
+        body: body.body,
+        login: fake.appToken ? 'deck[bot]' : caller.login,
+      });
       return json(commentOf(repo.comments.at(-1)), 201);
     }),
     [`PATCH /repos/${name}/issues/comments/:id`]: onComment(
@@ -91,5 +151,5 @@ function routesOf(fake, name) {
   };
 }
 
-export const checkRoutes = (fake) =>
-  Object.assign({}, ...Object.keys(fake.repos ?? {}).map((name) => routesOf(fake, name)));
+export const checkRoutes = (fake, caller) =>
+  Object.assign({}, ...Object.keys(fake.repos ?? {}).map((name) => routesOf(fake, name, caller)));

@@ -8,7 +8,7 @@ export const API_PATH = '/api/v3';
 export const REPO = 'acme/shop';
 
 export function userOf(fake, login) {
-  const url = `${fake.url}${API_PATH}/users/${login}`;
+  const url = `${fake.url}${API_PATH}/users/${encodeURIComponent(login)}`;
   const id = fake.person(login)?.id ?? 1;
   const urls = links(url, 'avatar events followers following gists html organizations received_events repos starred');
   const flags = { type: 'User', site_admin: false, gravatar_id: '' };

@@ -3,8 +3,12 @@ import { basic, json, NO_CONTENT, route } from './server';
 
 // Jira Cloud, and Data Center under a path, with the project OPS. A ticket's `description` is served in place of its
 // body. Their own switches: `transitions`, and `hidesLoginReason`, with which an expired token shows in no header.
+// With `scoped`, Cloud takes tokens only under `GATEWAY_PATH`, as it does those with scopes.
 
 const PROJECT = 'OPS';
+const CLOUD_ID = '11223344-a1b2-3b33-c444-def123456789';
+export const GATEWAY_PATH = `/ex/jira/${CLOUD_ID}`;
+export const SITE = 'https://acme.atlassian.net';
 const problem = (status, message, errors = {}) => json({ errorMessages: message ? [message] : [], errors }, status);
 const statusOf = (name, key) => ({ name, statusCategory: { key } });
 const TRANSITIONS = [
@@ -94,6 +98,7 @@ function routes(fake, edition, caller) {
   };
   return {
     ...edition.searchRoutes(search),
+    'GET /serverInfo': () => json({ baseUrl: SITE }),
     'GET /myself': () => (caller ? json(edition.userOf(caller)) : problem(401, 'You are not authenticated.')),
     'GET /project/:key': (_, { key }) =>
       isVisible && key === PROJECT
@@ -141,9 +146,15 @@ const serviceOf = (edition) => ({
   idOf: (number) => `${PROJECT}-${number}`,
   answer(fake, request) {
     const { authorization } = request.headers;
-    // With a bad token, Jira goes on as if nobody had signed in.
-    const caller = fake.signedIn((person) => authorization === edition.authorization(person));
-    const reply = route(routes(fake, edition, caller), request, edition.api) ?? problem(404, 'No such resource.');
+    if (request.path === '/_edge/tenant_info') return json({ cloudId: CLOUD_ID });
+    const gateway = request.path.startsWith(GATEWAY_PATH) ? GATEWAY_PATH : '';
+    // With a bad token, Jira goes on as if nobody had signed in. The gateway refuses.
+    const caller = fake.signedIn(
+      (person) => authorization === edition.authorization(person) && (gateway || !fake.scoped),
+    );
+    if (gateway && !caller) return json({ code: 401, message: 'Unauthorized' }, 401);
+    const reply =
+      route(routes(fake, edition, caller), request, gateway + edition.api) ?? problem(404, 'No such resource.');
     if (caller || !authorization || fake.hidesLoginReason) return reply;
     return { ...reply, headers: { ...reply.headers, 'x-seraph-loginreason': 'AUTHENTICATED_FAILED' } };
   },

@@ -6,6 +6,7 @@ on:
     types: [opened, reopened, synchronize, edited, closed]
 
 permissions:
+  actions: read
   contents: read
   checks: read
   statuses: write
@@ -20,11 +21,13 @@ env:
   DECK_SERVER: ${{ vars.DECK_SERVER }}
   DECK_COLLECTION_URL: ${{ vars.DECK_COLLECTION_URL }}
   DECK_TOKEN: ${{ secrets.DECK_TOKEN }}
-  # The job's own token reaches this repository alone.
+  # The job's own token reaches this repository alone. A fine-grained token cannot read checks.
   DECK_TOKEN_GITHUB: ${{ secrets.DECK_TOKEN_GITHUB || github.token }}
 
 jobs:
-  deck:
+  # Not "deck": a branch rule would take a job of that name for the status that it requires.
+  deck-gates:
+    name: deck (gates)
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4

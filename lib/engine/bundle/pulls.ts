@@ -1,6 +1,6 @@
 import { quote } from 'shlex';
 import { isMerged, isOpen, nameOfPull } from '@/lib/engine/pulls/record';
-import type { ListedHome, ListedPull } from '@/lib/engine/pulls/view';
+import type { ListedHome, ListedPull, PullView } from '@/lib/engine/pulls/view';
 import type { Blocker, Caveat } from '@/lib/engine/verdict/schema';
 import { digest } from '@/lib/system/names';
 import { listOf } from '@/lib/system/words';
@@ -17,7 +17,7 @@ export function pullBlockers({ task, pullView, reports }: Facts): Blocker[] {
       const id = `merged:${repo}:${pull.number}`;
       return [{ id, kind: 'merged', why, fix, link: { repo }, inputs: digest(pull.head_sha) }];
     }
-    if (isOpen(pull) && pull.head_state === 'current') return checkBlockers(pull);
+    if (isOpen(pull) && pull.head_state === 'current') return [...checkBlockers(pull), ...unreadChecks(pull, pullView)];
     if (!isOpen(pull) || pull.head_state !== 'other' || reports.get(repo)?.newer_head) return [];
     const why = `The head of ${name} is ${short}, which this bundle has not verified.`;
     const [fix, command] = [
@@ -32,7 +32,7 @@ export function pullBlockers({ task, pullView, reports }: Facts): Blocker[] {
 /** Checks on another head are about other code. */
 function checkBlockers(pull: ListedPull): Blocker[] {
   const [repo = '', on] = [pull.repos[0], nameOfPull(pull)];
-  return (pull.checks ?? []).flatMap(({ name, state }): Blocker[] => {
+  return (pull.checks ?? []).flatMap(({ name, state, has_namesake }): Blocker[] => {
     const about = { link: { repo }, inputs: digest(pull.head_sha) };
     if (state === 'passed') return [];
     if (state === 'running') {
@@ -41,10 +41,23 @@ function checkBlockers(pull: ListedPull): Blocker[] {
     }
     const [why, fix] = [
       `The check "${name}" failed on ${on}.`,
-      `Mend what "${name}" reports on ${on}, or run it again.`,
+      has_namesake
+        ? `If a later run replaced "${name}", give the token the right to read Actions, so that deck can tell. Else mend what it reports.`
+        : `Mend what "${name}" reports on ${on}, or run it again.`,
     ];
     return [{ id: `other_check:${repo}:${name}`, kind: 'other_check', why, fix, ...about }];
   });
+}
+
+/** A check that cannot be read may have failed. */
+function unreadChecks(pull: ListedPull, { pull_status }: PullView): Blocker[] {
+  const [repo = ''] = pull.repos;
+  const home = pull_status?.repositories.find(({ repos }) => repos[0] === repo);
+  const problem = home?.problem ?? pull.checks_problem;
+  if (!problem) return [];
+  const why = `The checks on ${nameOfPull(pull)} cannot be read. ${problem.message}`;
+  const about = { link: { repo }, inputs: digest(pull.head_sha) };
+  return [{ id: `unread_checks:${repo}`, kind: 'unread_checks', why, fix: problem.next, ...about }];
 }
 
 export function pullCaveats({ pullView: { pull_requests: pulls, pull_status: status } }: Facts): Caveat[] {
@@ -90,11 +103,6 @@ export function pullCaveats({ pullView: { pull_requests: pulls, pull_status: sta
       'pulls_unknown',
       homes(({ state }) => state === 'unknown'),
       (list) => `The pull requests of ${list} are unknown, so a newer head there would go unnoticed.`,
-    ),
-    ...about(
-      'checks_unknown',
-      named((pull) => isOpen(pull) && pull.checks_problem),
-      (list) => `The other checks on ${list} could not be read, so a failure there would go unnoticed.`,
     ),
     ...about(
       'pulls_partial',

@@ -55,6 +55,7 @@ export const BLOCKER_WORDS: Record<Blocker['kind'], string> = {
   blocked: 'Could not run',
   failed: 'Failed',
   other_check: 'Failed on GitHub',
+  unread_checks: 'Checks unread',
   awaited: 'Running on GitHub',
   dirty: 'Uncommitted',
   no_commit: 'No commit found',

@@ -29,7 +29,7 @@ export function githubHosts(knowledge: Knowledge): GitHubHost[] {
   const own = knowledge.workspace.declared.github;
   const sources = githubSources(knowledge).map((config) => ({ ...config, api: config.api ?? config.url, host: null }));
   const declared = [...(own ? [own] : []), ...sources].map(({ api: given, host, token_command, timeout }) => {
-    const api = given ?? (host && hostName(host) !== PUBLIC_HOST ? `https://${host}/api/v3` : PUBLIC_API);
+    const api = given ?? hostedApi(host ?? PUBLIC_HOST) ?? `https://${host}/api/v3`;
     const name = hostName(host ?? new URL(api).hostname);
     return { name, api, tokenCommand: token_command, timeoutSeconds: timeout, declared: true };
   });
@@ -46,6 +46,12 @@ export function githubHosts(knowledge: Knowledge): GitHubHost[] {
 /** GitHub's own hosts answer under several names. */
 export const hostName = (host: string): string =>
   host.toLowerCase().replace(/^(?:api|ssh|www)\.(?=github\.com$|[\w-]+\.ghe\.com$)/, '');
+
+/** Where GitHub itself runs a host, its API has a host of its own. Null for an Enterprise Server. */
+export function hostedApi(host: string): string | null {
+  const name = hostName(host);
+  return name === PUBLIC_HOST || /^[\w-]+\.ghe\.com$/.test(name) ? `https://api.${name}` : null;
+}
 
 /** The branch that new pull requests target, where the descriptor names one. */
 export function declaredBase(knowledge: Knowledge, repository: string): string | undefined {

@@ -11,6 +11,8 @@ const checkSchema = z.object({
     .url({ protocol: /^https?$/ })
     .nullable()
     .catch(null),
+  /** A later job has this name, and the token cannot tell whether it is of the same workflow. */
+  has_namesake: z.boolean().optional(),
 });
 export type PullCheck = z.infer<typeof checkSchema>;
 
@@ -35,7 +37,7 @@ export const pullSchema = z.object({
   at_merge: z.object({ ready: z.boolean(), verified: z.boolean() }).nullable(),
   /** Those on the head of an open one. */
   checks: z.array(checkSchema).optional(),
-  /** Why they could not be read. `checks` is then the last that was known of this head. */
+  /** Why some could not be read. `checks` then has the last that was known of those. */
   checks_problem: problemSchema.optional(),
 });
 export type Pull = z.infer<typeof pullSchema>;

@@ -17,7 +17,7 @@ export interface Decision extends Pick<Verdict, 'ready' | 'state' | 'blockers' |
 }
 
 /** Blockers that say only that something newer has to be read or waited for. */
-const PENDING: readonly Blocker['kind'][] = ['pending', 'behind', 'apart', 'awaited'];
+const PENDING: readonly Blocker['kind'][] = ['pending', 'behind', 'apart', 'unread_checks', 'awaited'];
 
 /**
  * If these heads merge into these bases, does every check that the team's policy requires pass on the result?

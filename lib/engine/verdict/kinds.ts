@@ -31,5 +31,6 @@ export const BLOCKER_KINDS = [
   'mounted',
   'origin',
   'criterion',
+  'unread_checks',
   'awaited',
 ] as const;

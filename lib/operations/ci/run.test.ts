@@ -100,11 +100,27 @@ describe('on GitHub Actions', { timeout: 90_000 }, () => {
     hub.publish(box, 'docs', 'ben/docs', { parent: 'acme/docs', personal: true });
     const pull = hub.open('acme/docs', { from: 'ben/docs', head: 'main', title: 'A typo' });
     const vars = { DECK_SERVER: 'https://deck.invalid', DECK_TOKEN: '' };
-    const result = await job('docs', pull, { vars }).run();
+    const result = await job('docs', pull, { vars, job: 'gates' }).run();
     expect(result).toMatchObject({ task: 'acme/docs#2', head, posts: [], failures: [] });
     expect(result.bundle.verdict.ready).toBe(true);
+    expect((await job('docs', pull, { vars, job: 'deck' }).run()).failures).toEqual([
+      expect.stringContaining('another id'),
+    ]);
+    hub.fake.repos['acme/docs'].statuses.push({ sha: head, context: 'licence', state: 'failure' });
+    expect((await job('docs', pull, { vars, job: 'gates', check: 'deck (gates)' }).run()).failures).toEqual([
+      'acme/docs#2 is not ready, and no status on its commit says so.',
+    ]);
     const privileged = job('docs', pull, { vars: { GITHUB_EVENT_NAME: 'pull_request_target' } });
     await expect(privileged.run()).rejects.toThrow("a fork's code");
+  });
+
+  test('where the team lets deck post nothing, the job is red unless the task is ready', async () => {
+    const { push, propose, job } = await shopInCi({ tasks: [{ id: 'T-1', acceptance: ['A person has seen it'] }] });
+    push('packs', 'Post nothing', {
+      '_workspaces/shop/default/choices.yaml': 'values: { gate_level: static, tracker_writes: "off" }\n',
+    });
+    const { posts, failures } = await job('docs', propose('docs')).run();
+    expect([posts, failures]).toEqual([[], ['T-1 is not ready, and no status on its commit says so.']]);
   });
 
   test('a push to the default branch is a task of its own, of the commits that it brought', async () => {

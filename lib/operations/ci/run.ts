@@ -112,7 +112,11 @@ export const runPipeline = defineOperation({
         (mode === 'run' && bundle.verdict.blockers.find(({ kind }) => kind === 'conflict')?.why) ??
         false,
       request.require_ready && mode !== 'plan' && !bundle.verdict.ready && `${task} is not ready.`,
-      failedToTell(job, posts) && 'The verdict could not be posted on its commit.',
+      failedToTell(
+        job,
+        { bundle, link, posts },
+        { isPart: mode === 'plan' || shard !== undefined, requiresReady: request.require_ready },
+      ),
       await unsent(job),
     ].filter((reason) => typeof reason === 'string');
     return {

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { problemOf } from '@/lib/engine/board/reading';
 import type { Bundle } from '@/lib/engine/bundle/schema';
 import { statusOfCommit } from '@/lib/engine/pulls/announcement';
+import { STATUS_CONTEXT } from '@/lib/engine/pulls/checks';
 import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { call } from '@/lib/operations/call';
@@ -41,10 +42,31 @@ function mayPost({ context, task, pipeline }: Job): boolean {
   return ['allow', 'ask'].includes(value) && !(pipeline.pull?.fork && !context.team());
 }
 
-/** Only the job's own commit counts: its token need not reach the task's other repositories, and a fork's writes nowhere. */
-export function failedToTell({ pipeline, proposal, units }: Job, posts: readonly Post[]): boolean {
-  const isOwn = ({ sha, repos }: Post): boolean => sha === proposal.head || repos.some((unit) => units.includes(unit));
-  return !pipeline.pull?.fork && posts.some((post) => post.outcome === 'failed' && isOwn(post));
+/**
+ * Why a job must fail for want of a status on its own commit; false when it need not. Its token need not reach the
+ * task's other repositories. `isPart`: other jobs follow, and one of them gives the verdict.
+ */
+export function failedToTell(
+  job: Job,
+  { bundle, posts }: Posted,
+  { isPart, requiresReady }: { isPart: boolean; requiresReady: boolean },
+): string | false {
+  const { pipeline, proposal, units, host } = job;
+  const { pull, provider } = pipeline;
+  const own = posts.filter(({ sha, repos }) => sha === proposal.head || repos.some((unit) => units.includes(unit)));
+  // A fork's token writes nowhere.
+  if (!pull?.fork && own.some(({ outcome }) => outcome === 'failed'))
+    return 'The verdict could not be posted on its commit.';
+  const isOnGitHub = provider === 'github' || host !== undefined;
+  if (!isOnGitHub || isPart || pull?.closed || own.some(({ outcome }) => outcome !== 'failed')) return false;
+
+  // The job's own check is now all that the commit shows, and a branch rule takes it for the status of its name.
+  const passesForStatus = pipeline.job === STATUS_CONTEXT;
+  if (!bundle.verdict.ready && (pull || passesForStatus))
+    return `${bundle.task.id} is not ready, and no status on its commit says so.`;
+  // With --require-ready the team has made the job its verdict, which a fork's knows too little to be.
+  if (!passesForStatus || (requiresReady && !pull?.fork)) return false;
+  return `No status "${STATUS_CONTEXT}" was posted on its commit, and a job of that name would pass for one. Give the job another id.`;
 }
 
 /** No job starts when another check ends, so this one stays to say so. Null when there was nothing to wait for. */
@@ -54,7 +76,8 @@ export async function waitForChecks(
   minutes: number,
 ): Promise<Bundle | null> {
   const isWaiting = ({ verdict }: Bundle): boolean =>
-    verdict.blockers.length > 0 && verdict.blockers.every(({ kind }) => kind === 'awaited');
+    verdict.blockers.some(({ kind }) => kind === 'awaited') &&
+    verdict.blockers.every(({ kind }) => kind === 'awaited' || kind === 'unread_checks');
   if (minutes === 0 || !isWaiting(first)) return null;
   note(`Waiting up to ${minutes} min. ${first.verdict.headline}`);
   const deadline = Date.now() + minutes * 60_000;

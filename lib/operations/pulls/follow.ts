@@ -40,7 +40,8 @@ export const askForPulls = defineOperation({
 
 export async function hasGitHubToken({ knowledge, env }: Context): Promise<boolean> {
   for (const { name, tokenCommand } of knowledge.part(githubHosts)) {
-    if (await findCredential({ type: 'github', host: name, command: tokenCommand }, env).catch(() => null)) return true;
+    if (await findCredential({ type: 'github', hosts: [name], command: tokenCommand }, env).catch(() => null))
+      return true;
   }
   return false;
 }

@@ -27,10 +27,14 @@ export function targetOf({ full_name, parent, owner }: Repository, { declared }:
     : full_name;
 }
 
-/** Why a repository's pull requests cannot be read, or null. It keeps nothing. */
-export function tryRemote(connect: Connect, { host, repository }: Remote): Promise<Problem | null> {
-  const recently = new Date().toISOString();
-  return connect(host)
-    .then((github) => github.list(repository, 'open', recently))
-    .then(() => null, problemOf);
+/** Why a repository's pull requests or checks cannot be read, or null. It keeps nothing. */
+export async function tryRemote(connect: Connect, { host, repository }: Remote): Promise<Problem | null> {
+  try {
+    const github = await connect(host);
+    await github.list(repository, 'open', new Date().toISOString());
+    const { default_branch } = await github.repository(repository);
+    return (await github.checks.of(repository, encodeURIComponent(default_branch))).checks_problem ?? null;
+  } catch (error) {
+    return problemOf(error);
+  }
 }

@@ -84,10 +84,9 @@ async function read(
 async function withChecks(github: GitHubPulls, found: Pull, before: readonly Pull[]): Promise<Pull> {
   const { checks, checks_problem, ...pull } = found;
   if (!isOpen(pull)) return pull;
-  try {
-    return { ...pull, checks: await github.commits.checks(pull.repository, pull.head_sha) };
-  } catch (error) {
-    const last = before.find((each) => nameOfPull(each) === nameOfPull(pull) && each.head_sha === pull.head_sha);
-    return { ...pull, checks: last?.checks ?? [], checks_problem: problemOf(error) };
-  }
+  const now = await github.checks.of(pull.repository, pull.head_sha);
+  if (!now.checks_problem) return { ...pull, checks: now.checks };
+  const last = before.find((each) => nameOfPull(each) === nameOfPull(pull) && each.head_sha === pull.head_sha);
+  const unread = (last?.checks ?? []).filter(({ name }) => !now.checks.some((check) => check.name === name));
+  return { ...pull, ...now, checks: [...now.checks, ...unread] };
 }

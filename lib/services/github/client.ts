@@ -1,5 +1,6 @@
 import { Octokit } from '@octokit/rest';
 import type * as z from 'zod';
+import { hostedApi, hostName } from '@/lib/engine/pulls/hosts';
 import { Connection, type Query } from '@/lib/services/http/connection';
 import { baseUrl, nextLink, type Reply, retryAfter, secondsUntil } from '@/lib/services/http/service';
 import type { Environment } from '@/lib/system/environment';
@@ -26,12 +27,12 @@ export class GitHubClient {
 
   constructor(settings: GitHubSettings, env: Environment) {
     const given = baseUrl(settings.api ?? PUBLIC_API, 'github');
-    const isPublic = ['github.com', 'api.github.com'].includes(given.host);
+    const base = new URL(hostedApi(given.host) ?? given);
     this.connection = new Connection(
       {
         name: 'GitHub',
-        base: isPublic ? new URL(PUBLIC_API) : given,
-        token: { type: 'github', host: isPublic ? 'github.com' : given.hostname, command: settings.tokenCommand },
+        base,
+        token: { type: 'github', hosts: [hostName(base.hostname), base.hostname], command: settings.tokenCommand },
         timeoutSeconds: settings.timeoutSeconds,
         authorize: ({ token }) => ({ authorization: `Bearer ${token}` }),
         readsWithoutToken: true,

@@ -1,13 +1,14 @@
+import pMap from 'p-map';
 import * as z from 'zod';
 import { isSameBody } from '@/lib/engine/pulls/body';
 import type { Pull } from '@/lib/engine/pulls/record';
-import { isFateUnknown, unlessAbsent } from '@/lib/services/http/failure';
+import { isDenied, isFateUnknown, unlessAbsent } from '@/lib/services/http/failure';
 import { at, type GitHubClient } from './client';
 
 const commentSchema = z.object({
   id: z.number(),
   body: z.string().default(''),
-  user: z.object({ type: z.string() }).nullable(),
+  user: z.object({ type: z.string(), login: z.string() }).nullable(),
   author_association: z.string().optional(),
 });
 type Comment = z.infer<typeof commentSchema>;
@@ -17,6 +18,8 @@ const OF_THE_TEAM = ['OWNER', 'MEMBER', 'COLLABORATOR'];
 
 /** deck's comments on pull requests. */
 export class GitHubComments {
+  private me: Promise<{ login: string } | null> | undefined;
+
   constructor(private readonly client: GitHubClient) {}
 
   /** Keeps one comment that starts with the marker. Returns whether anything had to change. */
@@ -46,8 +49,23 @@ export class GitHubComments {
     const found = (await this.client.all(z.array(commentSchema), path))
       .flat()
       .filter(({ body }) => body.startsWith(marker));
-    return found.filter(
-      ({ user, author_association = '' }) => user?.type === 'Bot' || OF_THE_TEAM.includes(author_association),
-    );
+    const isOurs = await pMap(found, (comment) => this.isOfTheTeam(repository, comment), { concurrency: 1 });
+    return found.filter((_, index) => isOurs[index]);
+  }
+
+  /** A private member of the organisation shows as a contributor, so GitHub is asked about anybody else. */
+  private async isOfTheTeam(repository: string, { user, author_association = '' }: Comment): Promise<boolean> {
+    if (!user) return false;
+    if (user.type === 'Bot' || OF_THE_TEAM.includes(author_association)) return true;
+    const { users, repos } = this.client.rest;
+    // The token of a job or an app has no user.
+    this.me ??= this.client.read(z.object({ login: z.string() }), users.getAuthenticated()).catch(nullIfDenied);
+    if ((await this.me)?.login === user.login) return true;
+    const asked = repos.getCollaboratorPermissionLevel({ ...at(repository), username: user.login });
+    const access = await this.client.read(z.object({ permission: z.string() }), asked).catch(nullIfDenied);
+    return ['admin', 'write'].includes(access?.permission ?? '');
   }
 }
+
+const nullIfDenied = (error: unknown): Promise<null> =>
+  isDenied(error) ? Promise.resolve(null) : Promise.reject(error);

@@ -4,6 +4,7 @@ import type { Pull } from '@/lib/engine/pulls/record';
 import { unlessAbsent } from '@/lib/services/http/failure';
 import type { Environment } from '@/lib/system/environment';
 import { LIMITS } from '@/lib/system/limits';
+import { GitHubChecks } from './checks';
 import { at, GitHubClient } from './client';
 import { GitHubComments } from './comments';
 import { GitHubCommits } from './commits';
@@ -43,6 +44,7 @@ export interface Listing {
 /** The pull requests of one host, for one piece of work. Tasks that share a repository share its pages. */
 export class GitHubPulls {
   readonly commits: GitHubCommits;
+  readonly checks: GitHubChecks;
   readonly comments: GitHubComments;
   private readonly client: GitHubClient;
   private readonly repositories = new Map<string, Promise<Repository>>();
@@ -52,6 +54,7 @@ export class GitHubPulls {
     const vars = Object.entries(env.vars).filter(([name]) => !/^(DECK_TOKEN_GITHUB|GITHUB_(API_)?TOKEN)$/.test(name));
     this.client = new GitHubClient(host, host.withoutVariables ? { ...env, vars: Object.fromEntries(vars) } : env);
     this.commits = new GitHubCommits(this.client);
+    this.checks = new GitHubChecks(this.client, this.commits);
     this.comments = new GitHubComments(this.client);
   }
 

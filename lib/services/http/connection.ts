@@ -34,6 +34,13 @@ export class Connection {
     return titleOf(this.service);
   }
 
+  /** The same service and token at another address. */
+  at(base: URL, changes: Partial<Service> = {}): Connection {
+    const other = new Connection({ ...this.service, ...changes, base }, this.env);
+    other.#credential = this.credential();
+    return other;
+  }
+
   async tokenOrigin(): Promise<string | null> {
     return (await this.credential())?.origin ?? null;
   }

@@ -30,6 +30,10 @@ export class ServiceError extends DeckError {
 export const isFateUnknown = (error: unknown): error is ServiceError =>
   error instanceof ServiceError && error.facts.fateUnknown === true;
 
+/** The token lacks a right. A service may then say that the thing is absent. */
+export const isDenied = (error: unknown): boolean =>
+  error instanceof ServiceError && [403, 404].includes(error.facts.status ?? 0);
+
 /** Null when the service answers that the thing is absent, or hidden. */
 export async function unlessAbsent<T>(request: Promise<T>): Promise<T | null> {
   try {

@@ -13,7 +13,7 @@ afterEach(() => box.remove());
 test('looks in the command, then three variables, then netrc', async () => {
   box.write({ '../home/.netrc': `machine ${HOST} login ana password e\nmachine ${HOST} login ben password f` });
   const vars = { DECK_TOKEN_JIRA: 'b', JIRA_TOKEN: 'c\n', JIRA_API_TOKEN: 'd' };
-  const find = (more = {}) => findCredential({ type: 'jira', host: HOST, ...more }, box.env({ vars }));
+  const find = (more = {}) => findCredential({ type: 'jira', hosts: [HOST], ...more }, box.env({ vars }));
   expect(await find({ command: 'echo a' })).toMatchObject({ token: 'a', origin: 'token_command' });
   await expect(find({ command: 'exit 3' })).rejects.toThrow('exit code 3');
   await expect(find({ command: 'echo; echo a' })).rejects.toThrow('printed no token');

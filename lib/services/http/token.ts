@@ -10,8 +10,8 @@ import { netrcEntries } from './netrc';
 export interface TokenSettings {
   /** Names the variables: `github` reads `DECK_TOKEN_GITHUB`. */
   type: string;
-  /** The `machine` to look for in netrc. */
-  host: string;
+  /** The names of the `machine` to look for in netrc, the best first. */
+  hosts: readonly string[];
   command?: string | undefined;
   user?: string | undefined;
 }
@@ -31,7 +31,7 @@ export const userVariable = (type: string): string => `DECK_USER_${type.toUpperC
 
 /** The command, which is final where one is declared; then the environment; then netrc. */
 export async function findCredential(settings: TokenSettings, env: Environment): Promise<Credential | null> {
-  const { type, host, command } = settings;
+  const { type, hosts, command } = settings;
   const user = settings.user || env.vars[userVariable(type)] || undefined;
   if (command) return { token: await runTokenCommand(command, env), user, origin: 'token_command' };
 
@@ -41,7 +41,8 @@ export async function findCredential(settings: TokenSettings, env: Environment):
   }
 
   const file = env.vars.NETRC || '~/.netrc';
-  const entries = netrcEntries(readText(resolvePath(env, env.cwd, file)) ?? '', host).filter((one) => one.password);
+  const text = readText(resolvePath(env, env.cwd, file)) ?? '';
+  const entries = hosts.flatMap((host) => netrcEntries(text, host)).filter((one) => one.password);
   const entry = entries.find(({ login }) => login === user) ?? entries[0];
   return entry?.password ? { token: entry.password, user: user ?? entry.login, origin: file } : null;
 }

@@ -37,7 +37,7 @@ export function connect(config: ConfigOf<'gerrit'>, env: Environment): Adapter {
     {
       name: 'Gerrit',
       base,
-      token: { type: 'gerrit', host: base.hostname, command: config.token_command, user: config.user },
+      token: { type: 'gerrit', hosts: [base.hostname], command: config.token_command, user: config.user },
       timeoutSeconds: config.timeout,
       authorize: (credential) => basicAuthorization(credential, 'gerrit'),
       jsonPrefix: ")]}'",

@@ -44,7 +44,7 @@ export function connect(config: ConfigOf<'gitlab'>, env: Environment): Adapter {
     {
       name: 'GitLab',
       base: new URL(`${addressOf(site).replace(/\/api\/v4$/, '')}/api/v4`),
-      token: { type: 'gitlab', host: site.hostname, command: config.token_command },
+      token: { type: 'gitlab', hosts: [site.hostname], command: config.token_command },
       timeoutSeconds: config.timeout,
       authorize: ({ token }) => ({ 'private-token': token }),
       readsWithoutToken: true,

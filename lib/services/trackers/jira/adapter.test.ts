@@ -1,4 +1,5 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import { GATEWAY_PATH, SITE } from '@/e2e/fakes/jira';
 import { trackerOn } from '@/e2e/fakes/open';
 import { json } from '@/e2e/fakes/server';
 import { deploymentOf } from './adapter';
@@ -10,6 +11,35 @@ test.for([
   [{ url: 'https://jira.example.test', user: 'ana', deployment: 'datacenter' }, {}, 'datacenter'],
 ])('%j with %j is %s', ([config, vars, deployment]) => {
   expect(deploymentOf(config, { vars })).toBe(deployment);
+});
+
+test('a token with scopes works from the address of the site or of the gateway, and links lead to the site', async (t) => {
+  const { fake, open, id } = await trackerOn(t, 'jira-cloud', { scoped: true, hidesLoginReason: true });
+  // Atlassian's hosts are the fake, and no request leaves for another.
+  const [send, asked] = [fetch, new Set()];
+  const spy = vi.spyOn(globalThis, 'fetch').mockImplementation(({ host, pathname, search }, init) => {
+    asked.add(host + pathname.split('/rest/')[0]);
+    return send(fake.url + pathname + search, init);
+  });
+  t.onTestFinished(() => spy.mockRestore());
+  for (const url of [SITE, `https://api.atlassian.com${GATEWAY_PATH}/`]) {
+    const tracker = await open({ url, deployment: undefined });
+    expect(await tracker.get(id)).toMatchObject({ url: `${SITE}/browse/${id}` });
+    expect((await tracker.list()).tickets).toMatchObject([{ url: `${SITE}/browse/${id}` }]);
+  }
+  await (await open({ url: SITE })).close(id);
+  expect(fake.tickets[0].done).toBe(true);
+  expect([...asked]).toEqual([
+    'acme.atlassian.net',
+    'acme.atlassian.net/_edge/tenant_info',
+    `api.atlassian.com${GATEWAY_PATH}`,
+  ]);
+
+  asked.clear();
+  await expect((await open({ url: 'https://jira.example.test' })).list()).rejects.toThrow('did not accept the token');
+  expect([...asked]).toEqual(['jira.example.test']);
+  fake.expired = true;
+  await expect((await open({ url: SITE })).list()).rejects.toThrow('did not accept the token');
 });
 
 describe.concurrent.each(['jira-cloud', 'jira-datacenter'])('%s', (kind) => {

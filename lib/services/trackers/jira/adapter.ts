@@ -8,6 +8,7 @@ import { userVariable } from '@/lib/services/http/token';
 import { type Adapter, PAGE_SIZE, type Page } from '@/lib/services/trackers/adapter';
 import type { Environment } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
+import { type Reached, reach } from './address';
 import { accountsCalled, closingTransition } from './choose';
 import { markdownToAdf, markdownToWiki } from './from-markdown';
 import {
@@ -38,7 +39,7 @@ export function connect(config: ConfigOf<'jira'>, env: Environment): Adapter {
     {
       name: isCloud ? 'Jira Cloud' : 'Jira Data Center',
       base: new URL(`${addressOf(site)}/rest/api/${isCloud ? 3 : 2}`),
-      token: { type: 'jira', host: site.hostname, command: config.token_command, user: config.user },
+      token: { type: 'jira', hosts: [site.hostname], command: config.token_command, user: config.user },
       timeoutSeconds: config.timeout,
       authorize: (credential) =>
         isCloud ? basicAuthorization(credential, 'jira') : { authorization: `Bearer ${credential.token}` },
@@ -47,12 +48,19 @@ export function connect(config: ConfigOf<'jira'>, env: Environment): Adapter {
     },
     env,
   );
-  const toTicket = (issue: Issue): Ticket => ticketOf(issue, addressOf(site));
-  const me = async (): Promise<Account> => (await connection.read(userSchema, '/myself')).account;
+  let reaching: Promise<Reached> | undefined;
+  const reached = (): Promise<Reached> => {
+    reaching ??= reach(site, connection);
+    return reaching;
+  };
+  const read: Connection['read'] = async (...request) => (await reached()).api.read(...request);
+  const write: Connection['write'] = async (...request) => (await reached()).api.write(...request);
+  const toTickets = (issues: readonly Issue[]): Promise<Ticket[]> =>
+    reached().then(({ site }) => issues.map((issue) => ticketOf(issue, site)));
+  const me = async (): Promise<Account> => (await reached()).me ?? (await read(userSchema, '/myself')).account;
   const setHolder = (id: string, holder: string | null): Promise<unknown> =>
-    connection.write('PUT', `/issue/${id}/assignee`, { [isCloud ? 'accountId' : 'name']: holder });
-  const checkProject = (key: string): Promise<unknown> =>
-    connection.read(keySchema, `/project/${encodeURIComponent(key)}`);
+    write('PUT', `/issue/${id}/assignee`, { [isCloud ? 'accountId' : 'name']: holder });
+  const checkProject = (key: string): Promise<unknown> => read(keySchema, `/project/${encodeURIComponent(key)}`);
 
   const jql = config.jql ?? `project = ${JSON.stringify(config.project)} AND statusCategory != Done ORDER BY key ASC`;
   const search = { jql, fields: FIELDS, maxResults: PAGE_SIZE };
@@ -60,18 +68,18 @@ export function connect(config: ConfigOf<'jira'>, env: Environment): Adapter {
   async function* cloudPages(): AsyncGenerator<Page> {
     let nextPageToken: string | undefined;
     do {
-      const page = await connection.read(cloudPageSchema, '/search/jql', { ...search, nextPageToken });
+      const page = await read(cloudPageSchema, '/search/jql', { ...search, nextPageToken });
       nextPageToken = page.nextPageToken || undefined;
-      yield { tickets: page.issues.map(toTicket), more: nextPageToken !== undefined };
+      yield { tickets: await toTickets(page.issues), more: nextPageToken !== undefined };
     } while (nextPageToken);
   }
 
   async function* dataCenterPages(): AsyncGenerator<Page> {
     for (let startAt = 0, more = true; more; ) {
-      const { issues, total } = await connection.read(dataCenterPageSchema, '/search', { ...search, startAt });
+      const { issues, total } = await read(dataCenterPageSchema, '/search', { ...search, startAt });
       startAt += issues.length;
       more = issues.length > 0 && startAt < total;
-      yield { tickets: issues.map(toTicket), more, partial: !more && startAt < total };
+      yield { tickets: await toTickets(issues), more, partial: !more && startAt < total };
     }
   }
 
@@ -84,8 +92,8 @@ export function connect(config: ConfigOf<'jira'>, env: Environment): Adapter {
       yield* isCloud ? cloudPages() : dataCenterPages();
     },
     async get(id) {
-      const issue = await unlessAbsent(connection.read(issueSchema, `/issue/${id}`, { fields: FIELDS }));
-      return issue && toTicket(issue);
+      const issue = await unlessAbsent(read(issueSchema, `/issue/${id}`, { fields: FIELDS }));
+      return issue && ticketOf(issue, (await reached()).site);
     },
     async checkVisible(id) {
       await me();
@@ -95,17 +103,17 @@ export function connect(config: ConfigOf<'jira'>, env: Environment): Adapter {
     async accountsNamed(issueKey, who) {
       const cloudKey = ACCOUNT_ID.test(who) ? 'accountId' : 'query';
       const query = { issueKey, [isCloud ? cloudKey : 'username']: who, maxResults: PAGE_SIZE };
-      return accountsCalled(who, await connection.read(z.array(userSchema), '/user/assignable/search', query));
+      return accountsCalled(who, await read(z.array(userSchema), '/user/assignable/search', query));
     },
     assignReplaces: true,
     assign: (id, account) => setHolder(id, account.id),
     unassign: (id) => setHolder(id, null),
     setLabel: (id, label, present) =>
-      connection.write('PUT', `/issue/${id}`, { update: { labels: [{ [present ? 'add' : 'remove']: label }] } }),
+      write('PUT', `/issue/${id}`, { update: { labels: [{ [present ? 'add' : 'remove']: label }] } }),
     async close({ id }) {
-      const { transitions } = await connection.read(transitionsSchema, `/issue/${id}/transitions`);
+      const { transitions } = await read(transitionsSchema, `/issue/${id}/transitions`);
       const chosen = closingTransition(id, transitions, config.done_transition);
-      await connection.write('POST', `/issue/${id}/transitions`, { transition: { id: chosen.id } });
+      await write('POST', `/issue/${id}/transitions`, { transition: { id: chosen.id } });
     },
     async create({ title, body, labels }) {
       if (!config.project) {
@@ -119,7 +127,7 @@ export function connect(config: ConfigOf<'jira'>, env: Environment): Adapter {
         ...(body.trim() && { description: isCloud ? markdownToAdf(body) : markdownToWiki(body) }),
         ...(labels.length > 0 && { labels }),
       };
-      return connection.parse(keySchema, await connection.write('POST', '/issue', { fields })).key;
+      return connection.parse(keySchema, await write('POST', '/issue', { fields })).key;
     },
   };
 }
