@@ -100,7 +100,7 @@ describe('on GitHub Actions', { timeout: 90_000 }, () => {
     hub.publish(box, 'docs', 'ben/docs', { parent: 'acme/docs', personal: true });
     const pull = hub.open('acme/docs', { from: 'ben/docs', head: 'main', title: 'A typo' });
     const vars = { DECK_SERVER: 'https://deck.invalid', DECK_TOKEN: '' };
-    const result = await job('docs', pull, { vars, job: 'gates' }).run();
+    const result = await job('docs', pull, { vars, job: 'gates', check: 'deck (gates)' }).run();
     expect(result).toMatchObject({ task: 'acme/docs#2', head, posts: [], failures: [] });
     expect(result.bundle.verdict.ready).toBe(true);
     expect((await job('docs', pull, { vars, job: 'deck' }).run()).failures).toEqual([
