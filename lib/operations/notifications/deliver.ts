@@ -53,8 +53,10 @@ export function queue(db: Db, channel: ChannelRow, happening: Happening): Delive
   return row;
 }
 
-export function schedule(db: Db, { id, channel }: DeliveryRow): void {
-  enqueueJob(db, { kind: delivery.name, key: jobKeyOf(id), lane: laneOf(channel), payload: id });
+export function schedule(db: Db, { id, channel, topic }: DeliveryRow): void {
+  // A test has no place in the channel's order, and so waits for nothing.
+  const lane = topic === 'test' ? jobKeyOf(id) : laneOf(channel);
+  enqueueJob(db, { kind: delivery.name, key: jobKeyOf(id), lane, payload: id });
 }
 
 export const delivery: JobKind = {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { type Db, inTransaction } from '@/db/open';
 import {
@@ -12,10 +13,12 @@ import { startJob } from '@/lib/operations/jobs/job';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
+import { LIMITS } from '@/lib/system/limits';
 import { runningAddress } from '@/lib/system/running';
 import { delivery, jobKeyOf, queue, schedule } from './deliver';
 import { channelName, type Delivery, deliverySchema, requireChannel, viewDelivery } from './views';
 
+const POLL_MS = 50;
 const admin = { roles: MAY.administer, runs: 'records' } as const;
 const outcome = ({ channel, state }: Delivery): Record<string, unknown> => ({ channel, state });
 
@@ -94,9 +97,22 @@ export const retryDelivery = defineOperation({
   },
 });
 
-/** Takes the job itself, so that the caller sees the outcome. While its channel is busy, it stays for the server. */
+/**
+ * Waits for one try, so that the caller sees its outcome. This process makes it, unless a server takes the job first.
+ * Behind a channel that stays busy, it is left to the server.
+ */
 async function tryNow(db: Db, context: Context, makeDue: () => DeliveryRow): Promise<Delivery> {
-  const row = inTransaction(db, makeDue);
-  await startJob(db, () => context, [delivery], jobKeyOf(row.id));
-  return viewDelivery(db, findDelivery(db, row.id) ?? row);
+  const before = inTransaction(db, makeDue);
+  const now = (): DeliveryRow => findDelivery(db, before.id) ?? { ...before, state: 'superseded' };
+  const isUntried = ({ state, attempts }: DeliveryRow): boolean =>
+    state === 'waiting' && attempts.length === before.attempts.length;
+  // Long enough for another process's try, and short enough for a team server's reply after one of its own.
+  const deadline = Date.now() + 1.5 * LIMITS.deliverySeconds * 1000;
+  while (isUntried(now()) && Date.now() < deadline && !context.signal?.aborted) {
+    // A job that had just given up when this began has taken the new one's place with it.
+    inTransaction(db, () => isUntried(now()) && schedule(db, before));
+    await startJob(db, () => context, [delivery], jobKeyOf(before.id));
+    if (isUntried(now())) await sleep(POLL_MS);
+  }
+  return viewDelivery(db, now());
 }

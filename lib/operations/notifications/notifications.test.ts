@@ -1,5 +1,7 @@
+import { EventEmitter, once } from 'node:events';
 import { Webhook } from 'standardwebhooks';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
+import { findJob } from '@/db/queries/jobs';
 import { findRunStart } from '@/db/queries/runs';
 import { startReceiver } from '@/e2e/fakes/receiver';
 import { callIn } from '@/e2e/support/fixtures';
@@ -14,7 +16,7 @@ import { doctor } from '@/lib/operations/doctor/check';
 import { startJob } from '@/lib/operations/jobs/job';
 import { recordRun } from '@/lib/operations/runs/record';
 import { addChannel, changeChannel, listChannels, removeChannel } from './channels';
-import { delivery } from './deliver';
+import { delivery, jobKeyOf } from './deliver';
 import { listDeliveries, retryDelivery, testChannel } from './deliveries';
 import { Watcher } from './watcher';
 
@@ -163,6 +165,29 @@ test('a delivery backs off under one id, is given up, and can be retried by hand
   expect(new Set(receiver.requests.map(({ headers }) => headers['webhook-id']))).toEqual(new Set([failed.id]));
   expect(await findings()).toHaveLength(1);
   await expect(call(retryDelivery, { id: failed.id })).rejects.toThrow('has been delivered');
+});
+
+test('a test and a retry report their own try, while a server has the job or the channel', async () => {
+  const { db, receiver, call, work, settle, log } = await setUp({ kind: 'slack' });
+  receiver.replies.push({ status: 404 });
+  await call(askQuestion, { question: 'One?' });
+  await settle();
+  const [failed] = await log();
+
+  const held = new EventEmitter();
+  receiver.replies.push({ after: once(held, 'answer') }, { status: 401 });
+  await call(askQuestion, { question: 'Two?' });
+  const busy = settle();
+  await vi.waitFor(() => expect(receiver.requests).toHaveLength(2), { timeout: 30_000 });
+  expect(await call(testChannel, { name: 'team' })).toMatchObject({ state: 'failed', attempts: [{ status: 401 }] });
+  const retried = call(retryDelivery, { id: failed.id });
+  await vi.waitFor(() => expect(findJob(db, jobKeyOf(failed.id))).toBeDefined(), { timeout: 30_000 });
+  // The server goes on to that job as soon as the channel is free.
+  held.emit('answer');
+  expect(await retried).toMatchObject({ state: 'delivered' });
+  await busy;
+  await work();
+  expect(receiver.requests).toHaveLength(4);
 });
 
 test("Slack's refusal is not retried, a pause tells nothing, and removal drops what waits", async () => {
