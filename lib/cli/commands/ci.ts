@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { collectNames, example, plain } from '@/lib/cli/format';
 import { renderVerdict } from '@/lib/cli/render/bundle';
@@ -31,7 +32,7 @@ export function register(program: Command, terminal: Terminal): void {
     )
     .option('--collection-ref <branch>', "the collection's branch (default: its default)")
     .option('--workspace <name>', 'one of several workspaces of the collection (default: $DECK_WORKSPACE)')
-    .option('--root <dir>', 'where to put the repositories (default: a new temporary folder)')
+    .option('--root <dir>', 'where to put the repositories and logs (default: a temporary folder, removed at the end)')
     .option('--repo <name>', "this repository's entry in the descriptor (default: found by its url)")
     .option('--head <commit>', "the author's commit (default: from the CI service, else HEAD)")
     .option('--branch <name>', "the author's branch")
@@ -83,7 +84,7 @@ export function register(program: Command, terminal: Terminal): void {
 function renderJob({ run, bundle, link, state_dir }: OutputOf<typeof runPipeline>): string[] {
   return [
     // Without its last line, which sends a person on to the bundle.
-    ...(run ? [...renderRunEnd(run, state_dir).slice(0, -1), ''] : []),
+    ...(run ? [...renderRunEnd(run, existsSync(state_dir) ? state_dir : null).slice(0, -1), ''] : []),
     ...renderVerdict(bundle.task.id, bundle.verdict),
     ...(link ? ['', link] : []),
   ];

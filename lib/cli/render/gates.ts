@@ -56,7 +56,7 @@ const OUTCOMES: Record<RunView['status'], string> = {
 };
 
 /** What the progress lines have not said: everything that did not run, the failures' output, and the total. */
-export function renderRunEnd(run: RunView, stateDir: string): string[] {
+export function renderRunEnd(run: RunView, stateDir: string | null): string[] {
   const cells = run.gates.flatMap((gate) => gate.cells);
   const notRun = run.gates.flatMap(({ id, reason, cells }) => {
     const idle = cells.filter(({ status }) => status === 'skipped' || status === 'not_attempted');
@@ -77,7 +77,7 @@ export function renderRunEnd(run: RunView, stateDir: string): string[] {
     if (status !== 'failed') return [];
     return section(`${check} failed: ${reason}`, [
       ...(tail ? tail.split('\n') : []).map((line) => `  │ ${line}`),
-      `  ${logFile(stateDir, run.id, check)}`,
+      ...(stateDir ? [`  ${logFile(stateDir, run.id, check)}`] : []),
     ]);
   });
   const counts = Object.entries(run.counts).map(

@@ -1,4 +1,4 @@
-import { existsSync, symlinkSync } from 'node:fs';
+import { existsSync, rmSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { Knowledge } from '@/lib/engine/knowledge';
 import { chooseWorkspace } from '@/lib/engine/workspace/hosted';
@@ -28,14 +28,14 @@ export interface Collection {
 export async function findCollection(
   env: Environment,
   top: string,
-  scratch: () => string,
+  cloneDir: () => string,
   flags: CollectionFlags,
 ): Promise<Collection | null> {
   const given = (flags.collection ?? env.vars.DECK_COLLECTION_URL)?.trim();
   if (!given && hasWorkspace(env)) return null;
   const folder = given ? resolvePath(env, env.cwd, given) : top;
   const isFolder = !given || (isDirectory(folder) && collectionsIn(folder).length > 0);
-  const holder = isFolder ? folder : await cloneCollection(env, given, flags, scratch());
+  const holder = isFolder ? folder : await cloneCollection(env, given, flags, cloneDir());
   const [dir, ...others] = collectionsIn(holder);
   if (!dir) {
     const message = given
@@ -73,11 +73,13 @@ async function cloneCollection(
   { vars }: Environment,
   url: string,
   { collection_ref: ref, taskBranch }: CollectionFlags,
-  scratch: string,
+  dir: string,
 ): Promise<string> {
   const problem = urlProblem(url, "The collection's address");
   if (problem) throw new DeckError('invalid_input', problem.message, problem.next);
-  const clone = await Clone.create(path.join(scratch, 'collection'), url, vars, 'The collection');
+  // An earlier job's, in a root that was kept.
+  rmSync(dir, { recursive: true, force: true });
+  const clone = await Clone.create(dir, url, vars, 'The collection');
   const { branches, defaultBranch } = await clone.list();
   const branch = ref ?? defaultBranch;
   const head = branches.get(branch ?? '');
@@ -108,5 +110,10 @@ export function linkCollection({ root, declared, repos }: Workspace, { dir }: Co
     const link = path.resolve(root, each);
     return path.dirname(link) === root && ![...repos.values()].some((repo) => repo.dir && isInside(link, repo.dir));
   });
-  if (name && !existsSync(path.resolve(root, name))) symlinkSync(dir, path.resolve(root, name));
+  if (!name) return;
+  const link = path.resolve(root, name);
+  if (existsSync(link)) return;
+  // An earlier job's link may lead nowhere.
+  rmSync(link, { force: true });
+  symlinkSync(dir, link);
 }

@@ -1,5 +1,5 @@
-import { mkdirSync, mkdtempSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync } from 'node:fs';
+
 import path from 'node:path';
 import { Sites } from '@/lib/engine/checkout/sites';
 import { describeRemote } from '@/lib/engine/import/unit';
@@ -24,19 +24,23 @@ export interface LayoutFlags extends CollectionFlags {
   root?: string | undefined;
   /** A unit of the job's own repository. */
   repo?: string | undefined;
+  /** The job's temporary folder. */
+  scratch(): string;
 }
+
+const KEPT_COLLECTION = '.deck-collection';
 
 /**
  * A monorepo is its own root. One repository of several gets a new root, because the folders beside a runner's
  * checkout may be those of other jobs.
  */
 export async function layOut(given: Environment, top: string, repository: string, flags: LayoutFlags): Promise<Layout> {
-  let made: string | undefined;
-  const scratch = (): string => {
-    made ??= realPath(mkdtempSync(path.join(given.vars.RUNNER_TEMP || given.vars.TMPDIR || tmpdir(), 'deck-ci-')));
-    return made;
-  };
-  const collection = await findCollection(given, top, scratch, flags);
+  const { scratch } = flags;
+  const kept = flags.root ? resolvePath(given, given.cwd, flags.root) : null;
+  // A root that stays needs its collection afterwards.
+  const cloneDir = (): string =>
+    kept && !isInside(top, kept) ? path.join(kept, KEPT_COLLECTION) : path.join(scratch(), 'collection');
+  const collection = await findCollection(given, top, cloneDir, flags);
   if (!collection) {
     const { workspace } = new Knowledge(given);
     const env = { ...given, vars: { ...given.vars, DECK_ROOT: workspace.root } };
@@ -59,7 +63,7 @@ export async function layOut(given: Environment, top: string, repository: string
     const packs = packsRoots.every(isDirectory) ? {} : { DECK_PACKS_ROOT: collection.dir };
     return { env: { ...given, vars: { ...at(top).vars, ...packs } }, ownDir: top };
   }
-  const root = flags.root ? resolvePath(given, given.cwd, flags.root) : path.join(scratch(), 'root');
+  const root = kept ?? path.join(scratch(), 'root');
   if (isInside(top, root))
     throw new DeckError(
       'invalid_input',

@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { collectionFiles, inProcess, shopInCi } from '@/e2e/support/ci-shop';
 import { checkOut, commentsOn, makePullRefs, runnerFor, statusOn, urlOf } from '@/e2e/support/pipeline';
@@ -31,6 +32,7 @@ describe('on GitHub Actions', { timeout: 90_000 }, () => {
     expect(runner.summary()).toContain('# READY: T-1 Refunds');
     expect(runner.git('.', 'rev-parse', 'HEAD')).toBe(merge);
     expect(runner.git('.', 'status', '--porcelain')).toBe('');
+    expect(readdirSync(runner.vars.TMPDIR)).toEqual(['.keep']);
   });
 
   test("it takes a pinned upstream at its pin, and holds the task's branch of the collection against the team's", async () => {
@@ -52,6 +54,17 @@ describe('on GitHub Actions', { timeout: 90_000 }, () => {
     });
     const { bundle } = await job('orders', pull).run({ collection_ref: 't-1-refunds' });
     expect(blockerIds(bundle)).toEqual(['weakened:unit']);
+  });
+
+  test('a root that was asked for stays, and its next job reads the collection as it is then', async () => {
+    const { push, propose, job } = await shopInCi();
+    const runner = job('docs', propose('docs'));
+    const input = { root: '../kept', mode: 'plan', shards: 1 };
+    await runner.run(input);
+    push('packs', 'Retitle', { 'board.yaml': 'tasks: [{ id: T-1, title: Returns }]' });
+    expect((await runner.run(input)).bundle.task.title).toBe('Returns');
+    expect(runner.read('../kept/packs/board.yaml')).toContain('Returns');
+    expect(readdirSync(runner.vars.TMPDIR)).toEqual(['.keep']);
   });
 
   test('a key in the name of the branch is the task, also on no board', async () => {
@@ -215,4 +228,5 @@ test('anywhere else flags say it all, and what cannot be fetched is refused or b
   const refusal = await runner.run(flags).catch((error) => error);
   expect(refusal).toMatchObject({ message: 'The url of schema holds credentials.', source: { line: 4 } });
   expect(JSON.stringify(refusal)).not.toContain('hunter');
+  expect(readdirSync(runner.vars.TMPDIR)).toEqual(['.keep']);
 });

@@ -1,10 +1,12 @@
 import * as z from 'zod';
 import { bundleSchema } from '@/lib/engine/bundle/schema';
+import { withScratch } from '@/lib/engine/ci/scratch';
 import { didItsPart, type RunView, runViewSchema } from '@/lib/engine/evidence/run-view';
 import { matrixSchema, shardInput } from '@/lib/engine/gates/shards';
 import type { Blocker } from '@/lib/engine/verdict/schema';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { call } from '@/lib/operations/call';
+import type { Context } from '@/lib/operations/context';
 import { listGates, shardsInput } from '@/lib/operations/gates/list';
 import { runGates } from '@/lib/operations/gates/run';
 import { taskInput } from '@/lib/operations/inputs';
@@ -43,6 +45,24 @@ const input = z.object({
 });
 type Input = z.output<typeof input>;
 
+const output = z.object({
+  task: z.string(),
+  task_from: z.enum(['flag', 'branch', 'title', 'pull', 'commit']),
+  head: z.string(),
+  branch: z.string().nullable(),
+  root: z.string(),
+  state_dir: z.string(),
+  fetched: z.array(takenSchema),
+  matrix: matrixSchema.nullable(),
+  run: runViewSchema.nullable(),
+  bundle: bundleSchema,
+  link: z.string().nullable(),
+  posts: z.array(postSchema),
+  /** Why the job fails. The verdict is no reason by itself: it can change without another job. */
+  failures: z.array(z.string()),
+  warnings: z.array(problemSchema),
+});
+
 /** What the jobs before a report were there to supply. */
 const ABOUT_RESULTS: Blocker['kind'][] = [
   'setup',
@@ -64,68 +84,52 @@ export const runPipeline = defineOperation({
   roles: MAY.sendEvidence,
   runs: 'checkout',
   input,
-  output: z.object({
-    task: z.string(),
-    task_from: z.enum(['flag', 'branch', 'title', 'pull', 'commit']),
-    head: z.string(),
-    branch: z.string().nullable(),
-    root: z.string(),
-    state_dir: z.string(),
-    fetched: z.array(takenSchema),
-    matrix: matrixSchema.nullable(),
-    run: runViewSchema.nullable(),
-    bundle: bundleSchema,
-    link: z.string().nullable(),
-    posts: z.array(postSchema),
-    /** Why the job fails. The verdict is no reason by itself: it can change without another job. */
-    failures: z.array(z.string()),
-    warnings: z.array(problemSchema),
-  }),
-  async run(caller, request) {
-    const { mode, shard, level } = request;
-    if (shard && mode !== 'run')
-      throw new DeckError('invalid_input', 'A job that runs no gate has no shard.', 'Leave out --shard.');
-    const job = await arrive(caller, { ...request, gates: mode !== 'report' });
-    const { context, task, proposal, pipeline } = job;
-    job.note(
-      `Task ${task}, ${FROM[job.from]}. Verifying ${proposal.head.slice(0, 7)}${proposal.baseBranch ? `, merged with ${proposal.baseBranch}` : ''}.`,
-    );
-    if (proposal.tip) job.note(`The branch has moved on to ${proposal.tip.slice(0, 7)}, which its own job verifies.`);
-
-    const isClosed = pipeline.pull?.closed === true;
-    const gathered = mode === 'report' || isClosed ? null : await gather(job, request.repos);
-    const cover = gathered?.repos.length ? gathered.repos : (gathered?.bundle.change.reached ?? []);
-    const listed =
-      mode === 'plan' ? await call(listGates, context, { task, level, repos: cover, shards: request.shards }) : null;
-    // Nothing from before this push may look like its verdict while the gates run.
-    const started = gathered && (await tell(job, gathered.bundle, { under_way: true, briefly: true }));
-    const run = gathered && mode === 'run' ? await climb(job, request, gathered.repos) : null;
-
-    const { bundle, link, posts } =
-      started && (mode === 'plan' || run?.status === 'interrupted') ? started : await conclude(job, request, !gathered);
-    const { root, stateDir } = context.knowledge.location;
-    const unmet =
-      mode === 'report' && !isClosed ? bundle.verdict.blockers.filter(({ kind }) => ABOUT_RESULTS.includes(kind)) : [];
-    const failures = [
-      run !== null && !didItsPart(run) && 'Its gates did not pass.',
-      unmet[0]?.why ??
-        (mode === 'run' && bundle.verdict.blockers.find(({ kind }) => kind === 'conflict')?.why) ??
-        false,
-      request.require_ready && mode !== 'plan' && !bundle.verdict.ready && `${task} is not ready.`,
-      failedToTell(
-        job,
-        { bundle, link, posts },
-        { isPart: mode === 'plan' || shard !== undefined, requiresReady: request.require_ready },
-      ),
-      await unsent(job),
-    ].filter((reason) => typeof reason === 'string');
-    return {
-      ...{ task, task_from: job.from, head: proposal.head, branch: proposal.branch, root, state_dir: stateDir },
-      ...{ fetched: gathered?.fetched ?? [], matrix: listed?.matrix ?? null, run, bundle, link, posts, failures },
-      warnings: [...context.knowledge.warnings, ...bundle.warnings],
-    };
-  },
+  output,
+  run: (caller, request) => withScratch(caller.env.vars, (scratch) => runJob(caller, request, scratch)),
 });
+
+async function runJob(caller: Context, request: Input, scratch: () => string): Promise<z.input<typeof output>> {
+  const { mode, shard, level } = request;
+  if (shard && mode !== 'run')
+    throw new DeckError('invalid_input', 'A job that runs no gate has no shard.', 'Leave out --shard.');
+  const job = await arrive(caller, { ...request, scratch, gates: mode !== 'report' });
+  const { context, task, proposal, pipeline } = job;
+  job.note(
+    `Task ${task}, ${FROM[job.from]}. Verifying ${proposal.head.slice(0, 7)}${proposal.baseBranch ? `, merged with ${proposal.baseBranch}` : ''}.`,
+  );
+  if (proposal.tip) job.note(`The branch has moved on to ${proposal.tip.slice(0, 7)}, which its own job verifies.`);
+
+  const isClosed = pipeline.pull?.closed === true;
+  const gathered = mode === 'report' || isClosed ? null : await gather(job, request.repos);
+  const cover = gathered?.repos.length ? gathered.repos : (gathered?.bundle.change.reached ?? []);
+  const listed =
+    mode === 'plan' ? await call(listGates, context, { task, level, repos: cover, shards: request.shards }) : null;
+  // Nothing from before this push may look like its verdict while the gates run.
+  const started = gathered && (await tell(job, gathered.bundle, { under_way: true, briefly: true }));
+  const run = gathered && mode === 'run' ? await climb(job, request, gathered.repos) : null;
+
+  const { bundle, link, posts } =
+    started && (mode === 'plan' || run?.status === 'interrupted') ? started : await conclude(job, request, !gathered);
+  const { root, stateDir } = context.knowledge.location;
+  const unmet =
+    mode === 'report' && !isClosed ? bundle.verdict.blockers.filter(({ kind }) => ABOUT_RESULTS.includes(kind)) : [];
+  const failures = [
+    run !== null && !didItsPart(run) && 'Its gates did not pass.',
+    unmet[0]?.why ?? (mode === 'run' && bundle.verdict.blockers.find(({ kind }) => kind === 'conflict')?.why) ?? false,
+    request.require_ready && mode !== 'plan' && !bundle.verdict.ready && `${task} is not ready.`,
+    failedToTell(
+      job,
+      { bundle, link, posts },
+      { isPart: mode === 'plan' || shard !== undefined, requiresReady: request.require_ready },
+    ),
+    await unsent(job),
+  ].filter((reason) => typeof reason === 'string');
+  return {
+    ...{ task, task_from: job.from, head: proposal.head, branch: proposal.branch, root, state_dir: stateDir },
+    ...{ fetched: gathered?.fetched ?? [], matrix: listed?.matrix ?? null, run, bundle, link, posts, failures },
+    warnings: [...context.knowledge.warnings, ...bundle.warnings],
+  };
+}
 
 const FROM: Record<Job['from'], string> = {
   flag: 'as given',
