@@ -39,6 +39,11 @@ const mcpApart = {
   setup: ({ onResolve }) =>
     onResolve({ filter: /^@\/lib\/mcp\/stdio$/ }, () => ({ path: './mcp.cjs', external: true })),
 };
+// So is the agent for proxies, which few commands need.
+const proxyApart = {
+  name: 'proxy-apart',
+  setup: ({ onResolve }) => onResolve({ filter: /^\.\/proxy-agent$/ }, () => ({ path: './proxy.cjs', external: true })),
+};
 // The same library. Under the name that the SDK uses, esbuild runs the SDK before zod's classes exist.
 const oneZod = {
   name: 'one-zod',
@@ -96,8 +101,9 @@ await Promise.all([
     entryPoints: ['lib/cli/main.ts'],
     outfile: 'dist/cli.cjs',
     ...wrapped,
-    plugins: [mcpApart, onFirstUse],
+    plugins: [mcpApart, proxyApart, onFirstUse],
   }),
+  build({ ...options, entryPoints: ['lib/services/http/proxy-agent.ts'], outfile: 'dist/proxy.cjs' }),
   build({ ...options, entryPoints: ['lib/mcp/stdio.ts'], outfile: 'dist/mcp.cjs', plugins: [oneZod] }),
   build({
     ...options,

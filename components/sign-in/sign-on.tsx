@@ -29,7 +29,7 @@ const REASONS = [
   {
     codes: ['account_not_linked', 'email_not_verified', 'email_not_found'],
     title: 'The provider has not verified your email address',
-    next: 'Verify it there, or ask an admin for a link to choose a password.',
+    next: 'Verify it there, or ask an admin for a link to choose a password. With Microsoft Entra ID, an admin has to add the claims email and xms_edov to the ID token.',
   },
   {
     codes: ['state_mismatch', 'state_not_found', 'state_invalid'],

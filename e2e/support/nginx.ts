@@ -3,11 +3,12 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { hasOpenssl, makeCertificate } from './certificate';
 import { PACKAGE_ROOT } from './sandbox';
 
 // Debian keeps it in /usr/sbin, which is not on a user's PATH.
 const NGINX = ['nginx', '/usr/sbin/nginx'].find((program) => spawnSync(program, ['-v']).status === 0);
-export const hasNginx = NGINX !== undefined && spawnSync('openssl', ['version']).status === 0;
+export const hasNginx = NGINX !== undefined && hasOpenssl;
 
 export async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');
@@ -34,8 +35,7 @@ export async function startNginx(box, { port, upstream, edits = {} }) {
   const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((kind) => `${kind}_temp_path ${kind};`);
   const main = `daemon off; master_process off; pid nginx.pid; events {}`;
   box.write({ [`${dir}/nginx.conf`]: `${main}\nhttp { access_log off; ${temporary.join(' ')}\n${site}}` });
-  const certificate = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=deck.example.com';
-  spawnSync('openssl', [...certificate.split(' '), '-keyout', 'key.pem', '-out', 'cert.pem'], { cwd: dir });
+  makeCertificate(dir, 'deck.example.com');
 
   const child = spawn(NGINX, ['-p', dir, '-c', 'nginx.conf', '-e', 'stderr'], { env: box.vars });
   const ended = once(child, 'close');

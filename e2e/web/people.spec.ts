@@ -1,11 +1,14 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { createServer as createTlsServer } from 'node:https';
 import Provider from 'oidc-provider';
 import { expect, signIn, test } from '@/e2e/support/browser';
 import { send } from '@/e2e/support/http';
 import { freePort } from '@/e2e/support/nginx';
 import { startTeam } from '@/e2e/support/team';
 import { LIMITS } from '@/lib/system/limits';
+import { startProxy } from '../fakes/proxy';
+import { hasOpenssl, makeCertificate } from '../support/certificate';
 
 const PASSWORD = 'a long enough password';
 const button = (page, name) => page.getByRole('button', { name, exact: true });
@@ -71,18 +74,26 @@ test('an invited person sets a password and makes a token; their removal ends bo
 });
 
 /** The real provider. Its sign-in page is left out, which loads a font from elsewhere: `provider.user` signs in. */
-async function startProvider(callback) {
-  const server = createServer().listen(0, '127.0.0.1');
+async function startProvider(callback, { server = createServer(), origin = 'http://127.0.0.1' } = {}) {
+  server.listen(0, '127.0.0.1');
   await once(server, 'listening');
-  const issuer = `http://127.0.0.1:${server.address().port}`;
+  const issuer = `${origin}:${server.address().port}`;
+  // As Entra ID has it, and one provider that contradicts itself.
+  const vouching = {
+    unverified: { email_verified: false, xms_edov: true },
+    entra: { xms_edov: true },
+    unowned: { xms_edov: false },
+    silent: {},
+  };
   const provider = { issuer, user: '', stop: () => server.close().closeAllConnections() };
   const oidc = new Provider(issuer, {
     clients: [{ client_id: 'deck', client_secret: 'secret', redirect_uris: [callback] }],
-    claims: { email: ['email', 'email_verified'] },
+    claims: { email: ['email', 'email_verified', 'xms_edov'] },
+    conformIdTokenClaims: false,
     features: { devInteractions: { enabled: false } },
     findAccount: (_, sub) => ({
       accountId: sub,
-      claims: () => ({ sub, email: `${sub}@example.com`, email_verified: sub !== 'unverified' }),
+      claims: () => ({ sub, email: `${sub}@example.com`, ...(vouching[sub] ?? { email_verified: true }) }),
     }),
   });
   const handle = oidc.callback();
@@ -108,12 +119,16 @@ test('single sign-on lets in those who were invited, and nobody else', async ({ 
     await page.getByRole('link', { name: 'Continue with Acme' }).click();
   }
   try {
-    for (const name of ['grace', 'unverified'])
+    for (const name of ['grace', 'entra', 'unverified', 'unowned', 'silent'])
       await team.box.deck(`people add ${name} --email ${name}@example.com --role lead`, team.where);
     await signOnAs('stranger');
     await expect(page.getByText('That account is not invited')).toBeVisible();
-    await signOnAs('unverified');
-    await expect(page.getByText('has not verified your email address')).toBeVisible();
+    for (const name of ['unverified', 'unowned', 'silent']) {
+      await signOnAs(name);
+      await expect(page.getByText('has not verified your email address')).toBeVisible();
+    }
+    await signOnAs('entra');
+    await expect(page.getByRole('banner').first()).toContainText('entralead');
     await signOnAs('grace');
     await expect(page).toHaveURL(`${team.url}/board`);
     await expect(page.getByRole('banner').first()).toContainText('gracelead');
@@ -124,6 +139,42 @@ test('single sign-on lets in those who were invited, and nobody else', async ({ 
     expect((await team.box.json('people list', team.where)).people.map(({ name }) => name)).not.toContain('stranger');
   } finally {
     provider.stop();
+    await team.close();
+  }
+});
+
+test('the server reaches the provider through a proxy, over TLS', async ({ box, browser }) => {
+  test.skip(!hasOpenssl, 'It needs openssl.');
+  // Chromium takes this name to loopback by itself.
+  const host = 'id.localhost';
+  makeCertificate(box.root, host);
+  const [port, proxy, asked] = [await freePort(), await startProxy(), []];
+  const server = createTlsServer({ key: box.read('key.pem'), cert: box.read('cert.pem') });
+  server.on('request', ({ url, socket }) => asked.push({ url, from: socket.remotePort }));
+  const provider = await startProvider(`http://127.0.0.1:${port}/sign-in/callback/oidc`, {
+    server,
+    origin: `https://${host}`,
+  });
+  provider.user = 'grace';
+  proxy.tlsPorts.push(Number(new URL(provider.issuer).port));
+  const vars = {
+    ...{ DECK_OIDC_ISSUER: provider.issuer, DECK_OIDC_CLIENT_ID: 'deck', DECK_OIDC_CLIENT_SECRET: 'secret' },
+    ...{ HTTPS_PROXY: proxy.url, NODE_EXTRA_CA_CERTS: box.path('cert.pem') },
+  };
+  const team = await startTeam({ vars, args: ['--port', String(port)] });
+  const context = await browser.newContext({ ignoreHTTPSErrors: true });
+  try {
+    await team.box.deck('people add grace --email grace@example.com --role lead', team.where);
+    const page = await context.newPage();
+    await page.goto(`${team.url}/sign-in/sso`);
+    await expect(page.getByRole('banner').first()).toContainText('gracelead');
+
+    const tunnelled = asked.filter(({ from }) => proxy.onwardPorts.includes(from)).map(({ url }) => url);
+    expect(tunnelled).toEqual(expect.arrayContaining(['/.well-known/openid-configuration', '/token', '/jwks']));
+  } finally {
+    await context.close();
+    provider.stop();
+    proxy.stop();
     await team.close();
   }
 });

@@ -1,4 +1,5 @@
 import { CommanderError } from 'commander';
+import { followProxyVariables } from '@/lib/services/http/proxy';
 import { explainSystemError, isDeckError } from '@/lib/system/errors';
 import { expandFlagPrefixes } from './flag-prefixes';
 import { prepareProcess } from './prepare-process';
@@ -10,6 +11,7 @@ const USAGE_ERROR = 2;
 
 async function main(args: string[]): Promise<void> {
   prepareProcess();
+  followProxyVariables(process.env);
   const terminal = new Terminal();
   try {
     const program = await createProgram(args, terminal);

@@ -6,6 +6,7 @@ import { setFlagsFromString } from 'node:v8';
 import { openDatabase } from '@/db/open';
 import { keptDaysOf, logLevelOf } from '@/lib/engine/hosting/settings';
 import { locate } from '@/lib/engine/workspace/location';
+import { neverProxy } from '@/lib/services/http/proxy';
 import type { Environment } from '@/lib/system/environment';
 import { DeckError, errnoOf, messageOf } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
@@ -49,6 +50,7 @@ export async function startServer(from: Environment, listen: { host: string; por
   const server = createServer();
   const close = drainer(server);
   const own = await bind(server, listen.host, listen.port);
+  neverProxy(own.origin);
   const address = (addresses.publicUrl ?? own).origin;
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);

@@ -82,6 +82,7 @@ function createSignOn(db: Db, { issuer, clientId, clientSecret }: SignOn, discov
             ...provider,
             disableSignUp: true,
             requireIdTokenVerification: true,
+            mapProfileToUser: (claims) => ({ emailVerified: isVouchedFor(claims) }),
             // Another provider's subject is another person.
             accountSubject: ({ profile }) => (profile.sub ? `${issuer} ${profile.sub}` : ''),
           },
@@ -89,6 +90,14 @@ function createSignOn(db: Db, { issuer, clientId, clientSecret }: SignOn, discov
       }),
     ],
   });
+}
+
+/**
+ * Microsoft Entra ID sends no `email_verified`, and lets an admin give an account any address. Its `xms_edov` says that
+ * the address is in a domain that the account's tenant has proven to own.
+ */
+function isVouchedFor({ email_verified, xms_edov }: Record<string, unknown>): boolean {
+  return ['true', '1'].includes(String(email_verified ?? xms_edov).toLowerCase());
 }
 
 /** At every sign-on, not only the first: the provider must vouch for the very address that was invited. */

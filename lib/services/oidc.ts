@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { DeckError, errnoOf, messageOf } from '@/lib/system/errors';
+import { networkFaultOf } from '@/lib/services/http/network';
+import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import type { SignOn } from '@/lib/system/sign-on';
 
@@ -28,10 +29,15 @@ export async function discover({ issuer }: SignOn): Promise<Discovered> {
     );
   const signal = AbortSignal.timeout(LIMITS.serviceSeconds * 1000);
   const response = await fetch(discoveryUrl, { signal, cache: 'no-store' }).catch((error: Error) => {
-    throw failure(`could not be reached (${errnoOf(error.cause) ?? messageOf(error)})`);
+    const { why, message } = networkFaultOf(error);
+    throw failure(`could not be reached (${why ?? message})`);
   });
   const document = documentSchema.safeParse(await response.json().catch(() => null)).data;
   if (!document) throw failure(`has no OpenID Connect discovery document (it answered ${response.status})`);
+  if (document.issuer.includes('{tenantid}')) {
+    const next = "Put your tenant's id in DECK_OIDC_ISSUER: https://login.microsoftonline.com/TENANT_ID/v2.0.";
+    throw new DeckError('invalid_input', `The sign-on provider at ${issuer} speaks for every tenant.`, next);
+  }
   if (document.issuer.replace(/\/+$/, '') !== issuer) throw failure(`calls itself ${document.issuer}`);
   const takesBasic = document.token_endpoint_auth_methods_supported.includes('client_secret_basic');
   return { discoveryUrl, authentication: takesBasic ? 'basic' : 'post' };

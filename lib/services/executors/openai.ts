@@ -3,9 +3,9 @@ import * as z from 'zod';
 import type { Executor } from '@/lib/engine/advisors/executors';
 import { causeIn, type Health, unusable } from '@/lib/engine/advisors/health';
 import { readBody } from '@/lib/services/http/exchange';
+import { networkFaultOf } from '@/lib/services/http/network';
 import { retryAfter } from '@/lib/services/http/service';
 import type { Variables } from '@/lib/system/environment';
-import { messageOf } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { maskText } from '@/lib/system/secrets';
 import { oneLine } from '@/lib/system/words';
@@ -49,7 +49,7 @@ async function send(
       wait: retryAfter(response.headers),
     };
   } catch (error) {
-    const cause = maskText(messageOf((error instanceof Error && error.cause) || error), key ? [key] : []);
+    const cause = maskText(networkFaultOf(error).message, key ? [key] : []);
     return { status: 0, raw: '', error: `${new URL(url).host} did not answer: ${cause}`, wait: undefined };
   }
 }

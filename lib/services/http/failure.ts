@@ -1,6 +1,7 @@
 import * as z from 'zod';
-import { DeckError, type ErrorCode, errnoOf } from '@/lib/system/errors';
+import { DeckError, type ErrorCode } from '@/lib/system/errors';
 import { maskText } from '@/lib/system/secrets';
+import { networkFaultOf } from './network';
 import { type Reply, retryAfter, type Service } from './service';
 import { tokenVariable } from './token';
 
@@ -54,7 +55,6 @@ export interface Attempt {
 }
 
 const QUOTE_LENGTH = 300;
-const NEVER_SENT = new Set(['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT']);
 export const CHECK_ADDRESS = 'Check that the address is that of the API, and that no sign-in page stands before it.';
 
 export const titleOf = ({ name, base }: Service): string => `${name} at ${base.host}`;
@@ -68,11 +68,9 @@ export function quote(text: string, secrets: readonly string[]): string {
 }
 
 export function networkFailure(error: unknown, { service, secrets }: Attempt): ServiceError {
-  const cause = error instanceof Error && error.cause instanceof Error ? error.cause : error;
-  const errno = errnoOf(cause);
-  const why = errno ?? quote(cause instanceof Error ? cause.message : '', secrets);
-  const message = `${titleOf(service)} could not be reached (${why}).`;
-  const facts = { retryIn: 0, fateUnknown: !NEVER_SENT.has(errno ?? '') };
+  const { why, message: said, fateUnknown } = networkFaultOf(error);
+  const message = `${titleOf(service)} could not be reached (${why ?? quote(said, secrets)}).`;
+  const facts = { retryIn: 0, fateUnknown };
   return new ServiceError('unavailable', message, 'Check the address and the network, then try again.', facts);
 }
 

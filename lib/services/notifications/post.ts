@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { Webhook } from 'standardwebhooks';
 import type { Attempt } from '@/lib/engine/notifications/happening';
-import { errnoOf } from '@/lib/system/errors';
+import { networkFaultOf } from '@/lib/services/http/network';
 import { LIMITS } from '@/lib/system/limits';
 import { VERSION } from '@/lib/system/package';
 
@@ -38,10 +38,10 @@ export async function post({ kind, url, secret }: Receiver, id: string, body: st
   try {
     response = await fetch(url, { method: 'POST', headers, body, signal, redirect: 'manual', cache: 'no-store' });
   } catch (error) {
-    const errno = errnoOf(error instanceof Error && error.cause);
+    const fault = networkFaultOf(error);
     const why = signal.aborted
       ? `No answer within ${LIMITS.deliverySeconds} s.`
-      : `No connection${errno ? ` (${errno})` : ''}.`;
+      : `No connection${fault.why ? ` (${fault.why})` : ''}.`;
     return { at, status: null, error: why, final: false, waitSeconds: 0 };
   }
   response.body?.cancel().catch(() => {});

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { DeckError, ERROR_CODES, errnoOf, isDeckError } from '@/lib/system/errors';
+import { networkFaultOf } from '@/lib/services/http/network';
+import { DeckError, ERROR_CODES, isDeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { VERSION } from '@/lib/system/package';
 import { problemSchema, sourceSchema } from '@/lib/system/problems';
@@ -23,8 +24,6 @@ export class Unreachable extends DeckError {
 }
 
 export const isUnreachable = (error: unknown): error is Unreachable => isDeckError(error) && 'fateUnknown' in error;
-
-const NEVER_CONNECTED = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'ENETUNREACH', 'EHOSTUNREACH'];
 
 const refusalSchema = z.object({
   code: z.enum(ERROR_CODES).catch('unavailable'),
@@ -64,9 +63,8 @@ export async function post<Reply extends z.ZodType>(
     response = await fetch(`${address}/api/v1/${route}`, request);
     text = await response.text();
   } catch (error) {
-    const code = (error instanceof Error && errnoOf(error.cause)) || 'the connection failed';
-    const why = signal.aborted ? `no answer within ${LIMITS.teamSeconds} s` : code;
-    throw new Unreachable(address, why, !NEVER_CONNECTED.includes(code));
+    const { why = 'the connection failed', fateUnknown } = networkFaultOf(error);
+    throw new Unreachable(address, signal.aborted ? `no answer within ${LIMITS.teamSeconds} s` : why, fateUnknown);
   }
   const data = await new Response(text).json().catch(() => undefined);
   const reply = response.ok ? schema.safeParse(data) : null;
