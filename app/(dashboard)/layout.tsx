@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import { signOut } from '@/app/sign-in/actions';
 import { CollectionNotices } from '@/components/collection/notices';
 import { LiveRefresh } from '@/components/shell/live-refresh';
 import { Shell } from '@/components/shell/shell';
+import { Unsent } from '@/components/shell/unsent';
 import { WorkspaceRoot } from '@/components/ui/source';
 import { identity } from '@/lib/operations/workspace/identity';
 import { load, pageContext } from '@/lib/server/page';
@@ -13,11 +13,13 @@ export default async function DashboardLayout({ children }: { children: ReactNod
   const { actor } = await pageContext();
   const loaded = await load(identity, {});
   const workspace = loaded.ok ? loaded.value : null;
+  const now = Date.now();
   return (
-    <Shell workspace={workspace?.name ?? 'deck'} scope={workspace?.scope ?? null} actor={actor} signOut={signOut}>
+    <Shell workspace={workspace?.name ?? 'deck'} scope={workspace?.scope ?? null} actor={actor}>
       <CollectionNotices />
       <WorkspaceRoot root={workspace?.root ?? null}>{children}</WorkspaceRoot>
-      <LiveRefresh renderedAt={Date.now()} />
+      <LiveRefresh renderedAt={now} />
+      <Unsent person={actor.name} renderedAt={now} />
     </Shell>
   );
 }

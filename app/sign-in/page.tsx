@@ -4,15 +4,15 @@ import { redirect } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { ChoosePasswordForm, PasswordForm } from '@/components/sign-in/password-forms';
 import { Or, SignOnButton, SignOnFailure } from '@/components/sign-in/sign-on';
-import { Button } from '@/components/ui/button';
 import { Command } from '@/components/ui/command';
 import { Field, HiddenFields, Input } from '@/components/ui/fields';
+import { ActionForm, Submit } from '@/components/ui/form';
 import { oneValue, type SearchParams } from '@/components/ui/hrefs';
 import { More } from '@/components/ui/more';
 import { Notice } from '@/components/ui/notice';
 import { Standalone } from '@/components/ui/standalone';
 import { arePasswordsUsed, type LinkHolder, linkHolder, sessionActor } from '@/lib/server/auth';
-import { localDestination } from '@/lib/server/destination';
+import { localDestination, SIGN_IN } from '@/lib/server/destination';
 import { serverSignOn } from '@/lib/server/sign-on';
 import { signIn } from './actions';
 
@@ -30,6 +30,14 @@ export default async function SignInPage(props: { searchParams: Promise<SearchPa
       {(token ?? query.link) && (
         <Notice tone="bad" title="This link is used, expired or incomplete">
           A link works once. If it was an invitation or a reset, ask an admin for a new one.
+        </Notice>
+      )}
+      {query.unsent && (
+        <Notice tone="bad" title="You are signed out, so nothing was saved">
+          <a href={SIGN_IN} target="_blank" rel="noopener" className="text-accent underline">
+            Sign in in a new tab
+          </a>
+          . Then press Back in this one, where your browser puts back what you entered, and send it again.
         </Notice>
       )}
       {signOn && error && <SignOnFailure code={error} />}
@@ -58,13 +66,13 @@ function LinkPage({ holder, ...fields }: { holder: LinkHolder; token: string; ne
   if (holder.kind === 'sign_in') {
     return (
       <Standalone title="Sign in to deck">
-        <form action={signIn} className="flex flex-col gap-4">
+        <ActionForm action={signIn} label="Sign in by link" className="flex flex-col gap-4">
           <p className="wrap-anywhere text-center text-muted">This link signs you in as {name}. It works once.</p>
           <HiddenFields values={fields} />
-          <Button type="submit" variant="primary" autoFocus>
+          <Submit variant="primary" autoFocus>
             Sign in
-          </Button>
-        </form>
+          </Submit>
+        </ActionForm>
       </Standalone>
     );
   }
@@ -93,13 +101,13 @@ function OwnersLink({ lead, next }: { lead: string; next: string | undefined }):
     <>
       <p className="text-muted">{lead}</p>
       <Command>deck sign-in</Command>
-      <form action={signIn} className="flex flex-col gap-3 border-t pt-4">
+      <ActionForm action={signIn} label="Sign in by link" className="flex flex-col gap-3 border-t pt-4">
         <Field label="Or paste the link here">
           <Input name="token" required autoComplete="off" spellCheck={false} placeholder="…/sign-in?token=…" />
         </Field>
         <HiddenFields values={{ next }} />
-        <Button type="submit">Sign in</Button>
-      </form>
+        <Submit>Sign in</Submit>
+      </ActionForm>
     </>
   );
 }

@@ -1,11 +1,11 @@
 'use client';
 
-import { type ReactNode, useActionState } from 'react';
-import { Button } from '@/components/ui/button';
-import { ErrorState } from '@/components/ui/error-state';
+import type { ReactNode } from 'react';
 import { Checkbox, Field, HiddenFields, Select } from '@/components/ui/fields';
+import { ActionForm, Form, Submit } from '@/components/ui/form';
 import { More } from '@/components/ui/more';
 import { Notice } from '@/components/ui/notice';
+import { useForm } from '@/components/ui/use-form';
 import { cancel, request } from './actions';
 
 interface RequestFormProps {
@@ -14,37 +14,29 @@ interface RequestFormProps {
 }
 
 export function RequestForm({ consultation, executors }: RequestFormProps): ReactNode {
-  const [state, action, pending] = useActionState(request, null);
-  const preview = state?.preview;
+  const sending = useForm(request);
+
+  const preview = sending.reply?.value;
   return (
-    <form action={action} aria-label="Ask for advice" className="flex flex-col gap-3">
+    <Form sending={sending} label="Ask for advice" className="flex flex-col gap-3">
       <HiddenFields values={{ consultation }} />
-      {state?.error && <ErrorState error={state.error} />}
-      <fieldset key={state?.executors.join()} className="flex flex-wrap gap-x-5 gap-y-2">
+      <fieldset className="flex flex-wrap gap-x-5 gap-y-2">
         <legend className="mb-2 text-muted">One gives a second opinion. Two or more make a council.</legend>
         {executors.map(({ name, provider }) => (
-          <Checkbox
-            key={name}
-            name="executor"
-            value={name}
-            defaultChecked={state?.executors.includes(name)}
-            label={`${name} (${provider ?? 'unknown provider'})`}
-          />
+          <Checkbox key={name} name="executor" value={name} label={`${name} (${provider ?? 'unknown provider'})`} />
         ))}
       </fieldset>
       <div className="flex flex-wrap items-end gap-3">
         {executors.length > 1 && (
           <Field label="Moderator of a council">
-            <Select key={state?.moderator} name="moderator" defaultValue={state?.moderator}>
+            <Select name="moderator">
               {executors.map(({ name }) => (
                 <option key={name}>{name}</option>
               ))}
             </Select>
           </Field>
         )}
-        <Button type="submit" disabled={pending}>
-          See what would be sent
-        </Button>
+        <Submit>See what would be sent</Submit>
       </div>
       {preview && (
         <>
@@ -60,32 +52,20 @@ export function RequestForm({ consultation, executors }: RequestFormProps): Reac
               {preview.prompt}
             </pre>
           </More>
-          <Button
-            type="submit"
-            name="previewed"
-            value={preview.digest}
-            variant="primary"
-            disabled={pending}
-            autoFocus
-            className="w-fit"
-          >
+          <Submit name="previewed" value={preview.digest} variant="primary" autoFocus className="w-fit">
             Send it
-          </Button>
+          </Submit>
         </>
       )}
-    </form>
+    </Form>
   );
 }
 
 export function CancelForm({ id }: { id: string }): ReactNode {
-  const [error, action, pending] = useActionState(cancel, null);
   return (
-    <form action={action} className="flex flex-col items-end gap-2">
+    <ActionForm label="Cancel the run" action={cancel} className="flex flex-col items-end gap-2">
       <HiddenFields values={{ id }} />
-      <Button type="submit" disabled={pending}>
-        Cancel the run
-      </Button>
-      {error && <ErrorState error={error} />}
-    </form>
+      <Submit>Cancel the run</Submit>
+    </ActionForm>
   );
 }

@@ -46,7 +46,8 @@ export async function Decisions({ board, scope, saved }: Props): Promise<ReactNo
       <Saved numbers={saved} list={list} />
       <AnswerForm
         key={String([scope, saved])}
-        initial={{ ...form, page: 'board', questions }}
+        initial={{ ...form, page: 'board' }}
+        questions={questions}
         layers={layersOf(list)}
         empty={empty}
       />

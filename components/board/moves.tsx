@@ -1,46 +1,39 @@
 'use client';
 
-import { X } from 'lucide-react';
-import { type ReactNode, useActionState, useState } from 'react';
-import { Button } from '@/components/ui/button';
-import { ErrorState } from '@/components/ui/error-state';
+import { type ReactNode, useState } from 'react';
+import { Form, Refusal } from '@/components/ui/form';
+import { Busy } from '@/components/ui/form-context';
 import { Notice } from '@/components/ui/notice';
+import type { Reply } from '@/components/ui/reply';
+import { Dismiss, Toast } from '@/components/ui/toast';
+import { useForm } from '@/components/ui/use-form';
 import { type Moved, move } from './move-actions';
 
 /** The one form behind every card's button. A card may move or lose its button, and the answer still has a place. */
-export function Moves({ id }: { id: string }): ReactNode {
-  const [moved, action, pending] = useActionState(move, null);
-  const [dismissed, dismiss] = useState<Moved | null>(null);
-  const close = (
-    <Button
-      variant="ghost"
-      size="small"
-      aria-label="Dismiss"
-      className="needs-script -my-1"
-      onClick={() => dismiss(moved)}
-    >
-      <X size={14} aria-hidden />
-    </Button>
-  );
+export function Moves({ id, children }: { id: string; children: ReactNode }): ReactNode {
+  const sending = useForm(move);
+  const { reply, pending, busy } = sending;
+  const [dismissed, dismiss] = useState<Reply<Moved> | null>(null);
   return (
-    <form id={id} action={action} className="contents">
-      <div
-        role="status"
-        className="fixed right-4 bottom-4 z-30 w-md max-w-[calc(100vw-2rem)] rounded-lg shadow-lg print:hidden"
-      >
-        {pending ? (
-          <Notice title="Asking the board…" />
-        ) : (
-          moved !== dismissed && moved && <MoveOutcome moved={moved} action={close} />
-        )}
-      </div>
-    </form>
+    <>
+      <Busy value={busy}>{children}</Busy>
+      <Form id={id} label="Moves" sending={sending} refusal="placed" className="contents">
+        <Toast>
+          {pending ? (
+            <Notice title="Asking the board…" />
+          ) : (
+            reply !== dismissed &&
+            reply && <MoveOutcome reply={reply} action={<Dismiss onClick={() => dismiss(reply)} />} />
+          )}
+        </Toast>
+      </Form>
+    </>
   );
 }
 
-export function MoveOutcome({ moved, action }: { moved: Moved; action?: ReactNode }): ReactNode {
-  if (!moved.ok) return <ErrorState error={moved.error} action={action} />;
-  const { title, warnings } = moved;
+export function MoveOutcome({ reply, action }: { reply: Reply<Moved>; action?: ReactNode }): ReactNode {
+  if (!reply.ok || !reply.value) return <Refusal reply={reply} action={action} />;
+  const { title, warnings } = reply.value;
   return (
     <Notice tone={warnings.length > 0 ? 'warn' : 'accent'} title={title} action={action}>
       {warnings.length > 0 && warnings.map((text) => <p key={text}>{text}</p>)}

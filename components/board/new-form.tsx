@@ -1,9 +1,9 @@
 'use client';
 
-import { type ReactNode, useActionState } from 'react';
-import { Button, ButtonLink } from '@/components/ui/button';
-import { ErrorState } from '@/components/ui/error-state';
+import type { ReactNode } from 'react';
+import { ButtonLink } from '@/components/ui/button';
 import { Checkbox, Field, HiddenFields, Input, Select, Textarea } from '@/components/ui/fields';
+import { ActionForm, Submit } from '@/components/ui/form';
 import { hrefs } from '@/components/ui/hrefs';
 import { addTask } from './new-actions';
 import { RepoPicker } from './repo-picker';
@@ -15,25 +15,22 @@ interface Props {
 }
 
 export function NewTaskForm({ boards, repos, scope }: Props): ReactNode {
-  const [refusal, action, pending] = useActionState(addTask, null);
-  const typed = refusal?.fields ?? {};
   return (
-    <form action={action} aria-label="New task" className="flex max-w-2xl flex-col gap-4">
-      {refusal && <ErrorState error={refusal.error} />}
+    <ActionForm action={addTask} label="New task" className="flex max-w-2xl flex-col gap-4">
       <HiddenFields values={{ scope }} />
       <Field label="Title">
-        <Input name="title" required maxLength={255} defaultValue={typed.title} />
+        <Input name="title" required maxLength={255} />
       </Field>
       <Field label="Briefing" hint="What whoever takes it should know. It is shown as plain text.">
-        <Textarea name="body" rows={4} defaultValue={typed.body} />
+        <Textarea name="body" rows={4} />
       </Field>
-      <RepoPicker legend="Which repositories does it change?" repos={repos} ticked={refusal?.repos} />
+      <RepoPicker legend="Which repositories does it change?" repos={repos} />
       <Field label="Acceptance criteria" hint="One on each line. A person accepts each before the task is done.">
-        <Textarea name="acceptance" defaultValue={typed.acceptance} />
+        <Textarea name="acceptance" />
       </Field>
       <div className="grid gap-4 sm:grid-cols-3">
         <Field label="Board">
-          <Select key={typed.to} name="to" defaultValue={typed.to}>
+          <Select name="to">
             {boards.map(({ key, label }) => (
               <option key={key} value={key}>
                 {label}
@@ -42,25 +39,19 @@ export function NewTaskForm({ boards, repos, scope }: Props): ReactNode {
           </Select>
         </Field>
         <Field label="Id" hint="Optional. A tracker gives its own.">
-          <Input name="id" defaultValue={typed.id} />
+          <Input name="id" />
         </Field>
         <Field label="Waits for" hint="Task ids, with commas between.">
-          <Input name="depends_on" defaultValue={typed.depends_on} />
+          <Input name="depends_on" />
         </Field>
       </div>
-      <Checkbox
-        name="exclusive"
-        label="Exclusive: nothing may run beside it"
-        defaultChecked={Boolean(typed.exclusive)}
-      />
+      <Checkbox name="exclusive" label="Exclusive: nothing may run beside it" />
       <div className="flex gap-2">
-        <Button type="submit" variant="primary" disabled={pending}>
-          Add the task
-        </Button>
+        <Submit variant="primary">Add the task</Submit>
         <ButtonLink href={hrefs.board({ scope })} variant="ghost">
           Cancel
         </ButtonLink>
       </div>
-    </form>
+    </ActionForm>
   );
 }

@@ -2,7 +2,8 @@ import { GitCompareArrows, Hourglass, TriangleAlert, UserRound } from 'lucide-re
 import type { ReactNode } from 'react';
 import { VerdictMark } from '@/components/bundles/marks';
 import { Badge } from '@/components/ui/badge';
-import { Button, ButtonLink } from '@/components/ui/button';
+import { ButtonLink } from '@/components/ui/button';
+import { Submit } from '@/components/ui/form';
 import { hrefs } from '@/components/ui/hrefs';
 import { Link, TextLink } from '@/components/ui/link';
 import { StatusMark } from '@/components/ui/status';
@@ -126,9 +127,8 @@ export function MoveButton({ card }: { card: Card }): ReactNode {
   const [name, word] = held ? ['release', 'Release'] : ['claim', 'Claim'];
   return (
     // With one key, a click that meets a live refresh could release what it meant to claim.
-    <Button
+    <Submit
       key={name}
-      type="submit"
       form={MOVES}
       name={name}
       value={id}
@@ -137,7 +137,7 @@ export function MoveButton({ card }: { card: Card }): ReactNode {
       className="print:hidden"
     >
       {word}
-    </Button>
+    </Submit>
   );
 }
 

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { Tick } from '@/components/ui/fields';
 
 interface Props {
   legend: string;
@@ -16,7 +17,7 @@ export function RepoPicker({ legend, repos, ticked = [] }: Props): ReactNode {
             key={repo}
             className="wrap-anywhere flex min-h-8 items-center gap-1.5 rounded-md border px-2 font-mono text-xs has-checked:border-accent/50 has-checked:bg-accent-soft sm:min-h-7"
           >
-            <input type="checkbox" name="repos" value={repo} defaultChecked={ticked.includes(repo)} />
+            <Tick type="checkbox" name="repos" value={repo} defaultChecked={ticked.includes(repo)} />
             {repo}
           </label>
         ))}

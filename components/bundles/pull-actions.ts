@@ -1,9 +1,9 @@
 'use server';
 
 import { showBundle } from '@/lib/operations/bundles/show';
-import { act, type Failure } from '@/lib/server/page';
+import { formAction, quietly, typed } from '@/lib/server/form';
+import { act } from '@/lib/server/page';
 
-export async function lookUpPulls(_: Failure | null, form: FormData): Promise<Failure | null> {
-  const result = await act(showBundle, { task: String(form.get('task')), pr: true, freshness: 'recent' });
-  return result.ok ? null : result.error;
-}
+export const lookUpPulls = formAction(async (form) =>
+  quietly(await act(showBundle, { task: typed(form, 'task'), pr: true, freshness: 'recent' })),
+);

@@ -1,22 +1,22 @@
 'use client';
 
 import { RefreshCw } from 'lucide-react';
-import { type ReactNode, useActionState } from 'react';
-import { Button } from '@/components/ui/button';
-import { ErrorState } from '@/components/ui/error-state';
+import type { ReactNode } from 'react';
 import { HiddenFields } from '@/components/ui/fields';
+import { Form, Submit } from '@/components/ui/form';
+import { useForm } from '@/components/ui/use-form';
 import { lookUpPulls } from './pull-actions';
 
 export function LookUpForm({ task, label }: { task: string; label: string }): ReactNode {
-  const [error, action, pending] = useActionState(lookUpPulls, null);
+  const sending = useForm(lookUpPulls);
+
   return (
-    <form action={action} className="flex flex-col items-start gap-2">
+    <Form label="Look up the pull requests" sending={sending} className="flex flex-col items-start gap-2">
       <HiddenFields values={{ task }} />
-      <Button type="submit" size="small" disabled={pending}>
-        <RefreshCw size={12} aria-hidden className={pending ? 'motion-safe:animate-spin' : undefined} />
+      <Submit size="small">
+        <RefreshCw size={12} aria-hidden className={sending.pending ? 'motion-safe:animate-spin' : undefined} />
         {label}
-      </Button>
-      {error && <ErrorState error={error} />}
-    </form>
+      </Submit>
+    </Form>
   );
 }

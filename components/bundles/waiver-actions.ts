@@ -5,26 +5,16 @@ import { hrefs } from '@/components/ui/hrefs';
 import { storedBundle } from '@/lib/operations/bundles/stored';
 import { waive } from '@/lib/operations/bundles/waive';
 import { withdrawWaiver } from '@/lib/operations/bundles/withdraw-waiver';
-import { act, type Failure, load } from '@/lib/server/page';
+import { formAction, quietly, typed } from '@/lib/server/form';
+import { act, load } from '@/lib/server/page';
 
-export interface Refusal {
-  error: Failure;
-  /** As it was typed. */
-  reason: string;
-  /** The blocker's inputs now. Once told that they changed, a lead may decide on the new ones. */
-  inputs: string | null;
-}
-
-export async function waiveBlocker(_: Refusal | null, form: FormData): Promise<Refusal> {
+/** A refusal holds the blocker's inputs now. Once told that they changed, a lead may decide on the new ones. */
+export const waiveBlocker = formAction<string>(async (form) => {
   const result = await act(waive, form);
   if (result.ok) redirect(hrefs.bundle(result.value.task));
-  const now = result.error.code === 'conflict' ? await load(storedBundle, { task: String(form.get('task')) }) : null;
+  const now = result.error.code === 'conflict' ? await load(storedBundle, { task: typed(form, 'task') }) : null;
   const blocker = now?.ok ? now.value.verdict.blockers.find(({ id }) => id === form.get('blocker')) : undefined;
-  const inputs = blocker?.inputs ?? form.get('inputs')?.toString() ?? null;
-  return { error: result.error, reason: String(form.get('reason') ?? ''), inputs };
-}
+  return { ...result, value: blocker?.inputs ?? typed(form, 'inputs') };
+});
 
-export async function withdraw(_: Failure | null, form: FormData): Promise<Failure | null> {
-  const result = await act(withdrawWaiver, form);
-  return result.ok ? null : result.error;
-}
+export const withdraw = formAction(async (form) => quietly(await act(withdrawWaiver, form)));

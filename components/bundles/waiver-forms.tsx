@@ -1,10 +1,11 @@
 'use client';
 
-import { type ReactNode, useActionState } from 'react';
-import { Button, ButtonLink } from '@/components/ui/button';
-import { ErrorState } from '@/components/ui/error-state';
+import type { ReactNode } from 'react';
+import { ButtonLink } from '@/components/ui/button';
 import { Field, HiddenFields, Textarea } from '@/components/ui/fields';
+import { ActionForm, Form, Submit } from '@/components/ui/form';
 import { hrefs } from '@/components/ui/hrefs';
+import { useForm } from '@/components/ui/use-form';
 import type { Blocker } from '@/lib/engine/verdict/schema';
 import { BeforeAfter } from './edit';
 import { waiveBlocker, withdraw } from './waiver-actions';
@@ -21,13 +22,14 @@ interface WaiveFormProps {
 
 /** It outlives its blocker, so that a refusal and the typed reason always have a place. */
 export function WaiveForm({ task, blocker, inputs, found }: WaiveFormProps): ReactNode {
-  const [refusal, action, pending] = useActionState(waiveBlocker, null);
+  const sending = useForm(waiveBlocker);
+
   const isEdit = blocker.startsWith('weakened:');
   return (
-    <form
+    <Form
       id="waive"
-      action={action}
-      aria-label={isEdit ? 'Accept an edit' : 'Waive a blocker'}
+      sending={sending}
+      label={isEdit ? 'Accept an edit' : 'Waive a blocker'}
       className="flex flex-col gap-3 rounded-lg border border-accent/40 bg-surface p-4 shadow-sm print:hidden"
     >
       <div className="wrap-anywhere">
@@ -35,35 +37,34 @@ export function WaiveForm({ task, blocker, inputs, found }: WaiveFormProps): Rea
         <p className={found ? undefined : 'text-warn'}>{found?.why ?? `${blocker} does not block ${task} any more.`}</p>
       </div>
       <BeforeAfter edit={found?.edit} />
-      {refusal && <ErrorState error={refusal.error} />}
-      <HiddenFields values={{ task, blocker, inputs: refusal?.inputs ?? inputs }} />
+      <HiddenFields values={{ task, blocker, inputs: sending.reply?.value ?? inputs }} />
       <Field
         label={isEdit ? 'Why may the check change?' : 'Why may it merge anyway?'}
         hint={`Everyone who reads this bundle sees your name and reason first. ${WAIVER_WORDS[isEdit ? 'accepted' : 'waived']}`}
       >
-        <Textarea name="reason" required defaultValue={refusal?.reason} />
+        <Textarea name="reason" required />
       </Field>
       <div className="flex gap-2">
-        <Button type="submit" variant="primary" disabled={pending}>
-          {isEdit ? 'Accept' : 'Waive'}
-        </Button>
+        <Submit variant="primary">{isEdit ? 'Accept' : 'Waive'}</Submit>
         <ButtonLink href={hrefs.bundle(task)} variant="ghost">
           Cancel
         </ButtonLink>
       </div>
-    </form>
+    </Form>
   );
 }
 
 export function WithdrawForm({ task, blocker }: { task: string; blocker: string }): ReactNode {
-  const [error, action, pending] = useActionState(withdraw, null);
   return (
-    <form action={action} className="flex flex-col items-start gap-2 print:hidden">
+    <ActionForm
+      label={`Waiver of ${blocker}`}
+      action={withdraw}
+      className="flex flex-col items-start gap-2 print:hidden"
+    >
       <HiddenFields values={{ task, blocker }} />
-      <Button type="submit" size="small" disabled={pending} aria-label={`Withdraw the waiver of ${blocker}`}>
+      <Submit size="small" aria-label={`Withdraw the waiver of ${blocker}`}>
         Withdraw
-      </Button>
-      {error && <ErrorState error={error} />}
-    </form>
+      </Submit>
+    </ActionForm>
   );
 }

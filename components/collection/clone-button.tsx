@@ -1,18 +1,19 @@
 'use client';
 
-import { type ReactNode, useActionState } from 'react';
-import { Button } from '@/components/ui/button';
-import { ErrorState } from '@/components/ui/error-state';
+import type { ReactNode } from 'react';
+import { ActionForm, Submit } from '@/components/ui/form';
 import { moveClone } from './actions';
 
 export function CloneButton({ move, children }: { move: 'fetch' | 'set-aside'; children: ReactNode }): ReactNode {
-  const [error, action, pending] = useActionState(moveClone, null);
   return (
-    <form action={action} className="flex flex-col items-start gap-2">
-      <Button type="submit" name="move" value={move} disabled={pending}>
+    <ActionForm
+      label={move === 'fetch' ? 'Fetch the collection' : 'Set the edits aside'}
+      action={moveClone}
+      className="flex flex-col items-start gap-2"
+    >
+      <Submit name="move" value={move}>
         {children}
-      </Button>
-      {error && <ErrorState error={error} />}
-    </form>
+      </Submit>
+    </ActionForm>
   );
 }

@@ -27,26 +27,27 @@ export async function OnTheBoard(): Promise<ReactNode> {
       actions={<TextLink href={hrefs.board()}>The whole board</TextLink>}
     >
       <SourceProblems sources={sources} />
-      <Rows>
-        {held.map((card) => (
-          <TaskRow key={card.id} card={card} lead={<Holder card={card} />} />
-        ))}
-        {held_total > held.length && (
-          <Row>
-            <TextLink href={hrefs.board({ view: 'table', status: 'held' })}>All {held_total} that are held</TextLink>
-          </Row>
-        )}
-        {next ? (
-          <TaskRow
-            card={next}
-            lead={<Badge tone="accent">Free next</Badge>}
-            action={mayWork && <MoveButton card={next} />}
-          />
-        ) : (
-          <Row className="text-muted">No task is free{partial && ' among those that could be read'}.</Row>
-        )}
-      </Rows>
-      <Moves id={MOVES} />
+      <Moves id={MOVES}>
+        <Rows>
+          {held.map((card) => (
+            <TaskRow key={card.id} card={card} lead={<Holder card={card} />} />
+          ))}
+          {held_total > held.length && (
+            <Row>
+              <TextLink href={hrefs.board({ view: 'table', status: 'held' })}>All {held_total} that are held</TextLink>
+            </Row>
+          )}
+          {next ? (
+            <TaskRow
+              card={next}
+              lead={<Badge tone="accent">Free next</Badge>}
+              action={mayWork && <MoveButton card={next} />}
+            />
+          ) : (
+            <Row className="text-muted">No task is free{partial && ' among those that could be read'}.</Row>
+          )}
+        </Rows>
+      </Moves>
     </Section>
   );
 }

@@ -1,8 +1,7 @@
 'use server';
 
 import { approveLogin } from '@/lib/operations/team/approval';
-import { act, type Loaded } from '@/lib/server/page';
+import { formAction, quietly } from '@/lib/server/form';
+import { act } from '@/lib/server/page';
 
-export async function approve(_: Loaded<unknown> | null, form: FormData): Promise<Loaded<unknown>> {
-  return act(approveLogin, form);
-}
+export const approve = formAction(async (form) => quietly(await act(approveLogin, form)));

@@ -1,11 +1,12 @@
 'use client';
 
-import { type ReactNode, useActionState } from 'react';
-import { Button, ButtonLink } from '@/components/ui/button';
-import { ErrorState } from '@/components/ui/error-state';
+import type { ReactNode } from 'react';
+import { ButtonLink } from '@/components/ui/button';
 import { HiddenFields } from '@/components/ui/fields';
+import { Form, Submit } from '@/components/ui/form';
 import { hrefs } from '@/components/ui/hrefs';
 import { Notice } from '@/components/ui/notice';
+import { useForm } from '@/components/ui/use-form';
 import { approve } from './actions';
 
 export function ApprovalForm({
@@ -15,8 +16,9 @@ export function ApprovalForm({
   request: Record<string, string>;
   children: ReactNode;
 }): ReactNode {
-  const [result, action, pending] = useActionState(approve, null);
-  if (result?.ok) {
+  const sending = useForm(approve);
+
+  if (sending.reply?.ok) {
     return (
       <Notice tone="good" title="Approved">
         Go back to the terminal. You can revoke its token in Settings.
@@ -24,16 +26,13 @@ export function ApprovalForm({
     );
   }
   return (
-    <form action={action} className="flex flex-col gap-4">
+    <Form label="Approve the terminal" sending={sending} className="flex flex-col gap-4">
       {children}
       <HiddenFields values={request} />
-      {result && <ErrorState error={result.error} />}
       <div className="grid grid-cols-2 gap-2">
         <ButtonLink href={hrefs.home()}>That was not me</ButtonLink>
-        <Button type="submit" variant="primary" disabled={pending}>
-          Approve
-        </Button>
+        <Submit variant="primary">Approve</Submit>
       </div>
-    </form>
+    </Form>
   );
 }

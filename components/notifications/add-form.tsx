@@ -1,42 +1,43 @@
 'use client';
 
-import { type ReactNode, useActionState } from 'react';
-import { Button } from '@/components/ui/button';
+import type { ReactNode } from 'react';
 import { CopyButton } from '@/components/ui/copy-button';
-import { ErrorState } from '@/components/ui/error-state';
 import { Field, Input, Select } from '@/components/ui/fields';
+import { Form, Submit } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';
 import { Card } from '@/components/ui/section';
 import { Code } from '@/components/ui/text';
+import { useForm } from '@/components/ui/use-form';
 import { add } from './actions';
 import { TopicChoice } from './topics';
 
 export function AddChannelForm(): ReactNode {
-  const [state, action, pending] = useActionState(add, null);
-  const { result, kept } = state ?? {};
+  const sending = useForm(add);
+  const { done } = sending;
+
   return (
     <>
-      {result?.ok && (
-        <Notice tone="good" title={`“${result.value.name}” is added. Send it a test.`}>
-          {result.value.secret && (
+      {done && (
+        <Notice tone="good" title={`“${done.name}” is added. Send it a test.`}>
+          {done.secret && (
             <>
               <p>Give its signing secret to the receiver now. It is not shown again.</p>
               <p className="mt-1 flex items-center gap-1">
-                <Code>{result.value.secret}</Code>
-                <CopyButton text={result.value.secret} label="Copy the secret" />
+                <Code>{done.secret}</Code>
+                <CopyButton text={done.secret} label="Copy the secret" />
               </p>
             </>
           )}
         </Notice>
       )}
       <Card>
-        <form key={JSON.stringify(kept)} action={action} aria-label="Add a channel" className="flex flex-col gap-3">
+        <Form sending={sending} label="Add a channel" className="flex flex-col gap-3">
           <div className="grid gap-3 sm:grid-cols-[12rem_10rem_1fr]">
             <Field label="Name">
-              <Input name="name" required maxLength={64} placeholder="shop-team" defaultValue={kept?.name} />
+              <Input name="name" required maxLength={64} placeholder="shop-team" />
             </Field>
             <Field label="Kind">
-              <Select name="kind" defaultValue={kept?.kind}>
+              <Select name="kind">
                 <option value="slack">Slack</option>
                 <option value="webhook">Signed webhook</option>
               </Select>
@@ -45,12 +46,11 @@ export function AddChannelForm(): ReactNode {
               <Input name="url" type="url" required autoComplete="off" spellCheck={false} placeholder="https://" />
             </Field>
           </div>
-          <TopicChoice chosen={kept?.topics} />
-          {result && !result.ok && <ErrorState error={result.error} />}
-          <Button type="submit" variant="primary" disabled={pending} className="w-fit">
+          <TopicChoice />
+          <Submit variant="primary" className="w-fit">
             Add the channel
-          </Button>
-        </form>
+          </Submit>
+        </Form>
       </Card>
     </>
   );

@@ -1,13 +1,13 @@
 'use client';
 
-import { type ReactNode, useActionState } from 'react';
+import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
-import { Button } from '@/components/ui/button';
-import { ErrorState } from '@/components/ui/error-state';
 import { HiddenFields } from '@/components/ui/fields';
+import { Form, Submit } from '@/components/ui/form';
 import { More } from '@/components/ui/more';
 import { Notice } from '@/components/ui/notice';
 import { Time } from '@/components/ui/time';
+import { useForm } from '@/components/ui/use-form';
 import { TOPIC_WORDS } from '@/lib/engine/notifications/words';
 import type { Channel } from '@/lib/operations/notifications/views';
 import { manage } from './actions';
@@ -16,12 +16,13 @@ import { TopicChoice } from './topics';
 
 export function ChannelRow({ channel }: { channel: Channel }): ReactNode {
   const { name, kind, origin, topics, paused, last_delivery: last } = channel;
-  const [result, action, pending] = useActionState(manage, null);
-  const tested = result?.ok ? result.value : null;
-  const button = { type: 'submit', name: 'move', size: 'small', disabled: pending } as const;
+  const sending = useForm(manage);
+
+  const tested = sending.done;
+  const button = { name: 'move', size: 'small' } as const;
   return (
     <li className="px-3.5 py-2.5">
-      <form action={action} aria-label={`Channel ${name}`} className="flex flex-col gap-1.5">
+      <Form sending={sending} label={`Channel ${name}`} className="flex flex-col gap-1.5">
         <HiddenFields values={{ name }} />
         <div className="flex flex-wrap items-center gap-x-3 gap-y-1.5">
           <span className="wrap-anywhere font-medium">{name}</span>
@@ -38,12 +39,12 @@ export function ChannelRow({ channel }: { channel: Channel }): ReactNode {
             )}
           </span>
           <span className="flex gap-2">
-            <Button {...button} value="test">
+            <Submit {...button} value="test">
               Send a test
-            </Button>
-            <Button {...button} value={paused ? 'resume' : 'pause'}>
+            </Submit>
+            <Submit {...button} value={paused ? 'resume' : 'pause'}>
               {paused ? 'Resume' : 'Pause'}
-            </Button>
+            </Submit>
           </span>
         </div>
         <p className="text-muted">{topics.map((topic) => TOPIC_WORDS[topic]).join(' · ')}</p>
@@ -51,16 +52,15 @@ export function ChannelRow({ channel }: { channel: Channel }): ReactNode {
           <div className="flex flex-col gap-3 pb-1">
             <TopicChoice key={topics.join()} chosen={topics} />
             <div className="flex flex-wrap justify-between gap-2">
-              <Button {...button} value="topics">
+              <Submit {...button} value="topics">
                 Save
-              </Button>
-              <Button {...button} value="remove" variant="danger">
+              </Submit>
+              <Submit {...button} value="remove" variant="danger">
                 Remove it and its log
-              </Button>
+              </Submit>
             </div>
           </div>
         </More>
-        {result && !result.ok && <ErrorState error={result.error} />}
         {tested?.state === 'delivered' && <Notice tone="good" title="The test was delivered." />}
         {tested?.state === 'waiting' && (
           <Notice title="The test waits behind another message. The log shows its fate." />
@@ -70,7 +70,7 @@ export function ChannelRow({ channel }: { channel: Channel }): ReactNode {
             {tested.attempts.at(-1)?.error}
           </Notice>
         )}
-      </form>
+      </Form>
     </li>
   );
 }

@@ -1,11 +1,11 @@
 'use client';
 
-import { type ReactNode, useActionState } from 'react';
-import { Button } from '@/components/ui/button';
-import { ErrorState } from '@/components/ui/error-state';
+import type { ReactNode } from 'react';
 import { HiddenFields } from '@/components/ui/fields';
+import { Form, Refusal, Submit } from '@/components/ui/form';
 import { More } from '@/components/ui/more';
 import { Time } from '@/components/ui/time';
+import { useForm } from '@/components/ui/use-form';
 import type { Delivery } from '@/lib/operations/notifications/views';
 import { retry } from './actions';
 import { Fate } from './fate';
@@ -13,7 +13,8 @@ import { Fate } from './fate';
 /** `now` is by the server's clock. */
 export function DeliveryRow({ delivery, now }: { delivery: Delivery; now: number }): ReactNode {
   const { id, channel, summary, at, state, attempts, next_try } = delivery;
-  const [result, action, pending] = useActionState(retry, null);
+  const sending = useForm(retry);
+
   const isOpen = state === 'failed' || state === 'waiting';
   return (
     <li className="flex flex-wrap items-start gap-x-3 gap-y-1 px-3.5 py-2.5">
@@ -42,15 +43,13 @@ export function DeliveryRow({ delivery, now }: { delivery: Delivery; now: number
             </ol>
           </More>
         )}
-        {result && !result.ok && <ErrorState error={result.error} />}
+        <Refusal reply={sending.reply} />
       </div>
       {isOpen && (
-        <form action={action}>
+        <Form label={`Delivery ${id}`} refusal="placed" sending={sending}>
           <HiddenFields values={{ id }} />
-          <Button type="submit" size="small" disabled={pending}>
-            Retry now
-          </Button>
-        </form>
+          <Submit size="small">Retry now</Submit>
+        </Form>
       )}
     </li>
   );

@@ -1,19 +1,19 @@
 'use client';
 
-import { type ReactNode, useActionState } from 'react';
+import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
-import { Button } from '@/components/ui/button';
 import { Diff } from '@/components/ui/diff';
-import { ErrorState } from '@/components/ui/error-state';
 import { Checkbox, Field, HiddenFields, Select } from '@/components/ui/fields';
+import { ActionForm, Form, Submit } from '@/components/ui/form';
 import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { Rows, Section } from '@/components/ui/section';
+import { useForm } from '@/components/ui/use-form';
 import type { OutputOf } from '@/lib/operations/operation';
 import type { showProposal } from '@/lib/operations/proposals/show';
 import { plural } from '@/lib/system/words';
-import { type ApplyState, apply, fromHistory } from './actions';
+import { type Applied, apply, fromHistory } from './actions';
 
 type Item = OutputOf<typeof showProposal>['items'][number];
 
@@ -26,18 +26,19 @@ interface ApplyFormProps {
 }
 
 export function ApplyForm({ file, items, packs, ticked }: ApplyFormProps): ReactNode {
-  const [state, action, pending] = useActionState(apply, null);
-  const chosen = state?.items ?? ticked;
+  const sending = useForm(apply);
+  const { reply } = sending;
+
   const rows = (some: Item[]): ReactNode => (
-    <Rows key={chosen?.join()}>
+    <Rows>
       {some.map((item) => (
-        <ItemRow key={item.id} item={item} chosen={chosen} />
+        <ItemRow key={item.id} item={item} chosen={ticked} />
       ))}
     </Rows>
   );
   const [sure, unsure] = [items.filter(({ kind }) => kind !== 'unsure'), items.filter(({ kind }) => kind === 'unsure')];
   return (
-    <form action={action} aria-label="Apply" className="flex flex-col gap-6">
+    <Form sending={sending} label="Apply" className="flex flex-col gap-6">
       <HiddenFields values={{ file }} />
       {sure.length > 0 && (
         <Section id="items" title="Proposed" count={sure.length}>
@@ -58,21 +59,18 @@ export function ApplyForm({ file, items, packs, ticked }: ApplyFormProps): React
         <div className="flex flex-wrap items-end gap-3">
           {packs.length > 0 && (
             <Field label="Into the pack">
-              <Select key={state?.into} name="into" defaultValue={state?.into}>
+              <Select name="into">
                 {packs.map((pack) => (
                   <option key={pack}>{pack}</option>
                 ))}
               </Select>
             </Field>
           )}
-          <Button type="submit" variant={state?.result ? 'secondary' : 'primary'} disabled={pending}>
-            Preview the ticked items
-          </Button>
+          <Submit variant={reply?.value ? 'secondary' : 'primary'}>Preview the ticked items</Submit>
         </div>
       )}
-      {state?.error && <ErrorState error={state.error} />}
-      {state?.result && <Outcome result={state.result} items={items} pending={pending} />}
-    </form>
+      {reply?.value && <Outcome result={reply.value} items={items} />}
+    </Form>
   );
 }
 
@@ -100,15 +98,7 @@ function ItemRow({ item, chosen }: { item: Item; chosen: string[] | null }): Rea
   );
 }
 
-function Outcome({
-  result,
-  items,
-  pending,
-}: {
-  result: NonNullable<ApplyState['result']>;
-  items: Item[];
-  pending: boolean;
-}): ReactNode {
+function Outcome({ result, items }: { result: Applied; items: Item[] }): ReactNode {
   const { written, applied, skipped, diff, questions, effect } = result;
   return (
     <div className="flex flex-col gap-3">
@@ -127,30 +117,18 @@ function Outcome({
       </Notice>
       {diff && <Diff diff={diff} />}
       {!written && applied.length > 0 && (
-        <Button
-          type="submit"
-          name="effect"
-          value={effect}
-          variant="primary"
-          disabled={pending}
-          autoFocus
-          className="w-fit"
-        >
+        <Submit name="effect" value={effect} variant="primary" autoFocus className="w-fit">
           Apply
-        </Button>
+        </Submit>
       )}
     </div>
   );
 }
 
 export function HistoryForm(): ReactNode {
-  const [error, action, pending] = useActionState(fromHistory, null);
   return (
-    <form action={action} className="flex flex-col items-end gap-2">
-      <Button type="submit" disabled={pending}>
-        Find edges in the history
-      </Button>
-      {error && <ErrorState error={error} />}
-    </form>
+    <ActionForm label="Find edges" action={fromHistory} className="flex flex-col items-end gap-2">
+      <Submit>Find edges in the history</Submit>
+    </ActionForm>
   );
 }

@@ -1,14 +1,13 @@
 'use server';
 
-import { randomUUID } from 'node:crypto';
 import { revalidatePath } from 'next/cache';
 import { showConsultation } from '@/lib/operations/ask/show';
 import { delegateConsultation, resolveConsultation, vetoConsultation } from '@/lib/operations/ask/turns';
+import { formAction, ticked, typed, unlessBlank } from '@/lib/server/form';
 import { act, type Failure, load } from '@/lib/server/page';
-import { typed, unlessBlank } from './typed';
 
 /** What somebody put in for one question. */
-export interface Draft {
+interface Draft {
   /** `option:VALUE`, `delegate`, `own` or nothing. */
   choice: string;
   text: string;
@@ -17,34 +16,34 @@ export interface Draft {
 }
 
 export interface Sent {
-  /** New for each sending, so that the fields start afresh. */
-  key: string;
   saved: number;
-  refused: (Draft & { id: string; error: Failure })[];
+  refused: { id: string; error: Failure; isVeto: boolean; seen: number }[];
+  /** How often this form has saved each answer. With each time its fields start afresh. */
+  saves: Record<string, number>;
 }
 
-/** Each answer stands alone: one that is refused holds up no other, and comes back as it was typed. */
-export async function sendAnswers(_: Sent | null, form: FormData): Promise<Sent> {
-  const sent: Sent = { key: randomUUID(), saved: 0, refused: [] };
-  for (const id of form.getAll('id').map(String)) {
+/** Each answer stands alone: one that is refused holds up no other, and stays as it was typed. */
+export const sendAnswers = formAction<Sent>(async (form, previous) => {
+  const sent: Sent = { saved: 0, refused: [], saves: { ...previous?.saves } };
+  const saved: string[] = [];
+  for (const id of ticked(form, 'id')) {
     const field = (name: string): string => typed(form, `${name}:${id}`);
-    const draft = {
-      choice: field('choice'),
-      text: field('text'),
-      isVeto: field('veto') !== '',
-      seen: Number(field('seen')),
-    };
-    const result = await send(id, draft);
-    if (result?.ok) sent.saved++;
-    if (!result || result.ok) continue;
-    // Once they are told what was said meanwhile, they may replace it.
-    const now = result.error.code === 'conflict' ? await load(showConsultation, { id }) : null;
-    sent.refused.push({ ...draft, id, error: result.error, seen: now?.ok ? now.value.version : draft.seen });
+    const [isVeto, seen] = [field('veto') !== '', Number(field('seen'))];
+    const result = await send(id, { choice: field('choice'), text: field('text'), isVeto, seen });
+    if (result && !result.ok) {
+      // Once they are told what was said meanwhile, they may replace it.
+      const now = result.error.code === 'conflict' ? await load(showConsultation, { id }) : null;
+      sent.refused.push({ id, error: result.error, isVeto, seen: now?.ok ? now.value.version : seen });
+    } else if (result) {
+      sent.saved++;
+      sent.saves[id] = (sent.saves[id] ?? 0) + 1;
+      saved.push(`choice:${id}`, `text:${id}`);
+    }
   }
   // Also after a refusal, so that the page shows the answer that came first.
   revalidatePath('/', 'layout');
-  return sent;
-}
+  return sent.saved > 0 && sent.refused.length === 0 ? { ok: true, value: sent } : { ok: false, value: sent, saved };
+});
 
 async function send(
   id: string,

@@ -1,16 +1,19 @@
 'use client';
 
 import clsx from 'clsx';
-import { createContext, type ReactNode, use, useActionState, useEffect, useEffectEvent, useRef, useState } from 'react';
+import { createContext, type ReactNode, use, useEffect, useEffectEvent, useRef, useState } from 'react';
 import { Badge } from '@/components/ui/badge';
-import { Button, buttonClass } from '@/components/ui/button';
+import { buttonClass } from '@/components/ui/button';
 import { ErrorState } from '@/components/ui/error-state';
-import { Field, HiddenFields, Textarea } from '@/components/ui/fields';
+import { Field, HiddenFields, Textarea, Tick } from '@/components/ui/fields';
+import { Form, InSight, Refusal, Submit } from '@/components/ui/form';
+import type { Reply } from '@/components/ui/reply';
+import { useForm } from '@/components/ui/use-form';
 import type { State } from '@/lib/engine/consultations/consultation';
 import { plural } from '@/lib/system/words';
 import { type Sent, sendAnswers } from './answer-actions';
 
-const LastSent = createContext<Sent | null>(null);
+const LastSent = createContext<Reply<Sent> | null>(null);
 
 interface AnswerFormProps {
   mayAnswer: boolean;
@@ -21,26 +24,29 @@ interface AnswerFormProps {
 
 /** One form around a question, or around all those of a round. */
 export function AnswerForm({ mayAnswer, isDue, children }: AnswerFormProps): ReactNode {
-  const [sent, action, pending] = useActionState(sendAnswers, null);
+  const sending = useForm(sendAnswers);
+  const { reply } = sending;
+  const sent = reply?.value ?? null;
   return (
-    <form action={action} aria-label="Answers" className="group/answers flex flex-col gap-4">
-      <LastSent value={sent}>{children}</LastSent>
-      {(mayAnswer || sent) && (
+    <Form sending={sending} label="Answers" refusal="placed" className="group/answers flex flex-col gap-4">
+      <LastSent value={reply}>{children}</LastSent>
+      {(mayAnswer || reply) && (
         <div
           className={clsx(
-            'sticky bottom-0 -mx-4 items-center justify-between gap-3 border-t bg-surface px-4 py-3 sm:mx-0 sm:rounded-t-lg sm:border-x print:hidden',
-            isDue || sent ? 'flex' : 'hidden group-has-[[data-fields][open]]/answers:flex',
+            'sticky bottom-0 -mx-4 flex-wrap items-center justify-between gap-3 border-t bg-surface px-4 py-3 sm:mx-0 sm:rounded-t-lg sm:border-x print:hidden',
+            isDue || reply ? 'flex' : 'hidden group-has-[[data-fields][open]]/answers:flex',
           )}
         >
-          <p role="status" className={sent?.refused.length ? 'font-medium text-bad' : 'text-muted'}>
-            {describeSent(sent)}
+          <Refusal reply={reply} />
+          <p role="status" className={clsx('flex-1', sent?.refused.length ? 'font-medium text-bad' : 'text-muted')}>
+            {!reply?.error && describeSent(sent)}
           </p>
-          <Button type="submit" variant="primary" disabled={pending} className="min-w-28 max-sm:h-11">
+          <Submit variant="primary" className="min-w-28 max-sm:h-11">
             Send
-          </Button>
+          </Submit>
         </div>
       )}
-    </form>
+    </Form>
   );
 }
 
@@ -65,9 +71,9 @@ interface FieldsProps {
 }
 
 export function AnswerFields(props: FieldsProps): ReactNode {
-  const sent = use(LastSent);
+  const sent = use(LastSent)?.value;
   const kept = sent?.refused.find(({ id }) => id === props.id);
-  return props.mayAnswer || kept ? <Fields key={sent?.key} {...props} kept={kept} /> : null;
+  return props.mayAnswer || kept ? <Fields key={sent?.saves[props.id]} {...props} kept={kept} /> : null;
 }
 
 function Fields({
@@ -77,13 +83,15 @@ function Fields({
   kept,
   ...now
 }: FieldsProps & { kept?: Sent['refused'][number] }): ReactNode {
+  const reply = use(LastSent);
   // From the first touch on, a live refresh changes neither the fields nor the version that they answer.
   const [touched, setTouched] = useState(kept ? { state: now.state, version: kept.seen } : null);
+  // A refusal has told them of the version that is there now.
+  if (kept && touched?.version !== kept.seen) setTouched({ state: now.state, version: kept.seen });
   const touch = (): void => setTouched((earlier) => earlier ?? { state: now.state, version: now.version });
   const box = useRef<HTMLDetailsElement>(null);
   const noticeEarlyTyping = useEffectEvent(() => {
     if (box.current?.querySelector(':checked, textarea:not(:placeholder-shown)')) touch();
-    if (kept) box.current?.scrollIntoView({ block: 'nearest' });
   });
   useEffect(() => noticeEarlyTyping(), []);
 
@@ -96,13 +104,7 @@ function Fields({
       key={value}
       className="flex cursor-pointer gap-3 rounded-lg border border-line-strong px-3 py-2.5 hover:bg-subtle has-checked:border-accent has-checked:bg-accent-soft"
     >
-      <input
-        type="radio"
-        name={`choice:${id}`}
-        value={value}
-        defaultChecked={kept?.choice === value}
-        className="mt-0.75 size-4 shrink-0"
-      />
+      <Tick type="radio" name={`choice:${id}`} value={value} className="mt-0.75 size-4 shrink-0" />
       <div className="wrap-anywhere min-w-0">
         <span className="flex flex-wrap items-center gap-x-2 font-medium text-base">{label}</span>
         <div className="text-muted">{description}</div>
@@ -125,7 +127,11 @@ function Fields({
         {isVeto ? 'Veto…' : state === 'delegated' ? 'Answer it yourself…' : 'Change the answer…'}
       </summary>
       <div className="flex flex-col gap-3">
-        {kept && <ErrorState error={kept.error} />}
+        {kept && reply && !reply.error && (
+          <InSight reply={reply}>
+            <ErrorState error={kept.error} />
+          </InSight>
+        )}
         <HiddenFields values={{ id, [`seen:${id}`]: String(version), [`veto:${id}`]: isVeto ? 'yes' : null }} />
         {hasChoices && (
           <div role="radiogroup" aria-label="Options" className="flex flex-col gap-2">
@@ -146,7 +152,6 @@ function Fields({
           <Textarea
             name={`text:${id}`}
             rows={2}
-            defaultValue={kept?.text}
             placeholder={
               isVeto
                 ? 'The bundle is blocked until the agent follows it.'

@@ -1,12 +1,13 @@
 'use client';
 
-import { type ReactNode, useActionState } from 'react';
-import { Button, ButtonLink } from '@/components/ui/button';
+import type { ReactNode } from 'react';
+import { ButtonLink } from '@/components/ui/button';
 import { Diff } from '@/components/ui/diff';
-import { ErrorState } from '@/components/ui/error-state';
 import { Field, HiddenFields, Input, Select, Textarea } from '@/components/ui/fields';
+import { Form, Submit } from '@/components/ui/form';
 import { hrefs } from '@/components/ui/hrefs';
 import { Notice } from '@/components/ui/notice';
+import { useForm } from '@/components/ui/use-form';
 import { type FoldFields, fold } from './fold-actions';
 
 interface FoldFormProps {
@@ -23,26 +24,24 @@ interface FoldFormProps {
 const VERBATIM = { autoCapitalize: 'none', spellCheck: false, className: 'font-mono' };
 
 export function FoldForm({ id, as, again, start, rows, choices }: FoldFormProps): ReactNode {
-  const [state, action, pending] = useActionState(fold, null);
-  const fields = state?.fields ?? start;
+  const sending = useForm(fold);
+
   const named = (name: string): { name: string; defaultValue: string | undefined } => ({
     name,
-    defaultValue: fields[name],
+    defaultValue: start[name],
   });
-  // React resets a select to the default that it was first drawn with, so a new default needs a new select.
   const select = (name: string, values: string[]): ReactNode => (
-    <Select key={fields[name]} {...named(name)} required>
+    <Select {...named(name)} required>
       {name === 'into' && values.length > 1 && <option value="">Choose a pack</option>}
       {values.map((value) => (
         <option key={value}>{value}</option>
       ))}
     </Select>
   );
-  const preview = state?.preview;
+  const preview = sending.reply?.value;
   return (
-    <form action={action} aria-label="Fold" className="flex flex-col gap-4">
+    <Form sending={sending} label="Fold" className="flex flex-col gap-4">
       <HiddenFields values={{ id, as, again: again ? 'yes' : null }} />
-      {state?.error && <ErrorState error={state.error} />}
       <div className="grid gap-4 sm:grid-cols-2">
         <Field label="Pack">{select('into', choices.packs)}</Field>
         <Field label="Title">
@@ -99,9 +98,7 @@ export function FoldForm({ id, as, again, start, rows, choices }: FoldFormProps)
         <Input {...named('name')} {...VERBATIM} />
       </Field>
       <div className="flex gap-2">
-        <Button type="submit" variant={preview ? 'secondary' : 'primary'} disabled={pending}>
-          Preview
-        </Button>
+        <Submit variant={preview ? 'secondary' : 'primary'}>Preview</Submit>
         <ButtonLink href={hrefs.question(id)} variant="ghost">
           Cancel
         </ButtonLink>
@@ -115,19 +112,11 @@ export function FoldForm({ id, as, again, start, rows, choices }: FoldFormProps)
           )}
           <Diff diff={preview.diff} />
           {/* The focus brings the preview into sight on a phone, with or without scripts. */}
-          <Button
-            type="submit"
-            name="previewed"
-            value={preview.digest}
-            variant="primary"
-            disabled={pending}
-            autoFocus
-            className="w-fit"
-          >
+          <Submit name="previewed" value={preview.digest} variant="primary" autoFocus className="w-fit">
             Write it to the pack
-          </Button>
+          </Submit>
         </div>
       )}
-    </form>
+    </Form>
   );
 }

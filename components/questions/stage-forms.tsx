@@ -1,9 +1,9 @@
 'use client';
 
-import { type ReactNode, useActionState, useState } from 'react';
-import { Button } from '@/components/ui/button';
-import { ErrorState } from '@/components/ui/error-state';
+import { type ReactNode, useState } from 'react';
 import { Field, HiddenFields, Textarea } from '@/components/ui/fields';
+import { ActionForm, Form, Submit } from '@/components/ui/form';
+import { useForm } from '@/components/ui/use-form';
 import type { Stage } from '@/lib/engine/consultations/consultation';
 import type { Route } from '@/lib/engine/consultations/stages';
 import { judge, switchRoute } from './stage-actions';
@@ -18,40 +18,40 @@ interface JudgeFormProps {
 }
 
 export function JudgeForm({ task, stage, version, mayApprove, isDue }: JudgeFormProps): ReactNode {
-  const [judged, action, pending] = useActionState(judge, null);
+  const sending = useForm(judge);
+
   // A live refresh may change a part that they have scrolled past.
   const [opened] = useState(version);
-  const verdict = { type: 'submit', name: 'verdict', disabled: pending } as const;
+  const verdict = { name: 'verdict' } as const;
   return (
-    <form
-      action={action}
-      aria-label={`Judge the ${stage}`}
+    <Form
+      sending={sending}
+      label={`Judge the ${stage}`}
       className="flex flex-col gap-3 rounded-lg border bg-canvas p-4 print:hidden"
     >
-      <HiddenFields values={{ task, stage, seen: judged?.seen ?? opened }} />
-      {judged?.error && <ErrorState error={judged.error} />}
+      <HiddenFields values={{ task, stage, seen: sending.reply?.value ?? opened }} />
       <Field label="Your words" hint="A change needs them. For an approval or a stop they are optional.">
-        <Textarea name="text" rows={2} defaultValue={judged?.text} />
+        <Textarea name="text" rows={2} />
       </Field>
       <div className="flex flex-wrap gap-2">
         {mayApprove && (
-          <Button
+          <Submit
             {...verdict}
             value="approve"
             variant={isDue ? 'primary' : 'secondary'}
             className="max-sm:h-11 max-sm:w-full"
           >
             Approve the {stage}
-          </Button>
+          </Submit>
         )}
-        <Button {...verdict} value="change">
+        <Submit {...verdict} value="change">
           Ask for a change
-        </Button>
-        <Button {...verdict} value="stop" variant="danger" className="ml-auto">
+        </Submit>
+        <Submit {...verdict} value="stop" variant="danger" className="ml-auto">
           Stop
-        </Button>
+        </Submit>
       </div>
-    </form>
+    </Form>
   );
 }
 
@@ -64,22 +64,20 @@ export function RouteForm({
   route: Route;
   isSuggested: boolean;
 }): ReactNode {
-  const [error, action, pending] = useActionState(switchRoute, null);
-  const button = { type: 'submit', name: 'route', disabled: pending } as const;
+  const button = { name: 'route' } as const;
   return (
-    <form action={action} className="flex flex-wrap gap-2 print:hidden">
+    <ActionForm label="Route" action={switchRoute} className="flex flex-wrap gap-2 print:hidden">
       <HiddenFields values={{ task }} />
       {route === 'highway' && (
-        <Button {...button} value="off-road">
+        <Submit {...button} value="off-road">
           Go off-road
-        </Button>
+        </Submit>
       )}
       {(route === 'off-road' || isSuggested) && (
-        <Button {...button} value="highway">
+        <Submit {...button} value="highway">
           {route === 'highway' ? 'Stay on the highway' : 'Back to the highway'}
-        </Button>
+        </Submit>
       )}
-      {error && <ErrorState error={error} />}
-    </form>
+    </ActionForm>
   );
 }

@@ -2,30 +2,21 @@
 
 import { classifyConsultation } from '@/lib/operations/ask/classify';
 import { deferConsultation } from '@/lib/operations/ask/defer';
-import { act, type Failure } from '@/lib/server/page';
-import { forForm, typed, unlessBlank } from './typed';
+import { formAction, quietly, typed, unlessBlank } from '@/lib/server/form';
+import { act } from '@/lib/server/page';
 
-export async function classify(_: Failure | null, form: FormData): Promise<Failure | null> {
-  const result = await act(classifyConsultation, form);
-  return result.ok ? null : result.error;
-}
+export const classify = formAction(async (form) => quietly(await act(classifyConsultation, form)));
 
-export interface DeferRefusal {
-  error: Failure;
-  expect: string;
-  neededBy: string;
-  to: string;
-}
-
-export async function defer(_: DeferRefusal | null, form: FormData): Promise<DeferRefusal | null> {
-  const [expect, neededBy, to] = [typed(form, 'expect'), typed(form, 'needed_by'), typed(form, 'to')];
+export const defer = formAction(async (form) => {
   const result = await act(deferConsultation, {
     id: typed(form, 'id'),
-    expect: unlessBlank(expect),
-    needed_by: neededBy.split(/[\s,]+/).filter(Boolean),
-    to: unlessBlank(to),
+    expect: unlessBlank(typed(form, 'expect')),
+    needed_by: typed(form, 'needed_by')
+      .split(/[\s,]+/)
+      .filter(Boolean),
+    to: unlessBlank(typed(form, 'to')),
     // The button is the person's confirmation.
     yes: true,
   });
-  return result.ok ? null : { error: forForm(result.error), expect, neededBy, to };
-}
+  return quietly(result);
+});

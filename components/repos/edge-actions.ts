@@ -4,10 +4,11 @@ import { revalidatePath } from 'next/cache';
 import { redirect } from 'next/navigation';
 import { hrefs } from '@/components/ui/hrefs';
 import { addEdge, removeEdge } from '@/lib/operations/edges/change';
-import { act, type Failure } from '@/lib/server/page';
+import { formAction, typed } from '@/lib/server/form';
+import { act } from '@/lib/server/page';
 
-export async function changeEdge(_: Failure | null, form: FormData): Promise<Failure> {
-  const field = (name: string): string => String(form.get(name) ?? '');
+export const changeEdge = formAction(async (form) => {
+  const field = (name: string): string => typed(form, name);
   const result = await act(field('action') === 'remove' ? removeEdge : addEdge, {
     from: field('from'),
     to: field('to'),
@@ -18,5 +19,5 @@ export async function changeEdge(_: Failure | null, form: FormData): Promise<Fai
   if (result.ok) redirect(hrefs.repo(field('repo'), {}, 'edges'));
   // The preview beside the refusal must be of the file as it is now.
   revalidatePath('/', 'layout');
-  return result.error;
-}
+  return result;
+});

@@ -1,10 +1,11 @@
 'use client';
 
-import { type ReactNode, useActionState } from 'react';
-import { Button, ButtonLink } from '@/components/ui/button';
-import { ErrorState } from '@/components/ui/error-state';
+import type { ReactNode } from 'react';
+import { ButtonLink } from '@/components/ui/button';
 import { HiddenFields } from '@/components/ui/fields';
+import { Form, Submit } from '@/components/ui/form';
 import { hrefs } from '@/components/ui/hrefs';
+import { useForm } from '@/components/ui/use-form';
 import type { EdgeRequest } from '@/lib/engine/graph/edge-rules';
 import { changeEdge } from './edge-actions';
 
@@ -16,27 +17,29 @@ interface ConfirmProps {
 }
 
 export function EdgeConfirm({ repo, request, effect }: ConfirmProps): ReactNode {
-  const [error, submit, pending] = useActionState(changeEdge, null);
+  const sending = useForm(changeEdge);
+  // The preview above then says what is wrong now.
+  const isOutdated = !effect && sending.reply !== null;
   const { action, from, to, couple, replace } = request;
   return (
-    <form action={submit} className="flex flex-col gap-3">
-      {error &&
-        (effect ? (
-          <ErrorState error={error} />
-        ) : (
-          <p role="status">The descriptor changed after your preview, so nothing was written.</p>
-        ))}
+    <Form
+      label="Confirm the change"
+      refusal={isOutdated ? 'placed' : 'last'}
+      sending={sending}
+      className="flex flex-col gap-3"
+    >
+      {isOutdated && <p role="status">The descriptor changed after your preview, so nothing was written.</p>}
       <HiddenFields values={{ repo, action, from, to, couple: String(couple), replace: String(replace), effect }} />
       <div className="flex gap-2">
         {effect && (
-          <Button type="submit" variant={action === 'add' ? 'primary' : 'danger'} disabled={pending}>
+          <Submit variant={action === 'add' ? 'primary' : 'danger'}>
             {action === 'add' ? 'Add' : 'Remove'} the {couple ? 'coupling' : 'edge'}
-          </Button>
+          </Submit>
         )}
         <ButtonLink href={hrefs.repo(repo, {}, 'edges')} variant="ghost">
           Cancel
         </ButtonLink>
       </div>
-    </form>
+    </Form>
   );
 }

@@ -5,45 +5,24 @@ import { changePassword } from '@/lib/operations/accounts/passwords';
 import { addPerson, changePerson, passwordLink, removePerson } from '@/lib/operations/accounts/people';
 import { createToken, revokeToken } from '@/lib/operations/accounts/tokens';
 import type { OutputOf } from '@/lib/operations/operation';
-import { act, type Loaded } from '@/lib/server/page';
-
-export interface Answer<T> {
-  result: Loaded<T>;
-  /** What a refused form shows again. */
-  kept?: Record<string, string>;
-}
+import { formAction, quietly } from '@/lib/server/form';
+import { act } from '@/lib/server/page';
 
 export type Invited = OutputOf<typeof addPerson>;
 export type Managed = Invited | OutputOf<typeof changePerson> | OutputOf<typeof removePerson>;
 
-function answer<T>(result: Loaded<T>, form: FormData): Answer<T> {
-  if (result.ok) return { result };
-  const typed = [...form].filter(([name]) => !name.startsWith('$')).map(([name, value]) => [name, String(value)]);
-  return { result, kept: Object.fromEntries(typed) };
-}
-
-export async function invite(_: unknown, form: FormData): Promise<Answer<Invited>> {
-  return answer(await act(addPerson, form), form);
-}
+export const invite = formAction((form) => act(addPerson, form));
 
 /** One of the buttons of a person's row. */
-export async function managePerson(_: unknown, form: FormData): Promise<Loaded<Managed>> {
+export const managePerson = formAction<Managed>((form) => {
   if (form.get('move') === 'link') return act(passwordLink, form);
   return form.get('move') === 'remove' ? act(removePerson, form) : act(changePerson, form);
-}
+});
 
-export async function saveLogins(_: unknown, form: FormData): Promise<Answer<unknown>> {
-  return answer(await act(setLogins, form), form);
-}
+export const saveLogins = formAction((form) => act(setLogins, form));
 
-export async function savePassword(_: unknown, form: FormData): Promise<Loaded<unknown>> {
-  return act(changePassword, form);
-}
+export const savePassword = formAction((form) => act(changePassword, form));
 
-export async function makeToken(_: unknown, form: FormData): Promise<Answer<OutputOf<typeof createToken>>> {
-  return answer(await act(createToken, form), form);
-}
+export const makeToken = formAction((form) => act(createToken, form));
 
-export async function revoke(_: unknown, form: FormData): Promise<Loaded<unknown>> {
-  return act(revokeToken, form);
-}
+export const revoke = formAction(async (form) => quietly(await act(revokeToken, form)));

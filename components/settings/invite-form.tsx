@@ -1,38 +1,36 @@
 'use client';
 
-import { type ReactNode, useActionState } from 'react';
-import { Button } from '@/components/ui/button';
-import { ErrorState } from '@/components/ui/error-state';
+import type { ReactNode } from 'react';
 import { Field, Input } from '@/components/ui/fields';
+import { Form, Submit } from '@/components/ui/form';
 import { Card } from '@/components/ui/section';
+import { useForm } from '@/components/ui/use-form';
 import type { Role } from '@/lib/operations/roles';
 import { invite } from './actions';
 import { RoleField } from './role-field';
 import { LinkToSend } from './secret';
 
 export function InviteForm({ roles }: { roles: readonly Role[] }): ReactNode {
-  const [state, action, pending] = useActionState(invite, null);
-  const { result, kept } = state ?? {};
+  const sending = useForm(invite);
+  const { done } = sending;
+
   return (
     <>
       <Card>
-        <form action={action} aria-label="Invite a person" className="flex flex-col gap-3">
+        <Form sending={sending} label="Invite a person" className="flex flex-col gap-3">
           <div className="grid items-end gap-3 md:grid-cols-[1fr_1fr_15rem_auto]">
             <Field label="Name">
-              <Input name="name" required autoComplete="off" defaultValue={kept?.name} />
+              <Input name="name" required autoComplete="off" />
             </Field>
             <Field label="Email">
-              <Input name="email" type="email" required autoComplete="off" defaultValue={kept?.email} />
+              <Input name="email" type="email" required autoComplete="off" />
             </Field>
-            <RoleField roles={roles} chosen={kept?.role ?? 'member'} />
-            <Button type="submit" variant="primary" disabled={pending}>
-              Invite
-            </Button>
+            <RoleField roles={roles} chosen="member" />
+            <Submit variant="primary">Invite</Submit>
           </div>
-          {result && !result.ok && <ErrorState error={result.error} />}
-        </form>
+        </Form>
       </Card>
-      {result?.ok && <LinkToSend {...result.value} />}
+      {done && <LinkToSend {...done} />}
     </>
   );
 }

@@ -1,10 +1,10 @@
 'use client';
 
-import { type ReactNode, useActionState } from 'react';
-import { Button } from '@/components/ui/button';
-import { ErrorState } from '@/components/ui/error-state';
+import type { ReactNode } from 'react';
 import { Field, HiddenFields, Input } from '@/components/ui/fields';
+import { Form, Submit } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';
+import { useForm } from '@/components/ui/use-form';
 import type { TrackerConfig } from '@/lib/engine/board/tracker-config';
 import { saveLogins } from './actions';
 
@@ -24,10 +24,10 @@ interface LoginsProps {
 }
 
 export function LoginsForm({ person, logins, frame = (fields) => fields }: LoginsProps): ReactNode {
-  const [state, action, pending] = useActionState(saveLogins, null);
-  const { result, kept = logins } = state ?? {};
+  const sending = useForm(saveLogins);
+
   return (
-    <form action={action} aria-label={`Tracker logins${person ? ` of ${person}` : ''}`} className="flex flex-col gap-2">
+    <Form sending={sending} label={`Tracker logins${person ? ` of ${person}` : ''}`} className="flex flex-col gap-2">
       <HiddenFields values={{ person }} />
       {frame(
         <div className="grid items-end gap-3 sm:grid-cols-2 lg:grid-cols-[repeat(4,1fr)_auto]">
@@ -36,19 +36,16 @@ export function LoginsForm({ person, logins, frame = (fields) => fields }: Login
               <Input
                 name={type}
                 placeholder={placeholder}
-                defaultValue={kept[type]}
+                defaultValue={logins[type]}
                 autoComplete="off"
                 spellCheck={false}
               />
             </Field>
           ))}
-          <Button type="submit" disabled={pending} className="w-fit">
-            Save the logins
-          </Button>
+          <Submit className="w-fit">Save the logins</Submit>
         </div>,
       )}
-      {result &&
-        (result.ok ? <Notice tone="good" title="The logins are saved." /> : <ErrorState error={result.error} />)}
-    </form>
+      {sending.done && <Notice tone="good" title="The logins are saved." />}
+    </Form>
   );
 }

@@ -1,14 +1,14 @@
 'use client';
 
-import { type ReactNode, useActionState } from 'react';
+import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
-import { Button } from '@/components/ui/button';
-import { ErrorState } from '@/components/ui/error-state';
 import { Field, HiddenFields, Input } from '@/components/ui/fields';
+import { Form, InSight, Submit } from '@/components/ui/form';
 import { More } from '@/components/ui/more';
 import { Notice } from '@/components/ui/notice';
 import { Rows } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
+import { useForm } from '@/components/ui/use-form';
 import type { Person } from '@/lib/operations/accounts/roster';
 import type { Role } from '@/lib/operations/roles';
 import { type Managed, managePerson } from './actions';
@@ -24,30 +24,27 @@ interface PeopleProps {
   roles: readonly Role[] | undefined;
 }
 
-function bringIntoView(node: HTMLElement | null): void {
-  node?.scrollIntoView({ block: 'nearest' });
-}
-
 /** The list holds the answer, because a removal takes its row away. */
 export function People({ people, me, roles }: PeopleProps): ReactNode {
-  const [result, action, pending] = useActionState(managePerson, null);
+  const sending = useForm(managePerson);
+  const { reply, done } = sending;
   return (
     <>
-      {result && (
-        <div key={JSON.stringify(result)} ref={bringIntoView}>
-          {result.ok ? <Done done={result.value} /> : <ErrorState error={result.error} />}
-        </div>
+      {reply && done && (
+        <InSight reply={reply}>
+          <Done done={done} />
+        </InSight>
       )}
       <Rows>
         {people.map((person) => (
           <li key={person.name} className="flex flex-col gap-1 px-3.5 py-2.5">
             <Summary person={person} isMe={person.name === me} />
             {roles && person.email && (
-              <form action={action} aria-label={`Account of ${person.name}`}>
+              <Form sending={sending} label={`Account of ${person.name}`}>
                 <More label="Change or remove">
-                  <Controls person={person} roles={roles} pending={pending} />
+                  <Controls person={person} roles={roles} />
                 </More>
-              </form>
+              </Form>
             )}
             {roles && (
               <LoginsForm
@@ -93,8 +90,8 @@ function Summary({ person, isMe }: { person: Person; isMe: boolean }): ReactNode
   );
 }
 
-function Controls({ person, roles, pending }: { person: Person; roles: readonly Role[]; pending: boolean }): ReactNode {
-  const button = { type: 'submit', name: 'move', disabled: pending } as const;
+function Controls({ person, roles }: { person: Person; roles: readonly Role[] }): ReactNode {
+  const button = { name: 'move' } as const;
   return (
     <div className="flex flex-wrap items-end gap-3 pb-2">
       <HiddenFields values={{ person: person.name }} />
@@ -102,15 +99,15 @@ function Controls({ person, roles, pending }: { person: Person; roles: readonly 
       <Field label="Email">
         <Input name="email" type="email" required autoComplete="off" defaultValue={person.email ?? ''} />
       </Field>
-      <Button {...button} value="save" className="mr-auto">
+      <Submit {...button} value="save" className="mr-auto">
         Save
-      </Button>
-      <Button {...button} value="link" formNoValidate>
+      </Submit>
+      <Submit {...button} value="link" formNoValidate>
         {person.status === 'invited' ? 'New invitation' : 'Reset the password'}
-      </Button>
-      <Button {...button} value="remove" variant="danger" formNoValidate>
+      </Submit>
+      <Submit {...button} value="remove" variant="danger" formNoValidate>
         Remove, with their tokens
-      </Button>
+      </Submit>
     </div>
   );
 }

@@ -14,7 +14,7 @@ const MEANINGS: Record<Role, string> = {
 export function RoleField({ roles, chosen }: { roles: readonly Role[]; chosen: string | undefined }): ReactNode {
   return (
     <Field label="Role">
-      <Select key={chosen} name="role" defaultValue={chosen}>
+      <Select name="role" defaultValue={chosen}>
         {roles.map((role) => (
           <option key={role} value={role}>
             {role}: {MEANINGS[role]}

@@ -1,12 +1,12 @@
 'use client';
 
-import { type ReactNode, useActionState } from 'react';
+import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
-import { Button } from '@/components/ui/button';
-import { ErrorState } from '@/components/ui/error-state';
 import { Field, HiddenFields, Input } from '@/components/ui/fields';
+import { Form, Refusal, Submit } from '@/components/ui/form';
 import { Card, Row } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
+import { useForm } from '@/components/ui/use-form';
 import type { Token } from '@/lib/operations/accounts/tokens';
 import type { Role } from '@/lib/operations/roles';
 import { LIMITS } from '@/lib/system/limits';
@@ -15,40 +15,27 @@ import { RoleField } from './role-field';
 import { ShownOnce } from './secret';
 
 export function TokenForm({ roles, role, days }: { roles: Role[]; role: Role; days: number }): ReactNode {
-  const [state, action, pending] = useActionState(makeToken, null);
-  const { result, kept } = state ?? {};
+  const sending = useForm(makeToken);
+  const { done } = sending;
+
   return (
     <>
       <Card>
-        <form action={action} aria-label="Create a token" className="flex flex-col gap-3">
+        <Form sending={sending} label="Create a token" className="flex flex-col gap-3">
           <div className="grid items-end gap-3 md:grid-cols-[1fr_15rem_8rem_auto]">
             <Field label="Name">
-              <Input name="name" required autoComplete="off" placeholder="What will use it" defaultValue={kept?.name} />
+              <Input name="name" required autoComplete="off" placeholder="What will use it" />
             </Field>
-            <RoleField roles={roles} chosen={kept?.role ?? role} />
+            <RoleField roles={roles} chosen={role} />
             <Field label="Days it lasts">
-              <Input
-                name="days"
-                type="number"
-                required
-                min={1}
-                max={LIMITS.tokenDays}
-                defaultValue={kept?.days ?? days}
-              />
+              <Input name="days" type="number" required min={1} max={LIMITS.tokenDays} defaultValue={days} />
             </Field>
-            <Button type="submit" variant="primary" disabled={pending}>
-              Create the token
-            </Button>
+            <Submit variant="primary">Create the token</Submit>
           </div>
-          {result && !result.ok && <ErrorState error={result.error} />}
-        </form>
+        </Form>
       </Card>
-      {result?.ok && (
-        <ShownOnce
-          title={`The token “${result.value.name}” is created.`}
-          secret={result.value.token}
-          expiresAt={result.value.expires_at}
-        />
+      {done && (
+        <ShownOnce title={`The token “${done.name}” is created.`} secret={done.token} expiresAt={done.expires_at} />
       )}
     </>
   );
@@ -56,7 +43,8 @@ export function TokenForm({ roles, role, days }: { roles: Role[]; role: Role; da
 
 export function TokenRow({ token, withOwner }: { token: Token; withOwner: boolean }): ReactNode {
   const { id, name, role, present_role, owner, status, expires_at, revoked_at, used_at } = token;
-  const [result, action, pending] = useActionState(revoke, null);
+  const sending = useForm(revoke);
+
   const ended = { revoked: 'Revoked', expired: 'Expired', active: null, suspended: null }[status];
   return (
     <Row>
@@ -80,18 +68,14 @@ export function TokenRow({ token, withOwner }: { token: Token; withOwner: boolea
         {ended ?? 'Expires'} <Time at={revoked_at ?? expires_at} />
       </span>
       {!ended && (
-        <form action={action}>
+        <Form label={`Token ${id}`} refusal="placed" sending={sending}>
           <HiddenFields values={{ token: id }} />
-          <Button type="submit" size="small" variant="danger" disabled={pending} aria-label={`Revoke ${name}`}>
+          <Submit size="small" variant="danger" aria-label={`Revoke ${name}`}>
             Revoke
-          </Button>
-        </form>
+          </Submit>
+        </Form>
       )}
-      {result && !result.ok && (
-        <div className="w-full">
-          <ErrorState error={result.error} />
-        </div>
-      )}
+      <Refusal reply={sending.reply} />
     </Row>
   );
 }

@@ -1,49 +1,41 @@
 'use client';
 
-import { type ReactNode, useActionState } from 'react';
-import { Button } from '@/components/ui/button';
+import type { ReactNode } from 'react';
 import { CopyButton } from '@/components/ui/copy-button';
-import { ErrorState } from '@/components/ui/error-state';
 import { Field, HiddenFields, Input } from '@/components/ui/fields';
+import { Form, Submit } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';
 import { Code } from '@/components/ui/text';
+import { useForm } from '@/components/ui/use-form';
 import { LIMITS } from '@/lib/system/limits';
 import { shareBundle } from './actions';
 
 export function ShareForm({ task, days }: { task: string; days: number }): ReactNode {
-  const [state, action, pending] = useActionState(shareBundle, null);
-  const { result, kept } = state ?? {};
+  const sending = useForm(shareBundle);
+  const { done } = sending;
+
   return (
-    <form action={action} aria-label="Share this bundle" className="flex flex-col gap-3">
+    <Form sending={sending} label="Share this bundle" className="flex flex-col gap-3">
       <HiddenFields values={{ task }} />
-      <div
-        key={JSON.stringify(kept)}
-        className="grid grid-cols-[1fr_6rem] items-end gap-3 sm:grid-cols-[1fr_6rem_auto]"
-      >
+      <div className="grid grid-cols-[1fr_6rem] items-end gap-3 sm:grid-cols-[1fr_6rem_auto]">
         <Field label="Whom is it for?">
-          <Input
-            name="note"
-            maxLength={LIMITS.shareNoteLength}
-            placeholder="Optional. Only the team sees this"
-            defaultValue={kept?.note}
-          />
+          <Input name="note" maxLength={LIMITS.shareNoteLength} placeholder="Optional. Only the team sees this" />
         </Field>
         <Field label="Days">
-          <Input name="days" type="number" required min={1} max={LIMITS.shareDays} defaultValue={kept?.days ?? days} />
+          <Input name="days" type="number" required min={1} max={LIMITS.shareDays} defaultValue={days} />
         </Field>
-        <Button type="submit" variant="primary" disabled={pending} className="w-fit">
+        <Submit variant="primary" className="w-fit">
           Make a link
-        </Button>
+        </Submit>
       </div>
-      {result && !result.ok && <ErrorState error={result.error} />}
-      {result?.ok && (
+      {done && (
         <Notice tone="good" title="Copy the link now. It is not shown again.">
           <p className="flex items-center gap-1">
-            <Code>{result.value.url}</Code>
-            <CopyButton text={result.value.url} label="Copy the link" />
+            <Code>{done.url}</Code>
+            <CopyButton text={done.url} label="Copy the link" />
           </p>
         </Notice>
       )}
-    </form>
+    </Form>
   );
 }

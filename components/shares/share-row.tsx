@@ -1,24 +1,25 @@
 'use client';
 
-import { type ReactNode, useActionState } from 'react';
+import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
-import { Button } from '@/components/ui/button';
-import { ErrorState } from '@/components/ui/error-state';
 import { HiddenFields } from '@/components/ui/fields';
+import { Form, Refusal, Submit } from '@/components/ui/form';
 import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Time } from '@/components/ui/time';
 import { exactTime } from '@/components/ui/time-words';
+import { useForm } from '@/components/ui/use-form';
 import type { Share } from '@/lib/operations/shares/links';
 import { endShare } from './actions';
 
 export function ShareRow({ share }: { share: Share }): ReactNode {
   const { id, task, note, owner, status, created_at, expires_at, revoked_at } = share;
-  const [error, action, pending] = useActionState(endShare, null);
+  const sending = useForm(endShare);
+
   const hasEnded = status === 'expired' || status === 'revoked';
   return (
     <li className="flex flex-col gap-2 px-3.5 py-2.5">
-      <form action={action} className="flex items-center gap-3">
+      <Form label={`Link ${id}`} refusal="placed" sending={sending} className="flex items-center gap-3">
         <HiddenFields values={{ id }} />
         <div className="wrap-anywhere min-w-0 flex-1">
           <p className="flex flex-wrap items-center gap-x-2.5">
@@ -40,12 +41,12 @@ export function ShareRow({ share }: { share: Share }): ReactNode {
           </p>
         </div>
         {!hasEnded && (
-          <Button type="submit" variant="danger" size="small" disabled={pending} aria-label={`Revoke the link ${id}`}>
+          <Submit variant="danger" size="small" aria-label={`Revoke the link ${id}`}>
             Revoke
-          </Button>
+          </Submit>
         )}
-      </form>
-      {error && <ErrorState error={error} />}
+      </Form>
+      <Refusal reply={sending.reply} />
     </li>
   );
 }

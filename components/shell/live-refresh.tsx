@@ -3,7 +3,15 @@
 import { useRouter } from 'next/navigation';
 import { useEffect, useEffectEvent, useState, useTransition } from 'react';
 
+import { edits } from '@/components/ui/edits';
+
 const THROTTLE_MS = 400;
+
+/** A refresh that fails leaves the page, for the browser's own error or for sign-in, and what was typed with it. */
+async function mayRefresh(): Promise<boolean> {
+  const answer = await fetch('/api/v1/account').catch(() => null);
+  return answer !== null && (answer.ok || (answer.status === 401 && edits.size === 0));
+}
 
 /** Draws the open page again when records, knowledge files or checkouts change. `renderedAt` is by the server's clock. */
 export function LiveRefresh({ renderedAt }: { renderedAt: number }): null {
@@ -16,7 +24,9 @@ export function LiveRefresh({ renderedAt }: { renderedAt: number }): null {
     if (!outdated || refreshing) return;
     const timer = setTimeout(() => {
       setOutdated(false);
-      startRefresh(() => router.refresh());
+      startRefresh(async () => {
+        if (await mayRefresh()) startRefresh(() => router.refresh());
+      });
     }, THROTTLE_MS);
     return () => clearTimeout(timer);
   }, [outdated, refreshing, router]);

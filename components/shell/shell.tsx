@@ -1,5 +1,7 @@
 import { LogOut } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { signOut } from '@/app/sign-in/actions';
+import { ActionForm, Submit } from '@/components/ui/form';
 import { hrefs } from '@/components/ui/hrefs';
 import { Link } from '@/components/ui/link';
 import { Logo } from '@/components/ui/logo';
@@ -12,11 +14,11 @@ interface ShellProps {
   workspace: string;
   scope: string | null;
   actor: Actor;
-  signOut(): Promise<void>;
+
   children: ReactNode;
 }
 
-export function Shell({ workspace, scope, actor, signOut, children }: ShellProps): ReactNode {
+export function Shell({ workspace, scope, actor, children }: ShellProps): ReactNode {
   const title = (
     <Link href={hrefs.home()} className="flex h-10 min-w-0 items-center gap-2.5 rounded-md px-1.5">
       <Logo />
@@ -30,7 +32,7 @@ export function Shell({ workspace, scope, actor, signOut, children }: ShellProps
       )}
     </Link>
   );
-  const account = <Account actor={actor} signOut={signOut} />;
+  const account = <Account actor={actor} />;
   return (
     <div className="min-h-dvh lg:pl-56 print:pl-0">
       <a
@@ -61,7 +63,7 @@ export function Shell({ workspace, scope, actor, signOut, children }: ShellProps
   );
 }
 
-function Account({ actor, signOut }: Pick<ShellProps, 'actor' | 'signOut'>): ReactNode {
+function Account({ actor }: { actor: Actor }): ReactNode {
   return (
     <div className="mt-auto flex items-center gap-1.5 border-t pt-2.5 pl-2">
       <p className="min-w-0 flex-1 leading-4">
@@ -72,16 +74,16 @@ function Account({ actor, signOut }: Pick<ShellProps, 'actor' | 'signOut'>): Rea
         <span className="text-faint text-xs">{actor.role}</span>
       </p>
       <ThemeSwitch />
-      <form action={signOut}>
-        <button
-          type="submit"
+      <ActionForm action={signOut} label="Session" refusal="floating">
+        <Submit
+          bare
           title="Sign out"
           aria-label="Sign out"
           className="grid size-9 place-items-center rounded-md text-faint hover:bg-ink/5 hover:text-ink lg:size-7"
         >
           <LogOut size={14} aria-hidden />
-        </button>
-      </form>
+        </Submit>
+      </ActionForm>
     </div>
   );
 }

@@ -1,5 +1,6 @@
 import { Monitor, Moon, Sun } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { ActionForm, Submit } from '@/components/ui/form';
 import { chooseTheme } from './choose-theme';
 import { readTheme } from './theme';
 
@@ -12,11 +13,16 @@ const CHOICES = [
 export async function ThemeSwitch(): Promise<ReactNode> {
   const current = await readTheme();
   return (
-    <form action={chooseTheme} className="flex rounded-md border bg-subtle p-px">
+    <ActionForm
+      action={chooseTheme}
+      label="Appearance"
+      refusal="floating"
+      className="flex rounded-md border bg-subtle p-px"
+    >
       {CHOICES.map(({ theme, label, Icon }) => (
-        <button
+        <Submit
           key={theme}
-          type="submit"
+          bare
           name="theme"
           value={theme}
           title={label}
@@ -25,8 +31,8 @@ export async function ThemeSwitch(): Promise<ReactNode> {
           className="grid size-8 place-items-center rounded-[5px] text-faint hover:text-ink aria-pressed:bg-surface aria-pressed:text-ink aria-pressed:shadow-xs lg:size-6"
         >
           <Icon size={13} aria-hidden />
-        </button>
+        </Submit>
       ))}
-    </form>
+    </ActionForm>
   );
 }

@@ -1,12 +1,13 @@
 'use client';
 
-import { type ReactNode, useActionState } from 'react';
+import type { ReactNode } from 'react';
 import { move } from '@/components/board/move-actions';
 import { MoveOutcome } from '@/components/board/moves';
 import { RepoPicker } from '@/components/board/repo-picker';
-import { Button } from '@/components/ui/button';
 import { Field, HiddenFields, Textarea } from '@/components/ui/fields';
+import { Form, Submit } from '@/components/ui/form';
 import { More } from '@/components/ui/more';
+import { useForm } from '@/components/ui/use-form';
 
 const WORDS = { claim: 'Claim', release: 'Release', done: 'Mark as done' };
 const FORCED_WORDS = { claim: 'Take it over', release: 'Release by force', done: 'Close by force' };
@@ -27,8 +28,8 @@ interface Props {
 
 /** It stays when its buttons go, so that the answer to the last click has a place. */
 export function HoldPanel({ id, moves, primary, forced, naming, children }: Props): ReactNode {
-  const [moved, action, pending] = useActionState(move, null);
-  const refusal = moved?.ok === false ? moved : null;
+  const sending = useForm(move);
+
   return (
     <section
       id="hold"
@@ -37,61 +38,42 @@ export function HoldPanel({ id, moves, primary, forced, naming, children }: Prop
     >
       {children}
       {moves.length > 0 && (
-        <form action={action} className="flex flex-col gap-3 print:hidden">
+        <Form label="Hold" refusal="placed" sending={sending} className="flex flex-col gap-3 print:hidden">
           {naming && (
             <>
               <HiddenFields values={{ needs_repos: 'yes' }} />
-              <RepoPicker
-                legend="Which repositories does it change?"
-                {...naming}
-                ticked={refusal?.repos ?? naming.ticked}
-              />
+              <RepoPicker legend="Which repositories does it change?" {...naming} />
             </>
           )}
           <div className="flex flex-wrap gap-2">
             {moves.map((name) => (
-              <Button
-                key={name}
-                type="submit"
-                name={name}
-                value={id}
-                variant={name === primary ? 'primary' : 'secondary'}
-                disabled={pending}
-              >
+              <Submit key={name} name={name} value={id} variant={name === primary ? 'primary' : 'secondary'}>
                 {name === 'claim' && naming?.held ? 'Save repositories' : WORDS[name]}
-              </Button>
+              </Submit>
             ))}
           </div>
-        </form>
+        </Form>
       )}
-      {moved && (
+      {sending.reply && (
         <div role="status" className="wrap-anywhere">
-          <MoveOutcome moved={moved} />
+          <MoveOutcome reply={sending.reply} />
         </div>
       )}
       {forced.length > 0 && (
         <More label="As a lead…">
-          <form action={action} className="flex flex-col gap-2.5 print:hidden">
+          <Form label="Force" sending={sending} refusal="placed" className="flex flex-col gap-2.5 print:hidden">
             <HiddenFields values={{ force: 'yes' }} />
             <Field label="Why force it?" hint="Your name and reason are recorded. A forced close leads its bundle.">
-              <Textarea name="why" rows={2} required defaultValue={refusal?.why} />
+              <Textarea name="why" rows={2} required />
             </Field>
             <div className="flex flex-wrap gap-2">
               {forced.map((name) => (
-                <Button
-                  key={name}
-                  type="submit"
-                  name={name}
-                  value={id}
-                  variant="danger"
-                  size="small"
-                  disabled={pending}
-                >
+                <Submit key={name} name={name} value={id} variant="danger" size="small">
                   {FORCED_WORDS[name]}
-                </Button>
+                </Submit>
               ))}
             </div>
-          </form>
+          </Form>
         </More>
       )}
     </section>

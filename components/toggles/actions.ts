@@ -2,79 +2,72 @@
 
 import { redirect } from 'next/navigation';
 import { hrefs } from '@/components/ui/hrefs';
+import type { FormAction } from '@/components/ui/reply';
 import { NO_REVISION } from '@/lib/engine/toggles/entries';
 import { answerToggles } from '@/lib/operations/toggles/answer';
 import { toggleHistory } from '@/lib/operations/toggles/history';
 import { previewChoices } from '@/lib/operations/toggles/preview';
 import { setToggle } from '@/lib/operations/toggles/set';
 import { unsetToggle } from '@/lib/operations/toggles/unset';
+import { entriesOf, formAction } from '@/lib/server/form';
 import { act, type Failure, load } from '@/lib/server/page';
 import { addressIn, entryKey, type FormState, requestOf } from './form-state';
 import { viewFrom } from './view';
 
 /** Previews or saves the form on a toggle's page. */
-export async function submitChoice<State extends FormState>(previous: State, form: FormData): Promise<State> {
-  const state = await previewed(received(previous, form));
+export const submitChoice = choicesAction(async (sent) => {
   const {
     changes: [change],
     ...place
-  } = asSeen(state);
-  if (!change || !isToBeSaved(state)) return state;
+  } = asSeen(sent);
+  if (!change) return null;
   const { value, ...entry } = { ...place, ...change };
   const before = await lastChanges([change.id]);
   const saved = await (value === null ? act(unsetToggle, entry) : act(setToggle, { ...entry, value }));
-  if (!saved.ok) return refused(state, saved.error);
+  if (!saved.ok) return saved.error;
   redirect(
-    hrefs.toggle(change.id, { ...viewFrom(state.view, saved.value), saved: await lastChanges([change.id], before) }),
+    hrefs.toggle(change.id, { ...viewFrom(sent.view, saved.value), saved: await lastChanges([change.id], before) }),
   );
-}
+});
 
 /** Previews or saves the answers to pending questions. */
-export async function submitAnswers<State extends FormState>(previous: State, form: FormData): Promise<State> {
-  const state = await previewed(received(previous, form));
-  if (!isToBeSaved(state)) return state;
-  const { changes, ...place } = asSeen(state);
+export const submitAnswers = choicesAction(async (sent) => {
+  const { changes, ...place } = asSeen(sent);
   const ids = changes.map(({ id }) => id);
   const before = await lastChanges(ids);
   const saved = await act(answerToggles, {
     ...place,
     answers: changes.map((each) => ({ ...each, value: each.value ?? '' })),
   });
-  if (!saved.ok) return refused(state, saved.error);
-  const view = viewFrom(state.view, addressIn(state.fields));
+  if (!saved.ok) return saved.error;
+  const view = viewFrom(sent.view, addressIn(sent.fields));
   const numbers = await lastChanges(ids, before);
-  if (state.page === 'board') redirect(hrefs.board({ view: 'decisions', scope: state.view.scope, saved: numbers }));
+  if (sent.page === 'board') redirect(hrefs.board({ view: 'decisions', scope: sent.view.scope, saved: numbers }));
   redirect(hrefs.toggles({ ...view, show: 'pending', saved: numbers }));
-}
+});
 
-function received<State extends FormState>(previous: State, form: FormData): State {
-  const typed = [...form].flatMap(([name, value]) =>
-    typeof value === 'string' && !name.startsWith('$') ? [[name, value]] : [],
-  );
-  return { ...previous, fields: Object.fromEntries(typed), round: previous.round + 1, preview: null, error: null };
+/** A form that is wrong or changes nothing comes back with its preview, which says so. `save` leaves the page. */
+function choicesAction(save: (sent: FormState) => Promise<Failure | null>): FormAction<FormState> {
+  return formAction<FormState>(async (form, opened) => {
+    if (!opened) throw new Error('A form of choices came without its state.');
+    const sent = { ...opened, fields: Object.fromEntries(entriesOf(form)) };
+    const planned = await load(previewChoices, asSeen(sent));
+    const preview = planned.ok ? planned.value : null;
+    const error = planned.ok ? sent.fields.intent === 'save' && preview?.diff && (await save(sent)) : planned.error;
+    if (!error) return { ok: false, value: { ...opened, preview } };
+
+    // After a conflict the form shows what it would replace. It has then seen the newer edit, and may be sent again.
+    const fresh = error.code === 'conflict' ? await load(previewChoices, requestOf(sent)) : null;
+    if (!fresh?.ok) return { ok: false, error, value: { ...opened, preview: null } };
+    const seen = Object.fromEntries(fresh.value.changes.map((change) => [entryKey(change.id, change), change.seen]));
+    return { ok: false, error, value: { ...opened, preview: fresh.value, seen: { ...opened.seen, ...seen } } };
+  });
 }
 
 function asSeen(state: FormState): ReturnType<typeof requestOf> {
   const { changes, ...place } = requestOf(state);
   const seen = (id: string): string => state.seen[entryKey(id, addressIn(state.fields))] ?? NO_REVISION;
   return { ...place, changes: changes.map((change) => ({ ...change, seen: seen(change.id) })) };
-}
-
-/** A form that is wrong or changes nothing comes back with its preview, which says so. */
-const isToBeSaved = ({ fields, error, preview }: FormState): boolean =>
-  fields.intent === 'save' && !error && Boolean(preview?.diff);
-
-async function previewed<State extends FormState>(state: State): Promise<State> {
-  const preview = await load(previewChoices, asSeen(state));
-  return preview.ok ? { ...state, preview: preview.value } : refused(state, preview.error);
-}
-
-/** After a conflict the form shows what it would replace. It has then seen the newer edit, and may be sent again. */
-async function refused<State extends FormState>(state: State, error: Failure): Promise<State> {
-  const fresh = error.code === 'conflict' ? await load(previewChoices, requestOf(state)) : null;
-  if (!fresh?.ok) return { ...state, error, preview: null };
-  const seen = Object.fromEntries(fresh.value.changes.map((change) => [entryKey(change.id, change), change.seen]));
-  return { ...state, error, preview: fresh.value, seen: { ...state.seen, ...seen } };
 }
 
 /** An edit that became a pull request is no change yet, so an older one must not be shown as saved. */

@@ -1,34 +1,39 @@
 'use client';
 
-import { type ReactNode, useActionState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { Badge } from '@/components/ui/badge';
-import { Input } from '@/components/ui/fields';
+import { Input, Tick } from '@/components/ui/fields';
 import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
+import { useForm } from '@/components/ui/use-form';
 import type { Question } from '@/lib/engine/toggles/pending';
 import { submitAnswers } from './actions';
 import { ChoicesForm, type Layers, PICKS, Pick } from './form-parts';
 import { type FormState, PICK } from './form-state';
 import { Risk } from './risk';
 
-type State = FormState & { questions: (Question & { note?: string })[] };
+type Asked = Question & { note?: string };
 
 /** A question that someone else answers meanwhile stays in the form, so that nothing typed is lost. */
 export function AnswerForm({
   initial,
+  questions: asked,
   layers,
   empty,
 }: {
-  initial: State;
+  initial: FormState;
+  questions: Asked[];
   layers: Layers;
   empty: ReactNode;
 }): ReactNode {
-  const [state, action, busy] = useActionState<State, FormData>(submitAnswers, initial);
-  const pending = new Set(initial.questions.map(({ id }) => id));
-  const questions = [...new Map([...state.questions, ...initial.questions].map((each) => [each.id, each])).values()];
+  const sending = useForm(submitAnswers, { ok: false, value: initial });
+  const state = sending.reply?.value ?? initial;
+  const [first] = useState(asked);
+  const pending = new Set(asked.map(({ id }) => id));
+  const questions = [...new Map([...first, ...asked].map((each) => [each.id, each])).values()];
   if (questions.length === 0) return empty;
   return (
-    <ChoicesForm key={state.round} label="Answers" save="Save the answers" {...{ state, action, busy, layers }}>
+    <ChoicesForm label="Answers" save="Save the answers" {...{ state, sending, layers }}>
       {questions.map(({ id, header, question, risk, options, note }) => {
         const picked = state.fields[`pick.${id}`] ?? PICK.later;
         return (
@@ -63,7 +68,7 @@ export function AnswerForm({
                   className="flex-1 basis-48"
                 />
                 <label className="flex items-center gap-2 text-muted">
-                  <input
+                  <Tick
                     type="radio"
                     name={`pick.${id}`}
                     value={PICK.later}

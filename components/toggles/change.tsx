@@ -10,7 +10,7 @@ import { previewChoices } from '@/lib/operations/toggles/preview';
 import { load } from '@/lib/server/page';
 import type { Explanation } from './about';
 import { ChoiceForm } from './choice-form';
-import { defaultAddress, entryKey, type FormState, openForm, PICK, requestOf, unshadowed } from './form-state';
+import { defaultAddress, entryKey, type Opened, openForm, PICK, requestOf, unshadowed } from './form-state';
 import { type ChoiceList, layersOf } from './layers-of';
 import type { View } from './view';
 
@@ -81,7 +81,7 @@ async function draftOf({ toggle: { id }, list, params }: ChangeProps): Promise<D
   return { address: past, value: past.before.value, reason, title: `Revert ${past.who}'s change`, previewed: true };
 }
 
-async function formOf({ toggle, list, view }: ChangeProps, draft: Draft | null): Promise<FormState> {
+async function formOf({ toggle, list, view }: ChangeProps, draft: Draft | null): Promise<Opened> {
   const { id, values, team_only, chosen_at } = toggle;
   const address =
     draft?.address ??
@@ -90,13 +90,13 @@ async function formOf({ toggle, list, view }: ChangeProps, draft: Draft | null):
       list.machine ? list.choices : [],
     );
   const form = openForm(view, address, list.choices);
-  if (!draft) return form;
+  if (!draft) return { ok: false, value: form };
   const { value, reason } = draft;
   const isTyped = !values && value !== null && value !== ASK;
   form.fields[`pick.${id}`] = value === null ? PICK.withdraw : isTyped ? PICK.typed : `=${value}`;
   form.fields[`typed.${id}`] = isTyped ? value : '';
   form.fields[`why.${id}`] = reason ?? '';
-  if (!draft.previewed) return form;
+  if (!draft.previewed) return { ok: false, value: form };
   const preview = await load(previewChoices, requestOf(form));
-  return preview.ok ? { ...form, preview: preview.value } : { ...form, error: preview.error };
+  return preview.ok ? { ok: false, value: { ...form, preview: preview.value } } : { ...preview, value: form };
 }

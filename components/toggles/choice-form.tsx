@@ -1,11 +1,12 @@
 'use client';
 
-import { type ReactNode, useActionState } from 'react';
+import type { ReactNode } from 'react';
 import { Field, Input, Textarea } from '@/components/ui/fields';
+import { useForm } from '@/components/ui/use-form';
 import type { Option } from '@/lib/engine/toggles/options';
 import { submitChoice } from './actions';
 import { ChoicesForm, type Layers, PICKS, Pick } from './form-parts';
-import { type FormState, PICK } from './form-state';
+import { type Opened, PICK } from './form-state';
 
 interface ChoiceFormProps {
   id: string;
@@ -15,15 +16,16 @@ interface ChoiceFormProps {
   /** Says what may be typed, where there is no list of values. */
   typed: string | null;
   layers: Layers;
-  initial: FormState;
+  initial: Opened;
 }
 
 export function ChoiceForm({ id, legend, options, typed, layers, initial }: ChoiceFormProps): ReactNode {
-  const [state, action, busy] = useActionState<FormState, FormData>(submitChoice, initial);
+  const sending = useForm(submitChoice, initial);
+  const state = sending.reply?.value ?? initial.value;
   const { fields } = state;
   const picked = fields[`pick.${id}`] ?? (typed ? PICK.typed : undefined);
   return (
-    <ChoicesForm key={state.round} label="Change" save="Save" {...{ state, action, busy, layers }}>
+    <ChoicesForm label="Change" save="Save" {...{ state, sending, layers }}>
       <div className="flex flex-col gap-3 p-4">
         <fieldset className="min-w-0">
           <legend className="mb-1.5 font-medium">{legend}</legend>

@@ -1,9 +1,9 @@
 'use client';
 
 import { type ReactNode, useState } from 'react';
-import { Button } from '@/components/ui/button';
-import { ErrorState } from '@/components/ui/error-state';
-import { Field, Input, Select } from '@/components/ui/fields';
+import { Field, Input, Select, Tick } from '@/components/ui/fields';
+import { Form, InSight, RefusalNotice, Submit } from '@/components/ui/form';
+import type { Sending } from '@/components/ui/use-form';
 import type { FormState } from './form-state';
 import { ChangePreview } from './preview';
 
@@ -19,53 +19,45 @@ export interface Layers {
 interface ChoicesFormProps {
   label: string;
   state: FormState;
-  action(form: FormData): void;
-  busy: boolean;
+  sending: Sending<FormState>;
   layers: Layers;
   save: string;
   children: ReactNode;
 }
 
-const focus = (element: HTMLElement | null): void => element?.focus();
-
-/** Give it `state.round` as its key: React resets a form that was sent, and the fields must then hold what was typed. */
-export function ChoicesForm({ label, state, action, busy, layers, save, children }: ChoicesFormProps): ReactNode {
-  const [edited, setEdited] = useState(false);
-  const { error, preview, round } = state;
-  const outdated = edited && !error;
+export function ChoicesForm({ label, state, sending, layers, save, children }: ChoicesFormProps): ReactNode {
+  const { reply } = sending;
+  // An edit outdates the preview of that reply.
+  const [editedAfter, setEditedAfter] = useState<typeof reply>(null);
+  const preview = editedAfter !== reply && state.preview;
   return (
-    <form
-      aria-label={label}
-      action={action}
-      onChange={() => setEdited(true)}
+    <Form
+      label={label}
+      sending={sending}
+      refusal="placed"
+      onChange={() => setEditedAfter(reply)}
       className="group/form divide-y rounded-lg border bg-surface"
     >
       {children}
       <LayerFields fields={state.fields} layers={layers} />
-      {(error || preview) && !outdated && (
-        <div
-          tabIndex={-1}
-          // biome-ignore lint/a11y/noAutofocus: without a script, this alone brings the answer into view
-          autoFocus={round > 0}
-          ref={round > 0 ? focus : undefined}
-          className="flex scroll-mb-20 flex-col gap-3 p-4 outline-none"
-        >
-          {error && <ErrorState error={error} />}
-          {preview && !edited && <ChangePreview preview={preview} />}
-        </div>
+      {reply && (reply.error || preview) && (
+        <InSight reply={reply} className="flex flex-col gap-3 p-4">
+          <RefusalNotice reply={reply} />
+          {preview && <ChangePreview preview={preview} />}
+        </InSight>
       )}
       <div className="flex flex-wrap items-center gap-2 rounded-b-lg bg-canvas px-4 py-3">
         <p className="mr-auto text-faint text-xs max-sm:basis-full">
           A preview shows the diff and the gates, and writes nothing.
         </p>
-        <Button type="submit" name="intent" value="preview" disabled={busy}>
+        <Submit name="intent" value="preview">
           Preview
-        </Button>
-        <Button type="submit" name="intent" value="save" variant="primary" disabled={busy}>
-          {error?.code === 'conflict' && preview ? 'Replace the newer edit' : save}
-        </Button>
+        </Submit>
+        <Submit name="intent" value="save" variant="primary">
+          {reply?.error?.code === 'conflict' && !reply.wayOut && state.preview ? 'Replace the newer edit' : save}
+        </Submit>
       </div>
-    </form>
+    </Form>
   );
 }
 
@@ -124,7 +116,7 @@ interface PickProps {
 export function Pick({ id, pick, picked, label, code, children }: PickProps): ReactNode {
   return (
     <label className="flex min-w-0 cursor-pointer items-start gap-2.5 rounded-md border px-3 py-2 hover:border-line-strong has-checked:border-accent has-checked:bg-accent-soft">
-      <input
+      <Tick
         type="radio"
         required
         name={`pick.${id}`}

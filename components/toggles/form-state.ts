@@ -1,8 +1,8 @@
+import type { Reply } from '@/components/ui/reply';
 import type { OutputOf } from '@/lib/operations/operation';
 import type { Recorded } from '@/lib/operations/toggles/choices';
 import type { Address } from '@/lib/operations/toggles/place';
 import type { previewChoices } from '@/lib/operations/toggles/preview';
-import type { Failure } from '@/lib/server/page';
 import type { View } from './view';
 
 export type Preview = OutputOf<typeof previewChoices>;
@@ -12,14 +12,11 @@ export interface FormState {
   view: View;
   /** Where to go back to after saving, if not to the toggles. */
   page?: 'board';
-  /** As typed, by field name. */
+  /** What its fields start with, by name. */
   fields: Record<string, string>;
   /** Each entry's revision, by `entryKey`. */
   seen: Record<string, string>;
-  /** How often it was sent. */
-  round: number;
   preview: Preview | null;
-  error: Failure | null;
 }
 
 /** A radio's value is `=VALUE`, or one of these. */
@@ -58,9 +55,7 @@ export function openForm(view: View, { at, team, task }: Address, choices: reado
     view,
     fields: { at, file: team || task !== null ? 'team' : 'machine', task: task ?? view.task ?? '' },
     seen: Object.fromEntries(choices.map(({ id, address, revision }) => [entryKey(id, address), revision])),
-    round: 0,
     preview: null,
-    error: null,
   };
 }
 
@@ -82,8 +77,10 @@ export function requestOf({
     const id = name.slice('pick.'.length);
     const value =
       pick === PICK.withdraw ? null : pick === PICK.typed ? (fields[`typed.${id}`] ?? '').trim() : pick.slice(1);
-    // A browser sends a text area's line ends as CRLF.
-    return [{ id, value, why: fields[`why.${id}`]?.replaceAll('\r\n', '\n').trim() || undefined }];
+    return [{ id, value, why: fields[`why.${id}`]?.trim() || undefined }];
   });
   return { at, team, task: task ?? view.task, repo: view.repo, scope: view.scope, changes };
 }
+
+/** A form as the page first draws it. */
+export type Opened = Reply<FormState> & { value: FormState };

@@ -35,11 +35,11 @@ export function Pending({
   );
   const asking = list.choices.filter(({ id }) => questions.some((question) => question.id === id));
   const address = unshadowed(defaultAddress(view, list.scope, list.may_write), list.machine ? asking : []);
-  const form = { ...openForm(view, address, list.choices), questions };
+  const form = openForm(view, address, list.choices);
   return (
     <>
       {list.may_write !== 'nothing' ? (
-        <AnswerForm initial={form} layers={layersOf(list)} empty={empty} />
+        <AnswerForm initial={form} questions={questions} layers={layersOf(list)} empty={empty} />
       ) : questions.length > 0 ? (
         <ToggleList
           groups={[{ title: 'Waiting for a member or a lead', rows: rows.filter(({ question }) => question) }]}

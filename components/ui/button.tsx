@@ -18,7 +18,7 @@ interface Look {
 
 export function buttonClass({ variant = 'secondary', size = 'regular' }: Look = {}): string {
   const shape =
-    'inline-flex shrink-0 items-center justify-center gap-1.5 whitespace-nowrap rounded-md border font-medium transition-colors disabled:opacity-50';
+    'inline-flex shrink-0 items-center justify-center gap-1.5 whitespace-nowrap rounded-md border font-medium transition-colors disabled:opacity-50 aria-disabled:opacity-50';
   return clsx(shape, VARIANTS[variant], SIZES[size]);
 }
 

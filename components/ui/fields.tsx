@@ -1,6 +1,9 @@
+'use client';
+
 import clsx from 'clsx';
 import { Search } from 'lucide-react';
-import type { ComponentProps, ReactNode } from 'react';
+import { type ComponentProps, type ReactNode, use } from 'react';
+import { Typed } from './form-context';
 import type { Query } from './hrefs';
 
 // 16px on a phone, because Safari zooms in on anything smaller.
@@ -33,22 +36,42 @@ export function Field({ label, hint, error, children }: FieldProps): ReactNode {
   );
 }
 
+/** What a refused form sent under a name. Undefined wherever the browser itself has kept the field. */
+function useTyped(name: string | undefined): string[] | undefined {
+  return use(Typed)?.flatMap(([each, value]) => (each === name ? [value] : []));
+}
+
+function useText({ name, defaultValue }: ComponentProps<'input' | 'textarea' | 'select'>) {
+  const [kept = defaultValue] = useTyped(name) ?? [];
+  return { defaultValue: kept, 'data-unfold': String(kept ?? '') !== String(defaultValue ?? '') || undefined };
+}
+
 export function Input({ className, ...props }: ComponentProps<'input'>): ReactNode {
-  return <input {...props} className={clsx(CONTROL, 'h-9 sm:h-8', className)} />;
+  return <input {...props} {...useText(props)} className={clsx(CONTROL, 'h-9 sm:h-8', className)} />;
 }
 
 export function Textarea({ className, ...props }: ComponentProps<'textarea'>): ReactNode {
-  return <textarea rows={3} {...props} className={clsx(CONTROL, 'py-1.5', className)} />;
+  return <textarea rows={3} {...props} {...useText(props)} className={clsx(CONTROL, 'py-1.5', className)} />;
 }
 
 export function Select({ className, ...props }: ComponentProps<'select'>): ReactNode {
-  return <select {...props} className={clsx(CONTROL, 'h-9 sm:h-8', className)} />;
+  const kept = useText(props);
+  // React resets a select to the default that it was first drawn with, so a new default needs a new select.
+  return (
+    <select key={String(kept.defaultValue)} {...props} {...kept} className={clsx(CONTROL, 'h-9 sm:h-8', className)} />
+  );
+}
+
+/** A checkbox or a radio, without its label. */
+export function Tick(props: ComponentProps<'input'> & { type: 'checkbox' | 'radio' }): ReactNode {
+  const kept = useTyped(props.name)?.includes(String(props.value ?? 'on'));
+  return <input {...props} defaultChecked={kept ?? props.defaultChecked} />;
 }
 
 export function Checkbox({ label, ...props }: ComponentProps<'input'> & { label: ReactNode }): ReactNode {
   return (
     <label className="inline-flex items-center gap-2">
-      <input type="checkbox" {...props} className="size-4" />
+      <Tick {...props} type="checkbox" className="size-4" />
       {label}
     </label>
   );

@@ -176,14 +176,13 @@ test('each server action acts for the people of its power', async () => {
       const submit = async (as) => {
         const form = new FormData();
         for (const [field, value] of Object.entries(fields)) form.set(field, value);
-        // An action takes the form first, or after its previous state.
-        const init = { method: 'POST', body: await encodeReply([state ?? form, form]) };
-        const { status, headers, text } = await request(`${filled(page)}?${MARK}`, { ...as, 'next-action': id }, init);
-        if (isGuard(headers.get('x-action-redirect'))) return 'asked to sign in';
+        const init = { method: 'POST', body: await encodeReply([state ?? null, form]) };
+        const { status, text } = await request(filled(page), { ...as, 'next-action': id }, init);
         if (status >= 400) return `HTTP ${status}`;
         // Only what the action returned: the page may follow it.
         const row = text.match(/"a":"\$@(\w+)"/)?.[1];
         const result = text.split('\n').find((each) => each.startsWith(`${row}:`));
+        if (result?.includes('"wayOut":"sign-in"')) return 'asked to sign in';
         return result?.includes('"code":"forbidden"') ? 'forbidden' : 'let in';
       };
       faults.push(...(await check(`${name} ${JSON.stringify(fields)}`, power, people(), submit)));

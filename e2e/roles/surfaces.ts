@@ -55,7 +55,7 @@ export const PAGE_POWERS = {
   '/toggles/[id]': 'read',
 };
 
-const choice = { view: {}, seen: {}, round: 0 };
+const choice = { value: { view: {}, seen: {} } };
 
 /**
  * A power, or a list of [power, form, previous state]: one for each operation that the action can reach. A form must

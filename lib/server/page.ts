@@ -34,7 +34,7 @@ export async function load<Input extends z.ZodType, Output extends z.ZodType>(
 
 /**
  * Calls an operation for a server action, with its input or with a form whose fields are named after it, and has the
- * page drawn again. Return the result to `useActionState`, which also shows it without JavaScript.
+ * page drawn again. A `formAction` can return the result as it is.
  */
 export async function act<Input extends z.ZodType, Output extends z.ZodType>(
   operation: Operation<Input, Output>,

@@ -70,22 +70,27 @@ export default async function BoardPage({ searchParams }: { searchParams: Promis
       </div>
       <SourceProblems sources={sources} />
       <Problems problems={board.problems} />
-      <div className="flex flex-col gap-3">
-        <div className="flex flex-wrap items-center justify-between gap-x-4 gap-y-2">
-          <Tabs label="Views" tabs={tabsOf(address, board)} />
-          {address.view !== 'decisions' && <Filters board={board} address={address} />}
+      <Moves id={MOVES}>
+        <div className="flex flex-col gap-3">
+          <div className="flex flex-wrap items-center justify-between gap-x-4 gap-y-2">
+            <Tabs label="Views" tabs={tabsOf(address, board)} />
+            {address.view !== 'decisions' && <Filters board={board} address={address} />}
+          </div>
+          <Comparison address={address} />
+          {address.view === 'decisions' ? (
+            <Decisions board={board} scope={scope} saved={allValues(params.saved)} />
+          ) : (
+            <>
+              <View board={board} address={address} mayWork={mayWork} />
+              <Pagination
+                {...paging}
+                pageSize={paging.page_size}
+                hrefOf={(page) => hrefs.board({ ...address, page })}
+              />
+            </>
+          )}
         </div>
-        <Comparison address={address} />
-        {address.view === 'decisions' ? (
-          <Decisions board={board} scope={scope} saved={allValues(params.saved)} />
-        ) : (
-          <>
-            <View board={board} address={address} mayWork={mayWork} />
-            <Pagination {...paging} pageSize={paging.page_size} hrefOf={(page) => hrefs.board({ ...address, page })} />
-          </>
-        )}
-      </div>
-      <Moves id={MOVES} />
+      </Moves>
     </Page>
   );
 }

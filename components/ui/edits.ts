@@ -1,0 +1,24 @@
+import { FORM_FIELD } from './reply';
+
+export type Control = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
+
+/** The controls that hold something unsent, each with the label of its form. It outlives them, so that their text can. */
+export const edits = new Map<Control, string>();
+
+export function labelOf(form: HTMLFormElement | null): string | undefined {
+  return form?.querySelector<HTMLInputElement>(`input[name="${FORM_FIELD}"]`)?.value;
+}
+
+export function noteEdit(target: EventTarget | null): void {
+  const isControl =
+    target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement || target instanceof HTMLSelectElement;
+  const label = isControl && target.name && target.type !== 'password' && labelOf(target.form);
+  if (label) edits.set(target, label);
+}
+
+/** After the server has stored a form, or only these of its fields. */
+export function forgetEdits(form: string, names?: readonly string[]): void {
+  for (const [control, label] of edits) {
+    if (label === form && (names?.includes(control.name) ?? true)) edits.delete(control);
+  }
+}

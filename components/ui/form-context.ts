@@ -1,0 +1,8 @@
+import { createContext } from 'react';
+import type { Reply } from './reply';
+
+/** What a refused form held, where no script kept its fields. */
+export const Typed = createContext<Reply<unknown>['typed']>(undefined);
+
+/** Whether the buttons inside are at rest. */
+export const Busy = createContext(false);

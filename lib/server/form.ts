@@ -1,0 +1,69 @@
+import { headers } from 'next/headers';
+import { redirect, unstable_rethrow } from 'next/navigation';
+import { FORM_FIELD, type FormAction, type Outcome, type Reply } from '@/components/ui/reply';
+import { sessionActor } from './auth';
+import { SIGN_IN } from './destination';
+import { type Failure, failureOf } from './problem';
+
+type Handler<T> = (form: FormData, previous: T | undefined) => Promise<Outcome<T>>;
+
+const PASSWORDS = ['password', 'current'];
+
+const SIGNED_OUT: Failure = {
+  code: 'unauthenticated',
+  message: 'You are signed out, so nothing was saved.',
+  next: 'Sign in in a new tab, then send this again. What you entered stays here.',
+};
+
+const FAULT: Failure = {
+  code: 'unavailable',
+  message: 'The server met a fault of its own.',
+  next: 'What you entered stays here. The output of "deck serve" has the details.',
+};
+
+/** A server action for `useForm`. Whatever goes wrong comes back as a reply, so that the form stays on the page. */
+export function formAction<T>(handle: Handler<T>, { anyone = false } = {}): FormAction<T> {
+  return async (previous, form) => {
+    const request = await headers();
+    const hasScript = request.has('next-action');
+    const from = typed(form, FORM_FIELD);
+    if (!anyone && !(await sessionActor(request))) {
+      // The page cannot be drawn for nobody. A new entry in the history leaves the form to the Back button.
+      if (!hasScript) redirect(`${SIGN_IN}?unsent=yes`);
+      return { ok: false, error: SIGNED_OUT, wayOut: 'sign-in', value: previous?.value, from };
+    }
+    const reply: Reply<T> = await handle(form, previous?.value).catch((thrown: unknown) => {
+      unstable_rethrow(thrown);
+      const error = failureOf(thrown);
+      if (!error) console.error(thrown);
+      return { ok: false, error: error ?? FAULT, value: previous?.value };
+    });
+    const error = reply.error && forForm(reply.error);
+    return { ...reply, error, from, ...(!reply.ok && !hasScript && { typed: toShowAgain(form, reply.saved) }) };
+  };
+}
+
+function toShowAgain(form: FormData, saved: string[] = []): [string, string][] {
+  return entriesOf(form).filter(([name]) => !PASSWORDS.includes(name) && !saved.includes(name));
+}
+
+/** Browsers send line ends as CRLF. */
+const textOf = (value: FormDataEntryValue | null): string => String(value ?? '').replaceAll('\r\n', '\n');
+
+export const typed = (form: FormData, name: string): string => textOf(form.get(name));
+
+export const ticked = (form: FormData, name: string): string[] => form.getAll(name).map(textOf);
+
+/** Without React's own fields. */
+export const entriesOf = (form: FormData): [string, string][] =>
+  [...form].flatMap(([name, value]) => (name.startsWith('$') ? [] : [[name, textOf(value)]]));
+
+export const unlessBlank = (text: string | undefined): string | undefined => text?.trim() || undefined;
+
+/** For an operation whose answer the form does not show. */
+export const quietly = (outcome: { ok: true } | { ok: false; error: Failure }): Outcome<null> =>
+  outcome.ok ? { ok: true, value: null } : outcome;
+
+/** A next step that names a flag of the CLI is of no use beside a form. */
+const forForm = (error: Failure): Failure =>
+  /(^|\s)--[a-z]/.test(error.next) ? { ...error, next: 'Change the form, and send it again.' } : error;
