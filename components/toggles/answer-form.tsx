@@ -1,18 +1,16 @@
 'use client';
 
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { Input, Tick } from '@/components/ui/fields';
 import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { useForm } from '@/components/ui/use-form';
-import type { Question } from '@/lib/engine/toggles/pending';
+
 import { submitAnswers } from './actions';
 import { ChoicesForm, type Layers, PICKS, Pick } from './form-parts';
-import { type FormState, PICK } from './form-state';
+import { type Asked, type FormState, PICK } from './form-state';
 import { Risk } from './risk';
-
-type Asked = Question & { note?: string };
 
 /** A question that someone else answers meanwhile stays in the form, so that nothing typed is lost. */
 export function AnswerForm({
@@ -26,9 +24,9 @@ export function AnswerForm({
   layers: Layers;
   empty: ReactNode;
 }): ReactNode {
-  const sending = useForm(submitAnswers, { ok: false, value: initial });
+  const sending = useForm<FormState>(submitAnswers, { ok: false, value: { ...initial, questions: asked } });
   const state = sending.reply?.value ?? initial;
-  const [first] = useState(asked);
+  const { questions: first = [] } = state;
   const pending = new Set(asked.map(({ id }) => id));
   const questions = [...new Map([...first, ...asked].map((each) => [each.id, each])).values()];
   if (questions.length === 0) return empty;

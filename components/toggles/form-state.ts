@@ -1,10 +1,12 @@
 import type { Reply } from '@/components/ui/reply';
+import type { Question } from '@/lib/engine/toggles/pending';
 import type { OutputOf } from '@/lib/operations/operation';
 import type { Recorded } from '@/lib/operations/toggles/choices';
 import type { Address } from '@/lib/operations/toggles/place';
 import type { previewChoices } from '@/lib/operations/toggles/preview';
 import type { View } from './view';
 
+export type Asked = Question & { note?: string };
 export type Preview = OutputOf<typeof previewChoices>;
 
 /** What a form of choices holds. It is fixed when the form opens, so a live refresh cannot change what the form saw. */
@@ -12,6 +14,8 @@ export interface FormState {
   view: View;
   /** Where to go back to after saving, if not to the toggles. */
   page?: 'board';
+  /** The pending questions that it opened with. */
+  questions?: Asked[];
   /** What its fields start with, by name. */
   fields: Record<string, string>;
   /** Each entry's revision, by `entryKey`. */
