@@ -159,7 +159,7 @@ test('the start of a run over 1,000 units fits, and a body past a limit is refus
   const refusal = async (path, body, headers = {}) => (await post(path, body, { headers })).json;
   const past = (words) => ({ status: 413, code: 'limit', detail: expect.stringContaining(words) });
   expect(await refusal('/runs', '', { 'content-length': 32 * MIB + 1 })).toMatchObject(past('32 MiB'));
-  expect(await refusal('/choices/preview', '', { 'content-length': MIB + 1 })).toMatchObject(past('1 MiB'));
+  expect(await refusal('/operations/board.list', '', { 'content-length': MIB + 1 })).toMatchObject(past('1 MiB'));
   const nested = (depth) => `{"id":"big","running":${'['.repeat(depth - 1)}${']'.repeat(depth - 1)}}`;
   expect(await refusal('/runs', nested(33))).toMatchObject(past('32 levels'));
   expect(await refusal('/runs', nested(32))).toMatchObject({ status: 400 });

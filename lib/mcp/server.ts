@@ -6,6 +6,7 @@ import { type Context, createContext, type Progress } from '@/lib/operations/con
 import { asAgent } from '@/lib/operations/roles';
 import type { Team } from '@/lib/operations/team/team';
 import { explainSystemError, isDeckError } from '@/lib/system/errors';
+import { LIMITS } from '@/lib/system/limits';
 import { VERSION } from '@/lib/system/package';
 import { formatProblem } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
@@ -17,7 +18,10 @@ You act as an agent. You may ask; only a person answers, approves, accepts, waiv
 
 /** Whoever the caller is, the tools act as their agent. */
 export function createServer(tools: readonly Tool[], caller: Context): McpServer {
-  const server = new McpServer({ name: 'deck', version: VERSION }, { instructions: INSTRUCTIONS });
+  const server = new McpServer(
+    { name: 'deck', version: VERSION },
+    { instructions: INSTRUCTIONS, maxToolInputElements: LIMITS.toolInputValues },
+  );
   const actor = asAgent(caller.actor);
   for (const tool of tools) {
     const { name, description, effect, input: inputSchema } = tool;

@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { isTeamServer } from '@/lib/engine/workspace/hosted';
 import { DeckError, explainSystemError, messageOf } from '@/lib/system/errors';
+import { parseUntrusted } from '@/lib/system/parse';
+
 import { isRecord } from '@/lib/system/yaml-read';
 import type { Edit } from './collection/edit';
 import { type Context, withoutTeam } from './context';
@@ -94,9 +96,8 @@ export function requireRole({ name, roles }: Pick<Operation, 'name' | 'roles'>, 
 }
 
 export function parseInput<Input extends z.ZodType>(schema: Input, given: unknown): z.output<Input> {
-  const result = schema.safeParse(given);
-  if (result.success) return result.data;
-  const [issue] = result.error.issues;
-  const name = issue?.path.join('.') || 'input';
-  throw new DeckError('invalid_input', `Bad ${name}: ${issue?.message}.`, `Correct the ${name} and try again.`);
+  const { data, issue } = parseUntrusted(schema, given);
+  if (!issue) return data;
+  const name = issue.path.join('.') || 'input';
+  throw new DeckError('invalid_input', `Bad ${name}: ${issue.message}.`, `Correct the ${name} and try again.`);
 }

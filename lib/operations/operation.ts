@@ -21,6 +21,8 @@ export interface Operation<Input extends z.ZodType = z.ZodType, Output extends z
   output: Output;
   /** Where its `task` is left out, `call` fills in the caller's current one; with `if mounted`, else the session's. */
   takesCurrentTask?: true | 'if mounted';
+  /** Its input grows with the workspace, so a request for it may be larger than others. */
+  upload?: true;
   /** For an operation that changes something. It must hold no secret. */
   audit?: {
     /** What is about to happen; null when this call changes nothing, as in a dry run. */

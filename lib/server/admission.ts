@@ -1,7 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import { isIP } from 'node:net';
 import { hostname } from 'node:os';
-import { bodyLimitOf, bodyTooLarge } from './api/body-limits';
+import { LIMITS } from '@/lib/system/limits';
+import { bodyTooLarge } from './api/body-limits';
 import { failureOf, type HttpFailure } from './problem';
 
 export interface Addresses {
@@ -31,7 +32,8 @@ export function refusalOf(request: Incoming, addresses: Addresses): HttpFailure 
     const message = `A page of ${origin ?? 'another site'} may not write to this server.`;
     return { code: 'forbidden', message, next: SET_PUBLIC_URL };
   }
-  const limit = bodyLimitOf(request.url?.split('?')[0] ?? '');
+  // The API knows which of its operations take uploads.
+  const limit = request.url?.startsWith('/api/v1/') ? LIMITS.uploadBodyBytes : LIMITS.requestBodyBytes;
   return Number(request.headers['content-length']) > limit ? failureOf(bodyTooLarge(limit)) : null;
 }
 

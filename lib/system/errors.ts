@@ -18,6 +18,12 @@ export const ERROR_CODES = [
 ] as const;
 export type ErrorCode = (typeof ERROR_CODES)[number];
 
+const MESSAGE_LENGTH = 4000;
+
+/** A message may quote what was typed, which can be of any length. */
+const shortened = (text: string): string =>
+  text.length > MESSAGE_LENGTH ? `${text.slice(0, MESSAGE_LENGTH - 500)} … ${text.slice(-500)}` : text;
+
 /** Anything a user can run into. Plain errors are bugs. */
 export class DeckError extends Error {
   override readonly name = 'DeckError';
@@ -29,7 +35,7 @@ export class DeckError extends Error {
     readonly next: string,
     readonly source?: Source,
   ) {
-    super(message);
+    super(shortened(message));
   }
 }
 

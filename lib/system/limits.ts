@@ -48,6 +48,12 @@ export const LIMITS = {
   /** The body of a request that carries runs or reports. */
   uploadBodyBytes: 32 * MIB,
   requestNesting: 32,
+  requestObjectNames: 50_000,
+  /** For each MiB that a request may have: its JSON's names and values, and the objects and lists among them. */
+  requestValuesPerMib: 62_500,
+  requestContainersPerMib: 10_000,
+  /** In the arguments of one call of an MCP tool. */
+  toolInputValues: 2000,
   pageItems: 1000,
   /** How long one request waits for an answer. */
   waitSeconds: 50,

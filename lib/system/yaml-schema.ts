@@ -1,6 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import * as z from 'zod';
 import { DeckError } from './errors';
+import { parseUntrusted } from './parse';
 import type { Problem } from './problems';
 import { maskUrl } from './secrets';
 import { isRecord, type KeyPath, valueAt, type YamlFile } from './yaml-read';
@@ -45,10 +46,9 @@ export function parseFile<T extends z.ZodType>(
     const message = `deck does not read the key "${String(keys.at(-1))}".`;
     warnings.push({ message, next: `Did you mean "${known}"?`, source: yaml.sourceOf(keys) });
   });
-  const result = schema.safeParse(data, { error: expectation });
-  if (result.success) return result.data;
-  const [issue] = result.error.issues;
-  throw shapeError(yaml, [...base, ...(issue?.path ?? [])], issue?.message ?? 'something else');
+  const { data: parsed, issue } = parseUntrusted(schema, data, { error: expectation });
+  if (issue) throw shapeError(yaml, [...base, ...issue.path], issue.message);
+  return parsed;
 }
 
 /** `parseFile` for the large files that most commands read. `name` stands for the schema. A file with a slip is checked each time. */

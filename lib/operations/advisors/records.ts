@@ -24,6 +24,7 @@ export const recordAdvice = defineOperation({
   summary: 'Take in how an advisor run stands',
   roles: MAY.work,
   runs: 'records',
+  upload: true,
   input: z.object({ run: runSchema }),
   output: z.object({}),
   waits: ({ run }) => `the advisor run ${run.id}`,

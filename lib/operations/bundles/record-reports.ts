@@ -33,6 +33,7 @@ export const recordReports = defineOperation({
   summary: "Take in what a machine sees in a task's checkouts",
   roles: MAY.sendEvidence,
   runs: 'records',
+  upload: true,
   input,
   output: z.object({ changed: z.boolean() }),
   waits: ({ task }) => `the checkout report of ${task} from ${new Date().toISOString()}`,

@@ -12,6 +12,7 @@ export const recordCost = defineOperation({
   summary: "Take in the totals of a task's sessions. Each replaces the earlier count of its session",
   roles: MAY.sendEvidence,
   runs: 'records',
+  upload: true,
   input: z.object({ task: taskInput, sessions: z.array(sessionCostSchema) }),
   output: z.object({ changed: z.boolean() }),
   waits: ({ task }) => `the cost of ${task} from ${new Date().toISOString()}`,

@@ -19,6 +19,7 @@ export const storeEarlier = defineOperation({
   // Consultations bring their answers, and an agent never answers.
   roles: MAY.judge,
   runs: 'records',
+  upload: true,
   input: z.object({
     runs: z.array(earlierRunSchema.extend({ key })),
     samples: z.array(z.object({ key, sample: earlierSampleSchema })),

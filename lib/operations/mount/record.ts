@@ -16,6 +16,7 @@ export const recordMount = defineOperation({
   summary: 'Take in what a machine has mounted for a task',
   roles: MAY.sendEvidence,
   runs: 'records',
+  upload: true,
   input: z.object({ task: taskInput, report: mountReportSchema }),
   output: z.object({ changed: z.boolean() }),
   waits: ({ task, report }) => `the mount report of ${task} from ${report.at}`,

@@ -16,6 +16,7 @@ export const recordPulls = defineOperation({
   summary: "Take in what GitHub says about a task's pull requests, and freeze or thaw its bundle",
   roles: MAY.sendEvidence,
   runs: 'records',
+  upload: true,
   repeatable: true,
   input: z.object({ task: taskInput, lookup: lookupSchema }),
   output: z.object({ changed: z.boolean() }),

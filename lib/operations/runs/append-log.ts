@@ -17,6 +17,7 @@ export const appendLog = defineOperation({
   summary: "Add a piece to a check's log. Bytes that are there already are never replaced",
   roles: MAY.sendEvidence,
   runs: 'records',
+  upload: true,
   input: z.object({ id: runIdSchema, check: z.string(), offset: z.int().min(0), base64: z.base64() }),
   /** The `offset` of the next piece. A piece that would leave a gap is not taken. */
   output: z.object({ size: z.number() }),

@@ -36,6 +36,7 @@ export const recordEvidence = defineOperation({
   summary: "Store a task's runs, logs and checkout reports from one document",
   roles: MAY.sendEvidence,
   runs: 'records',
+  upload: true,
   input: evidenceSchema,
   output: z.object({
     task: z.string(),

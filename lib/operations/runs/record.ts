@@ -35,6 +35,7 @@ export const recordRun = defineOperation({
   summary: 'Store the rows of a run. Storing one twice changes nothing',
   roles: MAY.sendEvidence,
   runs: 'records',
+  upload: true,
   input: z.object({
     id: runIdSchema,
     start: runStartSchema.omit({ id: true }).optional(),

@@ -1,36 +1,53 @@
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 
-/** The routes that carry evidence, which grows with the workspace. */
-const UPLOADS = /^\/api\/v1\/(runs|evidence|bundles\/[^/]+\/reports|operations\/[^/]+)$/;
+export const bodyLimitOf = ({ upload }: { upload?: true | undefined }): number =>
+  upload ? LIMITS.uploadBodyBytes : LIMITS.requestBodyBytes;
 
-export const bodyLimitOf = (path: string): number =>
-  UPLOADS.test(path) ? LIMITS.uploadBodyBytes : LIMITS.requestBodyBytes;
-
-export function bodyTooLarge(limit: number): DeckError {
-  const next = limit === LIMITS.uploadBodyBytes ? 'Send one run at a time, or its results in parts.' : 'Send less.';
-  return new DeckError('limit', `The request's body is past the limit of ${limit / 1024 / 1024} MiB.`, next);
+function pastLimit(what: string, bytes: number): DeckError {
+  const next = bytes === LIMITS.uploadBodyBytes ? 'Send one run at a time, or its results in parts.' : 'Send less.';
+  return new DeckError('limit', `The request's body is past the limit of ${what}.`, next);
 }
 
-const [QUOTE, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\[]{}');
+export const bodyTooLarge = (bytes: number): DeckError => pastLimit(`${bytes / 1024 / 1024} MiB`, bytes);
 
-/** Holds JSON to the limits as it arrives: a chunked body announces no length, and a deep one must not be parsed. */
-export function withinLimits(limit: number): TransformStream<Uint8Array, Uint8Array> {
-  let [size, depth, inText, escaped] = [0, 0, false, false];
+const [QUOTE, BACKSLASH, COMMA, COLON, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,:[]{}');
+
+/**
+ * Holds JSON to the limits as it arrives. A chunked body announces no length, and one that is deep or made of tiny
+ * values must not be parsed: the three bytes of `{},` take over sixty in memory.
+ */
+export function withinLimits(bytes: number): TransformStream<Uint8Array, Uint8Array> {
+  const [mostValues, mostContainers] = [LIMITS.requestValuesPerMib, LIMITS.requestContainersPerMib].map(
+    (each) => (each * bytes) / 1024 / 1024,
+  ) as [number, number];
+  let [size, separators, containers, inText, escaped] = [0, 0, 0, false, false];
+  /** For each object or list that is open, how many names it has so far. */
+  const open: number[] = [];
   return new TransformStream({
     transform(chunk, controller) {
       size += chunk.length;
-      if (size > limit) throw bodyTooLarge(limit);
+      if (size > bytes) throw bodyTooLarge(bytes);
       for (const byte of chunk) {
         if (escaped) escaped = false;
         else if (byte === QUOTE) inText = !inText;
         else if (inText) escaped = byte === BACKSLASH;
-        else if (byte === CLOSE_LIST || byte === CLOSE_OBJECT) depth--;
-        else if ((byte === OPEN_LIST || byte === OPEN_OBJECT) && ++depth > LIMITS.requestNesting) {
-          const message = `The request's JSON is nested past the limit of ${LIMITS.requestNesting} levels.`;
-          throw new DeckError('limit', message, 'Send it flatter.');
+        else if (byte === COMMA) separators++;
+        else if (byte === CLOSE_LIST || byte === CLOSE_OBJECT) open.pop();
+        else if (byte === COLON) {
+          separators++;
+          const names = (open.pop() ?? 0) + 1;
+          if (names > LIMITS.requestObjectNames)
+            throw pastLimit(`${LIMITS.requestObjectNames} names in one object`, bytes);
+          open.push(names);
+        } else if (byte === OPEN_LIST || byte === OPEN_OBJECT) {
+          containers++;
+          if (open.push(0) > LIMITS.requestNesting)
+            throw pastLimit(`${LIMITS.requestNesting} levels of nesting`, bytes);
         }
       }
+      if (containers > mostContainers) throw pastLimit(`${mostContainers} objects and lists`, bytes);
+      if (containers + separators > mostValues) throw pastLimit(`${mostValues} names and values`, bytes);
       controller.enqueue(chunk);
     },
   });

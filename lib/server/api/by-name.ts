@@ -6,6 +6,7 @@ import { asAgent, MAY } from '@/lib/operations/roles';
 import { runtime } from '@/lib/server/runtime';
 import { replySchema } from '@/lib/services/team/client';
 import { authenticate } from './authenticate';
+import { bodyLimitOf } from './body-limits';
 import { jsonBody } from './request-input';
 import { json } from './route';
 import { described } from './spec';
@@ -21,8 +22,9 @@ export const requestSchema = z.object({
 const spec = {
   summary: 'Call an operation by its name, as the CLI does',
   about:
-    'It takes any operation that runs where the records are, such as `board.claim`, under the roles of that operation.',
+    'It takes any operation that runs where the records are, such as `board.claim`, under the roles of that operation. The body has at most 1 MiB, unless the operation stores what a machine recorded.',
   roles: MAY.read,
+  upload: true as const,
   input: requestSchema,
   body: ['input', 'scope', 'session', 'as_agent'],
   output: replySchema,
@@ -30,15 +32,15 @@ const spec = {
 
 export const callByName = described(spec, async (request, { params }) => {
   const actor = await authenticate(request);
-  const { name, input, scope, session, as_agent } = parseInput(requestSchema, {
-    ...(await jsonBody(request)),
-    ...(await params),
-  });
+  const { name } = parseInput(requestSchema, await params);
+  const operation = recordsOperation(name);
+  const body = await jsonBody(request, bodyLimitOf(operation));
+  const { input, scope, session, as_agent } = parseInput(requestSchema, { ...body, name });
   const { env } = runtime();
   const context = createContext(
     { ...env, vars: { ...env.vars, DECK_SESSION: session }, scope: scope ?? env.scope },
     as_agent ? asAgent(actor) : actor,
   );
-  const result = await callUnchecked(recordsOperation(name), { ...context, remote: true }, input);
+  const result = await callUnchecked(operation, { ...context, remote: true }, input);
   return json({ result, warnings: context.knowledge.warnings });
 });

@@ -39,7 +39,7 @@ export const PROBLEM_WORDS = {
   403: '`forbidden`: the role, the `Host` or the `Origin`.',
   404: '`not_found`.',
   409: '`conflict` or `refused`: the present state does not allow it.',
-  413: '`limit`: the body is too large, or nested too deep.',
+  413: '`limit`: the body is too large, has too many values, or is nested too deep.',
   500: '`invalid_file` or `no_workspace` on the server; `internal` for a bug.',
   503: '`unavailable`: git, the disk, the database or an outside service.',
 } as const;

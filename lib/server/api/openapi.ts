@@ -88,7 +88,7 @@ function operationOf(route: Route, refer: (schema: Schema, name: string) => Sche
     parameters: parametersOf(route),
     requestBody: body && {
       required: true,
-      description: `At most ${bodyLimitOf(API_ROOT + path) / 1024 / 1024} MiB.`,
+      description: `At most ${bodyLimitOf(route) / 1024 / 1024} MiB.`,
       content: json(body, 'Body'),
     },
     responses: {

@@ -1,8 +1,10 @@
 import * as z from 'zod';
 import { DeckError } from '@/lib/system/errors';
+import { LIMITS } from '@/lib/system/limits';
 import { suggestName } from '@/lib/system/nearest';
+
 import { isRecord } from '@/lib/system/yaml-read';
-import { bodyLimitOf, withinLimits } from './body-limits';
+import { bodyTooLarge, withinLimits } from './body-limits';
 
 type Fields = Record<string, unknown>;
 
@@ -36,8 +38,9 @@ function typedValue(name: string, values: string[], type: unknown): unknown {
   return value;
 }
 
-export async function jsonBody(request: Request): Promise<Fields> {
-  const limited = request.body?.pipeThrough(withinLimits(bodyLimitOf(new URL(request.url).pathname)));
+export async function jsonBody(request: Request, limit: number = LIMITS.requestBodyBytes): Promise<Fields> {
+  if (Number(request.headers.get('content-length')) > limit) throw bodyTooLarge(limit);
+  const limited = request.body?.pipeThrough(withinLimits(limit));
   const body: unknown = await new Response(limited).json().catch((error: unknown) => {
     if (!(error instanceof SyntaxError)) throw error;
   });

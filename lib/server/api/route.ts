@@ -1,12 +1,13 @@
 import * as z from 'zod';
 import type { Delivery } from '@/lib/engine/collection/ledger';
-import { callUnchecked } from '@/lib/operations/call';
+import { callUnchecked, requireRole } from '@/lib/operations/call';
 import { createContext } from '@/lib/operations/context';
 import type { Operation } from '@/lib/operations/operation';
 import { ANYONE } from '@/lib/operations/roles';
 import { failureOf, problemResponse } from '@/lib/server/problem';
 import { runtime } from '@/lib/server/runtime';
 import { authenticate } from './authenticate';
+import { bodyLimitOf } from './body-limits';
 import { nextLink, type Paging } from './paging';
 import { jsonBody, requireKnown, typedQuery } from './request-input';
 import { described, type Handler, METHODS, type Method, type Spec } from './spec';
@@ -49,7 +50,8 @@ export function endpoint<Input extends z.ZodType, Output extends z.ZodType>(
     const actor = await authenticate(request);
     const search = new URL(request.url).searchParams;
     requireKnown('parameter', search.keys(), [...new Set([...spec.query, 'scope'])]);
-    const fields = body ? await jsonBody(request) : {};
+    requireRole(operation, actor.role);
+    const fields = body ? await jsonBody(request, bodyLimitOf(operation)) : {};
     requireKnown('field', Object.keys(fields), body ?? []);
 
     const { env, address, stopping } = runtime();
@@ -83,9 +85,9 @@ export function openEndpoint<Output extends z.ZodType>(
   });
 }
 
-function specOf<Output>({ name, summary, roles, input, output }: Operation, answers: Answers<Output>): Spec {
+function specOf<Output>({ name, summary, roles, input, output, upload }: Operation, answers: Answers<Output>): Spec {
   const { about, reply, produces = reply ? 'text/plain' : output } = answers;
-  return { operation: name, summary, about, roles, input, output: produces };
+  return { operation: name, summary, about, roles, input, upload, output: produces };
 }
 
 const shapeOf = (input: z.ZodType): z.ZodRawShape => (input instanceof z.ZodObject ? input.shape : {});

@@ -17,6 +17,8 @@ export interface Spec {
   input?: z.ZodType;
   query?: readonly string[];
   body?: readonly string[] | undefined;
+  /** Its body may be larger than others. */
+  upload?: true | undefined;
   /** The schema of a JSON reply, or the media type of another. */
   output: z.ZodType | string;
   /** It takes `scope`, like `deck --scope`. */

@@ -11,7 +11,7 @@ import { bodyLimitOf } from '@/lib/server/api/body-limits';
 import { curlOf } from '@/lib/server/api/curl';
 import { bodyOf, idOf, jsonSchemaOf, parametersOf } from '@/lib/server/api/openapi';
 import { groupOf, PROBLEM_WORDS } from '@/lib/server/api/openapi-words';
-import { API_ROOT, allRoutes } from '@/lib/server/api/routes';
+import { allRoutes } from '@/lib/server/api/routes';
 import { pageContext } from '@/lib/server/page';
 import { runtime } from '@/lib/server/runtime';
 
@@ -53,7 +53,7 @@ export default async function RoutePage({ params }: { params: Promise<{ id: stri
       <Facts>
         <Fact label="Roles">{roles === 'anyone' ? 'Needs no token' : roles.join(', ')}</Fact>
         <Fact label="Answers with">{reply ? `JSON: ${typeOf(reply)}` : String(output)}</Fact>
-        {body && <Fact label="Body">JSON, at most {bodyLimitOf(API_ROOT + path) / 1024 / 1024} MiB</Fact>}
+        {body && <Fact label="Body">JSON, at most {bodyLimitOf(route) / 1024 / 1024} MiB</Fact>}
         {paged && <Fact label="Paged">Follow the Link header</Fact>}
       </Facts>
       <Command>{curlOf(route, runtime().address)}</Command>
