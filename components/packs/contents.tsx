@@ -106,7 +106,7 @@ export function PackDocuments({
   return (
     <Section id={id} title={title} count={documents.length}>
       <Rows>
-        {documents.map(({ kind, path, title: name, text, paths, always_on_chars }) => (
+        {documents.map(({ kind, path, title: name, text, paths, repos, always_on_chars }) => (
           <li key={path} className={ROW}>
             <div className="flex flex-col gap-1">
               <p className={HEAD}>
@@ -132,6 +132,7 @@ export function PackDocuments({
                   <>Always loaded: {characters(always_on_chars)}</>
                 )}
               </p>
+              {repos.length > 0 && <p>Only in {listOf(repos)}</p>}
               <SourceRef source={{ file: path }} />
             </div>
           </li>

@@ -11,6 +11,11 @@ export function formatProblem({ message, next, source }: Problem): string {
   return `${source ? `${formatSource(source)}: ` : ''}${message} ${next}`;
 }
 
+/** Each once, whatever next step it was given. */
+export const distinct = <P extends Problem>(problems: readonly P[]): P[] => [
+  ...new Map(problems.map((each) => [formatProblem({ ...each, next: '' }), each])).values(),
+];
+
 /** Reads something that may be broken. Its fault goes to `problems`, and the answer is then null. */
 export function collectProblem<T>(problems: Problem[], read: () => T): T | null {
   try {

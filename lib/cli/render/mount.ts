@@ -20,6 +20,9 @@ export function renderMount(result: OutputOf<typeof mountTask>): string[] {
   const rows = files
     .filter(({ outcome }) => outcome !== 'unchanged')
     .map((file) => [file.outcome, from(root, file.path), paint('dim', file.pack ?? '')]);
+  const start = result.reaches_here
+    ? 'Start the agent now.'
+    : `This folder is not part of the mount. Start the agent in ${plain(root)}, or in a repository named above.`;
   const isEmpty = present.length + plugins.length + blocked.length === 0;
   return [
     `${dry_run ? 'Would mount' : 'Mounted'} ${task} for ${agents}: ${plural(present.length, 'file')}, over ${listOf(mounted) || 'the root'}.`,
@@ -37,9 +40,7 @@ export function renderMount(result: OutputOf<typeof mountTask>): string[] {
       'Notes',
       notes.map((note) => `  ${note}`),
     ),
-    ...(dry_run || isEmpty
-      ? []
-      : ['', 'Start the agent now. One that is running must be started again to read these files.']),
+    ...(dry_run || isEmpty ? [] : ['', `${start} One that is running must be started again to read these files.`]),
   ];
 }
 

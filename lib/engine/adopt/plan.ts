@@ -44,7 +44,7 @@ export function planAdoption(
   { sources, named, into }: AdoptionRequest,
 ): { items: Adoption[]; files: PlannedFile[]; problems: Problem[] } {
   const { workspace } = knowledge;
-  const placed = mountedFiles(workspace.root, workspace.stateDir);
+  const placed = mountedFiles(workspace);
   const problems: Problem[] = [];
   const [rules, scaffolds] = [new Map<string, PlannedFile>(), new Map<string, PlannedFile[]>()];
   const byContent = new Map<string, string>();

@@ -84,7 +84,7 @@ export function readExecutors(knowledge: Knowledge): Map<string, Executor> {
     ...knowledge.part(readPacks).packs.map(({ dir }) => configFile(dir, 'executors')),
     path.join(knowledge.location.stateDir, 'executors.yaml'),
   ];
-  const merged = new Map<string, { entry: Entry; source: Source }>();
+  const merged = new Map<string, { entry: Entry; source: Source; fallbackAt: Source | undefined }>();
   for (const yaml of files.map((file) => readYaml(file))) {
     for (const [index, entry] of parseFile(yaml, executorsFileSchema, knowledge.warnings).executors.entries()) {
       const [earlier, source] = [merged.get(entry.name), yaml.sourceOf(['executors', index])];
@@ -92,12 +92,13 @@ export function readExecutors(knowledge: Knowledge): Map<string, Executor> {
         const message = `The executor "${entry.name}" is declared already, at ${formatSource(earlier.source)}.`;
         throw new DeckError('conflict', message, 'Rename one, or add "overrides: true" here.', source);
       }
-      merged.set(entry.name, { entry: { ...earlier?.entry, ...entry }, source });
+      const fallbackAt = entry.fallback ? yaml.sourceOf(['executors', index, 'fallback']) : earlier?.fallbackAt;
+      merged.set(entry.name, { entry: { ...earlier?.entry, ...entry }, source, fallbackAt });
     }
   }
-  for (const { entry, source } of merged.values()) {
+  for (const { entry, fallbackAt } of merged.values()) {
     if (entry.fallback === undefined || (merged.has(entry.fallback) && entry.fallback !== entry.name)) continue;
-    throw new DeckError('invalid_file', `The fallback of ${entry.name} is no other executor.`, 'Name one.', source);
+    throw new DeckError('invalid_file', `The fallback of ${entry.name} is no other executor.`, 'Name one.', fallbackAt);
   }
   return new Map([...merged].map(([name, { entry, source }]) => [name, executorOf(entry, source)]));
 }

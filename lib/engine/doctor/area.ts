@@ -1,7 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import type { CommandSource, TrackerSource } from '@/lib/engine/board/sources';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { type PackSet, readPacks } from '@/lib/engine/packs/load';
+import { faultsOf, type PackPart } from '@/lib/engine/packs/validate';
 import type { Remote } from '@/lib/engine/pulls/remotes';
 import { requireDescriptor, type Workspace } from '@/lib/engine/workspace/workspace';
 import { type Problem, problemSchema } from '@/lib/system/problems';
@@ -78,24 +80,28 @@ export interface Exam extends Patient {
   report(level: Finding['level'], ...faults: Fault[]): void;
 }
 
+export type PackExam = Pick<Exam, 'knowledge' | 'report'>;
+
 /** One subject of the doctor. An error that `check` throws becomes its problem; it need catch none. */
 export interface Area {
   id: string;
   title: string;
   /** Names of pack files whose faults are listed here, whichever area reads them first. */
   files?: readonly string[];
+  /** Reports what is wrong in the packs' own files. It runs before `check`, and the review of packs runs it too. */
+  checkPacks?(exam: PackExam): void;
   /** Returns what it looked at, in a few words. */
   check(exam: Exam): string | Promise<string>;
 }
 
 /** Without a descriptor, every list is empty and every check would pass. */
-export function workspaceOf({ knowledge: { workspace } }: Exam): Workspace {
+export function workspaceOf({ knowledge: { workspace } }: PackExam): Workspace {
   requireDescriptor(workspace);
   return workspace;
 }
 
 /** The packs, for an area that reads from them. What a missing one holds is not tested. */
-export function packsOf(exam: Exam): PackSet {
+export function packsOf(exam: PackExam): PackSet {
   workspaceOf(exam);
   const set = exam.knowledge.part(readPacks);
   if (set.missing.length > 0) {
@@ -105,8 +111,22 @@ export function packsOf(exam: Exam): PackSet {
   return set;
 }
 
+/** Checks these files in each pack by itself, so that one that is broken hides no other. Returns the problems. */
+export function checkParts(exam: PackExam, ...parts: PackPart[]): Problem[] {
+  const { packs, dormant } = packsOf(exam);
+  const warnings: Problem[] = [];
+  const faults = [...packs, ...dormant].flatMap(({ dir }) => parts.flatMap((part) => faultsOf(dir, part, warnings)));
+  exam.report('problem', ...faults);
+  exam.report('warning', ...warnings);
+  return faults;
+}
+
+/** Whether one of the problems is about the same line already. */
+export const isToldBy = (told: readonly Problem[], { source }: Problem): boolean =>
+  told.some((each) => isDeepStrictEqual(each.source, source));
+
 /** On a team server: says what only a machine with the checkouts can tell. */
-export function leaveToLaptops({ report }: Exam, what: string): void {
+export function leaveToLaptops({ report }: PackExam, what: string): void {
   const message = `A team server has no checkouts and runs no gate, so it cannot check ${what}.`;
   report('not_tested', { message, next: 'Run "deck doctor" on a laptop or in CI.' });
 }

@@ -34,6 +34,7 @@ export async function examine(areas: readonly Area[], patient: Patient): Promise
       }
     };
     try {
+      area.checkPacks?.({ ...patient, report });
       summaries.set(area, await area.check({ ...patient, report }));
     } catch (thrown) {
       report('problem', problemOf(thrown));

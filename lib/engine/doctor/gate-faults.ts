@@ -1,5 +1,6 @@
 import path from 'node:path';
-import type { GatePlan, Planner } from '@/lib/engine/gates/plan';
+import { sourceOfCommand } from '@/lib/engine/gates/load';
+import type { GatePlan, PlannedCheck, Planner } from '@/lib/engine/gates/plan';
 import type { Check } from '@/lib/engine/gates/plan-schema';
 import { type Obstacle, obstacleTo, workingDir } from '@/lib/engine/gates/readiness';
 import { missingScript, programsOf } from '@/lib/engine/gates/scripts';
@@ -10,7 +11,7 @@ import type { Finding } from './area';
 
 /** Why a gate could not run, once for each cause. Above the level in force that is a warning, since no run meets it. */
 export function faultsOfGate(plan: GatePlan, all: readonly GatePlan[], planner: Planner): Finding[] {
-  const causes = new Map<string, { next: string; checks: Check[] }>();
+  const causes = new Map<string, { next: string; checks: PlannedCheck[] }>();
   for (const check of plan.checks) {
     const obstacle = obstacleOf(check, all.slice(0, all.indexOf(plan)), planner);
     if (!obstacle) continue;
@@ -30,7 +31,7 @@ export function faultsOfGate(plan: GatePlan, all: readonly GatePlan[], planner: 
       level: isLater ? 'warning' : 'problem',
       message: `The gate ${plan.id} cannot run${where}: ${reason}.${isLater ? ' Its rung is above the level in force.' : ''}`,
       next,
-      source: plan.source,
+      source: checks[0]?.at ?? sourceOfCommand(plan.gate),
     };
   });
 }

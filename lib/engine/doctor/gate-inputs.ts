@@ -35,7 +35,7 @@ export async function idleInputs(plans: readonly GatePlan[], { knowledge, sites 
     const fault = (message: string): Fault => ({
       message,
       next: 'Correct "inputs", whose globs start at the folder in which the gate runs. Ignored files never count.',
-      source: sourceOf(gate),
+      source: sourceOf(gate, 'inputs'),
     });
     // One gate may serve repositories of several shapes, so a glob need not match in each.
     const isWhole = found.length > 0 && found.length === checks.length;

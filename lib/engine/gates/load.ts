@@ -5,7 +5,7 @@ import { type Overlap, refuseCollisions } from '@/lib/engine/packs/overlap';
 import type { Pack } from '@/lib/engine/packs/pack';
 import type { Source } from '@/lib/system/errors';
 import { suggestName } from '@/lib/system/nearest';
-import { isRecord, readYaml, valueAt } from '@/lib/system/yaml-read';
+import { isRecord, type KeyPath, readYaml, valueAt } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
 import { checkMeasures } from './measures';
 import { type GateEntry, gatesFileSchema } from './schema';
@@ -17,7 +17,7 @@ export interface Gate {
   /** The same, with the keys that deck does not read. */
   declared: Record<string, unknown>;
   /** The pack that declares it, then each that overrides it. */
-  origins: { pack: Pack; source: Source }[];
+  origins: { pack: Pack; source: Source; sourceOfKey(keys: KeyPath): Source | undefined }[];
   /** The pack that gave the command. */
   home: Pack;
   /** The repositories that it is bound to; null for all. */
@@ -78,11 +78,13 @@ export function gatesOfPack({ workspace, warnings }: Knowledge, pack: Pack): Gat
       });
     }
     const declared = valueAt(yaml.typed, keys);
+    const sourceOfKey = (below: KeyPath): Source | undefined =>
+      valueAt(yaml.text, [...keys, ...below]) == null ? undefined : yaml.sourceOf([...keys, ...below]);
     return {
       id: entry.id,
       entry,
       declared: asDeclared(isRecord(declared) ? declared : {}, entry),
-      origins: [{ pack, source: yaml.sourceOf(keys) }],
+      origins: [{ pack, source: yaml.sourceOf(keys), sourceOfKey }],
       home: pack,
       bound: entry.only_repos?.length ? entry.only_repos : packRepos,
       except: [],
@@ -128,8 +130,14 @@ function asDeclared(written: Record<string, unknown>, entry: GateEntry): Record<
 /** `A + B` after an override. */
 export const packLabel = ({ origins }: Gate): string => origins.map(({ pack }) => pack.name).join(' + ');
 
-/** Where it was last declared. */
-export const sourceOf = ({ origins, home }: Gate): Source => origins.at(-1)?.source ?? { file: home.dir };
+/** Where it was last declared, or with `keys`, where that key was. */
+export function sourceOf({ origins, home }: Gate, ...keys: KeyPath): Source {
+  const given = origins.flatMap(({ sourceOfKey }) => sourceOfKey(keys) ?? []);
+  return given.at(-1) ?? origins.at(-1)?.source ?? { file: home.dir };
+}
+
+export const sourceOfCommand = (gate: Gate): Source =>
+  sourceOf(gate, gate.entry.per_repo?.trim() ? 'per_repo' : 'once');
 
 function overlapOf(earlier: Gate, later: Gate): Overlap {
   const packs = [...earlier.origins, ...later.origins].map(({ pack }) => pack.name);

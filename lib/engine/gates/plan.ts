@@ -5,7 +5,7 @@ import type { Knowledge } from '@/lib/engine/knowledge';
 import { ASK, ladderOf } from '@/lib/engine/toggles/catalog';
 import type { Toggles } from '@/lib/engine/toggles/resolve';
 import { valueProblem } from '@/lib/engine/toggles/values';
-import { formatSource } from '@/lib/system/errors';
+import { formatSource, type Source } from '@/lib/system/errors';
 
 import { digest } from '@/lib/system/names';
 import { suggestName } from '@/lib/system/nearest';
@@ -25,10 +25,12 @@ export interface PlannedCheck extends Check, CheckInputs {
   scripts: ScriptDigests;
   /** How it would stand if its rung and its toggles let it run. */
   ifWanted: Ruling;
+  /** The key at fault, when that is not its command. */
+  at?: Source;
 }
 
 export type GatePlan = Omit<PlannedGate, 'checks'> & { gate: Gate; checks: PlannedCheck[] };
-type Ruling = Pick<Check, 'status' | 'cause' | 'reason' | 'next'>;
+type Ruling = Pick<PlannedCheck, 'status' | 'cause' | 'reason' | 'next' | 'at'>;
 
 const RUNS: Ruling = { status: null, cause: null, reason: null, next: null };
 export const skipped = (cause: Check['cause'], reason: string): Ruling => ({
@@ -128,8 +130,9 @@ export class Planner {
 
   private byLevel(gate: Gate, rung: string, level: string): Ruling | null {
     if (!this.ladder.includes(rung)) {
-      const next = `Correct from_level at ${formatSource(sourceOf(gate))}. ${suggestName(rung, this.ladder)}`;
-      return blocked(`its from_level "${rung}" is not a rung`, next);
+      const at = sourceOf(gate, 'from_level');
+      const next = `Correct from_level at ${formatSource(at)}. ${suggestName(rung, this.ladder)}`;
+      return { ...blocked(`its from_level "${rung}" is not a rung`, next), at };
     }
     const isAbove = this.ladder.indexOf(rung) > this.ladder.indexOf(level);
     return isAbove ? skipped('level', `its rung ${rung} is above the level ${level}`) : null;
@@ -138,29 +141,34 @@ export class Planner {
   /** A misspelt toggle or value blocks: read as "does not match", it would switch the gate off unseen. */
   private byWhen(gate: Gate, repo: string | null): Ruling | null {
     const { toggles } = this;
-    const correct = `Correct "when" at ${formatSource(sourceOf(gate))}.`;
+    const misspelt = (id: string, reason: string, next: string): Ruling => {
+      const at = sourceOf(gate, 'when', id);
+      return { ...blocked(reason, `Correct "when" at ${formatSource(at)}. ${next}`), at };
+    };
+    const lacking = (id: string, reason: string, next: string): Ruling => ({
+      ...blocked(reason, next),
+      at: sourceOf(gate, 'when', id),
+    });
     const rulings = Object.entries(gate.entry.when ?? {}).flatMap(([id, wanted]): Ruling[] => {
       const toggle = toggles.catalog.toggles.get(id);
-      if (!toggle) {
+      if (!toggle)
         return [
-          blocked(
-            `"when" names the unknown toggle "${id}"`,
-            `${correct} ${suggestName(id, toggles.catalog.toggles.keys())}`,
-          ),
+          misspelt(id, `"when" names the unknown toggle "${id}"`, suggestName(id, toggles.catalog.toggles.keys())),
         ];
-      }
       if (toggles.matches(id, wanted, repo)) return [];
       const setting = toggles.find(id, repo);
-      if (!setting) return [blocked(`${id} has no value`, `Run "deck toggle set ${id} VALUE".`)];
+      if (!setting) return [lacking(id, `${id} has no value`, `Run "deck toggle set ${id} VALUE".`)];
       const wrong = toggles.problemWith(id, setting);
       if (wrong)
-        return [blocked(`${id} is "${setting.value}" (${setting.source}), which is not one of its values`, wrong.next)];
+        return [
+          lacking(id, `${id} is "${setting.value}" (${setting.source}), which is not one of its values`, wrong.next),
+        ];
       // The targets differ from machine to machine, so an unknown one is no slip.
       const slip = toggle.values_from
         ? null
         : wanted.map((value) => valueProblem(toggle, value, toggles.catalog, this.knowledge.workspace)).find(Boolean);
       if (slip)
-        return [blocked(`"when" waits for a value that ${id} cannot have`, `${correct} ${slip.message} ${slip.next}`)];
+        return [misspelt(id, `"when" waits for a value that ${id} cannot have`, `${slip.message} ${slip.next}`)];
       const needs = `it needs ${id} to be ${wanted.join(' or ')}`;
       if (setting.value === ASK) return [skipped('undecided', `${needs}, and that is not decided`)];
       return [

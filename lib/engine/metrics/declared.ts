@@ -28,7 +28,7 @@ function measuresOf(gates: readonly Gate[], { repos }: Workspace): Declared[] {
     (gate.entry.measures ?? []).map(({ id, title = id, pattern, unit = '', better = null }) => ({
       ...{ gate: gate.id, id, key: keyOf({ gate: gate.id, metric: id }), title, pattern, unit, better },
       pack: packLabel(gate),
-      source: sourceOf(gate),
+      source: sourceOf(gate, 'measures'),
       covers: (repo: string | null) =>
         gate.entry.per_repo ? repo !== null && repos.has(repo) && covers(gate, repo) : repo === null,
     })),

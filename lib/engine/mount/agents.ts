@@ -1,11 +1,11 @@
 import path from 'node:path';
-import { readDocuments } from '@/lib/engine/packs/documents';
+
 import { isFile, readText, realPath } from '@/lib/system/files';
-import type { Problem } from '@/lib/system/problems';
+
 import { oneLine } from '@/lib/system/words';
 import type { Artifact } from './artifacts';
 import { markOf } from './disk';
-import type { Agent, FileEntry } from './manifest';
+import { type Agent, type FileEntry, PREFIX } from './manifest';
 import { excerptOf, type Filled } from './pieces';
 
 /** A file that an agent reads, named from the folder that is mounted into. */
@@ -21,8 +21,8 @@ export type Wanted = { name: string; kind: FileEntry['kind'] } & (
 export interface Offer {
   dir: string;
   artifacts: readonly Artifact[];
-  agents: readonly Agent[];
-  warnings: Problem[];
+  /** What Claude Code gets in the same folder, where other agents read it too. */
+  inClaudes: ReadonlySet<Artifact>;
 }
 
 interface Format {
@@ -31,14 +31,13 @@ interface Format {
   copies: Partial<Record<'rules' | 'agents' | 'skills', string>>;
   /** Where it reads rules in a form of its own. */
   translated?: string;
-  /** It does not look above the top of a checkout. */
-  staysInCheckout?: true;
+  /** It reads rules and instructions in every folder above its own. All else is looked for inside a checkout only. */
+  readsAbove?: true;
   /** Whether it loads a rule only for the files that the rule names. */
   knowsPaths: boolean;
   texts(offer: Offer): Wanted[];
 }
 
-export const PREFIX = 'deck-';
 export const CODEX_FILE = 'AGENTS.override.md';
 export const CODEX_BYTES = 32 * 1024;
 const SHARED_SKILLS = '.agents/skills';
@@ -47,6 +46,7 @@ export const FORMATS: Record<Agent, Format> = {
   claude: {
     title: 'Claude Code',
     copies: { rules: '.claude/rules', agents: '.claude/agents', skills: '.claude/skills' },
+    readsAbove: true,
     knowsPaths: true,
     texts({ dir, artifacts }) {
       // With this file in a folder, Claude Code no longer reads AGENTS.md there by itself.
@@ -58,7 +58,7 @@ export const FORMATS: Record<Agent, Format> = {
   codex: {
     title: 'Codex',
     copies: { skills: SHARED_SKILLS },
-    staysInCheckout: true,
+
     knowsPaths: false,
     texts(offer) {
       // The override hides AGENTS.md, so it begins with a copy.
@@ -92,26 +92,29 @@ export const FORMATS: Record<Agent, Format> = {
     knowsPaths: true,
     // It reads Claude Code's rules too, and would get each twice.
     texts: (offer) =>
-      offer.agents.includes('claude')
-        ? []
-        : oneFileEach(offer, '.github/instructions', '.instructions.md', (_title, globs) => [
-            `applyTo: ${JSON.stringify(globs || '**')}`,
-          ]),
+      oneFileEach(withoutClaudes(offer), '.github/instructions', '.instructions.md', (_title, globs) => [
+        `applyTo: ${JSON.stringify(globs || '**')}`,
+      ]),
   },
 };
 
+const withoutClaudes = (offer: Offer): Offer => ({
+  ...offer,
+  artifacts: offer.artifacts.filter((artifact) => !offer.inClaudes.has(artifact)),
+});
+
 export function filesFor(agent: Agent, offer: Offer): Wanted[] {
   // Cursor reads Claude Code's skills too.
-  const copies = agent === 'cursor' && offer.agents.includes('claude') ? {} : FORMATS[agent].copies;
-  const copied = offer.artifacts.flatMap(({ kind, pack, files }): Wanted[] => {
-    const folder = kind === 'instructions' ? undefined : copies[`${kind}s`];
+  const { artifacts } = agent === 'cursor' ? withoutClaudes(offer) : offer;
+  const copied = artifacts.flatMap(({ kind, name, pack, files }): Wanted[] => {
+    const folder = kind === 'instructions' ? undefined : FORMATS[agent].copies[`${kind}s`];
     if (!folder || kind === 'instructions') return [];
-    return files.map((file) => ({
-      name: `${folder}/${prefixed(file)}`,
-      kind,
-      source: path.join(pack.dir, file),
-      pack: pack.name,
-    }));
+    return files.map((file) => {
+      const [wanted, source] = [{ name: `${folder}/${prefixed(file)}`, kind }, path.join(pack.dir, file)];
+      return file === `${name}/SKILL.md`
+        ? { ...wanted, pieces: [excerptOf(source, pack.name, 'skill')] }
+        : { ...wanted, source, pack: pack.name };
+    });
   });
   return [...copied, ...FORMATS[agent].texts(offer)];
 }
@@ -128,31 +131,12 @@ const ofKind = (artifacts: readonly Artifact[], kind: Artifact['kind']): Artifac
 const excerpt = ({ pack, name }: Artifact, form: 'whole' | 'body'): Filled =>
   excerptOf(path.join(pack.dir, name), pack.name, form);
 
-interface Rule {
-  artifact: Artifact;
-  title: string;
-  paths: string[];
-}
-
-function rulesOf({ artifacts, warnings }: Offer): Rule[] {
-  const rules = ofKind(artifacts, 'rule');
-  const documents = [...new Set(rules.map(({ pack }) => pack.dir))].flatMap((dir) => {
-    const { documents, problems } = readDocuments(dir);
-    warnings.push(...problems);
-    return documents;
-  });
-  const bySource = new Map(documents.map((document) => [document.source.file, document]));
-  return rules.map((artifact) => {
-    const { title = artifact.name, paths = [] } = bySource.get(path.join(artifact.pack.dir, artifact.name)) ?? {};
-    return { artifact, title, paths };
-  });
-}
-
 function inOneFile(offer: Offer): Filled[] {
   const opening = ({ pack, name }: Artifact): string => `\n\n<!-- deck: ${oneLine(`${name} of ${pack.name}`)} -->\n`;
   return [
     ...ofKind(offer.artifacts, 'instructions').flatMap((each) => [{ text: opening(each) }, excerpt(each, 'body')]),
-    ...rulesOf(offer).flatMap(({ artifact, paths }) => {
+    ...ofKind(offer.artifacts, 'rule').flatMap((artifact) => {
+      const { paths } = artifact;
       const only = paths.length > 0 ? `The next rule is only for files that match \`${paths.join('`, `')}\`.\n\n` : '';
       return [{ text: opening(artifact) + only }, excerpt(artifact, 'body')];
     }),
@@ -171,11 +155,11 @@ function oneFileEach(
   };
   const instructions = ofKind(offer.artifacts, 'instructions').map((each) => excerpt(each, 'body'));
   return [
-    ...rulesOf(offer).map(
-      ({ artifact, title, paths }): Wanted => ({
+    ...ofKind(offer.artifacts, 'rule').map(
+      (artifact): Wanted => ({
         name: `${folder}/${prefixed(artifact.name).replace(/\.md$/, ending)}`,
         kind: 'rule',
-        pieces: [head(title, paths), excerpt(artifact, 'body')],
+        pieces: [head(artifact.title, artifact.paths), excerpt(artifact, 'body')],
       }),
     ),
     {

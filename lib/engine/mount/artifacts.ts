@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { readDocuments } from '@/lib/engine/packs/documents';
 import type { Pack } from '@/lib/engine/packs/pack';
 import { ALL } from '@/lib/engine/workspace/selection';
 import { DeckError } from '@/lib/system/errors';
@@ -13,6 +14,10 @@ export interface Artifact {
   pack: Pack;
   /** From the top of the pack. */
   files: string[];
+  title: string;
+  /** The globs and the repositories that a rule is limited to; none when it is for all. */
+  paths: string[];
+  repos: string[];
 }
 
 export interface Overlay {
@@ -21,7 +26,14 @@ export interface Overlay {
   over: string;
 }
 
+/** A rule whose limits cannot be read is refused, because it would load everywhere. */
 export function artifactsOf(pack: Pack, warnings: Problem[]): Artifact[] {
+  const {
+    documents,
+    errors: [error],
+  } = readDocuments(pack.dir);
+  if (error) throw new DeckError('invalid_file', error.message, error.next, error.source);
+  const byName = new Map(documents.map((document) => [document.path, document]));
   const top = realPath(pack.dir);
   const walk = (name: string, above: readonly string[] = []): string[] => {
     const file = path.join(pack.dir, name);
@@ -36,10 +48,14 @@ export function artifactsOf(pack: Pack, warnings: Problem[]): Artifact[] {
     if (isFile(file)) return path.basename(name) === 'NONE.md' ? [] : [name];
     return above.includes(real) ? [] : namesIn(file).flatMap((inner) => walk(`${name}/${inner}`, [...above, real]));
   };
+  const artifact = (kind: Artifact['kind'], name: string, files: string[]): Artifact => {
+    const { title = name, paths = [], repos = [] } = byName.get(name) ?? {};
+    return { kind, name, pack, files, title, paths, repos };
+  };
   const each = (kind: Artifact['kind'], name: string): Artifact[] =>
-    walk(name).map((file) => ({ kind, name: file, pack, files: [file] }));
-  const skills = namesIn(path.join(pack.dir, 'skills')).map(
-    (name): Artifact => ({ kind: 'skill', name: `skills/${name}`, pack, files: walk(`skills/${name}`) }),
+    walk(name).map((file) => artifact(kind, file, [file]));
+  const skills = namesIn(path.join(pack.dir, 'skills')).map((name) =>
+    artifact('skill', `skills/${name}`, walk(`skills/${name}`)),
   );
   return [
     ...each('instructions', 'CLAUDE.md'),

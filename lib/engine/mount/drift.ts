@@ -6,7 +6,7 @@ import { LIMITS } from '@/lib/system/limits';
 import { isShipped } from '@/lib/system/package';
 import { hashOf, isHash, markOf, readBytes } from './disk';
 import type { Excerpt, FileEntry } from './manifest';
-import { cut, excerptsOf, isExcerpt, takeApart } from './pieces';
+import { asSource, excerptsOf, isExcerpt, takeApart } from './pieces';
 import type { Stray } from './strays';
 
 export const driftSchema = z.object({
@@ -64,7 +64,7 @@ export function standingOf(entry: FileEntry): Standing | null {
     if (moved.length === 0) return null;
     const diffs = parts
       .filter(({ excerpt }) => hasMoved(excerpt))
-      .map(({ excerpt, content }) => diffOf(excerpt.source, withHead(excerpt, content), bytesOr(excerpt.source)));
+      .map(({ excerpt, content }) => diffOf(excerpt.source, inPack(excerpt, content), bytesOr(excerpt.source)));
     const why = moved.every(({ source }) => !isFile(source)) ? 'its pack no longer has it' : null;
     return standing('outdated', { why, diff: diffs.join('') });
   }
@@ -75,7 +75,7 @@ export function standingOf(entry: FileEntry): Standing | null {
 
   const edited = parts
     .filter(({ excerpt, content }) => hashOf(content) !== excerpt.hash)
-    .map(({ excerpt, content }) => ({ excerpt, content, after: withHead(excerpt, content) }));
+    .map(({ excerpt, content }) => ({ excerpt, content, after: inPack(excerpt, content) }));
   const pending = edited.filter(({ excerpt, after }) => sourceMark(excerpt.source) !== hashOf(after));
   const diff = pending.map(({ excerpt, after }) => diffOf(excerpt.source, bytesOr(excerpt.source), after)).join('');
   if (pending.some(({ excerpt }) => isShipped(excerpt.source))) {
@@ -106,12 +106,24 @@ export function standingOfStray({ repo, path, kind, to, why }: Stray): Standing 
   const mark = markOf(path);
   if (!isHash(mark)) return { ...standing, state: 'left_out', why: 'it is a link, or too large for a pack' };
   if (isShipped(source)) return { ...standing, state: 'left_out', why: 'the pack of this skill ships with deck' };
-  const after = readBytes(path);
+  const bytes = readBytes(path);
+  const form: Excerpt['form'] =
+    kind === 'skill' && /\/skills\/[^/]+\/SKILL\.md$/.test(source) && isUtf8(bytes) ? 'skill' : 'whole';
+  const after = inPack({ source, form }, bytes);
+  const source_hash = hashOf(after);
   const diff = diffOf(source, bytesOr(source), after);
   const there = sourceMark(source);
-  if (there !== null && there !== mark)
+  if (there !== null && there !== source_hash)
     return { ...standing, state: 'conflict', why: 'its pack has another file of that name', diff };
-  const saved = { kind, repo, path, source, mode: 'copy', hash: mark, source_hash: mark, pack };
+  const excerpt = { source, source_hash, pack, hash: mark };
+  const saved = {
+    kind,
+    repo,
+    path,
+    mode: 'copy',
+    ...excerpt,
+    ...(form === 'skill' && { pieces: [{ ...excerpt, form }] }),
+  };
   return { ...standing, state: 'new', diff, edits: there ? [] : [{ source, before: null, after }], saved };
 }
 
@@ -122,12 +134,8 @@ function partsOf(entry: FileEntry, bytes: Buffer): { excerpt: Excerpt; content: 
   return filled?.filter(isExcerpt).map((excerpt) => ({ excerpt, content: Buffer.from(excerpt.content) })) ?? [];
 }
 
-/** An excerpt's text under the front matter that its source has now. */
-function withHead({ source, form }: Excerpt, content: Buffer): Buffer {
-  if (form === 'whole') return content;
-  const [head] = cut(bytesOr(source)?.toString() ?? '', form);
-  return Buffer.concat([Buffer.from(head), content]);
-}
+const inPack = (excerpt: Pick<Excerpt, 'source' | 'form'>, content: Buffer): Buffer =>
+  asSource(excerpt, content, bytesOr(excerpt.source));
 
 function diffOf(file: string, before: Buffer | null, after: Buffer | null): string {
   const isShown = (bytes: Buffer | null): boolean => !bytes || (bytes.length <= LIMITS.diffedBytes && isUtf8(bytes));

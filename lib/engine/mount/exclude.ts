@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { realPath, withLock } from '@/lib/system/files';
-import { managedFolders, PREFIX } from './agents';
-import type { Manifest } from './manifest';
+import { managedFolders } from './agents';
+import { type Manifest, PREFIX } from './manifest';
 import { replaceFile } from './replace';
 
 /** The patterns under each marker, for each exclude file. */

@@ -4,7 +4,8 @@ import { GIT_PROCESSES } from '@/lib/engine/change/fingerprints';
 import { findCheckout } from '@/lib/engine/checkout/find';
 import type { Variables } from '@/lib/system/environment';
 import { git, splitRecords } from '@/lib/system/git';
-import { CODEX_FILE, PREFIX } from './agents';
+import { CODEX_FILE } from './agents';
+import { PREFIX } from './manifest';
 
 const MOUNTABLE = [`*${PREFIX}*`, '*CLAUDE.local.md', `*${CODEX_FILE}`, '*GEMINI.md', '*settings.local.json'];
 

@@ -2,16 +2,19 @@ import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync } fr
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
+import type { Knowledge } from '@/lib/engine/knowledge';
 import type { Location } from '@/lib/engine/workspace/location';
 import { DeckError, errnoOf, messageOf } from '@/lib/system/errors';
-import { ancestorsOf, isDirectory, isFile, withLock } from '@/lib/system/files';
+import { ancestorsOf, isDirectory, isFile, isInside, withLock } from '@/lib/system/files';
 import { readJson } from '@/lib/system/json';
-import { PREFIX } from './agents';
+
 import { Change, type Plan, planSchema, type Step } from './change';
 import { markOf } from './disk';
 import { blocksOf, syncExcludes } from './exclude';
-import { type Manifest, manifestFile, mountsDir, readManifests } from './manifest';
+import { type Manifest, manifestFile, mountsDir, PREFIX } from './manifest';
+import { followPlan } from './moved';
 import { partOf, replaceFile } from './replace';
+import { readManifests } from './stored';
 
 const PRIVATE = 0o600;
 const journalFile = (stateDir: string): string => path.join(mountsDir(stateDir), '.journal');
@@ -36,25 +39,27 @@ interface Turn {
  * and each step can be taken twice, so the next command finishes one that was killed.
  */
 export async function changeMounts<T>(
-  location: Location,
+  knowledge: Knowledge,
   { dryRun }: { dryRun: boolean },
   makePlan: (turn: Turn) => Promise<T>,
 ): Promise<T> {
+  const { location } = knowledge;
   const { stateDir } = location;
   const journal = journalFile(stateDir);
   if (dryRun) {
-    if (!isInterrupted(stateDir)) return makePlan({ change: new Change(readManifests(location)), resumed: false });
+    if (!isInterrupted(stateDir)) return makePlan({ change: new Change(readManifests(knowledge)), resumed: false });
     throw new DeckError('refused', INTERRUPTED.message, INTERRUPTED.next);
   }
   return withLock(journal, async () => {
     const resumed = isInterrupted(stateDir);
-    if (resumed) await apply(stateDir, planSchema.parse(JSON.parse(readFileSync(journal, 'utf8'))));
-    const change = new Change(readManifests(location));
+    if (resumed)
+      await apply(location, followPlan(knowledge, planSchema.parse(JSON.parse(readFileSync(journal, 'utf8')))));
+    const change = new Change(readManifests(knowledge));
     const result = await makePlan({ change, resumed });
     const plan = change.plan();
     if (isIdle(plan)) return result;
     replaceFile(journal, JSON.stringify(plan), PRIVATE);
-    const [failure] = await apply(stateDir, plan);
+    const [failure] = await apply(location, plan);
     if (failure) throw failure;
     return result;
   });
@@ -65,10 +70,11 @@ export function isIdle({ steps, before, after }: Plan): boolean {
   return steps.length === 0 && isDeepStrictEqual(JSON.parse(JSON.stringify(after)), stored);
 }
 
-async function apply(stateDir: string, plan: Plan): Promise<DeckError[]> {
+async function apply(location: Location, plan: Plan): Promise<DeckError[]> {
+  const { stateDir } = location;
   const before = plan.before.map(([, manifest]) => manifest);
   const known = blocksOf([...before, ...plan.after]);
-  const made = noteMade(stateDir, plan, [...known.keys()]);
+  const made = noteMade(location, plan, [...known.keys()]);
   // Hidden before they appear, so that `git status` is clean at every moment.
   if (plan.steps.some(({ before }) => before === null)) await syncExcludes(known, known);
 
@@ -84,7 +90,7 @@ async function apply(stateDir: string, plan: Plan): Promise<DeckError[]> {
   await syncExcludes(known, blocksOf(manifests));
 
   const left = made.filter((each) => !removeIfEmpty(each));
-  if (manifests.length > 0) replaceFile(madeFile(stateDir), JSON.stringify(left));
+  if (manifests.length > 0) writeMade(location, left);
   else rmSync(madeFile(stateDir), { force: true });
   rmSync(journalFile(stateDir));
   return [...failures.values()];
@@ -128,12 +134,19 @@ function withoutSteps(before: readonly Manifest[], after: readonly Manifest[], u
   return [...kept.values()];
 }
 
+/** Named from the root where they are in it, so that they follow a move. */
+function writeMade({ root, stateDir }: Location, made: readonly string[]): void {
+  const names = made.map((each) => (isInside(root, each) ? path.relative(root, each) : each));
+  replaceFile(madeFile(stateDir), JSON.stringify(names));
+}
+
 /** Deepest first. */
-function noteMade(stateDir: string, { steps }: Plan, excludes: readonly string[]): string[] {
+function noteMade(location: Location, { steps }: Plan, excludes: readonly string[]): string[] {
   const earlier = z
     .array(z.string())
     .catch([])
-    .parse(readJson(madeFile(stateDir)));
+    .parse(readJson(madeFile(location.stateDir)))
+    .map((name) => path.resolve(location.root, name));
   const created = steps.filter(({ after }) => after !== null).map(({ file }) => path.dirname(file));
   const absent = [...new Set([...created, ...excludes].flatMap(ancestorsOf))].filter((each) => !existsSync(each));
   // The earlier tool kept no such list, but a folder with the prefix is deck's.
@@ -141,7 +154,7 @@ function noteMade(stateDir: string, { steps }: Plan, excludes: readonly string[]
     .filter(({ after }) => after === null)
     .flatMap(({ file }) => ancestorsOf(path.dirname(file)).filter((dir) => dir.includes(`/skills/${PREFIX}`)));
   const made = [...new Set([...earlier, ...absent, ...prefixed])].sort((a, b) => b.length - a.length);
-  replaceFile(madeFile(stateDir), JSON.stringify(made));
+  writeMade(location, made);
   return made;
 }
 

@@ -1,13 +1,12 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { findCheckout } from '@/lib/engine/checkout/find';
-import { mountManifests } from '@/lib/engine/workspace/mounts';
-import { AGENTS } from '@/lib/engine/workspace/schema';
-import { DeckError } from '@/lib/system/errors';
-import { readJson } from '@/lib/system/json';
-import { fileNameOf } from '@/lib/system/names';
-import { linkTo } from './disk';
 
+import { AGENTS } from '@/lib/engine/workspace/schema';
+
+import { fileNameOf } from '@/lib/system/names';
+
+/** Begins the name of each file and skill that deck places among an agent's own. */
+export const PREFIX = 'deck-';
 /** Stands for the root in a list of repositories. */
 export const ROOT = '<workspace>';
 /** The holder of a mount that no agent's session made. */
@@ -19,12 +18,12 @@ export type Agent = z.infer<typeof agentSchema>;
 const names = z.array(z.string());
 const optionalText = z.string().nullable().default(null);
 
-/** A pack's text inside a mounted file: the whole source, or what follows its front matter. */
+/** A pack's text inside a mounted file: the whole source, what follows its front matter, or a skill renamed. */
 const excerptSchema = z.object({
   source: z.string(),
   source_hash: z.string(),
   pack: optionalText,
-  form: z.enum(['whole', 'body']),
+  form: z.enum(['whole', 'body', 'skill']),
   hash: z.string(),
 });
 export type Excerpt = z.infer<typeof excerptSchema>;
@@ -93,6 +92,8 @@ export const manifestSchema = z.object({
   task: z.string(),
   session: z.string().default('default'),
   created: z.string(),
+  /** The root to which its paths belong, so that they can follow a move. */
+  root: optionalText,
   pid: z.number().nullable().default(null),
   holders: names.default([TERMINAL]),
   /** Written to. */
@@ -118,32 +119,3 @@ export const isPluginEntry = (entry: Entry): entry is PluginEntry => entry.kind 
 export const mountsDir = (stateDir: string): string => path.join(stateDir, 'mounts');
 export const manifestFile = (stateDir: string, task: string): string =>
   path.join(mountsDir(stateDir), `${fileNameOf(task)}.json`);
-
-/** Each manifest under the file that holds it, oldest first. */
-export function readManifests({ root, stateDir }: { root: string; stateDir: string }): Map<string, Manifest> {
-  const all = mountManifests(stateDir).map((file): [string, Manifest] => {
-    const parsed = manifestSchema.safeParse(readJson(file));
-    if (parsed.success) return [file, parsed.data.places.length > 0 ? parsed.data : fromOlderShape(root, parsed.data)];
-    const next = 'Move it away, and remove the files that it lists by hand.';
-    throw new DeckError('invalid_file', 'This is no manifest of a mount.', next, { file });
-  });
-  return new Map(all.sort(([, a], [, b]) => a.created.localeCompare(b.created)));
-}
-
-/** The earlier tool kept no list of folders, and at first placed links. */
-function fromOlderShape(root: string, manifest: Manifest): Manifest {
-  const entries = manifest.entries.map((entry): Entry => {
-    const file = path.resolve(root, entry.path);
-    const isLink = isFileEntry(entry) && entry.mode !== 'copy';
-    return { ...entry, path: file, ...(isLink && entry.source && { hash: linkTo(entry.source) }) };
-  });
-  const dirOf = (file: string): string => file.replace(/\/(\.claude\/(?!.*\/\.claude\/).*|[^/]+)$/, '');
-  const places = [...new Map(entries.map(({ repo, path: file }) => [dirOf(file), repo]))].map(([dir, repo]): Place => {
-    const checkout = findCheckout(dir);
-    const prefix = checkout ? path.relative(checkout.top, dir) : '';
-    const marker = prefix ? `${manifest.task}/${prefix}` : manifest.task;
-    const exclude = checkout && { file: path.join(checkout.commonDir, 'info', 'exclude'), marker, prefix };
-    return { repo, dir, exclude, pack: null, found: manifest.blocked.map(({ path: file }) => file) };
-  });
-  return { ...manifest, entries, places, mounted: manifest.mounted.length > 0 ? manifest.mounted : manifest.repos };
-}

@@ -1,6 +1,7 @@
 import path from 'node:path';
+import { findCheckout } from '@/lib/engine/checkout/find';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { isInside } from '@/lib/system/files';
+import { isInside, realPath } from '@/lib/system/files';
 import { listOf, unique } from '@/lib/system/words';
 import { CODEX_BYTES, CODEX_FILE, FORMATS } from './agents';
 import type { Overlay } from './artifacts';
@@ -28,6 +29,8 @@ export interface Mounting {
   files: MountedFile[];
   overlaid: Overlay[];
   notes: string[];
+  /** Whether an agent that is started in the caller's folder finds the files. */
+  reaches_here: boolean;
 }
 
 /** Brings a task's mount in line with the packs: a first mount and a refresh are the same plan. */
@@ -36,12 +39,12 @@ export async function planMount(knowledge: Knowledge, change: Change, request: M
   const isLive = change.of(task)?.manifest.leftover === false;
   const draft = openDraft(knowledge, change, request, isLive);
   const { manifest } = draft;
-  const onlyBrief = isLive && brief !== undefined && request.repos.length + request.agents.length === 0;
+
   const earlier = manifest.places.map(({ dir }) => dir);
-  const destinations = await destinationsOf(knowledge, task, manifest.mounted, [
-    ...(isLive ? earlier : []),
-    ...request.worktrees,
-  ]);
+  const linked = [...request.worktrees, knowledge.env.cwd].filter((dir) => findCheckout(dir)?.mainTop);
+  const destinations = await destinationsOf(knowledge, task, manifest.mounted, [...linked, ...(isLive ? earlier : [])]);
+  const staysPut = destinations.every(({ dir }) => earlier.includes(dir));
+  const onlyBrief = isLive && staysPut && brief !== undefined && request.repos.length + request.agents.length === 0;
   const offered = offerTo(knowledge, destinations, manifest.agents, manifest.brief !== null);
   const placements = [...offered.files.values()].filter((each) => !onlyBrief || takesBriefs(each));
   const ground = await groundFor(knowledge, change, draft, [...offered.files.keys(), ...offered.plugins.keys()]);
@@ -63,9 +66,9 @@ export async function planMount(knowledge: Knowledge, change: Change, request: M
       files.push({ repo: entry.repo, path: entry.path, pack: entry.pack, outcome });
   }
   for (const file of onlyBrief ? [] : unique([...offered.plugins.keys(), ...draft.plugins.map(({ path }) => path)])) {
-    const wanted = offered.plugins.get(file) ?? [];
+    const { dir = path.sep, plugins: wanted = [] } = offered.plugins.get(file) ?? {};
     const { repo = '', pack = null } = wanted[0] ?? {};
-    const why = ground.obstacleAt(file, destinations.find((each) => each.repo === repo)?.dir ?? path.sep);
+    const why = ground.obstacleAt(file, dir);
     if (why && wanted.length > 0) blocked.push({ kind: 'plugin', repo, path: file, source: null, pack, why });
     else if (!why) syncSettings(change, draft, file, wanted);
   }
@@ -76,7 +79,10 @@ export async function planMount(knowledge: Knowledge, change: Change, request: M
     [...draft.files.values()].some((entry) => entry.repo === repo && isInside(dir, entry.path));
   Object.assign(manifest, { blocked, places: [...places, ...manifest.places.filter(isLeft)] });
   const notes = [...offered.notes, ...notesOn(change, destinations, placements, blocked)];
-  return { files, overlaid: offered.overlaid, notes };
+  const here = realPath(knowledge.env.cwd);
+  const bound = findCheckout(here)?.top ?? path.sep;
+  const reaches_here = destinations.some(({ dir, isTop }) => isTop && isInside(dir, here) && isInside(bound, dir));
+  return { files, overlaid: offered.overlaid, notes, reaches_here };
 }
 
 /** A mounted task keeps its repositories, agents and brief, unless others are given. */
@@ -85,7 +91,9 @@ function openDraft(knowledge: Knowledge, change: Change, request: MountRequest, 
   const { workspace, session } = knowledge;
   const draft =
     change.of(task) ??
-    change.open(manifestSchema.parse({ task, created: new Date().toISOString(), holders: [], entries: [] }));
+    change.open(
+      manifestSchema.parse({ task, root: workspace.root, created: new Date().toISOString(), holders: [], entries: [] }),
+    );
   const { manifest } = draft;
   if (!isLive) Object.assign(manifest, { session, pid: process.pid, agents: workspace.agents, leftover: false });
   if (!isLive || repos.length > 0)
@@ -117,7 +125,7 @@ function notesOn(
 ): string[] {
   const isBlocked = new Set(blocked.map(({ path }) => path));
   const lost = placements.filter(
-    ({ agent, path, ...rest }) => 'pieces' in rest && !FORMATS[agent].knowsPaths && isBlocked.has(path),
+    ({ agent, path, kind }) => kind === 'rule' && !FORMATS[agent].knowsPaths && isBlocked.has(path),
   );
   const long = placements.filter(
     ({ name, path }) => name === CODEX_FILE && (change.planned(path)?.length ?? 0) > CODEX_BYTES,

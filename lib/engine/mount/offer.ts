@@ -1,12 +1,13 @@
 import path from 'node:path';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { configFile } from '@/lib/engine/packs/detect';
-import { mountFileSchema } from '@/lib/engine/packs/mount';
+
+import { readPacks } from '@/lib/engine/packs/load';
+import { readMountFile } from '@/lib/engine/packs/mount';
 import type { Pack } from '@/lib/engine/packs/pack';
-import { DeckError } from '@/lib/system/errors';
+import { unknownRuleRepos } from '@/lib/engine/packs/unread-keys';
+
 import { listOf, plural, unique } from '@/lib/system/words';
-import { readYaml } from '@/lib/system/yaml-read';
-import { parseFile } from '@/lib/system/yaml-schema';
+
 import { FORMATS, filesFor, type Wanted } from './agents';
 import { type Artifact, artifactsOf, layer, type Overlay } from './artifacts';
 import { realPlace } from './disk';
@@ -20,65 +21,77 @@ export type Placement = Wanted & { path: string; agent: Agent; destination: Dest
 /** What the packs have for the agents, whatever is on the disk now. */
 export interface Offered {
   files: Map<string, Placement>;
-  /** By settings file. */
-  plugins: Map<string, WantedPlugin[]>;
+  /** By settings file, with the folder that is mounted into. */
+  plugins: Map<string, { dir: string; plugins: WantedPlugin[] }>;
   overlaid: Overlay[];
   /** What an agent cannot receive. */
   notes: string[];
 }
 
 export function offerTo(
-  { warnings }: Knowledge,
+  knowledge: Knowledge,
   destinations: readonly Destination[],
   agents: readonly Agent[],
   hasBrief: boolean,
 ): Offered {
-  const shared = destinations[0]?.packs.filter(({ repo }) => repo === null) ?? [];
-  const packs = unique(destinations.flatMap((destination) => destination.packs));
-  const artifacts = new Map(packs.map((pack) => [pack, artifactsOf(pack, warnings)]));
-  const declared = new Map(packs.map((pack) => [pack, pluginOf(pack, warnings)]));
+  const { warnings } = knowledge;
+  const { packs } = knowledge.part(readPacks);
+  const shared = packs.filter(({ repo }) => repo === null);
+  const mounted = unique(destinations.flatMap((destination) => destination.packs));
+  const all = mounted.flatMap((pack) => artifactsOf(pack, warnings));
+  warnings.push(...mounted.flatMap((pack) => unknownRuleRepos(knowledge.workspace, pack)));
+  const declared = new Map(mounted.map((pack) => [pack, pluginOf(pack, warnings)]));
   const offered: Offered = { files: new Map(), plugins: new Map(), overlaid: [], notes: [] };
+  const ofShared = all.filter(({ pack, repos }) => pack.repo === null && repos.length === 0);
+  const byRepo = new Map<string, Artifact[]>();
+  for (const artifact of all)
+    for (const repo of artifact.repos.length > 0 ? artifact.repos : [artifact.pack.repo ?? []].flat())
+      byRepo.set(repo, [...(byRepo.get(repo) ?? []), artifact]);
+  const given = new Set<Artifact>();
 
   for (const destination of destinations) {
-    const { dir, repo, isRoot, isApart } = destination;
-    const layered = (some: readonly Pack[]): ReturnType<typeof layer> =>
-      layer(some.flatMap((pack) => artifacts.get(pack) ?? []));
-    const withShared = unique([...shared, ...destination.packs]);
-    offered.overlaid.push(...layered(destination.packs).overlaid);
+    const { dir, repo, repos, isTop, isBelowRoot } = destination;
+    const own = unique(repos.flatMap((name) => byRepo.get(name) ?? []));
+    const readsRoot = (agent: Agent): boolean => isBelowRoot && FORMATS[agent].readsAbove === true;
+    const artifactsFor = (agent: Agent): Artifact[] => {
+      const missed = isTop ? ofShared.filter((each) => !(readsRoot(agent) && holdsBelow(each))) : [];
+      const { artifacts, overlaid } = layer([...missed, ...own]);
+      offered.overlaid.push(...overlaid);
+      for (const artifact of artifacts) given.add(artifact);
+      return artifacts;
+    };
+    const hasClaude = agents.includes('claude');
+    const inClaudes = new Set(hasClaude ? artifactsFor('claude') : []);
     for (const agent of agents) {
-      const theirs = layered(isApart && FORMATS[agent].staysInCheckout ? withShared : destination.packs).artifacts;
-      for (const wanted of filesFor(agent, { dir, artifacts: theirs, agents, warnings })) {
+      // Copilot reads the brief in Claude Code's file, where that is in the same folder.
+      const getsBriefs = isTop && !readsRoot(agent) && !(agent === 'copilot' && hasClaude && !readsRoot('claude'));
+      for (const wanted of filesFor(agent, { dir, artifacts: artifactsFor(agent), inClaudes })) {
         const isEmpty = 'pieces' in wanted && !wanted.pieces.some(isExcerpt);
-        const getsBriefs = isRoot || (isApart && FORMATS[agent].staysInCheckout);
         if (isEmpty && !(getsBriefs && hasBrief)) continue;
         const file = realPlace(path.join(dir, wanted.name));
         const briefed = 'pieces' in wanted && !getsBriefs ? { takesBriefs: undefined } : {};
         offered.files.set(file, { ...wanted, ...briefed, path: file, agent, destination });
       }
     }
+    const withShared = unique([...shared, ...destination.packs]);
     const plugins = withShared.flatMap((pack) => declared.get(pack) ?? []).map((plugin) => ({ ...plugin, repo }));
-    if (plugins.length > 0 && agents.includes('claude'))
-      offered.plugins.set(realPlace(path.join(dir, SETTINGS_FILE)), plugins);
+    if (plugins.length > 0 && hasClaude)
+      offered.plugins.set(realPlace(path.join(dir, SETTINGS_FILE)), { dir, plugins });
   }
+  offered.overlaid = [...new Map(offered.overlaid.map((each) => [JSON.stringify(each), each])).values()];
   const plugins = [...declared.values()].flatMap((plugin) => plugin?.plugins ?? []);
-  offered.notes = agents.flatMap((agent) => limitsOf(agent, [...artifacts.values()].flat(), plugins));
+  offered.notes = agents.flatMap((agent) => limitsOf(agent, [...given], plugins));
   return offered;
 }
+
+/** Whether a copy in the root serves the checkouts below it. A glob such as `src/**` starts at the folder of its copy. */
+const holdsBelow = ({ kind, paths }: Artifact): boolean =>
+  kind === 'instructions' || (kind === 'rule' && paths.every((glob) => /^\*\*(\/|$)/.test(glob)));
 
 /** Only a collection's packs may turn a plugin on. */
 function pluginOf(pack: Pack, warnings: Knowledge['warnings']): Omit<WantedPlugin, 'repo'> | undefined {
   if (pack.kind === 'named') return undefined;
-  const yaml = readYaml(configFile(pack.dir, 'mount'));
-  const { plugin, marketplace } = parseFile(yaml, mountFileSchema, warnings);
-  if (marketplace && !(marketplace.name && marketplace.source)) {
-    const next = 'Write it as { name: shop, source: { source: github, repo: OWNER/REPO } }.';
-    throw new DeckError(
-      'invalid_file',
-      'A marketplace needs a name and a source.',
-      next,
-      yaml.sourceOf(['marketplace']),
-    );
-  }
+  const { plugin, marketplace } = readMountFile(pack.dir, warnings);
   if (!plugin && !marketplace) return undefined;
   return {
     plugins: plugin ? [plugin] : [],

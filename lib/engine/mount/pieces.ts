@@ -1,23 +1,34 @@
 import { FRONT_MATTER } from '@/lib/engine/packs/documents';
 import { readText } from '@/lib/system/files';
 import { hashOf } from './disk';
-import type { Excerpt, FileEntry, Frame, Piece } from './manifest';
+import { type Excerpt, type FileEntry, type Frame, type Piece, PREFIX } from './manifest';
+import { nameLineOf, skillFolderOf, withName, withNameLine } from './skill-name';
 
 /** A piece with its text at hand. */
 export type Filled = Frame | (Excerpt & { content: string });
 
 export const isExcerpt = <P extends Piece>(piece: P): piece is Extract<P, Excerpt> => 'source' in piece;
 
-/** A source as what stays out of a mounted file, and what goes in. */
-export function cut(text: string, form: Excerpt['form']): [head: string, content: string] {
-  const head = form === 'body' ? (FRONT_MATTER.exec(text)?.[0] ?? '') : '';
-  return [head, text.slice(head.length)];
-}
+const headOf = (text: string): string => FRONT_MATTER.exec(text)?.[0] ?? '';
 
+/** Agents skip a skill whose `name` is not its folder's, and a mounted folder has the prefix. */
 export function excerptOf(source: string, pack: string, form: Excerpt['form']): Filled {
   const text = readText(source) ?? '';
-  const [, content] = cut(text, form);
+  const whole = form === 'skill' ? withName(text, PREFIX + skillFolderOf(source)) : text;
+  const content = form === 'body' ? text.slice(headOf(text).length) : whole;
   return { source, source_hash: hashOf(text), pack, form, hash: hashOf(content), content };
+}
+
+/** The way back: an excerpt's content under the front matter, or with the name, that its source has `now`. */
+export function asSource(
+  { source, form }: Pick<Excerpt, 'source' | 'form'>,
+  content: Buffer,
+  now: Buffer | null,
+): Buffer {
+  if (form === 'whole') return content;
+  if (form === 'body') return Buffer.concat([Buffer.from(headOf(now?.toString() ?? '')), content]);
+  const text = content.toString();
+  return Buffer.from(now ? withNameLine(text, nameLineOf(now.toString())) : withName(text, skillFolderOf(source)));
 }
 
 export const joined = (pieces: readonly Filled[]): string =>

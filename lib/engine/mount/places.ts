@@ -8,6 +8,7 @@ import { readPacks } from '@/lib/engine/packs/load';
 import type { Pack } from '@/lib/engine/packs/pack';
 import { defaultRepos, requireRepo } from '@/lib/engine/workspace/workspace';
 import { DeckError } from '@/lib/system/errors';
+import { isInside } from '@/lib/system/files';
 import { fileNameOf } from '@/lib/system/names';
 import { listOf, unique } from '@/lib/system/words';
 import { rankOf } from './artifacts';
@@ -16,10 +17,13 @@ import { type Place, ROOT } from './manifest';
 
 /** A folder to mount into, with the packs that land there. */
 export interface Destination extends Omit<Place, 'found'> {
+  /** The repositories whose folder it is. */
+  repos: string[];
   packs: Pack[];
-  isRoot: boolean;
-  /** It is a checkout of its own, from which an agent may not see the root. */
-  isApart: boolean;
+  /** An agent that stays in its checkout finds no other destination above, so the shared packs land here too. */
+  isTop: boolean;
+  /** It lies below the root, and is not the root. */
+  isBelowRoot: boolean;
   worktree: string | null;
 }
 
@@ -32,17 +36,17 @@ export function reposToMount({ workspace, graph }: Knowledge, named: readonly st
   return unique([...reached, ...graph.coupledTo(reached)]);
 }
 
-/** The root first. `remembered` are the folders of an earlier mount, so that a refresh stays in its worktree. */
+/** The root first. Of the working copies of one checkout, the first that holds one of `preferred` is used. */
 export async function destinationsOf(
   knowledge: Knowledge,
   task: string,
   repos: readonly string[],
-  remembered: readonly string[],
+  preferred: readonly string[],
 ): Promise<Destination[]> {
   const { workspace, env } = knowledge;
   const { packs, missing } = knowledge.part(readPacks);
   if (missing[0]) throw new DeckError('not_found', missing[0].message, missing[0].next, missing[0].source);
-  const sites = new Sites(workspace, unique(remembered.flatMap((dir) => findCheckout(dir)?.top ?? [])));
+  const sites = new Sites(workspace, unique(preferred.flatMap((dir) => findCheckout(dir)?.top ?? [])));
   const absent = repos.filter((name) => !sites.of(name).present);
   if (absent.length > 0) {
     const next = 'Clone what is missing, or name the others with --repos and --no-expand.';
@@ -50,12 +54,23 @@ export async function destinationsOf(
   }
 
   const own = new Map(packs.map((pack) => [pack.repo, pack]));
-  const byDir = new Map([[sites.root, { repo: ROOT, packs: packs.filter(({ repo }) => repo === null) }]]);
+  const shared = packs.filter(({ repo }) => repo === null);
+  const rootTop = findCheckout(sites.root)?.top;
+  const byDir = new Map<string, Pick<Destination, 'repo' | 'repos' | 'isTop'>>([
+    [sites.root, { repo: ROOT, repos: [], isTop: true }],
+  ]);
+  const at = (dir: string, repo: string): Pick<Destination, 'repos' | 'isTop'> => {
+    const there = byDir.get(dir) ?? { repo, repos: [], isTop: false };
+    byDir.set(dir, there);
+    return there;
+  };
   for (const repo of repos) {
-    const dir = sites.of(repo).dir ?? sites.root;
-    const there = byDir.get(dir) ?? { repo, packs: [] };
-    const pack = own.get(repo);
-    byDir.set(dir, { ...there, packs: pack ? [...there.packs, pack] : there.packs });
+    const { dir: given, checkout } = sites.of(repo);
+    const dir = given ?? sites.root;
+    at(dir, repo).repos.push(repo);
+    const seesRoot = checkout && checkout.top === rootTop && isInside(sites.root, dir);
+    // A checkout that holds the root too, such as a home folder, is not mounted into as a whole.
+    if (!seesRoot) at(checkout && !isInside(checkout.top, sites.root) ? checkout.top : dir, repo).isTop = true;
   }
   const tops = new Map([...byDir.keys()].map((dir) => [dir, findCheckout(dir)?.top]));
   const excludes = new Map(
@@ -65,7 +80,11 @@ export async function destinationsOf(
       { concurrency: GIT_PROCESSES },
     ),
   );
-  return [...byDir].map(([dir, { repo, packs }]) => {
+  return [...byDir].map(([dir, { repo, repos, isTop }]) => {
+    const packs = [
+      ...(repos.length === 0 || repo === ROOT ? shared : []),
+      ...repos.flatMap((name) => own.get(name) ?? []),
+    ];
     const top = tops.get(dir);
     const [file, prefix] = [excludes.get(top ?? ''), path.relative(top ?? dir, dir)];
     // Of the packs that are the team's to write, the most particular one.
@@ -73,11 +92,12 @@ export async function destinationsOf(
     return {
       repo,
       dir,
+      repos,
       packs,
       pack: home ? { name: home.name, dir: home.dir } : null,
       exclude: file ? { file, marker: path.join(fileNameOf(task), prefix), prefix } : null,
-      isRoot: repo === ROOT,
-      isApart: repo !== ROOT && (top === undefined || top !== tops.get(sites.root)),
+      isTop,
+      isBelowRoot: repo !== ROOT && isInside(sites.root, dir),
       worktree: repo === ROOT ? null : worktreeOf(sites.of(repo)),
     };
   });

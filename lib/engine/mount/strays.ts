@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { isDirectory, isInside, realPath } from '@/lib/system/files';
-import { managedFolders, PREFIX } from './agents';
-import type { Agent, FileEntry, Manifest, Place } from './manifest';
+import { managedFolders } from './agents';
+import { type Agent, type FileEntry, type Manifest, type Place, PREFIX } from './manifest';
 
 /** A file that appeared in an agent's folders during a mount. */
 export interface Stray {

@@ -5,12 +5,13 @@ import { LIMITS } from '@/lib/system/limits';
 import { maskText, secretsIn } from '@/lib/system/secrets';
 import { Change } from './change';
 import { type Drift, driftSchema } from './drift';
-import { manifestFile, readManifests } from './manifest';
+import { manifestFile } from './manifest';
 import type { MountReport } from './report';
 import { standingsOf } from './save';
+import { readManifests } from './stored';
 
 /** The mounts as they stand, to read and not to change. Use as `knowledge.part(readMounts)`. */
-export const readMounts = ({ location }: Knowledge): Change => new Change(readManifests(location));
+export const readMounts = (knowledge: Knowledge): Change => new Change(readManifests(knowledge));
 
 export function driftOf(mounts: Change, task: string): Drift[] {
   const draft = mounts.of(task);

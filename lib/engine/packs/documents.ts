@@ -1,9 +1,13 @@
 import path from 'node:path';
 import * as z from 'zod';
+import { DeckError } from '@/lib/system/errors';
 import { isDirectory, isFile, isInside, namesIn, readText, realPath } from '@/lib/system/files';
+import { isNearMiss } from '@/lib/system/nearest';
 import { collectProblem, type Problem, sourceSchema } from '@/lib/system/problems';
-import { parseYaml } from '@/lib/system/yaml-read';
+import { unique } from '@/lib/system/words';
+import { keysInOrder, parseYaml, valueAt } from '@/lib/system/yaml-read';
 import { field, parseFile } from '@/lib/system/yaml-schema';
+import { limitedRules } from './mount';
 
 /** Something in a pack that is written for an agent to read. */
 export const documentSchema = z.object({
@@ -14,6 +18,8 @@ export const documentSchema = z.object({
   /** A rule's text, or the description of a skill or an agent. */
   text: z.string(),
   paths: z.array(z.string()),
+  /** The repositories that `mount.yaml` limits a rule to. */
+  repos: z.array(z.string()),
   /** What is in every session's context, whatever the task. */
   always_on_chars: z.number(),
   source: sourceSchema,
@@ -36,8 +42,18 @@ export function splitFrontMatter(text: string): { yaml: string; body: string } {
   return { yaml, body: content.slice(head.length).trim() };
 }
 
-export function readDocuments(packDir: string): { documents: Document[]; problems: Problem[] } {
-  const problems: Problem[] = [];
+export interface Documents {
+  documents: Document[];
+  /** What would make a rule load where it was not meant to. */
+  errors: Problem[];
+  /** What else could not be read, or keeps an agent from using a skill. */
+  problems: Problem[];
+}
+
+export function readDocuments(packDir: string): Documents {
+  const found: Omit<Documents, 'documents'> = { errors: [], problems: [] };
+  const { errors, problems } = found;
+  const limited = collectProblem(errors, () => limitedRules(packDir)) ?? [];
   const top = realPath(packDir);
   const seen = new Set<string>();
   const isOwn = (file: string): boolean => {
@@ -63,21 +79,57 @@ export function readDocuments(packDir: string): { documents: Document[]; problem
   const documents = files.flatMap(([kind, list]) =>
     list
       .filter((file) => isFile(file) && isOwn(file))
-      .flatMap((file) => collectProblem(problems, () => readDocument(kind, packDir, file, problems)) ?? []),
+      .flatMap((file) => collectProblem(problems, () => readDocument(kind, packDir, file, found)) ?? [])
+      .map((document) => {
+        const limits = limited.filter(({ file }) => isInside(file, document.path));
+        return { ...document, repos: unique(limits.flatMap(({ repos }) => repos)) };
+      }),
   );
-  return { documents, problems };
+  return { documents, ...found };
 }
 
-function readDocument(kind: Document['kind'], packDir: string, file: string, problems: Problem[]): Document {
-  const { yaml, body } = splitFrontMatter(readText(file) ?? '');
+/** Cursor's and Copilot's words for `paths`. */
+const FOREIGN_PATHS = ['globs', 'applyTo'];
+
+function readFrontMatter(kind: Document['kind'], file: string, content: string): z.infer<typeof frontMatterSchema> {
+  const { yaml: typed, body } = splitFrontMatter(content);
   // The blank line stands for the opening `---`, so that lines are named as in the file.
-  const front =
-    collectProblem(problems, () => parseFile(parseYaml(file, `\n${yaml}`), frontMatterSchema, problems)) ?? {};
+  const yaml = parseYaml(file, `\n${typed}`);
+  const front = parseFile(yaml, frontMatterSchema, []);
+  if (kind !== 'rule' || front.paths) return front;
+  const slip = keysInOrder(yaml, []).find(
+    (key) => isNearMiss(key, 'paths') || (FOREIGN_PATHS.includes(key) && valueAt(yaml.text, [key])),
+  );
+  if (slip) {
+    const message = `deck does not read the key "${slip}", so this rule would load for every file.`;
+    throw new DeckError('invalid_file', message, 'Did you mean "paths"?', yaml.sourceOf([slip]));
+  }
+  if (!/^([-–—]+[ \t]*\n(\w+:.*\n|\n)*)?paths:/.test(body)) return front;
+  const next = 'Begin the file with a line of "---", and put another below the keys.';
+  const message = '"paths" stands outside the front matter, so this rule would load for every file.';
+  throw new DeckError('invalid_file', message, next, {
+    file,
+    line: content.split(/\r\n?|\n/).findIndex((line) => /^\ufeff?paths:/.test(line)) + 1,
+  });
+}
+
+function readDocument(
+  kind: Document['kind'],
+  packDir: string,
+  file: string,
+  { errors, problems }: Omit<Documents, 'documents'>,
+): Omit<Document, 'repos'> {
+  const content = readText(file) ?? '';
+  const { yaml, body } = splitFrontMatter(content);
+  const mayBeLimited = kind === 'rule' && (!yaml || /pa?[th]|glob|applyTo|\*/i.test(yaml));
+  const read = collectProblem(mayBeLimited ? errors : problems, () => readFrontMatter(kind, file, content));
+  const front = read ?? {};
   const place = { kind, path: path.relative(packDir, file), source: { file } };
   if (kind === 'skill' || kind === 'agent') {
     // Until it is used, an agent sees only its name and what it is for.
     const title = kind === 'skill' ? path.basename(path.dirname(file)) : (front.name ?? path.basename(file, '.md'));
     const about = [front.description, front.when_to_use].filter(Boolean).join(' ').trim();
+    if (kind === 'skill' && read) problems.push(...skillProblems(title, about, file));
     return { ...place, title, text: about, paths: [], always_on_chars: [...title, ...about].length };
   }
   const [heading = '', title = path.basename(file, '.md')] = /^#+ +(.*\S)\s*/.exec(body) ?? [];
@@ -89,4 +141,21 @@ function readDocument(kind: Document['kind'], packDir: string, file: string, pro
     paths,
     always_on_chars: paths.length > 0 ? 0 : [...body].length,
   };
+}
+
+/** The Agent Skills format allows a name of 64 characters, and a mount adds `deck-` to it. */
+function skillProblems(folder: string, description: string, file: string): Problem[] {
+  const misnamed = {
+    message: `Some agents skip a skill named "${folder}".`,
+    next: 'Name its folder with up to 59 lower-case letters, digits and single hyphens.',
+  };
+  const bare = {
+    message: 'Some agents skip a skill that has no description.',
+    next: 'Add "description:" to its front matter.',
+  };
+  const isNamedWell = folder.length <= 59 && /^[\p{Ll}\p{Lo}\d]+(-[\p{Ll}\p{Lo}\d]+)*$/u.test(folder);
+  return [...(isNamedWell ? [] : [misnamed]), ...(description ? [] : [bare])].map((each) => ({
+    ...each,
+    source: { file },
+  }));
 }

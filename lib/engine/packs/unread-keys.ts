@@ -1,4 +1,4 @@
-import { covers, type Gate, mergeGates, sourceOf } from '@/lib/engine/gates/load';
+import { covers, type Gate, mergeGates, sourceOf, sourceOfCommand } from '@/lib/engine/gates/load';
 import { gateSchema } from '@/lib/engine/gates/schema';
 import { danglingEdges } from '@/lib/engine/graph/problems';
 import type { Knowledge } from '@/lib/engine/knowledge';
@@ -12,6 +12,7 @@ import { nearMissOf, suggestName } from '@/lib/system/nearest';
 import type { Problem } from '@/lib/system/problems';
 import { isRecord, type KeyPath, readYaml, valueAt, type YamlFile } from '@/lib/system/yaml-read';
 import { configFile } from './detect';
+import { readMountFile } from './mount';
 import type { Pack } from './pack';
 import { namesElsewhere } from './unread-folders';
 
@@ -88,6 +89,18 @@ export function unreadInGates(workspace: Workspace, { dir }: Pack): Problem[] {
   ];
 }
 
+export function unknownRuleRepos(workspace: Workspace, { dir }: Pack): Problem[] {
+  return readMountFile(dir, []).rules.flatMap(({ file, repos = [] }, index) =>
+    repos
+      .filter((name) => !workspace.repos.has(name) && !namesElsewhere(workspace, 'repos').has(name))
+      .map((name) => ({
+        message: `The rule ${file} is limited to the unknown repository "${name}".`,
+        next: suggestName(name, workspace.repos.keys()),
+        source: readYaml(configFile(dir, 'mount')).sourceOf(['rules', index, 'repos']),
+      })),
+  );
+}
+
 export function unreadInCatalog({ dir }: Pack): Problem[] {
   const [toggles, profiles] = [readYaml(configFile(dir, 'toggles')), readYaml(configFile(dir, 'profiles'))];
   const foreign = { values: 'choices.yaml, beside the descriptor', gates: 'config/gates.yaml' };
@@ -142,7 +155,11 @@ function hiddenOnce(gate: Gate): Problem[] {
   if (!isRecord(latest) || !latest.once || latest.per_repo) return [];
   const message = `The override of ${gate.id} gives "once", which never runs, because the earlier "per_repo" wins.`;
   return [
-    { message, next: 'Add per_repo: "" beside it, or give the command a gate of its own.', source: sourceOf(gate) },
+    {
+      message,
+      next: 'Add per_repo: "" beside it, or give the command a gate of its own.',
+      source: sourceOf(gate, 'once'),
+    },
   ];
 }
 
@@ -152,7 +169,7 @@ function withoutValue(knowledge: Knowledge, gate: Gate): Problem[] {
   const perRepo = gate.entry.per_repo?.trim();
   const [variable, prefix, key = ''] = /^\$\{(\w+)\.([\w.-]+)\}$/.exec(perRepo || gate.entry.once?.trim() || '') ?? [];
   const nowhere = (next: string): Problem[] => [
-    { message: `The gate ${gate.id} runs nowhere: ${variable} has no value.`, next, source: sourceOf(gate) },
+    { message: `The gate ${gate.id} runs nowhere: ${variable} has no value.`, next, source: sourceOfCommand(gate) },
   ];
   const keys = key.split('.');
   const onPurpose = `To have it run nowhere on purpose, write ${key}: "".`;

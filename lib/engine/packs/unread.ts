@@ -5,7 +5,7 @@ import { CatalogCheck, type Findings } from '@/lib/engine/toggles/validate-catal
 import { checkChoices } from '@/lib/engine/toggles/validate-choices';
 import { isInside } from '@/lib/system/files';
 import { packagePath } from '@/lib/system/package';
-import { collectProblem, formatProblem, type Problem } from '@/lib/system/problems';
+import { collectProblem, distinct, type Problem } from '@/lib/system/problems';
 import { readYaml, valueAt } from '@/lib/system/yaml-read';
 import { readPacks } from './load';
 import { unreadFiles } from './unread-files';
@@ -32,7 +32,7 @@ export function unreadDemands(knowledge: Knowledge): Problem[] {
       ...tried(() => valuelessGates(knowledge)),
       ...tried(() => unreadChoices(knowledge)),
     ];
-    return [...new Map(found.map((problem) => [formatProblem({ ...problem, next: '' }), problem])).values()];
+    return distinct(found);
   });
 }
 

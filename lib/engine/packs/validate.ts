@@ -1,5 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod';
+import { executorsFileSchema } from '@/lib/engine/advisors/executors';
+import { pricingFileSchema } from '@/lib/engine/cost/pricing-schema';
 import { checkMeasures } from '@/lib/engine/gates/measures';
 import { gatesFileSchema } from '@/lib/engine/gates/schema';
 import { catalogFileSchema, profilesFileSchema } from '@/lib/engine/toggles/schema';
@@ -7,12 +9,14 @@ import { readLedger } from '@/lib/engine/vendor/ledger';
 import { DeckError } from '@/lib/system/errors';
 import { isDirectory, isFile } from '@/lib/system/files';
 import { readJson } from '@/lib/system/json';
-import { collectProblem, type Problem } from '@/lib/system/problems';
+import { nearMissOf } from '@/lib/system/nearest';
+import { packagePath } from '@/lib/system/package';
+import { collectProblem, distinct, type Problem } from '@/lib/system/problems';
 import { readYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
 import { configFile, readDetect } from './detect';
 import { readDocuments } from './documents';
-import { mountFileSchema } from './mount';
+import { limitedRules, readMountFile } from './mount';
 
 const manifestSchema = z.object({
   name: z.string().trim().min(1),
@@ -50,23 +54,58 @@ export function validatePack(dir: string): { errors: Problem[]; warnings: Proble
       next: 'If you want it, "deck pack new NAME --dir DIR --force" adds it.',
       source: { file },
     }));
-  return { errors: faultsOf(dir, warnings), warnings: [...warnings, ...readDocuments(dir).problems] };
+  const errors = PARTS.flatMap((part) => faultsOf(dir, part, warnings));
+  const { errors: inRules, problems } = readDocuments(dir);
+  return { errors: distinct([...errors, ...inRules]), warnings: [...warnings, ...problems, ...misspeltRungs(dir)] };
 }
 
-/** What is wrong in the files that a pack has. One broken file hides no other. */
-export function faultsOf(dir: string, warnings: Problem[]): Problem[] {
+const PARTS = [
+  'manifest',
+  'detect',
+  'gates',
+  'toggles',
+  'profiles',
+  'mount',
+  'sources',
+  'executors',
+  'pricing',
+] as const;
+export type PackPart = (typeof PARTS)[number];
+
+/** What is wrong in one file of a pack, as far as that shows without a workspace. */
+export function faultsOf(dir: string, part: PackPart, warnings: Problem[]): Problem[] {
   const faults: Problem[] = [];
-  const readers = [
-    () => readManifest(dir),
-    () => readDetect(dir, warnings),
-    () => checkGates(dir, faults, warnings),
-    () => checkToggles(dir, faults, warnings),
-    () => parseFile(readYaml(configFile(dir, 'profiles')), profilesFileSchema, warnings),
-    () => parseFile(readYaml(configFile(dir, 'mount')), mountFileSchema, warnings),
-    () => isFile(configFile(dir, 'sources')) && readLedger(dir, warnings),
-  ];
-  for (const read of readers) collectProblem<unknown>(faults, read);
+  const parse = (schema: z.ZodType) => (): unknown => parseFile(readYaml(configFile(dir, part)), schema, warnings);
+  const readers: Record<PackPart, () => unknown> = {
+    manifest: () => readManifest(dir),
+    detect: () => readDetect(dir, warnings),
+    gates: () => checkGates(dir, faults, warnings),
+    toggles: () => checkToggles(dir, faults, warnings),
+    profiles: parse(profilesFileSchema),
+    mount: () => [readMountFile(dir, warnings), limitedRules(dir)],
+    sources: () => isFile(configFile(dir, 'sources')) && readLedger(dir, warnings),
+    executors: parse(executorsFileSchema),
+    pricing: parse(pricingFileSchema),
+  };
+  collectProblem(faults, readers[part]);
   return faults;
+}
+
+/** Another pack may add rungs, so only a near miss of one of deck's own is named. */
+function misspeltRungs(dir: string): Problem[] {
+  const read = (): Problem[] => {
+    const core = readYaml(configFile(packagePath('packs', 'core'), 'toggles.core'));
+    const ladder = parseFile(core, catalogFileSchema, []).toggles.find(({ id }) => id === 'gate_level')?.values ?? [];
+    const yaml = readYaml(configFile(dir, 'gates'));
+    return parseFile(yaml, gatesFileSchema, []).gates.flatMap(({ id, from_level = '' }, index) => {
+      const meant = nearMissOf(from_level, ladder);
+      const message = `The from_level "${from_level}" of the gate ${id} is none of deck's rungs.`;
+      return meant
+        ? { message, next: `Did you mean "${meant}"?`, source: yaml.sourceOf(['gates', index, 'from_level']) }
+        : [];
+    });
+  };
+  return collectProblem([], read) ?? [];
 }
 
 function checkGates(dir: string, faults: Problem[], warnings: Problem[]): void {

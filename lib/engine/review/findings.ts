@@ -20,7 +20,7 @@ export function gateFindings(id: string, { runs, caught, skipped }: GateHistory,
 }
 
 /** For a toggle that may become a question. */
-export function toggleFindings(toggle: ToggleEntry, source: Source): Finding[] {
+export function toggleFindings(toggle: ToggleEntry, sourceOf: (key: string) => Source): Finding[] {
   const { id, askable = true, values, values_from, type } = toggle;
   if (!askable) return [];
   const isOpen = values_from !== undefined || (values === undefined && type !== undefined && type !== 'enum');
@@ -32,12 +32,12 @@ export function toggleFindings(toggle: ToggleEntry, source: Source): Finding[] {
         level: 'finding',
         message,
         next: 'Add the other answers, or make it a rule.',
-        source,
+        source: sourceOf('values'),
       },
     ];
   }
   if (toggle.default === undefined || toggle.default === ASK) return [];
   const message = `The toggle ${id} is askable, but defaults to ${toggle.default}, so nobody is asked unless a layer sets ask.`;
   const next = 'Write "default: ask", or "askable: false".';
-  return [{ kind: 'toggle_never_asked', level: 'finding', message, next, source }];
+  return [{ kind: 'toggle_never_asked', level: 'finding', message, next, source: sourceOf('default') }];
 }

@@ -1,5 +1,7 @@
 import path from 'node:path';
 import pMap from 'p-map';
+import { type Finding as Fault, isToldBy } from '@/lib/engine/doctor/area';
+import { findingsInPacks } from '@/lib/engine/doctor/in-packs';
 import { covers, type Gate, gatesOfPack, mergeGates } from '@/lib/engine/gates/load';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { configFile } from '@/lib/engine/packs/detect';
@@ -8,14 +10,15 @@ import { type PackSet, packIds, readPacks } from '@/lib/engine/packs/load';
 import type { Overlap } from '@/lib/engine/packs/overlap';
 import type { Pack } from '@/lib/engine/packs/pack';
 import { shippedName } from '@/lib/engine/packs/shipped';
-import { faultsOf, readManifest } from '@/lib/engine/packs/validate';
+import { readManifest } from '@/lib/engine/packs/validate';
 import { mergeCatalog } from '@/lib/engine/toggles/catalog';
+import { teamChoicesFile } from '@/lib/engine/toggles/choices';
 import { catalogFileSchema } from '@/lib/engine/toggles/schema';
 import { readLedger, vendoredView } from '@/lib/engine/vendor/ledger';
-import { isDirectory, isInside } from '@/lib/system/files';
+import { ancestorsOf, isDirectory, isInside } from '@/lib/system/files';
 import { git, splitRecords } from '@/lib/system/git';
 import { unknownName } from '@/lib/system/nearest';
-import { collectProblem } from '@/lib/system/problems';
+import { collectProblem, distinct, type Problem } from '@/lib/system/problems';
 import { readYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
 import { gateFindings, toggleFindings } from './findings';
@@ -34,6 +37,9 @@ const unlessBroken = <T>(read: () => T): T | null => collectProblem([], read);
 export class Review {
   readonly set: PackSet;
   readonly overlaps: Overlaps;
+  /** What is wrong in a collection, outside any pack. */
+  readonly problems: Problem[];
+  private readonly faults = new Map<Pack | undefined, Fault[]>();
   private readonly ids: Map<Pack, string>;
   private readonly merged: Gate[];
   private readonly listings = new Map<string, Promise<string[] | null>>();
@@ -49,6 +55,18 @@ export class Review {
     const both = (key: keyof Overlaps): Overlap[] | null => gates && catalog && [...catalog[key], ...gates[key]];
     this.merged = gates?.gates ?? [];
     this.overlaps = { overlaid: both('overlaid'), collisions: both('collisions') };
+    const { descriptor, packsRoots } = knowledge.workspace;
+    const byDir = new Map([...this.ids.keys()].map((pack) => [pack.dir, pack]));
+    // These two may lie in a layer's folder, and are the workspace's.
+    const others = [descriptor.file, teamChoicesFile(knowledge.workspace)];
+    for (const fault of findingsInPacks(knowledge)) {
+      const file = fault.source?.file;
+      if (!file || others.includes(file)) continue;
+      const [pack] = ancestorsOf(file).flatMap((dir) => byDir.get(dir) ?? []);
+      if (pack || (fault.level === 'problem' && packsRoots.some((root) => isInside(root, file))))
+        this.faults.set(pack, [...(this.faults.get(pack) ?? []), fault]);
+    }
+    this.problems = distinct([...this.set.problems, ...(this.faults.get(undefined) ?? [])]);
   }
 
   find(id: string): Pack {
@@ -70,8 +88,12 @@ export class Review {
     const commanding = gates?.filter(({ givesCommand }) => givesCommand) ?? [];
     const toggles = unlessBroken(() => this.togglesOf(pack));
     const count = (kind: Document['kind']): number => documents.filter((each) => each.kind === kind).length;
+    const faults =
+      this.faults.get(pack)?.filter((fault) => fault.level === 'problem' || !isToldBy(problems, fault)) ?? [];
     const findings: Finding[] = [
-      ...faultsOf(dir, []).map((fault): Finding => ({ ...fault, kind: 'invalid', level: 'error' })),
+      ...faults.map(
+        (fault): Finding => ({ ...fault, kind: 'invalid', level: fault.level === 'problem' ? 'error' : 'finding' }),
+      ),
       ...commanding.flatMap(({ id, history, source }) => gateFindings(id, history, source)),
       ...(toggles?.flatMap((toggle) => toggle.findings) ?? []),
       ...(await this.ruleFindings(pack, documents, declared ?? [])),
@@ -134,7 +156,7 @@ export class Review {
         default: entry.default ?? null,
         overrides: overrides ? Object.keys(keys) : null,
         source,
-        findings: overrides ? [] : toggleFindings(toggle, source),
+        findings: overrides ? [] : toggleFindings(toggle, (key) => yaml.sourceOf(['toggles', index, key])),
       };
     });
   }
@@ -142,18 +164,21 @@ export class Review {
   private async ruleFindings(pack: Pack, documents: readonly Document[], own: readonly Gate[]): Promise<Finding[]> {
     const rules = documents.filter(({ kind }) => kind === 'rule');
     const scoped = rules.filter(({ paths }) => paths.length > 0);
-    const tracked = scoped.length > 0 ? await this.trackedFor(pack) : { files: [], unknown: [] };
+    const listed = new Map<string, TrackedFiles>();
+    for (const { repos } of scoped)
+      if (!listed.has(repos.join()))
+        listed.set(repos.join(), await this.trackedFor(repos.length > 0 ? repos : pack.repo ? [pack.repo] : null));
     const gates = [...own, ...this.merged.filter((gate) => pack.repo === null || covers(gate, pack.repo))];
     return [
-      ...scoped.flatMap((rule) => unmatchedRule(rule, tracked)),
+      ...scoped.flatMap((rule) => unmatchedRule(rule, listed.get(rule.repos.join()) ?? { files: [], unknown: [] })),
       ...rules.flatMap((rule) => ruleHints(rule, gates)),
     ];
   }
 
-  /** A repository pack's paths start in its repository. Any other's may start there or in the root. */
-  private async trackedFor(pack: Pack): Promise<TrackedFiles> {
+  /** The paths of a rule for some repositories start in those. Any other's may start in each, or in the root. */
+  private async trackedFor(only: readonly string[] | null): Promise<TrackedFiles> {
     const { root, repos } = this.knowledge.workspace;
-    const covered = [...repos.values()].filter(({ name }) => pack.repo === null || name === pack.repo);
+    const covered = [...repos.values()].filter(({ name }) => only?.includes(name) ?? true);
     const lists = await pMap(
       covered,
       async ({ name, dir }) => ({ name, dir, files: dir ? await this.list(dir) : null }),
@@ -165,7 +190,7 @@ export class Review {
     return {
       files: [
         ...lists.flatMap(({ files }) => files ?? []),
-        ...(pack.repo ? [] : [...fromRoot, ...((await this.list(root)) ?? [])]),
+        ...(only ? [] : [...fromRoot, ...((await this.list(root)) ?? [])]),
       ],
       unknown: lists.flatMap(({ name, files }) => (files ? [] : name)),
     };

@@ -43,5 +43,7 @@ export function planPack({ dir, name, description, scope }: NewPack): PlannedFil
       ? planEdits(detect, [{ set: ['scope'], value: scope }], starter('detect'))
       : planText(detect, starter('detect')),
     ...['gates', 'toggles', 'profiles'].map((config) => planText(configFile(dir, config), starter(config))),
+    // git keeps no empty folder.
+    planText(path.join(dir, 'rules', '.gitkeep'), ''),
   ];
 }

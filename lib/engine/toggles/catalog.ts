@@ -22,7 +22,7 @@ export interface Toggle extends ToggleEntry {
   title: string;
   risk: 'high' | 'medium' | 'low';
   /** Each pack that declares or overrides it, weakest first. */
-  declarations: { pack: string; source: Source; keys: string[] }[];
+  declarations: { pack: string; source: Source; index: number; keys: string[] }[];
 }
 
 export interface Profile {
@@ -78,7 +78,7 @@ function loadCatalog(knowledge: Knowledge): Catalog {
       groups.set(id, { title: title ?? id, order: order ?? 100 });
     }
     declared.toggles.forEach((entry, index) => {
-      const declaration = { pack, source: yaml.sourceOf(['toggles', index]), keys: Object.keys(entry) };
+      const declaration = { pack, source: yaml.sourceOf(['toggles', index]), index, keys: Object.keys(entry) };
       const earlier = toggles.get(entry.id);
       const [first] = earlier?.declarations ?? [];
       if (earlier && first) {
@@ -136,11 +136,17 @@ export function declarationOf(toggle: Toggle, key?: keyof ToggleEntry): Toggle['
   return declaration;
 }
 
+/** The line of a key, in the pack whose word on it stands. */
+export function sourceOfKey(toggle: Toggle, key: keyof ToggleEntry): Source {
+  const { source, index } = declarationOf(toggle, key);
+  return readYaml(source.file).sourceOf(['toggles', index, key]);
+}
+
 /** The rungs, lowest first: the values of `gate_level`. */
 export function ladderOf(catalog: Catalog): string[] {
   const toggle = requireToggle(catalog, 'gate_level');
   const ladder = [...new Set(toggle.values)].filter((rung) => rung !== ASK);
   if (ladder.length > 0) return ladder;
-  const { source } = declarationOf(toggle, 'values');
+  const source = sourceOfKey(toggle, 'values');
   throw new DeckError('invalid_file', 'The ladder has no rungs.', 'List them as the values of gate_level.', source);
 }

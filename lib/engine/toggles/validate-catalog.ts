@@ -1,7 +1,7 @@
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { suggestName } from '@/lib/system/nearest';
 import type { Problem } from '@/lib/system/problems';
-import { ASK, type Catalog, CORE, declarationOf, type Toggle } from './catalog';
+import { ASK, type Catalog, CORE, declarationOf, sourceOfKey, type Toggle } from './catalog';
 import { asksForTarget, HEADER_LENGTH } from './options';
 import type { ToggleEntry } from './schema';
 import { canonical, valueProblem, valuesOf } from './values';
@@ -105,7 +105,7 @@ export class CatalogCheck {
 
   reporter(toggle: Toggle, kind: keyof Findings): (key: keyof ToggleEntry, message: string, next: string) => void {
     return (key, message, next) => {
-      this.found[kind].push({ message: `${toggle.id}: ${message}`, next, source: declarationOf(toggle, key).source });
+      this.found[kind].push({ message: `${toggle.id}: ${message}`, next, source: sourceOfKey(toggle, key) });
     };
   }
 }

@@ -4,7 +4,7 @@ import { refuseCollisions } from '@/lib/engine/packs/overlap';
 import { isDeckError } from '@/lib/system/errors';
 import { isInside } from '@/lib/system/files';
 import { packagePath } from '@/lib/system/package';
-import { formatProblem, type Problem } from '@/lib/system/problems';
+import { distinct } from '@/lib/system/problems';
 import { mergeCatalog } from './catalog';
 import { type Place, tasksWithChoices } from './choices';
 import { unservedValues, wantedBy } from './served';
@@ -48,10 +48,6 @@ export function validateToggles(knowledge: Knowledge): Findings {
   return { errors: distinct(found.errors), warnings: distinct(found.warnings) };
 }
 
-const distinct = (problems: Problem[]): Problem[] => [
-  ...new Map(problems.map((each) => [formatProblem({ ...each, next: '' }), each])).values(),
-];
-
 function checkProfiles(check: CatalogCheck): void {
   for (const { name, values, yaml } of check.catalog.profiles.values()) {
     for (const [id, value] of Object.entries(values)) {
@@ -76,7 +72,7 @@ function checkCommands({ catalog, workspace, found }: CatalogCheck, knowledge: K
       found.warnings.push({
         message: `${toggle.id}: No gate serves the value "${value}", though gates serve others. Choosing it runs none of them.`,
         next: `Add a gate with "when: { ${toggle.id}: ${value} }", or list the value under the toggle's "idle_values".`,
-        source: sourceOf(neighbour),
+        source: sourceOf(neighbour, 'when', toggle.id),
       });
     }
   }

@@ -28,7 +28,7 @@ export function unmanagedInstructions(
   vars: Variables,
 ): Promise<InstructionFile[]> {
   const dirs = unique([...ancestorsOf(root).reverse(), ...[...repos.values()].flatMap(({ dir }) => dir ?? [])]);
-  const placed = mountedFiles(root, stateDir);
+  const placed = mountedFiles({ root, stateDir });
   const files = dirs
     .flatMap((dir) => (declared.instruction_files ?? INSTRUCTION_FILES).map((name) => path.join(dir, name)))
     .filter((file) => existsSync(file) && !placed.has(file));

@@ -96,7 +96,7 @@ test('names what is wrong with the descriptor, the packs and the machine', async
       'packs/_repos/api/config/gates.yaml': '',
       'packs/_repos/apis/config/gates.yaml': '',
       'packs/_repos/retired/rules/money.md': 'Whole cents.\n',
-      [`${SHARED_PACK}/config/mount.yaml`]: 'rules: []\n',
+      [`${SHARED_PACK}/config/mount.yaml`]: 'skills: []\n',
       [`${SHARED_PACK}/config/detect.yaml`]:
         'requires: [base]\nprerequisites: [no-such-a, {name: no-such-b, required: no}]\n',
     },

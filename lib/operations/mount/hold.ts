@@ -17,7 +17,7 @@ export const holdMounts = defineOperation({
     const holder = holderOf(env.vars, session_id);
     if (holder === TERMINAL) return { holder, held: [] };
     const { location } = knowledge;
-    const held = await changeMounts(location, { dryRun: false }, async ({ change }) =>
+    const held = await changeMounts(knowledge, { dryRun: false }, async ({ change }) =>
       hold(change, knowledge.session, holder),
     );
     for (const task of held) await noteWindow(location.stateDir, task, { holder });

@@ -2,7 +2,8 @@ import * as z from 'zod';
 import { Change } from '@/lib/engine/mount/change';
 import { driftSchema } from '@/lib/engine/mount/drift';
 import { INTERRUPTED, isInterrupted } from '@/lib/engine/mount/journal';
-import { fileEntrySchema, manifestSchema, pluginEntrySchema, readManifests } from '@/lib/engine/mount/manifest';
+import { fileEntrySchema, manifestSchema, pluginEntrySchema } from '@/lib/engine/mount/manifest';
+import { readManifests } from '@/lib/engine/mount/stored';
 import { driftOf } from '@/lib/engine/mount/survey';
 import { noInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
@@ -15,16 +16,17 @@ export const listMounts = defineOperation({
   runs: 'checkout',
   input: noInput,
   output: z.array(
-    manifestSchema.omit({ places: true }).extend({
+    manifestSchema.omit({ places: true, root: true }).extend({
       // A person's settings may hold secrets.
       entries: z.array(z.union([fileEntrySchema.omit({ pieces: true }), pluginEntrySchema.omit({ original: true })])),
       drift: z.array(driftSchema),
       _path: z.string(),
     }),
   ),
-  run({ knowledge: { location, warnings } }) {
+  run({ knowledge }) {
+    const { location, warnings } = knowledge;
     if (isInterrupted(location.stateDir)) warnings.push(INTERRUPTED);
-    const manifests = readManifests(location);
+    const manifests = readManifests(knowledge);
     const mounts = new Change(manifests);
     return [...manifests].map(([_path, manifest]) => ({ ...manifest, drift: driftOf(mounts, manifest.task), _path }));
   },

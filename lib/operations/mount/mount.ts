@@ -46,6 +46,8 @@ export const mountTask = defineOperation({
     blocked: z.array(blockedSchema),
     overlaid: z.array(z.object({ name: z.string(), pack: z.string(), over: z.string() })),
     notes: names,
+    /** Whether an agent that is started in the caller's folder finds the files. */
+    reaches_here: z.boolean(),
   }),
   audit: {
     intent({ task, dry_run }, { knowledge }) {
@@ -60,7 +62,7 @@ export const mountTask = defineOperation({
     const task = input.task ?? knowledge.session;
     const holder = holderOf(env.vars);
     const worktrees = allCheckouts(knowledge).some(hasWorktrees) ? await worktreesOfTask(context, task) : [];
-    const { mounting, manifest } = await changeMounts(location, { dryRun: dry_run }, async ({ change, resumed }) => {
+    const { mounting, manifest } = await changeMounts(knowledge, { dryRun: dry_run }, async ({ change, resumed }) => {
       const mounting = await planMount(knowledge, change, { task, repos, expand, agents, brief, holder, worktrees });
       const plan = change.plan();
       if (isIdle(plan) && !resumed && brief === undefined) {

@@ -30,7 +30,7 @@ export const saveMount = defineOperation({
     requireCheckouts(context);
     const { location, session } = context.knowledge;
     const task = input.task ?? session;
-    const files = await changeMounts(location, { dryRun: dry_run }, async ({ change }) => {
+    const files = await changeMounts(context.knowledge, { dryRun: dry_run }, async ({ change }) => {
       const draft = change.of(task);
       if (draft) return planSave(change, draft);
       const next =

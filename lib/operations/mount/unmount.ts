@@ -68,7 +68,7 @@ export const unmountTask = defineOperation({
   async run(context, given) {
     const { location } = context.knowledge;
     const { dry_run } = given;
-    const { planned, still } = await changeMounts(location, { dryRun: dry_run }, async ({ change }) => {
+    const { planned, still } = await changeMounts(context.knowledge, { dryRun: dry_run }, async ({ change }) => {
       const planned: Unmounting[] = [];
       for (const draft of chosen(context, change, given))
         planned.push(await planUnmount(change, draft, context.env.vars));

@@ -24,6 +24,7 @@ test('a new pack is empty, and every commented example loads', async () => {
   const box = shop();
   const { files } = await callIn(box, newPack, { name: 'schema' }, inPacks);
   expect((await callIn(box, listPacks)).packs[1]).toMatchObject({ bound_to: 'schema', gates: [], toggles: [] });
+  expect(box.exists('packs/_repos/schema/rules')).toBe(true);
   uncomment(box, ...files.map(({ file }) => file));
   const answer = await callIn(box, listPacks);
   expect(answer).toMatchObject({ problems: [], collisions: [] });

@@ -28,12 +28,12 @@ test('history counts runs, tells failed from blocked, and gives each pack its ow
   expect([fresh.gate_history, fresh.packs[0].history, fresh.packs[0].findings]).toMatchObject([
     {},
     { runs: 0, mean_seconds: null },
-    [],
+    [{ level: 'error', message: expect.stringContaining('./absent.sh does not exist') }],
   ]);
 
   for (let count = 0; count < 4; count++) await box.run();
   await box.run({ only: ['lint'] });
-  expect((await callIn(box, reviewPacks)).packs[0].findings.map(({ message }) => message)).toEqual([
+  expect((await callIn(box, reviewPacks)).packs[0].findings.slice(1).map(({ message }) => message)).toEqual([
     'The gate lint has caught nothing in 5 runs.',
     'The gate smoke was skipped 4 times, and never ran.',
   ]);
@@ -90,7 +90,7 @@ test('rules and toggles get findings, and guesses are hints', async () => {
   });
   const [pack] = (await callIn(box, reviewPacks)).packs;
   expect(pack).toMatchObject({ rules: 6, skills: 1, toggles: 4, always_on_chars: '# Be kindabFour'.length });
-  expect(noted(pack)).toEqual([
+  expect(noted(pack).filter((note) => !note.includes(' invalid '))).toEqual([
     'finding toggle_no_choice toggles.yaml',
     'finding toggle_never_asked toggles.yaml',
     'finding rule_matches_nothing dead.md',

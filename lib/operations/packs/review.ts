@@ -24,14 +24,14 @@ export const reviewPacks = defineOperation({
   }),
   async run(context) {
     const review = await startReview(context);
-    const { packs, dormant, problems } = review.set;
+    const { packs, dormant } = review.set;
     return {
       packs: await Promise.all(packs.map(async (pack) => (await review.of(pack)).summary)),
       dormant: await Promise.all(dormant.map(async (pack) => (await review.of(pack)).summary)),
       gate_history: review.history.byGate(),
       runs_weighed: review.history.runs,
       ...review.overlaps,
-      problems,
+      problems: review.problems,
     };
   },
 });

@@ -1,14 +1,18 @@
 import { readExecutors } from '@/lib/engine/advisors/executors';
 import { lackOf } from '@/lib/engine/advisors/health';
-import { type Area, packsOf } from '@/lib/engine/doctor/area';
+import { type Area, checkParts } from '@/lib/engine/doctor/area';
 import { plural } from '@/lib/system/words';
 
 export const advisors: Area = {
   id: 'advisors',
   title: 'Advisors',
   files: ['executors.yaml'],
+  checkPacks(exam) {
+    checkParts(exam, 'executors');
+    // It throws when the packs' executors do not merge.
+    exam.knowledge.part(readExecutors);
+  },
   check(exam) {
-    packsOf(exam);
     const executors = [...exam.knowledge.part(readExecutors).values()];
     for (const executor of executors) {
       const lack = lackOf(executor, exam.knowledge.env);

@@ -7,11 +7,13 @@ import { plural } from '@/lib/system/words';
 export const consultations: Area = {
   id: 'consultations',
   title: 'Consultations',
+  checkPacks(exam) {
+    packsOf(exam);
+    exam.report('problem', ...readPublished(exam.knowledge).problems);
+  },
   check(exam) {
     const { resolve, declared, descriptor } = workspaceOf(exam);
-    packsOf(exam);
-    const { published, problems } = readPublished(exam.knowledge);
-    exam.report('problem', ...problems);
+    const { published } = readPublished(exam.knowledge);
     const files = new Map<string, string>();
     for (const {
       consultation: { id },

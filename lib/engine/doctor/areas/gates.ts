@@ -1,54 +1,79 @@
 import path from 'node:path';
 import { Sites } from '@/lib/engine/checkout/sites';
-import { type Area, type Exam, leaveToLaptops, packsOf } from '@/lib/engine/doctor/area';
+import { type Area, checkParts, type Exam, isToldBy, leaveToLaptops, packsOf } from '@/lib/engine/doctor/area';
 import { faultsOfGate } from '@/lib/engine/doctor/gate-faults';
 import { idleInputs } from '@/lib/engine/doctor/gate-inputs';
-import { readGates } from '@/lib/engine/gates/load';
+import { mergeGates } from '@/lib/engine/gates/load';
 import { type GatePlan, Planner } from '@/lib/engine/gates/plan';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { readPacks } from '@/lib/engine/packs/load';
+import { refuseCollisions } from '@/lib/engine/packs/overlap';
 import { unreadDemands } from '@/lib/engine/packs/unread';
 import { applies, requiredBy } from '@/lib/engine/policy/required';
 import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { collectProblem, type Problem } from '@/lib/system/problems';
 import { listOf, plural, unique } from '@/lib/system/words';
 
 export const gates: Area = {
   id: 'gates',
   title: 'Gates',
   files: ['gates.yaml'],
-  async check(exam) {
+  checkPacks(exam) {
     const { knowledge, report } = exam;
-    const { dormant, missing } = packsOf(exam);
+    const told = checkParts(exam, 'gates');
     report(
       'problem',
       ...unreadDemands(knowledge).filter(({ source }) => path.basename(source?.file ?? '') === 'gates.yaml'),
     );
-    const { plans, planner } = checkPlans(exam, knowledge);
-    if (missing.length === 0) checkCover(exam, plans, planner);
-    if (!knowledge.workspace.hosted) report('warning', ...(await idleInputs(plans, planner)));
-
-    // A scope's own gates would otherwise break unseen, until somebody works in it.
-    const waiting = unique(dormant.flatMap(({ scope }) => scope ?? []));
-    const scopes = waiting.filter((name) => knowledge.workspace.scopes.get(name)?.rival === null);
-    for (const scope of scopes) {
-      const view = knowledge.underScope(scope);
-      checkPlans(exam, view);
-      report('warning', ...view.warnings);
+    for (const view of [knowledge, ...underScopes(knowledge)]) {
+      const collisions: Problem[] = [];
+      for (const each of view.part(mergeGates).collisions) collectProblem(collisions, () => refuseCollisions([each]));
+      report('problem', ...collisions.filter((each) => !isToldBy(told, each)));
+      if (collisions.length > 0) continue;
+      const { plans, planner } = view.part(planAll);
+      for (const { level, ...fault } of plans.flatMap((plan) => faultsOfGate(plan, plans, planner)))
+        if (!isToldBy(told, fault)) report(level, fault);
     }
+  },
+  async check(exam) {
+    const { knowledge, report } = exam;
+    const scopes = underScopes(knowledge);
+    const views = [knowledge, ...scopes];
+    if (views.some((view) => view.part(mergeGates).collisions.length > 0)) return 'none was planned';
+    for (const view of views) noteUnseen(exam, view);
+    report('warning', ...scopes.flatMap(({ warnings }) => warnings));
+    const { plans, planner } = knowledge.part(planAll);
+    if (packsOf(exam).missing.length === 0) checkCover(exam, plans, planner);
+    if (!knowledge.workspace.hosted) report('warning', ...(await idleInputs(plans, planner)));
     const also = scopes.length > 0 ? `, and those of ${plural(scopes.length, 'scope')}` : '';
-    return `${plural(knowledge.part(readGates).length, 'gate')} planned${also}; none was run`;
+    return `${plural(plans.length, 'gate')} planned${also}; none was run`;
   },
 };
 
+/** A scope's own gates would otherwise break unseen, until somebody works in it. */
+function underScopes(knowledge: Knowledge): Knowledge[] {
+  const waiting = unique(knowledge.part(readPacks).dormant.flatMap(({ scope }) => scope ?? []));
+  return waiting
+    .filter((name) => knowledge.workspace.scopes.get(name)?.rival === null)
+    .map((name) => knowledge.underScope(name));
+}
+
 /** Plans the whole ladder, so that a fault above today's level shows too. */
-function checkPlans(exam: Exam, knowledge: Knowledge): { plans: GatePlan[]; planner: Planner } {
-  const { report } = exam;
+function planAll(knowledge: Knowledge): { plans: GatePlan[]; planner: Planner } {
   const planner = new Planner(
     knowledge,
     new Toggles(knowledge, standpointOf(knowledge)),
     new Sites(knowledge.workspace),
   );
-  const plans = planner.plan(knowledge.graph.names, { level: planner.ladder.at(-1) ?? '', repo_levels: null });
-  for (const plan of plans) for (const { level, ...fault } of faultsOfGate(plan, plans, planner)) report(level, fault);
+  return {
+    planner,
+    plans: planner.plan(knowledge.graph.names, { level: planner.ladder.at(-1) ?? '', repo_levels: null }),
+  };
+}
+
+function noteUnseen(exam: Exam, knowledge: Knowledge): void {
+  const { report } = exam;
+  const { plans, planner } = knowledge.part(planAll);
   const checked = unique(
     plans.flatMap(({ checks }) => checks.flatMap(({ repo, status }) => (status ? [] : (repo ?? [])))),
   );
@@ -59,7 +84,6 @@ function checkPlans(exam: Exam, knowledge: Knowledge): { plans: GatePlan[]; plan
     const message = `The scripts and programs of the gates in ${listOf(absent)} were not looked for.`;
     report('not_tested', { message, next: 'Clear the problem under Repositories.' });
   }
-  return { plans, planner };
 }
 
 function checkCover(

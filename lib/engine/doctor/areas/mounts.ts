@@ -10,15 +10,17 @@ import { listOf, plural } from '@/lib/system/words';
 export const mounts: Area = {
   id: 'mounts',
   title: 'Mounts',
+  checkPacks(exam) {
+    const unplaced: Problem[] = [];
+    const offered = packsOf(exam).packs.flatMap((pack) => artifactsOf(pack, unplaced));
+    exam.report('warning', ...unplaced);
+    // It throws when two packs of equal rank offer one file.
+    layer(offered.filter(({ pack, repos }) => pack.repo === null && repos.length === 0));
+  },
   check(exam) {
     const { knowledge, report } = exam;
     const { hosted, stateDir } = workspaceOf(exam);
-    const { packs } = packsOf(exam);
-    const unplaced: Problem[] = [];
-    const offered = packs.flatMap((pack) => artifactsOf(pack, unplaced));
-    report('warning', ...unplaced);
-    // It throws when two packs of equal rank offer one file.
-    layer(offered.filter(({ pack }) => pack.repo === null));
+    const offered = packsOf(exam).packs.flatMap((pack) => artifactsOf(pack, []));
     if (hosted) {
       leaveToLaptops(exam, 'what is mounted');
       return `${plural(offered.length, 'thing')} to mount`;

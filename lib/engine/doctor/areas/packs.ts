@@ -3,9 +3,13 @@ import { distance } from 'fastest-levenshtein';
 import { quote } from 'shlex';
 import { type Area, type Fault, workspaceOf } from '@/lib/engine/doctor/area';
 import { configFile } from '@/lib/engine/packs/detect';
+import { readDocuments } from '@/lib/engine/packs/documents';
 import { readPacks } from '@/lib/engine/packs/load';
+import { mountFileSchema } from '@/lib/engine/packs/mount';
 import type { Pack } from '@/lib/engine/packs/pack';
 import { unreadDemands } from '@/lib/engine/packs/unread';
+import { unknownRuleRepos } from '@/lib/engine/packs/unread-keys';
+import { faultsOf } from '@/lib/engine/packs/validate';
 import { teamChoicesFile } from '@/lib/engine/toggles/choices';
 import { ALL } from '@/lib/engine/workspace/selection';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
@@ -13,12 +17,10 @@ import { ancestorsOf, foldersIn, isDirectory, isFile, namesIn } from '@/lib/syst
 import { listOf, plural } from '@/lib/system/words';
 import { keysInOrder, readYaml } from '@/lib/system/yaml-read';
 
-const MOUNT_KEYS = ['version', 'plugin', 'marketplace'];
-
 export const packs: Area = {
   id: 'packs',
   title: 'Packs',
-  check(exam) {
+  checkPacks(exam) {
     const workspace = workspaceOf(exam);
     const { packs: loaded, dormant, problems, missing } = exam.knowledge.part(readPacks);
     const all = [...loaded, ...dormant];
@@ -34,7 +36,19 @@ export const packs: Area = {
     const isAt = (one: Fault) => (other: Fault) => one.source?.file === other.source?.file;
     exam.report('problem', ...unread.map((problem) => strays.find(isAt(problem)) ?? problem));
     exam.report('warning', ...strays.filter((stray) => !unread.some(isAt(stray))));
-    exam.report('warning', ...all.flatMap(unreadMountKeys));
+    for (const pack of all) {
+      const { dir } = pack;
+      const { errors, problems: unreadable } = exam.knowledge.keep(`documents ${dir}`, [], () => readDocuments(dir));
+      const inMount = faultsOf(dir, 'mount', []);
+      exam.report('problem', ...faultsOf(dir, 'manifest', []), ...errors, ...inMount);
+      exam.report('warning', ...unreadable);
+      if (inMount.length > 0) continue;
+      exam.report('problem', ...unknownRuleRepos(workspace, pack));
+      exam.report('warning', ...unreadMountKeys(pack));
+    }
+  },
+  check({ knowledge }) {
+    const { packs: loaded, dormant } = knowledge.part(readPacks);
     return `${plural(loaded.length, 'pack')} loaded${dormant.length > 0 ? `, ${dormant.length} waiting for a scope` : ''}`;
   },
 };
@@ -46,10 +60,10 @@ const hasOwnArea = (workspace: Workspace, file: string): boolean =>
 function unreadMountKeys({ dir }: Pack): Fault[] {
   const yaml = readYaml(configFile(dir, 'mount'));
   return keysInOrder(yaml, [])
-    .filter((key) => !MOUNT_KEYS.includes(key))
+    .filter((key) => !Object.hasOwn(mountFileSchema.shape, key))
     .map((key) => ({
       message: `deck does not read the key "${key}" from mount.yaml.`,
-      next: 'Remove it. The file holds "plugin" and "marketplace".',
+      next: 'Remove it. The file holds "plugin", "marketplace" and "rules".',
       source: yaml.sourceOf([key]),
     }));
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { quote } from 'shlex';
-import { type Area, packsOf, workspaceOf } from '@/lib/engine/doctor/area';
+import { type Area, checkParts, isToldBy, workspaceOf } from '@/lib/engine/doctor/area';
 import { choicesFile, teamChoicesFile } from '@/lib/engine/toggles/choices';
 import { environmentName, standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
 import { validateToggles } from '@/lib/engine/toggles/validate';
@@ -10,14 +10,16 @@ import { plural } from '@/lib/system/words';
 export const toggles: Area = {
   id: 'toggles',
   title: 'Toggles',
+  checkPacks(exam) {
+    const told = checkParts(exam, 'toggles', 'profiles');
+    const { errors, warnings } = exam.knowledge.part(validateToggles);
+    exam.report('problem', ...errors.filter((each) => !isToldBy(told, each)));
+    exam.report('warning', ...warnings);
+  },
   check(exam) {
     const { knowledge, report } = exam;
     const workspace = workspaceOf(exam);
-    packsOf(exam);
-    const { errors, warnings } = validateToggles(knowledge);
-    report('problem', ...errors);
-    report('warning', ...warnings);
-
+    const { errors } = knowledge.part(validateToggles);
     const own = choicesFile(workspace, { layer: 'workspace', name: null, team: false });
     if (!isFile(own) && !isFile(teamChoicesFile(workspace))) {
       const message = 'There is no choices file, so every toggle has its default.';

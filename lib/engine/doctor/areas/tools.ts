@@ -1,9 +1,11 @@
 import path from 'node:path';
-import { type Area, type Exam, leaveToLaptops, packsOf, workspaceOf } from '@/lib/engine/doctor/area';
+import { type Area, type Exam, leaveToLaptops, type PackExam, packsOf, workspaceOf } from '@/lib/engine/doctor/area';
 import { configFile } from '@/lib/engine/packs/detect';
+import type { Pack } from '@/lib/engine/packs/pack';
 import { isFile, isInside, realPath } from '@/lib/system/files';
 import { git } from '@/lib/system/git';
 import { packagePath, VERSION } from '@/lib/system/package';
+import { collectProblem } from '@/lib/system/problems';
 import { isOnPath } from '@/lib/system/programs';
 import { listOf, unique } from '@/lib/system/words';
 import { readYaml } from '@/lib/system/yaml-read';
@@ -14,6 +16,13 @@ const OLDEST_GIT = { major: 2, minor: 38 };
 export const tools: Area = {
   id: 'tools',
   title: 'Tools',
+  checkPacks(exam) {
+    // Without a workspace, `check` still looks for deck's own tools.
+    const loaded = collectProblem([], () => packsOf(exam).packs) ?? [];
+    if (loaded.every(({ detect }) => detect.prerequisites.length === 0)) return;
+    if (workspaceOf(exam).hosted) leaveToLaptops(exam, "the packs' prerequisites");
+    else for (const pack of loaded) checkPrerequisites(exam, pack);
+  },
   async check(exam) {
     const { env } = exam.knowledge;
     const home = realPath(packagePath());
@@ -29,21 +38,7 @@ export const tools: Area = {
     if (isOnPath('git', env)) await checkGit(exam);
 
     const { packs: loaded } = packsOf(exam);
-    const { hosted } = workspaceOf(exam);
-    if (hosted && loaded.some(({ detect }) => detect.prerequisites.length > 0))
-      leaveToLaptops(exam, "the packs' prerequisites");
-    const packs = hosted ? [] : loaded;
-    for (const { name: pack, dir, detect } of packs) {
-      for (const [index, { name, required }] of detect.prerequisites.entries()) {
-        if (isOnPath(name, env)) continue;
-        exam.report(required ? 'problem' : 'warning', {
-          message: `${name} is not on PATH, and the pack ${pack} ${required ? 'requires' : 'can use'} it.`,
-          next: `Install ${name}, or take it out of "prerequisites".`,
-          source: readYaml(configFile(dir, 'detect')).sourceOf(['prerequisites', index]),
-        });
-      }
-    }
-
+    const packs = workspaceOf(exam).hosted ? [] : loaded;
     // An installed copy is no work in progress, wherever it lies.
     if (isInside(workspaceOf(exam).root, home) && !home.split(path.sep).includes('node_modules')) {
       exam.report('warning', {
@@ -55,6 +50,17 @@ export const tools: Area = {
     return `deck ${VERSION}; looked for ${listOf(unique([...Object.keys(OWN_TOOLS), ...wanted]))}`;
   },
 };
+
+function checkPrerequisites({ knowledge: { env }, report }: PackExam, { name: pack, dir, detect }: Pack): void {
+  for (const [index, { name, required }] of detect.prerequisites.entries()) {
+    if (isOnPath(name, env)) continue;
+    report(required ? 'problem' : 'warning', {
+      message: `${name} is not on PATH, and the pack ${pack} ${required ? 'requires' : 'can use'} it.`,
+      next: `Install ${name}, or take it out of "prerequisites".`,
+      source: readYaml(configFile(dir, 'detect')).sourceOf(['prerequisites', index]),
+    });
+  }
+}
 
 async function checkGit({ knowledge: { env }, report }: Exam): Promise<void> {
   const [version, major, minor] = /(\d+)\.(\d+)\S*/.exec(await git(['--version'], env)) ?? [];

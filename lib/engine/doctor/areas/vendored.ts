@@ -1,4 +1,4 @@
-import { type Area, type Fault, packsOf } from '@/lib/engine/doctor/area';
+import { type Area, checkParts, type Fault, packsOf } from '@/lib/engine/doctor/area';
 import { configFile } from '@/lib/engine/packs/detect';
 import { areSame, placeIn, printOf, readItem } from '@/lib/engine/vendor/content';
 import { readLedger } from '@/lib/engine/vendor/ledger';
@@ -10,6 +10,9 @@ export const vendored: Area = {
   id: 'vendored',
   title: 'Vendored',
   files: ['sources.yaml'],
+  checkPacks(exam) {
+    checkParts(exam, 'sources');
+  },
   check(exam) {
     const { packs, dormant } = packsOf(exam);
     const ledgers = [...packs, ...dormant]

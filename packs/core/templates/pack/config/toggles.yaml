@@ -37,4 +37,7 @@ toggles:
   #       - { value: online, label: Keep it running }
   #       - { value: downtime, label: Use a window }
 
-  # - { id: gate_level, overrides: true, values: [static, contract, build, deploy, behavior] }
+  # - id: gate_level
+  #   overrides: true
+  #   values: [static, contract, build, deploy, behavior]
+  #   askable_values: [static, build, deploy, behavior]
