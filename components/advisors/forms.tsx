@@ -1,6 +1,7 @@
 'use client';
 
 import type { ReactNode } from 'react';
+import { Confirm } from '@/components/ui/confirm';
 import { Checkbox, Field, HiddenFields, Select } from '@/components/ui/fields';
 import { ActionForm, Form, Submit } from '@/components/ui/form';
 import { More } from '@/components/ui/more';
@@ -65,7 +66,13 @@ export function CancelForm({ id }: { id: string }): ReactNode {
   return (
     <ActionForm label="Cancel the run" action={cancel} className="flex flex-col items-end gap-2">
       <HiddenFields values={{ id }} />
-      <Submit>Cancel the run</Submit>
+      <Confirm
+        question="Cancel this run?"
+        consequence="It cannot be resumed. The answers that it has are kept."
+        yes="Cancel the run"
+      >
+        Cancel the run…
+      </Confirm>
     </ActionForm>
   );
 }

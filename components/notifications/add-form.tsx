@@ -11,13 +11,13 @@ import { useForm } from '@/components/ui/use-form';
 import { add } from './actions';
 import { TopicChoice } from './topics';
 
-export function AddChannelForm(): ReactNode {
+export function AddChannelForm({ channels }: { channels: string[] }): ReactNode {
   const sending = useForm(add);
   const { done } = sending;
 
   return (
     <>
-      {done && (
+      {done && channels.includes(done.name) && (
         <Notice tone="good" title={`“${done.name}” is added. Send it a test.`}>
           {done.secret && (
             <>

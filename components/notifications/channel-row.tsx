@@ -2,6 +2,7 @@
 
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
+import { Confirm } from '@/components/ui/confirm';
 import { HiddenFields } from '@/components/ui/fields';
 import { Form, Submit } from '@/components/ui/form';
 import { More } from '@/components/ui/more';
@@ -55,9 +56,15 @@ export function ChannelRow({ channel }: { channel: Channel }): ReactNode {
               <Submit {...button} value="topics">
                 Save
               </Submit>
-              <Submit {...button} value="remove" variant="danger">
-                Remove it and its log
-              </Submit>
+              <Confirm
+                {...button}
+                value="remove"
+                question={`Remove the channel “${name}”?`}
+                consequence="Its URL, its secret, its log and the messages that wait for it are deleted."
+                yes="Remove"
+              >
+                Remove…
+              </Confirm>
             </div>
           </div>
         </More>

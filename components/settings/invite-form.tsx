@@ -5,12 +5,13 @@ import { Field, Input } from '@/components/ui/fields';
 import { Form, Submit } from '@/components/ui/form';
 import { Card } from '@/components/ui/section';
 import { useForm } from '@/components/ui/use-form';
+import type { Person } from '@/lib/operations/accounts/roster';
 import type { Role } from '@/lib/operations/roles';
 import { invite } from './actions';
 import { RoleField } from './role-field';
 import { LinkToSend } from './secret';
 
-export function InviteForm({ roles }: { roles: readonly Role[] }): ReactNode {
+export function InviteForm({ roles, people }: { roles: readonly Role[]; people: Person[] }): ReactNode {
   const sending = useForm(invite);
   const { done } = sending;
 
@@ -30,7 +31,7 @@ export function InviteForm({ roles }: { roles: readonly Role[] }): ReactNode {
           </div>
         </Form>
       </Card>
-      {done && <LinkToSend {...done} />}
+      {done && <LinkToSend {...done} people={people} />}
     </>
   );
 }

@@ -2,6 +2,7 @@
 
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
+import { Confirm } from '@/components/ui/confirm';
 import { Field, HiddenFields, Input } from '@/components/ui/fields';
 import { Form, InSight, Submit } from '@/components/ui/form';
 import { More } from '@/components/ui/more';
@@ -32,7 +33,7 @@ export function People({ people, me, roles }: PeopleProps): ReactNode {
     <>
       {reply && done && (
         <InSight reply={reply}>
-          <Done done={done} />
+          <Done done={done} people={people} />
         </InSight>
       )}
       <Rows>
@@ -105,15 +106,21 @@ function Controls({ person, roles }: { person: Person; roles: readonly Role[] })
       <Submit {...button} value="link" formNoValidate>
         {person.status === 'invited' ? 'New invitation' : 'Reset the password'}
       </Submit>
-      <Submit {...button} value="remove" variant="danger" formNoValidate>
-        Remove, with their tokens
-      </Submit>
+      <Confirm
+        {...button}
+        value="remove"
+        question={`Remove ${person.name}?`}
+        consequence="Their sessions, tokens and links end at once, and a new invitation brings none of them back. Their records stay."
+        yes="Remove"
+      >
+        Remove…
+      </Confirm>
     </div>
   );
 }
 
-function Done({ done }: { done: Managed }): ReactNode {
-  if ('link' in done) return <LinkToSend {...done} />;
+function Done({ done, people }: { done: Managed; people: Person[] }): ReactNode {
+  if ('link' in done) return <LinkToSend {...done} people={people} />;
   if ('revoked_tokens' in done) {
     return (
       <Notice tone="good" title={`${done.name} is removed.`}>

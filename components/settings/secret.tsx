@@ -3,6 +3,7 @@ import { CopyButton } from '@/components/ui/copy-button';
 import { Notice } from '@/components/ui/notice';
 import { Code } from '@/components/ui/text';
 import { Time } from '@/components/ui/time';
+import type { Person } from '@/lib/operations/accounts/roster';
 import type { Invited } from './actions';
 
 /** A secret that deck keeps only the hash of. */
@@ -22,7 +23,10 @@ export function ShownOnce(props: { title: string; secret: string; expiresAt: str
   );
 }
 
-export function LinkToSend({ person, link }: Invited): ReactNode {
+/** Only while it works: a removal, a newer link or its use ends it. */
+export function LinkToSend({ person, link, people }: Invited & { people: Person[] }): ReactNode {
+  if (!people.some(({ name, link_expires_at }) => name === person.name && link_expires_at === link.expires_at))
+    return null;
   const title = `Send this link to ${person.name}. It works once.`;
   return <ShownOnce title={title} secret={link.url} expiresAt={link.expires_at} />;
 }

@@ -2,6 +2,7 @@
 
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
+import { Confirm } from '@/components/ui/confirm';
 import { Field, HiddenFields, Input } from '@/components/ui/fields';
 import { Form, Refusal, Submit } from '@/components/ui/form';
 import { Card, Row } from '@/components/ui/section';
@@ -14,7 +15,15 @@ import { makeToken, revoke } from './actions';
 import { RoleField } from './role-field';
 import { ShownOnce } from './secret';
 
-export function TokenForm({ roles, role, days }: { roles: Role[]; role: Role; days: number }): ReactNode {
+interface TokenFormProps {
+  roles: Role[];
+  role: Role;
+  days: number;
+  /** The ids of the tokens that have not ended. No other is offered for copying. */
+  live: string[];
+}
+
+export function TokenForm({ roles, role, days, live }: TokenFormProps): ReactNode {
   const sending = useForm(makeToken);
   const { done } = sending;
 
@@ -34,7 +43,7 @@ export function TokenForm({ roles, role, days }: { roles: Role[]; role: Role; da
           </div>
         </Form>
       </Card>
-      {done && (
+      {done && live.includes(done.id) && (
         <ShownOnce title={`The token “${done.name}” is created.`} secret={done.token} expiresAt={done.expires_at} />
       )}
     </>
@@ -70,9 +79,15 @@ export function TokenRow({ token, withOwner }: { token: Token; withOwner: boolea
       {!ended && (
         <Form label={`Token ${id}`} refusal="placed" sending={sending}>
           <HiddenFields values={{ token: id }} />
-          <Submit size="small" variant="danger" aria-label={`Revoke ${name}`}>
-            Revoke
-          </Submit>
+          <Confirm
+            size="small"
+            aria-label={`Revoke ${name}`}
+            question={`Revoke the token “${name}”?`}
+            consequence="Whatever uses it stops working at once, and needs a new token."
+            yes="Revoke"
+          >
+            Revoke…
+          </Confirm>
         </Form>
       )}
       <Refusal reply={sending.reply} />

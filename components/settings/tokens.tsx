@@ -32,7 +32,12 @@ export async function Tokens({ everyones = false }: { everyones?: boolean }): Pr
       count={live.length}
       description="For the CLI, agents and pipelines. A token never outranks its owner, and ends when they are removed."
     >
-      <TokenForm roles={roles} role={role} days={DEFAULT_TOKEN_DAYS} />
+      <TokenForm
+        roles={roles}
+        role={role}
+        days={DEFAULT_TOKEN_DAYS}
+        live={listed.value.tokens.flatMap((token) => (isEnded(token) ? [] : token.id))}
+      />
       {live.length > 0 ? rows(live) : <EmptyLine>No token is in use.</EmptyLine>}
       {ended.length > 0 && <More label={plural(ended.length, 'ended token')}>{rows(ended)}</More>}
     </Section>

@@ -10,7 +10,8 @@ import { useForm } from '@/components/ui/use-form';
 import { LIMITS } from '@/lib/system/limits';
 import { shareBundle } from './actions';
 
-export function ShareForm({ task, days }: { task: string; days: number }): ReactNode {
+/** `active` has the ids of the links that work. No other is offered for copying. */
+export function ShareForm({ task, days, active }: { task: string; days: number; active: string[] }): ReactNode {
   const sending = useForm(shareBundle);
   const { done } = sending;
 
@@ -28,7 +29,7 @@ export function ShareForm({ task, days }: { task: string; days: number }): React
           Make a link
         </Submit>
       </div>
-      {done && (
+      {done && active.includes(done.id) && (
         <Notice tone="good" title="Copy the link now. It is not shown again.">
           <p className="flex items-center gap-1">
             <Code>{done.url}</Code>

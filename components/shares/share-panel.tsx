@@ -30,7 +30,7 @@ export async function SharePanel({ task }: { task: string }): Promise<ReactNode>
           Close
         </ButtonLink>
       </div>
-      <ShareForm task={task} days={DEFAULT_SHARE_DAYS} />
+      <ShareForm task={task} days={DEFAULT_SHARE_DAYS} active={active.map(({ id }) => id)} />
       {active.length > 0 && (
         <Rows>
           {active.map((share) => (

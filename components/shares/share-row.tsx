@@ -2,8 +2,9 @@
 
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
+import { Confirm } from '@/components/ui/confirm';
 import { HiddenFields } from '@/components/ui/fields';
-import { Form, Refusal, Submit } from '@/components/ui/form';
+import { Form, Refusal } from '@/components/ui/form';
 import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Time } from '@/components/ui/time';
@@ -41,9 +42,15 @@ export function ShareRow({ share }: { share: Share }): ReactNode {
           </p>
         </div>
         {!hasEnded && (
-          <Submit variant="danger" size="small" aria-label={`Revoke the link ${id}`}>
-            Revoke
-          </Submit>
+          <Confirm
+            size="small"
+            aria-label={`Revoke the link ${id}`}
+            question={`Revoke this link to ${task}?`}
+            consequence="Whoever has it can no longer open the bundle, and needs a new link."
+            yes="Revoke"
+          >
+            Revoke…
+          </Confirm>
         )}
       </Form>
       <Refusal reply={sending.reply} />

@@ -11,7 +11,7 @@ import { setToggle } from '@/lib/operations/toggles/set';
 import { unsetToggle } from '@/lib/operations/toggles/unset';
 import { entriesOf, formAction } from '@/lib/server/form';
 import { act, type Failure, load } from '@/lib/server/page';
-import { addressIn, entryKey, type FormState, requestOf } from './form-state';
+import { addressIn, entryKey, type FormState, requestOf, unusedText } from './form-state';
 import { viewFrom } from './view';
 
 /** Previews or saves the form on a toggle's page. */
@@ -51,6 +51,8 @@ function choicesAction(save: (sent: FormState) => Promise<Failure | null>): Form
   return formAction<FormState>(async (form, opened) => {
     if (!opened) throw new Error('A form of choices came without its state.');
     const sent = { ...opened, fields: Object.fromEntries(entriesOf(form)) };
+    const unused = unusedText(opened.fields, sent.fields);
+    if (unused) return { ok: false, error: unused, value: { ...opened, preview: null } };
     const planned = await load(previewChoices, asSeen(sent));
     const preview = planned.ok ? planned.value : null;
     const error = planned.ok ? sent.fields.intent === 'save' && preview?.diff && (await save(sent)) : planned.error;

@@ -1,17 +1,18 @@
 import type { ReactNode } from 'react';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { oneValue, type SearchParams } from '@/components/ui/hrefs';
+import { Notice } from '@/components/ui/notice';
 import { Section } from '@/components/ui/section';
 import { ASK } from '@/lib/engine/toggles/catalog';
 import type { Held } from '@/lib/engine/toggles/entries';
-import { toggleHistory } from '@/lib/operations/toggles/history';
+import { type PastChange, toggleHistory } from '@/lib/operations/toggles/history';
 import type { Address } from '@/lib/operations/toggles/place';
 import { previewChoices } from '@/lib/operations/toggles/preview';
 import { load } from '@/lib/server/page';
 import type { Explanation } from './about';
 import { ChoiceForm } from './choice-form';
 import { defaultAddress, entryKey, type Opened, openForm, PICK, requestOf, unshadowed } from './form-state';
-import { type ChoiceList, layersOf } from './layers-of';
+import { type ChoiceList, layersOf, stillHolds } from './layers-of';
 import type { View } from './view';
 
 interface ChangeProps {
@@ -40,7 +41,9 @@ export async function Change(props: ChangeProps): Promise<ReactNode> {
       </Section>
     );
   }
-  const draft = await draftOf(props);
+  const past = await toRevert(props);
+  const isSuperseded = past && !stillHolds(past, list);
+  const draft = draftOf(props, isSuperseded ? undefined : past);
   const listed = toggle.values ? toggle.consequences : [];
   return (
     <Section
@@ -48,6 +51,11 @@ export async function Change(props: ChangeProps): Promise<ReactNode> {
       title={draft?.title ?? 'Change it'}
       description={list.may_write === 'task' && 'You can choose for a task. A lead decides for more.'}
     >
+      {isSuperseded && (
+        <Notice tone="warn" title={`${past.who}'s change cannot be reverted`}>
+          The choice at {past.layer} has changed again since. To replace that later decision, choose a value here.
+        </Notice>
+      )}
       <ChoiceForm
         key={JSON.stringify(params)}
         id={toggle.id}
@@ -66,18 +74,21 @@ function typedLabel({ range }: Explanation): string {
   return `A whole number${range.min === undefined ? '' : ` from ${range.min}`}${range.max === undefined ? '' : ` up to ${range.max}`}`;
 }
 
-async function draftOf({ toggle: { id }, list, params }: ChangeProps): Promise<Draft | null> {
+async function toRevert({ toggle: { id }, params }: ChangeProps): Promise<PastChange | undefined> {
+  const change = Number(oneValue(params.revert));
+  const history = Number.isSafeInteger(change) ? await load(toggleHistory, { id, before: change + 1, limit: 1 }) : null;
+  return history?.ok ? history.value.changes.find((each) => each.change === change) : undefined;
+}
+
+function draftOf({ toggle: { id }, list, params }: ChangeProps, past: PastChange | undefined): Draft | null {
   const entryOf = (name: string): ChoiceList['choices'][number] | undefined =>
     list.choices.find(({ address }) => entryKey(id, address) === oneValue(params[name]));
   const [edit, withdraw] = [entryOf('edit'), entryOf('withdraw')];
   if (edit) return { ...edit, title: 'Edit a choice', previewed: false };
   if (withdraw)
     return { address: withdraw.address, value: null, reason: null, title: 'Withdraw a choice', previewed: true };
-  const change = Number(oneValue(params.revert));
-  const history = Number.isSafeInteger(change) ? await load(toggleHistory, { id, before: change + 1, limit: 1 }) : null;
-  const past = history?.ok ? history.value.changes.find((each) => each.change === change) : undefined;
   if (!past) return null;
-  const reason = past.before.value === null ? `Reverts change ${change}.` : past.before.reason;
+  const reason = past.before.value === null ? `Reverts change ${past.change}.` : past.before.reason;
   return { address: past, value: past.before.value, reason, title: `Revert ${past.who}'s change`, previewed: true };
 }
 

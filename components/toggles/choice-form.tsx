@@ -19,6 +19,12 @@ interface ChoiceFormProps {
   initial: Opened;
 }
 
+/** A click into a box inside a label does not reach the label's radio. */
+function selectOwnRadio({ currentTarget }: { currentTarget: HTMLInputElement }): void {
+  const radio = currentTarget.closest('label')?.querySelector('input');
+  if (currentTarget.value && !radio?.checked) radio?.click();
+}
+
 export function ChoiceForm({ id, legend, options, typed, layers, initial }: ChoiceFormProps): ReactNode {
   const sending = useForm(submitChoice, initial);
   const state = sending.reply?.value ?? initial.value;
@@ -35,6 +41,7 @@ export function ChoiceForm({ id, legend, options, typed, layers, initial }: Choi
                 <Input
                   name={`typed.${id}`}
                   aria-label="Value"
+                  onInput={selectOwnRadio}
                   defaultValue={fields[`typed.${id}`]}
                   autoComplete="off"
                   className="mt-1 w-full"

@@ -4,6 +4,7 @@ import type { OutputOf } from '@/lib/operations/operation';
 import type { Recorded } from '@/lib/operations/toggles/choices';
 import type { Address } from '@/lib/operations/toggles/place';
 import type { previewChoices } from '@/lib/operations/toggles/preview';
+import type { Failure } from '@/lib/server/page';
 import type { View } from './view';
 
 export type Asked = Question & { note?: string };
@@ -88,3 +89,21 @@ export function requestOf({
 
 /** A form as the page first draws it. */
 export type Opened = Reply<FormState> & { value: FormState };
+
+/** Text that the selected radios would leave out of the save. */
+export function unusedText(opened: FormState['fields'], sent: FormState['fields']): Failure | null {
+  for (const [name, text] of Object.entries(sent)) {
+    const [, field, id] = name.match(/^(typed|why)\.(.*)/s) ?? [];
+    const pick = sent[`pick.${id}`];
+    if (!field || !text.trim() || text === opened[name]) continue;
+    if (field === 'typed' && pick !== PICK.typed) {
+      const message = `You typed “${text}” as the value, but another choice is selected.`;
+      return { code: 'invalid_input', message, next: 'Select the choice with the box, or empty the box.' };
+    }
+    if (field === 'why' && pick === PICK.later) {
+      const message = `You gave the reason “${text}” for a question that is skipped.`;
+      return { code: 'invalid_input', message, next: 'Choose an answer to it, or empty the reason.' };
+    }
+  }
+  return null;
+}

@@ -9,7 +9,7 @@ import { Rows, Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import { type PastChange, toggleHistory } from '@/lib/operations/toggles/history';
 import { load } from '@/lib/server/page';
-import type { ChoiceList } from './layers-of';
+import { type ChoiceList, stillHolds } from './layers-of';
 import { Reason } from './reason';
 import { Value } from './value';
 import type { View } from './view';
@@ -18,15 +18,15 @@ interface HistoryProps {
   id: string;
   view: View;
   before: number | undefined;
-  mayWrite: ChoiceList['may_write'];
+  list: ChoiceList;
 }
 
-export async function History({ id, view, before, mayWrite }: HistoryProps): Promise<ReactNode> {
+export async function History({ id, view, before, list }: HistoryProps): Promise<ReactNode> {
   const loaded = await load(toggleHistory, { id, before });
   const { changes = [], next = null } = loaded.ok ? loaded.value : {};
-  const revertHref = ({ change, task }: PastChange): string | null =>
-    mayWrite === 'all' || (mayWrite === 'task' && task !== null)
-      ? hrefs.toggle(id, { ...view, revert: change }, 'change')
+  const revertHref = (past: PastChange): string | null =>
+    (list.may_write === 'all' || (list.may_write === 'task' && past.task !== null)) && stillHolds(past, list)
+      ? hrefs.toggle(id, { ...view, revert: past.change }, 'change')
       : null;
   return (
     <Section

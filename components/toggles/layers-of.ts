@@ -1,6 +1,9 @@
+import { NO_REVISION, revisionOf } from '@/lib/engine/toggles/entries';
 import type { OutputOf } from '@/lib/operations/operation';
 import type { listChoices } from '@/lib/operations/toggles/choices';
+import type { PastChange } from '@/lib/operations/toggles/history';
 import type { Layers } from './form-parts';
+import { entryKey } from './form-state';
 
 export type ChoiceList = OutputOf<typeof listChoices>;
 
@@ -18,4 +21,10 @@ export function layersOf(
     task: may_write !== 'nothing' && allows('task') && !toggle.team_only,
     machine: machine && !toggle.team_only,
   };
+}
+
+/** Whether its entry is as the change left it. Only then does a revert undo no later decision. */
+export function stillHolds(past: PastChange, { choices }: ChoiceList): boolean {
+  const entry = choices.find(({ id, address }) => entryKey(id, address) === entryKey(past.id, past));
+  return (entry?.revision ?? NO_REVISION) === revisionOf(past.after);
 }

@@ -14,3 +14,14 @@ test('a time is told in its largest whole unit', () => {
     'in 10 minutes',
   ]);
 });
+
+test('what was just made to last for so long says so', () => {
+  const left = (hours) => relativeTime(new Date(hours * 3_600_000 - 2000), 0);
+  expect([24, 36, 7 * 24, 90 * 24, 365 * 24].map(left)).toEqual([
+    'in 24 hours',
+    'in 36 hours',
+    'in 7 days',
+    'in 90 days',
+    'in 365 days',
+  ]);
+});

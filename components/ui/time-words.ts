@@ -10,9 +10,14 @@ const UNITS = [
 ] as const;
 const relative = new Intl.RelativeTimeFormat('en');
 
+/** Time that is left is rounded, and counted in days at most: what was made to last 90 days must say so. */
 export function relativeTime(at: Date, now: number): string {
   const ahead = at.getTime() - now;
-  const unit = UNITS.find(([, length]) => Math.abs(ahead) >= length);
+  if (ahead >= MINUTE) {
+    const [unit, length] = UNITS.find(([, each]) => each <= DAY && ahead >= 2 * each) ?? ['minute', MINUTE];
+    return relative.format(Math.round(ahead / length), unit);
+  }
+  const unit = UNITS.find(([, length]) => -ahead >= length);
   return unit ? relative.format(Math.trunc(ahead / unit[1]), unit[0]) : 'just now';
 }
 

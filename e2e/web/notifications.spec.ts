@@ -30,7 +30,8 @@ test('an admin adds a webhook, sees its secret once, retries a failed test, and 
   await expect(page.getByRole('region', { name: 'Deliveries' })).toContainText('Delivered');
 
   await page.getByText('Change or remove').click();
-  await press('Remove it and its log');
+  await press('Remove…');
+  await page.getByRole('alertdialog').getByRole('button', { name: 'Remove' }).click();
   await expect(main).toContainText('Nobody is told yet');
   receiver.close();
 });

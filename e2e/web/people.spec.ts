@@ -51,10 +51,17 @@ test('an invited person sets a password and makes a token; their removal ends bo
     const token = await grace.getByRole('note').locator('code').textContent();
     expect((await send(team, '/api/v1/account', { token })).text).toContain('ghopper');
 
+    await expect(grace.getByRole('note')).toContainText('It expires in 90 days');
+    await expect(page.getByText('/sign-in?token=')).toHaveCount(0);
+
     await page.reload();
     const account = page.getByRole('form', { name: 'Account of Grace & Co' });
     await account.getByText('Change or remove').click();
-    await button(account, 'Remove, with their tokens').click();
+    await button(account, 'Remove…').click();
+    await button(account, 'Keep it as it is').click();
+    expect((await send(team, '/api/v1/account', { token })).text).toContain('ghopper');
+    await button(account, 'Remove…').click();
+    await button(page.getByRole('alertdialog', { name: 'Remove Grace & Co?' }), 'Remove').click();
     await expect(page.getByText('Revoked with them: laptop')).toBeVisible();
     expect((await send(team, '/api/v1/account', { token })).status).toBe(401);
     await grace.goto(`${team.url}/board`);
@@ -68,6 +75,13 @@ test('an invited person sets a password and makes a token; their removal ends bo
     for (let tries = 0; tries < LIMITS.signInFailures; tries++) await withPassword(grace, 'lee@example.com', 'wrong');
     await withPassword(grace, 'lee@example.com', PASSWORD);
     await expect(grace.getByText('The sign-in rate limit is reached')).toBeVisible();
+
+    await grace.goto((await team.box.json('people link Lee', team.where)).link.url);
+    await grace.getByLabel('New password').fill(`${PASSWORD} again`);
+    await button(grace, 'Set the password and sign in').click();
+    await button(grace, 'Sign out').click();
+    await withPassword(grace, 'lee@example.com', `${PASSWORD} again`);
+    await expect(button(grace, 'Sign out')).toBeVisible();
   } finally {
     await team.close();
   }

@@ -43,8 +43,10 @@ test('a link made on a bundle opens only that, on a phone, until it is revoked',
   expect((await outside.request.get(`${server.url}/api/v1/bundles/${task}`, withKey)).status()).toBe(401);
   expect((await outside.request.get(`${server.url}/bundles/${task}?key=${key}`, withKey)).status()).toBe(307);
 
+  await page.getByRole('button', { name: 'Revoke the link' }).click();
+  await page.getByRole('alertdialog').getByRole('button', { name: 'Revoke' }).click();
+  await expect(page.getByText('/share?key=')).toHaveCount(0);
   await page.goto(`${server.url}/settings/shares`);
-  await page.getByRole('listitem').filter({ hasText: 'Outside review' }).getByRole('button').click();
   await expect(page.getByText('1 link expired or revoked')).toBeVisible();
   expect((await phone.reload()).status()).toBe(404);
   await expect(phone.getByRole('heading')).toHaveText('This link opens nothing');

@@ -1,4 +1,4 @@
-import { expect, signIn, test } from '../support/browser';
+import { expect, expectHydrated, signIn, test } from '../support/browser';
 import { sql } from '../support/http';
 
 const CHOICES = '.deck/choices.yaml';
@@ -14,6 +14,7 @@ scopes:
 packs: [pack]
 `,
     [CHOICES]: OURS,
+    'pack/config/toggles.yaml': 'toggles: [{ id: retries, title: Retries, type: int, min: 0, max: 9, default: 1 }]',
     'pack/config/gates.yaml': `gates:
   - { id: lint, per_repo: "true" }
   - { id: unit, title: Unit suite, per_repo: "true", when: { unit_tests: required } }
@@ -100,6 +101,28 @@ for (const javaScriptEnabled of [true, false]) {
       await press(changeForm(page), 'Replace the newer edit');
       await expect(layer(page, 'Workspace')).toContainText('Typed with care');
       expect(box.read(CHOICES)).toContain('gate_level: static # for now\n  changelog: bump');
+
+      await expect(page.getByRole('link', { name: 'Revert' })).toHaveCount(1);
+      const { changes } = await box.json('toggle history gate_level');
+      await page.goto(`${server.url}/toggles/gate_level?revert=${changes[1].change}`);
+      await expect(page.getByText('cannot be reverted')).toBeVisible();
+      await expect(changeForm(page).getByRole('radio', { checked: true })).toHaveCount(0);
+
+      await page.goto(`${server.url}/toggles/retries`);
+      await changeForm(page)
+        .getByRole('radio', { name: /^Leave it open/ })
+        .check();
+      if (javaScriptEnabled) await expectHydrated(page);
+      await changeForm(page).getByRole('textbox', { name: 'Value' }).fill('4');
+      await press(changeForm(page), 'Save');
+      if (!javaScriptEnabled) {
+        await expect(changeForm(page).getByRole('alert')).toContainText('You typed “4”');
+        await changeForm(page)
+          .getByRole('radio', { name: /^A whole number/ })
+          .check();
+        await press(changeForm(page), 'Save');
+      }
+      await expect(page.getByText('retries was set to 4')).toBeVisible();
 
       await page.goto(`${server.url}/toggles?show=pending`);
       const answers = page.getByRole('form', { name: 'Answers' });

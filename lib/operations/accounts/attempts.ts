@@ -9,12 +9,14 @@ const shared = globalThis as { deckAttempts?: RateLimiterMemory };
 
 export interface Attempt {
   account: string;
+  /** Of its password. Wrong guesses at one password do not count against the next. */
+  hash: string | null | undefined;
   address: string;
 }
 
 /** Narrowest first, so that one address cannot use up an account's tries and lock its owner out. */
-function countsOf({ account, address }: Attempt) {
-  const who = hashSecret(account);
+function countsOf({ account, hash, address }: Attempt) {
+  const who = hashSecret(`${account} ${hash}`);
   return [
     { key: `${who} ${address}`, most: LIMITS.signInFailures, what: 'for one account from one address' },
     { key: `from ${address}`, most: LIMITS.signInFailuresPerAddress, what: 'from one address' },

@@ -36,7 +36,8 @@ export async function personWithPassword(
 ): Promise<PersonRow> {
   const account = email.trim().toLowerCase();
   const person = allPeople(db).find((each) => each.email === account && !each.removedAt);
-  const right = await withinRate({ account, address }, () => isPasswordOf(db, person, password));
+  const hash = person && passwordHashOf(db, person.id);
+  const right = await withinRate({ account, hash, address }, () => isPasswordOf(db, person, password));
   if (right && person) return person;
   const next = 'Try again. If you have forgotten it, ask an admin for a link.';
   throw new DeckError('unauthenticated', 'The email or the password is wrong.', next);
@@ -76,8 +77,9 @@ export const changePassword = defineOperation({
       const next = 'Run "deck sign-in" for a link, or invite the same name as an admin.';
       throw new DeckError('refused', "This machine's owner has no email to sign in with.", next);
     }
-    if (passwordHashOf(db, person.id)) {
-      const attempt = { account: person.email, address: `signed in as ${person.id}` };
+    const old = passwordHashOf(db, person.id);
+    if (old) {
+      const attempt = { account: person.email, hash: old, address: `signed in as ${person.id}` };
       if (!(await withinRate(attempt, () => isPasswordOf(db, person, current)))) {
         const next = 'Try again. If you have forgotten it, ask an admin for a link.';
         throw new DeckError('invalid_input', 'The current password is wrong.', next);

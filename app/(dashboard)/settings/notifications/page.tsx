@@ -51,7 +51,7 @@ export default async function NotificationsPage({
         )}
       </Section>
       <Section title="Add a channel">
-        <AddChannelForm />
+        <AddChannelForm channels={channels.map(({ name }) => name)} />
       </Section>
       {channels.length > 0 && <Log query={await searchParams} />}
     </>

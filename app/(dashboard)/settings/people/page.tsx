@@ -23,7 +23,7 @@ export default async function PeoplePage(): Promise<ReactNode> {
     <>
       {roles && (
         <Section title="Invite a person" description="deck sends no mail: it gives you a link to pass on.">
-          <InviteForm roles={roles} />
+          <InviteForm roles={roles} people={people} />
         </Section>
       )}
       <Section title="People" count={people.length}>

@@ -60,12 +60,7 @@ export default async function TogglePage(props: Props): Promise<ReactNode> {
         <div className="flex min-w-0 flex-col gap-6">
           <Stack toggle={toggle} list={list} view={view} />
           <Change toggle={toggle} list={list} view={view} params={params} />
-          <History
-            id={id}
-            view={view}
-            before={Number(oneValue(params.before)) || undefined}
-            mayWrite={list.may_write}
-          />
+          <History id={id} view={view} before={Number(oneValue(params.before)) || undefined} list={list} />
         </div>
         <div className="flex min-w-0 flex-col gap-6">
           <Consequences toggle={toggle} />
