@@ -3,7 +3,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { sandbox } from '@/e2e/support/fixtures';
 import { seeded } from '@/e2e/support/property';
-import { closed, criteriaIn, dependenciesIn, mentioned, parseChecklist } from '@/lib/engine/board/markdown';
+import { parseChecklist } from '@/lib/engine/board/checklist';
+import { closed, criteriaIn, dependenciesIn, mentioned } from '@/lib/engine/board/markdown';
 import { renderCommand, variablesIn } from '@/lib/engine/gates/variables';
 import { readRepoManifest } from '@/lib/engine/import/repo-manifest';
 import { describeRemote } from '@/lib/engine/import/unit';
@@ -110,7 +111,7 @@ test('checklists: a task points to its line, and no text hides what follows it o
   fc.assert(
     fc.property(markdown, (text) => {
       const whole = `${closed(text)}\n- [ ] The\u2028last`;
-      const tasks = parseChecklist(whole, 'todo.md', 'todo', new Set(['a']));
+      const { tasks } = parseChecklist(whole, 'todo.md', 'todo', new Set(['a']));
       for (const { id, title, at } of tasks)
         expect([id !== '', whole.split(/\r\n?|\n/)[at.line - 1].includes(title)]).toEqual([true, true]);
       expect(tasks.at(-1).id).toBe('the-last');

@@ -1,10 +1,18 @@
-import { digest } from '@/lib/system/names';
 import { unique } from '@/lib/system/words';
-import { DONE, idFromTitle, newTask, OPEN, type Task } from './task';
 
-const CHECKBOX = /^\s*(?:[-*+]|\d+[.)])\s+\[([ xX])\]\s+(\S.*)$/s;
-const BULLET = /^\s*(?:[-*+]|\d+[.)])\s+(?!\[[ xX]\]\s*$)(\S.*)$/s;
-const TICKET_KEY = /(?<![\p{L}\p{N}_])[A-Z][A-Z0-9]+-\d+(?![\p{L}\p{N}_])/u;
+// Brackets that begin a link are no box.
+const CHECKBOX =
+  /^[\s>]*(?:([-*+•–—]|\d+[.)])\s*)?(?:\[\s*(?:([xX]|[^\]\s\p{L}\p{N}])\s*)?\](?!\()|☐|([☑☒]))\s*(\S.*)$/su;
+/** What pasting leaves around a box: zero-width spaces, and the selector that makes a tick an emoji. */
+const INVISIBLE = /[\u200b\u2060]|(?<=[✓✔☑☒])\ufe0f/g;
+const BULLET = /^\s*(?:[-*+]|\d+[.)])\s+(?!\[\s*[xX]?\s*\]\s*$)(\S.*)$/s;
+
+/** A line of a checklist: what stands in its box, and its text. */
+export function checkboxIn(line: string): { mark: string; text: string } | null {
+  const [, bullet, typed, drawn, text] = line.replace(INVISIBLE, '').match(CHECKBOX) ?? [];
+  // Outside a list, "[…]" begins a quotation.
+  return text && (bullet || !typed || /x/i.test(typed)) ? { mark: typed ?? drawn ?? '', text } : null;
+}
 
 /** The lines that a reader would see as text. Code blocks and comments keep their place as empty lines. */
 const visibleLines = (markdown: string): string[] => scan(markdown).lines;
@@ -12,9 +20,11 @@ const visibleLines = (markdown: string): string[] => scan(markdown).lines;
 /** Ends a code block or a comment that was left open, which would hide all that follows. */
 export const closed = (markdown: string): string => [markdown, scan(markdown).closer].filter(Boolean).join('\n');
 
-function scan(markdown: string): { lines: string[]; closer: string | null } {
+/** `opened` is the index of the line that began what `closer` would end. */
+export function scan(markdown: string): { lines: string[]; closer: string | null; opened: number } {
   let closer: string | null = null;
-  const lines = markdown.split(/\r\n?|\n/).map((line) => {
+  let opened = 0;
+  const lines = markdown.split(/\r\n?|\n/).map((line, index) => {
     if (closer !== null) {
       if (line.includes(closer)) closer = null;
       return '';
@@ -22,27 +32,10 @@ function scan(markdown: string): { lines: string[]; closer: string | null } {
     closer =
       line.match(/^\s*(`{3,}|~{3,}(?!~))[^`]*$/)?.[1] ??
       (/^\s*<!--/.test(line) && !line.includes('-->') ? '-->' : null);
+    opened = index;
     return closer === null ? line.trimEnd() : '';
   });
-  return { lines, closer };
-}
-
-export function parseChecklist(markdown: string, file: string, source: string, repos: ReadonlySet<string>): Task[] {
-  return visibleLines(markdown).flatMap((line, index) => {
-    const [, box, title] = line.match(CHECKBOX) ?? [];
-    if (!title) return [];
-    const id = title.match(TICKET_KEY)?.[0] ?? (idFromTitle(title) || `task-${digest(title).slice(0, 8)}`);
-    return [
-      newTask({
-        id,
-        title,
-        status: box === ' ' ? OPEN : DONE,
-        repos: backticked(title, repos),
-        source,
-        at: { file, line: index + 1 },
-      }),
-    ];
-  });
+  return { lines, closer, opened };
 }
 
 export function backticked(text: string, repos: ReadonlySet<string>): string[] {
@@ -71,7 +64,7 @@ export function criteriaIn(body: string): string[] {
     if (heading && /^[^\p{L}]*acceptance\b/iu.test(heading.title)) depth = heading.depth;
     else if (heading && depth !== null && heading.depth <= depth) depth = null;
     if (heading || depth === null) continue;
-    const [box, bullet] = [line.match(CHECKBOX)?.[2], line.match(BULLET)?.[1]];
+    const [box, bullet] = [checkboxIn(line)?.text, line.match(BULLET)?.[1]];
     if (box) boxes.push(box);
     else if (bullet) bullets.push(bullet);
   }

@@ -5,8 +5,8 @@ import { readText } from '@/lib/system/files';
 import { type Problem, problemSchema } from '@/lib/system/problems';
 import { readYaml } from '@/lib/system/yaml-read';
 import { type Answer, SourceCache } from './cache';
+import { parseChecklist } from './checklist';
 import { taskFromTicket } from './from-ticket';
-import { parseChecklist } from './markdown';
 import type { BoardSource, CommandSource, FileSource, TrackerSource } from './sources';
 import type { Task } from './task';
 import { parseTasks, refuseCommentedIds } from './tasks-file';
@@ -110,12 +110,14 @@ function readFile(knowledge: Knowledge, source: FileSource): Reading {
         : 'Create it, or correct "file".';
       throw new DeckError('not_found', 'This board file does not exist.', next, { file });
     }
-    if (source.reader === 'tasks') refuseCommentedIds(file, text);
-    const tasks =
-      source.reader === 'tasks'
-        ? parseTasks(readYaml(file), key, knowledge.warnings)
-        : parseChecklist(text, file, key, knowledge.part(repoNames));
-    return { source, tasks, state: 'read', read_at: null, problem: null };
+    const read = { source, state: 'read' as const, read_at: null };
+    if (source.reader === 'checklist')
+      return { ...read, ...parseChecklist(text, file, key, knowledge.part(repoNames)) };
+    refuseCommentedIds(file, text);
+    const tasks = parseTasks(readYaml(file), key, knowledge.warnings);
+    // A board that deck writes to starts empty.
+    const empty = { message: 'This board file holds no task.', next: 'List them under "tasks:".', source: { file } };
+    return { ...read, tasks, problem: tasks.length === 0 && !source.writable ? empty : null };
   } catch (error) {
     return unreadable(source, problemOf(error));
   }
