@@ -3,9 +3,9 @@ import type { ReactNode } from 'react';
 import { buttonClass } from '@/components/ui/button';
 import { withQuery } from '@/components/ui/hrefs';
 
-export function ExportLink({ id, repo }: { id?: string; repo?: string[] }): ReactNode {
+export function ExportLink(query: { id?: string; repo?: string[]; q?: string }): ReactNode {
   return (
-    <a href={withQuery('/api/v1/metrics/csv', { id, repo })} className={buttonClass()}>
+    <a href={withQuery('/api/v1/metrics/csv', query)} className={buttonClass()}>
       <Download size={14} aria-hidden /> Export CSV
     </a>
   );

@@ -6,10 +6,10 @@ import { Rows } from '@/components/ui/section';
 import { amount } from '@/lib/engine/metrics/words';
 import type { MetricChart } from '@/lib/operations/metrics/chart';
 import { LIMITS } from '@/lib/system/limits';
-import { plural } from '@/lib/system/words';
+
 import { lineName, lookOfLine } from './chart-layout';
 import { LineKey } from './line-key';
-import { SlideStart, TrendMark } from './trend-mark';
+import { TrendBasis, TrendMark } from './trend-mark';
 
 /** Each series of a metric with its trend, and the way to put it on the chart or take it off. */
 export function Repositories({
@@ -45,10 +45,7 @@ export function Repositories({
             <p className="flex flex-wrap items-center gap-x-3 max-lg:pl-5.5">
               <TrendMark trend={trend} />
               <span className="wrap-anywhere text-faint text-xs">
-                <SlideStart trend={trend} runsHere={chart.runs_here} />
-                {!trend.slide &&
-                  trend.samples > 1 &&
-                  (trend.direction ? `Over ${plural(trend.samples, 'sample')}` : trend.text)}
+                <TrendBasis trend={trend} runsHere={chart.runs_here} />
               </span>
             </p>
             {canToggle && (

@@ -6,9 +6,9 @@ import { StatusMark } from '@/components/ui/status';
 import { Time } from '@/components/ui/time';
 import { amount, seriesName } from '@/lib/engine/metrics/words';
 import type { ListedSeries } from '@/lib/operations/metrics/list';
-import { plural } from '@/lib/system/words';
+
 import { Sparkline } from './sparkline';
-import { SlideStart, TrendMark, toneOf } from './trend-mark';
+import { TrendBasis, TrendMark, toneOf } from './trend-mark';
 
 export const isSliding = ({ declared, trend }: ListedSeries): boolean => declared && Boolean(trend.slide);
 
@@ -37,15 +37,7 @@ export function SeriesList({ series, runsHere }: { series: ListedSeries[]; runsH
           <div className="wrap-anywhere min-w-0">
             <TrendMark trend={trend} />
             <p className="text-faint text-xs">
-              {trend.slide ? (
-                <SlideStart trend={trend} runsHere={runsHere} />
-              ) : trend.direction ? (
-                `Over ${plural(trend.samples, 'sample')}`
-              ) : trend.samples > 1 ? (
-                trend.text
-              ) : (
-                'A trend needs two'
-              )}
+              <TrendBasis trend={trend} runsHere={runsHere} />
             </p>
           </div>
           <div className="text-right">

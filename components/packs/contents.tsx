@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
+import { Markdown } from '@/components/ui/markdown';
 import { Row, Rows, Section } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
 import { Code } from '@/components/ui/text';
@@ -49,8 +50,10 @@ export function PackGates({ gates, runs }: Pick<PackDetail, 'gates'> & { runs: n
               {history.last_failure && (
                 <p>
                   Last failed in{' '}
-                  <TextLink href={hrefs.run(history.last_failure.run)}>{history.last_failure.task}</TextLink>,{' '}
-                  <Time at={history.last_failure.at} />
+                  <TextLink href={hrefs.run(history.last_failure.run, { check: history.last_failure.check }, 'log')}>
+                    {history.last_failure.task}
+                  </TextLink>
+                  , <Time at={history.last_failure.at} />
                 </p>
               )}
             </div>
@@ -114,11 +117,11 @@ export function PackDocuments({
                 {kind !== 'rule' && <Badge>{kind}</Badge>}
               </p>
               {text.length <= CHARACTERS_IN_SIGHT ? (
-                <Paragraphs text={text} />
+                <Markdown text={text} className="text-muted" />
               ) : (
                 <details>
                   <summary className="w-fit text-muted">Read it</summary>
-                  <Paragraphs text={text} />
+                  <Markdown text={text} className="text-muted" />
                 </details>
               )}
             </div>
@@ -139,18 +142,6 @@ export function PackDocuments({
         ))}
       </Rows>
     </Section>
-  );
-}
-
-function Paragraphs({ text }: { text: string }): ReactNode {
-  return (
-    <div className="wrap-anywhere flex flex-col gap-1 whitespace-pre-wrap text-muted">
-      {text.split(/\n{2,}/).map((paragraph, index) => (
-        <p key={index}>
-          {paragraph.split(/`([^`\n]+)`/).map((part, at) => (at % 2 === 1 ? <Code key={at}>{part}</Code> : part))}
-        </p>
-      ))}
-    </div>
   );
 }
 

@@ -6,14 +6,14 @@ import type { Outcome } from '@/lib/engine/review/history';
 export function gateOutcomes(db: Db, latest: number): { outcomes: Outcome[]; runs: number } {
   const recent = sql`(select seq from runs order by seq desc limit ${latest})`;
   const ran = db.all<Outcome>(sql`
-    select run, task, result ->> 'gate' as gate, repo, result ->> 'status' as status,
+    select run, task, result ->> 'gate' as gate, result ->> 'check' as "check", repo, result ->> 'status' as status,
       result ->> 'seconds' as seconds, result ->> 'finished' as at
     from runs join results on results.run = runs.id
     where runs.seq in ${recent} and result ->> 'status' != 'interrupted' order by results.seq`);
   // A run of some gates only, with --only or --stale, says nothing about the others.
   const skipped = db.all<Outcome>(sql`
     select runs.id as run, task, gate.value ->> 'id' as gate, each_check.value ->> 'repo' as repo,
-      'skipped' as status, null as seconds, start ->> 'started' as at
+      each_check.value ->> 'key' as "check", 'skipped' as status, null as seconds, start ->> 'started' as at
     from runs, json_each(start, '$.gates') as gate, json_each(gate.value, '$.checks') as each_check
     where runs.seq in ${recent} and instr(start, '"skipped"') and each_check.value ->> 'status' = 'skipped'
       and start ->> 'mode' = 'full'`);

@@ -37,6 +37,12 @@ test('four passing runs with falling coverage show as a slide, on the chart and 
   await page.getByRole('link', { name: 'All metrics' }).click();
   await expect(page.getByRole('img', { name: /^Latest values/ }).first()).toHaveAccessibleName(/92, 88, 85.5, 81/);
   await expect(section(page, 'Other series')).toContainText('Better +3 points');
+  await page.getByRole('link', { name: 'T-2', exact: true }).click();
+  await expect(page.getByText('covered: 88%')).toBeVisible();
+  await page.goto(`${server.url}/metrics?q=WEB`);
+  const exported = await page.getByRole('link', { name: 'Export CSV' }).getAttribute('href');
+  const csv = await (await page.request.get(server.url + exported)).text();
+  expect(csv.match(/"(api|web)"/g)).toEqual(Array(4).fill('"web"'));
 
   await page.goto(`${server.url}/bundles/T-4`);
   await expect(page.getByText('READY', { exact: true })).toBeVisible();

@@ -12,6 +12,7 @@ import { Pagination } from '@/components/ui/pagination';
 import { Row, Rows, Section } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
 import { Code } from '@/components/ui/text';
+import { isFoundBy } from '@/lib/engine/metrics/words';
 import { listMetrics } from '@/lib/operations/metrics/list';
 import type { OutputOf } from '@/lib/operations/operation';
 import { load } from '@/lib/server/page';
@@ -35,7 +36,7 @@ export default async function MetricsPage({
       <Form action={hrefs.metrics()} className="min-w-0 flex-1">
         <SearchInput key={q} name="q" label="Metric or repository" defaultValue={q} />
       </Form>
-      <ExportLink />
+      <ExportLink q={q} />
     </>
   );
   return (
@@ -52,9 +53,7 @@ export default async function MetricsPage({
 
 function Metrics({ listed, q, page }: { listed: Listed; q: string; page: number }): ReactNode {
   const { store, where, declared, series, runs_here, problems } = listed;
-  const matching = series.filter(({ key, title, repo }) =>
-    `${key} ${title} ${repo ?? ''}`.toLowerCase().includes(q.toLowerCase()),
-  );
+  const matching = series.filter((each) => isFoundBy(q, each));
   const shown = matching.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
   const [sliding, others] = [shown.filter(isSliding), shown.filter((each) => !isSliding(each))];
   const slides = matching.filter(isSliding).length;

@@ -40,9 +40,10 @@ export function register(program: Command, terminal: Terminal): void {
     .description('print the whole history as CSV')
     .argument('[id]', 'only this metric')
     .option('--repo <names>', 'only these repositories', collectNames)
+    .option('--search <text>', 'only series whose key, title or repository holds this text')
     .addHelpText('after', example('deck metrics export unit.coverage > coverage.csv'))
-    .action(async (id: string | undefined, { repo }: { repo?: string[] }) => {
+    .action(async (id: string | undefined, { repo, search }: { repo?: string[]; search?: string }) => {
       const { exportMetrics } = await import('@/lib/operations/metrics/export');
-      terminal.print((await terminal.call(exportMetrics, { id, repo })).csv.trimEnd());
+      terminal.print((await terminal.call(exportMetrics, { id, repo, q: search })).csv.trimEnd());
     });
 }

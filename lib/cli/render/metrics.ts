@@ -1,6 +1,6 @@
 import { columns, paint, section } from '@/lib/cli/format';
 import type { Point } from '@/lib/engine/metrics/sample';
-import type { Trend } from '@/lib/engine/metrics/trend';
+import { type Trend, trendWord } from '@/lib/engine/metrics/trend';
 import { amount, seriesName } from '@/lib/engine/metrics/words';
 import type { listMetrics } from '@/lib/operations/metrics/list';
 import type { showMetric } from '@/lib/operations/metrics/show';
@@ -13,9 +13,10 @@ const BARS_SHOWN = 12;
 // Rows of a shared store come from other machines, and must not steer this terminal.
 const plain = (text: string): string => text.replace(/\p{Cc}/gu, ' ');
 
-export function describeTrend({ slide, judgement, text }: Trend): string {
-  if (slide) return paint('yellow', `sliding: ${plain(text)}`);
-  return judgement ? `${judgement}: ${plain(text)}` : paint('dim', plain(text));
+export function describeTrend(trend: Trend): string {
+  const [word, text] = [trendWord(trend), plain(trend.text)];
+  if (trend.slide) return paint('yellow', `${word}: ${text}`);
+  return word ? `${word}: ${text}` : paint('dim', text);
 }
 
 const describeValue = ({ value, unit }: Point): string =>

@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { metricsCsv } from './csv';
 import { courseOf, trendOf } from './trend';
@@ -26,8 +27,38 @@ test.each([
   expect(trend(values)).toMatchObject({ slide: { task, from }, text: expect.stringContaining(`began with ${task}`) });
 });
 
-test('two steps back from a gain are no slide', () => {
-  expect(trend([50, 90, 85, 80])).toMatchObject({ judgement: 'better', slide: null });
+test.each([
+  [[50, 90, 91, 92, 55], { judgement: 'worse', slide: { task: 'T-5', from: 92, delta: -37 } }],
+  [[50, 90, 91, 92, 55, 55, 56], { judgement: 'worse', slide: { task: 'T-5' } }],
+  [[50, 90, 91, 92, 91.5], { judgement: null, slide: null, setback: { kind: 'dipped', from: 92, delta: -0.5 } }],
+  [[90, 60, 70, 80, 89], { judgement: 'worse', slide: null, setback: { kind: 'recovering', from: 90, delta: -1 } }],
+  [[50, 90, 60, 85], { judgement: null, slide: null, setback: { kind: 'recovering', from: 90 } }],
+  [[90, 60, 70, 89, 80], { slide: { task: 'T-5', from: 89 } }],
+  [[50, 90, 60, 90], { judgement: 'better', slide: null, setback: null }],
+  [[90, ...Array(30).fill(80)], { judgement: 'worse', slide: null, setback: null }],
+  [Array.from({ length: 40 }, (_, index) => 90 - index), { slide: { task: 'T-2', from: 90 } }],
+])('the latest samples of %j decide', (values, expected) => {
+  expect(trend(values)).toMatchObject(expected);
+});
+
+test('a series is never better after a drop, nor sliding after two gains, whichever way is better', () => {
+  const series = fc.array(fc.integer({ min: 0, max: 9 }), { minLength: 3, maxLength: 40, size: 'max' });
+  const holds = (values) => {
+    const [a, b, c] = values.slice(-3);
+    const { judgement, slide, setback } = trend(values);
+    if (c < b) expect([judgement === 'better', Boolean(slide ?? setback)]).toEqual([false, true]);
+    if (a < b && b < c) expect(slide).toBeNull();
+    const mirrored = trend(
+      values.map((value) => 10 - value),
+      { better: 'lower' },
+    );
+    expect([mirrored.judgement, mirrored.slide?.task, mirrored.setback?.kind]).toEqual([
+      judgement,
+      slide?.task,
+      setback?.kind,
+    ]);
+  };
+  fc.assert(fc.property(series, holds), { seed: 1, numRuns: 300 });
 });
 
 test('samples in two units are not compared', () => {

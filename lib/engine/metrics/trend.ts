@@ -5,16 +5,22 @@ import { amount, difference } from './words';
 /** How many of the latest samples are searched for a recent slide. */
 export const RECENT_SAMPLES = 30;
 const STEPS_OF_A_SLIDE = 3;
+/** A drop that gives back more of all that was gained is a slide, however few its steps. */
+const SHARE_OF_A_SLIDE = 1 / 5;
 
 const slideSchema = z.object({
   /** Of the first sample that was worse. */
   task: z.string(),
   run: z.string().nullable(),
+  check: z.string().nullable().optional(),
   at: z.string(),
   /** The value before it. */
   from: z.number(),
   delta: z.number(),
 });
+
+/** Short of an earlier value, and not sliding. */
+const setbackSchema = z.object({ kind: z.enum(['dipped', 'recovering']), from: z.number(), delta: z.number() });
 
 /** Without samples, the optional keys are absent. */
 export const trendSchema = z.object({
@@ -27,6 +33,7 @@ export const trendSchema = z.object({
   better: z.enum(['lower', 'higher']).nullable().optional(),
   unit: z.string().optional(),
   slide: slideSchema.nullable().optional(),
+  setback: setbackSchema.nullable().optional(),
   text: z.string(),
 });
 export type Trend = z.infer<typeof trendSchema>;
@@ -73,41 +80,69 @@ export function courseOf(points: readonly Point[]): Course {
   };
 }
 
-/** Compares the first sample with the last. Gaps count for nothing. */
+/** Compares the first sample with the last, and judges by the latest ones too. Gaps count for nothing. */
 export function trendOf(course: Course): Trend {
   const { count, first, recent } = course;
   const last = recent.at(-1);
   if (!first || !last) return noTrend('no samples');
   const { unit, better } = last;
   const ends = { samples: count, first: first.value, last: last.value, better, unit };
-  const untold = { ...ends, delta: null, direction: null, judgement: null, slide: null };
+  const untold = { ...ends, delta: null, direction: null, judgement: null, slide: null, setback: null };
   if (count === 1) return { ...untold, text: 'one sample, so no trend' };
   if (first.unit && unit && first.unit !== unit)
     return { ...untold, text: `the unit changed from ${first.unit} to ${unit}, so no trend` };
 
   const delta = minus(last.value, first.value);
   const direction = delta === 0 ? 'flat' : delta > 0 ? 'up' : 'down';
-  const judgement = !better || delta === 0 ? null : isWorse(last.value, first.value, better) ? 'worse' : 'better';
-  const [from, began] = !better ? [] : judgement === 'worse' ? course.peak(better) : recentTurn(recent, better);
-  const slide =
-    from && began
-      ? { task: began.task, run: began.run, at: began.at, from: from.value, delta: minus(last.value, from.value) }
-      : null;
+  const { slide = null, setback = null } = better ? latelyOf(course, first, last, better) : {};
+  const isBehind = better && isWorse(last.value, first.value, better);
+  const judgement = slide || isBehind ? 'worse' : better && delta !== 0 && !setback ? 'better' : null;
   const overall =
     direction === 'flat'
       ? `${amount(last.value, unit)} at the first and the last of ${count} samples`
       : `${direction} ${difference(delta, unit)} over ${count} samples, from ${amount(first.value, unit)} to ${amount(last.value, unit)}`;
   const peak = slide && slide.from !== first.value ? ` from ${amount(slide.from, unit)}` : '';
-  const text = slide ? `${overall}; the slide${peak} began with ${slide.task || 'a run of no task'}` : overall;
-  return { ...ends, delta, direction, judgement, slide, text };
+  const short = setback && `${difference(setback.delta, unit)} short of ${amount(setback.from, unit)}`;
+  const lately = slide
+    ? `; the slide${peak} began with ${slide.task || 'a run of no task'}`
+    : setback
+      ? `; ${setback.kind === 'dipped' ? 'it has dipped to' : 'it is recovering, and still'} ${short}`
+      : '';
+  return { ...ends, delta, direction, judgement, slide, setback, text: overall + lately };
 }
 
-/** A series can stand above its first sample and still be on its way down: several steps worse, with none better since. */
-function recentTurn(recent: readonly Sample[], better: Better): Turn | [] {
-  const steps = recent.map((sample, index) => ({ sample, before: recent[index - 1] ?? sample }));
-  const lastGain = steps.findLastIndex(({ sample, before }) => isWorse(before.value, sample.value, better));
-  const losses = steps.slice(lastGain + 1).filter(({ sample, before }) => sample.value !== before.value);
-  return losses.length >= STEPS_OF_A_SLIDE ? [losses[0]?.before, losses[0]?.sample] : [];
+function latelyOf(course: Course, first: Sample, last: Sample, better: Better): Pick<Trend, 'slide' | 'setback'> {
+  const recent = course.recent.filter(({ unit }) => !unit || !last.unit || unit === last.unit);
+  const values = recent.map(({ value }) => value);
+  const { top, losses } = lastTop(values, better);
+  const since = (from: number): { from: number; delta: number } => ({ from, delta: minus(last.value, from) });
+  if (losses === 0) {
+    const best = (better === 'higher' ? Math.max : Math.min)(first.value, ...values);
+    const isRecovering = isWorse(last.value, best, better) && values.some((value) => value !== last.value);
+    return isRecovering ? { setback: { kind: 'recovering', ...since(best) } } : {};
+  }
+  const isBehind = isWorse(last.value, first.value, better);
+  // A fall from the oldest of the recent samples may have begun before it.
+  const [from, began] = isBehind && top === 0 ? course.peak(better) : [recent[top], recent[top + 1]];
+  if (!from || !began) return {};
+  const isDeep = Math.abs(last.value - from.value) > SHARE_OF_A_SLIDE * Math.abs(from.value - first.value);
+  if (!isBehind && !isDeep && losses < STEPS_OF_A_SLIDE) return { setback: { kind: 'dipped', ...since(from.value) } };
+  return { slide: { task: began.task, run: began.run, check: began.check, at: began.at, ...since(from.value) } };
+}
+
+/** Where a series last stood firm, and its steps for the worse since. A fall ends with two gains in a row, or with half of it won back. */
+function lastTop(values: readonly number[], better: Better): { top: number; losses: number } {
+  const scores = values.map((value) => (better === 'higher' ? value : -value));
+  let [top, losses, gains, low] = [0, 0, 0, Number.POSITIVE_INFINITY];
+  for (const [index, score] of scores.entries()) {
+    const step = score - (scores[index - 1] ?? score);
+    if (step < 0) [losses, gains] = [losses + 1, 0];
+    if (step > 0) gains++;
+    low = Math.min(low, score);
+    const isWonBack = step > 0 && (gains > 1 || 2 * score >= low + (scores[top] ?? score));
+    if (losses === 0 || isWonBack) [top, losses, low] = [index, 0, score];
+  }
+  return { top, losses };
 }
 
 /** For sorting: slides first, the steepest in proportion at their head. */
@@ -115,4 +150,9 @@ export function byConcern(a: Trend, b: Trend): number {
   const depth = ({ slide }: Trend): number =>
     slide ? Math.abs(slide.delta) / Math.max(Math.abs(slide.from), Math.abs(slide.from + slide.delta)) : 0;
   return depth(b) - depth(a) || Number(b.direction !== null) - Number(a.direction !== null);
+}
+
+/** In one word, which speaks of the latest samples where they differ from the whole. */
+export function trendWord({ slide, setback, judgement }: Trend): string | null {
+  return slide ? 'sliding' : (setback?.kind ?? judgement);
 }

@@ -9,3 +9,7 @@ export function difference(delta: number, unit: string): string {
 }
 
 export const seriesName = ({ key, repo }: SeriesId): string => (repo === null ? key : `${key} in ${repo}`);
+
+/** Whether a search finds a series, by its key, its title or its repository. */
+export const isFoundBy = (search: string, { key, title, repo }: SeriesId & { title: string }): boolean =>
+  `${key} ${title} ${repo ?? ''}`.toLowerCase().includes(search.trim().toLowerCase());

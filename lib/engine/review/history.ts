@@ -5,6 +5,7 @@ export interface Outcome {
   run: string;
   task: string;
   gate: string;
+  check: string;
   repo: string | null;
   status: 'passed' | 'failed' | 'blocked' | 'skipped';
   seconds: number | null;
@@ -21,7 +22,7 @@ export const historySchema = z.object({
   skipped: z.number(),
   /** The mean time of a run, over all its repositories. Null when no command ran. */
   mean_seconds: z.number().nullable(),
-  last_failure: z.object({ run: z.string(), task: z.string(), at: z.string() }).nullable(),
+  last_failure: z.object({ run: z.string(), check: z.string(), task: z.string(), at: z.string() }).nullable(),
 });
 export type GateHistory = z.infer<typeof historySchema>;
 

@@ -1,20 +1,30 @@
 import * as z from 'zod';
 import { metricsCsv } from '@/lib/engine/metrics/csv';
+import { isFoundBy, seriesName } from '@/lib/engine/metrics/words';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { requireHistory, requireSeries } from './history';
+import { listSeries } from './series';
 
 export const exportMetrics = defineOperation({
   name: 'metrics.export',
   summary: 'The whole history of one metric, or of all, as CSV',
   roles: MAY.read,
   runs: 'records',
-  input: z.object({ id: z.string().optional(), repo: z.array(z.string()).default([]) }),
+  input: z.object({
+    id: z.string().optional(),
+    repo: z.array(z.string()).default([]),
+    q: z.string().default('').describe('Only series whose key, title or repository holds this text.'),
+  }),
   output: z.object({ csv: z.string(), rows: z.number() }),
-  async run(context, { id, repo }) {
+  async run(context, { id, repo, q }) {
     const history = await requireHistory(context);
     context.knowledge.warnings.push(...history.problems);
-    const points = requireSeries(context.knowledge, history, id, repo).flatMap((series) => history.points(series));
+    const listed = q ? listSeries(await context.records(), context.knowledge, history) : null;
+    const found = listed && new Set(listed.filter((series) => isFoundBy(q, series)).map(seriesName));
+    const points = requireSeries(context.knowledge, history, id, repo)
+      .filter((series) => found?.has(seriesName(series)) ?? true)
+      .flatMap((series) => history.points(series));
     return { csv: metricsCsv(points), rows: points.length };
   },
 });

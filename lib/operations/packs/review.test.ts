@@ -52,7 +52,7 @@ test('history counts runs, tells failed from blocked, and gives each pack its ow
       blocked: 0,
       skipped: 0,
       mean_seconds: expect.any(Number),
-      last_failure: { task: 'T-2' },
+      last_failure: { task: 'T-2', check: expect.stringMatching(/^lint@/) },
     },
     quiet: { runs: 5, caught: 0, skipped: 0 },
     smoke: { runs: 0, skipped: 5, mean_seconds: null },

@@ -6,7 +6,7 @@ export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({
   GET: endpoint(exportMetrics, {
     about: 'As `deck metrics export`, as `text/csv` with a byte-order mark.',
     produces: 'text/csv',
-    query: ['id', 'repo'],
+    query: ['id', 'repo', 'q'],
     reply: ({ csv }) => csvFile(csv, 'metrics.csv'),
   }),
 });
