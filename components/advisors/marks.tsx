@@ -32,11 +32,14 @@ export function RunMarks({ run: { status, outcome, seats } }: { run: ShownRun })
   );
 }
 
+const HEALTH: Record<Health['state'], [Status, string]> = {
+  usable: ['passed', 'Usable'],
+  untested: ['not_attempted', 'Untested'],
+  failing: ['failed', 'Last call failed'],
+  unusable: ['blocked', 'Unusable'],
+};
+
 export function HealthMark({ health: { state } }: { health: Health }): ReactNode {
-  if (state === 'usable') return <StatusMark status="passed">Usable</StatusMark>;
-  return state === 'untested' ? (
-    <StatusMark status="not_attempted">Untested</StatusMark>
-  ) : (
-    <StatusMark status="blocked">Unusable</StatusMark>
-  );
+  const [status, word] = HEALTH[state];
+  return <StatusMark status={status}>{word}</StatusMark>;
 }

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { Diff } from '@/components/ui/diff';
 import { EmptyLine } from '@/components/ui/empty-state';
-import { Markdown } from '@/components/ui/markdown';
+import { InlineMarkdown, Markdown } from '@/components/ui/markdown';
 import { More } from '@/components/ui/more';
 import { Notice } from '@/components/ui/notice';
 import { Card, Row, Rows, Section } from '@/components/ui/section';
@@ -58,11 +58,11 @@ export function AdviceResult({ run }: { run: ShownRun }): ReactNode {
             {disagreements.map(({ topic, material, positions }, index) => (
               <li key={index} className="wrap-anywhere flex flex-col gap-1 px-3.5 py-2.5">
                 <p className="font-medium">
-                  {topic} {material && <Badge tone="warn">Could change the conclusion</Badge>}
+                  <InlineMarkdown text={topic} /> {material && <Badge tone="warn">Could change the conclusion</Badge>}
                 </p>
                 {positions.map(({ advisor, stance }, at) => (
                   <p key={at}>
-                    <span className="text-muted">{advisor}:</span> {stance}
+                    <span className="text-muted">{advisor}:</span> <InlineMarkdown text={stance} />
                   </p>
                 ))}
               </li>
@@ -90,7 +90,7 @@ function Points({ id, title, items }: { id: string; title: string; items: string
       <Rows>
         {items.map((item, index) => (
           <Row key={index} className="wrap-anywhere">
-            {item}
+            <Markdown text={item} />
           </Row>
         ))}
       </Rows>
@@ -130,16 +130,16 @@ function Answer({ call: { executor, provider, role, status, error, text, positio
         {position && <Markdown text={position.conclusion} />}
         {position?.claims.map(({ claim, evidence }, index) => (
           <p key={index} className="border-l-2 pl-2.5">
-            {claim}{' '}
+            <InlineMarkdown text={claim} />{' '}
             <span className={evidence ? 'block text-muted' : 'block text-warn'}>
-              {evidence || 'No evidence was given.'}
+              <InlineMarkdown text={evidence || 'No evidence was given.'} />
             </span>
           </p>
         ))}
         {asides.flatMap(([label, items]) =>
           items?.map((item, index) => (
             <p key={label + String(index)}>
-              <span className="text-muted">{label}:</span> {item}
+              <span className="text-muted">{label}:</span> <InlineMarkdown text={item} />
             </p>
           )),
         )}

@@ -1,12 +1,16 @@
 import type { ReactNode } from 'react';
 import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
+import { InlineMarkdown } from '@/components/ui/markdown';
 import { Rows } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import type { ShownRun } from '@/lib/engine/advisors/outcome';
 import { KIND_WORDS } from '@/lib/engine/advisors/words';
 import { listOf, unique } from '@/lib/system/words';
 import { RunMarks } from './marks';
+
+const adviceOf = ({ outcome, kind, calls }: ShownRun): string =>
+  outcome.decision ?? (kind === 'ask' ? (calls.at(-1)?.error ?? calls.at(-1)?.text) : null) ?? '';
 
 /** `gist` shows what was advised in place of what was asked, for a page that has the question already. */
 export function RunList({ runs, gist = false }: { runs: ShownRun[]; gist?: boolean }): ReactNode {
@@ -31,10 +35,7 @@ export function RunList({ runs, gist = false }: { runs: ShownRun[]; gist?: boole
             </span>
           </div>
           <p className="wrap-anywhere line-clamp-3 text-muted">
-            {gist
-              ? (run.outcome.decision ??
-                (run.kind === 'ask' ? (run.calls.at(-1)?.error ?? run.calls.at(-1)?.text) : null))
-              : run.question}
+            <InlineMarkdown text={gist ? adviceOf(run) : run.question} />
           </p>
         </li>
       ))}

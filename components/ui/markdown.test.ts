@@ -1,6 +1,6 @@
 import { renderToStaticMarkup } from 'react-dom/server';
 import { expect, test } from 'vitest';
-import { Markdown } from './markdown';
+import { InlineMarkdown, Markdown } from './markdown';
 
 const html = (text) => renderToStaticMarkup(Markdown({ text }));
 
@@ -32,4 +32,13 @@ test('an image is a link, and is not loaded', () => {
 
 test.each(['>', '- ', '1. ', '*a ', '> - '])('%j, repeated without end, loses no text', (mark) => {
   for (const count of [900, 4000]) expect(html(`${mark.repeat(count)}end`)).toContain('end');
+});
+
+test('inside a line, blocks run on and no mark shows', () => {
+  const page = renderToStaticMarkup(
+    InlineMarkdown({ text: '## Use a queue\n\n- It is **safe**\n- <b>\n\n```js\nput()\n```' }),
+  );
+  expect(page).toMatch(
+    /^<strong>Use a queue<\/strong> It is <strong>safe<\/strong> · &lt;b&gt; <code[^>]*>put\(\)<\/code>$/,
+  );
 });

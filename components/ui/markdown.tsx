@@ -8,14 +8,59 @@ const DEEPEST = 16;
 /** Matching emphasis takes time with the square of the marks, so a text with more is shown as it was typed. */
 const MOST_MARKS = 1000;
 
+const isTangled = (text: string): boolean =>
+  (text.match(/[*_~[>]/g)?.length ?? 0) > MOST_MARKS || /^(?:[ \t]*(?:[-+]|\d+[.)])[ \t]){17}/m.test(text);
+const lex = (text: string): Token[] => new Lexer({ gfm: true }).lex(text);
+
 /** What a person or an agent typed. Tokens become elements, so HTML stays text. For server components. */
 export function Markdown({ text, className }: { text: string; className?: string }): ReactNode {
-  const isTangled =
-    (text.match(/[*_~[>]/g)?.length ?? 0) > MOST_MARKS || /^(?:[ \t]*(?:[-+]|\d+[.)])[ \t]){17}/m.test(text);
   return (
     <div className={clsx('wrap-anywhere min-w-0 space-y-2 whitespace-pre-line', className)}>
-      {isTangled ? text : elements(new Lexer({ gfm: true }).lex(text), 0)}
+      {isTangled(text) ? text : elements(lex(text), 0)}
     </div>
+  );
+}
+
+/** The same inside a line of text: headings, lists and tables run on. */
+export function InlineMarkdown({ text }: { text: string }): ReactNode {
+  return isTangled(text) ? text : elements(runOn(lex(text)), 0);
+}
+
+function runOn(blocks: Token[]): Token[] {
+  const say = (raw: string): Token => ({ type: 'text', raw, text: raw });
+  const joined = (parts: Token[][], gap: string): Token[] =>
+    parts.filter(({ length }) => length > 0).flatMap((part, index) => (index > 0 ? [say(gap), ...part] : part));
+  const inline = (token: MarkedToken): Token[] => {
+    switch (token.type) {
+      case 'space':
+      case 'hr':
+      case 'def':
+        return [];
+      case 'paragraph':
+        return token.tokens;
+      case 'heading':
+        return [{ ...token, type: 'strong' }];
+      case 'code':
+        return [{ ...token, type: 'codespan' }];
+      case 'blockquote':
+        return runOn(token.tokens);
+      case 'list':
+        return joined(
+          token.items.map(({ tokens }) => runOn(tokens)),
+          ' · ',
+        );
+      case 'table':
+        return joined(
+          [token.header, ...token.rows].flat().map(({ tokens }) => tokens),
+          ' · ',
+        );
+      default:
+        return [token];
+    }
+  };
+  return joined(
+    blocks.map((block) => inline(block as MarkedToken)),
+    ' ',
   );
 }
 

@@ -44,7 +44,12 @@ export function renderExecutors({ executors, ai_assist }: Listed): string[] {
 
 export function renderHealth({ executors, ai_assist }: Listed): string[] {
   if (executors.length === 0) return NONE;
-  const marks = { usable: paint('green', 'OK'), untested: '..', unusable: paint('red', 'XX') };
+  const marks = {
+    usable: paint('green', 'OK'),
+    untested: '..',
+    failing: paint('yellow', '!!'),
+    unusable: paint('red', 'XX'),
+  };
   return [
     ...columns(
       executors.map(({ name, health: { state, why, next } }) => [

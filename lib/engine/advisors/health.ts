@@ -5,8 +5,8 @@ import type { Executor } from './executors';
 import { type Call, type Cause, causeSchema } from './run';
 
 export const healthSchema = z.object({
-  /** `untested`: nothing speaks against it, and nothing has shown that it answers. */
-  state: z.enum(['usable', 'untested', 'unusable']),
+  /** `untested`: it has not been called. `failing`: its last call failed, for a reason that may pass. */
+  state: z.enum(['usable', 'untested', 'failing', 'unusable']),
   cause: causeSchema.nullable(),
   why: z.string(),
   next: z.string().nullable(),
@@ -41,8 +41,14 @@ export function healthOf(executor: Executor, env: Environment, last: Call | unde
     return { state: 'usable', cause: null, why: 'it answered its last call', next: null };
   if (last?.cause === 'region') return unusable('region', `refused in this region: ${last.error}`);
   if (last?.cause === 'sign_in') return unusable('sign_in', `its credentials were refused: ${last.error}`);
-  const why = last ? `its last call did not succeed: ${last.error}` : 'it has not been called from here yet';
-  return { state: 'untested', cause: null, why, next: null };
+  if (!last) return { state: 'untested', cause: null, why: 'it has not been called from here yet', next: null };
+  const next = last.cause ? NEXT[last.cause] : 'Mend the cause, then ask it once by name.';
+  return {
+    state: 'failing',
+    cause: last.cause,
+    why: `its last call did not succeed: ${last.error?.replace(/\.$/, '')}`,
+    next,
+  };
 }
 
 /** From a provider's own words, which no contract fixes. */

@@ -177,6 +177,15 @@ test('the doctor says why each is unusable, and routing passes those over', asyn
   expect(await box.deck('advisor doctor')).toMatchObject({ code: 1, stdout: expect.stringContaining('is missing') });
 });
 
+test('an executor whose last call failed is failing, until it answers', async () => {
+  const box = advised({ gemini: [{ does: { error: 'The model is overloaded.' } }, 'Queue'] });
+  const health = async () => (await callIn(box, listExecutors)).executors.find(({ name }) => name === 'gemini').health;
+  await box.ask('gemini');
+  expect(await health()).toMatchObject({ state: 'failing', why: expect.stringContaining('overloaded') });
+  await box.ask('gemini');
+  expect((await health()).state).toBe('usable');
+});
+
 describe('a council', () => {
   test('answers independently, follows up only on material disputes with names hidden, and writes its files', async () => {
     const disagreements = [dispute('Ordering'), dispute('Naming', { material: false })];
