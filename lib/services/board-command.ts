@@ -3,7 +3,8 @@ import { promisify } from 'node:util';
 import type { Variables } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
-import { maskText, secretsIn } from '@/lib/system/secrets';
+import { maskOutput } from '@/lib/system/mask';
+import { secretsIn } from '@/lib/system/secrets';
 
 const TIMEOUT_SECONDS = 60;
 
@@ -12,7 +13,7 @@ export async function runBoardCommand(command: string, cwd: string, vars: Variab
   const failure = (what: string): DeckError =>
     new DeckError(
       'unavailable',
-      maskText(`Its command ${what}.`, secretsIn(vars)),
+      maskOutput(`Its command ${what}.`, secretsIn(vars)),
       `Run the command in ${cwd}: it should print a JSON list of tasks.`,
     );
   const options = {

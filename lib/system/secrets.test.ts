@@ -1,7 +1,11 @@
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { seeded } from '@/e2e/support/property';
-import { maskText, StreamMask, secretsIn } from './secrets';
+import { secretsIn } from './secrets';
+
+test('the address of a webhook is a secret, but not every setting about one', () => {
+  expect(secretsIn({ SLACK_WEBHOOK_URL: 'https://chat.example/a', WEBHOOK_RETRY: 'exponential' })).toEqual([
+    'https://chat.example/a',
+  ]);
+});
 
 test('finds secrets by name and in URLs, and leaves other values alone', () => {
   const vars = {
@@ -18,17 +22,4 @@ test('finds secrets by name and in URLs, and leaves other values alone', () => {
     'line-two',
     'pass-word',
   ]);
-});
-
-test('a stream is masked as the whole text would be, wherever its chunks end', () => {
-  const secrets = ['abababc', 'sécret', 'ababab'];
-  const text = fc.array(fc.constantFrom(...secrets, 'ab', 'a', 'sé', '\n')).map((parts) => parts.join(''));
-  fc.assert(
-    fc.property(text, fc.integer({ min: 1, max: 9 }), (whole, size) => {
-      const [bytes, mask, out] = [Buffer.from(whole), new StreamMask(secrets), []];
-      for (let at = 0; at < bytes.length; at += size) out.push(mask.push(bytes.subarray(at, at + size)));
-      expect(Buffer.concat([...out, mask.flush()]).toString()).toBe(maskText(whole, secrets));
-    }),
-    seeded(500),
-  );
 });

@@ -2,7 +2,7 @@ import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Variables } from './environment';
 import { type Launch, Launcher } from './launcher';
-import { StreamMask } from './secrets';
+import { StreamMask } from './mask';
 import { strictScript } from './shell-strict';
 
 export interface ShellJob extends Launch {

@@ -4,7 +4,8 @@ import path from 'node:path';
 import type { Variables } from '@/lib/system/environment';
 import { git } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
-import { withoutCredentials } from './credentials';
+import { maskCredentials } from '@/lib/system/mask';
+import { secretsIn } from '@/lib/system/secrets';
 
 /** What `work` changes in a checkout, apart from what was uncommitted before. Ignored files are not seen. */
 export async function changesDuring<T>(
@@ -29,7 +30,7 @@ export async function changesDuring<T>(
       diff.length > LIMITS.handoffBytes
         ? `${diff.slice(0, diff.lastIndexOf('\ndiff --git', LIMITS.handoffBytes) + 1)}The rest is too long to record: see "git diff".\n`
         : diff;
-    return { result, diff: withoutCredentials(kept, vars) };
+    return { result, diff: maskCredentials(kept, secretsIn(vars)) };
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

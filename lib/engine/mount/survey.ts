@@ -2,7 +2,8 @@ import { hostname } from 'node:os';
 import path from 'node:path';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { LIMITS } from '@/lib/system/limits';
-import { maskText, secretsIn } from '@/lib/system/secrets';
+import { maskCredentials } from '@/lib/system/mask';
+import { secretsIn } from '@/lib/system/secrets';
 import { Change } from './change';
 import { type Drift, driftSchema } from './drift';
 import { manifestFile } from './manifest';
@@ -39,7 +40,7 @@ export function reportOf(knowledge: Knowledge, task: string, mounts = readMounts
       source: drift.source && fromRoot(drift.source),
       diff:
         index < LIMITS.reportedDiffs
-          ? maskText(drift.diff, secrets).replace(
+          ? maskCredentials(drift.diff, secrets).replace(
               /^(---|\+\+\+) (\/(?!dev\/null$).*)$/gm,
               (line, sign, file: string) =>
                 file === drift.source || file.endsWith('.md') ? `${sign} ${fromRoot(file)}` : line,

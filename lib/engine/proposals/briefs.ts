@@ -1,6 +1,5 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { withoutCredentials } from '@/lib/engine/advisors/credentials';
 import { fenced, part } from '@/lib/engine/advisors/handoff';
 import { Sites } from '@/lib/engine/checkout/sites';
 import { findTranscripts } from '@/lib/engine/cost/transcripts';
@@ -11,6 +10,8 @@ import { defaultRepos, requireRepo } from '@/lib/engine/workspace/workspace';
 import { DeckError } from '@/lib/system/errors';
 import { jsonLines } from '@/lib/system/json-lines';
 import { LIMITS } from '@/lib/system/limits';
+import { maskOutput } from '@/lib/system/mask';
+import { secretsIn } from '@/lib/system/secrets';
 import { listOf, unique } from '@/lib/system/words';
 import { impactsSchema, lessonsSchema, packDraftSchema, toggleDraftSchema } from './drafts';
 
@@ -141,7 +142,7 @@ export function lessonsBrief(knowledge: Knowledge, session: string | undefined):
       .flat()
       .map((block) => (typeof block === 'string' ? block : block?.text))
       .filter(Boolean);
-    if (words.length > 0) said += `${turn?.type}: ${withoutCredentials(words.join('\n'), env.vars)}\n\n`;
+    if (words.length > 0) said += `${turn?.type}: ${maskOutput(words.join('\n'), secretsIn(env.vars))}\n\n`;
     if (said.length > LIMITS.handoffBytes / 2) [said, isCut] = [said.slice(-LIMITS.handoffBytes / 2), true];
   }
   if (!said)

@@ -13,6 +13,7 @@ import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
 import { isFile, writeText } from '@/lib/system/files';
+import { maskOutput } from '@/lib/system/mask';
 import { recordRun } from './record';
 
 /** A task's runs and checkout reports in one document, which can travel as a CI artifact. */
@@ -75,7 +76,7 @@ async function recordWhole(
   const logged = new Set(results.filter((result) => result.logged).map(({ check }) => check));
   for (const { check, text } of logs) {
     const file = logFile(context.knowledge.location.stateDir, id, check);
-    if (logged.has(check) && !isFile(file)) await writeText(file, text);
+    if (logged.has(check) && !isFile(file)) await writeText(file, maskOutput(text));
   }
   return { id, added };
 }

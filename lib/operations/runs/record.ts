@@ -28,6 +28,7 @@ import { defineOperation } from '@/lib/operations/operation';
 import { type Actor, MAY } from '@/lib/operations/roles';
 import { spellingOf } from '@/lib/operations/task-id';
 import { DeckError } from '@/lib/system/errors';
+import { maskOutput } from '@/lib/system/mask';
 import { waiveLowered } from './waive-lowered';
 
 export const recordRun = defineOperation({
@@ -57,7 +58,10 @@ export const recordRun = defineOperation({
       const owner = requireOwnRun(db, context.actor, id);
       if (owner.ended) return { added: 0 };
       for (const snapshot of snapshots) appendSnapshot(db, snapshotId(snapshot), snapshot);
-      const fresh = results.filter((result) => appendResult(db, id, result));
+      // A script may send results that no deck has masked.
+      const fresh = results.filter((result) =>
+        appendResult(db, id, { ...result, tail: result.tail && maskOutput(result.tail) }),
+      );
       const stored = (): RunStart | undefined => (started && start ? { ...start, id } : findRunStart(db, id));
       keepSamples(db, context.knowledge, haveMeasures(fresh) ? stored() : undefined, fresh, mayShare);
       const ended = end ? appendEnd(db, id, end) : false;

@@ -6,7 +6,8 @@ import type { Executor } from '@/lib/engine/advisors/executors';
 import { causeIn, lackOf } from '@/lib/engine/advisors/health';
 import type { Call } from '@/lib/engine/advisors/run';
 import type { Environment } from '@/lib/system/environment';
-import { maskText, secretsIn } from '@/lib/system/secrets';
+import { maskCredentials, maskOutput } from '@/lib/system/mask';
+import { secretsIn } from '@/lib/system/secrets';
 import { oneLine } from '@/lib/system/words';
 import { type Adapter, jsonOr, type Order, type Said } from './adapter';
 import { claude } from './claude';
@@ -65,13 +66,13 @@ export async function callExecutor<T>(executor: Executor, env: Environment, requ
   }).finally(() => rmSync(scratch, { recursive: true, force: true }));
 
   const secrets = secretsIn({ ...env.vars, KEY: env.vars[executor.key_env ?? ''] });
-  const text = maskText(said.text ?? '', secrets).trim();
+  const text = maskCredentials(said.text ?? '', secrets).trim();
   const guess = { input: Math.ceil(prompt.length / 4), output: Math.ceil(text.length / 4), cache_read: 0, usd: null };
   const usage = said.usage ? { ...said.usage, estimated: false } : text ? { ...guess, estimated: true } : null;
   const base = {
     text,
     usage,
-    raw: maskText(said.raw, secrets),
+    raw: maskCredentials(said.raw, secrets),
     session: said.session,
     denials: said.denials ?? 0,
     cause: null,
@@ -81,7 +82,7 @@ export async function callExecutor<T>(executor: Executor, env: Environment, requ
     if (request.signal.aborted) return { ...base, status: 'cancelled', error: 'it was cancelled' };
     if (late.aborted) return { ...base, status: 'timeout', error: `no answer within ${seconds} s` };
     if (said.error === null) return { ...base, status: 'bad_output', error: 'it gave no answer in the form asked for' };
-    const error = oneLine(maskText(said.error, secrets)).slice(0, 500);
+    const error = oneLine(maskOutput(said.error, secrets)).slice(0, 500);
     return { ...base, status: 'failed', error, cause: causeIn(error) };
   }
   if (!shape) return { ...base, status: 'answered', error: null };

@@ -1,0 +1,88 @@
+import { rules } from '@secretlint/secretlint-rule-preset-recommend';
+import { isSecretName } from './secrets';
+
+/** From the first character of a secret to the one after its last. */
+export type Range = [start: number, end: number];
+
+type Details = Record<string, unknown>;
+
+/** As much of secretlint's interface as its rules use. Its own runner is asynchronous, and keeps a record of each call. */
+interface Rule {
+  meta: { id: string };
+  create(
+    context: {
+      createTranslator(): (id: string, details?: Details) => Details;
+      report(finding: { message: Details; range: Range }): void;
+    },
+    options: object,
+  ): { file(source: { content: string; ext: string }): void };
+}
+
+/** The one that is left out lets a comment in the text switch the scan off. */
+const SCANNERS = (rules as Rule[]).filter(({ meta }) => !meta.id.endsWith('filter-comments'));
+
+export const PRIVATE_KEY_START = /-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----/;
+
+/** What secretlint leaves to other tools, or finds only once it is whole. In each pattern the secret is the last group. */
+const SHAPES = [
+  new RegExp(`${PRIVATE_KEY_START.source}\\s*([\\w\\\\](?:[\\w\\s+/=:,\\\\]|-(?!-)){0,16384})`, 'dg'),
+  /:\/\/[^\s/:@]{0,100}:(?![$<{*])([^ \t\r\n/]{6,200})@/dg,
+  /\b((?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{35})/dg,
+  /\b((?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|deck_|whsec_)(?=[\w-]{0,40}\d)[\w-]{24,}|[sr]k_live_\w{8,})/dg,
+  /\/\/(?:hooks\.slack\.com\/\w+|discord(?:app)?\.com\/api\/webhooks)\/([\w/-]{8,})/dg,
+];
+
+/** Secret in a log, but as likely a placeholder in source code. */
+const IN_OUTPUT = [
+  /:\/\/[^\s/:@]{0,100}:(?![$<{*])([^ \t\r\n/]{1,200})@/dg,
+  /[?&;](?:(?:access|auth|private|api)[_-]?)?(?:token|key|password|secret|sig|signature)=([\w%.~+/=-]{8,})/dgi,
+  /\bauthorization["']?[:=][ \t]*["']?(?:bearer|basic|token) +([\w.~+/=-]{8,})/dgi,
+  /\b(eyJ[\w-]{8,1000}\.eyJ[\w-]{8,4000}\.[\w-]{8,})/dg,
+  /(?:password|passwd|secret|(?:api|access|secret|private)_?key|(?:access|auth|refresh)_?token)["']?[ \t]*(?::|=>?)[ \t]*(["'])(?![$<{*])((?:(?!\1)[^\r\n]){1,4000})/dgi,
+];
+
+/** As `env`, `set -x` or a dump of the environment prints a variable. A plain word before a colon is a test's `PASS:`. */
+const ASSIGNMENT =
+  /\b([A-Z][A-Z0-9_]{1,80})(?:=|(?<=_[A-Z0-9]+)["']?:)[ \t]*(?![$<{*])(?:(["'])(?![$<{*])((?:(?!\2)[^\r\n]){1,4000})|([^ \t\r\n"']{6,}))/dg;
+const PLAIN_VALUE = /^([\d.,]+|true|false|null|undefined),?$/i;
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: it is about the codes that colour a terminal
+const COLOUR = /\x1b\[[\d;]*m/g;
+
+/** Where a text has a token, a key or a password of a known shape. The ranges may overlap. */
+export function credentialRanges(text: string): Range[] {
+  return [...rangesOf(SHAPES, text), ...scanned(text).filter((range) => !isAddress(text, range))];
+}
+
+/** Those, and what a program's output marks as secret by a name. */
+export function secretRanges(output: string): Range[] {
+  // A colour code ends in a letter, which would join the word after it.
+  const text = output.replace(COLOUR, (code) => ' '.repeat(code.length));
+  const assigned = [...text.matchAll(ASSIGNMENT)].filter(
+    ([, name = '', , quoted, bare = '']) => isSecretName(name) && !PLAIN_VALUE.test(quoted ?? bare),
+  );
+  return [...credentialRanges(text), ...rangesOf(IN_OUTPUT, text), ...assigned.map(lastGroup)];
+}
+
+const rangesOf = (patterns: readonly RegExp[], text: string): Range[] =>
+  patterns.flatMap((pattern) => [...text.matchAll(pattern)].map(lastGroup));
+
+const lastGroup = ({ indices }: RegExpMatchArray): Range => indices?.findLast(Boolean) ?? [0, 0];
+
+/** secretlint reports a whole address, of which only the password has to go. */
+const isAddress = (text: string, range: Range): boolean => /^[\w+:]+:\/\/[^/]*@/.test(text.slice(...range));
+
+function scanned(content: string): Range[] {
+  const ranges: Range[] = [];
+  const context: Parameters<Rule['create']>[0] = {
+    createTranslator: () => (_id, details) => details ?? {},
+    // Some rules give the secret's length from the start of the name before it, so its text is looked for.
+    report({ message, range: [start, end] }) {
+      const secret = Object.values(message).find((each) => typeof each === 'string' && each.length === end - start);
+      const at = typeof secret === 'string' ? Math.max(start, content.indexOf(secret, start)) : start;
+      ranges.push([at, at + end - start]);
+    },
+  };
+  for (const rule of SCANNERS) rule.create(context, {}).file({ content, ext: '' });
+  return ranges;
+}
