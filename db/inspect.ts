@@ -1,31 +1,44 @@
 import { statSync } from 'node:fs';
-import path from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { drizzle } from 'drizzle-orm/better-sqlite3';
-import { readMigrationFiles } from 'drizzle-orm/migrator';
 import type { BackgroundState, DatabaseState } from '@/lib/engine/doctor/area';
-import { errnoOf, messageOf } from '@/lib/system/errors';
+import { databaseFile } from '@/lib/engine/workspace/records-dir';
+import { type DeckError, errnoOf, messageOf } from '@/lib/system/errors';
 import { isFile } from '@/lib/system/files';
 import { LIMITS } from '@/lib/system/limits';
-import { packagePath } from '@/lib/system/package';
+import { readMigrations } from './migrate';
 import type { Db } from './open';
+import { lossOfRecords, recordsLost, wayFromLoss } from './prepare';
 import { allJobs } from './queries/jobs';
 import { allChannels, latestDeliveries } from './queries/notifications';
 
 /** Looks at the database without creating, migrating or changing it. Null when there is none. */
 export function inspectDatabase(stateDir: string, mostBytes = Number.POSITIVE_INFINITY): DatabaseState | null {
-  const file = path.join(stateDir, 'deck.db');
+  const [file, latest] = [databaseFile(stateDir), readMigrations().length];
+  const lost = ({ message, next }: DeckError): DatabaseState => ({
+    file,
+    latest,
+    version: 0,
+    checked: true,
+    damage: { message, next },
+  });
+  const loss = lossOfRecords(stateDir);
+  if (loss) return lost(loss);
   if (!isFile(file)) return null;
-  const latest = readMigrationFiles({ migrationsFolder: packagePath('db', 'migrations') }).length;
+  const damaged = (how: string): DatabaseState['damage'] => ({
+    message: `The database is damaged: ${how.replace(/\s+/g, ' ')}.`,
+    next: wayFromLoss(stateDir),
+  });
   const client = openUntouched(file);
   try {
     const checked = statSync(file).size <= mostBytes;
     const verdict = checked ? String(client.pragma('integrity_check(1)', { simple: true })) : 'ok';
     const version = Number(client.pragma('user_version', { simple: true }));
-    return { file, latest, version, checked, damage: verdict === 'ok' ? null : verdict.replace(/\s+/g, ' ') };
+    if (version === 0) return lost(recordsLost(stateDir, 'empty'));
+    return { file, latest, version, checked, damage: verdict === 'ok' ? null : damaged(verdict) };
   } catch (error) {
     if (!/^SQLITE_(CORRUPT|NOTADB)/.test(errnoOf(error) ?? '')) throw error;
-    return { file, latest, version: 0, checked: true, damage: messageOf(error) };
+    return { file, latest, version: 0, checked: true, damage: damaged(messageOf(error)) };
   } finally {
     client.close();
   }
@@ -33,7 +46,8 @@ export function inspectDatabase(stateDir: string, mostBytes = Number.POSITIVE_IN
 
 /** Reads with the same care. A database from before `table` existed has `none`. */
 export function inspectRecords<T>(stateDir: string, table: string, none: T, read: (db: Db) => T): T | 'unreadable' {
-  const file = path.join(stateDir, 'deck.db');
+  if (lossOfRecords(stateDir)) return 'unreadable';
+  const file = databaseFile(stateDir);
   if (!isFile(file)) return none;
   const client = openUntouched(file);
   try {

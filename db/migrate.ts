@@ -1,15 +1,30 @@
 import { renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import type Sqlite from 'better-sqlite3';
+import Sqlite from 'better-sqlite3';
 import { readMigrationFiles } from 'drizzle-orm/migrator';
 import { DeckError, errnoOf } from '@/lib/system/errors';
+import { packagePath } from '@/lib/system/package';
 import { copyDatabase } from './snapshot';
+
+export const readMigrations = (): ReturnType<typeof readMigrationFiles> =>
+  readMigrationFiles({ migrationsFolder: packagePath('db', 'migrations') });
+
+/** The bytes of a database with no records. It reaches the disk whole, so an empty file is never one being made. */
+export function emptyDatabase(): Buffer {
+  const client = new Sqlite(':memory:');
+  try {
+    migrate(client);
+    return client.serialize();
+  } finally {
+    client.close();
+  }
+}
 
 /**
  * Applies the migrations that a database lacks; `user_version` counts those it has.
  * drizzle's own migrator reads its progress before it takes the write lock, so two first commands would collide.
  */
-export function migrate(client: Sqlite.Database, migrationsFolder: string): void {
-  const migrations = readMigrationFiles({ migrationsFolder });
+export function migrate(client: Sqlite.Database): void {
+  const migrations = readMigrations();
   const applied = (): number => Number(client.pragma('user_version', { simple: true }));
   const isCurrent = (): boolean => {
     if (applied() <= migrations.length) return applied() === migrations.length;
@@ -17,9 +32,10 @@ export function migrate(client: Sqlite.Database, migrationsFolder: string): void
       file: client.name,
     });
   };
-  const wasCurrent = isCurrent();
+  // Before the switch, so that a newer database stays untouched. After it, since a read in WAL mode marks it as in use.
+  isCurrent();
   switchToWal(client);
-  if (wasCurrent) return;
+  if (isCurrent()) return;
   client
     .transaction(() => {
       // Another deck, perhaps a newer one, may have had the lock first.

@@ -1,10 +1,9 @@
-import { mkdirSync, statSync } from 'node:fs';
-import path from 'node:path';
+import { statSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { type BetterSQLite3Database, drizzle } from 'drizzle-orm/better-sqlite3';
 import { LIMITS } from '@/lib/system/limits';
-import { packagePath } from '@/lib/system/package';
 import { migrate } from './migrate';
+import { recordsLost, withDatabaseFile } from './prepare';
 import { reuseStatements } from './statements';
 
 export type Db = BetterSQLite3Database & { $client: Sqlite.Database };
@@ -14,24 +13,29 @@ const shared = globalThis as { deckDatabases?: Map<string, { db: Db; inode: numb
 
 /** The records of one state folder, migrated and kept open for the life of the process. */
 export function openDatabase(stateDir: string): Db {
-  const file = path.join(stateDir, 'deck.db');
   shared.deckDatabases ??= new Map();
-  const open = shared.deckDatabases.get(file);
-  if (open && open.inode === statSync(file, { throwIfNoEntry: false })?.ino) return open.db;
+  const open = shared.deckDatabases.get(stateDir);
+  const stats = open && statSync(open.db.$client.name, { throwIfNoEntry: false });
+  if (open?.db.$client.open && stats?.ino === open.inode && stats.size > 0) return open.db;
 
-  mkdirSync(stateDir, { recursive: true });
-  const client = new Sqlite(file, { timeout: LIMITS.databaseLockSeconds * 1000 });
+  const client = withDatabaseFile(stateDir, (file) => connect(stateDir, file));
+  const db = drizzle(client);
+  shared.deckDatabases.set(stateDir, { db, inode: statSync(client.name).ino });
+  return db;
+}
+
+function connect(stateDir: string, file: string): Sqlite.Database {
+  const client = new Sqlite(file, { fileMustExist: true, timeout: LIMITS.databaseLockSeconds * 1000 });
   try {
-    migrate(client, packagePath('db', 'migrations'));
+    if (client.pragma('user_version', { simple: true }) === 0) throw recordsLost(stateDir, 'empty');
+    migrate(client);
     client.pragma('foreign_keys = ON');
   } catch (error) {
     client.close();
     throw error;
   }
   reuseStatements(client);
-  const db = drizzle(client);
-  shared.deckDatabases.set(file, { db, inode: statSync(file).ino });
-  return db;
+  return client;
 }
 
 /** Takes the write lock first, so that what `work` reads cannot change under it. */

@@ -1,10 +1,10 @@
-import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { taskOfBranch } from '@/lib/engine/change/current-task';
 import { statusOf } from '@/lib/engine/evidence/run-view';
 import { RUNNING_CHECK } from '@/lib/engine/gates/readiness';
 import { mountManifests } from '@/lib/engine/workspace/mounts';
+import { hasRecords as hasStoredRecords } from '@/lib/engine/workspace/records-dir';
 import { fileNameOf } from '@/lib/system/names';
 import { collectProblem } from '@/lib/system/problems';
 import type { Context } from './context';
@@ -12,8 +12,7 @@ import type { Context } from './context';
 const finderOf = ({ knowledge }: Context): TaskFinder | null => collectProblem([], () => new TaskFinder(knowledge));
 
 /** Opening the database would create it. */
-export const hasRecords = ({ knowledge }: Context): boolean =>
-  existsSync(path.join(knowledge.location.stateDir, 'deck.db'));
+export const hasRecords = ({ knowledge }: Context): boolean => hasStoredRecords(knowledge.location.stateDir);
 
 /** Ids match in any case, so each task has one spelling: its board's, else that of its runs. */
 export async function spellingOf(context: Context, given: string): Promise<string> {

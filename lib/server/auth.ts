@@ -11,6 +11,7 @@ import type { Db } from '@/db/open';
 import { type LinkHolder, peekSignInLink, spendSignInLink } from '@/db/queries/accounts';
 import { idsWithPassword, personById } from '@/db/queries/people';
 import { accounts, sessions, users, verifications } from '@/db/schema/accounts';
+import { recordsDir } from '@/lib/engine/workspace/records-dir';
 import { noteSignIn } from '@/lib/operations/accounts/arrival';
 import { actorOf } from '@/lib/operations/accounts/person';
 import type { Actor } from '@/lib/operations/roles';
@@ -100,7 +101,7 @@ function provenSessions() {
 }
 
 function signingSecret(stateDir: string): string {
-  const file = path.join(stateDir, 'session.key');
+  const file = path.join(recordsDir(stateDir), 'session.key');
   try {
     writeFileSync(file, newSecret(), { flag: 'wx', mode: 0o600 });
   } catch (error) {

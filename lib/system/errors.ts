@@ -60,7 +60,7 @@ export function messageOf(error: unknown): string {
 const NEXT_STEPS: [RegExp, string][] = [
   [
     /^SQLITE_(NOTADB|CORRUPT)/,
-    'Restore deck.db in the state folder ("deck info" names it) from a backup, or move it aside to start with no records.',
+    'Restore deck.db from a backup. "deck doctor" says how, and how to start with no records.',
   ],
   [/^SQLITE_(BUSY|LOCKED)/, 'Close the program that holds a transaction open on deck.db, then try again.'],
   [/^SQLITE_/, 'Check that the state folder is writable and its disk has room, then try again.'],

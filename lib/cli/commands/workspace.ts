@@ -85,6 +85,7 @@ function renderInfo(answer: OutputOf<typeof info>): string[] {
     ['Root', `${answer.root} ${paint('dim', `(from ${answer.source})`)}`],
     ['Descriptor', answer.descriptor ? answer.descriptor_file : 'none: run "deck setup" or "deck init"'],
     ['State', answer.state],
+    ['Records', answer.records],
     ['Repositories', list(answer.repos)],
     ['Scopes', list(answer.scopes.map((name) => (name === answer.scope ? `${name} (active)` : name)))],
     ['Targets', list(answer.targets.map(({ host }) => String(host)))],

@@ -25,7 +25,7 @@ export interface DatabaseState {
   /** Whether its integrity was checked. */
   checked: boolean;
   /** What SQLite found wrong, or why it could not open the file. */
-  damage: string | null;
+  damage: { message: string; next: string } | null;
   /** How many migrations it has, and how many this deck knows. */
   version: number;
   latest: number;

@@ -1,7 +1,8 @@
 import path from 'node:path';
+import { recordsDir } from '@/lib/engine/workspace/records-dir';
 import { fileNameOf } from '@/lib/system/names';
 
-export const logsDir = (stateDir: string): string => path.join(stateDir, 'logs');
+export const logsDir = (stateDir: string): string => path.join(recordsDir(stateDir), 'logs');
 
 /** A check's log. Its name is derived, so no record or request can point at another file. */
 export function logFile(stateDir: string, run: string, check: string): string {

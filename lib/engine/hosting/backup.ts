@@ -1,11 +1,11 @@
 import path from 'node:path';
 import * as z from 'zod';
+import { DATABASE, KEEP_HERE, MARKER } from '@/lib/engine/workspace/records-dir';
 import { readJson } from '@/lib/system/json';
 
 export const BACKUP_FORMAT = 1;
 /** In a backup, beside the folder `state`. */
 export const MANIFEST = 'backup.json';
-export const DATABASE = 'deck.db';
 
 export const manifestSchema = z.object({
   format: z.int(),
@@ -30,6 +30,6 @@ export const [REPLACED, UNPACKING] = ['replaced-', '.restoring-'];
 
 /** Whether a name at the top of the state folder is state. A new sort of file is, so that no backup can forget it. */
 export const isState = (name: string): boolean =>
-  !['servers', 'last-backup.json', 'lost+found'].includes(name) &&
+  !['servers', 'last-backup.json', 'lost+found', MARKER, KEEP_HERE].includes(name) &&
   ![REPLACED, UNPACKING, `${DATABASE}.before-upgrade`].some((start) => name.startsWith(start)) &&
   !name.endsWith('.lock');

@@ -1,7 +1,7 @@
-import path from 'node:path';
 import type { RunStart } from '@/lib/engine/evidence/records';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { type Setting, standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { databaseFile } from '@/lib/engine/workspace/records-dir';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import type { Problem } from '@/lib/system/problems';
 
@@ -20,7 +20,7 @@ export const sharedDir = ({ declared, resolve }: Workspace): string | null =>
 export function storeOf(workspace: Workspace, setting: Setting | null | undefined): Store {
   const name = setting?.value ?? 'workspace';
   if (name === 'off') return { name, where: null, refusal: null };
-  if (name === 'workspace') return { name, where: path.join(workspace.stateDir, 'deck.db'), refusal: null };
+  if (name === 'workspace') return { name, where: databaseFile(workspace.stateDir), refusal: null };
   const where = name === 'shared' ? sharedDir(workspace) : null;
   if (where) return { name, where, refusal: null };
   const refusal =

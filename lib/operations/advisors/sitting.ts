@@ -7,6 +7,7 @@ import { type ShownRun, withOutcome } from '@/lib/engine/advisors/outcome';
 import { reportMarkdown, summaryMarkdown } from '@/lib/engine/advisors/report';
 import { type Call, isOpen, positionSchema, type Run } from '@/lib/engine/advisors/run';
 import { usageInWords } from '@/lib/engine/advisors/words';
+import { recordsDir } from '@/lib/engine/workspace/records-dir';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import { type Answer, callExecutor, promptFor, type Request } from '@/lib/services/executors';
@@ -19,7 +20,7 @@ const CANCEL_POLL_MS = 200;
 const SLACK_MS = 60_000;
 
 export const folderOf = ({ knowledge }: Context, id: string): string =>
-  path.join(knowledge.location.stateDir, 'advisors', id);
+  path.join(recordsDir(knowledge.location.stateDir), 'advisors', id);
 /** A file, because the run may be another process's. */
 export const cancelFileOf = (context: Context, id: string): string => path.join(folderOf(context, id), 'cancel');
 

@@ -87,7 +87,7 @@ test('with no gate declared, the first step is to declare one', async () => {
 });
 
 test('a damaged database is refused with the way out', async () => {
-  const box = shop({ files: { '.deck/deck.db': 'not a database' } });
+  const box = shop({ files: { '.deck/deck.db': 'not a database'.repeat(99) } });
   const error = await box.bundle().catch(explainSystemError);
   expect(error.next).toContain('Restore deck.db');
 });

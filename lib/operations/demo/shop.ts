@@ -1,6 +1,7 @@
 import { appendFileSync, cpSync, readFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import path from 'node:path';
+import { KEEP_HERE } from '@/lib/engine/workspace/records-dir';
 import { acceptCriterion } from '@/lib/operations/board/accept';
 import { claimTask } from '@/lib/operations/board/claim';
 import { finishTask } from '@/lib/operations/board/done';
@@ -21,6 +22,8 @@ const template = (...parts: string[]): string => packagePath('packs', 'demo', ..
 export const shopFolders = (): string[] => foldersIn(template('shop'));
 
 const STATE_FILES = {
+  // Deleting the folder deletes the whole demo, also inside a checkout.
+  [KEEP_HERE]: '',
   'machine.yaml': 'descriptor: packs/_workspaces/shop/default/workspace.yaml\n',
   'toggles.yaml': "# Your own choices. The team's are in packs/_workspaces/shop/default/choices.yaml.\n",
 };

@@ -176,7 +176,7 @@ test('reads the database without changing it, and tells its own exports from ear
   const before = filesOf(other);
   expect(said(await examine(other), 'records')).toEqual(like(/^problem: A newer deck/));
   expect(filesOf(other)).toEqual(before);
-  other.write({ '.deck/deck.db': 'Not a database. '.repeat(20) });
+  other.write({ '.deck/deck.db': 'Not a database. '.repeat(99) });
   expect(said(await examine(other), 'records')).toEqual(like(/^problem: The database is damaged/));
 });
 

@@ -1,5 +1,3 @@
-import { existsSync } from 'node:fs';
-import path from 'node:path';
 import * as z from 'zod';
 import { NO_NOTES } from '@/lib/engine/board/board';
 import { TaskFinder } from '@/lib/engine/board/finder';
@@ -8,6 +6,7 @@ import { NO_NEIGHBOURS } from '@/lib/engine/bundle/read-change';
 import { leavesToShards, plannedGateSchema } from '@/lib/engine/gates/plan-schema';
 import { obstacleTo } from '@/lib/engine/gates/readiness';
 import { maskPlan, narrowPlan } from '@/lib/engine/gates/selection';
+import { hasRecords } from '@/lib/engine/workspace/records-dir';
 import { taskState } from '@/lib/operations/bundles/task-records';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
@@ -32,10 +31,10 @@ export const dryRunGates = defineOperation({
   async run(context, request) {
     const task = request.task ?? context.knowledge.session;
     // Opening the database would create it.
-    const hasRecords = context.team() || existsSync(path.join(context.knowledge.location.stateDir, 'deck.db'));
+    const mayHaveRuns = context.team() || hasRecords(context.knowledge.location.stateDir);
     const none = { task, runs: [], snapshots: new Map(), reports: new Map(), waivers: [] };
     const board = { ...NO_BOARD, ...new TaskFinder(context.knowledge).find(task, NO_NOTES) };
-    const state = hasRecords
+    const state = mayHaveRuns
       ? await taskState(context, task)
       : { records: { ...none, board }, neighbours: NO_NEIGHBOURS };
     const { planner, covered, levels, plans } = await prepareRun(context.knowledge, state, request);

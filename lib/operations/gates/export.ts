@@ -1,4 +1,4 @@
-import { constants, copyFileSync, mkdirSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { runsOfTask } from '@/db/queries/runs';
 import { keepEarlierRecord } from '@/lib/engine/earlier/state';
@@ -6,6 +6,7 @@ import { exportFiles, logFile } from '@/lib/engine/evidence/files';
 import { gateReport } from '@/lib/engine/evidence/gate-report';
 import type { Context } from '@/lib/operations/context';
 import { isFile, writeText } from '@/lib/system/files';
+import { linkOrCopy } from '@/lib/system/move';
 import { fileNameOf } from '@/lib/system/names';
 
 /** Writes `gates/<task>.json` and the logs that it names, for scripts and CI artifacts. */
@@ -23,7 +24,7 @@ export async function exportRecord(context: Context, task: string): Promise<void
       const name = taken.has(plain) ? fileNameOf(`${check}@`) : plain;
       taken.add(name);
       const [log, copy] = [logFile(stateDir, run, check), path.join(files.logs, `${name}.log`)];
-      if (isFile(log)) copyFileSync(log, copy, constants.COPYFILE_FICLONE);
+      if (isFile(log)) linkOrCopy(log, copy);
       return copy;
     },
   });

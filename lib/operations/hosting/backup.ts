@@ -1,18 +1,20 @@
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
 import * as z from 'zod';
 import { inspectDatabase } from '@/db/inspect';
+import { lossOfRecords } from '@/db/prepare';
 import { copyDatabase } from '@/db/snapshot';
-import { BACKUP_FORMAT, DATABASE, isState, lastBackupFile, MANIFEST, type Manifest } from '@/lib/engine/hosting/backup';
+import { BACKUP_FORMAT, isState, lastBackupFile, MANIFEST, type Manifest } from '@/lib/engine/hosting/backup';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { DATABASE, databaseFile, hasRecords, isRecordName, recordsDir } from '@/lib/engine/workspace/records-dir';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { hashFile, pack } from '@/lib/system/archive';
 import { resolvePath } from '@/lib/system/environment';
 import { DeckError, errnoOf } from '@/lib/system/errors';
-import { isDirectory, isFile, isInside, realPath, writeText } from '@/lib/system/files';
+import { isDirectory, isInside, realPath, writeText } from '@/lib/system/files';
 import { VERSION } from '@/lib/system/package';
 import { askClone } from './collection';
 
@@ -26,7 +28,9 @@ export const backUp = defineOperation({
   output: z.object({ file: z.string(), state: z.string(), made: z.string(), files: z.number(), bytes: z.number() }),
   async run({ knowledge }, { to }) {
     const { stateDir, hosted } = knowledge.location;
-    if (!isFile(path.join(stateDir, DATABASE))) {
+    const loss = lossOfRecords(stateDir);
+    if (loss) throw loss;
+    if (!hasRecords(stateDir)) {
       const next = 'For a team server, give the --collection and --state that it runs with.';
       throw new DeckError('not_found', `There are no records in ${stateDir}.`, next);
     }
@@ -54,8 +58,8 @@ function destinationOf({ env, location: { stateDir, hosted } }: Knowledge, to: s
   const name = `deck-${hosted ? `${hosted.workspace}-` : ''}${made.replace(/[-:]|\.\d+/g, '')}.tar.gz`;
   const asked = isDirectory(given) || to.endsWith('/') ? path.join(given, name) : given;
   const file = path.join(realPath(path.dirname(asked)), path.basename(asked));
-  if ([stateDir, hosted?.clone].some((dir) => dir && isInside(dir, file))) {
-    const message = `${file} lies in the ${isInside(stateDir, file) ? 'state folder, and would be lost with it' : 'clone, where its secrets could be committed'}.`;
+  if ([stateDir, recordsDir(stateDir), hosted?.clone].some((dir) => dir && isInside(dir, file))) {
+    const message = `${file} lies in the ${hosted && isInside(hosted.clone, file) ? 'clone, where its secrets could be committed' : 'state folder, and would be lost with it'}.`;
     throw new DeckError('invalid_input', message, 'Choose a folder outside it.');
   }
   if (existsSync(file))
@@ -68,20 +72,15 @@ function destinationOf({ env, location: { stateDir, hosted } }: Knowledge, to: s
 /** The database first, so that each result in it has its log. Copies, because a log may grow while it is packed. */
 async function copyState(stateDir: string, copy: string): Promise<Manifest['files']> {
   mkdirSync(copy);
-  copyDatabase(path.join(stateDir, DATABASE), path.join(copy, DATABASE));
+  copyDatabase(databaseFile(stateDir), path.join(copy, DATABASE));
   const damage = inspectDatabase(copy)?.damage;
   if (damage)
-    throw new DeckError('invalid_file', `The database is damaged: ${damage}.`, 'Restore an earlier backup.', {
-      file: path.join(stateDir, DATABASE),
-    });
+    throw new DeckError('invalid_file', damage.message, 'Restore an earlier backup.', { file: databaseFile(stateDir) });
   const files: Manifest['files'] = { [DATABASE]: await hashFile(path.join(copy, DATABASE)) };
-  const tops = new Set(readdirSync(stateDir).filter((name) => isState(name) && !name.startsWith(DATABASE)));
-  for (const name of globSync('**', { cwd: stateDir, dot: true }).filter((each) =>
-    tops.has(each.split('/')[0] ?? ''),
-  )) {
+  for (const [name, file] of stateFiles(stateDir)) {
     try {
       // Retention goes by a log's time.
-      await cp(path.join(stateDir, name), path.join(copy, name), { preserveTimestamps: true, dereference: true });
+      await cp(file, path.join(copy, name), { preserveTimestamps: true, dereference: true });
       files[name] = await hashFile(path.join(copy, name));
     } catch (error) {
       // Removed since it was listed.
@@ -90,6 +89,18 @@ async function copyState(stateDir: string, copy: string): Promise<Manifest['file
     }
   }
   return files;
+}
+
+/** All but the database, by name in the backup. An exported log is a second name of one that is there already. */
+function stateFiles(stateDir: string): Map<string, string> {
+  const filesIn = (dir: string, isWanted: (top: string) => boolean): [string, string][] =>
+    globSync('**', { cwd: dir, dot: true })
+      .filter((name) => !name.startsWith(DATABASE) && isWanted(name.split('/')[0] ?? ''))
+      .map((name) => [name, path.join(dir, name)]);
+  const isSecondName = ([name, file]: [string, string]): boolean =>
+    name.startsWith('gates/logs/') && (statSync(file, { throwIfNoEntry: false })?.nlink ?? 0) > 1;
+  const files = [...filesIn(stateDir, isState), ...filesIn(recordsDir(stateDir), isRecordName)];
+  return new Map(files.filter((each) => !isSecondName(each)));
 }
 
 async function warnOfUnpushed(knowledge: Knowledge): Promise<void> {

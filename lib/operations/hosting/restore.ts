@@ -1,13 +1,14 @@
-import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
 import * as z from 'zod';
+import { keepAccessEnded } from '@/db/ended-access';
 import { inspectDatabase } from '@/db/inspect';
+import { lossOfRecords } from '@/db/prepare';
 import { isInUse } from '@/db/snapshot';
 import {
   BACKUP_FORMAT,
-  DATABASE,
   isState,
   MANIFEST,
   type Manifest,
@@ -16,15 +17,25 @@ import {
   UNPACKING,
 } from '@/lib/engine/hosting/backup';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import {
+  DATABASE,
+  databaseFile,
+  foldersWithDatabase,
+  hasRecords,
+  isRecordName,
+  recordsDir,
+  recordsHome,
+} from '@/lib/engine/workspace/records-dir';
 import { startAudit } from '@/lib/operations/audit';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { hashFile, unpack } from '@/lib/system/archive';
 import { resolvePath } from '@/lib/system/environment';
 import { DeckError, messageOf } from '@/lib/system/errors';
-import { isDirectory, isFile } from '@/lib/system/files';
+import { foldersIn, isDirectory, isFile } from '@/lib/system/files';
+import { moveInto } from '@/lib/system/move';
 import { runningAddress } from '@/lib/system/running';
-import { listOf } from '@/lib/system/words';
+import { listOf, unique } from '@/lib/system/words';
 import { askClone } from './collection';
 
 export const restore = defineOperation({
@@ -60,6 +71,7 @@ export const restore = defineOperation({
       if (dry_run) return { ...answer, restored: false, replaced: null };
       // Again, because unpacking takes long.
       requireRoom(stateDir, replace);
+      if (hasRecords(stateDir)) endAccess(context.knowledge, path.join(work, 'state', DATABASE));
       const replaced = swap(stateDir, path.join(work, 'state'));
       (await startAudit(context, 'state.restore', { subject: manifest.made }))('done', {});
       return { ...answer, restored: true, replaced };
@@ -71,13 +83,32 @@ export const restore = defineOperation({
 
 const stateIn = (dir: string): string[] => (isDirectory(dir) ? readdirSync(dir).filter(isState) : []);
 
+/** What a restore replaces. */
+function heldBy(stateDir: string): string[] {
+  const dirs = unique([stateDir, recordsDir(stateDir), recordsHome(stateDir)]);
+  return dirs.flatMap((dir) => stateIn(dir).map((name) => path.join(dir, name)));
+}
+
+function endAccess({ location: { stateDir }, warnings }: Knowledge, restored: string): void {
+  const earlier = unique([stateDir, recordsHome(stateDir)]).flatMap((dir) =>
+    foldersIn(dir).flatMap((name) => (name.startsWith(REPLACED) ? [path.join(dir, name, DATABASE)] : [])),
+  );
+  if (keepAccessEnded(restored, databaseFile(stateDir), earlier)) return;
+  warnings.push({
+    message:
+      'The replaced database cannot be read, so deck cannot tell whose access it had ended. Every token, password, share link and badge link has been ended, and every channel paused.',
+    next: 'Check "deck people list", and remove whoever has left. Then make new tokens, and links with "deck people link".',
+  });
+}
+
 function requireRoom(stateDir: string, replace: boolean): void {
+  if (foldersWithDatabase(stateDir).length > 1) throw lossOfRecords(stateDir);
   const address = runningAddress(stateDir);
-  if (isInUse(path.join(stateDir, DATABASE)) ?? address !== null) {
+  if (isInUse(databaseFile(stateDir)) ?? address !== null) {
     const message = `${address ? `The server at ${address}` : 'A server or another command'} is using ${stateDir}.`;
     throw new DeckError('conflict', message, 'Stop it first, or restore to another folder with --state.');
   }
-  const held = stateIn(stateDir);
+  const held = heldBy(stateDir).map((file) => path.basename(file));
   if (held.length === 0 || replace) return;
   const next = 'Add --replace, which sets them aside in that folder and deletes nothing.';
   throw new DeckError('conflict', `${stateDir} holds records already: ${listOf(held)}.`, next);
@@ -111,7 +142,7 @@ async function unpackChecked(file: string, work: string): Promise<Manifest> {
       throw damaged(`${name} is not as it was saved`);
   }
   const database = inspectDatabase(state);
-  if (!database || database.damage) throw damaged(`its database is damaged (${database?.damage})`);
+  if (!database || database.damage) throw damaged(`its database is damaged`);
   if (database.version > database.latest) throw newer();
   return manifest;
 }
@@ -139,15 +170,14 @@ async function compareWith(knowledge: Knowledge, { server }: Manifest): Promise<
 
 /** The database leaves first and comes last, so that an interrupted swap never passes for whole records. */
 function swap(stateDir: string, unpacked: string): string | null {
-  const databaseFirst = (a: string, b: string): number =>
-    Number(b.startsWith(DATABASE)) - Number(a.startsWith(DATABASE));
-  const move = (names: string[], from: string, to: string): void => {
-    for (const name of names) renameSync(path.join(from, name), path.join(to, name));
-  };
-  const held = stateIn(stateDir).sort(databaseFirst);
+  const isDatabase = (file: string): number => Number(path.basename(file).startsWith(DATABASE));
+  const databaseFirst = (a: string, b: string): number => isDatabase(b) - isDatabase(a);
+  const [held, home] = [heldBy(stateDir).sort(databaseFirst), recordsHome(stateDir)];
+  mkdirSync(home, { recursive: true, mode: 0o700 });
   const stamp = new Date().toISOString().slice(0, 10);
-  const aside = held.length > 0 ? mkdtempSync(path.join(stateDir, `${REPLACED}${stamp}-`)) : null;
-  if (aside) move(held, stateDir, aside);
-  move(stateIn(unpacked).sort(databaseFirst).reverse(), unpacked, stateDir);
+  const aside = held.length > 0 ? mkdtempSync(path.join(home, `${REPLACED}${stamp}-`)) : null;
+  if (aside) for (const file of held) moveInto(file, path.join(aside, path.basename(file)));
+  for (const name of stateIn(unpacked).sort(databaseFirst).reverse())
+    moveInto(path.join(unpacked, name), path.join(isRecordName(name) ? home : stateDir, name));
   return aside;
 }

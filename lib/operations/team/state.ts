@@ -1,7 +1,6 @@
-import path from 'node:path';
 import type { TeamState } from '@/lib/engine/doctor/area';
+import { hasRecords } from '@/lib/engine/workspace/records-dir';
 import type { Context } from '@/lib/operations/context';
-import { isFile } from '@/lib/system/files';
 import { standingAt } from './login';
 import { parcelsOf } from './outbox';
 import { recordsIn } from './sync';
@@ -10,9 +9,7 @@ import { recordsIn } from './sync';
 export async function teamState(context: Context): Promise<TeamState | null> {
   const team = context.team();
   if (!team) return null;
-  const parcels = isFile(path.join(context.knowledge.location.stateDir, 'deck.db'))
-    ? await parcelsOf(context, team)
-    : [];
+  const parcels = hasRecords(context.knowledge.location.stateDir) ? await parcelsOf(context, team) : [];
   const count = (isRefused: boolean): number =>
     recordsIn(parcels.filter(({ refusal }) => (refusal !== null) === isRefused)).length;
   return {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { readPacks } from '@/lib/engine/packs/load';
+import { recordsDir } from '@/lib/engine/workspace/records-dir';
 import { declaredTargets } from '@/lib/engine/workspace/values';
 import { noInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
@@ -18,6 +19,8 @@ export const info = defineOperation({
     source: z.string(),
     name: z.string().nullable(),
     state: z.string(),
+    /** The folder of the database and the logs. */
+    records: z.string(),
     descriptor: z.boolean(),
     descriptor_file: z.string(),
     repos: names,
@@ -36,6 +39,7 @@ export const info = defineOperation({
       source: workspace.source,
       name: workspace.name,
       state: workspace.stateDir,
+      records: recordsDir(workspace.stateDir),
       descriptor: workspace.descriptor.exists,
       descriptor_file: workspace.descriptor.file,
       repos: [...workspace.repos.keys()],

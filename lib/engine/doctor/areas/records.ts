@@ -1,5 +1,6 @@
 import type { Area, DatabaseState, Exam, Fault } from '@/lib/engine/doctor/area';
 import { countsInWords, readEarlierState } from '@/lib/engine/earlier/state';
+import { recordsDir, recordsHome } from '@/lib/engine/workspace/records-dir';
 import { listOf } from '@/lib/system/words';
 
 export const records: Area = {
@@ -8,9 +9,9 @@ export const records: Area = {
   check(exam) {
     const state = exam.database();
     exam.report('problem', ...(state ? databaseProblems(state) : []));
-    exam.report('warning', ...leftByEarlierDeck(exam));
+    exam.report('warning', ...leftByEarlierDeck(exam), ...notYetMoved(exam));
     if (!state) return 'no database yet; the first record makes it';
-    if (state.damage) return 'the database failed its integrity check';
+    if (state.damage) return 'the database cannot be used';
     if (!state.checked) {
       const message = 'The integrity of the database was not checked: at its size that would hold up every request.';
       exam.report('not_tested', { message, next: 'Run "deck doctor" on this machine.' });
@@ -22,11 +23,7 @@ export const records: Area = {
 };
 
 function databaseProblems({ file, damage, version, latest }: DatabaseState): Fault[] {
-  if (damage) {
-    const next =
-      'Stop "deck serve", and run "deck restore BACKUP --replace". Moving the file away, with its -wal and -shm files, starts empty records.';
-    return [{ message: `The database is damaged: ${damage}.`, next, source: { file } }];
-  }
+  if (damage) return [{ ...damage, source: { file } }];
   if (version <= latest) return [];
   const message = `A newer deck wrote the database: it is at version ${version}, and this deck knows ${latest}.`;
   return [{ message, next: 'Upgrade deck.', source: { file } }];
@@ -51,4 +48,12 @@ function leftByEarlierDeck({ knowledge, imported }: Exam): Fault[] {
     source: { file: stateDir },
   };
   return [left, ...problems];
+}
+
+function notYetMoved({ knowledge }: Exam): Fault[] {
+  const { stateDir } = knowledge.location;
+  if (recordsDir(stateDir) !== stateDir || recordsHome(stateDir) === stateDir) return [];
+  const next = `Stop "deck serve". The next command that reads them moves them to ${recordsHome(stateDir)}.`;
+  const message = 'The records are still in the checkout, where "git clean" would delete them.';
+  return [{ message, next, command: 'deck activity', source: { file: stateDir } }];
 }
