@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
 import { lastWritten } from '@/lib/engine/logs/text';
 
-/** The last lines of a check's output, as its result recorded them. */
+/** A check's first error and last lines, as its result recorded them. */
 export function Tail({ text }: { text: string }): ReactNode {
   return (
     <figure className="min-w-0 overflow-hidden rounded-md border bg-canvas">
-      <figcaption className="border-b px-3 py-1 text-faint text-xs">Last lines of its output</figcaption>
+      <figcaption className="border-b px-3 py-1 text-faint text-xs">From its output</figcaption>
       <pre className="wrap-anywhere whitespace-pre-wrap px-3 py-2 font-mono text-xs leading-5">
         {text
           .split('\n')

@@ -4,6 +4,7 @@ import { RUN_CHECKOUTS, type Sites } from '@/lib/engine/checkout/sites';
 import { logFile } from '@/lib/engine/evidence/files';
 import type { Result, RunEnd, Snapshot } from '@/lib/engine/evidence/records';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { withFailure } from '@/lib/engine/logs/excerpt';
 import { readFileEnd } from '@/lib/system/file-end';
 import { LIMITS } from '@/lib/system/limits';
 import { maskText } from '@/lib/system/secrets';
@@ -146,7 +147,7 @@ export class Runner {
     const measured = takeMeasures(id, check.repo, entry.measures ?? [], output);
     if (exit === 0) return { ...ran, measured, status: 'passed' };
     const reason = ended === 'timeout' ? `it timed out after ${timeoutSeconds} s` : `it exited with ${exit}`;
-    return { ...ran, measured, status: 'failed', reason };
+    return { ...ran, tail: await withFailure(log, tail), measured, status: 'failed', reason };
   }
 
   /** Reads the inputs again, then stores the results that waited for that. */

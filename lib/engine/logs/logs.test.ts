@@ -2,6 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { sandbox } from '@/e2e/support/fixtures';
 import { LIMITS } from '@/lib/system/limits';
+import { withFailure } from './excerpt';
 import { LogFile } from './file';
 import { readPage } from './page';
 import { findText } from './search';
@@ -117,4 +118,33 @@ test('a huge log opens at a failure near its end without being read through, and
   expect([first.numbered, focused(first)]).toEqual([false, 'error: at the end']);
   await LogFile.use(file, (log) => log.count());
   expect(await page({ at: 'failure' })).toMatchObject({ numbered: true, focus: lines + 2 });
+});
+
+describe("a failed check's excerpt", () => {
+  const stack = Array.from({ length: 15 }, (_, index) => `    at frame${index} (a.js:1:1)`);
+  const excerpt = (...lines) => withFailure(logWith(lines.join('\n')).file, lines.slice(-12).join('\n'));
+  const tail = stack.slice(-12);
+
+  test('has the failure and its cause, without the stack between', async () => {
+    const passes = numbered(9000).map((line) => line.trim());
+    const lines = [
+      '✓ throws Error: x',
+      '\u001b[31m × adds\u001b[0m',
+      ...passes,
+      'AssertionError: 29 != 30',
+      '',
+      '- 30',
+    ];
+    expect((await excerpt(...lines, ...stack)).split('\n')).toEqual([
+      ...[' × adds', ...passes.slice(0, 5), '…'],
+      ...['AssertionError: 29 != 30', '- 30', '…'],
+      ...tail,
+    ]);
+  });
+
+  test('repeats nothing, and is the last lines alone where they tell all', async () => {
+    expect(await excerpt('✖ adds', '  Error: no', ...stack)).toBe(['✖ adds', '  Error: no', '…', ...tail].join('\n'));
+    expect(await excerpt('ok', 'Error: no', 'bye')).toBe('ok\nError: no\nbye');
+    expect(await excerpt(...stack)).toBe(tail.join('\n'));
+  });
 });

@@ -21,7 +21,7 @@ export const matchSchema = z.object({
 export type Match = z.infer<typeof matchSchema>;
 
 /** The lines, as a terminal would have left them, of each piece of the log in which the pattern occurs. */
-async function* linesNear(
+export async function* linesNear(
   log: LogFile,
   pattern: RegExp,
   from: number,
