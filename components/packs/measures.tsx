@@ -11,7 +11,7 @@ export const Faint = ({ children }: { children: ReactNode }): ReactNode => (
 );
 
 export const characters = (count: number): ReactNode =>
-  count === 0 ? <Faint>nothing</Faint> : `${count.toLocaleString('en')} characters`;
+  count === 0 ? <Faint>nothing</Faint> : `${count.toLocaleString('en')} character${count === 1 ? '' : 's'}`;
 
 export function reachOf({ bound_to, scope }: Summary): string {
   if (bound_to) return `The repository ${bound_to}`;

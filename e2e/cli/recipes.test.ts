@@ -14,9 +14,6 @@ test.each(recipes.map((recipe) => [recipe.split('\n')[0], recipe]))('%s', (_titl
   const box = sandbox({ '../bin/deck': `#!/bin/sh\nexec "${process.execPath}" "${DECK_BIN}" "$@"\n` });
   chmodSync(box.path('../bin/deck'), 0o755);
   cpSync(demo.root, box.root, { recursive: true });
-  // A mount names its files by their whole paths.
-  for (const file of ['.deck/mounts/SHOP-102.json', '.deck/mounts/.made'])
-    box.write({ [file]: demo.read(file).replaceAll(demo.root, box.root) });
   const env = { ...box.vars, PATH: `${box.path('../bin')}:${box.vars.PATH}` };
   const steps = [...recipe.matchAll(/```console\n(.*?)```/gs)].flatMap(([, block]) => block.split(/^\$ /m).slice(1));
   expect(steps.length).toBeGreaterThan(2);

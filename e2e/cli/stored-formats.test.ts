@@ -23,9 +23,9 @@ test('a workspace and database of format 1 open whole, and their waivers still h
   const box = sandbox();
   await extract({ file: `${PACKAGE_ROOT}/e2e/fixtures/format-1.tar.gz`, cwd: box.root });
   const [db, manifest] = [box.path('.deck/deck.db'), '.deck/mounts/SHOP-102.json'];
-  // A mount names its files by their whole paths.
+  // The fixture was made by a deck that was installed elsewhere.
   const made = JSON.parse(box.read('fixture.json'));
-  box.write({ [manifest]: box.read(manifest).replaceAll(made.root, box.root).replaceAll(made.deck, PACKAGE_ROOT) });
+  box.write({ [manifest]: box.read(manifest).replaceAll(made.deck, PACKAGE_ROOT) });
   const tables = queryFile(db, "select name from sqlite_master where type = 'table' and name not like 'sqlite%'");
   const counts = () =>
     Object.fromEntries(tables.map((name) => [name, queryFile(db, `select count(*) from "${name}"`)]));

@@ -36,12 +36,7 @@ export async function copyDemo(box, { project: { outputDir } } = base.info()) {
   mkdirSync(outputDir, { recursive: true });
   const release = await lock(made, { realpath: false, retries: { retries: 1000, minTimeout: 200, maxTimeout: 200 } });
   try {
-    if (existsSync(made)) {
-      cpSync(made, box.root, { recursive: true });
-      // A mount names its files by their whole paths.
-      const manifest = '.deck/mounts/SHOP-102.json';
-      return box.write({ [manifest]: box.read(manifest).replaceAll(/\/[^"]*\/deck-test-\w+\/shop/g, box.root) });
-    }
+    if (existsSync(made)) return cpSync(made, box.root, { recursive: true });
     expect(await box.deck('demo .')).toMatchObject({ code: 0 });
     cpSync(box.root, `${made}.part`, { recursive: true });
     renameSync(`${made}.part`, made);

@@ -7,7 +7,7 @@ test('a lead has a council held on a question, and applies an edge from the hist
   const models = fakeModels(box, {
     codex: [{ does: { say: position('Queue <img src=x onerror=alert(1)>'), after: 'go' } }],
     gemini: [position('Poll')],
-    claude: [ruling('Use a queue', { disagreements: [dispute('Ordering', { documented: true })] })],
+    claude: [ruling('Use a **queue**', { disagreements: [dispute('Ordering', { documented: true })] })],
   });
   const { id } = await box.json(['ask', 'new', 'Queue or poll?']);
   const server = await serve();

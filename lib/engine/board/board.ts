@@ -62,7 +62,7 @@ export function boardOf(knowledge: Knowledge, notes: TaskNotes, listed: Reading[
     tasks: inScope,
     all,
     readings: listed,
-    problems: [...listed.flatMap(({ problem }) => problem ?? []), ...problems],
+    problems: [...listed.flatMap(({ problem, doubt }) => problem ?? doubt ?? []), ...problems],
   };
 }
 

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { digest } from '@/lib/system/names';
 import type { Problem } from '@/lib/system/problems';
 import { listOf } from '@/lib/system/words';
@@ -30,11 +31,11 @@ function keyIn(title: string): string | undefined {
 interface Checklist {
   tasks: Task[];
   /** Why a reader might expect other tasks than these. */
-  problem: Problem | null;
+  doubt: Problem | null;
 }
 
 export function parseChecklist(markdown: string, file: string, source: string, repos: ReadonlySet<string>): Checklist {
-  const { lines, closer, opened } = scan(markdown);
+  const { lines, closer, opened } = scan(stripVTControlCharacters(markdown));
   const boxes = lines.flatMap((text, index) => {
     const box = checkboxIn(text);
     return box ? [{ ...box, line: index + 1 }] : [];
@@ -51,7 +52,7 @@ export function parseChecklist(markdown: string, file: string, source: string, r
   );
   const faulty = (message: string, next: string, line?: number): Checklist => ({
     tasks,
-    problem: { message, next, source: { file, line } },
+    doubt: { message, next, source: { file, line } },
   });
   if (closer !== null)
     return faulty('This is never closed, so no task below it is read.', `Close it with ${closer}.`, opened + 1);
@@ -60,7 +61,7 @@ export function parseChecklist(markdown: string, file: string, source: string, r
   // Tools disagree on these: "[-]" is dropped in some, and under way in others.
   const unclear = boxes.filter(({ mark }) => mark && !TICKS.test(mark));
   const [first, ...more] = unclear;
-  if (!first) return { tasks, problem: null };
+  if (!first) return { tasks, doubt: null };
   const also =
     more.length > 0
       ? ` So do other marks, at ${more.length > 1 ? 'lines' : 'line'} ${listOf(

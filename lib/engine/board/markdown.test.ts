@@ -30,12 +30,21 @@ test.each([
 });
 
 test.each([
-  ...['- [] ', '- [\u00a0] ', '-\u00a0[ ]\u00a0', '- [  ] ', '-[ ]', '[ ] ', '> - [ ] ', '• ☐ ', '\u200b- [ ] '].map(
-    (box) => [box, 'open'],
-  ),
+  ...[
+    '- [] ',
+    '- [\u00a0] ',
+    '-\u00a0[ ]\u00a0',
+    '- [  ] ',
+    '-[ ]',
+    '[ ] ',
+    '> - [ ] ',
+    '• ☐ ',
+    '\u001b[31m- [ ] ',
+    '\u200b- [ ] ',
+  ].map((box) => [box, 'open']),
   ...['- [ x] ', '1) [X ]', '- [✔\ufe0f] ', '☑ '].map((box) => [box, 'done']),
 ])('%j begins a task that is %s', (box, status) => {
-  expect(read(`${box}OPS-1 Do it`)).toMatchObject({ tasks: [{ title: 'OPS-1 Do it', status }], problem: null });
+  expect(read(`${box}OPS-1 Do it`)).toMatchObject({ tasks: [{ title: 'OPS-1 Do it', status }], doubt: null });
 });
 
 test.each([
@@ -43,8 +52,8 @@ test.each([
   ['# Plan\n- A\n- [x](a.md) is a link\n- [1] A note\n[…] and so on', [], /holds no task/, undefined],
   ['- [ ] A\n```\n- [ ] B', ['open'], /never closed/, 2],
 ])('what may be misread in %j is named', (text, statuses, message, line) => {
-  const { tasks, problem } = read(text);
-  expect([tasks.map(({ status }) => status), problem.message, problem.source.line]).toEqual([
+  const { tasks, doubt } = read(text);
+  expect([tasks.map(({ status }) => status), doubt.message, doubt.source.line]).toEqual([
     statuses,
     expect.stringMatching(message),
     line,

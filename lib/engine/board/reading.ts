@@ -30,6 +30,8 @@ export type SourceStatus = z.infer<typeof sourceStatusSchema>;
 export interface Reading extends Pick<SourceStatus, 'state' | 'read_at' | 'problem'> {
   source: BoardSource;
   tasks: Task[];
+  /** Why a file that was read whole may not say what was meant. It is told on the board, and on no task. */
+  doubt?: Problem | null;
 }
 
 export const isWritable = (source: BoardSource): boolean =>
@@ -110,14 +112,14 @@ function readFile(knowledge: Knowledge, source: FileSource): Reading {
         : 'Create it, or correct "file".';
       throw new DeckError('not_found', 'This board file does not exist.', next, { file });
     }
-    const read = { source, state: 'read' as const, read_at: null };
+    const read = { source, state: 'read' as const, read_at: null, problem: null };
     if (source.reader === 'checklist')
       return { ...read, ...parseChecklist(text, file, key, knowledge.part(repoNames)) };
     refuseCommentedIds(file, text);
     const tasks = parseTasks(readYaml(file), key, knowledge.warnings);
     // A board that deck writes to starts empty.
     const empty = { message: 'This board file holds no task.', next: 'List them under "tasks:".', source: { file } };
-    return { ...read, tasks, problem: tasks.length === 0 && !source.writable ? empty : null };
+    return { ...read, tasks, doubt: tasks.length === 0 && !source.writable ? empty : null };
   } catch (error) {
     return unreadable(source, problemOf(error));
   }

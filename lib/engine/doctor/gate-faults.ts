@@ -4,6 +4,7 @@ import type { GatePlan, PlannedCheck, Planner } from '@/lib/engine/gates/plan';
 import type { Check } from '@/lib/engine/gates/plan-schema';
 import { type Obstacle, obstacleTo, workingDir } from '@/lib/engine/gates/readiness';
 import { missingScript, programsOf } from '@/lib/engine/gates/scripts';
+import { formatSource } from '@/lib/system/errors';
 import { globMatcher } from '@/lib/system/glob';
 import { isOnPath } from '@/lib/system/programs';
 import { listOf } from '@/lib/system/words';
@@ -27,11 +28,13 @@ export function faultsOfGate(plan: GatePlan, all: readonly GatePlan[], planner: 
     const repos = checks.flatMap(({ repo }) => repo ?? []);
     const isLater = checks.every(isAboveLevel);
     const where = repos.length > 0 ? ` in ${listOf(repos)}` : '';
+    const source = checks[0]?.at ?? sourceOfCommand(plan.gate);
     return {
       level: isLater ? 'warning' : 'problem',
       message: `The gate ${plan.id} cannot run${where}: ${reason}.${isLater ? ' Its rung is above the level in force.' : ''}`,
-      next,
-      source: checks[0]?.at ?? sourceOfCommand(plan.gate),
+      // A finding shows its place by itself.
+      next: next.replace(` at ${formatSource(source)}`, ''),
+      source,
     };
   });
 }

@@ -94,7 +94,7 @@ const FOREIGN_PATHS = ['globs', 'applyTo'];
 function readFrontMatter(kind: Document['kind'], file: string, content: string): z.infer<typeof frontMatterSchema> {
   const { yaml: typed, body } = splitFrontMatter(content);
   // The blank line stands for the opening `---`, so that lines are named as in the file.
-  const yaml = parseYaml(file, `\n${typed}`);
+  const yaml = parseYaml(file, `\n${typed.trimEnd()}`);
   const front = parseFile(yaml, frontMatterSchema, []);
   if (kind !== 'rule' || front.paths) return front;
   const slip = keysInOrder(yaml, []).find(

@@ -34,6 +34,7 @@ test.each([
   ['consultations/a.json', '{}', undefined, 'cannot be read'],
   ['rules/a.md', '---\ntitle: A\npaths: *.ts\n---\nA', 3, 'names no anchor'],
   ['rules/a.md', '---\ntitle: A\npath: src/**\n---\nA', 3, 'would load for every file'],
+  ['rules/a.md', '---\npaths: [a\n---\nA', 2, 'not valid YAML'],
   ['rules/a.md', '---\nglobs: src/**\n---\nA', 2, 'would load for every file'],
   ['rules/a.md', '---\npaths:\n  - src/**\n\n# A', 2, 'outside the front matter'],
   ['rules/a.md', '\n---\npaths: src/**\n---\nA', 3, 'outside the front matter'],
