@@ -12,6 +12,7 @@ import { Time } from '@/components/ui/time';
 import type { Entry } from '@/lib/engine/activity/act';
 import type { listActivity } from '@/lib/operations/activity/list';
 import type { OutputOf } from '@/lib/operations/operation';
+import { signatureOf } from '@/lib/operations/roles';
 import type { Loaded } from '@/lib/server/page';
 import { type Filter, Filters, isFiltered } from './filters';
 import { AboutLink, Reason } from './parts';
@@ -63,7 +64,7 @@ export function Trail({ filter, before, loaded }: TrailProps): ReactNode {
 }
 
 function EntryRow({ entry, filter }: { entry: Entry; filter: Filter }): ReactNode {
-  const { at, kind, actor, text, reason, note, outcome, forced, about } = entry;
+  const { at, kind, actor, role, text, reason, note, outcome, forced, about } = entry;
   return (
     <li className="flex gap-x-3 gap-y-1 px-3.5 py-2.5 max-sm:flex-col">
       <span className="w-20 shrink-0 max-sm:hidden">
@@ -72,7 +73,7 @@ function EntryRow({ entry, filter }: { entry: Entry; filter: Filter }): ReactNod
       <div className="wrap-anywhere flex min-w-0 flex-1 flex-col gap-1">
         <p>
           <TextLink quiet href={hrefs.activity({ ...filter, person: actor })}>
-            {actor}
+            {signatureOf({ name: actor, role })}
           </TextLink>{' '}
           {text} {forced && <Badge tone="warn">Forced</Badge>}
         </p>

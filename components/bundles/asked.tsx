@@ -52,7 +52,7 @@ export function Asked({ bundle: { task, questions, course, citations } }: { bund
           description="Gates and toggles that were folded from a consultation."
         >
           <Rows>
-            {citations.map(({ kind, id, consultation, question, answer, answered_by }) => (
+            {citations.map(({ kind, id, consultation, question, answer, answered_by, decided }) => (
               <li key={`${kind} ${id}`} className="wrap-anywhere flex flex-col gap-1 px-3.5 py-3">
                 <p>
                   The {kind} <Code>{id}</Code> comes from{' '}
@@ -62,7 +62,9 @@ export function Asked({ bundle: { task, questions, course, citations } }: { bund
                     </>
                   ) : (
                     <>
-                      {answered_by ? `the answer of ${answered_by} to ` : 'the question '}
+                      {answered_by
+                        ? `the ${decided ? 'decision' : 'answer'} of ${answered_by} ${decided ? 'on' : 'to'} `
+                        : 'the question '}
                       <TextLink href={hrefs.question(consultation)}>{headOf(question)}</TextLink>
                     </>
                   )}

@@ -6,6 +6,7 @@ import { More } from '@/components/ui/more';
 import { Code } from '@/components/ui/text';
 import { Time } from '@/components/ui/time';
 import { offeredOptions, type Shown, type Turn } from '@/lib/engine/consultations/consultation';
+import { authorOf, earlierTurns, standingVeto, vetoedBy } from '@/lib/engine/consultations/turns';
 import { RISK_WORDS } from '@/lib/engine/consultations/words';
 import { foldConsultation } from '@/lib/operations/ask/fold';
 import type { AskedEntry } from '@/lib/operations/ask/form';
@@ -69,6 +70,7 @@ export async function Question({ entry, place }: { entry: AskedEntry; place?: st
         mayDelegate={kind === 'question'}
         options={options}
       />
+      {entry.ruled && <p className="wrap-anywhere text-muted print:hidden">{entry.ruled}</p>}
       {!may_answer && state === 'open' && (
         <>
           <ul className="flex flex-col gap-2 empty:hidden">
@@ -112,11 +114,12 @@ const VERBS: Record<Turn['kind'], string> = {
   veto: 'vetoed it, and wants instead',
 };
 
-function Said({ kind, by, recorded_by, at, text }: Turn): ReactNode {
+function Said(turn: Turn): ReactNode {
+  const { kind, recorded_by, at, text } = turn;
   return (
     <>
       <p className="wrap-anywhere text-faint text-xs">
-        <span className="font-medium text-muted">{by ?? 'Somebody'}</span> {VERBS[kind]} · <Time at={at} />
+        <span className="font-medium text-muted">{authorOf(turn) ?? 'Somebody'}</span> {VERBS[kind]} · <Time at={at} />
         {recorded_by && ` · recorded by ${recorded_by}`}
       </p>
       {text && <Markdown text={text} className="text-base" />}
@@ -124,15 +127,16 @@ function Said({ kind, by, recorded_by, at, text }: Turn): ReactNode {
   );
 }
 
-/** What holds now. Nothing for an open question. */
+/** What holds now. Nothing for an open question. A decision that replies to a veto comes with that veto. */
 export function Standing({ entry }: { entry: Shown }): ReactNode {
-  const { kind, state, question, answer, answered_by, answered_at, asked_at, history, risk, source } = entry;
-  if (state === 'open') return null;
-  if (answer === question && kind !== 'question') {
+  const { kind, state, question, answer, risk, source } = entry;
+  const [last, veto] = [earlierTurns(entry).at(-1), standingVeto(entry)];
+  if (state === 'open' || !last) return null;
+  if (answer === question && kind !== 'question' && !veto) {
     return (
       <p className="wrap-anywhere text-muted">
         {risk ? (
-          `Proposed by ${answered_by}, against ${RISK_WORDS[risk]}.`
+          `Proposed by ${authorOf(last)}, against ${RISK_WORDS[risk]}.`
         ) : (
           <>
             Source: <Code>{source}</Code>
@@ -141,15 +145,18 @@ export function Standing({ entry }: { entry: Shown }): ReactNode {
       </p>
     );
   }
-  // An answer that was typed into a published file has no turn.
-  const last = history.at(-1);
-  const turn: Turn =
-    last && (answer === null || last.text === answer)
-      ? last
-      : { kind: 'answer', text: answer, by: answered_by, recorded_by: null, at: answered_at ?? asked_at };
+  const overruled = veto && vetoedBy(entry, veto);
   return (
-    <div data-standing className="flex min-w-0 flex-col gap-0.5 rounded-lg bg-subtle px-3 py-2">
-      <Said {...turn} />
+    <div data-standing className="flex min-w-0 flex-col gap-2 rounded-lg bg-subtle px-3 py-2">
+      {veto && (
+        <div className="flex flex-col gap-0.5 border-bad border-l-2 pl-2.5">
+          {overruled?.text && <p className="wrap-anywhere text-faint line-through">{headOf(overruled.text)}</p>}
+          <Said {...veto} />
+        </div>
+      )}
+      <div className="flex min-w-0 flex-col gap-0.5">
+        <Said {...last} />
+      </div>
     </div>
   );
 }

@@ -7,11 +7,9 @@ import { Rows } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import type { Shown } from '@/lib/engine/consultations/consultation';
 import type { Summary } from '@/lib/engine/consultations/stages';
-import { SUMMARY_PARTS } from '@/lib/engine/consultations/words';
+import { describeVerdict, SUMMARY_PARTS } from '@/lib/engine/consultations/words';
 import { StateMark, WeightBadge } from './marks';
 import { Standing } from './question';
-
-const VERDICTS: Record<string, string> = { approve: 'approved it', change: 'asked for a change', stop: 'stopped it' };
 
 const NEXT_STEPS: Partial<Record<Shown['state'], string>> = { open: 'Answer', decided: 'Review or veto' };
 
@@ -29,9 +27,16 @@ export function SummaryParts({ summary }: { summary: Summary }): ReactNode {
           <Entries entries={summary[key]} />
         </div>
       ))}
+      {summary.lifted.map(({ was }) => (
+        <div key={was.at} className="wrap-anywhere text-muted">
+          Earlier, <span className="font-medium text-ink">{was.by}</span> {describeVerdict(was.kind, 'it')}{' '}
+          <Time at={was.at} />.{was.text && <Markdown text={was.text} className="mt-1 border-l-2 pl-3" />}
+        </div>
+      ))}
       {verdict && approval !== 'not_needed' && (
         <div className="wrap-anywhere text-muted">
-          <span className="font-medium text-ink">{verdict.by}</span> {VERDICTS[verdict.kind]} <Time at={verdict.at} />
+          <span className="font-medium text-ink">{verdict.by}</span> {describeVerdict(verdict.kind, 'it')}{' '}
+          <Time at={verdict.at} />
           {approval === 'lapsed' ? ', and it has changed since.' : '.'}
           {verdict.text && <Markdown text={verdict.text} className="mt-1 border-l-2 pl-3 text-ink" />}
         </div>

@@ -11,6 +11,7 @@ import { Time } from '@/components/ui/time';
 import type { Entry } from '@/lib/engine/activity/act';
 import type { RunSummary } from '@/lib/engine/evidence/run-view';
 import { listActivity } from '@/lib/operations/activity/list';
+import { signatureOf } from '@/lib/operations/roles';
 import { load } from '@/lib/server/page';
 
 const ENTRIES_READ = 200;
@@ -24,10 +25,10 @@ interface Moment {
   reason?: string | null;
 }
 
-const ofEntry = ({ id, at, actor, text, reason, note, forced }: Entry): Moment => ({
+const ofEntry = ({ id, at, actor, role, text, reason, note, forced }: Entry): Moment => ({
   key: `entry ${id}`,
   at,
-  actor,
+  actor: signatureOf({ name: actor, role }),
   reason,
   what: (
     <>

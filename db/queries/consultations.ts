@@ -2,7 +2,7 @@ import { eq, max, type SQL } from 'drizzle-orm';
 import type { Db } from '@/db/open';
 import { consultations, stageEvents } from '@/db/schema/consultations';
 import { type Consultation, consultationSchema } from '@/lib/engine/consultations/consultation';
-import type { StageEvent } from '@/lib/engine/consultations/stages';
+import { type StageEvent, stageEventSchema } from '@/lib/engine/consultations/stages';
 
 export interface ConsultationRow {
   record: Consultation;
@@ -36,7 +36,7 @@ export function stageEventsOf(db: Db, task: string): StageEvent[] {
     .where(eq(stageEvents.task, task))
     .orderBy(stageEvents.seq)
     .all()
-    .map(({ event }) => event);
+    .map(({ event }) => stageEventSchema.parse(event));
 }
 
 export function tasksWithStageEvents(db: Db): string[] {

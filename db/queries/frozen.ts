@@ -60,11 +60,11 @@ export function tasksFrozenAs(db: Db, cause: FrozenRow['cause'] | null): string[
   return db.$client.prepare<[string | null], string>(statement).pluck().all(cause);
 }
 
-/** The spelling under which a task has runs, if it has any. */
+/** The spelling under which a task has runs or questions, if it has any. */
 export function spellingOfTask(db: Db, task: string): string | undefined {
   if (ranTask(db).get({ task })) return task;
-  return db.$client
-    .prepare<[string], string>('select task from ran_tasks where task = ? collate nocase')
-    .pluck()
-    .get(task);
+  const statement = `
+    select task from ran_tasks where task = :task collate nocase
+    union all select task from consultations where task = :task collate nocase`;
+  return db.$client.prepare<{ task: string }, string>(statement).pluck().get({ task });
 }

@@ -1,8 +1,9 @@
-import { and, eq, inArray, isNull } from 'drizzle-orm';
+import { and, desc, eq, inArray, isNull } from 'drizzle-orm';
 import type { Db } from '@/db/open';
 import { audit } from '@/db/schema/activity';
-import { acceptances, issuedIds, taskRepos, taskWaits, unchangedRepos } from '@/db/schema/board';
+import { acceptances, claims, issuedIds, taskRepos, taskTerms, taskWaits, unchangedRepos } from '@/db/schema/board';
 import type { TaskNotes } from '@/lib/engine/board/board';
+import type { Term } from '@/lib/engine/board/terms';
 
 const signedBy = (actor: string): { actor: string; at: string } => ({ actor, at: new Date().toISOString() });
 
@@ -107,4 +108,62 @@ export function claimedAs(db: Db, task: string, actor: string): unknown[] {
     .where(isOwnClaim)
     .all()
     .map(({ detail }) => detail.holder);
+}
+
+export function findClaim(db: Db, task: string): typeof claims.$inferSelect | undefined {
+  return db.select().from(claims).where(eq(claims.task, task)).get();
+}
+
+export function putClaim(db: Db, task: string, session: string, actor: string): void {
+  const set = { session, ...signedBy(actor) };
+  db.insert(claims)
+    .values({ task, ...set })
+    .onConflictDoUpdate({ target: claims.task, set })
+    .run();
+}
+
+export function removeClaim(db: Db, task: string): void {
+  db.delete(claims).where(eq(claims.task, task)).run();
+}
+
+/** What was done to a task through one operation, newest first. */
+export function actsOn(db: Db, task: string, operation: string): (typeof audit.$inferSelect)[] {
+  const isWanted = and(eq(audit.task, task), eq(audit.operation, operation), eq(audit.phase, 'done'));
+  return db.select().from(audit).where(isWanted).orderBy(desc(audit.seq)).all();
+}
+
+export function termsOf(db: Db, task: string): Term[] {
+  return db
+    .select({ kind: taskTerms.kind, text: taskTerms.text })
+    .from(taskTerms)
+    .where(eq(taskTerms.task, task))
+    .all();
+}
+
+export function addTerms(db: Db, task: string, terms: readonly Term[]): void {
+  // A read must not wait for another's write when it has nothing to add.
+  const known = termsOf(db, task);
+  for (const term of terms.filter(({ kind, text }) => !known.some((each) => each.kind === kind && each.text === text)))
+    db.insert(taskTerms)
+      .values({ task, ...term })
+      .onConflictDoNothing()
+      .run();
+}
+
+export function removeTerms(db: Db, task: string, kind?: Term['kind']): void {
+  db.delete(taskTerms)
+    .where(and(eq(taskTerms.task, task), kind && eq(taskTerms.kind, kind)))
+    .run();
+}
+
+/** Whether anything was done under an id. A look at its bundle leaves a report, so only one that shows work counts. */
+export function hasRecordsOf(db: Db, task: string): boolean {
+  const tables = ['runs', 'consultations', 'stage_events', 'frozen_bundles', 'mount_reports', 'task_terms'];
+  const worked = `select 1 from reports where task = :task and
+    (json_array_length(report, '$.commits') > 0 or json_extract(report, '$.own_branch'))`;
+  const pulled = `select 1 from pull_lookups, json_tree(lookup) where task = :task and json_tree.key = 'number'`;
+  const statement = [...tables.map((table) => `select 1 from ${table} where task = :task`), worked, pulled].join(
+    ' union all ',
+  );
+  return db.$client.prepare(statement).get({ task }) !== undefined;
 }

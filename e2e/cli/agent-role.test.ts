@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { shopWithBoard } from '@/e2e/support/board';
 import { sandbox } from '@/e2e/support/fixtures';
 
@@ -15,6 +15,9 @@ test("in a coding agent's shell the command decides nothing, and says who does",
     'toggle set unit_tests off --at workspace',
     'edge remove schema orders',
     'token create --name mine',
+    'restore any.tar.gz --replace',
+    'import state',
+    'logout',
   ]) {
     const { code, stderr } = await box.deck(line, AGENT);
     expect([code, stderr], line).toEqual([1, expect.stringMatching(/coding agent \(claude\).*\n.*A person runs it/)]);
@@ -41,8 +44,17 @@ test('an agent can set a workspace up and work in it', async () => {
     expect(await box.deck(line, AGENT), line).toMatchObject({ code: 0 });
   expect((await sandbox().deck('init', AGENT)).code).toBe(0);
 
-  const server = box.start(['serve', '--port', '0'], AGENT);
-  await expect.poll(() => server.output.stdout + server.output.stderr, { timeout: 30_000 }).toMatch(/\n/);
-  server.child.kill();
-  expect((await server.done).stdout).toContain('/sign-in?token=');
+  expect((await box.deck('activity')).stdout).toContain("Ada's agent added");
+
+  const greeting = async (cwd, meanwhile = async () => {}) => {
+    const server = box.start(['serve', '--port', '0'], { ...AGENT, cwd });
+    onTestFinished(() => void server.child.kill());
+    await expect.poll(() => server.output.stdout + server.output.stderr, { timeout: 30_000 }).toMatch(/\n/);
+    await meanwhile();
+    server.child.kill();
+    return (await server.done).stdout;
+  };
+  const refused = async () => expect(await box.deck('sign-in', AGENT)).toMatchObject({ code: 1, stdout: '' });
+  expect(await greeting('.', refused)).toMatch(/at http:\S+\nA coding agent gets no link/);
+  expect(await greeting('../demo')).toContain('/sign-in?token=');
 });

@@ -42,6 +42,7 @@ export const OPERATION_POWERS = {
   'badges.unlink': 'judge',
   'board.accept': 'judge',
   'board.ask_plan': 'read',
+  'board.check': 'read',
   'board.claim': 'work',
   'board.claim_next': 'work',
   'board.done': 'work',

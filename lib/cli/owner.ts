@@ -1,22 +1,32 @@
 import { spawnSync } from 'node:child_process';
 import { detectAgent } from 'std-env';
+import { NEWCOMER } from '@/lib/engine/setup/newcomer';
+import type { Context } from '@/lib/operations/context';
+import { holdsDemo } from '@/lib/operations/demo/folder';
 import type { Actor } from '@/lib/operations/roles';
 import type { Environment } from '@/lib/system/environment';
 import { DeckError, isDeckError } from '@/lib/system/errors';
 
-/** These set this machine up, or write files that the agent could write itself. None decides anything for a task. */
+/** These write files that the agent could write itself, and the verdict holds such edits against the team's policy. */
 const SET_UP = new Set([
-  ...['workspace.setup', 'workspace.init', 'workspace.import', 'demo.make', 'account.sign_in_link'],
+  ...['workspace.setup', 'workspace.init', 'workspace.import', 'toggles.get', 'ask.export', 'login.start'],
   ...['pack.new', 'pack.add', 'pack.update', 'pack.adopt', 'schema.write', 'edges.add', 'edges.preview'],
-  ...['scope.select', 'scope.new', 'scope.add_repos', 'toggles.get', 'login.start', 'login.stop'],
-  ...['state.import', 'state.backup', 'state.restore', 'ask.export'],
+  ...['scope.select', 'scope.new', 'scope.add_repos'],
 ]);
 
 /** Who runs the CLI: this machine's owner, or their coding agent where the environment shows one. */
 export const localActor = (env: Environment): Actor => owner(env, detectAgent().name ? 'agent' : 'admin');
 
-export const actorFor = (operation: string, actor: Actor, env: Environment): Actor =>
-  actor.role === 'agent' && SET_UP.has(operation) ? owner(env, 'admin') : actor;
+export function actorFor(operation: string, { actor, env, knowledge }: Context): Actor {
+  if (actor.role !== 'agent') return actor;
+  if (SET_UP.has(operation)) return Object.assign(owner(env, 'admin'), { isAgent: true });
+  // A demo holds nobody's decisions, and nor does a folder that is new to deck.
+  const isForShow =
+    operation === 'demo.make' ||
+    (operation === 'account.sign_in_link' &&
+      (knowledge.location.source === NEWCOMER || holdsDemo(knowledge.location.root)));
+  return isForShow ? owner(env, 'admin') : actor;
+}
 
 /** Somebody who works alone has no lead to ask, and no reason to expect a role. */
 export function explainRole(error: unknown, { role }: Actor): unknown {

@@ -55,7 +55,7 @@ export class Terminal {
       this.team = this.context.team();
       return this.team;
     };
-    const actor = actorFor(operation.name, this.context.actor, this.context.env);
+    const actor = actorFor(operation.name, this.context);
     return call(operation, { ...this.context, ...hooks, actor, team }, input).catch((error: unknown) => {
       throw explainRole(error, actor);
     });

@@ -17,7 +17,7 @@ export function auditIn(db: Db, context: Pick<Context, 'actor'>, operation: stri
     call: randomUUID(),
     operation,
     actor: context.actor.name,
-    role: context.actor.role,
+    role: context.actor.isAgent ? 'agent' : context.actor.role,
     token: context.actor.token?.name ?? null,
     onBehalfOf: note.onBehalfOf ?? null,
     task: note.task ?? null,

@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import { agentOf } from '@/lib/engine/board/task';
+import type { Rank } from '@/lib/engine/consultations/consultation';
 
 export const roleSchema = z.enum(['viewer', 'member', 'lead', 'admin', 'ci', 'agent']);
 export type Role = z.infer<typeof roleSchema>;
@@ -25,6 +27,8 @@ export interface Actor {
   /** The person's, also behind their personal or `agent` token. A `ci` token has its own. */
   readonly name: string;
   readonly role: Role;
+  /** An agent that was lent the role for one step of setting up. */
+  readonly isAgent?: boolean | undefined;
   /** Absent for a `ci` token and for this machine's owner. */
   readonly email?: string | undefined;
   /** The account. Absent for a `ci` token and for the local CLI. */
@@ -48,3 +52,9 @@ export function covers(role: Role, other: Role): boolean {
 
 /** Whoever acts for this actor. It never gains a right: a viewer and a pipeline stay what they are. */
 export const asAgent = (actor: Actor): Actor => (covers(actor.role, 'agent') ? { ...actor, role: 'agent' } : actor);
+
+export const rankOf = ({ role }: Actor): Rank => (covers(role, 'lead') ? 'lead' : role === 'member' ? role : 'agent');
+
+/** The name to show for what an actor did. */
+export const signatureOf = ({ name, role }: { name: string; role: string }): string =>
+  role === 'agent' ? agentOf(name) : name;

@@ -4,6 +4,7 @@ import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { listActivity } from '@/lib/operations/activity/list';
 import { listShortcuts } from '@/lib/operations/activity/shortcuts';
 import type { OutputOf } from '@/lib/operations/operation';
+import { signatureOf } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
 import { plural } from '@/lib/system/words';
 
@@ -58,12 +59,14 @@ function row(lead: string, width: number, text: string, below: (string | null)[]
 
 function renderTrail({ entries, next }: OutputOf<typeof listActivity>): string[] {
   if (entries.length === 0) return ['No activity is recorded that matches.'];
-  const rows = entries.flatMap(({ at, actor, text, reason, note, forced }) => {
+  const rows = entries.flatMap(({ at, actor, role, text, reason, note, forced }) => {
     const time = `${at.slice(0, 16).replace('T', ' ')} UTC`;
-    return row(paint('dim', time), time.length, `${actor} ${text}${forced ? ' Forced.' : ''}`, [
-      reason && `Reason: ${reason}`,
-      note,
-    ]);
+    return row(
+      paint('dim', time),
+      time.length,
+      `${signatureOf({ name: actor, role })} ${text}${forced ? ' Forced.' : ''}`,
+      [reason && `Reason: ${reason}`, note],
+    );
   });
   return [...rows, ...(next ? ['', `For older ones, add --before ${next}.`] : [])];
 }

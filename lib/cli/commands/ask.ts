@@ -49,7 +49,7 @@ function registerAsking(define: Define, terminal: Terminal): void {
     'write a question down, and see what may have settled it',
     'new "Keep refunded orders?" --task SHOP-4 --options keep,delete --recommend keep --affects persistence',
   )
-    .option('--task <id>', 'the task that it is about')
+    .option('--task <id>', 'the task that it is about (default for a blocking one: the current task)')
     .option('--context <text>', 'what the reader needs in order to answer')
     .option('--options <a,b>', 'the answers to choose from', commaList)
     .option('--option <value=text>', 'one answer with what it means; may be repeated', pair)

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { example, paint } from '@/lib/cli/format';
+import { actorFor } from '@/lib/cli/owner';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { LOG_LEVELS } from '@/lib/engine/hosting/settings';
 import { NEWCOMER, newcomerAt } from '@/lib/engine/setup/newcomer';
@@ -75,6 +76,11 @@ async function serve(
     // A service's output is kept, and read by people whom an admin's link is not for.
     const isService = knowledge.location.hosted && vars.DECK_PUBLIC_URL && !process.stdout.isTTY;
     if (isService) terminal.note('For a link that signs you in, run "deck sign-in" on this host.');
+    else if (actorFor(signInLink.name, terminal.context).role === 'agent')
+      terminal.print([
+        `deck is serving ${knowledge.location.root} at ${server.address}`,
+        'A coding agent gets no link that signs in. A person runs "deck sign-in" in that folder, in a terminal of their own.',
+      ]);
     else await greet(terminal, server.address);
     await stopAsked;
   } finally {

@@ -1,8 +1,8 @@
 import { columns, paint, plain, section } from '@/lib/cli/format';
 import { offeredOptions, type Shown } from '@/lib/engine/consultations/consultation';
 import type { Course } from '@/lib/engine/consultations/stages';
-import { describeTurn } from '@/lib/engine/consultations/turns';
-import { describeStage, describeStanding, SUMMARY_PARTS } from '@/lib/engine/consultations/words';
+import { askerOf, describeTurn } from '@/lib/engine/consultations/turns';
+import { describeStage, describeStanding, SUMMARY_PARTS, suggesterOf } from '@/lib/engine/consultations/words';
 import type { askQuestion } from '@/lib/operations/ask/new';
 import type { askRound } from '@/lib/operations/ask/round';
 import type { searchSettled } from '@/lib/operations/ask/search';
@@ -42,7 +42,7 @@ export function renderConsultation(consultation: Detail): string[] {
     ['unblocks', consultation.decision],
     ['changes', consultation.affects.join(', ')],
     ['owner', consultation.owner],
-    ['asked', `${consultation.asked_at}${consultation.asked_by ? ` by ${consultation.asked_by}` : ''}`],
+    ['asked', `${consultation.asked_at}${consultation.asked_by ? ` by ${askerOf(consultation)}` : ''}`],
     ['on the board', consultation.deferred_to],
     ['kept in', consultation._origin === 'local' ? "this workspace's records" : consultation._path],
   ];
@@ -123,7 +123,7 @@ export function renderAsked(asked: OutputOf<typeof askQuestion>): string[] {
         `  ${plain(describeStanding(asked))}`,
       ]
     : [
-        `Filed ${asked.id} (${asked.weight}).`,
+        plain(`Filed ${asked.id} (${asked.weight})${asked.task ? ` for ${asked.task}` : ''}.`),
         paint('dim', `Go on with other work, or wait: deck ask wait ${asked.id}`),
       ];
   return [...head, ...section('This may have settled it already', matchLines(asked)), ...unsearched(asked)];
@@ -153,7 +153,7 @@ export function renderRound({ round, task, stage, route, questions }: OutputOf<t
 export function renderStanding({ task, stage, route, suggestion, summaries }: Course): string[] {
   return [
     `${plain(task)} is at the ${stage} stage, ${route === 'highway' ? 'on the highway' : 'off-road'}.`,
-    ...(suggestion ? [plain(`${suggestion.by} suggests off-road: ${suggestion.text}`)] : []),
+    ...(suggestion ? [plain(`${suggesterOf(suggestion)} suggests off-road: ${suggestion.text}`)] : []),
     ...summaries.map((summary) => plain(describeStage(summary))),
   ];
 }

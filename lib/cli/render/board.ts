@@ -52,6 +52,7 @@ export function renderTask(task: OutputOf<typeof showTask>): string[] {
   const facts: [string, string | null | false | undefined][] = [
     ['status', `${task.status}${task.stale ? `, as cached at ${task.cached_at}` : ''}`],
     ['holder', task.holder ?? 'nobody'],
+    ['closed by', task.closed && `${task.closed.by}${task.closed.forced ? ', by force' : ''}`],
     ['repositories', task.repos.join(', ') || 'none named, so it collides with every task'],
     ['unknown', task.unknown_repos.join(', ')],
     ['reach', task.order.join(' → ')],
@@ -193,10 +194,13 @@ export function renderNext(answer: OutputOf<typeof nextTask>): string[] {
   ];
 }
 
-export function renderDone({ task, already, overridden }: OutputOf<typeof finishTask>): string[] {
+export function renderDone({ task, already, overridden, answered }: OutputOf<typeof finishTask>): string[] {
+  if (answered) return [`${task.id} is done: its question has an answer.`];
   if (already) return [`${task.id} is done already.`];
   return [
-    `${task.id} is done${task.holder ? `, held by ${plain(task.holder)}` : ''}. Its bundle is frozen.`,
+    overridden.length > 0
+      ? `You closed ${task.id} by force. Its bundle is frozen.`
+      : `${task.id} is done${task.holder ? `, held by ${plain(task.holder)}` : ''}. Its bundle is frozen.`,
     ...(task.acceptance.length === 0 && overridden.length === 0
       ? ['Its source carries no acceptance criteria, so only the gates back this.']
       : []),

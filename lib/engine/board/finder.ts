@@ -41,6 +41,10 @@ export class TaskFinder {
     this.lists = new Map(this.trackers().map((source) => [source, cacheOf(knowledge, source).read()]));
   }
 
+  get hasBoard(): boolean {
+    return this.sources.length > 0;
+  }
+
   /** The tickets that have a say about a task. */
   ticketsOf(id: string): { source: TrackerSource; id: string }[] {
     const local = this.localsNamed(id).slice(0, 1);
@@ -82,7 +86,7 @@ export class TaskFinder {
       unknown: readings.filter((reading) => isUnknown(reading) && matters(reading)),
       problems: [...readings.flatMap(({ problem }) => problem ?? []), ...problems],
       partial: [...this.lists.values()].some((list) => list?.partial),
-      declared: this.sources.length > 0,
+      declared: this.hasBoard,
     };
   }
 

@@ -56,6 +56,9 @@ export const isHeld = (task: Task): boolean => !isDone(task) && (task.holder !==
 
 export const isSamePerson = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
 
+/** An agent acts under its person's name, and what it does must not read as theirs. */
+export const agentOf = (name: string | null): string => (name === null ? 'An agent' : `${name}'s agent`);
+
 /** For a place that shows the id too: a checklist's title starts with it. */
 export const bareTitle = ({ id, title }: Pick<Task, 'id' | 'title'>): string =>
   title.startsWith(`${id} `) ? title.slice(id.length).trim() : title;

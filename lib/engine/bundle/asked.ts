@@ -1,10 +1,11 @@
 import path from 'node:path';
 import { quote } from 'shlex';
 import { isBlocking, type Shown } from '@/lib/engine/consultations/consultation';
+import { replacedTurns } from '@/lib/engine/consultations/overruled';
 import type { Unread } from '@/lib/engine/consultations/published';
 import { courseOf, type StageEvent } from '@/lib/engine/consultations/stages';
-import { describeTurn, versionOf } from '@/lib/engine/consultations/turns';
-import { describeApproval } from '@/lib/engine/consultations/words';
+import { describeTurn, earlierTurns, speakerOf, standingVeto, versionOf } from '@/lib/engine/consultations/turns';
+import { describeApproval, describeLifted, describeStanding } from '@/lib/engine/consultations/words';
 import type { Finding } from '@/lib/engine/verdict/findings';
 import type { Blocker, Caveat } from '@/lib/engine/verdict/schema';
 import { digest } from '@/lib/system/names';
@@ -44,6 +45,12 @@ export function askedBlockers({ asked, task }: Facts): Blocker[] {
         },
       ];
     }
+    // A file does not say who typed into it.
+    if (last?.role === 'lead' && last.kind !== 'decide' && state === 'answered' && last.text !== entry.answer) {
+      const why = `An answer was typed into ${path.basename(entry._path)} over a lead's word: ${headOf(question)} ${headOf(describeTurn(last))}`;
+      const fix = `Have a lead answer it, on its page or with "deck ask resolve ${id} TEXT".`;
+      return [{ id: `question:${id}`, kind: 'question', why, fix, ...common }];
+    }
     if (!isBlocking(entry)) return [];
     const why = `A blocking question is ${state === 'delegated' ? 'delegated, and not decided yet' : 'open'}: ${headOf(question)}`;
     const fix =
@@ -53,15 +60,15 @@ export function askedBlockers({ asked, task }: Facts): Blocker[] {
     return [{ id: `question:${id}`, kind: 'question', why, fix, ...common }];
   });
   const approvals = courseOf(task, asked.consultations, asked.events).summaries.flatMap((summary): Blocker[] => {
-    const { stage, approval, version, verdict } = summary;
+    const { stage, approval, version, verdict, vetoed } = summary;
     if (approval === 'approved' || approval === 'not_needed') return [];
-    const fix = `deck ask approve --task ${quote(task)} --stage ${stage}`;
+    const vetoes = vetoed.map((entry) => `${headOf(entry.question)} ${describeStanding(entry)}`.slice(0, 800));
     return [
       {
         id: `approval:${stage}`,
         kind: 'approval',
-        why: oneLine(describeApproval(summary)),
-        fix,
+        why: oneLine([describeApproval(summary), ...vetoes].join(' ')),
+        fix: `deck ask approve --task ${quote(task)} --stage ${stage}`,
         link: { task, stage },
         inputs: inputs([version, verdict?.at]),
       },
@@ -91,10 +98,20 @@ export function askedCaveats({ asked, task }: Facts): Caveat[] {
       .filter(({ approval }) => approval === 'approved')
       .flatMap(({ delegated, constraints }) => [...delegated, ...constraints]),
   );
-  return asked.consultations.flatMap((entry): Caveat[] => {
+  const lifted = summaries.flatMap(({ stage, lifted }) =>
+    lifted.map((each) => ({ kind: 'overruled', text: oneLine(describeLifted(stage, each)), link: { task, stage } })),
+  );
+  const replaced = asked.consultations.flatMap((entry) =>
+    replacedTurns(entry).map(([was, now]) => ({
+      kind: 'overruled',
+      text: `${speakerOf(now)} replaced the ${was.kind} of ${speakerOf(was)} (${headOf(was.text ?? '')}): ${headOf(entry.question)}`,
+      link: { question: entry.id },
+    })),
+  );
+  const unsettled = asked.consultations.flatMap((entry): Caveat[] => {
     const { id, kind, state, question, answer, weight } = entry;
     const link = { question: id };
-    if (state === 'decided' && !seen.has(entry)) {
+    if (state === 'decided' && !seen.has(entry) && !standingVeto(entry)) {
       const what =
         kind === 'constraint'
           ? `set a constraint of its own: ${answer}`
@@ -106,6 +123,7 @@ export function askedCaveats({ asked, task }: Facts): Caveat[] {
       { kind: 'open_question', text: `A question is open (${weight ?? 'not classified'}): ${headOf(question)}`, link },
     ];
   });
+  return [...lifted, ...replaced, ...unsettled];
 }
 
 export function askedOf(
@@ -127,13 +145,13 @@ export function askedOf(
     if (consultation === undefined) return [];
     // It may have stayed private on the machine that folded it.
     const found = asked.find(consultation);
-    if (!found) return [{ ...what, consultation, question: null, answer: null, answered_by: null }];
+    if (!found) return [{ ...what, consultation, question: null, answer: null, answered_by: null, decided: false }];
     // An answer that was changed afterwards did not shape it.
     const fold = found.folded.findLast(({ kind, file }) => kind === what.kind && file.endsWith(`#${what.id}`));
     const later = fold ? found.history.findIndex(({ at }) => at > fold.at) : -1;
-    const then = found.history[later - 1];
-    const [answer, answered_by] = then ? [then.text, then.by] : [found.answer, found.answered_by];
-    return [{ ...what, consultation, question: found.question, answer, answered_by }];
+    const then = found.history[later - 1] ?? (found.answer === null ? undefined : earlierTurns(found).at(-1));
+    const said = { answer: then?.text ?? null, answered_by: then?.by ? speakerOf(then) : null };
+    return [{ ...what, consultation, question: found.question, ...said, decided: then?.kind === 'decide' }];
   });
   const isUsed = asked.events.length > 0 || course.summaries.some(({ approval }) => approval !== 'not_needed');
   return { questions: [...asked.consultations], course: isUsed ? course : null, citations };

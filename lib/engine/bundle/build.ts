@@ -16,7 +16,7 @@ import { type Facts, gatherFacts } from './facts';
 import { loweredLevel } from './levels';
 import { measurementsOf, slideCaveats } from './measurements';
 import { mountBlockers, mountHygiene } from './mounts';
-import { boardBlockers, boardCaveats, taskOf } from './on-board';
+import { boardBlockers, boardCaveats, droppedBlockers, taskOf } from './on-board';
 import { pullBlockers, pullCaveats } from './pulls';
 import type { TaskRecords } from './records';
 import type { Bundle } from './schema';
@@ -26,7 +26,9 @@ import { verificationOf } from './verification';
 export const decisionOf = (facts: Facts): Decision =>
   decide({
     ...facts,
-    others: [recordBlockers, boardBlockers, askedBlockers, pullBlockers, mountBlockers].flatMap((rule) => rule(facts)),
+    others: [recordBlockers, boardBlockers, droppedBlockers, askedBlockers, pullBlockers, mountBlockers].flatMap(
+      (rule) => rule(facts),
+    ),
   });
 
 /** From knowledge, records and reports alone: it looks at no checkout. `leaveOutGate` is the gate that is asking. */

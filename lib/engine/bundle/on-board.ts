@@ -1,6 +1,7 @@
 import { quote } from 'shlex';
 import { type Acceptance, criteriaOf } from '@/lib/engine/board/criteria';
 import type { Lookup } from '@/lib/engine/board/finder';
+import { type Term, termsOfTask } from '@/lib/engine/board/terms';
 import type { Blocker, Caveat } from '@/lib/engine/verdict/schema';
 import { digest } from '@/lib/system/names';
 import { suggestName } from '@/lib/system/nearest';
@@ -12,6 +13,8 @@ import type { Bundle } from './schema';
 export interface OnBoard extends Lookup {
   acceptances: readonly Acceptance[];
   unchanged: Bundle['change']['no_change'];
+  /** All that it was seen to demand while in flight. */
+  terms: readonly Term[];
 }
 
 export const NO_BOARD: OnBoard = {
@@ -23,6 +26,7 @@ export const NO_BOARD: OnBoard = {
   awaited: [],
   acceptances: [],
   unchanged: [],
+  terms: [],
 };
 
 export function taskOf(facts: Facts): Bundle['task'] {
@@ -109,6 +113,36 @@ export function boardBlockers({ board: { task, unknown }, graph, task: id }: Fac
     ];
   });
   return [...unreadable, ...misnamed, ...unmet];
+}
+
+/** Anybody can edit a board, so what leaves a task in flight blocks until it is back, or a lead has waived it. */
+export function droppedBlockers({
+  board: { task, unknown, terms, acceptances },
+  graph,
+  reach,
+  task: id,
+}: Facts): Blocker[] {
+  if (unknown.length > 0) return [];
+  const now = task ? termsOfTask(task) : [];
+  const isLost = ({ kind, text }: Term): boolean => {
+    if (now.some((term) => term.kind === kind && term.text === text)) return false;
+    // It takes nothing away once it was accepted, or while the task reaches it anyway.
+    return kind === 'repo'
+      ? graph.has(text) && !reach.reached.includes(text)
+      : !acceptances.some(({ criterion }) => criterion === text);
+  };
+  return terms.filter(isLost).map(({ kind, text }) => {
+    const blocker = `dropped:${kind === 'repo' ? text : digest(text).slice(0, 8)}`;
+    return {
+      id: blocker,
+      kind: 'board',
+      why: `${kind === 'repo' ? `The repository ${text}` : `The criterion "${text}"`} was taken off ${id} after work on it began.`,
+      fix: 'Put it back on the board, or have a lead waive this.',
+      command: `deck waive ${quote(blocker)} --task ${quote(id)} --why REASON`,
+      link: { task: id, source: task?.at ?? undefined },
+      inputs: digest(text),
+    };
+  });
 }
 
 export function boardCaveats({ board: { task, unknown, partial, declared, awaited }, task: id }: Facts): Caveat[] {

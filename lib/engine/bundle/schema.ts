@@ -203,6 +203,8 @@ export const bundleSchema = z.object({
         question: text,
         answer: text,
         answered_by: text,
+        /** It is an agent's decision, and no person's answer. */
+        decided: z.boolean().default(false),
       }),
     )
     .default([]),

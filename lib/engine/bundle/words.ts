@@ -113,8 +113,12 @@ export function describeCitation({
   question,
   answer,
   answered_by,
+  decided,
 }: Bundle['citations'][number]): string {
-  const asked = question === null ? '' : `: ${question} ${answered_by ?? 'Somebody'} answered: ${answer}`;
+  const asked =
+    question === null
+      ? ''
+      : `: ${question} ${answered_by ?? 'Somebody'} ${decided ? 'decided' : 'answered'}: ${answer}`;
   return `The ${kind} ${id} comes from the consultation ${consultation}${asked}`;
 }
 

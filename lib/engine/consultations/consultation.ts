@@ -15,6 +15,10 @@ export const riskSchema = z.enum(['data-loss', 'security', 'breaks-result']);
 
 const text = z.string().nullable().default(null);
 
+/** As whom somebody spoke. An admin is a lead. Null where that was not recorded. */
+export const rankSchema = z.enum(['agent', 'member', 'lead']).nullable().default(null);
+export type Rank = NonNullable<z.infer<typeof rankSchema>>;
+
 /** One thing that somebody said. Turns are only ever added, so a changed answer keeps the earlier one. */
 const turnSchema = z.object({
   kind: z.enum(['answer', 'delegate', 'decide', 'veto']),
@@ -22,6 +26,7 @@ const turnSchema = z.object({
   by: text,
   /** The credential's name, where `by` is a name given in the call. */
   recorded_by: text,
+  role: rankSchema,
   at: z.string(),
 });
 export type Turn = z.infer<typeof turnSchema>;
@@ -47,6 +52,9 @@ export const consultationSchema = z.object({
   kind: z.enum(['question', 'fact', 'constraint']).default('question'),
   /** Null for a question that came past the intent's limit, until the spec classifies it. */
   weight: weightSchema.nullable().default('design'),
+  /** As whom it was asked, and who gave it its weight. */
+  asked_as: rankSchema,
+  weighed: z.object({ by: z.string(), role: rankSchema }).nullable().default(null),
   affects: z.array(concernSchema).default([]),
   /** What the answer unblocks. */
   decision: text,

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { isBlocking, type Shown, shownSchema, stageSchema } from './consultation';
 import type { Course } from './stages';
-import { APPROVAL_WORDS } from './words';
+import { APPROVAL_WORDS, suggesterOf } from './words';
 
 export const INBOX_VIEWS = ['mine', 'blocking', 'veto', 'unfolded', 'all'] as const;
 export type InboxView = (typeof INBOX_VIEWS)[number];
@@ -22,7 +22,7 @@ export const inboxItemSchema = z.object({
 });
 export type InboxItem = z.infer<typeof inboxItemSchema>;
 
-type IsMine = (matter: { task: string | null; owner?: string | null }) => boolean;
+type IsMine = (matter: Shown | Course) => boolean;
 
 const latest = (entries: readonly Shown[]): string =>
   entries
@@ -91,7 +91,7 @@ function courseItems({ task, summaries, suggestion }: Course, mine: boolean): In
     ];
   });
   if (!suggestion) return items;
-  const { by, text, at } = suggestion;
-  const title = `${by} suggests off-road for ${task}`;
+  const { text, at } = suggestion;
+  const title = `${suggesterOf(suggestion)} suggests off-road for ${task}`;
   return [...items, { ...common, kind: 'route', title, note: text, stage: null, at, views: viewsOf({ mine }) }];
 }

@@ -6,6 +6,7 @@ import { namesIn, readText, updateText } from '@/lib/system/files';
 import { collectProblem, type Problem } from '@/lib/system/problems';
 import { isRecord } from '@/lib/system/yaml-read';
 import { type Consultation, consultationSchema } from './consultation';
+import { authorOf } from './turns';
 
 export interface Published {
   consultation: Consultation;
@@ -75,7 +76,12 @@ function parse(file: string, text: string | null): { consultation: Consultation;
   if (result.success && isRecord(raw)) {
     // Setting the status alone answers nothing.
     const unanswered = result.data.answer?.trim() ? {} : { status: 'open' as const, answer: null };
-    return { consultation: { ...result.data, ...unanswered }, raw };
+    // Whoever types over an answer, and leaves the name beside it, is not that person.
+    const { history, answer, answered_by } = result.data;
+    const last = history.at(-1);
+    const isTypedOver =
+      last && last.text !== answer && answered_by !== null && [last.by, authorOf(last)].includes(answered_by);
+    return { consultation: { ...result.data, ...unanswered, ...(isTypedOver && { answered_by: null }) }, raw };
   }
   const [issue] = result.error?.issues ?? [];
   throw refuse(`"${issue?.path.join('.')}": ${issue?.message}`);

@@ -70,7 +70,7 @@ function requireStage({ task, stage, summaries }: Course, wanted: Stage | undefi
     throw new DeckError(
       'refused',
       `${stopped.by} stopped ${task}${stopped.text ? `: ${oneLine(stopped.text)}` : '.'}`,
-      'A person lifts that by approving the stage, or by asking for a change.',
+      `A ${stopped.role === 'lead' ? 'lead' : 'person'} lifts that by approving the stage, or by asking for a change.`,
     );
   }
   if (wanted === undefined || wanted === stage) return stage;

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { digest } from '@/lib/system/names';
 import { plural } from '@/lib/system/words';
-import { type Shown, STAGES, type Stage, shownSchema, stageSchema } from './consultation';
+import { rankSchema, type Shown, STAGES, type Stage, shownSchema, stageSchema } from './consultation';
+import { standingVeto } from './turns';
 
 export const routeSchema = z.enum(['highway', 'off-road']);
 export type Route = z.infer<typeof routeSchema>;
@@ -14,6 +15,7 @@ export const stageEventSchema = z.object({
   /** For an approval: a digest of each entry that it covered, by id. */
   covered: z.record(z.string(), z.string()),
   by: z.string(),
+  role: rankSchema,
   at: z.string(),
 });
 export type StageEvent = z.infer<typeof stageEventSchema>;
@@ -27,6 +29,10 @@ export const summarySchema = z.object({
   /** `not_needed`: the stage has no round. `lapsed`: what was approved has changed since. */
   approval: z.enum(['not_needed', 'waiting', 'approved', 'lapsed', 'change_requested', 'stopped']),
   verdict: saidSchema.nullable(),
+  /** Each stop, and each request for a change that another person set aside, with the verdict that replaced it. */
+  lifted: z.array(z.object({ was: saidSchema, by: saidSchema })).default([]),
+  /** The entries whose decision replies to a veto, and is not approved yet. */
+  vetoed: entries.default([]),
   /** Why it cannot be approved now. */
   obstacles: z.array(z.string()),
   /** Changes with its content. A form carries it, so that nobody approves what they did not see. */
@@ -54,10 +60,7 @@ export type Course = z.infer<typeof courseSchema>;
 export function courseOf(task: string, all: readonly Shown[], events: readonly StageEvent[]): Course {
   const isInSpec =
     events.some(({ kind }) => kind === 'approve') || all.some(({ stage, round }) => stage === 'spec' && round);
-  // Approving the spec ends off-road.
-  const turn = events.findLast(
-    ({ kind, stage }) => kind === 'highway' || kind === 'off-road' || (kind === 'approve' && stage === 'spec'),
-  );
+  const turn = routeEventOf(events);
   const suggestion =
     events.slice(turn ? events.indexOf(turn) : 0).findLast(({ kind }) => kind === 'suggest-off-road') ?? null;
   return {
@@ -69,11 +72,21 @@ export function courseOf(task: string, all: readonly Shown[], events: readonly S
   };
 }
 
+/** Approving the spec ends off-road. */
+export const routeEventOf = (events: readonly StageEvent[]): StageEvent | undefined =>
+  events.findLast(
+    ({ kind, stage }) => kind === 'highway' || kind === 'off-road' || (kind === 'approve' && stage === 'spec'),
+  );
+
 const stageOf = ({ stage }: Shown): Stage => stage ?? 'intent';
 const digestOf = ({ question, state, answer, weight }: Shown): string =>
   digest(JSON.stringify([question, state, answer, weight]));
 const isDelegated = ({ kind, state }: Shown): boolean =>
   kind === 'question' && ['delegated', 'decided', 'vetoed'].includes(state);
+
+/** An agent may repeat the very words that were approved and then vetoed, so a veto's time counts too. */
+export const isCoveredBy = ({ covered, at }: StageEvent, entry: Shown): boolean =>
+  covered[entry.id] === digestOf(entry) && (standingVeto(entry)?.at ?? '') <= at;
 
 /** An entry that an approval has to have seen. A side question that is asked later lapses nothing. */
 const isWeighty = (entry: Shown): boolean =>
@@ -96,14 +109,20 @@ function summaryOf(stage: Stage, all: readonly Shown[], events: readonly StageEv
     event.kind === 'approve'
       ? event.stage === stage || event.stage === 'spec'
       : ['change', 'stop'].includes(event.kind) && event.stage === stage;
-  const verdict = events.findLast(isVerdict) ?? null;
+  const verdicts = events.filter(isVerdict);
+  const verdict = verdicts.at(-1) ?? null;
+  const vetoed = own.filter((entry) => standingVeto(entry) && !verdicts.some((event) => isCoveredBy(event, entry)));
+  const isNeeded = rounds > 0 || vetoed.length > 0 || own.some(({ carried_over }) => carried_over);
+  const vetoTimes = under(stage, all).flatMap((entry) => standingVeto(entry)?.at ?? []);
   const carried = stage === 'intent' ? all.filter(({ carried_over, state }) => carried_over && state === 'open') : [];
   return {
     stage,
-    approval: approvalOf(verdict, under(stage, all), all, rounds > 0 || own.some(({ carried_over }) => carried_over)),
+    approval: approvalOf(verdict, under(stage, all), all, isNeeded),
     verdict,
+    lifted: liftedAmong(verdicts),
+    vetoed,
     obstacles: obstaclesOf(stage, under(stage, all)),
-    version: digest(JSON.stringify(coverageOf(stage, all))),
+    version: digest(JSON.stringify(coverageOf(stage, all)) + vetoTimes.join()),
     rounds,
     delegated: own.filter(isDelegated),
     constraints: own.filter(({ kind }) => kind === 'constraint'),
@@ -111,6 +130,14 @@ function summaryOf(stage: Stage, all: readonly Shown[], events: readonly StageEv
     facts: own.filter(({ kind }) => kind === 'fact'),
     open: [...own.filter(({ state }) => state === 'open'), ...carried],
   };
+}
+
+function liftedAmong(verdicts: readonly StageEvent[]): Summary['lifted'] {
+  return verdicts.flatMap((was, index) => {
+    const by = verdicts[index + 1];
+    if (!by || was.kind === 'approve') return [];
+    return was.by !== by.by || (was.kind === 'stop' && by.kind !== 'stop') ? [{ was, by }] : [];
+  });
 }
 
 function approvalOf(
@@ -123,7 +150,7 @@ function approvalOf(
   if (verdict?.kind === 'change') return 'change_requested';
   if (!verdict) return isNeeded ? 'waiting' : 'not_needed';
   const hasChanged = (entry: Shown): boolean =>
-    Object.hasOwn(verdict.covered, entry.id) ? verdict.covered[entry.id] !== digestOf(entry) : isWeighty(entry);
+    Object.hasOwn(verdict.covered, entry.id) ? !isCoveredBy(verdict, entry) : isWeighty(entry);
   // A published entry can be taken away, and its round with it.
   const ids = new Set(all.map(({ id }) => id));
   if (Object.keys(verdict.covered).some((id) => !ids.has(id))) return 'lapsed';

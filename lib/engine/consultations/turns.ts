@@ -1,3 +1,4 @@
+import { agentOf } from '@/lib/engine/board/task';
 import { DeckError } from '@/lib/system/errors';
 import { type Consultation, type State, stateOf, type Turn } from './consultation';
 
@@ -26,7 +27,14 @@ export function withTurn(before: Consultation, turn: Turn): Consultation {
   }
   const history = [...earlierTurns(before), turn];
   if (turn.kind === 'answer' || turn.kind === 'decide') {
-    return { ...before, history, status: 'resolved', answer: turn.text, answered_at: turn.at, answered_by: turn.by };
+    return {
+      ...before,
+      history,
+      status: 'resolved',
+      answer: turn.text,
+      answered_at: turn.at,
+      answered_by: authorOf(turn),
+    };
   }
   return { ...before, history, status: 'open', answer: null, answered_at: null, answered_by: null };
 }
@@ -36,7 +44,7 @@ export function earlierTurns({ history, answer, answered_at, answered_by, asked_
   if (answer === null || history.at(-1)?.text === answer) return history;
   return [
     ...history,
-    { kind: 'answer', text: answer, by: answered_by, recorded_by: null, at: answered_at ?? asked_at },
+    { kind: 'answer', text: answer, by: answered_by, recorded_by: null, role: null, at: answered_at ?? asked_at },
   ];
 }
 
@@ -50,8 +58,29 @@ const SAID: Record<Turn['kind'], string> = {
   veto: 'vetoed that',
 };
 
-export const describeTurn = ({ kind, by, text }: Turn): string =>
-  `${by ?? 'Somebody'} ${SAID[kind]}${text ? `: ${text}` : '.'}`;
+/** Only an agent decides, whichever credential it has. */
+export const authorOf = ({ kind, by, role }: Turn): string | null =>
+  kind === 'decide' || role === 'agent' ? agentOf(by) : by;
+
+/** With whoever put the words into another's mouth. */
+export const speakerOf = (turn: Turn): string =>
+  `${authorOf(turn) ?? 'Somebody'}${turn.recorded_by ? ` (recorded by ${turn.recorded_by})` : ''}`;
+
+export const askerOf = ({ asked_by, asked_as }: Consultation): string | null =>
+  asked_as === 'agent' ? agentOf(asked_by) : asked_by;
+
+export const describeTurn = (turn: Turn): string =>
+  `${speakerOf(turn)} ${SAID[turn.kind]}${turn.text ? `: ${turn.text}` : '.'}`;
+
+/** The veto to which the agent's present decision replies. deck cannot tell whether it follows it; a person can. */
+export function standingVeto(consultation: Consultation): Turn | undefined {
+  const said = consultation.history.findLast(({ kind }) => kind !== 'decide');
+  return said?.kind === 'veto' && stateOf(consultation) === 'decided' ? said : undefined;
+}
+
+/** The decision that a veto overruled. */
+export const vetoedBy = ({ history }: Consultation, veto: Turn): Turn | undefined =>
+  history.slice(0, history.indexOf(veto)).findLast(({ kind }) => kind === 'decide');
 
 export function requireVersion(consultation: Consultation, seen: number | undefined): void {
   const last = earlierTurns(consultation).at(-1);

@@ -1,7 +1,8 @@
+import { agentOf } from '@/lib/engine/board/task';
 import { list, plain, section } from '@/lib/system/markdown';
 import type { Shown } from './consultation';
-import type { Summary } from './stages';
-import { describeTurn } from './turns';
+import type { Course, Summary } from './stages';
+import { describeTurn, earlierTurns, speakerOf, standingVeto, vetoedBy } from './turns';
 
 /** The wording that the terminal, Markdown and the pages share. */
 export const APPROVAL_WORDS: Record<Summary['approval'], string> = {
@@ -34,27 +35,31 @@ export function describeApproval({ stage, approval, verdict }: Summary): string 
 
 /** With what stands in the way, where there is something to approve. */
 export function describeStage(summary: Summary): string {
-  return [describeApproval(summary), ...(summary.approval === 'not_needed' ? [] : summary.obstacles)].join(' ');
+  return [
+    describeApproval(summary),
+    ...(summary.approval === 'not_needed' ? [] : summary.obstacles),
+    ...summary.lifted.map((each) => describeLifted(summary.stage, each)),
+  ].join(' ');
 }
 
-/** Where an entry stands, in one sentence. */
-export function describeStanding({
-  kind,
-  state,
-  weight,
-  source,
-  risk,
-  history,
-  answer,
-  answered_by,
-  question,
-}: Shown): string {
-  const last = history.at(-1);
+const inBrackets = (text: string | null): string => (text ? ` (${text})` : '');
+const VERDICT_VERBS: Record<string, string> = { approve: 'approved', change: 'asked for a change to', stop: 'stopped' };
+export const describeVerdict = (kind: string, what: string): string => `${VERDICT_VERBS[kind]} ${what}`;
+
+export const describeLifted = (stage: string, { was, by }: Summary['lifted'][number]): string =>
+  `${was.by} ${describeVerdict(was.kind, `the ${stage}`)}${inBrackets(was.text)}, and ${by.by} then ${describeVerdict(by.kind, 'it')}${inBrackets(by.text)}.`;
+
+/** Where an entry stands. A decision that replies to a veto comes with that veto. */
+export function describeStanding(entry: Shown): string {
+  const { kind, state, weight, source, risk, answer, question } = entry;
+  const turns = earlierTurns(entry);
+  const [last, veto] = [turns.at(-1), standingVeto(entry)];
   if (kind === 'fact' && answer === question) return `Source: ${source}`;
-  if (state === 'open') return `Open, ${weight ?? 'not classified yet'}.`;
-  if (risk && state === 'decided' && history.length === 1)
-    return `Proposed by ${answered_by}, against ${RISK_WORDS[risk]}.`;
-  return last && state !== 'answered' ? describeTurn(last) : `${answered_by ?? 'Somebody'} answered: ${answer}`;
+  if (state === 'open' || !last) return `Open, ${weight ?? 'not classified yet'}.`;
+  if (risk && state === 'decided' && turns.length === 1)
+    return `Proposed by ${speakerOf(last)}, against ${RISK_WORDS[risk]}.`;
+  if (!veto) return describeTurn(last);
+  return `${speakerOf(veto)} vetoed “${vetoedBy(entry, veto)?.text}”, and wants “${veto.text}”. Then ${describeTurn(last)}`;
 }
 
 export function summaryMarkdown(task: string, summary: Summary): string {
@@ -67,3 +72,6 @@ export function summaryMarkdown(task: string, summary: Summary): string {
   const head = [`# ${summary.stage === 'intent' ? 'Intent' : 'Spec'} of ${plain(task)}`, plain(describeStage(summary))];
   return `${[...head, ...(parts.length > 0 ? parts : ['Nothing was asked at this stage.'])].join('\n\n')}\n`;
 }
+
+export const suggesterOf = ({ by, role }: NonNullable<Course['suggestion']>): string =>
+  role === 'agent' ? agentOf(by) : by;

@@ -34,11 +34,12 @@ export function chooseLevels(
   return { level: highest ?? levelOf(null), repo_levels: Object.fromEntries(levels) };
 }
 
-function requireRung({ catalog }: Toggles, level: string, source?: Source): string {
+function requireRung(toggles: Toggles, level: string, source?: Source): string {
+  const { catalog } = toggles;
   const ladder = ladderOf(catalog);
   if (ladder.includes(level)) return level;
   if (level !== ASK) throw unknownName('level', level, ladder, source);
   const { question, title } = requireToggle(catalog, 'gate_level');
-  const next = `Answer with --level or "deck toggle set gate_level LEVEL". The levels: ${ladder.join(', ')}.`;
+  const next = `Answer with --level or "${toggles.commandToSet('gate_level', 'LEVEL')}". The levels: ${ladder.join(', ')}.`;
   throw new DeckError('refused', `The level is an open question: ${question?.text ?? title}`, next, source);
 }

@@ -112,7 +112,7 @@ function targetValue(key: string, { workspace, toggles, repo }: Bindings): Looku
   if (index >= 0)
     return declaredValue(workspace, ['targets', index, ...key.split('.')], `Give the target ${chosen} a "${key}".`);
   if (workspace.targets.length === 0) return { next: 'Declare a host under "targets" in machine.yaml.' };
-  return { next: 'Choose a declared target: "deck toggle set target HOST".' };
+  return { next: `Choose a declared target: "${toggles.commandToSet('target', 'HOST')}".` };
 }
 
 function declaredValue({ data }: Workspace, keys: readonly (string | number)[], next: string): Lookup {

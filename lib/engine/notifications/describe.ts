@@ -1,7 +1,7 @@
 import type { Bundle } from '@/lib/engine/bundle/schema';
 import { VERDICT_WORDS } from '@/lib/engine/bundle/words';
 import type { Consultation, Turn } from '@/lib/engine/consultations/consultation';
-import { describeTurn, earlierTurns } from '@/lib/engine/consultations/turns';
+import { askerOf, describeTurn, earlierTurns, speakerOf } from '@/lib/engine/consultations/turns';
 import type { Verdict } from '@/lib/engine/verdict/schema';
 import type { Happening } from './happening';
 
@@ -43,7 +43,7 @@ export function stepsOf(consultation: Consultation, address: string): (Happening
     ...common,
     topic: 'question.asked',
     at: asked_at,
-    summary: `${asked_by ?? 'Somebody'} asks ${owner ? `${owner} ` : ''}a ${weight === 'blocking' ? 'blocking ' : ''}question${on}`,
+    summary: `${askerOf(consultation) ?? 'Somebody'} asks ${owner ? `${owner} ` : ''}a ${weight === 'blocking' ? 'blocking ' : ''}question${on}`,
     lines: [question, ...options.map((option) => `• ${option}${option === recommendation ? ' (recommended)' : ''}`)],
     data: { ...data, options, recommendation, by: asked_by },
   };
@@ -51,9 +51,9 @@ export function stepsOf(consultation: Consultation, address: string): (Happening
     ...common,
     topic: turn.kind === 'decide' ? 'decision.made' : 'question.answered',
     at: turn.at,
-    summary: `${SUMMARIES[turn.kind](turn.by ?? 'Somebody')}${on}`,
+    summary: `${SUMMARIES[turn.kind](speakerOf(turn))}${on}`,
     lines: turn.text === question ? [question] : [question, describeTurn(turn)],
-    data: { ...data, turn: turn.kind, text: turn.text, by: turn.by },
+    data: { ...data, turn: turn.kind, text: turn.text, by: turn.by, role: turn.role },
   });
   return [
     // One that was carried over to the spec is not to be asked yet.

@@ -1,3 +1,4 @@
+import { quote } from 'shlex';
 import * as z from 'zod';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
@@ -82,6 +83,12 @@ export class Toggles {
   /** The same toggles as the team's files alone decide them. */
   asTeam(): Toggles {
     return new Toggles(this.knowledge, TEAM);
+  }
+
+  /** The command that records a value for this standpoint's task. */
+  commandToSet(id: string, value: string): string {
+    const [task, session] = this.standpoint.tasks;
+    return `deck toggle set ${id} ${value}${task && session ? ` --task ${quote(task)}` : ''}`;
   }
 
   /** The winner, or null when no layer has a value. */

@@ -22,6 +22,7 @@ export const delegateEdit = defineOperation({
   summary: 'Let an executor edit one repository, and record the diff that it left',
   roles: MAY.judge,
   runs: 'checkout',
+  needsTask: ({ task }) => task,
   input: handoffInput.extend({
     executor: z.string(),
     repo: z.string().optional(),

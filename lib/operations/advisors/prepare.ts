@@ -5,6 +5,7 @@ import { disclosureOf, type Handoff, handoffInput, handoffOf } from '@/lib/engin
 import { positionSchema, type Run } from '@/lib/engine/advisors/run';
 import { offeredOptions } from '@/lib/engine/consultations/consultation';
 import { idInput, showConsultation } from '@/lib/operations/ask/show';
+import { requireKnownTask } from '@/lib/operations/board/known';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
@@ -45,6 +46,7 @@ export interface Prepared extends z.infer<typeof previewSchema> {
 export async function prepareAdvice(context: Context, input: z.output<typeof adviceInput>): Promise<Prepared> {
   const { knowledge, env } = context;
   const { kind } = input;
+  if (input.task !== undefined) await requireKnownTask(context, input.task);
   const mode = kind === 'council' ? 'council' : 'ask';
   if ((kind === 'ask') !== (input.executors.length === 1)) {
     const message =

@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import { weightSchema } from '@/lib/engine/consultations/consultation';
 import { defineOperation } from '@/lib/operations/operation';
-import { MAY } from '@/lib/operations/roles';
+import { MAY, rankOf } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
-import { requireMayAnswer } from './authority';
+import { requireMayAnswer, requireMayUndo } from './authority';
+import { requireInFlight } from './blocking';
 import { detailSchema, idInput, inDetail } from './show';
 import { Consultations } from './store';
 
@@ -22,7 +23,12 @@ export const classifyConsultation = defineOperation({
     const store = await Consultations.of(context);
     const found = store.require(id);
     // Or an agent could clear its own blocker.
-    if (found.weight === 'blocking' && weight !== 'blocking') await requireMayAnswer(context, found);
+    if (found.weight === 'blocking' && weight !== 'blocking') {
+      await requireMayAnswer(context, found);
+      const rulings = found.weighed ? [{ ...found.weighed, did: 'made this blocking' }] : [];
+      requireMayUndo(context, await context.records(), rulings);
+    }
+    if (weight === 'blocking' && found.weight !== weight) await requireInFlight(context, found.task);
     const after = await store.update(found, (before) => {
       if (before.status !== 'open')
         throw new DeckError('conflict', 'It has its answer.', 'There is nothing to classify.');
@@ -40,7 +46,9 @@ export const classifyConsultation = defineOperation({
           'Choose one of those.',
         );
       }
-      return { ...before, weight };
+      const weighed = { by: context.actor.name, role: rankOf(context.actor) };
+      // To repeat a lead's word does not make it one's own.
+      return before.weight === weight && weighed.role !== 'lead' ? before : { ...before, weight, weighed };
     });
     return inDetail(after);
   },

@@ -1,21 +1,27 @@
 import * as z from 'zod';
 import { inTransaction } from '@/db/open';
-import { appendStageEvent } from '@/db/queries/consultations';
+import { appendStageEvent, stageEventsOf } from '@/db/queries/consultations';
 import { stageSchema } from '@/lib/engine/consultations/consultation';
-import { courseSchema, coverageOf, routeSchema } from '@/lib/engine/consultations/stages';
+import { undoneByVerdict } from '@/lib/engine/consultations/overruled';
+import { courseSchema, coverageOf, routeSchema, type StageEvent } from '@/lib/engine/consultations/stages';
+import { requireKnownTask } from '@/lib/operations/board/known';
+import type { Context } from '@/lib/operations/context';
 import { reasonInput, taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
-import { MAY } from '@/lib/operations/roles';
+import { MAY, rankOf } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
-import { requireMayAnswer } from './authority';
-import { requireKnownTask } from './known-task';
+import { requireMayAnswer, requireMayUndo, routeRulings } from './authority';
+import { requireInFlight } from './blocking';
 import { Consultations } from './store';
+
+const signed = ({ actor }: Context): Pick<StageEvent, 'by' | 'role'> => ({ by: actor.name, role: rankOf(actor) });
 
 export const showCourse = defineOperation({
   name: 'ask.summary',
   summary: "A task's stage and route, and the summary of each stage",
   roles: MAY.read,
   runs: 'records',
+  needsTask: ({ task }) => task,
   input: z.object({ task: taskInput }),
   output: courseSchema,
   async run(context, { task }) {
@@ -30,6 +36,7 @@ export const judgeStage = defineOperation({
   summary: 'Approve a stage, ask for a change, or stop the task',
   roles: MAY.judge,
   runs: 'records',
+  needsTask: ({ task }) => task,
   input: z.object({
     task: taskInput,
     stage: stageSchema.optional(),
@@ -47,7 +54,8 @@ export const judgeStage = defineOperation({
     await requireMayAnswer(context, { task });
     if (verdict === 'change' && !text)
       throw new DeckError('invalid_input', 'A change needs words.', 'Say what you want instead.');
-    if (verdict !== 'approve') await requireKnownTask(context, task);
+    if (verdict !== 'approve') await requireKnownTask(context, task, { begun: true });
+    if (verdict !== 'approve') await requireInFlight(context, task);
     const [db, store] = [await context.records(), await Consultations.of(context)];
     return inTransaction(db, () => {
       const course = store.course(task);
@@ -57,6 +65,7 @@ export const judgeStage = defineOperation({
         intent?.approval !== 'approved' && intent?.approval !== 'not_needed' && spec?.approval === 'not_needed';
       const stage = wanted ?? (isIntentDue ? 'intent' : course.stage);
       const summary = stage === 'intent' ? intent : spec;
+      requireMayUndo(context, db, undoneByVerdict(course, stage, verdict));
       if (verdict === 'approve') {
         if (store.all(task).length === 0 && summary?.approval === 'not_needed') {
           throw new DeckError(
@@ -75,7 +84,7 @@ export const judgeStage = defineOperation({
           );
       }
       const covered = verdict === 'approve' ? coverageOf(stage, store.all(task)) : {};
-      appendStageEvent(db, task, { kind: verdict, stage, text: text ?? null, covered, by: context.actor.name });
+      appendStageEvent(db, task, { kind: verdict, stage, text: text ?? null, covered, ...signed(context) });
       return { ...store.course(task), judged: stage };
     });
   },
@@ -86,6 +95,7 @@ export const setRoute = defineOperation({
   summary: 'Turn off-road on or off for a task, or as an agent suggest it',
   roles: MAY.work,
   runs: 'records',
+  needsTask: ({ task }) => task,
   input: z.object({
     task: taskInput,
     route: routeSchema,
@@ -102,14 +112,17 @@ export const setRoute = defineOperation({
         'Write "off-road --suggest --why TEXT".',
       );
     }
-    if (!suggest) await requireMayAnswer(context, { task });
-    const store = await Consultations.of(context);
+    const [db, store] = [await context.records(), await Consultations.of(context)];
+    if (!suggest) {
+      await requireMayAnswer(context, { task });
+      requireMayUndo(context, db, routeRulings(stageEventsOf(db, task)));
+    }
     const event = {
       kind: suggest ? ('suggest-off-road' as const) : route,
       stage: store.course(task).stage,
       text: why ?? null,
     };
-    appendStageEvent(await context.records(), task, { ...event, covered: {}, by: context.actor.name });
+    appendStageEvent(db, task, { ...event, covered: {}, ...signed(context) });
     return store.course(task);
   },
 });

@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import { stageEventsOf } from '@/db/queries/consultations';
+import { undoneByVerdict } from '@/lib/engine/consultations/overruled';
 import { courseSchema } from '@/lib/engine/consultations/stages';
 import { readPacks, teamPacks } from '@/lib/engine/packs/load';
 import { ladderOf, readCatalog } from '@/lib/engine/toggles/catalog';
@@ -7,11 +9,15 @@ import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { problemSchema } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
-import { mayAnswer } from './authority';
+import { leadsRuling, mayAnswer, routeRulings, rulingsOn } from './authority';
 import { detailSchema, idInput, inDetail } from './show';
 import { Consultations } from './store';
 
-const askedSchema = detailSchema.extend({ may_answer: z.boolean() });
+const askedSchema = detailSchema.extend({
+  may_answer: z.boolean(),
+  /** The lead's word that keeps the caller from it. */
+  ruled: z.string().nullable(),
+});
 export type AskedEntry = z.infer<typeof askedSchema>;
 
 export const showAsked = defineOperation({
@@ -23,8 +29,13 @@ export const showAsked = defineOperation({
   output: z.array(askedSchema),
   async run(context, { id }) {
     const entries = (await Consultations.of(context)).requireSome(id);
+    const db = await context.records();
     return Promise.all(
-      entries.map(async (entry) => ({ ...inDetail(entry), may_answer: await mayAnswer(context, entry) })),
+      entries.map(async (entry) => {
+        const isTheirs = await mayAnswer(context, entry);
+        const ruled = isTheirs ? leadsRuling(context, db, rulingsOn(db, entry, 'answer')) : null;
+        return { ...inDetail(entry), may_answer: isTheirs && !ruled, ruled };
+      }),
     );
   },
 });
@@ -34,11 +45,24 @@ export const showStages = defineOperation({
   summary: "A task's summaries, and whether the caller may judge them",
   roles: MAY.read,
   runs: 'records',
+  needsTask: ({ task }) => task,
   input: z.object({ task: taskInput }),
-  output: courseSchema.extend({ may_judge: z.boolean(), problems: z.array(problemSchema) }),
+  output: courseSchema.extend({
+    may_judge: z.boolean(),
+    may_route: z.boolean(),
+    /** For each stage, the lead's word that keeps the caller from an approval, and from a change or a stop. */
+    ruled: z.array(z.object({ approve: z.string().nullable(), object: z.string().nullable() })),
+    problems: z.array(problemSchema),
+  }),
   async run(context, { task }) {
-    const store = await Consultations.of(context);
-    return { ...store.course(task), may_judge: await mayAnswer(context, { task }), problems: store.problems };
+    const [db, store] = [await context.records(), await Consultations.of(context)];
+    const [course, may_judge] = [store.course(task), await mayAnswer(context, { task })];
+    const ruled = course.summaries.map(({ stage }) => ({
+      approve: leadsRuling(context, db, undoneByVerdict(course, stage, 'approve')),
+      object: leadsRuling(context, db, undoneByVerdict(course, stage, 'stop')),
+    }));
+    const may_route = may_judge && !leadsRuling(context, db, routeRulings(stageEventsOf(db, task)));
+    return { ...course, may_judge, may_route, ruled, problems: store.problems };
   },
 });
 

@@ -1,10 +1,12 @@
 import * as z from 'zod';
 import { searchTexts } from '@/db/search';
 import { INBOX_VIEWS, type InboxItem, inboxItemSchema, inboxOf } from '@/lib/engine/consultations/inbox';
+import { undoneByVerdict } from '@/lib/engine/consultations/overruled';
+import type { Course } from '@/lib/engine/consultations/stages';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { problemSchema } from '@/lib/system/problems';
-import { mayAnswer } from './authority';
+import { leadsRuling, mayAnswer } from './authority';
 import { Consultations } from './store';
 
 const viewSchema = z.enum(INBOX_VIEWS);
@@ -27,7 +29,7 @@ export const showInbox = defineOperation({
     problems: z.array(problemSchema),
   }),
   async run(context, { view, query, offset, limit }) {
-    const store = await Consultations.of(context);
+    const [db, store] = [await context.records(), await Consultations.of(context)];
     const all = store.all();
     const courses = store.courses();
 
@@ -42,7 +44,13 @@ export const showInbox = defineOperation({
       if (!mine.has(keyOf(matter))) mine.set(keyOf(matter), await mayAnswer(context, matter));
     }
 
-    const items = inboxOf(all, courses, (matter) => mine.get(keyOf(matter)) ?? false);
+    const isWithLead = (course: Course): boolean =>
+      leadsRuling(context, db, undoneByVerdict(course, course.stage, 'approve')) !== null;
+    const items = inboxOf(
+      all,
+      courses,
+      (matter) => (mine.get(keyOf(matter)) ?? false) && !('summaries' in matter && isWithLead(matter)),
+    );
     const found = query ? searchTexts(items.map(textOf), query, items.length).flatMap((at) => items[at] ?? []) : items;
     const inView = (wanted: z.infer<typeof viewSchema>): InboxItem[] =>
       found.filter(({ views }) => views.includes(wanted));

@@ -10,6 +10,7 @@ export const listConsultations = defineOperation({
   summary: 'Consultations, oldest first, local ones before published',
   roles: MAY.read,
   runs: 'records',
+  needsTask: ({ task }) => task,
   input: z.object({ status: z.enum(['open', 'resolved', 'all']).default('open'), task: taskInput.optional() }),
   output: z.array(shownSchema),
   async run(context, { status, task }) {

@@ -4,9 +4,11 @@ import { idFor, shownSchema, stageSchema } from '@/lib/engine/consultations/cons
 import { fieldsOf } from '@/lib/engine/consultations/draft';
 import { admitRound, questionBox, questionBoxSchema, roundFileSchema } from '@/lib/engine/consultations/rounds';
 import { routeSchema } from '@/lib/engine/consultations/stages';
+import { teammateNamed } from '@/lib/operations/accounts/teammate';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { requireInFlight } from './blocking';
 import { Consultations } from './store';
 
 export const askRound = defineOperation({
@@ -14,6 +16,7 @@ export const askRound = defineOperation({
   summary: "File up to four questions on one theme, within the limits of the task's route",
   roles: MAY.work,
   runs: 'records',
+  needsTask: ({ task }) => task,
   input: roundFileSchema.extend({ task: taskInput }),
   output: z.object({
     /** Null when the intent has had its round, and the questions were kept for the spec. */
@@ -30,10 +33,13 @@ export const askRound = defineOperation({
     outcome: ({ round, stage, questions }) => ({ round, stage, questions: questions.length }),
   },
   async run(context, { task, stage: wanted, theme, questions: drafts }) {
-    const store = await Consultations.of(context);
-    const asked = drafts.map((draft) => fieldsOf(draft, 'blocking'));
+    await requireInFlight(context, task);
+    const [db, store] = [await context.records(), await Consultations.of(context)];
+    const asked = drafts.map((draft) =>
+      fieldsOf({ ...draft, owner: draft.owner && teammateNamed(context, db, draft.owner) }, 'blocking'),
+    );
     // Counted and filed in one step, so that two agents cannot both have the last round.
-    return inTransaction(await context.records(), () => {
+    return inTransaction(db, () => {
       const course = store.course(task);
       const { stage, carriedOver } = admitRound(course, wanted, asked);
       const rounds = new Set(store.all().map(({ round }) => round));

@@ -8,10 +8,11 @@ import {
   type Turn,
 } from '@/lib/engine/consultations/consultation';
 import { prose, shortLine } from '@/lib/engine/consultations/draft';
+import { authorOf } from '@/lib/engine/consultations/turns';
 import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
-import { MAY } from '@/lib/operations/roles';
+import { MAY, rankOf } from '@/lib/operations/roles';
 import { Consultations } from './store';
 
 const statement = z.object({ text: prose, task: taskInput.optional(), context: prose.optional() });
@@ -25,6 +26,7 @@ export const recordFact = defineOperation({
   summary: 'Record something that was verified, with its source, in place of a question',
   roles: MAY.work,
   runs: 'records',
+  needsTask: ({ task }) => task,
   input: statement.extend({ source: shortLine }),
   output: shownSchema,
   audit,
@@ -36,6 +38,7 @@ export const proposeConstraint = defineOperation({
   summary: 'Narrow the work to avoid a named risk. It stands unless a person vetoes it',
   roles: MAY.work,
   runs: 'records',
+  needsTask: ({ task }) => task,
   input: statement.extend({ task: taskInput, risk: riskSchema }),
   output: shownSchema,
   audit,
@@ -46,17 +49,18 @@ export const proposeConstraint = defineOperation({
 async function state(
   context: Context,
   said: z.output<typeof statement>,
-  turn: Turn['kind'],
+  kind: Turn['kind'],
   fields: Partial<Consultation>,
 ): Promise<Shown> {
   const store = await Consultations.of(context);
-  const [{ text }, by, at] = [said, context.actor.name, new Date().toISOString()];
+  const [{ text }, { actor }, at] = [said, context, new Date().toISOString()];
+  const turn = { kind, text, by: actor.name, recorded_by: null, role: rankOf(actor), at };
   const answered = {
     status: 'resolved' as const,
     answer: text,
-    answered_by: by,
+    answered_by: authorOf(turn),
     answered_at: at,
-    history: [{ kind: turn, text, by, recorded_by: null, at }],
+    history: [turn],
   };
   return inTransaction(await context.records(), () =>
     store.add(context, {

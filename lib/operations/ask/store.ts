@@ -19,8 +19,10 @@ import {
 } from '@/lib/engine/consultations/consultation';
 import { type Published, readPublished, type Unread, updatePublished } from '@/lib/engine/consultations/published';
 import { type Course, courseOf } from '@/lib/engine/consultations/stages';
+import { versionOf } from '@/lib/engine/consultations/turns';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import type { Context } from '@/lib/operations/context';
+import { rankOf } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
 import { suggestName } from '@/lib/system/nearest';
 import type { Problem } from '@/lib/system/problems';
@@ -129,6 +131,8 @@ export class Consultations {
       asked_at,
       asked_in: this.knowledge.session,
       asked_by: actor.name,
+      asked_as: rankOf(actor),
+      weighed: { by: actor.name, role: rankOf(actor) },
       stage,
       ...fields,
     });
@@ -141,7 +145,7 @@ export class Consultations {
     if (_origin === LOCAL) return inTransaction(this.db, () => this.updateRow(id, change));
     let after: Consultation | undefined;
     await updatePublished(_path, (before) => {
-      after = change(before);
+      after = change(newer(before, consultationRows(this.db, { id })[0]?.record));
       return after;
     });
     if (after) {
@@ -183,9 +187,14 @@ export class Consultations {
   /** A local record hides a published one with its id, until it is published itself. */
   private fromRow({ record, published }: ConsultationRow): Shown {
     const file = published ? this.published.get(record.id) : undefined;
-    return file ? fromFile(file) : { ...record, state: stateOf(record), _origin: LOCAL, _path: this.db.$client.name };
+    if (file) return fromFile({ ...file, consultation: newer(file.consultation, record) });
+    return { ...record, state: stateOf(record), _origin: LOCAL, _path: this.db.$client.name };
   }
 }
+
+/** An older copy of a file, as on another branch, takes back nothing that was said since. */
+const newer = (inFile: Consultation, recorded: Consultation | undefined): Consultation =>
+  recorded && versionOf(recorded) > versionOf(inFile) ? recorded : inFile;
 
 const fromFile = ({ consultation, pack, file }: Published): Shown => ({
   ...consultation,

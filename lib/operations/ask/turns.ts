@@ -1,11 +1,12 @@
 import * as z from 'zod';
-import type { Turn } from '@/lib/engine/consultations/consultation';
+import { stateOf, type Turn } from '@/lib/engine/consultations/consultation';
 import { prose, shortLine } from '@/lib/engine/consultations/draft';
 import { requireVersion, withTurn } from '@/lib/engine/consultations/turns';
 import type { Context } from '@/lib/operations/context';
 import { type AuditNote, defineOperation } from '@/lib/operations/operation';
-import { MAY } from '@/lib/operations/roles';
-import { requireMayAnswer } from './authority';
+import { MAY, rankOf } from '@/lib/operations/roles';
+import { requireMayAnswer, requireMayUndo, rulingsOn } from './authority';
+import { followQuestion } from './deferred-task';
 import { detailSchema, idInput, inDetail } from './show';
 import { Consultations } from './store';
 
@@ -73,7 +74,7 @@ async function say(
   kind: Turn['kind'],
   { id, text, who, seen }: Said,
 ): Promise<z.input<typeof detailSchema>> {
-  const store = await Consultations.of(context);
+  const [db, store] = [await context.records(), await Consultations.of(context)];
   const found = store.require(id);
   if (kind !== 'decide') await requireMayAnswer(context, found);
   const { name } = context.actor;
@@ -82,11 +83,15 @@ async function say(
     text: text ?? null,
     by: who ?? name,
     recorded_by: who && who !== name ? name : null,
+    role: rankOf(context.actor),
     at: new Date().toISOString(),
   };
   const after = await store.update(found, (before) => {
     requireVersion(before, seen);
-    return withTurn(before, turn);
+    const next = withTurn(before, turn);
+    requireMayUndo(context, db, rulingsOn(db, { ...found, ...before, state: stateOf(before) }, kind));
+    return next;
   });
+  await followQuestion(context, after);
   return inDetail(after);
 }

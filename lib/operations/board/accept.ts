@@ -1,11 +1,12 @@
 import * as z from 'zod';
-import { addAcceptance, removeAcceptance } from '@/db/queries/tasks';
+import { acceptancesOf, addAcceptance, removeAcceptance } from '@/db/queries/tasks';
 import { requireCriterion } from '@/lib/engine/board/criteria';
 import { isDone } from '@/lib/engine/board/task';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
+import { requireMayAccept, requireOwnWord } from './authorship';
 import { requireTask } from './current';
 import { shown, shownTaskSchema } from './show';
 
@@ -15,20 +16,30 @@ export const acceptCriterion = defineOperation({
   roles: MAY.judge,
   runs: 'records',
   input: z.object({ id: taskInput, criterion: z.string().max(4000), withdraw: z.boolean().default(false) }),
-  output: z.object({ criterion: z.string(), task: shownTaskSchema }),
+  output: z.object({ criterion: z.string(), withdrawn_from: z.string().nullable(), task: shownTaskSchema }),
   audit: {
     intent: ({ id, withdraw }) => ({ task: id, subject: id, detail: { withdraw } }),
-    outcome: ({ criterion }) => ({ criterion }),
+    outcome: ({ criterion, withdrawn_from }) => ({ criterion, withdrawn_from }),
   },
   async run(context, { id, criterion: given, withdraw }) {
     const task = await requireTask(context, id, 'live');
     if (isDone(task)) throw new DeckError('conflict', `${id} is done.`, 'Reopen it on its board first.');
     const criterion = requireCriterion(task, given);
     const db = await context.records();
-    if (!withdraw) addAcceptance(db, id, criterion, context.actor.name);
-    else if (!removeAcceptance(db, id, criterion)) {
-      throw new DeckError('conflict', `Nobody has accepted "${criterion}".`, 'There is nothing to withdraw.');
+    const author = acceptancesOf(db, id).find((each) => each.criterion === criterion)?.actor;
+    if (withdraw) {
+      if (!author)
+        throw new DeckError('conflict', `Nobody has accepted "${criterion}".`, 'There is nothing to withdraw.');
+      requireOwnWord(context, author, `accepted "${criterion}"`);
+      removeAcceptance(db, id, criterion);
+    } else if (!author) {
+      requireMayAccept(context, db, id, criterion);
+      addAcceptance(db, id, criterion, context.actor.name);
     }
-    return { criterion, task: await shown(context, await requireTask(context, id)) };
+    return {
+      criterion,
+      withdrawn_from: (withdraw && author) || null,
+      task: await shown(context, await requireTask(context, id)),
+    };
   },
 });

@@ -1,10 +1,12 @@
 import * as z from 'zod';
-import { putTaskRepos, taskNotes } from '@/db/queries/tasks';
+import { addTerms, putClaim, putTaskRepos, removeClaim, removeTerms, taskNotes } from '@/db/queries/tasks';
 import { declaredRepos, recordOfClaim } from '@/lib/engine/board/claimed-repos';
 import { collisionSchema } from '@/lib/engine/board/conflicts';
 import { editTask } from '@/lib/engine/board/file-writes';
 import { IN_PROGRESS, isDone, isSamePerson, type Task, taskSchema } from '@/lib/engine/board/task';
+import { termsOfTask } from '@/lib/engine/board/terms';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
+import { teammateNamed } from '@/lib/operations/accounts/teammate';
 import type { Context } from '@/lib/operations/context';
 import { reasonInput, taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
@@ -13,10 +15,13 @@ import { DeckError } from '@/lib/system/errors';
 import { unique } from '@/lib/system/words';
 import { boardHealthSchema, currentBoard, freshnessInput, requireTask } from './current';
 import { fetchBoard } from './fetch';
+import { isHolder } from './hold';
+import { claimantOf, heldInSession, rivalSession } from './sessions';
 import {
   deskOf,
   fileOf,
   heldBy,
+  isLead,
   keepTicket,
   personInput,
   requireBoardWrites,
@@ -78,11 +83,22 @@ export async function claim(context: Context, request: z.output<typeof input>): 
   const repos = unique(request.repos.map((name) => requireRepo(context.knowledge.workspace, name).name));
   const before = await requireLiveTask(context, request.id);
   requireUnfinished(before);
+  const db = await context.records();
+  const rival = rivalSession(context, db, before);
+  if (rival && !request.force) throw heldInSession(before, rival);
+  // A tracker knows its own people.
   const outcome = before.tracker
     ? await claimTicket(context, before, request)
-    : await claimInFile(context, before, request);
+    : await claimInFile(context, before, { ...request, who: request.who && teammateNamed(context, db, request.who) });
+  const isOwn = !outcome.already || request.who === undefined || isHolder(context, db, before);
+  const session = claimantOf(context);
+  if (isOwn && session) putClaim(db, before.id, session, context.actor.name);
+  else if (!outcome.already || rival) removeClaim(db, before.id);
+  if (repos.length > 0 && !isOwn && !isLead(context))
+    throw heldBy(before, before.holder ?? '', 'The holder or a lead names its repositories.');
   if (repos.length > 0) await nameRepos(context, before, repos, request.force);
   const task = await requireTask(context, request.id);
+  addTerms(db, task.id, termsOfTask(task));
   const { all, conflicts, isFinished, health } = await currentBoard(context);
   return {
     task,
@@ -101,6 +117,7 @@ async function nameRepos(context: Context, task: Task, given: readonly string[],
   const [db, file] = [await context.records(), fileOf(context, task)];
   const earlier = taskNotes(db, task.id).reposOf(task.id);
   if (file) await editTask(file, task.id, () => ({ repos }));
+  if (force) removeTerms(db, task.id, 'repo');
   if (!file || earlier) putTaskRepos(db, task.id, recordOfClaim(repos, declared, earlier ?? []), context.actor.name);
 }
 

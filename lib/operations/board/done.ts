@@ -8,6 +8,7 @@ import { DONE, isDone, isSamePerson, type Task, taskSchema } from '@/lib/engine/
 import { frozen } from '@/lib/engine/bundle/frozen';
 import { closedAfterMerge, withTaskAsOf } from '@/lib/engine/bundle/merged';
 import type { Bundle } from '@/lib/engine/bundle/schema';
+import { closeAnswered, questionOf } from '@/lib/operations/ask/deferred-task';
 import { collectReports } from '@/lib/operations/bundles/refresh';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { liveBundle } from '@/lib/operations/bundles/stored';
@@ -15,9 +16,10 @@ import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import { reasonInput, taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
-import { MAY } from '@/lib/operations/roles';
+import { MAY, signatureOf } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
 import { oneLine } from '@/lib/system/words';
+import { requireMayAccept } from './authorship';
 import { requireTask } from './current';
 import {
   deskOf,
@@ -51,6 +53,8 @@ export const finishTask = defineOperation({
     /** Read back. */
     task: taskSchema,
     already: z.boolean(),
+    /** It stood for a question, and needed no bundle. */
+    answered: z.boolean().default(false),
     /** The blockers that `force` overrode. */
     overridden: z.array(z.string()),
   }),
@@ -63,6 +67,16 @@ export const finishTask = defineOperation({
     requireMayForce(context, force);
     const seen = await requireLiveTask(context, id);
     if (isDone(seen)) return { task: seen, already: true, overridden: [] };
+    const question = await questionOf(context, seen);
+    if (question?.status === 'resolved') {
+      requireBoardWrites(context, yes, id);
+      await withBoardLock(context, () => closeAnswered(context, seen));
+      return { task: await requireTask(context, id), already: false, answered: true, overridden: [] };
+    }
+    if (question && !force) {
+      const next = `Answering it closes the task: "deck ask resolve ${question.id} TEXT".`;
+      throw new DeckError('refused', `${id} stands for a question that has no answer yet.`, next);
+    }
     await acceptAll(context, seen, accept);
     const [db, shown] = [await context.records(), await call(showBundle, context, { task: id })];
     const merge = shown.frozen?.cause === 'merged' ? shown.frozen : null;
@@ -76,7 +90,7 @@ export const finishTask = defineOperation({
       const desk = await deskOf(context, task);
       await requireMayClose(context, task, desk);
       requireBoardWrites(context, yes, id);
-      const by = { actor: context.actor.name, forced: overridden.length > 0 ? { reason: why ?? null } : null };
+      const by = { actor: signatureOf(context.actor), forced: overridden.length > 0 ? { reason: why ?? null } : null };
       const before = findFrozen(db, id);
       // Stored first: it counts only once the board says done, and a crash in between must not lose who forced it.
       putFrozen(db, {
@@ -113,8 +127,9 @@ async function acceptAll(context: Context, task: Task, given: readonly string[])
     );
   }
   const db = await context.records();
-  for (const criterion of given.map((text) => requireCriterion(task, text)))
-    addAcceptance(db, task.id, criterion, context.actor.name);
+  const criteria = given.map((text) => requireCriterion(task, text)).filter((text) => !task.accepted.includes(text));
+  for (const criterion of criteria) requireMayAccept(context, db, task.id, criterion);
+  for (const criterion of criteria) addAcceptance(db, task.id, criterion, context.actor.name);
 }
 
 function notVerified({ task, verdict: { blockers } }: Bundle): DeckError {

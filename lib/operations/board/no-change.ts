@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { putUnchangedRepo, removeUnchangedRepo } from '@/db/queries/tasks';
+import { putUnchangedRepo, removeUnchangedRepo, unchangedReposOf } from '@/db/queries/tasks';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { call } from '@/lib/operations/call';
@@ -8,6 +8,7 @@ import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
 import { listOf } from '@/lib/system/words';
+import { requireOwnWord } from './authorship';
 
 export const markUnchanged = defineOperation({
   name: 'board.no_change',
@@ -23,6 +24,8 @@ export const markUnchanged = defineOperation({
     const { change, frozen } = await call(showBundle, context, { task: id });
     if (frozen) throw new DeckError('conflict', `The bundle of ${id} is frozen.`, 'Reopen the task first.');
     const db = await context.records();
+    const earlier = unchangedReposOf(db, id).find((each) => each.repo === repo);
+    if (earlier) requireOwnWord(context, earlier.actor, `found that ${repo} needs no change`);
     if (reason === null) {
       if (!removeUnchangedRepo(db, id, repo))
         throw new DeckError('not_found', `${repo} is not marked for ${id}.`, 'There is nothing to withdraw.');

@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import { runsOfTask } from '@/db/queries/runs';
+import { removeClaim, removeTerms } from '@/db/queries/tasks';
 import { editTask } from '@/lib/engine/board/file-writes';
 import { IN_PROGRESS, isDone, isHeld, isSamePerson, OPEN, taskSchema } from '@/lib/engine/board/task';
 import { reasonInput, taskInput } from '@/lib/operations/inputs';
@@ -6,6 +8,7 @@ import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
 import { requireTask } from './current';
+import { requireOwnSession } from './sessions';
 import {
   deskOf,
   heldBy,
@@ -44,6 +47,8 @@ export const releaseTask = defineOperation({
           isDone(before) ? `${id} is done.` : `Nobody holds ${id}.`,
           'There is nothing to release.',
         );
+      const db = await context.records();
+      requireOwnSession(context, db, before);
       const desk = await deskOf(context, before);
       let outcome = { released: before.holder, forced: false };
       if (desk) {
@@ -64,6 +69,9 @@ export const releaseTask = defineOperation({
           return { assignee: null, ...(status === IN_PROGRESS ? { status: OPEN } : {}) };
         });
       }
+      removeClaim(db, id);
+      // Given back untouched, it can be planned anew.
+      if (runsOfTask(db, id).length === 0) removeTerms(db, id);
       return { task: await requireTask(context, id), ...outcome };
     });
   },

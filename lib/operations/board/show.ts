@@ -1,8 +1,9 @@
 import * as z from 'zod';
+import { findFrozen } from '@/db/queries/frozen';
 import { acceptancesOf } from '@/db/queries/tasks';
 import { Conflicts } from '@/lib/engine/board/conflicts';
 import { criteriaOf, criterionSchema } from '@/lib/engine/board/criteria';
-import { type Task, taskSchema } from '@/lib/engine/board/task';
+import { isDone, type Task, taskSchema } from '@/lib/engine/board/task';
 import { orderUnits } from '@/lib/engine/graph/order';
 import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
@@ -15,6 +16,8 @@ export const shownTaskSchema = taskSchema.extend({
   /** Its repositories and all that they reach, in the order in which to change them. */
   order: z.array(z.string()),
   unknown_repos: z.array(z.string()),
+  /** Who closed it, and whether by force. Null unless that was done in deck. */
+  closed: z.object({ by: z.string(), forced: z.boolean() }).nullable().default(null),
 });
 
 export const showTask = defineOperation({
@@ -30,6 +33,10 @@ export const showTask = defineOperation({
 export async function shown(context: Context, task: Task): Promise<z.infer<typeof shownTaskSchema>> {
   const { graph } = context.knowledge;
   const { reaches, unknown } = new Conflicts(graph).footprintOf(task);
-  const criteria = criteriaOf(task, acceptancesOf(await context.records(), task.id));
-  return { ...task, criteria, order: orderUnits(graph, reaches).order, unknown_repos: unknown };
+  const db = await context.records();
+  const criteria = criteriaOf(task, acceptancesOf(db, task.id));
+  const row = isDone(task) ? findFrozen(db, task.id) : undefined;
+  const freeze = row?.active ? row.bundle.frozen : null;
+  const closed = freeze?.actor ? { by: freeze.actor, forced: freeze.forced !== null } : null;
+  return { ...task, criteria, closed, order: orderUnits(graph, reaches).order, unknown_repos: unknown };
 }

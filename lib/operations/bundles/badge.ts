@@ -46,6 +46,7 @@ export const linkBadge = defineOperation({
   summary: "A link to a task's badge that needs no token. Asking again gives the same one",
   roles: MAY.sendEvidence,
   runs: 'records',
+  needsTask: ({ task }) => task,
   input: ofTask,
   /** `url` is null while no server runs. */
   output: z.object({ task: z.string(), path: z.string(), url: z.string().nullable() }),

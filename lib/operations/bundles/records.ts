@@ -4,7 +4,7 @@ import { findPulls } from '@/db/queries/pulls';
 import { basesOfTask, changeOfTask } from '@/db/queries/reports';
 import { runsOfTask, snapshotsOf } from '@/db/queries/runs';
 import { stampOfTask } from '@/db/queries/stamps';
-import { acceptancesOf, taskNotes, unchangedReposOf } from '@/db/queries/tasks';
+import { acceptancesOf, taskNotes, termsOf, unchangedReposOf } from '@/db/queries/tasks';
 import { waiversOfTask } from '@/db/queries/waivers';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import type { TaskRecords } from '@/lib/engine/bundle/records';
@@ -34,6 +34,7 @@ export function recordsOfTask(
         ...finder.find(task, taskNotes(db, task)),
         acceptances: acceptancesOf(db, task),
         unchanged: unchangedReposOf(db, task),
+        terms: termsOf(db, task),
       },
     };
   })();

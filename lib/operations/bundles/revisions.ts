@@ -7,7 +7,7 @@ import { bundleSchema } from '@/lib/engine/bundle/schema';
 import { verdictSchema } from '@/lib/engine/verdict/schema';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
-import { MAY } from '@/lib/operations/roles';
+import { MAY, signatureOf } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
 import { collectReports } from './refresh';
 import { bundleFromStore } from './stored';
@@ -49,6 +49,7 @@ export const publishBundle = defineOperation({
   summary: 'Keep the bundle as it is now, as a revision that never changes. An unchanged bundle adds none',
   roles: MAY.sendEvidence,
   runs: 'records',
+  needsTask: ({ task }) => task,
   repeatable: true,
   input: z.object({ task: taskInput }),
   output: revisionSchema.extend({ already: z.boolean() }),
@@ -68,7 +69,7 @@ export const publishBundle = defineOperation({
         task,
         number: (last?.number ?? 0) + 1,
         at: new Date().toISOString(),
-        actor: context.actor.name,
+        actor: signatureOf(context.actor),
         state,
         headline,
         bundle,

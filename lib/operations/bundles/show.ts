@@ -4,6 +4,7 @@ import { fetchBases } from '@/lib/engine/change/all-checkouts';
 import { isOpen, pullSchema } from '@/lib/engine/pulls/record';
 import { requireDescriptor, requireRepo } from '@/lib/engine/workspace/workspace';
 import { freshnessInput } from '@/lib/operations/board/current';
+import { requireKnownTask } from '@/lib/operations/board/known';
 import type { Context } from '@/lib/operations/context';
 import { taskInput, timeInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
@@ -66,6 +67,9 @@ export const showBundle = defineOperation({
       fetch ? fetchFirst(context) : null,
     ]);
     const state = await taskState(context, task, freshness);
+    // Work that only a time or a pull request finds is looked for all the same.
+    if (!state.records.board?.task && state.records.runs.length === 0 && !since && !pr)
+      await requireKnownTask(context, task, { freshness: 'recent' });
     const records = await refreshReports(context, task, { state, since, fetched });
     const isAskedAgain = isIn && !state.isFrozen && hasMoved(knowledge, records);
     if (isAskedAgain) {

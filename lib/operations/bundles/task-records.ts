@@ -2,7 +2,10 @@ import * as z from 'zod';
 import { freezeStates } from '@/db/queries/frozen';
 import { takenBranches } from '@/db/queries/reports';
 import { findRun, snapshotsOf } from '@/db/queries/runs';
+import { addTerms } from '@/db/queries/tasks';
 import { TaskFinder } from '@/lib/engine/board/finder';
+import { isHeld } from '@/lib/engine/board/task';
+import { termsOfTask } from '@/lib/engine/board/terms';
 import { pack, packedRecordsSchema, unpack } from '@/lib/engine/bundle/packed';
 import type { Neighbours } from '@/lib/engine/bundle/read-change';
 import type { TaskRecords } from '@/lib/engine/bundle/records';
@@ -95,9 +98,12 @@ async function ownState(context: Context, task: string, freshness: Freshness | u
     state === null && !taken.some(({ branch }) => branch === id) ? [id] : [],
   );
   const ids = unique([...finder.knownIds(), ...ran]);
+  const records = recordsOfTask(db, knowledge, task, finder);
+  const onBoard = records.board?.task;
+  if (onBoard && !frozen && (isHeld(onBoard) || records.runs.length > 0)) addTerms(db, task, termsOfTask(onBoard));
   const finished = frozen?.frozen ? { at: frozen.frozen.at, heads: frozen.verdict.heads } : null;
   return {
-    ...{ records: recordsOfTask(db, knowledge, task, finder), isFrozen: frozen !== null, role: context.actor.role },
+    ...{ records, isFrozen: frozen !== null, role: context.actor.role },
     neighbours: { known: distinctiveIds(ids), longer: longerIds(task, ids), taken, finished },
   };
 }

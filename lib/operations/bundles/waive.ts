@@ -20,6 +20,7 @@ export const waive = defineOperation({
   summary: 'Let a task merge in spite of one blocker, until its difference or the gate changes',
   roles: MAY.decide,
   runs: 'records',
+  needsTask: ({ task }) => task,
   /** `inputs` is the blocker's digest as the lead saw it, so that an old form cannot waive newer code. */
   input: z.object({ task: taskInput, blocker: z.string(), reason: reasonInput, inputs: z.string().optional() }),
   output: z.object({ task: z.string(), verdict: verdictSchema }),

@@ -13,6 +13,7 @@ import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { withTask } from '@/lib/operations/toggles/viewpoint';
 import { LIMITS } from '@/lib/system/limits';
 import { problemSchema, sourceSchema } from '@/lib/system/problems';
 import { secretsIn } from '@/lib/system/secrets';
@@ -57,7 +58,7 @@ export const listGates = defineOperation({
   async run(context, input) {
     const { knowledge, env } = context;
     const repos = coverOf(knowledge, input.repos);
-    const toggles = new Toggles(knowledge, standpointOf(knowledge, input.task));
+    const toggles = new Toggles(knowledge, standpointOf(knowledge, (await withTask(context, input)).task));
     const levels = chooseLevels(toggles, repos, input.level);
     requireDeclaredTargets(toggles, repos);
     const planner = new Planner(knowledge, toggles, new Sites(knowledge.workspace));

@@ -22,6 +22,7 @@ import { recordRun } from '@/lib/operations/runs/record';
 import { requireRun } from '@/lib/operations/runs/show';
 import { postLogs, showLive } from '@/lib/operations/team/live-run';
 import { deliver } from '@/lib/operations/team/outbox';
+import { handAnswersTo } from '@/lib/operations/toggles/task-layer';
 import { LIMITS } from '@/lib/system/limits';
 import type { Problem } from '@/lib/system/problems';
 import { secretsIn } from '@/lib/system/secrets';
@@ -76,6 +77,8 @@ export const runGates = defineOperation({
     const prepared = await prepareRun(context.knowledge, state, { ...request, fetched, isCi: role === 'ci' });
     if (isFrozen)
       context.onProgress?.({ step: `${task} is finished, and its frozen bundle covers no later work.`, state: 'note' });
+    for (const id of await handAnswersTo(context, task))
+      context.onProgress?.({ step: `The answer for ${id} now belongs to ${task} alone.`, state: 'note' });
     const { knowledge, sites } = prepared.planner;
     context.knowledge.warnings.push(...knowledge.part(readPacks).problems);
     for (const worktree of unique(prepared.covered.flatMap((name) => worktreeOf(sites.of(name)) ?? []))) {

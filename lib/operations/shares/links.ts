@@ -4,7 +4,7 @@ import { markShareRevoked, type ShareRow, saveShare, shareById, sharesOf } from 
 import { daysInput, inDays, lifeOf } from '@/lib/operations/accounts/lifetime';
 import { urlOnServer } from '@/lib/operations/accounts/links';
 import { personOf } from '@/lib/operations/accounts/person';
-import { requireKnownTask } from '@/lib/operations/ask/known-task';
+import { requireKnownTask } from '@/lib/operations/board/known';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
@@ -47,6 +47,7 @@ export const createShare = defineOperation({
   // What leaves the team is a person's decision.
   roles: MAY.judge,
   runs: 'records',
+  needsTask: ({ task }) => task,
   input: z.object({
     task: taskInput,
     days: daysInput('a share link', LIMITS.shareDays, DEFAULT_SHARE_DAYS),
@@ -66,7 +67,7 @@ export const createShare = defineOperation({
     outcome: ({ id }) => ({ id }),
   },
   async run(context, { task, days, note }) {
-    await requireKnownTask(context, task);
+    await requireKnownTask(context, task, { begun: true });
     const db = await context.records();
     const [owner, key, now] = [personOf(db, context.actor), newSecret(), Date.now()];
     const row = {

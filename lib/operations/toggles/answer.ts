@@ -7,6 +7,7 @@ import { allowedChange, changeInput, chosenSchema, planChange, valueInput } from
 import { openPlace, placeInput } from './place';
 import { oneEach } from './preview';
 import { setToggle } from './set';
+import { withTaskLayer } from './task-layer';
 
 export const answerToggles = defineOperation({
   name: 'toggles.answer',
@@ -15,7 +16,8 @@ export const answerToggles = defineOperation({
   runs: 'checkout',
   input: placeInput.extend({ answers: oneEach(changeInput.extend({ value: valueInput })) }),
   output: z.object({ answers: z.array(chosenSchema) }),
-  async run(context, { answers, ...input }) {
+  async run(context, { answers, ...given }) {
+    const input = await withTaskLayer(context, given, answers);
     // All are tried first, so that one bad answer leaves the file alone. Each is then audited as a choice of its own.
     const at = openPlace(context, input);
     for (const answer of answers)

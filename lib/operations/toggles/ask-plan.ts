@@ -6,7 +6,7 @@ import { canonical } from '@/lib/engine/toggles/values';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
-import { viewpointOf, viewpointSchema } from './viewpoint';
+import { viewpointOf, viewpointSchema, withTask } from './viewpoint';
 
 const DEFAULT_BUDGET = 3;
 
@@ -28,8 +28,8 @@ export const askPlan = defineOperation({
     /** At the catalog's default, which may itself be `ask`. */
     assumed: z.array(z.object({ id: z.string(), value: z.string(), reason: z.string() })),
   }),
-  run(context, { stage, files, ...input }) {
-    const { toggles, repo } = viewpointOf(context.knowledge, input);
+  async run(context, { stage, files, ...input }) {
+    const { toggles, repo } = viewpointOf(context.knowledge, await withTask(context, input));
     const pending = pendingQuestions(toggles, repo, stage, files);
     const budget = budgetOf(toggles, repo);
     const assumed = pending.slice(budget).map(({ id }) => {
@@ -50,8 +50,8 @@ export const pendingToggles = defineOperation({
   runs: 'checkout',
   input: askInput.partial({ stage: true }),
   output: z.object({ questions: z.array(questionSchema) }),
-  run(context, { stage, files, ...input }) {
-    const { toggles, repo } = viewpointOf(context.knowledge, input);
+  async run(context, { stage, files, ...input }) {
+    const { toggles, repo } = viewpointOf(context.knowledge, await withTask(context, input));
     return { questions: pendingQuestions(toggles, repo, stage, files) };
   },
 });

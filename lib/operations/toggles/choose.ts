@@ -22,6 +22,7 @@ import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
 import { editYamlFile, type YamlEdit } from '@/lib/system/yaml-edit';
 import { addressOf, addressSchema, hasRole, openPlace, type placeInput, requireRole } from './place';
+import { withTaskLayer } from './task-layer';
 import type { Viewpoint } from './viewpoint';
 
 export const heldSchema = z.object({ value: z.string().nullable(), reason: z.string().nullable() });
@@ -113,7 +114,8 @@ export function describeChange({ knowledge, place, repo }: At, now: Toggles, id:
 }
 
 /** Sets a value or withdraws it. What the caller saw is compared under the file's lock. */
-export async function choose(context: Context, input: z.output<typeof placeInput> & Change): Promise<Chosen> {
+export async function choose(context: Context, given: z.output<typeof placeInput> & Change): Promise<Chosen> {
+  const input = await withTaskLayer(context, given, [given]);
   const at = openPlace(context, input);
   const { knowledge, toggles, place } = at;
   const change = allowedChange(context, at, input);

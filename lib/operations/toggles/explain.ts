@@ -8,7 +8,7 @@ import { valuesOf } from '@/lib/engine/toggles/values';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { problemSchema, sourceSchema } from '@/lib/system/problems';
-import { viewpointOf, viewpointSchema } from './viewpoint';
+import { viewpointOf, viewpointSchema, withTask } from './viewpoint';
 
 const text = z.string().nullable();
 
@@ -49,8 +49,8 @@ export const explainToggle = defineOperation({
     /** All seven, strongest first. The first setting of all is the winner. */
     layers: z.array(z.object({ layer: z.enum(LAYERS), settings: z.array(settingSchema) })),
   }),
-  run(context, { id, ...input }) {
-    const { knowledge, toggles, repo } = viewpointOf(context.knowledge, input);
+  async run(context, { id, ...input }) {
+    const { knowledge, toggles, repo } = viewpointOf(context.knowledge, await withTask(context, input));
     const toggle = requireToggle(toggles.catalog, id);
     const setting = toggles.shown(id, toggles.find(id, repo));
     const stack = toggles.stack(id, repo).map((each) => toggles.shown(id, each));

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { settingSchema } from '@/lib/engine/toggles/resolve';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { viewpointOf, viewpointSchema } from './viewpoint';
+import { viewpointOf, viewpointSchema, withTask } from './viewpoint';
 
 export const getToggle = defineOperation({
   name: 'toggles.get',
@@ -12,8 +12,8 @@ export const getToggle = defineOperation({
   runs: 'checkout',
   input: viewpointSchema.extend({ id: z.string() }),
   output: settingSchema.extend({ id: z.string() }),
-  run(context, { id, ...input }) {
-    const { toggles, repo } = viewpointOf(context.knowledge, input);
+  async run(context, { id, ...input }) {
+    const { toggles, repo } = viewpointOf(context.knowledge, await withTask(context, input));
     const setting = toggles.get(id, repo);
     context.knowledge.warnings.push(...[toggles.problemWith(id, setting) ?? []].flat());
     return { id, ...setting };

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { ChoiceRow } from '@/db/queries/choices';
 import { defineOperation } from '@/lib/operations/operation';
-import { MAY } from '@/lib/operations/roles';
+import { MAY, signatureOf } from '@/lib/operations/roles';
 import { heldSchema } from './choose';
 import { addressSchema } from './place';
 
@@ -22,8 +22,8 @@ const pastChangeSchema = noteSchema.extend({
 });
 export type PastChange = z.output<typeof pastChangeSchema>;
 
-export function pastChangeOf({ seq, subject, actor, at, detail }: ChoiceRow): PastChange {
-  return { change: seq, id: subject, who: actor, when: at, ...noteSchema.parse(detail) };
+export function pastChangeOf({ seq, subject, actor, role, at, detail }: ChoiceRow): PastChange {
+  return { change: seq, id: subject, who: signatureOf({ name: actor, role }), when: at, ...noteSchema.parse(detail) };
 }
 
 export const toggleHistory = defineOperation({

@@ -5,7 +5,7 @@ import { canonical } from '@/lib/engine/toggles/values';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { unknownName } from '@/lib/system/nearest';
-import { viewpointOf, viewpointSchema } from './viewpoint';
+import { viewpointOf, viewpointSchema, withTask } from './viewpoint';
 
 export const listToggles = defineOperation({
   name: 'toggles.list',
@@ -34,12 +34,12 @@ export const listToggles = defineOperation({
       }),
     ),
   }),
-  run(context, { stage, group, ...input }) {
+  async run(context, { stage, group, ...input }) {
     const {
       knowledge: { workspace },
       toggles,
       repo,
-    } = viewpointOf(context.knowledge, input);
+    } = viewpointOf(context.knowledge, await withTask(context, input));
     const { catalog } = toggles;
     if (stage !== undefined && !catalog.stages.includes(stage)) throw unknownName('stage', stage, catalog.stages);
     if (group !== undefined && !catalog.groups.has(group)) throw unknownName('group', group, catalog.groups.keys());

@@ -12,6 +12,7 @@ import { editYaml } from '@/lib/system/yaml-edit';
 import { parseYaml } from '@/lib/system/yaml-read';
 import { allowedChange, changeInput, chosenSchema, describeChange, planChange } from './choose';
 import { openPlace, placeInput } from './place';
+import { withTaskLayer } from './task-layer';
 
 export const oneEach = <T extends z.ZodType<{ id: string }>>(change: T): z.ZodArray<T> =>
   z
@@ -30,8 +31,8 @@ export const previewChoices = defineOperation({
     /** With `seen`, a later write does what was previewed or is refused. */
     changes: z.array(chosenSchema.omit({ revision: true }).extend({ seen: z.string() })),
   }),
-  run(context, { changes, ...input }) {
-    const at = openPlace(context, input);
+  async run(context, { changes, ...input }) {
+    const at = openPlace(context, await withTaskLayer(context, input, changes));
     const { knowledge, toggles, place } = at;
     const file = choicesFile(knowledge.workspace, place);
     const original = readText(file);

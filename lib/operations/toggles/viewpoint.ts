@@ -3,8 +3,10 @@ import * as z from 'zod';
 import { findCheckout } from '@/lib/engine/checkout/find';
 import { Sites } from '@/lib/engine/checkout/sites';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { tasksWithChoices } from '@/lib/engine/toggles/choices';
 import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
+import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { slug } from '@/lib/system/names';
 
@@ -36,6 +38,19 @@ export function viewpointOf(given: Knowledge, input: z.output<typeof viewpointSc
         ? null
         : requireRepo(knowledge.workspace, input.repo).name;
   return { knowledge, toggles, repo, task: input.task ?? session };
+}
+
+/** The task whose choices a read shows: the named one in its own spelling, else the current one. */
+export async function withTask<Input extends { task?: string | undefined; session?: string | undefined }>(
+  context: Context,
+  input: Input,
+): Promise<Input> {
+  const { workspace, session } = context.knowledge;
+  // Scripts ask for a value often, and finding the task costs a process.
+  if (tasksWithChoices(workspace).every((name) => name === session)) return input;
+  const { currentTask, spellingOf } = await import('@/lib/operations/task-id');
+  if (input.task !== undefined) return { ...input, task: await spellingOf(context, input.task) };
+  return input.session === undefined ? { ...input, task: await currentTask(context) } : input;
 }
 
 /** The unit that holds the current folder; else the one named like the current checkout. */

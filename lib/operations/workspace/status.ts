@@ -5,7 +5,7 @@ import { requireDescriptor } from '@/lib/engine/workspace/workspace';
 import { noInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { viewpointOf } from '@/lib/operations/toggles/viewpoint';
+import { viewpointOf, withTask } from '@/lib/operations/toggles/viewpoint';
 
 const ALWAYS_SHOWN = ['gate_level', 'deploy_mode', 'target'];
 const valuesSchema = z.array(z.object({ id: z.string(), value: z.string() }));
@@ -25,10 +25,11 @@ export const showStatus = defineOperation({
     pending: z.number(),
     task_values: valuesSchema,
   }),
-  run({ knowledge }) {
+  async run(context) {
+    const { knowledge } = context;
     const { workspace, location } = knowledge;
     requireDescriptor(workspace);
-    const { toggles, repo } = viewpointOf(knowledge, {});
+    const { toggles, repo } = viewpointOf(knowledge, await withTask(context, {}));
     const settings = [...toggles.catalog.toggles.keys()].flatMap((id) => {
       const setting = toggles.shown(id, toggles.find(id, repo));
       return setting ? [{ id, ...setting }] : [];

@@ -1,16 +1,19 @@
 import { FileText, Link2 } from 'lucide-react';
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
+import { quote } from 'shlex';
 import { Revisions } from '@/components/bundles/revisions';
 import { BundleSections } from '@/components/bundles/sections';
 import { VerdictCard } from '@/components/bundles/verdict';
 import { WaiveForm } from '@/components/bundles/waiver-forms';
 import { SharePanel } from '@/components/shares/share-panel';
 import { ButtonLink, buttonClass } from '@/components/ui/button';
+import { EmptyState } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { hrefs, idFromSegment, oneValue, type SearchParams } from '@/components/ui/hrefs';
 import { Page, PageHeader } from '@/components/ui/page';
 import { PrintButton } from '@/components/ui/print-button';
+import type { Bundle } from '@/lib/engine/bundle/schema';
 import { acceptCriterion } from '@/lib/operations/board/accept';
 import { markUnchanged } from '@/lib/operations/board/no-change';
 import { listRevisions } from '@/lib/operations/bundles/revisions';
@@ -28,11 +31,32 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
   return { title: `Bundle of ${(await params).task}` };
 }
 
+/** Where no board is declared any id has a verdict, which for a mistyped one is about nothing. */
+const isBlank = ({ task, change, verification, questions, course, pull_requests, verdict }: Bundle): boolean =>
+  !task.on_board &&
+  !course &&
+  [change.named, change.touched, verification.runs, questions, pull_requests].every(({ length }) => length === 0) &&
+  !verdict.blockers.some(({ kind }) => kind === 'board' || kind === 'unreadable');
+
 export default async function BundlePage({ params, searchParams }: Props): Promise<ReactNode> {
   const id = idFromSegment((await params).task);
   const loaded = await load(showBundle, { task: id, freshness: 'recent' });
   const trail = [{ label: 'Bundles', href: hrefs.bundles() }];
   const runs = <ButtonLink href={hrefs.runs({ task: id })}>Runs</ButtonLink>;
+  if (loaded.ok ? isBlank(loaded.value) : loaded.error.code === 'not_found') {
+    return (
+      <Page>
+        <PageHeader title={id} trail={trail} />
+        {loaded.ok ? (
+          <EmptyState icon={FileText} title={`Nothing is known of ${id}`} command={`deck gate run --task ${quote(id)}`}>
+            No board, run, question or commit has this task. Check the id, or run its gates.
+          </EmptyState>
+        ) : (
+          <ErrorState error={loaded.error} />
+        )}
+      </Page>
+    );
+  }
   if (!loaded.ok) {
     return (
       <Page>

@@ -9,6 +9,7 @@ import { ButtonLink } from '@/components/ui/button';
 import { ErrorState } from '@/components/ui/error-state';
 import { hrefs, idFromSegment } from '@/components/ui/hrefs';
 import { Time } from '@/components/ui/time';
+import { askerOf } from '@/lib/engine/consultations/turns';
 import { showAsked } from '@/lib/operations/ask/form';
 import { load } from '@/lib/server/page';
 import { plural } from '@/lib/system/words';
@@ -23,7 +24,7 @@ export default async function QuestionPage({ params }: { params: Promise<{ id: s
   const entries = loaded.ok ? loaded.value : [];
   const [first] = entries;
   if (!first) return <Frame title="Question">{!loaded.ok && <ErrorState error={loaded.error} />}</Frame>;
-  const { kind, round, theme, task, stage, asked_by, asked_at, decision } = first;
+  const { kind, round, theme, task, stage, asked_at, decision } = first;
   const isRound = round === id;
   return (
     <Frame
@@ -32,7 +33,7 @@ export default async function QuestionPage({ params }: { params: Promise<{ id: s
       description={
         <>
           {isRound ? `${plural(entries.length, 'question')} for the ${stage ?? 'intent'}, from` : 'From'}{' '}
-          {asked_by ?? 'an agent'}, <Time at={asked_at} />
+          {askerOf(first) ?? 'an agent'}, <Time at={asked_at} />
         </>
       }
     >

@@ -13,6 +13,7 @@ import { Markdown } from '@/components/ui/markdown';
 import { Notice } from '@/components/ui/notice';
 import { Section } from '@/components/ui/section';
 import { isBlocking } from '@/lib/engine/consultations/consultation';
+import { suggesterOf } from '@/lib/engine/consultations/words';
 import { showStages } from '@/lib/operations/ask/form';
 import { load } from '@/lib/server/page';
 
@@ -40,14 +41,14 @@ export default async function StagesPage({ params }: Props): Promise<ReactNode> 
       </Frame>
     );
   }
-  const { stage: current, route, suggestion, summaries, may_judge, problems } = loaded.value;
+  const { stage: current, route, suggestion, summaries, may_judge, may_route, ruled, problems } = loaded.value;
   return (
     <Frame
       title={title}
       description={`It is at the ${current} stage. ${ROUTES[route]}`}
       actions={
         <>
-          {may_judge && !suggestion && <RouteForm task={task} route={route} isSuggested={false} />}
+          {may_route && !suggestion && <RouteForm task={task} route={route} isSuggested={false} />}
           <ButtonLink href={hrefs.task(task)}>Task</ButtonLink>
           <ButtonLink href={hrefs.bundle(task)}>Bundle</ButtonLink>
         </>
@@ -57,14 +58,15 @@ export default async function StagesPage({ params }: Props): Promise<ReactNode> 
       {suggestion && (
         <Notice
           tone="accent"
-          title={`${suggestion.by} suggests off-road`}
-          action={may_judge && <RouteForm task={task} route={route} isSuggested />}
+          title={`${suggesterOf(suggestion)} suggests off-road`}
+          action={may_route && <RouteForm task={task} route={route} isSuggested />}
         >
           <Markdown text={suggestion.text ?? ''} />
         </Notice>
       )}
-      {summaries.map((summary) => {
+      {summaries.map((summary, index) => {
         const { stage, approval, version, obstacles } = summary;
+        const { approve, object } = ruled[index] ?? {};
         return (
           <Section
             key={stage}
@@ -84,15 +86,18 @@ export default async function StagesPage({ params }: Props): Promise<ReactNode> 
             ) : (
               <SummaryParts summary={summary} />
             )}
-            {may_judge && (!isEmpty(summary) || (stage === 'spec' && route === 'off-road' && current === 'spec')) && (
-              <JudgeForm
-                task={task}
-                stage={stage}
-                version={version}
-                mayApprove={approval !== 'approved' && obstacles.length === 0}
-                isDue={approval !== 'not_needed' && !summary.open.some(isBlocking)}
-              />
-            )}
+            {may_judge && (object ?? approve) && <p className="text-muted print:hidden">{object ?? approve}</p>}
+            {may_judge &&
+              !object &&
+              (!isEmpty(summary) || (stage === 'spec' && route === 'off-road' && current === 'spec')) && (
+                <JudgeForm
+                  task={task}
+                  stage={stage}
+                  version={version}
+                  mayApprove={approval !== 'approved' && obstacles.length === 0 && !approve}
+                  isDue={approval !== 'not_needed' && !summary.open.some(isBlocking)}
+                />
+              )}
           </Section>
         );
       })}
