@@ -40,6 +40,9 @@ export async function callUnchecked<Input extends z.ZodType, Output extends z.Zo
       const here = (): Promise<z.output<Output>> => callUnchecked(operation, withoutTeam(context), given);
       return await callTeam(context, team, { operation, given, input, here });
     }
+    const task = operation.needsTask?.(input);
+    const freshness = operation.audit ? 'live' : 'recent';
+    if (task !== undefined) await (await import('./board/known')).requireKnownTask(context, task, { freshness });
     if (!isTeamServer(context.env)) {
       const work = (): Promise<z.output<Output>> => audited(operation, context, input, run);
       const { sessionId, role } = context.actor;

@@ -23,6 +23,8 @@ export interface Operation<Input extends z.ZodType = z.ZodType, Output extends z
   takesCurrentTask?: true | 'if mounted';
   /** Its input grows with the workspace, so a request for it may be larger than others. */
   upload?: true;
+  /** The task that has to exist. `call` refuses one that nothing knows. */
+  needsTask?(input: z.output<Input>): string | undefined;
   /** For an operation that changes something. It must hold no secret. */
   audit?: {
     /** What is about to happen; null when this call changes nothing, as in a dry run. */

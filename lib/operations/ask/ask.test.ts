@@ -214,7 +214,7 @@ test('a deferrable question becomes a task that the work which needs it waits fo
     descriptor: { backlog },
     files: { 'TODO.md': '- [ ] OPS-1 Print `docs`' },
   });
-  const blocking = await callIn(box, askQuestion, { question: 'Now?', weight: 'blocking' });
+  const blocking = await callIn(box, askQuestion, { question: 'Now?', weight: 'blocking', task: 'T-1' });
   await expect(callIn(box, deferConsultation, { id: blocking.id })).rejects.toThrow('deferrable');
   const { id } = await callIn(box, askQuestion, {
     question: 'Which language?',

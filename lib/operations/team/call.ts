@@ -1,12 +1,15 @@
 import type * as z from 'zod';
 import { findCopy, putCopy } from '@/db/queries/copies';
 import { removeParcel } from '@/db/queries/outbox';
+import { TaskFinder } from '@/lib/engine/board/finder';
+import { isTaskAtHand } from '@/lib/engine/change/at-hand';
 import type { Context } from '@/lib/operations/context';
 import type { Operation } from '@/lib/operations/operation';
 import { isUnreachable } from '@/lib/services/team/client';
 import { DeckError } from '@/lib/system/errors';
 import { digest } from '@/lib/system/names';
 import { VERSION } from '@/lib/system/package';
+import { collectProblem } from '@/lib/system/problems';
 import { deliver, deliverSoon, post } from './outbox';
 import { send } from './send';
 import { rootOf, type Team } from './team';
@@ -57,7 +60,7 @@ async function decide<Input extends z.ZodType, Output extends z.ZodType>(
   const obstacle = await deliver(context, team);
   // It would be judged on less than this machine knows.
   if (obstacle && operation.collect) throw obstacle;
-  return parsed(operation, team, await ask(context, team, operation.name, given, operation.repeatable ?? false));
+  return parsed(operation, team, await ask(context, team, { operation, given, input }, operation.repeatable ?? false));
 }
 
 async function read<Input extends z.ZodType, Output extends z.ZodType>(
@@ -70,7 +73,7 @@ async function read<Input extends z.ZodType, Output extends z.ZodType>(
   const key = digest(JSON.stringify([team.address, operation.name, about, scopeOf(context)]));
   try {
     await deliver(context, team);
-    const answer = await ask(context, team, operation.name, given, true);
+    const answer = await ask(context, team, { operation, given, input }, true);
     if (db) putCopy(db, key, answer);
     return parsed(operation, team, answer);
   } catch (error) {
@@ -83,14 +86,28 @@ async function read<Input extends z.ZodType, Output extends z.ZodType>(
   }
 }
 
-async function ask(context: Context, team: Team, name: string, input: unknown, repeatable: boolean): Promise<unknown> {
+async function ask<Input extends z.ZodType, Output extends z.ZodType>(
+  context: Context,
+  team: Team,
+  { operation, given, input }: Omit<TeamCall<Input, Output>, 'here'>,
+  repeatable: boolean,
+): Promise<unknown> {
   const { knowledge } = context;
   // The token may be a lead's own, and the server knows the caller by the token alone.
   const as_agent = context.actor.role === 'agent';
-  const request = { input, scope: scopeOf(context), session: knowledge.session, as_agent };
-  const { result, warnings } = await send(team, name, request, { repeatable, awaited: true });
+  const task_at_hand = await ifAtHand(context, operation.needsTask?.(input));
+  const request = { input: given, scope: scopeOf(context), session: knowledge.session, task_at_hand, as_agent };
+  const { result, warnings } = await send(team, operation.name, request, { repeatable, awaited: true });
   knowledge.warnings.push(...warnings);
   return result;
+}
+
+/** The server sees no branch, so it is told of a task that only this machine's checkouts know. */
+async function ifAtHand({ knowledge, taskAtHand }: Context, task: string | undefined): Promise<string | undefined> {
+  if (task === undefined || task === taskAtHand) return task;
+  const listed = rootOf(knowledge) === null ? null : collectProblem([], () => new TaskFinder(knowledge).knownIds());
+  if (!listed || listed.includes(task)) return undefined;
+  return (await isTaskAtHand(knowledge, task)) ? task : undefined;
 }
 
 function scopeOf({ knowledge, env }: Context): string | undefined {

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { callUnchecked, parseInput } from '@/lib/operations/call';
 import { recordsOperation } from '@/lib/operations/catalog';
 import { createContext } from '@/lib/operations/context';
+import { taskInput } from '@/lib/operations/inputs';
 import { asAgent, MAY } from '@/lib/operations/roles';
 import { runtime } from '@/lib/server/runtime';
 import { replySchema } from '@/lib/services/team/client';
@@ -16,6 +17,7 @@ export const requestSchema = z.object({
   input: z.record(z.string(), z.unknown()).default({}),
   scope: z.string().optional(),
   session: z.string().max(200).optional(),
+  task_at_hand: taskInput.optional().describe("A task on no board that the caller's branches or commits name."),
   as_agent: z.boolean().optional().describe("Lowers a person's token to the role `agent` for this call."),
 });
 
@@ -26,7 +28,7 @@ const spec = {
   roles: MAY.read,
   upload: true as const,
   input: requestSchema,
-  body: ['input', 'scope', 'session', 'as_agent'],
+  body: ['input', 'scope', 'session', 'task_at_hand', 'as_agent'],
   output: replySchema,
 };
 
@@ -35,12 +37,12 @@ export const callByName = described(spec, async (request, { params }) => {
   const { name } = parseInput(requestSchema, await params);
   const operation = recordsOperation(name);
   const body = await jsonBody(request, bodyLimitOf(operation));
-  const { input, scope, session, as_agent } = parseInput(requestSchema, { ...body, name });
+  const { input, scope, session, task_at_hand, as_agent } = parseInput(requestSchema, { ...body, name });
   const { env } = runtime();
   const context = createContext(
     { ...env, vars: { ...env.vars, DECK_SESSION: session }, scope: scope ?? env.scope },
     as_agent ? asAgent(actor) : actor,
   );
-  const result = await callUnchecked(operation, { ...context, remote: true }, input);
+  const result = await callUnchecked(operation, { ...context, remote: true, taskAtHand: task_at_hand }, input);
   return json({ result, warnings: context.knowledge.warnings });
 });

@@ -38,7 +38,13 @@ export const replySchema = z.object({ result: z.unknown(), warnings: z.array(pro
 export function callServer(
   server: Server,
   name: string,
-  request: { input: unknown; scope?: string | undefined; session?: string; as_agent?: boolean },
+  request: {
+    input: unknown;
+    scope?: string | undefined;
+    session?: string;
+    task_at_hand?: string | undefined;
+    as_agent?: boolean;
+  },
 ): Promise<z.infer<typeof replySchema>> {
   return post(server, `operations/${name}`, request, replySchema);
 }
