@@ -67,6 +67,19 @@ test("a laptop's run, logs, reports and questions reach the server under its per
   expect((await ana.json('board done T-1')).task.status).toBe('done');
 });
 
+test("the server takes a task that only a laptop's branch names, and refuses a mistyped one", async () => {
+  const box = await laptop('Di');
+  box.git('web', 'branch', 'fix/typo');
+  const ask = (task) => box.deck(['ask', 'new', 'Which spelling?', '--blocking', '--task', task]);
+  expect((await ask('fix/tpyo')).stderr).toContain('Unknown task');
+  expect((await box.deck('toggle set test_depth smoke --task T-22')).stderr).toContain('T-2');
+  expect((await box.deck('toggle set test_depth smoke --task T-2', { vars: { AI_AGENT: 'x' } })).stderr).toContain(
+    'do not hold',
+  );
+  expect((await box.deck('toggle set test_depth smoke --task fix/typo')).code).toBe(0);
+  expect((await ask('fix/typo')).code).toBe(0);
+});
+
 test("a running gate's log can be followed on the server, and a huge one keeps its start and its end", async () => {
   const box = await laptop('Bo');
   const flood = `head -c ${LIMITS.sentLogBytes + 1_000_000} <(yes)`;

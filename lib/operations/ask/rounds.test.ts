@@ -230,8 +230,8 @@ test('the summary exports in reading order, with typed text as text, and replace
 
 test.each(['stop', 'change'])('a %s is refused for a task that nothing knows', async (verdict) => {
   const box = shopWithBoard([{ id: 'SHOP-2' }], { git: false });
- await callIn(box, askRound, round([question('Keep rows?')]), { vars: { DECK_SESSION: 'T-1' } });
- const judge = (task) => callIn(box, judgeStage, { task, verdict, text: 'Not now' });
+  await callIn(box, askRound, round([question('Keep rows?')]), { vars: { DECK_SESSION: 'T-1' } });
+  const judge = (task) => callIn(box, judgeStage, { task, verdict, text: 'Not now' });
   await expect(judge('SHPO-2')).rejects.toMatchObject({ code: 'not_found', next: expect.stringContaining('SHOP-2') });
   for (const task of ['T-1', 'SHOP-2']) expect((await judge(task)).summaries[0].verdict.kind).toBe(verdict);
   box.write({ 'board.yaml': 'tasks: [' });

@@ -107,7 +107,9 @@ test('a tracker that is down is shown from the cache with its age, and refuses c
     sources: [{ state: 'unreadable', count: null }],
   });
   expect((await box.bundle({ task: id })).verdict.blockers[0].kind).toBe('board');
-  expect(blockerIds(await box.bundle({ task: undefined }, { vars: { DECK_SESSION: 'not-a-ticket' } })).join()).not.toContain('board');
+  expect(
+    blockerIds(await box.bundle({ task: undefined }, { vars: { DECK_SESSION: 'not-a-ticket' } })).join(),
+  ).not.toContain('board');
   fake.expired = false;
   await callIn(box, listBoard);
   fake.expired = true;

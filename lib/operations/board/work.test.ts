@@ -196,10 +196,10 @@ describe('a task in its bundle', () => {
     box.write({ 'board.yaml': 'tasks: [' });
     expect((await box.bundle()).verdict.blockers).toMatchObject([{ kind: 'board' }]);
     box.write({ 'board.yaml': 'tasks: [{ id: T-1, repos: [order] }]' });
- expect(blockerIds(await box.bundle())).toContain('board:order');
- box.change('docs', 'T-7: Reword');
- await box.run({ task: 'T-7' });
- const bundle = await box.bundle({ task: 'T-7' });
+    expect(blockerIds(await box.bundle())).toContain('board:order');
+    box.change('docs', 'T-7: Reword');
+    await box.run({ task: 'T-7' });
+    const bundle = await box.bundle({ task: 'T-7' });
     expect([bundle.verdict.ready, caveatKinds(bundle)]).toEqual([true, ['off_board']]);
   });
 
