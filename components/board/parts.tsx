@@ -41,7 +41,9 @@ export function Seen({ card: { readiness } }: { card: Card }): ReactNode {
   );
 }
 
-export function Holder({ card: { holder, held, mine, status } }: { card: Card }): ReactNode {
+export function Holder({ card: { holder, held, mine, status, readiness } }: { card: Card }): ReactNode {
+  const closer = status === DONE && 'frozen' in readiness ? readiness.frozen?.actor : null;
+  if (closer && closer !== holder) return <span className="wrap-anywhere">Closed by {closer}</span>;
   if (!holder && !held) return <span className="text-faint">{status === DONE ? 'No holder' : 'Unclaimed'}</span>;
   return (
     <span className="wrap-anywhere inline-flex min-w-0 items-center gap-1.5">

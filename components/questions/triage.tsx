@@ -5,6 +5,7 @@ import { weightSchema } from '@/lib/engine/consultations/consultation';
 import { classifyConsultation } from '@/lib/operations/ask/classify';
 import type { AskedEntry } from '@/lib/operations/ask/form';
 import { areWritesOff } from '@/lib/operations/board/hold';
+import { rankOf } from '@/lib/operations/roles';
 import { pageContext } from '@/lib/server/page';
 import { ClassifyForm, DeferForm } from './triage-forms';
 
@@ -13,8 +14,11 @@ export async function Triage({ entry }: { entry: AskedEntry }): Promise<ReactNod
   const { id, state, weight, affects, carried_over, deferred_to, decision, may_answer } = entry;
   const context = await pageContext();
   if (state !== 'open' || !classifyConsultation.roles.includes(context.actor.role)) return null;
-  const isFixed = weight === 'blocking' && (affects.length > 0 || !may_answer);
-  const weights = weightSchema.options.filter((each) => each !== weight && !(carried_over && each === 'design'));
+  const isLeads = entry.weighed?.role === 'lead' && rankOf(context.actor) !== 'lead';
+  const isFixed = weight === 'blocking' && (affects.length > 0 || !may_answer || isLeads);
+  const weights = weightSchema.options.filter(
+    (each) => each !== weight && !(carried_over && each === 'design') && (entry.task !== null || each !== 'blocking'),
+  );
   return (
     <>
       {!isFixed && (
