@@ -72,7 +72,7 @@ test("the manual's recipes send a run, ask for the verdict and fetch a badge, an
   stream.ended.catch(() => {});
   expect(await recipe('require=ready', 'A-1')).toMatchObject({ code: 22 });
   await recipe('badge.svg', 'A-1');
-  expect(runner.read('lib/badge.svg')).toContain('A-1: NOT READY');
+  expect(runner.read('lib/badge.svg')).toContain('A-1: unknown');
 
   runner.commit('lib', 'A-1 Add refunds', { 'code.txt': 'refunds' });
   runner.commit('api', 'A-1 Call them', { 'code.txt': 'refunds' });
@@ -104,6 +104,7 @@ test("the manual's recipes send a run, ask for the verdict and fetch a badge, an
 });
 
 test('a badge link opens one verdict without a token, uncached, until it is revoked', async () => {
+  await team.box.deck(['board', 'new', 'Escape it', '--id', '<b>&'], team.where);
   const { url, path } = (await api('/bundles/%3Cb%3E%26/badge/link', { method: 'PUT' })).json;
   expect((await team.box.deck(['badge', '--task', '<b>&'], team.where)).stdout).toBe(`${url}\n`);
   expect(url).toBe(team.url + path);

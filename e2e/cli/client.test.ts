@@ -137,7 +137,7 @@ test('a refused record is set aside and holds up no other, while a bad token onl
   const box = await laptop('Di');
   const nowhere = { vars: { DECK_TOKEN: 'deck_unknown' } };
   await whileDown(async () => {
-    await box.deck(['ask', 'new', 'Which colour?', '--task', 'ASIDE']);
+    await box.deck(['ask', 'new', 'Which colour?', '--task', 'ASIDE'], { vars: { DECK_SESSION: 'ASIDE' } });
     await callIn(box, runGates, { task: 'ASIDE', repos: ['web'] });
   });
   expect(await box.json('sync', nowhere)).toMatchObject({

@@ -51,8 +51,8 @@ test("the SDK's client drives a whole task over stdio, and reads it back over HT
   expect(JSON.stringify(await client.listTools())).not.toMatch(/\\p\{/i);
   expect(await use('board')).toContain('Next:\nSHOP-4');
   expect(await refused('board_claim', { task })).toContain('needs a confirmation');
+  await use('board_claim', { task, yes: true });
   await use('toggle_set', { task, id: 'tracker_writes', value: 'allow', why: 'Ada said so' });
-  await use('board_claim', { task });
   expect(await use('brief', { task })).toContain('in-progress, held by Ada');
   expect(await use('impact', { repo: 'schema' })).toContain('2.  orders');
   expect(await refused('impact', { repo: 'shcema' })).toContain('schema');
@@ -140,6 +140,7 @@ test("a lead's token acts as an agent, forwarded from stdio and over HTTP", asyn
   onTestFinished(() => team.close().then(() => laptop.remove()));
   const token = await team.token('lead');
   const vars = { DECK_SERVER: team.url, DECK_TOKEN: token };
+  await team.box.deck('people add Bo --email bo@example.com --role member', team.where);
   await callIn(laptop, claimTask, { id: 'T-2', who: 'Bo' }, { vars });
 
   const [local, remote] = [await overStdio(laptop, vars), await overHttp(team.url, token)];

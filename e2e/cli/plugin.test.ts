@@ -8,6 +8,7 @@ import { callIn, sandbox } from '@/e2e/support/fixtures';
 import { fakeModels, position } from '@/e2e/support/models';
 import { DECK_BIN, PACKAGE_ROOT } from '@/e2e/support/sandbox';
 import { delegateConsultation } from '@/lib/operations/ask/turns';
+import { releaseTask } from '@/lib/operations/board/release';
 import { listMounts } from '@/lib/operations/mount/list';
 import { mountTask } from '@/lib/operations/mount/mount';
 import { VERSION } from '@/lib/system/package';
@@ -45,6 +46,7 @@ test('every command that a skill shows runs', async () => {
   const negative = { 'deck board done': /not verified/, 'deck bundle': /NOT READY/ };
   const before = {
     'deck ask wait': () => callIn(box, delegateConsultation, { id: 'refunded-orders' }),
+    'deck board list': () => callIn(box, releaseTask, { id: 'SHOP-4', yes: true }),
     'deck save': () => box.write({ '.claude/rules/deck-money.md': 'Amounts are whole cents, never floats.\n' }),
     'deck unmount': () => {
       const message = { id: 'm1', model: 'claude-opus-5', usage: { input_tokens: 4, output_tokens: 90 } };

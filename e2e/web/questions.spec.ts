@@ -2,6 +2,7 @@ import { question } from '@/e2e/support/ask';
 import { expect, signIn, test } from '@/e2e/support/browser';
 import { sql } from '@/e2e/support/http';
 import { expectVerdict, PACK, section, smallShop } from '@/e2e/support/small-shop';
+import { writeBoard } from '@/e2e/support/web-board';
 
 const ROWS = 'Keep refunded rows?';
 const LOGS = 'Keep the access log?';
@@ -206,4 +207,43 @@ test('a lead searches, defers, goes off-road and stops; a viewer has no controls
     await expect(page.getByText(ROWS)).toBeVisible();
     await expect(page.getByRole('main').locator('button, input:not([type=hidden]), textarea')).toHaveCount(0);
   }
+});
+
+test('a member sees what a lead decided and has no button against it, and each act names its author', async ({
+  page,
+  box,
+  serve,
+}) => {
+  writeBoard(box, [{ id: 'K-1', title: 'Keep logs', repos: ['docs'] }]);
+  const [lead, agent] = [{ vars: { DECK_USER: 'Grace' } }, { vars: { AI_AGENT: 'any' } }];
+  const server = await serve();
+  await signIn(page, server);
+  sql(box, "update users set role = 'member'");
+  await box.deck('board claim K-1 --yes');
+  const { id } = await box.json(['ask', 'new', LOGS, '--task', 'K-1'], agent);
+  await box.deck(['ask', 'delegate', id]);
+  await box.deck(['ask', 'decide', id, 'For 14 days'], agent);
+  await box.deck(['ask', 'veto', id, 'For 30 days'], lead);
+  await box.deck(['ask', 'decide', id, 'Keeping 14 days'], agent);
+
+  await page.goto(`${server.url}/questions/${id}`);
+  await expect(standing(page, LOGS)).toContainText(/Grace vetoed.*For 30 days.*Ada's agent decided.*Keeping 14 days/s);
+  await expect(page.getByText('Veto…')).toHaveCount(0);
+  await page.goto(`${server.url}/bundles/K-1`);
+  await expect(section(page, 'Intent')).toContainText('For 30 days');
+
+  await box.deck(['ask', 'stop', 'We buy this in', '--task', 'K-1'], lead);
+  await page.goto(`${server.url}/questions/summary/K-1`);
+  await expect(section(page, 'Intent')).toContainText('Grace stopped the intent, and only a lead undoes');
+  await expect(section(page, 'Intent').getByRole('button')).toHaveCount(0);
+
+  await box.deck('ask approve --task K-1', lead);
+  await box.deck('board done K-1 --force --yes', lead);
+  await page.goto(`${server.url}/bundles/K-1`);
+  await expect(page.getByText('Grace stopped the intent (We buy this in), and Grace then approved it.')).toBeVisible();
+  await page.goto(`${server.url}/tasks/K-1`);
+  await expect(page.getByRole('heading', { name: 'Closed by force, by Grace' })).toBeVisible();
+  await page.goto(`${server.url}/bundles/NOPE-1`);
+  await expect(page.getByRole('main')).toContainText('Unknown task "NOPE-1"');
+  await expect(page.getByText('NOT READY')).toHaveCount(0);
 });

@@ -48,7 +48,7 @@ export async function withTaskLayer<Input extends Asked>(
   } else {
     // On a server every task reads the session's file.
     if ((context.remote || context.actor.sessionId) && [NO_SESSION, context.knowledge.session].includes(owner))
-      throw new DeckError('forbidden', 'Only a lead decides for more than one task.', 'Name the task.');
+      throw new DeckError('refused', 'With no task named, this would decide for every task.', 'Name the task.');
     if (task !== undefined || input.session !== undefined || owner !== NO_SESSION)
       await call(
         checkTask,

@@ -86,7 +86,9 @@ export default async function StagesPage({ params }: Props): Promise<ReactNode> 
             ) : (
               <SummaryParts summary={summary} />
             )}
-            {may_judge && (object ?? approve) && <p className="text-muted print:hidden">{object ?? approve}</p>}
+            {may_judge && !isEmpty(summary) && (object ?? approve) && (
+              <p className="text-muted print:hidden">{object ?? approve}</p>
+            )}
             {may_judge &&
               !object &&
               (!isEmpty(summary) || (stage === 'spec' && route === 'off-road' && current === 'spec')) && (
