@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Story, TicketLink } from '@/components/tasks/briefing';
 import { Criteria } from '@/components/tasks/criteria';
+import { memberName } from '@/components/tasks/member-name';
 import { Badge } from '@/components/ui/badge';
 import { hrefs } from '@/components/ui/hrefs';
 import { InsideOnly, TextLink } from '@/components/ui/link';
@@ -8,7 +9,14 @@ import { Fact, Facts, Section } from '@/components/ui/section';
 import type { Bundle } from '@/lib/engine/bundle/schema';
 
 /** What the board asks for. A task on no board has no such section. */
-export function BundleTask({ task, mayAccept }: { task: Bundle['task']; mayAccept: boolean }): ReactNode {
+export async function BundleTask({
+  task,
+  mayAccept,
+}: {
+  task: Bundle['task'];
+  mayAccept: boolean;
+}): Promise<ReactNode> {
+  const member = mayAccept ? await memberName() : null;
   if (!task.on_board) return null;
   const { id, status, assignee, url, as_a, so_that, criteria, from_cache } = task;
   return (
@@ -39,7 +47,7 @@ export function BundleTask({ task, mayAccept }: { task: Bundle['task']; mayAccep
           )}
         </Facts>
       </Section>
-      {criteria.length > 0 && <Criteria id={id} criteria={criteria} mayAccept={mayAccept} />}
+      {criteria.length > 0 && <Criteria id={id} criteria={criteria} mayAccept={mayAccept} member={member} />}
     </>
   );
 }

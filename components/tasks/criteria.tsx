@@ -8,15 +8,18 @@ import { ActionForm, Submit } from '@/components/ui/form';
 import { Rows, Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import type { Criterion } from '@/lib/engine/board/criteria';
+import { isSamePerson } from '@/lib/engine/board/task';
 import { tick } from './criteria-actions';
 
 interface Props {
   id: string;
   criteria: Criterion[];
   mayAccept: boolean;
+  /** A member's name, who withdraws only their own. Null for a lead. */
+  member: string | null;
 }
 
-export function Criteria({ id, criteria, mayAccept }: Props): ReactNode {
+export function Criteria({ id, criteria, mayAccept, member }: Props): ReactNode {
   const accepted = criteria.filter((each) => each.accepted).length;
   const hint = mayAccept && accepted < criteria.length ? ' Tick those that you have seen met.' : '';
   const rows = (
@@ -25,7 +28,7 @@ export function Criteria({ id, criteria, mayAccept }: Props): ReactNode {
         const { text, accepted, by, at } = criterion;
         return (
           <li key={text} className="flex items-start gap-2.5 px-3.5 py-2.5">
-            {mayAccept && (by || !accepted) ? (
+            {mayAccept && (!accepted || (by && isSamePerson(by, member ?? by))) ? (
               <Submit
                 bare
                 name={accepted ? 'withdraw' : 'accept'}

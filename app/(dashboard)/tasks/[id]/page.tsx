@@ -7,6 +7,7 @@ import { Briefing, TaskFacts } from '@/components/tasks/briefing';
 import { Criteria } from '@/components/tasks/criteria';
 import { BundleSummary, TaskRuns } from '@/components/tasks/evidence';
 import { Holding } from '@/components/tasks/holding';
+import { memberName } from '@/components/tasks/member-name';
 import { TaskMounts } from '@/components/tasks/mounts';
 import { TaskQuestions } from '@/components/tasks/questions';
 import { TaskReach } from '@/components/tasks/reach';
@@ -102,7 +103,12 @@ export default async function TaskPage({ params }: Props): Promise<ReactNode> {
         <div className="flex min-w-0 flex-col gap-6">
           {task && <Briefing task={task} />}
           {task && task.criteria.length > 0 && (
-            <Criteria id={id} criteria={task.criteria} mayAccept={!done && (await may(acceptCriterion))} />
+            <Criteria
+              id={id}
+              criteria={task.criteria}
+              mayAccept={!done && (await may(acceptCriterion))}
+              member={await memberName()}
+            />
           )}
           {task?.criteria.length === 0 && (
             <Section id="criteria" title="Acceptance criteria">
