@@ -19,7 +19,7 @@ interface Rule {
 }
 
 /** The one that is left out lets a comment in the text switch the scan off. */
-const SCANNERS = (rules as Rule[]).filter(({ meta }) => !meta.id.endsWith('filter-comments'));
+const SCANNERS = (rules as unknown as Rule[]).filter(({ meta }) => !meta.id.endsWith('filter-comments'));
 
 export const PRIVATE_KEY_START = /-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----/;
 
