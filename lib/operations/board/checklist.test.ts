@@ -11,5 +11,6 @@ test('a board file that yields no task is named on the board, and in no bundle',
     expect.stringContaining('PLAN.md: This board file holds no task.'),
     expect.stringContaining('theirs.yaml: This board file holds no task.'),
   ]);
+  box.change('web');
   expect(JSON.stringify(await box.bundle())).not.toContain('holds no task');
 });
