@@ -2,7 +2,7 @@
 
 import type { ReactNode } from 'react';
 import { Confirm } from '@/components/ui/confirm';
-import { Checkbox, Field, HiddenFields, Select } from '@/components/ui/fields';
+import { Checkbox, Field, HiddenFields, Named, Select } from '@/components/ui/fields';
 import { ActionForm, Form, Submit } from '@/components/ui/form';
 import { More } from '@/components/ui/more';
 import { Notice } from '@/components/ui/notice';
@@ -23,6 +23,7 @@ export function RequestForm({ consultation, executors }: RequestFormProps): Reac
       <HiddenFields values={{ consultation }} />
       <fieldset className="flex flex-wrap gap-x-5 gap-y-2">
         <legend className="mb-2 text-muted">One gives a second opinion. Two or more make a council.</legend>
+        <Named name="executors" label="Executors" />
         {executors.map(({ name, provider }) => (
           <Checkbox key={name} name="executor" value={name} label={`${name} (${provider ?? 'unknown provider'})`} />
         ))}

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { Tick } from '@/components/ui/fields';
+import { Named, Tick } from '@/components/ui/fields';
 
 interface Props {
   legend: string;
@@ -11,6 +11,7 @@ export function RepoPicker({ legend, repos, ticked = [] }: Props): ReactNode {
   return (
     <fieldset className="min-w-0">
       <legend className="mb-1.5 font-medium">{legend}</legend>
+      <Named name="repos" label={legend} />
       <div className="flex max-h-44 flex-wrap gap-1.5 overflow-y-auto">
         {repos.map((repo) => (
           <label

@@ -3,7 +3,7 @@
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { Diff } from '@/components/ui/diff';
-import { Checkbox, Field, HiddenFields, Select } from '@/components/ui/fields';
+import { Checkbox, Field, HiddenFields, Named, Select } from '@/components/ui/fields';
 import { ActionForm, Form, Submit } from '@/components/ui/form';
 import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
@@ -40,6 +40,7 @@ export function ApplyForm({ file, items, packs, ticked }: ApplyFormProps): React
   return (
     <Form sending={sending} label="Apply" className="flex flex-col gap-6">
       <HiddenFields values={{ file }} />
+      <Named name="items" label="Proposed" />
       {sure.length > 0 && (
         <Section id="items" title="Proposed" count={sure.length}>
           {rows(sure)}

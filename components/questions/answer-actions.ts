@@ -4,6 +4,7 @@ import { revalidatePath } from 'next/cache';
 import { showConsultation } from '@/lib/operations/ask/show';
 import { delegateConsultation, resolveConsultation, vetoConsultation } from '@/lib/operations/ask/turns';
 import { formAction, ticked, typed, unlessBlank } from '@/lib/server/form';
+import { inFormWords } from '@/lib/server/form-words';
 import { act, type Failure, load } from '@/lib/server/page';
 
 /** What somebody put in for one question. */
@@ -33,7 +34,12 @@ export const sendAnswers = formAction<Sent>(async (form, previous) => {
     if (result && !result.ok) {
       // Once they are told what was said meanwhile, they may replace it.
       const now = result.error.code === 'conflict' ? await load(showConsultation, { id }) : null;
-      sent.refused.push({ id, error: result.error, isVeto, seen: now?.ok ? now.value.version : seen });
+      sent.refused.push({
+        id,
+        error: inFormWords(result.error, form),
+        isVeto,
+        seen: now?.ok ? now.value.version : seen,
+      });
     } else if (result) {
       sent.saved++;
       sent.saves[id] = (sent.saves[id] ?? 0) + 1;

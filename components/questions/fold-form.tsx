@@ -3,7 +3,7 @@
 import type { ReactNode } from 'react';
 import { ButtonLink } from '@/components/ui/button';
 import { Diff } from '@/components/ui/diff';
-import { Field, HiddenFields, Input, Select, Textarea } from '@/components/ui/fields';
+import { Field, HiddenFields, Input, Named, Select, Textarea } from '@/components/ui/fields';
 import { Form, Submit } from '@/components/ui/form';
 import { hrefs } from '@/components/ui/hrefs';
 import { Notice } from '@/components/ui/notice';
@@ -71,6 +71,7 @@ export function FoldForm({ id, as, again, start, rows, choices }: FoldFormProps)
       )}
       {as === 'toggle' && (
         <>
+          <Named name="values" label="Values" />
           {Array.from({ length: rows }, (_, row) => (
             <div key={row} className="grid gap-x-4 gap-y-2 max-sm:border-l-2 max-sm:pl-3 sm:grid-cols-3">
               <Field label={`Value ${row + 1}`}>

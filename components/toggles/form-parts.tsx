@@ -1,7 +1,7 @@
 'use client';
 
 import { type ReactNode, useState } from 'react';
-import { Field, Input, Select, Tick } from '@/components/ui/fields';
+import { Field, Input, Named, Select, Tick } from '@/components/ui/fields';
 import { Form, InSight, RefusalNotice, Submit } from '@/components/ui/form';
 import type { Sending } from '@/components/ui/use-form';
 import type { FormState } from './form-state';
@@ -39,6 +39,8 @@ export function ChoicesForm({ label, state, sending, layers, save, children }: C
       className="group/form divide-y rounded-lg border bg-surface"
     >
       {children}
+      <Named name="changes" label="Value" />
+      <Named name="value" label="Value" />
       <LayerFields fields={state.fields} layers={layers} />
       {reply && (reply.error || preview) && (
         <InSight reply={reply} className="flex flex-col gap-3 p-4">

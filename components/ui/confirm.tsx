@@ -26,13 +26,13 @@ export function Confirm({ question, consequence, yes, name, value, ...opener }: 
         popover="auto"
         role="alertdialog"
         aria-label={question}
-        className="m-auto w-sm max-w-[calc(100vw-2rem)] rounded-xl border bg-surface p-5 text-left text-ink shadow-lg backdrop:bg-black/40"
+        className="m-auto w-sm max-w-[calc(100vw-2rem)] rounded-xl border border-line-strong bg-surface p-5 text-left text-ink shadow-lg backdrop:bg-canvas/70 backdrop:backdrop-blur-xs"
       >
         <p className="wrap-anywhere font-semibold text-base tracking-tight">{question}</p>
         <p className="mt-1 text-muted">{consequence}</p>
         <div className="mt-4 flex justify-end gap-2">
           <Button popoverTarget={id} popoverTargetAction="hide">
-            Keep it as it is
+            Go back
           </Button>
           <Submit {...{ name, value }} variant="danger" formNoValidate onClick={() => popover.current?.hidePopover()}>
             {yes}

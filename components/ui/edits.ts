@@ -2,6 +2,9 @@ import { FORM_FIELD } from './reply';
 
 export type Control = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 
+/** Never stored in the browser. The one URL that a form asks for, a channel's, is a secret. */
+const SECRET_TYPES = ['password', 'url'];
+
 /** The controls that hold something unsent, each with the label of its form. It outlives them, so that their text can. */
 export const edits = new Map<Control, string>();
 
@@ -12,7 +15,7 @@ export function labelOf(form: HTMLFormElement | null): string | undefined {
 export function noteEdit(target: EventTarget | null): void {
   const isControl =
     target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement || target instanceof HTMLSelectElement;
-  const label = isControl && target.name && target.type !== 'password' && labelOf(target.form);
+  const label = isControl && target.name && !SECRET_TYPES.includes(target.type) && labelOf(target.form);
   if (label) edits.set(target, label);
 }
 

@@ -3,8 +3,9 @@
 import clsx from 'clsx';
 import { Search } from 'lucide-react';
 import { type ComponentProps, type ReactNode, use } from 'react';
-import { Typed } from './form-context';
+import { FieldLabel, Posts, Typed } from './form-context';
 import type { Query } from './hrefs';
+import { LABEL_FIELD } from './reply';
 
 // 16px on a phone, because Safari zooms in on anything smaller.
 const CONTROL =
@@ -24,7 +25,7 @@ export function Field({ label, hint, error, children }: FieldProps): ReactNode {
       {/* biome-ignore lint/a11y/noLabelWithoutControl: the control is the child */}
       <label className="flex flex-col gap-1 font-medium">
         {label}
-        {children}
+        <FieldLabel value={label}>{children}</FieldLabel>
       </label>
       {hint && <p className="text-faint text-xs">{hint}</p>}
       {error && (
@@ -46,19 +47,42 @@ function useText({ name, defaultValue }: ComponentProps<'input' | 'textarea' | '
   return { defaultValue: kept, 'data-unfold': String(kept ?? '') !== String(defaultValue ?? '') || undefined };
 }
 
+/** Tells the server what the form calls a field. A control does so itself; a group of ticks or of rows needs one. */
+export function Named({ name, label }: { name: string | undefined; label: string | undefined }): ReactNode {
+  const [posts, around] = [use(Posts), use(FieldLabel)];
+  const shown = label ?? around;
+  // A field of one row among many has the row's id after its name.
+  return posts && name && shown ? (
+    <input type="hidden" name={LABEL_FIELD + name.replace(/[.:].*/s, '')} value={shown} />
+  ) : null;
+}
+
 export function Input({ className, ...props }: ComponentProps<'input'>): ReactNode {
-  return <input {...props} {...useText(props)} className={clsx(CONTROL, 'h-9 sm:h-8', className)} />;
+  return (
+    <>
+      <input {...props} {...useText(props)} className={clsx(CONTROL, 'h-9 sm:h-8', className)} />
+      <Named name={props.name} label={props['aria-label']} />
+    </>
+  );
 }
 
 export function Textarea({ className, ...props }: ComponentProps<'textarea'>): ReactNode {
-  return <textarea rows={3} {...props} {...useText(props)} className={clsx(CONTROL, 'py-1.5', className)} />;
+  return (
+    <>
+      <textarea rows={3} {...props} {...useText(props)} className={clsx(CONTROL, 'py-1.5', className)} />
+      <Named name={props.name} label={props['aria-label']} />
+    </>
+  );
 }
 
 export function Select({ className, ...props }: ComponentProps<'select'>): ReactNode {
   const kept = useText(props);
   // React resets a select to the default that it was first drawn with, so a new default needs a new select.
   return (
-    <select key={String(kept.defaultValue)} {...props} {...kept} className={clsx(CONTROL, 'h-9 sm:h-8', className)} />
+    <>
+      <select key={String(kept.defaultValue)} {...props} {...kept} className={clsx(CONTROL, 'h-9 sm:h-8', className)} />
+      <Named name={props.name} label={props['aria-label']} />
+    </>
   );
 }
 

@@ -6,3 +6,9 @@ export const Typed = createContext<Reply<unknown>['typed']>(undefined);
 
 /** Whether the buttons inside are at rest. */
 export const Busy = createContext(false);
+
+/** False in a form that only reads, whose fields all go into the address. */
+export const Posts = createContext(false);
+
+/** Of the `Field` around a control. */
+export const FieldLabel = createContext<string | undefined>(undefined);

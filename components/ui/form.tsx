@@ -4,7 +4,7 @@ import clsx from 'clsx';
 import { type ComponentProps, type ReactNode, use, useEffect, useRef, useState } from 'react';
 import { Button, buttonClass } from './button';
 import { ErrorState } from './error-state';
-import { Busy, Typed } from './form-context';
+import { Busy, Posts, Typed } from './form-context';
 import { FORM_FIELD, type FormAction, type Reply } from './reply';
 import { Dismiss, Toast } from './toast';
 import { type Sending, useForm } from './use-form';
@@ -53,7 +53,9 @@ export function Form<T>(props: FormProps & { sending: Sending<T> }): ReactNode {
     >
       <input type="hidden" name={FORM_FIELD} value={label} />
       <Busy value={busy}>
-        <Typed value={own?.typed}>{children}</Typed>
+        <Typed value={own?.typed}>
+          <Posts value>{children}</Posts>
+        </Typed>
       </Busy>
       {refusal === 'last' && <Refusal reply={own} />}
       {refusal === 'floating' && <FloatingRefusal reply={own} />}

@@ -3,6 +3,9 @@ import type { Failure } from '@/lib/server/problem';
 /** The hidden field that says which form was sent, where several share an action. */
 export const FORM_FIELD = '_form';
 
+/** With a field's name, the hidden field that holds its label, by which an error names it. */
+export const LABEL_FIELD = '_label:';
+
 /** What an action makes of a form. Unless it is `ok`, the form keeps all that is in it, as after a preview. */
 export type Outcome<T> = { ok: true; value: T } | { ok: false; error?: Failure; value?: T; saved?: string[] };
 

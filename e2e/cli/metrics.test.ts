@@ -157,5 +157,5 @@ test('off keeps nothing, and what cannot be shown is refused with its cause', as
     message: expect.stringContaining('in "api"'),
     next: 'There are samples in web.',
   });
-  await expect(show({ limit: 0 })).rejects.toThrow('Bad limit');
+  await expect(show({ limit: 0 })).rejects.toThrow('"limit" is not valid');
 });

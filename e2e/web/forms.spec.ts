@@ -50,7 +50,7 @@ const comeBackToTab = async (page) => {
 test('a form keeps what is in it through every refusal, and is then sent', async ({ page, context, box, serve }) => {
   const { server, form, expectKept, expectRefused, expectSent } = await openNewTask(page, box, serve);
   await expectHydrated(page);
-  await expectRefused('T-1');
+  await expectRefused('Choose another with “Id”.');
 
   await context.setOffline(true);
   await comeBackToTab(page);
@@ -58,7 +58,7 @@ test('a form keeps what is in it through every refusal, and is then sent', async
   await context.setOffline(false);
 
   sql(box, "update users set role = 'viewer'");
-  await expectRefused('viewer');
+  await expectRefused('may not add a task');
   sql(box, "update users set role = 'admin'");
 
   await context.clearCookies();
@@ -140,7 +140,9 @@ test.describe('without scripts', () => {
     await signIn(await context.newPage(), server);
     await page.goBack();
     await expectKept();
-    await expectRefused('T-1');
+    await form.getByLabel('Acceptance criteria').fill('x'.repeat(1001));
+    await expectRefused('Item 1 of “Acceptance criteria” is not valid');
+    await form.getByLabel('Acceptance criteria').clear();
     await expectSent();
   });
 });

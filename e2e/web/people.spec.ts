@@ -58,7 +58,7 @@ test('an invited person sets a password and makes a token; their removal ends bo
     const account = page.getByRole('form', { name: 'Account of Grace & Co' });
     await account.getByText('Change or remove').click();
     await button(account, 'Remove…').click();
-    await button(account, 'Keep it as it is').click();
+    await button(account, 'Go back').click();
     expect((await send(team, '/api/v1/account', { token })).text).toContain('ghopper');
     await button(account, 'Remove…').click();
     await button(page.getByRole('alertdialog', { name: 'Remove Grace & Co?' }), 'Remove').click();

@@ -1,4 +1,4 @@
-import { CommanderError } from 'commander';
+import { type Command, CommanderError } from 'commander';
 import { followProxyVariables } from '@/lib/services/http/proxy';
 import { explainSystemError, isDeckError } from '@/lib/system/errors';
 import { expandFlagPrefixes } from './flag-prefixes';
@@ -13,15 +13,19 @@ async function main(args: string[]): Promise<void> {
   prepareProcess();
   followProxyVariables(process.env);
   const terminal = new Terminal();
+  let command: Command | undefined;
   try {
     const program = await createProgram(args, terminal);
+    program.hook('preAction', (_, running) => {
+      command = running;
+    });
     await program.parseAsync(expandFlagPrefixes(program, args), { from: 'user' }).finally(() => terminal.finish());
   } catch (thrown) {
     const error = explainSystemError(thrown);
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? 0 : USAGE_ERROR;
     } else if (isDeckError(error)) {
-      terminal.note(describeRefusal(error));
+      terminal.note(describeRefusal(error, command));
       process.exitCode = 1;
     } else {
       // Left to Node, the report would begin with the bundle's one endless line.

@@ -3,6 +3,7 @@ import { redirect, unstable_rethrow } from 'next/navigation';
 import { FORM_FIELD, type FormAction, type Outcome, type Reply } from '@/components/ui/reply';
 import { sessionActor } from './auth';
 import { SIGN_IN } from './destination';
+import { inFormWords } from './form-words';
 import { type Failure, failureOf } from './problem';
 
 type Handler<T> = (form: FormData, previous: T | undefined) => Promise<Outcome<T>>;
@@ -38,7 +39,7 @@ export function formAction<T>(handle: Handler<T>, { anyone = false } = {}): Form
       if (!error) console.error(thrown);
       return { ok: false, error: error ?? FAULT, value: previous?.value };
     });
-    const error = reply.error && forForm(reply.error);
+    const error = reply.error && inFormWords(reply.error, form);
     return { ...reply, error, from, ...(!reply.ok && !hasScript && { typed: toShowAgain(form, reply.saved) }) };
   };
 }
@@ -54,16 +55,12 @@ export const typed = (form: FormData, name: string): string => textOf(form.get(n
 
 export const ticked = (form: FormData, name: string): string[] => form.getAll(name).map(textOf);
 
-/** Without React's own fields. */
+/** Without the fields that React and `Form` add. */
 export const entriesOf = (form: FormData): [string, string][] =>
-  [...form].flatMap(([name, value]) => (name.startsWith('$') ? [] : [[name, textOf(value)]]));
+  [...form].flatMap(([name, value]) => (/^[$_]/.test(name) ? [] : [[name, textOf(value)]]));
 
 export const unlessBlank = (text: string | undefined): string | undefined => text?.trim() || undefined;
 
 /** For an operation whose answer the form does not show. */
 export const quietly = (outcome: { ok: true } | { ok: false; error: Failure }): Outcome<null> =>
   outcome.ok ? { ok: true, value: null } : outcome;
-
-/** A next step that names a flag of the CLI is of no use beside a form. */
-const forForm = (error: Failure): Failure =>
-  /(^|\s)--[a-z]/.test(error.next) ? { ...error, next: 'Change the form, and send it again.' } : error;

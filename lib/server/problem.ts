@@ -1,6 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import * as z from 'zod';
 import { type ErrorCode, explainSystemError, isDeckError, type Source } from '@/lib/system/errors';
+import { type BadInput, badInputOf } from '@/lib/system/input';
 
 /** A DeckError as plain data, which can cross to a client component. */
 export interface Failure {
@@ -8,6 +9,7 @@ export interface Failure {
   message: string;
   next: string;
   source?: Source | undefined;
+  input?: BadInput | undefined;
 }
 
 const STATUS: Record<ErrorCode, number> = {
@@ -28,7 +30,7 @@ const STATUS: Record<ErrorCode, number> = {
 export function failureOf(thrown: unknown): Failure | null {
   const error = explainSystemError(thrown);
   return isDeckError(error)
-    ? { code: error.code, message: error.message, next: error.next, source: error.source }
+    ? { code: error.code, message: error.message, next: error.next, source: error.source, input: badInputOf(error) }
     : null;
 }
 

@@ -1,6 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import * as z from 'zod';
 import { DeckError } from './errors';
+import { expectation } from './expectation';
 import { parseUntrusted } from './parse';
 import type { Problem } from './problems';
 import { maskUrl } from './secrets';
@@ -64,13 +65,6 @@ export function parseFileOnce<T extends z.ZodType>(
   const parsed = parseFile(yaml, schema, warnings);
   if (warnings.length === before) yaml.copy?.write(name, parsed);
   return parsed;
-}
-
-const SHAPES: Record<string, string> = { array: 'a list', object: 'a map', record: 'a map', string: 'text' };
-
-function expectation(issue: z.core.$ZodRawIssue): string | undefined {
-  if (issue.code === 'invalid_type') return SHAPES[issue.expected];
-  return issue.code === 'invalid_value' ? `one of ${issue.values.join(', ')}` : undefined;
 }
 
 export function shapeError(yaml: YamlFile, keys: KeyPath, expected: string): DeckError {

@@ -73,7 +73,7 @@ export const callSchema = z.object({
 });
 export type Call = z.infer<typeof callSchema>;
 
-export const runIdInput = z.string().regex(/^\w[\w-]{0,63}$/, 'an id as "deck advisor runs" lists it');
+export const runIdInput = z.string().regex(/^\w[\w-]{0,63}$/, 'give an id as "deck advisor runs" lists it');
 
 export const runSchema = z.object({
   id: runIdInput,

@@ -4,18 +4,14 @@ import { LIMITS } from '@/lib/system/limits';
 import { suggestName } from '@/lib/system/nearest';
 import { type Consultation, concernSchema, weightSchema } from './consultation';
 
-export const prose = z
-  .string()
-  .trim()
-  .min(1, 'some text')
-  .max(LIMITS.consultationLength, `at most ${LIMITS.consultationLength} characters`);
+export const prose = z.string().trim().min(1).max(LIMITS.consultationLength);
 export const shortLine = z
   .string()
   .trim()
-  .min(1, 'some text')
-  .max(200, 'at most 200 characters')
+  .min(1)
+  .max(200)
   // Not `regex`, which would put into the MCP tools' schemas a pattern that not every client can compile.
-  .refine((text) => !/\p{Cc}/u.test(text), 'one line');
+  .refine((text) => !/\p{Cc}/u.test(text), { params: { expected: 'one line' } });
 
 const optionSchema = z.union(
   [
@@ -36,7 +32,7 @@ export const draftSchema = z.object({
   context: prose.optional().describe('What the reader needs in order to answer. Markdown.'),
   decision: shortLine.optional().describe('The decision that the answer unblocks.'),
   owner: shortLine.optional().describe('Who should answer.'),
-  options: z.array(optionSchema).max(12, 'at most 12 options').default([]).describe('The answers to choose from.'),
+  options: z.array(optionSchema).max(12).default([]).describe('The answers to choose from.'),
   recommendation: shortLine.optional().describe('The option that the asker would take.'),
   why: prose.optional().describe('The reason for the recommendation.'),
   weight: weightSchema.optional().describe('Whether the work has to wait for the answer.'),

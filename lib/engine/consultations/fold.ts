@@ -134,7 +134,11 @@ function toggle({ knowledge, consultation, packDir, request, title, name }: Job)
   if (values.length < 2 || values.includes(ASK))
     throw lacking(`A toggle needs two values at least, and "${ASK}" is none`, '--values a,b');
   if (request.header && values.length > 4)
-    throw new DeckError('invalid_input', 'A question offers four values at most.', 'Drop --header, or some values.');
+    throw new DeckError(
+      'invalid_input',
+      'A question offers four values at most.',
+      'Leave out --header, or some values.',
+    );
   for (const value of Object.keys(request.impact))
     if (!values.includes(value)) throw unknownName('value', value, values);
   const impact = new Map(Object.entries({ ...consultation.descriptions, ...request.impact }));

@@ -14,7 +14,7 @@ export function parsePlace(workspace: Workspace, at: string, task: string, team:
     throw new DeckError(
       'refused',
       "A task's choices stay on this machine.",
-      'Drop --team, or choose another layer with --at.',
+      "Choose another layer (--at), or this machine's choices (no --team).",
     );
   }
   const [, kind, name = at] = at.match(/^(scope|repo):(.*)$/s) ?? [];
@@ -41,12 +41,16 @@ export function isAllowedAt(toggle: Toggle, place: Place): boolean {
 export function requireAllowedAt(toggle: Toggle, place: Place): void {
   if (isAllowedAt(toggle, place)) return;
   if (toggle.team_only && !place.team) {
-    throw new DeckError('refused', `${toggle.id} is read from the team's choices only.`, 'Set it with --team.');
+    throw new DeckError(
+      'refused',
+      `${toggle.id} is read from the team's choices only.`,
+      "Save it in the team's choices (--team).",
+    );
   }
   throw new DeckError(
     'refused',
     `${toggle.id} is not chosen at the ${place.layer} layer.`,
-    `Use --at with one of: ${toggle.scope?.join(', ')}.`,
+    `Choose one of these layers (--at):  ${toggle.scope?.join(', ')}.`,
   );
 }
 

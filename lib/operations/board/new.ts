@@ -138,7 +138,7 @@ async function createTicket(context: Context, source: TrackerSource, draft: Requ
     throw new DeckError(
       'refused',
       `${source.label} gives a ticket its own id.`,
-      'Drop --id and --ext, or choose a file board with --to.',
+      'Leave out the id (--id, --ext), or choose a file board with --to.',
     );
   const tracker = await openTracker(source.config, context.env);
   if (!tracker.create)

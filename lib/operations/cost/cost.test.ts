@@ -87,7 +87,7 @@ test('a window is given by times, or by the task, which overrides them', async (
   expect((await measure(box, { since: at(10) })).total.input).toBe(23);
   expect((await measure(box, { task: 'T-1', since: at(1) })).total.input).toBe(10);
   await expect(measure(box, { task: 'T-2' })).rejects.toThrow(/never mounted/);
-  await expect(measure(box, { since: '2026-02-30' })).rejects.toThrow(/Bad since/);
+  await expect(measure(box, { since: '2026-02-30' })).rejects.toThrow('"since" is not valid');
   await expect(measure(box, { since: at(2), until: at(1) })).rejects.toThrow(/ends before/);
 });
 

@@ -13,7 +13,7 @@ const names = z.array(z.string()).default([]);
 const line = z
   .string()
   .trim()
-  .regex(/^\P{Cc}+$/u, 'one line of text');
+  .regex(/^\P{Cc}+$/u, 'it should be one line of text');
 
 export const addToPack = defineOperation({
   name: 'pack.add',

@@ -13,7 +13,7 @@ export const vendoringInput = {
   into: z.string().optional(),
   force: flag,
   yes: flag,
-  timeout: z.number('a number of seconds').min(1).max(3600).default(120),
+  timeout: z.number('give a number of seconds').min(1).max(3600).default(120),
 };
 
 export const packAt = ({ env }: Context, into: string | undefined): string =>

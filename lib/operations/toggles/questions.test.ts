@@ -80,7 +80,7 @@ test('answers are saved together or not at all, and never by an agent', async ()
   await expect(answer({ answers: [...answers, { id: 'push_policy', value: 'force' }] })).rejects.toThrow('not a value');
   await expect(answer({ answers: [answers[0], { ...answers[1], seen: 'older' }] })).rejects.toThrow('meanwhile');
   await expect(answer({}, 'member')).rejects.toThrow('Only a lead');
-  await expect(answer({ team: false, task: 'T-1' }, 'agent')).rejects.toThrow('may not call');
+  await expect(answer({ team: false, task: 'T-1' }, 'agent')).rejects.toThrow("may not answer a toggle's question");
   expect(box.read(FILE)).toBe(before);
   await answer({});
   expect(ids(await callIn(box, pendingToggles))).toEqual(['deploy_mode', 'push_policy', 'requirement_link']);

@@ -54,7 +54,7 @@ export function bySlice<Output>(key?: ListKey<NoInfer<Output>>): Paging<Output> 
       const asked = slice.safeParse(Object.fromEntries(search));
       if (!asked.success) {
         const next = `Give a page from 1, and a limit from 1 to ${LIMITS.pageItems}.`;
-        throw new DeckError('invalid_input', `Bad ${String(asked.error.issues[0]?.path[0])}.`, next);
+        throw new DeckError('invalid_input', `"${String(asked.error.issues[0]?.path[0])}" is not valid.`, next);
       }
       if (!asked.data.limit && !asked.data.page) return { output, next: null };
       const { limit = DEFAULT_LIMIT, page = 1 } = asked.data;

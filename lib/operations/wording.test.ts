@@ -1,0 +1,32 @@
+import { expect, test } from 'vitest';
+import * as z from 'zod';
+import { parseInput } from '@/lib/system/input';
+import { OPERATIONS } from './catalog';
+import { ACTIONS, requireRole } from './permission';
+import { roleSchema } from './roles';
+
+test('a refusal names the action, for every operation that has one', () => {
+  const guarded = OPERATIONS.filter(({ roles }) => roles.length < roleSchema.options.length);
+  expect(Object.keys(ACTIONS).toSorted(), 'ACTIONS in permission.ts').toEqual(guarded.map(({ name }) => name).sort());
+  const adding = guarded.find(({ name }) => name === 'board.new');
+  expect(() => requireRole(adding, 'viewer')).toThrow('The role "viewer" may not add a task.');
+});
+
+test("no refused input is told in the validator's words", () => {
+  const values = [undefined, null, '', ' ', 'a\nb', '?', 'x'.repeat(30_000), -1, 0.5, 1e12, [], [''], [{}], { a: 1 }];
+  const messages = new Set();
+  for (const { input } of OPERATIONS) {
+    for (const [key, field] of Object.entries(input instanceof z.ZodObject ? input.shape : {})) {
+      for (const value of values) {
+        try {
+          parseInput(z.object({ [key]: field }), { [key]: value });
+        } catch ({ message }) {
+          messages.add(message);
+        }
+      }
+    }
+  }
+  expect(messages.size).toBeGreaterThan(300);
+  const internal = /Invalid |Too (big|small)|received|undefined|\w\.\d+\b|: (some text|one line)/;
+  expect([...messages].filter((message) => internal.test(message) || !message.includes(' is not valid: '))).toEqual([]);
+});
