@@ -1,15 +1,15 @@
 import * as z from 'zod';
 import { isTeamServer } from '@/lib/engine/workspace/hosted';
-import { DeckError, explainSystemError, messageOf } from '@/lib/system/errors';
-import { parseUntrusted } from '@/lib/system/parse';
-
+import { explainSystemError, messageOf } from '@/lib/system/errors';
+import { parseInput } from '@/lib/system/input';
 import { isRecord } from '@/lib/system/yaml-read';
 import type { Edit } from './collection/edit';
 import { type Context, withoutTeam } from './context';
 import { heldTo } from './held';
 import { taskInput } from './inputs';
 import type { Operation } from './operation';
-import { MAY, type Role } from './roles';
+import { requireRole } from './permission';
+import { MAY } from './roles';
 
 /** The one way into an operation: checks the role, parses, audits, and holds the answer to its schema. On a team server, what it changes in the collection becomes a commit. */
 export function call<Input extends z.ZodType, Output extends z.ZodType>(
@@ -90,17 +90,4 @@ async function audited<Input extends z.ZodType, Output extends z.ZodType>(
   });
   finish('done', audit?.outcome?.(output) ?? {});
   return output;
-}
-
-export function requireRole({ name, roles }: Pick<Operation, 'name' | 'roles'>, role: Role): void {
-  if (roles.includes(role)) return;
-  const next = `Ask someone with one of these roles: ${roles.join(', ')}.`;
-  throw new DeckError('forbidden', `The role "${role}" may not call ${name}.`, next);
-}
-
-export function parseInput<Input extends z.ZodType>(schema: Input, given: unknown): z.output<Input> {
-  const { data, issue } = parseUntrusted(schema, given);
-  if (!issue) return data;
-  const name = issue.path.join('.') || 'input';
-  throw new DeckError('invalid_input', `Bad ${name}: ${issue.message}.`, `Correct the ${name} and try again.`);
 }

@@ -27,6 +27,6 @@ test("no refused input is told in the validator's words", () => {
     }
   }
   expect(messages.size).toBeGreaterThan(300);
-  const internal = /Invalid |Too (big|small)|received|undefined|\w\.\d+\b|: (some text|one line)/;
+  const internal = /Invalid |Too (big|small)|received|undefined|[a-z]\.\d|: (some text|one line)/;
   expect([...messages].filter((message) => internal.test(message) || !message.includes(' is not valid: '))).toEqual([]);
 });

@@ -18,9 +18,9 @@ import { consultAdvisors, moderateCouncil } from '@/lib/operations/advisors/cons
 import { delegateEdit } from '@/lib/operations/advisors/delegate';
 import { checkExecutors, listExecutors, pickExecutor } from '@/lib/operations/advisors/list';
 import { listAdvice, showAdvice } from '@/lib/operations/advisors/records';
-import { parseInput } from '@/lib/operations/call';
 import type { OutputOf } from '@/lib/operations/operation';
 import { DeckError } from '@/lib/system/errors';
+import { parseInput } from '@/lib/system/input';
 import { parseYaml, readYaml } from '@/lib/system/yaml-read';
 import { commaList, repeated, subcommandsOf } from './define';
 import { type SendingFlags, sending, sendingOf } from './sending';

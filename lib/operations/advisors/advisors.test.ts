@@ -362,7 +362,7 @@ test('delegating needs its toggle, its mode and a yes, and records only what the
   await expect(delegate({}, {})).rejects.toThrow('ai_delegate is off');
   await expect(delegate({ yes: false })).rejects.toThrow('always needs a confirmation');
   await expect(delegate({ executor: 'claude' })).rejects.toThrow('does not allow the mode delegate');
-  await expect(delegate({}, { vars, role: 'agent' })).rejects.toThrow('may not call');
+  await expect(delegate({}, { vars, role: 'agent' })).rejects.toThrow('may not let a model edit');
   expect(box.called()).toEqual([]);
   const { run } = await delegate();
   expect(box.callsOf('codex')[0]).toMatchObject({

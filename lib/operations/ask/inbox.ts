@@ -18,7 +18,7 @@ export const showInbox = defineOperation({
   runs: 'records',
   input: z.object({
     view: viewSchema.default('mine'),
-    query: z.string().trim().max(500, 'at most 500 characters').optional(),
+    query: z.string().trim().max(500).optional(),
     offset: z.number().int().min(0).default(0),
     limit: z.number().int().min(1).max(100).default(25),
   }),

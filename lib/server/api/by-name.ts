@@ -1,11 +1,12 @@
 import * as z from 'zod';
-import { callUnchecked, parseInput } from '@/lib/operations/call';
+import { callUnchecked } from '@/lib/operations/call';
 import { recordsOperation } from '@/lib/operations/catalog';
 import { createContext } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { asAgent, MAY } from '@/lib/operations/roles';
 import { runtime } from '@/lib/server/runtime';
 import { replySchema } from '@/lib/services/team/client';
+import { parseInput } from '@/lib/system/input';
 import { authenticate } from './authenticate';
 import { bodyLimitOf } from './body-limits';
 import { jsonBody } from './request-input';

@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import type { Delivery } from '@/lib/engine/collection/ledger';
-import { callUnchecked, requireRole } from '@/lib/operations/call';
+import { callUnchecked } from '@/lib/operations/call';
 import { createContext } from '@/lib/operations/context';
 import type { Operation } from '@/lib/operations/operation';
+import { requireRole } from '@/lib/operations/permission';
 import { ANYONE } from '@/lib/operations/roles';
 import { failureOf, problemResponse } from '@/lib/server/problem';
 import { runtime } from '@/lib/server/runtime';
