@@ -12,6 +12,8 @@ export default defineConfig({
     // Tests keep their state in temporary folders and mock no module, so files may share what a worker has loaded.
     isolate: false,
     hookTimeout: 120_000,
+    // A poll ends with its condition. The default of a second would measure the machine.
+    expect: { poll: { timeout: 60_000 } },
     coverage: { include: ['lib/**/*.ts', 'db/**/*.ts'], reporter: ['text-summary'] },
   },
 });

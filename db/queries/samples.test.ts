@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { openDatabase } from '@/db/open';
 import { sandbox } from '@/e2e/support/fixtures';
+import { seeded } from '@/e2e/support/property';
 import { courseOf, trendOf } from '@/lib/engine/metrics/trend';
 import { appendPoints, databaseHistory } from './samples';
 
@@ -26,7 +27,7 @@ test('the trend that the indexes give, up to any run, is that of the whole histo
       const upTo = end.value === null ? [] : inOrder.slice(0, inOrder.indexOf(end) + 1);
       expect(trendOf(history.course(series, end.run))).toEqual(trendOf(courseOf(upTo)));
     }),
-    { numRuns: 60 },
+    seeded(60),
   );
   // No query of a trend may sort or scan a series: a list of bundles asks for many.
   const prepare = vi.spyOn(db.$client, 'prepare');

@@ -1,6 +1,7 @@
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { callIn } from '@/e2e/support/fixtures';
+import { isRunning } from '@/e2e/support/processes';
 import { DECK_BIN } from '@/e2e/support/sandbox';
 import { cellsOf, gate, shop } from '@/e2e/support/shop';
 import { listRuns } from '@/lib/operations/runs/list';
@@ -9,15 +10,6 @@ import { showRun } from '@/lib/operations/runs/show';
 const ONE = { web: { path: 'web' } };
 const waitFor = (condition) => expect.poll(condition, { timeout: 60_000 }).toBe(true);
 const SLEEPER = 'sleep 300 & echo $! > ../../pid.new; mv ../../pid.new ../../pid';
-
-function isRunning(box) {
-  try {
-    // A process that has ended may stay listed until its new parent collects it.
-    return !/\) Z /.test(readFileSync(`/proc/${box.read('../pid').trim()}/stat`, 'utf8'));
-  } catch {
-    return false;
-  }
-}
 
 test('a failure stops later gates, exits 1, and is exported for scripts', async () => {
   const box = shop();

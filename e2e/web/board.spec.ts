@@ -142,8 +142,9 @@ test('a tracker that hangs hides no other source, and its tickets are text', asy
   const tickets = [{ number: 31, title: MARKUP, body: '<script>alert(1)</script>' }];
   const [github, jira] = await Promise.all([startFakeTracker('github', { tickets }), startFakeTracker('jira-cloud')]);
   try {
+    // For longer than the test, so whatever waits for it fails.
     jira.fail('hang');
-    writeBoard(box, [{ id: 'T-1', repos: ['docs'] }], [jira.backlog, github.backlog]);
+    writeBoard(box, [{ id: 'T-1', repos: ['docs'] }], [{ ...jira.backlog, timeout: 300 }, github.backlog]);
     box.initRepos('schema', 'orders', 'docs');
     const vars = { ...github.vars, ...jira.vars };
     const server = await serve({ vars });
@@ -153,7 +154,7 @@ test('a tracker that hangs hides no other source, and its tickets are text', asy
     );
     await expect(card(page, '#31').getByRole('heading')).toHaveText(MARKUP);
     await button(page, 'Claim T-1').click();
-    await expect(page.getByRole('status')).toContainText('Part of the board could not be read', { timeout: 8000 });
+    await expect(page.getByRole('status')).toContainText('Part of the board could not be read');
 
     await link(page, 'Claim #31').click();
     await expect(region(page, 'Briefing')).toContainText('<script>alert(1)</script>');

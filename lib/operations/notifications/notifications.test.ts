@@ -147,7 +147,9 @@ test('a delivery backs off under one id, is given up, and can be retried by hand
   await call(askQuestion, { question: 'Round up?' });
   await settle();
   for (const [index, seconds] of [20, 60, 300, 1800, 7200, 21_600, 43_200].entries()) {
-    expect((Date.parse((await log())[0].next_try) - Date.now()) / 1000).toBeCloseTo(seconds, -1);
+    const [{ next_try, attempts }] = await log();
+    const setAt = Date.parse(next_try) - seconds * 1000;
+    expect([setAt >= Date.parse(attempts.at(-1).at), setAt <= Date.now()]).toEqual([true, true]);
     await work();
     expect(receiver.requests).toHaveLength(index + 1);
     pass(seconds + 1);

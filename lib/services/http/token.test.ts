@@ -1,4 +1,5 @@
-import { afterEach, beforeEach, expect, test } from 'vitest';
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { isRunning } from '@/e2e/support/processes';
 import { Sandbox } from '@/e2e/support/sandbox';
 import { netrcEntries } from './netrc';
 import { findCredential, runTokenCommand } from './token';
@@ -28,10 +29,20 @@ test('looks in the command, then three variables, then netrc', async () => {
 });
 
 test('ends a command that runs too long, and does not wait for what one leaves running', async () => {
-  await expect(runTokenCommand('(sleep 0.5; touch late) & wait', box.env(), 0.1)).rejects.toThrow('within 0.1 s');
-  expect(await runTokenCommand('sleep 1 & echo a', box.env(), 0.9)).toBe('a');
-  await runTokenCommand('sleep 0.5; echo a', box.env());
-  expect(box.exists('late')).toBe(false);
+  const lingers = 'while test -d "$HOME"; do sleep 0.1; done';
+  expect(await runTokenCommand(`(${lingers}) & echo a`, box.env())).toBe('a');
+
+  // The limit is reached when the test says so, which is once the command has started its child.
+  const limit = new AbortController();
+  const timeout = vi.spyOn(AbortSignal, 'timeout').mockReturnValueOnce(limit.signal);
+  const running = runTokenCommand(`(${lingers}) & echo $! > pid.new; mv pid.new pid; wait`, box.env(), 7);
+  expect(timeout).toHaveBeenCalledWith(7000);
+  timeout.mockRestore();
+  await expect.poll(() => box.exists('pid')).toBe(true);
+  expect(isRunning(box, 'pid')).toBe(true);
+  limit.abort();
+  await expect(running).rejects.toThrow('within 7 s');
+  await expect.poll(() => isRunning(box, 'pid')).toBe(false);
 });
 
 test.for([
