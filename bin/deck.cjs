@@ -2,6 +2,8 @@
 const { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } = require('node:fs');
 const path = require('node:path');
 
+if (process.platform === 'win32') require('./platform.cjs');
+
 const root = path.join(__dirname, '..');
 const dist = path.join(root, 'dist');
 const args = process.argv.slice(2).join(' ');

@@ -8,6 +8,7 @@ import { Rows, Section } from '@/components/ui/section';
 import { StatusMark } from '@/components/ui/status';
 import type { Bundle, RepoChange } from '@/lib/engine/bundle/schema';
 import { describeConflicts, filesOf } from '@/lib/engine/bundle/words';
+import { describeLines } from '@/lib/engine/change/lines';
 import type { Commit } from '@/lib/engine/change/report';
 import { listOf, plural, unique } from '@/lib/system/words';
 import { MergeLine } from './heads';
@@ -133,7 +134,7 @@ function RepoRow({ name, order, repo, children }: RepoRowProps): ReactNode {
 function Files({ repo }: { repo: RepoChange }): ReactNode {
   const { shown, more } = filesOf(repo);
   if (shown.length === 0) return null;
-  const label = `${plural(shown.length + more, 'changed file')}, +${repo.added} −${repo.removed}`;
+  const label = `${plural(shown.length + more, 'changed file')}, ${describeLines(repo)}`;
   const list = (
     <ul aria-label="Changed files" className="font-mono text-xs leading-5">
       {shown.map((file) => (
@@ -157,7 +158,7 @@ function Files({ repo }: { repo: RepoChange }): ReactNode {
 }
 
 function CommitLine({ commit, delivery }: { commit: Commit; delivery: string | null }): ReactNode {
-  const { sha, short, subject, author, added, removed } = commit;
+  const { sha, short, subject, author } = commit;
   return (
     <div>
       <p>{subject}</p>
@@ -165,10 +166,7 @@ function CommitLine({ commit, delivery }: { commit: Commit; delivery: string | n
         <code title={sha} className="font-mono">
           {short}
         </code>
-        {delivery && ` of ${delivery}`} · {author} ·{' '}
-        <span className="whitespace-nowrap">
-          +{added} −{removed}
-        </span>
+        {delivery && ` of ${delivery}`} · {author} · <span className="whitespace-nowrap">{describeLines(commit)}</span>
       </p>
     </div>
   );

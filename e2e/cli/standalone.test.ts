@@ -17,3 +17,9 @@ test("the server runs from the package's files alone, outside the checkout", asy
   onTestFinished(() => server.stop());
   for (const path of ['/api/v1/health', '/sign-in']) expect((await fetch(server.url + path)).status).toBe(200);
 });
+
+test('on Windows itself, every command says to use WSL', async () => {
+  const box = sandbox({ 'windows.cjs': "Object.defineProperty(process, 'platform', { value: 'win32' });" });
+  const result = await box.deck('repos', { vars: { NODE_OPTIONS: `--require ${box.path('windows.cjs')}` } });
+  expect(result).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining('wsl --install') });
+});

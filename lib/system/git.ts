@@ -44,13 +44,33 @@ export function git(args: readonly string[], options: GitOptions): Promise<strin
       if (errnoOf(error) === 'ENOENT') {
         return reject(new DeckError('unavailable', 'git could not be started.', 'Install git and put it on PATH.'));
       }
-      const said = error.killed ? `no answer in ${timeoutMs / 1000} s` : stderr.trim().split('\n')[0] || error.message;
-      reject(new DeckError('unavailable', `git failed: ${said}`, `Run "git status" in ${options.cwd} to see why.`));
+      reject(failureOf(error.killed ? `no answer in ${timeoutMs / 1000} s` : stderr.trim() || error.message, cwd));
     });
     // git may exit before it has read its input; its exit code tells the rest.
     child.stdin?.on('error', () => {}).end(Buffer.from(options.input ?? '', encoding));
   });
 }
+
+/** A partial clone needed a file's content, and could not fetch it. */
+class ContentMissing extends DeckError {}
+
+/** Some of git's failures are told by words that it does not translate: the names of its settings and features. */
+function failureOf(said: string, cwd: string): DeckError {
+  const distrusted = /^\s*(git config --global --add safe\.directory (.+))$/m.exec(said);
+  if (distrusted) {
+    const message = `git refuses ${distrusted[2]}, which belongs to another user.`;
+    return new DeckError('unavailable', message, `Run deck as its owner. Or, if you trust it: ${distrusted[1]}`);
+  }
+  if (/promisor/i.test(said)) {
+    const message = 'This partial clone lacks the content of a file, and its remote cannot be reached.';
+    return new ContentMissing('unavailable', message, 'Try again when the remote can be reached.');
+  }
+  return new DeckError('unavailable', `git failed: ${said.split('\n')[0]}`, `Run "git status" in ${cwd} to see why.`);
+}
+
+/** Null where the answer needs content that a partial clone lacks and cannot fetch. */
+export const unlessContentMissing = <T>(asked: Promise<T>): Promise<T | null> =>
+  asked.catch((error: unknown) => (error instanceof ContentMissing ? null : Promise.reject(error)));
 
 /** The records of `-z` output. */
 export const splitRecords = (output: string): string[] => output.split('\0').filter(Boolean);

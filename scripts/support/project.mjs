@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
+import '../../bin/platform.cjs';
 
 export const ROOT = path.join(import.meta.dirname, '..', '..');
 export const BUILD_STAMP = path.join(ROOT, 'dist', '.built-from');

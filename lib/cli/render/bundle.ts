@@ -16,6 +16,7 @@ import {
   reasonOfStep,
   VERDICT_WORDS,
 } from '@/lib/engine/bundle/words';
+import { describeLines } from '@/lib/engine/change/lines';
 import type { Blocker, Link, Verdict } from '@/lib/engine/verdict/schema';
 import { listOf, plural } from '@/lib/system/words';
 import { renderEntries, renderStanding } from './ask';
@@ -171,7 +172,7 @@ function renderRepo(name: string, index: number, repo: RepoChange | undefined): 
   if (!repo) return [];
   const facts = [
     describeMerge(repo),
-    STATES[repo.state] || (repo.commits.length === 0 ? 'no commit of this task' : `+${repo.added} −${repo.removed}`),
+    STATES[repo.state] || (repo.commits.length === 0 ? 'no commit of this task' : describeLines(repo)),
     repo.dirty && plural(repo.dirty, 'uncommitted file'),
     repo.worktree && `worktree ${repo.worktree}`,
   ];

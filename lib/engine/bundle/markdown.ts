@@ -1,3 +1,4 @@
+import { describeLines } from '@/lib/engine/change/lines';
 import { describeApproval, describeStanding } from '@/lib/engine/consultations/words';
 import { costMarkdown } from '@/lib/engine/cost/words';
 import { amount } from '@/lib/engine/metrics/words';
@@ -148,7 +149,7 @@ function changeBlocks({ change, verdict }: Bundle): string[] {
         named ? `${id} (${short})` : short,
         subject,
         author,
-        `+${added} −${removed}`,
+        describeLines({ added, removed }),
       ]),
     ),
   );

@@ -65,8 +65,9 @@ const repoChangeSchema = z.object({
   /** The first of the files that differ from the base, and how many there are. */
   files: names,
   file_count: z.number().optional(),
-  added: z.number(),
-  removed: z.number(),
+  /** Null where a partial clone could not count them. */
+  added: z.number().nullable(),
+  removed: z.number().nullable(),
   git: z.boolean(),
   /** `unseen`: no checkout was ever reported. With any state but `read`, empty lists mean unknown. */
   state: z.enum(['read', 'shallow', 'outside_git', 'unreadable', 'unseen']),

@@ -1,12 +1,15 @@
-import { splitRecords } from '@/lib/system/git';
+import { splitRecords, unlessContentMissing } from '@/lib/system/git';
 import { digest } from '@/lib/system/names';
 import type { FileChange, History, LoggedCommit } from './history';
+import { sumOfLines, UNCOUNTED } from './lines';
 
 const PLAIN = ['--no-renames', '--ignore-submodules=none'];
 
 /** The files in which two commits differ. */
 export async function filesBetween(history: History, from: string, to: string): Promise<FileChange[]> {
-  const listed = await history.git(['diff-tree', '-r', '-z', '--numstat', ...PLAIN, from, to]);
+  const list = (form: string): Promise<string> => history.git(['diff-tree', '-r', '-z', form, ...PLAIN, from, to]);
+  const listed = await unlessContentMissing(list('--numstat'));
+  if (listed === null) return splitRecords(await list('--name-only')).map((file) => ({ file, ...UNCOUNTED }));
   return splitRecords(listed).map((record) => {
     const [added, removed, ...file] = record.split('\t');
     return { file: file.join('\t'), added: Number(added) || 0, removed: Number(removed) || 0 };
@@ -21,8 +24,7 @@ export function netChanges(commits: readonly LoggedCommit[]): FileChange[] {
     files.set(change.file, {
       ...change,
       before: earlier?.before ?? change.before,
-      added: change.added + (earlier?.added ?? 0),
-      removed: change.removed + (earlier?.removed ?? 0),
+      ...sumOfLines(earlier ? [earlier, change] : [change]),
       isUnbroken: !earlier || (earlier.isUnbroken && earlier.after === change.before),
     });
   }

@@ -3,16 +3,15 @@ import type { Checkout } from '@/lib/engine/checkout/find';
 import { type Ownership, withinUnit } from '@/lib/engine/checkout/ownership';
 import type { Variables } from '@/lib/system/environment';
 import { isFile, readText } from '@/lib/system/files';
-import { type GitOptions, git, splitRecords } from '@/lib/system/git';
+import { type GitOptions, git, splitRecords, unlessContentMissing } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
 import { Recent } from '@/lib/system/recent';
 import { unique } from '@/lib/system/words';
+import { type LineCounts, sumOfLines, UNCOUNTED } from './lines';
 import type { Commit } from './report';
 
-export interface FileChange {
+export interface FileChange extends LineCounts {
   file: string;
-  added: number;
-  removed: number;
 }
 
 export interface OwnCommit {
@@ -153,19 +152,33 @@ export class History {
   async details(commits: readonly OwnCommit[], trailer: string | null): Promise<LoggedCommit[]> {
     const cut = readText(path.join(this.checkout.commonDir, 'shallow')) ?? '';
     const shas = commits.map(({ sha }) => sha).filter((sha) => !cut.includes(sha));
-    return shas.length > 0 ? this.log(['--no-walk=unsorted', '--stdin'], trailer, `${shas.join('\n')}\n`) : [];
+    if (shas.length === 0) return [];
+    const log = (counted: boolean): Promise<LoggedCommit[]> =>
+      this.log(['--no-walk=unsorted', '--stdin'], trailer, { input: `${shas.join('\n')}\n`, counted });
+    return (await unlessContentMissing(log(true))) ?? log(false);
   }
 
-  /** The newest commits that are no merges. `at` is when each was written. */
+  /** The newest commits that are no merges, without counts of lines. `at` is when each was written. */
   async latest(count: number): Promise<LoggedCommit[]> {
     const commits = await this.log(['--no-merges', `--max-count=${count}`, 'HEAD'], null);
     return commits.map((commit) => ({ ...commit, at: commit.written }));
   }
 
-  private async log(filter: string[], trailer: string | null, input = ''): Promise<LoggedCommit[]> {
+  private async log(
+    filter: string[],
+    trailer: string | null,
+    { input = '', counted = false } = {},
+  ): Promise<LoggedCommit[]> {
     const change = trailer ? `%(trailers:key=${trailer},valueonly,unfold,separator=%x2C)` : '';
     const format = `--format=%x01${['%H', '%P', '%an', '%cI', '%aI', change, '%s', '%B'].join('%x1f')}`;
-    const diff = ['--raw', '--numstat', '--no-abbrev', '--diff-merges=first-parent', '--no-renames', '--no-relative'];
+    const diff = [
+      '--raw',
+      ...(counted ? ['--numstat'] : []),
+      '--no-abbrev',
+      '--diff-merges=first-parent',
+      '--no-renames',
+      '--no-relative',
+    ];
     const flags = [...diff, '--root', '--ignore-submodules=none', ...PLAIN_LOG];
     const records = splitRecords(await this.git(['log', '-z', format, ...flags, ...filter, '--'], { input }));
     const commits: LoggedCommit[] = [];
@@ -177,7 +190,12 @@ export class History {
         versions = new Map();
       } else if (record.startsWith(':')) {
         const [oldMode, newMode, oldId, newId] = record.slice(1).split(' ');
-        versions.set(records[++index] ?? '', { before: `${oldMode} ${oldId}`, after: `${newMode} ${newId}` });
+        const [file, version] = [
+          records[++index] ?? '',
+          { before: `${oldMode} ${oldId}`, after: `${newMode} ${newId}` },
+        ];
+        versions.set(file, version);
+        if (!counted) commits.at(-1)?.changes.push({ file, ...UNCOUNTED, ...version });
       } else if (record) {
         // A binary file has "-" for its counts.
         const [added, removed, ...name] = record.split('\t');
@@ -215,12 +233,11 @@ export function attribute(commits: readonly LoggedCommit[], ownership: Ownership
       return part;
     };
     if (changes.length === 0) for (const { name } of ownership.ownersOf('')) partOf(name);
-    for (const { file, added, removed } of changes) {
+    for (const { file, ...counts } of changes) {
       for (const site of ownership.changedBy(file)) {
         const part = partOf(site.name);
         part.files.push(withinUnit(site, file));
-        part.added += added;
-        part.removed += removed;
+        Object.assign(part, sumOfLines([part, counts]));
       }
     }
     for (const [unit, part] of parts) byUnit.get(unit)?.push(part);

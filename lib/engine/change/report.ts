@@ -18,8 +18,8 @@ export const commitSchema = z.object({
   change: text,
   subject: z.string(),
   files: names,
-  added: z.number(),
-  removed: z.number(),
+  added: z.number().nullable(),
+  removed: z.number().nullable(),
   /** Why it is the task's although it does not name it. */
   via: z.enum(['branch', 'time']).optional(),
 });
@@ -106,10 +106,12 @@ export const reportSchema = fingerprintsSchema.extend({
   /** The first of the files that differ, and how many there are. */
   files: names.default([]),
   file_count: z.number().default(0),
-  added: z.number().default(0),
-  removed: z.number().default(0),
+  added: z.number().nullable().default(0),
+  removed: z.number().nullable().default(0),
   /** A digest of the task's own difference, uncommitted work included. It outlasts a rebase. */
   difference: z.string().default(''),
+  /** A partial clone lacked the earlier content, so `difference` is of whole files, and matches no other clone's. */
+  lacks_content: z.boolean().optional(),
   /** The task's commits, newest first. */
   commits: z.array(commitSchema),
   /** There are more commits than are listed. */

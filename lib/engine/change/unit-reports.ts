@@ -2,6 +2,7 @@ import { hostname } from 'node:os';
 import { Ownership, withinUnit } from '@/lib/engine/checkout/ownership';
 import { type Site, type SiteCheckout, type Sites, worktreeOf } from '@/lib/engine/checkout/sites';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { unlessContentMissing } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
 import { digest } from '@/lib/system/names';
 import { holds, labelOf } from './branches';
@@ -11,6 +12,7 @@ import { type Content, contentOf } from './content';
 import { lineDigests } from './difference';
 import { fingerprintsOf, type UnitContent } from './fingerprints';
 import { attribute, type FileChange, type LoggedCommit } from './history';
+import { sumOfLines } from './lines';
 import { type Listing, TrialMerges } from './merge';
 import type { Naming } from './naming';
 import { type Base, type Copy, type Fingerprints, type Report, reportSchema } from './report';
@@ -82,7 +84,7 @@ export async function unitReporter(
   const [versions, lineage, lines] = await Promise.all([
     readVersions(change, disk, isWorkAtHand),
     readLineage(change, request),
-    readLines(change, isWorkAtHand),
+    unlessContentMissing(readLines(change, isWorkAtHand)),
   ]);
   const cache = new Map<Listing, Map<string, UnitContent>>();
   const fingerprints = (files: Listing, site: Site, onDisk: UnitContent): Fingerprints => {
@@ -125,7 +127,8 @@ export async function unitReporter(
     const commits = changes.length > 0 ? (commitsIn.get(site.name) ?? []) : [];
     const dirty = (dirtyIn.get(site.name) ?? []).map(({ file }) => file);
     const files = [...new Set([...content.map(({ file }) => file), ...(isWorkAtHand ? dirty : [])])].sort();
-    const linesOf = (file: string): string | undefined => lines.get(file) ?? disk.files.get(file)?.split(' ')[1];
+    const linesOf = (file: string): string | undefined =>
+      lines ? (lines.get(file) ?? disk.files.get(file)?.split(' ')[1]) : versions.withUncommitted.get(file);
     const merged = fingerprints(versions.merged, site, onDisk);
     const asItIs: Copy = {
       ...{ ...state, ...fingerprintsIn(onDisk) },
@@ -136,8 +139,8 @@ export async function unitReporter(
       changed: isOwn ? 'own' : content.length > 0 ? 'shared' : changes.length > 0 ? 'ignored' : null,
       files: changes.slice(0, LIMITS.filesPerRepository).map(({ file }) => withinUnit(site, file)),
       file_count: changes.length,
-      added: changes.reduce((sum, { added }) => sum + added, 0),
-      removed: changes.reduce((sum, { removed }) => sum + removed, 0),
+      ...sumOfLines(changes),
+      ...(lines === null && { lacks_content: true }),
       difference: files.length > 0 ? digest(files.map((file) => `${file} ${linesOf(file)}`).join('\n') + reverts) : '',
       commits: commits.slice(0, LIMITS.commitsPerRepository),
       capped: commits.length > LIMITS.commitsPerRepository,

@@ -52,6 +52,8 @@ export class Clone {
 
   /** As written, so it may hold credentials. */
   async origin(): Promise<string | null> {
+    // In a repository that git refuses, "git config" answers as if the key were not set.
+    await this.git(['rev-parse', '--git-dir']);
     return (await this.git(['config', 'remote.origin.url'], [1])).trim() || null;
   }
 

@@ -25,7 +25,7 @@ export function changeBlockers(given: Case): Blocker[] {
 
 function unreadable({ repo, error, worktree }: Report): Blocker {
   const why = `${repo} cannot be read, so its content is unknown (${error}).`;
-  const fix = `Run "git status" in ${worktree ?? repo}, and mend what it reports.`;
+  const fix = `Mend what keeps git from reading it. "git status" in ${worktree ?? repo} may say more.`;
   return { id: `unreadable:${repo}`, kind: 'unreadable', why, fix, link: { repo }, inputs: null };
 }
 

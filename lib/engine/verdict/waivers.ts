@@ -44,8 +44,10 @@ export interface WaiverUpdates {
 
 export function waiverUpdates(given: Case, blockers: readonly Blocker[]): WaiverUpdates {
   const { inputs, findings } = given;
-  // An edit that is never committed only suspends a waiver.
-  const isSettled = inputs.reach.dirty.length === 0 && [...inputs.change.reports.values()].every(isReadable);
+  // An edit that is never committed only suspends a waiver, and so does a difference that could not be read.
+  const isSettled =
+    inputs.reach.dirty.length === 0 &&
+    [...inputs.change.reports.values()].every((report) => isReadable(report) && !report.lacks_content);
   const difference = inputs.difference();
   const hasEnded = (waiver: Waiver): boolean => {
     if (isUntied(waiver)) return predatesWork(waiver, given);

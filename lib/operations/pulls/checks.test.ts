@@ -5,6 +5,7 @@ import { commentsOn, statusOn } from '@/e2e/support/pipeline';
 import { shopOnGitHub } from '@/e2e/support/pulls';
 import { blockerIds } from '@/e2e/support/shop';
 import { commentMarker } from '@/lib/engine/pulls/announcement';
+import { waive } from '@/lib/operations/bundles/waive';
 import { doctor } from '@/lib/operations/doctor/check';
 import { announceBundle } from './announce';
 
@@ -46,6 +47,8 @@ describe('checks that cannot be read', () => {
     expect((await box.bundle()).verdict.state).toBe('ready');
     fake.expired = true;
     expect(blockerIds(await box.bundle())).toEqual(['unread_checks:orders']);
+    await callIn(box, waive, { task: 'T-1', blocker: 'unread_checks:orders', reason: 'I have looked at them.' });
+    expect((await box.bundle()).verdict.state).toBe('ready_with_waivers');
   });
 
   test("success is not posted while another repository's pull requests are hidden from the token", async () => {

@@ -1,11 +1,13 @@
 import pMap from 'p-map';
 import { quote } from 'shlex';
+import { problemOf } from '@/lib/engine/board/reading';
 import { checkoutsOf, type Site, Sites } from '@/lib/engine/checkout/sites';
 import { type Area, type Exam, type Fault, leaveToLaptops, workspaceOf } from '@/lib/engine/doctor/area';
 import { baseFaults } from '@/lib/engine/doctor/bases';
 import { describeRemote } from '@/lib/engine/import/unit';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { git } from '@/lib/system/git';
+import type { Problem } from '@/lib/system/problems';
 import { listOf, plural } from '@/lib/system/words';
 import { valueAt } from '@/lib/system/yaml-read';
 
@@ -59,19 +61,25 @@ function absence({ descriptor }: Workspace, { name, dir }: Site): Fault {
 
 /** Returns the repositories that git can read. */
 async function checkOrigins({ knowledge: { workspace }, report }: Exam, sites: readonly Site[]): Promise<Site[]> {
+  const failures = new Map<string, Problem>();
   const originOf = async ({ top }: { top: string }): Promise<[string, string | null]> => {
     // Exit 2 says that there is no such remote.
     const asked = git(['remote', 'get-url', 'origin'], { cwd: top, vars: workspace.env.vars, answers: [2] });
-    return [top, await asked.then((url) => url.trim()).catch(() => null)];
+    try {
+      return [top, (await asked).trim()];
+    } catch (error) {
+      failures.set(top, problemOf(error));
+      return [top, null];
+    }
   };
   const origins = new Map(await pMap(checkoutsOf(sites), originOf, { concurrency: 8 }));
   const having = (origin: string | null): Site[] =>
     sites.filter(({ checkout }) => checkout && origins.get(checkout.top) === origin);
 
   const [unreadable, without] = [having(null), having('')];
-  if (unreadable.length > 0) {
-    const next = `Run "git status" in ${unreadable[0]?.dir} to see why.`;
-    report('problem', { message: `git cannot read ${listOf(unreadable.map(({ name }) => name))}.`, next });
+  for (const [top, { message, next }] of [...failures].sort(([a], [b]) => a.localeCompare(b))) {
+    const names = unreadable.flatMap(({ name, checkout }) => (checkout?.top === top ? [name] : []));
+    report('problem', { message: `git cannot read ${listOf(names)}. ${message}`, next });
   }
   if (without.length > 0) {
     report('warning', {
