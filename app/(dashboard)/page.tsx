@@ -2,6 +2,7 @@ import { redirect } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { OnTheBoard } from '@/components/home/board';
 import { RecentRuns, RunningNow } from '@/components/home/runs';
+import { UnfinishedSetup } from '@/components/home/setup';
 import { Sliding } from '@/components/home/sliding';
 import { ReadyTasks, TasksInFlight } from '@/components/home/tasks';
 import { Waiting } from '@/components/home/waiting';
@@ -19,6 +20,7 @@ export default async function OverviewPage(): Promise<ReactNode> {
   return (
     <Page>
       <PageHeader title="Overview" description="The tasks under way, and what stands between each and a merge." />
+      <UnfinishedSetup />
       <Waiting />
       <TasksInFlight />
       <RunningNow />

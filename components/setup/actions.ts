@@ -2,43 +2,70 @@
 
 import { redirect } from 'next/navigation';
 import { hrefs } from '@/components/ui/hrefs';
-import { addEdge } from '@/lib/operations/edges/change';
+import { addEdges } from '@/lib/operations/edges/add-all';
+import { addEdge, removeEdge } from '@/lib/operations/edges/change';
+import { previewEdge } from '@/lib/operations/edges/preview';
 import { adoptWorkspace } from '@/lib/operations/setup/adopt';
-import { addFirstGate } from '@/lib/operations/setup/first-gate';
-import { startFirstRun } from '@/lib/operations/setup/first-run';
-import { formAction, ticked, typed } from '@/lib/server/form';
-import { act } from '@/lib/server/page';
+import { startFirstRun, stopFirstRun } from '@/lib/operations/setup/first-run';
+import { addGate, changeGate, removeGate } from '@/lib/operations/setup/gates';
+import { formAction, quietly, ticked, typed, unlessBlank } from '@/lib/server/form';
+import { act, load } from '@/lib/server/page';
+import { edgeIn } from './edge-value';
 
 export const adopt = formAction(async (form) => {
-  const repos = ticked(form, 'repo');
-  const done = await act(adoptWorkspace, {
-    collection: typed(form, 'collection'),
-    without: ticked(form, 'found').filter((path) => !repos.includes(path)),
-  });
+  const done = await act(adoptWorkspace, { collection: typed(form, 'collection'), repos: ticked(form, 'repos') });
   if (!done.ok) return done;
-  redirect(hrefs.setup({ step: done.value.repos.length > 1 ? 'edges' : 'gate' }));
+  const { joined, repos } = done.value;
+  redirect(hrefs.setup(joined ? { step: 'found', joined: 'yes' } : { step: repos.length > 1 ? 'edges' : 'gate' }));
 });
 
-/** The edges that are ticked, or the one that was picked. Each is two lines: from, and to. */
-export const link = formAction<unknown>(async (form) => {
-  const edges = form.has('from')
-    ? [[typed(form, 'from'), typed(form, 'to')]]
-    : ticked(form, 'edge').map((edge) => edge.split('\n'));
-  for (const [from = '', to = ''] of edges) {
-    const done = await act(addEdge, { from, to });
-    if (!done.ok) return done;
-  }
-  return { ok: true, value: null };
+export const linkTicked = formAction(async (form) =>
+  quietly(await act(addEdges, { edges: ticked(form, 'edges').map(edgeIn) })),
+);
+
+export const unlink = formAction(async (form) => quietly(await act(removeEdge, edgeIn(typed(form, 'edge')))));
+
+/** A refusal's value is what would be granted in its place, and `instead` asks for that. */
+export const link = formAction<'coupling' | 'edge' | null>(async (form) => {
+  const request = {
+    action: 'add' as const,
+    from: typed(form, 'from'),
+    to: typed(form, 'to'),
+    couple: typed(form, 'relation') === 'couples',
+  };
+  const preview = await load(previewEdge, request);
+  if (!preview.ok) return preview;
+  const { offer, cycle } = preview.value.refusal ?? {};
+  const done = await act(addEdge, (form.has('instead') && offer) || request);
+  if (done.ok || !offer) return quietly(done);
+  const next = cycle
+    ? 'A cycle has no order. If the two must change together, couple them.'
+    : 'One can take the place of the other.';
+  return { ok: false, error: { ...done.error, next }, value: offer.couple ? 'coupling' : 'edge' };
 });
 
-export const gate = formAction(async (form) => {
-  const done = await act(addFirstGate, { command: typed(form, 'command'), repos: ticked(form, 'repo') });
+const linesOf = (text: string): string[] => text.split('\n').filter((line) => line.trim());
+
+export const saveGate = formAction(async (form) => {
+  const gate = {
+    command: typed(form, 'command'),
+    repos: ticked(form, 'repos'),
+    outputs: linesOf(typed(form, 'outputs')),
+  };
+  const done = await (form.has('id') ? act(changeGate, { ...gate, id: typed(form, 'id') }) : act(addGate, gate));
   if (!done.ok) return done;
   redirect(hrefs.setup({ step: 'run' }));
 });
 
+export const dropGate = formAction(async (form) => quietly(await act(removeGate, { id: typed(form, 'id') })));
+
+/** With `gate`, that gate is first given the outputs. */
 export const run = formAction(async (form) => {
-  const done = await act(startFirstRun, form);
-  if (!done.ok) return done;
-  redirect(hrefs.setup({ step: 'run', task: done.value.task }));
+  if (form.has('gate')) {
+    const changed = await act(changeGate, { id: typed(form, 'gate'), outputs: ticked(form, 'outputs') });
+    if (!changed.ok) return changed;
+  }
+  return quietly(await act(startFirstRun, { task: unlessBlank(typed(form, 'task')) }));
 });
+
+export const stop = formAction(async () => quietly(await act(stopFirstRun, {})));

@@ -1,4 +1,4 @@
-import { and, count, desc, eq, inArray, isNotNull, isNull, lt, type SQL, sql } from 'drizzle-orm';
+import { and, count, desc, eq, inArray, isNotNull, isNull, lt, ne, type SQL, sql } from 'drizzle-orm';
 import type { Db } from '@/db/open';
 import { heartbeats, results, runEnds, runs, snapshots } from '@/db/schema/evidence';
 import { ranTasks } from '@/db/schema/stamps';
@@ -82,6 +82,12 @@ export const findRun = (db: Db, id: string): Run | undefined => runById(db, id)[
 /** Oldest first, without imported ones. */
 export const runsOfTask = (db: Db, task: string): Run[] => runsByTask(db, task);
 
+export const hasPassedRun = (db: Db): boolean =>
+  db.select({ run: runEnds.run }).from(runEnds).where(eq(runEnds.outcome, 'passed')).limit(1).get() !== undefined;
+
+export const hasRuns = (db: Db, task: string): boolean =>
+  db.select({ task: ranTasks.task }).from(ranTasks).where(eq(ranTasks.task, task)).get() !== undefined;
+
 export interface RunFilter {
   task?: string | undefined;
   repo?: string | undefined;
@@ -118,10 +124,12 @@ export function pageOfTasks(
   offset: number,
   limit: number,
   frozen?: boolean,
+  without?: string,
 ): { tasks: string[]; total: number } {
-  const filter = frozen === undefined ? undefined : (frozen ? isNotNull : isNull)(ranTasks.frozen);
+  const others = without === undefined ? undefined : ne(ranTasks.task, without);
+  const filter = and(others, frozen === undefined ? undefined : (frozen ? isNotNull : isNull)(ranTasks.frozen));
   // Most tasks are finished, so the index by time finds a page of them sooner than a sort of them all.
-  const walked = frozen ? sql`+${ranTasks.frozen} is not null` : filter;
+  const walked = frozen ? and(others, sql`+${ranTasks.frozen} is not null`) : filter;
   const rows = db
     .select()
     .from(ranTasks)

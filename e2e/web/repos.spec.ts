@@ -61,6 +61,15 @@ test.describe('without scripts', () => {
   });
 });
 
+test('an edge to an unknown name is removed on the page', async ({ page, box, serve }) => {
+  box.write({ '.deck/workspace.yaml': 'repos:\n  api: { path: api, impacts: [gone] }\n' });
+  await signIn(page, await serve(), '/repos/api');
+  await page.getByRole('link', { name: 'Remove: api impacts gone' }).click();
+  await page.getByRole('button', { name: 'Remove the edge' }).click();
+  await expect(section(page, 'Impacts')).toContainText('No edge leads from it.');
+  expect(box.read('.deck/workspace.yaml')).not.toContain('gone');
+});
+
 test('odd names stay text and survive their links', async ({ page, box, serve }) => {
   const names = ['@shop/ui', '100%', '%41', '#31', '<img src=x>'];
   box.write({

@@ -1,6 +1,6 @@
 import AxeBuilder from '@axe-core/playwright';
 import { expect, signIn, test } from '@/e2e/support/browser';
-import { expectVerdict, verdictOf } from '@/e2e/support/small-shop';
+import { expectVerdict } from '@/e2e/support/small-shop';
 
 const manifest = (name, more = {}) => JSON.stringify({ name: `@acme/${name}`, scripts: { test: 'true' }, ...more });
 const PACKAGES = {
@@ -18,52 +18,79 @@ async function expectNoBarrier(page) {
   expect(violations.filter(({ impact }) => ['serious', 'critical'].includes(impact))).toEqual([]);
 }
 
-/** From the link that `deck serve` prints to the first bundle, pressing only what each step offers. */
-async function adopt(page, server, look = async () => {}) {
+const follow = (page, name) => page.getByRole('link', { name }).click();
+const result = (page) => page.getByRole('region', { name: 'Result' });
+
+async function arrive(page, server) {
   await page.goto(server.link);
   await press(page, 'Sign in');
+}
+
+test('adopting: a newcomer on main mends each mistake, and ends on gates that pass', async ({ page, box, serve }) => {
+  test.slow();
+  for (const [name, text] of Object.entries(PACKAGES)) box.write({ [`${name}/package.json`]: text });
+  box.initRepos(...Object.keys(PACKAGES));
+  await arrive(page, await serve());
   await expect(page.getByRole('checkbox')).toHaveCount(3);
-  await look(page);
-  await press(page, 'Create the collection');
-  await expect(page.getByText('The package.json of api depends on @acme/schema.')).toBeVisible();
-  await look(page);
+  await page.getByLabel('Folder of the collection').fill('api/packs');
+  await press(page, 'Save and go on');
+  await expect(page.getByText('This folder lies in the repository api')).toBeVisible();
+  await expectNoBarrier(page);
+  await page.getByLabel('Folder of the collection').fill('packs');
+  await press(page, 'Save and go on');
+
   await press(page, 'Add the ticked edges');
   await expect(page.locator('[data-from=schema][data-to=api]')).toBeAttached();
   await page.getByLabel('A change to').selectOption('api');
-  await page.getByRole('combobox', { name: 'can break' }).selectOption('web');
+  await page.getByLabel('Other repository').selectOption('schema');
   await press(page, 'Add this edge');
-  await expect(page.locator('[data-from=api][data-to=web]')).toBeAttached();
-  await page.getByRole('link', { name: 'Go on to the gate' }).click();
-  await expect(page.getByLabel('Command')).toHaveValue('npm test');
-  await look(page);
-  await press(page, 'Add the gate');
-  await expect(page.getByLabel('Task', { exact: true })).toHaveValue('ACME-7');
-  await press(page, 'Run the gates');
-  await page.getByRole('link', { name: 'Open the bundle' }).click();
-}
+  await press(page, 'Couple them instead');
+  await press(page, 'Remove: api is coupled to schema');
+  await expect(page.getByText('The package.json of api depends on @acme/schema.')).toBeVisible();
+  await expectNoBarrier(page);
+  await press(page, 'Add the ticked edges');
+  await expect(page.locator('[data-from=schema][data-to=api]')).toBeAttached();
 
-test('adopting: several checkouts reach a READY bundle in the browser', async ({ page, box, serve }) => {
-  for (const [name, text] of Object.entries(PACKAGES)) box.write({ [`${name}/package.json`]: text });
-  box.initRepos(...Object.keys(PACKAGES));
-  box.commit('schema', 'ACME-7 Add a field', { 'field.txt': '' });
-  await adopt(page, await serve(), expectNoBarrier);
-  await expectVerdict(page, 'READY');
-  expect((await box.json('impact schema', { cwd: 'web' })).order).toEqual(['schema', 'api', 'web']);
+  await follow(page, 'Overview');
+  await follow(page, 'Go on with the set-up');
+  await expect(page.getByLabel('Command')).toHaveValue('npm test');
+  await page.getByLabel('Command').fill('tuoch report.xml');
+  await press(page, 'Add the gate');
+  await press(page, 'Run the gates');
+  await expect(result(page)).toContainText('command not found');
+  await follow(page, 'Correct the gate');
+  await page.getByLabel('Command').fill('touch report.xml');
+  await expectNoBarrier(page);
+  await press(page, 'Save the gate');
+  await press(page, 'Run again');
+  await press(page, 'Make it an output, and run again');
+  await expect(result(page)).toContainText('Your gates pass on main');
+  await expect(page.getByRole('region', { name: 'Make a first change' })).toBeVisible();
+  await expectNoBarrier(page);
+
+  await follow(page, 'Go to the overview');
+  await expect(page.getByRole('heading', { name: 'On the board' })).toBeVisible();
+  await expect(page.getByRole('main')).not.toContainText(/NOT READY|not finished/);
+  expect((await box.json('impact schema', { cwd: 'web' })).order).toEqual(['schema', 'api']);
   expect((await box.deck('doctor')).code).toBe(0);
 });
 
-test('adopting: a monorepo is READY once its collection is committed', async ({ page, box, serve }) => {
+test("adopting: a monorepo on a branch ends on that branch's verdict", async ({ page, box, serve }) => {
   for (const [name, text] of Object.entries(PACKAGES)) box.write({ [`packages/${name}/package.json`]: text });
   box.write({ 'package.json': '{ "workspaces": ["packages/*"] }' });
   box.initRepos('.');
-  box.commit('.', 'ACME-7 Add a field', { 'packages/schema/field.txt': '' });
-  await adopt(page, await serve({ cwd: 'packages/web' }));
-  await expectVerdict(page, 'NOT READY');
-  await expect(verdictOf(page)).toContainText(/files in schema \(deck-packs[^()]+\)\./);
-  expect(box.git('.', 'status', '--porcelain')).toBe('?? deck-packs/');
-  box.commit('.', 'ACME-7 Adopt deck');
-  await page.reload();
+  box.git('.', 'switch', '--quiet', '--create', 'add-a-field');
+  box.commit('.', 'Add a field', { 'packages/schema/field.txt': '' });
+  await arrive(page, await serve({ cwd: 'packages/web' }));
+  await press(page, 'Save and go on');
+  await press(page, 'Add the ticked edges');
+  await follow(page, 'Go on to the gates');
+  await press(page, 'Add the gate');
+  await press(page, 'Run the gates');
+  await follow(page, 'Open the bundle');
+  await expect(page).toHaveURL(/\/bundles\/add-a-field$/);
   await expectVerdict(page, 'READY');
+  expect(box.git('.', 'status', '--porcelain')).toBe('');
 });
 
 test('the palette finds each kind by keyboard alone', async ({ page, demo }) => {

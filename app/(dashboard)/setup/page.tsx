@@ -1,5 +1,9 @@
 import type { ReactNode } from 'react';
-import { EdgesStep, FoundStep, GateStep, RunStep } from '@/components/setup/steps';
+import { EdgesStep } from '@/components/setup/edges-step';
+import { FoundStep } from '@/components/setup/found-step';
+import { GateStep } from '@/components/setup/gate-step';
+import { RunStep } from '@/components/setup/run-step';
+import { STEPS, type Step } from '@/components/setup/steps';
 import { ErrorState } from '@/components/ui/error-state';
 import { hrefs, oneValue, type SearchParams } from '@/components/ui/hrefs';
 import { Page, PageHeader } from '@/components/ui/page';
@@ -9,30 +13,30 @@ import { load } from '@/lib/server/page';
 
 export const metadata = { title: 'Set-up' };
 
-const STEPS = { found: '1. Repositories', edges: '2. Edges', gate: '3. Gate', run: '4. Run' };
-
 /** How far it has come is read from the files, so it can be left and taken up again. */
 export default async function SetupPage({ searchParams }: { searchParams: Promise<SearchParams> }): Promise<ReactNode> {
   const query = await searchParams;
-  const asked = (['edges', 'gate', 'run'] as const).find((each) => each === oneValue(query.step));
-  const loaded = await load(setupProgress, { hints_for: asked });
+  const loaded = await load(setupProgress, {});
   const progress = loaded.ok ? loaded.value : null;
-  const step = (progress?.collection && asked) || 'found';
-  const tabs = Object.entries(STEPS).map(([id, label]) => ({
-    label,
+  const asked = (Object.keys(STEPS) as Step[]).find((each) => each === oneValue(query.step));
+  const step = progress && (progress.described ? (asked ?? progress.next ?? 'found') : 'found');
+  const tabs = Object.entries(STEPS).map(([id, label], index) => ({
+    label: `${index + 1}. ${label}`,
     href: hrefs.setup({ step: id }),
     current: id === step,
   }));
   return (
     <Page>
       <div className="mx-auto flex w-full max-w-3xl flex-col gap-6">
-        <PageHeader title="Set up deck" description="From your repositories to a first verdict, in four steps." />
+        <PageHeader title="Set up deck" description="From your repositories to gates that pass, in four steps." />
         {!loaded.ok && <ErrorState error={loaded.error} />}
-        {progress?.collection && <Tabs label="Steps" tabs={tabs} />}
-        {progress && step === 'found' && <FoundStep progress={progress} />}
-        {progress && step === 'edges' && <EdgesStep progress={progress} />}
-        {progress && step === 'gate' && <GateStep progress={progress} chosen={oneValue(query.command)} />}
-        {progress && step === 'run' && <RunStep progress={progress} task={oneValue(query.task)} />}
+        {progress?.described && <Tabs label="Steps" tabs={tabs} />}
+        {step === 'found' && <FoundStep joined={'joined' in query} />}
+        {step === 'edges' && <EdgesStep />}
+        {step === 'gate' && (
+          <GateStep id={oneValue(query.gate)} command={oneValue(query.command)} adding={'add' in query} />
+        )}
+        {step === 'run' && <RunStep asked={oneValue(query.task)} />}
       </div>
     </Page>
   );

@@ -79,6 +79,8 @@ export const WORDINGS: Record<string, Wording> = {
     object: ({ subject }) => `up the workspace, with its collection in ${subject}`,
   },
   'gates.add': { verb: ['add', 'added'], object: ({ get }) => (get('id') ? `the gate ${get('id')}` : 'a gate') },
+  'gates.change': { verb: ['change', 'changed'], object: subject('the gate') },
+  'gates.remove': { verb: ['remove', 'removed'], object: subject('the gate') },
   'state.restore': { verb: ['restore', 'restored'], object: ({ subject }) => `the backup of ${subject}` },
   'state.remove_logs': {
     verb: ['remove', 'removed'],
@@ -171,6 +173,7 @@ export const WORDINGS: Record<string, Wording> = {
     about: its('toggle'),
   },
   'edges.add': { verb: ['add', 'added'], object: edge, about: its('repo') },
+  'edges.add_all': { verb: ['add', 'added'], object: ({ get }) => `the edges${clause(' ', get('edges'))}` },
   'edges.remove': { verb: ['remove', 'removed'], object: edge, about: its('repo') },
   'scope.new': {
     verb: ['create', 'created'],

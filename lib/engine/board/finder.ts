@@ -16,7 +16,7 @@ export interface Lookup {
   unknown: Reading[];
   problems: Problem[];
   partial: boolean;
-  /** Whether any board is declared. */
+  /** Whether any board is in use. An empty file, as a set-up leaves it, is not yet. */
   declared: boolean;
   /** Those of its `depends_on` that are not known to be done. */
   awaited: string[];
@@ -86,7 +86,7 @@ export class TaskFinder {
       unknown: readings.filter((reading) => isUnknown(reading) && matters(reading)),
       problems: [...readings.flatMap(({ problem }) => problem ?? []), ...problems],
       partial: [...this.lists.values()].some((list) => list?.partial),
-      declared: this.hasBoard,
+      declared: this.byId.size > 0 || this.sources.some((source) => !('file' in source)),
     };
   }
 

@@ -7,7 +7,7 @@ import { readPacks } from '@/lib/engine/packs/load';
 import { teamChoicesFile } from '@/lib/engine/toggles/choices';
 import { deckHome } from '@/lib/engine/workspace/selection';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
-import { resolvePath } from '@/lib/system/environment';
+
 import { isInside, realPath } from '@/lib/system/files';
 import { globMatcher } from '@/lib/system/glob';
 import { createdFiles } from './created-files';
@@ -137,9 +137,7 @@ export function decksOwnFiles(knowledge: Knowledge): string[] {
   const { packs, dormant } = knowledge.part(readPacks);
   const published = [...packs, ...dormant].map(({ dir }) => publishedDir(dir));
   const { env, root, stateDir, declared } = workspace;
-  const named = [...boardFiles(workspace), declared.metrics_dir ?? []]
-    .flat()
-    .map((file) => resolvePath(env, root, file));
+  const named = [...boardFiles(workspace), declared.metrics_dir ?? []].flat().map(workspace.resolve);
   return [stateDir, path.join(root, '.deck'), deckHome(env), teamChoicesFile(workspace), ...named, ...published].map(
     realPath,
   );

@@ -27,7 +27,7 @@ function readingOf(sites: Sites, units: ReadonlyMap<string, UnitContent>): Readi
   return { id: snapshotId(snapshot), snapshot, units };
 }
 
-const PATHS_NAMED = 20;
+export const PATHS_NAMED = 20;
 
 /** Keeps the fingerprints of a run's inputs up to date while its gates run. */
 export class InputWatch {

@@ -62,7 +62,8 @@ function readableFolders(dir: string, { warnings }: Search): string[] {
 
 function isOnlyCollection(dir: string, collections: readonly string[]): boolean {
   const isKnowledge = (name: string): boolean =>
-    name === '_workspaces' || name === '_repos' || collections.some((each) => isInside(path.join(dir, name), each));
+    ['_workspaces', '_repos', 'boards'].includes(name) ||
+    collections.some((each) => isInside(path.join(dir, name), each));
   const names = namesIn(dir).filter((name) => !/\.md$|^LICEN[CS]E/i.test(name));
-  return collections.includes(dir) || (names.length > 0 && names.every(isKnowledge));
+  return collections.includes(dir) || (names.some((name) => name !== 'boards') && names.every(isKnowledge));
 }

@@ -24,7 +24,7 @@ const SWEEP = 8;
 const CHANGES_CITED = 5;
 const ID = /(?<![\w-])(?!(?:UTF|SHA|ISO|RFC|CVE|AES|TLS|HTTP|ES)-)[A-Z][A-Z0-9]*-\d+(?![\w-])/g;
 
-export const taskIdsIn = (message: string): string[] => message.match(ID) ?? [];
+const taskIdsIn = (message: string): string[] => message.match(ID) ?? [];
 
 /** Pairs that keep changing together with no path between them. No model is called. */
 export async function impactsFromHistory(knowledge: Knowledge, repos: readonly string[]): Promise<Impacts> {

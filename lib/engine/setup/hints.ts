@@ -1,5 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod';
+import { edgeRequestSchema } from '@/lib/engine/graph/edge-rules';
+import { Graph } from '@/lib/engine/graph/graph';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { isFile, readText } from '@/lib/system/files';
 import { readJson } from '@/lib/system/json';
@@ -23,8 +25,13 @@ export function unitsToHint({ repos }: Workspace, warnings: Problem[]): Unit[] {
   });
 }
 
+type Clue = { from: string; to: string; why: string };
+
+export const edgeHintSchema = edgeRequestSchema.omit({ action: true }).extend({ why: z.string() });
+type EdgeHint = z.infer<typeof edgeHintSchema>;
+
 /** A hint only: edges are declared by people, and most links are in no manifest. */
-export function edgeHints(units: readonly Unit[]): { from: string; to: string; why: string }[] {
+export function edgeHints(units: readonly Unit[]): Clue[] {
   const owners = new Map(units.flatMap(({ name, manifest }) => (manifest?.name ? [[manifest.name, name]] : [])));
   return units.flatMap(({ name: to, manifest }) =>
     Object.keys({ ...manifest?.dependencies, ...manifest?.devDependencies, ...manifest?.peerDependencies }).flatMap(
@@ -34,6 +41,47 @@ export function edgeHints(units: readonly Unit[]): { from: string; to: string; w
       },
     ),
   );
+}
+
+/**
+ * Hints that can all be taken together. A dependency that would close a cycle becomes a coupling. What is `guessed`
+ * from the history has no sure direction, so it gives way to any chain between the two.
+ */
+export function withoutCycles(
+  { repos }: Workspace,
+  certain: readonly Clue[],
+  guessed: readonly Clue[],
+  most: number,
+): EdgeHint[] {
+  const declared = new Graph(repos.values());
+  let hints: EdgeHint[] = [];
+  let graph = declared;
+  for (const clue of [...certain, ...guessed]) {
+    const { from, to } = clue;
+    if (hints.length >= most) break;
+    const isCertain = certain.includes(clue);
+    // A chain of other hints may lose a tick, so it stands in only for a guess.
+    const isKnown = (isCertain ? declared : graph).path([from], to) || graph.impacts(from).includes(to);
+    if (isKnown || graph.coupledTo([from]).includes(to)) continue;
+    const back = graph.path([to], from);
+    if (back && !isCertain) continue;
+    const why = back ? `${clue.why} An edge would close the cycle ${[from, ...back].join(' → ')}.` : clue.why;
+    const replace = back !== null && declared.impacts(to).includes(from);
+    hints = [
+      ...hints.filter((other) => other.from !== to || other.to !== from),
+      { from, to, why, couple: back !== null, replace },
+    ];
+    const added = (name: string, couple: boolean): string[] =>
+      hints.filter((hint) => hint.from === name && hint.couple === couple).map((hint) => hint.to);
+    graph = new Graph(
+      [...repos.values()].map((repo) => ({
+        ...repo,
+        impacts: [...repo.impacts, ...added(repo.name, false)],
+        couples: [...repo.couples, ...added(repo.name, true)],
+      })),
+    );
+  }
+  return hints;
 }
 
 const BY_FILE = {

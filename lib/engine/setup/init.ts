@@ -78,21 +78,33 @@ export async function planInit(env: Environment, request: InitRequest, warnings:
     draft = withUnits(env, draft, units);
   }
 
-  const portable = (file: string): string => (isInside(root, file) ? path.relative(root, file) || '.' : file);
-  const pointers: YamlEdit[] = [
-    ...(shared ? [{ set: ['descriptor'], value: portable(shared) }] : []),
-    ...(given ? [{ set: ['packs_root'], value: given.map(portable) }] : []),
-  ];
   const files = [
-    // Hides the folder from git without a change to any file outside it.
-    planText(inState('.gitignore'), '*\n'),
-    ...(pointers.length > 0
-      ? [planEdits(inState('machine.yaml'), pointers, builtInTemplate('workspace', 'machine.yaml'))]
-      : []),
+    ...planPointers(root, path.dirname(local), shared, given),
     isFresh ? planText(descriptor, draft.text, true) : planEdited(descriptor, draft.text),
     planText(inState('toggles.yaml'), startingText(packs, 'toggles.yaml').text, request.force),
   ];
   return { root, descriptor, repos: [...draft.repos.keys()], files: withSchemas(files) };
+}
+
+/** This machine's way to the team's descriptor and collections. */
+export function planPointers(
+  root: string,
+  stateDir: string,
+  descriptor: string | null,
+  collections: readonly string[] | null,
+): PlannedFile[] {
+  const portable = (file: string): string => (isInside(root, file) ? path.relative(root, file) || '.' : file);
+  const pointers: YamlEdit[] = [
+    ...(descriptor ? [{ set: ['descriptor'], value: portable(descriptor) }] : []),
+    ...(collections ? [{ set: ['packs_root'], value: collections.map(portable) }] : []),
+  ];
+  return [
+    // Hides the folder from git without a change to any file outside it.
+    planText(path.join(stateDir, '.gitignore'), '*\n'),
+    ...(pointers.length > 0
+      ? [planEdits(path.join(stateDir, 'machine.yaml'), pointers, builtInTemplate('workspace', 'machine.yaml'))]
+      : []),
+  ];
 }
 
 function rootForInit(env: Environment): string {

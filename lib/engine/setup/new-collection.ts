@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import path from 'node:path';
+import { gitCommand } from '@/lib/engine/change/working-copy';
 import { findCheckout } from '@/lib/engine/checkout/find';
 import { type Environment, userHome } from '@/lib/system/environment';
 import { isDeckError } from '@/lib/system/errors';
@@ -25,6 +26,14 @@ export async function applySetup(
   const isNew = dir !== undefined && !folders.includes('_workspaces') && !folders.includes('_repos');
   const needsGit = isNew && !findCheckout(dir);
   await applyFiles(files);
+  if (isNew && !needsGit) {
+    const commit = gitCommand(dir, ['add', '--all', '.'], ['commit', '--message', 'Start the collection', '.']);
+    warnings.push({
+      message: 'The new collection lies in a checkout, and is not committed.',
+      next: `Run "${commit}".`,
+      source: { file: dir },
+    });
+  }
   if (!needsGit) return null;
 
   const notInGit = (why: string, next: string): null => {

@@ -14,6 +14,7 @@ import type { Problem } from '@/lib/system/problems';
 import { listOf } from '@/lib/system/words';
 import type { YamlEdit } from '@/lib/system/yaml-edit';
 import { type Draft, readDraft, withEntries } from './draft';
+import { withBoard } from './first-board';
 import { builtInTemplate, planPack } from './pack-scaffold';
 import { type Site, type SiteRequest, surveySite } from './site';
 import { startingText, templatePacks } from './workspace-template';
@@ -79,7 +80,10 @@ export async function planSetup(env: Environment, request: SetupRequest, warning
     before,
     all.filter((entry) => isChosen(entry.name)),
   );
-  const draft = existing === null || request.force ? merged : before;
+  const { draft, files: board } =
+    existing === null
+      ? withBoard(env, merged, { collection, name })
+      : { draft: request.force ? merged : before, files: [] };
   const unregistered = [...merged.repos.keys()].filter((repo) => !draft.repos.has(repo));
   if (unregistered.length > 0) {
     const message = `The descriptor lacks ${listOf(unregistered)}, found on disk.`;
@@ -93,6 +97,7 @@ export async function planSetup(env: Environment, request: SetupRequest, warning
   const stateDir = packsOnly?.stateDir ?? namedStateDir(env, name);
   const files = [
     planEdited(descriptor, draft.text),
+    ...board,
     ...scaffolded.flatMap((repo) => planPack({ dir: repositoryPackDir(collection, repo), name: repo })),
     ...(packsOnly ? [] : planMachine(env, site, stateDir, packs, warnings)),
   ];

@@ -59,6 +59,9 @@ export interface Workspace extends Location {
 /** The keys of `machine.yaml` that replace the descriptor's. */
 const OVERLAID = ['packs_root', 'paths', 'targets'] as const;
 
+/** Starts a path at the collection that holds the descriptor, wherever each machine has cloned that. */
+export const IN_COLLECTION = 'collection:';
+
 /** It has nothing to expand or normalise, which for a thousand units takes longer than reading them. */
 const PLAIN_PATH = /^\w[\w.-]*(\/\w[\w.-]*)*$/;
 
@@ -77,7 +80,11 @@ export function loadWorkspace(env: Environment, location: Location, warnings: Pr
   const descriptor = readYaml(findDescriptor(env, location, overlay, machine));
   const declared = parseFileOnce('descriptor', descriptor, descriptorSchema, warnings);
   const repoPaths = Object.values(declared.repos).flatMap((repo) => repo.path || []);
-  const resolve = location.hosted ? (given: string) => hostedPath(location, given, repoPaths) : fromRoot;
+  const layer = layerOf(descriptor.file);
+  const resolve = (given: string): string => {
+    if (layer && given.startsWith(IN_COLLECTION)) return path.join(layer.collection, given.slice(IN_COLLECTION.length));
+    return location.hosted ? hostedPath(location, given, repoPaths) : fromRoot(given);
+  };
   const overlaid = OVERLAID.filter((key) => machineKeys.includes(key));
   const winner = (key: (typeof OVERLAID)[number]): Machine | Descriptor =>
     overlaid.includes(key) ? overlay : declared;
@@ -87,7 +94,6 @@ export function loadWorkspace(env: Environment, location: Location, warnings: Pr
     return { ...(isRecord(base) ? base : {}), ...Object.fromEntries(replaced) };
   };
 
-  const layer = layerOf(descriptor.file);
   const roots = env.vars.DECK_PACKS_ROOT || (winner('packs_root').packs_root ?? []);
   const written = typeof roots === 'string' ? splitPaths(roots) : roots;
   const isTeamList = !env.vars.DECK_PACKS_ROOT && !overlaid.includes('packs_root');

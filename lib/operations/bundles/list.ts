@@ -1,7 +1,8 @@
 import * as z from 'zod';
-
-import { pageOfTasks } from '@/db/queries/runs';
+import { hasRuns, pageOfTasks } from '@/db/queries/runs';
 import { TaskFinder } from '@/lib/engine/board/finder';
+import { NO_SESSION } from '@/lib/engine/change/naming';
+import type { Context } from '@/lib/operations/context';
 import { defineOperation } from '@/lib/operations/operation';
 import { refreshFollowed } from '@/lib/operations/pulls/fetch';
 import { MAY } from '@/lib/operations/roles';
@@ -31,8 +32,9 @@ export const listBundles = defineOperation({
     await refreshFollowed(context);
     const finder = new TaskFinder(context.knowledge);
     settleFreezes(db, context.knowledge, finder);
+    const without = state !== 'finished' && (await isBaseRun(context, finder)) ? NO_SESSION : undefined;
     const pageNow = (): ReturnType<typeof pageOfTasks> =>
-      pageOfTasks(db, (page - 1) * limit, limit, state === 'all' ? undefined : state === 'finished');
+      pageOfTasks(db, (page - 1) * limit, limit, state === 'all' ? undefined : state === 'finished', without);
     const isOutdated = await followCode(context, pageNow().tasks);
     // A look can find that a task has merged.
     const { tasks, total } = pageNow();
@@ -40,3 +42,12 @@ export const listBundles = defineOperation({
     return { bundles: listed, total, page, pages: Math.max(1, Math.ceil(total / limit)) };
   },
 });
+
+/** Gates that ran with no task and no change left nothing to merge, so they are listed only while one fails. */
+async function isBaseRun(context: Context, finder: TaskFinder): Promise<boolean> {
+  const db = await context.records();
+  if (!hasRuns(db, NO_SESSION)) return false;
+  const isOutdated = await followCode(context, [NO_SESSION]);
+  const { change, verdict } = listedBundle(db, context.knowledge, NO_SESSION, finder, isOutdated(NO_SESSION));
+  return change.touched.length === 0 && !verdict.blockers.some(({ kind }) => kind === 'failed');
+}

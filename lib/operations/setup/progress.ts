@@ -1,70 +1,126 @@
+import path from 'node:path';
 import * as z from 'zod';
-import { History } from '@/lib/engine/change/history';
-import { findCheckout } from '@/lib/engine/checkout/find';
-import { checkoutsOf, Sites } from '@/lib/engine/checkout/sites';
-import { readGates } from '@/lib/engine/gates/load';
-import { impactsFromHistory, taskIdsIn } from '@/lib/engine/proposals/from-history';
-import { commandHints, edgeHints, unitsToHint } from '@/lib/engine/setup/hints';
-import type { Context } from '@/lib/operations/context';
+import { hasPassedRun } from '@/db/queries/runs';
+import { commandOf, covers, readGates, sourceOf } from '@/lib/engine/gates/load';
+import { declaredLinks, linkSchema } from '@/lib/engine/graph/problems';
+import { layoutSchema } from '@/lib/engine/import/layouts';
+import { impactsFromHistory } from '@/lib/engine/proposals/from-history';
+import { findCandidates } from '@/lib/engine/setup/candidates';
+import { suggestCollection } from '@/lib/engine/setup/collection-place';
+import { commandHints, edgeHintSchema, edgeHints, unitsToHint, withoutCycles } from '@/lib/engine/setup/hints';
+import { ownGates } from '@/lib/engine/setup/own-gates';
+import { noInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { problemSchema, sourceSchema } from '@/lib/system/problems';
 import { requireOwnCheckouts } from './adopt';
 
-const HINTS_SHOWN = 12;
-const COMMITS_FOR_AN_ID = 5;
+const COMMANDS_SHOWN = 12;
+const EDGES_SHOWN = 48;
+
+const names = z.array(z.string());
+const STEP = { roles: MAY.administer, runs: 'checkout', input: noInput } as const;
 
 export const setupProgress = defineOperation({
+  ...STEP,
   name: 'workspace.progress',
-  summary: 'How far the set-up has come, and what the repositories suggest next',
-  roles: MAY.administer,
-  runs: 'checkout',
-  input: z.object({ hints_for: z.enum(['edges', 'gate', 'run']).optional() }),
-  output: z.object({
-    /** Null until there is a descriptor. */
-    collection: z.string().nullable(),
-    in_git: z.boolean(),
-    repos: z.array(z.string()),
-    edges: z.number(),
-    gates: z.array(z.string()),
-    edge_hints: z.array(z.object({ from: z.string(), to: z.string(), why: z.string() })),
-    command_hints: z.array(z.object({ command: z.string(), repos: z.array(z.string()) })),
-    /** The id that the latest commits hold. */
-    task_hint: z.string().nullable(),
-  }),
-  async run(context, { hints_for }) {
+  summary: 'How far the set-up has come',
+  /** `next` is null once gates have passed here. */
+  output: z.object({ described: z.boolean(), next: z.enum(['found', 'edges', 'gate', 'run']).nullable() }),
+  async run(context) {
     requireOwnCheckouts(context);
     const { knowledge } = context;
-    const { workspace, graph, warnings } = knowledge;
-    const collection = workspace.descriptor.exists ? (workspace.packsRoots[0] ?? workspace.stateDir) : null;
-    const units = hints_for ? unitsToHint(workspace, warnings) : [];
-    const mined = hints_for === 'edges' ? (await impactsFromHistory(knowledge, graph.names)).edges : [];
-    const links = [
-      ...(hints_for === 'edges' ? edgeHints(units) : []),
-      ...mined.map((edge) => ({ ...edge, why: edge.why.replace(/\n.*/s, '') })),
-    ];
-    const fresh = links.filter(({ from, to }) => !graph.path([from], to) && !graph.path([to], from));
+    const { workspace } = knowledge;
+    const { repos, packsRoots, descriptor } = workspace;
+    if (!descriptor.exists || repos.size === 0) return { described: false, next: 'found' as const };
+    const next = async (): Promise<'found' | 'edges' | 'gate' | 'run' | null> => {
+      if (knowledge.part(readGates).length > 0) return hasPassedRun(await context.records()) ? null : 'run';
+      if (packsRoots.length === 0) return 'found';
+      return repos.size > 1 && declaredLinks(workspace).length === 0 ? 'edges' : 'gate';
+    };
+    return { described: true, next: await next() };
+  },
+});
+
+export const reposToChoose = defineOperation({
+  ...STEP,
+  name: 'workspace.candidates',
+  summary: 'The repositories that the set-up offers, and where it would put the collection',
+  output: z.object({
+    layouts: z.array(layoutSchema),
+    repos: z.array(z.object({ name: z.string(), path: z.string(), ticked: z.boolean(), present: z.boolean() })),
+    collection: z.string(),
+    has_collection: z.boolean(),
+    root: z.string(),
+    warnings: z.array(problemSchema),
+  }),
+  async run(context) {
+    requireOwnCheckouts(context);
+    const { workspace, warnings } = context.knowledge;
+    const { root, descriptor, packsRoots } = workspace;
+    const { layouts, candidates } = await findCandidates(workspace, warnings);
+    const collection = packsRoots[0] ? path.relative(root, packsRoots[0]) || '.' : suggestCollection(context.env, root);
     return {
+      layouts,
+      repos: candidates,
       collection,
-      in_git: collection !== null && findCheckout(collection) !== null,
-      repos: [...graph.names],
-      edges: graph.names.flatMap((name) => [...graph.impacts(name), ...graph.coupledTo([name])]).length,
-      gates: knowledge.part(readGates).map(({ id }) => id),
-      edge_hints: fresh
-        .filter((edge) => edge === fresh.find(({ from, to }) => from === edge.from && to === edge.to))
-        .slice(0, HINTS_SHOWN * 4),
-      command_hints: hints_for === 'gate' ? commandHints(workspace.root, units).slice(0, HINTS_SHOWN) : [],
-      task_hint: hints_for === 'run' ? await latestTaskId(context) : null,
+      has_collection: descriptor.exists && packsRoots.length > 0,
+      root,
+      warnings,
     };
   },
 });
 
-async function latestTaskId({ knowledge, env }: Context): Promise<string | null> {
-  const logs = checkoutsOf(new Sites(knowledge.workspace).all())
-    .slice(0, HINTS_SHOWN)
-    .map(async (checkout) => {
-      const history = new History(checkout, env.vars);
-      return (await history.resolve('HEAD')) ? history.latest(COMMITS_FOR_AN_ID) : [];
-    });
-  const commits = (await Promise.all(logs)).flat().sort((a, b) => b.at.localeCompare(a.at));
-  return commits.flatMap(({ message }) => taskIdsIn(message))[0] ?? null;
-}
+export const edgesToChoose = defineOperation({
+  ...STEP,
+  name: 'edges.suggest',
+  summary: 'The declared edges, and those that the manifests and the history suggest',
+  output: z.object({ repos: names, links: z.array(linkSchema), hints: z.array(edgeHintSchema) }),
+  async run(context) {
+    requireOwnCheckouts(context);
+    const { knowledge } = context;
+    const { workspace, graph, warnings } = knowledge;
+    const mined = (await impactsFromHistory(knowledge, graph.names)).edges;
+    const hints = withoutCycles(
+      workspace,
+      edgeHints(unitsToHint(workspace, warnings)),
+      mined.map((edge) => ({ ...edge, why: edge.why.replace(/\n.*/s, '') })),
+      EDGES_SHOWN,
+    );
+    return { repos: [...graph.names], links: declaredLinks(workspace), hints };
+  },
+});
+
+export const gatesToChoose = defineOperation({
+  ...STEP,
+  name: 'gates.suggest',
+  summary: "The declared gates, and the commands that the repositories' own files show",
+  output: z.object({
+    repos: names,
+    gates: z.array(
+      z.object({
+        id: z.string(),
+        command: z.string(),
+        repos: names,
+        outputs: names,
+        source: sourceSchema,
+        editable: z.boolean(),
+      }),
+    ),
+    hints: z.array(z.object({ command: z.string(), repos: names })),
+  }),
+  run(context) {
+    requireOwnCheckouts(context);
+    const { knowledge } = context;
+    const { workspace, graph, warnings } = knowledge;
+    const own = ownGates(knowledge).map(({ id }) => id);
+    const gates = knowledge.part(readGates).map((gate) => ({
+      ...{ id: gate.id, command: commandOf(gate), outputs: gate.entry.outputs ?? [], source: sourceOf(gate) },
+      ...{ repos: graph.names.filter((repo) => covers(gate, repo)), editable: own.includes(gate.id) },
+    }));
+    const hints = commandHints(workspace.root, unitsToHint(workspace, warnings))
+      .filter((hint) => !gates.some(({ command }) => command === hint.command))
+      .slice(0, COMMANDS_SHOWN);
+    return { repos: [...graph.names], gates, hints };
+  },
+});

@@ -1,0 +1,100 @@
+import * as z from 'zod';
+import type { Bundle } from '@/lib/engine/bundle/schema';
+import { NO_SESSION } from '@/lib/engine/change/naming';
+import { gitCommand } from '@/lib/engine/change/working-copy';
+import type { Sites } from '@/lib/engine/checkout/sites';
+import { describeDirt } from '@/lib/engine/verdict/change-blockers';
+import { listOf, unique } from '@/lib/system/words';
+
+const text = z.string().nullable();
+
+export const endingSchema = z.object({
+  /** `verdict`: there is a change, and its bundle speaks. The others are about the bases, with no change in hand. */
+  kind: z.enum(['verdict', 'passed', 'failed', 'unverified']),
+  headline: z.string(),
+  /** What the gates passed on. */
+  checked: z.array(z.object({ repo: z.string(), base: text, commit: text, gates: z.array(z.string()) })),
+  failures: z.array(
+    z.object({ gate: z.string(), check: z.string(), repo: text, command: text, reason: text, run: text, tail: text }),
+  ),
+  /** What to do before another run can end better. */
+  steps: z.array(z.object({ title: z.string(), detail: text, command: text })),
+});
+export type Ending = z.infer<typeof endingSchema>;
+
+/** The page has its own words and buttons for these. */
+const TOLD_ELSEWHERE = ['no_commit', 'failed', 'missing', 'no_evidence', 'nothing_passed', 'behind'];
+
+/** How the guided set-up ends, by a task's bundle as it is now. `repos` are all that a run on the bases has to cover. */
+export function endingOf(bundle: Bundle, repos: readonly string[], sites: Sites): Ending {
+  const { task, verdict, verification, change } = bundle;
+  const checks = verification.gates.flatMap(({ id, checks }) => checks.map((check) => ({ ...check, gate: id })));
+  const failures = checks.filter(({ status }) => status === 'failed');
+  const isDirty = verdict.blockers.some(({ kind }) => kind === 'dirty');
+  const isBranch = task.id !== NO_SESSION;
+  const hasChange = change.touched.length > 0 || (isBranch && isDirty);
+  const steps = stepsOf(bundle, hasChange, sites);
+  if (hasChange) return { kind: 'verdict', headline: verdict.headline, checked: [], failures, steps };
+
+  const checked = change.reached.map((repo) => ({
+    repo,
+    base: change.repos[repo]?.base?.name ?? null,
+    commit: change.repos[repo]?.base?.commit ?? null,
+    gates: checks.filter((check) => check.status === 'passed' && (check.repo ?? repo) === repo).map(({ gate }) => gate),
+  }));
+  const where = placeOf(checked, sites);
+  const isAsOnBase = !isDirty && steps.length === 0;
+  if (failures.length > 0) {
+    const headline = `${failures.length > 1 ? `${failures.length} checks fail` : 'A check fails'}${isAsOnBase ? ` ${where}` : ''}`;
+    return { kind: 'failed', headline, checked: [], failures, steps };
+  }
+  const hasPassed =
+    verdict.blockers.every(({ kind }) => kind === 'no_commit') &&
+    verdict.waivers.length === 0 &&
+    verification.required > 0 &&
+    verification.passed === verification.required &&
+    repos.every((repo) => change.reached.includes(repo));
+  if (hasPassed) return { kind: 'passed', headline: `Your gates pass ${where}`, checked, failures, steps: [] };
+  return {
+    kind: 'unverified',
+    headline: `It is not known yet whether your gates pass ${where}`,
+    checked: [],
+    failures,
+    steps,
+  };
+}
+
+function placeOf(checked: Ending['checked'], sites: Sites): string {
+  const gated = checked.filter(({ gates }) => gates.length > 0);
+  const places = (gated.length > 0 ? gated : checked).flatMap(({ repo, base, commit }) => {
+    if (!sites.of(repo).present) return [];
+    return base ? base.replace(/^(origin|upstream)\//, '') : commit ? 'the pinned commits' : 'the files outside git';
+  });
+  return `on ${listOf(unique(places)) || 'the base'}`;
+}
+
+function stepsOf({ verdict, change }: Bundle, hasChange: boolean, sites: Sites): Ending['steps'] {
+  const kindOf = (id: string): string => verdict.blockers.find((blocker) => blocker.id === id)?.kind ?? '';
+  const steps = verdict.steps.filter(
+    ({ command, blockers }) =>
+      !command?.startsWith('deck gate run') &&
+      !(blockers.length > 0 && blockers.every((id) => TOLD_ELSEWHERE.includes(kindOf(id)))),
+  );
+  if (hasChange) return steps;
+  // With no task, the bundle's advice to name it in a commit would only puzzle.
+  return steps.flatMap(({ blockers, title, detail, command }) => {
+    if (!blockers.includes('dirty'))
+      return [{ title, detail: detail?.replace(/ If that work is part of .*/, '') ?? null, command }];
+    const dirty = Object.entries(change.repos).flatMap(([repo, { dirty = 0, dirty_paths = [] }]) =>
+      dirty > 0 ? [{ repo, dirty, dirty_paths }] : [],
+    );
+    const tops = unique(dirty.flatMap(({ repo }) => sites.of(repo).checkout?.top ?? []));
+    return [
+      {
+        title: 'Commit the open files, or set them aside.',
+        detail: `A run is about what is on disk, and there are uncommitted files in ${listOf(describeDirt(dirty), 3)}.`,
+        command: tops.map((top) => gitCommand(top, ['stash', 'push', '--include-untracked'])).join(' && ') || null,
+      },
+    ];
+  });
+}
