@@ -92,9 +92,9 @@ function BundleRow({
 
 export function NoBundles(): ReactNode {
   return (
-    <EmptyState icon={ShieldCheck} title="No task has run its gates yet" command="deck gate run --task SHOP-1">
-      A task appears here after its first run, with whether it can merge and what stands in its way. Run this in the
-      workspace with your own task's id, or follow the <TextLink href={hrefs.setup()}>guided set-up</TextLink>.
+    <EmptyState icon={ShieldCheck} title="No task has run its gates yet" command="deck gate run">
+      A task appears here after its first run, with whether it can merge and what stands in its way. Commit a change on
+      a branch and run this there, or follow the <TextLink href={hrefs.setup()}>guided set-up</TextLink>.
     </EmptyState>
   );
 }

@@ -19,6 +19,7 @@ export async function OnTheBoard(): Promise<ReactNode> {
   // What stops this is a fault of the whole workspace, which the first section shows.
   if (!loaded.ok || loaded.value.sources.length === 0) return null;
   const { held, held_total, next, sources, partial } = loaded.value;
+  const isEmpty = sources.every(({ count }) => count === 0);
   const mayWork = await may(claimTask);
   return (
     <Section
@@ -44,7 +45,14 @@ export async function OnTheBoard(): Promise<ReactNode> {
               action={mayWork && <MoveButton card={next} />}
             />
           ) : (
-            <Row className="text-muted">No task is free{partial && ' among those that could be read'}.</Row>
+            <Row className="text-muted">
+              {isEmpty
+                ? 'The board has no task yet.'
+                : `No task is free${partial ? ' among those that could be read' : ''}.`}
+              {isEmpty && mayWork && sources.some(({ writable }) => writable) && (
+                <TextLink href={hrefs.newTask()}>Add one</TextLink>
+              )}
+            </Row>
           )}
         </Rows>
       </Moves>

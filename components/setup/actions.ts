@@ -65,7 +65,10 @@ export const run = formAction(async (form) => {
     const changed = await act(changeGate, { id: typed(form, 'gate'), outputs: ticked(form, 'outputs') });
     if (!changed.ok) return changed;
   }
-  return quietly(await act(startFirstRun, { task: unlessBlank(typed(form, 'task')) }));
+  const started = await act(startFirstRun, { task: unlessBlank(typed(form, 'task')) });
+  if (!started.ok) return started;
+  // Without a script, the reload that follows the run would otherwise send the form again.
+  redirect(hrefs.setup({ step: 'run', task: started.value.task }));
 });
 
 export const stop = formAction(async () => quietly(await act(stopFirstRun, {})));

@@ -36,7 +36,7 @@ export async function RunStep({ asked }: { asked: string | undefined }): Promise
   }
   const { at_hand, chosen, task, is_running, error, last_run, result } = loaded.value;
   const isDone = result !== null && (result.ending.kind === 'passed' || result.bundle.verdict.ready);
-  const ids = listOf(unique(gates.map(({ id }) => id)));
+  const ids = `the ${gates.length > 1 ? 'gates' : 'gate'} ${listOf(unique(gates.map(({ id }) => id)))}`;
   return (
     <>
       <Section

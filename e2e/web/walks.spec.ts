@@ -28,6 +28,7 @@ async function arrive(page, server) {
 
 test('adopting: a newcomer on main mends each mistake, and ends on gates that pass', async ({ page, box, serve }) => {
   test.slow();
+  const command = page.getByRole('textbox', { name: 'Command' });
   for (const [name, text] of Object.entries(PACKAGES)) box.write({ [`${name}/package.json`]: text });
   box.initRepos(...Object.keys(PACKAGES));
   await arrive(page, await serve());
@@ -53,13 +54,13 @@ test('adopting: a newcomer on main mends each mistake, and ends on gates that pa
 
   await follow(page, 'Overview');
   await follow(page, 'Go on with the set-up');
-  await expect(page.getByLabel('Command')).toHaveValue('npm test');
-  await page.getByLabel('Command').fill('tuoch report.xml');
+  await expect(command).toHaveValue('npm test');
+  await command.fill('tuoch report.xml');
   await press(page, 'Add the gate');
   await press(page, 'Run the gates');
   await expect(result(page)).toContainText('command not found');
   await follow(page, 'Correct the gate');
-  await page.getByLabel('Command').fill('touch report.xml');
+  await command.fill('touch report.xml');
   await expectNoBarrier(page);
   await press(page, 'Save the gate');
   await press(page, 'Run again');

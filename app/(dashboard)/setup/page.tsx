@@ -19,7 +19,7 @@ export default async function SetupPage({ searchParams }: { searchParams: Promis
   const loaded = await load(setupProgress, {});
   const progress = loaded.ok ? loaded.value : null;
   const asked = (Object.keys(STEPS) as Step[]).find((each) => each === oneValue(query.step));
-  const step = progress && (progress.described ? (asked ?? progress.next ?? 'found') : 'found');
+  const step = progress && (progress.described ? (asked ?? progress.next ?? 'run') : 'found');
   const tabs = Object.entries(STEPS).map(([id, label], index) => ({
     label: `${index + 1}. ${label}`,
     href: hrefs.setup({ step: id }),

@@ -22,18 +22,32 @@ export const endingSchema = z.object({
 });
 export type Ending = z.infer<typeof endingSchema>;
 
+/** A collection with uncommitted files: the checkout that holds it, and the command that commits them. */
+export interface OpenCollection {
+  top: string | undefined;
+  command: string;
+}
+
+const COMMIT_COLLECTION = {
+  title: 'Commit the collection.',
+  detail: 'It lies in one of your repositories, so its open files count as a change.',
+};
+
 /** The page has its own words and buttons for these. */
 const TOLD_ELSEWHERE = ['no_commit', 'failed', 'missing', 'no_evidence', 'nothing_passed', 'behind'];
 
 /** How the guided set-up ends, by a task's bundle as it is now. `repos` are all that a run on the bases has to cover. */
-export function endingOf(bundle: Bundle, repos: readonly string[], sites: Sites): Ending {
+export function endingOf(bundle: Bundle, repos: readonly string[], sites: Sites, open: OpenCollection | null): Ending {
   const { task, verdict, verification, change } = bundle;
   const checks = verification.gates.flatMap(({ id, checks }) => checks.map((check) => ({ ...check, gate: id })));
   const failures = checks.filter(({ status }) => status === 'failed');
   const isDirty = verdict.blockers.some(({ kind }) => kind === 'dirty');
   const isBranch = task.id !== NO_SESSION;
   const hasChange = change.touched.length > 0 || (isBranch && isDirty);
-  const steps = stepsOf(bundle, hasChange, sites);
+  // Advice to set the open files aside would take the collection with them.
+  const isInRepo =
+    open && change.reached.some((repo) => change.repos[repo]?.dirty && sites.of(repo).checkout?.top === open.top);
+  const steps = isInRepo ? [{ ...COMMIT_COLLECTION, command: open.command }] : stepsOf(bundle, hasChange, sites);
   if (hasChange) return { kind: 'verdict', headline: verdict.headline, checked: [], failures, steps };
 
   const checked = change.reached.map((repo) => ({
@@ -68,7 +82,7 @@ function placeOf(checked: Ending['checked'], sites: Sites): string {
   const gated = checked.filter(({ gates }) => gates.length > 0);
   const places = (gated.length > 0 ? gated : checked).flatMap(({ repo, base, commit }) => {
     if (!sites.of(repo).present) return [];
-    return base ? base.replace(/^(origin|upstream)\//, '') : commit ? 'the pinned commits' : 'the files outside git';
+    return base ? base.replace(/^(origin|upstream)\//, '') : commit ? 'the pinned commits' : 'the files on disk';
   });
   return `on ${listOf(unique(places)) || 'the base'}`;
 }
@@ -88,7 +102,8 @@ function stepsOf({ verdict, change }: Bundle, hasChange: boolean, sites: Sites):
     const dirty = Object.entries(change.repos).flatMap(([repo, { dirty = 0, dirty_paths = [] }]) =>
       dirty > 0 ? [{ repo, dirty, dirty_paths }] : [],
     );
-    const tops = unique(dirty.flatMap(({ repo }) => sites.of(repo).checkout?.top ?? []));
+    // git stashes nothing before the first commit.
+    const tops = unique(dirty.flatMap(({ repo }) => (change.repos[repo]?.base && sites.of(repo).checkout?.top) || []));
     return [
       {
         title: 'Commit the open files, or set them aside.',

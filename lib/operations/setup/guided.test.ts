@@ -1,3 +1,4 @@
+import { execSync } from 'node:child_process';
 import { describe, expect, test, vi } from 'vitest';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
 import { newBoardTask } from '@/lib/operations/board/new';
@@ -248,6 +249,16 @@ describe('the collection', () => {
     await page.adopt({ collection: 'ours', repos: ['api', 'web'] });
     expect((await page.ask(edgesToChoose)).repos).toEqual(['api', 'web']);
     expect(box.read(Object.keys(theirs(''))[0])).toContain('cms');
+  });
+
+  test('one that lies in a repository is to be committed, not set aside', async () => {
+    const box = oneCheckout({ Makefile: '' });
+    await callIn(box, setup, { packs_root: 'collection' });
+    const page = pages(box);
+    await page.gate('true');
+    const [{ command }] = (await page.run()).ending.steps;
+    execSync(command, { env: box.vars });
+    expect(await page.result()).toMatchObject({ ending: { kind: 'passed' }, commit_command: null });
   });
 
   test('a workspace from "deck init" keeps its edges when it gets one', async () => {

@@ -11,7 +11,7 @@ import { Sites } from '@/lib/engine/checkout/sites';
 import { runSummarySchema, viewRun } from '@/lib/engine/evidence/run-view';
 import { covers } from '@/lib/engine/gates/load';
 import { atHandSchema, tasksAtHand } from '@/lib/engine/setup/at-hand';
-import { endingOf, endingSchema } from '@/lib/engine/setup/ending';
+import { endingOf, endingSchema, type OpenCollection } from '@/lib/engine/setup/ending';
 import { ownGates } from '@/lib/engine/setup/own-gates';
 import { untrackedWrittenBy } from '@/lib/engine/setup/written-files';
 import { defaultRepos, requireDescriptor } from '@/lib/engine/workspace/workspace';
@@ -78,10 +78,11 @@ export const setupOutcome = defineOperation({
 
     const bundle = await call(showBundle, context, { task, freshness: 'recent' });
     const sites = new Sites(workspace);
-    const ending = endingOf(bundle, defaultRepos(workspace), sites);
+    const open = await openCollection(context);
+    const ending = endingOf(bundle, defaultRepos(workspace), sites, open);
     const example = ending.checked.find(({ gates, commit }) => commit && gates.length > 0);
     const result = {
-      ...{ ending, bundle, written: await writtenFiles(context, sites), commit_command: await commitCommand(context) },
+      ...{ ending, bundle, written: await writtenFiles(context, sites), commit_command: open?.command ?? null },
       example_dir: example ? sites.of(example.repo).dir : null,
     };
     return { ...answer, result };
@@ -104,7 +105,7 @@ async function writtenFiles(context: Context, sites: Sites): Promise<z.infer<typ
   return (await Promise.all(found)).flat();
 }
 
-async function commitCommand({ knowledge: { workspace }, env }: Context): Promise<string | null> {
+async function openCollection({ knowledge: { workspace }, env }: Context): Promise<OpenCollection | null> {
   const [dir] = workspace.packsRoots;
   if (!dir) return null;
   const commit = [
@@ -112,7 +113,9 @@ async function commitCommand({ knowledge: { workspace }, env }: Context): Promis
     ['commit', '--message', 'Set up deck', '.'],
   ];
   const top = findCheckout(dir)?.top;
-  if (!top) return isInside(dir, workspace.root) ? null : gitCommand(dir, ['init'], ...commit);
+  if (!top) return isInside(dir, workspace.root) ? null : { top, command: gitCommand(dir, ['init'], ...commit) };
   const open = await statusOfCopy(top, env.vars);
-  return open.some(({ file }) => isInside(realPath(dir), path.join(top, file))) ? gitCommand(dir, ...commit) : null;
+  return open.some(({ file }) => isInside(realPath(dir), path.join(top, file)))
+    ? { top, command: gitCommand(dir, ...commit) }
+    : null;
 }
