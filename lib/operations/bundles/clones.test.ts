@@ -52,7 +52,7 @@ test('a waiver outlasts a look that could not read the difference', async () => 
 });
 
 test("another user's checkout is named as that, with git's way to trust it", async () => {
-  const box = clonedShop();
+  const box = clonedShop({ descriptor: { github: { host: 'github.invalid' } } });
   box.vars.GIT_TEST_ASSUME_DIFFERENT_OWNER = '1';
   const refusal = {
     message: expect.stringContaining('belongs to another user'),
@@ -61,5 +61,5 @@ test("another user's checkout is named as that, with git's way to trust it", asy
   await expect(callIn(box, runPipeline, {}, { cwd: 'api' })).rejects.toMatchObject(refusal);
   const findings = (await callIn(box, doctor)).areas.flatMap((area) => area.findings);
   expect(findings).toContainEqual(expect.objectContaining(refusal));
-  expect(JSON.stringify(findings)).not.toMatch(/no remote|no origin|no commit/);
+  expect(JSON.stringify(findings)).not.toMatch(/no remote|its remote on|no origin/);
 });

@@ -33,7 +33,8 @@ export async function tryRemote(connect: Connect, { host, repository }: Remote):
     const github = await connect(host);
     await github.list(repository, 'open', new Date().toISOString());
     const { default_branch } = await github.repository(repository);
-    return (await github.checks.of(repository, encodeURIComponent(default_branch))).checks_problem ?? null;
+    const { checks_problem: problem } = await github.checks.of(repository, encodeURIComponent(default_branch));
+    return problem ? { ...problem, message: `The checks of ${repository} cannot be read. ${problem.message}` } : null;
   } catch (error) {
     return problemOf(error);
   }

@@ -3,13 +3,19 @@ import { STATUS_CONTEXT } from '@/lib/engine/pulls/checks';
 import type { Pull, PullCheck } from '@/lib/engine/pulls/record';
 import { isDenied, ServiceError } from '@/lib/services/http/failure';
 import { isDeckError } from '@/lib/system/errors';
+import type { Problem } from '@/lib/system/problems';
 import { type CheckRun, checkRunSchema, standingChecks, type WorkflowRun, workflowRunSchema } from './check-runs';
 import type { GitHubClient } from './client';
 import type { GitHubCommits } from './commits';
 
-const STATUS_RIGHTS = 'Give the token the right to read commit statuses.';
-const CHECK_RIGHTS =
-  'Use a classic token, or that of a job or a GitHub App with the right to read checks. A fine-grained token cannot read them.';
+const STATUSES_DENIED: Problem = {
+  message: 'The token may not read commit statuses.',
+  next: 'Give the token the right to read commit statuses.',
+};
+const CHECKS_DENIED: Problem = {
+  message: 'The token may not read check runs.',
+  next: 'Use a classic token, or that of a job or a GitHub App with the right to read checks. A fine-grained token cannot read them.',
+};
 
 /** The statuses and check runs of commits, but for deck's own status. */
 export class GitHubChecks {
@@ -21,8 +27,8 @@ export class GitHubChecks {
   /** Each of the two needs a right of its own, so one is given even when the other cannot be read. */
   async of(repository: string, ref: string): Promise<{ checks: PullCheck[] } & Pick<Pull, 'checks_problem'>> {
     const parts = await Promise.all([
-      orProblem(this.statuses(repository, ref), STATUS_RIGHTS),
-      orProblem(this.checkRuns(repository, ref), CHECK_RIGHTS),
+      orProblem(this.statuses(repository, ref), STATUSES_DENIED),
+      orProblem(this.checkRuns(repository, ref), CHECKS_DENIED),
     ]);
     return {
       checks: parts.flatMap(({ checks }) => checks).sort((a, b) => a.name.localeCompare(b.name)),
@@ -60,13 +66,13 @@ export class GitHubChecks {
 
 async function orProblem(
   reading: Promise<PullCheck[]>,
-  rights: string,
-): Promise<{ checks: PullCheck[]; problem?: Pull['checks_problem'] }> {
+  denied: Problem,
+): Promise<{ checks: PullCheck[]; problem?: Problem }> {
   try {
     return { checks: await reading };
   } catch (error) {
     if (!isDeckError(error)) throw error;
     const lacksRight = error instanceof ServiceError && error.facts.status === 403;
-    return { checks: [], problem: { message: error.message, next: lacksRight ? rights : error.next } };
+    return { checks: [], problem: lacksRight ? denied : { message: error.message, next: error.next } };
   }
 }

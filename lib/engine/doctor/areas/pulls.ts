@@ -1,4 +1,5 @@
 import pMap from 'p-map';
+import { Sites } from '@/lib/engine/checkout/sites';
 import { type Area, workspaceOf } from '@/lib/engine/doctor/area';
 import { githubHosts } from '@/lib/engine/pulls/hosts';
 import { Places } from '@/lib/engine/pulls/remotes';
@@ -13,7 +14,15 @@ export const pulls: Area = {
     const places = await new Places(knowledge).of([...repos.keys()]);
     const origins = places.flatMap(({ remotes }) => remotes.slice(0, 1));
     const [own] = knowledge.part(githubHosts);
-    if (declared.github && !origins.some(({ host }) => host === own)) {
+    const sites = new Sites(knowledge.workspace);
+    // A checkout that git cannot read may well have its remote there.
+    const isUnread = places.some(({ problem, units }) => problem && units.some((unit) => sites.of(unit).checkout));
+    if (isUnread)
+      report('not_tested', {
+        message: 'The remote of a checkout cannot be read.',
+        next: 'Clear the problem under Repositories.',
+      });
+    else if (declared.github && !origins.some(({ host }) => host === own)) {
       const seen = unique(places.flatMap(({ remote }) => remote?.split('/')[0] ?? []));
       report('warning', {
         message: `No repository has its remote on ${own?.name}, so no pull request is looked up there.`,
