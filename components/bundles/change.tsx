@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { memberName } from '@/components/tasks/member-name';
 import { Badge } from '@/components/ui/badge';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { hrefs } from '@/components/ui/hrefs';
@@ -6,6 +7,7 @@ import { InsideOnly, TextLink } from '@/components/ui/link';
 import { More } from '@/components/ui/more';
 import { Rows, Section } from '@/components/ui/section';
 import { StatusMark } from '@/components/ui/status';
+import { isSamePerson } from '@/lib/engine/board/task';
 import type { Bundle, RepoChange } from '@/lib/engine/bundle/schema';
 import { describeConflicts, filesOf } from '@/lib/engine/bundle/words';
 import { describeLines } from '@/lib/engine/change/lines';
@@ -25,7 +27,14 @@ const UNKNOWN_BECAUSE: Record<Exclude<RepoChange['state'], 'read'>, string> = {
   unseen: 'no checkout of it has been seen',
 };
 
-export function Change({ bundle: { task, change }, mayMark }: { bundle: Bundle; mayMark: boolean }): ReactNode {
+export async function Change({
+  bundle: { task, change },
+  mayMark,
+}: {
+  bundle: Bundle;
+  mayMark: boolean;
+}): Promise<ReactNode> {
+  const member = mayMark ? await memberName() : null;
   const title = 'What changed, and what it reaches';
   if (change.reached.length === 0) {
     return (
@@ -43,7 +52,8 @@ export function Change({ bundle: { task, change }, mayMark }: { bundle: Bundle; 
   const noChange = (repo: string): ReactNode => {
     const mark = change.no_change.find((each) => each.repo === repo);
     if (!mark && !(mayMark && change.untouched.includes(repo))) return null;
-    return <NoChange id={task.id} repo={repo} mark={mark} mayMark={mayMark} />;
+    const isAnothers = mark && member !== null && !isSamePerson(mark.actor, member);
+    return <NoChange id={task.id} repo={repo} mark={mark} mayMark={mayMark && !isAnothers} />;
   };
   const rows = (chosen: typeof repos): ReactNode =>
     chosen.length > 0 && (

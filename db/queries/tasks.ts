@@ -158,7 +158,16 @@ export function removeTerms(db: Db, task: string, kind?: Term['kind']): void {
 
 /** Whether anything was done under an id. A look at its bundle leaves a report, so only one that shows work counts. */
 export function hasRecordsOf(db: Db, task: string): boolean {
-  const tables = ['runs', 'consultations', 'stage_events', 'frozen_bundles', 'mount_reports', 'task_terms'];
+  const tables = [
+    'runs',
+    'consultations',
+    'stage_events',
+    'frozen_bundles',
+    'mount_reports',
+    'task_terms',
+    'revisions',
+    'shares',
+  ];
   const worked = `select 1 from reports where task = :task and
     (json_array_length(report, '$.commits') > 0 or json_extract(report, '$.own_branch'))`;
   const pulled = `select 1 from pull_lookups, json_tree(lookup) where task = :task and json_tree.key = 'number'`;

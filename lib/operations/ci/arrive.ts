@@ -80,7 +80,17 @@ export async function arrive(caller: Context, flags: Arrival): Promise<Job> {
       ({ name, dir }) => dir && isInside(ownDir, realPath(dir)) && !others.some((other) => other.units.includes(name)),
     )
     .map(({ name }) => name);
-  return { ...named, context, pipeline, proposal, host, known: tasks.map(({ id }) => id), units, note };
+  // The pipeline's event makes the task, which may have no name in any branch or commit.
+  return {
+    ...named,
+    context: { ...context, taskAtHand: named.task },
+    pipeline,
+    proposal,
+    host,
+    known: tasks.map(({ id }) => id),
+    units,
+    note,
+  };
 }
 
 function variablesFor(vars: Variables, { pull }: Pipeline, note: Job['note']): Variables {
