@@ -30,3 +30,9 @@ test("the template is a board, and a title's control characters never reach the 
   const { areas } = await box.json('doctor');
   expect(JSON.stringify(areas.find(({ id }) => id === 'backlog'))).toContain('SHOP-4 names the unknown repository');
 });
+
+test('a refused input goes by its flag', async () => {
+  const box = shopWithBoard([], { git: false });
+  const { stderr } = await box.deck(['board', 'new', 'Refunds', '--criterion', 'Kept', '--criterion', ' ']);
+  expect(stderr).toContain('Item 2 of --criterion is not valid: a criterion cannot be empty.');
+});

@@ -3,6 +3,13 @@ import { type DeckError, formatSource } from '@/lib/system/errors';
 import { type BadInput, badInputOf, describeBadInput } from '@/lib/system/input';
 import { plain } from './format';
 
+/** Keys that a command calls something else. */
+const OTHER_NAMES = new Map([
+  ['acceptance', ['criterion']],
+  ['text', ['answer', 'decision', 'instead']],
+  ['reason', ['why']],
+]);
+
 /** With the command that ran, a refused input goes by its flag or argument. */
 export function describeRefusal(error: DeckError, command?: Command): string {
   const { source, next } = error;
@@ -15,7 +22,7 @@ export function describeRefusal(error: DeckError, command?: Command): string {
 /** Only the outermost key can be one. A flag that is given once for each item has the singular. */
 function nameIn({ options, registeredArguments }: Command, key: string, { path }: BadInput): string | undefined {
   if (key !== path[0]) return undefined;
-  const names = [key.replaceAll('_', '-'), key.replace(/s$/, '')];
+  const names = [key.replaceAll('_', '-'), key.replace(/s$/, ''), ...(OTHER_NAMES.get(key) ?? [])];
   const argument = registeredArguments.find((each) => names.includes(each.name()));
   return argument?.name().toUpperCase() ?? options.find((each) => names.includes(each.name()))?.long;
 }
