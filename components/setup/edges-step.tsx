@@ -3,7 +3,7 @@ import { GraphDrawing } from '@/components/graph/drawing';
 import { Badge } from '@/components/ui/badge';
 import { ButtonLink } from '@/components/ui/button';
 import { ErrorState, Problems } from '@/components/ui/error-state';
-import { Checkbox } from '@/components/ui/fields';
+import { Checkbox, Named } from '@/components/ui/fields';
 import { ActionForm, Submit } from '@/components/ui/form';
 import { hrefs } from '@/components/ui/hrefs';
 import { Card, Row, Rows, Section } from '@/components/ui/section';
@@ -66,6 +66,7 @@ export async function EdgesStep(): Promise<ReactNode> {
       {hints.length > 0 && (
         <Section title="Suggested">
           <ActionForm action={linkTicked} label="Suggested edges" className="flex flex-col gap-3">
+            <Named name="edges" label="Suggested" />
             <Rows>
               {hints.map((hint) => (
                 <Row key={edgeValue(hint)}>

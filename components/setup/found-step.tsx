@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { Command } from '@/components/ui/command';
 import { ErrorState, Problems } from '@/components/ui/error-state';
-import { Checkbox, Field, Input } from '@/components/ui/fields';
+import { Checkbox, Field, Input, Named } from '@/components/ui/fields';
 import { ActionForm, Submit } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';
 import { Row, Rows, Section } from '@/components/ui/section';
@@ -53,6 +53,7 @@ export async function FoundStep({ joined }: { joined: boolean }): Promise<ReactN
         label="Repositories and collection"
         className="flex flex-col gap-4"
       >
+        <Named name="repos" label="Repositories" />
         <Rows>
           {repos.map(({ name, path, ticked, present }) => (
             <Row key={name}>

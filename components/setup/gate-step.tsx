@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { ButtonLink } from '@/components/ui/button';
 import { ErrorState } from '@/components/ui/error-state';
-import { Checkbox, Field, HiddenFields, Input, Textarea } from '@/components/ui/fields';
+import { Checkbox, Field, HiddenFields, Input, Named, Textarea } from '@/components/ui/fields';
 import { ActionForm, Submit } from '@/components/ui/form';
 import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
@@ -145,6 +145,7 @@ function GateForm({
       {repos.length > 1 && (
         <fieldset className="flex flex-wrap gap-x-5 gap-y-2">
           <legend className="mb-2 font-medium">Repositories</legend>
+          <Named name="repos" label="Repositories" />
           {repos.map((name) => (
             <Checkbox key={name} name="repos" value={name} defaultChecked={ticked.includes(name)} label={name} />
           ))}

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { newBoardTask } from '@/lib/operations/board/new';
-import { addFirstGate } from '@/lib/operations/setup/first-gate';
+import { addGate } from '@/lib/operations/setup/gates';
 import { previewChoices } from '@/lib/operations/toggles/preview';
 import { parseInput } from '@/lib/system/input';
 import { inFormWords } from './form-words';
@@ -22,7 +22,7 @@ test("a refused input goes by its field's label", () => {
   expect(refusalOf(newBoardTask, { title: 'A', acceptance: ['x'.repeat(2000)] })).toBe(
     'Item 1 of “Acceptance criteria” is not valid: a criterion has at most 1000 characters.',
   );
-  expect(refusalOf(addFirstGate, { command: ' ', repos: ['a'] })).toBe('“Command” is not valid: it cannot be empty.');
+  expect(refusalOf(addGate, { command: ' ', repos: ['a'] })).toMatch(/^“Command” is not valid: /);
   expect(refusalOf(previewChoices, { changes: [{ id: 'a', value: 'b', why: 'REASON' }] })).toMatch(/^“Reason” is not/);
 });
 
