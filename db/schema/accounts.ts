@@ -98,6 +98,8 @@ export const shares = sqliteTable('shares', {
   id: text().primaryKey(),
   task: text().notNull(),
   note: text(),
+  /** Its maker chose to show the last lines of failed checks. */
+  output: integer({ mode: 'boolean' }).notNull().default(false),
   hash: text().notNull().unique(),
   ownerId: person('owner_id'),
   createdAt: text('created_at').notNull(),

@@ -1,0 +1,1 @@
+ALTER TABLE `shares` ADD `output` integer DEFAULT false NOT NULL;
