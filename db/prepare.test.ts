@@ -61,6 +61,15 @@ test('records in a checkout move whole once nobody uses them, and follow a renam
   expect((await box.deck('bundle --task T-1', { cwd: 'b' })).stderr).toContain('two databases');
 });
 
+test('a workspace that becomes a named one takes its records along', async () => {
+  const box = sandbox(project());
+  box.initRepos('.');
+  await box.deck('gate run --task T-1');
+  expect((await box.deck('setup --force --packs-root ../collection --create-packs')).stderr).not.toContain('records');
+  expect(await logsOf(box)).toEqual([[`${box.home}/.deck/workspaces/shop`, 'said\n']]);
+  expect(box.exists('.git/deck/deck.db')).toBe(false);
+});
+
 test('first commands that start together share one database', async () => {
   const box = sandbox(project());
   box.initRepos('.');

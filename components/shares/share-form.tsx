@@ -2,7 +2,7 @@
 
 import type { ReactNode } from 'react';
 import { CopyButton } from '@/components/ui/copy-button';
-import { Field, HiddenFields, Input } from '@/components/ui/fields';
+import { Checkbox, Field, HiddenFields, Input } from '@/components/ui/fields';
 import { Form, Submit } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';
 import { Code } from '@/components/ui/text';
@@ -29,6 +29,10 @@ export function ShareForm({ task, days, active }: { task: string; days: number; 
           Make a link
         </Submit>
       </div>
+      <Checkbox
+        name="output"
+        label="Show the last lines of failed checks, which may hold a secret that deck did not recognise"
+      />
       {done && active.includes(done.id) && (
         <Notice tone="good" title="Copy the link now. It is not shown again.">
           <p className="flex items-center gap-1">

@@ -28,6 +28,7 @@ export function ShareRow({ share }: { share: Share }): ReactNode {
               {task}
             </TextLink>
             {note && <span className="min-w-0">{note}</span>}
+            {share.output && <Badge>With output</Badge>}
             {status === 'suspended' && <Badge tone="warn">Suspended: its owner may not share</Badge>}
           </p>
           <p className="text-faint text-xs">

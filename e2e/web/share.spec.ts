@@ -38,6 +38,16 @@ test('a link made on a bundle opens only that, on a phone, until it is revoked',
   expect(violations.filter(({ impact }) => ['serious', 'critical'].includes(impact))).toEqual([]);
   expect([referrers.filter((from) => from.includes('key=')), faults]).toEqual([[], []]);
 
+  await expect(phone.getByText('case does not matter')).toHaveCount(0);
+  await page.getByLabel('Show the last lines of failed checks').check();
+  await page.getByRole('button', { name: 'Make a link' }).click();
+  await expect(page.getByText('With output')).toBeVisible();
+  expect(await (await outside.request.get(await page.getByText('/share?key=').innerText())).text()).toContain(
+    'case does not matter',
+  );
+  await box.deck(`share revoke ${(await box.json('share list')).shares[0].id}`);
+  await expect(page.getByText('With output')).toHaveCount(0);
+
   const key = new URL(link).searchParams.get('key');
   const withKey = { headers: { authorization: `Bearer ${key}` }, maxRedirects: 0 };
   expect((await outside.request.get(`${server.url}/api/v1/bundles/${task}`, withKey)).status()).toBe(401);
@@ -47,7 +57,7 @@ test('a link made on a bundle opens only that, on a phone, until it is revoked',
   await page.getByRole('alertdialog').getByRole('button', { name: 'Revoke' }).click();
   await expect(page.getByText('/share?key=')).toHaveCount(0);
   await page.goto(`${server.url}/settings/shares`);
-  await expect(page.getByText('1 link expired or revoked')).toBeVisible();
+  await expect(page.getByText('2 links expired or revoked')).toBeVisible();
   expect((await phone.reload()).status()).toBe(404);
   await expect(phone.getByRole('heading')).toHaveText('This link opens nothing');
 

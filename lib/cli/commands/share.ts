@@ -16,9 +16,10 @@ export function register(program: Command, terminal: Terminal): void {
     .requiredOption('--task <id>', 'the task whose bundle it opens')
     .option('--days <days>', 'how long it lasts', Number, DEFAULT_SHARE_DAYS)
     .option('--note <text>', 'whom it is for; only the team sees this')
+    .option('--output', 'show the last lines of failed checks too')
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck share create --task SHOP-4 --days 14 --note "Payments audit"'))
-    .action(async (flags: JsonFlag & { task: string; days: number; note?: string }) => {
+    .action(async (flags: JsonFlag & { task: string; days: number; note?: string; output?: boolean }) => {
       const created = await terminal.call(createShare, flags);
       terminal.report(flags, created, ({ url }) => url);
       if (!URL.canParse(created.url)) terminal.note('No server is running, so put its address before this path.');
@@ -48,7 +49,15 @@ export function register(program: Command, terminal: Terminal): void {
 function renderShares({ shares }: OutputOf<typeof listShares>): string[] {
   if (shares.length === 0) return ['No share links yet. "deck share create --task ID" makes one.'];
   return columns([
-    ['ID', 'TASK', 'OWNER', 'STATUS', 'EXPIRES', 'NOTE'].map((title) => paint('dim', title)),
-    ...shares.map((row) => [row.id, row.task, row.owner, row.status, row.expires_at.slice(0, 10), row.note ?? '']),
+    ['ID', 'TASK', 'OWNER', 'STATUS', 'EXPIRES', 'OUTPUT', 'NOTE'].map((title) => paint('dim', title)),
+    ...shares.map((row) => [
+      row.id,
+      row.task,
+      row.owner,
+      row.status,
+      row.expires_at.slice(0, 10),
+      row.output ? 'shown' : 'hidden',
+      row.note ?? '',
+    ]),
   ]);
 }

@@ -89,6 +89,7 @@ function world() {
         named_repos: [],
         covered_repos: covered,
         results,
+        commits: [],
         end: { outcome: 'passed', finished: AT },
       };
     });

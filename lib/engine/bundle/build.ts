@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { statusOf } from '@/lib/engine/evidence/run-view';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { readPacks } from '@/lib/engine/packs/load';
@@ -6,6 +7,7 @@ import { isChosen } from '@/lib/engine/toggles/resolve';
 import { inputUnitsOf } from '@/lib/engine/verdict/case';
 import { type Decision, decide } from '@/lib/engine/verdict/decide';
 import type { Blocker, Verdict } from '@/lib/engine/verdict/schema';
+import { localFolders } from '@/lib/engine/workspace/local-folders';
 import { formatSource } from '@/lib/system/errors';
 import { formatProblem } from '@/lib/system/problems';
 import { plural, unique } from '@/lib/system/words';
@@ -95,6 +97,7 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
       ),
     },
     sources: sourcesOf(facts, verification),
+    folders: foldersOf(facts),
     warnings,
     problems: warnings.map(formatProblem),
   };
@@ -145,6 +148,18 @@ function decisionsOf(
       title: toggles.catalog.toggles.get(setting.id)?.title ?? setting.id,
       why_missing: setting.reason === null,
     }));
+}
+
+function foldersOf({ knowledge, workspace, runs, reports }: Facts): string[] {
+  const worktrees = [...reports.values(), ...runs.flatMap(({ commits }) => commits)].flatMap(
+    ({ worktree }) => worktree ?? [],
+  );
+  const machines = [
+    ...localFolders(knowledge),
+    ...(workspace?.folders ?? []),
+    ...runs.flatMap(({ folders = [] }) => folders),
+  ];
+  return unique([...machines, ...worktrees.map((dir) => dirname(dir))]).filter((dir) => dir.length > 1);
 }
 
 function sourcesOf(facts: Facts, verification: Bundle['verification']): Bundle['sources'] {

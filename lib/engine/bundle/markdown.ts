@@ -8,6 +8,7 @@ import type { Blocker, Link } from '@/lib/engine/verdict/schema';
 import { formatSource } from '@/lib/system/errors';
 import { code, list, plain, section, table } from '@/lib/system/markdown';
 import { listOf } from '@/lib/system/words';
+import { forOutsiders } from './outside';
 import type { Bundle } from './schema';
 import {
   commandsOf,
@@ -44,7 +45,9 @@ export function editMarkdown(edit: Blocker['edit']): string {
   return lines.map((line) => `\n  ${line.replaceAll('<!--', '<\u200b!--')}`).join('');
 }
 
-export function bundleMarkdown(bundle: Bundle): string {
+/** Markdown is for pasting elsewhere. */
+export function bundleMarkdown(given: Bundle): string {
+  const bundle = forOutsiders(given);
   const { task, verdict, measurements, decisions, sources } = bundle;
   const steps = verdict.steps.map((step, index) =>
     [

@@ -222,6 +222,8 @@ export const bundleSchema = z.object({
     unpushed: z.record(z.string(), z.number()),
   }),
   sources: z.array(z.object({ what: z.string(), where: z.string(), link: linkSchema })),
+  /** What its paths start with, on each machine that had a part in it. */
+  folders: names.default([]),
   /** What could not be read, or looks misspelt. */
   warnings: z.array(problemSchema),
   /** The warnings' texts. */

@@ -178,6 +178,8 @@ const collectionSchema = z.object({
 export const workspaceReportSchema = z.object({
   at: z.string(),
   machine: z.string(),
+  /** What its paths start with. */
+  folders: names.default([]),
   /** Tells one workspace folder from another. */
   clone: z.string(),
   collections: z.array(collectionSchema),

@@ -4,6 +4,7 @@ import pMap from 'p-map';
 import { Ownership } from '@/lib/engine/checkout/ownership';
 import { checkoutsOf, type Site, type SiteCheckout, Sites } from '@/lib/engine/checkout/sites';
 import { Knowledge } from '@/lib/engine/knowledge';
+import { localFolders } from '@/lib/engine/workspace/local-folders';
 import { DeckError } from '@/lib/system/errors';
 import { blobIdOf, isDirectory, isFile, isInside } from '@/lib/system/files';
 import { LIMITS } from '@/lib/system/limits';
@@ -115,6 +116,7 @@ export class TaskChange {
     );
     return {
       ...{ at: this.at, machine: hostname(), clone: cloneId(knowledge.workspace.root), ...collection, unregistered },
+      folders: localFolders(knowledge),
       ...{ strays, scripts: digests, edited_scripts, policy_problem: collection.policy_problem ?? policy_problem },
       absent: [...request.stored.reports.keys()].filter((name) => units.get(name)?.fingerprint === ABSENT),
       uncommitted: Object.fromEntries(listed.map(([name, files]) => [name, files.slice(0, PATHS_LISTED)])),

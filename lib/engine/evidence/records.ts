@@ -17,6 +17,8 @@ export const runStartSchema = z.object({
   task: z.string(),
   started: z.iso.datetime(),
   machine: z.string(),
+  /** What that machine's paths start with. */
+  folders: names.optional(),
   pid: z.number(),
   session: z.string(),
   /** `only` and `stale` runs add to earlier ones. An `imported` one is the earlier tool's: history, never evidence. */

@@ -9,6 +9,7 @@ import { readFileEnd } from '@/lib/system/file-end';
 import { LIMITS } from '@/lib/system/limits';
 import { maskText } from '@/lib/system/secrets';
 import { Shells } from '@/lib/system/shell';
+import { secretsOfEnvFiles } from './env-files';
 import { GitTrace } from './git-trace';
 import type { InputWatch, Reading } from './input-watch';
 import { takeMeasures } from './measures';
@@ -131,12 +132,13 @@ export class Runner {
     { id, gate: { entry } }: GatePlan,
     check: Check,
   ): Promise<Partial<Result> & Pick<Result, 'status'>> {
-    const { knowledge, sites, secrets, signal } = this.setup;
+    const { knowledge, sites, signal } = this.setup;
     const log = logFile(knowledge.workspace.stateDir, this.setup.id, check.key);
     const timeoutSeconds = entry.timeout ?? DEFAULT_TIMEOUT_SECONDS;
     await this.setup.onStart(check, id);
     const setting = `${RUNNING_CHECK}=${this.setup.id} ${check.key}`;
     const job = { command: check.command ?? '', cwd: workingDir(sites, check), setting };
+    const secrets = [...this.setup.secrets, ...secretsOfEnvFiles(knowledge.workspace.root, job.cwd)];
     const { exit, ended, seconds } = await this.shells.run({ ...job, timeoutSeconds, logFile: log, secrets, signal });
 
     const end = readFileEnd(log, entry.measures?.length ? LIMITS.measuredLogBytes : TAIL_BYTES);

@@ -1,4 +1,5 @@
 import { editMarkdown } from '@/lib/engine/bundle/markdown';
+import { forOutsiders } from '@/lib/engine/bundle/outside';
 import type { Bundle } from '@/lib/engine/bundle/schema';
 import { describeCommit, describeUnseen, VERDICT_WORDS } from '@/lib/engine/bundle/words';
 import type { Blocker } from '@/lib/engine/verdict/schema';
@@ -43,7 +44,7 @@ export function audienceOf({ task, frozen, pull_requests }: Bundle): ListedPull[
 
 /** The status of one commit of some units. `underWay`: other jobs may yet bring results. */
 export function statusOfCommit(bundle: Bundle, sha: string, repos: readonly string[], underWay: boolean): CommitStatus {
-  const { task, verdict, verification } = bundle;
+  const { task, verdict, verification } = forOutsiders(bundle);
   const say = (state: CommitStatus['state'], text: string): CommitStatus => ({
     state,
     description: cut(oneLine(`${task.id}: ${text}`), LIMITS.statusDescriptionLength),
@@ -78,7 +79,7 @@ function cut(text: string, length: number): string {
 export const commentMarker = (task: string): string => `<!-- deck:verdict ${encodeURIComponent(task)} -->`;
 
 export function commentOn(bundle: Bundle, status: CommitStatus, link: string | null): string {
-  const { task, verdict } = bundle;
+  const { task, verdict } = forOutsiders(bundle);
   const isPending = status.state === 'pending';
   const some = (title: string, items: Pick<Blocker, 'why' | 'edit'>[]): string[] => {
     const more = items.length > LISTED ? [`and ${items.length - LISTED} more`] : [];

@@ -3,6 +3,7 @@ import { discover, type LayoutName, nothingFound } from '@/lib/engine/import/lay
 import { matchUnits } from '@/lib/engine/import/registry';
 import { checkCollection, repositoryPacks } from '@/lib/engine/packs/collection';
 import { withSchemas } from '@/lib/engine/schemas/link';
+import { DATABASE, hasRecords, MARKER, markerText, recordsDir } from '@/lib/engine/workspace/records-dir';
 import { NO_SCOPE, namedStateDir, selectionFile } from '@/lib/engine/workspace/selection';
 import { layerDescriptor } from '@/lib/engine/workspace/workspace';
 import type { Environment } from '@/lib/system/environment';
@@ -128,7 +129,7 @@ function repositoryPackDir(collection: string, repo: string): string {
   );
 }
 
-/** This machine's files. A workspace that moves out of `.deck/` takes its overlay and its choices along. */
+/** This machine's files. A workspace that moves out of `.deck/` takes its overlay, its choices and its records along. */
 function planMachine(
   env: Environment,
   site: Site,
@@ -138,10 +139,6 @@ function planMachine(
 ): PlannedFile[] {
   const oldState = site.current && site.current.stateDir !== stateDir ? site.current.stateDir : null;
   const carried = (name: string): string | null => oldState && readText(path.join(oldState, name));
-  if (oldState) {
-    const message = `From now on the state is in ${stateDir}. The records in ${oldState} were not moved.`;
-    warnings.push({ message, next: 'To keep them, move deck.db and the folders beside it there.' });
-  }
   const edits: YamlEdit[] = [
     { set: ['root'], value: site.root },
     { set: ['packs_root'], value: site.collections },
@@ -155,5 +152,15 @@ function planMachine(
     ),
     planText(path.join(stateDir, 'toggles.yaml'), carried('toggles.yaml') ?? startingText(packs, 'toggles.yaml').text),
     planEdited(selectionFile(env), `${site.name}/${NO_SCOPE}\n`),
+    ...(oldState && hasRecords(oldState) ? planRecords(oldState, stateDir, warnings) : []),
   ];
+}
+
+/** Both markers give the records to the new state folder, and the next command moves them. */
+function planRecords(from: string, to: string, warnings: Problem[]): PlannedFile[] {
+  const records = recordsDir(from);
+  if (!hasRecords(to)) return [from, to].map((dir) => planEdited(path.join(dir, MARKER), markerText(to, records)));
+  const message = `From now on the state is in ${to}, which has records of its own. Those in ${records} stay there.`;
+  warnings.push({ message, next: `To use them instead, exchange ${DATABASE} and the folders beside it.` });
+  return [];
 }

@@ -9,14 +9,15 @@ import { buildBundle } from '@/lib/engine/bundle/build';
 import { withLaterCommits } from '@/lib/engine/bundle/frozen';
 import type { TaskRecords } from '@/lib/engine/bundle/records';
 import { type Bundle, bundleSchema } from '@/lib/engine/bundle/schema';
-
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { localFolders } from '@/lib/engine/workspace/local-folders';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
 import { storedCost } from '@/lib/operations/cost/show';
 import { taskInput } from '@/lib/operations/inputs';
 import { storedTrends } from '@/lib/operations/metrics/trends';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { unique } from '@/lib/system/words';
 import { frozenBundle } from './freeze';
 import { recordsOfTask } from './records';
 
@@ -50,7 +51,9 @@ export function bundleFromStore(db: Db, knowledge: Knowledge, task: string, give
   const options = { ...given, finder: given.finder ?? new TaskFinder(knowledge) };
   const frozen = frozenBundle(db, knowledge, task, options.finder);
   const bundle = frozen ? withLaterCommits(frozen, reportsOfTask(db, task)) : liveBundle(db, knowledge, task, options);
-  return { ...bundle, cost: storedCost(db, task) };
+  // A bundle that was frozen may not list them.
+  const folders = unique([...bundle.folders, ...localFolders(knowledge)]);
+  return { ...bundle, folders, cost: storedCost(db, task) };
 }
 
 /** As it would be if it were not frozen. */

@@ -6,6 +6,7 @@ import { maskPlan } from '@/lib/engine/gates/selection';
 import { editOf, isWeakened } from '@/lib/engine/policy/edits';
 import { applies, demandOf, entriesOf, requiredBy } from '@/lib/engine/policy/required';
 import { togglesInForce } from '@/lib/engine/toggles/in-force';
+import { localFolders } from '@/lib/engine/workspace/local-folders';
 import { stampOf } from '@/lib/system/names';
 import { secretsIn } from '@/lib/system/secrets';
 import { unique } from '@/lib/system/words';
@@ -30,6 +31,7 @@ export function startOf(
     task,
     started,
     machine: hostname(),
+    folders: localFolders(knowledge),
     pid: process.pid,
     session: knowledge.session,
     mode: request.stale ? 'stale' : request.only.length > 0 || request.shard ? 'only' : 'full',

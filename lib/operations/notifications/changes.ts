@@ -2,6 +2,7 @@ import { type Db, inTransaction } from '@/db/open';
 import { allChannels, forgetTold, lastTold, markTold } from '@/db/queries/notifications';
 import { pageOfTasks, runsOfTask } from '@/db/queries/runs';
 import { TaskFinder } from '@/lib/engine/board/finder';
+import { forOutsiders } from '@/lib/engine/bundle/outside';
 import { statusOf } from '@/lib/engine/evidence/run-view';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { stepsOf, verdictChanged } from '@/lib/engine/notifications/describe';
@@ -48,7 +49,7 @@ export function tellVerdict(db: Db, knowledge: Knowledge, task: string, address:
     const found = change();
     if (found) {
       markTold(db, verdictKey(task), found.bundle.verdict.state);
-      tell(db, verdictChanged(found.bundle, found.previous, address));
+      tell(db, verdictChanged(forOutsiders(found.bundle), found.previous, address));
     }
     return true;
   });

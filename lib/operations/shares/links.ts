@@ -18,6 +18,7 @@ const shareSchema = z.object({
   id: z.string(),
   task: z.string(),
   note: z.string().nullable(),
+  output: z.boolean(),
   owner: z.string(),
   status: z.enum(['active', 'suspended', 'expired', 'revoked']).describe('`suspended` while its owner may not share.'),
   created_at: z.string(),
@@ -27,7 +28,7 @@ const shareSchema = z.object({
 export type Share = z.infer<typeof shareSchema>;
 
 export function describeShare(row: ShareRow): Share {
-  const { id, task, note, owner } = row;
+  const { id, task, note, output, owner } = row;
   const life = lifeOf(row);
   const isVouchedFor = !owner.removedAt && MAY.judge.some((role) => role === owner.role);
   const dates = { created_at: row.createdAt, expires_at: row.expiresAt, revoked_at: row.revokedAt };
@@ -35,6 +36,7 @@ export function describeShare(row: ShareRow): Share {
     id,
     task,
     note,
+    output,
     owner: owner.name,
     status: life === 'active' && !isVouchedFor ? 'suspended' : life,
     ...dates,
@@ -58,6 +60,7 @@ export const createShare = defineOperation({
       .regex(/^\P{Cc}*$/u, 'a note is one line of text')
       .optional()
       .describe('Whom it is for. Only the team sees it.'),
+    output: z.boolean().default(false).describe('Show the last lines of failed checks too.'),
   }),
   output: shareSchema.extend({
     url: z.string().describe('Only a path while no server runs and no public address is set.'),
@@ -66,7 +69,7 @@ export const createShare = defineOperation({
     intent: ({ task, ...detail }) => ({ task, subject: task, detail }),
     outcome: ({ id }) => ({ id }),
   },
-  async run(context, { task, days, note }) {
+  async run(context, { task, days, note, output }) {
     await requireKnownTask(context, task, { begun: true });
     const db = await context.records();
     const [owner, key, now] = [personOf(db, context.actor), newSecret(), Date.now()];
@@ -74,6 +77,7 @@ export const createShare = defineOperation({
       id: randomBytes(4).toString('hex'),
       task,
       note: note || null,
+      output,
       hash: hashSecret(key),
       ownerId: owner.id,
       createdAt: new Date(now).toISOString(),

@@ -1,6 +1,6 @@
-import path from 'node:path';
 import * as z from 'zod';
 import { shareByHash } from '@/db/queries/shares';
+import { forOutsiders } from '@/lib/engine/bundle/outside';
 import { type Bundle, bundleSchema } from '@/lib/engine/bundle/schema';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { call } from '@/lib/operations/call';
@@ -9,9 +9,7 @@ import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { hashSecret } from '@/lib/system/credentials';
 import { DeckError, explainSystemError, isDeckError } from '@/lib/system/errors';
-import { isInside } from '@/lib/system/files';
-import { packagePath } from '@/lib/system/package';
-import { describeShare } from './links';
+import { describeShare, type Share } from './links';
 
 export const openShare = defineOperation({
   name: 'shares.open',
@@ -33,31 +31,17 @@ export const openShare = defineOperation({
       throw new DeckError('not_found', 'This link opens nothing.', 'Ask whoever sent it for a new one.');
     }
     const { task, owner, expires_at } = share;
-    return { task, shared_by: owner, expires_at, bundle: await bundleForOutsiders(context, task) };
+    return { task, shared_by: owner, expires_at, bundle: await sharedBundle(context, share) };
   },
 });
 
-async function bundleForOutsiders(context: Context, task: string): Promise<Bundle | null> {
+async function sharedBundle(context: Context, { task, output }: Share): Promise<Bundle | null> {
   try {
     const bundle = await call(showBundle, context, { task, freshness: 'recent' });
     // What the team spends is not for outsiders.
-    return withoutFolders({ ...bundle, cost: null }, context);
+    return forOutsiders({ ...bundle, cost: null }, { output });
   } catch (error) {
     if (!isDeckError(explainSystemError(error))) throw error;
     return null;
   }
-}
-
-/** Sources keep their place in the workspace, and lose where that is on the server. */
-function withoutFolders(bundle: Bundle, { knowledge }: Context): Bundle {
-  const { root, stateDir, hosted } = knowledge.location;
-  const worktrees = Object.values(bundle.change.repos).flatMap(({ worktree }) => worktree ?? []);
-  const units = [...knowledge.workspace.repos.values()].flatMap(({ dir }) => dir ?? []);
-  const outside = [...worktrees, ...units].filter((dir) => !isInside(root, dir)).map((dir) => path.dirname(dir));
-  const folders = [root, hosted?.clone ?? root, stateDir, packagePath(), ...outside].filter((dir) => dir !== path.sep);
-  const shorten = (text: string): string =>
-    folders.reduce((rest, dir) => rest.replaceAll(dir + path.sep, '').replaceAll(dir, '.'), text);
-  return bundleSchema.parse(
-    JSON.parse(JSON.stringify(bundle), (_, value: unknown) => (typeof value === 'string' ? shorten(value) : value)),
-  );
 }

@@ -3,7 +3,10 @@ import { expect, test } from 'vitest';
 import { clonedShop } from '@/e2e/support/cloned-shop';
 import { callIn } from '@/e2e/support/fixtures';
 import { sql } from '@/e2e/support/http';
+import { PACKAGE_ROOT } from '@/e2e/support/sandbox';
 import { shop } from '@/e2e/support/shop';
+import { bundleMarkdown } from '@/lib/engine/bundle/markdown';
+import { commentOn } from '@/lib/engine/pulls/announcement';
 import { listActivity } from '@/lib/operations/activity/list';
 import { createShare, listShares, revokeShare } from './links';
 import { openShare } from './open';
@@ -68,4 +71,52 @@ test('a link tells no folder of the server, in a command or of a worktree', asyn
   await tellsNoFolder();
   box.git('.', 'worktree', 'remove', tree);
   await tellsNoFolder();
+});
+
+test('what a failing gate prints of its .env reaches no log, and its output leaves the team only by choice', async () => {
+  const secrets = { DB_PASSWORD: 'plain-old-words', STRIPE: `sk_${'live'}_${'a1B2'.repeat(7)}`, DB: 'hunter-2-x' };
+  const hook = 'https://chat.example/in/abc123';
+  const box = shop({
+    repos: { web: { path: 'web' } },
+    gates: [
+      {
+        id: 'unit',
+        per_repo: '. ./.env; echo "said $DB_PASSWORD $STRIPE $DATABASE_URL $SLACK_WEBHOOK_URL"; exit 1',
+        measures: [{ id: 'size', pattern: '(sa\\w+)' }],
+      },
+    ],
+    files: {
+      'web/.gitignore': '.env\n',
+      'web/.env': `export DB_PASSWORD="${secrets.DB_PASSWORD}"\nSTRIPE=${secrets.STRIPE}\nDATABASE_URL=postgres://shop:${secrets.DB}@db/shop\n`,
+    },
+  });
+  box.change('web');
+  await box.run({}, { vars: { SLACK_WEBHOOK_URL: hook } });
+  const printed = 'said *** *** postgres://shop:***@db/shop ***';
+  expect(box.read('.deck/gates/logs/T-1/unit-web.log')).toBe(`${printed}\n`);
+
+  const shared = async (output) => {
+    const { url } = await callIn(box, createShare, { task: 'T-1', output });
+    return JSON.stringify(await callIn(box, openShare, { key: url.replace('/share?key=', '') }));
+  };
+  const output = /said \*|said\W+is not a number/;
+  expect(await shared(undefined)).not.toMatch(output);
+  expect(await shared(true)).toContain(printed);
+  expect(bundleMarkdown(await box.bundle())).not.toMatch(output);
+});
+
+test('Markdown and a comment tell no folder of any machine, and no secret that an older deck stored', async () => {
+  const box = clonedShop({ checkouts: ['.'], files: { 'lib/a': '', 'api/a': '', 'docs/a': '' } });
+  box.worktree('.', { files: { 'lib/a': 'changed' } });
+  await box.run();
+  box.theyPush('.', { 'lib/b': '' });
+  const bundle = await box.bundle();
+  const key = `sk_${'live'}_${'a1B2'.repeat(7)}`;
+  bundle.verdict.blockers[0].why += ` See ${box.root}/lib/a, ${box.root}, ${box.home}/x and ${box.root}-other. ${key} git -C '/a b/api' pull`;
+  expect(JSON.stringify(bundle.verdict.steps)).toContain(box.dir);
+  for (const text of [bundleMarkdown(bundle), commentOn(bundle, { state: 'failure', description: '' }, null)]) {
+    expect(text).toContain('See lib/a, ., x and');
+    expect(text).toContain("git -C 'api' pull");
+    expect(text.replace(/ and \S+-other/g, '')).not.toMatch(new RegExp(`${box.dir}|${PACKAGE_ROOT}|a1B2`));
+  }
 });

@@ -5,6 +5,7 @@ import type { Environment } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { VERSION } from '@/lib/system/package';
+import { parseUntrusted } from '@/lib/system/parse';
 import { exchange } from './exchange';
 import { type Attempt, CHECK_ADDRESS, failureOf, ServiceError, titleOf } from './failure';
 import { addressOf, type Reply, type Service } from './service';
@@ -62,9 +63,9 @@ export class Connection {
   }
 
   parse<T>(schema: z.ZodType<T>, data: unknown): T {
-    const result = schema.safeParse(data);
-    if (result.success) return result.data;
-    const where = result.error.issues[0]?.path.join('.');
+    const { data: parsed, issue } = parseUntrusted(schema, data);
+    if (!issue) return parsed;
+    const where = issue.path.join('.');
     throw this.unreadable(`a reply that deck does not know${where ? ` (at "${where}")` : ''}`);
   }
 
