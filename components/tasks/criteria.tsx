@@ -6,7 +6,6 @@ import { ActionForm, Submit } from '@/components/ui/form';
 import { Rows, Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import type { Criterion } from '@/lib/engine/board/criteria';
-import { isSamePerson } from '@/lib/engine/board/task';
 import { tick } from './criteria-actions';
 
 interface Props {
@@ -26,7 +25,7 @@ export function Criteria({ id, criteria, mayAccept, member }: Props): ReactNode 
         const { text, accepted, by, at } = criterion;
         return (
           <li key={text} className="flex items-start gap-2.5 px-3.5 py-2.5">
-            {mayAccept && (!accepted || (by && isSamePerson(by, member ?? by))) ? (
+            {mayAccept && (!accepted || (by && by === (member ?? by))) ? (
               <Submit
                 bare
                 name={accepted ? 'withdraw' : 'accept'}
