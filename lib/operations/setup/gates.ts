@@ -18,7 +18,7 @@ const fields = z.object({
     .string()
     .trim()
     .min(1, 'type the command that checks a change')
-    .max(LIMITS.consultationLength, `at most ${LIMITS.consultationLength} characters`)
+    .max(LIMITS.consultationLength)
     .transform((text) => text.replaceAll('\r\n', '\n')),
   repos: z.array(z.string()).min(1, 'tick one at least').transform(unique),
   outputs: z.array(z.string().trim().min(1)).transform(unique),
