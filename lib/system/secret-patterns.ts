@@ -24,13 +24,14 @@ const SCANNERS = (rules as unknown as Rule[]).filter(({ meta }) => !meta.id.ends
 export const PRIVATE_KEY_START = /-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----/;
 
 /** What secretlint leaves to other tools, or finds only once it is whole. In each pattern the secret is the last group. */
-const SHAPES = [
-  new RegExp(`${PRIVATE_KEY_START.source}\\s*([\\w\\\\](?:[\\w\\s+/=:,\\\\]|-(?!-)){0,16384})`, 'dg'),
-  /:\/\/[^\s/:@]{0,100}:(?![$<{*])([^ \t\r\n/]{6,200})@/dg,
-  /\b((?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{35})/dg,
-  /\b((?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|deck_|whsec_)(?=[\w-]{0,40}\d)[\w-]{24,}|[sr]k_live_\w{8,})/dg,
-  /\/\/(?:hooks\.slack\.com\/\w+|discord(?:app)?\.com\/api\/webhooks)\/([\w/-]{8,})/dg,
-];
+const SHAPES = {
+  'a private key': new RegExp(`${PRIVATE_KEY_START.source}\\s*([\\w\\\\](?:[\\w\\s+/=:,\\\\]|-(?!-)){0,16384})`, 'dg'),
+  'a password in an address': /:\/\/[^\s/:@]{0,100}:(?![$<{*])([^ \t\r\n/]{6,200})@/dg,
+  'an access key': /\b((?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{35})/dg,
+  'a token':
+    /\b((?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|deck_|whsec_)(?=[\w-]{0,40}\d)[\w-]{24,}|[sr]k_live_\w{8,})/dg,
+  'the address of a webhook': /\/\/(?:hooks\.slack\.com\/\w+|discord(?:app)?\.com\/api\/webhooks)\/([\w/-]{8,})/dg,
+};
 
 /** Secret in a log, but as likely a placeholder in source code. */
 const IN_OUTPUT = [
@@ -51,10 +52,16 @@ const COLOUR = /\x1b\[[\d;]*m/g;
 
 /** Where a text has a token, a key or a password of a known shape. The ranges may overlap. */
 export function credentialRanges(text: string): Range[] {
-  return [...rangesOf(SHAPES, text), ...scanned(text).filter((range) => !isAddress(text, range))];
+  return [...rangesOf(Object.values(SHAPES), text), ...scanned(text).filter((range) => !isAddress(text, range))];
 }
 
-/** Those, and what a program's output marks as secret by a name. */
+/** The first of them, in words, and where it starts. */
+export function firstCredential(text: string): { what: string; at: number } | null {
+  const own = Object.entries(SHAPES).map(([what, shape]) => ({ what, at: text.search(shape) }));
+  return [...own, ...scanned(text).map(([at]) => ({ what: 'a credential', at }))].find(({ at }) => at >= 0) ?? null;
+}
+
+/** The credentials, and what a program's output marks as secret by a name. */
 export function secretRanges(output: string): Range[] {
   // A colour code ends in a letter, which would join the word after it.
   const text = output.replace(COLOUR, (code) => ' '.repeat(code.length));

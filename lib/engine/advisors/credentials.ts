@@ -1,5 +1,5 @@
 import type { Variables } from '@/lib/system/environment';
-import { credentialRanges } from '@/lib/system/secret-patterns';
+import { firstCredential } from '@/lib/system/secret-patterns';
 import { secretsIn } from '@/lib/system/secrets';
 
 const NAMES =
@@ -10,7 +10,7 @@ export const isCredentialName = (file: string): boolean => NAMES.test(file);
 /** What in a text looks like a credential, and on which line. A guess: it knows common shapes, and this process's own secrets. */
 export function credentialIn(text: string, vars: Variables): { what: string; line: number } | null {
   const places = [
-    ...credentialRanges(text).map(([at]) => ({ what: 'a credential', at })),
+    ...[firstCredential(text) ?? []].flat(),
     ...secretsIn(vars).map((secret) => ({ what: 'the value of a secret variable', at: text.indexOf(secret) })),
   ];
   const found = places.find(({ at }) => at >= 0);
