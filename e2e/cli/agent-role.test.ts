@@ -37,6 +37,8 @@ test('an agent can set a workspace up and work in it', async () => {
     'scope new cart',
     'scope add-repos cart orders',
     'toggle get gate_level',
+    'board new Refunds --id T-1 --yes',
+    'board claim T-1 --yes',
     'toggle --task T-1 set test_depth smoke',
     'doctor',
     'demo ../demo',
