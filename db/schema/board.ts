@@ -51,3 +51,10 @@ export const taskTerms = sqliteTable(
   { task: text().notNull(), kind: text({ enum: ['criterion', 'repo'] }).notNull(), text: text().notNull() },
   (table) => [primaryKey({ columns: [table.task, table.kind, table.text] })],
 );
+
+/** What leads chose for a task or a session. Its file has that too, but anybody on the machine can edit or lose a file. */
+export const leadChoices = sqliteTable(
+  'lead_choices',
+  { task: text().notNull(), id: text().notNull(), value: text().notNull(), reason: text(), ...signed },
+  (table) => [primaryKey({ columns: [table.task, table.id] })],
+);
