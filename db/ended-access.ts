@@ -44,14 +44,14 @@ const WENT_ON = `select 1 from replaced.audit join (select * from main.audit ord
  * Ends in a restored database the access that others had ended: the one that it replaces, and those set aside before.
  * Where the first cannot be read, all that a secret opens is ended. Returns whether it could be read.
  */
-export function keepAccessEnded(restored: string, replaced: string, earlier: readonly string[]): boolean {
+export function keepAccessEnded(restored: string, replaced: string | null, earlier: readonly string[]): boolean {
   const client = new Sqlite(restored, { fileMustExist: true });
   try {
     migrate(client);
     client.pragma('foreign_keys = ON');
     for (const table of SHORT_LIVED) client.exec(`delete from ${table}`);
     for (const file of earlier) carryOver(client, file);
-    if (carryOver(client, replaced)) return true;
+    if (replaced === null || carryOver(client, replaced)) return true;
     for (const table of ['tokens', 'shares'])
       client.prepare(`update ${table} set revoked_at = ? where revoked_at is null`).run(new Date().toISOString());
     client.exec('delete from accounts; delete from badge_links; update channels set paused = 1');

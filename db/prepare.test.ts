@@ -56,7 +56,8 @@ test('records in a checkout move whole once nobody uses them, and follow a renam
   expect(openDatabase(box.path('b/.deck')).$client.prepare('select state from told').pluck().all()).toEqual(['word']);
 
   cpSync(box.path('b'), box.path('copy'), { recursive: true });
-  expect((await callIn(box, listRuns, {}, { cwd: 'copy' })).runs).toEqual([]);
+  expect(await logsOf(box, { cwd: 'copy' })).toEqual([[box.path('.git/deck-copy'), 'said\n']]);
+  expect(await logsOf(box, { cwd: 'b' })).toEqual([[box.path('.git/deck-b'), 'said\n']]);
   box.write({ 'b/.deck/deck.db': 'made by an older deck' });
   expect((await box.deck('bundle --task T-1', { cwd: 'b' })).stderr).toContain('two databases');
 });
@@ -68,6 +69,19 @@ test('a workspace that becomes a named one takes its records along', async () =>
   expect((await box.deck('setup --force --packs-root ../collection --create-packs')).stderr).not.toContain('records');
   expect(await logsOf(box)).toEqual([[`${box.home}/.deck/workspaces/shop`, 'said\n']]);
   expect(box.exists('.git/deck/deck.db')).toBe(false);
+});
+
+test('a named workspace whose folder was renamed is not set up anew without its records', async () => {
+  const box = sandbox({ 'old/app/go.mod': '' });
+  box.initRepos('old/app');
+  await box.deck('setup --packs-root ../packs --create-packs', { cwd: 'old' });
+  await box.deck('ask new Why?', { cwd: 'old' });
+  renameSync(box.path('old'), box.path('new'));
+  const again = 'setup --workspace old --force';
+  for (const command of ['ask list', 'setup --packs-root ../packs'])
+    expect((await box.deck(command, { cwd: 'new' })).stderr).toContain(again);
+  await box.deck(again, { cwd: 'new' });
+  expect((await box.deck('ask list', { cwd: 'new' })).stdout).toContain('Why?');
 });
 
 test('first commands that start together share one database', async () => {

@@ -1,4 +1,14 @@
-import { chmodSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
 import {
@@ -11,12 +21,13 @@ import {
   markerText,
   readMarker,
   recordsHome,
+  recordsToCopy,
 } from '@/lib/engine/workspace/records-dir';
 import { DeckError, errnoOf } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { moveInto } from '@/lib/system/move';
 import { emptyDatabase } from './migrate';
-import { isInUse } from './snapshot';
+import { copyDatabase, isInUse } from './snapshot';
 
 const SMALLEST_PAGE = 512;
 const LOCK = `${DATABASE}.lock`;
@@ -32,7 +43,7 @@ export function lossOfRecords(stateDir: string): DeckError | null {
   // In this order: another process makes the database first, and the marker after it.
   const hadRecords = hasRecords(stateDir);
   const size = statSync(databaseFile(stateDir), { throwIfNoEntry: false })?.size;
-  if (!hadRecords || (size ?? 0) >= SMALLEST_PAGE) return null;
+  if (!hadRecords || (size ?? 0) >= SMALLEST_PAGE || recordsToCopy(stateDir)) return null;
   return recordsLost(stateDir, size === undefined ? 'missing' : 'empty');
 }
 
@@ -66,6 +77,8 @@ export function withDatabaseFile<T>(stateDir: string, open: (file: string) => T)
     const [from] = foldersWithDatabase(stateDir);
     if (from && from !== home && !lossOfRecords(stateDir) && isInUse(path.join(from, DATABASE)) === false)
       moveRecords(from, home);
+    const original = recordsToCopy(stateDir);
+    if (original) copyRecords(original, home);
     return finish();
   });
 }
@@ -74,6 +87,15 @@ export function withDatabaseFile<T>(stateDir: string, open: (file: string) => T)
 function moveRecords(from: string, to: string): void {
   const names = readdirSync(from).filter((name) => isRecordName(name) && name !== DATABASE && name !== LOCK);
   for (const name of [...names, DATABASE]) moveInto(path.join(from, name), path.join(to, name));
+}
+
+function copyRecords(from: string, to: string): void {
+  const part = path.join(to, `${DATABASE}.part`);
+  rmSync(part, { force: true });
+  copyDatabase(path.join(from, DATABASE), part);
+  for (const name of readdirSync(from).filter((each) => isRecordName(each) && !each.startsWith(DATABASE)))
+    cpSync(path.join(from, name), path.join(to, name), { recursive: true, preserveTimestamps: true });
+  renameSync(part, path.join(to, DATABASE));
 }
 
 /** SQLite's own lock, because opening is synchronous. The system frees it when a process dies. */

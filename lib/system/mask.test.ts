@@ -25,7 +25,17 @@ const PRINTED = [
   ],
   ['+ export DB_PASSWORD=voilà-tout', '+ export DB_PASSWORD=***'],
   ["  SESSION_SECRET: 'two words',", "  SESSION_SECRET: '***',"],
-  ['{"apiKey":"abc def","user":"ada"}', '{"apiKey":"***","user":"ada"}'],
+  ...[
+    '{"token":"%","user":"ada"}',
+    "  'x-api-key': '%',",
+    '> PRIVATE-TOKEN: %',
+    '> Cookie: session=%',
+    'grant_type=x&client_secret=%&a=b',
+    '+ curl -u deploy:% https://example.com',
+    '  password: %',
+  ].map((line) => [line.replace('%', random(12)), line.replace('%', '***')]),
+  ['host=db password=correcthorse dbname=x', 'host=db password=*** dbname=x'],
+  ['DB_PASSWORD=84629173', 'DB_PASSWORD=***'],
   [`> Authorization: Bearer ${random(20)}`, '> Authorization: Bearer ***'],
   [`GET /hook?id=7&access_token=${random(12)}&x=1`, 'GET /hook?id=7&access_token=***&x=1'],
   [pem, pem.replace(/\n.*\n/, '\n***')],
@@ -33,6 +43,11 @@ const PRINTED = [
 
 const HARMLESS = [
   '--- PASS: TestCheckout (0.01s)',
+  "expected { password: 'required' } to equal { password: 'too short' }",
+  'ERR_INVALID_TOKEN: Unexpected end, TOKEN_EXPIRED: expected 401',
+  'GET http://localhost:3000?email=bob@example.com',
+  'on sk-142-add-the-login-form-to-checkout, in deck_report_of_the_year_2026_final.py',
+  'docker run -u 1000:100000 image',
   'SyntaxError: Unexpected token: identifier',
   'MAX_TOKENS=128000 TOKEN_CACHE=false',
   'curl -H "Authorization: Bearer $TOKEN" https://user:${PASSWORD}@example.com:8443/a@b',
@@ -45,6 +60,10 @@ test.each(PRINTED)('a secret is masked by its shape or by the name before it: %#
 });
 
 test.each(HARMLESS)('%s stays as it is', (line) => expect(maskOutput(line)).toBe(line));
+
+test('a secret of digits is not found inside a longer number', () => {
+  expect(maskOutput('pin 100000, 2100000 rows', ['100000'])).toBe('pin ***, 2100000 rows');
+});
 
 test('source code keeps what only a name marks', () => {
   const code = "const env = { API_KEY: process.env.API_KEY, password: 'example' };";

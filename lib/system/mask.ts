@@ -13,8 +13,11 @@ export function maskCredentials(text: string, secrets: readonly string[]): strin
 
 function rangesIn(text: string, secrets: readonly string[], ranges = secretRanges(text)): Range[] {
   for (const secret of secrets) {
-    for (let at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + 1))
-      ranges.push([at, at + secret.length]);
+    for (let at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + 1)) {
+      const end = at + secret.length;
+      // Masking some digits of a longer number would leave another number, which a measure would read.
+      if (/\D/.test(secret) || !/\d/.test(text.charAt(at - 1) + text.charAt(end))) ranges.push([at, end]);
+    }
   }
   const joined: Range[] = [];
   for (const [start, end] of ranges.sort(([a], [b]) => a - b)) {
@@ -94,7 +97,7 @@ export class StreamMask {
     const isInKey = begin >= Math.max(0, cut - LONGEST_KEY) && text.slice(begin, cut).search(PRIVATE_KEY_START) === 0;
     return Math.max(
       0,
-      Math.min(line, cut - longest, isInKey && !text.slice(begin, cut).includes('-----END') ? begin : cut),
+      Math.min(line, cut - longest - 1, isInKey && !text.slice(begin, cut).includes('-----END') ? begin : cut),
     );
   }
 }

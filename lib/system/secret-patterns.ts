@@ -1,5 +1,5 @@
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
-import { isSecretName } from './secrets';
+import { isSecretValue } from './secrets';
 
 /** From the first character of a secret to the one after its last. */
 export type Range = [start: number, end: number];
@@ -26,26 +26,38 @@ export const PRIVATE_KEY_START = /-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}
 /** What secretlint leaves to other tools, or finds only once it is whole. In each pattern the secret is the last group. */
 const SHAPES = {
   'a private key': new RegExp(`${PRIVATE_KEY_START.source}\\s*([\\w\\\\](?:[\\w\\s+/=:,\\\\]|-(?!-)){0,16384})`, 'dg'),
-  'a password in an address': /:\/\/[^\s/:@]{0,100}:(?![$<{*])([^ \t\r\n/]{6,200})@/dg,
+  'a password in an address': /:\/\/[^\s/:@]{0,100}:(?![$<{*]|\d+[?#])([^ \t\r\n/]{6,200})@/dg,
   'an access key': /\b((?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{35})/dg,
   'a token':
-    /\b((?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|deck_|whsec_)(?=[\w-]{0,40}\d)[\w-]{24,}|[sr]k_live_\w{8,})/dg,
+    /\b((?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|whsec_|sk-(?=[\w-]{0,60}[^\W_]{16}))(?=[\w-]{0,40}\d)[\w-]{24,}|deck_[\w-]{43}(?![\w-])|[sr]k_live_\w{8,})/dg,
   'the address of a webhook': /\/\/(?:hooks\.slack\.com\/\w+|discord(?:app)?\.com\/api\/webhooks)\/([\w/-]{8,})/dg,
 };
 
 /** Secret in a log, but as likely a placeholder in source code. */
 const IN_OUTPUT = [
-  /:\/\/[^\s/:@]{0,100}:(?![$<{*])([^ \t\r\n/]{1,200})@/dg,
+  /:\/\/[^\s/:@]{0,100}:(?![$<{*]|\d+[?#])([^ \t\r\n/]{1,200})@/dg,
   /[?&;](?:(?:access|auth|private|api)[_-]?)?(?:token|key|password|secret|sig|signature)=([\w%.~+/=-]{8,})/dgi,
   /\bauthorization["']?[:=][ \t]*["']?(?:bearer|basic|token) +([\w.~+/=-]{8,})/dgi,
   /\b(eyJ[\w-]{8,1000}\.eyJ[\w-]{8,4000}\.[\w-]{8,})/dg,
-  /(?:password|passwd|secret|(?:api|access|secret|private)_?key|(?:access|auth|refresh)_?token)["']?[ \t]*(?::|=>?)[ \t]*(["'])(?![$<{*])((?:(?!\1)[^\r\n]){1,4000})/dgi,
+  /\bcookie["']?:[ \t]*["']?[\w.-]{1,100}=([^ \t\r\n"'][^\r\n"']{7,4000})/dgi,
 ];
 
 /** As `env`, `set -x` or a dump of the environment prints a variable. A plain word before a colon is a test's `PASS:`. */
-const ASSIGNMENT =
-  /\b([A-Z][A-Z0-9_]{1,80})(?:=|(?<=_[A-Z0-9]+)["']?:)[ \t]*(?![$<{*])(?:(["'])(?![$<{*])((?:(?!\2)[^\r\n]){1,4000})|([^ \t\r\n"']{6,}))/dg;
-const PLAIN_VALUE = /^([\d.,]+|true|false|null|undefined),?$/i;
+const VARIABLE =
+  /\b([A-Z][A-Z0-9_]{1,80})(=|(?<=_[A-Z0-9]+)["']?:)[ \t]*(?![$<{*])(?:(["'])(?![$<{*])((?:(?!\3)[^\r\n]){1,4000})|([^ \t\r\n"']{6,}))/dg;
+/** A setting, a header, a key in JSON, or a user's password as curl takes it. */
+const SETTING =
+  /(passw(?:or)?d|passphrase|secret|token|(?:api|access|secret|private)[_-]?key| (?:-u|--user) ["']?[\w.@-]{1,100})(=|["']?[ \t]*(?::|=>?)[ \t]*)["']?(?![$<{*])([^ \t\r\n"'&,;]{6,})/dgi;
+
+/** Messages and assertions also put words after "token:", but seldom one with a digit in it. */
+const looksRandom = (value: string): boolean => value.length >= 8 && /\d/.test(value) && /[a-z]/i.test(value);
+
+function isSecretVariable([, name = '', sign, quote, quoted, bare = '']: RegExpMatchArray): boolean {
+  return isSecretValue(name, quoted ?? bare) && (sign === '=' || quote !== undefined || looksRandom(bare));
+}
+
+const isSecretSetting = ([, name = '', sign, value = '']: RegExpMatchArray): boolean =>
+  looksRandom(value) || (sign === '=' && /^pass/i.test(name) && isSecretValue(name, value));
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: it is about the codes that colour a terminal
 const COLOUR = /\x1b\[[\d;]*m/g;
@@ -65,10 +77,11 @@ export function firstCredential(text: string): { what: string; at: number } | nu
 export function secretRanges(output: string): Range[] {
   // A colour code ends in a letter, which would join the word after it.
   const text = output.replace(COLOUR, (code) => ' '.repeat(code.length));
-  const assigned = [...text.matchAll(ASSIGNMENT)].filter(
-    ([, name = '', , quoted, bare = '']) => isSecretName(name) && !PLAIN_VALUE.test(quoted ?? bare),
-  );
-  return [...credentialRanges(text), ...rangesOf(IN_OUTPUT, text), ...assigned.map(lastGroup)];
+  const named = [
+    ...[...text.matchAll(VARIABLE)].filter(isSecretVariable),
+    ...[...text.matchAll(SETTING)].filter(isSecretSetting),
+  ];
+  return [...credentialRanges(text), ...rangesOf(IN_OUTPUT, text), ...named.map(lastGroup)];
 }
 
 const rangesOf = (patterns: readonly RegExp[], text: string): Range[] =>

@@ -8,12 +8,20 @@ const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/@]+)@/;
 // Masking a value such as "true" or "1" would garble a log and hide nothing.
 const SHORTEST_SECRET = 6;
 
-export const isSecretName = (name: string): boolean => SECRET_NAME.test(name);
+/** `TOKEN_ISSUER` is about a secret, and holds none. */
+const ABOUT_A_SECRET = /_(FILE|PATH|DIR|ISSUER|AUDIENCE|TTL|EXPIR\w+|LENGTH|LIMIT|COUNT|TYPE|HEADER|TIMEOUT)$/i;
+const NO_SECRET = /^(true|false|null|undefined),?$/i;
+
+export const isSecretName = (name: string): boolean => SECRET_NAME.test(name) && !ABOUT_A_SECRET.test(name);
+
+/** `MAX_TOKENS` holds a count. */
+export const isSecretValue = (name: string, value: string): boolean =>
+  isSecretName(name) && !NO_SECRET.test(value) && !(/TOKENS/i.test(name) && /^[\d.,]+$/.test(value));
 
 /** The secret values in an environment, longest first. */
 export function secretsIn(vars: Variables): string[] {
   const found = Object.entries(vars).flatMap(([name, value = '']) =>
-    isSecretName(name)
+    isSecretValue(name, value)
       ? [value.trim(), ...value.split(/\r?\n/).map((line) => line.trim())]
       : (value.match(URL_PASSWORD)?.slice(1) ?? []),
   );

@@ -32,11 +32,14 @@ export function register(program: Command, terminal: Terminal): void {
     });
 }
 
-function renderRestore({ state, made, files, restored, replaced }: OutputOf<typeof restore>): string[] {
+function renderRestore(answer: OutputOf<typeof restore>): string[] {
+  const { state, made, files, restored, replaced, access_kept_ended } = answer;
   if (!restored) return [`The backup of ${made} is whole: ${plural(files, 'file')}. Nothing was restored.`];
   return [
     `Restored the backup of ${made} to ${state}: ${plural(files, 'file')}.`,
     ...(replaced ? [`What was there is in ${replaced}. Delete it once you are sure.`] : []),
-    'People, tokens and links that were removed after that time work again: remove them anew. Then start "deck serve".',
+    access_kept_ended
+      ? 'Access that had been ended stays ended, and everybody signs in again. Start "deck serve".'
+      : 'People, tokens and links that were removed after that time work again: remove them anew. Then start "deck serve".',
   ];
 }

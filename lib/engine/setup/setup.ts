@@ -156,10 +156,11 @@ function planMachine(
   ];
 }
 
-/** Both markers give the records to the new state folder, and the next command moves them. */
+/** The markers give the records to the new state folder, and the next command moves them. */
 function planRecords(from: string, to: string, warnings: Problem[]): PlannedFile[] {
   const records = recordsDir(from);
-  if (!hasRecords(to)) return [from, to].map((dir) => planEdited(path.join(dir, MARKER), markerText(to, records)));
+  if (!hasRecords(to))
+    return [planEdited(path.join(to, MARKER), markerText(to, records)), planEdited(path.join(from, MARKER), '')];
   const message = `From now on the state is in ${to}, which has records of its own. Those in ${records} stay there.`;
   warnings.push({ message, next: `To use them instead, exchange ${DATABASE} and the folders beside it.` });
   return [];

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { findRoot, locateAt, namedWorkspaces } from '@/lib/engine/workspace/location';
+import { afterMove, findRoot, locateAt, namedWorkspaces } from '@/lib/engine/workspace/location';
 import { ALL, NO_SCOPE } from '@/lib/engine/workspace/selection';
 import { layerDescriptor, loadWorkspace, type Workspace } from '@/lib/engine/workspace/workspace';
 import { type Environment, resolvePath } from '@/lib/system/environment';
@@ -71,6 +71,13 @@ export function surveySite(env: Environment, request: SiteRequest): Site {
   const collections = request.packs_root
     ? [given(request.packs_root), ...loaded.packsRoots.slice(1)]
     : loaded.packsRoots;
+  const isMovedHere = ([other, dir]: [string, string]): boolean =>
+    !isDirectory(dir) && collections.some((collection) => isFile(layerDescriptor(collection, other)));
+  const [moved, from] = (!request.workspace && !owner && [...owners].find(isMovedHere)) || [];
+  if (moved) {
+    const message = `The workspace "${moved}" of this collection was at ${from}, which is gone.`;
+    throw new DeckError('conflict', message, `${afterMove(moved)} For a new one, give --workspace another name.`);
+  }
   return {
     root,
     name,

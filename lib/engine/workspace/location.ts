@@ -81,7 +81,9 @@ export function findRoot(env: Environment, selection: Selection | null): Root | 
   };
   const fromSelection = (): Root | null => {
     const root = selection && rootOfNamed(env, selection.workspace);
-    return root ? existing(root, `the selected workspace "${selection.workspace}"`) : null;
+    return root
+      ? existing(root, `the selected workspace "${selection.workspace}"`, afterMove(selection.workspace))
+      : null;
   };
   return (
     fromVariable('DECK_ROOT') ??
@@ -92,9 +94,13 @@ export function findRoot(env: Environment, selection: Selection | null): Root | 
   );
 }
 
-function existing(dir: string, source: string): Root {
+export const afterMove = (name: string): string =>
+  `If it has moved, run "deck setup --workspace ${name} --force" in its new place, which keeps its records.`;
+
+const POINT_AT_ROOT = 'Point it at the folder that holds your repositories, or run "deck setup" there.';
+
+function existing(dir: string, source: string, next = POINT_AT_ROOT): Root {
   if (isDirectory(dir)) return { root: realPath(dir), source };
-  const next = 'Point it at the folder that holds your repositories, or run "deck setup" there.';
   throw new DeckError('no_workspace', `The root ${dir}, from ${source}, is not a folder.`, next);
 }
 

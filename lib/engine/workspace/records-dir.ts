@@ -35,12 +35,19 @@ function homeInGit(root: string): string | null {
 
 /** The folders that hold a database of this state folder. There should be one, or none yet. */
 export function foldersWithDatabase(stateDir: string): string[] {
-  const holds = (dir: string): boolean => existsSync(path.join(dir, DATABASE));
-  const found = [...new Set([stateDir, recordsHome(stateDir)])].filter(holds);
+  const found = [...new Set([stateDir, recordsHome(stateDir)])].filter(holdsDatabase);
   const marked = found.length > 0 ? null : readMarker(stateDir);
-  // A copy of the state folder must not take the records of the original.
-  const isOwn = marked && (marked.state === stateDir || !existsSync(marked.state));
-  return isOwn && holds(marked.records) ? [marked.records] : found;
+  return marked && holdsDatabase(marked.records) && !isCopyOf(marked.state, stateDir) ? [marked.records] : found;
+}
+
+const holdsDatabase = (dir: string): boolean => existsSync(path.join(dir, DATABASE));
+
+const isCopyOf = (original: string, stateDir: string): boolean => original !== stateDir && existsSync(original);
+
+/** For a copy of a state folder whose records lay elsewhere: the original's, of which it is to get a copy. */
+export function recordsToCopy(stateDir: string): string | null {
+  const marked = foldersWithDatabase(stateDir).length > 0 ? null : readMarker(stateDir);
+  return marked && holdsDatabase(marked.records) ? marked.records : null;
 }
 
 /** Where the records are now. They move to their home when the database is next opened with nobody using it. */
@@ -50,7 +57,7 @@ export const databaseFile = (stateDir: string): string => path.join(recordsDir(s
 
 /** Also when they were lost, so that nobody takes that for having none. */
 export const hasRecords = (stateDir: string): boolean =>
-  existsSync(databaseFile(stateDir)) || readMarker(stateDir)?.state === stateDir;
+  existsSync(databaseFile(stateDir)) || readMarker(stateDir) !== null;
 
 const markerSchema = z.tuple([z.string(), z.string(), z.literal('')]);
 

@@ -1,4 +1,4 @@
-import { truncateSync } from 'node:fs';
+import { rmSync, truncateSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { openDatabase } from '@/db/open';
 import { callIn } from '@/e2e/support/fixtures';
@@ -9,7 +9,7 @@ import { createToken, revokeToken } from '@/lib/operations/accounts/tokens';
 import { addChannel, removeChannel } from '@/lib/operations/notifications/channels';
 import { createShare, revokeShare } from '@/lib/operations/shares/links';
 import { backUp } from './backup';
-import { restore } from './restore';
+import { restore as restoreOperation } from './restore';
 
 async function team() {
   const box = shop({ repos: { web: { path: 'web' } } });
@@ -40,7 +40,7 @@ async function team() {
     backUp: async (name) => (await call(backUp, { to: `../${name}.tgz` })).file,
     async restore(from) {
       db().$client.close();
-      await call(restore, { from, replace: true });
+      await call(restoreOperation, { from, replace: true });
     },
     access: () => ({
       tokens: Object.values(secrets).map(roleOf),
@@ -54,7 +54,7 @@ async function team() {
 }
 
 test('access that the replaced records had ended stays ended, through later restores too', async () => {
-  const { db, call, share, backUp, restore, access } = await team();
+  const { box, db, call, share, backUp, restore, access } = await team();
   const early = await backUp('early');
   const ci = (await call(createToken, { name: 'ci', role: 'ci' })).token;
   const late = await backUp('late');
@@ -74,6 +74,11 @@ test('access that the replaced records had ended stays ended, through later rest
   await restore(late);
   expect(access()).toEqual(ended);
   expect(() => tokenActor(db(), ci)).toThrow('was revoked');
+
+  db().$client.close();
+  for (const name of ['deck.db', 'records-at']) rmSync(box.path(`.deck/${name}`));
+  await call(restoreOperation, { from: late, replace: true });
+  expect(access()).toEqual(ended);
 });
 
 test('records that ended nothing, or that never knew the team, take no access away', async () => {

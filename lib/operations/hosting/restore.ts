@@ -52,6 +52,8 @@ export const restore = defineOperation({
     restored: z.boolean(),
     /** Where the state that was there has gone. */
     replaced: z.string().nullable(),
+    /** False where there were no records that could tell whose access had ended since the backup. */
+    access_kept_ended: z.boolean(),
   }),
   async run(context, { from, replace, dry_run }) {
     const { env, location } = context.knowledge;
@@ -68,13 +70,13 @@ export const restore = defineOperation({
       const manifest = await unpackChecked(file, work);
       await compareWith(context.knowledge, manifest);
       const answer = { file, state: stateDir, made: manifest.made, files: Object.keys(manifest.files).length };
-      if (dry_run) return { ...answer, restored: false, replaced: null };
+      if (dry_run) return { ...answer, restored: false, replaced: null, access_kept_ended: false };
       // Again, because unpacking takes long.
       requireRoom(stateDir, replace);
-      if (hasRecords(stateDir)) endAccess(context.knowledge, path.join(work, 'state', DATABASE));
+      const isCompared = endAccess(context.knowledge, path.join(work, 'state', DATABASE));
       const replaced = swap(stateDir, path.join(work, 'state'));
       (await startAudit(context, 'state.restore', { subject: manifest.made }))('done', {});
-      return { ...answer, restored: true, replaced };
+      return { ...answer, restored: true, replaced, access_kept_ended: isCompared };
     } finally {
       rmSync(work, { recursive: true, force: true });
     }
@@ -89,16 +91,20 @@ function heldBy(stateDir: string): string[] {
   return dirs.flatMap((dir) => stateIn(dir).map((name) => path.join(dir, name)));
 }
 
-function endAccess({ location: { stateDir }, warnings }: Knowledge, restored: string): void {
+/** Returns whether there were records to go by. */
+function endAccess({ location: { stateDir }, warnings }: Knowledge, restored: string): boolean {
   const earlier = unique([stateDir, recordsHome(stateDir)]).flatMap((dir) =>
     foldersIn(dir).flatMap((name) => (name.startsWith(REPLACED) ? [path.join(dir, name, DATABASE)] : [])),
   );
-  if (keepAccessEnded(restored, databaseFile(stateDir), earlier)) return;
+  const current = hasRecords(stateDir) ? databaseFile(stateDir) : null;
+  if (!current && earlier.length === 0) return false;
+  if (keepAccessEnded(restored, current, earlier)) return current !== null;
   warnings.push({
     message:
       'The replaced database cannot be read, so deck cannot tell whose access it had ended. Every token, password, share link and badge link has been ended, and every channel paused.',
     next: 'Check "deck people list", and remove whoever has left. Then make new tokens, and links with "deck people link".',
   });
+  return true;
 }
 
 function requireRoom(stateDir: string, replace: boolean): void {

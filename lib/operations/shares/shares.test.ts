@@ -81,13 +81,14 @@ test('what a failing gate prints of its .env reaches no log, and its output leav
     gates: [
       {
         id: 'unit',
-        per_repo: '. ./.env; echo "said $DB_PASSWORD $STRIPE $DATABASE_URL $SLACK_WEBHOOK_URL"; exit 1',
+        per_repo: '. config/.env; echo "said $DB_PASSWORD $STRIPE $DATABASE_URL $SLACK_WEBHOOK_URL"; exit 1',
         measures: [{ id: 'size', pattern: '(sa\\w+)' }],
       },
     ],
     files: {
       'web/.gitignore': '.env\n',
-      'web/.env': `export DB_PASSWORD="${secrets.DB_PASSWORD}"\nSTRIPE=${secrets.STRIPE}\nDATABASE_URL=postgres://shop:${secrets.DB}@db/shop\n`,
+      'web/.env': 'POSTGRES_PASSWORD=postgres\n',
+      'web/config/.env': `export DB_PASSWORD="${secrets.DB_PASSWORD}"\nSTRIPE=${secrets.STRIPE}\nDATABASE_URL=postgres://shop:${secrets.DB}@db/shop\n`,
     },
   });
   box.change('web');
