@@ -80,7 +80,7 @@ test('a named workspace whose folder was renamed is not set up anew without its 
   const again = 'setup --workspace old --force';
   for (const command of ['ask list', 'setup --packs-root ../packs'])
     expect((await box.deck(command, { cwd: 'new' })).stderr).toContain(again);
-  await box.deck(again, { cwd: 'new' });
+  await box.deck(`${again} --packs-root ../packs`, { cwd: 'new' });
   expect((await box.deck('ask list', { cwd: 'new' })).stdout).toContain('Why?');
 });
 

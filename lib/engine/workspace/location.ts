@@ -95,7 +95,7 @@ export function findRoot(env: Environment, selection: Selection | null): Root | 
 }
 
 export const afterMove = (name: string): string =>
-  `If it has moved, run "deck setup --workspace ${name} --force" in its new place, which keeps its records.`;
+  `If it has moved, run "deck setup --workspace ${name} --force --packs-root DIR" in its new place, which keeps its records.`;
 
 const POINT_AT_ROOT = 'Point it at the folder that holds your repositories, or run "deck setup" there.';
 
