@@ -3,8 +3,8 @@ import { json, NO_CONTENT, pageOf } from './server';
 
 // Live state on each of `repos`: `statuses` of `{ sha, context, state, description?, target_url? }`, oldest first;
 // `checkRuns` of `{ sha, name, status?, conclusion?, run?, app? }`; and `comments` of `{ number, body, login? }`.
-// A check's `run` is the id of one of `workflowRuns`, each `{ id, sha, workflow, event?, conclusion?, started? }`, and
-// is its suite. Without one it has a suite of its own.
+// A check's `run` is the id of one of `workflowRuns`, each `{ id, sha, workflow, event?, status?, conclusion?,
+// started? }`, and is its suite. Without one it has a suite of its own.
 // With `readOnly`, every write is refused, as for the token of a fork's pull request. `denied` lists the rights that
 // the token lacks, of `checks`, `statuses` and `actions`. A person's `association` and `permission` are theirs everywhere.
 
@@ -45,13 +45,21 @@ function routesOf(fake, name, caller) {
     },
     ...{ external_url: url, html_url: url, permissions: {}, events: [] },
   });
-  const workflowRunOf = ({ id, sha, workflow, event = 'pull_request', conclusion = null, started = TIME }) => ({
+  const workflowRunOf = ({ id, sha, workflow, event = 'pull_request', status, conclusion = null, started = TIME }) => ({
     ...{ id, node_id: `WR_${id}`, check_suite_id: id, workflow_id: workflow, run_number: id, event, conclusion },
-    ...{ status: conclusion ? 'completed' : 'in_progress', run_started_at: started, ...TIMES },
-    ...{ head_sha: sha, head_branch: null, head_commit: null, display_title: '', path: `${workflow}.yml`, url },
+    ...{ status: status ?? (conclusion ? 'completed' : 'in_progress'), run_started_at: started, ...TIMES },
+    ...{
+      head_sha: sha,
+      head_branch: null,
+      head_commit: null,
+      display_title: '',
+      path: `.github/workflows/${workflow}.yml`,
+      url,
+    },
+    html_url: `${fake.url}/actions/runs/${id}`,
     ...{ repository: repositoryOf(fake, name), head_repository: repositoryOf(fake, name), pull_requests: [] },
     ...Object.fromEntries(
-      'html jobs logs check_suite cancel rerun artifacts workflow'.split(' ').map((part) => [`${part}_url`, url]),
+      'jobs logs check_suite cancel rerun artifacts workflow'.split(' ').map((part) => [`${part}_url`, url]),
     ),
   });
   const checkRunOf = (run) => {

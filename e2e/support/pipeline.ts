@@ -3,6 +3,8 @@ import path from 'node:path';
 import { HOST } from './hub';
 import { Sandbox } from './sandbox';
 
+export const OWN_WORKFLOW = 100;
+
 /** For a descriptor's `url`. A runner's git takes it to the hub's bare repository. */
 export const urlOf = (name) => `https://${HOST}/${name}.git`;
 
@@ -39,7 +41,8 @@ export function makePullRefs(hub, box, name, pull) {
 
 /**
  * A job of GitHub Actions for a pull request of the fake GitHub, on a runner of its own: the trial merge at depth 1,
- * the event, the hub's token and a running check named `check`. Give it `DECK_COLLECTION_URL` (a path will do),
+ * the event, the hub's token and a running check named `check`, in a run of the workflow `100.yml`.
+ * Give it `DECK_COLLECTION_URL` (a path will do),
  * `DECK_SERVER` and `DECK_TOKEN` in `vars`. `job.ci('--shard', '1/2')` runs the built `deck ci` and ends the check;
  * `callIn(job, runPipeline, input)` runs it in this process. It is a Sandbox: call `job.remove()` at the end.
  */
@@ -58,17 +61,22 @@ export function pullRequestJob(hub, name, pull, { vars = {}, job = 'deck', check
     ...{ GITHUB_ACTIONS: 'true', GITHUB_EVENT_NAME: 'pull_request', GITHUB_EVENT_PATH: box.path('../event.json') },
     ...{ GITHUB_REPOSITORY: name, GITHUB_JOB: job, GITHUB_SHA: merge, GITHUB_REF: `refs/pull/${pull.number}/merge` },
     ...{ GITHUB_SERVER_URL: `https://${HOST}`, GITHUB_STEP_SUMMARY: box.path('../summary.md') },
+    GITHUB_WORKFLOW_REF: `${name}/.github/workflows/${OWN_WORKFLOW}.yml@refs/pull/${pull.number}/merge`,
     ...hub.fake.vars,
     ...vars,
   });
-  const run = { sha: head, name: check };
-  hub.fake.repos[name].checkRuns = [...(hub.fake.repos[name].checkRuns ?? []), run];
+  const repo = hub.fake.repos[name];
+  const workflowRun = { id: 1000 + (repo.workflowRuns?.length ?? 0), sha: head, workflow: OWN_WORKFLOW };
+  const run = { sha: head, name: check, run: workflowRun.id };
+  repo.workflowRuns = [...(repo.workflowRuns ?? []), workflowRun];
+  repo.checkRuns = [...(repo.checkRuns ?? []), run];
   return Object.assign(box, {
     head,
     summary: () => box.read('../summary.md'),
     async ci(...args) {
       const result = await box.deck(['ci', ...args]);
       run.conclusion = result.code === 0 ? 'success' : 'failure';
+      workflowRun.conclusion = run.conclusion;
       return result;
     },
   });

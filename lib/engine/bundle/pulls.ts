@@ -1,5 +1,5 @@
 import { quote } from 'shlex';
-import { isMerged, isOpen, nameOfPull } from '@/lib/engine/pulls/record';
+import { isMerged, isOpen, nameOfPull, type PullCheck } from '@/lib/engine/pulls/record';
 import type { ListedHome, ListedPull, PullView } from '@/lib/engine/pulls/view';
 import type { Blocker, Caveat } from '@/lib/engine/verdict/schema';
 import { digest } from '@/lib/system/names';
@@ -26,27 +26,43 @@ export function pullBlockers({ task, pullView, reports }: Facts): Blocker[] {
     ];
     return [{ id: `pending:${repo}`, kind: 'pending', why, fix, command, link: { repo }, inputs: null }];
   });
-  return [...new Map(blockers.map((blocker) => [blocker.id, blocker])).values()];
+  const unread = (pullView.pull_status?.repositories ?? []).flatMap((home) =>
+    unreadPulls(home, pullView, reports.get(home.repos[0] ?? '')?.head ?? ''),
+  );
+  return [...new Map([...unread, ...blockers].map((blocker) => [blocker.id, blocker])).values()];
 }
 
 /** Checks on another head are about other code. */
 function checkBlockers(pull: ListedPull): Blocker[] {
   const [repo = '', on] = [pull.repos[0], nameOfPull(pull)];
-  return (pull.checks ?? []).flatMap(({ name, state, has_namesake }): Blocker[] => {
+  return (pull.checks ?? []).flatMap((check): Blocker[] => {
+    if (check.state === 'passed') return [];
+    const [kind, how] =
+      check.state === 'running' ? (['awaited', 'is still running'] as const) : (['other_check', 'failed'] as const);
+    const why = `The ${check.is_workflow ? 'workflow' : 'check'} "${check.name}" ${how} on ${on}.`;
     const about = { link: { repo }, inputs: digest(pull.head_sha) };
-    if (state === 'passed') return [];
-    if (state === 'running') {
-      const [why, fix] = [`The check "${name}" is still running on ${on}.`, `Wait for the checks on ${on}.`];
-      return [{ id: `awaited:${repo}:${name}`, kind: 'awaited', why, fix, ...about }];
-    }
-    const [why, fix] = [
-      `The check "${name}" failed on ${on}.`,
-      has_namesake
-        ? `If a later run replaced "${name}", give the token the right to read Actions, so that deck can tell. Else mend what it reports.`
-        : `Mend what "${name}" reports on ${on}, or run it again.`,
-    ];
-    return [{ id: `other_check:${repo}:${name}`, kind: 'other_check', why, fix, ...about }];
+    return [{ id: `${kind}:${repo}:${check.name}`, kind, why, fix: adviceOn(check, on), ...about }];
   });
+}
+
+function adviceOn({ name, state, is_workflow, has_namesake }: PullCheck, on: string): string {
+  if (state === 'running')
+    return `Wait for the checks on ${on}.${is_workflow ? ` If "${name}" waits for approval, give that on GitHub.` : ''}`;
+  if (is_workflow)
+    return `Open the run of "${name}" under Actions on GitHub. Mend the file if it could not start, or else run it again.`;
+  return has_namesake
+    ? `If a later run replaced "${name}", give the token the right to read Actions, so that deck can tell. Else mend what it reports.`
+    : `Mend what "${name}" reports on ${on}, or run it again.`;
+}
+
+/** A repository that could not be asked may have a pull request of this head, with a check that failed. */
+function unreadPulls({ repos, touched, problem }: ListedHome, view: PullView, head: string): Blocker[] {
+  const [repo = ''] = repos;
+  const known = view.pull_requests.filter((pull) => pull.repos[0] === repo);
+  if (!touched || !problem || (known.some(isMerged) && !known.some(isOpen))) return [];
+  const why = `The pull requests of ${repo} cannot be read, so their checks are unknown. ${problem.message}`;
+  const about = { link: { repo }, inputs: digest(head) };
+  return [{ id: `unread_checks:${repo}`, kind: 'unread_checks', why, fix: problem.next, ...about }];
 }
 
 /** A check that cannot be read may have failed. */

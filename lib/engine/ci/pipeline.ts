@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { workflowFile } from '@/lib/engine/pulls/checks';
 import type { Variables } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
 import { readJson } from '@/lib/system/json';
@@ -9,6 +10,8 @@ export interface Pipeline {
   /** Its path on the host, such as `acme/orders`. */
   repository?: string | undefined;
   job?: string | undefined;
+  /** The file of the job's workflow. */
+  workflow?: string | undefined;
   /** The author's commit, never the trial merge. */
   head?: string | undefined;
   branch?: string | undefined;
@@ -55,7 +58,8 @@ const eventSchema = z.object({
 });
 
 function onGitHub(vars: Variables): Pipeline {
-  const job = { provider: 'github', repository: vars.GITHUB_REPOSITORY, job: vars.GITHUB_JOB } as const;
+  const workflow = vars.GITHUB_WORKFLOW_REF && workflowFile(vars.GITHUB_WORKFLOW_REF);
+  const job = { provider: 'github', repository: vars.GITHUB_REPOSITORY, job: vars.GITHUB_JOB, workflow } as const;
   const event = eventSchema.safeParse(vars.GITHUB_EVENT_PATH ? readJson(vars.GITHUB_EVENT_PATH) : undefined).data;
   if (!event) {
     const next = 'Run "deck ci" as a step of the job. In a container, mount the file that GITHUB_EVENT_PATH names.';

@@ -56,7 +56,7 @@ export const runStartSchema = z.object({
   /** The head of the checkout that holds the descriptor. */
   collection_commit: z.string().nullable(),
   /** The pipeline's job that ran it. Its check on a pull request is deck's own. */
-  job: z.object({ repository: z.string(), name: z.string() }).optional(),
+  job: z.object({ repository: z.string(), name: z.string(), workflow: z.string().optional() }).optional(),
 });
 export type RunStart = z.infer<typeof runStartSchema>;
 

@@ -51,13 +51,6 @@ export function statusOfCommit(bundle: Bundle, sha: string, repos: readonly stri
   });
   if (!verdict.heads.some(({ repo, head }) => head === sha && repos.includes(repo)))
     return say('pending', `${sha.slice(0, 7)} has not been verified.`);
-  // Where a pull request is known, the verdict speaks of its checks.
-  const unknown = bundle.pull_status?.repositories.find(
-    (home) =>
-      home.touched && home.state === 'unknown' && !bundle.pull_requests.some((pull) => pull.repos[0] === home.repos[0]),
-  );
-  if (verdict.ready && unknown)
-    return say('pending', `The pull requests of ${unknown.repos[0]} cannot be read, so their checks are unknown.`);
   if (verdict.ready) return say('success', `${VERDICT_WORDS[verdict.state]}. ${verdict.headline}`);
   if (verdict.state === 'pending') return say('pending', verdict.headline);
   const settled = verdict.blockers.find(({ kind }) => !AWAITS_RESULTS.includes(kind));

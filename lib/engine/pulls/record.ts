@@ -3,7 +3,7 @@ import { problemSchema } from '@/lib/system/problems';
 
 const text = z.string().nullable();
 
-/** A commit status or a check run. */
+/** A commit status, a check run, or a run of a workflow. */
 const checkSchema = z.object({
   name: z.string(),
   state: z.enum(['passed', 'failed', 'running']),
@@ -11,6 +11,10 @@ const checkSchema = z.object({
     .url({ protocol: /^https?$/ })
     .nullable()
     .catch(null),
+  /** For one of GitHub Actions, the file of its workflow; null when that cannot be read. */
+  workflow: text.optional(),
+  /** It stands for a run that has not ended, or has failed, with no job to show that. */
+  is_workflow: z.boolean().optional(),
   /** A later job has this name, and the token cannot tell whether it is of the same workflow. */
   has_namesake: z.boolean().optional(),
 });

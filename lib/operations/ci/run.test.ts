@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { collectionFiles, inProcess, shopInCi } from '@/e2e/support/ci-shop';
-import { checkOut, commentsOn, makePullRefs, runnerFor, statusOn, urlOf } from '@/e2e/support/pipeline';
+import { checkOut, commentsOn, makePullRefs, OWN_WORKFLOW, runnerFor, statusOn, urlOf } from '@/e2e/support/pipeline';
 import { blockerIds, executed } from '@/e2e/support/shop';
 
 const fetchedOf = ({ fetched }) => Object.fromEntries(fetched.map(({ repos, branch }) => [repos.join(), branch]));
@@ -152,6 +152,21 @@ describe('on GitHub Actions', { timeout: 90_000 }, () => {
     expect(result.task).toBe(`acme/docs@${head.slice(0, 7)}`);
     expect(result.bundle.change.repos.docs.commits).toHaveLength(2);
     expect(hub.fake.repos['acme/docs'].statuses.at(-1)).toMatchObject({ sha: head, state: 'success' });
+  });
+
+  test("its own job and queued run hold nothing up, and another workflow's namesake does", async () => {
+    const { hub, propose, job } = await shopInCi();
+    const runner = job('docs', propose('docs'), { job: 'test' });
+    const [repo, sha] = [hub.fake.repos['acme/docs'], runner.head];
+    repo.workflowRuns.push({ id: 2000, sha, workflow: OWN_WORKFLOW, status: 'pending' });
+    expect((await runner.run()).bundle.verdict.blockers).toEqual([]);
+
+    repo.workflowRuns.push({ id: 1, sha, workflow: 7, conclusion: 'failure' });
+    repo.checkRuns.push({ sha, run: 1, name: 'test (20)', conclusion: 'failure' });
+    repo.statuses.push({ sha, context: 'test', state: 'failure' });
+    const { blockers } = (await runner.run()).bundle.verdict;
+    expect(blockers.map(({ id }) => id)).toEqual(['other_check:docs:test', 'other_check:docs:test (20)']);
+    expect(repo.statuses.at(-1)).toMatchObject({ context: 'deck', state: 'failure' });
   });
 
   test('it waits for another check, if asked to', async () => {

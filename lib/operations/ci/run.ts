@@ -141,7 +141,9 @@ const FROM: Record<Job['from'], string> = {
 
 function climb({ context, task, pipeline }: Job, request: Input, repos: string[]): Promise<RunView> {
   const { only, level, why, shard, jobs, keep_going } = request;
-  const job = pipeline.job ? { repository: pipeline.repository, name: pipeline.job } : undefined;
+  const job = pipeline.job
+    ? { repository: pipeline.repository, name: pipeline.job, workflow: pipeline.workflow }
+    : undefined;
   return call(runGates, context, { task, repos, only, level, why, shard, jobs, keep_going, job, in_pipeline: true });
 }
 

@@ -51,6 +51,15 @@ describe('checks that cannot be read', () => {
     expect((await box.bundle()).verdict.state).toBe('ready_with_waivers');
   });
 
+  test('a first lookup that fails is not READY, and a token that works clears that', async () => {
+    const { box, fake } = await proposed();
+    fake.expired = true;
+    const bundle = await box.bundle({ pr: true });
+    expect([bundle.verdict.state, blockerIds(bundle)]).toEqual(['pending', ['unread_checks:orders']]);
+    fake.expired = false;
+    expect((await box.bundle()).verdict.state).toBe('ready');
+  });
+
   test("success is not posted while another repository's pull requests are hidden from the token", async () => {
     const { box, fake, post, status } = await proposed(['schema', 'orders']);
     box.propose('schema');
@@ -93,9 +102,35 @@ test('a failed check counts until a later run of its own workflow has replaced i
   expect(githubViolations(fake.requests.filter(({ path }) => /runs$/.test(path)))).toEqual([]);
 
   repo.denied = ['actions'];
-  expect(await blockersAfter({}, {}, {})).toMatchObject([{ fix: expect.stringContaining('right to read Actions') }]);
+  const advice = { fix: expect.stringContaining('right to read Actions') };
+  expect(await blockersAfter({}, {}, {})).toMatchObject([advice, advice]);
+  repo.checkRuns[0].conclusion = 'cancelled';
+  expect(blockerIds(await box.bundle())).toEqual(['other_check:orders:test (linux)', 'unread_checks:orders']);
+  Object.assign(repo, { denied: [], workflowRuns: [] });
   for (const run of repo.checkRuns) run.app = 'sonar';
   expect(blockerIds(await box.bundle())).toEqual([]);
+});
+
+test('a run of a workflow counts where no job tells of it', async () => {
+  const { box, repo, sha } = await proposed();
+  const [failed, awaited] = [['other_check:orders:7.yml'], ['awaited:orders:7.yml']];
+  const broken = { conclusion: 'startup_failure' };
+  const cases = [
+    ['it failed to start', failed, [broken]],
+    ['it is queued', awaited, [{ status: 'queued' }]],
+    ['it waits for approval', awaited, [{ conclusion: 'action_required' }]],
+    ['its next job is not listed yet', awaited, [{}], { conclusion: 'success' }],
+    ['it was cancelled between two jobs', failed, [{ conclusion: 'cancelled' }], { conclusion: 'success' }],
+    ['its job tells', ['other_check:orders:build'], [{ conclusion: 'failure' }], { conclusion: 'failure' }],
+    ['a later run passed', [], [broken, { conclusion: 'success' }]],
+    ['a later run was skipped', failed, [broken, { conclusion: 'skipped' }]],
+    ['it was skipped', [], [{ conclusion: 'skipped' }]],
+  ];
+  for (const [when, ids, runs, job] of cases) {
+    repo.workflowRuns = runs.map((run, at) => ({ id: at + 1, sha, workflow: 7, ...run }));
+    repo.checkRuns = job ? [{ sha, run: 1, name: 'build', ...job }] : [];
+    expect(blockerIds(await box.bundle({ pr: true })), when).toEqual(ids);
+  }
 });
 
 test("a private member's comment is kept as the one, by any token, and a stranger's is never taken", async () => {

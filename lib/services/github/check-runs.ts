@@ -1,10 +1,10 @@
 import * as z from 'zod';
+import { workflowFile } from '@/lib/engine/pulls/checks';
 import type { PullCheck } from '@/lib/engine/pulls/record';
 
 export const checkRunSchema = z.object({
   id: z.number(),
   name: z.string(),
-  head_sha: z.string(),
   status: z.string(),
   conclusion: z.string().nullable(),
   html_url: z.string().nullable(),
@@ -16,6 +16,7 @@ export type CheckRun = z.infer<typeof checkRunSchema>;
 export const workflowRunSchema = z.object({
   id: z.number(),
   workflow_id: z.number(),
+  path: z.string().transform(workflowFile),
   event: z.string(),
   check_suite_id: z.number().optional(),
   status: z.string().nullable(),
@@ -30,38 +31,49 @@ export type WorkflowRun = z.infer<typeof workflowRunSchema>;
 const PASSING = ['success', 'neutral', 'skipped'];
 const ACTIONS = 'github-actions';
 
-const hasFailed = ({ status, conclusion }: CheckRun): boolean =>
+const hasFailed = ({ status, conclusion }: CheckRun | WorkflowRun): boolean =>
   status === 'completed' && !PASSING.includes(conclusion ?? '');
-const isSkipped = ({ conclusion }: CheckRun): boolean => conclusion === 'skipped';
+const isSkipped = ({ conclusion }: CheckRun | WorkflowRun): boolean => conclusion === 'skipped';
+const isIn = (workflow: WorkflowRun, job: CheckRun): boolean =>
+  job.check_suite != null && job.check_suite.id === workflow.check_suite_id;
 
 /**
  * A commit's check runs without the failures that were replaced. Each run of a workflow is a suite of its own, and
  * GitHub lists the latest checks of every suite. Only the workflow runs tell a repeat from another workflow's namesake.
  */
-export async function standingChecks(
-  runs: readonly CheckRun[],
-  readWorkflows: (failed: CheckRun) => Promise<WorkflowRun[]>,
-): Promise<PullCheck[]> {
-  const failedJob = runs.find((run) => hasFailed(run) && run.app?.slug === ACTIONS);
-  const workflows = failedJob ? await readWorkflows(failedJob) : [];
-  return runs.flatMap((run): PullCheck[] => {
-    const { name, status, html_url: url } = run;
-    if (!hasFailed(run)) return [{ name, state: status === 'completed' ? 'passed' : 'running', url }];
-    const failed = { name, state: 'failed', url } as const;
-    const own = workflows.find(({ check_suite_id }) => check_suite_id === run.check_suite?.id);
+export function standingChecks(runs: readonly CheckRun[], workflows: readonly WorkflowRun[]): PullCheck[] {
+  const jobs = runs.flatMap((run): PullCheck[] => {
+    const own = workflows.find((workflow) => isIn(workflow, run));
+    const isAction = run.app?.slug === ACTIONS;
+    const check = { name: run.name, url: run.html_url, ...(isAction && { workflow: own?.path ?? null }) };
+    if (!hasFailed(run)) return [{ ...check, state: run.status === 'completed' ? 'passed' : 'running' }];
+    const failed = { ...check, state: 'failed' } as const;
     if (own) {
       const repeats = workflows.filter((each) => isRepeatOf(each, own));
       if (repeats.some((repeat) => replaces(repeat, run, runs))) return [];
       // A job that needs another is not listed before its turn.
       const underWay = repeats.find((repeat) => repeat.status !== 'completed');
-      return [underWay ? { name, state: 'running', url: underWay.html_url } : failed];
+      return [underWay ? { ...check, state: 'running', url: underWay.html_url } : failed];
     }
     const hasNamesake = runs.some(
-      (each) => each.name === name && each.app?.slug === run.app?.slug && each.id > run.id && !isSkipped(each),
+      (each) => each.name === run.name && each.app?.slug === run.app?.slug && each.id > run.id && !isSkipped(each),
     );
     if (!hasNamesake) return [failed];
-    return run.app?.slug === ACTIONS && run.conclusion !== 'cancelled' ? [{ ...failed, has_namesake: true }] : [];
+    return isAction ? [{ ...failed, has_namesake: true }] : [];
   });
+  const unlisted = workflows.filter(({ html_url }) => !jobs.some(({ url }) => url === html_url));
+  return [...jobs, ...unlisted.flatMap((workflow) => untoldByJobs(workflow, workflows, runs))];
+}
+
+/** A run has no job while it is queued or waits for approval, nor when its file is broken. */
+function untoldByJobs(run: WorkflowRun, workflows: readonly WorkflowRun[], runs: readonly CheckRun[]): PullCheck[] {
+  const jobs = runs.filter((job) => isIn(run, job));
+  const check = { name: run.path, url: run.html_url, workflow: run.path, is_workflow: true };
+  if (run.status !== 'completed')
+    return jobs.some(({ status }) => status !== 'completed') ? [] : [{ ...check, state: 'running' }];
+  const isReplaced = workflows.some((each) => isRepeatOf(each, run) && !isSkipped(each));
+  if (!hasFailed(run) || jobs.some(hasFailed) || isReplaced) return [];
+  return [{ ...check, state: run.conclusion === 'action_required' ? 'running' : 'failed' }];
 }
 
 /** A push's run and a pull request's verify different commits: the head, and its merge. */
@@ -72,7 +84,7 @@ function isRepeatOf(later: WorkflowRun, earlier: WorkflowRun): boolean {
 
 /** It ran that job again, or passed and has no such job. One that skipped the job has checked nothing. */
 function replaces(repeat: WorkflowRun, failed: CheckRun, runs: readonly CheckRun[]): boolean {
-  const jobs = runs.filter(({ check_suite }) => check_suite?.id === repeat.check_suite_id);
+  const jobs = runs.filter((job) => isIn(repeat, job));
   const again = jobs.find(({ name }) => name === failed.name);
   if (again) return !isSkipped(again);
   // A skipped matrix or called workflow is listed once, under the start of its jobs' names.

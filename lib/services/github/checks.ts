@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { STATUS_CONTEXT } from '@/lib/engine/pulls/checks';
 import type { Pull, PullCheck } from '@/lib/engine/pulls/record';
-import { isDenied, ServiceError } from '@/lib/services/http/failure';
+import { ServiceError, unlessAbsent } from '@/lib/services/http/failure';
 import { isDeckError } from '@/lib/system/errors';
 import type { Problem } from '@/lib/system/problems';
 import { type CheckRun, checkRunSchema, standingChecks, type WorkflowRun, workflowRunSchema } from './check-runs';
@@ -17,22 +17,29 @@ const CHECKS_DENIED: Problem = {
   next: 'Use a classic token, or that of a job or a GitHub App with the right to read checks. A fine-grained token cannot read them.',
 };
 
-/** The statuses and check runs of commits, but for deck's own status. */
+const ACTIONS_DENIED: Problem = {
+  message: 'The token may not read the runs of workflows, so one that is queued or failed to start would go unseen.',
+  next: 'Give the token the right to read Actions. For the token of a job, add "actions: read" to the permissions of its workflow.',
+};
+
+/** The statuses, check runs and workflow runs of commits, but for deck's own status. */
 export class GitHubChecks {
   constructor(
     private readonly client: GitHubClient,
     private readonly commits: GitHubCommits,
   ) {}
 
-  /** Each of the two needs a right of its own, so one is given even when the other cannot be read. */
+  /** Each of the three needs a right of its own, so one is given even when another cannot be read. */
   async of(repository: string, ref: string): Promise<{ checks: PullCheck[] } & Pick<Pull, 'checks_problem'>> {
-    const parts = await Promise.all([
+    const [statuses, runs, workflows] = await Promise.all([
       orProblem(this.statuses(repository, ref), STATUSES_DENIED),
       orProblem(this.checkRuns(repository, ref), CHECKS_DENIED),
+      orProblem(this.workflowRuns(repository, ref), ACTIONS_DENIED),
     ]);
+    const checks = [...statuses.read, ...standingChecks(runs.read, workflows.read)];
     return {
-      checks: parts.flatMap(({ checks }) => checks).sort((a, b) => a.name.localeCompare(b.name)),
-      checks_problem: parts.find(({ problem }) => problem)?.problem,
+      checks: checks.sort((a, b) => a.name.localeCompare(b.name)),
+      checks_problem: statuses.problem ?? runs.problem ?? workflows.problem,
     };
   }
 
@@ -45,34 +52,28 @@ export class GitHubChecks {
       });
   }
 
-  private async checkRuns(repository: string, ref: string): Promise<PullCheck[]> {
+  private async checkRuns(repository: string, ref: string): Promise<CheckRun[]> {
     const pageSchema = z.object({ check_runs: z.array(checkRunSchema) });
     const pages = await this.client.all(pageSchema, `/repos/${repository}/commits/${ref}/check-runs`, {
       filter: 'latest',
     });
-    const runs = pages.flatMap(({ check_runs }) => check_runs);
-    return standingChecks(runs, (failed) => this.workflowRuns(repository, failed));
+    return pages.flatMap(({ check_runs }) => check_runs);
   }
 
-  /** None where the token may not read them. */
-  private async workflowRuns(repository: string, { head_sha }: CheckRun): Promise<WorkflowRun[]> {
+  /** None on a server that has no Actions. */
+  private async workflowRuns(repository: string, head_sha: string): Promise<WorkflowRun[]> {
     const pageSchema = z.object({ workflow_runs: z.array(workflowRunSchema) });
-    const pages = await this.client
-      .all(pageSchema, `/repos/${repository}/actions/runs`, { head_sha })
-      .catch((error: unknown) => (isDenied(error) ? [] : Promise.reject(error)));
-    return pages.flatMap(({ workflow_runs }) => workflow_runs);
+    const pages = await unlessAbsent(this.client.all(pageSchema, `/repos/${repository}/actions/runs`, { head_sha }));
+    return pages?.flatMap(({ workflow_runs }) => workflow_runs) ?? [];
   }
 }
 
-async function orProblem(
-  reading: Promise<PullCheck[]>,
-  denied: Problem,
-): Promise<{ checks: PullCheck[]; problem?: Problem }> {
+async function orProblem<T>(reading: Promise<T[]>, denied: Problem): Promise<{ read: T[]; problem?: Problem }> {
   try {
-    return { checks: await reading };
+    return { read: await reading };
   } catch (error) {
     if (!isDeckError(error)) throw error;
     const lacksRight = error instanceof ServiceError && error.facts.status === 403;
-    return { checks: [], problem: lacksRight ? denied : { message: error.message, next: error.next } };
+    return { read: [], problem: lacksRight ? denied : { message: error.message, next: error.next } };
   }
 }
