@@ -1,15 +1,28 @@
-import { closest, distance } from 'fastest-levenshtein';
+import { distance } from 'fastest-levenshtein';
 import { DeckError, type Source } from './errors';
 
 const NAMES_LISTED = 12;
 
-/** "Did you mean…", then the names to choose from. */
+/** "Did you mean…" where one is near, then the names to choose from. */
 export function suggestName(name: string, known: Iterable<string>): string {
   const names = [...known];
   if (names.length === 0) return 'None is declared.';
   const more = names.length > NAMES_LISTED ? ` and ${names.length - NAMES_LISTED} more` : '';
-  const nearest = closest(name.slice(0, 200), names);
-  return `Did you mean "${nearest}"? Known: ${names.slice(0, NAMES_LISTED).join(', ')}${more}.`;
+  const nearest = nearestOf(name, names);
+  return `${nearest ? `Did you mean "${nearest}"? ` : ''}Known: ${names.slice(0, NAMES_LISTED).join(', ')}${more}.`;
+}
+
+/** The closest of the names that differ in a third of their letters at most, or hold what was typed, or are in it. */
+function nearestOf(name: string, names: readonly string[]): string | undefined {
+  const typed = name.slice(0, 200).toLowerCase();
+  const near = names.flatMap((known) => {
+    const lower = known.toLowerCase();
+    const [short, long] = typed.length < lower.length ? [typed, lower] : [lower, typed];
+    const edits = distance(typed, lower);
+    const isPart = short.length > 2 && long.includes(short);
+    return edits <= Math.round(long.length / 3) || isPart || isNearMiss(typed, lower) ? [{ known, edits }] : [];
+  });
+  return near.sort((a, b) => a.edits - b.edits)[0]?.known;
 }
 
 export function unknownName(kind: string, name: string, known: Iterable<string>, source?: Source): DeckError {
