@@ -6,6 +6,14 @@ import { courseOf, trendOf } from './trend';
 const point = (value, index, more = {}) => ({ task: `T-${index + 1}`, value, unit: '%', better: 'higher', ...more });
 const trend = (values, more = {}) => trendOf(courseOf(values.map((value, index) => point(value, index, more))));
 
+test.each([
+  [[50, 90, 91, 92, 55], 'down 37 points from 92%; the slide began with T-5; overall up 5 points over 5 samples'],
+  [[90, 60, 70, 80, 89], 'back at 89%, still 1 point short of 90%; overall down 1 point over 5 samples'],
+  [[50, 90, 88], 'down 2 points from 90%; overall up 38 points over 3 samples'],
+])('the text of %j begins as its label does', (values, text) => {
+  expect(trend(values).text.slice(0, text.length)).toBe(text);
+});
+
 test('no sample and one sample are no trend, and a gap is no zero', () => {
   expect(Object.keys(trend([null])).sort()).toEqual(['direction', 'judgement', 'samples', 'text']);
   expect(trend([90, null])).toMatchObject({ samples: 1, last: 90, delta: null, direction: null, judgement: null });

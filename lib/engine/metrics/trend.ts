@@ -101,14 +101,32 @@ export function trendOf(course: Course): Trend {
     direction === 'flat'
       ? `${amount(last.value, unit)} at the first and the last of ${count} samples`
       : `${direction} ${difference(delta, unit)} over ${count} samples, from ${amount(first.value, unit)} to ${amount(last.value, unit)}`;
-  const peak = slide && slide.from !== first.value ? ` from ${amount(slide.from, unit)}` : '';
-  const short = setback && `${difference(setback.delta, unit)} short of ${amount(setback.from, unit)}`;
-  const lately = slide
-    ? `; the slide${peak} began with ${slide.task || 'a run of no task'}`
-    : setback
-      ? `; ${setback.kind === 'dipped' ? 'it has dipped to' : 'it is recovering, and still'} ${short}`
-      : '';
-  return { ...ends, delta, direction, judgement, slide, setback, text: overall + lately };
+  return {
+    ...ends,
+    delta,
+    direction,
+    judgement,
+    slide,
+    setback,
+    text: textOf({ slide, setback }, overall, first, last),
+  };
+}
+
+/** It begins with the latest samples, as the label does, because the whole may have gone the other way. */
+function textOf(
+  { slide, setback }: Pick<Trend, 'slide' | 'setback'>,
+  overall: string,
+  first: Sample,
+  last: Sample,
+): string {
+  const turn = slide ?? setback;
+  if (!turn) return overall;
+  const [size, from] = [difference(turn.delta, last.unit), amount(turn.from, last.unit)];
+  if (setback?.kind === 'recovering')
+    return `back at ${amount(last.value, last.unit)}, still ${size} short of ${from}; overall ${overall}`;
+  const began = slide ? `; the slide began with ${slide.task || 'a run of no task'}` : '';
+  if (turn.from === first.value) return overall + began;
+  return `${turn.delta > 0 ? 'up' : 'down'} ${size} from ${from}${began}; overall ${overall}`;
 }
 
 function latelyOf(course: Course, first: Sample, last: Sample, better: Better): Pick<Trend, 'slide' | 'setback'> {
