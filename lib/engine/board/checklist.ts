@@ -10,10 +10,22 @@ const TICKS = /^[xX✓✔✅☑☒]$/u;
 const TICKET_KEY = /(?<![\p{L}\p{N}_])[A-Z][A-Z0-9]+-\d+(?![\p{L}\p{N}_]|[-.]\d)/gu;
 /** Names of standards and products that are spelt like a key. */
 const TERM =
-  /^((UTF|UCS)-(2|4|7|8|16|32)|(SHA|AES|CRC|BASE)-(1|2|3|16|32|64|128|192|224|256|384|512)|(ISO|IEC|IEEE|RFC|RSA|ECMA|FIPS|CWE|CP|WINDOWS)-\d{3,5}|(HTTP|TLS|GPT|SOC|MPEG|LATIN|PEP)-\d|X86-64|COVID-19)$/;
+  /^((UTF|UCS)-(2|4|7|8|16|32)|(SHA|AES|CRC|BASE)-(1|2|3|16|32|64|128|192|224|256|384|512)|(ISO|IEC|IEEE|RFC|RSA|ECMA|FIPS|CWE|CP|WINDOWS)-\d{3,5}|(HTTP|TLS|GPT|SOC|MPEG|LATIN|PEP)-\d|RS-(232|422|485)|RJ-(11|45)|USB-[1-4]|X86-64|COVID-19)$/;
+/** Code comes first, so that it stays as it is. Stars count only around words: those of `src/*.ts` do not. */
+const MARKUP =
+  /`[^`]+`|!?\[([^\][]+)\]\((?:[^()]|\([^()]*\))*\)|(?<![^\s([])(\*{1,3})(?=[\p{L}\p{N}[`])([^*]+)(?<=\S)\2(?![\p{L}\p{N}/*])/gu;
 
-/** The key that begins a title, else one in brackets, else the first outside backticks. */
-function keyIn(title: string): string | undefined {
+/** A title as a reader sees it, without the marks of links and emphasis. */
+const asRead = (title: string): string =>
+  title.replace(MARKUP, (whole, label?: string, _stars?: string, stressed?: string) => {
+    const inner = label ?? stressed;
+    return inner === undefined ? whole : asRead(inner);
+  });
+
+const projectOf = (key: string): string => key.replace(/-\d+$/, '');
+
+/** The key that begins a title, else one in brackets, else the first outside backticks. In one of the `projects`, a term is a key. */
+function keyIn(title: string, projects: ReadonlySet<string> = new Set()): string | undefined {
   const keys = [...title.matchAll(TICKET_KEY)].map(({ 0: key, index }) => {
     const [before, after] = [
       title.slice(Math.max(0, index - 8), index),
@@ -21,7 +33,7 @@ function keyIn(title: string): string | undefined {
     ];
     const leads = index <= 8 && /^[\s*_`[(#]*$/.test(before);
     const isLabel = leads && /^[*_`]*[:\]]/.test(after);
-    if (TERM.test(key) && !isLabel) return { key, rank: 0 };
+    if (TERM.test(key) && !isLabel && !projects.has(projectOf(key))) return { key, rank: 0 };
     const isBracketed = /[[(]$/.test(before) && /^[\]),]/.test(after);
     return { key, rank: leads ? 4 : isBracketed ? 3 : before.endsWith('`') ? 1 : 2 };
   });
@@ -40,10 +52,13 @@ export function parseChecklist(markdown: string, file: string, source: string, r
     const box = checkboxIn(text);
     return box ? [{ ...box, line: index + 1 }] : [];
   });
+  const projects = new Set(
+    boxes.flatMap(({ text }) => keyIn(text) ?? []).flatMap((key) => (TERM.test(key) ? [] : projectOf(key))),
+  );
   const tasks = boxes.map(({ mark, text: title, line }) =>
     newTask({
-      id: keyIn(title) ?? (idFromTitle(title) || `task-${digest(title).slice(0, 8)}`),
-      title,
+      id: keyIn(title, projects) ?? (idFromTitle(title) || `task-${digest(title).slice(0, 8)}`),
+      title: asRead(title),
       status: TICKS.test(mark) ? DONE : OPEN,
       repos: backticked(title, repos),
       source,

@@ -24,9 +24,22 @@ test.each([
   ['Rename `FOO-1` for OPS-12.', 'OPS-12'],
   ['SHA-256: a project of that name', 'SHA-256'],
   ['Use SHA-256 and ISO-8601', 'use-sha-256-and-iso-8601'],
+  ['Add RS-232 support', 'add-rs-232-support'],
   ['Patch CVE-2024-1234', 'patch-cve-2024-1234'],
 ])('the id of %j is %s', (title, id) => {
-  expect(read(`- [ ] ${title}`).tasks).toMatchObject([{ id, title }]);
+  expect(read(`- [ ] ${title}`).tasks).toMatchObject([{ id }]);
+});
+
+test('a term is a key where the file has other tasks of that project', () => {
+  expect(read('- [ ] RS-231 One\n- [ ] RS-232 Two').tasks).toMatchObject([{ id: 'RS-231' }, { id: 'RS-232' }]);
+});
+
+test.each([
+  ['**OPS-20** bold, *very*', 'OPS-20 bold, very'],
+  ['[**OPS-21**](https://example.com/a_(b)) link', 'OPS-21 link'],
+  ...['Lint src/**/*.ts and *.js or lib/*', 'Keep `**a**` and __init__.py', '2 * 3 * 4 [OPS-1]'].map((t) => [t, t]),
+])('the title of %j is %j', (text, title) => {
+  expect(read(`- [ ] ${text}`).tasks).toMatchObject([{ title }]);
 });
 
 test.each([
