@@ -19,6 +19,7 @@ function refusalOf({ input }, given) {
 }
 
 test("a refused input goes by its field's label", () => {
+  expect(refusalOf(newBoardTask, { title: 'A', id: 'a b/c' })).toContain('a branch cannot be named after it');
   expect(refusalOf(newBoardTask, { title: 'A', acceptance: ['x'.repeat(2000)] })).toBe(
     'Item 1 of “Acceptance criteria” is not valid: a criterion has at most 1000 characters.',
   );

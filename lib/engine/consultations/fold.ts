@@ -102,10 +102,10 @@ function rule({ consultation, packDir, request, title, name }: Job): Fold {
   const place = `rules/${name}.md`;
   const text = `---\n${front}---\n\n# ${title}\n\n${request.text ?? answer}\n\n${origin}\n`;
   const planned = planText(path.join(packDir, place), text);
-  if (planned.before !== null && !(planned.before === text && isUnrecorded(consultation, place)))
-    throw new DeckError('conflict', 'This rule exists already.', 'Give a --title that starts with other words.', {
-      file: planned.file,
-    });
+  if (planned.before !== null && !(planned.before === text && isUnrecorded(consultation, place))) {
+    const next = 'Choose another id with --gate-id.';
+    throw new DeckError('conflict', `The rule "${name}" exists already.`, next, { file: planned.file });
+  }
   return { planned, place };
 }
 

@@ -174,7 +174,10 @@ describe('folding', () => {
     });
     await fold({ as: 'rule', paths: ['orders/**'], again: false });
     await expect(fold({ as: 'gate', command: 'true', again: false })).rejects.toThrow('folded already');
-    await expect(fold({ as: 'rule', paths: ['x'] })).rejects.toThrow('exists already');
+    await expect(fold({ as: 'rule', paths: ['x'] })).rejects.toMatchObject({
+      message: expect.stringMatching(/"refund-retries" exists already/),
+      next: expect.stringContaining('--gate-id'),
+    });
     expect(readDocuments(box.path(SHARED_PACK))).toMatchObject({
       problems: [],
       documents: [{ paths: ['orders/**'], text: expect.stringContaining(AWKWARD) }],

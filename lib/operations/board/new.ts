@@ -29,9 +29,18 @@ const line = (what: string, most: number): z.ZodString =>
     .max(most, `${what} has at most ${most} characters`)
     .regex(/^\P{Cc}*$/u, `${what} is one line`);
 
+/** What git allows nowhere in the name of a branch. */
+const UNFIT_FOR_BRANCH = /[\s~^:?*[\\]|\.\.|@\{|\/[/.]|\.lock\//;
+
 const input = z.object({
   title: line('a title', 255),
-  id: taskInput.max(ID_LENGTH, `an id on a board has at most ${ID_LENGTH} characters`).optional(),
+  id: taskInput
+    .max(ID_LENGTH, `an id on a board has at most ${ID_LENGTH} characters`)
+    .refine(
+      (id) => !UNFIT_FOR_BRANCH.test(id),
+      'a branch cannot be named after it, so write it like SHOP-12 or add-login',
+    )
+    .optional(),
   repos: z.array(z.string()).default([]),
   body: z.string().max(60_000).optional(),
   acceptance: z.array(line('a criterion', 1000)).max(100).default([]),
