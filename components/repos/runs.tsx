@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { MODE_WORDS } from '@/components/runs/list';
+import { MODE_WORDS, taskInWords } from '@/components/runs/list';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { hrefs } from '@/components/ui/hrefs';
@@ -44,7 +44,7 @@ export function RepoRuns({ repo, loaded }: { repo: string; loaded: Loaded<Output
             <Td>
               <div className="flex flex-wrap gap-x-2.5">
                 <TextLink quiet href={hrefs.run(run.id)} className="wrap-anywhere">
-                  {run.task}
+                  {taskInWords(run.task)}
                 </TextLink>
                 <span className="text-faint">
                   <Time at={run.started} />

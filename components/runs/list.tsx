@@ -5,6 +5,7 @@ import { Link } from '@/components/ui/link';
 import { lookOf, OutcomeMark } from '@/components/ui/outcome';
 import { Rows } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
+import { NO_SESSION } from '@/lib/engine/change/naming';
 import { cellSchema, type RunSummary } from '@/lib/engine/evidence/run-view';
 import { listOf } from '@/lib/system/words';
 
@@ -14,6 +15,9 @@ export const MODE_WORDS: Record<RunSummary['mode'], string | null> = {
   stale: 'stale checks only',
   imported: 'in the earlier deck; no bundle counts it',
 };
+
+/** A run on a base branch is filed under an id that nobody chose. */
+export const taskInWords = (task: string): string => (task === NO_SESSION ? 'No task' : task);
 
 /** "1 failed, 6 passed", worst first. */
 export function countsInWords({ counts }: RunSummary): string {
@@ -39,7 +43,7 @@ export function RunList({ runs }: { runs: RunSummary[] }): ReactNode {
           </div>
           <div className="wrap-anywhere min-w-0 max-md:order-last max-md:col-span-2">
             <Link href={hrefs.run(run.id)} className="rounded-xs after:absolute after:inset-0">
-              <span className="mr-1.5 font-semibold">{run.task}</span> {countsInWords(run)}
+              <span className="mr-1.5 font-semibold">{taskInWords(run.task)}</span> {countsInWords(run)}
             </Link>
             <p className="text-faint text-xs">
               {[

@@ -26,7 +26,7 @@ const REPOS_IN_SIGHT = 12;
 
 export function Ending({ result, editable }: { result: Result; editable: string[] }): ReactNode {
   const { bundle, written, ending } = result;
-  const { kind, headline, checked, failures, steps } = ending;
+  const { kind, headline, checked, left_out, failures, steps } = ending;
   const task = bundle.task.id;
   return (
     <Section title="Result">
@@ -35,8 +35,7 @@ export function Ending({ result, editable }: { result: Result; editable: string[
       ) : (
         <Notice tone={TONES[kind]} title={headline}>
           {kind === 'passed' && 'You have no change in hand, so there is nothing to merge yet.'}
-          {kind === 'failed' &&
-            'Correct the gate if its command is wrong. Otherwise mend what it found, and run again.'}
+          {kind === 'failed' && 'Correct the gate if its command is wrong. Otherwise mend the cause, and run again.'}
           {kind === 'unverified' &&
             (steps.length + written.length > 0
               ? 'Do what follows, and run again.'
@@ -44,6 +43,17 @@ export function Ending({ result, editable }: { result: Result; editable: string[
         </Notice>
       )}
       {checked.length > 0 && <Checked checked={checked} />}
+      {left_out.map(({ gate, reason, level }) => (
+        <Card key={gate} className="flex flex-col gap-2.5">
+          <p className="wrap-anywhere">
+            <b className="font-medium">The gate {gate} did not run</b>
+            {level
+              ? `: its rung, ${level}, is above the level that is required. To try it:`
+              : `${reason ? `: ${reason}` : ''}.`}
+          </p>
+          {level && <Command>{`deck gate run --level ${quote(level)}`}</Command>}
+        </Card>
+      ))}
       {unique(failures.map(({ gate }) => gate)).map((gate) => (
         <Failure
           key={gate}
@@ -120,18 +130,24 @@ function Checked({ checked }: Pick<Result['ending'], 'checked'>): ReactNode {
 function Failure({ failures, editable }: Pick<Result['ending'], 'failures'> & { editable: boolean }): ReactNode {
   const [first] = failures;
   if (!first) return null;
-  const { gate, check, command, reason, run, tail } = first;
+  const { gate, check, command, reason, run, tail, blocked } = first;
   const repos = failures.flatMap(({ repo }) => repo ?? []);
   return (
     <Card className="flex flex-col gap-2.5">
-      <p>
-        <Code>{command?.replace(/\n.*/s, ' …') ?? gate}</Code> failed{repos.length > 0 && ` in ${listOf(repos)}`}
+      <p className="wrap-anywhere">
+        <Code>{command?.replace(/\n.*/s, ' …') ?? gate}</Code> {blocked ? 'could not run' : 'failed'}
+        {repos.length > 0 && ` in ${listOf(repos)}`}
         {reason && `: ${reason}`}.
       </p>
+      {blocked?.next && (
+        <p className="text-muted">
+          <Message text={blocked.next} />
+        </p>
+      )}
       {tail && <Tail text={tail} />}
       <div className="flex flex-wrap items-center gap-3">
         {editable && <ButtonLink href={hrefs.setup({ step: 'gate', gate })}>Correct the gate {gate}</ButtonLink>}
-        {run && <TextLink href={checkHref(run, check)}>Its whole output</TextLink>}
+        {run && !blocked && <TextLink href={checkHref(run, check)}>Its whole output</TextLink>}
       </div>
     </Card>
   );

@@ -12,7 +12,7 @@ import { Tabs } from '@/components/ui/tabs';
 import { setupOutcome } from '@/lib/operations/setup/outcome';
 import { gatesToChoose } from '@/lib/operations/setup/progress';
 import { load } from '@/lib/server/page';
-import { listOf, unique } from '@/lib/system/words';
+import { listOf } from '@/lib/system/words';
 import { run, stop } from './actions';
 import { Ending, FromHere } from './ending';
 import { Ways } from './steps';
@@ -36,15 +36,14 @@ export async function RunStep({ asked }: { asked: string | undefined }): Promise
   }
   const { at_hand, chosen, task, is_running, error, last_run, result } = loaded.value;
   const isDone = result !== null && (result.ending.kind === 'passed' || result.bundle.verdict.ready);
-  const ids = `the ${gates.length > 1 ? 'gates' : 'gate'} ${listOf(unique(gates.map(({ id }) => id)))}`;
   return (
     <>
       <Section
         title={chosen ? `Check ${task}` : 'Check what you have'}
         description={
           chosen
-            ? `You are on ${listOf(chosen.branches)} in ${listOf(chosen.repos)}. This runs ${ids} on this machine, in all that the work there reaches.`
-            : `This runs ${ids} on this machine, and records which code was checked.`
+            ? `You are on ${listOf(chosen.branches)} in ${listOf(chosen.repos)}. This runs the required gates on this machine, in all that the work there reaches.`
+            : 'This runs the required gates on this machine, and records which code was checked.'
         }
       >
         {at_hand.length > 1 && (

@@ -14,8 +14,14 @@ export const endingSchema = z.object({
   headline: z.string(),
   /** What the gates passed on. */
   checked: z.array(z.object({ repo: z.string(), base: text, commit: text, gates: z.array(z.string()) })),
+  /** The gates that did not run there, and why. `level` is the one that would run a gate above the required level. */
+  left_out: z.array(z.object({ gate: z.string(), reason: text, level: text })),
   failures: z.array(
-    z.object({ gate: z.string(), check: z.string(), repo: text, command: text, reason: text, run: text, tail: text }),
+    z.object({
+      ...{ gate: z.string(), check: z.string(), repo: text, command: text, reason: text, run: text, tail: text },
+      /** Set when the check could not run. */
+      blocked: z.object({ next: text }).nullable(),
+    }),
   ),
   /** What to do before another run can end better. */
   steps: z.array(z.object({ title: z.string(), detail: text, command: text })),
@@ -34,13 +40,18 @@ const COMMIT_COLLECTION = {
 };
 
 /** The page has its own words and buttons for these. */
-const TOLD_ELSEWHERE = ['no_commit', 'failed', 'missing', 'no_evidence', 'nothing_passed', 'behind'];
+const TOLD_ELSEWHERE = ['no_commit', 'failed', 'blocked', 'missing', 'no_evidence', 'nothing_passed', 'behind'];
 
 /** How the guided set-up ends, by a task's bundle as it is now. `repos` are all that a run on the bases has to cover. */
 export function endingOf(bundle: Bundle, repos: readonly string[], sites: Sites, open: OpenCollection | null): Ending {
   const { task, verdict, verification, change } = bundle;
   const checks = verification.gates.flatMap(({ id, checks }) => checks.map((check) => ({ ...check, gate: id })));
-  const failures = checks.filter(({ status }) => status === 'failed');
+  const failures = checks.flatMap((check): Ending['failures'] => {
+    if (check.status === 'failed') return [{ ...check, blocked: null }];
+    const fix = verdict.blockers.find(({ id }) => id === `blocked:${check.check}`)?.fix;
+    return fix ? [{ ...check, blocked: { next: fix.startsWith('deck gate run') ? null : fix } }] : [];
+  });
+  const unpassed = { checked: [], left_out: [], failures };
   const isDirty = verdict.blockers.some(({ kind }) => kind === 'dirty');
   const isBranch = task.id !== NO_SESSION;
   const hasChange = change.touched.length > 0 || (isBranch && isDirty);
@@ -48,7 +59,7 @@ export function endingOf(bundle: Bundle, repos: readonly string[], sites: Sites,
   const isInRepo =
     open && change.reached.some((repo) => change.repos[repo]?.dirty && sites.of(repo).checkout?.top === open.top);
   const steps = isInRepo ? [{ ...COMMIT_COLLECTION, command: open.command }] : stepsOf(bundle, hasChange, sites);
-  if (hasChange) return { kind: 'verdict', headline: verdict.headline, checked: [], failures, steps };
+  if (hasChange) return { kind: 'verdict', headline: verdict.headline, ...unpassed, steps };
 
   const checked = change.reached.map((repo) => ({
     repo,
@@ -59,8 +70,11 @@ export function endingOf(bundle: Bundle, repos: readonly string[], sites: Sites,
   const where = placeOf(checked, sites);
   const isAsOnBase = !isDirty && steps.length === 0;
   if (failures.length > 0) {
-    const headline = `${failures.length > 1 ? `${failures.length} checks fail` : 'A check fails'}${isAsOnBase ? ` ${where}` : ''}`;
-    return { kind: 'failed', headline, checked: [], failures, steps };
+    const failed = failures.filter(({ blocked }) => !blocked).length;
+    const what =
+      failed > 0 ? `${failed > 1 ? `${failed} checks fail` : 'A check fails'}${isAsOnBase ? ` ${where}` : ''}` : null;
+    const headline = what ?? `${failures.length > 1 ? `${failures.length} checks` : 'A check'} could not run`;
+    return { kind: 'failed', headline, ...unpassed, steps };
   }
   const hasPassed =
     verdict.blockers.every(({ kind }) => kind === 'no_commit') &&
@@ -68,14 +82,21 @@ export function endingOf(bundle: Bundle, repos: readonly string[], sites: Sites,
     verification.required > 0 &&
     verification.passed === verification.required &&
     repos.every((repo) => change.reached.includes(repo));
-  if (hasPassed) return { kind: 'passed', headline: `Your gates pass ${where}`, checked, failures, steps: [] };
-  return {
-    kind: 'unverified',
-    headline: `It is not known yet whether your gates pass ${where}`,
-    checked: [],
-    failures,
-    steps,
-  };
+  if (!hasPassed)
+    return { kind: 'unverified', headline: `It is not known yet whether your gates pass ${where}`, ...unpassed, steps };
+  const left_out = leftOutOf(verification);
+  const headline = `${left_out.length > 0 ? 'The required' : 'Your'} gates pass ${where}`;
+  return { kind: 'passed', headline, checked, left_out, failures, steps: [] };
+}
+
+function leftOutOf({ gates, ladder, configured_level }: Bundle['verification']): Ending['left_out'] {
+  return gates
+    .filter(({ status, checks }) => status !== 'passed' && checks.length > 0)
+    .map(({ id, reason, from_level }) => ({
+      gate: id,
+      reason,
+      level: ladder.indexOf(from_level) > ladder.indexOf(configured_level) ? from_level : null,
+    }));
 }
 
 function placeOf(checked: Ending['checked'], sites: Sites): string {

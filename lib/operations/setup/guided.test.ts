@@ -1,6 +1,8 @@
 import { execSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
+import { ownGatesFile } from '@/lib/engine/setup/own-gates';
 import { newBoardTask } from '@/lib/operations/board/new';
 import { listBundles } from '@/lib/operations/bundles/list';
 import { call } from '@/lib/operations/call';
@@ -117,6 +119,21 @@ describe('the ending', () => {
     box.git('api', 'push', '--quiet');
     box.commit('api', 'SHOP-7 Add a note', { note: '' });
     expect((await page.ask(setupOutcome)).task).toBe('SHOP-7');
+  });
+
+  test('names a gate that could not run, and one above the level', async () => {
+    const { box, page } = await withGate('echo ${foo.bar}');
+    expect((await page.run()).ending).toMatchObject({
+      headline: '2 checks could not run',
+      failures: Array(2).fill({ gate: 'echo', blocked: { next: expect.stringContaining('Use repo.*') } }),
+      steps: [],
+    });
+    const file = ownGatesFile(createContext(box.env(), { name: 'Ada', role: 'admin' }).knowledge);
+    writeFileSync(file, 'gates: [{id: echo, per_repo: "true"}, {id: smoke, from_level: behavior, per_repo: "false"}]');
+    expect((await page.run()).ending).toMatchObject({
+      headline: 'The required gates pass on main',
+      left_out: [{ gate: 'smoke', level: 'behavior' }],
+    });
   });
 
   test('a pass is taken back when a gate, a repository or a commit comes after it', async () => {

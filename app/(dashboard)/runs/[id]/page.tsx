@@ -6,7 +6,7 @@ import { LogViewer } from '@/components/log/viewer';
 import { RunFacts } from '@/components/runs/facts';
 import { RunGaps, RunGates } from '@/components/runs/gates';
 import { RunCommits, RunToggles } from '@/components/runs/inputs';
-import { countsInWords } from '@/components/runs/list';
+import { countsInWords, taskInWords } from '@/components/runs/list';
 import { ButtonLink } from '@/components/ui/button';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
@@ -16,6 +16,7 @@ import { Notice } from '@/components/ui/notice';
 import { OutcomeMark } from '@/components/ui/outcome';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Section } from '@/components/ui/section';
+import { NO_SESSION } from '@/lib/engine/change/naming';
 import type { Cell } from '@/lib/engine/evidence/run-view';
 import { showRun } from '@/lib/operations/runs/show';
 import { load } from '@/lib/server/page';
@@ -56,8 +57,8 @@ export default async function RunPage({ params, searchParams }: Props): Promise<
   return (
     <Page>
       <PageHeader
-        trail={[allRuns, { label: run.task, href: hrefs.runs({ task: run.task }) }]}
-        title={`Run for ${run.task}`}
+        trail={[allRuns, { label: taskInWords(run.task), href: hrefs.runs({ task: run.task }) }]}
+        title={run.task === NO_SESSION ? 'Run with no task' : `Run for ${run.task}`}
         marks={<OutcomeMark outcome={run.status} pill />}
         description={
           <>
