@@ -1,6 +1,9 @@
 import { execFile, spawnSync } from 'node:child_process';
+import path from 'node:path';
+import { quote } from 'shlex';
 import type { Variables } from './environment';
 import { DeckError, errnoOf } from './errors';
+import { ancestorsOf, exists, isFile, readText } from './files';
 
 export interface GitOptions {
   cwd: string;
@@ -65,7 +68,25 @@ function failureOf(said: string, cwd: string): DeckError {
     const message = 'This partial clone lacks the content of a file, and its remote cannot be reached.';
     return new ContentMissing('unavailable', message, 'Try again when the remote can be reached.');
   }
-  return new DeckError('unavailable', `git failed: ${said.split('\n')[0]}`, `Run "git status" in ${cwd} to see why.`);
+  const next = `Run "git status" in ${cwd} to see why.`;
+  return lostWorktree(cwd) ?? new DeckError('unavailable', `git failed: ${said.split('\n')[0]}`, next);
+}
+
+/** A linked worktree names its checkout by path, so git fails in it after that has moved. Null for any other folder. */
+export function lostWorktree(dir: string): DeckError | null {
+  const link = ancestorsOf(dir)
+    .map((above) => path.join(above, '.git'))
+    .find(exists);
+  const [, target, checkout] =
+    (link && isFile(link) && readText(link)?.match(/^gitdir: ((.+)\/worktrees\/[^/\n]+)$/m)) || [];
+  if (!link || !target || exists(path.resolve(link, '..', target))) return null;
+  const top = path.dirname(link);
+  const message = `The worktree ${top} has lost its checkout, which was at ${checkout?.replace(/\/\.git$/, '')}.`;
+  return new DeckError(
+    'unavailable',
+    message,
+    `Go to where that checkout is now, and run "git worktree repair ${quote(top)}".`,
+  );
 }
 
 /** Null where the answer needs content that a partial clone lacks and cannot fetch. */

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { TaskFinder } from '@/lib/engine/board/finder';
 import { allCheckouts } from '@/lib/engine/change/all-checkouts';
 import { hasWorktrees } from '@/lib/engine/checkout/find';
 import { holderOf } from '@/lib/engine/mount/holders';
@@ -8,11 +9,13 @@ import { planMount } from '@/lib/engine/mount/mount';
 import { mountedFileSchema } from '@/lib/engine/mount/place';
 import { noteWindow } from '@/lib/engine/mount/window';
 import { worktreesOfTask } from '@/lib/operations/bundles/worktrees';
+import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
+import { suggestName } from '@/lib/system/nearest';
 import { unique } from '@/lib/system/words';
 import { requireCheckouts } from './here';
 import { reportMount } from './record';
@@ -77,6 +80,7 @@ export const mountTask = defineOperation({
     }
     return {
       ...mounting,
+      notes: [...mounting.notes, ...offBoard(context, task)],
       task,
       dry_run,
       root: location.root,
@@ -89,3 +93,11 @@ export const mountTask = defineOperation({
     };
   },
 });
+
+/** A mount may begin a task, so a mistyped id cannot be refused. */
+function offBoard({ knowledge, taskAtHand }: Context, task: string): string[] {
+  const finder = new TaskFinder(knowledge);
+  const ids = finder.knownIds();
+  if (ids.length === 0 || [...ids, taskAtHand, knowledge.session].includes(task)) return [];
+  return [`No board has ${task} as last read, so this is a task of its own. ${suggestName(task, ids)}`];
+}

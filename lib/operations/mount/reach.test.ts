@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { callIn } from '@/e2e/support/fixtures';
 import { API_PACK, mountable, treeOf } from '@/e2e/support/mount';
 import { SHARED_PACK } from '@/e2e/support/shop';
+import { doctor } from '@/lib/operations/doctor/check';
 import { listMounts } from './list';
 
 const SKILL = `${SHARED_PACK}/skills/review/SKILL.md`;
@@ -151,6 +152,21 @@ describe('a mount follows', () => {
     expect([box.exists(RULE), box.exists(`../shop/${RULE}`)]).toEqual([false, true]);
   });
 
+  test('a worktree that lost its checkout is named, with the command that mends it', async () => {
+    const box = mountable();
+    const tree = box.path('../tree');
+    box.git('api', 'worktree', 'add', '-q', tree);
+    await box.mount({ repos: ['api'], expand: false }, { cwd: '../tree' });
+    moveTo(box, 'store');
+    const advice = { next: expect.stringContaining(`git worktree repair ${tree}`) };
+    await expect(box.unmount()).rejects.toMatchObject(advice);
+    const { areas } = await callIn(box, doctor, {});
+    expect(areas.find(({ id }) => id === 'mounts').findings).toMatchObject([advice]);
+    box.git('api', 'worktree', 'repair', tree);
+    await box.unmount();
+    expect(box.exists('../tree/.claude')).toBe(false);
+  });
+
   test('a moved checkout, and not a worktree that was removed', async () => {
     const box = mountable();
     await box.mount();
@@ -165,4 +181,12 @@ describe('a mount follows', () => {
     expect([box.exists('service/.claude/rules/deck-errors.md'), box.status('service')]).toEqual([false, '']);
     expect(box.read('service/.git/info/exclude')).not.toContain('deck');
   });
+});
+
+test('a mount says when it begins a task that no board has', async () => {
+  const box = mountable({ files: { 'TODO.md': '- [ ] SHOP-15 Refunds\n' } });
+  box.append('.deck/workspace.yaml', 'backlog: [{ type: markdown, file: TODO.md }]\n');
+  const notes = async (task) => (await box.mount({ task, repos: ['api'], dry_run: true })).notes.join(' ');
+  expect(await notes('SHOP-150')).toMatch(/No board has SHOP-150.*Did you mean "SHOP-15"/);
+  expect(await notes('SHOP-15')).not.toContain('No board');
 });

@@ -4,6 +4,7 @@ import { artifactsOf, layer } from '@/lib/engine/mount/artifacts';
 import type { Drift } from '@/lib/engine/mount/drift';
 import { INTERRUPTED, isInterrupted } from '@/lib/engine/mount/journal';
 import { driftOf, readMounts } from '@/lib/engine/mount/survey';
+import { lostWorktree } from '@/lib/system/git';
 import type { Problem } from '@/lib/system/problems';
 import { listOf, plural } from '@/lib/system/words';
 
@@ -28,7 +29,9 @@ export const mounts: Area = {
     if (isInterrupted(stateDir)) report('problem', INTERRUPTED);
 
     const all = readMounts(knowledge);
-    for (const { task, session, leftover, blocked } of all.stored()) {
+    for (const { task, session, leftover, blocked, places } of all.stored()) {
+      for (const { message, next } of places.flatMap(({ dir }) => lostWorktree(dir) ?? []))
+        report('problem', { message: `The mount of ${task} cannot be changed. ${message}`, next });
       report('warning', ...driftOf(all, task).map((drift) => faultOf(task, drift)));
       for (const { path, why } of blocked) {
         const next = `Clear the way, and run "deck mount --task ${quote(task)}".`;
