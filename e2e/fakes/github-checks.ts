@@ -2,7 +2,7 @@ import { API_PATH, repositoryOf, userOf } from './github-shapes';
 import { json, NO_CONTENT, pageOf } from './server';
 
 // Live state on each of `repos`: `statuses` of `{ sha, context, state, description?, target_url? }`, oldest first;
-// `checkRuns` of `{ sha, name, status?, conclusion?, run?, app? }`; and `comments` of `{ number, body, login? }`.
+// `checkRuns` of `{ sha, name, status?, conclusion?, run?, app?, runner? }`; and `comments` of `{ number, body, login? }`.
 // A check's `run` is the id of one of `workflowRuns`, each `{ id, sha, workflow, event?, status?, conclusion?,
 // started? }`, and is its suite. Without one it has a suite of its own.
 // With `readOnly`, every write is refused, as for the token of a fork's pull request. `denied` lists the rights that
@@ -87,6 +87,14 @@ function routesOf(fake, name, caller) {
       output: { title: null, summary: null, text: null, annotations_count: 0, annotations_url: url },
     };
   };
+  const jobOf = (run) => {
+    const { id, node_id, head_sha, name, status, conclusion, html_url, started_at, completed_at } = checkRunOf(run);
+    return {
+      ...{ id, node_id, head_sha, name, status, conclusion, html_url, started_at, completed_at, created_at: TIME },
+      ...{ run_id: run.run, url, run_url: url, check_run_url: url, labels: [], workflow_name: null, head_branch: null },
+      ...{ runner_name: run.runner ?? null, runner_id: null, runner_group_id: null, runner_group_name: null },
+    };
+  };
   const commentOf = ({ id, number, body, login = 'ana' }) => ({
     ...{ id, node_id: `IC_${id}`, url, html_url: url, issue_url: `${url}/issues/${number}`, body, ...TIMES },
     user: { ...userOf(fake, login), type: login.endsWith('[bot]') ? 'Bot' : 'User' },
@@ -127,6 +135,10 @@ function routesOf(fake, name, caller) {
     [`GET /repos/${name}/actions/runs`]: needs('actions', (request) => {
       const own = repo.workflowRuns.filter(({ sha }) => sha === request.query.get('head_sha')).toReversed();
       return page(request, own, workflowRunOf, (workflow_runs) => ({ total_count: own.length, workflow_runs }));
+    }),
+    [`GET /repos/${name}/actions/runs/:id/jobs`]: needs('actions', (request, { id }) => {
+      const own = repo.checkRuns.filter(({ run }) => run === Number(id));
+      return page(request, own, jobOf, (jobs) => ({ total_count: own.length, jobs }));
     }),
     [`GET /repos/${name}/collaborators/:login/permission`]: (_, { login }) => {
       const { permission = 'write' } = fake.person(login) ?? { permission: 'read' };

@@ -67,7 +67,8 @@ export function pullRequestJob(hub, name, pull, { vars = {}, job = 'deck', check
   });
   const repo = hub.fake.repos[name];
   const workflowRun = { id: 1000 + (repo.workflowRuns?.length ?? 0), sha: head, workflow: OWN_WORKFLOW };
-  const run = { sha: head, name: check, run: workflowRun.id };
+  const run = { sha: head, name: check, run: workflowRun.id, runner: 'runner-1' };
+  Object.assign(box.vars, { GITHUB_RUN_ID: String(run.run), RUNNER_NAME: run.runner });
   repo.workflowRuns = [...(repo.workflowRuns ?? []), workflowRun];
   repo.checkRuns = [...(repo.checkRuns ?? []), run];
   return Object.assign(box, {

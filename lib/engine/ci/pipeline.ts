@@ -12,6 +12,8 @@ export interface Pipeline {
   job?: string | undefined;
   /** The file of the job's workflow. */
   workflow?: string | undefined;
+  /** The run of that workflow, and the runner that has this job of it. */
+  runner?: { run: string; name: string } | undefined;
   /** The author's commit, never the trial merge. */
   head?: string | undefined;
   branch?: string | undefined;
@@ -59,7 +61,15 @@ const eventSchema = z.object({
 
 function onGitHub(vars: Variables): Pipeline {
   const workflow = vars.GITHUB_WORKFLOW_REF && workflowFile(vars.GITHUB_WORKFLOW_REF);
-  const job = { provider: 'github', repository: vars.GITHUB_REPOSITORY, job: vars.GITHUB_JOB, workflow } as const;
+  const runner =
+    vars.GITHUB_RUN_ID && vars.RUNNER_NAME ? { run: vars.GITHUB_RUN_ID, name: vars.RUNNER_NAME } : undefined;
+  const job = {
+    provider: 'github',
+    repository: vars.GITHUB_REPOSITORY,
+    job: vars.GITHUB_JOB,
+    workflow,
+    runner,
+  } as const;
   const event = eventSchema.safeParse(vars.GITHUB_EVENT_PATH ? readJson(vars.GITHUB_EVENT_PATH) : undefined).data;
   if (!event) {
     const next = 'Run "deck ci" as a step of the job. In a container, mount the file that GITHUB_EVENT_PATH names.';

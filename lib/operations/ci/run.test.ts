@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { githubViolations } from '@/e2e/fakes/github-contract';
 import { collectionFiles, inProcess, shopInCi } from '@/e2e/support/ci-shop';
 import { checkOut, commentsOn, makePullRefs, OWN_WORKFLOW, runnerFor, statusOn, urlOf } from '@/e2e/support/pipeline';
 import { blockerIds, executed } from '@/e2e/support/shop';
@@ -167,6 +168,17 @@ describe('on GitHub Actions', { timeout: 90_000 }, () => {
     const { blockers } = (await runner.run()).bundle.verdict;
     expect(blockers.map(({ id }) => id)).toEqual(['other_check:docs:test', 'other_check:docs:test (20)']);
     expect(repo.statuses.at(-1)).toMatchObject({ context: 'deck', state: 'failure' });
+  });
+
+  test('a job is known by its listed name, so the rest of its matrix counts', async () => {
+    const { hub, propose, job } = await shopInCi();
+    const runner = job('docs', propose('docs'), { job: 'test', check: 'Node (22)' });
+    const { checkRuns } = hub.fake.repos['acme/docs'];
+    checkRuns.push({ ...checkRuns[0], name: 'Node (20)', runner: 'runner-2' });
+    checkRuns.push({ ...checkRuns[0], name: 'test (18)', conclusion: 'failure' });
+    const { blockers } = (await runner.run()).bundle.verdict;
+    expect(blockers.map(({ id }) => id).sort()).toEqual(['awaited:docs:Node (20)', 'other_check:docs:test (18)']);
+    expect(githubViolations(hub.fake.requests.filter(({ path }) => path.endsWith('/jobs')))).toEqual([]);
   });
 
   test('it waits for another check, if asked to', async () => {

@@ -12,6 +12,7 @@ import { runGates } from '@/lib/operations/gates/run';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { writeStepSummary } from '@/lib/operations/pulls/announce';
+import { connections } from '@/lib/operations/pulls/hosts';
 import { postSchema } from '@/lib/operations/pulls/post';
 import { MAY } from '@/lib/operations/roles';
 import { syncRecords } from '@/lib/operations/team/sync';
@@ -139,12 +140,22 @@ const FROM: Record<Job['from'], string> = {
   commit: 'named after the commit',
 };
 
-function climb({ context, task, pipeline }: Job, request: Input, repos: string[]): Promise<RunView> {
+async function climb(at: Job, request: Input, repos: string[]): Promise<RunView> {
+  const { context, task, pipeline } = at;
   const { only, level, why, shard, jobs, keep_going } = request;
-  const job = pipeline.job
-    ? { repository: pipeline.repository, name: pipeline.job, workflow: pipeline.workflow }
-    : undefined;
+  // A matrix of shards is deck's as a whole. Of any other, this job may be the only one that runs deck.
+  const name = (!shard && !request.job && (await listedName(at))) || pipeline.job;
+  const job = name ? { repository: pipeline.repository, name, workflow: pipeline.workflow } : undefined;
   return call(runGates, context, { task, repos, only, level, why, shard, jobs, keep_going, job, in_pipeline: true });
+}
+
+/** The job's name among the checks. A job is told only its id, which lacks its `name` and its matrix's values. */
+async function listedName({ context, host, pipeline: { repository, runner } }: Job): Promise<string | undefined> {
+  if (!host || !runner) return undefined;
+  // The verdict tells of a GitHub that cannot be read.
+  return connections(context.knowledge)(host)
+    .then(({ checks }) => checks.jobOn(repository, runner))
+    .catch(() => undefined);
 }
 
 async function conclude(job: Job, { shard, only, wait }: Input, isFirstLook: boolean): ReturnType<typeof tell> {

@@ -43,6 +43,17 @@ export class GitHubChecks {
     };
   }
 
+  /** The name of the job that a runner is working on. Undefined unless there is just one: runners may share a name. */
+  async jobOn(repository: string, runner: { run: string; name: string }): Promise<string | undefined> {
+    const jobSchema = z.object({ name: z.string(), status: z.string(), runner_name: z.string().nullish() });
+    const path = `/repos/${repository}/actions/runs/${encodeURIComponent(runner.run)}/jobs`;
+    const pages = await this.client.all(z.object({ jobs: z.array(jobSchema) }), path);
+    const [job, another] = pages
+      .flatMap(({ jobs }) => jobs)
+      .filter(({ status, runner_name }) => status === 'in_progress' && runner_name === runner.name);
+    return another ? undefined : job?.name;
+  }
+
   private async statuses(repository: string, ref: string): Promise<PullCheck[]> {
     return (await this.commits.statuses(repository, ref))
       .filter(({ context }) => context !== STATUS_CONTEXT)
