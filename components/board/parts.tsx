@@ -41,7 +41,8 @@ export function Seen({ card: { readiness } }: { card: Card }): ReactNode {
   );
 }
 
-export function Holder({ card: { holder, held, mine, status, readiness } }: { card: Card }): ReactNode {
+export function Holder({ card: { holder, held, mine, status, readiness, answered_by } }: { card: Card }): ReactNode {
+  if (answered_by) return <span className="wrap-anywhere">Answered by {answered_by}</span>;
   const closer = status === DONE && 'frozen' in readiness ? readiness.frozen?.actor : null;
   if (closer && closer !== holder) return <span className="wrap-anywhere">Closed by {closer}</span>;
   if (!holder && !held) return <span className="text-faint">{status === DONE ? 'No holder' : 'Unclaimed'}</span>;

@@ -23,6 +23,7 @@ export async function Holding({ outlook: { task, registry, board, question }, re
   const isLead = isOpen && (await may({ roles: MAY.decide }));
   const isOurs = isOpen && !anothers;
   const needsRepos = isOurs && !question && (repos.length === 0 || unknown_repos.length > 0);
+  const isAnswered = question?.status === 'resolved';
   const closes = task.kind !== 'change';
   const chosen = (moves: Record<Move, boolean>): Move[] =>
     (['done', 'claim', 'release'] as const).filter((name) => moves[name]);
@@ -39,9 +40,9 @@ export async function Holding({ outlook: { task, registry, board, question }, re
       moves={chosen({
         claim: isOurs && (holder === null || needsRepos),
         release: isOurs && held,
-        done: (isOurs || isLead) && closes && (question ? question.answered : ready !== null),
+        done: (isOurs || isLead) && closes && (question ? isAnswered : ready !== null),
       })}
-      primary={ready || question?.answered ? 'done' : 'claim'}
+      primary={ready || isAnswered ? 'done' : question ? null : 'claim'}
       forced={
         isLead ? chosen({ claim: holder !== null && !mine, release: holder !== null && !mine, done: closes }) : []
       }
@@ -55,7 +56,7 @@ export async function Holding({ outlook: { task, registry, board, question }, re
         {question && !isDone(task) && (
           <p className="mt-1 text-muted">
             It stands for <TextLink href={hrefs.question(question.id)}>a question</TextLink>,{' '}
-            {question.answered ? 'which has its answer.' : 'and the answer closes it.'}
+            {isAnswered ? 'which has its answer.' : 'and the answer closes it.'}
           </p>
         )}
         {writable && writes_off && !isDone(task) && <WritesOff className="mt-1" />}

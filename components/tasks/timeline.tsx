@@ -9,6 +9,8 @@ import { OutcomeMark } from '@/components/ui/outcome';
 import { Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import type { Entry } from '@/lib/engine/activity/act';
+import type { Turn } from '@/lib/engine/consultations/consultation';
+import { describeTurn, speakerOf } from '@/lib/engine/consultations/turns';
 import type { RunSummary } from '@/lib/engine/evidence/run-view';
 import { listActivity } from '@/lib/operations/activity/list';
 import { signatureOf } from '@/lib/operations/roles';
@@ -51,13 +53,29 @@ const ofRun = ({ id, started, actor, level, status }: RunSummary): Moment => ({
   ),
 });
 
+const ofTurn = (turn: Turn, index: number): Moment => ({
+  key: `turn ${index}`,
+  at: turn.at,
+  actor: speakerOf(turn),
+  what: describeTurn(turn).slice(speakerOf(turn).length + 1),
+});
+
+interface Props {
+  id: string;
+  runs: RunSummary[];
+  /** What was said on the question that it stands for. */
+  turns?: readonly Turn[];
+}
+
 /** What happened to a task, newest first. Runs come from their own records, which also hold those made elsewhere. */
-export async function Timeline({ id, runs }: { id: string; runs: RunSummary[] }): Promise<ReactNode> {
+export async function Timeline({ id, runs, turns = [] }: Props): Promise<ReactNode> {
   const loaded = await load(listActivity, { task: id, limit: ENTRIES_READ });
   const entries = loaded.ok
     ? loaded.value.entries.filter(({ kind, outcome }) => kind !== 'runs' && outcome !== 'failed')
     : [];
-  const moments = [...entries.map(ofEntry), ...runs.map(ofRun)].sort((a, b) => b.at.localeCompare(a.at));
+  const moments = [...entries.map(ofEntry), ...runs.map(ofRun), ...turns.map(ofTurn)].sort((a, b) =>
+    b.at.localeCompare(a.at),
+  );
   return (
     <Section
       id="timeline"

@@ -60,11 +60,12 @@ export function tasksFrozenAs(db: Db, cause: FrozenRow['cause'] | null): string[
   return db.$client.prepare<[string | null], string>(statement).pluck().all(cause);
 }
 
-/** The spelling under which a task has runs or questions, if it has any. */
+/** The spelling under which a task has runs, questions or a stage, if it has any. */
 export function spellingOfTask(db: Db, task: string): string | undefined {
   if (ranTask(db).get({ task })) return task;
   const statement = `
     select task from ran_tasks where task = :task collate nocase
-    union all select task from consultations where task = :task collate nocase`;
+    union all select task from consultations where task = :task collate nocase
+    union all select task from stage_events where task = :task collate nocase`;
   return db.$client.prepare<{ task: string }, string>(statement).pluck().get({ task });
 }

@@ -1,7 +1,9 @@
 import type { Db } from '@/db/open';
+import { seenWork } from '@/db/schema/evidence';
 import { isNewerBase, type SeenBase, seenBase } from '@/lib/engine/change/newest';
 import { type Change, type Report, reportSchema, type WorkspaceReport } from '@/lib/engine/change/report';
 import type { TakenBranch } from '@/lib/engine/change/request';
+import { type Work, type Worked, workOf } from '@/lib/engine/change/same-work';
 
 const column = (db: Db, statement: string, ...values: string[]): string[] =>
   db.$client
@@ -26,6 +28,22 @@ export function putReport(db: Db, task: string, report: Report): void {
   const statement = `insert into reports (task, repo, at, report) values (?, ?, ?, ?)
     on conflict do update set at = excluded.at, report = excluded.report`;
   db.$client.prepare(statement).run(task, report.repo, report.at, JSON.stringify(report));
+  const work = workOf(report);
+  if (work)
+    db.insert(seenWork)
+      .values({ task, ...work })
+      .onConflictDoNothing()
+      .run();
+}
+
+/** Every version of its work that a task was seen to have. */
+export function workOfTask(db: Db, task: string): Worked['work'] {
+  const statement = `select repo, branch, latest, difference,
+      (select json_group_array(task) from seen_work as before
+        where before.repo = own.repo and before.latest = own.latest and before.seq < own.seq) as earlier
+    from seen_work as own where task = ?`;
+  const rows = db.$client.prepare<[string], Work & { earlier: string }>(statement).all(task);
+  return rows.map((row) => ({ ...row, earlier: JSON.parse(row.earlier) }));
 }
 
 export function putWorkspaceReport(db: Db, task: string, report: WorkspaceReport): void {

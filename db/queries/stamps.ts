@@ -1,7 +1,7 @@
 import type { Db } from '@/db/open';
 
-/** `notes`: what deck holds about any task on a board. */
-export function stampOf(db: Db, subject: 'notes' | 'consultations'): string {
+/** `notes`: what deck holds about any task on a board. `asked`: the stages, work and ends of tasks that have questions or stages. */
+export function stampOf(db: Db, subject: 'notes' | 'consultations' | 'asked'): string {
   return (
     db.$client
       .prepare<[string], string>('select cast(stamp as text) from stamps where subject = ?')
@@ -20,6 +20,6 @@ export function stampOfTask(db: Db, task: string): string | null {
       exists (select 1 from runs where task = :task and id not in (select run from run_ends)), null,
       (select ifnull(group_concat(stamp), '') from stamps where subject in (
         select 'repo ' || repo from reports where task = :task
-        union values ('task ' || :task), ('consultations'), ('late'))))`;
+        union values ('task ' || :task), ('consultations'), ('asked'), ('late'))))`;
   return db.$client.prepare<{ task: string }, string | null>(statement).pluck().get({ task }) ?? null;
 }

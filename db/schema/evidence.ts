@@ -97,3 +97,22 @@ export const waivers = sqliteTable(
   },
   (table) => [index('waivers_task').on(table.task)],
 );
+
+/** Each version of its work that a task was seen to have. A report forgets a branch that was renamed. */
+export const seenWork = sqliteTable(
+  'seen_work',
+  {
+    seq: integer().primaryKey({ autoIncrement: true }),
+    task: text().notNull(),
+    repo: text().notNull(),
+    /** Empty on a base branch, or a detached head. */
+    branch: text().notNull(),
+    /** The newest commit's time and subject, which a rebase keeps. */
+    latest: text().notNull(),
+    difference: text().notNull(),
+  },
+  (table) => [
+    uniqueIndex('seen_work_once').on(table.task, table.repo, table.branch, table.latest),
+    index('seen_work_latest').on(table.repo, table.latest),
+  ],
+);

@@ -192,6 +192,16 @@ test('a lead searches, defers, goes off-road and stops; a viewer has no controls
   await page.goto(`${server.url}/tasks/T-1`);
   await expect(page.locator('#questions li')).toHaveText([/Keep refunded rows.*blocking/, /café.*deferrable/]);
 
+  const made = `${server.url}/tasks/${box.read('board.yaml').match(/answer-[\w-]+/)[0]}`;
+  await page.goto(made);
+  await expect(page.getByRole('main')).not.toContainText('deck gate run');
+  await page.getByRole('link', { name: 'Answer the question' }).click();
+  await page.waitForURL(/\/questions\//);
+  await box.deck(['ask', 'resolve', page.url().split('/').at(-1), 'French', '--who', 'Grace']);
+  await page.goto(made);
+  await expect(page.getByRole('heading', { name: 'Done, by Grace' })).toBeVisible();
+  await expect(page.locator('#timeline')).toContainText('French');
+
   await page.goto(`${server.url}/questions`);
   await page.getByRole('link', { name: 'suggests off-road for T-1' }).click();
   await press(page, 'Go off-road');

@@ -119,5 +119,10 @@ test('each table that a bundle reads changes a stamp when it is written', async 
   );
   const stamped = db.$client.prepare("select tbl_name from sqlite_master where sql like '%INTO stamps%'").pluck().all();
   // Nothing is kept of a task while a run lasts, and no list shows a cost.
-  expect([...read].filter((table) => !stamped.includes(table)).sort()).toEqual(['costs', 'heartbeats', 'run_ends']);
+  expect([...read].filter((table) => !stamped.includes(table)).sort()).toEqual([
+    'costs',
+    'heartbeats',
+    'run_ends',
+    'stamps',
+  ]);
 });

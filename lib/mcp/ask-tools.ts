@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { renderAsked, renderEntries, renderMatches, renderRound, renderTurn } from '@/lib/cli/render/ask';
 import { draftSchema, prose } from '@/lib/engine/consultations/draft';
 import { roundFileSchema } from '@/lib/engine/consultations/rounds';
+import { noteWork } from '@/lib/operations/ask/blocking';
 import { fileQuestion } from '@/lib/operations/ask/file';
 import { askRound } from '@/lib/operations/ask/round';
 import { searchSettled } from '@/lib/operations/ask/search';
@@ -36,7 +37,11 @@ export const ASK_TOOLS: readonly Tool[] = [
       "File one to four questions on one theme, to settle a task's intent or spec. Rounds are limited, and a person must then approve the stage before you implement.",
     effect: 'writes',
     input: z.strictObject({ ...roundFileSchema.shape, task }),
-    run: async (context, input) => renderRound(await call(askRound, context, input)),
+    async run(context, input) {
+      const filed = await call(askRound, context, input);
+      await noteWork(context, filed.task);
+      return renderRound(filed);
+    },
   }),
   defineTool({
     name: 'ask_wait',

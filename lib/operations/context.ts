@@ -18,6 +18,8 @@ export interface Context {
   readonly remote?: boolean;
   /** A task that the caller's own session or checkouts know, which a team server cannot see. */
   readonly taskAtHand?: string | undefined;
+  /** The session that a remote caller claims tasks in. */
+  readonly claimant?: string | undefined;
   /** On a team server: hears what became of a call's edit of the collection. */
   readonly onEdit?: ((edit: Delivery) => void) | undefined;
   /** Fires when the caller asks a long operation to stop. */

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { TaskFinder } from '@/lib/engine/board/finder';
-import { taskOfBranch } from '@/lib/engine/change/current-task';
+import { taskOfBranchNamed } from '@/lib/engine/change/at-hand';
+import { tasksCheckedOut } from '@/lib/engine/change/current-task';
 import { statusOf } from '@/lib/engine/evidence/run-view';
 import { RUNNING_CHECK } from '@/lib/engine/gates/readiness';
 import { mountManifests } from '@/lib/engine/workspace/mounts';
@@ -14,13 +15,17 @@ const finderOf = ({ knowledge }: Context): TaskFinder | null => collectProblem([
 /** Opening the database would create it. */
 export const hasRecords = ({ knowledge }: Context): boolean => hasStoredRecords(knowledge.location.stateDir);
 
-/** Ids match in any case, so each task has one spelling: its board's, else that of its runs. */
+/** Ids match in any case, so each task has one spelling: its board's, else that of its records. A branch's name stands for the task that it names. */
 export async function spellingOf(context: Context, given: string): Promise<string> {
   const finder = finderOf(context);
   const onBoard = finder?.idOf(given);
-  if (onBoard !== undefined || !finder || !hasRecords(context)) return onBoard ?? given;
-  const { spellingOfTask } = await import('@/db/queries/frozen');
-  return spellingOfTask(await context.records(), given) ?? given;
+  if (onBoard !== undefined || !finder) return onBoard ?? given;
+  const recorded = hasRecords(context)
+    ? (await import('@/db/queries/frozen')).spellingOfTask(await context.records(), given)
+    : undefined;
+  if (recorded !== undefined) return recorded;
+  const ofBranch = await taskOfBranchNamed(context.knowledge, given, finder.knownIds());
+  return ofBranch === null ? given : spellingOf(context, ofBranch);
 }
 
 /** The task of a call that names none: that of the gate that runs it, of `DECK_SESSION`, of the branch, or of the session. */
@@ -30,9 +35,10 @@ export async function currentTask(context: Context): Promise<string> {
   const asking = finder && (await askingGate(context));
   if (asking) return asking.task;
   // A server's folder says nothing about its caller.
-  const named =
-    !finder || env.vars.DECK_SESSION || env.pinned ? null : await taskOfBranch(knowledge, finder.knownIds());
-  return named === null ? knowledge.session : spellingOf(context, named);
+  if (!finder || env.pinned) return knowledge.session;
+  if (env.vars.DECK_SESSION) return spellingOf(context, knowledge.session);
+  const [only, other] = await tasksCheckedOut(knowledge, finder.knownIds());
+  return only && !other ? spellingOf(context, only.task) : knowledge.session;
 }
 
 /** The current task if it is mounted. A mount that was made before the branch is the session's. */

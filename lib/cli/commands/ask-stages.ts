@@ -8,10 +8,10 @@ import { STAGES, type Stage } from '@/lib/engine/consultations/consultation';
 import { roundFileSchema } from '@/lib/engine/consultations/rounds';
 import { type Route, routeSchema } from '@/lib/engine/consultations/stages';
 import { summaryMarkdown } from '@/lib/engine/consultations/words';
+import { noteWork, taskInQuestion, taskToBlock } from '@/lib/operations/ask/blocking';
 import { judgeStage, setRoute, showCourse } from '@/lib/operations/ask/course';
 import { exportSummaries } from '@/lib/operations/ask/export';
 import { askRound } from '@/lib/operations/ask/round';
-import { currentTask } from '@/lib/operations/task-id';
 import { DeckError } from '@/lib/system/errors';
 import { parseYaml, readYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
@@ -26,7 +26,7 @@ const TASK = "the task (default: the current branch's, else the session id)";
 const stageOption = (description: string): Option => new Option('--stage <stage>', description).choices(STAGES);
 
 export function registerStages(define: Define, terminal: Terminal): void {
-  const taskOf = async (flags: StageFlags): Promise<string> => flags.task ?? currentTask(terminal.context);
+  const taskOf = async (flags: StageFlags): Promise<string> => flags.task ?? taskInQuestion(terminal.context);
 
   define(
     'round [file]',
@@ -48,9 +48,10 @@ export function registerStages(define: Define, terminal: Terminal): void {
       const round = parseFile(yaml, roundFileSchema, terminal.context.knowledge.warnings);
       const filed = await terminal.call(askRound, {
         ...round,
-        task: flags.task ?? round.task ?? (await taskOf(flags)),
+        task: flags.task ?? round.task ?? (await taskToBlock(terminal.context)),
         stage: flags.stage ?? round.stage,
       });
+      await noteWork(terminal.context, filed.task);
       if (!flags.questionBox)
         return terminal.report(flags, filed, renderRound, filed.round ? hrefs.question(filed.round) : undefined);
       terminal.note(renderRound(filed).join('\n'));
@@ -86,11 +87,11 @@ export function registerStages(define: Define, terminal: Terminal): void {
       .option('--task <id>', TASK)
       .addOption(stageOption('the stage (default: the one that waits)'))
       .action(async (text: string | undefined, flags: StageFlags) => {
-        terminal.report(
-          flags,
-          await terminal.call(judgeStage, { task: await taskOf(flags), stage: flags.stage, verdict, text }),
-          renderStanding,
-        );
+        const blocks = verdict !== 'approve';
+        const task = flags.task ?? (await (blocks ? taskToBlock : taskInQuestion)(terminal.context));
+        const course = await terminal.call(judgeStage, { task, stage: flags.stage, verdict, text });
+        if (blocks) await noteWork(terminal.context, course.task);
+        terminal.report(flags, course, renderStanding);
       });
   }
 

@@ -1,9 +1,11 @@
 import path from 'node:path';
 import { quote } from 'shlex';
+import { NO_SESSION } from '@/lib/engine/change/naming';
+import { hasWorkOf, type Worked } from '@/lib/engine/change/same-work';
 import { isBlocking, type Shown } from '@/lib/engine/consultations/consultation';
 import { replacedTurns } from '@/lib/engine/consultations/overruled';
 import type { Unread } from '@/lib/engine/consultations/published';
-import { courseOf, type StageEvent } from '@/lib/engine/consultations/stages';
+import { type Course, courseOf, type StageEvent } from '@/lib/engine/consultations/stages';
 import { describeTurn, earlierTurns, speakerOf, standingVeto, versionOf } from '@/lib/engine/consultations/turns';
 import { describeApproval, describeLifted, describeStanding } from '@/lib/engine/consultations/words';
 import type { Finding } from '@/lib/engine/verdict/findings';
@@ -21,15 +23,42 @@ export interface Asked {
   find(id: string): Shown | undefined;
   /** Published files that cannot be read, and may be about the task. */
   unread: readonly Unread[];
+  /** The same commits can go by several names: a ticket's, a branch's, a session's. */
+  elsewhere?: readonly AskedElsewhere[];
+  /** The session that claimed the task. */
+  claimedIn?: string | undefined;
+}
+
+/** What was asked about another task. */
+export interface AskedElsewhere extends Worked {
+  consultations: readonly Shown[];
+  course: Course;
 }
 
 export const NOTHING_ASKED: Asked = { consultations: [], events: [], find: () => undefined, unread: [] };
 
 const headOf = (text: string): string => oneLine(text).slice(0, 200);
 
-export function askedBlockers({ asked, task }: Facts): Blocker[] {
-  const inputs = (about: unknown): string => digest(JSON.stringify(about));
-  const questions = asked.consultations.flatMap((entry): Blocker[] => {
+const inputs = (about: unknown): string => digest(JSON.stringify(about));
+
+/** Whether a bundle that has a task's work would have to tell of this. */
+export const mayHoldOthers = (consultations: readonly Shown[], course: Course): boolean =>
+  blockersOf(consultations, course).length > 0 || course.summaries.some(({ lifted }) => lifted.length > 0);
+
+/** The other tasks whose work this one's change has. */
+function sharing({ asked, task, board, reports, runs }: Facts): AskedElsewhere[] {
+  // Every terminal shares the one session.
+  const sessions = [asked.claimedIn, ...runs.map(({ session }) => session)].flatMap((each) =>
+    each && each !== NO_SESSION ? [each] : [],
+  );
+  const candidate = { task, isOnBoard: board.task !== null, reports: [...reports.values()], sessions };
+  return asked.elsewhere?.filter((other) => hasWorkOf(candidate, other)) ?? [];
+}
+
+const filedUnder = (task: string, text: string): string => `${text} (Filed under ${task}, whose work this change has.)`;
+
+function blockersOf(consultations: readonly Shown[], { task, summaries }: Course): Blocker[] {
+  const questions = consultations.flatMap((entry): Blocker[] => {
     const { id, state, question, history } = entry;
     const last = history.at(-1);
     const common = { link: { question: id }, inputs: inputs(versionOf(entry)) };
@@ -59,7 +88,7 @@ export function askedBlockers({ asked, task }: Facts): Blocker[] {
         : `Have ${entry.owner ?? 'a person'} answer it, on its page or with "deck ask resolve ${id} TEXT".`;
     return [{ id: `question:${id}`, kind: 'question', why, fix, ...common }];
   });
-  const approvals = courseOf(task, asked.consultations, asked.events).summaries.flatMap((summary): Blocker[] => {
+  const approvals = summaries.flatMap((summary): Blocker[] => {
     const { stage, approval, version, verdict, vetoed } = summary;
     if (approval === 'approved' || approval === 'not_needed') return [];
     const vetoes = vetoed.map((entry) => `${headOf(entry.question)} ${describeStanding(entry)}`.slice(0, 800));
@@ -74,6 +103,18 @@ export function askedBlockers({ asked, task }: Facts): Blocker[] {
       },
     ];
   });
+  return [...questions, ...approvals];
+}
+
+export function askedBlockers(facts: Facts): Blocker[] {
+  const { asked, task } = facts;
+  const shared = sharing(facts).flatMap((other) =>
+    blockersOf(other.consultations, other.course).map((blocker) => ({
+      ...blocker,
+      id: blocker.kind === 'approval' ? `${blocker.id}:${other.task}` : blocker.id,
+      why: filedUnder(other.task, blocker.why),
+    })),
+  );
   // It may hold a blocking question or a veto.
   const unread = asked.unread.map(({ file, problem }): Blocker => {
     const name = path.basename(file);
@@ -88,18 +129,24 @@ export function askedBlockers({ asked, task }: Facts): Blocker[] {
       inputs: inputs(problem.message),
     };
   });
-  return [...unread, ...questions, ...approvals];
+  return [...unread, ...blockersOf(asked.consultations, courseOf(task, asked.consultations, asked.events)), ...shared];
 }
 
-export function askedCaveats({ asked, task }: Facts): Caveat[] {
-  const { summaries } = courseOf(task, asked.consultations, asked.events);
+const liftedIn = ({ task, summaries }: Course): Caveat[] =>
+  summaries.flatMap(({ stage, lifted }) =>
+    lifted.map((each) => ({ kind: 'overruled', text: oneLine(describeLifted(stage, each)), link: { task, stage } })),
+  );
+
+export function askedCaveats(facts: Facts): Caveat[] {
+  const { asked, task } = facts;
+  const course = courseOf(task, asked.consultations, asked.events);
   const seen = new Set(
-    summaries
+    course.summaries
       .filter(({ approval }) => approval === 'approved')
       .flatMap(({ delegated, constraints }) => [...delegated, ...constraints]),
   );
-  const lifted = summaries.flatMap(({ stage, lifted }) =>
-    lifted.map((each) => ({ kind: 'overruled', text: oneLine(describeLifted(stage, each)), link: { task, stage } })),
+  const shared = sharing(facts).flatMap((other) =>
+    liftedIn(other.course).map((caveat) => ({ ...caveat, text: filedUnder(other.task, caveat.text) })),
   );
   const replaced = asked.consultations.flatMap((entry) =>
     replacedTurns(entry).map(([was, now]) => ({
@@ -123,7 +170,7 @@ export function askedCaveats({ asked, task }: Facts): Caveat[] {
       { kind: 'open_question', text: `A question is open (${weight ?? 'not classified'}): ${headOf(question)}`, link },
     ];
   });
-  return [...lifted, ...replaced, ...unsettled];
+  return [...liftedIn(course), ...shared, ...replaced, ...unsettled];
 }
 
 export function askedOf(

@@ -1,41 +1,42 @@
 import { type Checkout, findCheckout } from '@/lib/engine/checkout/find';
 import { Sites } from '@/lib/engine/checkout/sites';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { globMatcher } from '@/lib/system/glob';
 import { LIMITS } from '@/lib/system/limits';
-import { unique } from '@/lib/system/words';
 import { allCheckouts } from './all-checkouts';
-import { declaredBaseOf, defaultBranch, MAIN_BRANCHES, teamBase } from './base';
+import { isBase } from './at-hand';
+import { declaredBaseOf, defaultBranch, teamBase } from './base';
 import { History } from './history';
 import { TaskNames } from './naming';
 import { readRefs } from './refs';
 
-/**
- * The task that the current branch names, else the branch's own name. Null on a base branch. Outside the checkouts, the
- * current branch is the one that they are on, if they agree.
- */
-export async function taskOfBranch(knowledge: Knowledge, known: readonly string[]): Promise<string | null> {
+export interface CheckedOut {
+  task: string;
+  /** False where it only has its branch's name. */
+  isNamed: boolean;
+}
+
+/** The task of the current branch. Outside the checkouts, those of all the branches that they are on. */
+export async function tasksCheckedOut(knowledge: Knowledge, known: readonly string[]): Promise<CheckedOut[]> {
   const [here, all, names] = [findCheckout(knowledge.env.cwd), allCheckouts(knowledge), new TaskNames(known)];
   const isInside = all.some(({ commonDir }) => commonDir === here?.commonDir);
   const sites = new Sites(knowledge.workspace);
   const tasks = await Promise.all(
     (here && isInside ? [here] : all).map((checkout) => taskOfCheckout(knowledge, sites, checkout, names)),
   );
-  const [task = null, other] = unique(tasks.filter((each) => each !== null));
-  return other === undefined ? task : null;
+  return [...new Map(tasks.flatMap((each) => (each ? [[each.task, each] as const] : []))).values()];
 }
 
-/** The same for one checkout. */
+/** The task that a checkout's branch names, else the branch's own name. Null on a base branch. */
 export async function taskOfCheckout(
-  { workspace, env }: Knowledge,
+  knowledge: Knowledge,
   sites: Sites,
   checkout: Checkout,
   names: TaskNames,
-): Promise<string | null> {
+): Promise<CheckedOut | null> {
+  const { workspace, env } = knowledge;
   const history = new History(checkout, env.vars);
   const branch = await history.branch();
-  if (branch === null || MAIN_BRANCHES.includes(branch) || globMatcher(workspace.declared.long_lived)(branch))
-    return null;
+  if (branch === null || isBase(knowledge, branch)) return null;
   const refs = await readRefs(history);
   const units = sites.all().filter((site) => site.checkout?.commonDir === checkout.commonDir);
   const base = teamBase(
@@ -54,5 +55,5 @@ export async function taskOfCheckout(
   const inherited = commits.findIndex(({ sha }) => others.some((other) => other.tip === sha));
   const own = inherited < 0 ? commits : commits.slice(0, inherited);
   const named = names.ofBranch(branch) ?? own.map(({ message }) => names.ofMessage(message)).find(Boolean);
-  return named ?? branch.slice(0, LIMITS.taskIdLength);
+  return { task: named ?? branch.slice(0, LIMITS.taskIdLength), isNamed: Boolean(named) };
 }

@@ -225,7 +225,7 @@ function parseHeader(record: string): LoggedCommit {
 /** Gives each commit to the units whose files it changes. A file that no unit owns belongs to them all. */
 export function attribute(commits: readonly LoggedCommit[], ownership: Ownership): Map<string, Commit[]> {
   const byUnit = new Map<string, Commit[]>(ownership.units.map(({ name }) => [name, []]));
-  for (const { changes, parents, message, written, ...header } of commits) {
+  for (const { changes, parents, message, ...header } of commits) {
     const parts = new Map<string, Commit>();
     const partOf = (unit: string): Commit => {
       const part = parts.get(unit) ?? { ...header, files: [], added: 0, removed: 0 };

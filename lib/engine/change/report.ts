@@ -14,6 +14,8 @@ export const commitSchema = z.object({
   short: z.string(),
   author: z.string(),
   at: z.string(),
+  /** When its author first made it. */
+  written: z.string().optional(),
   /** The value of the team's delivery trailer. */
   change: text,
   subject: z.string(),

@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { stampOf } from '@/lib/system/names';
 
 export const STAGES = ['intent', 'spec'] as const;
 export const stageSchema = z.enum(STAGES);
@@ -97,22 +96,6 @@ export function stateOf({ status, answer, history }: Consultation): State {
 }
 
 export const isBlocking = ({ status, weight }: Consultation): boolean => status === 'open' && weight === 'blocking';
-
-/** `YYYYMMDD-HHMMSS-` and the start of the text. */
-export function idFor(words: string, at: string, isTaken: (id: string) => boolean): string {
-  const dashed = words
-    .slice(0, 40)
-    .normalize('NFKD')
-    .replace(/\p{M}/gu, '')
-    .toLowerCase()
-    .replace(/[^a-z0-9]+/g, '-')
-    .replace(/^-|-$/g, '');
-  const stem = `${stampOf(at)}-${dashed || 'question'}`;
-  for (let count = 1; ; count++) {
-    const id = count === 1 ? stem : `${stem}-${count}`;
-    if (!isTaken(id)) return id;
-  }
-}
 
 /** The options, the recommended one first. */
 export function offeredOptions({

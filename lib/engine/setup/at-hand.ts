@@ -29,7 +29,7 @@ export async function tasksAtHand(knowledge: Knowledge, known: readonly string[]
       const commits = base && tip && tip !== base.tip ? (await history.ownCommits([tip], base.tip))(tip) : [];
       return commits.map(({ message }) => names.ofMessage(message)).find(Boolean);
     };
-    const task = (await taskOfCheckout(knowledge, sites, checkout, names)) ?? (await unpushed());
+    const task = (await taskOfCheckout(knowledge, sites, checkout, names))?.task ?? (await unpushed());
     return task ? [{ task, branch: (await history.branch()) ?? 'a detached head', repos }] : [];
   });
   const found = (await Promise.all(looks)).flat();

@@ -7,6 +7,11 @@ export function sessionId(env: Environment): string {
   return slug(env.vars.DECK_SESSION || tmuxWindow(env) || env.vars.CLAUDE_SESSION_ID || 'default');
 }
 
+/** The session that a claim belongs to. Agents can share a tmux window, so an agent's own id comes before that. */
+export function claimingSession({ vars }: Environment, session: string): string {
+  return vars.DECK_SESSION ? session : slug(vars.CLAUDE_CODE_SESSION_ID || vars.CLAUDE_SESSION_ID || session);
+}
+
 function tmuxWindow({ vars }: Environment): string | null {
   if (!vars.TMUX) return null;
   const pane = vars.TMUX_PANE ? ['-t', vars.TMUX_PANE] : [];

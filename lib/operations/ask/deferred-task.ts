@@ -1,5 +1,5 @@
 import { quote } from 'shlex';
-import { runsOfTask } from '@/db/queries/runs';
+import { reportsOfTask } from '@/db/queries/reports';
 import { editTask } from '@/lib/engine/board/file-writes';
 import { DONE, isDone, OPEN, type Task } from '@/lib/engine/board/task';
 import type { Shown } from '@/lib/engine/consultations/consultation';
@@ -15,12 +15,19 @@ import type { Context } from '@/lib/operations/context';
 import { explainSystemError, isDeckError } from '@/lib/system/errors';
 import { Consultations } from './store';
 
-/** The question that a task was made of, unless the task has gained work or criteria of its own. */
-export async function questionOf(context: Context, { id, acceptance }: Task): Promise<Shown | undefined> {
-  const question = (await Consultations.of(context)).all().find(({ deferred_to }) => deferred_to === id);
-  if (!question || !acceptance.every((criterion) => criterion.includes(question.id))) return undefined;
-  return runsOfTask(await context.records(), id).length === 0 ? question : undefined;
+/** Gives the question that a task was made of, unless the task has gained commits or criteria of its own. */
+export async function questionFinder(context: Context): Promise<(task: Task) => Shown | undefined> {
+  const [db, store] = [await context.records(), await Consultations.of(context)];
+  const deferred = store.all().filter(({ deferred_to }) => deferred_to !== null);
+  return ({ id, acceptance }) => {
+    const question = deferred.find(({ deferred_to }) => deferred_to === id);
+    if (!question || !acceptance.every((criterion) => criterion.includes(question.id))) return undefined;
+    return [...reportsOfTask(db, id).values()].some(({ commits }) => commits.length > 0) ? undefined : question;
+  };
 }
+
+export const questionOf = async (context: Context, task: Task): Promise<Shown | undefined> =>
+  (await questionFinder(context))(task);
 
 /** It has no code, so the answer is all that it needs. Call with the board's lock held. */
 export async function closeAnswered(context: Context, task: Task): Promise<void> {
@@ -36,7 +43,13 @@ export async function followQuestion(context: Context, { deferred_to: id, status
   try {
     await withBoardLock(context, async () => {
       const task = await requireLiveTask(context, id);
-      if (isDone(task) === isAnswered || !(await questionOf(context, task))) return;
+      if (isDone(task) === isAnswered) return;
+      if (!(await questionOf(context, task))) {
+        const message = `${id} stays open, because it has commits or criteria of its own.`;
+        if (isAnswered)
+          context.knowledge.warnings.push({ message, next: `Finish it with "deck board done ${quote(id)}".` });
+        return;
+      }
       // Whoever deferred it has agreed to a task that ends with the answer.
       requireBoardWrites(context, true, id);
       const file = task.tracker ? null : fileOf(context, task);

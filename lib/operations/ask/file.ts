@@ -1,10 +1,10 @@
-import { NO_SESSION } from '@/lib/engine/change/naming';
+import type { Shown } from '@/lib/engine/consultations/consultation';
 import { call } from '@/lib/operations/call';
 import { withoutTeam } from '@/lib/operations/context';
 import { defineOperation } from '@/lib/operations/operation';
-import { currentTask } from '@/lib/operations/task-id';
 import { post } from '@/lib/operations/team/outbox';
 import { isUnreachable } from '@/lib/services/team/client';
+import { noteWork, taskToBlock } from './blocking';
 import { askQuestion } from './new';
 
 export const fileQuestion = defineOperation({
@@ -16,12 +16,14 @@ export const fileQuestion = defineOperation({
   output: askQuestion.output,
   async run(context, draft) {
     const isBlocking = draft.weight === 'blocking' || draft.affects.length > 0;
-    const current = isBlocking && draft.task === undefined ? await currentTask(context) : NO_SESSION;
-    // Every terminal shares that session, so it is no sign of which work has to wait.
-    const task = current === NO_SESSION ? draft.task : current;
+    const task = draft.task ?? (isBlocking ? await taskToBlock(context) : undefined);
     const [team, question] = [context.team(), { ...draft, task, asked_at: new Date().toISOString() }];
+    const noted = async <Filed extends Shown>(filed: Filed): Promise<Filed> => {
+      if (isBlocking && filed.task !== null) await noteWork(context, filed.task);
+      return filed;
+    };
     try {
-      return await call(askQuestion, context, question);
+      return await noted(await call(askQuestion, context, question));
     } catch (error) {
       if (!team || !isUnreachable(error)) throw error;
       const kept = await call(askQuestion, withoutTeam(context), question);
@@ -32,7 +34,7 @@ export const fileQuestion = defineOperation({
         input: { ...question, again: true, late: true, asked_at: kept.asked_at },
       };
       await post(context, team, parcel);
-      return kept;
+      return noted(kept);
     }
   },
 });

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { inTransaction } from '@/db/open';
-import { idFor, shownSchema, stageSchema } from '@/lib/engine/consultations/consultation';
+import { shownSchema, stageSchema } from '@/lib/engine/consultations/consultation';
 import { fieldsOf } from '@/lib/engine/consultations/draft';
+import { idFor } from '@/lib/engine/consultations/id';
 import { admitRound, questionBox, questionBoxSchema, roundFileSchema } from '@/lib/engine/consultations/rounds';
 import { routeSchema } from '@/lib/engine/consultations/stages';
 import { teammateNamed } from '@/lib/operations/accounts/teammate';

@@ -8,15 +8,13 @@ import {
   stageEventsOf,
   tasksWithStageEvents,
 } from '@/db/queries/consultations';
+import { findFrozen } from '@/db/queries/frozen';
+import { workOfTask } from '@/db/queries/reports';
 import { stampOf } from '@/db/queries/stamps';
-import type { Asked } from '@/lib/engine/bundle/asked';
-import {
-  type Consultation,
-  consultationSchema,
-  idFor,
-  type Shown,
-  stateOf,
-} from '@/lib/engine/consultations/consultation';
+import { findClaim } from '@/db/queries/tasks';
+import { type Asked, type AskedElsewhere, mayHoldOthers } from '@/lib/engine/bundle/asked';
+import { type Consultation, consultationSchema, type Shown, stateOf } from '@/lib/engine/consultations/consultation';
+import { idFor } from '@/lib/engine/consultations/id';
 import { type Published, readPublished, type Unread, updatePublished } from '@/lib/engine/consultations/published';
 import { type Course, courseOf } from '@/lib/engine/consultations/stages';
 import { versionOf } from '@/lib/engine/consultations/turns';
@@ -63,9 +61,7 @@ export class Consultations {
   /** The course of each task that has a consultation or a stage. */
   courses(): Course[] {
     return this.keep('courses', [lastStageEvent(this.db)], () => {
-      const asked = new Map<string, Shown[]>();
-      for (const each of this.all())
-        if (each.task !== null) asked.set(each.task, [...(asked.get(each.task) ?? []), each]);
+      const asked = this.byTask();
       const staged = new Set(tasksWithStageEvents(this.db));
       return unique([...asked.keys(), ...staged]).map((task) =>
         courseOf(task, asked.get(task) ?? [], staged.has(task) ? stageEventsOf(this.db, task) : []),
@@ -167,7 +163,28 @@ export class Consultations {
       events: stageEventsOf(this.db, task),
       find: (id) => this.find(id),
       unread: this.unread.filter(({ mayConcern }) => mayConcern(task)),
+      elsewhere: this.holding().filter((other) => other.task !== task),
+      claimedIn: findClaim(this.db, task)?.session,
     };
+  }
+
+  private holding(): AskedElsewhere[] {
+    return this.keep('holding', [stampOf(this.db, 'asked')], () => {
+      const asked = this.byTask();
+      return this.courses().flatMap((course) => {
+        const [{ task }, consultations] = [course, asked.get(course.task) ?? []];
+        if (!mayHoldOthers(consultations, course)) return [];
+        const isFinished = findFrozen(this.db, task)?.active ?? false;
+        return [{ task, consultations, course, isFinished, work: workOfTask(this.db, task) }];
+      });
+    });
+  }
+
+  private byTask(): Map<string, Shown[]> {
+    const asked = new Map<string, Shown[]>();
+    for (const each of this.all())
+      if (each.task !== null) asked.set(each.task, [...(asked.get(each.task) ?? []), each]);
+    return asked;
   }
 
   private updateRow(id: string, change: (consultation: Consultation) => Consultation): Shown {

@@ -8,6 +8,7 @@ import { problemOf } from '@/lib/engine/board/reading';
 import { bareTitle, isDone, isHeld, type Task, taskSchema } from '@/lib/engine/board/task';
 import { bundleSchema } from '@/lib/engine/bundle/schema';
 import { verdictSchema } from '@/lib/engine/verdict/schema';
+import { questionFinder } from '@/lib/operations/ask/deferred-task';
 import { followCode } from '@/lib/operations/bundles/follow-code';
 import { listedBundle } from '@/lib/operations/bundles/listed';
 import type { Context } from '@/lib/operations/context';
@@ -44,6 +45,8 @@ export const cardSchema = taskSchema
     reaches: z.array(z.string()),
     criteria: z.object({ accepted: z.number(), total: z.number() }),
     readiness: readinessSchema,
+    /** For a task that the answer to its question has closed. */
+    answered_by: z.string().nullable().default(null),
     group: z.number().nullable(),
     waits: z.array(waitSchema),
     more_waits: z.number(),
@@ -66,6 +69,7 @@ export async function cardMaker(
   const inFlight = pageOfTasks(db, 0, LIMITS.watchedTasks, false).tasks;
   const isOutdated = await followCode(context, [...inFlight, ...pageOfTasks(db, 0, FINISHED_FOLLOWED, true).tasks]);
   const readinessOf = readinessReader(context, db, isOutdated);
+  const questionOf = await questionFinder(context);
   const { held } = board;
   return (task, placing = {}) => {
     const waits = isDone(task) ? [] : waitsOf(task, placing, board, held);
@@ -78,6 +82,7 @@ export async function cardMaker(
       reaches: board.conflicts.footprintOf(task).reaches.filter((repo) => !task.repos.includes(repo)),
       criteria: { accepted: task.accepted.length, total: task.acceptance.length },
       readiness: readinessOf(task.id),
+      answered_by: (isDone(task) && questionOf(task)?.answered_by) || null,
       group: placing.group ?? null,
       waits: listed,
       more_waits: waits.length - listed.length,

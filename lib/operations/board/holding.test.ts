@@ -10,6 +10,9 @@ import { askQuestion } from '@/lib/operations/ask/new';
 import { publishConsultation } from '@/lib/operations/ask/publish';
 import { delegateConsultation, resolveConsultation } from '@/lib/operations/ask/turns';
 import { waive } from '@/lib/operations/bundles/waive';
+import { call } from '@/lib/operations/call';
+import { createContext } from '@/lib/operations/context';
+import { runGates } from '@/lib/operations/gates/run';
 import { answerToggles } from '@/lib/operations/toggles/answer';
 import { getToggle } from '@/lib/operations/toggles/get';
 import { toggleHistory } from '@/lib/operations/toggles/history';
@@ -30,6 +33,17 @@ const withTeam = (tasks = [TASK], options = { git: false }) => {
   const box = shopWithBoard(tasks, options);
   return { box, ...teamIn(box) };
 };
+
+test.each([
+  [{ CLAUDE_CODE_SESSION_ID: 'one' }, { CLAUDE_CODE_SESSION_ID: 'two' }],
+  [{}, { DECK_SESSION: 'b' }],
+])('an agent with %j keeps its claim from one with %j', async (first, second) => {
+  const box = shopWithBoard([TASK], { git: false });
+  const claim = (vars) => callIn(box, claimTask, { id }, { vars, role: 'agent' });
+  await claim(first);
+  await expect(claim(second)).rejects.toThrow('another session');
+  expect(await claim(first)).toMatchObject({ already: true });
+});
 
 test('of two sessions of one person one wins a claim, until the person releases it', async () => {
   const { bo, agent } = withTeam();
@@ -140,6 +154,26 @@ describe('a task that was made of a question', () => {
     expect((await cy(nextTask)).task?.id).toBe(id);
     await cy(delegateConsultation, { id: question });
     expect((await cy(showTask, { id: made })).status).toBe('open');
+  });
+
+  test('is closed by the answer although its gates ran, and names who gave it', async () => {
+    const { box, cy, grace } = withTeam([TASK], {});
+    const { question, made } = await deferred(box);
+    await cy(claimTask, { id: made });
+    await callIn(box, runGates, { task: made });
+    await grace(resolveConsultation, { id: question, text: 'French' });
+    expect(await cy(showTask, { id: made })).toMatchObject({ status: 'done', closed: { by: 'Grace' } });
+  });
+
+  test('stays open with commits of its own, and the answer says so', async () => {
+    const { box } = withTeam([TASK], {});
+    const { question, made } = await deferred(box);
+    box.change('docs', `${made}: Translate`);
+    await callIn(box, runGates, { task: made });
+    const context = createContext(box.env(), { name: 'Ada', role: 'admin' });
+    await call(resolveConsultation, context, { id: question, text: 'French' });
+    expect(context.knowledge.warnings).toMatchObject([{ message: expect.stringContaining('stays open') }]);
+    expect((await callIn(box, showTask, { id: made })).status).toBe('open');
   });
 
   test('needs no bundle when the answer was typed into its file', async () => {

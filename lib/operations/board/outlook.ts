@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { collisionSchema } from '@/lib/engine/board/conflicts';
 import { allSources } from '@/lib/engine/board/sources';
 import { isDone } from '@/lib/engine/board/task';
+import { shownSchema } from '@/lib/engine/consultations/consultation';
 import { questionOf } from '@/lib/operations/ask/deferred-task';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation, type OutputOf } from '@/lib/operations/operation';
@@ -25,7 +26,7 @@ export const taskOutlook = defineOperation({
     depends_on: z.array(z.object({ id: z.string(), done: z.boolean().nullable() })),
     awaited_by: z.array(z.string()),
     /** The deferred question that it stands for. */
-    question: z.object({ id: z.string(), answered: z.boolean() }).nullable().default(null),
+    question: shownSchema.nullable().default(null),
     /** Every repository that it could name. */
     registry: z.array(z.string()),
   }),
@@ -37,7 +38,7 @@ export const taskOutlook = defineOperation({
     const source = context.knowledge.part(allSources).find(({ key }) => key === (task.tracker ?? task.source));
     const question = await questionOf(context, task);
     return {
-      question: question && { id: question.id, answered: question.status === 'resolved' },
+      question,
       task: { ...(await shown(context, task)), ...holdOf(context, await context.records(), task) },
       board: source?.label ?? task.source,
       collisions: isDone(task) ? [] : conflicts.collisionsOf(task, held),

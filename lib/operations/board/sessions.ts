@@ -2,21 +2,25 @@ import type { Db } from '@/db/open';
 import { findClaim } from '@/db/queries/tasks';
 import { isHeld, isSamePerson, type Task } from '@/lib/engine/board/task';
 import { NO_SESSION } from '@/lib/engine/change/naming';
+import { claimingSession } from '@/lib/engine/workspace/session';
 import type { Context } from '@/lib/operations/context';
 import { DeckError } from '@/lib/system/errors';
 
-/** What tells one of a person's agents from another: its session, else its token. Null for neither. */
-export function claimantOf({ env, knowledge, actor, remote }: Context): string | null {
+/** What tells one of a person's agents from another: its session, else its token. Null for a person in no session. */
+export function claimantOf({ env, knowledge, actor, remote, claimant }: Context): string | null {
   // A server's own terminal is no caller's.
-  const isOwn = !(remote || actor.sessionId) || env.vars.DECK_SESSION;
-  if (isOwn && knowledge.session !== NO_SESSION) return knowledge.session;
-  return actor.role === 'agent' && actor.token ? `token ${actor.token.name}` : null;
+  const session = remote || actor.sessionId ? claimant : claimingSession(env, knowledge.session);
+  if (session && session !== NO_SESSION) return session;
+  if (actor.role !== 'agent') return null;
+  return actor.token ? `token ${actor.token.name}` : NO_SESSION;
 }
 
 /** The other session of the caller's that holds a task. A person who is in no session is at odds with none. */
 export function rivalSession(context: Context, db: Db, task: Task): string | null {
   const [claim, own] = [isHeld(task) ? findClaim(db, task.id) : undefined, claimantOf(context)];
   if (!claim || !isSamePerson(claim.actor, context.actor.name) || claim.session === own) return null;
+  // A person claims in a tmux window, and starts an agent there.
+  if (claim.session !== NO_SESSION && claim.session === context.knowledge.session) return null;
   return own !== null || context.actor.role === 'agent' ? claim.session : null;
 }
 

@@ -5,6 +5,7 @@ import { Conflicts } from '@/lib/engine/board/conflicts';
 import { criteriaOf, criterionSchema } from '@/lib/engine/board/criteria';
 import { isDone, type Task, taskSchema } from '@/lib/engine/board/task';
 import { orderUnits } from '@/lib/engine/graph/order';
+import { questionOf } from '@/lib/operations/ask/deferred-task';
 import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
@@ -37,6 +38,7 @@ export async function shown(context: Context, task: Task): Promise<z.infer<typeo
   const criteria = criteriaOf(task, acceptancesOf(db, task.id));
   const row = isDone(task) ? findFrozen(db, task.id) : undefined;
   const freeze = row?.active ? row.bundle.frozen : null;
-  const closed = freeze?.actor ? { by: freeze.actor, forced: freeze.forced !== null } : null;
+  const by = freeze?.actor ?? (isDone(task) ? (await questionOf(context, task))?.answered_by : null);
+  const closed = by ? { by, forced: freeze !== null && freeze.forced !== null } : null;
   return { ...task, criteria, closed, order: orderUnits(graph, reaches).order, unknown_repos: unknown };
 }

@@ -3,6 +3,7 @@ import { findCopy, putCopy } from '@/db/queries/copies';
 import { removeParcel } from '@/db/queries/outbox';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { isTaskAtHand } from '@/lib/engine/change/at-hand';
+import { claimingSession } from '@/lib/engine/workspace/session';
 import type { Context } from '@/lib/operations/context';
 import type { Operation } from '@/lib/operations/operation';
 import { isUnreachable } from '@/lib/services/team/client';
@@ -96,7 +97,8 @@ async function ask<Input extends z.ZodType, Output extends z.ZodType>(
   // The token may be a lead's own, and the server knows the caller by the token alone.
   const as_agent = context.actor.role === 'agent';
   const task_at_hand = await ifAtHand(context, operation.needsTask?.(input));
-  const request = { input: given, scope: scopeOf(context), session: knowledge.session, task_at_hand, as_agent };
+  const [{ session }, claimant] = [knowledge, claimingSession(context.env, knowledge.session)];
+  const request = { input: given, scope: scopeOf(context), session, claimant, task_at_hand, as_agent };
   const { result, warnings } = await send(team, operation.name, request, { repeatable, awaited: true });
   knowledge.warnings.push(...warnings);
   return result;

@@ -18,6 +18,7 @@ export const requestSchema = z.object({
   input: z.record(z.string(), z.unknown()).default({}),
   scope: z.string().optional(),
   session: z.string().max(200).optional(),
+  claimant: z.string().max(200).optional().describe('Tells apart the agents that share a session. Default: `session`.'),
   task_at_hand: taskInput.optional().describe("A task on no board that the caller's branches or commits name."),
   as_agent: z.boolean().optional().describe("Lowers a person's token to the role `agent` for this call."),
 });
@@ -29,7 +30,7 @@ const spec = {
   roles: MAY.read,
   upload: true as const,
   input: requestSchema,
-  body: ['input', 'scope', 'session', 'task_at_hand', 'as_agent'],
+  body: ['input', 'scope', 'session', 'claimant', 'task_at_hand', 'as_agent'],
   output: replySchema,
 };
 
@@ -38,12 +39,16 @@ export const callByName = described(spec, async (request, { params }) => {
   const { name } = parseInput(requestSchema, await params);
   const operation = recordsOperation(name);
   const body = await jsonBody(request, bodyLimitOf(operation));
-  const { input, scope, session, task_at_hand, as_agent } = parseInput(requestSchema, { ...body, name });
+  const { input, scope, session, claimant, task_at_hand, as_agent } = parseInput(requestSchema, { ...body, name });
   const { env } = runtime();
   const context = createContext(
     { ...env, vars: { ...env.vars, DECK_SESSION: session }, scope: scope ?? env.scope },
     as_agent ? asAgent(actor) : actor,
   );
-  const result = await callUnchecked(operation, { ...context, remote: true, taskAtHand: task_at_hand }, input);
+  const result = await callUnchecked(
+    operation,
+    { ...context, remote: true, taskAtHand: task_at_hand, claimant: claimant ?? session },
+    input,
+  );
   return json({ result, warnings: context.knowledge.warnings });
 });

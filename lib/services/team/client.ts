@@ -42,6 +42,7 @@ export function callServer(
     input: unknown;
     scope?: string | undefined;
     session?: string;
+    claimant?: string;
     task_at_hand?: string | undefined;
     as_agent?: boolean;
   },

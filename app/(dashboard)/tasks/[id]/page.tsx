@@ -9,7 +9,7 @@ import { BundleSummary, TaskRuns } from '@/components/tasks/evidence';
 import { Holding } from '@/components/tasks/holding';
 import { memberName } from '@/components/tasks/member-name';
 import { TaskMounts } from '@/components/tasks/mounts';
-import { TaskQuestions } from '@/components/tasks/questions';
+import { DeferredQuestion, TaskQuestions } from '@/components/tasks/questions';
 import { TaskReach } from '@/components/tasks/reach';
 import { Timeline } from '@/components/tasks/timeline';
 import { EmptyLine } from '@/components/ui/empty-state';
@@ -36,6 +36,21 @@ const TRAIL = [{ label: 'Board', href: hrefs.board() }];
 
 export async function generateMetadata({ params }: Props): Promise<Metadata> {
   return { title: (await params).id };
+}
+
+const heading = (id: string, title: string | undefined): ReactNode => (
+  <>
+    {id} {title && title !== id && <span className="ml-1 font-normal">{title}</span>}
+  </>
+);
+
+function Columns({ aside, children }: { aside: ReactNode; children: ReactNode }): ReactNode {
+  return (
+    <div className="grid items-start gap-6 xl:grid-cols-[minmax(0,1fr)_20.5rem]">
+      <div className="flex min-w-0 flex-col gap-3 xl:order-last">{aside}</div>
+      <div className="flex min-w-0 flex-col gap-6">{children}</div>
+    </div>
+  );
 }
 
 export default async function TaskPage({ params }: Props): Promise<ReactNode> {
@@ -70,6 +85,26 @@ export default async function TaskPage({ params }: Props): Promise<ReactNode> {
   const outlook = loaded.ok ? loaded.value : null;
   const task = outlook?.task;
   const done = task !== undefined && isDone(task);
+  if (outlook?.question) {
+    return (
+      <Page>
+        <PageHeader trail={TRAIL} title={heading(id, bareTitle(outlook.task))} marks={<Flags task={outlook.task} />} />
+        <Columns
+          aside={
+            <>
+              <Holding outlook={outlook} ready={null} />
+              <TaskFacts outlook={outlook} />
+            </>
+          }
+        >
+          <DeferredQuestion question={outlook.question} />
+          <Briefing task={outlook.task} />
+          {asked.ok && <TaskQuestions id={id} asked={asked.value} />}
+          <Timeline id={id} runs={runs} turns={outlook.question.history} />
+        </Columns>
+      </Page>
+    );
+  }
   const stored = runs.length > 0 || done ? await load(showBundle, { task: id, freshness: 'recent' }) : null;
   const bundle = stored?.ok ? stored.value : null;
   const unknown = task?.unknown_repos ?? [];
@@ -78,58 +113,51 @@ export default async function TaskPage({ params }: Props): Promise<ReactNode> {
   const title = task ? bareTitle(task) : bundle?.task.title;
   return (
     <Page>
-      <PageHeader
-        trail={TRAIL}
-        title={
-          <>
-            {id} {title && title !== id && <span className="ml-1 font-normal">{title}</span>}
-          </>
-        }
-        marks={task && <Flags task={task} />}
-      />
+      <PageHeader trail={TRAIL} title={heading(id, title)} marks={task && <Flags task={task} />} />
       {!loaded.ok && loaded.error.code !== 'not_found' && <ErrorState error={loaded.error} />}
       {!listed.ok && <ErrorState error={listed.error} />}
-      <div className="grid items-start gap-6 xl:grid-cols-[minmax(0,1fr)_20.5rem]">
-        <div className="flex min-w-0 flex-col gap-3 xl:order-last">
-          {outlook && <Holding outlook={outlook} ready={runs.length > 0 ? Boolean(bundle?.verdict.ready) : null} />}
-          {!loaded.ok && loaded.error.code === 'not_found' && (
-            <Notice title="No board has this task">
-              It is known from its runs, commits and questions, so it has no holder and no criteria.
-            </Notice>
-          )}
-          <BundleSummary id={id} bundle={runs.length > 0 || bundle?.frozen ? stored : null} done={done} />
-          {outlook && <TaskFacts outlook={outlook} />}
-        </div>
-        <div className="flex min-w-0 flex-col gap-6">
-          {task && <Briefing task={task} />}
-          {task && task.criteria.length > 0 && (
-            <Criteria
-              id={id}
-              criteria={task.criteria}
-              mayAccept={!done && (await may(acceptCriterion))}
-              member={await memberName()}
-            />
-          )}
-          {task?.criteria.length === 0 && (
-            <Section id="criteria" title="Acceptance criteria">
-              <EmptyLine>It has none, so only the gates back it.</EmptyLine>
-            </Section>
-          )}
-          {asked.ok ? <TaskQuestions id={id} asked={asked.value} /> : <ErrorState error={asked.error} />}
-          {outlook && !done && <Collisions outlook={outlook} />}
-          <TaskReach repos={repos} unknown={unknown} />
-          {task && !done && runs.length === 0 && <GatesAhead id={id} repos={repos} />}
-          {task && !done && <PendingDecisions id={id} />}
-          {mounted.ok ? (
-            <TaskMounts id={id} done={done} mounts={mounted.value.mounts} />
-          ) : (
-            <ErrorState error={mounted.error} />
-          )}
-          <TaskRuns id={id} runs={runs} />
-          <CostOfTask id={id} />
-          <Timeline id={id} runs={runs} />
-        </div>
-      </div>
+      <Columns
+        aside={
+          <>
+            {outlook && <Holding outlook={outlook} ready={runs.length > 0 ? Boolean(bundle?.verdict.ready) : null} />}
+            {!loaded.ok && loaded.error.code === 'not_found' && (
+              <Notice title="No board has this task">
+                It is known from its runs, commits and questions, so it has no holder and no criteria.
+              </Notice>
+            )}
+            <BundleSummary id={id} bundle={runs.length > 0 || bundle?.frozen ? stored : null} done={done} />
+            {outlook && <TaskFacts outlook={outlook} />}
+          </>
+        }
+      >
+        {task && <Briefing task={task} />}
+        {task && task.criteria.length > 0 && (
+          <Criteria
+            id={id}
+            criteria={task.criteria}
+            mayAccept={!done && (await may(acceptCriterion))}
+            member={await memberName()}
+          />
+        )}
+        {task?.criteria.length === 0 && (
+          <Section id="criteria" title="Acceptance criteria">
+            <EmptyLine>It has none, so only the gates back it.</EmptyLine>
+          </Section>
+        )}
+        {asked.ok ? <TaskQuestions id={id} asked={asked.value} /> : <ErrorState error={asked.error} />}
+        {outlook && !done && <Collisions outlook={outlook} />}
+        <TaskReach repos={repos} unknown={unknown} />
+        {task && !done && runs.length === 0 && <GatesAhead id={id} repos={repos} />}
+        {task && !done && <PendingDecisions id={id} />}
+        {mounted.ok ? (
+          <TaskMounts id={id} done={done} mounts={mounted.value.mounts} />
+        ) : (
+          <ErrorState error={mounted.error} />
+        )}
+        <TaskRuns id={id} runs={runs} />
+        <CostOfTask id={id} />
+        <Timeline id={id} runs={runs} />
+      </Columns>
     </Page>
   );
 }
