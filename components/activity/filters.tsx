@@ -23,6 +23,7 @@ export function Filters({ view, filter, people, kinds }: FiltersProps): ReactNod
     unique([...known, ...(chosen ? [chosen] : [])]);
   return (
     <Form
+      prefetch={false}
       key={hrefs.activity(filter)}
       action={hrefs.activity()}
       className="grid grid-cols-2 gap-2 sm:flex print:hidden"

@@ -13,6 +13,7 @@ export function Filters({ board, address }: { board: BoardView; address: BoardAd
   const { scopes, repos, holders } = board.filters;
   return (
     <Form
+      prefetch={false}
       key={hrefs.board(address)}
       action={hrefs.board()}
       aria-label="Filters"

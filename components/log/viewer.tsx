@@ -47,7 +47,7 @@ export async function LogViewer({ run, gate, cell, address: { position, q, after
           </div>
           {page.ok && (
             <div className="flex gap-2 max-sm:w-full print:hidden">
-              <Form action={hrefs.run(run, {}, 'log')} className="min-w-0 flex-1">
+              <Form prefetch={false} action={hrefs.run(run, {}, 'log')} className="min-w-0 flex-1">
                 <HiddenFields values={{ check: cell.check }} />
                 <SearchInput key={q} name="q" label="Search the whole log" defaultValue={q} className="sm:w-56" />
               </Form>

@@ -28,6 +28,7 @@ export function Viewpoint({ path, view, list, keep = {} }: ViewpointProps): Reac
   const noScope = list.default_scope ? 'default' : '';
   return (
     <Form
+      prefetch={false}
       key={JSON.stringify(view)}
       action={path}
       scroll={false}

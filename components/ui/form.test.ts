@@ -15,6 +15,8 @@ test('a form that posts is a Form or an ActionForm', () => {
   // A form that only reads has an address for its action.
   expect(found(outside, /<form\s[^>]*?action=\{(?!hrefs\.)[^}]*/g)).toEqual([]);
   const reading = outside.filter(({ text }) => text.includes("from 'next/form'"));
+  // Next would ask for their page again after each action and each live refresh.
+  expect(reading.filter(({ text }) => !text.includes('prefetch={false}'))).toEqual([]);
   expect(found(reading, /from '[^']*actions'/g)).toEqual([]);
 });
 

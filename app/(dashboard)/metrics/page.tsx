@@ -33,7 +33,7 @@ export default async function MetricsPage({
   const loaded = await load(listMetrics, {});
   const actions = loaded.ok && loaded.value.series.length > 0 && (
     <>
-      <Form action={hrefs.metrics()} className="min-w-0 flex-1">
+      <Form prefetch={false} action={hrefs.metrics()} className="min-w-0 flex-1">
         <SearchInput key={q} name="q" label="Metric or repository" defaultValue={q} />
       </Form>
       <ExportLink q={q} />

@@ -26,7 +26,7 @@ export default async function RunsPage({ searchParams }: { searchParams: Promise
         title="Runs"
         description="What ran, on which code, with what output. Newest first."
         actions={
-          <Form key={hrefs.runs(filter)} action={hrefs.runs()} className="flex min-w-0 gap-2">
+          <Form prefetch={false} key={hrefs.runs(filter)} action={hrefs.runs()} className="flex min-w-0 gap-2">
             <Input name="task" aria-label="Task" placeholder="Task" defaultValue={filter.task} className="w-36" />
             <Input
               name="repo"
