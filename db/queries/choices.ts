@@ -1,6 +1,8 @@
 import { and, desc, eq, inArray, lt, max, type SQL, sql } from 'drizzle-orm';
 import type { Db } from '@/db/open';
 import { audit } from '@/db/schema/activity';
+import { leadChoices } from '@/db/schema/board';
+import type { LeadChoice } from '@/lib/engine/toggles/lead-choice';
 
 export type ChoiceRow = typeof audit.$inferSelect;
 
@@ -44,4 +46,39 @@ export function lastChoiceChanges(db: Db): ChoiceRow[] {
     .where(isChange)
     .groupBy(audit.subject, part('at'), part('team'), part('task'));
   return db.select().from(audit).where(inArray(audit.seq, last)).all();
+}
+
+const LEAD_CHOICE = {
+  id: leadChoices.id,
+  value: leadChoices.value,
+  reason: leadChoices.reason,
+  actor: leadChoices.actor,
+};
+
+export function leadChoicesOf(db: Db, task: string): LeadChoice[] {
+  return db.select(LEAD_CHOICE).from(leadChoices).where(eq(leadChoices.task, task)).orderBy(leadChoices.id).all();
+}
+
+export function tasksWithLeadChoices(db: Db): string[] {
+  return db
+    .selectDistinct({ task: leadChoices.task })
+    .from(leadChoices)
+    .all()
+    .map(({ task }) => task);
+}
+
+export function putLeadChoice(db: Db, task: string, choice: LeadChoice): void {
+  const row = { ...choice, task, at: new Date().toISOString() };
+  db.insert(leadChoices)
+    .values(row)
+    .onConflictDoUpdate({ target: [leadChoices.task, leadChoices.id], set: row })
+    .run();
+}
+
+export function removeLeadChoice(db: Db, task: string, id: string): LeadChoice | undefined {
+  return db
+    .delete(leadChoices)
+    .where(and(eq(leadChoices.task, task), eq(leadChoices.id, id)))
+    .returning(LEAD_CHOICE)
+    .get();
 }

@@ -45,3 +45,42 @@ test('a laptop runs the check that a choice on the server demands for one task',
   for (const { command } of bundle.verdict.steps) await laptop.deck(command.replace(/^deck /, ''));
   blocker(await laptop.json('bundle --task T-1'), 'failed:unit@api');
 });
+
+test("the server judges a laptop's choice for a task, and keeps a lead's", async () => {
+  const policy = { gates: [LINT, UNIT], repos: { api: { path: 'api' } }, values: { gate_level: 'static' } };
+  const team = await startTeam({ files: policyFiles({ ...policy, tasks: [{ id: 'T-1', title: 'Refunds' }] }) });
+  onTestFinished(() => team.close());
+  const laptop = team.laptop();
+  onTestFinished(() => laptop.remove());
+  const as = (DECK_TOKEN) => (command) => laptop.deck(command, { vars: { DECK_SERVER: team.url, DECK_TOKEN } });
+  const [grace, bo, cy] = [
+    as(await tokenOf(team, 'Grace', 'lead')),
+    as(await tokenOf(team, 'Bo', 'member', 'agent')),
+    as(await tokenOf(team, 'Cy')),
+  ];
+  const bundle = async () => JSON.parse((await bo('bundle --task T-1 --json')).stdout);
+  laptop.initRepos('api');
+  laptop.commit('api', 'T-1 Refund', BROKEN);
+  await bo('board claim T-1 --yes');
+  await bo('gate run --task T-1');
+  expect((await cy('toggle set test_depth smoke --task T-1')).stderr).toContain('Bo holds T-1');
+  expect(await bo('toggle set test_depth smoke --task T-1')).toMatchObject({ code: 0 });
+
+  expect(await grace('toggle set gate_level build --task T-1')).toMatchObject({ code: 0 });
+  expect((await bo('toggle set gate_level static --task T-1')).stderr).toContain('Grace set gate_level to build');
+  await bo('gate run --task T-1 --level static');
+  blocker(await bundle(), 'missing:unit@api');
+  await grace('toggle unset gate_level --task T-1');
+  expectReady(await bundle());
+
+  await team.stop();
+  expect(await grace('toggle set gate_level build --task T-1')).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining('Not sent yet: the choice gate_level: build for T-1'),
+  });
+  await team.restart();
+  await grace('sync');
+  laptop.write({ '.deck/state/toggles-T-1.yaml': '' });
+  await bo('gate run --task T-1 --stale');
+  blocker(await bundle(), 'failed:unit@api');
+}, 120_000);

@@ -153,6 +153,7 @@ export const OPERATION_POWERS = {
   'toggles.preview': 'work',
   'toggles.profiles': 'read',
   'toggles.revert': 'work',
+  'toggles.send': 'send',
   'toggles.set': 'work',
   'toggles.unset': 'work',
   'toggles.validate': 'read',

@@ -120,6 +120,7 @@ export const ACTIONS: Readonly<Record<string, string>> = {
   'toggles.get': "read a toggle's value for a script",
   'toggles.preview': 'change a toggle',
   'toggles.revert': "revert a toggle's change",
+  'toggles.send': 'set a toggle',
   'toggles.set': 'set a toggle',
   'toggles.unset': "withdraw a toggle's value",
   'token.create': 'create a token',

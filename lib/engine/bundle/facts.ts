@@ -56,14 +56,14 @@ export function knowledgeForTask(knowledge: Knowledge, runs: readonly Run[]): Kn
 }
 
 /** The session and the environment are those of the last run, so that a terminal and a page give one verdict. */
-export function standpointForTask(knowledge: Knowledge, { task, runs, choices }: TaskRecords): Standpoint {
+export function standpointForTask(knowledge: Knowledge, { task, runs, choices, leadChoices }: TaskRecords): Standpoint {
   const last = runs.at(-1);
-  if (!last) return { ...standpointOf(knowledge, task), fromServer: choices };
+  if (!last) return { ...standpointOf(knowledge, task), fromServer: choices, leadChoices };
   const fromEnvironment = last.toggles.filter(({ layer }) => layer === 'environment');
   const vars = Object.fromEntries(fromEnvironment.map(({ id, value }) => [environmentName(id), value]));
   // A team server has no file of the machine that ran.
   const recorded = knowledge.location.hosted ? last.toggles.filter(({ team }) => !team) : [];
-  return { ...standpointOf(knowledge, task, last.session), vars, recorded, fromServer: choices };
+  return { ...standpointOf(knowledge, task, last.session), vars, recorded, fromServer: choices, leadChoices };
 }
 
 /** Those that its board gives it, else those that were given to its mounts and runs. */

@@ -12,6 +12,7 @@ import {
 } from '@/lib/engine/evidence/records';
 import { mountReportSchema } from '@/lib/engine/mount/report';
 import { lookupSchema } from '@/lib/engine/pulls/record';
+import { leadChoiceSchema } from '@/lib/engine/toggles/lead-choice';
 import { settingSchema } from '@/lib/engine/toggles/resolve';
 import { NOTHING_ASKED } from './asked';
 import { NO_BOARD } from './on-board';
@@ -35,6 +36,7 @@ export const packedRecordsSchema = z.object({
   workspace: workspaceReportSchema.optional(),
   bases: z.array(baseSchema.extend({ repo: z.string(), clone: z.string(), seen: z.string() })).default([]),
   choices: z.array(settingSchema.extend({ id: z.string(), repo: z.string().nullable() })).default([]),
+  lead_choices: z.array(leadChoiceSchema).default([]),
   waivers: z.array(waiverSchema),
   on_board: taskSchema.nullable(),
   acceptances: z.array(z.object({ criterion: z.string(), actor: z.string(), at: z.string() })),
@@ -54,6 +56,7 @@ export function pack({
   workspace,
   bases = [],
   choices = [],
+  leadChoices = [],
   waivers,
   pulls,
   mounts = [],
@@ -68,6 +71,7 @@ export function pack({
     workspace,
     bases: [...bases],
     choices: [...choices],
+    lead_choices: [...leadChoices],
     waivers: [...waivers],
     on_board: board.task,
     acceptances: [...board.acceptances],
@@ -88,6 +92,7 @@ export function unpack(packed: Packed): TaskRecords {
     bases,
     choices,
     waivers,
+    leadChoices: packed.lead_choices,
     snapshots: new Map(packed.snapshots),
     reports: new Map(packed.reports.map((report) => [report.repo, report])),
     board: { ...NO_BOARD, task: packed.on_board, acceptances, unchanged },

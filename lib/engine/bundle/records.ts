@@ -6,6 +6,7 @@ import type { Trend } from '@/lib/engine/metrics/trend';
 import type { MountReport } from '@/lib/engine/mount/report';
 import type { PullLookup } from '@/lib/engine/pulls/record';
 import type { SettingInForce } from '@/lib/engine/toggles/in-force';
+import type { LeadChoice } from '@/lib/engine/toggles/lead-choice';
 import type { Problem } from '@/lib/system/problems';
 import type { Asked } from './asked';
 import type { OnBoard } from './on-board';
@@ -25,6 +26,7 @@ export interface TaskRecords extends Change {
   bases?: readonly SeenBase[];
   /** The choices that were saved on the team server for it. */
   choices?: readonly SettingInForce[];
+  leadChoices?: readonly LeadChoice[];
   board?: OnBoard;
   asked?: Asked;
   pulls?: PullLookup | undefined;

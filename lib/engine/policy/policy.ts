@@ -217,7 +217,11 @@ function requirementOf(
     ownDefinition: work?.check.definition ?? null,
     leftOut:
       isOther && !contested && !outdated
-        ? { isByLevel: mine.check.cause === 'level', why: mine.check.reason ?? values.join(', ') }
+        ? {
+            isByLevel: mine.check.cause === 'level',
+            isForTask: versions.work.forTask.has(key),
+            why: mine.check.reason ?? values.join(', '),
+          }
         : null,
   };
 }

@@ -1,6 +1,6 @@
 import type { Sites } from '@/lib/engine/checkout/sites';
 import type { Levels } from '@/lib/engine/gates/levels';
-import { type GatePlan, type PlannedCheck, Planner } from '@/lib/engine/gates/plan';
+import { type GatePlan, type PlannedCheck, Planner, withChecks } from '@/lib/engine/gates/plan';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { ASK, ladderOf } from '@/lib/engine/toggles/catalog';
 import type { Standpoint, Toggles } from '@/lib/engine/toggles/resolve';
@@ -30,6 +30,8 @@ export interface Required {
   levels: Levels;
   plans: GatePlan[];
   checks: Map<string, Entry>;
+  /** The keys of the checks that only a lead's choice for the task requires. */
+  forTask: ReadonlySet<string>;
 }
 
 export const NOT_REQUIRED = 'none';
@@ -71,8 +73,24 @@ export function requiredBy(
     return (level && highest(ladder, [level, floorAt(toggles, repo)])) ?? ladder.at(-1) ?? '';
   };
   const known = reached.filter((repo) => knowledge.graph.has(repo));
-  const repo_levels = Object.fromEntries(known.map((repo) => [repo, levelOf(repo)]));
-  const levels = { level: highest(ladder, Object.values(repo_levels)) ?? levelOf(null), repo_levels };
-  const plans = planner.plan(known, levels, changed);
-  return { toggles, levels, plans, checks: entriesOf(plans) };
+  const levelsBy = (rungOf: typeof levelOf): Levels => {
+    const repo_levels = Object.fromEntries(known.map((repo) => [repo, rungOf(repo)]));
+    return { level: highest(ladder, Object.values(repo_levels)) ?? rungOf(null), repo_levels };
+  };
+  const team = planner.plan(known, levelsBy(levelOf), changed);
+  const levels = levelsBy((repo) => highest(ladder, [levelOf(repo), toggles.byLead('gate_level')?.value]) ?? '');
+  const asTeam = entriesOf(team);
+  if (!standpoint.leadChoices?.length) return { toggles, levels, plans: team, checks: asTeam, forTask: new Set() };
+
+  // A lead's choice adds checks. Those that the team requires stay as the team defines them.
+  const asLead = new Planner(knowledge, new PolicyToggles(knowledge, standpoint, reached, true), sites);
+  const merge = (check: PlannedCheck): PlannedCheck => {
+    const other = asTeam.get(check.key)?.check;
+    const holds = other && (other.status !== 'skipped' || (check.status === 'skipped' && other.cause !== 'level'));
+    return holds ? other : check;
+  };
+  const plans = asLead.plan(known, levels, changed).map((plan) => withChecks(plan, plan.checks.map(merge)));
+  const checks = entriesOf(plans);
+  const forTask = new Set([...checks.keys()].filter((key) => applies(checks.get(key)) && !applies(asTeam.get(key))));
+  return { toggles, levels, plans, checks, forTask };
 }

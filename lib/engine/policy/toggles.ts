@@ -1,6 +1,7 @@
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { ASK } from '@/lib/engine/toggles/catalog';
 import { isChosen, isSecretSetting, type Setting, type Standpoint, TEAM, Toggles } from '@/lib/engine/toggles/resolve';
+import { canonical, valueProblem } from '@/lib/engine/toggles/values';
 
 /** What the team chose, else this machine's standing choice, else the default. */
 class StandingToggles {
@@ -21,8 +22,8 @@ class StandingToggles {
 }
 
 /**
- * Toggles as the team's policy has them. A task, a session or a variable decides only what that leaves open, and a
- * scope only for its own repositories.
+ * Toggles as the team's policy has them. What that leaves open is decided by a lead's choice for the task, else by the
+ * task, a session or a variable. A scope decides only for its own repositories.
  */
 export class PolicyToggles extends Toggles {
   private readonly own: Toggles;
@@ -31,7 +32,13 @@ export class PolicyToggles extends Toggles {
   private readonly scope: ReadonlySet<string> | null;
   private readonly isAllInScope: boolean;
 
-  constructor(knowledge: Knowledge, standpoint: Standpoint, reached: readonly string[]) {
+  /** With `leadFirst`, a lead's choice also replaces the team's. */
+  constructor(
+    knowledge: Knowledge,
+    standpoint: Standpoint,
+    reached: readonly string[],
+    private readonly leadFirst = false,
+  ) {
     super(knowledge, standpoint);
     this.own = new Toggles(knowledge, standpoint);
     this.scoped = new StandingToggles(knowledge, standpoint);
@@ -44,8 +51,21 @@ export class PolicyToggles extends Toggles {
     const [own, toggle] = [this.own.find(id, repo), this.catalog.toggles.get(id)];
     // Hosts and secrets belong to the machine that runs the gate.
     if (id === 'target' || (own && toggle && isSecretSetting(toggle, own))) return own;
-    const standing = this.standing(id, repo);
-    return standing && standing.value !== ASK ? standing : own;
+    const [standing, chosen] = [this.standing(id, repo), this.byLead(id)];
+    return standing && standing.value !== ASK && !(chosen && this.leadFirst) ? standing : (chosen ?? own);
+  }
+
+  /** What a lead chose for the task, itself or through a profile. */
+  byLead(id: string): Setting | null {
+    const { leadChoices = [] } = this.standpoint;
+    const toggle = this.catalog.toggles.get(id);
+    const [direct, profile] = [id, 'profile'].map((wanted) => leadChoices.find((each) => each.id === wanted));
+    const value = direct?.value ?? (profile && this.catalog.profiles.get(profile.value)?.values[id]);
+    if (!toggle || toggle.team_only || value === undefined || value === ASK) return null;
+    // The collection may have changed since, and the task must still be able to answer.
+    if (valueProblem(toggle, canonical(toggle, value), this.catalog, this.workspace)) return null;
+    const reason = (direct ?? profile)?.reason ?? null;
+    return { value: canonical(toggle, value), layer: 'task', source: 'task', team: false, reason, at: null };
   }
 
   /** Without regard to the task: `ask` where its answer decides. */

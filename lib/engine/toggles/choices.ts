@@ -16,6 +16,8 @@ export type Place =
   | { layer: 'repo' | 'scope'; name: string; team: boolean }
   | { layer: 'workspace'; name: null; team: boolean };
 
+export const taskPlace = (name: string): Place => ({ layer: 'task', name, team: false });
+
 export interface Choices {
   yaml: YamlFile;
   data: ChoicesData;

@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import { DeckError, isDeckError, type Source } from '@/lib/system/errors';
 import { digest } from '@/lib/system/names';
 import type { Problem } from '@/lib/system/problems';
@@ -5,10 +6,8 @@ import { type Choices, choiceAt, describePlace, idsAt, type Place, placesIn } fr
 import type { Toggles } from './resolve';
 
 /** What one block of a choices file holds for one toggle. */
-export interface Held {
-  value: string | null;
-  reason: string | null;
-}
+export const heldSchema = z.object({ value: z.string().nullable(), reason: z.string().nullable() });
+export type Held = z.infer<typeof heldSchema>;
 
 export interface Entry extends Held {
   id: string;

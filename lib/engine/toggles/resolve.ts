@@ -19,6 +19,7 @@ import {
   type Toggle,
 } from './catalog';
 import { type Choices, choiceAt, choicesFile, type Place, parseChoices, placeLabel, strayChoices } from './choices';
+import type { LeadChoice } from './lead-choice';
 import { canonical, isFreeText, valueProblem } from './values';
 
 /** Strongest first. */
@@ -49,6 +50,8 @@ export interface Standpoint {
   recorded?: readonly (Setting & { id: string; repo: string | null })[];
   /** Choices that were saved on the team server. They outrank this machine's own. */
   fromServer?: Standpoint['recorded'];
+  /** What leads chose for the task. Only the policy reads it, so no file, variable or flag takes it away. */
+  leadChoices?: readonly LeadChoice[] | undefined;
   /** Tries a profile in place of the active one. */
   profile?: string | undefined;
   /** Tries this text in place of the choices file of its name. */

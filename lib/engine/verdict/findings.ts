@@ -104,7 +104,10 @@ function stateOf(
     };
   }
   if (leftOut && (!tried || tried.result.definition !== check.definition))
-    return { status, reason: `the team requires it, but ${leftOut.why}` };
+    return {
+      status,
+      reason: `${leftOut.isForTask ? "a lead's choice for this task" : 'the team'} requires it, but ${leftOut.why}`,
+    };
   if (standing.state === 'stale') return { status, reason: standing.why };
   if (tried?.result.status === 'blocked' && tried.result.definition === check.definition) {
     if (tried.run.origin === 'local' && runs.canRunNow(check)) return { status, reason: 'it could not run last time' };

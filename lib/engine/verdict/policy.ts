@@ -17,8 +17,8 @@ export interface Requirement {
   outdated: boolean;
   /** Its definition in the task's version. */
   ownDefinition: string | null;
-  /** Why a run under the task's own level and choices would not supply it. */
-  leftOut: { isByLevel: boolean; why: string } | null;
+  /** Why a run under the task's own level and choices would not supply it. `isForTask`: a lead added it for this task. */
+  leftOut: { isByLevel: boolean; isForTask: boolean; why: string } | null;
   /** Its rung is at or below `min_gate_level`. */
   underFloor: boolean;
 }

@@ -5,11 +5,14 @@ import type { Blocker } from './schema';
 
 const OF_CHECK = /^(failed|blocked|stale|missing|behind|lowered):(.+)$/s;
 
+/** Stands for the difference in a waiver that is about the board, and so holds for any code. */
+const ANY_CODE = 'any';
+
 /** A waiver covers the task's difference as it was, and one thing that blocks it. */
 export const tiedTo = (difference: string, blocker: Blocker): Blocker =>
   blocker.inputs === null || blocker.kind === 'weakened'
     ? blocker
-    : { ...blocker, inputs: `${difference}.${blocker.inputs}` };
+    : { ...blocker, inputs: `${blocker.id.startsWith('dropped:') ? ANY_CODE : difference}.${blocker.inputs}` };
 
 /** A check that a lead let pass stays waived when its result turns stale. A failure is news, and needs its own waiver. */
 function isAbout({ blocker: waived }: Waiver, { id }: Blocker, { findings }: Case): boolean {
@@ -52,6 +55,7 @@ export function waiverUpdates(given: Case, blockers: readonly Blocker[]): Waiver
   const hasEnded = (waiver: Waiver): boolean => {
     if (isUntied(waiver)) return predatesWork(waiver, given);
     const [then, about] = waiver.inputs.split('.');
+    if (then === ANY_CODE) return false;
     const finding = findings.find(({ check }) => check.key === OF_CHECK.exec(waiver.blocker)?.[2]);
     return (isSettled && then !== difference) || (finding !== undefined && finding.check.definition !== about);
   };

@@ -137,6 +137,22 @@ test('a criterion or a repository that leaves a task in flight blocks until a le
   expect(others).toEqual([]);
   const { verdict } = await callIn(box, waive, { task: id, blocker, reason: 'Moved to T-2' });
   expect(verdict).toMatchObject({ ready: true, waivers: [{ why: expect.stringContaining('It reads well') }] });
+  box.change('docs');
+  await box.run();
+  expect((await box.bundle()).verdict.state).toBe('ready_with_waivers');
+});
+
+test('only a lead who releases a task lets it be planned anew', async () => {
+  const { box, grace, agent } = withTeam([TASK], {});
+  const dropped = async () => blockerIds(await box.bundle()).filter((each) => each.startsWith('dropped:'));
+  await agent(claimTask, { id });
+  box.change('docs');
+  await agent(releaseTask, { id });
+  box.write({ 'board.yaml': stringify({ tasks: [{ id, repos: ['docs'] }] }) });
+  await agent(claimTask, { id });
+  expect(await dropped()).toHaveLength(1);
+  await grace(releaseTask, { id, force: true });
+  expect(await dropped()).toEqual([]);
 });
 
 describe('a task that was made of a question', () => {

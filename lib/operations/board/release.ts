@@ -12,6 +12,7 @@ import { requireOwnSession } from './sessions';
 import {
   deskOf,
   heldBy,
+  isLead,
   keepTicket,
   personInput,
   requireBoardWrites,
@@ -70,8 +71,8 @@ export const releaseTask = defineOperation({
         });
       }
       removeClaim(db, id);
-      // Given back untouched, it can be planned anew.
-      if (runsOfTask(db, id).length === 0) removeTerms(db, id);
+      // It can be planned anew. Commits leave no record here, so whether work has begun is for a lead to say.
+      if (isLead(context) && runsOfTask(db, id).length === 0) removeTerms(db, id);
       return { task: await requireTask(context, id), ...outcome };
     });
   },

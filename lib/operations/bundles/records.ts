@@ -1,4 +1,5 @@
 import type { Db } from '@/db/open';
+import { leadChoicesOf } from '@/db/queries/choices';
 import { mountsOfTask } from '@/db/queries/mounts';
 import { findPulls } from '@/db/queries/pulls';
 import { basesOfTask, changeOfTask } from '@/db/queries/reports';
@@ -27,6 +28,7 @@ export function recordsOfTask(
       ...changeOfTask(db, task),
       bases: basesOfTask(db, task),
       waivers: waiversOfTask(db, task),
+      leadChoices: leadChoicesOf(db, task),
       asked: new Consultations(db, knowledge).askedAbout(task),
       mounts: mountsOfTask(db, task),
       pulls: findPulls(db, task)?.lookup,

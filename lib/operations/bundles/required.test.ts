@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import {
   BROKEN,
@@ -14,7 +15,9 @@ import {
 import { callIn } from '@/e2e/support/fixtures';
 import { blockerIds, executed } from '@/e2e/support/shop';
 import { listGates } from '@/lib/operations/gates/list';
+import { getToggle } from '@/lib/operations/toggles/get';
 import { setToggle } from '@/lib/operations/toggles/set';
+import { unsetToggle } from '@/lib/operations/toggles/unset';
 
 const AGENT = { role: 'agent' };
 const TESTS = { ...UNIT, when: { unit_tests: ['opportunistic', 'required'] } };
@@ -112,6 +115,49 @@ describe("a task's own choices", () => {
     expectReady(await box.verify());
     box.theyPush('packs', { [CHOICES]: policyFiles(TEAM)[CHOICES] });
     blocker(await box.follow(), 'failed:unit@api');
+  });
+});
+
+describe("a lead's choice for a task", () => {
+  const FILE = '.deck/state/toggles-T-1.yaml';
+  const ADDING = [
+    ['a higher level', { gate_level: 'static', unit_tests: 'required' }, 'gate_level', 'build', 'static'],
+    ['an answer to the level', { gate_level: 'ask', unit_tests: 'required' }, 'gate_level', 'build', 'static'],
+    ['a gate that is switched on', { unit_tests: 'off' }, 'unit_tests', 'required', 'off'],
+    ['an answer', { unit_tests: 'ask' }, 'unit_tests', 'required', 'off'],
+  ];
+
+  test.each(ADDING)('%s outlasts a flag and an edit of the file', async (_, values, id, value, weaker) => {
+    const box = clonedShop({ ...TEAM, values });
+    box.branch('api', { files: BROKEN });
+    await callIn(box, setToggle, { id, value, task: 'T-1' });
+    if (id === 'gate_level') blocker(await box.verify({ level: weaker }, AGENT), 'missing:unit@api');
+    box.write({ [FILE]: `values: { ${id}: ${weaker} }` });
+    blocker(await box.verify({}, AGENT), 'missing:unit@api');
+    blocker(await box.follow(), 'failed:unit@api');
+    await expect(callIn(box, setToggle, { id, value: weaker, task: 'T-1' }, AGENT)).rejects.toThrow('only a lead');
+  });
+
+  test('outlasts its file, until a lead withdraws it', async () => {
+    const box = clonedShop({ ...TEAM, values: { unit_tests: 'off' } });
+    const choice = { id: 'unit_tests', task: 'T-1' };
+    box.branch('api', { files: BROKEN });
+    await box.run();
+    await callIn(box, setToggle, { ...choice, value: 'required', why: 'It moves money' });
+    rmSync(box.path(FILE));
+    blocker(await box.bundle(), 'missing:unit@api');
+    expect(await callIn(box, getToggle, choice)).toMatchObject({ value: 'required', reason: 'It moves money' });
+    box.write({ [FILE]: '' });
+    expect(blocker(await box.bundle(), 'missing:unit@api').why).toContain("a lead's choice for this task requires it");
+    expect((await callIn(box, unsetToggle, choice)).before.value).toBe('required');
+    expectReady(await box.bundle());
+  });
+
+  test('is waived by a lead who gives a reason for a lower level', async () => {
+    const box = clonedShop({ gates: [LINT, UNIT], values: { gate_level: 'static' } });
+    box.branch('api', { files: BROKEN });
+    await callIn(box, setToggle, { id: 'gate_level', value: 'build', task: 'T-1' });
+    expectReady(await box.verify({ level: 'static', why: 'An outage' }, { role: 'lead' }), 'ready_with_waivers');
   });
 });
 

@@ -25,6 +25,8 @@ import { MAY, type Role, roleSchema } from '@/lib/operations/roles';
 import { recordRun } from '@/lib/operations/runs/record';
 import { parcelsOf } from '@/lib/operations/team/outbox';
 import type { Team } from '@/lib/operations/team/team';
+import { restoreLeadChoices } from '@/lib/operations/toggles/lead-choices';
+import { sendChoice } from '@/lib/operations/toggles/send';
 import { unique } from '@/lib/system/words';
 import { frozenBundle } from './freeze';
 import { recordReports, withSent } from './record-reports';
@@ -90,6 +92,7 @@ export const readTaskRecords = defineOperation({
 async function ownState(context: Context, task: string, freshness: Freshness | undefined): Promise<TaskState> {
   const [db, { knowledge }] = [await context.records(), context];
   if (freshness) await fetchTask(context, task, freshness);
+  await restoreLeadChoices(context, task);
   const finder = new TaskFinder(knowledge);
   const frozen = frozenBundle(db, knowledge, task, finder);
   const taken = takenBranches(db, task);
@@ -132,9 +135,13 @@ async function withWaiting(context: Context, team: Team, records: TaskRecords): 
     .flatMap((id) => findRun(db, id) ?? [])
     .filter(({ task }) => task === records.task)
     .map((run) => ({ ...run, results: run.results.map((result) => ({ ...result, seq: last + result.seq })) }));
+  // The machine's own file has what it chose meanwhile.
+  const chosen = inputsOf(sendChoice).flatMap(({ task, id }) => (task === records.task ? id : []));
   return {
     ...records,
     ...change,
+    choices: records.choices?.filter(({ id }) => !chosen.includes(id)),
+    leadChoices: records.leadChoices?.filter(({ id }) => !chosen.includes(id)),
     runs: [...records.runs.filter(({ id }) => !own.some((run) => run.id === id)), ...own],
     snapshots: new Map([...records.snapshots, ...snapshotsOf(db, own)]),
   };

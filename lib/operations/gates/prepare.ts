@@ -68,7 +68,12 @@ export async function prepareRun(
   });
   const { knowledge, sites } = change;
   requireGates(knowledge);
-  const toggles = new Toggles(knowledge, { ...standpointOf(knowledge, task), fromServer: records.choices });
+  const standpoint = {
+    ...standpointOf(knowledge, task),
+    fromServer: records.choices,
+    leadChoices: records.leadChoices,
+  };
+  const toggles = new Toggles(knowledge, standpoint);
   const planner = new Planner(knowledge, toggles, sites);
 
   const withThisLook = async (): Promise<TaskRecords> => {
@@ -86,16 +91,14 @@ export async function prepareRun(
   const levels =
     facts && request.level === undefined ? levelsFor(facts) : chooseLevels(toggles, covered, request.level);
   const own = planner.plan(covered, levels, reach.changed);
+  const asPolicy = (leadFirst: boolean): GatePlan[] =>
+    new Planner(knowledge, new PolicyToggles(knowledge, standpoint, covered, leadFirst), sites).plan(
+      covered,
+      levels,
+      reach.changed,
+    );
   const all = facts
-    ? asRequired(
-        own,
-        facts,
-        new Planner(knowledge, new PolicyToggles(knowledge, toggles.standpoint, covered), sites).plan(
-          covered,
-          levels,
-          reach.changed,
-        ),
-      )
+    ? asRequired(own, facts, [asPolicy(false), ...(records.leadChoices?.length ? [asPolicy(true)] : [])])
     : own;
   const chosen = request.only.length > 0 ? onlyGates(all, request.only) : all;
   const plans = request.shard ? onlyShard(planner, chosen, request.shard) : chosen;
@@ -138,13 +141,13 @@ function levelsFor(facts: Facts): Levels {
   return isOpen ? levels : last && !last.repo_levels ? { level: last.level, repo_levels: null } : ownLevels;
 }
 
-/** A required check runs as the team's choices define it, whatever the task has chosen. So does one that has failed. */
-function asRequired(own: readonly GatePlan[], { findings }: Facts, team: readonly GatePlan[]): GatePlan[] {
-  const [asTeam, wanted] = [entriesOf(team), new Map(findings.map((finding) => [finding.check.key, finding]))];
+/** A required check runs as the policy defines it, whatever the task has chosen. So does one that has failed. */
+function asRequired(own: readonly GatePlan[], { findings }: Facts, policy: readonly GatePlan[][]): GatePlan[] {
+  const [versions, wanted] = [policy.map(entriesOf), new Map(findings.map((finding) => [finding.check.key, finding]))];
   const choose = (check: PlannedCheck): PlannedCheck => {
-    const [finding, other] = [wanted.get(check.key), asTeam.get(check.key)?.check];
+    const [finding, others] = [wanted.get(check.key), versions.map((entries) => entries.get(check.key)?.check)];
     if (!finding || finding.status === 'skipped') return check;
-    const same = [check, other].filter((each) => each?.definition === finding.check.definition);
+    const same = [check, ...others].filter((each) => each?.definition === finding.check.definition);
     const found = same.find((each) => each?.status !== 'skipped') ?? same[0] ?? check;
     const isSwitchedOff = found.cause === 'when' || found.cause === 'undecided';
     return isSwitchedOff && finding.status === 'failed' ? { ...found, ...found.ifWanted } : found;

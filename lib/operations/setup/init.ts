@@ -1,10 +1,13 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { planInit } from '@/lib/engine/setup/init';
+import { createContext } from '@/lib/operations/context';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { hasRecords } from '@/lib/operations/task-id';
 import { applyFiles, fileChangeSchema } from '@/lib/system/file-plan';
 import { isFile, realPath } from '@/lib/system/files';
+import { collectProblem } from '@/lib/system/problems';
 import { auditIfInWorkspace } from './audit';
 
 export const init = defineOperation({
@@ -32,9 +35,12 @@ export const init = defineOperation({
         return isHere && Boolean(force || from || packs_root);
       }),
   },
-  async run({ env, knowledge }, request) {
+  async run({ env, knowledge, actor }, request) {
     const plan = await planInit(env, request, knowledge.warnings);
     await applyFiles(plan.files);
+    const started = createContext(env, actor);
+    if (collectProblem([], () => hasRecords(started)))
+      await (await import('@/lib/operations/toggles/lead-choices')).restoreLeadChoices(started);
     return plan;
   },
 });

@@ -1,6 +1,5 @@
 import * as z from 'zod';
-import { readGates } from '@/lib/engine/gates/load';
-import { togglesOf } from '@/lib/engine/gates/plan';
+import { NO_SESSION } from '@/lib/engine/change/naming';
 import { requireToggle } from '@/lib/engine/toggles/catalog';
 import {
   type Choices,
@@ -12,31 +11,17 @@ import {
   placeLabel,
 } from '@/lib/engine/toggles/choices';
 import { dependentsOf } from '@/lib/engine/toggles/dependents';
-import { editsFor, requireAllowedAt } from '@/lib/engine/toggles/edits';
-import { entryAt, type Held, requireSeen, revisionOf } from '@/lib/engine/toggles/entries';
+import { editsFor } from '@/lib/engine/toggles/edits';
+import { entryAt, type Held, heldSchema, requireSeen, revisionOf } from '@/lib/engine/toggles/entries';
 import { settingSchema, Toggles } from '@/lib/engine/toggles/resolve';
-import { canonical, isFreeText, valueProblem } from '@/lib/engine/toggles/values';
 import type { Context } from '@/lib/operations/context';
-import { reasonInput } from '@/lib/operations/inputs';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
 import { editYamlFile, type YamlEdit } from '@/lib/system/yaml-edit';
-import { addressOf, addressSchema, hasRole, openPlace, type placeInput, requireRole } from './place';
+import { type At, allowedChange, type Change } from './change';
+import { findLeadChoice, keepLeadChoice, restoreLeadChoices } from './lead-choices';
+import { addressOf, addressSchema, hasRole, openPlace, type placeInput } from './place';
 import { withTaskLayer } from './task-layer';
-import type { Viewpoint } from './viewpoint';
-
-export const heldSchema = z.object({ value: z.string().nullable(), reason: z.string().nullable() });
-export const valueInput = z.string().min(1, 'a value cannot be empty');
-
-export const changeInput = z.strictObject({
-  id: z.string(),
-  /** Null withdraws the value. */
-  value: valueInput.nullable(),
-  why: reasonInput.optional(),
-  /** The entry's `revision` when the caller last looked. The write is refused if the entry has changed since. */
-  seen: z.string().optional(),
-});
-export type Change = z.output<typeof changeInput>;
 
 export const chosenSchema = addressSchema.extend({
   id: z.string(),
@@ -55,35 +40,6 @@ export const chosenSchema = addressSchema.extend({
   unserved: z.boolean(),
 });
 type Chosen = z.input<typeof chosenSchema>;
-type At = Viewpoint & { place: Place };
-
-/** The change in the toggle's own spelling, or a refusal. */
-export function allowedChange(context: Context, { knowledge, toggles, place }: At, change: Change): Change {
-  const toggle = requireToggle(toggles.catalog, change.id);
-  if (change.value === null) return { ...change, why: undefined };
-  const value = canonical(toggle, change.value);
-  requireAllowedAt(toggle, place);
-  if (knowledge.location.hosted && !place.team && place.layer !== 'task') {
-    const message = "A choice in the team server's own file would reach no machine that runs a gate.";
-    throw new DeckError('refused', message, "Save it in the team's choices (--team), or for one task.");
-  }
-  const problem = valueProblem(toggle, value, toggles.catalog, knowledge.workspace);
-  if (problem) throw new DeckError('invalid_input', problem.message, problem.next);
-  if (isFreeText(toggle) && !hasRole(context, MAY.administer) && reachesCommand(context, toggle.id)) {
-    requireRole(context, MAY.administer, `${toggle.id} is free text that a gate puts into its command.`);
-  }
-  return { ...change, value };
-}
-
-/** Under any scope, since a value outlives the scope under which it was set. */
-function reachesCommand({ knowledge }: Context, id: string): boolean {
-  return [null, ...knowledge.workspace.scopes.keys()].some((scope) =>
-    knowledge
-      .underScope(scope)
-      .part(readGates)
-      .some((gate) => togglesOf(gate).includes(id)),
-  );
-}
 
 export function planChange(choices: Choices, place: Place, { id, value, why, seen }: Change): YamlEdit[] {
   requireSeen(entryAt(choices, place, id), seen);
@@ -119,13 +75,30 @@ export async function choose(context: Context, given: z.output<typeof placeInput
   const at = openPlace(context, input);
   const { knowledge, toggles, place } = at;
   const change = allowedChange(context, at, input);
-  let before: Held = entryAt(toggles.choices(place), place, change.id);
+  const task = place.layer === 'task' ? place.name : null;
+  // A session that nobody named is this machine's alone.
+  const isTask = task !== NO_SESSION && Boolean(input.task ?? input.session ?? context.env.vars.DECK_SESSION);
+  const team = task !== null && isTask ? context.team() : null;
+  const entry = entryAt(toggles.choices(place), place, change.id);
+  let [before, recorded]: [Held, Held | null | undefined] = [entry, null];
+  if (task !== null && team) recorded = await (await import('./send')).tellTeam(context, team, task, entry, change);
+  else if (task !== null) {
+    await restoreLeadChoices(context, task);
+    recorded = await findLeadChoice(context, task, change.id);
+  }
   await editYamlFile(choicesFile(knowledge.workspace, place), (yaml) => {
     const choices = parseChoices(yaml, []);
     before = entryAt(choices, place, change.id);
-    return planChange(choices, place, change);
+    if (before.value !== null || change.value !== null || !recorded?.value) return planChange(choices, place, change);
+    // Only the records have it.
+    before = { value: recorded.value, reason: recorded.reason };
+    return [];
   });
-  return describeChange(at, new Toggles(knowledge, toggles.standpoint), change.id, before);
+  const chosen = describeChange(at, new Toggles(knowledge, toggles.standpoint), change.id, before);
+  // With a team server the token says who is a lead, so the record is the server's alone.
+  if (task !== null && hasRole(context, MAY.decide))
+    await keepLeadChoice(context, task, change.id, team ? null : chosen.after);
+  return chosen;
 }
 
 /** History is read from these notes. */

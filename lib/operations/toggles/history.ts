@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import type { ChoiceRow } from '@/db/queries/choices';
+import { heldSchema } from '@/lib/engine/toggles/entries';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY, signatureOf } from '@/lib/operations/roles';
-import { heldSchema } from './choose';
 import { addressSchema } from './place';
 
 const noteSchema = addressSchema.extend({

@@ -10,7 +10,8 @@ import { readText } from '@/lib/system/files';
 import { unique } from '@/lib/system/words';
 import { editYaml } from '@/lib/system/yaml-edit';
 import { parseYaml } from '@/lib/system/yaml-read';
-import { allowedChange, changeInput, chosenSchema, describeChange, planChange } from './choose';
+import { allowedChange, changeInput } from './change';
+import { chosenSchema, describeChange, planChange } from './choose';
 import { openPlace, placeInput } from './place';
 import { withTaskLayer } from './task-layer';
 

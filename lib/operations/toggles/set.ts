@@ -1,6 +1,7 @@
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { changeInput, choiceAudit, choose, chosenSchema, valueInput } from './choose';
+import { changeInput, valueInput } from './change';
+import { choiceAudit, choose, chosenSchema } from './choose';
 import { placeInput } from './place';
 
 export const setToggle = defineOperation({

@@ -1,8 +1,8 @@
+import { putLeadChoice, removeLeadChoice } from '@/db/queries/choices';
 import { NO_SESSION } from '@/lib/engine/change/naming';
 import { ASK, type Toggle } from '@/lib/engine/toggles/catalog';
-import { choiceAt, choicesFile, idsAt, type Place, parseChoices } from '@/lib/engine/toggles/choices';
-import { editsFor } from '@/lib/engine/toggles/edits';
-import { entryAt, revisionOf } from '@/lib/engine/toggles/entries';
+import { idsAt, taskPlace } from '@/lib/engine/toggles/choices';
+import { entryAt } from '@/lib/engine/toggles/entries';
 import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
 import { checkTask, requireKnownTask } from '@/lib/operations/board/known';
 import { call } from '@/lib/operations/call';
@@ -10,7 +10,7 @@ import type { Context } from '@/lib/operations/context';
 import { MAY } from '@/lib/operations/roles';
 import { currentTask, spellingOf } from '@/lib/operations/task-id';
 import { DeckError } from '@/lib/system/errors';
-import { editYamlFile } from '@/lib/system/yaml-edit';
+import { findLeadChoice, requireNoLeadChoice, writeTaskEntry } from './lead-choices';
 import { hasRole } from './place';
 
 interface Asked {
@@ -19,8 +19,6 @@ interface Asked {
   task?: string | undefined;
   session?: string | undefined;
 }
-
-const placeOf = (name: string): Place => ({ layer: 'task', name, team: false });
 
 /** Whether a value for it would answer a question, which each task has to be asked. */
 function isAsked({ knowledge, standpoint }: Toggles, toggle: Toggle | undefined): boolean {
@@ -55,7 +53,7 @@ export async function withTaskLayer<Input extends Asked>(
         { ...context, ...(task === undefined && { taskAtHand: owner }) },
         { task: owner, held: true },
       );
-    await requireNoLeadsChoice(context, owner, changes);
+    for (const { id } of changes) await requireNoLeadChoice(context, owner, id);
   }
   return { ...input, task };
 }
@@ -68,52 +66,31 @@ async function impliedTask(
   const task = await currentTask(context);
   if (task === knowledge.session) return undefined;
   const toggles = new Toggles(knowledge, standpointOf(knowledge, task));
-  const own = idsAt(toggles.choices(placeOf(task)), placeOf(task));
+  const own = idsAt(toggles.choices(taskPlace(task)), taskPlace(task));
   const isForTask = ({ id, value }: (typeof changes)[number]): boolean =>
     own.includes(id) || (value !== null && isAsked(toggles, toggles.catalog.toggles.get(id)));
   return changes.some(isForTask) ? task : undefined;
-}
-
-async function requireNoLeadsChoice(context: Context, task: string, changes: readonly { id: string }[]): Promise<void> {
-  const [{ lastChoiceChanges }, { pastChangeOf }] = await Promise.all([
-    import('@/db/queries/choices'),
-    import('./history'),
-  ]);
-  const choices = new Toggles(context.knowledge, standpointOf(context.knowledge, task)).choices(placeOf(task));
-  const standing = lastChoiceChanges(await context.records())
-    .filter(({ role, subject }) => MAY.decide.some((lead) => lead === role) && changes.some(({ id }) => id === subject))
-    .map(pastChangeOf)
-    .find(
-      ({ id, task: its, after }) =>
-        its === task && after.value !== null && revisionOf(after) === revisionOf(entryAt(choices, placeOf(task), id)),
-    );
-  if (!standing) return;
-  throw new DeckError(
-    'forbidden',
-    `${standing.who} set ${standing.id} to ${standing.after.value} for ${task}, and only a lead undoes what a lead decided.`,
-    'Ask a lead, and say why.',
-  );
 }
 
 /**
  * A session that nobody named outlives its tasks. So the answers that were given in it, before their task had a branch,
  * go to the first task whose gates run. Returns their ids.
  */
-export async function handAnswersTo({ knowledge, env }: Context, task: string): Promise<string[]> {
+export async function handAnswersTo(context: Context, task: string): Promise<string[]> {
+  const { knowledge, env } = context;
   if (env.vars.DECK_SESSION || task === knowledge.session) return [];
-  const [from, to] = [placeOf(knowledge.session), placeOf(task)];
+  const [from, to] = [taskPlace(knowledge.session), taskPlace(task)];
   const toggles = new Toggles(knowledge, standpointOf(knowledge, task));
   const taken = idsAt(toggles.choices(to), to);
   const answers = idsAt(toggles.choices(from), from)
     .filter((id) => id !== 'profile' && !taken.includes(id) && isAsked(toggles, toggles.catalog.toggles.get(id)))
     .map((id) => entryAt(toggles.choices(from), from, id));
-  for (const { id, value, reason } of answers) {
-    const write = (place: Place, ...held: [string | null, string | undefined]): Promise<void> =>
-      editYamlFile(choicesFile(knowledge.workspace, place), (yaml) =>
-        editsFor(choiceAt(parseChoices(yaml, []), place, id), ...held),
-      );
-    await write(to, value, reason ?? undefined);
-    await write(from, null, undefined);
+  for (const answer of answers) {
+    await writeTaskEntry(context, task, answer.id, answer);
+    await writeTaskEntry(context, knowledge.session, answer.id, { value: null, reason: null });
+    const db = await context.records();
+    const byLead = removeLeadChoice(db, knowledge.session, answer.id);
+    if (byLead && !context.team() && !(await findLeadChoice(context, task, answer.id))) putLeadChoice(db, task, byLead);
   }
   return answers.map(({ id }) => id);
 }

@@ -1,6 +1,7 @@
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { changeInput, choiceAudit, choose, chosenSchema } from './choose';
+import { changeInput } from './change';
+import { choiceAudit, choose, chosenSchema } from './choose';
 import { placeInput } from './place';
 
 export const unsetToggle = defineOperation({
