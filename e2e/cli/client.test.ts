@@ -3,6 +3,7 @@ import { teammate, tokenOf } from '@/e2e/support/client';
 import { callIn } from '@/e2e/support/fixtures';
 import { startTeam, TEAM_LAYER } from '@/e2e/support/team';
 import { createToken } from '@/lib/operations/accounts/tokens';
+import { claimTask } from '@/lib/operations/board/claim';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { doctor } from '@/lib/operations/doctor/check';
 import { runGates } from '@/lib/operations/gates/run';
@@ -50,6 +51,9 @@ test("a laptop's run, logs, reports and questions reach the server under its per
   expect((await read('bundles/T-1')).verdict.state).toBe('ready');
   const trail = (await read('activity?task=T-1')).entries.map((entry) => `${entry.actor} ${entry.kind}`);
   expect(trail).toEqual(['Ana runs', 'Ana board']);
+  const claimIn = (id) => callIn(ana, claimTask, { id: 'T-1' }, { vars: { CLAUDE_CODE_SESSION_ID: id } });
+  await claimIn('one');
+  await expect(claimIn('two')).rejects.toThrow('another session: one');
 
   const asked = await ana.json(['ask', 'new', 'May a refund be partial?', '--task', 'T-1', '--blocking']);
   expect(asked.url).toBe(`${team.url}/questions/${asked.id}`);

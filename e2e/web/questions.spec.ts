@@ -201,6 +201,8 @@ test('a lead searches, defers, goes off-road and stops; a viewer has no controls
   await page.goto(made);
   await expect(page.getByRole('heading', { name: 'Done, by Grace' })).toBeVisible();
   await expect(page.locator('#timeline')).toContainText('French');
+  await page.goto(`${server.url}/board?view=status`);
+  await expect(page.getByText('Answered by Grace')).toBeAttached();
 
   await page.goto(`${server.url}/questions`);
   await page.getByRole('link', { name: 'suggests off-road for T-1' }).click();
