@@ -14,7 +14,8 @@ scopes:
 packs: [pack]
 `,
     [CHOICES]: OURS,
-    'pack/config/toggles.yaml': 'toggles: [{ id: retries, title: Retries, type: int, min: 0, max: 9, default: 1 }]',
+    'pack/config/toggles.yaml':
+      'toggles: [{ id: retries, title: Retries, group: quality, askable: false, type: int, min: 0, max: 9, default: 1 }]',
     'pack/config/gates.yaml': `gates:
   - { id: lint, per_repo: "true" }
   - { id: unit, title: Unit suite, per_repo: "true", when: { unit_tests: required } }
