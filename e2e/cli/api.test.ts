@@ -137,12 +137,17 @@ test.each([
   ['GET', '/impact/schema?why=a&why=b', 400, 'invalid_input', 'once'],
   ['GET', '/impact/schema?scope=date', 404, 'not_found', 'Did you mean "data"'],
   ['GET', '/impact/100%', 400, 'invalid_input', '100%25'],
-  ['GET', '/order', 400, 'invalid_input', 'repos'],
-  ['GET', '/runs?limit=many', 400, 'invalid_input', 'limit'],
+  ['GET', '/order', 400, 'invalid_input', 'Correct it', '"repos" is not valid'],
+  ['GET', '/runs?limit=many', 400, 'invalid_input', 'Correct it', '"limit" is not valid'],
   ['GET', '/nothing/here', 404, 'not_found', 'openapi.json'],
   ['DELETE', '/impact/schema', 405, 'method_not_allowed', 'GET'],
-])('%s %s is a %i problem', async (method, path, status, code, next) => {
+])('%s %s is a %i problem', async (method, path, status, code, next, detail = '') => {
   const response = await get(path, { method });
   expect([response.status, response.headers['content-type']]).toEqual([status, 'application/problem+json']);
-  expect(response.json).toMatchObject({ status, code, next: expect.stringContaining(next) });
+  expect(response.json).toMatchObject({
+    status,
+    code,
+    next: expect.stringContaining(next),
+    detail: expect.stringContaining(detail),
+  });
 });

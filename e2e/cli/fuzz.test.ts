@@ -25,14 +25,10 @@ const soup = (...pieces) =>
     )
     .map((parts) => parts.join(''));
 
-/** The result, or null for a refusal that names its file. Any other error is a bug. */
-function unlessRefused(read) {
-  try {
-    return read();
-  } catch (error) {
-    if (!isDeckError(error) || !error.next) throw error;
-    return null;
-  }
+/** Null for a refusal with a next step. Any other error is a bug. */
+function asRefusal(error) {
+  if (!isDeckError(error) || !error.next) throw error;
+  return null;
 }
 
 function bindingsOf(box, values) {
@@ -137,7 +133,7 @@ test('netrc: a password is read back as written, and never for another host', ()
   );
 });
 
-test('repo manifests: each is refused with a next step, or gives distinct paths below the root', () => {
+test('repo manifests: each is refused with a next step, or gives distinct paths below the root', async () => {
   const box = sandbox({ '.repo/manifests/a': '<manifest><project name="b"/></manifest>' });
   const value = fc.constantFrom(
     'a',
@@ -170,12 +166,11 @@ test('repo manifests: each is refused with a next step, or gives distinct paths 
     fc.array(element, { maxLength: 4 }).map((all) => `<project name="a"/>${all.join('')}`),
     soup('<project name="a">', '</project>', '<', '&', '&#0;', '<!--', '<![CDATA['),
   );
-  fc.assert(
-    fc.property(body, (text) => {
+  await fc.assert(
+    fc.asyncProperty(body, async (text) => {
       box.write({ '.repo/manifest.xml': `<manifest><project name="z"/>${text}</manifest>` });
-      const paths = (unlessRefused(() => readRepoManifest({ root: box.root, warnings: [] })) ?? []).map(
-        ({ path }) => path,
-      );
+      const units = await readRepoManifest({ root: box.root, vars: box.vars, warnings: [] }).catch(asRefusal);
+      const paths = (units ?? []).map(({ path }) => path);
       expect([...new Set(paths)].filter((path) => isInside(box.root, box.path(path)))).toEqual(paths);
     }),
     seeded(600),
