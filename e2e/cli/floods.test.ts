@@ -76,6 +76,8 @@ test('under a heap of 256 MB, evidence of empty runs is refused by its size or b
   });
   expect((await post('/api/v1/evidence', runs(3e5))).json).toMatchObject({ status: 400, code: 'invalid_input' });
   expect((await post('/api/v1/evidence', `{"runs":[${'0,'.repeat(2e6)}0]}`)).json.detail).toContain('names and values');
+  const longText = `{"task":"T-1","sightings":[],"runs":[],"workspace":{"at":"${'a'.repeat(MIB)}"}}`;
+  expect((await post('/api/v1/evidence', longText)).json.detail).toContain('250000 characters');
   const maps = (names) => `{${Array.from({ length: names }, (_, n) => `"${n}_":"${n}"`)}}`;
   expect((await post('/api/v1/runs', `{"snapshots":[${maps(50_001)}]}`)).json.detail).toContain('names in one object');
   expect((await post('/api/v1/runs', `{"id":"a","snapshots":[${Array(19).fill(maps(50_000))}]}`)).status).toBe(404);

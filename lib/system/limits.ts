@@ -47,6 +47,8 @@ export const LIMITS = {
   requestBodyBytes: MIB,
   /** The body of a request that carries runs or reports. */
   uploadBodyBytes: 32 * MIB,
+  /** One text of an upload that is no log. */
+  uploadTextLength: 250_000,
   requestNesting: 32,
   requestObjectNames: 50_000,
   /** For each MiB that a request may have: its JSON's names and values, and the objects and lists among them. */

@@ -52,3 +52,18 @@ export function withinLimits(bytes: number): TransformStream<Uint8Array, Uint8Ar
     },
   });
 }
+
+/** Logs go to files. Any other text of an upload is stored, and read again with each bundle. */
+export function requireShortTexts(value: unknown, isLog = false): void {
+  if (typeof value === 'string' && !isLog && value.length > LIMITS.uploadTextLength)
+    throw new DeckError(
+      'limit',
+      `A text in the request is past the limit of ${LIMITS.uploadTextLength} characters.`,
+      'Shorten it. Only a log may be longer.',
+    );
+  if (typeof value !== 'object' || value === null) return;
+  if (Array.isArray(value)) for (const item of value) requireShortTexts(item);
+  else
+    for (const [key, inner] of Object.entries(value))
+      requireShortTexts(inner, key === 'base64' || (key === 'text' && 'check' in value));
+}

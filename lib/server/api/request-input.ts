@@ -4,7 +4,7 @@ import { LIMITS } from '@/lib/system/limits';
 import { suggestName } from '@/lib/system/nearest';
 
 import { isRecord } from '@/lib/system/yaml-read';
-import { bodyTooLarge, withinLimits } from './body-limits';
+import { bodyTooLarge, requireShortTexts, withinLimits } from './body-limits';
 
 type Fields = Record<string, unknown>;
 
@@ -44,6 +44,7 @@ export async function jsonBody(request: Request, limit: number = LIMITS.requestB
   const body: unknown = await new Response(limited).json().catch((error: unknown) => {
     if (!(error instanceof SyntaxError)) throw error;
   });
+  if (limit > LIMITS.requestBodyBytes) requireShortTexts(body);
   if (isRecord(body)) return body;
   throw new DeckError(
     'invalid_input',

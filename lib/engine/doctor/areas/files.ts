@@ -53,7 +53,7 @@ async function checkStateInGit({ knowledge, report }: Exam, root: string): Promi
   }
   if (await git(['check-ignore', '--no-index', '.deck/deck.db'], { ...options, answers: [1] })) return;
   report('warning', {
-    message: 'git does not ignore .deck/, so records and personal choices could be committed.',
+    message: 'git does not ignore .deck/, so logs and personal choices could be committed.',
     next: 'Have the folder ignore itself.',
     command: `printf '\\n*\\n' >> ${quote(path.join(root, '.deck', '.gitignore'))}`,
   });

@@ -1,5 +1,6 @@
 import { quote } from 'shlex';
 import type { Area } from '@/lib/engine/doctor/area';
+import { recordsDir } from '@/lib/engine/workspace/records-dir';
 import { plural } from '@/lib/system/words';
 
 export const login: Area = {
@@ -7,7 +8,7 @@ export const login: Area = {
   title: 'Login',
   async check({ knowledge, team, net, report }) {
     const state = await team();
-    if (!state) return `the records stay in ${knowledge.location.stateDir}`;
+    if (!state) return `the records stay in ${recordsDir(knowledge.location.stateDir)}`;
     const { address, hasToken, waiting, refused } = state;
     if (waiting > 0) {
       const message = `${plural(waiting, 'record has', 'records have')} not reached the team server.`;
