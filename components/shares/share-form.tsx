@@ -18,21 +18,21 @@ export function ShareForm({ task, days, active }: { task: string; days: number; 
   return (
     <Form sending={sending} label="Share this bundle" className="flex flex-col gap-3">
       <HiddenFields values={{ task }} />
-      <div className="grid grid-cols-[1fr_6rem] items-end gap-3 sm:grid-cols-[1fr_6rem_auto]">
+      <div className="grid grid-cols-[1fr_6rem] items-end gap-3">
         <Field label="Whom is it for?">
-          <Input name="note" maxLength={LIMITS.shareNoteLength} placeholder="Optional. Only the team sees this" />
+          <Input name="note" maxLength={LIMITS.shareNoteLength} placeholder="Optional, for the team" />
         </Field>
         <Field label="Days">
           <Input name="days" type="number" required min={1} max={LIMITS.shareDays} defaultValue={days} />
         </Field>
-        <Submit variant="primary" className="w-fit">
-          Make a link
-        </Submit>
       </div>
       <Checkbox
         name="output"
         label="Show the last lines of failed checks, which may hold a secret that deck did not recognise"
       />
+      <Submit variant="primary" className="w-fit">
+        Make a link
+      </Submit>
       {done && active.includes(done.id) && (
         <Notice tone="good" title="Copy the link now. It is not shown again.">
           <p className="flex items-center gap-1">
