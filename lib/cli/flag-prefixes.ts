@@ -1,6 +1,6 @@
 import type { Command, Option } from 'commander';
 
-/** Spells out unambiguous prefixes, such as `--dry` for `--dry-run`. Existing scripts rely on them. */
+/** Spells out unambiguous prefixes, such as `--dry` for `--dry-run`. The manual promises them, and commander has none. */
 export function expandFlagPrefixes(program: Command, args: readonly string[]): string[] {
   let command = program;
   let inherited: readonly Option[] = [];

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import {
   chmodSync,
@@ -55,7 +56,18 @@ function bytesOf(file: string): Buffer {
   }
 }
 
-/** A file's text, or null when it is absent. A byte-order mark is kept, so that an edit can keep it too. */
+/** UTF-8 as text, without a byte-order mark. */
+export const decodeText = (bytes: Uint8Array): string => new TextDecoder().decode(bytes);
+
+const BYTE_ORDER_MARK = Buffer.from('\ufeff');
+
+/** Edits a file's content. A byte-order mark stays in front of it, since an edit changes only what was asked. */
+export function editContent(bytes: Buffer, edit: (content: Buffer) => Buffer | string): Buffer {
+  const start = bytes.indexOf(BYTE_ORDER_MARK) === 0 ? BYTE_ORDER_MARK.length : 0;
+  return Buffer.concat([bytes.subarray(0, start), Buffer.from(edit(bytes.subarray(start)))]);
+}
+
+/** A file's text, or null when it is absent. */
 export function readText(file: string): string | null {
   const version = overlaid(file);
   if (version !== undefined) return version && (version.text ?? '');
@@ -71,11 +83,8 @@ export function readText(file: string): string | null {
     throw new DeckError('limit', message, 'Split it, or remove what deck does not need.', { file });
   }
   const bytes = bytesOf(file);
-  try {
-    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
-  } catch {
-    throw new DeckError('invalid_file', 'This file is not UTF-8 text.', 'Save it again as UTF-8.', { file });
-  }
+  if (isUtf8(bytes)) return decodeText(bytes);
+  throw new DeckError('invalid_file', 'This file is not UTF-8 text.', 'Save it again as UTF-8.', { file });
 }
 
 /** Replaces a file in one step, so that a reader sees the old text or the new. */
@@ -87,11 +96,11 @@ export async function writeText(file: string, text: string, options: { mode?: nu
 }
 
 /** Not write-file-atomic, which takes a short write on a full disk for a whole one. */
-function replace(file: string, text: string, part: string, mode?: number): void {
+function replace(file: string, content: Buffer | string, part: string, mode?: number): void {
   const old = statOf(file);
   const kept = mode ?? old?.mode;
   try {
-    writeFileSync(part, text, { flag: 'wx', flush: true, mode: kept });
+    writeFileSync(part, content, { flag: 'wx', flush: true, mode: kept });
     if (old && process.getuid?.() === 0) chownSync(part, old.uid, old.gid);
     if (kept !== undefined) chmodSync(part, kept);
     renameSync(part, file);
@@ -124,7 +133,9 @@ export async function updateText(file: string, change: (text: string | null) => 
   return withLock(file, async ({ scratch }) => {
     const before = readText(file);
     const after = change(before);
-    if (after !== before) replace(realPath(file), after, path.join(scratch, 'part'));
+    if (after === before) return;
+    const content = statOf(file) ? editContent(bytesOf(file), () => after) : after;
+    replace(realPath(file), content, path.join(scratch, 'part'));
   });
 }
 

@@ -3,8 +3,8 @@ import { readText } from './files';
 
 /** A JSON file's data; undefined when it is absent. */
 export function readJson(file: string): unknown {
-  const text = readText(file)?.replace(/^\ufeff/, '');
-  if (text === undefined) return undefined;
+  const text = readText(file);
+  if (text === null) return undefined;
   try {
     return JSON.parse(text);
   } catch (error) {

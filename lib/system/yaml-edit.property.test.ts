@@ -63,12 +63,12 @@ const cases = fc.record({
   indent: fc.constantFrom('  ', '    '),
   newline: fc.constantFrom('\n', '\r\n'),
   gap: fc.constantFrom('\n', '\n\n'),
-  mark: fc.constantFrom('', '\ufeff'),
+
   closed: fc.boolean(),
 });
 
 test('an edit changes its own entry and no other byte', { timeout: 600_000 }, () => {
-  const property = fc.property(cases, ({ sections, pick, place, verb, value, indent, newline, gap, mark, closed }) => {
+  const property = fc.property(cases, ({ sections, pick, place, verb, value, indent, newline, gap, closed }) => {
     const index = pick % sections.length;
     const { values, lists } = sections[index];
     const paths = verb === 'append' ? lists : values;
@@ -76,9 +76,9 @@ test('an edit changes its own entry and no other byte', { timeout: 600_000 }, ()
     const keys = paths[place % paths.length].split('.');
     const spell = (part) => part.replaceAll('~', indent).replaceAll('\n', newline);
     const texts = sections.map((section) => section.text);
-    const head = mark + spell([BASE, ...texts.slice(0, index)].join(gap));
+    const head = spell([BASE, ...texts.slice(0, index)].join(gap));
     const tail = spell(texts.slice(index + 1).join(gap) + (closed ? '\n' : ''));
-    const before = mark + spell([BASE, ...texts].join(gap) + (closed ? '\n' : ''));
+    const before = spell([BASE, ...texts].join(gap) + (closed ? '\n' : ''));
     const old = valueAt(parseYaml('f', before).text, keys);
 
     const after = editYaml('f', before, [{ [verb]: keys, value }]);

@@ -17,7 +17,7 @@ test.each([
   ['writes below comments', '# top', set('a', 1), '# top\na: 1'],
   ['fills a null parent', 'a: # none\nb: 1\n', set('a.c', 'x'), 'a: # none\n  c: x\nb: 1\n'],
   ['follows the indentation', 'a:\n    b: 1\n', set('c.d', 'x'), 'a:\n    b: 1\nc:\n    d: x\n'],
-  ['keeps BOM, CRLF and an open end', '\ufeffa: 1\r\nb: 2', set('c', 3), '\ufeffa: 1\r\nb: 2\r\nc: 3'],
+  ['keeps CRLF and an open end', 'a: 1\r\nb: 2', set('c', 3), 'a: 1\r\nb: 2\r\nc: 3'],
   ['adds after indented comments', 'a:\n  # x\n# end\n', set('b', 1), 'a:\n  # x\nb: 1\n# end\n'],
   ['replaces block text', 'a: | # c\n  x\n  y\nb: 1\n', set('a', 'p\nq'), 'a: "p\\nq" # c\nb: 1\n'],
   ['adds in flow style', 'a: { b: 1 } # c\n', set('a.d', 'x, y'), 'a: { b: 1, d: "x, y" } # c\n'],

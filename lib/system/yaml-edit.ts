@@ -33,12 +33,10 @@ interface Draft {
 
 /** Changes the entries asked for and no other byte, or refuses. Edits apply in order. */
 export function editYaml(file: string, content: string, edits: readonly YamlEdit[]): string {
-  const mark = content.startsWith('\ufeff') ? '\ufeff' : '';
-  const body = content.slice(mark.length);
-  const isOpenEnded = body !== '' && !body.endsWith('\n');
-  const text = isOpenEnded ? body + (/\r?\n/.exec(body)?.[0] ?? '\n') : body;
+  const isOpenEnded = content !== '' && !content.endsWith('\n');
+  const text = isOpenEnded ? content + (/\r?\n/.exec(content)?.[0] ?? '\n') : content;
   const edited = applyEdits({ text, yaml: parseYaml(file, text) }, edits).text;
-  return mark + (isOpenEnded ? edited.replace(/\r?\n$/, '') : edited);
+  return isOpenEnded ? edited.replace(/\r?\n$/, '') : edited;
 }
 
 /** Plans the edits from the file as it is under the lock, so that no other writer's change is lost. */

@@ -57,7 +57,7 @@ const RETYPE = 'Type an ordinary space in its place.';
 // What a parser stumbles over some lines later, or in words that do not name it.
 const HIDDEN_CAUSES: [RegExp, string, string][] = [
   [/\r(?!\n)/, 'a carriage return without a line feed', 'Save the file with LF or CRLF line ends.'],
-  [/^\ufeff?```/m, 'a Markdown code fence', 'Remove the ``` lines.'],
+  [/^```/m, 'a Markdown code fence', 'Remove the ``` lines.'],
   [/^[ -]*(?:[\w.-]+:)?\u00a0/m, NO_BREAK_SPACE, RETYPE],
 ];
 

@@ -124,8 +124,8 @@ async function readOne(
     if (as === null) return { id, text: null };
     const read = (): string | null => readText(path.join(copy.top, file));
     const isOnDisk = here.get(file) === entry;
-    if (as === 'config') return { id, text: isOnDisk ? read() : await history.git(['cat-file', 'blob', id]) };
-    const text = isOnDisk ? collectProblem([], read) : await history.git(['cat-file', 'blob', id], { answers: [128] });
+    if (as === 'config') return { id, text: isOnDisk ? read() : await history.textOf(id) };
+    const text = isOnDisk ? collectProblem([], read) : await history.textOf(id, { answers: [128] });
     return { id, text: text && text.length <= LIMITS.diffedBytes ? maskText(text, secrets) : null };
   };
   const files: PolicyFile[] = [];
@@ -201,10 +201,10 @@ async function editedLines(
   after: string | null,
   secrets: readonly string[],
 ): Promise<PolicyFile['lines']> {
-  const blob = (id: string): Promise<string> => history.git(['cat-file', 'blob', id]);
   const onDisk = path.join(copy.top, file);
-  const now = after === null ? isFile(onDisk) && collectProblem([], () => readText(onDisk)) : await blob(after);
-  const then = await blob(before);
+  const now =
+    after === null ? isFile(onDisk) && collectProblem([], () => readText(onDisk)) : await history.textOf(after);
+  const then = await history.textOf(before);
   if (typeof now !== 'string' || Math.max(now.length, then.length) > LIMITS.diffedBytes) return null;
   const parts = diffLines(then, now);
   const shown = (side: 'removed' | 'added'): string => {

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Checkout } from '@/lib/engine/checkout/find';
 import { type Ownership, withinUnit } from '@/lib/engine/checkout/ownership';
 import type { Variables } from '@/lib/system/environment';
-import { isFile, readText } from '@/lib/system/files';
+import { decodeText, isFile, readText } from '@/lib/system/files';
 import { type GitOptions, git, splitRecords, unlessContentMissing } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
 import { Recent } from '@/lib/system/recent';
@@ -108,6 +108,11 @@ export class History {
   async madeOn(branch: string): Promise<string[]> {
     const filter = ['--walk-reflogs', '--grep-reflog=^commit', `--max-count=${LIMITS.ancestorsKept}`];
     return (await this.git(['log', '--format=%H', ...PLAIN_LOG, ...filter, `refs/heads/${branch}`, '--'])).split('\n');
+  }
+
+  /** A blob's text, as `readText` gives that of a file. */
+  async textOf(id: string, options: Partial<GitOptions> = {}): Promise<string> {
+    return decodeText(Buffer.from(await this.git(['cat-file', 'blob', id], options)));
   }
 
   private async shortList(most: number, ...args: string[]): Promise<string[]> {

@@ -123,10 +123,7 @@ function paragraphs(kind: Passage['kind'], file: string): Passage[] {
   const passages: Passage[] = [];
   const headings: string[] = [];
   let current: Passage | null = null;
-  for (const [index, line] of (readText(file) ?? '')
-    .replace(/^\ufeff/, '')
-    .split(/\r?\n/)
-    .entries()) {
+  for (const [index, line] of (readText(file) ?? '').split(/\r?\n/).entries()) {
     const [, hashes, heading] = line.match(/^(#{1,6})\s+(.+)/) ?? [];
     if (hashes && heading) headings.splice(hashes.length - 1, headings.length, heading);
     if (heading || !line.trim()) current = null;

@@ -68,7 +68,7 @@ function parse(file: string, text: string | null): { consultation: Consultation;
     );
   let raw: unknown;
   try {
-    raw = JSON.parse((text ?? '').replace(/^\ufeff/, ''));
+    raw = JSON.parse(text ?? '');
   } catch (error) {
     throw refuse(messageOf(error));
   }

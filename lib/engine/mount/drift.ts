@@ -55,6 +55,8 @@ export function standingOf(entry: FileEntry): Standing | null {
   if (!isHash(mark)) return mark === entry.hash ? null : standing('left_out', { why: 'it is no longer a plain file' });
 
   const parts = partsOf(entry, readBytes(path));
+  const inPack = (excerpt: Excerpt, content: Buffer): Buffer =>
+    entry.pieces ? asSource(excerpt, content, bytesOr(excerpt.source)) : content;
   const hasMoved = ({ source, source_hash }: Excerpt): boolean => sourceMark(source) !== source_hash;
   if (mark === entry.hash) {
     const moved = excerptsOf(entry).filter(hasMoved);
@@ -109,7 +111,7 @@ export function standingOfStray({ repo, path, kind, to, why }: Stray): Standing 
   const bytes = readBytes(path);
   const form: Excerpt['form'] =
     kind === 'skill' && /\/skills\/[^/]+\/SKILL\.md$/.test(source) && isUtf8(bytes) ? 'skill' : 'whole';
-  const after = inPack({ source, form }, bytes);
+  const after = form === 'skill' ? asSource({ source, form }, bytes, bytesOr(source)) : bytes;
   const source_hash = hashOf(after);
   const diff = diffOf(source, bytesOr(source), after);
   const there = sourceMark(source);
@@ -133,9 +135,6 @@ function partsOf(entry: FileEntry, bytes: Buffer): { excerpt: Excerpt; content: 
   const filled = isUtf8(bytes) ? takeApart(entry.pieces, bytes.toString()) : null;
   return filled?.filter(isExcerpt).map((excerpt) => ({ excerpt, content: Buffer.from(excerpt.content) })) ?? [];
 }
-
-const inPack = (excerpt: Pick<Excerpt, 'source' | 'form'>, content: Buffer): Buffer =>
-  asSource(excerpt, content, bytesOr(excerpt.source));
 
 function diffOf(file: string, before: Buffer | null, after: Buffer | null): string {
   const isShown = (bytes: Buffer | null): boolean => !bytes || (bytes.length <= LIMITS.diffedBytes && isUtf8(bytes));

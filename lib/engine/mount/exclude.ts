@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { realPath, withLock } from '@/lib/system/files';
+import { editContent, realPath, withLock } from '@/lib/system/files';
 import { managedFolders } from './agents';
 import { type Manifest, PREFIX } from './manifest';
 import { replaceFile } from './replace';
@@ -8,7 +8,7 @@ import { replaceFile } from './replace';
 /** The patterns under each marker, for each exclude file. */
 type Blocks = Map<string, Map<string, string[]>>;
 
-const BOM = '\xef\xbb\xbf';
+const BLOCK = /^# deck: begin (.+?)\r?\n([\s\S]*?)^# deck: end \1(?:\r?\n|$)/gm;
 
 export function blocksOf(manifests: readonly Manifest[]): Blocks {
   const blocks: Blocks = new Map();
@@ -42,33 +42,31 @@ export async function syncExcludes(known: Blocks, wanted: Blocks): Promise<void>
     if (!existsSync(path.dirname(path.dirname(file)))) continue;
     const blocks = wanted.get(file) ?? new Map<string, string[]>();
     const markers = new Set([...(known.get(file)?.keys() ?? []), ...blocks.keys()].map(asBytes));
+    const written = [...blocks].flatMap(([marker, lines]) => [
+      `# deck: begin ${marker}\n`,
+      ...lines.map((line) => `${line}\n`),
+      `# deck: end ${marker}\n`,
+    ]);
     await withLock(file, async () => {
-      const before = existsSync(file) ? readFileSync(file, 'latin1') : '';
-      const bom = before.startsWith(BOM) ? BOM : '';
-      const rest = before
-        .slice(bom.length)
-        .replace(
-          /^# deck: begin (.+?)\r?\n([\s\S]*?)^# deck: end \1(?:\r?\n|$)/gm,
-          (block, marker: string, inner: string) =>
-            markers.has(marker)
-              ? inner
-                  .split(/(?<=\n)/)
-                  .filter(isPersons)
-                  .join('')
-              : block,
-        );
-      const written = [...blocks].flatMap(([marker, lines]) => [
-        `# deck: begin ${marker}\n`,
-        ...lines.map((line) => `${line}\n`),
-        `# deck: end ${marker}\n`,
-      ]);
+      const before = existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
       // At the top, so that a last line without a line end stays as it is.
-      const after = bom + asBytes(written.join('')) + rest;
-      if (after !== before) replaceFile(realPath(file), Buffer.from(after, 'latin1'));
+      const after = editContent(before, (content) => {
+        const rest = withoutBlocks(content.toString('latin1'), markers);
+        return Buffer.from(asBytes(written.join('')) + rest, 'latin1');
+      });
+      if (!after.equals(before)) replaceFile(realPath(file), after);
     });
   }
 }
 
+function withoutBlocks(text: string, markers: ReadonlySet<string>): string {
+  return text.replace(BLOCK, (block, marker: string, inner: string) => {
+    const lines = inner.split(/(?<=\n)/);
+    return markers.has(marker) ? lines.filter(isPersons).join('') : block;
+  });
+}
+
+/** git takes any bytes as a pattern, and Latin-1 carries them all. */
 const asBytes = (text: string): string => Buffer.from(text).toString('latin1');
 
 /** A line that somebody typed into one of deck's blocks. */

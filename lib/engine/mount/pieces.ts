@@ -1,6 +1,6 @@
 import { FRONT_MATTER } from '@/lib/engine/packs/documents';
-import { readText } from '@/lib/system/files';
-import { hashOf } from './disk';
+import { decodeText, editContent, isFile, readText } from '@/lib/system/files';
+import { hashOf, readBytes } from './disk';
 import { type Excerpt, type FileEntry, type Frame, type Piece, PREFIX } from './manifest';
 import { nameLineOf, skillFolderOf, withName, withNameLine } from './skill-name';
 
@@ -13,10 +13,12 @@ const headOf = (text: string): string => FRONT_MATTER.exec(text)?.[0] ?? '';
 
 /** Agents skip a skill whose `name` is not its folder's, and a mounted folder has the prefix. */
 export function excerptOf(source: string, pack: string, form: Excerpt['form']): Filled {
+  // Hashed first, so that an edit between the two reads makes the copy outdated, not current.
+  const source_hash = hashOf(isFile(source) ? readBytes(source) : '');
   const text = readText(source) ?? '';
   const whole = form === 'skill' ? withName(text, PREFIX + skillFolderOf(source)) : text;
   const content = form === 'body' ? text.slice(headOf(text).length) : whole;
-  return { source, source_hash: hashOf(text), pack, form, hash: hashOf(content), content };
+  return { source, source_hash, pack, form, hash: hashOf(content), content };
 }
 
 /** The way back: an excerpt's content under the front matter, or with the name, that its source has `now`. */
@@ -25,10 +27,12 @@ export function asSource(
   content: Buffer,
   now: Buffer | null,
 ): Buffer {
-  if (form === 'whole') return content;
-  if (form === 'body') return Buffer.concat([Buffer.from(headOf(now?.toString() ?? '')), content]);
-  const text = content.toString();
-  return Buffer.from(now ? withNameLine(text, nameLineOf(now.toString())) : withName(text, skillFolderOf(source)));
+  const text = decodeText(content);
+  if (!now) return Buffer.from(form === 'skill' ? withName(text, skillFolderOf(source)) : text);
+  return editContent(now, (old) => {
+    if (form === 'whole') return text;
+    return form === 'body' ? headOf(old.toString()) + text : withNameLine(text, nameLineOf(old.toString()));
+  });
 }
 
 export const joined = (pieces: readonly Filled[]): string =>

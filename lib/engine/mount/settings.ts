@@ -5,7 +5,7 @@ import { DeckError } from '@/lib/system/errors';
 import { readText } from '@/lib/system/files';
 import { readJson } from '@/lib/system/json';
 import type { Change, Draft } from './change';
-import { markOf } from './disk';
+import { markOf, readBytes } from './disk';
 import type { PluginEntry } from './manifest';
 
 export const SETTINGS_FILE = '.claude/settings.local.json';
@@ -35,7 +35,7 @@ const holds = (entries: readonly WantedPlugin[], key: Key): boolean =>
   entries.flatMap(keysOf).some(({ group, name }) => group === key.group && name === key.name);
 
 const dataOf = (text: string | null): z.infer<typeof settingsSchema> =>
-  settingsSchema.parse(JSON.parse(text?.replace(/^\ufeff/, '').trim() || '{}'));
+  settingsSchema.parse(JSON.parse(text?.trim() || '{}'));
 
 /** Makes one settings file hold what a task wants, and takes back what it no longer does. A person's entries stay theirs. */
 export function syncSettings(change: Change, draft: Draft, file: string, wanted: readonly WantedPlugin[]): void {
@@ -57,8 +57,7 @@ export function syncSettings(change: Change, draft: Draft, file: string, wanted:
   });
   draft.plugins = [...draft.plugins.filter(({ path }) => path !== file), ...entries];
 
-  const bom = before?.startsWith('\ufeff') ? '\ufeff' : '';
-  let text = before?.slice(bom.length).trim() ? before.slice(bom.length) : '{}\n';
+  let text = before?.trim() ? before : '{}\n';
   const set = (keys: string[], value: unknown): void => {
     text = applyEdits(text, modify(text, keys, value, FORMAT));
   };
@@ -73,13 +72,15 @@ export function syncSettings(change: Change, draft: Draft, file: string, wanted:
     if (first && isDeepStrictEqual(dataOf(text)[name], {}) && !dataOf(original)[name]) set([name], undefined);
 
   if (isDeepStrictEqual(dataOf(text), present)) return;
-  const after = isDeepStrictEqual(dataOf(text), dataOf(original)) ? original : bom + text;
+  const after = isDeepStrictEqual(dataOf(text), dataOf(original)) ? original : text;
   change.write(file, markOf(file), after === null ? null : Buffer.from(after));
 }
 
+/** Byte for byte, since that is how they are put back. */
 function readSettings(file: string): string | null {
   const text = readText(file);
-  if (!text?.trim() || settingsSchema.safeParse(readJson(file)).success) return text;
+  if (text === null) return null;
+  if (!text.trim() || settingsSchema.safeParse(readJson(file)).success) return readBytes(file).toString();
   const message = `These settings must be an object, and so must ${GROUPS.join(' and ')} in it.`;
   throw new DeckError('invalid_file', message, 'Correct the file.', { file });
 }

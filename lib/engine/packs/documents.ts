@@ -34,10 +34,10 @@ const frontMatterSchema = z.object({
   when_to_use: text,
 });
 /** Group 1 is its YAML. */
-export const FRONT_MATTER = /^\ufeff?---[ \t]*(?:\r\n?|\n)(.*?[\r\n])??---[ \t]*(?:\r\n?|\n|$)/s;
+export const FRONT_MATTER = /^---[ \t]*(?:\r\n?|\n)(.*?[\r\n])??---[ \t]*(?:\r\n?|\n|$)/s;
 
 export function splitFrontMatter(text: string): { yaml: string; body: string } {
-  const content = text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
+  const content = text.replace(/\r\n?/g, '\n');
   const [head = '', yaml = ''] = FRONT_MATTER.exec(content) ?? [];
   return { yaml, body: content.slice(head.length).trim() };
 }
@@ -109,7 +109,7 @@ function readFrontMatter(kind: Document['kind'], file: string, content: string):
   const message = '"paths" stands outside the front matter, so this rule would load for every file.';
   throw new DeckError('invalid_file', message, next, {
     file,
-    line: content.split(/\r\n?|\n/).findIndex((line) => /^\ufeff?paths:/.test(line)) + 1,
+    line: content.split(/\r\n?|\n/).findIndex((line) => /^paths:/.test(line)) + 1,
   });
 }
 

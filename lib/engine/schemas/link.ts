@@ -5,7 +5,7 @@ import { schemaText } from './generate';
 import { type FileKind, kindOf } from './kinds';
 
 const FOLDER = '.schemas';
-const SCHEMA_LINE = /^(\ufeff?# *yaml-language-server: *\$schema=)(.*)$/m;
+const SCHEMA_LINE = /^(# *yaml-language-server: *\$schema=)(.*)$/m;
 const IN_COLLECTION = /^(.*)\/(?:_workspaces\/[^/]+\/[^/]+|_repos(?:\/[^/]+){1,2})$/s;
 
 /** A copy travels in git with the file: one for a collection, else one in the pack or beside the file. */
@@ -21,7 +21,7 @@ function linked(file: string, text: string, kind: FileKind): string | null {
   const named = SCHEMA_LINE.exec(text)?.[2]?.trim();
   if (named === undefined) {
     const line = `# yaml-language-server: $schema=${target}${text.includes('\r\n') ? '\r\n' : '\n'}`;
-    return text.replace(/^\ufeff?/, (mark) => mark + line);
+    return line + text;
   }
   const isOurs = new RegExp(`^(\\.\\.?/)*\\.?schemas/${kind.name}\\.json$`).test(named);
   return isOurs ? text.replace(SCHEMA_LINE, (_, start: string) => start + target) : null;

@@ -5,6 +5,7 @@ import { API_PACK, mountable, treeOf } from '@/e2e/support/mount';
 import { blockerIds, SHARED_PACK } from '@/e2e/support/shop';
 import { hashOf } from '@/lib/engine/mount/disk';
 import { doctor } from '@/lib/operations/doctor/check';
+import { readJson } from '@/lib/system/json';
 import { holdMounts } from './hold';
 import { listMounts } from './list';
 import { taskMounts } from './of-task';
@@ -100,7 +101,8 @@ describe('mount and unmount', () => {
     const own = '\ufeff{"enabledPlugins":{"kit@shop":true},\r\n\t"env":{"KEY":"hunter2"}}';
     box.write({ [SETTINGS]: own });
     await box.mount();
-    expect(box.read(SETTINGS)).toContain('acme/kit');
+    expect([box.read(SETTINGS)[0], box.read(SETTINGS).includes('acme/kit')]).toEqual([own[0], true]);
+    expect(readJson(box.path(SETTINGS)).env).toEqual({ KEY: 'hunter2' });
     expect(JSON.stringify(await callIn(box, listMounts))).not.toContain('hunter2');
     await box.unmount();
     expect(box.read(SETTINGS)).toBe(own);
@@ -270,6 +272,17 @@ describe('other agents', () => {
     expect(box.read('api/.cursor/rules/deck-errors.mdc')).toBe(
       `---\ndescription: "Errors"\nglobs: a/**\nalwaysApply: false\n---\n# Errors ${end}Give a code.`,
     );
+  });
+
+  test('instructions with a byte-order mark are mounted without it, and saved with it', async () => {
+    const source = `${SHARED_PACK}/CLAUDE.md`;
+    const box = mountable({ files: { [source]: '\ufeff# Team\n', 'AGENTS.md': 'Ours.\n' } });
+    await box.mount();
+    expect(box.read('CLAUDE.local.md')).toBe('@AGENTS.md\n\n# Team\n');
+    expect((await callIn(box, listMounts))[0].drift).toEqual([]);
+    box.append('CLAUDE.local.md', 'More.\n');
+    await box.save();
+    expect(box.read(source)).toBe('\ufeff# Team\nMore.\n');
   });
 
   test('an edit in a translated file is saved under its front matter; two differing edits conflict', async () => {

@@ -68,7 +68,7 @@ describe("a skill's name", () => {
       '---\nname: review\ndescription: D\n---\nname: body\n',
       '---\nname: deck-review\ndescription: D\n---\nname: body\n',
     ],
-    ['\ufeff---\r\ndescription: D\r\n---\r\n', '\ufeff---\r\nname: deck-review\r\ndescription: D\r\n---\r\n'],
+    ['\ufeff---\r\ndescription: D\r\n---\r\n', '---\r\nname: deck-review\r\ndescription: D\r\n---\r\n'],
     ['---\ndescription: D\n"name": >-\n  Review\n---\n', '---\ndescription: D\nname: deck-review\n---\n'],
     ['No front matter.\n', 'No front matter.\n'],
   ])("is its folder's in the copy, and its own again once saved: %j", async (source, copy) => {

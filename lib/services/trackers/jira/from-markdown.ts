@@ -3,6 +3,8 @@ import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
 import type { AdfNode } from './adf';
 
 // Headings, lists, checklists and code become Jira's own. Anything else goes as the text that was typed.
+// The libraries lose text: marklassian drops the `<T>` of `List<T>`, jira2md rewrites code blocks and `a_b_c`, and
+// mdast-util-from-adf throws at a node that it does not know.
 
 const known = (tokens: Token[] = []): MarkedToken[] => tokens.filter(({ type }) => type !== 'space') as MarkedToken[];
 
