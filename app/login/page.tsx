@@ -4,7 +4,7 @@ import { ApprovalForm } from '@/components/login/form';
 import type { SearchParams } from '@/components/ui/hrefs';
 import { Notice } from '@/components/ui/notice';
 import { Standalone } from '@/components/ui/standalone';
-import { codeOf, loginRequestSchema, roleFor } from '@/lib/operations/team/approval';
+import { codeOf, loginRequestSchema, roleFor } from '@/lib/operations/accounts/terminal-login';
 import { pageContext } from '@/lib/server/page';
 
 export const metadata: Metadata = { title: 'Log in a terminal' };

@@ -2,6 +2,7 @@ import type { Metadata } from 'next';
 import { headers } from 'next/headers';
 import { redirect } from 'next/navigation';
 import type { ReactNode } from 'react';
+import { signIn } from '@/components/sign-in/actions';
 import { ChoosePasswordForm, PasswordForm } from '@/components/sign-in/password-forms';
 import { Or, SignOnButton, SignOnFailure } from '@/components/sign-in/sign-on';
 import { Command } from '@/components/ui/command';
@@ -14,7 +15,6 @@ import { Standalone } from '@/components/ui/standalone';
 import { arePasswordsUsed, type LinkHolder, linkHolder, sessionActor } from '@/lib/server/auth';
 import { localDestination, SIGN_IN } from '@/lib/server/destination';
 import { serverSignOn } from '@/lib/server/sign-on';
-import { signIn } from './actions';
 
 export const metadata: Metadata = { title: 'Sign in' };
 

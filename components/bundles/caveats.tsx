@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Rows, Section } from '@/components/ui/section';
 import { StatusIcon } from '@/components/ui/status';
-import type { Bundle } from '@/lib/engine/bundle/schema';
+import type { Bundle } from '@/lib/engine/bundles/schema';
 import type { Caveat, Verdict } from '@/lib/engine/verdict/schema';
 import { Cite } from './cite';
 import { Claim, LadderHint } from './claim';

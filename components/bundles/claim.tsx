@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Message } from '@/components/ui/text';
-import type { Bundle } from '@/lib/engine/bundle/schema';
+import type { Bundle } from '@/lib/engine/bundles/schema';
 import type { Link } from '@/lib/engine/verdict/schema';
 
 type Verification = Bundle['verification'];

@@ -1,8 +1,8 @@
 import { ArrowRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { More } from '@/components/ui/more';
-import type { Bundle } from '@/lib/engine/bundle/schema';
-import { describeBehind, describeCollection, describeStatement, type Merge } from '@/lib/engine/bundle/words';
+import type { Bundle } from '@/lib/engine/bundles/schema';
+import { describeBehind, describeCollection, describeStatement, type Merge } from '@/lib/engine/bundles/words';
 import { plural } from '@/lib/system/words';
 
 const IN_SIGHT = 8;

@@ -7,7 +7,7 @@ import { Rows } from '@/components/ui/section';
 import { StatusMark } from '@/components/ui/status';
 import { Message } from '@/components/ui/text';
 import { Time } from '@/components/ui/time';
-import { describeCommit } from '@/lib/engine/bundle/words';
+import { describeCommit } from '@/lib/engine/bundles/words';
 import type { listBundles } from '@/lib/operations/bundles/list';
 import type { OutputOf } from '@/lib/operations/operation';
 import { listOf, plural } from '@/lib/system/words';

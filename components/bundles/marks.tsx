@@ -2,8 +2,8 @@ import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { groupBy } from '@/components/checks/model';
 import { type Status, StatusMark } from '@/components/ui/status';
-import type { Freeze } from '@/lib/engine/bundle/schema';
-import { BLOCKER_WORDS, hasLaterCommits, VERDICT_WORDS } from '@/lib/engine/bundle/words';
+import type { Freeze } from '@/lib/engine/bundles/schema';
+import { BLOCKER_WORDS, hasLaterCommits, VERDICT_WORDS } from '@/lib/engine/bundles/words';
 import type { Blocker, Verdict } from '@/lib/engine/verdict/schema';
 
 /** A waived blocker is not green: it was accepted, not checked. */

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { HiddenFields, Input } from '@/components/ui/fields';
 import { ActionForm, Submit } from '@/components/ui/form';
 import { Time } from '@/components/ui/time';
-import type { Bundle } from '@/lib/engine/bundle/schema';
+import type { Bundle } from '@/lib/engine/bundles/schema';
 import { markNoChange } from './no-change-actions';
 
 interface Props {

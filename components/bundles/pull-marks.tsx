@@ -3,7 +3,7 @@ import { GitMerge, GitPullRequest, GitPullRequestClosed, GitPullRequestDraft } f
 import type { ReactNode } from 'react';
 import { StatusMark } from '@/components/ui/status';
 import { Time } from '@/components/ui/time';
-import { isMerged, isOpen } from '@/lib/engine/pulls/record';
+import { isMerged, isOpen } from '@/lib/engine/change/pull';
 import type { ListedPull, PullView } from '@/lib/engine/pulls/view';
 import { PULL_STATUS_WORDS, stateWord } from '@/lib/engine/pulls/words';
 import { plural } from '@/lib/system/words';

@@ -8,7 +8,7 @@ import { Rows, Section } from '@/components/ui/section';
 import { StatusIcon, StatusMark } from '@/components/ui/status';
 import { Message } from '@/components/ui/text';
 import { Time } from '@/components/ui/time';
-import type { Bundle } from '@/lib/engine/bundle/schema';
+import type { Bundle } from '@/lib/engine/bundles/schema';
 import type { ListedPull } from '@/lib/engine/pulls/view';
 import { NOTHING_TO_LOOK_UP, PULL_STATUS_WORDS, pullGroups, remarksOn } from '@/lib/engine/pulls/words';
 import { LookUpForm } from './pull-form';

@@ -5,7 +5,7 @@ import { TextLink } from '@/components/ui/link';
 import { More } from '@/components/ui/more';
 import { Row, Rows, Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
-import type { Difference } from '@/lib/engine/bundle/differences';
+import type { Difference } from '@/lib/engine/bundles/differences';
 import type { RevisionSummary } from '@/lib/operations/bundles/revisions';
 import { VerdictMark } from './marks';
 

@@ -6,7 +6,7 @@ import { EmptyLine } from '@/components/ui/empty-state';
 import { Problems } from '@/components/ui/error-state';
 import { InsideOnly } from '@/components/ui/link';
 import { Section } from '@/components/ui/section';
-import type { Bundle } from '@/lib/engine/bundle/schema';
+import type { Bundle } from '@/lib/engine/bundles/schema';
 import { Asked } from './asked';
 import { Blockers } from './blockers';
 import { Caveats } from './caveats';

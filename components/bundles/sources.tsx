@@ -4,7 +4,7 @@ import { TextLink } from '@/components/ui/link';
 import { More } from '@/components/ui/more';
 import { Section } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
-import type { Bundle } from '@/lib/engine/bundle/schema';
+import type { Bundle } from '@/lib/engine/bundles/schema';
 
 const IN_SIGHT = 16;
 

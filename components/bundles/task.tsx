@@ -6,7 +6,7 @@ import { Badge } from '@/components/ui/badge';
 import { hrefs } from '@/components/ui/hrefs';
 import { InsideOnly, TextLink } from '@/components/ui/link';
 import { Fact, Facts, Section } from '@/components/ui/section';
-import type { Bundle } from '@/lib/engine/bundle/schema';
+import type { Bundle } from '@/lib/engine/bundles/schema';
 
 /** What the board asks for. A task on no board has no such section. */
 export async function BundleTask({

@@ -7,8 +7,8 @@ import { EmptyLine } from '@/components/ui/empty-state';
 import { Rows, Section } from '@/components/ui/section';
 import { STATUSES, type Status, StatusIcon } from '@/components/ui/status';
 import { TONE_TEXT } from '@/components/ui/tone';
-import type { Bundle, GateState, Rung } from '@/lib/engine/bundle/schema';
-import { commandsOf, describeOrigins, RUNG_WORDS } from '@/lib/engine/bundle/words';
+import type { Bundle, GateState, Rung } from '@/lib/engine/bundles/schema';
+import { commandsOf, describeOrigins, RUNG_WORDS } from '@/lib/engine/bundles/words';
 import { listOf } from '@/lib/system/words';
 import { checkHref } from './cite';
 

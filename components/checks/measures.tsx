@@ -7,9 +7,9 @@ import { Section } from '@/components/ui/section';
 import { StatusMark } from '@/components/ui/status';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Message } from '@/components/ui/text';
-import type { Measurement } from '@/lib/engine/gates/measures';
 import type { Trend } from '@/lib/engine/metrics/trend';
 import { amount } from '@/lib/engine/metrics/words';
+import type { Measurement } from '@/lib/engine/packs/measures';
 import { groupBy } from './model';
 
 type Measured = Measurement & { href: string; failed: boolean; trend?: Trend };

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { lastWritten } from '@/lib/engine/logs/text';
+import { lastWritten } from '@/lib/engine/runs/logs/text';
 
 /** A check's first error and last lines, as its result recorded them. */
 export function Tail({ text }: { text: string }): ReactNode {

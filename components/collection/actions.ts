@@ -1,6 +1,6 @@
 'use server';
 
-import { fetchCollection, setAsideEdits } from '@/lib/operations/collection/fetch';
+import { fetchCollection, setAsideEdits } from '@/lib/operations/hosting/collection/fetch';
 import { formAction, quietly } from '@/lib/server/form';
 import { act } from '@/lib/server/page';
 

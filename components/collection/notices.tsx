@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
-import { collectionNotices } from '@/lib/operations/collection/status';
+import { collectionNotices } from '@/lib/operations/hosting/collection/status';
 import { load } from '@/lib/server/page';
 import { listOf } from '@/lib/system/words';
 

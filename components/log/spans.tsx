@@ -1,6 +1,6 @@
 import clsx from 'clsx';
 import type { CSSProperties, ReactNode } from 'react';
-import type { Span } from '@/lib/engine/logs/text';
+import type { Span } from '@/lib/engine/runs/logs/text';
 
 const DECORATIONS: Record<string, string> = {
   bold: 'font-semibold',

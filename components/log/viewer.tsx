@@ -12,7 +12,7 @@ import { OutcomeMark } from '@/components/ui/outcome';
 import { Card } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
 import { Message } from '@/components/ui/text';
-import type { Cell, RunView } from '@/lib/engine/evidence/run-view';
+import type { Cell, RunView } from '@/lib/engine/runs/run-view';
 import { readLog } from '@/lib/operations/runs/log';
 import { load } from '@/lib/server/page';
 import { type LogAddress, logApiHref } from './address';

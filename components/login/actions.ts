@@ -1,6 +1,6 @@
 'use server';
 
-import { approveLogin } from '@/lib/operations/team/approval';
+import { approveLogin } from '@/lib/operations/accounts/terminal-login';
 import { formAction, quietly } from '@/lib/server/form';
 import { act } from '@/lib/server/page';
 

@@ -7,7 +7,7 @@ import { Row, Rows, Section } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
 import { Code } from '@/components/ui/text';
 import { Time } from '@/components/ui/time';
-import type { PackDetail } from '@/lib/engine/review/schema';
+import type { PackDetail } from '@/lib/engine/packs/review/schema';
 import { listOf, plural } from '@/lib/system/words';
 import { basisOf, Caught, characters, GateTime } from './measures';
 

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { duration } from '@/components/checks/model';
-import type { GateHistory } from '@/lib/engine/review/history';
-import type { PackDetail } from '@/lib/engine/review/schema';
+import type { GateHistory } from '@/lib/engine/packs/review/history';
+import type { PackDetail } from '@/lib/engine/packs/review/schema';
 import { plural } from '@/lib/system/words';
 
 export type Summary = PackDetail['summary'];

@@ -3,7 +3,7 @@
 import { revalidatePath } from 'next/cache';
 import { redirect } from 'next/navigation';
 import { hrefs } from '@/components/ui/hrefs';
-import { addEdge, removeEdge } from '@/lib/operations/edges/change';
+import { addEdge, removeEdge } from '@/lib/operations/graph/edges/change';
 import { formAction, typed } from '@/lib/server/form';
 import { act } from '@/lib/server/page';
 

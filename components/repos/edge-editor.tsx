@@ -4,7 +4,7 @@ import { Diff } from '@/components/ui/diff';
 import { ErrorState } from '@/components/ui/error-state';
 import { HiddenFields, Input, Select } from '@/components/ui/fields';
 import { hrefs } from '@/components/ui/hrefs';
-import type { previewEdge } from '@/lib/operations/edges/preview';
+import type { previewEdge } from '@/lib/operations/graph/edges/preview';
 import type { OutputOf } from '@/lib/operations/operation';
 import type { Loaded } from '@/lib/server/page';
 import { listOf } from '@/lib/system/words';

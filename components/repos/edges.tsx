@@ -7,7 +7,7 @@ import { TextLink } from '@/components/ui/link';
 import { Section } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
 import type { OutputOf } from '@/lib/operations/operation';
-import type { showRepo } from '@/lib/operations/repos/show';
+import type { showRepo } from '@/lib/operations/workspace/repos/show';
 import { listOf } from '@/lib/system/words';
 import { proposalHref, RELATIONS, type Relation } from './edge-address';
 

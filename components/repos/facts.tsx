@@ -6,7 +6,7 @@ import { SourceRef } from '@/components/ui/source';
 import { StatusMark } from '@/components/ui/status';
 import { Code } from '@/components/ui/text';
 import type { OutputOf } from '@/lib/operations/operation';
-import type { showRepo } from '@/lib/operations/repos/show';
+import type { showRepo } from '@/lib/operations/workspace/repos/show';
 
 const CHECKOUTS = {
   own: 'Its own git checkout',

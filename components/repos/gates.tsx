@@ -7,7 +7,7 @@ import { SourceRef } from '@/components/ui/source';
 import { StatusMark } from '@/components/ui/status';
 import { Code, Message } from '@/components/ui/text';
 import type { OutputOf } from '@/lib/operations/operation';
-import type { repoGates } from '@/lib/operations/repos/gates';
+import type { repoGates } from '@/lib/operations/workspace/repos/gates';
 import type { Loaded } from '@/lib/server/page';
 
 type Answer = OutputOf<typeof repoGates>;

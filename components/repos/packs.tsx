@@ -8,7 +8,7 @@ import { Row, Rows, Section } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
 import { Code } from '@/components/ui/text';
 import type { OutputOf } from '@/lib/operations/operation';
-import type { repoPacks } from '@/lib/operations/repos/packs';
+import type { repoPacks } from '@/lib/operations/workspace/repos/packs';
 import type { Loaded } from '@/lib/server/page';
 
 export function RepoPacks({ loaded }: { loaded: Loaded<OutputOf<typeof repoPacks>> }): ReactNode {

@@ -10,7 +10,7 @@ import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Code } from '@/components/ui/text';
 import { Time } from '@/components/ui/time';
 import type { OutputOf } from '@/lib/operations/operation';
-import type { repoRuns } from '@/lib/operations/repos/runs';
+import type { repoRuns } from '@/lib/operations/workspace/repos/runs';
 import type { Loaded } from '@/lib/server/page';
 
 export function RepoRuns({ repo, loaded }: { repo: string; loaded: Loaded<OutputOf<typeof repoRuns>> }): ReactNode {

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { groupBy } from '@/components/checks/model';
 import { Fact, Facts } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
-import type { RunView } from '@/lib/engine/evidence/run-view';
+import type { RunView } from '@/lib/engine/runs/run-view';
 import { listOf } from '@/lib/system/words';
 import { lengthOf, MODE_WORDS } from './list';
 

@@ -5,7 +5,7 @@ import { NotRun } from '@/components/checks/not-run';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { hrefs } from '@/components/ui/hrefs';
 import { Section } from '@/components/ui/section';
-import type { RunView } from '@/lib/engine/evidence/run-view';
+import type { RunView } from '@/lib/engine/runs/run-view';
 import { listOf } from '@/lib/system/words';
 
 function columnsOf(run: RunView, selected?: string): Column[] {

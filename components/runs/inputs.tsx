@@ -7,7 +7,7 @@ import { More } from '@/components/ui/more';
 import { Section } from '@/components/ui/section';
 import { StatusMark } from '@/components/ui/status';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
-import type { RunView } from '@/lib/engine/evidence/run-view';
+import type { RunView } from '@/lib/engine/runs/run-view';
 import { isChosen } from '@/lib/engine/toggles/resolve';
 import { plural } from '@/lib/system/words';
 

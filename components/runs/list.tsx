@@ -6,7 +6,7 @@ import { lookOf, OutcomeMark } from '@/components/ui/outcome';
 import { Rows } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import { NO_SESSION } from '@/lib/engine/change/naming';
-import { cellSchema, type RunSummary } from '@/lib/engine/evidence/run-view';
+import { cellSchema, type RunSummary } from '@/lib/engine/runs/run-view';
 import { listOf } from '@/lib/system/words';
 
 export const MODE_WORDS: Record<RunSummary['mode'], string | null> = {

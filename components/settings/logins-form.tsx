@@ -5,7 +5,7 @@ import { Field, HiddenFields, Input } from '@/components/ui/fields';
 import { Form, Submit } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';
 import { useForm } from '@/components/ui/use-form';
-import type { TrackerConfig } from '@/lib/engine/board/tracker-config';
+import type { TrackerConfig } from '@/lib/engine/workspace/tracker-config';
 import { saveLogins } from './actions';
 
 const TRACKERS: Record<TrackerConfig['type'], { label: string; placeholder: string }> = {

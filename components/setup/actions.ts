@@ -2,9 +2,9 @@
 
 import { redirect } from 'next/navigation';
 import { hrefs } from '@/components/ui/hrefs';
-import { addEdges } from '@/lib/operations/edges/add-all';
-import { addEdge, removeEdge } from '@/lib/operations/edges/change';
-import { previewEdge } from '@/lib/operations/edges/preview';
+import { addEdges } from '@/lib/operations/graph/edges/add-all';
+import { addEdge, removeEdge } from '@/lib/operations/graph/edges/change';
+import { previewEdge } from '@/lib/operations/graph/edges/preview';
 import { adoptWorkspace } from '@/lib/operations/setup/adopt';
 import { startFirstRun, stopFirstRun } from '@/lib/operations/setup/first-run';
 import { addGate, changeGate, removeGate } from '@/lib/operations/setup/gates';

@@ -1,6 +1,6 @@
 import { LogOut } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { signOut } from '@/app/sign-in/actions';
+import { signOut } from '@/components/sign-in/actions';
 import { ActionForm, Submit } from '@/components/ui/form';
 import { hrefs } from '@/components/ui/hrefs';
 import { Link } from '@/components/ui/link';

@@ -1,9 +1,9 @@
 'use client';
 
 import type { ReactNode } from 'react';
-import { setPassword, signInWithPassword } from '@/app/sign-in/actions';
 import { Field, HiddenFields, Input } from '@/components/ui/fields';
 import { ActionForm, Submit } from '@/components/ui/form';
+import { setPassword, signInWithPassword } from './actions';
 import { NewPassword } from './new-password';
 
 interface FormProps {

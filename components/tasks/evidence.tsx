@@ -10,8 +10,8 @@ import { Section } from '@/components/ui/section';
 import { StatusMark } from '@/components/ui/status';
 import { Message } from '@/components/ui/text';
 import { Time } from '@/components/ui/time';
-import type { Bundle } from '@/lib/engine/bundle/schema';
-import type { RunSummary } from '@/lib/engine/evidence/run-view';
+import type { Bundle } from '@/lib/engine/bundles/schema';
+import type { RunSummary } from '@/lib/engine/runs/run-view';
 import type { Loaded } from '@/lib/server/page';
 
 const RUNS_SHOWN = 5;

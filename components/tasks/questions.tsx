@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { headOf, StateMark, WeightBadge } from '@/components/questions/marks';
+import { headOf, StateMark, WeightBadge } from '@/components/consultations/marks';
 import { ButtonLink } from '@/components/ui/button';
 import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';

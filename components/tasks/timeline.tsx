@@ -11,7 +11,7 @@ import { Time } from '@/components/ui/time';
 import type { Entry } from '@/lib/engine/activity/act';
 import type { Turn } from '@/lib/engine/consultations/consultation';
 import { describeTurn, speakerOf } from '@/lib/engine/consultations/turns';
-import type { RunSummary } from '@/lib/engine/evidence/run-view';
+import type { RunSummary } from '@/lib/engine/runs/run-view';
 import { listActivity } from '@/lib/operations/activity/list';
 import { signatureOf } from '@/lib/operations/roles';
 import { load } from '@/lib/server/page';

@@ -3,7 +3,7 @@ import { EmptyLine } from '@/components/ui/empty-state';
 import { oneValue, type SearchParams } from '@/components/ui/hrefs';
 import { Notice } from '@/components/ui/notice';
 import { Section } from '@/components/ui/section';
-import { ASK } from '@/lib/engine/toggles/catalog';
+import { ASK } from '@/lib/engine/packs/toggles';
 import type { Held } from '@/lib/engine/toggles/entries';
 import { type PastChange, toggleHistory } from '@/lib/operations/toggles/history';
 import type { Address } from '@/lib/operations/toggles/place';

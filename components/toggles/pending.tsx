@@ -5,7 +5,7 @@ import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { Code } from '@/components/ui/text';
-import { ASK } from '@/lib/engine/toggles/catalog';
+import { ASK } from '@/lib/engine/packs/toggles';
 import type { Question } from '@/lib/engine/toggles/pending';
 import { AnswerForm } from './answer-form';
 import { defaultAddress, openForm, unshadowed } from './form-state';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { ASK } from '@/lib/engine/toggles/catalog';
+import { ASK } from '@/lib/engine/packs/toggles';
 
 export function Reason({ value, reason }: { value: string | null; reason: string | null }): ReactNode {
   if (!reason && value === ASK) return <p className="text-muted">Left open.</p>;

@@ -1,4 +1,4 @@
-import { ASK } from '@/lib/engine/toggles/catalog';
+import { ASK } from '@/lib/engine/packs/toggles';
 import type { Question } from '@/lib/engine/toggles/pending';
 import { isChosen } from '@/lib/engine/toggles/resolve';
 import type { OutputOf } from '@/lib/operations/operation';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Cell, RunStatus } from '@/lib/engine/evidence/run-view';
+import type { Cell, RunStatus } from '@/lib/engine/runs/run-view';
 import { STATUSES, type Status, StatusMark } from './status';
 
 export type Outcome = RunStatus | Cell['status'] | Status;

@@ -1,6 +1,6 @@
 import { sql } from 'drizzle-orm';
 import type { Db } from '@/db/open';
-import type { Outcome } from '@/lib/engine/review/history';
+import type { Outcome } from '@/lib/engine/packs/review/history';
 
 /** What became of each check in the latest runs, results first and oldest first. */
 export function gateOutcomes(db: Db, latest: number): { outcomes: Outcome[]; runs: number } {

@@ -1,7 +1,7 @@
 import { eq } from 'drizzle-orm';
 import type { Db } from '@/db/open';
 import { mountReports } from '@/db/schema/mounts';
-import type { MountReport } from '@/lib/engine/mount/report';
+import type { MountReport } from '@/lib/engine/mounts/report';
 
 export function mountsOfTask(db: Db, task: string): MountReport[] {
   const rows = db.select().from(mountReports).where(eq(mountReports.task, task)).all();

@@ -1,7 +1,7 @@
 import { eq } from 'drizzle-orm';
 import type { Db } from '@/db/open';
 import { pullLookups } from '@/db/schema/pulls';
-import type { PullLookup } from '@/lib/engine/pulls/record';
+import type { PullLookup } from '@/lib/engine/change/pull';
 
 export type PullRow = typeof pullLookups.$inferSelect;
 

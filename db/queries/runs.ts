@@ -10,7 +10,7 @@ import {
   type RunEnd,
   type RunStart,
   type Snapshot,
-} from '@/lib/engine/evidence/records';
+} from '@/lib/engine/runs/records';
 
 /** Imported runs have no fingerprints. They are listed, but give a task no result, level or reach. */
 export const isEvidence = sql`${runs.id} not glob ${`${IMPORTED_ID}*`}`;

@@ -1,7 +1,7 @@
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
 import type { SeenBase } from '@/lib/engine/change/newest';
 import type { Report, WorkspaceReport } from '@/lib/engine/change/report';
-import type { Edit, Result, RunEnd, RunStart, Snapshot } from '@/lib/engine/evidence/records';
+import type { Edit, Result, RunEnd, RunStart, Snapshot } from '@/lib/engine/runs/records';
 
 /** The start of each run. Runs, results, ends and snapshots are append-only; triggers see to it. */
 export const runs = sqliteTable(

@@ -1,5 +1,5 @@
 import { primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
-import type { MountReport } from '@/lib/engine/mount/report';
+import type { MountReport } from '@/lib/engine/mounts/report';
 
 export const mountReports = sqliteTable(
   'mount_reports',

@@ -1,6 +1,6 @@
 import { sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import type { PullLookup } from '@/lib/engine/change/pull';
 import type { Report, WorkspaceReport } from '@/lib/engine/change/report';
-import type { PullLookup } from '@/lib/engine/pulls/record';
 
 export interface EarlierReports {
   /** When a new look replaced them. */

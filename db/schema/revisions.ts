@@ -1,5 +1,5 @@
 import { integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
-import type { Bundle } from '@/lib/engine/bundle/schema';
+import type { Bundle } from '@/lib/engine/bundles/schema';
 
 /** Published bundles. Append-only. */
 export const revisions = sqliteTable(

@@ -9,10 +9,10 @@ import { DECK_BIN, PACKAGE_ROOT } from '@/e2e/support/sandbox';
 import { startServer } from '@/e2e/support/server';
 import { startTeam } from '@/e2e/support/team';
 import { listActivity } from '@/lib/operations/activity/list';
-import { judgeStage } from '@/lib/operations/ask/course';
-import { delegateConsultation, resolveConsultation } from '@/lib/operations/ask/turns';
 import { acceptCriterion } from '@/lib/operations/board/accept';
 import { claimTask } from '@/lib/operations/board/claim';
+import { judgeStage } from '@/lib/operations/consultations/course';
+import { delegateConsultation, resolveConsultation } from '@/lib/operations/consultations/turns';
 import { listRuns } from '@/lib/operations/runs/list';
 
 const { args } = JSON.parse(readFileSync(`${PACKAGE_ROOT}/packs/core/.mcp.json`, 'utf8')).mcpServers.deck;

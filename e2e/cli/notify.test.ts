@@ -1,6 +1,6 @@
 import { Webhook } from 'standardwebhooks';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { askQuestion } from '@/lib/operations/ask/new';
+import { askQuestion } from '@/lib/operations/consultations/new';
 import { startReceiver } from '../fakes/receiver';
 import { callIn, sandbox } from '../support/fixtures';
 import { send, sql } from '../support/http';

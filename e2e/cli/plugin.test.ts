@@ -7,10 +7,10 @@ import { agentShop } from '@/e2e/support/agent-shop';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
 import { fakeModels, position } from '@/e2e/support/models';
 import { DECK_BIN, PACKAGE_ROOT } from '@/e2e/support/sandbox';
-import { delegateConsultation } from '@/lib/operations/ask/turns';
 import { releaseTask } from '@/lib/operations/board/release';
-import { listMounts } from '@/lib/operations/mount/list';
-import { mountTask } from '@/lib/operations/mount/mount';
+import { delegateConsultation } from '@/lib/operations/consultations/turns';
+import { listMounts } from '@/lib/operations/mounts/list';
+import { mountTask } from '@/lib/operations/mounts/mount';
 import { VERSION } from '@/lib/system/package';
 
 const json = (...parts) => JSON.parse(readFileSync(path.join(...parts), 'utf8'));

@@ -1,4 +1,4 @@
-import { TRACKER_SCHEMAS } from '@/lib/engine/board/tracker-config';
+import { TRACKER_SCHEMAS } from '@/lib/engine/workspace/tracker-config';
 import { openTracker } from '@/lib/services/trackers';
 import { Sandbox } from '../support/sandbox';
 import { startFakeTracker } from './index';

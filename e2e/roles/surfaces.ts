@@ -62,9 +62,9 @@ const choice = { value: { view: {}, seen: {} } };
  * get as far as that operation, and should be one that it refuses, so that nothing changes.
  */
 export const ACTION_POWERS = {
-  'app/sign-in/actions.ts#signIn': 'anyone',
-  'app/sign-in/actions.ts#setPassword': 'anyone',
-  'app/sign-in/actions.ts#signInWithPassword': 'anyone',
+  'components/sign-in/actions.ts#signIn': 'anyone',
+  'components/sign-in/actions.ts#setPassword': 'anyone',
+  'components/sign-in/actions.ts#signInWithPassword': 'anyone',
   'components/advisors/actions.ts#cancel': 'work',
   'components/advisors/actions.ts#request': 'lead',
   'components/proposals/actions.ts#apply': 'lead',
@@ -93,7 +93,7 @@ export const ACTION_POWERS = {
   'components/settings/actions.ts#revoke': 'person',
   'components/settings/actions.ts#saveLogins': 'person',
   'components/settings/actions.ts#savePassword': 'person',
-  'app/sign-in/actions.ts#signOut': 'anyone',
+  'components/sign-in/actions.ts#signOut': 'anyone',
   'components/board/move-actions.ts#move': [
     ['work', { claim: '' }],
     ['work', { release: '' }],
@@ -109,19 +109,19 @@ export const ACTION_POWERS = {
   'components/notifications/actions.ts#add': 'admin',
   'components/notifications/actions.ts#manage': ['test', 'pause', 'remove'].map((move) => ['admin', { move }]),
   'components/notifications/actions.ts#retry': 'admin',
-  'components/questions/answer-actions.ts#sendAnswers': [
+  'components/consultations/answer-actions.ts#sendAnswers': [
     ['judge', { id: 'none', 'text:none': 'Yes' }],
     ['judge', { id: 'none', 'text:none': 'No', 'veto:none': 'on' }],
     ['judge', { id: 'none', 'choice:none': 'delegate' }],
   ],
-  'components/questions/fold-actions.ts#fold': [
+  'components/consultations/fold-actions.ts#fold': [
     ['lead', {}],
     ['admin', { id: 'none', into: 'none', as: 'gate', command: 'true' }],
   ],
-  'components/questions/stage-actions.ts#judge': 'judge',
-  'components/questions/stage-actions.ts#switchRoute': 'work',
-  'components/questions/triage-actions.ts#classify': 'work',
-  'components/questions/triage-actions.ts#defer': 'work',
+  'components/consultations/stage-actions.ts#judge': 'judge',
+  'components/consultations/stage-actions.ts#switchRoute': 'work',
+  'components/consultations/triage-actions.ts#classify': 'work',
+  'components/consultations/triage-actions.ts#defer': 'work',
   'components/repos/edge-actions.ts#changeEdge': ['add', 'remove'].map((action) => ['lead', { action }]),
   'components/shares/actions.ts#endShare': 'judge',
   'components/shares/actions.ts#shareBundle': 'judge',

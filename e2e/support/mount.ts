@@ -1,8 +1,8 @@
 import { appendFileSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { mountTask } from '@/lib/operations/mount/mount';
-import { saveMount } from '@/lib/operations/mount/save';
-import { unmountTask } from '@/lib/operations/mount/unmount';
+import { mountTask } from '@/lib/operations/mounts/mount';
+import { saveMount } from '@/lib/operations/mounts/save';
+import { unmountTask } from '@/lib/operations/mounts/unmount';
 import { callIn } from './fixtures';
 import { SHARED_PACK, shop } from './shop';
 

@@ -1,5 +1,5 @@
 import type { FileChange } from '@/lib/system/file-plan';
-import { columns, paint } from './format';
+import { columns, paint } from '@/lib/text/format';
 
 const PLANNED = { created: 'would create', edited: 'would edit', overwritten: 'would overwrite', kept: 'would keep' };
 

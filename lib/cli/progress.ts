@@ -1,7 +1,7 @@
 import { clearLine, cursorTo } from 'node:readline';
-import { mark } from '@/lib/cli/render/marks';
 import type { Progress } from '@/lib/operations/context';
-import { paint } from './format';
+import { paint } from '@/lib/text/format';
+import { mark } from '@/lib/text/marks';
 
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 

@@ -4,8 +4,8 @@ import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
 import { everyCommand, faultIn, flagsOf, helpOf, pathOf, program } from '@/e2e/support/commands';
 import { PACKAGE_ROOT } from '@/e2e/support/sandbox';
-import { jsonSchemaOf } from '@/lib/engine/schemas/generate';
-import { FILE_KINDS } from '@/lib/engine/schemas/kinds';
+import { jsonSchemaOf } from '@/lib/engine/setup/json-schemas/generate';
+import { FILE_KINDS } from '@/lib/engine/setup/json-schemas/kinds';
 import { scripts } from '@/package.json';
 
 const inPackage = (file) => path.join(PACKAGE_ROOT, file);

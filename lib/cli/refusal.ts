@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { type DeckError, formatSource } from '@/lib/system/errors';
 import { type BadInput, badInputOf, describeBadInput } from '@/lib/system/input';
-import { plain } from './format';
+import { plain } from '@/lib/text/format';
 
 /** Keys that a command calls something else. */
 const OTHER_NAMES = new Map([

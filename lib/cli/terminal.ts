@@ -2,7 +2,7 @@ import type * as z from 'zod';
 import { call } from '@/lib/operations/call';
 import { type Context, createContext } from '@/lib/operations/context';
 import type { Operation } from '@/lib/operations/operation';
-import type { Team } from '@/lib/operations/team/team';
+import type { Team } from '@/lib/services/team/connection';
 import type { Environment, Variables } from '@/lib/system/environment';
 import { formatProblem, type Problem } from '@/lib/system/problems';
 import { isRecord } from '@/lib/system/yaml-read';
@@ -93,7 +93,7 @@ export class Terminal {
     const { team } = this;
     this.warn(this.opened?.knowledge.warnings ?? []);
     if (!team || this.isSettled) return;
-    const { offlineLabel, settle } = await import('./team-notes');
+    const { offlineLabel, settle } = await import('@/lib/text/team-notes');
     this.warn(offlineLabel(team));
     const unsent = await settle(this.context, team);
     this.warn(unsent);

@@ -1,15 +1,9 @@
 import * as z from 'zod';
-import {
-  renderAdvice,
-  renderAdviceList,
-  renderConsulted,
-  renderExecutors,
-  renderHealth,
-} from '@/lib/cli/render/advisors';
 import { consultAdvisors, moderateCouncil } from '@/lib/operations/advisors/consult';
 import { listExecutors } from '@/lib/operations/advisors/list';
 import { listAdvice, showAdvice } from '@/lib/operations/advisors/records';
 import { call } from '@/lib/operations/call';
+import { renderAdvice, renderAdviceList, renderConsulted, renderExecutors, renderHealth } from '@/lib/text/advisors';
 import { defineTool, type Tool, task } from './tool';
 
 const yes = z

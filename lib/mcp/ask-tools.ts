@@ -1,15 +1,15 @@
 import * as z from 'zod';
-import { renderAsked, renderEntries, renderMatches, renderRound, renderTurn } from '@/lib/cli/render/ask';
 import { draftSchema, prose } from '@/lib/engine/consultations/draft';
 import { roundFileSchema } from '@/lib/engine/consultations/rounds';
-import { noteWork } from '@/lib/operations/ask/blocking';
-import { fileQuestion } from '@/lib/operations/ask/file';
-import { askRound } from '@/lib/operations/ask/round';
-import { searchSettled } from '@/lib/operations/ask/search';
-import { idInput } from '@/lib/operations/ask/show';
-import { decideConsultation } from '@/lib/operations/ask/turns';
-import { waitForAnswer } from '@/lib/operations/ask/wait';
 import { call } from '@/lib/operations/call';
+import { noteWork } from '@/lib/operations/consultations/blocking';
+import { fileQuestion } from '@/lib/operations/consultations/file';
+import { askRound } from '@/lib/operations/consultations/round';
+import { searchSettled } from '@/lib/operations/consultations/search';
+import { idInput } from '@/lib/operations/consultations/show';
+import { decideConsultation } from '@/lib/operations/consultations/turns';
+import { waitForAnswer } from '@/lib/operations/consultations/wait';
+import { renderAsked, renderEntries, renderMatches, renderRound, renderTurn } from '@/lib/text/consultations';
 import { defineTool, type Tool, task } from './tool';
 
 /** Clients and proxies give up on a request after a minute. */

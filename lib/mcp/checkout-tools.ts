@@ -1,12 +1,12 @@
 import * as z from 'zod';
-import { renderRunEnd } from '@/lib/cli/render/gates';
-import { renderMount, renderSave, renderUnmount } from '@/lib/cli/render/mount';
 import { call } from '@/lib/operations/call';
 import { runGates } from '@/lib/operations/gates/run';
 import { reasonInput } from '@/lib/operations/inputs';
-import { mountTask } from '@/lib/operations/mount/mount';
-import { saveMount } from '@/lib/operations/mount/save';
-import { unmountTask } from '@/lib/operations/mount/unmount';
+import { mountTask } from '@/lib/operations/mounts/mount';
+import { saveMount } from '@/lib/operations/mounts/save';
+import { unmountTask } from '@/lib/operations/mounts/unmount';
+import { renderRunEnd } from '@/lib/text/gates';
+import { renderMount, renderSave, renderUnmount } from '@/lib/text/mount';
 import { CONSULTING_TOOLS } from './advisor-tools';
 import { defineTool, repos, type Tool, task } from './tool';
 

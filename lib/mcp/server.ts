@@ -1,15 +1,15 @@
 import { stripVTControlCharacters } from 'node:util';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
-import { offlineLabel, settle } from '@/lib/cli/team-notes';
 import { type Context, createContext, type Progress } from '@/lib/operations/context';
 import { asAgent } from '@/lib/operations/roles';
-import type { Team } from '@/lib/operations/team/team';
+import type { Team } from '@/lib/services/team/connection';
 import { explainSystemError, isDeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { VERSION } from '@/lib/system/package';
 import { formatProblem } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
+import { offlineLabel, settle } from '@/lib/text/team-notes';
 import type { Tool } from './tool';
 
 const INSTRUCTIONS = `deck knows what a change reaches, what the team decided, and how far the change was verified.

@@ -1,7 +1,7 @@
 import { addWaiver } from '@/db/queries/waivers';
-import { Sites } from '@/lib/engine/checkout/sites';
 import { Knowledge } from '@/lib/engine/knowledge';
 import { everyEdit } from '@/lib/engine/policy/descriptor-edits';
+import { Sites } from '@/lib/engine/workspace/sites';
 import { blobIdOf, isFile, readText } from '@/lib/system/files';
 import type { FileVersion } from '@/lib/system/overlay';
 import { collectProblem } from '@/lib/system/problems';

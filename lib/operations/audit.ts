@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { type Db, inTransaction } from '@/db/open';
 import { appendAudit } from '@/db/queries/audit';
 import { emitEvent } from '@/db/queries/events';
+import { isDeckError } from '@/lib/system/errors';
 import type { Context } from './context';
 import type { AuditNote } from './operation';
 
@@ -31,4 +32,14 @@ export function auditIn(db: Db, context: Pick<Context, 'actor'>, operation: stri
       appendAudit(db, { ...entry, task, phase, detail: { ...note.detail, ...detail } });
       if (phase === 'done') emitEvent(db, { kind: operation, subject: entry.subject, task });
     });
+}
+
+/** These commands also run where no workspace loads. There are no records to write to then. */
+export function auditIfInWorkspace(subject: string, changesIt: () => boolean): AuditNote | null {
+  try {
+    return changesIt() ? { subject } : null;
+  } catch (error) {
+    if (isDeckError(error)) return null;
+    throw error;
+  }
 }

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { isTeamServer } from '@/lib/engine/workspace/hosted';
+import type { Edit } from '@/lib/operations/hosting/collection/edit';
 import { explainSystemError, messageOf } from '@/lib/system/errors';
 import { parseInput } from '@/lib/system/input';
 import { isRecord } from '@/lib/system/yaml-read';
-import type { Edit } from './collection/edit';
 import { type Context, withoutTeam } from './context';
 import { heldTo } from './held';
 import { taskInput } from './inputs';
@@ -42,14 +42,15 @@ export async function callUnchecked<Input extends z.ZodType, Output extends z.Zo
     }
     const task = operation.needsTask?.(input);
     const freshness = operation.audit ? 'live' : 'recent';
-    if (task !== undefined) await (await import('./board/known')).requireKnownTask(context, task, { freshness });
+    if (task !== undefined)
+      await (await import('@/lib/operations/shared/known-task')).requireKnownTask(context, task, { freshness });
     if (!isTeamServer(context.env)) {
       const work = (): Promise<z.output<Output>> => audited(operation, context, input, run);
       const { sessionId, role } = context.actor;
       if (!sessionId || !operation.audit || !MAY.decide.some((lead) => lead === role)) return await work();
       return await (await import('./accept-edits')).acceptingEdits(context, work);
     }
-    const { asEdit } = await import('./collection/edit');
+    const { asEdit } = await import('@/lib/operations/hosting/collection/edit');
     return await asEdit(context, operation.name, (edit) => audited(operation, context, input, run, edit));
   } catch (error) {
     throw explainSystemError(error);
@@ -67,7 +68,7 @@ async function taskIds(operation: Operation, context: Context, input: unknown): 
   );
   const given = key && input[key];
   if (!key || (typeof given !== 'string' && !takesCurrentTask) || (runs === 'records' && context.team())) return null;
-  const { currentTask, mountedTask, spellingOf } = await import('./task-id');
+  const { currentTask, mountedTask, spellingOf } = await import('@/lib/operations/shared/task-id');
   if (typeof given === 'string') return { [key]: await spellingOf(context, given) };
   return { [key]: await (takesCurrentTask === true ? currentTask : mountedTask)(context) };
 }

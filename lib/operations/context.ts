@@ -1,9 +1,9 @@
 import type { Db } from '@/db/open';
-import type { Delivery } from '@/lib/engine/collection/ledger';
+import type { Delivery } from '@/lib/engine/hosting/ledger';
 import { Knowledge } from '@/lib/engine/knowledge';
+import { findTeam, type Team } from '@/lib/services/team/connection';
 import type { Environment } from '@/lib/system/environment';
 import type { Actor } from './roles';
-import { findTeam, type Team } from './team/team';
 
 /** Who is calling, from where. Make one for each request or command: it remembers the files it has read. */
 export interface Context {

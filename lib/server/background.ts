@@ -2,13 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { openDatabase } from '@/db/open';
 import { advising } from '@/lib/operations/advisors/request';
 import { THIS_MACHINE } from '@/lib/operations/bundles/refresh';
-import { followCollection } from '@/lib/operations/collection/follow';
 import { type Context, createContext } from '@/lib/operations/context';
+import { followCollection } from '@/lib/operations/hosting/collection/follow';
 import { removeOldLogs } from '@/lib/operations/hosting/retention';
-import { type JobKind, startJob } from '@/lib/operations/jobs/job';
 import { delivery } from '@/lib/operations/notifications/deliver';
 import { Watcher } from '@/lib/operations/notifications/watcher';
 import { firstRun } from '@/lib/operations/setup/first-run';
+import { type JobKind, startJob } from '@/lib/operations/shared/jobs';
 import type { Runtime } from './runtime';
 
 /** Every sort of job that a server works on. */

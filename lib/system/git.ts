@@ -2,7 +2,7 @@ import { execFile, spawnSync } from 'node:child_process';
 import path from 'node:path';
 import { quote } from 'shlex';
 import type { Variables } from './environment';
-import { DeckError, errnoOf } from './errors';
+import { DeckError, errnoOf, explainSystemError, isDeckError } from './errors';
 import { ancestorsOf, exists, isFile, readText } from './files';
 
 export interface GitOptions {
@@ -101,4 +101,35 @@ export function gitNow(args: readonly string[], { cwd, vars, input = '' }: GitOp
   const env = withoutRepository(vars) as NodeJS.ProcessEnv;
   const { status, stdout } = spawnSync('git', args, { cwd, env, input, encoding: 'utf8', timeout: TIMEOUT_MS });
   return status === 0 ? stdout : null;
+}
+
+/** Offers the job's token to the job's own host alone, through variables: it is in no address, argument or file. */
+export function signedIn(vars: Variables): Variables {
+  const [host, user, password] =
+    vars.GITLAB_CI === 'true'
+      ? [vars.CI_SERVER_URL, 'gitlab-ci-token', vars.CI_JOB_TOKEN]
+      : [vars.GITHUB_SERVER_URL, 'x-access-token', vars.DECK_TOKEN_GITHUB || vars.GITHUB_TOKEN];
+  // The list leaves out `ext`, whose address is a command.
+  const plain = { GIT_ALLOW_PROTOCOL: 'file:git:http:https:ssh', ...vars };
+  if (!host || !password) return plain;
+  const count = Number(vars.GIT_CONFIG_COUNT ?? 0);
+  return {
+    ...plain,
+    GIT_CONFIG_COUNT: String(count + 2),
+    // An empty helper drops the machine's own, which would store the token.
+    [`GIT_CONFIG_KEY_${count}`]: `credential.${host}.helper`,
+    [`GIT_CONFIG_VALUE_${count}`]: '',
+    [`GIT_CONFIG_KEY_${count + 1}`]: `credential.${host}.helper`,
+    [`GIT_CONFIG_VALUE_${count + 1}`]: `!f() { printf 'username=${user}\\npassword=%s\\n' "$DECK_GIT_PASSWORD"; }; f`,
+    DECK_GIT_PASSWORD: password,
+  };
+}
+
+export const GIT_PROCESSES = 6;
+
+/** The message of a failure of git or the disk. Anything else is a bug, and is thrown on. */
+export function checkoutFailure(thrown: unknown): string {
+  const error = explainSystemError(thrown);
+  if (isDeckError(error) && error.code === 'unavailable') return error.message;
+  throw error;
 }

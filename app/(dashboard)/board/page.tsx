@@ -19,8 +19,8 @@ import { Page, PageHeader } from '@/components/ui/page';
 import { Pagination } from '@/components/ui/pagination';
 import { type Tab, Tabs } from '@/components/ui/tabs';
 import { claimTask } from '@/lib/operations/board/claim';
-import { areWritesOff } from '@/lib/operations/board/hold';
 import { type BoardView, viewBoard } from '@/lib/operations/board/view';
+import { areWritesOff } from '@/lib/operations/shared/holders';
 import { load, may, pageContext } from '@/lib/server/page';
 import { plural } from '@/lib/system/words';
 

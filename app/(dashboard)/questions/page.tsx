@@ -1,6 +1,6 @@
 import { Inbox } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { InboxList } from '@/components/questions/inbox';
+import { InboxList } from '@/components/consultations/inbox';
 import { Button, ButtonLink } from '@/components/ui/button';
 import { EmptyState } from '@/components/ui/empty-state';
 import { ErrorState, Problems } from '@/components/ui/error-state';
@@ -10,7 +10,7 @@ import { Page, PageHeader } from '@/components/ui/page';
 import { Pagination } from '@/components/ui/pagination';
 import { Tabs } from '@/components/ui/tabs';
 import { INBOX_VIEWS, type InboxView } from '@/lib/engine/consultations/inbox';
-import { showInbox } from '@/lib/operations/ask/inbox';
+import { showInbox } from '@/lib/operations/consultations/inbox';
 import { load } from '@/lib/server/page';
 
 export const metadata = { title: 'Questions' };

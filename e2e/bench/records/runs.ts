@@ -1,11 +1,11 @@
 import { reportSchema } from '@/lib/engine/change/report';
-import { Sites } from '@/lib/engine/checkout/sites';
-import { runStartSchema } from '@/lib/engine/evidence/records';
-import { snapshotId } from '@/lib/engine/gates/input-watch';
 import { Planner } from '@/lib/engine/gates/plan';
 import { orderedReach } from '@/lib/engine/graph/order';
+import { snapshotId } from '@/lib/engine/runs/input-watch';
+import { runStartSchema } from '@/lib/engine/runs/records';
 import { togglesInForce } from '@/lib/engine/toggles/in-force';
 import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { Sites } from '@/lib/engine/workspace/sites';
 import { digest } from '@/lib/system/names';
 
 const LEVELS = { level: 'build', repo_levels: null };

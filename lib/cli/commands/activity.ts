@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { example, paint } from '@/lib/cli/format';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { listActivity } from '@/lib/operations/activity/list';
 import { listShortcuts } from '@/lib/operations/activity/shortcuts';
@@ -7,6 +6,7 @@ import type { OutputOf } from '@/lib/operations/operation';
 import { signatureOf } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
 import { plural } from '@/lib/system/words';
+import { example, paint } from '@/lib/text/format';
 
 type Flags = JsonFlag & { shortcuts?: boolean } & Partial<
     Record<'person' | 'task' | 'kind' | 'limit' | 'before' | 'page', string>

@@ -1,15 +1,6 @@
 import { text as readAll } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import type * as z from 'zod';
-import { example } from '@/lib/cli/format';
-import {
-  renderAdvice,
-  renderAdviceList,
-  renderConsulted,
-  renderExecutors,
-  renderHealth,
-  renderPick,
-} from '@/lib/cli/render/advisors';
 import { parseCount, watched } from '@/lib/cli/running';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { rulingSchema } from '@/lib/engine/advisors/run';
@@ -22,6 +13,15 @@ import type { OutputOf } from '@/lib/operations/operation';
 import { DeckError } from '@/lib/system/errors';
 import { parseInput } from '@/lib/system/input';
 import { parseYaml, readYaml } from '@/lib/system/yaml-read';
+import {
+  renderAdvice,
+  renderAdviceList,
+  renderConsulted,
+  renderExecutors,
+  renderHealth,
+  renderPick,
+} from '@/lib/text/advisors';
+import { example } from '@/lib/text/format';
 import { commaList, repeated, subcommandsOf } from './define';
 import { type SendingFlags, sending, sendingOf } from './sending';
 

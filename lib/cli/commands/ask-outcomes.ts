@@ -1,11 +1,11 @@
 import { Option } from 'commander';
-import { collectNames } from '@/lib/cli/format';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { foldKindSchema } from '@/lib/engine/consultations/fold';
-import { deferConsultation } from '@/lib/operations/ask/defer';
-import { foldConsultation } from '@/lib/operations/ask/fold';
-import { publishConsultation } from '@/lib/operations/ask/publish';
+import { deferConsultation } from '@/lib/operations/consultations/defer';
+import { foldConsultation } from '@/lib/operations/consultations/fold';
+import { publishConsultation } from '@/lib/operations/consultations/publish';
 import { listOf } from '@/lib/system/words';
+import { collectNames } from '@/lib/text/format';
 import { commaList, type Define, pair, repeated } from './define';
 
 interface FoldFlags extends JsonFlag {

@@ -2,19 +2,19 @@ import path from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import { Argument, Option } from 'commander';
 import { hrefs } from '@/components/ui/hrefs';
-import { renderCourse, renderRound, renderStanding } from '@/lib/cli/render/ask';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { STAGES, type Stage } from '@/lib/engine/consultations/consultation';
 import { roundFileSchema } from '@/lib/engine/consultations/rounds';
 import { type Route, routeSchema } from '@/lib/engine/consultations/stages';
 import { summaryMarkdown } from '@/lib/engine/consultations/words';
-import { noteWork, taskInQuestion, taskToBlock } from '@/lib/operations/ask/blocking';
-import { judgeStage, setRoute, showCourse } from '@/lib/operations/ask/course';
-import { exportSummaries } from '@/lib/operations/ask/export';
-import { askRound } from '@/lib/operations/ask/round';
+import { noteWork, taskInQuestion, taskToBlock } from '@/lib/operations/consultations/blocking';
+import { judgeStage, setRoute, showCourse } from '@/lib/operations/consultations/course';
+import { exportSummaries } from '@/lib/operations/consultations/export';
+import { askRound } from '@/lib/operations/consultations/round';
 import { DeckError } from '@/lib/system/errors';
 import { parseYaml, readYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
+import { renderCourse, renderRound, renderStanding } from '@/lib/text/consultations';
 import type { Define } from './define';
 
 interface StageFlags extends JsonFlag {

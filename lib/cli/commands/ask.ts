@@ -1,22 +1,22 @@
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
 import { hrefs } from '@/components/ui/hrefs';
-import { example } from '@/lib/cli/format';
-import * as render from '@/lib/cli/render/ask';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { concernSchema, riskSchema, type Weight, weightSchema } from '@/lib/engine/consultations/consultation';
-import { classifyConsultation } from '@/lib/operations/ask/classify';
-import { fileQuestion } from '@/lib/operations/ask/file';
-import { listConsultations } from '@/lib/operations/ask/list';
-import { searchSettled } from '@/lib/operations/ask/search';
-import { showConsultation } from '@/lib/operations/ask/show';
-import { proposeConstraint, recordFact } from '@/lib/operations/ask/statements';
+import { classifyConsultation } from '@/lib/operations/consultations/classify';
+import { fileQuestion } from '@/lib/operations/consultations/file';
+import { listConsultations } from '@/lib/operations/consultations/list';
+import { searchSettled } from '@/lib/operations/consultations/search';
+import { showConsultation } from '@/lib/operations/consultations/show';
+import { proposeConstraint, recordFact } from '@/lib/operations/consultations/statements';
 import {
   decideConsultation,
   delegateConsultation,
   resolveConsultation,
   vetoConsultation,
-} from '@/lib/operations/ask/turns';
-import { waitForAnswer } from '@/lib/operations/ask/wait';
+} from '@/lib/operations/consultations/turns';
+import { waitForAnswer } from '@/lib/operations/consultations/wait';
+import * as render from '@/lib/text/consultations';
+import { example } from '@/lib/text/format';
 import { registerOutcomes } from './ask-outcomes';
 import { registerStages } from './ask-stages';
 import { commaList, type Define, pair, subcommandsOf } from './define';

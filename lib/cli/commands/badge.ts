@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { example } from '@/lib/cli/format';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { linkBadge, unlinkBadge } from '@/lib/operations/bundles/badge';
+import { example } from '@/lib/text/format';
 
 export function register(program: Command, terminal: Terminal): void {
   program

@@ -1,6 +1,4 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { collectNames, example } from '@/lib/cli/format';
-import * as render from '@/lib/cli/render/board';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { TASK_TEMPLATE } from '@/lib/engine/board/tasks-file';
 import { acceptCriterion } from '@/lib/operations/board/accept';
@@ -16,6 +14,8 @@ import { releaseTask } from '@/lib/operations/board/release';
 import { showTask } from '@/lib/operations/board/show';
 import { whoamiOnBoard } from '@/lib/operations/board/whoami';
 import { whyApart } from '@/lib/operations/board/why';
+import * as render from '@/lib/text/board';
+import { collectNames, example } from '@/lib/text/format';
 import { type Define, repeated, subcommandsOf } from './define';
 
 interface WriteFlags extends JsonFlag {

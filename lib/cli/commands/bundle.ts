@@ -1,11 +1,8 @@
 import { type Command, Option } from 'commander';
 import { hrefs } from '@/components/ui/hrefs';
-import { example, plain } from '@/lib/cli/format';
-import { renderBundle, renderVerdict } from '@/lib/cli/render/bundle';
-import { renderPost, renderWrite } from '@/lib/cli/render/pulls';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
-import { bundleMarkdown } from '@/lib/engine/bundle/markdown';
-import type { Bundle } from '@/lib/engine/bundle/schema';
+import { bundleMarkdown } from '@/lib/engine/bundles/markdown';
+import type { Bundle } from '@/lib/engine/bundles/schema';
 import { publishBundle, showRevision } from '@/lib/operations/bundles/revisions';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { waive } from '@/lib/operations/bundles/waive';
@@ -13,8 +10,11 @@ import { withdrawWaiver } from '@/lib/operations/bundles/withdraw-waiver';
 import { writeBundle } from '@/lib/operations/bundles/write';
 import { announceBundle } from '@/lib/operations/pulls/announce';
 import { openPulls } from '@/lib/operations/pulls/open';
-import { currentTask } from '@/lib/operations/task-id';
+import { currentTask } from '@/lib/operations/shared/task-id';
 import { linkTo } from '@/lib/operations/team/link';
+import { renderBundle, renderVerdict } from '@/lib/text/bundle';
+import { example, plain } from '@/lib/text/format';
+import { renderPost, renderWrite } from '@/lib/text/pulls';
 
 const TASK = "the task (default: the current branch's, else the session id)";
 

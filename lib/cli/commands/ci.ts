@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
-import { collectNames, example, plain } from '@/lib/cli/format';
-import { renderVerdict } from '@/lib/cli/render/bundle';
-import { renderRunEnd } from '@/lib/cli/render/gates';
-import { renderPost } from '@/lib/cli/render/pulls';
 import { parseCount, watched } from '@/lib/cli/running';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { runPipeline } from '@/lib/operations/ci/run';
 import type { OutputOf } from '@/lib/operations/operation';
+import { renderVerdict } from '@/lib/text/bundle';
+import { collectNames, example, plain } from '@/lib/text/format';
+import { renderRunEnd } from '@/lib/text/gates';
+import { renderPost } from '@/lib/text/pulls';
 
 /** Those that the operation does not take under the same name. */
 interface CiFlags extends JsonFlag {

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { columns, example, plain, section } from '@/lib/cli/format';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
-import { ASIDE_STATES } from '@/lib/engine/collection/words';
-import { fetchCollection, setAsideEdits } from '@/lib/operations/collection/fetch';
-import { type Collection, showCollection } from '@/lib/operations/collection/status';
+import { ASIDE_STATES } from '@/lib/engine/hosting/words';
+import { fetchCollection, setAsideEdits } from '@/lib/operations/hosting/collection/fetch';
+import { type Collection, showCollection } from '@/lib/operations/hosting/collection/status';
 import { plural } from '@/lib/system/words';
+import { columns, example, plain, section } from '@/lib/text/format';
 import { subcommandsOf } from './define';
 
 const VERBS = [

@@ -1,8 +1,8 @@
 import { Argument, type Command } from 'commander';
 import { asTyped, readTyped } from '@/lib/cli/completion/line';
 import { SCRIPTS, SHELLS, type Shell } from '@/lib/cli/completion/scripts';
-import { example } from '@/lib/cli/format';
 import type { Terminal } from '@/lib/cli/terminal';
+import { example } from '@/lib/text/format';
 
 const shellArgument = (): Argument => new Argument('<shell>', 'the shell').choices(SHELLS);
 

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { example, paint, plain } from '@/lib/cli/format';
-import { renderCost } from '@/lib/cli/render/cost';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { listOf, plural } from '@/lib/system/words';
+import { renderCost } from '@/lib/text/cost';
+import { example, paint, plain } from '@/lib/text/format';
 
 interface Flags extends JsonFlag {
   task?: string;

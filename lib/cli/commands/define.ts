@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { example } from '@/lib/cli/format';
+import { example } from '@/lib/text/format';
 
 export type Define = (usage: string, description: string, sample: string) => Command;
 

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { example, paint } from '@/lib/cli/format';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { Finding } from '@/lib/engine/doctor/area';
 import type { AreaReport } from '@/lib/engine/doctor/examine';
 import { doctor } from '@/lib/operations/doctor/check';
 import { formatSource } from '@/lib/system/errors';
+import { example, paint } from '@/lib/text/format';
 
 const MARKS = {
   ok: paint('green', 'OK'),

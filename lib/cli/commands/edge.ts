@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { columns, example, section } from '@/lib/cli/format';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
-import { addEdge, removeEdge } from '@/lib/operations/edges/change';
+import { addEdge, removeEdge } from '@/lib/operations/graph/edges/change';
 import type { OutputOf } from '@/lib/operations/operation';
 import { listOf } from '@/lib/system/words';
+import { columns, example, section } from '@/lib/text/format';
 
 type Flags = JsonFlag & { couple?: boolean; replace?: boolean; dryRun?: boolean };
 

@@ -1,10 +1,10 @@
 import { type Command, Option } from 'commander';
 import { hrefs } from '@/components/ui/hrefs';
-import { collectNames, example } from '@/lib/cli/format';
-import { renderPlan, renderReport, renderRunEnd } from '@/lib/cli/render/gates';
 import { parseCount, watched } from '@/lib/cli/running';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
-import { didItsPart } from '@/lib/engine/evidence/run-view';
+import { didItsPart } from '@/lib/engine/runs/run-view';
+import { collectNames, example } from '@/lib/text/format';
+import { renderPlan, renderReport, renderRunEnd } from '@/lib/text/gates';
 
 interface PlanFlags extends JsonFlag {
   task?: string;

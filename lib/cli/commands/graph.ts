@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { collectNames, example } from '@/lib/cli/format';
-import { renderDiff, renderImpact, renderWhy } from '@/lib/cli/render/graph';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { impact } from '@/lib/operations/graph/impact';
 import { order } from '@/lib/operations/graph/order';
+import { collectNames, example } from '@/lib/text/format';
+import { renderDiff, renderImpact, renderWhy } from '@/lib/text/graph';
 
 export function register(program: Command, terminal: Terminal): void {
   program

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { columns, example, paint, plain, section } from '@/lib/cli/format';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
-import type { importState } from '@/lib/operations/earlier/import';
 import type { OutputOf } from '@/lib/operations/operation';
+import type { importState } from '@/lib/operations/setup/import-state';
 import { formatProblem } from '@/lib/system/problems';
 import { listOf } from '@/lib/system/words';
+import { columns, example, paint, plain, section } from '@/lib/text/format';
 
 export function registerImportState(parent: Command, terminal: Terminal): void {
   parent
@@ -15,7 +15,7 @@ export function registerImportState(parent: Command, terminal: Terminal): void {
     .addHelpText('after', example('deck import state', 'deck import state --write'))
     .action(async (_: unknown, command: Command) => {
       const flags = command.optsWithGlobals<JsonFlag & { write?: boolean }>();
-      const { importState } = await import('@/lib/operations/earlier/import');
+      const { importState } = await import('@/lib/operations/setup/import-state');
       const answer = await terminal.call(importState, { write: flags.write });
       terminal.report(flags, answer, render);
       terminal.failIf(answer.problems.length > 0);

@@ -1,10 +1,10 @@
 import { text } from 'node:stream/consumers';
 import type { Command } from 'commander';
-import { example, plain } from '@/lib/cli/format';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { OutputOf } from '@/lib/operations/operation';
 import { logIn, logOut, showLogin } from '@/lib/operations/team/login';
 import { requireTeam } from '@/lib/operations/team/sync';
+import { example, plain } from '@/lib/text/format';
 
 export function register(program: Command, terminal: Terminal): void {
   program

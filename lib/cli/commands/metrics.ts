@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { collectNames, example } from '@/lib/cli/format';
-import { renderMetrics, renderSeries } from '@/lib/cli/render/metrics';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
+import { collectNames, example } from '@/lib/text/format';
+import { renderMetrics, renderSeries } from '@/lib/text/metrics';
 
 export function register(program: Command, terminal: Terminal): void {
   const metrics = program

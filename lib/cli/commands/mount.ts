@@ -1,19 +1,19 @@
 import { text } from 'node:stream/consumers';
 import type { Command } from 'commander';
-import { collectNames, example } from '@/lib/cli/format';
 import { readHookInput } from '@/lib/cli/hook-input';
-import { renderMount, renderMounts, renderSave, renderUnmount } from '@/lib/cli/render/mount';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
-import type { Agent } from '@/lib/engine/mount/manifest';
+import type { Agent } from '@/lib/engine/mounts/manifest';
 import { AGENTS } from '@/lib/engine/workspace/schema';
-import { holdMounts } from '@/lib/operations/mount/hold';
-import { listMounts } from '@/lib/operations/mount/list';
-import { mountTask } from '@/lib/operations/mount/mount';
-import { saveMount } from '@/lib/operations/mount/save';
-import { unmountTask } from '@/lib/operations/mount/unmount';
+import { holdMounts } from '@/lib/operations/mounts/hold';
+import { listMounts } from '@/lib/operations/mounts/list';
+import { mountTask } from '@/lib/operations/mounts/mount';
+import { saveMount } from '@/lib/operations/mounts/save';
+import { unmountTask } from '@/lib/operations/mounts/unmount';
 import { isDeckError } from '@/lib/system/errors';
 import { unknownName } from '@/lib/system/nearest';
 import { listOf } from '@/lib/system/words';
+import { collectNames, example } from '@/lib/text/format';
+import { renderMount, renderMounts, renderSave, renderUnmount } from '@/lib/text/mount';
 
 type Flags = JsonFlag & { task?: string; dryRun?: boolean };
 type MountFlags = Flags & { repos?: string[]; expand: boolean; agent?: string[]; brief?: string };

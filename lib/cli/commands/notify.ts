@@ -1,11 +1,11 @@
 import { text as readAll } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
-import { columns, example, paint } from '@/lib/cli/format';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { type Topic, topicSchema } from '@/lib/engine/notifications/happening';
 import { addChannel, changeChannel, listChannels, removeChannel } from '@/lib/operations/notifications/channels';
 import { listDeliveries, retryDelivery, testChannel } from '@/lib/operations/notifications/deliveries';
 import { type Channel, type Delivery, deliverySchema } from '@/lib/operations/notifications/views';
+import { columns, example, paint } from '@/lib/text/format';
 import { commaList, subcommandsOf } from './define';
 
 const TOPICS = `what to tell, of ${topicSchema.options.join(', ')}`;

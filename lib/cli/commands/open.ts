@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { example } from '@/lib/cli/format';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
-import { dashboardAddress } from '@/lib/operations/terminal/address';
+import { dashboardAddress } from '@/lib/operations/workspace/address';
 import type { Variables } from '@/lib/system/environment';
+import { example } from '@/lib/text/format';
 
 /** A browser that is still running after this long has started. */
 const STARTED_MS = 1500;

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import type { Command } from 'commander';
-import { collectNames, example, paint, plain, section } from '@/lib/cli/format';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { OutputOf } from '@/lib/operations/operation';
 import type { adoptInstructions } from '@/lib/operations/packs/adopt';
 import { formatProblem } from '@/lib/system/problems';
 import { plural } from '@/lib/system/words';
+import { collectNames, example, paint, plain, section } from '@/lib/text/format';
 
 type Answer = OutputOf<typeof adoptInstructions>;
 

@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { columns, example, paint, section } from '@/lib/cli/format';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { OutputOf } from '@/lib/operations/operation';
 import { reviewPacks } from '@/lib/operations/packs/review';
@@ -7,6 +6,7 @@ import { validatePack } from '@/lib/operations/packs/validate';
 import { formatSource } from '@/lib/system/errors';
 import { formatProblem, type Problem } from '@/lib/system/problems';
 import { plural } from '@/lib/system/words';
+import { columns, example, paint, section } from '@/lib/text/format';
 
 type Review = OutputOf<typeof reviewPacks>;
 

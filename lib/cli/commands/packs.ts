@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import { renderFiles, renderNewRepository } from '@/lib/cli/file-changes';
-import { columns, example, paint, section } from '@/lib/cli/format';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { OutputOf } from '@/lib/operations/operation';
 import { listPacks } from '@/lib/operations/packs/list';
 import { newPack } from '@/lib/operations/packs/new';
 import { formatSource } from '@/lib/system/errors';
 import { plural } from '@/lib/system/words';
+import { columns, example, paint, section } from '@/lib/text/format';
 import { registerAdopt } from './pack-adopt';
 import { NO_PACK, registerChecks } from './pack-checks';
 import { registerVendoring } from './pack-vendoring';

@@ -1,8 +1,5 @@
 import { type Command, Option } from 'commander';
 import type * as z from 'zod';
-import { collectNames, example } from '@/lib/cli/format';
-import { renderPrompts } from '@/lib/cli/render/advisors';
-import { renderApplied, renderProposal, renderProposals } from '@/lib/cli/render/proposals';
 import { watched } from '@/lib/cli/running';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { CONFIDENCES } from '@/lib/engine/proposals/items';
@@ -10,6 +7,9 @@ import { applyProposal } from '@/lib/operations/proposals/apply';
 import { draftProposal } from '@/lib/operations/proposals/draft';
 import { proposeFromHistory } from '@/lib/operations/proposals/from-history';
 import { listProposals, showProposal } from '@/lib/operations/proposals/show';
+import { renderPrompts } from '@/lib/text/advisors';
+import { collectNames, example } from '@/lib/text/format';
+import { renderApplied, renderProposal, renderProposals } from '@/lib/text/proposals';
 import { subcommandsOf } from './define';
 import { parseAmount, type SendingFlags, sending, sendingOf } from './sending';
 

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { renderFiles } from '@/lib/cli/file-changes';
-import { columns, example, paint } from '@/lib/cli/format';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
-import { listSchemas } from '@/lib/operations/schemas/list';
-import { showSchema } from '@/lib/operations/schemas/show';
-import { writeSchemas } from '@/lib/operations/schemas/write';
+import { listSchemas } from '@/lib/operations/setup/list-schemas';
+import { showSchema } from '@/lib/operations/setup/show-schema';
+import { writeSchemas } from '@/lib/operations/setup/write-schemas';
+import { columns, example, paint } from '@/lib/text/format';
 
 export function register(program: Command, terminal: Terminal): void {
   const schema = program

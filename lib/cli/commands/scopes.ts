@@ -1,15 +1,15 @@
 import type { Command } from 'commander';
 import { renderFiles } from '@/lib/cli/file-changes';
-import { collectNames, columns, example, paint, section } from '@/lib/cli/format';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { OutputOf } from '@/lib/operations/operation';
-import { addScopeRepos } from '@/lib/operations/scopes/add-repos';
-import { listScopes } from '@/lib/operations/scopes/list';
-import { newScope } from '@/lib/operations/scopes/new';
-import { selectScope } from '@/lib/operations/scopes/select';
-import { showScope } from '@/lib/operations/scopes/show';
+import { addScopeRepos } from '@/lib/operations/workspace/scopes/add-repos';
+import { listScopes } from '@/lib/operations/workspace/scopes/list';
+import { newScope } from '@/lib/operations/workspace/scopes/new';
+import { selectScope } from '@/lib/operations/workspace/scopes/select';
+import { showScope } from '@/lib/operations/workspace/scopes/show';
 import { formatSource } from '@/lib/system/errors';
 import { listOf } from '@/lib/system/words';
+import { collectNames, columns, example, paint, section } from '@/lib/text/format';
 
 interface VerbFlags extends JsonFlag {
   title?: string;

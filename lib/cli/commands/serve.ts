@@ -1,6 +1,5 @@
 import path from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
-import { example, paint } from '@/lib/cli/format';
 import { actorFor } from '@/lib/cli/owner';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { LOG_LEVELS } from '@/lib/engine/hosting/settings';
@@ -11,6 +10,7 @@ import { DeckError } from '@/lib/system/errors';
 import { isInside, writeText } from '@/lib/system/files';
 import { LIMITS } from '@/lib/system/limits';
 import { runningAddress } from '@/lib/system/running';
+import { example, paint } from '@/lib/text/format';
 
 const LINK_TERMS = `works once, for ${LIMITS.signInLinkMinutes} minutes`;
 

@@ -1,13 +1,13 @@
 import path from 'node:path';
 import type { Command } from 'commander';
 import { renderFiles, renderNewRepository } from '@/lib/cli/file-changes';
-import { collectNames, columns, example, paint, section } from '@/lib/cli/format';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { OutputOf } from '@/lib/operations/operation';
 import { importLayout } from '@/lib/operations/setup/import';
 import { init } from '@/lib/operations/setup/init';
 import { setup } from '@/lib/operations/setup/setup';
 import { listOf, plural } from '@/lib/system/words';
+import { collectNames, columns, example, paint, section } from '@/lib/text/format';
 import { registerImportState } from './import-state';
 
 interface InitFlags extends JsonFlag {

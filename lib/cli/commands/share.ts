@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { columns, example, paint } from '@/lib/cli/format';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { OutputOf } from '@/lib/operations/operation';
 import { createShare, DEFAULT_SHARE_DAYS, listShares, revokeShare } from '@/lib/operations/shares/links';
+import { columns, example, paint } from '@/lib/text/format';
 
 export function register(program: Command, terminal: Terminal): void {
   const share = program

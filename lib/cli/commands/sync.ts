@@ -1,9 +1,9 @@
 import { type Command, Option } from 'commander';
-import { example, plain } from '@/lib/cli/format';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { OutputOf } from '@/lib/operations/operation';
 import { syncRecords } from '@/lib/operations/team/sync';
 import { formatProblem } from '@/lib/system/problems';
+import { example, plain } from '@/lib/text/format';
 
 export function register(program: Command, terminal: Terminal): void {
   program

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { example } from '@/lib/cli/format';
-import { renderChosen, renderHistory, renderPreview } from '@/lib/cli/render/choices';
-import { renderExplanation, renderProfiles, renderToggles, renderValidation } from '@/lib/cli/render/toggles';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { getToggle } from '@/lib/operations/toggles/get';
+import { renderChosen, renderHistory, renderPreview } from '@/lib/text/choices';
+import { example } from '@/lib/text/format';
+import { renderExplanation, renderProfiles, renderToggles, renderValidation } from '@/lib/text/toggles';
 
 interface PlaceFlags extends JsonFlag {
   at?: string;

@@ -1,10 +1,10 @@
 import { type Command, Option } from 'commander';
 import { join, quote } from 'shlex';
-import { example } from '@/lib/cli/format';
 import { selfCommand } from '@/lib/cli/self';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
-import { applyUi, planUi, type UiPlan, WIDTH } from '@/lib/engine/terminal/tmux';
+import { applyUi, planUi, type UiPlan, WIDTH } from '@/lib/cli/tmux';
 import { DeckError } from '@/lib/system/errors';
+import { example } from '@/lib/text/format';
 
 interface UiFlags extends JsonFlag {
   width: number;

@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { columns, example, paint } from '@/lib/cli/format';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { OutputOf } from '@/lib/operations/operation';
 import { get } from '@/lib/operations/workspace/get';
@@ -11,6 +10,7 @@ import { root } from '@/lib/operations/workspace/root';
 import { targets } from '@/lib/operations/workspace/targets';
 import { isDirectory } from '@/lib/system/files';
 import { listOf } from '@/lib/system/words';
+import { columns, example, paint } from '@/lib/text/format';
 
 interface ReposFlags extends JsonFlag {
   verbose?: boolean;

@@ -1,7 +1,7 @@
 import type { Argument, Command, Option } from 'commander';
 import { createProgram } from '@/lib/cli/program';
 import { Terminal } from '@/lib/cli/terminal';
-import { listNames, type NameKind } from '@/lib/operations/terminal/names';
+import { listNames, type NameKind } from '@/lib/operations/workspace/names';
 import { explainSystemError, isDeckError } from '@/lib/system/errors';
 
 export interface Candidate {

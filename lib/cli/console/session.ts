@@ -4,11 +4,11 @@ import { createInterface } from 'node:readline/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { candidatesFor } from '@/lib/cli/completion/candidates';
 import { asTyped, readTyped, wordsOf } from '@/lib/cli/completion/line';
-import { paint } from '@/lib/cli/format';
 import { describeRefusal } from '@/lib/cli/refusal';
 import { selfCommand } from '@/lib/cli/self';
 import { Terminal } from '@/lib/cli/terminal';
 import { explainSystemError, isDeckError } from '@/lib/system/errors';
+import { paint } from '@/lib/text/format';
 import { asksView, helpView, statusView } from './views';
 import { commandOf, WORDS, wordFor } from './words';
 

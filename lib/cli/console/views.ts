@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { columns, paint, plain, section } from '@/lib/cli/format';
 import type { Terminal } from '@/lib/cli/terminal';
 import { pendingToggles } from '@/lib/operations/toggles/ask-plan';
 import { listToggles } from '@/lib/operations/toggles/list';
+import { columns, paint, plain, section } from '@/lib/text/format';
 import { WORDS } from './words';
 
 const HEADLINE_TOGGLES = ['gate_level', 'deploy_mode', 'target'];

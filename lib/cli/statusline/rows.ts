@@ -1,6 +1,6 @@
-import { plain } from '@/lib/cli/format';
 import type { OutputOf } from '@/lib/operations/operation';
 import type { showStatus } from '@/lib/operations/workspace/status';
+import { plain } from '@/lib/text/format';
 
 const CODES = { none: 0, bold: 1, dim: 2, red: 31, yellow: 33, cyan: 36 } as const;
 const SEPARATOR = ' · ';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { findCheckout } from '@/lib/engine/checkout/find';
+import { findCheckout } from '@/lib/engine/workspace/find-checkout';
 import type { Variables } from '@/lib/system/environment';
 import { realPath } from '@/lib/system/files';
 import { git } from '@/lib/system/git';

@@ -1,4 +1,5 @@
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { mayHold } from '@/lib/engine/workspace/tracker-config';
 import type { Problem } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
 import { withClaimedRepos } from './claimed-repos';
@@ -6,7 +7,6 @@ import { combine } from './combine';
 import { type Reading, readSource, readTicket } from './reading';
 import { activeSources, type TrackerSource } from './sources';
 import { isDone, type Task } from './task';
-import { mayHold } from './tracker-config';
 
 /** What deck keeps about tasks, because a tracker cannot. */
 export interface TaskNotes {

@@ -1,15 +1,14 @@
 import path from 'node:path';
 import pMap from 'p-map';
 import * as z from 'zod';
-import { checkoutFailure, GIT_PROCESSES } from '@/lib/engine/change/fingerprints';
-import { checkoutsOf, type SiteCheckout, Sites } from '@/lib/engine/checkout/sites';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { readCatalog } from '@/lib/engine/toggles/catalog';
+import { readCatalog } from '@/lib/engine/packs/toggles';
 import { choicesFile, type Place } from '@/lib/engine/toggles/choices';
 import { pendingQuestions, questionSchema } from '@/lib/engine/toggles/pending';
 import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { checkoutsOf, type SiteCheckout, Sites } from '@/lib/engine/workspace/sites';
 import { namesIn } from '@/lib/system/files';
-import { git, splitRecords } from '@/lib/system/git';
+import { checkoutFailure, GIT_PROCESSES, git, splitRecords } from '@/lib/system/git';
 import { unique } from '@/lib/system/words';
 import type { Conflicts } from './conflicts';
 import { isDone, type Task } from './task';

@@ -1,4 +1,5 @@
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { mayHold } from '@/lib/engine/workspace/tracker-config';
 import type { Problem } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
 import { linkedIds, NO_NOTES, type TaskNotes, withNotes } from './board';
@@ -7,7 +8,6 @@ import { combine } from './combine';
 import { cacheOf, isUnknown, type Reading, readSource, readTicket } from './reading';
 import { allSources, type BoardSource, type TrackerSource } from './sources';
 import { DONE, ID_LENGTH, type Task } from './task';
-import { mayHold } from './tracker-config';
 
 /** Where one task stands on the boards. */
 export interface Lookup {

@@ -1,9 +1,9 @@
+import type { TrackerConfig } from '@/lib/engine/workspace/tracker-config';
 import { unique } from '@/lib/system/words';
 import { backticked, closed, criteriaIn, dependenciesIn, mentioned } from './markdown';
 import type { TrackerSource } from './sources';
 import { DONE, IN_PROGRESS, newTask, OPEN, type Task } from './task';
 import type { Ticket } from './ticket';
-import type { TrackerConfig } from './tracker-config';
 
 const REPO_LABEL = 'repo:';
 const EXCLUSIVE_LABEL = 'exclusive';

@@ -2,13 +2,13 @@ import path from 'node:path';
 import * as z from 'zod';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import type { Scope } from '@/lib/engine/workspace/scopes';
+import { isTrackerType, TRACKER_SCHEMAS, type TrackerConfig } from '@/lib/engine/workspace/tracker-config';
 import { isDeckError, type Source } from '@/lib/system/errors';
 import { digest } from '@/lib/system/names';
 import { suggestName } from '@/lib/system/nearest';
 import type { Problem } from '@/lib/system/problems';
 import { type KeyPath, valueAt, type YamlFile } from '@/lib/system/yaml-read';
 import { field, parseFile } from '@/lib/system/yaml-schema';
-import { isTrackerType, TRACKER_SCHEMAS, type TrackerConfig } from './tracker-config';
 
 interface Declared {
   /** The same for the same declaration. Names its cache. */

@@ -1,20 +1,19 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
 import pMap from 'p-map';
-import { type Checkout, findCheckout } from '@/lib/engine/checkout/find';
-import { checkoutsOf, Sites } from '@/lib/engine/checkout/sites';
-import { signedIn } from '@/lib/engine/ci/clone';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { policyFolders } from '@/lib/engine/policy/files';
+import { type Checkout, findCheckout } from '@/lib/engine/workspace/find-checkout';
+import { checkoutsOf, Sites } from '@/lib/engine/workspace/sites';
 import { DeckError } from '@/lib/system/errors';
+import { checkoutFailure, GIT_PROCESSES, signedIn } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
 import { digest } from '@/lib/system/names';
 import { maskText, secretsIn } from '@/lib/system/secrets';
 import { unique } from '@/lib/system/words';
 import { MAIN_BRANCHES } from './base';
-import { checkoutFailure, GIT_PROCESSES } from './fingerprints';
 import { History } from './history';
 import { statusOfCopy } from './outside';
+import { policyFolders } from './policy-files';
 import { readRefs } from './refs';
 
 /** Those of the repositories and of the collection. None on a team server. */

@@ -1,10 +1,9 @@
 import pMap from 'p-map';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { splitRecords } from '@/lib/system/git';
+import { checkoutFailure, GIT_PROCESSES, splitRecords } from '@/lib/system/git';
 import { globMatcher } from '@/lib/system/glob';
 import { allCheckouts } from './all-checkouts';
 import { defaultBranch, MAIN_BRANCHES } from './base';
-import { checkoutFailure, GIT_PROCESSES } from './fingerprints';
 import { History } from './history';
 import { isSameTask, Naming, TaskNames } from './naming';
 import { readRefs } from './refs';

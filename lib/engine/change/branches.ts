@@ -1,7 +1,7 @@
-import { isPlainId } from '@/lib/engine/pulls/naming';
 import type { History, OwnCommit } from './history';
 import type { Naming } from './naming';
 import { type Branch, type Refs, shortName, type WorkingCopy } from './refs';
+import { isPlainId } from './task-ids';
 
 /** A branch or a detached head that is no base. */
 export interface Head {

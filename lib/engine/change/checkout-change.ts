@@ -1,4 +1,3 @@
-import { isMerged, isOpen, type Pull } from '@/lib/engine/pulls/record';
 import type { Problem } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
 import { type Head, holds } from './branches';
@@ -8,6 +7,7 @@ import type { FileChange, LoggedCommit, OwnCommit } from './history';
 import { laterWork } from './later';
 import { type Listing, TrialMerges } from './merge';
 import type { Naming } from './naming';
+import { isMerged, isOpen, type Pull } from './pull';
 import type { WorkingCopy } from './refs';
 import type { Commit } from './report';
 import type { ChangeRequest } from './request';

@@ -1,9 +1,8 @@
 import { lstatSync, readlinkSync } from 'node:fs';
 import path from 'node:path';
 import { diffLines } from 'diff';
-import { findCheckout } from '@/lib/engine/checkout/find';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { isReadAsText, type PolicyFolder, policyFolders } from '@/lib/engine/policy/files';
+import { findCheckout } from '@/lib/engine/workspace/find-checkout';
 import { isFile, readText, realPath } from '@/lib/system/files';
 import { LIMITS } from '@/lib/system/limits';
 import type { FileVersion, Overlay } from '@/lib/system/overlay';
@@ -17,6 +16,7 @@ import { readContent } from './content';
 import { throughLinks } from './links';
 import { type Listing, TrialMerges } from './merge';
 import type { Naming } from './naming';
+import { isReadAsText, type PolicyFolder, policyFolders } from './policy-files';
 import type { PolicyFile, WorkspaceReport } from './report';
 import { copyStateOf, gitCommand } from './working-copy';
 

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { Sandbox } from '@/e2e/support/sandbox';
-import { findCheckout } from '@/lib/engine/checkout/find';
+import { findCheckout } from '@/lib/engine/workspace/find-checkout';
 import { readContent } from './content';
 
 test('reads what a commit would hold, whatever flags hide an edit, and before the first commit too', async () => {

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { copyFileSync, existsSync, mkdtempSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { type Checkout, findCheckout } from '@/lib/engine/checkout/find';
+import { type Checkout, findCheckout } from '@/lib/engine/workspace/find-checkout';
 import type { Variables } from '@/lib/system/environment';
 import { git, splitRecords } from '@/lib/system/git';
 

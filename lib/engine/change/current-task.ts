@@ -1,6 +1,6 @@
-import { type Checkout, findCheckout } from '@/lib/engine/checkout/find';
-import { Sites } from '@/lib/engine/checkout/sites';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { type Checkout, findCheckout } from '@/lib/engine/workspace/find-checkout';
+import { Sites } from '@/lib/engine/workspace/sites';
 import { LIMITS } from '@/lib/system/limits';
 import { allCheckouts } from './all-checkouts';
 import { isBase } from './at-hand';

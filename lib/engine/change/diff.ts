@@ -1,9 +1,9 @@
-import { Ownership } from '@/lib/engine/checkout/ownership';
-import type { SiteCheckout, Sites } from '@/lib/engine/checkout/sites';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import type { SiteCheckout, Sites } from '@/lib/engine/workspace/sites';
 import { DeckError } from '@/lib/system/errors';
 import { git, splitRecords } from '@/lib/system/git';
 import { History } from './history';
+import { Ownership } from './ownership';
 
 export interface Diff {
   units: string[];

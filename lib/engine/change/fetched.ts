@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as z from 'zod';
-import type { Checkout } from '@/lib/engine/checkout/find';
+import type { Checkout } from '@/lib/engine/workspace/find-checkout';
 import { writeText } from '@/lib/system/files';
 import { readJson } from '@/lib/system/json';
 

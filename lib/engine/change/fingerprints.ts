@@ -1,16 +1,13 @@
 import pMap from 'p-map';
-import { Ownership, withinUnit } from '@/lib/engine/checkout/ownership';
-import { checkoutsOf, type Site, type SiteCheckout, type Sites } from '@/lib/engine/checkout/sites';
-import { filtersByUnit } from '@/lib/engine/gates/inputs';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { explainSystemError, isDeckError } from '@/lib/system/errors';
-import { git } from '@/lib/system/git';
+import { checkoutsOf, type Site, type SiteCheckout, type Sites } from '@/lib/engine/workspace/sites';
+import { checkoutFailure, GIT_PROCESSES, git } from '@/lib/system/git';
 import { digest } from '@/lib/system/names';
 import { type Content, contentOf, readContent, readFolder } from './content';
+import { filtersByUnit } from './gate-inputs';
 import { followLinks, SYMLINK } from './links';
+import { Ownership, withinUnit } from './ownership';
 import { ABSENT, type Fingerprints, UNKNOWN } from './report';
-
-export const GIT_PROCESSES = 6;
 
 export interface UnitContent extends Fingerprints {
   /** Why it is unknown. */
@@ -48,13 +45,6 @@ export async function readUnits(
   for (const site of wanted.filter(({ checkout }) => !checkout))
     units.set(site.name, await readOutsideGit(knowledge, sites, site));
   return units;
-}
-
-/** The message of a failure of git or the disk. Anything else is a bug, and is thrown on. */
-export function checkoutFailure(thrown: unknown): string {
-  const error = explainSystemError(thrown);
-  if (isDeckError(error) && error.code === 'unavailable') return error.message;
-  throw error;
 }
 
 /** `content` is null when git cannot read the checkout. */

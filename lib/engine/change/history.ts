@@ -1,6 +1,5 @@
 import path from 'node:path';
-import type { Checkout } from '@/lib/engine/checkout/find';
-import { type Ownership, withinUnit } from '@/lib/engine/checkout/ownership';
+import type { Checkout } from '@/lib/engine/workspace/find-checkout';
 import type { Variables } from '@/lib/system/environment';
 import { decodeText, isFile, readText } from '@/lib/system/files';
 import { type GitOptions, git, splitRecords, unlessContentMissing } from '@/lib/system/git';
@@ -8,6 +7,7 @@ import { LIMITS } from '@/lib/system/limits';
 import { Recent } from '@/lib/system/recent';
 import { unique } from '@/lib/system/words';
 import { type LineCounts, sumOfLines, UNCOUNTED } from './lines';
+import { type Ownership, withinUnit } from './ownership';
 import type { Commit } from './report';
 
 export interface FileChange extends LineCounts {

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
-import type { Sites } from '@/lib/engine/checkout/sites';
+import type { Sites } from '@/lib/engine/workspace/sites';
 import { blobIdOf, exists, isFile, isInside, realPath } from '@/lib/system/files';
 import { digest } from '@/lib/system/names';
 

@@ -1,5 +1,5 @@
 import { ID_LENGTH } from '@/lib/engine/board/task';
-import { isPlainId, literal, namesTask } from '@/lib/engine/pulls/naming';
+import { isPlainId, literal, namesTask } from './task-ids';
 
 /** The task when neither --task, a branch nor a session gives one. Every terminal shares it, so nothing names it. */
 export const NO_SESSION = 'default';

@@ -1,16 +1,15 @@
 import path from 'node:path';
 import pMap from 'p-map';
-import { findCheckout } from '@/lib/engine/checkout/find';
-import { Ownership, withinUnit } from '@/lib/engine/checkout/ownership';
-import type { SiteCheckout, Sites } from '@/lib/engine/checkout/sites';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { findCheckout } from '@/lib/engine/workspace/find-checkout';
+import type { SiteCheckout, Sites } from '@/lib/engine/workspace/sites';
 import type { Variables } from '@/lib/system/environment';
 import { exists, foldersIn } from '@/lib/system/files';
-import { git, splitRecords } from '@/lib/system/git';
+import { checkoutFailure, GIT_PROCESSES, git, splitRecords } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
-import { checkoutFailure, GIT_PROCESSES } from './fingerprints';
 import { History } from './history';
 import { type Naming, NO_SESSION } from './naming';
+import { Ownership, withinUnit } from './ownership';
 import { readRefs } from './refs';
 
 /** The files of a working copy that differ from its head. None when git cannot tell. */

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { type Checkout, hasWorktrees } from '@/lib/engine/checkout/find';
+import { type Checkout, hasWorktrees } from '@/lib/engine/workspace/find-checkout';
 import { exists, readText, realPath } from '@/lib/system/files';
 import { splitRecords } from '@/lib/system/git';
 import { unique } from '@/lib/system/words';

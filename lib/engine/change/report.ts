@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Graph } from '@/lib/engine/graph/graph';
 import { problemSchema } from '@/lib/system/problems';
 
 /** Stand in for a fingerprint where there is no content to take one of. */
@@ -215,4 +216,16 @@ export const lookSchema = z.object({
 export interface Change {
   reports: ReadonlyMap<string, Report>;
   workspace?: WorkspaceReport | undefined;
+}
+
+/** The name, in a snapshot, of the files of a unit that a gate's `inputs` pick. */
+export const partKey = (unit: string, key: string): string => `${unit} ${key}`;
+
+/** The given units, all that impact them, and what `more` gives for any of these. */
+export function withInputs(graph: Graph, units: Iterable<string>, more: (unit: string) => readonly string[]): string[] {
+  const found = new Set([...units].filter((unit) => graph.has(unit)));
+  for (const unit of found) {
+    for (const other of [...graph.impactedBy(unit), ...more(unit)]) if (graph.has(other)) found.add(other);
+  }
+  return [...found];
 }

@@ -1,4 +1,4 @@
-import type { Pull } from '@/lib/engine/pulls/record';
+import type { Pull } from './pull';
 import type { Change } from './report';
 
 /** A branch that an unfinished task has. */

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { findCheckout } from '@/lib/engine/checkout/find';
-import type { SiteCheckout, Sites } from '@/lib/engine/checkout/sites';
+import { findCheckout } from '@/lib/engine/workspace/find-checkout';
+import type { SiteCheckout, Sites } from '@/lib/engine/workspace/sites';
 import { isFile } from '@/lib/system/files';
 import type { Problem } from '@/lib/system/problems';
 import type { CheckoutChange } from './checkout-change';

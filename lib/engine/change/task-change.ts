@@ -1,12 +1,11 @@
 import { hostname } from 'node:os';
 import path from 'node:path';
 import pMap from 'p-map';
-import { Ownership } from '@/lib/engine/checkout/ownership';
-import { checkoutsOf, type Site, type SiteCheckout, Sites } from '@/lib/engine/checkout/sites';
 import { Knowledge } from '@/lib/engine/knowledge';
-import { localFolders } from '@/lib/engine/workspace/local-folders';
+import { checkoutsOf, type Site, type SiteCheckout, Sites } from '@/lib/engine/workspace/sites';
 import { DeckError } from '@/lib/system/errors';
 import { blobIdOf, isDirectory, isFile, isInside } from '@/lib/system/files';
+import { checkoutFailure, GIT_PROCESSES } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
 import { digest } from '@/lib/system/names';
 import { unique } from '@/lib/system/words';
@@ -14,17 +13,12 @@ import { allCheckouts } from './all-checkouts';
 import { type CheckoutBranches, readBranches } from './checkout-branches';
 import { type CheckoutChange, readCheckoutChange } from './checkout-change';
 import { type CollectionChange, readCollection } from './collection';
-import {
-  checkoutFailure,
-  GIT_PROCESSES,
-  readOutsideGit,
-  readWorkingCopy,
-  type UnitContent,
-  without,
-} from './fingerprints';
+import { readOutsideGit, readWorkingCopy, type UnitContent, without } from './fingerprints';
+import { localFolders } from './local-folders';
 import { Naming } from './naming';
 import { uncommittedIn, unregisteredCheckouts } from './outside';
 import { scriptsAgainstBase } from './outside-scripts';
+import { Ownership } from './ownership';
 import { ABSENT, type Report, UNKNOWN, type WorkspaceReport } from './report';
 import type { ChangeRequest } from './request';
 import { type Pointer, pointerProblem, pointerTo } from './submodule';

@@ -1,7 +1,6 @@
 import { hostname } from 'node:os';
-import { Ownership, withinUnit } from '@/lib/engine/checkout/ownership';
-import { type Site, type SiteCheckout, type Sites, worktreeOf } from '@/lib/engine/checkout/sites';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { type Site, type SiteCheckout, type Sites, worktreeOf } from '@/lib/engine/workspace/sites';
 import { unlessContentMissing } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
 import { digest } from '@/lib/system/names';
@@ -15,6 +14,7 @@ import { attribute, type FileChange, type LoggedCommit } from './history';
 import { sumOfLines } from './lines';
 import { type Listing, TrialMerges } from './merge';
 import type { Naming } from './naming';
+import { Ownership, withinUnit } from './ownership';
 import { type Base, type Copy, type Fingerprints, type Report, reportSchema } from './report';
 import type { ChangeRequest } from './request';
 import { copyStateOf, gitCommand, stashCommand, wayToHead } from './working-copy';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { quote } from 'shlex';
-import { findCheckout } from '@/lib/engine/checkout/find';
+import { findCheckout } from '@/lib/engine/workspace/find-checkout';
 import { exists } from '@/lib/system/files';
 import { labelOf } from './branches';
 import { baseName } from './checkout-branches';

@@ -1,5 +1,5 @@
-import type { Bundle } from '@/lib/engine/bundle/schema';
-import { isOpen, isSameRepository } from '@/lib/engine/pulls/record';
+import type { Bundle } from '@/lib/engine/bundles/schema';
+import { isOpen, isSameRepository } from '@/lib/engine/change/pull';
 import { DeckError } from '@/lib/system/errors';
 import { listOf, unique } from '@/lib/system/words';
 import type { Clone, Listing } from './clone';

@@ -2,11 +2,11 @@ import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { type Fetched, markFetched } from '@/lib/engine/change/fetched';
 import { History } from '@/lib/engine/change/history';
-import { type Checkout, findCheckout } from '@/lib/engine/checkout/find';
+import { type Checkout, findCheckout } from '@/lib/engine/workspace/find-checkout';
 import type { Variables } from '@/lib/system/environment';
 import { DeckError, isDeckError } from '@/lib/system/errors';
 import { isFile, writeText } from '@/lib/system/files';
-import { git } from '@/lib/system/git';
+import { git, signedIn } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
 import { maskText, secretsIn } from '@/lib/system/secrets';
 
@@ -157,26 +157,4 @@ export class Clone {
       throw new DeckError('unavailable', message, next);
     }
   }
-}
-
-/** Offers the job's token to the job's own host alone, through variables: it is in no address, argument or file. */
-export function signedIn(vars: Variables): Variables {
-  const [host, user, password] =
-    vars.GITLAB_CI === 'true'
-      ? [vars.CI_SERVER_URL, 'gitlab-ci-token', vars.CI_JOB_TOKEN]
-      : [vars.GITHUB_SERVER_URL, 'x-access-token', vars.DECK_TOKEN_GITHUB || vars.GITHUB_TOKEN];
-  // The list leaves out `ext`, whose address is a command.
-  const plain = { GIT_ALLOW_PROTOCOL: 'file:git:http:https:ssh', ...vars };
-  if (!host || !password) return plain;
-  const count = Number(vars.GIT_CONFIG_COUNT ?? 0);
-  return {
-    ...plain,
-    GIT_CONFIG_COUNT: String(count + 2),
-    // An empty helper drops the machine's own, which would store the token.
-    [`GIT_CONFIG_KEY_${count}`]: `credential.${host}.helper`,
-    [`GIT_CONFIG_VALUE_${count}`]: '',
-    [`GIT_CONFIG_KEY_${count + 1}`]: `credential.${host}.helper`,
-    [`GIT_CONFIG_VALUE_${count + 1}`]: `!f() { printf 'username=${user}\\npassword=%s\\n' "$DECK_GIT_PASSWORD"; }; f`,
-    DECK_GIT_PASSWORD: password,
-  };
 }

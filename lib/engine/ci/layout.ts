@@ -1,10 +1,10 @@
 import { mkdirSync } from 'node:fs';
 
 import path from 'node:path';
-import { Sites } from '@/lib/engine/checkout/sites';
-import { describeRemote } from '@/lib/engine/import/unit';
+import { isSameRepository } from '@/lib/engine/change/pull';
 import { Knowledge } from '@/lib/engine/knowledge';
-import { isSameRepository } from '@/lib/engine/pulls/record';
+import { Sites } from '@/lib/engine/workspace/sites';
+import { describeRemote } from '@/lib/engine/workspace/urls';
 import { requireRepo, type Workspace } from '@/lib/engine/workspace/workspace';
 import { type Environment, resolvePath } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';

@@ -1,6 +1,6 @@
 import { isDone, type Task } from '@/lib/engine/board/task';
 import { TaskNames } from '@/lib/engine/change/naming';
-import { longerIds, namesTask } from '@/lib/engine/pulls/naming';
+import { longerIds, namesTask } from '@/lib/engine/change/task-ids';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { listOf } from '@/lib/system/words';

@@ -1,4 +1,4 @@
-import { withoutCredentials } from '@/lib/engine/vendor/address';
+import { withoutCredentials } from '@/lib/engine/packs/vendor/address';
 import { DeckError } from '@/lib/system/errors';
 import type { Clone } from './clone';
 import type { Pipeline } from './pipeline';

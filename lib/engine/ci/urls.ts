@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { withoutCredentials } from '@/lib/engine/vendor/address';
+import { withoutCredentials } from '@/lib/engine/packs/vendor/address';
 import { writtenUrl } from '@/lib/engine/workspace/urls';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { isInside } from '@/lib/system/files';

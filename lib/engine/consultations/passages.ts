@@ -4,7 +4,7 @@ import * as z from 'zod';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { readDocuments } from '@/lib/engine/packs/documents';
 import { readPacks } from '@/lib/engine/packs/load';
-import { ASK } from '@/lib/engine/toggles/catalog';
+import { ASK } from '@/lib/engine/packs/toggles';
 import { togglesInForce } from '@/lib/engine/toggles/in-force';
 import { isChosen, standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
 import { isOffServer } from '@/lib/engine/workspace/hosted';

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { readPacks } from '@/lib/engine/packs/load';
+import { publishedDir } from '@/lib/engine/packs/pack';
 import { DeckError, messageOf } from '@/lib/system/errors';
 import { namesIn, readText, updateText } from '@/lib/system/files';
 import { collectProblem, type Problem } from '@/lib/system/problems';
@@ -27,8 +28,6 @@ interface InPacks {
   unread: Unread[];
   problems: Problem[];
 }
-
-export const publishedDir = (packDir: string): string => path.join(packDir, 'consultations');
 
 /** Those of packs that wait for a scope too: a question about a task stands under any scope. */
 export function readPublished(knowledge: Knowledge): InPacks {

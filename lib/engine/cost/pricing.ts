@@ -1,10 +1,10 @@
 import path from 'node:path';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { readPacks } from '@/lib/engine/packs/load';
+import { type Price, pricingFileSchema } from '@/lib/engine/packs/schemas/pricing';
 import { packagePath } from '@/lib/system/package';
 import { readYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
-import { type Price, pricingFileSchema } from './pricing-schema';
 import type { Reply } from './replies';
 
 const MULTIPLIERS = ['cache_write_5m', 'cache_write_1h', 'cache_read', 'us_only'] as const;

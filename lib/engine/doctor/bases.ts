@@ -1,11 +1,11 @@
 import pMap from 'p-map';
 import { branchNamed, declaredBaseOf, teamBase } from '@/lib/engine/change/base';
-import { GIT_PROCESSES } from '@/lib/engine/change/fingerprints';
 import { History } from '@/lib/engine/change/history';
+import { declaredBase } from '@/lib/engine/change/hosts';
 import { readRefs } from '@/lib/engine/change/refs';
-import { checkoutsOf, type Site, type SiteCheckout } from '@/lib/engine/checkout/sites';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { declaredBase } from '@/lib/engine/pulls/hosts';
+import { checkoutsOf, type Site, type SiteCheckout } from '@/lib/engine/workspace/sites';
+import { GIT_PROCESSES } from '@/lib/system/git';
 import { listOf } from '@/lib/system/words';
 import type { Fault } from './area';
 

@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { sourceOfCommand } from '@/lib/engine/gates/load';
 import type { GatePlan, PlannedCheck, Planner } from '@/lib/engine/gates/plan';
-import type { Check } from '@/lib/engine/gates/plan-schema';
-import { type Obstacle, obstacleTo, workingDir } from '@/lib/engine/gates/readiness';
-import { missingScript, programsOf } from '@/lib/engine/gates/scripts';
+import type { Check, Obstacle } from '@/lib/engine/gates/plan-schema';
+import { obstacleTo, workingDir } from '@/lib/engine/gates/readiness';
+import { sourceOfCommand } from '@/lib/engine/packs/gates';
+import { missingScript, programsOf } from '@/lib/engine/packs/scripts';
 import { formatSource } from '@/lib/system/errors';
 import { globMatcher } from '@/lib/system/glob';
 import { isOnPath } from '@/lib/system/programs';

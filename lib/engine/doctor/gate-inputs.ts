@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { readUnits } from '@/lib/engine/change/fingerprints';
-import { sourceOf } from '@/lib/engine/gates/load';
 import type { GatePlan, Planner } from '@/lib/engine/gates/plan';
+import { sourceOf } from '@/lib/engine/packs/gates';
 import { realPath } from '@/lib/system/files';
 import { globMatcher } from '@/lib/system/glob';
 import { listOf, unique } from '@/lib/system/words';

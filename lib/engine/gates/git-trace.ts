@@ -3,11 +3,11 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { UnitContent } from '@/lib/engine/change/fingerprints';
 import { gitCommand } from '@/lib/engine/change/working-copy';
-import type { Sites } from '@/lib/engine/checkout/sites';
+import type { Sites } from '@/lib/engine/workspace/sites';
 import type { Variables } from '@/lib/system/environment';
 import { readFileEnd } from '@/lib/system/file-end';
 import { listOf } from '@/lib/system/words';
-import type { Obstacle } from './readiness';
+import type { Obstacle } from './plan-schema';
 
 const LISTS_FILES = /^cmd_name (?:grep|ls-files|ls-tree|diff|diff-index|diff-files|archive) /m;
 const PATHS_NAMED = 10;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { ASK, ladderOf, requireToggle } from '@/lib/engine/toggles/catalog';
+import { ASK, ladderOf, requireToggle } from '@/lib/engine/packs/toggles';
 import type { Toggles } from '@/lib/engine/toggles/resolve';
 import { DeckError, type Source } from '@/lib/system/errors';
 import { unknownName } from '@/lib/system/nearest';

@@ -1,13 +1,12 @@
 import path from 'node:path';
 import { SYMLINK } from '@/lib/engine/change/links';
-import { type Site, type Sites, worktreeOf } from '@/lib/engine/checkout/sites';
+import { wordsOf } from '@/lib/engine/packs/scripts';
+import { type Site, type Sites, worktreeOf } from '@/lib/engine/workspace/sites';
 import { everyNameIn, exists, isDirectory, isFile, isInside, readText, realPath } from '@/lib/system/files';
 import { gitNow, splitRecords } from '@/lib/system/git';
 import { collectProblem } from '@/lib/system/problems';
-import type { Check } from './plan-schema';
-import type { Obstacle } from './readiness';
+import type { Check, Obstacle } from './plan-schema';
 import { withMentioned } from './script-digests';
-import { wordsOf } from './scripts';
 
 const registeredDir = ({ checkout, prefix, dir }: Site): string =>
   checkout ? path.join(checkout.registeredTop, prefix) : (dir ?? '');

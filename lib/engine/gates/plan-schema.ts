@@ -39,3 +39,8 @@ export const IN_OTHER_SHARD = 'it belongs to shard ';
 /** Whether a plan leaves work to other shards. One that then has none of its own has not failed. */
 export const leavesToShards = (checks: readonly Pick<Check, 'reason'>[]): boolean =>
   checks.some(({ reason }) => reason?.startsWith(IN_OTHER_SHARD));
+
+export interface Obstacle {
+  reason: string;
+  next: string;
+}

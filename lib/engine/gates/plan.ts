@@ -1,21 +1,19 @@
-import type { Sites } from '@/lib/engine/checkout/sites';
+import { type CheckInputs, inputsOfCheck } from '@/lib/engine/change/gate-inputs';
 import type { Graph } from '@/lib/engine/graph/graph';
 import type { Knowledge } from '@/lib/engine/knowledge';
-
-import { ASK, ladderOf } from '@/lib/engine/toggles/catalog';
+import { commandOf, covers, type Gate, packLabel, readGates, sourceOf } from '@/lib/engine/packs/gates';
+import { ASK, ladderOf } from '@/lib/engine/packs/toggles';
 import type { Toggles } from '@/lib/engine/toggles/resolve';
 import { valueProblem } from '@/lib/engine/toggles/values';
+import type { Sites } from '@/lib/engine/workspace/sites';
 import { formatSource, type Source } from '@/lib/system/errors';
-
 import { digest } from '@/lib/system/names';
 import { suggestName } from '@/lib/system/nearest';
-import { listOf, unique } from '@/lib/system/words';
-import { type CheckInputs, inputsOfCheck } from './inputs';
+import { listOf } from '@/lib/system/words';
 import { type Levels, levelAt } from './levels';
-import { commandOf, covers, type Gate, packLabel, readGates, sourceOf } from './load';
 import type { Check, PlannedGate } from './plan-schema';
 import { collectionScripts, type ScriptDigests } from './script-digests';
-import { type Rendered, renderCommand, variablesIn } from './variables';
+import { type Rendered, renderCommand } from './variables';
 
 /** A check with all that planning knows of it. A run stores only the `Check`. */
 export interface PlannedCheck extends Check, CheckInputs {
@@ -40,15 +38,6 @@ export const skipped = (cause: Check['cause'], reason: string): Ruling => ({
   next: null,
 });
 const blocked = (reason: string, next: string): Ruling => ({ status: 'blocked', cause: 'fault', reason, next });
-
-/** The toggles that decide whether a gate applies, or that its command reads. */
-export function togglesOf(gate: Gate): string[] {
-  const read = variablesIn(commandOf(gate)).flatMap((name) => {
-    if (name.startsWith('target.')) return ['target'];
-    return name.startsWith('toggle.') ? [name.slice('toggle.'.length)] : [];
-  });
-  return unique([...Object.keys(gate.entry.when ?? {}), ...read]);
-}
 
 /** The gates of repositories' own packs take one another's places, so that an upstream's come before its consumer's. */
 function upstreamFirst(graph: Graph, repos: readonly string[], plans: readonly GatePlan[]): GatePlan[] {

@@ -1,20 +1,15 @@
 import { quote } from 'shlex';
-import type { Site, Sites } from '@/lib/engine/checkout/sites';
-import { ASK } from '@/lib/engine/toggles/catalog';
+import { missingScript } from '@/lib/engine/packs/scripts';
+import { ASK } from '@/lib/engine/packs/toggles';
 import type { Toggles } from '@/lib/engine/toggles/resolve';
+import type { Site, Sites } from '@/lib/engine/workspace/sites';
 import { DeckError } from '@/lib/system/errors';
 import { listOf } from '@/lib/system/words';
 import { misplacedInput } from './misplaced';
-import type { Check } from './plan-schema';
-import { missingScript } from './scripts';
+import type { Check, Obstacle } from './plan-schema';
 
 /** Tells a gate's command which run and check it is, so that `deck bundle` can be a gate. */
 export const RUNNING_CHECK = 'DECK_RUNNING_CHECK';
-
-export interface Obstacle {
-  reason: string;
-  next: string;
-}
 
 export const workingDir = (sites: Sites, { repo }: Check): string =>
   (repo === null ? null : sites.of(repo).dir) ?? sites.root;

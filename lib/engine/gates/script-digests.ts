@@ -1,15 +1,15 @@
 import path from 'node:path';
-import { decksOwnFiles } from '@/lib/engine/checkout/ownership';
-import type { Sites } from '@/lib/engine/checkout/sites';
+import { decksOwnFiles } from '@/lib/engine/change/ownership';
+import { isHelper, isReadAsText, type PolicyFolder, policyFolders } from '@/lib/engine/change/policy-files';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import type { Gate } from '@/lib/engine/packs/gates';
 import { readPacks } from '@/lib/engine/packs/load';
-import { isHelper, isReadAsText, type PolicyFolder, policyFolders, SCRIPT_NAME } from '@/lib/engine/policy/files';
+import { SCRIPT_NAME, scriptsNamedBy, wordsOf } from '@/lib/engine/packs/scripts';
+import type { Sites } from '@/lib/engine/workspace/sites';
 import { blobIdOf, everyNameIn, isDirectory, isFile, isInside, readText, realPath } from '@/lib/system/files';
 import { gitNow, splitRecords } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
 import { collectProblem } from '@/lib/system/problems';
-import type { Gate } from './load';
-import { scriptsNamedBy, wordsOf } from './scripts';
 
 /** The ids of files, by a name that is the same on every machine. */
 export type ScriptDigests = Record<string, string>;

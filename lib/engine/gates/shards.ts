@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import { readGates, togglesOf } from '@/lib/engine/packs/gates';
 import { LIMITS } from '@/lib/system/limits';
 import { unique } from '@/lib/system/words';
-import { readGates } from './load';
-import { type GatePlan, type Planner, skipped, togglesOf } from './plan';
+import { type GatePlan, type Planner, skipped } from './plan';
 import { type Check, IN_OTHER_SHARD } from './plan-schema';
 import { narrowPlan } from './selection';
 

@@ -1,17 +1,17 @@
 import { quote } from 'shlex';
-import type { Sites } from '@/lib/engine/checkout/sites';
-import { ASK } from '@/lib/engine/toggles/catalog';
+import { VARIABLE } from '@/lib/engine/packs/gates';
+import { ASK } from '@/lib/engine/packs/toggles';
 import { isSecretSetting, type Toggles } from '@/lib/engine/toggles/resolve';
+import type { Sites } from '@/lib/engine/workspace/sites';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { suggestName } from '@/lib/system/nearest';
 import { valueAt } from '@/lib/system/yaml-read';
 
-const VARIABLE = /\$\{([a-z_]+)\.((?<=\{repos\.)[\w.@/-]+|[A-Za-z0-9_.-]+)\}/g;
 // They differ from one machine to the next, so they are no part of a gate's definition.
 const OF_MACHINE =
   /^(repo\.abspath|(repos|path|target)\..*|toggle\.target|deck\.root|pack\.dir|workspace\.(paths|targets|packs_root)(\..*)?)$/;
 
-export interface Bindings {
+interface Bindings {
   workspace: Workspace;
   toggles: Toggles;
   sites: Sites;
@@ -19,7 +19,7 @@ export interface Bindings {
   repo: { name: string; dir: string | null } | null;
 }
 
-export interface Unresolved {
+interface Unresolved {
   name: string;
   /** What would give it a value. */
   next: string;
@@ -52,11 +52,6 @@ export function renderCommand(template: string, bindings: Bindings): Rendered {
     (whole, prefix: string, key: string) => values[`${prefix}.${key}`] ?? whole,
   );
   return { command, portable, values, unresolved };
-}
-
-/** The names of the variables in a command, such as `toggle.target`. */
-export function variablesIn(template: string): string[] {
-  return [...template.matchAll(VARIABLE)].map(([, prefix, key]) => `${prefix}.${key}`);
 }
 
 function lookUp(prefix: string, key: string, bindings: Bindings): Lookup {

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { covers, type Gate, packLabel, readGates, sourceOf } from '@/lib/engine/gates/load';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { covers, type Gate, packLabel, readGates, sourceOf } from '@/lib/engine/packs/gates';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { sourceSchema } from '@/lib/system/problems';
 import { keyOf, type SeriesId } from './sample';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { Result, RunStart } from '@/lib/engine/evidence/records';
 import { levelAt } from '@/lib/engine/gates/levels';
+import type { Result, RunStart } from '@/lib/engine/runs/records';
 
 const text = z.string().nullable();
 

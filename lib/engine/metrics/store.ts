@@ -1,5 +1,5 @@
-import type { RunStart } from '@/lib/engine/evidence/records';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import type { RunStart } from '@/lib/engine/runs/records';
 import { type Setting, standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
 import { databaseFile } from '@/lib/engine/workspace/records-dir';
 import type { Workspace } from '@/lib/engine/workspace/workspace';

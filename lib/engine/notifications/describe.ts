@@ -1,5 +1,5 @@
-import type { Bundle } from '@/lib/engine/bundle/schema';
-import { VERDICT_WORDS } from '@/lib/engine/bundle/words';
+import type { Bundle } from '@/lib/engine/bundles/schema';
+import { VERDICT_WORDS } from '@/lib/engine/bundles/words';
 import type { Consultation, Turn } from '@/lib/engine/consultations/consultation';
 import { askerOf, describeTurn, earlierTurns, speakerOf } from '@/lib/engine/consultations/turns';
 import type { Verdict } from '@/lib/engine/verdict/schema';

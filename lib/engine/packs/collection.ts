@@ -1,11 +1,11 @@
 import path from 'node:path';
+import { readDetect } from '@/lib/engine/workspace/pack-detect';
 import { ALL, NO_SCOPE } from '@/lib/engine/workspace/selection';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { DeckError } from '@/lib/system/errors';
 import { foldersIn, isDirectory } from '@/lib/system/files';
 import type { Problem } from '@/lib/system/problems';
 import { listOf } from '@/lib/system/words';
-import { readDetect } from './detect';
 import type { PackPlace } from './pack';
 
 const OLD_SHARED_NAMES = ['_workspace', '_all', '_shared', '_common'];

@@ -1,12 +1,12 @@
 import path from 'node:path';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { configFile, readDetect } from '@/lib/engine/workspace/pack-detect';
 import { isDirectory, realPath } from '@/lib/system/files';
 import { suggestName } from '@/lib/system/nearest';
 import { isShipped } from '@/lib/system/package';
 import type { Problem } from '@/lib/system/problems';
 import { readYaml } from '@/lib/system/yaml-read';
 import { checkCollection, layerPacks, repositoryPacks } from './collection';
-import { configFile, readDetect } from './detect';
 import type { Pack, PackPlace } from './pack';
 
 export interface PackSet {

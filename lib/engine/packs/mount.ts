@@ -1,12 +1,12 @@
 import path from 'node:path';
 import * as z from 'zod';
+import { configFile } from '@/lib/engine/workspace/pack-detect';
 import { DeckError } from '@/lib/system/errors';
 import { exists, namesIn } from '@/lib/system/files';
 import { isNearMiss, suggestName } from '@/lib/system/nearest';
 import type { Problem } from '@/lib/system/problems';
 import { keysInOrder, readYaml } from '@/lib/system/yaml-read';
 import { field, parseFile } from '@/lib/system/yaml-schema';
-import { configFile } from './detect';
 
 const ruleSchema = z.object({
   file: field.name.describe('The rule, such as rules/errors.md, or a folder of rules.'),

@@ -1,4 +1,5 @@
-import type { Detect } from './detect';
+import path from 'node:path';
+import type { Detect } from '@/lib/engine/workspace/pack-detect';
 
 export interface Pack {
   /** `<workspace>/<scope>` for a layer, else the folder's name. */
@@ -14,3 +15,5 @@ export interface Pack {
 
 /** A pack whose files are not read yet. */
 export type PackPlace = Omit<Pack, 'detect'>;
+
+export const publishedDir = (packDir: string): string => path.join(packDir, 'consultations');

@@ -1,12 +1,12 @@
 import path from 'node:path';
-import { teamChoicesFile } from '@/lib/engine/toggles/choices';
+import { configFile } from '@/lib/engine/workspace/pack-detect';
 import { ALL, NO_SCOPE } from '@/lib/engine/workspace/selection';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
+import { teamChoicesFile } from '@/lib/engine/workspace/workspace';
 import { foldersIn, isFile, namesIn, readText, realPath } from '@/lib/system/files';
 import { isNearMiss } from '@/lib/system/nearest';
 import { collectProblem, type Problem } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
-import { configFile } from './detect';
 import type { Pack } from './pack';
 
 /** What gives each kind of file away, in YAML, JSON or TOML. */

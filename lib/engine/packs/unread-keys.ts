@@ -1,19 +1,19 @@
-import { covers, type Gate, mergeGates, sourceOf, sourceOfCommand } from '@/lib/engine/gates/load';
-import { gateSchema } from '@/lib/engine/gates/schema';
 import { danglingEdges } from '@/lib/engine/graph/problems';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { mergeCatalog } from '@/lib/engine/toggles/catalog';
-import { teamChoicesFile } from '@/lib/engine/toggles/choices';
-import { toggleSchema } from '@/lib/engine/toggles/schema';
+import { gateSchema } from '@/lib/engine/packs/schemas/gates';
+import { toggleSchema } from '@/lib/engine/packs/schemas/toggles';
+import { configFile } from '@/lib/engine/workspace/pack-detect';
 import { descriptorSchema, repoSchema } from '@/lib/engine/workspace/schema';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
+import { teamChoicesFile } from '@/lib/engine/workspace/workspace';
 import { readText } from '@/lib/system/files';
 import { nearMissOf, suggestName } from '@/lib/system/nearest';
 import type { Problem } from '@/lib/system/problems';
 import { isRecord, type KeyPath, readYaml, valueAt, type YamlFile } from '@/lib/system/yaml-read';
-import { configFile } from './detect';
+import { covers, type Gate, mergeGates, sourceOf, sourceOfCommand } from './gates';
 import { readMountFile } from './mount';
 import type { Pack } from './pack';
+import { mergeCatalog } from './toggles';
 import { namesElsewhere } from './unread-folders';
 
 const GATE_KEYS = Object.keys(gateSchema.shape);

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { executorsFileSchema } from '@/lib/engine/advisors/executors';
-import { pricingFileSchema } from '@/lib/engine/cost/pricing-schema';
-import { checkMeasures } from '@/lib/engine/gates/measures';
-import { gatesFileSchema } from '@/lib/engine/gates/schema';
-import { catalogFileSchema, profilesFileSchema } from '@/lib/engine/toggles/schema';
-import { readLedger } from '@/lib/engine/vendor/ledger';
+import { executorsFileSchema } from '@/lib/engine/packs/schemas/executors';
+import { gatesFileSchema } from '@/lib/engine/packs/schemas/gates';
+import { pricingFileSchema } from '@/lib/engine/packs/schemas/pricing';
+import { catalogFileSchema, profilesFileSchema } from '@/lib/engine/packs/schemas/toggles';
+import { readLedger } from '@/lib/engine/packs/vendor/ledger';
+import { configFile, readDetect } from '@/lib/engine/workspace/pack-detect';
 import { DeckError } from '@/lib/system/errors';
 import { isDirectory, isFile } from '@/lib/system/files';
 import { readJson } from '@/lib/system/json';
@@ -14,8 +14,8 @@ import { packagePath } from '@/lib/system/package';
 import { collectProblem, distinct, type Problem } from '@/lib/system/problems';
 import { readYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
-import { configFile, readDetect } from './detect';
 import { readDocuments } from './documents';
+import { checkMeasures } from './measures';
 import { limitedRules, readMountFile } from './mount';
 
 const manifestSchema = z.object({

@@ -1,9 +1,9 @@
 import { declaredBaseOf } from '@/lib/engine/change/base';
-import type { Edit } from '@/lib/engine/evidence/records';
-import { nestedUnits } from '@/lib/engine/gates/inputs';
+import { nestedUnits } from '@/lib/engine/change/gate-inputs';
 import { couplingSource, edgeSource } from '@/lib/engine/graph/problems';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { ladderOf } from '@/lib/engine/toggles/catalog';
+import { ladderOf } from '@/lib/engine/packs/toggles';
+import type { Edit } from '@/lib/engine/runs/records';
 import { TEAM, Toggles } from '@/lib/engine/toggles/resolve';
 import type { Source } from '@/lib/system/errors';
 import { unique } from '@/lib/system/words';

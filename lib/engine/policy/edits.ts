@@ -1,7 +1,7 @@
 import type { PolicyFile, WorkspaceReport } from '@/lib/engine/change/report';
-import type { Edit, Waiver } from '@/lib/engine/evidence/records';
-import { commandOf } from '@/lib/engine/gates/load';
 import { Graph } from '@/lib/engine/graph/graph';
+import { commandOf } from '@/lib/engine/packs/gates';
+import type { Edit, Waiver } from '@/lib/engine/runs/records';
 import type { Source } from '@/lib/system/errors';
 import { listOf, unique } from '@/lib/system/words';
 import { applies, demandOf, type Entry, NOT_REQUIRED } from './required';

@@ -1,6 +1,6 @@
 import type { WorkspaceReport } from '@/lib/engine/change/report';
-import type { Edit, Run } from '@/lib/engine/evidence/records';
 import type { Graph } from '@/lib/engine/graph/graph';
+import type { Edit, Run } from '@/lib/engine/runs/records';
 import { digest } from '@/lib/system/names';
 import { listOf, unique } from '@/lib/system/words';
 import { type Acceptances, declared, linkRemovals, type Weakening } from './edits';

@@ -1,15 +1,14 @@
+import { nestedUnits } from '@/lib/engine/change/gate-inputs';
 import type { WorkspaceReport } from '@/lib/engine/change/report';
-import type { Edit, Run } from '@/lib/engine/evidence/records';
-import { nestedUnits } from '@/lib/engine/gates/inputs';
 import { type Levels, levelAt } from '@/lib/engine/gates/levels';
-import { type GatePlan, Planner, togglesOf } from '@/lib/engine/gates/plan';
+import { type GatePlan, Planner } from '@/lib/engine/gates/plan';
 import type { Graph } from '@/lib/engine/graph/graph';
 import { cycleProblem, danglingEdges } from '@/lib/engine/graph/problems';
+import { togglesOf } from '@/lib/engine/packs/gates';
 import { readPacks } from '@/lib/engine/packs/load';
-import { unreadDemands } from '@/lib/engine/packs/unread';
-import { ASK } from '@/lib/engine/toggles/catalog';
+import { ASK } from '@/lib/engine/packs/toggles';
+import type { Edit, Run } from '@/lib/engine/runs/records';
 import { type Setting, Toggles } from '@/lib/engine/toggles/resolve';
-import type { Policy, PolicyEdit, Requirement } from '@/lib/engine/verdict/policy';
 import { formatSource, type Source } from '@/lib/system/errors';
 import { digest } from '@/lib/system/names';
 import type { Problem } from '@/lib/system/problems';
@@ -29,6 +28,8 @@ import {
   requiredBy,
   type Subject,
 } from './required';
+import type { Policy, PolicyEdit, Requirement } from './requirement';
+import { unreadDemands } from './unread';
 import type { Versions } from './versions';
 
 export interface PolicyRequest extends Subject {

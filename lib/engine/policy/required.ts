@@ -1,9 +1,9 @@
-import type { Sites } from '@/lib/engine/checkout/sites';
 import type { Levels } from '@/lib/engine/gates/levels';
 import { type GatePlan, type PlannedCheck, Planner, withChecks } from '@/lib/engine/gates/plan';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { ASK, ladderOf } from '@/lib/engine/toggles/catalog';
+import { ASK, ladderOf } from '@/lib/engine/packs/toggles';
 import type { Standpoint, Toggles } from '@/lib/engine/toggles/resolve';
+import type { Sites } from '@/lib/engine/workspace/sites';
 import { digest } from '@/lib/system/names';
 import { PolicyToggles } from './toggles';
 

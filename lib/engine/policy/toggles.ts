@@ -1,5 +1,5 @@
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { ASK } from '@/lib/engine/toggles/catalog';
+import { ASK } from '@/lib/engine/packs/toggles';
 import { isChosen, isSecretSetting, type Setting, type Standpoint, TEAM, Toggles } from '@/lib/engine/toggles/resolve';
 import { canonical, valueProblem } from '@/lib/engine/toggles/values';
 

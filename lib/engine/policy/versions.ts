@@ -1,13 +1,13 @@
+import { policyFileAt, policyFolders } from '@/lib/engine/change/policy-files';
 import type { PolicyFile, WorkspaceReport } from '@/lib/engine/change/report';
-import { readGates } from '@/lib/engine/gates/load';
 import { Knowledge } from '@/lib/engine/knowledge';
+import { readGates } from '@/lib/engine/packs/gates';
 import { readPacks } from '@/lib/engine/packs/load';
-import { readCatalog } from '@/lib/engine/toggles/catalog';
+import { readCatalog } from '@/lib/engine/packs/toggles';
 import { TEAM, Toggles } from '@/lib/engine/toggles/resolve';
 import { NO_SCOPE } from '@/lib/engine/workspace/selection';
 import { DeckError } from '@/lib/system/errors';
 import { collectProblem, type Problem } from '@/lib/system/problems';
-import { policyFileAt, policyFolders } from './files';
 
 /** Three versions of the collection. Those that are equal are one object. */
 export interface Versions {

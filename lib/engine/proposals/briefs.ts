@@ -1,11 +1,11 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { fenced, part } from '@/lib/engine/advisors/handoff';
-import { Sites } from '@/lib/engine/checkout/sites';
 import { findTranscripts } from '@/lib/engine/cost/transcripts';
-import { mergeGates } from '@/lib/engine/gates/load';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { ladderOf, readCatalog } from '@/lib/engine/toggles/catalog';
+import { mergeGates } from '@/lib/engine/packs/gates';
+import { ladderOf, readCatalog } from '@/lib/engine/packs/toggles';
+import { Sites } from '@/lib/engine/workspace/sites';
 import { defaultRepos, requireRepo } from '@/lib/engine/workspace/workspace';
 import { DeckError } from '@/lib/system/errors';
 import { jsonLines } from '@/lib/system/json-lines';

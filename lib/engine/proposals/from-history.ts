@@ -1,10 +1,10 @@
 import pMap from 'p-map';
 import { TaskFinder } from '@/lib/engine/board/finder';
-import { GIT_PROCESSES } from '@/lib/engine/change/fingerprints';
 import { History } from '@/lib/engine/change/history';
-import { Ownership } from '@/lib/engine/checkout/ownership';
-import { checkoutsOf, type SiteCheckout, Sites } from '@/lib/engine/checkout/sites';
+import { Ownership } from '@/lib/engine/change/ownership';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { checkoutsOf, type SiteCheckout, Sites } from '@/lib/engine/workspace/sites';
+import { GIT_PROCESSES } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
 import { listOf, unique } from '@/lib/system/words';
 import type { Impacts } from './drafts';

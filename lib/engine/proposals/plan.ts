@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { mergeGates } from '@/lib/engine/gates/load';
-import { gatesFileSchema } from '@/lib/engine/gates/schema';
 import { planEdge } from '@/lib/engine/graph/edge-edit';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { configFile } from '@/lib/engine/packs/detect';
-import { ladderOf, readCatalog } from '@/lib/engine/toggles/catalog';
+import { mergeGates } from '@/lib/engine/packs/gates';
+import { gatesFileSchema } from '@/lib/engine/packs/schemas/gates';
+import { ladderOf, readCatalog } from '@/lib/engine/packs/toggles';
+import { configFile } from '@/lib/engine/workspace/pack-detect';
 import { type PlannedFile, planEdited, planEdits, planText } from '@/lib/system/file-plan';
 import { readText } from '@/lib/system/files';
 import { unknownName } from '@/lib/system/nearest';

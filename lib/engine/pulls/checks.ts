@@ -1,5 +1,5 @@
-import type { Run } from '@/lib/engine/evidence/records';
-import { isSameRepository, type Pull, type PullCheck } from './record';
+import { isSameRepository, type Pull, type PullCheck } from '@/lib/engine/change/pull';
+import type { Run } from '@/lib/engine/runs/records';
 
 /** The context of deck's commit status, which a branch rule can require. */
 export const STATUS_CONTEXT = 'deck';

@@ -1,5 +1,5 @@
+import { isMerged, type Pull } from '@/lib/engine/change/pull';
 import type { Report } from '@/lib/engine/change/report';
-import { isMerged, type Pull } from './record';
 
 /** The commit that a bundle is about in one repository, and what led to it. */
 export type Lineage = Pick<Report, 'head' | 'ancestors' | 'rewritten'> &

@@ -1,13 +1,11 @@
 import pMap from 'p-map';
-import { checkoutFailure, GIT_PROCESSES } from '@/lib/engine/change/fingerprints';
-import { Sites } from '@/lib/engine/checkout/sites';
-import { describeRemote } from '@/lib/engine/import/unit';
+import { type GitHubHost, githubHosts, hostName } from '@/lib/engine/change/hosts';
+import type { Home } from '@/lib/engine/change/pull';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { writtenUrl } from '@/lib/engine/workspace/urls';
-import { git } from '@/lib/system/git';
+import { Sites } from '@/lib/engine/workspace/sites';
+import { describeRemote, writtenUrl } from '@/lib/engine/workspace/urls';
+import { checkoutFailure, GIT_PROCESSES, git } from '@/lib/system/git';
 import type { Problem } from '@/lib/system/problems';
-import { type GitHubHost, githubHosts, hostName } from './hosts';
-import type { Home } from './record';
 
 export interface Remote {
   /** As git knows it. */

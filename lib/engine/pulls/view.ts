@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import type { Run } from '@/lib/engine/evidence/records';
+import { type Home, homeSchema, isMerged, isOpen, type PullLookup, pullSchema } from '@/lib/engine/change/pull';
 import type { Graph } from '@/lib/engine/graph/graph';
+import type { Run } from '@/lib/engine/runs/records';
 import { otherChecks } from './checks';
 import { hasWorkAfter, headStateOf, type Lineage } from './heads';
-import { type Home, homeSchema, isMerged, isOpen, type PullLookup, pullSchema } from './record';
 
 const names = z.array(z.string());
 

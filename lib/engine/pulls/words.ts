@@ -1,6 +1,6 @@
+import { isMerged, isOpen } from '@/lib/engine/change/pull';
 import { LIMITS } from '@/lib/system/limits';
 import { listOf } from '@/lib/system/words';
-import { isMerged, isOpen } from './record';
 import type { ListedHome, ListedPull, PullStatus, PullView } from './view';
 
 /** The wording that the terminal, Markdown and the page share. */

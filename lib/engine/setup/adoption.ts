@@ -1,8 +1,7 @@
 import path from 'node:path';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { withSchemas } from '@/lib/engine/schemas/link';
-import { teamChoicesFile } from '@/lib/engine/toggles/choices';
-import { layerDescriptor } from '@/lib/engine/workspace/workspace';
+import { withSchemas } from '@/lib/engine/setup/json-schemas/link';
+import { layerDescriptor, teamChoicesFile } from '@/lib/engine/workspace/workspace';
 import { resolvePath } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
 import { type PlannedFile, planText } from '@/lib/system/file-plan';

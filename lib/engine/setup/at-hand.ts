@@ -5,8 +5,8 @@ import { taskOfCheckout } from '@/lib/engine/change/current-task';
 import { History } from '@/lib/engine/change/history';
 import { TaskNames } from '@/lib/engine/change/naming';
 import { readRefs } from '@/lib/engine/change/refs';
-import { Sites } from '@/lib/engine/checkout/sites';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { Sites } from '@/lib/engine/workspace/sites';
 import { unique } from '@/lib/system/words';
 
 export const atHandSchema = z.object({ task: z.string(), branches: z.array(z.string()), repos: z.array(z.string()) });

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { rootCheckout } from '@/lib/engine/import/git-layouts';
-import { discover, type LayoutName } from '@/lib/engine/import/layouts';
-import { type Imported, matchUnits } from '@/lib/engine/import/registry';
+import { rootCheckout } from '@/lib/engine/setup/import/git-layouts';
+import { discover, type LayoutName } from '@/lib/engine/setup/import/layouts';
+import { type Imported, matchUnits } from '@/lib/engine/setup/import/registry';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { isDirectory, readText, realPath } from '@/lib/system/files';
 import type { Problem } from '@/lib/system/problems';

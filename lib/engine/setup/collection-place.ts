@@ -1,7 +1,7 @@
 import { accessSync, constants } from 'node:fs';
 import path from 'node:path';
-import { findCheckout } from '@/lib/engine/checkout/find';
 import { checkCollection } from '@/lib/engine/packs/collection';
+import { findCheckout } from '@/lib/engine/workspace/find-checkout';
 import { ALL } from '@/lib/engine/workspace/selection';
 import { layerDescriptor, type Repo } from '@/lib/engine/workspace/workspace';
 import { type Environment, userHome } from '@/lib/system/environment';

@@ -1,5 +1,5 @@
-import { type Imported, matchUnits, type Registry, registryEdits } from '@/lib/engine/import/registry';
-import type { FoundUnit } from '@/lib/engine/import/unit';
+import { type Imported, matchUnits, type Registry, registryEdits } from '@/lib/engine/setup/import/registry';
+import type { FoundUnit } from '@/lib/engine/setup/import/unit';
 import { type Descriptor, descriptorSchema } from '@/lib/engine/workspace/schema';
 import { readRepos } from '@/lib/engine/workspace/workspace';
 import { type Environment, resolvePath } from '@/lib/system/environment';

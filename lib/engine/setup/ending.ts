@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import type { Bundle } from '@/lib/engine/bundle/schema';
+import type { Bundle } from '@/lib/engine/bundles/schema';
 import { NO_SESSION } from '@/lib/engine/change/naming';
 import { gitCommand } from '@/lib/engine/change/working-copy';
-import type { Sites } from '@/lib/engine/checkout/sites';
 import { describeDirt } from '@/lib/engine/verdict/change-blockers';
+import type { Sites } from '@/lib/engine/workspace/sites';
 import { listOf, unique } from '@/lib/system/words';
 
 const text = z.string().nullable();

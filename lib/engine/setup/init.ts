@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { discoverOne } from '@/lib/engine/import/layouts';
 import { checkCollection } from '@/lib/engine/packs/collection';
-import { withSchemas } from '@/lib/engine/schemas/link';
+import { discoverOne } from '@/lib/engine/setup/import/layouts';
+import { withSchemas } from '@/lib/engine/setup/json-schemas/link';
 import { findRoot, namedWorkspaces } from '@/lib/engine/workspace/location';
 import { machineSchema } from '@/lib/engine/workspace/schema';
 import { NO_SCOPE } from '@/lib/engine/workspace/selection';

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { gitCommand } from '@/lib/engine/change/working-copy';
-import { findCheckout } from '@/lib/engine/checkout/find';
+import { findCheckout } from '@/lib/engine/workspace/find-checkout';
 import { type Environment, userHome } from '@/lib/system/environment';
 import { isDeckError } from '@/lib/system/errors';
 import { applyFiles, type PlannedFile } from '@/lib/system/file-plan';

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { findCheckout } from '@/lib/engine/checkout/find';
-import { discover } from '@/lib/engine/import/layouts';
+import { discover } from '@/lib/engine/setup/import/layouts';
+import { findCheckout } from '@/lib/engine/workspace/find-checkout';
 import { findRoot, type Location, locate } from '@/lib/engine/workspace/location';
 import { type Environment, userHome } from '@/lib/system/environment';
 import { isDeckError } from '@/lib/system/errors';

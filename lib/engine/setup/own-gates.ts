@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { type Gate, readGates } from '@/lib/engine/gates/load';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { configFile } from '@/lib/engine/packs/detect';
+import { type Gate, readGates } from '@/lib/engine/packs/gates';
 import { readPacks } from '@/lib/engine/packs/load';
+import { configFile } from '@/lib/engine/workspace/pack-detect';
 import { oneLine } from '@/lib/system/words';
 import { type KeyPath, readYaml, valueAt } from '@/lib/system/yaml-read';
 

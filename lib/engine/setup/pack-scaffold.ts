@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { configFile } from '@/lib/engine/packs/detect';
+import { configFile } from '@/lib/engine/workspace/pack-detect';
 import { DeckError } from '@/lib/system/errors';
 import { type PlannedFile, planEdits, planText } from '@/lib/system/file-plan';
 import { readText } from '@/lib/system/files';

@@ -1,8 +1,8 @@
-import { readGates, sourceOf } from '@/lib/engine/gates/load';
 import { planEdge } from '@/lib/engine/graph/edge-edit';
 import { declaredLinks } from '@/lib/engine/graph/problems';
-import { registryEdits } from '@/lib/engine/import/registry';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { readGates, sourceOf } from '@/lib/engine/packs/gates';
+import { registryEdits } from '@/lib/engine/setup/import/registry';
 import { DeckError } from '@/lib/system/errors';
 import { type PlannedFile, planEdited, planEdits } from '@/lib/system/file-plan';
 import { readText } from '@/lib/system/files';

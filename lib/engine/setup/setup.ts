@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { discover, type LayoutName, nothingFound } from '@/lib/engine/import/layouts';
-import { matchUnits } from '@/lib/engine/import/registry';
 import { checkCollection, repositoryPacks } from '@/lib/engine/packs/collection';
-import { withSchemas } from '@/lib/engine/schemas/link';
+import { discover, type LayoutName, nothingFound } from '@/lib/engine/setup/import/layouts';
+import { matchUnits } from '@/lib/engine/setup/import/registry';
+import { withSchemas } from '@/lib/engine/setup/json-schemas/link';
 import { DATABASE, hasRecords, MARKER, markerText, recordsDir } from '@/lib/engine/workspace/records-dir';
 import { NO_SCOPE, namedStateDir, selectionFile } from '@/lib/engine/workspace/selection';
 import { layerDescriptor } from '@/lib/engine/workspace/workspace';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { readDetect } from '@/lib/engine/packs/detect';
+import { readDetect } from '@/lib/engine/workspace/pack-detect';
 import { ALL, NO_SCOPE } from '@/lib/engine/workspace/selection';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { type Environment, resolvePath, splitPaths } from '@/lib/system/environment';

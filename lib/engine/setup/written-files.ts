@@ -1,8 +1,8 @@
 import { lstatSync } from 'node:fs';
 import path from 'node:path';
-import type { Sites } from '@/lib/engine/checkout/sites';
-import type { Run } from '@/lib/engine/evidence/records';
-import { PATHS_NAMED } from '@/lib/engine/gates/input-watch';
+import { PATHS_NAMED } from '@/lib/engine/runs/input-watch';
+import type { Run } from '@/lib/engine/runs/records';
+import type { Sites } from '@/lib/engine/workspace/sites';
 import { git, splitRecords } from '@/lib/system/git';
 import { unique } from '@/lib/system/words';
 

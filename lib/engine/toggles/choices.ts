@@ -1,6 +1,8 @@
 import path from 'node:path';
 import { distance } from 'fastest-levenshtein';
+import { type ChoicesData, choicesFileSchema } from '@/lib/engine/packs/schemas/toggles';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
+import { teamChoicesFile } from '@/lib/engine/workspace/workspace';
 import { namesIn } from '@/lib/system/files';
 import { fileNameOf, slug } from '@/lib/system/names';
 import { suggestName } from '@/lib/system/nearest';
@@ -8,7 +10,6 @@ import type { Problem } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
 import type { KeyPath, YamlFile } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
-import { type ChoicesData, choicesFileSchema } from './schema';
 
 /** A layer that is a file, and so can be written. */
 export type Place =
@@ -30,9 +31,6 @@ export interface Choice {
   valueKeys: KeyPath;
   reasonKeys: KeyPath;
 }
-
-export const teamChoicesFile = ({ descriptor }: Workspace): string =>
-  path.join(path.dirname(descriptor.file), 'choices.yaml');
 
 export function choicesFile(workspace: Workspace, place: Place): string {
   if (place.layer !== 'task')

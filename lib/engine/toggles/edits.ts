@@ -1,9 +1,9 @@
+import type { Toggle } from '@/lib/engine/packs/toggles';
 import { requireScope } from '@/lib/engine/workspace/scopes';
 import { requireRepo, type Workspace } from '@/lib/engine/workspace/workspace';
 import { DeckError } from '@/lib/system/errors';
 import { unknownName } from '@/lib/system/nearest';
 import type { YamlEdit } from '@/lib/system/yaml-edit';
-import type { Toggle } from './catalog';
 import type { Choice, Place } from './choices';
 
 /** Reads `--at`: `task`, `workspace`, `scope:<name>`, `repo:<name>` or a bare name. */

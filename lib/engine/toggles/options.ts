@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { ASK, type Catalog, type Toggle } from '@/lib/engine/packs/toggles';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
-import { ASK, type Catalog, type Toggle } from './catalog';
 import { canonical, valuesOf } from './values';
 
 /** What an agent's question tool has room for. */

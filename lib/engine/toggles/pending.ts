@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { ASK, type Toggle } from '@/lib/engine/packs/toggles';
 import { globMatcher } from '@/lib/system/glob';
 import { unknownName } from '@/lib/system/nearest';
-import { ASK, type Toggle } from './catalog';
 import { HEADER_LENGTH, optionSchema, optionsOf } from './options';
 import type { Toggles } from './resolve';
 

@@ -1,13 +1,6 @@
 import { quote } from 'shlex';
 import * as z from 'zod';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import type { Workspace } from '@/lib/engine/workspace/workspace';
-import type { Variables } from '@/lib/system/environment';
-import { DeckError } from '@/lib/system/errors';
-import { unknownName } from '@/lib/system/nearest';
-import { type Problem, sourceSchema } from '@/lib/system/problems';
-import { isSecretName, MASK } from '@/lib/system/secrets';
-import { readYaml, type YamlFile } from '@/lib/system/yaml-read';
 import {
   ASK,
   type Catalog,
@@ -17,7 +10,14 @@ import {
   readCatalog,
   requireToggle,
   type Toggle,
-} from './catalog';
+} from '@/lib/engine/packs/toggles';
+import type { Workspace } from '@/lib/engine/workspace/workspace';
+import type { Variables } from '@/lib/system/environment';
+import { DeckError } from '@/lib/system/errors';
+import { unknownName } from '@/lib/system/nearest';
+import { type Problem, sourceSchema } from '@/lib/system/problems';
+import { isSecretName, MASK } from '@/lib/system/secrets';
+import { readYaml, type YamlFile } from '@/lib/system/yaml-read';
 import { type Choices, choiceAt, choicesFile, type Place, parseChoices, placeLabel, strayChoices } from './choices';
 import type { LeadChoice } from './lead-choice';
 import { canonical, isFreeText, valueProblem } from './values';

@@ -1,7 +1,7 @@
-import type { Gate } from '@/lib/engine/gates/load';
-import { togglesOf } from '@/lib/engine/gates/plan';
+import type { Gate } from '@/lib/engine/packs/gates';
+import { togglesOf } from '@/lib/engine/packs/gates';
+import { ASK, type Toggle } from '@/lib/engine/packs/toggles';
 import { unique } from '@/lib/system/words';
-import { ASK, type Toggle } from './catalog';
 import { canonical } from './values';
 
 const IDLE = ['off', 'none', 'false'];

@@ -1,9 +1,9 @@
+import type { ToggleEntry } from '@/lib/engine/packs/schemas/toggles';
+import { ASK, type Catalog, CORE, declarationOf, sourceOfKey, type Toggle } from '@/lib/engine/packs/toggles';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { suggestName } from '@/lib/system/nearest';
 import type { Problem } from '@/lib/system/problems';
-import { ASK, type Catalog, CORE, declarationOf, sourceOfKey, type Toggle } from './catalog';
 import { asksForTarget, HEADER_LENGTH } from './options';
-import type { ToggleEntry } from './schema';
 import { canonical, valueProblem, valuesOf } from './values';
 
 const MOST_OPTIONS = 4;

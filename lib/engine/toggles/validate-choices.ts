@@ -1,10 +1,10 @@
+import { choicesFileSchema } from '@/lib/engine/packs/schemas/toggles';
+import { ASK } from '@/lib/engine/packs/toggles';
 import { nearMissOf, suggestName } from '@/lib/system/nearest';
 import type { Problem } from '@/lib/system/problems';
 import { isRecord, type KeyPath, readYaml, type YamlFile } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
-import { ASK } from './catalog';
 import { type Choices, choiceAt, choicesFile, idsAt, misplacedValues, type Place, placesIn } from './choices';
-import { choicesFileSchema } from './schema';
 import type { CatalogCheck, Findings } from './validate-catalog';
 
 /** Checks every block of the choices file that holds `top`, whichever scope or repository is in use. */

@@ -1,11 +1,11 @@
-import { mergeGates, sourceOf } from '@/lib/engine/gates/load';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { mergeGates, sourceOf } from '@/lib/engine/packs/gates';
 import { refuseCollisions } from '@/lib/engine/packs/overlap';
+import { mergeCatalog } from '@/lib/engine/packs/toggles';
 import { isDeckError } from '@/lib/system/errors';
 import { isInside } from '@/lib/system/files';
 import { packagePath } from '@/lib/system/package';
 import { distinct } from '@/lib/system/problems';
-import { mergeCatalog } from './catalog';
 import { type Place, tasksWithChoices } from './choices';
 import { unservedValues, wantedBy } from './served';
 import { CatalogCheck, type Findings } from './validate-catalog';

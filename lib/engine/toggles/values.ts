@@ -1,8 +1,8 @@
+import { ASK, type Catalog, ladderOf, type Toggle } from '@/lib/engine/packs/toggles';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { suggestName } from '@/lib/system/nearest';
 import type { Problem } from '@/lib/system/problems';
 import { parseBoolean } from '@/lib/system/yaml-schema';
-import { ASK, type Catalog, ladderOf, type Toggle } from './catalog';
 
 /** The value of a `values_from: ladder` toggle that names no rung. */
 export const NO_RUNG = 'none';

@@ -1,7 +1,7 @@
-import type { Run, Waiver } from '@/lib/engine/evidence/records';
+import type { Policy } from '@/lib/engine/policy/requirement';
+import type { Run, Waiver } from '@/lib/engine/runs/records';
 import type { Finding } from './findings';
 import type { Inputs } from './inputs';
-import type { Policy } from './policy';
 import type { Blocker } from './schema';
 
 /** All that a verdict is made from, as plain data. */

@@ -1,4 +1,4 @@
-import type { Waiver } from '@/lib/engine/evidence/records';
+import type { Waiver } from '@/lib/engine/runs/records';
 import type { Case } from './case';
 import { changeBlockers } from './change-blockers';
 import { belowFloor, checkBlockers, isOpen, nothingPassed, rerunCommand } from './check-blockers';

@@ -1,5 +1,5 @@
 import type { Entry } from '@/lib/engine/policy/required';
-import type { Policy, Requirement } from './policy';
+import type { Policy, Requirement } from '@/lib/engine/policy/requirement';
 import type { Results, Standing } from './results';
 import type { CheckStatus } from './schema';
 

@@ -1,20 +1,9 @@
+import type { CheckInputs } from '@/lib/engine/change/gate-inputs';
 import type { Change, Fingerprints, Report } from '@/lib/engine/change/report';
-import type { CheckInputs } from '@/lib/engine/gates/inputs';
+import { withInputs } from '@/lib/engine/change/report';
 import type { Graph } from '@/lib/engine/graph/graph';
 import { digest } from '@/lib/system/names';
 import type { TaskReach } from './reach';
-
-/** The name, in a snapshot, of the files of a unit that a gate's `inputs` pick. */
-export const partKey = (unit: string, key: string): string => `${unit} ${key}`;
-
-/** The given units, all that impact them, and what `more` gives for any of these. */
-export function withInputs(graph: Graph, units: Iterable<string>, more: (unit: string) => readonly string[]): string[] {
-  const found = new Set([...units].filter((unit) => graph.has(unit)));
-  for (const unit of found) {
-    for (const other of [...graph.impactedBy(unit), ...more(unit)]) if (graph.has(other)) found.add(other);
-  }
-  return [...found];
-}
 
 const pick = ({ fingerprint, parts }: Fingerprints, { only }: CheckInputs): string | undefined =>
   (only && parts[only.key]) || fingerprint;

@@ -1,9 +1,9 @@
 import { quote } from 'shlex';
+import type { PolicyEdit } from '@/lib/engine/policy/requirement';
 import { digest } from '@/lib/system/names';
 import { listOf, unique } from '@/lib/system/words';
 import type { Case } from './case';
 import { type Finding, nameOf } from './findings';
-import type { PolicyEdit } from './policy';
 import { unitsOf } from './results';
 import type { Blocker } from './schema';
 

@@ -1,8 +1,8 @@
-import { ABSENT, UNKNOWN } from '@/lib/engine/change/report';
-import type { Run, Snapshot, StoredResult } from '@/lib/engine/evidence/records';
+import { ABSENT, partKey, UNKNOWN } from '@/lib/engine/change/report';
 import type { PlannedCheck } from '@/lib/engine/gates/plan';
+import type { Run, Snapshot, StoredResult } from '@/lib/engine/runs/records';
 import { listOf, unique } from '@/lib/system/words';
-import { type Inputs, partKey } from './inputs';
+import type { Inputs } from './inputs';
 
 export interface Attempt {
   run: Run;

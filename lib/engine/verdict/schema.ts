@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { stageSchema } from '@/lib/engine/consultations/consultation';
-import { waiverSchema } from '@/lib/engine/evidence/records';
+import { waiverSchema } from '@/lib/engine/runs/records';
 import { sourceSchema } from '@/lib/system/problems';
 import { BLOCKER_KINDS } from './kinds';
 

@@ -1,5 +1,5 @@
 import { isReadable } from '@/lib/engine/change/report';
-import type { Waiver } from '@/lib/engine/evidence/records';
+import type { Waiver } from '@/lib/engine/runs/records';
 import type { Case } from './case';
 import type { Blocker } from './schema';
 

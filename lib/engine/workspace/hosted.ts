@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { findCheckout } from '@/lib/engine/checkout/find';
 import { type Environment, resolvePath } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
 import { exists, foldersIn, isDirectory, isFile, isInside, realPath } from '@/lib/system/files';
 import { unknownName } from '@/lib/system/nearest';
 import { listOf } from '@/lib/system/words';
+import { findCheckout } from './find-checkout';
 import type { Location } from './location';
 import { deckHome, NO_SCOPE } from './selection';
 

@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import pMap from 'p-map';
 import * as z from 'zod';
-import { findCheckout } from '@/lib/engine/checkout/find';
 import type { Variables } from '@/lib/system/environment';
 import { ancestorsOf } from '@/lib/system/files';
 import { git } from '@/lib/system/git';
 import { unique } from '@/lib/system/words';
+import { findCheckout } from './find-checkout';
 import { mountedFiles } from './mounts';
 import type { Workspace } from './workspace';
 

@@ -1,13 +1,13 @@
 import path from 'node:path';
-import { findCheckout } from '@/lib/engine/checkout/find';
-import { readDetect } from '@/lib/engine/packs/detect';
 import { type Environment, resolvePath, splitPaths } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
 import { ancestorsOf, exists, foldersIn, isDirectory, isFile, isInside, realPath } from '@/lib/system/files';
 import type { Problem } from '@/lib/system/problems';
 import { readYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
+import { findCheckout } from './find-checkout';
 import { locateHosted } from './hosted';
+import { readDetect } from './pack-detect';
 import { machineSchema } from './schema';
 import { deckHome, NO_SCOPE, namedStateDir, readSelection, type Selection } from './selection';
 

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { findCheckout } from '@/lib/engine/checkout/find';
 import { fileNameOf } from '@/lib/system/names';
+import { findCheckout } from './find-checkout';
 
 export const DATABASE = 'deck.db';
 /** In the state folder, and says where its records are. It tells records that were lost from none yet. */

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { TRACKER_SCHEMAS } from '@/lib/engine/board/tracker-config';
 import { field } from '@/lib/system/yaml-schema';
+import { TRACKER_SCHEMAS } from './tracker-config';
 
 const text = field.text.optional();
 

@@ -1,5 +1,4 @@
 import path from 'node:path';
-import { shippedPack } from '@/lib/engine/packs/shipped';
 import { type Environment, resolvePath, splitPaths } from '@/lib/system/environment';
 import { DeckError, type Source } from '@/lib/system/errors';
 import { isFile } from '@/lib/system/files';
@@ -13,6 +12,7 @@ import { type Location, standsElsewhere } from './location';
 import { type Descriptor, descriptorSchema, type Machine, machineSchema, type Target } from './schema';
 import { activeScopeOf, readScopes, type Scope } from './scopes';
 import { NO_SCOPE } from './selection';
+import { shippedPack } from './shipped-packs';
 
 export interface Repo {
   name: string;
@@ -222,3 +222,6 @@ export function requireRepo(workspace: Workspace, name: string): Repo {
 export function defaultRepos(workspace: Workspace): string[] {
   return workspace.activeScope?.repos ?? [...workspace.repos.keys()];
 }
+
+export const teamChoicesFile = ({ descriptor }: Workspace): string =>
+  path.join(path.dirname(descriptor.file), 'choices.yaml');

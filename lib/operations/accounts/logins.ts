@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { inTransaction } from '@/db/open';
 import { allPeople, updatePerson } from '@/db/queries/people';
 import { isSamePerson } from '@/lib/engine/board/task';
-import type { TrackerConfig } from '@/lib/engine/board/tracker-config';
+import type { TrackerConfig } from '@/lib/engine/workspace/tracker-config';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';

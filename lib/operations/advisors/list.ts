@@ -2,18 +2,12 @@ import { hostname } from 'node:os';
 import * as z from 'zod';
 import { latestAdvisorRuns } from '@/db/queries/advisors';
 import { taskNotes } from '@/db/queries/tasks';
-import {
-  ADAPTERS,
-  type Executor,
-  GUARANTEES,
-  guaranteesSchema,
-  MODES,
-  readExecutors,
-} from '@/lib/engine/advisors/executors';
+import { type Executor, GUARANTEES, guaranteesSchema, readExecutors } from '@/lib/engine/advisors/executors';
 import { type Health, healthOf, healthSchema, lackOf } from '@/lib/engine/advisors/health';
 import { route } from '@/lib/engine/advisors/routing';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { prose } from '@/lib/engine/consultations/draft';
+import { ADAPTERS, MODES } from '@/lib/engine/packs/schemas/executors';
 import type { Context } from '@/lib/operations/context';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';

@@ -5,9 +5,9 @@ import { isDone } from '@/lib/engine/board/task';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { requireTask } from '@/lib/operations/shared/board';
 import { DeckError } from '@/lib/system/errors';
 import { requireMayAccept, requireOwnWord } from './authorship';
-import { requireTask } from './current';
 import { shown, shownTaskSchema } from './show';
 
 export const acceptCriterion = defineOperation({

@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import { boardQuestionSchema, pendingDecisions } from '@/lib/engine/board/decisions';
-import { readCatalog } from '@/lib/engine/toggles/catalog';
+import { readCatalog } from '@/lib/engine/packs/toggles';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { boardHealthSchema, currentBoard, freshnessInput, requireTask } from '@/lib/operations/shared/board';
 import { unknownName } from '@/lib/system/nearest';
-import { boardHealthSchema, currentBoard, freshnessInput, requireTask } from './current';
 
 const ALL = 'all';
 

@@ -2,9 +2,8 @@ import type { Db } from '@/db/open';
 import { actsOn } from '@/db/queries/tasks';
 import { isSamePerson } from '@/lib/engine/board/task';
 import type { Context } from '@/lib/operations/context';
-
+import { isLead } from '@/lib/operations/shared/board-writes';
 import { DeckError } from '@/lib/system/errors';
-import { isLead } from './writing';
 
 /** A person takes back or replaces their own word. Another's needs a lead. */
 export function requireOwnWord(context: Context, author: string, did: string): void {

@@ -6,15 +6,15 @@ import { TaskFinder } from '@/lib/engine/board/finder';
 import type { HeldFrom } from '@/lib/engine/board/groups';
 import { problemOf } from '@/lib/engine/board/reading';
 import { bareTitle, isDone, isHeld, type Task, taskSchema } from '@/lib/engine/board/task';
-import { bundleSchema } from '@/lib/engine/bundle/schema';
+import { bundleSchema } from '@/lib/engine/bundles/schema';
 import { verdictSchema } from '@/lib/engine/verdict/schema';
-import { questionFinder } from '@/lib/operations/ask/deferred-task';
 import { followCode } from '@/lib/operations/bundles/follow-code';
 import { listedBundle } from '@/lib/operations/bundles/listed';
 import type { Context } from '@/lib/operations/context';
+import type { CurrentBoard } from '@/lib/operations/shared/board';
+import { holdOf, holdSchema } from '@/lib/operations/shared/holders';
 import { LIMITS } from '@/lib/system/limits';
-import type { CurrentBoard } from './current';
-import { holdOf, holdSchema } from './hold';
+import { questionFinder } from './deferred-task';
 
 /** So many of the last finished tasks are searched for later commits. */
 const FINISHED_FOLLOWED = 25;

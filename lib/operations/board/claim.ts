@@ -11,12 +11,7 @@ import type { Context } from '@/lib/operations/context';
 import { reasonInput, taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { DeckError } from '@/lib/system/errors';
-import { unique } from '@/lib/system/words';
-import { boardHealthSchema, currentBoard, freshnessInput, requireTask } from './current';
-import { fetchBoard } from './fetch';
-import { isHolder } from './hold';
-import { claimantOf, heldInSession, rivalSession } from './sessions';
+import { boardHealthSchema, currentBoard, freshnessInput, requireTask } from '@/lib/operations/shared/board';
 import {
   deskOf,
   fileOf,
@@ -30,7 +25,11 @@ import {
   requireMayForce,
   withBoardLock,
   writeFlags,
-} from './writing';
+} from '@/lib/operations/shared/board-writes';
+import { fetchBoard } from '@/lib/operations/shared/fetch-board';
+import { claimantOf, heldInSession, isHolder, rivalSession } from '@/lib/operations/shared/holders';
+import { DeckError } from '@/lib/system/errors';
+import { unique } from '@/lib/system/words';
 
 const input = z.object({
   id: taskInput,

@@ -5,10 +5,9 @@ import { addAcceptance } from '@/db/queries/tasks';
 import { requireCriterion } from '@/lib/engine/board/criteria';
 import { editTask } from '@/lib/engine/board/file-writes';
 import { DONE, isDone, isSamePerson, type Task, taskSchema } from '@/lib/engine/board/task';
-import { frozen } from '@/lib/engine/bundle/frozen';
-import { closedAfterMerge, withTaskAsOf } from '@/lib/engine/bundle/merged';
-import type { Bundle } from '@/lib/engine/bundle/schema';
-import { closeAnswered, questionOf } from '@/lib/operations/ask/deferred-task';
+import { frozen } from '@/lib/engine/bundles/frozen';
+import { closedAfterMerge, withTaskAsOf } from '@/lib/engine/bundles/merged';
+import type { Bundle } from '@/lib/engine/bundles/schema';
 import { collectReports } from '@/lib/operations/bundles/refresh';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { liveBundle } from '@/lib/operations/bundles/stored';
@@ -17,10 +16,7 @@ import type { Context } from '@/lib/operations/context';
 import { reasonInput, taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY, signatureOf } from '@/lib/operations/roles';
-import { DeckError } from '@/lib/system/errors';
-import { oneLine } from '@/lib/system/words';
-import { requireMayAccept } from './authorship';
-import { requireTask } from './current';
+import { requireTask } from '@/lib/operations/shared/board';
 import {
   deskOf,
   fileOf,
@@ -34,7 +30,11 @@ import {
   type TicketDesk,
   withBoardLock,
   writeFlags,
-} from './writing';
+} from '@/lib/operations/shared/board-writes';
+import { DeckError } from '@/lib/system/errors';
+import { oneLine } from '@/lib/system/words';
+import { requireMayAccept } from './authorship';
+import { closeAnswered, questionOf } from './deferred-task';
 
 const BLOCKERS_NAMED = 6;
 

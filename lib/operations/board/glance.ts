@@ -2,9 +2,9 @@ import * as z from 'zod';
 import { isHeld } from '@/lib/engine/board/task';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { boardHealthSchema, currentBoard, freshnessInput } from '@/lib/operations/shared/board';
+import { isHolder } from '@/lib/operations/shared/holders';
 import { cardMaker, cardSchema } from './cards';
-import { boardHealthSchema, currentBoard, freshnessInput } from './current';
-import { isHolder } from './hold';
 import { firstFree } from './next';
 
 const HELD_LISTED = 8;

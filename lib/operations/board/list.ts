@@ -3,7 +3,7 @@ import { taskSchema } from '@/lib/engine/board/task';
 import { heldTo } from '@/lib/operations/held';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { boardHealthSchema, currentBoard, freshnessInput } from './current';
+import { boardHealthSchema, currentBoard, freshnessInput } from '@/lib/operations/shared/board';
 
 const output = boardHealthSchema.extend({ tasks: z.array(taskSchema) });
 

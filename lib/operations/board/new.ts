@@ -14,12 +14,12 @@ import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { currentBoard, HOW_TO_DECLARE, requireTask } from '@/lib/operations/shared/board';
+import { keepTicket, requireBoardWrites, withBoardLock, writeFlags } from '@/lib/operations/shared/board-writes';
 import { openTracker } from '@/lib/services/trackers';
 import { DeckError } from '@/lib/system/errors';
 import { unknownName } from '@/lib/system/nearest';
 import { unique } from '@/lib/system/words';
-import { currentBoard, HOW_TO_DECLARE, requireTask } from './current';
-import { keepTicket, requireBoardWrites, withBoardLock, writeFlags } from './writing';
 
 const line = (what: string, most: number): z.ZodString =>
   z

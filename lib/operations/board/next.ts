@@ -4,12 +4,18 @@ import { isDone, isHeld, OPEN, type Task, taskSchema } from '@/lib/engine/board/
 import type { Context } from '@/lib/operations/context';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import {
+  awaitedStates,
+  boardHealthSchema,
+  type CurrentBoard,
+  currentBoard,
+  freshnessInput,
+} from '@/lib/operations/shared/board';
+import { personInput, withBoardLock, writeFlags } from '@/lib/operations/shared/board-writes';
+import { fetchBoard } from '@/lib/operations/shared/fetch-board';
 import { DeckError, isDeckError } from '@/lib/system/errors';
 import { listOf } from '@/lib/system/words';
 import { claim, claimedSchema } from './claim';
-import { awaitedStates, boardHealthSchema, type CurrentBoard, currentBoard, freshnessInput } from './current';
-import { fetchBoard } from './fetch';
-import { personInput, withBoardLock, writeFlags } from './writing';
 
 const PASSED_OVER_LISTED = 10;
 

@@ -3,12 +3,12 @@ import { collisionSchema } from '@/lib/engine/board/conflicts';
 import { allSources } from '@/lib/engine/board/sources';
 import { isDone } from '@/lib/engine/board/task';
 import { shownSchema } from '@/lib/engine/consultations/consultation';
-import { questionOf } from '@/lib/operations/ask/deferred-task';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation, type OutputOf } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { boardHealthSchema, currentBoard, freshnessInput, requireTask } from './current';
-import { holdOf, holdSchema } from './hold';
+import { boardHealthSchema, currentBoard, freshnessInput, requireTask } from '@/lib/operations/shared/board';
+import { holdOf, holdSchema } from '@/lib/operations/shared/holders';
+import { questionOf } from './deferred-task';
 import { shown, shownTaskSchema } from './show';
 
 export const taskOutlook = defineOperation({

@@ -4,12 +4,18 @@ import { groupTasks, heldFromSchema } from '@/lib/engine/board/groups';
 import { isDone, type Task, taskSchema } from '@/lib/engine/board/task';
 import { orderUnits } from '@/lib/engine/graph/order';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { ASK } from '@/lib/engine/toggles/catalog';
+import { ASK } from '@/lib/engine/packs/toggles';
 import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import {
+  awaitedStates,
+  boardHealthSchema,
+  type CurrentBoard,
+  currentBoard,
+  freshnessInput,
+} from '@/lib/operations/shared/board';
 import { DeckError } from '@/lib/system/errors';
-import { awaitedStates, boardHealthSchema, type CurrentBoard, currentBoard, freshnessInput } from './current';
 
 const names = z.array(z.string());
 const plannedTaskSchema = taskSchema

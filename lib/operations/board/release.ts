@@ -6,9 +6,7 @@ import { IN_PROGRESS, isDone, isHeld, isSamePerson, OPEN, taskSchema } from '@/l
 import { reasonInput, taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { DeckError } from '@/lib/system/errors';
-import { requireTask } from './current';
-import { requireOwnSession } from './sessions';
+import { requireTask } from '@/lib/operations/shared/board';
 import {
   deskOf,
   heldBy,
@@ -21,7 +19,9 @@ import {
   requireMayForce,
   withBoardLock,
   writeFlags,
-} from './writing';
+} from '@/lib/operations/shared/board-writes';
+import { requireOwnSession } from '@/lib/operations/shared/holders';
+import { DeckError } from '@/lib/system/errors';
 
 const WAY_OUT = 'Only the holder releases a task. A lead can add --force.';
 

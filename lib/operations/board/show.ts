@@ -5,12 +5,12 @@ import { Conflicts } from '@/lib/engine/board/conflicts';
 import { criteriaOf, criterionSchema } from '@/lib/engine/board/criteria';
 import { isDone, type Task, taskSchema } from '@/lib/engine/board/task';
 import { orderUnits } from '@/lib/engine/graph/order';
-import { questionOf } from '@/lib/operations/ask/deferred-task';
 import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { freshnessInput, requireTask } from './current';
+import { freshnessInput, requireTask } from '@/lib/operations/shared/board';
+import { questionOf } from './deferred-task';
 
 export const shownTaskSchema = taskSchema.extend({
   criteria: z.array(criterionSchema),

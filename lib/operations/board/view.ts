@@ -3,10 +3,10 @@ import { isDone, isHeld, isSamePerson, OPEN, type Task } from '@/lib/engine/boar
 import { requireRepo } from '@/lib/engine/workspace/workspace';
 import { defineOperation, type OutputOf } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { type CurrentBoard, currentBoard, freshnessInput } from '@/lib/operations/shared/board';
 import { problemSchema } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
 import { cardMaker, cardSchema, type Placing } from './cards';
-import { type CurrentBoard, currentBoard, freshnessInput } from './current';
 import { planOf, planSchema } from './plan';
 
 const PAGE_SIZE = 48;

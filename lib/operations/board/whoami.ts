@@ -4,9 +4,9 @@ import { activeSources } from '@/lib/engine/board/sources';
 import { noInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { nameOnTracker } from '@/lib/operations/shared/tracker-logins';
 import { openTracker } from '@/lib/services/trackers';
 import { problemSchema } from '@/lib/system/problems';
-import { nameOnTracker } from './logins';
 
 const text = z.string().nullable();
 

@@ -3,8 +3,8 @@ import { Conflicts, conflictSchema } from '@/lib/engine/board/conflicts';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { currentBoard, freshnessInput, requireTask } from '@/lib/operations/shared/board';
 import { DeckError } from '@/lib/system/errors';
-import { currentBoard, freshnessInput, requireTask } from './current';
 
 const chain = z.array(z.string());
 

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { AGENT_SHOP, agentShop } from '@/e2e/support/agent-shop';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
-import { renderBrief } from '@/lib/cli/render/brief';
-import { askQuestion } from '@/lib/operations/ask/new';
-import { resolveConsultation } from '@/lib/operations/ask/turns';
+import { askQuestion } from '@/lib/operations/consultations/new';
+import { resolveConsultation } from '@/lib/operations/consultations/turns';
 import { setToggle } from '@/lib/operations/toggles/set';
+import { renderBrief } from '@/lib/text/brief';
 import { showBrief } from './show';
 
 const briefOf = async (box, id) => renderBrief(await callIn(box, showBrief, { id }, { role: 'agent' })).join('\n');

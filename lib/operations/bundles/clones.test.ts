@@ -2,7 +2,7 @@ import { renameSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { BROKEN, blocker, clonedShop, expectReady } from '@/e2e/support/cloned-shop';
 import { callIn } from '@/e2e/support/fixtures';
-import { bundleMarkdown } from '@/lib/engine/bundle/markdown';
+import { bundleMarkdown } from '@/lib/engine/bundles/markdown';
 import { runPipeline } from '@/lib/operations/ci/run';
 import { doctor } from '@/lib/operations/doctor/check';
 

@@ -1,6 +1,6 @@
 import type * as z from 'zod';
-import { buildBundle } from '@/lib/engine/bundle/build';
-import type { Bundle } from '@/lib/engine/bundle/schema';
+import { buildBundle } from '@/lib/engine/bundles/build';
+import type { Bundle } from '@/lib/engine/bundles/schema';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import { parcelsOf } from '@/lib/operations/team/outbox';

@@ -4,7 +4,7 @@ import { freezeStateOf } from '@/db/queries/frozen';
 import { reportsOfTask } from '@/db/queries/reports';
 import { codeState } from '@/lib/engine/change/all-checkouts';
 import type { Context } from '@/lib/operations/context';
-import { patiently } from '@/lib/operations/freshness';
+import { patiently } from '@/lib/operations/shared/freshness';
 import { isDeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { Recent } from '@/lib/system/recent';

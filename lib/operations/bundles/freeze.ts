@@ -5,15 +5,15 @@ import { acceptancesOf, taskNotes } from '@/db/queries/tasks';
 import { criteriaOf } from '@/lib/engine/board/criteria';
 import { type Lookup, TaskFinder } from '@/lib/engine/board/finder';
 import { isDone } from '@/lib/engine/board/task';
-import { buildBundle } from '@/lib/engine/bundle/build';
-import { frozen } from '@/lib/engine/bundle/frozen';
-import { type Bundle, bundleSchema } from '@/lib/engine/bundle/schema';
-import { statusOf } from '@/lib/engine/evidence/run-view';
+import { buildBundle } from '@/lib/engine/bundles/build';
+import { frozen } from '@/lib/engine/bundles/frozen';
+import { type Bundle, bundleSchema } from '@/lib/engine/bundles/schema';
+import { isMerged, isOpen, nameOfPull, type Pull, pullsIn } from '@/lib/engine/change/pull';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { isMerged, isOpen, nameOfPull, type Pull, pullsIn } from '@/lib/engine/pulls/record';
+import { statusOf } from '@/lib/engine/runs/run-view';
 import { storedTrends } from '@/lib/operations/metrics/trends';
+import { recordsOfTask } from '@/lib/operations/shared/stored-task';
 import { freezeMerged, withPullsNow } from './merged';
-import { recordsOfTask } from './records';
 
 /**
  * A finished task's bundle, or null while the task is in flight.

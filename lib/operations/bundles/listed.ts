@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import type { Db } from '@/db/open';
 import type { TaskFinder } from '@/lib/engine/board/finder';
-import { bundleSchema } from '@/lib/engine/bundle/schema';
-import { runSummarySchema } from '@/lib/engine/evidence/run-view';
+import { bundleSchema } from '@/lib/engine/bundles/schema';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { keepForTask } from './records';
+import { runSummarySchema } from '@/lib/engine/runs/run-view';
+import { keepForTask } from '@/lib/operations/shared/stored-task';
 import { bundleFromStore } from './stored';
 
 const { task, verdict, frozen, pull_requests, pull_status, change, verification } = bundleSchema.shape;

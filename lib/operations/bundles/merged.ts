@@ -4,19 +4,19 @@ import { findPulls, type PullRow, putPulls } from '@/db/queries/pulls';
 import { reportsOfTask } from '@/db/queries/reports';
 import { runsOfTask } from '@/db/queries/runs';
 import type { TaskFinder } from '@/lib/engine/board/finder';
-import { buildBundle } from '@/lib/engine/bundle/build';
-import { frozen } from '@/lib/engine/bundle/frozen';
-import { mergedIn } from '@/lib/engine/bundle/merged';
-import type { TaskRecords } from '@/lib/engine/bundle/records';
-import type { Bundle } from '@/lib/engine/bundle/schema';
+import { buildBundle } from '@/lib/engine/bundles/build';
+import { frozen } from '@/lib/engine/bundles/frozen';
+import { mergedIn } from '@/lib/engine/bundles/merged';
+import type { TaskRecords } from '@/lib/engine/bundles/records';
+import type { Bundle } from '@/lib/engine/bundles/schema';
+import { isMerged, isOpen, type Pull, pullsIn } from '@/lib/engine/change/pull';
 import { type Change, reportSchema } from '@/lib/engine/change/report';
-import { statusOf } from '@/lib/engine/evidence/run-view';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import type { Lineage } from '@/lib/engine/pulls/heads';
-import { isMerged, isOpen, type Pull, pullsIn } from '@/lib/engine/pulls/record';
 import { viewPulls } from '@/lib/engine/pulls/view';
+import { statusOf } from '@/lib/engine/runs/run-view';
 import { storedTrends } from '@/lib/operations/metrics/trends';
-import { recordsOfTask } from './records';
+import { recordsOfTask } from '@/lib/operations/shared/stored-task';
 
 const EARLIER_KEPT = 20;
 

@@ -3,17 +3,17 @@ import { type Db, inTransaction } from '@/db/open';
 import { emitEvent } from '@/db/queries/events';
 import { changeOfTask, noteBase, putReport, putWorkspaceReport } from '@/db/queries/reports';
 import { updateWaivers, waiversOfTask } from '@/db/queries/waivers';
-import { decisionOf } from '@/lib/engine/bundle/build';
-import { gatherFacts } from '@/lib/engine/bundle/facts';
+import { decisionOf } from '@/lib/engine/bundles/build';
+import { gatherFacts } from '@/lib/engine/bundles/facts';
 import { withLook } from '@/lib/engine/change/newest';
 import { type Change, lookSchema, type Report, type WorkspaceReport } from '@/lib/engine/change/report';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { recordsOfTask } from '@/lib/operations/shared/stored-task';
 import { collectProblem } from '@/lib/system/problems';
 import { keepEarlierReports, settleBranchTask } from './merged';
-import { recordsOfTask } from './records';
 
 const input = lookSchema.extend({ task: taskInput });
 

@@ -1,13 +1,13 @@
-import { knowledgeForTask } from '@/lib/engine/bundle/facts';
-import { lookOf, type ReadOptions, readChange } from '@/lib/engine/bundle/read-change';
-import type { TaskRecords } from '@/lib/engine/bundle/records';
+import { knowledgeForTask } from '@/lib/engine/bundles/facts';
+import { lookOf, type ReadOptions, readChange } from '@/lib/engine/bundles/read-change';
+import type { TaskRecords } from '@/lib/engine/bundles/records';
 import { withLook } from '@/lib/engine/change/newest';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
-import { reportMount } from '@/lib/operations/mount/record';
 import type { Actor } from '@/lib/operations/roles';
-import { rootOf } from '@/lib/operations/team/team';
+import { rootOf } from '@/lib/services/team/connection';
+import { reportMount } from './record-mount';
 import { asSent, recordReports } from './record-reports';
 import { type TaskState, taskState } from './task-records';
 

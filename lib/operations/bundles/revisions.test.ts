@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { callIn } from '@/e2e/support/fixtures';
 import { sql } from '@/e2e/support/http';
 import { blockerIds, executed, gate, shop } from '@/e2e/support/shop';
-import { describeOrigins } from '@/lib/engine/bundle/words';
+import { describeOrigins } from '@/lib/engine/bundles/words';
 import { listRevisions, publishBundle, showRevision } from './revisions';
 
 const small = (choices = {}) =>

@@ -5,21 +5,21 @@ import { mountsOfTask } from '@/db/queries/mounts';
 import { basesOfTask, reportsOfTask } from '@/db/queries/reports';
 import { waiversOfTask } from '@/db/queries/waivers';
 import { TaskFinder } from '@/lib/engine/board/finder';
-import { buildBundle } from '@/lib/engine/bundle/build';
-import { withLaterCommits } from '@/lib/engine/bundle/frozen';
-import type { TaskRecords } from '@/lib/engine/bundle/records';
-import { type Bundle, bundleSchema } from '@/lib/engine/bundle/schema';
+import { buildBundle } from '@/lib/engine/bundles/build';
+import { withLaterCommits } from '@/lib/engine/bundles/frozen';
+import type { TaskRecords } from '@/lib/engine/bundles/records';
+import { type Bundle, bundleSchema } from '@/lib/engine/bundles/schema';
+import { localFolders } from '@/lib/engine/change/local-folders';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { localFolders } from '@/lib/engine/workspace/local-folders';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
 import { storedCost } from '@/lib/operations/cost/show';
 import { taskInput } from '@/lib/operations/inputs';
 import { storedTrends } from '@/lib/operations/metrics/trends';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { recordsOfTask } from '@/lib/operations/shared/stored-task';
 import { unique } from '@/lib/system/words';
 import { frozenBundle } from './freeze';
-import { recordsOfTask } from './records';
 
 export const storedBundle = defineOperation({
   name: 'bundles.stored',

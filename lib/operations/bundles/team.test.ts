@@ -17,10 +17,10 @@ import { shopOnGitHub } from '@/e2e/support/pulls';
 import { blockerIds } from '@/e2e/support/shop';
 import { teamHost } from '@/e2e/support/team';
 import { finishTask } from '@/lib/operations/board/done';
-import { fetchCollection } from '@/lib/operations/collection/fetch';
 import { exportEvidence } from '@/lib/operations/gates/export-evidence';
-import { recordEvidence } from '@/lib/operations/runs/evidence';
+import { fetchCollection } from '@/lib/operations/hosting/collection/fetch';
 import { listBundles } from './list';
+import { recordEvidence } from './record-evidence';
 import { showBundle } from './show';
 
 const REPOS = ['lib', 'api', 'docs'];

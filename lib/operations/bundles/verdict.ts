@@ -1,6 +1,6 @@
 import { quote } from 'shlex';
 import * as z from 'zod';
-import { VERDICT_WORDS } from '@/lib/engine/bundle/words';
+import { VERDICT_WORDS } from '@/lib/engine/bundles/words';
 import { verdictSchema } from '@/lib/engine/verdict/schema';
 import { call } from '@/lib/operations/call';
 import { taskInput } from '@/lib/operations/inputs';

@@ -1,17 +1,17 @@
 import * as z from 'zod';
 import type { Db } from '@/db/open';
 import { addWaiver } from '@/db/queries/waivers';
-import { gatherFacts } from '@/lib/engine/bundle/facts';
-import type { Edit } from '@/lib/engine/evidence/records';
+import { gatherFacts } from '@/lib/engine/bundles/facts';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { everyEdit } from '@/lib/engine/policy/descriptor-edits';
+import type { Edit } from '@/lib/engine/runs/records';
 import { verdictSchema } from '@/lib/engine/verdict/schema';
 import { reasonInput, taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { recordsOfTask } from '@/lib/operations/shared/stored-task';
 import { DeckError } from '@/lib/system/errors';
 import { unknownName } from '@/lib/system/nearest';
-import { recordsOfTask } from './records';
 import { collectReports, refreshReports } from './refresh';
 import { bundleFromStore } from './stored';
 

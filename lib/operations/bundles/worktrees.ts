@@ -1,7 +1,7 @@
-import { NO_NEIGHBOURS, requestFor } from '@/lib/engine/bundle/read-change';
+import { NO_NEIGHBOURS, requestFor } from '@/lib/engine/bundles/read-change';
 import { TaskChange } from '@/lib/engine/change/task-change';
 import type { Context } from '@/lib/operations/context';
-import { hasRecords } from '@/lib/operations/task-id';
+import { hasRecords } from '@/lib/operations/shared/task-id';
 import { taskState } from './task-records';
 
 /** The working copies that hold a task's work, in the checkouts that have more than one. */

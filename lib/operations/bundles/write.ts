@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { bundleMarkdown } from '@/lib/engine/bundle/markdown';
+import { bundleMarkdown } from '@/lib/engine/bundles/markdown';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';

@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { findCheckout } from '@/lib/engine/checkout/find';
+import { type GitHubHost, githubHosts, githubSources } from '@/lib/engine/change/hosts';
 import { Clone } from '@/lib/engine/ci/clone';
 import { type LayoutFlags, layOut } from '@/lib/engine/ci/layout';
 import { type Named, nameTask } from '@/lib/engine/ci/naming';
 import { type Pipeline, type PipelineFlags, readPipeline } from '@/lib/engine/ci/pipeline';
 import { fetchProposal, type Proposal } from '@/lib/engine/ci/proposal';
 import { originsOf } from '@/lib/engine/ci/urls';
-import { describeRemote } from '@/lib/engine/import/unit';
-import { type GitHubHost, githubHosts, githubSources } from '@/lib/engine/pulls/hosts';
 import { parseRemote } from '@/lib/engine/pulls/remotes';
+import { findCheckout } from '@/lib/engine/workspace/find-checkout';
+import { describeRemote } from '@/lib/engine/workspace/urls';
 import { listBoard } from '@/lib/operations/board/list';
 import { call } from '@/lib/operations/call';
 import { type Context, createContext } from '@/lib/operations/context';

@@ -1,12 +1,12 @@
 import path from 'node:path';
 import pMap from 'p-map';
 import * as z from 'zod';
-import type { Bundle } from '@/lib/engine/bundle/schema';
+import type { Bundle } from '@/lib/engine/bundles/schema';
 import { declaredBaseOf } from '@/lib/engine/change/base';
-import { Sites } from '@/lib/engine/checkout/sites';
+import { inputUnits } from '@/lib/engine/change/gate-inputs';
 import { takeBranch } from '@/lib/engine/ci/branches';
 import { type Origin, originsOf } from '@/lib/engine/ci/urls';
-import { inputUnits } from '@/lib/engine/gates/inputs';
+import { Sites } from '@/lib/engine/workspace/sites';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { call } from '@/lib/operations/call';

@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { problemOf } from '@/lib/engine/board/reading';
-import type { Bundle } from '@/lib/engine/bundle/schema';
-import { statusOfCommit } from '@/lib/engine/pulls/announcement';
+import { statusOfCommit } from '@/lib/engine/bundles/pull-comment';
+import type { Bundle } from '@/lib/engine/bundles/schema';
 import { STATUS_CONTEXT } from '@/lib/engine/pulls/checks';
 import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { call } from '@/lib/operations/call';
 import { announce } from '@/lib/operations/pulls/announce';
-import { connections } from '@/lib/operations/pulls/hosts';
 import { linkToBundle } from '@/lib/operations/pulls/link';
 import type { Post, Posted, Posting } from '@/lib/operations/pulls/post';
+import { connections } from '@/lib/services/github/connections';
 import type { Job } from './arrive';
 import { hasPulls } from './gather';
 

@@ -2,7 +2,7 @@ import { rmSync, utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
 import { at, reply, transcript } from '@/e2e/support/transcripts';
-import { bundleMarkdown } from '@/lib/engine/bundle/markdown';
+import { bundleMarkdown } from '@/lib/engine/bundles/markdown';
 import { costRemarks } from '@/lib/engine/cost/words';
 import { storedBundle } from '@/lib/operations/bundles/stored';
 import { runGates } from '@/lib/operations/gates/run';

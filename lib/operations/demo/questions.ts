@@ -1,8 +1,8 @@
-import { askQuestion } from '@/lib/operations/ask/new';
-import { askRound } from '@/lib/operations/ask/round';
-import { recordFact } from '@/lib/operations/ask/statements';
-import { decideConsultation, delegateConsultation, resolveConsultation } from '@/lib/operations/ask/turns';
 import { call } from '@/lib/operations/call';
+import { askQuestion } from '@/lib/operations/consultations/new';
+import { askRound } from '@/lib/operations/consultations/round';
+import { recordFact } from '@/lib/operations/consultations/statements';
+import { decideConsultation, delegateConsultation, resolveConsultation } from '@/lib/operations/consultations/turns';
 import type { Shop } from './shop';
 
 /** One of each kind that the inbox shows. Only SHOP-106, which nobody has started, gets a blocking one. */

@@ -9,7 +9,7 @@ import { waive } from '@/lib/operations/bundles/waive';
 import { call } from '@/lib/operations/call';
 import { type Context, createContext } from '@/lib/operations/context';
 import { runGates } from '@/lib/operations/gates/run';
-import { mountTask } from '@/lib/operations/mount/mount';
+import { mountTask } from '@/lib/operations/mounts/mount';
 import type { Environment } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
 import { foldersIn, writeText } from '@/lib/system/files';

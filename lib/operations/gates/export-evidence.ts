@@ -1,13 +1,13 @@
 import { quote } from 'shlex';
 import * as z from 'zod';
 import { runsOfTask, snapshotsOf } from '@/db/queries/runs';
-import { logFile } from '@/lib/engine/evidence/files';
+import { logFile } from '@/lib/engine/runs/files';
+import { evidenceSchema } from '@/lib/operations/bundles/record-evidence';
 import { asSent } from '@/lib/operations/bundles/record-reports';
 import { refreshReports } from '@/lib/operations/bundles/refresh';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { evidenceSchema } from '@/lib/operations/runs/evidence';
 import { DeckError } from '@/lib/system/errors';
 import { readFileEnd } from '@/lib/system/file-end';
 import { isFile } from '@/lib/system/files';

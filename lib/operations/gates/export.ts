@@ -1,9 +1,9 @@
 import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { runsOfTask } from '@/db/queries/runs';
-import { keepEarlierRecord } from '@/lib/engine/earlier/state';
-import { exportFiles, logFile } from '@/lib/engine/evidence/files';
-import { gateReport } from '@/lib/engine/evidence/gate-report';
+import { exportFiles, logFile } from '@/lib/engine/runs/files';
+import { gateReport } from '@/lib/engine/runs/gate-report';
+import { keepEarlierRecord } from '@/lib/engine/setup/python-state/state';
 import type { Context } from '@/lib/operations/context';
 import { isFile, writeText } from '@/lib/system/files';
 import { linkOrCopy } from '@/lib/system/move';

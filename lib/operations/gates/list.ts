@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import { reportsOfTask } from '@/db/queries/reports';
-import { Sites } from '@/lib/engine/checkout/sites';
 import { coverOf } from '@/lib/engine/gates/cover';
 import { chooseLevels } from '@/lib/engine/gates/levels';
 import { Planner } from '@/lib/engine/gates/plan';
@@ -10,6 +9,7 @@ import { maskPlan } from '@/lib/engine/gates/selection';
 import { matrixSchema, shardMatrix } from '@/lib/engine/gates/shards';
 import { readPacks } from '@/lib/engine/packs/load';
 import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { Sites } from '@/lib/engine/workspace/sites';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';

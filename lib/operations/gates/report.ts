@@ -1,12 +1,12 @@
 import { quote } from 'shlex';
 import * as z from 'zod';
 import { findRun, pageOfRuns } from '@/db/queries/runs';
-import { gatherFacts } from '@/lib/engine/bundle/facts';
-import { logFile } from '@/lib/engine/evidence/files';
-import { gateReport, gateReportSchema } from '@/lib/engine/evidence/gate-report';
-import type { Run } from '@/lib/engine/evidence/records';
+import { gatherFacts } from '@/lib/engine/bundles/facts';
 import { Planner } from '@/lib/engine/gates/plan';
 import { entriesOf } from '@/lib/engine/policy/required';
+import { logFile } from '@/lib/engine/runs/files';
+import { gateReport, gateReportSchema } from '@/lib/engine/runs/gate-report';
+import type { Run } from '@/lib/engine/runs/records';
 import { refreshReports } from '@/lib/operations/bundles/refresh';
 import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';

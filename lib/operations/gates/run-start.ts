@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import { collectionCommit } from '@/lib/engine/change/collection-commit';
-import type { RunStart } from '@/lib/engine/evidence/records';
+import { localFolders } from '@/lib/engine/change/local-folders';
 import { maskPlan } from '@/lib/engine/gates/selection';
 import { editOf, isWeakened } from '@/lib/engine/policy/edits';
 import { applies, demandOf, entriesOf, requiredBy } from '@/lib/engine/policy/required';
+import type { RunStart } from '@/lib/engine/runs/records';
 import { togglesInForce } from '@/lib/engine/toggles/in-force';
-import { localFolders } from '@/lib/engine/workspace/local-folders';
 import { stampOf } from '@/lib/system/names';
 import { secretsIn } from '@/lib/system/secrets';
 import { unique } from '@/lib/system/words';

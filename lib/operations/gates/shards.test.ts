@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { callIn } from '@/e2e/support/fixtures';
 import { blockerIds, executed, gate, shop } from '@/e2e/support/shop';
-import { didItsPart } from '@/lib/engine/evidence/run-view';
+import { didItsPart } from '@/lib/engine/runs/run-view';
 import { dryRunGates } from './dry-run';
 import { listGates } from './list';
 

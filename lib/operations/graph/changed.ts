@@ -1,13 +1,13 @@
 import pMap from 'p-map';
 import * as z from 'zod';
 import { diffSince } from '@/lib/engine/change/diff';
-import { GIT_PROCESSES } from '@/lib/engine/change/fingerprints';
-import { findCheckout } from '@/lib/engine/checkout/find';
-import { checkoutsOf, Sites } from '@/lib/engine/checkout/sites';
+import { findCheckout } from '@/lib/engine/workspace/find-checkout';
+import { checkoutsOf, Sites } from '@/lib/engine/workspace/sites';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
+import { GIT_PROCESSES } from '@/lib/system/git';
 import { impactOf, reachSchema } from './impact';
 
 const names = z.array(z.string());

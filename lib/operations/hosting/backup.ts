@@ -16,7 +16,7 @@ import { resolvePath } from '@/lib/system/environment';
 import { DeckError, errnoOf } from '@/lib/system/errors';
 import { isDirectory, isInside, realPath, writeText } from '@/lib/system/files';
 import { VERSION } from '@/lib/system/package';
-import { askClone } from './collection';
+import { askClone } from './ask-clone';
 
 // Not audited: that would migrate the database, which a backup before an upgrade must not do.
 export const backUp = defineOperation({

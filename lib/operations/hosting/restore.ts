@@ -36,7 +36,7 @@ import { foldersIn, isDirectory, isFile } from '@/lib/system/files';
 import { moveInto } from '@/lib/system/move';
 import { runningAddress } from '@/lib/system/running';
 import { listOf, unique } from '@/lib/system/words';
-import { askClone } from './collection';
+import { askClone } from './ask-clone';
 
 export const restore = defineOperation({
   name: 'state.restore',

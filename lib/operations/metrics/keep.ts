@@ -1,11 +1,11 @@
 import type { Db } from '@/db/open';
 import { appendPoints } from '@/db/queries/samples';
-import type { Result, RunStart } from '@/lib/engine/evidence/records';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { pointsOf } from '@/lib/engine/metrics/sample';
 import { appendShared } from '@/lib/engine/metrics/shared-files';
 import { storeOfRun } from '@/lib/engine/metrics/store';
-import { findTeam } from '@/lib/operations/team/team';
+import type { Result, RunStart } from '@/lib/engine/runs/records';
+import { findTeam } from '@/lib/services/team/connection';
 import { errnoOf, isDeckError, messageOf } from '@/lib/system/errors';
 import { beforeWrite } from '@/lib/system/write-guard';
 

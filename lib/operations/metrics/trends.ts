@@ -1,5 +1,5 @@
 import type { Db } from '@/db/open';
-import type { Trends } from '@/lib/engine/bundle/records';
+import type { Trends } from '@/lib/engine/bundles/records';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { storeOfRun } from '@/lib/engine/metrics/store';
 import { trendOf } from '@/lib/engine/metrics/trend';

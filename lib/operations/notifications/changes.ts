@@ -2,13 +2,13 @@ import { type Db, inTransaction } from '@/db/open';
 import { allChannels, forgetTold, lastTold, markTold } from '@/db/queries/notifications';
 import { pageOfTasks, runsOfTask } from '@/db/queries/runs';
 import { TaskFinder } from '@/lib/engine/board/finder';
-import { forOutsiders } from '@/lib/engine/bundle/outside';
-import { statusOf } from '@/lib/engine/evidence/run-view';
+import { forOutsiders } from '@/lib/engine/bundles/outside';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { stepsOf, verdictChanged } from '@/lib/engine/notifications/describe';
+import { statusOf } from '@/lib/engine/runs/run-view';
 import { verdictSchema } from '@/lib/engine/verdict/schema';
-import { Consultations } from '@/lib/operations/ask/store';
 import { bundleFromStore } from '@/lib/operations/bundles/stored';
+import { Consultations } from '@/lib/operations/shared/consultations';
 import { LIMITS } from '@/lib/system/limits';
 import { tell } from './deliver';
 

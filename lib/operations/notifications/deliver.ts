@@ -14,7 +14,7 @@ import {
   updateDelivery,
 } from '@/db/queries/notifications';
 import type { Happening } from '@/lib/engine/notifications/happening';
-import type { JobKind } from '@/lib/operations/jobs/job';
+import type { JobKind } from '@/lib/operations/shared/jobs';
 import { slackBody, webhookBody } from '@/lib/services/notifications/bodies';
 import { post } from '@/lib/services/notifications/post';
 import { LIMITS } from '@/lib/system/limits';

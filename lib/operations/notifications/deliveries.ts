@@ -9,9 +9,9 @@ import {
   updateDelivery,
 } from '@/db/queries/notifications';
 import type { Context } from '@/lib/operations/context';
-import { startJob } from '@/lib/operations/jobs/job';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { startJob } from '@/lib/operations/shared/jobs';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { runningAddress } from '@/lib/system/running';

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { additionSchema, planAdd } from '@/lib/engine/vendor/add';
-import { withoutCredentials } from '@/lib/engine/vendor/address';
-import { applyVendoring } from '@/lib/engine/vendor/apply';
-import { DEFAULT_REF } from '@/lib/engine/vendor/fetch';
-import { findSource } from '@/lib/engine/vendor/known';
-import { readLedger } from '@/lib/engine/vendor/ledger';
+import { additionSchema, planAdd } from '@/lib/engine/packs/vendor/add';
+import { withoutCredentials } from '@/lib/engine/packs/vendor/address';
+import { applyVendoring } from '@/lib/engine/packs/vendor/apply';
+import { DEFAULT_REF } from '@/lib/engine/packs/vendor/fetch';
+import { findSource } from '@/lib/engine/packs/vendor/known';
+import { readLedger } from '@/lib/engine/packs/vendor/ledger';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { auditVendoring, packAt, vendoringInput } from './vendoring';

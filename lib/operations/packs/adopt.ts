@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { adoptionSchema, ownerOf, planAdoption } from '@/lib/engine/adopt/plan';
-import { findSources, namedSource } from '@/lib/engine/adopt/sources';
+import { adoptionSchema, ownerOf, planAdoption } from '@/lib/engine/setup/instructions/plan';
+import { findSources, namedSource } from '@/lib/engine/setup/instructions/sources';
 import { requireDescriptor, requireRepo } from '@/lib/engine/workspace/workspace';
-import { requirePack } from '@/lib/operations/ask/into';
+import { requirePack } from '@/lib/operations/consultations/into';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { resolvePath } from '@/lib/system/environment';

@@ -1,14 +1,14 @@
 import * as z from 'zod';
-import { gatesOfPack, mergeGates } from '@/lib/engine/gates/load';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { configFile } from '@/lib/engine/packs/detect';
 import { readDocuments } from '@/lib/engine/packs/documents';
+import { gatesOfPack, mergeGates } from '@/lib/engine/packs/gates';
 import { packsFor, readPacks } from '@/lib/engine/packs/load';
 import { mountFileSchema } from '@/lib/engine/packs/mount';
 import { overlapSchema } from '@/lib/engine/packs/overlap';
 import type { Pack } from '@/lib/engine/packs/pack';
-import { mergeCatalog } from '@/lib/engine/toggles/catalog';
-import { catalogFileSchema } from '@/lib/engine/toggles/schema';
+import { catalogFileSchema } from '@/lib/engine/packs/schemas/toggles';
+import { mergeCatalog } from '@/lib/engine/packs/toggles';
+import { configFile } from '@/lib/engine/workspace/pack-detect';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';

@@ -1,15 +1,15 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { withSchemas } from '@/lib/engine/schemas/link';
+import { withSchemas } from '@/lib/engine/setup/json-schemas/link';
 import { applySetup } from '@/lib/engine/setup/new-collection';
 import { planPack, requireFolderName } from '@/lib/engine/setup/pack-scaffold';
 import { templateFile, templateFrom } from '@/lib/engine/setup/workspace-template';
 import { requireScope } from '@/lib/engine/workspace/scopes';
 import { parseSelection } from '@/lib/engine/workspace/selection';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
+import { auditIfInWorkspace } from '@/lib/operations/audit';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { auditIfInWorkspace } from '@/lib/operations/setup/audit';
 import { type Environment, resolvePath } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
 import { fileChangeSchema, planText } from '@/lib/system/file-plan';

@@ -1,10 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
-import { readGates } from '@/lib/engine/gates/load';
 import { renderCommand } from '@/lib/engine/gates/variables';
 import { Knowledge } from '@/lib/engine/knowledge';
-import { ladderOf } from '@/lib/engine/toggles/catalog';
+import { readGates } from '@/lib/engine/packs/gates';
+import { ladderOf } from '@/lib/engine/packs/toggles';
 import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
 import { init } from '@/lib/operations/setup/init';
 import { parseYaml } from '@/lib/system/yaml-read';

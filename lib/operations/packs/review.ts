@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { historySchema } from '@/lib/engine/review/history';
-import { packSummarySchema } from '@/lib/engine/review/schema';
+import { historySchema } from '@/lib/engine/packs/review/history';
+import { packSummarySchema } from '@/lib/engine/packs/review/schema';
 import { noInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';

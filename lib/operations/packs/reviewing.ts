@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { gateOutcomes, outcomesStamp } from '@/db/queries/gate-history';
 import { overlapSchema } from '@/lib/engine/packs/overlap';
-import { History } from '@/lib/engine/review/history';
-import { Review } from '@/lib/engine/review/review';
+import { History } from '@/lib/engine/packs/review/history';
+import { Review } from '@/lib/engine/packs/review/review';
 import type { Context } from '@/lib/operations/context';
 import { LIMITS } from '@/lib/system/limits';
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { packDetailSchema } from '@/lib/engine/review/schema';
+import { packDetailSchema } from '@/lib/engine/packs/review/schema';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { overlapsSchema, startReview } from './reviewing';

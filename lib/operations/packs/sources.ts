@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { withoutCredentials } from '@/lib/engine/vendor/address';
-import { knownSourceSchema, knownSources } from '@/lib/engine/vendor/known';
-import { readLedger, vendoredView, vendoredViewSchema } from '@/lib/engine/vendor/ledger';
+import { withoutCredentials } from '@/lib/engine/packs/vendor/address';
+import { knownSourceSchema, knownSources } from '@/lib/engine/packs/vendor/known';
+import { readLedger, vendoredView, vendoredViewSchema } from '@/lib/engine/packs/vendor/ledger';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { realPath } from '@/lib/system/files';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { applyVendoring } from '@/lib/engine/vendor/apply';
-import { readLedger } from '@/lib/engine/vendor/ledger';
-import { artifactSchema, planUpdate } from '@/lib/engine/vendor/update';
+import { applyVendoring } from '@/lib/engine/packs/vendor/apply';
+import { readLedger } from '@/lib/engine/packs/vendor/ledger';
+import { artifactSchema, planUpdate } from '@/lib/engine/packs/vendor/update';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { auditVendoring, packAt, vendoringInput } from './vendoring';

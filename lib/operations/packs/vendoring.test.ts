@@ -13,8 +13,8 @@ import {
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
-import { withoutCredentials } from '@/lib/engine/vendor/address';
-import { applyVendoring } from '@/lib/engine/vendor/apply';
+import { withoutCredentials } from '@/lib/engine/packs/vendor/address';
+import { applyVendoring } from '@/lib/engine/packs/vendor/apply';
 import { addToPack } from './add';
 import { packSources } from './sources';
 import { updatePack } from './update';

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { requirePack } from '@/lib/engine/vendor/ledger';
+import { requirePack } from '@/lib/engine/packs/vendor/ledger';
+import { auditIfInWorkspace } from '@/lib/operations/audit';
 import type { Context } from '@/lib/operations/context';
 import type { AuditNote } from '@/lib/operations/operation';
-import { auditIfInWorkspace } from '@/lib/operations/setup/audit';
 import { resolvePath } from '@/lib/system/environment';
 import { realPath } from '@/lib/system/files';
 

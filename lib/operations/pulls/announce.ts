@@ -1,16 +1,16 @@
 import { appendFileSync } from 'node:fs';
 import * as z from 'zod';
-import { bundleMarkdown } from '@/lib/engine/bundle/markdown';
-import { type Bundle, bundleSchema } from '@/lib/engine/bundle/schema';
-import { requireWrites } from '@/lib/operations/board/writing';
+import { bundleMarkdown } from '@/lib/engine/bundles/markdown';
+import { type Bundle, bundleSchema } from '@/lib/engine/bundles/schema';
+import { hasGitHubToken } from '@/lib/operations/bundles/pulls/follow';
 import { showBundle, shownBundleSchema } from '@/lib/operations/bundles/show';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { requireWrites } from '@/lib/operations/shared/board-writes';
 import { LIMITS } from '@/lib/system/limits';
-import { hasGitHubToken } from './follow';
 import { type Posted, type Posting, postingSchema, postSchema, postVerdict } from './post';
 
 export const postOnPulls = defineOperation({

@@ -4,7 +4,7 @@ import { callIn } from '@/e2e/support/fixtures';
 import { commentsOn, statusOn } from '@/e2e/support/pipeline';
 import { shopOnGitHub } from '@/e2e/support/pulls';
 import { blockerIds } from '@/e2e/support/shop';
-import { commentMarker } from '@/lib/engine/pulls/announcement';
+import { commentMarker } from '@/lib/engine/bundles/pull-comment';
 import { waive } from '@/lib/operations/bundles/waive';
 import { doctor } from '@/lib/operations/doctor/check';
 import { announceBundle } from './announce';

@@ -5,7 +5,7 @@ import { callIn } from '@/e2e/support/fixtures';
 import { HOST } from '@/e2e/support/hub';
 import { listed, shopOnGitHub } from '@/e2e/support/pulls';
 import { blockerIds, caveatKinds } from '@/e2e/support/shop';
-import { bundleMarkdown } from '@/lib/engine/bundle/markdown';
+import { bundleMarkdown } from '@/lib/engine/bundles/markdown';
 import { doctor } from '@/lib/operations/doctor/check';
 
 const old = (count, more = {}) =>

@@ -1,16 +1,16 @@
 import { quote } from 'shlex';
 import * as z from 'zod';
 import { problemOf } from '@/lib/engine/board/reading';
-import { bundleMarkdown } from '@/lib/engine/bundle/markdown';
-import type { Bundle } from '@/lib/engine/bundle/schema';
+import { bundleMarkdown } from '@/lib/engine/bundles/markdown';
+import type { Bundle } from '@/lib/engine/bundles/schema';
+import { declaredBase } from '@/lib/engine/change/hosts';
+import { isOpen, nameOfPull, type Pull } from '@/lib/engine/change/pull';
 import { isSameBody, withBundle } from '@/lib/engine/pulls/body';
-import { declaredBase } from '@/lib/engine/pulls/hosts';
-import { isOpen, nameOfPull, type Pull } from '@/lib/engine/pulls/record';
 import { type Place, Places } from '@/lib/engine/pulls/remotes';
 import type { ListedHome } from '@/lib/engine/pulls/view';
 import { pullGroups } from '@/lib/engine/pulls/words';
-import { requireWrites } from '@/lib/operations/board/writing';
 import { currentBundle } from '@/lib/operations/bundles/current';
+import { followPulls } from '@/lib/operations/bundles/pulls/follow';
 import { refreshReports } from '@/lib/operations/bundles/refresh';
 import { showBundle, shownBundleSchema, withFirstOpen } from '@/lib/operations/bundles/show';
 import { taskState } from '@/lib/operations/bundles/task-records';
@@ -19,13 +19,13 @@ import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { requireWrites } from '@/lib/operations/shared/board-writes';
+import { connections } from '@/lib/services/github/connections';
 import type { GitHubPulls } from '@/lib/services/github/pulls';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { type Problem, problemSchema } from '@/lib/system/problems';
 import { listOf } from '@/lib/system/words';
-import { followPulls } from './follow';
-import { connections } from './hosts';
 
 const writeSchema = z.object({
   repos: z.array(z.string()),

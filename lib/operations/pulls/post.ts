@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import { problemOf } from '@/lib/engine/board/reading';
-import type { Bundle } from '@/lib/engine/bundle/schema';
 import {
   audienceOf,
   type CommitStatus,
@@ -8,18 +7,19 @@ import {
   commentOn,
   STATUS_STATES,
   statusOfCommit,
-} from '@/lib/engine/pulls/announcement';
-import { githubHosts } from '@/lib/engine/pulls/hosts';
-import { nameOfPull } from '@/lib/engine/pulls/record';
+} from '@/lib/engine/bundles/pull-comment';
+import type { Bundle } from '@/lib/engine/bundles/schema';
+import { githubHosts } from '@/lib/engine/change/hosts';
+import { nameOfPull } from '@/lib/engine/change/pull';
 import type { ListedPull } from '@/lib/engine/pulls/view';
-import { requireWrites } from '@/lib/operations/board/writing';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
+import { requireWrites } from '@/lib/operations/shared/board-writes';
+import { connections } from '@/lib/services/github/connections';
 import type { GitHubPulls } from '@/lib/services/github/pulls';
 import { DeckError } from '@/lib/system/errors';
 import { problemSchema } from '@/lib/system/problems';
-import { connections } from './hosts';
 import { linkToBundle } from './link';
 
 export const postSchema = z.object({

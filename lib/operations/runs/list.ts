@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { findRun, pageOfRuns } from '@/db/queries/runs';
-import { type RunSummary, runSummarySchema, viewRun } from '@/lib/engine/evidence/run-view';
+import { type RunSummary, runSummarySchema, viewRun } from '@/lib/engine/runs/run-view';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 

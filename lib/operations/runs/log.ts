@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { logFile } from '@/lib/engine/evidence/files';
-import { type Cell, viewRun } from '@/lib/engine/evidence/run-view';
-import { LogFile } from '@/lib/engine/logs/file';
-import { logPageSchema, readPage } from '@/lib/engine/logs/page';
-import { findText, matchSchema } from '@/lib/engine/logs/search';
+import { logFile } from '@/lib/engine/runs/files';
+import { LogFile } from '@/lib/engine/runs/logs/file';
+import { logPageSchema, readPage } from '@/lib/engine/runs/logs/page';
+import { findText, matchSchema } from '@/lib/engine/runs/logs/search';
+import { type Cell, viewRun } from '@/lib/engine/runs/run-view';
 import type { Context } from '@/lib/operations/context';
 import { removalOf } from '@/lib/operations/hosting/retention';
 import { defineOperation } from '@/lib/operations/operation';

@@ -10,6 +10,7 @@ import {
   findRunOwner,
   findRunStart,
 } from '@/db/queries/runs';
+import { snapshotId } from '@/lib/engine/runs/input-watch';
 import {
   type Run,
   type RunEnd,
@@ -19,14 +20,13 @@ import {
   runIdSchema,
   runStartSchema,
   snapshotSchema,
-} from '@/lib/engine/evidence/records';
-import { snapshotId } from '@/lib/engine/gates/input-watch';
+} from '@/lib/engine/runs/records';
 import { auditIn } from '@/lib/operations/audit';
 import type { Context } from '@/lib/operations/context';
 import { haveMeasures, keepSamples, mayShareSamples } from '@/lib/operations/metrics/keep';
 import { defineOperation } from '@/lib/operations/operation';
 import { type Actor, MAY } from '@/lib/operations/roles';
-import { spellingOf } from '@/lib/operations/task-id';
+import { spellingOf } from '@/lib/operations/shared/task-id';
 import { DeckError } from '@/lib/system/errors';
 import { maskOutput } from '@/lib/system/mask';
 import { waiveLowered } from './waive-lowered';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { findRun } from '@/db/queries/runs';
-import type { Run } from '@/lib/engine/evidence/records';
-import { runViewSchema, viewRun } from '@/lib/engine/evidence/run-view';
+import type { Run } from '@/lib/engine/runs/records';
+import { runViewSchema, viewRun } from '@/lib/engine/runs/run-view';
 import type { Context } from '@/lib/operations/context';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';

@@ -1,12 +1,12 @@
 import type { Db } from '@/db/open';
 import { addWaiver } from '@/db/queries/waivers';
-import { decisionOf } from '@/lib/engine/bundle/build';
-import { gatherFacts } from '@/lib/engine/bundle/facts';
-import type { RunStart } from '@/lib/engine/evidence/records';
+import { decisionOf } from '@/lib/engine/bundles/build';
+import { gatherFacts } from '@/lib/engine/bundles/facts';
+import type { RunStart } from '@/lib/engine/runs/records';
 import { leftOutByLevel } from '@/lib/engine/verdict/check-blockers';
-import { recordsOfTask } from '@/lib/operations/bundles/records';
 import type { Context } from '@/lib/operations/context';
 import { MAY } from '@/lib/operations/roles';
+import { recordsOfTask } from '@/lib/operations/shared/stored-task';
 import { collectProblem } from '@/lib/system/problems';
 
 /** A lead who gives a reason for a lower level has thereby waived the checks that it leaves out, down to the team's floor. */

@@ -8,9 +8,9 @@ import { call } from '@/lib/operations/call';
 import { prepareRun } from '@/lib/operations/gates/prepare';
 import { runGates } from '@/lib/operations/gates/run';
 import { noInput, taskInput } from '@/lib/operations/inputs';
-import type { JobKind } from '@/lib/operations/jobs/job';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import type { JobKind } from '@/lib/operations/shared/jobs';
 import { requireOwnCheckouts } from './adopt';
 
 const LANE = 'gates';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { commandOf, readGates } from '@/lib/engine/gates/load';
+import { commandOf, readGates } from '@/lib/engine/packs/gates';
+import { ladderOf, readCatalog } from '@/lib/engine/packs/toggles';
 import { idFor, type OwnGate, ownGates, ownGatesFile, renamed, titleFor } from '@/lib/engine/setup/own-gates';
-import { ladderOf, readCatalog } from '@/lib/engine/toggles/catalog';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
 import type { Context } from '@/lib/operations/context';
 import { defineOperation } from '@/lib/operations/operation';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
-import { describeRemote } from '@/lib/engine/import/unit';
+import { describeRemote } from '@/lib/engine/workspace/urls';
 import { importLayout } from './import';
 
 const DESCRIPTOR = '.deck/workspace.yaml';

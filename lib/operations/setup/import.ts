@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { discoverOne, layoutSchema } from '@/lib/engine/import/layouts';
-import { importedSchema, matchUnits, registryEdits } from '@/lib/engine/import/registry';
+import { discoverOne, layoutSchema } from '@/lib/engine/setup/import/layouts';
+import { importedSchema, matchUnits, registryEdits } from '@/lib/engine/setup/import/registry';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';

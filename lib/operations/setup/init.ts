@@ -1,14 +1,14 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { planInit } from '@/lib/engine/setup/init';
+import { auditIfInWorkspace } from '@/lib/operations/audit';
 import { createContext } from '@/lib/operations/context';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { hasRecords } from '@/lib/operations/task-id';
+import { hasRecords } from '@/lib/operations/shared/task-id';
 import { applyFiles, fileChangeSchema } from '@/lib/system/file-plan';
 import { isFile, realPath } from '@/lib/system/files';
 import { collectProblem } from '@/lib/system/problems';
-import { auditIfInWorkspace } from './audit';
 
 export const init = defineOperation({
   name: 'workspace.init',

@@ -1,13 +1,13 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { hasPassedRun } from '@/db/queries/runs';
-import { commandOf, covers, readGates, sourceOf } from '@/lib/engine/gates/load';
 import { declaredLinks, linkSchema } from '@/lib/engine/graph/problems';
-import { layoutSchema } from '@/lib/engine/import/layouts';
+import { commandOf, covers, readGates, sourceOf } from '@/lib/engine/packs/gates';
 import { impactsFromHistory } from '@/lib/engine/proposals/from-history';
 import { findCandidates } from '@/lib/engine/setup/candidates';
 import { suggestCollection } from '@/lib/engine/setup/collection-place';
 import { commandHints, edgeHintSchema, edgeHints, unitsToHint, withoutCycles } from '@/lib/engine/setup/hints';
+import { layoutSchema } from '@/lib/engine/setup/import/layouts';
 import { ownGates } from '@/lib/engine/setup/own-gates';
 import { noInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';

@@ -1,14 +1,14 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { layoutSchema } from '@/lib/engine/import/layouts';
+import { layoutSchema } from '@/lib/engine/setup/import/layouts';
 import { applySetup } from '@/lib/engine/setup/new-collection';
 import { planSetup } from '@/lib/engine/setup/setup';
 import { surveySite } from '@/lib/engine/setup/site';
 import { instructionFileSchema, unmanagedInstructions } from '@/lib/engine/workspace/instructions';
+import { auditIfInWorkspace } from '@/lib/operations/audit';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { fileChangeSchema } from '@/lib/system/file-plan';
-import { auditIfInWorkspace } from './audit';
 
 const text = z.string().optional();
 const flag = z.boolean().default(false);

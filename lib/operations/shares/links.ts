@@ -4,10 +4,10 @@ import { markShareRevoked, type ShareRow, saveShare, shareById, sharesOf } from 
 import { daysInput, inDays, lifeOf } from '@/lib/operations/accounts/lifetime';
 import { urlOnServer } from '@/lib/operations/accounts/links';
 import { personOf } from '@/lib/operations/accounts/person';
-import { requireKnownTask } from '@/lib/operations/board/known';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { requireKnownTask } from '@/lib/operations/shared/known-task';
 import { hashSecret, newSecret } from '@/lib/system/credentials';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { shareByHash } from '@/db/queries/shares';
-import { forOutsiders } from '@/lib/engine/bundle/outside';
-import { type Bundle, bundleSchema } from '@/lib/engine/bundle/schema';
+import { forOutsiders } from '@/lib/engine/bundles/outside';
+import { type Bundle, bundleSchema } from '@/lib/engine/bundles/schema';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';

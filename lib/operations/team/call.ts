@@ -7,13 +7,13 @@ import { claimingSession } from '@/lib/engine/workspace/session';
 import type { Context } from '@/lib/operations/context';
 import type { Operation } from '@/lib/operations/operation';
 import { isUnreachable } from '@/lib/services/team/client';
+import { rootOf, type Team } from '@/lib/services/team/connection';
 import { DeckError } from '@/lib/system/errors';
 import { digest } from '@/lib/system/names';
 import { VERSION } from '@/lib/system/package';
 import { collectProblem } from '@/lib/system/problems';
 import { deliver, deliverSoon, post } from './outbox';
 import { send } from './send';
-import { rootOf, type Team } from './team';
 
 export interface TeamCall<Input extends z.ZodType, Output extends z.ZodType> {
   operation: Operation<Input, Output>;

@@ -1,20 +1,19 @@
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
+import { codeOf, endLogin, fetchLogin, whoAmI } from '@/lib/operations/accounts/terminal-login';
 import type { Context } from '@/lib/operations/context';
 import { noInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { serverAddress } from '@/lib/services/team/address';
 import { callServer, isUnreachable, post, type Server } from '@/lib/services/team/client';
+import { putLogin, readLogins, tokenIn } from '@/lib/services/team/connection';
 import { hashSecret, newSecret } from '@/lib/system/credentials';
 import { DeckError, isDeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
-import { codeOf, endLogin, fetchLogin, whoAmI } from './approval';
-import { putLogin, readLogins } from './logins';
 import { parcelsOf } from './outbox';
 import { recordsIn, requireTeam } from './sync';
-import { tokenIn } from './team';
 
 const POLL_MS = 1000;
 

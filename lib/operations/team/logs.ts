@@ -1,11 +1,11 @@
 import { createReadStream, statSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import * as z from 'zod';
-import { logFile } from '@/lib/engine/evidence/files';
+import { logFile } from '@/lib/engine/runs/files';
 import type { Context } from '@/lib/operations/context';
+import type { Team } from '@/lib/services/team/connection';
 import { LIMITS } from '@/lib/system/limits';
 import { send } from './send';
-import type { Team } from './team';
 
 export const APPEND_LOG = 'runs.append_log';
 

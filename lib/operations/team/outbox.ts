@@ -1,10 +1,10 @@
 import { addParcel, type Parcel, parcelsFor, removeParcel, setAside } from '@/db/queries/outbox';
 import type { Context } from '@/lib/operations/context';
 import { isUnreachable } from '@/lib/services/team/client';
+import { rootOf, type Team } from '@/lib/services/team/connection';
 import { type DeckError, type ErrorCode, isDeckError } from '@/lib/system/errors';
 import { APPEND_LOG, sendLog } from './logs';
 import { send } from './send';
-import { rootOf, type Team } from './team';
 
 /** These are about the record. Any other failure is about the server or the token, and passes. */
 const REFUSALS: readonly ErrorCode[] = ['invalid_input', 'forbidden', 'not_found', 'conflict', 'refused', 'limit'];

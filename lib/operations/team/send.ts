@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { callServer, isUnreachable } from '@/lib/services/team/client';
+import type { Team } from '@/lib/services/team/connection';
 import { LIMITS } from '@/lib/system/limits';
-import type { Team } from './team';
 
 /** After a failure, so that one command does not wait for a silent server at every call. */
 const REST_MS = 1000;

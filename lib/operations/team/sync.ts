@@ -3,10 +3,10 @@ import { discardRefused, type Parcel, retryRefused } from '@/db/queries/outbox';
 import type { Context } from '@/lib/operations/context';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import type { Team } from '@/lib/services/team/connection';
 import { DeckError } from '@/lib/system/errors';
 import { problemSchema } from '@/lib/system/problems';
 import { deliver, parcelsOf } from './outbox';
-import type { Team } from './team';
 
 const recordSchema = z.object({ record: z.string(), at: z.string(), refusal: z.string().nullable() });
 

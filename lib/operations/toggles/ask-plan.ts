@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { ASK, requireToggle } from '@/lib/engine/toggles/catalog';
+import { ASK, requireToggle } from '@/lib/engine/packs/toggles';
 import { pendingQuestions, questionSchema } from '@/lib/engine/toggles/pending';
 import type { Toggles } from '@/lib/engine/toggles/resolve';
 import { canonical } from '@/lib/engine/toggles/values';

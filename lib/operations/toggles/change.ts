@@ -1,7 +1,6 @@
 import * as z from 'zod';
-import { readGates } from '@/lib/engine/gates/load';
-import { togglesOf } from '@/lib/engine/gates/plan';
-import { requireToggle } from '@/lib/engine/toggles/catalog';
+import { readGates, togglesOf } from '@/lib/engine/packs/gates';
+import { requireToggle } from '@/lib/engine/packs/toggles';
 import type { Place } from '@/lib/engine/toggles/choices';
 import { requireAllowedAt } from '@/lib/engine/toggles/edits';
 import { canonical, isFreeText, valueProblem } from '@/lib/engine/toggles/values';

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { NO_SESSION } from '@/lib/engine/change/naming';
-import { requireToggle } from '@/lib/engine/toggles/catalog';
+import { dependentsOf } from '@/lib/engine/gates/toggle-dependents';
+import { requireToggle } from '@/lib/engine/packs/toggles';
 import {
   type Choices,
   choiceAt,
@@ -10,7 +11,6 @@ import {
   parseChoices,
   placeLabel,
 } from '@/lib/engine/toggles/choices';
-import { dependentsOf } from '@/lib/engine/toggles/dependents';
 import { editsFor } from '@/lib/engine/toggles/edits';
 import { entryAt, type Held, heldSchema, requireSeen, revisionOf } from '@/lib/engine/toggles/entries';
 import { settingSchema, Toggles } from '@/lib/engine/toggles/resolve';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { ASK, declarationOf, requireToggle } from '@/lib/engine/toggles/catalog';
-import { dependentsOf, dependentsSchema } from '@/lib/engine/toggles/dependents';
+import { dependentsOf, dependentsSchema } from '@/lib/engine/gates/toggle-dependents';
+import { ASK, declarationOf, requireToggle } from '@/lib/engine/packs/toggles';
 import { consequencesOf, optionSchema } from '@/lib/engine/toggles/options';
 import { pendingQuestions, questionSchema } from '@/lib/engine/toggles/pending';
 import { LAYERS, settingSchema } from '@/lib/engine/toggles/resolve';

@@ -1,5 +1,5 @@
 import { leadChoicesOf, putLeadChoice, removeLeadChoice, tasksWithLeadChoices } from '@/db/queries/choices';
-import { ASK } from '@/lib/engine/toggles/catalog';
+import { ASK } from '@/lib/engine/packs/toggles';
 import { choiceAt, choicesFile, parseChoices, taskPlace } from '@/lib/engine/toggles/choices';
 import { editsFor } from '@/lib/engine/toggles/edits';
 import type { Held } from '@/lib/engine/toggles/entries';

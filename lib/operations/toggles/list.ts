@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { declarationOf } from '@/lib/engine/toggles/catalog';
+import { declarationOf } from '@/lib/engine/packs/toggles';
 import { settingSchema } from '@/lib/engine/toggles/resolve';
 import { canonical } from '@/lib/engine/toggles/values';
 import { defineOperation } from '@/lib/operations/operation';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { effectsOf, effectsSchema } from '@/lib/engine/gates/toggle-effects';
 import { choicesFile, parseChoices } from '@/lib/engine/toggles/choices';
-import { effectsOf, effectsSchema } from '@/lib/engine/toggles/effects';
 import { entryAt, revisionOf } from '@/lib/engine/toggles/entries';
 import { Toggles } from '@/lib/engine/toggles/resolve';
 import { defineOperation } from '@/lib/operations/operation';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { ASK, DEFAULT_PROFILE } from '@/lib/engine/toggles/catalog';
+import { ASK, DEFAULT_PROFILE } from '@/lib/engine/packs/toggles';
 import { settingSchema } from '@/lib/engine/toggles/resolve';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';

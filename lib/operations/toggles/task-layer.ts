@@ -1,14 +1,14 @@
 import { putLeadChoice, removeLeadChoice } from '@/db/queries/choices';
 import { NO_SESSION } from '@/lib/engine/change/naming';
-import { ASK, type Toggle } from '@/lib/engine/toggles/catalog';
+import { ASK, type Toggle } from '@/lib/engine/packs/toggles';
 import { idsAt, taskPlace } from '@/lib/engine/toggles/choices';
 import { entryAt } from '@/lib/engine/toggles/entries';
 import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
-import { checkTask, requireKnownTask } from '@/lib/operations/board/known';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import { MAY } from '@/lib/operations/roles';
-import { currentTask, spellingOf } from '@/lib/operations/task-id';
+import { checkTask, requireKnownTask } from '@/lib/operations/shared/known-task';
+import { currentTask, spellingOf } from '@/lib/operations/shared/task-id';
 import { DeckError } from '@/lib/system/errors';
 import { findLeadChoice, requireNoLeadChoice, writeTaskEntry } from './lead-choices';
 import { hasRole } from './place';

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { findCheckout } from '@/lib/engine/checkout/find';
-import { Sites } from '@/lib/engine/checkout/sites';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { tasksWithChoices } from '@/lib/engine/toggles/choices';
 import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { findCheckout } from '@/lib/engine/workspace/find-checkout';
+import { Sites } from '@/lib/engine/workspace/sites';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
 import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
@@ -48,7 +48,7 @@ export async function withTask<Input extends { task?: string | undefined; sessio
   const { workspace, session } = context.knowledge;
   // Scripts ask for a value often, and finding the task costs a process.
   if (tasksWithChoices(workspace).every((name) => name === session)) return input;
-  const { currentTask, spellingOf } = await import('@/lib/operations/task-id');
+  const { currentTask, spellingOf } = await import('@/lib/operations/shared/task-id');
   if (input.task !== undefined) return { ...input, task: await spellingOf(context, input.task) };
   return input.session === undefined ? { ...input, task: await currentTask(context) } : input;
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { hasWorktrees } from '@/lib/engine/checkout/find';
-import { RUN_CHECKOUTS, Sites } from '@/lib/engine/checkout/sites';
+import { hasWorktrees } from '@/lib/engine/workspace/find-checkout';
+import { RUN_CHECKOUTS, Sites } from '@/lib/engine/workspace/sites';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
 import type { Context } from '@/lib/operations/context';
 import { defineOperation } from '@/lib/operations/operation';
@@ -30,7 +30,7 @@ async function inWorktree(context: Context, repo: string): Promise<string | null
   if (env.pinned || !site.checkout || !hasWorktrees(site.checkout)) return null;
   if (env.vars[RUN_CHECKOUTS] !== undefined) return site.dir;
   const [{ currentTask }, { worktreesOfTask }] = await Promise.all([
-    import('@/lib/operations/task-id'),
+    import('@/lib/operations/shared/task-id'),
     import('@/lib/operations/bundles/worktrees'),
   ]);
   return new Sites(knowledge.workspace, await worktreesOfTask(context, await currentTask(context))).of(repo).dir;

@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { freezeStates } from '@/db/queries/frozen';
 import { bareTitle } from '@/lib/engine/board/task';
-import { readCatalog } from '@/lib/engine/toggles/catalog';
-import { Consultations } from '@/lib/operations/ask/store';
-import { currentBoard } from '@/lib/operations/board/current';
+import { readCatalog } from '@/lib/engine/packs/toggles';
 import type { Context } from '@/lib/operations/context';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { currentBoard } from '@/lib/operations/shared/board';
+import { Consultations } from '@/lib/operations/shared/consultations';
 import { isDeckError } from '@/lib/system/errors';
 import { oneLine } from '@/lib/system/words';
 

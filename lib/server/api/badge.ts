@@ -1,5 +1,5 @@
 import { makeBadge } from 'badge-maker';
-import { VERDICT_WORDS } from '@/lib/engine/bundle/words';
+import { VERDICT_WORDS } from '@/lib/engine/bundles/words';
 import type { Badge } from '@/lib/operations/bundles/badge';
 
 export const SVG = 'image/svg+xml';

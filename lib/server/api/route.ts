@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Delivery } from '@/lib/engine/collection/ledger';
+import type { Delivery } from '@/lib/engine/hosting/ledger';
 import { callUnchecked } from '@/lib/operations/call';
 import { createContext } from '@/lib/operations/context';
 import type { Operation } from '@/lib/operations/operation';

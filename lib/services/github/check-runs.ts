@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import type { PullCheck } from '@/lib/engine/change/pull';
 import { workflowFile } from '@/lib/engine/pulls/checks';
-import type { PullCheck } from '@/lib/engine/pulls/record';
 
 export const checkRunSchema = z.object({
   id: z.number(),

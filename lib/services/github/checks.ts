@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import type { Pull, PullCheck } from '@/lib/engine/change/pull';
 import { STATUS_CONTEXT } from '@/lib/engine/pulls/checks';
-import type { Pull, PullCheck } from '@/lib/engine/pulls/record';
 import { ServiceError, unlessAbsent } from '@/lib/services/http/failure';
 import { isDeckError } from '@/lib/system/errors';
 import type { Problem } from '@/lib/system/problems';

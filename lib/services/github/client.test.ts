@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { sandbox } from '@/e2e/support/fixtures';
+import { githubHosts } from '@/lib/engine/change/hosts';
 import { Knowledge } from '@/lib/engine/knowledge';
-import { githubHosts } from '@/lib/engine/pulls/hosts';
 import { parseRemote } from '@/lib/engine/pulls/remotes';
 import { GitHubClient } from './client';
 

@@ -1,6 +1,6 @@
 import { Octokit } from '@octokit/rest';
 import type * as z from 'zod';
-import { hostedApi, hostName } from '@/lib/engine/pulls/hosts';
+import { hostedApi, hostName } from '@/lib/engine/change/hosts';
 import { Connection, type Query } from '@/lib/services/http/connection';
 import { baseUrl, nextLink, type Reply, retryAfter, secondsUntil } from '@/lib/services/http/service';
 import type { Environment } from '@/lib/system/environment';

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import * as z from 'zod';
+import type { Pull } from '@/lib/engine/change/pull';
 import { isSameBody } from '@/lib/engine/pulls/body';
-import type { Pull } from '@/lib/engine/pulls/record';
 import { isDenied, isFateUnknown, unlessAbsent } from '@/lib/services/http/failure';
 import { at, type GitHubClient } from './client';
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { CommitStatus } from '@/lib/engine/pulls/announcement';
+import type { CommitStatus } from '@/lib/engine/bundles/pull-comment';
 import { STATUS_CONTEXT } from '@/lib/engine/pulls/checks';
 
 import { at, type GitHubClient } from './client';

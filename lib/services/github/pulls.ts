@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { GitHubHost } from '@/lib/engine/pulls/hosts';
-import type { Pull } from '@/lib/engine/pulls/record';
+import type { GitHubHost } from '@/lib/engine/change/hosts';
+import type { Pull } from '@/lib/engine/change/pull';
 import { unlessAbsent } from '@/lib/services/http/failure';
 import type { Environment } from '@/lib/system/environment';
 import { LIMITS } from '@/lib/system/limits';

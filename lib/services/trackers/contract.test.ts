@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { FAKE_TRACKERS } from '@/e2e/fakes';
 import { failureOf, numbered, trackerOn, writesTo } from '@/e2e/fakes/open';
-import { TRACKER_SCHEMAS } from '@/lib/engine/board/tracker-config';
+import { TRACKER_SCHEMAS } from '@/lib/engine/workspace/tracker-config';
 import { foldersIn } from '@/lib/system/files';
 import { ADAPTERS } from './index';
 

@@ -1,4 +1,9 @@
-import { type ConfigOf, progressLabel, type TrackerConfig, type TrackerType } from '@/lib/engine/board/tracker-config';
+import {
+  type ConfigOf,
+  progressLabel,
+  type TrackerConfig,
+  type TrackerType,
+} from '@/lib/engine/workspace/tracker-config';
 import type { Environment } from '@/lib/system/environment';
 import type { Adapter } from './adapter';
 import { claim, release } from './holding';

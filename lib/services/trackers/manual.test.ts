@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { TRACKER_SCHEMAS } from '@/lib/engine/board/tracker-config';
+import { TRACKER_SCHEMAS } from '@/lib/engine/workspace/tracker-config';
 import { packagePath } from '@/lib/system/package';
 
 test('the manual has every key of every tracker', () => {

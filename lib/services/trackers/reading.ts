@@ -1,5 +1,5 @@
 import type { Account, Ticket } from '@/lib/engine/board/ticket';
-import { isIdOf } from '@/lib/engine/board/tracker-config';
+import { isIdOf } from '@/lib/engine/workspace/tracker-config';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { listOf } from '@/lib/system/words';

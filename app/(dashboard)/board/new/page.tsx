@@ -7,9 +7,9 @@ import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { hrefs, oneValue, type SearchParams } from '@/components/ui/hrefs';
 import { Page, PageHeader } from '@/components/ui/page';
-import { areWritesOff } from '@/lib/operations/board/hold';
 import { listBoard } from '@/lib/operations/board/list';
 import { newBoardTask } from '@/lib/operations/board/new';
+import { areWritesOff } from '@/lib/operations/shared/holders';
 import { repos } from '@/lib/operations/workspace/repos';
 import { load, may, pageContext } from '@/lib/server/page';
 

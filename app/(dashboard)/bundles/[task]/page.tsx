@@ -13,7 +13,7 @@ import { ErrorState } from '@/components/ui/error-state';
 import { hrefs, idFromSegment, oneValue, type SearchParams } from '@/components/ui/hrefs';
 import { Page, PageHeader } from '@/components/ui/page';
 import { PrintButton } from '@/components/ui/print-button';
-import type { Bundle } from '@/lib/engine/bundle/schema';
+import type { Bundle } from '@/lib/engine/bundles/schema';
 import { acceptCriterion } from '@/lib/operations/board/accept';
 import { markUnchanged } from '@/lib/operations/board/no-change';
 import { listRevisions } from '@/lib/operations/bundles/revisions';

@@ -1,16 +1,16 @@
 import type { ReactNode } from 'react';
 import { AdviceOnQuestion } from '@/components/advisors/on-question';
-import { AnswerForm } from '@/components/questions/answer-form';
-import { Frame } from '@/components/questions/frame';
-import { Question } from '@/components/questions/question';
-import { TaskReach } from '@/components/questions/task-reach';
-import { Triage } from '@/components/questions/triage';
+import { AnswerForm } from '@/components/consultations/answer-form';
+import { Frame } from '@/components/consultations/frame';
+import { Question } from '@/components/consultations/question';
+import { TaskReach } from '@/components/consultations/task-reach';
+import { Triage } from '@/components/consultations/triage';
 import { ButtonLink } from '@/components/ui/button';
 import { ErrorState } from '@/components/ui/error-state';
 import { hrefs, idFromSegment } from '@/components/ui/hrefs';
 import { Time } from '@/components/ui/time';
 import { askerOf } from '@/lib/engine/consultations/turns';
-import { showAsked } from '@/lib/operations/ask/form';
+import { showAsked } from '@/lib/operations/consultations/form';
 import { load } from '@/lib/server/page';
 import { plural } from '@/lib/system/words';
 

@@ -13,12 +13,12 @@ import { ButtonLink } from '@/components/ui/button';
 import { ErrorState, Problems } from '@/components/ui/error-state';
 import { hrefs, idFromSegment, type SearchParams } from '@/components/ui/hrefs';
 import { Page, PageHeader } from '@/components/ui/page';
-import { addEdge } from '@/lib/operations/edges/change';
-import { previewEdge } from '@/lib/operations/edges/preview';
-import { repoGates } from '@/lib/operations/repos/gates';
-import { repoPacks } from '@/lib/operations/repos/packs';
-import { repoRuns } from '@/lib/operations/repos/runs';
-import { showRepo } from '@/lib/operations/repos/show';
+import { addEdge } from '@/lib/operations/graph/edges/change';
+import { previewEdge } from '@/lib/operations/graph/edges/preview';
+import { repoGates } from '@/lib/operations/workspace/repos/gates';
+import { repoPacks } from '@/lib/operations/workspace/repos/packs';
+import { repoRuns } from '@/lib/operations/workspace/repos/runs';
+import { showRepo } from '@/lib/operations/workspace/repos/show';
 import { load, pageContext } from '@/lib/server/page';
 
 interface Props {

@@ -17,7 +17,7 @@ import { OutcomeMark } from '@/components/ui/outcome';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Section } from '@/components/ui/section';
 import { NO_SESSION } from '@/lib/engine/change/naming';
-import type { Cell } from '@/lib/engine/evidence/run-view';
+import type { Cell } from '@/lib/engine/runs/run-view';
 import { showRun } from '@/lib/operations/runs/show';
 import { load } from '@/lib/server/page';
 

@@ -8,10 +8,10 @@ import { TextLink } from '@/components/ui/link';
 import { Fact, Facts, Row, Rows, Section } from '@/components/ui/section';
 import { Code, Message } from '@/components/ui/text';
 import { Time } from '@/components/ui/time';
-import { ASIDE_STATES, ASIDE_WHY } from '@/lib/engine/collection/words';
+import { ASIDE_STATES, ASIDE_WHY } from '@/lib/engine/hosting/words';
 import { isTeamServer } from '@/lib/engine/workspace/hosted';
-import { fetchCollection, setAsideEdits } from '@/lib/operations/collection/fetch';
-import { type ShownAside, showCollection } from '@/lib/operations/collection/status';
+import { fetchCollection, setAsideEdits } from '@/lib/operations/hosting/collection/fetch';
+import { type ShownAside, showCollection } from '@/lib/operations/hosting/collection/status';
 import { load, may, pageContext } from '@/lib/server/page';
 
 export const metadata = { title: 'Collection' };

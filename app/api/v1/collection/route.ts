@@ -1,4 +1,4 @@
-import { showCollection } from '@/lib/operations/collection/status';
+import { showCollection } from '@/lib/operations/hosting/collection/status';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({

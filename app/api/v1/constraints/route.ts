@@ -1,4 +1,4 @@
-import { proposeConstraint } from '@/lib/operations/ask/statements';
+import { proposeConstraint } from '@/lib/operations/consultations/statements';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({

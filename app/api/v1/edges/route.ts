@@ -1,4 +1,4 @@
-import { addEdge } from '@/lib/operations/edges/change';
+import { addEdge } from '@/lib/operations/graph/edges/change';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({

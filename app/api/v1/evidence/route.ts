@@ -1,4 +1,4 @@
-import { recordEvidence } from '@/lib/operations/runs/evidence';
+import { recordEvidence } from '@/lib/operations/bundles/record-evidence';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({

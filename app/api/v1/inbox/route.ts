@@ -1,4 +1,4 @@
-import { showInbox } from '@/lib/operations/ask/inbox';
+import { showInbox } from '@/lib/operations/consultations/inbox';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({

@@ -1,4 +1,4 @@
-import { endLogin, fetchLogin, whoAmI } from '@/lib/operations/team/approval';
+import { endLogin, fetchLogin, whoAmI } from '@/lib/operations/accounts/terminal-login';
 import { endpoint, openEndpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({

@@ -1,5 +1,5 @@
-import { listConsultations } from '@/lib/operations/ask/list';
-import { askQuestion } from '@/lib/operations/ask/new';
+import { listConsultations } from '@/lib/operations/consultations/list';
+import { askQuestion } from '@/lib/operations/consultations/new';
 import { bySlice } from '@/lib/server/api/paging';
 import { endpoint, route } from '@/lib/server/api/route';
 

@@ -1,4 +1,4 @@
-import { listSchemas } from '@/lib/operations/schemas/list';
+import { listSchemas } from '@/lib/operations/setup/list-schemas';
 import { openEndpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({

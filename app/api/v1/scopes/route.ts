@@ -1,4 +1,4 @@
-import { listScopes } from '@/lib/operations/scopes/list';
+import { listScopes } from '@/lib/operations/workspace/scopes/list';
 import { bySlice } from '@/lib/server/api/paging';
 import { endpoint, route } from '@/lib/server/api/route';
 

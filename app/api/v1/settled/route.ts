@@ -1,4 +1,4 @@
-import { searchSettled } from '@/lib/operations/ask/search';
+import { searchSettled } from '@/lib/operations/consultations/search';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({

@@ -1,8 +1,8 @@
-import { cloneOf } from '@/lib/engine/collection/keeper';
-import { isUndecided, readLedger } from '@/lib/engine/collection/ledger';
-import { serverSettings } from '@/lib/engine/collection/settings';
-import { TROUBLES } from '@/lib/engine/collection/troubles';
 import type { Area } from '@/lib/engine/doctor/area';
+import { serverSettings } from '@/lib/engine/hosting/collection-settings';
+import { cloneOf } from '@/lib/engine/hosting/keeper';
+import { isUndecided, readLedger } from '@/lib/engine/hosting/ledger';
+import { TROUBLES } from '@/lib/engine/hosting/troubles';
 
 export const collection: Area = {
   id: 'collection',

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { quote } from 'shlex';
-import { findCheckout } from '@/lib/engine/checkout/find';
 import { type Area, type Exam, leaveToLaptops, workspaceOf } from '@/lib/engine/doctor/area';
+import { findCheckout } from '@/lib/engine/workspace/find-checkout';
 import { resolvePath } from '@/lib/system/environment';
 import { isDirectory } from '@/lib/system/files';
 import { git } from '@/lib/system/git';

@@ -1,16 +1,16 @@
 import path from 'node:path';
-import { Sites } from '@/lib/engine/checkout/sites';
 import { type Area, checkParts, type Exam, isToldBy, leaveToLaptops, packsOf } from '@/lib/engine/doctor/area';
 import { faultsOfGate } from '@/lib/engine/doctor/gate-faults';
 import { idleInputs } from '@/lib/engine/doctor/gate-inputs';
-import { mergeGates } from '@/lib/engine/gates/load';
 import { type GatePlan, Planner } from '@/lib/engine/gates/plan';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { mergeGates } from '@/lib/engine/packs/gates';
 import { readPacks } from '@/lib/engine/packs/load';
 import { refuseCollisions } from '@/lib/engine/packs/overlap';
-import { unreadDemands } from '@/lib/engine/packs/unread';
 import { applies, requiredBy } from '@/lib/engine/policy/required';
+import { unreadDemands } from '@/lib/engine/policy/unread';
 import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { Sites } from '@/lib/engine/workspace/sites';
 import { collectProblem, type Problem } from '@/lib/system/problems';
 import { listOf, plural, unique } from '@/lib/system/words';
 

@@ -1,7 +1,7 @@
 import { type Area, workspaceOf } from '@/lib/engine/doctor/area';
 import { edgeCount } from '@/lib/engine/graph/neighbourhood';
 import { graphProblems } from '@/lib/engine/graph/problems';
-import { unreadDemands } from '@/lib/engine/packs/unread';
+import { unreadDemands } from '@/lib/engine/policy/unread';
 import { plural } from '@/lib/system/words';
 
 export const graph: Area = {

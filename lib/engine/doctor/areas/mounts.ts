@@ -1,9 +1,9 @@
 import { quote } from 'shlex';
 import { type Area, type Fault, leaveToLaptops, packsOf, workspaceOf } from '@/lib/engine/doctor/area';
-import { artifactsOf, layer } from '@/lib/engine/mount/artifacts';
-import type { Drift } from '@/lib/engine/mount/drift';
-import { INTERRUPTED, isInterrupted } from '@/lib/engine/mount/journal';
-import { driftOf, readMounts } from '@/lib/engine/mount/survey';
+import { artifactsOf, layer } from '@/lib/engine/mounts/artifacts';
+import type { Drift } from '@/lib/engine/mounts/drift';
+import { INTERRUPTED, isInterrupted } from '@/lib/engine/mounts/journal';
+import { driftOf, readMounts } from '@/lib/engine/mounts/survey';
 import { lostWorktree } from '@/lib/system/git';
 import type { Problem } from '@/lib/system/problems';
 import { listOf, plural } from '@/lib/system/words';

@@ -1,7 +1,7 @@
 import { quote } from 'shlex';
-import { findCheckout } from '@/lib/engine/checkout/find';
+import { policyFolders } from '@/lib/engine/change/policy-files';
 import { type Area, type Fault, workspaceOf } from '@/lib/engine/doctor/area';
-import { policyFolders } from '@/lib/engine/policy/files';
+import { findCheckout } from '@/lib/engine/workspace/find-checkout';
 import type { Variables } from '@/lib/system/environment';
 import { isDirectory } from '@/lib/system/files';
 import { git } from '@/lib/system/git';

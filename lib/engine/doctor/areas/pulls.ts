@@ -1,8 +1,8 @@
 import pMap from 'p-map';
-import { Sites } from '@/lib/engine/checkout/sites';
+import { githubHosts } from '@/lib/engine/change/hosts';
 import { type Area, workspaceOf } from '@/lib/engine/doctor/area';
-import { githubHosts } from '@/lib/engine/pulls/hosts';
 import { Places } from '@/lib/engine/pulls/remotes';
+import { Sites } from '@/lib/engine/workspace/sites';
 import { listOf, unique } from '@/lib/system/words';
 
 export const pulls: Area = {

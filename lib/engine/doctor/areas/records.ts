@@ -1,5 +1,5 @@
 import type { Area, DatabaseState, Exam, Fault } from '@/lib/engine/doctor/area';
-import { countsInWords, readEarlierState } from '@/lib/engine/earlier/state';
+import { countsInWords, readEarlierState } from '@/lib/engine/setup/python-state/state';
 import { recordsDir, recordsHome } from '@/lib/engine/workspace/records-dir';
 import { listOf } from '@/lib/system/words';
 

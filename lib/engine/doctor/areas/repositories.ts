@@ -1,10 +1,10 @@
 import pMap from 'p-map';
 import { quote } from 'shlex';
 import { problemOf } from '@/lib/engine/board/reading';
-import { checkoutsOf, type Site, Sites } from '@/lib/engine/checkout/sites';
 import { type Area, type Exam, type Fault, leaveToLaptops, workspaceOf } from '@/lib/engine/doctor/area';
 import { baseFaults } from '@/lib/engine/doctor/bases';
-import { describeRemote } from '@/lib/engine/import/unit';
+import { checkoutsOf, type Site, Sites } from '@/lib/engine/workspace/sites';
+import { describeRemote } from '@/lib/engine/workspace/urls';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { git } from '@/lib/system/git';
 import type { Problem } from '@/lib/system/problems';

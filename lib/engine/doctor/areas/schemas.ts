@@ -1,6 +1,6 @@
 import { type Area, packsOf } from '@/lib/engine/doctor/area';
-import { filesOfWorkspace } from '@/lib/engine/schemas/files';
-import { staleCopies } from '@/lib/engine/schemas/link';
+import { filesOfWorkspace } from '@/lib/engine/setup/json-schemas/files';
+import { staleCopies } from '@/lib/engine/setup/json-schemas/link';
 import { plural } from '@/lib/system/words';
 
 export const schemas: Area = {

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { quote } from 'shlex';
 import { type Area, checkParts, isToldBy, workspaceOf } from '@/lib/engine/doctor/area';
-import { choicesFile, teamChoicesFile } from '@/lib/engine/toggles/choices';
+import { choicesFile } from '@/lib/engine/toggles/choices';
 import { environmentName, standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
 import { validateToggles } from '@/lib/engine/toggles/validate';
+import { teamChoicesFile } from '@/lib/engine/workspace/workspace';
 import { isFile } from '@/lib/system/files';
 import { plural } from '@/lib/system/words';
 

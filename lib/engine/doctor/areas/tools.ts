@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { type Area, type Exam, leaveToLaptops, type PackExam, packsOf, workspaceOf } from '@/lib/engine/doctor/area';
-import { configFile } from '@/lib/engine/packs/detect';
 import type { Pack } from '@/lib/engine/packs/pack';
+import { configFile } from '@/lib/engine/workspace/pack-detect';
 import { isFile, isInside, realPath } from '@/lib/system/files';
 import { git } from '@/lib/system/git';
 import { packagePath, VERSION } from '@/lib/system/package';

@@ -1,8 +1,8 @@
 import { type Area, checkParts, type Fault, packsOf } from '@/lib/engine/doctor/area';
-import { configFile } from '@/lib/engine/packs/detect';
-import { areSame, placeIn, printOf, readItem } from '@/lib/engine/vendor/content';
-import { readLedger } from '@/lib/engine/vendor/ledger';
-import type { Vendored } from '@/lib/engine/vendor/schema';
+import type { Vendored } from '@/lib/engine/packs/schemas/sources';
+import { areSame, placeIn, printOf, readItem } from '@/lib/engine/packs/vendor/content';
+import { readLedger } from '@/lib/engine/packs/vendor/ledger';
+import { configFile } from '@/lib/engine/workspace/pack-detect';
 import { isFile } from '@/lib/system/files';
 import { plural } from '@/lib/system/words';
 

@@ -1,5 +1,5 @@
 import type { State } from '@/lib/engine/consultations/consultation';
-import { Consultations } from '@/lib/operations/ask/store';
+import { Consultations } from '@/lib/operations/shared/consultations';
 import type { Found, ShortcutSource } from './source';
 
 const ENDINGS: Partial<Record<State, string>> = {

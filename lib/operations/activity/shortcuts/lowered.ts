@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { tasksRunAt } from '@/db/queries/activity';
 import { TaskFinder } from '@/lib/engine/board/finder';
-import { gatherFacts } from '@/lib/engine/bundle/facts';
-import { loweredLevel } from '@/lib/engine/bundle/levels';
-import type { Run } from '@/lib/engine/evidence/records';
+import { gatherFacts } from '@/lib/engine/bundles/facts';
+import { loweredLevel } from '@/lib/engine/bundles/levels';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { ladderOf } from '@/lib/engine/toggles/catalog';
+import { ladderOf } from '@/lib/engine/packs/toggles';
+import type { Run } from '@/lib/engine/runs/records';
 import { Toggles } from '@/lib/engine/toggles/resolve';
-import { keepForTask, recordsOfTask } from '@/lib/operations/bundles/records';
+import { keepForTask, recordsOfTask } from '@/lib/operations/shared/stored-task';
 import type { Found, Search, ShortcutSource } from './source';
 
 export const lowered: ShortcutSource = {

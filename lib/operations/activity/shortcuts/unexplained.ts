@@ -1,7 +1,7 @@
 import { actsOn } from '@/db/queries/activity';
 import { type Author, authorsOf } from '@/lib/engine/activity/blame';
 import { readingOf } from '@/lib/engine/activity/wordings';
-import { ASK } from '@/lib/engine/toggles/catalog';
+import { ASK } from '@/lib/engine/packs/toggles';
 import {
   choiceAt,
   choicesFile,

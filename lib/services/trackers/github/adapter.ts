@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Account } from '@/lib/engine/board/ticket';
-import type { ConfigOf } from '@/lib/engine/board/tracker-config';
+import type { ConfigOf } from '@/lib/engine/workspace/tracker-config';
 import { GitHubClient } from '@/lib/services/github/client';
 import { ServiceError, unlessAbsent } from '@/lib/services/http/failure';
 import type { Adapter } from '@/lib/services/trackers/adapter';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { ConfigOf } from '@/lib/engine/board/tracker-config';
+import type { ConfigOf } from '@/lib/engine/workspace/tracker-config';
 import type { GitHubClient } from '@/lib/services/github/client';
 import type { Page } from '@/lib/services/trackers/adapter';
 import { DeckError } from '@/lib/system/errors';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Account, Ticket } from '@/lib/engine/board/ticket';
-import type { ConfigOf } from '@/lib/engine/board/tracker-config';
+import type { ConfigOf } from '@/lib/engine/workspace/tracker-config';
 import { Connection } from '@/lib/services/http/connection';
 import { unlessAbsent } from '@/lib/services/http/failure';
 import { addressOf, baseUrl, basicAuthorization } from '@/lib/services/http/service';

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import { FoldForm } from '@/components/questions/fold-form';
-import { Frame } from '@/components/questions/frame';
-import { headOf } from '@/components/questions/marks';
-import { Standing } from '@/components/questions/question';
+import { FoldForm } from '@/components/consultations/fold-form';
+import { Frame } from '@/components/consultations/frame';
+import { headOf } from '@/components/consultations/marks';
+import { Standing } from '@/components/consultations/question';
 import { EmptyLine, EmptyState } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { hrefs, idFromSegment, oneValue, type SearchParams } from '@/components/ui/hrefs';
@@ -10,9 +10,9 @@ import { Notice } from '@/components/ui/notice';
 import { Tabs } from '@/components/ui/tabs';
 import { offeredOptions } from '@/lib/engine/consultations/consultation';
 import { foldKindSchema } from '@/lib/engine/consultations/fold';
-import { foldConsultation } from '@/lib/operations/ask/fold';
-import { listFoldChoices } from '@/lib/operations/ask/form';
-import { showConsultation } from '@/lib/operations/ask/show';
+import { foldConsultation } from '@/lib/operations/consultations/fold';
+import { listFoldChoices } from '@/lib/operations/consultations/form';
+import { showConsultation } from '@/lib/operations/consultations/show';
 import { load, pageContext } from '@/lib/server/page';
 
 const TITLE = 'Fold into a pack';

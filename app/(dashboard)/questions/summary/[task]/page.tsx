@@ -1,10 +1,10 @@
 import { Download } from 'lucide-react';
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { Frame } from '@/components/questions/frame';
-import { ApprovalMark, STAGE_TITLES } from '@/components/questions/marks';
-import { JudgeForm, RouteForm } from '@/components/questions/stage-forms';
-import { isEmpty, SummaryParts } from '@/components/questions/summary';
+import { Frame } from '@/components/consultations/frame';
+import { ApprovalMark, STAGE_TITLES } from '@/components/consultations/marks';
+import { JudgeForm, RouteForm } from '@/components/consultations/stage-forms';
+import { isEmpty, SummaryParts } from '@/components/consultations/summary';
 import { ButtonLink, buttonClass } from '@/components/ui/button';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState, Problems } from '@/components/ui/error-state';
@@ -14,7 +14,7 @@ import { Notice } from '@/components/ui/notice';
 import { Section } from '@/components/ui/section';
 import { isBlocking } from '@/lib/engine/consultations/consultation';
 import { suggesterOf } from '@/lib/engine/consultations/words';
-import { showStages } from '@/lib/operations/ask/form';
+import { showStages } from '@/lib/operations/consultations/form';
 import { load } from '@/lib/server/page';
 
 interface Props {

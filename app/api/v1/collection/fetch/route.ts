@@ -1,4 +1,4 @@
-import { fetchCollection } from '@/lib/operations/collection/fetch';
+import { fetchCollection } from '@/lib/operations/hosting/collection/fetch';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({

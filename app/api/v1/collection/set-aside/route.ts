@@ -1,4 +1,4 @@
-import { setAsideEdits } from '@/lib/operations/collection/fetch';
+import { setAsideEdits } from '@/lib/operations/hosting/collection/fetch';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({

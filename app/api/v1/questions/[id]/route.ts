@@ -1,4 +1,4 @@
-import { showConsultation } from '@/lib/operations/ask/show';
+import { showConsultation } from '@/lib/operations/consultations/show';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({

@@ -1,4 +1,4 @@
-import { showRepo } from '@/lib/operations/repos/show';
+import { showRepo } from '@/lib/operations/workspace/repos/show';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({

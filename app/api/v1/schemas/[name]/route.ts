@@ -1,4 +1,4 @@
-import { showSchema } from '@/lib/operations/schemas/show';
+import { showSchema } from '@/lib/operations/setup/show-schema';
 import { openEndpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({

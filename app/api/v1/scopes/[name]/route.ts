@@ -1,4 +1,4 @@
-import { showScope } from '@/lib/operations/scopes/show';
+import { showScope } from '@/lib/operations/workspace/scopes/show';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({

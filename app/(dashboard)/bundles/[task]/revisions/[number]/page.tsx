@@ -12,7 +12,7 @@ import { Notice } from '@/components/ui/notice';
 import { Page, PageHeader } from '@/components/ui/page';
 import { PrintButton } from '@/components/ui/print-button';
 import { Time } from '@/components/ui/time';
-import { differencesBetween } from '@/lib/engine/bundle/differences';
+import { differencesBetween } from '@/lib/engine/bundles/differences';
 import { listRevisions, showRevision } from '@/lib/operations/bundles/revisions';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { load } from '@/lib/server/page';

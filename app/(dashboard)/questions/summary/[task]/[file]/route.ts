@@ -1,6 +1,6 @@
 import { notFound } from 'next/navigation';
 import { summaryMarkdown } from '@/lib/engine/consultations/words';
-import { showCourse } from '@/lib/operations/ask/course';
+import { showCourse } from '@/lib/operations/consultations/course';
 import { plainText } from '@/lib/server/api/text';
 import { load } from '@/lib/server/page';
 import { problemResponse } from '@/lib/server/problem';

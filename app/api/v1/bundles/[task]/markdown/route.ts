@@ -1,4 +1,4 @@
-import { bundleMarkdown } from '@/lib/engine/bundle/markdown';
+import { bundleMarkdown } from '@/lib/engine/bundles/markdown';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { endpoint, route } from '@/lib/server/api/route';
 import { plainText } from '@/lib/server/api/text';

@@ -1,4 +1,4 @@
-import { removeEdge } from '@/lib/operations/edges/change';
+import { removeEdge } from '@/lib/operations/graph/edges/change';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({

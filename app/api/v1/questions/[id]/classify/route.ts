@@ -1,4 +1,4 @@
-import { classifyConsultation } from '@/lib/operations/ask/classify';
+import { classifyConsultation } from '@/lib/operations/consultations/classify';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({

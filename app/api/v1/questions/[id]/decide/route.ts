@@ -1,4 +1,4 @@
-import { decideConsultation } from '@/lib/operations/ask/turns';
+import { decideConsultation } from '@/lib/operations/consultations/turns';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({

@@ -1,4 +1,4 @@
-import { deferConsultation } from '@/lib/operations/ask/defer';
+import { deferConsultation } from '@/lib/operations/consultations/defer';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({

@@ -1,4 +1,4 @@
-import { delegateConsultation } from '@/lib/operations/ask/turns';
+import { delegateConsultation } from '@/lib/operations/consultations/turns';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({

@@ -1,4 +1,4 @@
-import { foldConsultation } from '@/lib/operations/ask/fold';
+import { foldConsultation } from '@/lib/operations/consultations/fold';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({

@@ -1,4 +1,4 @@
-import { publishConsultation } from '@/lib/operations/ask/publish';
+import { publishConsultation } from '@/lib/operations/consultations/publish';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({

@@ -1,4 +1,4 @@
-import { resolveConsultation } from '@/lib/operations/ask/turns';
+import { resolveConsultation } from '@/lib/operations/consultations/turns';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({

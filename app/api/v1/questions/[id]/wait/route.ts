@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { waitForAnswer } from '@/lib/operations/ask/wait';
+import { waitForAnswer } from '@/lib/operations/consultations/wait';
 import { endpoint, route } from '@/lib/server/api/route';
 import { LIMITS } from '@/lib/system/limits';
 

@@ -1,4 +1,4 @@
-import { repoGates } from '@/lib/operations/repos/gates';
+import { repoGates } from '@/lib/operations/workspace/repos/gates';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({

@@ -1,4 +1,4 @@
-import { repoPacks } from '@/lib/operations/repos/packs';
+import { repoPacks } from '@/lib/operations/workspace/repos/packs';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({

@@ -1,4 +1,4 @@
-import { repoRuns } from '@/lib/operations/repos/runs';
+import { repoRuns } from '@/lib/operations/workspace/repos/runs';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({

@@ -1,4 +1,4 @@
-import { askRound } from '@/lib/operations/ask/round';
+import { askRound } from '@/lib/operations/consultations/round';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({

@@ -1,4 +1,4 @@
-import { judgeStage } from '@/lib/operations/ask/course';
+import { judgeStage } from '@/lib/operations/consultations/course';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({

@@ -1,4 +1,4 @@
-import { taskMounts } from '@/lib/operations/mount/of-task';
+import { taskMounts } from '@/lib/operations/mounts/of-task';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({

@@ -1,0 +1,201 @@
+import { dirname } from 'node:path';
+import { localFolders } from '@/lib/engine/change/local-folders';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { readPacks } from '@/lib/engine/packs/load';
+import { statusOf } from '@/lib/engine/runs/run-view';
+import { type SettingInForce, togglesInForce } from '@/lib/engine/toggles/in-force';
+import { isChosen } from '@/lib/engine/toggles/resolve';
+import { inputUnitsOf } from '@/lib/engine/verdict/case';
+import { type Decision, decide } from '@/lib/engine/verdict/decide';
+import type { Blocker, Verdict } from '@/lib/engine/verdict/schema';
+import { formatSource } from '@/lib/system/errors';
+import { formatProblem } from '@/lib/system/problems';
+import { plural, unique } from '@/lib/system/words';
+import { askedBlockers, askedCaveats, askedOf } from './asked';
+import { caveatsOf } from './caveats';
+import { changeOf } from './change';
+import { type Facts, gatherFacts } from './facts';
+import { loweredLevel } from './levels';
+import { measurementsOf, slideCaveats } from './measurements';
+import { mountBlockers, mountHygiene } from './mounts';
+import { boardBlockers, boardCaveats, droppedBlockers, taskOf } from './on-board';
+import { pullBlockers, pullCaveats } from './pulls';
+import type { TaskRecords } from './records';
+import type { Bundle } from './schema';
+import { verificationOf } from './verification';
+
+/** The verdict on a task's code, with all else that blocks it. */
+export const decisionOf = (facts: Facts): Decision =>
+  decide({
+    ...facts,
+    others: [recordBlockers, boardBlockers, droppedBlockers, askedBlockers, pullBlockers, mountBlockers].flatMap(
+      (rule) => rule(facts),
+    ),
+  });
+
+/** From knowledge, records and reports alone: it looks at no checkout. `leaveOutGate` is the gate that is asking. */
+export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOutGate?: string): Bundle {
+  const facts = gatherFacts(knowledge, records, leaveOutGate);
+  const { findings, workspace } = facts;
+  const decision = decisionOf(facts);
+  const { ready, state, waivers, blockers, steps } = decision;
+  const change = changeOf(facts);
+  const verification = verificationOf(facts, decision.waived);
+  const above = findings.filter(({ leftOut }) => leftOut?.isByLevel);
+  // A lower run takes nothing away where an earlier one has passed the rungs above it.
+  const lowered = above.length > 0 && above.every(({ status }) => status === 'passed') ? null : loweredLevel(facts);
+  const { measurements, problems } = measurementsOf(facts, findings);
+  const caveats = [
+    ...(lowered ? [{ kind: 'lowered', text: lowered.text, link: { run: facts.last?.id, toggle: 'gate_level' } }] : []),
+    ...askedCaveats(facts),
+    ...pullCaveats(facts),
+    ...boardCaveats(facts),
+    ...slideCaveats(measurements),
+    ...caveatsOf({ facts, change, verification }),
+  ];
+  const warnings = [
+    ...facts.knowledge.part(readPacks).problems,
+    ...facts.board.problems,
+    ...facts.asked.unread.map(({ problem }) => problem),
+    ...facts.knowledge.warnings,
+    ...problems,
+  ];
+  const reports = change.reached.flatMap((repo) => facts.reports.get(repo) ?? []);
+  const unseen = inputUnitsOf(facts).flatMap((repo) => {
+    const report = workspace?.absent.includes(repo) ? facts.reports.get(repo) : undefined;
+    return report ? [{ repo, machine: report.machine, at: report.at }] : [];
+  });
+  const isAtHand = !facts.knowledge.location.hosted && unseen.length === 0;
+  return {
+    task: taskOf(facts),
+    frozen: null,
+    verdict: {
+      ...{ ready, state, headline: headlineOf(decision, verification, isAtHand), waivers, blockers, steps },
+      ...{ lowered, caveats, qualifiers: caveats.map(({ text }) => text), unseen },
+      heads: reports.flatMap(({ repo, branch, head, base }) =>
+        head ? [{ repo, branch, head, base: base?.commit ?? null }] : [],
+      ),
+      reported: reports.map(({ at }) => at).sort()[0] ?? null,
+    },
+    change,
+    verification,
+    measurements,
+    decisions: {
+      recorded: decisionsOf(facts, isChosen),
+      owned: decisionsOf(facts, ({ id }) => facts.board.task?.decides.includes(id) ?? false),
+    },
+    ...askedOf(facts, findings),
+    ...facts.pullView,
+    cost: null,
+    hygiene: {
+      ...mountHygiene(facts),
+      dirty: Object.fromEntries(
+        reports.filter(({ dirty }) => dirty > 0).map(({ repo, dirty_paths }) => [repo, dirty_paths]),
+      ),
+      unpushed: Object.fromEntries(
+        reports.flatMap(({ repo, unpushed, changed }) => (unpushed && changed ? [[repo, unpushed]] : [])),
+      ),
+    },
+    sources: sourcesOf(facts, verification),
+    folders: foldersOf(facts),
+    warnings,
+    problems: warnings.map(formatProblem),
+  };
+}
+
+/** The records themselves may be behind. */
+function recordBlockers({ apart, isOutdated }: Facts): Blocker[] {
+  const about = { link: {}, inputs: null };
+  const why = 'The checkouts have changed, and deck is still reading them.';
+  return [
+    ...(apart ? [{ id: 'apart', kind: 'apart' as const, why: apart.message, fix: apart.next, ...about }] : []),
+    ...(isOutdated ? [{ id: 'pending', kind: 'pending' as const, why, fix: 'Open the bundle.', ...about }] : []),
+  ];
+}
+
+/** `isAtHand`: deck has just seen every checkout that the verdict is about. */
+function headlineOf(
+  { blockers, waivers }: Pick<Verdict, 'blockers' | 'waivers'>,
+  { passed, required }: Bundle['verification'],
+  isAtHand: boolean,
+): string {
+  const reworded = (text: string): string =>
+    isAtHand ? text : text.replace('the current code', 'the code as last seen');
+  const first =
+    blockers.find(({ kind }) => kind === 'weakened' || kind === 'conflict') ??
+    blockers.find(({ kind }) => kind === 'no_evidence') ??
+    blockers[0];
+  if (first) return reworded(first.why);
+  const tally =
+    required === 0
+      ? 'The team requires no check of this change'
+      : `${passed} of ${plural(required, 'required check')} passed on the current code`;
+  return reworded(
+    waivers.length > 0
+      ? `${tally}, and ${plural(waivers.length, 'blocker was', 'blockers were')} waived.`
+      : `${tally}.`,
+  );
+}
+
+function decisionsOf(
+  { toggles, reach }: Facts,
+  isWanted: (setting: SettingInForce) => boolean,
+): Bundle['decisions']['recorded'] {
+  return togglesInForce(toggles, reach.reached)
+    .filter(isWanted)
+    .map((setting) => ({
+      ...setting,
+      title: toggles.catalog.toggles.get(setting.id)?.title ?? setting.id,
+      why_missing: setting.reason === null,
+    }));
+}
+
+function foldersOf({ knowledge, workspace, runs, reports }: Facts): string[] {
+  const worktrees = [...reports.values(), ...runs.flatMap(({ commits }) => commits)].flatMap(
+    ({ worktree }) => worktree ?? [],
+  );
+  const machines = [
+    ...localFolders(knowledge),
+    ...(workspace?.folders ?? []),
+    ...runs.flatMap(({ folders = [] }) => folders),
+  ];
+  return unique([...machines, ...worktrees.map((dir) => dirname(dir))]).filter((dir) => dir.length > 1);
+}
+
+function sourcesOf(facts: Facts, verification: Bundle['verification']): Bundle['sources'] {
+  const {
+    knowledge: { workspace },
+    runs,
+    reports,
+    reach,
+  } = facts;
+  const file = (what: string, path: string): Bundle['sources'][number] => ({
+    what,
+    where: formatSource({ file: path }),
+    link: { source: { file: path } },
+  });
+  const { task } = facts.board;
+  const taskPlace = task?.at ? formatSource(task.at) : task?.url;
+  const cited = new Set(verification.gates.flatMap(({ checks }) => checks.flatMap(({ run, flaky }) => [run, flaky])));
+  const gateFiles = verification.gates.filter(({ checks }) => checks.length > 0).map(({ source }) => source.file);
+  return [
+    ...(taskPlace
+      ? [{ what: 'The task', where: taskPlace, link: { task: facts.task, source: task?.at ?? undefined } }]
+      : []),
+    file('Repositories and edges', workspace.descriptor.file),
+    ...unique(gateFiles).map((path) => file('Gates', path)),
+    ...unique(decisionsOf(facts, isChosen).flatMap(({ at }) => at?.file ?? [])).map((path) => file('Choices', path)),
+    ...runs
+      .filter((run) => cited.has(run.id) || run === facts.last)
+      .map((run) => ({
+        what: `Run by ${run.actor} on ${run.machine} (${statusOf(run)})`,
+        where: run.id,
+        link: { run: run.id },
+      })),
+    ...reach.reached.flatMap((repo) => {
+      const report = reports.get(repo);
+      const head = report?.head ? `${report.branch ?? 'detached'} at ${report.head.slice(0, 7)}` : 'commit unknown';
+      return report ? [{ what: `Checkout of ${repo} on ${report.machine}`, where: head, link: { repo } }] : [];
+    }),
+  ];
+}

@@ -1,0 +1,200 @@
+import { isReadable, type Report } from '@/lib/engine/change/report';
+import { statusOf } from '@/lib/engine/runs/run-view';
+import { inputUnitsOf } from '@/lib/engine/verdict/case';
+import { describeDirt } from '@/lib/engine/verdict/change-blockers';
+import { type Finding, nameOf } from '@/lib/engine/verdict/findings';
+import { uncheckedUnits } from '@/lib/engine/verdict/policy-blockers';
+import type { Caveat, Link } from '@/lib/engine/verdict/schema';
+import { listOf, oneLine, plural } from '@/lib/system/words';
+import type { Facts } from './facts';
+import type { Bundle } from './schema';
+
+interface Given {
+  facts: Facts;
+  change: Bundle['change'];
+  verification: Bundle['verification'];
+}
+
+/** What a reviewer should know, and that blocks nothing. */
+export function caveatsOf(given: Given): Caveat[] {
+  return [edits, rungs, attempts, coverage, checkouts, commits].flatMap((rule) => rule(given));
+}
+
+/** One caveat that names some repositories, or none when there are none. */
+function about(kind: string, repos: readonly string[], text: (list: string) => string, link?: Link): Caveat[] {
+  return repos.length === 0 ? [] : [{ kind, text: text(listOf(repos)), link: link ?? { repo: repos[0] } }];
+}
+
+/** Edits of the policy that need no waiver of this task's. */
+function edits({ facts: { policy } }: Given): Caveat[] {
+  return policy.edits.flatMap(({ what, before, after, source, isOnBase, acceptance }) => {
+    if (!isOnBase && acceptance?.task !== '') return [];
+    const whose = isOnBase ? 'An edit of the policy' : `An edit by ${acceptance?.actor}`;
+    return [
+      { kind: 'policy_edit', text: oneLine(`${whose} ${what}. Before: ${before}. After: ${after}.`), link: { source } },
+    ];
+  });
+}
+
+function rungs({ facts, verification }: Given): Caveat[] {
+  if (!facts.last) return [];
+  const hasGates = (rung: string): boolean =>
+    verification.gates.some(({ from_level, checks }) => from_level === rung && checks.length > 0);
+  const above = verification.rungs
+    .filter(({ name, status }) => status === 'above' && hasGates(name))
+    .map(({ name }) => name);
+  const inapplicable = verification.inapplicable_rungs.map(({ rung }) => rung);
+  const parts = [
+    inapplicable.length > 0 && `${listOf(inapplicable)} (no gate applies)`,
+    above.length > 0 && `${listOf(above)} (above the level)`,
+  ].filter(Boolean);
+  return parts.length === 0
+    ? []
+    : [{ kind: 'rungs', text: `Nothing was checked at ${parts.join('; ')}.`, link: { run: facts.last.id } }];
+}
+
+/** What a pass would otherwise hide. */
+function attempts({ facts: { findings, runs } }: Given): Caveat[] {
+  const crashed = runs.filter((run) => !run.end && statusOf(run) === 'interrupted');
+  const cutOff = ({ check }: Finding): (typeof runs)[number] | undefined => {
+    const run = crashed.findLast(({ heartbeat }) => heartbeat?.running.includes(check.key));
+    const wasRunSince =
+      run && runs.slice(runs.indexOf(run)).some(({ results }) => results.some((result) => result.check === check.key));
+    return wasRunSince ? undefined : run;
+  };
+  return findings.flatMap((finding): Caveat[] => {
+    const { standing, check, required } = finding;
+    if (standing.state !== 'passed') return [];
+    const say = (kind: string, text: string, run: string): Caveat => ({
+      kind,
+      text: `The gate ${nameOf(finding)} ${text}`,
+      link: { run, check: check.key },
+    });
+    const { flaky, later } = standing;
+    const unfinished = later?.run ?? cutOff(finding);
+    const outcome =
+      later?.result.status === 'failed' ? 'failed, on other content than will merge' : 'could not be finished';
+    return [
+      ...(flaky
+        ? [
+            say(
+              'flaky',
+              `is flaky: it failed, then passed, on the same code.${required ? '' : ' It is not required.'}`,
+              flaky.run.id,
+            ),
+          ]
+        : []),
+      ...(unfinished
+        ? [
+            say(
+              'later_attempt',
+              `passed, but a later attempt ${outcome}. "deck gate run --stale" tries it again.`,
+              unfinished.id,
+            ),
+          ]
+        : []),
+    ];
+  });
+}
+
+function coverage({ facts, change }: Given): Caveat[] {
+  const { policy, reach, knowledge, findings } = facts;
+  const unchecked = uncheckedUnits(facts);
+  const excused = unchecked.filter((repo) => reach.changed.has(repo) && policy.unchecked.has(repo));
+  const ungated = findings.some(({ required }) => required) ? unchecked.filter((repo) => !reach.changed.has(repo)) : [];
+  const scope = knowledge.workspace.activeScope;
+  return [
+    ...excused.flatMap((repo) =>
+      about(
+        'unchecked',
+        [repo],
+        () => `No gate checks the change to ${repo}. The team's reason: ${policy.unchecked.get(repo)}`,
+      ),
+    ),
+    ...about('ungated', ungated, (list) => `No gate applies to ${list}, so nothing was checked there.`),
+    ...about(
+      'outside_scope',
+      change.outside_scope,
+      (list) => `The change reaches ${list}, outside the scope ${scope?.name}.`,
+    ),
+  ];
+}
+
+function checkouts({ facts }: Given): Caveat[] {
+  const { reports, workspace, inputs, last, task } = facts;
+  const read = new Set(inputUnitsOf(facts));
+  const where = (test: (report: Report) => unknown): Report[] => [...reports.values()].filter(test);
+  const names = (some: readonly Report[]): string[] => some.map(({ repo }) => repo);
+  const dirty = [
+    ...where(({ repo, dirty }) => dirty > 0 && !inputs.hasOwnDirt(repo)),
+    ...Object.entries(workspace?.uncommitted ?? {}).map(([repo, dirty_paths]) => ({
+      repo,
+      dirty: dirty_paths.length,
+      dirty_paths,
+    })),
+  ];
+  const unfetched = where(({ repo, unfetched }) => read.has(repo) && unfetched.length > 0);
+  return [
+    ...about(
+      'outside_git',
+      names(where(({ repo, in_git }) => read.has(repo) && !in_git)),
+      (list) => `Not in git: ${list}. The verdict is about the files as they are on disk.`,
+    ),
+    ...about(
+      'unseen',
+      last ? [...read].filter((repo) => !reports.has(repo)) : [],
+      (list) => `No checkout of ${list} was seen. The task is taken to have left it unchanged.`,
+    ),
+    ...about(
+      'uncommitted',
+      describeDirt(dirty),
+      (list) => `Uncommitted work that this verdict does not cover: ${list}.`,
+      { repo: dirty[0]?.repo },
+    ),
+    ...about(
+      'unreadable',
+      names(where((report) => !read.has(report.repo) && !isReadable(report))),
+      (list) => `${list} could not be searched for work of this task.`,
+    ),
+    ...about(
+      'unregistered',
+      workspace?.unregistered ?? [],
+      (list) => `${task} has work in ${list}, which the descriptor does not list. Nothing was checked there.`,
+      {},
+    ),
+    ...about(
+      'stray',
+      workspace?.strays ?? [],
+      (list) => `${task} has a commit on ${list}, which is not the base there. Nothing was checked of it.`,
+      {},
+    ),
+    ...about(
+      'unfetched',
+      unfetched.flatMap(({ repo, unfetched }) => unfetched.map((dir) => `${repo}/${dir}`)),
+      (list) => `The gates ran without the submodule ${list}, which was never fetched.`,
+      { repo: unfetched[0]?.repo },
+    ),
+  ];
+}
+
+function commits({ facts: { reports, task }, change }: Given): Caveat[] {
+  const touched = change.touched.flatMap((repo) => reports.get(repo) ?? []);
+  const timed = touched.filter(({ commits }) => commits.some(({ via }) => via === 'time')).map(({ repo }) => repo);
+  // The units of a monorepo share a branch.
+  const unpushed = [
+    ...new Map(
+      touched
+        .filter((each) => each.unpushed || each.replaces)
+        .toReversed()
+        .map((each) => [each.clone, each]),
+    ).values(),
+  ].reverse();
+  const counted = unpushed.map(({ repo, branch, unpushed: count, never_pushed, replaces }) => {
+    if (replaces) return `${repo} (${replaces} still has a head that was replaced here)`;
+    return `${repo} (${never_pushed ? `${branch ?? 'its head'} was never pushed` : plural(count ?? 0, 'commit')})`;
+  });
+  return [
+    ...about('window', timed, (list) => `Commits in ${list} were matched by their time, and do not name ${task}.`),
+    ...about('unpushed', counted, (list) => `Not pushed: ${list}.`, { repo: unpushed[0]?.repo }),
+  ];
+}

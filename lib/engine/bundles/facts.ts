@@ -1,0 +1,173 @@
+import { collectionCommit } from '@/lib/engine/change/collection-commit';
+import { withNewestBase } from '@/lib/engine/change/newest';
+import { Planner } from '@/lib/engine/gates/plan';
+import { obstacleTo } from '@/lib/engine/gates/readiness';
+import type { Graph } from '@/lib/engine/graph/graph';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { Acceptances, graphOf } from '@/lib/engine/policy/edits';
+import { policyFor } from '@/lib/engine/policy/policy';
+import { type Entry, entriesOf } from '@/lib/engine/policy/required';
+import type { Policy } from '@/lib/engine/policy/requirement';
+import { type Versions, versionsOf } from '@/lib/engine/policy/versions';
+import { type PullView, viewPulls } from '@/lib/engine/pulls/view';
+import type { Run } from '@/lib/engine/runs/records';
+import { statusOf } from '@/lib/engine/runs/run-view';
+import { environmentName, type Standpoint, standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { type Finding, findingsOf } from '@/lib/engine/verdict/findings';
+import { Inputs } from '@/lib/engine/verdict/inputs';
+import { reachOf, type TaskReach } from '@/lib/engine/verdict/reach';
+import { Results, unitsOf } from '@/lib/engine/verdict/results';
+import { Sites } from '@/lib/engine/workspace/sites';
+import { unique } from '@/lib/system/words';
+import { type Asked, NOTHING_ASKED } from './asked';
+import { NO_BOARD, type OnBoard } from './on-board';
+import type { TaskRecords } from './records';
+
+/** The versions of the collection that a task is held against, and what it reaches by them. */
+export interface Footprint {
+  versions: Versions;
+  accepted: Acceptances;
+  graph: Graph;
+  reach: TaskReach;
+}
+
+/** A task's records, with the change, the policy, the inputs and the results. Each part of a bundle is a function of these. */
+export interface Facts extends TaskRecords, Footprint {
+  board: OnBoard;
+  asked: Asked;
+  knowledge: Knowledge;
+  last: Run | undefined;
+  /** Under the task's own choices. */
+  toggles: Toggles;
+  sites: Sites;
+  policy: Policy;
+  inputs: Inputs;
+  results: Results;
+  findings: Finding[];
+  collectionDiffers: boolean;
+  pullView: PullView;
+}
+
+/** A task is judged under the scope of its last run, whoever asks. */
+export function knowledgeForTask(knowledge: Knowledge, runs: readonly Run[]): Knowledge {
+  const last = runs.at(-1);
+  if (!last || (last.scope === null && knowledge.env.scope)) return knowledge;
+  return knowledge.underScope(last.scope !== null && knowledge.workspace.scopes.has(last.scope) ? last.scope : null);
+}
+
+/** The session and the environment are those of the last run, so that a terminal and a page give one verdict. */
+export function standpointForTask(knowledge: Knowledge, { task, runs, choices, leadChoices }: TaskRecords): Standpoint {
+  const last = runs.at(-1);
+  if (!last) return { ...standpointOf(knowledge, task), fromServer: choices, leadChoices };
+  const fromEnvironment = last.toggles.filter(({ layer }) => layer === 'environment');
+  const vars = Object.fromEntries(fromEnvironment.map(({ id, value }) => [environmentName(id), value]));
+  // A team server has no file of the machine that ran.
+  const recorded = knowledge.location.hosted ? last.toggles.filter(({ team }) => !team) : [];
+  return { ...standpointOf(knowledge, task, last.session), vars, recorded, fromServer: choices, leadChoices };
+}
+
+/** Those that its board gives it, else those that were given to its mounts and runs. */
+export function namedBy({ board, mounts = [], runs }: TaskRecords): string[] {
+  if (board?.task?.repos.length) return board.task.repos;
+  return unique([...mounts.flatMap(({ named }) => named), ...runs.flatMap(({ named_repos }) => named_repos)]);
+}
+
+export function footprintOf(
+  knowledge: Knowledge,
+  records: TaskRecords,
+  versions = versionsOf(knowledge, records.workspace),
+): Footprint {
+  const accepted = new Acceptances(records.waivers);
+  const graph = graphOf(versions, accepted);
+  const covered = unique(records.runs.flatMap(({ covered_repos }) => covered_repos));
+  return {
+    versions,
+    accepted,
+    graph,
+    reach: reachOf(graph, { named: namedBy(records), reports: records.reports, covered }),
+  };
+}
+
+/** `leaveOutGate` is a gate that is asking for the verdict. */
+export function gatherFacts(given: Knowledge, stored: TaskRecords, leaveOutGate?: string): Facts {
+  const { runs, workspace, bases = [] } = stored;
+  const reports = new Map([...stored.reports].map(([repo, report]) => [repo, withNewestBase(report, bases)]));
+  const records = { ...stored, reports };
+  const knowledge = knowledgeForTask(given, runs);
+  const footprint = footprintOf(knowledge, records);
+  const { versions, graph, reach } = footprint;
+  const last = runs.at(-1);
+  const standpoint = standpointForTask(knowledge, records);
+  const toggles = new Toggles(versions.work, standpoint);
+  const sites = new Sites(
+    versions.work.workspace,
+    unique([...reports.values()].flatMap(({ worktree }) => worktree ?? [])),
+  );
+  const policy = policyFor({
+    ...footprint,
+    ...reach,
+    standpoint,
+    sites,
+    levels: last,
+    runs,
+    report: workspace,
+    leaveOutGate,
+  });
+  const inputs = new Inputs(graph, policy.nested, records, reach);
+  const results = new Results(runs, records.snapshots, inputs);
+  const failed = checksThatFailed(toggles, sites, policy, results).filter(({ gate }) => gate.id !== leaveOutGate);
+  const findings = findingsOf(policy, failed, results, reach.reached, {
+    isUnderWay: last !== undefined && statusOf(last) === 'running',
+    canRunNow(check) {
+      const units = inputs.unitsOf(check, check.repo === null ? reach.reached : [check.repo]);
+      return (
+        obstacleTo(check, sites, units) === null &&
+        (check.only !== null || !units.some((unit) => reports.get(unit)?.sparse))
+      );
+    },
+  });
+  const isOpen = findings.some(({ status }) => status === 'stale' || status === 'missing');
+  const seenAt = workspace?.collections.map(({ base }) => base.commit) ?? [];
+  const served = knowledge.location.hosted && isOpen && seenAt.length > 0 ? knowledge.part(collectionCommit) : null;
+  return {
+    ...{ ...records, ...footprint, knowledge, last, toggles, sites, policy, inputs, results, findings },
+    board: records.board ?? NO_BOARD,
+    asked: records.asked ?? NOTHING_ASKED,
+    collectionDiffers:
+      served !== null && !seenAt.includes(served) && findings.some((each) => isUnknownToLastRun(each, last)),
+    pullView: viewPulls(graph, records.pulls, { ...reach, runs, lineageOf: (unit) => reports.get(unit) }),
+  };
+}
+
+/** The machine that ran last defined a check in another way, or not at all. */
+function isUnknownToLastRun({ check, status }: Finding, last: Run | undefined): boolean {
+  if (!last || (status !== 'stale' && status !== 'missing')) return false;
+  return !last.gates.some(({ checks }) =>
+    checks.some(
+      (each) =>
+        each.key === check.key &&
+        each.definition === check.definition &&
+        each.cause !== 'when' &&
+        each.cause !== 'level',
+    ),
+  );
+}
+
+/** Today's definition of each check that ever failed, under the scope that it ran in: a scope brings its own gates. */
+function checksThatFailed({ knowledge, standpoint }: Toggles, sites: Sites, policy: Policy, results: Results): Entry[] {
+  const failures = results.failures();
+  const keys = new Set(failures.map(({ result }) => result.check));
+  const repos = unique(failures.flatMap(unitsOf)).filter((repo) => knowledge.graph.has(repo));
+  const scopes = unique(
+    failures.map(({ run }) => (run.scope && knowledge.workspace.scopes.has(run.scope) ? run.scope : null)),
+  );
+  return scopes.flatMap((scope) => {
+    const scoped = knowledge.underScope(scope);
+    const plans = new Planner(scoped, new Toggles(scoped, standpoint), sites).plan(
+      repos,
+      policy.levels,
+      new Set(repos),
+    );
+    return [...entriesOf(plans).values()].filter(({ check }) => keys.has(check.key));
+  });
+}

@@ -1,0 +1,212 @@
+import { describeLines } from '@/lib/engine/change/lines';
+import { nameOfPull } from '@/lib/engine/change/pull';
+import { describeApproval, describeStanding } from '@/lib/engine/consultations/words';
+import { costMarkdown } from '@/lib/engine/cost/words';
+import { amount } from '@/lib/engine/metrics/words';
+import { PULL_STATUS_WORDS, pullGroups, remarksOn, stateWord } from '@/lib/engine/pulls/words';
+import type { Blocker, Link } from '@/lib/engine/verdict/schema';
+import { formatSource } from '@/lib/system/errors';
+import { code, list, plain, section, table } from '@/lib/system/markdown';
+import { listOf } from '@/lib/system/words';
+import { forOutsiders } from './outside';
+import type { Bundle } from './schema';
+import {
+  commandsOf,
+  describeCitation,
+  describeCollection,
+  describeCommit,
+  describeConflicts,
+  describeCriterion,
+  describeFiles,
+  describeFreeze,
+  describeLink,
+  describeStatement,
+  describeUnseen,
+  RUNG_WORDS,
+  reasonOfStep,
+  VERDICT_WORDS,
+} from './words';
+
+const FILES_LISTED = 20;
+
+const cite = (text: string, link: Link): string =>
+  `${plain(text)}${describeLink(link) ? ` (${plain(describeLink(link))})` : ''}`;
+
+/** Continues a list item with what an edit replaced. No line can close the block, since each starts with its label. */
+export function editMarkdown(edit: Blocker['edit']): string {
+  if (!edit) return '';
+  const side = (label: string, text: string): string[] =>
+    text
+      .trimEnd()
+      .split(/\r\n?|\n/)
+      .map((line) => `${label} ${line}`);
+  const lines = ['```diff', ...side('- before:', edit.before), ...side('+ after: ', edit.after), '```'];
+  // deck finds its own part of a pull request by comments, so a command must not hold one.
+  return lines.map((line) => `\n  ${line.replaceAll('<!--', '<\u200b!--')}`).join('');
+}
+
+/** Markdown is for pasting elsewhere. */
+export function bundleMarkdown(given: Bundle): string {
+  const bundle = forOutsiders(given);
+  const { task, verdict, measurements, decisions, sources } = bundle;
+  const steps = verdict.steps.map((step, index) =>
+    [
+      `${index + 1}.`,
+      plain(step.title),
+      plain(reasonOfStep(step, verdict.blockers)),
+      step.command && code(step.command),
+    ]
+      .filter(Boolean)
+      .join(' '),
+  );
+  const blocks = [
+    `# ${VERDICT_WORDS[verdict.state]}: ${plain(`${task.id} ${task.title}`.trim())}`,
+    plain(verdict.headline),
+    ...(bundle.frozen ? [describeFreeze(bundle.frozen)] : []),
+    ...verdict.unseen.map((each) => `> ${plain(describeUnseen(each))}`),
+    ...(verdict.lowered ? [`> ${plain(verdict.lowered.text)}`] : []),
+    ...section(
+      'Waived',
+      list(
+        verdict.waivers.map(
+          ({ why, actor, reason, link, edit }) =>
+            `${cite(why, link)} Waived by ${plain(actor)}: ${plain(reason)}${editMarkdown(edit)}`,
+        ),
+      ),
+    ),
+    ...section('The shortest way to READY', steps.length > 0 ? [steps.join('\n')] : []),
+    ...section('Blockers', list(verdict.blockers.map(({ why, link, edit }) => cite(why, link) + editMarkdown(edit)))),
+    ...section(
+      'Caveats',
+      list(verdict.caveats.filter(({ kind }) => kind !== 'lowered').map(({ text, link }) => cite(text, link))),
+    ),
+    ...section(
+      'Acceptance',
+      list(task.criteria.map((each) => `[${each.accepted ? 'x' : ' '}] ${plain(describeCriterion(each))}`)),
+    ),
+    ...section('Pull requests', pullBlocks(bundle)),
+    ...section('Reach and commits', changeBlocks(bundle)),
+    ...section('Verification', verificationBlocks(bundle)),
+    ...section('Measurements', [
+      ...table(
+        ['Measure', 'Repository', 'Value', 'Trend', 'Run'],
+        measurements.taken.map(({ title, repo, value, unit, reason, trend, run }) => [
+          title,
+          repo,
+          value === null ? `none: ${reason}` : amount(value, unit),
+          trend.text,
+          run,
+        ]),
+      ),
+      ...(measurements.refusal ? [plain(measurements.refusal)] : []),
+    ]),
+    ...section(
+      'Decisions',
+      table(
+        ['Toggle', 'Value', 'Layer', 'Reason', 'Source'],
+        decisions.recorded.map(({ id, value, source, reason, at }) => [
+          id,
+          value,
+          source,
+          reason ?? 'no reason recorded',
+          at && formatSource(at),
+        ]),
+      ),
+    ),
+    ...section('Questions', [
+      ...list((bundle.course?.summaries ?? []).map((summary) => plain(describeApproval(summary)))),
+      ...table(
+        ['Question', 'Standing', 'Consultation'],
+        bundle.questions.map((entry) => [entry.question, describeStanding(entry), entry.id]),
+      ),
+      ...list(bundle.citations.map((citation) => plain(describeCitation(citation)))),
+    ]),
+    ...section('Cost', costMarkdown(bundle.cost)),
+    ...section('Sources', list(sources.map(({ what, where }) => `${plain(what)}: ${plain(where)}`))),
+  ];
+  return `${blocks.join('\n\n')}\n`;
+}
+
+function pullBlocks(bundle: Bundle): string[] {
+  if (!bundle.pull_status) return [];
+  const rows = pullGroups(bundle).flatMap(({ home, pulls, note }, index) => {
+    const start = [index + 1, home.repos.join(', ')];
+    const listed = pulls.map((pull) => {
+      const state = pull.stale ? `${stateWord(pull)} as of ${home.read_at}` : stateWord(pull);
+      return [...start, nameOfPull(pull), state, remarksOn(pull).join('. ')];
+    });
+    return [...listed, ...(note ? [[...start, null, null, note]] : [])];
+  });
+  return [
+    `${PULL_STATUS_WORDS[bundle.pull_status.state]}.`,
+    ...table(['Merge order', 'Repository', 'Pull request', 'State', 'Note'], rows),
+  ];
+}
+
+function changeBlocks({ change, verdict }: Bundle): string[] {
+  const repos = change.reached.flatMap((name) => (change.repos[name] ? [{ name, ...change.repos[name] }] : []));
+  const commits = repos.flatMap(({ name, deliveries }) =>
+    deliveries.flatMap(({ id, named, commits }) =>
+      commits.map(({ short, subject, author, added, removed }) => [
+        name,
+        named ? `${id} (${short})` : short,
+        subject,
+        author,
+        describeLines({ added, removed }),
+      ]),
+    ),
+  );
+  const statement = describeStatement(verdict);
+  return [
+    ...(statement ? [statement] : []),
+    ...table(
+      ['Order', 'Repository', 'Head', 'Base', 'Behind', 'Commits'],
+      repos.map(({ name, branch, head, base, behind, commits, state }, index) => [
+        index + 1,
+        name,
+        head ? describeCommit(branch, head) : null,
+        base ? describeCommit(base.name, base.commit) : null,
+        base ? (behind ?? null) : null,
+        state === 'read' ? commits.length : 'unknown',
+      ]),
+    ),
+    ...change.collections.map((collection) => plain(describeCollection(collection))),
+    ...list(
+      repos.flatMap((repo) => {
+        const facts = [describeFiles(repo, FILES_LISTED), describeConflicts(repo)].filter(Boolean);
+        return facts.length > 0 ? [plain(`${repo.name}, ${facts.join('. ')}`)] : [];
+      }),
+    ),
+    ...list(
+      change.no_change.map(({ repo, actor, reason }) => plain(`${repo} needs no change, says ${actor}: ${reason}`)),
+    ),
+    ...(change.basis ? [`Attributed: ${plain(change.basis)}.`] : []),
+    ...table(['Repository', 'Commit', 'Subject', 'Author', 'Lines'], commits),
+  ];
+}
+
+function verificationBlocks({ verification }: Bundle): string[] {
+  const rungs = verification.rungs.map(({ name, status }) => `${name}: ${RUNG_WORDS[status]}`).join(' · ');
+  const rows = verification.gates.flatMap(({ id, from_level, checks }) =>
+    checks.map(({ repo, status, waived, reason, run }) => [
+      from_level,
+      id,
+      repo ?? 'once',
+      waived ? `${status}, waived` : status,
+      reason,
+      run,
+    ]),
+  );
+  return [
+    plain(`Level ${verification.configured_level}. ${rungs}`),
+    ...table(['Rung', 'Gate', 'Where', 'Result', 'Reason', 'Run'], rows),
+    ...table(
+      ['Gate', 'Where', 'Command'],
+      commandsOf(verification).map(({ gate, repos, command }) => [
+        gate,
+        listOf(repos) || 'once',
+        command.replace(/\s*\n\s*/g, ' ⏎ '),
+      ]),
+    ),
+  ];
+}

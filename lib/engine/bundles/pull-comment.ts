@@ -1,0 +1,116 @@
+import { isOpen, isSameRepository, nameOfPull } from '@/lib/engine/change/pull';
+import { inert } from '@/lib/engine/pulls/body';
+import type { ListedPull } from '@/lib/engine/pulls/view';
+import type { Blocker } from '@/lib/engine/verdict/schema';
+import { LIMITS } from '@/lib/system/limits';
+import { code, list, plain, table } from '@/lib/system/markdown';
+import { oneLine } from '@/lib/system/words';
+import { editMarkdown } from './markdown';
+import { forOutsiders } from './outside';
+import type { Bundle } from './schema';
+import { describeCommit, describeUnseen, VERDICT_WORDS } from './words';
+
+export const STATUS_STATES = ['success', 'pending', 'failure'] as const;
+
+export interface CommitStatus {
+  state: (typeof STATUS_STATES)[number];
+  description: string;
+}
+
+/** What a job that is still to finish can clear. */
+const AWAITS_RESULTS: Blocker['kind'][] = [
+  'pending',
+  'unread_checks',
+  'awaited',
+  'missing',
+  'stale',
+  'behind',
+  'no_evidence',
+  'nothing_passed',
+  'origin',
+];
+const LISTED = 10;
+const ITEM_LENGTH = 1000;
+const EDIT_LENGTH = 400;
+
+/** The pull requests that a task speaks on. One that is named after a pull request leaves the others to their own. */
+export function audienceOf({ task, frozen, pull_requests }: Bundle): ListedPull[] {
+  const own = pull_requests.filter((pull) => isSameRepository(task.id, nameOfPull(pull)));
+  // A frozen verdict has nothing to say about later commits.
+  return (own.length > 0 ? own : pull_requests).filter(
+    (pull) => isOpen(pull) && (!frozen || pull.head_state === 'current'),
+  );
+}
+
+/** The status of one commit of some units. `underWay`: other jobs may yet bring results. */
+export function statusOfCommit(bundle: Bundle, sha: string, repos: readonly string[], underWay: boolean): CommitStatus {
+  const { task, verdict, verification } = forOutsiders(bundle);
+  const say = (state: CommitStatus['state'], text: string): CommitStatus => ({
+    state,
+    description: cut(oneLine(`${task.id}: ${text}`), LIMITS.statusDescriptionLength),
+  });
+  if (!verdict.heads.some(({ repo, head }) => head === sha && repos.includes(repo)))
+    return say('pending', `${sha.slice(0, 7)} has not been verified.`);
+  if (verdict.ready) return say('success', `${VERDICT_WORDS[verdict.state]}. ${verdict.headline}`);
+  if (verdict.state === 'pending') return say('pending', verdict.headline);
+  const settled = verdict.blockers.find(({ kind }) => !AWAITS_RESULTS.includes(kind));
+  const isRunning = underWay || verification.runs.some(({ status }) => status === 'running');
+  if (!settled && isRunning)
+    return say('pending', `${verification.passed} of ${verification.required} required checks have passed so far.`);
+  // While head and base conflict there is no merge for a check to pass or fail on.
+  const [telling] = ['conflict', 'failed'].flatMap((first) => verdict.blockers.filter(({ kind }) => kind === first));
+  return say('failure', `${VERDICT_WORDS.not_ready}. ${(telling ?? settled)?.why ?? verdict.headline}`);
+}
+
+/** Whole characters only: GitHub refuses those of four bytes in a description. */
+function cut(text: string, length: number): string {
+  const narrow = text.replace(/[\u{10000}-\u{10FFFF}]/gu, '');
+  return narrow.length <= length ? narrow : `${narrow.slice(0, length - 1)}…`;
+}
+
+/** Starts deck's one comment about a task. */
+export const commentMarker = (task: string): string => `<!-- deck:verdict ${encodeURIComponent(task)} -->`;
+
+export function commentOn(bundle: Bundle, status: CommitStatus, link: string | null): string {
+  const { task, verdict } = forOutsiders(bundle);
+  const isPending = status.state === 'pending';
+  const some = (title: string, items: Pick<Blocker, 'why' | 'edit'>[]): string[] => {
+    const more = items.length > LISTED ? [`and ${items.length - LISTED} more`] : [];
+    const shown = items
+      .slice(0, LISTED)
+      .map(
+        ({ why, edit }) =>
+          plain(cut(why, ITEM_LENGTH)) +
+          editMarkdown(edit && { before: cut(edit.before, EDIT_LENGTH), after: cut(edit.after, EDIT_LENGTH) }),
+      );
+    return items.length > 0 ? [`**${title}**`, ...list([...shown, ...more])] : [];
+  };
+  const pullsOf = (repo: string): string =>
+    bundle.pull_requests.flatMap((pull) => (pull.repos.includes(repo) ? [nameOfPull(pull)] : [])).join(', ');
+  const heads = verdict.heads.filter(({ repo }) => bundle.change.touched.includes(repo)).slice(0, LISTED);
+  const blocks = [
+    `### ${VERDICT_WORDS[isPending ? 'pending' : verdict.state]}: ${plain(cut(`${task.id} ${task.title}`.trim(), ITEM_LENGTH))}`,
+    plain(isPending ? status.description : cut(verdict.headline, ITEM_LENGTH)),
+    link ? `[Open the bundle](<${link}>)` : `For the whole bundle, run ${code('deck bundle')} with this task.`,
+    ...some(
+      'Waived',
+      verdict.waivers.map(({ why, actor, reason, edit }) => ({ why: `${why} Waived by ${actor}: ${reason}`, edit })),
+    ),
+    ...some('Blockers', verdict.blockers),
+    ...some(
+      'Caveats',
+      [...verdict.unseen.map(describeUnseen), ...verdict.qualifiers].map((why) => ({ why })),
+    ),
+    ...table(
+      ['Merge order', 'Repository', 'Commit', 'Pull request', 'Base'],
+      heads.map(({ repo, head, base }, index) => [
+        index + 1,
+        repo,
+        head.slice(0, 7),
+        pullsOf(repo),
+        base && describeCommit(bundle.change.repos[repo]?.base?.name, base),
+      ]),
+    ),
+  ];
+  return `${commentMarker(task.id)}\n\n${inert(blocks.join('\n\n'))}`;
+}

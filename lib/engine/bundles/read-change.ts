@@ -1,0 +1,97 @@
+import { inputUnits } from '@/lib/engine/change/gate-inputs';
+import { withLook } from '@/lib/engine/change/newest';
+import type { Report, WorkspaceReport } from '@/lib/engine/change/report';
+import type { ChangeRequest } from '@/lib/engine/change/request';
+import { TaskChange } from '@/lib/engine/change/task-change';
+import type { Graph } from '@/lib/engine/graph/graph';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { readGates } from '@/lib/engine/packs/gates';
+import { versionsOf } from '@/lib/engine/policy/versions';
+import { Toggles } from '@/lib/engine/toggles/resolve';
+import { readTaskWindow } from '@/lib/engine/workspace/task-window';
+import { unique } from '@/lib/system/words';
+import { deliveryTrailer } from './change';
+import { type Footprint, footprintOf, namedBy, standpointForTask } from './facts';
+import type { TaskRecords } from './records';
+
+/** What the records know about other tasks, and about this one's end. */
+export type Neighbours = Pick<ChangeRequest, 'known' | 'longer' | 'taken' | 'finished'>;
+
+export const NO_NEIGHBOURS: Neighbours = { known: [], longer: [], taken: [], finished: null };
+
+export interface ReadOptions {
+  /** It holds until another is given. */
+  since?: string | undefined;
+  isStarting?: boolean;
+  fetched?: string | null;
+}
+
+export function requestFor(
+  knowledge: Knowledge,
+  records: TaskRecords,
+  neighbours: Neighbours,
+  { since, isStarting = false, fetched = null }: ReadOptions = {},
+): ChangeRequest {
+  const { task, reports, board } = records;
+  const earlier = [...reports.values()].sort((a, b) => b.at.localeCompare(a.at)).find((report) => report.since)?.since;
+  return {
+    ...{ ...neighbours, task, isStarting, fetched, stored: records, pulls: records.pulls?.homes ?? [] },
+    isOnBoard: Boolean(board?.task),
+    since: since ?? earlier ?? null,
+    sinceIn: knowledge.graph.reach(namedBy(records)),
+    trailer: deliveryTrailer(new Toggles(knowledge, standpointForTask(knowledge, records))),
+  };
+}
+
+/** Finds a task's work in the checkouts at hand, then reads all that its results are or would be about. */
+export async function readChange(
+  knowledge: Knowledge,
+  records: TaskRecords,
+  neighbours: Neighbours,
+  options?: ReadOptions,
+): Promise<{ change: TaskChange; footprint: Footprint }> {
+  const { task, reports, runs } = records;
+  const request = requestFor(knowledge, records, neighbours, options);
+  const first = await TaskChange.read(knowledge, request);
+  // Where nothing else says which commits are the task's, its first mount does.
+  const mounted =
+    first.found.length === 0 && !request.since && readTaskWindow(knowledge.location.stateDir, task)?.started;
+  const change = mounted
+    ? await TaskChange.read(knowledge, { ...request, since: new Date(mounted).toISOString() })
+    : first;
+
+  const versions = versionsOf(knowledge, change.collection);
+  await change.include([...change.found, ...reports.keys()]);
+  const footprintNow = (): Footprint =>
+    footprintOf(knowledge, { ...records, ...withLook(records, { reports: [...change.reports.values()] }) }, versions);
+  const { graph, reach } = footprintNow();
+  await includeInputs(change, graph, [...reach.reached, ...runs.flatMap(({ covered_repos }) => covered_repos)]);
+  return { change, footprint: footprintNow() };
+}
+
+/** Reads all that a check of the given units may be about. A link that is read can lead to more. */
+export async function includeInputs(change: TaskChange, graph: Graph, units: readonly string[]): Promise<void> {
+  const linksOf = (unit: string): string[] => change.units.get(unit)?.links ?? [];
+  const { knowledge, sites } = change;
+  const once = knowledge.part(readGates).filter(({ entry }) => !entry.per_repo?.trim() && !entry.inputs);
+  const checkouts = new Set(
+    once.length > 0
+      ? units.flatMap((unit) => (knowledge.graph.has(unit) && sites.of(unit).checkout?.commonDir) || [])
+      : [],
+  );
+  const beside = sites.all().filter(({ checkout }) => checkouts.has(checkout?.commonDir ?? ''));
+  const wanted = unique([...units, ...beside.map(({ name }) => name)]);
+  for (let size = -1; size !== change.units.size; ) {
+    size = change.units.size;
+    await change.include(inputUnits(knowledge, graph, wanted, linksOf));
+  }
+}
+
+/** What is sent to the records. */
+export async function lookOf(
+  change: TaskChange,
+  { runs }: TaskRecords,
+): Promise<{ reports: Report[]; workspace: WorkspaceReport }> {
+  const scripts = unique(runs.flatMap(({ results }) => results.flatMap((result) => Object.keys(result.scripts ?? {}))));
+  return { reports: [...change.reports.values()], workspace: await change.workspaceReport(scripts) };
+}

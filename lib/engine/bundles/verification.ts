@@ -1,0 +1,103 @@
+import { commandOf } from '@/lib/engine/packs/gates';
+import { exportFiles } from '@/lib/engine/runs/files';
+import { viewRun } from '@/lib/engine/runs/run-view';
+import type { Finding } from '@/lib/engine/verdict/findings';
+import { CHECK_STATES } from '@/lib/engine/verdict/schema';
+import { unique } from '@/lib/system/words';
+import type { Facts } from './facts';
+import type { Bundle, CheckState, GateState, Rung } from './schema';
+
+const RUNS_LISTED = 20;
+
+function checkState(
+  { gate, check, required, standing, status, reason }: Finding,
+  waived: ReadonlySet<string>,
+): CheckState {
+  const attempt = status === 'skipped' ? null : standing.attempt;
+  // A value may be a secret, or a folder of one machine.
+  const command = commandOf(gate.gate).replace(
+    /\$\{(repo\.[\w.-]+)\}/g,
+    (whole, name: string) => check.values[name] ?? whole,
+  );
+  return {
+    ...{ check: check.key, repo: check.repo, command: command || null, required, status, reason },
+    run: attempt?.run.id ?? null,
+    origin: attempt?.run.origin ?? null,
+    finished: attempt?.result.finished ?? null,
+    seconds: attempt?.result.seconds ?? null,
+    tail: standing.state === 'failed' ? standing.attempt.result.tail : null,
+    flaky: standing.state === 'passed' && required ? (standing.flaky?.run.id ?? null) : null,
+    waived: waived.has(check.key),
+  };
+}
+
+function gateStates({ policy, findings }: Facts, waived: ReadonlySet<string>): GateState[] {
+  const keyOf = ({ id, pack }: { id: string; pack: string }): string => `${id}\0${pack}`;
+  const gates = new Map([...policy.gates, ...findings.map(({ gate }) => gate)].map((gate) => [keyOf(gate), gate]));
+  return [...gates].map(([key, gate]) => {
+    const checks = findings
+      .filter((finding) => keyOf(finding.gate) === key)
+      .map((finding) => checkState(finding, waived));
+    const status = CHECK_STATES.find((candidate) => checks.some((check) => check.status === candidate)) ?? 'skipped';
+    const reason = checks.length > 0 ? (checks.find((check) => check.status === status)?.reason ?? null) : gate.reason;
+    const { id, title, pack, from_level, source } = gate;
+    return { id, title, status, reason, pack, from_level, source, checks };
+  });
+}
+
+function rungOf(name: string, gates: readonly GateState[], isAbove: boolean): Rung {
+  const has = (...statuses: GateState['status'][]): boolean => gates.some(({ status }) => statuses.includes(status));
+  if (has('failed', 'blocked')) return { name, status: 'failed' };
+  if (has('stale', 'missing')) return { name, status: 'incomplete' };
+  if (has('passed')) return { name, status: 'passed' };
+  return { name, status: isAbove ? 'above' : gates.length === 0 ? 'empty' : 'inapplicable' };
+}
+
+export function verificationOf(facts: Facts, waived: ReadonlySet<string>): Bundle['verification'] {
+  const {
+    policy: { ladder, levels },
+    knowledge: { workspace },
+    runs,
+    last,
+  } = facts;
+  const gates = gateStates(facts, waived);
+  const at = (rung: string): GateState[] => gates.filter(({ from_level }) => from_level === rung);
+  const top = ladder.indexOf(levels.level);
+  const rungs = ladder.map((name, height) => rungOf(name, at(name), height > top));
+  const climbed = rungs.slice(0, top + 1);
+  const stoppedAt = climbed.find(({ status }) => status === 'failed' || status === 'incomplete')?.name ?? null;
+  // Nothing is credited above a rung where no gate passed.
+  const firstHole = climbed.findIndex(({ status }) => status !== 'passed');
+  const level = (firstHole < 0 ? climbed.at(-1) : climbed[firstHole - 1])?.name ?? null;
+  const named = (status: Rung['status']): string[] =>
+    climbed.filter((rung) => rung.status === status).map(({ name }) => name);
+  const checks = gates.flatMap((gate) => gate.checks).filter(({ status }) => status !== 'skipped');
+  const count = (status: CheckState['status']): number => checks.filter((check) => check.status === status).length;
+  const counted = CHECK_STATES.filter(count).map((status) => `${count(status)} ${status}`);
+  return {
+    evidence: last ? exportFiles(workspace.stateDir, facts.task).record : null,
+    level,
+    configured_level: levels.level,
+    stopped_at: stoppedAt,
+    no_gates: ladder.filter((rung) => at(rung).length === 0),
+    skipped_rungs: named('empty'),
+    inapplicable_rungs: named('inapplicable').map((rung) => ({
+      rung,
+      gates: at(rung).map(({ id, reason }) => ({ id, reason })),
+    })),
+    scope: workspace.activeScope?.name ?? null,
+    covered_repos: last ? unique(runs.flatMap(({ covered_repos }) => covered_repos)) : null,
+    scope_repos: workspace.activeScope?.repos ?? null,
+    registry_repos: [...workspace.repos.keys()],
+    ladder,
+    not_reached: ladder.slice(ladder.indexOf(stoppedAt ?? level ?? '') + 1),
+    rungs,
+    finished: last?.end?.finished ?? null,
+    gates,
+    summary: counted.join(', ') || 'no gate applies',
+    required: checks.filter(({ required }) => required).length,
+    passed: count('passed'),
+    failed: unique(gates.filter(({ status }) => status === 'failed' || status === 'blocked').map(({ id }) => id)),
+    runs: runs.slice(-RUNS_LISTED).reverse().map(viewRun),
+  };
+}

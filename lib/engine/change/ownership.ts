@@ -1,0 +1,148 @@
+import path from 'node:path';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { covers, readGates } from '@/lib/engine/packs/gates';
+import { readPacks } from '@/lib/engine/packs/load';
+import { publishedDir } from '@/lib/engine/packs/pack';
+import { createdFiles } from '@/lib/engine/workspace/created-files';
+import { deckHome } from '@/lib/engine/workspace/selection';
+import type { Site, SiteCheckout, Sites } from '@/lib/engine/workspace/sites';
+import type { Workspace } from '@/lib/engine/workspace/workspace';
+import { teamChoicesFile } from '@/lib/engine/workspace/workspace';
+import { isInside, realPath } from '@/lib/system/files';
+import { globMatcher } from '@/lib/system/glob';
+import { filtersByUnit } from './gate-inputs';
+
+/** Says, for a path below one checkout's top, which units own it and whether it counts as content. */
+export class Ownership {
+  readonly units: Site[];
+  private readonly byPrefix = new Map<string, Site[]>();
+  private readonly ownFiles: Set<string>;
+  /** Folders that are registered units with a checkout of their own. */
+  private readonly otherUnits: Set<string>;
+  private readonly rootFromTop: string;
+
+  /** Whether a gate's `inputs` may name a file that `ignore` leaves out for the others. */
+  readonly hasIgnoredInputs: boolean;
+  private created: ReadonlySet<string> | undefined;
+
+  private readonly matchesIgnore: (file: string) => boolean;
+  private readonly isOnceOutput: (file: string) => boolean;
+  private readonly unitMatchers = new Map<string, (file: string) => boolean>();
+
+  constructor(
+    private readonly knowledge: Knowledge,
+    sites: Sites,
+    private readonly checkout: SiteCheckout,
+    units?: Site[],
+  ) {
+    const { workspace } = knowledge;
+    const top = checkout.registeredTop;
+    const below = (files: string[]): string[] =>
+      files
+        .filter((file) => file.startsWith(`${top}${path.sep}`) && isInside(top, file))
+        .map((file) => path.relative(top, file));
+    const all = sites.all();
+    this.units = units ?? all.filter((site) => site.checkout?.top === checkout.top);
+    for (const site of this.units) this.byPrefix.set(site.prefix, [...(this.byPrefix.get(site.prefix) ?? []), site]);
+    this.ownFiles = new Set(below(knowledge.part(decksOwnFiles)));
+    // An empty folder is what a submodule leaves until it is fetched.
+    const apart = all.flatMap(({ checkout, present, dir }) => checkout?.registeredTop ?? (present ? [] : (dir ?? [])));
+    this.otherUnits = new Set(below(apart));
+    this.rootFromTop = path.relative(workspace.root, top);
+    const onceOutputs = knowledge.part(readGates).flatMap(({ entry }) => (entry.per_repo ? [] : (entry.outputs ?? [])));
+    this.isOnceOutput = globMatcher(onceOutputs);
+    this.matchesIgnore = globMatcher(workspace.declared.ignore);
+    this.hasIgnoredInputs = workspace.declared.ignore.length > 0 && knowledge.part(filtersByUnit).size > 0;
+  }
+
+  /** The deepest unit that holds the path; none for a file that all units of the checkout share. */
+  ownersOf(file: string): Site[] {
+    for (let dir = file; ; dir = dir.slice(0, Math.max(0, dir.lastIndexOf('/')))) {
+      const owners = this.byPrefix.get(dir);
+      if (owners || dir === '') return owners ?? [];
+    }
+  }
+
+  isOtherUnit(dir: string): boolean {
+    return this.otherUnits.has(dir);
+  }
+
+  /** The units that a change to a path changes. A file that no unit owns changes them all. */
+  changedBy(file: string): Site[] {
+    if (this.isDecksOwn(file)) return [];
+    const owners = this.ownersOf(file);
+    return owners.length > 0 ? owners : this.isContent(file) && !this.isOtherUnit(file) ? this.units : [];
+  }
+
+  /** deck's state, boards, choices and the descriptor's ignored paths are neither content nor dirt. */
+  isContent(file: string): boolean {
+    return !this.isDecksOwn(file) && (!this.isIgnored(file) || this.isDeclaredInput(file));
+  }
+
+  isIgnored(file: string): boolean {
+    if (this.matchesIgnore(this.fromRoot(file))) return true;
+    return this.ownersOf(file).some((site) => this.matchesIgnore(withinUnit(site, file)));
+  }
+
+  wasCreatedByGate(file: string): boolean {
+    this.created ??= new Set(createdFiles(this.knowledge.workspace));
+    return this.created.has(path.join(this.checkout.top, file));
+  }
+
+  /** Whether a gate may write it. That exempts a file only while git does not track it. */
+  isOutput(file: string): boolean {
+    if (this.isOnceOutput(this.fromRoot(file))) return true;
+    return this.ownersOf(file).some((site) => this.matcherOf(site.name)(withinUnit(site, file)));
+  }
+
+  private isDeclaredInput(file: string): boolean {
+    if (!this.hasIgnoredInputs) return false;
+    const [owners, filters] = [this.ownersOf(file), this.knowledge.part(filtersByUnit)];
+    return (owners.length > 0 ? owners : this.units).some((site) =>
+      [...(filters.get(site.name)?.values() ?? [])].some(({ isDeclared }) => isDeclared(withinUnit(site, file))),
+    );
+  }
+
+  private fromRoot(file: string): string {
+    return this.rootFromTop ? path.join(this.rootFromTop, file) : file;
+  }
+
+  private isDecksOwn(file: string): boolean {
+    for (let end = file.length; end > 0; end = file.lastIndexOf('/', end - 1)) {
+      if (this.ownFiles.has(file.slice(0, end))) return true;
+    }
+    return false;
+  }
+
+  private matcherOf(unit: string): (file: string) => boolean {
+    let matcher = this.unitMatchers.get(unit);
+    if (!matcher) {
+      const gates = this.knowledge.part(readGates).filter((gate) => gate.entry.per_repo && covers(gate, unit));
+      matcher = globMatcher(gates.flatMap(({ entry }) => entry.outputs ?? []));
+      this.unitMatchers.set(unit, matcher);
+    }
+    return matcher;
+  }
+}
+
+/** A path below the top, as seen from a unit's folder. */
+export function withinUnit({ prefix }: Site, file: string): string {
+  if (prefix === '') return file;
+  return file.startsWith(`${prefix}/`) ? file.slice(prefix.length + 1) : path.posix.relative(`/${prefix}`, `/${file}`);
+}
+
+export function decksOwnFiles(knowledge: Knowledge): string[] {
+  const { workspace } = knowledge;
+  const { packs, dormant } = knowledge.part(readPacks);
+  const published = [...packs, ...dormant].map(({ dir }) => publishedDir(dir));
+  const { env, root, stateDir, declared } = workspace;
+  const named = [...boardFiles(workspace), declared.metrics_dir ?? []].flat().map(workspace.resolve);
+  return [stateDir, path.join(root, '.deck'), deckHome(env), teamChoicesFile(workspace), ...named, ...published].map(
+    realPath,
+  );
+}
+
+function boardFiles({ declared, scopes }: Workspace): string[] {
+  const sources = [...declared.backlog, ...[...scopes.values()].flatMap(({ entry }) => entry.backlog ?? [])];
+  return sources.flatMap(({ file }) => (typeof file === 'string' ? [file] : []));
+}

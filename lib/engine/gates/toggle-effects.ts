@@ -1,0 +1,122 @@
+import * as z from 'zod';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import type { Place } from '@/lib/engine/toggles/choices';
+import { type Standpoint, TEAM, Toggles } from '@/lib/engine/toggles/resolve';
+import { Sites } from '@/lib/engine/workspace/sites';
+import { defaultRepos } from '@/lib/engine/workspace/workspace';
+import { isDeckError } from '@/lib/system/errors';
+import { type Problem, problemSchema } from '@/lib/system/problems';
+import { secretsIn } from '@/lib/system/secrets';
+import { unique } from '@/lib/system/words';
+import type { YamlFile } from '@/lib/system/yaml-read';
+import { chooseLevels } from './levels';
+import { Planner } from './plan';
+import type { Check } from './plan-schema';
+import { requireDeclaredTargets } from './readiness';
+import { maskPlan } from './selection';
+
+const effectSchema = z.object({
+  gate: z.string(),
+  title: z.string(),
+  change: z.enum(['starts', 'stops', 'blocked', 'command']),
+  /** Empty for a `once` gate. */
+  repos: z.array(z.string()),
+  /** Why it would not run. */
+  reason: z.string().nullable(),
+  /** Set when the change shows only from another standpoint, such as "under the scope checkout". */
+  only: z.string().nullable(),
+});
+type Effect = z.infer<typeof effectSchema>;
+
+export const effectsSchema = z.object({
+  /** Null when the gates could not be planned. */
+  gates: z.array(effectSchema).nullable(),
+  /** Why they could not, or why a run would be refused after the change. */
+  problems: z.array(problemSchema),
+});
+
+interface View {
+  knowledge: Knowledge;
+  standpoint: Standpoint;
+  only: string | null;
+}
+
+interface Weighed {
+  checks: Map<string, Check & { gate: string; title: string }>;
+  refusal: Problem | null;
+}
+
+/** Plans the gates with the file as it is and as `draft` has it, from each standpoint that the place reaches. */
+export function effectsOf(
+  knowledge: Knowledge,
+  standpoint: Standpoint,
+  place: Place,
+  draft: YamlFile,
+): z.infer<typeof effectsSchema> {
+  const effects = new Map<string, Effect>();
+  const reported = new Set<string>();
+  const problems: Problem[] = [];
+  try {
+    for (const view of viewsOf(knowledge, standpoint, place)) {
+      const [before, after] = [weigh(view, place), weigh(view, place, draft)];
+      if (after.refusal && view.only === null) problems.push(after.refusal);
+      for (const [key, { gate, title, repo }] of new Map([...before.checks, ...after.checks])) {
+        const change = changeOf(before.checks.get(key), after.checks.get(key));
+        if (!change || reported.has(`${change} ${key}`)) continue;
+        reported.add(`${change} ${key}`);
+        const reason = after.refusal ? 'a run would be refused' : (after.checks.get(key)?.reason ?? null);
+        const group = JSON.stringify([gate, change, reason, view.only]);
+        const effect = effects.get(group) ?? { gate, title, change, repos: [], reason, only: view.only };
+        if (repo !== null) effect.repos.push(repo);
+        effects.set(group, effect);
+      }
+    }
+  } catch (error) {
+    return { gates: null, problems: [asProblem(error)] };
+  }
+  return { gates: [...effects.values()], problems };
+}
+
+/** A scope has gates and choices of its own, and this machine's choice may hide what the team's does to others. */
+function viewsOf(knowledge: Knowledge, standpoint: Standpoint, place: Place): View[] {
+  const scopes = place.layer === 'scope' ? [] : [...knowledge.workspace.scopes.keys(), null];
+  return [
+    { knowledge, standpoint, only: null },
+    ...(place.team ? [{ knowledge, standpoint: TEAM, only: "where only the team's choices apply" }] : []),
+    ...scopes
+      .map((name) => ({
+        knowledge: knowledge.underScope(name),
+        standpoint,
+        only: name ? `under the scope ${name}` : 'under no scope',
+      }))
+      .filter((view) => view.knowledge !== knowledge),
+  ];
+}
+
+function weigh({ knowledge, standpoint, only }: View, place: Place, draft?: YamlFile): Weighed {
+  const toggles = new Toggles(knowledge, { ...standpoint, draft });
+  const planner = new Planner(knowledge, toggles, new Sites(knowledge.workspace));
+  const repos = unique([
+    ...defaultRepos(knowledge.workspace),
+    ...(place.layer === 'repo' && !only ? [place.name] : []),
+  ]);
+  try {
+    requireDeclaredTargets(toggles, repos);
+    const plans = maskPlan(planner.plan(repos, chooseLevels(toggles, repos)), secretsIn(knowledge.env.vars));
+    const checks = plans.flatMap(({ id, title, checks }) => checks.map((check) => ({ ...check, gate: id, title })));
+    return { checks: new Map(checks.map((check) => [check.key, check])), refusal: null };
+  } catch (error) {
+    return { checks: new Map(), refusal: asProblem(error) };
+  }
+}
+
+function changeOf(before: Check | undefined, after: Check | undefined): Effect['change'] | null {
+  const [was, is] = [before, after].map((check) => (check ? (check.status ?? 'runs') : 'skipped'));
+  if (was !== is) return is === 'runs' ? 'starts' : is === 'blocked' ? 'blocked' : 'stops';
+  return is === 'runs' && before?.command !== after?.command ? 'command' : null;
+}
+
+function asProblem(error: unknown): Problem {
+  if (!isDeckError(error)) throw error;
+  return { message: error.message, next: error.next, source: error.source };
+}

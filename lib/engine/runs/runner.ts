@@ -1,0 +1,178 @@
+import { stripVTControlCharacters } from 'node:util';
+import { UNKNOWN } from '@/lib/engine/change/report';
+import { secretsOfEnvFiles } from '@/lib/engine/gates/env-files';
+import { GitTrace } from '@/lib/engine/gates/git-trace';
+import type { GatePlan, PlannedCheck } from '@/lib/engine/gates/plan';
+import type { Check, Obstacle } from '@/lib/engine/gates/plan-schema';
+import { obstacleTo, partlyCheckedOut, RUNNING_CHECK, workingDir } from '@/lib/engine/gates/readiness';
+import { inGraphOrder } from '@/lib/engine/gates/schedule';
+import { outsideScripts } from '@/lib/engine/gates/script-digests';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { togglesOf } from '@/lib/engine/packs/gates';
+import { takeMeasures } from '@/lib/engine/packs/measures';
+import { withFailure } from '@/lib/engine/runs/logs/excerpt';
+import { RUN_CHECKOUTS, type Sites } from '@/lib/engine/workspace/sites';
+import { readFileEnd } from '@/lib/system/file-end';
+import { LIMITS } from '@/lib/system/limits';
+import { maskText } from '@/lib/system/secrets';
+import { Shells } from '@/lib/system/shell';
+import { logFile } from './files';
+import type { InputWatch, Reading } from './input-watch';
+import type { Result, RunEnd, Snapshot } from './records';
+
+export interface RunnerSetup {
+  id: string;
+  knowledge: Knowledge;
+  sites: Sites;
+  watch: InputWatch;
+  /** The units whose content a check is about. */
+  inputsOf(check: PlannedCheck): string[];
+  secrets: readonly string[];
+  jobs: number;
+  keepGoing: boolean;
+  signal: AbortSignal | undefined;
+  onStart(check: Check, gate: string): Promise<unknown> | undefined;
+  /** As soon as the command ends. Its result follows once the inputs have been read again. */
+  onFinish(result: Result): void;
+  store(results: Result[], snapshots: Snapshot[]): Promise<unknown>;
+}
+
+const DEFAULT_TIMEOUT_SECONDS = 1800;
+const TAIL_LINES = 12;
+const TAIL_BYTES = 8192;
+// Reading the inputs after each of many quick checks would take longer than the checks.
+const SETTLE_AFTER_MS = 500;
+
+/** Climbs the ladder: runs each planned check, and stores its result with the inputs that it was about. */
+export class Runner {
+  private readonly results: Result[] = [];
+  private unsettled: { result: Result; before: Reading; check: PlannedCheck; hasOutputs: boolean }[] = [];
+  private settling: Promise<void> = Promise.resolve();
+  private settledAt = performance.now();
+
+  private readonly shells: Shells;
+  private readonly trace: GitTrace;
+
+  constructor(private readonly setup: RunnerSetup) {
+    this.trace = new GitTrace(setup.sites, setup.watch.latest.units);
+    this.shells = new Shells({
+      ...setup.knowledge.env.vars,
+      ...this.trace.vars,
+      [RUN_CHECKOUTS]: setup.sites.chosen.join(':'),
+    });
+  }
+
+  run(plans: readonly GatePlan[]): Promise<RunEnd['outcome']> {
+    return this.climb(plans).finally(() => {
+      this.trace.close();
+      return this.shells.close();
+    });
+  }
+
+  private async climb(plans: readonly GatePlan[]): Promise<RunEnd['outcome']> {
+    const { knowledge, jobs, keepGoing, signal } = this.setup;
+    for (const plan of plans) {
+      const checks = plan.checks.filter(({ status }) => status !== 'skipped');
+      // Two deployments to one host would trip over each other.
+      const parallel = togglesOf(plan.gate).includes('target') ? 1 : jobs;
+      await inGraphOrder(knowledge.graph, checks, parallel, (check) => this.attempt(plan, check));
+      await this.settle();
+      if (signal?.aborted) return 'interrupted';
+      if (!keepGoing && this.results.some(({ status }) => status !== 'passed')) break;
+    }
+    if (this.results.some(({ status }) => status === 'failed')) return 'failed';
+    if (this.results.some(({ status }) => status === 'blocked')) return 'blocked';
+    if (this.results.some(({ changed }) => changed.length > 0)) return 'stale';
+    const hasCurrent = plans.some(({ checks }) => checks.some(({ cause }) => cause === 'current'));
+    return this.results.length > 0 || hasCurrent ? 'passed' : 'empty';
+  }
+
+  private async attempt(plan: GatePlan, check: PlannedCheck): Promise<void> {
+    const { knowledge, sites, watch, signal, secrets } = this.setup;
+    if (signal?.aborted) return;
+    const before = watch.latest;
+    const obstacle = this.obstacleTo(check, before);
+    const scripts = outsideScripts(knowledge, sites, check.command ?? '', workingDir(sites, check));
+    const blockedBy = ({ reason, next }: Obstacle): Pick<Result, 'status' | 'reason' | 'next'> => ({
+      status: 'blocked',
+      reason: maskText(reason, secrets),
+      next: maskText(next, secrets),
+    });
+    const { position } = this.trace;
+    const outcome = obstacle ? blockedBy(obstacle) : await this.execute(plan, check);
+    const unseen =
+      outcome.status === 'passed' && this.trace.unseenSince(position, before.units, this.setup.inputsOf(check));
+    const result: Result = {
+      ...{ check: check.key, gate: plan.id, repo: check.repo, definition: check.definition, snapshot: before.id },
+      ...{ reason: null, next: null, exit: null, seconds: null, logged: false, tail: '', measured: [], changed: [] },
+      ...outcome,
+      ...(unseen && blockedBy(unseen)),
+      ...(Object.keys(scripts).length > 0 && { scripts }),
+      finished: new Date().toISOString(),
+    };
+    this.unsettled.push({ result, before, check, hasOutputs: Boolean(plan.gate.entry.outputs) });
+    this.setup.onFinish(result);
+    if (result.status === 'failed' || performance.now() - this.settledAt > SETTLE_AFTER_MS) await this.settle();
+  }
+
+  private obstacleTo(check: PlannedCheck, { snapshot, units }: Reading): Obstacle | null {
+    if (check.status === 'blocked') return { reason: check.reason ?? '', next: check.next ?? '' };
+    const { sites, inputsOf } = this.setup;
+    const isPartial = (name: string): boolean => Boolean(units.get(name)?.sparse.length) && sites.of(name).present;
+    const partial = [...units.keys()].some(isPartial) && !check.only ? inputsOf(check).find(isPartial) : undefined;
+    if (partial !== undefined) return partlyCheckedOut(sites.of(partial), units.get(partial)?.sparse ?? []);
+    const hasUnknown = Object.values(snapshot).includes(UNKNOWN);
+    const unknown = hasUnknown ? this.setup.inputsOf(check).find((unit) => snapshot[unit] === UNKNOWN) : undefined;
+    if (unknown === undefined)
+      return obstacleTo(check, this.setup.sites, this.setup.sites.chosen.length > 0 ? this.setup.inputsOf(check) : []);
+    const next = `Run "git status" in ${this.setup.sites.of(unknown).dir}, and mend what it reports.`;
+    return { reason: `${unknown} cannot be read (${units.get(unknown)?.error})`, next };
+  }
+
+  private async execute(
+    { id, gate: { entry } }: GatePlan,
+    check: Check,
+  ): Promise<Partial<Result> & Pick<Result, 'status'>> {
+    const { knowledge, sites, signal } = this.setup;
+    const log = logFile(knowledge.workspace.stateDir, this.setup.id, check.key);
+    const timeoutSeconds = entry.timeout ?? DEFAULT_TIMEOUT_SECONDS;
+    await this.setup.onStart(check, id);
+    const setting = `${RUNNING_CHECK}=${this.setup.id} ${check.key}`;
+    const job = { command: check.command ?? '', cwd: workingDir(sites, check), setting };
+    const secrets = [...this.setup.secrets, ...secretsOfEnvFiles(knowledge.workspace.root, job.cwd)];
+    const { exit, ended, seconds } = await this.shells.run({ ...job, timeoutSeconds, logFile: log, secrets, signal });
+
+    const end = readFileEnd(log, entry.measures?.length ? LIMITS.measuredLogBytes : TAIL_BYTES);
+    const output = { ...end, text: stripVTControlCharacters(end.text).replaceAll('\r\n', '\n') };
+    const tail = output.text.slice(-TAIL_BYTES).trimEnd().split('\n').slice(-TAIL_LINES).join('\n');
+    const ran = { exit, seconds, logged: true, tail };
+    if (ended === 'interrupt') return { ...ran, status: 'interrupted', reason: 'the run was interrupted' };
+    const measured = takeMeasures(id, check.repo, entry.measures ?? [], output);
+    if (exit === 0) return { ...ran, measured, status: 'passed' };
+    const reason = ended === 'timeout' ? `it timed out after ${timeoutSeconds} s` : `it exited with ${exit}`;
+    return { ...ran, tail: await withFailure(log, tail), measured, status: 'failed', reason };
+  }
+
+  /** Reads the inputs again, then stores the results that waited for that. */
+  private settle(): Promise<void> {
+    this.settling = this.settling.then(async () => {
+      const { watch, store, inputsOf } = this.setup;
+      const batch = this.unsettled;
+      this.unsettled = [];
+      if (batch.length === 0) return;
+      const executed = batch.filter(({ result }) => result.logged);
+      await watch.reread(
+        [...new Set(executed.flatMap(({ check }) => inputsOf(check)))],
+        executed.some(({ hasOutputs }) => hasOutputs),
+      );
+      for (const { result, before, check } of executed) {
+        if (before.id !== watch.latest.id) result.changed = watch.changedSince(before, inputsOf(check));
+      }
+      const results = batch.map(({ result }) => result);
+      await store(results, [...new Set(batch.map(({ before }) => before.snapshot))]);
+      this.results.push(...results);
+      this.settledAt = performance.now();
+    });
+    return this.settling;
+  }
+}

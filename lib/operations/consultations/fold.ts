@@ -1,0 +1,71 @@
+import * as z from 'zod';
+import { foldKindSchema, foldRequestSchema, planFold } from '@/lib/engine/consultations/fold';
+import { requireVersion } from '@/lib/engine/consultations/turns';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { Consultations } from '@/lib/operations/shared/consultations';
+import { unifiedDiff } from '@/lib/system/diff';
+import { DeckError } from '@/lib/system/errors';
+import { applyFiles } from '@/lib/system/file-plan';
+import { intoInput, requirePack } from './into';
+import { idInput } from './show';
+
+export const foldConsultation = defineOperation({
+  name: 'ask.fold',
+  summary: 'Write an answer into a pack as a rule, a toggle or a gate, so that nobody is asked again',
+  roles: MAY.decide,
+  runs: 'records',
+  input: foldRequestSchema.extend({
+    id: idInput,
+    ...intoInput,
+    again: z.boolean().default(false),
+    dry_run: z.boolean().default(false),
+    seen: z.number().int().optional(),
+  }),
+  output: z.object({
+    id: z.string(),
+    task: z.string().nullable(),
+    kind: foldKindSchema,
+    pack: z.string(),
+    place: z.string(),
+    file: z.string(),
+    diff: z.string(),
+    written: z.boolean(),
+  }),
+  audit: {
+    intent: ({ id, dry_run }) => (dry_run ? null : { subject: id }),
+    outcome: ({ id, task, kind, pack, place }) => ({ id, task, kind, pack, place }),
+  },
+  async run(context, request) {
+    if (request.as === 'gate' && context.actor.role !== 'admin') {
+      throw new DeckError('forbidden', 'Only an admin writes a command into a pack.', 'Ask one, or fold it as a rule.');
+    }
+    const store = await Consultations.of(context);
+    const found = store.require(request.id);
+    const {
+      id,
+      task,
+      answer,
+      folded: [earlier],
+    } = found;
+    requireVersion(found, request.seen);
+    if (answer === null || found.status === 'open')
+      throw new DeckError('refused', 'It has no answer to fold.', `Answer it first: "deck ask resolve ${id} TEXT".`);
+    if (earlier && !request.again) {
+      throw new DeckError(
+        'conflict',
+        `It is folded already, as ${earlier.file} in ${earlier.pack}.`,
+        'Add --again to fold it once more.',
+      );
+    }
+    const pack = requirePack(context, request);
+    const { planned, place } = planFold(context.knowledge, { ...found, answer }, pack.dir, request);
+    if (!request.dry_run) {
+      await applyFiles([planned]);
+      const fold = { kind: request.as, pack: pack.name, file: place, at: new Date().toISOString() };
+      await store.update(found, (before) => ({ ...before, folded: [...before.folded, fold] }));
+    }
+    const diff = unifiedDiff(place.replace(/#.*/, ''), planned.before, planned.after);
+    return { id, task, kind: request.as, pack: pack.name, place, file: planned.file, diff, written: !request.dry_run };
+  },
+});

@@ -1,0 +1,129 @@
+import path from 'node:path';
+import { quote } from 'shlex';
+import * as z from 'zod';
+import { cacheOf } from '@/lib/engine/board/reading';
+import { allSources, type FileSource, type TrackerSource } from '@/lib/engine/board/sources';
+import type { Task } from '@/lib/engine/board/task';
+import type { Account, Ticket } from '@/lib/engine/board/ticket';
+import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import type { Context } from '@/lib/operations/context';
+import { MAY } from '@/lib/operations/roles';
+import { openTracker } from '@/lib/services/trackers';
+import type { Tracker } from '@/lib/services/trackers/tracker';
+import { DeckError } from '@/lib/system/errors';
+import { withLock } from '@/lib/system/files';
+import { oneLine } from '@/lib/system/words';
+import { currentBoard, requireTask } from './board';
+import { nameOnTracker } from './tracker-logins';
+
+export const writeFlags = { yes: z.boolean().default(false), force: z.boolean().default(false) };
+export const personInput = z
+  .string()
+  .trim()
+  .min(1, 'a name cannot be empty')
+  .max(200)
+  .regex(/^\P{Cc}*$/u, 'a name is one line');
+
+/** One write at a time for all that share this state, since no tracker assigns atomically. */
+export function withBoardLock<T>({ knowledge }: Context, work: () => Promise<T>): Promise<T> {
+  return withLock(path.join(knowledge.location.stateDir, 'board'), work);
+}
+
+/** Follows `tracker_writes`. Anything but a clear "allow" or "ask" refuses. */
+export function requireWrites({ knowledge }: Context, yes: boolean, changed: string, task?: string): void {
+  const { value, source, at } = new Toggles(knowledge, standpointOf(knowledge, task)).get('tracker_writes', null);
+  if (value === 'allow' || (value === 'ask' && yes)) return;
+  const next =
+    value === 'ask'
+      ? 'Add --yes, or run "deck toggle set tracker_writes allow".'
+      : 'Run "deck toggle explain tracker_writes".';
+  const what =
+    value === 'ask' ? `This changes ${changed}, which needs a confirmation` : `deck may not change ${changed}`;
+  throw new DeckError(
+    'refused',
+    `${what}: tracker_writes is ${value}, from ${source}.`,
+    next,
+    value === 'ask' ? undefined : (at ?? undefined),
+  );
+}
+
+export const requireBoardWrites = (context: Context, yes: boolean, task?: string): void =>
+  requireWrites(context, yes, 'the board', task);
+
+export const isLead = ({ actor }: Context): boolean => MAY.decide.some((role) => role === actor.role);
+
+export function requireMayForce(context: Context, force: boolean): void {
+  if (force && !isLead(context))
+    throw new DeckError('forbidden', 'Only a lead may force this.', 'Ask a lead or an admin.');
+}
+
+/** The task as its source has it this moment. A cached copy is no ground for a write. */
+export async function requireLiveTask(context: Context, id: string): Promise<Task> {
+  const task = await requireTask(context, id, 'live');
+  if (task.tracker && !task.linked) await requireNoStandIn(context, task);
+  if (!task.stale) return task;
+  throw new DeckError(
+    'unavailable',
+    `${id} is known only from the cache, as of ${task.cached_at}: its source cannot be read.`,
+    '"deck board list" says why. Try again when it is back.',
+  );
+}
+
+/** Under its own id, a linked ticket would escape the criteria and the repositories of its task. */
+async function requireNoStandIn(context: Context, { id, tracker }: Task): Promise<void> {
+  const standIn = (await currentBoard(context)).all.find(
+    (task) => task.linked && task.tracker === tracker && task.ext_id === id,
+  );
+  if (standIn)
+    throw new DeckError(
+      'refused',
+      `${id} is on the board as ${standIn.id}.`,
+      `Use that id: ${quote(standIn.id)}.`,
+      standIn.at ?? undefined,
+    );
+}
+
+export function fileOf({ knowledge }: Context, task: Task): FileSource | null {
+  const source = knowledge.part(allSources).find(({ key }) => key === task.source);
+  return source && 'file' in source && source.writable ? source : null;
+}
+
+export function requireFile(context: Context, task: Task): FileSource {
+  const source = fileOf(context, task);
+  if (source) return source;
+  const next = 'Change it at its source. deck writes only to trackers, and to files declared with "type: tasks".';
+  throw new DeckError('refused', `${task.id} is on a board that deck only reads.`, next, task.at ?? undefined);
+}
+
+/** A task's ticket on its tracker, as the last fetch left it. */
+export interface TicketDesk {
+  tracker: Tracker;
+  source: TrackerSource;
+  ticket: Ticket;
+  /** The account of a named person; without a name, of whoever is calling. */
+  accountOf(who: string | undefined): Promise<Account>;
+}
+
+export async function deskOf(context: Context, task: Task): Promise<TicketDesk | null> {
+  const source = context.knowledge.part(allSources).find(({ key }) => key === task.tracker);
+  if (source?.reader !== 'tracker' || task.ext_id === null) return null;
+  const [ticket] = cacheOf(context.knowledge, source).read(task.ext_id)?.tickets ?? [];
+  if (!ticket)
+    throw new DeckError('conflict', `${task.ext_id} has just left ${source.label}.`, 'Run "deck board list".');
+  const tracker = await openTracker(source.config, context.env);
+  const accountOf = async (who: string | undefined): Promise<Account> => {
+    const name = nameOnTracker(context, await context.records(), source.config.type, who);
+    const own = name ? null : (await tracker.whoami()).account;
+    return own ?? tracker.findAccount(ticket.id, name || context.env.vars.USER || context.actor.name);
+  };
+  return { tracker, source, ticket, accountOf };
+}
+
+/** Keeps a ticket as it was read back, so that the board shows the write at once. */
+export function keepTicket({ knowledge }: Context, source: TrackerSource, ticket: Ticket): Promise<void> {
+  return cacheOf(knowledge, source).keep({ tickets: [ticket] }, Date.now(), ticket.id);
+}
+
+export function heldBy(task: Pick<Task, 'id'>, holder: string, next: string): DeckError {
+  return new DeckError('conflict', `${oneLine(holder)} holds ${task.id}.`, next);
+}

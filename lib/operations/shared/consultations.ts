@@ -1,0 +1,221 @@
+import path from 'node:path';
+import { type Db, inTransaction } from '@/db/open';
+import {
+  type ConsultationRow,
+  consultationRows,
+  lastStageEvent,
+  putConsultation,
+  stageEventsOf,
+  tasksWithStageEvents,
+} from '@/db/queries/consultations';
+import { findFrozen } from '@/db/queries/frozen';
+import { workOfTask } from '@/db/queries/reports';
+import { stampOf } from '@/db/queries/stamps';
+import { findClaim } from '@/db/queries/tasks';
+import { type Asked, type AskedElsewhere, mayHoldOthers } from '@/lib/engine/bundles/asked';
+import { type Consultation, consultationSchema, type Shown, stateOf } from '@/lib/engine/consultations/consultation';
+import { idFor } from '@/lib/engine/consultations/id';
+import { type Published, readPublished, type Unread, updatePublished } from '@/lib/engine/consultations/published';
+import { type Course, courseOf } from '@/lib/engine/consultations/stages';
+import { versionOf } from '@/lib/engine/consultations/turns';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import type { Context } from '@/lib/operations/context';
+import { rankOf } from '@/lib/operations/roles';
+import { DeckError } from '@/lib/system/errors';
+import { suggestName } from '@/lib/system/nearest';
+import type { Problem } from '@/lib/system/problems';
+import { unique } from '@/lib/system/words';
+
+export const LOCAL = 'local';
+const AMBIGUOUS_LISTED = 8;
+
+/** Consultations in the records and in packs, as one. It reads the packs once, so make a new one to see another's edit there. */
+export class Consultations {
+  readonly problems: Problem[];
+  private readonly published: Map<string, Published>;
+  private readonly unread: Unread[];
+  /** Stands for what `published` holds. */
+  private inPacks: unknown;
+
+  constructor(
+    private readonly db: Db,
+    private readonly knowledge: Knowledge,
+  ) {
+    const inPacks = readPublished(knowledge);
+    const { published, unread, problems } = inPacks;
+    this.inPacks = inPacks;
+    this.published = new Map(published.toReversed().map((each) => [each.consultation.id, each]));
+    this.problems = problems;
+    this.unread = unread;
+  }
+
+  static async of(context: Context): Promise<Consultations> {
+    return new Consultations(await context.records(), context.knowledge);
+  }
+
+  /** Oldest first, local ones before published. */
+  all(task?: string): Shown[] {
+    return task === undefined ? [...this.keep('consultations', [], () => this.read())] : this.read(task);
+  }
+
+  /** The course of each task that has a consultation or a stage. */
+  courses(): Course[] {
+    return this.keep('courses', [lastStageEvent(this.db)], () => {
+      const asked = this.byTask();
+      const staged = new Set(tasksWithStageEvents(this.db));
+      return unique([...asked.keys(), ...staged]).map((task) =>
+        courseOf(task, asked.get(task) ?? [], staged.has(task) ? stageEventsOf(this.db, task) : []),
+      );
+    });
+  }
+
+  private keep<T>(key: string, given: unknown[], make: () => T): T {
+    return this.knowledge.keep(key, [this.db, stampOf(this.db, 'consultations'), this.inPacks, ...given], make);
+  }
+
+  private read(task?: string): Shown[] {
+    const rows = consultationRows(this.db, { task });
+    const known = new Set(rows.map(({ record }) => record.id));
+    const others = [...this.published.values()]
+      .reverse()
+      .filter(({ consultation }) => !known.has(consultation.id) && (task === undefined || consultation.task === task));
+    const shown = [...rows.map((row) => this.fromRow(row)), ...others.map(fromFile)];
+    return [...shown.filter(({ _origin }) => _origin === LOCAL), ...shown.filter(({ _origin }) => _origin !== LOCAL)];
+  }
+
+  find(id: string): Shown | undefined {
+    const [row] = consultationRows(this.db, { id });
+    const file = this.published.get(id);
+    return row ? this.fromRow(row) : file && fromFile(file);
+  }
+
+  /** By its id, or by an end of it that only one has. */
+  require(given: string): Shown {
+    const exact = this.find(given);
+    if (exact) return exact;
+    const all = this.all();
+    const [only, ...more] = all.filter(({ id }) => id.endsWith(given));
+    if (only && more.length === 0) return only;
+    if (!only) this.requireReadable(given);
+    if (!only)
+      throw new DeckError(
+        'not_found',
+        `There is no consultation "${given}".`,
+        all.length > 0 ? suggestName(given, all.map(({ id }) => id).reverse()) : 'None has been filed.',
+      );
+    const listed = [only, ...more]
+      .slice(0, AMBIGUOUS_LISTED)
+      .map(({ id }) => `\n    ${id}`)
+      .join('');
+    throw new DeckError('conflict', `"${given}" is the end of ${more.length + 1} ids.`, `Give more of one:${listed}`);
+  }
+
+  /** A round's questions, or the one consultation that the id names. */
+  requireSome(given: string): Shown[] {
+    const round = this.all().filter(({ round }) => round === given);
+    return round.length > 0 ? round : [this.require(given)];
+  }
+
+  /** Call inside a transaction, together with whatever decided that it may be filed. */
+  add({ actor }: Context, fields: Partial<Consultation> & Pick<Consultation, 'question'>): Shown {
+    const asked_at = fields.asked_at ?? new Date().toISOString();
+    const id = idFor(fields.question, asked_at, (candidate) => this.find(candidate) !== undefined);
+    const stage = fields.task ? this.course(fields.task).stage : null;
+    const record = consultationSchema.parse({
+      id,
+      status: 'open',
+      asked_at,
+      asked_in: this.knowledge.session,
+      asked_by: actor.name,
+      asked_as: rankOf(actor),
+      weighed: { by: actor.name, role: rankOf(actor) },
+      stage,
+      ...fields,
+    });
+    putConsultation(this.db, { record, published: false });
+    return this.require(id);
+  }
+
+  /** `change` sees the consultation as it is under the lock of its home. */
+  async update({ id, _origin, _path }: Shown, change: (consultation: Consultation) => Consultation): Promise<Shown> {
+    if (_origin === LOCAL) return inTransaction(this.db, () => this.updateRow(id, change));
+    let after: Consultation | undefined;
+    await updatePublished(_path, (before) => {
+      after = change(newer(before, consultationRows(this.db, { id })[0]?.record));
+      return after;
+    });
+    if (after) {
+      this.published.set(id, { consultation: after, pack: _origin, file: _path });
+      this.inPacks = after;
+      // The record stands in where the file is absent, as on another branch, and must not forget a veto.
+      for (const row of consultationRows(this.db, { id })) putConsultation(this.db, { ...row, record: after });
+    }
+    return this.require(id);
+  }
+
+  course(task: string): Course {
+    return courseOf(task, this.all(task), stageEventsOf(this.db, task));
+  }
+
+  askedAbout(task: string): Asked {
+    return {
+      consultations: this.all(task),
+      events: stageEventsOf(this.db, task),
+      find: (id) => this.find(id),
+      unread: this.unread.filter(({ mayConcern }) => mayConcern(task)),
+      elsewhere: this.holding().filter((other) => other.task !== task),
+      claimedIn: findClaim(this.db, task)?.session,
+    };
+  }
+
+  private holding(): AskedElsewhere[] {
+    return this.keep('holding', [stampOf(this.db, 'asked')], () => {
+      const asked = this.byTask();
+      return this.courses().flatMap((course) => {
+        const [{ task }, consultations] = [course, asked.get(course.task) ?? []];
+        if (!mayHoldOthers(consultations, course)) return [];
+        const isFinished = findFrozen(this.db, task)?.active ?? false;
+        return [{ task, consultations, course, isFinished, work: workOfTask(this.db, task) }];
+      });
+    });
+  }
+
+  private byTask(): Map<string, Shown[]> {
+    const asked = new Map<string, Shown[]>();
+    for (const each of this.all())
+      if (each.task !== null) asked.set(each.task, [...(asked.get(each.task) ?? []), each]);
+    return asked;
+  }
+
+  private updateRow(id: string, change: (consultation: Consultation) => Consultation): Shown {
+    for (const { record, published } of consultationRows(this.db, { id })) {
+      if (published) this.requireReadable(id);
+      // With its file gone it is local again, or the file's return would hide this change.
+      putConsultation(this.db, { record: change(record), published: false });
+    }
+    return this.require(id);
+  }
+
+  private requireReadable(idEnd: string): void {
+    const problem = this.unread.find(({ file }) => path.basename(file, '.json').endsWith(idEnd))?.problem;
+    if (problem) throw new DeckError('invalid_file', problem.message, problem.next, problem.source);
+  }
+
+  /** A local record hides a published one with its id, until it is published itself. */
+  private fromRow({ record, published }: ConsultationRow): Shown {
+    const file = published ? this.published.get(record.id) : undefined;
+    if (file) return fromFile({ ...file, consultation: newer(file.consultation, record) });
+    return { ...record, state: stateOf(record), _origin: LOCAL, _path: this.db.$client.name };
+  }
+}
+
+/** An older copy of a file, as on another branch, takes back nothing that was said since. */
+const newer = (inFile: Consultation, recorded: Consultation | undefined): Consultation =>
+  recorded && versionOf(recorded) > versionOf(inFile) ? recorded : inFile;
+
+const fromFile = ({ consultation, pack, file }: Published): Shown => ({
+  ...consultation,
+  state: stateOf(consultation),
+  _origin: pack,
+  _path: file,
+});

@@ -1,0 +1,71 @@
+import { quote } from 'shlex';
+import * as z from 'zod';
+import { hasRecordsOf, taskNotes } from '@/db/queries/tasks';
+import { TaskFinder } from '@/lib/engine/board/finder';
+import { isTaskAtHand } from '@/lib/engine/change/at-hand';
+import { readPublished } from '@/lib/engine/consultations/published';
+import { call } from '@/lib/operations/call';
+import type { Context } from '@/lib/operations/context';
+import { taskInput } from '@/lib/operations/inputs';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
+import { DeckError } from '@/lib/system/errors';
+import { suggestName } from '@/lib/system/nearest';
+import { freshnessInput } from './board';
+import { fetchTask } from './fetch-board';
+import type { Freshness } from './freshness';
+import { holdOf, requireOwnSession } from './holders';
+
+/**
+ * What is filed under a mistyped id is reported as done, and the real task goes on without it. Where no board is
+ * declared any id may begin a task, unless it has to be `begun`.
+ */
+export async function requireKnownTask(
+  context: Context,
+  task: string,
+  { freshness = 'live', begun = false }: { freshness?: Freshness; begun?: boolean } = {},
+): Promise<void> {
+  const { knowledge } = context;
+  const before = new TaskFinder(knowledge);
+  if (before.knownIds().includes(task) || (!before.hasBoard && !begun) || context.taskAtHand === task) return;
+  if (context.team()) return void (await call(checkTask, context, { task, freshness }));
+  const db = await context.records();
+  if (hasRecordsOf(db, task) || readPublished(knowledge).published.some((each) => each.consultation.task === task))
+    return;
+  await fetchTask(context, task, freshness);
+  const finder = new TaskFinder(knowledge);
+  const found = finder.find(task, taskNotes(db, task));
+  // A board that cannot be read may have it, and must not keep a person from stopping the work.
+  if (found.task || found.unknown.length > 0 || (await isTaskAtHand(knowledge, task))) return;
+  const ids = finder.knownIds();
+  throw new DeckError(
+    'not_found',
+    `Unknown task "${task}": no board, run, question, branch or commit has it.`,
+    `${ids.length > 0 ? `${suggestName(task, ids)} ` : ''}A new task begins on the board, or with a branch of its name.`,
+  );
+}
+
+export const checkTask = defineOperation({
+  name: 'board.check',
+  summary: "Refuse a task that nothing knows, or with `held`, one that is not the caller's to choose for",
+  roles: MAY.read,
+  runs: 'records',
+  input: z.object({ task: taskInput, held: z.boolean().default(false), freshness: freshnessInput }),
+  output: z.object({}),
+  needsTask: ({ task }) => task,
+  async run(context, { task: id, held, freshness }) {
+    if (!held) return {};
+    await fetchTask(context, id, freshness);
+    const db = await context.records();
+    const { task } = new TaskFinder(context.knowledge).find(id, taskNotes(db, id));
+    if (!task) return {};
+    const { mine, writable, writes_off } = holdOf(context, db, task);
+    if (mine) requireOwnSession(context, db, task);
+    else if (task.holder !== null)
+      throw new DeckError('forbidden', `${task.holder} holds ${id}.`, 'The holder or a lead chooses for a task.');
+    // Nobody can hold what nobody can claim.
+    else if (writable && !writes_off)
+      throw new DeckError('refused', `You do not hold ${id}.`, `Claim it first: "deck board claim ${quote(id)}".`);
+    return {};
+  },
+});

@@ -1,0 +1,58 @@
+import type { Db } from '@/db/open';
+import { leadChoicesOf } from '@/db/queries/choices';
+import { mountsOfTask } from '@/db/queries/mounts';
+import { findPulls } from '@/db/queries/pulls';
+import { basesOfTask, changeOfTask } from '@/db/queries/reports';
+import { runsOfTask, snapshotsOf } from '@/db/queries/runs';
+import { stampOfTask } from '@/db/queries/stamps';
+import { acceptancesOf, taskNotes, termsOf, unchangedReposOf } from '@/db/queries/tasks';
+import { waiversOfTask } from '@/db/queries/waivers';
+import { TaskFinder } from '@/lib/engine/board/finder';
+import type { TaskRecords } from '@/lib/engine/bundles/records';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { Consultations } from './consultations';
+
+/** Read in one transaction, so that a run which is being written is seen as of one moment. It asks no tracker. */
+export function recordsOfTask(
+  db: Db,
+  knowledge: Knowledge,
+  task: string,
+  finder = new TaskFinder(knowledge),
+): TaskRecords {
+  return db.$client.transaction(() => {
+    const runs = runsOfTask(db, task);
+    return {
+      task,
+      runs,
+      snapshots: snapshotsOf(db, runs),
+      ...changeOfTask(db, task),
+      bases: basesOfTask(db, task),
+      waivers: waiversOfTask(db, task),
+      leadChoices: leadChoicesOf(db, task),
+      asked: new Consultations(db, knowledge).askedAbout(task),
+      mounts: mountsOfTask(db, task),
+      pulls: findPulls(db, task)?.lookup,
+      board: {
+        ...finder.find(task, taskNotes(db, task)),
+        acceptances: acceptancesOf(db, task),
+        unchanged: unchangedReposOf(db, task),
+        terms: termsOf(db, task),
+      },
+    };
+  })();
+}
+
+/** `knowledge.keep` for what is made from a task's records and its place on the boards. */
+export function keepForTask<T>(
+  db: Db,
+  knowledge: Knowledge,
+  finder: TaskFinder,
+  what: string,
+  task: string,
+  make: () => T,
+): T {
+  const stamp = stampOfTask(db, task);
+  if (stamp === null) return make();
+  const onBoard = JSON.stringify(finder.find(task, taskNotes(db, task)));
+  return knowledge.keep(`${what} ${task}`, [db, stamp, onBoard], make);
+}

@@ -1,0 +1,96 @@
+import { quote } from 'shlex';
+import { bareTitle } from '@/lib/engine/board/task';
+import { describeStanding } from '@/lib/engine/consultations/words';
+import { ASK } from '@/lib/engine/packs/toggles';
+import { isChosen } from '@/lib/engine/toggles/resolve';
+import type { Brief } from '@/lib/operations/brief/show';
+import { oneLine } from '@/lib/system/words';
+import { plain, section } from './format';
+import { layerOf } from './toggles';
+
+const PASSAGE_LENGTH = 600;
+
+const items = (lines: readonly string[]): string[] => lines.map((line) => `- ${oneLine(line)}`);
+
+/** An agent reads every word, so a long text is cut, and says where the rest is. */
+function cut(text: string, command: string): string {
+  return text.length > PASSAGE_LENGTH ? `${text.slice(0, PASSAGE_LENGTH)}… (the rest: ${command})` : text;
+}
+
+const consulted = (id: string | null, question: string, standing: string): string =>
+  `${cut(question, 'deck ask show')} ${cut(standing, 'deck ask show')} [${id}]`;
+
+/** Without columns, whose padding costs tokens. */
+export function renderBrief(brief: Brief): string[] {
+  const entries = (status: string): string[] =>
+    brief.consultations
+      .filter((entry) => entry.status === status)
+      .map((entry) => consulted(entry.id, entry.question, describeStanding(entry)));
+  const toAsk = brief.to_ask.map(
+    ({ id, stage, question, options }) =>
+      `${id} (${stage}): ${question} ${options.map(({ value }) => value).join(' | ')}`,
+  );
+  const related = brief.related.map(({ id, title, text }) => consulted(id, title, text));
+  const flag = `--task ${quote(brief.id)}`;
+  return [
+    ...goal(brief),
+    ...section('Criteria', items(brief.criteria.map(({ text, accepted }) => `[${accepted ? 'x' : ' '}] ${text}`))),
+    ...section('Order', order(brief)),
+    ...section('Decisions in force', decisions(brief)),
+    ...section('To ask, at the stage named', items(toAsk)),
+    ...section(brief.gates ? `Gates, at level ${brief.gates.level}` : 'Gates', gates(brief)),
+    ...section(`Stage: ${brief.stage}, ${brief.route}`, items(brief.approvals)),
+    ...section('Open questions', items(entries('open'))),
+    ...section('Settled for this task', items(entries('resolved'))),
+    ...section('Earlier answers that may apply', items(related)),
+    ...section('Problems', items(brief.problems)),
+    '',
+    plain(`Name ${brief.id} in each commit. Verify with "deck gate run ${flag}", then "deck bundle ${flag}".`),
+  ];
+}
+
+function goal({ id, task, waits_for }: Brief): string[] {
+  if (!task) return [plain(`${id} is on no board that could be read, so its goal and criteria are unknown.`)];
+  const cached = task.stale ? `, as cached at ${task.cached_at}` : '';
+  return [
+    `${id}: ${bareTitle(task)}`,
+    `${task.status}, held by ${task.holder ?? 'nobody'}${cached}`,
+    task.as_a && `As a: ${task.as_a}`,
+    task.so_that && `So that: ${task.so_that}`,
+    task.notes && `Notes: ${cut(oneLine(task.notes), 'deck board show')}`,
+    task.url,
+    waits_for.length > 0 && `Waits for: ${waits_for.join(', ')}`,
+    task.decides.length > 0 && `Is to decide: ${task.decides.join(', ')}`,
+  ].flatMap((line) => (line ? oneLine(line) : []));
+}
+
+function order({ order, downstream, coupled }: Brief): string[] {
+  if (order.length === 0) return ['Unknown: the task names no repository. "deck impact REPO" gives the reach of one.'];
+  return [
+    order.map((name) => (downstream.includes(name) ? `${name} (downstream)` : name)).join(' → '),
+    ...(coupled.length > 0 ? [`Coupled, so check too: ${coupled.join(', ')}`] : []),
+  ];
+}
+
+function decisions(brief: Brief): string[] {
+  const decided = brief.decisions.filter(({ value }) => value !== ASK);
+  const defaults = decided.filter((each) => !isChosen(each)).map(({ id, value }) => `${id}=${value}`);
+  return items([
+    ...decided
+      .filter(isChosen)
+      .map((each) => `${each.id}=${each.value}, from ${layerOf(each)}: ${each.reason ?? 'no reason was given'}`),
+    ...(defaults.length > 0 ? [`By profile or default: ${defaults.join(' ')}`] : []),
+  ]);
+}
+
+function gates({ gates }: Brief): string[] {
+  if (!gates) return ['Unknown: see the problems below.'];
+  if (gates.required.length === 0) return ['None applies, so nothing can be verified.'];
+  return items(
+    gates.required.map(({ id, from_level, repos, blocked }) => {
+      const where = repos.length > 0 ? ` in ${repos.join(', ')}` : '';
+      const why = blocked ? `; cannot run: ${blocked}` : '';
+      return `${id} (${from_level})${where}${why}`;
+    }),
+  );
+}

@@ -1,0 +1,41 @@
+import { stripVTControlCharacters, styleText } from 'node:util';
+import { hasColours } from '@/lib/cli/output';
+
+type Style = 'bold' | 'dim' | 'green' | 'red' | 'yellow' | 'cyan';
+
+/** Styles text for a terminal, and leaves it plain for a pipe or under NO_COLOR. */
+export function paint(style: Style, text: string): string {
+  return hasColours() ? styleText(style, text) : text;
+}
+
+/** Lines whose cells stand under each other. */
+export function columns(rows: readonly (readonly string[])[], indent = ''): string[] {
+  const width = (cell = ''): number => stripVTControlCharacters(cell).length;
+  const widths: number[] = [];
+  for (const row of rows) for (const [at, cell] of row.entries()) widths[at] = Math.max(widths[at] ?? 0, width(cell));
+  const padded = (cell: string, at: number): string => cell + ' '.repeat((widths[at] ?? 0) - width(cell));
+  return rows.map((row) => `${indent}${row.map(padded).join('  ')}`.trimEnd());
+}
+
+/** A heading and its lines, after a blank line; nothing when there are no lines. */
+export function section(title: string, lines: readonly string[]): string[] {
+  return lines.length === 0 ? [] : ['', paint('bold', title), ...lines];
+}
+
+/** The last part of a command's help. */
+export const example = (...lines: string[]): string => `\nExample:\n${lines.map((line) => `  ${line}`).join('\n')}`;
+
+/** Collects repository names, which may be separated by commas or spaces. */
+export function collectNames(value: string, earlier: string[] = []): string[] {
+  return [...earlier, ...value.split(/[\s,]+/).filter(Boolean)];
+}
+
+/** A tracker's text must not move the cursor or start a line of its own. */
+export const plain = (text: string): string => text.replace(/\p{Cc}+/gu, ' ');
+
+/** The same for text of several lines, such as a model's. */
+export const plainLines = (text: string, indent = ''): string[] =>
+  text
+    .trimEnd()
+    .split(/\r?\n/)
+    .map((line) => indent + plain(line.replaceAll('\t', '  ')));

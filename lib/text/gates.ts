@@ -1,0 +1,129 @@
+import { quote } from 'shlex';
+import type { Check } from '@/lib/engine/gates/plan-schema';
+import { amount } from '@/lib/engine/metrics/words';
+import type { Measurement } from '@/lib/engine/packs/measures';
+import { logFile } from '@/lib/engine/runs/files';
+import type { GateReport } from '@/lib/engine/runs/gate-report';
+import { isIdleShard, type RunView } from '@/lib/engine/runs/run-view';
+import { listOf, plural } from '@/lib/system/words';
+import { columns, paint, section } from './format';
+import { mark } from './marks';
+
+interface Plan {
+  level: string;
+  repos: string[];
+  gates: { id: string; from_level: string; status: string | null; reason: string | null; checks: Check[] }[];
+}
+
+export function renderPlan({ level, repos, gates }: Plan): string[] {
+  const rows = gates.flatMap(({ id, from_level, status, reason, checks }) => {
+    const isUniform = status === 'skipped' && checks.every((check) => check.reason === reason);
+    if (isUniform) return [[mark('skipped'), from_level, id, paint('dim', reason ?? '')]];
+    return checks.map((check) => {
+      const note =
+        check.status === null
+          ? (check.command ?? '').replace(/\s*\n\s*/g, ' ⏎ ')
+          : `${check.reason}${check.next ? `. ${check.next}` : ''}`;
+      return [
+        check.status === null ? 'run ' : mark(check.status),
+        from_level,
+        check.key,
+        check.status === 'skipped' ? paint('dim', note) : note,
+      ];
+    });
+  });
+  const head = `Level ${level}, over ${listOf(repos, 8) || 'no repository'}.`;
+  return [
+    head,
+    '',
+    ...(rows.length > 0 ? columns(rows) : ['No gate is declared. Add one to config/gates.yaml in a pack.']),
+  ];
+}
+
+export const describeMeasurement = ({ key, repo, value, unit, reason }: Measurement): string[] => [
+  repo === null ? key : `${key} in ${repo}`,
+  value === null ? paint('yellow', `no value: ${reason}`) : amount(value, unit),
+];
+
+const OUTCOMES: Record<RunView['status'], string> = {
+  passed: paint('green', 'Passed'),
+  stale: paint('yellow', 'Passed, but stale'),
+  failed: paint('red', 'Failed'),
+  blocked: paint('red', 'Blocked'),
+  empty: paint('red', 'No gate passed'),
+  interrupted: paint('yellow', 'Interrupted'),
+  running: 'Running',
+};
+
+/** What the progress lines have not said: everything that did not run, the failures' output, and the total. */
+export function renderRunEnd(run: RunView, stateDir: string | null): string[] {
+  const cells = run.gates.flatMap((gate) => gate.cells);
+  const notRun = run.gates.flatMap(({ id, reason, cells }) => {
+    const idle = cells.filter(({ status }) => status === 'skipped' || status === 'not_attempted');
+    const reasons = cells.length === 0 ? [reason] : [...new Set(idle.map((cell) => cell.reason))];
+    return reasons.map((each) => {
+      const repos = idle.filter((cell) => cell.reason === each).flatMap(({ repo }) => repo ?? []);
+      return `${mark('skipped')} ${id}${repos.length > 0 && repos.length < cells.length ? ` in ${listOf(repos)}` : ''}  ${paint('dim', each ?? '')}`;
+    });
+  });
+  const details = cells.flatMap(({ check, status, reason, next, tail }) => {
+    if (status === 'stale')
+      return section(`${check} is stale`, [
+        `  ${reason}`,
+        '  Commit what the gate wrote, if that is wanted, and run it again.',
+        '  Untracked files that it writes on every run belong in .gitignore, or under its "outputs".',
+      ]);
+    if (status === 'blocked') return section(`${check} could not run`, [`  ${reason}. ${next ?? ''}`]);
+    if (status !== 'failed') return [];
+    return section(`${check} failed: ${reason}`, [
+      ...(tail ? tail.split('\n') : []).map((line) => `  │ ${line}`),
+      ...(stateDir ? [`  ${logFile(stateDir, run.id, check)}`] : []),
+    ]);
+  });
+  const counts = Object.entries(run.counts).map(
+    ([status, count]) => `${count} ${status === 'current' ? 'still current' : status.replace('_', ' ')}`,
+  );
+  return [
+    ...notRun,
+    ...details,
+    ...section(
+      'Measured',
+      columns(
+        cells.flatMap(({ measured }) => measured.map(describeMeasurement)),
+        '  ',
+      ),
+    ),
+    '',
+    `${isIdleShard(run) ? 'This shard has nothing to run' : OUTCOMES[run.status]} at level ${run.level}: ${counts.join(', ') || 'no gate applies'}. Run ${run.id}.`,
+    ...(run.status === 'stale' && !run.counts.stale
+      ? ['A working copy was not what will merge, so not every pass counts. The warnings say which.']
+      : []),
+    paint('dim', `Next: deck bundle --task ${quote(run.task)}`),
+  ];
+}
+
+export function renderReport(report: GateReport): string[] {
+  const rows = report.gates.flatMap(({ id, from_level, status, reason, runs }) => {
+    if (status === 'skipped') return [[mark(status), from_level, id, paint('dim', reason ?? '')]];
+    return runs.map((run) => {
+      const note = [run.stale ? `stale: ${run.stale}` : run.reason, run.status === 'failed' && run.log]
+        .filter(Boolean)
+        .join('  ');
+      return [mark(run.stale && run.status === 'passed' ? 'stale' : run.status), from_level, run.check, note];
+    });
+  });
+  const covered = plural(report.covered_repos.length, 'repository', 'repositories');
+  return [
+    `Task ${report.task}, level ${report.level}, ${covered}. Last run ${report.run}: ${report.status}.`,
+    ...(report.partial_runs ? ['This record spans several runs.'] : []),
+    '',
+    ...columns(rows),
+    ...section(
+      'Measured',
+      columns(
+        report.gates.flatMap(({ measured }) => measured.map(describeMeasurement)),
+        '  ',
+      ),
+    ),
+  ];
+}

@@ -1,0 +1,108 @@
+import { ASK } from '@/lib/engine/packs/toggles';
+import { isChosen, type Setting } from '@/lib/engine/toggles/resolve';
+import type { OutputOf } from '@/lib/operations/operation';
+import type { explainToggle } from '@/lib/operations/toggles/explain';
+import type { listToggles } from '@/lib/operations/toggles/list';
+import type { listProfiles } from '@/lib/operations/toggles/profiles';
+import type { checkToggles } from '@/lib/operations/toggles/validate';
+import { formatSource } from '@/lib/system/errors';
+import { formatProblem } from '@/lib/system/problems';
+import { plural, unique } from '@/lib/system/words';
+import { columns, paint, section } from './format';
+
+export const layerOf = ({ source, team }: Pick<Setting, 'source' | 'team'>): string =>
+  team ? `${source} (team)` : source;
+
+export function renderToggles({ toggles, groups, profile, repo, scope }: OutputOf<typeof listToggles>): string[] {
+  const lines = columns(
+    toggles.map((toggle) => [
+      toggle.value === ASK ? paint('yellow', '?') : ' ',
+      toggle.id,
+      toggle.value ?? '',
+      paint('dim', `${layerOf(toggle)}${toggle.reason ? `: ${toggle.reason}` : ''}`),
+    ]),
+  );
+  const titles = new Map<string | null, string>(groups.map(({ id, title }) => [id, title]));
+  return [
+    [`Profile ${profile}`, scope && `scope ${scope}`, repo && `repository ${repo}`].filter(Boolean).join(', '),
+    ...unique([...titles.keys(), ...toggles.map(({ group }) => group)]).flatMap((group) =>
+      section(
+        titles.get(group) ?? group ?? 'Other',
+        lines.filter((_, index) => toggles[index]?.group === group),
+      ),
+    ),
+  ];
+}
+
+export function renderExplanation(toggle: OutputOf<typeof explainToggle>): string[] {
+  const { setting, layers } = toggle;
+  const winner = layers.flatMap(({ settings }) => settings)[0];
+  const stack = layers.flatMap(({ layer, settings }) =>
+    settings.length === 0
+      ? [[' ', layer, paint('dim', '–'), '']]
+      : settings.map((each) => [
+          each === winner ? '→' : ' ',
+          layerOf(each),
+          each.value,
+          paint('dim', each.at ? formatSource(each.at) : ''),
+        ]),
+  );
+  const unexplained = setting && isChosen(setting) ? 'No reason was recorded.' : 'Nobody chose it.';
+  const dependencies = toggle.depends_on.map(
+    ({ id, wanted, value, met }) =>
+      `  ${id} is ${wanted.join(' or ')}: ${met ? 'met' : `not met (it is ${value ?? 'unknown'})`}`,
+  );
+  return [
+    `${paint('bold', toggle.id)}: ${toggle.title}`,
+    ...(toggle.summary ? [toggle.summary] : []),
+    '',
+    ...columns([
+      ['value', setting ? `${setting.value}, from ${layerOf(setting)}` : 'none'],
+      ['origin', toggle.origin],
+      ['risk', toggle.risk],
+      ['stages', toggle.stages.join(', ') || 'none'],
+    ]),
+    ...section('Problem', toggle.problem ? [`  ${formatProblem(toggle.problem)}`] : []),
+    ...section('Asked only when', dependencies),
+    ...section('Why this toggle exists', [`  ${toggle.rationale ?? 'Its pack does not say.'}`]),
+    ...section('Why this value was chosen', [`  ${setting?.reason ?? unexplained}`]),
+    ...section(
+      'What each value means',
+      columns(
+        toggle.impact.map(({ value, text }) => [value, text]),
+        '  ',
+      ),
+    ),
+    ...section('Gates that depend on it', dependentLines(toggle)),
+    ...section('Layers, strongest first', columns(stack)),
+  ];
+}
+
+function dependentLines({ gates, gates_problem, unserved }: OutputOf<typeof explainToggle>): string[] {
+  if (gates_problem) return [`  Unknown. ${formatProblem(gates_problem)}`];
+  const rows = [
+    ...(gates ?? []).map(({ id, values, command }) => [
+      values?.join(', ') ?? 'any value',
+      id,
+      paint('dim', command.replaceAll('\n', '; ')),
+    ]),
+    ...unserved.map((value) => [value, paint('yellow', 'no gate serves this value')]),
+  ];
+  return columns(rows, '  ');
+}
+
+export function renderProfiles({ active, setting, profiles }: OutputOf<typeof listProfiles>): string[] {
+  return [
+    ...columns(profiles.map(({ name, title, summary }) => [name === active ? '→' : ' ', name, summary ?? title])),
+    '',
+    `${active} is active${setting ? `, from ${layerOf(setting)}` : ''}.`,
+  ];
+}
+
+export function renderValidation({ ok, errors, warnings }: OutputOf<typeof checkToggles>): string[] {
+  return [
+    ...errors.map((problem) => `${paint('red', 'error:')} ${formatProblem(problem)}`),
+    ...warnings.map((problem) => `${paint('yellow', 'warning:')} ${formatProblem(problem)}`),
+    `The toggles are ${ok ? 'valid' : 'not valid'}: ${plural(errors.length, 'error')}, ${plural(warnings.length, 'warning')}.`,
+  ];
+}
