@@ -15,6 +15,7 @@ const ms = (time) => `${time.toFixed(time < 10 ? 1 : 0)} ms`;
 function ratioRows(size, reads, ratioOf, most, target) {
   for (const kind of ['page', 'API read']) {
     const sorted = reads.filter((read) => read.kind === kind).sort((a, b) => ratioOf(b) - ratioOf(a));
+    if (sorted.length === 0) throw new Error(`No ${kind} was timed.`);
     const past = sorted.filter((read) => ratioOf(read) > most);
     const named = (past.length > 0 ? past : sorted.slice(0, 1)).map(
       (read) => `\`${read.name}\` ${ratioOf(read).toFixed(1)} × (${ms(read.p95)})`,

@@ -10,6 +10,8 @@ const SAMPLES = 20;
 const SLOW = { samples: 3, ms: 600 };
 /** They answer when something happens, not when they have read. */
 const WAITS = /\/(events|wait)$/;
+/** The generated data has no record for them. Every other read must answer. */
+const WITHOUT_RECORD = /\/(advice|badges|proposals|scopes)\/\{\w+\}$/;
 
 /** Every page in the file tree and every GET in the OpenAPI document, so that a new one is not forgotten. */
 async function readsOf(site) {
@@ -46,7 +48,7 @@ async function readsOf(site) {
   ];
   const { paths } = JSON.parse((await site.send('/api/v1/openapi.json')).body);
   const routes = Object.entries(paths).flatMap(([route, { get }]) => {
-    if (!get || WAITS.test(route)) return [];
+    if (!get || WAITS.test(route) || WITHOUT_RECORD.test(route)) return [];
     const asked = (get.parameters ?? []).filter((each) => each.in === 'query');
     const query = new URLSearchParams(asked.filter(({ required }) => required).map(({ name }) => [name, needs[name]]));
     // A list is read as a client pages it.
@@ -63,6 +65,7 @@ async function readsOf(site) {
 async function timed(site, url) {
   const started = performance.now();
   const answer = await site.send(url);
+  if (answer.status !== 200) throw new Error(`${url} cannot be timed: it answers ${answer.status}.`);
   return { ...answer, ms: performance.now() - started };
 }
 
@@ -71,13 +74,9 @@ const percentile = (times, share) => times.toSorted((a, b) => a - b)[Math.ceil(t
 /** One client. The near-empty page is read between the others, so that it meets the same noise. */
 export async function timeReads(site, only = /./) {
   const [reads, empty] = [[], []];
-  for (let warm = 0; warm < 2 * SAMPLES; warm++) await site.send(NEAR_EMPTY);
+  for (let warm = 0; warm < 2 * SAMPLES; warm++) await timed(site, NEAR_EMPTY);
   for (const read of (await readsOf(site)).filter(({ name }) => only.test(name))) {
     const first = await timed(site, read.url);
-    if (first.status !== 200) {
-      console.error(`${read.name}: not timed, since it answers ${first.status}`);
-      continue;
-    }
     const times = [];
     const until = performance.now() + SLOW.ms;
     while (times.length < SLOW.samples || (times.length < SAMPLES && performance.now() < until))

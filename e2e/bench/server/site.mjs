@@ -67,16 +67,18 @@ export async function serveFolder(home, dir, ids) {
 async function signIn(link) {
   const [form] = (await (await fetch(link)).text()).match(/<form.*?<\/form>/s);
   const body = new FormData();
-  for (const [input] of form.matchAll(/<input[^>]*>/g))
-    body.set(input.match(/name="(.*?)"/)[1], input.match(/value="(.*?)"/)?.[1] ?? '');
+  for (const [input] of form.matchAll(/<input[^>]*>/g)) {
+    // React names the action in JSON.
+    const value = input.match(/value="(.*?)"/)?.[1].replaceAll('&quot;', '"');
+    body.set(input.match(/name="(.*?)"/)[1], value ?? '');
+  }
   const response = await fetch(link, {
     method: 'POST',
     body,
     headers: { origin: new URL(link).origin },
     redirect: 'manual',
   });
-  return response.headers
-    .getSetCookie()
-    .map((line) => line.split(';')[0])
-    .join('; ');
+  const cookies = response.headers.getSetCookie().map((line) => line.split(';')[0]);
+  if (!cookies.some((cookie) => cookie.includes('session'))) throw new Error(`Signing in failed: ${response.status}`);
+  return cookies.join('; ');
 }
