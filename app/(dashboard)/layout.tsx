@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { CollectionNotices } from '@/components/collection/notices';
+import { CollectionNotices } from '@/components/hosting/notices';
 import { LiveRefresh } from '@/components/shell/live-refresh';
 import { Shell } from '@/components/shell/shell';
 import { Unsent } from '@/components/shell/unsent';

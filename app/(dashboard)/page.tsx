@@ -6,10 +6,10 @@ import { UnfinishedSetup } from '@/components/home/setup';
 import { Sliding } from '@/components/home/sliding';
 import { ReadyTasks, TasksInFlight } from '@/components/home/tasks';
 import { Waiting } from '@/components/home/waiting';
-import { hrefs } from '@/components/ui/hrefs';
 import { Page, PageHeader } from '@/components/ui/page';
 import { identity } from '@/lib/operations/workspace/identity';
 import { load } from '@/lib/server/page';
+import { hrefs } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Overview' };
 

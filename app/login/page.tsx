@@ -1,11 +1,11 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { ApprovalForm } from '@/components/login/form';
-import type { SearchParams } from '@/components/ui/hrefs';
+import { ApprovalForm } from '@/components/accounts/login-form';
 import { Notice } from '@/components/ui/notice';
 import { Standalone } from '@/components/ui/standalone';
 import { codeOf, loginRequestSchema, roleFor } from '@/lib/operations/accounts/terminal-login';
 import { pageContext } from '@/lib/server/page';
+import type { SearchParams } from '@/lib/text/hrefs';
 
 export const metadata: Metadata = { title: 'Log in a terminal' };
 

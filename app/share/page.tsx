@@ -2,9 +2,9 @@ import type { Metadata } from 'next';
 import { notFound } from 'next/navigation';
 import { cache, type ReactNode } from 'react';
 import { SharedBundle } from '@/components/shares/shared-bundle';
-import { oneValue, type SearchParams } from '@/components/ui/hrefs';
 import { openShare } from '@/lib/operations/shares/open';
 import { loadByKey } from '@/lib/server/page';
+import { oneValue, type SearchParams } from '@/lib/text/hrefs';
 
 interface Props {
   searchParams: Promise<SearchParams>;

@@ -2,19 +2,19 @@ import type { Metadata } from 'next';
 import { headers } from 'next/headers';
 import { redirect } from 'next/navigation';
 import type { ReactNode } from 'react';
-import { signIn } from '@/components/sign-in/actions';
-import { ChoosePasswordForm, PasswordForm } from '@/components/sign-in/password-forms';
-import { Or, SignOnButton, SignOnFailure } from '@/components/sign-in/sign-on';
+import { ChoosePasswordForm, PasswordForm } from '@/components/accounts/password-forms';
+import { signIn } from '@/components/accounts/sign-in-actions';
+import { Or, SignOnButton, SignOnFailure } from '@/components/accounts/sign-on';
 import { Command } from '@/components/ui/command';
 import { Field, HiddenFields, Input } from '@/components/ui/fields';
 import { ActionForm, Submit } from '@/components/ui/form';
-import { oneValue, type SearchParams } from '@/components/ui/hrefs';
 import { More } from '@/components/ui/more';
 import { Notice } from '@/components/ui/notice';
 import { Standalone } from '@/components/ui/standalone';
 import { arePasswordsUsed, type LinkHolder, linkHolder, sessionActor } from '@/lib/server/auth';
 import { localDestination, SIGN_IN } from '@/lib/server/destination';
 import { serverSignOn } from '@/lib/server/sign-on';
+import { oneValue, type SearchParams } from '@/lib/text/hrefs';
 
 export const metadata: Metadata = { title: 'Sign in' };
 

@@ -2,8 +2,8 @@ import Form from 'next/form';
 import type { ReactNode } from 'react';
 import { Button, ButtonLink } from '@/components/ui/button';
 import { HiddenFields, Input, Select } from '@/components/ui/fields';
-import { hrefs } from '@/components/ui/hrefs';
 import { unique } from '@/lib/system/words';
+import { hrefs } from '@/lib/text/hrefs';
 
 export type Filter = Record<'person' | 'task' | 'kind', string | undefined>;
 

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import type { About } from '@/lib/engine/activity/act';
+import { hrefs } from '@/lib/text/hrefs';
 
 const PLACES: Record<About['kind'], { label: string; href(id: string): string }> = {
   run: { label: 'Run', href: (id) => hrefs.run(id) },

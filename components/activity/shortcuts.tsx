@@ -3,7 +3,6 @@ import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { EmptyLine, EmptyState } from '@/components/ui/empty-state';
 import { ErrorState, Problems } from '@/components/ui/error-state';
-import { hrefs } from '@/components/ui/hrefs';
 import { Link } from '@/components/ui/link';
 import { Pagination } from '@/components/ui/pagination';
 import { Rows } from '@/components/ui/section';
@@ -14,6 +13,7 @@ import type { listShortcuts } from '@/lib/operations/activity/shortcuts';
 import type { Shortcut } from '@/lib/operations/activity/shortcuts/source';
 import type { OutputOf } from '@/lib/operations/operation';
 import type { Loaded } from '@/lib/server/page';
+import { hrefs } from '@/lib/text/hrefs';
 import { type Filter, Filters, isFiltered } from './filters';
 import { AboutLink, Reason } from './parts';
 

@@ -4,7 +4,6 @@ import { Badge } from '@/components/ui/badge';
 import { ButtonLink } from '@/components/ui/button';
 import { EmptyLine, EmptyState } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Rows } from '@/components/ui/section';
 import { StatusMark } from '@/components/ui/status';
@@ -14,6 +13,7 @@ import type { listActivity } from '@/lib/operations/activity/list';
 import type { OutputOf } from '@/lib/operations/operation';
 import { signatureOf } from '@/lib/operations/roles';
 import type { Loaded } from '@/lib/server/page';
+import { hrefs } from '@/lib/text/hrefs';
 import { type Filter, Filters, isFiltered } from './filters';
 import { AboutLink, Reason } from './parts';
 

@@ -1,12 +1,12 @@
 'use server';
 
 import { redirect } from 'next/navigation';
-import { hrefs } from '@/components/ui/hrefs';
 import { cancelAdvice } from '@/lib/operations/advisors/cancel';
 import { requestAdvice } from '@/lib/operations/advisors/request';
 import { formAction, quietly, ticked, typed, unlessBlank } from '@/lib/server/form';
 import { act, load } from '@/lib/server/page';
 import { digest } from '@/lib/system/names';
+import { hrefs } from '@/lib/text/hrefs';
 
 interface Preview {
   disclosure: string[];

@@ -1,5 +1,4 @@
 import type { ReactNode } from 'react';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { InlineMarkdown } from '@/components/ui/markdown';
 import { Rows } from '@/components/ui/section';
@@ -7,6 +6,7 @@ import { Time } from '@/components/ui/time';
 import type { ShownRun } from '@/lib/engine/advisors/outcome';
 import { KIND_WORDS } from '@/lib/engine/advisors/words';
 import { listOf, unique } from '@/lib/system/words';
+import { hrefs } from '@/lib/text/hrefs';
 import { RunMarks } from './marks';
 
 const adviceOf = ({ outcome, kind, calls }: ShownRun): string =>

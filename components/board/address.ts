@@ -1,5 +1,5 @@
-import { allValues, hrefs, oneValue, type SearchParams } from '@/components/ui/hrefs';
 import { unique } from '@/lib/system/words';
+import { allValues, hrefs, oneValue, type SearchParams } from '@/lib/text/hrefs';
 
 const VIEWS = ['status', 'table', 'decisions'] as const;
 

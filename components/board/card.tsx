@@ -1,9 +1,9 @@
 import clsx from 'clsx';
 import { ListChecks } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { hrefs } from '@/components/ui/hrefs';
 import { Link } from '@/components/ui/link';
 import type { Card } from '@/lib/operations/board/cards';
+import { hrefs } from '@/lib/text/hrefs';
 import type { BoardAddress } from './address';
 import { Flags, Holder, MoveButton, PickButton, Reach, ReadinessMark, Seen, Waits } from './parts';
 

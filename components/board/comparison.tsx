@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
 import { ButtonLink } from '@/components/ui/button';
 import { ErrorState } from '@/components/ui/error-state';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { Code } from '@/components/ui/text';
 import { whyApart } from '@/lib/operations/board/why';
 import { load } from '@/lib/server/page';
+import { hrefs } from '@/lib/text/hrefs';
 import type { BoardAddress } from './address';
 
 /** Why the two picked tasks cannot run side by side, or that they can. */

@@ -2,10 +2,10 @@ import Form from 'next/form';
 import type { ReactNode } from 'react';
 import { Button, ButtonLink } from '@/components/ui/button';
 import { HiddenFields, SearchInput, Select } from '@/components/ui/fields';
-import { hrefs } from '@/components/ui/hrefs';
 import { NO_SCOPE } from '@/lib/engine/workspace/selection';
 import type { BoardView } from '@/lib/operations/board/view';
 import { unique } from '@/lib/system/words';
+import { hrefs } from '@/lib/text/hrefs';
 import { type BoardAddress, isFiltered, STATUS_WORDS } from './address';
 
 export function Filters({ board, address }: { board: BoardView; address: BoardAddress }): ReactNode {

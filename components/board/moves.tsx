@@ -4,9 +4,9 @@ import { type ReactNode, useState } from 'react';
 import { Form, Refusal } from '@/components/ui/form';
 import { Busy } from '@/components/ui/form-context';
 import { Notice } from '@/components/ui/notice';
-import type { Reply } from '@/components/ui/reply';
 import { Dismiss, Toast } from '@/components/ui/toast';
 import { useForm } from '@/components/ui/use-form';
+import type { Reply } from '@/lib/server/form-reply';
 import { type Moved, move } from './move-actions';
 
 /** The one form behind every card's button. A card may move or lose its button, and the answer still has a place. */

@@ -1,10 +1,10 @@
 'use server';
 
 import { redirect } from 'next/navigation';
-import { hrefs } from '@/components/ui/hrefs';
 import { newBoardTask } from '@/lib/operations/board/new';
 import { formAction, ticked, typed, unlessBlank } from '@/lib/server/form';
 import { act } from '@/lib/server/page';
+import { hrefs } from '@/lib/text/hrefs';
 
 export const addTask = formAction(async (form) => {
   const items = (name: string, separator: string): string[] =>

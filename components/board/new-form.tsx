@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { ButtonLink } from '@/components/ui/button';
 import { Checkbox, Field, HiddenFields, Input, Select, Textarea } from '@/components/ui/fields';
 import { ActionForm, Submit } from '@/components/ui/form';
-import { hrefs } from '@/components/ui/hrefs';
+import { hrefs } from '@/lib/text/hrefs';
 import { addTask } from './new-actions';
 import { RepoPicker } from './repo-picker';
 

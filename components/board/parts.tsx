@@ -4,13 +4,13 @@ import { VerdictMark } from '@/components/bundles/marks';
 import { Badge } from '@/components/ui/badge';
 import { ButtonLink } from '@/components/ui/button';
 import { Submit } from '@/components/ui/form';
-import { hrefs } from '@/components/ui/hrefs';
 import { Link, TextLink } from '@/components/ui/link';
 import { StatusMark } from '@/components/ui/status';
 import { Time } from '@/components/ui/time';
 import { DONE, IN_PROGRESS, OPEN } from '@/lib/engine/board/task';
 import type { Card, Wait } from '@/lib/operations/board/cards';
 import { listOf, plural } from '@/lib/system/words';
+import { hrefs } from '@/lib/text/hrefs';
 import { type BoardAddress, comparing } from './address';
 
 /** The id of the page's `Moves` form. */

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Row, Rows } from '@/components/ui/section';
 import type { BoardQuestion } from '@/lib/engine/board/decisions';
+import { hrefs } from '@/lib/text/hrefs';
 
 export function QuestionList({ questions }: { questions: BoardQuestion[] }): ReactNode {
   return (

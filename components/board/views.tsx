@@ -1,13 +1,13 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { EmptyLine } from '@/components/ui/empty-state';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { DONE } from '@/lib/engine/board/task';
 import type { Card } from '@/lib/operations/board/cards';
 import type { BoardView } from '@/lib/operations/board/view';
+import { hrefs } from '@/lib/text/hrefs';
 import { type BoardAddress, isFiltered, STATUS_WORDS } from './address';
 import { TaskCard, type Viewer } from './card';
 import { Flags, Holder, MoveButton, PickButton, Reach, ReadinessMark, Seen, Waits } from './parts';

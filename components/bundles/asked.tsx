@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
 import { ApprovalMark, headOf, STAGE_TITLES } from '@/components/consultations/marks';
 import { Entries, isEmpty, SummaryParts } from '@/components/consultations/summary';
-import { hrefs } from '@/components/ui/hrefs';
 import { InsideOnly, TextLink } from '@/components/ui/link';
 import { Markdown } from '@/components/ui/markdown';
 import { Rows, Section } from '@/components/ui/section';
 import { Code } from '@/components/ui/text';
 import type { Bundle } from '@/lib/engine/bundles/schema';
+import { hrefs } from '@/lib/text/hrefs';
 
 /** What was asked about the task, and the answers behind its gates and toggles. */
 export function Asked({ bundle: { task, questions, course, citations } }: { bundle: Bundle }): ReactNode {

@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react';
-import { groupBy } from '@/components/checks/model';
-import { Tail } from '@/components/checks/tail';
+import { groupBy } from '@/components/runs/checks/model';
+import { Tail } from '@/components/runs/checks/tail';
 import { ButtonLink } from '@/components/ui/button';
-import { hrefs } from '@/components/ui/hrefs';
 import { More } from '@/components/ui/more';
 import { Rows, Section } from '@/components/ui/section';
 import type { Bundle } from '@/lib/engine/bundles/schema';
 import { hasLaterCommits } from '@/lib/engine/bundles/words';
 import type { Blocker } from '@/lib/engine/verdict/schema';
+import { hrefs } from '@/lib/text/hrefs';
 import { Cite } from './cite';
 import { Claim } from './claim';
 import { BeforeAfter } from './edit';

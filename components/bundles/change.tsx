@@ -1,8 +1,6 @@
 import type { ReactNode } from 'react';
-import { memberName } from '@/components/tasks/member-name';
 import { Badge } from '@/components/ui/badge';
 import { EmptyLine } from '@/components/ui/empty-state';
-import { hrefs } from '@/components/ui/hrefs';
 import { InsideOnly, TextLink } from '@/components/ui/link';
 import { More } from '@/components/ui/more';
 import { Rows, Section } from '@/components/ui/section';
@@ -13,7 +11,9 @@ import { describeConflicts, filesOf } from '@/lib/engine/bundles/words';
 import { describeLines } from '@/lib/engine/change/lines';
 import type { Commit } from '@/lib/engine/change/report';
 import { listOf, plural, unique } from '@/lib/system/words';
+import { hrefs } from '@/lib/text/hrefs';
 import { MergeLine } from './heads';
+import { memberName } from './member-name';
 import { NoChange } from './no-change';
 
 const REPOS_IN_SIGHT = 10;

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import { hrefs } from '@/components/ui/hrefs';
 import { InsideOnly, TextLink } from '@/components/ui/link';
 import { SourceRef } from '@/components/ui/source';
 import type { Link } from '@/lib/engine/verdict/schema';
+import { hrefs } from '@/lib/text/hrefs';
 
 export const checkHref = (run: string, check: string): string => hrefs.run(run, { check }, 'log');
 

@@ -1,7 +1,6 @@
 import { ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { EmptyState } from '@/components/ui/empty-state';
-import { hrefs } from '@/components/ui/hrefs';
 import { Link, TextLink } from '@/components/ui/link';
 import { Rows } from '@/components/ui/section';
 import { StatusMark } from '@/components/ui/status';
@@ -11,6 +10,7 @@ import { describeCommit } from '@/lib/engine/bundles/words';
 import type { listBundles } from '@/lib/operations/bundles/list';
 import type { OutputOf } from '@/lib/operations/operation';
 import { listOf, plural } from '@/lib/system/words';
+import { hrefs } from '@/lib/text/hrefs';
 import { BlockerMarks, Tally, VerdictMark } from './marks';
 import { PullSummary } from './pull-marks';
 

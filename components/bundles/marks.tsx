@@ -1,6 +1,6 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import { groupBy } from '@/components/checks/model';
+import { groupBy } from '@/components/runs/checks/model';
 import { type Status, StatusMark } from '@/components/ui/status';
 import type { Freeze } from '@/lib/engine/bundles/schema';
 import { BLOCKER_WORDS, hasLaterCommits, VERDICT_WORDS } from '@/lib/engine/bundles/words';

@@ -2,7 +2,6 @@ import type { ReactNode } from 'react';
 import { quote } from 'shlex';
 import { Command } from '@/components/ui/command';
 import { EmptyLine } from '@/components/ui/empty-state';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Rows, Section } from '@/components/ui/section';
 import { StatusIcon, StatusMark } from '@/components/ui/status';
@@ -11,6 +10,7 @@ import { Time } from '@/components/ui/time';
 import type { Bundle } from '@/lib/engine/bundles/schema';
 import type { ListedPull } from '@/lib/engine/pulls/view';
 import { NOTHING_TO_LOOK_UP, PULL_STATUS_WORDS, pullGroups, remarksOn } from '@/lib/engine/pulls/words';
+import { hrefs } from '@/lib/text/hrefs';
 import { LookUpForm } from './pull-form';
 import { PullMark } from './pull-marks';
 

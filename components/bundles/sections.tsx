@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import { Measures } from '@/components/checks/measures';
-import { Settings } from '@/components/checks/settings';
 import { CostSection } from '@/components/cost/section';
+import { Measures } from '@/components/runs/checks/measures';
+import { Settings } from '@/components/runs/checks/settings';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { Problems } from '@/components/ui/error-state';
 import { InsideOnly } from '@/components/ui/link';

@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { More } from '@/components/ui/more';
 import { Section } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
 import type { Bundle } from '@/lib/engine/bundles/schema';
+import { hrefs } from '@/lib/text/hrefs';
 
 const IN_SIGHT = 16;
 

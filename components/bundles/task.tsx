@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
-import { Story, TicketLink } from '@/components/tasks/briefing';
-import { Criteria } from '@/components/tasks/criteria';
-import { memberName } from '@/components/tasks/member-name';
 import { Badge } from '@/components/ui/badge';
-import { hrefs } from '@/components/ui/hrefs';
 import { InsideOnly, TextLink } from '@/components/ui/link';
 import { Fact, Facts, Section } from '@/components/ui/section';
 import type { Bundle } from '@/lib/engine/bundles/schema';
+import { hrefs } from '@/lib/text/hrefs';
+import { Criteria } from './criteria';
+import { memberName } from './member-name';
+import { Story, TicketLink } from './story';
 
 /** What the board asks for. A task on no board has no such section. */
 export async function BundleTask({

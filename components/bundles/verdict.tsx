@@ -1,7 +1,6 @@
 import clsx from 'clsx';
 import { Lock } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { hrefs } from '@/components/ui/hrefs';
 import { InsideOnly, TextLink } from '@/components/ui/link';
 import { Fact } from '@/components/ui/section';
 import { STATUSES, StatusIcon, StatusMark } from '@/components/ui/status';
@@ -10,6 +9,7 @@ import { TONE_SURFACE, TONE_TEXT } from '@/components/ui/tone';
 import type { Bundle } from '@/lib/engine/bundles/schema';
 import { describeOrigins, hasLaterCommits, VERDICT_MEANINGS } from '@/lib/engine/bundles/words';
 import { plural } from '@/lib/system/words';
+import { hrefs } from '@/lib/text/hrefs';
 import { listedCaveats } from './caveats';
 import { Cite } from './cite';
 import { Claim, LadderHint } from './claim';

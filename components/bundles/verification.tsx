@@ -1,8 +1,8 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import { Matrix } from '@/components/checks/matrix';
-import type { Column } from '@/components/checks/model';
-import { NotRun } from '@/components/checks/not-run';
+import { Matrix } from '@/components/runs/checks/matrix';
+import type { Column } from '@/components/runs/checks/model';
+import { NotRun } from '@/components/runs/checks/not-run';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { Rows, Section } from '@/components/ui/section';
 import { STATUSES, type Status, StatusIcon } from '@/components/ui/status';

@@ -1,12 +1,12 @@
 'use server';
 
 import { redirect } from 'next/navigation';
-import { hrefs } from '@/components/ui/hrefs';
 import { storedBundle } from '@/lib/operations/bundles/stored';
 import { waive } from '@/lib/operations/bundles/waive';
 import { withdrawWaiver } from '@/lib/operations/bundles/withdraw-waiver';
 import { formAction, quietly, typed } from '@/lib/server/form';
 import { act, load } from '@/lib/server/page';
+import { hrefs } from '@/lib/text/hrefs';
 
 /** A refusal holds the blocker's inputs now. Once told that they changed, a lead may decide on the new ones. */
 export const waiveBlocker = formAction<string>(async (form) => {

@@ -7,9 +7,9 @@ import { buttonClass } from '@/components/ui/button';
 import { ErrorState } from '@/components/ui/error-state';
 import { Field, HiddenFields, Textarea, Tick } from '@/components/ui/fields';
 import { Form, InSight, Refusal, Submit } from '@/components/ui/form';
-import type { Reply } from '@/components/ui/reply';
 import { useForm } from '@/components/ui/use-form';
 import type { State } from '@/lib/engine/consultations/consultation';
+import type { Reply } from '@/lib/server/form-reply';
 import { plural } from '@/lib/system/words';
 import { type Sent, sendAnswers } from './answer-actions';
 

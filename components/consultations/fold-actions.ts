@@ -2,12 +2,12 @@
 
 import { redirect } from 'next/navigation';
 import type * as z from 'zod';
-import { hrefs } from '@/components/ui/hrefs';
 import { foldKindSchema } from '@/lib/engine/consultations/fold';
 import { foldConsultation } from '@/lib/operations/consultations/fold';
 import { entriesOf, formAction, unlessBlank } from '@/lib/server/form';
 import { act, load } from '@/lib/server/page';
 import { digest } from '@/lib/system/names';
+import { hrefs } from '@/lib/text/hrefs';
 
 export type FoldFields = Record<string, string>;
 

@@ -5,9 +5,9 @@ import { ButtonLink } from '@/components/ui/button';
 import { Diff } from '@/components/ui/diff';
 import { Field, HiddenFields, Input, Named, Select, Textarea } from '@/components/ui/fields';
 import { Form, Submit } from '@/components/ui/form';
-import { hrefs } from '@/components/ui/hrefs';
 import { Notice } from '@/components/ui/notice';
 import { useForm } from '@/components/ui/use-form';
+import { hrefs } from '@/lib/text/hrefs';
 import { type FoldFields, fold } from './fold-actions';
 
 interface FoldFormProps {

@@ -1,6 +1,6 @@
 import type { ComponentProps, ReactNode } from 'react';
-import { hrefs } from '@/components/ui/hrefs';
 import { Page, PageHeader } from '@/components/ui/page';
+import { hrefs } from '@/lib/text/hrefs';
 
 /** A page under the inbox: one column, narrow enough to read. */
 export function Frame({

@@ -1,11 +1,11 @@
 import { BookCheck, Fence, Layers, MessageCircleQuestionMark, Signpost, Stamp } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
-import { hrefs } from '@/components/ui/hrefs';
 import { Link } from '@/components/ui/link';
 import { Rows } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import type { InboxItem } from '@/lib/engine/consultations/inbox';
+import { hrefs } from '@/lib/text/hrefs';
 import { headOf, StateMark } from './marks';
 
 const ICONS = {

@@ -1,5 +1,4 @@
 import type { ReactNode } from 'react';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Markdown } from '@/components/ui/markdown';
 import { More } from '@/components/ui/more';
@@ -12,6 +11,7 @@ import { foldConsultation } from '@/lib/operations/consultations/fold';
 import type { AskedEntry } from '@/lib/operations/consultations/form';
 import { pageContext } from '@/lib/server/page';
 import { listOf, plural } from '@/lib/system/words';
+import { hrefs } from '@/lib/text/hrefs';
 import { AnswerFields } from './answer-form';
 import { headOf, StateMark, WeightBadge } from './marks';
 import { Similar } from './similar';

@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
 import { ErrorState } from '@/components/ui/error-state';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { More } from '@/components/ui/more';
 import { SourceRef } from '@/components/ui/source';
 import type { Shown } from '@/lib/engine/consultations/consultation';
 import { searchSettled } from '@/lib/operations/consultations/search';
 import { load } from '@/lib/server/page';
+import { hrefs } from '@/lib/text/hrefs';
 import { headOf } from './marks';
 
 const MOST_SHOWN = 3;

@@ -1,5 +1,4 @@
 import type { ReactNode } from 'react';
-import { hrefs } from '@/components/ui/hrefs';
 import { InsideOnly, TextLink } from '@/components/ui/link';
 import { Markdown } from '@/components/ui/markdown';
 import { Notice } from '@/components/ui/notice';
@@ -8,6 +7,7 @@ import { Time } from '@/components/ui/time';
 import type { Shown } from '@/lib/engine/consultations/consultation';
 import type { Summary } from '@/lib/engine/consultations/stages';
 import { describeVerdict, SUMMARY_PARTS } from '@/lib/engine/consultations/words';
+import { hrefs } from '@/lib/text/hrefs';
 import { StateMark, WeightBadge } from './marks';
 import { Standing } from './question';
 

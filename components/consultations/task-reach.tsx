@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { storedBundle } from '@/lib/operations/bundles/stored';
 import { load } from '@/lib/server/page';
+import { hrefs } from '@/lib/text/hrefs';
 
 const REPOS_IN_SIGHT = 12;
 

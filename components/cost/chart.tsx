@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Card } from '@/components/ui/section';
 import type { TaskCost } from '@/lib/engine/cost/record';
 import { addTo, inOrder, type ModelTotal, sumOf, TOKEN_KINDS } from '@/lib/engine/cost/totals';
 import { dollars, estimateOf, tokensIn } from '@/lib/engine/cost/words';
+import { hrefs } from '@/lib/text/hrefs';
 
 export type Unit = 'dollars' | 'tokens';
 

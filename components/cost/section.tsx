@@ -2,7 +2,6 @@ import type { ReactNode } from 'react';
 import { quote } from 'shlex';
 import { Badge } from '@/components/ui/badge';
 import { EmptyLine } from '@/components/ui/empty-state';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Section } from '@/components/ui/section';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
@@ -11,6 +10,7 @@ import { Time } from '@/components/ui/time';
 import type { TaskCost } from '@/lib/engine/cost/record';
 import { COST_HEADS, costRemarks, costRows, describeEstimate, UNKNOWN_COST } from '@/lib/engine/cost/words';
 import { listOf, plural } from '@/lib/system/words';
+import { hrefs } from '@/lib/text/hrefs';
 
 /** A phone keeps the model, its messages and the estimate. */
 const column = (at: number) => ({ numeric: at > 0, secondary: at > 1 && at < COST_HEADS.length - 1 });

@@ -1,4 +1,4 @@
-import { allValues, hrefs, oneValue, type SearchParams } from '@/components/ui/hrefs';
+import { allValues, hrefs, oneValue, type SearchParams } from '@/lib/text/hrefs';
 
 /** All that is chosen on the graph page, as its URL holds it. */
 export type GraphAddress = { repo: string[]; scope: string | undefined; q: string | undefined };

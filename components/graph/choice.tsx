@@ -1,9 +1,9 @@
 import { Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { hrefs } from '@/components/ui/hrefs';
 import { Link, TextLink } from '@/components/ui/link';
 import type { Exploration } from '@/lib/operations/graph/explore';
 import { listOf, plural } from '@/lib/system/words';
+import { hrefs } from '@/lib/text/hrefs';
 import { choosing, type GraphAddress, toggling } from './address';
 
 const MATCHES_OFFERED = 8;

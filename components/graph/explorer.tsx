@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
 import { Problems } from '@/components/ui/error-state';
-import { hrefs } from '@/components/ui/hrefs';
 import { LinkMenu } from '@/components/ui/menu';
 import { Notice } from '@/components/ui/notice';
 import { Page, PageHeader } from '@/components/ui/page';
@@ -10,6 +9,7 @@ import { SourceRef } from '@/components/ui/source';
 import { Code } from '@/components/ui/text';
 import type { Exploration } from '@/lib/operations/graph/explore';
 import { plural } from '@/lib/system/words';
+import { hrefs } from '@/lib/text/hrefs';
 import type { GraphAddress } from './address';
 import { Choice, LeftOut, Matches } from './choice';
 import { GraphDrawing } from './drawing';

@@ -4,7 +4,7 @@ import Form from 'next/form';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useEffect, useRef } from 'react';
 import { HiddenFields, SearchInput } from '@/components/ui/fields';
-import { hrefs } from '@/components/ui/hrefs';
+import { hrefs } from '@/lib/text/hrefs';
 import type { GraphAddress } from './address';
 
 const TYPING_PAUSE_MS = 200;

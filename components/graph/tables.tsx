@@ -2,11 +2,11 @@ import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { ButtonLink } from '@/components/ui/button';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import type { Exploration } from '@/lib/operations/graph/explore';
 import { listOf } from '@/lib/system/words';
+import { hrefs } from '@/lib/text/hrefs';
 import { choosing, type GraphAddress, toggling } from './address';
 import { Why } from './why';
 

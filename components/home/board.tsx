@@ -3,13 +3,13 @@ import { Moves } from '@/components/board/moves';
 import { Holder, MOVES, MoveButton, Reach, Waits } from '@/components/board/parts';
 import { SourceProblems } from '@/components/board/sources';
 import { Badge } from '@/components/ui/badge';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Row, Rows, Section } from '@/components/ui/section';
 import type { Card } from '@/lib/operations/board/cards';
 import { claimTask } from '@/lib/operations/board/claim';
 import { glanceAtBoard } from '@/lib/operations/board/glance';
 import { load, may } from '@/lib/server/page';
+import { hrefs } from '@/lib/text/hrefs';
 
 /** Asks the trackers, which is how the overview learns of tickets that were closed there. */
 export const boardGlance = cache(() => load(glanceAtBoard, { freshness: 'recent' }));

@@ -1,11 +1,11 @@
 import { cache, type ReactNode } from 'react';
 import { RunList } from '@/components/runs/list';
 import { ErrorState } from '@/components/ui/error-state';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Section } from '@/components/ui/section';
 import { listRuns } from '@/lib/operations/runs/list';
 import { load } from '@/lib/server/page';
+import { hrefs } from '@/lib/text/hrefs';
 
 const RUNS_READ = 50;
 const RUNS_SHOWN = 6;

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import { ButtonLink } from '@/components/ui/button';
-import { hrefs } from '@/components/ui/hrefs';
 import { Notice } from '@/components/ui/notice';
 import { setupProgress } from '@/lib/operations/setup/progress';
 import { load } from '@/lib/server/page';
+import { hrefs } from '@/lib/text/hrefs';
 
 const LACKING = {
   found: 'It still needs its repositories and a collection.',

@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
 import { isSliding, SeriesList } from '@/components/metrics/series-list';
 import { Problems } from '@/components/ui/error-state';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Section } from '@/components/ui/section';
 import { listMetrics } from '@/lib/operations/metrics/list';
 import { load } from '@/lib/server/page';
+import { hrefs } from '@/lib/text/hrefs';
 
 const SERIES_SHOWN = 5;
 

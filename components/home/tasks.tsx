@@ -2,12 +2,12 @@ import { cache, type ReactNode } from 'react';
 import { BundleList, type ListedBundle, NoBundles } from '@/components/bundles/list';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Section } from '@/components/ui/section';
 import { listBundles } from '@/lib/operations/bundles/list';
 import { repos } from '@/lib/operations/workspace/repos';
 import { load } from '@/lib/server/page';
+import { hrefs } from '@/lib/text/hrefs';
 import { boardGlance } from './board';
 
 const TASKS_READ = 25;

@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react';
 import { InboxList } from '@/components/consultations/inbox';
 import { Problems } from '@/components/ui/error-state';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Section } from '@/components/ui/section';
 import { judgeStage } from '@/lib/operations/consultations/course';
 import { showInbox } from '@/lib/operations/consultations/inbox';
 import { load, pageContext } from '@/lib/server/page';
 import { plural } from '@/lib/system/words';
+import { hrefs } from '@/lib/text/hrefs';
 
 const ITEMS_SHOWN = 5;
 

@@ -9,12 +9,12 @@ import {
   symbolStar,
   symbolTriangle,
 } from 'd3-shape';
-import { hrefs } from '@/components/ui/hrefs';
 import { exactTime } from '@/components/ui/time-words';
 import type { Point } from '@/lib/engine/metrics/sample';
 import { amount } from '@/lib/engine/metrics/words';
 import type { MetricChart } from '@/lib/operations/metrics/chart';
 import { unique } from '@/lib/system/words';
+import { hrefs } from '@/lib/text/hrefs';
 
 const SHAPES = [symbolCircle, symbolSquare, symbolTriangle, symbolDiamond, symbolCross, symbolStar];
 const LABELLED_RUNS = 7;

@@ -1,7 +1,7 @@
 import { Download } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { buttonClass } from '@/components/ui/button';
-import { withQuery } from '@/components/ui/hrefs';
+import { withQuery } from '@/lib/text/hrefs';
 
 export function ExportLink(query: { id?: string; repo?: string[]; q?: string }): ReactNode {
   return (

@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
-import { hrefs } from '@/components/ui/hrefs';
 import { Link, TextLink } from '@/components/ui/link';
 import { Rows } from '@/components/ui/section';
 import { StatusMark } from '@/components/ui/status';
 import { Time } from '@/components/ui/time';
 import { amount, seriesName } from '@/lib/engine/metrics/words';
 import type { ListedSeries } from '@/lib/operations/metrics/list';
+import { hrefs } from '@/lib/text/hrefs';
 
 import { Sparkline } from './sparkline';
 import { TrendBasis, TrendMark, toneOf } from './trend-mark';

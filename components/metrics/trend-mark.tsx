@@ -1,12 +1,12 @@
 import clsx from 'clsx';
 import { Dot, Minus, TrendingDown, TrendingUp } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { TONE_TEXT, type Tone } from '@/components/ui/tone';
 import { type Trend, trendWord } from '@/lib/engine/metrics/trend';
 import { amount, difference } from '@/lib/engine/metrics/words';
 import { plural } from '@/lib/system/words';
+import { hrefs } from '@/lib/text/hrefs';
 
 export const toneOf = ({ slide, judgement }: Trend): Tone =>
   slide ? 'warn' : judgement === 'better' ? 'good' : 'neutral';

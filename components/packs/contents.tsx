@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Markdown } from '@/components/ui/markdown';
 import { Row, Rows, Section } from '@/components/ui/section';
@@ -9,6 +8,7 @@ import { Code } from '@/components/ui/text';
 import { Time } from '@/components/ui/time';
 import type { PackDetail } from '@/lib/engine/packs/review/schema';
 import { listOf, plural } from '@/lib/system/words';
+import { hrefs } from '@/lib/text/hrefs';
 import { basisOf, Caught, characters, GateTime } from './measures';
 
 const ROW = 'grid gap-x-8 gap-y-1.5 px-3.5 py-3 md:grid-cols-[minmax(0,1fr)_15rem]';

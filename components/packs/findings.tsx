@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { EmptyLine } from '@/components/ui/empty-state';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Rows, Section } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
 import { Message } from '@/components/ui/text';
+import { hrefs } from '@/lib/text/hrefs';
 import type { Summary } from './measures';
 
 /** The gravest first. */

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Card } from '@/components/ui/section';
 import { plural } from '@/lib/system/words';
+import { hrefs } from '@/lib/text/hrefs';
 import { Caught, characters, contentsOf, GateTime, NoGate, reachOf, type Summary } from './measures';
 
 const GRID = 'grid grid-cols-[1.25rem_minmax(0,1fr)] gap-x-3 px-3.5 lg:grid-cols-[1.25rem_minmax(0,1fr)_28rem]';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { duration } from '@/components/checks/model';
+import { duration } from '@/components/runs/checks/model';
 import type { GateHistory } from '@/lib/engine/packs/review/history';
 import type { PackDetail } from '@/lib/engine/packs/review/schema';
 import { plural } from '@/lib/system/words';

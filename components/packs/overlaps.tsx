@@ -1,7 +1,6 @@
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { EmptyLine } from '@/components/ui/empty-state';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { Row, Rows, Section } from '@/components/ui/section';
@@ -10,6 +9,7 @@ import { Code } from '@/components/ui/text';
 import type { Overlap } from '@/lib/engine/packs/overlap';
 import { formatSource, type Source } from '@/lib/system/errors';
 import { listOf } from '@/lib/system/words';
+import { hrefs } from '@/lib/text/hrefs';
 
 type Shown = Omit<Overlap, 'sources'> & { sources: Source[] };
 

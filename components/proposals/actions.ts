@@ -1,12 +1,12 @@
 'use server';
 
 import { redirect } from 'next/navigation';
-import { hrefs } from '@/components/ui/hrefs';
 import type { OutputOf } from '@/lib/operations/operation';
 import { applyProposal } from '@/lib/operations/proposals/apply';
 import { proposeFromHistory } from '@/lib/operations/proposals/from-history';
 import { formAction, ticked, typed, unlessBlank } from '@/lib/server/form';
 import { act } from '@/lib/server/page';
+import { hrefs } from '@/lib/text/hrefs';
 
 export type Applied = OutputOf<typeof applyProposal>;
 

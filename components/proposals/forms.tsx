@@ -5,7 +5,6 @@ import { Badge } from '@/components/ui/badge';
 import { Diff } from '@/components/ui/diff';
 import { Checkbox, Field, HiddenFields, Named, Select } from '@/components/ui/fields';
 import { ActionForm, Form, Submit } from '@/components/ui/form';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { Rows, Section } from '@/components/ui/section';
@@ -13,6 +12,7 @@ import { useForm } from '@/components/ui/use-form';
 import type { OutputOf } from '@/lib/operations/operation';
 import type { showProposal } from '@/lib/operations/proposals/show';
 import { plural } from '@/lib/system/words';
+import { hrefs } from '@/lib/text/hrefs';
 import { type Applied, apply, fromHistory } from './actions';
 
 type Item = OutputOf<typeof showProposal>['items'][number];

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { groupBy } from '@/components/checks/model';
+import { groupBy } from '@/components/runs/checks/model';
 import { Fact, Facts } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import type { RunView } from '@/lib/engine/runs/run-view';

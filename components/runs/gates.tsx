@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
-import { Matrix } from '@/components/checks/matrix';
-import { type Column, duration } from '@/components/checks/model';
-import { NotRun } from '@/components/checks/not-run';
+import { Matrix } from '@/components/runs/checks/matrix';
+import { type Column, duration } from '@/components/runs/checks/model';
+import { NotRun } from '@/components/runs/checks/not-run';
 import { EmptyLine } from '@/components/ui/empty-state';
-import { hrefs } from '@/components/ui/hrefs';
 import { Section } from '@/components/ui/section';
 import type { RunView } from '@/lib/engine/runs/run-view';
 import { listOf } from '@/lib/system/words';
+import { hrefs } from '@/lib/text/hrefs';
 
 function columnsOf(run: RunView, selected?: string): Column[] {
   return run.gates.map(

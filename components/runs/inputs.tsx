@@ -1,7 +1,6 @@
 import type { ReactNode } from 'react';
-import { Settings } from '@/components/checks/settings';
+import { Settings } from '@/components/runs/checks/settings';
 import { EmptyLine } from '@/components/ui/empty-state';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { More } from '@/components/ui/more';
 import { Section } from '@/components/ui/section';
@@ -10,6 +9,7 @@ import { Table, Td, Th, Tr } from '@/components/ui/table';
 import type { RunView } from '@/lib/engine/runs/run-view';
 import { isChosen } from '@/lib/engine/toggles/resolve';
 import { plural } from '@/lib/system/words';
+import { hrefs } from '@/lib/text/hrefs';
 
 const REPOS_IN_SIGHT = 12;
 

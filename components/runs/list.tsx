@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
-import { duration } from '@/components/checks/model';
-import { hrefs } from '@/components/ui/hrefs';
+import { duration } from '@/components/runs/checks/model';
 import { Link } from '@/components/ui/link';
 import { lookOf, OutcomeMark } from '@/components/ui/outcome';
 import { Rows } from '@/components/ui/section';
@@ -8,6 +7,7 @@ import { Time } from '@/components/ui/time';
 import { NO_SESSION } from '@/lib/engine/change/naming';
 import { cellSchema, type RunSummary } from '@/lib/engine/runs/run-view';
 import { listOf } from '@/lib/system/words';
+import { hrefs } from '@/lib/text/hrefs';
 
 export const MODE_WORDS: Record<RunSummary['mode'], string | null> = {
   full: null,

@@ -1,7 +1,6 @@
 'use server';
 
 import { redirect } from 'next/navigation';
-import { hrefs } from '@/components/ui/hrefs';
 import { addEdges } from '@/lib/operations/graph/edges/add-all';
 import { addEdge, removeEdge } from '@/lib/operations/graph/edges/change';
 import { previewEdge } from '@/lib/operations/graph/edges/preview';
@@ -10,6 +9,7 @@ import { startFirstRun, stopFirstRun } from '@/lib/operations/setup/first-run';
 import { addGate, changeGate, removeGate } from '@/lib/operations/setup/gates';
 import { formAction, quietly, ticked, typed, unlessBlank } from '@/lib/server/form';
 import { act, load } from '@/lib/server/page';
+import { hrefs } from '@/lib/text/hrefs';
 import { edgeIn } from './edge-value';
 
 export const adopt = formAction(async (form) => {

@@ -1,13 +1,12 @@
 import type { ReactNode } from 'react';
 import { quote } from 'shlex';
+import { BundleSummary } from '@/components/board/task/evidence';
 import { checkHref } from '@/components/bundles/cite';
-import { Tail } from '@/components/checks/tail';
-import { BundleSummary } from '@/components/tasks/evidence';
+import { Tail } from '@/components/runs/checks/tail';
 import { ButtonLink } from '@/components/ui/button';
 import { Command } from '@/components/ui/command';
 import { HiddenFields } from '@/components/ui/fields';
 import { ActionForm, Submit } from '@/components/ui/form';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { More } from '@/components/ui/more';
 import { Notice } from '@/components/ui/notice';
@@ -17,6 +16,7 @@ import { Code, Message } from '@/components/ui/text';
 import type { OutputOf } from '@/lib/operations/operation';
 import type { setupOutcome } from '@/lib/operations/setup/outcome';
 import { listOf, unique } from '@/lib/system/words';
+import { hrefs } from '@/lib/text/hrefs';
 import { run } from './actions';
 
 type Result = NonNullable<OutputOf<typeof setupOutcome>['result']>;

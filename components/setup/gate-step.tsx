@@ -3,7 +3,6 @@ import { ButtonLink } from '@/components/ui/button';
 import { ErrorState } from '@/components/ui/error-state';
 import { Checkbox, Field, HiddenFields, Input, Named, Textarea } from '@/components/ui/fields';
 import { ActionForm, Submit } from '@/components/ui/form';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { More } from '@/components/ui/more';
 import { Row, Rows, Section } from '@/components/ui/section';
@@ -13,6 +12,7 @@ import type { OutputOf } from '@/lib/operations/operation';
 import { gatesToChoose } from '@/lib/operations/setup/progress';
 import { load } from '@/lib/server/page';
 import { listOf } from '@/lib/system/words';
+import { hrefs } from '@/lib/text/hrefs';
 import { dropGate, saveGate } from './actions';
 import { VERBATIM, Ways } from './steps';
 

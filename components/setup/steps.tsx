@@ -1,7 +1,7 @@
 import { ArrowLeft } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ButtonLink } from '@/components/ui/button';
-import { hrefs } from '@/components/ui/hrefs';
+import { hrefs } from '@/lib/text/hrefs';
 
 export const STEPS = { found: 'Repositories', edges: 'Edges', gate: 'Gates', run: 'Run' };
 export type Step = keyof typeof STEPS;

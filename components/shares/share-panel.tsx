@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
 import { ButtonLink } from '@/components/ui/button';
 import { ErrorState } from '@/components/ui/error-state';
-import { hrefs } from '@/components/ui/hrefs';
 import { Rows } from '@/components/ui/section';
 import { DEFAULT_SHARE_DAYS, listShares } from '@/lib/operations/shares/links';
 import { load } from '@/lib/server/page';
+import { hrefs } from '@/lib/text/hrefs';
 import { ShareForm } from './share-form';
 import { ShareRow } from './share-row';
 

@@ -5,12 +5,12 @@ import { Badge } from '@/components/ui/badge';
 import { Confirm } from '@/components/ui/confirm';
 import { HiddenFields } from '@/components/ui/fields';
 import { Form, Refusal } from '@/components/ui/form';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Time } from '@/components/ui/time';
 import { exactTime } from '@/components/ui/time-words';
 import { useForm } from '@/components/ui/use-form';
 import type { Share } from '@/lib/operations/shares/links';
+import { hrefs } from '@/lib/text/hrefs';
 import { endShare } from './actions';
 
 export function ShareRow({ share }: { share: Share }): ReactNode {

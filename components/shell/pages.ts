@@ -17,7 +17,7 @@ import {
   Stethoscope,
   Waypoints,
 } from 'lucide-react';
-import { hrefs } from '@/components/ui/hrefs';
+import { hrefs } from '@/lib/text/hrefs';
 
 export interface NavigationEntry {
   label: string;

@@ -3,7 +3,7 @@
 import { Search } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react';
-import { hrefs, withQuery } from '@/components/ui/hrefs';
+import { hrefs, withQuery } from '@/lib/text/hrefs';
 import { type Found, placesFor, unreadInWords } from './places';
 
 const DIALOG = 'palette';

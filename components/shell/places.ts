@@ -1,6 +1,6 @@
-import { hrefs } from '@/components/ui/hrefs';
 import type { OutputOf } from '@/lib/operations/operation';
 import type { searchWorkspace } from '@/lib/operations/workspace/search';
+import { hrefs } from '@/lib/text/hrefs';
 import { PAGES } from './pages';
 
 export type Found = OutputOf<typeof searchWorkspace>;

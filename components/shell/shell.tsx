@@ -1,11 +1,11 @@
 import { LogOut } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { signOut } from '@/components/sign-in/actions';
+import { signOut } from '@/components/accounts/sign-in-actions';
 import { ActionForm, Submit } from '@/components/ui/form';
-import { hrefs } from '@/components/ui/hrefs';
 import { Link } from '@/components/ui/link';
 import { Logo } from '@/components/ui/logo';
 import type { Actor } from '@/lib/operations/roles';
+import { hrefs } from '@/lib/text/hrefs';
 import { Navigation, PhoneMenu } from './navigation';
 import { Palette, PaletteLink } from './palette';
 import { ThemeSwitch } from './theme-switch';

@@ -1,7 +1,6 @@
 import type { ReactNode } from 'react';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Card, Rows, Section } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
@@ -10,6 +9,7 @@ import { isChosen } from '@/lib/engine/toggles/resolve';
 import type { OutputOf } from '@/lib/operations/operation';
 import type { Recorded } from '@/lib/operations/toggles/choices';
 import type { explainToggle } from '@/lib/operations/toggles/explain';
+import { hrefs } from '@/lib/text/hrefs';
 import { Reason } from './reason';
 import { Author, layerWords, Value } from './value';
 import type { View } from './view';

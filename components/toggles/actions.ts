@@ -1,16 +1,15 @@
 'use server';
 
 import { redirect } from 'next/navigation';
-import { hrefs } from '@/components/ui/hrefs';
-import type { FormAction } from '@/components/ui/reply';
 import { NO_REVISION } from '@/lib/engine/toggles/entries';
 import { answerToggles } from '@/lib/operations/toggles/answer';
 import { toggleHistory } from '@/lib/operations/toggles/history';
 import { previewChoices } from '@/lib/operations/toggles/preview';
-import { setToggle } from '@/lib/operations/toggles/set';
-import { unsetToggle } from '@/lib/operations/toggles/unset';
+import { setToggle, unsetToggle } from '@/lib/operations/toggles/set';
 import { entriesOf, formAction } from '@/lib/server/form';
+import type { FormAction } from '@/lib/server/form-reply';
 import { act, type Failure, load } from '@/lib/server/page';
+import { hrefs } from '@/lib/text/hrefs';
 import { addressIn, entryKey, type FormState, requestOf, unusedText } from './form-state';
 import { viewFrom } from './view';
 

@@ -3,9 +3,9 @@
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { Input, Tick } from '@/components/ui/fields';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { useForm } from '@/components/ui/use-form';
+import { hrefs } from '@/lib/text/hrefs';
 
 import { submitAnswers } from './actions';
 import { ChoicesForm, type Layers, PICKS, Pick } from './form-parts';

@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
 import { EmptyLine } from '@/components/ui/empty-state';
-import { oneValue, type SearchParams } from '@/components/ui/hrefs';
 import { Notice } from '@/components/ui/notice';
 import { Section } from '@/components/ui/section';
 import { ASK } from '@/lib/engine/packs/toggles';
@@ -9,6 +8,7 @@ import { type PastChange, toggleHistory } from '@/lib/operations/toggles/history
 import type { Address } from '@/lib/operations/toggles/place';
 import { previewChoices } from '@/lib/operations/toggles/preview';
 import { load } from '@/lib/server/page';
+import { oneValue, type SearchParams } from '@/lib/text/hrefs';
 import type { Explanation } from './about';
 import { ChoiceForm } from './choice-form';
 import { defaultAddress, entryKey, type Opened, openForm, PICK, requestOf, unshadowed } from './form-state';

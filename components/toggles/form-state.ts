@@ -1,9 +1,9 @@
-import type { Reply } from '@/components/ui/reply';
 import type { Question } from '@/lib/engine/toggles/pending';
 import type { OutputOf } from '@/lib/operations/operation';
 import type { Recorded } from '@/lib/operations/toggles/choices';
 import type { Address } from '@/lib/operations/toggles/place';
 import type { previewChoices } from '@/lib/operations/toggles/preview';
+import type { Reply } from '@/lib/server/form-reply';
 import type { Failure } from '@/lib/server/page';
 import type { View } from './view';
 

@@ -1,9 +1,9 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import { hrefs } from '@/components/ui/hrefs';
 import { Link, TextLink } from '@/components/ui/link';
 import { Rows, Section } from '@/components/ui/section';
 import { plural } from '@/lib/system/words';
+import { hrefs } from '@/lib/text/hrefs';
 import { Reason } from './reason';
 import { Risk } from './risk';
 import { type Group, isDecided, type Row } from './rows';

@@ -1,12 +1,12 @@
 import { CircleQuestionMark } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { EmptyState } from '@/components/ui/empty-state';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { Code } from '@/components/ui/text';
 import { ASK } from '@/lib/engine/packs/toggles';
 import type { Question } from '@/lib/engine/toggles/pending';
+import { hrefs } from '@/lib/text/hrefs';
 import { AnswerForm } from './answer-form';
 import { defaultAddress, openForm, unshadowed } from './form-state';
 import { type ChoiceList, layersOf } from './layers-of';

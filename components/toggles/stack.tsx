@@ -1,12 +1,12 @@
 import clsx from 'clsx';
 import { ArrowRight } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Rows, Section } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
 import { environmentName, isChosen, type Setting } from '@/lib/engine/toggles/resolve';
 import type { Recorded } from '@/lib/operations/toggles/choices';
+import { hrefs } from '@/lib/text/hrefs';
 import type { Explanation } from './about';
 import { entryKey } from './form-state';
 import type { ChoiceList } from './layers-of';

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import { ButtonLink } from '@/components/ui/button';
 import { ErrorState } from '@/components/ui/error-state';
-import { hrefs } from '@/components/ui/hrefs';
 import { Page, PageHeader } from '@/components/ui/page';
 import type { Loaded } from '@/lib/server/page';
+import { hrefs } from '@/lib/text/hrefs';
 import type { View } from './view';
 
 /** Stands in for a page when one of its loads failed. The address may name a repository or scope that is gone. */

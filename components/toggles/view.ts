@@ -1,4 +1,4 @@
-import { oneValue, type SearchParams } from '@/components/ui/hrefs';
+import { oneValue, type SearchParams } from '@/lib/text/hrefs';
 
 /** For whom a page resolves the toggles, as its address says. */
 export type View = Partial<Record<'repo' | 'scope' | 'task' | 'profile', string | undefined>>;

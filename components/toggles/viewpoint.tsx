@@ -2,8 +2,8 @@ import Form from 'next/form';
 import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { HiddenFields, Input, Select } from '@/components/ui/fields';
-import { type Query, withQuery } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
+import { type Query, withQuery } from '@/lib/text/hrefs';
 import type { ChoiceList } from './layers-of';
 import type { View } from './view';
 

@@ -1,4 +1,4 @@
-import { FORM_FIELD } from './reply';
+import { FORM_FIELD } from '@/lib/server/form-reply';
 
 export type Control = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 

@@ -3,9 +3,9 @@
 import clsx from 'clsx';
 import { Search } from 'lucide-react';
 import { type ComponentProps, type ReactNode, use } from 'react';
+import { LABEL_FIELD } from '@/lib/server/form-reply';
+import type { Query } from '@/lib/text/hrefs';
 import { FieldLabel, Posts, Typed } from './form-context';
-import type { Query } from './hrefs';
-import { LABEL_FIELD } from './reply';
 
 // 16px on a phone, because Safari zooms in on anything smaller.
 const CONTROL =

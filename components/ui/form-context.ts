@@ -1,5 +1,5 @@
 import { createContext } from 'react';
-import type { Reply } from './reply';
+import type { Reply } from '@/lib/server/form-reply';
 
 /** What a refused form held, where no script kept its fields. */
 export const Typed = createContext<Reply<unknown>['typed']>(undefined);

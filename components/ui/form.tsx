@@ -2,10 +2,10 @@
 
 import clsx from 'clsx';
 import { type ComponentProps, type ReactNode, use, useEffect, useRef, useState } from 'react';
+import { FORM_FIELD, type FormAction, type Reply } from '@/lib/server/form-reply';
 import { Button, buttonClass } from './button';
 import { ErrorState } from './error-state';
 import { Busy, Posts, Typed } from './form-context';
-import { FORM_FIELD, type FormAction, type Reply } from './reply';
 import { Dismiss, Toast } from './toast';
 import { type Sending, useForm } from './use-form';
 

@@ -1,8 +1,8 @@
 import { unstable_isUnrecognizedActionError, unstable_rethrow } from 'next/navigation';
 import { startTransition, useActionState, useEffect, useState } from 'react';
+import { FORM_FIELD, type FormAction, type Reply } from '@/lib/server/form-reply';
 import { LIMITS } from '@/lib/system/limits';
 import { forgetEdits } from './edits';
-import { FORM_FIELD, type FormAction, type Reply } from './reply';
 
 /** A second tap or key press within this time is meant for the first button, whatever has taken its place. */
 const REPEAT_MS = 500;

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { deckHome } from '@/lib/engine/workspace/selection';
 import { keepParsedYaml } from '@/lib/system/yaml-cache';
-import { tolerateClosedPipes } from './output';
+import { tolerateClosedPipes } from '@/lib/text/output';
 
 /** Settings for a process that answers once and ends. */
 export function prepareProcess(): void {

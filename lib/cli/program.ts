@@ -16,7 +16,7 @@ export async function createProgram(args: readonly string[], terminal: Terminal)
     .hook('preAction', (root) => terminal.useScope(root.opts<{ scope?: string }>().scope));
   const word = args.find((arg, index) => !arg.startsWith('-') && args[index - 1] !== '--scope');
   const named = COMMANDS.filter(({ names }) => word !== undefined && names.includes(word));
-  for (const { load } of named.length > 0 ? named : COMMANDS) (await load()).register(program, terminal);
+  for (const { load } of named.length > 0 ? named : COMMANDS) (await load()).register(program, terminal, createProgram);
   addHostFlags(program, terminal);
   return program;
 }

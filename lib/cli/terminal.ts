@@ -1,3 +1,4 @@
+import type { Command } from 'commander';
 import type * as z from 'zod';
 import { call } from '@/lib/operations/call';
 import { type Context, createContext } from '@/lib/operations/context';
@@ -6,7 +7,7 @@ import type { Team } from '@/lib/services/team/connection';
 import type { Environment, Variables } from '@/lib/system/environment';
 import { formatProblem, type Problem } from '@/lib/system/problems';
 import { isRecord } from '@/lib/system/yaml-read';
-import { writeTo } from './output';
+import { writeTo } from '@/lib/text/output';
 import { actorFor, explainRole, localActor } from './owner';
 
 export interface JsonFlag {
@@ -105,3 +106,6 @@ export class Terminal {
     if (failed) process.exitCode = 1;
   }
 }
+
+/** Completion needs the program of another command line than its own. */
+export type CreateProgram = (args: readonly string[], terminal: Terminal) => Promise<Command>;

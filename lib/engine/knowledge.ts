@@ -1,9 +1,10 @@
+import type { Location } from '@/lib/engine/workspace/selection';
 import type { Environment } from '@/lib/system/environment';
 import { type Overlay, withOverlay } from '@/lib/system/overlay';
 import type { Problem } from '@/lib/system/problems';
 import { Graph } from './graph/graph';
 import { Shelf } from './shelf';
-import { type Location, locate } from './workspace/location';
+import { locate } from './workspace/location';
 import { sessionId } from './workspace/session';
 import { loadWorkspace, type Workspace } from './workspace/workspace';
 

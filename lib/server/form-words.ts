@@ -1,5 +1,5 @@
-import { LABEL_FIELD } from '@/components/ui/reply';
 import { describeBadInput } from '@/lib/system/input';
+import { LABEL_FIELD } from './form-reply';
 import type { Failure } from './problem';
 
 /** Flags whose field has another name. */

@@ -1,8 +1,8 @@
 import { headers } from 'next/headers';
 import { redirect, unstable_rethrow } from 'next/navigation';
-import { FORM_FIELD, type FormAction, type Outcome, type Reply } from '@/components/ui/reply';
 import { sessionActor } from './auth';
 import { SIGN_IN } from './destination';
+import { FORM_FIELD, type FormAction, type Outcome, type Reply } from './form-reply';
 import { inFormWords } from './form-words';
 import { type Failure, failureOf } from './problem';
 

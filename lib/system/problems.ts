@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { formatSource, isDeckError } from './errors';
 
@@ -26,3 +27,7 @@ export function collectProblem<T>(problems: Problem[], read: () => T): T | null 
     return null;
   }
 }
+
+/** Whether one of the problems is about the same line already. */
+export const isToldBy = (told: readonly Problem[], { source }: Problem): boolean =>
+  told.some((each) => isDeepStrictEqual(each.source, source));

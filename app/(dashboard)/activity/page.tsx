@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
 import { Shortcuts } from '@/components/activity/shortcuts';
 import { Trail } from '@/components/activity/trail';
-import { hrefs, oneValue, pageNumber, type SearchParams } from '@/components/ui/hrefs';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Tabs } from '@/components/ui/tabs';
 import { listActivity } from '@/lib/operations/activity/list';
 import { listShortcuts } from '@/lib/operations/activity/shortcuts';
 import { load } from '@/lib/server/page';
+import { hrefs, oneValue, pageNumber, type SearchParams } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Activity' };
 

@@ -5,7 +5,6 @@ import { RunList } from '@/components/advisors/run-list';
 import { ButtonLink } from '@/components/ui/button';
 import { EmptyLine, EmptyState } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
-import { hrefs, pageNumber, type SearchParams } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Section } from '@/components/ui/section';
@@ -13,6 +12,7 @@ import { Code } from '@/components/ui/text';
 import { listExecutors } from '@/lib/operations/advisors/list';
 import { listAdvice } from '@/lib/operations/advisors/records';
 import { load } from '@/lib/server/page';
+import { hrefs, pageNumber, type SearchParams } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Advisors' };
 

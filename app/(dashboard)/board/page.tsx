@@ -10,11 +10,10 @@ import { NoBoard } from '@/components/board/no-board';
 import { MOVES } from '@/components/board/parts';
 import { SourceProblems, SourceStates } from '@/components/board/sources';
 import { Columns, Groups, TaskTable } from '@/components/board/views';
-import { WritesOff } from '@/components/board/writes-off';
+import { WritesOff } from '@/components/toggles/writes-off';
 import { ButtonLink } from '@/components/ui/button';
 import { EmptyLine, EmptyState } from '@/components/ui/empty-state';
 import { ErrorState, Problems } from '@/components/ui/error-state';
-import { allValues, hrefs, pageNumber, type SearchParams } from '@/components/ui/hrefs';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Pagination } from '@/components/ui/pagination';
 import { type Tab, Tabs } from '@/components/ui/tabs';
@@ -23,6 +22,7 @@ import { type BoardView, viewBoard } from '@/lib/operations/board/view';
 import { areWritesOff } from '@/lib/operations/shared/holders';
 import { load, may, pageContext } from '@/lib/server/page';
 import { plural } from '@/lib/system/words';
+import { allValues, hrefs, pageNumber, type SearchParams } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Board' };
 

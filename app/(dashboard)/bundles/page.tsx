@@ -2,12 +2,12 @@ import type { ReactNode } from 'react';
 import { BundleList, NoBundles } from '@/components/bundles/list';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
-import { hrefs, oneValue, pageNumber, type SearchParams } from '@/components/ui/hrefs';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Pagination } from '@/components/ui/pagination';
 import { type Tab, Tabs } from '@/components/ui/tabs';
 import { listBundles } from '@/lib/operations/bundles/list';
 import { load } from '@/lib/server/page';
+import { hrefs, oneValue, pageNumber, type SearchParams } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Bundles' };
 

@@ -4,13 +4,13 @@ import { CostChart, sizeOf, type Unit } from '@/components/cost/chart';
 import { ButtonLink } from '@/components/ui/button';
 import { EmptyState } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
-import { hrefs, oneValue, pageNumber, type SearchParams } from '@/components/ui/hrefs';
 import { Notice } from '@/components/ui/notice';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Pagination } from '@/components/ui/pagination';
 import { listCosts } from '@/lib/operations/cost/show';
 import { load } from '@/lib/server/page';
 import { unique } from '@/lib/system/words';
+import { hrefs, oneValue, pageNumber, type SearchParams } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Cost' };
 

@@ -5,11 +5,11 @@ import { Explorer } from '@/components/graph/explorer';
 import { ButtonLink } from '@/components/ui/button';
 import { EmptyState } from '@/components/ui/empty-state';
 import { ErrorState, Problems } from '@/components/ui/error-state';
-import { hrefs, pageNumber, type SearchParams } from '@/components/ui/hrefs';
 import { Page, PageHeader } from '@/components/ui/page';
 import { SourceRef } from '@/components/ui/source';
 import { explore } from '@/lib/operations/graph/explore';
 import { load } from '@/lib/server/page';
+import { hrefs, pageNumber, type SearchParams } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Graph' };
 

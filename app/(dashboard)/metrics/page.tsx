@@ -6,7 +6,6 @@ import { isSliding, SeriesList } from '@/components/metrics/series-list';
 import { EmptyLine, EmptyState } from '@/components/ui/empty-state';
 import { ErrorState, Problems } from '@/components/ui/error-state';
 import { SearchInput } from '@/components/ui/fields';
-import { hrefs, oneValue, pageNumber, type SearchParams } from '@/components/ui/hrefs';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Pagination } from '@/components/ui/pagination';
 import { Row, Rows, Section } from '@/components/ui/section';
@@ -16,6 +15,7 @@ import { isFoundBy } from '@/lib/engine/metrics/words';
 import { listMetrics } from '@/lib/operations/metrics/list';
 import type { OutputOf } from '@/lib/operations/operation';
 import { load } from '@/lib/server/page';
+import { hrefs, oneValue, pageNumber, type SearchParams } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Metrics' };
 

@@ -4,7 +4,6 @@ import { HistoryForm } from '@/components/proposals/forms';
 import { originOf } from '@/components/proposals/origin';
 import { EmptyState } from '@/components/ui/empty-state';
 import { ErrorState, Problems } from '@/components/ui/error-state';
-import { hrefs } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Row, Rows } from '@/components/ui/section';
@@ -13,6 +12,7 @@ import { proposeFromHistory } from '@/lib/operations/proposals/from-history';
 import { listProposals } from '@/lib/operations/proposals/show';
 import { load, may, pageContext } from '@/lib/server/page';
 import { plural } from '@/lib/system/words';
+import { hrefs } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Proposals' };
 

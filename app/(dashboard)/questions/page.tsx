@@ -5,13 +5,13 @@ import { Button, ButtonLink } from '@/components/ui/button';
 import { EmptyState } from '@/components/ui/empty-state';
 import { ErrorState, Problems } from '@/components/ui/error-state';
 import { HiddenFields, SearchInput } from '@/components/ui/fields';
-import { hrefs, oneValue, pageNumber, type SearchParams } from '@/components/ui/hrefs';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Pagination } from '@/components/ui/pagination';
 import { Tabs } from '@/components/ui/tabs';
 import { INBOX_VIEWS, type InboxView } from '@/lib/engine/consultations/inbox';
 import { showInbox } from '@/lib/operations/consultations/inbox';
 import { load } from '@/lib/server/page';
+import { hrefs, oneValue, pageNumber, type SearchParams } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Questions' };
 

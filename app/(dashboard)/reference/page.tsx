@@ -5,7 +5,6 @@ import { Button, buttonClass } from '@/components/ui/button';
 import { Command } from '@/components/ui/command';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { SearchInput } from '@/components/ui/fields';
-import { hrefs, oneValue, type SearchParams } from '@/components/ui/hrefs';
 import { Link } from '@/components/ui/link';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Card, Rows, Section } from '@/components/ui/section';
@@ -16,6 +15,7 @@ import { groupOf } from '@/lib/server/api/openapi-words';
 import { API_ROOT, allRoutes, type Route } from '@/lib/server/api/routes';
 import { pageContext } from '@/lib/server/page';
 import { runtime } from '@/lib/server/runtime';
+import { hrefs, oneValue, type SearchParams } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'API' };
 

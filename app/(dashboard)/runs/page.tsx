@@ -6,10 +6,10 @@ import { Button, ButtonLink } from '@/components/ui/button';
 import { EmptyLine, EmptyState } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { Input } from '@/components/ui/fields';
-import { hrefs, oneValue, type SearchParams } from '@/components/ui/hrefs';
 import { Page, PageHeader } from '@/components/ui/page';
 import { listRuns } from '@/lib/operations/runs/list';
 import { load } from '@/lib/server/page';
+import { hrefs, oneValue, type SearchParams } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Runs' };
 

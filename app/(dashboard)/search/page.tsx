@@ -3,13 +3,13 @@ import { placesFor, unreadInWords } from '@/components/shell/places';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { SearchInput } from '@/components/ui/fields';
-import { hrefs, oneValue, type SearchParams } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Row, Rows } from '@/components/ui/section';
 import { searchWorkspace } from '@/lib/operations/workspace/search';
 import { load } from '@/lib/server/page';
+import { hrefs, oneValue, type SearchParams } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Search' };
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { SettingsTabBar } from '@/components/settings/tab-bar';
-import { SETTINGS_TABS } from '@/components/settings/tabs';
+import { SettingsTabBar } from '@/components/shell/settings-tab-bar';
+import { SETTINGS_TABS } from '@/components/shell/settings-tabs';
 import { Page, PageHeader } from '@/components/ui/page';
 import { pageContext } from '@/lib/server/page';
 

@@ -1,8 +1,8 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { LoginsForm } from '@/components/settings/logins-form';
-import { PasswordChange } from '@/components/settings/password-form';
-import { Tokens } from '@/components/settings/tokens';
+import { LoginsForm } from '@/components/accounts/logins-form';
+import { PasswordChange } from '@/components/accounts/password-form';
+import { Tokens } from '@/components/accounts/tokens';
 import { ErrorState } from '@/components/ui/error-state';
 import { Card, Fact, Facts, Section } from '@/components/ui/section';
 import { listPeople } from '@/lib/operations/accounts/roster';

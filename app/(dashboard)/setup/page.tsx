@@ -5,11 +5,11 @@ import { GateStep } from '@/components/setup/gate-step';
 import { RunStep } from '@/components/setup/run-step';
 import { STEPS, type Step } from '@/components/setup/steps';
 import { ErrorState } from '@/components/ui/error-state';
-import { hrefs, oneValue, type SearchParams } from '@/components/ui/hrefs';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Tabs } from '@/components/ui/tabs';
 import { setupProgress } from '@/lib/operations/setup/progress';
 import { load } from '@/lib/server/page';
+import { hrefs, oneValue, type SearchParams } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Set-up' };
 

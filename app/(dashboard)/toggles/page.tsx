@@ -11,7 +11,6 @@ import { viewOf, viewpoint } from '@/components/toggles/view';
 import { Viewpoint } from '@/components/toggles/viewpoint';
 import { EmptyState } from '@/components/ui/empty-state';
 import { Problems } from '@/components/ui/error-state';
-import { allValues, hrefs, oneValue, pageNumber, type SearchParams } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Tabs } from '@/components/ui/tabs';
@@ -20,6 +19,7 @@ import { listChoices } from '@/lib/operations/toggles/choices';
 import { listToggles } from '@/lib/operations/toggles/list';
 import { checkToggles } from '@/lib/operations/toggles/validate';
 import { load } from '@/lib/server/page';
+import { allValues, hrefs, oneValue, pageNumber, type SearchParams } from '@/lib/text/hrefs';
 
 export const metadata: Metadata = { title: 'Toggles' };
 

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import { Argument, Option } from 'commander';
-import { hrefs } from '@/components/ui/hrefs';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { STAGES, type Stage } from '@/lib/engine/consultations/consultation';
 import { roundFileSchema } from '@/lib/engine/consultations/rounds';
@@ -15,6 +14,7 @@ import { DeckError } from '@/lib/system/errors';
 import { parseYaml, readYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
 import { renderCourse, renderRound, renderStanding } from '@/lib/text/consultations';
+import { hrefs } from '@/lib/text/hrefs';
 import type { Define } from './define';
 
 interface StageFlags extends JsonFlag {

@@ -1,5 +1,4 @@
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
-import { hrefs } from '@/components/ui/hrefs';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { concernSchema, riskSchema, type Weight, weightSchema } from '@/lib/engine/consultations/consultation';
 import { classifyConsultation } from '@/lib/operations/consultations/classify';
@@ -17,6 +16,7 @@ import {
 import { waitForAnswer } from '@/lib/operations/consultations/wait';
 import * as render from '@/lib/text/consultations';
 import { example } from '@/lib/text/format';
+import { hrefs } from '@/lib/text/hrefs';
 import { registerOutcomes } from './ask-outcomes';
 import { registerStages } from './ask-stages';
 import { commaList, type Define, pair, subcommandsOf } from './define';

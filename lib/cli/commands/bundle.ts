@@ -1,5 +1,4 @@
 import { type Command, Option } from 'commander';
-import { hrefs } from '@/components/ui/hrefs';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { bundleMarkdown } from '@/lib/engine/bundles/markdown';
 import type { Bundle } from '@/lib/engine/bundles/schema';
@@ -14,6 +13,7 @@ import { currentTask } from '@/lib/operations/shared/task-id';
 import { linkTo } from '@/lib/operations/team/link';
 import { renderBundle, renderVerdict } from '@/lib/text/bundle';
 import { example, plain } from '@/lib/text/format';
+import { hrefs } from '@/lib/text/hrefs';
 import { renderPost, renderWrite } from '@/lib/text/pulls';
 
 const TASK = "the task (default: the current branch's, else the session id)";

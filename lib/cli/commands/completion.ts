@@ -1,12 +1,12 @@
 import { Argument, type Command } from 'commander';
 import { asTyped, readTyped } from '@/lib/cli/completion/line';
 import { SCRIPTS, SHELLS, type Shell } from '@/lib/cli/completion/scripts';
-import type { Terminal } from '@/lib/cli/terminal';
+import type { CreateProgram, Terminal } from '@/lib/cli/terminal';
 import { example } from '@/lib/text/format';
 
 const shellArgument = (): Argument => new Argument('<shell>', 'the shell').choices(SHELLS);
 
-export function register(program: Command, terminal: Terminal): void {
+export function register(program: Command, terminal: Terminal, createProgram: CreateProgram): void {
   program
     .command('completion')
     .description('print the script that lets a shell complete commands, flags and names')
@@ -23,7 +23,7 @@ export function register(program: Command, terminal: Terminal): void {
       const { candidatesFor } = await import('@/lib/cli/completion/candidates');
       const typed = readTyped(line);
       const command = typed.before.findIndex((word) => !/^\w+=/.test(word));
-      const candidates = await candidatesFor(typed.before.slice(command + 1), typed.current);
+      const candidates = await candidatesFor(createProgram, typed.before.slice(command + 1), typed.current);
       // bash starts a new word after "=" and ":".
       const kept = typed.current.endsWith(replaced) ? typed.current.length - replaced.length : 0;
       const lines = candidates.flatMap(({ value, description }) => {

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import type { Terminal } from '@/lib/cli/terminal';
+import type { CreateProgram, Terminal } from '@/lib/cli/terminal';
 import { example } from '@/lib/text/format';
 
-export function register(program: Command, terminal: Terminal): void {
+export function register(program: Command, terminal: Terminal, createProgram: CreateProgram): void {
   program
     .command('console')
     .description('a prompt for every command without "deck", with short forms and completion')
@@ -11,7 +11,7 @@ export function register(program: Command, terminal: Terminal): void {
     .action(async ({ command }: { command?: string }) => {
       const { ConsoleSession } = await import('@/lib/cli/console/session');
       const { env, knowledge } = terminal.context;
-      const session = new ConsoleSession(terminal, env.scope);
+      const session = new ConsoleSession(terminal, env.scope, createProgram);
       // Refuses without a workspace.
       if (command === undefined) void knowledge.location;
       const code = await (command === undefined ? session.repl() : session.run(command, 'inherit'));

@@ -1,10 +1,10 @@
 import { type Command, Option } from 'commander';
-import { hrefs } from '@/components/ui/hrefs';
 import { parseCount, watched } from '@/lib/cli/running';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { didItsPart } from '@/lib/engine/runs/run-view';
 import { collectNames, example } from '@/lib/text/format';
 import { renderPlan, renderReport, renderRunEnd } from '@/lib/text/gates';
+import { hrefs } from '@/lib/text/hrefs';
 
 interface PlanFlags extends JsonFlag {
   task?: string;

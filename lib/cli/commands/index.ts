@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import type { Terminal } from '@/lib/cli/terminal';
+import type { CreateProgram, Terminal } from '@/lib/cli/terminal';
 
 interface CommandModule {
   /** The top-level commands that it registers. */
   names: readonly string[];
-  load(): Promise<{ register(program: Command, terminal: Terminal): void }>;
+  load(): Promise<{ register(program: Command, terminal: Terminal, createProgram: CreateProgram): void }>;
 }
 
 /** In the order of `deck --help`. */

@@ -70,7 +70,7 @@ export function register(program: Command, terminal: Terminal): void {
         renderPreview,
       );
     } else if (value === null) {
-      const { unsetToggle } = await import('@/lib/operations/toggles/unset');
+      const { unsetToggle } = await import('@/lib/operations/toggles/set');
       terminal.report(flags, await terminal.call(unsetToggle, { ...place, id, why }), renderChosen);
     } else {
       const { setToggle } = await import('@/lib/operations/toggles/set');

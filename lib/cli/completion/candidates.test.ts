@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { shop } from '@/e2e/support/shop';
+import { createProgram } from '@/lib/cli/program';
 import { candidatesFor } from './candidates';
 import { readTyped } from './line';
 
@@ -28,7 +29,7 @@ test('completes commands, flags and the names that each takes', async () => {
   for (const [line, values] of Object.entries(expected)) {
     const { before, current } = readTyped(line);
     expect(
-      (await candidatesFor(before, current)).map(({ value }) => value),
+      (await candidatesFor(createProgram, before, current)).map(({ value }) => value),
       line,
     ).toEqual(values);
   }

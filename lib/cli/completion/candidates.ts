@@ -1,6 +1,6 @@
 import type { Argument, Command, Option } from 'commander';
-import { createProgram } from '@/lib/cli/program';
-import { Terminal } from '@/lib/cli/terminal';
+
+import { type CreateProgram, Terminal } from '@/lib/cli/terminal';
 import { listNames, type NameKind } from '@/lib/operations/workspace/names';
 import { explainSystemError, isDeckError } from '@/lib/system/errors';
 
@@ -72,7 +72,11 @@ function walk(program: Command, words: readonly string[]): Place {
 }
 
 /** What may follow the words of a command line, which lack the leading `deck`. */
-export async function candidatesFor(typed: readonly string[], current: string): Promise<Candidate[]> {
+export async function candidatesFor(
+  createProgram: CreateProgram,
+  typed: readonly string[],
+  current: string,
+): Promise<Candidate[]> {
   const words = typed.filter((word, index) => word !== 'help' || index > 1);
   const terminal = new Terminal();
   const place = walk(await createProgram(words, terminal), words);

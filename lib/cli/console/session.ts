@@ -6,7 +6,7 @@ import { candidatesFor } from '@/lib/cli/completion/candidates';
 import { asTyped, readTyped, wordsOf } from '@/lib/cli/completion/line';
 import { describeRefusal } from '@/lib/cli/refusal';
 import { selfCommand } from '@/lib/cli/self';
-import { Terminal } from '@/lib/cli/terminal';
+import { type CreateProgram, Terminal } from '@/lib/cli/terminal';
 import { explainSystemError, isDeckError } from '@/lib/system/errors';
 import { paint } from '@/lib/text/format';
 import { asksView, helpView, statusView } from './views';
@@ -21,6 +21,7 @@ export class ConsoleSession {
   constructor(
     private readonly terminal: Terminal,
     private readonly scope: string | undefined,
+    private readonly createProgram: CreateProgram,
   ) {}
 
   /** Returns the exit code: that of the last line which failed, when the lines come from a pipe. */
@@ -140,6 +141,7 @@ export class ConsoleSession {
     const words = before[0] === 'deck' || wordFor(before[0]) === 'help' ? before.slice(1) : before;
     const own = words.length === 0 ? WORDS.map(({ names }) => names[0]).filter((name) => name.startsWith(current)) : [];
     const found = await candidatesFor(
+      this.createProgram,
       words.length === 0 ? [] : this.scoped(commandOf([...words, current]).slice(0, -1)),
       current,
     );

@@ -1,4 +1,4 @@
-import { tolerateClosedPipes, writeTo } from '@/lib/cli/output';
+import { tolerateClosedPipes, writeTo } from '@/lib/text/output';
 import { drawStatusLine, readHostSession } from './draw';
 
 // The entry of a plain `deck statusline`, built apart: the host runs it several times a second.

@@ -1,11 +1,10 @@
 import path from 'node:path';
 import { quote } from 'shlex';
 import { NO_SESSION } from '@/lib/engine/change/naming';
-import { hasWorkOf, type Worked } from '@/lib/engine/change/same-work';
+import { hasWorkOf } from '@/lib/engine/change/same-work';
 import { isBlocking, type Shown } from '@/lib/engine/consultations/consultation';
 import { replacedTurns } from '@/lib/engine/consultations/overruled';
-import type { Unread } from '@/lib/engine/consultations/published';
-import { type Course, courseOf, type StageEvent } from '@/lib/engine/consultations/stages';
+import { type Course, courseOf } from '@/lib/engine/consultations/stages';
 import { describeTurn, earlierTurns, speakerOf, standingVeto, versionOf } from '@/lib/engine/consultations/turns';
 import { describeApproval, describeLifted, describeStanding } from '@/lib/engine/consultations/words';
 import type { Finding } from '@/lib/engine/verdict/findings';
@@ -13,29 +12,8 @@ import type { Blocker, Caveat } from '@/lib/engine/verdict/schema';
 import { digest } from '@/lib/system/names';
 import { oneLine } from '@/lib/system/words';
 import type { Facts } from './facts';
+import type { AskedElsewhere } from './records';
 import type { Bundle } from './schema';
-
-/** What was asked about a task, and what became of it. */
-export interface Asked {
-  consultations: readonly Shown[];
-  events: readonly StageEvent[];
-  /** Any consultation, for a gate or a toggle that was folded from one. */
-  find(id: string): Shown | undefined;
-  /** Published files that cannot be read, and may be about the task. */
-  unread: readonly Unread[];
-  /** The same commits can go by several names: a ticket's, a branch's, a session's. */
-  elsewhere?: readonly AskedElsewhere[];
-  /** The session that claimed the task. */
-  claimedIn?: string | undefined;
-}
-
-/** What was asked about another task. */
-export interface AskedElsewhere extends Worked {
-  consultations: readonly Shown[];
-  course: Course;
-}
-
-export const NOTHING_ASKED: Asked = { consultations: [], events: [], find: () => undefined, unread: [] };
 
 const headOf = (text: string): string => oneLine(text).slice(0, 200);
 

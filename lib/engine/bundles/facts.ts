@@ -19,9 +19,8 @@ import { reachOf, type TaskReach } from '@/lib/engine/verdict/reach';
 import { Results, unitsOf } from '@/lib/engine/verdict/results';
 import { Sites } from '@/lib/engine/workspace/sites';
 import { unique } from '@/lib/system/words';
-import { type Asked, NOTHING_ASKED } from './asked';
-import { NO_BOARD, type OnBoard } from './on-board';
 import type { TaskRecords } from './records';
+import { type Asked, NO_BOARD, NOTHING_ASKED, type OnBoard } from './records';
 
 /** The versions of the collection that a task is held against, and what it reaches by them. */
 export interface Footprint {

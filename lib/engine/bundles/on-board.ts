@@ -1,6 +1,5 @@
 import { quote } from 'shlex';
-import { type Acceptance, criteriaOf } from '@/lib/engine/board/criteria';
-import type { Lookup } from '@/lib/engine/board/finder';
+import { criteriaOf } from '@/lib/engine/board/criteria';
 import { type Term, termsOfTask } from '@/lib/engine/board/terms';
 import type { Blocker, Caveat } from '@/lib/engine/verdict/schema';
 import { digest } from '@/lib/system/names';
@@ -8,26 +7,6 @@ import { suggestName } from '@/lib/system/nearest';
 import { listOf } from '@/lib/system/words';
 import type { Facts } from './facts';
 import type { Bundle } from './schema';
-
-/** What the boards, and deck's own notes, say about a task. */
-export interface OnBoard extends Lookup {
-  acceptances: readonly Acceptance[];
-  unchanged: Bundle['change']['no_change'];
-  /** All that it was seen to demand while in flight. */
-  terms: readonly Term[];
-}
-
-export const NO_BOARD: OnBoard = {
-  task: null,
-  unknown: [],
-  problems: [],
-  partial: false,
-  declared: false,
-  awaited: [],
-  acceptances: [],
-  unchanged: [],
-  terms: [],
-};
 
 export function taskOf(facts: Facts): Bundle['task'] {
   const { task, acceptances } = facts.board;

@@ -8,9 +8,8 @@ import { mountReportSchema } from '@/lib/engine/mounts/report';
 import { resultSchema, runEndSchema, runStartSchema, snapshotSchema, waiverSchema } from '@/lib/engine/runs/records';
 import { leadChoiceSchema } from '@/lib/engine/toggles/lead-choice';
 import { settingSchema } from '@/lib/engine/toggles/resolve';
-import { NOTHING_ASKED } from './asked';
-import { NO_BOARD } from './on-board';
 import type { TaskRecords } from './records';
+import { NO_BOARD, NOTHING_ASKED } from './records';
 import { bundleSchema } from './schema';
 
 const runSchema = runStartSchema.extend({

@@ -1,6 +1,13 @@
+import type { Acceptance } from '@/lib/engine/board/criteria';
+import type { Lookup } from '@/lib/engine/board/finder';
+import type { Term } from '@/lib/engine/board/terms';
 import type { SeenBase } from '@/lib/engine/change/newest';
 import type { PullLookup } from '@/lib/engine/change/pull';
 import type { Change } from '@/lib/engine/change/report';
+import type { Worked } from '@/lib/engine/change/same-work';
+import type { Shown } from '@/lib/engine/consultations/consultation';
+import type { Unread } from '@/lib/engine/consultations/published';
+import type { Course, StageEvent } from '@/lib/engine/consultations/stages';
 import type { SeriesId } from '@/lib/engine/metrics/sample';
 import type { Trend } from '@/lib/engine/metrics/trend';
 import type { MountReport } from '@/lib/engine/mounts/report';
@@ -8,8 +15,7 @@ import type { Run, Snapshot, Waiver } from '@/lib/engine/runs/records';
 import type { SettingInForce } from '@/lib/engine/toggles/in-force';
 import type { LeadChoice } from '@/lib/engine/toggles/lead-choice';
 import type { Problem } from '@/lib/system/problems';
-import type { Asked } from './asked';
-import type { OnBoard } from './on-board';
+import type { Bundle } from './schema';
 
 /** A series' trend up to a run's own sample, and what could not be read on the way. Null when the run's store keeps nothing. */
 export type Trends = (run: Run, series: SeriesId) => { trend: Trend; problems: readonly Problem[] } | null;
@@ -38,3 +44,45 @@ export interface TaskRecords extends Change {
   /** Left out by callers that need the verdict alone. */
   trends?: Trends;
 }
+
+/** What was asked about a task, and what became of it. */
+export interface Asked {
+  consultations: readonly Shown[];
+  events: readonly StageEvent[];
+  /** Any consultation, for a gate or a toggle that was folded from one. */
+  find(id: string): Shown | undefined;
+  /** Published files that cannot be read, and may be about the task. */
+  unread: readonly Unread[];
+  /** The same commits can go by several names: a ticket's, a branch's, a session's. */
+  elsewhere?: readonly AskedElsewhere[];
+  /** The session that claimed the task. */
+  claimedIn?: string | undefined;
+}
+
+/** What was asked about another task. */
+export interface AskedElsewhere extends Worked {
+  consultations: readonly Shown[];
+  course: Course;
+}
+
+export const NOTHING_ASKED: Asked = { consultations: [], events: [], find: () => undefined, unread: [] };
+
+/** What the boards, and deck's own notes, say about a task. */
+export interface OnBoard extends Lookup {
+  acceptances: readonly Acceptance[];
+  unchanged: Bundle['change']['no_change'];
+  /** All that it was seen to demand while in flight. */
+  terms: readonly Term[];
+}
+
+export const NO_BOARD: OnBoard = {
+  task: null,
+  unknown: [],
+  problems: [],
+  partial: false,
+  declared: false,
+  awaited: [],
+  acceptances: [],
+  unchanged: [],
+  terms: [],
+};

@@ -1,6 +1,7 @@
-import type { History, OwnCommit } from './history';
+import type { History, LoggedCommit, OwnCommit } from './history';
 import type { Naming } from './naming';
 import { type Branch, type Refs, shortName, type WorkingCopy } from './refs';
+import type { Commit } from './report';
 import { isPlainId } from './task-ids';
 
 /** A branch or a detached head that is no base. */
@@ -17,7 +18,7 @@ export interface Head {
 }
 
 /** What is known about one checkout's branches, besides their names and commits. */
-export interface BranchHints {
+interface BranchHints {
   /** Where the task's gates were started, or are being started now. Null is a detached head. */
   started: { branch: string | null; top: string | null }[];
   /** The heads that were last seen on branches which it had claimed, or on the base branch. */
@@ -187,4 +188,12 @@ export class Owners {
     const other = this.otherTaskOf(head);
     return other === null || !this.naming.names.isKnown(other);
   }
+}
+
+export type TaskCommit = LoggedCommit & Pick<Commit, 'via'>;
+
+/** A head of the task with a difference that the base lacks. */
+export interface LiveHead extends Head {
+  /** Where it left the base. */
+  fork: string;
 }

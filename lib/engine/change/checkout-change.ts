@@ -1,5 +1,6 @@
 import type { Problem } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
+import type { LiveHead, TaskCommit } from './branches';
 import { type Head, holds } from './branches';
 import { type BaseRef, baseName, type CheckoutBranches } from './checkout-branches';
 import { filesBetween, netChanges } from './difference';
@@ -9,16 +10,7 @@ import { type Listing, TrialMerges } from './merge';
 import type { Naming } from './naming';
 import { isMerged, isOpen, type Pull } from './pull';
 import type { WorkingCopy } from './refs';
-import type { Commit } from './report';
 import type { ChangeRequest } from './request';
-
-export type TaskCommit = LoggedCommit & Pick<Commit, 'via'>;
-
-/** A head of the task with a difference that the base lacks. */
-export interface LiveHead extends Head {
-  /** Where it left the base. */
-  fork: string;
-}
 
 /** What one task changes in one checkout, and what that comes to after the merge. */
 export interface CheckoutChange extends CheckoutBranches {
@@ -44,7 +36,7 @@ export interface CheckoutChange extends CheckoutBranches {
   later: LoggedCommit[];
 }
 
-export interface Surroundings {
+interface Surroundings {
   request: ChangeRequest;
   naming: Naming;
   /** The names of the task's branches in all checkouts. */

@@ -1,5 +1,5 @@
+import type { LiveHead, TaskCommit } from './branches';
 import type { CheckoutBranches } from './checkout-branches';
-import type { LiveHead, TaskCommit } from './checkout-change';
 import type { TrialMerges } from './merge';
 
 interface FinishedWork {

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import type { CommandSource, TrackerSource } from '@/lib/engine/board/sources';
 import type { Knowledge } from '@/lib/engine/knowledge';
@@ -120,10 +119,6 @@ export function checkParts(exam: PackExam, ...parts: PackPart[]): Problem[] {
   exam.report('warning', ...warnings);
   return faults;
 }
-
-/** Whether one of the problems is about the same line already. */
-export const isToldBy = (told: readonly Problem[], { source }: Problem): boolean =>
-  told.some((each) => isDeepStrictEqual(each.source, source));
 
 /** On a team server: says what only a machine with the checkouts can tell. */
 export function leaveToLaptops({ report }: PackExam, what: string): void {

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import type { Location } from '@/lib/engine/workspace/location';
+import type { Location } from '@/lib/engine/workspace/selection';
 import { DeckError, errnoOf, messageOf } from '@/lib/system/errors';
 import { ancestorsOf, isDirectory, isFile, isInside, withLock } from '@/lib/system/files';
 import { readJson } from '@/lib/system/json';

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { discover } from '@/lib/engine/setup/import/layouts';
 import { findCheckout } from '@/lib/engine/workspace/find-checkout';
-import { findRoot, type Location, locate } from '@/lib/engine/workspace/location';
+import { findRoot, locate } from '@/lib/engine/workspace/location';
+import type { Location } from '@/lib/engine/workspace/selection';
 import { type Environment, userHome } from '@/lib/system/environment';
 import { isDeckError } from '@/lib/system/errors';
 import { realPath } from '@/lib/system/files';

@@ -5,7 +5,7 @@ import { exists, foldersIn, isDirectory, isFile, isInside, realPath } from '@/li
 import { unknownName } from '@/lib/system/nearest';
 import { listOf } from '@/lib/system/words';
 import { findCheckout } from './find-checkout';
-import type { Location } from './location';
+import type { Location } from './selection';
 import { deckHome, NO_SCOPE } from './selection';
 
 /** Whether this call runs on a team server, or on its host: with a clone of the collection, and no product checkouts. */

@@ -9,21 +9,8 @@ import { findCheckout } from './find-checkout';
 import { locateHosted } from './hosted';
 import { readDetect } from './pack-detect';
 import { machineSchema } from './schema';
+import type { Location, Root } from './selection';
 import { deckHome, NO_SCOPE, namedStateDir, readSelection, type Selection } from './selection';
-
-export interface Root {
-  root: string;
-  /** Which rule found the root, in words. */
-  source: string;
-}
-
-export interface Location extends Root {
-  stateDir: string;
-  /** The selection, when it is about this root. */
-  selection: Selection | null;
-  /** On a team server, whose root is the collection: the workspace that it serves, and the top of its git clone. */
-  hosted?: { workspace: string; clone: string };
-}
 
 /** The root and its state folder. Reads no descriptor, so it works while that is broken. */
 export function locate(env: Environment): Location {
@@ -49,7 +36,7 @@ export function locateAt(env: Environment, found: Root, selection: Selection | n
 }
 
 /** The root that a named workspace has on this machine. */
-export function rootOfNamed(env: Environment, name: string): string | null {
+function rootOfNamed(env: Environment, name: string): string | null {
   const dir = namedStateDir(env, name);
   const { root } = parseFile(readYaml(path.join(dir, 'machine.yaml')), machineSchema.pick({ root: true }), []);
   return root ? realPath(resolvePath(env, dir, root)) : null;

@@ -2,7 +2,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { exists, isInside, namesIn } from '@/lib/system/files';
 import { readJson } from '@/lib/system/json';
-import type { Location } from './location';
+import type { Location } from './selection';
 
 type Home = Pick<Location, 'root' | 'stateDir'>;
 /** Where a path that a mount noted is now. */

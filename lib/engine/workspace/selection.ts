@@ -38,3 +38,17 @@ export function readSelection(env: Environment): Selection | null {
   const text = readText(file)?.trim();
   return text ? parseSelection(text, file) : null;
 }
+
+export interface Root {
+  root: string;
+  /** Which rule found the root, in words. */
+  source: string;
+}
+
+export interface Location extends Root {
+  stateDir: string;
+  /** The selection, when it is about this root. */
+  selection: Selection | null;
+  /** On a team server, whose root is the collection: the workspace that it serves, and the top of its git clone. */
+  hosted?: { workspace: string; clone: string };
+}

@@ -8,10 +8,10 @@ import type { Problem } from '@/lib/system/problems';
 import { isRecord, keysInOrder, readYaml, type YamlFile } from '@/lib/system/yaml-read';
 import { parseFile, parseFileOnce } from '@/lib/system/yaml-schema';
 import { hostedCollections, hostedPath } from './hosted';
-import { type Location, standsElsewhere } from './location';
+import { standsElsewhere } from './location';
 import { type Descriptor, descriptorSchema, type Machine, machineSchema, type Target } from './schema';
 import { activeScopeOf, readScopes, type Scope } from './scopes';
-import { NO_SCOPE } from './selection';
+import { type Location, NO_SCOPE } from './selection';
 import { shippedPack } from './shipped-packs';
 
 export interface Repo {

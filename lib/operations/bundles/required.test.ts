@@ -16,8 +16,7 @@ import { callIn } from '@/e2e/support/fixtures';
 import { blockerIds, executed } from '@/e2e/support/shop';
 import { listGates } from '@/lib/operations/gates/list';
 import { getToggle } from '@/lib/operations/toggles/get';
-import { setToggle } from '@/lib/operations/toggles/set';
-import { unsetToggle } from '@/lib/operations/toggles/unset';
+import { setToggle, unsetToggle } from '@/lib/operations/toggles/set';
 
 const AGENT = { role: 'agent' };
 const TESTS = { ...UNIT, when: { unit_tests: ['opportunistic', 'required'] } };

@@ -26,7 +26,7 @@ import type { Freshness } from '@/lib/operations/shared/freshness';
 import { recordsOfTask } from '@/lib/operations/shared/stored-task';
 import { parcelsOf } from '@/lib/operations/team/outbox';
 import { restoreLeadChoices } from '@/lib/operations/toggles/lead-choices';
-import { sendChoice } from '@/lib/operations/toggles/send';
+import { sendChoice } from '@/lib/operations/toggles/set';
 import type { Team } from '@/lib/services/team/connection';
 import { unique } from '@/lib/system/words';
 import { frozenBundle } from './freeze';

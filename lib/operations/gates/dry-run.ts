@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { NO_NOTES } from '@/lib/engine/board/board';
 import { TaskFinder } from '@/lib/engine/board/finder';
-import { NO_BOARD } from '@/lib/engine/bundles/on-board';
 import { NO_NEIGHBOURS } from '@/lib/engine/bundles/read-change';
+import { NO_BOARD } from '@/lib/engine/bundles/records';
 import { leavesToShards, plannedGateSchema } from '@/lib/engine/gates/plan-schema';
 import { obstacleTo } from '@/lib/engine/gates/readiness';
 import { maskPlan, narrowPlan } from '@/lib/engine/gates/selection';

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { gateOutcomes, outcomesStamp } from '@/db/queries/gate-history';
+import { findingsInPacks } from '@/lib/engine/doctor/in-packs';
 import { overlapSchema } from '@/lib/engine/packs/overlap';
 import { History } from '@/lib/engine/packs/review/history';
 import { Review } from '@/lib/engine/packs/review/review';
@@ -18,5 +19,5 @@ export async function startReview(context: Context): Promise<Review> {
     const { outcomes, runs } = gateOutcomes(db, LIMITS.reviewedRuns);
     return new History(outcomes, runs);
   });
-  return new Review(knowledge, history);
+  return new Review(knowledge, history, findingsInPacks(knowledge));
 }

@@ -4,11 +4,11 @@ import { hasRecordsOf, taskNotes } from '@/db/queries/tasks';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { isTaskAtHand } from '@/lib/engine/change/at-hand';
 import { readPublished } from '@/lib/engine/consultations/published';
-import { call } from '@/lib/operations/call';
-import type { Context } from '@/lib/operations/context';
+import { type Context, withoutTeam } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { callTeam } from '@/lib/operations/team/call';
 import { DeckError } from '@/lib/system/errors';
 import { suggestName } from '@/lib/system/nearest';
 import { freshnessInput } from './board';
@@ -28,7 +28,13 @@ export async function requireKnownTask(
   const { knowledge } = context;
   const before = new TaskFinder(knowledge);
   if (before.knownIds().includes(task) || (!before.hasBoard && !begun) || context.taskAtHand === task) return;
-  if (context.team()) return void (await call(checkTask, context, { task, freshness }));
+  const team = context.team();
+  if (team) {
+    const input = { task, held: false, freshness };
+    const here = (): Promise<Record<string, never>> =>
+      requireKnownTask(withoutTeam(context), task, { freshness }).then(() => ({}));
+    return void (await callTeam(context, team, { operation: checkTask, given: input, input, here }));
+  }
   const db = await context.records();
   if (hasRecordsOf(db, task) || readPublished(knowledge).published.some((each) => each.consultation.task === task))
     return;

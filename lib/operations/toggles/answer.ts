@@ -4,10 +4,9 @@ import { defineOperation } from '@/lib/operations/operation';
 import { DeckError, isDeckError } from '@/lib/system/errors';
 import { listOf } from '@/lib/system/words';
 import { allowedChange, changeInput, valueInput } from './change';
-import { chosenSchema, planChange } from './choose';
 import { openPlace, placeInput } from './place';
 import { oneEach } from './preview';
-import { setToggle } from './set';
+import { chosenSchema, planChange, setToggle } from './set';
 import { withTaskLayer } from './task-layer';
 
 export const answerToggles = defineOperation({

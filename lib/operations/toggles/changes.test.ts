@@ -6,8 +6,7 @@ import { toggleHistory } from './history';
 import { toggleMatrix } from './matrix';
 import { previewChoices } from './preview';
 import { revertToggle } from './revert';
-import { setToggle } from './set';
-import { unsetToggle } from './unset';
+import { setToggle, unsetToggle } from './set';
 
 const FILE = '.deck/choices.yaml';
 const workspace = (files = {}) =>

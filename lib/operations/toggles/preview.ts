@@ -11,8 +11,8 @@ import { unique } from '@/lib/system/words';
 import { editYaml } from '@/lib/system/yaml-edit';
 import { parseYaml } from '@/lib/system/yaml-read';
 import { allowedChange, changeInput } from './change';
-import { chosenSchema, describeChange, planChange } from './choose';
 import { openPlace, placeInput } from './place';
+import { chosenSchema, describeChange, planChange } from './set';
 import { withTaskLayer } from './task-layer';
 
 export const oneEach = <T extends z.ZodType<{ id: string }>>(change: T): z.ZodArray<T> =>

@@ -4,10 +4,8 @@ import { call } from '@/lib/operations/call';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
-import { chosenSchema } from './choose';
 import { pastChangeOf } from './history';
-import { setToggle } from './set';
-import { unsetToggle } from './unset';
+import { chosenSchema, setToggle, unsetToggle } from './set';
 
 export const revertToggle = defineOperation({
   name: 'toggles.revert',

@@ -1,8 +1,63 @@
+import * as z from 'zod';
+import { NO_SESSION } from '@/lib/engine/change/naming';
+import { dependentsOf } from '@/lib/engine/gates/toggle-dependents';
+import { requireToggle } from '@/lib/engine/packs/toggles';
+import {
+  type Choices,
+  choiceAt,
+  choicesFile,
+  describePlace,
+  type Place,
+  parseChoices,
+  placeLabel,
+} from '@/lib/engine/toggles/choices';
+import { editsFor } from '@/lib/engine/toggles/edits';
+import type { Entry } from '@/lib/engine/toggles/entries';
+import { entryAt, type Held, heldSchema, requireSeen, revisionOf } from '@/lib/engine/toggles/entries';
+import { settingSchema, Toggles } from '@/lib/engine/toggles/resolve';
+import { call } from '@/lib/operations/call';
+import type { Context } from '@/lib/operations/context';
+import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { changeInput, valueInput } from './change';
-import { choiceAudit, choose, chosenSchema } from './choose';
-import { placeInput } from './place';
+import { post } from '@/lib/operations/team/outbox';
+import { isUnreachable } from '@/lib/services/team/client';
+import type { Team } from '@/lib/services/team/connection';
+import { DeckError, isDeckError } from '@/lib/system/errors';
+import { collectProblem, type Problem } from '@/lib/system/problems';
+import { editYamlFile, type YamlEdit } from '@/lib/system/yaml-edit';
+import { type At, allowedChange, type Change, changeInput, valueInput } from './change';
+import { findLeadChoice, keepLeadChoice, restoreLeadChoices } from './lead-choices';
+import { addressOf, addressSchema, hasRole, openPlace, placeInput } from './place';
+import { withTaskLayer } from './task-layer';
+
+export const chosenSchema = addressSchema.extend({
+  id: z.string(),
+  /** The place in words. */
+  layer: z.string(),
+  file: z.string(),
+  before: heldSchema,
+  /** Read back from the file. */
+  after: heldSchema,
+  revision: z.string(),
+  /** What applies now at that layer's repository and scope. */
+  applies: settingSchema.nullable(),
+  /** A stronger layer wins over the value that was set. */
+  shadowed: z.boolean(),
+  /** Gates serve other values of this toggle, and none serves this one. */
+  unserved: z.boolean(),
+});
+type Chosen = z.input<typeof chosenSchema>;
+
+/** History is read from these notes. */
+export const choiceAudit = {
+  intent: ({ id, task, why }: { id: string; task?: string | undefined; why?: string | undefined }) => ({
+    subject: id,
+    task,
+    detail: { why },
+  }),
+  outcome: ({ layer, at, team, task, before, after }: Chosen) => ({ layer, at, team, task, before, after }),
+};
 
 export const setToggle = defineOperation({
   name: 'toggles.set',
@@ -14,3 +69,134 @@ export const setToggle = defineOperation({
   audit: choiceAudit,
   run: choose,
 });
+
+export const unsetToggle = defineOperation({
+  name: 'toggles.unset',
+  summary: 'Withdraw a value and its reason from one layer',
+  roles: MAY.work,
+  runs: 'checkout',
+  input: placeInput.extend(changeInput.omit({ value: true }).shape),
+  output: chosenSchema,
+  audit: choiceAudit,
+  run: (context, input) => choose(context, { ...input, value: null }),
+});
+
+export function planChange(choices: Choices, place: Place, { id, value, why, seen }: Change): YamlEdit[] {
+  requireSeen(entryAt(choices, place, id), seen);
+  const edits = editsFor(choiceAt(choices, place, id), value, why);
+  if (value !== null || edits.length > 0) return edits;
+  const next = `"deck toggle explain ${id}" shows the layers that hold a value.`;
+  throw new DeckError('not_found', `Nothing is recorded for ${id} at ${describePlace(place)}.`, next);
+}
+
+/** How an entry stands in `now`, which has the file after the change. */
+export function describeChange({ knowledge, place, repo }: At, now: Toggles, id: string, before: Held): Chosen {
+  const after = entryAt(now.choices(place), place, id);
+  const file = choicesFile(knowledge.workspace, place);
+  const [winner] = now.stack(id, repo);
+  const { unserved } = dependentsOf(knowledge, now.catalog, requireToggle(now.catalog, id));
+  return {
+    id,
+    layer: describePlace(place),
+    ...addressOf(place),
+    file,
+    before,
+    after,
+    revision: revisionOf(after),
+    applies: now.shown(id, now.find(id, repo)),
+    shadowed: after.value !== null && (winner?.at?.file !== file || winner.source !== placeLabel(place)),
+    unserved: after.value !== null && unserved.includes(after.value),
+  };
+}
+
+/** Sets a value or withdraws it. What the caller saw is compared under the file's lock. */
+export async function choose(context: Context, given: z.output<typeof placeInput> & Change): Promise<Chosen> {
+  const input = await withTaskLayer(context, given, [given]);
+  const at = openPlace(context, input);
+  const { knowledge, toggles, place } = at;
+  const change = allowedChange(context, at, input);
+  const task = place.layer === 'task' ? place.name : null;
+  // A session that nobody named is this machine's alone.
+  const isTask = task !== NO_SESSION && Boolean(input.task ?? input.session ?? context.env.vars.DECK_SESSION);
+  const team = task !== null && isTask ? context.team() : null;
+  const entry = entryAt(toggles.choices(place), place, change.id);
+  let [before, recorded]: [Held, Held | null | undefined] = [entry, null];
+  if (task !== null && team) recorded = await tellTeam(context, team, task, entry, change);
+  else if (task !== null) {
+    await restoreLeadChoices(context, task);
+    recorded = await findLeadChoice(context, task, change.id);
+  }
+  await editYamlFile(choicesFile(knowledge.workspace, place), (yaml) => {
+    const choices = parseChoices(yaml, []);
+    before = entryAt(choices, place, change.id);
+    if (before.value !== null || change.value !== null || !recorded?.value) return planChange(choices, place, change);
+    // Only the records have it.
+    before = { value: recorded.value, reason: recorded.reason };
+    return [];
+  });
+  const chosen = describeChange(at, new Toggles(knowledge, toggles.standpoint), change.id, before);
+  // With a team server the token says who is a lead, so the record is the server's alone.
+  if (task !== null && hasRole(context, MAY.decide))
+    await keepLeadChoice(context, task, change.id, team ? null : chosen.after);
+  return chosen;
+}
+
+export const sendChoice = defineOperation({
+  name: 'toggles.send',
+  summary: "Judge a choice that a machine makes for a task, and keep it if it is a lead's or replaces one that is here",
+  roles: MAY.sendEvidence,
+  runs: 'records',
+  input: changeInput.extend({ task: taskInput }),
+  /** `replaced` is what the server held. */
+  output: z.object({ replaced: heldSchema }),
+  async run(given, { task, seen, ...change }) {
+    // The machine has found the task, perhaps by a branch that no server sees.
+    const context = { ...given, taskAtHand: task };
+    const input = { task, repo: null, team: false };
+    const at = openPlace(context, input);
+    const { value, reason } = entryAt(at.toggles.choices(at.place), at.place, change.id);
+    const answer = { replaced: { value, reason } };
+    // A pipeline holds no task, and its choices last for one job.
+    if (context.actor.role === 'ci') return answer;
+    await withTaskLayer(context, input, [change]);
+    if (value === null && (change.value === null || !hasRole(context, MAY.decide))) return answer;
+    // The machine's collection may declare a toggle or a value that the server's lacks.
+    const problems: Problem[] = [];
+    if (!collectProblem(problems, () => allowedChange(context, at, change))) {
+      const next = 'Set it again once the collection on the server allows it.';
+      const message = `The choice holds on this machine only. On the team server: ${problems[0]?.message}`;
+      context.knowledge.warnings.push({ message, next });
+      return answer;
+    }
+
+    const entry = { ...input, id: change.id, why: change.why, seen: value === null ? undefined : seen };
+    await (change.value === null
+      ? call(unsetToggle, context, entry)
+      : call(setToggle, context, { ...entry, value: change.value }));
+    return answer;
+  },
+});
+
+/** Has the team server judge a change of `entry`, and returns what it held. While it cannot be asked, the change waits. */
+async function tellTeam(
+  context: Context,
+  team: Team,
+  task: string,
+  entry: Entry,
+  change: Change,
+): Promise<Held | null> {
+  requireSeen(entry, change.seen);
+  const input = { task, id: change.id, value: change.value, why: change.why, seen: change.seen };
+  try {
+    return (await call(sendChoice, context, input)).replaced;
+  } catch (error) {
+    if (!isUnreachable(error) && !(isDeckError(error) && error.code === 'unauthenticated')) throw error;
+    // Only the server can tell whether there is anything to withdraw.
+    if (change.value === null && entry.value === null) throw error;
+    // What waits is sent as the token's own, and the token may be a lead's.
+    if (context.actor.role === 'agent') return null;
+    const subject = `the choice ${change.id}: ${change.value ?? '(nothing)'} for ${task}`;
+    await post(context, team, { subject, operation: sendChoice.name, input });
+    return null;
+  }
+}

@@ -4,8 +4,7 @@ import { gate, SHARED_PACK, shop } from '@/e2e/support/shop';
 import { explainToggle } from './explain';
 import { getToggle } from './get';
 import { listToggles } from './list';
-import { setToggle } from './set';
-import { unsetToggle } from './unset';
+import { setToggle, unsetToggle } from './set';
 
 const workspace = (options = {}) =>
   shop({

@@ -7,7 +7,7 @@ const NEVER_SENT = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'ENETUNREACH', 'EH
 export const proxyFailure = (why: string): TypeError =>
   new TypeError('fetch failed', { cause: Object.assign(new Error(why), { code: PROXY_FAULT }) });
 
-export interface NetworkFault {
+interface NetworkFault {
   /** A code or the proxy's fault, which holds nothing of the request. Undefined where there is neither. */
   why: string | undefined;
   /** It may quote the request's address. */
@@ -22,4 +22,10 @@ export function networkFaultOf(error: unknown): NetworkFault {
   const [code, message] = [errnoOf(cause), messageOf(cause)];
   if (code === PROXY_FAULT) return { why: message, message, fateUnknown: false };
   return { why: code, message, fateUnknown: !NEVER_SENT.includes(code ?? '') };
+}
+
+export interface Proxies {
+  httpProxy: string;
+  httpsProxy: string;
+  noProxy: string;
 }

@@ -1,7 +1,7 @@
 import { EnvHttpProxyAgent } from 'undici';
 import { errnoOf } from '@/lib/system/errors';
+import type { Proxies } from './network';
 import { proxyFailure } from './network';
-import type { Proxies } from './proxy';
 
 /** A `fetch` that goes through the proxies. Its errors tell the proxy's faults from the service's, and hold no password. */
 export function throughProxies(direct: typeof fetch, { httpProxy, httpsProxy, noProxy }: Proxies): typeof fetch {

@@ -1,12 +1,6 @@
 import type { Variables } from '@/lib/system/environment';
 import { isLoopback } from '@/lib/system/running';
 
-export interface Proxies {
-  httpProxy: string;
-  httpsProxy: string;
-  noProxy: string;
-}
-
 const ownOrigins = new Set<string>();
 
 /** For a server's requests to itself, which carry a person's session. */

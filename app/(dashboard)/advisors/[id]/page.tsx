@@ -3,7 +3,6 @@ import { CancelForm } from '@/components/advisors/forms';
 import { RunMarks } from '@/components/advisors/marks';
 import { AdviceResult } from '@/components/advisors/result';
 import { ErrorState } from '@/components/ui/error-state';
-import { hrefs, idFromSegment } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Markdown } from '@/components/ui/markdown';
 import { Page, PageHeader } from '@/components/ui/page';
@@ -15,6 +14,7 @@ import { showAdvice } from '@/lib/operations/advisors/records';
 import { requestAdvice } from '@/lib/operations/advisors/request';
 import { load, may, pageContext } from '@/lib/server/page';
 import { listOf } from '@/lib/system/words';
+import { hrefs, idFromSegment } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Advice' };
 

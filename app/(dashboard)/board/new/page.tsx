@@ -2,16 +2,16 @@ import type { ReactNode } from 'react';
 import { NewTaskForm } from '@/components/board/new-form';
 import { NoBoard } from '@/components/board/no-board';
 import { SourceProblems } from '@/components/board/sources';
-import { WritesOff } from '@/components/board/writes-off';
+import { WritesOff } from '@/components/toggles/writes-off';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
-import { hrefs, oneValue, type SearchParams } from '@/components/ui/hrefs';
 import { Page, PageHeader } from '@/components/ui/page';
 import { listBoard } from '@/lib/operations/board/list';
 import { newBoardTask } from '@/lib/operations/board/new';
 import { areWritesOff } from '@/lib/operations/shared/holders';
 import { repos } from '@/lib/operations/workspace/repos';
 import { load, may, pageContext } from '@/lib/server/page';
+import { hrefs, oneValue, type SearchParams } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'New task' };
 

@@ -10,7 +10,6 @@ import { SharePanel } from '@/components/shares/share-panel';
 import { ButtonLink, buttonClass } from '@/components/ui/button';
 import { EmptyState } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
-import { hrefs, idFromSegment, oneValue, type SearchParams } from '@/components/ui/hrefs';
 import { Page, PageHeader } from '@/components/ui/page';
 import { PrintButton } from '@/components/ui/print-button';
 import type { Bundle } from '@/lib/engine/bundles/schema';
@@ -21,6 +20,7 @@ import { showBundle } from '@/lib/operations/bundles/show';
 import { waive } from '@/lib/operations/bundles/waive';
 import { createShare } from '@/lib/operations/shares/links';
 import { load, may } from '@/lib/server/page';
+import { hrefs, idFromSegment, oneValue, type SearchParams } from '@/lib/text/hrefs';
 
 interface Props {
   params: Promise<{ task: string }>;

@@ -9,7 +9,6 @@ import { SampleTable } from '@/components/metrics/sample-table';
 import { Badge } from '@/components/ui/badge';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState, Problems } from '@/components/ui/error-state';
-import { allValues, hrefs, idFromSegment, oneValue, pageNumber, type SearchParams } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Pagination } from '@/components/ui/pagination';
@@ -20,6 +19,7 @@ import { Code } from '@/components/ui/text';
 import { chartMetric, DEFAULT_RANGE, type MetricChart } from '@/lib/operations/metrics/chart';
 import { load } from '@/lib/server/page';
 import { LIMITS } from '@/lib/system/limits';
+import { allValues, hrefs, idFromSegment, oneValue, pageNumber, type SearchParams } from '@/lib/text/hrefs';
 
 interface Props {
   params: Promise<{ key: string }>;

@@ -8,7 +8,6 @@ import { Collisions, Overrides } from '@/components/packs/overlaps';
 import { Badge } from '@/components/ui/badge';
 import { EmptyState } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
-import { hrefs, idFromSegment } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Fact, Facts } from '@/components/ui/section';
@@ -17,6 +16,7 @@ import { Code } from '@/components/ui/text';
 import { showPack } from '@/lib/operations/packs/show';
 import { load } from '@/lib/server/page';
 import { listOf } from '@/lib/system/words';
+import { hrefs, idFromSegment } from '@/lib/text/hrefs';
 
 interface Props {
   params: Promise<{ id: string }>;

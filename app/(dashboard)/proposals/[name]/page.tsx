@@ -5,7 +5,6 @@ import { ApplyForm } from '@/components/proposals/forms';
 import { originOf } from '@/components/proposals/origin';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
-import { hrefs, idFromSegment } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { Page, PageHeader } from '@/components/ui/page';
@@ -15,6 +14,7 @@ import { isAbove } from '@/lib/engine/proposals/items';
 import { applyProposal } from '@/lib/operations/proposals/apply';
 import { showProposal } from '@/lib/operations/proposals/show';
 import { load, may } from '@/lib/server/page';
+import { hrefs, idFromSegment } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Proposal' };
 

@@ -7,12 +7,12 @@ import { TaskReach } from '@/components/consultations/task-reach';
 import { Triage } from '@/components/consultations/triage';
 import { ButtonLink } from '@/components/ui/button';
 import { ErrorState } from '@/components/ui/error-state';
-import { hrefs, idFromSegment } from '@/components/ui/hrefs';
 import { Time } from '@/components/ui/time';
 import { askerOf } from '@/lib/engine/consultations/turns';
 import { showAsked } from '@/lib/operations/consultations/form';
 import { load } from '@/lib/server/page';
 import { plural } from '@/lib/system/words';
+import { hrefs, idFromSegment } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Question' };
 

@@ -3,7 +3,6 @@ import { Fields, fieldsOf, typeOf } from '@/components/reference/fields';
 import { Described, MethodMark } from '@/components/reference/method';
 import { Command } from '@/components/ui/command';
 import { ErrorState } from '@/components/ui/error-state';
-import { hrefs } from '@/components/ui/hrefs';
 import { More } from '@/components/ui/more';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Fact, Facts, Row, Rows, Section } from '@/components/ui/section';
@@ -14,6 +13,7 @@ import { groupOf, PROBLEM_WORDS } from '@/lib/server/api/openapi-words';
 import { allRoutes } from '@/lib/server/api/routes';
 import { pageContext } from '@/lib/server/page';
 import { runtime } from '@/lib/server/runtime';
+import { hrefs } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'API' };
 

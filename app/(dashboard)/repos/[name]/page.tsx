@@ -1,17 +1,16 @@
 import { SlidersHorizontal, Waypoints } from 'lucide-react';
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { proposalIn, requestOf } from '@/components/repos/edge-address';
-import { AddEdgeForm, EdgePreview } from '@/components/repos/edge-editor';
-import { RepoEdges } from '@/components/repos/edges';
-import { RepoFacts } from '@/components/repos/facts';
-import { RepoGates } from '@/components/repos/gates';
-import { RepoPacks } from '@/components/repos/packs';
-import { RepoRuns } from '@/components/repos/runs';
+import { proposalIn, requestOf } from '@/components/graph/repo/edge-address';
+import { AddEdgeForm, EdgePreview } from '@/components/graph/repo/edge-editor';
+import { RepoEdges } from '@/components/graph/repo/edges';
+import { RepoFacts } from '@/components/graph/repo/facts';
+import { RepoGates } from '@/components/graph/repo/gates';
+import { RepoPacks } from '@/components/graph/repo/packs';
+import { RepoRuns } from '@/components/graph/repo/runs';
 import { Badge } from '@/components/ui/badge';
 import { ButtonLink } from '@/components/ui/button';
 import { ErrorState, Problems } from '@/components/ui/error-state';
-import { hrefs, idFromSegment, type SearchParams } from '@/components/ui/hrefs';
 import { Page, PageHeader } from '@/components/ui/page';
 import { addEdge } from '@/lib/operations/graph/edges/change';
 import { previewEdge } from '@/lib/operations/graph/edges/preview';
@@ -20,6 +19,7 @@ import { repoPacks } from '@/lib/operations/workspace/repos/packs';
 import { repoRuns } from '@/lib/operations/workspace/repos/runs';
 import { showRepo } from '@/lib/operations/workspace/repos/show';
 import { load, pageContext } from '@/lib/server/page';
+import { hrefs, idFromSegment, type SearchParams } from '@/lib/text/hrefs';
 
 interface Props {
   params: Promise<{ name: string }>;

@@ -1,16 +1,15 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { Measures } from '@/components/checks/measures';
-import { logHref, readLogAddress } from '@/components/log/address';
-import { LogViewer } from '@/components/log/viewer';
+import { Measures } from '@/components/runs/checks/measures';
 import { RunFacts } from '@/components/runs/facts';
 import { RunGaps, RunGates } from '@/components/runs/gates';
 import { RunCommits, RunToggles } from '@/components/runs/inputs';
 import { countsInWords, taskInWords } from '@/components/runs/list';
+import { logHref, readLogAddress } from '@/components/runs/log/address';
+import { LogViewer } from '@/components/runs/log/viewer';
 import { ButtonLink } from '@/components/ui/button';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
-import { hrefs, idFromSegment, oneValue, type SearchParams } from '@/components/ui/hrefs';
 import { TextLink } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { OutcomeMark } from '@/components/ui/outcome';
@@ -20,6 +19,7 @@ import { NO_SESSION } from '@/lib/engine/change/naming';
 import type { Cell } from '@/lib/engine/runs/run-view';
 import { showRun } from '@/lib/operations/runs/show';
 import { load } from '@/lib/server/page';
+import { hrefs, idFromSegment, oneValue, type SearchParams } from '@/lib/text/hrefs';
 
 interface Props {
   params: Promise<{ id: string }>;

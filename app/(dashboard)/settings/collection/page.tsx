@@ -1,6 +1,6 @@
 import { GitBranch } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { CloneButton } from '@/components/collection/clone-button';
+import { CloneButton } from '@/components/hosting/clone-button';
 import { Badge } from '@/components/ui/badge';
 import { EmptyState } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';

@@ -6,12 +6,12 @@ import { DeliveryRow } from '@/components/notifications/delivery-row';
 import { ButtonLink } from '@/components/ui/button';
 import { EmptyLine, EmptyState } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
-import { hrefs, oneValue, type Query, type SearchParams } from '@/components/ui/hrefs';
 import { Rows, Section } from '@/components/ui/section';
 import { Tabs } from '@/components/ui/tabs';
 import { listChannels } from '@/lib/operations/notifications/channels';
 import { listDeliveries } from '@/lib/operations/notifications/deliveries';
 import { load } from '@/lib/server/page';
+import { hrefs, oneValue, type Query, type SearchParams } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Notifications' };
 

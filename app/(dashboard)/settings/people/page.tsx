@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { InviteForm } from '@/components/settings/invite-form';
-import { People } from '@/components/settings/people';
+import { InviteForm } from '@/components/accounts/invite-form';
+import { People } from '@/components/accounts/people';
 import { ErrorState } from '@/components/ui/error-state';
 import { Fact, Facts, Section } from '@/components/ui/section';
 import { Code } from '@/components/ui/text';

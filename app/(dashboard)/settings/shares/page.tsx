@@ -4,12 +4,12 @@ import { ShareRow } from '@/components/shares/share-row';
 import { ButtonLink } from '@/components/ui/button';
 import { EmptyState } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
-import { hrefs } from '@/components/ui/hrefs';
 import { More } from '@/components/ui/more';
 import { Rows, Section } from '@/components/ui/section';
 import { listShares, type Share } from '@/lib/operations/shares/links';
 import { load } from '@/lib/server/page';
 import { plural } from '@/lib/system/words';
+import { hrefs } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Share links' };
 

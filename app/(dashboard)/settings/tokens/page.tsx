@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { Tokens } from '@/components/settings/tokens';
+import { Tokens } from '@/components/accounts/tokens';
 
 export const metadata = { title: 'Tokens' };
 

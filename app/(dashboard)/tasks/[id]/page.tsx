@@ -1,20 +1,19 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { Flags } from '@/components/board/parts';
+import { Collisions, GatesAhead, PendingDecisions } from '@/components/board/task/ahead';
+import { Briefing, TaskFacts } from '@/components/board/task/briefing';
+import { BundleSummary, TaskRuns } from '@/components/board/task/evidence';
+import { Holding } from '@/components/board/task/holding';
+import { TaskMounts } from '@/components/board/task/mounts';
+import { DeferredQuestion, TaskQuestions } from '@/components/board/task/questions';
+import { TaskReach } from '@/components/board/task/reach';
+import { Timeline } from '@/components/board/task/timeline';
+import { Criteria } from '@/components/bundles/criteria';
+import { memberName } from '@/components/bundles/member-name';
 import { CostOfTask } from '@/components/cost/task-cost';
-import { Collisions, GatesAhead, PendingDecisions } from '@/components/tasks/ahead';
-import { Briefing, TaskFacts } from '@/components/tasks/briefing';
-import { Criteria } from '@/components/tasks/criteria';
-import { BundleSummary, TaskRuns } from '@/components/tasks/evidence';
-import { Holding } from '@/components/tasks/holding';
-import { memberName } from '@/components/tasks/member-name';
-import { TaskMounts } from '@/components/tasks/mounts';
-import { DeferredQuestion, TaskQuestions } from '@/components/tasks/questions';
-import { TaskReach } from '@/components/tasks/reach';
-import { Timeline } from '@/components/tasks/timeline';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
-import { hrefs, idFromSegment } from '@/components/ui/hrefs';
 import { Notice } from '@/components/ui/notice';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Section } from '@/components/ui/section';
@@ -27,6 +26,7 @@ import { taskMounts } from '@/lib/operations/mounts/of-task';
 import { listRuns } from '@/lib/operations/runs/list';
 import { load, may } from '@/lib/server/page';
 import { unique } from '@/lib/system/words';
+import { hrefs, idFromSegment } from '@/lib/text/hrefs';
 
 interface Props {
   params: Promise<{ id: string }>;

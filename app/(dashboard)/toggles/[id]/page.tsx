@@ -11,12 +11,12 @@ import { Value } from '@/components/toggles/value';
 import { viewOf, viewpoint } from '@/components/toggles/view';
 import { Viewpoint } from '@/components/toggles/viewpoint';
 import { Problems } from '@/components/ui/error-state';
-import { allValues, hrefs, idFromSegment, oneValue, type SearchParams } from '@/components/ui/hrefs';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Code } from '@/components/ui/text';
 import { listChoices } from '@/lib/operations/toggles/choices';
 import { explainToggle } from '@/lib/operations/toggles/explain';
 import { load } from '@/lib/server/page';
+import { allValues, hrefs, idFromSegment, oneValue, type SearchParams } from '@/lib/text/hrefs';
 
 interface Props {
   params: Promise<{ id: string }>;

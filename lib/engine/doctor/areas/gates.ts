@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { type Area, checkParts, type Exam, isToldBy, leaveToLaptops, packsOf } from '@/lib/engine/doctor/area';
+import { type Area, checkParts, type Exam, leaveToLaptops, packsOf } from '@/lib/engine/doctor/area';
 import { faultsOfGate } from '@/lib/engine/doctor/gate-faults';
 import { idleInputs } from '@/lib/engine/doctor/gate-inputs';
 import { type GatePlan, Planner } from '@/lib/engine/gates/plan';
@@ -11,7 +11,7 @@ import { applies, requiredBy } from '@/lib/engine/policy/required';
 import { unreadDemands } from '@/lib/engine/policy/unread';
 import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
 import { Sites } from '@/lib/engine/workspace/sites';
-import { collectProblem, type Problem } from '@/lib/system/problems';
+import { collectProblem, isToldBy, type Problem } from '@/lib/system/problems';
 import { listOf, plural, unique } from '@/lib/system/words';
 
 export const gates: Area = {

@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { quote } from 'shlex';
-import { type Area, checkParts, isToldBy, workspaceOf } from '@/lib/engine/doctor/area';
+import { type Area, checkParts, workspaceOf } from '@/lib/engine/doctor/area';
 import { choicesFile } from '@/lib/engine/toggles/choices';
 import { environmentName, standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
 import { validateToggles } from '@/lib/engine/toggles/validate';
 import { teamChoicesFile } from '@/lib/engine/workspace/workspace';
 import { isFile } from '@/lib/system/files';
+import { isToldBy } from '@/lib/system/problems';
 import { plural } from '@/lib/system/words';
 
 export const toggles: Area = {

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import pMap from 'p-map';
-import { type Finding as Fault, isToldBy } from '@/lib/engine/doctor/area';
-import { findingsInPacks } from '@/lib/engine/doctor/in-packs';
+
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { type Document, readDocuments } from '@/lib/engine/packs/documents';
 import { covers, type Gate, gatesOfPack, mergeGates } from '@/lib/engine/packs/gates';
@@ -18,7 +17,7 @@ import { teamChoicesFile } from '@/lib/engine/workspace/workspace';
 import { ancestorsOf, isDirectory, isInside } from '@/lib/system/files';
 import { git, splitRecords } from '@/lib/system/git';
 import { unknownName } from '@/lib/system/nearest';
-import { collectProblem, distinct, type Problem } from '@/lib/system/problems';
+import { collectProblem, distinct, isToldBy, type Problem } from '@/lib/system/problems';
 import { readYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
 import { gateFindings, toggleFindings } from './findings';
@@ -26,6 +25,8 @@ import { type History, type Outcome, summarize } from './history';
 import { ruleHints, type TrackedFiles, unmatchedRule } from './rules';
 import type { Finding, PackDetail } from './schema';
 
+/** What the doctor found in a file. */
+type Fault = Problem & { level: string };
 type WeighedGate = NonNullable<PackDetail['gates']>[number] & { outcomes: Outcome[]; givesCommand: boolean };
 type ReviewedToggle = NonNullable<PackDetail['toggles']>[number] & { findings: Finding[] };
 type Overlaps = Record<'overlaid' | 'collisions', Overlap[] | null>;
@@ -47,6 +48,7 @@ export class Review {
   constructor(
     private readonly knowledge: Knowledge,
     readonly history: History,
+    faults: readonly Fault[],
   ) {
     this.set = knowledge.part(readPacks);
     this.ids = packIds(this.set);
@@ -59,7 +61,7 @@ export class Review {
     const byDir = new Map([...this.ids.keys()].map((pack) => [pack.dir, pack]));
     // These two may lie in a layer's folder, and are the workspace's.
     const others = [descriptor.file, teamChoicesFile(knowledge.workspace)];
-    for (const fault of findingsInPacks(knowledge)) {
+    for (const fault of faults) {
       const file = fault.source?.file;
       if (!file || others.includes(file)) continue;
       const [pack] = ancestorsOf(file).flatMap((dir) => byDir.get(dir) ?? []);

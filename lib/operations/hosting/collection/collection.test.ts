@@ -12,8 +12,7 @@ import { doctor } from '@/lib/operations/doctor/check';
 import { addEdge } from '@/lib/operations/graph/edges/change';
 import { listChoices } from '@/lib/operations/toggles/choices';
 import { getToggle } from '@/lib/operations/toggles/get';
-import { setToggle } from '@/lib/operations/toggles/set';
-import { unsetToggle } from '@/lib/operations/toggles/unset';
+import { setToggle, unsetToggle } from '@/lib/operations/toggles/set';
 import { fetchCollection, setAsideEdits } from './fetch';
 import { showCollection } from './status';
 

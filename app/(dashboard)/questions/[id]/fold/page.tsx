@@ -5,7 +5,6 @@ import { headOf } from '@/components/consultations/marks';
 import { Standing } from '@/components/consultations/question';
 import { EmptyLine, EmptyState } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
-import { hrefs, idFromSegment, oneValue, type SearchParams } from '@/components/ui/hrefs';
 import { Notice } from '@/components/ui/notice';
 import { Tabs } from '@/components/ui/tabs';
 import { offeredOptions } from '@/lib/engine/consultations/consultation';
@@ -14,6 +13,7 @@ import { foldConsultation } from '@/lib/operations/consultations/fold';
 import { listFoldChoices } from '@/lib/operations/consultations/form';
 import { showConsultation } from '@/lib/operations/consultations/show';
 import { load, pageContext } from '@/lib/server/page';
+import { hrefs, idFromSegment, oneValue, type SearchParams } from '@/lib/text/hrefs';
 
 const TITLE = 'Fold into a pack';
 export const metadata = { title: TITLE };

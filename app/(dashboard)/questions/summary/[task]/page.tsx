@@ -8,7 +8,6 @@ import { isEmpty, SummaryParts } from '@/components/consultations/summary';
 import { ButtonLink, buttonClass } from '@/components/ui/button';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState, Problems } from '@/components/ui/error-state';
-import { hrefs, idFromSegment } from '@/components/ui/hrefs';
 import { Markdown } from '@/components/ui/markdown';
 import { Notice } from '@/components/ui/notice';
 import { Section } from '@/components/ui/section';
@@ -16,6 +15,7 @@ import { isBlocking } from '@/lib/engine/consultations/consultation';
 import { suggesterOf } from '@/lib/engine/consultations/words';
 import { showStages } from '@/lib/operations/consultations/form';
 import { load } from '@/lib/server/page';
+import { hrefs, idFromSegment } from '@/lib/text/hrefs';
 
 interface Props {
   params: Promise<{ task: string }>;

@@ -1,6 +1,5 @@
 import { explainToggle } from '@/lib/operations/toggles/explain';
-import { setToggle } from '@/lib/operations/toggles/set';
-import { unsetToggle } from '@/lib/operations/toggles/unset';
+import { setToggle, unsetToggle } from '@/lib/operations/toggles/set';
 import { endpoint, route } from '@/lib/server/api/route';
 
 export const { GET, POST, PUT, PATCH, DELETE, OPTIONS } = route({

@@ -7,7 +7,6 @@ import { VerdictCard } from '@/components/bundles/verdict';
 import { Badge } from '@/components/ui/badge';
 import { ButtonLink } from '@/components/ui/button';
 import { ErrorState } from '@/components/ui/error-state';
-import { hrefs, idFromSegment } from '@/components/ui/hrefs';
 import { Notice } from '@/components/ui/notice';
 import { Page, PageHeader } from '@/components/ui/page';
 import { PrintButton } from '@/components/ui/print-button';
@@ -16,6 +15,7 @@ import { differencesBetween } from '@/lib/engine/bundles/differences';
 import { listRevisions, showRevision } from '@/lib/operations/bundles/revisions';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { load } from '@/lib/server/page';
+import { hrefs, idFromSegment } from '@/lib/text/hrefs';
 
 interface Props {
   params: Promise<{ task: string; number: string }>;

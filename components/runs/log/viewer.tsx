@@ -1,0 +1,86 @@
+import { Download } from 'lucide-react';
+import Form from 'next/form';
+import type { ReactNode } from 'react';
+import { duration } from '@/components/runs/checks/model';
+import { Tail } from '@/components/runs/checks/tail';
+import { buttonClass } from '@/components/ui/button';
+import { Command } from '@/components/ui/command';
+import { HiddenFields, SearchInput } from '@/components/ui/fields';
+import { Notice } from '@/components/ui/notice';
+import { OutcomeMark } from '@/components/ui/outcome';
+import { Card } from '@/components/ui/section';
+import { SourceRef } from '@/components/ui/source';
+import { Message } from '@/components/ui/text';
+import type { Cell, RunView } from '@/lib/engine/runs/run-view';
+import { readLog } from '@/lib/operations/runs/log';
+import { load } from '@/lib/server/page';
+import { hrefs } from '@/lib/text/hrefs';
+import { type LogAddress, logApiHref } from './address';
+import { Lines } from './lines';
+import { Matches } from './matches';
+
+interface ViewerProps {
+  run: string;
+  gate: RunView['gates'][number];
+  cell: Cell;
+  address: LogAddress;
+}
+
+/** One check of a run: what it ran, how that ended, and its log. */
+export async function LogViewer({ run, gate, cell, address: { position, q, after } }: ViewerProps): Promise<ReactNode> {
+  const log = { id: run, check: cell.check };
+  const page = await load(readLog, { ...log, ...position });
+  const outcome = [cell.logged && cell.reason, cell.seconds !== null && duration(cell.seconds)].filter(Boolean);
+  return (
+    <Card flush>
+      <div className="flex flex-col gap-2 border-b px-3.5 py-3">
+        <div className="flex flex-wrap items-start justify-between gap-x-4 gap-y-2">
+          <div className="wrap-anywhere min-w-0">
+            <div className="flex flex-wrap items-center gap-x-3">
+              <h3 className="font-semibold text-base">{cell.repo === null ? gate.id : `${gate.id} in ${cell.repo}`}</h3>
+              <OutcomeMark outcome={cell.status} />
+              <span className="text-muted">{outcome.join(' · ')}</span>
+            </div>
+            <p className="text-muted">
+              {gate.title !== gate.id && <span className="mr-1">{gate.title}</span>} <SourceRef source={gate.source} />
+            </p>
+          </div>
+          {page.ok && (
+            <div className="flex gap-2 max-sm:w-full print:hidden">
+              <Form prefetch={false} action={hrefs.run(run, {}, 'log')} className="min-w-0 flex-1">
+                <HiddenFields values={{ check: cell.check }} />
+                <SearchInput key={q} name="q" label="Search the whole log" defaultValue={q} className="sm:w-56" />
+              </Form>
+              <a href={logApiHref(log, '/raw')} download className={buttonClass()}>
+                <Download size={14} aria-hidden /> Raw
+              </a>
+            </div>
+          )}
+        </div>
+        {cell.command && <Command>{cell.command}</Command>}
+      </div>
+      {page.ok ? (
+        <>
+          {q && <Matches log={log} q={q} after={after} focus={page.value.focus} />}
+          {position.line && !page.value.lines.some(({ number }) => number === position.line) && (
+            <p className="border-b px-3.5 py-2 text-warn">Line {position.line} is not in this log.</p>
+          )}
+          <Lines
+            key={`${run} ${cell.check}`}
+            log={log}
+            drawn={page.value}
+            keep={{ q, after }}
+            backwards={position.before !== undefined}
+          />
+        </>
+      ) : (
+        <div className="flex flex-col gap-3 p-3.5">
+          <Notice tone={cell.logged && cell.status !== 'running' ? 'warn' : 'neutral'} title={page.error.message}>
+            <Message text={page.error.next} />
+          </Notice>
+          {cell.tail && <Tail text={cell.tail} />}
+        </div>
+      )}
+    </Card>
+  );
+}
