@@ -20,11 +20,15 @@ const options = {
   format: 'cjs',
   // Libraries written as ES modules ask for their own URL, which CommonJS does not have.
   define: { 'import.meta.url': '__filename', 'process.env.DECK_BUILD': `"${sourceDigest()}"` },
-  // The same parser as ES modules. Its build for Node reads a variable of the process for every token.
-  alias: { yaml: './node_modules/yaml/browser/index.js' },
+  alias: {
+    // The same parser as ES modules. Its build for Node reads a variable of the process for every token.
+    yaml: './node_modules/yaml/browser/index.js',
+    // Only the search for packages needs it, so it is a bundle of its own.
+    '@npmcli/map-workspaces': './npm-workspaces.cjs',
+  },
   // Code from a cache cannot use import(), so each becomes a require().
   supported: { 'dynamic-import': false },
-  external: ['better-sqlite3'],
+  external: ['better-sqlite3', './npm-workspaces.cjs'],
   logLevel: 'warning',
 };
 // The status line loads the engine only when a file has changed, so the engine is a bundle of its own.
@@ -104,6 +108,7 @@ await Promise.all([
     plugins: [mcpApart, proxyApart, onFirstUse],
   }),
   build({ ...options, entryPoints: ['lib/services/http/proxy-agent.ts'], outfile: 'dist/proxy.cjs' }),
+  build({ ...options, entryPoints: [require.resolve('@npmcli/map-workspaces')], outfile: 'dist/npm-workspaces.cjs' }),
   build({ ...options, entryPoints: ['lib/mcp/stdio.ts'], outfile: 'dist/mcp.cjs', plugins: [oneZod] }),
   build({
     ...options,

@@ -1,3 +1,4 @@
+import { symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
 import { describeRemote } from '@/lib/engine/workspace/urls';
@@ -124,6 +125,39 @@ test.each([
     'packages/notes/README.md': '',
   });
   expect(await pathsIn(box)).toEqual({ api: 'packages/a', b: 'packages/b' });
+});
+
+// What npm 11, pnpm 10, Yarn 1.22 and Yarn 4 list in this tree.
+test.each([
+  ['npm', ['./p/*/', '!p/old'], 'a b bare link'],
+  ['npm', ['/p/a', 'p\\b', 'p/.dot'], '.dot a b'],
+  ['npm', ['p/**', '!p/b/**', 'p/b/inner'], 'a a/bower_components/y b b/inner bare link old'],
+  ['pnpm', ['p/**', '!p/b/**', 'p/b/inner'], 'a bare link old yaml'],
+  ['yarn@1.22.22', ['p/*', '!p/old', 'p/a/node_modules/*'], 'a a/node_modules/x b link old'],
+  ['yarn@4.19.0', ['p/**', '!p/b'], 'a a/bower_components/y bare link old'],
+  ['yarn@4.19.0', ['p/b', 'p/a/node_modules/*'], 'a/node_modules/x b b/inner'],
+])('the packages of %s under %j', async (packageManager, workspaces, expected) => {
+  const dirs = ['p/a', 'p/a/node_modules/x', 'p/a/bower_components/y', 'p/b/inner', 'p/old', 'p/.dot', 'away'];
+  const named = (dir) => [`${dir}/package.json`, JSON.stringify({ name: dir.replace(/\W/g, ''), version: '1.0.0' })];
+  const box = workspace({
+    ...Object.fromEntries(dirs.map(named)),
+    'p/b/package.json': '{"name": "b", "version": "1.0.0", "workspaces": ["inner"]}',
+    'p/bare/package.json': '{}',
+    'p/yaml/package.yaml': 'name: yaml',
+    'package.json': JSON.stringify({ packageManager, workspaces }),
+    ...(packageManager === 'pnpm' && { 'pnpm-workspace.yaml': JSON.stringify({ packages: workspaces }) }),
+  });
+  symlinkSync('../away', box.path('p/link'));
+  expect(Object.values(await pathsIn(box))).toEqual(expected.split(' ').map((dir) => `p/${dir}`));
+});
+
+test.each([
+  ['{"name": "a"}', { code: 'conflict', message: expect.stringMatching(/same name.*p\/a.*p\/b/) }],
+  ['null', { code: 'invalid_file', next: 'Check the package.json of each.' }],
+  ['{"name": }', { code: 'invalid_file', source: { file: expect.stringContaining('p/b/package.json') } }],
+])('the npm package %s is refused', async (text, refusal) => {
+  const files = { 'package.json': '{"workspaces": ["p/*"]}', 'p/a/package.json': '{"name": "a"}' };
+  await expect(pathsIn(workspace({ ...files, 'p/b/package.json': text }))).rejects.toMatchObject(refusal);
 });
 
 test('checkouts leave out the collection and worktrees, and never share a name', async () => {

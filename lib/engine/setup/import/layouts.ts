@@ -5,7 +5,7 @@ import { isFile } from '@/lib/system/files';
 import { unknownName } from '@/lib/system/nearest';
 import { listOf } from '@/lib/system/words';
 import { findCheckouts, readSubmodules, rootCheckout } from './git-layouts';
-import { findPackages, readNpmWorkspaces, workspaceGlobs } from './package-layouts';
+import { declaresWorkspaces, findPackages, readNpmWorkspaces } from './package-layouts';
 import { readRepoManifest } from './repo-manifest';
 import type { FoundUnit, Search } from './unit';
 
@@ -25,7 +25,7 @@ const has = (file: string) => (root: string) => isFile(path.join(root, file));
 const LAYOUTS: Record<LayoutName, Layout> = {
   repo: { sign: 'projects in .repo/manifest.xml', isDeclared: has('.repo/manifest.xml'), read: readRepoManifest },
   submodules: { sign: 'submodules in .gitmodules', isDeclared: has('.gitmodules'), read: readSubmodules },
-  npm: { sign: 'npm or pnpm workspaces', isDeclared: (root) => workspaceGlobs(root) !== null, read: readNpmWorkspaces },
+  npm: { sign: 'npm, pnpm or Yarn workspaces', isDeclared: declaresWorkspaces, read: readNpmWorkspaces },
   checkouts: { sign: 'git checkouts', read: findCheckouts },
   packages: { sign: 'package manifests', read: findPackages },
 };
