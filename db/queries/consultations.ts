@@ -1,4 +1,4 @@
-import { eq, max, type SQL } from 'drizzle-orm';
+import { eq, type SQL } from 'drizzle-orm';
 import type { Db } from '@/db/open';
 import { consultations, stageEvents } from '@/db/schema/consultations';
 import { type Consultation, consultationSchema } from '@/lib/engine/consultations/consultation';
@@ -52,9 +52,3 @@ export function appendStageEvent(db: Db, task: string, event: Omit<StageEvent, '
     .values({ task, event: { ...event, at: new Date().toISOString() } })
     .run();
 }
-
-export const lastStageEvent = (db: Db): number | null =>
-  db
-    .select({ seq: max(stageEvents.seq) })
-    .from(stageEvents)
-    .get()?.seq ?? null;

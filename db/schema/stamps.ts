@@ -2,7 +2,7 @@ import { index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 
 // Triggers keep both tables, whichever process writes. A migration that rebuilds a table must make its triggers again.
 
-/** A new random number whenever a subject's records change. It tells a server whether what it kept still holds. */
+/** A new random number whenever records change that cached values read. See `recordsStamp`. */
 export const stamps = sqliteTable('stamps', { subject: text().primaryKey(), stamp: integer().notNull() });
 
 /** Each task that has a run, so that a list of tasks need not read the runs. */

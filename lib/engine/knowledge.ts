@@ -1,9 +1,9 @@
 import type { Location } from '@/lib/engine/workspace/selection';
+import { cached } from '@/lib/system/cache';
 import type { Environment } from '@/lib/system/environment';
 import { type Overlay, withOverlay } from '@/lib/system/overlay';
 import type { Problem } from '@/lib/system/problems';
 import { Graph } from './graph/graph';
-import { Shelf } from './shelf';
 import { locate } from './workspace/location';
 import { sessionId } from './workspace/session';
 import { loadWorkspace, type Workspace } from './workspace/workspace';
@@ -15,40 +15,24 @@ export class Knowledge {
   private readonly parts = new Map<unknown, unknown>();
   private readonly views = new Map<string | null, Knowledge>();
 
-  private readonly shelf: Shelf;
-
   /** `overlay` has another version of some files, such as the one on the collection's base. */
   constructor(
     readonly env: Environment,
     readonly overlay: Overlay | null = null,
-  ) {
-    this.shelf = new Shelf(this);
-  }
+  ) {}
 
   /** Reads a part once for this call. */
   part<T>(load: (knowledge: Knowledge) => T): T {
-    const read = (): T => {
-      if (!this.parts.has(load))
-        this.parts.set(
-          load,
-          this.read(() => load(this)),
-        );
-      return this.parts.get(load) as T;
-    };
-    return this.overlay ? read() : this.shelf.use(load, read);
+    if (!this.parts.has(load)) {
+      const value = this.read(() => load(this));
+      this.parts.set(load, value);
+    }
+    return this.parts.get(load) as T;
   }
 
   /** Reads files that belong to no part, in this version. */
   read<T>(work: () => T): T {
     return withOverlay(this.overlay, work);
-  }
-
-  /**
-   * On a server, the value from an earlier call, as long as the files and parts that it read and each of `given` are
-   * the same. So `make` reads files through `files.ts` only, and nobody changes the value.
-   */
-  keep<T>(key: string, given: readonly unknown[], make: () => T): T {
-    return this.overlay ? this.read(make) : this.shelf.keep(key, given, make);
   }
 
   get location(): Location {
@@ -78,7 +62,7 @@ export class Knowledge {
 
 const readLocation = ({ env }: Knowledge): Location => locate(env);
 const readWorkspace = (knowledge: Knowledge): Workspace =>
-  knowledge.keep('workspace', [], () => loadWorkspace(knowledge.env, knowledge.location, knowledge.warnings));
-const readGraph = (knowledge: Knowledge): Graph =>
-  knowledge.keep('graph', [], () => new Graph(knowledge.workspace.repos.values()));
+  loadWorkspace(knowledge.env, knowledge.location, knowledge.warnings);
+const readGraph = ({ workspace }: Knowledge): Graph =>
+  cached('graph', [workspace.descriptor], () => new Graph(workspace.repos.values()));
 const readSession = ({ env }: Knowledge): string => sessionId(env);

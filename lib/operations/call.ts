@@ -5,7 +5,6 @@ import { explainSystemError, messageOf } from '@/lib/system/errors';
 import { parseInput } from '@/lib/system/input';
 import { isRecord } from '@/lib/system/yaml-read';
 import { type Context, withoutTeam } from './context';
-import { heldTo } from './held';
 import { taskInput } from './inputs';
 import type { Operation } from './operation';
 import { requireRole } from './permission';
@@ -32,7 +31,7 @@ export async function callUnchecked<Input extends z.ZodType, Output extends z.Zo
     throw explainSystemError(error);
   });
   const [given, input] = ids ? [Object.assign({}, raw, ids), Object.assign({}, parsed, ids)] : [raw, parsed];
-  const run = async (): Promise<z.output<Output>> => heldTo(operation.output, await operation.run(context, input));
+  const run = async (): Promise<z.output<Output>> => operation.output.parse(await operation.run(context, input));
   try {
     const team = operation.runs === 'records' ? context.team() : null;
     if (team) {

@@ -20,7 +20,7 @@ import { LIMITS } from './limits';
 import type { Lock } from './lock';
 import { overlaid, overlaidNames } from './overlay';
 import { doubtProbe, noteProbe } from './probes';
-import { beforeWrite, veilOver } from './write-guard';
+import { beforeWrite, textBeforeEdit } from './write-guard';
 
 function statOf(file: string): Stats | undefined {
   noteProbe(file);
@@ -71,8 +71,8 @@ export function editContent(bytes: Buffer, edit: (content: Buffer) => Buffer | s
 export function readText(file: string): string | null {
   const version = overlaid(file);
   if (version !== undefined) return version && (version.text ?? '');
-  const veil = veilOver(file);
-  if (veil) return veil.text;
+  const before = textBeforeEdit(file);
+  if (before !== undefined) return before;
   const stats = statOf(file);
   if (!stats) return null;
   if (stats.isDirectory()) {
@@ -151,7 +151,7 @@ export function blobIdOf(file: string): string {
 /** Sorted names in a folder; none when it is absent. */
 export function everyNameIn(dir: string): string[] {
   const names = new Set([...(statOf(dir)?.isDirectory() ? readdirSync(dir) : []), ...overlaidNames(dir)]);
-  const isThere = (file: string): boolean => overlaid(file) !== null && veilOver(file)?.text !== null;
+  const isThere = (file: string): boolean => overlaid(file) !== null && textBeforeEdit(file) !== null;
   return [...names].filter((name) => isThere(path.join(dir, name))).sort();
 }
 

@@ -43,16 +43,5 @@ export async function withProbes<T>(work: () => Promise<T>): Promise<[T, Probes]
   }
 }
 
-/** Notes in `probes` what synchronous work looks at. */
-export function probing<T>(probes: Probes, work: () => T): T {
-  const outer = noted;
-  noted = probes;
-  try {
-    return work();
-  } finally {
-    noted = outer;
-  }
-}
-
 export const areUnchanged = (probes: Probes): boolean =>
   Object.entries(probes).every(([file, stamp]) => stamp !== UNSURE && stampOf(file) === stamp);

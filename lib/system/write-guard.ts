@@ -8,13 +8,13 @@ export interface WriteGuard {
 
 interface Guarding {
   guards: AsyncLocalStorage<WriteGuard>;
-  veiled: Map<string, { writer: WriteGuard; text: string | null }>;
+  hidden: Map<string, { writer: WriteGuard; text: string | null }>;
 }
 
 // On globalThis because the CLI and the dashboard are separate bundles in one process.
 const shared = globalThis as { deckGuarding?: Guarding };
-shared.deckGuarding ??= { guards: new AsyncLocalStorage(), veiled: new Map() };
-const { guards, veiled } = shared.deckGuarding;
+shared.deckGuarding ??= { guards: new AsyncLocalStorage(), hidden: new Map() };
+const { guards, hidden } = shared.deckGuarding;
 
 export const guarded = <T>(guard: WriteGuard, work: () => Promise<T>): Promise<T> => guards.run(guard, work);
 export const currentGuard = (): WriteGuard | undefined => guards.getStore();
@@ -25,18 +25,17 @@ export async function beforeWrite(file: string): Promise<void> {
   await currentGuard()?.admit(file);
 }
 
-/** Until `unveil`, everyone in this process but the writer reads `text`, whatever is written to the file. */
-export function veil(writer: WriteGuard, file: string, text: string | null): void {
-  veiled.set(file, { writer, text });
+/** Until `showEdits`, everyone in this process but the writer reads `text`, whatever is written to the file. */
+export function hideEdit(writer: WriteGuard, file: string, text: string | null): void {
+  hidden.set(file, { writer, text });
 }
 
-export function unveil(writer: WriteGuard): void {
-  for (const [file, entry] of veiled) if (entry.writer === writer) veiled.delete(file);
+export function showEdits(writer: WriteGuard): void {
+  for (const [file, entry] of hidden) if (entry.writer === writer) hidden.delete(file);
 }
 
-export function veilOver(file: string): { text: string | null } | undefined {
-  const entry = veiled.get(file);
-  return entry?.writer === currentGuard() ? undefined : entry;
+/** Null for a file that the edit adds. Undefined where no edit is hidden from the caller. */
+export function textBeforeEdit(file: string): string | null | undefined {
+  const entry = hidden.get(file);
+  return entry?.writer === currentGuard() ? undefined : entry?.text;
 }
-
-export const isAnyVeiled = (): boolean => veiled.size > 0;

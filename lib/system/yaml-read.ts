@@ -10,6 +10,7 @@ import {
   visit,
   type YAMLError,
 } from 'yaml';
+import { cached } from './cache';
 import { DeckError, messageOf, type Source } from './errors';
 import { readText } from './files';
 import { LIMITS } from './limits';
@@ -70,19 +71,19 @@ function refuseHiddenCause(file: string, content: string): void {
   }
 }
 
-const lastParsed = new Map<string, { content: string; parsed: YamlFile }>();
-
 /** The one reader of YAML. A missing or empty file is an empty map. */
 export function readYaml(file: string): YamlFile {
   const content = readText(file);
   if (content === null) return { file, exists: false, text: {}, typed: {}, sourceOf: () => ({ file }) };
-  // Keyed by content, so an edit is seen at once however coarse the clock is.
-  const last = lastParsed.get(file);
-  if (last?.content === content) return last.parsed;
-  const copy = Copy.of(file, content);
-  const parsed = copy ? { ...asFile(file, parseOnce(file, content, copy)), copy } : parseYaml(file, content);
-  lastParsed.set(file, { content, parsed });
-  return parsed;
+  return cachedYaml(file, content);
+}
+
+/** The same object for as long as the text is the same, so it can stand for that text in the key of a cached value. */
+export function cachedYaml(file: string, content: string): YamlFile {
+  return cached(`yaml ${file}`, [content], () => {
+    const copy = Copy.of(file, content);
+    return copy ? { ...asFile(file, parseOnce(file, content, copy)), copy } : parseYaml(file, content);
+  });
 }
 
 export const parseYaml = (file: string, content: string): YamlFile => asFile(file, parse(file, content));

@@ -1,5 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import * as z from 'zod';
+import { cached } from './cache';
 import { DeckError } from './errors';
 import { expectation } from './expectation';
 import { parseUntrusted } from './parse';
@@ -52,18 +53,25 @@ export function parseFile<T extends z.ZodType>(
   return parsed;
 }
 
-/** `parseFile` for the large files that most commands read. `name` stands for the schema. A file with a slip is checked each time. */
+/** `parseFile` for the large files that most commands read. `name` stands for the schema. */
 export function parseFileOnce<T extends z.ZodType>(
   name: string,
   yaml: YamlFile,
   schema: T,
   warnings: Problem[],
 ): z.output<T> {
-  const kept = yaml.copy?.read<z.output<T>>(name);
-  if (kept !== undefined) return kept;
-  const before = warnings.length;
-  const parsed = parseFile(yaml, schema, warnings);
-  if (warnings.length === before) yaml.copy?.write(name, parsed);
+  const { parsed, slips } = cached(`${name} ${yaml.file}`, [yaml], () => {
+    const onDisk = yaml.copy?.read<z.output<T>>(name);
+    if (onDisk !== undefined) return { parsed: onDisk, slips: [] };
+    // Into `warnings` first, since a slip often explains why the file is refused.
+    const before = warnings.length;
+    const parsed = parseFile(yaml, schema, warnings);
+    const slips = warnings.splice(before);
+    // The copy on disk holds no slips, so each command checks a file that has one.
+    if (slips.length === 0) yaml.copy?.write(name, parsed);
+    return { parsed, slips };
+  });
+  warnings.push(...slips);
   return parsed;
 }
 

@@ -36,9 +36,7 @@ export async function pendingDecisions(
     knowledge,
     knowledge.location.hosted ? [] : unique([...footprints].flatMap(({ edits }) => [...edits])),
   );
-  return knowledge.keep(`decisions ${stage} ${tasks[0]?.id}`, [tasks, conflicts, files.size > 0 && files], () =>
-    decisionsOf(knowledge, unfinished, { edited, files, stage }),
-  );
+  return decisionsOf(knowledge, unfinished, { edited, files, stage });
 }
 
 function decisionsOf(

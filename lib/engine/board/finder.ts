@@ -1,5 +1,6 @@
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { mayHold } from '@/lib/engine/workspace/tracker-config';
+import { cached } from '@/lib/system/cache';
 import type { Problem } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
 import { linkedIds, NO_NOTES, type TaskNotes, withNotes } from './board';
@@ -37,7 +38,7 @@ export class TaskFinder {
       ),
     );
     const readings = [...this.locals.values()];
-    this.byId = knowledge.keep('tasks by id', readings, () => groupById(readings));
+    this.byId = cached('tasks by id', readings, () => groupById(readings));
     this.lists = new Map(this.trackers().map((source) => [source, cacheOf(knowledge, source).read()]));
   }
 

@@ -1,9 +1,11 @@
 import * as z from 'zod';
+import type { Graph } from '@/lib/engine/graph/graph';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { cached } from '@/lib/system/cache';
 import { DeckError, explainSystemError, isDeckError } from '@/lib/system/errors';
 import { readText } from '@/lib/system/files';
 import { type Problem, problemSchema } from '@/lib/system/problems';
-import { readYaml } from '@/lib/system/yaml-read';
+import { cachedYaml } from '@/lib/system/yaml-read';
 import { type Answer, SourceCache } from './cache';
 import { parseChecklist } from './checklist';
 import { taskFromTicket } from './from-ticket';
@@ -56,7 +58,7 @@ export function statusOf(reading: Reading): SourceStatus {
 /** From files alone: a tracker's or a command's part is its last answer. */
 export function readSource(knowledge: Knowledge, source: BoardSource): Reading {
   if (source.reader === 'broken') return unreadable(source, source.problem);
-  if ('file' in source) return knowledge.keep(`board ${source.key}`, [source], () => readFile(knowledge, source));
+  if ('file' in source) return readFile(knowledge, source);
   if (source.reader === 'command') return fromAnswer(knowledge, source, cacheOf(knowledge, source).read());
   const cache = cacheOf(knowledge, source);
   const list = cache.read();
@@ -86,8 +88,7 @@ export function readTicket(knowledge: Knowledge, source: TrackerSource, id: stri
 export const cacheOf = ({ location }: Knowledge, { key }: BoardSource): SourceCache =>
   new SourceCache(location.stateDir, key);
 
-const repoNames = (knowledge: Knowledge): Set<string> =>
-  knowledge.keep('repository names', [], () => new Set(knowledge.graph.names));
+const repoNames = ({ graph }: Knowledge): Set<string> => new Set(graph.names);
 const unreadable = (source: BoardSource, problem: Problem): Reading => ({
   source,
   tasks: [],
@@ -103,20 +104,34 @@ export function problemOf(thrown: unknown): Problem {
 }
 
 function readFile(knowledge: Knowledge, source: FileSource): Reading {
-  const { file, key } = source;
+  const { graph } = knowledge;
   try {
-    const text = readText(file);
-    if (text === null) {
-      const next = source.writable
-        ? 'Correct "file", or start the board with "deck board new".'
-        : 'Create it, or correct "file".';
-      throw new DeckError('not_found', 'This board file does not exist.', next, { file });
-    }
-    const read = { source, state: 'read' as const, read_at: null, problem: null };
-    if (source.reader === 'checklist')
-      return { ...read, ...parseChecklist(text, file, key, knowledge.part(repoNames)) };
+    const text = requireText(source);
+    const { reading, slips } = cached(`board ${source.key}`, [JSON.stringify(source), text, graph], () => {
+      const slips: Problem[] = [];
+      return { reading: parseBoard(source, text, graph, slips), slips };
+    });
+    knowledge.warnings.push(...slips);
+    return reading;
+  } catch (error) {
+    return unreadable(source, problemOf(error));
+  }
+}
+
+function requireText({ file, writable }: FileSource): string {
+  const text = readText(file);
+  if (text !== null) return text;
+  const next = writable ? 'Correct "file", or start the board with "deck board new".' : 'Create it, or correct "file".';
+  throw new DeckError('not_found', 'This board file does not exist.', next, { file });
+}
+
+function parseBoard(source: FileSource, text: string, graph: Graph, slips: Problem[]): Reading {
+  const { file, key } = source;
+  const read = { source, state: 'read' as const, read_at: null, problem: null };
+  try {
+    if (source.reader === 'checklist') return { ...read, ...parseChecklist(text, file, key, new Set(graph.names)) };
     refuseCommentedIds(file, text);
-    const tasks = parseTasks(readYaml(file), key, knowledge.warnings);
+    const tasks = parseTasks(cachedYaml(file, text), key, slips);
     // A board that deck writes to starts empty.
     const empty = { message: 'This board file holds no task.', next: 'List them under "tasks:".', source: { file } };
     return { ...read, tasks, doubt: tasks.length === 0 && !source.writable ? empty : null };

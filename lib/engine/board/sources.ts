@@ -32,18 +32,12 @@ export const localSourceSchema = z.object({ type: text, file: text, command: tex
 
 /** The active scope's own board, else the workspace's. Use as `knowledge.part(activeSources)`. */
 export function activeSources(knowledge: Knowledge): BoardSource[] {
-  return knowledge.keep('active sources', [], () => {
-    const scope = knowledge.workspace.activeScope;
-    return sourcesOf(knowledge, scope?.entry.backlog ? scope : null);
-  });
+  const scope = knowledge.workspace.activeScope;
+  return sourcesOf(knowledge, scope?.entry.backlog ? scope : null);
 }
 
 /** Every board, the active one first: a task is the same task under any scope. */
 export function allSources(knowledge: Knowledge): BoardSource[] {
-  return knowledge.keep('sources', [], () => loadSources(knowledge));
-}
-
-function loadSources(knowledge: Knowledge): BoardSource[] {
   const others = [null, ...knowledge.workspace.scopes.values()].flatMap((scope) => sourcesOf(knowledge, scope));
   const first = new Map<string, BoardSource>();
   for (const source of [...knowledge.part(activeSources), ...others])

@@ -38,8 +38,6 @@ function readLayout({ workspace: { repos, root } }: Knowledge): Layout {
   return layout;
 }
 
-const layoutOf = (knowledge: Knowledge): Layout => knowledge.keep('layout', [], () => readLayout(knowledge));
-
 const holdersOf = ({ units }: Layout, file: string): string[] =>
   ancestorsOf(file)
     .map((dir) => units.get(dir))
@@ -47,22 +45,20 @@ const holdersOf = ({ units }: Layout, file: string): string[] =>
 
 /** The units that lie in each unit's folder. Use as `knowledge.part(nestedUnits)`. */
 export function nestedUnits(knowledge: Knowledge): ReadonlyMap<string, string[]> {
-  return knowledge.keep('nested units', [], () => {
-    const layout = knowledge.part(layoutOf);
-    const nested = new Map<string, string[]>();
-    for (const [name, folder] of layout.folders) {
-      for (const outer of holdersOf(layout, path.dirname(folder)))
-        nested.set(outer, [...(nested.get(outer) ?? []), name]);
-    }
-    return nested;
-  });
+  const layout = knowledge.part(readLayout);
+  const nested = new Map<string, string[]>();
+  for (const [name, folder] of layout.folders) {
+    for (const outer of holdersOf(layout, path.dirname(folder)))
+      nested.set(outer, [...(nested.get(outer) ?? []), name]);
+  }
+  return nested;
 }
 
 export function inputsOfCheck(knowledge: Knowledge, gate: Gate, repo: string | null): CheckInputs {
   const template = commandOf(gate);
   const globs = gate.entry.inputs;
   if (!globs && repo !== null && !/\.\.|\$\{(?:deck\.root|repos\.)/.test(template)) return { reads: [], only: null };
-  const layout = knowledge.part(layoutOf);
+  const layout = knowledge.part(readLayout);
   const cwd = (repo === null ? ROOT : layout.folders.get(repo)) ?? ROOT;
   if (globs)
     return {
@@ -106,7 +102,7 @@ interface InputFilter {
 export function filtersByUnit(knowledge: Knowledge): Map<string, Map<string, InputFilter>> {
   const filters = new Map<string, Map<string, InputFilter>>();
   for (const gate of knowledge.part(readGates).filter(({ entry }) => entry.inputs)) {
-    const { folders } = knowledge.part(layoutOf);
+    const { folders } = knowledge.part(readLayout);
     for (const repo of placesOf(gate, knowledge.graph.names)) {
       const cwd = (repo === null ? ROOT : folders.get(repo)) ?? ROOT;
       const matches = globMatcher((gate.entry.inputs ?? []).map((glob) => path.join(cwd, glob)));

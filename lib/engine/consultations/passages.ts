@@ -81,7 +81,7 @@ function decidedToggles(knowledge: Knowledge, task: string | undefined): Passage
 
 function rules(knowledge: Knowledge, problems: Problem[]): Passage[] {
   return knowledge.part(readPacks).packs.flatMap(({ dir }) => {
-    const read = knowledge.keep(`documents ${dir}`, [], () => readDocuments(dir));
+    const read = readDocuments(dir);
     problems.push(...read.problems);
     return read.documents
       .filter(({ kind }) => kind === 'rule')

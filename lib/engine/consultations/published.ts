@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { readPacks } from '@/lib/engine/packs/load';
 import { publishedDir } from '@/lib/engine/packs/pack';
+import { cached } from '@/lib/system/cache';
 import { DeckError, messageOf } from '@/lib/system/errors';
 import { namesIn, readText, updateText } from '@/lib/system/files';
 import { collectProblem, type Problem } from '@/lib/system/problems';
@@ -31,10 +32,6 @@ interface InPacks {
 
 /** Those of packs that wait for a scope too: a question about a task stands under any scope. */
 export function readPublished(knowledge: Knowledge): InPacks {
-  return knowledge.keep('published', [], () => loadPublished(knowledge));
-}
-
-function loadPublished(knowledge: Knowledge): InPacks {
   const { packs, dormant } = knowledge.part(readPacks);
   const unread: Unread[] = [];
   const published = [...packs, ...dormant].flatMap(({ name, dir }) =>
@@ -44,13 +41,16 @@ function loadPublished(knowledge: Knowledge): InPacks {
       .flatMap((file) => {
         const problems: Problem[] = [];
         const text = collectProblem(problems, () => readText(file) ?? '');
-        const parsed = text === null ? null : collectProblem(problems, () => parse(file, text));
+        const parsed = text === null ? null : collectProblem(problems, () => cachedPublished(name, file, text));
         unread.push(...problems.map((problem) => ({ problem, file, mayConcern: concernOf(text ?? '') })));
-        return parsed ? { consultation: parsed.consultation, pack: name, file } : [];
+        return parsed ?? [];
       }),
   );
   return { published, unread, problems: unread.map(({ problem }) => problem) };
 }
+
+const cachedPublished = (pack: string, file: string, text: string): Published =>
+  cached(`published ${file}`, [pack, text], () => ({ consultation: parse(file, text).consultation, pack, file }));
 
 function concernOf(text: string): Unread['mayConcern'] {
   const named = [...text.matchAll(/"task"\s*:\s*(?:null|"([^"\\\n]*)")/g)].map(([, task]) => task);

@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { covers, type Gate, packLabel, readGates, sourceOf } from '@/lib/engine/packs/gates';
-import type { Workspace } from '@/lib/engine/workspace/workspace';
+import { covers, packLabel, readGates, sourceOf } from '@/lib/engine/packs/gates';
 import { sourceSchema } from '@/lib/system/problems';
 import { keyOf, type SeriesId } from './sample';
 
@@ -20,11 +19,8 @@ export type Declared = z.infer<typeof declaredSchema> & { covers(repo: string | 
 
 /** Use as `knowledge.part(readDeclared)`. */
 export function readDeclared(knowledge: Knowledge): Declared[] {
-  return knowledge.keep('measures', [], () => measuresOf(knowledge.part(readGates), knowledge.workspace));
-}
-
-function measuresOf(gates: readonly Gate[], { repos }: Workspace): Declared[] {
-  return gates.flatMap((gate) =>
+  const { repos } = knowledge.workspace;
+  return knowledge.part(readGates).flatMap((gate) =>
     (gate.entry.measures ?? []).map(({ id, title = id, pattern, unit = '', better = null }) => ({
       ...{ gate: gate.id, id, key: keyOf({ gate: gate.id, metric: id }), title, pattern, unit, better },
       pack: packLabel(gate),

@@ -43,10 +43,6 @@ export function readGates(knowledge: Knowledge): Gate[] {
 
 /** The gates with their collisions as data, for commands that report on packs. */
 export function mergeGates(knowledge: Knowledge): GateSet {
-  return knowledge.keep('gates', [], () => loadGates(knowledge));
-}
-
-function loadGates(knowledge: Knowledge): GateSet {
   const set: GateSet = { gates: [], overlaid: [], collisions: [] };
   for (const gate of knowledge.part(readPacks).packs.flatMap((pack) => gatesOfPack(knowledge, pack))) {
     const namesakes = set.gates.filter(({ id }) => id === gate.id);

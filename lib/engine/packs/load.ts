@@ -20,11 +20,7 @@ export interface PackSet {
 }
 
 /** Use as `knowledge.part(readPacks)`. */
-export function readPacks(knowledge: Knowledge): PackSet {
-  return knowledge.keep('packs', [], () => loadPacks(knowledge));
-}
-
-function loadPacks({ workspace, warnings }: Knowledge): PackSet {
+export function readPacks({ workspace, warnings }: Knowledge): PackSet {
   const missing = workspace.packsRoots.flatMap((root) => checkCollection(workspace, root) ?? []);
   const open = (place: PackPlace): Pack => ({ ...place, detect: readDetect(place.dir, warnings) });
   const named = workspace.namedPacks.flatMap((dir): Pack[] => {

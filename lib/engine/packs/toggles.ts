@@ -54,10 +54,6 @@ export function readCatalog(knowledge: Knowledge): Catalog {
 
 /** The catalog with its collisions as data, for commands that report on packs. */
 export function mergeCatalog(knowledge: Knowledge): Catalog {
-  return knowledge.keep('catalog', [], () => loadCatalog(knowledge));
-}
-
-function loadCatalog(knowledge: Knowledge): Catalog {
   const toggles = new Map<string, Toggle>();
   const groups = new Map<string, { title: string; order: number }>();
   const stages = new Set<string>();

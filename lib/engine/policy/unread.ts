@@ -14,26 +14,21 @@ import { readYaml, valueAt } from '@/lib/system/yaml-read';
 
 /** What the team wrote down that deck does not read, where that could hide a check or a demand. */
 export function unreadDemands(knowledge: Knowledge): Problem[] {
-  return knowledge.keep('unread demands', [], () => {
-    // A file that cannot be read at all is refused by whatever needs it, and hides nothing else here.
-    const tried = (find: () => Problem[]): Problem[] => collectProblem([], find) ?? [];
-    const set = collectProblem([], () => knowledge.part(readPacks));
-    if (!set) return [];
-    const { workspace } = knowledge;
-    const packs = [...set.packs, ...set.dormant];
-    const found = [
-      ...tried(() => unreadFiles(workspace, packs)),
-      ...tried(() => unreadFolders(workspace, packs)),
-      ...packs.flatMap((pack) => [
-        ...tried(() => unreadInGates(workspace, pack)),
-        ...tried(() => unreadInCatalog(pack)),
-      ]),
-      ...tried(() => unreadInDescriptor(knowledge, packs)),
-      ...tried(() => valuelessGates(knowledge)),
-      ...tried(() => unreadChoices(knowledge)),
-    ];
-    return distinct(found);
-  });
+  // A file that cannot be read at all is refused by whatever needs it, and hides nothing else here.
+  const tried = (find: () => Problem[]): Problem[] => collectProblem([], find) ?? [];
+  const set = collectProblem([], () => knowledge.part(readPacks));
+  if (!set) return [];
+  const { workspace } = knowledge;
+  const packs = [...set.packs, ...set.dormant];
+  const found = [
+    ...tried(() => unreadFiles(workspace, packs)),
+    ...tried(() => unreadFolders(workspace, packs)),
+    ...packs.flatMap((pack) => [...tried(() => unreadInGates(workspace, pack)), ...tried(() => unreadInCatalog(pack))]),
+    ...tried(() => unreadInDescriptor(knowledge, packs)),
+    ...tried(() => valuelessGates(knowledge)),
+    ...tried(() => unreadChoices(knowledge)),
+  ];
+  return distinct(found);
 }
 
 /** A scope's pack may declare what the workspace lacks. Each scope costs a reading of its own, so they come second. */

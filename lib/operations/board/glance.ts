@@ -22,7 +22,7 @@ export const glanceAtBoard = defineOperation({
     const [db, all] = [await context.records(), board.tasks.filter(isHeld)];
     const own = new Set(all.filter((task) => isHolder(context, db, task)));
     const held = all.sort((a, b) => Number(own.has(b)) - Number(own.has(a)));
-    const { task } = firstFree(context, board, false);
+    const { task } = firstFree(board, false);
     return {
       held: held.slice(0, HELD_LISTED).map((each) => card(each)),
       held_total: held.length,

@@ -1,11 +1,8 @@
 import * as z from 'zod';
 import { taskSchema } from '@/lib/engine/board/task';
-import { heldTo } from '@/lib/operations/held';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { boardHealthSchema, currentBoard, freshnessInput } from '@/lib/operations/shared/board';
-
-const output = boardHealthSchema.extend({ tasks: z.array(taskSchema) });
 
 export const listBoard = defineOperation({
   name: 'board.list',
@@ -13,11 +10,9 @@ export const listBoard = defineOperation({
   roles: MAY.read,
   runs: 'records',
   input: z.object({ freshness: freshnessInput }),
-  output,
+  output: boardHealthSchema.extend({ tasks: z.array(taskSchema) }),
   async run(context, { freshness }) {
     const { tasks, health } = await currentBoard(context, freshness);
-    return context.knowledge.keep('board list', [tasks, JSON.stringify(health)], () =>
-      heldTo(output, { tasks, ...health }),
-    );
+    return { tasks, ...health };
   },
 });

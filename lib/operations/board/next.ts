@@ -1,16 +1,9 @@
 import * as z from 'zod';
 import { isWritable } from '@/lib/engine/board/reading';
 import { isDone, isHeld, OPEN, type Task, taskSchema } from '@/lib/engine/board/task';
-import type { Context } from '@/lib/operations/context';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import {
-  awaitedStates,
-  boardHealthSchema,
-  type CurrentBoard,
-  currentBoard,
-  freshnessInput,
-} from '@/lib/operations/shared/board';
+import { boardHealthSchema, type CurrentBoard, currentBoard, freshnessInput } from '@/lib/operations/shared/board';
 import { personInput, withBoardLock, writeFlags } from '@/lib/operations/shared/board-writes';
 import { fetchBoard } from '@/lib/operations/shared/fetch-board';
 import { DeckError, isDeckError } from '@/lib/system/errors';
@@ -32,7 +25,7 @@ export const nextTask = defineOperation({
   runs: 'records',
   input: z.object({ freshness: freshnessInput }),
   output: nextSchema,
-  run: async (context, { freshness }) => firstFree(context, await currentBoard(context, freshness), false),
+  run: async (context, { freshness }) => firstFree(await currentBoard(context, freshness), false),
 });
 
 export const claimNext = defineOperation({
@@ -64,7 +57,7 @@ export const claimNext = defineOperation({
         const {
           task,
           passed_over: [first],
-        } = firstFree(context, board, true);
+        } = firstFree(board, true);
         if (!task || lost.has(task.id)) {
           throw new DeckError(
             'conflict',
@@ -84,12 +77,7 @@ export const claimNext = defineOperation({
   },
 });
 
-export function firstFree({ knowledge }: Context, board: CurrentBoard, toClaim: boolean): z.input<typeof nextSchema> {
-  const given = [board.tasks, board.conflicts, awaitedStates(board)];
-  return { ...knowledge.keep(`first free ${toClaim}`, given, () => searchFree(board, toClaim)), ...board.health };
-}
-
-function searchFree(board: CurrentBoard, toClaim: boolean): Pick<z.input<typeof nextSchema>, 'task' | 'passed_over'> {
+export function firstFree(board: CurrentBoard, toClaim: boolean): z.input<typeof nextSchema> {
   const { held } = board;
   const writable = new Set(board.readings.filter(({ source }) => isWritable(source)).map(({ source }) => source.key));
   const whyNot = (task: Task): string | null => {
@@ -111,5 +99,5 @@ function searchFree(board: CurrentBoard, toClaim: boolean): Pick<z.input<typeof 
       if (reason) passedOver.push({ id: each.id, reason });
       return !reason;
     });
-  return { task: task ?? null, passed_over: passedOver.slice(0, PASSED_OVER_LISTED) };
+  return { task: task ?? null, passed_over: passedOver.slice(0, PASSED_OVER_LISTED), ...board.health };
 }

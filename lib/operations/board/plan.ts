@@ -2,19 +2,15 @@ import * as z from 'zod';
 import { boardQuestionSchema, pendingDecisions } from '@/lib/engine/board/decisions';
 import { groupTasks, heldFromSchema } from '@/lib/engine/board/groups';
 import { isDone, type Task, taskSchema } from '@/lib/engine/board/task';
+import type { Graph } from '@/lib/engine/graph/graph';
 import { orderUnits } from '@/lib/engine/graph/order';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { ASK } from '@/lib/engine/packs/toggles';
 import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import {
-  awaitedStates,
-  boardHealthSchema,
-  type CurrentBoard,
-  currentBoard,
-  freshnessInput,
-} from '@/lib/operations/shared/board';
+import { boardHealthSchema, type CurrentBoard, currentBoard, freshnessInput } from '@/lib/operations/shared/board';
+import { cached } from '@/lib/system/cache';
 import { DeckError } from '@/lib/system/errors';
 
 const names = z.array(z.string());
@@ -71,19 +67,26 @@ export async function planOf(
 ): Promise<z.input<typeof planSchema>> {
   const { tasks, conflicts, health } = board;
   const parallelism = Math.max(1, given || groupSize(knowledge));
+  const { graph } = knowledge;
+  const key = [graph, tasks, conflicts, parallelism, awaitedStates(board)];
   return {
     workspace: knowledge.location.root,
     parallelism,
-    ...knowledge.keep('plan', [tasks, conflicts, parallelism, awaitedStates(board)], () =>
-      grouped(knowledge, board, parallelism),
-    ),
+    ...cached(`plan ${knowledge.workspace.activeScope?.name}`, key, () => grouped(graph, board, parallelism)),
     pending_decisions: await pendingDecisions(knowledge, tasks, conflicts),
     ...health,
   };
 }
 
+/** A board's tasks may wait for those of another. */
+const awaitedStates = ({ tasks, isFinished }: CurrentBoard): string =>
+  tasks
+    .filter((task) => task.depends_on.length > 0 && !isDone(task))
+    .flatMap(({ depends_on }) => depends_on.map(isFinished))
+    .join();
+
 function grouped(
-  knowledge: Knowledge,
+  graph: Graph,
   { tasks, conflicts, isFinished }: CurrentBoard,
   parallelism: number,
 ): Pick<z.input<typeof planSchema>, 'groups' | 'unplaced' | 'skipped' | 'cautions' | 'owned_decisions'> {
@@ -93,7 +96,7 @@ function grouped(
     const { reaches } = conflicts.footprintOf(task);
     const ordered = orders.get(reaches) ?? {
       reaches: reaches.toSorted(),
-      order: orderUnits(knowledge.graph, reaches).order,
+      order: orderUnits(graph, reaches).order,
     };
     orders.set(reaches, ordered);
     return { ...task, ...ordered };

@@ -4,7 +4,6 @@ import type { TaskFinder } from '@/lib/engine/board/finder';
 import { bundleSchema } from '@/lib/engine/bundles/schema';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { runSummarySchema } from '@/lib/engine/runs/run-view';
-import { keepForTask } from '@/lib/operations/shared/stored-task';
 import { bundleFromStore } from './stored';
 
 const { task, verdict, frozen, pull_requests, pull_status, change, verification } = bundleSchema.shape;
@@ -28,7 +27,7 @@ export const listedBundleSchema = z.object({
 });
 type ListedBundle = z.infer<typeof listedBundleSchema>;
 
-/** What a list shows of a task's bundle. A server builds it again only when something that it is made from has changed. */
+/** What a list shows of a task's bundle. */
 export function listedBundle(
   db: Db,
   knowledge: Knowledge,
@@ -36,8 +35,6 @@ export function listedBundle(
   finder: TaskFinder,
   isOutdated: boolean,
 ): ListedBundle {
-  return keepForTask(db, knowledge, finder, isOutdated ? 'outdated bundle' : 'bundle', id, () => {
-    const bundle = bundleFromStore(db, knowledge, id, { finder, isOutdated });
-    return listedBundleSchema.parse({ ...bundle, last_run: bundle.verification.runs[0] ?? null });
-  });
+  const bundle = bundleFromStore(db, knowledge, id, { finder, isOutdated });
+  return listedBundleSchema.parse({ ...bundle, last_run: bundle.verification.runs[0] ?? null });
 }

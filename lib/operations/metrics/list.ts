@@ -3,7 +3,6 @@ import { runsAtHand } from '@/db/queries/samples';
 import { declaredSchema, readDeclared } from '@/lib/engine/metrics/declared';
 import { currentStore } from '@/lib/engine/metrics/store';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
-import { heldTo } from '@/lib/operations/held';
 import { noInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
@@ -44,15 +43,15 @@ export const listMetrics = defineOperation({
       db,
       series.map(({ trend }) => trend.slide?.run),
     );
-    const about = {
+    return {
       store: store.name,
       where: store.where,
       refusal: store.refusal && formatProblem(store.refusal),
       declared: knowledge.part(readDeclared),
+      series,
       runs_here: here,
       skipped: history?.skipped ?? 0,
       problems: store.refusal ? [store.refusal] : (history?.problems ?? []),
     };
-    return knowledge.keep('metrics', [series, JSON.stringify(about)], () => heldTo(output, { ...about, series }));
   },
 });

@@ -5,6 +5,7 @@ import { declarationOf } from '@/lib/engine/metrics/declared';
 import type { History } from '@/lib/engine/metrics/history';
 import { pointSchema, type SeriesId } from '@/lib/engine/metrics/sample';
 import { byConcern, RECENT_SAMPLES, trendOf, trendSchema } from '@/lib/engine/metrics/trend';
+import { cached } from '@/lib/system/cache';
 import { byName } from './history';
 
 export const listedSchema = z.object({
@@ -21,22 +22,27 @@ export const listedSchema = z.object({
 });
 export type ListedSeries = z.infer<typeof listedSchema>;
 
-/** Every series with its trend, slides first. A server works a trend out again only when its series has grown. */
+/** Every series with its trend, slides first. */
 export function listSeries(db: Db, knowledge: Knowledge, history: History): ListedSeries[] {
-  const given = (id?: SeriesId): unknown[] => (history.stamp ? [db, history.stamp(id)] : [history]);
-  const listed = (id: SeriesId & { file: string }): ListedSeries[] => {
-    const points = history.points(id, { limit: RECENT_SAMPLES });
-    const latest = points.at(-1);
-    if (!latest) return [];
-    const measure = declarationOf(knowledge, id);
-    const labels = { title: measure?.title ?? latest.metric, declared: measure !== undefined };
-    return [{ ...id, ...labels, trend: trendOf(history.course(id)), recent: points.map(({ value }) => value), latest }];
-  };
-  return knowledge.keep('series', given(), () =>
+  // A shared store has no stamp, and is a new object at each call.
+  const key = (id?: SeriesId): unknown[] => [db, history.stamp?.(id) ?? history];
+  const measured = cached('series', key(), () =>
     history
       .series()
       .sort(byName)
-      .flatMap((id) => knowledge.keep(`series ${JSON.stringify(id)}`, given(id), () => listed(id)))
-      .sort((a, b) => Number(b.declared) - Number(a.declared) || byConcern(a.trend, b.trend)),
+      .flatMap((id) => cached(`series ${JSON.stringify(id)}`, key(id), () => measure(history, id))),
   );
+  return measured
+    .map((series) => {
+      const declared = declarationOf(knowledge, series);
+      return { ...series, title: declared?.title ?? series.latest.metric, declared: declared !== undefined };
+    })
+    .sort((a, b) => Number(b.declared) - Number(a.declared) || byConcern(a.trend, b.trend));
+}
+
+function measure(history: History, id: SeriesId & { file: string }): Omit<ListedSeries, 'title' | 'declared'>[] {
+  const points = history.points(id, { limit: RECENT_SAMPLES });
+  const latest = points.at(-1);
+  if (!latest) return [];
+  return [{ ...id, trend: trendOf(history.course(id)), recent: points.map(({ value }) => value), latest }];
 }

@@ -3,6 +3,7 @@ import { isSample, pointSchema, sampleSchema } from '@/lib/engine/metrics/sample
 import { trendOf, trendSchema } from '@/lib/engine/metrics/trend';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { cached } from '@/lib/system/cache';
 import { DeckError } from '@/lib/system/errors';
 import { problemSchema } from '@/lib/system/problems';
 import { requireHistory, requireSeries } from './history';
@@ -35,17 +36,13 @@ export const showMetric = defineOperation({
     const [history, db] = [await requireHistory(context), await context.records()];
     context.knowledge.warnings.push(...history.problems);
     const shown = requireSeries(context.knowledge, history, id, repo === undefined ? [] : [repo]).map((series) =>
-      context.knowledge.keep(
-        `samples ${JSON.stringify(series)}`,
-        [db, limit, history.stamp?.(series) ?? history],
-        () => {
-          const samples = history.points(series, { limit, withoutGaps: true }).filter(isSample);
-          const since = samples.length === limit ? samples[0]?.at : undefined;
-          const gaps = history.points(series, { since }).filter((point) => !isSample(point));
-          const trend = trendOf(history.course(series));
-          return { ...series, samples, gaps: gaps.slice(-limit), trend, problems: history.problems };
-        },
-      ),
+      cached(`samples ${JSON.stringify(series)}`, [db, limit, history.stamp?.(series) ?? history], () => {
+        const samples = history.points(series, { limit, withoutGaps: true }).filter(isSample);
+        const since = samples.length === limit ? samples[0]?.at : undefined;
+        const gaps = history.points(series, { since }).filter((point) => !isSample(point));
+        const trend = trendOf(history.course(series));
+        return { ...series, samples, gaps: gaps.slice(-limit), trend, problems: history.problems };
+      }),
     );
     if (shown.some(({ samples }) => samples.length > 0)) return shown;
     const message = `${id} has no sample yet: ${shown[0]?.gaps.at(-1)?.reason ?? 'its gate gave no number'}.`;

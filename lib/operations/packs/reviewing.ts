@@ -5,6 +5,7 @@ import { overlapSchema } from '@/lib/engine/packs/overlap';
 import { History } from '@/lib/engine/packs/review/history';
 import { Review } from '@/lib/engine/packs/review/review';
 import type { Context } from '@/lib/operations/context';
+import { cached } from '@/lib/system/cache';
 import { LIMITS } from '@/lib/system/limits';
 
 /** Null while a broken file keeps the packs from merging. */
@@ -15,7 +16,7 @@ export const overlapsSchema = z.object({
 
 export async function startReview(context: Context): Promise<Review> {
   const [db, { knowledge }] = [await context.records(), context];
-  const history = knowledge.keep('gate history', [db, outcomesStamp(db)], () => {
+  const history = cached('gate history', [db, outcomesStamp(db)], () => {
     const { outcomes, runs } = gateOutcomes(db, LIMITS.reviewedRuns);
     return new History(outcomes, runs);
   });

@@ -3,6 +3,7 @@ import { findRun, pageOfRuns } from '@/db/queries/runs';
 import { type RunSummary, runSummarySchema, viewRun } from '@/lib/engine/runs/run-view';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { cached } from '@/lib/system/cache';
 
 export const listRuns = defineOperation({
   name: 'runs.list',
@@ -24,7 +25,7 @@ export const listRuns = defineOperation({
       const summarize = (): RunSummary[] =>
         [findRun(db, id) ?? []].flat().map((run) => runSummarySchema.parse(viewRun(run)));
       // A run takes no row after its end.
-      return ended ? context.knowledge.keep(`run ${id}`, [db], summarize) : summarize();
+      return ended ? cached(`run ${id}`, [db], summarize) : summarize();
     });
     return { runs: summaries, next };
   },

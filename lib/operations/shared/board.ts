@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Db } from '@/db/open';
-import { stampOf } from '@/db/queries/stamps';
+import { recordsStamp } from '@/db/queries/stamps';
 import { taskNotes } from '@/db/queries/tasks';
 import { type Board, boardOf, type TaskNotes } from '@/lib/engine/board/board';
 import { Conflicts } from '@/lib/engine/board/conflicts';
@@ -12,6 +12,7 @@ import { isDone, isHeld, type Task } from '@/lib/engine/board/task';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
 import type { Context } from '@/lib/operations/context';
+import { cached } from '@/lib/system/cache';
 import { DeckError } from '@/lib/system/errors';
 import { suggestName } from '@/lib/system/nearest';
 import { formatProblem } from '@/lib/system/problems';
@@ -51,7 +52,7 @@ export async function currentBoard(context: Context, freshness?: Freshness): Pro
   return {
     ...board,
     held,
-    conflicts: knowledge.keep('conflicts', [], () => new Conflicts(knowledge.graph)),
+    conflicts: cached('conflicts', [knowledge.graph], () => new Conflicts(knowledge.graph)),
     isFinished(id) {
       if (!listed.has(id)) finder ??= new TaskFinder(knowledge);
       const task = listed.get(id) ?? finder?.find(id, notes).task;
@@ -65,20 +66,15 @@ export async function currentBoard(context: Context, freshness?: Freshness): Pro
   };
 }
 
-/** For what is kept about a board: its tasks may wait for those of another. */
-export const awaitedStates = ({ tasks, isFinished }: CurrentBoard): string =>
-  tasks
-    .filter((task) => task.depends_on.length > 0 && !isDone(task))
-    .flatMap(({ depends_on }) => depends_on.map(isFinished))
-    .join();
-
-/** A tracker's reading is new at each call, so only a board of files is ever found kept. */
+/** A tracker's reading is new at each call, so only a board of files is ever found in the cache. */
 function notedBoard(
   db: Db,
   knowledge: Knowledge,
 ): { board: Board; notes: TaskNotes; listed: Map<string, Task>; held: Task[] } {
   const readings = knowledge.part(activeSources).map((source) => readSource(knowledge, source));
-  return knowledge.keep('board', [db, stampOf(db, 'notes'), ...readings], () => {
+  const scope = knowledge.workspace.activeScope;
+  const key = [db, recordsStamp(db), JSON.stringify([scope?.repos, scope?.entry]), ...readings];
+  return cached(`tasks in scope ${scope?.name}`, key, () => {
     const notes = taskNotes(db);
     const board = boardOf(knowledge, notes, readings);
     return { board, notes, held: board.all.filter(isHeld), listed: new Map(board.all.map((task) => [task.id, task])) };

@@ -3,14 +3,13 @@ import { type Db, inTransaction } from '@/db/open';
 import {
   type ConsultationRow,
   consultationRows,
-  lastStageEvent,
   putConsultation,
   stageEventsOf,
   tasksWithStageEvents,
 } from '@/db/queries/consultations';
 import { findFrozen } from '@/db/queries/frozen';
 import { workOfTask } from '@/db/queries/reports';
-import { stampOf } from '@/db/queries/stamps';
+import { recordsStamp } from '@/db/queries/stamps';
 import { findClaim } from '@/db/queries/tasks';
 import { mayHoldOthers } from '@/lib/engine/bundles/asked';
 import type { Asked, AskedElsewhere } from '@/lib/engine/bundles/records';
@@ -22,6 +21,7 @@ import { versionOf } from '@/lib/engine/consultations/turns';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import type { Context } from '@/lib/operations/context';
 import { rankOf } from '@/lib/operations/roles';
+import { cached } from '@/lib/system/cache';
 import { DeckError } from '@/lib/system/errors';
 import { suggestName } from '@/lib/system/nearest';
 import type { Problem } from '@/lib/system/problems';
@@ -35,16 +35,12 @@ export class Consultations {
   readonly problems: Problem[];
   private readonly published: Map<string, Published>;
   private readonly unread: Unread[];
-  /** Stands for what `published` holds. */
-  private inPacks: unknown;
 
   constructor(
     private readonly db: Db,
     private readonly knowledge: Knowledge,
   ) {
-    const inPacks = readPublished(knowledge);
-    const { published, unread, problems } = inPacks;
-    this.inPacks = inPacks;
+    const { published, unread, problems } = readPublished(knowledge);
     this.published = new Map(published.toReversed().map((each) => [each.consultation.id, each]));
     this.problems = problems;
     this.unread = unread;
@@ -56,12 +52,12 @@ export class Consultations {
 
   /** Oldest first, local ones before published. */
   all(task?: string): Shown[] {
-    return task === undefined ? [...this.keep('consultations', [], () => this.read())] : this.read(task);
+    return task === undefined ? [...this.cached('consultations', () => this.read())] : this.read(task);
   }
 
   /** The course of each task that has a consultation or a stage. */
   courses(): Course[] {
-    return this.keep('courses', [lastStageEvent(this.db)], () => {
+    return this.cached('courses', () => {
       const asked = this.byTask();
       const staged = new Set(tasksWithStageEvents(this.db));
       return unique([...asked.keys(), ...staged]).map((task) =>
@@ -70,8 +66,8 @@ export class Consultations {
     });
   }
 
-  private keep<T>(key: string, given: unknown[], make: () => T): T {
-    return this.knowledge.keep(key, [this.db, stampOf(this.db, 'consultations'), this.inPacks, ...given], make);
+  private cached<T>(name: string, compute: () => T): T {
+    return cached(name, [this.db, recordsStamp(this.db), ...this.published.values()], compute);
   }
 
   private read(task?: string): Shown[] {
@@ -147,7 +143,7 @@ export class Consultations {
     });
     if (after) {
       this.published.set(id, { consultation: after, pack: _origin, file: _path });
-      this.inPacks = after;
+
       // The record stands in where the file is absent, as on another branch, and must not forget a veto.
       for (const row of consultationRows(this.db, { id })) putConsultation(this.db, { ...row, record: after });
     }
@@ -170,14 +166,12 @@ export class Consultations {
   }
 
   private holding(): AskedElsewhere[] {
-    return this.keep('holding', [stampOf(this.db, 'asked')], () => {
-      const asked = this.byTask();
-      return this.courses().flatMap((course) => {
-        const [{ task }, consultations] = [course, asked.get(course.task) ?? []];
-        if (!mayHoldOthers(consultations, course)) return [];
-        const isFinished = findFrozen(this.db, task)?.active ?? false;
-        return [{ task, consultations, course, isFinished, work: workOfTask(this.db, task) }];
-      });
+    const asked = this.byTask();
+    return this.courses().flatMap((course) => {
+      const [{ task }, consultations] = [course, asked.get(course.task) ?? []];
+      if (!mayHoldOthers(consultations, course)) return [];
+      const isFinished = findFrozen(this.db, task)?.active ?? false;
+      return [{ task, consultations, course, isFinished, work: workOfTask(this.db, task) }];
     });
   }
 

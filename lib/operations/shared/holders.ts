@@ -32,7 +32,7 @@ export function holdOf(context: Context, db: Db, task: Task): Hold {
   return {
     held: isHeld(task),
     writable: source !== undefined && isWritable(source) && !task.stale,
-    writes_off: context.knowledge.keep(`writes off ${task.id}`, [], () => areWritesOff(context, task.id)),
+    writes_off: areWritesOff(context, task.id),
     mine,
     anothers: task.holder !== null && !mayBeMine,
   };

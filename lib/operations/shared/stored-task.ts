@@ -4,7 +4,6 @@ import { mountsOfTask } from '@/db/queries/mounts';
 import { findPulls } from '@/db/queries/pulls';
 import { basesOfTask, changeOfTask } from '@/db/queries/reports';
 import { runsOfTask, snapshotsOf } from '@/db/queries/runs';
-import { stampOfTask } from '@/db/queries/stamps';
 import { acceptancesOf, taskNotes, termsOf, unchangedReposOf } from '@/db/queries/tasks';
 import { waiversOfTask } from '@/db/queries/waivers';
 import { TaskFinder } from '@/lib/engine/board/finder';
@@ -40,19 +39,4 @@ export function recordsOfTask(
       },
     };
   })();
-}
-
-/** `knowledge.keep` for what is made from a task's records and its place on the boards. */
-export function keepForTask<T>(
-  db: Db,
-  knowledge: Knowledge,
-  finder: TaskFinder,
-  what: string,
-  task: string,
-  make: () => T,
-): T {
-  const stamp = stampOfTask(db, task);
-  if (stamp === null) return make();
-  const onBoard = JSON.stringify(finder.find(task, taskNotes(db, task)));
-  return knowledge.keep(`${what} ${task}`, [db, stamp, onBoard], make);
 }

@@ -23,7 +23,7 @@ export const gates: Area = {
     const told = checkParts(exam, 'gates');
     report(
       'problem',
-      ...unreadDemands(knowledge).filter(({ source }) => path.basename(source?.file ?? '') === 'gates.yaml'),
+      ...knowledge.part(unreadDemands).filter(({ source }) => path.basename(source?.file ?? '') === 'gates.yaml'),
     );
     for (const view of [knowledge, ...underScopes(knowledge)]) {
       const collisions: Problem[] = [];

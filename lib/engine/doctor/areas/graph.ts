@@ -13,7 +13,7 @@ export const graph: Area = {
     exam.report('problem', ...graphProblems(workspace, graph));
     exam.report(
       'problem',
-      ...unreadDemands(exam.knowledge).filter(({ source }) => source?.file === workspace.descriptor.file),
+      ...exam.knowledge.part(unreadDemands).filter(({ source }) => source?.file === workspace.descriptor.file),
     );
     const couplings = graph.names.flatMap((name) => graph.coupledTo([name])).length / 2;
     return `${plural(edgeCount(graph), 'edge')}, ${plural(couplings, 'coupling')}`;

@@ -32,13 +32,15 @@ export const packs: Area = {
       });
     }
     const strays = [...strayFolders(workspace, all), ...dormant.flatMap((pack) => neverWoken(workspace, pack))];
-    const unread = unreadDemands(exam.knowledge).filter(({ source }) => !hasOwnArea(workspace, source?.file ?? ''));
+    const unread = exam.knowledge
+      .part(unreadDemands)
+      .filter(({ source }) => !hasOwnArea(workspace, source?.file ?? ''));
     const isAt = (one: Fault) => (other: Fault) => one.source?.file === other.source?.file;
     exam.report('problem', ...unread.map((problem) => strays.find(isAt(problem)) ?? problem));
     exam.report('warning', ...strays.filter((stray) => !unread.some(isAt(stray))));
     for (const pack of all) {
       const { dir } = pack;
-      const { errors, problems: unreadable } = exam.knowledge.keep(`documents ${dir}`, [], () => readDocuments(dir));
+      const { errors, problems: unreadable } = readDocuments(dir);
       const inMount = faultsOf(dir, 'mount', []);
       exam.report('problem', ...faultsOf(dir, 'manifest', []), ...errors, ...inMount);
       exam.report('warning', ...unreadable);

@@ -84,7 +84,7 @@ export class Review {
 
   async of(pack: Pack): Promise<PackDetail> {
     const { dir } = pack;
-    const { documents, problems } = this.knowledge.keep(`documents ${dir}`, [], () => readDocuments(dir));
+    const { documents, problems } = readDocuments(dir);
     const declared = unlessBroken(() => gatesOfPack(this.knowledge, pack));
     const gates = declared?.map((gate) => this.weigh(pack, gate)) ?? null;
     const commanding = gates?.filter(({ givesCommand }) => givesCommand) ?? [];

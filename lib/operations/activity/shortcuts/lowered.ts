@@ -7,7 +7,7 @@ import type { Knowledge } from '@/lib/engine/knowledge';
 import { ladderOf } from '@/lib/engine/packs/toggles';
 import type { Run } from '@/lib/engine/runs/records';
 import { Toggles } from '@/lib/engine/toggles/resolve';
-import { keepForTask, recordsOfTask } from '@/lib/operations/shared/stored-task';
+import { recordsOfTask } from '@/lib/operations/shared/stored-task';
 import type { Found, Search, ShortcutSource } from './source';
 
 export const lowered: ShortcutSource = {
@@ -15,14 +15,12 @@ export const lowered: ShortcutSource = {
   label: 'Lowered rung',
   find(search) {
     // Judging a task is costly, so only those that ran at a suspect rung are judged.
-    const suspect = search.knowledge.keep('suspect rungs', [], () => rungsBelowAnyStandard(search.knowledge));
+    const suspect = rungsBelowAnyStandard(search.knowledge);
     const tasks = tasksRunAt(search.db, ({ level, repo_levels }) =>
       [level, ...Object.values(repo_levels ?? {})].some((rung) => suspect.has(rung)),
     );
     const finder = new TaskFinder(search.knowledge);
-    return tasks.flatMap((task) =>
-      keepForTask(search.db, search.knowledge, finder, 'lowered', task, () => loweredIn(search, task, finder)),
-    );
+    return tasks.flatMap((task) => loweredIn(search, task, finder));
   },
 };
 

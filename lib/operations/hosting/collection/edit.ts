@@ -12,7 +12,7 @@ import type { AuditNote } from '@/lib/operations/operation';
 import { DeckError, messageOf } from '@/lib/system/errors';
 import { isInside, readText } from '@/lib/system/files';
 import type { Problem } from '@/lib/system/problems';
-import { currentGuard, guarded, unveil, veil, type WriteGuard } from '@/lib/system/write-guard';
+import { currentGuard, guarded, hideEdit, showEdits, type WriteGuard } from '@/lib/system/write-guard';
 import { advanceBranches } from './branches';
 import { authorOf, commitMessage, type Step } from './message';
 
@@ -63,7 +63,7 @@ export class Edit implements WriteGuard {
     if (serverSettings(knowledge).edits === 'push' || isAlwaysPushed(knowledge, file)) return;
     this.needsReview = true;
     // No verdict may rest on a proposal, even for the moment that it lies in the clone.
-    veil(this, file, readText(file));
+    hideEdit(this, file, readText(file));
   }
 
   /** The outcome of a call that edits is recorded once it is known what became of the edit. */
@@ -94,7 +94,7 @@ export class Edit implements WriteGuard {
       ending = new Error(messageOf(error));
       throw error;
     } finally {
-      unveil(this);
+      showEdits(this);
       begun?.keeper.release();
       for (const record of this.outcomes) record(ending);
     }
@@ -126,7 +126,7 @@ export class Edit implements WriteGuard {
     ledger.open_edit &&= { ...ledger.open_edit, message: this.message(keeper), fate };
     await keeper.save();
     const made = await keeper.commitOpenEdit();
-    unveil(this);
+    showEdits(this);
     if (isCurrent) await keeper.push();
     if (made?.aside) await advanceBranches(this.context.env, keeper, made.aside);
     await keeper.save();
