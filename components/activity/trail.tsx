@@ -13,6 +13,7 @@ import type { listActivity } from '@/lib/operations/activity/list';
 import type { OutputOf } from '@/lib/operations/operation';
 import { signatureOf } from '@/lib/operations/roles';
 import type { Loaded } from '@/lib/server/page';
+import { capitalize } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
 import { type Filter, Filters, isFiltered } from './filters';
 import { AboutLink, Reason } from './parts';
@@ -23,7 +24,7 @@ interface TrailProps {
   loaded: Loaded<OutputOf<typeof listActivity>>;
 }
 
-const labelOf = (kind: string): string => kind.charAt(0).toUpperCase() + kind.slice(1).replaceAll('_', ' ');
+const labelOf = (kind: string): string => capitalize(kind.replaceAll('_', ' '));
 
 export function Trail({ filter, before, loaded }: TrailProps): ReactNode {
   const { entries = [], next = null, people = [], kinds = [] } = loaded.ok ? loaded.value : {};

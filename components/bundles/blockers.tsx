@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { groupBy } from '@/components/runs/checks/model';
+import { groupsOf } from '@/components/runs/checks/model';
 import { Tail } from '@/components/runs/checks/tail';
 import { ButtonLink } from '@/components/ui/button';
 import { More } from '@/components/ui/more';
@@ -58,7 +58,7 @@ export function Blockers({ bundle, mayWaive }: { bundle: Bundle; mayWaive: boole
       count={verdict.blockers.length}
     >
       <Rows>
-        {groupBy(verdict.blockers, ({ kind }) => kind).map((group) => {
+        {groupsOf(verdict.blockers, ({ kind }) => kind).map((group) => {
           const shown = group.length > IN_SIGHT + 1 ? IN_SIGHT : group.length;
           return (
             <li

@@ -1,6 +1,6 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import { groupBy } from '@/components/runs/checks/model';
+import { groupsOf } from '@/components/runs/checks/model';
 import { type Status, StatusMark } from '@/components/ui/status';
 import type { Freeze } from '@/lib/engine/bundles/schema';
 import { BLOCKER_WORDS, hasLaterCommits, VERDICT_WORDS } from '@/lib/engine/bundles/words';
@@ -80,7 +80,7 @@ export function BlockerMark({ kind, count = 1 }: { kind: Blocker['kind']; count?
 }
 
 export function BlockerMarks({ blockers }: { blockers: Blocker[] }): ReactNode {
-  return groupBy(blockers, ({ kind }) => kind).map((group) => (
+  return groupsOf(blockers, ({ kind }) => kind).map((group) => (
     <BlockerMark key={group[0].kind} kind={group[0].kind} count={group.length} />
   ));
 }

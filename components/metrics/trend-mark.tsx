@@ -5,7 +5,7 @@ import { TextLink } from '@/components/ui/link';
 import { TONE_TEXT, type Tone } from '@/components/ui/tone';
 import { type Trend, trendWord } from '@/lib/engine/metrics/trend';
 import { amount, difference } from '@/lib/engine/metrics/words';
-import { plural } from '@/lib/system/words';
+import { capitalize, plural } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
 
 export const toneOf = ({ slide, judgement }: Trend): Tone =>
@@ -14,7 +14,7 @@ export const toneOf = ({ slide, judgement }: Trend): Tone =>
 function wordOf(trend: Trend): string {
   const { direction, samples } = trend;
   const word = trendWord(trend);
-  if (word) return word.charAt(0).toUpperCase() + word.slice(1);
+  if (word) return capitalize(word);
   if (direction) return { up: 'Up', down: 'Down', flat: 'Unchanged' }[direction];
   return samples === 1 ? 'One sample' : 'No trend';
 }

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { groupBy } from '@/components/runs/checks/model';
+import { groupsOf } from '@/components/runs/checks/model';
 import { Fact, Facts } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import type { RunView } from '@/lib/engine/runs/run-view';
@@ -26,7 +26,7 @@ export function RunFacts({ run }: { run: RunView }): ReactNode {
       {MODE_WORDS[run.mode] && <Fact label="Ran">{MODE_WORDS[run.mode]}</Fact>}
       <Fact label="Level">
         {run.level}
-        {groupBy(ownLevels, ([, level]) => level).map(
+        {groupsOf(ownLevels, ([, level]) => level).map(
           (group) =>
             `; ${group[0][1]} in ${listOf(
               group.map(([repo]) => repo),

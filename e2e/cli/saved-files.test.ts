@@ -110,3 +110,9 @@ describe.each(Object.entries(KINDS))('%s', (_, kind) => {
     for (const part of [kind.file, cause]) expect(reading).toContain(part);
   });
 });
+
+test('a round on stdin that is not UTF-8 is refused', async () => {
+  const input = Buffer.from('theme: Été\nquestions: [{ question: Keep refunded orders? }]\n', 'latin1');
+  const { code, stderr } = await sandbox(AROUND).deck('ask round --task T-1', { input });
+  expect([code, stderr]).toEqual([1, expect.stringContaining('stdin: This file is not UTF-8')]);
+});

@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import {
   chmodSync,
@@ -56,8 +55,14 @@ function bytesOf(file: string): Buffer {
   }
 }
 
-/** UTF-8 as text, without a byte-order mark. */
-export const decodeText = (bytes: Uint8Array): string => new TextDecoder().decode(bytes);
+/** UTF-8 as text, without a byte-order mark. `file` names the bytes in a refusal. */
+export function decodeText(bytes: Uint8Array, file: string): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw new DeckError('invalid_file', 'This file is not UTF-8 text.', 'Save it again as UTF-8.', { file });
+  }
+}
 
 const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 
@@ -82,9 +87,7 @@ export function readText(file: string): string | null {
     const message = `This file is past the limit of ${LIMITS.textFileBytes / 1024 / 1024} MiB.`;
     throw new DeckError('limit', message, 'Split it, or remove what deck does not need.', { file });
   }
-  const bytes = bytesOf(file);
-  if (isUtf8(bytes)) return decodeText(bytes);
-  throw new DeckError('invalid_file', 'This file is not UTF-8 text.', 'Save it again as UTF-8.', { file });
+  return decodeText(bytesOf(file), file);
 }
 
 /** Replaces a file in one step, so that a reader sees the old text or the new. */

@@ -2,6 +2,7 @@ import type * as z from 'zod';
 import { DeckError } from './errors';
 import { expectation } from './expectation';
 import { parseUntrusted } from './parse';
+import { capitalize } from './words';
 
 /** What is wrong with which part of an input. Each surface names that part in its own words. */
 export interface BadInput {
@@ -39,5 +40,5 @@ export function describeBadInput({ path, problem }: BadInput, labelOf?: (key: st
   const from = labels.findLastIndex((label) => label !== undefined);
   const steps = path.map((key, at) => (typeof key === 'number' ? `item ${key + 1}` : (labels[at] ?? `"${key}"`)));
   const where = steps.slice(Math.max(from, 0)).reverse().join(' of ') || 'the input';
-  return `${where.charAt(0).toUpperCase()}${where.slice(1)} is not valid: ${problem}.`;
+  return `${capitalize(where)} is not valid: ${problem}.`;
 }

@@ -41,6 +41,8 @@ test.each([
   ['repos:\n  a:\n    path:\u00a0a\n    role: b\n', 3, 'no-break space', 'ordinary space'],
   ['repos:\n\u00a0\u00a0a:\n', 2, 'no-break space', 'ordinary space'],
   ['repos:\n  a: { impacts:\u00a0b }\n', 2, 'no-break space', 'ordinary space'],
+  ['repos:\n  a:\n    path:\u00a0a\n', 2, 'no-break space', 'ordinary space'],
+  ['packs:\r  - a\r', 1, 'carriage return', 'LF or CRLF'],
   ['just words\n', 1, 'should be a map', 'key: value'],
 ])('%j is refused at line %i', (content, line, message, next) => {
   const [source, said, todo] = [

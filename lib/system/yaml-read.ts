@@ -52,8 +52,8 @@ const FIXES: Partial<Record<YAMLError['code'], string>> = {
   MULTIPLE_DOCS: 'Remove the second "---".',
 };
 
-const NO_BREAK_SPACE = 'a no-break space, as text copied from a web page does';
-const RETYPE = 'Type an ordinary space in its place.';
+export const NO_BREAK_SPACE = 'a no-break space, as text copied from a web page does';
+export const RETYPE = 'Type an ordinary space in its place.';
 
 // What a parser stumbles over some lines later, or in words that do not name it.
 const HIDDEN_CAUSES: [RegExp, string, string][] = [
@@ -129,9 +129,8 @@ function parse(file: string, content: string): Parsed {
     const fix = FIXES[error.code] ?? 'Check the indentation, quotes and brackets on this line and the one above.';
     throw new DeckError('invalid_file', `This is not valid YAML: ${error.message}.`, fix, at(error.pos[0]));
   }
-  // With such line ends, a first comment would swallow the whole file, and no parser would object.
-  if (content.includes('\r') && !content.trimEnd().includes('\n') && document.contents === null)
-    refuseHiddenCause(file, content);
+  // With such line ends, a first comment or value would swallow the whole file, and no parser would object.
+  if (content.trimEnd().includes('\r') && !content.trimEnd().includes('\n')) refuseHiddenCause(file, content);
   requireExpandable(document, at);
   const { retyped, targets } = checkKeys(document, at);
   requireAsTyped(document, content, new Set(targets.values()), at);

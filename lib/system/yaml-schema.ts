@@ -6,7 +6,7 @@ import { expectation } from './expectation';
 import { parseUntrusted } from './parse';
 import type { Problem } from './problems';
 import { maskUrl } from './secrets';
-import { isRecord, type KeyPath, valueAt, type YamlFile } from './yaml-read';
+import { isRecord, type KeyPath, NO_BREAK_SPACE, RETYPE, valueAt, type YamlFile } from './yaml-read';
 
 /** How a boolean may be spelled, in any case. */
 export function parseBoolean(word: string): boolean | undefined {
@@ -85,6 +85,8 @@ export function shapeError(yaml: YamlFile, keys: KeyPath, expected: string): Dec
     const next = typeof keys.at(-1) === 'number' ? 'Fill in or remove this item.' : `Add "${key}:" with its value.`;
     return refuse(`${where} is missing; expected ${expected}.`, next);
   }
+  if (typeof found === 'string' && /^[\w.-]+:\u00a0/.test(found))
+    return refuse(`${where} holds ${NO_BREAK_SPACE}.`, RETYPE);
   const seen =
     typeof found === 'string' ? `"${maskUrl(found).slice(0, 60)}"` : Array.isArray(found) ? 'a list' : 'a map';
   const message = `${where} should be ${expected}, but is ${seen}.`;

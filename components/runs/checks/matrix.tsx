@@ -6,7 +6,7 @@ import { STATUSES, StatusIcon } from '@/components/ui/status';
 import { TONE_TEXT } from '@/components/ui/tone';
 import { unique } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
-import { type Column, groupBy, keyOf, type Square } from './model';
+import { type Column, groupsOf, keyOf, type Square } from './model';
 
 const ROWS_IN_SIGHT = 14;
 /** With more gates than this, the columns are narrow on every screen. */
@@ -31,7 +31,7 @@ function rowsOf(columns: Column[], repos: readonly string[]): Row[] {
 /** A row for each repository and a column for each gate, under its rung. Narrow columns keep the shape, and a legend has the words. */
 export function Matrix({ columns, repos }: { columns: Column[]; repos: readonly string[] }): ReactNode {
   const rows = rowsOf(columns, repos);
-  const rungs = groupBy(columns, ({ from_level }) => from_level);
+  const rungs = groupsOf(columns, ({ from_level }) => from_level);
   const edge = (column: Column | undefined): string | false => rungs.some(([first]) => first === column) && 'border-l';
   const outcomes = unique(columns.flatMap(({ squares }) => squares.map(({ outcome }) => outcome)));
   const isLong = rows.length > ROWS_IN_SIGHT;

@@ -10,7 +10,7 @@ import type { Trend } from '@/lib/engine/metrics/trend';
 import { amount } from '@/lib/engine/metrics/words';
 import type { Measurement } from '@/lib/engine/packs/measures';
 import { hrefs } from '@/lib/text/hrefs';
-import { groupBy } from './model';
+import { groupsOf } from './model';
 
 type Measured = Measurement & { href: string; failed: boolean; trend?: Trend };
 
@@ -31,7 +31,7 @@ export function Measures({ taken, note }: { taken: Measured[]; note?: string | n
         </Notice>
       )}
       <Table label="Measurements" head={head}>
-        {groupBy(taken, ({ key }) => key).map((values) => (
+        {groupsOf(taken, ({ key }) => key).map((values) => (
           <Tr key={values[0].key}>
             <Td className="w-2/5 sm:w-64">
               <TextLink quiet href={hrefs.metric(values[0].key)}>

@@ -1,5 +1,6 @@
 import type { Outcome } from '@/components/ui/outcome';
 import type { Source } from '@/lib/system/errors';
+import { groupBy } from '@/lib/system/words';
 
 /** A run's gates and a bundle's are drawn alike, from this. */
 export interface Column {
@@ -28,15 +29,9 @@ export interface Square {
 
 export const keyOf = ({ id, pack }: Column): string => `${id} ${pack}`;
 
-export function groupBy<T>(items: readonly T[], key: (item: T) => string): [T, ...T[]][] {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const group = groups.get(key(item));
-    if (group) group.push(item);
-    else groups.set(key(item), [item]);
-  }
-  return [...groups.values()];
-}
+export const groupsOf = <T>(items: readonly T[], key: (item: T) => string): [T, ...T[]][] => [
+  ...groupBy(items, key).values(),
+];
 
 export function duration(seconds: number): string {
   if (seconds < 0.05) return '<0.1 s';

@@ -4,7 +4,7 @@ import { type Outcome, OutcomeMark } from '@/components/ui/outcome';
 import { Rows, Section } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
 import { listOf, plural } from '@/lib/system/words';
-import { type Column, groupBy, keyOf } from './model';
+import { type Column, groupsOf, keyOf } from './model';
 
 const NAMES_IN_SIGHT = 6;
 const ROW = 'grid gap-x-4 gap-y-1 px-3.5 py-2.5 sm:grid-cols-[2fr_3fr]';
@@ -18,7 +18,7 @@ interface Gap {
 function gapsOf({ squares, downstream }: Column, repos: readonly string[], outcomes: Outcome[]): Gap[] {
   if (squares.length === 0) return [];
   const chosen = squares.filter(({ outcome }) => outcomes.includes(outcome));
-  const gaps = groupBy(chosen, (square) => `${square.outcome} ${square.reason}`).map((group) => ({
+  const gaps = groupsOf(chosen, (square) => `${square.outcome} ${square.reason}`).map((group) => ({
     ...group[0],
     repos: group.flatMap(({ repo }) => repo ?? []),
   }));
@@ -47,7 +47,7 @@ export function NotRun({ columns, repos, outcomes }: NotRunProps): ReactNode {
   const gates = columns
     .map((column) => ({ column, gaps: gapsOf(column, repos, outcomes) }))
     .filter(({ gaps }) => gaps.length > 0);
-  const idle = groupBy(
+  const idle = groupsOf(
     columns.filter(({ squares }) => squares.length === 0),
     ({ reason }) => reason ?? '',
   );

@@ -1,4 +1,4 @@
-import { text as readAll } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import type * as z from 'zod';
 import { parseCount, watched } from '@/lib/cli/running';
@@ -11,6 +11,7 @@ import { checkExecutors, listExecutors, pickExecutor } from '@/lib/operations/ad
 import { listAdvice, showAdvice } from '@/lib/operations/advisors/records';
 import type { OutputOf } from '@/lib/operations/operation';
 import { DeckError } from '@/lib/system/errors';
+import { decodeText } from '@/lib/system/files';
 import { parseInput } from '@/lib/system/input';
 import { parseYaml, readYaml } from '@/lib/system/yaml-read';
 import {
@@ -147,7 +148,7 @@ export function register(program: Command, terminal: Terminal): void {
   )
     .option('--yes', 'confirm the next round, if one is due')
     .action(async (id: string, file: string, flags: SendingFlags) => {
-      const yaml = file === '-' ? parseYaml('stdin', await readAll(process.stdin)) : readYaml(file);
+      const yaml = file === '-' ? parseYaml('stdin', decodeText(await buffer(process.stdin), 'stdin')) : readYaml(file);
       if (file !== '-' && !yaml.exists)
         throw new DeckError('not_found', 'This file does not exist.', 'Correct the path.', { file });
       const ruling = parseInput(rulingSchema, yaml.typed);

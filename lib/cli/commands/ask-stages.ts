@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { text as readAll } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { Argument, Option } from 'commander';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { STAGES, type Stage } from '@/lib/engine/consultations/consultation';
@@ -11,6 +11,7 @@ import { judgeStage, setRoute, showCourse } from '@/lib/operations/consultations
 import { exportSummaries } from '@/lib/operations/consultations/export';
 import { askRound } from '@/lib/operations/consultations/round';
 import { DeckError } from '@/lib/system/errors';
+import { decodeText } from '@/lib/system/files';
 import { parseYaml, readYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
 import { renderCourse, renderRound, renderStanding } from '@/lib/text/consultations';
@@ -39,7 +40,7 @@ export function registerStages(define: Define, terminal: Terminal): void {
     .action(async (file: string | undefined, flags: StageFlags & { questionBox?: boolean }) => {
       const yaml =
         file === undefined || file === '-'
-          ? parseYaml('stdin', await readAll(process.stdin))
+          ? parseYaml('stdin', decodeText(await buffer(process.stdin), 'stdin'))
           : readYaml(path.resolve(file));
       if (!yaml.exists)
         throw new DeckError('not_found', 'This file does not exist.', 'Correct the path, or pipe the round in.', {

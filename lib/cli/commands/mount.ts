@@ -1,4 +1,4 @@
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import { readHookInput } from '@/lib/cli/hook-input';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
@@ -10,6 +10,7 @@ import { mountTask } from '@/lib/operations/mounts/mount';
 import { saveMount } from '@/lib/operations/mounts/save';
 import { unmountTask } from '@/lib/operations/mounts/unmount';
 import { isDeckError } from '@/lib/system/errors';
+import { decodeText } from '@/lib/system/files';
 import { unknownName } from '@/lib/system/nearest';
 import { listOf } from '@/lib/system/words';
 import { collectNames, example } from '@/lib/text/format';
@@ -45,7 +46,7 @@ export function register(program: Command, terminal: Terminal): void {
     .action(async (flags: MountFlags) => {
       const { task, repos, expand, dryRun: dry_run } = flags;
       const agents = flags.agent?.map(agentNamed);
-      const brief = flags.brief === '-' ? await text(process.stdin) : flags.brief;
+      const brief = flags.brief === '-' ? decodeText(await buffer(process.stdin), 'stdin') : flags.brief;
       terminal.report(
         flags,
         await terminal.call(mountTask, { task, repos, expand, agents, brief, dry_run }),

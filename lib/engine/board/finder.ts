@@ -2,7 +2,7 @@ import type { Knowledge } from '@/lib/engine/knowledge';
 import { mayHold } from '@/lib/engine/workspace/tracker-config';
 import { cached } from '@/lib/system/cache';
 import type { Problem } from '@/lib/system/problems';
-import { unique } from '@/lib/system/words';
+import { groupBy, unique } from '@/lib/system/words';
 import { linkedIds, NO_NOTES, type TaskNotes, withNotes } from './board';
 import type { Answer } from './cache';
 import { combine } from './combine';
@@ -120,7 +120,6 @@ export class TaskFinder {
 }
 
 function groupById(readings: readonly Reading[]): Map<string, Task[]> {
-  const byId = new Map<string, Task[]>();
-  for (const task of readings.flatMap(({ tasks }) => tasks)) byId.set(task.id, [...(byId.get(task.id) ?? []), task]);
-  return byId;
+  const tasks = readings.flatMap((reading) => reading.tasks);
+  return groupBy(tasks, ({ id }) => id);
 }

@@ -112,7 +112,7 @@ export class History {
 
   /** A blob's text, as `readText` gives that of a file. */
   async textOf(id: string, options: Partial<GitOptions> = {}): Promise<string> {
-    return decodeText(Buffer.from(await this.git(['cat-file', 'blob', id], options)));
+    return decodeText(Buffer.from(await this.git(['cat-file', 'blob', id], options)), id);
   }
 
   private async shortList(most: number, ...args: string[]): Promise<string[]> {

@@ -1,5 +1,6 @@
 import { ID_LENGTH } from '@/lib/engine/board/task';
-import { isPlainId, literal, namesTask } from './task-ids';
+import { escapeRegExp } from '@/lib/system/words';
+import { isPlainId, namesTask } from './task-ids';
 
 /** The task when neither --task, a branch nor a session gives one. Every terminal shares it, so nothing names it. */
 export const NO_SESSION = 'default';
@@ -18,7 +19,7 @@ const projectOf = (id: string): string | undefined => KEY.exec(id)?.[1]?.toLower
 /** An id that could be an ordinary word or number names a commit only as a prefix or a trailer. */
 export function inMessage(id: string): (message: string) => boolean {
   // A board cuts a long id, and commits hold the whole of it.
-  const whole = `${literal(id)}${id.length === ID_LENGTH ? `[${WORD}]*` : ''}`;
+  const whole = `${escapeRegExp(id)}${id.length === ID_LENGTH ? `[${WORD}]*` : ''}`;
   if (!isPlainId(id)) {
     const anywhere = new RegExp(`(?<![${WORD}])${whole}(?![${WORD}]|\\.\\d)`, 'iu');
     return (message) => anywhere.test(message);

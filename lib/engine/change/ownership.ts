@@ -10,12 +10,13 @@ import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { teamChoicesFile } from '@/lib/engine/workspace/workspace';
 import { isInside, realPath } from '@/lib/system/files';
 import { globMatcher } from '@/lib/system/glob';
+import { groupBy } from '@/lib/system/words';
 import { filtersByUnit } from './gate-inputs';
 
 /** Says, for a path below one checkout's top, which units own it and whether it counts as content. */
 export class Ownership {
   readonly units: Site[];
-  private readonly byPrefix = new Map<string, Site[]>();
+  private readonly byPrefix: Map<string, Site[]>;
   private readonly ownFiles: Set<string>;
   /** Folders that are registered units with a checkout of their own. */
   private readonly otherUnits: Set<string>;
@@ -43,7 +44,7 @@ export class Ownership {
         .map((file) => path.relative(top, file));
     const all = sites.all();
     this.units = units ?? all.filter((site) => site.checkout?.top === checkout.top);
-    for (const site of this.units) this.byPrefix.set(site.prefix, [...(this.byPrefix.get(site.prefix) ?? []), site]);
+    this.byPrefix = groupBy(this.units, ({ prefix }) => prefix);
     this.ownFiles = new Set(below(knowledge.part(decksOwnFiles)));
     // An empty folder is what a submodule leaves until it is fetched.
     const apart = all.flatMap(({ checkout, present, dir }) => checkout?.registeredTop ?? (present ? [] : (dir ?? [])));

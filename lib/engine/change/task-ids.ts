@@ -1,4 +1,5 @@
 import { ID_LENGTH } from '@/lib/engine/board/task';
+import { escapeRegExp } from '@/lib/system/words';
 import { isSameRepository } from './pull';
 
 const WORD = '\\p{L}\\p{N}';
@@ -8,20 +9,18 @@ const TICKET_WORDS = '(?:issues?|gh|fix|bug|bugfix|hotfix|feat|feature|task|tick
 /** An id that could be an ordinary word or number, unlike `SHOP-4`, `#31` or `fix/a`. */
 export const isPlainId = (id: string): boolean => /^(?:[\d.]+|[\p{L}_ ]+(?:-[\p{L}_ ]+)?)$/u.test(id);
 
-export const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
-
 function inBranch(id: string): RegExp {
   const number = /^#?(\d+)$/.exec(id)?.[1];
   const before = isPlainId(id) ? '(?:^|/)' : `(?<![${WORD}])`;
-  const start = number ? `(?:(?:^|/)(?:${TICKET_WORDS})?|#)${number}` : before + literal(id);
+  const start = number ? `(?:(?:^|/)(?:${TICKET_WORDS})?|#)${number}` : before + escapeRegExp(id);
   // A board cuts a long id, and a branch holds the whole of it.
   return new RegExp(id.length === ID_LENGTH ? start : `${start}(?![${WORD}]|\\.\\d)`, 'giu');
 }
 
 /** A word or a number counts only as the start of a title, as in "logging: Add levels". */
 function inTitle(id: string): RegExp {
-  if (isPlainId(id)) return new RegExp(`^[[(]?#?${literal(id)}(?:[\\]):]| - |$)`, 'iu');
-  return new RegExp(`(?<![${WORD}_-]|\\d\\.)${literal(id)}(?![${WORD}_-]|\\.\\d)`, 'iu');
+  if (isPlainId(id)) return new RegExp(`^[[(]?#?${escapeRegExp(id)}(?:[\\]):]| - |$)`, 'iu');
+  return new RegExp(`(?<![${WORD}_-]|\\d\\.)${escapeRegExp(id)}(?![${WORD}_-]|\\.\\d)`, 'iu');
 }
 
 /** The ids that a branch could be taken for this one's, such as `login-2` beside `login`. */

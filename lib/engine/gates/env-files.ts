@@ -2,7 +2,7 @@ import { type Dirent, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { parseEnv } from 'node:util';
 import type { Variables } from '@/lib/system/environment';
-import { ancestorsOf, decodeText, isFile, isInside } from '@/lib/system/files';
+import { ancestorsOf, isFile, isInside } from '@/lib/system/files';
 import { secretsIn } from '@/lib/system/secrets';
 
 const ENV_FILE = /^\.env(rc)?$|^\.env\.|\.env$/;
@@ -27,7 +27,8 @@ export function secretsOfEnvFiles(root: string, cwd: string): string[] {
     .filter((secret) => !DEFAULT.test(secret));
 }
 
-const textOf = (file: string): string => orElse('', () => decodeText(readFileSync(file)));
+/** Not `readText`: a file that is not UTF-8 has secrets too. */
+const textOf = (file: string): string => orElse('', () => new TextDecoder().decode(readFileSync(file)));
 
 const entriesOf = (dir: string): Dirent[] => orElse([], () => readdirSync(dir, { withFileTypes: true }));
 

@@ -5,13 +5,12 @@ import { type Site, type Sites, worktreeOf } from '@/lib/engine/workspace/sites'
 import { everyNameIn, exists, isDirectory, isFile, isInside, readText, realPath } from '@/lib/system/files';
 import { gitNow, splitRecords } from '@/lib/system/git';
 import { collectProblem } from '@/lib/system/problems';
+import { escapeRegExp } from '@/lib/system/words';
 import type { Check, Obstacle } from './plan-schema';
 import { withMentioned } from './script-digests';
 
 const registeredDir = ({ checkout, prefix, dir }: Site): string =>
   checkout ? path.join(checkout.registeredTop, prefix) : (dir ?? '');
-
-const literal = (text: string): string => text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
 
 /**
  * A path such as `../schema` leads to the registered checkout, also when the task's work is in a worktree of it. A pass
@@ -34,7 +33,7 @@ export function misplacedInput({ repo, command }: Check, sites: Sites, inputs: r
     const registered = registeredDir(site);
     const relative = path.relative(own ? registeredDir(own) : cwd, registered);
     const rest = text.replaceAll(dir ?? '', '');
-    const mentions = (given: string): boolean => new RegExp(`(?<![\\w.-])${literal(given)}(?![\\w.-])`).test(rest);
+    const mentions = (given: string): boolean => new RegExp(`(?<![\\w.-])${escapeRegExp(given)}(?![\\w.-])`).test(rest);
     const byRelative = path.resolve(cwd, relative);
     const isTold = rest !== text || /\bdeck path\b/.test(text);
     const canMiss = relative !== '' && !isTold && exists(byRelative) && realPath(byRelative) !== dir;
@@ -55,7 +54,16 @@ export function misplacedInput({ repo, command }: Check, sites: Sites, inputs: r
 
 /** Whether a unit's files hold a path, or one of its links leads into a folder. */
 function pointsTo({ vars }: Sites, cwd: string, relative: string, dir: string): boolean {
-  const search = ['grep', '--untracked', '-IqE', '-e', `${literal(relative)}([^[:alnum:]_.-]|$)`, '--', '.', ':!*.md'];
+  const search = [
+    'grep',
+    '--untracked',
+    '-IqE',
+    '-e',
+    `${escapeRegExp(relative)}([^[:alnum:]_.-]|$)`,
+    '--',
+    '.',
+    ':!*.md',
+  ];
   if (gitNow(search, { cwd, vars }) !== null) return true;
   const list = (...flags: string[]): string[] =>
     splitRecords(gitNow(['ls-files', '-z', ...flags], { cwd, vars }) ?? '');

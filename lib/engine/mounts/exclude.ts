@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { editContent, realPath, withLock } from '@/lib/system/files';
+import { groupBy } from '@/lib/system/words';
 import { managedFolders } from './agents';
 import { type Manifest, PREFIX } from './manifest';
 import { replaceFile } from './replace';
@@ -13,18 +14,14 @@ const BLOCK = /^# deck: begin (.+?)\r?\n([\s\S]*?)^# deck: end \1(?:\r?\n|$)/gm;
 export function blocksOf(manifests: readonly Manifest[]): Blocks {
   const blocks: Blocks = new Map();
   for (const { places, entries, agents } of manifests) {
-    const byRepo = new Map<string, string[]>();
-    for (const { repo, path: file } of entries) {
-      if (!byRepo.has(repo)) byRepo.set(repo, []);
-      byRepo.get(repo)?.push(file);
-    }
+    const byRepo = groupBy(entries, ({ repo }) => repo);
     const starts = managedFolders(agents).map((folder) => `${folder}/${PREFIX}`);
     for (const { repo, dir, exclude } of places) {
       if (!exclude) continue;
       const pattern = (name: string): string => path.join('/', exclude.prefix, name).replace(/[\\*?[\] ]/g, '\\$&');
       // Other names are listed one by one, so that a person's own CLAUDE.local.md stays in sight.
       const others = (byRepo.get(repo) ?? [])
-        .map((file) => path.relative(dir, file))
+        .map((entry) => path.relative(dir, entry.path))
         .filter((name) => !name.startsWith('../') && !starts.some((start) => name.startsWith(start)));
       const markers = blocks.get(exclude.file) ?? new Map<string, string[]>();
       const lines = [...starts.map((start) => `${pattern(start)}*`), ...others.map(pattern)];

@@ -27,7 +27,7 @@ export function asSource(
   content: Buffer,
   now: Buffer | null,
 ): Buffer {
-  const text = decodeText(content);
+  const text = decodeText(content, source);
   if (!now) return Buffer.from(form === 'skill' ? withName(text, skillFolderOf(source)) : text);
   return editContent(now, (old) => {
     if (form === 'whole') return text;

@@ -3,7 +3,7 @@ import { Graph } from '@/lib/engine/graph/graph';
 import { commandOf } from '@/lib/engine/packs/gates';
 import type { Edit, Waiver } from '@/lib/engine/runs/records';
 import type { Source } from '@/lib/system/errors';
-import { listOf, unique } from '@/lib/system/words';
+import { groupBy, listOf, unique } from '@/lib/system/words';
 import { applies, demandOf, type Entry, NOT_REQUIRED } from './required';
 import type { Versions } from './versions';
 
@@ -23,13 +23,11 @@ export interface Weakening {
 
 /** The edits that leads have accepted. */
 export class Acceptances {
-  private readonly bySubject = new Map<string, { edit: Edit; waiver: Waiver }[]>();
+  private readonly bySubject: Map<string, { edit: Edit; waiver: Waiver }[]>;
 
   constructor(waivers: readonly Waiver[]) {
-    for (const waiver of waivers) {
-      for (const edit of waiver.edits ?? [])
-        this.bySubject.set(edit.subject, [...(this.bySubject.get(edit.subject) ?? []), { edit, waiver }]);
-    }
+    const accepted = waivers.flatMap((waiver) => (waiver.edits ?? []).map((edit) => ({ edit, waiver })));
+    this.bySubject = groupBy(accepted, ({ edit }) => edit.subject);
   }
 
   /** The acceptance of an edit. Several accepted edits in a row add up to one. */

@@ -2,7 +2,7 @@ import { hostname } from 'node:os';
 import * as z from 'zod';
 import { type Check, leavesToShards, plannedGateSchema } from '@/lib/engine/gates/plan-schema';
 import { measurementSchema } from '@/lib/engine/packs/measures';
-import { errnoOf } from '@/lib/system/errors';
+import { isAlive } from '@/lib/system/pid';
 import { listOf } from '@/lib/system/words';
 import { type Result, type Run, runEndSchema, runStartSchema } from './records';
 
@@ -87,14 +87,6 @@ export function statusOf(run: Run, now = Date.now()): RunStatus {
   return isSilent || (run.machine === hostname() && run.origin === 'local' && !isAlive(run.pid))
     ? 'interrupted'
     : 'running';
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return errnoOf(error) === 'EPERM';
-  }
 }
 
 export function viewRun(run: Run): RunView {

@@ -1,7 +1,7 @@
 import { ABSENT, partKey, UNKNOWN } from '@/lib/engine/change/report';
 import type { PlannedCheck } from '@/lib/engine/gates/plan';
 import type { Run, Snapshot, StoredResult } from '@/lib/engine/runs/records';
-import { listOf, unique } from '@/lib/system/words';
+import { groupBy, listOf, unique } from '@/lib/system/words';
 import type { Inputs } from './inputs';
 
 export interface Attempt {
@@ -33,7 +33,7 @@ const stale = (why: string): Staleness => ({ why, isBaseOnly: false });
 
 /** A task's results, held against the content after the merge. Neither the time nor the commit of a result matters. */
 export class Results {
-  private readonly attempts = new Map<string, Attempt[]>();
+  private readonly attempts: Map<string, Attempt[]>;
 
   constructor(
     runs: readonly Run[],
@@ -41,9 +41,8 @@ export class Results {
     private readonly inputs: Inputs,
   ) {
     const all = runs.flatMap((run) => run.results.map((result) => ({ run, result })));
-    for (const attempt of all.sort((a, b) => a.result.seq - b.result.seq)) {
-      this.attempts.set(attempt.result.check, [...(this.attempts.get(attempt.result.check) ?? []), attempt]);
-    }
+    all.sort((a, b) => a.result.seq - b.result.seq);
+    this.attempts = groupBy(all, ({ result }) => result.check);
   }
 
   /** Every failure on record, current or not. */

@@ -79,6 +79,11 @@ describe('a repo manifest', () => {
   });
 });
 
+test('submodules in a file that is not UTF-8 are refused', async () => {
+  const box = workspace({ '.gitmodules': Buffer.from('[submodule "a"]\npath = café\n', 'latin1') });
+  await expect(pathsIn(box)).rejects.toThrow('not UTF-8');
+});
+
 test('submodules are named by their folder, cloned or not', async () => {
   const box = workspace({
     '.gitmodules': '[submodule "lib.v2"]\n\tpath = libs/pay\n\turl = ../pay.git\n\tbranch = next\n',

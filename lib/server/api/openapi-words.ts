@@ -1,3 +1,5 @@
+import { capitalize } from '@/lib/system/words';
+
 /** The groups of the reference, by the first part of a path. A part that none names is a group of its own. */
 export const GROUPS: Record<string, readonly string[]> = {
   Verdicts: ['bundles', 'badges', 'shares'],
@@ -16,7 +18,7 @@ export const GROUPS: Record<string, readonly string[]> = {
 export function groupOf(path: string): string {
   const [, first = ''] = path.split('/');
   const group = Object.keys(GROUPS).find((name) => GROUPS[name]?.includes(first));
-  return group ?? first.charAt(0).toUpperCase() + first.slice(1).replaceAll('-', ' ');
+  return group ?? capitalize(first.replaceAll('-', ' '));
 }
 
 /** Fields that mean the same in every request. A schema's own description comes first. */

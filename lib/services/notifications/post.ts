@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { Webhook } from 'standardwebhooks';
 import type { Attempt } from '@/lib/engine/notifications/happening';
 import { networkFaultOf } from '@/lib/services/http/network';
+import { retryAfter } from '@/lib/services/http/service';
 import { LIMITS } from '@/lib/system/limits';
 import { VERSION } from '@/lib/system/package';
 
@@ -52,7 +53,7 @@ export async function post({ kind, url, secret }: Receiver, id: string, body: st
     error: ok ? null : describeStatus(kind, status),
     // A team's own receiver may be half deployed, so only "gone" is its last word.
     final: kind === 'slack' ? status < 500 && status !== 429 && status !== 408 : status === 410,
-    waitSeconds: Number(response.headers.get('retry-after')) || 0,
+    waitSeconds: retryAfter(response.headers) ?? 0,
   };
 }
 

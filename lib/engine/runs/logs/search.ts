@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { LIMITS } from '@/lib/system/limits';
+import { escapeRegExp } from '@/lib/system/words';
 import { characterStart, type LogFile, NEWLINE } from './file';
 import { ERROR_SIGNS, lastWritten, looksLikeError, withoutEscapes } from './text';
 
@@ -66,7 +67,7 @@ export async function findText(
   query: string,
   from: number,
 ): Promise<{ matches: Match[]; next: number | null }> {
-  const pattern = new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i');
+  const pattern = new RegExp(escapeRegExp(query), 'i');
   const matches: Match[] = [];
   for await (const [offset, text] of linesNear(log, pattern, from)) {
     const found = pattern.exec(text);

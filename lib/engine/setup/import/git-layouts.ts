@@ -4,13 +4,15 @@ import pMap from 'p-map';
 import { findCheckout } from '@/lib/engine/workspace/find-checkout';
 import { describeRemote } from '@/lib/engine/workspace/urls';
 import { errnoOf } from '@/lib/system/errors';
-import { foldersIn, isInside, namesIn, realPath } from '@/lib/system/files';
+import { foldersIn, isInside, namesIn, readText, realPath } from '@/lib/system/files';
 import { LIMITS } from '@/lib/system/limits';
 import { originOf, readGitConfig, submoduleUrl } from './remotes';
 import { type FoundUnit, pathBelowRoot, type Search } from './unit';
 
 export async function readSubmodules(search: Search): Promise<FoundUnit[]> {
   const file = path.join(search.root, '.gitmodules');
+  // git takes any bytes, and names would come back garbled.
+  readText(file);
   const config = await readGitConfig(file, search);
   const superproject = await originOf(findCheckout(search.root)?.commonDir, search);
   return [...config].flatMap(([key, value]) => {
