@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { formatSource, isDeckError } from './errors';
 
@@ -30,4 +29,4 @@ export function collectProblem<T>(problems: Problem[], read: () => T): T | null 
 
 /** Whether one of the problems is about the same line already. */
 export const isToldBy = (told: readonly Problem[], { source }: Problem): boolean =>
-  told.some((each) => isDeepStrictEqual(each.source, source));
+  told.some((each) => each.source?.file === source?.file && each.source?.line === source?.line);
