@@ -108,6 +108,16 @@ export class Sandbox {
   }
 
   remove() {
+    this.#closeDatabases();
     rmSync(this.dir, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  /** deck keeps a database open for the life of its process. Each holds memory that slows every later fork of a worker. */
+  #closeDatabases() {
+    for (const [stateDir, { db }] of globalThis.deckDatabases ?? []) {
+      if (!stateDir.startsWith(this.dir)) continue;
+      db.$client.close();
+      globalThis.deckDatabases.delete(stateDir);
+    }
   }
 }
