@@ -4,7 +4,7 @@ import { findChromium } from './scripts/support/browser.mjs';
 export default defineConfig({
   testDir: 'e2e/web',
   testMatch: '*.spec.ts',
-  // Playwright empties this folder, and Vitest's report is in its parent.
+  // Playwright empties this folder, and the reports of both suites are beside it.
   outputDir: 'test-results/web',
   // Each worker runs a browser and a server, and a CI job has two cores.
   workers: 2,

@@ -1,17 +1,25 @@
-// Installs what is missing, then runs every check. One that fails does not hide the others.
+// Installs what is missing, then runs one suite. A check that fails does not hide the others.
+// With --slow, the suite is the tests that are tagged "slow". Without it, it is all the others, and the static checks.
 import { rmSync } from 'node:fs';
 import path from 'node:path';
+import { parseArgs } from 'node:util';
 import { ensureChromium } from './support/browser.mjs';
 import { buildIfStale, ensureInstalled, ROOT, readJson, runTool, say } from './support/project.mjs';
 
+const { slow } = parseArgs({ options: { slow: { type: 'boolean', default: false } } }).values;
+const results = path.join(ROOT, 'test-results', slow ? 'slow' : 'main');
 const total = { passed: 0, failed: 0, skipped: 0 };
 const failedSteps = [];
 
 ensureInstalled();
 const hasBrowser = await ensureChromium();
+rmSync(results, { recursive: true, force: true });
 
-step('lint', () => runTool('biome', ['check', '--error-on-warnings']));
-step('type check', () => runTool('next', ['typegen']) && runTool('tsc', ['--noEmit']));
+if (!slow) {
+  step('lint', () => runTool('biome', ['check', '--error-on-warnings']));
+  step('type check', () => runTool('next', ['typegen']) && runTool('tsc', ['--noEmit']));
+  step('dead code', () => runTool('knip', ['--no-progress']));
+}
 if (step('build', buildIfStale)) {
   step('Vitest', vitest);
   step('Playwright', playwright);
@@ -32,11 +40,15 @@ function step(name, check) {
 }
 
 function vitest() {
-  const file = freshReport('vitest');
-  const ok = runTool('vitest', ['run', '--reporter=default', '--reporter=json', `--outputFile.json=${file}`]);
+  const file = path.join(results, 'vitest.json');
+  const reporters = ['--reporter=default', '--hideSkippedTests', '--reporter=json', `--outputFile.json=${file}`];
+  const ok = runTool('vitest', ['run', `--tagsFilter=${slow ? 'slow' : '!slow'}`, ...reporters]);
   const report = readJson(file);
   if (!report) return false;
-  count(report.numPassedTests, report.numFailedTests, report.numPendingTests + report.numTodoTests);
+  // Vitest reports the tests of the other suite as skipped.
+  const tests = report.testResults.flatMap((each) => each.assertionResults);
+  const inSuite = tests.filter(({ tags }) => tags.includes('slow') === slow).length;
+  count(report.numPassedTests, report.numFailedTests, inSuite - report.numPassedTests - report.numFailedTests);
   return ok;
 }
 
@@ -45,18 +57,15 @@ function playwright() {
     say('no browser could be installed. Put chromium on PATH, or name one in DECK_CHROMIUM.');
     return false;
   }
-  const file = freshReport('playwright');
-  const ok = runTool('playwright', ['test', '--reporter=list,json'], { PLAYWRIGHT_JSON_OUTPUT_FILE: file });
+  const file = path.join(results, 'playwright.json');
+  const reporters = ['--reporter=list,json', `--output=${path.join(results, 'web')}`];
+  const ok = runTool('playwright', ['test', slow ? '--grep=@slow' : '--grep-invert=@slow', ...reporters], {
+    PLAYWRIGHT_JSON_OUTPUT_FILE: file,
+  });
   const stats = readJson(file)?.stats;
   if (!stats) return false;
   count(stats.expected, stats.unexpected + stats.flaky, stats.skipped);
   return ok;
-}
-
-function freshReport(name) {
-  const file = path.join(ROOT, 'test-results', `${name}.json`);
-  rmSync(file, { force: true });
-  return file;
 }
 
 function count(passed, failed, skipped) {

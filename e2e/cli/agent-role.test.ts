@@ -26,7 +26,7 @@ test("in a coding agent's shell the command decides nothing, and says who does",
   expect((await box.deck('board accept T-1 1')).code).toBe(0);
 });
 
-test('an agent can set a workspace up and work in it', async () => {
+test('an agent can set a workspace up and work in it', { tags: 'slow' }, async () => {
   const box = sandbox();
   box.initRepos('orders', 'schema');
   expect((await box.deck('setup --packs-root packs', AGENT)).stdout).toContain('is now a git repository');

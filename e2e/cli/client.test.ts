@@ -1,3 +1,5 @@
+// @module-tag slow
+
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { teammate, tokenOf } from '@/e2e/support/client';
 import { callIn } from '@/e2e/support/fixtures';

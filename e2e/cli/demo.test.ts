@@ -1,3 +1,5 @@
+// @module-tag slow
+
 import { execSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';

@@ -1,3 +1,5 @@
+// @module-tag slow
+
 import { rmSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { shopWithBoard } from '@/e2e/support/board';

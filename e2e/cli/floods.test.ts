@@ -1,3 +1,5 @@
+// @module-tag slow
+
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import * as z from 'zod';
 import { OPERATIONS } from '@/lib/operations/catalog';

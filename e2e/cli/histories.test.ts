@@ -1,3 +1,5 @@
+// @module-tag slow
+
 // DECK_HISTORIES=1-1000 plays those seeds, so that processes can share a soak.
 // DECK_HISTORIES=17 replays one, prints it, and with DECK_KEEP=1 leaves its files.
 import { afterAll, expect, test } from 'vitest';

@@ -1,3 +1,5 @@
+// @module-tag slow
+
 import { once } from 'node:events';
 import { utimesSync } from 'node:fs';
 import { request } from 'node:http';

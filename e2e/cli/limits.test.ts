@@ -1,3 +1,5 @@
+// @module-tag slow
+
 import { expect, onTestFinished, test } from 'vitest';
 import { IS_SOAK } from '@/e2e/support/faults';
 import { sandbox } from '@/e2e/support/fixtures';

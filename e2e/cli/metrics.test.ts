@@ -1,3 +1,5 @@
+// @module-tag slow
+
 import { appendFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { openDatabase } from '@/db/open';

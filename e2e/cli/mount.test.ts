@@ -1,3 +1,5 @@
+// @module-tag slow
+
 import { expect, test } from 'vitest';
 import { killedAt } from '@/e2e/support/faults';
 import { API_PACK, mountable, treeOf } from '@/e2e/support/mount';

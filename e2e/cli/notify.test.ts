@@ -1,3 +1,5 @@
+// @module-tag slow
+
 import { Webhook } from 'standardwebhooks';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { askQuestion } from '@/lib/operations/consultations/new';

@@ -1,3 +1,5 @@
+// @module-tag slow
+
 import { expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
 import { startFakeTracker } from '../fakes';

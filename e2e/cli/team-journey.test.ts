@@ -1,3 +1,5 @@
+// @module-tag slow
+
 import { expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
 import { collectionFiles } from '@/e2e/support/ci-shop';

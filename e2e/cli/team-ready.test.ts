@@ -1,3 +1,5 @@
+// @module-tag slow
+
 import { expect, onTestFinished, test } from 'vitest';
 import { tokenOf } from '@/e2e/support/client';
 import { BROKEN, blocker, expectReady, LINT, policyFiles, UNIT } from '@/e2e/support/cloned-shop';

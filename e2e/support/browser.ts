@@ -81,3 +81,12 @@ export const test = base.extend({
     { scope: 'worker', timeout: 240_000 },
   ],
 });
+
+/** Declares tests twice. The second pass, without scripts, is in the slow suite. */
+export function withAndWithoutScripts(declareTests) {
+  test.describe('with scripts', () => declareTests(true));
+  test.describe('without scripts', { tag: '@slow' }, () => {
+    test.use({ javaScriptEnabled: false });
+    declareTests(false);
+  });
+}

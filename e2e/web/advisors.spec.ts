@@ -2,7 +2,11 @@ import { copyDemo, expect, signIn, test } from '@/e2e/support/browser';
 import { dispute, fakeModels, position, ruling } from '@/e2e/support/models';
 import { section } from '@/e2e/support/small-shop';
 
-test('a lead has a council held on a question, and applies an edge from the history', async ({ page, box, serve }) => {
+test('a lead has a council held on a question, and applies an edge from the history', { tag: '@slow' }, async ({
+  page,
+  box,
+  serve,
+}) => {
   await copyDemo(box);
   const models = fakeModels(box, {
     codex: [{ does: { say: position('Queue <img src=x onerror=alert(1)>'), after: 'go' } }],

@@ -67,11 +67,9 @@ test('a task goes from its claim to done, and its bundle freezes', async ({ page
 test.describe('on a phone, without scripts', () => {
   test.use({ javaScriptEnabled: false, viewport: { width: 390, height: 800 } });
 
-  test('a task is added, claimed, released and closed by force, and roles decide the buttons', async ({
-    page,
-    box,
-    serve,
-  }) => {
+  test('a task is added, claimed, released and closed by force, and roles decide the buttons', {
+    tag: '@slow',
+  }, async ({ page, box, serve }) => {
     writeBoard(box, [{ id: 'T-1', repos: ['docs'] }]);
     box.initRepos('schema', 'orders', 'docs');
     const server = await serve();
@@ -138,7 +136,11 @@ test.describe('on a phone, without scripts', () => {
   });
 });
 
-test('a tracker that hangs hides no other source, and its tickets are text', async ({ page, box, serve }) => {
+test('a tracker that hangs hides no other source, and its tickets are text', { tag: '@slow' }, async ({
+  page,
+  box,
+  serve,
+}) => {
   const tickets = [{ number: 31, title: MARKUP, body: '<script>alert(1)</script>' }];
   const [github, jira] = await Promise.all([startFakeTracker('github', { tickets }), startFakeTracker('jira-cloud')]);
   try {

@@ -1,53 +1,49 @@
-import { expect, signIn, test } from '@/e2e/support/browser';
+import { expect, signIn, test, withAndWithoutScripts } from '@/e2e/support/browser';
 import { sql } from '@/e2e/support/http';
 import { expectVerdict, PACK, section, smallShop, verdictOf } from '@/e2e/support/small-shop';
 
 const MARKUP = '<img src=x onerror=alert(1)><b>bold</b>';
 const FAILS = '[ "$(cat why 2>/dev/null)" = mended ] || { echo "Error: totals differ"; exit 1; }';
 
-for (const javaScriptEnabled of [true, false]) {
-  test.describe(javaScriptEnabled ? 'with scripts' : 'without scripts', () => {
-    test.use({ javaScriptEnabled });
+withAndWithoutScripts(() => {
+  test('a lead waives a failure and withdraws the waiver; refusals keep the reason', async ({ page, box, serve }) => {
+    smallShop(box, { task: '#31', script: FAILS });
+    const run = () => box.deck(['gate', 'run', '--task', '#31', '--keep-going']);
+    await run();
+    await signIn(page, await serve(), '/bundles/%2331');
+    await expect(section(page, 'What stands in the way')).toContainText('Error: totals differ');
+    await page.getByRole('link', { name: 'Waive failed:unit@lib' }).click();
 
-    test('a lead waives a failure and withdraws the waiver; refusals keep the reason', async ({ page, box, serve }) => {
-      smallShop(box, { task: '#31', script: FAILS });
-      const run = () => box.deck(['gate', 'run', '--task', '#31', '--keep-going']);
-      await run();
-      await signIn(page, await serve(), '/bundles/%2331');
-      await expect(section(page, 'What stands in the way')).toContainText('Error: totals differ');
-      await page.getByRole('link', { name: 'Waive failed:unit@lib' }).click();
+    const form = page.getByRole('form', { name: 'Waive a blocker' });
+    const submit = () => form.getByRole('button', { name: 'Waive' }).click();
+    await form.getByRole('textbox').fill('   ');
+    await submit();
+    await expect(form.getByRole('alert')).toContainText('a reason cannot be blank');
 
-      const form = page.getByRole('form', { name: 'Waive a blocker' });
-      const submit = () => form.getByRole('button', { name: 'Waive' }).click();
-      await form.getByRole('textbox').fill('   ');
-      await submit();
-      await expect(form.getByRole('alert')).toContainText('a reason cannot be blank');
+    box.commit('lib', '#31 Try again', { why: 'not yet' });
+    await run();
+    await form.getByRole('textbox').fill(MARKUP);
+    await submit();
+    await expect(form.getByRole('alert')).toContainText('has changed since you read the bundle');
+    await expect(form.getByRole('textbox')).toHaveValue(MARKUP);
+    await expectVerdict(page, 'NOT READY');
 
-      box.commit('lib', '#31 Try again', { why: 'not yet' });
-      await run();
-      await form.getByRole('textbox').fill(MARKUP);
-      await submit();
-      await expect(form.getByRole('alert')).toContainText('has changed since you read the bundle');
-      await expect(form.getByRole('textbox')).toHaveValue(MARKUP);
-      await expectVerdict(page, 'NOT READY');
+    await submit();
+    await expectVerdict(page, 'READY with waivers');
+    await expect(verdictOf(page).getByRole('blockquote')).toHaveText(MARKUP);
+    await expect(form).toHaveCount(0);
 
-      await submit();
-      await expectVerdict(page, 'READY with waivers');
-      await expect(verdictOf(page).getByRole('blockquote')).toHaveText(MARKUP);
-      await expect(form).toHaveCount(0);
+    await page.getByRole('button', { name: 'Withdraw' }).click();
+    await expectVerdict(page, 'NOT READY');
 
-      await page.getByRole('button', { name: 'Withdraw' }).click();
-      await expectVerdict(page, 'NOT READY');
-
-      sql(box, "update users set role = 'member'");
-      await page.goto(new URL('?waive=failed:unit@lib&inputs=x', page.url()).href);
-      await expect(section(page, 'What stands in the way')).toBeVisible();
-      await expect(page.getByRole('main').getByText(/Waive/)).toHaveCount(0);
-    });
+    sql(box, "update users set role = 'member'");
+    await page.goto(new URL('?waive=failed:unit@lib&inputs=x', page.url()).href);
+    await expect(section(page, 'What stands in the way')).toBeVisible();
+    await expect(page.getByRole('main').getByText(/Waive/)).toHaveCount(0);
   });
-}
+});
 
-test('odd task ids lead to their pages, and markup stays text', async ({ page, box, serve }) => {
+test('odd task ids lead to their pages, and markup stays text', { tag: '@slow' }, async ({ page, box, serve }) => {
   smallShop(box, { task: 'fix/a', subject: MARKUP });
   for (const task of ['fix/a', '100%41'])
     await box.deck(['gate', 'run', '--task', task, '--level', 'static', '--why', MARKUP]);
@@ -76,7 +72,11 @@ test('odd task ids lead to their pages, and markup stays text', async ({ page, b
   await expect(page.getByRole('main').getByRole('listitem')).toHaveText([/fix\/a/]);
 });
 
-test('empty pages say what fills them, and a broken pack leaves the runs readable', async ({ page, box, serve }) => {
+test('empty pages say what fills them, and a broken pack leaves the runs readable', { tag: '@slow' }, async ({
+  page,
+  box,
+  serve,
+}) => {
   smallShop(box);
   const server = await serve();
   await signIn(page, server);
@@ -99,11 +99,9 @@ test('empty pages say what fills them, and a broken pack leaves the runs readabl
   await expect(page.getByRole('log')).toContainText('fine');
 });
 
-test('a newer commit on a branch that is not checked out counts, and a history that cannot be read is unknown, not empty', async ({
-  page,
-  box,
-  serve,
-}) => {
+test('a newer commit on a branch that is not checked out counts, and a history that cannot be read is unknown, not empty', {
+  tag: '@slow',
+}, async ({ page, box, serve }) => {
   smallShop(box);
   box.git('lib', 'switch', '-qc', 'feature');
   await box.deck('gate run --task T-1 --repos lib --level build', { cwd: 'lib' });

@@ -16,11 +16,9 @@ tasks:
 const claimsBegun = (box) =>
   sql(box, "select 1 from audit where operation = 'board.claim' and phase = 'intent'").length;
 
-test('of twenty processes and two browsers that claim one task, one wins and the rest learn who', async ({
-  browser,
-  box,
-  serve,
-}) => {
+test('of twenty processes and two browsers that claim one task, one wins and the rest learn who', {
+  tag: '@slow',
+}, async ({ browser, box, serve }) => {
   writeBoard(box, BOARD);
   await box.deck('board list');
   const people = await Promise.all(

@@ -6,7 +6,9 @@ const GATES = `gates:
   - { id: unit, from_level: static, per_repo: 'echo "depth \${toggle.test_depth}"' }
 `;
 
-test('a terminal logs in through the browser, publishes two revisions, and logs out', async ({ page }) => {
+test('a terminal logs in through the browser, publishes two revisions, and logs out', { tag: '@slow' }, async ({
+  page,
+}) => {
   const team = await startTeam({ files: { [`${TEAM_LAYER}/config/gates.yaml`]: GATES } });
   const box = team.laptop();
   try {

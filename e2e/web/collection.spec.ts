@@ -5,9 +5,9 @@ import { startTeam, TEAM_FILES, TEAM_LAYER } from '@/e2e/support/team';
 
 const [CHOICES, DESCRIPTOR] = [`${TEAM_LAYER}/choices.yaml`, `${TEAM_LAYER}/workspace.yaml`];
 
-test('the timer brings a push to an open page, and a conflict is shown with a button that ends it', async ({
-  page,
-}) => {
+test('the timer brings a push to an open page, and a conflict is shown with a button that ends it', {
+  tag: '@slow',
+}, async ({ page }) => {
   const team = await startTeam({ files: { [DESCRIPTOR]: `${TEAM_FILES[DESCRIPTOR]}server: { fetch_seconds: 1 }\n` } });
   try {
     await signIn(page, team, '/board');
@@ -35,7 +35,7 @@ test('the timer brings a push to an open page, and a conflict is shown with a bu
   }
 });
 
-test("the server's own file is offered only to withdraw a choice that is there", async ({ page }) => {
+test("the server's own file is offered only to withdraw a choice that is there", { tag: '@slow' }, async ({ page }) => {
   const team = await startTeam();
   try {
     team.box.write({ 'state/toggles.yaml': 'values: { changelog: bump }\n' });

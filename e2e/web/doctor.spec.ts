@@ -1,48 +1,44 @@
-import { expect, signIn, test } from '@/e2e/support/browser';
+import { expect, signIn, test, withAndWithoutScripts } from '@/e2e/support/browser';
 
 const FILE = '.deck/workspace.yaml';
 const TEXT = 'repos:\n  a: { path: a, impacts: [b] }\n  b: { path: b, impacts: [c] }\n  c: { path: c }\n';
 
-for (const javaScriptEnabled of [true, false]) {
-  test.describe(javaScriptEnabled ? 'with scripts' : 'without scripts', () => {
-    test.use({ javaScriptEnabled });
+withAndWithoutScripts(() => {
+  test('a cycle becomes a coupling, which the other side removes, and the trail tells it', async ({
+    page,
+    box,
+    serve,
+  }) => {
+    box.write({ [FILE]: TEXT });
+    const server = await serve();
+    await signIn(page, server, '/repos/c');
+    const preview = page.getByRole('region', { name: 'Preview' });
+    await page.getByLabel('Other repository').fill('a');
+    await page.getByRole('button', { name: 'Preview' }).click();
+    await expect(preview).toContainText('c → a → b → c');
+    await page.getByRole('link', { name: 'Couple them instead' }).click();
+    await expect(preview.locator('ins')).toContainText('couples: [a]');
+    await page.getByRole('button', { name: 'Add the coupling' }).click();
+    await page.getByRole('region', { name: 'Coupled to' }).getByRole('link', { name: 'a', exact: true }).click();
+    await page.getByRole('link', { name: 'Remove: a is coupled to c' }).click();
+    await page.getByRole('button', { name: 'Remove the coupling' }).click();
+    await expect(preview).toBeHidden();
+    expect(box.read(FILE)).toBe(TEXT);
 
-    test('a cycle becomes a coupling, which the other side removes, and the trail tells it', async ({
-      page,
-      box,
-      serve,
-    }) => {
-      box.write({ [FILE]: TEXT });
-      const server = await serve();
-      await signIn(page, server, '/repos/c');
-      const preview = page.getByRole('region', { name: 'Preview' });
-      await page.getByLabel('Other repository').fill('a');
-      await page.getByRole('button', { name: 'Preview' }).click();
-      await expect(preview).toContainText('c → a → b → c');
-      await page.getByRole('link', { name: 'Couple them instead' }).click();
-      await expect(preview.locator('ins')).toContainText('couples: [a]');
-      await page.getByRole('button', { name: 'Add the coupling' }).click();
-      await page.getByRole('region', { name: 'Coupled to' }).getByRole('link', { name: 'a', exact: true }).click();
-      await page.getByRole('link', { name: 'Remove: a is coupled to c' }).click();
-      await page.getByRole('button', { name: 'Remove the coupling' }).click();
-      await expect(preview).toBeHidden();
-      expect(box.read(FILE)).toBe(TEXT);
-
-      await page.goto(`${server.url}/activity`);
-      await page.getByLabel('Kind').selectOption('edges');
-      await page.getByRole('button', { name: 'Filter' }).click();
-      await expect(page.getByRole('main').getByRole('listitem')).toHaveText([
-        /Ada removed the coupling of a and c/,
-        /Ada added the coupling of c and a/,
-      ]);
-    });
+    await page.goto(`${server.url}/activity`);
+    await page.getByLabel('Kind').selectOption('edges');
+    await page.getByRole('button', { name: 'Filter' }).click();
+    await expect(page.getByRole('main').getByRole('listitem')).toHaveText([
+      /Ada removed the coupling of a and c/,
+      /Ada added the coupling of c and a/,
+    ]);
   });
-}
+});
 
 test.describe('as plain pages', () => {
   test.use({ javaScriptEnabled: false });
 
-  test('an old form is refused, and the doctor, the shortcuts and the API follow the files', async ({
+  test('an old form is refused, and the doctor, the shortcuts and the API follow the files', { tag: '@slow' }, async ({
     page,
     box,
     serve,

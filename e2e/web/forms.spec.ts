@@ -47,7 +47,12 @@ const comeBackToTab = async (page) => {
   await (await asked).response();
 };
 
-test('a form keeps what is in it through every refusal, and is then sent', async ({ page, context, box, serve }) => {
+test('a form keeps what is in it through every refusal, and is then sent', { tag: '@slow' }, async ({
+  page,
+  context,
+  box,
+  serve,
+}) => {
   const { server, form, expectKept, expectRefused, expectSent } = await openNewTask(page, box, serve);
   await expectHydrated(page);
   await expectRefused('Choose another with “Id”.');
@@ -87,11 +92,9 @@ test('a form keeps what is in it through every refusal, and is then sent', async
   await expect(form.getByLabel('Title')).toHaveValue('');
 });
 
-test('a live update leaves typed text alone, or shows it when its field goes; a double click is one', async ({
-  page,
-  box,
-  serve,
-}) => {
+test('a live update leaves typed text alone, or shows it when its field goes; a double click is one', {
+  tag: '@slow',
+}, async ({ page, box, serve }) => {
   writeBoard(box, [{ id: 'T-1', title: 'Gift notes', repos: ['schema'] }]);
   const input = JSON.stringify({ theme: 'Refunds', questions: [question('Keep refunded rows?')] });
   const { round, questions } = await box.json('ask round --task T-1', { input });
@@ -127,7 +130,7 @@ test('a live update leaves typed text alone, or shows it when its field goes; a 
 test.describe('without scripts', () => {
   test.use({ javaScriptEnabled: false });
 
-  test('a refused form is filled in again, and one sent while signed out is a step back', async ({
+  test('a refused form is filled in again, and one sent while signed out is a step back', { tag: '@slow' }, async ({
     page,
     context,
     box,

@@ -1,4 +1,4 @@
-import { expect, signIn, test } from '@/e2e/support/browser';
+import { expect, signIn, test, withAndWithoutScripts } from '@/e2e/support/browser';
 import { largeDescriptor } from '@/e2e/support/large-workspace';
 
 const DESCRIPTOR = '.deck/workspace.yaml';
@@ -18,45 +18,39 @@ const drawing = (page) => page.getByRole('region', { name: 'Drawing of the graph
 const unit = (page, name) => drawing(page).getByRole('link', { name, exact: true });
 const reachRows = (page) => page.getByRole('table', { name: 'Reach, in order' }).locator('tbody tr');
 
-for (const javaScriptEnabled of [true, false]) {
-  test.describe(javaScriptEnabled ? 'with scripts' : 'without scripts', () => {
-    test.use({ javaScriptEnabled });
+withAndWithoutScripts((javaScriptEnabled) => {
+  test('choosing, searching and laying a scope over the graph all end up in the address', async ({
+    page,
+    box,
+    serve,
+  }) => {
+    box.write({ [DESCRIPTOR]: SHOP });
+    await signIn(page, await serve(), '/graph');
+    await expect(page.getByRole('button', { name: 'Zoom in' })).toBeVisible({ visible: javaScriptEnabled });
 
-    test('choosing, searching and laying a scope over the graph all end up in the address', async ({
-      page,
-      box,
-      serve,
-    }) => {
-      box.write({ [DESCRIPTOR]: SHOP });
-      await signIn(page, await serve(), '/graph');
-      await expect(page.getByRole('button', { name: 'Zoom in' })).toBeVisible({ visible: javaScriptEnabled });
+    await unit(page, 'ledger').click();
+    await expect(reachRows(page)).toHaveText([/^1ledgerChanged/, /^2api/, /^3web/, /^–docsCoupled/]);
+    await expect(reachRows(page).nth(2)).toContainText(/ledger.*api.*workspace.yaml:3.*api.*web.*workspace.yaml:4/);
+    await expect(unit(page, 'web, reached, step 3')).toBeVisible();
+    await expect(unit(page, 'docs, coupled')).toBeVisible();
 
-      await unit(page, 'ledger').click();
-      await expect(reachRows(page)).toHaveText([/^1ledgerChanged/, /^2api/, /^3web/, /^–docsCoupled/]);
-      await expect(reachRows(page).nth(2)).toContainText(/ledger.*api.*workspace.yaml:3.*api.*web.*workspace.yaml:4/);
-      await expect(unit(page, 'web, reached, step 3')).toBeVisible();
-      await expect(unit(page, 'docs, coupled')).toBeVisible();
+    await page.getByRole('searchbox').fill('SHOP');
+    if (!javaScriptEnabled) await page.keyboard.press('Enter');
+    await page.getByRole('navigation', { name: 'Search results' }).getByRole('link', { name: '@shop/ui' }).click();
+    await expect(unit(page, 'web, reached, step 4')).toBeVisible();
+    await expect(page.getByRole('searchbox')).toHaveValue('');
 
-      await page.getByRole('searchbox').fill('SHOP');
-      if (!javaScriptEnabled) await page.keyboard.press('Enter');
-      await page.getByRole('navigation', { name: 'Search results' }).getByRole('link', { name: '@shop/ui' }).click();
-      await expect(unit(page, 'web, reached, step 4')).toBeVisible();
-      await expect(page.getByRole('searchbox')).toHaveValue('');
+    await page.locator('summary', { hasText: 'Scope' }).click();
+    await page.getByRole('navigation', { name: 'Scope' }).getByRole('link', { name: 'core' }).click();
+    await expect(page.getByRole('note')).toContainText(/core leaks into 3 repositories.*ledger.*api.*workspace.yaml:3/);
+    await expect(page).toHaveURL(/\/graph\?repo=ledger&repo=%40shop%2Fui&scope=core$/);
 
-      await page.locator('summary', { hasText: 'Scope' }).click();
-      await page.getByRole('navigation', { name: 'Scope' }).getByRole('link', { name: 'core' }).click();
-      await expect(page.getByRole('note')).toContainText(
-        /core leaks into 3 repositories.*ledger.*api.*workspace.yaml:3/,
-      );
-      await expect(page).toHaveURL(/\/graph\?repo=ledger&repo=%40shop%2Fui&scope=core$/);
-
-      await page.getByRole('link', { name: 'Remove ledger from the change' }).click();
-      await expect(reachRows(page)).toHaveText([/^1@shop\/ui/, /^2web/]);
-    });
+    await page.getByRole('link', { name: 'Remove ledger from the change' }).click();
+    await expect(reachRows(page)).toHaveText([/^1@shop\/ui/, /^2web/]);
   });
-}
+});
 
-test('the drawing pans, zooms and fits by mouse and by keyboard', async ({ page, box, serve }) => {
+test('the drawing pans, zooms and fits by mouse and by keyboard', { tag: '@slow' }, async ({ page, box, serve }) => {
   box.write({ [DESCRIPTOR]: SHOP });
   await signIn(page, await serve(), '/graph');
   await expect(drawing(page)).toHaveCSS('cursor', 'grab');
@@ -85,7 +79,11 @@ test('the drawing pans, zooms and fits by mouse and by keyboard', async ({ page,
   await expect(page.getByRole('searchbox')).toBeFocused();
 });
 
-test('1,000 units are drawn as a readable neighbourhood, and the table has the rest', async ({ page, box, serve }) => {
+test('1,000 units are drawn as a readable neighbourhood, and the table has the rest', { tag: '@slow' }, async ({
+  page,
+  box,
+  serve,
+}) => {
   box.write({ [DESCRIPTOR]: largeDescriptor() });
   const server = await serve();
   await signIn(page, server, '/graph');
@@ -100,7 +98,7 @@ test('1,000 units are drawn as a readable neighbourhood, and the table has the r
   await expect(reachRows(page).first()).toContainText(`51${order[50]}`);
 });
 
-test('a cycle, an unknown name, a broken file and an empty registry are each explained', async ({
+test('a cycle, an unknown name, a broken file and an empty registry are each explained', { tag: '@slow' }, async ({
   page,
   box,
   serve,

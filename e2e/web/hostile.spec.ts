@@ -43,7 +43,11 @@ function plant(box) {
   box.vars.API_TOKEN = SECRET;
 }
 
-test('hostile text stays text everywhere, and a secret is found nowhere', async ({ page, box, serve }) => {
+test('hostile text stays text everywhere, and a secret is found nowhere', { tag: '@slow' }, async ({
+  page,
+  box,
+  serve,
+}) => {
   plant(box);
   const slack = await startReceiver();
   const said = [];

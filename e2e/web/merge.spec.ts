@@ -59,7 +59,11 @@ test('a bundle names its base, files and commands, and its copied step mends a m
   );
 });
 
-test('an edit of a gate is shown before and after, and a lead accepts it there', async ({ page, box, serve }) => {
+test('an edit of a gate is shown before and after, and a lead accepts it there', { tag: '@slow' }, async ({
+  page,
+  box,
+  serve,
+}) => {
   shopOnBranch(box);
   box.write({ [GATES]: gatesWith('bash test.sh || true') });
   await box.deck('gate run --task T-1');
@@ -79,11 +83,9 @@ test('an edit of a gate is shown before and after, and a lead accepts it there',
   expect(await blockersOf(box)).toEqual([]);
 });
 
-test("a lead's toggle in the dashboard is accepted by being made, and the same by command blocks", async ({
-  page,
-  box,
-  serve,
-}) => {
+test("a lead's toggle in the dashboard is accepted by being made, and the same by command blocks", {
+  tag: '@slow',
+}, async ({ page, box, serve }) => {
   shopOnBranch(box);
   await box.deck('gate run --task T-1');
   await box.deck('toggle set unit_tests off --team --why Slow');
@@ -100,11 +102,9 @@ test("a lead's toggle in the dashboard is accepted by being made, and the same b
   expect(await blockersOf(box)).toEqual([]);
 });
 
-test("a lead's removal of an edge in the dashboard is accepted by being made, and the same by command blocks", async ({
-  page,
-  box,
-  serve,
-}) => {
+test("a lead's removal of an edge in the dashboard is accepted by being made, and the same by command blocks", {
+  tag: '@slow',
+}, async ({ page, box, serve }) => {
   shopOnBranch(box);
   await box.deck('gate run --task T-1');
   expect(await box.deck('edge remove lib api')).toMatchObject({ code: 0 });
@@ -121,7 +121,11 @@ test("a lead's removal of an edge in the dashboard is accepted by being made, an
   await expect.poll(() => blockersOf(box)).toEqual([]);
 });
 
-test('an open overview follows an upstream commit, with no bundle opened', async ({ page, box, serve }) => {
+test('an open overview follows an upstream commit, with no bundle opened', { tag: '@slow' }, async ({
+  page,
+  box,
+  serve,
+}) => {
   shopOnBranch(box);
   box.git('lib', 'switch', '-q', 'main');
   box.git('api', 'switch', '-qc', 'T-2-pages');
@@ -143,7 +147,11 @@ test('an open overview follows an upstream commit, with no bundle opened', async
   await expect(section(page, 'Ready to merge')).toContainText('T-2');
 });
 
-test('a commit after the finish is not covered, on the page and in the list', async ({ page, box, serve }) => {
+test('a commit after the finish is not covered, on the page and in the list', { tag: '@slow' }, async ({
+  page,
+  box,
+  serve,
+}) => {
   box.write({ 'packs/board.yaml': 'tasks:\n  - { id: T-1, title: Totals, repos: [lib] }\n' });
   shopOnBranch(box);
   const descriptor = 'packs/_workspaces/shop/default/workspace.yaml';
@@ -163,11 +171,9 @@ test('a commit after the finish is not covered, on the page and in the list', as
   await expect(verdictOf(page)).toContainText('"One more thing" in lib');
 });
 
-test('a frozen bundle and a revision of format 1 name their heads, and claim nothing about a base', async ({
-  page,
-  box,
-  serve,
-}) => {
+test('a frozen bundle and a revision of format 1 name their heads, and claim nothing about a base', {
+  tag: '@slow',
+}, async ({ page, box, serve }) => {
   await extract({ file: `${PACKAGE_ROOT}/e2e/fixtures/format-1.tar.gz`, cwd: box.root });
   const server = await serve();
   await signIn(page, server);

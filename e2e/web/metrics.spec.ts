@@ -20,11 +20,9 @@ async function measure(box, task, values) {
   expect(await box.deck(`gate run --task ${task} --repos ${Object.keys(values)}`)).toMatchObject({ code: 0 });
 }
 
-test('four passing runs with falling coverage show as a slide, on the chart and in the bundle', async ({
-  page,
-  box,
-  serve,
-}) => {
+test('four passing runs with falling coverage show as a slide, on the chart and in the bundle', {
+  tag: '@slow',
+}, async ({ page, box, serve }) => {
   setUp(box);
   const server = await serve();
   await signIn(page, server, '/metrics');
@@ -72,7 +70,11 @@ test('four passing runs with falling coverage show as a slide, on the chart and 
 test.describe('without scripts', () => {
   test.use({ javaScriptEnabled: false });
 
-  test('a gap breaks the line, and the table, the CSV and the API agree', async ({ page, box, serve }) => {
+  test('a gap breaks the line, and the table, the CSV and the API agree', { tag: '@slow' }, async ({
+    page,
+    box,
+    serve,
+  }) => {
     setUp(box);
     await measure(box, 'T-1', { api: 50, web: 90 });
     await measure(box, '=T2', { api: 50, web: null });

@@ -26,7 +26,10 @@ const PROXIES = {
   'a host without its port': { 'Host $http_host': 'Host $host' },
 };
 
-test('behind nginx, forms post and pages update live at the public address', async ({ page, browser }) => {
+test('behind nginx, forms post and pages update live at the public address', { tag: '@slow' }, async ({
+  page,
+  browser,
+}) => {
   const [port, ownPort] = [await freePort(), await freePort()];
   const address = `https://${NAME}:${port}`;
   const team = await startTeam({ vars: { DECK_PUBLIC_URL: address }, args: ['--port', String(ownPort)] });

@@ -60,7 +60,7 @@ test('shows order, overrides, cost and catches, and outlives a collision and a b
   await expect(section(page, 'Review')).toContainText(`${OWN}/config/gates.yaml:3`);
 });
 
-test('the API serves packs with a token, and schemas without', async ({ request, box, serve }) => {
+test('the API serves packs with a token, and schemas without', { tag: '@slow' }, async ({ request, box, serve }) => {
   box.write(SHOP);
   const server = await serve();
   const get = (path, headers = {}) => request.get(`${server.url}/api/v1/${path}`, { headers });

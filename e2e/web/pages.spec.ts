@@ -27,10 +27,9 @@ async function barriersOn(page) {
   return found;
 }
 
-test('on the demo, every kind of page hydrates under the policy, passes axe in both themes, and no link is dead', async ({
-  page,
-  demo,
-}) => {
+test('on the demo, every kind of page hydrates under the policy, passes axe in both themes, and no link is dead', {
+  tag: '@slow',
+}, async ({ page, demo }) => {
   test.slow();
   const { url: origin } = demo.server;
   await signIn(page, demo.server);

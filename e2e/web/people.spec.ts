@@ -19,7 +19,7 @@ async function withPassword(page, email, password) {
   await button(page, 'Sign in').click();
 }
 
-test('an invited person sets a password and makes a token; their removal ends both at once', async ({
+test('an invited person sets a password and makes a token; their removal ends both at once', { tag: '@slow' }, async ({
   page,
   browser,
 }) => {
@@ -121,7 +121,7 @@ async function startProvider(callback, { server = createServer(), origin = 'http
   return provider;
 }
 
-test('single sign-on lets in those who were invited, and nobody else', async ({ page }) => {
+test('single sign-on lets in those who were invited, and nobody else', { tag: '@slow' }, async ({ page }) => {
   const port = await freePort();
   const provider = await startProvider(`http://127.0.0.1:${port}/sign-in/callback/oidc`);
   const vars = { DECK_OIDC_ISSUER: provider.issuer, DECK_OIDC_CLIENT_ID: 'deck', DECK_OIDC_CLIENT_SECRET: 'secret' };
@@ -157,7 +157,7 @@ test('single sign-on lets in those who were invited, and nobody else', async ({ 
   }
 });
 
-test('the server reaches the provider through a proxy, over TLS', async ({ box, browser }) => {
+test('the server reaches the provider through a proxy, over TLS', { tag: '@slow' }, async ({ box, browser }) => {
   test.skip(!hasOpenssl, 'It needs openssl.');
   // Chromium takes this name to loopback by itself.
   const host = 'id.localhost';

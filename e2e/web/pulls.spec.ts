@@ -2,11 +2,9 @@ import { stringify } from 'yaml';
 import { expect, signIn, test } from '../support/browser';
 import { startHub } from '../support/hub';
 
-test('pull requests are looked up from the page, opened through the API, and followed until they merge', async ({
-  page,
-  box,
-  serve,
-}) => {
+test('pull requests are looked up from the page, opened through the API, and followed until they merge', {
+  tag: '@slow',
+}, async ({ page, box, serve }) => {
   const hub = await startHub();
   try {
     const repos = { schema: { path: 'schema', impacts: ['orders'] }, orders: { path: 'orders' } };

@@ -1,5 +1,5 @@
 import { question } from '@/e2e/support/ask';
-import { expect, signIn, test } from '@/e2e/support/browser';
+import { expect, signIn, test, withAndWithoutScripts } from '@/e2e/support/browser';
 import { sql } from '@/e2e/support/http';
 import { expectVerdict, PACK, section, smallShop } from '@/e2e/support/small-shop';
 import { writeBoard } from '@/e2e/support/web-board';
@@ -17,160 +17,158 @@ const expectNoSideScroll = async (page) =>
 
 test.use({ viewport: { width: 390, height: 844 } });
 
-for (const javaScriptEnabled of [true, false]) {
-  test.describe(javaScriptEnabled ? 'with scripts' : 'without scripts', () => {
-    test.use({ javaScriptEnabled });
+withAndWithoutScripts((javaScriptEnabled) => {
+  test('a round is answered, delegated, vetoed, revised and approved, and the bundle is ready', async ({
+    page,
+    box,
+    serve,
+  }) => {
+    smallShop(box);
+    await box.deck('gate run --task T-1');
+    const { round, questions } = await fileRound(box, [
+      question(ROWS, { context: 'They hold **cards**. <b>x</b>' }),
+      question(LOGS),
+    ]);
+    const waiting = box.start(['ask', 'wait', round, '--timeout', '100']);
+    const server = await serve();
+    const open = (path) => page.goto(server.url + path);
+    await signIn(page, server, '/bundles/T-1');
+    await expectVerdict(page, 'NOT READY');
 
-    test('a round is answered, delegated, vetoed, revised and approved, and the bundle is ready', async ({
-      page,
-      box,
-      serve,
-    }) => {
-      smallShop(box);
-      await box.deck('gate run --task T-1');
-      const { round, questions } = await fileRound(box, [
-        question(ROWS, { context: 'They hold **cards**. <b>x</b>' }),
-        question(LOGS),
-      ]);
-      const waiting = box.start(['ask', 'wait', round, '--timeout', '100']);
-      const server = await serve();
-      const open = (path) => page.goto(server.url + path);
-      await signIn(page, server, '/bundles/T-1');
-      await expectVerdict(page, 'NOT READY');
+    await open('/');
+    await section(page, 'Waiting for you').getByRole('link', { name: 'Refunds' }).click();
+    const [rows, logs] = [section(page, ROWS), section(page, LOGS)];
+    await expect(rows.locator('strong')).toHaveText('cards');
+    await expect(rows).toContainText('<b>x</b>');
+    await expect(page.getByText('Reaches lib, api')).toBeVisible();
+    await expect(rows.getByRole('radio').first()).toHaveAccessibleName(/delete Recommended/);
+    await expectNoSideScroll(page);
+    await rows.getByRole('radio', { name: /^keep/ }).check();
+    await rows.getByRole('textbox').fill('For a year.');
+    await logs.getByRole('radio', { name: /You decide/ }).check();
+    expect(waiting.child.exitCode).toBeNull();
+    await press(page, 'Send');
+    await expect(page.getByRole('status')).toHaveText('Saved 2 answers.');
+    expect(await waiting.done).toMatchObject({ code: 0, stdout: expect.stringContaining('For a year.') });
 
-      await open('/');
-      await section(page, 'Waiting for you').getByRole('link', { name: 'Refunds' }).click();
-      const [rows, logs] = [section(page, ROWS), section(page, LOGS)];
-      await expect(rows.locator('strong')).toHaveText('cards');
-      await expect(rows).toContainText('<b>x</b>');
-      await expect(page.getByText('Reaches lib, api')).toBeVisible();
-      await expect(rows.getByRole('radio').first()).toHaveAccessibleName(/delete Recommended/);
-      await expectNoSideScroll(page);
-      await rows.getByRole('radio', { name: /^keep/ }).check();
-      await rows.getByRole('textbox').fill('For a year.');
-      await logs.getByRole('radio', { name: /You decide/ }).check();
-      expect(waiting.child.exitCode).toBeNull();
-      await press(page, 'Send');
-      await expect(page.getByRole('status')).toHaveText('Saved 2 answers.');
-      expect(await waiting.done).toMatchObject({ code: 0, stdout: expect.stringContaining('For a year.') });
+    await box.deck(['ask', 'decide', questions[1].id, 'Drop it']);
+    await open('/questions?view=veto');
+    await page.getByRole('link', { name: 'Refunds' }).click();
+    await logs.getByText('Veto…').click();
+    await logs.getByLabel('What do you want instead?').fill('Archive it');
+    await press(page, 'Send');
+    await expect(standing(page, LOGS)).toContainText('vetoed');
+    await open('/bundles/T-1');
+    await expect(section(page, 'What stands in the way')).toContainText('A veto has not been acted on');
 
-      await box.deck(['ask', 'decide', questions[1].id, 'Drop it']);
-      await open('/questions?view=veto');
-      await page.getByRole('link', { name: 'Refunds' }).click();
-      await logs.getByText('Veto…').click();
-      await logs.getByLabel('What do you want instead?').fill('Archive it');
-      await press(page, 'Send');
-      await expect(standing(page, LOGS)).toContainText('vetoed');
-      await open('/bundles/T-1');
-      await expect(section(page, 'What stands in the way')).toContainText('A veto has not been acted on');
+    await box.deck(['ask', 'decide', questions[1].id, 'Archived']);
+    await open('/questions');
+    await page.getByRole('link', { name: 'The intent of T-1 waits for approval' }).click();
+    const intent = section(page, 'Intent');
+    await expect(intent.getByRole('heading', { level: 3 })).toHaveText(['Delegated decisions', 'Answers']);
+    await box.deck(['ask', 'decide', questions[1].id, 'Archived for a month']);
+    await press(intent, 'Approve the intent');
+    await expect(intent.getByRole('alert')).toContainText('has changed since you read it');
+    await press(intent, 'Approve the intent');
+    await expect(intent.locator('[data-status=passed]').first()).toHaveText('Approved');
+    const download = page.waitForEvent('download');
+    await intent.getByRole('link', { name: 'intent.md' }).click();
+    expect(box.read(await (await download).path())).toContain('Archived for a month');
 
-      await box.deck(['ask', 'decide', questions[1].id, 'Archived']);
-      await open('/questions');
-      await page.getByRole('link', { name: 'The intent of T-1 waits for approval' }).click();
-      const intent = section(page, 'Intent');
-      await expect(intent.getByRole('heading', { level: 3 })).toHaveText(['Delegated decisions', 'Answers']);
-      await box.deck(['ask', 'decide', questions[1].id, 'Archived for a month']);
-      await press(intent, 'Approve the intent');
-      await expect(intent.getByRole('alert')).toContainText('has changed since you read it');
-      await press(intent, 'Approve the intent');
-      await expect(intent.locator('[data-status=passed]').first()).toHaveText('Approved');
-      const download = page.waitForEvent('download');
-      await intent.getByRole('link', { name: 'intent.md' }).click();
-      expect(box.read(await (await download).path())).toContain('Archived for a month');
-
-      await open('/bundles/T-1');
-      await expectVerdict(page, 'READY');
-      await expect(section(page, 'Intent')).toContainText('For a year.');
-    });
-
-    test('of two people who answer at once, the second sees the first and keeps their text', async ({
-      page,
-      context,
-      box,
-      serve,
-    }) => {
-      smallShop(box);
-      const { round, questions } = await fileRound(box, [question(ROWS), question(LOGS)]);
-      await signIn(page, await serve(), `/questions/${round}`);
-      const rows = section(page, ROWS);
-      await rows.getByRole('radio', { name: /^keep/ }).check();
-      await rows.getByRole('textbox').fill('Mine,\non two lines');
-      await section(page, LOGS).getByRole('radio', { name: /^keep/ }).check();
-
-      const other = await context.newPage();
-      await other.goto(page.url());
-      await section(other, ROWS).getByRole('textbox').fill('Theirs');
-      await press(other, 'Send');
-      await expect(standing(other, ROWS)).toContainText('Theirs');
-      await other.close();
-      // The live refresh must not count as having read it.
-      if (javaScriptEnabled) await expect(standing(page, ROWS)).toContainText('Theirs');
-
-      await press(page, 'Send');
-      await expect(rows.getByRole('alert')).toContainText('answered: Theirs');
-      await expect(page.getByRole('status')).toContainText('Saved 1 answer. 1 not saved');
-      await expect(rows.getByRole('textbox')).toHaveValue('Mine,\non two lines');
-      await expect(rows.getByRole('radio', { name: /^keep/ })).toBeChecked();
-      await press(page, 'Send');
-      await expect(standing(page, ROWS)).toContainText('Mine,');
-      const { history } = await box.json(['ask', 'show', questions[0].id]);
-      expect(history.map(({ text }) => text)).toEqual(['Theirs', 'keep\n\nMine,\non two lines']);
-
-      // It is on no board and has no run, and still has a page.
-      await page.getByRole('link', { name: 'Task', exact: true }).click();
-      await expect(page.locator('#questions li')).toHaveText([/Answered/, /Answered/]);
-    });
-
-    test('an answer is folded as a rule, a toggle and a gate; the pack validates and the gate runs', async ({
-      page,
-      box,
-      serve,
-    }) => {
-      smallShop(box);
-      const [{ id }] = (await fileRound(box, [question(ROWS)])).questions;
-      await box.deck(['ask', 'resolve', id, AWKWARD]);
-      const server = await serve();
-      await signIn(page, server, `/questions/${id}`);
-      await page.getByRole('link', { name: 'Fold into a pack' }).click();
-      await expect(page.getByText('deck suggests a toggle: it picks')).toBeVisible();
-      const preview = async (text) => {
-        await press(page, 'Preview');
-        await expect(page.getByRole('figure')).toContainText(text);
-        await expectNoSideScroll(page);
-      };
-      const write = async (kind) => {
-        await press(page, 'Write it to the pack');
-        await expect(section(page, ROWS)).toContainText(`as a ${kind}:`);
-      };
-      await preview('default: delete');
-      expect(box.exists(`${PACK}/toggles.yaml`)).toBe(false);
-      await write('toggle');
-
-      await page.goto(`${server.url}/questions/${id}/fold?as=rule`);
-      await page.getByLabel('Files that it is about').fill('db/**');
-      await preview('db/**');
-      await page.getByLabel('Files that it is about').fill('sql/**');
-      await press(page, 'Write it to the pack');
-      await expect(page.getByText('Nothing was written')).toBeVisible();
-      await write('rule');
-
-      await page.goto(`${server.url}/questions/${id}/fold?as=gate`);
-      await page.getByLabel('Command').fill('echo "rows: gone" > ran.txt');
-      await page.getByLabel('From level').selectOption('build');
-      await preview('from_level: build');
-      await write('gate');
-
-      expect((await box.deck(`pack validate ${PACK}/..`)).code).toBe(0);
-      await box.deck('gate run --task T-1');
-      expect(box.read('lib/ran.txt')).toBe('rows: gone\n');
-      await page.goto(`${server.url}/bundles/T-1`);
-      await expect(section(page, 'From earlier answers').getByRole('link', { name: ROWS })).toHaveCount(2);
-      await expect(page.getByRole('main').locator('img')).toHaveCount(0);
-    });
+    await open('/bundles/T-1');
+    await expectVerdict(page, 'READY');
+    await expect(section(page, 'Intent')).toContainText('For a year.');
   });
-}
 
-test('a lead searches, defers, goes off-road and stops; a viewer has no controls', async ({ page, box, serve }) => {
+  test('of two people who answer at once, the second sees the first and keeps their text', { tag: '@slow' }, async ({
+    page,
+    context,
+    box,
+    serve,
+  }) => {
+    smallShop(box);
+    const { round, questions } = await fileRound(box, [question(ROWS), question(LOGS)]);
+    await signIn(page, await serve(), `/questions/${round}`);
+    const rows = section(page, ROWS);
+    await rows.getByRole('radio', { name: /^keep/ }).check();
+    await rows.getByRole('textbox').fill('Mine,\non two lines');
+    await section(page, LOGS).getByRole('radio', { name: /^keep/ }).check();
+
+    const other = await context.newPage();
+    await other.goto(page.url());
+    await section(other, ROWS).getByRole('textbox').fill('Theirs');
+    await press(other, 'Send');
+    await expect(standing(other, ROWS)).toContainText('Theirs');
+    await other.close();
+    // The live refresh must not count as having read it.
+    if (javaScriptEnabled) await expect(standing(page, ROWS)).toContainText('Theirs');
+
+    await press(page, 'Send');
+    await expect(rows.getByRole('alert')).toContainText('answered: Theirs');
+    await expect(page.getByRole('status')).toContainText('Saved 1 answer. 1 not saved');
+    await expect(rows.getByRole('textbox')).toHaveValue('Mine,\non two lines');
+    await expect(rows.getByRole('radio', { name: /^keep/ })).toBeChecked();
+    await press(page, 'Send');
+    await expect(standing(page, ROWS)).toContainText('Mine,');
+    const { history } = await box.json(['ask', 'show', questions[0].id]);
+    expect(history.map(({ text }) => text)).toEqual(['Theirs', 'keep\n\nMine,\non two lines']);
+
+    // It is on no board and has no run, and still has a page.
+    await page.getByRole('link', { name: 'Task', exact: true }).click();
+    await expect(page.locator('#questions li')).toHaveText([/Answered/, /Answered/]);
+  });
+
+  test('an answer is folded as a rule, a toggle and a gate; the pack validates and the gate runs', {
+    tag: '@slow',
+  }, async ({ page, box, serve }) => {
+    smallShop(box);
+    const [{ id }] = (await fileRound(box, [question(ROWS)])).questions;
+    await box.deck(['ask', 'resolve', id, AWKWARD]);
+    const server = await serve();
+    await signIn(page, server, `/questions/${id}`);
+    await page.getByRole('link', { name: 'Fold into a pack' }).click();
+    await expect(page.getByText('deck suggests a toggle: it picks')).toBeVisible();
+    const preview = async (text) => {
+      await press(page, 'Preview');
+      await expect(page.getByRole('figure')).toContainText(text);
+      await expectNoSideScroll(page);
+    };
+    const write = async (kind) => {
+      await press(page, 'Write it to the pack');
+      await expect(section(page, ROWS)).toContainText(`as a ${kind}:`);
+    };
+    await preview('default: delete');
+    expect(box.exists(`${PACK}/toggles.yaml`)).toBe(false);
+    await write('toggle');
+
+    await page.goto(`${server.url}/questions/${id}/fold?as=rule`);
+    await page.getByLabel('Files that it is about').fill('db/**');
+    await preview('db/**');
+    await page.getByLabel('Files that it is about').fill('sql/**');
+    await press(page, 'Write it to the pack');
+    await expect(page.getByText('Nothing was written')).toBeVisible();
+    await write('rule');
+
+    await page.goto(`${server.url}/questions/${id}/fold?as=gate`);
+    await page.getByLabel('Command').fill('echo "rows: gone" > ran.txt');
+    await page.getByLabel('From level').selectOption('build');
+    await preview('from_level: build');
+    await write('gate');
+
+    expect((await box.deck(`pack validate ${PACK}/..`)).code).toBe(0);
+    await box.deck('gate run --task T-1');
+    expect(box.read('lib/ran.txt')).toBe('rows: gone\n');
+    await page.goto(`${server.url}/bundles/T-1`);
+    await expect(section(page, 'From earlier answers').getByRole('link', { name: ROWS })).toHaveCount(2);
+    await expect(page.getByRole('main').locator('img')).toHaveCount(0);
+  });
+});
+
+test('a lead searches, defers, goes off-road and stops; a viewer has no controls', { tag: '@slow' }, async ({
+  page,
+  box,
+  serve,
+}) => {
   smallShop(box);
   box.write({
     '.deck/workspace.yaml': `${box.read('.deck/workspace.yaml')}backlog: [{ type: tasks, file: board.yaml }]\n`,
@@ -221,11 +219,9 @@ test('a lead searches, defers, goes off-road and stops; a viewer has no controls
   }
 });
 
-test('a member sees what a lead decided and has no button against it, and each act names its author', async ({
-  page,
-  box,
-  serve,
-}) => {
+test('a member sees what a lead decided and has no button against it, and each act names its author', {
+  tag: '@slow',
+}, async ({ page, box, serve }) => {
   writeBoard(box, [{ id: 'K-1', title: 'Keep logs', repos: ['docs'] }]);
   const [lead, agent] = [{ vars: { DECK_USER: 'Grace' } }, { vars: { AI_AGENT: 'any' } }];
   const server = await serve();

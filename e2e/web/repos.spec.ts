@@ -25,7 +25,7 @@ const section = (page, name) => page.getByRole('region', { name, exact: true });
 test.describe('without scripts', () => {
   test.use({ javaScriptEnabled: false });
 
-  test('shows both directions, packs, gates and runs, and outlives a broken gates file', async ({
+  test('shows both directions, packs, gates and runs, and outlives a broken gates file', { tag: '@slow' }, async ({
     page,
     box,
     serve,
@@ -70,7 +70,7 @@ test('an edge to an unknown name is removed on the page', async ({ page, box, se
   expect(box.read('.deck/workspace.yaml')).not.toContain('gone');
 });
 
-test('odd names stay text and survive their links', async ({ page, box, serve }) => {
+test('odd names stay text and survive their links', { tag: '@slow' }, async ({ page, box, serve }) => {
   const names = ['@shop/ui', '100%', '%41', '#31', '<img src=x>'];
   box.write({
     '.deck/workspace.yaml': `repos:\n${names.map((name) => `  "${name}": { role: "<b>${name}</b>" }\n`).join('')}`,

@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { expect, signIn, test } from '@/e2e/support/browser';
+import { expect, signIn, test, withAndWithoutScripts } from '@/e2e/support/browser';
 import { checksThat, section, smallShop } from '@/e2e/support/small-shop';
 
 const LONG_FAILURE = String.raw`seq -f 'step %g' 1500
@@ -9,60 +9,60 @@ exit 1`;
 
 const line = (page, number) => page.locator(`#L${number}`);
 
-for (const javaScriptEnabled of [true, false]) {
-  test.describe(javaScriptEnabled ? 'with scripts' : 'without scripts', () => {
-    test.use({ javaScriptEnabled });
+withAndWithoutScripts(() => {
+  test('a long log opens at its failure, and is searched, paged, linked and downloaded', async ({
+    page,
+    box,
+    serve,
+  }) => {
+    smallShop(box, { script: LONG_FAILURE });
+    await box.deck('gate run --task T-1');
+    await signIn(page, await serve(), '/bundles/T-1');
+    await section(page, 'What stands in the way').getByRole('link', { name: 'See the log' }).click();
 
-    test('a long log opens at its failure, and is searched, paged, linked and downloaded', async ({
-      page,
-      box,
-      serve,
-    }) => {
-      smallShop(box, { script: LONG_FAILURE });
-      await box.deck('gate run --task T-1');
-      await signIn(page, await serve(), '/bundles/T-1');
-      await section(page, 'What stands in the way').getByRole('link', { name: 'See the log' }).click();
+    await expect(line(page, 1502)).toHaveText('1502Error: <b>totals</b> differ');
+    await expect(line(page, 1502)).toBeInViewport();
+    await expect(line(page, 1501)).toHaveText('1501fetched');
+    const colourOf = (text) =>
+      line(page, 1502)
+        .getByText(text, { exact: true })
+        .evaluate((span) => getComputedStyle(span).color);
+    expect(await colourOf('Error:')).not.toBe(await colourOf('<b>totals</b> differ'));
+    await expect(section(page, 'What did not run, and why').getByRole('listitem')).toContainText([
+      /Not applicable in suite: it leaves out downstream/,
+      /Not attempted in api: an earlier gate failed.*in lib.*the gate is not declared there/,
+    ]);
 
-      await expect(line(page, 1502)).toHaveText('1502Error: <b>totals</b> differ');
-      await expect(line(page, 1502)).toBeInViewport();
-      await expect(line(page, 1501)).toHaveText('1501fetched');
-      const colourOf = (text) =>
-        line(page, 1502)
-          .getByText(text, { exact: true })
-          .evaluate((span) => getComputedStyle(span).color);
-      expect(await colourOf('Error:')).not.toBe(await colourOf('<b>totals</b> differ'));
-      await expect(section(page, 'What did not run, and why').getByRole('listitem')).toContainText([
-        /Not applicable in suite: it leaves out downstream/,
-        /Not attempted in api: an earlier gate failed.*in lib.*the gate is not declared there/,
-      ]);
+    await page.getByRole('searchbox').fill('CLEANUP 1234');
+    await page.keyboard.press('Enter');
+    await page.getByRole('navigation', { name: 'Matches' }).getByRole('link', { name: 'cleanup 1234' }).click();
+    await expect(line(page, 2736)).toBeInViewport();
 
-      await page.getByRole('searchbox').fill('CLEANUP 1234');
-      await page.keyboard.press('Enter');
-      await page.getByRole('navigation', { name: 'Matches' }).getByRole('link', { name: 'cleanup 1234' }).click();
-      await expect(line(page, 2736)).toBeInViewport();
+    await page.getByRole('link', { name: 'Earlier lines' }).click();
+    await expect(line(page, 2727)).toBeInViewport();
+    await line(page, 2726).getByRole('link').click();
+    await expect(line(page, 2726)).toHaveAttribute('aria-current');
+    await expect(line(page, 2726)).toBeInViewport();
+    await page.getByRole('link', { name: 'End', exact: true }).click();
+    await expect(line(page, 3002)).toBeInViewport();
 
-      await page.getByRole('link', { name: 'Earlier lines' }).click();
-      await expect(line(page, 2727)).toBeInViewport();
-      await line(page, 2726).getByRole('link').click();
-      await expect(line(page, 2726)).toHaveAttribute('aria-current');
-      await expect(line(page, 2726)).toBeInViewport();
-      await page.getByRole('link', { name: 'End', exact: true }).click();
-      await expect(line(page, 3002)).toBeInViewport();
+    const raw = new URL(await page.getByRole('link', { name: 'Raw' }).getAttribute('href'), page.url()).href;
+    const reply = await page.request.get(raw);
+    expect(reply.headers()['content-disposition']).toMatch(/^attachment/);
+    expect(await reply.text()).toContain('step 1500\nfetching 10%\rfetched\n\u001b[31mError:');
+    expect((await page.request.get(raw.replace(/check=.*/, 'check=../../deck.db'))).status()).toBe(404);
 
-      const raw = new URL(await page.getByRole('link', { name: 'Raw' }).getAttribute('href'), page.url()).href;
-      const reply = await page.request.get(raw);
-      expect(reply.headers()['content-disposition']).toMatch(/^attachment/);
-      expect(await reply.text()).toContain('step 1500\nfetching 10%\rfetched\n\u001b[31mError:');
-      expect((await page.request.get(raw.replace(/check=.*/, 'check=../../deck.db'))).status()).toBe(404);
-
-      rmSync(box.path('.deck/logs'), { recursive: true });
-      await page.reload();
-      await expect(section(page, 'Log')).toContainText(/is gone from this machine.*cleanup 1500/s);
-    });
+    rmSync(box.path('.deck/logs'), { recursive: true });
+    await page.reload();
+    await expect(section(page, 'Log')).toContainText(/is gone from this machine.*cleanup 1500/s);
   });
-}
+});
 
-test('a running gate is followed, and a run that dies shows as interrupted', async ({ page, box, serve }) => {
+test('a running gate is followed, and a run that dies shows as interrupted', { tag: '@slow' }, async ({
+  page,
+  box,
+  serve,
+}) => {
   smallShop(box, { script: 'seq 100; until [ -e ../go ]; do sleep 0.1; done; seq 100; echo second part; sleep 600' });
   await signIn(page, await serve());
   const { child, done } = box.start(['gate', 'run', '--task', 'T-1']);

@@ -1,4 +1,4 @@
-import { expect, signIn, test } from '../support/browser';
+import { expect, signIn, test, withAndWithoutScripts } from '@/e2e/support/browser';
 import { sql } from '../support/http';
 
 const DESCRIPTOR = '.deck/workspace.yaml';
@@ -7,42 +7,38 @@ const SHOP = 'repos:\n  schema: { path: schema, impacts: [orders] }\n  orders: {
 const button = (page, name) => page.getByRole('button', { name });
 const refusal = (page) => page.getByText('This link is used, expired or incomplete');
 
-for (const javaScriptEnabled of [true, false]) {
-  test.describe(javaScriptEnabled ? 'with JavaScript' : 'without JavaScript', () => {
-    test.use({ javaScriptEnabled });
+withAndWithoutScripts(() => {
+  test('the printed link signs the owner in once, and leads to the page asked for', async ({ box, serve, page }) => {
+    box.write({ [DESCRIPTOR]: SHOP });
+    const server = await serve();
+    const asked = `${server.url}/repos/schema?from=a%2Fb`;
+    await page.goto(asked);
+    await expect(page.getByText('deck sign-in')).toBeVisible();
 
-    test('the printed link signs the owner in once, and leads to the page asked for', async ({ box, serve, page }) => {
-      box.write({ [DESCRIPTOR]: SHOP });
-      const server = await serve();
-      const asked = `${server.url}/repos/schema?from=a%2Fb`;
-      await page.goto(asked);
-      await expect(page.getByText('deck sign-in')).toBeVisible();
+    await page.goto(server.link);
+    await page.reload();
+    await expect(page.getByText('signs you in as Ada')).toBeVisible();
+    await button(page, 'Sign in').click();
+    await expect(page).toHaveURL(asked);
+    const cookies = await page.context().cookies();
+    expect(cookies.filter(({ name }) => name.includes('session'))).toMatchObject([{ httpOnly: true }]);
+    expect((await page.request.get(`${server.url}/api/v1/impact/schema`)).status()).toBe(200);
+    expect((await page.request.post(`${server.url}/api/v1/bundles/T-1/waivers`, { data: {} })).status()).toBe(401);
 
-      await page.goto(server.link);
-      await page.reload();
-      await expect(page.getByText('signs you in as Ada')).toBeVisible();
-      await button(page, 'Sign in').click();
-      await expect(page).toHaveURL(asked);
-      const cookies = await page.context().cookies();
-      expect(cookies.filter(({ name }) => name.includes('session'))).toMatchObject([{ httpOnly: true }]);
-      expect((await page.request.get(`${server.url}/api/v1/impact/schema`)).status()).toBe(200);
-      expect((await page.request.post(`${server.url}/api/v1/bundles/T-1/waivers`, { data: {} })).status()).toBe(401);
+    await button(page, 'Sign out').click();
+    await expect(page).toHaveURL(`${server.url}/sign-in`);
+    await page.context().addCookies(cookies);
+    expect((await page.request.get(`${server.url}/api/v1/impact/schema`)).status()).toBe(401);
 
-      await button(page, 'Sign out').click();
-      await expect(page).toHaveURL(`${server.url}/sign-in`);
-      await page.context().addCookies(cookies);
-      expect((await page.request.get(`${server.url}/api/v1/impact/schema`)).status()).toBe(401);
-
-      await page.goto(server.link);
-      await expect(refusal(page)).toBeVisible();
-      await page.getByLabel('paste the link').fill(` ${await server.newLink()} `);
-      await button(page, 'Sign in').click();
-      await expect(page).toHaveURL(`${server.url}/`);
-    });
+    await page.goto(server.link);
+    await expect(refusal(page)).toBeVisible();
+    await page.getByLabel('paste the link').fill(` ${await server.newLink()} `);
+    await button(page, 'Sign in').click();
+    await expect(page).toHaveURL(`${server.url}/`);
   });
-}
+});
 
-test('a link that expires while its page is open signs nobody in', async ({ box, serve, page }) => {
+test('a link that expires while its page is open signs nobody in', { tag: '@slow' }, async ({ box, serve, page }) => {
   box.write({ [DESCRIPTOR]: SHOP });
   const server = await serve();
   await page.goto(server.link);
@@ -52,7 +48,7 @@ test('a link that expires while its page is open signs nobody in', async ({ box,
   expect(await page.context().cookies()).toEqual([]);
 });
 
-test('sessions outlast a restart, and a sign-in on another port', async ({ box, serve, page }) => {
+test('sessions outlast a restart, and a sign-in on another port', { tag: '@slow' }, async ({ box, serve, page }) => {
   box.write({ [DESCRIPTOR]: SHOP, [`../other/${DESCRIPTOR}`]: SHOP });
   const [first, other] = await Promise.all([serve(), serve({ cwd: '../other' })]);
   await signIn(page, first);
@@ -65,7 +61,11 @@ test('sessions outlast a restart, and a sign-in on another port', async ({ box, 
   }
 });
 
-test('sign-in works over a broken descriptor, and the open page follows its repair', async ({ box, serve, page }) => {
+test('sign-in works over a broken descriptor, and the open page follows its repair', { tag: '@slow' }, async ({
+  box,
+  serve,
+  page,
+}) => {
   box.write({ [DESCRIPTOR]: 'repos:\n  schema: { path: schema, impacts: orders }\n' });
   await signIn(page, await serve(), '/repos/schema');
   const main = page.getByRole('main');

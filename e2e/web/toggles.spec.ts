@@ -1,4 +1,4 @@
-import { expect, expectHydrated, signIn, test } from '../support/browser';
+import { expect, expectHydrated, signIn, test, withAndWithoutScripts } from '@/e2e/support/browser';
 import { sql } from '../support/http';
 
 const CHOICES = '.deck/choices.yaml';
@@ -33,120 +33,114 @@ async function fill(page, value, at, reason) {
   await changeForm(page).getByRole('textbox', { name: 'Reason' }).fill(reason);
 }
 
-for (const javaScriptEnabled of [true, false]) {
-  test.describe(javaScriptEnabled ? 'with JavaScript' : 'without JavaScript', () => {
-    test.use({ javaScriptEnabled });
+withAndWithoutScripts((javaScriptEnabled) => {
+  test("a scope's value is shadowed by a repository's, reaches the CLI and the bundle, and is withdrawn", async ({
+    page,
+    box,
+    serve,
+  }) => {
+    shop(box);
+    box.initRepos('orders', 'web');
+    await signIn(page, await serve({ cwd: 'orders' }), '/toggles');
+    await page.getByRole('link', { name: 'Unit tests' }).click();
+    const form = changeForm(page);
+    await fill(page, /^Always/, 'scope:checkout', 'It moves money:\n<b>really</b>');
+    await press(form, 'Preview');
+    await expect(form.getByRole('list', { name: 'Gates' })).toHaveText('Starts Unit suite in orders and web');
+    await expect(form.locator('ins').filter({ hasText: 'unit_tests: required' })).toBeVisible();
+    expect(box.read(CHOICES)).toBe(OURS);
+    await press(form, 'Save');
+    await expect(layer(page, 'Scope')).toContainText(/required.*Wins.*<b>really<\/b>/s);
 
-    test("a scope's value is shadowed by a repository's, reaches the CLI and the bundle, and is withdrawn", async ({
-      page,
-      box,
-      serve,
-    }) => {
-      shop(box);
-      box.initRepos('orders', 'web');
-      await signIn(page, await serve({ cwd: 'orders' }), '/toggles');
-      await page.getByRole('link', { name: 'Unit tests' }).click();
-      const form = changeForm(page);
-      await fill(page, /^Always/, 'scope:checkout', 'It moves money:\n<b>really</b>');
-      await press(form, 'Preview');
-      await expect(form.getByRole('list', { name: 'Gates' })).toHaveText('Starts Unit suite in orders and web');
-      await expect(form.locator('ins').filter({ hasText: 'unit_tests: required' })).toBeVisible();
-      expect(box.read(CHOICES)).toBe(OURS);
-      await press(form, 'Save');
-      await expect(layer(page, 'Scope')).toContainText(/required.*Wins.*<b>really<\/b>/s);
+    await fill(page, /^No new tests/, 'repo:orders', 'Being rewritten');
+    await press(form, 'Save');
+    await expect(layer(page, 'Repository')).toContainText(/off.*Wins.*Being rewritten/s);
+    await expect(layer(page, 'Scope')).toContainText('Shadowed');
 
-      await fill(page, /^No new tests/, 'repo:orders', 'Being rewritten');
-      await press(form, 'Save');
-      await expect(layer(page, 'Repository')).toContainText(/off.*Wins.*Being rewritten/s);
-      await expect(layer(page, 'Scope')).toContainText('Shadowed');
+    const { layers } = await box.json('--scope checkout toggle --repo orders explain unit_tests');
+    expect(layers.flatMap(({ settings }) => settings)).toMatchObject([
+      { value: 'off', source: 'repo orders', reason: 'Being rewritten', team: true },
+      { value: 'required', source: 'scope checkout', reason: 'It moves money:\n<b>really</b>' },
+      { layer: 'catalog' },
+    ]);
+    box.commit('orders', 'T-1 Change it', { 'a.txt': 'a' });
+    await box.deck('--scope checkout gate run --task T-1 --repos orders');
+    await page.goto(new URL('/bundles/T-1', page.url()).href);
+    const decision = page.getByRole('listitem').filter({ hasText: 'Being rewritten' });
+    await expect(decision).toContainText('repo orders · team');
+    await decision.getByRole('link', { name: 'Unit tests' }).click();
+    await expect(layer(page, 'Repository')).toContainText('Wins');
 
-      const { layers } = await box.json('--scope checkout toggle --repo orders explain unit_tests');
-      expect(layers.flatMap(({ settings }) => settings)).toMatchObject([
-        { value: 'off', source: 'repo orders', reason: 'Being rewritten', team: true },
-        { value: 'required', source: 'scope checkout', reason: 'It moves money:\n<b>really</b>' },
-        { layer: 'catalog' },
-      ]);
-      box.commit('orders', 'T-1 Change it', { 'a.txt': 'a' });
-      await box.deck('--scope checkout gate run --task T-1 --repos orders');
-      await page.goto(new URL('/bundles/T-1', page.url()).href);
-      const decision = page.getByRole('listitem').filter({ hasText: 'Being rewritten' });
-      await expect(decision).toContainText('repo orders · team');
-      await decision.getByRole('link', { name: 'Unit tests' }).click();
-      await expect(layer(page, 'Repository')).toContainText('Wins');
+    await page.getByRole('link', { name: 'Withdraw repo orders' }).click();
+    await expect(form.locator('del').filter({ hasText: 'Being rewritten' })).toBeVisible();
+    await press(form, 'Save');
+    await expect(layer(page, 'Repository')).toContainText('Nothing');
+    expect((await box.deck('--scope checkout toggle --repo orders get unit_tests')).stdout).toBe('required\n');
 
-      await page.getByRole('link', { name: 'Withdraw repo orders' }).click();
-      await expect(form.locator('del').filter({ hasText: 'Being rewritten' })).toBeVisible();
-      await press(form, 'Save');
-      await expect(layer(page, 'Repository')).toContainText('Nothing');
-      expect((await box.deck('--scope checkout toggle --repo orders get unit_tests')).stdout).toBe('required\n');
-
-      await page.getByRole('link', { name: 'Revert' }).last().click();
-      await expect(form.getByRole('list', { name: 'Gates' })).toContainText('Stops Unit suite');
-      await press(form, 'Save');
-      await expect(layer(page, 'Scope')).toContainText('Nothing');
-      expect(box.read(CHOICES)).toBe(OURS);
-    });
-
-    test('an older form keeps its text and undoes no newer edit', async ({ page, box, serve }) => {
-      shop(box);
-      const server = await serve();
-      await signIn(page, server, '/toggles/gate_level');
-      await fill(page, /^Static/, 'workspace', 'Typed with care');
-      await box.deck('toggle set gate_level deploy --team --why Newer');
-      if (javaScriptEnabled) await expect(layer(page, 'Workspace')).toContainText('Newer');
-      await press(changeForm(page), 'Save');
-      await expect(changeForm(page).getByRole('alert')).toContainText('now holds deploy ("Newer")');
-      await expect(changeForm(page).getByRole('textbox', { name: 'Reason' })).toHaveValue('Typed with care');
-      expect(box.read(CHOICES)).toContain('gate_level: deploy');
-      await box.deck('toggle set changelog bump --team');
-      await press(changeForm(page), 'Replace the newer edit');
-      await expect(layer(page, 'Workspace')).toContainText('Typed with care');
-      expect(box.read(CHOICES)).toContain('gate_level: static # for now\n  changelog: bump');
-
-      await expect(page.getByRole('link', { name: 'Revert' })).toHaveCount(1);
-      const { changes } = await box.json('toggle history gate_level');
-      await page.goto(`${server.url}/toggles/gate_level?revert=${changes[1].change}`);
-      await expect(page.getByText('cannot be reverted')).toBeVisible();
-      await expect(changeForm(page).getByRole('radio', { checked: true })).toHaveCount(0);
-
-      await page.goto(`${server.url}/toggles/retries`);
-      await changeForm(page)
-        .getByRole('radio', { name: /^Leave it open/ })
-        .check();
-      if (javaScriptEnabled) await expectHydrated(page);
-      await changeForm(page).getByRole('textbox', { name: 'Value' }).fill('4');
-      await press(changeForm(page), 'Save');
-      if (!javaScriptEnabled) {
-        await expect(changeForm(page).getByRole('alert')).toContainText('You typed “4”');
-        await changeForm(page)
-          .getByRole('radio', { name: /^A whole number/ })
-          .check();
-        await press(changeForm(page), 'Save');
-      }
-      await expect(page.getByText('retries was set to 4')).toBeVisible();
-
-      await page.goto(`${server.url}/toggles?show=pending`);
-      const answers = page.getByRole('form', { name: 'Answers' });
-      const push = answers.getByRole('group', { name: 'What should happen to the commits?' });
-      await push.getByRole('radio', { name: 'Push a draft' }).check();
-      await push.getByRole('textbox').fill('CI runs on drafts');
-      await answers.getByRole('radio', { name: 'Update the docs' }).check();
-      await box.deck('toggle set push_policy local --team');
-      await press(answers, 'Save the answers');
-      await expect(answers.getByRole('alert')).toContainText('now holds local');
-      await expect(push.getByRole('textbox')).toHaveValue('CI runs on drafts');
-      await press(answers, 'Replace the newer edit');
-      await expect(answers.getByRole('group', { name: /\?$/ })).toHaveCount(1);
-      expect(await box.json('toggle get push_policy')).toMatchObject({ value: 'draft', reason: 'CI runs on drafts' });
-    });
+    await page.getByRole('link', { name: 'Revert' }).last().click();
+    await expect(form.getByRole('list', { name: 'Gates' })).toContainText('Stops Unit suite');
+    await press(form, 'Save');
+    await expect(layer(page, 'Scope')).toContainText('Nothing');
+    expect(box.read(CHOICES)).toBe(OURS);
   });
-}
 
-test('filters, the matrix and a tried profile write nothing, and a role sees only what it may do', async ({
-  page,
-  box,
-  serve,
-}) => {
+  test('an older form keeps its text and undoes no newer edit', { tag: '@slow' }, async ({ page, box, serve }) => {
+    shop(box);
+    const server = await serve();
+    await signIn(page, server, '/toggles/gate_level');
+    await fill(page, /^Static/, 'workspace', 'Typed with care');
+    await box.deck('toggle set gate_level deploy --team --why Newer');
+    if (javaScriptEnabled) await expect(layer(page, 'Workspace')).toContainText('Newer');
+    await press(changeForm(page), 'Save');
+    await expect(changeForm(page).getByRole('alert')).toContainText('now holds deploy ("Newer")');
+    await expect(changeForm(page).getByRole('textbox', { name: 'Reason' })).toHaveValue('Typed with care');
+    expect(box.read(CHOICES)).toContain('gate_level: deploy');
+    await box.deck('toggle set changelog bump --team');
+    await press(changeForm(page), 'Replace the newer edit');
+    await expect(layer(page, 'Workspace')).toContainText('Typed with care');
+    expect(box.read(CHOICES)).toContain('gate_level: static # for now\n  changelog: bump');
+
+    await expect(page.getByRole('link', { name: 'Revert' })).toHaveCount(1);
+    const { changes } = await box.json('toggle history gate_level');
+    await page.goto(`${server.url}/toggles/gate_level?revert=${changes[1].change}`);
+    await expect(page.getByText('cannot be reverted')).toBeVisible();
+    await expect(changeForm(page).getByRole('radio', { checked: true })).toHaveCount(0);
+
+    await page.goto(`${server.url}/toggles/retries`);
+    await changeForm(page)
+      .getByRole('radio', { name: /^Leave it open/ })
+      .check();
+    if (javaScriptEnabled) await expectHydrated(page);
+    await changeForm(page).getByRole('textbox', { name: 'Value' }).fill('4');
+    await press(changeForm(page), 'Save');
+    if (!javaScriptEnabled) {
+      await expect(changeForm(page).getByRole('alert')).toContainText('You typed “4”');
+      await changeForm(page)
+        .getByRole('radio', { name: /^A whole number/ })
+        .check();
+      await press(changeForm(page), 'Save');
+    }
+    await expect(page.getByText('retries was set to 4')).toBeVisible();
+
+    await page.goto(`${server.url}/toggles?show=pending`);
+    const answers = page.getByRole('form', { name: 'Answers' });
+    const push = answers.getByRole('group', { name: 'What should happen to the commits?' });
+    await push.getByRole('radio', { name: 'Push a draft' }).check();
+    await push.getByRole('textbox').fill('CI runs on drafts');
+    await answers.getByRole('radio', { name: 'Update the docs' }).check();
+    await box.deck('toggle set push_policy local --team');
+    await press(answers, 'Save the answers');
+    await expect(answers.getByRole('alert')).toContainText('now holds local');
+    await expect(push.getByRole('textbox')).toHaveValue('CI runs on drafts');
+    await press(answers, 'Replace the newer edit');
+    await expect(answers.getByRole('group', { name: /\?$/ })).toHaveCount(1);
+    expect(await box.json('toggle get push_policy')).toMatchObject({ value: 'draft', reason: 'CI runs on drafts' });
+  });
+});
+
+test('filters, the matrix and a tried profile write nothing, and a role sees only what it may do', {
+  tag: '@slow',
+}, async ({ page, box, serve }) => {
   shop(box);
   const text = `${OURS}reasons: { gate_level: No rig yet }\nrepos: { web: { changelog: bump } }\n`;
   box.write({ [CHOICES]: text, 'web/a': '' });
@@ -180,7 +174,7 @@ test('filters, the matrix and a tried profile write nothing, and a role sees onl
   await expect(page.getByRole('main').getByRole('alert')).toContainText('choices.yaml:2');
 });
 
-test("what this machine left open owes no reason, and is answered in this machine's file", async ({
+test("what this machine left open owes no reason, and is answered in this machine's file", { tag: '@slow' }, async ({
   page,
   box,
   serve,
@@ -201,7 +195,7 @@ test("what this machine left open owes no reason, and is answered in this machin
   await expect.poll(async () => (await box.deck('toggle get push_policy')).stdout).toBe('draft\n');
 });
 
-test('an undecided toggle opens as its task sees it', async ({ page, box, serve }) => {
+test('an undecided toggle opens as its task sees it', { tag: '@slow' }, async ({ page, box, serve }) => {
   shop(box);
   box.write({ [CHOICES]: `${OURS}  unit_tests: ask\n` });
   box.initRepos('orders', 'web');

@@ -26,7 +26,11 @@ async function arrive(page, server) {
   await press(page, 'Sign in');
 }
 
-test('adopting: a newcomer on main mends each mistake, and ends on gates that pass', async ({ page, box, serve }) => {
+test('adopting: a newcomer on main mends each mistake, and ends on gates that pass', { tag: '@slow' }, async ({
+  page,
+  box,
+  serve,
+}) => {
   test.slow();
   const command = page.getByRole('textbox', { name: 'Command' });
   for (const [name, text] of Object.entries(PACKAGES)) box.write({ [`${name}/package.json`]: text });
@@ -94,7 +98,7 @@ test("adopting: a monorepo on a branch ends on that branch's verdict", async ({ 
   expect(box.git('.', 'status', '--porcelain')).toBe('');
 });
 
-test('the palette finds each kind by keyboard alone', async ({ page, demo }) => {
+test('the palette finds each kind by keyboard alone', { tag: '@slow' }, async ({ page, demo }) => {
   await signIn(page, demo.server);
   const places = {
     payments: '/repos/payments',

@@ -1,3 +1,5 @@
+// @module-tag slow
+
 import { describe, expect, test } from 'vitest';
 import { BRANCH, BROKEN, blocker, clonedShop, expectReady } from '@/e2e/support/cloned-shop';
 import { callIn } from '@/e2e/support/fixtures';

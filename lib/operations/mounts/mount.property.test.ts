@@ -1,3 +1,5 @@
+// @module-tag slow
+
 import { rmSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';

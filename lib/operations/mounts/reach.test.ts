@@ -1,3 +1,5 @@
+// @module-tag slow
+
 import { cpSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { callIn } from '@/e2e/support/fixtures';

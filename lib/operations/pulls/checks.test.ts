@@ -1,3 +1,5 @@
+// @module-tag slow
+
 import { describe, expect, test } from 'vitest';
 import { githubViolations } from '@/e2e/fakes/github-contract';
 import { callIn } from '@/e2e/support/fixtures';

@@ -1,3 +1,5 @@
+// @module-tag slow
+
 import { EventEmitter, once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';

@@ -1,3 +1,5 @@
+// @module-tag slow
+
 import { execSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
