@@ -8,11 +8,15 @@ gates:
 
   - id: lint-shared
     title: Biome, outside the units
-    once: node_modules/.bin/biome check --error-on-warnings --colors=force *.json *.ts bin scripts e2e/fakes e2e/support
+    once: node_modules/.bin/biome check --error-on-warnings --colors=force *.json *.jsonc *.ts bin scripts e2e/fakes e2e/support
 
   - id: types
     title: Strict type check
     once: NEXT_TELEMETRY_DISABLED=1 node_modules/.bin/next typegen && node_modules/.bin/tsc --noEmit
+
+  - id: dead-code
+    title: knip
+    once: node_modules/.bin/knip --no-progress
 
   - id: build
     title: Production build
