@@ -2,6 +2,7 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { build } from 'esbuild';
+import { globSync } from 'tinyglobby';
 import { sourceDigest } from './support/project.mjs';
 import { train } from './support/train.mjs';
 
@@ -47,6 +48,18 @@ const mcpApart = {
 const proxyApart = {
   name: 'proxy-apart',
   setup: ({ onResolve }) => onResolve({ filter: /^\.\/proxy-agent$/ }, () => ({ path: './proxy.cjs', external: true })),
+};
+// What `import.meta.glob` gives the dashboard and the tests.
+const operationModules = {
+  name: 'operation-modules',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /operations\/activity\/modules\.ts$/ }, () => {
+      const files = globSync('lib/operations/*/**/*.ts', { cwd: root, ignore: ['**/activity/**', '**/*.test.ts'] });
+      return {
+        contents: `export const MODULES = [${files.sort().map((file) => `require('./${file}')`)}];`,
+        resolveDir: root,
+      };
+    }),
 };
 // The same library. Under the name that the SDK uses, esbuild runs the SDK before zod's classes exist.
 const oneZod = {
@@ -105,7 +118,7 @@ await Promise.all([
     entryPoints: ['lib/cli/main.ts'],
     outfile: 'dist/cli.cjs',
     ...wrapped,
-    plugins: [mcpApart, proxyApart, onFirstUse],
+    plugins: [operationModules, mcpApart, proxyApart, onFirstUse],
   }),
   build({ ...options, entryPoints: ['lib/services/http/proxy-agent.ts'], outfile: 'dist/proxy.cjs' }),
   build({ ...options, entryPoints: [require.resolve('@npmcli/map-workspaces')], outfile: 'dist/npm-workspaces.cjs' }),

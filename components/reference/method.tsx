@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { Code } from '@/components/ui/text';
-import type { Route } from '@/lib/server/api/routes';
+import type { Route } from '@/lib/server/api/route';
 
 export function MethodMark({ method }: Pick<Route, 'method'>): ReactNode {
   return <Badge tone={method === 'GET' ? 'neutral' : method === 'DELETE' ? 'bad' : 'accent'}>{method}</Badge>;

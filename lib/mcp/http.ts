@@ -1,7 +1,7 @@
 import { WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js';
 import { createContext } from '@/lib/operations/context';
-import { authenticate } from '@/lib/server/api/authenticate';
 import { jsonBody } from '@/lib/server/api/request-input';
+import { authenticate } from '@/lib/server/authenticate';
 import { runtime } from '@/lib/server/runtime';
 import { createServer } from './server';
 import { TOOLS } from './tools';

@@ -7,7 +7,7 @@ import { isRecord } from '@/lib/system/yaml-read';
 import { type Context, withoutTeam } from './context';
 import { taskInput } from './inputs';
 import type { Operation } from './operation';
-import { requireRole } from './permission';
+import { requireRole } from './operation';
 import { MAY } from './roles';
 
 /** The one way into an operation: checks the role, parses, audits, and holds the answer to its schema. On a team server, what it changes in the collection becomes a commit. */
@@ -73,7 +73,7 @@ async function taskIds(operation: Operation, context: Context, input: unknown): 
 }
 
 async function audited<Input extends z.ZodType, Output extends z.ZodType>(
-  { name, audit }: Operation<Input, Output>,
+  { name, audit, wording }: Operation<Input, Output>,
   context: Context,
   input: z.output<Input>,
   run: () => Promise<z.output<Output>>,
@@ -83,7 +83,7 @@ async function audited<Input extends z.ZodType, Output extends z.ZodType>(
   if (!note) return run();
   const { startAudit } = await import('./audit');
   const record = await startAudit(context, name, note);
-  const finish = edit?.holdAudit(name, note, record) ?? record;
+  const finish = edit?.holdAudit({ name, wording }, note, record) ?? record;
   const output = await run().catch((error: unknown) => {
     finish('failed', { error: messageOf(error) });
     throw error;

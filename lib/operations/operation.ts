@@ -1,4 +1,7 @@
 import type * as z from 'zod';
+import type { Wording } from '@/lib/engine/activity/wording';
+import { DeckError } from '@/lib/system/errors';
+import type { Api } from './api';
 import type { Context } from './context';
 import type { Role } from './roles';
 
@@ -9,16 +12,23 @@ export interface AuditNote {
   detail?: Record<string, unknown>;
 }
 
+type ApiOf<Input, Output> = NoInfer<Api<z.input<Input>, z.output<Output>>>;
+
 /** One use case. Every surface reaches it through `call`. */
 export interface Operation<Input extends z.ZodType = z.ZodType, Output extends z.ZodType = z.ZodType> {
   /** `subject.verb` */
   name: string;
   summary: string;
   roles: readonly Role[];
+  /** Unless every role may call it: the end of "The role may not …". */
+  action?: string;
   /** In the caller's checkout, or where the records are. */
   runs: 'checkout' | 'records';
   input: Input;
   output: Output;
+  api?: ApiOf<Input, Output> | ApiOf<Input, Output>[];
+  /** A form of the dashboard may send it, with fields that are named after its input. */
+  form?: true;
   /** Where its `task` is left out, `call` fills in the caller's current one; with `if mounted`, else the session's. */
   takesCurrentTask?: true | 'if mounted';
   /** Its input grows with the workspace, so a request for it may be larger than others. */
@@ -32,6 +42,8 @@ export interface Operation<Input extends z.ZodType = z.ZodType, Output extends z
     /** What happened, read back. */
     outcome?(output: z.output<Output>): Record<string, unknown>;
   };
+  /** How the audit trail tells of it. */
+  wording?: Wording;
   /** With a team server: it is stored here, then sent, and may wait. Names the record that it is part of; null sends nothing. */
   waits?(input: z.output<Input>): string | null;
   /** With a team server: sent twice it does no more than once, so a pipeline repeats it when the answer is lost. */
@@ -50,3 +62,16 @@ export function defineOperation<Input extends z.ZodType, Output extends z.ZodTyp
 }
 
 export type OutputOf<O extends { output: z.ZodType }> = z.output<O['output']>;
+
+export function requireRole({ roles, action = 'do this' }: Pick<Operation, 'roles' | 'action'>, role: Role): void {
+  if (roles.includes(role)) return;
+  const next = `Ask someone with one of these roles: ${roles.join(', ')}.`;
+  throw new DeckError('forbidden', `The role "${role}" may not ${action}.`, next);
+}
+
+/** The operations among what some modules export. */
+export function operationsIn(modules: readonly object[]): Operation[] {
+  const isOperation = (value: unknown): value is Operation =>
+    value instanceof Object && 'runs' in value && 'roles' in value;
+  return [...new Set(modules.flatMap(Object.values).filter(isOperation))];
+}

@@ -2,14 +2,18 @@ import { expect, test } from 'vitest';
 import * as z from 'zod';
 import { parseInput } from '@/lib/system/input';
 import { OPERATIONS } from './catalog';
-import { ACTIONS, requireRole } from './permission';
+import { requireRole } from './operation';
 import { roleSchema } from './roles';
 
 test('a refusal names the action, for every operation that has one', () => {
   const guarded = OPERATIONS.filter(({ roles }) => roles.length < roleSchema.options.length);
-  expect(Object.keys(ACTIONS).toSorted(), 'ACTIONS in permission.ts').toEqual(guarded.map(({ name }) => name).sort());
+  expect(guarded.filter(({ action }) => !action).map(({ name }) => name)).toEqual([]);
   const adding = guarded.find(({ name }) => name === 'board.new');
   expect(() => requireRole(adding, 'viewer')).toThrow('The role "viewer" may not add a task.');
+});
+
+test('every audited operation has a wording', () => {
+  expect(OPERATIONS.filter(({ audit, wording }) => audit && !wording).map(({ name }) => name)).toEqual([]);
 });
 
 test("no refused input is told in the validator's words", () => {

@@ -64,3 +64,21 @@ export function problemResponse(failure: HttpFailure, headers: Record<string, st
     },
   );
 }
+
+export function methodNotAllowed({ method }: Request, methods: readonly string[]): Response {
+  const [allow, message] = [methods.join(', '), `This route does not take ${method}.`];
+  return problemResponse({ status: 405, code: 'method_not_allowed', message, next: `Use ${allow}.` }, { allow });
+}
+
+/** So that each refusal and each failure is problem+json. */
+export async function withProblems(answer: () => Promise<Response>): Promise<Response> {
+  try {
+    return await answer();
+  } catch (error) {
+    const failure = failureOf(error);
+    if (failure) return problemResponse(failure);
+    console.error(error);
+    const next = 'The output of "deck serve" has the details. Please report them.';
+    return problemResponse({ status: 500, code: 'internal', message: 'deck ran into a fault of its own.', next });
+  }
+}

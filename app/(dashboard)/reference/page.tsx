@@ -12,7 +12,8 @@ import { Tabs } from '@/components/ui/tabs';
 import { Code } from '@/components/ui/text';
 import { groupsOf, idOf } from '@/lib/server/api/openapi';
 import { groupOf } from '@/lib/server/api/openapi-words';
-import { API_ROOT, allRoutes, type Route } from '@/lib/server/api/routes';
+import { API_ROOT, type Route } from '@/lib/server/api/route';
+import { ROUTES } from '@/lib/server/api/routes';
 import { pageContext } from '@/lib/server/page';
 import { runtime } from '@/lib/server/runtime';
 import { hrefs, oneValue, type SearchParams } from '@/lib/text/hrefs';
@@ -28,7 +29,7 @@ export default async function ReferencePage({
   const query = await searchParams;
   const [q = '', group] = [oneValue(query.q), oneValue(query.group)];
   const words = q.toLowerCase().split(/\s+/);
-  const all = await allRoutes();
+  const all = ROUTES;
   const routes = all.filter(({ method, path, summary, about = '' }) => {
     const text = `${method} ${path} ${summary} ${about}`.toLowerCase();
     return words.every((word) => text.includes(word)) && (!group || groupOf(path) === group);

@@ -1,12 +1,13 @@
 import * as z from 'zod';
 import { inTransaction } from '@/db/open';
 import { allPeople, updatePerson } from '@/db/queries/people';
+import { clause } from '@/lib/engine/activity/wording';
 import { isSamePerson } from '@/lib/engine/board/task';
 import type { TrackerConfig } from '@/lib/engine/workspace/tracker-config';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
-import { personOf, requireNoReadingToken, requirePerson, whoInput } from './person';
+import { nameIn, personOf, requireNoReadingToken, requirePerson, whoInput } from './person';
 import { personDescriber, personSchema } from './roster';
 
 /** Empty removes the login; left out, it stays. People write `@ada`. */
@@ -27,12 +28,22 @@ export const setLogins = defineOperation({
   name: 'people.logins',
   summary: "Say who you are on each tracker. An admin may set anybody's",
   roles: MAY.selfServe,
+  action: 'set tracker logins',
   runs: 'records',
   input: z.object({ person: whoInput.optional(), ...loginFields }),
   output: personSchema,
+  api: {
+    route: 'PATCH /people/{person}/logins',
+    about: 'As `deck people logins`. An empty text removes a login.',
+    body: ['github', 'gitlab', 'jira', 'gerrit'],
+  },
   audit: {
     intent: ({ person }, { actor }) => ({ subject: person ?? actor.name }),
     outcome: ({ name, logins }) => ({ name, now: Object.entries(logins).map(([type, id]) => `${id} (${type})`) }),
+  },
+  wording: {
+    verb: ['set', 'set'],
+    object: (act) => `the tracker logins of ${nameIn(act)}${clause(' to ', act.get('now'))}`,
   },
   async run(context, { person, ...given }) {
     const [db, { actor }] = [await context.records(), context];

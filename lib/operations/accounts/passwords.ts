@@ -66,10 +66,13 @@ export const changePassword = defineOperation({
   name: 'account.password',
   summary: 'Change your password. Your other sessions end; your tokens stay',
   roles: MAY.selfServe,
+  action: 'change a password',
   runs: 'records',
   input: chosen.extend({ current: z.string().default('') }),
   output: z.object({ name: z.string() }),
+  api: { route: 'PUT /account/password', about: 'As `deck people password`.', body: ['current', 'password'] },
   audit: { intent: (_input, { actor }) => ({ subject: actor.name }) },
+  wording: { verb: ['set', 'set'], object: () => 'a new password' },
   async run(context, { current, password }) {
     const [db, { actor }] = [await context.records(), context];
     const person = personOf(db, actor);

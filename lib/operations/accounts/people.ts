@@ -12,6 +12,7 @@ import {
   updatePerson,
 } from '@/db/queries/people';
 import { allTokens } from '@/db/queries/tokens';
+import { clause } from '@/lib/engine/activity/wording';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
@@ -19,7 +20,7 @@ import { LIMITS } from '@/lib/system/limits';
 import { oneLine } from '@/lib/system/words';
 import { lifeOf } from './lifetime';
 import { issuePasswordLink, linkSchema } from './links';
-import { isMachineOwner, nameKey, personRoleInput, requirePerson, whoInput } from './person';
+import { isMachineOwner, nameIn, nameKey, personRoleInput, requirePerson, whoInput } from './person';
 import { personDescriber, personSchema } from './roster';
 
 const nameInput = z
@@ -43,10 +44,13 @@ export const addPerson = defineOperation({
   name: 'people.add',
   summary: 'Invite a person. The link is shown this once',
   roles: MAY.administer,
+  action: 'invite a person',
   runs: 'records',
   input: z.object({ name: nameInput, email: emailInput, role: personRoleInput.default('member') }),
   output: invitedSchema,
+  api: { route: 'POST /people', about: 'As `deck people add`.', body: ['name', 'email', 'role'] },
   audit: { intent: ({ name, ...detail }) => ({ subject: name, detail }) },
+  wording: { verb: ['invite', 'invited'], object: (act) => `${nameIn(act)}${clause(' as ', act.get('role'))}` },
   async run(context, invited) {
     const db = await context.records();
     return inTransaction(db, () => {
@@ -95,10 +99,13 @@ export const passwordLink = defineOperation({
   name: 'people.link',
   summary: 'A link with which a person chooses a password: a new invitation, or a reset',
   roles: MAY.administer,
+  action: 'make an invitation or a link to reset a password',
   runs: 'records',
   input: z.object({ person: whoInput }),
   output: invitedSchema,
+  api: { route: 'POST /people/{person}/link', about: 'As `deck people link`.' },
   audit: { intent: ({ person }) => ({ subject: person }), outcome: ({ person }) => ({ name: person.name }) },
+  wording: { verb: ['make', 'made'], object: (act) => `a link with which ${nameIn(act)} chooses a password` },
   async run(context, { person }) {
     const db = await context.records();
     const row = requireTeamMember(db, person);
@@ -111,12 +118,21 @@ export const changePerson = defineOperation({
   name: 'people.update',
   summary: "Change a person's role or email. It holds for their sessions and tokens at once",
   roles: MAY.administer,
+  action: "change a person's role or email",
   runs: 'records',
   input: z.object({ person: whoInput, role: personRoleInput.optional(), email: emailInput.optional() }),
   output: z.object({ person: personSchema, suspended_tokens: z.array(z.string()) }),
+  api: { route: 'PATCH /people/{person}', about: 'As `deck people set`.', body: ['role', 'email'] },
   audit: {
     intent: ({ person, ...detail }) => ({ subject: person, detail }),
     outcome: ({ person }) => ({ name: person.name }),
+  },
+  wording: {
+    verb: ['change', 'changed'],
+    object(act) {
+      const changes = [clause('role ', act.get('role')), clause('email ', act.get('email'))].filter(Boolean);
+      return `the account of ${nameIn(act)}${clause(': ', changes.join(', '))}`;
+    },
   },
   async run(context, { person, role, email }) {
     if (!role && !email)
@@ -142,10 +158,13 @@ export const removePerson = defineOperation({
   name: 'people.remove',
   summary: 'Remove a person. Their sessions, tokens and links end at once; their records stay',
   roles: MAY.administer,
+  action: 'remove a person',
   runs: 'records',
   input: z.object({ person: whoInput }),
   output: z.object({ name: z.string(), revoked_tokens: z.array(z.string()) }),
+  api: { route: 'DELETE /people/{person}', about: 'As `deck people remove`.' },
   audit: { intent: ({ person }) => ({ subject: person }), outcome: (removed) => removed },
+  wording: { verb: ['remove', 'removed'], object: (act) => `${nameIn(act)} from the team` },
   async run(context, { person }) {
     const db = await context.records();
     return inTransaction(db, () => {

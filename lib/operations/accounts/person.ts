@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import { type Db, inTransaction } from '@/db/open';
 import { allPeople, insertPerson, type PersonRow, personById, updatePerson } from '@/db/queries/people';
+import type { ActDetails } from '@/lib/engine/activity/wording';
 import { type Actor, PERSON_ROLES, type PersonRole } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
 import { unknownName } from '@/lib/system/nearest';
@@ -66,3 +67,6 @@ export function requireNoReadingToken({ token, role }: Actor): void {
   if (!token || role !== 'viewer') return;
   throw new DeckError('forbidden', 'A viewer token changes nothing.', 'Do this in the dashboard, under Settings.');
 }
+
+/** For a wording: the person or token as the operation found them, else as they were asked for. */
+export const nameIn = ({ get, subject }: ActDetails): string => get('name') || subject;

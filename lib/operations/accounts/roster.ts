@@ -46,9 +46,11 @@ export const listPeople = defineOperation({
   name: 'people.list',
   summary: 'Everyone on the team, with their roles and tracker logins',
   roles: MAY.selfServe,
+  action: 'see the people of the team',
   runs: 'records',
   input: noInput,
   output: z.object({ people: z.array(personSchema) }),
+  api: { route: 'GET /people', about: 'As `deck people list`.' },
   async run(context) {
     const db = await context.records();
     return { people: allPeople(db).map(personDescriber(db)) };
@@ -68,6 +70,7 @@ export const whoAmI = defineOperation({
     logins: personSchema.shape.logins,
     token: z.object({ id: z.string(), name: z.string(), expires_at: z.string() }).nullable(),
   }),
+  api: { route: 'GET /account' },
   run({ actor: { name, role, email = null, logins = {}, token } }) {
     return { name, role, email, logins, token: token ? { ...token, expires_at: token.expiresAt } : null };
   },

@@ -10,10 +10,12 @@ export const signInLink = defineOperation({
   name: 'account.sign_in_link',
   summary: "A link that signs this machine's owner in, once",
   roles: MAY.administer,
+  action: "make a sign-in link for this machine's owner",
   runs: 'checkout',
   input: z.object({ address: z.url() }),
   output: z.object({ url: z.string(), expires_at: z.string() }),
   audit: { intent: (_input, { actor }) => ({ subject: actor.name }) },
+  wording: { verb: ['make', 'made'], object: () => 'a sign-in link' },
   async run(context, { address }) {
     const db = await context.records();
     const secret = newSecret();

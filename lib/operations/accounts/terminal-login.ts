@@ -34,11 +34,16 @@ export const approveLogin = defineOperation({
   name: 'login.approve',
   summary: 'Let a terminal fetch a token of yours',
   roles: MAY.selfServe,
+  action: 'log a terminal in',
   // Only the page calls it: a token must not approve its own successor.
   runs: 'checkout',
   input: loginRequestSchema,
   output: z.object({ role: roleSchema }),
   audit: { intent: ({ machine, kind }) => ({ subject: machine, detail: { kind } }) },
+  wording: {
+    verb: ['approve', 'approved'],
+    object: (act) => `the ${act.get('kind')} login of a terminal on ${act.subject}`,
+  },
   async run(context, { request, machine, kind }) {
     const db = await context.records();
     const [person, role] = [personOf(db, context.actor).id, roleFor(kind, context.actor.role)];
@@ -55,6 +60,7 @@ export const fetchLogin = defineOperation({
   runs: 'checkout',
   input: z.object({ secret: z.string().max(200) }),
   output: z.object({ token: z.string().nullable() }),
+  api: { route: 'POST /login', open: true, about: 'What `deck login` polls.', body: ['secret'] },
   async run(context, { secret }) {
     const db = await context.records();
     const approval = takeApproval(db, hashSecret(secret));
@@ -71,6 +77,7 @@ export const whoAmI = defineOperation({
   runs: 'records',
   input: noInput,
   output: z.object({ name: z.string(), role: roleSchema, expires_at: z.string().nullable() }),
+  api: { route: 'GET /login' },
   run: ({ actor }) => ({ name: actor.name, role: actor.role, expires_at: actor.token?.expiresAt ?? null }),
 });
 
@@ -81,7 +88,9 @@ export const endLogin = defineOperation({
   runs: 'records',
   input: noInput,
   output: z.object({}),
+  api: { route: 'DELETE /login' },
   audit: { intent: (_input, { actor }) => ({ subject: actor.token?.name ?? '' }) },
+  wording: { verb: ['revoke', 'revoked'], object: (act) => `the token “${act.subject}”, by logging out` },
   async run(context) {
     const { token } = context.actor;
     if (!token) throw new DeckError('refused', 'No token made this call.', 'Sign out in the dashboard instead.');

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { type Db, inTransaction } from '@/db/open';
 import { allPeople, type PersonRow } from '@/db/queries/people';
 import { allTokens, markRevoked, saveToken, type TokenRow } from '@/db/queries/tokens';
+import { clause } from '@/lib/engine/activity/wording';
 import { noInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { type Actor, covers, MAY, type Role, roleSchema } from '@/lib/operations/roles';
@@ -12,7 +13,7 @@ import { LIMITS } from '@/lib/system/limits';
 import { unknownName } from '@/lib/system/nearest';
 import { unique } from '@/lib/system/words';
 import { daysInput, inDays, lifeOf } from './lifetime';
-import { nameKey, personOf, requireNoReadingToken, requirePerson, roleOf, whoInput } from './person';
+import { nameIn, nameKey, personOf, requireNoReadingToken, requirePerson, roleOf, whoInput } from './person';
 import { presentRole } from './token-actor';
 
 export const DEFAULT_TOKEN_DAYS = 90;
@@ -45,6 +46,7 @@ export const createToken = defineOperation({
   name: 'token.create',
   summary: 'A new API token. Its secret is shown this once',
   roles: MAY.selfServe,
+  action: 'create a token',
   runs: 'records',
   input: z.object({
     name: z
@@ -60,9 +62,15 @@ export const createToken = defineOperation({
     for: whoInput.optional(),
   }),
   output: tokenSchema.extend({ token: z.string() }),
+  api: { route: 'POST /tokens', about: 'As `deck token create`.', body: ['name', 'role', 'days', 'for'] },
   audit: {
     intent: ({ name, ...detail }) => ({ subject: name, detail }),
     outcome: ({ id, role }) => ({ id, role }),
+  },
+  wording: {
+    verb: ['create', 'created'],
+    object: (act) =>
+      `the token “${act.subject}”${clause(' with the role ', act.get('role'))}${clause(' for ', act.get('for'))}`,
   },
   async run(context, request) {
     const [db, { actor }] = [await context.records(), context];
@@ -137,6 +145,7 @@ export const listTokens = defineOperation({
   runs: 'records',
   input: noInput,
   output: z.object({ tokens: z.array(tokenSchema) }),
+  api: { route: 'GET /tokens', about: 'As `deck token list`.' },
   async run(context) {
     return { tokens: tokensOf(await context.records(), context.actor).map(describeToken) };
   },
@@ -155,7 +164,9 @@ export const revokeToken = defineOperation({
       .refine((text) => !/deck_[\w-]{43}/.test(text), 'give its id or name, not its secret'),
   }),
   output: tokenSchema,
+  api: { route: 'DELETE /tokens/{token}', about: 'As `deck token revoke`, by id or name.' },
   audit: { intent: ({ token }) => ({ subject: token }), outcome: ({ id, name }) => ({ id, name }) },
+  wording: { verb: ['revoke', 'revoked'], object: (act) => `the token “${nameIn(act)}”` },
   async run(context, { token }) {
     const [db, { actor }] = [await context.records(), context];
     const row = findToken(tokensOf(db, actor), token);

@@ -1,13 +1,14 @@
 import * as z from 'zod';
 import { pageOfActs, trailFacets } from '@/db/queries/activity';
 import { entrySchema } from '@/lib/engine/activity/act';
-import { entryOf } from '@/lib/engine/activity/entry';
-import { kindOf, WORDINGS } from '@/lib/engine/activity/wordings';
+import { entryOf, kindOf } from '@/lib/engine/activity/wording';
+import { byCursor } from '@/lib/operations/api';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { unknownName } from '@/lib/system/nearest';
 import { unique } from '@/lib/system/words';
+import { WORDINGS } from './wordings';
 
 export const activityFilter = z.object({
   person: z.string().trim().min(1).optional(),
@@ -30,13 +31,20 @@ export const listActivity = defineOperation({
     people: z.array(z.string()),
     kinds: z.array(z.string()),
   }),
+  api: {
+    route: 'GET /activity',
+    about: 'As `deck activity`.',
+    nextPage: byCursor(),
+    query: ['person', 'task', 'kind', 'before', 'limit'],
+  },
   async run(context, { kind, limit, ...filter }) {
     const db = await context.records();
     const { operations, people } = trailFacets(db);
-    const known = unique([...Object.keys(WORDINGS), ...operations].map(kindOf));
+    const known = unique([...WORDINGS.keys(), ...operations].map(kindOf));
     if (kind && !known.includes(kind)) throw unknownName('kind', kind, known);
     const ofKind = kind ? operations.filter((name) => kindOf(name) === kind) : undefined;
     const { acts, next } = pageOfActs(db, { ...filter, operations: ofKind }, limit);
-    return { entries: acts.map(entryOf), next, people, kinds: unique(operations.map(kindOf)).sort() };
+    const entries = acts.map((act) => entryOf(act, WORDINGS.get(act.operation)));
+    return { entries, next, people, kinds: unique(operations.map(kindOf)).sort() };
   },
 });

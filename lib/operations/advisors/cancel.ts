@@ -34,10 +34,13 @@ export const cancelAdvice = defineOperation({
   name: 'advisors.cancel',
   summary: 'Stop an advisor run. The answers that it has are kept',
   roles: MAY.work,
+  action: 'cancel an advisor run',
   runs: 'records',
   input,
   output: shownRunSchema,
+  api: { route: 'POST /advice/{id}/cancel', about: 'For whoever started it, or a lead.', body: [] },
   audit: { intent: ({ id }) => ({ subject: id, detail: { id } }) },
+  wording: { verb: ['cancel', 'cancelled'], object: () => 'an advisor run', about: 'advice' },
   run: (context, { id }) => cancel(context, id),
 });
 
@@ -45,6 +48,7 @@ export const cancelAdviceHere = defineOperation({
   name: 'advisors.cancel_here',
   summary: "Stop an advisor run of this machine, or else the team server's",
   roles: MAY.work,
+  action: 'cancel an advisor run',
   runs: 'checkout',
   input,
   output: shownRunSchema,

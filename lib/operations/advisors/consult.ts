@@ -12,7 +12,7 @@ import { promptFor } from '@/lib/services/executors';
 import { DeckError } from '@/lib/system/errors';
 import { readText, withLock, writeText } from '@/lib/system/files';
 import { requireAssist } from './permission';
-import { adviceInput, prepareAdvice, previewSchema } from './prepare';
+import { ASKING, adviceInput, prepareAdvice, previewSchema } from './prepare';
 import { requireRun } from './records';
 import { advance } from './rounds';
 import { folderOf, Sitting } from './sitting';
@@ -48,6 +48,7 @@ export const consultAdvisors = defineOperation({
   name: 'advisors.consult',
   summary: 'Ask one model, compare several, or hold a council',
   roles: MAY.work,
+  action: 'ask a model for advice',
   runs: 'checkout',
   input: adviceInput,
   output: consultedSchema,
@@ -56,6 +57,7 @@ export const consultAdvisors = defineOperation({
       show_prompt ? null : { subject: kind, task, detail: { executors } },
     outcome: ({ run }) => ({ id: run?.id, status: run?.status }),
   },
+  wording: ASKING,
   async run(context, input) {
     const { run, handoff, disclosure, prompts } = await prepareAdvice(context, input);
     if (input.show_prompt) return { disclosure, prompts, run: null, folder: null, to_moderate: null };
@@ -69,10 +71,12 @@ export const moderateCouncil = defineOperation({
   name: 'advisors.moderate',
   summary: "Give the calling agent's ruling on a round, and hold the next if one is due",
   roles: MAY.work,
+  action: 'moderate a council',
   runs: 'checkout',
   input: z.object({ id: runIdInput, ruling: rulingSchema, yes: z.boolean().default(false) }),
   output: consultedSchema,
   audit: { intent: ({ id }) => ({ subject: id, detail: { id } }), outcome: ({ run }) => ({ status: run?.status }) },
+  wording: { verb: ['rule', 'ruled'], object: () => 'on a round of a council', about: 'advice' },
   async run(context, { id, ruling, yes }) {
     const db = await context.records();
     // Two rulings at once would each pay for the next round.

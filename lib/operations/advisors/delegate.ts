@@ -21,6 +21,7 @@ export const delegateEdit = defineOperation({
   name: 'advisors.delegate',
   summary: 'Let an executor edit one repository, and record the diff that it left',
   roles: MAY.judge,
+  action: 'let a model edit a repository',
   runs: 'checkout',
   needsTask: ({ task }) => task,
   input: handoffInput.extend({
@@ -35,6 +36,11 @@ export const delegateEdit = defineOperation({
   audit: {
     intent: ({ executor, task, show_prompt }) => (show_prompt ? null : { subject: executor, task }),
     outcome: ({ run }) => ({ id: run?.id, status: run?.status }),
+  },
+  wording: {
+    verb: ['delegate', 'delegated'],
+    object: ({ subject }) => `an edit to ${subject}`,
+    about: 'advice',
   },
   async run(context, input) {
     const { knowledge, env } = context;

@@ -74,6 +74,7 @@ export const listExecutors = defineOperation({
   runs: 'checkout',
   input: z.object({}),
   output: listedSchema,
+  api: { route: 'GET /executors', about: 'As `deck advisor list`, on the server.' },
   run: (context) => listed(context, false),
 });
 
@@ -81,6 +82,7 @@ export const checkExecutors = defineOperation({
   name: 'advisors.doctor',
   summary: 'Why an executor is unusable. It asks each HTTP server for its models, and calls none',
   roles: MAY.work,
+  action: 'check the executors',
   runs: 'checkout',
   input: z.object({}),
   output: listedSchema,
@@ -98,6 +100,7 @@ export const pickExecutor = defineOperation({
     why: z.string(),
     weighed: z.array(z.object({ name: z.string(), matched: z.array(z.string()), passed_over: text })),
   }),
+  api: { route: 'GET /executors/pick', about: 'As `deck advisor pick`.', query: ['task'] },
   async run(context, { task: given }) {
     const { knowledge } = context;
     const known = await healthFinder(context);

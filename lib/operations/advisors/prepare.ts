@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Wording } from '@/lib/engine/activity/wording';
 import { firstRoundPrompt, MOST_SEATS, opinionPrompt, rolesFor, seatLetter } from '@/lib/engine/advisors/council';
 import { fallbackOf, requireExecutor } from '@/lib/engine/advisors/executors';
 import { disclosureOf, type Handoff, handoffInput, handoffOf } from '@/lib/engine/advisors/handoff';
@@ -99,3 +100,11 @@ export async function prepareAdvice(context: Context, input: z.output<typeof adv
     }),
   };
 }
+
+const ASKED: Record<string, string> = { ask: 'a second opinion', compare: 'answers to compare', council: 'a council' };
+
+export const ASKING: Wording = {
+  verb: ['ask', 'asked'],
+  object: ({ get, subject }) => `${get('executors')} for ${ASKED[subject]}`,
+  about: 'advice',
+};

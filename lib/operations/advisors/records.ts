@@ -4,6 +4,7 @@ import { findAdvisorRun, latestAdvisorRuns, putAdvisorRun } from '@/db/queries/a
 import { emitEvent } from '@/db/queries/events';
 import { shownRunSchema, withOutcome } from '@/lib/engine/advisors/outcome';
 import { asItStands, isOpen, type Run, runIdInput, runSchema } from '@/lib/engine/advisors/run';
+import { byCursor } from '@/lib/operations/api';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
@@ -23,6 +24,7 @@ export const recordAdvice = defineOperation({
   name: 'advisors.record',
   summary: 'Take in how an advisor run stands',
   roles: MAY.work,
+  action: 'record an advisor run',
   runs: 'records',
   upload: true,
   input: z.object({ run: runSchema }),
@@ -53,6 +55,12 @@ export const listAdvice = defineOperation({
     limit: z.number().int().min(1).max(100).default(25),
   }),
   output: z.object({ runs: z.array(shownRunSchema), next: z.number().nullable().describe('The following page.') }),
+  api: {
+    route: 'GET /advice',
+    about: 'As `deck advisor runs`.',
+    nextPage: byCursor('page'),
+    query: ['consultation', 'page', 'limit'],
+  },
   async run({ records }, { consultation, page, limit }) {
     const runs = latestAdvisorRuns(await records(), limit + 1, (page - 1) * limit, consultation);
     return { runs: runs.slice(0, limit).map(asItStands).map(withOutcome), next: runs.length > limit ? page + 1 : null };
@@ -66,5 +74,6 @@ export const showAdvice = defineOperation({
   runs: 'records',
   input: z.object({ id: runIdInput }),
   output: shownRunSchema,
+  api: { route: 'GET /advice/{id}', about: 'As `deck advisor show`.' },
   run: async ({ records }, { id }) => withOutcome(requireRun(await records(), id)),
 });

@@ -8,7 +8,7 @@ import type { JobKind } from '@/lib/operations/shared/jobs';
 import { DeckError } from '@/lib/system/errors';
 import { keepBrief, sit } from './consult';
 import { assistOf, requireAssist } from './permission';
-import { adviceInput, prepareAdvice, previewSchema } from './prepare';
+import { ASKING, adviceInput, prepareAdvice, previewSchema } from './prepare';
 import { requireRun, storeRun } from './records';
 import { writeResults } from './sitting';
 
@@ -16,15 +16,36 @@ export const requestAdvice = defineOperation({
   name: 'advisors.request',
   summary: 'Have the server ask for a second opinion, a comparison or a council, in the background',
   roles: MAY.decide,
+  action: 'have the server ask for advice',
   runs: 'records',
   // No files: a request must not be able to send the server's own.
   input: adviceInput.omit({ files: true }),
   output: previewSchema.extend({ run: shownRunSchema.nullable() }),
+  api: {
+    route: 'POST /advice',
+    about: 'It answers at once with the queued run. It takes no files.',
+    body: [
+      'kind',
+      'executors',
+      'moderator',
+      'rounds',
+      'question',
+      'objective',
+      'constraints',
+      'criteria',
+      'consultation',
+      'task',
+      'budget',
+      'yes',
+      'show_prompt',
+    ],
+  },
   audit: {
     intent: ({ kind, executors, task, show_prompt }) =>
       show_prompt ? null : { subject: kind, task, detail: { executors } },
     outcome: ({ run }) => ({ id: run?.id, task: run?.task }),
   },
+  wording: ASKING,
   async run(context, input) {
     const { run, handoff, disclosure, prompts } = await prepareAdvice(context, { ...input, files: [] });
     if (run.kind === 'council' && run.moderator === null)

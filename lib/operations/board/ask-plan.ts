@@ -16,6 +16,11 @@ export const askBoard = defineOperation({
   runs: 'records',
   input: z.object({ stage: z.string().default(ALL), task: taskInput.optional(), freshness: freshnessInput }),
   output: boardHealthSchema.extend({ stage: z.string(), questions: z.array(boardQuestionSchema) }),
+  api: {
+    route: 'GET /board/ask-plan',
+    about: 'As `deck board ask-plan`; with `task`, what that one waits for.',
+    query: ['stage', 'task', 'freshness'],
+  },
   async run(context, { stage, task, freshness }) {
     const stages = [ALL, ...context.knowledge.part(readCatalog).stages];
     if (!stages.includes(stage)) throw unknownName('stage', stage, stages);

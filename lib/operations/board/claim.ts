@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { addTerms, putClaim, putTaskRepos, removeClaim, removeTerms, taskNotes } from '@/db/queries/tasks';
+import { clause } from '@/lib/engine/activity/wording';
 import { declaredRepos, recordOfClaim } from '@/lib/engine/board/claimed-repos';
 import { collisionSchema } from '@/lib/engine/board/conflicts';
 import { editTask } from '@/lib/engine/board/file-writes';
@@ -58,9 +59,15 @@ export const claimTask = defineOperation({
   name: 'board.claim',
   summary: 'Take a task, unless somebody else holds it',
   roles: MAY.work,
+  action: 'claim a task',
   runs: 'records',
   input,
   output: claimedSchema,
+  api: {
+    route: 'POST /tasks/{id}/claim',
+    about: 'As `deck board claim`.',
+    body: ['who', 'repos', 'yes', 'force', 'why'],
+  },
   audit: {
     intent: ({ id, who, why }) => ({ task: id, subject: id, onBehalfOf: who, detail: { why } }),
     outcome: ({ task, taken_from, already }) => ({
@@ -69,6 +76,12 @@ export const claimTask = defineOperation({
       already,
       ...(taken_from ? { forced: true, taken_from } : {}),
     }),
+  },
+  wording: {
+    verb: ['claim', 'claimed'],
+    object: ({ subject: id, get }) =>
+      `${id}${get('already') && ' again'}${clause(', taking it from ', get('taken_from'))}`,
+    about: 'task',
   },
   async run(context, request) {
     requireMayForce(context, request.force);

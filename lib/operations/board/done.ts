@@ -42,6 +42,7 @@ export const finishTask = defineOperation({
   name: 'board.done',
   summary: 'Close a task whose bundle is READY, and freeze that bundle',
   roles: MAY.work,
+  action: 'mark a task as done',
   runs: 'records',
   input: z.object({
     id: taskInput,
@@ -58,9 +59,20 @@ export const finishTask = defineOperation({
     /** The blockers that `force` overrode. */
     overridden: z.array(z.string()),
   }),
+  api: {
+    route: 'POST /tasks/{id}/done',
+    about: "As `deck board done`, on the server's checkouts.",
+    body: ['accept', 'yes', 'force', 'why'],
+  },
   audit: {
     intent: ({ id, why }) => ({ task: id, subject: id, detail: { why } }),
     outcome: ({ already, overridden }) => ({ already, forced: overridden.length > 0, overridden }),
+  },
+  wording: {
+    verb: ['close', 'closed'],
+    object: ({ subject: id, get }) =>
+      `${id}${get('already') && ', which was done already'}${get('forced') && ' while it was not ready'}`,
+    about: 'bundle',
   },
   collect: (context, { id }) => collectReports(context, id),
   async run(context, { id, accept, why, yes, force }) {

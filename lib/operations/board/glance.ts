@@ -16,6 +16,7 @@ export const glanceAtBoard = defineOperation({
   runs: 'records',
   input: z.object({ freshness: freshnessInput }),
   output: boardHealthSchema.extend({ held: z.array(cardSchema), held_total: z.number(), next: cardSchema.nullable() }),
+  api: { route: 'GET /board/glance', about: "The overview's held tasks, and the next free one.", query: ['freshness'] },
   async run(context, { freshness }) {
     const board = await currentBoard(context, freshness);
     const card = await cardMaker(context, board);

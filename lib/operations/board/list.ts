@@ -11,6 +11,7 @@ export const listBoard = defineOperation({
   runs: 'records',
   input: z.object({ freshness: freshnessInput }),
   output: boardHealthSchema.extend({ tasks: z.array(taskSchema) }),
+  api: { route: 'GET /board', about: 'As `deck board list`.', list: 'tasks', query: ['freshness'] },
   async run(context, { freshness }) {
     const { tasks, health } = await currentBoard(context, freshness);
     return { tasks, ...health };

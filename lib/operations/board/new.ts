@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Db } from '@/db/open';
 import { findFrozen, freezeStates } from '@/db/queries/frozen';
 import { markIssued, putTaskRepos, wasIssued } from '@/db/queries/tasks';
+import { clause } from '@/lib/engine/activity/wording';
 import { identityOf } from '@/lib/engine/board/combine';
 import { appendTask } from '@/lib/engine/board/file-writes';
 import { TaskFinder } from '@/lib/engine/board/finder';
@@ -60,10 +61,21 @@ export const newBoardTask = defineOperation({
   name: 'board.new',
   summary: 'Add a task to the first board that can be written to',
   roles: MAY.work,
+  action: 'add a task',
   runs: 'records',
   input,
   output: z.object({ task: taskSchema, board: z.string() }),
+  api: {
+    route: 'POST /tasks',
+    about: 'As `deck board new`.',
+    body: ['title', 'id', 'repos', 'body', 'acceptance', 'depends_on', 'ext', 'to', 'exclusive', 'yes'],
+  },
   audit: { intent: ({ title }) => ({ subject: title }), outcome: ({ task, board }) => ({ task: task.id, board }) },
+  wording: {
+    verb: ['add', 'added'],
+    object: (act) => `the task${clause(' ', act.task)} “${act.subject}”${clause(' to ', act.get('board'))}`,
+    about: 'task',
+  },
   async run(context, request) {
     const { workspace } = context.knowledge;
     requireDescriptor(workspace);

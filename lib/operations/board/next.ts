@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { clause } from '@/lib/engine/activity/wording';
 import { isWritable } from '@/lib/engine/board/reading';
 import { isDone, isHeld, OPEN, type Task, taskSchema } from '@/lib/engine/board/task';
 import { defineOperation } from '@/lib/operations/operation';
@@ -25,6 +26,7 @@ export const nextTask = defineOperation({
   runs: 'records',
   input: z.object({ freshness: freshnessInput }),
   output: nextSchema,
+  api: { route: 'GET /board/next', about: 'As `deck board next`.', query: ['freshness'] },
   run: async (context, { freshness }) => firstFree(await currentBoard(context, freshness), false),
 });
 
@@ -32,12 +34,19 @@ export const claimNext = defineOperation({
   name: 'board.claim_next',
   summary: 'Take the first free task that collides with nothing held',
   roles: MAY.work,
+  action: 'claim a task',
   runs: 'records',
   input: z.object({ who: personInput.optional(), yes: writeFlags.yes }),
   output: claimedSchema,
+  api: { route: 'POST /board/next', about: 'As `deck board next --claim`.', body: ['who', 'yes'] },
   audit: {
     intent: ({ who }) => ({ subject: 'the next free task', onBehalfOf: who }),
     outcome: ({ task }) => ({ task: task.id, holder: task.holder, repos: task.repos }),
+  },
+  wording: {
+    verb: ['claim', 'claimed'],
+    object: (act) => `${clause('', act.task, ', ')}${act.subject}`,
+    about: 'task',
   },
   async run(context, request) {
     await fetchBoard(context, 'live');

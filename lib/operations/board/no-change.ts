@@ -15,10 +15,22 @@ export const markUnchanged = defineOperation({
   summary:
     'Record that a reached repository needs no change; without a reason, take that back. Its gates are still required',
   roles: MAY.judge,
+  action: 'say that a repository needs no change',
   runs: 'records',
   input: z.object({ id: taskInput, repo: z.string(), reason: reasonInput.nullable() }),
   output: z.object({ id: z.string(), repo: z.string(), reason: z.string().nullable() }),
+  api: {
+    route: 'POST /tasks/{id}/no-change',
+    about: 'As `deck board no-change`; a `null` reason takes it back.',
+    body: ['repo', 'reason'],
+  },
   audit: { intent: ({ id, repo, reason }) => ({ task: id, subject: repo, detail: { reason } }) },
+  wording: {
+    verb: ['mark', 'marked'],
+    object: (act) =>
+      `${act.subject} as ${act.get('reason') ? 'needing no change' : 'open to change again'} for ${act.task}`,
+    about: 'bundle',
+  },
   async run(context, { id, repo, reason }) {
     requireRepo(context.knowledge.workspace, repo);
     const { change, frozen } = await call(showBundle, context, { task: id });

@@ -30,6 +30,11 @@ export const taskOutlook = defineOperation({
     /** Every repository that it could name. */
     registry: z.array(z.string()),
   }),
+  api: {
+    route: 'GET /tasks/{id}/outlook',
+    about: 'The task, its collisions and its dependencies.',
+    query: ['freshness'],
+  },
   async run(context, { id, freshness }) {
     const [task, { all, held, conflicts, isFinished, health }] = await Promise.all([
       requireTask(context, id, freshness),

@@ -56,6 +56,7 @@ export const planBoard = defineOperation({
   runs: 'records',
   input: z.object({ parallelism: z.number().int().optional(), freshness: freshnessInput }),
   output: planSchema,
+  api: { route: 'GET /board/plan', about: 'As `deck board plan`.', query: ['parallelism', 'freshness'] },
   run: async (context, { parallelism, freshness }) =>
     planOf(context.knowledge, await currentBoard(context, freshness), parallelism),
 });

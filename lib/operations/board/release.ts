@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { runsOfTask } from '@/db/queries/runs';
 import { removeClaim, removeTerms } from '@/db/queries/tasks';
+import { clause } from '@/lib/engine/activity/wording';
 import { editTask } from '@/lib/engine/board/file-writes';
 import { IN_PROGRESS, isDone, isHeld, isSamePerson, OPEN, taskSchema } from '@/lib/engine/board/task';
 import { reasonInput, taskInput } from '@/lib/operations/inputs';
@@ -29,12 +30,19 @@ export const releaseTask = defineOperation({
   name: 'board.release',
   summary: 'Give a task back',
   roles: MAY.work,
+  action: 'release a task',
   runs: 'records',
   input: z.object({ id: taskInput, who: personInput.optional(), why: reasonInput.optional(), ...writeFlags }),
   output: z.object({ task: taskSchema, released: z.string().nullable(), forced: z.boolean() }),
+  api: { route: 'POST /tasks/{id}/release', about: 'As `deck board release`.', body: ['who', 'yes', 'force', 'why'] },
   audit: {
     intent: ({ id, who, why }) => ({ task: id, subject: id, onBehalfOf: who, detail: { why } }),
     outcome: ({ released, forced }) => ({ released, forced }),
+  },
+  wording: {
+    verb: ['release', 'released'],
+    object: ({ subject: id, get }) => `${id}${get('forced') && clause(', which ', get('released'), ' held')}`,
+    about: 'task',
   },
   run(context, { id, who, yes, force }) {
     requireMayForce(context, force);

@@ -28,6 +28,7 @@ export const showTask = defineOperation({
   runs: 'records',
   input: z.object({ id: taskInput, freshness: freshnessInput }),
   output: shownTaskSchema,
+  api: { route: 'GET /tasks/{id}', about: 'As `deck board show`.', query: ['freshness'] },
   run: async (context, { id, freshness }) => shown(context, await requireTask(context, id, freshness)),
 });
 

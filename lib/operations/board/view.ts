@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { isDone, isHeld, isSamePerson, OPEN, type Task } from '@/lib/engine/board/task';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
+import { byNumber } from '@/lib/operations/api';
 import { defineOperation, type OutputOf } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { type CurrentBoard, currentBoard, freshnessInput } from '@/lib/operations/shared/board';
@@ -52,6 +53,12 @@ export const viewBoard = defineOperation({
     /** Besides those of the sources. */
     problems: z.array(problemSchema),
   }),
+  api: {
+    route: 'GET /board/view',
+    about: "The board page's cards, with readiness.",
+    nextPage: ({ paging }) => byNumber(paging),
+    query: ['view', 'repo', 'holder', 'status', 'q', 'page', 'freshness'],
+  },
   async run(context, request) {
     const { workspace, graph } = context.knowledge;
     if (request.repo !== undefined) requireRepo(workspace, request.repo);

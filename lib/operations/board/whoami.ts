@@ -14,6 +14,7 @@ export const whoamiOnBoard = defineOperation({
   name: 'board.whoami',
   summary: 'Who you are on each source, and where its token comes from. Never the token',
   roles: MAY.work,
+  action: 'look up its account on the trackers',
   runs: 'records',
   input: noInput,
   output: z.object({
@@ -28,6 +29,7 @@ export const whoamiOnBoard = defineOperation({
       }),
     ),
   }),
+  api: { route: 'GET /board/whoami', about: "As `deck board whoami`, for the server's tokens." },
   async run(context) {
     const { knowledge, env, actor } = context;
     const sources = knowledge.part(activeSources).map(async (source) => {

@@ -26,6 +26,7 @@ export const whyApart = defineOperation({
     /** When either task is known only from the cache: the time of the older copy. */
     cached_at: z.string().nullable(),
   }),
+  api: { route: 'GET /board/why', about: 'As `deck board why`.', query: ['a', 'b', 'freshness'] },
   async run(context, input) {
     if (input.a === input.b)
       throw new DeckError('invalid_input', 'These are the same task.', 'Name two different ones.');

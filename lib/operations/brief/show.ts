@@ -68,6 +68,7 @@ export const showBrief = defineOperation({
   takesCurrentTask: true,
   input: z.object({ id: taskInput.optional() }),
   output: briefSchema,
+  api: { route: 'GET /tasks/{id}/brief' },
   async run(context, input) {
     const id = input.id ?? context.knowledge.session;
     const facts = gatherFacts(context.knowledge, (await taskState(context, id, 'live')).records);

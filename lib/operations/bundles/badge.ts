@@ -1,5 +1,7 @@
+import { makeBadge } from 'badge-maker';
 import * as z from 'zod';
 import { dropBadgeKey, keepBadgeKey, taskOfBadge } from '@/db/queries/badges';
+import { VERDICT_WORDS } from '@/lib/engine/bundles/words';
 import { verdictSchema } from '@/lib/engine/verdict/schema';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
@@ -17,6 +19,25 @@ export type Badge = z.infer<typeof badgeSchema>;
 const ofTask = z.object({ task: taskInput });
 const audit = { intent: ({ task }: { task: string }) => ({ task, subject: task }) };
 
+const SVG = 'image/svg+xml';
+
+/** Only a plain READY is green. */
+const COLORS: Record<Badge['state'], string> = {
+  ready: 'brightgreen',
+  ready_with_waivers: 'orange',
+  pending: 'grey',
+  not_ready: 'red',
+  unknown: 'lightgrey',
+};
+
+function badgeImage({ task, state }: Badge): Response {
+  const message = state === 'unknown' ? 'unknown' : VERDICT_WORDS[state];
+  return new Response(makeBadge({ label: task, message, color: COLORS[state] }), {
+    // An image proxy, such as GitHub's, would go on showing an earlier green.
+    headers: { 'content-type': `${SVG}; charset=utf-8`, 'cache-control': 'no-cache, no-store, max-age=0' },
+  });
+}
+
 export const showBadge = defineOperation({
   name: 'badges.show',
   summary: "A task's verdict as a badge",
@@ -24,6 +45,7 @@ export const showBadge = defineOperation({
   runs: 'checkout',
   input: ofTask,
   output: badgeSchema,
+  api: { route: 'GET /bundles/{task}/badge', reply: badgeImage, produces: SVG },
   run: (context, { task }) => badgeOf(context, task),
 });
 
@@ -34,6 +56,7 @@ export const showLinkedBadge = defineOperation({
   runs: 'checkout',
   input: z.object({ key: z.string() }),
   output: badgeSchema,
+  api: { route: 'GET /badges/{key}', open: true, reply: badgeImage, produces: SVG },
   async run(context, { key }) {
     const task = taskOfBadge(await context.records(), key.replace(/\.svg$/, ''));
     if (task !== undefined) return badgeOf(context, task);
@@ -45,12 +68,19 @@ export const linkBadge = defineOperation({
   name: 'badges.link',
   summary: "A link to a task's badge that needs no token. Asking again gives the same one",
   roles: MAY.sendEvidence,
+  action: 'make a public link to a badge',
   runs: 'records',
   needsTask: ({ task }) => task,
   input: ofTask,
   /** `url` is null while no server runs. */
   output: z.object({ task: z.string(), path: z.string(), url: z.string().nullable() }),
+  api: { route: 'PUT /bundles/{task}/badge/link', about: 'As `deck badge`.' },
   audit,
+  wording: {
+    verb: ['take', 'took'],
+    object: ({ subject }) => `a public link to the badge of ${subject}`,
+    about: 'bundle',
+  },
   async run(context, { task }) {
     const path = `/api/v1/badges/${keepBadgeKey(await context.records(), task, newSecret())}.svg`;
     const address = runningAddress(context.knowledge.location.stateDir);
@@ -62,10 +92,17 @@ export const unlinkBadge = defineOperation({
   name: 'badges.unlink',
   summary: "End the public link to a task's badge",
   roles: MAY.judge,
+  action: 'end the public link to a badge',
   runs: 'records',
   input: ofTask,
   output: z.object({ task: z.string() }),
+  api: { route: 'DELETE /bundles/{task}/badge/link', about: 'As `deck badge --revoke`.' },
   audit,
+  wording: {
+    verb: ['revoke', 'revoked'],
+    object: ({ subject }) => `the public link to the badge of ${subject}`,
+    about: 'bundle',
+  },
   async run(context, { task }) {
     if (dropBadgeKey(await context.records(), task)) return { task };
     throw new DeckError('not_found', `The badge of ${task} has no link.`, "Check the task's id.");

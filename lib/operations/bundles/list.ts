@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { hasRuns, pageOfTasks } from '@/db/queries/runs';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { NO_SESSION } from '@/lib/engine/change/naming';
+import { byNumber } from '@/lib/operations/api';
 import { refreshFollowed } from '@/lib/operations/bundles/pulls/fetch';
 import type { Context } from '@/lib/operations/context';
 import { defineOperation } from '@/lib/operations/operation';
@@ -27,6 +28,7 @@ export const listBundles = defineOperation({
     page: z.number(),
     pages: z.number(),
   }),
+  api: { route: 'GET /bundles', nextPage: byNumber, query: ['page', 'limit', 'state'] },
   async run(context, { page, limit, state }) {
     const db = await context.records();
     await refreshFollowed(context);

@@ -36,6 +36,7 @@ export const recordEvidence = defineOperation({
   name: 'runs.record_evidence',
   summary: "Store a task's runs, logs and checkout reports from one document",
   roles: MAY.sendEvidence,
+  action: 'send evidence',
   runs: 'records',
   upload: true,
   input: evidenceSchema,
@@ -46,6 +47,11 @@ export const recordEvidence = defineOperation({
     /** The repositories whose report was left out, because a later one is stored. */
     outdated: z.array(z.string()),
   }),
+  api: {
+    route: 'POST /evidence',
+    about: 'The body is what `deck gate export` prints. Sending it again changes nothing.',
+    body: ['task', 'sightings', 'workspace', 'runs'],
+  },
   async run(context, { task, sightings, workspace, runs }) {
     const stray = runs.find(({ start }) => !isSameTask(start.task, task))?.start;
     if (stray) {

@@ -15,6 +15,7 @@ export const recordMount = defineOperation({
   name: 'mounts.record',
   summary: 'Take in what a machine has mounted for a task',
   roles: MAY.sendEvidence,
+  action: 'record a mount',
   runs: 'records',
   upload: true,
   input: z.object({ task: taskInput, report: mountReportSchema }),

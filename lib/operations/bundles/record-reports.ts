@@ -32,10 +32,16 @@ export const recordReports = defineOperation({
   name: 'reports.record',
   summary: "Take in what a machine sees in a task's checkouts",
   roles: MAY.sendEvidence,
+  action: "report on a task's checkouts",
   runs: 'records',
   upload: true,
   input,
   output: z.object({ changed: z.boolean() }),
+  api: {
+    route: 'POST /bundles/{task}/reports',
+    about: 'A look at the checkouts as they are now. For one that has waited in a file, use `POST /evidence`.',
+    body: ['sightings', 'workspace'],
+  },
   waits: ({ task }) => `the checkout report of ${task} from ${new Date().toISOString()}`,
   async run(context, { task, ...look }) {
     const [db, { knowledge }] = [await context.records(), context];

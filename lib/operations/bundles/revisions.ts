@@ -48,14 +48,21 @@ export const publishBundle = defineOperation({
   name: 'bundles.publish',
   summary: 'Keep the bundle as it is now, as a revision that never changes. An unchanged bundle adds none',
   roles: MAY.sendEvidence,
+  action: 'publish a bundle',
   runs: 'records',
   needsTask: ({ task }) => task,
   repeatable: true,
   input: z.object({ task: taskInput }),
   output: revisionSchema.extend({ already: z.boolean() }),
+  api: { route: 'POST /bundles/{task}/revisions', about: 'As `deck bundle --publish`, from the stored reports.' },
   audit: {
     intent: ({ task }) => ({ task, subject: task }),
     outcome: ({ number, state, already }) => ({ number, state, already }),
+  },
+  wording: {
+    verb: ['publish', 'published'],
+    object: (act) => `the bundle of ${act.task}${act.get('number') ? ` as revision ${act.get('number')}` : ''}`,
+    about: 'bundle',
   },
   collect: (context, { task }) => collectReports(context, task),
   async run(context, { task }) {
@@ -87,6 +94,7 @@ export const listRevisions = defineOperation({
   runs: 'records',
   input: z.object({ task: taskInput }),
   output: z.object({ revisions: z.array(summarySchema) }),
+  api: { route: 'GET /bundles/{task}/revisions', list: 'revisions' },
   run: async (context, { task }) => ({
     revisions: revisionsOf(await context.records(), task).map((row) => ({ ...row, path: pathOf(row) })),
   }),
@@ -99,6 +107,7 @@ export const showRevision = defineOperation({
   runs: 'records',
   input: z.object({ task: taskInput, number: z.coerce.number().int().min(1) }),
   output: revisionSchema,
+  api: { route: 'GET /bundles/{task}/revisions/{number}' },
   async run(context, { task, number }) {
     const db = await context.records();
     const row = findRevision(db, task, number);

@@ -1,8 +1,10 @@
 import * as z from 'zod';
+import { bundleMarkdown } from '@/lib/engine/bundles/markdown';
 import { type Bundle, bundleSchema } from '@/lib/engine/bundles/schema';
 import { fetchBases } from '@/lib/engine/change/all-checkouts';
 import { isOpen, pullSchema } from '@/lib/engine/change/pull';
 import { requireDescriptor, requireRepo } from '@/lib/engine/workspace/workspace';
+import { plainText } from '@/lib/operations/api';
 import { hasMoved } from '@/lib/operations/bundles/pulls/fetch';
 import { followPulls } from '@/lib/operations/bundles/pulls/follow';
 import type { Context } from '@/lib/operations/context';
@@ -55,6 +57,18 @@ export const showBundle = defineOperation({
     repo: z.string().optional(),
   }),
   output: shownBundleSchema,
+  api: [
+    {
+      route: 'GET /bundles/{task}/markdown',
+      about: 'As `deck bundle --markdown`, as text.',
+      reply: (bundle) => plainText(bundleMarkdown(bundle)),
+    },
+    {
+      route: 'GET /bundles/{task}',
+      about: "As `deck bundle`, after a fresh look at the server's checkouts. `pr=true` looks up its pull requests.",
+      query: ['pr', 'repo'],
+    },
+  ],
   async run(context, { task = context.knowledge.session, since, fetch, freshness, pr, repo }) {
     const { knowledge } = context;
     requireDescriptor(knowledge.workspace);

@@ -33,6 +33,7 @@ export const storedBundle = defineOperation({
     thawed: z.boolean().default(false),
   }),
   output: bundleSchema,
+  api: { route: 'GET /bundles/{task}/stored' },
   run: async (context, { task, leave_out_gate, thawed }) =>
     thawed
       ? liveBundle(await context.records(), context.knowledge, task)

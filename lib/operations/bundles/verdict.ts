@@ -25,6 +25,11 @@ export const showVerdict = defineOperation({
       .describe('A commit. The call is refused unless the verdict is about it.'),
   }),
   output: verdictSchema.extend({ task: z.string() }),
+  api: {
+    route: 'GET /bundles/{task}/verdict',
+    about: 'With `require=ready`, any other verdict is a `409`, which fails `curl -f`.',
+    query: ['require', 'head'],
+  },
   async run(context, { task, require: required, head }) {
     const { verdict } = await call(showBundle, context, { task });
     if (head && !verdict.heads.some((known) => known.head.startsWith(head.toLowerCase()))) {

@@ -19,12 +19,23 @@ export const waive = defineOperation({
   name: 'bundles.waive',
   summary: 'Let a task merge in spite of one blocker, until its difference or the gate changes',
   roles: MAY.decide,
+  action: 'waive a blocker',
   runs: 'records',
   needsTask: ({ task }) => task,
   /** `inputs` is the blocker's digest as the lead saw it, so that an old form cannot waive newer code. */
   input: z.object({ task: taskInput, blocker: z.string(), reason: reasonInput, inputs: z.string().optional() }),
   output: z.object({ task: z.string(), verdict: verdictSchema }),
+  api: {
+    route: 'POST /bundles/{task}/waivers',
+    about: "As `deck waive`. With the blocker's `inputs`, it is refused if the code has changed since.",
+    body: ['blocker', 'reason', 'inputs'],
+  },
   audit: { intent: ({ task, blocker, reason }) => ({ task, subject: blocker, detail: { reason } }) },
+  wording: {
+    verb: ['waive', 'waived'],
+    object: (act) => `the blocker “${act.subject}” of ${act.task}`,
+    about: 'bundle',
+  },
   collect: (context, { task }) => collectReports(context, task),
   async run(context, { task, blocker: id, reason, inputs }) {
     await refreshReports(context, task);

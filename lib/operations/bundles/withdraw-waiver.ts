@@ -13,10 +13,17 @@ export const withdrawWaiver = defineOperation({
   name: 'bundles.withdraw_waiver',
   summary: 'Take a waiver back',
   roles: MAY.decide,
+  action: 'withdraw a waiver',
   runs: 'records',
   input: z.object({ task: taskInput, blocker: z.string() }),
   output: z.object({ task: z.string(), verdict: verdictSchema }),
+  api: { route: 'DELETE /bundles/{task}/waivers/{blocker}', about: 'The verdict without that waiver.' },
   audit: { intent: ({ task, blocker }) => ({ task, subject: blocker }) },
+  wording: {
+    verb: ['withdraw', 'withdrew'],
+    object: (act) => `the waiver of “${act.subject}” for ${act.task}`,
+    about: 'bundle',
+  },
   async run(context, { task, blocker }) {
     await refreshReports(context, task);
     const db = await context.records();

@@ -12,6 +12,7 @@ export const writeBundle = defineOperation({
   name: 'bundles.write',
   summary: "Save a task's bundle as Markdown in the state folder",
   roles: MAY.sendEvidence,
+  action: 'save a bundle as a file',
   runs: 'checkout',
   input: z.object({ task: taskInput }),
   output: z.object({ file: z.string() }),

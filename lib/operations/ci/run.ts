@@ -83,6 +83,7 @@ export const runPipeline = defineOperation({
   name: 'ci.run',
   summary: "A pipeline's one step: fetch what a pull request reaches, run the gates, and publish the verdict",
   roles: MAY.sendEvidence,
+  action: "run a pipeline's checks",
   runs: 'checkout',
   input,
   output,

@@ -6,18 +6,25 @@ import { Consultations } from '@/lib/operations/shared/consultations';
 import { DeckError } from '@/lib/system/errors';
 import { requireMayAnswer, requireMayUndo } from './authority';
 import { requireInFlight } from './blocking';
-import { detailSchema, idInput, inDetail } from './show';
+import { detailSchema, idInput, inDetail, quotedQuestion } from './show';
 
 export const classifyConsultation = defineOperation({
   name: 'ask.classify',
   summary: 'Say whether an open question is blocking, a design choice or deferrable',
   roles: MAY.work,
+  action: 'change how much a question weighs',
   runs: 'records',
   input: z.object({ id: idInput, weight: weightSchema }),
   output: detailSchema,
+  api: { route: 'POST /questions/{id}/classify', about: 'As `deck ask classify`.', body: ['weight'] },
   audit: {
     intent: ({ id, weight }) => ({ subject: id, detail: { weight } }),
     outcome: ({ id, task, question }) => ({ id, task, question: question.slice(0, 200) }),
+  },
+  wording: {
+    verb: ['classify', 'classified'],
+    object: (act) => `${quotedQuestion(act)} as ${act.get('weight')}`,
+    about: 'question',
   },
   async run(context, { id, weight }) {
     const store = await Consultations.of(context);

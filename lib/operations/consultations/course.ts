@@ -24,6 +24,7 @@ export const showCourse = defineOperation({
   needsTask: ({ task }) => task,
   input: z.object({ task: taskInput }),
   output: courseSchema,
+  api: { route: 'GET /stages/{task}', about: 'As `deck ask summary`.' },
   async run(context, { task }) {
     const store = await Consultations.of(context);
     context.knowledge.warnings.push(...store.problems);
@@ -31,10 +32,13 @@ export const showCourse = defineOperation({
   },
 });
 
+const VERDICTS: Record<string, string> = { approve: 'an approval', change: 'a request for a change', stop: 'a stop' };
+
 export const judgeStage = defineOperation({
   name: 'ask.judge',
   summary: 'Approve a stage, ask for a change, or stop the task',
   roles: MAY.judge,
+  action: 'approve, change or stop a stage',
   runs: 'records',
   needsTask: ({ task }) => task,
   input: z.object({
@@ -46,9 +50,19 @@ export const judgeStage = defineOperation({
     seen: z.string().optional(),
   }),
   output: courseSchema.extend({ judged: stageSchema }),
+  api: {
+    route: 'POST /stages/{task}/verdict',
+    about: 'As `deck ask approve`, `change` or `stop`.',
+    body: ['verdict', 'stage', 'text', 'seen'],
+  },
   audit: {
     intent: ({ task, verdict, text }) => ({ task, subject: task, detail: { verdict, text } }),
     outcome: ({ judged }) => ({ stage: judged }),
+  },
+  wording: {
+    verb: ['record', 'recorded'],
+    object: ({ get, task }) => `${VERDICTS[get('verdict')]} for the ${get('stage') || 'stage'} of ${task}`,
+    about: 'bundle',
   },
   async run(context, { task, stage: wanted, verdict, text, seen }) {
     await requireMayAnswer(context, { task });
@@ -94,6 +108,7 @@ export const setRoute = defineOperation({
   name: 'ask.route',
   summary: 'Turn off-road on or off for a task, or as an agent suggest it',
   roles: MAY.work,
+  action: "change a task's route",
   runs: 'records',
   needsTask: ({ task }) => task,
   input: z.object({
@@ -103,7 +118,13 @@ export const setRoute = defineOperation({
     why: reasonInput.optional(),
   }),
   output: courseSchema,
+  api: { route: 'POST /stages/{task}/off-road', about: 'As `deck ask route`.', body: ['route', 'suggest', 'why'] },
   audit: { intent: ({ task, route, suggest, why }) => ({ task, subject: task, detail: { route, suggest, why } }) },
+  wording: {
+    verb: ['name', 'named'],
+    object: ({ get, task }) => `${get('route')} as ${get('suggest') ? 'a better' : 'the'} route for ${task}`,
+    about: 'bundle',
+  },
   async run(context, { task, route, suggest, why }) {
     if (suggest && (route !== 'off-road' || !why)) {
       throw new DeckError(

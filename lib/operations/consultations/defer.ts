@@ -13,7 +13,7 @@ import { fileOf, writeFlags } from '@/lib/operations/shared/board-writes';
 import { Consultations } from '@/lib/operations/shared/consultations';
 import { DeckError } from '@/lib/system/errors';
 import { oneLine, unique } from '@/lib/system/words';
-import { idInput } from './show';
+import { idInput, quotedQuestion } from './show';
 
 const cut = (text: string, most: number): string => oneLine(text).slice(0, most).trim();
 
@@ -21,6 +21,7 @@ export const deferConsultation = defineOperation({
   name: 'ask.defer',
   summary: 'Make a deferrable question a small board task, which other work can wait for',
   roles: MAY.work,
+  action: 'make a question a task',
   runs: 'records',
   input: z.object({
     id: idInput,
@@ -33,9 +34,19 @@ export const deferConsultation = defineOperation({
     yes: writeFlags.yes,
   }),
   output: z.object({ id: z.string(), task: taskSchema, needed_by: z.array(z.string()) }),
+  api: {
+    route: 'POST /questions/{id}/defer',
+    about: 'As `deck ask defer`.',
+    body: ['expect', 'needed_by', 'repos', 'to', 'yes'],
+  },
   audit: {
     intent: ({ id }) => ({ subject: id }),
     outcome: ({ id, task, needed_by }) => ({ id, task: task.id, needed_by }),
+  },
+  wording: {
+    verb: ['defer', 'deferred'],
+    object: (act) => `${quotedQuestion(act)} to ${act.task ?? 'the board'}`,
+    about: 'question',
   },
   async run(context, { id, expect, needed_by, ...where }) {
     const store = await Consultations.of(context);

@@ -15,6 +15,7 @@ export const exportSummaries = defineOperation({
   summary: "Write a task's summaries as intent.md and spec.md",
   // It takes a path on the caller's machine.
   roles: MAY.administer,
+  action: "write a task's summaries to files",
   runs: 'checkout',
   input: z.object({ task: taskInput, dir: z.string().min(1), force: z.boolean().default(false) }),
   output: z.object({ files: z.array(fileChangeSchema) }),

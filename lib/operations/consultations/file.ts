@@ -11,6 +11,7 @@ export const fileQuestion = defineOperation({
   name: 'ask.file',
   summary: 'Ask a question. While the team server cannot be reached it is kept here, and sent later',
   roles: askQuestion.roles,
+  action: 'ask a question',
   runs: 'checkout',
   input: askQuestion.input.omit({ late: true }),
   output: askQuestion.output,

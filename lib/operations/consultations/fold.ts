@@ -8,12 +8,13 @@ import { unifiedDiff } from '@/lib/system/diff';
 import { DeckError } from '@/lib/system/errors';
 import { applyFiles } from '@/lib/system/file-plan';
 import { intoInput, requirePack } from './into';
-import { idInput } from './show';
+import { idInput, quotedQuestion } from './show';
 
 export const foldConsultation = defineOperation({
   name: 'ask.fold',
   summary: 'Write an answer into a pack as a rule, a toggle or a gate, so that nobody is asked again',
   roles: MAY.decide,
+  action: 'fold an answer into a pack',
   runs: 'records',
   input: foldRequestSchema.extend({
     id: idInput,
@@ -32,9 +33,37 @@ export const foldConsultation = defineOperation({
     diff: z.string(),
     written: z.boolean(),
   }),
+  api: {
+    route: 'POST /questions/{id}/fold',
+    about: 'As `deck ask fold`. `name` is `--gate-id`, and `into` is the name of a pack.',
+    body: [
+      'as',
+      'into',
+      'title',
+      'name',
+      'paths',
+      'text',
+      'command',
+      'from_level',
+      'values',
+      'impact',
+      'group',
+      'default',
+      'header',
+      'again',
+      'dry_run',
+      'seen',
+    ],
+  },
   audit: {
     intent: ({ id, dry_run }) => (dry_run ? null : { subject: id }),
     outcome: ({ id, task, kind, pack, place }) => ({ id, task, kind, pack, place }),
+  },
+  wording: {
+    verb: ['fold', 'folded'],
+    object: (act) =>
+      `${quotedQuestion(act)} into ${act.get('pack') || 'a pack'}${act.get('kind') ? ` as a ${act.get('kind')}` : ''}`,
+    about: 'question',
   },
   async run(context, request) {
     if (request.as === 'gate' && context.actor.role !== 'admin') {

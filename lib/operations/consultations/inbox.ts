@@ -11,13 +11,15 @@ import { leadsRuling, mayAnswer } from './authority';
 
 const viewSchema = z.enum(INBOX_VIEWS);
 
+const viewInput = viewSchema.default('mine');
+
 export const showInbox = defineOperation({
   name: 'ask.inbox',
   summary: 'What waits for a person: questions, rounds, approvals and suggested routes',
   roles: MAY.read,
   runs: 'records',
   input: z.object({
-    view: viewSchema.default('mine'),
+    view: viewInput,
     query: z.string().trim().max(500).optional(),
     offset: z.number().int().min(0).default(0),
     limit: z.number().int().min(1).max(100).default(25),
@@ -28,6 +30,14 @@ export const showInbox = defineOperation({
     counts: z.record(viewSchema, z.number()),
     problems: z.array(problemSchema),
   }),
+  api: {
+    route: 'GET /inbox',
+    query: ['view', 'query', 'offset', 'limit'],
+    nextPage({ items, counts }, query) {
+      const offset = Number(query.get('offset')) + items.length;
+      return offset < counts[viewInput.parse(query.get('view') ?? undefined)] ? { offset } : null;
+    },
+  },
   async run(context, { view, query, offset, limit }) {
     const [db, store] = [await context.records(), await Consultations.of(context)];
     const all = store.all();

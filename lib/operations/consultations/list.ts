@@ -13,6 +13,7 @@ export const listConsultations = defineOperation({
   needsTask: ({ task }) => task,
   input: z.object({ status: z.enum(['open', 'resolved', 'all']).default('open'), task: taskInput.optional() }),
   output: z.array(shownSchema),
+  api: { route: 'GET /questions', about: 'As `deck ask list`.', list: true, query: ['status', 'task'] },
   async run(context, { status, task }) {
     const store = await Consultations.of(context);
     context.knowledge.warnings.push(...store.problems);

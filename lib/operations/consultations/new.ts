@@ -25,6 +25,7 @@ export const askQuestion = defineOperation({
   name: 'ask.new',
   summary: 'Write a question down for a person, and show what may have settled it already',
   roles: MAY.work,
+  action: 'ask a question',
   runs: 'records',
   needsTask: ({ task, late }) => (late ? undefined : task),
   input: draftSchema.extend({
@@ -37,10 +38,28 @@ export const askQuestion = defineOperation({
   }),
   /** `already`: the same question was there, so that one is returned and none was filed. */
   output: shownSchema.extend({ already: z.boolean(), ...matchesSchema.shape }),
+  api: {
+    route: 'POST /questions',
+    about: 'As `deck ask new`.',
+    body: [
+      'question',
+      'task',
+      'context',
+      'decision',
+      'owner',
+      'options',
+      'recommendation',
+      'why',
+      'weight',
+      'affects',
+      'again',
+    ],
+  },
   audit: {
     intent: ({ task, question }) => ({ task, subject: question.slice(0, 200) }),
     outcome: ({ id, weight, already }) => ({ id, weight, already }),
   },
+  wording: { verb: ['ask', 'asked'], object: ({ subject }) => `“${subject}”`, about: 'question' },
   async run(context, { task, again, asked_at, late, ...draft }) {
     const [db, store] = [await context.records(), await Consultations.of(context)];
     const ownerOf = (who: string): string => teammateNamed(context, db, who);

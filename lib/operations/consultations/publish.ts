@@ -9,16 +9,27 @@ import { Consultations, LOCAL } from '@/lib/operations/shared/consultations';
 import { DeckError } from '@/lib/system/errors';
 import { applyFiles, planText } from '@/lib/system/file-plan';
 import { intoInput, requirePack } from './into';
-import { idInput } from './show';
+import { idInput, quotedQuestion } from './show';
 
 export const publishConsultation = defineOperation({
   name: 'ask.publish',
   summary: 'Move a consultation into a pack, where the team can read and answer it',
   roles: MAY.work,
+  action: 'publish a question in a pack',
   runs: 'records',
   input: z.object({ id: idInput, ...intoInput }),
   output: z.object({ id: z.string(), task: z.string().nullable(), pack: z.string(), file: z.string() }),
+  api: {
+    route: 'POST /questions/{id}/publish',
+    about: 'As `deck ask publish`. `into` is the name of a pack.',
+    body: ['into'],
+  },
   audit: { intent: ({ id }) => ({ subject: id }), outcome: ({ id, task, pack }) => ({ id, task, pack }) },
+  wording: {
+    verb: ['publish', 'published'],
+    object: (act) => `${quotedQuestion(act)} in ${act.get('pack') || 'a pack'}`,
+    about: 'question',
+  },
   async run(context, { id: given, ...into }) {
     const db = await context.records();
     const { id, task, _origin, _path } = (await Consultations.of(context)).require(given);

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { inTransaction } from '@/db/open';
+import { aboutOf } from '@/lib/engine/activity/wording';
 import { shownSchema, stageSchema } from '@/lib/engine/consultations/consultation';
 import { fieldsOf } from '@/lib/engine/consultations/draft';
 import { idFor } from '@/lib/engine/consultations/id';
@@ -16,6 +17,7 @@ export const askRound = defineOperation({
   name: 'ask.round',
   summary: "File up to four questions on one theme, within the limits of the task's route",
   roles: MAY.work,
+  action: 'ask a round of questions',
   runs: 'records',
   needsTask: ({ task }) => task,
   input: roundFileSchema.extend({ task: taskInput }),
@@ -29,9 +31,15 @@ export const askRound = defineOperation({
     /** Empty for questions that were only kept: they are not to be asked now. */
     question_box: questionBoxSchema,
   }),
+  api: { route: 'POST /stages/{task}/rounds', about: 'As `deck ask round`.', body: ['theme', 'stage', 'questions'] },
   audit: {
     intent: ({ task, theme }) => ({ task, subject: theme }),
     outcome: ({ round, stage, questions }) => ({ round, stage, questions: questions.length }),
+  },
+  wording: {
+    verb: ['file', 'filed'],
+    object: ({ subject, task }) => `a round on “${subject}” for ${task}`,
+    about: (act) => (act.get('round') ? { kind: 'question', id: act.get('round') } : aboutOf('bundle', act)),
   },
   async run(context, { task, stage: wanted, theme, questions: drafts }) {
     await requireInFlight(context, task);

@@ -31,6 +31,7 @@ export const searchSettled = defineOperation({
   runs: 'records',
   input,
   output: matchesSchema,
+  api: { route: 'GET /settled', about: 'As `deck ask search`.', query: ['query', 'task', 'limit'] },
   run: async (context, request) => findSettled(context, await Consultations.of(context), request),
 });
 

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { ActDetails } from '@/lib/engine/activity/wording';
 import { type Shown, shownSchema } from '@/lib/engine/consultations/consultation';
 import { suggestFold, suggestionSchema } from '@/lib/engine/consultations/fold';
 import { versionOf } from '@/lib/engine/consultations/turns';
@@ -28,9 +29,13 @@ export const showConsultation = defineOperation({
   runs: 'records',
   input: z.object({ id: idInput }),
   output: detailSchema,
+  api: { route: 'GET /questions/{id}', about: 'As `deck ask show`. Poll it, or listen to the events, to wait.' },
   async run(context, { id }) {
     const store = await Consultations.of(context);
     context.knowledge.warnings.push(...store.problems);
     return inDetail(store.require(id));
   },
 });
+
+/** For a wording. */
+export const quotedQuestion = ({ get, subject }: ActDetails): string => `“${get('question') || get('id') || subject}”`;

@@ -25,11 +25,14 @@ export const recordFact = defineOperation({
   name: 'ask.fact',
   summary: 'Record something that was verified, with its source, in place of a question',
   roles: MAY.work,
+  action: 'record a fact',
   runs: 'records',
   needsTask: ({ task }) => task,
   input: statement.extend({ source: shortLine }),
   output: shownSchema,
+  api: { route: 'POST /facts', about: 'As `deck ask fact`.', body: ['text', 'source', 'task', 'context'] },
   audit,
+  wording: { verb: ['record', 'recorded'], object: ({ subject }) => `the fact “${subject}”`, about: 'question' },
   run: (context, { source, ...said }) => state(context, said, 'answer', { kind: 'fact', source }),
 });
 
@@ -37,11 +40,14 @@ export const proposeConstraint = defineOperation({
   name: 'ask.constrain',
   summary: 'Narrow the work to avoid a named risk. It stands unless a person vetoes it',
   roles: MAY.work,
+  action: 'record a constraint',
   runs: 'records',
   needsTask: ({ task }) => task,
   input: statement.extend({ task: taskInput, risk: riskSchema }),
   output: shownSchema,
+  api: { route: 'POST /constraints', about: 'As `deck ask constrain`.', body: ['text', 'risk', 'task', 'context'] },
   audit,
+  wording: { verb: ['propose', 'proposed'], object: ({ subject }) => `the constraint “${subject}”`, about: 'question' },
   run: (context, { risk, ...said }) => state(context, said, 'decide', { kind: 'constraint', risk }),
 });
 

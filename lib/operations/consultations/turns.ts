@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { type ActDetails, clause } from '@/lib/engine/activity/wording';
 import { stateOf, type Turn } from '@/lib/engine/consultations/consultation';
 import { prose, shortLine } from '@/lib/engine/consultations/draft';
 import { requireVersion, withTurn } from '@/lib/engine/consultations/turns';
@@ -8,7 +9,7 @@ import { type AuditNote, defineOperation } from '@/lib/operations/operation';
 import { MAY, rankOf } from '@/lib/operations/roles';
 import { Consultations } from '@/lib/operations/shared/consultations';
 import { requireMayAnswer, requireMayUndo, rulingsOn } from './authority';
-import { detailSchema, idInput, inDetail } from './show';
+import { detailSchema, idInput, inDetail, quotedQuestion } from './show';
 
 const input = z.object({
   id: idInput,
@@ -33,12 +34,17 @@ const common = {
   },
 } as const;
 
+const questionWithText = (act: ActDetails): string => quotedQuestion(act) + clause(': ', act.get('text').slice(0, 200));
+
 export const resolveConsultation = defineOperation({
   ...common,
   name: 'ask.resolve',
   summary: 'Answer a question. An earlier answer is kept in its history',
+  api: { route: 'POST /questions/{id}/resolve', about: 'As `deck ask resolve`.', body: ['text', 'who', 'seen'] },
   roles: MAY.judge,
+  action: 'answer a question',
   input,
+  wording: { verb: ['answer', 'answered'], object: questionWithText, about: 'question' },
   run: (context, said) => say(context, 'answer', said),
 });
 
@@ -46,8 +52,11 @@ export const delegateConsultation = defineOperation({
   ...common,
   name: 'ask.delegate',
   summary: 'Answer "you decide"',
+  api: { route: 'POST /questions/{id}/delegate', about: 'As `deck ask delegate`.', body: ['text', 'who', 'seen'] },
   roles: MAY.judge,
+  action: 'leave a decision to the agent',
   input: input.partial({ text: true }),
+  wording: { verb: ['leave', 'left'], object: (act) => `${quotedQuestion(act)} to the agent`, about: 'question' },
   run: (context, said) => say(context, 'delegate', said),
 });
 
@@ -55,8 +64,11 @@ export const decideConsultation = defineOperation({
   ...common,
   name: 'ask.decide',
   summary: "Record the agent's decision on a delegated question, or what it did about a veto",
+  api: { route: 'POST /questions/{id}/decide', about: 'As `deck ask decide`.', body: ['text', 'who', 'seen'] },
   roles: MAY.work,
+  action: 'record a decision on a question',
   input,
+  wording: { verb: ['decide', 'decided'], object: questionWithText, about: 'question' },
   run: (context, said) => say(context, 'decide', said),
 });
 
@@ -64,8 +76,11 @@ export const vetoConsultation = defineOperation({
   ...common,
   name: 'ask.veto',
   summary: "Overrule an agent's decision or constraint, by saying what is wanted instead",
+  api: { route: 'POST /questions/{id}/veto', about: 'As `deck ask veto`.', body: ['text', 'who', 'seen'] },
   roles: MAY.judge,
+  action: 'veto a decision',
   input,
+  wording: { verb: ['veto', 'vetoed'], object: (act) => `the decision on ${questionWithText(act)}`, about: 'question' },
   run: (context, said) => say(context, 'veto', said),
 });
 

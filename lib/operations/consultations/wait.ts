@@ -5,6 +5,7 @@ import { call } from '@/lib/operations/call';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { Consultations } from '@/lib/operations/shared/consultations';
+import { LIMITS } from '@/lib/system/limits';
 import { idInput } from './show';
 
 const POLL_MS = 300;
@@ -27,6 +28,15 @@ export const waitForAnswer = defineOperation({
   runs: 'checkout',
   input: z.object({ id: idInput, timeout: z.number().min(0).optional() }),
   output: z.object({ answered: z.boolean(), questions: z.array(shownSchema) }),
+  api: {
+    route: 'GET /questions/{id}/wait',
+    about: 'As `deck ask wait`, for less time than a proxy allows. Ask again while `answered` is false.',
+    query: ['timeout'],
+    input: z.object({
+      id: idInput,
+      timeout: z.number().min(0).max(LIMITS.waitSeconds).default(LIMITS.waitSeconds).describe('Seconds.'),
+    }),
+  },
   async run(context, { id, timeout }) {
     const deadline = Date.now() + (timeout ?? Infinity) * 1000;
     let whole = id;

@@ -17,6 +17,7 @@ export const measureCost = defineOperation({
   name: 'cost.measure',
   summary: "Total the tokens in this machine's transcripts, and estimate dollars. A task's totals are recorded",
   roles: MAY.work,
+  action: 'measure what a task cost',
   runs: 'checkout',
   input: z.object({
     task: taskInput.optional(),

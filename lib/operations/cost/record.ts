@@ -11,6 +11,7 @@ export const recordCost = defineOperation({
   name: 'cost.record',
   summary: "Take in the totals of a task's sessions. Each replaces the earlier count of its session",
   roles: MAY.sendEvidence,
+  action: 'record what a task cost',
   runs: 'records',
   upload: true,
   input: z.object({ task: taskInput, sessions: z.array(sessionCostSchema) }),

@@ -15,6 +15,10 @@ export const showCost = defineOperation({
   runs: 'records',
   input: z.object({ id: taskInput }),
   output: z.object({ cost: taskCostSchema.nullable() }),
+  api: {
+    route: 'GET /tasks/{id}/cost',
+    about: 'The sum of what `deck cost --task` has recorded for it, on every machine.',
+  },
   run: async (context, { id }) => ({ cost: storedCost(await context.records(), id) }),
 });
 
@@ -25,6 +29,11 @@ export const listCosts = defineOperation({
   runs: 'records',
   input: noInput,
   output: z.object({ tasks: z.array(taskCostSchema) }),
+  api: {
+    route: 'GET /cost',
+    about: 'What `deck cost --task` has recorded. A task that is not listed has an unknown cost.',
+    list: 'tasks',
+  },
   async run(context) {
     const byTask = new Map<string, CostRow[]>();
     for (const row of costRowsOf(await context.records())) byTask.set(row.task, [...(byTask.get(row.task) ?? []), row]);

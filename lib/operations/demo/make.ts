@@ -15,6 +15,7 @@ export const makeDemo = defineOperation({
   name: 'demo.make',
   summary: 'A small shop to try deck on, with a history of real commits and runs',
   roles: MAY.administer,
+  action: 'make the demo',
   runs: 'checkout',
   input: z.object({ dir: z.string().min(1, 'name a folder') }),
   output: z.object({

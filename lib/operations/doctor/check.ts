@@ -33,6 +33,10 @@ export const doctor = defineOperation({
     not_tested: z.array(z.string()),
     areas: z.array(areaReportSchema),
   }),
+  api: {
+    route: 'GET /doctor',
+    about: 'As `deck doctor`, never with `--net`. A problem is still a `200`, so read `ok`.',
+  },
   async run(context, { net }) {
     // Its own reading, so that the reader's warnings come as findings and are not printed again.
     const knowledge = new Knowledge(context.env);

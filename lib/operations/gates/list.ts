@@ -55,6 +55,12 @@ export const listGates = defineOperation({
     matrix: matrixSchema,
     problems: z.array(problemSchema),
   }),
+  api: {
+    route: 'GET /gates',
+    about: 'As `deck gate list`.',
+    list: 'gates',
+    query: ['repos', 'level', 'task'],
+  },
   async run(context, input) {
     const { knowledge, env } = context;
     const repos = coverOf(knowledge, input.repos);

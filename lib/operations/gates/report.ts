@@ -23,6 +23,7 @@ export const reportGates = defineOperation({
   takesCurrentTask: true,
   input: z.object({ task: taskInput.optional() }),
   output: gateReportSchema,
+  api: { route: 'GET /gates/report/{task}', about: 'As `deck gate report`.' },
   async run(context, input) {
     const task = input.task ?? context.knowledge.session;
     const { runs, toggles, sites, results, policy, findings, knowledge } = gatherFacts(

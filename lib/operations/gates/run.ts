@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { aboutOf, clause } from '@/lib/engine/activity/wording';
 import { shardInput } from '@/lib/engine/gates/shards';
 import { readPacks } from '@/lib/engine/packs/load';
 import { everyEdit } from '@/lib/engine/policy/descriptor-edits';
@@ -16,8 +17,7 @@ import { taskState } from '@/lib/operations/bundles/task-records';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import { reasonInput, taskInput } from '@/lib/operations/inputs';
-import { defineOperation } from '@/lib/operations/operation';
-import { requireRole } from '@/lib/operations/permission';
+import { defineOperation, requireRole } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { postLogs, showLive } from '@/lib/operations/runs/live';
 import { recordRun } from '@/lib/operations/runs/record';
@@ -53,10 +53,20 @@ const input = runRequestSchema.extend({
 // Storing the start of each of many quick checks would take longer than the checks.
 const TELL_EVERY_MS = 100;
 
+const RUN_ENDS: Record<string, string> = {
+  passed: 'the run passed',
+  failed: 'the run failed',
+  blocked: 'a gate could not run',
+  stale: 'the code changed meanwhile',
+  empty: 'nothing ran',
+  interrupted: 'the run was interrupted',
+};
+
 export const runGates = defineOperation({
   name: 'gates.run',
   summary: "Run the gates in the caller's checkouts, and record the evidence",
   roles: MAY.sendEvidence,
+  action: 'run the gates',
   runs: 'checkout',
   takesCurrentTask: true,
   input,
@@ -68,6 +78,14 @@ export const runGates = defineOperation({
       detail: { level, why, only, stale },
     }),
     outcome: ({ id, level, status }) => ({ run: id, level, status }),
+  },
+  wording: {
+    verb: ['run', 'ran'],
+    object({ subject: task, get }) {
+      const gates = clause('only ', get('only')) || (get('stale') ? 'the stale gates' : 'the gates');
+      return `${gates} for ${task}${clause(' at the level ', get('level'))}${clause('; ', RUN_ENDS[get('status')] ?? '')}`;
+    },
+    about: (act) => aboutOf('run', act) ?? aboutOf('bundle', act),
   },
   async run(context, request) {
     const state = await taskState(context, request.task ?? context.knowledge.session, 'live');

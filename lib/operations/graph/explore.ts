@@ -4,6 +4,7 @@ import { edgeCount } from '@/lib/engine/graph/neighbourhood';
 import { couplingSource, danglingEdges, edgeSource, graphProblems } from '@/lib/engine/graph/problems';
 import { requireScope } from '@/lib/engine/workspace/scopes';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
+import { byNumber } from '@/lib/operations/api';
 import { defineOperation, type OutputOf } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { problemSchema, sourceSchema } from '@/lib/system/problems';
@@ -49,6 +50,12 @@ export const explore = defineOperation({
     table: z.object({ rows: z.array(rowSchema), total: z.number(), page: z.number(), page_size: z.number() }),
     problems: z.array(problemSchema),
   }),
+  api: {
+    route: 'GET /graph',
+    about: "The graph page's drawing and rows; `scope` is its overlay.",
+    nextPage: ({ table }) => byNumber(table),
+    query: ['repos', 'scope', 'search', 'page'],
+  },
   run({ knowledge }, { repos, scope: scopeName, search, page: asked }) {
     const { workspace, graph } = knowledge;
     const changed = unique(repos.map((name) => requireRepo(workspace, name).name));

@@ -36,6 +36,7 @@ export const impact = defineOperation({
   runs: 'checkout',
   input: z.object({ repo: z.string(), why: z.string().optional() }),
   output: z.object({ repo: z.string(), ...reachSchema.shape }),
+  api: { route: 'GET /impact/{repo}', about: 'As `deck impact`.', query: ['why'] },
   run({ knowledge }, { repo, why }) {
     requireRepo(knowledge.workspace, repo);
     return { repo, ...impactOf(knowledge, [repo], why) };

@@ -12,6 +12,7 @@ export const order = defineOperation({
   runs: 'checkout',
   input: z.object({ repos: z.array(z.string()).min(1, 'name at least one repository') }),
   output: z.object({ order: z.array(z.string()) }),
+  api: { route: 'GET /order', about: 'As `deck order`.', query: ['repos'] },
   run({ knowledge: { workspace, graph } }, { repos }) {
     for (const name of repos) requireRepo(workspace, name);
     return { order: requireOrder(workspace, orderUnits(graph, repos)) };

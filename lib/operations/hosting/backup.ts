@@ -23,6 +23,7 @@ export const backUp = defineOperation({
   name: 'state.backup',
   summary: 'Write the database, the logs and the rest of the state folder to one file, while the server runs',
   roles: MAY.administer,
+  action: 'make a backup',
   runs: 'checkout',
   input: z.object({ to: z.string().min(1, 'name a file or a folder') }),
   output: z.object({ file: z.string(), state: z.string(), made: z.string(), files: z.number(), bytes: z.number() }),

@@ -42,6 +42,7 @@ export const restore = defineOperation({
   name: 'state.restore',
   summary: 'Check a backup, and make it the state folder of a server that is stopped',
   roles: MAY.administer,
+  action: 'restore a backup',
   runs: 'checkout',
   input: z.object({ from: z.string(), replace: z.boolean().default(false), dry_run: z.boolean().default(false) }),
   output: z.object({
@@ -55,6 +56,7 @@ export const restore = defineOperation({
     /** False where there were no records that could tell whose access had ended since the backup. */
     access_kept_ended: z.boolean(),
   }),
+  wording: { verb: ['restore', 'restored'], object: ({ subject }) => `the backup of ${subject}` },
   async run(context, { from, replace, dry_run }) {
     const { env, location } = context.knowledge;
     const { stateDir } = location;

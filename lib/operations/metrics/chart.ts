@@ -39,6 +39,11 @@ export const chartMetric = defineOperation({
     runs_here: z.array(z.string()),
     problems: z.array(problemSchema),
   }),
+  api: {
+    route: 'GET /metrics/{id}/chart',
+    about: "The chart's points by run, and each repository's trend.",
+    query: ['repo', 'range'],
+  },
   async run(context, { id, repo, range }) {
     const { knowledge } = context;
     const history = await requireHistory(context);

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { metricsCsv } from '@/lib/engine/metrics/csv';
 import { isFoundBy, seriesName } from '@/lib/engine/metrics/words';
+import { csvFile } from '@/lib/operations/api';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { requireHistory, requireSeries } from './history';
@@ -17,6 +18,13 @@ export const exportMetrics = defineOperation({
     q: z.string().default('').describe('Only series whose key, title or repository holds this text.'),
   }),
   output: z.object({ csv: z.string(), rows: z.number() }),
+  api: {
+    route: 'GET /metrics/csv',
+    about: 'As `deck metrics export`, as `text/csv` with a byte-order mark.',
+    produces: 'text/csv',
+    query: ['id', 'repo', 'q'],
+    reply: ({ csv }) => csvFile(csv, 'metrics.csv'),
+  },
   async run(context, { id, repo, q }) {
     const history = await requireHistory(context);
     context.knowledge.warnings.push(...history.problems);

@@ -33,6 +33,7 @@ export const listMetrics = defineOperation({
   runs: 'records',
   input: noInput,
   output,
+  api: { route: 'GET /metrics', about: 'As `deck metrics list`.', list: 'series' },
   async run({ knowledge, records }) {
     requireDescriptor(knowledge.workspace);
     const db = await records();

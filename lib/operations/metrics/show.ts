@@ -32,6 +32,7 @@ export const showMetric = defineOperation({
       problems: z.array(problemSchema),
     }),
   ),
+  api: { route: 'GET /metrics/{id}', about: 'As `deck metrics show`.', query: ['repo', 'limit'] },
   async run(context, { id, repo, limit }) {
     const [history, db] = [await requireHistory(context), await context.records()];
     context.knowledge.warnings.push(...history.problems);

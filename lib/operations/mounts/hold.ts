@@ -10,6 +10,7 @@ export const holdMounts = defineOperation({
   name: 'mounts.hold',
   summary: "Add an agent's session to the holders of this terminal's mounts",
   roles: MAY.work,
+  action: 'hold a mount',
   runs: 'checkout',
   input: z.object({ session_id: z.string().optional() }),
   output: z.object({ holder: z.string(), held: z.array(z.string()) }),

@@ -26,6 +26,7 @@ export const mountTask = defineOperation({
   name: 'mounts.mount',
   summary: "Copy the team's rules, skills and a brief to where agents read them",
   roles: MAY.work,
+  action: "mount the team's rules and skills",
   runs: 'checkout',
   takesCurrentTask: true,
   input: z.object({
@@ -58,6 +59,7 @@ export const mountTask = defineOperation({
     },
     outcome: ({ mounted, agents, files }) => ({ repos: mounted, agents, files: files.length }),
   },
+  wording: { verb: ['mount', 'mounted'], object: ({ subject }) => `the packs for ${subject}`, about: 'task' },
   async run(context, { dry_run, repos, expand, agents, brief, ...input }) {
     requireCheckouts(context);
     const { knowledge, env } = context;

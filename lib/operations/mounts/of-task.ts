@@ -13,6 +13,7 @@ export const taskMounts = defineOperation({
   runs: 'records',
   input: z.object({ id: taskInput }),
   output: z.object({ mounts: z.array(mountReportSchema) }),
+  api: { route: 'GET /tasks/{id}/mounts', about: 'Other machines are shown as they last reported.' },
   async run({ records, knowledge }, { id }) {
     const stored = mountsOfTask(await records(), id);
     const here = knowledge.location.hosted ? [] : [reportOf(knowledge, id)];

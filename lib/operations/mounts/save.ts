@@ -14,6 +14,7 @@ export const saveMount = defineOperation({
   name: 'mounts.save',
   summary: 'Carry edited and new files of a mount back into their packs',
   roles: MAY.work,
+  action: 'save mounted files into their packs',
   runs: 'checkout',
   takesCurrentTask: 'if mounted',
   input: z.object({ task: taskInput.optional(), dry_run: z.boolean().default(false) }),
@@ -25,6 +26,11 @@ export const saveMount = defineOperation({
     outcome: ({ files }) => ({
       packs: unique(files.flatMap(({ state, pack }) => (state === 'changed' || state === 'new' ? (pack ?? []) : []))),
     }),
+  },
+  wording: {
+    verb: ['save', 'saved'],
+    object: ({ subject, get }) => `the edits of ${subject}${get('packs') ? ` into ${get('packs')}` : ''}`,
+    about: 'task',
   },
   async run(context, { dry_run, ...input }) {
     requireCheckouts(context);

@@ -36,6 +36,7 @@ export const unmountTask = defineOperation({
   name: 'mounts.unmount',
   summary: 'Take away what a mount placed. Edited files stay',
   roles: MAY.work,
+  action: 'unmount files',
   runs: 'checkout',
   takesCurrentTask: 'if mounted',
   input,
@@ -64,6 +65,11 @@ export const unmountTask = defineOperation({
       return all ? { subject: 'every task' } : { subject: task ?? knowledge.session, task: task ?? knowledge.session };
     },
     outcome: ({ unmounted }) => ({ left: unmounted.some(({ left }) => left.length > 0) }),
+  },
+  wording: {
+    verb: ['unmount', 'unmounted'],
+    object: ({ subject, get }) => `${subject}${get('left') ? '; what is not saved stayed' : ''}`,
+    about: 'task',
   },
   async run(context, given) {
     const { location } = context.knowledge;

@@ -34,8 +34,10 @@ export const listChannels = defineOperation({
   ...admin,
   name: 'notifications.list',
   summary: 'The channels that people are told in, without their URLs and secrets',
+  action: 'see the channels',
   input: noInput,
   output: z.object({ channels: z.array(channelSchema) }),
+  api: { route: 'GET /channels', about: 'As `deck notify list`.' },
   async run(context) {
     const db = await context.records();
     return { channels: allChannels(db).map((row) => viewChannel(db, row)) };
@@ -46,6 +48,7 @@ export const addChannel = defineOperation({
   ...admin,
   name: 'notifications.add',
   summary: "Add a webhook or a Slack channel. A webhook's signing secret is shown this once",
+  action: 'add a channel',
   input: z.object({
     name: channelName,
     kind: channelSchema.shape.kind,
@@ -53,7 +56,12 @@ export const addChannel = defineOperation({
     topics: topicsInput.default([...topicSchema.options]),
   }),
   output: channelSchema.extend({ secret: z.string().nullable() }),
+  api: { route: 'POST /channels', about: 'As `deck notify add`.', body: ['name', 'kind', 'url', 'topics'] },
   audit: { intent: ({ name, kind, topics }) => ({ subject: name, detail: { kind, topics } }) },
+  wording: {
+    verb: ['add', 'added'],
+    object: (act) => `the channel “${act.subject}”, for ${act.get('kind') === 'slack' ? 'Slack' : 'a webhook'}`,
+  },
   async run(context, given) {
     const db = await context.records();
     if (allChannels(db).length === 0) startFromNow(db, context.knowledge);
@@ -81,12 +89,26 @@ export const changeChannel = defineOperation({
   ...admin,
   name: 'notifications.change',
   summary: "Change a channel's topics, or pause it. What happens during a pause is never told there",
+  action: 'change a channel',
   input: z
     .object({ name: channelName, topics: topicsInput.optional(), paused: z.boolean().optional() })
     .refine(({ topics, paused }) => topics || paused !== undefined, 'give topics, or say whether it is paused'),
   output: channelSchema,
+  api: { route: 'PATCH /channels/{name}', about: 'As `deck notify change`.', body: ['topics', 'paused'] },
   audit: {
     intent: ({ name, topics, paused }) => ({ subject: name, detail: { topics, paused, resumed: paused === false } }),
+  },
+  wording: {
+    verb: ['set', 'set'],
+    object(act) {
+      const { get } = act;
+      const changes = [
+        get('paused') && 'pause',
+        get('resumed') && 'resume',
+        get('topics') && `tell of ${get('topics')}`,
+      ];
+      return `the channel “${act.subject}” to ${changes.filter(Boolean).join(', and to ')}`;
+    },
   },
   async run(context, { name, topics, paused }) {
     const db = await context.records();
@@ -103,9 +125,12 @@ export const removeChannel = defineOperation({
   ...admin,
   name: 'notifications.remove',
   summary: 'Remove a channel, with its delivery log and what waits for it',
+  action: 'remove a channel',
   input: z.object({ name: channelName }),
   output: z.object({ name: z.string() }),
+  api: { route: 'DELETE /channels/{name}', about: 'As `deck notify remove`.' },
   audit: { intent: ({ name }) => ({ subject: name }) },
+  wording: { verb: ['remove', 'removed'], object: ({ subject }) => `the channel “${subject}”` },
   async run(context, { name }) {
     const db = await context.records();
     inTransaction(db, () => {

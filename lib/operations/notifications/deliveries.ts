@@ -8,6 +8,8 @@ import {
   latestDeliveries,
   updateDelivery,
 } from '@/db/queries/notifications';
+import type { ActDetails } from '@/lib/engine/activity/wording';
+import { byCursor } from '@/lib/operations/api';
 import type { Context } from '@/lib/operations/context';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
@@ -26,6 +28,7 @@ export const listDeliveries = defineOperation({
   ...admin,
   name: 'notifications.deliveries',
   summary: 'The delivery log, newest first',
+  action: 'see the deliveries',
   input: z.object({
     channel: channelName.optional(),
     state: deliverySchema.shape.state.optional(),
@@ -33,6 +36,12 @@ export const listDeliveries = defineOperation({
     limit: z.coerce.number().int().min(1).max(200).default(25),
   }),
   output: z.object({ deliveries: z.array(deliverySchema), next: z.number().nullable() }),
+  api: {
+    route: 'GET /deliveries',
+    about: 'As `deck notify log`.',
+    query: ['channel', 'state', 'before', 'limit'],
+    nextPage: byCursor(),
+  },
   async run(context, { limit, ...filter }) {
     const db = await context.records();
     if (filter.channel) requireChannel(db, filter.channel);
@@ -45,13 +54,22 @@ export const listDeliveries = defineOperation({
   },
 });
 
+const unlessDelivered = ({ get }: ActDetails): string =>
+  ['', 'delivered'].includes(get('state')) ? '' : '; it was not delivered';
+
 export const testChannel = defineOperation({
   ...admin,
   name: 'notifications.test',
   summary: 'Send a test message now, once',
+  action: 'send a test message',
   input: z.object({ name: channelName }),
   output: deliverySchema,
+  api: {
+    route: 'POST /channels/{name}/test',
+    about: 'As `deck notify test`. A failure is still a `200`, so read `state`.',
+  },
   audit: { intent: ({ name }) => ({ subject: name }), outcome },
+  wording: { verb: ['test', 'tested'], object: (act) => `the channel “${act.subject}”${unlessDelivered(act)}` },
   async run(context, { name }) {
     const db = await context.records();
     const test = {
@@ -71,6 +89,7 @@ export const retryDelivery = defineOperation({
   ...admin,
   name: 'notifications.retry',
   summary: 'Try a failed or waiting delivery again, now',
+  action: 'retry a delivery',
   input: z.object({
     id: z
       .string()
@@ -78,7 +97,12 @@ export const retryDelivery = defineOperation({
       .regex(/^msg_\w{1,64}$/, 'the id of a delivery starts with msg_'),
   }),
   output: deliverySchema,
+  api: {
+    route: 'POST /deliveries/{id}/retry',
+    about: 'As `deck notify retry`. A failure is still a `200`, so read `state`.',
+  },
   audit: { intent: ({ id }) => ({ subject: id }), outcome },
+  wording: { verb: ['retry', 'retried'], object: (act) => `the delivery ${act.subject}${unlessDelivered(act)}` },
   async run(context, { id }) {
     const db = await context.records();
     return tryNow(db, context, () => {

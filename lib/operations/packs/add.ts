@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { clause } from '@/lib/engine/activity/wording';
 import { additionSchema, planAdd } from '@/lib/engine/packs/vendor/add';
 import { withoutCredentials } from '@/lib/engine/packs/vendor/address';
 import { applyVendoring } from '@/lib/engine/packs/vendor/apply';
@@ -19,6 +20,7 @@ export const addToPack = defineOperation({
   name: 'pack.add',
   summary: 'Copy skills, agents and rules from a source into a pack',
   roles: MAY.administer,
+  action: 'add skills, agents or rules to a pack',
   runs: 'checkout',
   input: z.object({
     source: line,
@@ -47,6 +49,11 @@ export const addToPack = defineOperation({
       commit,
       taken: items.flatMap(({ action, path }) => (action === 'keep' ? [] : path)),
     }),
+  },
+  wording: {
+    verb: ['vendor', 'vendored'],
+    object: ({ subject: dir, get }) => `${clause('', get('taken'), ' ')}from ${get('source')} into the pack at ${dir}`,
+    about: 'packs',
   },
   async run(context, input) {
     const { env, knowledge } = context;

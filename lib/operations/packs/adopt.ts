@@ -16,6 +16,7 @@ export const adoptInstructions = defineOperation({
   name: 'pack.adopt',
   summary: "Copy agents' instruction files into packs, as rules. The originals stay as they are",
   roles: MAY.administer,
+  action: 'copy instruction files into packs',
   runs: 'checkout',
   input: z.object({
     /** Files, or folders to look in. None means the whole workspace. */
@@ -34,6 +35,11 @@ export const adoptInstructions = defineOperation({
   audit: {
     intent: ({ yes, into }) => (yes ? { subject: into ?? 'their packs' } : null),
     outcome: ({ items }) => ({ rules: items.filter(({ state }) => state === 'new').length }),
+  },
+  wording: {
+    verb: ['adopt', 'adopted'],
+    object: ({ subject: into }) => `agents' instruction files into ${into}`,
+    about: 'packs',
   },
   async run(context, { repos, into, yes, ...input }) {
     const { knowledge, env } = context;

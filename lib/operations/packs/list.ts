@@ -49,6 +49,7 @@ export const listPacks = defineOperation({
     dormant: z.array(packSchema.omit({ bound_to: true, requires: true })),
     problems: names,
   }),
+  api: { route: 'GET /packs', about: 'As `deck packs`.', list: 'packs', query: ['repo'] },
   run({ knowledge }, { repo }) {
     const set = knowledge.part(readPacks);
     const packs = repo === undefined ? set.packs : packsFor(set, requireRepo(knowledge.workspace, repo).name);

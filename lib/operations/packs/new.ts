@@ -25,6 +25,7 @@ export const newPack = defineOperation({
   name: 'pack.new',
   summary: 'Scaffold a pack',
   roles: MAY.administer,
+  action: 'make a pack',
   runs: 'checkout',
   input: z.object({
     name: z.string(),
@@ -48,6 +49,7 @@ export const newPack = defineOperation({
       return auditIfInWorkspace(dir, () => knowledge.workspace.packsRoots.some((root) => isInside(root, dir)));
     },
   },
+  wording: { verb: ['scaffold', 'scaffolded'], object: ({ subject }) => `a pack at ${subject}`, about: 'packs' },
   async run({ env, knowledge }, input) {
     const dir = packDir(env, input);
     if (namesIn(dir).length > 0 && !input.force) {

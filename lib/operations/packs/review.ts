@@ -22,6 +22,7 @@ export const reviewPacks = defineOperation({
     ...overlapsSchema.shape,
     problems: z.array(problemSchema),
   }),
+  api: { route: 'GET /pack-review', about: 'As `deck pack review`.' },
   async run(context) {
     const review = await startReview(context);
     const { packs, dormant } = review.set;

@@ -11,6 +11,7 @@ export const showPack = defineOperation({
   runs: 'checkout',
   input: z.object({ id: z.string() }),
   output: packDetailSchema.extend({ runs_weighed: z.number(), ...overlapsSchema.shape }),
+  api: { route: 'GET /packs/{id}', about: "One pack's gates, toggles, rules and vendored items, with its review." },
   async run(context, { id }) {
     const review = await startReview(context);
     const pack = review.find(id);

@@ -18,6 +18,7 @@ export const packSources = defineOperation({
     pack: z.string().optional(),
     vendored: z.array(vendoredViewSchema).optional(),
   }),
+  api: { route: 'GET /pack-sources', about: 'As `deck pack sources`.' },
   run(context, { vendored, into }) {
     const { knowledge, env } = context;
     if (vendored) {

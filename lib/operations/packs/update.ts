@@ -10,6 +10,7 @@ export const updatePack = defineOperation({
   name: 'pack.update',
   summary: 'Compare what a pack vendored with its sources, and take their changes',
   roles: MAY.administer,
+  action: 'update a pack from its sources',
   runs: 'checkout',
   input: z.object({ artifact: z.string().min(1).optional(), check: z.boolean().default(false), ...vendoringInput }),
   output: z.object({
@@ -24,6 +25,11 @@ export const updatePack = defineOperation({
     intent: ({ yes, check, into, force }, context) =>
       yes && !check ? auditVendoring(context, into, { forced: force }) : null,
     outcome: ({ artifacts }) => ({ taken: artifacts.flatMap(({ applied, path }) => (applied ? path : [])) }),
+  },
+  wording: {
+    verb: ['update', 'updated'],
+    object: ({ subject: dir, get }) => `${get('taken') || 'what is vendored'} in the pack at ${dir}`,
+    about: 'packs',
   },
   async run(context, { into, artifact, check, force, yes, timeout }) {
     const pack = packAt(context, into);

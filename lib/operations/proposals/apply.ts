@@ -25,6 +25,7 @@ export const applyProposal = defineOperation({
   name: 'proposals.apply',
   summary: 'Add the chosen items of a proposal to the descriptor or a pack. Without `yes` it is a preview',
   roles: MAY.decide,
+  action: 'apply a proposal',
   runs: 'checkout',
   input: z.object({
     ...fileInput,
@@ -42,9 +43,19 @@ export const applyProposal = defineOperation({
     questions: z.array(z.object({ question: z.string(), id: z.string().nullable() })),
     effect: z.string(),
   }),
+  api: {
+    route: 'POST /proposals/{file}/apply',
+    about: 'As `deck propose apply`. Gates need an admin.',
+    body: ['into', 'confidence', 'items', 'yes', 'effect'],
+  },
   audit: {
     intent: ({ file, yes }) => (yes ? { subject: path.basename(file, '.json') } : null),
     outcome: ({ applied }) => ({ applied }),
+  },
+  wording: {
+    verb: ['apply', 'applied'],
+    object: ({ get, subject }) => `${get('applied') || 'nothing'} of the proposal ${subject}`,
+    about: ({ subject }) => ({ kind: 'proposal', id: subject }),
   },
   async run(context, input) {
     const { knowledge, actor } = context;

@@ -30,10 +30,13 @@ const subjectInput = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('lessons'), session: z.string().optional() }),
 ]);
 
+const DRAFTED: Record<string, string> = { impacts: 'edges', toggle: 'a toggle', pack: 'a pack', lessons: 'lessons' };
+
 export const draftProposal = defineOperation({
   name: 'proposals.draft',
   summary: 'Have a model draft edges, a toggle, a pack or lessons. A draft is a file, never an edit',
   roles: MAY.work,
+  action: 'have a model draft a proposal',
   runs: 'checkout',
   input: z.object({
     of: subjectInput,
@@ -47,6 +50,11 @@ export const draftProposal = defineOperation({
   audit: {
     intent: ({ of, show_prompt }) => (show_prompt ? null : { subject: of.kind }),
     outcome: ({ proposal }) => ({ name: proposal?.name, by: proposal?.by }),
+  },
+  wording: {
+    verb: ['ask', 'asked'],
+    object: ({ get, subject }) => `${get('by') || 'a model'} to draft ${DRAFTED[subject]}`,
+    about: 'proposal',
   },
   async run(context, { of, budget, timeout, ...input }) {
     const { knowledge, env } = context;

@@ -12,10 +12,17 @@ export const proposeFromHistory = defineOperation({
   name: 'proposals.from_history',
   summary: 'Propose edges between repositories that keep changing together. It calls no model',
   roles: MAY.work,
+  action: 'look for edges in the history',
   runs: 'checkout',
   input: z.object({ repos: z.array(z.string()).default([]) }),
   output: shownProposalSchema,
+  api: { route: 'POST /proposals', about: 'As `deck propose impacts --from-history`.', body: ['repos'] },
   audit: { intent: () => ({ subject: 'impacts' }), outcome: ({ name }) => ({ name }) },
+  wording: {
+    verb: ['look', 'looked'],
+    object: () => 'for edges in the history of commits',
+    about: 'proposal',
+  },
   async run(context, { repos }) {
     const { knowledge } = context;
     if (knowledge.location.hosted)

@@ -123,6 +123,7 @@ export const showProposal = defineOperation({
   runs: 'checkout',
   input: z.object(fileInput),
   output: shownProposalSchema,
+  api: { route: 'GET /proposals/{file}', about: 'As `deck propose show`.' },
   run: (context, input) => describeProposal(context, fileOf(context, input)),
 });
 
@@ -136,6 +137,7 @@ export const listProposals = defineOperation({
     proposals: z.array(headSchema.extend({ items: z.number(), unsure: z.number() })),
     problems: z.array(problemSchema),
   }),
+  api: { route: 'GET /proposals', about: 'As `deck propose list`.' },
   run({ knowledge: { location } }) {
     const problems: Problem[] = [];
     const proposals = proposalNames(location.stateDir).flatMap((name) => {

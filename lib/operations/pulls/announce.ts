@@ -17,12 +17,18 @@ export const postOnPulls = defineOperation({
   name: 'pulls.post',
   summary: "Have the keeper of the records put a task's verdict on its pull requests",
   roles: MAY.sendEvidence,
+  action: 'put a verdict on pull requests',
   runs: 'records',
   input: postingSchema.extend({ task: taskInput }),
   output: z.object({ bundle: bundleSchema, link: z.string().nullable(), posts: z.array(postSchema) }),
   audit: {
     intent: ({ task }) => ({ task, subject: task }),
     outcome: ({ posts }) => ({ posts: posts.map(({ pull, state, outcome }) => ({ pull, state, outcome })) }),
+  },
+  wording: {
+    verb: ['post', 'posted'],
+    object: ({ subject: task }) => `the verdict of ${task} on GitHub`,
+    about: 'bundle',
   },
   run: async (context, { task, ...posting }) =>
     postVerdict(context, await call(showBundle, context, { task, pr: true }), posting),
@@ -32,6 +38,7 @@ export const announceBundle = defineOperation({
   name: 'bundles.github',
   summary: "Set a commit status and keep one comment on each of a task's pull requests, and write the step summary",
   roles: MAY.sendEvidence,
+  action: 'put a verdict on pull requests',
   runs: 'checkout',
   takesCurrentTask: true,
   input: z.object({ task: taskInput.optional(), since: z.string().optional(), repo: z.string().optional() }),
@@ -39,6 +46,11 @@ export const announceBundle = defineOperation({
   audit: {
     intent: ({ task }, { knowledge }) => ({ task: task ?? knowledge.session, subject: task ?? knowledge.session }),
     outcome: ({ posts }) => ({ posts: posts.map(({ pull, state, outcome }) => ({ pull, state, outcome })) }),
+  },
+  wording: {
+    verb: ['post', 'posted'],
+    object: ({ subject: task }) => `the verdict of ${task} on GitHub`,
+    about: 'bundle',
   },
   async run(context, { task = context.knowledge.session, since, repo }) {
     requireWrites(context, true, 'pull requests on GitHub', task);

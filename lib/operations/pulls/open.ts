@@ -41,6 +41,7 @@ export const openPulls = defineOperation({
   name: 'pulls.open',
   summary: "Open a task's missing pull requests, and put the bundle in each open one. It never pushes",
   roles: MAY.sendEvidence,
+  action: 'open pull requests',
   runs: 'checkout',
   takesCurrentTask: true,
   input: z.object({
@@ -50,6 +51,11 @@ export const openPulls = defineOperation({
     yes: z.boolean().default(false),
   }),
   output: shownBundleSchema.extend({ pull_writes: z.array(writeSchema) }),
+  api: {
+    route: 'POST /bundles/{task}/pulls',
+    about: 'As `deck bundle --open-pr`. Read each outcome in `pull_writes`.',
+    body: ['repo', 'yes'],
+  },
   audit: {
     intent: ({ task, repo }, { knowledge }) => ({
       task: task ?? knowledge.session,

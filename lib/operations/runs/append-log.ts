@@ -16,11 +16,13 @@ export const appendLog = defineOperation({
   name: 'runs.append_log',
   summary: "Add a piece to a check's log. Bytes that are there already are never replaced",
   roles: MAY.sendEvidence,
+  action: "send a check's log",
   runs: 'records',
   upload: true,
   input: z.object({ id: runIdSchema, check: z.string(), offset: z.int().min(0), base64: z.base64() }),
   /** The `offset` of the next piece. A piece that would leave a gap is not taken. */
   output: z.object({ size: z.number() }),
+  api: { route: 'POST /runs/{id}/log/append', body: ['check', 'offset', 'base64'] },
   async run(context, { id, check, offset, base64 }) {
     const db = await context.records();
     requireOwnRun(db, context.actor, id);

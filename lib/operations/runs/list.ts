@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { findRun, pageOfRuns } from '@/db/queries/runs';
 import { type RunSummary, runSummarySchema, viewRun } from '@/lib/engine/runs/run-view';
+import { byCursor } from '@/lib/operations/api';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { cached } from '@/lib/system/cache';
@@ -18,6 +19,7 @@ export const listRuns = defineOperation({
   }),
   /** `next` is the `before` of the following page. */
   output: z.object({ runs: z.array(runSummarySchema), next: z.number().nullable() }),
+  api: { route: 'GET /runs', nextPage: byCursor(), query: ['task', 'repo', 'before', 'limit'] },
   async run(context, { limit, ...filter }) {
     const db = await context.records();
     const { runs, next } = pageOfRuns(db, filter, limit);

@@ -1,9 +1,13 @@
+import { createReadStream } from 'node:fs';
+import path from 'node:path';
+import { Readable } from 'node:stream';
 import * as z from 'zod';
 import { logFile } from '@/lib/engine/runs/files';
 import { LogFile } from '@/lib/engine/runs/logs/file';
 import { logPageSchema, readPage } from '@/lib/engine/runs/logs/page';
 import { findText, matchSchema } from '@/lib/engine/runs/logs/search';
 import { type Cell, viewRun } from '@/lib/engine/runs/run-view';
+import { byCursor, plainText } from '@/lib/operations/api';
 import type { Context } from '@/lib/operations/context';
 import { removalOf } from '@/lib/operations/hosting/retention';
 import { defineOperation } from '@/lib/operations/operation';
@@ -28,6 +32,11 @@ export const readLog = defineOperation({
     end: z.boolean().default(false),
   }),
   output: logPageSchema.extend({ running: z.boolean() }),
+  api: {
+    route: 'GET /runs/{id}/log',
+    about: 'Takes one of `from`, `before`, `line` and `end`.',
+    query: ['check', 'from', 'before', 'line', 'end'],
+  },
   run: (context, { id, check, end, ...position }) =>
     withLog(context, { id, check }, async (log, { status }, file) => {
       const page = await readPage(log, { ...position, at: status === 'failed' && !end ? 'failure' : 'end' });
@@ -50,6 +59,7 @@ export const searchLog = defineOperation({
   }),
   /** `next` is the `from` of the following matches. */
   output: z.object({ matches: z.array(matchSchema), next: z.number().nullable() }),
+  api: { route: 'GET /runs/{id}/log/search', nextPage: byCursor('from'), query: ['check', 'q', 'from'] },
   run: (context, { q, from, ...which }) => withLog(context, which, (log) => findText(log, q, from)),
 });
 
@@ -60,6 +70,12 @@ export const locateLog = defineOperation({
   runs: 'checkout',
   input: whichLog,
   output: z.object({ file: z.string() }),
+  api: {
+    route: 'GET /runs/{id}/log/raw',
+    about: 'The whole log, as plain text.',
+    query: ['check'],
+    reply: ({ file }) => plainText(Readable.toWeb(createReadStream(file)) as ReadableStream, path.basename(file)),
+  },
   run: (context, which) => withLog(context, which, async (_log, _cell, file) => ({ file })),
 });
 

@@ -35,6 +35,7 @@ export const recordRun = defineOperation({
   name: 'runs.record',
   summary: 'Store the rows of a run. Storing one twice changes nothing',
   roles: MAY.sendEvidence,
+  action: 'record a run',
   runs: 'records',
   upload: true,
   input: z.object({
@@ -47,6 +48,12 @@ export const recordRun = defineOperation({
     end: runEndSchema.optional(),
   }),
   output: z.object({ added: z.number() }),
+  api: {
+    route: 'POST /runs',
+    about:
+      'In one call or in several: the start first, the end last. A result counts only with the snapshot of its inputs.',
+    body: ['id', 'start', 'snapshots', 'results', 'running', 'end'],
+  },
   // A heartbeat that comes late is worth nothing.
   waits: ({ id, start, results, end }) => (start || end || results.length > 0 ? runSubject(id) : null),
   async run(context, { id, start: given, snapshots, results, running, end }) {

@@ -14,6 +14,7 @@ export const showRun = defineOperation({
   runs: 'records',
   input: z.object({ id: z.string() }),
   output: runViewSchema,
+  api: { route: 'GET /runs/{id}' },
   run: async (context, { id }) => viewRun(await requireRun(context, id)),
 });
 

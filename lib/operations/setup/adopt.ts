@@ -19,6 +19,7 @@ export const adoptWorkspace = defineOperation({
   name: 'workspace.adopt',
   summary: 'Choose the repositories at this root, and start or join the collection that describes them',
   roles: MAY.administer,
+  action: 'set up the workspace',
   runs: 'checkout',
   input: z.object({
     collection: z.string().trim().min(1, 'name a folder'),
@@ -33,6 +34,10 @@ export const adoptWorkspace = defineOperation({
     repos: z.array(z.string()),
   }),
   audit: { intent: ({ collection }) => ({ subject: collection }) },
+  wording: {
+    verb: ['set', 'set'],
+    object: ({ subject }) => `up the workspace, with its collection in ${subject}`,
+  },
   async run(context, request) {
     requireOwnCheckouts(context);
     const { files, ...plan } = await planAdoption(context.knowledge, request);

@@ -34,6 +34,7 @@ export const startFirstRun = defineOperation({
   name: 'gates.start',
   summary: "Have this machine's server run the gates, in the background",
   roles: MAY.administer,
+  action: 'have the server run the gates',
   runs: 'checkout',
   /** With no task they run as in a terminal on a base branch: in every repository. */
   input: z.object({ task: taskInput.default(NO_SESSION) }),
@@ -57,6 +58,7 @@ export const stopFirstRun = defineOperation({
   name: 'gates.stop',
   summary: "Stop the gates that this machine's server is running",
   roles: MAY.administer,
+  action: "stop the server's run of the gates",
   runs: 'checkout',
   input: noInput,
   output: z.object({}),

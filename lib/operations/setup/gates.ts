@@ -30,9 +30,11 @@ export const addGate = defineOperation({
   ...ADMIN_HERE,
   name: 'gates.add',
   summary: "Write a command into the workspace's pack, as a gate on the lowest rung",
+  action: 'add a gate',
   input: fields.partial({ outputs: true }),
   output,
   audit: { intent: () => ({ subject: 'gate' }), outcome: ({ id }) => ({ id }) },
+  wording: { verb: ['add', 'added'], object: ({ get }) => (get('id') ? `the gate ${get('id')}` : 'a gate') },
   async run(context, { command, repos, outputs = [] }) {
     requireOwnCheckouts(context);
     const { knowledge } = context;
@@ -70,9 +72,11 @@ export const changeGate = defineOperation({
   ...ADMIN_HERE,
   name: 'gates.change',
   summary: "Correct the command, the repositories or the outputs of a gate in the workspace's pack",
+  action: 'change a gate',
   input: fields.partial().extend({ id: z.string() }),
   output,
   audit: { intent: ({ id }) => ({ subject: id }) },
+  wording: { verb: ['change', 'changed'], object: ({ subject }) => `the gate ${subject}` },
   async run(context, { id, command, repos, outputs }) {
     const gate = requireOwnGate(context, id);
     const { file, keys, entry } = gate;
@@ -96,9 +100,11 @@ export const removeGate = defineOperation({
   ...ADMIN_HERE,
   name: 'gates.remove',
   summary: "Take a gate out of the workspace's pack",
+  action: 'remove a gate',
   input: z.object({ id: z.string() }),
   output,
   audit: { intent: ({ id }) => ({ subject: id }) },
+  wording: { verb: ['remove', 'removed'], object: ({ subject }) => `the gate ${subject}` },
   async run(context, { id }) {
     const { file, keys } = requireOwnGate(context, id);
     await applyFiles([planEdits(file, [{ remove: keys }])]);

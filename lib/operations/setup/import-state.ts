@@ -24,6 +24,7 @@ export const importState = defineOperation({
   name: 'state.import',
   summary: "Bring the earlier tool's gate records, logs, samples and consultations into the records",
   roles: MAY.judge,
+  action: "import the Python deck's records",
   runs: 'checkout',
   input: z.object({ write: z.boolean().default(false) }),
   output: z.object({

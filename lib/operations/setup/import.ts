@@ -11,6 +11,7 @@ export const importLayout = defineOperation({
   name: 'workspace.import',
   summary: 'Derive the registry from the layout on disk, and merge it into the descriptor',
   roles: MAY.decide,
+  action: 'import repositories',
   runs: 'checkout',
   input: z.object({ layout: z.string().optional(), write: z.boolean().default(false) }),
   output: z.object({
@@ -25,6 +26,11 @@ export const importLayout = defineOperation({
     intent: ({ write }, { knowledge: { workspace } }) =>
       write && workspace.descriptor.exists ? { subject: workspace.descriptor.file } : null,
     outcome: ({ repos }) => ({ repos: repos.filter(({ change }) => change !== 'unchanged').map(({ name }) => name) }),
+  },
+  wording: {
+    verb: ['import', 'imported'],
+    object: ({ get }) => `${get('repos') || 'the repositories on disk'} into the descriptor`,
+    about: 'graph',
   },
   async run({ env, knowledge }, { layout: named, write }) {
     const { workspace, warnings } = knowledge;

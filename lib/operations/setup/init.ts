@@ -14,6 +14,7 @@ export const init = defineOperation({
   name: 'workspace.init',
   summary: 'Make a folder a workspace, with its state in .deck/',
   roles: MAY.administer,
+  action: 'start a workspace',
   runs: 'checkout',
   input: z.object({
     force: z.boolean().default(false),
@@ -34,6 +35,11 @@ export const init = defineOperation({
         const isHere = root === realPath(env.cwd) && isFile(path.join(stateDir, 'toggles.yaml'));
         return isHere && Boolean(force || from || packs_root);
       }),
+  },
+  wording: {
+    verb: ['initialise', 'initialised'],
+    object: ({ subject }) => `the workspace at ${subject}`,
+    about: 'graph',
   },
   async run({ env, knowledge, actor }, request) {
     const plan = await planInit(env, request, knowledge.warnings);

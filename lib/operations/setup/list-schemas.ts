@@ -11,5 +11,6 @@ export const listSchemas = defineOperation({
   runs: 'checkout',
   input: noInput,
   output: z.array(z.object({ name: z.string(), title: z.string(), files: z.array(z.string()) })),
+  api: { route: 'GET /schemas', open: true, about: 'As `deck schema list`.' },
   run: () => [...FILE_KINDS],
 });

@@ -35,6 +35,7 @@ export const setupOutcome = defineOperation({
   name: 'workspace.outcome',
   summary: 'What the last step of the set-up would run, and how its run has ended',
   roles: MAY.administer,
+  action: 'open the guided set-up',
   runs: 'checkout',
   input: z.object({ task: z.string().optional() }),
   output: z.object({

@@ -25,6 +25,7 @@ export const setupProgress = defineOperation({
   ...STEP,
   name: 'workspace.progress',
   summary: 'How far the set-up has come',
+  action: 'open the guided set-up',
   /** `next` is null once gates have passed here. */
   output: z.object({ described: z.boolean(), next: z.enum(['found', 'edges', 'gate', 'run']).nullable() }),
   async run(context) {
@@ -46,6 +47,7 @@ export const reposToChoose = defineOperation({
   ...STEP,
   name: 'workspace.candidates',
   summary: 'The repositories that the set-up offers, and where it would put the collection',
+  action: 'open the guided set-up',
   output: z.object({
     layouts: z.array(layoutSchema),
     repos: z.array(z.object({ name: z.string(), path: z.string(), ticked: z.boolean(), present: z.boolean() })),
@@ -75,6 +77,7 @@ export const edgesToChoose = defineOperation({
   ...STEP,
   name: 'edges.suggest',
   summary: 'The declared edges, and those that the manifests and the history suggest',
+  action: 'see the suggested edges',
   output: z.object({ repos: names, links: z.array(linkSchema), hints: z.array(edgeHintSchema) }),
   async run(context) {
     requireOwnCheckouts(context);
@@ -95,6 +98,7 @@ export const gatesToChoose = defineOperation({
   ...STEP,
   name: 'gates.suggest',
   summary: "The declared gates, and the commands that the repositories' own files show",
+  action: 'see the suggested gates',
   output: z.object({
     repos: names,
     gates: z.array(

@@ -18,6 +18,7 @@ export const setup = defineOperation({
   name: 'workspace.setup',
   summary: 'Find the repositories, describe them in a collection, and select the workspace',
   roles: MAY.administer,
+  action: 'set up the workspace',
   runs: 'checkout',
   input: z.object({
     root: text,
@@ -51,6 +52,7 @@ export const setup = defineOperation({
         return changes && surveySite(env, request).current?.stateDir === knowledge.location.stateDir;
       }),
   },
+  wording: { verb: ['set up', 'set up'], object: ({ subject }) => `the workspace at ${subject}`, about: 'graph' },
   async run({ env, knowledge }, request) {
     const { site, stateDir, draft, descriptor, ...plan } = await planSetup(env, request, knowledge.warnings);
     const instructions = await unmanagedInstructions({ ...draft, stateDir }, env.vars);

@@ -12,6 +12,7 @@ export const showSchema = defineOperation({
   runs: 'checkout',
   input: z.object({ name: z.string() }),
   output: z.record(z.string(), z.unknown()),
+  api: { route: 'GET /schemas/{name}', open: true, about: 'As `deck schema show`.' },
   run(_, { name }) {
     const kind = FILE_KINDS.find((each) => [each.name, `${each.name}.json`].includes(name));
     if (!kind)

@@ -18,6 +18,7 @@ export const storeEarlier = defineOperation({
   summary: "Store the earlier tool's runs, samples and consultations. Storing one twice changes nothing",
   // Consultations bring their answers, and an agent never answers.
   roles: MAY.judge,
+  action: "import the Python deck's records",
   runs: 'records',
   upload: true,
   input: z.object({
@@ -35,6 +36,7 @@ export const storeEarlier = defineOperation({
       return { subject: listOf(countsInWords(counts)) || 'nothing' };
     },
   },
+  wording: { verb: ['import', 'imported'], object: (act) => `${act.subject} from the earlier deck` },
   async run({ records, actor }, { runs, samples, consultations }) {
     const db = await records();
     const isNew = (item: { key: string }): boolean => noteImport(db, HERE, item.key);

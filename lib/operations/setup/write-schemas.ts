@@ -12,6 +12,7 @@ export const writeSchemas = defineOperation({
   name: 'schema.write',
   summary: "Point each YAML file at a copy of its schema, and bring the copies up to this deck's",
   roles: MAY.administer,
+  action: 'write the schemas of the files',
   runs: 'checkout',
   input: z.object({ dir: z.string().optional(), check: z.boolean().default(false) }),
   output: z.object({ check: z.boolean(), files: z.array(fileChangeSchema) }),

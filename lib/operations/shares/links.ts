@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import * as z from 'zod';
 import { markShareRevoked, type ShareRow, saveShare, shareById, sharesOf } from '@/db/queries/shares';
+import { clause } from '@/lib/engine/activity/wording';
 import { daysInput, inDays, lifeOf } from '@/lib/operations/accounts/lifetime';
 import { urlOnServer } from '@/lib/operations/accounts/links';
 import { personOf } from '@/lib/operations/accounts/person';
@@ -48,6 +49,7 @@ export const createShare = defineOperation({
   summary: "A link that opens a task's bundle without sign-in, and nothing else. It is shown this once",
   // What leaves the team is a person's decision.
   roles: MAY.judge,
+  action: 'share a bundle',
   runs: 'records',
   needsTask: ({ task }) => task,
   input: z.object({
@@ -65,9 +67,15 @@ export const createShare = defineOperation({
   output: shareSchema.extend({
     url: z.string().describe('Only a path while no server runs and no public address is set.'),
   }),
+  api: { route: 'POST /shares', about: 'As `deck share create`.', body: ['task', 'days', 'note', 'output'] },
   audit: {
     intent: ({ task, ...detail }) => ({ task, subject: task, detail }),
     outcome: ({ id }) => ({ id }),
+  },
+  wording: {
+    verb: ['share', 'shared'],
+    object: ({ subject: id, get }) => `the bundle of ${id} by a link${clause(', for “', get('note'), '”')}`,
+    about: 'bundle',
   },
   async run(context, { task, days, note, output }) {
     await requireKnownTask(context, task, { begun: true });
@@ -93,9 +101,11 @@ export const listShares = defineOperation({
   name: 'shares.list',
   summary: 'The share links, newest first, without their keys',
   roles: MAY.judge,
+  action: 'see the share links',
   runs: 'records',
   input: z.object({ task: taskInput.optional() }),
   output: z.object({ shares: z.array(shareSchema) }),
+  api: { route: 'GET /shares', about: 'As `deck share list`.', query: ['task'] },
   run: async (context, { task }) => ({ shares: sharesOf(await context.records(), task).map(describeShare) }),
 });
 
@@ -103,11 +113,18 @@ export const revokeShare = defineOperation({
   name: 'shares.revoke',
   summary: 'End a share link at once, whoever made it',
   roles: MAY.judge,
+  action: 'revoke a share link',
   runs: 'records',
   // What is given here is audited, so a pasted link must not pass.
   input: z.object({ id: z.string().regex(/^[0-9a-f]{8}$/, 'give the id that "deck share list" shows, not the link') }),
   output: shareSchema,
+  api: { route: 'DELETE /shares/{id}', about: 'As `deck share revoke`.' },
   audit: { intent: ({ id }) => ({ subject: id }), outcome: ({ task, note }) => ({ task, note }) },
+  wording: {
+    verb: ['revoke', 'revoked'],
+    object: ({ subject: id, task }) => `the share link ${id}${clause(' to the bundle of ', task)}`,
+    about: 'bundle',
+  },
   async run(context, { id }) {
     const db = await context.records();
     const row = shareById(db, id);

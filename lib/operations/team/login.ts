@@ -23,6 +23,7 @@ export const logIn = defineOperation({
   name: 'login.start',
   summary: 'Connect this workspace to a team server',
   roles: MAY.administer,
+  action: 'connect this workspace to a team server',
   runs: 'checkout',
   /** With a `token`, no browser is needed. */
   input: z.object({ server: z.string(), personal: z.boolean().default(false), token: z.string().optional() }),
@@ -46,6 +47,7 @@ export const logOut = defineOperation({
   name: 'login.stop',
   summary: "Forget this workspace's login, and revoke its token",
   roles: MAY.administer,
+  action: 'log this workspace out',
   runs: 'checkout',
   input: noInput,
   output: z.object({ server: z.string().nullable() }),

@@ -14,6 +14,7 @@ export const syncRecords = defineOperation({
   name: 'team.sync',
   summary: 'Send the records that wait for the team server',
   roles: MAY.sendEvidence,
+  action: 'send records to the team server',
   runs: 'checkout',
   /** What to do with the records that were set aside. */
   input: z.object({ refused: z.enum(['keep', 'retry', 'discard']).default('keep') }),

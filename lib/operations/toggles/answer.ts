@@ -13,9 +13,15 @@ export const answerToggles = defineOperation({
   name: 'toggles.answer',
   summary: 'Answer several pending questions at one layer',
   roles: ['member', 'lead', 'admin'],
+  action: "answer a toggle's question",
   runs: 'checkout',
   input: placeInput.extend({ answers: oneEach(changeInput.extend({ value: valueInput })) }),
   output: z.object({ answers: z.array(chosenSchema) }),
+  api: {
+    route: 'POST /choices/pending',
+    about: 'Each answer as `deck toggle set`. All are checked before one is written.',
+    body: ['answers', 'at', 'team', 'task'],
+  },
   async run(context, { answers, ...given }) {
     const input = await withTaskLayer(context, given, answers);
     // All are tried first, so that one bad answer leaves the file alone. Each is then audited as a choice of its own.

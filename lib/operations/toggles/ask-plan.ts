@@ -28,6 +28,11 @@ export const askPlan = defineOperation({
     /** At the catalog's default, which may itself be `ask`. */
     assumed: z.array(z.object({ id: z.string(), value: z.string(), reason: z.string() })),
   }),
+  api: {
+    route: 'GET /choices/ask-plan',
+    about: 'As `deck toggle ask-plan`.',
+    query: ['stage', 'files', 'repo', 'task', 'profile'],
+  },
   async run(context, { stage, files, ...input }) {
     const { toggles, repo } = viewpointOf(context.knowledge, await withTask(context, input));
     const pending = pendingQuestions(toggles, repo, stage, files);
@@ -50,6 +55,11 @@ export const pendingToggles = defineOperation({
   runs: 'checkout',
   input: askInput.partial({ stage: true }),
   output: z.object({ questions: z.array(questionSchema) }),
+  api: {
+    route: 'GET /choices/pending',
+    about: 'Every pending question.',
+    query: ['stage', 'files', 'repo', 'task', 'profile'],
+  },
   async run(context, { stage, files, ...input }) {
     const { toggles, repo } = viewpointOf(context.knowledge, await withTask(context, input));
     return { questions: pendingQuestions(toggles, repo, stage, files) };

@@ -86,6 +86,12 @@ export const listChoices = defineOperation({
     /** Tasks' files that could not be read. */
     problems: z.array(problemSchema),
   }),
+  api: {
+    route: 'GET /choices',
+    about: 'Every recorded choice, with its author and `revision`.',
+    list: 'choices',
+    query: ['id', 'repo', 'task', 'profile'],
+  },
   async run(context, { id, ...input }) {
     const viewpoint = viewpointOf(context.knowledge, input);
     const { workspace } = viewpoint.knowledge;

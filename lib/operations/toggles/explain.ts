@@ -49,6 +49,7 @@ export const explainToggle = defineOperation({
     /** All seven, strongest first. The first setting of all is the winner. */
     layers: z.array(z.object({ layer: z.enum(LAYERS), settings: z.array(settingSchema) })),
   }),
+  api: { route: 'GET /toggles/{id}', about: 'As `deck toggle explain`.', query: ['repo', 'task', 'profile'] },
   async run(context, { id, ...input }) {
     const { knowledge, toggles, repo } = viewpointOf(context.knowledge, await withTask(context, input));
     const toggle = requireToggle(toggles.catalog, id);

@@ -9,9 +9,11 @@ export const getToggle = defineOperation({
   summary: "One toggle's value, for a script",
   // It gives a value from the caller's environment as it is, secret or not.
   roles: MAY.administer,
+  action: "read a toggle's value for a script",
   runs: 'checkout',
   input: viewpointSchema.extend({ id: z.string() }),
   output: settingSchema.extend({ id: z.string() }),
+  api: { route: 'GET /toggles/{id}/value', about: 'As `deck toggle get`.', query: ['repo', 'task', 'profile'] },
   async run(context, { id, ...input }) {
     const { toggles, repo } = viewpointOf(context.knowledge, await withTask(context, input));
     const setting = toggles.get(id, repo);

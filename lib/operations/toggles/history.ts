@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { ChoiceRow } from '@/db/queries/choices';
 import { heldSchema } from '@/lib/engine/toggles/entries';
+import { byCursor } from '@/lib/operations/api';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY, signatureOf } from '@/lib/operations/roles';
 import { addressSchema } from './place';
@@ -38,6 +39,12 @@ export const toggleHistory = defineOperation({
   }),
   /** Pass `next` as `before` for older changes. */
   output: z.object({ changes: z.array(pastChangeSchema), next: z.number().nullable() }),
+  api: {
+    route: 'GET /choices/history',
+    about: 'As `deck toggle history`.',
+    nextPage: byCursor(),
+    query: ['id', 'limit', 'before'],
+  },
   async run(context, { limit, ...filter }) {
     const { choiceChanges } = await import('@/db/queries/choices');
     const rows = choiceChanges(await context.records(), filter, limit + 1);

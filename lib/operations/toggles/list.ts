@@ -34,6 +34,12 @@ export const listToggles = defineOperation({
       }),
     ),
   }),
+  api: {
+    route: 'GET /toggles',
+    about: 'As `deck toggle list`.',
+    list: 'toggles',
+    query: ['repo', 'task', 'profile', 'stage', 'group'],
+  },
   async run(context, { stage, group, ...input }) {
     const {
       knowledge: { workspace },

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { entriesOf } from '@/lib/engine/toggles/entries';
 import { settingSchema } from '@/lib/engine/toggles/resolve';
 import { defaultRepos } from '@/lib/engine/workspace/workspace';
+import { byNumber } from '@/lib/operations/api';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { viewpointOf, viewpointSchema } from './viewpoint';
@@ -22,6 +23,12 @@ export const toggleMatrix = defineOperation({
     /** One setting for each of `repos`; null when no layer has a value. */
     toggles: z.array(z.object({ id: z.string(), settings: z.array(settingSchema.nullable()) })),
   }),
+  api: {
+    route: 'GET /choices/matrix',
+    about: "Each toggle's setting in each repository.",
+    nextPage: byNumber,
+    query: ['task', 'profile', 'page'],
+  },
   run(context, { page, ...input }) {
     const { knowledge, toggles } = viewpointOf(context.knowledge, { ...input, repo: null });
     const own = new Set(entriesOf(toggles, [], []).flatMap(({ place }) => (place.layer === 'repo' ? place.name : [])));

@@ -25,6 +25,7 @@ export const previewChoices = defineOperation({
   name: 'toggles.preview',
   summary: "What setting or withdrawing values would do to the layer's file and to the gates",
   roles: MAY.work,
+  action: 'change a toggle',
   runs: 'checkout',
   input: placeInput.extend({ changes: oneEach(changeInput) }),
   output: effectsSchema.extend({
@@ -32,6 +33,11 @@ export const previewChoices = defineOperation({
     /** With `seen`, a later write does what was previewed or is refused. */
     changes: z.array(chosenSchema.omit({ revision: true }).extend({ seen: z.string() })),
   }),
+  api: {
+    route: 'POST /choices/preview',
+    about: 'As `deck toggle set --dry-run`, for one or more changes. A `value` of null withdraws.',
+    body: ['changes', 'at', 'team', 'task', 'repo'],
+  },
   async run(context, { changes, ...input }) {
     const at = openPlace(context, await withTaskLayer(context, input, changes));
     const { knowledge, toggles, place } = at;

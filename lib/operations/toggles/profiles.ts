@@ -24,6 +24,11 @@ export const listProfiles = defineOperation({
       }),
     ),
   }),
+  api: {
+    route: 'GET /profiles',
+    about: 'As `deck toggle profile`. To apply one, set the toggle `profile`.',
+    query: ['task'],
+  },
   run(context, input) {
     const { toggles } = viewpointOf(context.knowledge, input);
     // An unknown name is only a warning here, since this list is how one finds the right name.

@@ -11,9 +11,11 @@ export const revertToggle = defineOperation({
   name: 'toggles.revert',
   summary: 'Put back the value and reason that a change replaced, unless the entry has changed again',
   roles: MAY.work,
+  action: "revert a toggle's change",
   runs: 'checkout',
   input: z.object({ id: z.string(), change: z.number().int() }),
   output: chosenSchema,
+  api: { route: 'POST /toggles/{id}/revert', about: 'As `deck toggle revert`.', body: ['change'] },
   async run(context, { id, change }) {
     const { choiceChanges } = await import('@/db/queries/choices');
     const [row] = choiceChanges(await context.records(), { id, change }, 1);

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { clause } from '@/lib/engine/activity/wording';
 import { NO_SESSION } from '@/lib/engine/change/naming';
 import { dependentsOf } from '@/lib/engine/gates/toggle-dependents';
 import { requireToggle } from '@/lib/engine/packs/toggles';
@@ -63,10 +64,22 @@ export const setToggle = defineOperation({
   name: 'toggles.set',
   summary: 'Record a value, with its reason, at one layer',
   roles: MAY.work,
+  action: 'set a toggle',
   runs: 'checkout',
   input: placeInput.extend({ ...changeInput.shape, value: valueInput }),
   output: chosenSchema,
+  api: {
+    route: 'PUT /toggles/{id}',
+    about: 'As `deck toggle set`.',
+    body: ['value', 'why', 'at', 'team', 'task', 'seen'],
+  },
   audit: choiceAudit,
+  wording: {
+    verb: ['set', 'set'],
+    object: ({ subject: id, get }) =>
+      `${id}${clause(' to ', get('after', 'value'))}${clause(' at ', get('layer'))}${clause('; it was ', get('before', 'value'))}`,
+    about: 'toggle',
+  },
   run: choose,
 });
 
@@ -74,10 +87,22 @@ export const unsetToggle = defineOperation({
   name: 'toggles.unset',
   summary: 'Withdraw a value and its reason from one layer',
   roles: MAY.work,
+  action: "withdraw a toggle's value",
   runs: 'checkout',
   input: placeInput.extend(changeInput.omit({ value: true }).shape),
   output: chosenSchema,
+  api: {
+    route: 'DELETE /toggles/{id}',
+    about: 'As `deck toggle unset`.',
+    query: ['why', 'at', 'team', 'task', 'seen'],
+  },
   audit: choiceAudit,
+  wording: {
+    verb: ['withdraw', 'withdrew'],
+    object: ({ subject: id, get }) =>
+      `the value${clause(' ', get('before', 'value'))} of ${id}${clause(' at ', get('layer'))}`,
+    about: 'toggle',
+  },
   run: (context, input) => choose(context, { ...input, value: null }),
 });
 
@@ -145,6 +170,7 @@ export const sendChoice = defineOperation({
   name: 'toggles.send',
   summary: "Judge a choice that a machine makes for a task, and keep it if it is a lead's or replaces one that is here",
   roles: MAY.sendEvidence,
+  action: 'set a toggle',
   runs: 'records',
   input: changeInput.extend({ task: taskInput }),
   /** `replaced` is what the server held. */

@@ -16,6 +16,7 @@ export const checkToggles = defineOperation({
     errors: z.array(problemSchema),
     warnings: z.array(problemSchema),
   }),
+  api: { route: 'GET /choices/validation', about: 'As `deck toggle validate`; read `ok`.', query: ['strict'] },
   run({ knowledge }, { strict }) {
     const { errors, warnings } = validateToggles(knowledge);
     return { ok: errors.length === 0 && !(strict && warnings.length > 0), strict, errors, warnings };

@@ -30,6 +30,7 @@ export const info = defineOperation({
     packs_roots: names,
     packs: names,
   }),
+  api: { route: 'GET /workspace', about: 'As `deck info`.' },
   run({ knowledge }) {
     const { workspace } = knowledge;
     const { packs, problems } = knowledge.part(readPacks);

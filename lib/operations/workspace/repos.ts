@@ -17,6 +17,12 @@ export const repos = defineOperation({
       z.object({ name: z.string(), path: text, dir: text, role: text, build_target: text, downstream: z.boolean() }),
     ),
   }),
+  api: {
+    route: 'GET /repos',
+    about: 'As `deck repos`.',
+    list: 'repos',
+    query: ['downstream_only', 'buildable_only'],
+  },
   run({ knowledge: { workspace } }, input) {
     requireDescriptor(workspace);
     const inScope = new Set(defaultRepos(workspace));

@@ -48,6 +48,7 @@ export const searchWorkspace = defineOperation({
     /** The kinds that could not be read, and so were not searched. */
     unread: z.array(z.enum(KINDS)),
   }),
+  api: { route: 'GET /search', about: 'Up to six of each kind, as the command palette shows them.', query: ['q'] },
   async run(context, { q }) {
     const wanted = folded(q);
     const words = wanted.split(/\s+/);

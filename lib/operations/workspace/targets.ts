@@ -11,5 +11,6 @@ export const targets = defineOperation({
   runs: 'checkout',
   input: noInput,
   output: z.array(z.record(z.string(), z.unknown())),
+  api: { route: 'GET /targets', about: 'As `deck targets`.', list: true },
   run: ({ knowledge }) => declaredTargets(knowledge.workspace),
 });

@@ -1,19 +1,19 @@
 import * as z from 'zod';
 import { callUnchecked } from '@/lib/operations/call';
-import { recordsOperation } from '@/lib/operations/catalog';
+import { OPERATIONS } from '@/lib/operations/catalog';
 import { createContext } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { asAgent, MAY } from '@/lib/operations/roles';
+import { authenticate } from '@/lib/server/authenticate';
 import { runtime } from '@/lib/server/runtime';
-import { replySchema } from '@/lib/services/team/client';
 import { parseInput } from '@/lib/system/input';
-import { authenticate } from './authenticate';
+import { unknownName } from '@/lib/system/nearest';
+import { problemSchema } from '@/lib/system/problems';
 import { bodyLimitOf } from './body-limits';
 import { jsonBody } from './request-input';
-import { json } from './route';
-import { described } from './spec';
+import { json, type Route } from './route';
 
-export const requestSchema = z.object({
+const requestSchema = z.object({
   name: z.string(),
   input: z.record(z.string(), z.unknown()).default({}),
   scope: z.string().optional(),
@@ -23,21 +23,25 @@ export const requestSchema = z.object({
   as_agent: z.boolean().optional().describe("Lowers a person's token to the role `agent` for this call."),
 });
 
-const spec = {
-  summary: 'Call an operation by its name, as the CLI does',
+const ON_RECORDS = new Map(OPERATIONS.filter(({ runs }) => runs === 'records').map((each) => [each.name, each]));
+
+export const BY_NAME: Route = {
+  method: 'POST',
+  path: '/operations/{name}',
+  summary: 'Any operation that runs where the records are, by its name',
   about:
-    'It takes any operation that runs where the records are, such as `board.claim`, under the roles of that operation. The body has at most 1 MiB, unless the operation stores what a machine recorded.',
+    'What the CLI calls. Each operation has its own roles. The other routes give its name as `x-operation`, and are the ones to write against.',
   roles: MAY.read,
-  upload: true as const,
   input: requestSchema,
-  body: ['input', 'scope', 'session', 'claimant', 'task_at_hand', 'as_agent'],
-  output: replySchema,
+  body: ['input', 'scope', 'session', 'as_agent'],
+  output: z.object({ result: z.unknown(), warnings: z.array(problemSchema) }),
+  answer: callByName,
 };
 
-export const callByName = described(spec, async (request, { params }) => {
+async function callByName(request: Request, { name = '' }: Record<string, string>): Promise<Response> {
   const actor = await authenticate(request);
-  const { name } = parseInput(requestSchema, await params);
-  const operation = recordsOperation(name);
+  const operation = ON_RECORDS.get(name);
+  if (!operation) throw unknownName('operation', name, ON_RECORDS.keys());
   const body = await jsonBody(request, bodyLimitOf(operation));
   const { input, scope, session, claimant, task_at_hand, as_agent } = parseInput(requestSchema, { ...body, name });
   const { env } = runtime();
@@ -51,4 +55,4 @@ export const callByName = described(spec, async (request, { params }) => {
     input,
   );
   return json({ result, warnings: context.knowledge.warnings });
-});
+}

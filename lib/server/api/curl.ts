@@ -1,5 +1,5 @@
 import { bodyOf, parametersOf } from './openapi';
-import { API_ROOT, type Route } from './routes';
+import { API_ROOT, type Route } from './route';
 
 /** The shortest call of a route, with a capital word for each thing that it requires. */
 export function curlOf(route: Route, address: string): string {

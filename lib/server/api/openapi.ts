@@ -4,7 +4,7 @@ import { VERSION } from '@/lib/system/package';
 import { unique } from '@/lib/system/words';
 import { bodyLimitOf } from './body-limits';
 import { FIELD_WORDS, GROUPS, groupOf, PROBLEM_WORDS } from './openapi-words';
-import { API_ROOT, allRoutes, type Route } from './routes';
+import { API_ROOT, type Route } from './route';
 
 export type Schema = z.core.JSONSchema.JSONSchema;
 
@@ -24,15 +24,8 @@ const SCOPE: Parameter = {
   schema: { type: 'string' },
 };
 
-let built: Promise<object> | undefined;
-
 /** The same in every workspace. Its server address is relative, so it holds behind any proxy. */
-export function openApiDocument(): Promise<object> {
-  built ??= allRoutes().then(documentOf);
-  return built;
-}
-
-function documentOf(routes: readonly Route[]): object {
+export function openApiDocument(routes: readonly Route[]): object {
   const schemas: Record<string, Schema> = { Problem: jsonSchemaOf(problemBodySchema, 'output') };
   const names = new Map<string, string>();
   /** Routes that answer alike share one component, under the name of the first. */

@@ -1,128 +1,98 @@
 import * as z from 'zod';
 import type { Delivery } from '@/lib/engine/hosting/ledger';
+import type { Api, Method } from '@/lib/operations/api';
 import { callUnchecked } from '@/lib/operations/call';
 import { createContext } from '@/lib/operations/context';
-import type { Operation } from '@/lib/operations/operation';
-import { requireRole } from '@/lib/operations/permission';
-import { ANYONE } from '@/lib/operations/roles';
-import { failureOf, problemResponse } from '@/lib/server/problem';
+import { type Operation, requireRole } from '@/lib/operations/operation';
+import { ANYONE, type Role } from '@/lib/operations/roles';
+import { authenticate } from '@/lib/server/authenticate';
 import { runtime } from '@/lib/server/runtime';
-import { authenticate } from './authenticate';
+import { unique } from '@/lib/system/words';
 import { bodyLimitOf } from './body-limits';
-import { nextLink, type Paging } from './paging';
+import { nextLink, pageInput, pageOf } from './paging';
 import { jsonBody, requireKnown, typedQuery } from './request-input';
-import { described, type Handler, METHODS, type Method, type Spec } from './spec';
 
-type FieldOf<Input extends z.ZodType> = keyof z.input<Input> & string;
+export const API_ROOT = '/api/v1';
 
-/** The fields that a request may set, besides those in its path. One that is added to the operation stays closed. */
-interface Accepts<Input extends z.ZodType> {
-  query?: readonly FieldOf<Input>[];
-  body?: readonly FieldOf<Input>[];
+/** One method of one path: how it is answered, and all that the OpenAPI document says of it. */
+export interface Route {
+  method: Method;
+  /** Under `API_ROOT`, as in `/tasks/{id}/claim`. */
+  path: string;
+  summary: string;
+  about?: string | undefined;
+  /** The operation that it calls. */
+  operation?: string;
+  /** `anyone` needs no token. */
+  roles: readonly Role[] | 'anyone';
+  /** An object that holds the fields of the path, the query and the body. */
+  input?: z.ZodType;
+  query?: readonly string[];
+  body?: readonly string[] | undefined;
+  /** Its body may be larger than others. */
+  upload?: true | undefined;
+  /** The schema of a JSON reply, or the media type of another. */
+  output: z.ZodType | string;
+  /** It takes `scope`, like `deck --scope`. */
+  scoped?: boolean;
+  /** A reply links to its next page. */
+  paged?: boolean;
+  answer(request: Request, params: Record<string, string>): Response | Promise<Response>;
 }
-
-interface Answers<Output> {
-  /** For the reference: what the operation's summary and schemas leave unsaid. */
-  about?: string;
-  paging?: Paging<Output>;
-  reply?: (output: Output) => Response;
-  /** The media type of `reply`, or its schema. */
-  produces?: string | z.ZodType;
-}
-
-/** A handler that authenticates, calls the operation, and answers with the JSON that the CLI prints, or with `reply`. */
-export function endpoint<Input extends z.ZodType, Output extends z.ZodType>(
-  operation: Operation<Input, Output>,
-  options: Accepts<Input> & Answers<NoInfer<z.output<Output>>> = {},
-): Handler {
-  const { query = [], body, paging, reply = json } = options;
-  const forPaging = Object.keys(paging?.parameters?.shape ?? {});
-  // As `deck --scope NAME`, unless the operation has a scope of its own to take.
-  const scoped = !query.some((name) => name === 'scope');
-  const spec = {
-    ...specOf(operation, options),
-    ...(paging?.parameters && { input: paging.parameters.extend(shapeOf(operation.input)) }),
-    query: [...query, ...forPaging],
-    body,
-    scoped,
-    paged: paging !== undefined,
-  };
-  return described(spec, async (request, { params }) => {
-    const actor = await authenticate(request);
-    const search = new URL(request.url).searchParams;
-    requireKnown('parameter', search.keys(), [...new Set([...spec.query, 'scope'])]);
-    requireRole(operation, actor.role);
-    const fields = body ? await jsonBody(request, bodyLimitOf(operation)) : {};
-    requireKnown('field', Object.keys(fields), body ?? []);
-
-    const { env, address, stopping } = runtime();
-    const scope = (scoped && search.get('scope')) || env.scope;
-    const own = new URLSearchParams([...search].filter(([name]) => query.some((known) => known === name)));
-    const input = { ...typedQuery(own, operation.input), ...fields, ...(await params) };
-    const edits: Delivery[] = [];
-    const onEdit = (edit: Delivery): void => void edits.push(edit);
-    // The signal ends a long wait when the server stops.
-    const context = { ...createContext({ ...env, scope }, actor), remote: true, signal: stopping, onEdit };
-    const whole = await callUnchecked(operation, context, input);
-    const { output, next } = paging?.cut(whole, search) ?? { output: whole, next: null };
-    const response = reply(output);
-    if (next) response.headers.set('link', nextLink(address, request, next));
-    for (const { state, commit, url } of edits) response.headers.set('deck-edit', `${state} ${url ?? commit}`);
-    return response;
-  });
-}
-
-/** Needs no sign-in, so it is only for an answer that is the same in every workspace, or that a key in the request opens. */
-export function openEndpoint<Output extends z.ZodType>(
-  operation: Operation<z.ZodType, Output>,
-  options: Omit<Answers<z.output<Output>>, 'paging'> & { body?: readonly string[] } = {},
-): Handler {
-  const { body, reply = json } = options;
-  return described({ ...specOf(operation, options), body, roles: 'anyone' }, async (request, { params }) => {
-    const fields = body ? await jsonBody(request) : {};
-    requireKnown('field', Object.keys(fields), body ?? []);
-    const context = { ...createContext(runtime().env, ANYONE), remote: true };
-    return reply(await callUnchecked(operation, context, { ...fields, ...(await params) }));
-  });
-}
-
-function specOf<Output>({ name, summary, roles, input, output, upload }: Operation, answers: Answers<Output>): Spec {
-  const { about, reply, produces = reply ? 'text/plain' : output } = answers;
-  return { operation: name, summary, about, roles, input, upload, output: produces };
-}
-
-const shapeOf = (input: z.ZodType): z.ZodRawShape => (input instanceof z.ZodObject ? input.shape : {});
 
 export const json = (value: unknown): Response => Response.json(value, { headers: { 'cache-control': 'no-store' } });
 
-/** A handler for every method, so that each refusal and each failure is problem+json. */
-export function route(handlers: Partial<Record<Method, Handler>>): Record<Method, Handler> {
-  const allow = Object.keys(handlers).join(', ');
-  const wrongMethod: Handler = ({ method }) => {
-    const message = `This route does not take ${method}.`;
-    return problemResponse({ status: 405, code: 'method_not_allowed', message, next: `Use ${allow}.` }, { allow });
+export function routeOf(declared: Operation, api: Api): Route {
+  const operation = { ...declared, input: api.input ?? declared.input };
+  const { name, summary, input, output, upload } = operation;
+  const { about, query = [], body, open, list, nextPage, reply, produces = reply ? 'text/plain' : output } = api;
+  const [method, path] = api.route.split(' ') as [Method, string];
+  const route: Route = {
+    method,
+    path,
+    summary,
+    about,
+    operation: name,
+    roles: open ? 'anyone' : operation.roles,
+    input: list ? pageInput.extend(input instanceof z.ZodObject ? input.shape : {}) : input,
+    query: list ? [...query, ...Object.keys(pageInput.shape)] : query,
+    body,
+    upload,
+    output: produces,
+    // Unless the operation has a scope of its own to take.
+    scoped: !open && !query.includes('scope'),
+    paged: Boolean(list ?? nextPage),
+    answer: (request, params) => callOperation(operation, api, route, request, params),
   };
-  return everyMethod((method) => handlers[method] ?? described(null, wrongMethod));
+  return route;
 }
 
-export function everyMethod(handlerOf: (method: Method) => Handler): Record<Method, Handler> {
-  const entries = METHODS.map((method) => {
-    const handler = handlerOf(method);
-    return [method, Object.assign(withProblems(handler), { spec: handler.spec })];
-  });
-  return Object.fromEntries(entries);
-}
+async function callOperation(
+  operation: Operation,
+  api: Api,
+  route: Route,
+  request: Request,
+  params: object,
+): Promise<Response> {
+  const actor = api.open ? ANYONE : await authenticate(request);
+  const search = new URL(request.url).searchParams;
+  // An image proxy may add parameters to the address of a badge.
+  if (!api.open) requireKnown('parameter', search.keys(), unique([...(route.query ?? []), 'scope']));
+  requireRole(operation, actor.role);
+  const fields = api.body ? await jsonBody(request, bodyLimitOf(operation)) : {};
+  requireKnown('field', Object.keys(fields), api.body ?? []);
 
-function withProblems(handler: Handler): Handler {
-  return async (request, segment) => {
-    try {
-      return await handler(request, segment);
-    } catch (error) {
-      const failure = failureOf(error);
-      if (failure) return problemResponse(failure);
-      console.error(error);
-      const next = 'The output of "deck serve" has the details. Please report them.';
-      return problemResponse({ status: 500, code: 'internal', message: 'deck ran into a fault of its own.', next });
-    }
-  };
+  const { env, address, stopping } = runtime();
+  const scope = (route.scoped && search.get('scope')) || env.scope;
+  const own = new URLSearchParams([...search].filter(([name]) => api.query?.includes(name)));
+  const input = { ...typedQuery(own, operation.input), ...fields, ...params };
+  const edits: Delivery[] = [];
+  const onEdit = (edit: Delivery): void => void edits.push(edit);
+  // The signal ends a long wait when the server stops.
+  const context = { ...createContext({ ...env, scope }, actor), remote: true, signal: stopping, onEdit };
+  const { page, next } = pageOf(api, await callUnchecked(operation, context, input), search);
+  const response = (api.reply ?? json)(page);
+  if (next) response.headers.set('link', nextLink(address, request, next));
+  for (const { state, commit, url } of edits) response.headers.set('deck-edit', `${state} ${url ?? commit}`);
+  return response;
 }

@@ -1,12 +1,9 @@
 import { Validator } from '@seriousme/openapi-schema-validator';
 import { expect, test } from 'vitest';
 import { idOf, jsonSchemaOf, openApiDocument } from './openapi';
-import { allRoutes, UNDESCRIBED } from './routes';
+import { ROUTES as routes } from './routes';
 
-const routes = await allRoutes();
-
-test('every route is described, under an id of its own', () => {
-  expect(routes.filter(({ summary }) => summary === UNDESCRIBED.summary).map(idOf)).toEqual([]);
+test('every route has an id of its own', () => {
   expect(new Set(routes.map(idOf)).size).toBe(routes.length);
 });
 
@@ -29,6 +26,6 @@ test('a route that takes a page or a cursor links to its next page', () => {
 });
 
 test('the document is valid OpenAPI 3.1', async () => {
-  const document = JSON.parse(JSON.stringify(await openApiDocument()));
+  const document = JSON.parse(JSON.stringify(openApiDocument(routes)));
   expect(await new Validator().validate(document)).toEqual({ valid: true });
 });

@@ -1,4 +1,4 @@
-import { authenticate } from '@/lib/server/api/authenticate';
+import { authenticate } from '@/lib/server/authenticate';
 import { runtime } from '@/lib/server/runtime';
 import { sharedFeed } from './feed';
 

@@ -10,7 +10,7 @@ import { bodyLimitOf } from '@/lib/server/api/body-limits';
 import { curlOf } from '@/lib/server/api/curl';
 import { bodyOf, idOf, jsonSchemaOf, parametersOf } from '@/lib/server/api/openapi';
 import { groupOf, PROBLEM_WORDS } from '@/lib/server/api/openapi-words';
-import { allRoutes } from '@/lib/server/api/routes';
+import { ROUTES } from '@/lib/server/api/routes';
 import { pageContext } from '@/lib/server/page';
 import { runtime } from '@/lib/server/runtime';
 import { hrefs } from '@/lib/text/hrefs';
@@ -22,7 +22,7 @@ const TOP = { label: 'API', href: hrefs.reference() };
 export default async function RoutePage({ params }: { params: Promise<{ id: string }> }): Promise<ReactNode> {
   await pageContext();
   const { id } = await params;
-  const route = (await allRoutes()).find((each) => idOf(each) === id);
+  const route = ROUTES.find((each) => idOf(each) === id);
   if (!route) {
     return (
       <Page>

@@ -2,7 +2,8 @@ import type { Db } from '@/db/open';
 import { forcedActs } from '@/db/queries/activity';
 import { findFrozen } from '@/db/queries/frozen';
 import type { Act } from '@/lib/engine/activity/act';
-import { entryOf } from '@/lib/engine/activity/entry';
+import { entryOf } from '@/lib/engine/activity/wording';
+import { WORDINGS } from '@/lib/operations/activity/wordings';
 import type { Found, ShortcutSource } from './source';
 
 export const forced: ShortcutSource = {
@@ -12,7 +13,7 @@ export const forced: ShortcutSource = {
     forcedActs(db)
       .filter(({ outcome }) => outcome !== 'failed')
       .map((act) => {
-        const { actor, text, reason, at, task, about, note } = entryOf(act);
+        const { actor, text, reason, at, task, about, note } = entryOf(act, WORDINGS.get(act.operation));
         const standing = standingOf(db, act) ?? {
           state: 'unknown',
           note: note ?? 'deck does not follow what became of it.',

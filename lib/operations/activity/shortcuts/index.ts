@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { activityFilter } from '@/lib/operations/activity/list';
+import { byNumber } from '@/lib/operations/api';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { unknownName } from '@/lib/system/nearest';
@@ -35,6 +36,12 @@ export const listShortcuts = defineOperation({
     /** With any, the list is incomplete. */
     problems: z.array(problemSchema),
   }),
+  api: {
+    route: 'GET /activity/shortcuts',
+    about: 'As `deck activity --shortcuts`. With any `problems`, the list is incomplete.',
+    nextPage: byNumber,
+    query: ['person', 'task', 'kind', 'page', 'limit'],
+  },
   async run(context, { person, task, kind, page, limit }) {
     const known = SOURCES.map((source) => source.kind);
     if (kind && !known.includes(kind)) throw unknownName('kind of shortcut', kind, known);

@@ -1,6 +1,6 @@
 import { actsOn } from '@/db/queries/activity';
 import { type Author, authorsOf } from '@/lib/engine/activity/blame';
-import { readingOf } from '@/lib/engine/activity/wordings';
+import { detailsOf } from '@/lib/engine/activity/wording';
 import { ASK } from '@/lib/engine/packs/toggles';
 import {
   choiceAt,
@@ -68,7 +68,7 @@ function lastSetting(
 ): (Author & { task: string | null }) | undefined {
   for (const act of actsOn(db, id)) {
     if (!act.operation.startsWith('toggles.') || act.outcome !== 'done') continue;
-    const { get } = readingOf(act);
+    const { get } = detailsOf(act);
     const task = get('at') === 'task' ? get('layer').replace(/^task /, '') : null;
     const isThere =
       task === null

@@ -15,6 +15,7 @@ export const recordPulls = defineOperation({
   name: 'pulls.record',
   summary: "Take in what GitHub says about a task's pull requests, and freeze or thaw its bundle",
   roles: MAY.sendEvidence,
+  action: 'record the state of pull requests',
   runs: 'records',
   upload: true,
   repeatable: true,

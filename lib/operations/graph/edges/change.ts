@@ -1,8 +1,10 @@
 import * as z from 'zod';
+import { type ActDetails, clause } from '@/lib/engine/activity/wording';
 import { type EdgePlan, edgePlanSchema, planEdge } from '@/lib/engine/graph/edge-edit';
 import { type EdgeRequest, edgeRequestSchema } from '@/lib/engine/graph/edge-rules';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
-import { defineOperation, type Operation } from '@/lib/operations/operation';
+import type { Context } from '@/lib/operations/context';
+import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
 import { readText, updateText } from '@/lib/system/files';
@@ -14,36 +16,65 @@ const input = edgeRequestSchema.omit({ action: true }).extend({
 });
 const output = edgeRequestSchema.omit({ replace: true }).extend({ ...edgePlanSchema.shape, written: z.boolean() });
 
-export const addEdge = edgeOperation('add', 'Declare that one repository impacts another, or that two are coupled');
-export const removeEdge = edgeOperation('remove', 'Take away an edge, or a coupling from whichever side declares it');
+type Input = z.output<typeof input>;
 
-function edgeOperation(action: EdgeRequest['action'], summary: string): Operation<typeof input, typeof output> {
-  return defineOperation({
-    name: `edges.${action}`,
-    summary,
-    roles: MAY.decide,
-    runs: 'checkout',
-    input,
-    output,
-    audit: {
-      intent: ({ from, to, couple, dry_run }) => (dry_run ? null : { subject: from, detail: { to, couple } }),
-      outcome: ({ replaced }) => ({ replaced }),
-    },
-    async run({ knowledge: { workspace } }, { dry_run, effect, ...given }) {
-      requireDescriptor(workspace);
-      const { file } = workspace.descriptor;
-      const request = { ...given, action };
-      let plan = granted(file, readText(file), request, effect);
-      if (!dry_run) {
-        // Again under the lock: two edges that are each harmless may make a cycle together.
-        await updateText(file, (text) => {
-          plan = granted(file, text, request, effect);
-          return plan.text;
-        });
-      }
-      return { ...request, ...plan, written: !dry_run };
-    },
-  });
+const common = {
+  roles: MAY.decide,
+  runs: 'checkout',
+  input,
+  output,
+  audit: {
+    intent: ({ from, to, couple, dry_run }: Input) => (dry_run ? null : { subject: from, detail: { to, couple } }),
+    outcome: ({ replaced }: z.output<typeof output>) => ({ replaced }),
+  },
+} as const;
+
+export const addEdge = defineOperation({
+  ...common,
+  name: 'edges.add',
+  summary: 'Declare that one repository impacts another, or that two are coupled',
+  action: 'add an edge',
+  api: {
+    route: 'POST /edges',
+    about: "As `deck edge add`. With a dry run's `effect`, it is refused if the effect would now differ.",
+    body: ['from', 'to', 'couple', 'replace', 'dry_run', 'effect'],
+  },
+  wording: { verb: ['add', 'added'], object: describeEdge, about: 'repo' },
+  run: (context, given) => changeEdge(context, 'add', given),
+});
+
+export const removeEdge = defineOperation({
+  ...common,
+  name: 'edges.remove',
+  summary: 'Take away an edge, or a coupling from whichever side declares it',
+  action: 'remove an edge',
+  api: { route: 'DELETE /edges/{from}/{to}', about: 'As `deck edge remove`.', query: ['couple', 'dry_run', 'effect'] },
+  wording: { verb: ['remove', 'removed'], object: describeEdge, about: 'repo' },
+  run: (context, given) => changeEdge(context, 'remove', given),
+});
+
+function describeEdge({ subject: from, get }: ActDetails): string {
+  const edge = get('couple') ? `the coupling of ${from} and ${get('to')}` : `the edge ${from} → ${get('to')}`;
+  return edge + clause(', in place of ', get('replaced'));
+}
+
+async function changeEdge(
+  { knowledge: { workspace } }: Context,
+  action: EdgeRequest['action'],
+  { dry_run, effect, ...given }: Input,
+): Promise<z.input<typeof output>> {
+  requireDescriptor(workspace);
+  const { file } = workspace.descriptor;
+  const request = { ...given, action };
+  let plan = granted(file, readText(file), request, effect);
+  if (!dry_run) {
+    // Again under the lock: two edges that are each harmless may make a cycle together.
+    await updateText(file, (text) => {
+      plan = granted(file, text, request, effect);
+      return plan.text;
+    });
+  }
+  return { ...request, ...plan, written: !dry_run };
 }
 
 function granted(file: string, text: string | null, request: EdgeRequest, effect: string | undefined): EdgePlan {

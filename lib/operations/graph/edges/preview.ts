@@ -11,6 +11,7 @@ export const previewEdge = defineOperation({
   name: 'edges.preview',
   summary: 'What adding or removing an edge would do, or why it is refused and what to do in its place',
   roles: MAY.decide,
+  action: 'change an edge',
   runs: 'checkout',
   input: edgeRequestSchema,
   output: z.object({

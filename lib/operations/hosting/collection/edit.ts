@@ -67,7 +67,7 @@ export class Edit implements WriteGuard {
   }
 
   /** The outcome of a call that edits is recorded once it is known what became of the edit. */
-  holdAudit(operation: string, note: AuditNote, finish: Finish): Finish {
+  holdAudit(operation: Step['operation'], note: AuditNote, finish: Finish): Finish {
     const step: Step = { operation, note };
     this.steps.push(step);
     return (phase, detail) => {

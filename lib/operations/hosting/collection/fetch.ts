@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { clause } from '@/lib/engine/activity/wording';
 import { canSetAside } from '@/lib/engine/hosting/troubles';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
@@ -11,9 +12,14 @@ export const fetchCollection = defineOperation({
   name: 'collection.fetch',
   summary: 'Have the team server fetch the collection now, and push the edits that wait',
   roles: MAY.sendEvidence,
+  action: 'have the server fetch the collection',
   runs: 'records',
   input: z.object({}),
   output: collectionSchema,
+  api: {
+    route: 'POST /collection/fetch',
+    about: "As `deck collection fetch`. The collection's own pipeline can call it after each push.",
+  },
   async run(context) {
     await syncClone(context);
     return describeCollection(context);
@@ -24,10 +30,16 @@ export const setAsideEdits = defineOperation({
   name: 'collection.set_aside',
   summary: "Move what stops the team server's clone to a branch, so that it follows the remote again",
   roles: MAY.decide,
+  action: "set the server's edits aside",
   runs: 'records',
   input: z.object({}),
   output: collectionSchema,
+  api: { route: 'POST /collection/set-aside', about: 'As `deck collection set-aside`.' },
   audit: { intent: () => ({ subject: 'collection' }), outcome: ({ aside }) => ({ branch: aside[0]?.branch }) },
+  wording: {
+    verb: ['set aside', 'set aside'],
+    object: ({ get }) => `what the team server could not push${clause(', on the branch ', get('branch'))}`,
+  },
   async run(context) {
     await syncClone(context, async (keeper) => {
       const { trouble } = keeper.ledger;

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { fallbackFor, readingOf, WORDINGS } from '@/lib/engine/activity/wordings';
+import { defaultWording, detailsOf } from '@/lib/engine/activity/wording';
 import type { Author } from '@/lib/engine/hosting/ledger';
-import type { AuditNote } from '@/lib/operations/operation';
+import type { AuditNote, Operation } from '@/lib/operations/operation';
 import type { Actor } from '@/lib/operations/roles';
 import { oneLine } from '@/lib/system/words';
 
@@ -10,7 +10,7 @@ const NO_ADDRESS = 'nobody@deck.invalid';
 
 /** One audited call within an edit. */
 export interface Step {
-  operation: string;
+  operation: Pick<Operation, 'name' | 'wording'>;
   note: AuditNote;
   outcome?: Record<string, unknown>;
 }
@@ -46,7 +46,7 @@ export function commitMessage(operation: string, steps: readonly Step[], { token
 function sentenceOf({ operation, note, outcome }: Step): string {
   const detail = { ...note.detail, ...outcome };
   const task = note.task ?? (typeof detail.task === 'string' ? detail.task : null);
-  const { verb, object } = WORDINGS[operation] ?? fallbackFor(operation);
-  const text = oneLine(`${verb[0]} ${object(readingOf({ subject: note.subject, task, detail }))}`);
+  const { verb, object } = operation.wording ?? defaultWording(operation.name);
+  const text = oneLine(`${verb[0]} ${object(detailsOf({ subject: note.subject, task, detail }))}`);
   return text.charAt(0).toUpperCase() + text.slice(1);
 }

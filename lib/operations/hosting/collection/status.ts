@@ -43,6 +43,7 @@ export const showCollection = defineOperation({
   runs: 'records',
   input: z.object({}),
   output: collectionSchema,
+  api: { route: 'GET /collection', about: 'As `deck collection status`.' },
   run: describeCollection,
 });
 

@@ -31,6 +31,7 @@ export const repoGates = defineOperation({
     /** What may hide gates: a missing collection, a misspelt key. */
     problems: z.array(problemSchema),
   }),
+  api: { route: 'GET /repos/{repo}/gates' },
   run({ knowledge }, { repo }) {
     requireRepo(knowledge.workspace, repo);
     const toggles = new Toggles(knowledge, standpointOf(knowledge));

@@ -27,6 +27,7 @@ export const repoPacks = defineOperation({
     ),
     problems: z.array(problemSchema),
   }),
+  api: { route: 'GET /repos/{repo}/packs' },
   run({ knowledge }, { repo }) {
     const { workspace } = knowledge;
     requireRepo(workspace, repo);

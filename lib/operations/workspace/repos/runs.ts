@@ -17,6 +17,7 @@ export const repoRuns = defineOperation({
       runSummarySchema.extend({ here: z.array(z.object({ gate: z.string(), status: cellSchema.shape.status })) }),
     ),
   }),
+  api: { route: 'GET /repos/{repo}/runs', about: 'For all of them, use `GET /runs?repo=`.' },
   async run(context, { repo }) {
     const db = await context.records();
     const runs = pageOfRuns(db, { repo }, RECENT)

@@ -38,6 +38,7 @@ export const showRepo = defineOperation({
     others: z.array(z.string()),
     problems: z.array(problemSchema),
   }),
+  api: { route: 'GET /repos/{repo}', about: 'One repository, with its edges in both directions.' },
   run({ knowledge: { workspace, graph } }, { repo }) {
     const { path, role, remoteId, buildTarget, downstream } = requireRepo(workspace, repo);
     const reach = graph.reach([repo]);

@@ -13,6 +13,7 @@ export const addScopeRepos = defineOperation({
   name: 'scope.add_repos',
   summary: 'Add repositories to a scope, declaring it if it is new',
   roles: MAY.decide,
+  action: 'add repositories to a scope',
   runs: 'checkout',
   input: z.object({
     name: z.string(),
@@ -21,6 +22,11 @@ export const addScopeRepos = defineOperation({
   }),
   output: scopeViewSchema,
   audit: { intent: ({ name, repos }) => ({ subject: name, detail: { repos } }) },
+  wording: {
+    verb: ['add', 'added'],
+    object: (act) => `${act.get('repos')} to the scope ${act.subject}`,
+    about: 'scope',
+  },
   async run({ env, knowledge: { workspace } }, addition) {
     const { scope } = parseSelection(addition.name);
     if (!workspace.scopes.has(scope)) requireFolderName('scope', scope);

@@ -13,6 +13,7 @@ export const listScopes = defineOperation({
   runs: 'checkout',
   input: noInput,
   output: z.object({ active: z.string().nullable(), scopes: z.array(scopeViewSchema), problems: z.array(z.string()) }),
+  api: { route: 'GET /scopes', about: 'As `deck scopes`.', list: 'scopes' },
   run({ knowledge }) {
     const { workspace } = knowledge;
     requireDescriptor(workspace);

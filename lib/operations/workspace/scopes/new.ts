@@ -1,5 +1,6 @@
 import path from 'node:path';
 import * as z from 'zod';
+import { clause } from '@/lib/engine/activity/wording';
 import { checkCollection } from '@/lib/engine/packs/collection';
 import { withSchemas } from '@/lib/engine/setup/json-schemas/link';
 import { planPack, requireFolderName } from '@/lib/engine/setup/pack-scaffold';
@@ -16,6 +17,7 @@ export const newScope = defineOperation({
   name: 'scope.new',
   summary: 'Create a layer in the first collection, and declare its scope',
   roles: MAY.decide,
+  action: 'make a scope',
   runs: 'checkout',
   input: z.object({
     name: z.string(),
@@ -30,6 +32,11 @@ export const newScope = defineOperation({
     files: z.array(fileChangeSchema),
   }),
   audit: { intent: ({ name, repos }) => ({ subject: name, detail: { repos } }) },
+  wording: {
+    verb: ['create', 'created'],
+    object: (act) => `the scope ${act.subject}${clause(' with ', act.get('repos'))}`,
+    about: 'scope',
+  },
   async run({ knowledge: { workspace, warnings } }, input) {
     const { workspace: owner, scope } = parseSelection(input.name);
     const layer = `${requireFolderName('workspace', owner)}/${requireFolderName('scope', scope)}`;

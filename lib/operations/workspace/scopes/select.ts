@@ -9,6 +9,7 @@ export const selectScope = defineOperation({
   name: 'scope.select',
   summary: 'Remember a workspace and scope on this machine',
   roles: MAY.administer,
+  action: 'select a workspace or a scope',
   runs: 'checkout',
   input: z.object({ name: z.string(), force: z.boolean().default(false) }),
   output: z.object({ selected: z.string(), scope: z.string().nullable() }),

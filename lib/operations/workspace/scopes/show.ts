@@ -16,6 +16,7 @@ export const showScope = defineOperation({
   runs: 'checkout',
   input: z.object({ name: z.string() }),
   output: scopeViewSchema.extend({ posture: postureSchema }),
+  api: { route: 'GET /scopes/{name}', about: 'As `deck scope NAME`.' },
   run({ knowledge }, { name }) {
     const { workspace, warnings } = knowledge;
     const scope = requireScope(workspace.scopes, name);

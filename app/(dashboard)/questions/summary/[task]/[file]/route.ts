@@ -1,7 +1,7 @@
 import { notFound } from 'next/navigation';
 import { summaryMarkdown } from '@/lib/engine/consultations/words';
+import { plainText } from '@/lib/operations/api';
 import { showCourse } from '@/lib/operations/consultations/course';
-import { plainText } from '@/lib/server/api/text';
 import { load } from '@/lib/server/page';
 import { problemResponse } from '@/lib/server/problem';
 
