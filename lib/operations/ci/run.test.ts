@@ -8,7 +8,7 @@ import { blockerIds, executed } from '@/e2e/support/shop';
 const fetchedOf = ({ fetched }) => Object.fromEntries(fetched.map(({ repos, branch }) => [repos.join(), branch]));
 
 // GitHub wants a second between writes, which is most of the time that these take.
-describe('on GitHub Actions', { tags: 'slow' }, { timeout: 90_000 }, () => {
+describe('on GitHub Actions', { tags: 'slow', timeout: 90_000 }, () => {
   test('a fresh runner verifies the merge with the branches of the task, and says so on each pull request', async () => {
     const { hub, push, propose, job } = await shopInCi();
     const upstream = propose('schema');
