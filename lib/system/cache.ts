@@ -1,8 +1,6 @@
-import { Recent } from './recent';
+import QuickLRU from 'quick-lru';
 
-const MOST_VALUES = 10_000;
-
-const latest = new Recent<string, { key: readonly unknown[]; value: unknown }>(MOST_VALUES);
+const latest = new QuickLRU<string, { key: readonly unknown[]; value: unknown }>({ maxSize: 10_000 });
 
 /**
  * The value that was last computed under this name, as long as each item of `key` is the same (`===`).

@@ -155,7 +155,7 @@ function foldersOf({ knowledge, workspace, runs, reports }: Facts): string[] {
     ({ worktree }) => worktree ?? [],
   );
   const machines = [
-    ...localFolders(knowledge),
+    ...knowledge.part(localFolders),
     ...(workspace?.folders ?? []),
     ...runs.flatMap(({ folders = [] }) => folders),
   ];

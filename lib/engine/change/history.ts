@@ -1,10 +1,10 @@
 import path from 'node:path';
+import QuickLRU from 'quick-lru';
 import type { Checkout } from '@/lib/engine/workspace/find-checkout';
 import type { Variables } from '@/lib/system/environment';
 import { decodeText, isFile, readText } from '@/lib/system/files';
 import { type GitOptions, git, splitRecords, unlessContentMissing } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
-import { Recent } from '@/lib/system/recent';
 import { unique } from '@/lib/system/words';
 import { type LineCounts, sumOfLines, UNCOUNTED } from './lines';
 import { type Ownership, withinUnit } from './ownership';
@@ -31,7 +31,7 @@ const SHORT_LENGTH = 12;
 const PLAIN_LOG = ['--no-show-signature', '--no-notes', '--encoding=UTF-8'];
 
 const KEPT = { answers: 2000, length: 32_000 };
-const answers = new Recent<string, string>(KEPT.answers);
+const answers = new QuickLRU<string, string>({ maxSize: KEPT.answers });
 
 /** A question that names only object ids has one answer for good, and each look asks many of them again. */
 function asksOnlyAboutObjects([command = '', ...args]: readonly string[], input: string): boolean {

@@ -1,4 +1,5 @@
 import pMap from 'p-map';
+import QuickLRU from 'quick-lru';
 import { emitEvent } from '@/db/queries/events';
 import { freezeStateOf } from '@/db/queries/frozen';
 import { reportsOfTask } from '@/db/queries/reports';
@@ -7,13 +8,12 @@ import type { Context } from '@/lib/operations/context';
 import { patiently } from '@/lib/operations/shared/freshness';
 import { isDeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
-import { Recent } from '@/lib/system/recent';
 import { refreshReports } from './refresh';
 
 const AT_ONCE = 2;
 
 // On globalThis because Next loads this module once for each of its bundles.
-const shared = globalThis as { deckLookedAt?: Recent<string, string> };
+const shared = globalThis as { deckLookedAt?: QuickLRU<string, string> };
 
 /**
  * Before a list shows verdicts: looks again for each task that was last looked at under other code. A page does not
@@ -24,7 +24,7 @@ export async function followCode(context: Context, tasks: readonly string[]): Pr
   const { hosted, stateDir } = knowledge.location;
   const state = hosted || tasks.length === 0 ? null : await codeState(knowledge);
   if (state === null) return () => false;
-  shared.deckLookedAt ??= new Recent(10 * LIMITS.watchedTasks);
+  shared.deckLookedAt ??= new QuickLRU({ maxSize: 10 * LIMITS.watchedTasks });
   const lookedAt = shared.deckLookedAt;
   const db = await context.records();
   // Only a later commit bears on a finished task.

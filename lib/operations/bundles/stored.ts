@@ -53,7 +53,7 @@ export function bundleFromStore(db: Db, knowledge: Knowledge, task: string, give
   const frozen = frozenBundle(db, knowledge, task, options.finder);
   const bundle = frozen ? withLaterCommits(frozen, reportsOfTask(db, task)) : liveBundle(db, knowledge, task, options);
   // A bundle that was frozen may not list them.
-  const folders = unique([...bundle.folders, ...localFolders(knowledge)]);
+  const folders = unique([...bundle.folders, ...knowledge.part(localFolders)]);
   return { ...bundle, folders, cost: storedCost(db, task) };
 }
 

@@ -166,13 +166,17 @@ export class Consultations {
   }
 
   private holding(): AskedElsewhere[] {
-    const asked = this.byTask();
-    return this.courses().flatMap((course) => {
-      const [{ task }, consultations] = [course, asked.get(course.task) ?? []];
-      if (!mayHoldOthers(consultations, course)) return [];
-      const isFinished = findFrozen(this.db, task)?.active ?? false;
-      return [{ task, consultations, course, isFinished, work: workOfTask(this.db, task) }];
+    const mayHold = this.cached('tasks that may hold others', () => {
+      const asked = this.byTask();
+      return this.courses()
+        .map((course) => ({ task: course.task, consultations: asked.get(course.task) ?? [], course }))
+        .filter(({ consultations, course }) => mayHoldOthers(consultations, course));
     });
+    return mayHold.map((each) => ({
+      ...each,
+      isFinished: findFrozen(this.db, each.task)?.active ?? false,
+      work: workOfTask(this.db, each.task),
+    }));
   }
 
   private byTask(): Map<string, Shown[]> {
