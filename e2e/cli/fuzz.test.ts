@@ -12,7 +12,7 @@ import { Knowledge } from '@/lib/engine/knowledge';
 import { splitFrontMatter } from '@/lib/engine/packs/documents';
 import { variablesIn } from '@/lib/engine/packs/gates';
 import { readRepoManifest } from '@/lib/engine/setup/import/repo-manifest';
-import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { describeRemote } from '@/lib/engine/workspace/urls';
 import { netrcEntries } from '@/lib/services/http/netrc';
 import { isDeckError } from '@/lib/system/errors';
@@ -37,7 +37,7 @@ function asRefusal(error) {
 function bindingsOf(box, values) {
   box.write({ '.deck/workspace.yaml': JSON.stringify({ repos: { a: { path: 'a' } }, ...values }) });
   const knowledge = new Knowledge(box.env());
-  const toggles = new Toggles(knowledge, standpointOf(knowledge));
+  const toggles = new Toggles(knowledge, toggleContextOf(knowledge));
   return { workspace: knowledge.workspace, toggles, root: '/r', packDir: '/p', repo: { name: 'a', dir: '/r/a' } };
 }
 

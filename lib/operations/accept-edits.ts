@@ -1,7 +1,7 @@
 import { addWaiver } from '@/db/queries/waivers';
 import { Knowledge } from '@/lib/engine/knowledge';
 import { everyEdit } from '@/lib/engine/policy/descriptor-edits';
-import { Sites } from '@/lib/engine/workspace/sites';
+import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { blobIdOf, isFile, readText } from '@/lib/system/files';
 import type { FileVersion } from '@/lib/system/overlay';
 import { collectProblem } from '@/lib/system/problems';
@@ -19,7 +19,11 @@ export async function acceptingEdits<T>(context: Context, work: () => Promise<T>
   if (before.size === 0) return output;
   const [then, now] = [new Knowledge(context.env, before), new Knowledge(context.env)];
   const edits = collectProblem([], () => {
-    const subject = { standpoint: { tasks: [], vars: {} }, sites: new Sites(now.workspace), levels: undefined };
+    const subject = {
+      toggleContext: { tasks: [], vars: {} },
+      locator: new UnitLocator(now.workspace),
+      levels: undefined,
+    };
     const scopes = [...then.workspace.scopes.values()].filter(
       ({ name, rival }) => !rival && now.workspace.scopes.has(name),
     );

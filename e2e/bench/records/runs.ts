@@ -4,8 +4,8 @@ import { orderedReach } from '@/lib/engine/graph/order';
 import { snapshotId } from '@/lib/engine/runs/input-watch';
 import { runStartSchema } from '@/lib/engine/runs/records';
 import { togglesInForce } from '@/lib/engine/toggles/in-force';
-import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
-import { Sites } from '@/lib/engine/workspace/sites';
+import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
+import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { digest } from '@/lib/system/names';
 
 const LEVELS = { level: 'build', repo_levels: null };
@@ -13,8 +13,8 @@ const LEVELS = { level: 'build', repo_levels: null };
 /** Makes the rows that `gate run` would, from the engine's own plans. */
 export function runMaker(knowledge, random) {
   const { workspace, graph } = knowledge;
-  const toggles = new Toggles(knowledge, standpointOf(knowledge));
-  const planner = new Planner(knowledge, toggles, new Sites(workspace));
+  const toggles = new Toggles(knowledge, toggleContextOf(knowledge));
+  const planner = new Planner(knowledge, toggles, new UnitLocator(workspace));
   const plans = new Map();
   const common = { pid: 1, session: 'default', mode: 'full', ...LEVELS, why: null, ladder: planner.ladder };
   const unscoped = { scope: null, scope_repos: null, registry_repos: [], named_repos: [], collection_commit: null };

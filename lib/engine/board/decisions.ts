@@ -5,8 +5,8 @@ import type { Knowledge } from '@/lib/engine/knowledge';
 import { readCatalog } from '@/lib/engine/packs/toggles';
 import { choicesFile, type Place } from '@/lib/engine/toggles/choices';
 import { pendingQuestions, questionSchema } from '@/lib/engine/toggles/pending';
-import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
-import { checkoutsOf, type SiteCheckout, Sites } from '@/lib/engine/workspace/sites';
+import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
+import { checkoutsOf, type UnitCheckout, UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { namesIn } from '@/lib/system/files';
 import { checkoutFailure, GIT_PROCESSES, git, splitRecords } from '@/lib/system/git';
 import { unique } from '@/lib/system/words';
@@ -46,7 +46,7 @@ function decisionsOf(
 ): BoardQuestion[] {
   const owned = new Set(unfinished.flatMap(({ decides }) => decides));
   const catalog = knowledge.part(readCatalog);
-  const shared = new Toggles(knowledge, standpointOf(knowledge));
+  const shared = new Toggles(knowledge, toggleContextOf(knowledge));
   const sharedAnswers = new Map<string | null, Pending>();
   const byRepos = new Map<string, Pending>();
   const questions = new Map<string, BoardQuestion>();
@@ -55,7 +55,7 @@ function decisionsOf(
   const mayHaveChoices = namesIn(path.dirname(choicesFile(knowledge.workspace, placeOf('any')))).length > 0;
   for (const task of unfinished) {
     const hasOwnChoices = mayHaveChoices && shared.choices(placeOf(task.id)).yaml.exists;
-    const toggles = hasOwnChoices ? new Toggles(knowledge, standpointOf(knowledge, task.id)) : shared;
+    const toggles = hasOwnChoices ? new Toggles(knowledge, toggleContextOf(knowledge, task.id)) : shared;
     const answers = hasOwnChoices ? new Map<string | null, Pending>() : sharedAnswers;
     const pendingOf = (): Pending => {
       const all = (edited(task).length > 0 ? edited(task) : [null]).flatMap((repo) => {
@@ -86,9 +86,9 @@ function decisionsOf(
 async function filesOf(knowledge: Knowledge, repos: readonly string[]): Promise<Map<string, string[]>> {
   const files = new Map<string, string[]>();
   if (![...knowledge.part(readCatalog).toggles.values()].some(({ applies_to }) => applies_to?.length)) return files;
-  const sites = new Sites(knowledge.workspace);
-  const wanted = repos.map((repo) => sites.of(repo));
-  const list = async ({ top }: SiteCheckout): Promise<[string, Map<string, string[]>]> => {
+  const locator = new UnitLocator(knowledge.workspace);
+  const wanted = repos.map((repo) => locator.of(repo));
+  const list = async ({ top }: UnitCheckout): Promise<[string, Map<string, string[]>]> => {
     const tracked = await git(['ls-files', '-z'], { cwd: top, vars: knowledge.env.vars }).then(
       splitRecords,
       (error: unknown) => {

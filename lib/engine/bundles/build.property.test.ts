@@ -6,8 +6,8 @@ import { reportSchema } from '@/lib/engine/change/report';
 import { Planner } from '@/lib/engine/gates/plan';
 import { Knowledge } from '@/lib/engine/knowledge';
 import { snapshotId } from '@/lib/engine/runs/input-watch';
-import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
-import { Sites } from '@/lib/engine/workspace/sites';
+import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
+import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { buildBundle } from './build';
 
 const UNITS = ['schema', 'orders', 'web', 'docs'];
@@ -42,8 +42,8 @@ function world() {
   const knowledge = new Knowledge(shop({ gates, git: false, choices: { values: { gate_level: 'static' } } }).env());
   const planner = new Planner(
     knowledge,
-    new Toggles(knowledge, standpointOf(knowledge)),
-    new Sites(knowledge.workspace),
+    new Toggles(knowledge, toggleContextOf(knowledge)),
+    new UnitLocator(knowledge.workspace),
   );
 
   function recordsOf({ touched, runs: plans }) {

@@ -12,12 +12,12 @@ import { type Versions, versionsOf } from '@/lib/engine/policy/versions';
 import { type PullView, viewPulls } from '@/lib/engine/pulls/view';
 import type { Run } from '@/lib/engine/runs/records';
 import { statusOf } from '@/lib/engine/runs/run-view';
-import { environmentName, type Standpoint, standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { environmentName, type ToggleContext, Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { type Finding, findingsOf } from '@/lib/engine/verdict/findings';
 import { Inputs } from '@/lib/engine/verdict/inputs';
 import { reachOf, type TaskReach } from '@/lib/engine/verdict/reach';
 import { Results, unitsOf } from '@/lib/engine/verdict/results';
-import { Sites } from '@/lib/engine/workspace/sites';
+import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { unique } from '@/lib/system/words';
 import type { TaskRecords } from './records';
 import { type Asked, NO_BOARD, NOTHING_ASKED, type OnBoard } from './records';
@@ -38,7 +38,7 @@ export interface Facts extends TaskRecords, Footprint {
   last: Run | undefined;
   /** Under the task's own choices. */
   toggles: Toggles;
-  sites: Sites;
+  locator: UnitLocator;
   policy: Policy;
   inputs: Inputs;
   results: Results;
@@ -55,14 +55,17 @@ export function knowledgeForTask(knowledge: Knowledge, runs: readonly Run[]): Kn
 }
 
 /** The session and the environment are those of the last run, so that a terminal and a page give one verdict. */
-export function standpointForTask(knowledge: Knowledge, { task, runs, choices, leadChoices }: TaskRecords): Standpoint {
+export function toggleContextForTask(
+  knowledge: Knowledge,
+  { task, runs, choices, leadChoices }: TaskRecords,
+): ToggleContext {
   const last = runs.at(-1);
-  if (!last) return { ...standpointOf(knowledge, task), fromServer: choices, leadChoices };
+  if (!last) return { ...toggleContextOf(knowledge, task), fromServer: choices, leadChoices };
   const fromEnvironment = last.toggles.filter(({ layer }) => layer === 'environment');
   const vars = Object.fromEntries(fromEnvironment.map(({ id, value }) => [environmentName(id), value]));
   // A team server has no file of the machine that ran.
   const recorded = knowledge.location.hosted ? last.toggles.filter(({ team }) => !team) : [];
-  return { ...standpointOf(knowledge, task, last.session), vars, recorded, fromServer: choices, leadChoices };
+  return { ...toggleContextOf(knowledge, task, last.session), vars, recorded, fromServer: choices, leadChoices };
 }
 
 /** Those that its board gives it, else those that were given to its mounts and runs. */
@@ -96,17 +99,17 @@ export function gatherFacts(given: Knowledge, stored: TaskRecords, leaveOutGate?
   const footprint = footprintOf(knowledge, records);
   const { versions, graph, reach } = footprint;
   const last = runs.at(-1);
-  const standpoint = standpointForTask(knowledge, records);
-  const toggles = new Toggles(versions.work, standpoint);
-  const sites = new Sites(
+  const toggleContext = toggleContextForTask(knowledge, records);
+  const toggles = new Toggles(versions.work, toggleContext);
+  const locator = new UnitLocator(
     versions.work.workspace,
     unique([...reports.values()].flatMap(({ worktree }) => worktree ?? [])),
   );
   const policy = policyFor({
     ...footprint,
     ...reach,
-    standpoint,
-    sites,
+    toggleContext,
+    locator,
     levels: last,
     runs,
     report: workspace,
@@ -114,13 +117,13 @@ export function gatherFacts(given: Knowledge, stored: TaskRecords, leaveOutGate?
   });
   const inputs = new Inputs(graph, policy.nested, records, reach);
   const results = new Results(runs, records.snapshots, inputs);
-  const failed = checksThatFailed(toggles, sites, policy, results).filter(({ gate }) => gate.id !== leaveOutGate);
+  const failed = checksThatFailed(toggles, locator, policy, results).filter(({ gate }) => gate.id !== leaveOutGate);
   const findings = findingsOf(policy, failed, results, reach.reached, {
     isUnderWay: last !== undefined && statusOf(last) === 'running',
     canRunNow(check) {
       const units = inputs.unitsOf(check, check.repo === null ? reach.reached : [check.repo]);
       return (
-        obstacleTo(check, sites, units) === null &&
+        obstacleTo(check, locator, units) === null &&
         (check.only !== null || !units.some((unit) => reports.get(unit)?.sparse))
       );
     },
@@ -129,7 +132,7 @@ export function gatherFacts(given: Knowledge, stored: TaskRecords, leaveOutGate?
   const seenAt = workspace?.collections.map(({ base }) => base.commit) ?? [];
   const served = knowledge.location.hosted && isOpen && seenAt.length > 0 ? knowledge.part(collectionCommit) : null;
   return {
-    ...{ ...records, ...footprint, knowledge, last, toggles, sites, policy, inputs, results, findings },
+    ...{ ...records, ...footprint, knowledge, last, toggles, locator, policy, inputs, results, findings },
     board: records.board ?? NO_BOARD,
     asked: records.asked ?? NOTHING_ASKED,
     collectionDiffers:
@@ -153,7 +156,12 @@ function isUnknownToLastRun({ check, status }: Finding, last: Run | undefined): 
 }
 
 /** Today's definition of each check that ever failed, under the scope that it ran in: a scope brings its own gates. */
-function checksThatFailed({ knowledge, standpoint }: Toggles, sites: Sites, policy: Policy, results: Results): Entry[] {
+function checksThatFailed(
+  { knowledge, toggleContext }: Toggles,
+  locator: UnitLocator,
+  policy: Policy,
+  results: Results,
+): Entry[] {
   const failures = results.failures();
   const keys = new Set(failures.map(({ result }) => result.check));
   const repos = unique(failures.flatMap(unitsOf)).filter((repo) => knowledge.graph.has(repo));
@@ -162,7 +170,7 @@ function checksThatFailed({ knowledge, standpoint }: Toggles, sites: Sites, poli
   );
   return scopes.flatMap((scope) => {
     const scoped = knowledge.underScope(scope);
-    const plans = new Planner(scoped, new Toggles(scoped, standpoint), sites).plan(
+    const plans = new Planner(scoped, new Toggles(scoped, toggleContext), locator).plan(
       repos,
       policy.levels,
       new Set(repos),

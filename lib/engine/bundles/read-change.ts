@@ -11,7 +11,7 @@ import { Toggles } from '@/lib/engine/toggles/resolve';
 import { readTaskWindow } from '@/lib/engine/workspace/task-window';
 import { unique } from '@/lib/system/words';
 import { deliveryTrailer } from './change';
-import { type Footprint, footprintOf, namedBy, standpointForTask } from './facts';
+import { type Footprint, footprintOf, namedBy, toggleContextForTask } from './facts';
 import type { TaskRecords } from './records';
 
 /** What the records know about other tasks, and about this one's end. */
@@ -39,7 +39,7 @@ export function requestFor(
     isOnBoard: Boolean(board?.task),
     since: since ?? earlier ?? null,
     sinceIn: knowledge.graph.reach(namedBy(records)),
-    trailer: deliveryTrailer(new Toggles(knowledge, standpointForTask(knowledge, records))),
+    trailer: deliveryTrailer(new Toggles(knowledge, toggleContextForTask(knowledge, records))),
   };
 }
 
@@ -72,14 +72,14 @@ export async function readChange(
 /** Reads all that a check of the given units may be about. A link that is read can lead to more. */
 export async function includeInputs(change: TaskChange, graph: Graph, units: readonly string[]): Promise<void> {
   const linksOf = (unit: string): string[] => change.units.get(unit)?.links ?? [];
-  const { knowledge, sites } = change;
+  const { knowledge, locator } = change;
   const once = knowledge.part(readGates).filter(({ entry }) => !entry.per_repo?.trim() && !entry.inputs);
   const checkouts = new Set(
     once.length > 0
-      ? units.flatMap((unit) => (knowledge.graph.has(unit) && sites.of(unit).checkout?.commonDir) || [])
+      ? units.flatMap((unit) => (knowledge.graph.has(unit) && locator.of(unit).checkout?.commonDir) || [])
       : [],
   );
-  const beside = sites.all().filter(({ checkout }) => checkouts.has(checkout?.commonDir ?? ''));
+  const beside = locator.all().filter(({ checkout }) => checkouts.has(checkout?.commonDir ?? ''));
   const wanted = unique([...units, ...beside.map(({ name }) => name)]);
   for (let size = -1; size !== change.units.size; ) {
     size = change.units.size;

@@ -3,7 +3,7 @@ import path from 'node:path';
 import pMap from 'p-map';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { type Checkout, findCheckout } from '@/lib/engine/workspace/find-checkout';
-import { checkoutsOf, Sites } from '@/lib/engine/workspace/sites';
+import { checkoutsOf, UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { DeckError } from '@/lib/system/errors';
 import { checkoutFailure, GIT_PROCESSES, signedIn } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
@@ -20,7 +20,7 @@ import { readRefs } from './refs';
 export function allCheckouts({ workspace }: Knowledge): Checkout[] {
   if (workspace.hosted) return [];
   const holding = policyFolders(workspace).flatMap(({ dir }) => findCheckout(dir) ?? []);
-  const checkouts = [...holding, ...checkoutsOf(new Sites(workspace).all())];
+  const checkouts = [...holding, ...checkoutsOf(new UnitLocator(workspace).all())];
   return [...new Map(checkouts.map((checkout) => [checkout.commonDir, checkout])).values()];
 }
 
@@ -73,7 +73,7 @@ export interface CodeState {
 
 /** Null without a checkout. */
 export async function codeState(knowledge: Knowledge): Promise<CodeState | null> {
-  if (!new Sites(knowledge.workspace).all().some(({ checkout }) => checkout)) return null;
+  if (!new UnitLocator(knowledge.workspace).all().some(({ checkout }) => checkout)) return null;
   const { vars } = knowledge.env;
   const stateOf = async (checkout: Checkout): Promise<unknown[]> => {
     const { branches, copies } = await readRefs(new History(checkout, vars));

@@ -1,6 +1,6 @@
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { findCheckout } from '@/lib/engine/workspace/find-checkout';
-import type { SiteCheckout } from '@/lib/engine/workspace/sites';
+import type { UnitCheckout } from '@/lib/engine/workspace/unit-locator';
 import { globMatcher } from '@/lib/system/glob';
 import type { Problem } from '@/lib/system/problems';
 import { branchNamed, declaredBaseOf, defaultBranch, MAIN_BRANCHES, teamBase } from './base';
@@ -23,7 +23,7 @@ export interface BaseRef {
 
 /** One checkout's base and branches, before it is known which branches the task has elsewhere. */
 export interface CheckoutBranches {
-  checkout: SiteCheckout;
+  checkout: UnitCheckout;
   history: History;
   refs: Refs;
   /** The working copy that the caller stands in, else the registered one. */
@@ -49,7 +49,7 @@ export interface CheckoutBranches {
 
 export async function readBranches(
   knowledge: Knowledge,
-  checkout: SiteCheckout,
+  checkout: UnitCheckout,
   units: readonly string[],
   request: ChangeRequest,
   naming: Naming,

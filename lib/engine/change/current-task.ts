@@ -1,6 +1,6 @@
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { type Checkout, findCheckout } from '@/lib/engine/workspace/find-checkout';
-import { Sites } from '@/lib/engine/workspace/sites';
+import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { LIMITS } from '@/lib/system/limits';
 import { allCheckouts } from './all-checkouts';
 import { isBase } from './at-hand';
@@ -19,9 +19,9 @@ export interface CheckedOut {
 export async function tasksCheckedOut(knowledge: Knowledge, known: readonly string[]): Promise<CheckedOut[]> {
   const [here, all, names] = [findCheckout(knowledge.env.cwd), allCheckouts(knowledge), new TaskNames(known)];
   const isInside = all.some(({ commonDir }) => commonDir === here?.commonDir);
-  const sites = new Sites(knowledge.workspace);
+  const locator = new UnitLocator(knowledge.workspace);
   const tasks = await Promise.all(
-    (here && isInside ? [here] : all).map((checkout) => taskOfCheckout(knowledge, sites, checkout, names)),
+    (here && isInside ? [here] : all).map((checkout) => taskOfCheckout(knowledge, locator, checkout, names)),
   );
   return [...new Map(tasks.flatMap((each) => (each ? [[each.task, each] as const] : []))).values()];
 }
@@ -29,7 +29,7 @@ export async function tasksCheckedOut(knowledge: Knowledge, known: readonly stri
 /** The task that a checkout's branch names, else the branch's own name. Null on a base branch. */
 export async function taskOfCheckout(
   knowledge: Knowledge,
-  sites: Sites,
+  locator: UnitLocator,
   checkout: Checkout,
   names: TaskNames,
 ): Promise<CheckedOut | null> {
@@ -38,7 +38,7 @@ export async function taskOfCheckout(
   const branch = await history.branch();
   if (branch === null || isBase(knowledge, branch)) return null;
   const refs = await readRefs(history);
-  const units = sites.all().filter((site) => site.checkout?.commonDir === checkout.commonDir);
+  const units = locator.all().filter((location) => location.checkout?.commonDir === checkout.commonDir);
   const base = teamBase(
     refs,
     declaredBaseOf(

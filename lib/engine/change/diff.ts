@@ -1,5 +1,5 @@
 import type { Knowledge } from '@/lib/engine/knowledge';
-import type { SiteCheckout, Sites } from '@/lib/engine/workspace/sites';
+import type { UnitCheckout, UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { DeckError } from '@/lib/system/errors';
 import { git, splitRecords } from '@/lib/system/git';
 import { History } from './history';
@@ -14,8 +14,8 @@ export interface Diff {
 /** The units of one checkout that differ from where it left `base`. Uncommitted and new files count. */
 export async function diffSince(
   knowledge: Knowledge,
-  sites: Sites,
-  checkout: SiteCheckout,
+  locator: UnitLocator,
+  checkout: UnitCheckout,
   base: string,
 ): Promise<Diff> {
   const { vars } = knowledge.env;
@@ -32,7 +32,7 @@ export async function diffSince(
     const next = fetchMore ?? 'Name a base that this branch started from.';
     throw new DeckError('not_found', `${checkout.top} has no history in common with "${base}".`, next);
   }
-  const ownership = new Ownership(knowledge, sites, checkout);
+  const ownership = new Ownership(knowledge, locator, checkout);
   const [tracked = [], untracked = []] = (
     await Promise.all([
       ask('diff', '--name-only', '--no-renames', '--no-relative', '--ignore-submodules=none', '-z', fork, '--'),
@@ -44,5 +44,5 @@ export async function diffSince(
     .filter((file) => ownership.isContent(file) && !ownership.isOtherUnit(file));
   const unowned = files.filter((file) => ownership.ownersOf(file).length === 0);
   const owners = new Set(unowned.length > 0 ? ownership.units : files.flatMap((file) => ownership.ownersOf(file)));
-  return { units: ownership.units.filter((site) => owners.has(site)).map(({ name }) => name), unowned };
+  return { units: ownership.units.filter((location) => owners.has(location)).map(({ name }) => name), unowned };
 }

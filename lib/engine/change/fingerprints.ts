@@ -1,6 +1,11 @@
 import pMap from 'p-map';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { checkoutsOf, type Site, type SiteCheckout, type Sites } from '@/lib/engine/workspace/sites';
+import {
+  checkoutsOf,
+  type UnitCheckout,
+  type UnitLocation,
+  type UnitLocator,
+} from '@/lib/engine/workspace/unit-locator';
 import { checkoutFailure, GIT_PROCESSES, git } from '@/lib/system/git';
 import { digest } from '@/lib/system/names';
 import { type Content, contentOf, readContent, readFolder } from './content';
@@ -33,43 +38,43 @@ export const without = (fingerprint: string, error: string | null = null): UnitC
 /** Fingerprints the given units as they are on disk, with one reading of each checkout. */
 export async function readUnits(
   knowledge: Knowledge,
-  sites: Sites,
+  locator: UnitLocator,
   names: readonly string[],
 ): Promise<Map<string, UnitContent>> {
-  const wanted = names.map((name) => sites.of(name));
-  const read = async (checkout: SiteCheckout): Promise<[string, UnitContent][]> => {
-    const inside = wanted.filter((site) => site.checkout?.top === checkout.top);
-    return [...(await readWorkingCopy(knowledge, sites, checkout, inside)).units];
+  const wanted = names.map((name) => locator.of(name));
+  const read = async (checkout: UnitCheckout): Promise<[string, UnitContent][]> => {
+    const inside = wanted.filter((location) => location.checkout?.top === checkout.top);
+    return [...(await readWorkingCopy(knowledge, locator, checkout, inside)).units];
   };
   const units = new Map((await pMap(checkoutsOf(wanted), read, { concurrency: GIT_PROCESSES })).flat());
-  for (const site of wanted.filter(({ checkout }) => !checkout))
-    units.set(site.name, await readOutsideGit(knowledge, sites, site));
+  for (const location of wanted.filter(({ checkout }) => !checkout))
+    units.set(location.name, await readOutsideGit(knowledge, locator, location));
   return units;
 }
 
 /** `content` is null when git cannot read the checkout. */
 export async function readWorkingCopy(
   knowledge: Knowledge,
-  sites: Sites,
-  checkout: SiteCheckout,
-  wanted: readonly Site[],
+  locator: UnitLocator,
+  checkout: UnitCheckout,
+  wanted: readonly UnitLocation[],
 ): Promise<{ content: Content | null; units: Map<string, UnitContent> }> {
   const { vars } = knowledge.env;
-  const ownership = new Ownership(knowledge, sites, checkout);
+  const ownership = new Ownership(knowledge, locator, checkout);
   try {
     const content = await readContent(checkout, vars, ownership);
-    const units = fingerprintsOf(knowledge, sites, ownership, content, wanted);
-    for (const site of wanted.filter(({ prefix }) => prefix !== '')) {
-      const { files: [own] = [], dirty = [] } = units.get(site.name) ?? {};
+    const units = fingerprintsOf(knowledge, locator, ownership, content, wanted);
+    for (const location of wanted.filter(({ prefix }) => prefix !== '')) {
+      const { files: [own] = [], dirty = [] } = units.get(location.name) ?? {};
       // An entry at the unit's own path is a submodule that was not fetched.
-      if (!site.present && (own?.has(site.prefix) || (own?.size ?? 0) + dirty.length === 0))
-        units.set(site.name, without(ABSENT));
+      if (!location.present && (own?.has(location.prefix) || (own?.size ?? 0) + dirty.length === 0))
+        units.set(location.name, without(ABSENT));
       // A folder that the surrounding checkout ignores would have one fingerprint for ever.
       else if (
         !own?.size &&
-        (await git(['check-ignore', '--', `./${site.prefix}`], { cwd: checkout.top, vars, answers: [1] }))
+        (await git(['check-ignore', '--', `./${location.prefix}`], { cwd: checkout.top, vars, answers: [1] }))
       )
-        units.set(site.name, await readOutsideGit(knowledge, sites, site));
+        units.set(location.name, await readOutsideGit(knowledge, locator, location));
     }
     return { content, units };
   } catch (error) {
@@ -78,15 +83,19 @@ export async function readWorkingCopy(
   }
 }
 
-export async function readOutsideGit(knowledge: Knowledge, sites: Sites, site: Site): Promise<UnitContent> {
-  if (!site.present || site.dir === null) return without(ABSENT);
-  const { dir } = site;
+export async function readOutsideGit(
+  knowledge: Knowledge,
+  locator: UnitLocator,
+  location: UnitLocation,
+): Promise<UnitContent> {
+  if (!location.present || location.dir === null) return without(ABSENT);
+  const { dir } = location;
   const checkout = { top: dir, registeredTop: dir, gitDir: dir, commonDir: dir, mainTop: null };
-  const alone = { ...site, checkout, prefix: '' };
-  const ownership = new Ownership(knowledge, sites, checkout, [alone]);
+  const alone = { ...location, checkout, prefix: '' };
+  const ownership = new Ownership(knowledge, locator, checkout, [alone]);
   try {
     const content = await readFolder(dir, knowledge.env.vars, ownership);
-    const unit = fingerprintsOf(knowledge, sites, ownership, content, [alone]).get(site.name);
+    const unit = fingerprintsOf(knowledge, locator, ownership, content, [alone]).get(location.name);
     return { ...(unit ?? without(UNKNOWN)), isInGit: false };
   } catch (error) {
     return without(UNKNOWN, checkoutFailure(error));
@@ -96,42 +105,42 @@ export async function readOutsideGit(knowledge: Knowledge, sites: Sites, site: S
 /** The fingerprints of some units in one version of their checkout's files: on disk, on the base, or after a merge. */
 export function fingerprintsOf(
   knowledge: Knowledge,
-  sites: Sites,
+  locator: UnitLocator,
   ownership: Ownership,
   content: Content,
-  wanted: readonly Site[],
+  wanted: readonly UnitLocation[],
 ): Map<string, UnitContent> {
   const divided = divide(content, ownership);
   const shared = divided.get(null) ?? emptyContent();
   const top = wanted[0]?.checkout?.top ?? '';
-  const linksOf = ({ files }: Content): ReturnType<typeof followLinks> => followLinks(sites, top, files);
+  const linksOf = ({ files }: Content): ReturnType<typeof followLinks> => followLinks(locator, top, files);
   const digestOfAll = ({ files }: Content): string =>
     digestOf(ownership.hasIgnoredInputs ? [...files].filter(([file]) => !ownership.isIgnored(file)) : files);
   const [sharedDigest, sharedLinks] = [digestOfAll(shared), linksOf(shared)];
   const filters = knowledge.part(filtersByUnit);
   return new Map(
-    wanted.map((site): [string, UnitContent] => {
-      const own = divided.get(site.name) ?? emptyContent();
+    wanted.map((location): [string, UnitContent] => {
+      const own = divided.get(location.name) ?? emptyContent();
       const links = linksOf(own);
       const whole = digest(digestOfAll(own) + sharedDigest + links.outside + sharedLinks.outside);
-      const parts = [...(filters.get(site.name) ?? [])].map(([key, { isDeclared, isRun }]) => {
+      const parts = [...(filters.get(location.name) ?? [])].map(([key, { isDeclared, isRun }]) => {
         const files = [...own.files, ...shared.files];
-        const declared = files.filter(([file]) => isDeclared(withinUnit(site, file)));
-        const read = [...declared, ...files.filter(([file]) => isRun?.(withinUnit(site, file)))];
+        const declared = files.filter(([file]) => isDeclared(withinUnit(location, file)));
+        const read = [...declared, ...files.filter(([file]) => isRun?.(withinUnit(location, file)))];
         // A link leads beyond the globs, and a glob with a slip in it must not keep a result current for ever.
         const isNarrow = declared.length > 0 && !read.some(([, id]) => id.startsWith(SYMLINK));
         return [key, isNarrow ? digestOf(read) : whole];
       });
       const within = (key: 'dirty' | 'unfetched' | 'untracked'): string[] =>
-        [...own[key], ...shared[key]].map((file) => withinUnit(site, file));
+        [...own[key], ...shared[key]].map((file) => withinUnit(location, file));
       return [
-        site.name,
+        location.name,
         {
           fingerprint: whole,
           parts: Object.fromEntries(parts),
           ...{ error: null, files: [own.files, shared.files], dirty: within('dirty'), unfetched: within('unfetched') },
-          ...{ untracked: within('untracked'), sparse: own.sparse.map((file) => withinUnit(site, file)) },
-          links: [...new Set([...links.units, ...sharedLinks.units])].filter((name) => name !== site.name),
+          ...{ untracked: within('untracked'), sparse: own.sparse.map((file) => withinUnit(location, file)) },
+          links: [...new Set([...links.units, ...sharedLinks.units])].filter((name) => name !== location.name),
           isInGit: true,
         },
       ];
@@ -167,7 +176,7 @@ function divide({ files, ...lists }: Content, ownership: Ownership): Map<string 
 }
 
 /** The paths in which two readings of a unit differ, from the unit's folder. */
-export function changedPaths(site: Site, before: UnitContent, after: UnitContent): string[] {
+export function changedPaths(location: UnitLocation, before: UnitContent, after: UnitContent): string[] {
   if (before.fingerprint === after.fingerprint) return [];
   const paths = before.files.flatMap((then, index) => {
     const now = after.files[index];
@@ -175,5 +184,5 @@ export function changedPaths(site: Site, before: UnitContent, after: UnitContent
     return [...new Set([...then.keys(), ...(now?.keys() ?? [])])].filter(differs);
   });
   if (paths.length === 0 || after.files.length === 0) return ['.'];
-  return before.isInGit ? paths.map((file) => withinUnit(site, file)) : paths;
+  return before.isInGit ? paths.map((file) => withinUnit(location, file)) : paths;
 }

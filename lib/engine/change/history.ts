@@ -239,9 +239,9 @@ export function attribute(commits: readonly LoggedCommit[], ownership: Ownership
     };
     if (changes.length === 0) for (const { name } of ownership.ownersOf('')) partOf(name);
     for (const { file, ...counts } of changes) {
-      for (const site of ownership.changedBy(file)) {
-        const part = partOf(site.name);
-        part.files.push(withinUnit(site, file));
+      for (const location of ownership.changedBy(file)) {
+        const part = partOf(location.name);
+        part.files.push(withinUnit(location, file));
         Object.assign(part, sumOfLines([part, counts]));
       }
     }

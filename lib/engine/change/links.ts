@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
-import type { Sites } from '@/lib/engine/workspace/sites';
+import type { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { blobIdOf, exists, isFile, isInside, realPath } from '@/lib/system/files';
 import { digest } from '@/lib/system/names';
 
@@ -11,7 +11,7 @@ export const SYMLINK = '120000';
  * What lies beyond the workspace belongs to the machine, like a compiler.
  */
 export function followLinks(
-  sites: Sites,
+  locator: UnitLocator,
   top: string,
   files: ReadonlyMap<string, string>,
 ): { units: string[]; outside: string } {
@@ -20,10 +20,10 @@ export function followLinks(
     const link = id.startsWith(SYMLINK) ? path.join(top, file) : null;
     if (!link || !exists(link)) continue;
     const target = realPath(link);
-    const holder = sites.holding(target);
-    const within = sites.all().filter(({ dir }) => dir !== null && isInside(target, dir));
+    const holder = locator.holding(target);
+    const within = locator.all().filter(({ dir }) => dir !== null && isInside(target, dir));
     units.push(...(holder ? [holder] : []), ...within.map(({ name }) => name));
-    if (holder || within.length > 0 || isInside(top, target) || !isInside(sites.root, target)) continue;
+    if (holder || within.length > 0 || isInside(top, target) || !isInside(locator.root, target)) continue;
     const held = isFile(target)
       ? ['']
       : globSync('**', { cwd: target, dot: true, ignore: ['**/{.git,node_modules}/**'] });

@@ -2,7 +2,7 @@ import path from 'node:path';
 import pMap from 'p-map';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { findCheckout } from '@/lib/engine/workspace/find-checkout';
-import type { SiteCheckout, Sites } from '@/lib/engine/workspace/sites';
+import type { UnitCheckout, UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import type { Variables } from '@/lib/system/environment';
 import { exists, foldersIn } from '@/lib/system/files';
 import { checkoutFailure, GIT_PROCESSES, git, splitRecords } from '@/lib/system/git';
@@ -24,21 +24,21 @@ export async function statusOfCopy(top: string, vars: Variables): Promise<{ file
 /** Each unit's uncommitted files, in a checkout whose content the verdict does not need. */
 export async function uncommittedIn(
   knowledge: Knowledge,
-  sites: Sites,
-  checkout: SiteCheckout,
+  locator: UnitLocator,
+  checkout: UnitCheckout,
 ): Promise<[string, string[]][]> {
   const status = await statusOfCopy(checkout.top, knowledge.env.vars);
   if (status.length === 0) return [];
-  const ownership = new Ownership(knowledge, sites, checkout);
+  const ownership = new Ownership(knowledge, locator, checkout);
   const files = status
     .filter(
       ({ file, isNew }) =>
         ownership.isContent(file) && !ownership.isOtherUnit(file) && !(isNew && ownership.isOutput(file)),
     )
     .map(({ file }) => file);
-  return ownership.units.map((site) => [
-    site.name,
-    files.filter((file) => ownership.ownersOf(file).includes(site)).map((file) => withinUnit(site, file)),
+  return ownership.units.map((location) => [
+    location.name,
+    files.filter((file) => ownership.ownersOf(file).includes(location)).map((file) => withinUnit(location, file)),
   ]);
 }
 

@@ -5,7 +5,7 @@ import { readPacks } from '@/lib/engine/packs/load';
 import { publishedDir } from '@/lib/engine/packs/pack';
 import { createdFiles } from '@/lib/engine/workspace/created-files';
 import { deckHome } from '@/lib/engine/workspace/selection';
-import type { Site, SiteCheckout, Sites } from '@/lib/engine/workspace/sites';
+import type { UnitCheckout, UnitLocation, UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { teamChoicesFile } from '@/lib/engine/workspace/workspace';
 import { isInside, realPath } from '@/lib/system/files';
@@ -15,8 +15,8 @@ import { filtersByUnit } from './gate-inputs';
 
 /** Says, for a path below one checkout's top, which units own it and whether it counts as content. */
 export class Ownership {
-  readonly units: Site[];
-  private readonly byPrefix: Map<string, Site[]>;
+  readonly units: UnitLocation[];
+  private readonly byPrefix: Map<string, UnitLocation[]>;
   private readonly ownFiles: Set<string>;
   /** Folders that are registered units with a checkout of their own. */
   private readonly otherUnits: Set<string>;
@@ -32,9 +32,9 @@ export class Ownership {
 
   constructor(
     private readonly knowledge: Knowledge,
-    sites: Sites,
-    private readonly checkout: SiteCheckout,
-    units?: Site[],
+    locator: UnitLocator,
+    private readonly checkout: UnitCheckout,
+    units?: UnitLocation[],
   ) {
     const { workspace } = knowledge;
     const top = checkout.registeredTop;
@@ -42,8 +42,8 @@ export class Ownership {
       files
         .filter((file) => file.startsWith(`${top}${path.sep}`) && isInside(top, file))
         .map((file) => path.relative(top, file));
-    const all = sites.all();
-    this.units = units ?? all.filter((site) => site.checkout?.top === checkout.top);
+    const all = locator.all();
+    this.units = units ?? all.filter((location) => location.checkout?.top === checkout.top);
     this.byPrefix = groupBy(this.units, ({ prefix }) => prefix);
     this.ownFiles = new Set(below(knowledge.part(decksOwnFiles)));
     // An empty folder is what a submodule leaves until it is fetched.
@@ -57,7 +57,7 @@ export class Ownership {
   }
 
   /** The deepest unit that holds the path; none for a file that all units of the checkout share. */
-  ownersOf(file: string): Site[] {
+  ownersOf(file: string): UnitLocation[] {
     for (let dir = file; ; dir = dir.slice(0, Math.max(0, dir.lastIndexOf('/')))) {
       const owners = this.byPrefix.get(dir);
       if (owners || dir === '') return owners ?? [];
@@ -69,7 +69,7 @@ export class Ownership {
   }
 
   /** The units that a change to a path changes. A file that no unit owns changes them all. */
-  changedBy(file: string): Site[] {
+  changedBy(file: string): UnitLocation[] {
     if (this.isDecksOwn(file)) return [];
     const owners = this.ownersOf(file);
     return owners.length > 0 ? owners : this.isContent(file) && !this.isOtherUnit(file) ? this.units : [];
@@ -82,7 +82,7 @@ export class Ownership {
 
   isIgnored(file: string): boolean {
     if (this.matchesIgnore(this.fromRoot(file))) return true;
-    return this.ownersOf(file).some((site) => this.matchesIgnore(withinUnit(site, file)));
+    return this.ownersOf(file).some((location) => this.matchesIgnore(withinUnit(location, file)));
   }
 
   wasCreatedByGate(file: string): boolean {
@@ -93,14 +93,16 @@ export class Ownership {
   /** Whether a gate may write it. That exempts a file only while git does not track it. */
   isOutput(file: string): boolean {
     if (this.isOnceOutput(this.fromRoot(file))) return true;
-    return this.ownersOf(file).some((site) => this.matcherOf(site.name)(withinUnit(site, file)));
+    return this.ownersOf(file).some((location) => this.matcherOf(location.name)(withinUnit(location, file)));
   }
 
   private isDeclaredInput(file: string): boolean {
     if (!this.hasIgnoredInputs) return false;
     const [owners, filters] = [this.ownersOf(file), this.knowledge.part(filtersByUnit)];
-    return (owners.length > 0 ? owners : this.units).some((site) =>
-      [...(filters.get(site.name)?.values() ?? [])].some(({ isDeclared }) => isDeclared(withinUnit(site, file))),
+    return (owners.length > 0 ? owners : this.units).some((location) =>
+      [...(filters.get(location.name)?.values() ?? [])].some(({ isDeclared }) =>
+        isDeclared(withinUnit(location, file)),
+      ),
     );
   }
 
@@ -127,7 +129,7 @@ export class Ownership {
 }
 
 /** A path below the top, as seen from a unit's folder. */
-export function withinUnit({ prefix }: Site, file: string): string {
+export function withinUnit({ prefix }: UnitLocation, file: string): string {
   if (prefix === '') return file;
   return file.startsWith(`${prefix}/`) ? file.slice(prefix.length + 1) : path.posix.relative(`/${prefix}`, `/${file}`);
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { findCheckout } from '@/lib/engine/workspace/find-checkout';
-import type { SiteCheckout, Sites } from '@/lib/engine/workspace/sites';
+import type { UnitCheckout, UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { isFile } from '@/lib/system/files';
 import type { Problem } from '@/lib/system/problems';
 import type { CheckoutChange } from './checkout-change';
@@ -17,12 +17,12 @@ export interface Pointer {
 
 /** Null for a checkout that is no submodule. */
 export async function pointerTo(
-  { registeredTop }: SiteCheckout,
-  sites: Sites,
-  changeOf: (checkout: SiteCheckout) => Promise<CheckoutChange | { error: string }>,
+  { registeredTop }: UnitCheckout,
+  locator: UnitLocator,
+  changeOf: (checkout: UnitCheckout) => Promise<CheckoutChange | { error: string }>,
 ): Promise<Pointer | null> {
   const above = findCheckout(path.dirname(registeredTop));
-  const checkout = above && isFile(path.join(above.top, '.gitmodules')) ? sites.locate(above.top).checkout : null;
+  const checkout = above && isFile(path.join(above.top, '.gitmodules')) ? locator.locate(above.top).checkout : null;
   const outer = checkout && (await changeOf(checkout));
   if (!above || !outer || 'error' in outer || outer.merged === null) return null;
   const file = path.relative(above.top, registeredTop);

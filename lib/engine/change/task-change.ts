@@ -2,7 +2,7 @@ import { hostname } from 'node:os';
 import path from 'node:path';
 import pMap from 'p-map';
 import { Knowledge } from '@/lib/engine/knowledge';
-import { checkoutsOf, type Site, type SiteCheckout, Sites } from '@/lib/engine/workspace/sites';
+import { checkoutsOf, type UnitCheckout, type UnitLocation, UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { DeckError } from '@/lib/system/errors';
 import { blobIdOf, isDirectory, isFile, isInside } from '@/lib/system/files';
 import { checkoutFailure, GIT_PROCESSES } from '@/lib/system/git';
@@ -26,7 +26,7 @@ import { bareReport, changesByUnit, cloneId, type Reading, unitReporter } from '
 
 /** Why git cannot read a checkout. */
 type Failure = { error: string };
-type Reporter = (site: Site) => Report;
+type Reporter = (location: UnitLocation) => Report;
 
 const PATHS_LISTED = 3;
 
@@ -42,7 +42,7 @@ export class TaskChange {
   readonly found: string[] = [];
   /** The collection as the working copies that hold the task's work have it, and those working copies. */
   knowledge: Knowledge;
-  sites: Sites;
+  locator: UnitLocator;
   collection!: CollectionChange;
 
   private readonly at = new Date().toISOString();
@@ -57,7 +57,7 @@ export class TaskChange {
     private readonly request: ChangeRequest,
   ) {
     this.knowledge = knowledge;
-    this.sites = new Sites(knowledge.workspace);
+    this.locator = new UnitLocator(knowledge.workspace);
     this.naming = new Naming(request.task, request.known, request.longer);
   }
 
@@ -71,41 +71,41 @@ export class TaskChange {
   async include(names: readonly string[]): Promise<void> {
     const wanted = unique(names)
       .filter((name) => this.knowledge.graph.has(name) && !this.units.has(name))
-      .map((name) => this.sites.of(name));
+      .map((name) => this.locator.of(name));
     await pMap(checkoutsOf(wanted), (checkout) => this.readCopy(checkout), { concurrency: GIT_PROCESSES });
-    for (const site of wanted) {
-      const copy = site.checkout && (await this.readCopy(site.checkout));
-      const content = copy?.units.get(site.name) ?? (await readOutsideGit(this.knowledge, this.sites, site));
-      this.units.set(site.name, content);
+    for (const location of wanted) {
+      const copy = location.checkout && (await this.readCopy(location.checkout));
+      const content = copy?.units.get(location.name) ?? (await readOutsideGit(this.knowledge, this.locator, location));
+      this.units.set(location.name, content);
       if (content.fingerprint !== ABSENT)
-        this.reports.set(site.name, copy ? copy.report(site) : bareReport(this.reading(), site, content));
+        this.reports.set(location.name, copy ? copy.report(location) : bareReport(this.reading(), location, content));
     }
   }
 
   /** What belongs to no single unit. `scripts` are those that the task's gates have run, by path from the root. */
   async workspaceReport(scripts: readonly string[]): Promise<WorkspaceReport> {
-    const { knowledge, sites, request, units } = this;
+    const { knowledge, locator, request, units } = this;
     const { onDisk, ...collection } = this.collection;
-    const unread = sites.all().filter(({ name }) => !units.has(name));
-    const readDirt = async (checkout: SiteCheckout): Promise<[string, string[]][]> => {
+    const unread = locator.all().filter(({ name }) => !units.has(name));
+    const readDirt = async (checkout: UnitCheckout): Promise<[string, string[]][]> => {
       const read = await this.copies.get(checkout.commonDir);
       if (read)
         return [...read.units].map(([name, { dirty }]) => [name, dirty.filter((file) => !file.startsWith('..'))]);
-      return uncommittedIn(knowledge, sites, checkout);
+      return uncommittedIn(knowledge, locator, checkout);
     };
     const [dirt, unregistered] = await Promise.all([
       pMap(checkoutsOf(unread), readDirt, { concurrency: GIT_PROCESSES }),
       unregisteredCheckouts(knowledge, await this.accountedFor(), this.naming),
     ]);
-    const digestOf = (file: string): string => (isInside(sites.root, file) && isFile(file) ? blobIdOf(file) : ABSENT);
+    const digestOf = (file: string): string => (isInside(locator.root, file) && isFile(file) ? blobIdOf(file) : ABSENT);
     const listed = dirt.flat().filter(([name, files]) => !units.has(name) && files.length > 0);
     const strays = (await Promise.all(this.changes.values())).flatMap((change) =>
       'error' in change
         ? []
         : change.strays.map((branch) => `${branch} in ${path.basename(change.checkout.registeredTop)}`),
     );
-    const digests = Object.fromEntries(scripts.map((file) => [file, digestOf(path.resolve(sites.root, file))]));
-    const { edited_scripts, policy_problem } = await scriptsAgainstBase(sites.root, digests, (dir) =>
+    const digests = Object.fromEntries(scripts.map((file) => [file, digestOf(path.resolve(locator.root, file))]));
+    const { edited_scripts, policy_problem } = await scriptsAgainstBase(locator.root, digests, (dir) =>
       this.changeAt(dir),
     );
     return {
@@ -130,11 +130,11 @@ export class TaskChange {
 
   private async search(): Promise<void> {
     const { knowledge, request, names } = this;
-    const registered = checkoutsOf(this.sites.all());
+    const registered = checkoutsOf(this.locator.all());
     const stored = [...request.stored.reports.values()];
     const here = new Set(registered.map(({ commonDir }) => cloneId(commonDir)));
     for (const { branch, own_branch, clone } of stored) if (own_branch && branch && !here.has(clone)) names.add(branch);
-    const findNames = async (checkout: SiteCheckout): Promise<(string | undefined)[]> => {
+    const findNames = async (checkout: UnitCheckout): Promise<(string | undefined)[]> => {
       const { owners, mark } = await this.branchesOf(checkout);
       return mark ? [] : owners.ofTask(new Set()).map(({ branch }) => branch?.name);
     };
@@ -157,16 +157,17 @@ export class TaskChange {
     const chosen = changes.flatMap((change) =>
       'error' in change || change.refs.copies.length < 2 ? [] : change.copy.top,
     );
-    if (chosen.length > 0 || this.knowledge !== knowledge) this.sites = new Sites(this.knowledge.workspace, chosen);
-    for (const checkout of checkoutsOf(this.sites.all())) this.found.push(...(await this.unitsWithWork(checkout)));
+    if (chosen.length > 0 || this.knowledge !== knowledge)
+      this.locator = new UnitLocator(this.knowledge.workspace, chosen);
+    for (const checkout of checkoutsOf(this.locator.all())) this.found.push(...(await this.unitsWithWork(checkout)));
   }
 
-  private async unitsWithWork(checkout: SiteCheckout): Promise<string[]> {
+  private async unitsWithWork(checkout: UnitCheckout): Promise<string[]> {
     const change = await this.changeOf(checkout);
     const units = this.unitsOf(checkout);
     if ('error' in change || (await this.pointerChange(checkout))) return units;
     if (!change.own && change.files.length === 0) return [];
-    const ownership = new Ownership(this.knowledge, this.sites, checkout);
+    const ownership = new Ownership(this.knowledge, this.locator, checkout);
     const changed = [
       ...changesByUnit(ownership, [...change.files, ...change.later.flatMap(({ changes }) => changes)]).keys(),
     ];
@@ -177,16 +178,16 @@ export class TaskChange {
     return unique([...changed, ...dirty.map(([name]) => name), ...(changed.length > 0 ? [] : units.slice(0, 1))]);
   }
 
-  private unitsOf({ commonDir }: SiteCheckout): string[] {
-    return this.sites.all().flatMap(({ name, checkout }) => (checkout?.commonDir === commonDir ? [name] : []));
+  private unitsOf({ commonDir }: UnitCheckout): string[] {
+    return this.locator.all().flatMap(({ name, checkout }) => (checkout?.commonDir === commonDir ? [name] : []));
   }
 
   private reading(): Reading {
-    const { knowledge, sites, request, naming, at } = this;
-    return { knowledge, sites, request, naming, at };
+    const { knowledge, locator, request, naming, at } = this;
+    return { knowledge, locator, request, naming, at };
   }
 
-  private branchesOf(checkout: SiteCheckout): Promise<CheckoutBranches> {
+  private branchesOf(checkout: UnitCheckout): Promise<CheckoutBranches> {
     const { knowledge, request, naming } = this;
     const read =
       this.branches.get(checkout.commonDir) ??
@@ -195,7 +196,7 @@ export class TaskChange {
     return read;
   }
 
-  private changeOf(checkout: SiteCheckout): Promise<CheckoutChange | Failure> {
+  private changeOf(checkout: UnitCheckout): Promise<CheckoutChange | Failure> {
     const read = async (): Promise<CheckoutChange> => {
       const { request, naming, names } = this;
       const units = this.unitsOf(checkout);
@@ -216,18 +217,18 @@ export class TaskChange {
 
   /** Of the checkout that holds a folder. Null outside git. */
   private async changeAt(dir: string): Promise<CheckoutChange | null> {
-    const { checkout } = this.sites.locate(dir);
+    const { checkout } = this.locator.locate(dir);
     const change = checkout && (await this.changeOf(checkout));
     if (change && 'error' in change) throw new DeckError('unavailable', change.error, `Run "git status" in ${dir}.`);
     return change;
   }
 
-  private pointerTo(checkout: SiteCheckout): Promise<Pointer | null> {
-    return pointerTo(checkout, this.sites, (outer) => this.changeOf(outer));
+  private pointerTo(checkout: UnitCheckout): Promise<Pointer | null> {
+    return pointerTo(checkout, this.locator, (outer) => this.changeOf(outer));
   }
 
   /** A task that moves the pointer to a submodule has changed that submodule. */
-  private async pointerChange(checkout: SiteCheckout): Promise<Partial<Report> | null> {
+  private async pointerChange(checkout: UnitCheckout): Promise<Partial<Report> | null> {
     const { outer, file, commit } = (await this.pointerTo(checkout)) ?? {};
     if (!outer?.files.some((change) => change.file === file)) return null;
     const commits = outer.commits
@@ -237,24 +238,24 @@ export class TaskChange {
     return { changed: 'own', files: ['.'], file_count: 1, commits, difference: digest(commit ?? '') };
   }
 
-  private readCopy(checkout: SiteCheckout): Promise<{ units: Map<string, UnitContent>; report: Reporter }> {
+  private readCopy(checkout: UnitCheckout): Promise<{ units: Map<string, UnitContent>; report: Reporter }> {
     const read = async (): Promise<{ units: Map<string, UnitContent>; report: Reporter }> => {
-      const { knowledge, sites } = this;
-      const inside = this.unitsOf(checkout).map((name) => sites.of(name));
+      const { knowledge, locator } = this;
+      const inside = this.unitsOf(checkout).map((name) => locator.of(name));
       const failed = (error: string): Awaited<ReturnType<typeof read>> => ({
         units: new Map(inside.map(({ name }) => [name, without(UNKNOWN, error)])),
-        report: (site) => bareReport(this.reading(), site, without(UNKNOWN, error)),
+        report: (location) => bareReport(this.reading(), location, without(UNKNOWN, error)),
       });
       const change = await this.changeOf(checkout);
       if ('error' in change) return failed(change.error);
       try {
-        const { content, units } = await readWorkingCopy(knowledge, sites, checkout, inside);
+        const { content, units } = await readWorkingCopy(knowledge, locator, checkout, inside);
         const full = content && (await unitReporter(this.reading(), checkout, change, content));
         const pointer = await this.pointerChange(checkout);
-        const report = (site: Site): Report => {
-          const onDisk = units.get(site.name) ?? without(UNKNOWN);
-          if (!full || !onDisk.isInGit) return bareReport(this.reading(), site, onDisk);
-          const own = full(site, onDisk);
+        const report = (location: UnitLocation): Report => {
+          const onDisk = units.get(location.name) ?? without(UNKNOWN);
+          if (!full || !onDisk.isInGit) return bareReport(this.reading(), location, onDisk);
+          const own = full(location, onDisk);
           return own.changed ? own : { ...own, ...pointer };
         };
         return { units, report };

@@ -1,6 +1,11 @@
 import { hostname } from 'node:os';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { type Site, type SiteCheckout, type Sites, worktreeOf } from '@/lib/engine/workspace/sites';
+import {
+  type UnitCheckout,
+  type UnitLocation,
+  type UnitLocator,
+  worktreeOf,
+} from '@/lib/engine/workspace/unit-locator';
 import { unlessContentMissing } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
 import { digest } from '@/lib/system/names';
@@ -21,7 +26,7 @@ import { copyStateOf, gitCommand, stashCommand, wayToHead } from './working-copy
 
 export interface Reading {
   knowledge: Knowledge;
-  sites: Sites;
+  locator: UnitLocator;
   request: ChangeRequest;
   naming: Naming;
   at: string;
@@ -37,13 +42,13 @@ const EMPTY_TREE: Record<number, string> = {
 export const cloneId = (dir: string): string => digest(`${hostname()} ${dir}`).slice(0, 12);
 
 /** The report of a unit whose history says nothing: it is outside git, or git cannot read it. */
-export function bareReport({ at, request }: Reading, site: Site, content: UnitContent): Report {
+export function bareReport({ at, request }: Reading, location: UnitLocation, content: UnitContent): Report {
   return {
     ...BLANK,
-    ...{ repo: site.name, at, machine: hostname(), since: request.since, worktree: worktreeOf(site) },
-    clone: cloneId(site.checkout?.commonDir ?? site.dir ?? ''),
+    ...{ repo: location.name, at, machine: hostname(), since: request.since, worktree: worktreeOf(location) },
+    clone: cloneId(location.checkout?.commonDir ?? location.dir ?? ''),
     ...{ ...fingerprintsIn(content), error: content.error, in_git: content.isInGit, links: content.links },
-    sparse: site.present && content.sparse.length > 0,
+    sparse: location.present && content.sparse.length > 0,
     ...{ dirty: content.dirty.length, dirty_paths: content.dirty.slice(0, PATHS_LISTED), unfetched: content.unfetched },
   };
 }
@@ -72,13 +77,13 @@ export function changesByUnit(ownership: Ownership, files: readonly FileChange[]
 /** Reads what is common to the units of one checkout. The answer gives the report of any of them. */
 export async function unitReporter(
   reading: Reading,
-  checkout: SiteCheckout,
+  checkout: UnitCheckout,
   change: CheckoutChange,
   disk: Content,
-): Promise<(site: Site, onDisk: UnitContent) => Report> {
-  const { knowledge, sites, request, naming } = reading;
+): Promise<(location: UnitLocation, onDisk: UnitContent) => Report> {
+  const { knowledge, locator, request, naming } = reading;
   const { history, head, own, copy, mark, owners } = change;
-  const ownership = new Ownership(knowledge, sites, checkout);
+  const ownership = new Ownership(knowledge, locator, checkout);
   const state = await copyStateOf(change, naming);
   const isWorkAtHand = state.state !== 'elsewhere' && disk.dirty.length > 0;
   const [versions, lineage, lines] = await Promise.all([
@@ -87,13 +92,13 @@ export async function unitReporter(
     unlessContentMissing(readLines(change, isWorkAtHand)),
   ]);
   const cache = new Map<Listing, Map<string, UnitContent>>();
-  const fingerprints = (files: Listing, site: Site, onDisk: UnitContent): Fingerprints => {
+  const fingerprints = (files: Listing, location: UnitLocation, onDisk: UnitContent): Fingerprints => {
     if (files === disk.files) return fingerprintsIn(onDisk);
     const kept = (): Listing =>
       new Map([...files].filter(([file]) => ownership.isContent(file) && !ownership.isOtherUnit(file)));
-    const units = cache.get(files) ?? fingerprintsOf(knowledge, sites, ownership, contentOf(kept()), ownership.units);
+    const units = cache.get(files) ?? fingerprintsOf(knowledge, locator, ownership, contentOf(kept()), ownership.units);
     cache.set(files, units);
-    return fingerprintsIn(units.get(site.name) ?? onDisk);
+    return fingerprintsIn(units.get(location.name) ?? onDisk);
   };
 
   const differing = new Set(change.files.map(({ file }) => file));
@@ -120,24 +125,24 @@ export async function unitReporter(
   // A difference that was changed and changed back has ended its waivers, whether or not deck saw it in between.
   const reverts = change.commits.filter(({ subject }) => subject.startsWith('Revert "')).length;
 
-  return (site, onDisk) => {
-    const changes = changedIn.get(site.name) ?? [];
+  return (location, onDisk) => {
+    const changes = changedIn.get(location.name) ?? [];
     const content = changes.filter(({ file }) => ownership.isContent(file));
     const isOwn = content.some(({ file }) => ownership.ownersOf(file).length > 0);
-    const commits = changes.length > 0 ? (commitsIn.get(site.name) ?? []) : [];
-    const dirty = (dirtyIn.get(site.name) ?? []).map(({ file }) => file);
+    const commits = changes.length > 0 ? (commitsIn.get(location.name) ?? []) : [];
+    const dirty = (dirtyIn.get(location.name) ?? []).map(({ file }) => file);
     const files = [...new Set([...content.map(({ file }) => file), ...(isWorkAtHand ? dirty : [])])].sort();
     const linesOf = (file: string): string | undefined =>
       lines ? (lines.get(file) ?? disk.files.get(file)?.split(' ')[1]) : versions.withUncommitted.get(file);
-    const merged = fingerprints(versions.merged, site, onDisk);
+    const merged = fingerprints(versions.merged, location, onDisk);
     const asItIs: Copy = {
       ...{ ...state, ...fingerprintsIn(onDisk) },
-      with_uncommitted: fingerprints(versions.withUncommitted, site, onDisk),
+      with_uncommitted: fingerprints(versions.withUncommitted, location, onDisk),
       stash: stashCommand(copy.top, dirty.slice(0, PATHS_LISTED), disk),
     };
     const work = {
       changed: isOwn ? 'own' : content.length > 0 ? 'shared' : changes.length > 0 ? 'ignored' : null,
-      files: changes.slice(0, LIMITS.filesPerRepository).map(({ file }) => withinUnit(site, file)),
+      files: changes.slice(0, LIMITS.filesPerRepository).map(({ file }) => withinUnit(location, file)),
       file_count: changes.length,
       ...sumOfLines(changes),
       ...(lines === null && { lacks_content: true }),
@@ -145,17 +150,17 @@ export async function unitReporter(
       commits: commits.slice(0, LIMITS.commitsPerRepository),
       capped: commits.length > LIMITS.commitsPerRepository,
     } satisfies Partial<Report>;
-    const stored = change.landed === null || changes.length > 0 ? undefined : request.stored.reports.get(site.name);
+    const stored = change.landed === null || changes.length > 0 ? undefined : request.stored.reports.get(location.name);
     return {
-      ...{ ...bareReport(reading, site, onDisk), ...merged, ...lineage.facts, ...work },
+      ...{ ...bareReport(reading, location, onDisk), ...merged, ...lineage.facts, ...work },
       // What has landed stays the task's change, also when no commit on the base names the task.
       ...(stored?.changed && (stored.live || stored.landed) && workIn(stored)),
-      base: lineage.base && { ...lineage.base, fingerprint: fingerprints(versions.base, site, onDisk).fingerprint },
+      base: lineage.base && { ...lineage.base, fingerprint: fingerprints(versions.base, location, onDisk).fingerprint },
       base_problem: change.problem,
       ...{ live: head !== undefined, own_branch: own !== undefined && own.branch !== change.local?.branch },
       ...{ claimed: own !== undefined && owners.isClaimed(own), landed: change.landed, behind: change.behind },
       ...{ conflicts: change.conflicts.slice(0, LIMITS.filesPerRepository), rivals, shallow: history.shallow && !mark },
-      later: (laterIn.get(site.name) ?? []).slice(0, LIMITS.commitsPerRepository),
+      later: (laterIn.get(location.name) ?? []).slice(0, LIMITS.commitsPerRepository),
       copy:
         state.state === 'current' && dirty.length === 0 && onDisk.fingerprint === merged.fingerprint ? null : asItIs,
       newer_head: head ? (mark?.tip ?? null) : null,

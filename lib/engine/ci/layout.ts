@@ -3,7 +3,7 @@ import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { isSameRepository } from '@/lib/engine/change/pull';
 import { Knowledge } from '@/lib/engine/knowledge';
-import { Sites } from '@/lib/engine/workspace/sites';
+import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { describeRemote } from '@/lib/engine/workspace/urls';
 import { requireRepo, type Workspace } from '@/lib/engine/workspace/workspace';
 import { type Environment, resolvePath } from '@/lib/system/environment';
@@ -44,7 +44,7 @@ export async function layOut(given: Environment, top: string, repository: string
   if (!collection) {
     const { workspace } = new Knowledge(given);
     const env = { ...given, vars: { ...given.vars, DECK_ROOT: workspace.root } };
-    const isHere = new Sites(workspace).all().some(({ checkout }) => checkout?.top === top);
+    const isHere = new UnitLocator(workspace).all().some(({ checkout }) => checkout?.top === top);
     return {
       env,
       ownDir: isHere

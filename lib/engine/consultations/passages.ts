@@ -6,7 +6,7 @@ import { readDocuments } from '@/lib/engine/packs/documents';
 import { readPacks } from '@/lib/engine/packs/load';
 import { ASK } from '@/lib/engine/packs/toggles';
 import { togglesInForce } from '@/lib/engine/toggles/in-force';
-import { isChosen, standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { isChosen, Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { isOffServer } from '@/lib/engine/workspace/hosted';
 import { isDirectory, readText } from '@/lib/system/files';
 import { collectProblem, type Problem, sourceSchema } from '@/lib/system/problems';
@@ -57,7 +57,7 @@ function fromConsultation({ id, kind, state, question, answer, context, decision
 }
 
 function decidedToggles(knowledge: Knowledge, task: string | undefined): Passage[] {
-  const toggles = new Toggles(knowledge, standpointOf(knowledge, task));
+  const toggles = new Toggles(knowledge, toggleContextOf(knowledge, task));
   return togglesInForce(toggles, knowledge.graph.names).flatMap((setting): Passage[] => {
     const { id, value, source, reason, at } = setting;
     const toggle = toggles.catalog.toggles.get(id);

@@ -4,23 +4,23 @@ import { History } from '@/lib/engine/change/history';
 import { declaredBase } from '@/lib/engine/change/hosts';
 import { readRefs } from '@/lib/engine/change/refs';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { checkoutsOf, type Site, type SiteCheckout } from '@/lib/engine/workspace/sites';
+import { checkoutsOf, type UnitCheckout, type UnitLocation } from '@/lib/engine/workspace/unit-locator';
 import { GIT_PROCESSES } from '@/lib/system/git';
 import { listOf } from '@/lib/system/words';
 import type { Fault } from './area';
 
 /** The checkouts in which deck cannot tell what a change merges into, so that every task there would be blocked. */
-export async function baseFaults(knowledge: Knowledge, sites: readonly Site[]): Promise<Fault[]> {
-  const ofCheckout = (checkout: SiteCheckout): Promise<Fault[]> =>
+export async function baseFaults(knowledge: Knowledge, locations: readonly UnitLocation[]): Promise<Fault[]> {
+  const ofCheckout = (checkout: UnitCheckout): Promise<Fault[]> =>
     faultsOf(
       knowledge,
       checkout,
-      sites.filter((site) => site.checkout?.top === checkout.top).map(({ name }) => name),
+      locations.filter((location) => location.checkout?.top === checkout.top).map(({ name }) => name),
     );
-  return (await pMap(checkoutsOf(sites), ofCheckout, { concurrency: GIT_PROCESSES })).flat();
+  return (await pMap(checkoutsOf(locations), ofCheckout, { concurrency: GIT_PROCESSES })).flat();
 }
 
-async function faultsOf(knowledge: Knowledge, checkout: SiteCheckout, units: string[]): Promise<Fault[]> {
+async function faultsOf(knowledge: Knowledge, checkout: UnitCheckout, units: string[]): Promise<Fault[]> {
   const { workspace, env } = knowledge;
   const history = new History(checkout, env.vars);
   const refs = await readRefs(history);

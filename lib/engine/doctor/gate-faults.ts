@@ -39,15 +39,15 @@ export function faultsOfGate(plan: GatePlan, all: readonly GatePlan[], planner: 
   });
 }
 
-function obstacleOf(check: Check, earlier: readonly GatePlan[], { sites, knowledge }: Planner): Obstacle | null {
+function obstacleOf(check: Check, earlier: readonly GatePlan[], { locator, knowledge }: Planner): Obstacle | null {
   if (check.status === 'blocked') return { reason: check.reason ?? '', next: check.next ?? '' };
   if (knowledge.workspace.hosted) return null;
-  if (check.status !== null || (check.repo !== null && !sites.of(check.repo).present)) return null;
-  const [command, cwd] = [check.command ?? '', workingDir(sites, check)];
+  if (check.status !== null || (check.repo !== null && !locator.of(check.repo).present)) return null;
+  const [command, cwd] = [check.command ?? '', workingDir(locator, check)];
   const script = missingScript(command, cwd);
   const outputs = earlier.flatMap(({ gate }) => gate.entry.outputs ?? []);
   const isBuilt = script !== undefined && globMatcher(outputs)(path.normalize(script));
-  const obstacle = isBuilt ? null : obstacleTo(check, sites);
+  const obstacle = isBuilt ? null : obstacleTo(check, locator);
   if (obstacle)
     return { ...obstacle, next: `${obstacle.next} If an earlier gate builds it, list it in that gate's "outputs".` };
   const program = programsOf(command).find((name) => !isOnPath(name, { ...knowledge.env, cwd }));

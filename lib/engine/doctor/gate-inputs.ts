@@ -8,19 +8,19 @@ import { listOf, unique } from '@/lib/system/words';
 import type { Fault } from './area';
 
 /** Globs under `inputs` that match no file. What the gate really reads could then change, and leave its pass standing. */
-export async function idleInputs(plans: readonly GatePlan[], { knowledge, sites }: Planner): Promise<Fault[]> {
+export async function idleInputs(plans: readonly GatePlan[], { knowledge, locator }: Planner): Promise<Fault[]> {
   const narrowed = plans.filter(({ gate }) => gate.entry.inputs);
   if (narrowed.length === 0) return [];
   const names = unique(narrowed.flatMap(({ checks }) => checks.flatMap(({ only }) => only?.units ?? [])));
   const contents = await readUnits(
     knowledge,
-    sites,
-    names.filter((name) => sites.of(name).present),
+    locator,
+    names.filter((name) => locator.of(name).present),
   );
   const filesOf = (unit: string): string[] => {
-    const { checkout, dir } = sites.of(unit);
+    const { checkout, dir } = locator.of(unit);
     const { files = [], isInGit } = contents.get(unit) ?? {};
-    const top = realPath((isInGit ? checkout?.top : dir) ?? sites.root);
+    const top = realPath((isInGit ? checkout?.top : dir) ?? locator.root);
     return files.flatMap((part) => [...part.keys()].map((file) => path.join(top, file).slice(1)));
   };
   return narrowed.flatMap(({ id, gate, checks }) => {
@@ -28,7 +28,7 @@ export async function idleInputs(plans: readonly GatePlan[], { knowledge, sites 
     // Of a repository that is absent or unreadable, nothing is known.
     const places = checks.filter(({ only }) => only?.units.every((unit) => contents.get(unit)?.error === null));
     const found = places.map(({ repo, only }) => {
-      const cwd = realPath((repo === null ? null : sites.of(repo).dir) ?? sites.root);
+      const cwd = realPath((repo === null ? null : locator.of(repo).dir) ?? locator.root);
       const files = only?.units.flatMap(filesOf) ?? [];
       return { repo, matching: globs.filter((glob) => files.some(globMatcher([path.join(cwd, glob)]))) };
     });

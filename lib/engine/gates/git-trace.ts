@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { UnitContent } from '@/lib/engine/change/fingerprints';
 import { gitCommand } from '@/lib/engine/change/working-copy';
-import type { Sites } from '@/lib/engine/workspace/sites';
+import type { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import type { Variables } from '@/lib/system/environment';
 import { readFileEnd } from '@/lib/system/file-end';
 import { listOf } from '@/lib/system/words';
@@ -21,7 +21,7 @@ export class GitTrace {
   private readonly file: string | undefined;
 
   constructor(
-    private readonly sites: Sites,
+    private readonly locator: UnitLocator,
     units: ReadonlyMap<string, UnitContent>,
   ) {
     if ([...units.values()].every(({ untracked }) => untracked.length === 0)) return;
@@ -39,7 +39,7 @@ export class GitTrace {
     const { text } = readFileEnd(this.file, this.position - position);
     if (!LISTS_FILES.test(text)) return null;
     for (const name of names) {
-      const { dir, checkout } = this.sites.of(name);
+      const { dir, checkout } = this.locator.of(name);
       const untracked = units.get(name)?.untracked ?? [];
       if (untracked.length === 0 || !dir || !text.includes(`worktree ${checkout?.top}\n`)) continue;
       return {

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { SYMLINK } from '@/lib/engine/change/links';
 import { wordsOf } from '@/lib/engine/packs/scripts';
-import { type Site, type Sites, worktreeOf } from '@/lib/engine/workspace/sites';
+import { type UnitLocation, type UnitLocator, worktreeOf } from '@/lib/engine/workspace/unit-locator';
 import { everyNameIn, exists, isDirectory, isFile, isInside, readText, realPath } from '@/lib/system/files';
 import { gitNow, splitRecords } from '@/lib/system/git';
 import { collectProblem } from '@/lib/system/problems';
@@ -9,28 +9,34 @@ import { escapeRegExp } from '@/lib/system/words';
 import type { Check, Obstacle } from './plan-schema';
 import { withMentioned } from './script-digests';
 
-const registeredDir = ({ checkout, prefix, dir }: Site): string =>
+const registeredDir = ({ checkout, prefix, dir }: UnitLocation): string =>
   checkout ? path.join(checkout.registeredTop, prefix) : (dir ?? '');
 
 /**
  * A path such as `../schema` leads to the registered checkout, also when the task's work is in a worktree of it. A pass
  * would then be about other code than its result says.
  */
-export function misplacedInput({ repo, command }: Check, sites: Sites, inputs: readonly string[]): Obstacle | null {
-  const own = repo === null ? null : sites.of(repo);
+export function misplacedInput(
+  { repo, command }: Check,
+  locator: UnitLocator,
+  inputs: readonly string[],
+): Obstacle | null {
+  const own = repo === null ? null : locator.of(repo);
   // From a worktree, a relative path can also lead to another task's.
-  const moved = inputs.map((name) => sites.of(name)).filter((site) => worktreeOf(site) || (own && worktreeOf(own)));
+  const moved = inputs
+    .map((name) => locator.of(name))
+    .filter((location) => worktreeOf(location) || (own && worktreeOf(own)));
   if (moved.length === 0) return null;
-  const cwd = own?.dir ?? sites.root;
+  const cwd = own?.dir ?? locator.root;
   const scripts = wordsOf(command ?? '')
     .map((word) => path.resolve(cwd, word))
     .filter(isFile)
     .flatMap((file) => withMentioned(file));
   const text = [command, ...scripts.map((file) => collectProblem([], () => readText(file)))].join('\n');
 
-  for (const site of moved) {
-    const { name, dir } = site;
-    const registered = registeredDir(site);
+  for (const location of moved) {
+    const { name, dir } = location;
+    const registered = registeredDir(location);
     const relative = path.relative(own ? registeredDir(own) : cwd, registered);
     const rest = text.replaceAll(dir ?? '', '');
     const mentions = (given: string): boolean => new RegExp(`(?<![\\w.-])${escapeRegExp(given)}(?![\\w.-])`).test(rest);
@@ -40,12 +46,12 @@ export function misplacedInput({ repo, command }: Check, sites: Sites, inputs: r
     const isListed = own === null && /(?:^|\s)(?:\.\/)?\*\/|\bfind \.?\s/.test(rest);
     const isRelative =
       canMiss &&
-      (mentions(relative) || isListed || (own !== null && pointsTo(sites, cwd, relative, realPath(byRelative))));
-    const isAbsolute = worktreeOf(site) !== null && site.checkout?.top !== sites.root && mentions(registered);
+      (mentions(relative) || isListed || (own !== null && pointsTo(locator, cwd, relative, realPath(byRelative))));
+    const isAbsolute = worktreeOf(location) !== null && location.checkout?.top !== locator.root && mentions(registered);
     if (!isRelative && !isAbsolute) continue;
     const place = isAbsolute ? registered : byRelative;
     return {
-      reason: `it would read ${name} in ${place}, while the task has it in ${worktreeOf(site) ? 'the worktree ' : ''}${dir}`,
+      reason: `it would read ${name} in ${place}, while the task has it in ${worktreeOf(location) ? 'the worktree ' : ''}${dir}`,
       next: `Have the gate find it through \${repos.${name}.path}, or check the task's branches out side by side.`,
     };
   }
@@ -53,7 +59,7 @@ export function misplacedInput({ repo, command }: Check, sites: Sites, inputs: r
 }
 
 /** Whether a unit's files hold a path, or one of its links leads into a folder. */
-function pointsTo({ vars }: Sites, cwd: string, relative: string, dir: string): boolean {
+function pointsTo({ vars }: UnitLocator, cwd: string, relative: string, dir: string): boolean {
   const search = [
     'grep',
     '--untracked',

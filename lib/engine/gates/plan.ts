@@ -5,7 +5,7 @@ import { commandOf, covers, type Gate, packLabel, readGates, sourceOf } from '@/
 import { ASK, ladderOf } from '@/lib/engine/packs/toggles';
 import type { Toggles } from '@/lib/engine/toggles/resolve';
 import { valueProblem } from '@/lib/engine/toggles/values';
-import type { Sites } from '@/lib/engine/workspace/sites';
+import type { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { formatSource, type Source } from '@/lib/system/errors';
 import { digest } from '@/lib/system/names';
 import { suggestName } from '@/lib/system/nearest';
@@ -57,7 +57,7 @@ export class Planner {
   constructor(
     readonly knowledge: Knowledge,
     readonly toggles: Toggles,
-    readonly sites: Sites,
+    readonly locator: UnitLocator,
   ) {
     this.ladder = ladderOf(toggles.catalog);
     this.gates = knowledge.part(readGates);
@@ -93,8 +93,8 @@ export class Planner {
 
   private planCheck(gate: Gate, repo: string | null, rung: string, level: string): PlannedCheck {
     const { workspace } = this.knowledge;
-    const dir = repo === null ? this.sites.root : this.sites.of(repo).dir;
-    const bindings = { workspace, toggles: this.toggles, sites: this.sites, packDir: gate.home.dir };
+    const dir = repo === null ? this.locator.root : this.locator.of(repo).dir;
+    const bindings = { workspace, toggles: this.toggles, locator: this.locator, packDir: gate.home.dir };
     const rendered = renderCommand(commandOf(gate), { ...bindings, repo: repo === null ? null : { name: repo, dir } });
     const { values } = rendered;
     const { per_repo, outputs, inputs, measures, timeout } = gate.entry;

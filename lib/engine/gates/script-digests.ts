@@ -5,7 +5,7 @@ import type { Knowledge } from '@/lib/engine/knowledge';
 import type { Gate } from '@/lib/engine/packs/gates';
 import { readPacks } from '@/lib/engine/packs/load';
 import { SCRIPT_NAME, scriptsNamedBy, wordsOf } from '@/lib/engine/packs/scripts';
-import type { Sites } from '@/lib/engine/workspace/sites';
+import type { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { blobIdOf, everyNameIn, isDirectory, isFile, isInside, readText, realPath } from '@/lib/system/files';
 import { gitNow, splitRecords } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
@@ -136,22 +136,27 @@ export function withMentioned(
 }
 
 /** The scripts that a command runs from the workspace, and that neither a unit nor the collection holds. By path from the root. */
-export function outsideScripts({ workspace }: Knowledge, sites: Sites, command: string, cwd: string): ScriptDigests {
+export function outsideScripts(
+  { workspace }: Knowledge,
+  locator: UnitLocator,
+  command: string,
+  cwd: string,
+): ScriptDigests {
   const named = scriptsNamedBy(command)
     .map((word) => path.resolve(cwd, word))
-    .filter((file) => isInside(sites.root, file) && !/\/(?:node_modules|\.venv)\//.test(file) && isFile(file));
+    .filter((file) => isInside(locator.root, file) && !/\/(?:node_modules|\.venv)\//.test(file) && isFile(file));
   if (named.length === 0) return {};
   const held = [
-    ...sites.all().flatMap(({ checkout, dir }) => checkout?.top ?? dir ?? []),
+    ...locator.all().flatMap(({ checkout, dir }) => checkout?.top ?? dir ?? []),
     ...[...workspace.packsRoots, ...workspace.namedPacks]
       .filter((dir) => dir !== workspace.root)
-      .map((dir) => sites.locate(dir).dir),
+      .map((dir) => locator.locate(dir).dir),
   ];
   const isLoose = (file: string): boolean =>
-    isInside(sites.root, file) && !held.some((dir) => isInside(dir, realPath(file)));
+    isInside(locator.root, file) && !held.some((dir) => isInside(dir, realPath(file)));
   const files = named
     .filter(isLoose)
     .flatMap((file) => withMentioned(file))
     .filter(isLoose);
-  return Object.fromEntries(files.map((file) => [path.relative(sites.root, file), blobIdOf(file)]));
+  return Object.fromEntries(files.map((file) => [path.relative(locator.root, file), blobIdOf(file)]));
 }

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import type { Place } from '@/lib/engine/toggles/choices';
-import { type Standpoint, TEAM, Toggles } from '@/lib/engine/toggles/resolve';
-import { Sites } from '@/lib/engine/workspace/sites';
+import { TEAM, type ToggleContext, Toggles } from '@/lib/engine/toggles/resolve';
+import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { defaultRepos } from '@/lib/engine/workspace/workspace';
 import { isDeckError } from '@/lib/system/errors';
 import { type Problem, problemSchema } from '@/lib/system/problems';
@@ -23,7 +23,7 @@ const effectSchema = z.object({
   repos: z.array(z.string()),
   /** Why it would not run. */
   reason: z.string().nullable(),
-  /** Set when the change shows only from another standpoint, such as "under the scope checkout". */
+  /** Set when the change shows only in another context, such as "under the scope checkout". */
   only: z.string().nullable(),
 });
 type Effect = z.infer<typeof effectSchema>;
@@ -37,7 +37,7 @@ export const effectsSchema = z.object({
 
 interface View {
   knowledge: Knowledge;
-  standpoint: Standpoint;
+  toggleContext: ToggleContext;
   only: string | null;
 }
 
@@ -46,10 +46,10 @@ interface Weighed {
   refusal: Problem | null;
 }
 
-/** Plans the gates with the file as it is and as `draft` has it, from each standpoint that the place reaches. */
+/** Plans the gates with the file as it is and as `draft` has it, in each context that the place reaches. */
 export function effectsOf(
   knowledge: Knowledge,
-  standpoint: Standpoint,
+  toggleContext: ToggleContext,
   place: Place,
   draft: YamlFile,
 ): z.infer<typeof effectsSchema> {
@@ -57,7 +57,7 @@ export function effectsOf(
   const reported = new Set<string>();
   const problems: Problem[] = [];
   try {
-    for (const view of viewsOf(knowledge, standpoint, place)) {
+    for (const view of viewsOf(knowledge, toggleContext, place)) {
       const [before, after] = [weigh(view, place), weigh(view, place, draft)];
       if (after.refusal && view.only === null) problems.push(after.refusal);
       for (const [key, { gate, title, repo }] of new Map([...before.checks, ...after.checks])) {
@@ -78,24 +78,24 @@ export function effectsOf(
 }
 
 /** A scope has gates and choices of its own, and this machine's choice may hide what the team's does to others. */
-function viewsOf(knowledge: Knowledge, standpoint: Standpoint, place: Place): View[] {
+function viewsOf(knowledge: Knowledge, toggleContext: ToggleContext, place: Place): View[] {
   const scopes = place.layer === 'scope' ? [] : [...knowledge.workspace.scopes.keys(), null];
   return [
-    { knowledge, standpoint, only: null },
-    ...(place.team ? [{ knowledge, standpoint: TEAM, only: "where only the team's choices apply" }] : []),
+    { knowledge, toggleContext, only: null },
+    ...(place.team ? [{ knowledge, toggleContext: TEAM, only: "where only the team's choices apply" }] : []),
     ...scopes
       .map((name) => ({
         knowledge: knowledge.underScope(name),
-        standpoint,
+        toggleContext,
         only: name ? `under the scope ${name}` : 'under no scope',
       }))
       .filter((view) => view.knowledge !== knowledge),
   ];
 }
 
-function weigh({ knowledge, standpoint, only }: View, place: Place, draft?: YamlFile): Weighed {
-  const toggles = new Toggles(knowledge, { ...standpoint, draft });
-  const planner = new Planner(knowledge, toggles, new Sites(knowledge.workspace));
+function weigh({ knowledge, toggleContext, only }: View, place: Place, draft?: YamlFile): Weighed {
+  const toggles = new Toggles(knowledge, { ...toggleContext, draft });
+  const planner = new Planner(knowledge, toggles, new UnitLocator(knowledge.workspace));
   const repos = unique([
     ...defaultRepos(knowledge.workspace),
     ...(place.layer === 'repo' && !only ? [place.name] : []),

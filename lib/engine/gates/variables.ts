@@ -2,7 +2,7 @@ import { quote } from 'shlex';
 import { VARIABLE } from '@/lib/engine/packs/gates';
 import { ASK } from '@/lib/engine/packs/toggles';
 import { isSecretSetting, type Toggles } from '@/lib/engine/toggles/resolve';
-import type { Sites } from '@/lib/engine/workspace/sites';
+import type { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { suggestName } from '@/lib/system/nearest';
 import { valueAt } from '@/lib/system/yaml-read';
@@ -14,7 +14,7 @@ const OF_MACHINE =
 interface Bindings {
   workspace: Workspace;
   toggles: Toggles;
-  sites: Sites;
+  locator: UnitLocator;
   packDir: string;
   repo: { name: string; dir: string | null } | null;
 }
@@ -55,7 +55,7 @@ export function renderCommand(template: string, bindings: Bindings): Rendered {
 }
 
 function lookUp(prefix: string, key: string, bindings: Bindings): Lookup {
-  const { workspace, sites, packDir } = bindings;
+  const { workspace, locator, packDir } = bindings;
   if (prefix === 'repos') return folderOf(key, bindings);
   if (prefix === 'repo') return repoValue(key, bindings);
   if (prefix === 'toggle') return toggleValue(key, bindings);
@@ -66,18 +66,18 @@ function lookUp(prefix: string, key: string, bindings: Bindings): Lookup {
     const value = workspace.paths.get(key);
     return value ? { value } : { next: `Add "${key}" under "paths" in machine.yaml.` };
   }
-  if (prefix === 'deck' && key === 'root') return { value: sites.root };
+  if (prefix === 'deck' && key === 'root') return { value: locator.root };
   if (prefix === 'pack' && key === 'dir')
-    return { value: sites.chosen.length > 0 ? sites.locate(packDir).dir : packDir };
+    return { value: locator.chosen.length > 0 ? locator.locate(packDir).dir : packDir };
   return { next: 'Use repo.*, repos.NAME.path, workspace.*, toggle.*, target.*, path.*, pack.dir or deck.root.' };
 }
 
 /** `${repos.NAME.path}`: the folder in which this run has a repository. */
-function folderOf(key: string, { workspace, sites }: Bindings): Lookup {
+function folderOf(key: string, { workspace, locator }: Bindings): Lookup {
   const name = /^(.+)\.path$/.exec(key)?.[1];
   if (name === undefined) return { next: 'Write it as ${repos.NAME.path}.' };
   if (!workspace.repos.has(name)) return { next: suggestName(name, workspace.repos.keys()) };
-  const { dir } = sites.of(name);
+  const { dir } = locator.of(name);
   return dir ? { value: dir } : { next: `Give ${name} a "path" in the descriptor.` };
 }
 

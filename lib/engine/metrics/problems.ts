@@ -1,5 +1,5 @@
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import type { Problem } from '@/lib/system/problems';
 import { readSharedHistory } from './shared-history';
 import { currentStore, STORE_TOGGLE } from './store';
@@ -8,7 +8,7 @@ import { currentStore, STORE_TOGGLE } from './store';
 export function metricsProblems(knowledge: Knowledge): Problem[] {
   const { name, refusal } = currentStore(knowledge);
   const ofStore = refusal ? [refusal] : name === 'shared' ? knowledge.part(readSharedHistory).problems : [];
-  const toggles = new Toggles(knowledge, standpointOf(knowledge));
+  const toggles = new Toggles(knowledge, toggleContextOf(knowledge));
   const ofRepos = [...knowledge.workspace.repos.keys()].flatMap((repo) => {
     const setting = toggles.find(STORE_TOGGLE, repo);
     if (!setting || setting.value === name) return [];

@@ -1,6 +1,6 @@
 import type { Knowledge } from '@/lib/engine/knowledge';
 import type { RunStart } from '@/lib/engine/runs/records';
-import { type Setting, standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { type Setting, Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { databaseFile } from '@/lib/engine/workspace/records-dir';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import type { Problem } from '@/lib/system/problems';
@@ -40,7 +40,7 @@ export function storeOf(workspace: Workspace, setting: Setting | null | undefine
 
 /** The caller's store. It is one for all repositories, because their series are read side by side. */
 export const currentStore = (knowledge: Knowledge): Store =>
-  storeOf(knowledge.workspace, new Toggles(knowledge, standpointOf(knowledge)).find(STORE_TOGGLE, null));
+  storeOf(knowledge.workspace, new Toggles(knowledge, toggleContextOf(knowledge)).find(STORE_TOGGLE, null));
 
 /** The store that was in force when a run began. */
 export const storeOfRun = (workspace: Workspace, { toggles }: Pick<RunStart, 'toggles'>): Store =>

@@ -4,7 +4,7 @@ import type { Knowledge } from '@/lib/engine/knowledge';
 import { readPacks } from '@/lib/engine/packs/load';
 import type { Pack } from '@/lib/engine/packs/pack';
 import { findCheckout } from '@/lib/engine/workspace/find-checkout';
-import { Sites, worktreeOf } from '@/lib/engine/workspace/sites';
+import { UnitLocator, worktreeOf } from '@/lib/engine/workspace/unit-locator';
 import { defaultRepos, requireRepo } from '@/lib/engine/workspace/workspace';
 import { DeckError } from '@/lib/system/errors';
 import { isInside } from '@/lib/system/files';
@@ -46,8 +46,8 @@ export async function destinationsOf(
   const { workspace, env } = knowledge;
   const { packs, missing } = knowledge.part(readPacks);
   if (missing[0]) throw new DeckError('not_found', missing[0].message, missing[0].next, missing[0].source);
-  const sites = new Sites(workspace, unique(preferred.flatMap((dir) => findCheckout(dir)?.top ?? [])));
-  const absent = repos.filter((name) => !sites.of(name).present);
+  const locator = new UnitLocator(workspace, unique(preferred.flatMap((dir) => findCheckout(dir)?.top ?? [])));
+  const absent = repos.filter((name) => !locator.of(name).present);
   if (absent.length > 0) {
     const next = 'Clone what is missing, or name the others with --repos and --no-expand.';
     throw new DeckError('not_found', `There is no checkout of ${listOf(absent)}.`, next);
@@ -55,9 +55,9 @@ export async function destinationsOf(
 
   const own = new Map(packs.map((pack) => [pack.repo, pack]));
   const shared = packs.filter(({ repo }) => repo === null);
-  const rootTop = findCheckout(sites.root)?.top;
+  const rootTop = findCheckout(locator.root)?.top;
   const byDir = new Map<string, Pick<Destination, 'repo' | 'repos' | 'isTop'>>([
-    [sites.root, { repo: ROOT, repos: [], isTop: true }],
+    [locator.root, { repo: ROOT, repos: [], isTop: true }],
   ]);
   const at = (dir: string, repo: string): Pick<Destination, 'repos' | 'isTop'> => {
     const there = byDir.get(dir) ?? { repo, repos: [], isTop: false };
@@ -65,12 +65,12 @@ export async function destinationsOf(
     return there;
   };
   for (const repo of repos) {
-    const { dir: given, checkout } = sites.of(repo);
-    const dir = given ?? sites.root;
+    const { dir: given, checkout } = locator.of(repo);
+    const dir = given ?? locator.root;
     at(dir, repo).repos.push(repo);
-    const seesRoot = checkout && checkout.top === rootTop && isInside(sites.root, dir);
+    const seesRoot = checkout && checkout.top === rootTop && isInside(locator.root, dir);
     // A checkout that holds the root too, such as a home folder, is not mounted into as a whole.
-    if (!seesRoot) at(checkout && !isInside(checkout.top, sites.root) ? checkout.top : dir, repo).isTop = true;
+    if (!seesRoot) at(checkout && !isInside(checkout.top, locator.root) ? checkout.top : dir, repo).isTop = true;
   }
   const tops = new Map([...byDir.keys()].map((dir) => [dir, findCheckout(dir)?.top]));
   const excludes = new Map(
@@ -97,8 +97,8 @@ export async function destinationsOf(
       pack: home ? { name: home.name, dir: home.dir } : null,
       exclude: file ? { file, marker: path.join(fileNameOf(task), prefix), prefix } : null,
       isTop,
-      isBelowRoot: repo !== ROOT && isInside(sites.root, dir),
-      worktree: repo === ROOT ? null : worktreeOf(sites.of(repo)),
+      isBelowRoot: repo !== ROOT && isInside(locator.root, dir),
+      worktree: repo === ROOT ? null : worktreeOf(locator.of(repo)),
     };
   });
 }

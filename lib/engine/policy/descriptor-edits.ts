@@ -154,7 +154,7 @@ export function weakenedFacts(before: Knowledge, after: Knowledge): Weakening[] 
 export function everyEdit(
   before: Knowledge,
   after: Knowledge,
-  subject: Pick<Subject, 'standpoint' | 'sites' | 'levels'>,
+  subject: Pick<Subject, 'toggleContext' | 'locator' | 'levels'>,
 ): (Edit & { name: string })[] {
   const reached = before.graph.names;
   const checks = [new Set<string>(), new Set(reached)].flatMap((changed) => {

@@ -166,11 +166,11 @@ export function policyFor(request: PolicyRequest): Policy {
 
 /** The plan under the task's own choices and level. */
 function ownPlan(
-  { versions: { work }, standpoint, sites, reached, changed, levels: ran }: PolicyRequest,
+  { versions: { work }, toggleContext, locator, reached, changed, levels: ran }: PolicyRequest,
   required: Required,
 ): { planner: Planner; toggles: Toggles; levels: Levels; checks: Map<string, Entry> } {
-  const toggles = new Toggles(work, standpoint);
-  const planner = new Planner(work, toggles, sites);
+  const toggles = new Toggles(work, toggleContext);
+  const planner = new Planner(work, toggles, locator);
   const known = reached.filter((repo) => work.graph.has(repo));
   const levelOf = (repo: string | null): string => {
     const given = ran && (ran.repo_levels ? repo !== null && ran.repo_levels[repo] : ran.level);

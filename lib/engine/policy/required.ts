@@ -2,8 +2,8 @@ import type { Levels } from '@/lib/engine/gates/levels';
 import { type GatePlan, type PlannedCheck, Planner, withChecks } from '@/lib/engine/gates/plan';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { ASK, ladderOf } from '@/lib/engine/packs/toggles';
-import type { Standpoint, Toggles } from '@/lib/engine/toggles/resolve';
-import type { Sites } from '@/lib/engine/workspace/sites';
+import type { ToggleContext, Toggles } from '@/lib/engine/toggles/resolve';
+import type { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { digest } from '@/lib/system/names';
 import { PolicyToggles } from './toggles';
 
@@ -14,8 +14,8 @@ export interface Entry {
 
 /** For whom the policy is read, and over which units. */
 export interface Subject {
-  standpoint: Standpoint;
-  sites: Sites;
+  toggleContext: ToggleContext;
+  locator: UnitLocator;
   /** In order. */
   reached: readonly string[];
   /** Those whose own files the task changed. */
@@ -60,10 +60,10 @@ export function highest(ladder: readonly string[], rungs: readonly (string | und
 
 export function requiredBy(
   knowledge: Knowledge,
-  { standpoint, sites, reached, changed, levels: ran }: Subject,
+  { toggleContext, locator, reached, changed, levels: ran }: Subject,
 ): Required {
-  const toggles = new PolicyToggles(knowledge, standpoint, reached);
-  const planner = new Planner(knowledge, toggles, sites);
+  const toggles = new PolicyToggles(knowledge, toggleContext, reached);
+  const planner = new Planner(knowledge, toggles, locator);
   const { ladder } = planner;
   const levelOf = (repo: string | null): string => {
     const isOpen = toggles.standing('gate_level', repo)?.value === ASK;
@@ -80,10 +80,10 @@ export function requiredBy(
   const team = planner.plan(known, levelsBy(levelOf), changed);
   const levels = levelsBy((repo) => highest(ladder, [levelOf(repo), toggles.byLead('gate_level')?.value]) ?? '');
   const asTeam = entriesOf(team);
-  if (!standpoint.leadChoices?.length) return { toggles, levels, plans: team, checks: asTeam, forTask: new Set() };
+  if (!toggleContext.leadChoices?.length) return { toggles, levels, plans: team, checks: asTeam, forTask: new Set() };
 
   // A lead's choice adds checks. Those that the team requires stay as the team defines them.
-  const asLead = new Planner(knowledge, new PolicyToggles(knowledge, standpoint, reached, true), sites);
+  const asLead = new Planner(knowledge, new PolicyToggles(knowledge, toggleContext, reached, true), locator);
   const merge = (check: PlannedCheck): PlannedCheck => {
     const other = asTeam.get(check.key)?.check;
     const holds = other && (other.status !== 'skipped' || (check.status === 'skipped' && other.cause !== 'level'));

@@ -1,6 +1,13 @@
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { ASK } from '@/lib/engine/packs/toggles';
-import { isChosen, isSecretSetting, type Setting, type Standpoint, TEAM, Toggles } from '@/lib/engine/toggles/resolve';
+import {
+  isChosen,
+  isSecretSetting,
+  type Setting,
+  TEAM,
+  type ToggleContext,
+  Toggles,
+} from '@/lib/engine/toggles/resolve';
 import { canonical, valueProblem } from '@/lib/engine/toggles/values';
 
 /** What the team chose, else this machine's standing choice, else the default. */
@@ -8,7 +15,7 @@ class StandingToggles {
   private readonly team: Toggles;
   private readonly machine: Toggles;
 
-  constructor(knowledge: Knowledge, { recorded, fromServer }: Standpoint) {
+  constructor(knowledge: Knowledge, { recorded, fromServer }: ToggleContext) {
     this.team = new Toggles(knowledge, TEAM);
     this.machine = new Toggles(knowledge, { tasks: [], vars: {}, recorded, fromServer });
   }
@@ -35,13 +42,13 @@ export class PolicyToggles extends Toggles {
   /** With `leadFirst`, a lead's choice also replaces the team's. */
   constructor(
     knowledge: Knowledge,
-    standpoint: Standpoint,
+    toggleContext: ToggleContext,
     reached: readonly string[],
     private readonly leadFirst = false,
   ) {
-    super(knowledge, standpoint);
-    this.own = new Toggles(knowledge, standpoint);
-    this.scoped = new StandingToggles(knowledge, standpoint);
+    super(knowledge, toggleContext);
+    this.own = new Toggles(knowledge, toggleContext);
+    this.scoped = new StandingToggles(knowledge, toggleContext);
     const scope = knowledge.workspace.activeScope;
     this.scope = scope && new Set(scope.repos);
     this.isAllInScope = reached.every((repo) => this.scope?.has(repo) ?? true);
@@ -57,7 +64,7 @@ export class PolicyToggles extends Toggles {
 
   /** What a lead chose for the task, itself or through a profile. */
   byLead(id: string): Setting | null {
-    const { leadChoices = [] } = this.standpoint;
+    const { leadChoices = [] } = this.toggleContext;
     const toggle = this.catalog.toggles.get(id);
     const [direct, profile] = [id, 'profile'].map((wanted) => leadChoices.find((each) => each.id === wanted));
     const value = direct?.value ?? (profile && this.catalog.profiles.get(profile.value)?.values[id]);
@@ -71,7 +78,7 @@ export class PolicyToggles extends Toggles {
   /** Without regard to the task: `ask` where its answer decides. */
   standing(id: string, repo: string | null): Setting | null {
     if (repo === null ? this.isAllInScope : (this.scope?.has(repo) ?? true)) return this.scoped.find(id, repo);
-    this.unscoped ??= new StandingToggles(this.knowledge.underScope(null), this.standpoint);
+    this.unscoped ??= new StandingToggles(this.knowledge.underScope(null), this.toggleContext);
     return this.unscoped.find(id, repo) ?? this.scoped.find(id, repo);
   }
 }

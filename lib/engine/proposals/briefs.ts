@@ -5,7 +5,7 @@ import { findTranscripts } from '@/lib/engine/cost/transcripts';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { mergeGates } from '@/lib/engine/packs/gates';
 import { ladderOf, readCatalog } from '@/lib/engine/packs/toggles';
-import { Sites } from '@/lib/engine/workspace/sites';
+import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { defaultRepos, requireRepo } from '@/lib/engine/workspace/workspace';
 import { DeckError } from '@/lib/system/errors';
 import { jsonLines } from '@/lib/system/json-lines';
@@ -47,15 +47,15 @@ const promptOf = (objective: string, ...more: string[][]): string =>
   ['# Brief', ...part('Objective', objective), ...part('Constraints', CONDUCT), ...more.flat()].join('\n\n');
 
 function checkouts({ workspace, graph }: Knowledge, names: readonly string[]): { dirs: string[]; lines: string[] } {
-  const sites = new Sites(workspace);
+  const locator = new UnitLocator(workspace);
   const lines = names.map((name) => {
-    const { dir, present } = sites.of(name);
+    const { dir, present } = locator.of(name);
     const where = dir && present ? `in ${path.relative(workspace.root, dir) || '.'}` : 'not checked out';
     return `${name}, ${where}. It impacts: ${graph.impacts(name).join(', ') || 'none'}. Coupled with: ${graph.coupledTo([name]).join(', ') || 'none'}.`;
   });
   return {
     lines,
-    dirs: names.map((name) => sites.of(name)).flatMap(({ dir, present }) => (dir && present ? [dir] : [])),
+    dirs: names.map((name) => locator.of(name)).flatMap(({ dir, present }) => (dir && present ? [dir] : [])),
   };
 }
 

@@ -3,7 +3,7 @@ import { TaskFinder } from '@/lib/engine/board/finder';
 import { History } from '@/lib/engine/change/history';
 import { Ownership } from '@/lib/engine/change/ownership';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { checkoutsOf, type SiteCheckout, Sites } from '@/lib/engine/workspace/sites';
+import { checkoutsOf, type UnitCheckout, UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { GIT_PROCESSES } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
 import { listOf, unique } from '@/lib/system/words';
@@ -29,10 +29,10 @@ const taskIdsIn = (message: string): string[] => message.match(ID) ?? [];
 /** Pairs that keep changing together with no path between them. No model is called. */
 export async function impactsFromHistory(knowledge: Knowledge, repos: readonly string[]): Promise<Impacts> {
   const { graph, workspace } = knowledge;
-  const sites = new Sites(workspace);
-  const wanted = repos.map((name) => sites.of(name));
+  const locator = new UnitLocator(workspace);
+  const wanted = repos.map((name) => locator.of(name));
   const changes: Changes = new Map();
-  const logs = await pMap(checkoutsOf(wanted), (checkout) => readLog(knowledge, sites, checkout), {
+  const logs = await pMap(checkoutsOf(wanted), (checkout) => readLog(knowledge, locator, checkout), {
     concurrency: GIT_PROCESSES,
   });
   for (const { key, unit, touch } of logs.flatMap(({ touches }) => touches)) {
@@ -92,11 +92,11 @@ export async function impactsFromHistory(knowledge: Knowledge, repos: readonly s
 
 async function readLog(
   knowledge: Knowledge,
-  sites: Sites,
-  checkout: SiteCheckout,
+  locator: UnitLocator,
+  checkout: UnitCheckout,
 ): Promise<{ touches: { key: string; unit: string; touch: Touch }[]; caveat: string | null }> {
   const history = new History(checkout, knowledge.env.vars);
-  const ownership = new Ownership(knowledge, sites, checkout);
+  const ownership = new Ownership(knowledge, locator, checkout);
   const known = knowledge.part(boardIds);
   const commits = (await history.resolve('HEAD')) ? await history.latest(LIMITS.minedCommits) : [];
   const touches = commits.flatMap(({ sha, short, at, subject, message, changes }) => {

@@ -2,7 +2,7 @@ import pMap from 'p-map';
 import { type GitHubHost, githubHosts, hostName } from '@/lib/engine/change/hosts';
 import type { Home } from '@/lib/engine/change/pull';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { Sites } from '@/lib/engine/workspace/sites';
+import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { describeRemote, writtenUrl } from '@/lib/engine/workspace/urls';
 import { checkoutFailure, GIT_PROCESSES, git } from '@/lib/system/git';
 import type { Problem } from '@/lib/system/problems';
@@ -37,11 +37,11 @@ export function parseRemote(url: string): { host: string; path: string } | null 
 
 /** Tells where units live. It asks git once for each checkout. */
 export class Places {
-  private readonly sites: Sites;
+  private readonly locator: UnitLocator;
   private readonly asked = new Map<string, Promise<[string, string][]>>();
 
   constructor(private readonly knowledge: Knowledge) {
-    this.sites = new Sites(knowledge.workspace);
+    this.locator = new UnitLocator(knowledge.workspace);
   }
 
   /** `known` stands in for a unit that has neither a checkout here nor a `remote` in the descriptor. */
@@ -61,7 +61,7 @@ export class Places {
     const last = known.find(({ units }) => units.includes(unit))?.remote ?? null;
     const declared = parseRemote(written ?? '')?.path ?? repos.get(unit)?.remoteId ?? null;
     const blank = { units: [unit], remote: null, remotes: [], declared, problem: null };
-    const { checkout, present } = this.sites.of(unit);
+    const { checkout, present } = this.locator.of(unit);
     if (checkout) {
       try {
         return { ...blank, ...this.choose(await this.urlsIn(checkout.top)) };

@@ -3,7 +3,7 @@ import { changedPaths, readUnits, type UnitContent } from '@/lib/engine/change/f
 import { ABSENT, partKey } from '@/lib/engine/change/report';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { noteCreated } from '@/lib/engine/workspace/created-files';
-import type { Sites } from '@/lib/engine/workspace/sites';
+import type { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { digest } from '@/lib/system/names';
 import type { Snapshot } from './records';
 
@@ -15,12 +15,12 @@ export interface Reading {
 
 export const snapshotId = (snapshot: Snapshot): string => digest(JSON.stringify(Object.entries(snapshot).sort()));
 
-function readingOf(sites: Sites, units: ReadonlyMap<string, UnitContent>): Reading {
+function readingOf(locator: UnitLocator, units: ReadonlyMap<string, UnitContent>): Reading {
   // A sparse checkout knows the content of a unit that its gates cannot see.
   const snapshot = Object.fromEntries(
     [...units].flatMap(([name, { fingerprint, parts }]) => [
-      [name, sites.of(name).present ? fingerprint : ABSENT],
-      ...Object.entries(sites.of(name).present ? parts : {}).map(([key, part]) => [partKey(name, key), part]),
+      [name, locator.of(name).present ? fingerprint : ABSENT],
+      ...Object.entries(locator.of(name).present ? parts : {}).map(([key, part]) => [partKey(name, key), part]),
     ]),
   );
   return { id: snapshotId(snapshot), snapshot, units };
@@ -34,25 +34,25 @@ export class InputWatch {
 
   constructor(
     private readonly knowledge: Knowledge,
-    private readonly sites: Sites,
+    private readonly locator: UnitLocator,
     units: ReadonlyMap<string, UnitContent>,
   ) {
-    this.latest = readingOf(sites, units);
+    this.latest = readingOf(locator, units);
   }
 
   /** `hasOutputs`: a gate that declares some has run since the last reading. */
   async reread(names: readonly string[], hasOutputs = false): Promise<void> {
-    const { knowledge, sites, latest } = this;
-    const fresh = await readUnits(knowledge, sites, names);
+    const { knowledge, locator, latest } = this;
+    const fresh = await readUnits(knowledge, locator, names);
     const created = [...(hasOutputs ? fresh : [])].flatMap(([name, { untracked }]) => {
       const known = new Set(latest.units.get(name)?.untracked);
-      return untracked.filter((file) => !known.has(file)).map((file) => path.join(sites.of(name).dir ?? '', file));
+      return untracked.filter((file) => !known.has(file)).map((file) => path.join(locator.of(name).dir ?? '', file));
     });
     if (created.length > 0) {
       await noteCreated(knowledge.workspace, created);
       return this.reread(names);
     }
-    this.latest = readingOf(sites, new Map([...latest.units, ...fresh]));
+    this.latest = readingOf(locator, new Map([...latest.units, ...fresh]));
   }
 
   /** The paths in the given units that differ from an earlier reading, as `unit/path`. */
@@ -61,7 +61,7 @@ export class InputWatch {
     const paths = names.flatMap((name) => {
       const [then, now] = [before.units.get(name), this.latest.units.get(name)];
       if (!then || !now || (then.fingerprint === ABSENT && now.fingerprint === ABSENT)) return [];
-      return changedPaths(this.sites.of(name), then, now).map((file) => (file === '.' ? name : `${name}/${file}`));
+      return changedPaths(this.locator.of(name), then, now).map((file) => (file === '.' ? name : `${name}/${file}`));
     });
     return paths.slice(0, PATHS_NAMED);
   }

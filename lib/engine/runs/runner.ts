@@ -11,7 +11,7 @@ import type { Knowledge } from '@/lib/engine/knowledge';
 import { togglesOf } from '@/lib/engine/packs/gates';
 import { takeMeasures } from '@/lib/engine/packs/measures';
 import { withFailure } from '@/lib/engine/runs/logs/excerpt';
-import { RUN_CHECKOUTS, type Sites } from '@/lib/engine/workspace/sites';
+import { RUN_CHECKOUTS, type UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { readFileEnd } from '@/lib/system/file-end';
 import { LIMITS } from '@/lib/system/limits';
 import { maskText } from '@/lib/system/secrets';
@@ -23,7 +23,7 @@ import type { Result, RunEnd, Snapshot } from './records';
 export interface RunnerSetup {
   id: string;
   knowledge: Knowledge;
-  sites: Sites;
+  locator: UnitLocator;
   watch: InputWatch;
   /** The units whose content a check is about. */
   inputsOf(check: PlannedCheck): string[];
@@ -54,11 +54,11 @@ export class Runner {
   private readonly trace: GitTrace;
 
   constructor(private readonly setup: RunnerSetup) {
-    this.trace = new GitTrace(setup.sites, setup.watch.latest.units);
+    this.trace = new GitTrace(setup.locator, setup.watch.latest.units);
     this.shells = new Shells({
       ...setup.knowledge.env.vars,
       ...this.trace.vars,
-      [RUN_CHECKOUTS]: setup.sites.chosen.join(':'),
+      [RUN_CHECKOUTS]: setup.locator.chosen.join(':'),
     });
   }
 
@@ -88,11 +88,11 @@ export class Runner {
   }
 
   private async attempt(plan: GatePlan, check: PlannedCheck): Promise<void> {
-    const { knowledge, sites, watch, signal, secrets } = this.setup;
+    const { knowledge, locator, watch, signal, secrets } = this.setup;
     if (signal?.aborted) return;
     const before = watch.latest;
     const obstacle = this.obstacleTo(check, before);
-    const scripts = outsideScripts(knowledge, sites, check.command ?? '', workingDir(sites, check));
+    const scripts = outsideScripts(knowledge, locator, check.command ?? '', workingDir(locator, check));
     const blockedBy = ({ reason, next }: Obstacle): Pick<Result, 'status' | 'reason' | 'next'> => ({
       status: 'blocked',
       reason: maskText(reason, secrets),
@@ -117,15 +117,19 @@ export class Runner {
 
   private obstacleTo(check: PlannedCheck, { snapshot, units }: Reading): Obstacle | null {
     if (check.status === 'blocked') return { reason: check.reason ?? '', next: check.next ?? '' };
-    const { sites, inputsOf } = this.setup;
-    const isPartial = (name: string): boolean => Boolean(units.get(name)?.sparse.length) && sites.of(name).present;
+    const { locator, inputsOf } = this.setup;
+    const isPartial = (name: string): boolean => Boolean(units.get(name)?.sparse.length) && locator.of(name).present;
     const partial = [...units.keys()].some(isPartial) && !check.only ? inputsOf(check).find(isPartial) : undefined;
-    if (partial !== undefined) return partlyCheckedOut(sites.of(partial), units.get(partial)?.sparse ?? []);
+    if (partial !== undefined) return partlyCheckedOut(locator.of(partial), units.get(partial)?.sparse ?? []);
     const hasUnknown = Object.values(snapshot).includes(UNKNOWN);
     const unknown = hasUnknown ? this.setup.inputsOf(check).find((unit) => snapshot[unit] === UNKNOWN) : undefined;
     if (unknown === undefined)
-      return obstacleTo(check, this.setup.sites, this.setup.sites.chosen.length > 0 ? this.setup.inputsOf(check) : []);
-    const next = `Run "git status" in ${this.setup.sites.of(unknown).dir}, and mend what it reports.`;
+      return obstacleTo(
+        check,
+        this.setup.locator,
+        this.setup.locator.chosen.length > 0 ? this.setup.inputsOf(check) : [],
+      );
+    const next = `Run "git status" in ${this.setup.locator.of(unknown).dir}, and mend what it reports.`;
     return { reason: `${unknown} cannot be read (${units.get(unknown)?.error})`, next };
   }
 
@@ -133,12 +137,12 @@ export class Runner {
     { id, gate: { entry } }: GatePlan,
     check: Check,
   ): Promise<Partial<Result> & Pick<Result, 'status'>> {
-    const { knowledge, sites, signal } = this.setup;
+    const { knowledge, locator, signal } = this.setup;
     const log = logFile(knowledge.workspace.stateDir, this.setup.id, check.key);
     const timeoutSeconds = entry.timeout ?? DEFAULT_TIMEOUT_SECONDS;
     await this.setup.onStart(check, id);
     const setting = `${RUNNING_CHECK}=${this.setup.id} ${check.key}`;
-    const job = { command: check.command ?? '', cwd: workingDir(sites, check), setting };
+    const job = { command: check.command ?? '', cwd: workingDir(locator, check), setting };
     const secrets = [...this.setup.secrets, ...secretsOfEnvFiles(knowledge.workspace.root, job.cwd)];
     const { exit, ended, seconds } = await this.shells.run({ ...job, timeoutSeconds, logFile: log, secrets, signal });
 

@@ -6,7 +6,7 @@ import { History } from '@/lib/engine/change/history';
 import { TaskNames } from '@/lib/engine/change/naming';
 import { readRefs } from '@/lib/engine/change/refs';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { Sites } from '@/lib/engine/workspace/sites';
+import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { unique } from '@/lib/system/words';
 
 export const atHandSchema = z.object({ task: z.string(), branches: z.array(z.string()), repos: z.array(z.string()) });
@@ -15,11 +15,11 @@ export type AtHand = z.infer<typeof atHandSchema>;
 /** The tasks whose work is checked out: on a branch, or in unpushed commits of a base that name one. */
 export async function tasksAtHand(knowledge: Knowledge, known: readonly string[]): Promise<AtHand[]> {
   const { workspace, env } = knowledge;
-  const [sites, names] = [new Sites(workspace), new TaskNames(known)];
+  const [locator, names] = [new UnitLocator(workspace), new TaskNames(known)];
   const looks = allCheckouts(knowledge).map(async (checkout) => {
-    const repos = sites
+    const repos = locator
       .all()
-      .filter((site) => site.checkout?.commonDir === checkout.commonDir)
+      .filter((location) => location.checkout?.commonDir === checkout.commonDir)
       .map(({ name }) => name);
     if (repos.length === 0) return [];
     const history = new History(checkout, env.vars);
@@ -29,7 +29,7 @@ export async function tasksAtHand(knowledge: Knowledge, known: readonly string[]
       const commits = base && tip && tip !== base.tip ? (await history.ownCommits([tip], base.tip))(tip) : [];
       return commits.map(({ message }) => names.ofMessage(message)).find(Boolean);
     };
-    const task = (await taskOfCheckout(knowledge, sites, checkout, names))?.task ?? (await unpushed());
+    const task = (await taskOfCheckout(knowledge, locator, checkout, names))?.task ?? (await unpushed());
     return task ? [{ task, branch: (await history.branch()) ?? 'a detached head', repos }] : [];
   });
   const found = (await Promise.all(looks)).flat();

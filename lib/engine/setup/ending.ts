@@ -3,7 +3,7 @@ import type { Bundle } from '@/lib/engine/bundles/schema';
 import { NO_SESSION } from '@/lib/engine/change/naming';
 import { gitCommand } from '@/lib/engine/change/working-copy';
 import { describeDirt } from '@/lib/engine/verdict/change-blockers';
-import type { Sites } from '@/lib/engine/workspace/sites';
+import type { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { listOf, unique } from '@/lib/system/words';
 
 const text = z.string().nullable();
@@ -43,7 +43,12 @@ const COMMIT_COLLECTION = {
 const TOLD_ELSEWHERE = ['no_commit', 'failed', 'blocked', 'missing', 'no_evidence', 'nothing_passed', 'behind'];
 
 /** How the guided set-up ends, by a task's bundle as it is now. `repos` are all that a run on the bases has to cover. */
-export function endingOf(bundle: Bundle, repos: readonly string[], sites: Sites, open: OpenCollection | null): Ending {
+export function endingOf(
+  bundle: Bundle,
+  repos: readonly string[],
+  locator: UnitLocator,
+  open: OpenCollection | null,
+): Ending {
   const { task, verdict, verification, change } = bundle;
   const checks = verification.gates.flatMap(({ id, checks }) => checks.map((check) => ({ ...check, gate: id })));
   const failures = checks.flatMap((check): Ending['failures'] => {
@@ -57,8 +62,8 @@ export function endingOf(bundle: Bundle, repos: readonly string[], sites: Sites,
   const hasChange = change.touched.length > 0 || (isBranch && isDirty);
   // Advice to set the open files aside would take the collection with them.
   const isInRepo =
-    open && change.reached.some((repo) => change.repos[repo]?.dirty && sites.of(repo).checkout?.top === open.top);
-  const steps = isInRepo ? [{ ...COMMIT_COLLECTION, command: open.command }] : stepsOf(bundle, hasChange, sites);
+    open && change.reached.some((repo) => change.repos[repo]?.dirty && locator.of(repo).checkout?.top === open.top);
+  const steps = isInRepo ? [{ ...COMMIT_COLLECTION, command: open.command }] : stepsOf(bundle, hasChange, locator);
   if (hasChange) return { kind: 'verdict', headline: verdict.headline, ...unpassed, steps };
 
   const checked = change.reached.map((repo) => ({
@@ -67,7 +72,7 @@ export function endingOf(bundle: Bundle, repos: readonly string[], sites: Sites,
     commit: change.repos[repo]?.base?.commit ?? null,
     gates: checks.filter((check) => check.status === 'passed' && (check.repo ?? repo) === repo).map(({ gate }) => gate),
   }));
-  const where = placeOf(checked, sites);
+  const where = placeOf(checked, locator);
   const isAsOnBase = !isDirty && steps.length === 0;
   if (failures.length > 0) {
     const failed = failures.filter(({ blocked }) => !blocked).length;
@@ -99,16 +104,16 @@ function leftOutOf({ gates, ladder, configured_level }: Bundle['verification']):
     }));
 }
 
-function placeOf(checked: Ending['checked'], sites: Sites): string {
+function placeOf(checked: Ending['checked'], locator: UnitLocator): string {
   const gated = checked.filter(({ gates }) => gates.length > 0);
   const places = (gated.length > 0 ? gated : checked).flatMap(({ repo, base, commit }) => {
-    if (!sites.of(repo).present) return [];
+    if (!locator.of(repo).present) return [];
     return base ? base.replace(/^(origin|upstream)\//, '') : commit ? 'the pinned commits' : 'the files on disk';
   });
   return `on ${listOf(unique(places)) || 'the base'}`;
 }
 
-function stepsOf({ verdict, change }: Bundle, hasChange: boolean, sites: Sites): Ending['steps'] {
+function stepsOf({ verdict, change }: Bundle, hasChange: boolean, locator: UnitLocator): Ending['steps'] {
   const kindOf = (id: string): string => verdict.blockers.find((blocker) => blocker.id === id)?.kind ?? '';
   const steps = verdict.steps.filter(
     ({ command, blockers }) =>
@@ -124,7 +129,9 @@ function stepsOf({ verdict, change }: Bundle, hasChange: boolean, sites: Sites):
       dirty > 0 ? [{ repo, dirty, dirty_paths }] : [],
     );
     // git stashes nothing before the first commit.
-    const tops = unique(dirty.flatMap(({ repo }) => (change.repos[repo]?.base && sites.of(repo).checkout?.top) || []));
+    const tops = unique(
+      dirty.flatMap(({ repo }) => (change.repos[repo]?.base && locator.of(repo).checkout?.top) || []),
+    );
     return [
       {
         title: 'Commit the open files, or set them aside.',

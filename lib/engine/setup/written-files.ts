@@ -2,7 +2,7 @@ import { lstatSync } from 'node:fs';
 import path from 'node:path';
 import { PATHS_NAMED } from '@/lib/engine/runs/input-watch';
 import type { Run } from '@/lib/engine/runs/records';
-import type { Sites } from '@/lib/engine/workspace/sites';
+import type { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { git, splitRecords } from '@/lib/system/git';
 import { unique } from '@/lib/system/words';
 
@@ -19,7 +19,7 @@ const globOf = (entry: string): string =>
 export async function untrackedWrittenBy(
   gate: string,
   runs: readonly Run[],
-  sites: Sites,
+  locator: UnitLocator,
   repo: string,
 ): Promise<string[]> {
   const attempts = runs.flatMap((run) =>
@@ -27,10 +27,10 @@ export async function untrackedWrittenBy(
       .filter((result) => result.gate === gate && result.repo === repo && result.changed.length > 0)
       .map(({ changed }) => ({ changed, run })),
   );
-  const { dir, checkout } = sites.of(repo);
+  const { dir, checkout } = locator.of(repo);
   if (attempts.length === 0 || !dir || !checkout) return [];
   const list = ['ls-files', '-z', '--others', '--exclude-standard', '--directory', '--no-empty-directory'];
-  const untracked = splitRecords(await git(list, { cwd: dir, vars: sites.vars }));
+  const untracked = splitRecords(await git(list, { cwd: dir, vars: locator.vars }));
   const globs = attempts.flatMap(({ changed, run }) => {
     const own = changed.filter((file) => file.startsWith(`${repo}/`)).map((file) => file.slice(repo.length + 1));
     return untracked.flatMap((entry) => {

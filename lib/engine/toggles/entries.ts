@@ -41,7 +41,7 @@ export function requireSeen(entry: Entry, seen: string | undefined): void {
   );
 }
 
-/** Every entry of the team, this machine and the given tasks, whether or not it applies from this standpoint. */
+/** Every entry of the team, this machine and the given tasks, whether or not it applies in this context. */
 export function entriesOf(toggles: Toggles, tasks: readonly string[], unreadable: Problem[]): Entry[] {
   const tops: Place[] = [
     ...tasks.map((name): Place => ({ layer: 'task', name, team: false })),

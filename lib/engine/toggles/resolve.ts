@@ -39,7 +39,7 @@ export const settingSchema = z.object({
 export type Setting = z.infer<typeof settingSchema>;
 
 /** Whose choices count. */
-export interface Standpoint {
+export interface ToggleContext {
   /** Whose task files apply, strongest first: a task, then the session. */
   tasks: readonly string[];
   /** The environment layer. */
@@ -49,7 +49,7 @@ export interface Standpoint {
   /** Choices that another machine made, as its run recorded them. They stand in for files that are not here. */
   recorded?: readonly (Setting & { id: string; repo: string | null })[];
   /** Choices that were saved on the team server. They outrank this machine's own. */
-  fromServer?: Standpoint['recorded'];
+  fromServer?: ToggleContext['recorded'];
   /** What leads chose for the task. Only the policy reads it, so no file, variable or flag takes it away. */
   leadChoices?: readonly LeadChoice[] | undefined;
   /** Tries a profile in place of the active one. */
@@ -58,12 +58,12 @@ export interface Standpoint {
   draft?: YamlFile | undefined;
 }
 
-export const TEAM: Standpoint = { tasks: [], vars: {}, teamOnly: true };
+export const TEAM: ToggleContext = { tasks: [], vars: {}, teamOnly: true };
 
 export const environmentName = (id: string): string => `DECK_${id.toUpperCase()}`;
 
-/** The caller's own standpoint, with a task's choices above the session's. */
-export function standpointOf(knowledge: Knowledge, task?: string, session = knowledge.session): Standpoint {
+/** The caller's own context, with a task's choices above the session's. */
+export function toggleContextOf(knowledge: Knowledge, task?: string, session = knowledge.session): ToggleContext {
   return { tasks: [...new Set([task ?? session, session])], vars: knowledge.env.vars };
 }
 
@@ -77,7 +77,7 @@ export class Toggles {
 
   constructor(
     readonly knowledge: Knowledge,
-    readonly standpoint: Standpoint,
+    readonly toggleContext: ToggleContext,
   ) {
     this.workspace = knowledge.workspace;
     this.catalog = knowledge.part(readCatalog);
@@ -88,9 +88,9 @@ export class Toggles {
     return new Toggles(this.knowledge, TEAM);
   }
 
-  /** The command that records a value for this standpoint's task. */
+  /** The command that records a value for this context's task. */
   commandToSet(id: string, value: string): string {
-    const [task, session] = this.standpoint.tasks;
+    const [task, session] = this.toggleContext.tasks;
     return `deck toggle set ${id} ${value}${task && session ? ` --task ${quote(task)}` : ''}`;
   }
 
@@ -121,7 +121,7 @@ export class Toggles {
     const places = this.places(isProfile ? null : repo).filter(({ team }) => team || !toggle.team_only);
     const chosen = places.flatMap((place) => this.chosenAt(place, id));
     const name = environmentName(id);
-    const fromEnvironment = isProfile || toggle.team_only ? undefined : this.standpoint.vars[name];
+    const fromEnvironment = isProfile || toggle.team_only ? undefined : this.toggleContext.vars[name];
     const settings = [
       ...chosen.filter(({ layer }) => layer === 'task'),
       ...(fromEnvironment ? [unexplained(fromEnvironment, 'environment', `$${name}`, null)] : []),
@@ -135,9 +135,9 @@ export class Toggles {
   /** The layers that are files, strongest first. Within a layer, this machine comes before the team. */
   places(repo: string | null): Place[] {
     const scope = this.workspace.activeScope?.name;
-    const owners = this.standpoint.teamOnly ? [true] : [false, true];
+    const owners = this.toggleContext.teamOnly ? [true] : [false, true];
     return [
-      ...this.standpoint.tasks.map((name): Place => ({ layer: 'task', name, team: false })),
+      ...this.toggleContext.tasks.map((name): Place => ({ layer: 'task', name, team: false })),
       ...(repo === null ? [] : owners.map((team): Place => ({ layer: 'repo', name: repo, team }))),
       ...(scope === undefined ? [] : owners.map((team): Place => ({ layer: 'scope', name: scope, team }))),
       ...owners.map((team): Place => ({ layer: 'workspace', name: null, team })),
@@ -149,7 +149,7 @@ export class Toggles {
     const known = this.files.get(key);
     if (known) return known;
     const file = choicesFile(this.workspace, place);
-    const { draft } = this.standpoint;
+    const { draft } = this.toggleContext;
     const choices = parseChoices(
       draft?.file === file ? draft : this.knowledge.read(() => readYaml(file)),
       this.knowledge.warnings,
@@ -160,8 +160,8 @@ export class Toggles {
   }
 
   get profile(): Profile {
-    const chosen = this.standpoint.profile ? null : this.find('profile', null);
-    const name = this.standpoint.profile ?? (chosen && chosen.value !== ASK ? chosen.value : DEFAULT_PROFILE);
+    const chosen = this.toggleContext.profile ? null : this.find('profile', null);
+    const name = this.toggleContext.profile ?? (chosen && chosen.value !== ASK ? chosen.value : DEFAULT_PROFILE);
     const profile = this.catalog.profiles.get(name);
     if (!profile) throw unknownName('profile', name, this.catalog.profiles.keys(), chosen?.at ?? undefined);
     return profile;
@@ -195,7 +195,7 @@ export class Toggles {
       ...this.places(repo).flatMap((place) =>
         place.layer === 'repo' ? Object.keys(this.choices(place).data.repos) : [],
       ),
-      ...[...(this.standpoint.recorded ?? []), ...(this.standpoint.fromServer ?? [])].flatMap(
+      ...[...(this.toggleContext.recorded ?? []), ...(this.toggleContext.fromServer ?? [])].flatMap(
         (each) => each.repo ?? [],
       ),
     ]);
@@ -203,11 +203,11 @@ export class Toggles {
   }
 
   private chosenAt(place: Place, id: string): Setting[] {
-    const sent = recordedAt(this.standpoint.fromServer, place, id);
+    const sent = recordedAt(this.toggleContext.fromServer, place, id);
     if (sent.length > 0) return sent;
     const choices = this.choices(place);
     const { value, reason, valueKeys } = choiceAt(choices, place, id);
-    if (value === undefined) return recordedAt(this.standpoint.recorded, place, id);
+    if (value === undefined) return recordedAt(this.toggleContext.recorded, place, id);
     const at = choices.yaml.sourceOf(valueKeys);
     return [
       { value, layer: place.layer, source: placeLabel(place), team: place.team, reason: reason?.trim() || null, at },
@@ -230,7 +230,7 @@ export class Toggles {
   }
 }
 
-function recordedAt(settings: Standpoint['recorded'], place: Place, id: string): Setting[] {
+function recordedAt(settings: ToggleContext['recorded'], place: Place, id: string): Setting[] {
   const found = settings?.find(
     (each) => each.id === id && each.source === placeLabel(place) && each.layer === place.layer,
   );

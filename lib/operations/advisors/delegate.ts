@@ -3,8 +3,8 @@ import { delegatePrompt } from '@/lib/engine/advisors/council';
 import { requireExecutor } from '@/lib/engine/advisors/executors';
 import { disclosureOf, handoffInput, handoffOf } from '@/lib/engine/advisors/handoff';
 import { changesDuring } from '@/lib/engine/advisors/left-behind';
-import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
-import { Sites } from '@/lib/engine/workspace/sites';
+import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
+import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
 import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
@@ -55,7 +55,7 @@ export const delegateEdit = defineOperation({
     if (input.show_prompt)
       return { disclosure, prompts: [{ executor: executor.name, prompt }], run: null, folder: null, to_moderate: null };
 
-    const { value, source } = new Toggles(knowledge, standpointOf(knowledge, input.task)).get('ai_delegate', null);
+    const { value, source } = new Toggles(knowledge, toggleContextOf(knowledge, input.task)).get('ai_delegate', null);
     if (value !== 'allow')
       throw new DeckError(
         'refused',
@@ -98,11 +98,11 @@ function checkoutToEdit(
   { knowledge: { workspace }, env }: Context,
   given: string | undefined,
 ): { dir: string; top: string } {
-  const sites = new Sites(workspace);
-  const name = given ?? sites.holding(env.cwd);
+  const locator = new UnitLocator(workspace);
+  const name = given ?? locator.holding(env.cwd);
   if (!name)
     throw new DeckError('invalid_input', 'This folder is in no repository.', 'Name the one to edit with --repo.');
-  const { dir, checkout } = sites.of(requireRepo(workspace, name).name);
+  const { dir, checkout } = locator.of(requireRepo(workspace, name).name);
   if (dir && checkout) return { dir, top: checkout.top };
   throw new DeckError('refused', `${name} is no git checkout here, so its diff could not be recorded.`, 'Clone it.');
 }

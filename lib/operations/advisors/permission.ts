@@ -1,11 +1,11 @@
-import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import type { Context } from '@/lib/operations/context';
 import { DeckError } from '@/lib/system/errors';
 
 /** An agent may write a task's choices, so for an agent they do not count: it could lift the team's "off". */
 export function assistOf({ knowledge, actor }: Context, task?: string | null): ReturnType<Toggles['get']> {
-  const standpoint = standpointOf(knowledge, task ?? undefined);
-  return new Toggles(knowledge, actor.role === 'agent' ? { ...standpoint, tasks: [] } : standpoint).get(
+  const toggleContext = toggleContextOf(knowledge, task ?? undefined);
+  return new Toggles(knowledge, actor.role === 'agent' ? { ...toggleContext, tasks: [] } : toggleContext).get(
     'ai_assist',
     null,
   );

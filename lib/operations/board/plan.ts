@@ -6,7 +6,7 @@ import type { Graph } from '@/lib/engine/graph/graph';
 import { orderUnits } from '@/lib/engine/graph/order';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { ASK } from '@/lib/engine/packs/toggles';
-import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { boardHealthSchema, type CurrentBoard, currentBoard, freshnessInput } from '@/lib/operations/shared/board';
@@ -119,7 +119,7 @@ function grouped(
 
 /** While it is undecided, tasks go one at a time. */
 function groupSize(knowledge: Knowledge): number {
-  const toggles = new Toggles(knowledge, standpointOf(knowledge));
+  const toggles = new Toggles(knowledge, toggleContextOf(knowledge));
   const setting = toggles.get('board_parallelism', null);
   const problem = toggles.problemWith('board_parallelism', setting);
   if (problem) throw new DeckError('invalid_file', problem.message, problem.next, problem.source);

@@ -9,7 +9,7 @@ import { passageSchema } from '@/lib/engine/consultations/passages';
 import { courseOf, routeSchema } from '@/lib/engine/consultations/stages';
 import { describeStage } from '@/lib/engine/consultations/words';
 import { togglesInForce } from '@/lib/engine/toggles/in-force';
-import { settingSchema, standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { settingSchema, Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { listBoard } from '@/lib/operations/board/list';
 import { taskOutlook } from '@/lib/operations/board/outlook';
 import { taskState } from '@/lib/operations/bundles/task-records';
@@ -84,7 +84,7 @@ export const showBrief = defineOperation({
       ...(task?.unknown_repos ?? []).map((name) => `The task names ${name}, which the descriptor does not have.`),
     ];
     // A team server has no file of the agent's machine, and knows its choices from the last run alone.
-    const toggles = knowledge.location.hosted ? facts.toggles : new Toggles(knowledge, standpointOf(knowledge, id));
+    const toggles = knowledge.location.hosted ? facts.toggles : new Toggles(knowledge, toggleContextOf(knowledge, id));
     const { stage, route, summaries } = courseOf(id, asked.consultations, asked.events);
     return {
       id,

@@ -14,7 +14,7 @@ import { distinctiveIds } from '@/lib/engine/change/naming';
 import type { Change } from '@/lib/engine/change/report';
 import { longerIds } from '@/lib/engine/change/task-ids';
 import { togglesInForce } from '@/lib/engine/toggles/in-force';
-import { isChosen, standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { isChosen, Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
@@ -77,8 +77,8 @@ export const readTaskRecords = defineOperation({
   async run(context, { task, freshness }) {
     const { knowledge } = context;
     const { records, isFrozen, role, neighbours } = await ownState(context, task, freshness);
-    const standpoint = { ...standpointOf(knowledge, task, records.runs.at(-1)?.session), vars: {} };
-    const choices = togglesInForce(new Toggles(knowledge, standpoint), knowledge.graph.names).filter(
+    const toggleContext = { ...toggleContextOf(knowledge, task, records.runs.at(-1)?.session), vars: {} };
+    const choices = togglesInForce(new Toggles(knowledge, toggleContext), knowledge.graph.names).filter(
       (each) => isChosen(each) && !each.team,
     );
     return {

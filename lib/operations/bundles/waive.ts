@@ -82,8 +82,12 @@ export const waive = defineOperation({
 
 /** An acceptance covers an edit for all tasks, and so in the repositories that this one does not reach too. */
 function editsBehind(db: Db, knowledge: Knowledge, task: string, blocker: string): Edit[] {
-  const { policy, versions, toggles, sites, last } = gatherFacts(knowledge, recordsOfTask(db, knowledge, task));
+  const { policy, versions, toggles, locator, last } = gatherFacts(knowledge, recordsOfTask(db, knowledge, task));
   const isMeant = ({ name }: { name: string }): boolean => `weakened:${name}` === blocker;
-  const everywhere = everyEdit(versions.fork, versions.work, { standpoint: toggles.standpoint, sites, levels: last });
+  const everywhere = everyEdit(versions.fork, versions.work, {
+    toggleContext: toggles.toggleContext,
+    locator,
+    levels: last,
+  });
   return [...policy.edits.filter(isMeant).flatMap(({ edits }) => edits), ...everywhere.filter(isMeant)];
 }

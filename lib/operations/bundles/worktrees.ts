@@ -11,5 +11,5 @@ export async function worktreesOfTask(context: Context, task: string): Promise<r
     ? await taskState(context, task)
     : { records: none, neighbours: NO_NEIGHBOURS };
   const change = await TaskChange.read(context.knowledge, requestFor(context.knowledge, records, neighbours));
-  return change.sites.chosen;
+  return change.locator.chosen;
 }

@@ -6,7 +6,7 @@ import { declaredBaseOf } from '@/lib/engine/change/base';
 import { inputUnits } from '@/lib/engine/change/gate-inputs';
 import { takeBranch } from '@/lib/engine/ci/branches';
 import { type Origin, originsOf } from '@/lib/engine/ci/urls';
-import { Sites } from '@/lib/engine/workspace/sites';
+import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { call } from '@/lib/operations/call';
@@ -50,8 +50,8 @@ export async function gather(
     const needed = new Set(inputUnits(context.knowledge, graph, repos.length > 0 ? graph.reach(repos) : reached));
     const due = [...waiting].filter(({ units }) => units.some((unit) => needed.has(unit)));
     if (due.length === 0) {
-      const sites = new Sites(workspace);
-      const absent = [...needed].filter((unit) => !sites.of(unit).present);
+      const locator = new UnitLocator(workspace);
+      const absent = [...needed].filter((unit) => !locator.of(unit).present);
       if (absent.length > 0) job.note(`Not fetched, for want of a "url" in the descriptor: ${listOf(absent)}.`);
       return { bundle, repos, fetched };
     }

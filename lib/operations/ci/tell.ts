@@ -3,7 +3,7 @@ import { problemOf } from '@/lib/engine/board/reading';
 import { statusOfCommit } from '@/lib/engine/bundles/pull-comment';
 import type { Bundle } from '@/lib/engine/bundles/schema';
 import { STATUS_CONTEXT } from '@/lib/engine/pulls/checks';
-import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { call } from '@/lib/operations/call';
 import { announce } from '@/lib/operations/pulls/announce';
@@ -38,7 +38,7 @@ export async function tell(job: Job, bundle: Bundle, posting: Posting): Promise<
 /** A fork's job that has no team server knows too little for a verdict, and its token could not write one. */
 function mayPost({ context, task, pipeline }: Job): boolean {
   const { knowledge } = context;
-  const { value } = new Toggles(knowledge, standpointOf(knowledge, task)).get('tracker_writes', null);
+  const { value } = new Toggles(knowledge, toggleContextOf(knowledge, task)).get('tracker_writes', null);
   return ['allow', 'ask'].includes(value) && !(pipeline.pull?.fork && !context.team());
 }
 

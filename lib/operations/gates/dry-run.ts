@@ -39,7 +39,7 @@ export const dryRunGates = defineOperation({
       : { records: { ...none, board }, neighbours: NO_NEIGHBOURS };
     const { planner, covered, levels, plans } = await prepareRun(context.knowledge, state, request);
     const gates = narrowPlan(plans, (check) => {
-      const obstacle = check.status === null ? obstacleTo(check, planner.sites) : null;
+      const obstacle = check.status === null ? obstacleTo(check, planner.locator) : null;
       return obstacle && { status: 'blocked', cause: 'fault', ...obstacle };
     });
     const checks = gates.flatMap((gate) => gate.checks);

@@ -8,8 +8,8 @@ import { requireDeclaredTargets } from '@/lib/engine/gates/readiness';
 import { maskPlan } from '@/lib/engine/gates/selection';
 import { matrixSchema, shardMatrix } from '@/lib/engine/gates/shards';
 import { readPacks } from '@/lib/engine/packs/load';
-import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
-import { Sites } from '@/lib/engine/workspace/sites';
+import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
+import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
@@ -64,10 +64,10 @@ export const listGates = defineOperation({
   async run(context, input) {
     const { knowledge, env } = context;
     const repos = coverOf(knowledge, input.repos);
-    const toggles = new Toggles(knowledge, standpointOf(knowledge, (await withTask(context, input)).task));
+    const toggles = new Toggles(knowledge, toggleContextOf(knowledge, (await withTask(context, input)).task));
     const levels = chooseLevels(toggles, repos, input.level);
     requireDeclaredTargets(toggles, repos);
-    const planner = new Planner(knowledge, toggles, new Sites(knowledge.workspace));
+    const planner = new Planner(knowledge, toggles, new UnitLocator(knowledge.workspace));
     // A task that changed a `downstream` repository has that checked too.
     const reports = input.task === undefined ? [] : reportsOfTask(await context.records(), input.task).values();
     const changed = [...reports].flatMap(({ repo, changed }) => (changed === 'own' ? repo : []));

@@ -18,7 +18,7 @@ import { readGates } from '@/lib/engine/packs/gates';
 import { readPacks } from '@/lib/engine/packs/load';
 import { entriesOf } from '@/lib/engine/policy/required';
 import { PolicyToggles } from '@/lib/engine/policy/toggles';
-import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { Inputs } from '@/lib/engine/verdict/inputs';
 import { reachOf } from '@/lib/engine/verdict/reach';
 import { unitsOf } from '@/lib/engine/verdict/results';
@@ -66,15 +66,15 @@ export async function prepareRun(
     isStarting: true,
     fetched: request.fetched,
   });
-  const { knowledge, sites } = change;
+  const { knowledge, locator } = change;
   requireGates(knowledge);
-  const standpoint = {
-    ...standpointOf(knowledge, task),
+  const toggleContext = {
+    ...toggleContextOf(knowledge, task),
     fromServer: records.choices,
     leadChoices: records.leadChoices,
   };
-  const toggles = new Toggles(knowledge, standpoint);
-  const planner = new Planner(knowledge, toggles, sites);
+  const toggles = new Toggles(knowledge, toggleContext);
+  const planner = new Planner(knowledge, toggles, locator);
 
   const withThisLook = async (): Promise<TaskRecords> => {
     const look = await lookOf(change, records);
@@ -92,7 +92,7 @@ export async function prepareRun(
     facts && request.level === undefined ? levelsFor(facts) : chooseLevels(toggles, covered, request.level);
   const own = planner.plan(covered, levels, reach.changed);
   const asPolicy = (leadFirst: boolean): GatePlan[] =>
-    new Planner(knowledge, new PolicyToggles(knowledge, standpoint, covered, leadFirst), sites).plan(
+    new Planner(knowledge, new PolicyToggles(knowledge, toggleContext, covered, leadFirst), locator).plan(
       covered,
       levels,
       reach.changed,

@@ -26,12 +26,12 @@ export const reportGates = defineOperation({
   api: { route: 'GET /gates/report/{task}', about: 'As `deck gate report`.' },
   async run(context, input) {
     const task = input.task ?? context.knowledge.session;
-    const { runs, toggles, sites, results, policy, findings, knowledge } = gatherFacts(
+    const { runs, toggles, locator, results, policy, findings, knowledge } = gatherFacts(
       context.knowledge,
       await refreshReports(context, task),
     );
     const covered = unique(runs.flatMap((run) => run.covered_repos)).filter((repo) => knowledge.graph.has(repo));
-    const planned = new Planner(toggles.knowledge, toggles, sites).plan(covered, policy.levels, new Set(covered));
+    const planned = new Planner(toggles.knowledge, toggles, locator).plan(covered, policy.levels, new Set(covered));
     const checks = new Map([...entriesOf(planned).values(), ...findings].map(({ check }) => [check.key, check]));
     const report = gateReport(runs.length > 0 ? runs : await lastImported(context, task), {
       logOf: (run, { check }) => logFile(knowledge.location.stateDir, run, check),

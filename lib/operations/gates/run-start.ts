@@ -77,8 +77,8 @@ function demandsOf({
   plans,
 }: PreparedRun): RunStart['required'] {
   const subject = {
-    standpoint: planner.toggles.standpoint,
-    sites: planner.sites,
+    toggleContext: planner.toggles.toggleContext,
+    locator: planner.locator,
     reached: covered,
     changed: inputs.reach.changed,
     levels,

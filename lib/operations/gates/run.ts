@@ -8,7 +8,7 @@ import { runStartSchema } from '@/lib/engine/runs/records';
 import { HEARTBEAT_MS, runViewSchema, viewRun } from '@/lib/engine/runs/run-view';
 import { Runner } from '@/lib/engine/runs/runner';
 import { unitsAstray } from '@/lib/engine/verdict/working-copies';
-import { worktreeOf } from '@/lib/engine/workspace/sites';
+import { worktreeOf } from '@/lib/engine/workspace/unit-locator';
 import { reportMount } from '@/lib/operations/bundles/record-mount';
 import { asSent, recordReports } from '@/lib/operations/bundles/record-reports';
 import { refreshReports, THIS_MACHINE } from '@/lib/operations/bundles/refresh';
@@ -98,9 +98,9 @@ export const runGates = defineOperation({
       context.onProgress?.({ step: `${task} is finished, and its frozen bundle covers no later work.`, state: 'note' });
     for (const id of await handAnswersTo(context, task))
       context.onProgress?.({ step: `The answer for ${id} now belongs to ${task} alone.`, state: 'note' });
-    const { knowledge, sites } = prepared.planner;
+    const { knowledge, locator } = prepared.planner;
     context.knowledge.warnings.push(...knowledge.part(readPacks).problems);
-    for (const worktree of unique(prepared.covered.flatMap((name) => worktreeOf(sites.of(name)) ?? []))) {
+    for (const worktree of unique(prepared.covered.flatMap((name) => worktreeOf(locator.of(name)) ?? []))) {
       context.onProgress?.({ step: `Using the worktree ${worktree}.`, state: 'note' });
     }
     const astray = copiesAstray(prepared);
@@ -146,7 +146,7 @@ function copiesAstray({ inputs, plans, covered }: PreparedRun): Problem[] {
 /** Edits of the collection by which this run checks less, or other things, than the team's gates. */
 function policyAstray({ footprint: { versions, accepted }, planner, levels }: PreparedRun): Problem[] {
   if (versions.fork === versions.work) return [];
-  const subject = { standpoint: planner.toggles.standpoint, sites: planner.sites, levels };
+  const subject = { toggleContext: planner.toggles.toggleContext, locator: planner.locator, levels };
   const names = everyEdit(versions.fork, versions.work, subject).flatMap((edit) =>
     accepted.of(edit) ? [] : edit.name,
   );
@@ -161,7 +161,7 @@ async function climb(
   request: z.output<typeof input>,
   { planner, change, inputs, covered, plans }: PreparedRun,
 ): ReturnType<Runner['run']> {
-  const { knowledge, sites } = planner;
+  const { knowledge, locator } = planner;
   const running = new Set<string>();
   const beat = (): Promise<unknown> => call(recordRun, context, { id, running: [...running] });
   // A missed beat loses nothing. If the store is really gone, the next result says so.
@@ -176,10 +176,10 @@ async function climb(
   const stopShowing = team && showLive(context, team, id, running);
 
   const runner = new Runner({
-    ...{ id, knowledge, sites, jobs: request.jobs, keepGoing: request.keep_going, signal: context.signal },
+    ...{ id, knowledge, locator, jobs: request.jobs, keepGoing: request.keep_going, signal: context.signal },
     secrets: secretsIn(context.env.vars),
     inputsOf: (check) => inputs.unitsOf(check, check.repo === null ? covered : [check.repo]),
-    watch: new InputWatch(knowledge, sites, change.units),
+    watch: new InputWatch(knowledge, locator, change.units),
     onStart({ key }, gate) {
       running.add(key);
       context.onProgress?.({ step: key, state: 'started' });

@@ -2,7 +2,7 @@ import pMap from 'p-map';
 import * as z from 'zod';
 import { diffSince } from '@/lib/engine/change/diff';
 import { findCheckout } from '@/lib/engine/workspace/find-checkout';
-import { checkoutsOf, Sites } from '@/lib/engine/workspace/sites';
+import { checkoutsOf, UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
@@ -27,8 +27,8 @@ export const impactOfDiff = defineOperation({
   }),
   async run({ knowledge, env }, { base, why }) {
     requireDescriptor(knowledge.workspace);
-    const sites = new Sites(knowledge.workspace);
-    const all = checkoutsOf(sites.all());
+    const locator = new UnitLocator(knowledge.workspace);
+    const all = checkoutsOf(locator.all());
     // A commit id means something in one repository only.
     const here = all.filter(({ top }) => top === findCheckout(env.cwd)?.top);
     const checkouts = here.length > 0 ? here : all;
@@ -36,7 +36,7 @@ export const impactOfDiff = defineOperation({
       const message = 'No repository has a git checkout here, so what changed is unknown.';
       throw new DeckError('not_found', message, 'Clone them; "deck repos" shows where.');
     }
-    const diffs = await pMap(checkouts, (checkout) => diffSince(knowledge, sites, checkout, base), {
+    const diffs = await pMap(checkouts, (checkout) => diffSince(knowledge, locator, checkout, base), {
       concurrency: GIT_PROCESSES,
     });
     const changed = diffs.flatMap(({ units }) => units);
@@ -45,7 +45,7 @@ export const impactOfDiff = defineOperation({
       base,
       changed,
       unowned: diffs.flatMap(({ unowned }) => unowned),
-      not_compared: sites.all().flatMap(({ name, checkout }) => (checkout && tops.has(checkout.top) ? [] : [name])),
+      not_compared: locator.all().flatMap(({ name, checkout }) => (checkout && tops.has(checkout.top) ? [] : [name])),
       ...impactOf(knowledge, changed, why),
     };
   },

@@ -5,7 +5,7 @@ import { renderCommand } from '@/lib/engine/gates/variables';
 import { Knowledge } from '@/lib/engine/knowledge';
 import { readGates } from '@/lib/engine/packs/gates';
 import { ladderOf } from '@/lib/engine/packs/toggles';
-import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { init } from '@/lib/operations/setup/init';
 import { parseYaml } from '@/lib/system/yaml-read';
 import { listPacks } from './list';
@@ -30,7 +30,7 @@ test('a new pack is empty, and every commented example loads', async () => {
   expect(answer).toMatchObject({ problems: [], collisions: [] });
   expect(answer.packs[1]).toMatchObject({ gates: ['unit', 'edges'], requires: ['all/default'] });
   const knowledge = new Knowledge(box.env());
-  const { catalog } = new Toggles(knowledge, standpointOf(knowledge));
+  const { catalog } = new Toggles(knowledge, toggleContextOf(knowledge));
   expect([ladderOf(catalog)[1], catalog.profiles.has('release'), knowledge.warnings]).toEqual(['contract', true, []]);
 });
 
@@ -41,7 +41,7 @@ test("the examples in a new workspace's files load too", async () => {
   box.write({ '.deck/machine.yaml': box.read('.deck/machine.yaml').replace(/^# (\w+: )/gm, '$1') });
   const knowledge = new Knowledge(box.env());
   expect(knowledge.graph.reach(['schema'])).toEqual(['schema', 'orders', 'e2e']);
-  expect(new Toggles(knowledge, standpointOf(knowledge)).get('gate_level', null).value).toBe('build');
+  expect(new Toggles(knowledge, toggleContextOf(knowledge)).get('gate_level', null).value).toBe('build');
   expect([knowledge.workspace.targets[0].alias, knowledge.workspace.scopeProblems, knowledge.warnings]).toEqual([
     'rig1',
     [],
@@ -56,7 +56,7 @@ test('the example gate fails on a dependency that no edge declares', async () =>
   const run = () => {
     const knowledge = new Knowledge(box.env());
     const { workspace } = knowledge;
-    const toggles = new Toggles(knowledge, standpointOf(knowledge));
+    const toggles = new Toggles(knowledge, toggleContextOf(knowledge));
     const bindings = { workspace, toggles, root: box.root, packDir: '', repo: workspace.repos.get('schema') };
     const { command } = renderCommand(readGates(knowledge)[1].entry.per_repo, bindings);
     return spawnSync('bash', ['-c', command], { env: box.vars, encoding: 'utf8' });

@@ -13,7 +13,7 @@ import { endingOf, endingSchema, type OpenCollection } from '@/lib/engine/setup/
 import { ownGates } from '@/lib/engine/setup/own-gates';
 import { untrackedWrittenBy } from '@/lib/engine/setup/written-files';
 import { findCheckout } from '@/lib/engine/workspace/find-checkout';
-import { Sites } from '@/lib/engine/workspace/sites';
+import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { defaultRepos, requireDescriptor } from '@/lib/engine/workspace/workspace';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { call } from '@/lib/operations/call';
@@ -78,26 +78,26 @@ export const setupOutcome = defineOperation({
     if (is_running || !last) return answer;
 
     const bundle = await call(showBundle, context, { task, freshness: 'recent' });
-    const sites = new Sites(workspace);
+    const locator = new UnitLocator(workspace);
     const open = await openCollection(context);
-    const ending = endingOf(bundle, defaultRepos(workspace), sites, open);
+    const ending = endingOf(bundle, defaultRepos(workspace), locator, open);
     const example = ending.checked.find(({ gates, commit }) => commit && gates.length > 0);
     const result = {
-      ...{ ending, bundle, written: await writtenFiles(context, sites), commit_command: open?.command ?? null },
-      example_dir: example ? sites.of(example.repo).dir : null,
+      ...{ ending, bundle, written: await writtenFiles(context, locator), commit_command: open?.command ?? null },
+      example_dir: example ? locator.of(example.repo).dir : null,
     };
     return { ...answer, result };
   },
 });
 
-async function writtenFiles(context: Context, sites: Sites): Promise<z.infer<typeof writtenSchema>[]> {
+async function writtenFiles(context: Context, locator: UnitLocator): Promise<z.infer<typeof writtenSchema>[]> {
   const { knowledge } = context;
   const db = await context.records();
   // Not only the last: a second run finds the files in place, and changes nothing.
   const runs = pageOfRuns(db, {}, RUNS_SEARCHED).runs.flatMap(({ id }) => findRun(db, id) ?? []);
   const found = ownGates(knowledge).map(async (gate) => {
     const repos = knowledge.graph.names.filter((repo) => covers(gate, repo));
-    const globs = await Promise.all(repos.map((repo) => untrackedWrittenBy(gate.id, runs, sites, repo)));
+    const globs = await Promise.all(repos.map((repo) => untrackedWrittenBy(gate.id, runs, locator, repo)));
     const declared = gate.entry.outputs ?? [];
     const isDeclared = globMatcher(declared);
     const files = unique(globs.flat()).filter((glob) => !isDeclared(glob));

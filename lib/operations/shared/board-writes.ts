@@ -5,7 +5,7 @@ import { cacheOf } from '@/lib/engine/board/reading';
 import { allSources, type FileSource, type TrackerSource } from '@/lib/engine/board/sources';
 import type { Task } from '@/lib/engine/board/task';
 import type { Account, Ticket } from '@/lib/engine/board/ticket';
-import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import type { Context } from '@/lib/operations/context';
 import { MAY } from '@/lib/operations/roles';
 import { openTracker } from '@/lib/services/trackers';
@@ -31,7 +31,7 @@ export function withBoardLock<T>({ knowledge }: Context, work: () => Promise<T>)
 
 /** Follows `tracker_writes`. Anything but a clear "allow" or "ask" refuses. */
 export function requireWrites({ knowledge }: Context, yes: boolean, changed: string, task?: string): void {
-  const { value, source, at } = new Toggles(knowledge, standpointOf(knowledge, task)).get('tracker_writes', null);
+  const { value, source, at } = new Toggles(knowledge, toggleContextOf(knowledge, task)).get('tracker_writes', null);
   if (value === 'allow' || (value === 'ask' && yes)) return;
   const next =
     value === 'ask'

@@ -43,7 +43,7 @@ export async function recordedChoices(
   const changes = lastChoiceChanges(await context.records()).map(pastChangeOf);
   const last = new Map(changes.map((change) => [keyOf(change.id, change), change]));
   // An id such as fix/a cannot be read back from its file's name, so the records supply it.
-  const known = [...toggles.standpoint.tasks, ...changes.flatMap(({ task }) => task ?? [])];
+  const known = [...toggles.toggleContext.tasks, ...changes.flatMap(({ task }) => task ?? [])];
   const fileOf = (name: string): string => choicesFile(knowledge.workspace, { layer: 'task', name, team: false });
   const byFile = new Map([...tasksWithChoices(knowledge.workspace), ...known].map((name) => [fileOf(name), name]));
   const tasks = [...byFile].flatMap(([file, name]) => (isFile(file) ? name : []));

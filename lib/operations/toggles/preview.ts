@@ -49,14 +49,14 @@ export const previewChoices = defineOperation({
       original ?? '',
     );
     const draft = parseYaml(file, edited);
-    const now = new Toggles(knowledge, { ...toggles.standpoint, draft });
+    const now = new Toggles(knowledge, { ...toggles.toggleContext, draft });
     return {
       diff: unifiedDiff(file, original, edited),
       changes: changes.map(({ id }) => {
         const before = entryAt(choicesIn(original ?? ''), place, id);
         return { ...describeChange(at, now, id, before), seen: revisionOf(before) };
       }),
-      ...effectsOf(knowledge, toggles.standpoint, place, draft),
+      ...effectsOf(knowledge, toggles.toggleContext, place, draft),
     };
   },
 });

@@ -159,7 +159,7 @@ export async function choose(context: Context, given: z.output<typeof placeInput
     before = { value: recorded.value, reason: recorded.reason };
     return [];
   });
-  const chosen = describeChange(at, new Toggles(knowledge, toggles.standpoint), change.id, before);
+  const chosen = describeChange(at, new Toggles(knowledge, toggles.toggleContext), change.id, before);
   // With a team server the token says who is a lead, so the record is the server's alone.
   if (task !== null && hasRole(context, MAY.decide))
     await keepLeadChoice(context, task, change.id, team ? null : chosen.after);

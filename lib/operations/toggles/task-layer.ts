@@ -3,7 +3,7 @@ import { NO_SESSION } from '@/lib/engine/change/naming';
 import { ASK, type Toggle } from '@/lib/engine/packs/toggles';
 import { idsAt, taskPlace } from '@/lib/engine/toggles/choices';
 import { entryAt } from '@/lib/engine/toggles/entries';
-import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import { MAY } from '@/lib/operations/roles';
@@ -21,9 +21,9 @@ interface Asked {
 }
 
 /** Whether a value for it would answer a question, which each task has to be asked. */
-function isAsked({ knowledge, standpoint }: Toggles, toggle: Toggle | undefined): boolean {
+function isAsked({ knowledge, toggleContext }: Toggles, toggle: Toggle | undefined): boolean {
   if (!toggle || toggle.askable === false) return false;
-  const below = new Toggles(knowledge, { ...standpoint, tasks: [] });
+  const below = new Toggles(knowledge, { ...toggleContext, tasks: [] });
   return [null, ...knowledge.workspace.repos.keys()].some((repo) => below.find(toggle.id, repo)?.value === ASK);
 }
 
@@ -65,7 +65,7 @@ async function impliedTask(
   const { knowledge } = context;
   const task = await currentTask(context);
   if (task === knowledge.session) return undefined;
-  const toggles = new Toggles(knowledge, standpointOf(knowledge, task));
+  const toggles = new Toggles(knowledge, toggleContextOf(knowledge, task));
   const own = idsAt(toggles.choices(taskPlace(task)), taskPlace(task));
   const isForTask = ({ id, value }: (typeof changes)[number]): boolean =>
     own.includes(id) || (value !== null && isAsked(toggles, toggles.catalog.toggles.get(id)));
@@ -80,7 +80,7 @@ export async function handAnswersTo(context: Context, task: string): Promise<str
   const { knowledge, env } = context;
   if (env.vars.DECK_SESSION || task === knowledge.session) return [];
   const [from, to] = [taskPlace(knowledge.session), taskPlace(task)];
-  const toggles = new Toggles(knowledge, standpointOf(knowledge, task));
+  const toggles = new Toggles(knowledge, toggleContextOf(knowledge, task));
   const taken = idsAt(toggles.choices(to), to);
   const answers = idsAt(toggles.choices(from), from)
     .filter((id) => id !== 'profile' && !taken.includes(id) && isAsked(toggles, toggles.catalog.toggles.get(id)))

@@ -2,9 +2,9 @@ import path from 'node:path';
 import * as z from 'zod';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { tasksWithChoices } from '@/lib/engine/toggles/choices';
-import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { findCheckout } from '@/lib/engine/workspace/find-checkout';
-import { Sites } from '@/lib/engine/workspace/sites';
+import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
 import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
@@ -30,7 +30,10 @@ export interface Viewpoint {
 export function viewpointOf(given: Knowledge, input: z.output<typeof viewpointSchema>): Viewpoint {
   const knowledge = input.scope === undefined ? given : given.underScope(input.scope);
   const session = input.session === undefined ? knowledge.session : slug(input.session);
-  const toggles = new Toggles(knowledge, { ...standpointOf(knowledge, input.task, session), profile: input.profile });
+  const toggles = new Toggles(knowledge, {
+    ...toggleContextOf(knowledge, input.task, session),
+    profile: input.profile,
+  });
   const repo =
     input.repo === undefined
       ? repoAtHand(knowledge)
@@ -58,5 +61,5 @@ function repoAtHand({ workspace, env }: Knowledge): string | null {
   // A server's folder says nothing about its caller.
   if (env.pinned) return null;
   const name = path.basename(findCheckout(env.cwd)?.top ?? '');
-  return new Sites(workspace).holding(env.cwd) ?? (workspace.repos.has(name) ? name : null);
+  return new UnitLocator(workspace).holding(env.cwd) ?? (workspace.repos.has(name) ? name : null);
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { hasWorktrees } from '@/lib/engine/workspace/find-checkout';
-import { RUN_CHECKOUTS, Sites } from '@/lib/engine/workspace/sites';
+import { RUN_CHECKOUTS, UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
 import type { Context } from '@/lib/operations/context';
 import { defineOperation } from '@/lib/operations/operation';
@@ -26,12 +26,12 @@ export const repoPath = defineOperation({
 /** Inside a gate, the folder in which its run has the repository. Elsewhere, the one that holds the current task's work. */
 async function inWorktree(context: Context, repo: string): Promise<string | null> {
   const { knowledge, env } = context;
-  const site = new Sites(knowledge.workspace).of(repo);
-  if (env.pinned || !site.checkout || !hasWorktrees(site.checkout)) return null;
-  if (env.vars[RUN_CHECKOUTS] !== undefined) return site.dir;
+  const location = new UnitLocator(knowledge.workspace).of(repo);
+  if (env.pinned || !location.checkout || !hasWorktrees(location.checkout)) return null;
+  if (env.vars[RUN_CHECKOUTS] !== undefined) return location.dir;
   const [{ currentTask }, { worktreesOfTask }] = await Promise.all([
     import('@/lib/operations/shared/task-id'),
     import('@/lib/operations/bundles/worktrees'),
   ]);
-  return new Sites(knowledge.workspace, await worktreesOfTask(context, await currentTask(context))).of(repo).dir;
+  return new UnitLocator(knowledge.workspace, await worktreesOfTask(context, await currentTask(context))).of(repo).dir;
 }

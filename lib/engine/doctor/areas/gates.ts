@@ -9,8 +9,8 @@ import { readPacks } from '@/lib/engine/packs/load';
 import { refuseCollisions } from '@/lib/engine/packs/overlap';
 import { applies, requiredBy } from '@/lib/engine/policy/required';
 import { unreadDemands } from '@/lib/engine/policy/unread';
-import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
-import { Sites } from '@/lib/engine/workspace/sites';
+import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
+import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { collectProblem, isToldBy, type Problem } from '@/lib/system/problems';
 import { listOf, plural, unique } from '@/lib/system/words';
 
@@ -62,8 +62,8 @@ function underScopes(knowledge: Knowledge): Knowledge[] {
 function planAll(knowledge: Knowledge): { plans: GatePlan[]; planner: Planner } {
   const planner = new Planner(
     knowledge,
-    new Toggles(knowledge, standpointOf(knowledge)),
-    new Sites(knowledge.workspace),
+    new Toggles(knowledge, toggleContextOf(knowledge)),
+    new UnitLocator(knowledge.workspace),
   );
   return {
     planner,
@@ -77,7 +77,7 @@ function noteUnseen(exam: Exam, knowledge: Knowledge): void {
   const checked = unique(
     plans.flatMap(({ checks }) => checks.flatMap(({ repo, status }) => (status ? [] : (repo ?? [])))),
   );
-  const absent = checked.filter((repo) => !planner.sites.of(repo).present);
+  const absent = checked.filter((repo) => !planner.locator.of(repo).present);
   if (knowledge.workspace.hosted) {
     if (plans.length > 0) leaveToLaptops(exam, "the gates' scripts and programs");
   } else if (absent.length > 0) {
@@ -89,7 +89,7 @@ function noteUnseen(exam: Exam, knowledge: Knowledge): void {
 function checkCover(
   { knowledge, report }: Exam,
   plans: readonly GatePlan[],
-  { ladder, toggles, sites }: Planner,
+  { ladder, toggles, locator }: Planner,
 ): void {
   if (plans.length === 0) {
     const message = 'No gate is declared, so no task can become READY.';
@@ -105,7 +105,7 @@ function checkCover(
       next: `Declare a gate with "from_level: ${empty[0]}", or take the rung out of the values of gate_level.`,
     });
   }
-  const bare = uncheckedUnits(knowledge, sites);
+  const bare = uncheckedUnits(knowledge, locator);
   if (bare.length > 0) {
     report('warning', {
       message: `No gate runs in ${listOf(bare)}.`,
@@ -116,9 +116,9 @@ function checkCover(
 }
 
 /** The units of which the policy would require no check if a task changed them, and that give no reason for it. */
-function uncheckedUnits(knowledge: Knowledge, sites: Sites): string[] {
+function uncheckedUnits(knowledge: Knowledge, locator: UnitLocator): string[] {
   const { names } = knowledge.graph;
-  const subject = { standpoint: standpointOf(knowledge), sites, reached: names, changed: new Set(names) };
+  const subject = { toggleContext: toggleContextOf(knowledge), locator, reached: names, changed: new Set(names) };
   const { checks } = requiredBy(knowledge, { ...subject, levels: undefined });
   // As in a bundle, a `once` gate speaks for all that it reads.
   const covered = new Set(

@@ -2,7 +2,7 @@ import pMap from 'p-map';
 import { githubHosts } from '@/lib/engine/change/hosts';
 import { type Area, workspaceOf } from '@/lib/engine/doctor/area';
 import { Places } from '@/lib/engine/pulls/remotes';
-import { Sites } from '@/lib/engine/workspace/sites';
+import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { listOf, unique } from '@/lib/system/words';
 
 export const pulls: Area = {
@@ -14,9 +14,9 @@ export const pulls: Area = {
     const places = await new Places(knowledge).of([...repos.keys()]);
     const origins = places.flatMap(({ remotes }) => remotes.slice(0, 1));
     const [own] = knowledge.part(githubHosts);
-    const sites = new Sites(knowledge.workspace);
+    const locator = new UnitLocator(knowledge.workspace);
     // A checkout that git cannot read may well have its remote there.
-    const isUnread = places.some(({ problem, units }) => problem && units.some((unit) => sites.of(unit).checkout));
+    const isUnread = places.some(({ problem, units }) => problem && units.some((unit) => locator.of(unit).checkout));
     if (isUnread)
       report('not_tested', {
         message: 'The remote of a checkout cannot be read.',

@@ -3,7 +3,7 @@ import { quote } from 'shlex';
 import { problemOf } from '@/lib/engine/board/reading';
 import { type Area, type Exam, type Fault, leaveToLaptops, workspaceOf } from '@/lib/engine/doctor/area';
 import { baseFaults } from '@/lib/engine/doctor/bases';
-import { checkoutsOf, type Site, Sites } from '@/lib/engine/workspace/sites';
+import { checkoutsOf, type UnitLocation, UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { describeRemote } from '@/lib/engine/workspace/urls';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { git } from '@/lib/system/git';
@@ -16,8 +16,8 @@ export const repositories: Area = {
   title: 'Repositories',
   async check(exam) {
     const workspace = workspaceOf(exam);
-    const sites = new Sites(workspace).all();
-    if (sites.length === 0) {
+    const locations = new UnitLocator(workspace).all();
+    if (locations.length === 0) {
       exam.report('warning', {
         message: 'The descriptor lists no repository.',
         next: 'Register those on disk with "deck import --write".',
@@ -25,28 +25,31 @@ export const repositories: Area = {
       });
     }
     if (workspace.hosted) {
-      exam.report('problem', ...sites.filter(({ dir }) => dir === null).map((site) => absence(workspace, site)));
+      exam.report(
+        'problem',
+        ...locations.filter(({ dir }) => dir === null).map((location) => absence(workspace, location)),
+      );
       leaveToLaptops(exam, 'that each is cloned at its path');
-      return `${sites.length} declared`;
+      return `${locations.length} declared`;
     }
-    for (const site of sites) {
-      if (!site.present) exam.report('problem', absence(workspace, site));
-      if (!site.present || site.checkout) continue;
+    for (const location of locations) {
+      if (!location.present) exam.report('problem', absence(workspace, location));
+      if (!location.present || location.checkout) continue;
       exam.report('warning', {
-        message: `${site.name} is not in git, so deck cannot tell when its results go stale.`,
+        message: `${location.name} is not in git, so deck cannot tell when its results go stale.`,
         next: 'Put it under git.',
-        command: `git -C ${quote(site.dir ?? '')} init`,
-        source: workspace.descriptor.sourceOf(['repos', site.name]),
+        command: `git -C ${quote(location.dir ?? '')} init`,
+        source: workspace.descriptor.sourceOf(['repos', location.name]),
       });
     }
-    const readable = await checkOrigins(exam, sites);
+    const readable = await checkOrigins(exam, locations);
     exam.report('problem', ...(await baseFaults(exam.knowledge, readable)));
-    const present = sites.filter((site) => site.present).length;
-    return `${present} of ${sites.length} on this machine, in ${plural(checkoutsOf(sites).length, 'checkout')}`;
+    const present = locations.filter((location) => location.present).length;
+    return `${present} of ${locations.length} on this machine, in ${plural(checkoutsOf(locations).length, 'checkout')}`;
   },
 };
 
-function absence({ descriptor }: Workspace, { name, dir }: Site): Fault {
+function absence({ descriptor }: Workspace, { name, dir }: UnitLocation): Fault {
   const source = descriptor.sourceOf(['repos', name, 'path']);
   if (dir === null) return { message: `${name} has no path.`, next: 'Give it a "path", from the root.', source };
   const remote = valueAt(descriptor.text, ['repos', name, 'remote']);
@@ -60,7 +63,10 @@ function absence({ descriptor }: Workspace, { name, dir }: Site): Fault {
 }
 
 /** Returns the repositories that git can read. */
-async function checkOrigins({ knowledge: { workspace }, report }: Exam, sites: readonly Site[]): Promise<Site[]> {
+async function checkOrigins(
+  { knowledge: { workspace }, report }: Exam,
+  locations: readonly UnitLocation[],
+): Promise<UnitLocation[]> {
   const failures = new Map<string, Problem>();
   const originOf = async ({ top }: { top: string }): Promise<[string, string | null]> => {
     // Exit 2 says that there is no such remote.
@@ -72,9 +78,9 @@ async function checkOrigins({ knowledge: { workspace }, report }: Exam, sites: r
       return [top, null];
     }
   };
-  const origins = new Map(await pMap(checkoutsOf(sites), originOf, { concurrency: 8 }));
-  const having = (origin: string | null): Site[] =>
-    sites.filter(({ checkout }) => checkout && origins.get(checkout.top) === origin);
+  const origins = new Map(await pMap(checkoutsOf(locations), originOf, { concurrency: 8 }));
+  const having = (origin: string | null): UnitLocation[] =>
+    locations.filter(({ checkout }) => checkout && origins.get(checkout.top) === origin);
 
   const [unreadable, without] = [having(null), having('')];
   for (const [top, { message, next }] of [...failures].sort(([a], [b]) => a.localeCompare(b))) {
@@ -87,7 +93,7 @@ async function checkOrigins({ knowledge: { workspace }, report }: Exam, sites: r
       next: 'Run "git remote add origin URL" in each checkout.',
     });
   }
-  for (const { name, checkout } of sites) {
+  for (const { name, checkout } of locations) {
     const [origin, wanted] = [checkout && origins.get(checkout.top), workspace.repos.get(name)?.remoteId];
     if (!origin || !wanted || origin.includes(wanted)) continue;
     const shown = describeRemote(origin);
@@ -97,5 +103,5 @@ async function checkOrigins({ knowledge: { workspace }, report }: Exam, sites: r
       source: workspace.descriptor.sourceOf(['repos', name, 'remote_id']),
     });
   }
-  return sites.filter((site) => site.present && !unreadable.includes(site));
+  return locations.filter((location) => location.present && !unreadable.includes(location));
 }

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import pMap from 'p-map';
 import { type Area, leaveToLaptops, workspaceOf } from '@/lib/engine/doctor/area';
-import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import type { Environment } from '@/lib/system/environment';
 import { isOnPath } from '@/lib/system/programs';
 import { plural } from '@/lib/system/words';
@@ -22,7 +22,7 @@ export const targets: Area = {
       return summary;
     }
     if (declared.length === 0) {
-      const level = new Toggles(knowledge, standpointOf(knowledge)).get('gate_level', null).value;
+      const level = new Toggles(knowledge, toggleContextOf(knowledge)).get('gate_level', null).value;
       if (LEVELS_WITHOUT_HOST.includes(level)) return `none, and the level ${level} needs none`;
       report('warning', {
         message: `No target is declared, so at the level ${level} no gate can use a host.`,

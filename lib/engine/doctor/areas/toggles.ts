@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { quote } from 'shlex';
 import { type Area, checkParts, workspaceOf } from '@/lib/engine/doctor/area';
 import { choicesFile } from '@/lib/engine/toggles/choices';
-import { environmentName, standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
+import { environmentName, Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { validateToggles } from '@/lib/engine/toggles/validate';
 import { teamChoicesFile } from '@/lib/engine/workspace/workspace';
 import { isFile } from '@/lib/system/files';
@@ -35,7 +35,7 @@ export const toggles: Area = {
     }
 
     // Validation reads files, and knows neither the environment nor which profile is in use.
-    const resolved = new Toggles(knowledge, standpointOf(knowledge));
+    const resolved = new Toggles(knowledge, toggleContextOf(knowledge));
     for (const id of resolved.catalog.toggles.keys()) {
       const setting = resolved.find(id, null);
       if (setting?.layer !== 'environment' && setting?.layer !== 'profile') continue;

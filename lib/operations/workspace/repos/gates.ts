@@ -5,8 +5,8 @@ import { plannedGateSchema } from '@/lib/engine/gates/plan-schema';
 import { commandOf } from '@/lib/engine/packs/gates';
 import { readPacks } from '@/lib/engine/packs/load';
 import { ASK } from '@/lib/engine/packs/toggles';
-import { standpointOf, Toggles } from '@/lib/engine/toggles/resolve';
-import { Sites } from '@/lib/engine/workspace/sites';
+import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
+import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
@@ -34,8 +34,8 @@ export const repoGates = defineOperation({
   api: { route: 'GET /repos/{repo}/gates' },
   run({ knowledge }, { repo }) {
     requireRepo(knowledge.workspace, repo);
-    const toggles = new Toggles(knowledge, standpointOf(knowledge));
-    const planner = new Planner(knowledge, toggles, new Sites(knowledge.workspace));
+    const toggles = new Toggles(knowledge, toggleContextOf(knowledge));
+    const planner = new Planner(knowledge, toggles, new UnitLocator(knowledge.workspace));
     const isOpen = toggles.get('gate_level', repo).value === ASK;
     const levels = chooseLevels(toggles, [repo], isOpen ? planner.ladder.at(-1) : undefined);
     const gates = planner

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { cycles } from '@/lib/engine/graph/components';
 import { couplingSource, cycleProblem, danglingEdges, declaredLinks, edgeSource } from '@/lib/engine/graph/problems';
-import { type Site, Sites } from '@/lib/engine/workspace/sites';
+import { type UnitLocation, UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
@@ -54,7 +54,7 @@ export const showRepo = defineOperation({
       remote_id: remoteId,
       build_target: buildTarget,
       downstream,
-      checkout: workspace.hosted ? ('elsewhere' as const) : checkoutOf(new Sites(workspace).of(repo)),
+      checkout: workspace.hosted ? ('elsewhere' as const) : checkoutOf(new UnitLocator(workspace).of(repo)),
       impacts: [
         ...graph.impacts(repo).map((name) => ({ name, source: edgeSource(workspace, repo, name) })),
         ...strays('impacts'),
@@ -79,7 +79,7 @@ export const showRepo = defineOperation({
   },
 });
 
-function checkoutOf({ present, checkout, prefix }: Site): z.infer<typeof checkoutSchema> {
+function checkoutOf({ present, checkout, prefix }: UnitLocation): z.infer<typeof checkoutSchema> {
   if (!present) return 'absent';
   if (!checkout) return 'outside_git';
   return prefix ? 'shared' : 'own';

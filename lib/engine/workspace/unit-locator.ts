@@ -6,17 +6,17 @@ import { type Checkout, findCheckout } from './find-checkout';
 import type { Workspace } from './workspace';
 
 /** Where a unit's files are on this machine. */
-export interface Site {
+export interface UnitLocation {
   name: string;
   dir: string | null;
   present: boolean;
   /** Null when it is outside git, or absent and in no sparse checkout. */
-  checkout: SiteCheckout | null;
+  checkout: UnitCheckout | null;
   /** Its path below the checkout's top; empty when it is the whole checkout. */
   prefix: string;
 }
 
-export interface SiteCheckout extends Checkout {
+export interface UnitCheckout extends Checkout {
   /** The top that the descriptor names. It differs from `top` inside a linked worktree. */
   registeredTop: string;
 }
@@ -25,11 +25,11 @@ export interface SiteCheckout extends Checkout {
 export const RUN_CHECKOUTS = 'DECK_RUN_CHECKOUTS';
 
 /** Finds units on disk. Inside a linked worktree of a registered checkout, that worktree stands in for it. */
-export class Sites {
+export class UnitLocator {
   /** The root, or its counterpart in the worktree. */
   readonly root: string;
   private readonly worktrees: Checkout[];
-  private readonly sites = new Map<string, Site>();
+  private readonly locations = new Map<string, UnitLocation>();
   private readonly above = new Map<string, Checkout | null>();
 
   /** `chosen` are the working copies that hold a task's work. They outrank the one at hand. */
@@ -47,13 +47,13 @@ export class Sites {
     return this.workspace.env.vars;
   }
 
-  of(name: string): Site {
-    const site = this.sites.get(name) ?? this.find(name);
-    this.sites.set(name, site);
-    return site;
+  of(name: string): UnitLocation {
+    const location = this.locations.get(name) ?? this.find(name);
+    this.locations.set(name, location);
+    return location;
   }
 
-  all(): Site[] {
+  all(): UnitLocation[] {
     return [...this.workspace.repos.keys()].map((name) => this.of(name));
   }
 
@@ -68,7 +68,7 @@ export class Sites {
     return ancestorsOf(real).flatMap((above) => units.get(above) ?? [])[0] ?? null;
   }
 
-  private find(name: string): Site {
+  private find(name: string): UnitLocation {
     const registered = this.workspace.repos.get(name)?.dir ?? null;
     if (registered === null) return { name, dir: null, present: false, checkout: null, prefix: '' };
     // A team server knows repositories from reports alone, even if its collection has a folder of the same name.
@@ -91,7 +91,7 @@ export class Sites {
   }
 
   /** Where a registered folder is in the working copies that are used. */
-  locate(registered: string): { dir: string; checkout: SiteCheckout | null } {
+  locate(registered: string): { dir: string; checkout: UnitCheckout | null } {
     const real = realPath(registered);
     const home = this.checkoutAt(real);
     if (!home) return { dir: real, checkout: null };
@@ -101,11 +101,13 @@ export class Sites {
 }
 
 /** The linked worktree that stands in for a unit's registered checkout, if one does. */
-export function worktreeOf({ checkout }: Site): string | null {
+export function worktreeOf({ checkout }: UnitLocation): string | null {
   return checkout && checkout.top !== checkout.registeredTop ? checkout.top : null;
 }
 
 /** The checkouts that hold the given units, each once. */
-export function checkoutsOf(sites: readonly Site[]): SiteCheckout[] {
-  return [...new Map(sites.flatMap(({ checkout }) => (checkout ? [[checkout.top, checkout] as const] : []))).values()];
+export function checkoutsOf(locations: readonly UnitLocation[]): UnitCheckout[] {
+  return [
+    ...new Map(locations.flatMap(({ checkout }) => (checkout ? [[checkout.top, checkout] as const] : []))).values(),
+  ];
 }
