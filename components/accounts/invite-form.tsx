@@ -4,15 +4,15 @@ import type { ReactNode } from 'react';
 import { Field, Input } from '@/components/ui/fields';
 import { Form, Submit } from '@/components/ui/form';
 import { Card } from '@/components/ui/section';
-import { useForm } from '@/components/ui/use-form';
+import { useOperationForm } from '@/components/ui/use-form';
+import type { addPerson } from '@/lib/operations/accounts/people';
 import type { Person } from '@/lib/operations/accounts/roster';
 import type { Role } from '@/lib/operations/roles';
-import { invite } from './actions';
 import { RoleField } from './role-field';
 import { LinkToSend } from './secret';
 
 export function InviteForm({ roles, people }: { roles: readonly Role[]; people: Person[] }): ReactNode {
-  const sending = useForm(invite);
+  const sending = useOperationForm<typeof addPerson>('people.add');
   const { done } = sending;
 
   return (

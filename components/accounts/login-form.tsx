@@ -5,9 +5,9 @@ import { ButtonLink } from '@/components/ui/button';
 import { HiddenFields } from '@/components/ui/fields';
 import { Form, Submit } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';
-import { useForm } from '@/components/ui/use-form';
+import { useOperationForm } from '@/components/ui/use-form';
+import type { approveLogin } from '@/lib/operations/accounts/terminal-login';
 import { hrefs } from '@/lib/text/hrefs';
-import { approve } from './login-actions';
 
 export function ApprovalForm({
   request,
@@ -16,7 +16,7 @@ export function ApprovalForm({
   request: Record<string, string>;
   children: ReactNode;
 }): ReactNode {
-  const sending = useForm(approve);
+  const sending = useOperationForm<typeof approveLogin>('login.approve');
 
   if (sending.reply?.ok) {
     return (

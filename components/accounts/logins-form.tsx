@@ -4,9 +4,9 @@ import type { ReactNode } from 'react';
 import { Field, HiddenFields, Input } from '@/components/ui/fields';
 import { Form, Submit } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';
-import { useForm } from '@/components/ui/use-form';
+import { useOperationForm } from '@/components/ui/use-form';
 import type { TrackerConfig } from '@/lib/engine/workspace/tracker-config';
-import { saveLogins } from './actions';
+import type { setLogins } from '@/lib/operations/accounts/logins';
 
 const TRACKERS: Record<TrackerConfig['type'], { label: string; placeholder: string }> = {
   github: { label: 'GitHub', placeholder: 'login' },
@@ -24,7 +24,7 @@ interface LoginsProps {
 }
 
 export function LoginsForm({ person, logins, frame = (fields) => fields }: LoginsProps): ReactNode {
-  const sending = useForm(saveLogins);
+  const sending = useOperationForm<typeof setLogins>('people.logins');
 
   return (
     <Form sending={sending} label={`Tracker logins${person ? ` of ${person}` : ''}`} className="flex flex-col gap-2">

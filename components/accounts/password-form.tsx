@@ -4,12 +4,12 @@ import type { ReactNode } from 'react';
 import { Field, Input } from '@/components/ui/fields';
 import { Form, Submit } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';
-import { useForm } from '@/components/ui/use-form';
-import { savePassword } from './actions';
+import { useOperationForm } from '@/components/ui/use-form';
+import type { changePassword } from '@/lib/operations/accounts/passwords';
 import { NewPassword } from './new-password';
 
 export function PasswordChange({ email, hasPassword }: { email: string; hasPassword: boolean }): ReactNode {
-  const sending = useForm(savePassword);
+  const sending = useOperationForm<typeof changePassword>('account.password');
 
   return (
     <Form sending={sending} label="Password" className="flex flex-col gap-3">

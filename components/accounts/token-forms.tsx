@@ -7,11 +7,10 @@ import { Field, HiddenFields, Input } from '@/components/ui/fields';
 import { Form, Refusal, Submit } from '@/components/ui/form';
 import { Card, Row } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
-import { useForm } from '@/components/ui/use-form';
-import type { Token } from '@/lib/operations/accounts/tokens';
+import { useOperationForm } from '@/components/ui/use-form';
+import type { createToken, revokeToken, Token } from '@/lib/operations/accounts/tokens';
 import type { Role } from '@/lib/operations/roles';
 import { LIMITS } from '@/lib/system/limits';
-import { makeToken, revoke } from './actions';
 import { RoleField } from './role-field';
 import { ShownOnce } from './secret';
 
@@ -24,7 +23,7 @@ interface TokenFormProps {
 }
 
 export function TokenForm({ roles, role, days, live }: TokenFormProps): ReactNode {
-  const sending = useForm(makeToken);
+  const sending = useOperationForm<typeof createToken>('token.create');
   const { done } = sending;
 
   return (
@@ -52,7 +51,7 @@ export function TokenForm({ roles, role, days, live }: TokenFormProps): ReactNod
 
 export function TokenRow({ token, withOwner }: { token: Token; withOwner: boolean }): ReactNode {
   const { id, name, role, present_role, owner, status, expires_at, revoked_at, used_at } = token;
-  const sending = useForm(revoke);
+  const sending = useOperationForm<typeof revokeToken>('token.revoke');
 
   const ended = { revoked: 'Revoked', expired: 'Expired', active: null, suspended: null }[status];
   return (

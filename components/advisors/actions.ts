@@ -1,9 +1,8 @@
 'use server';
 
 import { redirect } from 'next/navigation';
-import { cancelAdvice } from '@/lib/operations/advisors/cancel';
 import { requestAdvice } from '@/lib/operations/advisors/request';
-import { formAction, quietly, ticked, typed, unlessBlank } from '@/lib/server/form';
+import { formAction, ticked, typed, unlessBlank } from '@/lib/server/form';
 import { act, load } from '@/lib/server/page';
 import { digest } from '@/lib/system/names';
 import { hrefs } from '@/lib/text/hrefs';
@@ -32,5 +31,3 @@ export const request = formAction<Preview>(async (form) => {
   if (!sent.ok) return sent;
   redirect(hrefs.question(input.consultation, {}, 'advice'));
 });
-
-export const cancel = formAction(async (form) => quietly(await act(cancelAdvice, form)));

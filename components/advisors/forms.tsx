@@ -7,7 +7,7 @@ import { ActionForm, Form, Submit } from '@/components/ui/form';
 import { More } from '@/components/ui/more';
 import { Notice } from '@/components/ui/notice';
 import { useForm } from '@/components/ui/use-form';
-import { cancel, request } from './actions';
+import { request } from './actions';
 
 interface RequestFormProps {
   consultation: string;
@@ -65,7 +65,7 @@ export function RequestForm({ consultation, executors }: RequestFormProps): Reac
 
 export function CancelForm({ id }: { id: string }): ReactNode {
   return (
-    <ActionForm label="Cancel the run" action={cancel} className="flex flex-col items-end gap-2">
+    <ActionForm label="Cancel the run" action="advisors.cancel" className="flex flex-col items-end gap-2">
       <HiddenFields values={{ id }} />
       <Confirm
         question="Cancel this run?"

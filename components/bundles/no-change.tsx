@@ -5,7 +5,6 @@ import { HiddenFields, Input } from '@/components/ui/fields';
 import { ActionForm, Submit } from '@/components/ui/form';
 import { Time } from '@/components/ui/time';
 import type { Bundle } from '@/lib/engine/bundles/schema';
-import { markNoChange } from './no-change-actions';
 
 interface Props {
   id: string;
@@ -57,7 +56,7 @@ export function NoChange({ id, repo, mark, mayMark }: Props): ReactNode {
       </section>
     );
   return (
-    <ActionForm action={markNoChange} label={label} className={className}>
+    <ActionForm action="board.no_change" label={label} className={className}>
       <HiddenFields values={{ id, repo }} />
       {body}
     </ActionForm>

@@ -3,8 +3,7 @@
 import { redirect } from 'next/navigation';
 import { storedBundle } from '@/lib/operations/bundles/stored';
 import { waive } from '@/lib/operations/bundles/waive';
-import { withdrawWaiver } from '@/lib/operations/bundles/withdraw-waiver';
-import { formAction, quietly, typed } from '@/lib/server/form';
+import { formAction, typed } from '@/lib/server/form';
 import { act, load } from '@/lib/server/page';
 import { hrefs } from '@/lib/text/hrefs';
 
@@ -16,5 +15,3 @@ export const waiveBlocker = formAction<string>(async (form) => {
   const blocker = now?.ok ? now.value.verdict.blockers.find(({ id }) => id === form.get('blocker')) : undefined;
   return { ...result, value: blocker?.inputs ?? typed(form, 'inputs') };
 });
-
-export const withdraw = formAction(async (form) => quietly(await act(withdrawWaiver, form)));

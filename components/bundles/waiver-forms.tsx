@@ -8,7 +8,7 @@ import { useForm } from '@/components/ui/use-form';
 import type { Blocker } from '@/lib/engine/verdict/schema';
 import { hrefs } from '@/lib/text/hrefs';
 import { BeforeAfter } from './edit';
-import { waiveBlocker, withdraw } from './waiver-actions';
+import { waiveBlocker } from './waiver-actions';
 import { WAIVER_WORDS } from './waiver-words';
 
 interface WaiveFormProps {
@@ -58,7 +58,7 @@ export function WithdrawForm({ task, blocker }: { task: string; blocker: string 
   return (
     <ActionForm
       label={`Waiver of ${blocker}`}
-      action={withdraw}
+      action="bundles.withdraw_waiver"
       className="flex flex-col items-start gap-2 print:hidden"
     >
       <HiddenFields values={{ task, blocker }} />

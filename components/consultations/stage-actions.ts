@@ -1,19 +1,16 @@
 'use server';
 
 import { revalidatePath } from 'next/cache';
-import { judgeStage, setRoute, showCourse } from '@/lib/operations/consultations/course';
-import { formAction, quietly, typed } from '@/lib/server/form';
+import { judgeStage, showCourse } from '@/lib/operations/consultations/course';
+import { formAction, typed } from '@/lib/server/form';
 import { act, load } from '@/lib/server/page';
 
 /** Replies with the version of the summary that the page shows from now on. */
 export const judge = formAction<string>(async (form) => {
   const [task, stage, seen] = [typed(form, 'task'), typed(form, 'stage'), typed(form, 'seen')];
-  if (!typed(form, 'text').trim()) form.delete('text');
   const result = await act(judgeStage, form);
   const now = result.ok ? result : await load(showCourse, { task });
   revalidatePath('/', 'layout');
   const version = now.ok ? now.value.summaries.find((summary) => summary.stage === stage)?.version : undefined;
   return { ...result, value: version ?? seen };
 });
-
-export const switchRoute = formAction(async (form) => quietly(await act(setRoute, form)));

@@ -6,7 +6,7 @@ import { ActionForm, Form, Submit } from '@/components/ui/form';
 import { useForm } from '@/components/ui/use-form';
 import type { Stage } from '@/lib/engine/consultations/consultation';
 import type { Route } from '@/lib/engine/consultations/stages';
-import { judge, switchRoute } from './stage-actions';
+import { judge } from './stage-actions';
 
 interface JudgeFormProps {
   task: string;
@@ -66,7 +66,7 @@ export function RouteForm({
 }): ReactNode {
   const button = { name: 'route' } as const;
   return (
-    <ActionForm label="Route" action={switchRoute} className="flex flex-wrap gap-2 print:hidden">
+    <ActionForm label="Route" action="ask.route" className="flex flex-wrap gap-2 print:hidden">
       <HiddenFields values={{ task }} />
       {route === 'highway' && (
         <Submit {...button} value="off-road">

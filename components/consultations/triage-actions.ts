@@ -1,11 +1,8 @@
 'use server';
 
-import { classifyConsultation } from '@/lib/operations/consultations/classify';
 import { deferConsultation } from '@/lib/operations/consultations/defer';
 import { formAction, quietly, typed, unlessBlank } from '@/lib/server/form';
 import { act } from '@/lib/server/page';
-
-export const classify = formAction(async (form) => quietly(await act(classifyConsultation, form)));
 
 export const defer = formAction(async (form) => {
   const result = await act(deferConsultation, {

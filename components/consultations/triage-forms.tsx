@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { Field, HiddenFields, Input } from '@/components/ui/fields';
 import { ActionForm, Submit } from '@/components/ui/form';
 import type { Weight } from '@/lib/engine/consultations/consultation';
-import { classify, defer } from './triage-actions';
+import { defer } from './triage-actions';
 
 const LABELS: Record<Weight, string> = {
   blocking: 'Mark as blocking',
@@ -14,7 +14,7 @@ const LABELS: Record<Weight, string> = {
 
 export function ClassifyForm({ id, weights }: { id: string; weights: Weight[] }): ReactNode {
   return (
-    <ActionForm label="Weight" action={classify} className="flex flex-col gap-2">
+    <ActionForm label="Weight" action="ask.classify" className="flex flex-col gap-2">
       <HiddenFields values={{ id }} />
       <div className="flex flex-wrap gap-2">
         {weights.map((weight) => (

@@ -2,7 +2,7 @@
 
 import type { Topic } from '@/lib/engine/notifications/happening';
 import { addChannel, changeChannel, removeChannel } from '@/lib/operations/notifications/channels';
-import { retryDelivery, testChannel } from '@/lib/operations/notifications/deliveries';
+import { testChannel } from '@/lib/operations/notifications/deliveries';
 import type { Delivery } from '@/lib/operations/notifications/views';
 import { formAction, quietly, ticked, typed } from '@/lib/server/form';
 import { act } from '@/lib/server/page';
@@ -22,5 +22,3 @@ export const manage = formAction<Delivery | null>(async (form) => {
   const change = move === 'topics' ? { topics: topicsOf(form) } : { paused: move === 'pause' };
   return quietly(await (move === 'remove' ? act(removeChannel, { name }) : act(changeChannel, { name, ...change })));
 });
-
-export const retry = formAction(async (form) => quietly(await act(retryDelivery, form)));

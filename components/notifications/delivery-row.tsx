@@ -5,15 +5,15 @@ import { HiddenFields } from '@/components/ui/fields';
 import { Form, Refusal, Submit } from '@/components/ui/form';
 import { More } from '@/components/ui/more';
 import { Time } from '@/components/ui/time';
-import { useForm } from '@/components/ui/use-form';
+import { useOperationForm } from '@/components/ui/use-form';
+import type { retryDelivery } from '@/lib/operations/notifications/deliveries';
 import type { Delivery } from '@/lib/operations/notifications/views';
-import { retry } from './actions';
 import { Fate } from './fate';
 
 /** `now` is by the server's clock. */
 export function DeliveryRow({ delivery, now }: { delivery: Delivery; now: number }): ReactNode {
   const { id, channel, summary, at, state, attempts, next_try } = delivery;
-  const sending = useForm(retry);
+  const sending = useOperationForm<typeof retryDelivery>('notifications.retry');
 
   const isOpen = state === 'failed' || state === 'waiting';
   return (

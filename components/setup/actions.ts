@@ -5,8 +5,8 @@ import { addEdges } from '@/lib/operations/graph/edges/add-all';
 import { addEdge, removeEdge } from '@/lib/operations/graph/edges/change';
 import { previewEdge } from '@/lib/operations/graph/edges/preview';
 import { adoptWorkspace } from '@/lib/operations/setup/adopt';
-import { startFirstRun, stopFirstRun } from '@/lib/operations/setup/first-run';
-import { addGate, changeGate, removeGate } from '@/lib/operations/setup/gates';
+import { startFirstRun } from '@/lib/operations/setup/first-run';
+import { addGate, changeGate } from '@/lib/operations/setup/gates';
 import { formAction, quietly, ticked, typed, unlessBlank } from '@/lib/server/form';
 import { act, load } from '@/lib/server/page';
 import { hrefs } from '@/lib/text/hrefs';
@@ -57,8 +57,6 @@ export const saveGate = formAction(async (form) => {
   redirect(hrefs.setup({ step: 'run' }));
 });
 
-export const dropGate = formAction(async (form) => quietly(await act(removeGate, { id: typed(form, 'id') })));
-
 /** With `gate`, that gate is first given the outputs. */
 export const run = formAction(async (form) => {
   if (form.has('gate')) {
@@ -70,5 +68,3 @@ export const run = formAction(async (form) => {
   // Without a script, the reload that follows the run would otherwise send the form again.
   redirect(hrefs.setup({ step: 'run', task: started.value.task }));
 });
-
-export const stop = formAction(async () => quietly(await act(stopFirstRun, {})));

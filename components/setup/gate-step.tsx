@@ -13,7 +13,7 @@ import { gatesToChoose } from '@/lib/operations/setup/progress';
 import { load } from '@/lib/server/page';
 import { listOf } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
-import { dropGate, saveGate } from './actions';
+import { saveGate } from './actions';
 import { VERBATIM, Ways } from './steps';
 
 type Gate = OutputOf<typeof gatesToChoose>['gates'][number];
@@ -78,7 +78,7 @@ export async function GateStep({ id, command, adding }: Props): Promise<ReactNod
 
 function GateList({ gates, all }: { gates: Gate[]; all: number }): ReactNode {
   return (
-    <ActionForm action={dropGate} label="Gates" refusal="floating">
+    <ActionForm action="gates.remove" label="Gates" refusal="floating">
       <Rows>
         {gates.map(({ id, command, repos, source, editable }) => (
           <Row key={`${id} ${source.file}`}>

@@ -13,7 +13,7 @@ import { gatesToChoose } from '@/lib/operations/setup/progress';
 import { load } from '@/lib/server/page';
 import { listOf } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
-import { run, stop } from './actions';
+import { run } from './actions';
 import { Ending, FromHere } from './ending';
 import { Ways } from './steps';
 
@@ -60,7 +60,7 @@ export async function RunStep({ asked }: { asked: string | undefined }): Promise
           <ErrorState error={{ message: `The run broke off: ${error}`, next: 'Mend that, and run the gates again.' }} />
         )}
         {is_running ? (
-          <ActionForm key="stop" action={stop} label="Stop the run" className="flex flex-wrap items-center gap-3">
+          <ActionForm key="stop" action="gates.stop" label="Stop the run" className="flex flex-wrap items-center gap-3">
             <StatusMark status="running" />
             <Submit size="small">Stop the run</Submit>
           </ActionForm>

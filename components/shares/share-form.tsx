@@ -6,13 +6,13 @@ import { Checkbox, Field, HiddenFields, Input } from '@/components/ui/fields';
 import { Form, Submit } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';
 import { Code } from '@/components/ui/text';
-import { useForm } from '@/components/ui/use-form';
+import { useOperationForm } from '@/components/ui/use-form';
+import type { createShare } from '@/lib/operations/shares/links';
 import { LIMITS } from '@/lib/system/limits';
-import { shareBundle } from './actions';
 
 /** `active` has the ids of the links that work. No other is offered for copying. */
 export function ShareForm({ task, days, active }: { task: string; days: number; active: string[] }): ReactNode {
-  const sending = useForm(shareBundle);
+  const sending = useOperationForm<typeof createShare>('shares.create');
   const { done } = sending;
 
   return (

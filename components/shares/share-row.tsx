@@ -8,14 +8,13 @@ import { Form, Refusal } from '@/components/ui/form';
 import { TextLink } from '@/components/ui/link';
 import { Time } from '@/components/ui/time';
 import { exactTime } from '@/components/ui/time-words';
-import { useForm } from '@/components/ui/use-form';
-import type { Share } from '@/lib/operations/shares/links';
+import { useOperationForm } from '@/components/ui/use-form';
+import type { revokeShare, Share } from '@/lib/operations/shares/links';
 import { hrefs } from '@/lib/text/hrefs';
-import { endShare } from './actions';
 
 export function ShareRow({ share }: { share: Share }): ReactNode {
   const { id, task, note, owner, status, created_at, expires_at, revoked_at } = share;
-  const sending = useForm(endShare);
+  const sending = useOperationForm<typeof revokeShare>('shares.revoke');
 
   const hasEnded = status === 'expired' || status === 'revoked';
   return (

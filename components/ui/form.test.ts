@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
+import { OPERATIONS } from '@/lib/operations/catalog';
 
 const sources = globSync('{app,components}/**/*.{ts,tsx}', { ignore: '**/*.test.ts' }).map((file) => ({
   file,
@@ -22,7 +23,7 @@ test('a form that posts is a Form or an ActionForm', () => {
 
 test('every server action is made by formAction, and none is a closure', () => {
   const actions = sources.filter(({ text }) => text.startsWith("'use server'"));
-  expect(actions.length).toBeGreaterThan(15);
+  expect(actions.length).toBeGreaterThan(5);
   expect(found(actions, /^export (?!type |interface |const \w+ = (form|choices)Action\b).*/gm)).toEqual([]);
   expect(found(sources, /^\s+['"]use server['"]/gm)).toEqual([]);
 });
@@ -31,4 +32,10 @@ test('fields and buttons are those that a Form looks after', () => {
   expect(found(outside, /<(input|textarea|select)\s[^>]*?\bname=.*/g)).toEqual([]);
   const posting = outside.filter(({ text }) => text.includes("from '@/components/ui/form'"));
   expect(found(posting, /type(="|: ')submit.*/g)).toEqual([]);
+});
+
+test('the operations that forms name are those that take a form', () => {
+  const sending = outside.flatMap(({ text }) => text.match(/useOperationForm<.*|\baction=["{][^>\n]*/g) ?? []);
+  const named = new Set(sending.flatMap((line) => line.match(/(?<=['"])[a-z]+\.[a-z_]+(?=['"])/g) ?? []));
+  expect([...named].sort()).toEqual(OPERATIONS.flatMap(({ form, name }) => (form ? name : [])).sort());
 });

@@ -2,12 +2,12 @@
 
 import clsx from 'clsx';
 import { type ComponentProps, type ReactNode, use, useEffect, useRef, useState } from 'react';
-import { FORM_FIELD, type FormAction, type Reply } from '@/lib/server/form-reply';
+import { FORM_FIELD, OPERATION_FIELD, type Reply } from '@/lib/server/form-reply';
 import { Button, buttonClass } from './button';
 import { ErrorState } from './error-state';
 import { Busy, Posts, Typed } from './form-context';
 import { Dismiss, Toast } from './toast';
-import { type Sending, useForm } from './use-form';
+import { type FormTarget, type Sending, useForm } from './use-form';
 
 interface FormProps extends Omit<ComponentProps<'form'>, 'action' | 'onSubmit' | 'ref'> {
   /** Names the form for a screen reader, and tells it from the others on its page. */
@@ -52,6 +52,7 @@ export function Form<T>(props: FormProps & { sending: Sending<T> }): ReactNode {
       }}
     >
       <input type="hidden" name={FORM_FIELD} value={label} />
+      {sending.operation && <input type="hidden" name={OPERATION_FIELD} value={sending.operation} />}
       <Busy value={busy}>
         <Typed value={own?.typed}>
           <Posts value>{children}</Posts>
@@ -64,7 +65,7 @@ export function Form<T>(props: FormProps & { sending: Sending<T> }): ReactNode {
 }
 
 /** A `Form` that shows nothing of its reply but a refusal. A server component can draw it. */
-export function ActionForm<T>({ action, ...props }: FormProps & { action: FormAction<T> }): ReactNode {
+export function ActionForm<T>({ action, ...props }: FormProps & { action: FormTarget<T> }): ReactNode {
   return <Form {...props} sending={useForm(action)} />;
 }
 

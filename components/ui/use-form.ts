@@ -1,13 +1,17 @@
 import { unstable_isUnrecognizedActionError, unstable_rethrow } from 'next/navigation';
 import { startTransition, useActionState, useEffect, useState } from 'react';
+import type * as z from 'zod';
 import { FORM_FIELD, type FormAction, type Reply } from '@/lib/server/form-reply';
 import { LIMITS } from '@/lib/system/limits';
 import { forgetEdits } from './edits';
+import { submit } from './submit';
 
 /** A second tap or key press within this time is meant for the first button, whatever has taken its place. */
 const REPEAT_MS = 500;
 
 export interface Sending<T> {
+  /** Where the form goes straight to an operation: its name. */
+  operation: string | undefined;
   reply: Reply<T> | null;
   /** What the last reply holds, if the form was taken. */
   done: T | undefined;
@@ -20,8 +24,16 @@ export interface Sending<T> {
   send(form: FormData): void;
 }
 
-/** The state of one or more `Form`s that post to a `formAction`. */
-export function useForm<T>(action: FormAction<T>, initial: Reply<T> | null = null): Sending<T> {
+/** The name of an operation that has `form`, or a `formAction` where a form needs more than one call. */
+export type FormTarget<T> = string | FormAction<T>;
+
+/** `useForm` for an operation, with the type of its answer. */
+export const useOperationForm = <O extends { output: z.ZodType }>(name: string): Sending<z.output<O['output']>> =>
+  useForm(name);
+
+/** The state of one or more `Form`s. */
+export function useForm<T>(target: FormTarget<T>, initial: Reply<T> | null = null): Sending<T> {
+  const [action, operation] = typeof target === 'string' ? [submit as FormAction<T>, target] : [target, undefined];
   // React writes a form that works without a script only for the server's own function.
   const [reply, dispatch, pending] = useActionState(typeof window === 'undefined' ? action : caught(action), initial);
   const [isRecent, setRecent] = useState(false);
@@ -31,6 +43,7 @@ export function useForm<T>(action: FormAction<T>, initial: Reply<T> | null = nul
     return () => clearTimeout(timer);
   }, [isRecent]);
   return {
+    operation,
     reply,
     done: reply?.ok ? reply.value : undefined,
     pending,

@@ -3,6 +3,9 @@ import type { Failure } from './problem';
 /** The hidden field that says which form was sent, where several share an action. */
 export const FORM_FIELD = '_form';
 
+/** The hidden field that names the operation which a form is for. */
+export const OPERATION_FIELD = '_operation';
+
 /** With a field's name, the hidden field that holds its label, by which an error names it. */
 export const LABEL_FIELD = '_label:';
 

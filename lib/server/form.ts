@@ -5,6 +5,7 @@ import { SIGN_IN } from './destination';
 import { FORM_FIELD, type FormAction, type Outcome, type Reply } from './form-reply';
 import { inFormWords } from './form-words';
 import { type Failure, failureOf } from './problem';
+import { textOf } from './typed-input';
 
 type Handler<T> = (form: FormData, previous: T | undefined) => Promise<Outcome<T>>;
 
@@ -47,9 +48,6 @@ export function formAction<T>(handle: Handler<T>, { anyone = false } = {}): Form
 function toShowAgain(form: FormData, saved: string[] = []): [string, string][] {
   return entriesOf(form).filter(([name]) => !PASSWORDS.includes(name) && !saved.includes(name));
 }
-
-/** Browsers send line ends as CRLF. */
-const textOf = (value: FormDataEntryValue | null): string => String(value ?? '').replaceAll('\r\n', '\n');
 
 export const typed = (form: FormData, name: string): string => textOf(form.get(name));
 

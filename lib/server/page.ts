@@ -11,6 +11,7 @@ import { sessionActor } from './auth';
 import { PATH_HEADER, signInPath } from './destination';
 import { type Failure, failureOf } from './problem';
 import { serverContext } from './runtime';
+import { typedForm } from './typed-input';
 
 export type { Failure };
 export type Loaded<T> = { ok: true; value: T } | { ok: false; error: Failure };
@@ -41,7 +42,7 @@ export async function act<Input extends z.ZodType, Output extends z.ZodType>(
   input: z.input<Input> | FormData,
   scope?: string,
 ): Promise<Loaded<z.output<Output>>> {
-  const given = input instanceof FormData ? Object.fromEntries(input) : input;
+  const given = input instanceof FormData ? typedForm(input, operation.input) : input;
   const result = await settle(callUnchecked(operation, await contextUnder(scope), given));
   if (result.ok) revalidatePath('/', 'layout');
   return result;

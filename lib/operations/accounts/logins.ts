@@ -37,6 +37,7 @@ export const setLogins = defineOperation({
     about: 'As `deck people logins`. An empty text removes a login.',
     body: ['github', 'gitlab', 'jira', 'gerrit'],
   },
+  form: true,
   audit: {
     intent: ({ person }, { actor }) => ({ subject: person ?? actor.name }),
     outcome: ({ name, logins }) => ({ name, now: Object.entries(logins).map(([type, id]) => `${id} (${type})`) }),

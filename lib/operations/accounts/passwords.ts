@@ -71,6 +71,7 @@ export const changePassword = defineOperation({
   input: chosen.extend({ current: z.string().default('') }),
   output: z.object({ name: z.string() }),
   api: { route: 'PUT /account/password', about: 'As `deck people password`.', body: ['current', 'password'] },
+  form: true,
   audit: { intent: (_input, { actor }) => ({ subject: actor.name }) },
   wording: { verb: ['set', 'set'], object: () => 'a new password' },
   async run(context, { current, password }) {

@@ -49,6 +49,7 @@ export const addPerson = defineOperation({
   input: z.object({ name: nameInput, email: emailInput, role: personRoleInput.default('member') }),
   output: invitedSchema,
   api: { route: 'POST /people', about: 'As `deck people add`.', body: ['name', 'email', 'role'] },
+  form: true,
   audit: { intent: ({ name, ...detail }) => ({ subject: name, detail }) },
   wording: { verb: ['invite', 'invited'], object: (act) => `${nameIn(act)}${clause(' as ', act.get('role'))}` },
   async run(context, invited) {

@@ -39,6 +39,7 @@ export const approveLogin = defineOperation({
   runs: 'checkout',
   input: loginRequestSchema,
   output: z.object({ role: roleSchema }),
+  form: true,
   audit: { intent: ({ machine, kind }) => ({ subject: machine, detail: { kind } }) },
   wording: {
     verb: ['approve', 'approved'],

@@ -63,6 +63,7 @@ export const createToken = defineOperation({
   }),
   output: tokenSchema.extend({ token: z.string() }),
   api: { route: 'POST /tokens', about: 'As `deck token create`.', body: ['name', 'role', 'days', 'for'] },
+  form: true,
   audit: {
     intent: ({ name, ...detail }) => ({ subject: name, detail }),
     outcome: ({ id, role }) => ({ id, role }),
@@ -165,6 +166,7 @@ export const revokeToken = defineOperation({
   }),
   output: tokenSchema,
   api: { route: 'DELETE /tokens/{token}', about: 'As `deck token revoke`, by id or name.' },
+  form: true,
   audit: { intent: ({ token }) => ({ subject: token }), outcome: ({ id, name }) => ({ id, name }) },
   wording: { verb: ['revoke', 'revoked'], object: (act) => `the token “${nameIn(act)}”` },
   async run(context, { token }) {

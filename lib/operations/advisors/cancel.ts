@@ -39,6 +39,7 @@ export const cancelAdvice = defineOperation({
   input,
   output: shownRunSchema,
   api: { route: 'POST /advice/{id}/cancel', about: 'For whoever started it, or a lead.', body: [] },
+  form: true,
   audit: { intent: ({ id }) => ({ subject: id, detail: { id } }) },
   wording: { verb: ['cancel', 'cancelled'], object: () => 'an advisor run', about: 'advice' },
   run: (context, { id }) => cancel(context, id),

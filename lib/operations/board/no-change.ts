@@ -24,6 +24,7 @@ export const markUnchanged = defineOperation({
     about: 'As `deck board no-change`; a `null` reason takes it back.',
     body: ['repo', 'reason'],
   },
+  form: true,
   audit: { intent: ({ id, repo, reason }) => ({ task: id, subject: repo, detail: { reason } }) },
   wording: {
     verb: ['mark', 'marked'],

@@ -18,6 +18,7 @@ export const withdrawWaiver = defineOperation({
   input: z.object({ task: taskInput, blocker: z.string() }),
   output: z.object({ task: z.string(), verdict: verdictSchema }),
   api: { route: 'DELETE /bundles/{task}/waivers/{blocker}', about: 'The verdict without that waiver.' },
+  form: true,
   audit: { intent: ({ task, blocker }) => ({ task, subject: blocker }) },
   wording: {
     verb: ['withdraw', 'withdrew'],

@@ -17,6 +17,7 @@ export const classifyConsultation = defineOperation({
   input: z.object({ id: idInput, weight: weightSchema }),
   output: detailSchema,
   api: { route: 'POST /questions/{id}/classify', about: 'As `deck ask classify`.', body: ['weight'] },
+  form: true,
   audit: {
     intent: ({ id, weight }) => ({ subject: id, detail: { weight } }),
     outcome: ({ id, task, question }) => ({ id, task, question: question.slice(0, 200) }),

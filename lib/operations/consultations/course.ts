@@ -119,6 +119,7 @@ export const setRoute = defineOperation({
   }),
   output: courseSchema,
   api: { route: 'POST /stages/{task}/off-road', about: 'As `deck ask route`.', body: ['route', 'suggest', 'why'] },
+  form: true,
   audit: { intent: ({ task, route, suggest, why }) => ({ task, subject: task, detail: { route, suggest, why } }) },
   wording: {
     verb: ['name', 'named'],

@@ -101,6 +101,7 @@ export const retryDelivery = defineOperation({
     route: 'POST /deliveries/{id}/retry',
     about: 'As `deck notify retry`. A failure is still a `200`, so read `state`.',
   },
+  form: true,
   audit: { intent: ({ id }) => ({ subject: id }), outcome },
   wording: { verb: ['retry', 'retried'], object: (act) => `the delivery ${act.subject}${unlessDelivered(act)}` },
   async run(context, { id }) {

@@ -66,6 +66,7 @@ export const openPulls = defineOperation({
       writes: pull_writes.map(({ repos, outcome, pull }) => ({ repos, outcome, pull })),
     }),
   },
+  wording: { verb: ['open', 'opened'], object: ({ subject }) => `the pull requests of ${subject}`, about: 'bundle' },
   async run(context, { task = context.knowledge.session, since, repo, yes }) {
     const { knowledge } = context;
     requireWrites(context, yes, 'pull requests on GitHub', task);

@@ -62,6 +62,7 @@ export const stopFirstRun = defineOperation({
   runs: 'checkout',
   input: noInput,
   output: z.object({}),
+  form: true,
   async run(context) {
     requireOwnCheckouts(context);
     dropLane(await context.records(), LANE);

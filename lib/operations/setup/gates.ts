@@ -103,6 +103,7 @@ export const removeGate = defineOperation({
   action: 'remove a gate',
   input: z.object({ id: z.string() }),
   output,
+  form: true,
   audit: { intent: ({ id }) => ({ subject: id }) },
   wording: { verb: ['remove', 'removed'], object: ({ subject }) => `the gate ${subject}` },
   async run(context, { id }) {

@@ -20,6 +20,7 @@ export const writeSchemas = defineOperation({
     intent: ({ dir, check }, { knowledge }) =>
       auditIfInWorkspace('schemas', () => !check && dir === undefined && knowledge.workspace.descriptor.exists),
   },
+  wording: { verb: ['write', 'wrote'], object: () => 'the schemas of the files' },
   async run({ env, knowledge }, { dir, check }) {
     const pack = dir === undefined ? undefined : resolvePath(env, env.cwd, dir);
     const files = planSchemas(pack ? filesOfPack(pack) : filesOfWorkspace(knowledge));

@@ -68,6 +68,7 @@ export const createShare = defineOperation({
     url: z.string().describe('Only a path while no server runs and no public address is set.'),
   }),
   api: { route: 'POST /shares', about: 'As `deck share create`.', body: ['task', 'days', 'note', 'output'] },
+  form: true,
   audit: {
     intent: ({ task, ...detail }) => ({ task, subject: task, detail }),
     outcome: ({ id }) => ({ id }),
@@ -119,6 +120,7 @@ export const revokeShare = defineOperation({
   input: z.object({ id: z.string().regex(/^[0-9a-f]{8}$/, 'give the id that "deck share list" shows, not the link') }),
   output: shareSchema,
   api: { route: 'DELETE /shares/{id}', about: 'As `deck share revoke`.' },
+  form: true,
   audit: { intent: ({ id }) => ({ subject: id }), outcome: ({ task, note }) => ({ task, note }) },
   wording: {
     verb: ['revoke', 'revoked'],

@@ -1,4 +1,3 @@
-import * as z from 'zod';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { suggestName } from '@/lib/system/nearest';
@@ -14,28 +13,6 @@ export function requireKnown(kind: string, given: Iterable<string>, known: reado
   if (unknown === undefined) return;
   const next = known.length > 0 ? suggestName(unknown, known) : 'Leave it out.';
   throw new DeckError('invalid_input', `This route takes no ${kind} "${unknown}".`, next);
-}
-
-/** Gives each query parameter the type that the operation's input has for it. */
-export function typedQuery(search: URLSearchParams, input: z.ZodType): Fields {
-  if (search.size === 0) return {};
-  const { properties = {} } = z.toJSONSchema(input, { io: 'input', unrepresentable: 'any' });
-  const entries = [...new Set(search.keys())].map((name) => {
-    const property = properties[name];
-    const type = typeof property === 'object' ? (property.anyOf?.[0] ?? property).type : undefined;
-    return [name, typedValue(name, search.getAll(name), type)];
-  });
-  return Object.fromEntries(entries);
-}
-
-function typedValue(name: string, values: string[], type: unknown): unknown {
-  if (type === 'array') return values.flatMap((value) => value.split(',')).filter(Boolean);
-  const [value = '', ...more] = values;
-  if (more.length > 0) throw new DeckError('invalid_input', `The parameter "${name}" is repeated.`, 'Give it once.');
-  // What does not convert stays text, and the operation's schema says what it expected.
-  if (type === 'boolean') return value === '' || (z.stringbool().safeParse(value).data ?? value);
-  if (type === 'integer' || type === 'number') return /^-?\d+(\.\d+)?$/.test(value) ? Number(value) : value;
-  return value;
 }
 
 export async function jsonBody(request: Request, limit: number = LIMITS.requestBodyBytes): Promise<Fields> {

@@ -7,10 +7,11 @@ import { type Operation, requireRole } from '@/lib/operations/operation';
 import { ANYONE, type Role } from '@/lib/operations/roles';
 import { authenticate } from '@/lib/server/authenticate';
 import { runtime } from '@/lib/server/runtime';
+import { typedQuery } from '@/lib/server/typed-input';
 import { unique } from '@/lib/system/words';
 import { bodyLimitOf } from './body-limits';
 import { nextLink, pageInput, pageOf } from './paging';
-import { jsonBody, requireKnown, typedQuery } from './request-input';
+import { jsonBody, requireKnown } from './request-input';
 
 export const API_ROOT = '/api/v1';
 

@@ -20,6 +20,7 @@ export const fetchCollection = defineOperation({
     route: 'POST /collection/fetch',
     about: "As `deck collection fetch`. The collection's own pipeline can call it after each push.",
   },
+  form: true,
   async run(context) {
     await syncClone(context);
     return describeCollection(context);
@@ -35,6 +36,7 @@ export const setAsideEdits = defineOperation({
   input: z.object({}),
   output: collectionSchema,
   api: { route: 'POST /collection/set-aside', about: 'As `deck collection set-aside`.' },
+  form: true,
   audit: { intent: () => ({ subject: 'collection' }), outcome: ({ aside }) => ({ branch: aside[0]?.branch }) },
   wording: {
     verb: ['set aside', 'set aside'],
