@@ -6,21 +6,18 @@ if (process.platform === 'win32') require('./platform.cjs');
 
 const root = path.join(__dirname, '..');
 const dist = path.join(root, 'dist');
-const args = process.argv.slice(2).join(' ');
-
-// Loading code takes most of a short command's time, so those that only read files have a small bundle of their own.
-const QUICK = /^(--scope \S+ )?(root|repos|path|get|impact|order|toggle( --\S+ \S+)* get)( |$)/;
+const bundle = path.join(dist, 'cli.cjs');
 
 /** Node 20 does not keep compiled code by itself. The build saves it for its own Node; under another, the first command does. */
-function start(name) {
+function start() {
   const { Script } = require('node:vm');
-  const bundle = path.join(dist, `${name}.cjs`);
-  const cache = path.join(dist, 'code-cache', [name, process.version, process.platform, process.arch].join('-'));
+
+  const cache = path.join(dist, 'code-cache', [process.version, process.platform, process.arch].join('-'));
   const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
   const script = new Script(readFileSync(bundle, 'latin1'), { filename: bundle, cachedData });
   if (!cachedData || process.env.DECK_TRAINING) process.on('exit', (code) => code === 0 && save(script, cache));
   const load = (wanted) => require(wanted.startsWith('.') ? path.join(dist, wanted) : wanted);
-  script.runInThisContext()(load, bundle, dist, () => start('cli'));
+  script.runInThisContext()(load, bundle, dist);
 }
 
 function save(script, cache) {
@@ -41,11 +38,11 @@ function save(script, cache) {
 }
 
 process.env.DECK_PACKAGE_ROOT = root;
-if (!existsSync(path.join(dist, 'cli.cjs'))) {
+if (!existsSync(bundle)) {
   console.error(`deck: not built yet. Run "npm run build" in ${root}.`);
   process.exitCode = 1;
-} else if (/^statusline( --no-color)?$/.test(args)) {
+} else if (/^statusline( --no-color)?$/.test(process.argv.slice(2).join(' '))) {
   require(path.join(dist, 'statusline.cjs'));
 } else {
-  start(QUICK.test(args) ? 'quick' : 'cli');
+  start();
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { deckHome } from '@/lib/engine/workspace/selection';
-import { keepParsedYaml } from '@/lib/system/yaml-cache';
+import { cacheYamlOnDisk } from '@/lib/system/yaml-cache';
 import { tolerateClosedPipes } from '@/lib/text/output';
 
 /** Settings for a process that answers once and ends. */
@@ -10,5 +10,5 @@ export function prepareProcess(): void {
   // The build puts in a digest of deck's source.
   const build = process.env.DECK_BUILD;
   // The demo leaves nothing outside its folder.
-  if (build && process.argv[2] !== 'demo') keepParsedYaml(dir, build);
+  if (build && process.argv[2] !== 'demo') cacheYamlOnDisk(dir, build);
 }

@@ -15,14 +15,14 @@ import {
 } from 'node:fs';
 import path from 'node:path';
 import { DeckError, errnoOf, explainSystemError } from './errors';
+import { noteFailedRead, noteFile } from './file-stamps';
 import { LIMITS } from './limits';
 import type { Lock } from './lock';
 import { overlaid, overlaidNames } from './overlay';
-import { doubtProbe, noteProbe } from './probes';
 import { beforeWrite, textBeforeEdit } from './write-guard';
 
 function statOf(file: string): Stats | undefined {
-  noteProbe(file);
+  noteFile(file);
   try {
     return statSync(file, { throwIfNoEntry: false });
   } catch (error) {
@@ -32,7 +32,7 @@ function statOf(file: string): Stats | undefined {
 }
 
 export function exists(file: string): boolean {
-  noteProbe(file);
+  noteFile(file);
   return overlaid(file) !== null && (existsSync(file) || overlaid(file) !== undefined);
 }
 
@@ -50,7 +50,7 @@ function bytesOf(file: string): Buffer {
   try {
     return readFileSync(file);
   } catch (error) {
-    doubtProbe(file);
+    noteFailedRead(file);
     throw error;
   }
 }
@@ -146,7 +146,7 @@ export async function updateText(file: string, change: (text: string | null) => 
 export function blobIdOf(file: string): string {
   const version = overlaid(file);
   if (version) return version.id;
-  noteProbe(file);
+  noteFile(file);
   const bytes = bytesOf(file);
   return createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
 }

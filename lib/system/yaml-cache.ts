@@ -3,14 +3,14 @@ import path from 'node:path';
 import { packagePath } from './package';
 
 /** A shorter file is parsed in about the time that finding its copy takes. */
-const SHORTEST_KEPT = 1024;
+const SHORTEST_CACHED = 1024;
 const NAME_LENGTH = 160;
 
-let keeping: { dir: () => string; build: string } | null = null;
+let settings: { dir: () => string; build: string } | null = null;
 
 /** For a process too short to gain from its own memory. `build` changes whenever deck's code does. */
-export function keepParsedYaml(dir: () => string, build: string): void {
-  keeping = { dir, build };
+export function cacheYamlOnDisk(dir: () => string, build: string): void {
+  settings = { dir, build };
 }
 
 /** What was worked out from a file's text, on disk. It stands in for that very text alone: no clock or size is trusted. */
@@ -23,16 +23,16 @@ export class Copy {
 
   /** One for each path, so that edits do not pile up. The build makes those of the packs that ship. */
   static of(file: string, content: string): Copy | null {
-    if (!keeping) return null;
+    if (!settings) return null;
     const shipped = `${packagePath('packs')}${path.sep}`;
     const isShipped = file.startsWith(shipped);
-    if (!isShipped && content.length < SHORTEST_KEPT) return null;
+    if (!isShipped && content.length < SHORTEST_CACHED) return null;
     const name = (isShipped ? file.slice(shipped.length) : file).replace(/[^\w.-]/g, '_').slice(-NAME_LENGTH);
-    const key = Buffer.from(`${keeping.build} ${content.length}\n${content}`);
+    const key = Buffer.from(`${settings.build} ${content.length}\n${content}`);
     // A person's file may be private; what ships is read by every user of the machine.
     return isShipped
       ? new Copy(packagePath('dist', 'yaml-cache', name), 0o644, key)
-      : new Copy(path.join(keeping.dir(), name), 0o600, key);
+      : new Copy(path.join(settings.dir(), name), 0o600, key);
   }
 
   read<T>(part: string): T | undefined {

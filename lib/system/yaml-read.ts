@@ -93,8 +93,8 @@ interface Parsed extends Pick<YamlFile, 'text' | 'typed'> {
 }
 
 function parseOnce(file: string, content: string, copy: Copy): Parsed {
-  const kept = copy.read<{ text: unknown; typed?: unknown }>('data');
-  if (kept) return { typed: kept.text, ...kept, lines: () => copy.read('lines') ?? parse(file, content).lines() };
+  const onDisk = copy.read<{ text: unknown; typed?: unknown }>('data');
+  if (onDisk) return { typed: onDisk.text, ...onDisk, lines: () => copy.read('lines') ?? parse(file, content).lines() };
   const { text, typed, lines } = parse(file, content);
   const found = lines();
   copy.write('lines', found);

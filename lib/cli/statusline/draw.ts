@@ -2,7 +2,7 @@ import { fstatSync, readFileSync } from 'node:fs';
 import { logHostSample } from '@/lib/engine/cost/host-log';
 import type { Environment } from '@/lib/system/environment';
 import { objectIn } from '@/lib/system/json-lines';
-import { currentReading, ifPossible } from './kept';
+import { currentReading, ifPossible } from './cache';
 import { fitRows, statusRows } from './rows';
 
 /** What the host sends on stdin. Each key may be absent, or change its shape, without harm to the others. */

@@ -5,20 +5,20 @@ import type { OutputOf } from '@/lib/operations/operation';
 import { showStatus } from '@/lib/operations/workspace/status';
 import type { Environment } from '@/lib/system/environment';
 import { isDeckError, messageOf } from '@/lib/system/errors';
-import { type Probes, withProbes } from '@/lib/system/probes';
+import { type FileStamps, withFileStamps } from '@/lib/system/file-stamps';
 
 export interface Reading {
   /** A text says why there is none. */
   status: OutputOf<typeof showStatus> | string;
   stateDir: string | null;
-  probes: Probes;
+  stamps: FileStamps;
 }
 
 /** Never fails: the host shows nothing of a command that does. */
 export async function readStatus(env: Environment): Promise<Reading> {
   const context = createContext(env, localActor(env));
   let stateDir: string | null = null;
-  const [status, probes] = await withProbes(async () => {
+  const [status, stamps] = await withFileStamps(async () => {
     try {
       stateDir = context.knowledge.location.stateDir;
       return await call(showStatus, context, {});
@@ -28,5 +28,5 @@ export async function readStatus(env: Environment): Promise<Reading> {
         : `run "deck doctor": ${messageOf(error)}`;
     }
   });
-  return { status, stateDir, probes };
+  return { status, stateDir, stamps };
 }

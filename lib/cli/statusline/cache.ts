@@ -3,9 +3,9 @@ import path from 'node:path';
 import { deckHome } from '@/lib/engine/workspace/selection';
 import { sessionId } from '@/lib/engine/workspace/session';
 import type { Environment } from '@/lib/system/environment';
+import { areUnchanged } from '@/lib/system/file-stamps';
 import { digest } from '@/lib/system/names';
 import { VERSION } from '@/lib/system/package';
-import { areUnchanged } from '@/lib/system/probes';
 import type { Reading } from './read';
 
 /** The last reading, for as long as the variables and every path that it looked at stand as they did. */
@@ -15,11 +15,11 @@ export async function currentReading(given: Environment): Promise<Reading> {
   const vars = Object.entries(env.vars).filter(([name]) => /^(DECK_|CLAUDE_PLUGIN_OPTION_|HOME$)/.test(name));
   const key = digest(JSON.stringify([VERSION, env.scope, vars]));
   const file = path.join(deckHome(env), 'cache', 'statusline', `${digest(`${env.cwd} ${env.vars.DECK_SESSION}`)}.json`);
-  const kept = ifPossible((): Reading | undefined => {
+  const unchanged = ifPossible((): Reading | undefined => {
     const last: Reading & { key: string } = JSON.parse(readFileSync(file, 'utf8'));
-    return last.key === key && areUnchanged(last.probes) ? last : undefined;
+    return last.key === key && areUnchanged(last.stamps) ? last : undefined;
   });
-  if (kept) return kept;
+  if (unchanged) return unchanged;
   const reading = await (await import('./read')).readStatus(env);
   ifPossible(() => {
     mkdirSync(path.dirname(file), { recursive: true });

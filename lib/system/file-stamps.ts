@@ -1,7 +1,7 @@
 import { type Stats, statSync } from 'node:fs';
 
 /** Each path that some work looked at, with how it stood just before. */
-export type Probes = Record<string, string>;
+export type FileStamps = Record<string, string>;
 
 /** A change within one tick of the file system's clock would leave the stamp as it is. */
 const TICK_MS = 50;
@@ -9,7 +9,7 @@ const TICK_MS = 50;
 const COARSE_TICK_MS = 2000;
 const UNSURE = 'unsure';
 
-let noted: Probes | null = null;
+let noted: FileStamps | null = null;
 
 function stampOf(file: string): string {
   let stats: Stats | undefined;
@@ -23,25 +23,25 @@ function stampOf(file: string): string {
   return Date.now() - stats.ctimeMs < tick ? UNSURE : `${stats.ino} ${stats.size} ${stats.ctimeMs}`;
 }
 
-export function noteProbe(file: string): void {
+export function noteFile(file: string): void {
   if (noted) noted[file] ??= stampOf(file);
 }
 
 /** After a failed read, which may succeed next time although the file is the same. */
-export function doubtProbe(file: string): void {
+export function noteFailedRead(file: string): void {
   if (noted) noted[file] = UNSURE;
 }
 
-/** Runs `work`, and tells what it looked at through `files.ts`. For a process that does one thing at a time. */
-export async function withProbes<T>(work: () => Promise<T>): Promise<[T, Probes]> {
-  const probes: Probes = {};
-  noted = probes;
+/** Runs `work`, and tells what it looked at through `files.ts`. For the status line, whose process does nothing else. */
+export async function withFileStamps<T>(work: () => Promise<T>): Promise<[T, FileStamps]> {
+  const stamps: FileStamps = {};
+  noted = stamps;
   try {
-    return [await work(), probes];
+    return [await work(), stamps];
   } finally {
     noted = null;
   }
 }
 
-export const areUnchanged = (probes: Probes): boolean =>
-  Object.entries(probes).every(([file, stamp]) => stamp !== UNSURE && stampOf(file) === stamp);
+export const areUnchanged = (stamps: FileStamps): boolean =>
+  Object.entries(stamps).every(([file, stamp]) => stamp !== UNSURE && stampOf(file) === stamp);
