@@ -11,7 +11,6 @@ const bundle = path.join(dist, 'cli.cjs');
 /** Node 20 does not keep compiled code by itself. The build saves it for its own Node; under another, the first command does. */
 function start() {
   const { Script } = require('node:vm');
-
   const cache = path.join(dist, 'code-cache', [process.version, process.platform, process.arch].join('-'));
   const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
   const script = new Script(readFileSync(bundle, 'latin1'), { filename: bundle, cachedData });

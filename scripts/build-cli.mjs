@@ -24,14 +24,15 @@ const options = {
   alias: {
     // The same parser as ES modules. Its build for Node reads a variable of the process for every token.
     yaml: './node_modules/yaml/browser/index.js',
-    // Only the search for packages needs it, so it is a bundle of its own.
+    // Large, and few commands need them, so each is a bundle of its own.
     '@npmcli/map-workspaces': './npm-workspaces.cjs',
+    'badge-maker': './badge-maker.cjs',
     // The same library. Under the name that the MCP SDK uses, esbuild runs the SDK before zod's classes exist.
     'zod/v4': 'zod',
   },
   // Code from a cache cannot use import(), so each becomes a require().
   supported: { 'dynamic-import': false },
-  external: ['better-sqlite3', './npm-workspaces.cjs'],
+  external: ['better-sqlite3', './npm-workspaces.cjs', './badge-maker.cjs'],
   logLevel: 'warning',
 };
 /** A command reads the whole of its bundle, so what few of them need is left to another, which is loaded on demand. */
@@ -63,6 +64,7 @@ await Promise.all([
   bundle('mcp', 'lib/mcp/stdio.ts'),
   bundle('proxy', 'lib/services/http/proxy-agent.ts'),
   bundle('npm-workspaces', require.resolve('@npmcli/map-workspaces')),
+  bundle('badge-maker', require.resolve('badge-maker')),
   bundle('statusline', 'lib/cli/statusline/main.ts', { plugins: [apart(/^\.\/read$/, 'statusline-read')] }),
   bundle('statusline-read', 'lib/cli/statusline/read.ts'),
 ]);
