@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
 import { shop } from '@/e2e/support/shop';
 import { doctor } from '@/lib/operations/doctor/check';
-import { listRuns } from '@/lib/operations/runs/list';
+import { listRuns } from '@/lib/operations/runs/show';
 import { openDatabase } from './open';
 
 const DESCRIPTOR = 'packs_root: packs\nrepos: { app: { path: . } }\n';

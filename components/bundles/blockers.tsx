@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
-import { groupsOf } from '@/components/runs/checks/model';
-import { Tail } from '@/components/runs/checks/tail';
+import { LogTail } from '@/components/runs/log/tail';
 import { ButtonLink } from '@/components/ui/button';
 import { More } from '@/components/ui/more';
 import { Rows, Section } from '@/components/ui/section';
 import type { Bundle } from '@/lib/engine/bundles/schema';
 import { hasLaterCommits } from '@/lib/engine/bundles/words';
 import type { Blocker } from '@/lib/engine/verdict/schema';
+import { groupsOf } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
 import { Cite } from './cite';
 import { Claim } from './claim';
@@ -45,7 +45,7 @@ export function Blockers({ bundle, mayWaive }: { bundle: Bundle; mayWaive: boole
               )}
             </div>
             <BeforeAfter edit={edit} />
-            {tail && <Tail text={tail} />}
+            {tail && <LogTail text={tail} />}
           </li>
         );
       })}

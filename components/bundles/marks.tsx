@@ -1,10 +1,10 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import { groupsOf } from '@/components/runs/checks/model';
 import { type Status, StatusMark } from '@/components/ui/status';
 import type { Freeze } from '@/lib/engine/bundles/schema';
 import { BLOCKER_WORDS, hasLaterCommits, VERDICT_WORDS } from '@/lib/engine/bundles/words';
 import type { Blocker, Verdict } from '@/lib/engine/verdict/schema';
+import { groupsOf } from '@/lib/system/words';
 
 /** A waived blocker is not green: it was accepted, not checked. */
 const VERDICT_STATUS: Record<Verdict['state'], Status> = {

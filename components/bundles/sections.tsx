@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { CostSection } from '@/components/cost/section';
-import { Measures } from '@/components/runs/checks/measures';
-import { Settings } from '@/components/runs/checks/settings';
+import { Measures } from '@/components/runs/measures';
+import { RunSettings } from '@/components/runs/settings';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { Problems } from '@/components/ui/error-state';
 import { InsideOnly } from '@/components/ui/link';
@@ -47,14 +47,14 @@ export function BundleSections({ bundle, may }: Props): ReactNode {
       />
       <Section id="decisions" title="Decisions" description="What people chose that bears on this change, and why.">
         {decisions.recorded.length > 0 ? (
-          <Settings settings={decisions.recorded} task={task.id} />
+          <RunSettings settings={decisions.recorded} task={task.id} />
         ) : (
           <EmptyLine>None was recorded, so the defaults apply.</EmptyLine>
         )}
       </Section>
       {decisions.owned.length > 0 && (
         <Section id="owned-decisions" title="Decisions that this task is to settle">
-          <Settings settings={decisions.owned} task={task.id} />
+          <RunSettings settings={decisions.owned} task={task.id} />
         </Section>
       )}
       <Asked bundle={bundle} />

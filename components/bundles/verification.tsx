@@ -1,8 +1,7 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import { Matrix } from '@/components/runs/checks/matrix';
-import type { Column } from '@/components/runs/checks/model';
-import { NotRun } from '@/components/runs/checks/not-run';
+import type { Column } from '@/components/runs/matrix';
+import { Matrix, NotRun } from '@/components/runs/matrix';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { Rows, Section } from '@/components/ui/section';
 import { STATUSES, type Status, StatusIcon } from '@/components/ui/status';

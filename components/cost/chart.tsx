@@ -2,9 +2,9 @@ import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { TextLink } from '@/components/ui/link';
 import { Card } from '@/components/ui/section';
-import type { TaskCost } from '@/lib/engine/cost/record';
-import { addTo, inOrder, type ModelTotal, sumOf, TOKEN_KINDS } from '@/lib/engine/cost/totals';
-import { dollars, estimateOf, tokensIn } from '@/lib/engine/cost/words';
+import type { TaskCost } from '@/lib/engine/cost/task-cost';
+import { formatDollars, formatEstimate, tokensIn } from '@/lib/engine/cost/task-cost';
+import { addModelTotal, type ModelTotal, sortByCost, sumOf, TOKEN_KINDS } from '@/lib/engine/cost/totals';
 import { hrefs } from '@/lib/text/hrefs';
 
 export type Unit = 'dollars' | 'tokens';
@@ -29,8 +29,8 @@ interface Props {
 /** A bar for each task, divided by model. The figures stand under it too, so colour alone tells nothing. */
 export function CostChart({ all, shown, unit }: Props): ReactNode {
   const summed = new Map<string, ModelTotal>();
-  for (const [model, total] of all.flatMap(({ models }) => Object.entries(models))) addTo(summed, model, total);
-  const order = Object.keys(inOrder(summed));
+  for (const [model, total] of all.flatMap(({ models }) => Object.entries(models))) addModelTotal(summed, model, total);
+  const order = Object.keys(sortByCost(summed));
   const colourOf = (model: string): string => COLOURS[order.indexOf(model)] ?? OTHERS;
   const largest = all.reduce((most, cost) => Math.max(most, sizeOf(cost, unit)), 0) || 1;
   return (
@@ -42,7 +42,7 @@ export function CostChart({ all, shown, unit }: Props): ReactNode {
             .map(([model, total]) => ({
               model,
               size: unit === 'tokens' ? tokensOf(total) : (total.usd ?? 0),
-              label: unit === 'tokens' ? compact.format(tokensOf(total)) : dollars(total.usd),
+              label: unit === 'tokens' ? compact.format(tokensOf(total)) : formatDollars(total.usd),
             }));
           return (
             <li key={cost.task} className="flex flex-col gap-2 px-4 py-3">
@@ -56,7 +56,7 @@ export function CostChart({ all, shown, unit }: Props): ReactNode {
                 <span className="ml-auto whitespace-nowrap font-medium tabular-nums">
                   {unit === 'tokens'
                     ? `${cost.missing_sessions > 0 ? 'at least ' : ''}${compact.format(sizeOf(cost, unit))} tokens`
-                    : estimateOf(cost)}
+                    : formatEstimate(cost)}
                 </span>
               </div>
               <div aria-hidden className="flex h-3 gap-0.5">

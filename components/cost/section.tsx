@@ -2,18 +2,21 @@ import type { ReactNode } from 'react';
 import { quote } from 'shlex';
 import { Badge } from '@/components/ui/badge';
 import { EmptyLine } from '@/components/ui/empty-state';
+import { ErrorState } from '@/components/ui/error-state';
 import { TextLink } from '@/components/ui/link';
 import { Section } from '@/components/ui/section';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Code } from '@/components/ui/text';
 import { Time } from '@/components/ui/time';
-import type { TaskCost } from '@/lib/engine/cost/record';
-import { COST_HEADS, costRemarks, costRows, describeEstimate, UNKNOWN_COST } from '@/lib/engine/cost/words';
+import type { TaskCost } from '@/lib/engine/cost/task-cost';
+import { COST_COLUMNS, costRemarks, costRows, describeEstimate, UNKNOWN_COST } from '@/lib/engine/cost/task-cost';
+import { showCost } from '@/lib/operations/cost/records';
+import { load } from '@/lib/server/page';
 import { listOf, plural } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
 
 /** A phone keeps the model, its messages and the estimate. */
-const column = (at: number) => ({ numeric: at > 0, secondary: at > 1 && at < COST_HEADS.length - 1 });
+const column = (at: number) => ({ numeric: at > 0, secondary: at > 1 && at < COST_COLUMNS.length - 1 });
 
 export function CostSection({ task, cost }: { task: string; cost: TaskCost | null }): ReactNode {
   if (!cost) {
@@ -35,7 +38,7 @@ export function CostSection({ task, cost }: { task: string; cost: TaskCost | nul
     <Section id="cost" title="Cost" description={describeEstimate(cost)} actions={actions}>
       <Table
         label="Tokens by model"
-        head={COST_HEADS.map((head, at) => (
+        head={COST_COLUMNS.map((head, at) => (
           <Th key={head} {...column(at)}>
             {head}
           </Th>
@@ -43,7 +46,7 @@ export function CostSection({ task, cost }: { task: string; cost: TaskCost | nul
       >
         {costRows(cost).map((row, index) => (
           <Tr key={row[0]} className={index === Object.keys(cost.models).length ? 'font-medium' : undefined}>
-            {COST_HEADS.map((head, at) => (
+            {COST_COLUMNS.map((head, at) => (
               <Td key={head} {...column(at)} className="whitespace-nowrap">
                 {row[at]}
               </Td>
@@ -61,4 +64,9 @@ export function CostSection({ task, cost }: { task: string; cost: TaskCost | nul
       </p>
     </Section>
   );
+}
+
+export async function CostOfTask({ id }: { id: string }): Promise<ReactNode> {
+  const loaded = await load(showCost, { id });
+  return loaded.ok ? <CostSection task={id} cost={loaded.value.cost} /> : <ErrorState error={loaded.error} />;
 }

@@ -3,7 +3,7 @@ import { RunList } from '@/components/runs/list';
 import { ErrorState } from '@/components/ui/error-state';
 import { TextLink } from '@/components/ui/link';
 import { Section } from '@/components/ui/section';
-import { listRuns } from '@/lib/operations/runs/list';
+import { listRuns } from '@/lib/operations/runs/show';
 import { load } from '@/lib/server/page';
 import { hrefs } from '@/lib/text/hrefs';
 

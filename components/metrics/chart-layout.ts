@@ -11,8 +11,8 @@ import {
 } from 'd3-shape';
 import { exactTime } from '@/components/ui/time-words';
 import type { Point } from '@/lib/engine/metrics/sample';
-import { amount } from '@/lib/engine/metrics/words';
-import type { MetricChart } from '@/lib/operations/metrics/chart';
+import { formatValue } from '@/lib/engine/metrics/sample';
+import type { MetricChart } from '@/lib/operations/metrics/show';
 import { unique } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
 
@@ -43,7 +43,7 @@ export interface ChartLine {
 
 export const lineName = (repo: string | null): string => repo ?? 'all together';
 
-export const lookOfLine = (index: number): Pick<ChartLine, 'colour' | 'shape'> => ({
+export const lineStyle = (index: number): Pick<ChartLine, 'colour' | 'shape'> => ({
   colour: `var(--color-line-${(index % SHAPES.length) + 1})`,
   shape: symbol(SHAPES[index % SHAPES.length], 52).digits(1)() ?? '',
 });
@@ -71,7 +71,7 @@ export function layOutChart({ key, measure, series, runs, runs_here }: MetricCha
         .map((point) => ({
           run,
           y: point.value === null ? null : round(y(point.value)),
-          text: point.value === null ? 'no value' : amount(point.value, point.unit),
+          text: point.value === null ? 'no value' : formatValue(point.value, point.unit),
           failed: point.gate_status === 'failed',
           href: runHref(point, runs_here),
         })),
@@ -81,7 +81,7 @@ export function layOutChart({ key, measure, series, runs, runs_here }: MetricCha
       (mark) => mark.y ?? 0,
     );
     const path = draw.defined((mark) => mark.y !== null).digits(2)(marks) ?? '';
-    return { name: lineName(repo), ...lookOfLine(index), path, marks };
+    return { name: lineName(repo), ...lineStyle(index), path, marks };
   });
 
   const step = Math.ceil(runs.length / LABELLED_RUNS);

@@ -3,8 +3,8 @@ import { Dot, Minus, TrendingDown, TrendingUp } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { TextLink } from '@/components/ui/link';
 import { TONE_TEXT, type Tone } from '@/components/ui/tone';
+import { formatDifference, formatValue } from '@/lib/engine/metrics/sample';
 import { type Trend, trendWord } from '@/lib/engine/metrics/trend';
-import { amount, difference } from '@/lib/engine/metrics/words';
 import { capitalize, plural } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
 
@@ -33,8 +33,8 @@ export function TrendMark({ trend }: { trend: Trend }): ReactNode {
         <span className={clsx(delta && 'font-medium')}>{wordOf(trend)}</span>
         {delta
           ? isRecovering
-            ? `, ${difference(delta, unit)} to go`
-            : ` ${delta > 0 ? '+' : '−'}${difference(delta, unit)}`
+            ? `, ${formatDifference(delta, unit)} to go`
+            : ` ${delta > 0 ? '+' : '−'}${formatDifference(delta, unit)}`
           : null}
       </span>
     </span>
@@ -44,7 +44,7 @@ export function TrendMark({ trend }: { trend: Trend }): ReactNode {
 /** What the mark's size is measured from. A slide names the task where it began; a run of another machine has no page here. */
 export function TrendBasis({ trend, runsHere }: { trend: Trend; runsHere: readonly string[] }): ReactNode {
   const { slide, setback, direction, samples, text } = trend;
-  if (setback) return `It was ${amount(setback.from, trend.unit ?? '')}`;
+  if (setback) return `It was ${formatValue(setback.from, trend.unit ?? '')}`;
   if (!slide) return direction ? `Over ${plural(samples, 'sample')}` : samples > 1 ? text : 'A trend needs two';
   const { task, run, check, from } = slide;
   const name = task || 'a run of no task';
@@ -56,7 +56,7 @@ export function TrendBasis({ trend, runsHere }: { trend: Trend; runsHere: readon
       ) : (
         <b className="font-medium">{name}</b>
       )}
-      , from {amount(from, trend.unit ?? '')}
+      , from {formatValue(from, trend.unit ?? '')}
     </>
   );
 }

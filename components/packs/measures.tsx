@@ -1,8 +1,7 @@
 import type { ReactNode } from 'react';
-import { duration } from '@/components/runs/checks/model';
 import type { GateHistory } from '@/lib/engine/packs/review/history';
 import type { PackDetail } from '@/lib/engine/packs/review/schema';
-import { plural } from '@/lib/system/words';
+import { formatDuration, plural } from '@/lib/system/words';
 
 export type Summary = PackDetail['summary'];
 
@@ -32,7 +31,7 @@ export const NoGate = ({ pack }: { pack: Summary }): ReactNode => (
 );
 
 export function GateTime({ history }: { history: GateHistory }): ReactNode {
-  return history.mean_seconds === null ? <Faint>never ran</Faint> : `${duration(history.mean_seconds)} a run`;
+  return history.mean_seconds === null ? <Faint>never ran</Faint> : `${formatDuration(history.mean_seconds)} a run`;
 }
 
 /** A blocked gate checked nothing, so it is counted apart from a failure. */

@@ -1,12 +1,11 @@
 import type { ReactNode } from 'react';
-import { duration } from '@/components/runs/checks/model';
 import { Link } from '@/components/ui/link';
 import { lookOf, OutcomeMark } from '@/components/ui/outcome';
 import { Rows } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import { NO_SESSION } from '@/lib/engine/change/naming';
 import { cellSchema, type RunSummary } from '@/lib/engine/runs/run-view';
-import { listOf } from '@/lib/system/words';
+import { formatDuration, listOf } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
 
 export const MODE_WORDS: Record<RunSummary['mode'], string | null> = {
@@ -27,8 +26,10 @@ export function countsInWords({ counts }: RunSummary): string {
   return counted.map((status) => `${counts[status]} ${word(status)}`).join(', ') || 'No gate applied';
 }
 
-export const lengthOf = ({ started, finished, mode }: RunSummary): string | null =>
-  mode === 'imported' ? null : finished && duration(Math.max(0, Date.parse(finished) - Date.parse(started)) / 1000);
+export const runDuration = ({ started, finished, mode }: RunSummary): string | null =>
+  mode === 'imported'
+    ? null
+    : finished && formatDuration(Math.max(0, Date.parse(finished) - Date.parse(started)) / 1000);
 
 export function RunList({ runs }: { runs: RunSummary[] }): ReactNode {
   return (
@@ -58,7 +59,7 @@ export function RunList({ runs }: { runs: RunSummary[] }): ReactNode {
           </div>
           <div className="relative flex items-baseline gap-x-2 text-muted md:flex-col md:items-end">
             <Time at={run.started} />
-            <span className="text-faint text-xs tabular-nums empty:hidden">{lengthOf(run)}</span>
+            <span className="text-faint text-xs tabular-nums empty:hidden">{runDuration(run)}</span>
           </div>
         </li>
       ))}

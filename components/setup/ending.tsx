@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { quote } from 'shlex';
 import { BundleSummary } from '@/components/board/task/evidence';
 import { checkHref } from '@/components/bundles/cite';
-import { Tail } from '@/components/runs/checks/tail';
+import { LogTail } from '@/components/runs/log/tail';
 import { ButtonLink } from '@/components/ui/button';
 import { Command } from '@/components/ui/command';
 import { HiddenFields } from '@/components/ui/fields';
@@ -144,7 +144,7 @@ function Failure({ failures, editable }: Pick<Result['ending'], 'failures'> & { 
           <Message text={blocked.next} />
         </p>
       )}
-      {tail && <Tail text={tail} />}
+      {tail && <LogTail text={tail} />}
       <div className="flex flex-wrap items-center gap-3">
         {editable && <ButtonLink href={hrefs.setup({ step: 'gate', gate })}>Correct the gate {gate}</ButtonLink>}
         {run && !blocked && <TextLink href={checkHref(run, check)}>Its whole output</TextLink>}

@@ -3,7 +3,7 @@ import type { Db } from '@/db/open';
 import { audit } from '@/db/schema/activity';
 import { runs, waivers } from '@/db/schema/evidence';
 import type { Act } from '@/lib/engine/activity/act';
-import { type Levels, levelsSchema } from '@/lib/engine/gates/levels';
+import { type Levels, levelsSchema } from '@/lib/engine/gates/plan-schema';
 import { isEvidence } from './runs';
 
 export interface ActFilter {

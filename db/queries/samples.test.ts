@@ -3,7 +3,7 @@ import { expect, test, vi } from 'vitest';
 import { openDatabase } from '@/db/open';
 import { sandbox } from '@/e2e/support/fixtures';
 import { seeded } from '@/e2e/support/property';
-import { courseOf, trendOf } from '@/lib/engine/metrics/trend';
+import { summarizeSeries, trendOf } from '@/lib/engine/metrics/trend';
 import { appendPoints, databaseHistory } from './samples';
 
 test('the trend that the indexes give, up to any run, is that of the whole history', () => {
@@ -22,10 +22,10 @@ test('the trend that the indexes give, up to any run, is that of the whole histo
       db.transaction(() => appendPoints(db, [...points, ...points]));
       const inOrder = points.toSorted((a, b) => a.at.localeCompare(b.at));
       const series = { key: `unit.${metric}`, repo: kind.repo };
-      expect(trendOf(history.course(series))).toEqual(trendOf(courseOf(inOrder)));
+      expect(trendOf(history.course(series))).toEqual(trendOf(summarizeSeries(inOrder)));
       const end = inOrder[pick % points.length];
       const upTo = end.value === null ? [] : inOrder.slice(0, inOrder.indexOf(end) + 1);
-      expect(trendOf(history.course(series, end.run))).toEqual(trendOf(courseOf(upTo)));
+      expect(trendOf(history.course(series, end.run))).toEqual(trendOf(summarizeSeries(upTo)));
     }),
     seeded(60),
   );

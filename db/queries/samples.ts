@@ -2,9 +2,9 @@ import { inArray } from 'drizzle-orm';
 import type { Db } from '@/db/open';
 import { runs } from '@/db/schema/evidence';
 import { samples } from '@/db/schema/metrics';
-import type { History } from '@/lib/engine/metrics/history';
-import { isSample, keyOf, type Point, pointSchema, type SeriesId } from '@/lib/engine/metrics/sample';
-import { type Course, courseOf, RECENT_SAMPLES } from '@/lib/engine/metrics/trend';
+import { isSample, type Point, pointSchema, type SeriesId, seriesKey } from '@/lib/engine/metrics/sample';
+import type { MetricHistory } from '@/lib/engine/metrics/store';
+import { RECENT_SAMPLES, type SeriesSummary, summarizeSeries } from '@/lib/engine/metrics/trend';
 
 // Written as SQL: a trend takes six queries, and building them would take several times as long as running them.
 
@@ -24,7 +24,7 @@ const ALL = -1;
 export function appendPoints(db: Db, points: readonly Point[]): void {
   const insert = db.$client.prepare(`
     insert into samples (series_key, check_key, ${COLUMNS}) values (?, ?, ${FIELDS.map(() => '?')}) on conflict do nothing`);
-  for (const point of points) insert.run(keyOf(point), point.check, ...FIELDS.map((field) => point[field]));
+  for (const point of points) insert.run(seriesKey(point), point.check, ...FIELDS.map((field) => point[field]));
 }
 
 function select(db: Db, where: string, values: Values): Row[] {
@@ -35,7 +35,7 @@ function select(db: Db, where: string, values: Values): Row[] {
 const countOf = (db: Db, where: string, values: Values): number =>
   db.$client.prepare<Values, number>(`select count(*) from samples where ${where}`).pluck().get(values) ?? 0;
 
-export function databaseHistory(db: Db): History {
+export function databaseHistory(db: Db): MetricHistory {
   return {
     skipped: 0,
     problems: [],
@@ -56,9 +56,9 @@ export function databaseHistory(db: Db): History {
 }
 
 /** Loads a bounded number of rows, however long the series is. */
-function courseInDatabase(db: Db, { key, repo }: SeriesId, run: string | undefined): Course {
+function courseInDatabase(db: Db, { key, repo }: SeriesId, run: string | undefined): SeriesSummary {
   const [end] = run ? select(db, `run = :run and +${IN_SERIES} and ${HAS_VALUE} limit 1`, { key, repo, run }) : [];
-  if (run && !end) return courseOf([]);
+  if (run && !end) return summarizeSeries([]);
   const values = { key, repo, end_at: end?.at, end_seq: end?.seq };
   const upToEnd = (at: string): string => (end ? `and (${at}, seq) <= (:end_at, :end_seq)` : '');
   const within = `${IN_SERIES} and ${HAS_VALUE} ${upToEnd('at')}`;

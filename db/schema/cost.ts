@@ -1,5 +1,5 @@
 import { primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
-import type { SessionCost } from '@/lib/engine/cost/record';
+import type { SessionCost } from '@/lib/engine/cost/task-cost';
 
 /** A later count of a session replaces the earlier, so nothing adds up twice. */
 export const costs = sqliteTable(

@@ -3,7 +3,7 @@
 import { execFile } from 'node:child_process';
 import { chmodSync, readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
-import { exportEvidence } from '@/lib/operations/gates/export-evidence';
+import { exportRuns } from '@/lib/operations/gates/report';
 import { runGates } from '@/lib/operations/gates/run';
 import { callIn } from '../support/fixtures';
 import { listen, pathsOf, send } from '../support/http';
@@ -36,7 +36,7 @@ function recipe(words, task, vars = { DECK_SERVER: team.url, DECK_TOKEN: token }
 async function evidenceOf(task) {
   runner.commit('lib', `${task} Change it`, { 'code.txt': `${Math.random()}` });
   await callIn(runner, runGates, { task, repos: ['lib'] });
-  return callIn(runner, exportEvidence, { task });
+  return callIn(runner, exportRuns, { task });
 }
 
 beforeAll(async () => {
@@ -124,7 +124,7 @@ test('a badge link opens one verdict without a token, uncached, until it is revo
 test('a document that comes late does not turn the verdict back to older code', async () => {
   const early = await evidenceOf('B-1');
   runner.commit('lib', 'B-1 Not verified', { 'code.txt': 'later' });
-  const { sightings } = await callIn(runner, exportEvidence, { task: 'B-1' });
+  const { sightings } = await callIn(runner, exportRuns, { task: 'B-1' });
   expect((await post('/bundles/B-1/reports', { sightings })).json).toEqual({ changed: true });
   expect((await post('/evidence', early)).json.outdated).toContain('lib');
   expect((await verdictOf('B-1')).blockers.map(({ id }) => id)).toContain('stale:unit@lib');

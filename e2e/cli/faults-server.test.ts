@@ -11,7 +11,7 @@ import { startServer } from '@/e2e/support/server';
 import { startTeam, TEAM_LAYER } from '@/e2e/support/team';
 import { listBoard } from '@/lib/operations/board/list';
 import { runGates } from '@/lib/operations/gates/run';
-import { listRuns } from '@/lib/operations/runs/list';
+import { listRuns } from '@/lib/operations/runs/show';
 import { syncRecords } from '@/lib/operations/team/sync';
 
 const GATES = 'gates: [{ id: unit, from_level: static, per_repo: echo checked }]\n';

@@ -18,7 +18,7 @@ import { foldConsultation } from '@/lib/operations/consultations/fold';
 import { askQuestion } from '@/lib/operations/consultations/new';
 import { showConsultation } from '@/lib/operations/consultations/show';
 import { resolveConsultation } from '@/lib/operations/consultations/turns';
-import { listRuns } from '@/lib/operations/runs/list';
+import { listRuns } from '@/lib/operations/runs/show';
 import { setToggle } from '@/lib/operations/toggles/set';
 
 const DB = '.deck/deck.db';

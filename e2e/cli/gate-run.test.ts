@@ -4,8 +4,7 @@ import { callIn } from '@/e2e/support/fixtures';
 import { isRunning } from '@/e2e/support/processes';
 import { DECK_BIN } from '@/e2e/support/sandbox';
 import { cellsOf, gate, shop } from '@/e2e/support/shop';
-import { listRuns } from '@/lib/operations/runs/list';
-import { showRun } from '@/lib/operations/runs/show';
+import { listRuns, showRun } from '@/lib/operations/runs/show';
 
 const ONE = { web: { path: 'web' } };
 const waitFor = (condition) => expect.poll(condition, { timeout: 60_000 }).toBe(true);

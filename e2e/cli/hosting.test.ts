@@ -8,7 +8,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { openDatabase } from '@/db/open';
 import { allJobs } from '@/db/queries/jobs';
 import { findRun } from '@/db/queries/runs';
-import { logFile } from '@/lib/engine/runs/files';
+import { logFile } from '@/lib/engine/runs/logs/file';
 import { linkBadge } from '@/lib/operations/bundles/badge';
 import { askQuestion } from '@/lib/operations/consultations/new';
 import { runGates } from '@/lib/operations/gates/run';

@@ -13,7 +13,7 @@ import { acceptCriterion } from '@/lib/operations/board/accept';
 import { claimTask } from '@/lib/operations/board/claim';
 import { judgeStage } from '@/lib/operations/consultations/course';
 import { delegateConsultation, resolveConsultation } from '@/lib/operations/consultations/turns';
-import { listRuns } from '@/lib/operations/runs/list';
+import { listRuns } from '@/lib/operations/runs/show';
 
 const { args } = JSON.parse(readFileSync(`${PACKAGE_ROOT}/packs/core/.mcp.json`, 'utf8')).mcpServers.deck;
 const task = 'SHOP-4';

@@ -8,13 +8,12 @@ import { listActivity } from '@/lib/operations/activity/list';
 import { showRevision } from '@/lib/operations/bundles/revisions';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { listConsultations } from '@/lib/operations/consultations/list';
-import { listCosts } from '@/lib/operations/cost/show';
+import { listCosts } from '@/lib/operations/cost/records';
 import { runGates } from '@/lib/operations/gates/run';
 import { listMetrics } from '@/lib/operations/metrics/list';
 import { listMounts } from '@/lib/operations/mounts/list';
 import { listChannels } from '@/lib/operations/notifications/channels';
-import { listRuns } from '@/lib/operations/runs/list';
-import { showRun } from '@/lib/operations/runs/show';
+import { listRuns, showRun } from '@/lib/operations/runs/show';
 import { listShares } from '@/lib/operations/shares/links';
 import { getToggle } from '@/lib/operations/toggles/get';
 

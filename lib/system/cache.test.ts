@@ -17,7 +17,7 @@ import { createContext } from '@/lib/operations/context';
 import { runGates } from '@/lib/operations/gates/run';
 import { listMetrics } from '@/lib/operations/metrics/list';
 import { reviewPacks } from '@/lib/operations/packs/review';
-import { listRuns } from '@/lib/operations/runs/list';
+import { listRuns } from '@/lib/operations/runs/show';
 import { Consultations } from '@/lib/operations/shared/consultations';
 import { cached } from './cache';
 import { hideEdit, showEdits } from './write-guard';

@@ -34,3 +34,15 @@ export function sizeInWords(bytes: number): string {
   const power = Math.min(3, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
   return `${(bytes / 1000 ** power).toFixed(power === 0 ? 0 : 1)} ${['bytes', 'kB', 'MB', 'GB'][power]}`;
 }
+
+export const groupsOf = <T>(items: readonly T[], key: (item: T) => string): [T, ...T[]][] => [
+  ...groupBy(items, key).values(),
+];
+
+export function formatDuration(seconds: number): string {
+  if (seconds < 0.05) return '<0.1 s';
+  if (seconds < 59.5) return `${seconds.toFixed(seconds < 10 ? 1 : 0)} s`;
+  const whole = Math.round(seconds);
+  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
+  return hours > 0 ? `${hours} h ${minutes} min` : `${minutes} min ${whole % 60} s`;
+}

@@ -1,5 +1,5 @@
-import type { TaskCost } from '@/lib/engine/cost/record';
-import { COST_HEADS, costRemarks, costRows, describeEstimate, UNKNOWN_COST } from '@/lib/engine/cost/words';
+import type { TaskCost } from '@/lib/engine/cost/task-cost';
+import { COST_COLUMNS, costRemarks, costRows, describeEstimate, UNKNOWN_COST } from '@/lib/engine/cost/task-cost';
 import { columns, paint, plain } from './format';
 
 type Shown = Omit<TaskCost, 'task' | 'sessions' | 'measured' | 'measured_by'>;
@@ -7,7 +7,7 @@ type Shown = Omit<TaskCost, 'task' | 'sessions' | 'measured' | 'measured_by'>;
 export function renderCost(cost: Shown | null): string[] {
   if (!cost) return [`  ${UNKNOWN_COST}`];
   if (cost.total.messages === 0) return ['  No reply falls in this window.'];
-  const rows = [COST_HEADS, ...costRows(cost)];
+  const rows = [COST_COLUMNS, ...costRows(cost)];
   const widthOf = (at: number): number => Math.max(...rows.map((row) => row[at]?.length ?? 0));
   const [head = '', ...body] = columns(
     rows.map((row) => row.map((cell, at) => (at === 0 ? cell : cell.padStart(widthOf(at))))),

@@ -1,9 +1,9 @@
 import { quote } from 'shlex';
 import type { Check } from '@/lib/engine/gates/plan-schema';
-import { amount } from '@/lib/engine/metrics/words';
+import { formatValue } from '@/lib/engine/metrics/sample';
 import type { Measurement } from '@/lib/engine/packs/measures';
-import { logFile } from '@/lib/engine/runs/files';
 import type { GateReport } from '@/lib/engine/runs/gate-report';
+import { logFile } from '@/lib/engine/runs/logs/file';
 import { isIdleShard, type RunView } from '@/lib/engine/runs/run-view';
 import { listOf, plural } from '@/lib/system/words';
 import { columns, paint, section } from './format';
@@ -42,7 +42,7 @@ export function renderPlan({ level, repos, gates }: Plan): string[] {
 
 export const describeMeasurement = ({ key, repo, value, unit, reason }: Measurement): string[] => [
   repo === null ? key : `${key} in ${repo}`,
-  value === null ? paint('yellow', `no value: ${reason}`) : amount(value, unit),
+  value === null ? paint('yellow', `no value: ${reason}`) : formatValue(value, unit),
 ];
 
 const OUTCOMES: Record<RunView['status'], string> = {

@@ -1,6 +1,6 @@
 import type { Point } from '@/lib/engine/metrics/sample';
+import { formatValue, seriesName } from '@/lib/engine/metrics/sample';
 import { type Trend, trendWord } from '@/lib/engine/metrics/trend';
-import { amount, seriesName } from '@/lib/engine/metrics/words';
 import type { listMetrics } from '@/lib/operations/metrics/list';
 import type { showMetric } from '@/lib/operations/metrics/show';
 import type { OutputOf } from '@/lib/operations/operation';
@@ -20,7 +20,7 @@ export function describeTrend(trend: Trend): string {
 }
 
 const describeValue = ({ value, unit }: Point): string =>
-  value === null ? paint('yellow', 'no value') : plain(amount(value, unit));
+  value === null ? paint('yellow', 'no value') : plain(formatValue(value, unit));
 
 function bars(values: readonly (number | null)[]): string {
   const known = values.filter((value) => value !== null);

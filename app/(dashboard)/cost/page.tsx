@@ -7,7 +7,7 @@ import { ErrorState } from '@/components/ui/error-state';
 import { Notice } from '@/components/ui/notice';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Pagination } from '@/components/ui/pagination';
-import { listCosts } from '@/lib/operations/cost/show';
+import { listCosts } from '@/lib/operations/cost/records';
 import { load } from '@/lib/server/page';
 import { unique } from '@/lib/system/words';
 import { hrefs, oneValue, pageNumber, type SearchParams } from '@/lib/text/hrefs';

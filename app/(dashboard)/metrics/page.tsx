@@ -1,8 +1,7 @@
 import { ChartLine } from 'lucide-react';
 import Form from 'next/form';
 import type { ReactNode } from 'react';
-import { ExportLink } from '@/components/metrics/export-link';
-import { isSliding, SeriesList } from '@/components/metrics/series-list';
+import { ExportLink, isSliding, SeriesList } from '@/components/metrics/series-list';
 import { EmptyLine, EmptyState } from '@/components/ui/empty-state';
 import { ErrorState, Problems } from '@/components/ui/error-state';
 import { SearchInput } from '@/components/ui/fields';
@@ -11,7 +10,7 @@ import { Pagination } from '@/components/ui/pagination';
 import { Row, Rows, Section } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
 import { Code } from '@/components/ui/text';
-import { isFoundBy } from '@/lib/engine/metrics/words';
+import { matchesSearch } from '@/lib/engine/metrics/sample';
 import { listMetrics } from '@/lib/operations/metrics/list';
 import type { OutputOf } from '@/lib/operations/operation';
 import { load } from '@/lib/server/page';
@@ -53,7 +52,7 @@ export default async function MetricsPage({
 
 function Metrics({ listed, q, page }: { listed: Listed; q: string; page: number }): ReactNode {
   const { store, where, declared, series, runs_here, problems } = listed;
-  const matching = series.filter((each) => isFoundBy(q, each));
+  const matching = series.filter((each) => matchesSearch(q, each));
   const shown = matching.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
   const [sliding, others] = [shown.filter(isSliding), shown.filter((each) => !isSliding(each))];
   const slides = matching.filter(isSliding).length;

@@ -7,7 +7,7 @@ import { EmptyLine, EmptyState } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { Input } from '@/components/ui/fields';
 import { Page, PageHeader } from '@/components/ui/page';
-import { listRuns } from '@/lib/operations/runs/list';
+import { listRuns } from '@/lib/operations/runs/show';
 import { load } from '@/lib/server/page';
 import { hrefs, oneValue, type SearchParams } from '@/lib/text/hrefs';
 

@@ -1,15 +1,18 @@
 'use client';
 
 import clsx from 'clsx';
-import { type ReactNode, useEffect, useRef } from 'react';
+import { useRouter } from 'next/navigation';
+import type { CSSProperties } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { Link, TextLink } from '@/components/ui/link';
 import { StatusMark } from '@/components/ui/status';
+import type { Span } from '@/lib/engine/runs/logs/text';
+import type { OutputOf } from '@/lib/operations/operation';
+import type { readLog } from '@/lib/operations/runs/log';
 import { LIMITS } from '@/lib/system/limits';
 import { sizeInWords } from '@/lib/system/words';
 import type { Query } from '@/lib/text/hrefs';
 import { type LogId, logApiHref, logHref } from './address';
-import { type LogReply, useFollowed } from './follow';
-import { Spans } from './spans';
 
 interface LinesProps {
   log: LogId;
@@ -21,7 +24,7 @@ interface LinesProps {
 }
 
 export function Lines({ log, drawn, keep, backwards }: LinesProps): ReactNode {
-  const { page, following, lost } = useFollowed(drawn, logApiHref(log));
+  const { page, following, lost } = useLiveLog(drawn, logApiHref(log));
   const { lines, from, to, size, focus, opened_at, numbered } = page;
   const href = (query: Query, fragment?: string): string => logHref(log, { ...keep, ...query }, fragment);
   const failure = size > 2 * LIMITS.logFailureBytes ? 'an error near its start or end' : 'the first error';
@@ -131,4 +134,70 @@ export function Lines({ log, drawn, keep, backwards }: LinesProps): ReactNode {
       </div>
     </div>
   );
+}
+
+type LogReply = OutputOf<typeof readLog>;
+
+const POLL_MS = 1000;
+
+/** The end of a running gate's log, as it grows. `lost` is set while the server does not answer. */
+function useLiveLog(drawn: LogReply, source: string): { page: LogReply; following: boolean; lost: boolean } {
+  const router = useRouter();
+  const [polled, setPolled] = useState<LogReply | null>(null);
+  const [lost, setLost] = useState(false);
+  const following = drawn.running && drawn.opened_at === 'end';
+
+  useEffect(() => {
+    if (!following) return;
+    const stop = new AbortController();
+    let timer = setTimeout(poll, POLL_MS);
+    async function poll(): Promise<void> {
+      const reply: LogReply | null = await fetch(source, { signal: stop.signal })
+        .then((response) => (response.ok ? response.json() : null))
+        .catch(() => null);
+      if (stop.signal.aborted) return;
+      setLost(reply === null);
+      if (reply?.running) setPolled(reply);
+      // A run that crashed sends no event, so nothing else would redraw the page.
+      else if (reply) router.refresh();
+      timer = setTimeout(poll, POLL_MS);
+    }
+    return () => {
+      stop.abort();
+      clearTimeout(timer);
+    };
+  }, [following, source, router]);
+
+  return { page: following && polled && polled.size > drawn.size ? polled : drawn, following, lost: following && lost };
+}
+
+const DECORATIONS: Record<string, string> = {
+  bold: 'font-semibold',
+  dim: 'text-faint',
+  italic: 'italic',
+  underline: 'underline',
+  strikethrough: 'line-through',
+};
+
+/** A program picks colours for a terminal that it cannot see. Their hue stays, at a lightness that reads in each theme. */
+function legible(rgb: string): string {
+  const at = (lightness: string): string => `oklch(from rgb(${rgb}) ${lightness} min(c, 0.15) h)`;
+  return `light-dark(${at('min(l, 0.47)')}, ${at('max(l, 0.77)')})`;
+}
+
+function styleOf({ colour, background }: Span): CSSProperties | undefined {
+  if (background) return { color: legible(background), backgroundColor: `rgba(${background}, 0.14)` };
+  return colour ? { color: legible(colour) } : undefined;
+}
+
+function Spans({ spans }: { spans: Span[] }): ReactNode {
+  return spans.map((span, index) => (
+    <span
+      key={index}
+      style={styleOf(span)}
+      className={clsx(span.decorations?.map((name) => DECORATIONS[name])) || undefined}
+    >
+      {span.text}
+    </span>
+  ));
 }

@@ -1,23 +1,24 @@
 import { Download } from 'lucide-react';
 import Form from 'next/form';
 import type { ReactNode } from 'react';
-import { duration } from '@/components/runs/checks/model';
-import { Tail } from '@/components/runs/checks/tail';
 import { buttonClass } from '@/components/ui/button';
 import { Command } from '@/components/ui/command';
+import { ErrorState } from '@/components/ui/error-state';
 import { HiddenFields, SearchInput } from '@/components/ui/fields';
+import { Link, TextLink } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { OutcomeMark } from '@/components/ui/outcome';
 import { Card } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
 import { Message } from '@/components/ui/text';
 import type { Cell, RunView } from '@/lib/engine/runs/run-view';
-import { readLog } from '@/lib/operations/runs/log';
+import { readLog, searchLog } from '@/lib/operations/runs/log';
 import { load } from '@/lib/server/page';
+import { formatDuration, plural } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
-import { type LogAddress, logApiHref } from './address';
+import { type LogAddress, type LogId, logApiHref, logHref } from './address';
 import { Lines } from './lines';
-import { Matches } from './matches';
+import { LogTail } from './tail';
 
 interface ViewerProps {
   run: string;
@@ -30,7 +31,7 @@ interface ViewerProps {
 export async function LogViewer({ run, gate, cell, address: { position, q, after } }: ViewerProps): Promise<ReactNode> {
   const log = { id: run, check: cell.check };
   const page = await load(readLog, { ...log, ...position });
-  const outcome = [cell.logged && cell.reason, cell.seconds !== null && duration(cell.seconds)].filter(Boolean);
+  const outcome = [cell.logged && cell.reason, cell.seconds !== null && formatDuration(cell.seconds)].filter(Boolean);
   return (
     <Card flush>
       <div className="flex flex-col gap-2 border-b px-3.5 py-3">
@@ -78,9 +79,65 @@ export async function LogViewer({ run, gate, cell, address: { position, q, after
           <Notice tone={cell.logged && cell.status !== 'running' ? 'warn' : 'neutral'} title={page.error.message}>
             <Message text={page.error.next} />
           </Notice>
-          {cell.tail && <Tail text={cell.tail} />}
+          {cell.tail && <LogTail text={cell.tail} />}
         </div>
       )}
     </Card>
+  );
+}
+
+interface MatchesProps {
+  log: LogId;
+  q: string;
+  after: number | undefined;
+  /** The line in view. */
+  focus: number | null;
+}
+
+async function Matches({ log, q, after, focus }: MatchesProps): Promise<ReactNode> {
+  const found = await load(searchLog, { ...log, q, from: after });
+  if (!found.ok) {
+    return (
+      <div className="border-b p-3.5">
+        <ErrorState error={found.error} />
+      </div>
+    );
+  }
+  const { matches, next } = found.value;
+  const count = plural(matches.length, after ? 'more matching line' : 'matching line');
+  return (
+    <nav aria-label="Matches" className="border-b">
+      <div className="flex flex-wrap gap-x-4 px-3.5 py-2 text-muted text-xs">
+        <p role="status" className="wrap-anywhere mr-auto">
+          {matches.length === 0 ? `No line holds “${q}”.` : next === null ? count : `${count}, and there are more`}
+        </p>
+        {Boolean(after) && <TextLink href={logHref(log, { q })}>First matches</TextLink>}
+        {next !== null && <TextLink href={logHref(log, { q, after: next })}>Next matches</TextLink>}
+        <TextLink href={logHref(log, { line: focus })}>Clear</TextLink>
+      </div>
+      <ul className="max-h-40 overflow-y-auto pb-1.5 font-mono text-xs leading-5 empty:hidden">
+        {matches.map(({ line, offset, continued, before, match, after: rest }) => (
+          <li key={offset}>
+            <Link
+              href={logHref(log, { q, after, line, from: continued ? offset : undefined })}
+              aria-current={line === focus ? 'true' : undefined}
+              className="flex gap-3 px-3.5 -outline-offset-2 hover:bg-ink/4 aria-[current]:bg-accent-soft"
+            >
+              <span
+                className="shrink-0 text-right text-faint"
+                style={{ width: `${String(matches.at(-1)?.line).length}ch` }}
+              >
+                {line}
+              </span>
+              <span className="wrap-anywhere min-w-0">
+                {before}
+                <mark className="rounded-xs bg-warn/25 text-ink">{match}</mark>
+                {rest}
+              </span>
+            </Link>
+          </li>
+        ))}
+      </ul>
+    </nav>
   );
 }

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { parseCount, watched } from '@/lib/cli/running';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
-import { didItsPart } from '@/lib/engine/runs/run-view';
+import { hasSucceeded } from '@/lib/engine/runs/run-view';
 import { collectNames, example } from '@/lib/text/format';
 import { renderPlan, renderReport, renderRunEnd } from '@/lib/text/gates';
 import { hrefs } from '@/lib/text/hrefs';
@@ -94,13 +94,13 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--json', 'print JSON, as it does anyway')
     .addHelpText('after', example('deck gate export --task SHOP-4 > evidence.json'))
     .action(async (flags: { task?: string; run?: string }) => {
-      const { exportEvidence } = await import('@/lib/operations/gates/export-evidence');
-      terminal.print(JSON.stringify(await terminal.call(exportEvidence, flags)));
+      const { exportRuns } = await import('@/lib/operations/gates/report');
+      terminal.print(JSON.stringify(await terminal.call(exportRuns, flags)));
     });
 }
 
 async function dryRun(terminal: Terminal, flags: RunFlags): Promise<void> {
-  const { dryRunGates } = await import('@/lib/operations/gates/dry-run');
+  const { dryRunGates } = await import('@/lib/operations/gates/run');
   const plan = await terminal.call(dryRunGates, flags);
   terminal.report(flags, plan, () => [
     ...renderPlan({ ...plan, repos: plan.covered_repos }),
@@ -121,6 +121,6 @@ async function run(terminal: Terminal, flags: RunFlags): Promise<void> {
     () => renderRunEnd(result, terminal.context.knowledge.location.stateDir),
     hrefs.run(result.id),
   );
-  terminal.failIf(!didItsPart(result));
+  terminal.failIf(!hasSucceeded(result));
   if (result.status === 'interrupted') process.exitCode = Number(stopped.reason);
 }

@@ -43,7 +43,7 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--search <text>', 'only series whose key, title or repository holds this text')
     .addHelpText('after', example('deck metrics export unit.coverage > coverage.csv'))
     .action(async (id: string | undefined, { repo, search }: { repo?: string[]; search?: string }) => {
-      const { exportMetrics } = await import('@/lib/operations/metrics/export');
+      const { exportMetrics } = await import('@/lib/operations/metrics/list');
       terminal.print((await terminal.call(exportMetrics, { id, repo, q: search })).csv.trimEnd());
     });
 }

@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { localFolders } from '@/lib/engine/change/local-folders';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { readPacks } from '@/lib/engine/packs/load';
-import { statusOf } from '@/lib/engine/runs/run-view';
+import { runStatus } from '@/lib/engine/runs/run-view';
 import { type SettingInForce, togglesInForce } from '@/lib/engine/toggles/in-force';
 import { isChosen } from '@/lib/engine/toggles/resolve';
 import { inputUnitsOf } from '@/lib/engine/verdict/case';
@@ -188,7 +188,7 @@ function sourcesOf(facts: Facts, verification: Bundle['verification']): Bundle['
     ...runs
       .filter((run) => cited.has(run.id) || run === facts.last)
       .map((run) => ({
-        what: `Run by ${run.actor} on ${run.machine} (${statusOf(run)})`,
+        what: `Run by ${run.actor} on ${run.machine} (${runStatus(run)})`,
         where: run.id,
         link: { run: run.id },
       })),

@@ -1,5 +1,5 @@
 import { isReadable, type Report } from '@/lib/engine/change/report';
-import { statusOf } from '@/lib/engine/runs/run-view';
+import { runStatus } from '@/lib/engine/runs/run-view';
 import { inputUnitsOf } from '@/lib/engine/verdict/case';
 import { describeDirt } from '@/lib/engine/verdict/change-blockers';
 import { type Finding, nameOf } from '@/lib/engine/verdict/findings';
@@ -55,7 +55,7 @@ function rungs({ facts, verification }: Given): Caveat[] {
 
 /** What a pass would otherwise hide. */
 function attempts({ facts: { findings, runs } }: Given): Caveat[] {
-  const crashed = runs.filter((run) => !run.end && statusOf(run) === 'interrupted');
+  const crashed = runs.filter((run) => !run.end && runStatus(run) === 'interrupted');
   const cutOff = ({ check }: Finding): (typeof runs)[number] | undefined => {
     const run = crashed.findLast(({ heartbeat }) => heartbeat?.running.includes(check.key));
     const wasRunSince =

@@ -1,7 +1,7 @@
 import { collectionCommit } from '@/lib/engine/change/collection-commit';
 import { withNewestBase } from '@/lib/engine/change/newest';
+import { findObstacle } from '@/lib/engine/gates/obstacles';
 import { Planner } from '@/lib/engine/gates/plan';
-import { obstacleTo } from '@/lib/engine/gates/readiness';
 import type { Graph } from '@/lib/engine/graph/graph';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { Acceptances, graphOf } from '@/lib/engine/policy/edits';
@@ -11,7 +11,7 @@ import type { Policy } from '@/lib/engine/policy/requirement';
 import { type Versions, versionsOf } from '@/lib/engine/policy/versions';
 import { type PullView, viewPulls } from '@/lib/engine/pulls/view';
 import type { Run } from '@/lib/engine/runs/records';
-import { statusOf } from '@/lib/engine/runs/run-view';
+import { runStatus } from '@/lib/engine/runs/run-view';
 import { environmentName, type ToggleContext, Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { type Finding, findingsOf } from '@/lib/engine/verdict/findings';
 import { Inputs } from '@/lib/engine/verdict/inputs';
@@ -119,11 +119,11 @@ export function gatherFacts(given: Knowledge, stored: TaskRecords, leaveOutGate?
   const results = new Results(runs, records.snapshots, inputs);
   const failed = checksThatFailed(toggles, locator, policy, results).filter(({ gate }) => gate.id !== leaveOutGate);
   const findings = findingsOf(policy, failed, results, reach.reached, {
-    isUnderWay: last !== undefined && statusOf(last) === 'running',
+    isUnderWay: last !== undefined && runStatus(last) === 'running',
     canRunNow(check) {
       const units = inputs.unitsOf(check, check.repo === null ? reach.reached : [check.repo]);
       return (
-        obstacleTo(check, locator, units) === null &&
+        findObstacle(check, locator, units) === null &&
         (check.only !== null || !units.some((unit) => reports.get(unit)?.sparse))
       );
     },

@@ -1,8 +1,8 @@
 import { describeLines } from '@/lib/engine/change/lines';
 import { nameOfPull } from '@/lib/engine/change/pull';
 import { describeApproval, describeStanding } from '@/lib/engine/consultations/words';
-import { costMarkdown } from '@/lib/engine/cost/words';
-import { amount } from '@/lib/engine/metrics/words';
+import { costMarkdown } from '@/lib/engine/cost/task-cost';
+import { formatValue } from '@/lib/engine/metrics/sample';
 import { PULL_STATUS_WORDS, pullGroups, remarksOn, stateWord } from '@/lib/engine/pulls/words';
 import type { Blocker, Link } from '@/lib/engine/verdict/schema';
 import { formatSource } from '@/lib/system/errors';
@@ -93,7 +93,7 @@ export function bundleMarkdown(given: Bundle): string {
         measurements.taken.map(({ title, repo, value, unit, reason, trend, run }) => [
           title,
           repo,
-          value === null ? `none: ${reason}` : amount(value, unit),
+          value === null ? `none: ${reason}` : formatValue(value, unit),
           trend.text,
           run,
         ]),

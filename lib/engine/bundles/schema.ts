@@ -3,7 +3,7 @@ import { criterionSchema } from '@/lib/engine/board/criteria';
 import { commitSchema } from '@/lib/engine/change/report';
 import { shownSchema } from '@/lib/engine/consultations/consultation';
 import { courseSchema } from '@/lib/engine/consultations/stages';
-import { taskCostSchema } from '@/lib/engine/cost/record';
+import { taskCostSchema } from '@/lib/engine/cost/task-cost';
 import { trendSchema } from '@/lib/engine/metrics/trend';
 import { measurementSchema } from '@/lib/engine/packs/measures';
 import { listedPullSchema, pullStatusSchema } from '@/lib/engine/pulls/view';

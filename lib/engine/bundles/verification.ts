@@ -1,5 +1,5 @@
 import { commandOf } from '@/lib/engine/packs/gates';
-import { exportFiles } from '@/lib/engine/runs/files';
+import { exportFiles } from '@/lib/engine/runs/gate-report';
 import { viewRun } from '@/lib/engine/runs/run-view';
 import type { Finding } from '@/lib/engine/verdict/findings';
 import { CHECK_STATES } from '@/lib/engine/verdict/schema';

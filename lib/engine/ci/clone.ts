@@ -1,17 +1,17 @@
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { type Fetched, markFetched } from '@/lib/engine/change/fetched';
 import { History } from '@/lib/engine/change/history';
 import { type Checkout, findCheckout } from '@/lib/engine/workspace/find-checkout';
 import type { Variables } from '@/lib/system/environment';
 import { DeckError, isDeckError } from '@/lib/system/errors';
-import { isFile, writeText } from '@/lib/system/files';
+import { isFile, namesIn, writeText } from '@/lib/system/files';
 import { git, signedIn } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
 import { maskText, secretsIn } from '@/lib/system/secrets';
 
 /** A remote's branches, at one moment. */
-export interface Listing {
+export interface RemoteBranches {
   at: string;
   branches: ReadonlyMap<string, string>;
   defaultBranch: string | null;
@@ -19,7 +19,7 @@ export interface Listing {
   extra: string | null;
 }
 
-const OWN_MARK = 'deck-cloned';
+const CLONE_MARKER = 'deck-cloned';
 
 /** A checkout that a pipeline fetches into. */
 export class Clone {
@@ -41,13 +41,13 @@ export class Clone {
     await git(['config', 'remote.origin.fetch', '+refs/heads/*:refs/remotes/origin/*'], { cwd: dir, vars });
     const checkout = findCheckout(dir);
     if (!checkout) throw new Error(`git init made no checkout in ${dir}`);
-    await writeText(path.join(checkout.gitDir, OWN_MARK), '');
+    await writeText(path.join(checkout.gitDir, CLONE_MARKER), '');
     return new Clone(checkout, vars, name);
   }
 
   /** Whether `create` made it, so that deck may move it. */
   static isOwn({ gitDir }: Checkout): boolean {
-    return isFile(path.join(gitDir, OWN_MARK));
+    return isFile(path.join(gitDir, CLONE_MARKER));
   }
 
   /** As written, so it may hold credentials. */
@@ -57,7 +57,7 @@ export class Clone {
     return (await this.git(['config', 'remote.origin.url'], [1])).trim() || null;
   }
 
-  async list(extra = 'HEAD'): Promise<Listing> {
+  async list(extra = 'HEAD'): Promise<RemoteBranches> {
     const at = new Date().toISOString();
     const listed = await this.overNetwork(['ls-remote', '--symref', 'origin', 'HEAD', 'refs/heads/*', extra]);
     const refs = [...listed.matchAll(/^([0-9a-f]+)\t(.+)$/gm)].map(([, sha = '', ref = '']) => ({ sha, ref }));
@@ -157,4 +157,11 @@ export class Clone {
       throw new DeckError('unavailable', message, next);
     }
   }
+}
+
+/** A new clone, or the one that an earlier job fetched there. Null for a folder that is somebody else's. */
+export async function cloneAt(dir: string, url: string, vars: Variables, name: string): Promise<Clone | null> {
+  const checkout = existsSync(path.join(dir, '.git')) ? findCheckout(dir) : null;
+  if (checkout) return Clone.isOwn(checkout) ? new Clone(checkout, vars, name) : null;
+  return namesIn(dir).length > 0 ? null : Clone.create(dir, url, vars, name);
 }

@@ -1,8 +1,15 @@
 import * as z from 'zod';
+import { isDone, type Task } from '@/lib/engine/board/task';
+import { TaskNames } from '@/lib/engine/change/naming';
+import { longerIds, namesTask } from '@/lib/engine/change/task-ids';
+import { withoutCredentials } from '@/lib/engine/packs/vendor/address';
 import { workflowFile } from '@/lib/engine/pulls/checks';
 import type { Variables } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
 import { readJson } from '@/lib/system/json';
+import { LIMITS } from '@/lib/system/limits';
+import { listOf } from '@/lib/system/words';
+import type { Clone } from './clone';
 
 /** What a job was started for. Branch and title are a stranger's text: they are data, and reach no shell. */
 export interface Pipeline {
@@ -38,7 +45,11 @@ export interface PipelineFlags {
 /** Flags outrank what the service says, and are all there is on another service. */
 export function readPipeline(vars: Variables, flags: PipelineFlags): Pipeline {
   const found: Pipeline =
-    vars.GITHUB_ACTIONS === 'true' ? onGitHub(vars) : vars.GITLAB_CI === 'true' ? onGitLab(vars) : { provider: null };
+    vars.GITHUB_ACTIONS === 'true'
+      ? readGitHubPipeline(vars)
+      : vars.GITLAB_CI === 'true'
+        ? readGitLabPipeline(vars)
+        : { provider: null };
   const pull = flags.pr ? { title: '', fork: false, closed: false, ...found.pull, number: flags.pr } : found.pull;
   return {
     ...found,
@@ -59,7 +70,7 @@ const eventSchema = z.object({
     .optional(),
 });
 
-function onGitHub(vars: Variables): Pipeline {
+function readGitHubPipeline(vars: Variables): Pipeline {
   const workflow = vars.GITHUB_WORKFLOW_REF && workflowFile(vars.GITHUB_WORKFLOW_REF);
   const runner =
     vars.GITHUB_RUN_ID && vars.RUNNER_NAME ? { run: vars.GITHUB_RUN_ID, name: vars.RUNNER_NAME } : undefined;
@@ -96,7 +107,7 @@ function onGitHub(vars: Variables): Pipeline {
   };
 }
 
-function onGitLab(vars: Variables): Pipeline {
+function readGitLabPipeline(vars: Variables): Pipeline {
   const request = (name: string): string | undefined => vars[`CI_MERGE_REQUEST_${name}`] || undefined;
   const job = { provider: 'gitlab', repository: request('PROJECT_PATH') ?? vars.CI_PROJECT_PATH } as const;
   if (!request('IID')) {
@@ -113,3 +124,97 @@ function onGitLab(vars: Variables): Pipeline {
     pull: { number: Number(request('IID')), title: request('TITLE') ?? '', fork, closed: false },
   };
 }
+
+/** The commit that a job is about, held against its remote. */
+export interface JobCommit {
+  url: string;
+  head: string;
+  branch: string | null;
+  /** The commits after this one are the proposal. */
+  base: string | null;
+  baseBranch: string | null;
+  /** Where the branch is now, if it has moved on. */
+  tip: string | null;
+  /** It is on the default branch, in a merge queue or tagged: no longer work in progress. */
+  landed: boolean;
+  at: string;
+}
+
+const COMMIT_ID = /^(?:[0-9a-f]{40}|[0-9a-f]{64})$/;
+
+/** Fetches the author's commit and the history behind it into the job's checkout, whose files stay as they are. */
+export async function fetchJobCommit(own: Clone, pipeline: Pipeline): Promise<JobCommit> {
+  const { pull, provider, before } = pipeline;
+  const url = await own.origin();
+  if (!url) throw new DeckError('not_found', `${own.checkout.top} has no origin.`, 'Run "deck ci" in a clone.');
+  const given = pipeline.head ?? 'HEAD';
+  const head = COMMIT_ID.test(given)
+    ? given
+    : given.startsWith('-')
+      ? null
+      : await own.history.resolve(`${given}^{commit}`);
+  if (!head) throw new DeckError('not_found', `There is no commit "${given}".`, 'Give --head a whole commit id.');
+  const branch = pipeline.branch ?? (provider ? null : await own.history.branch());
+  const pullRef = pull && `refs/${provider === 'gitlab' ? 'merge-requests' : 'pull'}/${pull.number}/head`;
+  const { at, branches, defaultBranch, extra } = await own.list(pullRef);
+
+  const landed = !pull && (pipeline.landed === true || (branch !== null && branch === defaultBranch));
+  const baseBranch = landed ? null : (pipeline.base ?? defaultBranch);
+  const baseTip = branches.get(baseBranch ?? '');
+  if (!landed && !baseTip) {
+    const message = `The origin has no branch "${baseBranch ?? 'HEAD'}", so which commits are proposed is unknown.`;
+    throw new DeckError('not_found', message, 'Name the branch that this would merge into, with --base.');
+  }
+  await own.fetch(baseTip ? [head, baseTip] : [head]);
+  if (baseBranch && baseTip) await own.track(baseBranch, baseTip);
+  const isPushedOn = landed && before && COMMIT_ID.test(before) && (await own.history.has(head, before));
+  const base = baseTip ?? (isPushedOn ? before : await own.history.resolve(`${head}^`));
+
+  // A fork's branch is not the origin's branch of that name, and GitHub may move its ref for it late.
+  const now = landed ? null : pull?.fork ? extra : branches.get(branch ?? '');
+  const tip = now && !(await own.history.has(head, now)) ? now : null;
+  return { url: withoutCredentials(url), head, branch, base, baseBranch, tip, landed, at };
+}
+
+export interface JobTask {
+  task: string;
+  /** `pull` and `commit`: nothing names a task, so it is named after that. */
+  from: 'flag' | 'branch' | 'title' | 'pull' | 'commit';
+}
+
+/** A tracker's key at the start of a title, as in `SHOP-4: Refunds` or `[SHOP-4] Refunds`. */
+const LEADING_KEY = /^\W?([A-Z][A-Z0-9]{0,15}-\d{1,9})\b/;
+
+/** The task of a job. `boards` are the repositories whose issues `owner/name#31` may mean. */
+export function findJobTask(
+  { pull, provider, repository }: Pipeline & { repository: string },
+  { branch, head, landed }: JobCommit,
+  tasks: readonly Pick<Task, 'id' | 'status'>[],
+  boards: readonly string[],
+): JobTask {
+  const [title, ids] = [pull?.title ?? '', tasks.map(({ id }) => id)];
+  // A finished task's bundle is frozen, and could never speak of new commits.
+  const candidates = landed ? [] : tasks.filter((task) => pull?.closed || !isDone(task)).map(({ id }) => id);
+  const inTitle = candidates.filter((id) => namesTask(id, [], boards)({ head: '', title }));
+  const inBranch = candidates.filter((id) => isBranchOf(id, [], branch) && isBranchOf(id, ids, branch));
+  const inBoth = inBranch.filter((id) => inTitle.includes(id));
+  const [task, ...others] = [inBoth, inBranch, inTitle].find(({ length }) => length > 0) ?? [];
+  if (task !== undefined && others.length > 0) {
+    const message = `This names several tasks: ${listOf([task, ...others])}.`;
+    throw new DeckError('conflict', message, 'Leave one in the title, name the branch after one, or give --task.');
+  }
+  if (task !== undefined) return { task, from: inBranch.includes(task) ? 'branch' : 'title' };
+
+  // On no board, one mention could be "UTF-8". Title and branch together mean a task.
+  const key = LEADING_KEY.exec(title)?.[1];
+  if (key && !ids.includes(key) && isBranchOf(key, [], branch)) return { task: key, from: 'title' };
+  // A key in the branch's name is the task here as it is on a laptop.
+  const inName = landed || branch === null ? null : new TaskNames(ids).ofBranch(branch);
+  if (inName && !ids.includes(inName)) return { task: inName, from: 'branch' };
+  const suffix = pull ? `${provider === 'gitlab' ? '!' : '#'}${pull.number}` : `@${head.slice(0, 7)}`;
+  return { task: (repository + suffix).slice(-LIMITS.taskIdLength), from: pull ? 'pull' : 'commit' };
+}
+
+/** `known` are the other ids, of which a longer one may be meant. */
+export const isBranchOf = (task: string, known: readonly string[], branch: string | null): boolean =>
+  branch !== null && namesTask(task, longerIds(task, known))({ head: branch, title: '' });

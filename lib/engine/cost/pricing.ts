@@ -5,11 +5,12 @@ import { type Price, pricingFileSchema } from '@/lib/engine/packs/schemas/pricin
 import { packagePath } from '@/lib/system/package';
 import { readYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
-import type { Reply } from './replies';
+import type { Replies, Reply } from './replies';
+import { addModelTotal, type Models, type ModelTotal, sortByCost } from './totals';
 
 const MULTIPLIERS = ['cache_write_5m', 'cache_write_1h', 'cache_read', 'us_only'] as const;
 
-export interface Pricing {
+interface Pricing {
   models: Map<string, Price>;
   multipliers: Record<(typeof MULTIPLIERS)[number], number>;
   /** Every table that was read, with its date. It holds no path, because it goes to the team's records. */
@@ -50,10 +51,10 @@ export function readPricing(knowledge: Knowledge): Pricing {
 }
 
 /** Never by family or prefix: prices differ within one. */
-export const priceOf = ({ models }: Pricing, model: string): Price | undefined =>
+const priceOf = ({ models }: Pricing, model: string): Price | undefined =>
   models.get(model) ?? models.get(model.replace(/(-\d{8})?(\[1m\])?$/, ''));
 
-export function dollarsOf({ multipliers }: Pricing, price: Price, reply: Reply): number {
+function dollarsOf({ multipliers }: Pricing, price: Price, reply: Reply): number {
   const { input, output, cache_write_5m, cache_write_1h, cache_read } = reply;
   const written = cache_write_5m * multipliers.cache_write_5m + cache_write_1h * multipliers.cache_write_1h;
   const read = cache_read * (price.cache_read ?? price.input * multipliers.cache_read);
@@ -63,4 +64,21 @@ export function dollarsOf({ multipliers }: Pricing, price: Price, reply: Reply):
     (reply.usOnly ? multipliers.us_only : 1) *
     (price.long_prompt && prompt > price.long_prompt.above ? price.long_prompt.times : 1);
   return (((input + written) * price.input + read + output * price.output) * times) / 1e6;
+}
+
+/** Each reply is priced by itself, because its speed, its region and the length of its prompt bear on the price. */
+export function priceReplies(replies: Replies, pricing: Pricing, counts: (reply: Reply) => boolean): Models {
+  const models = new Map<string, ModelTotal>();
+  for (const reply of replies.all()) {
+    if (!counts(reply)) continue;
+    const { model, input, output, cache_write_5m, cache_write_1h, cache_read } = reply;
+    const price = priceOf(pricing, model);
+    const usd = price ? dollarsOf(pricing, price, reply) : null;
+    const total: ModelTotal = { messages: 1, input, output, cache_write_5m, cache_write_1h, cache_read, usd };
+    if (!price) total.note = 'It has no price. Give it one in pricing.yaml.';
+    else if (reply.fast && price.fast === undefined) total.note = 'Fast mode has no price, so the usual one was used.';
+    else if (price.note) total.note = price.note;
+    addModelTotal(models, model, total);
+  }
+  return sortByCost(models);
 }

@@ -16,7 +16,7 @@ export interface Reply extends Tokens {
 }
 
 /** The key that marks each line of the demo's transcripts. */
-export const GENERATED = 'generated_by_deck';
+export const GENERATED_KEY = 'generated_by_deck';
 
 // The upper bound keeps a sum of millions of them a safe integer.
 const count = z.int().min(0).max(1e9).nullish();
@@ -53,7 +53,7 @@ export class Replies {
     const sessions = [session];
     for (const file of filesOf(transcript)) {
       for (const entry of jsonLines(file, '"usage"')) {
-        if (entry?.[GENERATED]) this.generated.add(session);
+        if (entry?.[GENERATED_KEY]) this.generated.add(session);
         if (!entry || !this.take(entry, sessions)) this.skipped.set(session, (this.skipped.get(session) ?? 0) + 1);
       }
     }

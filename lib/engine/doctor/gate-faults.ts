@@ -1,7 +1,7 @@
 import path from 'node:path';
+import { findObstacle, workingDir } from '@/lib/engine/gates/obstacles';
 import type { GatePlan, PlannedCheck, Planner } from '@/lib/engine/gates/plan';
 import type { Check, Obstacle } from '@/lib/engine/gates/plan-schema';
-import { obstacleTo, workingDir } from '@/lib/engine/gates/readiness';
 import { sourceOfCommand } from '@/lib/engine/packs/gates';
 import { missingScript, programsOf } from '@/lib/engine/packs/scripts';
 import { formatSource } from '@/lib/system/errors';
@@ -47,7 +47,7 @@ function obstacleOf(check: Check, earlier: readonly GatePlan[], { locator, knowl
   const script = missingScript(command, cwd);
   const outputs = earlier.flatMap(({ gate }) => gate.entry.outputs ?? []);
   const isBuilt = script !== undefined && globMatcher(outputs)(path.normalize(script));
-  const obstacle = isBuilt ? null : obstacleTo(check, locator);
+  const obstacle = isBuilt ? null : findObstacle(check, locator);
   if (obstacle)
     return { ...obstacle, next: `${obstacle.next} If an earlier gate builds it, list it in that gate's "outputs".` };
   const program = programsOf(command).find((name) => !isOnPath(name, { ...knowledge.env, cwd }));

@@ -44,3 +44,15 @@ export interface Obstacle {
   reason: string;
   next: string;
 }
+
+export const levelsSchema = z.object({
+  /** The highest rung that any repository climbs to. `once` gates go by it. */
+  level: z.string(),
+  /** Each repository's own `gate_level`; null when one level was given for all. */
+  repo_levels: z.record(z.string(), z.string()).nullable(),
+});
+export type Levels = z.infer<typeof levelsSchema>;
+
+export function levelAt({ level, repo_levels }: Levels, repo: string | null): string {
+  return (repo !== null && repo_levels && Object.hasOwn(repo_levels, repo) && repo_levels[repo]) || level;
+}

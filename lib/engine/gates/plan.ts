@@ -10,10 +10,10 @@ import { formatSource, type Source } from '@/lib/system/errors';
 import { digest } from '@/lib/system/names';
 import { suggestName } from '@/lib/system/nearest';
 import { listOf } from '@/lib/system/words';
-import { type Levels, levelAt } from './levels';
 import type { Check, PlannedGate } from './plan-schema';
+import { type Levels, levelAt } from './plan-schema';
 import { collectionScripts, type ScriptDigests } from './script-digests';
-import { type Rendered, renderCommand } from './variables';
+import { type RenderedCommand, renderCommand } from './variables';
 
 /** A check with all that planning knows of it. A run stores only the `Check`. */
 export interface PlannedCheck extends Check, CheckInputs {
@@ -22,22 +22,22 @@ export interface PlannedCheck extends Check, CheckInputs {
   values: Record<string, string>;
   scripts: ScriptDigests;
   /** How it would stand if its rung and its toggles let it run. */
-  ifWanted: Ruling;
+  ifWanted: PlanStatus;
   /** The key at fault, when that is not its command. */
   at?: Source;
 }
 
 export type GatePlan = Omit<PlannedGate, 'checks'> & { gate: Gate; checks: PlannedCheck[] };
-type Ruling = Pick<PlannedCheck, 'status' | 'cause' | 'reason' | 'next' | 'at'>;
+type PlanStatus = Pick<PlannedCheck, 'status' | 'cause' | 'reason' | 'next' | 'at'>;
 
-const RUNS: Ruling = { status: null, cause: null, reason: null, next: null };
-export const skipped = (cause: Check['cause'], reason: string): Ruling => ({
+const WILL_RUN: PlanStatus = { status: null, cause: null, reason: null, next: null };
+export const skipped = (cause: Check['cause'], reason: string): PlanStatus => ({
   status: 'skipped',
   cause,
   reason,
   next: null,
 });
-const blocked = (reason: string, next: string): Ruling => ({ status: 'blocked', cause: 'fault', reason, next });
+const blocked = (reason: string, next: string): PlanStatus => ({ status: 'blocked', cause: 'fault', reason, next });
 
 /** The gates of repositories' own packs take one another's places, so that an upstream's come before its consumer's. */
 function upstreamFirst(graph: Graph, repos: readonly string[], plans: readonly GatePlan[]): GatePlan[] {
@@ -104,7 +104,7 @@ export class Planner {
       JSON.stringify([commandOf(gate), Boolean(per_repo?.trim()), values, outputs, inputs, timeout]),
     );
     const definition = digest(JSON.stringify([declaration, Object.entries(scripts).sort(), measures]));
-    const ifWanted = byCommand(gate, rendered);
+    const ifWanted = statusByCommand(gate, rendered);
     const ruling = this.byLevel(gate, rung, level) ?? this.byWhen(gate, repo) ?? ifWanted;
     const owner = repo ?? (gate.bound && gate.origins.findLast(({ pack }) => pack.repo)?.pack.name);
     return {
@@ -117,7 +117,7 @@ export class Planner {
     };
   }
 
-  private byLevel(gate: Gate, rung: string, level: string): Ruling | null {
+  private byLevel(gate: Gate, rung: string, level: string): PlanStatus | null {
     if (!this.ladder.includes(rung)) {
       const at = sourceOf(gate, 'from_level');
       const next = `Correct from_level at ${formatSource(at)}. ${suggestName(rung, this.ladder)}`;
@@ -128,17 +128,17 @@ export class Planner {
   }
 
   /** A misspelt toggle or value blocks: read as "does not match", it would switch the gate off unseen. */
-  private byWhen(gate: Gate, repo: string | null): Ruling | null {
+  private byWhen(gate: Gate, repo: string | null): PlanStatus | null {
     const { toggles } = this;
-    const misspelt = (id: string, reason: string, next: string): Ruling => {
+    const misspelt = (id: string, reason: string, next: string): PlanStatus => {
       const at = sourceOf(gate, 'when', id);
       return { ...blocked(reason, `Correct "when" at ${formatSource(at)}. ${next}`), at };
     };
-    const lacking = (id: string, reason: string, next: string): Ruling => ({
+    const lacking = (id: string, reason: string, next: string): PlanStatus => ({
       ...blocked(reason, next),
       at: sourceOf(gate, 'when', id),
     });
-    const rulings = Object.entries(gate.entry.when ?? {}).flatMap(([id, wanted]): Ruling[] => {
+    const rulings = Object.entries(gate.entry.when ?? {}).flatMap(([id, wanted]): PlanStatus[] => {
       const toggle = toggles.catalog.toggles.get(id);
       if (!toggle)
         return [
@@ -167,16 +167,16 @@ export class Planner {
         ),
       ];
     });
-    const worst = (cause: Check['cause']): Ruling | undefined => rulings.find((ruling) => ruling.cause === cause);
+    const worst = (cause: Check['cause']): PlanStatus | undefined => rulings.find((ruling) => ruling.cause === cause);
     return worst('fault') ?? worst('when') ?? worst('undecided') ?? null;
   }
 }
 
-function byCommand(gate: Gate, { command, unresolved: [first] }: Rendered): Ruling {
+function statusByCommand(gate: Gate, { command, unresolved: [first] }: RenderedCommand): PlanStatus {
   const template = commandOf(gate);
   if (!template)
     return blocked('it has no command', `Give it "per_repo" or "once" at ${formatSource(sourceOf(gate))}.`);
-  if (!first) return command.trim() ? RUNS : skipped('no_command', 'its command is empty here');
+  if (!first) return command.trim() ? WILL_RUN : skipped('no_command', 'its command is empty here');
   const reason = `${first.name} has no value`;
   return first.name === template ? skipped('no_command', reason) : blocked(reason, first.next);
 }

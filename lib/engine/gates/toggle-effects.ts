@@ -1,19 +1,22 @@
 import * as z from 'zod';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { commandOf, mergeGates, packLabel, sourceOf, togglesOf } from '@/lib/engine/packs/gates';
+import { type Catalog, ladderOf, type Toggle } from '@/lib/engine/packs/toggles';
 import type { Place } from '@/lib/engine/toggles/choices';
 import { TEAM, type ToggleContext, Toggles } from '@/lib/engine/toggles/resolve';
+import { unservedValues, wantedBy } from '@/lib/engine/toggles/served';
+import { valuesOf } from '@/lib/engine/toggles/values';
 import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { defaultRepos } from '@/lib/engine/workspace/workspace';
 import { isDeckError } from '@/lib/system/errors';
-import { type Problem, problemSchema } from '@/lib/system/problems';
+import { type Problem, problemSchema, sourceSchema } from '@/lib/system/problems';
 import { secretsIn } from '@/lib/system/secrets';
 import { unique } from '@/lib/system/words';
 import type { YamlFile } from '@/lib/system/yaml-read';
-import { chooseLevels } from './levels';
+import { requireDeclaredTargets } from './obstacles';
 import { Planner } from './plan';
 import type { Check } from './plan-schema';
-import { requireDeclaredTargets } from './readiness';
-import { maskPlan } from './selection';
+import { chooseLevels, maskPlan } from './selection';
 
 const effectSchema = z.object({
   gate: z.string(),
@@ -41,13 +44,13 @@ interface View {
   only: string | null;
 }
 
-interface Weighed {
+interface PlannedChecks {
   checks: Map<string, Check & { gate: string; title: string }>;
   refusal: Problem | null;
 }
 
 /** Plans the gates with the file as it is and as `draft` has it, in each context that the place reaches. */
-export function effectsOf(
+export function toggleEffects(
   knowledge: Knowledge,
   toggleContext: ToggleContext,
   place: Place,
@@ -58,7 +61,7 @@ export function effectsOf(
   const problems: Problem[] = [];
   try {
     for (const view of viewsOf(knowledge, toggleContext, place)) {
-      const [before, after] = [weigh(view, place), weigh(view, place, draft)];
+      const [before, after] = [planChecks(view, place), planChecks(view, place, draft)];
       if (after.refusal && view.only === null) problems.push(after.refusal);
       for (const [key, { gate, title, repo }] of new Map([...before.checks, ...after.checks])) {
         const change = changeOf(before.checks.get(key), after.checks.get(key));
@@ -93,7 +96,7 @@ function viewsOf(knowledge: Knowledge, toggleContext: ToggleContext, place: Plac
   ];
 }
 
-function weigh({ knowledge, toggleContext, only }: View, place: Place, draft?: YamlFile): Weighed {
+function planChecks({ knowledge, toggleContext, only }: View, place: Place, draft?: YamlFile): PlannedChecks {
   const toggles = new Toggles(knowledge, { ...toggleContext, draft });
   const planner = new Planner(knowledge, toggles, new UnitLocator(knowledge.workspace));
   const repos = unique([
@@ -119,4 +122,56 @@ function changeOf(before: Check | undefined, after: Check | undefined): Effect['
 function asProblem(error: unknown): Problem {
   if (!isDeckError(error)) throw error;
   return { message: error.message, next: error.next, source: error.source };
+}
+
+export const dependentsSchema = z.object({
+  /** Null when the gates cannot be read; `gates_problem` then says why. */
+  gates: z
+    .array(
+      z.object({
+        id: z.string(),
+        title: z.string(),
+        pack: z.string(),
+        source: sourceSchema,
+        /** As declared. */
+        command: z.string(),
+        /** The values under which it applies; null when it applies under any, and its command reads the value. */
+        values: z.array(z.string()).nullable(),
+      }),
+    )
+    .nullable(),
+  gates_problem: problemSchema.nullable(),
+  /** The values that no gate serves, while others are served. */
+  unserved: z.array(z.string()),
+});
+
+/** The gates that a toggle switches or feeds. Every gate depends on `gate_level`, by its rung. */
+export function toggleDependents(
+  knowledge: Knowledge,
+  catalog: Catalog,
+  toggle: Toggle,
+): z.infer<typeof dependentsSchema> {
+  try {
+    const all = knowledge.part(mergeGates).gates;
+    const ladder = toggle.id === 'gate_level' ? ladderOf(catalog) : null;
+    const gates = all
+      .filter((gate) => ladder || togglesOf(gate).includes(toggle.id))
+      .map((gate) => {
+        const wanted = wantedBy(gate, toggle);
+        const rung = ladder?.indexOf(gate.entry.from_level ?? ladder[0] ?? '') ?? -1;
+        const reached = ladder?.filter((level, at) => rung >= 0 && at >= rung && (wanted?.includes(level) ?? true));
+        const { id, entry } = gate;
+        const declared = { pack: packLabel(gate), source: sourceOf(gate), command: commandOf(gate) };
+        return { id, title: entry.title ?? id, ...declared, values: reached ?? wanted };
+      });
+    const unserved = unservedValues(toggle, valuesOf(toggle, catalog, knowledge.workspace) ?? [], all);
+    return { gates, gates_problem: null, unserved };
+  } catch (error) {
+    if (!isDeckError(error)) throw error;
+    return {
+      gates: null,
+      gates_problem: { message: error.message, next: error.next, source: error.source },
+      unserved: [],
+    };
+  }
 }

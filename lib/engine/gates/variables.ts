@@ -8,7 +8,7 @@ import { suggestName } from '@/lib/system/nearest';
 import { valueAt } from '@/lib/system/yaml-read';
 
 // They differ from one machine to the next, so they are no part of a gate's definition.
-const OF_MACHINE =
+const MACHINE_SPECIFIC =
   /^(repo\.abspath|(repos|path|target)\..*|toggle\.target|deck\.root|pack\.dir|workspace\.(paths|targets|packs_root)(\..*)?)$/;
 
 interface Bindings {
@@ -25,7 +25,7 @@ interface Unresolved {
   next: string;
 }
 
-export interface Rendered {
+export interface RenderedCommand {
   command: string;
   /** The same, with the variables of this machine left as they are written. */
   portable: string;
@@ -37,14 +37,14 @@ export interface Rendered {
 type Lookup = { value: string; private?: boolean } | { next: string };
 
 /** Substitutes in one pass, so a value is never read as another variable. */
-export function renderCommand(template: string, bindings: Bindings): Rendered {
+export function renderCommand(template: string, bindings: Bindings): RenderedCommand {
   const values: Record<string, string> = {};
   const unresolved: Unresolved[] = [];
   const command = template.replace(VARIABLE, (whole, prefix: string, key: string) => {
     const name = `${prefix}.${key}`;
     const found = lookUp(prefix, key, bindings);
     if ('next' in found) unresolved.push({ name: whole, next: found.next });
-    else if (!OF_MACHINE.test(name) && !found.private) values[name] = found.value;
+    else if (!MACHINE_SPECIFIC.test(name) && !found.private) values[name] = found.value;
     return 'value' in found ? found.value : whole;
   });
   const portable = template.replace(
@@ -86,7 +86,7 @@ function repoValue(key: string, { workspace, repo }: Bindings): Lookup {
   if (key === 'name') return { value: repo.name };
   if (key === 'abspath' && repo.dir) return { value: repo.dir };
   // A repository with no edges has an empty list of them, written or not.
-  if (key === 'impacts' || key === 'couples') return { value: words(workspace.repos.get(repo.name)?.[key] ?? []) };
+  if (key === 'impacts' || key === 'couples') return { value: shellWords(workspace.repos.get(repo.name)?.[key] ?? []) };
   const next = `Give ${repo.name} a "${key}" in the descriptor.`;
   return declaredValue(workspace, ['repos', repo.name, ...key.split('.')], next);
 }
@@ -115,7 +115,7 @@ function declaredValue({ data }: Workspace, keys: readonly (string | number)[], 
   // Spelled as existing gate scripts compare it.
   if (typeof typed === 'boolean') return { value: typed ? 'True' : 'False' };
   if (typeof text === 'string' && text !== '') return { value: text };
-  return Array.isArray(text) && text.every((item) => typeof item === 'string') ? { value: words(text) } : { next };
+  return Array.isArray(text) && text.every((item) => typeof item === 'string') ? { value: shellWords(text) } : { next };
 }
 
-const words = (items: readonly string[]): string => items.map((item) => quote(item)).join(' ');
+const shellWords = (items: readonly string[]): string => items.map((item) => quote(item)).join(' ');

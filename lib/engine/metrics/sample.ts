@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { levelAt } from '@/lib/engine/gates/levels';
+import { levelAt } from '@/lib/engine/gates/plan-schema';
 import type { Result, RunStart } from '@/lib/engine/runs/records';
 
 const text = z.string().nullable();
@@ -37,7 +37,7 @@ export interface SeriesId {
   repo: string | null;
 }
 
-export const keyOf = ({ gate, metric }: Pick<Point, 'gate' | 'metric'>): string => `${gate}.${metric}`;
+export const seriesKey = ({ gate, metric }: Pick<Point, 'gate' | 'metric'>): string => `${gate}.${metric}`;
 
 export function pointsOf(run: RunStart, results: readonly Result[]): Point[] {
   return results.flatMap(({ measured, finished, check, status }) =>
@@ -49,3 +49,17 @@ export function pointsOf(run: RunStart, results: readonly Result[]): Point[] {
     })),
   );
 }
+
+export const formatValue = (value: number, unit: string): string => `${value}${unit === '%' ? '' : ' '}${unit}`.trim();
+
+/** A difference of percentages is in points: 90% to 81% is not "9% less". */
+export function formatDifference(delta: number, unit: string): string {
+  const label = unit !== '%' ? unit : Math.abs(delta) === 1 ? 'point' : 'points';
+  return formatValue(Math.abs(delta), label);
+}
+
+export const seriesName = ({ key, repo }: SeriesId): string => (repo === null ? key : `${key} in ${repo}`);
+
+/** Whether a search finds a series, by its key, its title or its repository. */
+export const matchesSearch = (search: string, { key, title, repo }: SeriesId & { title: string }): boolean =>
+  `${key} ${title} ${repo ?? ''}`.toLowerCase().includes(search.trim().toLowerCase());

@@ -1,14 +1,19 @@
+import { appendFileSync, mkdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
+import * as z from 'zod';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { errnoOf, isDeckError, messageOf } from '@/lib/system/errors';
+import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
+import { DeckError, errnoOf, isDeckError, messageOf } from '@/lib/system/errors';
+import { readFileEnd } from '@/lib/system/file-end';
 import { isFile, namesIn } from '@/lib/system/files';
+import { LIMITS } from '@/lib/system/limits';
+import { slug } from '@/lib/system/names';
 import type { Problem } from '@/lib/system/problems';
 import { listOf, plural } from '@/lib/system/words';
-import type { History, Stretch } from './history';
-import { isSample, keyOf, type Point, type SeriesId } from './sample';
-import { readSeriesFile, SERIES_FILE } from './shared-files';
-import { sharedDir } from './store';
-import { type Course, courseOf } from './trend';
+import { isSample, type Point, type SeriesId, seriesKey } from './sample';
+import type { MetricHistory, PointFilter } from './store';
+import { currentStore, STORE_TOGGLE, sharedDir } from './store';
+import { type SeriesSummary, summarizeSeries } from './trend';
 
 interface Series extends SeriesId {
   file: string;
@@ -18,10 +23,10 @@ interface Series extends SeriesId {
 const idOf = ({ key, repo }: SeriesId): string => JSON.stringify([key, repo]);
 
 /** Use as `knowledge.part(readSharedHistory)`. */
-export const readSharedHistory = ({ workspace }: Knowledge): History => new SharedHistory(sharedDir(workspace));
+export const readSharedHistory = ({ workspace }: Knowledge): MetricHistory => new SharedHistory(sharedDir(workspace));
 
 /** The series in `metrics_dir`. A row says which series it is of; the name of its file does not matter. */
-class SharedHistory implements History {
+class SharedHistory implements MetricHistory {
   readonly problems: Problem[] = [];
   skipped = 0;
   private readonly found = new Map<string, Series>();
@@ -43,9 +48,9 @@ class SharedHistory implements History {
     return [...this.found.values()].map(({ key, repo, file }) => ({ key, repo, file }));
   }
 
-  points(series: SeriesId, { limit, since, withoutGaps }: Stretch = {}): Point[] {
+  points(series: SeriesId, { limit, since, withoutGaps }: PointFilter = {}): Point[] {
     const id = idOf(series);
-    const all = this.ordered.get(id) ?? inOrder(this.found.get(id)?.points ?? []);
+    const all = this.ordered.get(id) ?? sortByTime(this.found.get(id)?.points ?? []);
     this.ordered.set(id, all);
     const kept = all.filter(
       (point) => (!withoutGaps || isSample(point)) && (!since || Date.parse(point.at) >= Date.parse(since)),
@@ -53,15 +58,17 @@ class SharedHistory implements History {
     return limit === undefined ? kept : kept.slice(-limit);
   }
 
-  course(series: SeriesId, untilRun?: string): Course {
+  course(series: SeriesId, untilRun?: string): SeriesSummary {
     const samples = this.points(series, { withoutGaps: true });
-    return courseOf(untilRun ? samples.slice(0, samples.findLastIndex(({ run }) => run === untilRun) + 1) : samples);
+    return summarizeSeries(
+      untilRun ? samples.slice(0, samples.findLastIndex(({ run }) => run === untilRun) + 1) : samples,
+    );
   }
 
   private add(file: string): void {
     const { points, skipped } = readSeriesFile(file);
     for (const point of points) {
-      const id = { key: keyOf(point), repo: point.repo };
+      const id = { key: seriesKey(point), repo: point.repo };
       const series = this.found.get(idOf(id)) ?? { ...id, file, points: [] };
       this.found.set(idOf(id), series);
       series.points.push(point);
@@ -92,9 +99,93 @@ class SharedHistory implements History {
 }
 
 /** By time, and each run once: a merge in git can shuffle and repeat the lines of two machines. */
-function inOrder(points: readonly Point[]): Point[] {
+function sortByTime(points: readonly Point[]): Point[] {
   return [...new Map(points.map((point, index) => [point.run ?? index, point])).values()]
     .map((point) => ({ point, time: Date.parse(point.at) }))
     .sort((a, b) => a.time - b.time)
     .map(({ point }) => point);
+}
+
+const SERIES_FILE = /\.(jsonl|gaps)$/;
+
+const text = z.string().nullable().catch(null);
+const label = z.union([z.string(), z.number().transform(String)]).catch('');
+
+const rowSchema = z.object({
+  at: z
+    .string()
+    .regex(/^\d{4}-\d\d-\d\d/)
+    .refine((at) => !Number.isNaN(Date.parse(at))),
+  task: label,
+  level: label,
+  gate: z.string().min(1),
+  metric: z.string().min(1),
+  repo: z.string().nullable().default(null),
+  value: z.number().nullable(),
+  unit: label,
+  better: z.enum(['lower', 'higher']).nullable().default(null),
+  ...{ run: text, check: text, gate_status: text, machine: text, reason: text },
+});
+
+interface SeriesFile {
+  points: Point[];
+  /** The numbers of its malformed lines. */
+  skipped: number[];
+}
+
+// A server parses a file again only when it has changed.
+const parsed = new Map<string, SeriesFile & { stamp: string }>();
+
+export function readSeriesFile(file: string): SeriesFile {
+  const { size, ctimeMs } = statSync(file);
+  const stamp = `${size} ${ctimeMs}`;
+  const known = parsed.get(file);
+  if (known?.stamp === stamp) return known;
+  if (size > LIMITS.seriesFileBytes) {
+    const message = `it is past the limit of ${LIMITS.seriesFileBytes / 1024 / 1024} MiB`;
+    throw new DeckError('limit', message, 'Split it into several .jsonl files.', { file });
+  }
+  const read: SeriesFile = { points: [], skipped: [] };
+  for (const [index, line] of readFileSync(file, 'utf8').split('\n').entries()) {
+    if (!line.trim()) continue;
+    const point = parseLine(line.trim());
+    if (point) read.points.push(point);
+    else read.skipped.push(index + 1);
+  }
+  parsed.set(file, { ...read, stamp });
+  return read;
+}
+
+function parseLine(line: string): Point | undefined {
+  try {
+    return rowSchema.safeParse(JSON.parse(line)).data;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Gaps go to a file of their own, so that every row of a `.jsonl` has a number, as its other readers expect. */
+export function appendShared(dir: string, points: readonly Point[]): void {
+  mkdirSync(dir, { recursive: true });
+  for (const { reason, ...row } of points) {
+    const name = `${slug(row.gate)}.${slug(row.metric)}${row.repo === null ? '' : `@${slug(row.repo)}`}`;
+    const file = path.join(/*turbopackIgnore: true*/ dir, `${name}.${row.value === null ? 'gaps' : 'jsonl'}`);
+    // A last line without its line break would swallow the new one.
+    const isOpen = isFile(file) && /[^\n]/.test(readFileEnd(file, 1).text);
+    appendFileSync(file, `${isOpen ? '\n' : ''}${JSON.stringify(reason ? { ...row, reason } : row)}\n`);
+  }
+}
+
+/** What keeps samples from being stored or read back. None of it stops a run. */
+export function metricsProblems(knowledge: Knowledge): Problem[] {
+  const { name, refusal } = currentStore(knowledge);
+  const ofStore = refusal ? [refusal] : name === 'shared' ? knowledge.part(readSharedHistory).problems : [];
+  const toggles = new Toggles(knowledge, toggleContextOf(knowledge));
+  const ofRepos = [...knowledge.workspace.repos.keys()].flatMap((repo) => {
+    const setting = toggles.find(STORE_TOGGLE, repo);
+    if (!setting || setting.value === name) return [];
+    const message = `metrics_store is ${setting.value} for ${repo}, which has no effect: all repositories use ${name}.`;
+    return [{ message, next: 'Remove that choice, or make it for the workspace.', source: setting.at ?? undefined }];
+  });
+  return [...ofStore, ...ofRepos];
 }

@@ -1,9 +1,15 @@
+import * as z from 'zod';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { covers, packLabel, readGates, sourceOf } from '@/lib/engine/packs/gates';
 import type { RunStart } from '@/lib/engine/runs/records';
 import { type Setting, Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { databaseFile } from '@/lib/engine/workspace/records-dir';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import type { Problem } from '@/lib/system/problems';
+import { sourceSchema } from '@/lib/system/problems';
+import type { Point, SeriesId } from './sample';
+import { seriesKey } from './sample';
+import type { SeriesSummary } from './trend';
 
 export const STORE_TOGGLE = 'metrics_store';
 
@@ -48,3 +54,56 @@ export const storeOfRun = (workspace: Workspace, { toggles }: Pick<RunStart, 'to
     workspace,
     toggles.find(({ id, repo }) => id === STORE_TOGGLE && repo === null),
   );
+
+export interface PointFilter {
+  /** Only the latest so many. */
+  limit?: number | undefined;
+  /** An ISO time. */
+  since?: string | undefined;
+  withoutGaps?: boolean | undefined;
+}
+
+/** A store, opened for reading. */
+export interface MetricHistory {
+  /** Differs once a series, or without one any series, has a new point. */
+  stamp?(series?: SeriesId): unknown;
+  series(): (SeriesId & { file: string })[];
+  /** Oldest first. */
+  points(series: SeriesId, stretch?: PointFilter): Point[];
+  /** With a run, it ends at that run's sample, and is empty when the run left none. */
+  course(series: SeriesId, untilRun?: string): SeriesSummary;
+  /** Lines that could not be read. */
+  skipped: number;
+  problems: Problem[];
+}
+
+export const declaredMeasureSchema = z.object({
+  gate: z.string(),
+  id: z.string(),
+  key: z.string(),
+  title: z.string(),
+  pattern: z.string(),
+  unit: z.string(),
+  better: z.enum(['lower', 'higher']).nullable(),
+  pack: z.string(),
+  source: sourceSchema,
+});
+type DeclaredMeasure = z.infer<typeof declaredMeasureSchema> & { covers(repo: string | null): boolean };
+
+/** Use as `knowledge.part(readDeclared)`. */
+export function readMeasures(knowledge: Knowledge): DeclaredMeasure[] {
+  const { repos } = knowledge.workspace;
+  return knowledge.part(readGates).flatMap((gate) =>
+    (gate.entry.measures ?? []).map(({ id, title = id, pattern, unit = '', better = null }) => ({
+      ...{ gate: gate.id, id, key: seriesKey({ gate: gate.id, metric: id }), title, pattern, unit, better },
+      pack: packLabel(gate),
+      source: sourceOf(gate, 'measures'),
+      covers: (repo: string | null) =>
+        gate.entry.per_repo ? repo !== null && repos.has(repo) && covers(gate, repo) : repo === null,
+    })),
+  );
+}
+
+/** The measure that still feeds a series, if any does. */
+export const declarationOf = (knowledge: Knowledge, { key, repo }: SeriesId): DeclaredMeasure | undefined =>
+  knowledge.part(readMeasures).find((measure) => measure.key === key && measure.covers(repo));

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { metricsCsv } from './csv';
-import { courseOf, trendOf } from './trend';
+import { metricsCsv } from '@/lib/operations/metrics/list';
+import { summarizeSeries, trendOf } from './trend';
 
 const point = (value, index, more = {}) => ({ task: `T-${index + 1}`, value, unit: '%', better: 'higher', ...more });
-const trend = (values, more = {}) => trendOf(courseOf(values.map((value, index) => point(value, index, more))));
+const trend = (values, more = {}) => trendOf(summarizeSeries(values.map((value, index) => point(value, index, more))));
 
 test.each([
   [[50, 90, 91, 92, 55], 'down 37 points from 92%; the slide began with T-5; overall up 5 points over 5 samples'],
@@ -71,7 +71,7 @@ test('a series is never better after a drop, nor sliding after two gains, whiche
 
 test('samples in two units are not compared', () => {
   const points = [point(900, 0, { unit: 'ms' }), point(1, 1, { unit: 's' })];
-  expect(trendOf(courseOf(points))).toMatchObject({ direction: null, text: expect.stringContaining('ms to s') });
+  expect(trendOf(summarizeSeries(points))).toMatchObject({ direction: null, text: expect.stringContaining('ms to s') });
 });
 
 test('in CSV, text cannot become a formula, a negative number stays one, and a gap is empty', () => {

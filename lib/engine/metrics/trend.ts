@@ -1,6 +1,5 @@
 import * as z from 'zod';
-import { isSample, type Point, type Sample } from './sample';
-import { amount, difference } from './words';
+import { formatDifference, formatValue, isSample, type Point, type Sample } from './sample';
 
 /** How many of the latest samples are searched for a recent slide. */
 export const RECENT_SAMPLES = 30;
@@ -38,16 +37,16 @@ export const trendSchema = z.object({
 });
 export type Trend = z.infer<typeof trendSchema>;
 type Better = NonNullable<Sample['better']>;
-type Turn = [from: Sample | undefined, began: Sample | undefined];
+type SamplePair = [from: Sample | undefined, began: Sample | undefined];
 
 /** The little of a series that a trend needs, so that a store does not have to hand over all of it. */
-export interface Course {
+export interface SeriesSummary {
   count: number;
   first: Sample | undefined;
   /** The last `RECENT_SAMPLES`, oldest first. */
   recent: readonly Sample[];
   /** The last sample with the best value, and the one after it. */
-  peak(better: Better): Turn;
+  peak(better: Better): SamplePair;
 }
 
 export const noTrend = (text: string): Trend => ({ samples: 0, direction: null, judgement: null, text });
@@ -64,7 +63,7 @@ function minus(a: number, b: number): number {
   return Number((a - b).toFixed(Math.min(100, Math.max(0, decimals(a), decimals(b)))));
 }
 
-export function courseOf(points: readonly Point[]): Course {
+export function summarizeSeries(points: readonly Point[]): SeriesSummary {
   const samples = points.filter(isSample);
   return {
     count: samples.length,
@@ -81,7 +80,7 @@ export function courseOf(points: readonly Point[]): Course {
 }
 
 /** Compares the first sample with the last, and judges by the latest ones too. Gaps count for nothing. */
-export function trendOf(course: Course): Trend {
+export function trendOf(course: SeriesSummary): Trend {
   const { count, first, recent } = course;
   const last = recent.at(-1);
   if (!first || !last) return noTrend('no samples');
@@ -94,13 +93,13 @@ export function trendOf(course: Course): Trend {
 
   const delta = minus(last.value, first.value);
   const direction = delta === 0 ? 'flat' : delta > 0 ? 'up' : 'down';
-  const { slide = null, setback = null } = better ? latelyOf(course, first, last, better) : {};
+  const { slide = null, setback = null } = better ? recentChange(course, first, last, better) : {};
   const isBehind = better && isWorse(last.value, first.value, better);
   const judgement = slide || isBehind ? 'worse' : better && delta !== 0 && !setback ? 'better' : null;
   const overall =
     direction === 'flat'
-      ? `${amount(last.value, unit)} at the first and the last of ${count} samples`
-      : `${direction} ${difference(delta, unit)} over ${count} samples, from ${amount(first.value, unit)} to ${amount(last.value, unit)}`;
+      ? `${formatValue(last.value, unit)} at the first and the last of ${count} samples`
+      : `${direction} ${formatDifference(delta, unit)} over ${count} samples, from ${formatValue(first.value, unit)} to ${formatValue(last.value, unit)}`;
   return {
     ...ends,
     delta,
@@ -108,12 +107,12 @@ export function trendOf(course: Course): Trend {
     judgement,
     slide,
     setback,
-    text: textOf({ slide, setback }, overall, first, last),
+    text: describeTrend({ slide, setback }, overall, first, last),
   };
 }
 
 /** It begins with the latest samples, as the label does, because the whole may have gone the other way. */
-function textOf(
+function describeTrend(
   { slide, setback }: Pick<Trend, 'slide' | 'setback'>,
   overall: string,
   first: Sample,
@@ -121,18 +120,23 @@ function textOf(
 ): string {
   const turn = slide ?? setback;
   if (!turn) return overall;
-  const [size, from] = [difference(turn.delta, last.unit), amount(turn.from, last.unit)];
+  const [size, from] = [formatDifference(turn.delta, last.unit), formatValue(turn.from, last.unit)];
   if (setback?.kind === 'recovering')
-    return `back at ${amount(last.value, last.unit)}, still ${size} short of ${from}; overall ${overall}`;
+    return `back at ${formatValue(last.value, last.unit)}, still ${size} short of ${from}; overall ${overall}`;
   const began = slide ? `; the slide began with ${slide.task || 'a run of no task'}` : '';
   if (turn.from === first.value) return overall + began;
   return `${turn.delta > 0 ? 'up' : 'down'} ${size} from ${from}${began}; overall ${overall}`;
 }
 
-function latelyOf(course: Course, first: Sample, last: Sample, better: Better): Pick<Trend, 'slide' | 'setback'> {
+function recentChange(
+  course: SeriesSummary,
+  first: Sample,
+  last: Sample,
+  better: Better,
+): Pick<Trend, 'slide' | 'setback'> {
   const recent = course.recent.filter(({ unit }) => !unit || !last.unit || unit === last.unit);
   const values = recent.map(({ value }) => value);
-  const { top, losses } = lastTop(values, better);
+  const { top, losses } = lastPeak(values, better);
   const since = (from: number): { from: number; delta: number } => ({ from, delta: minus(last.value, from) });
   if (losses === 0) {
     const best = (better === 'higher' ? Math.max : Math.min)(first.value, ...values);
@@ -149,7 +153,7 @@ function latelyOf(course: Course, first: Sample, last: Sample, better: Better): 
 }
 
 /** Where a series last stood firm, and its steps for the worse since. A fall ends with two gains in a row, or with half of it won back. */
-function lastTop(values: readonly number[], better: Better): { top: number; losses: number } {
+function lastPeak(values: readonly number[], better: Better): { top: number; losses: number } {
   const scores = values.map((value) => (better === 'higher' ? value : -value));
   let [top, losses, gains, low] = [0, 0, 0, Number.POSITIVE_INFINITY];
   for (const [index, score] of scores.entries()) {

@@ -1,7 +1,7 @@
 import { nestedUnits } from '@/lib/engine/change/gate-inputs';
 import type { WorkspaceReport } from '@/lib/engine/change/report';
-import { type Levels, levelAt } from '@/lib/engine/gates/levels';
 import { type GatePlan, Planner } from '@/lib/engine/gates/plan';
+import { type Levels, levelAt } from '@/lib/engine/gates/plan-schema';
 import type { Graph } from '@/lib/engine/graph/graph';
 import { cycleProblem, danglingEdges } from '@/lib/engine/graph/problems';
 import { togglesOf } from '@/lib/engine/packs/gates';

@@ -1,5 +1,5 @@
-import type { Levels } from '@/lib/engine/gates/levels';
 import { type GatePlan, type PlannedCheck, Planner, withChecks } from '@/lib/engine/gates/plan';
+import type { Levels } from '@/lib/engine/gates/plan-schema';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { ASK, ladderOf } from '@/lib/engine/packs/toggles';
 import type { ToggleContext, Toggles } from '@/lib/engine/toggles/resolve';

@@ -1,5 +1,5 @@
-import type { Levels } from '@/lib/engine/gates/levels';
 import type { GatePlan, PlannedCheck } from '@/lib/engine/gates/plan';
+import type { Levels } from '@/lib/engine/gates/plan-schema';
 import type { Graph } from '@/lib/engine/graph/graph';
 import type { Waiver } from '@/lib/engine/runs/records';
 import type { Setting } from '@/lib/engine/toggles/resolve';

@@ -1,5 +1,7 @@
+import path from 'node:path';
 import * as z from 'zod';
 import { measurementSchema } from '@/lib/engine/packs/measures';
+import { fileNameOf } from '@/lib/system/names';
 import { unique } from '@/lib/system/words';
 import type { Run } from './records';
 import { type Cell, type RunView, runStatusSchema, viewRun } from './run-view';
@@ -55,12 +57,12 @@ export const gateReportSchema = z.object({
 });
 export type GateReport = z.infer<typeof gateReportSchema>;
 
-export interface ReportLookups {
+interface ReportLookups {
   logOf(run: string, cell: Cell, gate: string): string;
   whyStale?(check: string): string | undefined;
 }
 
-type Merged = {
+type MergedGate = {
   gate: RunView['gates'][number];
   finished: string | null;
   cells: Map<string, { cell: Cell; run: string }>;
@@ -123,8 +125,8 @@ export function gateReport(runs: readonly Run[], lookups: ReportLookups): GateRe
   };
 }
 
-function mergeRuns(views: readonly RunView[], runs: readonly Run[]): Merged[] {
-  const merged = new Map<string, Merged>();
+function mergeRuns(views: readonly RunView[], runs: readonly Run[]): MergedGate[] {
+  const merged = new Map<string, MergedGate>();
   for (const view of views) {
     for (const gate of view.gates) {
       const key = `${gate.id}\0${gate.pack}`;
@@ -187,4 +189,10 @@ function executionOf(cell: Cell, run: string, gate: string, lookups: ReportLooku
     run,
     ...(stale ? { stale } : {}),
   };
+}
+
+/** The copies that scripts and CI artifacts read. deck never reads them back. */
+export function exportFiles(stateDir: string, task: string): { record: string; logs: string } {
+  const dir = path.join(stateDir, 'gates');
+  return { record: path.join(dir, `${fileNameOf(task)}.json`), logs: path.join(dir, 'logs', fileNameOf(task)) };
 }

@@ -7,7 +7,7 @@ import type { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { digest } from '@/lib/system/names';
 import type { Snapshot } from './records';
 
-export interface Reading {
+export interface InputState {
   id: string;
   snapshot: Snapshot;
   units: ReadonlyMap<string, UnitContent>;
@@ -15,7 +15,7 @@ export interface Reading {
 
 export const snapshotId = (snapshot: Snapshot): string => digest(JSON.stringify(Object.entries(snapshot).sort()));
 
-function readingOf(locator: UnitLocator, units: ReadonlyMap<string, UnitContent>): Reading {
+function inputStateOf(locator: UnitLocator, units: ReadonlyMap<string, UnitContent>): InputState {
   // A sparse checkout knows the content of a unit that its gates cannot see.
   const snapshot = Object.fromEntries(
     [...units].flatMap(([name, { fingerprint, parts }]) => [
@@ -30,14 +30,14 @@ export const PATHS_NAMED = 20;
 
 /** Keeps the fingerprints of a run's inputs up to date while its gates run. */
 export class InputWatch {
-  latest: Reading;
+  latest: InputState;
 
   constructor(
     private readonly knowledge: Knowledge,
     private readonly locator: UnitLocator,
     units: ReadonlyMap<string, UnitContent>,
   ) {
-    this.latest = readingOf(locator, units);
+    this.latest = inputStateOf(locator, units);
   }
 
   /** `hasOutputs`: a gate that declares some has run since the last reading. */
@@ -52,11 +52,11 @@ export class InputWatch {
       await noteCreated(knowledge.workspace, created);
       return this.reread(names);
     }
-    this.latest = readingOf(locator, new Map([...latest.units, ...fresh]));
+    this.latest = inputStateOf(locator, new Map([...latest.units, ...fresh]));
   }
 
   /** The paths in the given units that differ from an earlier reading, as `unit/path`. */
-  changedSince(before: Reading, names: readonly string[]): string[] {
+  changedSince(before: InputState, names: readonly string[]): string[] {
     if (before.id === this.latest.id) return [];
     const paths = names.flatMap((name) => {
       const [then, now] = [before.units.get(name), this.latest.units.get(name)];

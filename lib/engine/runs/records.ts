@@ -1,6 +1,5 @@
 import * as z from 'zod';
-import { levelsSchema } from '@/lib/engine/gates/levels';
-import { plannedGateSchema } from '@/lib/engine/gates/plan-schema';
+import { levelsSchema, plannedGateSchema } from '@/lib/engine/gates/plan-schema';
 import { measurementSchema } from '@/lib/engine/packs/measures';
 import { settingSchema } from '@/lib/engine/toggles/resolve';
 

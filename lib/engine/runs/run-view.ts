@@ -81,7 +81,7 @@ export const runViewSchema = runStartSchema
 export type RunView = z.infer<typeof runViewSchema>;
 
 /** A run with no end is running only while its heart beats. */
-export function statusOf(run: Run, now = Date.now()): RunStatus {
+export function runStatus(run: Run, now = Date.now()): RunStatus {
   if (run.end) return run.end.outcome;
   const isSilent = now - Date.parse(run.heartbeat?.at ?? run.started) > SILENCE_MS;
   return isSilent || (run.machine === hostname() && run.origin === 'local' && !isAlive(run.pid))
@@ -90,7 +90,7 @@ export function statusOf(run: Run, now = Date.now()): RunStatus {
 }
 
 export function viewRun(run: Run): RunView {
-  const status = statusOf(run);
+  const status = runStatus(run);
   const results = new Map(run.results.map((result) => [result.check, result]));
   const counts: RunView['counts'] = {};
   const gates = run.gates.map(({ checks, ...gate }) => {
@@ -144,5 +144,5 @@ export const isIdleShard = ({ status, gates }: RunView): boolean =>
   status === 'empty' && leavesToShards(gates.flatMap(({ cells }) => cells));
 
 /** Whether a run did its part. That is no verdict: the bundle says what is still required. */
-export const didItsPart = (run: RunView): boolean =>
+export const hasSucceeded = (run: RunView): boolean =>
   run.status === 'passed' || run.status === 'stale' || isIdleShard(run);

@@ -1,26 +1,36 @@
-import { stripVTControlCharacters } from 'node:util';
+import { type Dirent, readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { parseEnv, stripVTControlCharacters } from 'node:util';
+import { PGraph, PGraphError } from 'p-graph';
 import { UNKNOWN } from '@/lib/engine/change/report';
-import { secretsOfEnvFiles } from '@/lib/engine/gates/env-files';
-import { GitTrace } from '@/lib/engine/gates/git-trace';
+import {
+  findObstacle,
+  GitTrace,
+  RUNNING_CHECK,
+  sparseCheckoutObstacle,
+  workingDir,
+} from '@/lib/engine/gates/obstacles';
 import type { GatePlan, PlannedCheck } from '@/lib/engine/gates/plan';
 import type { Check, Obstacle } from '@/lib/engine/gates/plan-schema';
-import { obstacleTo, partlyCheckedOut, RUNNING_CHECK, workingDir } from '@/lib/engine/gates/readiness';
-import { inGraphOrder } from '@/lib/engine/gates/schedule';
 import { outsideScripts } from '@/lib/engine/gates/script-digests';
+import { withUnitsBetween } from '@/lib/engine/gates/selection';
+import type { Graph } from '@/lib/engine/graph/graph';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { togglesOf } from '@/lib/engine/packs/gates';
 import { takeMeasures } from '@/lib/engine/packs/measures';
-import { withFailure } from '@/lib/engine/runs/logs/excerpt';
+import { logFile } from '@/lib/engine/runs/logs/file';
+import { failureExcerpt } from '@/lib/engine/runs/logs/search';
 import { RUN_CHECKOUTS, type UnitLocator } from '@/lib/engine/workspace/unit-locator';
+import type { Variables } from '@/lib/system/environment';
 import { readFileEnd } from '@/lib/system/file-end';
+import { ancestorsOf, isFile, isInside } from '@/lib/system/files';
 import { LIMITS } from '@/lib/system/limits';
-import { maskText } from '@/lib/system/secrets';
+import { maskText, secretsIn } from '@/lib/system/secrets';
 import { Shells } from '@/lib/system/shell';
-import { logFile } from './files';
-import type { InputWatch, Reading } from './input-watch';
+import type { InputState, InputWatch } from './input-watch';
 import type { Result, RunEnd, Snapshot } from './records';
 
-export interface RunnerSetup {
+interface RunnerSetup {
   id: string;
   knowledge: Knowledge;
   locator: UnitLocator;
@@ -41,12 +51,12 @@ const DEFAULT_TIMEOUT_SECONDS = 1800;
 const TAIL_LINES = 12;
 const TAIL_BYTES = 8192;
 // Reading the inputs after each of many quick checks would take longer than the checks.
-const SETTLE_AFTER_MS = 500;
+const FLUSH_AFTER_MS = 500;
 
 /** Climbs the ladder: runs each planned check, and stores its result with the inputs that it was about. */
 export class Runner {
   private readonly results: Result[] = [];
-  private unsettled: { result: Result; before: Reading; check: PlannedCheck; hasOutputs: boolean }[] = [];
+  private unsettled: { result: Result; before: InputState; check: PlannedCheck; hasOutputs: boolean }[] = [];
   private settling: Promise<void> = Promise.resolve();
   private settledAt = performance.now();
 
@@ -112,19 +122,19 @@ export class Runner {
     };
     this.unsettled.push({ result, before, check, hasOutputs: Boolean(plan.gate.entry.outputs) });
     this.setup.onFinish(result);
-    if (result.status === 'failed' || performance.now() - this.settledAt > SETTLE_AFTER_MS) await this.settle();
+    if (result.status === 'failed' || performance.now() - this.settledAt > FLUSH_AFTER_MS) await this.settle();
   }
 
-  private obstacleTo(check: PlannedCheck, { snapshot, units }: Reading): Obstacle | null {
+  private obstacleTo(check: PlannedCheck, { snapshot, units }: InputState): Obstacle | null {
     if (check.status === 'blocked') return { reason: check.reason ?? '', next: check.next ?? '' };
     const { locator, inputsOf } = this.setup;
     const isPartial = (name: string): boolean => Boolean(units.get(name)?.sparse.length) && locator.of(name).present;
     const partial = [...units.keys()].some(isPartial) && !check.only ? inputsOf(check).find(isPartial) : undefined;
-    if (partial !== undefined) return partlyCheckedOut(locator.of(partial), units.get(partial)?.sparse ?? []);
+    if (partial !== undefined) return sparseCheckoutObstacle(locator.of(partial), units.get(partial)?.sparse ?? []);
     const hasUnknown = Object.values(snapshot).includes(UNKNOWN);
     const unknown = hasUnknown ? this.setup.inputsOf(check).find((unit) => snapshot[unit] === UNKNOWN) : undefined;
     if (unknown === undefined)
-      return obstacleTo(
+      return findObstacle(
         check,
         this.setup.locator,
         this.setup.locator.chosen.length > 0 ? this.setup.inputsOf(check) : [],
@@ -154,7 +164,7 @@ export class Runner {
     const measured = takeMeasures(id, check.repo, entry.measures ?? [], output);
     if (exit === 0) return { ...ran, measured, status: 'passed' };
     const reason = ended === 'timeout' ? `it timed out after ${timeoutSeconds} s` : `it exited with ${exit}`;
-    return { ...ran, tail: await withFailure(log, tail), measured, status: 'failed', reason };
+    return { ...ran, tail: await failureExcerpt(log, tail), measured, status: 'failed', reason };
   }
 
   /** Reads the inputs again, then stores the results that waited for that. */
@@ -178,5 +188,71 @@ export class Runner {
       this.settledAt = performance.now();
     });
     return this.settling;
+  }
+}
+
+/** Runs up to `jobs` checks at once, each after those of the repositories that impact its own. */
+async function inGraphOrder<T extends Check>(
+  graph: Graph,
+  checks: readonly T[],
+  jobs: number,
+  run: (check: T) => Promise<void>,
+): Promise<void> {
+  if (jobs === 1 || checks.length < 2) {
+    for (const check of checks) await run(check);
+    return;
+  }
+  const byRepo = new Map(checks.map((check) => [check.repo ?? '', check]));
+  // A unit with no check of its own still passes the wait on.
+  const nodes = new Map(withUnitsBetween(graph, [...byRepo.keys()]).map((name) => [name, {}]));
+  const edges = [...nodes.keys()].flatMap((from) =>
+    graph
+      .impacts(from)
+      .filter((to) => nodes.has(to))
+      .map((to): [string, string] => [from, to]),
+  );
+  const runUnit = async (name: string): Promise<void> => {
+    const check = byRepo.get(name);
+    if (check) await run(check);
+  };
+  // `continue` lets the checks under way finish before an error is thrown.
+  await new PGraph(nodes, edges).run({ concurrency: jobs, run: runUnit, continue: true }).catch((error: unknown) => {
+    throw error instanceof PGraphError ? error.taskErrors[0] : error;
+  });
+}
+
+const ENV_FILE = /^\.env(rc)?$|^\.env\.|\.env$/;
+const SAMPLE = /example|sample|template/;
+
+/** The usual passwords of a developer's own database. Masking them would only garble a log. */
+const COMMON_PASSWORD =
+  /^(postgres(ql)?|passw(or)?d|secret|changeme|example|default|develop(ment)?|testing|mariadb|rabbitmq|minioadmin)$/i;
+
+/** The secrets that a gate in this folder may load for itself: those of the `.env` files from one level below it up to the root. */
+function secretsOfEnvFiles(root: string, cwd: string): string[] {
+  const above = ancestorsOf(cwd).filter((dir) => dir === cwd || isInside(root, dir));
+  const below = entriesOf(cwd).flatMap((entry) =>
+    entry.isDirectory() && entry.name !== 'node_modules' ? [path.join(cwd, entry.name)] : [],
+  );
+  return [...above, ...below]
+    .flatMap((dir) =>
+      entriesOf(dir).flatMap(({ name }) => (ENV_FILE.test(name) && !SAMPLE.test(name) ? [path.join(dir, name)] : [])),
+    )
+    .filter(isFile)
+    .flatMap((file) => secretsIn(parseEnv(textOf(file)) as Variables))
+    .filter((secret) => !COMMON_PASSWORD.test(secret));
+}
+
+/** Not `readText`: a file that is not UTF-8 has secrets too. */
+const textOf = (file: string): string => orElse('', () => new TextDecoder().decode(readFileSync(file)));
+
+const entriesOf = (dir: string): Dirent[] => orElse([], () => readdirSync(dir, { withFileTypes: true }));
+
+/** What deck cannot read, the gate cannot either. */
+function orElse<T>(nothing: T, read: () => T): T {
+  try {
+    return read();
+  } catch {
+    return nothing;
   }
 }

@@ -10,8 +10,8 @@ import { frozen } from '@/lib/engine/bundles/frozen';
 import { type Bundle, bundleSchema } from '@/lib/engine/bundles/schema';
 import { isMerged, isOpen, nameOfPull, type Pull, pullsIn } from '@/lib/engine/change/pull';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { statusOf } from '@/lib/engine/runs/run-view';
-import { storedTrends } from '@/lib/operations/metrics/trends';
+import { runStatus } from '@/lib/engine/runs/run-view';
+import { storedTrends } from '@/lib/operations/metrics/history';
 import { recordsOfTask } from '@/lib/operations/shared/stored-task';
 import { freezeMerged, withPullsNow } from './merged';
 
@@ -88,7 +88,7 @@ function asDone(
     setFrozenActive(db, id, true);
     return row.bundle;
   }
-  if (!last || statusOf(last) === 'running') return null;
+  if (!last || runStatus(last) === 'running') return null;
   const bundle = frozen(buildBundle(knowledge, { ...records, trends: storedTrends(db, knowledge) }), {
     cause: 'done',
     actor: null,

@@ -14,8 +14,8 @@ import { type Change, reportSchema } from '@/lib/engine/change/report';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import type { Lineage } from '@/lib/engine/pulls/heads';
 import { viewPulls } from '@/lib/engine/pulls/view';
-import { statusOf } from '@/lib/engine/runs/run-view';
-import { storedTrends } from '@/lib/operations/metrics/trends';
+import { runStatus } from '@/lib/engine/runs/run-view';
+import { storedTrends } from '@/lib/operations/metrics/history';
 import { recordsOfTask } from '@/lib/operations/shared/stored-task';
 
 const EARLIER_KEPT = 20;
@@ -67,7 +67,7 @@ export function freezeMerged(
   }
   const records = { ...recordsOfTask(db, knowledge, task, finder), trends: storedTrends(db, knowledge) };
   const last = records.runs.at(-1);
-  if (!last || statusOf(last) === 'running') return null;
+  if (!last || runStatus(last) === 'running') return null;
   const atMerge = bundleAtMerge(knowledge, records, row.earlier, pulls.filter(isMerged));
   if (atMerge.pull_status?.state !== 'merged' || atMerge.change.touched.length === 0) return null;
   const bundle = frozen(atMerge, { cause: 'merged', actor: null, forced: null });

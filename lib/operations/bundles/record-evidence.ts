@@ -3,7 +3,7 @@ import { reportsOfTask } from '@/db/queries/reports';
 import { findRun } from '@/db/queries/runs';
 import { isSameTask } from '@/lib/engine/change/naming';
 import { lookSchema } from '@/lib/engine/change/report';
-import { logFile } from '@/lib/engine/runs/files';
+import { logFile } from '@/lib/engine/runs/logs/file';
 import { resultSchema, runEndSchema, runStartSchema, snapshotSchema } from '@/lib/engine/runs/records';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';

@@ -17,7 +17,7 @@ import { shopOnGitHub } from '@/e2e/support/pulls';
 import { blockerIds } from '@/e2e/support/shop';
 import { teamHost } from '@/e2e/support/team';
 import { finishTask } from '@/lib/operations/board/done';
-import { exportEvidence } from '@/lib/operations/gates/export-evidence';
+import { exportRuns } from '@/lib/operations/gates/report';
 import { fetchCollection } from '@/lib/operations/hosting/collection/fetch';
 import { listBundles } from './list';
 import { recordEvidence } from './record-evidence';
@@ -45,7 +45,7 @@ function team({ files = {}, ...policy } = {}) {
     for (const name of REPOS) box.git('.', 'clone', '-q', remoteOf(name), name);
     /** Sends all that this machine knows, and returns the server's bundle. */
     const send = async () => {
-      await onServer(recordEvidence, await callIn(box, exportEvidence, { task: 'T-1' }), role);
+      await onServer(recordEvidence, await callIn(box, exportRuns, { task: 'T-1' }), role);
       return bundle();
     };
     return Object.assign(box, { send });

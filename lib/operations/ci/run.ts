@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { bundleSchema } from '@/lib/engine/bundles/schema';
-import { withScratch } from '@/lib/engine/ci/scratch';
-import { matrixSchema, shardInput } from '@/lib/engine/gates/shards';
-import { didItsPart, type RunView, runViewSchema } from '@/lib/engine/runs/run-view';
+import { withTempDir } from '@/lib/engine/ci/layout';
+import { matrixSchema, shardInput } from '@/lib/engine/gates/selection';
+import { hasSucceeded, type RunView, runViewSchema } from '@/lib/engine/runs/run-view';
 import type { Blocker } from '@/lib/engine/verdict/schema';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { call } from '@/lib/operations/call';
@@ -20,9 +20,8 @@ import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { problemSchema } from '@/lib/system/problems';
 import { listOf } from '@/lib/system/words';
-import { arrive, type Job } from './arrive';
-import { gather, hasPulls, takenSchema } from './gather';
-import { failedToTell, tell, waitForChecks } from './tell';
+import { missingStatusFailure, postJobVerdict, waitForChecks } from './post-verdict';
+import { fetchedRepoSchema, fetchReach, hasPulls, type Job, prepareJob } from './prepare-job';
 
 const text = z.string().trim().min(1, 'it cannot be empty').optional();
 const names = z.array(z.string()).default([]);
@@ -53,7 +52,7 @@ const output = z.object({
   branch: z.string().nullable(),
   root: z.string(),
   state_dir: z.string(),
-  fetched: z.array(takenSchema),
+  fetched: z.array(fetchedRepoSchema),
   matrix: matrixSchema.nullable(),
   run: runViewSchema.nullable(),
   bundle: bundleSchema,
@@ -65,7 +64,7 @@ const output = z.object({
 });
 
 /** What the jobs before a report were there to supply. */
-const ABOUT_RESULTS: Blocker['kind'][] = [
+const RESULT_BLOCKERS: Blocker['kind'][] = [
   'setup',
   'unreadable',
   'conflict',
@@ -87,44 +86,46 @@ export const runPipeline = defineOperation({
   runs: 'checkout',
   input,
   output,
-  run: (caller, request) => withScratch(caller.env.vars, (scratch) => runJob(caller, request, scratch)),
+  run: (caller, request) => withTempDir(caller.env.vars, (scratch) => runJob(caller, request, scratch)),
 });
 
 async function runJob(caller: Context, request: Input, scratch: () => string): Promise<z.input<typeof output>> {
   const { mode, shard, level } = request;
   if (shard && mode !== 'run')
     throw new DeckError('invalid_input', 'A job that runs no gate has no shard.', 'Leave out --shard.');
-  const job = await arrive(caller, { ...request, scratch, gates: mode !== 'report' });
+  const job = await prepareJob(caller, { ...request, scratch, gates: mode !== 'report' });
   const { context, task, proposal, pipeline } = job;
   job.note(
-    `Task ${task}, ${FROM[job.from]}. Verifying ${proposal.head.slice(0, 7)}${proposal.baseBranch ? `, merged with ${proposal.baseBranch}` : ''}.`,
+    `Task ${task}, ${TASK_SOURCES[job.from]}. Verifying ${proposal.head.slice(0, 7)}${proposal.baseBranch ? `, merged with ${proposal.baseBranch}` : ''}.`,
   );
   if (proposal.tip) job.note(`The branch has moved on to ${proposal.tip.slice(0, 7)}, which its own job verifies.`);
 
   const isClosed = pipeline.pull?.closed === true;
-  const gathered = mode === 'report' || isClosed ? null : await gather(job, request.repos);
+  const gathered = mode === 'report' || isClosed ? null : await fetchReach(job, request.repos);
   const cover = gathered?.repos.length ? gathered.repos : (gathered?.bundle.change.reached ?? []);
   const listed =
     mode === 'plan' ? await call(listGates, context, { task, level, repos: cover, shards: request.shards }) : null;
   // Nothing from before this push may look like its verdict while the gates run.
-  const started = gathered && (await tell(job, gathered.bundle, { under_way: true, briefly: true }));
-  const run = gathered && mode === 'run' ? await climb(job, request, gathered.repos) : null;
+  const started = gathered && (await postJobVerdict(job, gathered.bundle, { under_way: true, briefly: true }));
+  const run = gathered && mode === 'run' ? await runJobGates(job, request, gathered.repos) : null;
 
   const { bundle, link, posts } =
-    started && (mode === 'plan' || run?.status === 'interrupted') ? started : await conclude(job, request, !gathered);
+    started && (mode === 'plan' || run?.status === 'interrupted')
+      ? started
+      : await postFinalVerdict(job, request, !gathered);
   const { root, stateDir } = context.knowledge.location;
   const unmet =
-    mode === 'report' && !isClosed ? bundle.verdict.blockers.filter(({ kind }) => ABOUT_RESULTS.includes(kind)) : [];
+    mode === 'report' && !isClosed ? bundle.verdict.blockers.filter(({ kind }) => RESULT_BLOCKERS.includes(kind)) : [];
   const failures = [
-    run !== null && !didItsPart(run) && 'Its gates did not pass.',
+    run !== null && !hasSucceeded(run) && 'Its gates did not pass.',
     unmet[0]?.why ?? (mode === 'run' && bundle.verdict.blockers.find(({ kind }) => kind === 'conflict')?.why) ?? false,
     request.require_ready && mode !== 'plan' && !bundle.verdict.ready && `${task} is not ready.`,
-    failedToTell(
+    missingStatusFailure(
       job,
       { bundle, link, posts },
       { isPart: mode === 'plan' || shard !== undefined, requiresReady: request.require_ready },
     ),
-    await unsent(job),
+    await unsentRecordsFailure(job),
   ].filter((reason) => typeof reason === 'string');
   return {
     ...{ task, task_from: job.from, head: proposal.head, branch: proposal.branch, root, state_dir: stateDir },
@@ -133,7 +134,7 @@ async function runJob(caller: Context, request: Input, scratch: () => string): P
   };
 }
 
-const FROM: Record<Job['from'], string> = {
+const TASK_SOURCES: Record<Job['from'], string> = {
   flag: 'as given',
   branch: 'from the branch',
   title: 'from the title',
@@ -141,17 +142,17 @@ const FROM: Record<Job['from'], string> = {
   commit: 'named after the commit',
 };
 
-async function climb(at: Job, request: Input, repos: string[]): Promise<RunView> {
+async function runJobGates(at: Job, request: Input, repos: string[]): Promise<RunView> {
   const { context, task, pipeline } = at;
   const { only, level, why, shard, jobs, keep_going } = request;
   // A matrix of shards is deck's as a whole. Of any other, this job may be the only one that runs deck.
-  const name = (!shard && !request.job && (await listedName(at))) || pipeline.job;
+  const name = (!shard && !request.job && (await jobCheckName(at))) || pipeline.job;
   const job = name ? { repository: pipeline.repository, name, workflow: pipeline.workflow } : undefined;
   return call(runGates, context, { task, repos, only, level, why, shard, jobs, keep_going, job, in_pipeline: true });
 }
 
 /** The job's name among the checks. A job is told only its id, which lacks its `name` and its matrix's values. */
-async function listedName({ context, host, pipeline: { repository, runner } }: Job): Promise<string | undefined> {
+async function jobCheckName({ context, host, pipeline: { repository, runner } }: Job): Promise<string | undefined> {
   if (!host || !runner) return undefined;
   // The verdict tells of a GitHub that cannot be read.
   return connections(context.knowledge)(host)
@@ -159,19 +160,23 @@ async function listedName({ context, host, pipeline: { repository, runner } }: J
     .catch(() => undefined);
 }
 
-async function conclude(job: Job, { shard, only, wait }: Input, isFirstLook: boolean): ReturnType<typeof tell> {
+async function postFinalVerdict(
+  job: Job,
+  { shard, only, wait }: Input,
+  isFirstLook: boolean,
+): ReturnType<typeof postJobVerdict> {
   const { context, task } = job;
   const posting = { under_way: shard !== undefined || only.length > 0, briefly: false };
   const shown = await call(showBundle, context, { task, pr: isFirstLook && hasPulls(job), freshness: 'live' });
-  const first = await tell(job, shown, posting);
+  const first = await postJobVerdict(job, shown, posting);
   const later = await waitForChecks(job, first.bundle, wait);
-  const told = later ? await tell(job, later, posting) : first;
+  const told = later ? await postJobVerdict(job, later, posting) : first;
   writeStepSummary(context, told.bundle, told.link);
   return told;
 }
 
 /** The runner is gone after the job, so nothing can wait for a later command. */
-async function unsent({ context }: Job): Promise<string | false> {
+async function unsentRecordsFailure({ context }: Job): Promise<string | false> {
   if (!context.team()) return false;
   const { waiting, refused, problem } = await call(syncRecords, context, {});
   const left = [...waiting, ...refused];

@@ -3,12 +3,11 @@ import { expect, test } from 'vitest';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
 import { at, reply, transcript } from '@/e2e/support/transcripts';
 import { bundleMarkdown } from '@/lib/engine/bundles/markdown';
-import { costRemarks } from '@/lib/engine/cost/words';
+import { costRemarks } from '@/lib/engine/cost/task-cost';
 import { storedBundle } from '@/lib/operations/bundles/stored';
 import { runGates } from '@/lib/operations/gates/run';
 import { measureCost } from './measure';
-import { recordCost } from './record';
-import { listCosts, showCost } from './show';
+import { listCosts, recordCost, showCost } from './records';
 
 const PACK = 'packs/_workspaces/all/default/config';
 const MILLION = { input_tokens: 1e6 };

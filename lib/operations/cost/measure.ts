@@ -1,11 +1,23 @@
 import * as z from 'zod';
-import { chooseTranscripts, transcriptsOf } from '@/lib/engine/cost/choose';
-import { hostFigureSchema, hostFigures, sumFigures } from '@/lib/engine/cost/host-samples';
-import { readPricing } from '@/lib/engine/cost/pricing';
+import { priceReplies, readPricing } from '@/lib/engine/cost/pricing';
 import { Replies } from '@/lib/engine/cost/replies';
-import { tally } from '@/lib/engine/cost/tally';
-import { modelsSchema, sumOf, totalOf, totalSchema } from '@/lib/engine/cost/totals';
-import { isWithin, type Window, windowBetween, windowOfTask } from '@/lib/engine/cost/window';
+import {
+  hostFigureSchema,
+  hostFigures,
+  modelsSchema,
+  sumFigures,
+  sumOf,
+  totalOf,
+  totalSchema,
+} from '@/lib/engine/cost/totals';
+import {
+  chooseTranscripts,
+  isWithin,
+  type TimeWindow,
+  transcriptsOf,
+  windowBetween,
+  windowOfTask,
+} from '@/lib/engine/cost/transcripts';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import { taskInput, timeInput } from '@/lib/operations/inputs';
@@ -46,7 +58,7 @@ export const measureCost = defineOperation({
   async run(context, { task, since, until, record, ...choice }) {
     const { knowledge } = context;
     const measured = new Date().toISOString();
-    const { window, holders, earlier } = await frameOf(context, task, since, until);
+    const { window, holders, earlier } = await costWindow(context, task, since, until);
     const pricing = readPricing(knowledge);
     const chosen = chooseTranscripts(knowledge, choice, holders);
     const sessions = unique(chosen.map(({ session }) => session));
@@ -59,10 +71,10 @@ export const measureCost = defineOperation({
 
     const figures = hostFigures(knowledge.location.stateDir, (at) => isWithin(window, at));
     const spentBy = (isTheirs: (holding: readonly string[]) => boolean) =>
-      tally(replies, pricing, (reply) => isWithin(window, reply.at) && isTheirs(reply.sessions));
+      priceReplies(replies, pricing, (reply) => isWithin(window, reply.at) && isTheirs(reply.sessions));
     const isRead = (id: string): boolean => read.some(({ session }) => session === id);
     if (task && record) {
-      const { recordCost } = await import('./record');
+      const { recordCost } = await import('./records');
       const costs = [...others, ...sessions].map((session) => ({
         session,
         measured,
@@ -96,12 +108,12 @@ export const measureCost = defineOperation({
 });
 
 /** Only a task needs the records: this machine's own, like its transcripts. */
-async function frameOf(
+async function costWindow(
   context: Context,
   task: string | undefined,
   since: string | undefined,
   until: string | undefined,
-): Promise<{ window: Window; holders: string[]; earlier: string[] }> {
+): Promise<{ window: TimeWindow; holders: string[]; earlier: string[] }> {
   if (!task) {
     const window = windowBetween(since ? new Date(since) : null, until ? new Date(until) : null);
     return { window, holders: [], earlier: [] };

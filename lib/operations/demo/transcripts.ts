@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { GENERATED } from '@/lib/engine/cost/replies';
+import { GENERATED_KEY } from '@/lib/engine/cost/replies';
 import { projectName } from '@/lib/engine/cost/transcripts';
 import { taskWindowFile } from '@/lib/engine/workspace/task-window';
 import { call } from '@/lib/operations/call';
@@ -29,7 +29,7 @@ export async function generateCosts(shop: Shop): Promise<void> {
       const file = index === 0 ? `${session}.jsonl` : path.join(session, 'subagents', `agent-${index}.jsonl`);
       const lines = Array.from({ length: count }, (_, turn) => {
         const message = { id: `${session}-${index}-${turn}`, model, usage: usageAt(turn) };
-        return `${JSON.stringify({ type: 'assistant', [GENERATED]: true, timestamp: now, message })}\n`;
+        return `${JSON.stringify({ type: 'assistant', [GENERATED_KEY]: true, timestamp: now, message })}\n`;
       });
       await writeText(path.join(project, file), lines.join(''));
     }

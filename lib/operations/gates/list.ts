@@ -1,12 +1,9 @@
 import * as z from 'zod';
 import { reportsOfTask } from '@/db/queries/reports';
-import { coverOf } from '@/lib/engine/gates/cover';
-import { chooseLevels } from '@/lib/engine/gates/levels';
+import { requireDeclaredTargets } from '@/lib/engine/gates/obstacles';
 import { Planner } from '@/lib/engine/gates/plan';
 import { checkSchema } from '@/lib/engine/gates/plan-schema';
-import { requireDeclaredTargets } from '@/lib/engine/gates/readiness';
-import { maskPlan } from '@/lib/engine/gates/selection';
-import { matrixSchema, shardMatrix } from '@/lib/engine/gates/shards';
+import { chooseLevels, maskPlan, matrixSchema, reposToCover, shardMatrix } from '@/lib/engine/gates/selection';
 import { readPacks } from '@/lib/engine/packs/load';
 import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
@@ -63,7 +60,7 @@ export const listGates = defineOperation({
   },
   async run(context, input) {
     const { knowledge, env } = context;
-    const repos = coverOf(knowledge, input.repos);
+    const repos = reposToCover(knowledge, input.repos);
     const toggles = new Toggles(knowledge, toggleContextOf(knowledge, (await withTask(context, input)).task));
     const levels = chooseLevels(toggles, repos, input.level);
     requireDeclaredTargets(toggles, repos);

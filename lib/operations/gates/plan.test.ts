@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { callIn } from '@/e2e/support/fixtures';
 import { gate, SHARED_PACK, shop } from '@/e2e/support/shop';
-import { dryRunGates } from './dry-run';
 import { listGates } from './list';
+import { dryRunGates } from './run';
 
 const plan = (options, input = {}, where = {}) => callIn(shop({ git: false, ...options }), listGates, input, where);
 const checksOf = ({ gates }) =>

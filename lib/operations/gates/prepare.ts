@@ -1,33 +1,50 @@
+import { randomBytes } from 'node:crypto';
+import { hostname } from 'node:os';
+import * as z from 'zod';
 import { decisionOf } from '@/lib/engine/bundles/build';
 import { type Facts, type Footprint, gatherFacts, knowledgeForTask } from '@/lib/engine/bundles/facts';
 import { includeInputs, lookOf, readChange } from '@/lib/engine/bundles/read-change';
 import type { TaskRecords } from '@/lib/engine/bundles/records';
+import { collectionCommit } from '@/lib/engine/change/collection-commit';
 import { nestedUnits } from '@/lib/engine/change/gate-inputs';
+import { localFolders } from '@/lib/engine/change/local-folders';
 import { NO_SESSION } from '@/lib/engine/change/naming';
 import { withLook } from '@/lib/engine/change/newest';
 import type { TaskChange } from '@/lib/engine/change/task-change';
-import { coverOf } from '@/lib/engine/gates/cover';
-import { chooseLevels, type Levels } from '@/lib/engine/gates/levels';
+import { requireDeclaredTargets } from '@/lib/engine/gates/obstacles';
 import { type GatePlan, type PlannedCheck, Planner, skipped, withChecks } from '@/lib/engine/gates/plan';
-import { requireDeclaredTargets } from '@/lib/engine/gates/readiness';
-import { narrowPlan, onlyGates } from '@/lib/engine/gates/selection';
-import { onlyShard } from '@/lib/engine/gates/shards';
+import type { Levels } from '@/lib/engine/gates/plan-schema';
+import {
+  chooseLevels,
+  maskPlan,
+  narrowPlan,
+  onlyGates,
+  onlyShard,
+  reposToCover,
+  shardInput,
+} from '@/lib/engine/gates/selection';
 import { orderUnits } from '@/lib/engine/graph/order';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { readGates } from '@/lib/engine/packs/gates';
 import { readPacks } from '@/lib/engine/packs/load';
-import { entriesOf } from '@/lib/engine/policy/required';
+import { editOf, isWeakened } from '@/lib/engine/policy/edits';
+import { applies, demandOf, entriesOf, requiredBy } from '@/lib/engine/policy/required';
 import { PolicyToggles } from '@/lib/engine/policy/toggles';
+import type { RunStart } from '@/lib/engine/runs/records';
+import { togglesInForce } from '@/lib/engine/toggles/in-force';
 import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { Inputs } from '@/lib/engine/verdict/inputs';
 import { reachOf } from '@/lib/engine/verdict/reach';
 import { unitsOf } from '@/lib/engine/verdict/results';
 import { requireDescriptor, requireRepo } from '@/lib/engine/workspace/workspace';
 import type { TaskState } from '@/lib/operations/bundles/task-records';
+import { taskInput } from '@/lib/operations/inputs';
 import { DeckError } from '@/lib/system/errors';
+import { stampOf } from '@/lib/system/names';
+import { secretsIn } from '@/lib/system/secrets';
 import { unique } from '@/lib/system/words';
 
-export interface RunRequest {
+interface RunRequest {
   repos: string[];
   level?: string | undefined;
   only: string[];
@@ -81,7 +98,7 @@ export async function prepareRun(
     return { ...records, ...withLook(records, look), workspace: look.workspace };
   };
   const facts = request.stale ? gatherFacts(registered, await withThisLook()) : null;
-  const covered = coverFor(knowledge, footprint, request, task, facts);
+  const covered = reposForRun(knowledge, footprint, request, task, facts);
   requireDeclaredTargets(toggles, covered);
   await includeInputs(change, footprint.graph, covered);
   const named = [...footprint.reach.named, ...request.repos];
@@ -103,11 +120,11 @@ export async function prepareRun(
   const chosen = request.only.length > 0 ? onlyGates(all, request.only) : all;
   const plans = request.shard ? onlyShard(planner, chosen, request.shard) : chosen;
   const prepared = { planner, change, footprint, inputs, covered, levels, look: await lookOf(change, records) };
-  return { ...prepared, plans: facts ? withoutCurrent(plans, facts, covered, request) : plans };
+  return { ...prepared, plans: facts ? skipCurrentChecks(plans, facts, covered, request) : plans };
 }
 
 /** The given repositories and all that they reach; else the task's reach; else the scope's, or all. */
-function coverFor(
+function reposForRun(
   knowledge: Knowledge,
   { reach }: Footprint,
   request: RunRequest,
@@ -121,9 +138,9 @@ function coverFor(
     standing.state === 'failed' ? unitsOf(standing.attempt) : [],
   );
   const wanted = unique([...reach.reached, ...failedIn]).filter((name) => knowledge.graph.has(name));
-  if (request.repos.length > 0 || !hasReach || wanted.length === 0) return coverOf(knowledge, request.repos);
+  if (request.repos.length > 0 || !hasReach || wanted.length === 0) return reposToCover(knowledge, request.repos);
   // It refuses a cycle, and an edge that leads nowhere.
-  coverOf(
+  reposToCover(
     knowledge,
     wanted.filter((name) => !reach.coupled.includes(name)),
   );
@@ -155,7 +172,7 @@ function asRequired(own: readonly GatePlan[], { findings }: Facts, policy: reado
   return own.map((plan) => withChecks(plan, plan.checks.map(choose)));
 }
 
-function withoutCurrent(
+function skipCurrentChecks(
   plans: readonly GatePlan[],
   facts: Facts,
   covered: readonly string[],
@@ -201,4 +218,95 @@ function requireGates(knowledge: Knowledge): void {
     'No gate is declared, so nothing can be verified.',
     'Add one to config/gates.yaml in a pack. "deck pack new" makes a pack.',
   );
+}
+
+export const runRequestSchema = z.object({
+  task: taskInput.optional(),
+  repos: z.array(z.string()).default([]),
+  level: z.string().optional(),
+  only: z.array(z.string()).default([]),
+  stale: z.boolean().default(false),
+  shard: shardInput.optional(),
+});
+
+/** The first row of a run. */
+export function buildRunStart(
+  task: string,
+  request: RunRequest & Pick<RunStart, 'job' | 'waives'> & { why?: string | undefined },
+  prepared: PreparedRun,
+): RunStart {
+  const { planner, change, footprint, covered, levels, plans } = prepared;
+  const { knowledge, toggles, ladder } = planner;
+  const { workspace } = knowledge;
+  const { graph } = footprint;
+  const started = new Date().toISOString();
+  const sources = graph
+    .upstream(covered)
+    .map((unit): [string, string[]] => [unit, [...graph.impactedBy(unit), ...graph.coupledTo([unit])]]);
+  return {
+    id: `${stampOf(started)}-${randomBytes(4).toString('hex')}`,
+    task,
+    started,
+    machine: hostname(),
+    folders: localFolders(knowledge),
+    pid: process.pid,
+    session: knowledge.session,
+    mode: request.stale ? 'stale' : request.only.length > 0 || request.shard ? 'only' : 'full',
+    ...levels,
+    why: request.why ?? null,
+    waives: request.waives,
+    ladder,
+    scope: workspace.activeScope?.name ?? null,
+    scope_repos: workspace.activeScope?.repos ?? null,
+    registry_repos: [...workspace.repos.keys()],
+    named_repos: unique(request.repos),
+    covered_repos: covered,
+    gates: maskPlan(plans, secretsIn(knowledge.env.vars)),
+    toggles: togglesInForce(toggles, covered),
+    commits: covered.flatMap((repo) => change.reports.get(repo) ?? []),
+    bases: basesOf(prepared),
+    required: requiredDefinitions(prepared),
+    reached_from: Object.fromEntries(sources.filter(([, from]) => from.length > 0)),
+    job: request.job,
+    collection_commit: collectionCommit(knowledge),
+  };
+}
+
+function basesOf({ change, inputs }: PreparedRun): RunStart['bases'] {
+  const faithful = [...change.reports.values()].filter(
+    ({ repo, base, copy, dirty }) => base && copy?.state !== 'elsewhere' && (dirty === 0 || inputs.hasOwnDirt(repo)),
+  );
+  return Object.fromEntries(
+    faithful.map(({ repo, base, copy }) => [
+      repo,
+      { difference: inputs.differenceIn(repo), base: copy?.state === 'behind' ? null : (base?.commit ?? null) },
+    ]),
+  );
+}
+
+/** A check that runs as an edit redefines it, before any lead has accepted that, is not what the team requires. */
+function requiredDefinitions({
+  planner,
+  footprint: { versions, accepted },
+  inputs,
+  covered,
+  levels,
+  plans,
+}: PreparedRun): RunStart['required'] {
+  const subject = {
+    toggleContext: planner.toggles.toggleContext,
+    locator: planner.locator,
+    reached: covered,
+    changed: inputs.reach.changed,
+    levels,
+  };
+  const work = requiredBy(versions.work, subject).checks;
+  const fork = versions.fork === versions.work ? work : requiredBy(versions.fork, subject).checks;
+  const demands = [...entriesOf(plans)].flatMap(([key, { check }]) => {
+    const [before, entry] = [fork.get(key), work.get(key)];
+    const isContested = isWeakened(before, entry) && !accepted.of(editOf(before, entry));
+    const isRun = check.status === null && applies(entry) && entry.check.definition === check.definition;
+    return isRun && !isContested ? [[key, demandOf(entry)]] : [];
+  });
+  return Object.fromEntries(demands);
 }

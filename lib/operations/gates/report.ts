@@ -1,18 +1,28 @@
+import { mkdirSync } from 'node:fs';
+import path from 'node:path';
 import { quote } from 'shlex';
 import * as z from 'zod';
-import { findRun, pageOfRuns } from '@/db/queries/runs';
+import { findRun, pageOfRuns, runsOfTask, snapshotsOf } from '@/db/queries/runs';
 import { gatherFacts } from '@/lib/engine/bundles/facts';
 import { Planner } from '@/lib/engine/gates/plan';
 import { entriesOf } from '@/lib/engine/policy/required';
-import { logFile } from '@/lib/engine/runs/files';
-import { gateReport, gateReportSchema } from '@/lib/engine/runs/gate-report';
+import { exportFiles, gateReport, gateReportSchema } from '@/lib/engine/runs/gate-report';
+import { logFile } from '@/lib/engine/runs/logs/file';
 import type { Run } from '@/lib/engine/runs/records';
+import { keepEarlierRecord } from '@/lib/engine/setup/python-state/state';
+import { evidenceSchema } from '@/lib/operations/bundles/record-evidence';
+import { asSent } from '@/lib/operations/bundles/record-reports';
 import { refreshReports } from '@/lib/operations/bundles/refresh';
 import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
+import { readFileEnd } from '@/lib/system/file-end';
+import { isFile, writeText } from '@/lib/system/files';
+import { LIMITS } from '@/lib/system/limits';
+import { linkOrCopy } from '@/lib/system/move';
+import { fileNameOf } from '@/lib/system/names';
 import { unique } from '@/lib/system/words';
 
 export const reportGates = defineOperation({
@@ -53,4 +63,66 @@ async function lastImported({ records }: Context, task: string): Promise<Run[]> 
   const db = await records();
   const last = pageOfRuns(db, { task }, 1).runs.flatMap(({ id }) => findRun(db, id) ?? []);
   return last.filter(({ mode }) => mode === 'imported');
+}
+
+/** Writes `gates/<task>.json` and the logs that it names, for scripts and CI artifacts. */
+export async function writeReportFiles(context: Context, task: string): Promise<void> {
+  const { stateDir } = context.knowledge.location;
+  const files = exportFiles(stateDir, task);
+  const runs = runsOfTask(await context.records(), task);
+  const taken = new Set<string>();
+  keepEarlierRecord(stateDir, task);
+  mkdirSync(files.logs, { recursive: true });
+  const report = gateReport(runs, {
+    logOf(run, { check, repo }, gate) {
+      // The gate `a-b` in `c` and the gate `a` in `b-c` would share a name.
+      const plain = fileNameOf(repo === null ? gate : `${gate}-${repo}`);
+      const name = taken.has(plain) ? fileNameOf(`${check}@`) : plain;
+      taken.add(name);
+      const [log, copy] = [logFile(stateDir, run, check), path.join(files.logs, `${name}.log`)];
+      if (isFile(log)) linkOrCopy(log, copy);
+      return copy;
+    },
+  });
+  await writeText(files.record, `${JSON.stringify(report, null, 2)}\n`);
+}
+
+export const exportRuns = defineOperation({
+  name: 'gates.export',
+  summary: "A task's runs, logs and checkout reports on this machine, as one document for a server",
+  roles: MAY.read,
+  runs: 'checkout',
+  takesCurrentTask: true,
+  input: z.object({ task: taskInput.optional(), run: z.string().optional() }),
+  output: evidenceSchema,
+  async run(context, { task = context.knowledge.session, run: wanted }) {
+    const { knowledge } = context;
+    const db = await context.records();
+    const runs = runsOfTask(db, task).filter(({ id }) => wanted === undefined || id === wanted);
+    if (runs.length === 0) {
+      const message = `This machine has no run${wanted ? ` ${wanted}` : ''} of ${task}.`;
+      throw new DeckError('not_found', message, `Run "deck gate run --task ${quote(task)}".`);
+    }
+    const { reports, workspace } = await refreshReports(context, task);
+    const count = runs.flatMap(({ results }) => results.filter(({ logged }) => logged)).length;
+    const share = Math.floor(LIMITS.exportedLogBytes / Math.max(1, count));
+    return {
+      ...asSent(task, { reports: [...reports.values()], workspace }),
+      runs: runs.map((run) => ({
+        start: run,
+        snapshots: [...snapshotsOf(db, [run]).values()],
+        results: run.results,
+        end: run.end ?? undefined,
+        logs: run.results.flatMap(({ check }) => {
+          const file = logFile(knowledge.location.stateDir, run.id, check);
+          return isFile(file) ? [{ check, text: logTail(file, share) }] : [];
+        }),
+      })),
+    };
+  },
+});
+
+function logTail(file: string, bytes: number): string {
+  const { text, whole } = readFileEnd(file, bytes);
+  return whole ? text : `[deck: the start of this log was left out of the export]\n${text}`;
 }

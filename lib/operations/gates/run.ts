@@ -1,6 +1,12 @@
 import * as z from 'zod';
 import { aboutOf, clause } from '@/lib/engine/activity/wording';
-import { shardInput } from '@/lib/engine/gates/shards';
+import { NO_NOTES } from '@/lib/engine/board/board';
+import { TaskFinder } from '@/lib/engine/board/finder';
+import { NO_NEIGHBOURS } from '@/lib/engine/bundles/read-change';
+import { NO_BOARD } from '@/lib/engine/bundles/records';
+import { findObstacle } from '@/lib/engine/gates/obstacles';
+import { leavesToShards, plannedGateSchema } from '@/lib/engine/gates/plan-schema';
+import { maskPlan, narrowPlan } from '@/lib/engine/gates/selection';
 import { readPacks } from '@/lib/engine/packs/load';
 import { everyEdit } from '@/lib/engine/policy/descriptor-edits';
 import { InputWatch } from '@/lib/engine/runs/input-watch';
@@ -8,6 +14,7 @@ import { runStartSchema } from '@/lib/engine/runs/records';
 import { HEARTBEAT_MS, runViewSchema, viewRun } from '@/lib/engine/runs/run-view';
 import { Runner } from '@/lib/engine/runs/runner';
 import { unitsAstray } from '@/lib/engine/verdict/working-copies';
+import { hasRecords } from '@/lib/engine/workspace/records-dir';
 import { worktreeOf } from '@/lib/engine/workspace/unit-locator';
 import { reportMount } from '@/lib/operations/bundles/record-mount';
 import { asSent, recordReports } from '@/lib/operations/bundles/record-reports';
@@ -16,30 +23,22 @@ import { fetchFirst, fetchInput } from '@/lib/operations/bundles/show';
 import { taskState } from '@/lib/operations/bundles/task-records';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
-import { reasonInput, taskInput } from '@/lib/operations/inputs';
+import { reasonInput } from '@/lib/operations/inputs';
 import { defineOperation, requireRole } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { postLogs, showLive } from '@/lib/operations/runs/live';
-import { recordRun } from '@/lib/operations/runs/record';
+import { recordRun, runSubject } from '@/lib/operations/runs/record';
 import { requireRun } from '@/lib/operations/runs/show';
-import { deliver } from '@/lib/operations/team/outbox';
+import { APPEND_LOG, sendLog } from '@/lib/operations/team/logs';
+import { deliver, post } from '@/lib/operations/team/outbox';
+import { send } from '@/lib/operations/team/send';
 import { handAnswersTo } from '@/lib/operations/toggles/task-layer';
+import type { Team } from '@/lib/services/team/connection';
 import { LIMITS } from '@/lib/system/limits';
 import type { Problem } from '@/lib/system/problems';
 import { secretsIn } from '@/lib/system/secrets';
 import { listOf, unique } from '@/lib/system/words';
-import { exportRecord } from './export';
-import { type PreparedRun, prepareRun } from './prepare';
-import { startOf } from './run-start';
-
-export const runRequestSchema = z.object({
-  task: taskInput.optional(),
-  repos: z.array(z.string()).default([]),
-  level: z.string().optional(),
-  only: z.array(z.string()).default([]),
-  stale: z.boolean().default(false),
-  shard: shardInput.optional(),
-});
+import { buildRunStart, type PreparedRun, prepareRun, runRequestSchema } from './prepare';
+import { writeReportFiles } from './report';
 
 const input = runRequestSchema.extend({
   fetch: fetchInput,
@@ -51,7 +50,7 @@ const input = runRequestSchema.extend({
 });
 
 // Storing the start of each of many quick checks would take longer than the checks.
-const TELL_EVERY_MS = 100;
+const REPORT_EVERY_MS = 100;
 
 const RUN_ENDS: Record<string, string> = {
   passed: 'the run passed',
@@ -103,17 +102,17 @@ export const runGates = defineOperation({
     for (const worktree of unique(prepared.covered.flatMap((name) => worktreeOf(locator.of(name)) ?? []))) {
       context.onProgress?.({ step: `Using the worktree ${worktree}.`, state: 'note' });
     }
-    const astray = copiesAstray(prepared);
-    context.knowledge.warnings.push(...astray, ...policyAstray(prepared));
+    const astray = workingCopyWarnings(prepared);
+    context.knowledge.warnings.push(...astray, ...policyEditWarnings(prepared));
     // A pipeline's file is the task's to edit, so its reason is no lead's.
     const waives =
       request.why !== undefined && !request.in_pipeline && MAY.decide.some((lead) => lead === context.actor.role);
-    const start = startOf(task, { ...request, waives }, prepared);
+    const start = buildRunStart(task, { ...request, waives }, prepared);
     await call(recordReports, context, asSent(task, prepared.look));
     await call(recordRun, context, { id: start.id, start });
     const team = context.team();
     if (team) context.onProgress?.({ step: `Follow it at ${team.address}/runs/${start.id}`, state: 'note' });
-    const ended = await climb(context, start.id, request, prepared);
+    const ended = await executeRun(context, start.id, request, prepared);
     const outcome = ended === 'passed' && astray.length > 0 ? 'stale' : ended;
     await call(recordRun, context, { id: start.id, end: { outcome, finished: new Date().toISOString() } });
     // When nothing ran, the look that was just reported still holds.
@@ -121,14 +120,14 @@ export const runGates = defineOperation({
       request.stale && prepared.plans.every(({ checks }) => checks.every(({ status }) => status === 'skipped'));
     if (isIdle) await reportMount({ ...context, actor: THIS_MACHINE }, task, records.mounts ?? []);
     else await refreshReports(context, task);
-    await exportRecord(context, task);
+    await writeReportFiles(context, task);
     if (team) await deliver(context, team);
     return viewRun(await requireRun(context, start.id));
   },
 });
 
 /** The working copies on which a pass says nothing about what will merge. */
-function copiesAstray({ inputs, plans, covered }: PreparedRun): Problem[] {
+function workingCopyWarnings({ inputs, plans, covered }: PreparedRun): Problem[] {
   const checks = plans.flatMap((plan) => plan.checks.filter(({ status }) => status === null));
   const astray = unitsAstray(inputs, checks, covered).filter(
     ({ repo, copy, dirty }) => copy?.why || (dirty > 0 && !inputs.hasOwnDirt(repo)),
@@ -144,7 +143,7 @@ function copiesAstray({ inputs, plans, covered }: PreparedRun): Problem[] {
 }
 
 /** Edits of the collection by which this run checks less, or other things, than the team's gates. */
-function policyAstray({ footprint: { versions, accepted }, planner, levels }: PreparedRun): Problem[] {
+function policyEditWarnings({ footprint: { versions, accepted }, planner, levels }: PreparedRun): Problem[] {
   if (versions.fork === versions.work) return [];
   const subject = { toggleContext: planner.toggles.toggleContext, locator: planner.locator, levels };
   const names = everyEdit(versions.fork, versions.work, subject).flatMap((edit) =>
@@ -155,7 +154,7 @@ function policyAstray({ footprint: { versions, accepted }, planner, levels }: Pr
   return [{ message, next: '"deck bundle" says whether a lead has to accept that.' }];
 }
 
-async function climb(
+async function executeRun(
   context: Context,
   id: string,
   request: z.output<typeof input>,
@@ -173,7 +172,7 @@ async function climb(
     return beat();
   };
   const team = context.team();
-  const stopShowing = team && showLive(context, team, id, running);
+  const stopShowing = team && streamToServer(context, team, id, running);
 
   const runner = new Runner({
     ...{ id, knowledge, locator, jobs: request.jobs, keepGoing: request.keep_going, signal: context.signal },
@@ -183,8 +182,8 @@ async function climb(
     onStart({ key }, gate) {
       running.add(key);
       context.onProgress?.({ step: key, state: 'started' });
-      if (gate !== told.gate || performance.now() - told.at > TELL_EVERY_MS) return tell(gate);
-      told.timer ??= setTimeout(() => tell(gate).catch(() => {}), TELL_EVERY_MS);
+      if (gate !== told.gate || performance.now() - told.at > REPORT_EVERY_MS) return tell(gate);
+      told.timer ??= setTimeout(() => tell(gate).catch(() => {}), REPORT_EVERY_MS);
       return undefined;
     },
     onFinish({ check, status, reason, seconds }) {
@@ -193,7 +192,7 @@ async function climb(
     },
     async store(results, snapshots) {
       if (team)
-        await postLogs(
+        await queueLogs(
           context,
           team,
           id,
@@ -209,3 +208,72 @@ async function climb(
     stopShowing?.();
   });
 }
+
+const TICK_MS = 1000;
+
+/** Call before the results are stored, so that no result reaches the server ahead of its log. */
+async function queueLogs(context: Context, team: Team, id: string, checks: readonly string[]): Promise<void> {
+  for (const check of checks)
+    await post(context, team, { subject: runSubject(id), operation: APPEND_LOG, input: { id, check } });
+}
+
+/** Keeps the server's page of a run alive: its heartbeat, and the logs of the checks under way. Returns the way to stop. */
+function streamToServer(context: Context, team: Team, id: string, running: ReadonlySet<string>): () => void {
+  const manner = { repeatable: true, awaited: false, finished: false };
+  let isBusy = false;
+  const tick = async (): Promise<void> => {
+    if (await deliver(context, team, false)) return;
+    await send(team, 'runs.record', { input: { id, running: [...running] } }, manner);
+    for (const check of [...running]) await sendLog(context, team, { id, check }, manner);
+  };
+  const timer = setInterval(async () => {
+    if (isBusy) return;
+    isBusy = true;
+    // None of this is evidence. The whole log goes with its result.
+    await tick().catch(() => {});
+    isBusy = false;
+  }, TICK_MS);
+  return () => clearInterval(timer);
+}
+
+export const dryRunGates = defineOperation({
+  name: 'gates.dry_run',
+  summary: 'The commands that a run would execute. Runs and writes nothing',
+  roles: MAY.read,
+  runs: 'checkout',
+  takesCurrentTask: true,
+  input: runRequestSchema,
+  output: z.object({
+    task: z.string(),
+    level: z.string(),
+    covered_repos: z.array(z.string()),
+    gates: z.array(plannedGateSchema),
+    ok: z.boolean(),
+  }),
+  async run(context, request) {
+    const task = request.task ?? context.knowledge.session;
+    // Opening the database would create it.
+    const mayHaveRuns = context.team() || hasRecords(context.knowledge.location.stateDir);
+    const none = { task, runs: [], snapshots: new Map(), reports: new Map(), waivers: [] };
+    const board = { ...NO_BOARD, ...new TaskFinder(context.knowledge).find(task, NO_NOTES) };
+    const state = mayHaveRuns
+      ? await taskState(context, task)
+      : { records: { ...none, board }, neighbours: NO_NEIGHBOURS };
+    const { planner, covered, levels, plans } = await prepareRun(context.knowledge, state, request);
+    const gates = narrowPlan(plans, (check) => {
+      const obstacle = check.status === null ? findObstacle(check, planner.locator) : null;
+      return obstacle && { status: 'blocked', cause: 'fault', ...obstacle };
+    });
+    const checks = gates.flatMap((gate) => gate.checks);
+    const ok =
+      (leavesToShards(checks) || checks.some(({ status, cause }) => status === null || cause === 'current')) &&
+      checks.every(({ status }) => status !== 'blocked');
+    return {
+      task,
+      level: levels.level,
+      covered_repos: covered,
+      gates: maskPlan(gates, secretsIn(context.env.vars)),
+      ok,
+    };
+  },
+});

@@ -2,9 +2,9 @@ import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { callIn } from '@/e2e/support/fixtures';
 import { blockerIds, executed, gate, shop } from '@/e2e/support/shop';
-import { didItsPart } from '@/lib/engine/runs/run-view';
-import { dryRunGates } from './dry-run';
+import { hasSucceeded } from '@/lib/engine/runs/run-view';
 import { listGates } from './list';
+import { dryRunGates } from './run';
 
 const GATES = [gate('lint'), gate('unit', { from_level: 'build' }), { id: 'e2e', from_level: 'build', once: 'true' }];
 
@@ -50,9 +50,9 @@ test('a standalone gate leaves its repository, and all that deploys stays in one
 
 test('an idle shard has done its part, unless no shard has work', async () => {
   const box = shop({ gates: [gate('lint', { only_repos: ['web'] })] });
-  expect(didItsPart(await box.run({ shard: '2/2', repos: ['web'] }))).toBe(true);
+  expect(hasSucceeded(await box.run({ shard: '2/2', repos: ['web'] }))).toBe(true);
   expect((await box.bundle()).verdict.ready).toBe(false);
-  expect(didItsPart(await box.run({ shard: '2/2', repos: ['docs'] }))).toBe(false);
+  expect(hasSucceeded(await box.run({ shard: '2/2', repos: ['docs'] }))).toBe(false);
 });
 
 test('the matrix lists the shards with work, and is never empty', async () => {

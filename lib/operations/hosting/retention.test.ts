@@ -2,7 +2,7 @@ import { utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { callIn } from '@/e2e/support/fixtures';
 import { gate, shop } from '@/e2e/support/shop';
-import { logFile } from '@/lib/engine/runs/files';
+import { logFile } from '@/lib/engine/runs/logs/file';
 import { listActivity } from '@/lib/operations/activity/list';
 import { createContext } from '@/lib/operations/context';
 import { readLog } from '@/lib/operations/runs/log';

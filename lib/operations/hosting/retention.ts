@@ -4,7 +4,7 @@ import { type Db, inTransaction } from '@/db/open';
 import { findRemovedLog, noteRemovedLog } from '@/db/queries/removed-logs';
 import { findRunOwner } from '@/db/queries/runs';
 import { keptDaysOf } from '@/lib/engine/hosting/settings';
-import { logsDir } from '@/lib/engine/runs/files';
+import { logsDir } from '@/lib/engine/runs/logs/file';
 import { inDays } from '@/lib/operations/accounts/lifetime';
 import { auditIn } from '@/lib/operations/audit';
 import type { Context } from '@/lib/operations/context';

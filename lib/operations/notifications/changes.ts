@@ -5,7 +5,7 @@ import { TaskFinder } from '@/lib/engine/board/finder';
 import { forOutsiders } from '@/lib/engine/bundles/outside';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { stepsOf, verdictChanged } from '@/lib/engine/notifications/describe';
-import { statusOf } from '@/lib/engine/runs/run-view';
+import { runStatus } from '@/lib/engine/runs/run-view';
 import { verdictSchema } from '@/lib/engine/verdict/schema';
 import { bundleFromStore } from '@/lib/operations/bundles/stored';
 import { Consultations } from '@/lib/operations/shared/consultations';
@@ -33,7 +33,7 @@ export function startFromNow(db: Db, knowledge: Knowledge): void {
 
 /** Returns false while a run is under way, when the verdict is not worth telling yet. */
 export function tellVerdict(db: Db, knowledge: Knowledge, task: string, address: string, finder: TaskFinder): boolean {
-  const isRunning = (): boolean => runsOfTask(db, task).some((run) => statusOf(run) === 'running');
+  const isRunning = (): boolean => runsOfTask(db, task).some((run) => runStatus(run) === 'running');
   const change = () => {
     const bundle = bundleFromStore(db, knowledge, task, { finder });
     const known = lastTold(db, verdictKey(task));

@@ -10,6 +10,9 @@ import {
   findRunOwner,
   findRunStart,
 } from '@/db/queries/runs';
+import { addWaiver } from '@/db/queries/waivers';
+import { decisionOf } from '@/lib/engine/bundles/build';
+import { gatherFacts } from '@/lib/engine/bundles/facts';
 import { snapshotId } from '@/lib/engine/runs/input-watch';
 import {
   type Run,
@@ -21,15 +24,17 @@ import {
   runStartSchema,
   snapshotSchema,
 } from '@/lib/engine/runs/records';
+import { leftOutByLevel } from '@/lib/engine/verdict/check-blockers';
 import { auditIn } from '@/lib/operations/audit';
 import type { Context } from '@/lib/operations/context';
-import { haveMeasures, keepSamples, mayShareSamples } from '@/lib/operations/metrics/keep';
+import { haveMeasures, mayShareSamples, storeSamples } from '@/lib/operations/metrics/history';
 import { defineOperation } from '@/lib/operations/operation';
 import { type Actor, MAY } from '@/lib/operations/roles';
+import { recordsOfTask } from '@/lib/operations/shared/stored-task';
 import { spellingOf } from '@/lib/operations/shared/task-id';
 import { DeckError } from '@/lib/system/errors';
 import { maskOutput } from '@/lib/system/mask';
-import { waiveLowered } from './waive-lowered';
+import { collectProblem } from '@/lib/system/problems';
 
 export const recordRun = defineOperation({
   name: 'runs.record',
@@ -70,7 +75,7 @@ export const recordRun = defineOperation({
         appendResult(db, id, { ...result, tail: result.tail && maskOutput(result.tail) }),
       );
       const stored = (): RunStart | undefined => (started && start ? { ...start, id } : findRunStart(db, id));
-      keepSamples(db, context.knowledge, haveMeasures(fresh) ? stored() : undefined, fresh, mayShare);
+      storeSamples(db, context.knowledge, haveMeasures(fresh) ? stored() : undefined, fresh, mayShare);
       const ended = end ? appendEnd(db, id, end) : false;
       if (ended) waiveLowered(db, context, stored());
       if (end && ended && context.remote) auditSent(db, context, stored(), end);
@@ -103,4 +108,19 @@ function auditSent(db: Db, context: Context, run: RunStart | undefined, { outcom
   const { id, task, level, why, mode } = run;
   const note = { task, subject: task, detail: { level, why: why ?? undefined, stale: mode === 'stale' } };
   auditIn(db, context, 'gates.run', note)('done', { run: id, status: outcome });
+}
+
+/** A lead who gives a reason for a lower level has thereby waived the checks that it leaves out, down to the team's floor. */
+function waiveLowered(db: Db, { knowledge, actor }: Context, run: RunStart | undefined): void {
+  if (!run?.waives || !run.why || !MAY.decide.some((role) => role === actor.role)) return;
+  const { task, why } = run;
+  collectProblem(knowledge.warnings, () => {
+    const facts = gatherFacts(knowledge, recordsOfTask(db, knowledge, task));
+    const { waived } = decisionOf(facts);
+    const left = leftOutByLevel(facts.findings).filter(({ check }) => !waived.has(check.key));
+    for (const { check } of facts.last?.id === run.id ? left : []) {
+      const inputs = `${facts.inputs.difference()}.${check.definition}`;
+      addWaiver(db, { task, blocker: `lowered:${check.key}`, inputs, edits: null, reason: why, actor: actor.name });
+    }
+  });
 }

@@ -1,11 +1,40 @@
 import * as z from 'zod';
-import { findRun } from '@/db/queries/runs';
+import { findRun, pageOfRuns } from '@/db/queries/runs';
 import type { Run } from '@/lib/engine/runs/records';
-import { runViewSchema, viewRun } from '@/lib/engine/runs/run-view';
+import { type RunSummary, runSummarySchema, runViewSchema, viewRun } from '@/lib/engine/runs/run-view';
+import { byCursor } from '@/lib/operations/api';
 import type { Context } from '@/lib/operations/context';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { cached } from '@/lib/system/cache';
 import { DeckError } from '@/lib/system/errors';
+
+export const listRuns = defineOperation({
+  name: 'runs.list',
+  summary: 'Runs, newest first',
+  roles: MAY.read,
+  runs: 'records',
+  input: z.object({
+    task: z.string().optional(),
+    repo: z.string().optional(),
+    before: z.coerce.number().int().positive().optional(),
+    limit: z.coerce.number().int().min(1).max(200).default(30),
+  }),
+  /** `next` is the `before` of the following page. */
+  output: z.object({ runs: z.array(runSummarySchema), next: z.number().nullable() }),
+  api: { route: 'GET /runs', nextPage: byCursor(), query: ['task', 'repo', 'before', 'limit'] },
+  async run(context, { limit, ...filter }) {
+    const db = await context.records();
+    const { runs, next } = pageOfRuns(db, filter, limit);
+    const summaries = runs.flatMap(({ id, ended }) => {
+      const summarize = (): RunSummary[] =>
+        [findRun(db, id) ?? []].flat().map((run) => runSummarySchema.parse(viewRun(run)));
+      // A run takes no row after its end.
+      return ended ? cached(`run ${id}`, [db], summarize) : summarize();
+    });
+    return { runs: summaries, next };
+  },
+});
 
 export const showRun = defineOperation({
   name: 'runs.show',

@@ -3,15 +3,14 @@ import { expect, test } from 'vitest';
 import { EARLIER_QUESTION, earlierState } from '@/e2e/support/earlier';
 import { callIn } from '@/e2e/support/fixtures';
 import { blockerIds, shop } from '@/e2e/support/shop';
-import { logFile } from '@/lib/engine/runs/files';
+import { logFile } from '@/lib/engine/runs/logs/file';
 import { listBundles } from '@/lib/operations/bundles/list';
 import { showConsultation } from '@/lib/operations/consultations/show';
 import { resolveConsultation } from '@/lib/operations/consultations/turns';
 import { doctor } from '@/lib/operations/doctor/check';
 import { reportGates } from '@/lib/operations/gates/report';
-import { exportMetrics } from '@/lib/operations/metrics/export';
-import { listRuns } from '@/lib/operations/runs/list';
-import { showRun } from '@/lib/operations/runs/show';
+import { exportMetrics } from '@/lib/operations/metrics/list';
+import { listRuns, showRun } from '@/lib/operations/runs/show';
 import { importState } from './import-state';
 
 const ONE = { web: { path: 'web' } };

@@ -3,7 +3,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { inTransaction } from '@/db/open';
 import { HERE, importedKeys, noteImport } from '@/db/queries/imports';
-import { logFile } from '@/lib/engine/runs/files';
+import { logFile } from '@/lib/engine/runs/logs/file';
 import { type EarlierState, readEarlierState } from '@/lib/engine/setup/python-state/state';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';

@@ -2,8 +2,8 @@ import path from 'node:path';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { taskOfBranchNamed } from '@/lib/engine/change/at-hand';
 import { tasksCheckedOut } from '@/lib/engine/change/current-task';
-import { RUNNING_CHECK } from '@/lib/engine/gates/readiness';
-import { statusOf } from '@/lib/engine/runs/run-view';
+import { RUNNING_CHECK } from '@/lib/engine/gates/obstacles';
+import { runStatus } from '@/lib/engine/runs/run-view';
 import { mountManifests } from '@/lib/engine/workspace/mounts';
 import { hasRecords as hasStoredRecords } from '@/lib/engine/workspace/records-dir';
 import type { Context } from '@/lib/operations/context';
@@ -55,7 +55,7 @@ export async function askingGate(context: Context): Promise<{ task: string; gate
   if (!id || !check) return null;
   const { findRun } = await import('@/db/queries/runs');
   const run = findRun(await context.records(), id);
-  if (!run || statusOf(run) !== 'running' || !run.heartbeat?.running.includes(check)) return null;
+  if (!run || runStatus(run) !== 'running' || !run.heartbeat?.running.includes(check)) return null;
   const gate = run.gates.find(({ checks }) => checks.some(({ key }) => key === check));
   return gate ? { task: run.task, gate: gate.id } : null;
 }

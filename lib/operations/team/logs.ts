@@ -1,7 +1,7 @@
 import { createReadStream, statSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import * as z from 'zod';
-import { logFile } from '@/lib/engine/runs/files';
+import { logFile } from '@/lib/engine/runs/logs/file';
 import type { Context } from '@/lib/operations/context';
 import type { Team } from '@/lib/services/team/connection';
 import { LIMITS } from '@/lib/system/limits';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { dependentsOf, dependentsSchema } from '@/lib/engine/gates/toggle-dependents';
+import { dependentsSchema, toggleDependents } from '@/lib/engine/gates/toggle-effects';
 import { ASK, declarationOf, requireToggle } from '@/lib/engine/packs/toggles';
 import { consequencesOf, optionSchema } from '@/lib/engine/toggles/options';
 import { pendingQuestions, questionSchema } from '@/lib/engine/toggles/pending';
@@ -74,7 +74,7 @@ export const explainToggle = defineOperation({
       team_only: toggle.team_only ?? false,
       question: (setting?.value === ASK && pendingQuestions(toggles, repo).find((each) => each.id === id)) || null,
       consequences: consequencesOf(toggle, toggles.catalog, knowledge.workspace),
-      ...dependentsOf(knowledge, toggles.catalog, toggle),
+      ...toggleDependents(knowledge, toggles.catalog, toggle),
       impact: Object.entries(toggle.impact ?? {}).map(([value, text]) => ({ value, text })),
       depends_on: Object.entries(toggle.depends_on ?? {}).map(([other, wanted]) => {
         const isKnown = toggles.catalog.toggles.has(other);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { effectsOf, effectsSchema } from '@/lib/engine/gates/toggle-effects';
+import { effectsSchema, toggleEffects } from '@/lib/engine/gates/toggle-effects';
 import { choicesFile, parseChoices } from '@/lib/engine/toggles/choices';
 import { entryAt, revisionOf } from '@/lib/engine/toggles/entries';
 import { Toggles } from '@/lib/engine/toggles/resolve';
@@ -56,7 +56,7 @@ export const previewChoices = defineOperation({
         const before = entryAt(choicesIn(original ?? ''), place, id);
         return { ...describeChange(at, now, id, before), seen: revisionOf(before) };
       }),
-      ...effectsOf(knowledge, toggles.toggleContext, place, draft),
+      ...toggleEffects(knowledge, toggles.toggleContext, place, draft),
     };
   },
 });

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { clause } from '@/lib/engine/activity/wording';
 import { NO_SESSION } from '@/lib/engine/change/naming';
-import { dependentsOf } from '@/lib/engine/gates/toggle-dependents';
+import { toggleDependents } from '@/lib/engine/gates/toggle-effects';
 import { requireToggle } from '@/lib/engine/packs/toggles';
 import {
   type Choices,
@@ -119,7 +119,7 @@ export function describeChange({ knowledge, place, repo }: At, now: Toggles, id:
   const after = entryAt(now.choices(place), place, id);
   const file = choicesFile(knowledge.workspace, place);
   const [winner] = now.stack(id, repo);
-  const { unserved } = dependentsOf(knowledge, now.catalog, requireToggle(now.catalog, id));
+  const { unserved } = toggleDependents(knowledge, now.catalog, requireToggle(now.catalog, id));
   return {
     id,
     layer: describePlace(place),

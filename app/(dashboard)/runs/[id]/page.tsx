@@ -1,12 +1,10 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { Measures } from '@/components/runs/checks/measures';
-import { RunFacts } from '@/components/runs/facts';
-import { RunGaps, RunGates } from '@/components/runs/gates';
-import { RunCommits, RunToggles } from '@/components/runs/inputs';
 import { countsInWords, taskInWords } from '@/components/runs/list';
 import { logHref, readLogAddress } from '@/components/runs/log/address';
 import { LogViewer } from '@/components/runs/log/viewer';
+import { Measures } from '@/components/runs/measures';
+import { RunCommits, RunFacts, RunGaps, RunGates, RunToggles } from '@/components/runs/sections';
 import { ButtonLink } from '@/components/ui/button';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
@@ -26,10 +24,10 @@ interface Props {
   searchParams: Promise<SearchParams>;
 }
 
-const MOST_TELLING: Cell['status'][] = ['failed', 'running', 'interrupted', 'blocked', 'stale'];
+const OPENED_FIRST: Cell['status'][] = ['failed', 'running', 'interrupted', 'blocked', 'stale'];
 
-function mostTelling(cells: Cell[]): Cell | undefined {
-  const found = MOST_TELLING.map((wanted) => cells.find(({ status }) => status === wanted));
+function defaultCell(cells: Cell[]): Cell | undefined {
+  const found = OPENED_FIRST.map((wanted) => cells.find(({ status }) => status === wanted));
   return found.find(Boolean) ?? cells.findLast(({ logged }) => logged);
 }
 
@@ -52,7 +50,7 @@ export default async function RunPage({ params, searchParams }: Props): Promise<
   const query = await searchParams;
   const asked = oneValue(query.check);
   const cells = run.gates.flatMap((gate) => gate.cells);
-  const cell = asked ? cells.find(({ check }) => check === asked) : mostTelling(cells);
+  const cell = asked ? cells.find(({ check }) => check === asked) : defaultCell(cells);
   const gate = cell && run.gates.find((each) => each.cells.includes(cell));
   return (
     <Page>

@@ -1,5 +1,5 @@
 import { type Area, packsOf } from '@/lib/engine/doctor/area';
-import { metricsProblems } from '@/lib/engine/metrics/problems';
+import { metricsProblems } from '@/lib/engine/metrics/shared-history';
 import { currentStore } from '@/lib/engine/metrics/store';
 
 export const metrics: Area = {

@@ -1,13 +1,23 @@
 import { type FileHandle, open } from 'node:fs/promises';
+import path from 'node:path';
+import { recordsDir } from '@/lib/engine/workspace/records-dir';
 import { errnoOf } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
+import { fileNameOf } from '@/lib/system/names';
+
+export const logsDir = (stateDir: string): string => path.join(recordsDir(stateDir), 'logs');
+
+/** A check's log. Its name is derived, so no record or request can point at another file. */
+export function logFile(stateDir: string, run: string, check: string): string {
+  return path.join(logsDir(stateDir), run, `${fileNameOf(check)}.log`);
+}
 
 export const NEWLINE = 0x0a;
 const BLOCK = LIMITS.logPageBytes;
-const LOGS_REMEMBERED = 64;
+const LOGS_INDEXED = 64;
 
 /** What has been learnt about a log. A log only grows, so it stays true. */
-interface Memory {
+interface LogIndex {
   /** How many line ends come before each block. */
   lineEnds: number[];
   isCounting?: boolean;
@@ -15,14 +25,14 @@ interface Memory {
   failure?: { size: number; offset: number | null };
 }
 
-const memories = new Map<string, Memory>();
+const indexes = new Map<string, LogIndex>();
 
-function memoryOf(identity: string): Memory {
-  const memory = memories.get(identity) ?? { lineEnds: [0] };
-  memories.delete(identity);
-  memories.set(identity, memory);
-  const [oldest] = memories.keys();
-  if (oldest && memories.size > LOGS_REMEMBERED) memories.delete(oldest);
+function indexOfLog(identity: string): LogIndex {
+  const memory = indexes.get(identity) ?? { lineEnds: [0] };
+  indexes.delete(identity);
+  indexes.set(identity, memory);
+  const [oldest] = indexes.keys();
+  if (oldest && indexes.size > LOGS_INDEXED) indexes.delete(oldest);
   return memory;
 }
 
@@ -43,7 +53,7 @@ export class LogFile {
   private constructor(
     private readonly handle: FileHandle,
     readonly size: number,
-    readonly memory: Memory,
+    readonly memory: LogIndex,
   ) {}
 
   /** Null when the file is gone. */
@@ -54,7 +64,7 @@ export class LogFile {
     if (!handle) return null;
     try {
       const { size, ino, birthtimeMs } = await handle.stat();
-      return await work(new LogFile(handle, size, memoryOf(`${file} ${ino} ${birthtimeMs}`)));
+      return await work(new LogFile(handle, size, indexOfLog(`${file} ${ino} ${birthtimeMs}`)));
     } finally {
       await handle.close();
     }

@@ -2,11 +2,10 @@ import { appendFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { sandbox } from '@/e2e/support/fixtures';
 import { LIMITS } from '@/lib/system/limits';
-import { withFailure } from './excerpt';
 import { LogFile } from './file';
 import { readPage } from './page';
-import { findText } from './search';
-import { looksLikeError, styler } from './text';
+import { failureExcerpt, findText } from './search';
+import { createSpanParser, looksLikeError } from './text';
 
 const PAGE = LIMITS.logPageBytes;
 const numbered = (count) => Array.from({ length: count }, (_, index) => `line ${index + 1} ${'·'.repeat(20)}\n`);
@@ -94,7 +93,7 @@ test('a colour lasts over lines, a progress line keeps its last state, and other
     '\u001b]8;;x\u0007a\u0000',
   ];
   const red = { colour: '187, 0, 0', decorations: ['bold'] };
-  expect(lines.map(styler())).toEqual([
+  expect(lines.map(createSpanParser())).toEqual([
     [{ text: 'red', ...red }],
     [{ text: 'still', ...red }, { text: ' plain' }],
     [{ text: '100%' }],
@@ -122,7 +121,7 @@ test('a huge log opens at a failure near its end without being read through, and
 
 describe("a failed check's excerpt", () => {
   const stack = Array.from({ length: 15 }, (_, index) => `    at frame${index} (a.js:1:1)`);
-  const excerpt = (...lines) => withFailure(logWith(lines.join('\n')).file, lines.slice(-12).join('\n'));
+  const excerpt = (...lines) => failureExcerpt(logWith(lines.join('\n')).file, lines.slice(-12).join('\n'));
   const tail = stack.slice(-12);
 
   test('has the failure and its cause, without the stack between', async () => {

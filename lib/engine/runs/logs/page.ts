@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { LIMITS } from '@/lib/system/limits';
 import { type LogFile, NEWLINE } from './file';
 import { findFailure } from './search';
-import { spanSchema, styler } from './text';
+import { createSpanParser, spanSchema } from './text';
 
 /** Few enough that the line asked for is in sight without scrolling. */
 const LEAD_IN = { lines: 8, bytes: 1024 };
@@ -65,7 +65,7 @@ async function linesBetween(log: LogFile, from: number, until?: number): Promise
   const numbered = log.isCountedNear(from);
   const first = numbered ? await log.lineAt(from) : 1;
   const isMidLine = await log.isMidLine(from);
-  const spansOf = styler();
+  const spansOf = createSpanParser();
   const lines: LogLine[] = [];
   let start = 0;
   while (start < piece.length && lines.length < LIMITS.logPageLines) {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { LIMITS } from '@/lib/system/limits';
 import { escapeRegExp } from '@/lib/system/words';
-import { characterStart, type LogFile, NEWLINE } from './file';
+import { characterStart, LogFile, NEWLINE } from './file';
 import { ERROR_SIGNS, lastWritten, looksLikeError, withoutEscapes } from './text';
 
 /** Pieces of a line that is longer than a page overlap by this, so that no match is cut in two. */
@@ -19,10 +19,10 @@ export const matchSchema = z.object({
   match: z.string(),
   after: z.string(),
 });
-export type Match = z.infer<typeof matchSchema>;
+type Match = z.infer<typeof matchSchema>;
 
 /** The lines, as a terminal would have left them, of each piece of the log in which the pattern occurs. */
-export async function* linesNear(
+async function* scanLines(
   log: LogFile,
   pattern: RegExp,
   from: number,
@@ -57,7 +57,7 @@ export async function findFailure(log: LogFile): Promise<number | null> {
 }
 
 async function firstError(log: LogFile, from: number, until: number): Promise<number | null> {
-  for await (const [offset, text] of linesNear(log, ERROR_SIGNS, from, until)) if (looksLikeError(text)) return offset;
+  for await (const [offset, text] of scanLines(log, ERROR_SIGNS, from, until)) if (looksLikeError(text)) return offset;
   return null;
 }
 
@@ -69,7 +69,7 @@ export async function findText(
 ): Promise<{ matches: Match[]; next: number | null }> {
   const pattern = new RegExp(escapeRegExp(query), 'i');
   const matches: Match[] = [];
-  for await (const [offset, text] of linesNear(log, pattern, from)) {
+  for await (const [offset, text] of scanLines(log, pattern, from)) {
     const found = pattern.exec(text);
     if (!found) continue;
     const line = await log.lineAt(offset);
@@ -81,4 +81,48 @@ export async function findText(
     matches.push({ line, offset, continued: await log.isMidLine(offset), before, match: found[0], after });
   }
   return { matches, next: null };
+}
+
+const LINES_OF_A_PASSAGE = 6;
+const LINE_LENGTH = 240;
+/** A test runner first lists what failed, and says why further down. */
+const CAUSE = /(?:Error|Exception)(?: \[\w+\])?:|^[ \t]*(?:E {3}|error:)/m;
+const STACK_FRAME = /^\s*(?:at |❯ |stack:|File ")/;
+
+/** A failed check's last lines, after those that announce its first failure and its cause, where they are further up. */
+export async function failureExcerpt(file: string, tail: string): Promise<string> {
+  const shown = new Set(tail.split('\n').map((line) => line.trim()));
+  const passages = await LogFile.use(file, async (log) => {
+    const failure = await findFailure(log);
+    if (failure === null) return [];
+    const cause = await findCause(log, failure);
+    const first = await passageAt(log, failure, cause === failure ? null : cause, shown);
+    if (cause === null || cause === failure) return [first.lines];
+    const { lines } = await passageAt(log, cause, null, shown);
+    return first.end === cause ? [[...first.lines, ...lines]] : [first.lines, lines];
+  });
+  return [...(passages ?? []).flatMap((lines) => (lines.length > 0 ? [...lines, '…'] : [])), tail].join('\n');
+}
+
+async function findCause(log: LogFile, from: number): Promise<number | null> {
+  for await (const [offset, text] of scanLines(log, CAUSE, from, Math.min(log.size, from + LIMITS.logFailureBytes)))
+    if (CAUSE.test(text) && looksLikeError(text)) return offset;
+  return null;
+}
+
+/** A few lines from a place on, up to a stack trace, to `until`, or to what is shown anyway. */
+async function passageAt(
+  log: LogFile,
+  from: number,
+  until: number | null,
+  shown: ReadonlySet<string>,
+): Promise<{ lines: string[]; end: number }> {
+  const lines: string[] = [];
+  for await (const [end, text] of scanLines(log, /^/, from, from + 1)) {
+    if (text.trim() === '') continue;
+    if (end === until || lines.length === LINES_OF_A_PASSAGE || shown.has(text.trim()) || STACK_FRAME.test(text))
+      return { lines, end };
+    lines.push(text.length > LINE_LENGTH ? `${text.slice(0, LINE_LENGTH).replace(/\p{Cs}$/u, '')}…` : text);
+  }
+  return { lines, end: log.size };
 }

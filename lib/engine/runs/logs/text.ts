@@ -24,7 +24,7 @@ export const withoutEscapes = (raw: string): string =>
 export const lastWritten = (line: string): string => line.split('\r').findLast(Boolean) ?? '';
 
 /** Turns lines into spans, one after the other, since a colour lasts until it is changed. */
-export function styler(): (line: string) => Span[] {
+export function createSpanParser(): (line: string) => Span[] {
   const anser = new Anser();
   return (line) => {
     let spans: Span[] = [];

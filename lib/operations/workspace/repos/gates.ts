@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { chooseLevels } from '@/lib/engine/gates/levels';
 import { Planner } from '@/lib/engine/gates/plan';
 import { plannedGateSchema } from '@/lib/engine/gates/plan-schema';
+import { chooseLevels } from '@/lib/engine/gates/selection';
 import { commandOf } from '@/lib/engine/packs/gates';
 import { readPacks } from '@/lib/engine/packs/load';
 import { ASK } from '@/lib/engine/packs/toggles';

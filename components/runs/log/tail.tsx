@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { lastWritten } from '@/lib/engine/runs/logs/text';
 
 /** A check's first error and last lines, as its result recorded them. */
-export function Tail({ text }: { text: string }): ReactNode {
+export function LogTail({ text }: { text: string }): ReactNode {
   return (
     <figure className="min-w-0 overflow-hidden rounded-md border bg-canvas">
       <figcaption className="border-b px-3 py-1 text-faint text-xs">From its output</figcaption>

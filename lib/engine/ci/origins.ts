@@ -1,12 +1,78 @@
+import path from 'node:path';
 import type { Bundle } from '@/lib/engine/bundles/schema';
 import { isOpen, isSameRepository } from '@/lib/engine/change/pull';
+import { withoutCredentials } from '@/lib/engine/packs/vendor/address';
+import { writtenUrl } from '@/lib/engine/workspace/urls';
+import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { DeckError } from '@/lib/system/errors';
+import { isInside } from '@/lib/system/files';
+import type { Problem } from '@/lib/system/problems';
 import { listOf, unique } from '@/lib/system/words';
-import type { Clone, Listing } from './clone';
-import { isBranchOf } from './naming';
-import type { Origin } from './urls';
+import type { Clone, RemoteBranches } from './clone';
+import { isBranchOf } from './pipeline';
 
-export interface Wanted {
+/** One git repository of the descriptor, and the units in it. */
+export interface Origin {
+  url: string;
+  /** Its folder, from the root. */
+  path: string;
+  units: string[];
+  /** Why it cannot be fetched. */
+  problem: Problem | null;
+}
+
+const GIT_URL = /^(?:(?:https?|ssh|git|file):\/\/[^-]|\/|(?:\w[\w.-]*@)?\w[\w.-]+:(?!:|\/\/).)/i;
+
+/** It never quotes the address, which may hold a secret. */
+export function urlProblem(url: string, what: string): Problem | null {
+  if (withoutCredentials(url) !== url) {
+    const next = 'Take them out, and replace them if they were ever committed. Give the job a token in its place.';
+    return { message: `${what} holds credentials.`, next };
+  }
+  if (GIT_URL.test(url) && !/\p{Cc}/u.test(url)) return null;
+  return { message: `${what} is not a git address.`, next: 'Write it as https://HOST/PATH.git or git@HOST:PATH.git.' };
+}
+
+/** Units that give one `url` share a clone, and so does a unit with none that lies in another's folder. */
+export function originsOf(workspace: Workspace): Origin[] {
+  const placed = [...workspace.repos.values()].flatMap(({ name, dir }) =>
+    dir ? [{ name, path: path.relative(workspace.root, dir) || '.', written: writtenUrl(workspace, name) }] : [],
+  );
+  const origins = new Map<string, Origin>();
+  for (const { name, written } of placed) {
+    if (!written || origins.has(written.url)) continue;
+    const { url, source } = written;
+    const sharing = placed.filter((unit) => unit.written?.url === url);
+    const top = repositoryDir(
+      url,
+      sharing.map((unit) => unit.path),
+    );
+    const outside = { message: `The path of ${name} leads out of the root.`, next: 'Give it a path below the root.' };
+    const problem = urlProblem(url, `The url of ${name}`) ?? (top.split(path.sep)[0] === '..' ? outside : null);
+    origins.set(url, {
+      url,
+      path: top,
+      units: sharing.map((unit) => unit.name),
+      problem: problem && { ...problem, source },
+    });
+  }
+  const deepestFirst = [...origins.values()].sort((a, b) => b.path.length - a.path.length);
+  for (const unit of placed.filter(({ written }) => !written))
+    deepestFirst.find((origin) => isInside(origin.path, unit.path))?.units.push(unit.name);
+  return [...origins.values()];
+}
+
+/** One unit is the whole repository. Several lie in the folder that is named like it, else in the first that they share. */
+function repositoryDir(url: string, paths: readonly string[]): string {
+  const [first = '.'] = paths;
+  const whole = paths.find((top) => paths.every((each) => isInside(top, each)));
+  if (whole) return whole;
+  const folders = first.split(path.sep).map((_, index, parts) => path.join(...parts.slice(0, index + 1)));
+  const shared = folders.filter((top) => paths.every((each) => isInside(top, each)));
+  return shared.find((top) => path.basename(top) === path.basename(url, '.git')) ?? shared[0] ?? '.';
+}
+
+interface BranchCriteria {
   bundle: Bundle;
   /** The ids on the board. */
   known: readonly string[];
@@ -17,14 +83,18 @@ export interface Wanted {
   isLongLived(branch: string): boolean;
 }
 
-export interface Taken {
+interface CheckedOutBranch {
   branch: string;
   head: string;
   isDefault: boolean;
 }
 
 /** Puts another repository on the task's branch, or else on its default. A fork's branch is never taken: anyone can make one. */
-export async function takeBranch(clone: Clone, origin: Origin, wanted: Wanted): Promise<Taken> {
+export async function checkOutTaskBranch(
+  clone: Clone,
+  origin: Origin,
+  wanted: BranchCriteria,
+): Promise<CheckedOutBranch> {
   const { task, change, pull_requests } = wanted.bundle;
   const listing = await clone.list();
   const { at, branches, defaultBranch } = listing;
@@ -73,7 +143,9 @@ export async function takeBranch(clone: Clone, origin: Origin, wanted: Wanted): 
     });
     return { branch: wanted.base ?? pin, head: pin, isDefault: true };
   }
-  const branch = live ? await topmost(clone, listing, live, `${task.id} has several branches in ${name}`) : usualBase;
+  const branch = live
+    ? await topOfStack(clone, listing, live, `${task.id} has several branches in ${name}`)
+    : usualBase;
   const head = tipOf(branch);
   const target = own.length === 1 ? own.find((pull) => pull.head === branch)?.base : undefined;
   const baseBranch = target !== undefined && branches.has(target) ? target : usualBase;
@@ -89,7 +161,12 @@ export async function takeBranch(clone: Clone, origin: Origin, wanted: Wanted): 
 }
 
 /** Of a stack, the branch that holds all the others. */
-async function topmost(clone: Clone, { branches }: Listing, names: readonly string[], what: string): Promise<string> {
+async function topOfStack(
+  clone: Clone,
+  { branches }: RemoteBranches,
+  names: readonly string[],
+  what: string,
+): Promise<string> {
   for (const name of names) {
     const others = names.filter((other) => other !== name);
     const held = await Promise.all(

@@ -9,7 +9,7 @@ import { isChosen } from '@/lib/engine/toggles/resolve';
 import { hrefs } from '@/lib/text/hrefs';
 
 /** A run's toggles with their values, where each was set, and why. The run may be another machine's. */
-export function Settings({
+export function RunSettings({
   settings,
   task,
 }: {

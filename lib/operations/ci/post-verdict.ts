@@ -10,13 +10,13 @@ import { announce } from '@/lib/operations/pulls/announce';
 import { linkToBundle } from '@/lib/operations/pulls/link';
 import type { Post, Posted, Posting } from '@/lib/operations/pulls/post';
 import { connections } from '@/lib/services/github/connections';
-import type { Job } from './arrive';
-import { hasPulls } from './gather';
+import type { Job } from './prepare-job';
+import { hasPulls } from './prepare-job';
 
 const [FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [1000, 30_000];
 
 /** Publishes the bundle, and tells GitHub where the job's repository is there. */
-export async function tell(job: Job, bundle: Bundle, posting: Posting): Promise<Posted> {
+export async function postJobVerdict(job: Job, bundle: Bundle, posting: Posting): Promise<Posted> {
   const { context, task, host, proposal, pipeline } = job;
   if (mayPost(job) && hasPulls(job)) return announce(context, bundle, posting);
   const link = await linkToBundle(context, task, posting);
@@ -46,7 +46,7 @@ function mayPost({ context, task, pipeline }: Job): boolean {
  * Why a job must fail for want of a status on its own commit; false when it need not. Its token need not reach the
  * task's other repositories. `isPart`: other jobs follow, and one of them gives the verdict.
  */
-export function failedToTell(
+export function missingStatusFailure(
   job: Job,
   { bundle, posts }: Posted,
   { isPart, requiresReady }: { isPart: boolean; requiresReady: boolean },

@@ -1,14 +1,45 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { Link, TextLink } from '@/components/ui/link';
-import { lookOf, type Outcome, OutcomeMark } from '@/components/ui/outcome';
+import { More } from '@/components/ui/more';
+import type { Outcome } from '@/components/ui/outcome';
+import { lookOf, OutcomeMark } from '@/components/ui/outcome';
+import { Rows, Section } from '@/components/ui/section';
+import { SourceRef } from '@/components/ui/source';
 import { STATUSES, StatusIcon } from '@/components/ui/status';
 import { TONE_TEXT } from '@/components/ui/tone';
-import { unique } from '@/lib/system/words';
+import type { Source } from '@/lib/system/errors';
+import { groupsOf, listOf, plural, unique } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
-import { type Column, groupsOf, keyOf, type Square } from './model';
 
-const ROWS_IN_SIGHT = 14;
+/** A run's gates and a bundle's are drawn alike, from this. */
+export interface Column {
+  id: string;
+  title: string;
+  pack: string;
+  from_level: string;
+  source: Source;
+  /** Why it has no squares, when it has none. */
+  reason: string | null;
+  /** The downstream repositories that it leaves out, where that is known. */
+  downstream?: string[];
+  squares: Square[];
+}
+
+interface Square {
+  /** Null for a gate that runs once. */
+  repo: string | null;
+  outcome: Outcome;
+  reason: string | null;
+  /** A word beside the outcome, such as its time. */
+  note?: string | undefined;
+  href?: string | undefined;
+  selected?: boolean;
+}
+
+const columnKey = ({ id, pack }: Column): string => `${id} ${pack}`;
+
+const VISIBLE_ROWS = 14;
 /** With more gates than this, the columns are narrow on every screen. */
 const WIDE_COLUMNS = 7;
 const URGENT: Outcome[] = ['failed', 'blocked', 'interrupted', 'running', 'stale', 'missing'];
@@ -25,7 +56,7 @@ function rowsOf(columns: Column[], repos: readonly string[]): Row[] {
   const rows = names.map((repo) => ({ repo, squares: byRepo.map((squares) => squares.get(repo)) }));
   const rank = ({ squares }: Row): number =>
     [...URGENT, null].findIndex((outcome) => !outcome || squares.some((square) => square?.outcome === outcome));
-  return rows.length > ROWS_IN_SIGHT ? rows.toSorted((a, b) => rank(a) - rank(b)) : rows;
+  return rows.length > VISIBLE_ROWS ? rows.toSorted((a, b) => rank(a) - rank(b)) : rows;
 }
 
 /** A row for each repository and a column for each gate, under its rung. Narrow columns keep the shape, and a legend has the words. */
@@ -34,7 +65,7 @@ export function Matrix({ columns, repos }: { columns: Column[]; repos: readonly 
   const rungs = groupsOf(columns, ({ from_level }) => from_level);
   const edge = (column: Column | undefined): string | false => rungs.some(([first]) => first === column) && 'border-l';
   const outcomes = unique(columns.flatMap(({ squares }) => squares.map(({ outcome }) => outcome)));
-  const isLong = rows.length > ROWS_IN_SIGHT;
+  const isLong = rows.length > VISIBLE_ROWS;
   return (
     <div data-roomy={columns.length <= WIDE_COLUMNS || undefined} className="group/matrix flex min-w-0 flex-col gap-2">
       <div
@@ -72,7 +103,7 @@ export function Matrix({ columns, repos }: { columns: Column[]; repos: readonly 
             <tr>
               {columns.map((column) => (
                 <th
-                  key={keyOf(column)}
+                  key={columnKey(column)}
                   scope="col"
                   title={column.title}
                   className={clsx(
@@ -103,7 +134,7 @@ export function Matrix({ columns, repos }: { columns: Column[]; repos: readonly 
                   )}
                 </th>
                 {columns.map((column, index) => (
-                  <td key={keyOf(column)} className={clsx('border-t p-0.5', edge(column))}>
+                  <td key={columnKey(column)} className={clsx('border-t p-0.5', edge(column))}>
                     <Cell column={column} repo={repo} square={squares[index]} />
                   </td>
                 ))}
@@ -176,5 +207,96 @@ function Cell({
     >
       {content}
     </Link>
+  );
+}
+
+const VISIBLE_NAMES = 6;
+const ROW = 'grid gap-x-4 gap-y-1 px-3.5 py-2.5 sm:grid-cols-[2fr_3fr]';
+
+interface Gap {
+  outcome: Outcome;
+  reason: string | null;
+  repos: string[];
+}
+
+function gapsOf({ squares, downstream }: Column, repos: readonly string[], outcomes: Outcome[]): Gap[] {
+  if (squares.length === 0) return [];
+  const chosen = squares.filter(({ outcome }) => outcomes.includes(outcome));
+  const gaps = groupsOf(chosen, (square) => `${square.outcome} ${square.reason}`).map((group) => ({
+    ...group[0],
+    repos: group.flatMap(({ repo }) => repo ?? []),
+  }));
+  if (!downstream || squares.some(({ repo }) => repo === null)) return gaps;
+  const covered = new Set([...downstream, ...squares.map(({ repo }) => repo)]);
+  const leftOut: Gap[] = [
+    { outcome: 'not_applicable', reason: 'it leaves out downstream repositories', repos: downstream },
+    {
+      outcome: 'not_applicable',
+      reason: 'the gate is not declared there',
+      repos: repos.filter((repo) => !covered.has(repo)),
+    },
+  ];
+  return [...gaps, ...leftOut.filter((gap) => gap.repos.length > 0)];
+}
+
+interface NotRunProps {
+  columns: Column[];
+  repos: readonly string[];
+  /** The outcomes that count as not run. */
+  outcomes: Outcome[];
+}
+
+/** Each gate's gaps, with the repositories that share a reason on one line. */
+export function NotRun({ columns, repos, outcomes }: NotRunProps): ReactNode {
+  const gates = columns
+    .map((column) => ({ column, gaps: gapsOf(column, repos, outcomes) }))
+    .filter(({ gaps }) => gaps.length > 0);
+  const idle = groupsOf(
+    columns.filter(({ squares }) => squares.length === 0),
+    ({ reason }) => reason ?? '',
+  );
+  if (gates.length + idle.length === 0) return null;
+  return (
+    <Section id="not-run" title="What did not run, and why">
+      <Rows>
+        {gates.map(({ column, gaps }) => (
+          <li key={columnKey(column)} className={ROW}>
+            <div className="min-w-0">
+              <p className="wrap-anywhere">
+                <span className="font-medium">{column.id}</span>{' '}
+                {column.title !== column.id && <span className="text-muted">{column.title}</span>}
+              </p>
+              <SourceRef source={column.source} />
+            </div>
+            <div className="flex min-w-0 flex-col gap-1">
+              {gaps.map((gap) => (
+                <GapLine key={`${gap.outcome} ${gap.reason}`} {...gap} />
+              ))}
+            </div>
+          </li>
+        ))}
+        {idle.map((group) => (
+          <li key={group[0].reason} className={ROW}>
+            <p className="wrap-anywhere font-medium">{group.map(({ id }) => id).join(', ')}</p>
+            <GapLine outcome="not_applicable" reason={group[0].reason} repos={[]} />
+          </li>
+        ))}
+      </Rows>
+    </Section>
+  );
+}
+
+function GapLine({ outcome, reason, repos }: Gap): ReactNode {
+  return (
+    <div className="wrap-anywhere">
+      <OutcomeMark outcome={outcome} />
+      {repos.length > 0 && ` in ${listOf(repos, VISIBLE_NAMES)}`}
+      {reason && <span className="text-muted">: {reason}.</span>}
+      {repos.length > VISIBLE_NAMES && (
+        <More label={`All ${plural(repos.length, 'repository', 'repositories')}`}>
+          <p className="text-muted">{repos.join(', ')}</p>
+        </More>
+      )}
+    </div>
   );
 }

@@ -6,11 +6,11 @@ import { Section } from '@/components/ui/section';
 import { StatusMark } from '@/components/ui/status';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Message } from '@/components/ui/text';
+import { formatValue } from '@/lib/engine/metrics/sample';
 import type { Trend } from '@/lib/engine/metrics/trend';
-import { amount } from '@/lib/engine/metrics/words';
 import type { Measurement } from '@/lib/engine/packs/measures';
+import { groupsOf } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
-import { groupsOf } from './model';
 
 type Measured = Measurement & { href: string; failed: boolean; trend?: Trend };
 
@@ -47,7 +47,7 @@ export function Measures({ taken, note }: { taken: Measured[]; note?: string | n
                 {values.map(({ repo, value, unit, reason, href, failed, trend }) => (
                   <li key={href} className="wrap-anywhere">
                     <TextLink quiet href={href} className="tabular-nums">
-                      {value === null ? <StatusMark status="unknown" /> : amount(value, unit)}
+                      {value === null ? <StatusMark status="unknown" /> : formatValue(value, unit)}
                     </TextLink>
                     <p className="text-faint text-xs">
                       {[repo ?? 'all together', reason, failed && 'the gate failed'].filter(Boolean).join(' · ')}
