@@ -27,7 +27,10 @@ function buildNext() {
     // It has nothing to encrypt, because no action is a closure.
     NEXT_SERVER_ACTIONS_ENCRYPTION_KEY: Buffer.alloc(32).toString('base64'),
   };
-  const { status } = spawnSync(process.execPath, [next, 'build'], { cwd: ROOT, env, stdio: 'inherit' });
+  // In CI and in a container, Next's telemetry makes a cache/ in the working folder, even when it is switched off.
+  const cwd = path.join(ROOT, '.next');
+  mkdirSync(cwd, { recursive: true });
+  const { status } = spawnSync(process.execPath, [next, 'build', ROOT], { cwd, env, stdio: 'inherit' });
   if (status !== 0) process.exit(status ?? 1);
 }
 
@@ -38,7 +41,7 @@ function copyDashboard() {
   for (const name of ['.next', 'node_modules']) {
     cpSync(path.join(standalone, name), path.join(web, name), { recursive: true, filter });
   }
-  for (const name of ['.next/static', 'public'].filter((dir) => existsSync(path.join(ROOT, dir)))) {
+  for (const name of ['.next/static', 'public']) {
     cpSync(path.join(ROOT, name), path.join(web, name), { recursive: true });
   }
   writeFileSync(path.join(web, 'package.json'), '{"type":"module"}\n');

@@ -15,7 +15,8 @@ test("the server runs from the package's files alone, outside the checkout", asy
     cpSync(join(PACKAGE_ROOT, name), box.path(`../deck/${name}`), { recursive: true, filter });
   const server = await startServer(box, { bin: box.path('../deck/bin/deck.cjs') });
   onTestFinished(() => server.stop());
-  for (const path of ['/api/v1/health', '/sign-in']) expect((await fetch(server.url + path)).status).toBe(200);
+  for (const path of ['/api/v1/health', '/sign-in', '/favicon.ico'])
+    expect((await fetch(server.url + path)).status).toBe(200);
 });
 
 test('on Windows itself, every command says to use WSL', async () => {

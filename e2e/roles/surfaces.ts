@@ -20,7 +20,6 @@ export const PAGE_POWERS = {
   '/cost': 'read',
   '/doctor': 'read',
   '/graph': 'read',
-  '/icon.svg': 'anyone',
   '/login': 'read',
   '/metrics': 'read',
   '/metrics/[key]': 'read',

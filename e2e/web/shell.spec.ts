@@ -49,3 +49,30 @@ test('the heaviest page loads under 200 KB of scripts from its own origin, and p
   await expect(page.locator('body')).toHaveCSS('background-color', LIGHT);
   await expect(page.getByRole('navigation', { name: 'Pages' })).toBeHidden();
 });
+
+test('a stranger gets every icon, and the manifest under the policy of the page', async ({ page, box, serve }) => {
+  box.write(WORKSPACE);
+  await page.goto(`${(await serve()).url}/sign-in`);
+  const devtools = await page.context().newCDPSession(page);
+  const { errors, data } = await devtools.send('Page.getAppManifest');
+  expect(errors).toEqual([]);
+  const { name, icons } = JSON.parse(data);
+  expect(name).toBe('deck');
+
+  const linked = await page.locator('link[rel$=icon]').evaluateAll((links) => links.map((link) => link.href));
+  const widths = await page.evaluate(
+    async (addresses) => {
+      const images = addresses.map((src) => Object.assign(new Image(), { src }));
+      await Promise.all(images.map((image) => image.decode()));
+      return Object.fromEntries(images.map(({ src, naturalWidth }) => [new URL(src).pathname, naturalWidth]));
+    },
+    [...linked, ...icons.map(({ src }) => src)],
+  );
+  expect(widths).toEqual({
+    '/favicon.ico': 32,
+    '/icon.svg': expect.any(Number),
+    '/apple-touch-icon.png': 180,
+    '/icon-192.png': 192,
+    '/icon-512.png': 512,
+  });
+});

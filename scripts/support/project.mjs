@@ -30,7 +30,7 @@ export function run(program, args, vars = {}) {
 
 /** Changes when anything that the build reads does. */
 export function sourceDigest() {
-  const nested = SOURCE_FOLDERS.filter((dir) => existsSync(inRoot(dir))).flatMap((dir) =>
+  const nested = SOURCE_FOLDERS.flatMap((dir) =>
     readdirSync(inRoot(dir), { recursive: true }).map((file) => path.join(dir, file)),
   );
   const hash = createHash('sha256');

@@ -105,12 +105,15 @@ export function filtersByUnit(knowledge: Knowledge): Map<string, Map<string, Inp
     const { folders } = knowledge.part(readLayout);
     for (const repo of placesOf(gate, knowledge.graph.names)) {
       const cwd = (repo === null ? ROOT : folders.get(repo)) ?? ROOT;
-      const matches = globMatcher((gate.entry.inputs ?? []).map((glob) => path.join(cwd, glob)));
+      const matches = globMatcher(
+        (gate.entry.inputs ?? []).map((glob) => path.join(/* turbopackIgnore: true */ cwd, glob)),
+      );
       const { key, units } = inputsOfCheck(knowledge, gate, repo).only ?? { key: '', units: [] };
       const command = commandOf(gate).replaceAll('${deck.root}', ROOT).replaceAll('${repo.abspath}', cwd);
       const scripts = new Set(scriptsNamedBy(command).map((word) => path.resolve(cwd, word)));
       for (const unit of units) {
-        const placeOf = (file: string): string => path.join(folders.get(unit) ?? ROOT, file);
+        const placeOf = (file: string): string =>
+          path.join(/* turbopackIgnore: true */ folders.get(unit) ?? ROOT, file);
         const filter = {
           isDeclared: (file: string) => matches(placeOf(file).slice(1)),
           isRun: scripts.size > 0 ? (file: string) => scripts.has(placeOf(file)) : null,

@@ -73,7 +73,9 @@ export function unreadFiles(workspace: Workspace, packs: readonly Pack[]): Probl
     ...packs.flatMap(({ dir }) => filesIn(dir, 1).map((file) => ({ file, pack: dir }))),
     ...unique(around)
       .flatMap((dir) => [
-        ...(dir === stateDir ? IN_STATE.map((each) => path.join(dir, each)) : filesIn(dir, 0)),
+        ...(dir === stateDir
+          ? IN_STATE.map((each) => path.join(/* turbopackIgnore: true */ dir, each))
+          : filesIn(dir, 0)),
         ...filesIn(path.join(dir, 'config'), 0),
       ])
       .map((file) => ({ file, pack: null })),
