@@ -9,7 +9,9 @@ repos:
     { path: lib/engine, role: "Workspace, graph, toggles, gates and bundles", impacts: [db, services, operations] }
   db: { path: db, role: "Schema, migrations and queries", impacts: [operations] }
   services: { path: lib/services, role: Trackers and GitHub, impacts: [operations] }
-  operations: { path: lib/operations, role: One file for each use case, impacts: [server, cli, components] }
+  operations: { path: lib/operations, role: One file for each use case, impacts: [server, text] }
+  text: { path: lib/text, role: What several surfaces print, impacts: [mcp, cli, components] }
+  mcp: { path: lib/mcp, role: The MCP tools, impacts: [cli, web] }
   server: { path: lib/server, role: "Sign-in, HTTP and live events", impacts: [cli, components, web] }
   cli: { path: lib/cli, role: The commands, impacts: [cli-tests, browser-tests], couples: [docs] }
   components: { path: components, role: The visual system and each subject's parts, impacts: [web] }

@@ -3,12 +3,27 @@ gates:
     title: Biome
     per_repo: '"${deck.root}/node_modules/.bin/biome" check --error-on-warnings --colors=force .'
     only_repos:
-      [system, packs, engine, db, services, operations, server, cli, components, web, cli-tests, browser-tests]
+      [
+        system,
+        packs,
+        engine,
+        db,
+        services,
+        operations,
+        text,
+        mcp,
+        server,
+        cli,
+        components,
+        web,
+        cli-tests,
+        browser-tests,
+      ]
     include_downstream: true
 
   - id: lint-shared
     title: Biome, outside the units
-    once: node_modules/.bin/biome check --error-on-warnings --colors=force *.json *.jsonc *.ts bin scripts e2e/fakes e2e/support
+    once: node_modules/.bin/biome check --error-on-warnings --colors=force *.json *.jsonc *.ts bin e2e public scripts
 
   - id: types
     title: Strict type check
