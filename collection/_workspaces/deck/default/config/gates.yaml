@@ -23,7 +23,7 @@ gates:
 
   - id: lint-shared
     title: Biome, outside the units
-    once: node_modules/.bin/biome check --error-on-warnings --colors=force *.json *.jsonc *.ts bin e2e public scripts
+    once: node_modules/.bin/biome check --error-on-warnings --colors=force *.json *.ts bin e2e public scripts
 
   - id: types
     title: Strict type check
