@@ -4,14 +4,14 @@ import { LiveRefresh } from '@/components/shell/live-refresh';
 import { Shell } from '@/components/shell/shell';
 import { Unsent } from '@/components/shell/unsent';
 import { WorkspaceRoot } from '@/components/ui/source';
-import { identity } from '@/lib/operations/workspace/identity';
+import { showIdentity } from '@/lib/operations/workspace/dashboard';
 import { load, pageContext } from '@/lib/server/page';
 
 export const dynamic = 'force-dynamic';
 
 export default async function DashboardLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
   const { actor } = await pageContext();
-  const loaded = await load(identity, {});
+  const loaded = await load(showIdentity, {});
   const workspace = loaded.ok ? loaded.value : null;
   const now = Date.now();
   return (

@@ -7,7 +7,7 @@ import { Sliding } from '@/components/home/sliding';
 import { ReadyTasks, TasksInFlight } from '@/components/home/tasks';
 import { Waiting } from '@/components/home/waiting';
 import { Page, PageHeader } from '@/components/ui/page';
-import { identity } from '@/lib/operations/workspace/identity';
+import { showIdentity } from '@/lib/operations/workspace/dashboard';
 import { load } from '@/lib/server/page';
 import { hrefs } from '@/lib/text/hrefs';
 
@@ -15,7 +15,7 @@ export const metadata = { title: 'Overview' };
 
 /** Each section loads what it needs, so that one which fails leaves the others standing. */
 export default async function OverviewPage(): Promise<ReactNode> {
-  const workspace = await load(identity, {});
+  const workspace = await load(showIdentity, {});
   if (workspace.ok && workspace.value.awaits_setup) redirect(hrefs.setup());
   return (
     <Page>

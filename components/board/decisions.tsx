@@ -1,9 +1,9 @@
 import { CircleQuestionMark } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { AnswerForm } from '@/components/toggles/answer-form';
+import { layersOf } from '@/components/toggles/choice-list';
 import { defaultAddress, openForm } from '@/components/toggles/form-state';
-import { layersOf } from '@/components/toggles/layers-of';
-import { Saved } from '@/components/toggles/saved';
+import { SavedNotice } from '@/components/toggles/notices';
 import { EmptyState } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { Code } from '@/components/ui/text';
@@ -43,7 +43,7 @@ export async function Decisions({ board, scope, saved }: Props): Promise<ReactNo
   const form = openForm(view, defaultAddress(view, list.scope, list.may_write), list.choices);
   return (
     <>
-      <Saved numbers={saved} list={list} />
+      <SavedNotice numbers={saved} list={list} />
       <AnswerForm
         key={String([scope, saved])}
         initial={{ ...form, page: 'board' }}

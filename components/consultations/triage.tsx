@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { WritesOff } from '@/components/toggles/writes-off';
+import { WritesOff } from '@/components/toggles/notices';
 import { Section } from '@/components/ui/section';
 import { weightSchema } from '@/lib/engine/consultations/consultation';
 import { classifyConsultation } from '@/lib/operations/consultations/classify';

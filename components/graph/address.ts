@@ -12,9 +12,9 @@ export function readAddress(params: SearchParams): GraphAddress {
 }
 
 /** Choosing ends a search, since the search was the way to the choice. */
-export const choosing = ({ scope }: GraphAddress, repo: string[]): string => hrefs.graph({ repo, scope });
+export const hrefChoosing = ({ scope }: GraphAddress, repo: string[]): string => hrefs.graph({ repo, scope });
 
-export function toggling(address: GraphAddress, name: string): string {
+export function hrefToggling(address: GraphAddress, name: string): string {
   const { repo } = address;
-  return choosing(address, repo.includes(name) ? repo.filter((other) => other !== name) : [...repo, name]);
+  return hrefChoosing(address, repo.includes(name) ? repo.filter((other) => other !== name) : [...repo, name]);
 }

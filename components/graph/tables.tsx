@@ -1,14 +1,15 @@
-import { Plus } from 'lucide-react';
+import { ArrowRight, Link2, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { ButtonLink } from '@/components/ui/button';
 import { TextLink } from '@/components/ui/link';
+import { SourceRef } from '@/components/ui/source';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import type { Exploration } from '@/lib/operations/graph/explore';
-import { listOf } from '@/lib/system/words';
+import type { Source } from '@/lib/system/errors';
+import { listOf, plural } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
-import { choosing, type GraphAddress, toggling } from './address';
-import { Why } from './why';
+import { type GraphAddress, hrefChoosing, hrefToggling } from './address';
 
 type Row = Exploration['table']['rows'][number];
 
@@ -48,7 +49,7 @@ export function ReachTable({ rows, address }: Props): ReactNode {
   return (
     <Table label="Reach, in order" head={head}>
       {rows.map((row) => {
-        const why = row.why.length > 0 && <Why edges={row.why} coupling={row.effect === 'coupled'} />;
+        const why = row.why.length > 0 && <EdgePath edges={row.why} coupling={row.effect === 'coupled'} />;
         return (
           <Tr key={row.name}>
             <Td numeric className="text-muted">
@@ -62,7 +63,7 @@ export function ReachTable({ rows, address }: Props): ReactNode {
             <Td>
               {row.effect !== 'changed' && (
                 <ButtonLink
-                  href={toggling(address, row.name)}
+                  href={hrefToggling(address, row.name)}
                   scroll={false}
                   variant="ghost"
                   size="small"
@@ -112,7 +113,7 @@ export function RegistryTable({ rows, address }: Props): ReactNode {
           <Td numeric>{row.reach}</Td>
           <Td>
             <ButtonLink
-              href={choosing(address, [row.name])}
+              href={hrefChoosing(address, [row.name])}
               variant="ghost"
               size="small"
               aria-label={`Show reach of ${row.name}`}
@@ -124,5 +125,56 @@ export function RegistryTable({ rows, address }: Props): ReactNode {
         </Tr>
       ))}
     </Table>
+  );
+}
+
+/** A path through a large graph can be as long as the graph. */
+const EARLIER_EDGES_SHOWN = 12;
+
+export interface SourcedEdge {
+  from: string;
+  to: string;
+  source: Source;
+}
+
+export function EdgeLine({ edge, coupling = false }: { edge: SourcedEdge; coupling?: boolean }): ReactNode {
+  const Icon = coupling ? Link2 : ArrowRight;
+  return (
+    <span className="inline-flex flex-wrap items-center gap-x-1.5 align-top">
+      <span className="wrap-anywhere">{edge.from}</span>
+      <Icon size={12} role="img" aria-label={coupling ? 'is coupled to' : 'impacts'} className="text-faint" />
+      <span className="wrap-anywhere mr-1.5">{edge.to}</span>
+      <SourceRef source={edge.source} short />
+    </span>
+  );
+}
+
+/** The edges from a changed unit, each with the line that declares it. A long path shows its last edge and folds the rest. */
+function EdgePath({ edges, coupling }: { edges: SourcedEdge[]; coupling: boolean }): ReactNode {
+  const folded = edges.length > 3 ? edges.slice(0, -1) : [];
+  const unlisted = folded.length - EARLIER_EDGES_SHOWN;
+  const lines = (some: SourcedEdge[]): ReactNode =>
+    some.map((edge) => (
+      <div key={edge.to}>
+        <EdgeLine edge={edge} coupling={coupling} />
+      </div>
+    ));
+  return (
+    <div className="text-muted">
+      {folded.length > 0 && (
+        <details>
+          <summary className="w-fit text-faint hover:text-ink">
+            {plural(folded.length, 'edge')} from {folded[0]?.from}, then
+          </summary>
+          {unlisted > 0 && (
+            <p>
+              {plural(unlisted, 'earlier edge')}: see the row of {folded[unlisted]?.from}.
+            </p>
+          )}
+          {lines(folded.slice(-EARLIER_EDGES_SHOWN))}
+        </details>
+      )}
+      {lines(edges.slice(folded.length))}
+    </div>
   );
 }

@@ -5,7 +5,7 @@ import { ErrorState } from '@/components/ui/error-state';
 import { TextLink } from '@/components/ui/link';
 import { Section } from '@/components/ui/section';
 import { listBundles } from '@/lib/operations/bundles/list';
-import { repos } from '@/lib/operations/workspace/repos';
+import { listRepos } from '@/lib/operations/workspace/lookups';
 import { load } from '@/lib/server/page';
 import { hrefs } from '@/lib/text/hrefs';
 import { boardGlance } from './board';
@@ -32,7 +32,7 @@ export async function TasksInFlight(): Promise<ReactNode> {
   const { bundles, total } = loaded.value;
   if (total === 0) {
     // With no task, nothing has read the descriptor yet, and it may be missing or broken.
-    const workspace = await load(repos, {});
+    const workspace = await load(listRepos, {});
     if (!workspace.ok) return <ErrorState error={workspace.error} />;
     const finished = await load(listBundles, { limit: 1, state: 'finished' });
     if (!finished.ok || finished.value.total === 0) return <NoBundles />;

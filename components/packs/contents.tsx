@@ -6,10 +6,10 @@ import { Row, Rows, Section } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
 import { Code } from '@/components/ui/text';
 import { Time } from '@/components/ui/time';
-import type { PackDetail } from '@/lib/engine/packs/review/schema';
+import type { PackDetail } from '@/lib/engine/packs/review/review';
 import { listOf, plural } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
-import { basisOf, Caught, characters, GateTime } from './measures';
+import { Caught, characters, GateTime, historyBasis } from './figures';
 
 const ROW = 'grid gap-x-8 gap-y-1.5 px-3.5 py-3 md:grid-cols-[minmax(0,1fr)_15rem]';
 const HEAD = 'wrap-anywhere flex flex-wrap items-center gap-x-2 gap-y-1';
@@ -20,7 +20,7 @@ const CHARACTERS_IN_SIGHT = 600;
 export function PackGates({ gates, runs }: Pick<PackDetail, 'gates'> & { runs: number }): ReactNode {
   if (!gates?.length) return null;
   return (
-    <Section id="gates" title="Gates" count={gates.length} description={basisOf(runs)}>
+    <Section id="gates" title="Gates" count={gates.length} description={historyBasis(runs)}>
       <Rows>
         {gates.map(({ id, title, from_level, command, overrides, source, history }) => (
           <li key={`${id} ${source.line}`} className={ROW}>

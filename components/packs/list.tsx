@@ -4,14 +4,14 @@ import { TextLink } from '@/components/ui/link';
 import { Card } from '@/components/ui/section';
 import { plural } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
-import { Caught, characters, contentsOf, GateTime, NoGate, reachOf, type Summary } from './measures';
+import { Caught, characters, contentsOf, GateTime, NoGate, type PackSummary, packReach } from './figures';
 
 const GRID = 'grid grid-cols-[1.25rem_minmax(0,1fr)] gap-x-3 px-3.5 lg:grid-cols-[1.25rem_minmax(0,1fr)_28rem]';
 const FIGURES = 'col-start-2 flex flex-wrap gap-x-5 gap-y-1 lg:col-start-3 lg:grid lg:grid-cols-3 lg:gap-x-3';
 const LABELS = ['Always loaded', 'Gate time', 'Caught'] as const;
 
 /** `core` adds the row of deck's own catalog, which every pack builds on. */
-export function PackList({ packs, core = false }: { packs: readonly Summary[]; core?: boolean }): ReactNode {
+export function PackList({ packs, core = false }: { packs: readonly PackSummary[]; core?: boolean }): ReactNode {
   return (
     <Card flush>
       <div aria-hidden className={`${GRID} border-b bg-canvas py-2 font-medium text-faint text-xs max-lg:hidden`}>
@@ -38,7 +38,7 @@ export function PackList({ packs, core = false }: { packs: readonly Summary[]; c
   );
 }
 
-function PackRow({ pack }: { pack: Summary }): ReactNode {
+function PackRow({ pack }: { pack: PackSummary }): ReactNode {
   const { id, position, shipped, history, findings } = pack;
   const isBroken = findings.some(({ level }) => level === 'error');
   const figures = [
@@ -59,7 +59,7 @@ function PackRow({ pack }: { pack: Summary }): ReactNode {
           {!isBroken && findings.length > 0 && <Badge tone="warn">{plural(findings.length, 'review note')}</Badge>}
         </div>
         <p className="wrap-anywhere text-faint text-xs leading-5">
-          {reachOf(pack)} · {contentsOf(pack)}
+          {packReach(pack)} · {contentsOf(pack)}
         </p>
       </div>
       <dl className={`${FIGURES} tabular-nums max-lg:text-xs lg:items-center`}>

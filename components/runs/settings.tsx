@@ -4,7 +4,7 @@ import { layerWords, Value } from '@/components/toggles/value';
 import { TextLink } from '@/components/ui/link';
 import { Rows } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
-import type { SettingInForce } from '@/lib/engine/toggles/in-force';
+import type { SettingInForce } from '@/lib/engine/toggles/resolve';
 import { isChosen } from '@/lib/engine/toggles/resolve';
 import { hrefs } from '@/lib/text/hrefs';
 
@@ -27,7 +27,7 @@ export function RunSettings({
               <TextLink quiet href={hrefs.toggle(id, { repo, scope, task })} className="mr-1.5">
                 {title ?? id}
               </TextLink>{' '}
-              <Value value={value} look={isChosen(setting) ? 'chosen' : 'plain'} />
+              <Value value={value} variant={isChosen(setting) ? 'chosen' : 'plain'} />
               <p className="text-faint text-xs">
                 {[title && id, layerWords(setting, 'personal')].filter(Boolean).join(' · ')}
               </p>

@@ -1,9 +1,7 @@
 'use server';
 
 import { redirect } from 'next/navigation';
-import { addEdges } from '@/lib/operations/graph/edges/add-all';
-import { addEdge, removeEdge } from '@/lib/operations/graph/edges/change';
-import { previewEdge } from '@/lib/operations/graph/edges/preview';
+import { addEdge, addEdges, previewEdge, removeEdge } from '@/lib/operations/graph/edges';
 import { adoptWorkspace } from '@/lib/operations/setup/adopt';
 import { startFirstRun } from '@/lib/operations/setup/first-run';
 import { addGate, changeGate } from '@/lib/operations/setup/gates';

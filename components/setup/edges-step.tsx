@@ -6,7 +6,7 @@ import { ErrorState, Problems } from '@/components/ui/error-state';
 import { Checkbox, Named } from '@/components/ui/fields';
 import { ActionForm, Submit } from '@/components/ui/form';
 import { Card, Row, Rows, Section } from '@/components/ui/section';
-import { explore } from '@/lib/operations/graph/explore';
+import { exploreGraph } from '@/lib/operations/graph/explore';
 import { edgesToChoose } from '@/lib/operations/setup/progress';
 import { load } from '@/lib/server/page';
 import { hrefs } from '@/lib/text/hrefs';
@@ -19,7 +19,7 @@ const wordsFor = ({ from, to, couple }: { from: string; to: string; couple: bool
   `${from} ${couple ? 'is coupled to' : 'can break'} ${to}`;
 
 export async function EdgesStep(): Promise<ReactNode> {
-  const [graph, loaded] = await Promise.all([load(explore, {}), load(edgesToChoose, {})]);
+  const [graph, loaded] = await Promise.all([load(exploreGraph, {}), load(edgesToChoose, {})]);
   if (!loaded.ok) return <ErrorState error={loaded.error} />;
   const { repos, links, hints } = loaded.value;
   return (

@@ -1,3 +1,5 @@
+import clsx from 'clsx';
+import { ArrowRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
@@ -5,14 +7,17 @@ import { TextLink } from '@/components/ui/link';
 import { Card, Rows, Section } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
 import { Code } from '@/components/ui/text';
-import { isChosen } from '@/lib/engine/toggles/resolve';
+import { environmentName, isChosen, type Setting } from '@/lib/engine/toggles/resolve';
 import type { OutputOf } from '@/lib/operations/operation';
-import type { Recorded } from '@/lib/operations/toggles/choices';
+import type { RecordedChoice } from '@/lib/operations/toggles/choices';
 import type { explainToggle } from '@/lib/operations/toggles/explain';
 import { hrefs } from '@/lib/text/hrefs';
+import type { ChoiceList } from './choice-list';
+import { entryKey } from './form-state';
 import { Reason } from './reason';
 import { Author, layerWords, Value } from './value';
 import type { View } from './view';
+import { viewFrom } from './view';
 
 export type Explanation = OutputOf<typeof explainToggle>;
 
@@ -26,7 +31,7 @@ export function TwoReasons({
   view,
 }: {
   toggle: Explanation;
-  entry: Recorded | undefined;
+  entry: RecordedChoice | undefined;
   view: View;
 }): ReactNode {
   const { setting, question } = toggle;
@@ -91,7 +96,7 @@ export function Consequences({ toggle: { consequences, setting, unserved } }: { 
               <p className="flex items-center gap-2">
                 <Value
                   value={value === '*' ? 'any value' : value}
-                  look={value === setting?.value ? 'chosen' : 'plain'}
+                  variant={value === setting?.value ? 'chosen' : 'plain'}
                 />
                 {value === setting?.value && <span className="text-accent text-xs">In force</span>}
               </p>
@@ -133,5 +138,149 @@ export function Dependents({ toggle: { id, gates, gates_problem } }: { toggle: E
         </Rows>
       )}
     </Section>
+  );
+}
+
+const LAYER_NAMES = {
+  task: 'Task',
+  environment: 'Environment',
+  repo: 'Repository',
+  scope: 'Scope',
+  workspace: 'Workspace',
+  profile: 'Profile',
+  catalog: 'Catalog',
+};
+
+interface StackProps {
+  toggle: Explanation;
+  list: ChoiceList;
+  view: View;
+}
+
+interface Line {
+  setting: Omit<Setting, 'value'> & { value: string | null };
+  entry: RecordedChoice | undefined;
+  standing: RecordedChoice['standing'];
+}
+
+export function LayerStack({ toggle, list, view }: StackProps): ReactNode {
+  const [winner] = toggle.layers.flatMap(({ settings }) => settings);
+  const entries = list.choices.filter(({ value }) => value !== null);
+  return (
+    <Section
+      id="layers"
+      title="Layers"
+      description="The strongest is at the top. Within a layer, this machine's choice beats the team's."
+    >
+      <Rows ordered>
+        {toggle.layers.map(({ layer, settings }) => {
+          const lines: Line[] = [
+            ...settings.map(
+              (setting): Line => ({
+                setting,
+                entry: entries.find(({ source, at }) => source === setting.source && at?.file === setting.at?.file),
+                standing: setting === winner ? 'wins' : 'shadowed',
+              }),
+            ),
+            ...entries
+              .filter((entry) => entry.layer === layer && entry.standing === 'elsewhere')
+              .map((entry): Line => ({ setting: entry, entry, standing: 'elsewhere' })),
+          ];
+          const wins = winner?.layer === layer;
+          return (
+            <li
+              key={layer}
+              aria-label={LAYER_NAMES[layer]}
+              className={clsx(
+                'flex flex-wrap gap-x-4 gap-y-1 px-3.5 py-2 first:rounded-t-lg last:rounded-b-lg',
+                wins && 'bg-accent-soft/60',
+              )}
+            >
+              <p className={clsx('w-22 shrink-0', lines.length > 0 ? 'font-medium' : 'text-faint')}>
+                {LAYER_NAMES[layer]}
+              </p>
+              {lines.length === 0 ? (
+                <p className="wrap-anywhere flex-1 text-faint">
+                  {layer === 'environment' ? `Nothing from $${environmentName(toggle.id)}` : 'Nothing'}
+                </p>
+              ) : (
+                <div className="flex min-w-0 flex-1 basis-72 flex-col gap-3">
+                  {lines.map((line) => (
+                    <StackLine
+                      key={`${line.setting.source} ${line.setting.at?.file}`}
+                      {...line}
+                      id={toggle.id}
+                      list={list}
+                      view={view}
+                    />
+                  ))}
+                </div>
+              )}
+            </li>
+          );
+        })}
+      </Rows>
+    </Section>
+  );
+}
+
+function StackLine({
+  id,
+  setting,
+  entry,
+  standing,
+  list,
+  view,
+}: Line & Omit<StackProps, 'toggle'> & { id: string }): ReactNode {
+  const mayWrite = entry && (list.may_write === 'all' || (list.may_write === 'task' && entry.layer === 'task'));
+  const where = layerWords(entry ?? setting);
+  const formHref = (kind: string): string =>
+    hrefs.toggle(id, { ...view, [kind]: entry && entryKey(id, entry.address) }, 'change');
+  return (
+    <div data-standing={standing} className="flex flex-col gap-0.5">
+      <div className="flex flex-wrap items-center gap-x-2.5 gap-y-1">
+        <Value
+          value={setting.value}
+          variant={standing === 'wins' ? 'chosen' : standing === 'shadowed' ? 'shadowed' : 'plain'}
+        />
+        <span className="wrap-anywhere text-muted">{where}</span>
+        <span className="ml-auto text-xs">
+          {standing === 'wins' && (
+            <span className="flex items-center gap-1 font-semibold text-accent">
+              <ArrowRight size={13} aria-hidden /> Wins
+            </span>
+          )}
+          {standing === 'shadowed' && <span className="text-faint">Shadowed</span>}
+          {standing === 'elsewhere' && entry && (
+            <TextLink
+              href={hrefs.toggle(id, viewFrom(view, entry.address))}
+              scroll={false}
+              className="text-faint decoration-line-strong"
+            >
+              Not in this view
+            </TextLink>
+          )}
+        </span>
+      </div>
+      {isChosen({ ...setting, value: '' }) && <Reason value={setting.value} reason={setting.reason} />}
+      <p className="flex flex-wrap items-baseline gap-x-3 text-faint text-xs">
+        {setting.at && <SourceRef source={setting.at} short />}
+        {entry && (
+          <span>
+            <Author by={entry.by} />
+          </span>
+        )}
+        {mayWrite && (
+          <>
+            <TextLink href={formHref('edit')} aria-label={`Edit ${where}`}>
+              Edit
+            </TextLink>
+            <TextLink href={formHref('withdraw')} aria-label={`Withdraw ${where}`}>
+              Withdraw
+            </TextLink>
+          </>
+        )}
+      </p>
+    </div>
   );
 }

@@ -2,9 +2,8 @@
 
 import { redirect } from 'next/navigation';
 import { NO_REVISION } from '@/lib/engine/toggles/entries';
-import { answerToggles } from '@/lib/operations/toggles/answer';
+import { answerToggles, previewChoices } from '@/lib/operations/toggles/batch';
 import { toggleHistory } from '@/lib/operations/toggles/history';
-import { previewChoices } from '@/lib/operations/toggles/preview';
 import { setToggle, unsetToggle } from '@/lib/operations/toggles/set';
 import { entriesOf, formAction } from '@/lib/server/form';
 import type { FormAction } from '@/lib/server/form-reply';
@@ -17,10 +16,10 @@ import { viewFrom } from './view';
 export const submitChoice = choicesAction(async (sent) => {
   const {
     changes: [change],
-    ...place
-  } = asSeen(sent);
+    ...address
+  } = requestWithRevisions(sent);
   if (!change) return null;
-  const { value, ...entry } = { ...place, ...change };
+  const { value, ...entry } = { ...address, ...change };
   const before = await lastChanges([change.id]);
   const saved = await (value === null ? act(unsetToggle, entry) : act(setToggle, { ...entry, value }));
   if (!saved.ok) return saved.error;
@@ -31,11 +30,11 @@ export const submitChoice = choicesAction(async (sent) => {
 
 /** Previews or saves the answers to pending questions. */
 export const submitAnswers = choicesAction(async (sent) => {
-  const { changes, ...place } = asSeen(sent);
+  const { changes, ...address } = requestWithRevisions(sent);
   const ids = changes.map(({ id }) => id);
   const before = await lastChanges(ids);
   const saved = await act(answerToggles, {
-    ...place,
+    ...address,
     answers: changes.map((each) => ({ ...each, value: each.value ?? '' })),
   });
   if (!saved.ok) return saved.error;
@@ -52,7 +51,7 @@ function choicesAction(save: (sent: FormState) => Promise<Failure | null>): Form
     const sent = { ...opened, fields: Object.fromEntries(entriesOf(form)) };
     const unused = unusedText(opened.fields, sent.fields);
     if (unused) return { ok: false, error: unused, value: { ...opened, preview: null } };
-    const planned = await load(previewChoices, asSeen(sent));
+    const planned = await load(previewChoices, requestWithRevisions(sent));
     const preview = planned.ok ? planned.value : null;
     const error = planned.ok ? sent.fields.intent === 'save' && preview?.diff && (await save(sent)) : planned.error;
     if (!error) return { ok: false, value: { ...opened, preview } };
@@ -65,10 +64,10 @@ function choicesAction(save: (sent: FormState) => Promise<Failure | null>): Form
   });
 }
 
-function asSeen(state: FormState): ReturnType<typeof requestOf> {
-  const { changes, ...place } = requestOf(state);
+function requestWithRevisions(state: FormState): ReturnType<typeof requestOf> {
+  const { changes, ...address } = requestOf(state);
   const seen = (id: string): string => state.seen[entryKey(id, addressIn(state.fields))] ?? NO_REVISION;
-  return { ...place, changes: changes.map((change) => ({ ...change, seen: seen(change.id) })) };
+  return { ...address, changes: changes.map((change) => ({ ...change, seen: seen(change.id) })) };
 }
 
 /** An edit that became a pull request is no change yet, so an older one must not be shown as saved. */

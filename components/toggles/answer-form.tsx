@@ -9,8 +9,8 @@ import { hrefs } from '@/lib/text/hrefs';
 
 import { submitAnswers } from './actions';
 import { ChoicesForm, type Layers, PICKS, Pick } from './form-parts';
-import { type Asked, type FormState, PICK } from './form-state';
-import { Risk } from './risk';
+import { type FormState, type PendingQuestion, PICK } from './form-state';
+import { Risk } from './value';
 
 /** A question that someone else answers meanwhile stays in the form, so that nothing typed is lost. */
 export function AnswerForm({
@@ -20,7 +20,7 @@ export function AnswerForm({
   empty,
 }: {
   initial: FormState;
-  questions: Asked[];
+  questions: PendingQuestion[];
   layers: Layers;
   empty: ReactNode;
 }): ReactNode {

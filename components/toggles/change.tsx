@@ -1,18 +1,25 @@
+import { ArrowRight, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { ButtonLink } from '@/components/ui/button';
 import { EmptyLine } from '@/components/ui/empty-state';
+import { ErrorState } from '@/components/ui/error-state';
+import { TextLink } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
-import { Section } from '@/components/ui/section';
+import { Rows, Section } from '@/components/ui/section';
+import { Time } from '@/components/ui/time';
 import { ASK } from '@/lib/engine/packs/toggles';
-import type { Held } from '@/lib/engine/toggles/entries';
+import type { EntryValue } from '@/lib/engine/toggles/entries';
+import { previewChoices } from '@/lib/operations/toggles/batch';
+import type { LayerAddress } from '@/lib/operations/toggles/change';
 import { type PastChange, toggleHistory } from '@/lib/operations/toggles/history';
-import type { Address } from '@/lib/operations/toggles/place';
-import { previewChoices } from '@/lib/operations/toggles/preview';
 import { load } from '@/lib/server/page';
-import { oneValue, type SearchParams } from '@/lib/text/hrefs';
+import { hrefs, oneValue, type SearchParams } from '@/lib/text/hrefs';
 import type { Explanation } from './about';
 import { ChoiceForm } from './choice-form';
-import { defaultAddress, entryKey, type Opened, openForm, PICK, requestOf, unshadowed } from './form-state';
-import { type ChoiceList, layersOf, stillHolds } from './layers-of';
+import { type ChoiceList, layersOf, stillHolds } from './choice-list';
+import { defaultAddress, entryKey, type InitialReply, openForm, PICK, requestOf, unshadowed } from './form-state';
+import { Reason } from './reason';
+import { Value } from './value';
 import type { View } from './view';
 
 interface ChangeProps {
@@ -23,7 +30,7 @@ interface ChangeProps {
 }
 
 /** What a link to the form fills in. */
-type Draft = Held & { title: string; address: Address; previewed: boolean };
+type Draft = EntryValue & { title: string; address: LayerAddress; previewed: boolean };
 
 const LEFT_OPEN = {
   value: ASK,
@@ -31,7 +38,7 @@ const LEFT_OPEN = {
   description: 'Nobody decides here, whatever the layers below say.',
 };
 
-export async function Change(props: ChangeProps): Promise<ReactNode> {
+export async function ChangeSection(props: ChangeProps): Promise<ReactNode> {
   const { toggle, list, params } = props;
   const layers = layersOf(list, toggle);
   if (!layers.workspace && !layers.task && layers.repos.length === 0) {
@@ -92,7 +99,7 @@ function draftOf({ toggle: { id }, list, params }: ChangeProps, past: PastChange
   return { address: past, value: past.before.value, reason, title: `Revert ${past.who}'s change`, previewed: true };
 }
 
-async function formOf({ toggle, list, view }: ChangeProps, draft: Draft | null): Promise<Opened> {
+async function formOf({ toggle, list, view }: ChangeProps, draft: Draft | null): Promise<InitialReply> {
   const { id, values, team_only, chosen_at } = toggle;
   const address =
     draft?.address ??
@@ -110,4 +117,76 @@ async function formOf({ toggle, list, view }: ChangeProps, draft: Draft | null):
   if (!draft.previewed) return { ok: false, value: form };
   const preview = await load(previewChoices, requestOf(form));
   return preview.ok ? { ok: false, value: { ...form, preview: preview.value } } : { ...preview, value: form };
+}
+
+interface HistoryProps {
+  id: string;
+  view: View;
+  before: number | undefined;
+  list: ChoiceList;
+}
+
+export async function History({ id, view, before, list }: HistoryProps): Promise<ReactNode> {
+  const loaded = await load(toggleHistory, { id, before });
+  const { changes = [], next = null } = loaded.ok ? loaded.value : {};
+  const revertHref = (past: PastChange): string | null =>
+    (list.may_write === 'all' || (list.may_write === 'task' && past.task !== null)) && stillHolds(past, list)
+      ? hrefs.toggle(id, { ...view, revert: past.change }, 'change')
+      : null;
+  return (
+    <Section
+      id="history"
+      title="History"
+      description="Changes made through this deck. An edit by hand is in the file's git log."
+    >
+      {!loaded.ok ? (
+        <ErrorState error={loaded.error} />
+      ) : changes.length === 0 ? (
+        <EmptyLine>No change is recorded.</EmptyLine>
+      ) : (
+        <Rows ordered>
+          {changes.map((each) => (
+            <ChangeRow key={each.change} change={each} revert={revertHref(each)} />
+          ))}
+        </Rows>
+      )}
+      <p className="flex gap-4 empty:hidden">
+        {before !== undefined && <TextLink href={hrefs.toggle(id, view, 'history')}>Newest changes</TextLink>}
+        {next !== null && (
+          <TextLink href={hrefs.toggle(id, { ...view, before: next }, 'history')}>Older changes</TextLink>
+        )}
+      </p>
+    </Section>
+  );
+}
+
+function ChangeRow({
+  change: { who, when, layer, before, after, why },
+  revert,
+}: {
+  change: PastChange;
+  revert: string | null;
+}): ReactNode {
+  return (
+    <li className="flex items-start gap-3 px-3.5 py-2.5">
+      <div className="flex min-w-0 flex-1 flex-col gap-0.5">
+        <p className="flex flex-wrap items-center gap-x-2 gap-y-1">
+          <Value value={before.value} /> <ArrowRight size={13} aria-label="to" className="text-faint" />
+          <Value value={after.value} variant="chosen" /> <span className="wrap-anywhere text-muted">at {layer}</span>
+        </p>
+        <Reason value={after.value} reason={why} />
+        {before.reason && before.reason !== after.reason && (
+          <p className="wrap-anywhere text-muted text-xs">The reason before: {before.reason}</p>
+        )}
+        <p className="text-faint text-xs">
+          {who}, <Time at={when} />
+        </p>
+      </div>
+      {revert && (
+        <ButtonLink href={revert} size="small" className="print:hidden">
+          <Undo2 size={13} aria-hidden /> Revert
+        </ButtonLink>
+      )}
+    </li>
+  );
 }

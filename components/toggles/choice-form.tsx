@@ -3,10 +3,10 @@
 import type { ReactNode } from 'react';
 import { Field, Input, Textarea } from '@/components/ui/fields';
 import { useForm } from '@/components/ui/use-form';
-import type { Option } from '@/lib/engine/toggles/options';
+import type { Option } from '@/lib/engine/toggles/questions';
 import { submitChoice } from './actions';
 import { ChoicesForm, type Layers, PICKS, Pick } from './form-parts';
-import { type Opened, PICK } from './form-state';
+import { type InitialReply, PICK } from './form-state';
 
 interface ChoiceFormProps {
   id: string;
@@ -16,7 +16,7 @@ interface ChoiceFormProps {
   /** Says what may be typed, where there is no list of values. */
   typed: string | null;
   layers: Layers;
-  initial: Opened;
+  initial: InitialReply;
 }
 
 /** A click into a box inside a label does not reach the label's radio. */

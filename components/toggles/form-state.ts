@@ -1,13 +1,13 @@
-import type { Question } from '@/lib/engine/toggles/pending';
+import type { Question } from '@/lib/engine/toggles/questions';
 import type { OutputOf } from '@/lib/operations/operation';
-import type { Recorded } from '@/lib/operations/toggles/choices';
-import type { Address } from '@/lib/operations/toggles/place';
-import type { previewChoices } from '@/lib/operations/toggles/preview';
+import type { previewChoices } from '@/lib/operations/toggles/batch';
+import type { LayerAddress } from '@/lib/operations/toggles/change';
+import type { RecordedChoice } from '@/lib/operations/toggles/choices';
 import type { Reply } from '@/lib/server/form-reply';
 import type { Failure } from '@/lib/server/page';
 import type { View } from './view';
 
-export type Asked = Question & { note?: string };
+export type PendingQuestion = Question & { note?: string };
 export type Preview = OutputOf<typeof previewChoices>;
 
 /** What a form of choices holds. It is fixed when the form opens, so a live refresh cannot change what the form saw. */
@@ -16,7 +16,7 @@ export interface FormState {
   /** Where to go back to after saving, if not to the toggles. */
   page?: 'board';
   /** The pending questions that it opened with. */
-  questions?: Asked[];
+  questions?: PendingQuestion[];
   /** What its fields start with, by name. */
   fields: Record<string, string>;
   /** Each entry's revision, by `entryKey`. */
@@ -27,10 +27,10 @@ export interface FormState {
 /** A radio's value is `=VALUE`, or one of these. */
 export const PICK = { typed: 'typed', withdraw: 'withdraw', later: 'later' } as const;
 
-export const entryKey = (id: string, { at, team, task }: Address): string =>
+export const entryKey = (id: string, { at, team, task }: LayerAddress): string =>
   task === null ? `${id}/${team ? 'team' : 'machine'}/${at}` : `${id}/task/${task}`;
 
-export function addressIn({ at = 'workspace', file, task = '' }: FormState['fields']): Address {
+export function addressIn({ at = 'workspace', file, task = '' }: FormState['fields']): LayerAddress {
   return at === 'task' ? { at, team: false, task: task.trim() } : { at, team: file !== 'machine', task: null };
 }
 
@@ -40,7 +40,7 @@ export function defaultAddress(
   scope: string | null,
   mayWrite: string,
   layers: readonly string[] = [],
-): Address {
+): LayerAddress {
   const allows = (layer: string): boolean => layers.length === 0 || layers.includes(layer);
   if (mayWrite === 'task' || (task && allows('task'))) return { at: 'task', team: false, task: task ?? '' };
   const at = repo && allows('repo') ? `repo:${repo}` : scope ? `scope:${scope}` : 'workspace';
@@ -48,14 +48,14 @@ export function defaultAddress(
 }
 
 /** Where this machine's choice wins, a save to the team's file would change nothing that the person sees. */
-export function unshadowed(address: Address, choices: readonly Recorded[]): Address {
+export function unshadowed(address: LayerAddress, choices: readonly RecordedChoice[]): LayerAddress {
   const isHidden = choices.some(
     ({ standing, address: { at, team } }) => standing === 'wins' && at === address.at && !team,
   );
   return isHidden ? { ...address, team: false } : address;
 }
 
-export function openForm(view: View, { at, team, task }: Address, choices: readonly Recorded[]): FormState {
+export function openForm(view: View, { at, team, task }: LayerAddress, choices: readonly RecordedChoice[]): FormState {
   return {
     view,
     fields: { at, file: team || task !== null ? 'team' : 'machine', task: task ?? view.task ?? '' },
@@ -75,7 +75,7 @@ interface Change {
 export function requestOf({
   view,
   fields,
-}: FormState): Omit<Address, 'task'> & Omit<View, 'profile'> & { changes: Change[] } {
+}: FormState): Omit<LayerAddress, 'task'> & Omit<View, 'profile'> & { changes: Change[] } {
   const { at, team, task } = addressIn(fields);
   const changes = Object.entries(fields).flatMap(([name, pick]) => {
     if (!name.startsWith('pick.') || pick === PICK.later) return [];
@@ -88,7 +88,7 @@ export function requestOf({
 }
 
 /** A form as the page first draws it. */
-export type Opened = Reply<FormState> & { value: FormState };
+export type InitialReply = Reply<FormState> & { value: FormState };
 
 /** Text that the selected radios would leave out of the save. */
 export function unusedText(opened: FormState['fields'], sent: FormState['fields']): Failure | null {

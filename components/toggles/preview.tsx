@@ -9,10 +9,10 @@ import type { Preview } from './form-state';
 import { layerWords } from './value';
 
 const CHANGES = {
-  starts: { word: 'Starts', Icon: CirclePlus, look: 'text-accent' },
-  stops: { word: 'Stops', Icon: CircleMinus, look: 'text-warn' },
-  blocked: { word: 'Blocked', Icon: Ban, look: 'text-bad' },
-  command: { word: 'New command', Icon: Pencil, look: 'text-muted' },
+  starts: { word: 'Starts', Icon: CirclePlus, colour: 'text-accent' },
+  stops: { word: 'Stops', Icon: CircleMinus, colour: 'text-warn' },
+  blocked: { word: 'Blocked', Icon: Ban, colour: 'text-bad' },
+  command: { word: 'New command', Icon: Pencil, colour: 'text-muted' },
 };
 
 export function ChangePreview({ preview: { diff, changes, gates, problems } }: { preview: Preview }): ReactNode {
@@ -31,10 +31,10 @@ export function ChangePreview({ preview: { diff, changes, gates, problems } }: {
       {gates?.length === 0 && <p className="text-muted">No gate would start or stop applying.</p>}
       <ul aria-label="Gates" className="flex flex-col gap-1.5 empty:hidden">
         {gates?.map(({ gate, title, change, repos, reason, only }) => {
-          const { word, Icon, look } = CHANGES[change];
+          const { word, Icon, colour } = CHANGES[change];
           return (
             <li key={`${gate} ${change} ${reason} ${only}`} className="flex items-start gap-2">
-              <span className={`flex min-w-18 shrink-0 items-center gap-1.5 font-medium ${look}`}>
+              <span className={`flex min-w-18 shrink-0 items-center gap-1.5 font-medium ${colour}`}>
                 <Icon size={14} aria-hidden /> {word}
               </span>{' '}
               <span className="wrap-anywhere text-muted">

@@ -11,7 +11,7 @@ export function viewOf(params: SearchParams): View {
 }
 
 /** The view as operations take it: no repository unless one is chosen. */
-export const viewpoint = (view: View): Omit<View, 'repo'> & { repo: string | null } => ({
+export const contextInputOf = (view: View): Omit<View, 'repo'> & { repo: string | null } => ({
   ...view,
   repo: view.repo ?? null,
 });

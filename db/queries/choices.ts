@@ -2,7 +2,7 @@ import { and, desc, eq, inArray, lt, max, type SQL, sql } from 'drizzle-orm';
 import type { Db } from '@/db/open';
 import { audit } from '@/db/schema/activity';
 import { leadChoices } from '@/db/schema/board';
-import type { LeadChoice } from '@/lib/engine/toggles/lead-choice';
+import type { LeadChoice } from '@/lib/engine/toggles/resolve';
 
 export type ChoiceRow = typeof audit.$inferSelect;
 

@@ -13,7 +13,7 @@ import { splitFrontMatter } from '@/lib/engine/packs/documents';
 import { variablesIn } from '@/lib/engine/packs/gates';
 import { readRepoManifest } from '@/lib/engine/setup/import/repo-manifest';
 import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
-import { describeRemote } from '@/lib/engine/workspace/urls';
+import { describeRemote } from '@/lib/engine/workspace/descriptor-values';
 import { netrcEntries } from '@/lib/services/http/netrc';
 import { isDeckError } from '@/lib/system/errors';
 import { isInside } from '@/lib/system/files';

@@ -7,7 +7,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
 import { DECK_BIN } from '@/e2e/support/sandbox';
 import { shop } from '@/e2e/support/shop';
-import { dashboardAddress } from '@/lib/operations/workspace/address';
+import { dashboardAddress } from '@/lib/operations/workspace/dashboard';
 import { announceServer } from '@/lib/system/running';
 
 const has = (program) => spawnSync('sh', ['-c', `command -v ${program}`]).status === 0;

@@ -1,7 +1,6 @@
 import { appendFileSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { mountTask } from '@/lib/operations/mounts/mount';
-import { saveMount } from '@/lib/operations/mounts/save';
+import { mountTask, saveMount } from '@/lib/operations/mounts/mount';
 import { unmountTask } from '@/lib/operations/mounts/unmount';
 import { callIn } from './fixtures';
 import { SHARED_PACK, shop } from './shop';

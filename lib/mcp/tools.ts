@@ -8,7 +8,7 @@ import { showBrief } from '@/lib/operations/brief/show';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { call } from '@/lib/operations/call';
 import { listGates } from '@/lib/operations/gates/list';
-import { impact } from '@/lib/operations/graph/impact';
+import { showImpact } from '@/lib/operations/graph/impact';
 import { reasonInput } from '@/lib/operations/inputs';
 import { explainToggle } from '@/lib/operations/toggles/explain';
 import { listToggles } from '@/lib/operations/toggles/list';
@@ -49,7 +49,7 @@ export const TOOLS: readonly Tool[] = [
       why: z.string().optional().describe('Another repository: show the edges by which the change reaches it.'),
     }),
     async run(context, input) {
-      const reach = await call(impact, context, input);
+      const reach = await call(showImpact, context, input);
       context.knowledge.warnings.push(...reach.problems);
       return reach.why ? renderWhy(input.repo, reach.why) : renderImpact([input.repo], reach);
     },

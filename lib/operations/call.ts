@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isTeamServer } from '@/lib/engine/workspace/hosted';
+import { isTeamServer } from '@/lib/engine/workspace/location';
 import type { Edit } from '@/lib/operations/hosting/collection/edit';
 import { explainSystemError, messageOf } from '@/lib/system/errors';
 import { parseInput } from '@/lib/system/input';

@@ -1,6 +1,6 @@
 import type { OutputOf } from '@/lib/operations/operation';
+import type { previewChoices } from '@/lib/operations/toggles/batch';
 import type { toggleHistory } from '@/lib/operations/toggles/history';
-import type { previewChoices } from '@/lib/operations/toggles/preview';
 import type { setToggle } from '@/lib/operations/toggles/set';
 import { formatProblem } from '@/lib/system/problems';
 import { listOf } from '@/lib/system/words';

@@ -1,11 +1,10 @@
 import path from 'node:path';
 import { quote } from 'shlex';
-import { FORMATS } from '@/lib/engine/mounts/agents';
+import { AGENT_FORMATS } from '@/lib/engine/mounts/agents';
 import type { Drift } from '@/lib/engine/mounts/drift';
-import { DRIFT_WORDS } from '@/lib/engine/mounts/words';
+import { DRIFT_WORDS } from '@/lib/engine/mounts/drift';
 import type { listMounts } from '@/lib/operations/mounts/list';
-import type { mountTask } from '@/lib/operations/mounts/mount';
-import type { saveMount } from '@/lib/operations/mounts/save';
+import type { mountTask, saveMount } from '@/lib/operations/mounts/mount';
 import type { unmountTask } from '@/lib/operations/mounts/unmount';
 import type { OutputOf } from '@/lib/operations/operation';
 import { listOf, plural } from '@/lib/system/words';
@@ -15,7 +14,7 @@ const from = (root: string, file: string): string => plain(path.relative(root, f
 
 export function renderMount(result: OutputOf<typeof mountTask>): string[] {
   const { task, root, dry_run, files, mounted, plugins, blocked, overlaid, notes } = result;
-  const agents = listOf(result.agents.map((agent) => FORMATS[agent].title));
+  const agents = listOf(result.agents.map((agent) => AGENT_FORMATS[agent].title));
   const present = files.filter(({ outcome }) => outcome !== 'removed');
   const rows = files
     .filter(({ outcome }) => outcome !== 'unchanged')

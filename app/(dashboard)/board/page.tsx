@@ -10,7 +10,7 @@ import { NoBoard } from '@/components/board/no-board';
 import { MOVES } from '@/components/board/parts';
 import { SourceProblems, SourceStates } from '@/components/board/sources';
 import { Columns, Groups, TaskTable } from '@/components/board/views';
-import { WritesOff } from '@/components/toggles/writes-off';
+import { WritesOff } from '@/components/toggles/notices';
 import { ButtonLink } from '@/components/ui/button';
 import { EmptyLine, EmptyState } from '@/components/ui/empty-state';
 import { ErrorState, Problems } from '@/components/ui/error-state';

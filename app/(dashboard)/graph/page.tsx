@@ -7,7 +7,7 @@ import { EmptyState } from '@/components/ui/empty-state';
 import { ErrorState, Problems } from '@/components/ui/error-state';
 import { Page, PageHeader } from '@/components/ui/page';
 import { SourceRef } from '@/components/ui/source';
-import { explore } from '@/lib/operations/graph/explore';
+import { exploreGraph } from '@/lib/operations/graph/explore';
 import { load } from '@/lib/server/page';
 import { hrefs, pageNumber, type SearchParams } from '@/lib/text/hrefs';
 
@@ -16,7 +16,7 @@ export const metadata = { title: 'Graph' };
 export default async function GraphPage({ searchParams }: { searchParams: Promise<SearchParams> }): Promise<ReactNode> {
   const params = await searchParams;
   const address = readAddress(params);
-  const loaded = await load(explore, {
+  const loaded = await load(exploreGraph, {
     repos: address.repo,
     scope: address.scope,
     search: address.q,

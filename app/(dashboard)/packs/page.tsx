@@ -1,10 +1,9 @@
 import { Package } from 'lucide-react';
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { Findings } from '@/components/packs/findings';
+import { historyBasis } from '@/components/packs/figures';
 import { PackList } from '@/components/packs/list';
-import { basisOf } from '@/components/packs/measures';
-import { Collisions, Overrides } from '@/components/packs/overlaps';
+import { Collisions, Findings, Overrides } from '@/components/packs/review';
 import { EmptyState } from '@/components/ui/empty-state';
 import { ErrorState, Problems } from '@/components/ui/error-state';
 import { Page, PageHeader } from '@/components/ui/page';
@@ -50,7 +49,7 @@ function Packs({ review }: { review: OutputOf<typeof reviewPacks> }): ReactNode 
           id="order"
           title="Merge order"
           count={packs.length}
-          description={`A later pack is stronger. ${basisOf(runs_weighed)}`}
+          description={`A later pack is stronger. ${historyBasis(runs_weighed)}`}
         >
           <PackList packs={packs} core />
         </Section>

@@ -1,14 +1,11 @@
 import { SlidersHorizontal } from 'lucide-react';
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { ToggleList } from '@/components/toggles/list';
-import { Matrix } from '@/components/toggles/matrix';
-import { Pending } from '@/components/toggles/pending';
-import { FILTERS, type Filter, groupsOf, rowsOf } from '@/components/toggles/rows';
-import { Saved } from '@/components/toggles/saved';
-import { Unreadable } from '@/components/toggles/unreadable';
-import { viewOf, viewpoint } from '@/components/toggles/view';
-import { Viewpoint } from '@/components/toggles/viewpoint';
+import { FILTERS, type Filter, groupsOf, rowsOf } from '@/components/toggles/choice-list';
+import { ContextForm } from '@/components/toggles/context-form';
+import { Matrix, Pending, ToggleList } from '@/components/toggles/list';
+import { LoadFailurePage, SavedNotice } from '@/components/toggles/notices';
+import { contextInputOf, viewOf } from '@/components/toggles/view';
 import { EmptyState } from '@/components/ui/empty-state';
 import { Problems } from '@/components/ui/error-state';
 import { TextLink } from '@/components/ui/link';
@@ -16,8 +13,7 @@ import { Page, PageHeader } from '@/components/ui/page';
 import { Tabs } from '@/components/ui/tabs';
 import { pendingToggles } from '@/lib/operations/toggles/ask-plan';
 import { listChoices } from '@/lib/operations/toggles/choices';
-import { listToggles } from '@/lib/operations/toggles/list';
-import { checkToggles } from '@/lib/operations/toggles/validate';
+import { checkToggles, listToggles } from '@/lib/operations/toggles/list';
 import { load } from '@/lib/server/page';
 import { allValues, hrefs, oneValue, pageNumber, type SearchParams } from '@/lib/text/hrefs';
 
@@ -33,13 +29,13 @@ export default async function TogglesPage({
   const params = await searchParams;
   const view = viewOf(params);
   const [listing, list, pending, validation] = await Promise.all([
-    load(listToggles, viewpoint(view)),
-    load(listChoices, viewpoint(view)),
-    load(pendingToggles, viewpoint(view)),
+    load(listToggles, contextInputOf(view)),
+    load(listChoices, contextInputOf(view)),
+    load(pendingToggles, contextInputOf(view)),
     load(checkToggles, {}),
   ]);
   if (!listing.ok || !list.ok || !pending.ok)
-    return <Unreadable title="Toggles" loads={[listing, list, pending]} view={view} />;
+    return <LoadFailurePage title="Toggles" loads={[listing, list, pending]} view={view} />;
 
   const filter = FILTER_NAMES.find((name) => name === oneValue(params.show)) ?? 'all';
   const keep = {
@@ -78,10 +74,10 @@ export default async function TogglesPage({
           </>
         }
       />
-      <Saved numbers={allValues(params.saved)} list={list.value} />
+      <SavedNotice numbers={allValues(params.saved)} list={list.value} />
       {validation.ok && <Problems problems={[...validation.value.errors, ...validation.value.warnings]} />}
       <div className="flex flex-col gap-3">
-        <Viewpoint path={hrefs.toggles()} view={view} list={list.value} keep={keep} />
+        <ContextForm path={hrefs.toggles()} view={view} list={list.value} keep={keep} />
         <div className="flex flex-wrap justify-between gap-2">
           <Tabs label="Filter" tabs={filters} />
           <Tabs label="Layout" tabs={layouts} />

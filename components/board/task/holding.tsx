@@ -1,6 +1,6 @@
 import { UserRound } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { WritesOff } from '@/components/toggles/writes-off';
+import { WritesOff } from '@/components/toggles/notices';
 import { TextLink } from '@/components/ui/link';
 import { isDone } from '@/lib/engine/board/task';
 import { claimTask } from '@/lib/operations/board/claim';

@@ -8,9 +8,8 @@ import { Card, Row, Rows, Section } from '@/components/ui/section';
 import { StatusMark } from '@/components/ui/status';
 import { Code } from '@/components/ui/text';
 import { Time } from '@/components/ui/time';
-import { type Drift, isUnsaved } from '@/lib/engine/mounts/drift';
+import { DRIFT_WORDS, type Drift, isUnsaved } from '@/lib/engine/mounts/drift';
 import type { MountReport } from '@/lib/engine/mounts/report';
-import { DRIFT_WORDS } from '@/lib/engine/mounts/words';
 import { listOf, plural } from '@/lib/system/words';
 
 const FILES_LISTED = 100;

@@ -6,7 +6,7 @@ import { ErrorState } from '@/components/ui/error-state';
 import { TextLink } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { Card, Section } from '@/components/ui/section';
-import { explore } from '@/lib/operations/graph/explore';
+import { exploreGraph } from '@/lib/operations/graph/explore';
 import { load } from '@/lib/server/page';
 import { listOf } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
@@ -15,7 +15,7 @@ const REPOS_LISTED = 30;
 
 /** `repos` are those that it names or has changed. */
 export async function TaskReach({ repos, unknown }: { repos: string[]; unknown: string[] }): Promise<ReactNode> {
-  const loaded = repos.length > 0 ? await load(explore, { repos }) : null;
+  const loaded = repos.length > 0 ? await load(exploreGraph, { repos }) : null;
   const order = loaded?.ok ? loaded.value.order : [];
   return (
     <Section

@@ -2,7 +2,7 @@
 
 import { revalidatePath } from 'next/cache';
 import { redirect } from 'next/navigation';
-import { addEdge, removeEdge } from '@/lib/operations/graph/edges/change';
+import { addEdge, removeEdge } from '@/lib/operations/graph/edges';
 import { formAction, typed } from '@/lib/server/form';
 import { act } from '@/lib/server/page';
 import { hrefs } from '@/lib/text/hrefs';

@@ -5,7 +5,7 @@ import { ButtonLink } from '@/components/ui/button';
 import { HiddenFields } from '@/components/ui/fields';
 import { Form, Submit } from '@/components/ui/form';
 import { useForm } from '@/components/ui/use-form';
-import type { EdgeRequest } from '@/lib/engine/graph/edge-rules';
+import type { EdgeRequest } from '@/lib/engine/graph/edges';
 import { hrefs } from '@/lib/text/hrefs';
 import { changeEdge } from './edge-actions';
 

@@ -3,8 +3,7 @@ import { Planner } from '@/lib/engine/gates/plan';
 import { orderedReach } from '@/lib/engine/graph/order';
 import { snapshotId } from '@/lib/engine/runs/input-watch';
 import { runStartSchema } from '@/lib/engine/runs/records';
-import { togglesInForce } from '@/lib/engine/toggles/in-force';
-import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
+import { Toggles, toggleContextOf, togglesInForce } from '@/lib/engine/toggles/resolve';
 import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { digest } from '@/lib/system/names';
 

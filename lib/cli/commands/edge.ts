@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
-import { addEdge, removeEdge } from '@/lib/operations/graph/edges/change';
+import { addEdge, removeEdge } from '@/lib/operations/graph/edges';
 import type { OutputOf } from '@/lib/operations/operation';
 import { listOf } from '@/lib/system/words';
 import { columns, example, section } from '@/lib/text/format';

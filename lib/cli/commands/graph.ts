@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
-import { impact } from '@/lib/operations/graph/impact';
-import { order } from '@/lib/operations/graph/order';
+import { orderRepos, showImpact } from '@/lib/operations/graph/impact';
 import { collectNames, example } from '@/lib/text/format';
 import { renderDiff, renderImpact, renderWhy } from '@/lib/text/graph';
 
@@ -23,7 +22,7 @@ export function register(program: Command, terminal: Terminal): void {
         }
         if (repo === undefined || flags.changed !== undefined)
           return command.error('error: name a repository, or give --changed BASE in its place');
-        const answer = await terminal.call(impact, { repo, why: flags.why });
+        const answer = await terminal.call(showImpact, { repo, why: flags.why });
         terminal.report(flags, answer, ({ why }) => (why ? renderWhy(repo, why) : renderImpact([repo], answer)));
         terminal.warn(answer.problems);
       },
@@ -36,6 +35,6 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck order storefront schema orders'))
     .action(async (repos: string[], flags: JsonFlag) => {
-      terminal.report(flags, await terminal.call(order, { repos }), (answer) => answer.order);
+      terminal.report(flags, await terminal.call(orderRepos, { repos }), (answer) => answer.order);
     });
 }

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
-import { dashboardAddress } from '@/lib/operations/workspace/address';
+import { dashboardAddress } from '@/lib/operations/workspace/dashboard';
 import type { Variables } from '@/lib/system/environment';
 import { example } from '@/lib/text/format';
 

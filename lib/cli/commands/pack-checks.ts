@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { OutputOf } from '@/lib/operations/operation';
-import { reviewPacks } from '@/lib/operations/packs/review';
-import { validatePack } from '@/lib/operations/packs/validate';
+import { reviewPacks, validatePack } from '@/lib/operations/packs/review';
 import { formatSource } from '@/lib/system/errors';
 import { formatProblem, type Problem } from '@/lib/system/problems';
 import { plural } from '@/lib/system/words';

@@ -1,9 +1,7 @@
 import type { Command } from 'commander';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { OutputOf } from '@/lib/operations/operation';
-import { addToPack } from '@/lib/operations/packs/add';
-import { packSources } from '@/lib/operations/packs/sources';
-import { updatePack } from '@/lib/operations/packs/update';
+import { addToPack, packSources, updatePack } from '@/lib/operations/packs/vendoring';
 import { listOf, plural } from '@/lib/system/words';
 import { collectNames, columns, example, paint } from '@/lib/text/format';
 

@@ -63,7 +63,7 @@ export function register(program: Command, terminal: Terminal): void {
   async function write(id: string, value: string | null, { dryRun, why, ...flags }: PlaceFlags): Promise<void> {
     const place = { ...viewpoint(), ...flags };
     if (dryRun) {
-      const { previewChoices } = await import('@/lib/operations/toggles/preview');
+      const { previewChoices } = await import('@/lib/operations/toggles/batch');
       terminal.report(
         flags,
         await terminal.call(previewChoices, { ...place, changes: [{ id, value, why }] }),
@@ -111,7 +111,7 @@ export function register(program: Command, terminal: Terminal): void {
     .addHelpText('after', example('deck toggle profile hotfix --at task --why "Checkout is down"'))
     .action(async (name: string | undefined, flags: PlaceFlags) => {
       if (name !== undefined) return write('profile', name, { at: 'workspace', ...flags });
-      const { listProfiles } = await import('@/lib/operations/toggles/profiles');
+      const { listProfiles } = await import('@/lib/operations/toggles/list');
       terminal.report(flags, await terminal.call(listProfiles, viewpoint()), renderProfiles);
     });
 
@@ -135,7 +135,7 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck toggle validate --strict'))
     .action(async (flags: JsonFlag & { strict?: boolean }) => {
-      const { checkToggles } = await import('@/lib/operations/toggles/validate');
+      const { checkToggles } = await import('@/lib/operations/toggles/list');
       const result = await terminal.call(checkToggles, flags);
       terminal.report(flags, result, renderValidation);
       terminal.failIf(!result.ok);
@@ -163,7 +163,7 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck toggle revert unit_tests 42'))
     .action(async (id: string, change: string, flags: JsonFlag) => {
-      const { revertToggle } = await import('@/lib/operations/toggles/revert');
+      const { revertToggle } = await import('@/lib/operations/toggles/history');
       terminal.report(flags, await terminal.call(revertToggle, { id, change: Number(change) }), renderChosen);
     });
 }

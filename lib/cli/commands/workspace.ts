@@ -1,13 +1,15 @@
 import type { Command } from 'commander';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { OutputOf } from '@/lib/operations/operation';
-import { get } from '@/lib/operations/workspace/get';
-import { info } from '@/lib/operations/workspace/info';
-import { repoPath } from '@/lib/operations/workspace/path';
-import { paths } from '@/lib/operations/workspace/paths';
-import { repos } from '@/lib/operations/workspace/repos';
-import { root } from '@/lib/operations/workspace/root';
-import { targets } from '@/lib/operations/workspace/targets';
+import {
+  getDescriptorValue,
+  listPaths,
+  listRepos,
+  listTargets,
+  repoPath,
+  showInfo,
+  showRoot,
+} from '@/lib/operations/workspace/lookups';
 import { isDirectory } from '@/lib/system/files';
 import { listOf } from '@/lib/system/words';
 import { columns, example, paint } from '@/lib/text/format';
@@ -29,13 +31,13 @@ export function register(program: Command, terminal: Terminal): void {
       .addHelpText('after', example(sample));
 
   command('root', 'print the workspace root', 'cd "$(deck root)"').action(async (flags: JsonFlag) => {
-    const answer = await terminal.call(root, {});
+    const answer = await terminal.call(showRoot, {});
     terminal.report(flags, answer, () => answer.root);
     if (!flags.json) terminal.note(`from ${answer.source}`);
   });
 
   command('info', 'summarise the workspace', 'deck info').action(async (flags: JsonFlag) => {
-    terminal.report(flags, await terminal.call(info, {}), renderInfo);
+    terminal.report(flags, await terminal.call(showInfo, {}), renderInfo);
   });
 
   command('repos', 'list the repositories', 'deck --scope checkout repos --verbose')
@@ -44,7 +46,7 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--buildable-only', 'only repositories that are not downstream')
     .action(async (flags: ReposFlags) => {
       const input = { downstream_only: flags.downstreamOnly, buildable_only: flags.buildableOnly };
-      terminal.report(flags, await terminal.call(repos, input), (answer) =>
+      terminal.report(flags, await terminal.call(listRepos, input), (answer) =>
         answer.repos.map((repo) => (flags.verbose ? tabbed(repo.name, repo.path, repo.build_target) : repo.name)),
       );
     });
@@ -57,26 +59,26 @@ export function register(program: Command, terminal: Terminal): void {
 
   command('get <key>', 'print a descriptor value by dotted key', 'deck get repos.schema.impacts.0').action(
     async (key: string, flags: JsonFlag) => {
-      terminal.report(flags, await terminal.call(get, { key }), ({ value }) =>
+      terminal.report(flags, await terminal.call(getDescriptorValue, { key }), ({ value }) =>
         typeof value === 'string' ? value : JSON.stringify(value),
       );
     },
   );
 
   command('paths', 'list the named folders that gates may use', 'deck paths').action(async (flags: JsonFlag) => {
-    terminal.report(flags, await terminal.call(paths, {}), (answer) =>
+    terminal.report(flags, await terminal.call(listPaths, {}), (answer) =>
       Object.entries(answer).map(([name, dir]) => tabbed(name, dir, ...(isDirectory(dir) ? [] : ['(missing)']))),
     );
   });
 
   command('targets', 'list the hosts that gates may use', 'deck targets').action(async (flags: JsonFlag) => {
-    terminal.report(flags, await terminal.call(targets, {}), (answer) =>
+    terminal.report(flags, await terminal.call(listTargets, {}), (answer) =>
       answer.map(({ host, role, alias }) => tabbed(host, role, alias)),
     );
   });
 }
 
-function renderInfo(answer: OutputOf<typeof info>): string[] {
+function renderInfo(answer: OutputOf<typeof showInfo>): string[] {
   const list = (names: string[]): string => listOf(names, 12) || paint('dim', 'none');
   const each = (label: string, lines: string[]): string[][] =>
     (lines.length > 0 ? lines : [list([])]).map((line, index) => [index === 0 ? label : '', line]);

@@ -2,7 +2,12 @@ import path from 'node:path';
 import * as z from 'zod';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { readPacks } from '@/lib/engine/packs/load';
-import { type ADAPTERS, type Entry, executorsFileSchema, type Mode } from '@/lib/engine/packs/schemas/executors';
+import {
+  type ADAPTERS,
+  type ExecutorEntry,
+  executorsFileSchema,
+  type Mode,
+} from '@/lib/engine/packs/schemas/executors';
 import { configFile } from '@/lib/engine/workspace/pack-detect';
 import { DeckError, formatSource, type Source } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
@@ -10,7 +15,7 @@ import { unknownName } from '@/lib/system/nearest';
 import { readYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
 
-export interface Executor extends Pick<Entry, 'name' | 'fallback' | 'command' | 'url' | 'key_env'> {
+export interface Executor extends Pick<ExecutorEntry, 'name' | 'fallback' | 'command' | 'url' | 'key_env'> {
   adapter: (typeof ADAPTERS)[number];
   /** Null when it is unknown. */
   provider: string | null;
@@ -24,7 +29,7 @@ export interface Executor extends Pick<Entry, 'name' | 'fallback' | 'command' | 
 }
 
 const MAKERS: Partial<Record<Executor['adapter'], string>> = { claude: 'anthropic', codex: 'openai', gemini: 'google' };
-const NEEDED: Partial<Record<Executor['adapter'], (keyof Entry)[]>> = {
+const NEEDED: Partial<Record<Executor['adapter'], (keyof ExecutorEntry)[]>> = {
   command: ['command'],
   openai: ['url', 'model'],
 };
@@ -35,7 +40,7 @@ export function readExecutors(knowledge: Knowledge): Map<string, Executor> {
     ...knowledge.part(readPacks).packs.map(({ dir }) => configFile(dir, 'executors')),
     path.join(knowledge.location.stateDir, 'executors.yaml'),
   ];
-  const merged = new Map<string, { entry: Entry; source: Source; fallbackAt: Source | undefined }>();
+  const merged = new Map<string, { entry: ExecutorEntry; source: Source; fallbackAt: Source | undefined }>();
   for (const yaml of files.map((file) => readYaml(file))) {
     for (const [index, entry] of parseFile(yaml, executorsFileSchema, knowledge.warnings).executors.entries()) {
       const [earlier, source] = [merged.get(entry.name), yaml.sourceOf(['executors', index])];
@@ -54,7 +59,7 @@ export function readExecutors(knowledge: Knowledge): Map<string, Executor> {
   return new Map([...merged].map(([name, { entry, source }]) => [name, executorOf(entry, source)]));
 }
 
-export function executorOf(entry: Entry, source: Source | null): Executor {
+export function executorOf(entry: ExecutorEntry, source: Source | null): Executor {
   const { name, adapter, fallback, command, url, key_env } = entry;
   const lacking = adapter ? NEEDED[adapter]?.find((key) => !entry[key]) : 'adapter';
   if (!adapter || lacking)

@@ -3,8 +3,8 @@ import pMap from 'p-map';
 import * as z from 'zod';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { readCatalog } from '@/lib/engine/packs/toggles';
-import { choicesFile, type Place } from '@/lib/engine/toggles/choices';
-import { pendingQuestions, questionSchema } from '@/lib/engine/toggles/pending';
+import { choicesFile, type FileLayer } from '@/lib/engine/toggles/choices';
+import { pendingQuestions, questionSchema } from '@/lib/engine/toggles/questions';
 import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { checkoutsOf, type UnitCheckout, UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { namesIn } from '@/lib/system/files';
@@ -50,7 +50,7 @@ function decisionsOf(
   const sharedAnswers = new Map<string | null, Pending>();
   const byRepos = new Map<string, Pending>();
   const questions = new Map<string, BoardQuestion>();
-  const placeOf = (name: string): Place => ({ layer: 'task', name, team: false });
+  const placeOf = (name: string): FileLayer => ({ layer: 'task', name, team: false });
   // One look at the folder, in place of one for each task.
   const mayHaveChoices = namesIn(path.dirname(choicesFile(knowledge.workspace, placeOf('any')))).length > 0;
   for (const task of unfinished) {

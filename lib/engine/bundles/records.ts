@@ -12,8 +12,7 @@ import type { SeriesId } from '@/lib/engine/metrics/sample';
 import type { Trend } from '@/lib/engine/metrics/trend';
 import type { MountReport } from '@/lib/engine/mounts/report';
 import type { Run, Snapshot, Waiver } from '@/lib/engine/runs/records';
-import type { SettingInForce } from '@/lib/engine/toggles/in-force';
-import type { LeadChoice } from '@/lib/engine/toggles/lead-choice';
+import type { LeadChoice, SettingInForce } from '@/lib/engine/toggles/resolve';
 import type { Problem } from '@/lib/system/problems';
 import type { Bundle } from './schema';
 

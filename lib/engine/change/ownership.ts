@@ -1,8 +1,7 @@
 import path from 'node:path';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { covers, readGates } from '@/lib/engine/packs/gates';
-import { readPacks } from '@/lib/engine/packs/load';
-import { publishedDir } from '@/lib/engine/packs/pack';
+import { publishedDir, readPacks } from '@/lib/engine/packs/load';
 import { createdFiles } from '@/lib/engine/workspace/created-files';
 import { deckHome } from '@/lib/engine/workspace/selection';
 import type { UnitCheckout, UnitLocation, UnitLocator } from '@/lib/engine/workspace/unit-locator';

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Bundle } from '@/lib/engine/bundles/schema';
 import { isOpen, isSameRepository } from '@/lib/engine/change/pull';
 import { withoutCredentials } from '@/lib/engine/packs/vendor/address';
-import { writtenUrl } from '@/lib/engine/workspace/urls';
+import { writtenUrl } from '@/lib/engine/workspace/descriptor-values';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { DeckError } from '@/lib/system/errors';
 import { isInside } from '@/lib/system/files';

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { readPacks } from '@/lib/engine/packs/load';
-import { publishedDir } from '@/lib/engine/packs/pack';
+import { publishedDir, readPacks } from '@/lib/engine/packs/load';
 import { cached } from '@/lib/system/cache';
 import { DeckError, messageOf } from '@/lib/system/errors';
 import { namesIn, readText, updateText } from '@/lib/system/files';

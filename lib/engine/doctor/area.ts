@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { CommandSource, TrackerSource } from '@/lib/engine/board/sources';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { type PackSet, readPacks } from '@/lib/engine/packs/load';
-import { faultsOf, type PackPart } from '@/lib/engine/packs/validate';
+import { type PackPart, packFileFaults } from '@/lib/engine/packs/validate';
 import type { Remote } from '@/lib/engine/pulls/remotes';
 import { requireDescriptor, type Workspace } from '@/lib/engine/workspace/workspace';
 import { type Problem, problemSchema } from '@/lib/system/problems';
@@ -114,7 +114,9 @@ export function packsOf(exam: PackExam): PackSet {
 export function checkParts(exam: PackExam, ...parts: PackPart[]): Problem[] {
   const { packs, dormant } = packsOf(exam);
   const warnings: Problem[] = [];
-  const faults = [...packs, ...dormant].flatMap(({ dir }) => parts.flatMap((part) => faultsOf(dir, part, warnings)));
+  const faults = [...packs, ...dormant].flatMap(({ dir }) =>
+    parts.flatMap((part) => packFileFaults(dir, part, warnings)),
+  );
   exam.report('problem', ...faults);
   exam.report('warning', ...warnings);
   return faults;

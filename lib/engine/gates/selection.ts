@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { danglingEdges, requireOrder } from '@/lib/engine/graph/edges';
 import type { Graph } from '@/lib/engine/graph/graph';
 import { orderUnits } from '@/lib/engine/graph/order';
-import { danglingEdges, requireOrder } from '@/lib/engine/graph/problems';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { readGates, togglesOf } from '@/lib/engine/packs/gates';
 import { ASK, ladderOf, requireToggle } from '@/lib/engine/packs/toggles';

@@ -2,9 +2,9 @@ import * as z from 'zod';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { commandOf, mergeGates, packLabel, sourceOf, togglesOf } from '@/lib/engine/packs/gates';
 import { type Catalog, ladderOf, type Toggle } from '@/lib/engine/packs/toggles';
-import type { Place } from '@/lib/engine/toggles/choices';
+import type { FileLayer } from '@/lib/engine/toggles/choices';
 import { TEAM, type ToggleContext, Toggles } from '@/lib/engine/toggles/resolve';
-import { unservedValues, wantedBy } from '@/lib/engine/toggles/served';
+import { unservedValues, wantedBy } from '@/lib/engine/toggles/unserved-values';
 import { valuesOf } from '@/lib/engine/toggles/values';
 import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { defaultRepos } from '@/lib/engine/workspace/workspace';
@@ -49,19 +49,19 @@ interface PlannedChecks {
   refusal: Problem | null;
 }
 
-/** Plans the gates with the file as it is and as `draft` has it, in each context that the place reaches. */
+/** Plans the gates with the file as it is and as `draft` has it, in each context that the layer reaches. */
 export function toggleEffects(
   knowledge: Knowledge,
   toggleContext: ToggleContext,
-  place: Place,
+  fileLayer: FileLayer,
   draft: YamlFile,
 ): z.infer<typeof effectsSchema> {
   const effects = new Map<string, Effect>();
   const reported = new Set<string>();
   const problems: Problem[] = [];
   try {
-    for (const view of viewsOf(knowledge, toggleContext, place)) {
-      const [before, after] = [planChecks(view, place), planChecks(view, place, draft)];
+    for (const view of viewsOf(knowledge, toggleContext, fileLayer)) {
+      const [before, after] = [planChecks(view, fileLayer), planChecks(view, fileLayer, draft)];
       if (after.refusal && view.only === null) problems.push(after.refusal);
       for (const [key, { gate, title, repo }] of new Map([...before.checks, ...after.checks])) {
         const change = changeOf(before.checks.get(key), after.checks.get(key));
@@ -81,11 +81,11 @@ export function toggleEffects(
 }
 
 /** A scope has gates and choices of its own, and this machine's choice may hide what the team's does to others. */
-function viewsOf(knowledge: Knowledge, toggleContext: ToggleContext, place: Place): View[] {
-  const scopes = place.layer === 'scope' ? [] : [...knowledge.workspace.scopes.keys(), null];
+function viewsOf(knowledge: Knowledge, toggleContext: ToggleContext, fileLayer: FileLayer): View[] {
+  const scopes = fileLayer.layer === 'scope' ? [] : [...knowledge.workspace.scopes.keys(), null];
   return [
     { knowledge, toggleContext, only: null },
-    ...(place.team ? [{ knowledge, toggleContext: TEAM, only: "where only the team's choices apply" }] : []),
+    ...(fileLayer.team ? [{ knowledge, toggleContext: TEAM, only: "where only the team's choices apply" }] : []),
     ...scopes
       .map((name) => ({
         knowledge: knowledge.underScope(name),
@@ -96,12 +96,12 @@ function viewsOf(knowledge: Knowledge, toggleContext: ToggleContext, place: Plac
   ];
 }
 
-function planChecks({ knowledge, toggleContext, only }: View, place: Place, draft?: YamlFile): PlannedChecks {
+function planChecks({ knowledge, toggleContext, only }: View, fileLayer: FileLayer, draft?: YamlFile): PlannedChecks {
   const toggles = new Toggles(knowledge, { ...toggleContext, draft });
   const planner = new Planner(knowledge, toggles, new UnitLocator(knowledge.workspace));
   const repos = unique([
     ...defaultRepos(knowledge.workspace),
-    ...(place.layer === 'repo' && !only ? [place.name] : []),
+    ...(fileLayer.layer === 'repo' && !only ? [fileLayer.name] : []),
   ]);
   try {
     requireDeclaredTargets(toggles, repos);

@@ -14,7 +14,7 @@ export const edgeCount = (graph: Graph): number =>
   graph.names.reduce((sum, name) => sum + graph.impacts(name).length, 0);
 
 /** The given units, then all that any line connects them to, nearest first. */
-export function around(graph: Graph, names: readonly string[]): string[] {
+export function connectedUnits(graph: Graph, names: readonly string[]): string[] {
   const seen = new Set(names);
   for (const name of seen) for (const other of neighboursOf(graph, name)) seen.add(other);
   return [...seen];
@@ -26,7 +26,7 @@ export function mostConnected(graph: Graph): string | undefined {
 }
 
 /** The units to draw, in declared order: all of a small graph, else as many of `wanted` as fit, from its start. */
-export function neighbourhood(graph: Graph, wanted: readonly string[]): string[] {
+export function unitsToDraw(graph: Graph, wanted: readonly string[]): string[] {
   if (graph.names.length <= WHOLE.units && edgeCount(graph) <= WHOLE.edges) return graph.names;
   const taken = new Set<string>();
   let edges = 0;

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { readDocuments } from '@/lib/engine/packs/documents';
-import type { Pack } from '@/lib/engine/packs/pack';
+import type { Pack } from '@/lib/engine/packs/load';
 import { ALL } from '@/lib/engine/workspace/selection';
 import { DeckError } from '@/lib/system/errors';
 import { isDirectory, isFile, isInside, namesIn, realPath } from '@/lib/system/files';
@@ -73,7 +73,7 @@ export function rankOf({ kind, name, scope }: Pack): number {
 }
 
 /** Of the artifacts with one name, that of the strongest pack. */
-export function layer(offered: readonly Artifact[]): { artifacts: Artifact[]; overlaid: Overlay[] } {
+export function strongestArtifacts(offered: readonly Artifact[]): { artifacts: Artifact[]; overlaid: Overlay[] } {
   const winners = new Map<string, Artifact>();
   const overlaid: Overlay[] = [];
   for (const artifact of offered.toSorted((a, b) => rankOf(b.pack) - rankOf(a.pack))) {

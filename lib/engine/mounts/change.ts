@@ -29,18 +29,18 @@ export const planSchema = z.object({
   before: z.array(z.tuple([z.string(), manifestSchema])),
   after: z.array(manifestSchema),
 });
-export type Plan = z.infer<typeof planSchema>;
+export type MountPlan = z.infer<typeof planSchema>;
 
 /** One task's mount, with its entries by path. */
-export interface Draft {
+export interface MountDraft {
   manifest: Manifest;
   files: Map<string, FileEntry>;
   plugins: PluginEntry[];
 }
 
 /** The mounts of a workspace while a plan is made. Tasks that share a file always agree about it. */
-export class Change {
-  private readonly drafts = new Map<string, Draft>();
+export class MountChange {
+  private readonly drafts = new Map<string, MountDraft>();
   private readonly steps = new Map<string, Step>();
   private readonly contents = new Map<string, Buffer>();
 
@@ -57,18 +57,18 @@ export class Change {
     return [...this.manifests.values()];
   }
 
-  open(manifest: Manifest): Draft {
+  open(manifest: Manifest): MountDraft {
     const files = new Map(manifest.entries.filter(isFileEntry).map((entry) => [entry.path, entry]));
     const draft = { manifest, files, plugins: manifest.entries.filter(isPluginEntry) };
     this.drafts.set(manifest.task, draft);
     return draft;
   }
 
-  of(task: string): Draft | undefined {
+  of(task: string): MountDraft | undefined {
     return this.drafts.get(task);
   }
 
-  othersThan(task: string): Draft[] {
+  othersThan(task: string): MountDraft[] {
     return [...this.drafts.values()].filter(({ manifest }) => manifest.task !== task);
   }
 
@@ -77,7 +77,7 @@ export class Change {
   }
 
   /** The tasks that have a file, oldest first. */
-  sharing(file: string): Draft[] {
+  sharing(file: string): MountDraft[] {
     return [...this.drafts.values()].filter(({ files }) => files.has(file));
   }
 
@@ -86,7 +86,7 @@ export class Change {
   }
 
   /** Gives the entry to `draft`, and to every task that has the file already. */
-  record(draft: Draft, entry: FileEntry): void {
+  record(draft: MountDraft, entry: FileEntry): void {
     for (const { files } of [draft, ...this.sharing(entry.path)]) files.set(entry.path, entry);
   }
 
@@ -104,7 +104,7 @@ export class Change {
     return step && (this.contents.get(step.after ?? '') ?? null);
   }
 
-  plan(): Plan {
+  plan(): MountPlan {
     return {
       steps: [...this.steps.values()],
       contents: Object.fromEntries([...this.contents].map(([hash, content]) => [hash, content.toString('base64')])),

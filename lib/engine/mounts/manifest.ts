@@ -76,7 +76,7 @@ export const blockedSchema = z.object({
 export type Blocked = z.infer<typeof blockedSchema>;
 
 /** A folder that is mounted into. */
-const placeSchema = z.object({
+const mountFolderSchema = z.object({
   repo: z.string(),
   dir: z.string(),
   /** Null outside git. `prefix` is the folder below the checkout's top. */
@@ -86,7 +86,7 @@ const placeSchema = z.object({
   /** What lay in the agents' folders before any mount, and so is not new. */
   found: names,
 });
-export type Place = z.infer<typeof placeSchema>;
+export type MountFolder = z.infer<typeof mountFolderSchema>;
 
 export const manifestSchema = z.object({
   task: z.string(),
@@ -106,7 +106,7 @@ export const manifestSchema = z.object({
   agents: z.array(agentSchema).default(['claude']),
   scope: optionalText,
   brief: optionalText,
-  places: z.array(placeSchema).default([]),
+  places: z.array(mountFolderSchema).default([]),
   /** Unmounted but for what is not saved. */
   leftover: z.boolean().default(false),
 });

@@ -1,23 +1,21 @@
+import path from 'node:path';
 import { FRONT_MATTER } from '@/lib/engine/packs/documents';
 import { decodeText, editContent, isFile, readText } from '@/lib/system/files';
 import { hashOf, readBytes } from './disk';
 import { type Excerpt, type FileEntry, type Frame, type Piece, PREFIX } from './manifest';
-import { nameLineOf, skillFolderOf, withName, withNameLine } from './skill-name';
 
 /** A piece with its text at hand. */
-export type Filled = Frame | (Excerpt & { content: string });
+export type FilledPiece = Frame | (Excerpt & { content: string });
 
 export const isExcerpt = <P extends Piece>(piece: P): piece is Extract<P, Excerpt> => 'source' in piece;
 
-const headOf = (text: string): string => FRONT_MATTER.exec(text)?.[0] ?? '';
-
 /** Agents skip a skill whose `name` is not its folder's, and a mounted folder has the prefix. */
-export function excerptOf(source: string, pack: string, form: Excerpt['form']): Filled {
+export function excerptOf(source: string, pack: string, form: Excerpt['form']): FilledPiece {
   // Hashed first, so that an edit between the two reads makes the copy outdated, not current.
   const source_hash = hashOf(isFile(source) ? readBytes(source) : '');
   const text = readText(source) ?? '';
   const whole = form === 'skill' ? withName(text, PREFIX + skillFolderOf(source)) : text;
-  const content = form === 'body' ? text.slice(headOf(text).length) : whole;
+  const content = form === 'body' ? text.slice(frontMatterOf(text).length) : whole;
   return { source, source_hash, pack, form, hash: hashOf(content), content };
 }
 
@@ -31,14 +29,14 @@ export function asSource(
   if (!now) return Buffer.from(form === 'skill' ? withName(text, skillFolderOf(source)) : text);
   return editContent(now, (old) => {
     if (form === 'whole') return text;
-    return form === 'body' ? headOf(old.toString()) + text : withNameLine(text, nameLineOf(old.toString()));
+    return form === 'body' ? frontMatterOf(old.toString()) + text : withNameLine(text, nameLineOf(old.toString()));
   });
 }
 
-export const joined = (pieces: readonly Filled[]): string =>
+export const joinPieces = (pieces: readonly FilledPiece[]): string =>
   pieces.map((piece) => ('content' in piece ? piece.content : piece.text)).join('');
 
-export const withoutContent = (pieces: readonly Filled[]): Piece[] =>
+export const withoutContent = (pieces: readonly FilledPiece[]): Piece[] =>
   pieces.map((piece) => {
     if (!('content' in piece)) return piece;
     const { content: _content, ...excerpt } = piece;
@@ -52,8 +50,8 @@ export function excerptsOf({ pieces, source, source_hash, pack, hash }: FileEntr
 }
 
 /** Finds each excerpt again in a file that may have been edited. Null when the edit touched the text between them. */
-export function takeApart(pieces: readonly Piece[], text: string): Filled[] | null {
-  const filled: Filled[] = [];
+export function splitIntoPieces(pieces: readonly Piece[], text: string): FilledPiece[] | null {
+  const filled: FilledPiece[] = [];
   let at = 0;
   for (const [index, piece] of pieces.entries()) {
     if (!isExcerpt(piece)) {
@@ -76,8 +74,8 @@ export function takeApart(pieces: readonly Piece[], text: string): Filled[] | nu
 }
 
 /** Each brief follows a line of dashes, unless it opens the file. */
-export function withBriefs(base: readonly Filled[], briefs: ReadonlyMap<string, string>): Filled[] {
-  const isEmpty = joined(base) === '';
+export function withBriefs(base: readonly FilledPiece[], briefs: ReadonlyMap<string, string>): FilledPiece[] {
+  const isEmpty = joinPieces(base) === '';
   return [
     ...base,
     ...[...briefs].map(([task, brief], index) => {
@@ -88,3 +86,26 @@ export function withBriefs(base: readonly Filled[], briefs: ReadonlyMap<string, 
 }
 
 export const isBrief = (piece: Piece): boolean => !isExcerpt(piece) && piece.brief_of !== undefined;
+
+const NAME_LINE = /^["']?name["']?[ \t]*:.*(?:(?:\r\n?|\n)[ \t]+.*)*(?:\r\n?|\n)/m;
+
+const skillFolderOf = (source: string): string => path.basename(path.dirname(source));
+
+const frontMatterOf = (text: string): string => FRONT_MATTER.exec(text)?.[0] ?? '';
+
+/** The line of a SKILL.md that gives its name, with its line end; empty when there is none. */
+const nameLineOf = (text: string): string => NAME_LINE.exec(frontMatterOf(text))?.[0] ?? '';
+
+/** Changes that line and no other byte. A file without front matter of "key: value" lines stays as it is. */
+function withNameLine(text: string, line: string): string {
+  const head = frontMatterOf(text);
+  const [opening] = /^.*(?:\r\n?|\n)(?=(?:\s|#.*[\r\n])*["']?[\w-]+["']?[ \t]*:)/.exec(head) ?? [];
+  if (opening === undefined) return text;
+  const next = NAME_LINE.test(head) ? head.replace(NAME_LINE, () => line) : opening + line + head.slice(opening.length);
+  return next + text.slice(head.length);
+}
+
+function withName(text: string, name: string): string {
+  const value = /^[\p{L}\p{N}_.-]+$/u.test(name) ? name : JSON.stringify(name);
+  return withNameLine(text, `name: ${value}${/\r\n?/.exec(frontMatterOf(text))?.[0] ?? '\n'}`);
+}

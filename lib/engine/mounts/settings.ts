@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { DeckError } from '@/lib/system/errors';
 import { readText } from '@/lib/system/files';
 import { readJson } from '@/lib/system/json';
-import type { Change, Draft } from './change';
+import type { MountChange, MountDraft } from './change';
 import { markOf, readBytes } from './disk';
 import type { PluginEntry } from './manifest';
 
@@ -31,23 +31,28 @@ function keysOf({ plugins, marketplace, marketplace_source: source }: WantedPlug
   ];
 }
 
-const holds = (entries: readonly WantedPlugin[], key: Key): boolean =>
+const hasKey = (entries: readonly WantedPlugin[], key: Key): boolean =>
   entries.flatMap(keysOf).some(({ group, name }) => group === key.group && name === key.name);
 
 const dataOf = (text: string | null): z.infer<typeof settingsSchema> =>
   settingsSchema.parse(JSON.parse(text?.trim() || '{}'));
 
 /** Makes one settings file hold what a task wants, and takes back what it no longer does. A person's entries stay theirs. */
-export function syncSettings(change: Change, draft: Draft, file: string, wanted: readonly WantedPlugin[]): void {
+export function syncSettings(
+  change: MountChange,
+  draft: MountDraft,
+  file: string,
+  wanted: readonly WantedPlugin[],
+): void {
   const planned = change.planned(file);
   const before = planned === undefined ? readSettings(file) : (planned?.toString() ?? null);
-  const at = ({ plugins }: Draft): PluginEntry[] => plugins.filter(({ path }) => path === file);
+  const at = ({ plugins }: MountDraft): PluginEntry[] => plugins.filter(({ path }) => path === file);
   const [mine, theirs] = [at(draft), change.othersThan(draft.manifest.task).flatMap(at)];
   const [first] = [...mine, ...theirs];
   const original = first ? first.original : before;
   const present = dataOf(before);
   const isDecks = (key: Key): boolean =>
-    present[key.group]?.[key.name] === undefined || holds([...mine, ...theirs], key);
+    present[key.group]?.[key.name] === undefined || hasKey([...mine, ...theirs], key);
 
   const entries = wanted.flatMap((each): PluginEntry[] => {
     const keys = keysOf(each).filter(isDecks);
@@ -64,7 +69,7 @@ export function syncSettings(change: Change, draft: Draft, file: string, wanted:
   for (const key of mine.flatMap(keysOf)) {
     const now = present[key.group]?.[key.name];
     const isUntouched = now !== undefined && (key.value === undefined || isDeepStrictEqual(now, key.value));
-    if (isUntouched && !holds([...entries, ...theirs], key)) set([key.group, key.name], undefined);
+    if (isUntouched && !hasKey([...entries, ...theirs], key)) set([key.group, key.name], undefined);
   }
   for (const { group, name, value } of entries.flatMap(keysOf))
     if (dataOf(text)[group]?.[name] === undefined) set([group, name], value);

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { isDirectory, isInside, realPath } from '@/lib/system/files';
 import { managedFolders } from './agents';
-import { type Agent, type FileEntry, type Manifest, type Place, PREFIX } from './manifest';
+import { type Agent, type FileEntry, type Manifest, type MountFolder, PREFIX } from './manifest';
 
 /** A file that appeared in an agent's folders during a mount. */
 export interface Stray {
@@ -19,7 +19,7 @@ export interface Stray {
 const KINDS: Record<string, FileEntry['kind']> = { rules: 'rule', agents: 'agent', skills: 'skill' };
 
 /** Each file in the agents' folders of one place, with the folder that it is under. */
-export function filesIn(dir: string, agents: readonly Agent[]): Map<string, { folder: string; name: string }> {
+export function agentFilesIn(dir: string, agents: readonly Agent[]): Map<string, { folder: string; name: string }> {
   const walk = (top: string, below: string): string[] =>
     readdirSync(path.join(top, below), { withFileTypes: true })
       .filter(({ name }) => !name.startsWith('.') && name !== 'node_modules' && name !== '__pycache__')
@@ -38,23 +38,28 @@ export function straysOf(
   { places, agents }: Pick<Manifest, 'places' | 'agents'>,
   claimed: (file: string) => FileEntry | undefined,
 ): Stray[] {
-  return places.flatMap((place) => {
-    const found = new Set(place.found);
-    const files = filesIn(place.dir, agents);
+  return places.flatMap((mountFolder) => {
+    const found = new Set(mountFolder.found);
+    const files = agentFilesIn(mountFolder.dir, agents);
     return [...files]
       .filter(([file]) => !found.has(file) && !claimed(file))
       .map(([file, { folder, name }]): Stray => {
         const part = path.basename(folder);
-        const stray = { repo: place.repo, path: file, kind: KINDS[part] ?? 'rule', isHidden: name.startsWith(PREFIX) };
+        const stray = {
+          repo: mountFolder.repo,
+          path: file,
+          kind: KINDS[part] ?? 'rule',
+          isHidden: name.startsWith(PREFIX),
+        };
         const top = path.join(file.slice(0, -name.length), name.split('/')[0] ?? '');
         const beside = [...files.keys()].filter((other) => other.startsWith(`${top}/`)).map(claimed);
-        return { ...stray, ...homeOf(place, folder, name, beside.find(Boolean), top) };
+        return { ...stray, ...saveTargetOf(mountFolder, folder, name, beside.find(Boolean), top) };
       });
   });
 }
 
-function homeOf(
-  { repo, pack }: Place,
+function saveTargetOf(
+  { repo, pack }: MountFolder,
   folder: string,
   name: string,
   beside: FileEntry | undefined,

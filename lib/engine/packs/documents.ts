@@ -7,7 +7,7 @@ import { collectProblem, type Problem, sourceSchema } from '@/lib/system/problem
 import { unique } from '@/lib/system/words';
 import { keysInOrder, parseYaml, valueAt } from '@/lib/system/yaml-read';
 import { field, parseFile } from '@/lib/system/yaml-schema';
-import { limitedRules } from './mount';
+import { limitedRules } from './mount-file';
 
 /** Something in a pack that is written for an agent to read. */
 export const documentSchema = z.object({
@@ -97,12 +97,12 @@ function readFrontMatter(kind: Document['kind'], file: string, content: string):
   const yaml = parseYaml(file, `\n${typed.trimEnd()}`);
   const front = parseFile(yaml, frontMatterSchema, []);
   if (kind !== 'rule' || front.paths) return front;
-  const slip = keysInOrder(yaml, []).find(
+  const typo = keysInOrder(yaml, []).find(
     (key) => isNearMiss(key, 'paths') || (FOREIGN_PATHS.includes(key) && valueAt(yaml.text, [key])),
   );
-  if (slip) {
-    const message = `deck does not read the key "${slip}", so this rule would load for every file.`;
-    throw new DeckError('invalid_file', message, 'Did you mean "paths"?', yaml.sourceOf([slip]));
+  if (typo) {
+    const message = `deck does not read the key "${typo}", so this rule would load for every file.`;
+    throw new DeckError('invalid_file', message, 'Did you mean "paths"?', yaml.sourceOf([typo]));
   }
   if (!/^([-–—]+[ \t]*\n(\w+:.*\n|\n)*)?paths:/.test(body)) return front;
   const next = 'Begin the file with a line of "---", and put another below the keys.';

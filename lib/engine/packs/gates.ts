@@ -6,10 +6,10 @@ import { suggestName } from '@/lib/system/nearest';
 import { unique } from '@/lib/system/words';
 import { isRecord, type KeyPath, readYaml, valueAt } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
+import type { Pack } from './load';
 import { readPacks } from './load';
 import { checkMeasures } from './measures';
 import { type Overlap, refuseCollisions } from './overlap';
-import type { Pack } from './pack';
 
 export interface Gate {
   id: string;

@@ -42,7 +42,7 @@ export interface Catalog {
   overlaid: Overlap[];
   collisions: Overlap[];
   /** Keys in its files that look mistyped. */
-  slips: Problem[];
+  typos: Problem[];
 }
 
 /** Use as `knowledge.part(readCatalog)`. A collision stops the call. */
@@ -58,7 +58,7 @@ export function mergeCatalog(knowledge: Knowledge): Catalog {
   const groups = new Map<string, { title: string; order: number }>();
   const stages = new Set<string>();
   const [overlaid, collisions]: [Overlap[], Overlap[]] = [[], []];
-  const slips: Problem[] = [];
+  const typos: Problem[] = [];
   const core = coreDir(knowledge.env);
   const packs = knowledge.part(readPacks).packs;
   const files = [
@@ -68,7 +68,7 @@ export function mergeCatalog(knowledge: Knowledge): Catalog {
   for (const { pack, file } of files) {
     const yaml = readYaml(file);
     if (!yaml.exists) continue;
-    const declared = parseFileOnce('catalog', yaml, catalogFileSchema, slips);
+    const declared = parseFileOnce('catalog', yaml, catalogFileSchema, typos);
     for (const stage of declared.stages) stages.add(stage);
     for (const [id, { title, order }] of Object.entries(declared.groups)) {
       groups.set(id, { title: title ?? id, order: order ?? 100 });
@@ -88,9 +88,9 @@ export function mergeCatalog(knowledge: Knowledge): Catalog {
       toggles.set(entry.id, { title: entry.id, risk: 'low', ...earlier, ...entry, ...question, declarations });
     });
   }
-  const profiles = readProfiles([packagePath('packs', CORE), core, ...packs.map(({ dir }) => dir)], slips);
-  knowledge.warnings.push(...slips);
-  return { toggles, groups, stages: [...stages], profiles, overlaid, collisions, slips };
+  const profiles = readProfiles([packagePath('packs', CORE), core, ...packs.map(({ dir }) => dir)], typos);
+  knowledge.warnings.push(...typos);
+  return { toggles, groups, stages: [...stages], profiles, overlaid, collisions, typos };
 }
 
 function coreDir({ vars }: Environment): string {

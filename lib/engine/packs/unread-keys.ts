@@ -1,4 +1,4 @@
-import { danglingEdges } from '@/lib/engine/graph/problems';
+import { danglingEdges } from '@/lib/engine/graph/edges';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { gateSchema } from '@/lib/engine/packs/schemas/gates';
 import { toggleSchema } from '@/lib/engine/packs/schemas/toggles';
@@ -11,10 +11,10 @@ import { nearMissOf, suggestName } from '@/lib/system/nearest';
 import type { Problem } from '@/lib/system/problems';
 import { isRecord, type KeyPath, readYaml, valueAt, type YamlFile } from '@/lib/system/yaml-read';
 import { covers, type Gate, mergeGates, sourceOf, sourceOfCommand } from './gates';
-import { readMountFile } from './mount';
-import type { Pack } from './pack';
+import type { Pack } from './load';
+import { readMountFile } from './mount-file';
 import { mergeCatalog } from './toggles';
-import { namesElsewhere } from './unread-folders';
+import { namesInOtherWorkspaces } from './unread-files';
 
 const GATE_KEYS = Object.keys(gateSchema.shape);
 /** A slip in one of these changes no check. */
@@ -36,7 +36,7 @@ const unreadKey = (yaml: YamlFile, keys: KeyPath, next: string): Problem => ({
 });
 
 /** A team may have keys of its own, so only one that is close to a key of deck's counts. */
-function slipsAt(yaml: YamlFile, keys: KeyPath, known: readonly string[], own?: ReadonlySet<string>): Problem[] {
+function typosAt(yaml: YamlFile, keys: KeyPath, known: readonly string[], own?: ReadonlySet<string>): Problem[] {
   return entriesAt(yaml, keys).flatMap(([key]) => {
     const meant = known.includes(key) || own?.has(key) ? undefined : nearMissOf(key, known);
     return meant && !HARMLESS.has(meant) ? [unreadKey(yaml, [...keys, key], `Did you mean "${meant}"?`)] : [];
@@ -62,13 +62,13 @@ export function unreadInGates(workspace: Workspace, { dir }: Pack): Problem[] {
   );
   return [
     ...outside.map(([key]) => unreadKey(yaml, [key], 'List every gate under "gates:", each starting with "- id:".')),
-    ...slipsAt(yaml, [], ['gates']),
+    ...typosAt(yaml, [], ['gates']),
     ...gates.flatMap(([index, gate]) => {
       if (!isRecord(gate)) return [];
       const keys = ['gates', index];
       const names = Array.isArray(gate.only_repos) ? gate.only_repos.map(String) : [];
       const unknown = names.filter(
-        (name) => !workspace.repos.has(name) && !namesElsewhere(workspace, 'repos').has(name),
+        (name) => !workspace.repos.has(name) && !namesInOtherWorkspaces(workspace, 'repos').has(name),
       );
       const problems = unknown.map(
         (name): Problem => ({
@@ -84,7 +84,7 @@ export function unreadInGates(workspace: Workspace, { dir }: Pack): Problem[] {
           source: yaml.sourceOf([...keys, 'once']),
         });
       }
-      return [...slipsAt(yaml, keys, GATE_KEYS), ...problems];
+      return [...typosAt(yaml, keys, GATE_KEYS), ...problems];
     }),
   ];
 }
@@ -92,7 +92,7 @@ export function unreadInGates(workspace: Workspace, { dir }: Pack): Problem[] {
 export function unknownRuleRepos(workspace: Workspace, { dir }: Pack): Problem[] {
   return readMountFile(dir, []).rules.flatMap(({ file, repos = [] }, index) =>
     repos
-      .filter((name) => !workspace.repos.has(name) && !namesElsewhere(workspace, 'repos').has(name))
+      .filter((name) => !workspace.repos.has(name) && !namesInOtherWorkspaces(workspace, 'repos').has(name))
       .map((name) => ({
         message: `The rule ${file} is limited to the unknown repository "${name}".`,
         next: suggestName(name, workspace.repos.keys()),
@@ -105,15 +105,15 @@ export function unreadInCatalog({ dir }: Pack): Problem[] {
   const [toggles, profiles] = [readYaml(configFile(dir, 'toggles')), readYaml(configFile(dir, 'profiles'))];
   const foreign = { values: 'choices.yaml, beside the descriptor', gates: 'config/gates.yaml' };
   return [
-    ...slipsAt(toggles, [], ['toggles']),
+    ...typosAt(toggles, [], ['toggles']),
     ...entriesAt(toggles, ['toggles']).flatMap(([at]) =>
-      slipsAt(toggles, ['toggles', at], Object.keys(toggleSchema.shape)),
+      typosAt(toggles, ['toggles', at], Object.keys(toggleSchema.shape)),
     ),
     ...Object.entries(foreign).flatMap(([key, home]) =>
       entriesAt(toggles, [key]).length > 0 ? [unreadKey(toggles, [key], `Move it to ${home}.`)] : [],
     ),
-    ...slipsAt(profiles, [], ['profiles']),
-    ...entriesAt(profiles, ['profiles']).flatMap(([name]) => slipsAt(profiles, ['profiles', name], ['values'])),
+    ...typosAt(profiles, [], ['profiles']),
+    ...entriesAt(profiles, ['profiles']).flatMap(([name]) => typosAt(profiles, ['profiles', name], ['values'])),
   ];
 }
 
@@ -124,7 +124,7 @@ export function unreadInDescriptor(knowledge: Knowledge, packs: readonly Pack[])
   const used = new Set([...text.matchAll(/\$\{(?:repo|workspace)\.([\w-]+)/g)].flatMap(([, key]) => key ?? []));
   const { toggles } = knowledge.part(mergeCatalog);
   const check = (keys: KeyPath, known: readonly string[]): Problem[] => [
-    ...slipsAt(descriptor, keys, known, used),
+    ...typosAt(descriptor, keys, known, used),
     ...entriesAt(descriptor, keys).flatMap(([key, value]) => {
       if (known.includes(key) || used.has(key)) return [];
       const at = [...keys, key];

@@ -4,7 +4,7 @@ import { executorsFileSchema } from '@/lib/engine/packs/schemas/executors';
 import { gatesFileSchema } from '@/lib/engine/packs/schemas/gates';
 import { pricingFileSchema } from '@/lib/engine/packs/schemas/pricing';
 import { catalogFileSchema, profilesFileSchema } from '@/lib/engine/packs/schemas/toggles';
-import { readLedger } from '@/lib/engine/packs/vendor/ledger';
+import { readSourcesFile } from '@/lib/engine/packs/vendor/sources-file';
 import { configFile, readDetect } from '@/lib/engine/workspace/pack-detect';
 import { DeckError } from '@/lib/system/errors';
 import { isDirectory, isFile } from '@/lib/system/files';
@@ -16,7 +16,7 @@ import { readYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
 import { readDocuments } from './documents';
 import { checkMeasures } from './measures';
-import { limitedRules, readMountFile } from './mount';
+import { limitedRules, readMountFile } from './mount-file';
 
 const manifestSchema = z.object({
   name: z.string().trim().min(1),
@@ -54,7 +54,7 @@ export function validatePack(dir: string): { errors: Problem[]; warnings: Proble
       next: 'If you want it, "deck pack new NAME --dir DIR --force" adds it.',
       source: { file },
     }));
-  const errors = PARTS.flatMap((part) => faultsOf(dir, part, warnings));
+  const errors = PARTS.flatMap((part) => packFileFaults(dir, part, warnings));
   const { errors: inRules, problems } = readDocuments(dir);
   return { errors: distinct([...errors, ...inRules]), warnings: [...warnings, ...problems, ...misspeltRungs(dir)] };
 }
@@ -73,7 +73,7 @@ const PARTS = [
 export type PackPart = (typeof PARTS)[number];
 
 /** What is wrong in one file of a pack, as far as that shows without a workspace. */
-export function faultsOf(dir: string, part: PackPart, warnings: Problem[]): Problem[] {
+export function packFileFaults(dir: string, part: PackPart, warnings: Problem[]): Problem[] {
   const faults: Problem[] = [];
   const parse = (schema: z.ZodType) => (): unknown => parseFile(readYaml(configFile(dir, part)), schema, warnings);
   const readers: Record<PackPart, () => unknown> = {
@@ -83,7 +83,7 @@ export function faultsOf(dir: string, part: PackPart, warnings: Problem[]): Prob
     toggles: () => checkToggles(dir, faults, warnings),
     profiles: parse(profilesFileSchema),
     mount: () => [readMountFile(dir, warnings), limitedRules(dir)],
-    sources: () => isFile(configFile(dir, 'sources')) && readLedger(dir, warnings),
+    sources: () => isFile(configFile(dir, 'sources')) && readSourcesFile(dir, warnings),
     executors: parse(executorsFileSchema),
     pricing: parse(pricingFileSchema),
   };

@@ -1,6 +1,6 @@
 import { declaredBaseOf } from '@/lib/engine/change/base';
 import { nestedUnits } from '@/lib/engine/change/gate-inputs';
-import { couplingSource, edgeSource } from '@/lib/engine/graph/problems';
+import { couplingSource, edgeSource } from '@/lib/engine/graph/edges';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { ladderOf } from '@/lib/engine/packs/toggles';
 import type { Edit } from '@/lib/engine/runs/records';

@@ -1,11 +1,9 @@
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { readPacks } from '@/lib/engine/packs/load';
 import { DEFAULT_PROFILE, mergeCatalog } from '@/lib/engine/packs/toggles';
-import { unreadFiles } from '@/lib/engine/packs/unread-files';
-import { unreadFolders } from '@/lib/engine/packs/unread-folders';
+import { unreadFiles, unreadFolders } from '@/lib/engine/packs/unread-files';
 import { unreadInCatalog, unreadInDescriptor, unreadInGates, valuelessGates } from '@/lib/engine/packs/unread-keys';
-import { CatalogCheck, type Findings } from '@/lib/engine/toggles/validate-catalog';
-import { checkChoices } from '@/lib/engine/toggles/validate-choices';
+import { CatalogCheck, checkChoices, type Findings } from '@/lib/engine/toggles/validate';
 import { teamChoicesFile } from '@/lib/engine/workspace/workspace';
 import { isInside } from '@/lib/system/files';
 import { packagePath } from '@/lib/system/package';
@@ -56,7 +54,7 @@ function choiceErrors(knowledge: Knowledge, scopes: readonly string[]): Problem[
   const profile = plain.catalog.profiles.get(typeof chosen === 'string' ? chosen : DEFAULT_PROFILE);
   if (!profile || isInside(packagePath('packs', 'core'), profile.yaml.file)) return found.errors;
   for (const [id, value] of Object.entries(profile.values)) {
-    const slips = [...checks.values()].map((check) => check.sharedSlip(id, value));
+    const slips = [...checks.values()].map((check) => check.sharedProblemWith(id, value));
     const [slip] = slips;
     if (!slip || !slips.every(Boolean)) continue;
     const source = profile.yaml.sourceOf(['profiles', profile.name, 'values', id]);

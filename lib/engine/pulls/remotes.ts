@@ -2,8 +2,8 @@ import pMap from 'p-map';
 import { type GitHubHost, githubHosts, hostName } from '@/lib/engine/change/hosts';
 import type { Home } from '@/lib/engine/change/pull';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { describeRemote, writtenUrl } from '@/lib/engine/workspace/descriptor-values';
 import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
-import { describeRemote, writtenUrl } from '@/lib/engine/workspace/urls';
 import { checkoutFailure, GIT_PROCESSES, git } from '@/lib/system/git';
 import type { Problem } from '@/lib/system/problems';
 

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { changedPaths, readUnits, type UnitContent } from '@/lib/engine/change/fingerprints';
 import { ABSENT, partKey } from '@/lib/engine/change/report';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { noteCreated } from '@/lib/engine/workspace/created-files';
+import { recordCreatedFiles } from '@/lib/engine/workspace/created-files';
 import type { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { digest } from '@/lib/system/names';
 import type { Snapshot } from './records';
@@ -49,7 +49,7 @@ export class InputWatch {
       return untracked.filter((file) => !known.has(file)).map((file) => path.join(locator.of(name).dir ?? '', file));
     });
     if (created.length > 0) {
-      await noteCreated(knowledge.workspace, created);
+      await recordCreatedFiles(knowledge.workspace, created);
       return this.reread(names);
     }
     this.latest = inputStateOf(locator, new Map([...latest.units, ...fresh]));

@@ -1,6 +1,6 @@
 import { accessSync, constants } from 'node:fs';
 import path from 'node:path';
-import { checkCollection } from '@/lib/engine/packs/collection';
+import { checkCollection } from '@/lib/engine/packs/load';
 import { findCheckout } from '@/lib/engine/workspace/find-checkout';
 import { ALL } from '@/lib/engine/workspace/selection';
 import { layerDescriptor, type Repo } from '@/lib/engine/workspace/workspace';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { edgeRequestSchema } from '@/lib/engine/graph/edge-rules';
+import { edgeRequestSchema } from '@/lib/engine/graph/edges';
 import { Graph } from '@/lib/engine/graph/graph';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { isFile, readText } from '@/lib/system/files';

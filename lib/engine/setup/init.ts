@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { checkCollection } from '@/lib/engine/packs/collection';
+import { checkCollection } from '@/lib/engine/packs/load';
 import { discoverOne } from '@/lib/engine/setup/import/layouts';
 import { withSchemas } from '@/lib/engine/setup/json-schemas/link';
 import { findRoot, namedWorkspaces } from '@/lib/engine/workspace/location';

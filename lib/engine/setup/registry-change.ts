@@ -1,5 +1,5 @@
 import { planEdge } from '@/lib/engine/graph/edge-edit';
-import { declaredLinks } from '@/lib/engine/graph/problems';
+import { declaredLinks } from '@/lib/engine/graph/edges';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { readGates, sourceOf } from '@/lib/engine/packs/gates';
 import { registryEdits } from '@/lib/engine/setup/import/registry';

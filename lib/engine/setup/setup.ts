@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { checkCollection, repositoryPacks } from '@/lib/engine/packs/collection';
+import { checkCollection, repositoryPacks } from '@/lib/engine/packs/load';
 import { discover, type LayoutName, nothingFound } from '@/lib/engine/setup/import/layouts';
 import { matchUnits } from '@/lib/engine/setup/import/registry';
 import { withSchemas } from '@/lib/engine/setup/json-schemas/link';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { afterMove, findRoot, locateAt, namedWorkspaces } from '@/lib/engine/workspace/location';
+import { adviceAfterMove, findRoot, locateAt, namedWorkspaces } from '@/lib/engine/workspace/location';
 import { ALL, NO_SCOPE } from '@/lib/engine/workspace/selection';
 import { layerDescriptor, loadWorkspace, type Workspace } from '@/lib/engine/workspace/workspace';
 import { type Environment, resolvePath } from '@/lib/system/environment';
@@ -76,7 +76,7 @@ export function surveySite(env: Environment, request: SiteRequest): Site {
   const [moved, from] = (!request.workspace && !owner && [...owners].find(isMovedHere)) || [];
   if (moved) {
     const message = `The workspace "${moved}" of this collection was at ${from}, which is gone.`;
-    throw new DeckError('conflict', message, `${afterMove(moved)} For a new one, give --workspace another name.`);
+    throw new DeckError('conflict', message, `${adviceAfterMove(moved)} For a new one, give --workspace another name.`);
   }
   return {
     root,

@@ -12,12 +12,12 @@ import type { KeyPath, YamlFile } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
 
 /** A layer that is a file, and so can be written. */
-export type Place =
+export type FileLayer =
   | { layer: 'task'; name: string; team: false }
   | { layer: 'repo' | 'scope'; name: string; team: boolean }
   | { layer: 'workspace'; name: null; team: boolean };
 
-export const taskPlace = (name: string): Place => ({ layer: 'task', name, team: false });
+export const taskLayer = (name: string): FileLayer => ({ layer: 'task', name, team: false });
 
 export interface Choices {
   yaml: YamlFile;
@@ -32,12 +32,12 @@ export interface Choice {
   reasonKeys: KeyPath;
 }
 
-export function choicesFile(workspace: Workspace, place: Place): string {
-  if (place.layer !== 'task')
-    return place.team ? teamChoicesFile(workspace) : path.join(workspace.stateDir, 'toggles.yaml');
+export function choicesFile(workspace: Workspace, fileLayer: FileLayer): string {
+  if (fileLayer.layer !== 'task')
+    return fileLayer.team ? teamChoicesFile(workspace) : path.join(workspace.stateDir, 'toggles.yaml');
   // `tasksWithChoices` knows a task such as `fix/a` only by its file's name, which must lead back to that file.
-  const stem = place.name.replace(/~[0-9a-f]{8}$/, '');
-  const name = slug(stem) === stem ? place.name : fileNameOf(place.name);
+  const stem = fileLayer.name.replace(/~[0-9a-f]{8}$/, '');
+  const name = slug(stem) === stem ? fileLayer.name : fileNameOf(fileLayer.name);
   return path.join(workspace.stateDir, 'state', `toggles-${name}.yaml`);
 }
 
@@ -64,7 +64,7 @@ export function strayChoices(
         ? Object.keys(block.values).map((id) => [key, name, 'values', id])
         : Object.keys(block).map((id) => [key, name, id]),
     );
-  const isSlip = (id = ''): boolean => !toggles.includes(id) && toggles.some((known) => distance(id, known) <= 2);
+  const isTypo = (id = ''): boolean => !toggles.includes(id) && toggles.some((known) => distance(id, known) <= 2);
   const values = [
     ...Object.keys(data.values ?? {}).map((id) => ['values', id]),
     ...blocks('repos'),
@@ -77,7 +77,7 @@ export function strayChoices(
     ...Object.keys(data.scopes)
       .filter((name) => !scopes.has(name))
       .map((name) => stray('scope', ['scopes', name], scopes.keys())),
-    ...values.filter((keys) => isSlip(keys.at(-1))).map((keys) => stray('toggle', keys, toggles)),
+    ...values.filter((keys) => isTypo(keys.at(-1))).map((keys) => stray('toggle', keys, toggles)),
   ];
 }
 
@@ -100,20 +100,25 @@ export function misplacedValues({ yaml, data }: Choices): Problem[] {
   );
 }
 
-export function choiceAt({ data }: Choices, place: Place, id: string): Choice {
-  const base = place.layer === 'repo' ? ['repos', place.name] : place.layer === 'scope' ? ['scopes', place.name] : [];
+export function choiceAt({ data }: Choices, fileLayer: FileLayer, id: string): Choice {
+  const base =
+    fileLayer.layer === 'repo'
+      ? ['repos', fileLayer.name]
+      : fileLayer.layer === 'scope'
+        ? ['scopes', fileLayer.name]
+        : [];
   const own = <T>(map: Record<string, T> | undefined, key: string): T | undefined =>
     map && Object.hasOwn(map, key) ? map[key] : undefined;
   const block: { values?: Record<string, string> | undefined; reasons: Record<string, string> } | undefined =
-    place.layer === 'repo'
-      ? own(data.repos, place.name)
-      : place.layer === 'scope'
-        ? own(data.scopes, place.name)
+    fileLayer.layer === 'repo'
+      ? own(data.repos, fileLayer.name)
+      : fileLayer.layer === 'scope'
+        ? own(data.scopes, fileLayer.name)
         : data;
   const reason = { reason: own(block?.reasons, id), reasonKeys: [...base, 'reasons', id] };
   // The profile is a key of its block, and so is each value in a repository's flat shape.
   const isFlat =
-    place.layer === 'repo' && block && !block.values && Object.keys(block).some((key) => key !== 'reasons');
+    fileLayer.layer === 'repo' && block && !block.values && Object.keys(block).some((key) => key !== 'reasons');
   if (id !== 'profile' && !isFlat)
     return { value: own(block?.values, id), valueKeys: [...base, 'values', id], ...reason };
   const value = own<unknown>(block, id);
@@ -121,27 +126,31 @@ export function choiceAt({ data }: Choices, place: Place, id: string): Choice {
 }
 
 /** As the `source` of a value names it. */
-export const placeLabel = ({ layer, name }: Place): string =>
+export const layerLabel = ({ layer, name }: FileLayer): string =>
   layer === 'repo' || layer === 'scope' ? `${layer} ${name}` : layer;
 
 /** The blocks of one file: `top`, then each scope's and repository's. A task's file has only its top. */
-export function placesIn({ data }: Choices, top: Place): Place[] {
+export function fileLayersIn({ data }: Choices, top: FileLayer): FileLayer[] {
   if (top.layer === 'task') return [top];
   const { team } = top;
   return [
     top,
-    ...Object.keys(data.scopes).map((name): Place => ({ layer: 'scope', name, team })),
-    ...Object.keys(data.repos).map((name): Place => ({ layer: 'repo', name, team })),
+    ...Object.keys(data.scopes).map((name): FileLayer => ({ layer: 'scope', name, team })),
+    ...Object.keys(data.repos).map((name): FileLayer => ({ layer: 'repo', name, team })),
   ];
 }
 
 /** The toggles for which a block holds a value or a reason. */
-export function idsAt({ data }: Choices, place: Place): string[] {
+export function idsAt({ data }: Choices, fileLayer: FileLayer): string[] {
   const block =
-    place.layer === 'repo' ? data.repos[place.name] : place.layer === 'scope' ? data.scopes[place.name] : data;
+    fileLayer.layer === 'repo'
+      ? data.repos[fileLayer.name]
+      : fileLayer.layer === 'scope'
+        ? data.scopes[fileLayer.name]
+        : data;
   if (!block) return [];
   const { values, reasons, ...rest } = block;
-  const flat = Object.keys(rest).filter((key) => (place.layer === 'repo' ? !values : key === 'profile'));
+  const flat = Object.keys(rest).filter((key) => (fileLayer.layer === 'repo' ? !values : key === 'profile'));
   return unique([...flat, ...Object.keys(values ?? {}), ...Object.keys(reasons)]);
 }
 
@@ -150,5 +159,5 @@ export function tasksWithChoices({ stateDir }: Workspace): string[] {
   return namesIn(path.join(stateDir, 'state')).flatMap((name) => name.match(/^toggles-(.+)\.yaml$/)?.[1] ?? []);
 }
 
-export const describePlace = (place: Place): string =>
-  place.layer === 'task' ? `task ${place.name}` : `${placeLabel(place)}${place.team ? ' (team)' : ''}`;
+export const describeLayer = (fileLayer: FileLayer): string =>
+  fileLayer.layer === 'task' ? `task ${fileLayer.name}` : `${layerLabel(fileLayer)}${fileLayer.team ? ' (team)' : ''}`;

@@ -18,8 +18,7 @@ import { unknownName } from '@/lib/system/nearest';
 import { type Problem, sourceSchema } from '@/lib/system/problems';
 import { isSecretName, MASK } from '@/lib/system/secrets';
 import { readYaml, type YamlFile } from '@/lib/system/yaml-read';
-import { type Choices, choiceAt, choicesFile, type Place, parseChoices, placeLabel, strayChoices } from './choices';
-import type { LeadChoice } from './lead-choice';
+import { type Choices, choiceAt, choicesFile, type FileLayer, layerLabel, parseChoices, strayChoices } from './choices';
 import { canonical, isFreeText, valueProblem } from './values';
 
 /** Strongest first. */
@@ -118,8 +117,8 @@ export class Toggles {
   stack(id: string, repo: string | null): Setting[] {
     const toggle = requireToggle(this.catalog, id);
     const isProfile = id === 'profile';
-    const places = this.places(isProfile ? null : repo).filter(({ team }) => team || !toggle.team_only);
-    const chosen = places.flatMap((place) => this.chosenAt(place, id));
+    const fileLayers = this.fileLayers(isProfile ? null : repo).filter(({ team }) => team || !toggle.team_only);
+    const chosen = fileLayers.flatMap((fileLayer) => this.chosenAt(fileLayer, id));
     const name = environmentName(id);
     const fromEnvironment = isProfile || toggle.team_only ? undefined : this.toggleContext.vars[name];
     const settings = [
@@ -133,22 +132,22 @@ export class Toggles {
   }
 
   /** The layers that are files, strongest first. Within a layer, this machine comes before the team. */
-  places(repo: string | null): Place[] {
+  fileLayers(repo: string | null): FileLayer[] {
     const scope = this.workspace.activeScope?.name;
     const owners = this.toggleContext.teamOnly ? [true] : [false, true];
     return [
-      ...this.toggleContext.tasks.map((name): Place => ({ layer: 'task', name, team: false })),
-      ...(repo === null ? [] : owners.map((team): Place => ({ layer: 'repo', name: repo, team }))),
-      ...(scope === undefined ? [] : owners.map((team): Place => ({ layer: 'scope', name: scope, team }))),
-      ...owners.map((team): Place => ({ layer: 'workspace', name: null, team })),
+      ...this.toggleContext.tasks.map((name): FileLayer => ({ layer: 'task', name, team: false })),
+      ...(repo === null ? [] : owners.map((team): FileLayer => ({ layer: 'repo', name: repo, team }))),
+      ...(scope === undefined ? [] : owners.map((team): FileLayer => ({ layer: 'scope', name: scope, team }))),
+      ...owners.map((team): FileLayer => ({ layer: 'workspace', name: null, team })),
     ];
   }
 
-  choices(place: Place): Choices {
-    const key = place.layer === 'task' ? `task ${place.name}` : String(place.team);
+  choices(fileLayer: FileLayer): Choices {
+    const key = fileLayer.layer === 'task' ? `task ${fileLayer.name}` : String(fileLayer.team);
     const known = this.files.get(key);
     if (known) return known;
-    const file = choicesFile(this.workspace, place);
+    const file = choicesFile(this.workspace, fileLayer);
     const { draft } = this.toggleContext;
     const choices = parseChoices(
       draft?.file === file ? draft : this.knowledge.read(() => readYaml(file)),
@@ -168,7 +167,7 @@ export class Toggles {
   }
 
   /** A setting as it may be shown or stored. */
-  shown<T extends Setting | null>(id: string, setting: T): T {
+  masked<T extends Setting | null>(id: string, setting: T): T {
     return setting && isSecretSetting(requireToggle(this.catalog, id), setting) ? { ...setting, value: MASK } : setting;
   }
 
@@ -192,8 +191,8 @@ export class Toggles {
   /** Whether anything was chosen for this repository alone. For most nothing is, and they share every answer. */
   hasOwnLayer(repo: string): boolean {
     this.withOwnLayer ??= new Set([
-      ...this.places(repo).flatMap((place) =>
-        place.layer === 'repo' ? Object.keys(this.choices(place).data.repos) : [],
+      ...this.fileLayers(repo).flatMap((fileLayer) =>
+        fileLayer.layer === 'repo' ? Object.keys(this.choices(fileLayer).data.repos) : [],
       ),
       ...[...(this.toggleContext.recorded ?? []), ...(this.toggleContext.fromServer ?? [])].flatMap(
         (each) => each.repo ?? [],
@@ -202,15 +201,22 @@ export class Toggles {
     return this.withOwnLayer.has(repo);
   }
 
-  private chosenAt(place: Place, id: string): Setting[] {
-    const sent = recordedAt(this.toggleContext.fromServer, place, id);
+  private chosenAt(fileLayer: FileLayer, id: string): Setting[] {
+    const sent = recordedAt(this.toggleContext.fromServer, fileLayer, id);
     if (sent.length > 0) return sent;
-    const choices = this.choices(place);
-    const { value, reason, valueKeys } = choiceAt(choices, place, id);
-    if (value === undefined) return recordedAt(this.toggleContext.recorded, place, id);
+    const choices = this.choices(fileLayer);
+    const { value, reason, valueKeys } = choiceAt(choices, fileLayer, id);
+    if (value === undefined) return recordedAt(this.toggleContext.recorded, fileLayer, id);
     const at = choices.yaml.sourceOf(valueKeys);
     return [
-      { value, layer: place.layer, source: placeLabel(place), team: place.team, reason: reason?.trim() || null, at },
+      {
+        value,
+        layer: fileLayer.layer,
+        source: layerLabel(fileLayer),
+        team: fileLayer.team,
+        reason: reason?.trim() || null,
+        at,
+      },
     ];
   }
 
@@ -230,11 +236,11 @@ export class Toggles {
   }
 }
 
-function recordedAt(settings: ToggleContext['recorded'], place: Place, id: string): Setting[] {
+function recordedAt(settings: ToggleContext['recorded'], fileLayer: FileLayer, id: string): Setting[] {
   const found = settings?.find(
-    (each) => each.id === id && each.source === placeLabel(place) && each.layer === place.layer,
+    (each) => each.id === id && each.source === layerLabel(fileLayer) && each.layer === fileLayer.layer,
   );
-  if (!found || place.team) return [];
+  if (!found || fileLayer.team) return [];
   const { value, layer, source, reason } = found;
   return [{ value, layer, source, team: false, reason, at: null }];
 }
@@ -256,3 +262,26 @@ export const isChosen = ({ layer }: Setting): boolean => layer !== 'profile' && 
 export function isSecretSetting(toggle: Toggle, { layer }: Setting): boolean {
   return layer === 'environment' && isFreeText(toggle) && isSecretName(toggle.id);
 }
+
+export type SettingInForce = Setting & { id: string; repo: string | null };
+
+/** Every toggle's value, then the values that the given repositories have of their own. Fit to be recorded. */
+export function togglesInForce(toggles: Toggles, repos: readonly string[]): SettingInForce[] {
+  const own = repos.filter((repo) => toggles.hasOwnLayer(repo));
+  return [...toggles.catalog.toggles.values()].flatMap((toggle) =>
+    [null, ...own].flatMap((repo) => {
+      const setting = toggles.find(toggle.id, repo);
+      if (!setting || (repo !== null && setting.layer !== 'repo')) return [];
+      return [{ ...toggles.masked(toggle.id, setting), id: toggle.id, repo }];
+    }),
+  );
+}
+
+/** What a lead chose for a task. It is kept in the records, and is part of that task's policy. */
+export const leadChoiceSchema = z.object({
+  id: z.string(),
+  value: z.string(),
+  reason: z.string().nullable(),
+  actor: z.string(),
+});
+export type LeadChoice = z.infer<typeof leadChoiceSchema>;

@@ -9,7 +9,7 @@ const pathsIn = (text: string | null): string[] => text?.split('\0').filter(Bool
 /** The files on this machine that gates with `outputs` were seen to create. */
 export const createdFiles = (workspace: Workspace): string[] => pathsIn(readText(listFile(workspace)));
 
-export const noteCreated = (workspace: Workspace, files: readonly string[]): Promise<void> =>
+export const recordCreatedFiles = (workspace: Workspace, files: readonly string[]): Promise<void> =>
   updateText(listFile(workspace), (text) =>
     unique([...pathsIn(text), ...files])
       .filter(exists)

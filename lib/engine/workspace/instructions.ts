@@ -7,7 +7,7 @@ import { ancestorsOf } from '@/lib/system/files';
 import { git } from '@/lib/system/git';
 import { unique } from '@/lib/system/words';
 import { findCheckout } from './find-checkout';
-import { mountedFiles } from './mounts';
+import { mountedFiles } from './mounted-files';
 import type { Workspace } from './workspace';
 
 const INSTRUCTION_FILES = [

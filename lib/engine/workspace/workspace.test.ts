@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { sandbox } from '@/e2e/support/fixtures';
 import { Knowledge } from '@/lib/engine/knowledge';
-import { declaredTargets, descriptorValue } from './values';
+import { declaredTargets, descriptorValue } from './descriptor-values';
 
 const HOME = '../home/.deck';
 const MACHINE = `${HOME}/workspaces/shop/machine.yaml`;

@@ -4,15 +4,14 @@ import { DeckError, type Source } from '@/lib/system/errors';
 import { isFile } from '@/lib/system/files';
 import { LIMITS } from '@/lib/system/limits';
 import { suggestName, unknownName } from '@/lib/system/nearest';
+import { packagePath } from '@/lib/system/package';
 import type { Problem } from '@/lib/system/problems';
 import { isRecord, keysInOrder, readYaml, type YamlFile } from '@/lib/system/yaml-read';
 import { parseFile, parseFileOnce } from '@/lib/system/yaml-schema';
-import { hostedCollections, hostedPath } from './hosted';
-import { standsElsewhere } from './location';
+import { hostedCollections, hostedPath, otherWorkspaceWarnings } from './location';
 import { type Descriptor, descriptorSchema, type Machine, machineSchema, type Target } from './schema';
 import { activeScopeOf, readScopes, type Scope } from './scopes';
 import { type Location, NO_SCOPE } from './selection';
-import { shippedPack } from './shipped-packs';
 
 export interface Repo {
   name: string;
@@ -70,12 +69,12 @@ export function loadWorkspace(env: Environment, location: Location, warnings: Pr
   const fromRoot = (given: string): string =>
     PLAIN_PATH.test(given) ? prefix + given : resolvePath(env, location.root, given);
   const machine = readYaml(path.join(location.stateDir, 'machine.yaml'));
-  const slips: Problem[] = [];
-  const overlay = parseFile(machine, machineSchema, slips);
+  const typos: Problem[] = [];
+  const overlay = parseFile(machine, machineSchema, typos);
   const machineKeys = keysInOrder(machine, []);
   const unread = unreadMachineKeys(machine, machineKeys);
-  const deeper = slips.filter(({ source }) => !unread.some((other) => other.source?.line === source?.line));
-  warnings.push(...unread, ...deeper, ...standsElsewhere(env, location));
+  const deeper = typos.filter(({ source }) => !unread.some((other) => other.source?.line === source?.line));
+  warnings.push(...unread, ...deeper, ...otherWorkspaceWarnings(env, location));
 
   const descriptor = readYaml(findDescriptor(env, location, overlay, machine));
   const declared = parseFileOnce('descriptor', descriptor, descriptorSchema, warnings);
@@ -225,3 +224,18 @@ export function defaultRepos(workspace: Workspace): string[] {
 
 export const teamChoicesFile = ({ descriptor }: Workspace): string =>
   path.join(path.dirname(descriptor.file), 'choices.yaml');
+
+/** The packs that ship with deck and that a team may use, by the name that stands for each on any machine. */
+export const SHIPPED_PACKS = [
+  { name: 'foundations', source: 'deck:foundations', description: 'Short engineering rules for any language' },
+];
+
+/** The folder of `deck:NAME`; undefined for any other text. */
+export function shippedPack(source: string): string | undefined {
+  const pack = SHIPPED_PACKS.find((each) => each.source === source);
+  return pack && packagePath('packs', pack.name);
+}
+
+/** The `deck:NAME` of a folder; undefined for a team's own pack. */
+export const shippedName = (dir: string): string | undefined =>
+  SHIPPED_PACKS.find(({ source }) => shippedPack(source) === dir)?.source;

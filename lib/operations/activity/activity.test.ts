@@ -4,7 +4,7 @@ import { shop } from '@/e2e/support/shop';
 import { startAudit } from '@/lib/operations/audit';
 import { waive } from '@/lib/operations/bundles/waive';
 import { createContext } from '@/lib/operations/context';
-import { addEdge } from '@/lib/operations/graph/edges/change';
+import { addEdge } from '@/lib/operations/graph/edges';
 import { setToggle } from '@/lib/operations/toggles/set';
 import { listActivity } from './list';
 import { listShortcuts } from './shortcuts';

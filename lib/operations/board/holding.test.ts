@@ -13,7 +13,7 @@ import { publishConsultation } from '@/lib/operations/consultations/publish';
 import { delegateConsultation, resolveConsultation } from '@/lib/operations/consultations/turns';
 import { createContext } from '@/lib/operations/context';
 import { runGates } from '@/lib/operations/gates/run';
-import { answerToggles } from '@/lib/operations/toggles/answer';
+import { answerToggles } from '@/lib/operations/toggles/batch';
 import { getToggle } from '@/lib/operations/toggles/get';
 import { toggleHistory } from '@/lib/operations/toggles/history';
 import { setToggle, unsetToggle } from '@/lib/operations/toggles/set';

@@ -8,8 +8,7 @@ import { shownSchema, stageSchema } from '@/lib/engine/consultations/consultatio
 import { passageSchema } from '@/lib/engine/consultations/passages';
 import { courseOf, routeSchema } from '@/lib/engine/consultations/stages';
 import { describeStage } from '@/lib/engine/consultations/words';
-import { togglesInForce } from '@/lib/engine/toggles/in-force';
-import { settingSchema, Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
+import { settingSchema, Toggles, toggleContextOf, togglesInForce } from '@/lib/engine/toggles/resolve';
 import { listBoard } from '@/lib/operations/board/list';
 import { taskOutlook } from '@/lib/operations/board/outlook';
 import { taskState } from '@/lib/operations/bundles/task-records';

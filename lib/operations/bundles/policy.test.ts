@@ -17,7 +17,7 @@ import { blockerIds } from '@/e2e/support/shop';
 import { acceptingEdits } from '@/lib/operations/accept-edits';
 import { call } from '@/lib/operations/call';
 import { createContext } from '@/lib/operations/context';
-import { removeEdge } from '@/lib/operations/graph/edges/change';
+import { removeEdge } from '@/lib/operations/graph/edges';
 import { setToggle } from '@/lib/operations/toggles/set';
 
 const AGENT = { role: 'agent' };

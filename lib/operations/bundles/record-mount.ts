@@ -2,8 +2,7 @@ import * as z from 'zod';
 import { inTransaction } from '@/db/open';
 import { emitEvent } from '@/db/queries/events';
 import { mountsOfTask, putMountReport } from '@/db/queries/mounts';
-import { isLive, type MountReport, mountReportSchema } from '@/lib/engine/mounts/report';
-import { reportOf } from '@/lib/engine/mounts/survey';
+import { isLive, type MountReport, mountReportOf, mountReportSchema } from '@/lib/engine/mounts/report';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
@@ -39,7 +38,7 @@ export const recordMount = defineOperation({
 /** Tells the records what is mounted here now. With `stored`, only if either side knows of a mount. */
 export async function reportMount(context: Context, task: string, stored?: readonly MountReport[]): Promise<void> {
   if (context.knowledge.location.hosted) return;
-  const report = reportOf(context.knowledge, task);
+  const report = mountReportOf(context.knowledge, task);
   if (stored && !isLive(report) && !stored.some((each) => each.machine === report.machine && isLive(each))) return;
   await call(recordMount, context, { task, report });
 }

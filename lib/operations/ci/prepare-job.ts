@@ -20,9 +20,9 @@ import {
   readPipeline,
 } from '@/lib/engine/ci/pipeline';
 import { parseRemote } from '@/lib/engine/pulls/remotes';
+import { describeRemote } from '@/lib/engine/workspace/descriptor-values';
 import { findCheckout } from '@/lib/engine/workspace/find-checkout';
 import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
-import { describeRemote } from '@/lib/engine/workspace/urls';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
 import { listBoard } from '@/lib/operations/board/list';
 import { showBundle } from '@/lib/operations/bundles/show';

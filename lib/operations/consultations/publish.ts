@@ -2,7 +2,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { consultationRows, putConsultation } from '@/db/queries/consultations';
 import { publishedText } from '@/lib/engine/consultations/published';
-import { publishedDir } from '@/lib/engine/packs/pack';
+import { publishedDir } from '@/lib/engine/packs/load';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { Consultations, LOCAL } from '@/lib/operations/shared/consultations';

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { callIn } from '@/e2e/support/fixtures';
 import { SHARED_PACK, shop } from '@/e2e/support/shop';
-import { addToPack } from '@/lib/operations/packs/add';
+import { addToPack } from '@/lib/operations/packs/vendoring';
 import { writeSchemas } from '@/lib/operations/setup/write-schemas';
 import { doctor } from './check';
 

@@ -2,8 +2,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { callIn } from '@/e2e/support/fixtures';
 import { SHARED_PACK, shop } from '@/e2e/support/shop';
-import { reviewPacks } from '@/lib/operations/packs/review';
-import { validatePack } from '@/lib/operations/packs/validate';
+import { reviewPacks, validatePack } from '@/lib/operations/packs/review';
 import { doctor } from './check';
 
 const GATES = 'config/gates.yaml';

@@ -10,7 +10,7 @@ import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { withTask } from '@/lib/operations/toggles/viewpoint';
+import { withTask } from '@/lib/operations/toggles/context';
 import { LIMITS } from '@/lib/system/limits';
 import { problemSchema, sourceSchema } from '@/lib/system/problems';
 import { secretsIn } from '@/lib/system/secrets';

@@ -31,7 +31,7 @@ import { requireRun } from '@/lib/operations/runs/show';
 import { APPEND_LOG, sendLog } from '@/lib/operations/team/logs';
 import { deliver, post } from '@/lib/operations/team/outbox';
 import { send } from '@/lib/operations/team/send';
-import { handAnswersTo } from '@/lib/operations/toggles/task-layer';
+import { moveAnswersTo } from '@/lib/operations/toggles/task-layer';
 import type { Team } from '@/lib/services/team/connection';
 import { LIMITS } from '@/lib/system/limits';
 import type { Problem } from '@/lib/system/problems';
@@ -95,7 +95,7 @@ export const runGates = defineOperation({
     const prepared = await prepareRun(context.knowledge, state, { ...request, fetched, isCi: role === 'ci' });
     if (isFrozen)
       context.onProgress?.({ step: `${task} is finished, and its frozen bundle covers no later work.`, state: 'note' });
-    for (const id of await handAnswersTo(context, task))
+    for (const id of await moveAnswersTo(context, task))
       context.onProgress?.({ step: `The answer for ${id} now belongs to ${task} alone.`, state: 'note' });
     const { knowledge, locator } = prepared.planner;
     context.knowledge.warnings.push(...knowledge.part(readPacks).problems);

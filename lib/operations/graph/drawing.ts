@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import type { Change } from '@/lib/engine/graph/change';
+import type { ChangeImpact } from '@/lib/engine/graph/change-impact';
 import type { Graph } from '@/lib/engine/graph/graph';
-import { around, mostConnected, neighbourhood } from '@/lib/engine/graph/neighbourhood';
+import { connectedUnits, mostConnected, unitsToDraw } from '@/lib/engine/graph/neighbourhood';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { unique } from '@/lib/system/words';
 
@@ -38,15 +38,15 @@ export const drawingSchema = z.object({
 
 export type Drawing = z.infer<typeof drawingSchema>;
 
-export interface View {
+export interface GraphView {
   workspace: Workspace;
   graph: Graph;
-  change: Change;
+  change: ChangeImpact;
   scope: ReadonlySet<string> | null;
   found: readonly string[];
 }
 
-export function describeUnit({ workspace, graph, change, scope }: View, name: string): z.infer<typeof unitSchema> {
+export function describeUnit({ workspace, graph, change, scope }: GraphView, name: string): z.infer<typeof unitSchema> {
   return {
     name,
     role: workspace.repos.get(name)?.role ?? null,
@@ -59,15 +59,15 @@ export function describeUnit({ workspace, graph, change, scope }: View, name: st
 }
 
 /** The edge leaves the scope, and the change (any change, when none is chosen) travels along it. */
-export function leaks({ change, scope }: View, from: string, to: string): boolean {
+export function leaks({ change, scope }: GraphView, from: string, to: string): boolean {
   if (!scope?.has(from) || scope.has(to)) return false;
   return change.changed.length === 0 || change.reaches(from);
 }
 
-export function drawingOf(view: View): Drawing {
+export function drawingOf(view: GraphView): Drawing {
   const { workspace, graph, change, found } = view;
   const { centre, wanted } = focusOf(view);
-  const names = neighbourhood(graph, wanted);
+  const names = unitsToDraw(graph, wanted);
   const drawn = new Set(names);
   const hidden = (others: string[]): number => others.filter((other) => !drawn.has(other)).length;
   const faultOf = (from: string, to: string): 'cycle' | 'leak' | null => {
@@ -108,17 +108,17 @@ export function drawingOf(view: View): Drawing {
   };
 }
 
-function focusOf({ graph, change, scope, found }: View): { centre: Drawing['centre']; wanted: string[] } {
+function focusOf({ graph, change, scope, found }: GraphView): { centre: Drawing['centre']; wanted: string[] } {
   const { changed, coupled } = change;
   if (changed.length > 0) {
     const before = changed.flatMap((name) => graph.impactedBy(name));
     const first = [...changed, ...found.slice(0, FEW), ...coupled.slice(0, FEW)];
     return { centre: 'change', wanted: [...first, ...graph.reach(changed), ...coupled, ...before] };
   }
-  if (found.length > 0) return { centre: 'search', wanted: around(graph, found.slice(0, FEW)) };
+  if (found.length > 0) return { centre: 'search', wanted: connectedUnits(graph, found.slice(0, FEW)) };
   if (scope && scope.size > 0) {
     return { centre: 'scope', wanted: [...scope].flatMap((name) => [name, ...graph.impacts(name)]) };
   }
   const hub = mostConnected(graph);
-  return { centre: 'most_connected', wanted: [...around(graph, hub ? [hub] : []), ...graph.names] };
+  return { centre: 'most_connected', wanted: [...connectedUnits(graph, hub ? [hub] : []), ...graph.names] };
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { Change } from '@/lib/engine/graph/change';
+import { ChangeImpact } from '@/lib/engine/graph/change-impact';
+import { couplingSource, danglingEdges, edgeSource, graphProblems } from '@/lib/engine/graph/edges';
 import { edgeCount } from '@/lib/engine/graph/neighbourhood';
-import { couplingSource, danglingEdges, edgeSource, graphProblems } from '@/lib/engine/graph/problems';
 import { requireScope } from '@/lib/engine/workspace/scopes';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
 import { byNumber } from '@/lib/operations/api';
@@ -9,7 +9,7 @@ import { defineOperation, type OutputOf } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { problemSchema, sourceSchema } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
-import { describeUnit, drawingOf, drawingSchema, leaks, unitSchema, type View } from './drawing';
+import { describeUnit, drawingOf, drawingSchema, type GraphView, leaks, unitSchema } from './drawing';
 
 const PAGE_SIZE = 50;
 
@@ -23,7 +23,7 @@ const rowSchema = unitSchema.extend({
   why: z.array(edgeSchema),
 });
 
-export const explore = defineOperation({
+export const exploreGraph = defineOperation({
   name: 'graph.explore',
   summary: 'The graph around a change, a scope or a search, as a drawing and as rows',
   roles: MAY.read,
@@ -60,8 +60,8 @@ export const explore = defineOperation({
     const { workspace, graph } = knowledge;
     const changed = unique(repos.map((name) => requireRepo(workspace, name).name));
     const scope = scopeName === undefined ? null : requireScope(workspace.scopes, scopeName);
-    const change = new Change(graph, changed);
-    const found = find(graph.names, search);
+    const change = new ChangeImpact(graph, changed);
+    const found = namesMatching(graph.names, search);
     const view = { workspace, graph, change, found, scope: scope && new Set(scope.repos) };
 
     const unchosen = search ? found : (scope?.repos ?? graph.names);
@@ -96,15 +96,15 @@ export const explore = defineOperation({
   },
 });
 
-export type Exploration = OutputOf<typeof explore>;
+export type Exploration = OutputOf<typeof exploreGraph>;
 
 /** Shorter names first, which puts an exact match at the top. */
-function find(known: readonly string[], search: string): string[] {
+function namesMatching(known: readonly string[], search: string): string[] {
   const wanted = search.toLowerCase();
   return wanted ? known.filter((name) => name.toLowerCase().includes(wanted)).sort((a, b) => a.length - b.length) : [];
 }
 
-function rowOf(view: View, name: string): z.infer<typeof rowSchema> {
+function rowOf(view: GraphView, name: string): z.infer<typeof rowSchema> {
   const { workspace, graph, change } = view;
   const partner = graph.coupledTo([name]).find((other) => change.changed.includes(other));
   const why =

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { orderedReach } from '@/lib/engine/graph/order';
-import { cycleProblem, danglingEdges, edgeSource } from '@/lib/engine/graph/problems';
+import { cycleProblem, danglingEdges, edgeSource, requireOrder } from '@/lib/engine/graph/edges';
+import { orderedReach, orderUnits } from '@/lib/engine/graph/order';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
 import { defineOperation } from '@/lib/operations/operation';
@@ -29,7 +29,7 @@ export const reachSchema = z.object({
 });
 export type Reach = z.infer<typeof reachSchema>;
 
-export const impact = defineOperation({
+export const showImpact = defineOperation({
   name: 'graph.impact',
   summary: 'What a change to one repository reaches, in order',
   roles: MAY.read,
@@ -69,3 +69,17 @@ export function impactOf({ workspace, graph }: Knowledge, changed: readonly stri
     ...(why === undefined ? {} : { why: { repo: why, reached: chain !== null, edges } }),
   };
 }
+
+export const orderRepos = defineOperation({
+  name: 'graph.order',
+  summary: 'The given repositories, each after those that impact it',
+  roles: MAY.read,
+  runs: 'checkout',
+  input: z.object({ repos: z.array(z.string()).min(1, 'name at least one repository') }),
+  output: z.object({ order: z.array(z.string()) }),
+  api: { route: 'GET /order', about: 'As `deck order`.', query: ['repos'] },
+  run({ knowledge: { workspace, graph } }, { repos }) {
+    for (const name of repos) requireRepo(workspace, name);
+    return { order: requireOrder(workspace, orderUnits(graph, repos)) };
+  },
+});

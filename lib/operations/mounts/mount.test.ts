@@ -6,9 +6,8 @@ import { blockerIds, SHARED_PACK } from '@/e2e/support/shop';
 import { hashOf } from '@/lib/engine/mounts/disk';
 import { doctor } from '@/lib/operations/doctor/check';
 import { readJson } from '@/lib/system/json';
-import { holdMounts } from './hold';
-import { listMounts } from './list';
-import { taskMounts } from './of-task';
+import { listMounts, taskMounts } from './list';
+import { holdMounts } from './mount';
 
 const RULE = 'api/.claude/rules/deck-errors.md';
 const SOURCE = `${API_PACK}/rules/errors.md`;

@@ -1,11 +1,10 @@
 import * as z from 'zod';
-import type { Change, Draft } from '@/lib/engine/mounts/change';
+import type { MountChange, MountDraft } from '@/lib/engine/mounts/change';
 import { markOf } from '@/lib/engine/mounts/disk';
-import { holderOf, letGo } from '@/lib/engine/mounts/holders';
+import { holderOf, recordTaskWindow, removeHolder } from '@/lib/engine/mounts/holders';
 import { changeMounts } from '@/lib/engine/mounts/journal';
-import { planUnmount, type Unmounting } from '@/lib/engine/mounts/unmount';
-import { noteWindow } from '@/lib/engine/mounts/window';
-import { mountManifests } from '@/lib/engine/workspace/mounts';
+import { planUnmount, type UnmountResult } from '@/lib/engine/mounts/unmount';
+import { mountManifests } from '@/lib/engine/workspace/mounted-files';
 import { reportMount } from '@/lib/operations/bundles/record-mount';
 import { refreshReports } from '@/lib/operations/bundles/refresh';
 import { call } from '@/lib/operations/call';
@@ -29,7 +28,7 @@ const input = z.object({
 type Input = z.output<typeof input>;
 
 /** The agent starts another session at once, which needs the same files. */
-const GOES_ON = ['clear', 'resume'];
+const RESTART_REASONS = ['clear', 'resume'];
 const names = z.array(z.string());
 
 export const unmountTask = defineOperation({
@@ -75,12 +74,12 @@ export const unmountTask = defineOperation({
     const { location } = context.knowledge;
     const { dry_run } = given;
     const { planned, still } = await changeMounts(context.knowledge, { dryRun: dry_run }, async ({ change }) => {
-      const planned: Unmounting[] = [];
-      for (const draft of chosen(context, change, given))
+      const planned: UnmountResult[] = [];
+      for (const draft of mountsToRemove(context, change, given))
         planned.push(await planUnmount(change, draft, context.env.vars));
       return { planned, still: change.plan().after.filter(({ leftover }) => !leftover) };
     });
-    for (const { task } of dry_run ? [] : planned) await noteWindow(location.stateDir, task, { ended: true });
+    for (const { task } of dry_run ? [] : planned) await recordTaskWindow(location.stateDir, task, { ended: true });
     for (const { task } of dry_run ? [] : planned) {
       await reportMount(context, task);
       // A hook has a second and a half, which is too short to read checkouts and transcripts.
@@ -105,15 +104,15 @@ export const unmountTask = defineOperation({
   },
 });
 
-function chosen(
+function mountsToRemove(
   { knowledge, env }: Context,
-  change: Change,
+  change: MountChange,
   { task, all, session, session_id, reason }: Input,
-): Draft[] {
+): MountDraft[] {
   if (all) return change.tasks.flatMap((each) => change.of(each) ?? []);
   if (!session) return [change.of(task ?? knowledge.session) ?? []].flat();
-  const held = letGo(change, knowledge.session, holderOf(env.vars, session_id));
-  return GOES_ON.includes(reason ?? '') ? [] : held.filter(({ manifest }) => manifest.holders.length === 0);
+  const held = removeHolder(change, knowledge.session, holderOf(env.vars, session_id));
+  return RESTART_REASONS.includes(reason ?? '') ? [] : held.filter(({ manifest }) => manifest.holders.length === 0);
 }
 
 /** The files are gone by now, so a broken descriptor must not make the unmount look refused. */

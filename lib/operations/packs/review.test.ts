@@ -3,9 +3,7 @@ import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
 import { gate, SHARED_PACK, shop } from '@/e2e/support/shop';
-import { reviewPacks } from './review';
-import { showPack } from './show';
-import { validatePack } from './validate';
+import { reviewPacks, showPack, validatePack } from './review';
 
 const repos = { orders: { path: 'orders' }, web: { path: 'web' } };
 const noted = ({ findings }) =>

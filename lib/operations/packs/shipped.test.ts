@@ -9,9 +9,9 @@ import { publishConsultation } from '@/lib/operations/consultations/publish';
 import { resolveConsultation } from '@/lib/operations/consultations/turns';
 import { writeSchemas } from '@/lib/operations/setup/write-schemas';
 import { packagePath } from '@/lib/system/package';
-import { addToPack } from './add';
 import { adoptInstructions } from './adopt';
 import { newPack } from './new';
+import { addToPack } from './vendoring';
 
 afterEach(() => vi.unstubAllEnvs());
 

@@ -14,10 +14,8 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
 import { withoutCredentials } from '@/lib/engine/packs/vendor/address';
-import { applyVendoring } from '@/lib/engine/packs/vendor/apply';
-import { addToPack } from './add';
-import { packSources } from './sources';
-import { updatePack } from './update';
+import { applyVendoring } from '@/lib/engine/packs/vendor/files';
+import { addToPack, packSources, updatePack } from './vendoring';
 
 const LEDGER = 'kit/config/sources.yaml';
 const SKILL = 'skills/review/SKILL.md';

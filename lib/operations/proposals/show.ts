@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { stringify } from 'yaml';
 import * as z from 'zod';
-import { Change } from '@/lib/engine/graph/change';
+import { ChangeImpact } from '@/lib/engine/graph/change-impact';
 import { Graph } from '@/lib/engine/graph/graph';
 import { readPacks, teamPacks } from '@/lib/engine/packs/load';
 import { KINDS, type Proposal } from '@/lib/engine/proposals/drafts';
@@ -106,7 +106,7 @@ function drawn({ knowledge: { workspace } }: Context, items: readonly Item[]): D
     })),
   );
   const found = unique(links.flatMap(({ from, to }) => [from, to]));
-  const drawing = drawingOf({ workspace, graph, change: new Change(graph, []), scope: null, found });
+  const drawing = drawingOf({ workspace, graph, change: new ChangeImpact(graph, []), scope: null, found });
   const isProposed = ({ from, to, kind }: Drawing['edges'][number]): boolean =>
     added(from, kind === 'couples').includes(to) || (kind === 'couples' && added(to, true).includes(from));
   return {

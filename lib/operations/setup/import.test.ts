@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
-import { describeRemote } from '@/lib/engine/workspace/urls';
+import { describeRemote } from '@/lib/engine/workspace/descriptor-values';
 import { importLayout } from './import';
 
 const DESCRIPTOR = '.deck/workspace.yaml';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
-import { info } from '@/lib/operations/workspace/info';
+import { showInfo } from '@/lib/operations/workspace/lookups';
 import { init } from './init';
 import { setup } from './setup';
 
@@ -10,17 +10,17 @@ test('starts a workspace where none resolves, out of sight of git', async () => 
   const box = sandbox({ 'a/go.mod': '' });
   box.initRepos('.');
   expect(await callIn(box, init, { from: true })).toMatchObject({ root: box.root, repos: ['a'] });
-  expect(await callIn(box, info, {}, { cwd: 'a' })).toMatchObject({ root: box.root, repos: ['a'] });
+  expect(await callIn(box, showInfo, {}, { cwd: 'a' })).toMatchObject({ root: box.root, repos: ['a'] });
   expect(box.git('.', 'status', '--porcelain')).toBe('');
 });
 
 test('keeps existing files unless forced, and names what it overwrites', async () => {
   const box = sandbox({ '.deck/workspace.yaml': 'repos: { a: { path: a } }\n' });
   await callIn(box, init);
-  expect((await callIn(box, info)).repos).toEqual(['a']);
+  expect((await callIn(box, showInfo)).repos).toEqual(['a']);
   const { files } = await callIn(box, init, { force: true });
   expect(files).toContainEqual({ file: box.path('.deck/workspace.yaml'), change: 'overwritten' });
-  expect((await callIn(box, info)).repos).toEqual([]);
+  expect((await callIn(box, showInfo)).repos).toEqual([]);
 });
 
 test('refuses inside a workspace, naming its root and another command', async () => {
@@ -43,7 +43,7 @@ test("points to the collection's descriptor, so that an edit there shows", async
   expect(box.exists('.deck/workspace.yaml')).toBe(false);
   box.write({ [SHARED]: 'repos: { b: { path: b } }\n' });
   await callIn(box, init, { force: true });
-  expect(await callIn(box, info)).toMatchObject({ name: 'shop', repos: ['b'], packs_roots: [box.path('packs')] });
+  expect(await callIn(box, showInfo)).toMatchObject({ name: 'shop', repos: ['b'], packs_roots: [box.path('packs')] });
 });
 
 test('asks which descriptor where there are several, and writes nothing before', async () => {
@@ -57,7 +57,7 @@ test('asks which descriptor where there are several, and writes nothing before',
   await expect(callIn(box, init, { from: true })).rejects.toThrow('No repositories');
   expect(box.exists('.deck')).toBe(false);
   await callIn(box, init, { packs_root: 'packs', workspace: 'us' });
-  expect((await callIn(box, info)).name).toBe('us');
+  expect((await callIn(box, showInfo)).name).toBe('us');
 });
 
 test('the strongest template wins, and a pack bound to a scope has no say', async () => {

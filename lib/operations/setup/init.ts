@@ -46,7 +46,7 @@ export const init = defineOperation({
     await applyFiles(plan.files);
     const started = createContext(env, actor);
     if (collectProblem([], () => hasRecords(started)))
-      await (await import('@/lib/operations/toggles/lead-choices')).restoreLeadChoices(started);
+      await (await import('@/lib/operations/toggles/task-layer')).restoreLeadChoices(started);
     return plan;
   },
 });

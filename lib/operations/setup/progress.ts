@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { hasPassedRun } from '@/db/queries/runs';
-import { declaredLinks, linkSchema } from '@/lib/engine/graph/problems';
+import { declaredLinks, linkSchema } from '@/lib/engine/graph/edges';
 import { commandOf, covers, readGates, sourceOf } from '@/lib/engine/packs/gates';
 import { impactsFromHistory } from '@/lib/engine/proposals/from-history';
 import { findCandidates } from '@/lib/engine/setup/candidates';

@@ -3,8 +3,7 @@ import { expect, test } from 'vitest';
 import { openDatabase } from '@/db/open';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
 import { listPacks } from '@/lib/operations/packs/list';
-import { get } from '@/lib/operations/workspace/get';
-import { info } from '@/lib/operations/workspace/info';
+import { getDescriptorValue, showInfo } from '@/lib/operations/workspace/lookups';
 import { setup } from './setup';
 
 const SHARED = '../packs/_workspaces/shop/default/workspace.yaml';
@@ -25,7 +24,7 @@ test('describes and selects the workspace, and says what is left to do', async (
     { file: box.path('schema/.cursor/rules'), git: 'untracked' },
   ]);
   expect(box.read('../home/.deck/selected')).toBe('shop/default\n');
-  expect(await callIn(box, info, {}, { cwd: '../home' })).toMatchObject({
+  expect(await callIn(box, showInfo, {}, { cwd: '../home' })).toMatchObject({
     root: box.root,
     descriptor_file: box.path(SHARED),
     repos: ['orders', 'schema'],
@@ -90,9 +89,9 @@ test('--force moves a workspace out of .deck/ with its edges, overlay and choice
   });
   await expect(callIn(box, setup, FIRST)).rejects.toThrow('already set up');
   await callIn(box, setup, { ...FIRST, force: true });
-  expect((await callIn(box, info)).descriptor_file).toBe(box.path(SHARED));
-  expect((await callIn(box, get, { key: 'repos.schema.impacts' })).value).toEqual(['orders']);
-  expect((await callIn(box, get, { key: 'paths.sdk' })).value).toBe('/opt/sdk');
+  expect((await callIn(box, showInfo)).descriptor_file).toBe(box.path(SHARED));
+  expect((await callIn(box, getDescriptorValue, { key: 'repos.schema.impacts' })).value).toEqual(['orders']);
+  expect((await callIn(box, getDescriptorValue, { key: 'paths.sdk' })).value).toBe('/opt/sdk');
   expect(box.read('../home/.deck/workspaces/shop/toggles.yaml')).toMatch(
     /^# yaml-language-server.*\nprofile: guided\n$/,
   );

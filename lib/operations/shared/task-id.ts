@@ -4,7 +4,7 @@ import { taskOfBranchNamed } from '@/lib/engine/change/at-hand';
 import { tasksCheckedOut } from '@/lib/engine/change/current-task';
 import { RUNNING_CHECK } from '@/lib/engine/gates/obstacles';
 import { runStatus } from '@/lib/engine/runs/run-view';
-import { mountManifests } from '@/lib/engine/workspace/mounts';
+import { mountManifests } from '@/lib/engine/workspace/mounted-files';
 import { hasRecords as hasStoredRecords } from '@/lib/engine/workspace/records-dir';
 import type { Context } from '@/lib/operations/context';
 import { fileNameOf } from '@/lib/system/names';

@@ -1,16 +1,16 @@
 import * as z from 'zod';
 import { ASK, requireToggle } from '@/lib/engine/packs/toggles';
-import { pendingQuestions, questionSchema } from '@/lib/engine/toggles/pending';
+import { pendingQuestions, questionSchema } from '@/lib/engine/toggles/questions';
 import type { Toggles } from '@/lib/engine/toggles/resolve';
 import { canonical } from '@/lib/engine/toggles/values';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
-import { viewpointOf, viewpointSchema, withTask } from './viewpoint';
+import { resolveContext, toggleContextInput, withTask } from './context';
 
 const DEFAULT_BUDGET = 3;
 
-const askInput = viewpointSchema.extend({ stage: z.string(), files: z.array(z.string()).default([]) });
+const askInput = toggleContextInput.extend({ stage: z.string(), files: z.array(z.string()).default([]) });
 
 export const askPlan = defineOperation({
   name: 'toggles.ask_plan',
@@ -34,7 +34,7 @@ export const askPlan = defineOperation({
     query: ['stage', 'files', 'repo', 'task', 'profile'],
   },
   async run(context, { stage, files, ...input }) {
-    const { toggles, repo } = viewpointOf(context.knowledge, await withTask(context, input));
+    const { toggles, repo } = resolveContext(context.knowledge, await withTask(context, input));
     const pending = pendingQuestions(toggles, repo, stage, files);
     const budget = budgetOf(toggles, repo);
     const assumed = pending.slice(budget).map(({ id }) => {
@@ -61,7 +61,7 @@ export const pendingToggles = defineOperation({
     query: ['stage', 'files', 'repo', 'task', 'profile'],
   },
   async run(context, { stage, files, ...input }) {
-    const { toggles, repo } = viewpointOf(context.knowledge, await withTask(context, input));
+    const { toggles, repo } = resolveContext(context.knowledge, await withTask(context, input));
     return { questions: pendingQuestions(toggles, repo, stage, files) };
   },
 });

@@ -1,11 +1,10 @@
 import { expect, test } from 'vitest';
 import { callIn } from '@/e2e/support/fixtures';
 import { gate, SHARED_PACK, shop } from '@/e2e/support/shop';
+import { previewChoices } from './batch';
 import { listChoices } from './choices';
-import { toggleHistory } from './history';
-import { toggleMatrix } from './matrix';
-import { previewChoices } from './preview';
-import { revertToggle } from './revert';
+import { revertToggle, toggleHistory } from './history';
+import { toggleMatrix } from './list';
 import { setToggle, unsetToggle } from './set';
 
 const FILE = '.deck/choices.yaml';

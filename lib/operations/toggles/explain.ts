@@ -1,14 +1,13 @@
 import * as z from 'zod';
 import { dependentsSchema, toggleDependents } from '@/lib/engine/gates/toggle-effects';
 import { ASK, declarationOf, requireToggle } from '@/lib/engine/packs/toggles';
-import { consequencesOf, optionSchema } from '@/lib/engine/toggles/options';
-import { pendingQuestions, questionSchema } from '@/lib/engine/toggles/pending';
+import { consequencesOf, optionSchema, pendingQuestions, questionSchema } from '@/lib/engine/toggles/questions';
 import { LAYERS, settingSchema } from '@/lib/engine/toggles/resolve';
 import { valuesOf } from '@/lib/engine/toggles/values';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { problemSchema, sourceSchema } from '@/lib/system/problems';
-import { viewpointOf, viewpointSchema, withTask } from './viewpoint';
+import { resolveContext, toggleContextInput, withTask } from './context';
 
 const text = z.string().nullable();
 
@@ -17,7 +16,7 @@ export const explainToggle = defineOperation({
   summary: 'Why a toggle exists, why it has its value, and what each layer holds',
   roles: MAY.read,
   runs: 'checkout',
-  input: viewpointSchema.extend({ id: z.string() }),
+  input: toggleContextInput.extend({ id: z.string() }),
   output: dependentsSchema.extend({
     id: z.string(),
     title: z.string(),
@@ -51,10 +50,10 @@ export const explainToggle = defineOperation({
   }),
   api: { route: 'GET /toggles/{id}', about: 'As `deck toggle explain`.', query: ['repo', 'task', 'profile'] },
   async run(context, { id, ...input }) {
-    const { knowledge, toggles, repo } = viewpointOf(context.knowledge, await withTask(context, input));
+    const { knowledge, toggles, repo } = resolveContext(context.knowledge, await withTask(context, input));
     const toggle = requireToggle(toggles.catalog, id);
-    const setting = toggles.shown(id, toggles.find(id, repo));
-    const stack = toggles.stack(id, repo).map((each) => toggles.shown(id, each));
+    const setting = toggles.masked(id, toggles.find(id, repo));
+    const stack = toggles.stack(id, repo).map((each) => toggles.masked(id, each));
     return {
       id,
       title: toggle.title,
@@ -78,7 +77,7 @@ export const explainToggle = defineOperation({
       impact: Object.entries(toggle.impact ?? {}).map(([value, text]) => ({ value, text })),
       depends_on: Object.entries(toggle.depends_on ?? {}).map(([other, wanted]) => {
         const isKnown = toggles.catalog.toggles.has(other);
-        const value = isKnown ? (toggles.shown(other, toggles.find(other, repo))?.value ?? null) : null;
+        const value = isKnown ? (toggles.masked(other, toggles.find(other, repo))?.value ?? null) : null;
         return { id: other, wanted, value, met: isKnown && toggles.matches(other, wanted, repo) };
       }),
       layers: LAYERS.map((layer) => ({ layer, settings: stack.filter((each) => each.layer === layer) })),

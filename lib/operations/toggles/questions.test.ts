@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { callIn } from '@/e2e/support/fixtures';
 import { SHARED_PACK, shop } from '@/e2e/support/shop';
-import { answerToggles } from './answer';
 import { askPlan, pendingToggles } from './ask-plan';
+import { answerToggles } from './batch';
 
 const FILE = '.deck/choices.yaml';
 const ids = ({ questions }) => questions.map(({ id }) => id);

@@ -7,14 +7,20 @@ import {
   type Choices,
   choiceAt,
   choicesFile,
-  describePlace,
-  type Place,
+  describeLayer,
+  type FileLayer,
+  layerLabel,
   parseChoices,
-  placeLabel,
 } from '@/lib/engine/toggles/choices';
-import { editsFor } from '@/lib/engine/toggles/edits';
-import type { Entry } from '@/lib/engine/toggles/entries';
-import { entryAt, type Held, heldSchema, requireSeen, revisionOf } from '@/lib/engine/toggles/entries';
+import type { ChoiceEntry } from '@/lib/engine/toggles/entries';
+import {
+  type EntryValue,
+  editsFor,
+  entryAt,
+  entryValueSchema,
+  requireRevision,
+  revisionOf,
+} from '@/lib/engine/toggles/entries';
 import { settingSchema, Toggles } from '@/lib/engine/toggles/resolve';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
@@ -27,19 +33,28 @@ import type { Team } from '@/lib/services/team/connection';
 import { DeckError, isDeckError } from '@/lib/system/errors';
 import { collectProblem, type Problem } from '@/lib/system/problems';
 import { editYamlFile, type YamlEdit } from '@/lib/system/yaml-edit';
-import { type At, allowedChange, type Change, changeInput, valueInput } from './change';
-import { findLeadChoice, keepLeadChoice, restoreLeadChoices } from './lead-choices';
-import { addressOf, addressSchema, hasRole, openPlace, placeInput } from './place';
-import { withTaskLayer } from './task-layer';
+import {
+  addressOf,
+  allowedChange,
+  type ChoiceChange,
+  changeInput,
+  hasRole,
+  layerAddressSchema,
+  layerInput,
+  type OpenedLayer,
+  openLayer,
+  valueInput,
+} from './change';
+import { findLeadChoice, restoreLeadChoices, saveLeadChoice, withTaskLayer } from './task-layer';
 
-export const chosenSchema = addressSchema.extend({
+export const choiceResultSchema = layerAddressSchema.extend({
   id: z.string(),
-  /** The place in words. */
+  /** The layer in words. */
   layer: z.string(),
   file: z.string(),
-  before: heldSchema,
+  before: entryValueSchema,
   /** Read back from the file. */
-  after: heldSchema,
+  after: entryValueSchema,
   revision: z.string(),
   /** What applies now at that layer's repository and scope. */
   applies: settingSchema.nullable(),
@@ -48,7 +63,7 @@ export const chosenSchema = addressSchema.extend({
   /** Gates serve other values of this toggle, and none serves this one. */
   unserved: z.boolean(),
 });
-type Chosen = z.input<typeof chosenSchema>;
+type ChoiceResult = z.input<typeof choiceResultSchema>;
 
 /** History is read from these notes. */
 export const choiceAudit = {
@@ -57,7 +72,7 @@ export const choiceAudit = {
     task,
     detail: { why },
   }),
-  outcome: ({ layer, at, team, task, before, after }: Chosen) => ({ layer, at, team, task, before, after }),
+  outcome: ({ layer, at, team, task, before, after }: ChoiceResult) => ({ layer, at, team, task, before, after }),
 };
 
 export const setToggle = defineOperation({
@@ -66,8 +81,8 @@ export const setToggle = defineOperation({
   roles: MAY.work,
   action: 'set a toggle',
   runs: 'checkout',
-  input: placeInput.extend({ ...changeInput.shape, value: valueInput }),
-  output: chosenSchema,
+  input: layerInput.extend({ ...changeInput.shape, value: valueInput }),
+  output: choiceResultSchema,
   api: {
     route: 'PUT /toggles/{id}',
     about: 'As `deck toggle set`.',
@@ -80,7 +95,7 @@ export const setToggle = defineOperation({
       `${id}${clause(' to ', get('after', 'value'))}${clause(' at ', get('layer'))}${clause('; it was ', get('before', 'value'))}`,
     about: 'toggle',
   },
-  run: choose,
+  run: writeChoice,
 });
 
 export const unsetToggle = defineOperation({
@@ -89,8 +104,8 @@ export const unsetToggle = defineOperation({
   roles: MAY.work,
   action: "withdraw a toggle's value",
   runs: 'checkout',
-  input: placeInput.extend(changeInput.omit({ value: true }).shape),
-  output: chosenSchema,
+  input: layerInput.extend(changeInput.omit({ value: true }).shape),
+  output: choiceResultSchema,
   api: {
     route: 'DELETE /toggles/{id}',
     about: 'As `deck toggle unset`.',
@@ -103,67 +118,76 @@ export const unsetToggle = defineOperation({
       `the value${clause(' ', get('before', 'value'))} of ${id}${clause(' at ', get('layer'))}`,
     about: 'toggle',
   },
-  run: (context, input) => choose(context, { ...input, value: null }),
+  run: (context, input) => writeChoice(context, { ...input, value: null }),
 });
 
-export function planChange(choices: Choices, place: Place, { id, value, why, seen }: Change): YamlEdit[] {
-  requireSeen(entryAt(choices, place, id), seen);
-  const edits = editsFor(choiceAt(choices, place, id), value, why);
+export function planChange(choices: Choices, fileLayer: FileLayer, { id, value, why, seen }: ChoiceChange): YamlEdit[] {
+  requireRevision(entryAt(choices, fileLayer, id), seen);
+  const edits = editsFor(choiceAt(choices, fileLayer, id), value, why);
   if (value !== null || edits.length > 0) return edits;
   const next = `"deck toggle explain ${id}" shows the layers that hold a value.`;
-  throw new DeckError('not_found', `Nothing is recorded for ${id} at ${describePlace(place)}.`, next);
+  throw new DeckError('not_found', `Nothing is recorded for ${id} at ${describeLayer(fileLayer)}.`, next);
 }
 
 /** How an entry stands in `now`, which has the file after the change. */
-export function describeChange({ knowledge, place, repo }: At, now: Toggles, id: string, before: Held): Chosen {
-  const after = entryAt(now.choices(place), place, id);
-  const file = choicesFile(knowledge.workspace, place);
+export function describeChange(
+  { knowledge, fileLayer, repo }: OpenedLayer,
+  now: Toggles,
+  id: string,
+  before: EntryValue,
+): ChoiceResult {
+  const after = entryAt(now.choices(fileLayer), fileLayer, id);
+  const file = choicesFile(knowledge.workspace, fileLayer);
   const [winner] = now.stack(id, repo);
   const { unserved } = toggleDependents(knowledge, now.catalog, requireToggle(now.catalog, id));
   return {
     id,
-    layer: describePlace(place),
-    ...addressOf(place),
+    layer: describeLayer(fileLayer),
+    ...addressOf(fileLayer),
     file,
     before,
     after,
     revision: revisionOf(after),
-    applies: now.shown(id, now.find(id, repo)),
-    shadowed: after.value !== null && (winner?.at?.file !== file || winner.source !== placeLabel(place)),
+    applies: now.masked(id, now.find(id, repo)),
+    shadowed: after.value !== null && (winner?.at?.file !== file || winner.source !== layerLabel(fileLayer)),
     unserved: after.value !== null && unserved.includes(after.value),
   };
 }
 
 /** Sets a value or withdraws it. What the caller saw is compared under the file's lock. */
-export async function choose(context: Context, given: z.output<typeof placeInput> & Change): Promise<Chosen> {
+export async function writeChoice(
+  context: Context,
+  given: z.output<typeof layerInput> & ChoiceChange,
+): Promise<ChoiceResult> {
   const input = await withTaskLayer(context, given, [given]);
-  const at = openPlace(context, input);
-  const { knowledge, toggles, place } = at;
+  const at = openLayer(context, input);
+  const { knowledge, toggles, fileLayer } = at;
   const change = allowedChange(context, at, input);
-  const task = place.layer === 'task' ? place.name : null;
+  const task = fileLayer.layer === 'task' ? fileLayer.name : null;
   // A session that nobody named is this machine's alone.
   const isTask = task !== NO_SESSION && Boolean(input.task ?? input.session ?? context.env.vars.DECK_SESSION);
   const team = task !== null && isTask ? context.team() : null;
-  const entry = entryAt(toggles.choices(place), place, change.id);
-  let [before, recorded]: [Held, Held | null | undefined] = [entry, null];
-  if (task !== null && team) recorded = await tellTeam(context, team, task, entry, change);
+  const entry = entryAt(toggles.choices(fileLayer), fileLayer, change.id);
+  let [before, recorded]: [EntryValue, EntryValue | null | undefined] = [entry, null];
+  if (task !== null && team) recorded = await sendToTeamServer(context, team, task, entry, change);
   else if (task !== null) {
     await restoreLeadChoices(context, task);
     recorded = await findLeadChoice(context, task, change.id);
   }
-  await editYamlFile(choicesFile(knowledge.workspace, place), (yaml) => {
+  await editYamlFile(choicesFile(knowledge.workspace, fileLayer), (yaml) => {
     const choices = parseChoices(yaml, []);
-    before = entryAt(choices, place, change.id);
-    if (before.value !== null || change.value !== null || !recorded?.value) return planChange(choices, place, change);
+    before = entryAt(choices, fileLayer, change.id);
+    if (before.value !== null || change.value !== null || !recorded?.value)
+      return planChange(choices, fileLayer, change);
     // Only the records have it.
     before = { value: recorded.value, reason: recorded.reason };
     return [];
   });
-  const chosen = describeChange(at, new Toggles(knowledge, toggles.toggleContext), change.id, before);
+  const result = describeChange(at, new Toggles(knowledge, toggles.toggleContext), change.id, before);
   // With a team server the token says who is a lead, so the record is the server's alone.
   if (task !== null && hasRole(context, MAY.decide))
-    await keepLeadChoice(context, task, change.id, team ? null : chosen.after);
-  return chosen;
+    await saveLeadChoice(context, task, change.id, team ? null : result.after);
+  return result;
 }
 
 export const sendChoice = defineOperation({
@@ -174,13 +198,13 @@ export const sendChoice = defineOperation({
   runs: 'records',
   input: changeInput.extend({ task: taskInput }),
   /** `replaced` is what the server held. */
-  output: z.object({ replaced: heldSchema }),
+  output: z.object({ replaced: entryValueSchema }),
   async run(given, { task, seen, ...change }) {
     // The machine has found the task, perhaps by a branch that no server sees.
     const context = { ...given, taskAtHand: task };
     const input = { task, repo: null, team: false };
-    const at = openPlace(context, input);
-    const { value, reason } = entryAt(at.toggles.choices(at.place), at.place, change.id);
+    const at = openLayer(context, input);
+    const { value, reason } = entryAt(at.toggles.choices(at.fileLayer), at.fileLayer, change.id);
     const answer = { replaced: { value, reason } };
     // A pipeline holds no task, and its choices last for one job.
     if (context.actor.role === 'ci') return answer;
@@ -204,14 +228,14 @@ export const sendChoice = defineOperation({
 });
 
 /** Has the team server judge a change of `entry`, and returns what it held. While it cannot be asked, the change waits. */
-async function tellTeam(
+async function sendToTeamServer(
   context: Context,
   team: Team,
   task: string,
-  entry: Entry,
-  change: Change,
-): Promise<Held | null> {
-  requireSeen(entry, change.seen);
+  entry: ChoiceEntry,
+  change: ChoiceChange,
+): Promise<EntryValue | null> {
+  requireRevision(entry, change.seen);
   const input = { task, id: change.id, value: change.value, why: change.why, seen: change.seen };
   try {
     return (await call(sendChoice, context, input)).replaced;

@@ -1,8 +1,10 @@
-import { putLeadChoice, removeLeadChoice } from '@/db/queries/choices';
+import { leadChoicesOf, putLeadChoice, removeLeadChoice, tasksWithLeadChoices } from '@/db/queries/choices';
 import { NO_SESSION } from '@/lib/engine/change/naming';
 import { ASK, type Toggle } from '@/lib/engine/packs/toggles';
-import { idsAt, taskPlace } from '@/lib/engine/toggles/choices';
-import { entryAt } from '@/lib/engine/toggles/entries';
+import { choiceAt, choicesFile, idsAt, parseChoices, taskLayer } from '@/lib/engine/toggles/choices';
+import type { EntryValue } from '@/lib/engine/toggles/entries';
+import { editsFor, entryAt } from '@/lib/engine/toggles/entries';
+import type { LeadChoice } from '@/lib/engine/toggles/resolve';
 import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
@@ -10,10 +12,11 @@ import { MAY } from '@/lib/operations/roles';
 import { checkTask, requireKnownTask } from '@/lib/operations/shared/known-task';
 import { currentTask, spellingOf } from '@/lib/operations/shared/task-id';
 import { DeckError } from '@/lib/system/errors';
-import { findLeadChoice, requireNoLeadChoice, writeTaskEntry } from './lead-choices';
-import { hasRole } from './place';
+import { isFile } from '@/lib/system/files';
+import { editYamlFile } from '@/lib/system/yaml-edit';
+import { hasRole } from './change';
 
-interface Asked {
+interface TaskLayerInput {
   at?: string | undefined;
   team: boolean;
   task?: string | undefined;
@@ -31,7 +34,7 @@ function isAsked({ knowledge, toggleContext }: Toggles, toggle: Toggle | undefin
  * Says whose task layer a write is for, and refuses one that is not the caller's. With no task named, an answer is for
  * the current task, and any other value for the session.
  */
-export async function withTaskLayer<Input extends Asked>(
+export async function withTaskLayer<Input extends TaskLayerInput>(
   context: Context,
   input: Input,
   changes: readonly { id: string; value: string | null }[],
@@ -66,7 +69,7 @@ async function impliedTask(
   const task = await currentTask(context);
   if (task === knowledge.session) return undefined;
   const toggles = new Toggles(knowledge, toggleContextOf(knowledge, task));
-  const own = idsAt(toggles.choices(taskPlace(task)), taskPlace(task));
+  const own = idsAt(toggles.choices(taskLayer(task)), taskLayer(task));
   const isForTask = ({ id, value }: (typeof changes)[number]): boolean =>
     own.includes(id) || (value !== null && isAsked(toggles, toggles.catalog.toggles.get(id)));
   return changes.some(isForTask) ? task : undefined;
@@ -76,10 +79,10 @@ async function impliedTask(
  * A session that nobody named outlives its tasks. So the answers that were given in it, before their task had a branch,
  * go to the first task whose gates run. Returns their ids.
  */
-export async function handAnswersTo(context: Context, task: string): Promise<string[]> {
+export async function moveAnswersTo(context: Context, task: string): Promise<string[]> {
   const { knowledge, env } = context;
   if (env.vars.DECK_SESSION || task === knowledge.session) return [];
-  const [from, to] = [taskPlace(knowledge.session), taskPlace(task)];
+  const [from, to] = [taskLayer(knowledge.session), taskLayer(task)];
   const toggles = new Toggles(knowledge, toggleContextOf(knowledge, task));
   const taken = idsAt(toggles.choices(to), to);
   const answers = idsAt(toggles.choices(from), from)
@@ -93,4 +96,46 @@ export async function handAnswersTo(context: Context, task: string): Promise<str
     if (byLead && !context.team() && !(await findLeadChoice(context, task, answer.id))) putLeadChoice(db, task, byLead);
   }
   return answers.map(({ id }) => id);
+}
+
+export async function findLeadChoice(context: Context, task: string, id: string): Promise<LeadChoice | undefined> {
+  return leadChoicesOf(await context.records(), task).find((choice) => choice.id === id);
+}
+
+/** For a lead's write. `ask` leaves the decision to whoever holds the task. */
+export async function saveLeadChoice(
+  context: Context,
+  task: string,
+  id: string,
+  entry: EntryValue | null,
+): Promise<void> {
+  const db = await context.records();
+  if (!entry?.value || entry.value === ASK) removeLeadChoice(db, task, id);
+  else putLeadChoice(db, task, { id, value: entry.value, reason: entry.reason, actor: context.actor.name });
+}
+
+async function requireNoLeadChoice(context: Context, task: string, id: string): Promise<void> {
+  const choice = await findLeadChoice(context, task, id);
+  if (!choice) return;
+  throw new DeckError(
+    'forbidden',
+    `${choice.actor} set ${id} to ${choice.value} for ${task}, and only a lead undoes what a lead decided.`,
+    'Ask a lead, and say why.',
+  );
+}
+
+function writeTaskEntry({ knowledge }: Context, task: string, id: string, entry: EntryValue): Promise<void> {
+  const fileLayer = taskLayer(task);
+  return editYamlFile(choicesFile(knowledge.workspace, fileLayer), (yaml) =>
+    editsFor(choiceAt(parseChoices(yaml, []), fileLayer, id), entry.value, entry.reason ?? undefined),
+  );
+}
+
+/** Writes again the file of a task, or of every task, that is gone, as after `git clean`. Reading commands see only files. */
+export async function restoreLeadChoices(context: Context, only?: string): Promise<void> {
+  const db = await context.records();
+  for (const task of only === undefined ? tasksWithLeadChoices(db) : [only]) {
+    if (isFile(choicesFile(context.knowledge.workspace, taskLayer(task)))) continue;
+    for (const choice of leadChoicesOf(db, task)) await writeTaskEntry(context, task, choice.id, choice);
+  }
 }

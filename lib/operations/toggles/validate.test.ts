@@ -4,8 +4,8 @@ import { callIn, sandbox } from '@/e2e/support/fixtures';
 import { gate, SHARED_PACK, shop } from '@/e2e/support/shop';
 import { packagePath } from '@/lib/system/package';
 import { explainToggle } from './explain';
+import { checkToggles } from './list';
 import { setToggle } from './set';
-import { checkToggles } from './validate';
 
 const SOUND = {
   id: 'pace',

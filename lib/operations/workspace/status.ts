@@ -1,11 +1,11 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { pendingQuestions } from '@/lib/engine/toggles/pending';
+import { pendingQuestions } from '@/lib/engine/toggles/questions';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
 import { noInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { viewpointOf, withTask } from '@/lib/operations/toggles/viewpoint';
+import { resolveContext, withTask } from '@/lib/operations/toggles/context';
 
 const ALWAYS_SHOWN = ['gate_level', 'deploy_mode', 'target'];
 const valuesSchema = z.array(z.object({ id: z.string(), value: z.string() }));
@@ -29,9 +29,9 @@ export const showStatus = defineOperation({
     const { knowledge } = context;
     const { workspace, location } = knowledge;
     requireDescriptor(workspace);
-    const { toggles, repo } = viewpointOf(knowledge, await withTask(context, {}));
+    const { toggles, repo } = resolveContext(knowledge, await withTask(context, {}));
     const settings = [...toggles.catalog.toggles.keys()].flatMap((id) => {
-      const setting = toggles.shown(id, toggles.find(id, repo));
+      const setting = toggles.masked(id, toggles.find(id, repo));
       return setting ? [{ id, ...setting }] : [];
     });
     return {

@@ -2,14 +2,14 @@ import type { ReactNode } from 'react';
 import { NewTaskForm } from '@/components/board/new-form';
 import { NoBoard } from '@/components/board/no-board';
 import { SourceProblems } from '@/components/board/sources';
-import { WritesOff } from '@/components/toggles/writes-off';
+import { WritesOff } from '@/components/toggles/notices';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { Page, PageHeader } from '@/components/ui/page';
 import { listBoard } from '@/lib/operations/board/list';
 import { newBoardTask } from '@/lib/operations/board/new';
 import { areWritesOff } from '@/lib/operations/shared/holders';
-import { repos } from '@/lib/operations/workspace/repos';
+import { listRepos } from '@/lib/operations/workspace/lookups';
 import { load, may, pageContext } from '@/lib/server/page';
 import { hrefs, oneValue, type SearchParams } from '@/lib/text/hrefs';
 
@@ -33,7 +33,7 @@ async function Draft({ scope }: { scope: string | undefined }): Promise<ReactNod
   if (areWritesOff(await pageContext())) return <WritesOff />;
   const [board, registry] = await Promise.all([
     load(listBoard, { freshness: 'recent' }, scope),
-    load(repos, {}, scope),
+    load(listRepos, {}, scope),
   ]);
   if (!board.ok) return <ErrorState error={board.error} />;
   if (!registry.ok) return <ErrorState error={registry.error} />;

@@ -2,9 +2,8 @@ import { Package } from 'lucide-react';
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { PackDocuments, PackGates, PackToggles, PackVendored } from '@/components/packs/contents';
-import { Findings } from '@/components/packs/findings';
-import { Caught, characters, GateTime, NoGate, reachOf } from '@/components/packs/measures';
-import { Collisions, Overrides } from '@/components/packs/overlaps';
+import { Caught, characters, GateTime, NoGate, packReach } from '@/components/packs/figures';
+import { Collisions, Findings, Overrides } from '@/components/packs/review';
 import { Badge } from '@/components/ui/badge';
 import { EmptyState } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
@@ -13,7 +12,7 @@ import { Page, PageHeader } from '@/components/ui/page';
 import { Fact, Facts } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
 import { Code } from '@/components/ui/text';
-import { showPack } from '@/lib/operations/packs/show';
+import { showPack } from '@/lib/operations/packs/review';
 import { load } from '@/lib/server/page';
 import { listOf } from '@/lib/system/words';
 import { hrefs, idFromSegment } from '@/lib/text/hrefs';
@@ -52,7 +51,7 @@ export default async function PackPage({ params }: Props): Promise<ReactNode> {
       <Collisions collisions={collisions} />
       <Facts>
         <Fact label="Applies to">
-          {pack.bound_to ? <TextLink href={hrefs.repo(pack.bound_to)}>{pack.bound_to}</TextLink> : reachOf(pack)}
+          {pack.bound_to ? <TextLink href={hrefs.repo(pack.bound_to)}>{pack.bound_to}</TextLink> : packReach(pack)}
         </Fact>
         {pack.position !== null && (
           <Fact label="Merge order">

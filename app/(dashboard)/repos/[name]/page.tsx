@@ -1,23 +1,14 @@
 import { SlidersHorizontal, Waypoints } from 'lucide-react';
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { proposalIn, requestOf } from '@/components/graph/repo/edge-address';
-import { AddEdgeForm, EdgePreview } from '@/components/graph/repo/edge-editor';
-import { RepoEdges } from '@/components/graph/repo/edges';
-import { RepoFacts } from '@/components/graph/repo/facts';
-import { RepoGates } from '@/components/graph/repo/gates';
-import { RepoPacks } from '@/components/graph/repo/packs';
-import { RepoRuns } from '@/components/graph/repo/runs';
+import { AddEdgeForm, EdgePreview, proposedEditIn, RepoEdges, requestOf } from '@/components/graph/repo/edges';
+import { RepoFacts, RepoGates, RepoPacks, RepoRuns } from '@/components/graph/repo/sections';
 import { Badge } from '@/components/ui/badge';
 import { ButtonLink } from '@/components/ui/button';
 import { ErrorState, Problems } from '@/components/ui/error-state';
 import { Page, PageHeader } from '@/components/ui/page';
-import { addEdge } from '@/lib/operations/graph/edges/change';
-import { previewEdge } from '@/lib/operations/graph/edges/preview';
-import { repoGates } from '@/lib/operations/workspace/repos/gates';
-import { repoPacks } from '@/lib/operations/workspace/repos/packs';
-import { repoRuns } from '@/lib/operations/workspace/repos/runs';
-import { showRepo } from '@/lib/operations/workspace/repos/show';
+import { addEdge, previewEdge } from '@/lib/operations/graph/edges';
+import { repoGates, repoPacks, repoRuns, showRepo } from '@/lib/operations/workspace/repo';
 import { load, pageContext } from '@/lib/server/page';
 import { hrefs, idFromSegment, type SearchParams } from '@/lib/text/hrefs';
 
@@ -51,7 +42,7 @@ export default async function RepoPage({ params, searchParams }: Props): Promise
     load(repoPacks, { repo }),
   ]);
   const editable = addEdge.roles.includes((await pageContext()).actor.role);
-  const proposal = proposalIn(await searchParams);
+  const edit = proposedEditIn(await searchParams);
   return (
     <Page>
       <PageHeader
@@ -73,10 +64,8 @@ export default async function RepoPage({ params, searchParams }: Props): Promise
       <Problems problems={shown.value.problems} />
       <RepoFacts repo={shown.value} />
       <RepoEdges repo={shown.value} editable={editable}>
-        {editable && <AddEdgeForm repo={repo} others={shown.value.others} proposal={proposal} />}
-        {proposal && (
-          <EdgePreview repo={repo} proposal={proposal} loaded={await load(previewEdge, requestOf(repo, proposal))} />
-        )}
+        {editable && <AddEdgeForm repo={repo} others={shown.value.others} edit={edit} />}
+        {edit && <EdgePreview repo={repo} edit={edit} loaded={await load(previewEdge, requestOf(repo, edit))} />}
       </RepoEdges>
       <RepoGates loaded={gates} />
       <RepoRuns repo={repo} loaded={runs} />

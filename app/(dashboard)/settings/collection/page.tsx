@@ -9,7 +9,7 @@ import { Fact, Facts, Row, Rows, Section } from '@/components/ui/section';
 import { Code, Message } from '@/components/ui/text';
 import { Time } from '@/components/ui/time';
 import { ASIDE_STATES, ASIDE_WHY } from '@/lib/engine/hosting/words';
-import { isTeamServer } from '@/lib/engine/workspace/hosted';
+import { isTeamServer } from '@/lib/engine/workspace/location';
 import { fetchCollection, setAsideEdits } from '@/lib/operations/hosting/collection/fetch';
 import { type ShownAside, showCollection } from '@/lib/operations/hosting/collection/status';
 import { load, may, pageContext } from '@/lib/server/page';

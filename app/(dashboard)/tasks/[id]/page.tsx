@@ -22,7 +22,7 @@ import { acceptCriterion } from '@/lib/operations/board/accept';
 import { taskOutlook } from '@/lib/operations/board/outlook';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { listConsultations } from '@/lib/operations/consultations/list';
-import { taskMounts } from '@/lib/operations/mounts/of-task';
+import { taskMounts } from '@/lib/operations/mounts/list';
 import { listRuns } from '@/lib/operations/runs/show';
 import { load, may } from '@/lib/server/page';
 import { unique } from '@/lib/system/words';

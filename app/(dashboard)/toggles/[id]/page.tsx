@@ -1,15 +1,11 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { Consequences, Dependents, TwoReasons } from '@/components/toggles/about';
-import { Change } from '@/components/toggles/change';
-import { History } from '@/components/toggles/history';
-import { Risk } from '@/components/toggles/risk';
-import { Saved } from '@/components/toggles/saved';
-import { Stack } from '@/components/toggles/stack';
-import { Unreadable } from '@/components/toggles/unreadable';
-import { Value } from '@/components/toggles/value';
-import { viewOf, viewpoint } from '@/components/toggles/view';
-import { Viewpoint } from '@/components/toggles/viewpoint';
+import { Consequences, Dependents, LayerStack, TwoReasons } from '@/components/toggles/about';
+import { ChangeSection, History } from '@/components/toggles/change';
+import { ContextForm } from '@/components/toggles/context-form';
+import { LoadFailurePage, SavedNotice } from '@/components/toggles/notices';
+import { Risk, Value } from '@/components/toggles/value';
+import { contextInputOf, viewOf } from '@/components/toggles/view';
 import { Problems } from '@/components/ui/error-state';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Code } from '@/components/ui/text';
@@ -31,9 +27,9 @@ export default async function TogglePage(props: Props): Promise<ReactNode> {
   const id = idFromSegment((await props.params).id);
   const params = await props.searchParams;
   const view = viewOf(params);
-  const input = { ...viewpoint(view), id };
+  const input = { ...contextInputOf(view), id };
   const [explained, listed] = await Promise.all([load(explainToggle, input), load(listChoices, input)]);
-  if (!explained.ok || !listed.ok) return <Unreadable title={id} loads={[explained, listed]} view={view} />;
+  if (!explained.ok || !listed.ok) return <LoadFailurePage title={id} loads={[explained, listed]} view={view} />;
   const [toggle, list] = [explained.value, listed.value];
   return (
     <Page>
@@ -42,7 +38,7 @@ export default async function TogglePage(props: Props): Promise<ReactNode> {
         trail={[{ label: 'Toggles', href: hrefs.toggles(view) }]}
         marks={
           <>
-            <Value value={toggle.setting?.value ?? null} look={toggle.question ? 'pending' : 'chosen'} />
+            <Value value={toggle.setting?.value ?? null} variant={toggle.question ? 'pending' : 'chosen'} />
             <Risk risk={toggle.risk} />
           </>
         }
@@ -52,14 +48,14 @@ export default async function TogglePage(props: Props): Promise<ReactNode> {
           </>
         }
       />
-      <Saved numbers={allValues(params.saved)} list={list} />
+      <SavedNotice numbers={allValues(params.saved)} list={list} />
       <Problems problems={[...(toggle.problem ? [toggle.problem] : []), ...list.problems]} />
-      <Viewpoint path={hrefs.toggle(id)} view={view} list={list} />
+      <ContextForm path={hrefs.toggle(id)} view={view} list={list} />
       <TwoReasons toggle={toggle} entry={list.choices.find(({ standing }) => standing === 'wins')} view={view} />
       <div className="grid items-start gap-6 xl:grid-cols-[minmax(0,1fr)_20rem]">
         <div className="flex min-w-0 flex-col gap-6">
-          <Stack toggle={toggle} list={list} view={view} />
-          <Change toggle={toggle} list={list} view={view} params={params} />
+          <LayerStack toggle={toggle} list={list} view={view} />
+          <ChangeSection toggle={toggle} list={list} view={view} params={params} />
           <History id={id} view={view} before={Number(oneValue(params.before)) || undefined} list={list} />
         </div>
         <div className="flex min-w-0 flex-col gap-6">

@@ -1,6 +1,6 @@
 import { readPublished } from '@/lib/engine/consultations/published';
 import { type Area, packsOf, workspaceOf } from '@/lib/engine/doctor/area';
-import { isOffServer } from '@/lib/engine/workspace/hosted';
+import { isOffServer } from '@/lib/engine/workspace/location';
 import { isDirectory } from '@/lib/system/files';
 import { plural } from '@/lib/system/words';
 

@@ -1,6 +1,6 @@
 import { type Area, workspaceOf } from '@/lib/engine/doctor/area';
+import { graphProblems } from '@/lib/engine/graph/edges';
 import { edgeCount } from '@/lib/engine/graph/neighbourhood';
-import { graphProblems } from '@/lib/engine/graph/problems';
 import { unreadDemands } from '@/lib/engine/policy/unread';
 import { plural } from '@/lib/system/words';
 

@@ -1,9 +1,9 @@
 import { quote } from 'shlex';
 import { type Area, type Fault, leaveToLaptops, packsOf, workspaceOf } from '@/lib/engine/doctor/area';
-import { artifactsOf, layer } from '@/lib/engine/mounts/artifacts';
+import { artifactsOf, strongestArtifacts } from '@/lib/engine/mounts/artifacts';
 import type { Drift } from '@/lib/engine/mounts/drift';
 import { INTERRUPTED, isInterrupted } from '@/lib/engine/mounts/journal';
-import { driftOf, readMounts } from '@/lib/engine/mounts/survey';
+import { driftOf, readMounts } from '@/lib/engine/mounts/report';
 import { lostWorktree } from '@/lib/system/git';
 import type { Problem } from '@/lib/system/problems';
 import { listOf, plural } from '@/lib/system/words';
@@ -16,7 +16,7 @@ export const mounts: Area = {
     const offered = packsOf(exam).packs.flatMap((pack) => artifactsOf(pack, unplaced));
     exam.report('warning', ...unplaced);
     // It throws when two packs of equal rank offer one file.
-    layer(offered.filter(({ pack, repos }) => pack.repo === null && repos.length === 0));
+    strongestArtifacts(offered.filter(({ pack, repos }) => pack.repo === null && repos.length === 0));
   },
   check(exam) {
     const { knowledge, report } = exam;

@@ -3,11 +3,11 @@ import { distance } from 'fastest-levenshtein';
 import { quote } from 'shlex';
 import { type Area, type Fault, workspaceOf } from '@/lib/engine/doctor/area';
 import { readDocuments } from '@/lib/engine/packs/documents';
+import type { Pack } from '@/lib/engine/packs/load';
 import { readPacks } from '@/lib/engine/packs/load';
-import { mountFileSchema } from '@/lib/engine/packs/mount';
-import type { Pack } from '@/lib/engine/packs/pack';
+import { mountFileSchema } from '@/lib/engine/packs/mount-file';
 import { unknownRuleRepos } from '@/lib/engine/packs/unread-keys';
-import { faultsOf } from '@/lib/engine/packs/validate';
+import { packFileFaults } from '@/lib/engine/packs/validate';
 import { unreadDemands } from '@/lib/engine/policy/unread';
 import { configFile } from '@/lib/engine/workspace/pack-detect';
 import { ALL } from '@/lib/engine/workspace/selection';
@@ -41,8 +41,8 @@ export const packs: Area = {
     for (const pack of all) {
       const { dir } = pack;
       const { errors, problems: unreadable } = readDocuments(dir);
-      const inMount = faultsOf(dir, 'mount', []);
-      exam.report('problem', ...faultsOf(dir, 'manifest', []), ...errors, ...inMount);
+      const inMount = packFileFaults(dir, 'mount', []);
+      exam.report('problem', ...packFileFaults(dir, 'manifest', []), ...errors, ...inMount);
       exam.report('warning', ...unreadable);
       if (inMount.length > 0) continue;
       exam.report('problem', ...unknownRuleRepos(workspace, pack));

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { type Area, type Exam, leaveToLaptops, type PackExam, packsOf, workspaceOf } from '@/lib/engine/doctor/area';
-import type { Pack } from '@/lib/engine/packs/pack';
+import type { Pack } from '@/lib/engine/packs/load';
 import { configFile } from '@/lib/engine/workspace/pack-detect';
 import { isFile, isInside, realPath } from '@/lib/system/files';
 import { git } from '@/lib/system/git';

@@ -1,7 +1,7 @@
 import { type Area, checkParts, type Fault, packsOf } from '@/lib/engine/doctor/area';
-import type { Vendored } from '@/lib/engine/packs/schemas/sources';
-import { areSame, placeIn, printOf, readItem } from '@/lib/engine/packs/vendor/content';
-import { readLedger } from '@/lib/engine/packs/vendor/ledger';
+import { areSame, digestOf, pathInPack, readItem } from '@/lib/engine/packs/vendor/files';
+import type { Vendored } from '@/lib/engine/packs/vendor/sources-file';
+import { readSourcesFile } from '@/lib/engine/packs/vendor/sources-file';
 import { configFile } from '@/lib/engine/workspace/pack-detect';
 import { isFile } from '@/lib/system/files';
 import { plural } from '@/lib/system/words';
@@ -17,10 +17,10 @@ export const vendored: Area = {
     const { packs, dormant } = packsOf(exam);
     const ledgers = [...packs, ...dormant]
       .filter(({ dir }) => isFile(configFile(dir, 'sources')))
-      .map(({ dir }) => readLedger(dir, exam.knowledge.warnings));
+      .map(({ dir }) => readSourcesFile(dir, exam.knowledge.warnings));
     const items = ledgers.flatMap(({ packDir, vendored: records }) => records.map((record) => ({ packDir, record })));
     for (const { packDir, record } of items) {
-      const file = placeIn(packDir, record.path);
+      const file = pathInPack(packDir, record.path);
       if (record.hash === undefined && readItem(file)) {
         const message = `${record.path} has no recorded hash, so an edit would not show.`;
         exam.report('not_tested', {
@@ -36,7 +36,7 @@ export const vendored: Area = {
 
 function drift(file: string, { path, hash, executable }: Vendored): Fault[] {
   const files = readItem(file);
-  if (files && areSame(printOf(files), { hash, executable })) return [];
+  if (files && areSame(digestOf(files), { hash, executable })) return [];
   const [message, restore] = files
     ? [`${path} was edited after it was vendored.`, 'Drop the edit with "deck pack add --force"']
     : [`${path} is recorded as vendored, and is gone.`, 'Restore it with "deck pack add"'];

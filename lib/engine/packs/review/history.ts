@@ -1,7 +1,7 @@
 import * as z from 'zod';
 
 /** What became of one check in one run. */
-export interface Outcome {
+export interface GateOutcome {
   run: string;
   task: string;
   gate: string;
@@ -13,7 +13,7 @@ export interface Outcome {
 }
 
 /** Counts are of runs: a gate that fails in three repositories at once has caught once. */
-export const historySchema = z.object({
+export const gateHistorySchema = z.object({
   runs: z.number(),
   /** Runs in which it failed or was blocked. */
   caught: z.number(),
@@ -24,14 +24,14 @@ export const historySchema = z.object({
   mean_seconds: z.number().nullable(),
   last_failure: z.object({ run: z.string(), check: z.string(), task: z.string(), at: z.string() }).nullable(),
 });
-export type GateHistory = z.infer<typeof historySchema>;
+export type GateHistory = z.infer<typeof gateHistorySchema>;
 
-export class History {
-  private readonly ofGate = new Map<string, Outcome[]>();
+export class OutcomeHistory {
+  private readonly ofGate = new Map<string, GateOutcome[]>();
   private summaries: Record<string, GateHistory> | undefined;
 
   constructor(
-    outcomes: readonly Outcome[],
+    outcomes: readonly GateOutcome[],
     readonly runs: number,
   ) {
     for (const outcome of outcomes) {
@@ -42,17 +42,17 @@ export class History {
   }
 
   byGate(): Record<string, GateHistory> {
-    this.summaries ??= Object.fromEntries([...this.ofGate].map(([id, outcomes]) => [id, summarize(outcomes)]));
+    this.summaries ??= Object.fromEntries([...this.ofGate].map(([id, outcomes]) => [id, summarizeOutcomes(outcomes)]));
     return this.summaries;
   }
 
   /** Gates of different repositories may share an id, so the id alone does not tell whose an outcome is. */
-  outcomesOf(id: string, covers: (repo: string) => boolean): Outcome[] {
+  outcomesOf(id: string, covers: (repo: string) => boolean): GateOutcome[] {
     return (this.ofGate.get(id) ?? []).filter(({ repo }) => repo === null || covers(repo));
   }
 }
 
-export function summarize(outcomes: readonly Outcome[]): GateHistory {
+export function summarizeOutcomes(outcomes: readonly GateOutcome[]): GateHistory {
   const runs = {
     passed: new Set<string>(),
     failed: new Set<string>(),
@@ -60,7 +60,7 @@ export function summarize(outcomes: readonly Outcome[]): GateHistory {
     skipped: new Set<string>(),
   };
   for (const { status, run } of outcomes) runs[status].add(run);
-  const runsWith = (...statuses: Outcome['status'][]): Set<string> =>
+  const runsWith = (...statuses: GateOutcome['status'][]): Set<string> =>
     new Set(statuses.flatMap((status) => [...runs[status]]));
   const ran = runsWith('passed', 'failed', 'blocked');
   const caught = runsWith('failed', 'blocked').size;

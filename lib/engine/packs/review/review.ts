@@ -1,33 +1,94 @@
 import path from 'node:path';
 import pMap from 'p-map';
-
+import * as z from 'zod';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { type Document, readDocuments } from '@/lib/engine/packs/documents';
+import { type Document, documentSchema, readDocuments } from '@/lib/engine/packs/documents';
 import { covers, type Gate, gatesOfPack, mergeGates } from '@/lib/engine/packs/gates';
+import type { Pack } from '@/lib/engine/packs/load';
 import { type PackSet, packIds, readPacks } from '@/lib/engine/packs/load';
 import type { Overlap } from '@/lib/engine/packs/overlap';
-import type { Pack } from '@/lib/engine/packs/pack';
 import { catalogFileSchema } from '@/lib/engine/packs/schemas/toggles';
 import { mergeCatalog } from '@/lib/engine/packs/toggles';
 import { readManifest } from '@/lib/engine/packs/validate';
-import { readLedger, vendoredView } from '@/lib/engine/packs/vendor/ledger';
+import { readSourcesFile, vendoredView, vendoredViewSchema } from '@/lib/engine/packs/vendor/sources-file';
 import { configFile } from '@/lib/engine/workspace/pack-detect';
-import { shippedName } from '@/lib/engine/workspace/shipped-packs';
-import { teamChoicesFile } from '@/lib/engine/workspace/workspace';
+import { shippedName, teamChoicesFile } from '@/lib/engine/workspace/workspace';
 import { ancestorsOf, isDirectory, isInside } from '@/lib/system/files';
 import { git, splitRecords } from '@/lib/system/git';
 import { unknownName } from '@/lib/system/nearest';
-import { collectProblem, distinct, isToldBy, type Problem } from '@/lib/system/problems';
+import { collectProblem, distinct, isToldBy, type Problem, sourceSchema } from '@/lib/system/problems';
 import { readYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
-import { gateFindings, toggleFindings } from './findings';
-import { type History, type Outcome, summarize } from './history';
-import { ruleHints, type TrackedFiles, unmatchedRule } from './rules';
-import type { Finding, PackDetail } from './schema';
+import type { Finding } from './findings';
+import { findingSchema, gateFindings, ruleHints, type TrackedFiles, toggleFindings, unmatchedRule } from './findings';
+import { type GateOutcome, gateHistorySchema, type OutcomeHistory, summarizeOutcomes } from './history';
+
+const text = z.string().nullable();
+/** Null when the file that holds them cannot be read. */
+const count = z.number().nullable();
+
+export const packSummarySchema = z.object({
+  /** Its name, with `~2` and so on where several packs share one. */
+  id: z.string(),
+  pack: z.string(),
+  path: z.string(),
+  kind: z.enum(['named', 'layer', 'repository']),
+  /** `deck:NAME` for a pack that comes with deck. */
+  shipped: text,
+  /** Its place in the merge order, from 1. Null while it waits for its scope. */
+  position: count,
+  scope: text,
+  bound_to: text,
+  requires: z.array(z.string()),
+  description: text,
+  rules: z.number(),
+  skills: z.number(),
+  agents: z.number(),
+  toggles: count,
+  gates: count,
+  always_on_chars: z.number(),
+  /** Of the gates whose command it gives. Null when it gives none. */
+  history: gateHistorySchema.nullable(),
+  findings: z.array(findingSchema),
+});
+
+export const packDetailSchema = z.object({
+  summary: packSummarySchema,
+  documents: z.array(documentSchema),
+  gates: z
+    .array(
+      z.object({
+        id: z.string(),
+        title: z.string(),
+        from_level: z.string(),
+        command: text,
+        overrides: z.boolean(),
+        source: sourceSchema,
+        history: gateHistorySchema,
+      }),
+    )
+    .nullable(),
+  toggles: z
+    .array(
+      z.object({
+        id: z.string(),
+        title: z.string(),
+        summary: text,
+        values: z.array(z.string()),
+        default: text,
+        /** The keys that it replaces in an earlier toggle; null for a toggle of its own. */
+        overrides: z.array(z.string()).nullable(),
+        source: sourceSchema,
+      }),
+    )
+    .nullable(),
+  vendored: z.array(vendoredViewSchema).nullable(),
+});
+export type PackDetail = z.infer<typeof packDetailSchema>;
 
 /** What the doctor found in a file. */
 type Fault = Problem & { level: string };
-type WeighedGate = NonNullable<PackDetail['gates']>[number] & { outcomes: Outcome[]; givesCommand: boolean };
+type ReviewedGate = NonNullable<PackDetail['gates']>[number] & { outcomes: GateOutcome[]; givesCommand: boolean };
 type ReviewedToggle = NonNullable<PackDetail['toggles']>[number] & { findings: Finding[] };
 type Overlaps = Record<'overlaid' | 'collisions', Overlap[] | null>;
 
@@ -35,7 +96,7 @@ type Overlaps = Record<'overlaid' | 'collisions', Overlap[] | null>;
 const unlessBroken = <T>(read: () => T): T | null => collectProblem([], read);
 
 /** The packs of a workspace, beside the history of their gates. */
-export class Review {
+export class PackReview {
   readonly set: PackSet;
   readonly overlaps: Overlaps;
   /** What is wrong in a collection, outside any pack. */
@@ -47,7 +108,7 @@ export class Review {
 
   constructor(
     private readonly knowledge: Knowledge,
-    readonly history: History,
+    readonly history: OutcomeHistory,
     faults: readonly Fault[],
   ) {
     this.set = knowledge.part(readPacks);
@@ -86,7 +147,7 @@ export class Review {
     const { dir } = pack;
     const { documents, problems } = readDocuments(dir);
     const declared = unlessBroken(() => gatesOfPack(this.knowledge, pack));
-    const gates = declared?.map((gate) => this.weigh(pack, gate)) ?? null;
+    const gates = declared?.map((gate) => this.reviewGate(pack, gate)) ?? null;
     const commanding = gates?.filter(({ givesCommand }) => givesCommand) ?? [];
     const toggles = unlessBroken(() => this.togglesOf(pack));
     const count = (kind: Document['kind']): number => documents.filter((each) => each.kind === kind).length;
@@ -118,14 +179,14 @@ export class Review {
       toggles: toggles?.length ?? null,
       gates: gates?.length ?? null,
       always_on_chars: documents.reduce((sum, each) => sum + each.always_on_chars, 0),
-      history: commanding.length > 0 ? summarize(commanding.flatMap(({ outcomes }) => outcomes)) : null,
+      history: commanding.length > 0 ? summarizeOutcomes(commanding.flatMap(({ outcomes }) => outcomes)) : null,
       findings,
     };
-    const vendored = unlessBroken(() => readLedger(dir, []).vendored.map(vendoredView));
+    const vendored = unlessBroken(() => readSourcesFile(dir, []).vendored.map(vendoredView));
     return { summary, documents, gates, toggles, vendored };
   }
 
-  private weigh(pack: Pack, own: Gate): WeighedGate {
+  private reviewGate(pack: Pack, own: Gate): ReviewedGate {
     const gate =
       this.merged.find(({ id, origins }) => id === own.id && origins.some((each) => each.pack === pack)) ?? own;
     const outcomes = this.history.outcomesOf(own.id, (repo) => covers(gate, repo));
@@ -137,7 +198,7 @@ export class Review {
       command,
       overrides: own.entry.overrides ?? false,
       source: own.origins[0]?.source ?? { file: pack.dir },
-      history: summarize(outcomes),
+      history: summarizeOutcomes(outcomes),
       outcomes,
       givesCommand: command !== null && gate.home === pack,
     };

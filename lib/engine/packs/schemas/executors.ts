@@ -45,7 +45,7 @@ const entrySchema = z.object({
     .describe('The variable that holds its key.'),
   overrides: field.flag.optional().describe('Changes the given keys of an earlier executor with this name.'),
 });
-export type Entry = z.output<typeof entrySchema>;
+export type ExecutorEntry = z.output<typeof entrySchema>;
 
 export const executorsFileSchema = z.object({
   version: field.version,

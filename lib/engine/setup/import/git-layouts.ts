@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import pMap from 'p-map';
+import { describeRemote } from '@/lib/engine/workspace/descriptor-values';
 import { findCheckout } from '@/lib/engine/workspace/find-checkout';
-import { describeRemote } from '@/lib/engine/workspace/urls';
 import { errnoOf } from '@/lib/system/errors';
 import { foldersIn, isInside, namesIn, readText, realPath } from '@/lib/system/files';
 import { LIMITS } from '@/lib/system/limits';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { parseXml, XmlElement, XmlError } from '@rgrove/parse-xml';
-import { describeRemote } from '@/lib/engine/workspace/urls';
+import { describeRemote } from '@/lib/engine/workspace/descriptor-values';
 import { DeckError, type Source } from '@/lib/system/errors';
 import { isDirectory, namesIn, readText, realPath } from '@/lib/system/files';
 import { LIMITS } from '@/lib/system/limits';

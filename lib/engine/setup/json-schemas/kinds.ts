@@ -1,12 +1,12 @@
 import type * as z from 'zod';
 import { tasksFileSchema } from '@/lib/engine/board/tasks-file';
 import { roundFileSchema } from '@/lib/engine/consultations/rounds';
-import { mountFileSchema } from '@/lib/engine/packs/mount';
+import { mountFileSchema } from '@/lib/engine/packs/mount-file';
 import { executorsFileSchema } from '@/lib/engine/packs/schemas/executors';
 import { gatesFileSchema } from '@/lib/engine/packs/schemas/gates';
 import { pricingFileSchema } from '@/lib/engine/packs/schemas/pricing';
-import { sourcesFileSchema } from '@/lib/engine/packs/schemas/sources';
 import { catalogFileSchema, choicesFileSchema, profilesFileSchema } from '@/lib/engine/packs/schemas/toggles';
+import { sourcesFileSchema } from '@/lib/engine/packs/vendor/sources-file';
 import { detectSchema } from '@/lib/engine/workspace/pack-detect';
 import { descriptorSchema, machineSchema, scopeSchema } from '@/lib/engine/workspace/schema';
 

@@ -5,11 +5,11 @@ import { ASK } from '@/lib/engine/packs/toggles';
 import {
   choiceAt,
   choicesFile,
+  type FileLayer,
+  fileLayersIn,
   idsAt,
-  type Place,
+  layerLabel,
   parseChoices,
-  placeLabel,
-  placesIn,
   tasksWithChoices,
 } from '@/lib/engine/toggles/choices';
 import { readYaml } from '@/lib/system/yaml-read';
@@ -19,32 +19,34 @@ export const unexplained: ShortcutSource = {
   kind: 'no_reason',
   label: 'No reason',
   async find(search) {
-    const tops: Place[] = [
-      ...[true, false].map((team): Place => ({ layer: 'workspace', name: null, team })),
-      ...tasksWithChoices(search.knowledge.workspace).map((name): Place => ({ layer: 'task', name, team: false })),
+    const tops: FileLayer[] = [
+      ...[true, false].map((team): FileLayer => ({ layer: 'workspace', name: null, team })),
+      ...tasksWithChoices(search.knowledge.workspace).map((name): FileLayer => ({ layer: 'task', name, team: false })),
     ];
     const found = await Promise.all(tops.map((top) => attempt(search, () => unexplainedIn(search, top))));
     return found.flatMap((each) => each ?? []);
   },
 };
 
-async function unexplainedIn(search: Search, top: Place): Promise<Found[]> {
+async function unexplainedIn(search: Search, top: FileLayer): Promise<Found[]> {
   const { workspace, env } = search.knowledge;
   const choices = parseChoices(readYaml(choicesFile(workspace, top)), []);
-  const bare = placesIn(choices, top).flatMap((place) =>
-    idsAt(choices, place).flatMap((id) => {
-      const { value, reason, valueKeys } = choiceAt(choices, place, id);
+  const bare = fileLayersIn(choices, top).flatMap((fileLayer) =>
+    idsAt(choices, fileLayer).flatMap((id) => {
+      const { value, reason, valueKeys } = choiceAt(choices, fileLayer, id);
       // `ask` decides nothing, so it owes no reason.
       if (value === undefined || value === ASK || reason?.trim()) return [];
-      return [{ id, place, value, source: choices.yaml.sourceOf(valueKeys) }];
+      return [{ id, fileLayer, value, source: choices.yaml.sourceOf(valueKeys) }];
     }),
   );
   const authors = bare.length > 0 && top.team ? await authorsOf(choices.yaml.file, env.vars) : null;
-  return bare.map(({ id, place, value, source }) => {
-    const setting = lastSetting(search, id, place, value);
+  return bare.map(({ id, fileLayer, value, source }) => {
+    const setting = lastSetting(search, id, fileLayer, value);
     const author = setting ?? authors?.get(source.line ?? 0);
-    const task = place.layer === 'task' ? (setting?.task ?? place.name) : null;
-    const where = task ? `for the task ${task}` : `at ${placeLabel(place)} (${place.team ? 'team' : 'this machine'})`;
+    const task = fileLayer.layer === 'task' ? (setting?.task ?? fileLayer.name) : null;
+    const where = task
+      ? `for the task ${task}`
+      : `at ${layerLabel(fileLayer)} (${fileLayer.team ? 'team' : 'this machine'})`;
     return {
       text: `${id} is set to ${value} ${where}.`,
       reason: null,
@@ -63,7 +65,7 @@ async function unexplainedIn(search: Search, top: Place): Promise<Found[]> {
 function lastSetting(
   { db, knowledge: { workspace } }: Search,
   id: string,
-  place: Place,
+  fileLayer: FileLayer,
   value: string,
 ): (Author & { task: string | null }) | undefined {
   for (const act of actsOn(db, id)) {
@@ -72,8 +74,8 @@ function lastSetting(
     const task = get('at') === 'task' ? get('layer').replace(/^task /, '') : null;
     const isThere =
       task === null
-        ? get('at') === placeLabel(place).replace(' ', ':') && Boolean(get('team')) === place.team
-        : choicesFile(workspace, { layer: 'task', name: task, team: false }) === choicesFile(workspace, place);
+        ? get('at') === layerLabel(fileLayer).replace(' ', ':') && Boolean(get('team')) === fileLayer.team
+        : choicesFile(workspace, { layer: 'task', name: task, team: false }) === choicesFile(workspace, fileLayer);
     if (isThere) return get('after', 'value') === value ? { name: act.actor, at: act.at, task } : undefined;
   }
   return undefined;

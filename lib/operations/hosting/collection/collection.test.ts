@@ -9,7 +9,7 @@ import { claimTask } from '@/lib/operations/board/claim';
 import { call } from '@/lib/operations/call';
 import { createContext } from '@/lib/operations/context';
 import { doctor } from '@/lib/operations/doctor/check';
-import { addEdge } from '@/lib/operations/graph/edges/change';
+import { addEdge } from '@/lib/operations/graph/edges';
 import { listChoices } from '@/lib/operations/toggles/choices';
 import { getToggle } from '@/lib/operations/toggles/get';
 import { setToggle, unsetToggle } from '@/lib/operations/toggles/set';

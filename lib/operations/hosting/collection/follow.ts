@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fetchSeconds } from '@/lib/engine/hosting/collection-settings';
-import { isTeamServer } from '@/lib/engine/workspace/hosted';
+import { isTeamServer } from '@/lib/engine/workspace/location';
 import type { Context } from '@/lib/operations/context';
 import { syncClone } from './sync';
 
