@@ -1,11 +1,15 @@
 import { redirect } from 'next/navigation';
 import type { ReactNode } from 'react';
-import { OnTheBoard } from '@/components/home/board';
-import { RecentRuns, RunningNow } from '@/components/home/runs';
-import { UnfinishedSetup } from '@/components/home/setup';
-import { Sliding } from '@/components/home/sliding';
-import { ReadyTasks, TasksInFlight } from '@/components/home/tasks';
-import { Waiting } from '@/components/home/waiting';
+import {
+  OnTheBoard,
+  ReadyTasks,
+  RecentRuns,
+  RunningNow,
+  SlidingMetrics,
+  TasksInFlight,
+  UnfinishedSetup,
+  WaitingForYou,
+} from '@/components/overview';
 import { Page, PageHeader } from '@/components/ui/page';
 import { showIdentity } from '@/lib/operations/workspace/dashboard';
 import { load } from '@/lib/server/page';
@@ -21,10 +25,10 @@ export default async function OverviewPage(): Promise<ReactNode> {
     <Page>
       <PageHeader title="Overview" description="The tasks under way, and what stands between each and a merge." />
       <UnfinishedSetup />
-      <Waiting />
+      <WaitingForYou />
       <TasksInFlight />
       <RunningNow />
-      <Sliding />
+      <SlidingMetrics />
       <ReadyTasks />
       <OnTheBoard />
       <RecentRuns />

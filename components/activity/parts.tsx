@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import { TextLink } from '@/components/ui/link';
-import type { About } from '@/lib/engine/activity/act';
+import type { About } from '@/lib/engine/activity/wording';
 import { hrefs } from '@/lib/text/hrefs';
 
-const PLACES: Record<About['kind'], { label: string; href(id: string): string }> = {
+const LINKS: Record<About['kind'], { label: string; href(id: string): string }> = {
   run: { label: 'Run', href: (id) => hrefs.run(id) },
   task: { label: 'Task', href: (id) => hrefs.task(id) },
   bundle: { label: 'Bundle', href: (id) => hrefs.bundle(id) },
@@ -18,7 +18,7 @@ const PLACES: Record<About['kind'], { label: string; href(id: string): string }>
 };
 
 export function AboutLink({ about }: { about: About | null }): ReactNode {
-  return about && <TextLink href={PLACES[about.kind].href(about.id)}>{PLACES[about.kind].label}</TextLink>;
+  return about && <TextLink href={LINKS[about.kind].href(about.id)}>{LINKS[about.kind].label}</TextLink>;
 }
 
 export function Reason({ children }: { children: string }): ReactNode {

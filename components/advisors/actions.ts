@@ -1,7 +1,7 @@
 'use server';
 
 import { redirect } from 'next/navigation';
-import { requestAdvice } from '@/lib/operations/advisors/request';
+import { requestAdvice } from '@/lib/operations/advisors/consult';
 import { formAction, ticked, typed, unlessBlank } from '@/lib/server/form';
 import { act, load } from '@/lib/server/page';
 import { digest } from '@/lib/system/names';

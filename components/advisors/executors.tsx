@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
+import { type Status, StatusMark } from '@/components/ui/status';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Code } from '@/components/ui/text';
-import type { listExecutors } from '@/lib/operations/advisors/list';
+import type { ExecutorHealth } from '@/lib/engine/advisors/executors';
+import type { listExecutors } from '@/lib/operations/advisors/executors';
 import type { OutputOf } from '@/lib/operations/operation';
-import { HealthMark } from './marks';
 
-const Holds = ({ how }: { how: 'enforced' | 'declared' }): ReactNode =>
+const Enforcement = ({ how }: { how: 'enforced' | 'declared' }): ReactNode =>
   how === 'enforced' ? 'Enforced' : <span className="text-warn">Only declared</span>;
 
 export function Executors({ executors }: Pick<OutputOf<typeof listExecutors>, 'executors'>): ReactNode {
@@ -32,10 +33,10 @@ export function Executors({ executors }: Pick<OutputOf<typeof listExecutors>, 'e
           </Td>
           <Td secondary>{modes.join(', ')}</Td>
           <Td secondary>
-            <Holds how={read_only} />
+            <Enforcement how={read_only} />
           </Td>
           <Td secondary>
-            <Holds how={budget} />
+            <Enforcement how={budget} />
           </Td>
           <Td className="max-w-sm">
             <HealthMark health={health} />
@@ -47,4 +48,16 @@ export function Executors({ executors }: Pick<OutputOf<typeof listExecutors>, 'e
       ))}
     </Table>
   );
+}
+
+const HEALTH: Record<ExecutorHealth['state'], [Status, string]> = {
+  usable: ['passed', 'Usable'],
+  untested: ['not_attempted', 'Untested'],
+  failing: ['failed', 'Last call failed'],
+  unusable: ['blocked', 'Unusable'],
+};
+
+function HealthMark({ health: { state } }: { health: ExecutorHealth }): ReactNode {
+  const [status, word] = HEALTH[state];
+  return <StatusMark status={status}>{word}</StatusMark>;
 }

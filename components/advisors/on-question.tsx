@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
 import { ErrorState } from '@/components/ui/error-state';
 import { Card, Section } from '@/components/ui/section';
-import { listExecutors } from '@/lib/operations/advisors/list';
-import { listAdvice } from '@/lib/operations/advisors/records';
-import { requestAdvice } from '@/lib/operations/advisors/request';
+import { requestAdvice } from '@/lib/operations/advisors/consult';
+import { listExecutors } from '@/lib/operations/advisors/executors';
+import { listAdvice } from '@/lib/operations/advisors/runs';
 import { load, may } from '@/lib/server/page';
+import { AdviceList } from './advice-list';
 import { RequestForm } from './forms';
-import { RunList } from './run-list';
 
 export async function AdviceOnQuestion({ id, isOpen }: { id: string; isOpen: boolean }): Promise<ReactNode> {
   const mayAsk = isOpen && (await may(requestAdvice));
@@ -21,7 +21,7 @@ export async function AdviceOnQuestion({ id, isOpen }: { id: string; isOpen: boo
   return (
     <Section id="advice" title="Advice from models" description="It informs the answer, and never is the answer.">
       {!given.ok && <ErrorState error={given.error} />}
-      {runs.length > 0 && <RunList runs={runs} gist />}
+      {runs.length > 0 && <AdviceList runs={runs} gist />}
       {executors.length > 0 && (
         <Card>
           <RequestForm

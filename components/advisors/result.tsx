@@ -9,14 +9,21 @@ import { Card, Row, Rows, Section } from '@/components/ui/section';
 import { StatusMark } from '@/components/ui/status';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
-import { lastWords, type ShownRun } from '@/lib/engine/advisors/outcome';
-import type { Call } from '@/lib/engine/advisors/run';
-import { CALL_WORDS, fallbackInWords, secondsOf, standingInWords, usageInWords } from '@/lib/engine/advisors/words';
+import {
+  CALL_WORDS,
+  fallbackInWords,
+  lastCallPerSeat,
+  participationInWords,
+  type RunWithOutcome,
+  secondsOf,
+  usageInWords,
+} from '@/lib/engine/advisors/outcome';
+import type { ExecutorCall } from '@/lib/engine/advisors/run';
 
 /** The conclusion, the answers side by side, then where they meet and part. */
-export function AdviceResult({ run }: { run: ShownRun }): ReactNode {
+export function AdviceResult({ run }: { run: RunWithOutcome }): ReactNode {
   const { decision, confidence, agreements, disagreements, risks, verification, open_questions } = run.outcome;
-  const answers = lastWords(run);
+  const answers = lastCallPerSeat(run);
   return (
     <>
       {run.fallbacks.map((each, index) => (
@@ -34,7 +41,7 @@ export function AdviceResult({ run }: { run: ShownRun }): ReactNode {
             )}
             <p className="mt-2 text-muted">
               {confidence && `Its own confidence is ${confidence}. `}
-              {standingInWords(run)} {run.stopped}
+              {participationInWords(run)} {run.stopped}
             </p>
           </Card>
         </Section>
@@ -42,7 +49,7 @@ export function AdviceResult({ run }: { run: ShownRun }): ReactNode {
       <Section
         id="answers"
         title="Answers"
-        {...(run.kind !== 'council' && { description: `${standingInWords(run)} Nothing here was verified.` })}
+        {...(run.kind !== 'council' && { description: `${participationInWords(run)} Nothing here was verified.` })}
       >
         {answers.length === 0 && <EmptyLine>Nobody has been asked yet.</EmptyLine>}
         <div className="grid grid-cols-[repeat(auto-fit,minmax(min(100%,20rem),1fr))] gap-3">
@@ -78,7 +85,7 @@ export function AdviceResult({ run }: { run: ShownRun }): ReactNode {
           <Diff diff={run.diff} />
         </Section>
       )}
-      {run.calls.length > 0 && <Trace run={run} />}
+      {run.calls.length > 0 && <CallTable run={run} />}
     </>
   );
 }
@@ -98,7 +105,11 @@ function Points({ id, title, items }: { id: string; title: string; items: string
   );
 }
 
-function Answer({ call: { executor, provider, role, status, error, text, position } }: { call: Call }): ReactNode {
+function Answer({
+  call: { executor, provider, role, status, error, text, position },
+}: {
+  call: ExecutorCall;
+}): ReactNode {
   const asides = Object.entries({
     Assumes: position?.assumptions,
     Risk: position?.risks,
@@ -148,7 +159,7 @@ function Answer({ call: { executor, provider, role, status, error, text, positio
   );
 }
 
-function Trace({ run }: { run: ShownRun }): ReactNode {
+function CallTable({ run }: { run: RunWithOutcome }): ReactNode {
   const head = (
     <>
       <Th>Executor</Th>

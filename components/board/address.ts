@@ -45,5 +45,5 @@ export function readAddress(params: SearchParams): BoardAddress {
 export const isFiltered = ({ repo, holder, status, q }: BoardAddress): boolean =>
   Boolean(repo ?? holder ?? status ?? q);
 
-export const comparing = (address: Partial<BoardAddress>, a: string, b: string): string =>
+export const comparisonHref = (address: Partial<BoardAddress>, a: string, b: string): string =>
   hrefs.board({ ...address, why: [a, b] }, 'why');

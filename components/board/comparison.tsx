@@ -4,7 +4,7 @@ import { ErrorState } from '@/components/ui/error-state';
 import { TextLink } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { Code } from '@/components/ui/text';
-import { whyApart } from '@/lib/operations/board/why';
+import { explainConflict } from '@/lib/operations/board/plan';
 import { load } from '@/lib/server/page';
 import { hrefs } from '@/lib/text/hrefs';
 import type { BoardAddress } from './address';
@@ -29,21 +29,21 @@ export async function Comparison({ address }: { address: BoardAddress }): Promis
       {b === undefined ? (
         <Notice tone="accent" title={`Pick a second task to compare with ${a}.`} action={close} />
       ) : (
-        <Answer a={a} b={b} scope={address.scope} close={close} />
+        <ComparisonResult a={a} b={b} scope={address.scope} close={close} />
       )}
     </section>
   );
 }
 
-interface AnswerProps {
+interface ComparisonResultProps {
   a: string;
   b: string;
   scope: string | undefined;
   close: ReactNode;
 }
 
-async function Answer({ a, b, scope, close }: AnswerProps): Promise<ReactNode> {
-  const loaded = await load(whyApart, { a, b, freshness: 'recent' }, scope);
+async function ComparisonResult({ a, b, scope, close }: ComparisonResultProps): Promise<ReactNode> {
+  const loaded = await load(explainConflict, { a, b, freshness: 'recent' }, scope);
   if (!loaded.ok) return <ErrorState error={loaded.error} action={close} />;
   const { parallel, conflict, paths, waits } = loaded.value;
   if (parallel) {

@@ -11,7 +11,7 @@ import type { BoardView } from '@/lib/operations/board/view';
 import { listChoices } from '@/lib/operations/toggles/choices';
 import { load } from '@/lib/server/page';
 import { listOf } from '@/lib/system/words';
-import { QuestionList } from './questions';
+import { DecisionList } from './decision-list';
 
 interface Props {
   board: BoardView;
@@ -34,7 +34,7 @@ export async function Decisions({ board, scope, saved }: Props): Promise<ReactNo
     </EmptyState>
   );
   if (list.may_write === 'nothing')
-    return board.pending_decisions.length > 0 ? <QuestionList questions={board.pending_decisions} /> : empty;
+    return board.pending_decisions.length > 0 ? <DecisionList questions={board.pending_decisions} /> : empty;
   const view = { scope: board.scope ?? scope };
   const questions = board.pending_decisions.map(({ blocks, ...question }) => ({
     ...question,

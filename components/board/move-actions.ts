@@ -1,8 +1,7 @@
 'use server';
 
-import { claimTask } from '@/lib/operations/board/claim';
+import { claimTask, releaseTask } from '@/lib/operations/board/claim';
 import { finishTask } from '@/lib/operations/board/done';
-import { releaseTask } from '@/lib/operations/board/release';
 import { formAction, ticked, typed } from '@/lib/server/form';
 import { act } from '@/lib/server/page';
 import { listOf } from '@/lib/system/words';

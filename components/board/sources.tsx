@@ -1,7 +1,9 @@
-import { Database } from 'lucide-react';
+import { Database, SquareKanban } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { EmptyState } from '@/components/ui/empty-state';
 import { Problems } from '@/components/ui/error-state';
 import { type Status, StatusIcon } from '@/components/ui/status';
+import { Code } from '@/components/ui/text';
 import { Time } from '@/components/ui/time';
 import type { BoardView } from '@/lib/operations/board/view';
 import { plural } from '@/lib/system/words';
@@ -58,4 +60,13 @@ export function SourceProblems({ sources }: { sources: Source[] }): ReactNode {
       : problem;
   });
   return <Problems problems={problems} title="The board is not whole or not current." />;
+}
+
+export function NoBoard({ title }: { title: string }): ReactNode {
+  return (
+    <EmptyState icon={SquareKanban} title={title} command="deck board template > board.yaml">
+      Start a file of tasks, and add <Code>{'backlog: [{ type: tasks, file: board.yaml }]'}</Code> to the descriptor. A
+      source can also be GitHub, GitLab, Jira or Gerrit.
+    </EmptyState>
+  );
 }

@@ -1,16 +1,31 @@
 import clsx from 'clsx';
+import Form from 'next/form';
 import type { ReactNode } from 'react';
+import { Button, ButtonLink } from '@/components/ui/button';
 import { EmptyLine } from '@/components/ui/empty-state';
+import { HiddenFields, SearchInput, Select } from '@/components/ui/fields';
 import { TextLink } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { DONE } from '@/lib/engine/board/task';
+import { NO_SCOPE } from '@/lib/engine/workspace/selection';
 import type { Card } from '@/lib/operations/board/cards';
 import type { BoardView } from '@/lib/operations/board/view';
+import { unique } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
 import { type BoardAddress, isFiltered, STATUS_WORDS } from './address';
-import { TaskCard, type Viewer } from './card';
-import { Flags, Holder, MoveButton, PickButton, Reach, ReadinessMark, Seen, Waits } from './parts';
+import {
+  CodeSeenAt,
+  Flags,
+  Holder,
+  MoveButton,
+  PickButton,
+  Reach,
+  ReadinessMark,
+  TaskCard,
+  type Viewer,
+  Waits,
+} from './card';
 
 type Props = { board: BoardView } & Viewer;
 
@@ -45,7 +60,8 @@ export function Groups({ board: { groups, unplaced, cautions, partial }, ...view
           title={STATUS_WORDS.unplaced}
           note={
             <>
-              Correct their <code>depends_on</code>. <Rest {...unplaced} status="unplaced" address={viewer.address} />
+              Correct their <code>depends_on</code>.{' '}
+              <ShowAllLink {...unplaced} status="unplaced" address={viewer.address} />
             </>
           }
         >
@@ -69,7 +85,7 @@ function Lane({ title, note, children }: { title: string; note: ReactNode; child
 }
 
 /** Leads from a capped list to the whole of it. */
-function Rest({
+function ShowAllLink({
   total,
   cards,
   status,
@@ -104,7 +120,11 @@ export function Columns({ board, ...viewer }: Props): ReactNode {
             <TaskCard key={card.id} card={card} {...viewer} />
           ))}
           <p className="px-1.5 pb-1 text-faint empty:hidden">
-            {total === 0 ? 'None.' : <Rest total={total} cards={cards} status={stage} address={viewer.address} />}
+            {total === 0 ? (
+              'None.'
+            ) : (
+              <ShowAllLink total={total} cards={cards} status={stage} address={viewer.address} />
+            )}
           </p>
         </section>
       ))}
@@ -148,7 +168,7 @@ export function TaskTable({ board: { rows }, address, mayWork }: Props): ReactNo
           <Td>
             <div className="flex flex-col items-start gap-0.5 whitespace-nowrap">
               <ReadinessMark card={card} />
-              <Seen card={card} />
+              <CodeSeenAt card={card} />
             </div>
           </Td>
           <Td secondary className="w-[28%]">
@@ -163,5 +183,67 @@ export function TaskTable({ board: { rows }, address, mayWork }: Props): ReactNo
         </Tr>
       ))}
     </Table>
+  );
+}
+
+export function Filters({ board, address }: { board: BoardView; address: BoardAddress }): ReactNode {
+  const { view, why, repo, holder, status, q } = address;
+  const { scopes, repos, holders } = board.filters;
+  return (
+    <Form
+      prefetch={false}
+      key={hrefs.board(address)}
+      action={hrefs.board()}
+      aria-label="Filters"
+      className="flex min-w-0 flex-wrap gap-2 print:hidden"
+    >
+      <HiddenFields values={{ view, why }} />
+      <SearchInput name="q" label="Search tasks" defaultValue={q} maxLength={200} className="max-sm:w-full sm:w-40" />
+      {scopes.length > 0 && (
+        <Choice name="scope" label="Scope" value={board.scope ?? undefined} among={scopes} any={NO_SCOPE} />
+      )}
+      <Choice name="repo" label="Repository" value={repo} among={repos} />
+      <Choice name="holder" label="Holder" value={holder} among={holders} />
+      {(view === 'table' || status) && (
+        <Select name="status" aria-label="Status" defaultValue={status} className={CHOICE}>
+          <option value="">Any status</option>
+          {Object.entries(STATUS_WORDS).map(([value, word]) => (
+            <option key={value} value={value}>
+              {word}
+            </option>
+          ))}
+        </Select>
+      )}
+      <Button type="submit">Filter</Button>
+      {(isFiltered(address) || (address.scope && board.scope)) && (
+        <ButtonLink href={hrefs.board({ view, why })} variant="ghost">
+          Clear
+        </ButtonLink>
+      )}
+    </Form>
+  );
+}
+
+const CHOICE = 'max-sm:flex-1 max-sm:basis-2/5 sm:max-w-36';
+
+interface ChoiceProps {
+  name: string;
+  label: string;
+  value: string | undefined;
+  among: string[];
+  /** The value that filters nothing out. */
+  any?: string;
+}
+
+function Choice({ name, label, value, among, any = '' }: ChoiceProps): ReactNode {
+  return (
+    <Select name={name} aria-label={label} defaultValue={value} className={CHOICE}>
+      <option value={any}>Any {label.toLowerCase()}</option>
+      {unique([...among, ...(value ? [value] : [])]).map((choice) => (
+        <option key={choice} value={choice}>
+          {choice}
+        </option>
+      ))}
+    </Select>
   );
 }

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { ApprovalMark, headOf, STAGE_TITLES } from '@/components/consultations/marks';
-import { Entries, isEmpty, SummaryParts } from '@/components/consultations/summary';
+import { ApprovalMark, excerpt, STAGE_TITLES } from '@/components/consultations/parts';
+import { ConsultationList, isEmpty, SummaryParts } from '@/components/consultations/summary';
 import { InsideOnly, TextLink } from '@/components/ui/link';
 import { Markdown } from '@/components/ui/markdown';
 import { Rows, Section } from '@/components/ui/section';
@@ -42,7 +42,7 @@ export function Asked({ bundle: { task, questions, course, citations } }: { bund
             </InsideOnly>
           }
         >
-          <Entries entries={questions} />
+          <ConsultationList entries={questions} />
         </Section>
       )}
       {citations.length > 0 && (
@@ -65,7 +65,7 @@ export function Asked({ bundle: { task, questions, course, citations } }: { bund
                       {answered_by
                         ? `the ${decided ? 'decision' : 'answer'} of ${answered_by} ${decided ? 'on' : 'to'} `
                         : 'the question '}
-                      <TextLink href={hrefs.question(consultation)}>{headOf(question)}</TextLink>
+                      <TextLink href={hrefs.question(consultation)}>{excerpt(question)}</TextLink>
                     </>
                   )}
                 </p>

@@ -5,7 +5,7 @@ import { HiddenFields } from '@/components/ui/fields';
 import { ActionForm, Submit } from '@/components/ui/form';
 import { Rows, Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
-import type { Criterion } from '@/lib/engine/board/criteria';
+import type { Criterion } from '@/lib/engine/board/task';
 import { tick } from './criteria-actions';
 
 interface Props {

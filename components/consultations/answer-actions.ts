@@ -1,8 +1,8 @@
 'use server';
 
 import { revalidatePath } from 'next/cache';
+import { delegateConsultation, resolveConsultation, vetoConsultation } from '@/lib/operations/consultations/reply';
 import { showConsultation } from '@/lib/operations/consultations/show';
-import { delegateConsultation, resolveConsultation, vetoConsultation } from '@/lib/operations/consultations/turns';
 import { formAction, ticked, typed, unlessBlank } from '@/lib/server/form';
 import { inFormWords } from '@/lib/server/form-words';
 import { act, type Failure, load } from '@/lib/server/page';

@@ -8,7 +8,7 @@ import { ErrorState } from '@/components/ui/error-state';
 import { Field, HiddenFields, Textarea, Tick } from '@/components/ui/fields';
 import { Form, InSight, Refusal, Submit } from '@/components/ui/form';
 import { useForm } from '@/components/ui/use-form';
-import type { State } from '@/lib/engine/consultations/consultation';
+import type { ConsultationState } from '@/lib/engine/consultations/consultation';
 import type { Reply } from '@/lib/server/form-reply';
 import { plural } from '@/lib/system/words';
 import { type Sent, sendAnswers } from './answer-actions';
@@ -63,7 +63,7 @@ function describeSent(sent: Sent | null): string {
 
 interface FieldsProps {
   id: string;
-  state: State;
+  state: ConsultationState;
   version: number;
   mayAnswer: boolean;
   mayDelegate: boolean;

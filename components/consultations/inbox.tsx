@@ -6,7 +6,7 @@ import { Rows } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import type { InboxItem } from '@/lib/engine/consultations/inbox';
 import { hrefs } from '@/lib/text/hrefs';
-import { headOf, StateMark } from './marks';
+import { excerpt, StateMark } from './parts';
 
 const ICONS = {
   round: Layers,
@@ -42,14 +42,14 @@ function InboxRow({
       <Icon size={16} aria-hidden className="mt-0.75 text-faint" />
       <div className="wrap-anywhere flex min-w-0 flex-1 flex-col gap-1">
         <Link href={href} className="font-medium text-base after:absolute after:inset-0">
-          {headOf(title)}
+          {excerpt(title)}
         </Link>
-        {detail && <p className="text-muted">{headOf(detail)}</p>}
+        {detail && <p className="text-muted">{excerpt(detail)}</p>}
         {kind === 'round' && (
           <ul className="mb-1 flex flex-col gap-1 border-l-2 pl-2.5 text-muted">
             {entries.map((entry) => (
               <li key={entry.id}>
-                <span className="mr-1.5">{headOf(entry.question)}</span>{' '}
+                <span className="mr-1.5">{excerpt(entry.question)}</span>{' '}
                 {entry.state !== 'open' && <StateMark entry={entry} />}
               </li>
             ))}

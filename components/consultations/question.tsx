@@ -1,23 +1,24 @@
 import type { ReactNode } from 'react';
+import { ErrorState } from '@/components/ui/error-state';
 import { TextLink } from '@/components/ui/link';
 import { Markdown } from '@/components/ui/markdown';
 import { More } from '@/components/ui/more';
+import { SourceRef } from '@/components/ui/source';
 import { Code } from '@/components/ui/text';
-import { Time } from '@/components/ui/time';
-import { offeredOptions, type Shown, type Turn } from '@/lib/engine/consultations/consultation';
-import { authorOf, earlierTurns, standingVeto, vetoedBy } from '@/lib/engine/consultations/turns';
-import { RISK_WORDS } from '@/lib/engine/consultations/words';
+import type { ConsultationView } from '@/lib/engine/consultations/consultation';
+import { offeredOptions } from '@/lib/engine/consultations/consultation';
+import { storedBundle } from '@/lib/operations/bundles/stored';
 import { foldConsultation } from '@/lib/operations/consultations/fold';
-import type { AskedEntry } from '@/lib/operations/consultations/form';
-import { pageContext } from '@/lib/server/page';
+import type { AnswerFormEntry } from '@/lib/operations/consultations/show';
+import { searchSettled } from '@/lib/operations/consultations/show';
+import { load, pageContext } from '@/lib/server/page';
 import { listOf, plural } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
 import { AnswerFields } from './answer-form';
-import { headOf, StateMark, WeightBadge } from './marks';
-import { Similar } from './similar';
+import { CurrentAnswer, excerpt, ReplyText, StateMark, WeightBadge } from './parts';
 
 /** `place` is its place in a round, as "2 of 4". */
-export async function Question({ entry, place }: { entry: AskedEntry; place?: string }): Promise<ReactNode> {
+export async function Question({ entry, place }: { entry: AnswerFormEntry; place?: string }): Promise<ReactNode> {
   const { id, kind, state, question, context, decision, affects, owner, task, history, folded, may_answer } = entry;
   const mayFold = foldConsultation.roles.includes((await pageContext()).actor.role);
   const options = offeredOptions(entry).map(({ value, description, recommended }) => {
@@ -32,7 +33,7 @@ export async function Question({ entry, place }: { entry: AskedEntry; place?: st
   ].filter(Boolean);
   const earlier = history.at(-1)?.text === entry.answer || entry.answer === null ? history.slice(0, -1) : history;
   return (
-    <section aria-label={headOf(question)} className="flex min-w-0 flex-col gap-3 rounded-lg border bg-surface p-4">
+    <section aria-label={excerpt(question)} className="flex min-w-0 flex-col gap-3 rounded-lg border bg-surface p-4">
       <div className="flex flex-col gap-1.5">
         <p className="flex flex-wrap items-center gap-x-2.5 gap-y-1">
           <StateMark entry={entry} /> <WeightBadge entry={entry} />
@@ -49,14 +50,14 @@ export async function Question({ entry, place }: { entry: AskedEntry; place?: st
       {entry.recommendation && options.length === 0 && (
         <Markdown text={`**Recommended:** ${entry.recommendation}\n\n${entry.recommendation_reason ?? ''}`} />
       )}
-      <Standing entry={entry} />
-      {kind === 'question' && <Similar entry={entry} />}
+      <CurrentAnswer entry={entry} />
+      {kind === 'question' && <SimilarAnswers entry={entry} />}
       {earlier.length > 0 && (
         <More label={`History: ${plural(earlier.length, 'earlier step')}`}>
           <ol className="flex flex-col gap-2 border-l-2 pl-3">
-            {earlier.map((turn, index) => (
+            {earlier.map((reply, index) => (
               <li key={index}>
-                <Said {...turn} />
+                <ReplyText {...reply} />
               </li>
             ))}
           </ol>
@@ -107,56 +108,73 @@ export async function Question({ entry, place }: { entry: AskedEntry; place?: st
   );
 }
 
-const VERBS: Record<Turn['kind'], string> = {
-  answer: 'answered',
-  delegate: 'left it to the agent',
-  decide: 'decided',
-  veto: 'vetoed it, and wants instead',
-};
+const MOST_SHOWN = 3;
 
-function Said(turn: Turn): ReactNode {
-  const { kind, recorded_by, at, text } = turn;
+async function SimilarAnswers({ entry: { id, question, task } }: { entry: ConsultationView }): Promise<ReactNode> {
+  const loaded = await load(searchSettled, { query: excerpt(question, 1000), except: id, task: task ?? undefined });
+  if (!loaded.ok) return <ErrorState error={loaded.error} />;
+  const { matches, problems } = loaded.value;
+  const settled = matches.filter(({ kind }) => kind !== 'open_question').slice(0, MOST_SHOWN);
+  if (settled.length + problems.length === 0) return null;
   return (
-    <>
-      <p className="wrap-anywhere text-faint text-xs">
-        <span className="font-medium text-muted">{authorOf(turn) ?? 'Somebody'}</span> {VERBS[kind]} · <Time at={at} />
-        {recorded_by && ` · recorded by ${recorded_by}`}
-      </p>
-      {text && <Markdown text={text} className="text-base" />}
-    </>
+    <More label={`Similar past answers (${settled.length})`}>
+      <ul className="wrap-anywhere flex flex-col gap-2 border-l-2 pl-3">
+        {settled.map(({ kind, id: other, title, text, source }, index) => (
+          <li key={index}>
+            {other ? (
+              <TextLink href={kind === 'toggle' ? hrefs.toggle(other) : hrefs.question(other)}>
+                {excerpt(title)}
+              </TextLink>
+            ) : (
+              <span className="font-medium">{excerpt(title)}</span>
+            )}{' '}
+            <span className="text-faint text-xs">{kind}</span>
+            <p className="text-muted">{excerpt(text, 240)}</p>
+            {source && <SourceRef source={source} />}
+          </li>
+        ))}
+        {problems.map((problem) => (
+          <li key={problem} className="text-warn">
+            Not searched: {problem}
+          </li>
+        ))}
+      </ul>
+    </More>
   );
 }
 
-/** What holds now. Nothing for an open question. A decision that replies to a veto comes with that veto. */
-export function Standing({ entry }: { entry: Shown }): ReactNode {
-  const { kind, state, question, answer, risk, source } = entry;
-  const [last, veto] = [earlierTurns(entry).at(-1), standingVeto(entry)];
-  if (state === 'open' || !last) return null;
-  if (answer === question && kind !== 'question' && !veto) {
-    return (
-      <p className="wrap-anywhere text-muted">
-        {risk ? (
-          `Proposed by ${authorOf(last)}, against ${RISK_WORDS[risk]}.`
-        ) : (
-          <>
-            Source: <Code>{source}</Code>
-          </>
-        )}
-      </p>
-    );
-  }
-  const overruled = veto && vetoedBy(entry, veto);
+const REPOS_IN_SIGHT = 12;
+
+/** The task that asks, and the repositories that an answer bears on. */
+export async function TaskReach({ task }: { task: string }): Promise<ReactNode> {
+  const loaded = await load(storedBundle, { task });
+  const reached = loaded.ok ? loaded.value.change.reached : [];
   return (
-    <div data-standing className="flex min-w-0 flex-col gap-2 rounded-lg bg-subtle px-3 py-2">
-      {veto && (
-        <div className="flex flex-col gap-0.5 border-bad border-l-2 pl-2.5">
-          {overruled?.text && <p className="wrap-anywhere text-faint line-through">{headOf(overruled.text)}</p>}
-          <Said {...veto} />
-        </div>
-      )}
-      <div className="flex min-w-0 flex-col gap-0.5">
-        <Said {...last} />
-      </div>
+    <div className="wrap-anywhere flex flex-col gap-1 rounded-lg border bg-canvas px-4 py-3">
+      <p className="flex flex-wrap gap-x-3">
+        <span className="mr-auto font-medium">
+          {task} <span className="font-normal">{loaded.ok && loaded.value.task.title}</span>
+        </span>
+        <span className="flex gap-3">
+          <TextLink href={hrefs.task(task)}>Task</TextLink>
+          <TextLink href={hrefs.stages(task)}>Stages</TextLink>
+          <TextLink href={hrefs.bundle(task)}>Bundle</TextLink>
+        </span>
+      </p>
+      <p className="text-muted">
+        {reached.length > 0
+          ? 'Reaches '
+          : `Its reach is not known. ${loaded.ok ? 'It names no repository yet.' : loaded.error.message}`}
+        {reached.slice(0, REPOS_IN_SIGHT).map((repo, index) => (
+          <span key={repo}>
+            {index > 0 && ', '}
+            <TextLink quiet href={hrefs.repo(repo)} className="text-ink">
+              {repo}
+            </TextLink>
+          </span>
+        ))}
+        {reached.length > REPOS_IN_SIGHT && ` and ${reached.length - REPOS_IN_SIGHT} more`}
+      </p>
     </div>
   );
 }

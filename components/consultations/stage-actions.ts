@@ -1,7 +1,7 @@
 'use server';
 
 import { revalidatePath } from 'next/cache';
-import { judgeStage, showCourse } from '@/lib/operations/consultations/course';
+import { judgeStage, showStageSummaries } from '@/lib/operations/consultations/stages';
 import { formAction, typed } from '@/lib/server/form';
 import { act, load } from '@/lib/server/page';
 
@@ -9,7 +9,7 @@ import { act, load } from '@/lib/server/page';
 export const judge = formAction<string>(async (form) => {
   const [task, stage, seen] = [typed(form, 'task'), typed(form, 'stage'), typed(form, 'seen')];
   const result = await act(judgeStage, form);
-  const now = result.ok ? result : await load(showCourse, { task });
+  const now = result.ok ? result : await load(showStageSummaries, { task });
   revalidatePath('/', 'layout');
   const version = now.ok ? now.value.summaries.find((summary) => summary.stage === stage)?.version : undefined;
   return { ...result, value: version ?? seen };

@@ -4,27 +4,26 @@ import { Markdown } from '@/components/ui/markdown';
 import { Notice } from '@/components/ui/notice';
 import { Rows } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
-import type { Shown } from '@/lib/engine/consultations/consultation';
-import type { Summary } from '@/lib/engine/consultations/stages';
-import { describeVerdict, SUMMARY_PARTS } from '@/lib/engine/consultations/words';
+import type { ConsultationView } from '@/lib/engine/consultations/consultation';
+import type { StageSummary } from '@/lib/engine/consultations/stages';
+import { describeVerdict, SUMMARY_PARTS } from '@/lib/engine/consultations/stages';
 import { hrefs } from '@/lib/text/hrefs';
-import { StateMark, WeightBadge } from './marks';
-import { Standing } from './question';
+import { CurrentAnswer, StateMark, WeightBadge } from './parts';
 
-const NEXT_STEPS: Partial<Record<Shown['state'], string>> = { open: 'Answer', decided: 'Review or veto' };
+const NEXT_STEPS: Partial<Record<ConsultationView['state'], string>> = { open: 'Answer', decided: 'Review or veto' };
 
-export const isEmpty = (summary: Summary): boolean =>
+export const isEmpty = (summary: StageSummary): boolean =>
   summary.approval === 'not_needed' && SUMMARY_PARTS.every(([key]) => summary[key].length === 0);
 
 /** A stage's entries, with what the agent took upon itself first, and then the last verdict. */
-export function SummaryParts({ summary }: { summary: Summary }): ReactNode {
+export function SummaryParts({ summary }: { summary: StageSummary }): ReactNode {
   const { verdict, obstacles, approval } = summary;
   return (
     <>
       {SUMMARY_PARTS.filter(([key]) => summary[key].length > 0).map(([key, title]) => (
         <div key={key} className="flex flex-col gap-1.5">
           <h3 className="font-medium text-muted">{title}</h3>
-          <Entries entries={summary[key]} />
+          <ConsultationList entries={summary[key]} />
         </div>
       ))}
       {summary.lifted.map(({ was }) => (
@@ -50,13 +49,13 @@ export function SummaryParts({ summary }: { summary: Summary }): ReactNode {
   );
 }
 
-export function Entries({ entries }: { entries: readonly Shown[] }): ReactNode {
+export function ConsultationList({ entries }: { entries: readonly ConsultationView[] }): ReactNode {
   return (
     <Rows>
       {entries.map((entry) => (
         <li key={entry.id} className="flex flex-col gap-1.5 px-3.5 py-3">
           <Markdown text={entry.question} className="font-medium text-base" />
-          <Standing entry={entry} />
+          <CurrentAnswer entry={entry} />
           <p className="flex flex-wrap items-center gap-2.5">
             <StateMark entry={entry} /> <WeightBadge entry={entry} />
             <InsideOnly>

@@ -1,6 +1,6 @@
 'use server';
 
-import { deferConsultation } from '@/lib/operations/consultations/defer';
+import { deferConsultation } from '@/lib/operations/consultations/triage';
 import { formAction, quietly, typed, unlessBlank } from '@/lib/server/form';
 import { act } from '@/lib/server/page';
 

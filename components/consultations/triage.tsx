@@ -2,15 +2,15 @@ import type { ReactNode } from 'react';
 import { WritesOff } from '@/components/toggles/notices';
 import { Section } from '@/components/ui/section';
 import { weightSchema } from '@/lib/engine/consultations/consultation';
-import { classifyConsultation } from '@/lib/operations/consultations/classify';
-import type { AskedEntry } from '@/lib/operations/consultations/form';
+import type { AnswerFormEntry } from '@/lib/operations/consultations/show';
+import { classifyConsultation } from '@/lib/operations/consultations/triage';
 import { rankOf } from '@/lib/operations/roles';
 import { areWritesOff } from '@/lib/operations/shared/holders';
 import { pageContext } from '@/lib/server/page';
 import { ClassifyForm, DeferForm } from './triage-forms';
 
 /** What can be done with an open question besides answering it. */
-export async function Triage({ entry }: { entry: AskedEntry }): Promise<ReactNode> {
+export async function Triage({ entry }: { entry: AnswerFormEntry }): Promise<ReactNode> {
   const { id, state, weight, affects, carried_over, deferred_to, decision, may_answer } = entry;
   const context = await pageContext();
   if (state !== 'open' || !classifyConsultation.roles.includes(context.actor.role)) return null;

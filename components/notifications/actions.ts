@@ -1,9 +1,9 @@
 'use server';
 
-import type { Topic } from '@/lib/engine/notifications/happening';
+import type { Topic } from '@/lib/engine/notifications/notification';
 import { addChannel, changeChannel, removeChannel } from '@/lib/operations/notifications/channels';
+import type { Delivery } from '@/lib/operations/notifications/deliver';
 import { testChannel } from '@/lib/operations/notifications/deliveries';
-import type { Delivery } from '@/lib/operations/notifications/views';
 import { formAction, quietly, ticked, typed } from '@/lib/server/form';
 import { act } from '@/lib/server/page';
 

@@ -3,7 +3,7 @@
 import { redirect } from 'next/navigation';
 import type { OutputOf } from '@/lib/operations/operation';
 import { applyProposal } from '@/lib/operations/proposals/apply';
-import { proposeFromHistory } from '@/lib/operations/proposals/from-history';
+import { proposeFromHistory } from '@/lib/operations/proposals/draft';
 import { formAction, ticked, typed, unlessBlank } from '@/lib/server/form';
 import { act } from '@/lib/server/page';
 import { hrefs } from '@/lib/text/hrefs';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { quote } from 'shlex';
-import { BundleSummary } from '@/components/board/task/evidence';
+import { BundleSummary } from '@/components/board/task/runs';
 import { checkHref } from '@/components/bundles/cite';
 import { LogTail } from '@/components/runs/log/tail';
 import { ButtonLink } from '@/components/ui/button';

@@ -2,7 +2,7 @@ import { and, desc, eq, gt, inArray, lt, ne, or, type SQL, sql } from 'drizzle-o
 import type { Db } from '@/db/open';
 import { audit } from '@/db/schema/activity';
 import { runs, waivers } from '@/db/schema/evidence';
-import type { Act } from '@/lib/engine/activity/act';
+import type { Act } from '@/lib/engine/activity/wording';
 import { type Levels, levelsSchema } from '@/lib/engine/gates/plan-schema';
 import { isEvidence } from './runs';
 

@@ -1,12 +1,12 @@
 import { desc, eq } from 'drizzle-orm';
 import type { Db } from '@/db/open';
 import { advisorRuns } from '@/db/schema/advisors';
-import type { Run } from '@/lib/engine/advisors/run';
+import type { AdvisorRun } from '@/lib/engine/advisors/run';
 
-export const findAdvisorRun = (db: Db, id: string): Run | undefined =>
+export const findAdvisorRun = (db: Db, id: string): AdvisorRun | undefined =>
   db.select().from(advisorRuns).where(eq(advisorRuns.id, id)).get()?.run;
 
-export function putAdvisorRun(db: Db, run: Run): void {
+export function putAdvisorRun(db: Db, run: AdvisorRun): void {
   const { id, started, consultation } = run;
   db.insert(advisorRuns)
     .values({ id, started, consultation, run })
@@ -15,7 +15,7 @@ export function putAdvisorRun(db: Db, run: Run): void {
 }
 
 /** Newest first. */
-export function latestAdvisorRuns(db: Db, limit: number, offset = 0, consultation?: string): Run[] {
+export function latestAdvisorRuns(db: Db, limit: number, offset = 0, consultation?: string): AdvisorRun[] {
   return db
     .select()
     .from(advisorRuns)

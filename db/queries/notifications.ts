@@ -70,13 +70,13 @@ export function trimDeliveries(db: Db, channel: string, kept: number): void {
     .run();
 }
 
-export const lastTold = (db: Db, subject: string): string | undefined =>
+export const lastNotified = (db: Db, subject: string): string | undefined =>
   db.select().from(told).where(eq(told.subject, subject)).get()?.state;
 
-export function markTold(db: Db, subject: string, state: string): void {
+export function markNotified(db: Db, subject: string, state: string): void {
   db.insert(told).values({ subject, state }).onConflictDoUpdate({ target: told.subject, set: { state } }).run();
 }
 
-export function forgetTold(db: Db): void {
+export function clearNotified(db: Db): void {
   db.delete(told).run();
 }

@@ -3,7 +3,7 @@ import type { Db } from '@/db/open';
 import { audit } from '@/db/schema/activity';
 import { acceptances, claims, issuedIds, taskRepos, taskTerms, taskWaits, unchangedRepos } from '@/db/schema/board';
 import type { TaskNotes } from '@/lib/engine/board/board';
-import type { Term } from '@/lib/engine/board/terms';
+import type { Term } from '@/lib/engine/board/task';
 
 const signedBy = (actor: string): { actor: string; at: string } => ({ actor, at: new Date().toISOString() });
 

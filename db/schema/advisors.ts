@@ -1,5 +1,5 @@
 import { index, sqliteTable, text } from 'drizzle-orm/sqlite-core';
-import type { Run } from '@/lib/engine/advisors/run';
+import type { AdvisorRun } from '@/lib/engine/advisors/run';
 
 /** A run as it last stood. Its brief and raw outputs are files, on the machine that ran it. */
 export const advisorRuns = sqliteTable(
@@ -8,7 +8,7 @@ export const advisorRuns = sqliteTable(
     id: text().primaryKey(),
     started: text().notNull(),
     consultation: text(),
-    run: text({ mode: 'json' }).$type<Run>().notNull(),
+    run: text({ mode: 'json' }).$type<AdvisorRun>().notNull(),
   },
   (table) => [
     index('advisor_runs_started').on(table.started),

@@ -1,5 +1,5 @@
 import { index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
-import type { Attempt, Topic } from '@/lib/engine/notifications/happening';
+import type { Attempt, Topic } from '@/lib/engine/notifications/notification';
 
 /** Where people are told. The URL and the secret are kept as they are, because sending needs them. */
 export const channels = sqliteTable('channels', {

@@ -9,7 +9,7 @@ import { callIn } from '@/e2e/support/fixtures';
 import { send } from '@/e2e/support/http';
 import { startServer } from '@/e2e/support/server';
 import { startTeam, TEAM_LAYER } from '@/e2e/support/team';
-import { listBoard } from '@/lib/operations/board/list';
+import { listBoard } from '@/lib/operations/board/show';
 import { runGates } from '@/lib/operations/gates/run';
 import { listRuns } from '@/lib/operations/runs/show';
 import { syncRecords } from '@/lib/operations/team/sync';

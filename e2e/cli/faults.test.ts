@@ -12,12 +12,11 @@ import { expectSound, faultAt, IS_SOAK, queryFile } from '@/e2e/support/faults';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
 import { DECK_BIN, PACKAGE_ROOT } from '@/e2e/support/sandbox';
 import { gate, SHARED_PACK } from '@/e2e/support/shop';
-import { claimTask } from '@/lib/operations/board/claim';
-import { releaseTask } from '@/lib/operations/board/release';
+import { claimTask, releaseTask } from '@/lib/operations/board/claim';
 import { foldConsultation } from '@/lib/operations/consultations/fold';
 import { askQuestion } from '@/lib/operations/consultations/new';
+import { resolveConsultation } from '@/lib/operations/consultations/reply';
 import { showConsultation } from '@/lib/operations/consultations/show';
-import { resolveConsultation } from '@/lib/operations/consultations/turns';
 import { listRuns } from '@/lib/operations/runs/show';
 import { setToggle } from '@/lib/operations/toggles/set';
 

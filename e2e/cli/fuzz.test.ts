@@ -5,8 +5,13 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { sandbox } from '@/e2e/support/fixtures';
 import { seeded } from '@/e2e/support/property';
-import { parseChecklist } from '@/lib/engine/board/checklist';
-import { closed, criteriaIn, dependenciesIn, mentioned } from '@/lib/engine/board/markdown';
+import {
+  closeOpenBlock,
+  criteriaIn,
+  dependenciesIn,
+  parseChecklist,
+  reposMentioned,
+} from '@/lib/engine/board/markdown';
 import { renderCommand } from '@/lib/engine/gates/variables';
 import { Knowledge } from '@/lib/engine/knowledge';
 import { splitFrontMatter } from '@/lib/engine/packs/documents';
@@ -109,7 +114,7 @@ test('checklists: a task points to its line, and no text hides what follows it o
   );
   fc.assert(
     fc.property(markdown, (text) => {
-      const whole = `${closed(text)}\n- [ ] The\u2028last`;
+      const whole = `${closeOpenBlock(text)}\n- [ ] The\u2028last`;
       const { tasks } = parseChecklist(whole, 'todo.md', 'todo', new Set(['a']));
       for (const { id, title, at } of tasks)
         expect([id !== '', whole.split(/\r\n?|\n/)[at.line - 1].includes(title)]).toEqual([true, true]);
@@ -183,7 +188,7 @@ test('repo manifests: each is refused with a next step, or gives distinct paths 
 test('a long run of any one piece stalls no reader of text', () => {
   const readers = [
     (text) => parseChecklist(text, 'f', 's', new Set()),
-    (text) => mentioned(text, new Set()),
+    (text) => reposMentioned(text, new Set()),
     (text) => netrcEntries(text, 'host'),
     ...[criteriaIn, dependenciesIn, variablesIn, splitFrontMatter, plain, code],
     (text) => describeRemote(`/${text}`),

@@ -11,8 +11,8 @@ import { startTeam } from '@/e2e/support/team';
 import { listActivity } from '@/lib/operations/activity/list';
 import { acceptCriterion } from '@/lib/operations/board/accept';
 import { claimTask } from '@/lib/operations/board/claim';
-import { judgeStage } from '@/lib/operations/consultations/course';
-import { delegateConsultation, resolveConsultation } from '@/lib/operations/consultations/turns';
+import { delegateConsultation, resolveConsultation } from '@/lib/operations/consultations/reply';
+import { judgeStage } from '@/lib/operations/consultations/stages';
 import { listRuns } from '@/lib/operations/runs/show';
 
 const { args } = JSON.parse(readFileSync(`${PACKAGE_ROOT}/packs/core/.mcp.json`, 'utf8')).mcpServers.deck;

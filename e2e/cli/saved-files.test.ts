@@ -6,7 +6,7 @@ import { SHARED_PACK } from '@/e2e/support/shop';
 import { Knowledge } from '@/lib/engine/knowledge';
 import { readDocuments } from '@/lib/engine/packs/documents';
 import { mergeGates } from '@/lib/engine/packs/gates';
-import { listBoard } from '@/lib/operations/board/list';
+import { listBoard } from '@/lib/operations/board/show';
 import { explainToggle } from '@/lib/operations/toggles/explain';
 import { formatSource } from '@/lib/system/errors';
 

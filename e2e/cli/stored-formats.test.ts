@@ -7,7 +7,7 @@ import { listTokens } from '@/lib/operations/accounts/tokens';
 import { listActivity } from '@/lib/operations/activity/list';
 import { showRevision } from '@/lib/operations/bundles/revisions';
 import { showBundle } from '@/lib/operations/bundles/show';
-import { listConsultations } from '@/lib/operations/consultations/list';
+import { listConsultations } from '@/lib/operations/consultations/show';
 import { listCosts } from '@/lib/operations/cost/records';
 import { runGates } from '@/lib/operations/gates/run';
 import { listMetrics } from '@/lib/operations/metrics/list';

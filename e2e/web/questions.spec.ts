@@ -11,7 +11,7 @@ const AWKWARD = 'Delete them.\n---\npaths: ["*"]\n--> <img src=x onerror=alert(1
 const fileRound = (box, questions) =>
   box.json('ask round --task T-1', { input: JSON.stringify({ theme: 'Refunds', questions }) });
 const press = (scope, name) => scope.getByRole('button', { name, exact: true }).click();
-const standing = (page, text) => section(page, text).locator('[data-standing]');
+const currentAnswer = (page, text) => section(page, text).locator('[data-current-answer]');
 const expectNoSideScroll = async (page) =>
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(390);
 
@@ -57,7 +57,7 @@ withAndWithoutScripts((javaScriptEnabled) => {
     await logs.getByText('Veto…').click();
     await logs.getByLabel('What do you want instead?').fill('Archive it');
     await press(page, 'Send');
-    await expect(standing(page, LOGS)).toContainText('vetoed');
+    await expect(currentAnswer(page, LOGS)).toContainText('vetoed');
     await open('/bundles/T-1');
     await expect(section(page, 'What stands in the way')).toContainText('A veto has not been acted on');
 
@@ -101,7 +101,7 @@ withAndWithoutScripts((javaScriptEnabled) => {
     await expect(standing(other, ROWS)).toContainText('Theirs');
     await other.close();
     // The live refresh must not count as having read it.
-    if (javaScriptEnabled) await expect(standing(page, ROWS)).toContainText('Theirs');
+    if (javaScriptEnabled) await expect(currentAnswer(page, ROWS)).toContainText('Theirs');
 
     await press(page, 'Send');
     await expect(rows.getByRole('alert')).toContainText('answered: Theirs');
@@ -109,7 +109,7 @@ withAndWithoutScripts((javaScriptEnabled) => {
     await expect(rows.getByRole('textbox')).toHaveValue('Mine,\non two lines');
     await expect(rows.getByRole('radio', { name: /^keep/ })).toBeChecked();
     await press(page, 'Send');
-    await expect(standing(page, ROWS)).toContainText('Mine,');
+    await expect(currentAnswer(page, ROWS)).toContainText('Mine,');
     const { history } = await box.json(['ask', 'show', questions[0].id]);
     expect(history.map(({ text }) => text)).toEqual(['Theirs', 'keep\n\nMine,\non two lines']);
 
@@ -235,7 +235,9 @@ test('a member sees what a lead decided and has no button against it, and each a
   await box.deck(['ask', 'decide', id, 'Keeping 14 days'], agent);
 
   await page.goto(`${server.url}/questions/${id}`);
-  await expect(standing(page, LOGS)).toContainText(/Grace vetoed.*For 30 days.*Ada's agent decided.*Keeping 14 days/s);
+  await expect(currentAnswer(page, LOGS)).toContainText(
+    /Grace vetoed.*For 30 days.*Ada's agent decided.*Keeping 14 days/s,
+  );
   await expect(page.getByText('Veto…')).toHaveCount(0);
   await page.goto(`${server.url}/bundles/K-1`);
   await expect(section(page, 'Intent')).toContainText('For 30 days');

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { consultAdvisors, moderateCouncil } from '@/lib/operations/advisors/consult';
-import { listExecutors } from '@/lib/operations/advisors/list';
-import { listAdvice, showAdvice } from '@/lib/operations/advisors/records';
+import { listExecutors } from '@/lib/operations/advisors/executors';
+import { listAdvice, showAdvice } from '@/lib/operations/advisors/runs';
 import { call } from '@/lib/operations/call';
 import { renderAdvice, renderAdviceList, renderConsulted, renderExecutors, renderHealth } from '@/lib/text/advisors';
 import { defineTool, type Tool, task } from './tool';

@@ -1,14 +1,12 @@
 import * as z from 'zod';
-import { draftSchema, prose } from '@/lib/engine/consultations/draft';
+import { prose, questionDraftSchema } from '@/lib/engine/consultations/draft';
 import { roundFileSchema } from '@/lib/engine/consultations/rounds';
 import { call } from '@/lib/operations/call';
-import { noteWork } from '@/lib/operations/consultations/blocking';
-import { fileQuestion } from '@/lib/operations/consultations/file';
-import { askRound } from '@/lib/operations/consultations/round';
-import { searchSettled } from '@/lib/operations/consultations/search';
-import { idInput } from '@/lib/operations/consultations/show';
-import { decideConsultation } from '@/lib/operations/consultations/turns';
-import { waitForAnswer } from '@/lib/operations/consultations/wait';
+import { recordTaskCommits } from '@/lib/operations/consultations/blocking';
+import { fileQuestion } from '@/lib/operations/consultations/new';
+import { decideConsultation } from '@/lib/operations/consultations/reply';
+import { consultationIdInput, searchSettled, waitForAnswer } from '@/lib/operations/consultations/show';
+import { askRound } from '@/lib/operations/consultations/stages';
 import { renderAsked, renderEntries, renderMatches, renderRound, renderTurn } from '@/lib/text/consultations';
 import { defineTool, type Tool, task } from './tool';
 
@@ -28,7 +26,7 @@ export const ASK_TOOLS: readonly Tool[] = [
     description:
       'Write down one question for a person, then go on with what does not depend on it. A blocking one holds the merge until it is answered. You cannot answer it.',
     effect: 'writes',
-    input: z.strictObject({ task, ...draftSchema.shape }),
+    input: z.strictObject({ task, ...questionDraftSchema.shape }),
     run: async (context, input) => renderAsked(await call(fileQuestion, context, input)),
   }),
   defineTool({
@@ -39,7 +37,7 @@ export const ASK_TOOLS: readonly Tool[] = [
     input: z.strictObject({ ...roundFileSchema.shape, task }),
     async run(context, input) {
       const filed = await call(askRound, context, input);
-      await noteWork(context, filed.task);
+      await recordTaskCommits(context, filed.task);
       return renderRound(filed);
     },
   }),
@@ -48,7 +46,7 @@ export const ASK_TOOLS: readonly Tool[] = [
     description: 'How a question or a round stands, with the answers so far. It can wait a while for a person.',
     effect: 'reads',
     input: z.strictObject({
-      id: idInput.describe('The id of a question or a round.'),
+      id: consultationIdInput.describe('The id of a question or a round.'),
       timeout: z.number().min(0).max(LONGEST_WAIT_SECONDS).default(0).describe('Seconds to wait.'),
     }),
     async run(context, input) {
@@ -61,7 +59,10 @@ export const ASK_TOOLS: readonly Tool[] = [
     description:
       'Record your decision on a question that a person delegated to you, or what you did about their veto. Refused for any other question.',
     effect: 'writes',
-    input: z.strictObject({ id: idInput.describe("The question's id."), text: prose.describe('The decision.') }),
+    input: z.strictObject({
+      id: consultationIdInput.describe("The question's id."),
+      text: prose.describe('The decision.'),
+    }),
     run: async (context, input) => renderTurn(await call(decideConsultation, context, input)),
   }),
 ];

@@ -67,8 +67,8 @@ async function taskIds(operation: Operation, context: Context, input: unknown): 
   );
   const given = key && input[key];
   if (!key || (typeof given !== 'string' && !takesCurrentTask) || (runs === 'records' && context.team())) return null;
-  const { currentTask, mountedTask, spellingOf } = await import('@/lib/operations/shared/task-id');
-  if (typeof given === 'string') return { [key]: await spellingOf(context, given) };
+  const { currentTask, mountedTask, canonicalTaskId } = await import('@/lib/operations/shared/task-id');
+  if (typeof given === 'string') return { [key]: await canonicalTaskId(context, given) };
   return { [key]: await (takesCurrentTask === true ? currentTask : mountedTask)(context) };
 }
 

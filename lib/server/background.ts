@@ -1,18 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { openDatabase } from '@/db/open';
-import { advising } from '@/lib/operations/advisors/request';
+import { adviceJob } from '@/lib/operations/advisors/consult';
 import { THIS_MACHINE } from '@/lib/operations/bundles/refresh';
 import { type Context, createContext } from '@/lib/operations/context';
 import { followCollection } from '@/lib/operations/hosting/collection/follow';
 import { removeOldLogs } from '@/lib/operations/hosting/retention';
-import { delivery } from '@/lib/operations/notifications/deliver';
-import { Watcher } from '@/lib/operations/notifications/watcher';
+import { deliveryJob } from '@/lib/operations/notifications/deliver';
+import { ChangeWatcher } from '@/lib/operations/notifications/watcher';
 import { firstRun } from '@/lib/operations/setup/first-run';
 import { type JobKind, startJob } from '@/lib/operations/shared/jobs';
 import type { Runtime } from './runtime';
 
 /** Every sort of job that a server works on. */
-const JOB_KINDS: readonly JobKind[] = [delivery, advising, firstRun];
+const JOB_KINDS: readonly JobKind[] = [deliveryJob, adviceJob, firstRun];
 
 const POLL_MS = 500;
 const RETENTION_MS = 60 * 60_000;
@@ -21,7 +21,7 @@ const JOBS_AT_ONCE = 8;
 /** Works on jobs, and watches for what people should be told. Settles once the server stops and the jobs under way have ended. */
 export async function runBackground({ env, stateDir, address, stopping }: Runtime): Promise<void> {
   const contextOf = (): Context => ({ ...createContext(env, THIS_MACHINE), signal: stopping });
-  const watcher = new Watcher(address);
+  const watcher = new ChangeWatcher(address);
   const running = new Set<Promise<void>>();
 
   const takeJobs = (): void => {
@@ -41,7 +41,7 @@ export async function runBackground({ env, stateDir, address, stopping }: Runtim
   await Promise.all([
     followCollection(contextOf, stopping),
     poll(takeJobs),
-    poll(() => watcher.look(contextOf())),
+    poll(() => watcher.poll(contextOf())),
     poll(() => removeOldLogs(contextOf()), RETENTION_MS),
   ]);
   await Promise.all(running);

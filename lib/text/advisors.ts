@@ -1,18 +1,19 @@
 import type * as z from 'zod';
 import { NONE_DECLARED } from '@/lib/engine/advisors/executors';
-import { lastWords, type ShownRun } from '@/lib/engine/advisors/outcome';
 import {
   CALL_WORDS,
   fallbackInWords,
   KIND_WORDS,
+  lastCallPerSeat,
+  participationInWords,
   RUN_WORDS,
-  standingInWords,
+  type RunWithOutcome,
   usageInWords,
-} from '@/lib/engine/advisors/words';
-import type { consultedSchema } from '@/lib/operations/advisors/consult';
-import type { listExecutors, pickExecutor } from '@/lib/operations/advisors/list';
+} from '@/lib/engine/advisors/outcome';
+import type { adviceResultSchema } from '@/lib/operations/advisors/consult';
+import type { listExecutors, pickExecutor } from '@/lib/operations/advisors/executors';
 import type { previewSchema } from '@/lib/operations/advisors/prepare';
-import type { listAdvice } from '@/lib/operations/advisors/records';
+import type { listAdvice } from '@/lib/operations/advisors/runs';
 import type { OutputOf } from '@/lib/operations/operation';
 import { oneLine } from '@/lib/system/words';
 import { columns, paint, plain, plainLines, section } from './format';
@@ -85,9 +86,9 @@ export function renderAdviceList({ runs, next }: OutputOf<typeof listAdvice>): s
   return [...columns(rows), ...(next ? [`There are more: add --page ${next}.`] : [])];
 }
 
-export function renderAdvice(run: ShownRun): string[] {
+export function renderAdvice(run: RunWithOutcome): string[] {
   const { decision, confidence, agreements, disagreements, risks, verification, open_questions, usage } = run.outcome;
-  const answers = lastWords(run).flatMap(({ executor, provider, role, status, error, text, position }) =>
+  const answers = lastCallPerSeat(run).flatMap(({ executor, provider, role, status, error, text, position }) =>
     section(plain(`${executor} (${[provider ?? 'unknown provider', role].filter(Boolean).join(', ')})`), [
       ...(error ? [`  ${CALL_WORDS[status]}: ${plain(error)}`] : []),
       ...(position || text ? plainLines(position?.conclusion ?? text, '  ') : []),
@@ -97,7 +98,7 @@ export function renderAdvice(run: ShownRun): string[] {
     ({ topic, positions }) => `${topic}: ${positions.map(({ advisor, stance }) => `${advisor}: ${stance}`).join('; ')}`,
   );
   return [
-    `${KIND_WORDS[run.kind]} ${run.id}: ${RUN_WORDS[run.status].toLowerCase()}. ${standingInWords(run)} ${run.stopped ?? ''}`.trimEnd(),
+    `${KIND_WORDS[run.kind]} ${run.id}: ${RUN_WORDS[run.status].toLowerCase()}. ${participationInWords(run)} ${run.stopped ?? ''}`.trimEnd(),
     ...run.fallbacks.map((each) => plain(fallbackInWords(each))),
     ...section(`Conclusion (its confidence: ${confidence})`, decision ? plainLines(decision, '  ') : []),
     ...answers,
@@ -118,12 +119,12 @@ export const renderPrompts = ({ disclosure, prompts }: z.infer<typeof previewSch
   ...prompts.flatMap(({ executor, prompt }) => section(`For ${executor}`, plainLines(prompt))),
 ];
 
-export function renderConsulted(consulted: z.infer<typeof consultedSchema>): string[] {
+export function renderConsulted(consulted: z.infer<typeof adviceResultSchema>): string[] {
   const { run, folder, to_moderate } = consulted;
   if (!run) return renderPrompts(consulted);
   if (!to_moderate) return [...renderAdvice(run), `Its files are in ${folder}.`];
   return [
-    `Council ${run.id} waits for your ruling. ${standingInWords(run)}`,
+    `Council ${run.id} waits for your ruling. ${participationInWords(run)}`,
     '',
     ...plainLines(to_moderate),
     '',

@@ -1,14 +1,10 @@
 import { quote } from 'shlex';
 import { bareTitle, isDone, type Task } from '@/lib/engine/board/task';
-import type { askBoard } from '@/lib/operations/board/ask-plan';
 import type { claimTask } from '@/lib/operations/board/claim';
 import type { finishTask } from '@/lib/operations/board/done';
-import type { listBoard } from '@/lib/operations/board/list';
 import type { nextTask } from '@/lib/operations/board/next';
-import type { planBoard } from '@/lib/operations/board/plan';
-import type { showTask } from '@/lib/operations/board/show';
-import type { whoamiOnBoard } from '@/lib/operations/board/whoami';
-import type { whyApart } from '@/lib/operations/board/why';
+import type { explainConflict, listPendingDecisions, planBoard } from '@/lib/operations/board/plan';
+import type { listBoard, showTask, whoamiOnBoard } from '@/lib/operations/board/show';
 import type { OutputOf } from '@/lib/operations/operation';
 import { HOW_TO_DECLARE } from '@/lib/operations/shared/board';
 import { formatSource } from '@/lib/system/errors';
@@ -125,12 +121,12 @@ export function renderPlan(plan: OutputOf<typeof planBoard>): string[] {
   ];
 }
 
-export function renderWhy(answer: OutputOf<typeof whyApart>): string[] {
+export function renderWhy(answer: OutputOf<typeof explainConflict>): string[] {
   const cached = answer.cached_at ? [`A source cannot be read, so this is as of ${answer.cached_at}.`] : [];
   return [...whyLines(answer), ...cached].map(plain);
 }
 
-function whyLines({ a, b, parallel, conflict, paths, waits }: OutputOf<typeof whyApart>): string[] {
+function whyLines({ a, b, parallel, conflict, paths, waits }: OutputOf<typeof explainConflict>): string[] {
   if (parallel) return [`${a} and ${b} do not conflict: they can run side by side.`];
   return [
     `${a} and ${b} cannot run side by side: ${conflict?.reason ?? `${waits?.task} waits for ${waits?.for}`}.`,
@@ -146,7 +142,7 @@ function whyLines({ a, b, parallel, conflict, paths, waits }: OutputOf<typeof wh
   ];
 }
 
-export function renderQuestions(answer: OutputOf<typeof askBoard>): string[] {
+export function renderQuestions(answer: OutputOf<typeof listPendingDecisions>): string[] {
   const questions = answer.questions.flatMap(({ id, question, options, blocks }) =>
     section(`${id}: ${question}`, [
       ...columns(

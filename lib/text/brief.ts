@@ -1,6 +1,6 @@
 import { quote } from 'shlex';
 import { bareTitle } from '@/lib/engine/board/task';
-import { describeStanding } from '@/lib/engine/consultations/words';
+import { describeState } from '@/lib/engine/consultations/stages';
 import { ASK } from '@/lib/engine/packs/toggles';
 import { isChosen } from '@/lib/engine/toggles/resolve';
 import type { Brief } from '@/lib/operations/brief/show';
@@ -25,7 +25,7 @@ export function renderBrief(brief: Brief): string[] {
   const entries = (status: string): string[] =>
     brief.consultations
       .filter((entry) => entry.status === status)
-      .map((entry) => consulted(entry.id, entry.question, describeStanding(entry)));
+      .map((entry) => consulted(entry.id, entry.question, describeState(entry)));
   const toAsk = brief.to_ask.map(
     ({ id, stage, question, options }) =>
       `${id} (${stage}): ${question} ${options.map(({ value }) => value).join(' | ')}`,

@@ -18,7 +18,7 @@ import {
 import { describeLines } from '@/lib/engine/change/lines';
 import type { Blocker, Link, Verdict } from '@/lib/engine/verdict/schema';
 import { listOf, plural } from '@/lib/system/words';
-import { renderEntries, renderStanding } from './consultations';
+import { renderEntries, renderStageStatus } from './consultations';
 import { renderCost } from './cost';
 import { columns, paint, plain, plainLines, section } from './format';
 import { describeMeasurement } from './gates';
@@ -145,7 +145,7 @@ export function renderBundle(bundle: Bundle): string[] {
       ),
     ),
     ...section('Questions', [
-      ...(bundle.course ? renderStanding(bundle.course).map((line) => `  ${line}`) : []),
+      ...(bundle.course ? renderStageStatus(bundle.course).map((line) => `  ${line}`) : []),
       ...renderEntries(bundle.questions),
       ...bundle.citations.map((citation) => `  ${plain(describeCitation(citation))}`),
     ]),

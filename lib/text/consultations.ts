@@ -1,11 +1,9 @@
-import { offeredOptions, type Shown } from '@/lib/engine/consultations/consultation';
-import type { Course } from '@/lib/engine/consultations/stages';
-import { askerOf, describeTurn } from '@/lib/engine/consultations/turns';
-import { describeStage, describeStanding, SUMMARY_PARTS, suggesterOf } from '@/lib/engine/consultations/words';
+import { askerOf, type ConsultationView, describeReply, offeredOptions } from '@/lib/engine/consultations/consultation';
+import type { TaskStages } from '@/lib/engine/consultations/stages';
+import { describeStage, describeState, SUMMARY_PARTS, suggesterOf } from '@/lib/engine/consultations/stages';
 import type { askQuestion } from '@/lib/operations/consultations/new';
-import type { askRound } from '@/lib/operations/consultations/round';
-import type { searchSettled } from '@/lib/operations/consultations/search';
-import type { showConsultation } from '@/lib/operations/consultations/show';
+import type { searchSettled, showConsultation } from '@/lib/operations/consultations/show';
+import type { askRound } from '@/lib/operations/consultations/stages';
 import type { OutputOf } from '@/lib/operations/operation';
 import { formatSource } from '@/lib/system/errors';
 import { plural } from '@/lib/system/words';
@@ -18,7 +16,7 @@ const short = (text: string, most: number): string =>
   plain(text).length > most ? `${plain(text).slice(0, most - 1)}…` : plain(text);
 const indented = (text: string | null): string[] => text?.split('\n').map((line) => `  ${plain(line)}`) ?? [];
 
-export function renderList(consultations: Shown[]): string[] {
+export function renderList(consultations: ConsultationView[]): string[] {
   if (consultations.length === 0) return ['None.'];
   return columns(
     consultations.map(({ id, kind, state, weight, task, _origin, question }) => [
@@ -36,7 +34,7 @@ export function renderConsultation(consultation: Detail): string[] {
   const { id, question, context, history, folded, recommendation, recommendation_reason, options } = consultation;
   const facts = [
     ['id', id],
-    ['standing', describeStanding(consultation)],
+    ['standing', describeState(consultation)],
     ['task', consultation.task && `${consultation.task}, at the ${consultation.stage ?? 'intent'} stage`],
     ['round', consultation.round],
     ['unblocks', consultation.decision],
@@ -68,7 +66,7 @@ export function renderConsultation(consultation: Detail): string[] {
     ...section('Context', indented(context)),
     ...section(
       'History',
-      history.length > 1 ? history.map((turn) => `  ${turn.at}  ${plain(describeTurn(turn))}`) : [],
+      history.length > 1 ? history.map((reply) => `  ${reply.at}  ${plain(describeReply(reply))}`) : [],
     ),
     ...section(
       'Folded',
@@ -90,8 +88,8 @@ function renderSuggestion({ id, suggestion }: Detail): string[] {
 export function renderTurn(consultation: Detail): string[] {
   const earlier = consultation.history.at(-2);
   return [
-    `${consultation.id}: ${plain(describeStanding(consultation))}`,
-    ...(earlier?.kind === 'answer' ? [paint('dim', `Kept in its history: ${plain(describeTurn(earlier))}`)] : []),
+    `${consultation.id}: ${plain(describeState(consultation))}`,
+    ...(earlier?.kind === 'answer' ? [paint('dim', `Kept in its history: ${plain(describeReply(earlier))}`)] : []),
     ...(consultation.state === 'answered' ? renderSuggestion(consultation) : []),
   ];
 }
@@ -120,7 +118,7 @@ export function renderAsked(asked: OutputOf<typeof askQuestion>): string[] {
   const head = asked.already
     ? [
         `This was asked before, as ${asked.id}, so nothing was filed. Add --again to ask anew.`,
-        `  ${plain(describeStanding(asked))}`,
+        `  ${plain(describeState(asked))}`,
       ]
     : [
         plain(`Filed ${asked.id} (${asked.weight})${asked.task ? ` for ${asked.task}` : ''}.`),
@@ -129,10 +127,10 @@ export function renderAsked(asked: OutputOf<typeof askQuestion>): string[] {
   return [...head, ...section('This may have settled it already', matchLines(asked)), ...unsearched(asked)];
 }
 
-export const renderEntries = (entries: readonly Shown[]): string[] =>
+export const renderEntries = (entries: readonly ConsultationView[]): string[] =>
   entries.flatMap((entry) => [
     `  ${plain(entry.question)}  ${paint('dim', entry.id)}`,
-    `      ${plain(describeStanding(entry))}`,
+    `      ${plain(describeState(entry))}`,
   ]);
 
 export function renderRound({ round, task, stage, route, questions }: OutputOf<typeof askRound>): string[] {
@@ -150,7 +148,7 @@ export function renderRound({ round, task, stage, route, questions }: OutputOf<t
   ];
 }
 
-export function renderStanding({ task, stage, route, suggestion, summaries }: Course): string[] {
+export function renderStageStatus({ task, stage, route, suggestion, summaries }: TaskStages): string[] {
   return [
     `${plain(task)} is at the ${stage} stage, ${route === 'highway' ? 'on the highway' : 'off-road'}.`,
     ...(suggestion ? [plain(`${suggesterOf(suggestion)} suggests off-road: ${suggestion.text}`)] : []),
@@ -158,9 +156,9 @@ export function renderStanding({ task, stage, route, suggestion, summaries }: Co
   ];
 }
 
-export function renderCourse(course: Course): string[] {
-  const parts = course.summaries.flatMap((summary) =>
+export function renderStages(stages: TaskStages): string[] {
+  const parts = stages.summaries.flatMap((summary) =>
     SUMMARY_PARTS.flatMap(([key, title]) => section(`${title} (${summary.stage})`, renderEntries(summary[key]))),
   );
-  return [...renderStanding(course), ...parts];
+  return [...renderStageStatus(stages), ...parts];
 }

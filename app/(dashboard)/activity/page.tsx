@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
-import { Shortcuts } from '@/components/activity/shortcuts';
-import { Trail } from '@/components/activity/trail';
+import { Shortcuts, Trail } from '@/components/activity/views';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Tabs } from '@/components/ui/tabs';
 import { listActivity } from '@/lib/operations/activity/list';

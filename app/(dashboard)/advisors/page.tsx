@@ -1,7 +1,7 @@
 import { MessagesSquare } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { AdviceList } from '@/components/advisors/advice-list';
 import { Executors } from '@/components/advisors/executors';
-import { RunList } from '@/components/advisors/run-list';
 import { ButtonLink } from '@/components/ui/button';
 import { EmptyLine, EmptyState } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
@@ -9,8 +9,8 @@ import { TextLink } from '@/components/ui/link';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Section } from '@/components/ui/section';
 import { Code } from '@/components/ui/text';
-import { listExecutors } from '@/lib/operations/advisors/list';
-import { listAdvice } from '@/lib/operations/advisors/records';
+import { listExecutors } from '@/lib/operations/advisors/executors';
+import { listAdvice } from '@/lib/operations/advisors/runs';
 import { load } from '@/lib/server/page';
 import { hrefs, pageNumber, type SearchParams } from '@/lib/text/hrefs';
 
@@ -48,7 +48,7 @@ export default async function AdvisorsPage({
       </Section>
       <Section id="runs" title="Runs">
         {!given.ok && <ErrorState error={given.error} />}
-        {given.ok && given.value.runs.length > 0 && <RunList runs={given.value.runs} />}
+        {given.ok && given.value.runs.length > 0 && <AdviceList runs={given.value.runs} />}
         {given.ok && given.value.runs.length === 0 && (
           <EmptyLine>
             No model has been asked. A lead asks from a question's page, and anyone with <Code>deck advisor ask</Code>.

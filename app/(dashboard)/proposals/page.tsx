@@ -1,14 +1,14 @@
 import { FilePenLine } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { HistoryForm } from '@/components/proposals/forms';
-import { originOf } from '@/components/proposals/origin';
 import { EmptyState } from '@/components/ui/empty-state';
 import { ErrorState, Problems } from '@/components/ui/error-state';
 import { TextLink } from '@/components/ui/link';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Row, Rows } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
-import { proposeFromHistory } from '@/lib/operations/proposals/from-history';
+import { describeOrigin } from '@/lib/engine/proposals/proposal';
+import { proposeFromHistory } from '@/lib/operations/proposals/draft';
 import { listProposals } from '@/lib/operations/proposals/show';
 import { load, may, pageContext } from '@/lib/server/page';
 import { plural } from '@/lib/system/words';
@@ -44,7 +44,7 @@ export default async function ProposalsPage(): Promise<ReactNode> {
                 {unsure > 0 && `, ${unsure} unsure`}
               </span>
               <span className="ml-auto text-muted">
-                {originOf(by)}, <Time at={at} />
+                {describeOrigin(by)}, <Time at={at} />
               </span>
             </Row>
           ))}

@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
-import { Story, TicketLink } from '@/components/bundles/story';
-import { Badge } from '@/components/ui/badge';
+import { Story } from '@/components/bundles/story';
+import { excerpt, StateMark, WeightBadge } from '@/components/consultations/parts';
+import { ButtonLink } from '@/components/ui/button';
 import { TextLink } from '@/components/ui/link';
-import { Card, Fact, Section } from '@/components/ui/section';
-import { SourceRef } from '@/components/ui/source';
-import { Time } from '@/components/ui/time';
+import { Card, Row, Rows, Section } from '@/components/ui/section';
 import type { Task } from '@/lib/engine/board/task';
-import type { Outlook } from '@/lib/operations/board/outlook';
+import type { ConsultationView } from '@/lib/engine/consultations/consultation';
+import { describeReply, repliesOf } from '@/lib/engine/consultations/consultation';
 import { hrefs } from '@/lib/text/hrefs';
 
 /** Whoever wrote the ticket wrote this, so it is never read as markup. */
@@ -22,56 +22,47 @@ export function Briefing({ task: { as_a, so_that, notes } }: { task: Task }): Re
   );
 }
 
-export function TaskFacts({ outlook: { task, board, depends_on, awaited_by } }: { outlook: Outlook }): ReactNode {
-  const { at, url, labels, decides, cached_at } = task;
-  const link = (id: string): ReactNode => <TextLink href={hrefs.task(id)}>{id}</TextLink>;
+/** What was asked about a task, open questions first. Nothing while nobody has asked. */
+export function TaskQuestions({ id, asked }: { id: string; asked: readonly ConsultationView[] }): ReactNode {
+  const entries = asked.toSorted((a, b) => Number(b.status === 'open') - Number(a.status === 'open'));
+  if (entries.length === 0) return null;
   return (
-    <dl className="flex flex-col gap-3 rounded-lg border bg-surface p-4">
-      <Fact label="Board">
-        <p>{board}</p>
-        {at && <SourceRef source={at} />}
-        {cached_at && (
-          <p className="text-warn">
-            Cached, as read <Time at={cached_at} />
-          </p>
-        )}
-      </Fact>
-      {url && (
-        <Fact label="Ticket">
-          <TicketLink url={url} />
-        </Fact>
-      )}
-      {depends_on.length > 0 && (
-        <Fact label="Depends on">
-          {depends_on.map(({ id, done }) => (
-            <p key={id}>
-              {link(id)}{' '}
-              <span className="text-muted">
-                is {done ? 'done' : done === null ? 'on no board that could be read' : 'not done yet'}
-              </span>
-            </p>
-          ))}
-        </Fact>
-      )}
-      {awaited_by.length > 0 && (
-        <Fact label="Awaited by">
-          <span className="flex flex-wrap gap-x-3">
-            {awaited_by.map((id) => (
-              <span key={id}>{link(id)}</span>
-            ))}
-          </span>
-        </Fact>
-      )}
-      {decides.length > 0 && <Fact label="Is to decide">{decides.join(', ')}</Fact>}
-      {labels.length > 0 && (
-        <Fact label="Labels">
-          <span className="flex flex-wrap gap-1">
-            {labels.map((label) => (
-              <Badge key={label}>{label}</Badge>
-            ))}
-          </span>
-        </Fact>
-      )}
-    </dl>
+    <Section
+      id="questions"
+      title="Questions"
+      count={entries.length}
+      actions={<TextLink href={hrefs.stages(id)}>Stage summary</TextLink>}
+    >
+      <Rows>
+        {entries.map((entry) => (
+          <Row key={entry.id} className="justify-between">
+            <TextLink quiet href={hrefs.question(entry.id)} className="wrap-anywhere">
+              {excerpt(entry.question)}
+            </TextLink>
+            <span className="flex items-center gap-2.5 text-xs">
+              <WeightBadge entry={entry} /> <StateMark entry={entry} />
+            </span>
+          </Row>
+        ))}
+      </Rows>
+    </Section>
+  );
+}
+
+/** The deferred question that a task stands for. It has no code, so this takes the place of criteria and gates. */
+export function DeferredQuestion({ question }: { question: ConsultationView }): ReactNode {
+  const isOpen = question.status === 'open';
+  const last = repliesOf(question).at(-1);
+  return (
+    <Section id="question" title="Question" description={isOpen ? 'Its answer closes this task.' : undefined}>
+      <div className="wrap-anywhere flex flex-col items-start gap-2.5 rounded-lg border bg-surface p-4">
+        <StateMark entry={question} />
+        <p className="font-medium">{excerpt(question.question)}</p>
+        {last && <p className="whitespace-pre-line text-muted">{describeReply(last)}</p>}
+        <ButtonLink href={hrefs.question(question.id)} variant={isOpen ? 'primary' : 'secondary'}>
+          {isOpen ? 'Answer the question' : 'Open the question'}
+        </ButtonLink>
+      </div>
+    </Section>
   );
 }

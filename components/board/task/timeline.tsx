@@ -7,9 +7,9 @@ import { Link, TextLink } from '@/components/ui/link';
 import { OutcomeMark } from '@/components/ui/outcome';
 import { Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
-import type { Entry } from '@/lib/engine/activity/act';
-import type { Turn } from '@/lib/engine/consultations/consultation';
-import { describeTurn, speakerOf } from '@/lib/engine/consultations/turns';
+import type { ActivityEntry } from '@/lib/engine/activity/wording';
+import type { ConsultationReply } from '@/lib/engine/consultations/consultation';
+import { describeReply, speakerOf } from '@/lib/engine/consultations/consultation';
 import type { RunSummary } from '@/lib/engine/runs/run-view';
 import { listActivity } from '@/lib/operations/activity/list';
 import { signatureOf } from '@/lib/operations/roles';
@@ -17,9 +17,9 @@ import { load } from '@/lib/server/page';
 import { hrefs } from '@/lib/text/hrefs';
 
 const ENTRIES_READ = 200;
-const MOMENTS_SHOWN = 20;
+const ITEMS_SHOWN = 20;
 
-interface Moment {
+interface TimelineItem {
   key: string;
   at: string;
   actor: string;
@@ -27,7 +27,7 @@ interface Moment {
   reason?: string | null;
 }
 
-const ofEntry = ({ id, at, actor, role, text, reason, note, forced }: Entry): Moment => ({
+const ofEntry = ({ id, at, actor, role, text, reason, note, forced }: ActivityEntry): TimelineItem => ({
   key: `entry ${id}`,
   at,
   actor: signatureOf({ name: actor, role }),
@@ -39,7 +39,7 @@ const ofEntry = ({ id, at, actor, role, text, reason, note, forced }: Entry): Mo
   ),
 });
 
-const ofRun = ({ id, started, actor, level, status }: RunSummary): Moment => ({
+const ofRun = ({ id, started, actor, level, status }: RunSummary): TimelineItem => ({
   key: `run ${id}`,
   at: started,
   actor,
@@ -53,27 +53,27 @@ const ofRun = ({ id, started, actor, level, status }: RunSummary): Moment => ({
   ),
 });
 
-const ofTurn = (turn: Turn, index: number): Moment => ({
+const ofReply = (reply: ConsultationReply, index: number): TimelineItem => ({
   key: `turn ${index}`,
-  at: turn.at,
-  actor: speakerOf(turn),
-  what: describeTurn(turn).slice(speakerOf(turn).length + 1),
+  at: reply.at,
+  actor: speakerOf(reply),
+  what: describeReply(reply).slice(speakerOf(reply).length + 1),
 });
 
 interface Props {
   id: string;
   runs: RunSummary[];
   /** What was said on the question that it stands for. */
-  turns?: readonly Turn[];
+  replies?: readonly ConsultationReply[];
 }
 
 /** What happened to a task, newest first. Runs come from their own records, which also hold those made elsewhere. */
-export async function Timeline({ id, runs, turns = [] }: Props): Promise<ReactNode> {
+export async function Timeline({ id, runs, replies = [] }: Props): Promise<ReactNode> {
   const loaded = await load(listActivity, { task: id, limit: ENTRIES_READ });
   const entries = loaded.ok
     ? loaded.value.entries.filter(({ kind, outcome }) => kind !== 'runs' && outcome !== 'failed')
     : [];
-  const moments = [...entries.map(ofEntry), ...runs.map(ofRun), ...turns.map(ofTurn)].sort((a, b) =>
+  const items = [...entries.map(ofEntry), ...runs.map(ofRun), ...replies.map(ofReply)].sort((a, b) =>
     b.at.localeCompare(a.at),
   );
   return (
@@ -83,11 +83,11 @@ export async function Timeline({ id, runs, turns = [] }: Props): Promise<ReactNo
       actions={<TextLink href={hrefs.activity({ task: id })}>All activity</TextLink>}
     >
       {!loaded.ok && <ErrorState error={loaded.error} />}
-      {loaded.ok && moments.length === 0 && (
+      {loaded.ok && items.length === 0 && (
         <EmptyLine>Its claims, runs and accepted criteria will appear here.</EmptyLine>
       )}
       <ol className="ml-1.5 border-l empty:hidden">
-        {moments.slice(0, MOMENTS_SHOWN).map(({ key, at, actor, what, reason }) => (
+        {items.slice(0, ITEMS_SHOWN).map(({ key, at, actor, what, reason }) => (
           <li key={key} className="relative flex justify-between gap-4 py-1.5 pl-4">
             <span aria-hidden className="absolute top-3 -left-1 size-1.75 rounded-full bg-line-strong" />
             <div className="wrap-anywhere flex min-w-0 flex-col gap-1">

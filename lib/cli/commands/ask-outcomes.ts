@@ -1,9 +1,9 @@
 import { Option } from 'commander';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { foldKindSchema } from '@/lib/engine/consultations/fold';
-import { deferConsultation } from '@/lib/operations/consultations/defer';
 import { foldConsultation } from '@/lib/operations/consultations/fold';
 import { publishConsultation } from '@/lib/operations/consultations/publish';
+import { deferConsultation } from '@/lib/operations/consultations/triage';
 import { listOf } from '@/lib/system/words';
 import { collectNames } from '@/lib/text/format';
 import { commaList, type Define, pair, repeated } from './define';

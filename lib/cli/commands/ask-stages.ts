@@ -4,17 +4,20 @@ import { Argument, Option } from 'commander';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { STAGES, type Stage } from '@/lib/engine/consultations/consultation';
 import { roundFileSchema } from '@/lib/engine/consultations/rounds';
-import { type Route, routeSchema } from '@/lib/engine/consultations/stages';
-import { summaryMarkdown } from '@/lib/engine/consultations/words';
-import { noteWork, taskInQuestion, taskToBlock } from '@/lib/operations/consultations/blocking';
-import { judgeStage, setRoute, showCourse } from '@/lib/operations/consultations/course';
-import { exportSummaries } from '@/lib/operations/consultations/export';
-import { askRound } from '@/lib/operations/consultations/round';
+import { type Route, routeSchema, summaryMarkdown } from '@/lib/engine/consultations/stages';
+import { defaultTask, recordTaskCommits, taskToBlock } from '@/lib/operations/consultations/blocking';
+import {
+  askRound,
+  exportSummaries,
+  judgeStage,
+  setRoute,
+  showStageSummaries,
+} from '@/lib/operations/consultations/stages';
 import { DeckError } from '@/lib/system/errors';
 import { decodeText } from '@/lib/system/files';
 import { parseYaml, readYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
-import { renderCourse, renderRound, renderStanding } from '@/lib/text/consultations';
+import { renderRound, renderStageStatus, renderStages } from '@/lib/text/consultations';
 import { hrefs } from '@/lib/text/hrefs';
 import type { Define } from './define';
 
@@ -27,7 +30,7 @@ const TASK = "the task (default: the current branch's, else the session id)";
 const stageOption = (description: string): Option => new Option('--stage <stage>', description).choices(STAGES);
 
 export function registerStages(define: Define, terminal: Terminal): void {
-  const taskOf = async (flags: StageFlags): Promise<string> => flags.task ?? taskInQuestion(terminal.context);
+  const taskOf = async (flags: StageFlags): Promise<string> => flags.task ?? defaultTask(terminal.context);
 
   define(
     'round [file]',
@@ -52,7 +55,7 @@ export function registerStages(define: Define, terminal: Terminal): void {
         task: flags.task ?? round.task ?? (await taskToBlock(terminal.context)),
         stage: flags.stage ?? round.stage,
       });
-      await noteWork(terminal.context, filed.task);
+      await recordTaskCommits(terminal.context, filed.task);
       if (!flags.questionBox)
         return terminal.report(flags, filed, renderRound, filed.round ? hrefs.question(filed.round) : undefined);
       terminal.note(renderRound(filed).join('\n'));
@@ -67,13 +70,13 @@ export function registerStages(define: Define, terminal: Terminal): void {
     .option('--force', 'replace those files')
     .action(async (flags: StageFlags & { markdown?: boolean; write?: string; force?: boolean }) => {
       const task = await taskOf(flags);
-      const whole = await terminal.call(showCourse, { task });
-      const course = { ...whole, summaries: whole.summaries.filter(({ stage }) => stage === (flags.stage ?? stage)) };
+      const whole = await terminal.call(showStageSummaries, { task });
+      const stages = { ...whole, summaries: whole.summaries.filter(({ stage }) => stage === (flags.stage ?? stage)) };
       const saved = flags.write
         ? await terminal.call(exportSummaries, { task, dir: flags.write, force: flags.force })
         : null;
-      terminal.report(flags, course, () =>
-        flags.markdown ? course.summaries.map((summary) => summaryMarkdown(task, summary)) : renderCourse(course),
+      terminal.report(flags, stages, () =>
+        flags.markdown ? stages.summaries.map((summary) => summaryMarkdown(task, summary)) : renderStages(stages),
       );
       for (const { file } of saved?.files ?? []) terminal.note(`Saved ${file}`);
     });
@@ -89,10 +92,10 @@ export function registerStages(define: Define, terminal: Terminal): void {
       .addOption(stageOption('the stage (default: the one that waits)'))
       .action(async (text: string | undefined, flags: StageFlags) => {
         const blocks = verdict !== 'approve';
-        const task = flags.task ?? (await (blocks ? taskToBlock : taskInQuestion)(terminal.context));
-        const course = await terminal.call(judgeStage, { task, stage: flags.stage, verdict, text });
-        if (blocks) await noteWork(terminal.context, course.task);
-        terminal.report(flags, course, renderStanding);
+        const task = flags.task ?? (await (blocks ? taskToBlock : defaultTask)(terminal.context));
+        const stages = await terminal.call(judgeStage, { task, stage: flags.stage, verdict, text });
+        if (blocks) await recordTaskCommits(terminal.context, stages.task);
+        terminal.report(flags, stages, renderStageStatus);
       });
   }
 
@@ -109,7 +112,7 @@ export function registerStages(define: Define, terminal: Terminal): void {
       terminal.report(
         flags,
         await terminal.call(setRoute, { ...flags, task: await taskOf(flags), route }),
-        renderStanding,
+        renderStageStatus,
       );
     });
 }

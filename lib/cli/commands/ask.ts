@@ -1,19 +1,15 @@
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { concernSchema, riskSchema, type Weight, weightSchema } from '@/lib/engine/consultations/consultation';
-import { classifyConsultation } from '@/lib/operations/consultations/classify';
-import { fileQuestion } from '@/lib/operations/consultations/file';
-import { listConsultations } from '@/lib/operations/consultations/list';
-import { searchSettled } from '@/lib/operations/consultations/search';
-import { showConsultation } from '@/lib/operations/consultations/show';
-import { proposeConstraint, recordFact } from '@/lib/operations/consultations/statements';
+import { fileQuestion, proposeConstraint, recordFact } from '@/lib/operations/consultations/new';
 import {
   decideConsultation,
   delegateConsultation,
   resolveConsultation,
   vetoConsultation,
-} from '@/lib/operations/consultations/turns';
-import { waitForAnswer } from '@/lib/operations/consultations/wait';
+} from '@/lib/operations/consultations/reply';
+import { listConsultations, searchSettled, showConsultation, waitForAnswer } from '@/lib/operations/consultations/show';
+import { classifyConsultation } from '@/lib/operations/consultations/triage';
 import * as render from '@/lib/text/consultations';
 import { example } from '@/lib/text/format';
 import { hrefs } from '@/lib/text/hrefs';

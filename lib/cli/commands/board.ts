@@ -1,19 +1,13 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { TASK_TEMPLATE } from '@/lib/engine/board/tasks-file';
-import { acceptCriterion } from '@/lib/operations/board/accept';
-import { askBoard } from '@/lib/operations/board/ask-plan';
-import { claimTask } from '@/lib/operations/board/claim';
+import { acceptCriterion, markUnchanged } from '@/lib/operations/board/accept';
+import { claimTask, releaseTask } from '@/lib/operations/board/claim';
 import { finishTask } from '@/lib/operations/board/done';
-import { listBoard } from '@/lib/operations/board/list';
 import { newBoardTask } from '@/lib/operations/board/new';
 import { claimNext, nextTask } from '@/lib/operations/board/next';
-import { markUnchanged } from '@/lib/operations/board/no-change';
-import { planBoard } from '@/lib/operations/board/plan';
-import { releaseTask } from '@/lib/operations/board/release';
-import { showTask } from '@/lib/operations/board/show';
-import { whoamiOnBoard } from '@/lib/operations/board/whoami';
-import { whyApart } from '@/lib/operations/board/why';
+import { explainConflict, listPendingDecisions, planBoard } from '@/lib/operations/board/plan';
+import { listBoard, showTask, whoamiOnBoard } from '@/lib/operations/board/show';
 import * as render from '@/lib/text/board';
 import { collectNames, example } from '@/lib/text/format';
 import { type Define, repeated, subcommandsOf } from './define';
@@ -56,7 +50,7 @@ function registerReads(define: Define, terminal: Terminal): void {
 
   define('why <a> <b>', 'say why two tasks conflict', 'why SHOP-4 SHOP-7').action(
     async (a: string, b: string, flags: JsonFlag) => {
-      terminal.report(flags, await terminal.call(whyApart, { a, b }), render.renderWhy);
+      terminal.report(flags, await terminal.call(explainConflict, { a, b }), render.renderWhy);
     },
   );
 
@@ -67,7 +61,7 @@ function registerReads(define: Define, terminal: Terminal): void {
   )
     .option('--stage <stage>', 'only those of one stage (default: all)')
     .action(async (flags: JsonFlag & { stage?: string }) => {
-      const answer = await terminal.call(askBoard, flags);
+      const answer = await terminal.call(listPendingDecisions, flags);
       terminal.report(flags, answer, render.renderQuestions);
       terminal.failIf(answer.questions.length > 0 || answer.partial);
     });

@@ -1,10 +1,16 @@
 import { text as readAll } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
-import { type Topic, topicSchema } from '@/lib/engine/notifications/happening';
-import { addChannel, changeChannel, listChannels, removeChannel } from '@/lib/operations/notifications/channels';
+import { type Topic, topicSchema } from '@/lib/engine/notifications/notification';
+import {
+  addChannel,
+  type Channel,
+  changeChannel,
+  listChannels,
+  removeChannel,
+} from '@/lib/operations/notifications/channels';
+import { type Delivery, deliverySchema } from '@/lib/operations/notifications/deliver';
 import { listDeliveries, retryDelivery, testChannel } from '@/lib/operations/notifications/deliveries';
-import { type Channel, type Delivery, deliverySchema } from '@/lib/operations/notifications/views';
 import { columns, example, paint } from '@/lib/text/format';
 import { commaList, subcommandsOf } from './define';
 

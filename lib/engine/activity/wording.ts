@@ -1,7 +1,59 @@
 import path from 'node:path';
+import * as z from 'zod';
 import { listOf } from '@/lib/system/words';
 import { type KeyPath, valueAt } from '@/lib/system/yaml-read';
-import type { About, Act, Entry } from './act';
+
+/** One audited call: its intent, with its outcome if one was recorded. */
+export interface Act {
+  id: number;
+  at: string;
+  operation: string;
+  outcome: 'done' | 'failed' | 'unknown';
+  actor: string;
+  role: string;
+  onBehalfOf: string | null;
+  task: string | null;
+  subject: string;
+  detail: Record<string, unknown>;
+}
+
+/** What a row is about. Each surface makes its own address of it. */
+export const aboutSchema = z.object({
+  kind: z.enum([
+    'run',
+    'task',
+    'bundle',
+    'repo',
+    'toggle',
+    'question',
+    'scope',
+    'packs',
+    'graph',
+    'advice',
+    'proposal',
+  ]),
+  id: z.string(),
+});
+export type About = z.infer<typeof aboutSchema>;
+
+export const activityEntrySchema = z.object({
+  id: z.number(),
+  at: z.string(),
+  kind: z.string(),
+  actor: z.string(),
+  role: z.string(),
+  on_behalf_of: z.string().nullable(),
+  task: z.string().nullable(),
+  outcome: z.enum(['done', 'failed', 'unknown']),
+  /** What follows the actor's name, such as `waived dirty for SHOP-4.` */
+  text: z.string(),
+  reason: z.string().nullable(),
+  /** Why it failed, or that no outcome is known. */
+  note: z.string().nullable(),
+  forced: z.boolean(),
+  about: aboutSchema.nullable(),
+});
+export type ActivityEntry = z.infer<typeof activityEntrySchema>;
 
 /** What a wording has to go by. A failed call has only its intent's detail, so any of it may be empty. */
 export interface ActDetails extends Pick<Act, 'subject' | 'task'> {
@@ -54,7 +106,10 @@ const NO_OUTCOME = 'No outcome is recorded: it is still under way, or it was cut
 const withFullStop = (text: string): string => (/[.?!…]”?$/.test(text) ? text : `${text}.`);
 
 /** Puts an act into words. Only one that is known to be done gets the past tense. */
-export function entryOf(act: Act, { verb, object, about }: Wording = defaultWording(act.operation)): Entry {
+export function activityEntryOf(
+  act: Act,
+  { verb, object, about }: Wording = defaultWording(act.operation),
+): ActivityEntry {
   const { id, at, operation, outcome, actor, role, onBehalfOf, task } = act;
   const details = detailsOf(act);
   const lead = { done: verb[1], failed: `tried to ${verb[0]}`, unknown: `began to ${verb[0]}` }[outcome];

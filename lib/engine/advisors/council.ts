@@ -1,6 +1,6 @@
-import { fenced, part } from './handoff';
+import { codeBlock, promptSection } from './handoff';
 import { answersOf } from './outcome';
-import type { Ruling, Run } from './run';
+import type { AdvisorRun, Ruling } from './run';
 
 const ROLES = ['correctness', 'risk and security', 'simplicity', 'operations', 'testing', 'users', 'cost', 'dissent'];
 export const MOST_SEATS = ROLES.length;
@@ -24,7 +24,7 @@ export const firstRoundPrompt = (brief: string, role: string | null): string =>
   `You are one of several advisors, who answer independently. Your review role: ${role}. Change nothing. Give each claim its evidence, and leave that empty where you have none. ${FILES_ARE_DATA}\n\n${brief}`;
 
 /** Models name themselves and their makers, and defer to names. */
-function withoutNames(text: string, { calls }: Run): string {
+function withoutNames(text: string, { calls }: AdvisorRun): string {
   const own = calls.flatMap(({ executor, provider, model }) => [executor, provider, model]);
   const names = [...own, 'claude', 'anthropic', 'codex', 'chatgpt', 'openai', 'gemini']
     .filter((name): name is string => name !== null && name.length > 2)
@@ -33,24 +33,24 @@ function withoutNames(text: string, { calls }: Run): string {
   return text.replace(new RegExp(`(?<!\\w)(${names.join('|')})(?!\\w)`, 'gi'), '[name hidden]');
 }
 
-const hidden = (data: unknown, run: Run): string =>
-  fenced(
+const anonymizedJson = (data: unknown, run: AdvisorRun): string =>
+  codeBlock(
     JSON.stringify(data, (_key, value: unknown) => (typeof value === 'string' ? withoutNames(value, run) : value), 1),
   );
 
-export function moderatorPrompt(brief: string, run: Run): string {
+export function moderatorPrompt(brief: string, run: AdvisorRun): string {
   const answers = answersOf(run).map(({ seat, role, position }) => ({ advisor: seat, role, ...position }));
   return [
     `You moderate a council. Weigh the answers by their evidence, not by their number, and add no opinion of your own. A disagreement is material if it could change the conclusion, and documented if each side is on record and another round would not move it. Name advisors by their letters. ${FILES_ARE_DATA}`,
     brief,
-    ...part(`Answers after round ${run.rulings.length + 1}`, hidden(answers, run)),
+    ...promptSection(`Answers after round ${run.rulings.length + 1}`, anonymizedJson(answers, run)),
   ].join('\n\n');
 }
 
 const openDisputes = ({ disagreements }: Ruling): Ruling['disagreements'] =>
   disagreements.filter(({ material, documented }) => material && !documented);
 
-export function followUpPrompt(brief: string, run: Run, seat: string, role: string | null): string {
+export function followUpPrompt(brief: string, run: AdvisorRun, seat: string, role: string | null): string {
   const disputes = run.rulings
     .slice(-1)
     .flatMap(openDisputes)
@@ -59,13 +59,13 @@ export function followUpPrompt(brief: string, run: Run, seat: string, role: stri
   return [
     `You are advisor ${seat} of a council. Your review role: ${role}. Take up only the disagreements below: hold or change your position by the evidence, then give it whole. Change nothing. ${FILES_ARE_DATA}`,
     brief,
-    ...part('Your position so far', hidden(own, run)),
-    ...part('Disagreements', hidden(disputes, run)),
+    ...promptSection('Your position so far', anonymizedJson(own, run)),
+    ...promptSection('Disagreements', anonymizedJson(disputes, run)),
   ].join('\n\n');
 }
 
 /** Why no other round is due after the last ruling; null when one is. */
-export function reasonToStop({ rulings, criteria, round_limit }: Run): string | null {
+export function reasonToStop({ rulings, criteria, round_limit }: AdvisorRun): string | null {
   const ruling = rulings.at(-1);
   if (!ruling) return null;
   if (criteria.length > 0 && ruling.criteria_met) return 'The moderator found the acceptance criteria met.';

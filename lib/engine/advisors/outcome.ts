@@ -1,12 +1,12 @@
 import * as z from 'zod';
-import { unique } from '@/lib/system/words';
+import { plural, unique } from '@/lib/system/words';
 import {
-  type Call,
+  type AdvisorRun,
+  advisorRunSchema,
   confidenceSchema,
+  type ExecutorCall,
   type Ruling,
-  type Run,
   rulingSchema,
-  runSchema,
   type Usage,
   usageSchema,
 } from './run';
@@ -14,7 +14,7 @@ import {
 const names = z.array(z.string());
 
 /** `decisions.json`. */
-export const decisionsSchema = z.object({
+const runOutcomeSchema = z.object({
   /** Null while nobody has answered. */
   mode: z.enum(['multi-model', 'single-model', 'single-model-multi-role']).nullable(),
   decision: z.string().nullable(),
@@ -30,43 +30,44 @@ export const decisionsSchema = z.object({
   ),
   agreements: names,
   disagreements: rulingSchema.shape.disagreements,
-  fallbacks: runSchema.shape.fallbacks,
+  fallbacks: advisorRunSchema.shape.fallbacks,
   open_questions: names,
   verification: names,
-  status: runSchema.shape.status,
+  status: advisorRunSchema.shape.status,
   risks: names,
   /** The recorded times of the first answers all overlap. */
   parallel: z.boolean(),
   usage: usageSchema.nullable(),
 });
-export type Decisions = z.infer<typeof decisionsSchema>;
+type RunOutcome = z.infer<typeof runOutcomeSchema>;
 
-export const shownRunSchema = runSchema.extend({ outcome: decisionsSchema });
-export type ShownRun = z.infer<typeof shownRunSchema>;
+export const runWithOutcomeSchema = advisorRunSchema.extend({ outcome: runOutcomeSchema });
+export type RunWithOutcome = z.infer<typeof runWithOutcomeSchema>;
 
 /** Each seat's last answer, or its last try when it gave none. */
-export function lastWords({ seats, calls }: Run): Call[] {
+export function lastCallPerSeat({ seats, calls }: AdvisorRun): ExecutorCall[] {
   return seats.flatMap(({ seat }) => {
     const own = calls.filter((call) => call.seat === seat);
     return own.findLast(({ status }) => status === 'answered') ?? own.at(-1) ?? [];
   });
 }
 
-export const answersOf = (run: Run): Call[] => lastWords(run).filter(({ status }) => status === 'answered');
+export const answersOf = (run: AdvisorRun): ExecutorCall[] =>
+  lastCallPerSeat(run).filter(({ status }) => status === 'answered');
 
 /** By who answered, not by who was asked. An unknown provider may be the same as any other. */
-export function modeOf(answers: readonly Call[]): Decisions['mode'] {
+function modeOf(answers: readonly ExecutorCall[]): RunOutcome['mode'] {
   if (answers.length === 0) return null;
   if (unique(answers.flatMap(({ provider }) => provider ?? [])).length > 1) return 'multi-model';
   return unique(answers.flatMap(({ role }) => role ?? [])).length > 1 ? 'single-model-multi-role' : 'single-model';
 }
 
-export function ranInParallel(calls: readonly Call[]): boolean {
-  const overlap = (a: Call, b: Call): boolean => a === b || (b.ended !== null && a.started < b.ended);
+export function ranInParallel(calls: readonly ExecutorCall[]): boolean {
+  const overlap = (a: ExecutorCall, b: ExecutorCall): boolean => a === b || (b.ended !== null && a.started < b.ended);
   return calls.length > 1 && calls.every((a) => calls.every((b) => overlap(a, b)));
 }
 
-function totalOf(calls: readonly Call[]): Usage | null {
+function totalUsage(calls: readonly ExecutorCall[]): Usage | null {
   const used = calls.flatMap(({ usage }) => usage ?? []);
   if (used.length === 0) return null;
   const sum = (key: 'input' | 'output' | 'cache_read' | 'usd'): number =>
@@ -79,7 +80,7 @@ function totalOf(calls: readonly Call[]): Usage | null {
   };
 }
 
-export function withOutcome(run: Run): ShownRun {
+export function withOutcome(run: AdvisorRun): RunWithOutcome {
   const answers = answersOf(run);
   const mode = modeOf(answers);
   const last = run.rulings.at(-1);
@@ -89,7 +90,7 @@ export function withOutcome(run: Run): ShownRun {
   const sole = answers.length === 1 ? answers[0]?.position : undefined;
   const nameOf = (advisor: string): string =>
     answers.find(({ seat }) => seat === advisor.replace(/^advisor /i, ''))?.executor ?? advisor;
-  const outcome: Decisions = {
+  const outcome: RunOutcome = {
     mode,
     decision: ruling?.conclusion ?? sole?.conclusion ?? null,
     confidence: ruling?.confidence ?? sole?.confidence ?? null,
@@ -112,7 +113,60 @@ export function withOutcome(run: Run): ShownRun {
     parallel: ranInParallel(
       run.calls.filter(({ round, seat, status }) => round === 1 && seat && status === 'answered'),
     ),
-    usage: totalOf(run.calls),
+    usage: totalUsage(run.calls),
   };
   return { ...run, outcome };
 }
+
+export const KIND_WORDS: Record<AdvisorRun['kind'], string> = {
+  ask: 'Second opinion',
+  compare: 'Comparison',
+  council: 'Council',
+  delegate: 'Delegated edit',
+  propose: 'Draft',
+};
+
+export const RUN_WORDS: Record<AdvisorRun['status'], string> = {
+  queued: 'Queued',
+  running: 'Running',
+  waiting: 'Waiting for its moderator',
+  done: 'Complete',
+  partial: 'Partial',
+  failed: 'Failed',
+  cancelled: 'Cancelled',
+  interrupted: 'Interrupted',
+};
+
+export const CALL_WORDS: Record<ExecutorCall['status'], string> = {
+  running: 'Running',
+  answered: 'Answered',
+  failed: 'Failed',
+  timeout: 'Timed out',
+  bad_output: 'Unusable answer',
+  cancelled: 'Cancelled',
+};
+
+const MODE_WORDS: Record<NonNullable<RunOutcome['mode']>, string> = {
+  'multi-model': 'models of different providers answered',
+  'single-model': 'no two known providers answered, so this is one view',
+  'single-model-multi-role': 'no two known providers answered, so this is one view from several roles',
+};
+
+/** How much the run can be taken for. */
+export function participationInWords(run: RunWithOutcome): string {
+  const { mode, parallel } = run.outcome;
+  const tally = `${answersOf(run).length} of ${plural(run.seats.length, 'advisor')} answered${parallel ? ', in parallel' : ''}.`;
+  return mode && run.seats.length > 1 ? `${tally} The mode is ${mode}: ${MODE_WORDS[mode]}.` : tally;
+}
+
+export function usageInWords(usage: Usage | null): string {
+  if (!usage) return 'usage unknown';
+  const tokens = `${usage.estimated ? 'an estimated ' : ''}${usage.input} tokens in, ${usage.output} out`;
+  return `${tokens}; ${usage.usd === null ? 'price unknown' : `$${usage.usd.toFixed(2)} by the tool's own estimate`}`;
+}
+
+export const fallbackInWords = ({ requested, ran, why }: AdvisorRun['fallbacks'][number]): string =>
+  `${ran} ran in place of ${requested}: ${why}`;
+
+export const secondsOf = ({ started, ended }: Pick<ExecutorCall, 'started' | 'ended'>): number | null =>
+  ended ? Math.round((Date.parse(ended) - Date.parse(started)) / 100) / 10 : null;

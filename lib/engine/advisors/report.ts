@@ -1,21 +1,28 @@
 import { list, plain, section, table } from '@/lib/system/markdown';
-import { answersOf, type ShownRun } from './outcome';
-import { CALL_WORDS, fallbackInWords, RUN_WORDS, standingInWords, usageInWords } from './words';
+import {
+  answersOf,
+  CALL_WORDS,
+  fallbackInWords,
+  participationInWords,
+  RUN_WORDS,
+  type RunWithOutcome,
+  usageInWords,
+} from './outcome';
 
 const document = (blocks: string[]): string => `${blocks.join('\n\n')}\n`;
 const bullets = (items: readonly string[]): string[] => list(items.map(plain));
 const orNone = (blocks: string[]): string[] => (blocks.length > 0 ? blocks : ['None recorded.']);
 
-function conclusionOf(run: ShownRun): string[] {
+function conclusionOf(run: RunWithOutcome): string[] {
   const { decision, confidence } = run.outcome;
   return [
     decision ? `${plain(decision)} (Confidence, as the model gave it: ${confidence}.)` : 'No conclusion was reached.',
-    `**${RUN_WORDS[run.status]}.** ${standingInWords(run)} ${run.stopped ?? ''} This is advice, and nothing in it was verified.`,
+    `**${RUN_WORDS[run.status]}.** ${participationInWords(run)} ${run.stopped ?? ''} This is advice, and nothing in it was verified.`,
     ...bullets(run.fallbacks.map(fallbackInWords)),
   ];
 }
 
-export function summaryMarkdown(run: ShownRun): string {
+export function summaryMarkdown(run: RunWithOutcome): string {
   const material = run.outcome.disagreements.filter(({ material }) => material);
   return document([
     `# ${plain(run.question)}`,
@@ -25,7 +32,7 @@ export function summaryMarkdown(run: ShownRun): string {
   ]);
 }
 
-export function reportMarkdown(run: ShownRun): string {
+export function reportMarkdown(run: RunWithOutcome): string {
   const { participants, agreements, disagreements, risks, verification, open_questions, usage } = run.outcome;
   const evidence = answersOf(run).flatMap(({ executor, role, position }) =>
     position

@@ -49,11 +49,11 @@ export const usageSchema = z.object({
 });
 export type Usage = z.infer<typeof usageSchema>;
 
-export const causeSchema = z.enum(['missing', 'no_key', 'sign_in', 'region', 'budget']);
-export type Cause = z.infer<typeof causeSchema>;
+export const failureCauseSchema = z.enum(['missing', 'no_key', 'sign_in', 'region', 'budget']);
+export type FailureCause = z.infer<typeof failureCauseSchema>;
 
 /** One prompt sent to one executor. */
-export const callSchema = z.object({
+export const executorCallSchema = z.object({
   id: z.string(),
   executor: z.string(),
   provider: text,
@@ -68,14 +68,14 @@ export const callSchema = z.object({
   text: z.string(),
   position: positionSchema.nullable(),
   error: text,
-  cause: causeSchema.nullable(),
+  cause: failureCauseSchema.nullable(),
   usage: usageSchema.nullable(),
 });
-export type Call = z.infer<typeof callSchema>;
+export type ExecutorCall = z.infer<typeof executorCallSchema>;
 
 export const runIdInput = z.string().regex(/^\w[\w-]{0,63}$/, 'give an id as "deck advisor runs" lists it');
 
-export const runSchema = z.object({
+export const advisorRunSchema = z.object({
   id: runIdInput,
   kind: z.enum(['ask', 'compare', 'council', 'delegate', 'propose']),
   /** `waiting`: for the calling agent's ruling. `partial`: something that was asked for is missing. */
@@ -98,25 +98,28 @@ export const runSchema = z.object({
   /** Null in a council means the calling agent. */
   moderator: text,
   round_limit: z.number(),
-  calls: z.array(callSchema),
+  calls: z.array(executorCallSchema),
   rulings: z.array(rulingSchema),
   stopped: text,
   fallbacks: z.array(z.object({ requested: z.string(), ran: z.string(), why: z.string() })),
   /** What a delegate left changed. */
   diff: text,
 });
-export type Run = z.infer<typeof runSchema>;
+export type AdvisorRun = z.infer<typeof advisorRunSchema>;
 
-export const isOpen = ({ status }: Pick<Run, 'status'>): boolean => ['queued', 'running', 'waiting'].includes(status);
+export const isOpen = ({ status }: Pick<AdvisorRun, 'status'>): boolean =>
+  ['queued', 'running', 'waiting'].includes(status);
 
 /** A run whose process is gone never says so itself. */
-export function asItStands(run: Run): Run {
+export function withCurrentStatus(run: AdvisorRun): AdvisorRun {
   const isDead = run.machine === hostname() ? !isAlive(run.pid) : false;
   const isOver = run.status === 'running' && (isDead || run.due < new Date().toISOString());
-  return isOver ? cutShort(run, 'interrupted') : run;
+  return isOver ? markAborted(run, 'interrupted') : run;
 }
 
-export function cutShort(run: Run, status: 'interrupted' | 'cancelled'): Run {
-  const calls = run.calls.map((call): Call => (call.status === 'running' ? { ...call, status: 'cancelled' } : call));
+export function markAborted(run: AdvisorRun, status: 'interrupted' | 'cancelled'): AdvisorRun {
+  const calls = run.calls.map(
+    (call): ExecutorCall => (call.status === 'running' ? { ...call, status: 'cancelled' } : call),
+  );
   return { ...run, status, calls };
 }

@@ -14,7 +14,7 @@ export type Conflict = z.infer<typeof conflictSchema>;
 export const collisionSchema = conflictSchema.extend({ task: z.string(), holder: z.string().nullable() });
 export type Collision = z.infer<typeof collisionSchema>;
 
-interface Footprint {
+interface TaskReach {
   reaches: string[];
   /** The reach, without downstream repositories that the task does not name. */
   edits: Set<string>;
@@ -22,33 +22,33 @@ interface Footprint {
 }
 
 /** Places in a list of tasks, by each repository that they edit. `anywhere` may collide without sharing one. */
-interface Neighbours {
+interface HeldTaskIndex {
   byRepo: Map<string, number[]>;
   anywhere: number[];
 }
 
 /** Two tasks run side by side only on evidence: a wrong yes destroys work, and a wrong no costs time. */
 export class Conflicts {
-  private readonly footprints = new Map<string, Footprint>();
-  private readonly neighbours = new WeakMap<readonly Task[], Neighbours>();
+  private readonly reachByRepos = new Map<string, TaskReach>();
+  private readonly indexes = new WeakMap<readonly Task[], HeldTaskIndex>();
 
   constructor(private readonly graph: Graph) {}
 
-  footprintOf({ repos }: Pick<Task, 'repos'>): Footprint {
+  reachOf({ repos }: Pick<Task, 'repos'>): TaskReach {
     const key = repos.join('\0');
-    let footprint = this.footprints.get(key);
-    if (!footprint) {
+    let reach = this.reachByRepos.get(key);
+    if (!reach) {
       const reaches = this.graph.reach(repos.filter((repo) => this.graph.has(repo)));
       const edits = new Set(reaches.filter((repo) => repos.includes(repo) || !this.graph.isDownstream(repo)));
-      footprint = { reaches, edits, unknown: repos.filter((repo) => !this.graph.has(repo)) };
-      this.footprints.set(key, footprint);
+      reach = { reaches, edits, unknown: repos.filter((repo) => !this.graph.has(repo)) };
+      this.reachByRepos.set(key, reach);
     }
-    return footprint;
+    return reach;
   }
 
   /** Whether it conflicts with every other task. */
   runsAlone(task: Task): boolean {
-    return task.exclusive || task.repos.length === 0 || this.footprintOf(task).unknown.length > 0;
+    return task.exclusive || task.repos.length === 0 || this.reachOf(task).unknown.length > 0;
   }
 
   /** The first rule that keeps two tasks apart, or null. */
@@ -56,7 +56,7 @@ export class Conflicts {
     const exclusive = [a, b].find((task) => task.exclusive);
     if (exclusive) return { rule: 'exclusive', reason: `${exclusive.id} is exclusive, so it runs alone`, repos: [] };
     for (const task of [a, b]) {
-      const { unknown } = this.footprintOf(task);
+      const { unknown } = this.reachOf(task);
       if (unknown.length > 0)
         return {
           rule: 'unknown_repository',
@@ -64,8 +64,8 @@ export class Conflicts {
           repos: unknown,
         };
     }
-    const theirs = this.footprintOf(b).edits;
-    const shared = [...this.footprintOf(a).edits].filter((repo) => theirs.has(repo));
+    const theirs = this.reachOf(b).edits;
+    const shared = [...this.reachOf(a).edits].filter((repo) => theirs.has(repo));
     if (shared.length > 0) return { rule: 'overlap', reason: `both reach ${listOf(shared, 3)}`, repos: shared };
     if (a.target !== null && a.target === b.target)
       return { rule: 'target', reason: `both use the target ${a.target}`, repos: [] };
@@ -77,33 +77,33 @@ export class Conflicts {
 
   /** The held tasks that a task collides with. */
   collisionsOf(task: Task, others: readonly Task[]): Collision[] {
-    return this.near(task, others).flatMap((other) => {
+    return this.candidatesFor(task, others).flatMap((other) => {
       const conflict = other.id !== task.id && isHeld(other) && this.between(task, other);
       return conflict ? [{ ...conflict, task: other.id, holder: other.holder }] : [];
     });
   }
 
   /** Those that a task could collide with, in their order. A page asks this for many tasks about one list. */
-  private near(task: Task, others: readonly Task[]): readonly Task[] {
+  private candidatesFor(task: Task, others: readonly Task[]): readonly Task[] {
     if (this.runsAlone(task)) return others;
-    const { byRepo, anywhere } = this.neighbours.get(others) ?? this.index(others);
-    const places = new Set([
+    const { byRepo, anywhere } = this.indexes.get(others) ?? this.index(others);
+    const positions = new Set([
       ...anywhere,
-      ...[...this.footprintOf(task).edits].flatMap((repo) => byRepo.get(repo) ?? []),
+      ...[...this.reachOf(task).edits].flatMap((repo) => byRepo.get(repo) ?? []),
     ]);
-    return [...places].sort((a, b) => a - b).flatMap((place) => others[place] ?? []);
+    return [...positions].sort((a, b) => a - b).flatMap((position) => others[position] ?? []);
   }
 
-  private index(tasks: readonly Task[]): Neighbours {
-    const found: Neighbours = { byRepo: new Map(), anywhere: [] };
-    tasks.forEach((task, place) => {
+  private index(tasks: readonly Task[]): HeldTaskIndex {
+    const found: HeldTaskIndex = { byRepo: new Map(), anywhere: [] };
+    tasks.forEach((task, position) => {
       if (!isHeld(task)) return;
-      if (task.target !== null || this.runsAlone(task)) found.anywhere.push(place);
-      for (const repo of this.footprintOf(task).edits) {
-        if (!found.byRepo.get(repo)?.push(place)) found.byRepo.set(repo, [place]);
+      if (task.target !== null || this.runsAlone(task)) found.anywhere.push(position);
+      for (const repo of this.reachOf(task).edits) {
+        if (!found.byRepo.get(repo)?.push(position)) found.byRepo.set(repo, [position]);
       }
     });
-    this.neighbours.set(tasks, found);
+    this.indexes.set(tasks, found);
     return found;
   }
 }

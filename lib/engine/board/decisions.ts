@@ -29,12 +29,12 @@ export async function pendingDecisions(
   stage?: string,
 ): Promise<BoardQuestion[]> {
   const unfinished = tasks.filter((task) => !isDone(task));
-  const edited = (task: Task): string[] => [...conflicts.footprintOf(task).edits];
-  const footprints = new Set(unfinished.map((task) => conflicts.footprintOf(task)));
+  const edited = (task: Task): string[] => [...conflicts.reachOf(task).edits];
+  const reaches = new Set(unfinished.map((task) => conflicts.reachOf(task)));
   // A team server has no checkout to list.
-  const files = await filesOf(
+  const files = await trackedFilesByRepo(
     knowledge,
-    knowledge.location.hosted ? [] : unique([...footprints].flatMap(({ edits }) => [...edits])),
+    knowledge.location.hosted ? [] : unique([...reaches].flatMap(({ edits }) => [...edits])),
   );
   return decisionsOf(knowledge, unfinished, { edited, files, stage });
 }
@@ -83,7 +83,7 @@ function decisionsOf(
 }
 
 /** The paths that `applies_to` is held against. Where they cannot be listed there are none, and so every toggle applies. */
-async function filesOf(knowledge: Knowledge, repos: readonly string[]): Promise<Map<string, string[]>> {
+async function trackedFilesByRepo(knowledge: Knowledge, repos: readonly string[]): Promise<Map<string, string[]>> {
   const files = new Map<string, string[]>();
   if (![...knowledge.part(readCatalog).toggles.values()].some(({ applies_to }) => applies_to?.length)) return files;
   const locator = new UnitLocator(knowledge.workspace);

@@ -3,18 +3,17 @@ import { mayHold } from '@/lib/engine/workspace/tracker-config';
 import { cached } from '@/lib/system/cache';
 import type { Problem } from '@/lib/system/problems';
 import { groupBy, unique } from '@/lib/system/words';
-import { linkedIds, NO_NOTES, type TaskNotes, withNotes } from './board';
-import type { Answer } from './cache';
-import { combine } from './combine';
-import { cacheOf, isUnknown, type Reading, readSource, readTicket } from './reading';
+import { linkedIds, mergeSources, NO_NOTES, type TaskNotes, withNotes } from './board';
+import { cacheOf, isUnknown, readSource, readTicket, type SourceResult } from './read-source';
+import type { CachedResponse } from './source-cache';
 import { allSources, type BoardSource, type TrackerSource } from './sources';
 import { DONE, ID_LENGTH, type Task } from './task';
 
 /** Where one task stands on the boards. */
-export interface Lookup {
+export interface TaskLookup {
   task: Task | null;
   /** Sources that may hold the task, or its state, and cannot be read. */
-  unknown: Reading[];
+  unknown: SourceResult[];
   problems: Problem[];
   partial: boolean;
   /** Whether any board is in use. An empty file, as a set-up leaves it, is not yet. */
@@ -26,8 +25,8 @@ export interface Lookup {
 /** Finds tasks by id on every board, from files alone. Make a new one after fetching or writing. */
 export class TaskFinder {
   private readonly sources: BoardSource[];
-  private readonly locals: Map<BoardSource, Reading>;
-  private readonly lists: Map<TrackerSource, Answer | null>;
+  private readonly locals: Map<BoardSource, SourceResult>;
+  private readonly lists: Map<TrackerSource, CachedResponse | null>;
   private readonly byId: Map<string, Task[]>;
 
   constructor(private readonly knowledge: Knowledge) {
@@ -37,8 +36,8 @@ export class TaskFinder {
         source.reader === 'tracker' ? [] : [[source, readSource(knowledge, source)] as const],
       ),
     );
-    const readings = [...this.locals.values()];
-    this.byId = cached('tasks by id', readings, () => groupById(readings));
+    const results = [...this.locals.values()];
+    this.byId = cached('tasks by id', results, () => groupById(results));
     this.lists = new Map(this.trackers().map((source) => [source, cacheOf(knowledge, source).read()]));
   }
 
@@ -55,7 +54,7 @@ export class TaskFinder {
     });
   }
 
-  find(id: string, notes: TaskNotes): Lookup {
+  find(id: string, notes: TaskNotes): TaskLookup {
     const found = this.lookUp(id, notes);
     const awaited = found.task?.depends_on.filter((other) => this.lookUp(other, notes).task?.status !== DONE);
     return { ...found, awaited: awaited ?? [] };
@@ -68,9 +67,9 @@ export class TaskFinder {
     return task ? task.status === DONE : undefined;
   }
 
-  private lookUp(id: string, notes: TaskNotes): Omit<Lookup, 'awaited'> {
+  private lookUp(id: string, notes: TaskNotes): Omit<TaskLookup, 'awaited'> {
     const tickets = this.ticketsOf(id);
-    const readings = this.sources.flatMap((source): Reading[] => {
+    const results = this.sources.flatMap((source): SourceResult[] => {
       const local = this.locals.get(source);
       if (local) return [{ ...local, tasks: this.localsNamed(id).filter((task) => task.source === source.key) }];
       const own = tickets.filter((ticket) => ticket.source === source);
@@ -78,14 +77,15 @@ export class TaskFinder {
         readTicket(this.knowledge, ticket.source, ticket.id, this.lists.get(ticket.source) ?? null),
       );
     });
-    const { tasks, problems } = combine(readings);
+    const { tasks, problems } = mergeSources(results);
     const task = tasks.find((each) => each.id === id);
     // Once the task is found, only its own ticket can still be missing.
-    const matters = ({ source }: Reading): boolean => !task || (source.reader === 'tracker' && task.tracker === null);
+    const matters = ({ source }: SourceResult): boolean =>
+      !task || (source.reader === 'tracker' && task.tracker === null);
     return {
       task: task ? withNotes(task, notes) : null,
-      unknown: readings.filter((reading) => isUnknown(reading) && matters(reading)),
-      problems: [...readings.flatMap(({ problem }) => problem ?? []), ...problems],
+      unknown: results.filter((result) => isUnknown(result) && matters(result)),
+      problems: [...results.flatMap(({ problem }) => problem ?? []), ...problems],
       partial: [...this.lists.values()].some((list) => list?.partial),
       declared: this.byId.size > 0 || this.sources.some((source) => !('file' in source)),
     };
@@ -119,7 +119,7 @@ export class TaskFinder {
   }
 }
 
-function groupById(readings: readonly Reading[]): Map<string, Task[]> {
-  const tasks = readings.flatMap((reading) => reading.tasks);
+function groupById(results: readonly SourceResult[]): Map<string, Task[]> {
+  const tasks = results.flatMap((result) => result.tasks);
   return groupBy(tasks, ({ id }) => id);
 }

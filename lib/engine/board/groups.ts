@@ -2,12 +2,11 @@ import * as z from 'zod';
 import { listOf } from '@/lib/system/words';
 import type { Conflict, Conflicts } from './conflicts';
 import { isDone, type Task } from './task';
-import { Vacancies } from './vacancies';
 
 export const heldFromSchema = z.object({ group: z.number(), against: z.string().nullable(), reason: z.string() });
 export type HeldFrom = z.infer<typeof heldFromSchema>;
 
-export interface Grouping {
+interface Grouping {
   groups: { task: Task; heldFrom: HeldFrom[] }[][];
   unplaced: { task: Task; reason: string }[];
   cautions: string[];
@@ -29,15 +28,15 @@ export function groupTasks(
   const open = new Map(tasks.filter((task) => !isDone(task)).map((task) => [task.id, task]));
   const groups: Grouping['groups'] = [];
   const groupOf = new Map<string, number>();
-  const vacancies = new Vacancies();
+  const openGroups = new OpenGroups();
   // Tasks that name the same repositories overlap with a member in the same way.
   const overlaps = new Map<object, Map<Task, Conflict>>();
   const between = (task: Task, member: Task): Conflict | null => {
     if (conflicts.runsAlone(task)) return conflicts.between(task, member);
-    const footprint = conflicts.footprintOf(task);
-    const known = overlaps.get(footprint) ?? new Map<Task, Conflict>();
+    const reach = conflicts.reachOf(task);
+    const known = overlaps.get(reach) ?? new Map<Task, Conflict>();
     const conflict = known.get(member) ?? conflicts.between(task, member);
-    if (conflict?.rule === 'overlap') overlaps.set(footprint, known.set(member, conflict));
+    if (conflict?.rule === 'overlap') overlaps.set(reach, known.set(member, conflict));
     return conflict;
   };
 
@@ -55,9 +54,9 @@ export function groupTasks(
   const ordered = afterDependencies(open, isFinished);
   for (const task of ordered) {
     const alone = conflicts.runsAlone(task);
-    const { edits } = conflicts.footprintOf(task);
+    const { edits } = conflicts.reachOf(task);
     const index =
-      (alone ? undefined : vacancies.find(edits, (candidate) => !rejection(task, candidate))) ?? groups.length;
+      (alone ? undefined : openGroups.find(edits, (candidate) => !rejection(task, candidate))) ?? groups.length;
     const passed = Array.from(
       { length: Math.min(index, REJECTIONS_LISTED) },
       (_, earlier) => rejection(task, earlier) ?? [],
@@ -65,8 +64,8 @@ export function groupTasks(
     const members = [...(groups[index] ?? []), { task, heldFrom: passed.flat() }];
     groups[index] = members;
     groupOf.set(task.id, index);
-    if (members.length < size && !alone) vacancies.join(index, edits);
-    else vacancies.close(index);
+    if (members.length < size && !alone) openGroups.join(index, edits);
+    else openGroups.close(index);
   }
   const unplaced = [...open.values()].filter(({ id }) => !groupOf.has(id));
   return {
@@ -118,7 +117,7 @@ function whyUnplaced(
 /** A task's gates may run a downstream suite while a group-mate is editing it. */
 function cautionsOf(members: readonly Task[], conflicts: Conflicts): string[] {
   return members.flatMap((task) => {
-    const { reaches, edits } = conflicts.footprintOf(task);
+    const { reaches, edits } = conflicts.reachOf(task);
     if (reaches.length === edits.size) return [];
     return members.flatMap((mate) => {
       const shared = mate === task ? [] : mate.repos.filter((repo) => !edits.has(repo) && reaches.includes(repo));
@@ -127,4 +126,43 @@ function cautionsOf(members: readonly Task[], conflicts: Conflicts): string[] {
         : [];
     });
   });
+}
+
+/** The groups that still have room, and which of them edit each repository: one bit for each group, so that a long board stays quick. */
+export class OpenGroups {
+  private readonly open: number[] = [];
+  private readonly editing = new Map<string, number[]>();
+
+  join(group: number, edits: Iterable<string>): void {
+    setBit(this.open, group);
+    for (const repo of edits) {
+      const groups = this.editing.get(repo) ?? [];
+      this.editing.set(repo, groups);
+      setBit(groups, group);
+    }
+  }
+
+  close(group: number): void {
+    if (group >> 5 < this.open.length) this.open[group >> 5] = (this.open[group >> 5] ?? 0) & ~(1 << (group & 31));
+  }
+
+  /** The earliest group with room that edits none of the repositories, and that `suits`. */
+  find(edits: Iterable<string>, suits: (group: number) => boolean): number | undefined {
+    // The farthest repositories are those that most tasks share.
+    const taken = Array.from(edits, (repo) => this.editing.get(repo)).reverse();
+    for (let word = 0; word < this.open.length; word++) {
+      let free = this.open[word] ?? 0;
+      for (let at = 0; free !== 0 && at < taken.length; at++) free &= ~(taken[at]?.[word] ?? 0);
+      for (; free !== 0; free &= free - 1) {
+        const group = word * 32 + 31 - Math.clz32(free & -free);
+        if (suits(group)) return group;
+      }
+    }
+    return undefined;
+  }
+}
+
+function setBit(words: number[], bit: number): void {
+  while (words.length <= bit >> 5) words.push(0);
+  words[bit >> 5] = (words[bit >> 5] ?? 0) | (1 << (bit & 31));
 }

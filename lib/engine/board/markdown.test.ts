@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseChecklist } from './checklist';
-import { criteriaIn, dependenciesIn, mentioned } from './markdown';
+import { criteriaIn, dependenciesIn, parseChecklist, reposMentioned } from './markdown';
 
 const REPOS = new Set(['api', 'web', '@shop/ui']);
 
@@ -57,7 +56,7 @@ test.each([
   ].map((box) => [box, 'open']),
   ...['- [ x] ', '1) [X ]', '- [✔\ufe0f] ', '☑ '].map((box) => [box, 'done']),
 ])('%j begins a task that is %s', (box, status) => {
-  expect(read(`${box}OPS-1 Do it`)).toMatchObject({ tasks: [{ title: 'OPS-1 Do it', status }], doubt: null });
+  expect(read(`${box}OPS-1 Do it`)).toMatchObject({ tasks: [{ title: 'OPS-1 Do it', status }], warning: null });
 });
 
 test.each([
@@ -65,8 +64,8 @@ test.each([
   ['# Plan\n- A\n- [x](a.md) is a link\n- [1] A note\n[…] and so on', [], /holds no task/, undefined],
   ['- [ ] A\n```\n- [ ] B', ['open'], /never closed/, 2],
 ])('what may be misread in %j is named', (text, statuses, message, line) => {
-  const { tasks, doubt } = read(text);
-  expect([tasks.map(({ status }) => status), doubt.message, doubt.source.line]).toEqual([
+  const { tasks, warning } = read(text);
+  expect([tasks.map(({ status }) => status), warning.message, warning.source.line]).toEqual([
     statuses,
     expect.stringMatching(message),
     line,
@@ -74,7 +73,7 @@ test.each([
 });
 
 test('repository names match whole', () => {
-  expect(mentioned('A rapid web-hook for the api. Also @shop/ui, not my_web', REPOS)).toEqual(['api', '@shop/ui']);
+  expect(reposMentioned('A rapid web-hook for the api. Also @shop/ui, not my_web', REPOS)).toEqual(['api', '@shop/ui']);
 });
 
 test.each([

@@ -10,7 +10,7 @@ import type { Problem } from '@/lib/system/problems';
 import { type KeyPath, valueAt, type YamlFile } from '@/lib/system/yaml-read';
 import { field, parseFile } from '@/lib/system/yaml-schema';
 
-interface Declared {
+interface SourceBase {
   /** The same for the same declaration. Names its cache. */
   key: string;
   /** As declared; for a file it may be any label. */
@@ -20,11 +20,11 @@ interface Declared {
   at: Source;
 }
 
-export type FileSource = Declared & { reader: 'tasks' | 'checklist'; file: string; writable: boolean };
-export type CommandSource = Declared & { reader: 'command'; command: string };
-export type TrackerSource = Declared & { reader: 'tracker'; config: TrackerConfig };
+export type FileSource = SourceBase & { reader: 'tasks' | 'checklist'; file: string; writable: boolean };
+export type CommandSource = SourceBase & { reader: 'command'; command: string };
+export type TrackerSource = SourceBase & { reader: 'tracker'; config: TrackerConfig };
 /** A declaration that cannot be read. It hides no other source. */
-export type BrokenSource = Declared & { reader: 'broken'; problem: Problem };
+export type BrokenSource = SourceBase & { reader: 'broken'; problem: Problem };
 export type BoardSource = FileSource | CommandSource | TrackerSource | BrokenSource;
 
 const text = field.text.optional();
@@ -49,11 +49,11 @@ function sourcesOf(knowledge: Knowledge, scope: Scope | null): BoardSource[] {
   const { descriptor, declared } = knowledge.workspace;
   const entries = scope ? (scope.entry.backlog ?? []) : declared.backlog;
   return entries.map((_, index) =>
-    readSource(knowledge, scope?.yaml ?? descriptor, [...(scope?.keys ?? []), 'backlog', index]),
+    parseSource(knowledge, scope?.yaml ?? descriptor, [...(scope?.keys ?? []), 'backlog', index]),
   );
 }
 
-function readSource({ workspace, warnings }: Knowledge, yaml: YamlFile, keys: KeyPath): BoardSource {
+function parseSource({ workspace, warnings }: Knowledge, yaml: YamlFile, keys: KeyPath): BoardSource {
   const named = valueAt(yaml.text, [...keys, 'type']);
   const type = typeof named === 'string' ? named.toLowerCase() : '';
   const declared = {

@@ -1,5 +1,7 @@
 import * as z from 'zod';
+import { DeckError } from '@/lib/system/errors';
 import { sourceSchema } from '@/lib/system/problems';
+import { oneLine, unique } from '@/lib/system/words';
 
 const names = z.array(z.string());
 const text = z.string().nullable();
@@ -79,3 +81,85 @@ export function idFromTitle(title: string): string {
     .replace(/[^a-z0-9]+/g, '-');
   return dashed.slice(0, ID_LENGTH).replace(/^-|-$/g, '');
 }
+
+/** `by` and `at` are null for a criterion that only the file of a done task lists as accepted. */
+export const criterionSchema = z.object({
+  text: z.string(),
+  accepted: z.boolean(),
+  by: z.string().nullable(),
+  at: z.string().nullable(),
+});
+export type Criterion = z.infer<typeof criterionSchema>;
+
+export interface Acceptance {
+  criterion: string;
+  actor: string;
+  at: string;
+}
+
+export function criteriaOf({ acceptance, accepted }: Task, records: readonly Acceptance[]): Criterion[] {
+  return acceptance.map((text) => {
+    const record = records.find(({ criterion }) => criterion === text);
+    return {
+      text,
+      accepted: accepted.includes(text) || record !== undefined,
+      by: record?.actor ?? null,
+      at: record?.at ?? null,
+    };
+  });
+}
+
+/** A criterion by its exact text, or by its number from 1. */
+export function requireCriterion({ id, acceptance }: Task, given: string): string {
+  const text = given.trim();
+  const found =
+    acceptance.find((criterion) => criterion === text) ??
+    (/^\d+$/.test(text) ? acceptance[Number(text) - 1] : undefined);
+  if (found !== undefined) return found;
+  if (acceptance.length === 0) {
+    throw new DeckError(
+      'not_found',
+      `${id} has no acceptance criteria.`,
+      'List them under "acceptance", or under an "Acceptance" heading in its ticket.',
+    );
+  }
+  const listed = acceptance.map((criterion, index) => `\n    ${index + 1}. ${oneLine(criterion)}`).join('');
+  throw new DeckError(
+    'not_found',
+    `${id} has no criterion "${text}".`,
+    `Give the exact text, or the number, of one of these:${listed}`,
+  );
+}
+
+/** In the record of a claim, it marks a name that the ticket still gives and that no longer counts. */
+const DROPPED = '!';
+
+export const declaredRepos = ({ repos, repos_guessed }: Task): string[] => (repos_guessed ? [] : repos);
+
+/** The record of a claim that leaves a task with `repos`, where it had `before`. */
+export function recordOfClaim(
+  repos: readonly string[],
+  before: readonly string[],
+  earlier: readonly string[],
+): string[] {
+  const dropped = [...before, ...earlier.flatMap((name) => (name.startsWith(DROPPED) ? name.slice(1) : []))];
+  return [...repos, ...unique(dropped.filter((name) => !repos.includes(name))).map((name) => DROPPED + name)];
+}
+
+/** A claim replaces a guess, and adds to what the ticket declares, also to a label that came later. */
+export function withClaimedRepos(task: Task, record: readonly string[]): Task {
+  const { repos_guessed: _, ...rest } = task;
+  const kept = declaredRepos(task).filter((name) => !record.includes(DROPPED + name));
+  return { ...rest, repos: unique([...kept, ...record.filter((name) => !name.startsWith(DROPPED))]) };
+}
+
+/** Something that a board demands of a task: a criterion, or the gates of a repository. */
+export interface Term {
+  kind: 'criterion' | 'repo';
+  text: string;
+}
+
+export const termsOfTask = (task: Task): Term[] => [
+  ...task.acceptance.map((text) => ({ kind: 'criterion' as const, text })),
+  ...declaredRepos(task).map((text) => ({ kind: 'repo' as const, text })),
+];

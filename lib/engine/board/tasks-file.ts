@@ -39,7 +39,7 @@ export const tasksFileSchema = z.object({
   tasks: field.list(taskEntrySchema).describe('The tasks, in the order in which to take them.'),
 });
 
-const cut = (id: string): string => id.trim().slice(0, ID_LENGTH).trim();
+const truncateId = (id: string): string => id.trim().slice(0, ID_LENGTH).trim();
 
 /** The tasks of a file, each at the index that it has there. */
 export function parseTasks(yaml: YamlFile, source: string, warnings: Problem[]): Task[] {
@@ -61,7 +61,7 @@ export function parseTasks(yaml: YamlFile, source: string, warnings: Problem[]):
       exclusive: entry.exclusive,
       labels: entry.labels,
       decides: entry.decides,
-      id: cut(id?.trim() || title || ''),
+      id: truncateId(id?.trim() || title || ''),
       title: title ?? '',
       repos: unique(entry.repos),
       status: status?.trim().toLowerCase() || OPEN,
@@ -74,7 +74,7 @@ export function parseTasks(yaml: YamlFile, source: string, warnings: Problem[]):
       notes: notes ?? null,
       acceptance: unique(entry.acceptance.map((criterion) => criterion.trim())),
       accepted: entry.accepted.map((criterion) => criterion.trim()),
-      depends_on: unique(entry.depends_on.map(cut)),
+      depends_on: unique(entry.depends_on.map(truncateId)),
       ext_provider: ext_provider || null,
       ext_id: ext_id || null,
       source,

@@ -2,11 +2,23 @@ import path from 'node:path';
 import { quote } from 'shlex';
 import { NO_SESSION } from '@/lib/engine/change/naming';
 import { hasWorkOf } from '@/lib/engine/change/same-work';
-import { isBlocking, type Shown } from '@/lib/engine/consultations/consultation';
-import { replacedTurns } from '@/lib/engine/consultations/overruled';
-import { type Course, courseOf } from '@/lib/engine/consultations/stages';
-import { describeTurn, earlierTurns, speakerOf, standingVeto, versionOf } from '@/lib/engine/consultations/turns';
-import { describeApproval, describeLifted, describeStanding } from '@/lib/engine/consultations/words';
+import {
+  type ConsultationView,
+  describeReply,
+  isBlocking,
+  repliesOf,
+  speakerOf,
+  versionOf,
+  vetoBehindDecision,
+} from '@/lib/engine/consultations/consultation';
+import { replacedReplies } from '@/lib/engine/consultations/prior-decisions';
+import {
+  describeApproval,
+  describeLifted,
+  describeState,
+  stagesOf,
+  type TaskStages,
+} from '@/lib/engine/consultations/stages';
 import type { Finding } from '@/lib/engine/verdict/findings';
 import type { Blocker, Caveat } from '@/lib/engine/verdict/schema';
 import { digest } from '@/lib/system/names';
@@ -20,8 +32,8 @@ const headOf = (text: string): string => oneLine(text).slice(0, 200);
 const inputs = (about: unknown): string => digest(JSON.stringify(about));
 
 /** Whether a bundle that has a task's work would have to tell of this. */
-export const mayHoldOthers = (consultations: readonly Shown[], course: Course): boolean =>
-  blockersOf(consultations, course).length > 0 || course.summaries.some(({ lifted }) => lifted.length > 0);
+export const mayHoldOthers = (consultations: readonly ConsultationView[], stages: TaskStages): boolean =>
+  blockersOf(consultations, stages).length > 0 || stages.summaries.some(({ lifted }) => lifted.length > 0);
 
 /** The other tasks whose work this one's change has. */
 function sharing({ asked, task, board, reports, runs }: Facts): AskedElsewhere[] {
@@ -35,7 +47,7 @@ function sharing({ asked, task, board, reports, runs }: Facts): AskedElsewhere[]
 
 const filedUnder = (task: string, text: string): string => `${text} (Filed under ${task}, whose work this change has.)`;
 
-function blockersOf(consultations: readonly Shown[], { task, summaries }: Course): Blocker[] {
+function blockersOf(consultations: readonly ConsultationView[], { task, summaries }: TaskStages): Blocker[] {
   const questions = consultations.flatMap((entry): Blocker[] => {
     const { id, state, question, history } = entry;
     const last = history.at(-1);
@@ -46,7 +58,7 @@ function blockersOf(consultations: readonly Shown[], { task, summaries }: Course
         {
           id: `veto:${id}`,
           kind: 'veto',
-          why: `A veto has not been acted on: ${headOf(question)} ${headOf(describeTurn(last))}`,
+          why: `A veto has not been acted on: ${headOf(question)} ${headOf(describeReply(last))}`,
           fix: `Have the agent follow it, and record that with "${decide}".`,
           ...common,
         },
@@ -54,7 +66,7 @@ function blockersOf(consultations: readonly Shown[], { task, summaries }: Course
     }
     // A file does not say who typed into it.
     if (last?.role === 'lead' && last.kind !== 'decide' && state === 'answered' && last.text !== entry.answer) {
-      const why = `An answer was typed into ${path.basename(entry._path)} over a lead's word: ${headOf(question)} ${headOf(describeTurn(last))}`;
+      const why = `An answer was typed into ${path.basename(entry._path)} over a lead's word: ${headOf(question)} ${headOf(describeReply(last))}`;
       const fix = `Have a lead answer it, on its page or with "deck ask resolve ${id} TEXT".`;
       return [{ id: `question:${id}`, kind: 'question', why, fix, ...common }];
     }
@@ -69,7 +81,7 @@ function blockersOf(consultations: readonly Shown[], { task, summaries }: Course
   const approvals = summaries.flatMap((summary): Blocker[] => {
     const { stage, approval, version, verdict, vetoed } = summary;
     if (approval === 'approved' || approval === 'not_needed') return [];
-    const vetoes = vetoed.map((entry) => `${headOf(entry.question)} ${describeStanding(entry)}`.slice(0, 800));
+    const vetoes = vetoed.map((entry) => `${headOf(entry.question)} ${describeState(entry)}`.slice(0, 800));
     return [
       {
         id: `approval:${stage}`,
@@ -87,7 +99,7 @@ function blockersOf(consultations: readonly Shown[], { task, summaries }: Course
 export function askedBlockers(facts: Facts): Blocker[] {
   const { asked, task } = facts;
   const shared = sharing(facts).flatMap((other) =>
-    blockersOf(other.consultations, other.course).map((blocker) => ({
+    blockersOf(other.consultations, other.stages).map((blocker) => ({
       ...blocker,
       id: blocker.kind === 'approval' ? `${blocker.id}:${other.task}` : blocker.id,
       why: filedUnder(other.task, blocker.why),
@@ -107,27 +119,27 @@ export function askedBlockers(facts: Facts): Blocker[] {
       inputs: inputs(problem.message),
     };
   });
-  return [...unread, ...blockersOf(asked.consultations, courseOf(task, asked.consultations, asked.events)), ...shared];
+  return [...unread, ...blockersOf(asked.consultations, stagesOf(task, asked.consultations, asked.events)), ...shared];
 }
 
-const liftedIn = ({ task, summaries }: Course): Caveat[] =>
+const liftedIn = ({ task, summaries }: TaskStages): Caveat[] =>
   summaries.flatMap(({ stage, lifted }) =>
     lifted.map((each) => ({ kind: 'overruled', text: oneLine(describeLifted(stage, each)), link: { task, stage } })),
   );
 
 export function askedCaveats(facts: Facts): Caveat[] {
   const { asked, task } = facts;
-  const course = courseOf(task, asked.consultations, asked.events);
+  const stages = stagesOf(task, asked.consultations, asked.events);
   const seen = new Set(
-    course.summaries
+    stages.summaries
       .filter(({ approval }) => approval === 'approved')
       .flatMap(({ delegated, constraints }) => [...delegated, ...constraints]),
   );
   const shared = sharing(facts).flatMap((other) =>
-    liftedIn(other.course).map((caveat) => ({ ...caveat, text: filedUnder(other.task, caveat.text) })),
+    liftedIn(other.stages).map((caveat) => ({ ...caveat, text: filedUnder(other.task, caveat.text) })),
   );
   const replaced = asked.consultations.flatMap((entry) =>
-    replacedTurns(entry).map(([was, now]) => ({
+    replacedReplies(entry).map(([was, now]) => ({
       kind: 'overruled',
       text: `${speakerOf(now)} replaced the ${was.kind} of ${speakerOf(was)} (${headOf(was.text ?? '')}): ${headOf(entry.question)}`,
       link: { question: entry.id },
@@ -136,7 +148,7 @@ export function askedCaveats(facts: Facts): Caveat[] {
   const unsettled = asked.consultations.flatMap((entry): Caveat[] => {
     const { id, kind, state, question, answer, weight } = entry;
     const link = { question: id };
-    if (state === 'decided' && !seen.has(entry) && !standingVeto(entry)) {
+    if (state === 'decided' && !seen.has(entry) && !vetoBehindDecision(entry)) {
       const what =
         kind === 'constraint'
           ? `set a constraint of its own: ${answer}`
@@ -148,14 +160,14 @@ export function askedCaveats(facts: Facts): Caveat[] {
       { kind: 'open_question', text: `A question is open (${weight ?? 'not classified'}): ${headOf(question)}`, link },
     ];
   });
-  return [...liftedIn(course), ...shared, ...replaced, ...unsettled];
+  return [...liftedIn(stages), ...shared, ...replaced, ...unsettled];
 }
 
 export function askedOf(
   { asked, task, toggles }: Facts,
   findings: readonly Finding[],
 ): Pick<Bundle, 'questions' | 'course' | 'citations'> {
-  const course = courseOf(task, asked.consultations, asked.events);
+  const stages = stagesOf(task, asked.consultations, asked.events);
   const gates = findings
     .filter(({ required }) => required)
     .map(({ gate }) => ({ kind: 'gate' as const, id: gate.id, consultation: gate.gate.entry.consultation }));
@@ -174,10 +186,10 @@ export function askedOf(
     // An answer that was changed afterwards did not shape it.
     const fold = found.folded.findLast(({ kind, file }) => kind === what.kind && file.endsWith(`#${what.id}`));
     const later = fold ? found.history.findIndex(({ at }) => at > fold.at) : -1;
-    const then = found.history[later - 1] ?? (found.answer === null ? undefined : earlierTurns(found).at(-1));
+    const then = found.history[later - 1] ?? (found.answer === null ? undefined : repliesOf(found).at(-1));
     const said = { answer: then?.text ?? null, answered_by: then?.by ? speakerOf(then) : null };
     return [{ ...what, consultation, question: found.question, ...said, decided: then?.kind === 'decide' }];
   });
-  const isUsed = asked.events.length > 0 || course.summaries.some(({ approval }) => approval !== 'not_needed');
-  return { questions: [...asked.consultations], course: isUsed ? course : null, citations };
+  const isUsed = asked.events.length > 0 || stages.summaries.some(({ approval }) => approval !== 'not_needed');
+  return { questions: [...asked.consultations], course: isUsed ? stages : null, citations };
 }

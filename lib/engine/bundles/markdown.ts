@@ -1,6 +1,6 @@
 import { describeLines } from '@/lib/engine/change/lines';
 import { nameOfPull } from '@/lib/engine/change/pull';
-import { describeApproval, describeStanding } from '@/lib/engine/consultations/words';
+import { describeApproval, describeState } from '@/lib/engine/consultations/stages';
 import { costMarkdown } from '@/lib/engine/cost/task-cost';
 import { formatValue } from '@/lib/engine/metrics/sample';
 import { PULL_STATUS_WORDS, pullGroups, remarksOn, stateWord } from '@/lib/engine/pulls/words';
@@ -117,7 +117,7 @@ export function bundleMarkdown(given: Bundle): string {
       ...list((bundle.course?.summaries ?? []).map((summary) => plain(describeApproval(summary)))),
       ...table(
         ['Question', 'Standing', 'Consultation'],
-        bundle.questions.map((entry) => [entry.question, describeStanding(entry), entry.id]),
+        bundle.questions.map((entry) => [entry.question, describeState(entry), entry.id]),
       ),
       ...list(bundle.citations.map((citation) => plain(describeCitation(citation)))),
     ]),

@@ -1,6 +1,5 @@
 import { quote } from 'shlex';
-import { criteriaOf } from '@/lib/engine/board/criteria';
-import { type Term, termsOfTask } from '@/lib/engine/board/terms';
+import { criteriaOf, type Term, termsOfTask } from '@/lib/engine/board/task';
 import type { Blocker, Caveat } from '@/lib/engine/verdict/schema';
 import { digest } from '@/lib/system/names';
 import { suggestName } from '@/lib/system/nearest';

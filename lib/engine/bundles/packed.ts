@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { taskSchema } from '@/lib/engine/board/task';
 import { lookupSchema } from '@/lib/engine/change/pull';
 import { baseSchema, reportSchema, workspaceReportSchema } from '@/lib/engine/change/report';
-import { shownSchema } from '@/lib/engine/consultations/consultation';
+import { consultationViewSchema } from '@/lib/engine/consultations/consultation';
 import { stageEventSchema } from '@/lib/engine/consultations/stages';
 import { mountReportSchema } from '@/lib/engine/mounts/report';
 import { resultSchema, runEndSchema, runStartSchema, snapshotSchema, waiverSchema } from '@/lib/engine/runs/records';
@@ -33,7 +33,7 @@ export const packedRecordsSchema = z.object({
   on_board: taskSchema.nullable(),
   acceptances: z.array(z.object({ criterion: z.string(), actor: z.string(), at: z.string() })),
   unchanged: bundleSchema.shape.change.shape.no_change,
-  consultations: z.array(shownSchema),
+  consultations: z.array(consultationViewSchema),
   stage_events: z.array(stageEventSchema),
   pulls: lookupSchema.nullable(),
   mounts: z.array(mountReportSchema).default([]),

@@ -1,13 +1,12 @@
-import type { Acceptance } from '@/lib/engine/board/criteria';
-import type { Lookup } from '@/lib/engine/board/finder';
-import type { Term } from '@/lib/engine/board/terms';
+import type { TaskLookup } from '@/lib/engine/board/finder';
+import type { Acceptance, Term } from '@/lib/engine/board/task';
 import type { SeenBase } from '@/lib/engine/change/newest';
 import type { PullLookup } from '@/lib/engine/change/pull';
 import type { Change } from '@/lib/engine/change/report';
 import type { Worked } from '@/lib/engine/change/same-work';
-import type { Shown } from '@/lib/engine/consultations/consultation';
-import type { Unread } from '@/lib/engine/consultations/published';
-import type { Course, StageEvent } from '@/lib/engine/consultations/stages';
+import type { ConsultationView } from '@/lib/engine/consultations/consultation';
+import type { UnreadableFile } from '@/lib/engine/consultations/published';
+import type { StageEvent, TaskStages } from '@/lib/engine/consultations/stages';
 import type { SeriesId } from '@/lib/engine/metrics/sample';
 import type { Trend } from '@/lib/engine/metrics/trend';
 import type { MountReport } from '@/lib/engine/mounts/report';
@@ -46,12 +45,12 @@ export interface TaskRecords extends Change {
 
 /** What was asked about a task, and what became of it. */
 export interface Asked {
-  consultations: readonly Shown[];
+  consultations: readonly ConsultationView[];
   events: readonly StageEvent[];
   /** Any consultation, for a gate or a toggle that was folded from one. */
-  find(id: string): Shown | undefined;
+  find(id: string): ConsultationView | undefined;
   /** Published files that cannot be read, and may be about the task. */
-  unread: readonly Unread[];
+  unread: readonly UnreadableFile[];
   /** The same commits can go by several names: a ticket's, a branch's, a session's. */
   elsewhere?: readonly AskedElsewhere[];
   /** The session that claimed the task. */
@@ -60,14 +59,14 @@ export interface Asked {
 
 /** What was asked about another task. */
 export interface AskedElsewhere extends Worked {
-  consultations: readonly Shown[];
-  course: Course;
+  consultations: readonly ConsultationView[];
+  stages: TaskStages;
 }
 
 export const NOTHING_ASKED: Asked = { consultations: [], events: [], find: () => undefined, unread: [] };
 
 /** What the boards, and deck's own notes, say about a task. */
-export interface OnBoard extends Lookup {
+export interface OnBoard extends TaskLookup {
   acceptances: readonly Acceptance[];
   unchanged: Bundle['change']['no_change'];
   /** All that it was seen to demand while in flight. */

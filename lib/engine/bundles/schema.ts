@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { criterionSchema } from '@/lib/engine/board/criteria';
+import { criterionSchema } from '@/lib/engine/board/task';
 import { commitSchema } from '@/lib/engine/change/report';
-import { shownSchema } from '@/lib/engine/consultations/consultation';
-import { courseSchema } from '@/lib/engine/consultations/stages';
+import { consultationViewSchema } from '@/lib/engine/consultations/consultation';
+import { taskStagesSchema } from '@/lib/engine/consultations/stages';
 import { taskCostSchema } from '@/lib/engine/cost/task-cost';
 import { trendSchema } from '@/lib/engine/metrics/trend';
 import { measurementSchema } from '@/lib/engine/packs/measures';
@@ -191,9 +191,9 @@ export const bundleSchema = z.object({
   }),
   decisions: z.object({ recorded: z.array(decisionSchema), owned: z.array(decisionSchema) }),
   /** The task's consultations. */
-  questions: z.array(shownSchema).default([]),
+  questions: z.array(consultationViewSchema).default([]),
   /** Its stages; null when it uses no rounds. */
-  course: courseSchema.nullable().default(null),
+  course: taskStagesSchema.nullable().default(null),
   /** The consultations that its gates and toggles were folded from. The question is null where that stayed private. */
   citations: z
     .array(

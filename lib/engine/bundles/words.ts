@@ -1,4 +1,4 @@
-import type { Criterion } from '@/lib/engine/board/criteria';
+import type { Criterion } from '@/lib/engine/board/task';
 import type { Blocker, Link, Step, Verdict } from '@/lib/engine/verdict/schema';
 import { formatSource } from '@/lib/system/errors';
 import { listOf, plural } from '@/lib/system/words';

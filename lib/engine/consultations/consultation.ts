@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import { agentOf } from '@/lib/engine/board/task';
+import { DeckError } from '@/lib/system/errors';
 
 export const STAGES = ['intent', 'spec'] as const;
 export const stageSchema = z.enum(STAGES);
@@ -19,7 +21,7 @@ export const rankSchema = z.enum(['agent', 'member', 'lead']).nullable().default
 export type Rank = NonNullable<z.infer<typeof rankSchema>>;
 
 /** One thing that somebody said. Turns are only ever added, so a changed answer keeps the earlier one. */
-const turnSchema = z.object({
+const replySchema = z.object({
   kind: z.enum(['answer', 'delegate', 'decide', 'veto']),
   text,
   by: text,
@@ -28,7 +30,7 @@ const turnSchema = z.object({
   role: rankSchema,
   at: z.string(),
 });
-export type Turn = z.infer<typeof turnSchema>;
+export type ConsultationReply = z.infer<typeof replySchema>;
 
 /** As stored, and as published in a pack. Files of the earlier tool have only the keys up to `folded`. */
 export const consultationSchema = z.object({
@@ -72,24 +74,24 @@ export const consultationSchema = z.object({
   carried_over: z.boolean().default(false),
   /** The board task that stands for a deferred question. */
   deferred_to: text,
-  history: z.array(turnSchema).default([]),
+  history: z.array(replySchema).default([]),
 });
 export type Consultation = z.infer<typeof consultationSchema>;
 
 /** `delegated`: the agent may decide, and has not yet. `decided`: it has, and a person can veto that. */
-export const stateSchema = z.enum(['open', 'delegated', 'decided', 'vetoed', 'answered']);
-export type State = z.infer<typeof stateSchema>;
+const stateSchema = z.enum(['open', 'delegated', 'decided', 'vetoed', 'answered']);
+export type ConsultationState = z.infer<typeof stateSchema>;
 
-export const shownSchema = consultationSchema.extend({
+export const consultationViewSchema = consultationSchema.extend({
   state: stateSchema,
   /** `local`, or the pack that holds it. */
   _origin: z.string(),
   _path: z.string(),
 });
-export type Shown = z.infer<typeof shownSchema>;
+export type ConsultationView = z.infer<typeof consultationViewSchema>;
 
 /** From `status` first, which is all that a person who edits a published file will change. */
-export function stateOf({ status, answer, history }: Consultation): State {
+export function stateOf({ status, answer, history }: Consultation): ConsultationState {
   const { kind: last, text: said } = history.at(-1) ?? {};
   if (status === 'resolved') return last === 'decide' && said === answer ? 'decided' : 'answered';
   return last === 'delegate' ? 'delegated' : last === 'veto' ? 'vetoed' : 'open';
@@ -109,4 +111,95 @@ export function offeredOptions({
     recommended: value === recommendation,
   }));
   return offered.sort((a, b) => Number(b.recommended) - Number(a.recommended));
+}
+
+const STATES_OPEN_TO: Record<ConsultationReply['kind'], readonly ConsultationState[]> = {
+  answer: ['open', 'delegated', 'decided', 'vetoed', 'answered'],
+  delegate: ['open', 'answered'],
+  decide: ['delegated', 'decided', 'vetoed'],
+  veto: ['decided', 'vetoed'],
+};
+
+const REFUSALS: Record<ConsultationReply['kind'], (id: string) => [string, string]> = {
+  answer: (id) => ['', id],
+  delegate: (id) => ['It is with the agent already.', `To overrule the agent, run "deck ask veto ${id} TEXT".`],
+  decide: (id) => [
+    'Nobody has delegated this, so an agent cannot answer it.',
+    `Wait for a person: "deck ask wait ${id}".`,
+  ],
+  veto: (id) => ['No decision of an agent stands here.', `To answer it, run "deck ask resolve ${id} TEXT".`],
+};
+
+/** The consultation after somebody has had their say. */
+export function withReply(before: Consultation, reply: ConsultationReply): Consultation {
+  if (!STATES_OPEN_TO[reply.kind].includes(stateOf(before)))
+    throw new DeckError('conflict', ...REFUSALS[reply.kind](before.id));
+  if (before.kind !== 'question' && reply.kind === 'delegate') {
+    throw new DeckError('refused', `This is a ${before.kind}, not a question.`, 'There is nothing to delegate.');
+  }
+  const history = [...repliesOf(before), reply];
+  if (reply.kind === 'answer' || reply.kind === 'decide') {
+    return {
+      ...before,
+      history,
+      status: 'resolved',
+      answer: reply.text,
+      answered_at: reply.at,
+      answered_by: authorOf(reply),
+    };
+  }
+  return { ...before, history, status: 'open', answer: null, answered_at: null, answered_by: null };
+}
+
+/** An answer that was typed into a published file has no turn yet, and must not be lost. */
+export function repliesOf({ history, answer, answered_at, answered_by, asked_at }: Consultation): ConsultationReply[] {
+  if (answer === null || history.at(-1)?.text === answer) return history;
+  return [
+    ...history,
+    { kind: 'answer', text: answer, by: answered_by, recorded_by: null, role: null, at: answered_at ?? asked_at },
+  ];
+}
+
+/** Changes whenever somebody has had their say. A form carries it, so that it cannot overwrite what it never showed. */
+export const versionOf = (consultation: Consultation): number => repliesOf(consultation).length;
+
+const REPLY_VERBS: Record<ConsultationReply['kind'], string> = {
+  answer: 'answered',
+  delegate: 'left it to the agent',
+  decide: 'decided',
+  veto: 'vetoed that',
+};
+
+/** Only an agent decides, whichever credential it has. */
+export const authorOf = ({ kind, by, role }: ConsultationReply): string | null =>
+  kind === 'decide' || role === 'agent' ? agentOf(by) : by;
+
+/** With whoever put the words into another's mouth. */
+export const speakerOf = (reply: ConsultationReply): string =>
+  `${authorOf(reply) ?? 'Somebody'}${reply.recorded_by ? ` (recorded by ${reply.recorded_by})` : ''}`;
+
+export const askerOf = ({ asked_by, asked_as }: Consultation): string | null =>
+  asked_as === 'agent' ? agentOf(asked_by) : asked_by;
+
+export const describeReply = (reply: ConsultationReply): string =>
+  `${speakerOf(reply)} ${REPLY_VERBS[reply.kind]}${reply.text ? `: ${reply.text}` : '.'}`;
+
+/** The veto to which the agent's present decision replies. deck cannot tell whether it follows it; a person can. */
+export function vetoBehindDecision(consultation: Consultation): ConsultationReply | undefined {
+  const said = consultation.history.findLast(({ kind }) => kind !== 'decide');
+  return said?.kind === 'veto' && stateOf(consultation) === 'decided' ? said : undefined;
+}
+
+/** The decision that a veto overruled. */
+export const vetoedDecision = ({ history }: Consultation, veto: ConsultationReply): ConsultationReply | undefined =>
+  history.slice(0, history.indexOf(veto)).findLast(({ kind }) => kind === 'decide');
+
+export function requireVersion(consultation: Consultation, seen: number | undefined): void {
+  const last = repliesOf(consultation).at(-1);
+  if (seen === undefined || seen === versionOf(consultation) || !last) return;
+  throw new DeckError(
+    'conflict',
+    `Somebody was quicker. ${describeReply(last)}`,
+    'Read it, and send yours again if it should replace theirs.',
+  );
 }

@@ -27,7 +27,7 @@ const optionSchema = z.union(
 );
 
 /** A question as it is asked. */
-export const draftSchema = z.object({
+export const questionDraftSchema = z.object({
   question: prose.describe('The question.'),
   context: prose.optional().describe('What the reader needs in order to answer. Markdown.'),
   decision: shortLine.optional().describe('The decision that the answer unblocks.'),
@@ -38,10 +38,10 @@ export const draftSchema = z.object({
   weight: weightSchema.optional().describe('Whether the work has to wait for the answer.'),
   affects: z.array(concernSchema).default([]).describe('What the answer changes. Any of these makes it blocking.'),
 });
-export type Draft = z.output<typeof draftSchema>;
+export type QuestionDraft = z.output<typeof questionDraftSchema>;
 
-export function fieldsOf(
-  draft: Draft,
+export function consultationFields(
+  draft: QuestionDraft,
   weightByDefault: NonNullable<Consultation['weight']>,
 ): Partial<Consultation> & Pick<Consultation, 'question'> {
   const { question, affects, recommendation } = draft;

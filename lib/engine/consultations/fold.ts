@@ -38,20 +38,25 @@ export const foldRequestSchema = z.object({
   default: shortLine.optional(),
   header: shortLine.max(12, 'a header has at most 12 characters').optional(),
 });
-type Request = z.output<typeof foldRequestSchema>;
+type FoldRequest = z.output<typeof foldRequestSchema>;
 type Answered = Consultation & { answer: string };
 
-export interface Fold {
+export interface FoldPlan {
   planned: PlannedFile;
   /** From the top of the pack: `rules/x.md` or `config/gates.yaml#id`. */
   place: string;
 }
 
-const lacking = (what: string, flag: string): DeckError =>
+const missingFlagError = (what: string, flag: string): DeckError =>
   new DeckError('invalid_input', `${what}.`, `Give it with ${flag}.`);
 
 /** Every text goes in as a YAML value or as a rule's body, so no answer can become a key, front matter or a comment's end. */
-export function planFold(knowledge: Knowledge, consultation: Answered, packDir: string, request: Request): Fold {
+export function planFold(
+  knowledge: Knowledge,
+  consultation: Answered,
+  packDir: string,
+  request: FoldRequest,
+): FoldPlan {
   const title = request.title ?? consultation.decision ?? oneLine(consultation.question).slice(0, 120);
   const words = title
     .normalize('NFKD')
@@ -64,14 +69,21 @@ export function planFold(knowledge: Knowledge, consultation: Answered, packDir: 
       .slice(0, 6)
       .join(request.as === 'toggle' ? '_' : '-')
       .slice(0, 64);
-  return { rule, toggle, gate }[request.as]({ knowledge, consultation, packDir, request, title, name });
+  return { rule: planRule, toggle: planToggle, gate: planGate }[request.as]({
+    knowledge,
+    consultation,
+    packDir,
+    request,
+    title,
+    name,
+  });
 }
 
-interface Job {
+interface FoldInput {
   knowledge: Knowledge;
   consultation: Answered;
   packDir: string;
-  request: Request;
+  request: FoldRequest;
   title: string;
   name: string;
 }
@@ -79,13 +91,13 @@ interface Job {
 /** A fold that was killed may have written its entry and not recorded it. The same fold again then only records it. */
 const isUnrecorded = ({ folded }: Consultation, place: string): boolean => !folded.some(({ file }) => file === place);
 
-function appended(
+function planAppend(
   consultation: Consultation,
   file: string,
   list: 'gate' | 'toggle',
   value: { id: string },
   isTaken: boolean,
-): Fold {
+): FoldPlan {
   const place = `config/${list}s.yaml#${value.id}`;
   if (!isTaken) return { planned: planEdits(file, [{ append: [`${list}s`], value }]), place };
   const last = [valueAt(readYaml(file).typed, [`${list}s`])].flat().at(-1);
@@ -94,9 +106,9 @@ function appended(
   throw new DeckError('conflict', `There is a ${list} "${value.id}" already.`, 'Choose another id with --gate-id.');
 }
 
-function rule({ consultation, packDir, request, title, name }: Job): Fold {
+function planRule({ consultation, packDir, request, title, name }: FoldInput): FoldPlan {
   const { id, question, answer, answered_by } = consultation;
-  if (request.paths.length === 0) throw lacking('A rule needs the files that it is about', '--paths GLOB');
+  if (request.paths.length === 0) throw missingFlagError('A rule needs the files that it is about', '--paths GLOB');
   const front = stringify({ paths: request.paths, consultation: id }, { lineWidth: 0 });
   const origin = `From the answer${answered_by ? ` of ${oneLine(answered_by)}` : ''} to: ${oneLine(question)}`;
   const place = `rules/${name}.md`;
@@ -109,8 +121,8 @@ function rule({ consultation, packDir, request, title, name }: Job): Fold {
   return { planned, place };
 }
 
-function gate({ knowledge, consultation, packDir, request, title, name }: Job): Fold {
-  if (!request.command) throw lacking('A gate needs a command', '--command');
+function planGate({ knowledge, consultation, packDir, request, title, name }: FoldInput): FoldPlan {
+  if (!request.command) throw missingFlagError('A gate needs a command', '--command');
   const ladder = ladderOf(knowledge.part(readCatalog));
   const from_level = request.from_level ?? ladder[0] ?? '';
   if (!ladder.includes(from_level)) throw unknownName('level', from_level, ladder);
@@ -118,21 +130,21 @@ function gate({ knowledge, consultation, packDir, request, title, name }: Job): 
   const taken = [...knowledge.part(mergeGates).gates, ...parseFile(readYaml(file), gatesFileSchema, []).gates];
   const isTaken = taken.some(({ id }) => id === name);
   const value = { id: name, title, from_level, per_repo: request.command, consultation: consultation.id };
-  return appended(consultation, file, 'gate', value, isTaken);
+  return planAppend(consultation, file, 'gate', value, isTaken);
 }
 
-function toggle({ knowledge, consultation, packDir, request, title, name }: Job): Fold {
+function planToggle({ knowledge, consultation, packDir, request, title, name }: FoldInput): FoldPlan {
   const catalog = knowledge.part(readCatalog);
   const file = configFile(packDir, 'toggles');
   const own = parseFile(readYaml(file), catalogFileSchema, []);
   const id = name.replaceAll('-', '_');
   const isTaken = catalog.toggles.has(id) || own.toggles.some((each) => each.id === id);
   const groups = [...catalog.groups.keys(), ...Object.keys(own.groups)];
-  if (!request.group) throw lacking(`A toggle needs a group, one of ${groups.join(', ')}`, '--group');
+  if (!request.group) throw missingFlagError(`A toggle needs a group, one of ${groups.join(', ')}`, '--group');
   if (!groups.includes(request.group)) throw unknownName('group', request.group, groups);
   const values = [...new Set(request.values ?? consultation.options)];
   if (values.length < 2 || values.includes(ASK))
-    throw lacking(`A toggle needs two values at least, and "${ASK}" is none`, '--values a,b');
+    throw missingFlagError(`A toggle needs two values at least, and "${ASK}" is none`, '--values a,b');
   if (request.header && values.length > 4)
     throw new DeckError(
       'invalid_input',
@@ -144,7 +156,7 @@ function toggle({ knowledge, consultation, packDir, request, title, name }: Job)
   const impact = new Map(Object.entries({ ...consultation.descriptions, ...request.impact }));
   const bare = values.filter((value) => !impact.has(value));
   if (bare.length > 0)
-    throw lacking(`Each value needs its consequence, and ${listOf(bare)} has none`, '--impact VALUE=TEXT');
+    throw missingFlagError(`Each value needs its consequence, and ${listOf(bare)} has none`, '--impact VALUE=TEXT');
   const chosen = request.default ?? valueNamedIn(consultation.answer, values);
   if (!values.includes(chosen)) throw unknownName('value', chosen, values);
   const asking = request.header
@@ -170,7 +182,7 @@ function toggle({ knowledge, consultation, packDir, request, title, name }: Job)
     ...asking,
     consultation: consultation.id,
   };
-  return appended(consultation, file, 'toggle', value, isTaken);
+  return planAppend(consultation, file, 'toggle', value, isTaken);
 }
 
 /** Whole words, in any case: "Retry, then give up." names `retry`, and not `retry-later`. */
@@ -208,9 +220,9 @@ function valueNamedIn(answer: string, values: readonly string[]): string {
   const [only, ...more] = valuesNamedIn(answer, values);
   if (only !== undefined && more.length === 0) {
     if (!isDenied(only, answer)) return only;
-    throw lacking(`The answer may speak against "${only}", so the default is unclear`, '--default');
+    throw missingFlagError(`The answer may speak against "${only}", so the default is unclear`, '--default');
   }
-  throw lacking(
+  throw missingFlagError(
     `The answer names ${only === undefined ? 'none' : 'several'} of the values, so the default is unclear`,
     '--default',
   );

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { isBlocking, type Shown, shownSchema, stageSchema } from './consultation';
-import type { Course } from './stages';
-import { APPROVAL_WORDS, suggesterOf } from './words';
+import { type ConsultationView, consultationViewSchema, isBlocking, stageSchema } from './consultation';
+import type { TaskStages } from './stages';
+import { APPROVAL_WORDS, suggesterOf } from './stages';
 
 export const INBOX_VIEWS = ['mine', 'blocking', 'veto', 'unfolded', 'all'] as const;
 export type InboxView = (typeof INBOX_VIEWS)[number];
@@ -17,14 +17,14 @@ export const inboxItemSchema = z.object({
   stage: stageSchema.nullable(),
   /** When somebody last said something. */
   at: z.string(),
-  entries: z.array(shownSchema),
+  entries: z.array(consultationViewSchema),
   views: z.array(z.enum(INBOX_VIEWS)),
 });
 export type InboxItem = z.infer<typeof inboxItemSchema>;
 
-type IsMine = (matter: Shown | Course) => boolean;
+type IsMine = (matter: ConsultationView | TaskStages) => boolean;
 
-const latest = (entries: readonly Shown[]): string =>
+const lastActivity = (entries: readonly ConsultationView[]): string =>
   entries
     .map(({ history, answered_at, asked_at }) => history.at(-1)?.at ?? answered_at ?? asked_at)
     .sort()
@@ -33,14 +33,18 @@ const viewsOf = (is: Partial<Record<InboxView, boolean>>): InboxView[] =>
   INBOX_VIEWS.filter((view) => view === 'all' || is[view]);
 
 /** Newest first. A round is one item, and is in each view that one of its questions is in. */
-export function inboxOf(all: readonly Shown[], courses: readonly Course[], isMine: IsMine): InboxItem[] {
+export function inboxOf(
+  all: readonly ConsultationView[],
+  allStages: readonly TaskStages[],
+  isMine: IsMine,
+): InboxItem[] {
   // Whoever approved a stage has let its decisions stand.
   const approved = new Set(
-    courses
+    allStages
       .flatMap(({ summaries }) => summaries.filter(({ approval }) => approval === 'approved'))
       .flatMap(({ delegated, constraints }) => [...delegated, ...constraints].map(({ id }) => id)),
   );
-  const groups = new Map<string, [Shown, ...Shown[]]>();
+  const groups = new Map<string, [ConsultationView, ...ConsultationView[]]>();
   for (const entry of all) {
     const id = entry.round ?? entry.id;
     const earlier = groups.get(id);
@@ -62,16 +66,16 @@ export function inboxOf(all: readonly Shown[], courses: readonly Course[], isMin
       note: null,
       task,
       stage,
-      at: latest(entries),
+      at: lastActivity(entries),
       entries,
       views,
     };
   });
-  const items = [...asked, ...courses.flatMap((course) => courseItems(course, isMine(course)))];
+  const items = [...asked, ...allStages.flatMap((stages) => stageItems(stages, isMine(stages)))];
   return items.sort((a, b) => b.at.localeCompare(a.at));
 }
 
-function courseItems({ task, summaries, suggestion }: Course, mine: boolean): InboxItem[] {
+function stageItems({ task, summaries, suggestion }: TaskStages, mine: boolean): InboxItem[] {
   const common = { id: task, task, entries: [] };
   const items = summaries.flatMap((summary): InboxItem[] => {
     const { stage, approval, verdict, obstacles, open, delegated, constraints, answers } = summary;
@@ -85,7 +89,7 @@ function courseItems({ task, summaries, suggestion }: Course, mine: boolean): In
         title: `The ${stage} of ${task} ${APPROVAL_WORDS[approval]}`,
         note: obstacles.join(' ') || (verdict?.kind === 'approve' ? null : (verdict?.text ?? null)),
         stage,
-        at: [latest([...open, ...delegated, ...constraints, ...answers]), verdict?.at ?? ''].sort()[1] ?? '',
+        at: [lastActivity([...open, ...delegated, ...constraints, ...answers]), verdict?.at ?? ''].sort()[1] ?? '',
         views: viewsOf({ mine: mine && approval !== 'stopped' && obstacles.length === 0, blocking: true }),
       },
     ];

@@ -10,7 +10,7 @@ import { isOffServer } from '@/lib/engine/workspace/location';
 import { isDirectory, readText } from '@/lib/system/files';
 import { collectProblem, type Problem, sourceSchema } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
-import type { Shown } from './consultation';
+import type { ConsultationView } from './consultation';
 
 /** Something that may have settled a question already. */
 export const passageSchema = z.object({
@@ -29,19 +29,29 @@ export type Passage = z.infer<typeof passageSchema> & {
 /** Read anew for each search, so an edit counts at once. What cannot be read goes to `problems`, and hides nothing else. */
 export function passagesOf(
   knowledge: Knowledge,
-  consultations: readonly Shown[],
+  consultations: readonly ConsultationView[],
   task: string | undefined,
   problems: Problem[],
 ): Passage[] {
   const parts = [
-    () => decidedToggles(knowledge, task),
-    () => rules(knowledge, problems),
-    () => documents(knowledge, problems),
+    () => togglePassages(knowledge, task),
+    () => rulePassages(knowledge, problems),
+    () => documentPassages(knowledge, problems),
   ];
   return [...consultations.map(fromConsultation), ...parts.flatMap((read) => collectProblem(problems, read) ?? [])];
 }
 
-function fromConsultation({ id, kind, state, question, answer, context, decision, options, source }: Shown): Passage {
+function fromConsultation({
+  id,
+  kind,
+  state,
+  question,
+  answer,
+  context,
+  decision,
+  options,
+  source,
+}: ConsultationView): Passage {
   const also = [context, decision, ...options].join(' ');
   if (kind === 'fact') return { kind, id, title: question, text: `Verified at ${source}`, source: null, also };
   return {
@@ -55,7 +65,7 @@ function fromConsultation({ id, kind, state, question, answer, context, decision
   };
 }
 
-function decidedToggles(knowledge: Knowledge, task: string | undefined): Passage[] {
+function togglePassages(knowledge: Knowledge, task: string | undefined): Passage[] {
   const toggles = new Toggles(knowledge, toggleContextOf(knowledge, task));
   return togglesInForce(toggles, knowledge.graph.names).flatMap((setting): Passage[] => {
     const { id, value, source, reason, at } = setting;
@@ -78,7 +88,7 @@ function decidedToggles(knowledge: Knowledge, task: string | undefined): Passage
   });
 }
 
-function rules(knowledge: Knowledge, problems: Problem[]): Passage[] {
+function rulePassages(knowledge: Knowledge, problems: Problem[]): Passage[] {
   return knowledge.part(readPacks).packs.flatMap(({ dir }) => {
     const read = readDocuments(dir);
     problems.push(...read.problems);
@@ -88,7 +98,7 @@ function rules(knowledge: Knowledge, problems: Problem[]): Passage[] {
   });
 }
 
-function documents({ workspace }: Knowledge, problems: Problem[]): Passage[] {
+function documentPassages({ workspace }: Knowledge, problems: Problem[]): Passage[] {
   const { root, repos, declared, descriptor } = workspace;
   const instructions = unique([root, ...[...repos.values()].flatMap(({ dir }) => dir ?? [])]).map((dir) =>
     path.join(dir, 'AGENTS.md'),

@@ -6,33 +6,32 @@ import { DeckError, messageOf } from '@/lib/system/errors';
 import { namesIn, readText, updateText } from '@/lib/system/files';
 import { collectProblem, type Problem } from '@/lib/system/problems';
 import { isRecord } from '@/lib/system/yaml-read';
-import { type Consultation, consultationSchema } from './consultation';
-import { authorOf } from './turns';
+import { authorOf, type Consultation, consultationSchema } from './consultation';
 
-export interface Published {
+export interface PublishedConsultation {
   consultation: Consultation;
   pack: string;
   file: string;
 }
 
 /** A published file that cannot be read. */
-export interface Unread {
+export interface UnreadableFile {
   problem: Problem;
   file: string;
   /** False only when what is left of its text names other tasks alone. */
   mayConcern(task: string): boolean;
 }
 
-interface InPacks {
-  published: Published[];
-  unread: Unread[];
+interface PublishedFiles {
+  published: PublishedConsultation[];
+  unread: UnreadableFile[];
   problems: Problem[];
 }
 
 /** Those of packs that wait for a scope too: a question about a task stands under any scope. */
-export function readPublished(knowledge: Knowledge): InPacks {
+export function readPublished(knowledge: Knowledge): PublishedFiles {
   const { packs, dormant } = knowledge.part(readPacks);
-  const unread: Unread[] = [];
+  const unread: UnreadableFile[] = [];
   const published = [...packs, ...dormant].flatMap(({ name, dir }) =>
     namesIn(publishedDir(dir))
       .filter((file) => file.endsWith('.json'))
@@ -48,15 +47,22 @@ export function readPublished(knowledge: Knowledge): InPacks {
   return { published, unread, problems: unread.map(({ problem }) => problem) };
 }
 
-const cachedPublished = (pack: string, file: string, text: string): Published =>
-  cached(`published ${file}`, [pack, text], () => ({ consultation: parse(file, text).consultation, pack, file }));
+const cachedPublished = (pack: string, file: string, text: string): PublishedConsultation =>
+  cached(`published ${file}`, [pack, text], () => ({
+    consultation: parsePublished(file, text).consultation,
+    pack,
+    file,
+  }));
 
-function concernOf(text: string): Unread['mayConcern'] {
+function concernOf(text: string): UnreadableFile['mayConcern'] {
   const named = [...text.matchAll(/"task"\s*:\s*(?:null|"([^"\\\n]*)")/g)].map(([, task]) => task);
   return (task) => named.length === 0 || named.includes(task);
 }
 
-function parse(file: string, text: string | null): { consultation: Consultation; raw: Record<string, unknown> } {
+function parsePublished(
+  file: string,
+  text: string | null,
+): { consultation: Consultation; raw: Record<string, unknown> } {
   const refuse = (what: string): DeckError =>
     new DeckError(
       'invalid_file',
@@ -95,7 +101,7 @@ export function publishedText(
 
 export function updatePublished(file: string, change: (consultation: Consultation) => Consultation): Promise<void> {
   return updateText(file, (text) => {
-    const { consultation, raw } = parse(file, text);
+    const { consultation, raw } = parsePublished(file, text);
     return publishedText(change(consultation), raw);
   });
 }

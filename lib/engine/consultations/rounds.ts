@@ -3,19 +3,19 @@ import * as z from 'zod';
 import { DeckError } from '@/lib/system/errors';
 import { oneLine } from '@/lib/system/words';
 import { type Consultation, offeredOptions, type Stage, stageSchema, type Weight } from './consultation';
-import { draftSchema, prose, shortLine } from './draft';
-import type { Course } from './stages';
+import { prose, questionDraftSchema, shortLine } from './draft';
+import type { TaskStages } from './stages';
 
-const QUESTIONS = 4;
+const MOST_QUESTIONS = 4;
 const HIGHWAY_ROUNDS: Record<Stage, number> = { intent: 1, spec: 3 };
 const HEADER_LENGTH = 12;
 
-const roundQuestionSchema = draftSchema.extend({
+const roundQuestionSchema = questionDraftSchema.extend({
   question: prose
     .regex(/[?？؟]$/, 'a real question, ending in a question mark')
     .describe('The question, ending in a question mark.'),
   decision: shortLine.describe('The decision that the answer unblocks.'),
-  options: draftSchema.shape.options
+  options: questionDraftSchema.shape.options
     .unwrap()
     .min(2, 'two to four options')
     .max(4, 'two to four options')
@@ -30,26 +30,26 @@ export const roundFileSchema = z.object({
   questions: z
     .array(roundQuestionSchema)
     .min(1, 'at least one question')
-    .max(QUESTIONS, `at most ${QUESTIONS} questions`)
+    .max(MOST_QUESTIONS, `at most ${MOST_QUESTIONS} questions`)
     .describe('One to four questions. Each is blocking unless its weight says otherwise.'),
 });
 
 /** Whether a round may be asked. Past the intent's limit its questions are kept for the spec; past the spec's it is refused. */
 export function admitRound(
-  course: Course,
+  stages: TaskStages,
   wanted: Stage | undefined,
   questions: readonly { question: string; weight?: Weight | null | undefined }[],
 ): { stage: Stage; carriedOver: boolean } {
-  const stage = requireStage(course, wanted);
-  const task = quote(course.task);
+  const stage = requireStage(stages, wanted);
+  const task = quote(stages.task);
   const offRoad = `suggest off-road, which a person then turns on: "deck ask route off-road --task ${task} --suggest --why TEXT"`;
-  const isOffRoad = course.route === 'off-road';
+  const isOffRoad = stages.route === 'off-road';
   const isPastLimit =
-    !isOffRoad && (course.summaries.find((summary) => summary.stage === stage)?.rounds ?? 0) >= HIGHWAY_ROUNDS[stage];
+    !isOffRoad && (stages.summaries.find((summary) => summary.stage === stage)?.rounds ?? 0) >= HIGHWAY_ROUNDS[stage];
   if (isPastLimit && stage === 'intent') return { stage: 'spec', carriedOver: true };
   if (isPastLimit) {
     const remaining = [
-      ...new Set([...course.summaries.flatMap(({ open }) => open), ...questions].map(({ question }) => question)),
+      ...new Set([...stages.summaries.flatMap(({ open }) => open), ...questions].map(({ question }) => question)),
     ];
     const message = `The spec has had its ${HIGHWAY_ROUNDS.spec} rounds. What remains:${remaining.map((question) => `\n    ${oneLine(question)}`).join('')}`;
     throw new DeckError('refused', message, `If the task is really this open, ${offRoad}.`);
@@ -64,7 +64,7 @@ export function admitRound(
   );
 }
 
-function requireStage({ task, stage, summaries }: Course, wanted: Stage | undefined): Stage {
+function requireStage({ task, stage, summaries }: TaskStages, wanted: Stage | undefined): Stage {
   const stopped = summaries.find(({ approval }) => approval === 'stopped')?.verdict;
   if (stopped) {
     throw new DeckError(

@@ -1,8 +1,21 @@
 import * as z from 'zod';
+import { agentOf } from '@/lib/engine/board/task';
+import { list, plain, section } from '@/lib/system/markdown';
 import { digest } from '@/lib/system/names';
 import { plural } from '@/lib/system/words';
-import { rankSchema, type Shown, STAGES, type Stage, shownSchema, stageSchema } from './consultation';
-import { standingVeto } from './turns';
+import {
+  type ConsultationView,
+  consultationViewSchema,
+  describeReply,
+  rankSchema,
+  repliesOf,
+  STAGES,
+  type Stage,
+  speakerOf,
+  stageSchema,
+  vetoBehindDecision,
+  vetoedDecision,
+} from './consultation';
 
 export const routeSchema = z.enum(['highway', 'off-road']);
 export type Route = z.infer<typeof routeSchema>;
@@ -20,17 +33,17 @@ export const stageEventSchema = z.object({
 });
 export type StageEvent = z.infer<typeof stageEventSchema>;
 
-const entries = z.array(shownSchema);
-const saidSchema = stageEventSchema.omit({ covered: true });
+const entries = z.array(consultationViewSchema);
+const eventSummarySchema = stageEventSchema.omit({ covered: true });
 
 /** The lists are in the order in which to read them: what the agent took upon itself comes first. */
-export const summarySchema = z.object({
+const stageSummarySchema = z.object({
   stage: stageSchema,
   /** `not_needed`: the stage has no round. `lapsed`: what was approved has changed since. */
   approval: z.enum(['not_needed', 'waiting', 'approved', 'lapsed', 'change_requested', 'stopped']),
-  verdict: saidSchema.nullable(),
+  verdict: eventSummarySchema.nullable(),
   /** Each stop, and each request for a change that another person set aside, with the verdict that replaced it. */
-  lifted: z.array(z.object({ was: saidSchema, by: saidSchema })).default([]),
+  lifted: z.array(z.object({ was: eventSummarySchema, by: eventSummarySchema })).default([]),
   /** The entries whose decision replies to a veto, and is not approved yet. */
   vetoed: entries.default([]),
   /** Why it cannot be approved now. */
@@ -44,29 +57,30 @@ export const summarySchema = z.object({
   facts: entries,
   open: entries,
 });
-export type Summary = z.infer<typeof summarySchema>;
+export type StageSummary = z.infer<typeof stageSummarySchema>;
 
-export const courseSchema = z.object({
+export const taskStagesSchema = z.object({
   task: z.string(),
   stage: stageSchema,
   route: routeSchema,
   /** An agent's suggestion to go off-road, until a person sets the route. */
-  suggestion: saidSchema.nullable(),
-  summaries: z.array(summarySchema),
+  suggestion: eventSummarySchema.nullable(),
+  summaries: z.array(stageSummarySchema),
 });
-export type Course = z.infer<typeof courseSchema>;
+export type TaskStages = z.infer<typeof taskStagesSchema>;
 
 /** `all` are the task's consultations, and `events` are oldest first. */
-export function courseOf(task: string, all: readonly Shown[], events: readonly StageEvent[]): Course {
+export function stagesOf(task: string, all: readonly ConsultationView[], events: readonly StageEvent[]): TaskStages {
   const isInSpec =
     events.some(({ kind }) => kind === 'approve') || all.some(({ stage, round }) => stage === 'spec' && round);
-  const turn = routeEventOf(events);
+  const routeEvent = routeEventOf(events);
   const suggestion =
-    events.slice(turn ? events.indexOf(turn) : 0).findLast(({ kind }) => kind === 'suggest-off-road') ?? null;
+    events.slice(routeEvent ? events.indexOf(routeEvent) : 0).findLast(({ kind }) => kind === 'suggest-off-road') ??
+    null;
   return {
     task,
     stage: isInSpec ? 'spec' : 'intent',
-    route: turn?.kind === 'off-road' ? 'off-road' : 'highway',
+    route: routeEvent?.kind === 'off-road' ? 'off-road' : 'highway',
     suggestion,
     summaries: STAGES.map((stage) => summaryOf(stage, all, events)),
   };
@@ -78,30 +92,30 @@ export const routeEventOf = (events: readonly StageEvent[]): StageEvent | undefi
     ({ kind, stage }) => kind === 'highway' || kind === 'off-road' || (kind === 'approve' && stage === 'spec'),
   );
 
-const stageOf = ({ stage }: Shown): Stage => stage ?? 'intent';
-const digestOf = ({ question, state, answer, weight }: Shown): string =>
+const stageOf = ({ stage }: ConsultationView): Stage => stage ?? 'intent';
+const digestOf = ({ question, state, answer, weight }: ConsultationView): string =>
   digest(JSON.stringify([question, state, answer, weight]));
-const isDelegated = ({ kind, state }: Shown): boolean =>
+const isDelegated = ({ kind, state }: ConsultationView): boolean =>
   kind === 'question' && ['delegated', 'decided', 'vetoed'].includes(state);
 
 /** An agent may repeat the very words that were approved and then vetoed, so a veto's time counts too. */
-export const isCoveredBy = ({ covered, at }: StageEvent, entry: Shown): boolean =>
-  covered[entry.id] === digestOf(entry) && (standingVeto(entry)?.at ?? '') <= at;
+export const isCoveredBy = ({ covered, at }: StageEvent, entry: ConsultationView): boolean =>
+  covered[entry.id] === digestOf(entry) && (vetoBehindDecision(entry)?.at ?? '') <= at;
 
 /** An entry that an approval has to have seen. A side question that is asked later lapses nothing. */
-const isWeighty = (entry: Shown): boolean =>
+const needsApproval = (entry: ConsultationView): boolean =>
   entry.round !== null || entry.kind === 'constraint' || entry.weight === 'blocking' || isDelegated(entry);
 
 /** The spec rests on the intent, so its approval covers both. */
-const under = (stage: Stage, all: readonly Shown[]): Shown[] =>
+const entriesUpTo = (stage: Stage, all: readonly ConsultationView[]): ConsultationView[] =>
   all.filter((entry) => stage === 'spec' || stageOf(entry) === 'intent');
 
-export function coverageOf(stage: Stage, all: readonly Shown[]): Record<string, string> {
-  const covered = under(stage, all).filter((entry) => isWeighty(entry) || entry.status === 'resolved');
+export function coverageOf(stage: Stage, all: readonly ConsultationView[]): Record<string, string> {
+  const covered = entriesUpTo(stage, all).filter((entry) => needsApproval(entry) || entry.status === 'resolved');
   return Object.fromEntries(covered.map((entry) => [entry.id, digestOf(entry)]));
 }
 
-function summaryOf(stage: Stage, all: readonly Shown[], events: readonly StageEvent[]): Summary {
+function summaryOf(stage: Stage, all: readonly ConsultationView[], events: readonly StageEvent[]): StageSummary {
   const own = all.filter((entry) => stageOf(entry) === stage);
   const rounds = new Set(own.flatMap(({ round }) => round ?? [])).size;
   // Approving the spec approves the intent under it once more.
@@ -111,17 +125,19 @@ function summaryOf(stage: Stage, all: readonly Shown[], events: readonly StageEv
       : ['change', 'stop'].includes(event.kind) && event.stage === stage;
   const verdicts = events.filter(isVerdict);
   const verdict = verdicts.at(-1) ?? null;
-  const vetoed = own.filter((entry) => standingVeto(entry) && !verdicts.some((event) => isCoveredBy(event, entry)));
+  const vetoed = own.filter(
+    (entry) => vetoBehindDecision(entry) && !verdicts.some((event) => isCoveredBy(event, entry)),
+  );
   const isNeeded = rounds > 0 || vetoed.length > 0 || own.some(({ carried_over }) => carried_over);
-  const vetoTimes = under(stage, all).flatMap((entry) => standingVeto(entry)?.at ?? []);
+  const vetoTimes = entriesUpTo(stage, all).flatMap((entry) => vetoBehindDecision(entry)?.at ?? []);
   const carried = stage === 'intent' ? all.filter(({ carried_over, state }) => carried_over && state === 'open') : [];
   return {
     stage,
-    approval: approvalOf(verdict, under(stage, all), all, isNeeded),
+    approval: approvalOf(verdict, entriesUpTo(stage, all), all, isNeeded),
     verdict,
     lifted: liftedAmong(verdicts),
     vetoed,
-    obstacles: obstaclesOf(stage, under(stage, all)),
+    obstacles: obstaclesOf(stage, entriesUpTo(stage, all)),
     version: digest(JSON.stringify(coverageOf(stage, all)) + vetoTimes.join()),
     rounds,
     delegated: own.filter(isDelegated),
@@ -132,7 +148,7 @@ function summaryOf(stage: Stage, all: readonly Shown[], events: readonly StageEv
   };
 }
 
-function liftedAmong(verdicts: readonly StageEvent[]): Summary['lifted'] {
+function liftedAmong(verdicts: readonly StageEvent[]): StageSummary['lifted'] {
   return verdicts.flatMap((was, index) => {
     const by = verdicts[index + 1];
     if (!by || was.kind === 'approve') return [];
@@ -142,23 +158,23 @@ function liftedAmong(verdicts: readonly StageEvent[]): Summary['lifted'] {
 
 function approvalOf(
   verdict: StageEvent | null,
-  covered: readonly Shown[],
-  all: readonly Shown[],
+  covered: readonly ConsultationView[],
+  all: readonly ConsultationView[],
   isNeeded: boolean,
-): Summary['approval'] {
+): StageSummary['approval'] {
   if (verdict?.kind === 'stop') return 'stopped';
   if (verdict?.kind === 'change') return 'change_requested';
   if (!verdict) return isNeeded ? 'waiting' : 'not_needed';
-  const hasChanged = (entry: Shown): boolean =>
-    Object.hasOwn(verdict.covered, entry.id) ? !isCoveredBy(verdict, entry) : isWeighty(entry);
+  const hasChanged = (entry: ConsultationView): boolean =>
+    Object.hasOwn(verdict.covered, entry.id) ? !isCoveredBy(verdict, entry) : needsApproval(entry);
   // A published entry can be taken away, and its round with it.
   const ids = new Set(all.map(({ id }) => id));
   if (Object.keys(verdict.covered).some((id) => !ids.has(id))) return 'lapsed';
   return !covered.some(hasChanged) ? 'approved' : isNeeded ? 'lapsed' : 'not_needed';
 }
 
-function obstaclesOf(stage: Stage, all: readonly Shown[]): string[] {
-  const count = (test: (entry: Shown) => boolean): number => all.filter(test).length;
+function obstaclesOf(stage: Stage, all: readonly ConsultationView[]): string[] {
+  const count = (test: (entry: ConsultationView) => boolean): number => all.filter(test).length;
   const vetoes = count(({ state }) => state === 'vetoed');
   const [blocking, unclassified] = ['blocking', null].map((wanted) =>
     stage === 'spec' ? count(({ state, weight }) => state === 'open' && weight === wanted) : 0,
@@ -169,3 +185,75 @@ function obstaclesOf(stage: Stage, all: readonly Shown[]): string[] {
     unclassified && `${plural(unclassified, 'question')} from the intent must be classified as blocking or deferrable.`,
   ].filter((obstacle) => typeof obstacle === 'string');
 }
+
+/** The wording that the terminal, Markdown and the pages share. */
+export const APPROVAL_WORDS: Record<StageSummary['approval'], string> = {
+  not_needed: 'needs no approval',
+  waiting: 'waits for approval',
+  approved: 'is approved',
+  lapsed: 'has changed since it was approved',
+  change_requested: 'has to be changed',
+  stopped: 'was stopped',
+};
+
+export const RISK_WORDS: Record<NonNullable<ConsultationView['risk']>, string> = {
+  'data-loss': 'data loss',
+  security: 'security',
+  'breaks-result': 'breaking the requested result',
+};
+
+export const SUMMARY_PARTS = [
+  ['delegated', 'Delegated decisions'],
+  ['constraints', 'Proposed constraints'],
+  ['answers', 'Answers'],
+  ['facts', 'Verified facts'],
+  ['open', 'Open questions'],
+] as const;
+
+export function describeApproval({ stage, approval, verdict }: StageSummary): string {
+  const said = verdict && approval !== 'not_needed' ? ` (${verdict.by}${verdict.text ? `: ${verdict.text}` : ''})` : '';
+  return `The ${stage} ${APPROVAL_WORDS[approval]}${said}.`;
+}
+
+/** With what stands in the way, where there is something to approve. */
+export function describeStage(summary: StageSummary): string {
+  return [
+    describeApproval(summary),
+    ...(summary.approval === 'not_needed' ? [] : summary.obstacles),
+    ...summary.lifted.map((each) => describeLifted(summary.stage, each)),
+  ].join(' ');
+}
+
+const inBrackets = (text: string | null): string => (text ? ` (${text})` : '');
+const VERDICT_VERBS: Record<string, string> = { approve: 'approved', change: 'asked for a change to', stop: 'stopped' };
+export const describeVerdict = (kind: string, what: string): string => `${VERDICT_VERBS[kind]} ${what}`;
+
+export const describeLifted = (stage: string, { was, by }: StageSummary['lifted'][number]): string =>
+  `${was.by} ${describeVerdict(was.kind, `the ${stage}`)}${inBrackets(was.text)}, and ${by.by} then ${describeVerdict(by.kind, 'it')}${inBrackets(by.text)}.`;
+
+/** Where an entry stands. A decision that replies to a veto comes with that veto. */
+export function describeState(entry: ConsultationView): string {
+  const { kind, state, weight, source, risk, answer, question } = entry;
+  const replies = repliesOf(entry);
+  const [last, veto] = [replies.at(-1), vetoBehindDecision(entry)];
+  if (kind === 'fact' && answer === question) return `Source: ${source}`;
+  if (state === 'open' || !last) return `Open, ${weight ?? 'not classified yet'}.`;
+  if (risk && state === 'decided' && replies.length === 1)
+    return `Proposed by ${speakerOf(last)}, against ${RISK_WORDS[risk]}.`;
+  if (!veto) return describeReply(last);
+  return `${speakerOf(veto)} vetoed “${vetoedDecision(entry, veto)?.text}”, and wants “${veto.text}”. Then ${describeReply(last)}`;
+}
+
+export function summaryMarkdown(task: string, summary: StageSummary): string {
+  const parts = SUMMARY_PARTS.flatMap(([key, title]) =>
+    section(
+      title,
+      list(summary[key].map((entry) => `**${plain(entry.question)}** ${plain(describeState(entry))} (${entry.id})`)),
+    ),
+  );
+  const head = [`# ${summary.stage === 'intent' ? 'Intent' : 'Spec'} of ${plain(task)}`, plain(describeStage(summary))];
+  return `${[...head, ...(parts.length > 0 ? parts : ['Nothing was asked at this stage.'])].join('\n\n')}\n`;
+}
+
+export const suggesterOf = ({ by, role }: NonNullable<TaskStages['suggestion']>): string =>
+  role === 'agent' ? agentOf(by) : by;

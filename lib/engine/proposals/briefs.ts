@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { fenced, part } from '@/lib/engine/advisors/handoff';
+import { codeBlock, promptSection } from '@/lib/engine/advisors/handoff';
 import { findTranscripts } from '@/lib/engine/cost/transcripts';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { mergeGates } from '@/lib/engine/packs/gates';
@@ -13,7 +13,7 @@ import { LIMITS } from '@/lib/system/limits';
 import { maskOutput } from '@/lib/system/mask';
 import { secretsIn } from '@/lib/system/secrets';
 import { listOf, unique } from '@/lib/system/words';
-import { impactsSchema, lessonsSchema, packDraftSchema, toggleDraftSchema } from './drafts';
+import { impactsSchema, lessonsSchema, packDraftSchema, toggleDraftSchema } from './proposal';
 
 /** What a model is asked to draft. */
 export interface DraftBrief {
@@ -30,13 +30,13 @@ export interface DraftBrief {
   known: Record<string, string>;
 }
 
-const NATURES = [
+const KNOWLEDGE_KINDS = [
   'A gate is a command that passes or fails. Propose only commands that the files show to exist.',
   'A rule is an invariant that no command can check. Say what goes wrong without it.',
   'A toggle is a decision with several defensible answers. You must be able to defend each value.',
   'What you cannot explain is a question for the team, never a toggle.',
 ];
-const CONDUCT = [
+const CONSTRAINTS = [
   'Read only. You draft, and a person decides.',
   'Give each item its evidence, as a file and line where there is one, and an honest confidence. Few items are better than guesses.',
   'List under "unsure" all that you could not establish.',
@@ -44,9 +44,17 @@ const CONDUCT = [
 ];
 
 const promptOf = (objective: string, ...more: string[][]): string =>
-  ['# Brief', ...part('Objective', objective), ...part('Constraints', CONDUCT), ...more.flat()].join('\n\n');
+  [
+    '# Brief',
+    ...promptSection('Objective', objective),
+    ...promptSection('Constraints', CONSTRAINTS),
+    ...more.flat(),
+  ].join('\n\n');
 
-function checkouts({ workspace, graph }: Knowledge, names: readonly string[]): { dirs: string[]; lines: string[] } {
+function describeCheckouts(
+  { workspace, graph }: Knowledge,
+  names: readonly string[],
+): { dirs: string[]; lines: string[] } {
   const locator = new UnitLocator(workspace);
   const lines = names.map((name) => {
     const { dir, present } = locator.of(name);
@@ -72,12 +80,12 @@ export function reposToLink({ workspace }: Knowledge, given: readonly string[]):
 
 export function impactsBrief(knowledge: Knowledge, given: readonly string[]): DraftBrief {
   const repos = reposToLink(knowledge, given);
-  const { dirs, lines } = checkouts(knowledge, repos);
+  const { dirs, lines } = describeCheckouts(knowledge, repos);
   const objective =
     'Find where a change to one repository can break another. An edge goes from the one that changes to the one that breaks. Where each can break the other, give a coupling. Leave out what is declared below.';
   return {
     ...{ subject: `Edges between ${listOf(repos)}`, shape: impactsSchema, dirs, known: {} },
-    prompt: promptOf(objective, part('Repositories', lines)),
+    prompt: promptOf(objective, promptSection('Repositories', lines)),
     sends: `whatever it reads of ${listOf(repos)}`,
     narrow: 'name fewer with --repos',
   };
@@ -85,21 +93,21 @@ export function impactsBrief(knowledge: Knowledge, given: readonly string[]): Dr
 
 export function packBrief(knowledge: Knowledge, repo: string, withNeighbours: boolean): DraftBrief {
   const { workspace, graph } = knowledge;
-  const own = checkouts(knowledge, [requireRepo(workspace, repo).name]);
+  const own = describeCheckouts(knowledge, [requireRepo(workspace, repo).name]);
   if (own.dirs.length === 0) throw new DeckError('not_found', `There is no checkout of ${repo}.`, 'Clone it.');
   const around = withNeighbours
     ? unique([...graph.impactedBy(repo), ...graph.impacts(repo), ...graph.coupledTo([repo])])
     : [];
-  const others = checkouts(knowledge, around);
+  const others = describeCheckouts(knowledge, around);
   return {
     ...{ subject: `A pack for ${repo}`, shape: packDraftSchema, dirs: [...own.dirs, ...others.dirs], known: { repo } },
     prompt: promptOf(
       `Draft what a coding agent should know before it changes ${repo}: gates, rules, skills, subagents, toggles and questions. Draft for ${repo} only.`,
-      part('What each is', NATURES),
-      part('The repository', own.lines),
-      part('Its neighbours, which you may read before you ask about them', others.lines),
-      part('Levels for gates, lowest first', ladderOf(knowledge.part(readCatalog))),
-      part('Gates that exist', unique(knowledge.part(mergeGates).gates.map(({ id }) => id))),
+      promptSection('What each is', KNOWLEDGE_KINDS),
+      promptSection('The repository', own.lines),
+      promptSection('Its neighbours, which you may read before you ask about them', others.lines),
+      promptSection('Levels for gates, lowest first', ladderOf(knowledge.part(readCatalog))),
+      promptSection('Gates that exist', unique(knowledge.part(mergeGates).gates.map(({ id }) => id))),
     ),
     sends: `whatever it reads of ${listOf([repo, ...around])}`,
     narrow: around.length > 0 ? 'add --no-neighbours' : null,
@@ -112,16 +120,16 @@ export function toggleBrief(knowledge: Knowledge, decision: string): DraftBrief 
     ...{ subject: decision, shape: toggleDraftSchema, dirs: [], known: {}, narrow: null },
     prompt: promptOf(
       'Word this decision as a toggle: an id in snake_case, two to four defensible values, and the consequence of each under "impact". Its default is "ask" unless the decision says otherwise.',
-      part('The decision', decision),
-      part('Groups', [...groups.keys()]),
-      part('Ids that are taken', [...toggles.keys()].join(', ')),
+      promptSection('The decision', decision),
+      promptSection('Groups', [...groups.keys()]),
+      promptSection('Ids that are taken', [...toggles.keys()].join(', ')),
     ),
     sends: 'your words, and the ids of your toggles',
   };
 }
 
 const blockSchema = z.object({ type: z.literal('text'), text: z.string() });
-const turnSchema = z.object({
+const transcriptMessageSchema = z.object({
   type: z.enum(['user', 'assistant']),
   message: z.object({ content: z.union([z.string(), z.array(blockSchema.nullable().catch(null))]) }),
 });
@@ -137,12 +145,12 @@ export function lessonsBrief(knowledge: Knowledge, session: string | undefined):
   }
   let [said, isCut] = ['', false];
   for (const line of jsonLines(transcript.file)) {
-    const turn = turnSchema.safeParse(line).data;
-    const words = [turn?.message.content ?? []]
+    const entry = transcriptMessageSchema.safeParse(line).data;
+    const words = [entry?.message.content ?? []]
       .flat()
       .map((block) => (typeof block === 'string' ? block : block?.text))
       .filter(Boolean);
-    if (words.length > 0) said += `${turn?.type}: ${maskOutput(words.join('\n'), secretsIn(env.vars))}\n\n`;
+    if (words.length > 0) said += `${entry?.type}: ${maskOutput(words.join('\n'), secretsIn(env.vars))}\n\n`;
     if (said.length > LIMITS.handoffBytes / 2) [said, isCut] = [said.slice(-LIMITS.handoffBytes / 2), true];
   }
   if (!said)
@@ -154,8 +162,8 @@ export function lessonsBrief(knowledge: Knowledge, session: string | undefined):
     known: { session: transcript.session },
     prompt: promptOf(
       'Find what this session taught that will hold for later work: corrections, surprises, steps that had to be found. If there is nothing, say why under "nothing_because".',
-      part('What each is', NATURES),
-      part(isCut ? 'The end of the session' : 'The session', fenced(said)),
+      promptSection('What each is', KNOWLEDGE_KINDS),
+      promptSection(isCut ? 'The end of the session' : 'The session', codeBlock(said)),
     ),
     sends: `${isCut ? 'the end of ' : ''}what was said in the session ${transcript.session}, with likely credentials masked`,
   };

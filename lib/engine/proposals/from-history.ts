@@ -7,24 +7,24 @@ import { checkoutsOf, type UnitCheckout, UnitLocator } from '@/lib/engine/worksp
 import { GIT_PROCESSES } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
 import { listOf, unique } from '@/lib/system/words';
-import type { Impacts } from './drafts';
+import type { Impacts } from './proposal';
 
 /** A unit's first commit within one change. */
-interface Touch {
+interface FirstCommit {
   short: string;
   at: string;
   subject: string;
 }
 /** By task id, or by commit where a monorepo's commit names none. */
-type Changes = Map<string, Map<string, Touch>>;
+type Changes = Map<string, Map<string, FirstCommit>>;
 
 const LEAST_TOGETHER = 2;
 /** A change to more units than this is a sweep, such as a new licence, and shows no link. */
-const SWEEP = 8;
+const MOST_UNITS_IN_CHANGE = 8;
 const CHANGES_CITED = 5;
-const ID = /(?<![\w-])(?!(?:UTF|SHA|ISO|RFC|CVE|AES|TLS|HTTP|ES)-)[A-Z][A-Z0-9]*-\d+(?![\w-])/g;
+const TASK_ID = /(?<![\w-])(?!(?:UTF|SHA|ISO|RFC|CVE|AES|TLS|HTTP|ES)-)[A-Z][A-Z0-9]*-\d+(?![\w-])/g;
 
-const taskIdsIn = (message: string): string[] => message.match(ID) ?? [];
+const taskIdsIn = (message: string): string[] => message.match(TASK_ID) ?? [];
 
 /** Pairs that keep changing together with no path between them. No model is called. */
 export async function impactsFromHistory(knowledge: Knowledge, repos: readonly string[]): Promise<Impacts> {
@@ -37,15 +37,15 @@ export async function impactsFromHistory(knowledge: Knowledge, repos: readonly s
   });
   for (const { key, unit, touch } of logs.flatMap(({ touches }) => touches)) {
     // A log is newest first, so the unit's first commit is set last.
-    changes.set(key, (changes.get(key) ?? new Map<string, Touch>()).set(unit, touch));
+    changes.set(key, (changes.get(key) ?? new Map<string, FirstCommit>()).set(unit, touch));
   }
 
-  const pairs = new Map<string, { a: string; b: string; together: [string, Touch, Touch][] }>();
+  const pairs = new Map<string, { a: string; b: string; together: [string, FirstCommit, FirstCommit][] }>();
   const totals = new Map<string, number>();
   const isWanted = new Set(repos);
   for (const [key, units] of changes) {
     const touched = [...units].filter(([unit]) => isWanted.has(unit)).sort(([a], [b]) => (a < b ? -1 : 1));
-    for (const [index, [a, inA]] of (units.size > SWEEP ? [] : touched).entries()) {
+    for (const [index, [a, inA]] of (units.size > MOST_UNITS_IN_CHANGE ? [] : touched).entries()) {
       totals.set(a, (totals.get(a) ?? 0) + 1);
       for (const [b, inB] of touched.slice(index + 1)) {
         const pair = pairs.get(`${a}\0${b}`) ?? { a, b, together: [] };
@@ -94,7 +94,7 @@ async function readLog(
   knowledge: Knowledge,
   locator: UnitLocator,
   checkout: UnitCheckout,
-): Promise<{ touches: { key: string; unit: string; touch: Touch }[]; caveat: string | null }> {
+): Promise<{ touches: { key: string; unit: string; touch: FirstCommit }[]; caveat: string | null }> {
   const history = new History(checkout, knowledge.env.vars);
   const ownership = new Ownership(knowledge, locator, checkout);
   const known = knowledge.part(boardIds);

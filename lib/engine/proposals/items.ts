@@ -3,9 +3,9 @@ import * as z from 'zod';
 import { confidenceSchema } from '@/lib/engine/advisors/run';
 import { digest } from '@/lib/system/names';
 import { oneLine } from '@/lib/system/words';
-import type { Impacts, Lessons, PackDraft, Proposal } from './drafts';
+import type { Impacts, Lessons, PackDraft, Proposal } from './proposal';
 
-export const itemSchema = z.object({
+export const proposalItemSchema = z.object({
   /** Such as `rule:2`. */
   id: z.string(),
   kind: z.enum(['edge', 'coupling', 'gate', 'rule', 'skill', 'agent', 'toggle', 'question', 'unsure']),
@@ -24,8 +24,8 @@ export type Effect =
   | { question: { question: string; context: string; options: string[] } }
   | null;
 
-export type Item = z.infer<typeof itemSchema> & { effect: Effect };
-type Unnumbered = Omit<Item, 'id'>;
+export type ProposalItem = z.infer<typeof proposalItemSchema> & { effect: Effect };
+type Unnumbered = Omit<ProposalItem, 'id'>;
 type Confidence = z.infer<typeof confidenceSchema>;
 
 /** Weakest first. */
@@ -33,7 +33,7 @@ export const CONFIDENCES = confidenceSchema.options.toReversed();
 const weaker = (a: Confidence, b: Confidence): Confidence => (CONFIDENCES.indexOf(a) < CONFIDENCES.indexOf(b) ? a : b);
 
 /** A model's name for something becomes a file's name, so it keeps only letters and digits. */
-const nameOf = (given: string): string =>
+const slugOf = (given: string): string =>
   given
     .replace(/\.md$/, '')
     .toLowerCase()
@@ -45,16 +45,16 @@ const nameOf = (given: string): string =>
 const markdown = (front: object | null, ...blocks: (string | null | undefined)[]): string =>
   `${[front && `---\n${stringify(front, { lineWidth: 0 })}---`, ...blocks].filter(Boolean).join('\n\n')}\n`;
 
-export function itemsOf(given: Proposal): Item[] {
+export function itemsOf(given: Proposal): ProposalItem[] {
   const own =
     given.kind === 'impacts'
-      ? edges(given.proposal)
+      ? edgeItems(given.proposal)
       : given.kind === 'pack'
-        ? pack(given.proposal)
+        ? packItems(given.proposal)
         : given.kind === 'lessons'
-          ? lessons(given.proposal)
+          ? lessonItems(given.proposal)
           : [];
-  const unsure = given.proposal.unsure.map((note) => ({ ...question(note, '', '', []), kind: 'unsure' as const }));
+  const unsure = given.proposal.unsure.map((note) => ({ ...questionItem(note, '', '', []), kind: 'unsure' as const }));
   const counts = new Map<string, number>();
   return [...own, ...unsure].map((item) => {
     counts.set(item.kind, (counts.get(item.kind) ?? 0) + 1);
@@ -63,10 +63,12 @@ export function itemsOf(given: Proposal): Item[] {
 }
 
 /** What a floor selects. Questions come along; an unsure note becomes one only when it is named. */
-export const isAbove = ({ kind, confidence }: Pick<Item, 'kind' | 'confidence'>, floor: Confidence): boolean =>
-  confidence === null ? kind === 'question' : weaker(confidence, floor) === floor;
+export const meetsConfidence = (
+  { kind, confidence }: Pick<ProposalItem, 'kind' | 'confidence'>,
+  floor: Confidence,
+): boolean => (confidence === null ? kind === 'question' : weaker(confidence, floor) === floor);
 
-function edges({ edges, couplings }: Impacts): Unnumbered[] {
+function edgeItems({ edges, couplings }: Impacts): Unnumbered[] {
   const link = (from: string, to: string, couple: boolean, evidence: string[], confidence: Confidence): Unnumbered => ({
     kind: couple ? 'coupling' : 'edge',
     title: couple ? `${from} and ${to} are coupled` : `${from} impacts ${to}`,
@@ -87,7 +89,7 @@ function edges({ edges, couplings }: Impacts): Unnumbered[] {
   ];
 }
 
-function question(asked: string, context: string, evidence: string, options: string[]): Unnumbered {
+function questionItem(asked: string, context: string, evidence: string, options: string[]): Unnumbered {
   const background = [
     context,
     evidence && `Evidence: ${evidence}`,
@@ -99,7 +101,7 @@ function question(asked: string, context: string, evidence: string, options: str
   };
 }
 
-function rule(name: string, paths: string[], text: string, evidence: string, confidence: Confidence): Unnumbered {
+function ruleItem(name: string, paths: string[], text: string, evidence: string, confidence: Confidence): Unnumbered {
   const content = markdown(paths.length > 0 ? { paths } : null, `# ${oneLine(name)}`, text, `Evidence: ${evidence}`);
   return {
     kind: 'rule',
@@ -107,7 +109,7 @@ function rule(name: string, paths: string[], text: string, evidence: string, con
     text,
     evidence,
     confidence,
-    effect: { file: `rules/${nameOf(name)}.md`, content },
+    effect: { file: `rules/${slugOf(name)}.md`, content },
   };
 }
 
@@ -117,20 +119,20 @@ const skillFile = (
   description: string,
   ...body: (string | null | undefined)[]
 ): Effect => ({
-  file: `skills/${nameOf(name)}/SKILL.md`,
-  content: markdown({ name: nameOf(name), description: oneLine(description) }, `# ${oneLine(title)}`, ...body),
+  file: `skills/${slugOf(name)}/SKILL.md`,
+  content: markdown({ name: slugOf(name), description: oneLine(description) }, `# ${oneLine(title)}`, ...body),
 });
 
-function pack(draft: PackDraft): Unnumbered[] {
+function packItems(draft: PackDraft): Unnumbered[] {
   return [
     ...draft.gates.map(
       ({ id, title, from_level, command, evidence, confidence }): Unnumbered => ({
         ...{ kind: 'gate', title, text: command, evidence, confidence },
-        effect: { gate: { id: nameOf(id), title: oneLine(title), from_level, per_repo: command } },
+        effect: { gate: { id: slugOf(id), title: oneLine(title), from_level, per_repo: command } },
       }),
     ),
     ...draft.rules.map(({ name, paths, consequence, evidence, confidence }) =>
-      rule(name, paths, consequence, evidence, confidence),
+      ruleItem(name, paths, consequence, evidence, confidence),
     ),
     ...draft.skills.map(({ name, title, when_to_use, steps, pitfall, confidence }): Unnumbered => {
       const text = steps.map((step, index) => `${index + 1}. ${oneLine(step.do)}`).join('\n');
@@ -146,9 +148,9 @@ function pack(draft: PackDraft): Unnumbered[] {
     }),
     ...draft.agents.map(({ name, title, description, why, confidence }): Unnumbered => {
       // Without `tools` a subagent has them all.
-      const front = { name: nameOf(name), description: oneLine(description), tools: 'Read, Grep, Glob' };
+      const front = { name: slugOf(name), description: oneLine(description), tools: 'Read, Grep, Glob' };
       const effect = {
-        file: `agents/${nameOf(name)}.md`,
+        file: `agents/${slugOf(name)}.md`,
         content: markdown(front, `# ${oneLine(title)}`, description, why),
       };
       return { kind: 'agent', title, text: description, evidence: why, confidence, effect };
@@ -157,22 +159,22 @@ function pack(draft: PackDraft): Unnumbered[] {
       const text = [summary, ...values.map((value) => `${value}: ${defends?.[value] ?? ''}`)].join('\n');
       return { kind: 'toggle', title, text, evidence: rationale, confidence, effect: null };
     }),
-    ...draft.questions.map((each) => question(each.question, each.context, each.evidence, each.options)),
+    ...draft.questions.map((each) => questionItem(each.question, each.context, each.evidence, each.options)),
   ];
 }
 
-function lessons(draft: Lessons): Unnumbered[] {
+function lessonItems(draft: Lessons): Unnumbered[] {
   return draft.lessons.map(({ kind, name, text, paths, evidence, confidence }) => {
-    if (kind === 'rule') return rule(name, paths, text, evidence, confidence);
+    if (kind === 'rule') return ruleItem(name, paths, text, evidence, confidence);
     if (kind === 'skill')
       return { kind, title: name, text, evidence, confidence, effect: skillFile(name, name, text.slice(0, 200), text) };
     // Prose is neither a command nor a set of values, so a person is asked.
-    return { ...question(`Should "${oneLine(name)}" become a ${kind}?`, text, evidence, []), confidence };
+    return { ...questionItem(`Should "${oneLine(name)}" become a ${kind}?`, text, evidence, []), confidence };
   });
 }
 
 /** A toggle that the model could not explain means that it took its own doubt for the team's choice. */
-export function unsoundToggle({ toggles, questions, unsure }: PackDraft): string | null {
+export function problemWithToggles({ toggles, questions, unsure }: PackDraft): string | null {
   const doubts = [...questions.map((each) => each.question), ...unsure].map((doubt) => doubt.toLowerCase());
   for (const { id, title, values, defends } of toggles) {
     const bare = defends && values.find((value) => !Object.hasOwn(defends, value) || !defends[value]?.trim());

@@ -10,9 +10,9 @@ import { readText } from '@/lib/system/files';
 import { unknownName } from '@/lib/system/nearest';
 import { readYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
-import type { Effect, Item } from './items';
+import type { Effect, ProposalItem } from './items';
 
-export interface Application {
+export interface ApplyPlan {
   files: PlannedFile[];
   questions: Extract<Effect, { question: unknown }>['question'][];
   applied: string[];
@@ -20,9 +20,9 @@ export interface Application {
 }
 
 /** It only adds. What is there already is skipped; what would break the graph or the ladder refuses all. */
-export function planApplication(knowledge: Knowledge, items: readonly Item[], packDir: () => string): Application {
+export function planApply(knowledge: Knowledge, items: readonly ProposalItem[], packDir: () => string): ApplyPlan {
   const { file: descriptor } = knowledge.workspace.descriptor;
-  const plan: Application = { files: [], questions: [], applied: [], skipped: [] };
+  const plan: ApplyPlan = { files: [], questions: [], applied: [], skipped: [] };
   const gates: Extract<Effect, { gate: unknown }>['gate'][] = [];
   let edges: string | null = null;
 
@@ -39,7 +39,7 @@ export function planApplication(knowledge: Knowledge, items: readonly Item[], pa
       const { id, from_level } = effect.gate;
       const ladder = ladderOf(knowledge.part(readCatalog));
       if (!ladder.includes(from_level)) throw unknownName('level', from_level, ladder);
-      if (gates.some((gate) => gate.id === id) || isTaken(knowledge, packDir(), id))
+      if (gates.some((gate) => gate.id === id) || isGateIdTaken(knowledge, packDir(), id))
         return `there is a gate "${id}" already`;
       gates.push(effect.gate);
     } else {
@@ -71,7 +71,7 @@ export function planApplication(knowledge: Knowledge, items: readonly Item[], pa
 }
 
 /** Two repositories' packs may each have a gate of one id. */
-function isTaken(knowledge: Knowledge, packDir: string, id: string): boolean {
+function isGateIdTaken(knowledge: Knowledge, packDir: string, id: string): boolean {
   const own = parseFile(readYaml(configFile(packDir, 'gates')), gatesFileSchema, []).gates;
   const isOwnRepo = (dir: string): boolean => dir.includes(`${path.sep}_repos${path.sep}`);
   const others = knowledge.part(mergeGates).gates.filter(({ home }) => !(isOwnRepo(packDir) && isOwnRepo(home.dir)));

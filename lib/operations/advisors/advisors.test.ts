@@ -7,11 +7,10 @@ import { SHARED_PACK, shop } from '@/e2e/support/shop';
 import { ranInParallel } from '@/lib/engine/advisors/outcome';
 import { setToggle } from '@/lib/operations/toggles/set';
 import { isAlive } from '@/lib/system/pid';
-import { cancelAdvice } from './cancel';
-import { consultAdvisors, moderateCouncil } from './consult';
+import { cancelAdvice, consultAdvisors, moderateCouncil } from './consult';
 import { delegateEdit } from './delegate';
-import { checkExecutors, listExecutors, pickExecutor } from './list';
-import { listAdvice } from './records';
+import { checkExecutors, listExecutors, pickExecutor } from './executors';
+import { listAdvice } from './runs';
 
 function advised(scripts, executors = undefined, git = false) {
   const box = shop({

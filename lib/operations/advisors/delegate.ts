@@ -1,8 +1,10 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
 import * as z from 'zod';
 import { delegatePrompt } from '@/lib/engine/advisors/council';
 import { requireExecutor } from '@/lib/engine/advisors/executors';
 import { disclosureOf, handoffInput, handoffOf } from '@/lib/engine/advisors/handoff';
-import { changesDuring } from '@/lib/engine/advisors/left-behind';
 import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
@@ -10,11 +12,15 @@ import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import type { Variables } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
-import { consultedSchema, keepBrief } from './consult';
-import { requireAssist } from './permission';
-import { budgetInput } from './prepare';
-import { folderOf, newRun, Sitting } from './sitting';
+import { git } from '@/lib/system/git';
+import { LIMITS } from '@/lib/system/limits';
+import { maskCredentials } from '@/lib/system/mask';
+import { secretsIn } from '@/lib/system/secrets';
+import { adviceResultSchema, saveBrief } from './consult';
+import { budgetInput, requireAiAssist } from './prepare';
+import { AdvisorRunner, newRun, runFolder } from './runner';
 
 /** Only the CLI calls this: it has no route and no MCP tool, and a team server does not run it by name. */
 export const delegateEdit = defineOperation({
@@ -32,7 +38,7 @@ export const delegateEdit = defineOperation({
     yes: z.boolean().default(false),
     show_prompt: z.boolean().default(false),
   }),
-  output: consultedSchema,
+  output: adviceResultSchema,
   audit: {
     intent: ({ executor, task, show_prompt }) => (show_prompt ? null : { subject: executor, task }),
     outcome: ({ run }) => ({ id: run?.id, status: run?.status }),
@@ -68,7 +74,7 @@ export const delegateEdit = defineOperation({
         ['An edit by a model always needs a confirmation.', ...disclosure].join('\n'),
         'Add --yes.',
       );
-    requireAssist(context, disclosure, true, task);
+    requireAiAssist(context, disclosure, true, task);
 
     const seat = { seat: 'A', executor: executor.name, role: null };
     const run = newRun(context, {
@@ -80,17 +86,17 @@ export const delegateEdit = defineOperation({
       files: handoff.files,
       seats: [seat],
     });
-    await keepBrief(context, run.id, handoff.text);
-    const sitting = new Sitting(context, run);
-    const ended = await sitting.hold(async () => {
+    await saveBrief(context, run.id, handoff.text);
+    const runner = new AdvisorRunner(context, run);
+    const ended = await runner.execute(async () => {
       // No fallback: nobody agreed to an edit by another.
-      const work = (): ReturnType<Sitting['ask']> =>
-        sitting.ask(executor, { seat: 'A', role: null, round: 1, prompt, dir, mayEdit: true });
-      const { result, diff } = await changesDuring(top, env.vars, work);
+      const work = (): ReturnType<AdvisorRunner['ask']> =>
+        runner.ask(executor, { seat: 'A', role: null, round: 1, prompt, dir, mayEdit: true });
+      const { result, diff } = await recordDiff(top, env.vars, work);
       run.diff = diff;
       return result.status === 'answered' ? 'done' : diff ? 'partial' : 'failed';
     });
-    return { disclosure, prompts: [], run: ended, folder: folderOf(context, run.id), to_moderate: null };
+    return { disclosure, prompts: [], run: ended, folder: runFolder(context, run.id), to_moderate: null };
   },
 });
 
@@ -105,4 +111,33 @@ function checkoutToEdit(
   const { dir, checkout } = locator.of(requireRepo(workspace, name).name);
   if (dir && checkout) return { dir, top: checkout.top };
   throw new DeckError('refused', `${name} is no git checkout here, so its diff could not be recorded.`, 'Clone it.');
+}
+
+/** What `work` changes in a checkout, apart from what was uncommitted before. Ignored files are not seen. */
+async function recordDiff<T>(
+  top: string,
+  vars: Variables,
+  work: () => Promise<T>,
+): Promise<{ result: T; diff: string }> {
+  const scratch = mkdtempSync(path.join(tmpdir(), 'deck-index-'));
+  const run = (...args: string[]): Promise<string> =>
+    git(args, { cwd: top, vars, indexFile: path.join(scratch, 'index') });
+  const snapshot = async (): Promise<string> => {
+    await run('add', '--all');
+    return (await run('write-tree')).trim();
+  };
+  try {
+    // From the head, so that tracked files which .gitignore matches count too.
+    await run('read-tree', 'HEAD');
+    const before = await snapshot();
+    const result = await work();
+    const diff = await run('diff-tree', '--patch', '--no-prefix', '--no-ext-diff', before, await snapshot());
+    const kept =
+      diff.length > LIMITS.handoffBytes
+        ? `${diff.slice(0, diff.lastIndexOf('\ndiff --git', LIMITS.handoffBytes) + 1)}The rest is too long to record: see "git diff".\n`
+        : diff;
+    return { result, diff: maskCredentials(kept, secretsIn(vars)) };
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
 }

@@ -3,17 +3,18 @@ import type { Wording } from '@/lib/engine/activity/wording';
 import { firstRoundPrompt, MOST_SEATS, opinionPrompt, rolesFor, seatLetter } from '@/lib/engine/advisors/council';
 import { fallbackOf, requireExecutor } from '@/lib/engine/advisors/executors';
 import { disclosureOf, type Handoff, handoffInput, handoffOf } from '@/lib/engine/advisors/handoff';
-import { positionSchema, type Run } from '@/lib/engine/advisors/run';
+import { type AdvisorRun, positionSchema } from '@/lib/engine/advisors/run';
 import { offeredOptions } from '@/lib/engine/consultations/consultation';
+import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { call } from '@/lib/operations/call';
-import { idInput, showConsultation } from '@/lib/operations/consultations/show';
+import { consultationIdInput, showConsultation } from '@/lib/operations/consultations/show';
 import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { requireKnownTask } from '@/lib/operations/shared/known-task';
 import { promptFor } from '@/lib/services/executors';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
-import { newRun } from './sitting';
+import { newRun } from './runner';
 
 export const budgetInput = z.number().min(0.01).max(1000).default(LIMITS.advisorDollars);
 
@@ -26,7 +27,7 @@ export const adviceInput = handoffInput.partial({ question: true }).extend({
     .describe('In a council, NAME or NAME:ROLE.'),
   moderator: z.string().optional().describe('The executor that weighs the answers of a council.'),
   rounds: z.number().int().min(1).max(5).default(2).describe('The most rounds of a council.'),
-  consultation: idInput.optional().describe('The question to attach the advice to.'),
+  consultation: consultationIdInput.optional().describe('The question to attach the advice to.'),
   task: taskInput.optional(),
   budget: budgetInput.describe('Dollars for each call, where the executor enforces a budget.'),
   yes: z.boolean().default(false),
@@ -38,13 +39,13 @@ export const previewSchema = z.object({
   prompts: z.array(z.object({ executor: z.string(), prompt: z.string() })),
 });
 
-export interface Prepared extends z.infer<typeof previewSchema> {
-  run: Run;
+interface PreparedAdvice extends z.infer<typeof previewSchema> {
+  run: AdvisorRun;
   handoff: Handoff;
 }
 
 /** All that is decided before anything is sent. `--show-prompt` is this. */
-export async function prepareAdvice(context: Context, input: z.output<typeof adviceInput>): Promise<Prepared> {
+export async function prepareAdvice(context: Context, input: z.output<typeof adviceInput>): Promise<PreparedAdvice> {
   const { knowledge, env } = context;
   const { kind } = input;
   if (input.task !== undefined) await requireKnownTask(context, input.task);
@@ -80,10 +81,10 @@ export async function prepareAdvice(context: Context, input: z.output<typeof adv
   ];
   const handoff = handoffOf(env, { ...input, question }, background.filter(Boolean).join('\n\n'));
   const recipients = [...named.map(({ executor }) => executor), ...(moderator ? [moderator] : [])];
-  const standIns = recipients.flatMap((executor) => fallbackOf(knowledge, executor, mode) ?? []);
+  const fallbacks = recipients.flatMap((executor) => fallbackOf(knowledge, executor, mode) ?? []);
   return {
     handoff,
-    disclosure: disclosureOf(handoff, recipients, standIns),
+    disclosure: disclosureOf(handoff, recipients, fallbacks),
     prompts: seats.map(({ executor, role }) => ({
       executor,
       prompt:
@@ -101,10 +102,44 @@ export async function prepareAdvice(context: Context, input: z.output<typeof adv
   };
 }
 
-const ASKED: Record<string, string> = { ask: 'a second opinion', compare: 'answers to compare', council: 'a council' };
+const ADVICE_KINDS: Record<string, string> = {
+  ask: 'a second opinion',
+  compare: 'answers to compare',
+  council: 'a council',
+};
 
-export const ASKING: Wording = {
+export const ADVICE_WORDING: Wording = {
   verb: ['ask', 'asked'],
-  object: ({ get, subject }) => `${get('executors')} for ${ASKED[subject]}`,
+  object: ({ get, subject }) => `${get('executors')} for ${ADVICE_KINDS[subject]}`,
   about: 'advice',
 };
+
+/** An agent may write a task's choices, so for an agent they do not count: it could lift the team's "off". */
+export function aiAssistSetting({ knowledge, actor }: Context, task?: string | null): ReturnType<Toggles['get']> {
+  const toggleContext = toggleContextOf(knowledge, task ?? undefined);
+  return new Toggles(knowledge, actor.role === 'agent' ? { ...toggleContext, tasks: [] } : toggleContext).get(
+    'ai_assist',
+    null,
+  );
+}
+
+/** Shows what would leave the machine, then follows `ai_assist`. Anything but a clear "allow" or "ask" refuses. */
+export function requireAiAssist(
+  context: Context,
+  disclosure: readonly string[],
+  yes: boolean,
+  task?: string | null,
+): void {
+  const { value, source, at } = aiAssistSetting(context, task);
+  if (value !== 'allow' && value !== 'ask') {
+    const message = `deck calls no model: ai_assist is ${value}, from ${source}.`;
+    throw new DeckError('refused', message, 'Run "deck toggle explain ai_assist".', at ?? undefined);
+  }
+  if (value === 'ask' && !yes) {
+    const message = [`A call to a model needs a confirmation: ai_assist is ask, from ${source}.`, ...disclosure].join(
+      '\n',
+    );
+    throw new DeckError('refused', message, 'Add --yes to send it, or --show-prompt to read it.');
+  }
+  for (const step of disclosure) context.onProgress?.({ step, state: 'note' });
+}

@@ -4,11 +4,10 @@ import { callIn } from '@/e2e/support/fixtures';
 import { listActivity } from '@/lib/operations/activity/list';
 import { listShortcuts } from '@/lib/operations/activity/shortcuts';
 import { acceptCriterion } from './accept';
-import { claimTask } from './claim';
+import { claimTask, releaseTask } from './claim';
 import { finishTask } from './done';
 import { newBoardTask } from './new';
 import { claimNext } from './next';
-import { releaseTask } from './release';
 
 test("a task's trail starts with its creation, and what was forced is among the shortcuts", async () => {
   const box = shopWithBoard([]);

@@ -4,7 +4,7 @@ import { findFrozen, freezeStateOf } from '@/db/queries/frozen';
 import { pageOfTasks } from '@/db/queries/runs';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import type { HeldFrom } from '@/lib/engine/board/groups';
-import { problemOf } from '@/lib/engine/board/reading';
+import { problemOf } from '@/lib/engine/board/read-source';
 import { bareTitle, isDone, isHeld, type Task, taskSchema } from '@/lib/engine/board/task';
 import { bundleSchema } from '@/lib/engine/bundles/schema';
 import { verdictSchema } from '@/lib/engine/verdict/schema';
@@ -12,9 +12,9 @@ import { followCode } from '@/lib/operations/bundles/follow-code';
 import { listedBundle } from '@/lib/operations/bundles/listed';
 import type { Context } from '@/lib/operations/context';
 import type { CurrentBoard } from '@/lib/operations/shared/board';
-import { holdOf, holdSchema } from '@/lib/operations/shared/holders';
+import { claimStateOf, claimStateSchema } from '@/lib/operations/shared/holders';
 import { LIMITS } from '@/lib/system/limits';
-import { questionFinder } from './deferred-task';
+import { deferredQuestionFinder } from './deferred-task';
 
 /** So many of the last finished tasks are searched for later commits. */
 const FINISHED_FOLLOWED = 25;
@@ -39,7 +39,7 @@ export type Wait = z.infer<typeof waitSchema>;
 export const cardSchema = taskSchema
   .pick({ id: true, title: true, status: true, holder: true, repos: true, target: true, exclusive: true })
   .extend(taskSchema.pick({ kind: true, stale: true }).shape)
-  .extend(holdSchema.shape)
+  .extend(claimStateSchema.shape)
   .extend({
     /** What it reaches besides the repositories that it names. */
     reaches: z.array(z.string()),
@@ -54,7 +54,7 @@ export const cardSchema = taskSchema
 export type Card = z.infer<typeof cardSchema>;
 
 /** Where the plan put a task. */
-export interface Placing {
+export interface Placement {
   group?: number;
   heldFrom?: readonly HeldFrom[];
   unplaced?: string;
@@ -64,26 +64,26 @@ export interface Placing {
 export async function cardMaker(
   context: Context,
   board: CurrentBoard,
-): Promise<(task: Task, placing?: Placing) => Card> {
+): Promise<(task: Task, placement?: Placement) => Card> {
   const db = await context.records();
   const inFlight = pageOfTasks(db, 0, LIMITS.watchedTasks, false).tasks;
   const isOutdated = await followCode(context, [...inFlight, ...pageOfTasks(db, 0, FINISHED_FOLLOWED, true).tasks]);
   const readinessOf = readinessReader(context, db, isOutdated);
-  const questionOf = await questionFinder(context);
+  const questionOf = await deferredQuestionFinder(context);
   const { held } = board;
-  return (task, placing = {}) => {
-    const waits = isDone(task) ? [] : waitsOf(task, placing, board, held);
+  return (task, placement = {}) => {
+    const waits = isDone(task) ? [] : waitsOf(task, placement, board, held);
     // An exclusive task collides with all that is held, and one line says why.
     const listed = waits.filter((wait, at) => wait.reason !== waits[at - 1]?.reason).slice(0, WAITS_LISTED);
     return {
       ...task,
       title: bareTitle(task),
-      ...holdOf(context, db, task),
-      reaches: board.conflicts.footprintOf(task).reaches.filter((repo) => !task.repos.includes(repo)),
+      ...claimStateOf(context, db, task),
+      reaches: board.conflicts.reachOf(task).reaches.filter((repo) => !task.repos.includes(repo)),
       criteria: { accepted: task.accepted.length, total: task.acceptance.length },
       readiness: readinessOf(task.id),
       answered_by: (isDone(task) && questionOf(task)?.answered_by) || null,
-      group: placing.group ?? null,
+      group: placement.group ?? null,
       waits: listed,
       more_waits: waits.length - listed.length,
     };
@@ -110,7 +110,12 @@ function readinessReader(
 }
 
 /** One reason for each task in the way. The plan's own reasons are given only when nothing firmer holds it up. */
-function waitsOf(task: Task, { heldFrom = [], unplaced }: Placing, board: CurrentBoard, held: readonly Task[]): Wait[] {
+function waitsOf(
+  task: Task,
+  { heldFrom = [], unplaced }: Placement,
+  board: CurrentBoard,
+  held: readonly Task[],
+): Wait[] {
   const awaited = task.depends_on.filter((id) => !board.isFinished(id));
   const firm: Wait[] = [
     ...(unplaced

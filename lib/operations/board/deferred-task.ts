@@ -1,23 +1,23 @@
 import { quote } from 'shlex';
 import { reportsOfTask } from '@/db/queries/reports';
-import { editTask } from '@/lib/engine/board/file-writes';
+import { editTask } from '@/lib/engine/board/edit-tasks-file';
 import { DONE, isDone, OPEN, type Task } from '@/lib/engine/board/task';
-import type { Shown } from '@/lib/engine/consultations/consultation';
+import type { ConsultationView } from '@/lib/engine/consultations/consultation';
 import type { Context } from '@/lib/operations/context';
 import {
-  deskOf,
-  fileOf,
-  keepTicket,
+  boardFileOf,
+  cacheTicket,
+  openTicket,
   requireBoardWrites,
   requireLiveTask,
   withBoardLock,
 } from '@/lib/operations/shared/board-writes';
-import { Consultations } from '@/lib/operations/shared/consultations';
+import { ConsultationStore } from '@/lib/operations/shared/consultation-store';
 import { explainSystemError, isDeckError } from '@/lib/system/errors';
 
 /** Gives the question that a task was made of, unless the task has gained commits or criteria of its own. */
-export async function questionFinder(context: Context): Promise<(task: Task) => Shown | undefined> {
-  const [db, store] = [await context.records(), await Consultations.of(context)];
+export async function deferredQuestionFinder(context: Context): Promise<(task: Task) => ConsultationView | undefined> {
+  const [db, store] = [await context.records(), await ConsultationStore.of(context)];
   const deferred = store.all().filter(({ deferred_to }) => deferred_to !== null);
   return ({ id, acceptance }) => {
     const question = deferred.find(({ deferred_to }) => deferred_to === id);
@@ -26,25 +26,26 @@ export async function questionFinder(context: Context): Promise<(task: Task) => 
   };
 }
 
-export const questionOf = async (context: Context, task: Task): Promise<Shown | undefined> =>
-  (await questionFinder(context))(task);
+export const deferredQuestionOf = async (context: Context, task: Task): Promise<ConsultationView | undefined> =>
+  (await deferredQuestionFinder(context))(task);
 
 /** It has no code, so the answer is all that it needs. Call with the board's lock held. */
 export async function closeAnswered(context: Context, task: Task): Promise<void> {
-  const [desk, file] = [await deskOf(context, task), fileOf(context, task)];
-  if (desk?.tracker.close) await keepTicket(context, desk.source, await desk.tracker.close(desk.ticket.id));
+  const [tracked, file] = [await openTicket(context, task), boardFileOf(context, task)];
+  if (tracked?.tracker.close)
+    await cacheTicket(context, tracked.source, await tracked.tracker.close(tracked.ticket.id));
   if (file) await editTask(file, task.id, ({ acceptance }) => ({ status: DONE, accepted: acceptance }));
 }
 
 /** Brings a deferred question's task in line with it. The answer is kept, whatever becomes of the board. */
-export async function followQuestion(context: Context, { deferred_to: id, status }: Shown): Promise<void> {
+export async function syncDeferredTask(context: Context, { deferred_to: id, status }: ConsultationView): Promise<void> {
   if (!id) return;
   const isAnswered = status === 'resolved';
   try {
     await withBoardLock(context, async () => {
       const task = await requireLiveTask(context, id);
       if (isDone(task) === isAnswered) return;
-      if (!(await questionOf(context, task))) {
+      if (!(await deferredQuestionOf(context, task))) {
         const message = `${id} stays open, because it has commits or criteria of its own.`;
         if (isAnswered)
           context.knowledge.warnings.push({ message, next: `Finish it with "deck board done ${quote(id)}".` });
@@ -52,7 +53,7 @@ export async function followQuestion(context: Context, { deferred_to: id, status
       }
       // Whoever deferred it has agreed to a task that ends with the answer.
       requireBoardWrites(context, true, id);
-      const file = task.tracker ? null : fileOf(context, task);
+      const file = task.tracker ? null : boardFileOf(context, task);
       if (isAnswered) await closeAnswered(context, task);
       else if (file) await editTask(file, id, () => ({ status: OPEN, accepted: null }));
       else context.knowledge.warnings.push({ message: `${id} is closed, and has no answer now.`, next: REOPEN });

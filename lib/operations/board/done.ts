@@ -2,9 +2,8 @@ import { quote } from 'shlex';
 import * as z from 'zod';
 import { findFrozen, putFrozen, removeFrozen } from '@/db/queries/frozen';
 import { addAcceptance } from '@/db/queries/tasks';
-import { requireCriterion } from '@/lib/engine/board/criteria';
-import { editTask } from '@/lib/engine/board/file-writes';
-import { DONE, isDone, isSamePerson, type Task, taskSchema } from '@/lib/engine/board/task';
+import { editTask } from '@/lib/engine/board/edit-tasks-file';
+import { DONE, isDone, isSamePerson, requireCriterion, type Task, taskSchema } from '@/lib/engine/board/task';
 import { frozen } from '@/lib/engine/bundles/frozen';
 import { closedAfterMerge, withTaskAsOf } from '@/lib/engine/bundles/merged';
 import type { Bundle } from '@/lib/engine/bundles/schema';
@@ -18,23 +17,23 @@ import { defineOperation } from '@/lib/operations/operation';
 import { MAY, signatureOf } from '@/lib/operations/roles';
 import { requireTask } from '@/lib/operations/shared/board';
 import {
-  deskOf,
-  fileOf,
-  heldBy,
+  boardFileOf,
+  cacheTicket,
+  heldByError,
   isLead,
-  keepTicket,
+  openTicket,
+  requireBoardFile,
   requireBoardWrites,
-  requireFile,
   requireLiveTask,
   requireMayForce,
-  type TicketDesk,
+  type TrackedTicket,
   withBoardLock,
   writeFlags,
 } from '@/lib/operations/shared/board-writes';
 import { DeckError } from '@/lib/system/errors';
 import { oneLine } from '@/lib/system/words';
-import { requireMayAccept } from './authorship';
-import { closeAnswered, questionOf } from './deferred-task';
+import { requireMayAccept } from './accept';
+import { closeAnswered, deferredQuestionOf } from './deferred-task';
 
 const BLOCKERS_NAMED = 6;
 
@@ -79,7 +78,7 @@ export const finishTask = defineOperation({
     requireMayForce(context, force);
     const seen = await requireLiveTask(context, id);
     if (isDone(seen)) return { task: seen, already: true, overridden: [] };
-    const question = await questionOf(context, seen);
+    const question = await deferredQuestionOf(context, seen);
     if (question?.status === 'resolved') {
       requireBoardWrites(context, yes, id);
       await withBoardLock(context, () => closeAnswered(context, seen));
@@ -94,13 +93,13 @@ export const finishTask = defineOperation({
     const merge = shown.frozen?.cause === 'merged' ? shown.frozen : null;
     const bundle = merge ? withTaskAsOf(shown, liveBundle(db, context.knowledge, id)) : shown;
     const overridden = bundle.verdict.blockers.map((blocker) => blocker.why);
-    if (overridden.length > 0 && !force) throw notVerified(bundle);
+    if (overridden.length > 0 && !force) throw notVerifiedError(bundle);
 
     return withBoardLock(context, async () => {
       const task = await requireTask(context, id);
       if (isDone(task)) return { task, already: true, overridden: [] };
-      const desk = await deskOf(context, task);
-      await requireMayClose(context, task, desk);
+      const tracked = await openTicket(context, task);
+      await requireMayClose(context, task, tracked);
       requireBoardWrites(context, yes, id);
       const by = { actor: signatureOf(context.actor), forced: overridden.length > 0 ? { reason: why ?? null } : null };
       const before = findFrozen(db, id);
@@ -112,13 +111,14 @@ export const finishTask = defineOperation({
         bundle: merge ? closedAfterMerge(bundle, merge, by) : frozen(bundle, { cause: 'done', ...by }),
       });
       try {
-        if (desk?.tracker.close) await keepTicket(context, desk.source, await desk.tracker.close(desk.ticket.id));
+        if (tracked?.tracker.close)
+          await cacheTicket(context, tracked.source, await tracked.tracker.close(tracked.ticket.id));
       } catch (error) {
         if (before) putFrozen(db, before);
         else removeFrozen(db, id);
         throw error;
       }
-      const file = fileOf(context, task);
+      const file = boardFileOf(context, task);
       if (file)
         await editTask(file, id, () => ({
           status: DONE,
@@ -144,7 +144,7 @@ async function acceptAll(context: Context, task: Task, given: readonly string[])
   for (const criterion of criteria) addAcceptance(db, task.id, criterion, context.actor.name);
 }
 
-function notVerified({ task, verdict: { blockers } }: Bundle): DeckError {
+function notVerifiedError({ task, verdict: { blockers } }: Bundle): DeckError {
   const more = blockers.length > BLOCKERS_NAMED ? [`and ${blockers.length - BLOCKERS_NAMED} more`] : [];
   const listed = [...blockers.slice(0, BLOCKERS_NAMED).map(({ why }) => why), ...more]
     .map((line) => `\n    ${oneLine(line)}`)
@@ -156,18 +156,18 @@ function notVerified({ task, verdict: { blockers } }: Bundle): DeckError {
   );
 }
 
-async function requireMayClose(context: Context, task: Task, desk: TicketDesk | null): Promise<void> {
-  if (!desk) requireFile(context, task);
-  else if (!desk.tracker.close) {
+async function requireMayClose(context: Context, task: Task, tracked: TrackedTicket | null): Promise<void> {
+  if (!tracked) requireBoardFile(context, task);
+  else if (!tracked.tracker.close) {
     throw new DeckError(
       'refused',
-      `deck does not close changes on ${desk.source.label}: that would submit or abandon them.`,
+      `deck does not close changes on ${tracked.source.label}: that would submit or abandon them.`,
       `Submit it at ${task.url}. Its bundle freezes then.`,
     );
   }
   if (task.holder === null || isLead(context)) return;
-  const own = desk ? (await desk.accountOf(undefined)).id : context.actor.name;
-  const holders = desk ? desk.ticket.holders.map(({ id }) => id) : [task.holder];
+  const own = tracked ? (await tracked.accountOf(undefined)).id : context.actor.name;
+  const holders = tracked ? tracked.ticket.holders.map(({ id }) => id) : [task.holder];
   if (!holders.some((holder) => isSamePerson(holder, own)))
-    throw heldBy(task, task.holder, 'The holder or a lead closes it.');
+    throw heldByError(task, task.holder, 'The holder or a lead closes it.');
 }

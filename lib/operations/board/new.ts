@@ -3,20 +3,20 @@ import type { Db } from '@/db/open';
 import { findFrozen, freezeStates } from '@/db/queries/frozen';
 import { markIssued, putTaskRepos, wasIssued } from '@/db/queries/tasks';
 import { clause } from '@/lib/engine/activity/wording';
-import { identityOf } from '@/lib/engine/board/combine';
-import { appendTask } from '@/lib/engine/board/file-writes';
+import { ticketIdentityOf } from '@/lib/engine/board/board';
+import { appendTask } from '@/lib/engine/board/edit-tasks-file';
 import { TaskFinder } from '@/lib/engine/board/finder';
-import { ticketFromDraft } from '@/lib/engine/board/from-ticket';
-import { isWritable } from '@/lib/engine/board/reading';
+import { isWritable } from '@/lib/engine/board/read-source';
 import { activeSources, type BoardSource, type FileSource, type TrackerSource } from '@/lib/engine/board/sources';
 import { ID_LENGTH, idFromTitle, OPEN, taskSchema } from '@/lib/engine/board/task';
+import { ticketFromDraft } from '@/lib/engine/board/ticket';
 import { requireDescriptor, requireRepo } from '@/lib/engine/workspace/workspace';
 import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { currentBoard, HOW_TO_DECLARE, requireTask } from '@/lib/operations/shared/board';
-import { keepTicket, requireBoardWrites, withBoardLock, writeFlags } from '@/lib/operations/shared/board-writes';
+import { cacheTicket, requireBoardWrites, withBoardLock, writeFlags } from '@/lib/operations/shared/board-writes';
 import { openTracker } from '@/lib/services/trackers';
 import { DeckError } from '@/lib/system/errors';
 import { unknownName } from '@/lib/system/nearest';
@@ -80,7 +80,7 @@ export const newBoardTask = defineOperation({
     const { workspace } = context.knowledge;
     requireDescriptor(workspace);
     const draft = { ...request, repos: unique(request.repos.map((name) => requireRepo(workspace, name).name)) };
-    const source = destination(context.knowledge.part(activeSources), request.to);
+    const source = targetSource(context.knowledge.part(activeSources), request.to);
     for (const id of draft.depends_on) await requireTask(context, id, 'live');
     requireBoardWrites(context, request.yes);
     const id = await withBoardLock(context, () =>
@@ -91,7 +91,7 @@ export const newBoardTask = defineOperation({
 });
 
 /** A broken declaration that comes first stops the write: the task must not land on another board unseen. */
-function destination(sources: readonly BoardSource[], to: string | undefined): FileSource | TrackerSource {
+function targetSource(sources: readonly BoardSource[], to: string | undefined): FileSource | TrackerSource {
   const candidates = sources.filter((source) => isWritable(source) || source.reader === 'broken');
   const source = candidates.find(({ type, key }) => to === undefined || to === type || to === key);
   if (source?.reader === 'broken')
@@ -104,10 +104,11 @@ function destination(sources: readonly BoardSource[], to: string | undefined): F
 
 async function addToFile(context: Context, source: FileSource, draft: Request): Promise<string> {
   const db = await context.records();
-  const id = freshId(db, new Set(new TaskFinder(context.knowledge).knownIds()), draft);
+  const id = unusedId(db, new Set(new TaskFinder(context.knowledge).knownIds()), draft);
   const [, ext_provider = null, ext_id = null] = draft.ext?.match(/^([^:]+):(.+)$/) ?? [];
-  const identity = identityOf({ ext_provider, ext_id });
-  const twin = identity && (await currentBoard(context)).all.find((task) => task.at && identityOf(task) === identity);
+  const identity = ticketIdentityOf({ ext_provider, ext_id });
+  const twin =
+    identity && (await currentBoard(context)).all.find((task) => task.at && ticketIdentityOf(task) === identity);
   if (twin)
     throw new DeckError(
       'conflict',
@@ -133,7 +134,7 @@ async function addToFile(context: Context, source: FileSource, draft: Request): 
 }
 
 /** An id is never handed out twice: old evidence and old commits would attach to the new work. */
-function freshId(db: Db, onBoards: ReadonlySet<string>, { id, title }: Request): string {
+function unusedId(db: Db, onBoards: ReadonlySet<string>, { id, title }: Request): string {
   const isUsed = (candidate: string): boolean =>
     onBoards.has(candidate) || wasIssued(db, candidate) || findFrozen(db, candidate) !== undefined;
   if (id !== undefined) {
@@ -169,7 +170,7 @@ async function createTicket(context: Context, source: TrackerSource, draft: Requ
       'Choose another board with --to.',
     );
   const ticket = await tracker.create(ticketFromDraft({ ...draft, notes: draft.body?.trim() || null }));
-  await keepTicket(context, source, ticket);
+  await cacheTicket(context, source, ticket);
   // Labels can vanish without a word when the token may not set them.
   if (draft.repos.length > 0) putTaskRepos(await context.records(), ticket.id, draft.repos, context.actor.name);
   return ticket.id;

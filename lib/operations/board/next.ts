@@ -1,12 +1,13 @@
 import * as z from 'zod';
 import { clause } from '@/lib/engine/activity/wording';
-import { isWritable } from '@/lib/engine/board/reading';
+import { isWritable } from '@/lib/engine/board/read-source';
 import { isDone, isHeld, OPEN, type Task, taskSchema } from '@/lib/engine/board/task';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { boardHealthSchema, type CurrentBoard, currentBoard, freshnessInput } from '@/lib/operations/shared/board';
+import { boardHealthSchema, type CurrentBoard, currentBoard } from '@/lib/operations/shared/board';
 import { personInput, withBoardLock, writeFlags } from '@/lib/operations/shared/board-writes';
 import { fetchBoard } from '@/lib/operations/shared/fetch-board';
+import { freshnessInput } from '@/lib/operations/shared/freshness';
 import { DeckError, isDeckError } from '@/lib/system/errors';
 import { listOf } from '@/lib/system/words';
 import { claim, claimedSchema } from './claim';
@@ -88,7 +89,9 @@ export const claimNext = defineOperation({
 
 export function firstFree(board: CurrentBoard, toClaim: boolean): z.input<typeof nextSchema> {
   const { held } = board;
-  const writable = new Set(board.readings.filter(({ source }) => isWritable(source)).map(({ source }) => source.key));
+  const writable = new Set(
+    board.sourceResults.filter(({ source }) => isWritable(source)).map(({ source }) => source.key),
+  );
   const whyNot = (task: Task): string | null => {
     if (isHeld(task)) return `${task.holder ?? 'somebody'} holds it`;
     if (task.status !== OPEN) return `its status is ${task.status}`;

@@ -2,12 +2,9 @@ import { expect, test } from 'vitest';
 import { shopWithBoard } from '@/e2e/support/board';
 import { callIn } from '@/e2e/support/fixtures';
 import { SHARED_PACK } from '@/e2e/support/shop';
-import { askBoard } from './ask-plan';
-import { listBoard } from './list';
 import { nextTask } from './next';
-import { planBoard } from './plan';
-import { showTask } from './show';
-import { whyApart } from './why';
+import { explainConflict, listPendingDecisions, planBoard } from './plan';
+import { listBoard, showTask } from './show';
 
 const board = (tasks, options = {}) => shopWithBoard(tasks, { git: false, ...options });
 const idsOf = ({ groups }) => groups.map(({ tasks }) => tasks.map(({ id }) => id).join());
@@ -35,11 +32,11 @@ test('groups what shares no repository, and says why each task waits', async () 
     { against: 'B', reason: expect.stringContaining('no repository') },
   ]);
   expect(idsOf(await callIn(box, planBoard, { parallelism: 1 }))).toHaveLength(4);
-  expect(await callIn(box, whyApart, { a: 'A', b: 'B' })).toMatchObject({
+  expect(await callIn(box, explainConflict, { a: 'A', b: 'B' })).toMatchObject({
     parallel: false,
     paths: { a: ['schema', 'orders', 'web'], b: ['web'] },
   });
-  expect((await callIn(box, whyApart, { a: 'A', b: 'C' })).parallel).toBe(true);
+  expect((await callIn(box, explainConflict, { a: 'A', b: 'C' })).parallel).toBe(true);
 });
 
 test('a shared downstream suite is no conflict, and a caution when one task edits it', async () => {
@@ -65,7 +62,7 @@ test('depends_on orders groups, and what can never start is reported', async () 
     expect.stringContaining('circle'),
     expect.stringContaining('GONE, which is on no board'),
   ]);
-  expect(await callIn(box, whyApart, { a: 'B', b: 'A' })).toMatchObject({
+  expect(await callIn(box, explainConflict, { a: 'B', b: 'A' })).toMatchObject({
     parallel: false,
     conflict: null,
     waits: { task: 'A', for: 'B' },
@@ -152,7 +149,7 @@ test('gathers pending decisions by repository and file, the most awaited first, 
     files,
     values: { push_policy: 'draft' },
   });
-  const { questions } = await callIn(box, askBoard);
+  const { questions } = await callIn(box, listPendingDecisions);
   expect(questions.map(({ id, blocks }) => `${id} ${blocks}`)).toEqual(['requirement_link A,B', 'backfill A']);
   expect((await box.deck('board ask-plan --stage plan')).code).toBe(1);
   expect((await box.deck('board ask-plan --stage verify --json')).code).toBe(0);

@@ -1,17 +1,21 @@
 import * as z from 'zod';
+import { Conflicts, conflictSchema } from '@/lib/engine/board/conflicts';
 import { boardQuestionSchema, pendingDecisions } from '@/lib/engine/board/decisions';
 import { groupTasks, heldFromSchema } from '@/lib/engine/board/groups';
 import { isDone, type Task, taskSchema } from '@/lib/engine/board/task';
 import type { Graph } from '@/lib/engine/graph/graph';
 import { orderUnits } from '@/lib/engine/graph/order';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { ASK } from '@/lib/engine/packs/toggles';
+import { ASK, readCatalog } from '@/lib/engine/packs/toggles';
 import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
+import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { boardHealthSchema, type CurrentBoard, currentBoard, freshnessInput } from '@/lib/operations/shared/board';
+import { boardHealthSchema, type CurrentBoard, currentBoard, requireTask } from '@/lib/operations/shared/board';
+import { freshnessInput } from '@/lib/operations/shared/freshness';
 import { cached } from '@/lib/system/cache';
 import { DeckError } from '@/lib/system/errors';
+import { unknownName } from '@/lib/system/nearest';
 
 const names = z.array(z.string());
 const plannedTaskSchema = taskSchema
@@ -73,7 +77,7 @@ export async function planOf(
   return {
     workspace: knowledge.location.root,
     parallelism,
-    ...cached(`plan ${knowledge.workspace.activeScope?.name}`, key, () => grouped(graph, board, parallelism)),
+    ...cached(`plan ${knowledge.workspace.activeScope?.name}`, key, () => planGroups(graph, board, parallelism)),
     pending_decisions: await pendingDecisions(knowledge, tasks, conflicts),
     ...health,
   };
@@ -86,7 +90,7 @@ const awaitedStates = ({ tasks, isFinished }: CurrentBoard): string =>
     .flatMap(({ depends_on }) => depends_on.map(isFinished))
     .join();
 
-function grouped(
+function planGroups(
   graph: Graph,
   { tasks, conflicts, isFinished }: CurrentBoard,
   parallelism: number,
@@ -94,7 +98,7 @@ function grouped(
   const { groups, unplaced, cautions } = groupTasks(tasks, conflicts, parallelism, isFinished);
   const orders = new Map<string[], { reaches: string[]; order: string[] }>();
   const planned = (task: Task): z.input<typeof plannedTaskSchema> => {
-    const { reaches } = conflicts.footprintOf(task);
+    const { reaches } = conflicts.reachOf(task);
     const ordered = orders.get(reaches) ?? {
       reaches: reaches.toSorted(),
       order: orderUnits(graph, reaches).order,
@@ -125,3 +129,94 @@ function groupSize(knowledge: Knowledge): number {
   if (problem) throw new DeckError('invalid_file', problem.message, problem.next, problem.source);
   return setting.value === ASK ? 1 : Number(setting.value);
 }
+
+const ALL_STAGES = 'all';
+
+export const listPendingDecisions = defineOperation({
+  name: 'board.ask_plan',
+  summary: 'Every decision that an unfinished task waits for',
+  roles: MAY.read,
+  runs: 'records',
+  input: z.object({ stage: z.string().default(ALL_STAGES), task: taskInput.optional(), freshness: freshnessInput }),
+  output: boardHealthSchema.extend({ stage: z.string(), questions: z.array(boardQuestionSchema) }),
+  api: {
+    route: 'GET /board/ask-plan',
+    about: 'As `deck board ask-plan`; with `task`, what that one waits for.',
+    query: ['stage', 'task', 'freshness'],
+  },
+  async run(context, { stage, task, freshness }) {
+    const stages = [ALL_STAGES, ...context.knowledge.part(readCatalog).stages];
+    if (!stages.includes(stage)) throw unknownName('stage', stage, stages);
+    const { tasks, all, conflicts, health } = await currentBoard(context, freshness);
+    // Beside one task stand those that are to decide something, since that is then not asked.
+    const asking = task
+      ? [
+          await requireTask(context, task, freshness),
+          ...all.filter(({ id, decides }) => id !== task && decides.length > 0),
+        ]
+      : tasks;
+    const questions = await pendingDecisions(
+      context.knowledge,
+      asking,
+      conflicts,
+      stage === ALL_STAGES ? undefined : stage,
+    );
+    return {
+      stage,
+      questions: task
+        ? questions.flatMap((each) => (each.blocks.includes(task) ? { ...each, blocks: [task] } : []))
+        : questions,
+      ...health,
+    };
+  },
+});
+
+const chain = z.array(z.string());
+
+export const explainConflict = defineOperation({
+  name: 'board.why',
+  summary: 'Why two tasks cannot run side by side, or that they can',
+  roles: MAY.read,
+  runs: 'records',
+  input: z.object({ a: taskInput, b: taskInput, freshness: freshnessInput }),
+  output: z.object({
+    a: z.string(),
+    b: z.string(),
+    parallel: z.boolean(),
+    conflict: conflictSchema.nullable(),
+    /** For an overlap: the edges by which each task reaches the first shared repository. */
+    paths: z.object({ a: chain, b: chain }).nullable(),
+    /** Set when one waits for the other, directly or through further tasks. */
+    waits: z.object({ task: z.string(), for: z.string() }).nullable(),
+    /** When either task is known only from the cache: the time of the older copy. */
+    cached_at: z.string().nullable(),
+  }),
+  api: { route: 'GET /board/why', about: 'As `deck board why`.', query: ['a', 'b', 'freshness'] },
+  async run(context, input) {
+    if (input.a === input.b)
+      throw new DeckError('invalid_input', 'These are the same task.', 'Name two different ones.');
+    const { graph } = context.knowledge;
+    const [a, b] = [
+      await requireTask(context, input.a, input.freshness),
+      await requireTask(context, input.b, input.freshness),
+    ];
+    const conflict = new Conflicts(graph).between(a, b);
+    const shared = conflict?.rule === 'overlap' ? conflict.repos[0] : undefined;
+    const board = await currentBoard(context);
+    const dependencies = new Map([a, b, ...board.all].map(({ id, depends_on }) => [id, depends_on]));
+    const waitsFor = (task: string, other: string): boolean => {
+      const behind = new Set([task]);
+      for (const id of behind)
+        for (const next of dependencies.get(id) ?? []) if (!board.isFinished(next)) behind.add(next);
+      return behind.has(other);
+    };
+    const waits =
+      [
+        { task: a.id, for: b.id },
+        { task: b.id, for: a.id },
+      ].find((pair) => waitsFor(pair.task, pair.for)) ?? null;
+    const paths = shared ? { a: graph.path(a.repos, shared) ?? [], b: graph.path(b.repos, shared) ?? [] } : null;
+    const [cached_at = null] = [a, b].flatMap((task) => task.cached_at ?? []).sort();
+    return { a: a.id, b: b.id, parallel: !conflict && !waits, conflict, paths, waits, cached_at };
+  },
+});

@@ -6,18 +6,15 @@ import { callIn } from '@/e2e/support/fixtures';
 import { blockerIds, caveatKinds } from '@/e2e/support/shop';
 import { listBundles } from '@/lib/operations/bundles/list';
 import { call } from '@/lib/operations/call';
-import { mayAnswer } from '@/lib/operations/consultations/authority';
+import { mayAnswer } from '@/lib/operations/consultations/permissions';
 import { createContext } from '@/lib/operations/context';
 import { acceptCriterion } from './accept';
-import { claimTask } from './claim';
+import { claimTask, releaseTask } from './claim';
 import { finishTask } from './done';
-import { listBoard } from './list';
 import { newBoardTask } from './new';
-import { planBoard } from './plan';
-import { releaseTask } from './release';
+import { explainConflict, planBoard } from './plan';
+import { listBoard, whoamiOnBoard } from './show';
 import { viewBoard } from './view';
-import { whoamiOnBoard } from './whoami';
-import { whyApart } from './why';
 
 const REFUNDS = { title: 'Refunds', labels: ['repo:web'], body: '## Acceptance\n\n- [x] It refunds\n' };
 
@@ -171,7 +168,7 @@ test('a linked ticket keeps what it waits for, and goes by the id of its task al
   expect(await callIn(box, planBoard)).toMatchObject({
     groups: [{ tasks: [{ id: 'L-1' }] }, { tasks: [{ id: 'L-2' }] }],
   });
-  expect(await callIn(box, whyApart, { a: 'L-1', b: 'L-2' })).toMatchObject({ parallel: false });
+  expect(await callIn(box, explainConflict, { a: 'L-1', b: 'L-2' })).toMatchObject({ parallel: false });
   for (const operation of [claimTask, finishTask])
     await expect(callIn(box, operation, { id: '#1', force: true })).rejects.toThrow('on the board as L-1');
   expect(fake.tickets[0]).toMatchObject({ done: false, holders: [] });

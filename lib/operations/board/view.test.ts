@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { shopWithBoard } from '@/e2e/support/board';
 import { callIn } from '@/e2e/support/fixtures';
-import { askBoard } from './ask-plan';
+import { listPendingDecisions } from './plan';
 import { viewBoard } from './view';
 
 const idsOf = (cards) => cards.map(({ id }) => id);
@@ -50,7 +50,7 @@ test('one task is not asked what another is to decide', async () => {
     { id: 'A', repos: ['web'] },
     { id: 'B', repos: ['docs'], decides: ['doc_sync'] },
   ];
-  const { questions } = await callIn(shopWithBoard(tasks, { git: false }), askBoard, { task: 'A' });
+  const { questions } = await callIn(shopWithBoard(tasks, { git: false }), listPendingDecisions, { task: 'A' });
   expect(idsOf(questions)).toContain('push_policy');
   expect(idsOf(questions)).not.toContain('doc_sync');
   expect(questions[0].blocks).toEqual(['A']);

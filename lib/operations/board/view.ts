@@ -4,10 +4,13 @@ import { requireRepo } from '@/lib/engine/workspace/workspace';
 import { byNumber } from '@/lib/operations/api';
 import { defineOperation, type OutputOf } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { type CurrentBoard, currentBoard, freshnessInput } from '@/lib/operations/shared/board';
+import { boardHealthSchema, type CurrentBoard, currentBoard } from '@/lib/operations/shared/board';
+import { freshnessInput } from '@/lib/operations/shared/freshness';
+import { isHolder } from '@/lib/operations/shared/holders';
 import { problemSchema } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
-import { cardMaker, cardSchema, type Placing } from './cards';
+import { cardMaker, cardSchema, type Placement } from './cards';
+import { firstFree } from './next';
 import { planOf, planSchema } from './plan';
 
 const PAGE_SIZE = 48;
@@ -15,18 +18,18 @@ const COLUMN_SIZE = 12;
 const UNPLACED_LISTED = 6;
 
 /** `other`: unfinished, under a word that deck does not know. */
-const STAGES = ['open', 'held', 'other', 'done'] as const;
-export type Stage = (typeof STAGES)[number];
+const COLUMNS = ['open', 'held', 'other', 'done'] as const;
+type Column = (typeof COLUMNS)[number];
 
 const names = z.array(z.string());
 const laneSchema = z.object({ total: z.number(), cards: z.array(cardSchema) });
 
-const input = z.object({
+const viewInput = z.object({
   view: z.enum(['groups', 'status', 'table']).default('groups'),
   /** Named or reached. */
   repo: z.string().optional(),
   holder: z.string().optional(),
-  status: z.enum([...STAGES, 'unplaced']).optional(),
+  status: z.enum([...COLUMNS, 'unplaced']).optional(),
   q: z.string().trim().max(200).default(''),
   page: z.number().int().min(1).default(1),
   freshness: freshnessInput,
@@ -37,12 +40,12 @@ export const viewBoard = defineOperation({
   summary: 'One page of the board as cards, each with its readiness and why it waits',
   roles: MAY.read,
   runs: 'records',
-  input,
+  input: viewInput,
   output: planSchema.pick({ sources: true, partial: true, parallelism: true, pending_decisions: true }).extend({
     /** Only the part for the view that was asked for is filled. `size` counts members that the filters hide too. */
     groups: z.array(z.object({ index: z.number(), size: z.number(), cards: z.array(cardSchema) })),
     unplaced: laneSchema,
-    columns: z.array(laneSchema.extend({ stage: z.enum(STAGES) })),
+    columns: z.array(laneSchema.extend({ stage: z.enum(COLUMNS) })),
     rows: z.array(cardSchema),
     paging: z.object({ page: z.number(), page_size: z.number(), total: z.number() }),
     /** Before the filters. */
@@ -64,23 +67,23 @@ export const viewBoard = defineOperation({
     if (request.repo !== undefined) requireRepo(workspace, request.repo);
     const board = await currentBoard(context, request.freshness);
     const plan = await planOf(context.knowledge, board);
-    const placings = new Map<string, Placing>([
+    const placements = new Map<string, Placement>([
       ...plan.groups.flatMap(({ index, tasks }) =>
         tasks.map(({ id, held_from }) => [id, { group: index, heldFrom: held_from }] as const),
       ),
       ...plan.unplaced.map(({ id, reason }) => [id, { unplaced: reason }] as const),
     ]);
     const make = await cardMaker(context, board);
-    const card = (task: Task): z.infer<typeof cardSchema> => make(task, placings.get(task.id));
+    const card = (task: Task): z.infer<typeof cardSchema> => make(task, placements.get(task.id));
     const lane = (tasks: Task[], most: number): z.infer<typeof laneSchema> => ({
       total: tasks.length,
       cards: tasks.slice(0, most).map(card),
     });
-    const groupOf = ({ id }: Task): number => placings.get(id)?.group ?? 0;
-    const isUnplaced = ({ id }: Task): boolean => placings.get(id)?.unplaced !== undefined;
+    const groupOf = ({ id }: Task): number => placements.get(id)?.group ?? 0;
+    const isUnplaced = ({ id }: Task): boolean => placements.get(id)?.unplaced !== undefined;
 
     const { view } = request;
-    const found = board.tasks.filter((task) => matches(task, request, board, isUnplaced(task)));
+    const found = board.tasks.filter((task) => matchesFilters(task, request, board, isUnplaced(task)));
     const paged = {
       groups: found.filter(groupOf).sort((a, b) => groupOf(a) - groupOf(b)),
       table: found.toSorted((a, b) => Number(isDone(a)) - Number(isDone(b))),
@@ -89,7 +92,7 @@ export const viewBoard = defineOperation({
     const page = Math.min(request.page, Math.max(1, Math.ceil(paged.length / PAGE_SIZE)));
     const cards = paged.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE).map(card);
     const grouped = view === 'groups' ? cards : [];
-    const ofSources = new Set(board.readings.map(({ problem }) => problem));
+    const ofSources = new Set(board.sourceResults.map(({ problem }) => problem));
     return {
       ...plan,
       groups: unique(grouped.flatMap(({ group }) => group ?? [])).map((index) => ({
@@ -98,13 +101,13 @@ export const viewBoard = defineOperation({
         cards: grouped.filter(({ group }) => group === index),
       })),
       unplaced: lane(view === 'groups' ? found.filter(isUnplaced) : [], UNPLACED_LISTED),
-      columns: (view === 'status' ? STAGES : []).map((stage) => {
-        const tasks = found.filter((task) => stageOf(task) === stage);
+      columns: (view === 'status' ? COLUMNS : []).map((stage) => {
+        const tasks = found.filter((task) => columnOf(task) === stage);
         return { stage, ...lane(tasks, COLUMN_SIZE) };
       }),
       rows: view === 'table' ? cards : [],
       paging: { page, page_size: PAGE_SIZE, total: paged.length },
-      totals: { tasks: board.tasks.length, unfinished: placings.size, held: board.tasks.filter(isHeld).length },
+      totals: { tasks: board.tasks.length, unfinished: placements.size, held: board.tasks.filter(isHeld).length },
       cautions: plan.cautions.filter((text) => grouped.some(({ id }) => text.startsWith(`${id} `))),
       scope: workspace.activeScope?.name ?? null,
       filters: {
@@ -119,21 +122,21 @@ export const viewBoard = defineOperation({
 
 export type BoardView = OutputOf<typeof viewBoard>;
 
-function stageOf(task: Task): Stage {
+function columnOf(task: Task): Column {
   if (isDone(task)) return 'done';
   if (isHeld(task)) return 'held';
   return task.status === OPEN ? 'open' : 'other';
 }
 
-function matches(
+function matchesFilters(
   task: Task,
-  { repo, holder, status, q }: z.output<typeof input>,
+  { repo, holder, status, q }: z.output<typeof viewInput>,
   { conflicts }: CurrentBoard,
   isUnplaced: boolean,
 ): boolean {
-  if (repo !== undefined && !conflicts.footprintOf(task).reaches.includes(repo)) return false;
+  if (repo !== undefined && !conflicts.reachOf(task).reaches.includes(repo)) return false;
   if (holder !== undefined && !isSamePerson(task.holder ?? '', holder)) return false;
-  if (status !== undefined && !(status === 'unplaced' ? isUnplaced : stageOf(task) === status)) return false;
+  if (status !== undefined && !(status === 'unplaced' ? isUnplaced : columnOf(task) === status)) return false;
   if (!q) return true;
   const text = [task.id, task.title, ...task.labels].join(' ').toLowerCase();
   return q
@@ -141,3 +144,29 @@ function matches(
     .split(/\s+/)
     .every((word) => text.includes(word));
 }
+
+const HELD_LISTED = 8;
+
+export const glanceAtBoard = defineOperation({
+  name: 'board.glance',
+  summary: "Who holds what, the caller's own first, and the next free task",
+  roles: MAY.read,
+  runs: 'records',
+  input: z.object({ freshness: freshnessInput }),
+  output: boardHealthSchema.extend({ held: z.array(cardSchema), held_total: z.number(), next: cardSchema.nullable() }),
+  api: { route: 'GET /board/glance', about: "The overview's held tasks, and the next free one.", query: ['freshness'] },
+  async run(context, { freshness }) {
+    const board = await currentBoard(context, freshness);
+    const card = await cardMaker(context, board);
+    const [db, all] = [await context.records(), board.tasks.filter(isHeld)];
+    const own = new Set(all.filter((task) => isHolder(context, db, task)));
+    const held = all.sort((a, b) => Number(own.has(b)) - Number(own.has(a)));
+    const { task } = firstFree(board, false);
+    return {
+      held: held.slice(0, HELD_LISTED).map((each) => card(each)),
+      held_total: held.length,
+      next: task && card(task),
+      ...board.health,
+    };
+  },
+});

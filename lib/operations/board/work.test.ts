@@ -3,12 +3,10 @@ import { shopWithBoard } from '@/e2e/support/board';
 import { callIn } from '@/e2e/support/fixtures';
 import { blockerIds, caveatKinds, executed } from '@/e2e/support/shop';
 import { listBundles } from '@/lib/operations/bundles/list';
-import { acceptCriterion } from './accept';
-import { claimTask } from './claim';
+import { acceptCriterion, markUnchanged } from './accept';
+import { claimTask, releaseTask } from './claim';
 import { finishTask } from './done';
 import { newBoardTask } from './new';
-import { markUnchanged } from './no-change';
-import { releaseTask } from './release';
 import { showTask } from './show';
 
 const BOARD = `# Our board

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { AGENT_SHOP, agentShop } from '@/e2e/support/agent-shop';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
 import { askQuestion } from '@/lib/operations/consultations/new';
-import { resolveConsultation } from '@/lib/operations/consultations/turns';
+import { resolveConsultation } from '@/lib/operations/consultations/reply';
 import { setToggle } from '@/lib/operations/toggles/set';
 import { renderBrief } from '@/lib/text/brief';
 import { showBrief } from './show';

@@ -1,19 +1,16 @@
 import * as z from 'zod';
 import { Conflicts } from '@/lib/engine/board/conflicts';
-import { criterionSchema } from '@/lib/engine/board/criteria';
 import { boardQuestionSchema, pendingDecisions } from '@/lib/engine/board/decisions';
-import { newTask, type Task, taskSchema } from '@/lib/engine/board/task';
+import { criterionSchema, newTask, type Task, taskSchema } from '@/lib/engine/board/task';
 import { type Facts, gatherFacts } from '@/lib/engine/bundles/facts';
-import { shownSchema, stageSchema } from '@/lib/engine/consultations/consultation';
+import { consultationViewSchema, stageSchema } from '@/lib/engine/consultations/consultation';
 import { passageSchema } from '@/lib/engine/consultations/passages';
-import { courseOf, routeSchema } from '@/lib/engine/consultations/stages';
-import { describeStage } from '@/lib/engine/consultations/words';
+import { describeStage, routeSchema, stagesOf } from '@/lib/engine/consultations/stages';
 import { settingSchema, Toggles, toggleContextOf, togglesInForce } from '@/lib/engine/toggles/resolve';
-import { listBoard } from '@/lib/operations/board/list';
-import { taskOutlook } from '@/lib/operations/board/outlook';
+import { listBoard, taskOutlook } from '@/lib/operations/board/show';
 import { taskState } from '@/lib/operations/bundles/task-records';
 import { call } from '@/lib/operations/call';
-import { searchSettled } from '@/lib/operations/consultations/search';
+import { searchSettled } from '@/lib/operations/consultations/show';
 import type { Context } from '@/lib/operations/context';
 import { listGates } from '@/lib/operations/gates/list';
 import { taskInput } from '@/lib/operations/inputs';
@@ -52,7 +49,7 @@ const briefSchema = z.object({
   route: routeSchema,
   /** How each stage that needs an approval stands. */
   approvals: names,
-  consultations: z.array(shownSchema),
+  consultations: z.array(consultationViewSchema),
   /** Answers from outside the task that match its title. */
   related: z.array(passageSchema),
   problems: names,
@@ -84,7 +81,7 @@ export const showBrief = defineOperation({
     ];
     // A team server has no file of the agent's machine, and knows its choices from the last run alone.
     const toggles = knowledge.location.hosted ? facts.toggles : new Toggles(knowledge, toggleContextOf(knowledge, id));
-    const { stage, route, summaries } = courseOf(id, asked.consultations, asked.events);
+    const { stage, route, summaries } = stagesOf(id, asked.consultations, asked.events);
     return {
       id,
       task,

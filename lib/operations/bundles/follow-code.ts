@@ -5,7 +5,7 @@ import { freezeStateOf } from '@/db/queries/frozen';
 import { reportsOfTask } from '@/db/queries/reports';
 import { codeState } from '@/lib/engine/change/all-checkouts';
 import type { Context } from '@/lib/operations/context';
-import { patiently } from '@/lib/operations/shared/freshness';
+import { waitBriefly } from '@/lib/operations/shared/freshness';
 import { isDeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { refreshReports } from './refresh';
@@ -43,6 +43,6 @@ export async function followCode(context: Context, tasks: readonly string[]): Pr
   const lookAtAll = async (): Promise<void> => void (await pMap([...due], look, { concurrency: AT_ONCE }));
   const late = async (): Promise<void> => emitEvent(db, { kind: 'reports.changed', subject: 'checkouts', task: null });
   if (due.size > 0)
-    await (context.env.pinned ? patiently(`${stateDir} ${state.all} ${[...due]}`, lookAtAll, late) : lookAtAll());
+    await (context.env.pinned ? waitBriefly(`${stateDir} ${state.all} ${[...due]}`, lookAtAll, late) : lookAtAll());
   return (task) => due.has(task) && isDue(task);
 }

@@ -2,9 +2,8 @@ import type { Db } from '@/db/open';
 import { type FrozenRow, findFrozen, putFrozen, setFrozenActive, tasksFrozenAs } from '@/db/queries/frozen';
 import { findPulls } from '@/db/queries/pulls';
 import { acceptancesOf, taskNotes } from '@/db/queries/tasks';
-import { criteriaOf } from '@/lib/engine/board/criteria';
-import { type Lookup, TaskFinder } from '@/lib/engine/board/finder';
-import { isDone } from '@/lib/engine/board/task';
+import { TaskFinder, type TaskLookup } from '@/lib/engine/board/finder';
+import { criteriaOf, isDone } from '@/lib/engine/board/task';
 import { buildBundle } from '@/lib/engine/bundles/build';
 import { frozen } from '@/lib/engine/bundles/frozen';
 import { type Bundle, bundleSchema } from '@/lib/engine/bundles/schema';
@@ -72,7 +71,7 @@ function asDone(
   id: string,
   finder: TaskFinder,
   row: FrozenRow | undefined,
-  { task, unknown }: Lookup,
+  { task, unknown }: TaskLookup,
 ): Bundle | null {
   // A task that has left the board, or whose board cannot be read, stays as it was.
   if (!task || task.stale || unknown.length > 0) return row?.active ? row.bundle : null;

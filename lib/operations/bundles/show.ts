@@ -11,9 +11,9 @@ import type { Context } from '@/lib/operations/context';
 import { taskInput, timeInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { freshnessInput } from '@/lib/operations/shared/board';
+import { freshnessInput } from '@/lib/operations/shared/freshness';
 import { requireKnownTask } from '@/lib/operations/shared/known-task';
-import { askingGate } from '@/lib/operations/shared/task-id';
+import { callingGate } from '@/lib/operations/shared/task-id';
 import { DeckError } from '@/lib/system/errors';
 import { currentBundle } from './current';
 import { refreshReports } from './refresh';
@@ -73,7 +73,7 @@ export const showBundle = defineOperation({
     const { knowledge } = context;
     requireDescriptor(knowledge.workspace);
     if (repo !== undefined) requireRepo(knowledge.workspace, repo);
-    const asking = await askingGate(context);
+    const asking = await callingGate(context);
     const leave_out_gate = asking?.task === task ? asking.gate : undefined;
     // GitHub before the checkouts: after a merge they may be back on main.
     const [isIn, fetched] = await Promise.all([

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { problemOf } from '@/lib/engine/board/reading';
+import { problemOf } from '@/lib/engine/board/read-source';
 import { statusOfCommit } from '@/lib/engine/bundles/pull-comment';
 import type { Bundle } from '@/lib/engine/bundles/schema';
 import { STATUS_CONTEXT } from '@/lib/engine/pulls/checks';

@@ -24,7 +24,7 @@ import { describeRemote } from '@/lib/engine/workspace/descriptor-values';
 import { findCheckout } from '@/lib/engine/workspace/find-checkout';
 import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
-import { listBoard } from '@/lib/operations/board/list';
+import { listBoard } from '@/lib/operations/board/show';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { call } from '@/lib/operations/call';
 import { type Context, createContext } from '@/lib/operations/context';

@@ -6,7 +6,7 @@ import { NO_SESSION } from '@/lib/engine/change/naming';
 import { frozenBundle } from '@/lib/operations/bundles/freeze';
 import { collectReports } from '@/lib/operations/bundles/refresh';
 import type { Context } from '@/lib/operations/context';
-import { askingGate, currentTask, spellingOf } from '@/lib/operations/shared/task-id';
+import { callingGate, canonicalTaskId, currentTask } from '@/lib/operations/shared/task-id';
 import { DeckError, isDeckError } from '@/lib/system/errors';
 import { listOf } from '@/lib/system/words';
 
@@ -23,21 +23,21 @@ export async function requireInFlight(context: Context, task: string | null): Pr
 }
 
 /** The task of a question or a stage that names none. A `DECK_SESSION` that is no task itself gives way to the one that the branch names. */
-export async function taskInQuestion(context: Context): Promise<string> {
+export async function defaultTask(context: Context): Promise<string> {
   const { knowledge, env } = context;
   const current = await currentTask(context);
-  if (!env.vars.DECK_SESSION || env.pinned || (await askingGate(context))) return current;
+  if (!env.vars.DECK_SESSION || env.pinned || (await callingGate(context))) return current;
   const known = new TaskFinder(knowledge).knownIds();
   if (known.includes(current)) return current;
   const [only, other] = await tasksCheckedOut(knowledge, known);
   if (!only || other || !only.isNamed) return current;
-  return hasRuns(await context.records(), current) ? current : spellingOf(context, only.task);
+  return hasRuns(await context.records(), current) ? current : canonicalTaskId(context, only.task);
 }
 
 /** The same for what is meant to block. A session that nobody named is no sign of which work has to wait. */
 export async function taskToBlock(context: Context): Promise<string> {
   const { knowledge, env } = context;
-  const task = await taskInQuestion(context);
+  const task = await defaultTask(context);
   if (task !== knowledge.session || env.vars.DECK_SESSION) return task;
   const found = env.pinned ? [] : await tasksCheckedOut(knowledge, new TaskFinder(knowledge).knownIds());
   if (found.length < 2 && task !== NO_SESSION && hasRecordsOf(await context.records(), task)) return task;
@@ -50,7 +50,7 @@ export async function taskToBlock(context: Context): Promise<string> {
 }
 
 /** Records which commits a task has, so that what blocks it still holds them when they go by another name. */
-export async function noteWork(context: Context, task: string): Promise<void> {
+export async function recordTaskCommits(context: Context, task: string): Promise<void> {
   await collectReports(context, task).catch((error: unknown) => {
     // It is filed, and blocks by name all the same.
     if (!isDeckError(error)) throw error;

@@ -1,14 +1,17 @@
 import * as z from 'zod';
+import { requireVersion } from '@/lib/engine/consultations/consultation';
 import { foldKindSchema, foldRequestSchema, planFold } from '@/lib/engine/consultations/fold';
-import { requireVersion } from '@/lib/engine/consultations/turns';
+import { readPacks, teamPacks } from '@/lib/engine/packs/load';
+import { ladderOf, readCatalog } from '@/lib/engine/packs/toggles';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { Consultations } from '@/lib/operations/shared/consultations';
+import { ConsultationStore } from '@/lib/operations/shared/consultation-store';
+import { intoInput, requireTargetPack } from '@/lib/operations/shared/target-pack';
 import { unifiedDiff } from '@/lib/system/diff';
 import { DeckError } from '@/lib/system/errors';
 import { applyFiles } from '@/lib/system/file-plan';
-import { intoInput, requirePack } from './into';
-import { idInput, quotedQuestion } from './show';
+import { unique } from '@/lib/system/words';
+import { consultationIdInput, quotedQuestion } from './show';
 
 export const foldConsultation = defineOperation({
   name: 'ask.fold',
@@ -17,7 +20,7 @@ export const foldConsultation = defineOperation({
   action: 'fold an answer into a pack',
   runs: 'records',
   input: foldRequestSchema.extend({
-    id: idInput,
+    id: consultationIdInput,
     ...intoInput,
     again: z.boolean().default(false),
     dry_run: z.boolean().default(false),
@@ -69,7 +72,7 @@ export const foldConsultation = defineOperation({
     if (request.as === 'gate' && context.actor.role !== 'admin') {
       throw new DeckError('forbidden', 'Only an admin writes a command into a pack.', 'Ask one, or fold it as a rule.');
     }
-    const store = await Consultations.of(context);
+    const store = await ConsultationStore.of(context);
     const found = store.require(request.id);
     const {
       id,
@@ -87,7 +90,7 @@ export const foldConsultation = defineOperation({
         'Add --again to fold it once more.',
       );
     }
-    const pack = requirePack(context, request);
+    const pack = requireTargetPack(context, request);
     const { planned, place } = planFold(context.knowledge, { ...found, answer }, pack.dir, request);
     if (!request.dry_run) {
       await applyFiles([planned]);
@@ -96,5 +99,21 @@ export const foldConsultation = defineOperation({
     }
     const diff = unifiedDiff(place.replace(/#.*/, ''), planned.before, planned.after);
     return { id, task, kind: request.as, pack: pack.name, place, file: planned.file, diff, written: !request.dry_run };
+  },
+});
+
+const names = z.array(z.string());
+
+export const listFoldChoices = defineOperation({
+  name: 'ask.fold_choices',
+  summary: 'The packs, toggle groups and levels that a fold can name',
+  roles: MAY.read,
+  runs: 'records',
+  input: z.object({}),
+  output: z.object({ packs: names, groups: names, levels: names }),
+  run({ knowledge }) {
+    const catalog = knowledge.part(readCatalog);
+    const packs = unique(teamPacks(knowledge.part(readPacks).packs).map(({ name }) => name));
+    return { packs, groups: [...catalog.groups.keys()], levels: [...ladderOf(catalog)] };
   },
 });

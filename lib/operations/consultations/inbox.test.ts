@@ -2,11 +2,10 @@ import { expect, test } from 'vitest';
 import { question, round } from '@/e2e/support/ask';
 import { shopWithBoard } from '@/e2e/support/board';
 import { callIn } from '@/e2e/support/fixtures';
-import { judgeStage } from './course';
 import { showInbox } from './inbox';
 import { askQuestion } from './new';
-import { askRound } from './round';
-import { decideConsultation, delegateConsultation } from './turns';
+import { decideConsultation, delegateConsultation } from './reply';
+import { askRound, judgeStage } from './stages';
 
 test("the inbox has what is a member's own, blocking first, until the stage is approved", async () => {
   const tasks = [

@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import { searchTexts } from '@/db/search';
 import { INBOX_VIEWS, type InboxItem, inboxItemSchema, inboxOf } from '@/lib/engine/consultations/inbox';
-import { undoneByVerdict } from '@/lib/engine/consultations/overruled';
-import type { Course } from '@/lib/engine/consultations/stages';
+import { undoneByVerdict } from '@/lib/engine/consultations/prior-decisions';
+import type { TaskStages } from '@/lib/engine/consultations/stages';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { Consultations } from '@/lib/operations/shared/consultations';
+import { ConsultationStore } from '@/lib/operations/shared/consultation-store';
 import { problemSchema } from '@/lib/system/problems';
-import { leadsRuling, mayAnswer } from './authority';
+import { mayAnswer, refusalToUndo } from './permissions';
 
 const viewSchema = z.enum(INBOX_VIEWS);
 
@@ -39,13 +39,13 @@ export const showInbox = defineOperation({
     },
   },
   async run(context, { view, query, offset, limit }) {
-    const [db, store] = [await context.records(), await Consultations.of(context)];
+    const [db, store] = [await context.records(), await ConsultationStore.of(context)];
     const all = store.all();
-    const courses = store.courses();
+    const allStages = store.allStages();
 
     // For a member each answer reads the board, so ask once for each task and owner.
     const keyOf = ({ task, owner }: Parameters<typeof mayAnswer>[1]): string => JSON.stringify([task, owner ?? null]);
-    const waiting = courses.filter(
+    const waiting = allStages.filter(
       ({ suggestion, summaries }) =>
         suggestion || summaries.some(({ approval }) => approval !== 'approved' && approval !== 'not_needed'),
     );
@@ -54,14 +54,16 @@ export const showInbox = defineOperation({
       if (!mine.has(keyOf(matter))) mine.set(keyOf(matter), await mayAnswer(context, matter));
     }
 
-    const isWithLead = (course: Course): boolean =>
-      leadsRuling(context, db, undoneByVerdict(course, course.stage, 'approve')) !== null;
+    const isWithLead = (stages: TaskStages): boolean =>
+      refusalToUndo(context, db, undoneByVerdict(stages, stages.stage, 'approve')) !== null;
     const items = inboxOf(
       all,
-      courses,
+      allStages,
       (matter) => (mine.get(keyOf(matter)) ?? false) && !('summaries' in matter && isWithLead(matter)),
     );
-    const found = query ? searchTexts(items.map(textOf), query, items.length).flatMap((at) => items[at] ?? []) : items;
+    const found = query
+      ? searchTexts(items.map(searchableText), query, items.length).flatMap((at) => items[at] ?? [])
+      : items;
     const inView = (wanted: z.infer<typeof viewSchema>): InboxItem[] =>
       found.filter(({ views }) => views.includes(wanted));
     const counts = Object.fromEntries(INBOX_VIEWS.map((each) => [each, inView(each).length]));
@@ -76,7 +78,7 @@ export const showInbox = defineOperation({
   },
 });
 
-function textOf({ title, note, task, entries }: InboxItem): { title: string; body: string } {
+function searchableText({ title, note, task, entries }: InboxItem): { title: string; body: string } {
   const said = entries.flatMap(({ question, context, decision, owner, options, answer, history }) => [
     ...[question, context, decision, owner, answer],
     ...options,

@@ -5,11 +5,11 @@ import { publishedText } from '@/lib/engine/consultations/published';
 import { publishedDir } from '@/lib/engine/packs/load';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { Consultations, LOCAL } from '@/lib/operations/shared/consultations';
+import { ConsultationStore, LOCAL } from '@/lib/operations/shared/consultation-store';
+import { intoInput, requireTargetPack } from '@/lib/operations/shared/target-pack';
 import { DeckError } from '@/lib/system/errors';
 import { applyFiles, planText } from '@/lib/system/file-plan';
-import { intoInput, requirePack } from './into';
-import { idInput, quotedQuestion } from './show';
+import { consultationIdInput, quotedQuestion } from './show';
 
 export const publishConsultation = defineOperation({
   name: 'ask.publish',
@@ -17,7 +17,7 @@ export const publishConsultation = defineOperation({
   roles: MAY.work,
   action: 'publish a question in a pack',
   runs: 'records',
-  input: z.object({ id: idInput, ...intoInput }),
+  input: z.object({ id: consultationIdInput, ...intoInput }),
   output: z.object({ id: z.string(), task: z.string().nullable(), pack: z.string(), file: z.string() }),
   api: {
     route: 'POST /questions/{id}/publish',
@@ -32,13 +32,13 @@ export const publishConsultation = defineOperation({
   },
   async run(context, { id: given, ...into }) {
     const db = await context.records();
-    const { id, task, _origin, _path } = (await Consultations.of(context)).require(given);
+    const { id, task, _origin, _path } = (await ConsultationStore.of(context)).require(given);
     const [row] = consultationRows(db, { id });
     if (!row || _origin !== LOCAL)
       throw new DeckError('conflict', `It is published already, in ${_origin}.`, 'Commit that file to share it.', {
         file: _path,
       });
-    const pack = requirePack(context, into);
+    const pack = requireTargetPack(context, into);
     const planned = planText(path.join(publishedDir(pack.dir), `${id}.json`), publishedText(row.record));
     if (planned.before !== null)
       throw new DeckError(

@@ -2,13 +2,12 @@ import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { callIn } from '@/e2e/support/fixtures';
 import { blockerIds, SHARED_PACK, shop } from '@/e2e/support/shop';
-import { judgeStage, showCourse } from './course';
 import { foldConsultation } from './fold';
-import { askQuestion } from './new';
+import { askQuestion, proposeConstraint, recordFact } from './new';
 import { publishConsultation } from './publish';
+import { resolveConsultation, vetoConsultation } from './reply';
 import { showConsultation } from './show';
-import { proposeConstraint, recordFact } from './statements';
-import { resolveConsultation, vetoConsultation } from './turns';
+import { judgeStage, showStageSummaries } from './stages';
 
 const T1 = { task: 'T-1' };
 const ID = '20260302-101500-retry';
@@ -47,7 +46,7 @@ test('a file with a merge conflict blocks its own task, and no other', async () 
 test('an approval lapses when a question is reworded or taken away', async () => {
   const answered = { status: 'resolved', answer: 'Yes' };
   const box = withFile(colleagues(answered));
-  const approval = async () => (await callIn(box, showCourse, T1)).summaries[0].approval;
+  const approval = async () => (await callIn(box, showStageSummaries, T1)).summaries[0].approval;
   await callIn(box, judgeStage, { ...T1, verdict: 'approve' });
   box.write({ [FILE]: colleagues({ ...answered, question: 'Drop the table?' }) });
   expect(await approval()).toBe('lapsed');

@@ -3,21 +3,19 @@ import { question, round } from '@/e2e/support/ask';
 import { shopWithBoard } from '@/e2e/support/board';
 import { callIn } from '@/e2e/support/fixtures';
 import { blockerIds, caveatKinds, shop } from '@/e2e/support/shop';
-import { describeStage } from '@/lib/engine/consultations/words';
-import { classifyConsultation } from './classify';
-import { judgeStage, setRoute, showCourse } from './course';
-import { askQuestion } from './new';
-import { askRound } from './round';
-import { searchSettled } from './search';
-import { proposeConstraint, recordFact } from './statements';
-import { decideConsultation, delegateConsultation, resolveConsultation, vetoConsultation } from './turns';
+import { describeStage } from '@/lib/engine/consultations/stages';
+import { askQuestion, proposeConstraint, recordFact } from './new';
+import { decideConsultation, delegateConsultation, resolveConsultation, vetoConsultation } from './reply';
+import { searchSettled } from './show';
+import { askRound, judgeStage, setRoute, showStageSummaries } from './stages';
+import { classifyConsultation } from './triage';
 
 const AGENT = { role: 'agent' };
 const T1 = { task: 'T-1' };
 const ask = (box, text, more = {}, stage = undefined) =>
   callIn(box, askRound, round([question(text, more)], { stage }), AGENT);
 const approve = (box, more = {}) => callIn(box, judgeStage, { ...T1, verdict: 'approve', ...more });
-const approvals = async (box) => (await callIn(box, showCourse, T1)).summaries.map(({ approval }) => approval);
+const approvals = async (box) => (await callIn(box, showStageSummaries, T1)).summaries.map(({ approval }) => approval);
 const answerAll = (box, { questions }) =>
   Promise.all(questions.map(({ id }) => callIn(box, resolveConsultation, { id, text: 'keep' })));
 
@@ -243,7 +241,9 @@ test("a step names its question, and a search tells the agent's decision from an
   const [{ id }] = (await ask(box, 'Keep rows?', { owner: 'Bo' })).questions;
   const step = { title: 'Have Bo answer: Keep rows?', command: `deck ask resolve ${id} TEXT` };
   expect((await box.bundle()).verdict.steps[0]).toMatchObject(step);
-  expect((await callIn(box, showCourse, T1)).summaries.map(describeStage)[1]).toBe('The spec needs no approval.');
+  expect((await callIn(box, showStageSummaries, T1)).summaries.map(describeStage)[1]).toBe(
+    'The spec needs no approval.',
+  );
   await callIn(box, delegateConsultation, { id });
   await callIn(box, decideConsultation, { id, text: 'Keep' }, AGENT);
   const { matches } = await callIn(box, searchSettled, { query: 'keep rows' });

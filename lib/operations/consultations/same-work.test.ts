@@ -6,10 +6,9 @@ import { callIn } from '@/e2e/support/fixtures';
 import { blockerIds } from '@/e2e/support/shop';
 import { claimTask } from '@/lib/operations/board/claim';
 import { storedBundle } from '@/lib/operations/bundles/stored';
-import { judgeStage } from './course';
-import { fileQuestion } from './file';
-import { askQuestion } from './new';
-import { resolveConsultation } from './turns';
+import { askQuestion, fileQuestion } from './new';
+import { resolveConsultation } from './reply';
+import { judgeStage } from './stages';
 
 const BLOCKING = { question: 'Drop the table?', weight: 'blocking' };
 const TASKS = [

@@ -1,8 +1,7 @@
 import { call } from '@/lib/operations/call';
-import { askQuestion } from '@/lib/operations/consultations/new';
-import { askRound } from '@/lib/operations/consultations/round';
-import { recordFact } from '@/lib/operations/consultations/statements';
-import { decideConsultation, delegateConsultation, resolveConsultation } from '@/lib/operations/consultations/turns';
+import { askQuestion, recordFact } from '@/lib/operations/consultations/new';
+import { decideConsultation, delegateConsultation, resolveConsultation } from '@/lib/operations/consultations/reply';
+import { askRound } from '@/lib/operations/consultations/stages';
 import type { Shop } from './shop';
 
 /** One of each kind that the inbox shows. Only SHOP-106, which nobody has started, gets a blocking one. */

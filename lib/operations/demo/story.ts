@@ -1,5 +1,5 @@
 import { call } from '@/lib/operations/call';
-import { proposeFromHistory } from '@/lib/operations/proposals/from-history';
+import { proposeFromHistory } from '@/lib/operations/proposals/draft';
 import { makeChoices } from './choices';
 import { askQuestions } from './questions';
 import type { Shop } from './shop';

@@ -7,7 +7,7 @@ import { Knowledge } from '@/lib/engine/knowledge';
 import { inspectAccounts } from '@/lib/operations/accounts/inspect';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { trySource } from '@/lib/operations/shared/fetch-board';
+import { checkSource } from '@/lib/operations/shared/fetch-board';
 import { teamState } from '@/lib/operations/team/state';
 import { connections, tryRemote } from '@/lib/services/github/connections';
 import { discover } from '@/lib/services/oidc';
@@ -44,7 +44,7 @@ export const doctor = defineOperation({
     const areas = await examine(AREAS, {
       knowledge,
       net,
-      trySource: (source) => trySource(knowledge, source),
+      trySource: (source) => checkSource(knowledge, source),
       tryRemote: (remote) => tryRemote(connect, remote),
       background: () => inspectBackground(knowledge.location.stateDir),
       accounts: () => inspectAccounts(knowledge.location.stateDir),

@@ -1,17 +1,56 @@
 import * as z from 'zod';
+import type { Db } from '@/db/open';
 import { inTransaction } from '@/db/open';
 import { dropLane } from '@/db/queries/jobs';
-import { allChannels, dropChannel, putChannel } from '@/db/queries/notifications';
-import { topicSchema } from '@/lib/engine/notifications/happening';
+import { allChannels, type ChannelRow, dropChannel, latestDeliveries, putChannel } from '@/db/queries/notifications';
+import { topicSchema } from '@/lib/engine/notifications/notification';
 import { noInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { newSigningSecret } from '@/lib/services/notifications/post';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
-import { startFromNow } from './changes';
-import { laneOf } from './deliver';
-import { channelName, channelSchema, requireChannel, viewChannel } from './views';
+import { unknownName } from '@/lib/system/nearest';
+import { deliverySchema, laneOf, viewDelivery } from './deliver';
+import { markVerdictsNotified } from './watcher';
+
+/** Without its URL and its secret. */
+const channelSchema = z.object({
+  name: z.string(),
+  kind: z.enum(['webhook', 'slack']),
+  origin: z.string(),
+  topics: z.array(topicSchema),
+  paused: z.boolean(),
+  created_at: z.string(),
+  created_by: z.string(),
+  last_delivery: deliverySchema.nullable(),
+});
+export type Channel = z.infer<typeof channelSchema>;
+
+function viewChannel(db: Db, { name, kind, url, topics, paused, createdAt, createdBy }: ChannelRow): Channel {
+  const [last] = latestDeliveries(db, { channel: name }, 1);
+  return {
+    ...{ name, kind, origin: new URL(url).origin, topics, paused, created_at: createdAt, created_by: createdBy },
+    last_delivery: last ? viewDelivery(db, last) : null,
+  };
+}
+
+/** It is audited, and echoed in errors, so a URL that is given in its place is turned away unread. */
+export const channelName = z
+  .string()
+  .trim()
+  .regex(/^[\p{L}\p{N}#][\p{L}\p{N} ._#-]{0,63}$/u, 'a channel\'s name has 1 to 64 letters, digits, spaces and "._#-"');
+
+export function requireChannel(db: Db, name: string): ChannelRow {
+  const channels = allChannels(db);
+  const found = channels.find((channel) => channel.name === name);
+  if (found) return found;
+  throw unknownName(
+    'channel',
+    name,
+    channels.map((channel) => channel.name),
+  );
+}
 
 const admin = { roles: MAY.administer, runs: 'records' } as const;
 
@@ -64,7 +103,7 @@ export const addChannel = defineOperation({
   },
   async run(context, given) {
     const db = await context.records();
-    if (allChannels(db).length === 0) startFromNow(db, context.knowledge);
+    if (allChannels(db).length === 0) markVerdictsNotified(db, context.knowledge);
     return inTransaction(db, () => {
       const channels = allChannels(db);
       if (channels.some(({ name }) => name === given.name))

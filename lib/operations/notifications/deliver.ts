@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import { type Db, inTransaction } from '@/db/open';
 import { emitEvent } from '@/db/queries/events';
-import { enqueueJob } from '@/db/queries/jobs';
+import { enqueueJob, findJob } from '@/db/queries/jobs';
 import {
   addDelivery,
   allChannels,
@@ -13,7 +13,8 @@ import {
   trimDeliveries,
   updateDelivery,
 } from '@/db/queries/notifications';
-import type { Happening } from '@/lib/engine/notifications/happening';
+import type { Notification } from '@/lib/engine/notifications/notification';
+import { attemptSchema, topicSchema } from '@/lib/engine/notifications/notification';
 import type { JobKind } from '@/lib/operations/shared/jobs';
 import { slackBody, webhookBody } from '@/lib/services/notifications/bodies';
 import { post } from '@/lib/services/notifications/post';
@@ -27,39 +28,39 @@ export const jobKeyOf = (id: string): string => `delivery:${id}`;
 export const laneOf = (channel: string): string => `channel:${channel}`;
 
 /** Queues it for each channel that wants it. Call inside the transaction that marks it as told. */
-export function tell(db: Db, happening: Happening): void {
+export function notifyChannels(db: Db, notification: Notification): void {
   for (const channel of allChannels(db)) {
-    const isNews = Date.parse(happening.at) >= Date.parse(channel.createdAt);
-    if (isNews && !channel.paused && channel.topics.some((topic) => topic === happening.topic))
-      queue(db, channel, happening);
+    const isNews = Date.parse(notification.at) >= Date.parse(channel.createdAt);
+    if (isNews && !channel.paused && channel.topics.some((topic) => topic === notification.topic))
+      queueDelivery(db, channel, notification);
   }
 }
 
-export function queue(db: Db, channel: ChannelRow, happening: Happening): DeliveryRow {
-  const { topic, task, summary } = happening;
+export function queueDelivery(db: Db, channel: ChannelRow, notification: Notification): DeliveryRow {
+  const { topic, task, summary } = notification;
   const row = addDelivery(db, {
     id: `msg_${randomUUID().replaceAll('-', '')}`,
     channel: channel.name,
     topic,
     task,
     summary,
-    body: channel.kind === 'slack' ? slackBody(happening) : webhookBody(happening),
+    body: channel.kind === 'slack' ? slackBody(notification) : webhookBody(notification),
     at: new Date().toISOString(),
     state: 'waiting',
     attempts: [],
   });
-  schedule(db, row);
+  scheduleDelivery(db, row);
   trimDeliveries(db, channel.name, LIMITS.deliveriesKept);
   return row;
 }
 
-export function schedule(db: Db, { id, channel, topic }: DeliveryRow): void {
+export function scheduleDelivery(db: Db, { id, channel, topic }: DeliveryRow): void {
   // A test has no place in the channel's order, and so waits for nothing.
   const lane = topic === 'test' ? jobKeyOf(id) : laneOf(channel);
-  enqueueJob(db, { kind: delivery.name, key: jobKeyOf(id), lane, payload: id });
+  enqueueJob(db, { kind: deliveryJob.name, key: jobKeyOf(id), lane, payload: id });
 }
 
-export const delivery: JobKind = {
+export const deliveryJob: JobKind = {
   name: 'delivery',
   async run(context, payload) {
     const db = await context.records();
@@ -84,3 +85,21 @@ export const delivery: JobKind = {
     return pause ? { againInMs: 1000 * Math.max(pause, Math.min(waitSeconds, HOUR)) } : null;
   },
 };
+
+export const deliverySchema = z.object({
+  id: z.string(),
+  channel: z.string(),
+  topic: z.enum([...topicSchema.options, 'test']),
+  task: z.string().nullable(),
+  summary: z.string(),
+  at: z.string(),
+  /** `superseded`: a later verdict of the task came before this one could be delivered. */
+  state: z.enum(['waiting', 'delivered', 'failed', 'superseded']),
+  attempts: z.array(attemptSchema),
+  next_try: z.string().nullable(),
+});
+export type Delivery = z.infer<typeof deliverySchema>;
+
+export function viewDelivery(db: Db, row: DeliveryRow): Delivery {
+  return { ...row, next_try: (row.state === 'waiting' && findJob(db, jobKeyOf(row.id))?.runAt) || null };
+}

@@ -17,8 +17,16 @@ import { startJob } from '@/lib/operations/shared/jobs';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { runningAddress } from '@/lib/system/running';
-import { delivery, jobKeyOf, queue, schedule } from './deliver';
-import { channelName, type Delivery, deliverySchema, requireChannel, viewDelivery } from './views';
+import { channelName, requireChannel } from './channels';
+import {
+  type Delivery,
+  deliveryJob,
+  deliverySchema,
+  jobKeyOf,
+  queueDelivery,
+  scheduleDelivery,
+  viewDelivery,
+} from './deliver';
 
 const POLL_MS = 50;
 const admin = { roles: MAY.administer, runs: 'records' } as const;
@@ -81,7 +89,7 @@ export const testChannel = defineOperation({
       url: runningAddress(context.knowledge.location.stateDir),
       data: { channel: name },
     };
-    return tryNow(db, context, () => queue(db, requireChannel(db, name), test));
+    return tryNow(db, context, () => queueDelivery(db, requireChannel(db, name), test));
   },
 });
 
@@ -116,7 +124,7 @@ export const retryDelivery = defineOperation({
       if (requireChannel(db, row.channel).paused && row.topic !== 'test')
         throw new DeckError('refused', `The channel "${row.channel}" is paused.`, 'Resume it first.');
       updateDelivery(db, id, { state: 'waiting' });
-      schedule(db, row);
+      scheduleDelivery(db, row);
       return row;
     });
   },
@@ -135,8 +143,8 @@ async function tryNow(db: Db, context: Context, makeDue: () => DeliveryRow): Pro
   const deadline = Date.now() + 1.5 * LIMITS.deliverySeconds * 1000;
   while (isUntried(now()) && Date.now() < deadline && !context.signal?.aborted) {
     // A job that had just given up when this began has taken the new one's place with it.
-    inTransaction(db, () => isUntried(now()) && schedule(db, before));
-    await startJob(db, () => context, [delivery], jobKeyOf(before.id));
+    inTransaction(db, () => isUntried(now()) && scheduleDelivery(db, before));
+    await startJob(db, () => context, [deliveryJob], jobKeyOf(before.id));
     if (isUntried(now())) await sleep(POLL_MS);
   }
   return viewDelivery(db, now());

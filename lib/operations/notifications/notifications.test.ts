@@ -8,17 +8,16 @@ import { callIn } from '@/e2e/support/fixtures';
 import { sql } from '@/e2e/support/http';
 import { gate, shop } from '@/e2e/support/shop';
 import { listActivity } from '@/lib/operations/activity/list';
-import { askQuestion } from '@/lib/operations/consultations/new';
-import { proposeConstraint, recordFact } from '@/lib/operations/consultations/statements';
-import { decideConsultation, delegateConsultation, resolveConsultation } from '@/lib/operations/consultations/turns';
+import { askQuestion, proposeConstraint, recordFact } from '@/lib/operations/consultations/new';
+import { decideConsultation, delegateConsultation, resolveConsultation } from '@/lib/operations/consultations/reply';
 import { createContext } from '@/lib/operations/context';
 import { doctor } from '@/lib/operations/doctor/check';
 import { recordRun } from '@/lib/operations/runs/record';
 import { startJob } from '@/lib/operations/shared/jobs';
 import { addChannel, changeChannel, listChannels, removeChannel } from './channels';
-import { delivery, jobKeyOf } from './deliver';
+import { deliveryJob, jobKeyOf } from './deliver';
 import { listDeliveries, retryDelivery, testChannel } from './deliveries';
-import { Watcher } from './watcher';
+import { ChangeWatcher } from './watcher';
 
 const ADDRESS = 'https://deck.example.com';
 
@@ -37,13 +36,13 @@ async function setUp({ kind = 'webhook', before = async (_box) => {}, ...channel
   const added = await call(addChannel, { name: 'team', kind, url: ` ${receiver.url}\r\n`, ...channel });
   const context = () => createContext(box.env(), { name: 'deck', role: 'member' });
   const db = await context().records();
-  const watchers = [new Watcher(ADDRESS), new Watcher(ADDRESS)];
+  const watchers = [new ChangeWatcher(ADDRESS), new ChangeWatcher(ADDRESS)];
   const work = async () => {
-    for (let job = startJob(db, context, [delivery]); job; job = startJob(db, context, [delivery])) await job;
+    for (let job = startJob(db, context, [deliveryJob]); job; job = startJob(db, context, [deliveryJob])) await job;
   };
   const settle = async () => {
     for (const seconds of [0, 6])
-      for (const watcher of watchers) await watcher.look(context(), Date.now() + seconds * 1000);
+      for (const watcher of watchers) await watcher.poll(context(), Date.now() + seconds * 1000);
     await work();
   };
   const log = async () => (await call(listDeliveries, {})).deliveries;

@@ -2,9 +2,9 @@ import * as z from 'zod';
 import { adoptionSchema, ownerOf, planAdoption } from '@/lib/engine/setup/instructions/plan';
 import { findSources, namedSource } from '@/lib/engine/setup/instructions/sources';
 import { requireDescriptor, requireRepo } from '@/lib/engine/workspace/workspace';
-import { requirePack } from '@/lib/operations/consultations/into';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { requireTargetPack } from '@/lib/operations/shared/target-pack';
 import { resolvePath } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
 import { applyFiles, fileChangeSchema } from '@/lib/system/file-plan';
@@ -59,7 +59,7 @@ export const adoptInstructions = defineOperation({
     const { items, files, problems } = planAdoption(knowledge, {
       sources: [...named.map(namedSource), ...found],
       named: new Set(named),
-      into: into === undefined ? null : { repo: null, ...requirePack(context, { into, or_path: true }) },
+      into: into === undefined ? null : { repo: null, ...requireTargetPack(context, { into, or_path: true }) },
     });
     if (yes) await applyFiles(files);
     const distinct = [...new Map(problems.map((problem) => [JSON.stringify(problem), problem])).values()];

@@ -1,15 +1,15 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { confidenceSchema } from '@/lib/engine/advisors/run';
-import { isAbove, itemsOf, unsoundToggle } from '@/lib/engine/proposals/items';
-import { planApplication } from '@/lib/engine/proposals/plan';
-import { readProposal } from '@/lib/engine/proposals/store';
+import { itemsOf, meetsConfidence, problemWithToggles } from '@/lib/engine/proposals/items';
+import { planApply } from '@/lib/engine/proposals/plan';
+import { readProposal } from '@/lib/engine/proposals/proposal';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
 import { call } from '@/lib/operations/call';
-import { requirePack } from '@/lib/operations/consultations/into';
 import { askQuestion } from '@/lib/operations/consultations/new';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { requireTargetPack } from '@/lib/operations/shared/target-pack';
 import { unifiedDiff } from '@/lib/system/diff';
 import { DeckError } from '@/lib/system/errors';
 import { applyFiles } from '@/lib/system/file-plan';
@@ -17,7 +17,7 @@ import { parseInput } from '@/lib/system/input';
 import { digest } from '@/lib/system/names';
 import { unknownName } from '@/lib/system/nearest';
 import { oneLine, unique } from '@/lib/system/words';
-import { fileInput, fileOf } from './show';
+import { fileInput, proposalFile } from './show';
 
 const names = z.array(z.string());
 
@@ -61,7 +61,7 @@ export const applyProposal = defineOperation({
     const { knowledge, actor } = context;
     const { into, or_path, yes } = input;
     requireDescriptor(knowledge.workspace);
-    const file = fileOf(context, input);
+    const file = proposalFile(context, input);
     const given = readProposal(file);
     if (given.kind === 'toggle')
       throw new DeckError(
@@ -69,7 +69,7 @@ export const applyProposal = defineOperation({
         'deck writes no toggle from a draft.',
         'Copy what "deck propose show" prints into config/toggles.yaml of a pack.',
       );
-    const unsound = given.kind === 'pack' && unsoundToggle(given.proposal);
+    const unsound = given.kind === 'pack' && problemWithToggles(given.proposal);
     if (unsound)
       throw new DeckError(
         'refused',
@@ -79,7 +79,7 @@ export const applyProposal = defineOperation({
       );
     if (given.kind !== 'impacts' && !into)
       throw new DeckError('invalid_input', 'This draft needs a pack to go into.', 'Name one with --into.');
-    const pack = given.kind !== 'impacts' && into ? requirePack(context, { into, or_path }) : null;
+    const pack = given.kind !== 'impacts' && into ? requireTargetPack(context, { into, or_path }) : null;
 
     const all = itemsOf(given);
     const unknown = input.items?.find((id) => !all.some((item) => item.id === id));
@@ -90,7 +90,7 @@ export const applyProposal = defineOperation({
         all.map(({ id }) => id),
       );
     const chosen = all.filter((item) =>
-      input.items ? input.items.includes(item.id) : isAbove(item, input.confidence),
+      input.items ? input.items.includes(item.id) : meetsConfidence(item, input.confidence),
     );
     if (yes && actor.role !== 'admin' && chosen.some(({ kind }) => kind === 'gate'))
       throw new DeckError(
@@ -98,7 +98,7 @@ export const applyProposal = defineOperation({
         'Only an admin writes a command into a pack.',
         'Ask one, or leave the gates out.',
       );
-    const plan = planApplication(knowledge, chosen, () => pack?.dir ?? '');
+    const plan = planApply(knowledge, chosen, () => pack?.dir ?? '');
     const drafts = plan.questions.map(({ options, ...rest }) => ({
       ...rest,
       options: unique(options.map((option) => oneLine(option).slice(0, 200))).filter(Boolean),

@@ -1,18 +1,23 @@
 import * as z from 'zod';
-import { credentialIn } from '@/lib/engine/advisors/credentials';
 import { type Executor, executorOf, GUARANTEES, readExecutors, requireExecutor } from '@/lib/engine/advisors/executors';
-import { recipientInWords } from '@/lib/engine/advisors/handoff';
-import { secondsOf } from '@/lib/engine/advisors/words';
+import { credentialIn, recipientInWords } from '@/lib/engine/advisors/handoff';
+import { secondsOf } from '@/lib/engine/advisors/outcome';
 import { prose } from '@/lib/engine/consultations/draft';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { type DraftBrief, impactsBrief, lessonsBrief, packBrief, toggleBrief } from '@/lib/engine/proposals/briefs';
-import { proposalSchema } from '@/lib/engine/proposals/drafts';
-import { keepProposal } from '@/lib/engine/proposals/store';
+import {
+  type DraftBrief,
+  impactsBrief,
+  lessonsBrief,
+  packBrief,
+  reposToLink,
+  toggleBrief,
+} from '@/lib/engine/proposals/briefs';
+import { impactsFromHistory } from '@/lib/engine/proposals/from-history';
+import { HISTORY, proposalSchema, saveProposal } from '@/lib/engine/proposals/proposal';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
-import { healthFinder } from '@/lib/operations/advisors/list';
-import { requireAssist } from '@/lib/operations/advisors/permission';
-import { budgetInput, previewSchema } from '@/lib/operations/advisors/prepare';
-import { folderOf, newRun, Sitting } from '@/lib/operations/advisors/sitting';
+import { healthFinder } from '@/lib/operations/advisors/executors';
+import { budgetInput, previewSchema, requireAiAssist } from '@/lib/operations/advisors/prepare';
+import { AdvisorRunner, newRun, runFolder } from '@/lib/operations/advisors/runner';
 import type { Context } from '@/lib/operations/context';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
@@ -21,7 +26,7 @@ import { DeckError } from '@/lib/system/errors';
 import { isInside } from '@/lib/system/files';
 import { LIMITS } from '@/lib/system/limits';
 import { oneLine } from '@/lib/system/words';
-import { describeProposal, shownProposalSchema } from './show';
+import { describeProposal, proposalDetailSchema } from './show';
 
 const subjectInput = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('impacts'), repos: z.array(z.string()).default([]) }),
@@ -46,7 +51,7 @@ export const draftProposal = defineOperation({
     yes: z.boolean().default(false),
     show_prompt: z.boolean().default(false),
   }),
-  output: previewSchema.extend({ proposal: shownProposalSchema.nullable(), notes: z.array(z.string()) }),
+  output: previewSchema.extend({ proposal: proposalDetailSchema.nullable(), notes: z.array(z.string()) }),
   audit: {
     intent: ({ of, show_prompt }) => (show_prompt ? null : { subject: of.kind }),
     outcome: ({ proposal }) => ({ name: proposal?.name, by: proposal?.by }),
@@ -63,7 +68,7 @@ export const draftProposal = defineOperation({
     const { prompt, shape, dirs, ...brief } = briefFor(knowledge, of);
     const typed = of.kind === 'toggle' && credentialIn(of.decision, env.vars);
     if (typed) throw new DeckError('refused', `The decision holds what looks like ${typed.what}.`, 'Take it out.');
-    const executor = await drafter(context, input.executor, dirs.length > 0);
+    const executor = await chooseDraftExecutor(context, input.executor, dirs.length > 0);
     const disclosure = [
       `Leaves this machine: the prompt, and ${brief.sends}.`,
       `  to ${recipientInWords(executor)}`,
@@ -79,7 +84,7 @@ export const draftProposal = defineOperation({
         proposal: null,
         notes: [],
       };
-    requireAssist(context, disclosure, input.yes);
+    requireAiAssist(context, disclosure, input.yes);
 
     const looks: Record<string, Map<string, number>> = { Read: new Map(), Grep: new Map(), Glob: new Map() };
     const onLook = (tool: string, what: string): void => {
@@ -97,12 +102,10 @@ export const draftProposal = defineOperation({
       budget,
       seats: [{ seat: 'A', executor: executor.name, role: null }],
     });
-    const sitting = new Sitting(context, run);
+    const runner = new AdvisorRunner(context, run);
     const answers: Answer<object>[] = [];
-    await sitting.hold(async () => {
-      answers.push(
-        await sitting.ask(executor, { seat: 'A', role: null, round: 1, prompt, shape, timeout, ...reading }),
-      );
+    await runner.execute(async () => {
+      answers.push(await runner.ask(executor, { seat: 'A', role: null, round: 1, prompt, shape, timeout, ...reading }));
       return answers[0]?.data ? 'done' : 'failed';
     });
     const [{ data = null, error = null, cause = null, usage = null, session = null, denials = 0 } = {}] = answers;
@@ -121,7 +124,7 @@ export const draftProposal = defineOperation({
       throw new DeckError(
         'unavailable',
         [`${executor.name} gave no draft: ${error}.`, ...excess].join(' '),
-        `${remedy} What came back is in ${folderOf(context, run.id)}.`,
+        `${remedy} What came back is in ${runFolder(context, run.id)}.`,
       );
     }
     const counted = (tool: string): Record<string, number> => Object.fromEntries(looks[tool] ?? []);
@@ -146,7 +149,7 @@ export const draftProposal = defineOperation({
     return {
       disclosure,
       prompts: [],
-      proposal: describeProposal(context, await keepProposal(stateDir, proposal)),
+      proposal: describeProposal(context, await saveProposal(stateDir, proposal)),
       notes: excess,
     };
   },
@@ -159,7 +162,7 @@ function briefFor(knowledge: Knowledge, of: z.output<typeof subjectInput>): Draf
 }
 
 /** The one that is named, else the first that fits. With none declared it is the Claude CLI, on its own default model. */
-async function drafter(context: Context, name: string | undefined, readsFiles: boolean): Promise<Executor> {
+async function chooseDraftExecutor(context: Context, name: string | undefined, readsFiles: boolean): Promise<Executor> {
   const { knowledge } = context;
   const objection = ({ adapter, name }: Executor): string | null => {
     if (GUARANTEES[adapter].read_only !== 'enforced') return `${name} only declares that it is read-only`;
@@ -182,3 +185,35 @@ async function drafter(context: Context, name: string | undefined, readsFiles: b
     'Declare one with the adapter claude, codex or gemini.',
   );
 }
+
+export const proposeFromHistory = defineOperation({
+  name: 'proposals.from_history',
+  summary: 'Propose edges between repositories that keep changing together. It calls no model',
+  roles: MAY.work,
+  action: 'look for edges in the history',
+  runs: 'checkout',
+  input: z.object({ repos: z.array(z.string()).default([]) }),
+  output: proposalDetailSchema,
+  api: { route: 'POST /proposals', about: 'As `deck propose impacts --from-history`.', body: ['repos'] },
+  audit: { intent: () => ({ subject: 'impacts' }), outcome: ({ name }) => ({ name }) },
+  wording: {
+    verb: ['look', 'looked'],
+    object: () => 'for edges in the history of commits',
+    about: 'proposal',
+  },
+  async run(context, { repos }) {
+    const { knowledge } = context;
+    if (knowledge.location.hosted)
+      throw new DeckError(
+        'refused',
+        'A team server has no checkouts, and so no history.',
+        'Run "deck propose impacts --from-history" on a laptop.',
+      );
+    const proposal = await impactsFromHistory(knowledge, reposToLink(knowledge, repos));
+    const envelope = { at: new Date().toISOString(), cost: null, prompt: null, by: HISTORY, run: null };
+    return describeProposal(
+      context,
+      await saveProposal(knowledge.location.stateDir, { kind: 'impacts', ...envelope, proposal }),
+    );
+  },
+});

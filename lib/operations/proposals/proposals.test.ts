@@ -2,11 +2,10 @@ import { describe, expect, test } from 'vitest';
 import { callIn } from '@/e2e/support/fixtures';
 import { fakeModels } from '@/e2e/support/models';
 import { shop } from '@/e2e/support/shop';
-import { listConsultations } from '@/lib/operations/consultations/list';
+import { listConsultations } from '@/lib/operations/consultations/show';
 import { mountTask } from '@/lib/operations/mounts/mount';
 import { applyProposal } from './apply';
-import { draftProposal } from './draft';
-import { proposeFromHistory } from './from-history';
+import { draftProposal, proposeFromHistory } from './draft';
 
 const DESCRIPTOR = '.deck/workspace.yaml';
 const PACK = 'packs/_repos/orders';

@@ -4,9 +4,14 @@ import * as z from 'zod';
 import { ChangeImpact } from '@/lib/engine/graph/change-impact';
 import { Graph } from '@/lib/engine/graph/graph';
 import { readPacks, teamPacks } from '@/lib/engine/packs/load';
-import { KINDS, type Proposal } from '@/lib/engine/proposals/drafts';
-import { type Item, itemSchema, itemsOf } from '@/lib/engine/proposals/items';
-import { proposalNames, proposalsDir, readProposal } from '@/lib/engine/proposals/store';
+import { itemsOf, type ProposalItem, proposalItemSchema } from '@/lib/engine/proposals/items';
+import {
+  PROPOSAL_KINDS,
+  type Proposal,
+  proposalNames,
+  proposalsDir,
+  readProposal,
+} from '@/lib/engine/proposals/proposal';
 import type { Context } from '@/lib/operations/context';
 import { type Drawing, drawingOf, drawingSchema } from '@/lib/operations/graph/drawing';
 import { defineOperation } from '@/lib/operations/operation';
@@ -21,20 +26,29 @@ const text = z.string().nullable();
 /** A name in the proposals folder. With `or_path`, which only the CLI sets, any file. */
 export const fileInput = { file: z.string().min(1), or_path: z.boolean().default(false) };
 
-export function fileOf({ knowledge, env }: Context, { file, or_path }: { file: string; or_path: boolean }): string {
+export function proposalFile(
+  { knowledge, env }: Context,
+  { file, or_path }: { file: string; or_path: boolean },
+): string {
   const name = path.basename(file).replace(/(\.json)?$/, '.json');
   const kept = path.join(proposalsDir(knowledge.location.stateDir), name);
   const isPath = or_path && (file.includes('/') || (!isFile(kept) && isFile(resolvePath(env, env.cwd, file))));
   return isPath ? resolvePath(env, env.cwd, file) : kept;
 }
 
-const headSchema = z.object({ name: z.string(), kind: z.enum(KINDS), title: z.string(), at: z.string(), by: text });
+const proposalSummarySchema = z.object({
+  name: z.string(),
+  kind: z.enum(PROPOSAL_KINDS),
+  title: z.string(),
+  at: z.string(),
+  by: text,
+});
 
-export const shownProposalSchema = headSchema.extend({
+export const proposalDetailSchema = proposalSummarySchema.extend({
   file: z.string(),
   run: text,
   usd: z.number().nullable(),
-  items: z.array(itemSchema.extend({ declared: z.boolean() })),
+  items: z.array(proposalItemSchema.extend({ declared: z.boolean() })),
   notes: z.array(z.string()),
   /** A toggle's entry, to place by hand. */
   yaml: text,
@@ -44,7 +58,7 @@ export const shownProposalSchema = headSchema.extend({
   drawing: drawingSchema.nullable(),
 });
 
-function headOf(file: string, given: Proposal): z.infer<typeof headSchema> {
+function proposalSummary(file: string, given: Proposal): z.infer<typeof proposalSummarySchema> {
   const { kind, at, by } = given;
   const title =
     given.kind === 'pack'
@@ -57,11 +71,11 @@ function headOf(file: string, given: Proposal): z.infer<typeof headSchema> {
   return { name: path.basename(file, '.json'), kind, title, at, by };
 }
 
-export function describeProposal(context: Context, file: string): z.input<typeof shownProposalSchema> {
+export function describeProposal(context: Context, file: string): z.input<typeof proposalDetailSchema> {
   const { knowledge } = context;
   const given = readProposal(file);
   const items = itemsOf(given);
-  const isDeclared = ({ effect }: Item): boolean => {
+  const isDeclared = ({ effect }: ProposalItem): boolean => {
     if (!effect || !('edge' in effect)) return false;
     const { from, to, couple } = effect.edge;
     return (couple ? knowledge.graph.coupledTo([from]) : knowledge.graph.impacts(from)).includes(to);
@@ -75,7 +89,7 @@ export function describeProposal(context: Context, file: string): z.input<typeof
         ? [given.proposal.nothing_because]
         : [];
   return {
-    ...headOf(file, given),
+    ...proposalSummary(file, given),
     ...{ file, run: given.run, usd: given.cost?.usd ?? null },
     items: items.map((item) => ({ ...item, declared: isDeclared(item) })),
     notes: notes.flatMap((note) => note || []),
@@ -84,14 +98,14 @@ export function describeProposal(context: Context, file: string): z.input<typeof
         ? stringify({ toggles: [{ ...given.proposal, unsure: undefined }] }, { lineWidth: 0 })
         : null,
     packs: packs.sort((a, b) => Number(b.repo === repo) - Number(a.repo === repo)).map(({ name }) => name),
-    drawing: drawn(
+    drawing: drawProposedEdges(
       context,
       items.filter((item) => !isDeclared(item)),
     ),
   };
 }
 
-function drawn({ knowledge: { workspace } }: Context, items: readonly Item[]): Drawing | null {
+function drawProposedEdges({ knowledge: { workspace } }: Context, items: readonly ProposalItem[]): Drawing | null {
   const links = items
     .flatMap(({ effect }) => (effect && 'edge' in effect ? [effect.edge] : []))
     .filter(({ from, to }) => workspace.repos.has(from) && workspace.repos.has(to));
@@ -122,9 +136,9 @@ export const showProposal = defineOperation({
   roles: MAY.read,
   runs: 'checkout',
   input: z.object(fileInput),
-  output: shownProposalSchema,
+  output: proposalDetailSchema,
   api: { route: 'GET /proposals/{file}', about: 'As `deck propose show`.' },
-  run: (context, input) => describeProposal(context, fileOf(context, input)),
+  run: (context, input) => describeProposal(context, proposalFile(context, input)),
 });
 
 export const listProposals = defineOperation({
@@ -134,7 +148,7 @@ export const listProposals = defineOperation({
   runs: 'checkout',
   input: z.object({}),
   output: z.object({
-    proposals: z.array(headSchema.extend({ items: z.number(), unsure: z.number() })),
+    proposals: z.array(proposalSummarySchema.extend({ items: z.number(), unsure: z.number() })),
     problems: z.array(problemSchema),
   }),
   api: { route: 'GET /proposals', about: 'As `deck propose list`.' },
@@ -144,7 +158,13 @@ export const listProposals = defineOperation({
       const given = collectProblem(problems, () => readProposal(path.join(proposalsDir(location.stateDir), name)));
       if (!given) return [];
       const unsure = given.proposal.unsure.length;
-      return [{ ...headOf(name, given), items: given.kind === 'toggle' ? 1 : itemsOf(given).length - unsure, unsure }];
+      return [
+        {
+          ...proposalSummary(name, given),
+          items: given.kind === 'toggle' ? 1 : itemsOf(given).length - unsure,
+          unsure,
+        },
+      ];
     });
     return { proposals: proposals.sort((a, b) => b.at.localeCompare(a.at)), problems };
   },

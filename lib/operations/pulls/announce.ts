@@ -9,7 +9,7 @@ import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { requireWrites } from '@/lib/operations/shared/board-writes';
+import { requireTrackerWrites } from '@/lib/operations/shared/board-writes';
 import { LIMITS } from '@/lib/system/limits';
 import { type Posted, type Posting, postingSchema, postSchema, postVerdict } from './post';
 
@@ -53,7 +53,7 @@ export const announceBundle = defineOperation({
     about: 'bundle',
   },
   async run(context, { task = context.knowledge.session, since, repo }) {
-    requireWrites(context, true, 'pull requests on GitHub', task);
+    requireTrackerWrites(context, true, 'pull requests on GitHub', task);
     const shown = await call(showBundle, context, { task, since, repo, pr: true });
     const { bundle, link, posts } = await announce(context, shown, { under_way: false, briefly: false });
     writeStepSummary(context, bundle, link);

@@ -1,6 +1,6 @@
 import { quote } from 'shlex';
 import * as z from 'zod';
-import { problemOf } from '@/lib/engine/board/reading';
+import { problemOf } from '@/lib/engine/board/read-source';
 import { bundleMarkdown } from '@/lib/engine/bundles/markdown';
 import type { Bundle } from '@/lib/engine/bundles/schema';
 import { declaredBase } from '@/lib/engine/change/hosts';
@@ -19,7 +19,7 @@ import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { requireWrites } from '@/lib/operations/shared/board-writes';
+import { requireTrackerWrites } from '@/lib/operations/shared/board-writes';
 import { connections } from '@/lib/services/github/connections';
 import type { GitHubPulls } from '@/lib/services/github/pulls';
 import { DeckError } from '@/lib/system/errors';
@@ -69,7 +69,7 @@ export const openPulls = defineOperation({
   wording: { verb: ['open', 'opened'], object: ({ subject }) => `the pull requests of ${subject}`, about: 'bundle' },
   async run(context, { task = context.knowledge.session, since, repo, yes }) {
     const { knowledge } = context;
-    requireWrites(context, yes, 'pull requests on GitHub', task);
+    requireTrackerWrites(context, yes, 'pull requests on GitHub', task);
     const bundle = await bundleToOpen(context, await call(showBundle, context, { task, since, repo, pr: true }), since);
     const known = (await taskState(context, task)).records.pulls?.homes ?? [];
     const places = await new Places(knowledge).of(bundle.change.reached, known);

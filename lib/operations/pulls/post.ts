@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { problemOf } from '@/lib/engine/board/reading';
+import { problemOf } from '@/lib/engine/board/read-source';
 import {
   audienceOf,
   type CommitStatus,
@@ -15,7 +15,7 @@ import type { ListedPull } from '@/lib/engine/pulls/view';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
-import { requireWrites } from '@/lib/operations/shared/board-writes';
+import { requireTrackerWrites } from '@/lib/operations/shared/board-writes';
 import { connections } from '@/lib/services/github/connections';
 import type { GitHubPulls } from '@/lib/services/github/pulls';
 import { DeckError } from '@/lib/system/errors';
@@ -56,7 +56,7 @@ const ROUNDS = 3;
  */
 export async function postVerdict(context: Context, first: Bundle, posting: Posting): Promise<Posted> {
   const task = first.task.id;
-  requireWrites(context, true, 'pull requests on GitHub', task);
+  requireTrackerWrites(context, true, 'pull requests on GitHub', task);
   const connect = connections(context.knowledge);
   const githubOf = (bundle: Bundle, { repos }: ListedPull): Promise<GitHubPulls> => {
     const remote = bundle.pull_status?.repositories.find((home) => home.repos[0] === repos[0])?.remote;

@@ -31,7 +31,7 @@ import { haveMeasures, mayShareSamples, storeSamples } from '@/lib/operations/me
 import { defineOperation } from '@/lib/operations/operation';
 import { type Actor, MAY } from '@/lib/operations/roles';
 import { recordsOfTask } from '@/lib/operations/shared/stored-task';
-import { spellingOf } from '@/lib/operations/shared/task-id';
+import { canonicalTaskId } from '@/lib/operations/shared/task-id';
 import { DeckError } from '@/lib/system/errors';
 import { maskOutput } from '@/lib/system/mask';
 import { collectProblem } from '@/lib/system/problems';
@@ -62,7 +62,7 @@ export const recordRun = defineOperation({
   // A heartbeat that comes late is worth nothing.
   waits: ({ id, start, results, end }) => (start || end || results.length > 0 ? runSubject(id) : null),
   async run(context, { id, start: given, snapshots, results, running, end }) {
-    const start = given && { ...given, task: await spellingOf(context, given.task) };
+    const start = given && { ...given, task: await canonicalTaskId(context, given.task) };
     const db = await context.records();
     const mayShare = haveMeasures(results) && (await mayShareSamples(context.knowledge, findRunStart(db, id) ?? start));
     return inTransaction(db, () => {

@@ -6,7 +6,7 @@ import { type Board, boardOf, type TaskNotes } from '@/lib/engine/board/board';
 import { Conflicts } from '@/lib/engine/board/conflicts';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import type { IsFinished } from '@/lib/engine/board/groups';
-import { readSource, sourceStatusSchema, statusOf } from '@/lib/engine/board/reading';
+import { readSource, sourceStatusOf, sourceStatusSchema } from '@/lib/engine/board/read-source';
 import { activeSources } from '@/lib/engine/board/sources';
 import { isDone, isHeld, type Task } from '@/lib/engine/board/task';
 import type { Knowledge } from '@/lib/engine/knowledge';
@@ -18,8 +18,6 @@ import { suggestName } from '@/lib/system/nearest';
 import { formatProblem } from '@/lib/system/problems';
 import { fetchBoard, fetchTask } from './fetch-board';
 import type { Freshness } from './freshness';
-
-export const freshnessInput = z.enum(['live', 'recent']).default('live');
 
 /** Goes with every answer about the whole board, so that none can hide that it is incomplete. */
 export const boardHealthSchema = z.object({
@@ -43,11 +41,11 @@ export async function currentBoard(context: Context, freshness?: Freshness): Pro
   const { knowledge } = context;
   requireDescriptor(knowledge.workspace);
   const refreshing = freshness ? await fetchBoard(context, freshness) : [];
-  const { board, notes, listed, held } = notedBoard(await context.records(), knowledge);
+  const { board, notes, listed, held } = cachedBoard(await context.records(), knowledge);
   let finder: TaskFinder | undefined;
-  const sources = board.readings.map((reading) => ({
-    ...statusOf(reading),
-    refreshing: refreshing.includes(reading.source.key),
+  const sources = board.sourceResults.map((result) => ({
+    ...sourceStatusOf(result),
+    refreshing: refreshing.includes(result.source.key),
   }));
   return {
     ...board,
@@ -67,16 +65,16 @@ export async function currentBoard(context: Context, freshness?: Freshness): Pro
 }
 
 /** A tracker's reading is new at each call, so only a board of files is ever found in the cache. */
-function notedBoard(
+function cachedBoard(
   db: Db,
   knowledge: Knowledge,
 ): { board: Board; notes: TaskNotes; listed: Map<string, Task>; held: Task[] } {
-  const readings = knowledge.part(activeSources).map((source) => readSource(knowledge, source));
+  const results = knowledge.part(activeSources).map((source) => readSource(knowledge, source));
   const scope = knowledge.workspace.activeScope;
-  const key = [db, recordsStamp(db), JSON.stringify([scope?.repos, scope?.entry]), ...readings];
+  const key = [db, recordsStamp(db), JSON.stringify([scope?.repos, scope?.entry]), ...results];
   return cached(`tasks in scope ${scope?.name}`, key, () => {
     const notes = taskNotes(db);
-    const board = boardOf(knowledge, notes, readings);
+    const board = boardOf(knowledge, notes, results);
     return { board, notes, held: board.all.filter(isHeld), listed: new Map(board.all.map((task) => [task.id, task])) };
   });
 }

@@ -2,9 +2,9 @@ import pMap from 'p-map';
 import { emitEvent } from '@/db/queries/events';
 import { tasksFrozenAs } from '@/db/queries/frozen';
 import { linkedIds } from '@/lib/engine/board/board';
-import type { Fetched } from '@/lib/engine/board/cache';
 import { TaskFinder } from '@/lib/engine/board/finder';
-import { cacheOf, problemOf, readSource } from '@/lib/engine/board/reading';
+import { cacheOf, problemOf, readSource } from '@/lib/engine/board/read-source';
+import type { Fetched } from '@/lib/engine/board/source-cache';
 import { activeSources, allSources, type CommandSource, type TrackerSource } from '@/lib/engine/board/sources';
 import { isDone } from '@/lib/engine/board/task';
 import { parsePrintedTasks } from '@/lib/engine/board/tasks-file';
@@ -15,11 +15,11 @@ import { runBoardCommand } from '@/lib/services/board-command';
 import { openTracker } from '@/lib/services/trackers';
 import type { Problem } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
-import { type Freshness, isRecent, patiently } from './freshness';
+import { type Freshness, isRecent, waitBriefly } from './freshness';
 
 type RemoteSource = TrackerSource | CommandSource;
 
-const STRAGGLERS_PER_READ = 50;
+const UNLISTED_PER_READ = 50;
 
 /** Brings the cache of each tracker and command up to date. Returns the keys of those that are still being read. */
 export async function fetchBoard(context: Context, freshness: Freshness): Promise<string[]> {
@@ -27,7 +27,7 @@ export async function fetchBoard(context: Context, freshness: Freshness): Promis
     .part(activeSources)
     .filter((source) => source.reader === 'tracker' || source.reader === 'command');
   const finished = await Promise.all(
-    remote.map((source) => within(context, freshness, source, undefined, () => fetchList(context, source))),
+    remote.map((source) => fetchIfStale(context, freshness, source, undefined, () => fetchList(context, source))),
   );
   return remote.filter((_, index) => !finished[index]).map(({ key }) => key);
 }
@@ -36,18 +36,18 @@ export async function fetchBoard(context: Context, freshness: Freshness): Promis
 export async function fetchTask(context: Context, id: string, freshness: Freshness = 'live'): Promise<void> {
   const commands = context.knowledge.part(allSources).filter((source) => source.reader === 'command');
   await Promise.all(
-    commands.map((source) => within(context, freshness, source, undefined, () => fetchList(context, source))),
+    commands.map((source) => fetchIfStale(context, freshness, source, undefined, () => fetchList(context, source))),
   );
   const tickets = new TaskFinder(context.knowledge).ticketsOf(id);
   await Promise.all(
     tickets.map((ticket) =>
-      within(context, freshness, ticket.source, ticket.id, () => fetchTicket(context, ticket.source, ticket.id)),
+      fetchIfStale(context, freshness, ticket.source, ticket.id, () => fetchTicket(context, ticket.source, ticket.id)),
     ),
   );
 }
 
 /** Whether the answer is in. A read that outlasts a page's patience goes on, and open pages hear when it ends. */
-async function within(
+async function fetchIfStale(
   context: Context,
   freshness: Freshness,
   source: RemoteSource,
@@ -58,11 +58,11 @@ async function within(
   if (isRecent(1000 * (cacheOf(context.knowledge, source).read(id)?.tried_at ?? 0))) return true;
   const announce = async (): Promise<void> =>
     emitEvent(await context.records(), { kind: 'board.read', subject: source.label, task: null });
-  return patiently([context.knowledge.location.stateDir, source.key, id].join(' '), fetch, announce);
+  return waitBriefly([context.knowledge.location.stateDir, source.key, id].join(' '), fetch, announce);
 }
 
 /** Keeps the answer, or why there is none. Returns whether there is one. */
-async function remember(
+async function cacheResponse(
   { knowledge }: Context,
   source: RemoteSource,
   id: string | undefined,
@@ -73,10 +73,10 @@ async function remember(
   try {
     fetched = await read();
   } catch (error) {
-    await cache.fail(problemOf(error), id);
+    await cache.storeFailure(problemOf(error), id);
     return false;
   }
-  await cache.keep(fetched, started, id);
+  await cache.store(fetched, started, id);
   return true;
 }
 
@@ -86,7 +86,7 @@ async function readList({ env, location }: Knowledge, source: RemoteSource): Pro
 }
 
 /** Why a source cannot be read whole, or null. It keeps nothing. */
-export function trySource(knowledge: Knowledge, source: RemoteSource): Promise<Problem | null> {
+export function checkSource(knowledge: Knowledge, source: RemoteSource): Promise<Problem | null> {
   const cut = {
     message: `${source.label} has more items than deck reads.`,
     next: 'Narrow its filter, or raise its "limit".',
@@ -95,20 +95,20 @@ export function trySource(knowledge: Knowledge, source: RemoteSource): Promise<P
 }
 
 async function fetchList(context: Context, source: RemoteSource): Promise<void> {
-  const isRead = await remember(context, source, undefined, () => readList(context.knowledge, source));
+  const isRead = await cacheResponse(context, source, undefined, () => readList(context.knowledge, source));
   if (!isRead || source.reader !== 'tracker') return;
-  await pMap(await stragglersOf(context, source), (id) => fetchTicket(context, source, id), { concurrency: 4 });
+  await pMap(await unlistedTicketIds(context, source), (id) => fetchTicket(context, source, id), { concurrency: 4 });
 }
 
 async function fetchTicket(context: Context, source: TrackerSource, id: string): Promise<void> {
-  await remember(context, source, id, async () => {
+  await cacheResponse(context, source, id, async () => {
     const ticket = await (await openTracker(source.config, context.env)).get(id);
     return { tickets: ticket ? [ticket] : [] };
   });
 }
 
 /** Tickets that matter and that the list left out, most likely because they were closed: in flight here, linked, or waited for. */
-async function stragglersOf(context: Context, source: TrackerSource): Promise<string[]> {
+async function unlistedTicketIds(context: Context, source: TrackerSource): Promise<string[]> {
   const { knowledge } = context;
   const cache = cacheOf(knowledge, source);
   const tasks = knowledge
@@ -132,6 +132,6 @@ async function stragglersOf(context: Context, source: TrackerSource): Promise<st
   return unlisted
     .filter(({ last }) => !last?.tickets[0]?.done)
     .sort((a, b) => (a.last?.tried_at ?? 0) - (b.last?.tried_at ?? 0))
-    .slice(0, STRAGGLERS_PER_READ)
+    .slice(0, UNLISTED_PER_READ)
     .map(({ id }) => id);
 }

@@ -1,17 +1,16 @@
 import * as z from 'zod';
 import type { Db } from '@/db/open';
 import { claimedAs, findClaim } from '@/db/queries/tasks';
-import { isWritable } from '@/lib/engine/board/reading';
+import { isWritable } from '@/lib/engine/board/read-source';
 import { allSources } from '@/lib/engine/board/sources';
 import { isHeld, isSamePerson, type Task } from '@/lib/engine/board/task';
 import { NO_SESSION } from '@/lib/engine/change/naming';
 import { claimingSession } from '@/lib/engine/workspace/session';
 import type { Context } from '@/lib/operations/context';
 import { DeckError, isDeckError } from '@/lib/system/errors';
-import { requireBoardWrites } from './board-writes';
-import { loginOf, ownsTrackerToken } from './tracker-logins';
+import { loginOf, ownsTrackerToken, requireBoardWrites } from './board-writes';
 
-export const holdSchema = z.object({
+export const claimStateSchema = z.object({
   held: z.boolean(),
   /** Its source takes writes, and could be read. */
   writable: z.boolean(),
@@ -22,9 +21,9 @@ export const holdSchema = z.object({
   /** It has a holder, and nothing suggests that this is the caller. */
   anothers: z.boolean(),
 });
-type Hold = z.infer<typeof holdSchema>;
+type ClaimState = z.infer<typeof claimStateSchema>;
 
-export function holdOf(context: Context, db: Db, task: Task): Hold {
+export function claimStateOf(context: Context, db: Db, task: Task): ClaimState {
   const source = context.knowledge.part(allSources).find(({ key }) => key === (task.tracker ?? task.source));
   const mine = isHolder(context, db, task) || (task.tracker && task.holder ? null : false);
   // The token's account may be called anything.
@@ -69,7 +68,7 @@ export function claimantOf({ env, knowledge, actor, remote, claimant }: Context)
 }
 
 /** The other session of the caller's that holds a task. A person who is in no session is at odds with none. */
-export function rivalSession(context: Context, db: Db, task: Task): string | null {
+export function otherHoldingSession(context: Context, db: Db, task: Task): string | null {
   const [claim, own] = [isHeld(task) ? findClaim(db, task.id) : undefined, claimantOf(context)];
   if (!claim || !isSamePerson(claim.actor, context.actor.name) || claim.session === own) return null;
   // A person claims in a tmux window, and starts an agent there.
@@ -77,7 +76,7 @@ export function rivalSession(context: Context, db: Db, task: Task): string | nul
   return own !== null || context.actor.role === 'agent' ? claim.session : null;
 }
 
-export const heldInSession = ({ id, holder }: Task, session: string): DeckError =>
+export const heldInSessionError = ({ id, holder }: Task, session: string): DeckError =>
   new DeckError(
     'conflict',
     `${holder ?? 'Somebody'} holds ${id} in another session: ${session}.`,
@@ -86,6 +85,6 @@ export const heldInSession = ({ id, holder }: Task, session: string): DeckError 
 
 /** An agent leaves alone what another agent of its person holds. The person speaks for both. */
 export function requireOwnSession(context: Context, db: Db, task: Task): void {
-  const rival = context.actor.role === 'agent' ? rivalSession(context, db, task) : null;
-  if (rival) throw heldInSession(task, rival);
+  const rival = context.actor.role === 'agent' ? otherHoldingSession(context, db, task) : null;
+  if (rival) throw heldInSessionError(task, rival);
 }

@@ -28,10 +28,10 @@ export function startJob(
     key,
   );
   const kind = kinds.find(({ name }) => name === job?.kind);
-  return job && kind ? work(db, contextOf(), kind, job) : null;
+  return job && kind ? runJob(db, contextOf(), kind, job) : null;
 }
 
-async function work(db: Db, context: Context, kind: JobKind, job: Lease): Promise<void> {
+async function runJob(db: Db, context: Context, kind: JobKind, job: Lease): Promise<void> {
   if (job.faults > MOST_FAULTS) return releaseJob(db, job, null, job.error ?? 'its server ended while it ran');
   const lost = new AbortController();
   const renewal = setInterval(() => {

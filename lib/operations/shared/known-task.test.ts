@@ -10,12 +10,9 @@ import { finishTask } from '@/lib/operations/board/done';
 import { linkBadge } from '@/lib/operations/bundles/badge';
 import { publishBundle } from '@/lib/operations/bundles/revisions';
 import { showBundle } from '@/lib/operations/bundles/show';
-import { setRoute, showCourse } from '@/lib/operations/consultations/course';
-import { fileQuestion } from '@/lib/operations/consultations/file';
-import { listConsultations } from '@/lib/operations/consultations/list';
-import { askQuestion } from '@/lib/operations/consultations/new';
-import { askRound } from '@/lib/operations/consultations/round';
-import { proposeConstraint, recordFact } from '@/lib/operations/consultations/statements';
+import { askQuestion, fileQuestion, proposeConstraint, recordFact } from '@/lib/operations/consultations/new';
+import { listConsultations } from '@/lib/operations/consultations/show';
+import { askRound, setRoute, showStageSummaries } from '@/lib/operations/consultations/stages';
 import { setToggle } from '@/lib/operations/toggles/set';
 
 const BLOCKING = { question: 'Is it legal?', weight: 'blocking' };
@@ -31,7 +28,7 @@ test('a mistyped task is refused, with the id that was meant', async () => {
     [proposeConstraint, { text: 'Old rows stay', risk: 'data-loss' }],
     [setRoute, { route: 'off-road' }],
     [setToggle, { id: 'test_depth', value: 'smoke' }],
-    ...[showCourse, listConsultations, showBundle, publishBundle, linkBadge].map((each) => [each, {}]),
+    ...[showStageSummaries, listConsultations, showBundle, publishBundle, linkBadge].map((each) => [each, {}]),
   ])
     await expect(callIn(box, operation, { ...input, task: 'SHOP-11' }), operation.name).rejects.toMatchObject({
       code: 'not_found',

@@ -11,10 +11,10 @@ import { MAY } from '@/lib/operations/roles';
 import { callTeam } from '@/lib/operations/team/call';
 import { DeckError } from '@/lib/system/errors';
 import { suggestName } from '@/lib/system/nearest';
-import { freshnessInput } from './board';
 import { fetchTask } from './fetch-board';
 import type { Freshness } from './freshness';
-import { holdOf, requireOwnSession } from './holders';
+import { freshnessInput } from './freshness';
+import { claimStateOf, requireOwnSession } from './holders';
 
 /**
  * What is filed under a mistyped id is reported as done, and the real task goes on without it. Where no board is
@@ -65,7 +65,7 @@ export const checkTask = defineOperation({
     const db = await context.records();
     const { task } = new TaskFinder(context.knowledge).find(id, taskNotes(db, id));
     if (!task) return {};
-    const { mine, writable, writes_off } = holdOf(context, db, task);
+    const { mine, writable, writes_off } = claimStateOf(context, db, task);
     if (mine) requireOwnSession(context, db, task);
     else if (task.holder !== null)
       throw new DeckError('forbidden', `${task.holder} holds ${id}.`, 'The holder or a lead chooses for a task.');

@@ -9,7 +9,7 @@ import { waiversOfTask } from '@/db/queries/waivers';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import type { TaskRecords } from '@/lib/engine/bundles/records';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { Consultations } from './consultations';
+import { ConsultationStore } from './consultation-store';
 
 /** Read in one transaction, so that a run which is being written is seen as of one moment. It asks no tracker. */
 export function recordsOfTask(
@@ -28,7 +28,7 @@ export function recordsOfTask(
       bases: basesOfTask(db, task),
       waivers: waiversOfTask(db, task),
       leadChoices: leadChoicesOf(db, task),
-      asked: new Consultations(db, knowledge).askedAbout(task),
+      asked: new ConsultationStore(db, knowledge).askedAbout(task),
       mounts: mountsOfTask(db, task),
       pulls: findPulls(db, task)?.lookup,
       board: {

@@ -16,7 +16,7 @@ const finderOf = ({ knowledge }: Context): TaskFinder | null => collectProblem([
 export const hasRecords = ({ knowledge }: Context): boolean => hasStoredRecords(knowledge.location.stateDir);
 
 /** Ids match in any case, so each task has one spelling: its board's, else that of its records. A branch's name stands for the task that it names. */
-export async function spellingOf(context: Context, given: string): Promise<string> {
+export async function canonicalTaskId(context: Context, given: string): Promise<string> {
   const finder = finderOf(context);
   const onBoard = finder?.idOf(given);
   if (onBoard !== undefined || !finder) return onBoard ?? given;
@@ -25,20 +25,20 @@ export async function spellingOf(context: Context, given: string): Promise<strin
     : undefined;
   if (recorded !== undefined) return recorded;
   const ofBranch = await taskOfBranchNamed(context.knowledge, given, finder.knownIds());
-  return ofBranch === null ? given : spellingOf(context, ofBranch);
+  return ofBranch === null ? given : canonicalTaskId(context, ofBranch);
 }
 
 /** The task of a call that names none: that of the gate that runs it, of `DECK_SESSION`, of the branch, or of the session. */
 export async function currentTask(context: Context): Promise<string> {
   const { knowledge, env } = context;
   const finder = finderOf(context);
-  const asking = finder && (await askingGate(context));
+  const asking = finder && (await callingGate(context));
   if (asking) return asking.task;
   // A server's folder says nothing about its caller.
   if (!finder || env.pinned) return knowledge.session;
-  if (env.vars.DECK_SESSION) return spellingOf(context, knowledge.session);
+  if (env.vars.DECK_SESSION) return canonicalTaskId(context, knowledge.session);
   const [only, other] = await tasksCheckedOut(knowledge, finder.knownIds());
-  return only && !other ? spellingOf(context, only.task) : knowledge.session;
+  return only && !other ? canonicalTaskId(context, only.task) : knowledge.session;
 }
 
 /** The current task if it is mounted. A mount that was made before the branch is the session's. */
@@ -50,7 +50,7 @@ export async function mountedTask(context: Context): Promise<string> {
 }
 
 /** The gate that is running this very command. The records have to agree, so setting the variable by hand drops nothing. */
-export async function askingGate(context: Context): Promise<{ task: string; gate: string } | null> {
+export async function callingGate(context: Context): Promise<{ task: string; gate: string } | null> {
   const [, id, check] = context.env.vars[RUNNING_CHECK]?.match(/^(\S+) (.+)$/) ?? [];
   if (!id || !check) return null;
   const { findRun } = await import('@/db/queries/runs');

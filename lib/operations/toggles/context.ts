@@ -51,8 +51,8 @@ export async function withTask<Input extends { task?: string | undefined; sessio
   const { workspace, session } = context.knowledge;
   // Scripts ask for a value often, and finding the task costs a process.
   if (tasksWithChoices(workspace).every((name) => name === session)) return input;
-  const { currentTask, spellingOf } = await import('@/lib/operations/shared/task-id');
-  if (input.task !== undefined) return { ...input, task: await spellingOf(context, input.task) };
+  const { currentTask, canonicalTaskId } = await import('@/lib/operations/shared/task-id');
+  if (input.task !== undefined) return { ...input, task: await canonicalTaskId(context, input.task) };
   return input.session === undefined ? { ...input, task: await currentTask(context) } : input;
 }
 

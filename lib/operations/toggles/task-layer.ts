@@ -10,7 +10,7 @@ import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import { MAY } from '@/lib/operations/roles';
 import { checkTask, requireKnownTask } from '@/lib/operations/shared/known-task';
-import { currentTask, spellingOf } from '@/lib/operations/shared/task-id';
+import { canonicalTaskId, currentTask } from '@/lib/operations/shared/task-id';
 import { DeckError } from '@/lib/system/errors';
 import { isFile } from '@/lib/system/files';
 import { editYamlFile } from '@/lib/system/yaml-edit';
@@ -41,7 +41,7 @@ export async function withTaskLayer<Input extends TaskLayerInput>(
 ): Promise<Input> {
   if (input.team || (input.at ?? 'task') !== 'task') return input;
   const named = input.task ?? (input.session === undefined ? await impliedTask(context, changes) : undefined);
-  const task = named === undefined ? undefined : await spellingOf(context, named);
+  const task = named === undefined ? undefined : await canonicalTaskId(context, named);
   const owner = task ?? input.session ?? context.knowledge.session;
   if (hasRole(context, MAY.decide)) {
     // What was once written under a mistyped id can be taken away.

@@ -6,7 +6,7 @@ import type { Context } from '@/lib/operations/context';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { currentBoard } from '@/lib/operations/shared/board';
-import { Consultations } from '@/lib/operations/shared/consultations';
+import { ConsultationStore } from '@/lib/operations/shared/consultation-store';
 import { isDeckError } from '@/lib/system/errors';
 import { oneLine } from '@/lib/system/words';
 
@@ -28,7 +28,7 @@ const SOURCES: Record<Hit['kind'], (context: Context) => Promise<Omit<Hit, 'kind
   toggle: async ({ knowledge }) =>
     [...knowledge.part(readCatalog).toggles.values()].map(({ id, title }) => ({ id, title: id, detail: title ?? '' })),
   question: async (context) =>
-    (await Consultations.of(context))
+    (await ConsultationStore.of(context))
       .all()
       .toReversed()
       .map(({ id, question, task }) => ({ id, title: oneLine(question).slice(0, 200), detail: task ?? '' })),

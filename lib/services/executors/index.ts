@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
 import type { Executor } from '@/lib/engine/advisors/executors';
-import { causeIn, lackOf } from '@/lib/engine/advisors/health';
-import type { Call } from '@/lib/engine/advisors/run';
+import { failureCauseIn, missingRequirement } from '@/lib/engine/advisors/executors';
+import type { ExecutorCall } from '@/lib/engine/advisors/run';
 import type { Environment } from '@/lib/system/environment';
 import { maskCredentials, maskOutput } from '@/lib/system/mask';
 import { secretsIn } from '@/lib/system/secrets';
@@ -35,7 +35,7 @@ export interface Request<T> extends Partial<Pick<Order, 'mayEdit' | 'alsoReads' 
 }
 
 export interface Answer<T>
-  extends Pick<Call, 'status' | 'text' | 'error' | 'cause' | 'usage'>,
+  extends Pick<ExecutorCall, 'status' | 'text' | 'error' | 'cause' | 'usage'>,
     Pick<Said, 'raw' | 'session' | 'denials'> {
   data: T | null;
 }
@@ -50,7 +50,7 @@ export const promptFor = ({ prompt, shape }: Pick<Request<unknown>, 'prompt' | '
 
 /** The only place where deck calls a model. Whatever goes wrong there is an answer, with all that came back. */
 export async function callExecutor<T>(executor: Executor, env: Environment, request: Request<T>): Promise<Answer<T>> {
-  const lack = lackOf(executor, env);
+  const lack = missingRequirement(executor, env);
   if (lack) return { status: 'failed', text: '', error: lack.why, cause: lack.cause, usage: null, raw: '', data: null };
   const { shape, budget, mayEdit = false, alsoReads = [], onLook } = request;
   const seconds = request.timeout ?? executor.timeout;
@@ -83,7 +83,7 @@ export async function callExecutor<T>(executor: Executor, env: Environment, requ
     if (late.aborted) return { ...base, status: 'timeout', error: `no answer within ${seconds} s` };
     if (said.error === null) return { ...base, status: 'bad_output', error: 'it gave no answer in the form asked for' };
     const error = oneLine(maskOutput(said.error, secrets)).slice(0, 500);
-    return { ...base, status: 'failed', error, cause: causeIn(error) };
+    return { ...base, status: 'failed', error, cause: failureCauseIn(error) };
   }
   if (!shape) return { ...base, status: 'answered', error: null };
   // Models wrap JSON in a fence, whatever they are told.

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import type { Executor } from '@/lib/engine/advisors/executors';
-import { causeIn, type Health, unusable } from '@/lib/engine/advisors/health';
+import { type ExecutorHealth, failureCauseIn, unusable } from '@/lib/engine/advisors/executors';
 import { readBody } from '@/lib/services/http/exchange';
 import { networkFaultOf } from '@/lib/services/http/network';
 import { retryAfter } from '@/lib/services/http/service';
@@ -78,11 +78,11 @@ export const openai: Adapter = async ({ executor, env, prompt, signal }) => {
 };
 
 /** Asks for the list of models, which costs nothing. Null when that shows no fault: not every server has the route. */
-export async function probeServer(executor: Executor, vars: Variables): Promise<Health | null> {
+export async function probeServer(executor: Executor, vars: Variables): Promise<ExecutorHealth | null> {
   const { status, error } = await send(executor, vars, '/models', {
     signal: AbortSignal.timeout(LIMITS.serviceSeconds * 1000),
   });
   if (!error || [404, 405].includes(status)) return null;
-  const cause = causeIn(error);
+  const cause = failureCauseIn(error);
   return unusable(cause, cause === 'region' ? `refused in this region: ${error}` : error);
 }

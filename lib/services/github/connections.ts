@@ -1,4 +1,4 @@
-import { problemOf } from '@/lib/engine/board/reading';
+import { problemOf } from '@/lib/engine/board/read-source';
 import type { GitHubHost } from '@/lib/engine/change/hosts';
 import { isSameRepository } from '@/lib/engine/change/pull';
 import type { Knowledge } from '@/lib/engine/knowledge';

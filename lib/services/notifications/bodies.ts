@@ -1,14 +1,14 @@
-import type { Happening } from '@/lib/engine/notifications/happening';
+import type { Notification } from '@/lib/engine/notifications/notification';
 
 /** Slack's limit for a section is 3,000 characters, and an escaped one takes up to five. */
 const SLACK_TEXT = 550;
 
-export function webhookBody({ topic, at, task, summary, url, data }: Happening): string {
+export function webhookBody({ topic, at, task, summary, url, data }: Notification): string {
   return JSON.stringify({ type: topic, timestamp: at, data: { task, summary, url, ...data } });
 }
 
 /** People's words go in `plain_text`, where Slack reads no markup, and escaped, so that none can ping a channel. */
-export function slackBody({ summary, lines, url }: Happening): string {
+export function slackBody({ summary, lines, url }: Notification): string {
   const section = (text: object): object => ({ type: 'section', text });
   const title = escaped(summary);
   const blocks = [

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { Webhook } from 'standardwebhooks';
-import type { Attempt } from '@/lib/engine/notifications/happening';
+import type { Attempt } from '@/lib/engine/notifications/notification';
 import { networkFaultOf } from '@/lib/services/http/network';
 import { retryAfter } from '@/lib/services/http/service';
 import { LIMITS } from '@/lib/system/limits';

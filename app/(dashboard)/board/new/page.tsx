@@ -1,13 +1,12 @@
 import type { ReactNode } from 'react';
 import { NewTaskForm } from '@/components/board/new-form';
-import { NoBoard } from '@/components/board/no-board';
-import { SourceProblems } from '@/components/board/sources';
+import { NoBoard, SourceProblems } from '@/components/board/sources';
 import { WritesOff } from '@/components/toggles/notices';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { Page, PageHeader } from '@/components/ui/page';
-import { listBoard } from '@/lib/operations/board/list';
 import { newBoardTask } from '@/lib/operations/board/new';
+import { listBoard } from '@/lib/operations/board/show';
 import { areWritesOff } from '@/lib/operations/shared/holders';
 import { listRepos } from '@/lib/operations/workspace/lookups';
 import { load, may, pageContext } from '@/lib/server/page';

@@ -2,7 +2,6 @@ import type { ReactNode } from 'react';
 import { GraphDrawing } from '@/components/graph/drawing';
 import { Legend } from '@/components/graph/legend';
 import { ApplyForm } from '@/components/proposals/forms';
-import { originOf } from '@/components/proposals/origin';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { TextLink } from '@/components/ui/link';
@@ -10,7 +9,8 @@ import { Notice } from '@/components/ui/notice';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Card, Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
-import { isAbove } from '@/lib/engine/proposals/items';
+import { meetsConfidence } from '@/lib/engine/proposals/items';
+import { describeOrigin } from '@/lib/engine/proposals/proposal';
 import { applyProposal } from '@/lib/operations/proposals/apply';
 import { showProposal } from '@/lib/operations/proposals/show';
 import { load, may } from '@/lib/server/page';
@@ -32,7 +32,7 @@ export default async function ProposalPage({ params }: { params: Promise<{ name:
   }
   const { name, title, by, at, run, usd, items, notes, yaml, packs, drawing } = loaded.value;
   // A command that a model wrote is ticked only by a person.
-  const ticked = items.filter((item) => isAbove(item, 'medium') && item.kind !== 'gate').map(({ id }) => id);
+  const ticked = items.filter((item) => meetsConfidence(item, 'medium') && item.kind !== 'gate').map(({ id }) => id);
   return (
     <Page>
       <PageHeader
@@ -40,7 +40,7 @@ export default async function ProposalPage({ params }: { params: Promise<{ name:
         title={title}
         description={
           <>
-            {originOf(by)}, <Time at={at} />
+            {describeOrigin(by)}, <Time at={at} />
             {usd !== null && `, for about $${usd.toFixed(2)}`}.{' '}
             {run && <TextLink href={hrefs.advice(run)}>See the call</TextLink>}
           </>

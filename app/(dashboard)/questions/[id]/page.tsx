@@ -1,15 +1,14 @@
 import type { ReactNode } from 'react';
 import { AdviceOnQuestion } from '@/components/advisors/on-question';
 import { AnswerForm } from '@/components/consultations/answer-form';
-import { Frame } from '@/components/consultations/frame';
-import { Question } from '@/components/consultations/question';
-import { TaskReach } from '@/components/consultations/task-reach';
+import { ConsultationPage } from '@/components/consultations/parts';
+import { Question, TaskReach } from '@/components/consultations/question';
 import { Triage } from '@/components/consultations/triage';
 import { ButtonLink } from '@/components/ui/button';
 import { ErrorState } from '@/components/ui/error-state';
 import { Time } from '@/components/ui/time';
-import { askerOf } from '@/lib/engine/consultations/turns';
-import { showAsked } from '@/lib/operations/consultations/form';
+import { askerOf } from '@/lib/engine/consultations/consultation';
+import { showAnswerForm } from '@/lib/operations/consultations/show';
 import { load } from '@/lib/server/page';
 import { plural } from '@/lib/system/words';
 import { hrefs, idFromSegment } from '@/lib/text/hrefs';
@@ -20,14 +19,15 @@ const TITLES = { question: 'Question', fact: 'Verified fact', constraint: 'Propo
 
 export default async function QuestionPage({ params }: { params: Promise<{ id: string }> }): Promise<ReactNode> {
   const id = idFromSegment((await params).id);
-  const loaded = await load(showAsked, { id });
+  const loaded = await load(showAnswerForm, { id });
   const entries = loaded.ok ? loaded.value : [];
   const [first] = entries;
-  if (!first) return <Frame title="Question">{!loaded.ok && <ErrorState error={loaded.error} />}</Frame>;
+  if (!first)
+    return <ConsultationPage title="Question">{!loaded.ok && <ErrorState error={loaded.error} />}</ConsultationPage>;
   const { kind, round, theme, task, stage, asked_at, decision } = first;
   const isRound = round === id;
   return (
-    <Frame
+    <ConsultationPage
       title={(isRound ? theme : decision) ?? TITLES[kind]}
       trail={round && !isRound ? [{ label: theme ?? 'Round', href: hrefs.question(round) }] : []}
       description={
@@ -54,6 +54,6 @@ export default async function QuestionPage({ params }: { params: Promise<{ id: s
           Review the {stage ?? 'intent'}
         </ButtonLink>
       )}
-    </Frame>
+    </ConsultationPage>
   );
 }

@@ -1,8 +1,6 @@
 import { Bell } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { AddChannelForm } from '@/components/notifications/add-form';
-import { ChannelRow } from '@/components/notifications/channel-row';
-import { DeliveryRow } from '@/components/notifications/delivery-row';
+import { AddChannelForm, ChannelRow, DeliveryRow } from '@/components/notifications/channels';
 import { ButtonLink } from '@/components/ui/button';
 import { EmptyLine, EmptyState } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';

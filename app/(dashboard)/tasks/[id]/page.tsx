@@ -1,13 +1,11 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { Flags } from '@/components/board/parts';
-import { Collisions, GatesAhead, PendingDecisions } from '@/components/board/task/ahead';
-import { Briefing, TaskFacts } from '@/components/board/task/briefing';
-import { BundleSummary, TaskRuns } from '@/components/board/task/evidence';
-import { Holding } from '@/components/board/task/holding';
+import { Flags } from '@/components/board/card';
+import { Briefing, DeferredQuestion, TaskQuestions } from '@/components/board/task/briefing';
 import { TaskMounts } from '@/components/board/task/mounts';
-import { DeferredQuestion, TaskQuestions } from '@/components/board/task/questions';
-import { TaskReach } from '@/components/board/task/reach';
+import { Collisions, PendingDecisions, PlannedGates, TaskReach } from '@/components/board/task/outlook';
+import { BundleSummary, TaskRuns } from '@/components/board/task/runs';
+import { ClaimStatus, TaskFacts } from '@/components/board/task/sidebar';
 import { Timeline } from '@/components/board/task/timeline';
 import { Criteria } from '@/components/bundles/criteria';
 import { memberName } from '@/components/bundles/member-name';
@@ -19,9 +17,9 @@ import { Page, PageHeader } from '@/components/ui/page';
 import { Section } from '@/components/ui/section';
 import { bareTitle, isDone } from '@/lib/engine/board/task';
 import { acceptCriterion } from '@/lib/operations/board/accept';
-import { taskOutlook } from '@/lib/operations/board/outlook';
+import { taskOutlook } from '@/lib/operations/board/show';
 import { showBundle } from '@/lib/operations/bundles/show';
-import { listConsultations } from '@/lib/operations/consultations/list';
+import { listConsultations } from '@/lib/operations/consultations/show';
 import { taskMounts } from '@/lib/operations/mounts/list';
 import { listRuns } from '@/lib/operations/runs/show';
 import { load, may } from '@/lib/server/page';
@@ -92,7 +90,7 @@ export default async function TaskPage({ params }: Props): Promise<ReactNode> {
         <Columns
           aside={
             <>
-              <Holding outlook={outlook} ready={null} />
+              <ClaimStatus outlook={outlook} ready={null} />
               <TaskFacts outlook={outlook} />
             </>
           }
@@ -100,7 +98,7 @@ export default async function TaskPage({ params }: Props): Promise<ReactNode> {
           <DeferredQuestion question={outlook.question} />
           <Briefing task={outlook.task} />
           {asked.ok && <TaskQuestions id={id} asked={asked.value} />}
-          <Timeline id={id} runs={runs} turns={outlook.question.history} />
+          <Timeline id={id} runs={runs} replies={outlook.question.history} />
         </Columns>
       </Page>
     );
@@ -119,7 +117,9 @@ export default async function TaskPage({ params }: Props): Promise<ReactNode> {
       <Columns
         aside={
           <>
-            {outlook && <Holding outlook={outlook} ready={runs.length > 0 ? Boolean(bundle?.verdict.ready) : null} />}
+            {outlook && (
+              <ClaimStatus outlook={outlook} ready={runs.length > 0 ? Boolean(bundle?.verdict.ready) : null} />
+            )}
             {!loaded.ok && loaded.error.code === 'not_found' && (
               <Notice title="No board has this task">
                 It is known from its runs, commits and questions, so it has no holder and no criteria.
@@ -147,7 +147,7 @@ export default async function TaskPage({ params }: Props): Promise<ReactNode> {
         {asked.ok ? <TaskQuestions id={id} asked={asked.value} /> : <ErrorState error={asked.error} />}
         {outlook && !done && <Collisions outlook={outlook} />}
         <TaskReach repos={repos} unknown={unknown} />
-        {task && !done && runs.length === 0 && <GatesAhead id={id} repos={repos} />}
+        {task && !done && runs.length === 0 && <PlannedGates id={id} repos={repos} />}
         {task && !done && <PendingDecisions id={id} />}
         {mounted.ok ? (
           <TaskMounts id={id} done={done} mounts={mounted.value.mounts} />

@@ -1,5 +1,4 @@
-import { readExecutors } from '@/lib/engine/advisors/executors';
-import { lackOf } from '@/lib/engine/advisors/health';
+import { missingRequirement, readExecutors } from '@/lib/engine/advisors/executors';
 import { type Area, checkParts } from '@/lib/engine/doctor/area';
 import { plural } from '@/lib/system/words';
 
@@ -15,7 +14,7 @@ export const advisors: Area = {
   check(exam) {
     const executors = [...exam.knowledge.part(readExecutors).values()];
     for (const executor of executors) {
-      const lack = lackOf(executor, exam.knowledge.env);
+      const lack = missingRequirement(executor, exam.knowledge.env);
       const source = executor.source ?? undefined;
       if (lack)
         exam.report('warning', {

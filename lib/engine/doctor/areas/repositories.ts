@@ -1,6 +1,6 @@
 import pMap from 'p-map';
 import { quote } from 'shlex';
-import { problemOf } from '@/lib/engine/board/reading';
+import { problemOf } from '@/lib/engine/board/read-source';
 import { type Area, type Exam, type Fault, leaveToLaptops, workspaceOf } from '@/lib/engine/doctor/area';
 import { baseFaults } from '@/lib/engine/doctor/bases';
 import { describeRemote } from '@/lib/engine/workspace/descriptor-values';

@@ -15,7 +15,7 @@ import { Places } from '@/lib/engine/pulls/remotes';
 import { THIS_MACHINE } from '@/lib/operations/bundles/refresh';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
-import { type Freshness, isRecent, patiently } from '@/lib/operations/shared/freshness';
+import { type Freshness, isRecent, waitBriefly } from '@/lib/operations/shared/freshness';
 import { recordsOfTask } from '@/lib/operations/shared/stored-task';
 import { connections } from '@/lib/services/github/connections';
 import { LIMITS } from '@/lib/system/limits';
@@ -71,7 +71,7 @@ export async function refreshFollowed(context: Context): Promise<void> {
 function ask(context: Context, db: Db, tasks: string[], freshness: Freshness): Promise<boolean> {
   const work = (): Promise<void> => lookUp(context, db, tasks, false);
   if (freshness === 'live') return work().then(() => true);
-  return patiently([context.knowledge.location.stateDir, 'pulls', ...tasks].join(' '), work);
+  return waitBriefly([context.knowledge.location.stateDir, 'pulls', ...tasks].join(' '), work);
 }
 
 function questionOf(

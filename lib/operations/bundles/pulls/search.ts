@@ -1,4 +1,4 @@
-import { problemOf } from '@/lib/engine/board/reading';
+import { problemOf } from '@/lib/engine/board/read-source';
 import { type Home, isOpen, isSameRepository, nameOfPull, type Pull } from '@/lib/engine/change/pull';
 import type { Report } from '@/lib/engine/change/report';
 import type { Place, Remote } from '@/lib/engine/pulls/remotes';

@@ -1,4 +1,4 @@
-import { problemOf } from '@/lib/engine/board/reading';
+import { problemOf } from '@/lib/engine/board/read-source';
 import { githubHosts } from '@/lib/engine/change/hosts';
 import type { Upstream } from '@/lib/engine/hosting/clone';
 import type { Keeper } from '@/lib/engine/hosting/keeper';

@@ -1,16 +1,13 @@
 import type { ReactNode } from 'react';
 import { FoldForm } from '@/components/consultations/fold-form';
-import { Frame } from '@/components/consultations/frame';
-import { headOf } from '@/components/consultations/marks';
-import { Standing } from '@/components/consultations/question';
+import { ConsultationPage, CurrentAnswer, excerpt } from '@/components/consultations/parts';
 import { EmptyLine, EmptyState } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { Notice } from '@/components/ui/notice';
 import { Tabs } from '@/components/ui/tabs';
 import { offeredOptions } from '@/lib/engine/consultations/consultation';
 import { foldKindSchema } from '@/lib/engine/consultations/fold';
-import { foldConsultation } from '@/lib/operations/consultations/fold';
-import { listFoldChoices } from '@/lib/operations/consultations/form';
+import { foldConsultation, listFoldChoices } from '@/lib/operations/consultations/fold';
 import { showConsultation } from '@/lib/operations/consultations/show';
 import { load, pageContext } from '@/lib/server/page';
 import { hrefs, idFromSegment, oneValue, type SearchParams } from '@/lib/text/hrefs';
@@ -28,11 +25,11 @@ interface Props {
 export default async function FoldPage({ params, searchParams }: Props): Promise<ReactNode> {
   const id = idFromSegment((await params).id);
   const [loaded, choices] = await Promise.all([load(showConsultation, { id }), load(listFoldChoices, {})]);
-  const trail = [{ label: loaded.ok ? headOf(loaded.value.question, 80) : id, href: hrefs.question(id) }];
+  const trail = [{ label: loaded.ok ? excerpt(loaded.value.question, 80) : id, href: hrefs.question(id) }];
   const framed = (children: ReactNode): ReactNode => (
-    <Frame title={TITLE} trail={trail}>
+    <ConsultationPage title={TITLE} trail={trail}>
       {children}
-    </Frame>
+    </ConsultationPage>
   );
   if (!loaded.ok) return framed(<ErrorState error={loaded.error} />);
   if (!choices.ok) return framed(<ErrorState error={choices.error} />);
@@ -53,10 +50,10 @@ export default async function FoldPage({ params, searchParams }: Props): Promise
     [`value:${row}`, value],
     [`impact:${row}`, description?.replace(/\s+/g, ' ') ?? ''],
   ]);
-  const start = { title: entry.decision ?? headOf(entry.question, 120), text: answer, ...Object.fromEntries(values) };
+  const start = { title: entry.decision ?? excerpt(entry.question, 120), text: answer, ...Object.fromEntries(values) };
   return framed(
     <>
-      <Standing entry={entry} />
+      <CurrentAnswer entry={entry} />
       {folded.length > 0 && (
         <Notice tone="warn">
           It is folded already, into {folded.map(({ pack, file }) => `${pack} (${file})`).join(', ')}. This adds to

@@ -1,8 +1,7 @@
 import { Download } from 'lucide-react';
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { Frame } from '@/components/consultations/frame';
-import { ApprovalMark, STAGE_TITLES } from '@/components/consultations/marks';
+import { ApprovalMark, ConsultationPage, STAGE_TITLES } from '@/components/consultations/parts';
 import { JudgeForm, RouteForm } from '@/components/consultations/stage-forms';
 import { isEmpty, SummaryParts } from '@/components/consultations/summary';
 import { ButtonLink, buttonClass } from '@/components/ui/button';
@@ -12,8 +11,8 @@ import { Markdown } from '@/components/ui/markdown';
 import { Notice } from '@/components/ui/notice';
 import { Section } from '@/components/ui/section';
 import { isBlocking } from '@/lib/engine/consultations/consultation';
-import { suggesterOf } from '@/lib/engine/consultations/words';
-import { showStages } from '@/lib/operations/consultations/form';
+import { suggesterOf } from '@/lib/engine/consultations/stages';
+import { showStageForm } from '@/lib/operations/consultations/stages';
 import { load } from '@/lib/server/page';
 import { hrefs, idFromSegment } from '@/lib/text/hrefs';
 
@@ -32,18 +31,18 @@ const ROUTES = {
 
 export default async function StagesPage({ params }: Props): Promise<ReactNode> {
   const task = idFromSegment((await params).task);
-  const loaded = await load(showStages, { task });
+  const loaded = await load(showStageForm, { task });
   const title = `Stages of ${task}`;
   if (!loaded.ok) {
     return (
-      <Frame title={title}>
+      <ConsultationPage title={title}>
         <ErrorState error={loaded.error} />
-      </Frame>
+      </ConsultationPage>
     );
   }
   const { stage: current, route, suggestion, summaries, may_judge, may_route, ruled, problems } = loaded.value;
   return (
-    <Frame
+    <ConsultationPage
       title={title}
       description={`It is at the ${current} stage. ${ROUTES[route]}`}
       actions={
@@ -103,6 +102,6 @@ export default async function StagesPage({ params }: Props): Promise<ReactNode> 
           </Section>
         );
       })}
-    </Frame>
+    </ConsultationPage>
   );
 }

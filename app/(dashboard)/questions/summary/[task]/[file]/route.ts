@@ -1,7 +1,7 @@
 import { notFound } from 'next/navigation';
-import { summaryMarkdown } from '@/lib/engine/consultations/words';
+import { summaryMarkdown } from '@/lib/engine/consultations/stages';
 import { plainText } from '@/lib/operations/api';
-import { showCourse } from '@/lib/operations/consultations/course';
+import { showStageSummaries } from '@/lib/operations/consultations/stages';
 import { load } from '@/lib/server/page';
 import { problemResponse } from '@/lib/server/problem';
 
@@ -11,7 +11,7 @@ export async function GET(
   { params }: { params: Promise<{ task: string; file: string }> },
 ): Promise<Response> {
   const { task, file } = await params;
-  const loaded = await load(showCourse, { task });
+  const loaded = await load(showStageSummaries, { task });
   if (!loaded.ok) return problemResponse(loaded.error);
   const summary = loaded.value.summaries.find(({ stage }) => `${stage}.md` === file);
   if (!summary) notFound();
