@@ -2,7 +2,7 @@ import type { Metadata } from 'next';
 import { notFound } from 'next/navigation';
 import { cache, type ReactNode } from 'react';
 import { SharedBundle } from '@/components/shares/shared-bundle';
-import { openShare } from '@/lib/operations/shares/open';
+import { openShare } from '@/lib/operations/bundles/shares';
 import { loadByKey } from '@/lib/server/page';
 import { oneValue, type SearchParams } from '@/lib/text/hrefs';
 

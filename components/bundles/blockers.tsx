@@ -1,20 +1,22 @@
 import type { ReactNode } from 'react';
 import { LogTail } from '@/components/runs/log/tail';
 import { ButtonLink } from '@/components/ui/button';
+import { Command } from '@/components/ui/command';
 import { More } from '@/components/ui/more';
 import { Rows, Section } from '@/components/ui/section';
+import { StatusIcon } from '@/components/ui/status';
+import { Message } from '@/components/ui/text';
 import type { Bundle } from '@/lib/engine/bundles/schema';
 import { hasLaterCommits } from '@/lib/engine/bundles/words';
-import type { Blocker } from '@/lib/engine/verdict/schema';
+import type { Blocker, Caveat, Step, Verdict } from '@/lib/engine/verdict/schema';
 import { groupsOf } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
-import { Cite } from './cite';
-import { Claim } from './claim';
-import { BeforeAfter } from './edit';
+import { Cite, Claim, LadderHint } from './claim';
 import { BlockerMark } from './marks';
+import { BeforeAfter } from './waiver-parts';
 
 /** Of each kind. A group with only one more is shown whole. */
-const IN_SIGHT = 2;
+const BLOCKERS_IN_SIGHT = 2;
 
 export function Blockers({ bundle, mayWaive }: { bundle: Bundle; mayWaive: boolean }): ReactNode {
   const { task, verdict, verification, frozen } = bundle;
@@ -59,7 +61,7 @@ export function Blockers({ bundle, mayWaive }: { bundle: Bundle; mayWaive: boole
     >
       <Rows>
         {groupsOf(verdict.blockers, ({ kind }) => kind).map((group) => {
-          const shown = group.length > IN_SIGHT + 1 ? IN_SIGHT : group.length;
+          const shown = group.length > BLOCKERS_IN_SIGHT + 1 ? BLOCKERS_IN_SIGHT : group.length;
           return (
             <li
               key={group[0].kind}
@@ -77,6 +79,106 @@ export function Blockers({ bundle, mayWaive }: { bundle: Bundle; mayWaive: boole
             </li>
           );
         })}
+      </Rows>
+    </Section>
+  );
+}
+
+const STEPS_IN_SIGHT = 6;
+
+export function Steps({ task, verdict: { steps, headline, blockers } }: { task: string; verdict: Verdict }): ReactNode {
+  if (steps.length === 0) return null;
+  // The verdict and the list of failures say these already.
+  const said = new Set([headline, ...blockers.filter(({ kind }) => kind === 'failed').map(({ why }) => why)]);
+  const rows = steps.map((step, index) => (
+    <StepRow
+      key={`${step.title} ${step.blockers[0]}`}
+      {...step}
+      task={task}
+      number={index + 1}
+      detail={said.has(step.detail ?? '') ? null : step.detail}
+    />
+  ));
+  // The last step has the command, so the middle is what folds.
+  const folded = rows.length > STEPS_IN_SIGHT ? rows.splice(3, rows.length - 4) : [];
+  return (
+    <Section id="steps" title="The shortest way to READY">
+      <Rows ordered>
+        {rows.slice(0, -1)}
+        {folded.length > 0 && (
+          <li className="px-3.5 py-2">
+            <More label={`${folded.length} more steps`}>
+              <ol className="-mx-3.5 divide-y">{folded}</ol>
+            </More>
+          </li>
+        )}
+        {rows.at(-1)}
+      </Rows>
+    </Section>
+  );
+}
+
+function StepRow({
+  task,
+  number,
+  title,
+  detail,
+  command,
+  link,
+  blockers,
+}: Step & { task: string; number: number }): ReactNode {
+  const cite = <Cite link={link} task={task} ran={!blockers[0]?.startsWith('blocked:')} />;
+  return (
+    <li value={number} className="flex gap-3 px-3.5 py-3">
+      <span className="grid h-5.5 min-w-5.5 shrink-0 place-items-center rounded-full bg-accent-soft px-1 font-semibold text-accent text-xs tabular-nums">
+        {number}
+      </span>
+      <div className="wrap-anywhere flex min-w-0 flex-col gap-1">
+        <p>
+          <span className="mr-1 font-medium text-base">
+            <Message text={title} />
+          </span>{' '}
+          {!detail && !command && cite}
+        </p>
+        {detail && (
+          <p className="text-muted">
+            <Message text={detail} /> {cite}
+          </p>
+        )}
+        {command && <Command>{command}</Command>}
+      </div>
+    </li>
+  );
+}
+
+/** A lowered level, and how an unverified task ended, stand in the verdict instead. */
+export const listedCaveats = ({ caveats, headline }: Verdict): Caveat[] =>
+  caveats.filter(({ kind, text }) => kind !== 'lowered' && text !== headline);
+
+export function Caveats({ bundle: { task, verdict, verification } }: { bundle: Bundle }): ReactNode {
+  const caveats = listedCaveats(verdict);
+  if (caveats.length === 0) return null;
+  return (
+    <Section
+      id="caveats"
+      title="Caveats"
+      count={caveats.length}
+      description="What was not checked, and what else to know. None of it is a blocker."
+    >
+      <Rows>
+        {caveats.map(({ kind, text, link }) => (
+          <li key={text} className="flex gap-2.5 px-3.5 py-2.5">
+            <span className="pt-0.75">
+              <StatusIcon status="caveat" />
+            </span>
+            <div className="wrap-anywhere min-w-0">
+              <p>
+                <Claim text={text} link={link} gates={verification.gates} /> <Cite link={link} task={task.id} />
+              </p>
+              {kind === 'rungs' && !verdict.lowered && <LadderHint ladder={verification.ladder} />}
+            </div>
+          </li>
+        ))}
       </Rows>
     </Section>
   );

@@ -8,13 +8,13 @@ import { StatusMark } from '@/components/ui/status';
 import { isSamePerson } from '@/lib/engine/board/task';
 import type { Bundle, RepoChange } from '@/lib/engine/bundles/schema';
 import { describeConflicts, filesOf } from '@/lib/engine/bundles/words';
-import { describeLines } from '@/lib/engine/change/lines';
 import type { Commit } from '@/lib/engine/change/report';
+import { describeLines } from '@/lib/engine/change/report';
 import { listOf, plural, unique } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
+import { NoChange } from './forms';
 import { MergeLine } from './heads';
-import { memberName } from './member-name';
-import { NoChange } from './no-change';
+import { memberName } from './task';
 
 const REPOS_IN_SIGHT = 10;
 const COMMITS_IN_SIGHT = 4;

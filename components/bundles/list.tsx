@@ -1,4 +1,4 @@
-import { ShieldCheck } from 'lucide-react';
+import { GitMerge, GitPullRequest, ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { EmptyState } from '@/components/ui/empty-state';
 import { Link, TextLink } from '@/components/ui/link';
@@ -7,12 +7,14 @@ import { StatusMark } from '@/components/ui/status';
 import { Message } from '@/components/ui/text';
 import { Time } from '@/components/ui/time';
 import { describeCommit } from '@/lib/engine/bundles/words';
+import { isOpen } from '@/lib/engine/change/pull';
+import type { PullView } from '@/lib/engine/pulls/view';
+import { PULL_STATUS_WORDS } from '@/lib/engine/pulls/words';
 import type { listBundles } from '@/lib/operations/bundles/list';
 import type { OutputOf } from '@/lib/operations/operation';
 import { listOf, plural } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
 import { BlockerMarks, Tally, VerdictMark } from './marks';
-import { PullSummary } from './pull-marks';
 
 export type ListedBundle = OutputOf<typeof listBundles>['bundles'][number];
 
@@ -96,5 +98,32 @@ export function NoBundles(): ReactNode {
       A task appears here after its first run, with whether it can merge and what stands in its way. Commit a change on
       a branch and run this there, or follow the <TextLink href={hrefs.setup()}>guided set-up</TextLink>.
     </EmptyState>
+  );
+}
+
+/** For a row of a list: where a task's pull requests stand, and since when that is known. */
+function PullSummary({ pull_requests: pulls, pull_status: status }: PullView): ReactNode {
+  if (!status || status.state === 'elsewhere') return null;
+  const words = PULL_STATUS_WORDS[status.state];
+  if (status.state === 'unknown') return <StatusMark status="unknown">{words}</StatusMark>;
+  const Icon = status.state === 'merged' ? GitMerge : GitPullRequest;
+  return (
+    <>
+      {status.state === 'partly_merged' && <StatusMark status="caveat">{words}</StatusMark>}
+      {pulls.some(({ at_merge }) => at_merge?.ready === false) && (
+        <StatusMark status="caveat">Merged while not ready</StatusMark>
+      )}
+      {status.state !== 'partly_merged' && (
+        <span className="inline-flex items-center gap-1.5 text-muted">
+          <Icon size={14} aria-hidden />
+          {status.state === 'open' ? plural(pulls.filter(isOpen).length, 'open pull request') : words}
+        </span>
+      )}
+      {status.state !== 'merged' && (
+        <span className="relative text-faint">
+          GitHub asked <Time at={status.tried_at} />
+        </span>
+      )}
+    </>
   );
 }

@@ -42,14 +42,17 @@ const BLOCKER_STATUS: Partial<Record<Blocker['kind'], Status>> = {
   behind: 'behind',
 };
 
-interface Standing {
+interface VerdictMarkProps {
   state: Verdict['state'];
   frozen: Freeze | null;
   blockers?: readonly Blocker[];
 }
 
 /** A finished task is past merging, so its mark says how it ended. Only one that was READY then is green. */
-export function verdictLook({ state, frozen, blockers = [] }: Standing): { status: Status; word: string } {
+export function verdictAppearance({ state, frozen, blockers = [] }: VerdictMarkProps): {
+  status: Status;
+  word: string;
+} {
   const status = VERDICT_STATUS[state];
   if (!frozen) return { status, word: VERDICT_WORDS[state] };
   const ended = frozen.cause === 'merged' ? 'MERGED' : 'DONE';
@@ -61,8 +64,8 @@ export function verdictLook({ state, frozen, blockers = [] }: Standing): { statu
     : { status: 'not_ready', word: `${ended}, not verified` };
 }
 
-export function VerdictMark(standing: Standing): ReactNode {
-  const { status, word } = verdictLook(standing);
+export function VerdictMark(standing: VerdictMarkProps): ReactNode {
+  const { status, word } = verdictAppearance(standing);
   return (
     <StatusMark status={status} pill>
       <span className="text-xs leading-5">{word}</span>

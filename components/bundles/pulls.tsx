@@ -1,3 +1,5 @@
+import clsx from 'clsx';
+import { GitMerge, GitPullRequest, GitPullRequestClosed, GitPullRequestDraft } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { quote } from 'shlex';
 import { Command } from '@/components/ui/command';
@@ -8,11 +10,11 @@ import { StatusIcon, StatusMark } from '@/components/ui/status';
 import { Message } from '@/components/ui/text';
 import { Time } from '@/components/ui/time';
 import type { Bundle } from '@/lib/engine/bundles/schema';
+import { isMerged, isOpen } from '@/lib/engine/change/pull';
 import type { ListedPull } from '@/lib/engine/pulls/view';
-import { NOTHING_TO_LOOK_UP, PULL_STATUS_WORDS, pullGroups, remarksOn } from '@/lib/engine/pulls/words';
+import { NOTHING_TO_LOOK_UP, PULL_STATUS_WORDS, pullGroups, remarksOn, stateWord } from '@/lib/engine/pulls/words';
 import { hrefs } from '@/lib/text/hrefs';
-import { LookUpForm } from './pull-form';
-import { PullMark } from './pull-marks';
+import { LookUpForm } from './forms';
 
 /** `fixed`: in a revision, which no lookup changes. */
 export function PullRequests({ bundle, fixed }: { bundle: Bundle; fixed: boolean }): ReactNode {
@@ -49,11 +51,11 @@ export function PullRequests({ bundle, fixed }: { bundle: Bundle; fixed: boolean
       ) : (
         <Rows ordered>
           {groups.map((group, index) => (
-            <HomeRow key={group.home.repos[0]} order={index + 1} {...group} />
+            <RemoteRepoRow key={group.remoteRepo.repos[0]} order={index + 1} {...group} />
           ))}
         </Rows>
       )}
-      {groups.some(({ home }) => home.missing) && (
+      {groups.some(({ remoteRepo }) => remoteRepo.missing) && (
         <div className="flex flex-wrap items-center gap-x-3 gap-y-1.5 text-muted print:hidden">
           Push the branches, then open what is missing:
           <Command>{`deck bundle --task ${quote(task.id)} --open-pr --yes`}</Command>
@@ -63,35 +65,40 @@ export function PullRequests({ bundle, fixed }: { bundle: Bundle; fixed: boolean
   );
 }
 
-function HomeRow({ home, pulls, note, order }: ReturnType<typeof pullGroups>[number] & { order: number }): ReactNode {
+function RemoteRepoRow({
+  remoteRepo,
+  pulls,
+  note,
+  order,
+}: ReturnType<typeof pullGroups>[number] & { order: number }): ReactNode {
   return (
     <li className="grid gap-x-4 gap-y-1 px-3.5 py-2.5 sm:grid-cols-[15rem_1fr]">
       <div className="flex min-w-0 gap-2.5">
         <span className="min-w-4 shrink-0 text-faint tabular-nums">{order}</span>
         <div className="wrap-anywhere min-w-0">
           <p className="flex flex-wrap gap-x-2">
-            {home.repos.map((name) => (
+            {remoteRepo.repos.map((name) => (
               <TextLink key={name} quiet href={hrefs.repo(name)}>
                 {name}
               </TextLink>
             ))}
           </p>
-          {home.repository && <p className="font-mono text-faint text-xs">{home.repository}</p>}
+          {remoteRepo.repository && <p className="font-mono text-faint text-xs">{remoteRepo.repository}</p>}
         </div>
       </div>
       <div className="wrap-anywhere flex min-w-0 flex-col gap-2 max-sm:pl-6.5">
         {note && (
           <div className="flex gap-1.5 text-muted">
-            {home.state !== 'elsewhere' && (
+            {remoteRepo.state !== 'elsewhere' && (
               <span className="mt-0.75 shrink-0">
-                <StatusIcon status={home.state === 'unknown' || home.partial ? 'unknown' : 'missing'} />
+                <StatusIcon status={remoteRepo.state === 'unknown' || remoteRepo.partial ? 'unknown' : 'missing'} />
               </span>
             )}
             <p>
-              {note} {home.problem && <Message text={home.problem.next} />}{' '}
-              {home.state === 'unknown' && home.read_at && pulls.length > 0 && (
+              {note} {remoteRepo.problem && <Message text={remoteRepo.problem.next} />}{' '}
+              {remoteRepo.state === 'unknown' && remoteRepo.read_at && pulls.length > 0 && (
                 <>
-                  Last known, <Time at={home.read_at} />:
+                  Last known, <Time at={remoteRepo.read_at} />:
                 </>
               )}
             </p>
@@ -136,5 +143,19 @@ function PullLine({ pull }: { pull: ListedPull }): ReactNode {
         </p>
       </div>
     </div>
+  );
+}
+
+const ICONS = { open: GitPullRequest, merged: GitMerge, closed: GitPullRequestClosed };
+
+/** Never green: that is for what was checked. */
+function PullMark({ pull }: { pull: ListedPull }): ReactNode {
+  const Icon = pull.draft && isOpen(pull) ? GitPullRequestDraft : ICONS[pull.state];
+  const tone = pull.stale || pull.state === 'closed' ? 'text-muted' : isMerged(pull) ? 'text-accent' : 'text-ink';
+  return (
+    <span className={clsx('inline-flex items-center gap-1.5 whitespace-nowrap align-top font-medium capitalize', tone)}>
+      <Icon size={14} aria-hidden />
+      {stateWord(pull)}
+    </span>
   );
 }

@@ -4,17 +4,17 @@ import { Measures } from '@/components/runs/measures';
 import { RunSettings } from '@/components/runs/settings';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { Problems } from '@/components/ui/error-state';
-import { InsideOnly } from '@/components/ui/link';
+import { InsideOnly, TextLink } from '@/components/ui/link';
+import { More } from '@/components/ui/more';
 import { Section } from '@/components/ui/section';
+import { SourceRef } from '@/components/ui/source';
 import type { Bundle } from '@/lib/engine/bundles/schema';
-import { Asked } from './asked';
-import { Blockers } from './blockers';
-import { Caveats } from './caveats';
+import { hrefs } from '@/lib/text/hrefs';
+import { Blockers, Caveats, Steps } from './blockers';
 import { Change } from './change';
-import { checkHref } from './cite';
+import { checkHref } from './claim';
+import { BundleConsultations } from './consultations';
 import { PullRequests } from './pulls';
-import { Sources } from './sources';
-import { Steps } from './steps';
 import { BundleTask } from './task';
 import { Verification } from './verification';
 
@@ -57,11 +57,48 @@ export function BundleSections({ bundle, may }: Props): ReactNode {
           <RunSettings settings={decisions.owned} task={task.id} />
         </Section>
       )}
-      <Asked bundle={bundle} />
+      <BundleConsultations bundle={bundle} />
       <InsideOnly>
         <CostSection task={task.id} cost={bundle.cost} />
       </InsideOnly>
       <Sources sources={bundle.sources} />
     </>
+  );
+}
+
+const SOURCES_IN_SIGHT = 16;
+
+function Sources({ sources }: { sources: Bundle['sources'] }): ReactNode {
+  return (
+    <Section id="sources" title="Sources" description="Everything on this page is derived from these.">
+      <SourceList sources={sources.slice(0, SOURCES_IN_SIGHT)} />
+      {sources.length > SOURCES_IN_SIGHT && (
+        <More label={`${sources.length - SOURCES_IN_SIGHT} more`}>
+          <SourceList sources={sources.slice(SOURCES_IN_SIGHT)} />
+        </More>
+      )}
+    </Section>
+  );
+}
+
+function SourceList({ sources }: { sources: Bundle['sources'] }): ReactNode {
+  return (
+    <ul className="flex flex-col gap-1.5 rounded-lg border bg-surface px-3.5 py-3">
+      {sources.map(({ what, where, link: { source, run, task, repo = '' } }) => (
+        <li key={`${what} ${where}`} className="wrap-anywhere grid items-baseline gap-x-4 sm:grid-cols-[2fr_3fr]">
+          <span className="text-muted">{what}</span>
+          {source ? (
+            <SourceRef source={source} />
+          ) : (
+            <TextLink
+              href={run ? hrefs.run(run) : task ? hrefs.task(task) : hrefs.repo(repo)}
+              className="w-fit font-mono text-xs"
+            >
+              {where}
+            </TextLink>
+          )}
+        </li>
+      ))}
+    </ul>
   );
 }

@@ -10,14 +10,12 @@ import type { Bundle } from '@/lib/engine/bundles/schema';
 import { describeOrigins, hasLaterCommits, VERDICT_MEANINGS } from '@/lib/engine/bundles/words';
 import { plural } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
-import { listedCaveats } from './caveats';
-import { Cite } from './cite';
-import { Claim, LadderHint } from './claim';
-import { BeforeAfter } from './edit';
+import { listedCaveats } from './blockers';
+import { Cite, Claim, LadderHint } from './claim';
+import { WithdrawForm } from './forms';
 import { Heads } from './heads';
-import { Tally, verdictLook } from './marks';
-import { WithdrawForm } from './waiver-forms';
-import { WAIVER_WORDS } from './waiver-words';
+import { Tally, verdictAppearance } from './marks';
+import { BeforeAfter, WAIVER_WORDS } from './waiver-parts';
 
 /** `fixed`: a revision, which speaks of the past. */
 export function VerdictCard({
@@ -30,7 +28,7 @@ export function VerdictCard({
   fixed?: boolean;
 }): ReactNode {
   const { task, verdict, verification, frozen } = bundle;
-  const { status, word } = verdictLook({ ...verdict, frozen });
+  const { status, word } = verdictAppearance({ ...verdict, frozen });
   const { tone } = STATUSES[status];
   const { gates, ladder } = verification;
   const headlined = verdict.blockers.find(({ why }) => why === verdict.headline);

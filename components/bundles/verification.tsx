@@ -9,7 +9,7 @@ import { TONE_TEXT } from '@/components/ui/tone';
 import type { Bundle, GateState, Rung } from '@/lib/engine/bundles/schema';
 import { commandsOf, describeOrigins, RUNG_WORDS } from '@/lib/engine/bundles/words';
 import { listOf } from '@/lib/system/words';
-import { checkHref } from './cite';
+import { checkHref } from './claim';
 
 const RUNG_STATUS: Record<Rung['status'], Status> = {
   passed: 'passed',

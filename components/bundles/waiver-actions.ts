@@ -2,7 +2,7 @@
 
 import { redirect } from 'next/navigation';
 import { storedBundle } from '@/lib/operations/bundles/stored';
-import { waive } from '@/lib/operations/bundles/waive';
+import { waive } from '@/lib/operations/bundles/waivers';
 import { formAction, typed } from '@/lib/server/form';
 import { act, load } from '@/lib/server/page';
 import { hrefs } from '@/lib/text/hrefs';

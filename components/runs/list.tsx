@@ -3,7 +3,7 @@ import { Link } from '@/components/ui/link';
 import { lookOf, OutcomeMark } from '@/components/ui/outcome';
 import { Rows } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
-import { NO_SESSION } from '@/lib/engine/change/naming';
+import { NO_SESSION } from '@/lib/engine/change/task-names';
 import { cellSchema, type RunSummary } from '@/lib/engine/runs/run-view';
 import { formatDuration, listOf } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';

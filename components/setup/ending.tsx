@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { quote } from 'shlex';
 import { BundleSummary } from '@/components/board/task/runs';
-import { checkHref } from '@/components/bundles/cite';
+import { checkHref } from '@/components/bundles/claim';
 import { LogTail } from '@/components/runs/log/tail';
 import { ButtonLink } from '@/components/ui/button';
 import { Command } from '@/components/ui/command';

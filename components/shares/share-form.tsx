@@ -7,7 +7,7 @@ import { Form, Submit } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';
 import { Code } from '@/components/ui/text';
 import { useOperationForm } from '@/components/ui/use-form';
-import type { createShare } from '@/lib/operations/shares/links';
+import type { createShare } from '@/lib/operations/bundles/shares';
 import { LIMITS } from '@/lib/system/limits';
 
 /** `active` has the ids of the links that work. No other is offered for copying. */

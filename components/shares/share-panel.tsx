@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { ButtonLink } from '@/components/ui/button';
 import { ErrorState } from '@/components/ui/error-state';
 import { Rows } from '@/components/ui/section';
-import { DEFAULT_SHARE_DAYS, listShares } from '@/lib/operations/shares/links';
+import { DEFAULT_SHARE_DAYS, listShares } from '@/lib/operations/bundles/shares';
 import { load } from '@/lib/server/page';
 import { hrefs } from '@/lib/text/hrefs';
 import { ShareForm } from './share-form';

@@ -9,7 +9,7 @@ import { TextLink } from '@/components/ui/link';
 import { Time } from '@/components/ui/time';
 import { exactTime } from '@/components/ui/time-words';
 import { useOperationForm } from '@/components/ui/use-form';
-import type { revokeShare, Share } from '@/lib/operations/shares/links';
+import type { revokeShare, Share } from '@/lib/operations/bundles/shares';
 import { hrefs } from '@/lib/text/hrefs';
 
 export function ShareRow({ share }: { share: Share }): ReactNode {

@@ -8,8 +8,8 @@ import { Page, PageHeader } from '@/components/ui/page';
 import { PrintButton } from '@/components/ui/print-button';
 import { Time } from '@/components/ui/time';
 import { exactTime } from '@/components/ui/time-words';
+import type { openShare } from '@/lib/operations/bundles/shares';
 import type { OutputOf } from '@/lib/operations/operation';
-import type { openShare } from '@/lib/operations/shares/open';
 
 /** A bundle for a reader who has no account. */
 export function SharedBundle({ task, shared_by, expires_at, bundle }: OutputOf<typeof openShare>): ReactNode {

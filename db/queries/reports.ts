@@ -1,9 +1,9 @@
 import type { Db } from '@/db/open';
 import { seenWork } from '@/db/schema/evidence';
-import { isNewerBase, type SeenBase, seenBase } from '@/lib/engine/change/newest';
+import type { TakenBranch } from '@/lib/engine/change/checkout-branches';
+import { isNewerBase, type SeenBase, seenBase } from '@/lib/engine/change/combine-reports';
 import { type Change, type Report, reportSchema, type WorkspaceReport } from '@/lib/engine/change/report';
-import type { TakenBranch } from '@/lib/engine/change/request';
-import { type Work, type Worked, workOf } from '@/lib/engine/change/same-work';
+import { type TaskWork, type Work, workOf } from '@/lib/engine/change/same-work';
 
 const column = (db: Db, statement: string, ...values: string[]): string[] =>
   db.$client
@@ -37,7 +37,7 @@ export function putReport(db: Db, task: string, report: Report): void {
 }
 
 /** Every version of its work that a task was seen to have. */
-export function workOfTask(db: Db, task: string): Worked['work'] {
+export function workOfTask(db: Db, task: string): TaskWork['work'] {
   const statement = `select repo, branch, latest, difference,
       (select json_group_array(task) from seen_work as before
         where before.repo = own.repo and before.latest = own.latest and before.seq < own.seq) as earlier

@@ -2,7 +2,7 @@ import { and, eq, inArray, isNotNull, isNull, or } from 'drizzle-orm';
 import type { Db } from '@/db/open';
 import { waivers } from '@/db/schema/evidence';
 import type { Waiver } from '@/lib/engine/runs/records';
-import type { WaiverUpdates } from '@/lib/engine/verdict/waivers';
+import type { WaiverUpdates } from '@/lib/engine/verdict/compute';
 
 /** The task's own that have not ended, and every acceptance of an edit of the policy. Oldest first. */
 export function waiversOfTask(db: Db, task: string): Waiver[] {

@@ -1,5 +1,5 @@
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
-import type { SeenBase } from '@/lib/engine/change/newest';
+import type { SeenBase } from '@/lib/engine/change/combine-reports';
 import type { Report, WorkspaceReport } from '@/lib/engine/change/report';
 import type { Edit, Result, RunEnd, RunStart, Snapshot } from '@/lib/engine/runs/records';
 

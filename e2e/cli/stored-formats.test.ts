@@ -6,6 +6,7 @@ import { PACKAGE_ROOT } from '@/e2e/support/sandbox';
 import { listTokens } from '@/lib/operations/accounts/tokens';
 import { listActivity } from '@/lib/operations/activity/list';
 import { showRevision } from '@/lib/operations/bundles/revisions';
+import { listShares } from '@/lib/operations/bundles/shares';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { listConsultations } from '@/lib/operations/consultations/show';
 import { listCosts } from '@/lib/operations/cost/records';
@@ -14,7 +15,6 @@ import { listMetrics } from '@/lib/operations/metrics/list';
 import { listMounts } from '@/lib/operations/mounts/list';
 import { listChannels } from '@/lib/operations/notifications/channels';
 import { listRuns, showRun } from '@/lib/operations/runs/show';
-import { listShares } from '@/lib/operations/shares/links';
 import { getToggle } from '@/lib/operations/toggles/get';
 
 // scripts/make-fixture.mjs made the archive. It stands for what users have stored: mend deck, never the archive.

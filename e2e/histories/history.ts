@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { callIn } from '@/e2e/support/fixtures';
 import { showBundle } from '@/lib/operations/bundles/show';
-import { waive } from '@/lib/operations/bundles/waive';
+import { waive } from '@/lib/operations/bundles/waivers';
 import { runGates } from '@/lib/operations/gates/run';
 import { setToggle, unsetToggle } from '@/lib/operations/toggles/set';
 import { DeckError } from '@/lib/system/errors';

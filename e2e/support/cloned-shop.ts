@@ -4,7 +4,7 @@ import { split } from 'shlex';
 import { expect } from 'vitest';
 import { stringify } from 'yaml';
 import { showBundle } from '@/lib/operations/bundles/show';
-import { waive } from '@/lib/operations/bundles/waive';
+import { waive } from '@/lib/operations/bundles/waivers';
 import { runGates } from '@/lib/operations/gates/run';
 import { callIn, sandbox } from './fixtures';
 import { blockerIds } from './shop';

@@ -9,7 +9,7 @@ import { planBoard } from '@/lib/operations/board/plan';
 import { listBoard } from '@/lib/operations/board/show';
 import { viewBoard } from '@/lib/operations/board/view';
 import { listBundles } from '@/lib/operations/bundles/list';
-import { waive } from '@/lib/operations/bundles/waive';
+import { waive } from '@/lib/operations/bundles/waivers';
 import { call } from '@/lib/operations/call';
 import { askQuestion } from '@/lib/operations/consultations/new';
 import { listConsultations } from '@/lib/operations/consultations/show';

@@ -3,10 +3,10 @@ import { callIn, sandbox } from '@/e2e/support/fixtures';
 import { GATES, gatesWith, moveBase, shopOnBranch } from '@/e2e/support/team-policy';
 import { differencesBetween } from '@/lib/engine/bundles/differences';
 import { bundleMarkdown } from '@/lib/engine/bundles/markdown';
-import { commentOn, statusOfCommit } from '@/lib/engine/bundles/pull-comment';
+import { statusOfCommit, verdictComment } from '@/lib/engine/bundles/pull-comment';
 import { bundleSchema } from '@/lib/engine/bundles/schema';
 import { showBundle } from '@/lib/operations/bundles/show';
-import { waive } from '@/lib/operations/bundles/waive';
+import { waive } from '@/lib/operations/bundles/waivers';
 import { runGates } from '@/lib/operations/gates/run';
 import { renderBundle } from './bundle';
 
@@ -19,7 +19,7 @@ async function verified(prepare = () => {}) {
 }
 const textOf = (bundle) => renderBundle(bundle).join('\n');
 const statusOf = (bundle, underWay) => statusOfCommit(bundle, bundle.change.repos.lib.head, ['lib'], underWay);
-const commentOf = (bundle) => commentOn(bundle, statusOf(bundle, false), null);
+const commentOf = (bundle) => verdictComment(bundle, statusOf(bundle, false), null);
 
 test('text and Markdown name the merge, and a moved base is a difference', async () => {
   const { box, base, head, bundle } = await verified();

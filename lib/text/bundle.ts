@@ -15,7 +15,7 @@ import {
   reasonOfStep,
   VERDICT_WORDS,
 } from '@/lib/engine/bundles/words';
-import { describeLines } from '@/lib/engine/change/lines';
+import { describeLines } from '@/lib/engine/change/report';
 import type { Blocker, Link, Verdict } from '@/lib/engine/verdict/schema';
 import { listOf, plural } from '@/lib/system/words';
 import { renderEntries, renderStageStatus } from './consultations';

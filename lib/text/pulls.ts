@@ -7,12 +7,12 @@ import { paint, plain, section } from './format';
 
 export function renderPulls(view: PullView): string[] {
   if (!view.pull_status) return [];
-  const lines = pullGroups(view).flatMap(({ home, pulls, note }, index) => [
-    `  ${index + 1}. ${listOf(home.repos)}  ${paint('dim', home.repository ?? '')}`.trimEnd(),
-    ...(note ? [`       ${paint('yellow', plain(`${note} ${home.problem?.next ?? ''}`.trim()))}`] : []),
+  const lines = pullGroups(view).flatMap(({ remoteRepo, pulls, note }, index) => [
+    `  ${index + 1}. ${listOf(remoteRepo.repos)}  ${paint('dim', remoteRepo.repository ?? '')}`.trimEnd(),
+    ...(note ? [`       ${paint('yellow', plain(`${note} ${remoteRepo.problem?.next ?? ''}`.trim()))}`] : []),
     ...pulls.flatMap((pull) => [
       plain(
-        `       #${pull.number} ${stateWord(pull)}${pull.stale ? ` as of ${home.read_at}` : ''}  ${pull.title}  ${pull.url}`,
+        `       #${pull.number} ${stateWord(pull)}${pull.stale ? ` as of ${remoteRepo.read_at}` : ''}  ${pull.title}  ${pull.url}`,
       ),
       ...remarksOn(pull).map((remark) => `         ${paint('yellow', plain(remark))}`),
     ]),

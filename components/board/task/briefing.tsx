@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { Story } from '@/components/bundles/story';
+import { Story } from '@/components/bundles/task';
 import { excerpt, StateMark, WeightBadge } from '@/components/consultations/parts';
 import { ButtonLink } from '@/components/ui/button';
 import { TextLink } from '@/components/ui/link';

@@ -1,6 +1,6 @@
 import { UserRound } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { TicketLink } from '@/components/bundles/story';
+import { TicketLink } from '@/components/bundles/task';
 import { WritesOff } from '@/components/toggles/notices';
 import { Badge } from '@/components/ui/badge';
 import { TextLink } from '@/components/ui/link';

@@ -3,12 +3,10 @@ import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { bundleMarkdown } from '@/lib/engine/bundles/markdown';
 import type { Bundle } from '@/lib/engine/bundles/schema';
 import { publishBundle, showRevision } from '@/lib/operations/bundles/revisions';
-import { showBundle } from '@/lib/operations/bundles/show';
-import { waive } from '@/lib/operations/bundles/waive';
-import { withdrawWaiver } from '@/lib/operations/bundles/withdraw-waiver';
-import { writeBundle } from '@/lib/operations/bundles/write';
-import { announceBundle } from '@/lib/operations/pulls/announce';
+import { showBundle, writeBundle } from '@/lib/operations/bundles/show';
+import { waive, withdrawWaiver } from '@/lib/operations/bundles/waivers';
 import { openPulls } from '@/lib/operations/pulls/open';
+import { postBundle } from '@/lib/operations/pulls/post';
 import { currentTask } from '@/lib/operations/shared/task-id';
 import { linkTo } from '@/lib/operations/team/link';
 import { renderBundle, renderVerdict } from '@/lib/text/bundle';
@@ -66,7 +64,7 @@ export function register(program: Command, terminal: Terminal): void {
       // The two calls below look at the checkouts themselves, and take no such flag.
       if (flags.fetch && (flags.openPr || flags.github)) await terminal.call(showBundle, flags);
       const opened = flags.openPr ? await terminal.call(openPulls, flags) : null;
-      const told = flags.github ? await terminal.call(announceBundle, flags) : null;
+      const told = flags.github ? await terminal.call(postBundle, flags) : null;
       const bundle = (told && { ...opened, ...told }) ?? opened ?? (await terminal.call(showBundle, flags));
       const published = flags.publish ? await terminal.call(publishBundle, { task: bundle.task.id }) : null;
       const revision = published && {

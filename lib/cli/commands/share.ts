@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
+import { createShare, DEFAULT_SHARE_DAYS, listShares, revokeShare } from '@/lib/operations/bundles/shares';
 import type { OutputOf } from '@/lib/operations/operation';
-import { createShare, DEFAULT_SHARE_DAYS, listShares, revokeShare } from '@/lib/operations/shares/links';
 import { columns, example, paint } from '@/lib/text/format';
 
 export function register(program: Command, terminal: Terminal): void {

@@ -1,33 +1,34 @@
 import { dirname } from 'node:path';
+import { quote } from 'shlex';
 import { localFolders } from '@/lib/engine/change/local-folders';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { isUnsaved } from '@/lib/engine/mounts/drift';
+import { isLive } from '@/lib/engine/mounts/report';
 import { readPacks } from '@/lib/engine/packs/load';
 import { runStatus } from '@/lib/engine/runs/run-view';
 import { isChosen, type SettingInForce, togglesInForce } from '@/lib/engine/toggles/resolve';
-import { inputUnitsOf } from '@/lib/engine/verdict/case';
-import { type Decision, decide } from '@/lib/engine/verdict/decide';
+import { computeVerdict, type VerdictResult } from '@/lib/engine/verdict/compute';
+import { inputUnitsOf } from '@/lib/engine/verdict/findings';
 import type { Blocker, Verdict } from '@/lib/engine/verdict/schema';
 import { formatSource } from '@/lib/system/errors';
+import { digest } from '@/lib/system/names';
 import { formatProblem } from '@/lib/system/problems';
 import { plural, unique } from '@/lib/system/words';
-import { askedBlockers, askedCaveats, askedOf } from './asked';
-import { caveatsOf } from './caveats';
+import { boardBlockers, boardCaveats, droppedBlockers, taskOf } from './board';
+import { caveatsOf, loweredLevel } from './caveats';
 import { changeOf } from './change';
-import { type Facts, gatherFacts } from './facts';
-import { loweredLevel } from './levels';
-import { measurementsOf, slideCaveats } from './measurements';
-import { mountBlockers, mountHygiene } from './mounts';
-import { boardBlockers, boardCaveats, droppedBlockers, taskOf } from './on-board';
+import { consultationBlockers, consultationCaveats, consultationSections } from './consultations';
+import { type BundleFacts, gatherFacts } from './facts';
 import { pullBlockers, pullCaveats } from './pulls';
 import type { TaskRecords } from './records';
 import type { Bundle } from './schema';
-import { verificationOf } from './verification';
+import { measurementsOf, trendCaveats, verificationOf } from './verification';
 
 /** The verdict on a task's code, with all else that blocks it. */
-export const decisionOf = (facts: Facts): Decision =>
-  decide({
+export const verdictOf = (facts: BundleFacts): VerdictResult =>
+  computeVerdict({
     ...facts,
-    others: [recordBlockers, boardBlockers, droppedBlockers, askedBlockers, pullBlockers, mountBlockers].flatMap(
+    others: [recordBlockers, boardBlockers, droppedBlockers, consultationBlockers, pullBlockers, mountBlockers].flatMap(
       (rule) => rule(facts),
     ),
   });
@@ -36,20 +37,20 @@ export const decisionOf = (facts: Facts): Decision =>
 export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOutGate?: string): Bundle {
   const facts = gatherFacts(knowledge, records, leaveOutGate);
   const { findings, workspace } = facts;
-  const decision = decisionOf(facts);
-  const { ready, state, waivers, blockers, steps } = decision;
+  const result = verdictOf(facts);
+  const { ready, state, waivers, blockers, steps } = result;
   const change = changeOf(facts);
-  const verification = verificationOf(facts, decision.waived);
+  const verification = verificationOf(facts, result.waived);
   const above = findings.filter(({ leftOut }) => leftOut?.isByLevel);
   // A lower run takes nothing away where an earlier one has passed the rungs above it.
   const lowered = above.length > 0 && above.every(({ status }) => status === 'passed') ? null : loweredLevel(facts);
   const { measurements, problems } = measurementsOf(facts, findings);
   const caveats = [
     ...(lowered ? [{ kind: 'lowered', text: lowered.text, link: { run: facts.last?.id, toggle: 'gate_level' } }] : []),
-    ...askedCaveats(facts),
+    ...consultationCaveats(facts),
     ...pullCaveats(facts),
     ...boardCaveats(facts),
-    ...slideCaveats(measurements),
+    ...trendCaveats(measurements),
     ...caveatsOf({ facts, change, verification }),
   ];
   const warnings = [
@@ -64,12 +65,12 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
     const report = workspace?.absent.includes(repo) ? facts.reports.get(repo) : undefined;
     return report ? [{ repo, machine: report.machine, at: report.at }] : [];
   });
-  const isAtHand = !facts.knowledge.location.hosted && unseen.length === 0;
+  const isJustSeen = !facts.knowledge.location.hosted && unseen.length === 0;
   return {
     task: taskOf(facts),
     frozen: null,
     verdict: {
-      ...{ ready, state, headline: headlineOf(decision, verification, isAtHand), waivers, blockers, steps },
+      ...{ ready, state, headline: headlineOf(result, verification, isJustSeen), waivers, blockers, steps },
       ...{ lowered, caveats, qualifiers: caveats.map(({ text }) => text), unseen },
       heads: reports.flatMap(({ repo, branch, head, base }) =>
         head ? [{ repo, branch, head, base: base?.commit ?? null }] : [],
@@ -83,7 +84,7 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
       recorded: decisionsOf(facts, isChosen),
       owned: decisionsOf(facts, ({ id }) => facts.board.task?.decides.includes(id) ?? false),
     },
-    ...askedOf(facts, findings),
+    ...consultationSections(facts, findings),
     ...facts.pullView,
     cost: null,
     hygiene: {
@@ -103,7 +104,7 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
 }
 
 /** The records themselves may be behind. */
-function recordBlockers({ apart, isOutdated }: Facts): Blocker[] {
+function recordBlockers({ apart, isOutdated }: BundleFacts): Blocker[] {
   const about = { link: {}, inputs: null };
   const why = 'The checkouts have changed, and deck is still reading them.';
   return [
@@ -116,10 +117,10 @@ function recordBlockers({ apart, isOutdated }: Facts): Blocker[] {
 function headlineOf(
   { blockers, waivers }: Pick<Verdict, 'blockers' | 'waivers'>,
   { passed, required }: Bundle['verification'],
-  isAtHand: boolean,
+  isJustSeen: boolean,
 ): string {
   const reworded = (text: string): string =>
-    isAtHand ? text : text.replace('the current code', 'the code as last seen');
+    isJustSeen ? text : text.replace('the current code', 'the code as last seen');
   const first =
     blockers.find(({ kind }) => kind === 'weakened' || kind === 'conflict') ??
     blockers.find(({ kind }) => kind === 'no_evidence') ??
@@ -137,7 +138,7 @@ function headlineOf(
 }
 
 function decisionsOf(
-  { toggles, reach }: Facts,
+  { toggles, reach }: BundleFacts,
   isWanted: (setting: SettingInForce) => boolean,
 ): Bundle['decisions']['recorded'] {
   return togglesInForce(toggles, reach.reached)
@@ -149,7 +150,7 @@ function decisionsOf(
     }));
 }
 
-function foldersOf({ knowledge, workspace, runs, reports }: Facts): string[] {
+function foldersOf({ knowledge, workspace, runs, reports }: BundleFacts): string[] {
   const worktrees = [...reports.values(), ...runs.flatMap(({ commits }) => commits)].flatMap(
     ({ worktree }) => worktree ?? [],
   );
@@ -161,7 +162,7 @@ function foldersOf({ knowledge, workspace, runs, reports }: Facts): string[] {
   return unique([...machines, ...worktrees.map((dir) => dirname(dir))]).filter((dir) => dir.length > 1);
 }
 
-function sourcesOf(facts: Facts, verification: Bundle['verification']): Bundle['sources'] {
+function sourcesOf(facts: BundleFacts, verification: Bundle['verification']): Bundle['sources'] {
   const {
     knowledge: { workspace },
     runs,
@@ -174,12 +175,12 @@ function sourcesOf(facts: Facts, verification: Bundle['verification']): Bundle['
     link: { source: { file: path } },
   });
   const { task } = facts.board;
-  const taskPlace = task?.at ? formatSource(task.at) : task?.url;
+  const taskSource = task?.at ? formatSource(task.at) : task?.url;
   const cited = new Set(verification.gates.flatMap(({ checks }) => checks.flatMap(({ run, flaky }) => [run, flaky])));
   const gateFiles = verification.gates.filter(({ checks }) => checks.length > 0).map(({ source }) => source.file);
   return [
-    ...(taskPlace
-      ? [{ what: 'The task', where: taskPlace, link: { task: facts.task, source: task?.at ?? undefined } }]
+    ...(taskSource
+      ? [{ what: 'The task', where: taskSource, link: { task: facts.task, source: task?.at ?? undefined } }]
       : []),
     file('Repositories and edges', workspace.descriptor.file),
     ...unique(gateFiles).map((path) => file('Gates', path)),
@@ -197,4 +198,24 @@ function sourcesOf(facts: Facts, verification: Bundle['verification']): Bundle['
       return report ? [{ what: `Checkout of ${repo} on ${report.machine}`, where: head, link: { repo } }] : [];
     }),
   ];
+}
+
+/** A mount may hold what the agent learned, which is lost to the team if the task ends over it. */
+function mountBlockers({ task, mounts = [] }: BundleFacts): Blocker[] {
+  return mounts.filter(isLive).flatMap(({ machine, files, drift, leftover }): Blocker[] => {
+    const unsaved = drift.filter(isUnsaved);
+    if (files.length === 0 && !leftover) return [];
+    const what = leftover ? 'The unmount left files' : `${plural(files.length, 'file is', 'files are')} still mounted`;
+    const why = `${what} on ${machine}${unsaved.length > 0 ? `; ${plural(unsaved.length, 'file is', 'files are')} not saved` : ''}.`;
+    const commands = [...(unsaved.length > 0 ? ['save'] : []), 'unmount'].map(
+      (verb) => `deck ${verb} --task ${quote(task)}`,
+    );
+    const inputs = digest(JSON.stringify([files, unsaved]));
+    return [{ id: `mounted:${machine}`, kind: 'mounted', why, fix: commands.join(' && '), link: { task }, inputs }];
+  });
+}
+
+function mountHygiene({ mounts = [] }: BundleFacts): Pick<Bundle['hygiene'], 'mounted' | 'manifest'> {
+  const live = mounts.filter(isLive);
+  return { mounted: live.flatMap(({ files }) => files).length, manifest: live[0]?.manifest ?? null };
 }

@@ -1,32 +1,33 @@
 import { isReadable, type Report } from '@/lib/engine/change/report';
 import { runStatus } from '@/lib/engine/runs/run-view';
-import { inputUnitsOf } from '@/lib/engine/verdict/case';
-import { describeDirt } from '@/lib/engine/verdict/change-blockers';
-import { type Finding, nameOf } from '@/lib/engine/verdict/findings';
+import { describeDirtyFiles } from '@/lib/engine/verdict/change-blockers';
+import { checkName, type Finding, inputUnitsOf } from '@/lib/engine/verdict/findings';
 import { uncheckedUnits } from '@/lib/engine/verdict/policy-blockers';
-import type { Caveat, Link } from '@/lib/engine/verdict/schema';
+import type { Caveat, Link, Verdict } from '@/lib/engine/verdict/schema';
 import { listOf, oneLine, plural } from '@/lib/system/words';
-import type { Facts } from './facts';
+import type { BundleFacts } from './facts';
 import type { Bundle } from './schema';
 
-interface Given {
-  facts: Facts;
+interface CaveatInput {
+  facts: BundleFacts;
   change: Bundle['change'];
   verification: Bundle['verification'];
 }
 
 /** What a reviewer should know, and that blocks nothing. */
-export function caveatsOf(given: Given): Caveat[] {
-  return [edits, rungs, attempts, coverage, checkouts, commits].flatMap((rule) => rule(given));
+export function caveatsOf(input: CaveatInput): Caveat[] {
+  return [policyEditCaveats, rungCaveats, attemptCaveats, coverageCaveats, checkoutCaveats, commitCaveats].flatMap(
+    (rule) => rule(input),
+  );
 }
 
 /** One caveat that names some repositories, or none when there are none. */
-function about(kind: string, repos: readonly string[], text: (list: string) => string, link?: Link): Caveat[] {
+function listCaveat(kind: string, repos: readonly string[], text: (list: string) => string, link?: Link): Caveat[] {
   return repos.length === 0 ? [] : [{ kind, text: text(listOf(repos)), link: link ?? { repo: repos[0] } }];
 }
 
 /** Edits of the policy that need no waiver of this task's. */
-function edits({ facts: { policy } }: Given): Caveat[] {
+function policyEditCaveats({ facts: { policy } }: CaveatInput): Caveat[] {
   return policy.edits.flatMap(({ what, before, after, source, isOnBase, acceptance }) => {
     if (!isOnBase && acceptance?.task !== '') return [];
     const whose = isOnBase ? 'An edit of the policy' : `An edit by ${acceptance?.actor}`;
@@ -36,7 +37,7 @@ function edits({ facts: { policy } }: Given): Caveat[] {
   });
 }
 
-function rungs({ facts, verification }: Given): Caveat[] {
+function rungCaveats({ facts, verification }: CaveatInput): Caveat[] {
   if (!facts.last) return [];
   const hasGates = (rung: string): boolean =>
     verification.gates.some(({ from_level, checks }) => from_level === rung && checks.length > 0);
@@ -54,7 +55,7 @@ function rungs({ facts, verification }: Given): Caveat[] {
 }
 
 /** What a pass would otherwise hide. */
-function attempts({ facts: { findings, runs } }: Given): Caveat[] {
+function attemptCaveats({ facts: { findings, runs } }: CaveatInput): Caveat[] {
   const crashed = runs.filter((run) => !run.end && runStatus(run) === 'interrupted');
   const cutOff = ({ check }: Finding): (typeof runs)[number] | undefined => {
     const run = crashed.findLast(({ heartbeat }) => heartbeat?.running.includes(check.key));
@@ -63,16 +64,16 @@ function attempts({ facts: { findings, runs } }: Given): Caveat[] {
     return wasRunSince ? undefined : run;
   };
   return findings.flatMap((finding): Caveat[] => {
-    const { standing, check, required } = finding;
-    if (standing.state !== 'passed') return [];
+    const { outcome, check, required } = finding;
+    if (outcome.state !== 'passed') return [];
     const say = (kind: string, text: string, run: string): Caveat => ({
       kind,
-      text: `The gate ${nameOf(finding)} ${text}`,
+      text: `The gate ${checkName(finding)} ${text}`,
       link: { run, check: check.key },
     });
-    const { flaky, later } = standing;
+    const { flaky, later } = outcome;
     const unfinished = later?.run ?? cutOff(finding);
-    const outcome =
+    const laterResult =
       later?.result.status === 'failed' ? 'failed, on other content than will merge' : 'could not be finished';
     return [
       ...(flaky
@@ -88,7 +89,7 @@ function attempts({ facts: { findings, runs } }: Given): Caveat[] {
         ? [
             say(
               'later_attempt',
-              `passed, but a later attempt ${outcome}. "deck gate run --stale" tries it again.`,
+              `passed, but a later attempt ${laterResult}. "deck gate run --stale" tries it again.`,
               unfinished.id,
             ),
           ]
@@ -97,7 +98,7 @@ function attempts({ facts: { findings, runs } }: Given): Caveat[] {
   });
 }
 
-function coverage({ facts, change }: Given): Caveat[] {
+function coverageCaveats({ facts, change }: CaveatInput): Caveat[] {
   const { policy, reach, knowledge, findings } = facts;
   const unchecked = uncheckedUnits(facts);
   const excused = unchecked.filter((repo) => reach.changed.has(repo) && policy.unchecked.has(repo));
@@ -105,14 +106,14 @@ function coverage({ facts, change }: Given): Caveat[] {
   const scope = knowledge.workspace.activeScope;
   return [
     ...excused.flatMap((repo) =>
-      about(
+      listCaveat(
         'unchecked',
         [repo],
         () => `No gate checks the change to ${repo}. The team's reason: ${policy.unchecked.get(repo)}`,
       ),
     ),
-    ...about('ungated', ungated, (list) => `No gate applies to ${list}, so nothing was checked there.`),
-    ...about(
+    ...listCaveat('ungated', ungated, (list) => `No gate applies to ${list}, so nothing was checked there.`),
+    ...listCaveat(
       'outside_scope',
       change.outside_scope,
       (list) => `The change reaches ${list}, outside the scope ${scope?.name}.`,
@@ -120,7 +121,7 @@ function coverage({ facts, change }: Given): Caveat[] {
   ];
 }
 
-function checkouts({ facts }: Given): Caveat[] {
+function checkoutCaveats({ facts }: CaveatInput): Caveat[] {
   const { reports, workspace, inputs, last, task } = facts;
   const read = new Set(inputUnitsOf(facts));
   const where = (test: (report: Report) => unknown): Report[] => [...reports.values()].filter(test);
@@ -135,40 +136,40 @@ function checkouts({ facts }: Given): Caveat[] {
   ];
   const unfetched = where(({ repo, unfetched }) => read.has(repo) && unfetched.length > 0);
   return [
-    ...about(
+    ...listCaveat(
       'outside_git',
       names(where(({ repo, in_git }) => read.has(repo) && !in_git)),
       (list) => `Not in git: ${list}. The verdict is about the files as they are on disk.`,
     ),
-    ...about(
+    ...listCaveat(
       'unseen',
       last ? [...read].filter((repo) => !reports.has(repo)) : [],
       (list) => `No checkout of ${list} was seen. The task is taken to have left it unchanged.`,
     ),
-    ...about(
+    ...listCaveat(
       'uncommitted',
-      describeDirt(dirty),
+      describeDirtyFiles(dirty),
       (list) => `Uncommitted work that this verdict does not cover: ${list}.`,
       { repo: dirty[0]?.repo },
     ),
-    ...about(
+    ...listCaveat(
       'unreadable',
       names(where((report) => !read.has(report.repo) && !isReadable(report))),
       (list) => `${list} could not be searched for work of this task.`,
     ),
-    ...about(
+    ...listCaveat(
       'unregistered',
       workspace?.unregistered ?? [],
       (list) => `${task} has work in ${list}, which the descriptor does not list. Nothing was checked there.`,
       {},
     ),
-    ...about(
+    ...listCaveat(
       'stray',
       workspace?.strays ?? [],
       (list) => `${task} has a commit on ${list}, which is not the base there. Nothing was checked of it.`,
       {},
     ),
-    ...about(
+    ...listCaveat(
       'unfetched',
       unfetched.flatMap(({ repo, unfetched }) => unfetched.map((dir) => `${repo}/${dir}`)),
       (list) => `The gates ran without the submodule ${list}, which was never fetched.`,
@@ -177,7 +178,7 @@ function checkouts({ facts }: Given): Caveat[] {
   ];
 }
 
-function commits({ facts: { reports, task }, change }: Given): Caveat[] {
+function commitCaveats({ facts: { reports, task }, change }: CaveatInput): Caveat[] {
   const touched = change.touched.flatMap((repo) => reports.get(repo) ?? []);
   const timed = touched.filter(({ commits }) => commits.some(({ via }) => via === 'time')).map(({ repo }) => repo);
   // The units of a monorepo share a branch.
@@ -194,7 +195,26 @@ function commits({ facts: { reports, task }, change }: Given): Caveat[] {
     return `${repo} (${never_pushed ? `${branch ?? 'its head'} was never pushed` : plural(count ?? 0, 'commit')})`;
   });
   return [
-    ...about('window', timed, (list) => `Commits in ${list} were matched by their time, and do not name ${task}.`),
-    ...about('unpushed', counted, (list) => `Not pushed: ${list}.`, { repo: unpushed[0]?.repo }),
+    ...listCaveat('window', timed, (list) => `Commits in ${list} were matched by their time, and do not name ${task}.`),
+    ...listCaveat('unpushed', counted, (list) => `Not pushed: ${list}.`, { repo: unpushed[0]?.repo }),
   ];
+}
+
+/** Set when the task's last run was at a level below the team's. */
+export function loweredLevel(facts: BundleFacts): Verdict['lowered'] {
+  const { shortfall } = facts.policy;
+  if (!shortfall) return null;
+  const { level, wanted } = shortfall;
+  const reason = reasonForLevel(facts, level);
+  const text = `The level is ${level}, below the team's ${wanted.value}. ${reason ? `Reason: ${reason}` : 'No reason was given.'}`;
+  return { level, team_level: wanted.value, reason, text };
+}
+
+/** A reason lasts while the level does: from `--why` on any run since the level last changed, or from the toggle. */
+function reasonForLevel({ runs, last, toggles, reach }: BundleFacts, level: string): string | null {
+  const atThisLevel = runs.slice(runs.findLastIndex((run) => run.level !== last?.level) + 1);
+  const settings = [...reach.reached, null].map((repo) => toggles.find('gate_level', repo));
+  return (
+    atThisLevel.findLast(({ why }) => why)?.why ?? settings.find((setting) => setting?.value === level)?.reason ?? null
+  );
 }

@@ -3,7 +3,7 @@ import { ASK } from '@/lib/engine/packs/toggles';
 import type { Toggles } from '@/lib/engine/toggles/resolve';
 import { LIMITS } from '@/lib/system/limits';
 
-import type { Facts } from './facts';
+import type { BundleFacts } from './facts';
 import type { Bundle, RepoChange } from './schema';
 
 /** The git trailer that names one change across its amended commits, if a pack declares one. */
@@ -12,7 +12,7 @@ export function deliveryTrailer(toggles: Toggles): string | null {
   return value && value !== 'off' && value !== ASK && /^[\w-]+$/.test(value) ? value : null;
 }
 
-export function changeOf(facts: Facts): Bundle['change'] {
+export function changeOf(facts: BundleFacts): Bundle['change'] {
   const { knowledge, graph, reach, reports, toggles, policy } = facts;
   const scope = knowledge.workspace.activeScope;
   const touched = new Set(reach.touched);
@@ -37,7 +37,7 @@ export function changeOf(facts: Facts): Bundle['change'] {
   };
 }
 
-function basisOf({ reach, reports, task }: Facts): string | null {
+function basisOf({ reach, reports, task }: BundleFacts): string | null {
   const touched = reach.touched.flatMap((name) => reports.get(name) ?? []);
   if (touched.length === 0) return null;
   const timed = touched.find(({ commits }) => commits.some(({ via }) => via === 'time'));

@@ -17,7 +17,8 @@ export type Difference = z.infer<typeof differenceSchema>;
 
 type Claims = [subject: string, said: string][];
 
-const standing = ({ status, origin }: CheckState): string => (origin ? `${status}, ${ORIGIN_WORDS[origin]}` : status);
+const describeCheckState = ({ status, origin }: CheckState): string =>
+  origin ? `${status}, ${ORIGIN_WORDS[origin]}` : status;
 const editedTo = (edit: Blocker['edit']): string => (edit ? ` (${edit.before} → ${edit.after})` : '');
 const inRepo = (name: string, repo: string | null): string => (repo === null ? name : `${name} in ${repo}`);
 
@@ -33,7 +34,7 @@ const CLAIMS: Record<Difference['kind'], (bundle: Bundle) => Claims> = {
     verdict.heads.flatMap(({ repo, head, base }): Claims => (base && base !== head ? [[repo, base.slice(0, 12)]] : [])),
   check: ({ verification }) =>
     verification.gates.flatMap(({ id, checks }) =>
-      checks.map((check): Claims[0] => [inRepo(id, check.repo), standing(check)]),
+      checks.map((check): Claims[0] => [inRepo(id, check.repo), describeCheckState(check)]),
     ),
   // A check's blocker would only repeat the check.
   blocker: ({ verdict }) =>

@@ -1,29 +1,28 @@
-import { collectionCommit } from '@/lib/engine/change/collection-commit';
-import { withNewestBase } from '@/lib/engine/change/newest';
+import { collectionCommit } from '@/lib/engine/change/all-checkouts';
+import { withNewestBase } from '@/lib/engine/change/combine-reports';
 import { findObstacle } from '@/lib/engine/gates/obstacles';
 import { Planner } from '@/lib/engine/gates/plan';
 import type { Graph } from '@/lib/engine/graph/graph';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { Acceptances, graphOf } from '@/lib/engine/policy/edits';
+import { Acceptances, policyGraph } from '@/lib/engine/policy/edits';
+import type { Policy } from '@/lib/engine/policy/policy';
 import { policyFor } from '@/lib/engine/policy/policy';
-import { type Entry, entriesOf } from '@/lib/engine/policy/required';
-import type { Policy } from '@/lib/engine/policy/requirement';
+import { checksByKey, type GateCheck } from '@/lib/engine/policy/required';
 import { type Versions, versionsOf } from '@/lib/engine/policy/versions';
 import { type PullView, viewPulls } from '@/lib/engine/pulls/view';
 import type { Run } from '@/lib/engine/runs/records';
 import { runStatus } from '@/lib/engine/runs/run-view';
 import { environmentName, type ToggleContext, Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { type Finding, findingsOf } from '@/lib/engine/verdict/findings';
-import { Inputs } from '@/lib/engine/verdict/inputs';
-import { reachOf, type TaskReach } from '@/lib/engine/verdict/reach';
-import { Results, unitsOf } from '@/lib/engine/verdict/results';
+import { Inputs, reachOf, type TaskReach } from '@/lib/engine/verdict/inputs';
+import { Results, unitsOfAttempt } from '@/lib/engine/verdict/results';
 import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { unique } from '@/lib/system/words';
 import type { TaskRecords } from './records';
-import { type Asked, NO_BOARD, NOTHING_ASKED, type OnBoard } from './records';
+import { type BoardRecords, type ConsultationRecords, NO_BOARD, NO_CONSULTATIONS } from './records';
 
 /** The versions of the collection that a task is held against, and what it reaches by them. */
-export interface Footprint {
+export interface PolicyReach {
   versions: Versions;
   accepted: Acceptances;
   graph: Graph;
@@ -31,9 +30,9 @@ export interface Footprint {
 }
 
 /** A task's records, with the change, the policy, the inputs and the results. Each part of a bundle is a function of these. */
-export interface Facts extends TaskRecords, Footprint {
-  board: OnBoard;
-  asked: Asked;
+export interface BundleFacts extends TaskRecords, PolicyReach {
+  board: BoardRecords;
+  asked: ConsultationRecords;
   knowledge: Knowledge;
   last: Run | undefined;
   /** Under the task's own choices. */
@@ -69,35 +68,35 @@ export function toggleContextForTask(
 }
 
 /** Those that its board gives it, else those that were given to its mounts and runs. */
-export function namedBy({ board, mounts = [], runs }: TaskRecords): string[] {
+export function namedRepos({ board, mounts = [], runs }: TaskRecords): string[] {
   if (board?.task?.repos.length) return board.task.repos;
   return unique([...mounts.flatMap(({ named }) => named), ...runs.flatMap(({ named_repos }) => named_repos)]);
 }
 
-export function footprintOf(
+export function policyReachOf(
   knowledge: Knowledge,
   records: TaskRecords,
   versions = versionsOf(knowledge, records.workspace),
-): Footprint {
+): PolicyReach {
   const accepted = new Acceptances(records.waivers);
-  const graph = graphOf(versions, accepted);
+  const graph = policyGraph(versions, accepted);
   const covered = unique(records.runs.flatMap(({ covered_repos }) => covered_repos));
   return {
     versions,
     accepted,
     graph,
-    reach: reachOf(graph, { named: namedBy(records), reports: records.reports, covered }),
+    reach: reachOf(graph, { named: namedRepos(records), reports: records.reports, covered }),
   };
 }
 
 /** `leaveOutGate` is a gate that is asking for the verdict. */
-export function gatherFacts(given: Knowledge, stored: TaskRecords, leaveOutGate?: string): Facts {
+export function gatherFacts(given: Knowledge, stored: TaskRecords, leaveOutGate?: string): BundleFacts {
   const { runs, workspace, bases = [] } = stored;
   const reports = new Map([...stored.reports].map(([repo, report]) => [repo, withNewestBase(report, bases)]));
   const records = { ...stored, reports };
   const knowledge = knowledgeForTask(given, runs);
-  const footprint = footprintOf(knowledge, records);
-  const { versions, graph, reach } = footprint;
+  const policyReach = policyReachOf(knowledge, records);
+  const { versions, graph, reach } = policyReach;
   const last = runs.at(-1);
   const toggleContext = toggleContextForTask(knowledge, records);
   const toggles = new Toggles(versions.work, toggleContext);
@@ -106,7 +105,7 @@ export function gatherFacts(given: Knowledge, stored: TaskRecords, leaveOutGate?
     unique([...reports.values()].flatMap(({ worktree }) => worktree ?? [])),
   );
   const policy = policyFor({
-    ...footprint,
+    ...policyReach,
     ...reach,
     toggleContext,
     locator,
@@ -132,9 +131,9 @@ export function gatherFacts(given: Knowledge, stored: TaskRecords, leaveOutGate?
   const seenAt = workspace?.collections.map(({ base }) => base.commit) ?? [];
   const served = knowledge.location.hosted && isOpen && seenAt.length > 0 ? knowledge.part(collectionCommit) : null;
   return {
-    ...{ ...records, ...footprint, knowledge, last, toggles, locator, policy, inputs, results, findings },
+    ...{ ...records, ...policyReach, knowledge, last, toggles, locator, policy, inputs, results, findings },
     board: records.board ?? NO_BOARD,
-    asked: records.asked ?? NOTHING_ASKED,
+    asked: records.asked ?? NO_CONSULTATIONS,
     collectionDiffers:
       served !== null && !seenAt.includes(served) && findings.some((each) => isUnknownToLastRun(each, last)),
     pullView: viewPulls(graph, records.pulls, { ...reach, runs, lineageOf: (unit) => reports.get(unit) }),
@@ -161,10 +160,10 @@ function checksThatFailed(
   locator: UnitLocator,
   policy: Policy,
   results: Results,
-): Entry[] {
+): GateCheck[] {
   const failures = results.failures();
   const keys = new Set(failures.map(({ result }) => result.check));
-  const repos = unique(failures.flatMap(unitsOf)).filter((repo) => knowledge.graph.has(repo));
+  const repos = unique(failures.flatMap(unitsOfAttempt)).filter((repo) => knowledge.graph.has(repo));
   const scopes = unique(
     failures.map(({ run }) => (run.scope && knowledge.workspace.scopes.has(run.scope) ? run.scope : null)),
   );
@@ -175,6 +174,6 @@ function checksThatFailed(
       policy.levels,
       new Set(repos),
     );
-    return [...entriesOf(plans).values()].filter(({ check }) => keys.has(check.key));
+    return [...checksByKey(plans).values()].filter(({ check }) => keys.has(check.key));
   });
 }

@@ -1,13 +1,15 @@
 import { DONE } from '@/lib/engine/board/task';
+import { isMerged, nameOfPull, type Pull } from '@/lib/engine/change/pull';
 import type { Report } from '@/lib/engine/change/report';
+import { verdictState } from '@/lib/engine/verdict/compute';
 import type { Blocker } from '@/lib/engine/verdict/schema';
 import { oneLine, plural } from '@/lib/system/words';
 import type { Bundle, Freeze } from './schema';
 
 /** A finished task's bundle, as it is kept from now on. The verdict stays what it was, also when that is NOT READY. */
-export function frozen(bundle: Bundle, freeze: Omit<Freeze, 'at'>): Bundle {
+export function freezeBundle(bundle: Bundle, freeze: Omit<Freeze, 'at'>): Bundle {
   const { task, verdict } = bundle;
-  const text = verdict.ready ? null : unverifiedEnd(freeze, verdict.blockers.length);
+  const text = verdict.ready ? null : describeUnverifiedEnd(freeze, verdict.blockers.length);
   const caveats = [
     ...(text ? [{ kind: freeze.forced ? 'forced' : 'finished_unready', text, link: { task: task.id } }] : []),
     ...verdict.caveats.filter(({ kind }) => kind !== 'unpushed' || freeze.cause !== 'merged'),
@@ -22,7 +24,7 @@ export function frozen(bundle: Bundle, freeze: Omit<Freeze, 'at'>): Bundle {
   };
 }
 
-export function unverifiedEnd({ cause, actor, forced }: Omit<Freeze, 'at'>, blockers: number): string {
+function describeUnverifiedEnd({ cause, actor, forced }: Omit<Freeze, 'at'>, blockers: number): string {
   const past = plural(blockers, 'blocker');
   if (forced)
     return `${actor} closed it by force, past ${past}. ${forced.reason ? `Reason: ${forced.reason}` : 'No reason was given.'}`;
@@ -49,4 +51,53 @@ export function withLaterCommits(bundle: Bundle, reports: ReadonlyMap<string, Re
   ];
   const blockers = [...later, ...verdict.blockers.filter(({ kind }) => kind !== 'later')];
   return { ...bundle, verdict: { ...verdict, ready: false, state: 'not_ready', headline: first.why, blockers, steps } };
+}
+
+/** Kept with the pull request, since the checkouts move on after a merge. */
+export function stateAtMerge(bundle: Bundle, pull: Pull): NonNullable<Pull['at_merge']> {
+  const { verdict, verification, change, pull_requests } = bundle;
+  const listed = pull_requests.find((each) => nameOfPull(each) === nameOfPull(pull));
+  const repos = listed?.repos ?? [];
+  const checks = verification.gates
+    .flatMap((gate) => gate.checks)
+    .filter(({ repo, status }) => status !== 'skipped' && (repo === null || repos.includes(repo)));
+  const verified =
+    listed?.head_state === 'current' &&
+    verification.runs.length > 0 &&
+    checks.every(({ status }) => status === 'passed') &&
+    repos.every((repo) => !change.repos[repo]?.dirty);
+  return { ready: verdict.ready, verified };
+}
+
+export const mergedPullNames = (pulls: readonly Pull[]): string =>
+  pulls.filter(isMerged).map(nameOfPull).sort().join(' ');
+
+const isAboutTask = ({ kind }: Blocker): boolean => kind === 'criterion' || kind === 'board';
+
+/** The code is judged as it was merged, and the task as it is `now`: a criterion is often accepted after the merge. */
+export function withTaskAsOf(merged: Bundle, now: Bundle): Bundle {
+  const waived = new Set(merged.verdict.waivers.map(({ why }) => why));
+  const blockers = [
+    ...merged.verdict.blockers.filter((blocker) => !isAboutTask(blocker)),
+    ...now.verdict.blockers.filter((blocker) => isAboutTask(blocker) && !waived.has(blocker.why)),
+  ];
+  const state = verdictState(blockers, merged.verdict.waivers);
+  return { ...merged, task: now.task, verdict: { ...merged.verdict, blockers, state, ready: blockers.length === 0 } };
+}
+
+/** A bundle that froze as merged, once its task is closed. How it was merged stays on record. */
+export function closedAfterMerge(bundle: Bundle, freeze: Freeze, by: Pick<Freeze, 'actor' | 'forced'>): Bundle {
+  const { task, verdict } = bundle;
+  const forced = by.forced && describeUnverifiedEnd({ cause: 'done', ...by }, verdict.blockers.length);
+  const caveats = [...(forced ? [{ kind: 'forced', text: forced, link: { task: task.id } }] : []), ...verdict.caveats];
+  const wasUnready = caveats.some(({ kind }) => kind === 'finished_unready');
+  const headline =
+    forced ||
+    (wasUnready ? 'It was merged while not ready, and what was left has been settled since.' : verdict.headline);
+  return {
+    ...bundle,
+    task: { ...task, status: DONE },
+    frozen: { ...freeze, ...by },
+    verdict: { ...verdict, headline, caveats, qualifiers: caveats.map(({ text }) => text) },
+  };
 }

@@ -1,5 +1,5 @@
-import { describeLines } from '@/lib/engine/change/lines';
 import { nameOfPull } from '@/lib/engine/change/pull';
+import { describeLines } from '@/lib/engine/change/report';
 import { describeApproval, describeState } from '@/lib/engine/consultations/stages';
 import { costMarkdown } from '@/lib/engine/cost/task-cost';
 import { formatValue } from '@/lib/engine/metrics/sample';
@@ -8,7 +8,7 @@ import type { Blocker, Link } from '@/lib/engine/verdict/schema';
 import { formatSource } from '@/lib/system/errors';
 import { code, list, plain, section, table } from '@/lib/system/markdown';
 import { listOf } from '@/lib/system/words';
-import { forOutsiders } from './outside';
+import { forOutsiders } from './for-outsiders';
 import type { Bundle } from './schema';
 import {
   commandsOf,
@@ -129,10 +129,10 @@ export function bundleMarkdown(given: Bundle): string {
 
 function pullBlocks(bundle: Bundle): string[] {
   if (!bundle.pull_status) return [];
-  const rows = pullGroups(bundle).flatMap(({ home, pulls, note }, index) => {
-    const start = [index + 1, home.repos.join(', ')];
+  const rows = pullGroups(bundle).flatMap(({ remoteRepo, pulls, note }, index) => {
+    const start = [index + 1, remoteRepo.repos.join(', ')];
     const listed = pulls.map((pull) => {
-      const state = pull.stale ? `${stateWord(pull)} as of ${home.read_at}` : stateWord(pull);
+      const state = pull.stale ? `${stateWord(pull)} as of ${remoteRepo.read_at}` : stateWord(pull);
       return [...start, nameOfPull(pull), state, remarksOn(pull).join('. ')];
     });
     return [...listed, ...(note ? [[...start, null, null, note]] : [])];

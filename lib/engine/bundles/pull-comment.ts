@@ -1,12 +1,12 @@
 import { isOpen, isSameRepository, nameOfPull } from '@/lib/engine/change/pull';
-import { inert } from '@/lib/engine/pulls/body';
+import { escapeMentions } from '@/lib/engine/pulls/body';
 import type { ListedPull } from '@/lib/engine/pulls/view';
 import type { Blocker } from '@/lib/engine/verdict/schema';
 import { LIMITS } from '@/lib/system/limits';
 import { code, list, plain, table } from '@/lib/system/markdown';
 import { oneLine } from '@/lib/system/words';
+import { forOutsiders } from './for-outsiders';
 import { editMarkdown } from './markdown';
-import { forOutsiders } from './outside';
 import type { Bundle } from './schema';
 import { describeCommit, describeUnseen, VERDICT_WORDS } from './words';
 
@@ -34,7 +34,7 @@ const ITEM_LENGTH = 1000;
 const EDIT_LENGTH = 400;
 
 /** The pull requests that a task speaks on. One that is named after a pull request leaves the others to their own. */
-export function audienceOf({ task, frozen, pull_requests }: Bundle): ListedPull[] {
+export function pullsToPostOn({ task, frozen, pull_requests }: Bundle): ListedPull[] {
   const own = pull_requests.filter((pull) => isSameRepository(task.id, nameOfPull(pull)));
   // A frozen verdict has nothing to say about later commits.
   return (own.length > 0 ? own : pull_requests).filter(
@@ -47,7 +47,7 @@ export function statusOfCommit(bundle: Bundle, sha: string, repos: readonly stri
   const { task, verdict, verification } = forOutsiders(bundle);
   const say = (state: CommitStatus['state'], text: string): CommitStatus => ({
     state,
-    description: cut(oneLine(`${task.id}: ${text}`), LIMITS.statusDescriptionLength),
+    description: truncate(oneLine(`${task.id}: ${text}`), LIMITS.statusDescriptionLength),
   });
   if (!verdict.heads.some(({ repo, head }) => head === sha && repos.includes(repo)))
     return say('pending', `${sha.slice(0, 7)} has not been verified.`);
@@ -63,7 +63,7 @@ export function statusOfCommit(bundle: Bundle, sha: string, repos: readonly stri
 }
 
 /** Whole characters only: GitHub refuses those of four bytes in a description. */
-function cut(text: string, length: number): string {
+function truncate(text: string, length: number): string {
   const narrow = text.replace(/[\u{10000}-\u{10FFFF}]/gu, '');
   return narrow.length <= length ? narrow : `${narrow.slice(0, length - 1)}…`;
 }
@@ -71,7 +71,7 @@ function cut(text: string, length: number): string {
 /** Starts deck's one comment about a task. */
 export const commentMarker = (task: string): string => `<!-- deck:verdict ${encodeURIComponent(task)} -->`;
 
-export function commentOn(bundle: Bundle, status: CommitStatus, link: string | null): string {
+export function verdictComment(bundle: Bundle, status: CommitStatus, link: string | null): string {
   const { task, verdict } = forOutsiders(bundle);
   const isPending = status.state === 'pending';
   const some = (title: string, items: Pick<Blocker, 'why' | 'edit'>[]): string[] => {
@@ -80,8 +80,10 @@ export function commentOn(bundle: Bundle, status: CommitStatus, link: string | n
       .slice(0, LISTED)
       .map(
         ({ why, edit }) =>
-          plain(cut(why, ITEM_LENGTH)) +
-          editMarkdown(edit && { before: cut(edit.before, EDIT_LENGTH), after: cut(edit.after, EDIT_LENGTH) }),
+          plain(truncate(why, ITEM_LENGTH)) +
+          editMarkdown(
+            edit && { before: truncate(edit.before, EDIT_LENGTH), after: truncate(edit.after, EDIT_LENGTH) },
+          ),
       );
     return items.length > 0 ? [`**${title}**`, ...list([...shown, ...more])] : [];
   };
@@ -89,8 +91,8 @@ export function commentOn(bundle: Bundle, status: CommitStatus, link: string | n
     bundle.pull_requests.flatMap((pull) => (pull.repos.includes(repo) ? [nameOfPull(pull)] : [])).join(', ');
   const heads = verdict.heads.filter(({ repo }) => bundle.change.touched.includes(repo)).slice(0, LISTED);
   const blocks = [
-    `### ${VERDICT_WORDS[isPending ? 'pending' : verdict.state]}: ${plain(cut(`${task.id} ${task.title}`.trim(), ITEM_LENGTH))}`,
-    plain(isPending ? status.description : cut(verdict.headline, ITEM_LENGTH)),
+    `### ${VERDICT_WORDS[isPending ? 'pending' : verdict.state]}: ${plain(truncate(`${task.id} ${task.title}`.trim(), ITEM_LENGTH))}`,
+    plain(isPending ? status.description : truncate(verdict.headline, ITEM_LENGTH)),
     link ? `[Open the bundle](<${link}>)` : `For the whole bundle, run ${code('deck bundle')} with this task.`,
     ...some(
       'Waived',
@@ -112,5 +114,5 @@ export function commentOn(bundle: Bundle, status: CommitStatus, link: string | n
       ]),
     ),
   ];
-  return `${commentMarker(task.id)}\n\n${inert(blocks.join('\n\n'))}`;
+  return `${commentMarker(task.id)}\n\n${escapeMentions(blocks.join('\n\n'))}`;
 }

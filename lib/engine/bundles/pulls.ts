@@ -1,13 +1,13 @@
 import { quote } from 'shlex';
 import { isMerged, isOpen, nameOfPull, type PullCheck } from '@/lib/engine/change/pull';
-import type { ListedHome, ListedPull, PullView } from '@/lib/engine/pulls/view';
+import type { ListedPull, ListedRemoteRepo, PullView } from '@/lib/engine/pulls/view';
 import type { Blocker, Caveat } from '@/lib/engine/verdict/schema';
 import { digest } from '@/lib/system/names';
 import { listOf } from '@/lib/system/words';
-import type { Facts } from './facts';
+import type { BundleFacts } from './facts';
 
 /** A verdict holds for its own commits, and a pull request may hold others. */
-export function pullBlockers({ task, pullView, reports }: Facts): Blocker[] {
+export function pullBlockers({ task, pullView, reports }: BundleFacts): Blocker[] {
   const blockers = pullView.pull_requests.flatMap((pull): Blocker[] => {
     const [repo = '', name, short] = [pull.repos[0], nameOfPull(pull), pull.head_sha.slice(0, 7)];
     const rerun = `run "deck gate run --task ${quote(task)} --stale"`;
@@ -17,7 +17,8 @@ export function pullBlockers({ task, pullView, reports }: Facts): Blocker[] {
       const id = `merged:${repo}:${pull.number}`;
       return [{ id, kind: 'merged', why, fix, link: { repo }, inputs: digest(pull.head_sha) }];
     }
-    if (isOpen(pull) && pull.head_state === 'current') return [...checkBlockers(pull), ...unreadChecks(pull, pullView)];
+    if (isOpen(pull) && pull.head_state === 'current')
+      return [...otherCheckBlockers(pull), ...unreadCheckBlockers(pull, pullView)];
     if (!isOpen(pull) || pull.head_state !== 'other' || reports.get(repo)?.newer_head) return [];
     const why = `The head of ${name} is ${short}, which this bundle has not verified.`;
     const [fix, command] = [
@@ -26,14 +27,14 @@ export function pullBlockers({ task, pullView, reports }: Facts): Blocker[] {
     ];
     return [{ id: `pending:${repo}`, kind: 'pending', why, fix, command, link: { repo }, inputs: null }];
   });
-  const unread = (pullView.pull_status?.repositories ?? []).flatMap((home) =>
-    unreadPulls(home, pullView, reports.get(home.repos[0] ?? '')?.head ?? ''),
+  const unread = (pullView.pull_status?.repositories ?? []).flatMap((remoteRepo) =>
+    unreadPullBlockers(remoteRepo, pullView, reports.get(remoteRepo.repos[0] ?? '')?.head ?? ''),
   );
   return [...new Map([...unread, ...blockers].map((blocker) => [blocker.id, blocker])).values()];
 }
 
 /** Checks on another head are about other code. */
-function checkBlockers(pull: ListedPull): Blocker[] {
+function otherCheckBlockers(pull: ListedPull): Blocker[] {
   const [repo = '', on] = [pull.repos[0], nameOfPull(pull)];
   return (pull.checks ?? []).flatMap((check): Blocker[] => {
     if (check.state === 'passed') return [];
@@ -41,11 +42,11 @@ function checkBlockers(pull: ListedPull): Blocker[] {
       check.state === 'running' ? (['awaited', 'is still running'] as const) : (['other_check', 'failed'] as const);
     const why = `The ${check.is_workflow ? 'workflow' : 'check'} "${check.name}" ${how} on ${on}.`;
     const about = { link: { repo }, inputs: digest(pull.head_sha) };
-    return [{ id: `${kind}:${repo}:${check.name}`, kind, why, fix: adviceOn(check, on), ...about }];
+    return [{ id: `${kind}:${repo}:${check.name}`, kind, why, fix: fixOfCheck(check, on), ...about }];
   });
 }
 
-function adviceOn({ name, state, is_workflow, has_namesake }: PullCheck, on: string): string {
+function fixOfCheck({ name, state, is_workflow, has_namesake }: PullCheck, on: string): string {
   if (state === 'running')
     return `Wait for the checks on ${on}.${is_workflow ? ` If "${name}" waits for approval, give that on GitHub.` : ''}`;
   if (is_workflow)
@@ -56,7 +57,7 @@ function adviceOn({ name, state, is_workflow, has_namesake }: PullCheck, on: str
 }
 
 /** A repository that could not be asked may have a pull request of this head, with a check that failed. */
-function unreadPulls({ repos, touched, problem }: ListedHome, view: PullView, head: string): Blocker[] {
+function unreadPullBlockers({ repos, touched, problem }: ListedRemoteRepo, view: PullView, head: string): Blocker[] {
   const [repo = ''] = repos;
   const known = view.pull_requests.filter((pull) => pull.repos[0] === repo);
   if (!touched || !problem || (known.some(isMerged) && !known.some(isOpen))) return [];
@@ -66,31 +67,31 @@ function unreadPulls({ repos, touched, problem }: ListedHome, view: PullView, he
 }
 
 /** A check that cannot be read may have failed. */
-function unreadChecks(pull: ListedPull, { pull_status }: PullView): Blocker[] {
+function unreadCheckBlockers(pull: ListedPull, { pull_status }: PullView): Blocker[] {
   const [repo = ''] = pull.repos;
-  const home = pull_status?.repositories.find(({ repos }) => repos[0] === repo);
-  const problem = home?.problem ?? pull.checks_problem;
+  const remoteRepo = pull_status?.repositories.find(({ repos }) => repos[0] === repo);
+  const problem = remoteRepo?.problem ?? pull.checks_problem;
   if (!problem) return [];
   const why = `The checks on ${nameOfPull(pull)} cannot be read. ${problem.message}`;
   const about = { link: { repo }, inputs: digest(pull.head_sha) };
   return [{ id: `unread_checks:${repo}`, kind: 'unread_checks', why, fix: problem.next, ...about }];
 }
 
-export function pullCaveats({ pullView: { pull_requests: pulls, pull_status: status } }: Facts): Caveat[] {
+export function pullCaveats({ pullView: { pull_requests: pulls, pull_status: status } }: BundleFacts): Caveat[] {
   if (!status) return [];
   const about = (kind: string, names: string[], text: (list: string) => string): Caveat[] =>
     names.length === 0 ? [] : [{ kind, text: text(listOf(names)), link: {} }];
-  const homes = (test: (home: ListedHome) => unknown): string[] =>
+  const unitsWhere = (test: (remoteRepo: ListedRemoteRepo) => unknown): string[] =>
     status.repositories.filter(test).flatMap(({ repos }) => repos);
   const named = (test: (pull: ListedPull) => unknown): string[] => pulls.filter(test).map(nameOfPull);
-  const waits = ({ repos, touched }: ListedHome): boolean => {
+  const waits = ({ repos, touched }: ListedRemoteRepo): boolean => {
     const own = pulls.filter((pull) => pull.repos[0] === repos[0]);
     return own.some(isOpen) || (touched && !own.some(isMerged));
   };
   return [
     ...about(
       'partly_merged',
-      status.state === 'partly_merged' ? homes(waits) : [],
+      status.state === 'partly_merged' ? unitsWhere(waits) : [],
       (list) => `Partly merged: ${listOf(named(isMerged))} went in, and no merge is known for the rest, in ${list}.`,
     ),
     ...about(
@@ -112,17 +113,17 @@ export function pullCaveats({ pullView: { pull_requests: pulls, pull_status: sta
     ),
     ...about(
       'no_pull',
-      homes(({ missing, partial }) => missing && partial !== 'open'),
+      unitsWhere(({ missing, partial }) => missing && partial !== 'open'),
       (list) => `No open pull request carries the commits in ${list}.`,
     ),
     ...about(
       'pulls_unknown',
-      homes(({ state }) => state === 'unknown'),
+      unitsWhere(({ state }) => state === 'unknown'),
       (list) => `The pull requests of ${list} are unknown, so a newer head there would go unnoticed.`,
     ),
     ...about(
       'pulls_partial',
-      homes(({ partial }) => partial === 'open'),
+      unitsWhere(({ partial }) => partial === 'open'),
       (list) => `Only a part of the open pull requests of ${list} was read.`,
     ),
   ];

@@ -1,7 +1,7 @@
+import type { ChangeRequest } from '@/lib/engine/change/checkout-branches';
+import { combineReports } from '@/lib/engine/change/combine-reports';
 import { inputUnits } from '@/lib/engine/change/gate-inputs';
-import { withLook } from '@/lib/engine/change/newest';
 import type { Report, WorkspaceReport } from '@/lib/engine/change/report';
-import type { ChangeRequest } from '@/lib/engine/change/request';
 import { TaskChange } from '@/lib/engine/change/task-change';
 import type { Graph } from '@/lib/engine/graph/graph';
 import type { Knowledge } from '@/lib/engine/knowledge';
@@ -11,13 +11,13 @@ import { Toggles } from '@/lib/engine/toggles/resolve';
 import { readTaskWindow } from '@/lib/engine/workspace/task-window';
 import { unique } from '@/lib/system/words';
 import { deliveryTrailer } from './change';
-import { type Footprint, footprintOf, namedBy, toggleContextForTask } from './facts';
+import { namedRepos, type PolicyReach, policyReachOf, toggleContextForTask } from './facts';
 import type { TaskRecords } from './records';
 
 /** What the records know about other tasks, and about this one's end. */
-export type Neighbours = Pick<ChangeRequest, 'known' | 'longer' | 'taken' | 'finished'>;
+export type OtherTasks = Pick<ChangeRequest, 'known' | 'longer' | 'taken' | 'finished'>;
 
-export const NO_NEIGHBOURS: Neighbours = { known: [], longer: [], taken: [], finished: null };
+export const NO_OTHER_TASKS: OtherTasks = { known: [], longer: [], taken: [], finished: null };
 
 export interface ReadOptions {
   /** It holds until another is given. */
@@ -26,19 +26,19 @@ export interface ReadOptions {
   fetched?: string | null;
 }
 
-export function requestFor(
+export function changeRequestFor(
   knowledge: Knowledge,
   records: TaskRecords,
-  neighbours: Neighbours,
+  otherTasks: OtherTasks,
   { since, isStarting = false, fetched = null }: ReadOptions = {},
 ): ChangeRequest {
   const { task, reports, board } = records;
   const earlier = [...reports.values()].sort((a, b) => b.at.localeCompare(a.at)).find((report) => report.since)?.since;
   return {
-    ...{ ...neighbours, task, isStarting, fetched, stored: records, pulls: records.pulls?.homes ?? [] },
+    ...{ ...otherTasks, task, isStarting, fetched, stored: records, pulls: records.pulls?.homes ?? [] },
     isOnBoard: Boolean(board?.task),
     since: since ?? earlier ?? null,
-    sinceIn: knowledge.graph.reach(namedBy(records)),
+    sinceIn: knowledge.graph.reach(namedRepos(records)),
     trailer: deliveryTrailer(new Toggles(knowledge, toggleContextForTask(knowledge, records))),
   };
 }
@@ -47,11 +47,11 @@ export function requestFor(
 export async function readChange(
   knowledge: Knowledge,
   records: TaskRecords,
-  neighbours: Neighbours,
+  otherTasks: OtherTasks,
   options?: ReadOptions,
-): Promise<{ change: TaskChange; footprint: Footprint }> {
+): Promise<{ change: TaskChange; policyReach: PolicyReach }> {
   const { task, reports, runs } = records;
-  const request = requestFor(knowledge, records, neighbours, options);
+  const request = changeRequestFor(knowledge, records, otherTasks, options);
   const first = await TaskChange.read(knowledge, request);
   // Where nothing else says which commits are the task's, its first mount does.
   const mounted =
@@ -62,11 +62,15 @@ export async function readChange(
 
   const versions = versionsOf(knowledge, change.collection);
   await change.include([...change.found, ...reports.keys()]);
-  const footprintNow = (): Footprint =>
-    footprintOf(knowledge, { ...records, ...withLook(records, { reports: [...change.reports.values()] }) }, versions);
-  const { graph, reach } = footprintNow();
+  const reachNow = (): PolicyReach =>
+    policyReachOf(
+      knowledge,
+      { ...records, ...combineReports(records, { reports: [...change.reports.values()] }) },
+      versions,
+    );
+  const { graph, reach } = reachNow();
   await includeInputs(change, graph, [...reach.reached, ...runs.flatMap(({ covered_repos }) => covered_repos)]);
-  return { change, footprint: footprintNow() };
+  return { change, policyReach: reachNow() };
 }
 
 /** Reads all that a check of the given units may be about. A link that is read can lead to more. */
@@ -88,7 +92,7 @@ export async function includeInputs(change: TaskChange, graph: Graph, units: rea
 }
 
 /** What is sent to the records. */
-export async function lookOf(
+export async function reportsOfChange(
   change: TaskChange,
   { runs }: TaskRecords,
 ): Promise<{ reports: Report[]; workspace: WorkspaceReport }> {

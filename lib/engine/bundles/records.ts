@@ -1,19 +1,29 @@
+import * as z from 'zod';
 import type { TaskLookup } from '@/lib/engine/board/finder';
 import type { Acceptance, Term } from '@/lib/engine/board/task';
-import type { SeenBase } from '@/lib/engine/change/newest';
+import { taskSchema } from '@/lib/engine/board/task';
+import type { SeenBase } from '@/lib/engine/change/combine-reports';
 import type { PullLookup } from '@/lib/engine/change/pull';
+import { lookupSchema } from '@/lib/engine/change/pull';
 import type { Change } from '@/lib/engine/change/report';
-import type { Worked } from '@/lib/engine/change/same-work';
+import { baseSchema, reportSchema, workspaceReportSchema } from '@/lib/engine/change/report';
+import type { TaskWork } from '@/lib/engine/change/same-work';
 import type { ConsultationView } from '@/lib/engine/consultations/consultation';
+import { consultationViewSchema } from '@/lib/engine/consultations/consultation';
 import type { UnreadableFile } from '@/lib/engine/consultations/published';
 import type { StageEvent, TaskStages } from '@/lib/engine/consultations/stages';
+import { stageEventSchema } from '@/lib/engine/consultations/stages';
 import type { SeriesId } from '@/lib/engine/metrics/sample';
 import type { Trend } from '@/lib/engine/metrics/trend';
 import type { MountReport } from '@/lib/engine/mounts/report';
+import { mountReportSchema } from '@/lib/engine/mounts/report';
 import type { Run, Snapshot, Waiver } from '@/lib/engine/runs/records';
+import { resultSchema, runEndSchema, runStartSchema, snapshotSchema, waiverSchema } from '@/lib/engine/runs/records';
 import type { LeadChoice, SettingInForce } from '@/lib/engine/toggles/resolve';
+import { leadChoiceSchema, settingSchema } from '@/lib/engine/toggles/resolve';
 import type { Problem } from '@/lib/system/problems';
 import type { Bundle } from './schema';
+import { bundleSchema } from './schema';
 
 /** A series' trend up to a run's own sample, and what could not be read on the way. Null when the run's store keeps nothing. */
 export type Trends = (run: Run, series: SeriesId) => { trend: Trend; problems: readonly Problem[] } | null;
@@ -31,8 +41,8 @@ export interface TaskRecords extends Change {
   /** The choices that were saved on the team server for it. */
   choices?: readonly SettingInForce[];
   leadChoices?: readonly LeadChoice[];
-  board?: OnBoard;
-  asked?: Asked;
+  board?: BoardRecords;
+  asked?: ConsultationRecords;
   pulls?: PullLookup | undefined;
   mounts?: readonly MountReport[];
   /** Why these may not be all of the team's records, or not as the server has them. */
@@ -44,7 +54,7 @@ export interface TaskRecords extends Change {
 }
 
 /** What was asked about a task, and what became of it. */
-export interface Asked {
+export interface ConsultationRecords {
   consultations: readonly ConsultationView[];
   events: readonly StageEvent[];
   /** Any consultation, for a gate or a toggle that was folded from one. */
@@ -52,28 +62,33 @@ export interface Asked {
   /** Published files that cannot be read, and may be about the task. */
   unread: readonly UnreadableFile[];
   /** The same commits can go by several names: a ticket's, a branch's, a session's. */
-  elsewhere?: readonly AskedElsewhere[];
+  elsewhere?: readonly OtherTaskConsultations[];
   /** The session that claimed the task. */
   claimedIn?: string | undefined;
 }
 
 /** What was asked about another task. */
-export interface AskedElsewhere extends Worked {
+export interface OtherTaskConsultations extends TaskWork {
   consultations: readonly ConsultationView[];
   stages: TaskStages;
 }
 
-export const NOTHING_ASKED: Asked = { consultations: [], events: [], find: () => undefined, unread: [] };
+export const NO_CONSULTATIONS: ConsultationRecords = {
+  consultations: [],
+  events: [],
+  find: () => undefined,
+  unread: [],
+};
 
 /** What the boards, and deck's own notes, say about a task. */
-export interface OnBoard extends TaskLookup {
+export interface BoardRecords extends TaskLookup {
   acceptances: readonly Acceptance[];
   unchanged: Bundle['change']['no_change'];
   /** All that it was seen to demand while in flight. */
   terms: readonly Term[];
 }
 
-export const NO_BOARD: OnBoard = {
+export const NO_BOARD: BoardRecords = {
   task: null,
   unknown: [],
   problems: [],
@@ -84,3 +99,86 @@ export const NO_BOARD: OnBoard = {
   unchanged: [],
   terms: [],
 };
+
+const runSchema = runStartSchema.extend({
+  actor: z.string(),
+  origin: z.enum(['local', 'ci']),
+  results: z.array(resultSchema.extend({ seq: z.number() })),
+  end: runEndSchema.nullable(),
+  heartbeat: z.object({ at: z.string(), running: z.array(z.string()) }).nullable(),
+});
+
+/** A task's records as JSON. It leaves out what the server could not read, so it can plan a run but not say READY. */
+export const serializedRecordsSchema = z.object({
+  task: z.string(),
+  runs: z.array(runSchema),
+  snapshots: z.array(z.tuple([z.string(), snapshotSchema])),
+  reports: z.array(reportSchema),
+  workspace: workspaceReportSchema.optional(),
+  bases: z.array(baseSchema.extend({ repo: z.string(), clone: z.string(), seen: z.string() })).default([]),
+  choices: z.array(settingSchema.extend({ id: z.string(), repo: z.string().nullable() })).default([]),
+  lead_choices: z.array(leadChoiceSchema).default([]),
+  waivers: z.array(waiverSchema),
+  on_board: taskSchema.nullable(),
+  acceptances: z.array(z.object({ criterion: z.string(), actor: z.string(), at: z.string() })),
+  unchanged: bundleSchema.shape.change.shape.no_change,
+  consultations: z.array(consultationViewSchema),
+  stage_events: z.array(stageEventSchema),
+  pulls: lookupSchema.nullable(),
+  mounts: z.array(mountReportSchema).default([]),
+});
+type SerializedRecords = z.infer<typeof serializedRecordsSchema>;
+
+export function serializeRecords({
+  task,
+  runs,
+  snapshots,
+  reports,
+  workspace,
+  bases = [],
+  choices = [],
+  leadChoices = [],
+  waivers,
+  pulls,
+  mounts = [],
+  board = NO_BOARD,
+  asked = NO_CONSULTATIONS,
+}: TaskRecords): SerializedRecords {
+  return {
+    task,
+    runs: [...runs],
+    snapshots: [...snapshots],
+    reports: [...reports.values()],
+    workspace,
+    bases: [...bases],
+    choices: [...choices],
+    lead_choices: [...leadChoices],
+    waivers: [...waivers],
+    on_board: board.task,
+    acceptances: [...board.acceptances],
+    unchanged: board.unchanged,
+    consultations: [...asked.consultations],
+    stage_events: [...asked.events],
+    pulls: pulls ?? null,
+    mounts: [...mounts],
+  };
+}
+
+export function deserializeRecords(packed: SerializedRecords): TaskRecords {
+  const { task, runs, workspace, bases, choices, waivers, acceptances, unchanged, consultations } = packed;
+  return {
+    task,
+    runs,
+    workspace,
+    bases,
+    choices,
+    waivers,
+    leadChoices: packed.lead_choices,
+    snapshots: new Map(packed.snapshots),
+    reports: new Map(packed.reports.map((report) => [report.repo, report])),
+    board: { ...NO_BOARD, task: packed.on_board, acceptances, unchanged },
+    asked: { ...NO_CONSULTATIONS, consultations, events: packed.stage_events },
+    pulls: packed.pulls ?? undefined,
+    mounts: packed.mounts,
+  };
+}

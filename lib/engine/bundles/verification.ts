@@ -1,19 +1,23 @@
+import { STORE_TOGGLE, storeOf, storeOfRun } from '@/lib/engine/metrics/store';
+import { noTrend } from '@/lib/engine/metrics/trend';
 import { commandOf } from '@/lib/engine/packs/gates';
 import { exportFiles } from '@/lib/engine/runs/gate-report';
 import { viewRun } from '@/lib/engine/runs/run-view';
 import type { Finding } from '@/lib/engine/verdict/findings';
+import type { Caveat } from '@/lib/engine/verdict/schema';
 import { CHECK_STATES } from '@/lib/engine/verdict/schema';
+import { formatProblem, type Problem } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
-import type { Facts } from './facts';
+import type { BundleFacts } from './facts';
 import type { Bundle, CheckState, GateState, Rung } from './schema';
 
 const RUNS_LISTED = 20;
 
 function checkState(
-  { gate, check, required, standing, status, reason }: Finding,
+  { gate, check, required, outcome, status, reason }: Finding,
   waived: ReadonlySet<string>,
 ): CheckState {
-  const attempt = status === 'skipped' ? null : standing.attempt;
+  const attempt = status === 'skipped' ? null : outcome.attempt;
   // A value may be a secret, or a folder of one machine.
   const command = commandOf(gate.gate).replace(
     /\$\{(repo\.[\w.-]+)\}/g,
@@ -25,13 +29,13 @@ function checkState(
     origin: attempt?.run.origin ?? null,
     finished: attempt?.result.finished ?? null,
     seconds: attempt?.result.seconds ?? null,
-    tail: standing.state === 'failed' ? standing.attempt.result.tail : null,
-    flaky: standing.state === 'passed' && required ? (standing.flaky?.run.id ?? null) : null,
+    tail: outcome.state === 'failed' ? outcome.attempt.result.tail : null,
+    flaky: outcome.state === 'passed' && required ? (outcome.flaky?.run.id ?? null) : null,
     waived: waived.has(check.key),
   };
 }
 
-function gateStates({ policy, findings }: Facts, waived: ReadonlySet<string>): GateState[] {
+function gateStates({ policy, findings }: BundleFacts, waived: ReadonlySet<string>): GateState[] {
   const keyOf = ({ id, pack }: { id: string; pack: string }): string => `${id}\0${pack}`;
   const gates = new Map([...policy.gates, ...findings.map(({ gate }) => gate)].map((gate) => [keyOf(gate), gate]));
   return [...gates].map(([key, gate]) => {
@@ -53,7 +57,7 @@ function rungOf(name: string, gates: readonly GateState[], isAbove: boolean): Ru
   return { name, status: isAbove ? 'above' : gates.length === 0 ? 'empty' : 'inapplicable' };
 }
 
-export function verificationOf(facts: Facts, waived: ReadonlySet<string>): Bundle['verification'] {
+export function verificationOf(facts: BundleFacts, waived: ReadonlySet<string>): Bundle['verification'] {
   const {
     policy: { ladder, levels },
     knowledge: { workspace },
@@ -100,4 +104,44 @@ export function verificationOf(facts: Facts, waived: ReadonlySet<string>): Bundl
     failed: unique(gates.filter(({ status }) => status === 'failed' || status === 'blocked').map(({ id }) => id)),
     runs: runs.slice(-RUNS_LISTED).reverse().map(viewRun),
   };
+}
+
+type Measurements = Bundle['measurements'];
+
+/** The numbers of results that hold now; a stale one measured other code. Each trend ends at the task's own sample. */
+export function measurementsOf(
+  { knowledge: { workspace }, last, toggles, trends }: BundleFacts,
+  findings: readonly Finding[],
+): { measurements: Measurements; problems: Problem[] } {
+  const read = findings.flatMap(({ outcome }) => {
+    if (outcome.state !== 'passed' && outcome.state !== 'failed') return [];
+    const { run, result } = outcome.attempt;
+    return result.measured.map((measurement) => {
+      const kept = measurement.value === null ? null : trends?.(run, measurement);
+      const trend = kept?.trend.samples
+        ? kept.trend
+        : noTrend(measurement.value === null ? 'no value, so no trend' : 'not kept, so no trend');
+      const taken = { ...measurement, gate_status: result.status, run: run.id, check: result.check, trend };
+      return { taken, problems: kept?.problems ?? [] };
+    });
+  });
+  const taken = read.map((each) => each.taken);
+  const worse = taken.filter(({ trend }) => trend.judgement === 'worse');
+  const { name, where, refusal } = last
+    ? storeOfRun(workspace, last)
+    : storeOf(workspace, toggles.find(STORE_TOGGLE, null));
+  return {
+    measurements: { store: name, where, refusal: refusal && formatProblem(refusal), taken, worse },
+    problems: unique(read.flatMap(({ problems }) => problems)),
+  };
+}
+
+export function trendCaveats({ taken }: Measurements): Caveat[] {
+  return taken
+    .filter(({ trend }) => trend.slide)
+    .map(({ title, key, repo, trend, run, check }) => ({
+      kind: 'trend',
+      text: `${title} (${key}) is getting worse${repo === null ? '' : ` in ${repo}`}: ${trend.text}.`,
+      link: { metric: key, run, check, repo: repo ?? undefined },
+    }));
 }

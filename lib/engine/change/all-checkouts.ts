@@ -3,18 +3,21 @@ import path from 'node:path';
 import pMap from 'p-map';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { type Checkout, findCheckout } from '@/lib/engine/workspace/find-checkout';
+import type { UnitCheckout } from '@/lib/engine/workspace/unit-locator';
 import { checkoutsOf, UnitLocator } from '@/lib/engine/workspace/unit-locator';
+import type { Variables } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
-import { checkoutFailure, GIT_PROCESSES, signedIn } from '@/lib/system/git';
+import { exists, foldersIn } from '@/lib/system/files';
+import { checkoutFailure, GIT_PROCESSES, git, gitNow, signedIn, splitRecords } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
 import { digest } from '@/lib/system/names';
 import { maskText, secretsIn } from '@/lib/system/secrets';
 import { unique } from '@/lib/system/words';
-import { MAIN_BRANCHES } from './base';
 import { History } from './history';
-import { statusOfCopy } from './outside';
+import { Ownership, withinUnit } from './ownership';
 import { policyFolders } from './policy-files';
-import { readRefs } from './refs';
+import { MAIN_BRANCHES, readRefs } from './refs';
+import { NO_SESSION, type TaskMatcher } from './task-names';
 
 /** Those of the repositories and of the collection. None on a team server. */
 export function allCheckouts({ workspace }: Knowledge): Checkout[] {
@@ -64,7 +67,7 @@ export async function fetchBases(knowledge: Knowledge): Promise<void> {
 }
 
 /** Digests that are much cheaper than a look. */
-export interface CodeState {
+interface CodeState {
   /** Differs after a commit, a fetch or a switch in any checkout. */
   commits: string;
   /** Differs after an edit, too. */
@@ -72,7 +75,7 @@ export interface CodeState {
 }
 
 /** Null without a checkout. */
-export async function codeState(knowledge: Knowledge): Promise<CodeState | null> {
+export async function readCodeState(knowledge: Knowledge): Promise<CodeState | null> {
   if (!new UnitLocator(knowledge.workspace).all().some(({ checkout }) => checkout)) return null;
   const { vars } = knowledge.env;
   const stateOf = async (checkout: Checkout): Promise<unknown[]> => {
@@ -92,3 +95,67 @@ export async function codeState(knowledge: Knowledge): Promise<CodeState | null>
   );
   return { commits: digest(JSON.stringify(states.map(([refs]) => refs))), all: digest(JSON.stringify(states)) };
 }
+
+/** The files of a working copy that differ from its head. None when git cannot tell. */
+export async function statusOfCopy(top: string, vars: Variables): Promise<{ file: string; isNew: boolean }[]> {
+  const flags = ['--porcelain', '-z', '--no-renames', '--untracked-files=all'];
+  const listed = await git(['status', ...flags], { cwd: top, vars }).catch(
+    (error: unknown) => checkoutFailure(error) && '',
+  );
+  return splitRecords(listed).map((line) => ({ file: line.slice(3).replace(/\/$/, ''), isNew: line.startsWith('?') }));
+}
+
+/** Each unit's uncommitted files, in a checkout whose content the verdict does not need. */
+export async function uncommittedIn(
+  knowledge: Knowledge,
+  locator: UnitLocator,
+  checkout: UnitCheckout,
+): Promise<[string, string[]][]> {
+  const status = await statusOfCopy(checkout.top, knowledge.env.vars);
+  if (status.length === 0) return [];
+  const ownership = new Ownership(knowledge, locator, checkout);
+  const files = status
+    .filter(
+      ({ file, isNew }) =>
+        ownership.isContent(file) && !ownership.isOtherUnit(file) && !(isNew && ownership.isOutput(file)),
+    )
+    .map(({ file }) => file);
+  return ownership.units.map((location) => [
+    location.name,
+    files.filter((file) => ownership.ownersOf(file).includes(location)).map((file) => withinUnit(location, file)),
+  ]);
+}
+
+/** Checkouts up to two folders below the root that have a commit or a branch of the task. `known` are git folders. */
+export async function unregisteredCheckouts(
+  { workspace: { root, hosted }, env }: Knowledge,
+  known: ReadonlySet<string>,
+  matcher: TaskMatcher,
+): Promise<string[]> {
+  if (hosted || matcher.task === NO_SESSION) return [];
+  const isCheckout = (dir: string): boolean => exists(path.join(dir, '.git'));
+  const below = (dir: string): string[] =>
+    foldersIn(dir)
+      .filter((name) => name !== 'node_modules')
+      .slice(0, LIMITS.searchedFolders)
+      .map((name) => path.join(dir, name));
+  const folders = [root, ...below(root).flatMap((dir) => (isCheckout(dir) ? [dir] : below(dir)))].filter(isCheckout);
+  const hasWork = async (dir: string): Promise<boolean> => {
+    const checkout = findCheckout(dir);
+    if (!checkout || known.has(checkout.commonDir)) return false;
+    const history = new History(checkout, env.vars);
+    const [commits, { branches }] = await Promise.all([history.mentioning(matcher.task, '--all'), readRefs(history)]);
+    return (
+      commits.some(({ message }) => matcher.ownsCommit(message)) ||
+      branches.some(({ remote, name }) => remote === null && matcher.ownsBranch(name))
+    );
+  };
+  const answers = await pMap(folders, (dir) => hasWork(dir).catch((error: unknown) => !checkoutFailure(error)), {
+    concurrency: GIT_PROCESSES,
+  });
+  return folders.filter((_, index) => answers[index]).map((dir) => path.relative(root, dir) || '.');
+}
+
+/** The head of the checkout that holds the descriptor. */
+export const collectionCommit = ({ workspace, env }: Knowledge): string | null =>
+  gitNow(['rev-parse', 'HEAD'], { cwd: path.dirname(workspace.descriptor.file), vars: env.vars })?.trim() ?? null;

@@ -1,16 +1,15 @@
 import type { Problem } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
-import type { LiveHead, TaskCommit } from './branches';
-import { type Head, holds } from './branches';
+import type { ChangeRequest } from './checkout-branches';
 import { type BaseRef, baseName, type CheckoutBranches } from './checkout-branches';
-import { filesBetween, netChanges } from './difference';
+import { filesBetween, netChanges } from './diff';
+import type { LiveHead, TaskCommit } from './heads';
+import { containsHead, type Head } from './heads';
 import type { FileChange, LoggedCommit, OwnCommit } from './history';
-import { laterWork } from './later';
-import { type Listing, TrialMerges } from './merge';
-import type { Naming } from './naming';
 import { isMerged, isOpen, type Pull } from './pull';
 import type { WorkingCopy } from './refs';
-import type { ChangeRequest } from './request';
+import type { TaskMatcher } from './task-names';
+import { type Listing, TrialMerges } from './trial-merges';
 
 /** What one task changes in one checkout, and what that comes to after the merge. */
 export interface CheckoutChange extends CheckoutBranches {
@@ -36,9 +35,9 @@ export interface CheckoutChange extends CheckoutBranches {
   later: LoggedCommit[];
 }
 
-interface Surroundings {
+interface ChangeContext {
   request: ChangeRequest;
-  naming: Naming;
+  matcher: TaskMatcher;
   /** The names of the task's branches in all checkouts. */
   names: ReadonlySet<string>;
   /** The commit that a superproject holds for this checkout. */
@@ -49,33 +48,33 @@ interface Surroundings {
   frozenHead: string | undefined;
 }
 
-export async function readCheckoutChange(branches: CheckoutBranches, given: Surroundings): Promise<CheckoutChange> {
-  const { history, base, atHand } = branches;
+export async function readCheckoutChange(branches: CheckoutBranches, context: ChangeContext): Promise<CheckoutChange> {
+  const { history, base, currentCopy } = branches;
   const nothing = {
-    ...{ ...branches, pin: given.pin ?? branches.pin, head: undefined, rivals: [], own: undefined, landed: null },
-    ...{ copy: atHand, behind: 0, conflicts: [], merged: null, commits: [], onBase: [], files: [], later: [] },
+    ...{ ...branches, pin: context.pin ?? branches.pin, head: undefined, rivals: [], own: undefined, landed: null },
+    ...{ copy: currentCopy, behind: 0, conflicts: [], merged: null, commits: [], onBase: [], files: [], later: [] },
   };
   if (!base) return nothing;
   const merges = new TrialMerges(history);
   try {
-    const owned = await ownHeads(branches, base, given);
-    const { live, spent, problem } = await sortHeads(branches, base, owned, merges);
-    const [head, ...rivals] = await topmost(branches, live, merges);
+    const owned = await ownHeads(branches, base, context);
+    const { live, spent, problem } = await classifyHeads(branches, base, owned, merges);
+    const [head, ...rivals] = await independentHeads(branches, live, merges);
     const own = ownBranch(branches, owned, head);
-    const { commits, onBase, files } = await workOf(branches, base, head, given);
+    const { commits, onBase, files } = await readCommitsAndFiles(branches, base, head, context);
     const landed = head ? null : (spent[0]?.tip ?? (await earlierHeadOnBase(branches, base, merges)));
 
     const isBehind = head !== undefined && head.fork !== base.commit;
     const merge = isBehind ? await merges.merge(base.commit, head.tip) : null;
-    const isLeftAlone = files.length === 0 && (!own?.copy || given.pin !== null) && landed === null;
+    const isLeftAlone = files.length === 0 && (!own?.copy || context.pin !== null) && landed === null;
     const pin = isLeftAlone ? nothing.pin : null;
-    const { finished } = given.request;
+    const { finished } = context.request;
     const open = [...(head ? [head] : []), ...rivals].filter((each) => !wasClosed(branches.pulls, each));
     const kept = head && wasClosed(branches.pulls, head) ? onBase : commits;
     return {
       ...{ ...nothing, head, rivals, own, landed, commits, onBase, files, pin },
       problem: problem ?? (pin ? null : branches.problem),
-      copy: own?.copy ?? atHand,
+      copy: own?.copy ?? currentCopy,
       behind: isBehind ? await history.count(`${head.tip}..${base.commit}`) : 0,
       conflicts: merge?.conflicts ?? [],
       merged: merge ? await merges.list(merge.tree) : (head?.tip ?? pin ?? base.commit),
@@ -83,7 +82,7 @@ export async function readCheckoutChange(branches: CheckoutBranches, given: Surr
         ? await laterWork(branches, merges, {
             commits: kept,
             open,
-            frozenHead: given.frozenHead,
+            frozenHead: context.frozenHead,
             frozenAt: finished.at,
           })
         : [],
@@ -94,13 +93,13 @@ export async function readCheckoutChange(branches: CheckoutBranches, given: Surr
 }
 
 /** The task's heads, the one at hand first. */
-async function ownHeads(branches: CheckoutBranches, base: BaseRef, { names, request }: Surroundings): Promise<Head[]> {
-  const { history, mark, owners, local, atHand } = branches;
-  if (mark) {
-    const commits = (await history.ownCommits([mark.head], base.commit))(mark.head);
-    const named = { ref: '', remote: null, tip: mark.head, at: mark.at, upstream: null };
-    const branch = mark.branch === null ? null : { ...named, name: mark.branch };
-    return commits.length > 0 ? [{ branch, tip: mark.head, commits, copy: atHand }] : [];
+async function ownHeads(branches: CheckoutBranches, base: BaseRef, { names, request }: ChangeContext): Promise<Head[]> {
+  const { history, ciCheckout, owners, local, currentCopy } = branches;
+  if (ciCheckout) {
+    const commits = (await history.ownCommits([ciCheckout.head], base.commit))(ciCheckout.head);
+    const named = { ref: '', remote: null, tip: ciCheckout.head, at: ciCheckout.at, upstream: null };
+    const branch = ciCheckout.branch === null ? null : { ...named, name: ciCheckout.branch };
+    return commits.length > 0 ? [{ branch, tip: ciCheckout.head, commits, copy: currentCopy }] : [];
   }
   const found = owners.ofTask(names);
   const locals = found.flatMap(({ branch }) => (branch?.remote === null ? [branch] : []));
@@ -109,13 +108,14 @@ async function ownHeads(branches: CheckoutBranches, base: BaseRef, { names, requ
   const former = found.some(isInDoubt) ? await Promise.all(locals.map(({ name }) => history.formerHeads(name))) : [];
   // A remote tip that a local branch once had was replaced there.
   const heads = found.filter((head) => !isInDoubt(head) || !former.flat().some((sha) => head.tip.startsWith(sha)));
-  const isAtHand = local?.copy === atHand && !request.finished && heads.every(({ commits }) => commits.length === 0);
-  const all = local && owners.unpushed(isAtHand).length > 0 ? [...heads, local] : heads;
-  const rank = ({ copy, branch }: Head): number => (copy === atHand ? 0 : copy ? 1 : branch?.remote ? 3 : 2);
+  const isCheckedOut =
+    local?.copy === currentCopy && !request.finished && heads.every(({ commits }) => commits.length === 0);
+  const all = local && owners.unpushed(isCheckedOut).length > 0 ? [...heads, local] : heads;
+  const rank = ({ copy, branch }: Head): number => (copy === currentCopy ? 0 : copy ? 1 : branch?.remote ? 3 : 2);
   return all.sort((a, b) => rank(a) - rank(b));
 }
 
-async function sortHeads(
+async function classifyHeads(
   { history, pulls, checkout }: CheckoutBranches,
   base: BaseRef,
   heads: readonly Head[],
@@ -148,13 +148,17 @@ function wasClosed(pulls: readonly Pull[], { tip }: Head): boolean {
 }
 
 /** The live heads that no other one holds. One whose pull request was closed gives way to any other. */
-async function topmost({ pulls }: CheckoutBranches, live: LiveHead[], merges: TrialMerges): Promise<LiveHead[]> {
+async function independentHeads(
+  { pulls }: CheckoutBranches,
+  live: LiveHead[],
+  merges: TrialMerges,
+): Promise<LiveHead[]> {
   const isClosed = (head: Head): boolean => wasClosed(pulls, head);
   const wanted = live.every(isClosed) ? live : live.filter((head) => !isClosed(head));
-  let kept = wanted.filter((head) => !wanted.some((other) => other !== head && holds(other, head)));
+  let kept = wanted.filter((head) => !wanted.some((other) => other !== head && containsHead(other, head)));
   for (const head of kept.toReversed()) {
     for (const other of kept.filter((each) => each !== head)) {
-      if (await merges.gives(other.tip, head.tip, other.tip)) kept = kept.filter((each) => each !== head);
+      if (await merges.mergeEquals(other.tip, head.tip, other.tip)) kept = kept.filter((each) => each !== head);
     }
   }
   return kept;
@@ -169,19 +173,19 @@ function ownBranch({ local }: CheckoutBranches, owned: readonly Head[], head: Li
   return locals.find(({ branch }) => branch?.name === name || branch?.upstream === ref) ?? head;
 }
 
-async function workOf(
-  { history, mark, owners, local }: CheckoutBranches,
+async function readCommitsAndFiles(
+  { history, ciCheckout, owners, local }: CheckoutBranches,
   base: BaseRef,
   head: LiveHead | undefined,
-  { request: { task, since, trailer }, naming, isTimed }: Surroundings,
+  { request: { task, since, trailer }, matcher, isTimed }: ChangeContext,
 ): Promise<Pick<CheckoutChange, 'commits' | 'onBase' | 'files'>> {
-  const isOwn = ({ message }: OwnCommit): boolean => naming.ownsCommit(message);
+  const isOwn = ({ message }: OwnCommit): boolean => matcher.ownsCommit(message);
   const [named, timed, pushed] = await Promise.all([
     history.mentioning(task, '--topo-order', base.commit),
     since && isTimed ? history.messages(['--topo-order', `--since=${since}`, base.commit]) : [],
-    mark?.since ? history.messages(['--topo-order', `${mark.since}..${base.commit}`]) : [],
+    ciCheckout?.since ? history.messages(['--topo-order', `${ciCheckout.since}..${base.commit}`]) : [],
   ]);
-  const inTime = timed.filter((commit) => isOwn(commit) || !naming.otherInMessage(commit.message));
+  const inTime = timed.filter((commit) => isOwn(commit) || !matcher.otherInMessage(commit.message));
   const landed = [...new Map([...pushed, ...inTime, ...named.filter(isOwn)].map((each) => [each.sha, each])).values()];
   const isBaseBranch = head !== undefined && head.tip === local?.tip && head.branch === local.branch;
   const ahead = isBaseBranch ? owners.unpushed(true) : (head?.commits ?? []);
@@ -211,4 +215,63 @@ async function earlierHeadOnBase(
     if (fork && (await merges.isOnBase(base.commit, head, fork))) return head;
   }
   return null;
+}
+
+interface FinishedWork {
+  commits: readonly TaskCommit[];
+  /** The heads that are still to merge. */
+  open: readonly LiveHead[];
+  frozenHead: string | undefined;
+  frozenAt: string;
+}
+
+/** What a finished task has here that its frozen bundle does not cover. */
+async function laterWork(
+  branches: CheckoutBranches,
+  merges: TrialMerges,
+  { commits, open, frozenHead, frozenAt }: FinishedWork,
+): Promise<TaskCommit[]> {
+  const { history, local } = branches;
+  const later = await laterCommits(branches, merges, commits, frozenHead, frozenAt);
+  const verified = frozenHead && (await history.resolve(`${frozenHead}^{tree}`));
+  if (later.length > 0 || !verified) return later;
+  // A head that is still to merge is covered only with the very content that was verified.
+  for (const { branch, tip, commits: own } of open) {
+    if (branch !== local?.branch && (await history.resolve(`${tip}^{tree}`)) !== verified)
+      return history.details(own.slice(0, 1), null);
+  }
+  return [];
+}
+
+/**
+ * The commits of a finished task that its frozen bundle does not cover. The commit that landed the verified head is
+ * none of them, and neither is a rebased copy of a verified commit.
+ */
+async function laterCommits(
+  { history, pulls }: CheckoutBranches,
+  merges: TrialMerges,
+  commits: readonly TaskCommit[],
+  frozenHead: string | undefined,
+  frozenAt: string,
+): Promise<TaskCommit[]> {
+  const candidates = commits.filter(
+    ({ sha, changes, via }) => changes.length > 0 && via !== 'time' && !pulls.some((pull) => pull.merge_sha === sha),
+  );
+  if (frozenHead === undefined) return candidates;
+  // In a clone that never had the verified head, the first commit after the freeze is taken to have landed it.
+  if (!(await history.resolve(`${frozenHead}^{commit}`)))
+    return candidates.filter(({ written }) => written > frozenAt).slice(0, -1);
+
+  const later: TaskCommit[] = [];
+  for (const commit of candidates) {
+    const { sha, parents } = commit;
+    const [first, second] = parents;
+    const unmatched = await history.git(['rev-list', '--cherry-pick', '--right-only', `${frozenHead}...${sha}`]);
+    if (!unmatched.includes(sha)) continue;
+    if (first && (await merges.mergeEquals(first, frozenHead, sha))) continue;
+    // Bringing the base into the branch adds nothing of the task's.
+    const isUpdate = first && second && commit.via === 'branch';
+    if (!isUpdate || !(await merges.mergeEquals(first, second, sha))) later.push(commit);
+  }
+  return later;
 }

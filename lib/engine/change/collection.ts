@@ -9,15 +9,14 @@ import type { FileVersion, Overlay } from '@/lib/system/overlay';
 import { collectProblem } from '@/lib/system/problems';
 import { maskText, secretsIn } from '@/lib/system/secrets';
 import { unique } from '@/lib/system/words';
-import { labelOf } from './branches';
 import { baseName } from './checkout-branches';
 import type { CheckoutChange } from './checkout-change';
-import { readContent } from './content';
-import { throughLinks } from './links';
-import { type Listing, TrialMerges } from './merge';
-import type { Naming } from './naming';
+import { readContent, SYMLINK } from './content';
+import { headLabel } from './heads';
 import { isReadAsText, type PolicyFolder, policyFolders } from './policy-files';
 import type { PolicyFile, WorkspaceReport } from './report';
+import type { TaskMatcher } from './task-names';
+import { type Listing, TrialMerges } from './trial-merges';
 import { copyStateOf, gitCommand } from './working-copy';
 
 export type CollectionChange = Pick<
@@ -35,7 +34,7 @@ const LINE_LENGTH = 200;
 export async function readCollection(
   knowledge: Knowledge,
   changeAt: (dir: string) => Promise<CheckoutChange | null>,
-  naming: Naming,
+  matcher: TaskMatcher,
 ): Promise<CollectionChange> {
   const read: CollectionChange = {
     collections: [],
@@ -51,7 +50,7 @@ export async function readCollection(
   for (const top of unique(folders.map((folder) => folder.top))) {
     const change = top === undefined ? null : await changeAt(top);
     const inside = folders.filter((folder) => folder.top === top);
-    const one = top && change ? await readOne(knowledge, top, inside, change, naming) : null;
+    const one = top && change ? await readCollectionCheckout(knowledge, top, inside, change, matcher) : null;
     read.policy_shared &&= one?.policy_shared ?? false;
     read.policy_problem ??= one?.policy_problem ?? null;
     read.collections.push(...(one?.collections ?? []));
@@ -61,23 +60,23 @@ export async function readCollection(
   return read;
 }
 
-async function readOne(
+async function readCollectionCheckout(
   { env: { vars } }: Knowledge,
   top: string,
   folders: readonly PolicyFolder[],
   change: CheckoutChange,
-  naming: Naming,
+  matcher: TaskMatcher,
 ): Promise<CollectionChange | null> {
-  const { history, teamBase: base, head, copy, mark } = change;
+  const { history, teamBase: base, head, copy, ciCheckout } = change;
   if (!base || !copy.head) return null;
   const prefixes = folders.map((folder) => ({ folder, prefix: path.relative(top, realPath(folder.dir)) }));
-  const placesOf = (file: string): { folder: PolicyFolder; name: string }[] =>
+  const foldersHolding = (file: string): { folder: PolicyFolder; name: string }[] =>
     prefixes
       .filter(({ prefix }) => prefix === '' || file.startsWith(`${prefix}/`))
       .map(({ folder, prefix }) => ({ folder, name: prefix === '' ? file : file.slice(prefix.length + 1) }))
       .filter(({ folder, name }) => folder.holds(name));
   const rules = {
-    isContent: (file: string) => placesOf(file).length > 0,
+    isContent: (file: string) => foldersHolding(file).length > 0,
     isOutput: () => false,
     isOtherUnit: () => false,
   };
@@ -85,7 +84,7 @@ async function readOne(
     readContent(findCheckout(dir) ?? history.checkout, vars, rules);
   const trees = new TrialMerges(history);
 
-  const isAway = head !== undefined && !mark && copy.head !== head.tip;
+  const isAway = head !== undefined && !ciCheckout && copy.head !== head.tip;
   const tip = isAway ? head.tip : copy.head;
   const forkCommit = (await history.mergeBase(base.commit, tip)) ?? base.commit;
   const disk = await readDisk(copy.top);
@@ -94,7 +93,7 @@ async function readOne(
       ? disk.files
       : new Map([...(await trees.list(commit))].filter(([file]) => rules.isContent(file)));
   const [onBase, atFork] = [await list(base.commit), await list(forkCommit)];
-  const isRemote = Boolean(base.branch?.remote) || mark !== undefined;
+  const isRemote = Boolean(base.branch?.remote) || ciCheckout !== undefined;
   const before = isRemote ? [] : [...beforeOwnCommits(change)].filter(([file]) => rules.isContent(file));
   const undone = (listing: Listing): Listing => {
     const files = new Map(listing);
@@ -109,9 +108,9 @@ async function readOne(
       ? readlinkSync(path.join(copy.top, link))
       : history.git(['cat-file', 'blob', entry.split(' ')[1] ?? '']).catch(() => '');
   const versions = [undone(onBase), undone(atFork), isAway ? await list(tip) : disk.files, disk.files];
-  const listings = await Promise.all(versions.map((listing) => throughLinks(listing, targetOf)));
-  const here = listings.at(-1) ?? disk.files;
-  const registered = copy.top === top ? here : await throughLinks((await readDisk(top)).files, targetOf);
+  const listings = await Promise.all(versions.map((listing) => withLinksResolved(listing, targetOf)));
+  const resolvedDisk = listings.at(-1) ?? disk.files;
+  const registered = copy.top === top ? resolvedDisk : await withLinksResolved((await readDisk(top)).files, targetOf);
 
   const secrets = secretsIn(vars);
   const versionOf = async (
@@ -123,7 +122,7 @@ async function readOne(
     if (id === undefined) return null;
     if (as === null) return { id, text: null };
     const read = (): string | null => readText(path.join(copy.top, file));
-    const isOnDisk = here.get(file) === entry;
+    const isOnDisk = resolvedDisk.get(file) === entry;
     if (as === 'config') return { id, text: isOnDisk ? read() : await history.textOf(id) };
     const text = isOnDisk ? collectProblem([], read) : await history.textOf(id, { answers: [128] });
     return { id, text: text && text.length <= LIMITS.diffedBytes ? maskText(text, secrets) : null };
@@ -133,14 +132,14 @@ async function readOne(
   for (const file of unique([...listings, registered].flatMap((listing) => [...listing.keys()]))) {
     const entries = listings.map((listing) => listing.get(file));
     if (entries.every((entry) => entry?.split(' ')[1] === registered.get(file)?.split(' ')[1])) continue;
-    const isText = isReadAsText(file) || placesOf(file).some(({ folder }) => folder.key === 'descriptor');
-    const isSearched = placesOf(file).some(({ folder, name }) => folder.isSearched(name));
+    const isText = isReadAsText(file) || foldersHolding(file).some(({ folder }) => folder.key === 'descriptor');
+    const isSearched = foldersHolding(file).some(({ folder, name }) => folder.isSearched(name));
     const [based = null, fork = null, worked = null, inCopy = null] = await Promise.all(
       entries.map((entry) => versionOf(file, entry, isText ? 'config' : isSearched ? 'script' : null)),
     );
     const isEditedScript = !isText && fork && worked && fork.id !== worked.id;
     const lines = isEditedScript ? await editedLines(change, file, fork.id, isAway ? worked.id : null, secrets) : null;
-    for (const { folder, name } of placesOf(file)) {
+    for (const { folder, name } of foldersHolding(file)) {
       // A descriptor that the base lacks has no other version to hold it against.
       if (path.basename(file) !== 'choices.yaml' && isDescriptor(folders, folder, name) && !(based && fork && worked))
         continue;
@@ -149,9 +148,9 @@ async function readOne(
     }
   }
 
-  const { command } = await copyStateOf(change, naming);
+  const { command } = await copyStateOf(change, matcher);
   const isTracked = folders.every((folder) =>
-    [...onBase.keys()].some((file) => placesOf(file).some((place) => place.folder === folder)),
+    [...onBase.keys()].some((file) => foldersHolding(file).some((each) => each.folder === folder)),
   );
   const name = path.basename(top);
   const { problem } = change;
@@ -163,7 +162,11 @@ async function readOne(
             {
               name,
               base: { name: base.branch && baseName(base), commit: base.commit },
-              ...{ branch: isAway ? labelOf(head) : (mark?.branch ?? copy.branch), head: mark?.head ?? tip, command },
+              ...{
+                branch: isAway ? headLabel(head) : (ciCheckout?.branch ?? copy.branch),
+                head: ciCheckout?.head ?? tip,
+                command,
+              },
               behind: forkCommit === base.commit ? 0 : await history.count(`${tip}..${base.commit}`),
               pull: base.branch?.remote
                 ? gitCommand(copy.top, ['pull', '--no-rebase', '--no-edit', base.branch.remote, base.branch.name])
@@ -207,7 +210,7 @@ async function editedLines(
   const then = await history.textOf(before);
   if (typeof now !== 'string' || Math.max(now.length, then.length) > LIMITS.diffedBytes) return null;
   const parts = diffLines(then, now);
-  const shown = (side: 'removed' | 'added'): string => {
+  const excerpt = (side: 'removed' | 'added'): string => {
     const lines = maskText(parts.flatMap((part) => (part[side] ? part.value : [])).join(''), secrets)
       .trimEnd()
       .split('\n');
@@ -216,5 +219,46 @@ async function editedLines(
       .map((line) => line.slice(0, LINE_LENGTH))
       .join('\n');
   };
-  return { before: shown('removed'), after: shown('added') };
+  return { before: excerpt('removed'), after: excerpt('added') };
+}
+
+/** A version of some files as a reader finds them: a link to others among them has what those have. */
+async function withLinksResolved(
+  files: ReadonlyMap<string, string>,
+  targetOf: (link: string, entry: string) => Promise<string>,
+): Promise<Map<string, string>> {
+  const found = new Map(files);
+  for (const [link, entry] of [...files].filter(([, entry]) => entry.startsWith(SYMLINK))) {
+    const target = path.join(path.dirname(link), await targetOf(link, entry)).replace(/\/$/, '');
+    const held = [...found].filter(([file]) => file !== link && `${file}/`.startsWith(`${target}/`));
+    if (held.length > 0) found.delete(link);
+    for (const [file, id] of held) found.set(link + file.slice(target.length), id);
+  }
+  return found;
+}
+
+/** Holds the scripts that gates ran from outside the units and the collection against the base of their repository. */
+export async function scriptsAgainstBase(
+  root: string,
+  scripts: WorkspaceReport['scripts'],
+  changeAt: (dir: string) => Promise<CheckoutChange | null>,
+): Promise<Pick<WorkspaceReport, 'edited_scripts' | 'policy_problem'>> {
+  const found: Awaited<ReturnType<typeof scriptsAgainstBase>> = { edited_scripts: {}, policy_problem: null };
+  for (const [script, onDisk] of Object.entries(scripts)) {
+    const file = realPath(path.join(root, script));
+    const { history, teamBase: base, copy } = (await changeAt(path.dirname(file)).catch(() => null)) ?? {};
+    if (!history || !base || !copy?.head) continue;
+    const name = path.relative(history.checkout.top, file);
+    const idAt = async (commit: string | null): Promise<string | undefined> =>
+      (await new TrialMerges(history).list(commit ?? base.commit, name)).get(name)?.split(' ')[1];
+    const [team, fork] = [await idAt(base.commit), await idAt(await history.mergeBase(base.commit, copy.head))];
+    if (team === undefined || team === onDisk) continue;
+    if (fork !== onDisk) found.edited_scripts[script] = team;
+    else
+      found.policy_problem = {
+        message: `The team has changed ${script}, which a gate runs, and it is behind here.`,
+        next: `Run: ${gitCommand(copy.top, ['merge', '--no-edit', baseName(base)])}`,
+      };
+  }
+  return found;
 }

@@ -24,7 +24,7 @@ export const contentOf = (files: Map<string, string>): Content => ({
   ...{ untracked: [], sparse: [] },
 });
 
-export interface ContentRules {
+interface ContentRules {
   isContent(file: string): boolean;
   isOutput(file: string): boolean;
   /** A gate was seen to create it. */
@@ -70,7 +70,7 @@ export async function readContent(
     const update = async (flags: string[], paths: string[]): Promise<void> => {
       if (paths.length > 0) await run(['update-index', ...flags, '-z', '--stdin'], paths);
     };
-    const list = async (): Promise<Listing> =>
+    const list = async (): Promise<IndexListing> =>
       parseListing(await run(['ls-files', '--stage', '--modified', '--others', '--exclude-standard', '-v', '-z']));
 
     let { entries, touched } = await list();
@@ -85,13 +85,13 @@ export async function readContent(
     if (assumed.length + skipped.length > 0) ({ touched } = await list());
 
     const isExempt = exemptOutputs(entries, rules);
-    const counted = touched.filter((raw) => tracked.has(raw) || !isExempt(nameOf(raw)));
+    const counted = touched.filter((raw) => tracked.has(raw) || !isExempt(decodePath(raw)));
     const sparse = entries.filter(({ tag, raw }) => /s/i.test(tag) && !onDisk(raw)).map(({ file }) => file);
     const nested = counted
       .filter((file) => file.endsWith('/'))
-      .map((dir) => nameOf(dir.slice(0, -1)))
+      .map((dir) => decodePath(dir.slice(0, -1)))
       .filter((dir) => !isWorktreeOf(checkout, path.join(checkout.top, dir)));
-    const changed = counted.filter((raw) => !raw.endsWith('/') && rules.isContent(nameOf(raw)));
+    const changed = counted.filter((raw) => !raw.endsWith('/') && rules.isContent(decodePath(raw)));
     // In reverse, so that a tracked path is removed before the new file or folder in its place is added.
     await update(['--add', '--remove', '--replace', '--info-only'], changed.reverse());
     if (changed.length > 0) ({ entries } = parseListing(await run(['ls-files', '--stage', '-v', '-z'])));
@@ -113,9 +113,9 @@ export async function readContent(
     });
     const content: Content = {
       files: new Map(entries.filter(({ file }) => rules.isContent(file)).map(({ file, id }) => [file, id])),
-      dirty: [...dirty.map(nameOf), ...nested].filter((file) => rules.isContent(file) && !rules.isOtherUnit(file)),
+      dirty: [...dirty.map(decodePath), ...nested].filter((file) => rules.isContent(file) && !rules.isOtherUnit(file)),
       unfetched: [],
-      untracked: changed.filter((raw) => !tracked.has(raw)).map(nameOf),
+      untracked: changed.filter((raw) => !tracked.has(raw)).map(decodePath),
       sparse: sparse.filter((file) => rules.isContent(file)),
     };
     const submodules = entries.filter(({ id }) => id.startsWith(GITLINK)).map(({ file }) => file);
@@ -134,7 +134,7 @@ const isWorktreeOf = ({ top }: Pick<Checkout, 'top'>, dir: string): boolean =>
  * A formatter's `outputs` hold sources. A new file of their kind is one that nobody has added yet, unless a gate
  * created it.
  */
-function exemptOutputs(tracked: readonly Entry[], rules: ContentRules): (file: string) => boolean {
+function exemptOutputs(tracked: readonly IndexEntry[], rules: ContentRules): (file: string) => boolean {
   let kinds: Set<string> | undefined;
   return (file) => {
     if (!rules.isOutput(file)) return false;
@@ -164,8 +164,8 @@ async function addNested(
     isOutput: (file) => rules.isOutput(`${dir}/${file}`),
     isOtherUnit: (file) => rules.isOtherUnit(`${dir}/${file}`),
   });
-  const shown = content.files.has(dir) ? inner.dirty : [...inner.files.keys()];
-  for (const file of shown) content.files.set(`${dir}/${file}`, inner.files.get(file) ?? 'removed');
+  const listed = content.files.has(dir) ? inner.dirty : [...inner.files.keys()];
+  for (const file of listed) content.files.set(`${dir}/${file}`, inner.files.get(file) ?? 'removed');
   content.dirty = content.dirty.concat(inner.dirty.map((file) => `${dir}/${file}`));
   content.unfetched.push(...inner.unfetched.map((file) => `${dir}/${file}`));
 }
@@ -192,7 +192,7 @@ function copyIndex({ gitDir }: Pick<Checkout, 'gitDir'>, scratch: string): strin
   return copy;
 }
 
-interface Entry {
+interface IndexEntry {
   tag: string;
   id: string;
   file: string;
@@ -201,20 +201,20 @@ interface Entry {
 }
 
 /** A path's bytes as a name. Bytes that are not UTF-8 stay one character each, so that no two files share a name. */
-export function nameOf(raw: string): string {
+export function decodePath(raw: string): string {
   const bytes = Buffer.from(raw, 'latin1');
   return isUtf8(bytes) ? bytes.toString() : raw;
 }
 
-interface Listing {
-  entries: Entry[];
+interface IndexListing {
+  entries: IndexEntry[];
   /** New files, then those that differ from the index. */
   touched: string[];
 }
 
 /** git lists a new file as `? <path>`, and a modified one a second time, tagged C. */
-function parseListing(records: readonly string[]): Listing {
-  const [entries, touched]: [Entry[], Set<string>] = [[], new Set()];
+function parseListing(records: readonly string[]): IndexListing {
+  const [entries, touched]: [IndexEntry[], Set<string>] = [[], new Set()];
   for (const record of records) {
     if (record.startsWith('?')) touched.add(record.slice(2));
     else if (/^c/i.test(record)) touched.add(parseEntry(record).raw);
@@ -224,8 +224,10 @@ function parseListing(records: readonly string[]): Listing {
 }
 
 /** Reads `H 100644 <object> 0\t<path>`. */
-function parseEntry(record: string): Entry {
+function parseEntry(record: string): IndexEntry {
   const tab = record.indexOf('\t');
   const raw = record.slice(tab + 1);
-  return { tag: record.charAt(0), id: record.slice(2, tab - 2), file: nameOf(raw), raw };
+  return { tag: record.charAt(0), id: record.slice(2, tab - 2), file: decodePath(raw), raw };
 }
+
+export const SYMLINK = '120000';

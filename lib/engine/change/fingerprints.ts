@@ -1,4 +1,6 @@
+import path from 'node:path';
 import pMap from 'p-map';
+import { globSync } from 'tinyglobby';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import {
   checkoutsOf,
@@ -6,11 +8,11 @@ import {
   type UnitLocation,
   type UnitLocator,
 } from '@/lib/engine/workspace/unit-locator';
+import { blobIdOf, exists, isFile, isInside, realPath } from '@/lib/system/files';
 import { checkoutFailure, GIT_PROCESSES, git } from '@/lib/system/git';
 import { digest } from '@/lib/system/names';
-import { type Content, contentOf, readContent, readFolder } from './content';
+import { type Content, contentOf, readContent, readFolder, SYMLINK } from './content';
 import { filtersByUnit } from './gate-inputs';
-import { followLinks, SYMLINK } from './links';
 import { Ownership, withinUnit } from './ownership';
 import { ABSENT, type Fingerprints, UNKNOWN } from './report';
 
@@ -30,7 +32,7 @@ export interface UnitContent extends Fingerprints {
   isInGit: boolean;
 }
 
-export const without = (fingerprint: string, error: string | null = null): UnitContent => ({
+export const noContent = (fingerprint: string, error: string | null = null): UnitContent => ({
   ...{ fingerprint, parts: {}, error, files: [], dirty: [], unfetched: [], untracked: [], sparse: [], links: [] },
   isInGit: true,
 });
@@ -68,7 +70,7 @@ export async function readWorkingCopy(
       const { files: [own] = [], dirty = [] } = units.get(location.name) ?? {};
       // An entry at the unit's own path is a submodule that was not fetched.
       if (!location.present && (own?.has(location.prefix) || (own?.size ?? 0) + dirty.length === 0))
-        units.set(location.name, without(ABSENT));
+        units.set(location.name, noContent(ABSENT));
       // A folder that the surrounding checkout ignores would have one fingerprint for ever.
       else if (
         !own?.size &&
@@ -79,7 +81,7 @@ export async function readWorkingCopy(
     return { content, units };
   } catch (error) {
     const message = checkoutFailure(error);
-    return { content: null, units: new Map(wanted.map(({ name }) => [name, without(UNKNOWN, message)])) };
+    return { content: null, units: new Map(wanted.map(({ name }) => [name, noContent(UNKNOWN, message)])) };
   }
 }
 
@@ -88,7 +90,7 @@ export async function readOutsideGit(
   locator: UnitLocator,
   location: UnitLocation,
 ): Promise<UnitContent> {
-  if (!location.present || location.dir === null) return without(ABSENT);
+  if (!location.present || location.dir === null) return noContent(ABSENT);
   const { dir } = location;
   const checkout = { top: dir, registeredTop: dir, gitDir: dir, commonDir: dir, mainTop: null };
   const alone = { ...location, checkout, prefix: '' };
@@ -96,9 +98,9 @@ export async function readOutsideGit(
   try {
     const content = await readFolder(dir, knowledge.env.vars, ownership);
     const unit = fingerprintsOf(knowledge, locator, ownership, content, [alone]).get(location.name);
-    return { ...(unit ?? without(UNKNOWN)), isInGit: false };
+    return { ...(unit ?? noContent(UNKNOWN)), isInGit: false };
   } catch (error) {
-    return without(UNKNOWN, checkoutFailure(error));
+    return noContent(UNKNOWN, checkoutFailure(error));
   }
 }
 
@@ -110,7 +112,7 @@ export function fingerprintsOf(
   content: Content,
   wanted: readonly UnitLocation[],
 ): Map<string, UnitContent> {
-  const divided = divide(content, ownership);
+  const divided = contentByOwner(content, ownership);
   const shared = divided.get(null) ?? emptyContent();
   const top = wanted[0]?.checkout?.top ?? '';
   const linksOf = ({ files }: Content): ReturnType<typeof followLinks> => followLinks(locator, top, files);
@@ -158,7 +160,7 @@ const digestOf = (files: Iterable<[string, string]>): string =>
   );
 
 /** Each unit's part of a checkout; under null, the files that no unit owns. */
-function divide({ files, ...lists }: Content, ownership: Ownership): Map<string | null, Content> {
+function contentByOwner({ files, ...lists }: Content, ownership: Ownership): Map<string | null, Content> {
   const parts = new Map<string | null, Content>();
   const partsOf = (file: string): Content[] => {
     const owners = ownership.ownersOf(file).map(({ name }) => name);
@@ -185,4 +187,30 @@ export function changedPaths(location: UnitLocation, before: UnitContent, after:
   });
   if (paths.length === 0 || after.files.length === 0) return ['.'];
   return before.isInGit ? paths.map((file) => withinUnit(location, file)) : paths;
+}
+
+/**
+ * Where the links among some files lead: the units, and a digest of what lies in the workspace and in no unit.
+ * What lies beyond the workspace belongs to the machine, like a compiler.
+ */
+function followLinks(
+  locator: UnitLocator,
+  top: string,
+  files: ReadonlyMap<string, string>,
+): { units: string[]; outside: string } {
+  const [units, outside]: [string[], string[]] = [[], []];
+  for (const [file, id] of files) {
+    const link = id.startsWith(SYMLINK) ? path.join(top, file) : null;
+    if (!link || !exists(link)) continue;
+    const target = realPath(link);
+    const holder = locator.holding(target);
+    const within = locator.all().filter(({ dir }) => dir !== null && isInside(target, dir));
+    units.push(...(holder ? [holder] : []), ...within.map(({ name }) => name));
+    if (holder || within.length > 0 || isInside(top, target) || !isInside(locator.root, target)) continue;
+    const held = isFile(target)
+      ? ['']
+      : globSync('**', { cwd: target, dot: true, ignore: ['**/{.git,node_modules}/**'] });
+    outside.push(...held.map((name) => `${file}/${name} ${blobIdOf(path.join(target, name))}`));
+  }
+  return { units, outside: outside.length > 0 ? digest(outside.sort().join('\n')) : '' };
 }

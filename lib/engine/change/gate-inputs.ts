@@ -38,7 +38,7 @@ function readLayout({ workspace: { repos, root } }: Knowledge): Layout {
   return layout;
 }
 
-const holdersOf = ({ units }: Layout, file: string): string[] =>
+const unitsContaining = ({ units }: Layout, file: string): string[] =>
   ancestorsOf(file)
     .map((dir) => units.get(dir))
     .find(Boolean) ?? [];
@@ -48,7 +48,7 @@ export function nestedUnits(knowledge: Knowledge): ReadonlyMap<string, string[]>
   const layout = knowledge.part(readLayout);
   const nested = new Map<string, string[]>();
   for (const [name, folder] of layout.folders) {
-    for (const outer of holdersOf(layout, path.dirname(folder)))
+    for (const outer of unitsContaining(layout, path.dirname(folder)))
       nested.set(outer, [...(nested.get(outer) ?? []), name]);
   }
   return nested;
@@ -71,7 +71,7 @@ export function inputsOfCheck(knowledge: Knowledge, gate: Gate, repo: string | n
   const named = variablesIn(template).flatMap((name) => /^repos\.(.+)\.path$/.exec(name)?.[1] ?? []);
   const command = template.replaceAll('${deck.root}', ROOT).replaceAll('${repo.abspath}', cwd);
   const paths = wordsOf(command).filter((word) => !word.includes('$') && (word.includes('/') || repo === null));
-  const reached = paths.flatMap((word) => holdersOf(layout, path.resolve(cwd, word)));
+  const reached = paths.flatMap((word) => unitsContaining(layout, path.resolve(cwd, word)));
   return {
     reads: unique([...named, ...reached]).filter((name) => name !== repo && layout.folders.has(name)),
     only: null,
@@ -84,7 +84,7 @@ function unitsUnder(layout: Layout, cwd: string, globs: readonly string[], repo:
   const units = globs.flatMap((glob) => {
     const fixed = path.join(cwd, glob).replace(/\/[^/]*[*?[].*$/s, '') || '/';
     const below = [...layout.folders].filter(([, folder]) => isInside(fixed, folder)).map(([name]) => name);
-    const found = [...holdersOf(layout, fixed), ...below];
+    const found = [...unitsContaining(layout, fixed), ...below];
     // A file that no unit owns is seen through the units of its checkout.
     return found.length > 0 || repo !== null ? found : everyUnit;
   });
@@ -103,7 +103,7 @@ export function filtersByUnit(knowledge: Knowledge): Map<string, Map<string, Inp
   const filters = new Map<string, Map<string, InputFilter>>();
   for (const gate of knowledge.part(readGates).filter(({ entry }) => entry.inputs)) {
     const { folders } = knowledge.part(readLayout);
-    for (const repo of placesOf(gate, knowledge.graph.names)) {
+    for (const repo of reposOfGate(gate, knowledge.graph.names)) {
       const cwd = (repo === null ? ROOT : folders.get(repo)) ?? ROOT;
       const matches = globMatcher(
         (gate.entry.inputs ?? []).map((glob) => path.join(/* turbopackIgnore: true */ cwd, glob)),
@@ -112,11 +112,10 @@ export function filtersByUnit(knowledge: Knowledge): Map<string, Map<string, Inp
       const command = commandOf(gate).replaceAll('${deck.root}', ROOT).replaceAll('${repo.abspath}', cwd);
       const scripts = new Set(scriptsNamedBy(command).map((word) => path.resolve(cwd, word)));
       for (const unit of units) {
-        const placeOf = (file: string): string =>
-          path.join(/* turbopackIgnore: true */ folders.get(unit) ?? ROOT, file);
+        const pathOf = (file: string): string => path.join(/* turbopackIgnore: true */ folders.get(unit) ?? ROOT, file);
         const filter = {
-          isDeclared: (file: string) => matches(placeOf(file).slice(1)),
-          isRun: scripts.size > 0 ? (file: string) => scripts.has(placeOf(file)) : null,
+          isDeclared: (file: string) => matches(pathOf(file).slice(1)),
+          isRun: scripts.size > 0 ? (file: string) => scripts.has(pathOf(file)) : null,
         };
         filters.set(unit, (filters.get(unit) ?? new Map()).set(key, filter));
       }
@@ -125,7 +124,7 @@ export function filtersByUnit(knowledge: Knowledge): Map<string, Map<string, Inp
   return filters;
 }
 
-const placesOf = (gate: Gate, repos: readonly string[]): (string | null)[] =>
+const reposOfGate = (gate: Gate, repos: readonly string[]): (string | null)[] =>
   gate.entry.per_repo?.trim() ? repos.filter((repo) => covers(gate, repo)) : [null];
 
 /** Every unit whose content a check of the given ones may be about. */
@@ -136,7 +135,7 @@ export function inputUnits(
   linksOf: (unit: string) => readonly string[] = () => [],
 ): string[] {
   const read = knowledge.part(readGates).flatMap((gate) =>
-    placesOf(gate, units).flatMap((repo) => {
+    reposOfGate(gate, units).flatMap((repo) => {
       const { reads, only } = inputsOfCheck(knowledge, gate, repo);
       return only?.units ?? reads;
     }),

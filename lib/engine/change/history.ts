@@ -6,9 +6,9 @@ import { decodeText, isFile, readText } from '@/lib/system/files';
 import { type GitOptions, git, splitRecords, unlessContentMissing } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
 import { unique } from '@/lib/system/words';
-import { type LineCounts, sumOfLines, UNCOUNTED } from './lines';
 import { type Ownership, withinUnit } from './ownership';
 import type { Commit } from './report';
+import { type LineCounts, sumOfLines, UNCOUNTED } from './report';
 
 export interface FileChange extends LineCounts {
   file: string;
@@ -30,11 +30,11 @@ export interface LoggedCommit extends OwnCommit, Omit<Commit, 'files' | 'added' 
 const SHORT_LENGTH = 12;
 const PLAIN_LOG = ['--no-show-signature', '--no-notes', '--encoding=UTF-8'];
 
-const KEPT = { answers: 2000, length: 32_000 };
-const answers = new QuickLRU<string, string>({ maxSize: KEPT.answers });
+const CACHE_LIMITS = { answers: 2000, length: 32_000 };
+const outputCache = new QuickLRU<string, string>({ maxSize: CACHE_LIMITS.answers });
 
 /** A question that names only object ids has one answer for good, and each look asks many of them again. */
-function asksOnlyAboutObjects([command = '', ...args]: readonly string[], input: string): boolean {
+function namesOnlyObjectIds([command = '', ...args]: readonly string[], input: string): boolean {
   const words = [...args, ...input.split('\n').filter(Boolean)];
   const names = words.filter((word) => !word.startsWith('-'));
   return (
@@ -58,27 +58,27 @@ export class History {
 
   async git(args: readonly string[], options: Partial<GitOptions> = {}): Promise<string> {
     const { top, commonDir } = this.checkout;
-    const ask = (): Promise<string> => git(args, { cwd: top, vars: this.vars, ...options });
+    const run = (): Promise<string> => git(args, { cwd: top, vars: this.vars, ...options });
     // A shallow history grows with a fetch.
-    if (this.shallow || !asksOnlyAboutObjects(args, options.input ?? '')) return ask();
-    const question = JSON.stringify([commonDir, args, options.input, options.encoding]);
-    const answer = answers.get(question) ?? (await ask());
-    if (answer.length <= KEPT.length) answers.set(question, answer);
-    return answer;
+    if (this.shallow || !namesOnlyObjectIds(args, options.input ?? '')) return run();
+    const cacheKey = JSON.stringify([commonDir, args, options.input, options.encoding]);
+    const output = outputCache.get(cacheKey) ?? (await run());
+    if (output.length <= CACHE_LIMITS.length) outputCache.set(cacheKey, output);
+    return output;
   }
 
   /** The commit that a name points to; null when there is none. */
   resolve(name: string): Promise<string | null> {
-    return this.ask('rev-parse', '--quiet', '--verify', name);
+    return this.gitValue('rev-parse', '--quiet', '--verify', name);
   }
 
   async branch(): Promise<string | null> {
-    return (await this.ask('symbolic-ref', '--quiet', 'HEAD'))?.replace('refs/heads/', '') ?? null;
+    return (await this.gitValue('symbolic-ref', '--quiet', 'HEAD'))?.replace('refs/heads/', '') ?? null;
   }
 
   /** Where two commits parted; null when no common history is in sight. */
   async mergeBase(a: string, b: string): Promise<string | null> {
-    return a === b ? a : this.ask('merge-base', a, b);
+    return a === b ? a : this.gitValue('merge-base', a, b);
   }
 
   /** Whether a commit is `head` or led to it. One that this clone lacks did not. */
@@ -87,7 +87,7 @@ export class History {
   }
 
   async count(...range: string[]): Promise<number> {
-    return Number(await this.ask('rev-list', '--count', ...range, '--'));
+    return Number(await this.gitValue('rev-list', '--count', ...range, '--'));
   }
 
   countOnNoRemote(head: string, besides: readonly (string | null)[] = []): Promise<number> {
@@ -116,7 +116,7 @@ export class History {
   }
 
   private async shortList(most: number, ...args: string[]): Promise<string[]> {
-    const listed = await this.ask('rev-list', `--max-count=${most}`, ...args, '--');
+    const listed = await this.gitValue('rev-list', `--max-count=${most}`, ...args, '--');
     return listed?.split('\n').map((sha) => sha.slice(0, SHORT_LENGTH)) ?? [];
   }
 
@@ -212,7 +212,7 @@ export class History {
     return commits;
   }
 
-  private async ask(...args: string[]): Promise<string | null> {
+  private async gitValue(...args: string[]): Promise<string | null> {
     return (await this.git(args, { answers: [1] })).trim() || null;
   }
 }
@@ -228,7 +228,7 @@ function parseHeader(record: string): LoggedCommit {
 }
 
 /** Gives each commit to the units whose files it changes. A file that no unit owns belongs to them all. */
-export function attribute(commits: readonly LoggedCommit[], ownership: Ownership): Map<string, Commit[]> {
+export function commitsByUnit(commits: readonly LoggedCommit[], ownership: Ownership): Map<string, Commit[]> {
   const byUnit = new Map<string, Commit[]>(ownership.units.map(({ name }) => [name, []]));
   for (const { changes, parents, message, ...header } of commits) {
     const parts = new Map<string, Commit>();

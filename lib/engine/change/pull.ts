@@ -47,7 +47,7 @@ export const pullSchema = z.object({
 export type Pull = z.infer<typeof pullSchema>;
 
 /** One repository on GitHub, and the units that live in it. */
-export const homeSchema = z.object({
+export const remoteRepoSchema = z.object({
   units: z.array(z.string()),
   /** `unknown`: the last try failed, and the rest is from an earlier one. `elsewhere`: not on GitHub. */
   state: z.enum(['read', 'unknown', 'elsewhere']),
@@ -63,14 +63,14 @@ export const homeSchema = z.object({
   /** For each search, the latest update that it saw. The next one stops there. */
   marks: z.record(z.string(), z.string()),
 });
-export type Home = z.infer<typeof homeSchema>;
+export type RemoteRepo = z.infer<typeof remoteRepoSchema>;
 
 /** What GitHub last said about a task. A task that has one is followed. */
 export const lookupSchema = z.object({
   tried_at: z.string(),
   /** A digest of the repositories and branches that were asked about. */
   basis: z.string(),
-  homes: z.array(homeSchema),
+  homes: z.array(remoteRepoSchema),
 });
 export type PullLookup = z.infer<typeof lookupSchema>;
 

@@ -207,7 +207,7 @@ export const workspaceReportSchema = z.object({
 export type WorkspaceReport = z.infer<typeof workspaceReportSchema>;
 
 /** One look at a task's checkouts, as it is sent to the records. */
-export const lookSchema = z.object({
+export const sentReportsSchema = z.object({
   sightings: z.array(z.object({ report: reportSchema })),
   workspace: workspaceReportSchema.optional(),
 });
@@ -229,3 +229,19 @@ export function withInputs(graph: Graph, units: Iterable<string>, more: (unit: s
   }
   return [...found];
 }
+
+/** Null where a partial clone lacks the content to count them in. */
+export interface LineCounts {
+  added: number | null;
+  removed: number | null;
+}
+
+export const UNCOUNTED: LineCounts = { added: null, removed: null };
+
+export function sumOfLines(parts: readonly LineCounts[]): LineCounts {
+  const sum = (key: keyof LineCounts): number => parts.reduce((total, part) => total + (part[key] ?? 0), 0);
+  return parts.some(({ added }) => added === null) ? UNCOUNTED : { added: sum('added'), removed: sum('removed') };
+}
+
+export const describeLines = ({ added, removed }: LineCounts): string =>
+  added === null ? 'lines not counted' : `+${added} −${removed}`;

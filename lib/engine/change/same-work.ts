@@ -1,5 +1,5 @@
-import { isSameTask, Naming, TaskNames } from './naming';
 import type { Commit, Report } from './report';
+import { isSameTask, TaskMatcher, TaskNames } from './task-names';
 
 /** One version of a task's work in a repository. */
 export interface Work {
@@ -12,7 +12,7 @@ export interface Work {
 }
 
 /** A task, with all the work that it was ever seen to have. */
-export interface Worked {
+export interface TaskWork {
   task: string;
   isFinished: boolean;
   /** `earlier` are the tasks that had the newest commit before this one did. */
@@ -40,12 +40,12 @@ export function workOf({ repo, live, own_branch, branch, commits: [latest], diff
 }
 
 /** Whether merging the candidate would merge work that also goes by the other task's name. */
-export function hasWorkOf({ task, isOnBoard, reports, sessions }: Candidate, other: Worked): boolean {
+export function hasWorkOf({ task, isOnBoard, reports, sessions }: Candidate, other: TaskWork): boolean {
   // What a session asked before it had work of its own is about the work that it took up.
   if (other.work.length === 0 && !other.isFinished && sessions.includes(other.task)) return true;
   const names = new TaskNames([task, other.task]);
   const isNamed = (id: string | null, wanted: string): boolean => id !== null && isSameTask(id, wanted);
-  const ticket = TICKET.test(other.task) ? new Naming(other.task, [task], []) : null;
+  const ticket = TICKET.test(other.task) ? new TaskMatcher(other.task, [task], []) : null;
   return reports.some((report) => {
     const own = workOf(report);
     if (!own) return false;

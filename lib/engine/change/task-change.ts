@@ -2,27 +2,29 @@ import { hostname } from 'node:os';
 import path from 'node:path';
 import pMap from 'p-map';
 import { Knowledge } from '@/lib/engine/knowledge';
+import { findCheckout } from '@/lib/engine/workspace/find-checkout';
 import { checkoutsOf, type UnitCheckout, type UnitLocation, UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { DeckError } from '@/lib/system/errors';
 import { blobIdOf, isDirectory, isFile, isInside } from '@/lib/system/files';
 import { checkoutFailure, GIT_PROCESSES } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
 import { digest } from '@/lib/system/names';
+import type { Problem } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
-import { allCheckouts } from './all-checkouts';
+import { allCheckouts, uncommittedIn, unregisteredCheckouts } from './all-checkouts';
+import type { ChangeRequest } from './checkout-branches';
 import { type CheckoutBranches, readBranches } from './checkout-branches';
 import { type CheckoutChange, readCheckoutChange } from './checkout-change';
-import { type CollectionChange, readCollection } from './collection';
-import { readOutsideGit, readWorkingCopy, type UnitContent, without } from './fingerprints';
+import { type CollectionChange, readCollection, scriptsAgainstBase } from './collection';
+import { GITLINK } from './content';
+import { noContent, readOutsideGit, readWorkingCopy, type UnitContent } from './fingerprints';
 import { localFolders } from './local-folders';
-import { Naming } from './naming';
-import { uncommittedIn, unregisteredCheckouts } from './outside';
-import { scriptsAgainstBase } from './outside-scripts';
 import { Ownership } from './ownership';
 import { ABSENT, type Report, UNKNOWN, type WorkspaceReport } from './report';
-import type { ChangeRequest } from './request';
-import { type Pointer, pointerProblem, pointerTo } from './submodule';
-import { bareReport, changesByUnit, cloneId, type Reading, unitReporter } from './unit-reports';
+import { TaskMatcher } from './task-names';
+import { TrialMerges } from './trial-merges';
+import { bareReport, changesByUnit, cloneId, type ReportContext, unitReporter } from './unit-reports';
+import { gitCommand } from './working-copy';
 
 /** Why git cannot read a checkout. */
 type Failure = { error: string };
@@ -46,7 +48,7 @@ export class TaskChange {
   collection!: CollectionChange;
 
   private readonly at = new Date().toISOString();
-  private readonly naming: Naming;
+  private readonly matcher: TaskMatcher;
   private readonly names = new Set<string>();
   private readonly branches = new Map<string, Promise<CheckoutBranches>>();
   private readonly changes = new Map<string, Promise<CheckoutChange | Failure>>();
@@ -58,7 +60,7 @@ export class TaskChange {
   ) {
     this.knowledge = knowledge;
     this.locator = new UnitLocator(knowledge.workspace);
-    this.naming = new Naming(request.task, request.known, request.longer);
+    this.matcher = new TaskMatcher(request.task, request.known, request.longer);
   }
 
   static async read(knowledge: Knowledge, request: ChangeRequest): Promise<TaskChange> {
@@ -78,7 +80,10 @@ export class TaskChange {
       const content = copy?.units.get(location.name) ?? (await readOutsideGit(this.knowledge, this.locator, location));
       this.units.set(location.name, content);
       if (content.fingerprint !== ABSENT)
-        this.reports.set(location.name, copy ? copy.report(location) : bareReport(this.reading(), location, content));
+        this.reports.set(
+          location.name,
+          copy ? copy.report(location) : bareReport(this.reportContext(), location, content),
+        );
     }
   }
 
@@ -95,7 +100,7 @@ export class TaskChange {
     };
     const [dirt, unregistered] = await Promise.all([
       pMap(checkoutsOf(unread), readDirt, { concurrency: GIT_PROCESSES }),
-      unregisteredCheckouts(knowledge, await this.accountedFor(), this.naming),
+      unregisteredCheckouts(knowledge, await this.accountedFor(), this.matcher),
     ]);
     const digestOf = (file: string): string => (isInside(locator.root, file) && isFile(file) ? blobIdOf(file) : ABSENT);
     const listed = dirt.flat().filter(([name, files]) => !units.has(name) && files.length > 0);
@@ -132,11 +137,12 @@ export class TaskChange {
     const { knowledge, request, names } = this;
     const registered = checkoutsOf(this.locator.all());
     const stored = [...request.stored.reports.values()];
-    const here = new Set(registered.map(({ commonDir }) => cloneId(commonDir)));
-    for (const { branch, own_branch, clone } of stored) if (own_branch && branch && !here.has(clone)) names.add(branch);
+    const localClones = new Set(registered.map(({ commonDir }) => cloneId(commonDir)));
+    for (const { branch, own_branch, clone } of stored)
+      if (own_branch && branch && !localClones.has(clone)) names.add(branch);
     const findNames = async (checkout: UnitCheckout): Promise<(string | undefined)[]> => {
-      const { owners, mark } = await this.branchesOf(checkout);
-      return mark ? [] : owners.ofTask(new Set()).map(({ branch }) => branch?.name);
+      const { owners, ciCheckout } = await this.branchesOf(checkout);
+      return ciCheckout ? [] : owners.ofTask(new Set()).map(({ branch }) => branch?.name);
     };
     // A failure is met again below, where it is reported.
     const found = await pMap(registered, (checkout) => findNames(checkout).catch(() => []), {
@@ -145,7 +151,7 @@ export class TaskChange {
     for (const name of found.flat()) if (name) names.add(name);
 
     await pMap(registered, (checkout) => this.changeOf(checkout), { concurrency: GIT_PROCESSES });
-    this.collection = await readCollection(knowledge, (dir) => this.changeAt(dir), this.naming).catch(
+    this.collection = await readCollection(knowledge, (dir) => this.changeAt(dir), this.matcher).catch(
       (error: unknown) => {
         const message = `The team's version of the collection is unknown (${checkoutFailure(error)}).`;
         const policy_problem = { message, next: 'Run "git status" in the collection, and mend what it reports.' };
@@ -182,27 +188,27 @@ export class TaskChange {
     return this.locator.all().flatMap(({ name, checkout }) => (checkout?.commonDir === commonDir ? [name] : []));
   }
 
-  private reading(): Reading {
-    const { knowledge, locator, request, naming, at } = this;
-    return { knowledge, locator, request, naming, at };
+  private reportContext(): ReportContext {
+    const { knowledge, locator, request, matcher, at } = this;
+    return { knowledge, locator, request, matcher, at };
   }
 
   private branchesOf(checkout: UnitCheckout): Promise<CheckoutBranches> {
-    const { knowledge, request, naming } = this;
+    const { knowledge, request, matcher } = this;
     const read =
       this.branches.get(checkout.commonDir) ??
-      readBranches(knowledge, checkout, this.unitsOf(checkout), request, naming);
+      readBranches(knowledge, checkout, this.unitsOf(checkout), request, matcher);
     this.branches.set(checkout.commonDir, read);
     return read;
   }
 
   private changeOf(checkout: UnitCheckout): Promise<CheckoutChange | Failure> {
     const read = async (): Promise<CheckoutChange> => {
-      const { request, naming, names } = this;
+      const { request, matcher, names } = this;
       const units = this.unitsOf(checkout);
       const pointer = await this.pointerTo(checkout);
       const change = await readCheckoutChange(await this.branchesOf(checkout), {
-        ...{ request, naming, names, pin: pointer?.commit ?? null },
+        ...{ request, matcher, names, pin: pointer?.commit ?? null },
         isTimed: units.some((unit) => request.sinceIn.length === 0 || request.sinceIn.includes(unit)),
         frozenHead: request.finished?.heads.find(({ repo }) => units.includes(repo))?.head,
       });
@@ -223,8 +229,8 @@ export class TaskChange {
     return change;
   }
 
-  private pointerTo(checkout: UnitCheckout): Promise<Pointer | null> {
-    return pointerTo(checkout, this.locator, (outer) => this.changeOf(outer));
+  private pointerTo(checkout: UnitCheckout): Promise<SubmodulePointer | null> {
+    return findSubmodulePointer(checkout, this.locator, (outer) => this.changeOf(outer));
   }
 
   /** A task that moves the pointer to a submodule has changed that submodule. */
@@ -243,18 +249,18 @@ export class TaskChange {
       const { knowledge, locator } = this;
       const inside = this.unitsOf(checkout).map((name) => locator.of(name));
       const failed = (error: string): Awaited<ReturnType<typeof read>> => ({
-        units: new Map(inside.map(({ name }) => [name, without(UNKNOWN, error)])),
-        report: (location) => bareReport(this.reading(), location, without(UNKNOWN, error)),
+        units: new Map(inside.map(({ name }) => [name, noContent(UNKNOWN, error)])),
+        report: (location) => bareReport(this.reportContext(), location, noContent(UNKNOWN, error)),
       });
       const change = await this.changeOf(checkout);
       if ('error' in change) return failed(change.error);
       try {
         const { content, units } = await readWorkingCopy(knowledge, locator, checkout, inside);
-        const full = content && (await unitReporter(this.reading(), checkout, change, content));
+        const full = content && (await unitReporter(this.reportContext(), checkout, change, content));
         const pointer = await this.pointerChange(checkout);
         const report = (location: UnitLocation): Report => {
-          const onDisk = units.get(location.name) ?? without(UNKNOWN);
-          if (!full || !onDisk.isInGit) return bareReport(this.reading(), location, onDisk);
+          const onDisk = units.get(location.name) ?? noContent(UNKNOWN);
+          if (!full || !onDisk.isInGit) return bareReport(this.reportContext(), location, onDisk);
           const own = full(location, onDisk);
           return own.changed ? own : { ...own, ...pointer };
         };
@@ -267,4 +273,43 @@ export class TaskChange {
     this.copies.set(checkout.commonDir, copy);
     return copy;
   }
+}
+
+/** The commit that a superproject holds for a submodule after the merge. */
+interface SubmodulePointer {
+  commit: string;
+  file: string;
+  outer: CheckoutChange;
+}
+
+/** Null for a checkout that is no submodule. */
+async function findSubmodulePointer(
+  { registeredTop }: UnitCheckout,
+  locator: UnitLocator,
+  changeOf: (checkout: UnitCheckout) => Promise<CheckoutChange | { error: string }>,
+): Promise<SubmodulePointer | null> {
+  const above = findCheckout(path.dirname(registeredTop));
+  const checkout = above && isFile(path.join(above.top, '.gitmodules')) ? locator.locate(above.top).checkout : null;
+  const outer = checkout && (await changeOf(checkout));
+  if (!above || !outer || 'error' in outer || outer.merged === null) return null;
+  const file = path.relative(above.top, registeredTop);
+  const listing =
+    outer.merged instanceof Map ? outer.merged : await new TrialMerges(outer.history).list(outer.merged, file);
+  const [mode, commit = ''] = listing.get(file)?.split(' ') ?? [];
+  return mode === GITLINK ? { commit, file, outer } : null;
+}
+
+/** The gates see the submodule's head, while the task's change to the superproject merges with its pointer. */
+function pointerProblem(
+  { commit, file, outer }: SubmodulePointer,
+  { head }: CheckoutChange,
+  outerHasUnits: boolean,
+): Problem | null {
+  const matters = outerHasUnits || outer.files.some((change) => change.file === file);
+  if (!head || !outer.head || !matters || head.tip === commit) return null;
+  const record = gitCommand(outer.copy.top, ['commit', '-m', `Update ${file}`, '--', file]);
+  return {
+    message: `the task's head is ${head.tip.slice(0, 7)}, and its superproject points to ${commit.slice(0, 7)}`,
+    next: `With that head checked out in ${file}, run: ${record}`,
+  };
 }

@@ -9,26 +9,25 @@ import {
 import { unlessContentMissing } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
 import { digest } from '@/lib/system/names';
-import { holds, labelOf } from './branches';
+import type { ChangeRequest } from './checkout-branches';
 import { baseName } from './checkout-branches';
 import type { CheckoutChange } from './checkout-change';
 import { type Content, contentOf } from './content';
-import { lineDigests } from './difference';
+import { lineDigests } from './diff';
 import { fingerprintsOf, type UnitContent } from './fingerprints';
-import { attribute, type FileChange, type LoggedCommit } from './history';
-import { sumOfLines } from './lines';
-import { type Listing, TrialMerges } from './merge';
-import type { Naming } from './naming';
+import { containsHead, headLabel } from './heads';
+import { commitsByUnit, type FileChange, type LoggedCommit } from './history';
 import { Ownership, withinUnit } from './ownership';
-import { type Base, type Copy, type Fingerprints, type Report, reportSchema } from './report';
-import type { ChangeRequest } from './request';
-import { copyStateOf, gitCommand, stashCommand, wayToHead } from './working-copy';
+import { type Base, type Copy, type Fingerprints, type Report, reportSchema, sumOfLines } from './report';
+import type { TaskMatcher } from './task-names';
+import { type Listing, TrialMerges } from './trial-merges';
+import { commandsToHead, copyStateOf, gitCommand, stashCommand } from './working-copy';
 
-export interface Reading {
+export interface ReportContext {
   knowledge: Knowledge;
   locator: UnitLocator;
   request: ChangeRequest;
-  naming: Naming;
+  matcher: TaskMatcher;
   at: string;
 }
 
@@ -42,9 +41,9 @@ const EMPTY_TREE: Record<number, string> = {
 export const cloneId = (dir: string): string => digest(`${hostname()} ${dir}`).slice(0, 12);
 
 /** The report of a unit whose history says nothing: it is outside git, or git cannot read it. */
-export function bareReport({ at, request }: Reading, location: UnitLocation, content: UnitContent): Report {
+export function bareReport({ at, request }: ReportContext, location: UnitLocation, content: UnitContent): Report {
   return {
-    ...BLANK,
+    ...EMPTY_REPORT,
     ...{ repo: location.name, at, machine: hostname(), since: request.since, worktree: worktreeOf(location) },
     clone: cloneId(location.checkout?.commonDir ?? location.dir ?? ''),
     ...{ ...fingerprintsIn(content), error: content.error, in_git: content.isInGit, links: content.links },
@@ -53,7 +52,7 @@ export function bareReport({ at, request }: Reading, location: UnitLocation, con
   };
 }
 
-const BLANK = reportSchema.parse({
+const EMPTY_REPORT = reportSchema.parse({
   ...{ repo: '', at: '', machine: '', fingerprint: '', error: null, worktree: null, branch: null, head: null },
   ...{ shallow: false, commits: [], capped: false, since: null, dirty: 0, dirty_paths: [] },
   ...{ unpushed: null, newer_head: null },
@@ -76,20 +75,20 @@ export function changesByUnit(ownership: Ownership, files: readonly FileChange[]
 
 /** Reads what is common to the units of one checkout. The answer gives the report of any of them. */
 export async function unitReporter(
-  reading: Reading,
+  reportContext: ReportContext,
   checkout: UnitCheckout,
   change: CheckoutChange,
   disk: Content,
 ): Promise<(location: UnitLocation, onDisk: UnitContent) => Report> {
-  const { knowledge, locator, request, naming } = reading;
-  const { history, head, own, copy, mark, owners } = change;
+  const { knowledge, locator, request, matcher } = reportContext;
+  const { history, head, own, copy, ciCheckout, owners } = change;
   const ownership = new Ownership(knowledge, locator, checkout);
-  const state = await copyStateOf(change, naming);
-  const isWorkAtHand = state.state !== 'elsewhere' && disk.dirty.length > 0;
+  const state = await copyStateOf(change, matcher);
+  const hasUncommittedWork = state.state !== 'elsewhere' && disk.dirty.length > 0;
   const [versions, lineage, lines] = await Promise.all([
-    readVersions(change, disk, isWorkAtHand),
+    readVersions(change, disk, hasUncommittedWork),
     readLineage(change, request),
-    unlessContentMissing(readLines(change, isWorkAtHand)),
+    unlessContentMissing(readLines(change, hasUncommittedWork)),
   ]);
   const cache = new Map<Listing, Map<string, UnitContent>>();
   const fingerprints = (files: Listing, location: UnitLocation, onDisk: UnitContent): Fingerprints => {
@@ -107,18 +106,21 @@ export async function unitReporter(
     ...commit,
     changes: commit.changes.filter(({ file }) => differing.has(file)),
   });
-  const [commitsIn, laterIn] = [attribute(change.commits.map(within), ownership), attribute(change.later, ownership)];
+  const [commitsIn, laterIn] = [
+    commitsByUnit(change.commits.map(within), ownership),
+    commitsByUnit(change.later, ownership),
+  ];
   const changedIn = changesByUnit(ownership, change.files);
   const dirtyIn = changesByUnit(
     ownership,
     disk.dirty.map((file) => ({ file, added: 0, removed: 0 })),
   );
   const rivals = change.rivals.map((rival) => ({
-    ...{ name: labelOf(rival), head: rival.tip, clone: cloneId(checkout.commonDir) },
-    command: gitCommand(copy.top, ...wayToHead(change), [
+    ...{ name: headLabel(rival), head: rival.tip, clone: cloneId(checkout.commonDir) },
+    command: gitCommand(copy.top, ...commandsToHead(change), [
       'merge',
       '--no-edit',
-      rival.branch ? labelOf(rival) : rival.tip,
+      rival.branch ? headLabel(rival) : rival.tip,
     ]),
   }));
 
@@ -131,7 +133,7 @@ export async function unitReporter(
     const isOwn = content.some(({ file }) => ownership.ownersOf(file).length > 0);
     const commits = changes.length > 0 ? (commitsIn.get(location.name) ?? []) : [];
     const dirty = (dirtyIn.get(location.name) ?? []).map(({ file }) => file);
-    const files = [...new Set([...content.map(({ file }) => file), ...(isWorkAtHand ? dirty : [])])].sort();
+    const files = [...new Set([...content.map(({ file }) => file), ...(hasUncommittedWork ? dirty : [])])].sort();
     const linesOf = (file: string): string | undefined =>
       lines ? (lines.get(file) ?? disk.files.get(file)?.split(' ')[1]) : versions.withUncommitted.get(file);
     const merged = fingerprints(versions.merged, location, onDisk);
@@ -152,19 +154,23 @@ export async function unitReporter(
     } satisfies Partial<Report>;
     const stored = change.landed === null || changes.length > 0 ? undefined : request.stored.reports.get(location.name);
     return {
-      ...{ ...bareReport(reading, location, onDisk), ...merged, ...lineage.facts, ...work },
+      ...{ ...bareReport(reportContext, location, onDisk), ...merged, ...lineage.facts, ...work },
       // What has landed stays the task's change, also when no commit on the base names the task.
       ...(stored?.changed && (stored.live || stored.landed) && workIn(stored)),
       base: lineage.base && { ...lineage.base, fingerprint: fingerprints(versions.base, location, onDisk).fingerprint },
       base_problem: change.problem,
       ...{ live: head !== undefined, own_branch: own !== undefined && own.branch !== change.local?.branch },
       ...{ claimed: own !== undefined && owners.isClaimed(own), landed: change.landed, behind: change.behind },
-      ...{ conflicts: change.conflicts.slice(0, LIMITS.filesPerRepository), rivals, shallow: history.shallow && !mark },
+      ...{
+        conflicts: change.conflicts.slice(0, LIMITS.filesPerRepository),
+        rivals,
+        shallow: history.shallow && !ciCheckout,
+      },
       later: (laterIn.get(location.name) ?? []).slice(0, LIMITS.commitsPerRepository),
       copy:
         state.state === 'current' && dirty.length === 0 && onDisk.fingerprint === merged.fingerprint ? null : asItIs,
-      newer_head: head ? (mark?.tip ?? null) : null,
-      ...(mark && { fetched: { at: mark.at, finished: mark.finished } }),
+      newer_head: head ? (ciCheckout?.tip ?? null) : null,
+      ...(ciCheckout && { fetched: { at: ciCheckout.at, finished: ciCheckout.finished } }),
     };
   };
 }
@@ -177,7 +183,7 @@ function workIn({ changed, files, file_count, added, removed, difference, commit
 async function readVersions(
   { history, base, pin, merged, copy }: CheckoutChange,
   disk: Content,
-  isWorkAtHand: boolean,
+  hasUncommittedWork: boolean,
 ): Promise<Record<'merged' | 'base' | 'withUncommitted', Listing>> {
   const trees = new TrialMerges(history);
   const list = async (commit: string | null): Promise<Listing> => {
@@ -187,7 +193,7 @@ async function readVersions(
   const after = merged instanceof Map ? merged : await list(merged);
   const baseCommit = pin ?? base?.commit ?? null;
   const onBase = baseCommit === merged ? after : await list(baseCommit);
-  if (!isWorkAtHand) return { merged: after, base: onBase, withUncommitted: after };
+  if (!hasUncommittedWork) return { merged: after, base: onBase, withUncommitted: after };
   if (merged === copy.head) return { merged: after, base: onBase, withUncommitted: disk.files };
   const withUncommitted = new Map(after);
   for (const file of disk.dirty) {
@@ -200,30 +206,30 @@ async function readVersions(
 
 async function readLines(
   { history, head, onBase, copy }: CheckoutChange,
-  isWorkAtHand: boolean,
+  hasUncommittedWork: boolean,
 ): Promise<Map<string, string>> {
   const first = onBase.at(-1);
   const from = first ? (first.parents[0] ?? EMPTY_TREE[first.sha.length]) : (head?.fork ?? copy.head);
-  const to = isWorkAtHand ? null : (head?.tip ?? onBase[0]?.sha);
+  const to = hasUncommittedWork ? null : (head?.tip ?? onBase[0]?.sha);
   return from && to !== undefined ? lineDigests(history, from, to) : new Map();
 }
 
 /** What places the head and the base among those of other reports, and among a pull request's. */
 async function readLineage(
-  { history, refs, base, pin, head, heads, own, copy, mark, files, landed }: CheckoutChange,
+  { history, refs, base, pin, head, heads, own, copy, ciCheckout, files, landed }: CheckoutChange,
   request: ChangeRequest,
 ): Promise<{ base: Omit<Base, 'fingerprint'> | null; facts: Partial<Report> }> {
   if (!base) return { base: null, facts: { branch: copy.branch } };
   const commit = pin ?? base.commit;
   const tip = head?.tip ?? commit;
   const branch = (own ?? head)?.branch;
-  const isLocal = head !== undefined && branch?.remote === null && !mark;
+  const isLocal = head !== undefined && branch?.remote === null && !ciCheckout;
   const [times, before, ancestors, rewritten, unpushed] = await Promise.all([
     history.git(['log', '--no-walk=unsorted', '--no-show-signature', '--format=%cI', commit, tip, '--']),
     base.branch?.remote && !pin ? history.ancestors(commit, BASE_ANCESTORS) : [],
-    mark || landed || files.length > 0 ? history.ancestors(tip) : [],
+    ciCheckout || landed || files.length > 0 ? history.ancestors(tip) : [],
     isLocal ? history.formerHeads(branch.name) : [],
-    refs.remotes.length === 0 ? null : head && !mark ? history.countOnNoRemote(tip) : 0,
+    refs.remotes.length === 0 ? null : head && !ciCheckout ? history.countOnNoRemote(tip) : 0,
   ]);
   const [committed = '', headCommitted = committed] = times
     .trim()
@@ -234,7 +240,7 @@ async function readLineage(
       isLocal &&
       each.branch?.remote &&
       each.branch.name === branch.name &&
-      !holds(head, each) &&
+      !containsHead(head, each) &&
       rewritten.some((sha) => each.tip.startsWith(sha)),
   );
   const isPushed = refs.branches.some((each) => each.remote !== null && each.name === branch?.name);
@@ -242,13 +248,13 @@ async function readLineage(
     base: {
       name: pin || !base.branch ? null : baseName(base),
       remote_branch: !pin && base.branch?.remote ? base.branch.name : null,
-      ...{ commit, committed, ancestors: before, fetched: mark?.at ?? request.fetched },
+      ...{ commit, committed, ancestors: before, fetched: ciCheckout?.at ?? request.fetched },
     },
     facts: {
       branch: own ? (branch?.name ?? null) : pin ? null : (base.branch?.name ?? copy.branch),
       ...{ head: tip, head_committed: headCommitted, ancestors, rewritten, unpushed },
       never_pushed: Boolean(unpushed) && !isPushed,
-      replaces: replaced ? labelOf(replaced) : null,
+      replaces: replaced ? headLabel(replaced) : null,
     },
   };
 }

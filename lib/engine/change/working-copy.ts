@@ -2,12 +2,12 @@ import path from 'node:path';
 import { quote } from 'shlex';
 import { findCheckout } from '@/lib/engine/workspace/find-checkout';
 import { exists } from '@/lib/system/files';
-import { labelOf } from './branches';
 import { baseName } from './checkout-branches';
 import type { CheckoutChange } from './checkout-change';
 import type { Content } from './content';
-import type { Naming } from './naming';
+import { headLabel } from './heads';
 import type { Copy } from './report';
+import type { TaskMatcher } from './task-names';
 
 export type CopyState = Pick<Copy, 'state' | 'why' | 'command'>;
 
@@ -18,40 +18,43 @@ export const gitCommand = (top: string, ...commands: (readonly string[])[]): str
   commands.map((args) => ['git', '-C', top, ...args].map(quote).join(' ')).join(' && ');
 
 /** How the working copy stands to what will merge, and the commands that make it that. */
-export async function copyStateOf(change: CheckoutChange, naming: Naming): Promise<CopyState> {
-  const { base, head, own, copy, pin, mark, history } = change;
-  if (!base || mark) return CURRENT;
+export async function copyStateOf(change: CheckoutChange, matcher: TaskMatcher): Promise<CopyState> {
+  const { base, head, own, copy, pin, ciCheckout, history } = change;
+  if (!base || ciCheckout) return CURRENT;
   const name = baseName(base);
-  const say = (state: Copy['state'], why: string, ...commands: string[][]): CopyState => ({
+  const copyState = (state: Copy['state'], why: string, ...commands: string[][]): CopyState => ({
     ...{ state, why },
     command: gitCommand(copy.top, ...commands),
   });
-  const isUnderWay = (mark: string): boolean => exists(path.join(findCheckout(copy.top)?.gitDir ?? copy.top, mark));
+  const isUnderWay = (file: string): boolean => exists(path.join(findCheckout(copy.top)?.gitDir ?? copy.top, file));
   if (isUnderWay('rebase-merge') || isUnderWay('rebase-apply/rebasing'))
-    return say('elsewhere', 'is in the middle of a rebase', ['rebase', '--continue']);
+    return copyState('elsewhere', 'is in the middle of a rebase', ['rebase', '--continue']);
   // git refuses this commit until the conflicts are resolved and added.
   const update = [isUnderWay('MERGE_HEAD') ? ['commit', '--no-edit'] : ['merge', '--no-edit', name]];
   if (head) {
     const behind = change.behind > 0 ? update : [];
-    if (copy.head === head.tip) return behind.length > 0 ? say('behind', `is behind ${name}`, ...behind) : CURRENT;
+    if (copy.head === head.tip)
+      return behind.length > 0 ? copyState('behind', `is behind ${name}`, ...behind) : CURRENT;
     const why = own?.copy
-      ? `lacks the newer commits of ${labelOf(head)}`
-      : `${whereIs(change, naming)}, not on ${labelOf(head)}`;
-    return say('elsewhere', why, ...wayToHead(change), ...behind);
+      ? `lacks the newer commits of ${headLabel(head)}`
+      : `${describeCheckedOut(change, matcher)}, not on ${headLabel(head)}`;
+    return copyState('elsewhere', why, ...commandsToHead(change), ...behind);
   }
   if (copy.head === (pin ?? base.commit)) return CURRENT;
-  if (pin) return say('elsewhere', `is not at its pinned commit ${pin.slice(0, 7)}`, ['switch', '--detach', pin]);
+  if (pin) return copyState('elsewhere', `is not at its pinned commit ${pin.slice(0, 7)}`, ['switch', '--detach', pin]);
   const isOlder = copy.head !== null && (await history.has(base.commit, copy.head));
   if (isOlder && (own?.copy || copy.branch === base.branch?.name))
-    return say('behind', `is behind ${name}`, ['merge', '--ff-only', name]);
-  if (own?.copy && change.landed === null) return say('behind', `is behind ${name}`, ...update);
+    return copyState('behind', `is behind ${name}`, ['merge', '--ff-only', name]);
+  if (own?.copy && change.landed === null) return copyState('behind', `is behind ${name}`, ...update);
   const why =
-    isOlder || own?.copy ? `is behind ${name}` : `${whereIs(change, naming)}, with commits that ${name} lacks`;
-  return say(isOlder || own?.copy ? 'behind' : 'elsewhere', why, ...wayToBase(change, name));
+    isOlder || own?.copy
+      ? `is behind ${name}`
+      : `${describeCheckedOut(change, matcher)}, with commits that ${name} lacks`;
+  return copyState(isOlder || own?.copy ? 'behind' : 'elsewhere', why, ...commandsToBase(change, name));
 }
 
 /** The commands that check out the task's head. None where it is checked out. */
-export function wayToHead({ head, own, copy, refs }: CheckoutChange): string[][] {
+export function commandsToHead({ head, own, copy, refs }: CheckoutChange): string[][] {
   if (!head || copy.head === head.tip) return [];
   if (head.branch && refs.lost.includes(head.branch.name))
     return [
@@ -61,8 +64,8 @@ export function wayToHead({ head, own, copy, refs }: CheckoutChange): string[][]
   if (!head.branch) return [['switch', '--detach', head.tip]];
   if (!head.branch.remote) return [['switch', head.branch.name]];
   const local = own?.branch?.remote === null ? own.branch : null;
-  if (!local) return [['switch', '--track', labelOf(head)]];
-  return [...(own?.copy ? [] : [['switch', local.name]]), ['merge', '--no-edit', labelOf(head)]];
+  if (!local) return [['switch', '--track', headLabel(head)]];
+  return [...(own?.copy ? [] : [['switch', local.name]]), ['merge', '--no-edit', headLabel(head)]];
 }
 
 /** Sets uncommitted files aside. Null where there is none, or a clone among them, which git does not stash. */
@@ -75,7 +78,7 @@ export function stashCommand(top: string, files: readonly string[], disk: Conten
   return gitCommand(top, ...unstage, ['stash', 'push', '--include-untracked', ...literal(files)]);
 }
 
-function wayToBase({ base, refs, local, copy }: CheckoutChange, name: string): string[][] {
+function commandsToBase({ base, refs, local, copy }: CheckoutChange, name: string): string[][] {
   const branch = refs.branches.find((each) => each.remote === null && each.name === base?.branch?.name);
   const isTaken = refs.copies.some((each) => each !== copy && each.branch === branch?.name);
   if (!branch || local || isTaken) return [['switch', '--detach', name]];
@@ -83,10 +86,10 @@ function wayToBase({ base, refs, local, copy }: CheckoutChange, name: string): s
 }
 
 /** Names the task whose work is checked out, where deck can tell. */
-function whereIs({ copy, heads, local, owners }: CheckoutChange, naming: Naming): string {
+function describeCheckedOut({ copy, heads, local, owners }: CheckoutChange, matcher: TaskMatcher): string {
   const head = heads.find((each) => each.copy === copy);
-  const unpushed = local?.copy === copy ? local.commits.map(({ message }) => naming.otherInMessage(message)) : [];
+  const unpushed = local?.copy === copy ? local.commits.map(({ message }) => matcher.otherInMessage(message)) : [];
   const task = head ? owners.otherTaskOf(head) : unpushed.find(Boolean);
-  const place = copy.branch ?? `the detached commit ${copy.head?.slice(0, 7)}`;
-  return `is on ${place}${task ? ` (the work of ${task})` : ''}`;
+  const position = copy.branch ?? `the detached commit ${copy.head?.slice(0, 7)}`;
+  return `is on ${position}${task ? ` (the work of ${task})` : ''}`;
 }

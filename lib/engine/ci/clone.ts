@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
-import { type Fetched, markFetched } from '@/lib/engine/change/fetched';
+import { type CiCheckout, saveCiCheckout } from '@/lib/engine/change/ci-checkout';
 import { History } from '@/lib/engine/change/history';
 import { type Checkout, findCheckout } from '@/lib/engine/workspace/find-checkout';
 import type { Variables } from '@/lib/system/environment';
@@ -134,8 +134,8 @@ export class Clone {
       await this.overNetwork(['submodule', '--quiet', 'update', '--recursive', ...(all ? ['--init'] : [])]);
   }
 
-  mark(fetched: Fetched): Promise<void> {
-    return markFetched(this.checkout, fetched);
+  mark(fetched: CiCheckout): Promise<void> {
+    return saveCiCheckout(this.checkout, fetched);
   }
 
   private git(args: string[], answers: number[] = []): Promise<string> {

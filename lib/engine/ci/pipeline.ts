@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { isDone, type Task } from '@/lib/engine/board/task';
-import { TaskNames } from '@/lib/engine/change/naming';
-import { longerIds, namesTask } from '@/lib/engine/change/task-ids';
+import { longerIds, namesTask, TaskNames } from '@/lib/engine/change/task-names';
 import { withoutCredentials } from '@/lib/engine/packs/vendor/address';
 import { workflowFile } from '@/lib/engine/pulls/checks';
 import type { Variables } from '@/lib/system/environment';

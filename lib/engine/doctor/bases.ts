@@ -1,8 +1,7 @@
 import pMap from 'p-map';
-import { branchNamed, declaredBaseOf, teamBase } from '@/lib/engine/change/base';
 import { History } from '@/lib/engine/change/history';
 import { declaredBase } from '@/lib/engine/change/hosts';
-import { readRefs } from '@/lib/engine/change/refs';
+import { branchNamed, declaredBaseOf, findTeamBase, readRefs } from '@/lib/engine/change/refs';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { checkoutsOf, type UnitCheckout, type UnitLocation } from '@/lib/engine/workspace/unit-locator';
 import { GIT_PROCESSES } from '@/lib/system/git';
@@ -41,7 +40,7 @@ async function faultsOf(knowledge: Knowledge, checkout: UnitCheckout, units: str
     });
   }
   const repository = units.map((unit) => workspace.repos.get(unit)?.remoteId).find(Boolean) ?? '';
-  if (teamBase(refs, declared, declaredBase(knowledge, repository))) return [];
+  if (findTeamBase(refs, declared, declaredBase(knowledge, repository))) return [];
   const { revision } = declared;
   if (revision && !revision.startsWith('-') && (await history.resolve(`${revision}^{commit}`))) return [];
   const ask = fetch ? `, or run ${fetch}, and then "git remote set-head ${remote} --auto"` : '';

@@ -1,5 +1,5 @@
-import { declaredBaseOf } from '@/lib/engine/change/base';
 import { nestedUnits } from '@/lib/engine/change/gate-inputs';
+import { declaredBaseOf } from '@/lib/engine/change/refs';
 import { couplingSource, edgeSource } from '@/lib/engine/graph/edges';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { ladderOf } from '@/lib/engine/packs/toggles';
@@ -8,9 +8,9 @@ import { TEAM, Toggles } from '@/lib/engine/toggles/resolve';
 import type { Source } from '@/lib/system/errors';
 import { unique } from '@/lib/system/words';
 import { couplingSubject, edgeSubject, editOf, removalOf, type Weakening } from './edits';
-import { applies, demandOf, NOT_REQUIRED, requiredBy, type Subject } from './required';
+import { applies, demandOf, NOT_REQUIRED, type PolicyTarget, requiredBy } from './required';
 
-interface Fact {
+interface DescriptorFact {
   /** As the file would say it. */
   text: string;
   /** What weakens: that it goes, that it comes, or any change. */
@@ -25,10 +25,10 @@ interface Fact {
 const DEMANDS = { evidence_from: 'ci', requirement_link: 'required' };
 
 /** What decides which checks apply, and to which files, apart from the gates. */
-function factsOf(knowledge: Knowledge): Map<string, Fact> {
+function descriptorFacts(knowledge: Knowledge): Map<string, DescriptorFact> {
   const { workspace, graph } = knowledge;
   const { declared, descriptor } = workspace;
-  const facts = new Map<string, Fact>();
+  const facts = new Map<string, DescriptorFact>();
   const at =
     (...keys: string[]) =>
     (): Source =>
@@ -130,7 +130,7 @@ const isInUnit = ({ workspace }: Knowledge, given: string): boolean =>
 
 export function weakenedFacts(before: Knowledge, after: Knowledge): Weakening[] {
   if (before === after) return [];
-  const [then, now] = [factsOf(before), factsOf(after)];
+  const [then, now] = [descriptorFacts(before), descriptorFacts(after)];
   return unique([...then.keys(), ...now.keys()]).flatMap((subject): Weakening[] => {
     const [was, is] = [then.get(subject), now.get(subject)];
     const fact = was ?? is;
@@ -154,7 +154,7 @@ export function weakenedFacts(before: Knowledge, after: Knowledge): Weakening[] 
 export function everyEdit(
   before: Knowledge,
   after: Knowledge,
-  subject: Pick<Subject, 'toggleContext' | 'locator' | 'levels'>,
+  subject: Pick<PolicyTarget, 'toggleContext' | 'locator' | 'levels'>,
 ): (Edit & { name: string })[] {
   const reached = before.graph.names;
   const checks = [new Set<string>(), new Set(reached)].flatMap((changed) => {

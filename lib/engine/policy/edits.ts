@@ -4,7 +4,7 @@ import { commandOf } from '@/lib/engine/packs/gates';
 import type { Edit, Waiver } from '@/lib/engine/runs/records';
 import type { Source } from '@/lib/system/errors';
 import { groupBy, listOf, unique } from '@/lib/system/words';
-import { applies, demandOf, type Entry, NOT_REQUIRED } from './required';
+import { applies, demandOf, type GateCheck, NOT_REQUIRED } from './required';
 import type { Versions } from './versions';
 
 /** An edit of the collection that takes a check away or redefines it, in words. */
@@ -56,7 +56,7 @@ export const linkRemovals = (from: string, to: string): Edit[] =>
   [edgeSubject(from, to), couplingSubject(from, to)].map(removalOf);
 
 /** The team's units and edges, with those that the task adds, and without those whose removal a lead has accepted. */
-export function graphOf({ team, fork, work }: Versions, accepted: Acceptances): Graph {
+export function policyGraph({ team, fork, work }: Versions, accepted: Acceptances): Graph {
   if (team === work && fork === work) return work.graph;
   const isKept = (subject: string, [inTeam, inFork, inWork]: boolean[]): boolean =>
     inWork ? Boolean(inTeam || !inFork) : Boolean(inTeam) && !(inFork && accepted.of(removalOf(subject)));
@@ -93,13 +93,13 @@ export function graphOf({ team, fork, work }: Versions, accepted: Acceptances): 
 }
 
 /** A new helper beside a gate's scripts takes nothing away. */
-export function isWeakened(before: Entry | undefined, after: Entry | undefined): before is Entry {
+export function isWeakened(before: GateCheck | undefined, after: GateCheck | undefined): before is GateCheck {
   if (!applies(before)) return false;
   if (!applies(after) || before.check.declaration !== after.check.declaration) return true;
   return Object.entries(before.check.scripts).some(([file, id]) => after.check.scripts[file] !== id);
 }
 
-export const editOf = (before: Entry, after: Entry | undefined): Edit => ({
+export const editOf = (before: GateCheck, after: GateCheck | undefined): Edit => ({
   subject: before.check.key,
   before: demandOf(before),
   after: demandOf(after),
@@ -107,9 +107,9 @@ export const editOf = (before: Entry, after: Entry | undefined): Edit => ({
 
 /** The checks of one gate that an edit weakens. */
 export function weakenedGate(
-  pairs: readonly [Entry, Entry | undefined][],
+  pairs: readonly [GateCheck, GateCheck | undefined][],
   files: readonly PolicyFile[],
-  choiceOf: (entry: Entry) => Source | undefined,
+  choiceOf: (entry: GateCheck) => Source | undefined,
 ): Weakening[] {
   const [first] = pairs;
   if (!first) return [];
@@ -118,7 +118,7 @@ export function weakenedGate(
   const where = `the gate ${before.gate.id}${repos.length > 0 ? ` in ${listOf(repos)}` : ''}`;
   // Packs of several repositories may each have a gate of this id.
   const all = (side: 0 | 1): string =>
-    unique(pairs.map((pair) => (applies(pair[side]) ? declared(pair[side]) : 'nothing'))).join('\n\n');
+    unique(pairs.map((pair) => (applies(pair[side]) ? describeCheck(pair[side]) : 'nothing'))).join('\n\n');
   const common = {
     name: before.gate.id,
     source: (after && choiceOf(after)) ?? (after ?? before).gate.source,
@@ -126,7 +126,7 @@ export function weakenedGate(
     edits: pairs.map((pair) => editOf(...pair)),
   };
   if (!applies(after)) {
-    const reason = (after as Entry | undefined)?.check.reason;
+    const reason = (after as GateCheck | undefined)?.check.reason;
     return [
       {
         ...common,
@@ -141,12 +141,12 @@ export function weakenedGate(
   const script =
     Object.keys(before.check.scripts).find((file) => before.check.scripts[file] !== after.check.scripts[file]) ?? '';
   const lines = files.find(({ path }) => path === script)?.lines;
-  const version = ({ check }: Entry): string =>
+  const version = ({ check }: GateCheck): string =>
     check.scripts[script] ? `version ${check.scripts[script].slice(0, 7)}` : 'nothing';
-  const shown = lines
+  const sides = lines
     ? { before: lines.before || 'nothing', after: lines.after || 'nothing' }
     : { before: version(before), after: version(after) };
-  return [{ ...common, what: `changes ${script.slice(script.indexOf('/') + 1)}, a script of ${where}`, ...shown }];
+  return [{ ...common, what: `changes ${script.slice(script.indexOf('/') + 1)}, a script of ${where}`, ...sides }];
 }
 
 /** The edits of scripts that gates run from outside the units and the collection. */
@@ -162,7 +162,7 @@ export function editedScripts(report: WorkspaceReport | undefined): Weakening[] 
 }
 
 /** A check as its gate declares it. */
-export function declared({ gate: { gate }, check }: Entry): string {
+export function describeCheck({ gate: { gate }, check }: GateCheck): string {
   const values = Object.entries(check.values).filter(([name]) => name !== 'repo.name');
   const lists = (['outputs', 'inputs', 'timeout'] as const).flatMap((key) =>
     gate.entry[key] ? [[key, [gate.entry[key]].flat().join(', ')]] : [],

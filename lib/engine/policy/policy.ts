@@ -1,5 +1,6 @@
 import { nestedUnits } from '@/lib/engine/change/gate-inputs';
 import type { WorkspaceReport } from '@/lib/engine/change/report';
+import type { PlannedCheck } from '@/lib/engine/gates/plan';
 import { type GatePlan, Planner } from '@/lib/engine/gates/plan';
 import { type Levels, levelAt } from '@/lib/engine/gates/plan-schema';
 import { cycleProblem, danglingEdges } from '@/lib/engine/graph/edges';
@@ -7,32 +8,31 @@ import type { Graph } from '@/lib/engine/graph/graph';
 import { togglesOf } from '@/lib/engine/packs/gates';
 import { readPacks } from '@/lib/engine/packs/load';
 import { ASK } from '@/lib/engine/packs/toggles';
-import type { Edit, Run } from '@/lib/engine/runs/records';
+import type { Edit, Run, Waiver } from '@/lib/engine/runs/records';
 import { type Setting, Toggles } from '@/lib/engine/toggles/resolve';
 import { formatSource, type Source } from '@/lib/system/errors';
 import { digest } from '@/lib/system/names';
 import type { Problem } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
+import { AFTER_FAILURE, changedAfterFailure } from './changed-after-failure';
 import { weakenedFacts } from './descriptor-edits';
 import { type Acceptances, editedScripts, editOf, isWeakened, type Weakening, weakenedGate } from './edits';
-import { AFTER_FAILURE, changedAfterFailure } from './failed-before';
 import {
   applies,
+  checksByKey,
   demandOf,
-  type Entry,
-  entriesOf,
   floorAt,
-  highest,
+  type GateCheck,
+  highestRung,
   NOT_REQUIRED,
-  type Required,
+  type PolicyTarget,
+  type RequiredChecks,
   requiredBy,
-  type Subject,
 } from './required';
-import type { Policy, PolicyEdit, Requirement } from './requirement';
 import { unreadDemands } from './unread';
 import type { Versions } from './versions';
 
-export interface PolicyRequest extends Subject {
+interface PolicyRequest extends PolicyTarget {
   versions: Versions;
   graph: Graph;
   cycles: readonly string[][];
@@ -50,14 +50,14 @@ export function policyFor(request: PolicyRequest): Policy {
     unique([versions.team, versions.fork, versions.work]).map((each) => [each, requiredBy(each, request)]),
   );
   const [team, fork, work] = [versions.team, versions.fork, versions.work].map((each) => read.get(each)) as [
-    Required,
-    Required,
-    Required,
+    RequiredChecks,
+    RequiredChecks,
+    RequiredChecks,
   ];
   const own = ownPlan(request, work);
   const ladder = own.planner.ladder;
 
-  const weakened = [...fork.checks].flatMap(([key, entry]): [Entry, Entry | undefined][] => {
+  const weakened = [...fork.checks].flatMap(([key, entry]): [GateCheck, GateCheck | undefined][] => {
     const after = work.checks.get(key);
     return isWeakened(entry, after) && isWeakened(team.checks.get(key), after) ? [[entry, after]] : [];
   });
@@ -67,7 +67,7 @@ export function policyFor(request: PolicyRequest): Policy {
     ({ name, unit }) => stillOnBase.has(name) && (unit === null || reached.includes(unit)),
   );
   // The stricter version of a demand holds, until a lead has accepted that it is relaxed.
-  const demanding = (id: string): Required[] => {
+  const demanding = (id: string): RequiredChecks[] => {
     const relaxed = facts.filter(({ name }) => name.split('@')[0] === id);
     return relaxed.length > 0 && relaxed.every(({ edits }) => accepted.ofAll(edits)) ? [work] : [team, work];
   };
@@ -87,7 +87,7 @@ export function policyFor(request: PolicyRequest): Policy {
   );
   const required = new Map(checks.filter((each) => each.required).map((each) => [each.check.key, each]));
   const { activeScope, scopes } = versions.work.workspace;
-  const requiredUnder = (scope: string | null): ReadonlyMap<string, Entry> =>
+  const requiredUnder = (scope: string | null): ReadonlyMap<string, GateCheck> =>
     scope === (activeScope?.name ?? null) || (scope !== null && !scopes.has(scope))
       ? required
       : requiredBy(versions.work.underScope(scope), request).checks;
@@ -116,18 +116,18 @@ export function policyFor(request: PolicyRequest): Policy {
 
   const demands = (id: string, value: string, unit: string | null): boolean =>
     demanding(id).some(({ toggles }) => toggles.catalog.toggles.has(id) && toggles.find(id, unit)?.value === value);
-  const places = reached.length > 0 ? reached : [null];
+  const repos = reached.length > 0 ? reached : [null];
   // The task's version of a level holds where it has changed that, unless that takes a check away.
-  const decidesLevel = (repo: string | null): Required =>
+  const decidesLevel = (repo: string | null): RequiredChecks =>
     contested.size === 0 && levelAt(work.levels, repo) !== levelAt(fork.levels, repo) ? work : team;
   const levelOf = (repo: string | null): string =>
-    highest(ladder, [levelAt(decidesLevel(repo).levels, repo), levelAt(own.levels, repo)]) ?? own.levels.level;
+    highestRung(ladder, [levelAt(decidesLevel(repo).levels, repo), levelAt(own.levels, repo)]) ?? own.levels.level;
   const repo_levels = Object.fromEntries(reached.map((repo) => [repo, levelOf(repo)]));
   return {
     graph: request.graph,
     nested: versions.work.part(nestedUnits),
     ladder,
-    levels: { level: highest(ladder, Object.values(repo_levels)) ?? levelOf(null), repo_levels },
+    levels: { level: highestRung(ladder, Object.values(repo_levels)) ?? levelOf(null), repo_levels },
     ownLevels: own.levels,
     gates: [
       ...new Map([...team.plans, ...work.plans].map((plan) => [`${plan.id} ${plan.pack}`, plan])).values(),
@@ -147,10 +147,10 @@ export function policyFor(request: PolicyRequest): Policy {
     outdatedFacts: weakenedFacts(versions.team, versions.fork)
       .filter(({ name }) => /^(path|base|ignore|long_lived):/.test(name) && stillOnBase.has(name))
       .map(({ name }) => name),
-    shortfall: shortfallOf(places, ladder, own.levels, (repo) =>
-      decidesLevel(repo).toggles.standing('gate_level', repo),
+    shortfall: shortfallOf(repos, ladder, own.levels, (repo) =>
+      decidesLevel(repo).toggles.findWithoutTask('gate_level', repo),
     ),
-    belowFloor: shortfallOf(places, ladder, own.levels, (repo) => floorSetting(repo, ladder, floors)),
+    belowFloor: shortfallOf(repos, ladder, own.levels, (repo) => floorSetting(repo, ladder, floors)),
     unchecked: new Map(
       reached.flatMap((unit) => {
         const reason = (versions.work.workspace.declared.repos[unit] ?? versions.team.workspace.declared.repos[unit])
@@ -167,8 +167,8 @@ export function policyFor(request: PolicyRequest): Policy {
 /** The plan under the task's own choices and level. */
 function ownPlan(
   { versions: { work }, toggleContext, locator, reached, changed, levels: ran }: PolicyRequest,
-  required: Required,
-): { planner: Planner; toggles: Toggles; levels: Levels; checks: Map<string, Entry> } {
+  required: RequiredChecks,
+): { planner: Planner; toggles: Toggles; levels: Levels; checks: Map<string, GateCheck> } {
   const toggles = new Toggles(work, toggleContext);
   const planner = new Planner(work, toggles, locator);
   const known = reached.filter((repo) => work.graph.has(repo));
@@ -179,25 +179,25 @@ function ownPlan(
     const rungs = given
       ? [given, ...(chosen?.layer === 'task' && ran.repo_levels ? [chosen.value] : [])]
       : [chosen?.value];
-    return highest(planner.ladder, rungs) ?? levelAt(required.levels, repo);
+    return highestRung(planner.ladder, rungs) ?? levelAt(required.levels, repo);
   };
   const repo_levels = Object.fromEntries(known.map((repo) => [repo, levelOf(repo)]));
-  const levels = { level: highest(planner.ladder, Object.values(repo_levels)) ?? levelOf(null), repo_levels };
-  return { planner, toggles, levels, checks: entriesOf(planner.plan(known, levels, changed)) };
+  const levels = { level: highestRung(planner.ladder, Object.values(repo_levels)) ?? levelOf(null), repo_levels };
+  return { planner, toggles, levels, checks: checksByKey(planner.plan(known, levels, changed)) };
 }
 
 /** A merge of three versions of one check. The task's version holds where it differs, unless that is contested. */
 function requirementOf(
   key: string,
-  versions: Record<'team' | 'fork' | 'work', Required>,
-  own: ReadonlyMap<string, Entry>,
+  versions: Record<'team' | 'fork' | 'work', RequiredChecks>,
+  own: ReadonlyMap<string, GateCheck>,
   contested: boolean,
   reached: readonly string[],
 ): Omit<Requirement, 'underFloor'> | undefined {
   const [team, fork, work, mine] = [versions.team.checks, versions.fork.checks, versions.work.checks, own].map((each) =>
     each.get(key),
   );
-  const stateOf = (entry: Entry | undefined): string | null => (applies(entry) ? entry.check.definition : null);
+  const stateOf = (entry: GateCheck | undefined): string | null => (applies(entry) ? entry.check.definition : null);
   const [isEdited, hasMoved] = [stateOf(work) !== stateOf(fork), stateOf(team) !== stateOf(fork)];
   // Where both changed it, only a merge of the collection can tell, and until then the team's holds.
   const merged = isEdited && !contested && !(hasMoved && applies(team)) ? work : team;
@@ -228,7 +228,7 @@ function requirementOf(
 }
 
 /** Where a choice is made that bears on a check, and that an edit has changed. */
-function changedChoice({ gate, check }: Entry, before: Toggles, after: Toggles): Source | undefined {
+function changedChoice({ gate, check }: GateCheck, before: Toggles, after: Toggles): Source | undefined {
   const ids = [...togglesOf(gate.gate), ...(check.cause === 'level' ? ['gate_level'] : [])];
   const valueIn = (toggles: Toggles, id: string): Setting | null =>
     toggles.catalog.toggles.has(id) ? toggles.find(id, check.repo) : null;
@@ -236,8 +236,12 @@ function changedChoice({ gate, check }: Entry, before: Toggles, after: Toggles):
   return (id && valueIn(after, id)?.at) || undefined;
 }
 
-function floorSetting(repo: string | null, ladder: readonly string[], versions: readonly Required[]): Setting | null {
-  const floor = highest(
+function floorSetting(
+  repo: string | null,
+  ladder: readonly string[],
+  versions: readonly RequiredChecks[],
+): Setting | null {
+  const floor = highestRung(
     ladder,
     versions.map(({ toggles }) => floorAt(toggles, repo)),
   );
@@ -248,20 +252,20 @@ function floorSetting(repo: string | null, ladder: readonly string[], versions: 
 }
 
 const isUnderFloor = (
-  { gate, check }: { gate: GatePlan; check: Entry['check'] },
+  { gate, check }: { gate: GatePlan; check: GateCheck['check'] },
   ladder: readonly string[],
-  versions: readonly Required[],
+  versions: readonly RequiredChecks[],
 ): boolean =>
   ladder.indexOf(gate.from_level) <= ladder.indexOf(floorSetting(check.repo, ladder, versions)?.value ?? '');
 
 /** Of the repositories whose level is below what is wanted, the one that wants the highest rung. */
 function shortfallOf(
-  places: readonly (string | null)[],
+  repos: readonly (string | null)[],
   ladder: readonly string[],
   levels: Levels,
   wantedAt: (repo: string | null) => Setting | null,
 ): Policy['shortfall'] {
-  const shortfalls = places.flatMap((repo) => {
+  const shortfalls = repos.flatMap((repo) => {
     const [level, wanted] = [levelAt(levels, repo), wantedAt(repo)];
     return wanted && ladder.indexOf(level) < ladder.indexOf(wanted.value) ? [{ level, wanted }] : [];
   });
@@ -283,15 +287,15 @@ function unreadableBase({ unreadable }: Versions): Weakening[] {
 /** While the knowledge is at fault, what is required cannot be told. A misspelt demand must not read as none. */
 function problemsOf(
   { versions: { work }, reached, cycles, report, levels }: PolicyRequest,
-  required: readonly Required[],
+  required: readonly RequiredChecks[],
   own: Toggles,
 ): Problem[] {
-  const places = reached.length > 0 ? reached : [null];
+  const repos = reached.length > 0 ? reached : [null];
   const demand = (id: string, next: string): Problem | null | undefined =>
     required
       .filter(({ toggles }) => toggles.catalog.toggles.has(id))
       .flatMap(({ toggles }) =>
-        places.map((repo) => {
+        repos.map((repo) => {
           const setting = toggles.find(id, repo);
           if (setting?.value !== ASK) return setting && toggles.problemWith(id, setting);
           return id === 'gate_level' && levels
@@ -312,6 +316,63 @@ function problemsOf(
     demand('min_gate_level', 'Set it to a rung, or to none.'),
     demand('evidence_from', 'Set it to any, or to ci.'),
   ].filter((problem): problem is Problem => Boolean(problem));
-  const placeOf = ({ source, message }: Problem): string => (source?.line ? formatSource(source) : message);
-  return [...new Map(problems.map((problem) => [placeOf(problem), problem])).values()];
+  const keyOf = ({ source, message }: Problem): string => (source?.line ? formatSource(source) : message);
+  return [...new Map(problems.map((problem) => [keyOf(problem), problem])).values()];
+}
+
+/** One check that the policy weighs for a task. */
+export interface Requirement {
+  gate: GatePlan;
+  check: PlannedCheck;
+  required: boolean;
+  /** The task's version of the collection takes it away or redefines it, and no lead has accepted that. */
+  contested: boolean;
+  /** The team has changed it since the task's version of the collection left the base. */
+  outdated: boolean;
+  /** Its definition in the task's version. */
+  ownDefinition: string | null;
+  /** Why a run under the task's own level and choices would not supply it. `isForTask`: a lead added it for this task. */
+  leftOut: { isByLevel: boolean; isForTask: boolean; why: string } | null;
+  /** Its rung is at or below `min_gate_level`. */
+  underFloor: boolean;
+}
+
+export interface PolicyEdit extends Weakening {
+  /** The team has it already, so it is only told of. */
+  isOnBase: boolean;
+  acceptance: Waiver | undefined;
+}
+
+interface Shortfall {
+  /** The task's level where it falls short. */
+  level: string;
+  wanted: Setting;
+}
+
+/** What the team requires of one task. */
+export interface Policy {
+  graph: Graph;
+  /** The units that lie in each unit's folder. */
+  nested: ReadonlyMap<string, readonly string[]>;
+  ladder: string[];
+  /** The rungs that are required: the team's, or the task's where those are higher. */
+  levels: Levels;
+  /** The levels of the task's last run, else of its choices. */
+  ownLevels: Levels;
+  gates: GatePlan[];
+  /** By rung. */
+  checks: Requirement[];
+  edits: PolicyEdit[];
+  /** What the team has changed in the descriptor, so that the checkouts have to be read again. */
+  outdatedFacts: string[];
+  /** The task's level is below the team's, and below its floor. */
+  shortfall: Shortfall | null;
+  belowFloor: Shortfall | null;
+  /** Units that may go without a check, each with the team's reason. */
+  unchecked: ReadonlyMap<string, string>;
+  /** Units whose results count only from CI, and those whose commits must name the task. */
+  wantsCi: ReadonlySet<string>;
+  wantsLink: ReadonlySet<string>;
+  /** Why what is required cannot be told. */
+  problems: Problem[];
 }

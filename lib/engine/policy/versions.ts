@@ -33,8 +33,8 @@ export function versionsOf(knowledge: Knowledge, report: Pick<WorkspaceReport, '
   const version = (side: Side, chosen: readonly PolicyFile[]): Knowledge => {
     const under = side === 'work' ? env : teamEnv;
     const overlay = chosen.flatMap((file) => {
-      const place = policyFileAt(folders, file.path);
-      return place ? [[place, file[side]] as const] : [];
+      const target = policyFileAt(folders, file.path);
+      return target ? [[target, file[side]] as const] : [];
     });
     return overlay.length === 0 && under === env
       ? knowledge
@@ -53,11 +53,15 @@ export function versionsOf(knowledge: Knowledge, report: Pick<WorkspaceReport, '
     each !== knowledge && scope && each.workspace.scopes.has(scope) ? each.underScope(scope) : each;
   const own = scoped(work);
   const orOwn = (each: Knowledge): Knowledge =>
-    each === work ? own : each === knowledge ? each : (collectProblem(problems, () => loaded(scoped(each))) ?? own);
+    each === work
+      ? own
+      : each === knowledge
+        ? each
+        : (collectProblem(problems, () => requireReadable(scoped(each))) ?? own);
   return { team: orOwn(team), fork: orOwn(fork), work: own, unreadable: problems[0] ?? null };
 }
 
-function loaded(knowledge: Knowledge): Knowledge {
+function requireReadable(knowledge: Knowledge): Knowledge {
   const [missing] = knowledge.part(readPacks).missing;
   if (missing) throw new DeckError('not_found', missing.message, missing.next, missing.source);
   knowledge.part(readGates);

@@ -14,14 +14,14 @@ export function withBundle(body: string, task: string, markdown: string): string
   const [before, after] = to < 0 ? [body && `${body}\n\n`, ''] : [body.slice(0, from), body.slice(to + end.length)];
   const framed = (text: string): string => `${before}${start}\n\n${text}\n\n${end}${after}`;
   const room = LIMITS.pullBodyLength - framed('').length;
-  const text = inert(markdown.trim());
+  const text = escapeMentions(markdown.trim());
   if (text.length <= room) return framed(text);
   if (room < LEAST_ROOM) throw new DeckError('limit', 'Its description has no room for the bundle.', 'Shorten it.');
   return framed(text.slice(0, text.lastIndexOf('\n', room - CUT.length) + 1).trimEnd() + CUT);
 }
 
 /** A quoted title must neither call a person nor close an issue. */
-export function inert(markdown: string): string {
+export function escapeMentions(markdown: string): string {
   return markdown
     .replace(/(?<![\p{L}\p{N}])@(?=\w)/gu, '@\u200b')
     .replace(/\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=:?\s+(?:\S*#\d|https?:|GH-\d))/gi, '$&\u200b');

@@ -1,6 +1,6 @@
 import pMap from 'p-map';
 import { type GitHubHost, githubHosts, hostName } from '@/lib/engine/change/hosts';
-import type { Home } from '@/lib/engine/change/pull';
+import type { RemoteRepo } from '@/lib/engine/change/pull';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { describeRemote, writtenUrl } from '@/lib/engine/workspace/descriptor-values';
 import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
@@ -16,7 +16,7 @@ export interface Remote {
 }
 
 /** Units that share a remote. */
-export interface Place {
+export interface UnitRemotes {
   units: string[];
   /** Its host and path, with no credential. Null when there is none, or it is a folder. */
   remote: string | null;
@@ -36,26 +36,28 @@ export function parseRemote(url: string): { host: string; path: string } | null 
 }
 
 /** Tells where units live. It asks git once for each checkout. */
-export class Places {
+export class RemoteReader {
   private readonly locator: UnitLocator;
-  private readonly asked = new Map<string, Promise<[string, string][]>>();
+  private readonly urlsByCheckout = new Map<string, Promise<[string, string][]>>();
 
   constructor(private readonly knowledge: Knowledge) {
     this.locator = new UnitLocator(knowledge.workspace);
   }
 
   /** `known` stands in for a unit that has neither a checkout here nor a `remote` in the descriptor. */
-  async of(units: readonly string[], known: readonly Home[] = []): Promise<Place[]> {
-    const places = new Map<string, Place>();
-    for (const place of await pMap(units, (unit) => this.placeOf(unit, known), { concurrency: GIT_PROCESSES })) {
-      const key = place.remote?.toLowerCase() ?? ` ${place.units[0]}`;
-      const first = places.get(key);
-      places.set(key, first ? { ...first, units: [...first.units, ...place.units] } : place);
+  async of(units: readonly string[], known: readonly RemoteRepo[] = []): Promise<UnitRemotes[]> {
+    const byRemote = new Map<string, UnitRemotes>();
+    for (const unitRemotes of await pMap(units, (unit) => this.remotesOf(unit, known), {
+      concurrency: GIT_PROCESSES,
+    })) {
+      const key = unitRemotes.remote?.toLowerCase() ?? ` ${unitRemotes.units[0]}`;
+      const first = byRemote.get(key);
+      byRemote.set(key, first ? { ...first, units: [...first.units, ...unitRemotes.units] } : unitRemotes);
     }
-    return [...places.values()];
+    return [...byRemote.values()];
   }
 
-  private async placeOf(unit: string, known: readonly Home[]): Promise<Place> {
+  private async remotesOf(unit: string, known: readonly RemoteRepo[]): Promise<UnitRemotes> {
     const { descriptor, repos } = this.knowledge.workspace;
     const written = writtenUrl(this.knowledge.workspace, unit)?.url ?? null;
     const last = known.find(({ units }) => units.includes(unit))?.remote ?? null;
@@ -76,7 +78,7 @@ export class Places {
     return present ? blank : { ...blank, problem };
   }
 
-  private choose(urls: readonly [string, string][]): Pick<Place, 'remote' | 'remotes'> {
+  private choose(urls: readonly [string, string][]): Pick<UnitRemotes, 'remote' | 'remotes'> {
     const hosts = this.knowledge.part(githubHosts);
     const parsed = urls
       .toSorted(([a], [b]) => Number(b === 'origin') - Number(a === 'origin'))
@@ -93,8 +95,8 @@ export class Places {
   }
 
   private urlsIn(top: string): Promise<[string, string][]> {
-    const urls = this.asked.get(top) ?? this.readUrls(top);
-    this.asked.set(top, urls);
+    const urls = this.urlsByCheckout.get(top) ?? this.readUrls(top);
+    this.urlsByCheckout.set(top, urls);
     return urls;
   }
 

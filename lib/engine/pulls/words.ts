@@ -1,7 +1,7 @@
 import { isMerged, isOpen } from '@/lib/engine/change/pull';
 import { LIMITS } from '@/lib/system/limits';
 import { listOf } from '@/lib/system/words';
-import type { ListedHome, ListedPull, PullStatus, PullView } from './view';
+import type { ListedPull, ListedRemoteRepo, PullStatus, PullView } from './view';
 
 /** The wording that the terminal, Markdown and the page share. */
 export const PULL_STATUS_WORDS: Record<PullStatus['state'], string> = {
@@ -33,20 +33,23 @@ export function remarksOn(pull: ListedPull): string[] {
 }
 
 /** What there is to say about a repository besides its pull requests; null when nothing. */
-export function describeHome(home: ListedHome, pulls: readonly ListedPull[]): string | null {
-  if (home.state === 'elsewhere') return `Not on GitHub${home.remote ? `: its remote is ${home.remote}` : ''}.`;
-  if (home.state === 'unknown') return `Unknown. ${home.problem?.message}`;
-  if (home.partial) return `Partial: only the ${LIMITS.pullsPerRepository} last updated pull requests were read.`;
-  if (!home.missing) return null;
+export function describeRemoteRepo(remoteRepo: ListedRemoteRepo, pulls: readonly ListedPull[]): string | null {
+  if (remoteRepo.state === 'elsewhere')
+    return `Not on GitHub${remoteRepo.remote ? `: its remote is ${remoteRepo.remote}` : ''}.`;
+  if (remoteRepo.state === 'unknown') return `Unknown. ${remoteRepo.problem?.message}`;
+  if (remoteRepo.partial) return `Partial: only the ${LIMITS.pullsPerRepository} last updated pull requests were read.`;
+  if (!remoteRepo.missing) return null;
   if (pulls.some(isMerged)) return 'Later commits have no pull request.';
   return pulls.length > 0 ? 'No open pull request.' : 'No pull request.';
 }
 
 /** Each repository in merge order, with its pull requests. */
-export function pullGroups(view: PullView): { home: ListedHome; pulls: ListedPull[]; note: string | null }[] {
-  return (view.pull_status?.repositories ?? []).map((home) => {
-    const pulls = view.pull_requests.filter(({ repos }) => repos[0] === home.repos[0]);
-    return { home, pulls, note: describeHome(home, pulls) };
+export function pullGroups(
+  view: PullView,
+): { remoteRepo: ListedRemoteRepo; pulls: ListedPull[]; note: string | null }[] {
+  return (view.pull_status?.repositories ?? []).map((remoteRepo) => {
+    const pulls = view.pull_requests.filter(({ repos }) => repos[0] === remoteRepo.repos[0]);
+    return { remoteRepo, pulls, note: describeRemoteRepo(remoteRepo, pulls) };
   });
 }
 

@@ -1,10 +1,9 @@
 import * as z from 'zod';
 import { allCheckouts } from '@/lib/engine/change/all-checkouts';
-import { declaredBaseOf, teamBase } from '@/lib/engine/change/base';
 import { taskOfCheckout } from '@/lib/engine/change/current-task';
 import { History } from '@/lib/engine/change/history';
-import { TaskNames } from '@/lib/engine/change/naming';
-import { readRefs } from '@/lib/engine/change/refs';
+import { declaredBaseOf, findTeamBase, readRefs } from '@/lib/engine/change/refs';
+import { TaskNames } from '@/lib/engine/change/task-names';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { unique } from '@/lib/system/words';
@@ -25,7 +24,7 @@ export async function tasksAtHand(knowledge: Knowledge, known: readonly string[]
     const history = new History(checkout, env.vars);
     const unpushed = async (): Promise<string | null | undefined> => {
       const refs = await readRefs(history);
-      const [base, tip] = [teamBase(refs, declaredBaseOf(workspace, repos)), refs.copies[0]?.head];
+      const [base, tip] = [findTeamBase(refs, declaredBaseOf(workspace, repos)), refs.copies[0]?.head];
       const commits = base && tip && tip !== base.tip ? (await history.ownCommits([tip], base.tip))(tip) : [];
       return commits.map(({ message }) => names.ofMessage(message)).find(Boolean);
     };

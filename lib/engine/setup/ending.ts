@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import type { Bundle } from '@/lib/engine/bundles/schema';
-import { NO_SESSION } from '@/lib/engine/change/naming';
+import { NO_SESSION } from '@/lib/engine/change/task-names';
 import { gitCommand } from '@/lib/engine/change/working-copy';
-import { describeDirt } from '@/lib/engine/verdict/change-blockers';
+import { describeDirtyFiles } from '@/lib/engine/verdict/change-blockers';
 import type { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { listOf, unique } from '@/lib/system/words';
 
@@ -135,7 +135,7 @@ function stepsOf({ verdict, change }: Bundle, hasChange: boolean, locator: UnitL
     return [
       {
         title: 'Commit the open files, or set them aside.',
-        detail: `A run is about what is on disk, and there are uncommitted files in ${listOf(describeDirt(dirty), 3)}.`,
+        detail: `A run is about what is on disk, and there are uncommitted files in ${listOf(describeDirtyFiles(dirty), 3)}.`,
         command: tops.map((top) => gitCommand(top, ['stash', 'push', '--include-untracked'])).join(' && ') || null,
       },
     ];

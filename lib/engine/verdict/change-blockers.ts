@@ -2,34 +2,34 @@ import { quote } from 'shlex';
 import { isReadable, type Report } from '@/lib/engine/change/report';
 import { digest } from '@/lib/system/names';
 import { listOf, unique } from '@/lib/system/words';
-import { type Case, inputUnitsOf } from './case';
+import { inputUnitsOf, type VerdictFacts } from './findings';
 import type { Blocker } from './schema';
 
 /** What stands in the way in the change itself, whatever the gates say. */
-export function changeBlockers(given: Case): Blocker[] {
-  const reports = inputUnitsOf(given).flatMap((unit) => given.inputs.reportOf(unit) ?? []);
-  const isTouched = new Set(given.inputs.reach.touched);
+export function changeBlockers(facts: VerdictFacts): Blocker[] {
+  const reports = inputUnitsOf(facts).flatMap((unit) => facts.inputs.reportOf(unit) ?? []);
+  const isTouched = new Set(facts.inputs.reach.touched);
   // The units of a monorepo share all of these, and one of them speaks for the rest.
   const first = [...reports.filter(({ repo }) => isTouched.has(repo)), ...reports];
   const byClone = [
     ...new Map(first.toReversed().map((report) => [report.clone || report.repo, report])).values(),
   ].reverse();
   return [
-    ...reports.filter((report) => !isReadable(report)).map(unreadable),
-    ...byClone.filter(isReadable).flatMap((report) => ofCheckout(report, given)),
-    ...reports.filter(isReadable).flatMap((report) => newerCommits(report, given)),
-    ...dirty(given),
-    ...commits(given),
+    ...reports.filter((report) => !isReadable(report)).map(unreadableBlocker),
+    ...byClone.filter(isReadable).flatMap((report) => mergeBlockers(report, facts)),
+    ...reports.filter(isReadable).flatMap((report) => newerCommitBlockers(report, facts)),
+    ...dirtyBlockers(facts),
+    ...commitBlockers(facts),
   ];
 }
 
-function unreadable({ repo, error, worktree }: Report): Blocker {
+function unreadableBlocker({ repo, error, worktree }: Report): Blocker {
   const why = `${repo} cannot be read, so its content is unknown (${error}).`;
   const fix = `Mend what keeps git from reading it. "git status" in ${worktree ?? repo} may say more.`;
   return { id: `unreadable:${repo}`, kind: 'unreadable', why, fix, link: { repo }, inputs: null };
 }
 
-function ofCheckout(report: Report, { task }: Case): Blocker[] {
+function mergeBlockers(report: Report, { task }: VerdictFacts): Blocker[] {
   const { repo, base, base_problem, conflicts, rivals, copy } = report;
   const [link, head] = [{ repo }, report.branch ?? report.head?.slice(0, 7)];
   if (base_problem) {
@@ -49,7 +49,10 @@ function ofCheckout(report: Report, { task }: Case): Blocker[] {
   return [{ id: `conflict:${repo}`, kind: 'conflict', why, fix, command: copy?.command ?? null, link, inputs: null }];
 }
 
-function newerCommits({ repo, branch, base, newer_head, newer_base, changed }: Report, { task }: Case): Blocker[] {
+function newerCommitBlockers(
+  { repo, branch, base, newer_head, newer_base, changed }: Report,
+  { task }: VerdictFacts,
+): Blocker[] {
   const [name, commit] = newer_head && changed ? [branch ?? 'The head', newer_head] : [base?.name, newer_base];
   if (!commit) return [];
   const why = `${name} in ${repo} has moved on to ${commit.slice(0, 7)}, which this bundle has not read.`;
@@ -58,11 +61,11 @@ function newerCommits({ repo, branch, base, newer_head, newer_base, changed }: R
   return [{ id: `pending:${repo}`, kind: 'pending', why, fix, command, link: { repo }, inputs: null }];
 }
 
-function dirty({ task, inputs }: Case): Blocker[] {
+function dirtyBlockers({ task, inputs }: VerdictFacts): Blocker[] {
   const reports = inputs.reach.dirty.flatMap((unit) => inputs.reportOf(unit) ?? []);
   const [first] = reports;
   if (!first) return [];
-  const why = `Uncommitted or untracked files in ${listOf(describeDirt(reports), 3)}.`;
+  const why = `Uncommitted or untracked files in ${listOf(describeDirtyFiles(reports), 3)}.`;
   const fix = reports.every(({ own_branch }) => own_branch)
     ? 'Commit the open files, or remove them.'
     : `Commit the open files with ${task} in the message, or remove them.`;
@@ -70,7 +73,7 @@ function dirty({ task, inputs }: Case): Blocker[] {
 }
 
 /** A file that no unit of a monorepo owns is dirt in all of them, and is named once. */
-export function describeDirt(reports: readonly Pick<Report, 'repo' | 'dirty' | 'dirty_paths'>[]): string[] {
+export function describeDirtyFiles(reports: readonly Pick<Report, 'repo' | 'dirty' | 'dirty_paths'>[]): string[] {
   const byFiles = new Map<string, string[]>();
   for (const { repo, dirty, dirty_paths } of reports) {
     const named = dirty_paths.slice(0, 3).map((file) => file.replace(/^(\.\.\/)+/, ''));
@@ -80,7 +83,7 @@ export function describeDirt(reports: readonly Pick<Report, 'repo' | 'dirty' | '
   return [...byFiles].map(([files, repos]) => `${listOf(repos, 3)} (${files})`);
 }
 
-function commits({ task, inputs, policy }: Case): Blocker[] {
+function commitBlockers({ task, inputs, policy }: VerdictFacts): Blocker[] {
   const { touched, reached } = inputs.reach;
   if (touched.length > 0) {
     const isNamed = touched.some((unit) => inputs.reportOf(unit)?.commits.some(({ via }) => via === undefined));

@@ -1,12 +1,12 @@
 import { quote } from 'shlex';
 import { formatSource } from '@/lib/system/errors';
 import { digest } from '@/lib/system/names';
-import type { Case } from './case';
-import { type Finding, nameOf } from './findings';
+import type { VerdictFacts } from './findings';
+import { checkName, type Finding } from './findings';
 import type { Blocker } from './schema';
 
 /** The one command that supplies every missing result. */
-export function rerunCommand({ task, last, policy, findings }: Case): string {
+export function rerunCommand({ task, last, policy, findings }: VerdictFacts): string {
   const open = findings.filter(({ status }) => status !== 'passed' && status !== 'skipped');
   // A check that failed above the level runs again only when it is asked for.
   const above = open.filter(({ check }) => check.cause === 'level').map(({ gate }) => gate.from_level);
@@ -19,7 +19,7 @@ export function rerunCommand({ task, last, policy, findings }: Case): string {
 }
 
 /** A check that still needs a pass. Which version of a contested one has to pass is for a lead to say first. */
-export const isOpen = ({ status, contested }: Finding): boolean =>
+export const needsPass = ({ status, contested }: Finding): boolean =>
   status === 'failed' || (status !== 'passed' && status !== 'skipped' && !contested);
 
 const lacksResult = ({ status }: Finding): boolean => status === 'missing' || status === 'stale';
@@ -29,22 +29,22 @@ export const leftOutByLevel = (findings: readonly Finding[]): Finding[] =>
   findings.filter((finding) => finding.leftOut?.isByLevel && lacksResult(finding));
 
 /** The checks that the blocker `level` stands for: all that are left out, once one of them is under the floor. */
-export function belowFloor({ findings, policy, last }: Case): Finding[] {
+export function checksBelowFloor({ findings, policy, last }: VerdictFacts): Finding[] {
   const left = leftOutByLevel(findings);
   return last && policy.belowFloor && left.some(({ underFloor }) => underFloor) ? left : [];
 }
 
-export function checkBlockers(given: Case, rerun: string): Blocker[] {
-  const floored = belowFloor(given);
-  const open = given.findings.filter((finding) => isOpen(finding) && !floored.includes(finding));
-  const blockers = open.map((finding) => ofCheck(finding, given, rerun));
-  const { level, wanted } = given.policy.belowFloor ?? {};
+export function checkBlockers(facts: VerdictFacts, rerun: string): Blocker[] {
+  const floored = checksBelowFloor(facts);
+  const open = facts.findings.filter((finding) => needsPass(finding) && !floored.includes(finding));
+  const blockers = open.map((finding) => checkBlocker(finding, facts, rerun));
+  const { level, wanted } = facts.policy.belowFloor ?? {};
   if (floored.length === 0 || !wanted) return blockers;
   const why = `The level is ${level}, below the team's min_gate_level of ${wanted.value}.`;
   const inputs = digest(
     JSON.stringify([
       level,
-      given.findings.filter(({ leftOut }) => leftOut?.isByLevel).map(({ check }) => check.definition),
+      facts.findings.filter(({ leftOut }) => leftOut?.isByLevel).map(({ check }) => check.definition),
     ]),
   );
   return [
@@ -60,12 +60,12 @@ export function checkBlockers(given: Case, rerun: string): Blocker[] {
   ];
 }
 
-function ofCheck(finding: Finding, given: Case, rerun: string): Blocker {
-  const { gate, check, standing, status, reason, outdated, ownDefinition } = finding;
-  const tried = standing.attempt;
+function checkBlocker(finding: Finding, facts: VerdictFacts, rerun: string): Blocker {
+  const { gate, check, outcome, status, reason, outdated, ownDefinition } = finding;
+  const tried = outcome.attempt;
   const isOlderGate = outdated && tried?.result.status === 'passed' && tried.result.definition === ownDefinition;
-  const isBehind = standing.state === 'stale' && (standing.isBaseOnly || isOlderGate);
-  const name = `The gate ${nameOf(finding)}`;
+  const isBehind = outcome.state === 'stale' && (outcome.isBaseOnly || isOlderGate);
+  const name = `The gate ${checkName(finding)}`;
   const link = tried && check.status !== 'blocked' ? { run: tried.run.id, check: check.key } : { source: gate.source };
   const as = (kind: Blocker['kind'], why: string, fix: string): Blocker => ({
     id: `${kind}:${check.key}`,
@@ -76,39 +76,39 @@ function ofCheck(finding: Finding, given: Case, rerun: string): Blocker {
     inputs: check.definition,
   });
   if (status === 'failed')
-    return as('failed', `${name} failed on the current code: ${reason}.`, fixOfFailure(finding, given, rerun));
+    return as('failed', `${name} failed on the current code: ${reason}.`, fixOfFailure(finding, facts, rerun));
   if (status === 'blocked')
     return as('blocked', `${name} could not run: ${reason}.`, check.next ?? tried?.result.next ?? rerun);
   if (status === 'missing') return as('missing', `${name} has no result: ${reason}.`, rerun);
   if (isBehind) return as('behind', `${name} passed, but ${reason}.`, rerun);
-  return as('stale', `${name} is stale: ${reason}.`, fixOfStale(finding, rerunInScope(finding, given, rerun)));
+  return as('stale', `${name} is stale: ${reason}.`, fixOfStale(finding, rerunInScope(finding, facts, rerun)));
 }
 
 /** A scope brings gates of its own, which only a run in it has. */
-function rerunInScope({ standing, check }: Finding, { last, policy }: Case, rerun: string): string {
-  const scope = standing.attempt?.run.scope;
-  const isOwn = standing.state !== 'failed' && policy.checks.some((each) => each.check.key === check.key);
+function rerunInScope({ outcome, check }: Finding, { last, policy }: VerdictFacts, rerun: string): string {
+  const scope = outcome.attempt?.run.scope;
+  const isOwn = outcome.state !== 'failed' && policy.checks.some((each) => each.check.key === check.key);
   return !scope || scope === last?.scope || isOwn ? rerun : rerun.replace('deck', `deck --scope ${quote(scope)}`);
 }
 
-function fixOfFailure(finding: Finding, given: Case, rerun: string): string {
-  if (finding.standing.attempt?.run.origin === 'ci')
+function fixOfFailure(finding: Finding, facts: VerdictFacts, rerun: string): string {
+  if (finding.outcome.attempt?.run.origin === 'ci')
     return 'Mend the cause. It failed in CI, so only a pass in CI clears it on this code.';
-  const command = rerunInScope(finding, given, rerun);
+  const command = rerunInScope(finding, facts, rerun);
   if (command === rerun) return `Mend the cause, then run "${rerun}".`;
-  return `Mend the cause. It ran in the scope ${finding.standing.attempt?.run.scope}, so run "${command}".`;
+  return `Mend the cause. It ran in the scope ${finding.outcome.attempt?.run.scope}, so run "${command}".`;
 }
 
 /** Another run might only change the same files again. */
-function fixOfStale({ gate, standing }: Finding, rerun: string): string {
-  if (!standing.attempt?.result.changed.length) return rerun;
+function fixOfStale({ gate, outcome }: Finding, rerun: string): string {
+  if (!outcome.attempt?.result.changed.length) return rerun;
   const where = formatSource(gate.source);
   return `Commit what the gate wrote, if that is wanted. Files that it writes on every run belong outside git: in .gitignore, or under its "outputs" (${where}).`;
 }
 
 /** Nothing is READY on no evidence, unless a lead has waived every check or the team wants none. */
-export function nothingPassed(
-  { task, last, policy, findings, inputs }: Case,
+export function nothingPassedBlockers(
+  { task, last, policy, findings, inputs }: VerdictFacts,
   isWaived: (finding: Finding) => boolean,
   rerun: string,
   others: readonly Blocker[],

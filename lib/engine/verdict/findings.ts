@@ -1,23 +1,25 @@
-import type { Entry } from '@/lib/engine/policy/required';
-import type { Policy, Requirement } from '@/lib/engine/policy/requirement';
-import type { Results, Standing } from './results';
-import type { CheckStatus } from './schema';
+import type { Policy, Requirement } from '@/lib/engine/policy/policy';
+import type { GateCheck } from '@/lib/engine/policy/required';
+import type { Run, Waiver } from '@/lib/engine/runs/records';
+import type { Inputs } from './inputs';
+import type { CheckOutcome, Results } from './results';
+import type { Blocker, CheckStatus } from './schema';
 
 /** One check, and what the task's runs say about it. */
 export interface Finding extends Requirement {
-  standing: Standing;
+  outcome: CheckOutcome;
   status: CheckStatus;
   reason: string | null;
 }
 
 /** What only a clock or a disk can tell about the runs. */
-export interface RunState {
+interface RunState {
   isUnderWay: boolean;
   /** Whether what kept a check from running on this machine is gone. */
   canRunNow(check: Requirement['check']): boolean;
 }
 
-const NOT_WEIGHED = {
+const NOT_IN_POLICY = {
   required: false,
   contested: false,
   outdated: false,
@@ -32,7 +34,7 @@ const NOT_WEIGHED = {
  */
 export function findingsOf(
   policy: Policy,
-  failed: readonly Entry[],
+  failed: readonly GateCheck[],
   results: Results,
   reached: readonly string[],
   runs: RunState,
@@ -40,62 +42,62 @@ export function findingsOf(
   const removed = new Set(
     policy.edits.filter(({ acceptance }) => acceptance).flatMap(({ edits }) => edits.map(({ subject }) => subject)),
   );
-  const standingOf = ({ check, required }: Requirement, covering: readonly string[]): Standing =>
-    !required && removed.has(check.key) ? { state: 'missing', attempt: null } : results.standingOf(check, covering);
-  const weighed = afterOutputs(policy.checks.map((each) => ({ ...each, standing: standingOf(each, reached) })));
-  const failing = new Set(weighed.filter(({ standing }) => standing.state === 'failed').map(({ check }) => check.key));
-  const seen = new Set(weighed.map(({ check }) => `${check.key} ${check.definition}`));
+  const outcomeOf = ({ check, required }: Requirement, covering: readonly string[]): CheckOutcome =>
+    !required && removed.has(check.key) ? { state: 'missing', attempt: null } : results.outcomeOf(check, covering);
+  const checks = staleBeforeOutputs(policy.checks.map((each) => ({ ...each, outcome: outcomeOf(each, reached) })));
+  const failing = new Set(checks.filter(({ outcome }) => outcome.state === 'failed').map(({ check }) => check.key));
+  const seen = new Set(checks.map(({ check }) => `${check.key} ${check.definition}`));
   const elsewhere = failed.flatMap((entry) => {
     const { key, definition, status, repo } = entry.check;
     if (failing.has(key) || seen.has(`${key} ${definition}`)) return [];
-    const found = { ...entry, ...NOT_WEIGHED };
-    const standing = standingOf(found, []);
-    if (standing.state === 'failed') failing.add(key);
+    const found = { ...entry, ...NOT_IN_POLICY };
+    const outcome = outcomeOf(found, []);
+    if (outcome.state === 'failed') failing.add(key);
     // A scope's gate that has failed stays required until it has passed, whichever scope the task runs in next.
-    const { run, result } = standing.attempt ?? {};
+    const { run, result } = outcome.attempt ?? {};
     const required =
-      standing.state === 'stale' &&
+      outcome.state === 'stale' &&
       result?.status === 'failed' &&
       Boolean(run?.scope && run.required?.[key]) &&
       status !== 'skipped' &&
       (repo === null || reached.includes(repo)) &&
       !policy.checks.some(({ check }) => check.key === key);
-    return standing.state === 'failed' || required ? [{ ...found, standing, required }] : [];
+    return outcome.state === 'failed' || required ? [{ ...found, outcome, required }] : [];
   });
-  return [...weighed, ...elsewhere].map((each) => ({ ...each, ...stateOf(each, runs) }));
+  return [...checks, ...elsewhere].map((each) => ({ ...each, ...checkStatusOf(each, runs) }));
 }
 
-type Weighed = Requirement & { standing: Standing };
+type RequirementWithOutcome = Requirement & { outcome: CheckOutcome };
 
 /** A pass from before an earlier gate had written its outputs for this content has tested older ones. */
-function afterOutputs(checks: readonly Weighed[]): Weighed[] {
+function staleBeforeOutputs(checks: readonly RequirementWithOutcome[]): RequirementWithOutcome[] {
   const writers = new Map<string | null, { gate: string; seq: number }[]>();
   return checks.map((each) => {
-    const { gate, check, standing } = each;
-    if (standing.state !== 'passed') return each;
+    const { gate, check, outcome } = each;
+    if (outcome.state !== 'passed') return each;
     const earlier = writers.get(check.repo) ?? [];
     const { outputs, standalone } = gate.gate.entry;
-    if (outputs) writers.set(check.repo, [...earlier, { gate: gate.id, seq: standing.first.result.seq }]);
-    const late = !standalone && earlier.find(({ seq }) => seq > standing.attempt.result.seq);
+    if (outputs) writers.set(check.repo, [...earlier, { gate: gate.id, seq: outcome.first.result.seq }]);
+    const late = !standalone && earlier.find(({ seq }) => seq > outcome.attempt.result.seq);
     if (!late) return each;
     const why = `it ran before ${late.gate} had written its outputs for this code`;
-    return { ...each, standing: { state: 'stale', attempt: standing.attempt, why, isBaseOnly: false } };
+    return { ...each, outcome: { state: 'stale', attempt: outcome.attempt, why, isBaseOnly: false } };
   });
 }
 
-function stateOf(
-  { check, required, standing, contested, outdated, ownDefinition, leftOut }: Weighed,
+function checkStatusOf(
+  { check, required, outcome, contested, outdated, ownDefinition, leftOut }: RequirementWithOutcome,
   runs: RunState,
 ): Pick<Finding, 'status' | 'reason'> {
-  if (standing.state === 'failed') return { status: 'failed', reason: standing.attempt.result.reason };
+  if (outcome.state === 'failed') return { status: 'failed', reason: outcome.attempt.result.reason };
   if (!required) return { status: 'skipped', reason: check.reason };
-  if (standing.state === 'passed') return { status: 'passed', reason: null };
+  if (outcome.state === 'passed') return { status: 'passed', reason: null };
   if (contested) return { status: 'blocked', reason: 'an edit of the collection takes it away or redefines it' };
-  const tried = standing.attempt;
+  const tried = outcome.attempt;
   // A team server lacks the hosts and the folders that a machine file gives.
   if (check.status === 'blocked' && !(tried?.result.logged && tried.result.definition === check.definition))
     return { status: 'blocked', reason: check.reason };
-  const status = standing.state === 'stale' ? 'stale' : 'missing';
+  const status = outcome.state === 'stale' ? 'stale' : 'missing';
   if (outdated) {
     const isOlder = tried !== null && tried.result.definition === ownDefinition;
     return {
@@ -108,7 +110,7 @@ function stateOf(
       status,
       reason: `${leftOut.isForTask ? "a lead's choice for this task" : 'the team'} requires it, but ${leftOut.why}`,
     };
-  if (standing.state === 'stale') return { status, reason: standing.why };
+  if (outcome.state === 'stale') return { status, reason: outcome.why };
   if (tried?.result.status === 'blocked' && tried.result.definition === check.definition) {
     if (tried.run.origin === 'local' && runs.canRunNow(check)) return { status, reason: 'it could not run last time' };
     return { status: 'blocked', reason: tried.result.reason };
@@ -120,5 +122,33 @@ function stateOf(
 }
 
 /** "unit in ledger" */
-export const nameOf = ({ gate, check }: Entry): string =>
+export const checkName = ({ gate, check }: GateCheck): string =>
   check.repo === null ? gate.id : `${gate.id} in ${check.repo}`;
+
+/** All that a verdict is made from, as plain data. */
+export interface VerdictFacts {
+  task: string;
+  /** The change, and the content after the merge. */
+  inputs: Inputs;
+  policy: Policy;
+  /** The results, each beside its check. */
+  findings: readonly Finding[];
+  last: Run | undefined;
+  waivers: readonly Waiver[];
+  /** What blocks apart from the code: the board, questions, pull requests and mounts. */
+  others: readonly Blocker[];
+  /** On a team server: its collection is at another commit than the base of the one that the task was looked at with. */
+  collectionDiffers: boolean;
+}
+
+/** Every unit whose content a required check, or a failure that stands, is about. */
+export function inputUnitsOf({ inputs, findings }: Pick<VerdictFacts, 'inputs' | 'findings'>): string[] {
+  const { reached } = inputs.reach;
+  const checks = findings.filter(({ status }) => status !== 'skipped');
+  const named = checks.flatMap(({ check }) => [
+    ...(check.only?.units ?? check.reads),
+    ...(check.readsWholeCheckouts ? inputs.inSameCheckouts(reached) : []),
+    ...(check.repo === null ? [] : [check.repo]),
+  ]);
+  return inputs.unitsOf({ reads: [], only: null }, [...new Set([...reached, ...named])]);
+}

@@ -2,10 +2,11 @@ import type { CheckInputs } from '@/lib/engine/change/gate-inputs';
 import type { Change, Fingerprints, Report } from '@/lib/engine/change/report';
 import { withInputs } from '@/lib/engine/change/report';
 import type { Graph } from '@/lib/engine/graph/graph';
+import { orderUnits } from '@/lib/engine/graph/order';
 import { digest } from '@/lib/system/names';
-import type { TaskReach } from './reach';
+import { unique } from '@/lib/system/words';
 
-const pick = ({ fingerprint, parts }: Fingerprints, { only }: CheckInputs): string | undefined =>
+const fingerprintFor = ({ fingerprint, parts }: Fingerprints, { only }: CheckInputs): string | undefined =>
   (only && parts[only.key]) || fingerprint;
 
 /** The content after the merge, which a result has to be about. */
@@ -33,7 +34,7 @@ export class Inputs {
         .filter((each) => each.parts[only.key] === each.fingerprint);
       return [...new Set([...only.units, ...wide.flatMap(({ links }) => links)])];
     }
-    const reads = readsWholeCheckouts ? [...named, ...this.beside(units)] : named;
+    const reads = readsWholeCheckouts ? [...named, ...this.inSameCheckouts(units)] : named;
     const key = [...units, ...reads].join('\0');
     const more = (unit: string): string[] => [...(this.nested.get(unit) ?? []), ...(this.reportOf(unit)?.links ?? [])];
     const found =
@@ -48,7 +49,7 @@ export class Inputs {
   }
 
   /** The units in the same checkouts. */
-  beside(units: readonly string[]): string[] {
+  inSameCheckouts(units: readonly string[]): string[] {
     const clones = new Set(units.flatMap((unit) => this.reportOf(unit)?.clone || []));
     return [...this.change.reports.values()].filter(({ clone }) => clones.has(clone)).map(({ repo }) => repo);
   }
@@ -60,13 +61,13 @@ export class Inputs {
   /** Undefined for a unit whose checkout was never seen. The task's uncommitted work is part of its head. */
   afterMerge(unit: string, check: CheckInputs): string | undefined {
     const report = this.reportOf(unit);
-    return report && pick(report.copy && this.dirty.has(unit) ? report.copy.with_uncommitted : report, check);
+    return report && fingerprintFor(report.copy && this.dirty.has(unit) ? report.copy.with_uncommitted : report, check);
   }
 
   /** What a run would find in the working copy. */
   onDisk(unit: string, check: CheckInputs): string | undefined {
     const report = this.reportOf(unit);
-    return report && pick(report.copy ?? report, check);
+    return report && fingerprintFor(report.copy ?? report, check);
   }
 
   /** Whether the task is known to have left a unit unchanged. */
@@ -89,4 +90,59 @@ export class Inputs {
     const units = [...this.own].sort().filter((unit) => this.differenceIn(unit));
     return digest(JSON.stringify(units.map((unit) => [unit, this.differenceIn(unit)])));
   }
+}
+
+/** What a task names or changed, and all that this reaches. */
+export interface TaskReach {
+  named: string[];
+  /** The units in which its commits make a difference, in order. */
+  touched: string[];
+  /** The units whose uncommitted files are part of its head. */
+  dirty: string[];
+  /** The units whose own files it changed, committed or not. */
+  changed: ReadonlySet<string>;
+  /** In order, with the coupled ones. */
+  reached: string[];
+  /** Those that are there only because they are coupled to another. */
+  coupled: string[];
+  cycles: string[][];
+  /** Nothing is named or changed, so what the runs covered stands in. */
+  assumed: boolean;
+}
+
+interface ReachRequest {
+  named: readonly string[];
+  reports: ReadonlyMap<string, Report>;
+  /** What the task's runs covered. */
+  covered: readonly string[];
+}
+
+export function reachOf(graph: Graph, { reports, covered, ...given }: ReachRequest): TaskReach {
+  const known = (names: readonly string[]): string[] => unique(names).filter((name) => graph.has(name));
+  const where = (test: (report: Report) => unknown): string[] =>
+    known([...reports.values()].filter(test).map(({ repo }) => repo));
+  const named = known(given.named);
+  const touched = where(({ changed }) => changed);
+  const hasWork = ({ dirty, copy }: Report): boolean => dirty > 0 && copy?.state !== 'elsewhere';
+  const start = unique([...named, ...touched, ...where((report) => report.own_branch && hasWork(report))]);
+  const assumed = start.length === 0;
+  const isOwn = new Set(assumed ? covered : start);
+  const dirty = where((report) => isOwn.has(report.repo) && hasWork(report));
+
+  const position = new Map(graph.names.map((name, index) => [name, index]));
+  const first = [
+    ...named,
+    ...(assumed ? known(covered) : start).toSorted((a, b) => (position.get(a) ?? 0) - (position.get(b) ?? 0)),
+  ];
+  const reach = graph.reach(first);
+  const coupled = graph.coupledTo(reach);
+  const { order, cycles } = orderUnits(graph, [...reach, ...coupled]);
+  const isChanged = ({ repo, changed, dirty_paths }: Report): boolean =>
+    changed === 'own' || (dirty.includes(repo) && dirty_paths.some((file) => !file.startsWith('../')));
+  const isTouched = new Set(touched);
+  return {
+    ...{ named, dirty, coupled, cycles, assumed, reached: order },
+    touched: order.filter((name) => isTouched.has(name)),
+    changed: new Set(where(isChanged)),
+  };
 }

@@ -1,15 +1,15 @@
 import { quote } from 'shlex';
-import type { PolicyEdit } from '@/lib/engine/policy/requirement';
+import type { PolicyEdit } from '@/lib/engine/policy/policy';
 import { digest } from '@/lib/system/names';
 import { listOf, unique } from '@/lib/system/words';
-import type { Case } from './case';
-import { type Finding, nameOf } from './findings';
-import { unitsOf } from './results';
+import type { VerdictFacts } from './findings';
+import { checkName, type Finding } from './findings';
+import { unitsOfAttempt } from './results';
 import type { Blocker } from './schema';
 
 /** What stands in the way in the policy: it cannot be told, was weakened, or leaves a change unchecked. */
-export function policyBlockers(given: Case): Blocker[] {
-  const { task, policy } = given;
+export function policyBlockers(facts: VerdictFacts): Blocker[] {
+  const { task, policy } = facts;
   const setup = policy.problems.map(
     ({ message, next, source }, index): Blocker => ({
       id: `setup:${index + 1}`,
@@ -23,15 +23,15 @@ export function policyBlockers(given: Case): Blocker[] {
   const open = policy.edits.filter(({ isOnBase, acceptance }) => !isOnBase && !acceptance);
   return [
     ...setup,
-    ...open.map((edit) => weakened(edit, task)),
-    ...outdated(given),
-    ...undecided(given),
-    ...unchecked(given),
-    ...origin(given),
+    ...open.map((edit) => weakenedBlocker(edit, task)),
+    ...outdatedBlockers(facts),
+    ...undecidedBlockers(facts),
+    ...uncheckedBlockers(facts),
+    ...originBlockers(facts),
   ];
 }
 
-export function weakened({ name, what, before, after, source, edits }: PolicyEdit, task: string): Blocker {
+export function weakenedBlocker({ name, what, before, after, source, edits }: PolicyEdit, task: string): Blocker {
   const id = `weakened:${name}`;
   return {
     ...{ id, kind: 'weakened', why: `An edit ${what}.`, edit: { before, after }, link: { source } },
@@ -41,7 +41,7 @@ export function weakened({ name, what, before, after, source, edits }: PolicyEdi
   };
 }
 
-function outdated({ policy, inputs }: Case): Blocker[] {
+function outdatedBlockers({ policy, inputs }: VerdictFacts): Blocker[] {
   if (policy.outdatedFacts.length === 0) return [];
   const why = `The team has changed ${listOf(policy.outdatedFacts)} in the descriptor, which is behind here.`;
   const command = inputs.change.workspace?.collections.find((each) => each.command)?.command ?? null;
@@ -59,7 +59,7 @@ function outdated({ policy, inputs }: Case): Blocker[] {
 }
 
 /** Until the question has an answer, nobody knows whether the gate is required. */
-function undecided({ task, findings }: Case): Blocker[] {
+function undecidedBlockers({ task, findings }: VerdictFacts): Blocker[] {
   const waiting = findings.filter(({ check, status }) => check.cause === 'undecided' && status === 'skipped');
   const toggleOf = ({ gate, check }: Finding): string =>
     Object.keys(gate.gate.entry.when ?? {}).find((id) => check.reason?.startsWith(`it needs ${id} `)) ?? '';
@@ -75,7 +75,7 @@ function undecided({ task, findings }: Case): Blocker[] {
 }
 
 /** The units that no required check covers. */
-export function uncheckedUnits({ findings, inputs }: Pick<Case, 'findings' | 'inputs'>): string[] {
+export function uncheckedUnits({ findings, inputs }: Pick<VerdictFacts, 'findings' | 'inputs'>): string[] {
   const required = findings.filter((finding) => finding.required);
   // A `once` gate of a repository's own pack speaks for that repository.
   const covered = new Set(
@@ -84,12 +84,12 @@ export function uncheckedUnits({ findings, inputs }: Pick<Case, 'findings' | 'in
   return inputs.reach.reached.filter((unit) => !covered.has(unit));
 }
 
-function unchecked(given: Case): Blocker[] {
-  const { inputs, policy, findings } = given;
+function uncheckedBlockers(facts: VerdictFacts): Blocker[] {
+  const { inputs, policy, findings } = facts;
   if (policy.gates.length === 0) return [];
   const isInDoubt = (unit: string): boolean =>
     findings.some(({ check }) => check.repo === unit && check.cause === 'undecided');
-  return uncheckedUnits(given)
+  return uncheckedUnits(facts)
     .filter((unit) => inputs.reach.changed.has(unit) && !policy.unchecked.has(unit) && !isInDoubt(unit))
     .map((repo) => ({
       ...{ id: `unchecked:${repo}`, kind: 'unchecked', link: { repo }, inputs: 'unchecked' },
@@ -98,16 +98,16 @@ function unchecked(given: Case): Blocker[] {
     }));
 }
 
-function origin({ findings, policy }: Case): Blocker[] {
+function originBlockers({ findings, policy }: VerdictFacts): Blocker[] {
   const local = findings.filter(
-    ({ required, standing }) =>
+    ({ required, outcome }) =>
       required &&
-      standing.state === 'passed' &&
-      standing.attempt.run.origin !== 'ci' &&
-      unitsOf(standing.attempt).some((unit) => policy.wantsCi.has(unit)),
+      outcome.state === 'passed' &&
+      outcome.attempt.run.origin !== 'ci' &&
+      unitsOfAttempt(outcome.attempt).some((unit) => policy.wantsCi.has(unit)),
   );
   if (local.length === 0) return [];
-  const why = `The team wants results from CI, and only a laptop has passed ${listOf(local.map(nameOf))}.`;
+  const why = `The team wants results from CI, and only a laptop has passed ${listOf(local.map(checkName))}.`;
   const fix = 'Push the work, and let the pipeline run "deck ci".';
   return [{ id: 'origin', kind: 'origin', why, fix, link: { toggle: 'evidence_from' }, inputs: digest(why) }];
 }

@@ -6,7 +6,7 @@ import { PACKAGE_ROOT } from '@/e2e/support/sandbox';
 
 test('the verdict, and all that it imports, asks no file, no process and no clock', async () => {
   const { metafile } = await build({
-    entryPoints: ['decide', 'findings', 'inputs', 'reach', 'results'].map((name) =>
+    entryPoints: ['compute', 'findings', 'inputs', 'results'].map((name) =>
       path.join(import.meta.dirname, `${name}.ts`),
     ),
     ...{ absWorkingDir: PACKAGE_ROOT, bundle: true, packages: 'external', platform: 'node', format: 'esm' },

@@ -17,7 +17,7 @@ export interface Staleness {
 }
 
 /** What a task's runs, taken together, say about one check. */
-export type Standing =
+export type CheckOutcome =
   /** `first` is the earliest pass that holds. `later` is an attempt after the pass that failed on other content, or could not be finished. */
   | { state: 'passed'; attempt: Attempt; first: Attempt; flaky: Attempt | null; later: Attempt | null }
   | { state: 'failed'; attempt: Attempt }
@@ -26,7 +26,7 @@ export type Standing =
   | { state: 'missing'; attempt: Attempt | null };
 
 /** A `once` gate has the inputs of every unit that its run covered. */
-export const unitsOf = ({ run, result }: Attempt): string[] =>
+export const unitsOfAttempt = ({ run, result }: Attempt): string[] =>
   result.repo === null ? run.covered_repos : [result.repo];
 
 const stale = (why: string): Staleness => ({ why, isBaseOnly: false });
@@ -51,7 +51,7 @@ export class Results {
   }
 
   /** `covering` are the units that a `once` gate has to vouch for. */
-  standingOf(check: PlannedCheck, covering: readonly string[]): Standing {
+  outcomeOf(check: PlannedCheck, covering: readonly string[]): CheckOutcome {
     const attempts = this.attempts.get(check.key) ?? [];
     const finished = attempts.filter(({ result }) => result.status === 'passed' || result.status === 'failed');
     const current = finished.filter((attempt) => this.staleness(attempt, check, []) === null);
@@ -61,9 +61,9 @@ export class Results {
     const clears = (pass: Attempt, failure: Attempt): boolean =>
       pass.result.seq > failure.result.seq &&
       (failure.run.origin !== 'ci' || pass.run.origin === 'ci') &&
-      this.staleness(pass, check, unitsOf(failure)) === null;
-    const standing = failures.findLast((failure) => !passes.some((pass) => clears(pass, failure)));
-    if (standing) return { state: 'failed', attempt: standing };
+      this.staleness(pass, check, unitsOfAttempt(failure)) === null;
+    const outcome = failures.findLast((failure) => !passes.some((pass) => clears(pass, failure)));
+    if (outcome) return { state: 'failed', attempt: outcome };
 
     const last = attempts.at(-1) ?? null;
     const needed = check.repo === null ? covering : [];
@@ -104,7 +104,7 @@ export class Results {
       (check.only && ranOn(partKey(unit, check.only.key))) || ranOn(unit);
     // A sender can name any unit in a result, so the check's own is held to the snapshot too.
     const own = check.repo === null ? [] : [check.repo];
-    for (const unit of inputs.unitsOf(check, unique([...unitsOf(attempt), ...own, ...alsoFor]))) {
+    for (const unit of inputs.unitsOf(check, unique([...unitsOfAttempt(attempt), ...own, ...alsoFor]))) {
       const [then, now] = [contentOf(unit), inputs.afterMerge(unit, check)];
       if (then === undefined) groups.unseen.push(unit);
       else if (then === ABSENT && inputs.isLeftAlone(unit)) continue;

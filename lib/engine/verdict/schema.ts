@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { stageSchema } from '@/lib/engine/consultations/consultation';
 import { waiverSchema } from '@/lib/engine/runs/records';
 import { sourceSchema } from '@/lib/system/problems';
-import { BLOCKER_KINDS } from './kinds';
+import { BLOCKER_KINDS } from './blocker-kinds';
 
 const names = z.array(z.string());
 const text = z.string().nullable();

@@ -1,3 +1,8 @@
+import { quote } from 'shlex';
+import type { Report } from '@/lib/engine/change/report';
+import { listOf } from '@/lib/system/words';
+import type { Finding, VerdictFacts } from './findings';
+import type { Inputs } from './inputs';
 import type { Blocker, Step } from './schema';
 
 /**
@@ -8,7 +13,7 @@ export function stepsOf(blockers: readonly Blocker[], rerun: string, preparation
   const ofKind = (...kinds: Blocker['kind'][]): Blocker[] => blockers.filter(({ kind }) => kinds.includes(kind));
   const last = ofKind('mounted', 'origin');
   const work = blockers.filter((blocker) => blocker.kind !== 'criterion' && !last.includes(blocker));
-  const mends = mendsOf(work.filter(({ fix }) => fix !== rerun));
+  const mends = fixSteps(work.filter(({ fix }) => fix !== rerun));
   // Until a conflict is resolved or a head is chosen, no working copy can be what will merge.
   const isSettled = ofKind('conflict', 'diverged').length === 0;
   const prepared = preparations.filter(
@@ -17,13 +22,13 @@ export function stepsOf(blockers: readonly Blocker[], rerun: string, preparation
   );
   return [
     ...(isSettled ? [...mends, ...prepared] : [...prepared, ...mends]),
-    ...runOf(work, rerun),
-    ...mendsOf(last),
-    ...ofKind('criterion').map(accept),
+    ...rerunSteps(work, rerun),
+    ...fixSteps(last),
+    ...ofKind('criterion').map(acceptStep),
   ];
 }
 
-function accept({ id, why, fix, link }: Blocker): Step {
+function acceptStep({ id, why, fix, link }: Blocker): Step {
   return {
     title: `Have a person accept: ${why.slice(why.indexOf(': ') + 2)}`,
     detail: null,
@@ -33,7 +38,7 @@ function accept({ id, why, fix, link }: Blocker): Step {
   };
 }
 
-function mendsOf(blockers: readonly Blocker[]): Step[] {
+function fixSteps(blockers: readonly Blocker[]): Step[] {
   const steps = new Map<string, Step>();
   for (const blocker of blockers) {
     const { id, kind, fix, link, command = null } = blocker;
@@ -43,14 +48,14 @@ function mendsOf(blockers: readonly Blocker[]): Step[] {
         ? [...steps.values()].find((step) => step.blockers.includes('dirty'))
         : undefined;
     const key = kind === 'failed' ? id : `${fix} ${command}`;
-    const step = joined ?? steps.get(key) ?? { command, ...wording(blocker), link, blockers: [] };
+    const step = joined ?? steps.get(key) ?? { command, ...describeFix(blocker), link, blockers: [] };
     step.blockers.push(id);
     if (!joined) steps.set(key, step);
   }
   return [...steps.values()];
 }
 
-function runOf(blockers: readonly Blocker[], rerun: string): Step[] {
+function rerunSteps(blockers: readonly Blocker[], rerun: string): Step[] {
   const ofKind = (...kinds: Blocker['kind'][]): Blocker[] => blockers.filter(({ kind }) => kinds.includes(kind));
   const byRun = blockers.filter(({ fix }) => fix === rerun);
   const awaited = ofKind('failed', 'blocked', 'stale', 'behind', 'missing').length;
@@ -62,7 +67,7 @@ function runOf(blockers: readonly Blocker[], rerun: string): Step[] {
   return [{ title, detail, command: rerun, link: stale?.link ?? {}, blockers: byRun.map(({ id }) => id) }];
 }
 
-function wording({ kind, why, fix }: Blocker): Pick<Step, 'title' | 'detail'> & { command?: string } {
+function describeFix({ kind, why, fix }: Blocker): Pick<Step, 'title' | 'detail'> & { command?: string } {
   if (kind === 'mounted')
     return { title: "Take the agent's rule files out of the checkouts.", detail: why, command: fix };
   if (kind === 'approval')
@@ -83,4 +88,68 @@ function wording({ kind, why, fix }: Blocker): Pick<Step, 'title' | 'detail'> & 
     title: `Mend what fails ${why.slice(0, why.indexOf(' failed on')).replace(/^The/, 'the')}.`,
     detail: fix.startsWith('Mend the cause, then') ? why : `${why} ${fix}`,
   };
+}
+
+/** The units that a run of these checks would not find as they will merge. */
+export function unitsUnlikeMerge(
+  inputs: Inputs,
+  checks: readonly Finding['check'][],
+  covered: readonly string[],
+): Report[] {
+  const units = checks.flatMap((check) =>
+    inputs
+      .unitsOf(check, check.repo === null ? covered : [check.repo])
+      .filter((unit) => inputs.onDisk(unit, check) !== inputs.afterMerge(unit, check)),
+  );
+  return [...new Set(units)].flatMap((unit) => inputs.reportOf(unit) ?? []);
+}
+
+/** What makes each working copy that of the merge. A run before these steps would not count. */
+export function workingCopySteps({ task, inputs, collectionDiffers }: VerdictFacts, open: readonly Finding[]): Step[] {
+  const astray = unitsUnlikeMerge(
+    inputs,
+    open.map(({ check }) => check),
+    inputs.reach.reached,
+  );
+  const step = (title: string, detail: string | null, command: string | null, repo?: string): Step => ({
+    title,
+    detail,
+    command,
+    link: { repo },
+    blockers: [],
+  });
+  const stashes = astray.flatMap(({ repo, copy, dirty, dirty_paths }) => {
+    if (dirty === 0 || inputs.hasOwnDirt(repo) || !copy) return [];
+    const title = `In ${repo}, commit ${listOf(dirty_paths, 3)} for ${task}, or set ${dirty > 1 ? 'them' : 'it'} aside.`;
+    return [step(title, 'Uncommitted files will not merge.', copy.stash, repo)];
+  });
+  const moves = astray.flatMap(({ repo, copy, own_branch }) => {
+    if (!copy?.why) return [];
+    const fetch = `deck bundle --task ${quote(task)} --fetch`;
+    const claim =
+      copy.state === 'elsewhere' && !own_branch
+        ? ` If that work is part of ${task}, name the task in a commit there.`
+        : '';
+    return [step(`Bring ${repo} to what will merge.`, `${repo} ${copy.why}.${claim}`, copy.command ?? fetch, repo)];
+  });
+  const collections = inputs.change.workspace?.collections ?? [];
+  const isOutdated = open.some(({ outdated }) => outdated);
+  const updates = collections.flatMap(({ name, command, pull, branch }) => {
+    const title = `Bring the collection ${name} up to date.`;
+    if (collectionDiffers && open.length > 0 && pull)
+      return [
+        step(
+          title,
+          'The team server has another version of it. If the server is the one behind, "deck collection fetch" mends that.',
+          pull,
+        ),
+      ];
+    const isElsewhere =
+      command?.includes(' switch ') &&
+      open.some(({ outcome, check }) => outcome.attempt?.result.definition !== check.definition);
+    return command && (isOutdated || (isElsewhere && command.includes(` switch ${quote(branch ?? '')}`)))
+      ? [step(title, 'The gates would run as another version of it defines them.', command)]
+      : [];
+  });
+  return [...new Map([...stashes, ...updates, ...moves].map((each) => [each.command ?? each.title, each])).values()];
 }

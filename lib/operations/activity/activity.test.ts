@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { callIn } from '@/e2e/support/fixtures';
 import { shop } from '@/e2e/support/shop';
 import { startAudit } from '@/lib/operations/audit';
-import { waive } from '@/lib/operations/bundles/waive';
+import { waive } from '@/lib/operations/bundles/waivers';
 import { createContext } from '@/lib/operations/context';
 import { addEdge } from '@/lib/operations/graph/edges';
 import { setToggle } from '@/lib/operations/toggles/set';

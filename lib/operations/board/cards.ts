@@ -8,8 +8,8 @@ import { problemOf } from '@/lib/engine/board/read-source';
 import { bareTitle, isDone, isHeld, type Task, taskSchema } from '@/lib/engine/board/task';
 import { bundleSchema } from '@/lib/engine/bundles/schema';
 import { verdictSchema } from '@/lib/engine/verdict/schema';
-import { followCode } from '@/lib/operations/bundles/follow-code';
-import { listedBundle } from '@/lib/operations/bundles/listed';
+import { listedBundle } from '@/lib/operations/bundles/list';
+import { refreshOutdatedReports } from '@/lib/operations/bundles/refresh';
 import type { Context } from '@/lib/operations/context';
 import type { CurrentBoard } from '@/lib/operations/shared/board';
 import { claimStateOf, claimStateSchema } from '@/lib/operations/shared/holders';
@@ -67,7 +67,10 @@ export async function cardMaker(
 ): Promise<(task: Task, placement?: Placement) => Card> {
   const db = await context.records();
   const inFlight = pageOfTasks(db, 0, LIMITS.watchedTasks, false).tasks;
-  const isOutdated = await followCode(context, [...inFlight, ...pageOfTasks(db, 0, FINISHED_FOLLOWED, true).tasks]);
+  const isOutdated = await refreshOutdatedReports(context, [
+    ...inFlight,
+    ...pageOfTasks(db, 0, FINISHED_FOLLOWED, true).tasks,
+  ]);
   const readinessOf = readinessReader(context, db, isOutdated);
   const questionOf = await deferredQuestionFinder(context);
   const { held } = board;

@@ -5,7 +5,7 @@ import { shopWithBoard } from '@/e2e/support/board';
 import { callIn } from '@/e2e/support/fixtures';
 import { teamIn } from '@/e2e/support/people';
 import { blockerIds } from '@/e2e/support/shop';
-import { waive } from '@/lib/operations/bundles/waive';
+import { waive } from '@/lib/operations/bundles/waivers';
 import { call } from '@/lib/operations/call';
 import { askQuestion } from '@/lib/operations/consultations/new';
 import { publishConsultation } from '@/lib/operations/consultations/publish';

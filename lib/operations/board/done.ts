@@ -4,8 +4,7 @@ import { findFrozen, putFrozen, removeFrozen } from '@/db/queries/frozen';
 import { addAcceptance } from '@/db/queries/tasks';
 import { editTask } from '@/lib/engine/board/edit-tasks-file';
 import { DONE, isDone, isSamePerson, requireCriterion, type Task, taskSchema } from '@/lib/engine/board/task';
-import { frozen } from '@/lib/engine/bundles/frozen';
-import { closedAfterMerge, withTaskAsOf } from '@/lib/engine/bundles/merged';
+import { closedAfterMerge, freezeBundle, withTaskAsOf } from '@/lib/engine/bundles/frozen';
 import type { Bundle } from '@/lib/engine/bundles/schema';
 import { collectReports } from '@/lib/operations/bundles/refresh';
 import { showBundle } from '@/lib/operations/bundles/show';
@@ -108,7 +107,7 @@ export const finishTask = defineOperation({
         task: id,
         cause: merge ? 'merged' : 'done',
         active: true,
-        bundle: merge ? closedAfterMerge(bundle, merge, by) : frozen(bundle, { cause: 'done', ...by }),
+        bundle: merge ? closedAfterMerge(bundle, merge, by) : freezeBundle(bundle, { cause: 'done', ...by }),
       });
       try {
         if (tracked?.tracker.close)

@@ -2,13 +2,13 @@ import * as z from 'zod';
 import { Conflicts } from '@/lib/engine/board/conflicts';
 import { boardQuestionSchema, pendingDecisions } from '@/lib/engine/board/decisions';
 import { criterionSchema, newTask, type Task, taskSchema } from '@/lib/engine/board/task';
-import { type Facts, gatherFacts } from '@/lib/engine/bundles/facts';
+import { type BundleFacts, gatherFacts } from '@/lib/engine/bundles/facts';
 import { consultationViewSchema, stageSchema } from '@/lib/engine/consultations/consultation';
 import { passageSchema } from '@/lib/engine/consultations/passages';
 import { describeStage, routeSchema, stagesOf } from '@/lib/engine/consultations/stages';
 import { settingSchema, Toggles, toggleContextOf, togglesInForce } from '@/lib/engine/toggles/resolve';
 import { listBoard, taskOutlook } from '@/lib/operations/board/show';
-import { taskState } from '@/lib/operations/bundles/task-records';
+import { taskState } from '@/lib/operations/bundles/task-state';
 import { call } from '@/lib/operations/call';
 import { searchSettled } from '@/lib/operations/consultations/show';
 import type { Context } from '@/lib/operations/context';
@@ -104,14 +104,14 @@ export const showBrief = defineOperation({
 });
 
 /** From this machine's choices, which a team server lacks. What another task is to decide is not asked. */
-async function toAsk({ knowledge }: Facts, task: Task, all: readonly Task[]): Promise<Brief['to_ask']> {
+async function toAsk({ knowledge }: BundleFacts, task: Task, all: readonly Task[]): Promise<Brief['to_ask']> {
   const deciding = all.filter(({ id, decides }) => id !== task.id && decides.length > 0);
   const questions = await pendingDecisions(knowledge, [task, ...deciding], new Conflicts(knowledge.graph));
   return questions.filter(({ blocks }) => blocks.includes(task.id)).map((each) => ({ ...each, blocks: [task.id] }));
 }
 
 /** An undecided level refuses the plan, and is the very thing that the brief has to tell. */
-async function gatesOf(context: Context, { task, reach }: Facts, problems: string[]): Promise<Brief['gates']> {
+async function gatesOf(context: Context, { task, reach }: BundleFacts, problems: string[]): Promise<Brief['gates']> {
   try {
     const plan = await call(listGates, context, { task, repos: reach.reached });
     problems.push(...plan.problems.map(formatProblem));
@@ -129,7 +129,7 @@ async function gatesOf(context: Context, { task, reach }: Facts, problems: strin
   }
 }
 
-async function relatedAnswers(context: Context, facts: Facts, problems: string[]): Promise<Brief['related']> {
+async function relatedAnswers(context: Context, facts: BundleFacts, problems: string[]): Promise<Brief['related']> {
   const query = facts.board.task?.title.trim().slice(0, LIMITS.consultationLength);
   if (!query) return [];
   const found = await call(searchSettled, context, { query, limit: 50 });

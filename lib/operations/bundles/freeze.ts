@@ -1,18 +1,23 @@
 import type { Db } from '@/db/open';
 import { type FrozenRow, findFrozen, putFrozen, setFrozenActive, tasksFrozenAs } from '@/db/queries/frozen';
-import { findPulls } from '@/db/queries/pulls';
+import { findPulls, type PullRow, putPulls } from '@/db/queries/pulls';
+import { reportsOfTask } from '@/db/queries/reports';
+import { runsOfTask } from '@/db/queries/runs';
 import { acceptancesOf, taskNotes } from '@/db/queries/tasks';
 import { TaskFinder, type TaskLookup } from '@/lib/engine/board/finder';
 import { criteriaOf, isDone } from '@/lib/engine/board/task';
 import { buildBundle } from '@/lib/engine/bundles/build';
-import { frozen } from '@/lib/engine/bundles/frozen';
+import { freezeBundle, mergedPullNames } from '@/lib/engine/bundles/frozen';
+import type { TaskRecords } from '@/lib/engine/bundles/records';
 import { type Bundle, bundleSchema } from '@/lib/engine/bundles/schema';
 import { isMerged, isOpen, nameOfPull, type Pull, pullsIn } from '@/lib/engine/change/pull';
+import { type Change, reportSchema } from '@/lib/engine/change/report';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import type { Lineage } from '@/lib/engine/pulls/view';
+import { viewPulls } from '@/lib/engine/pulls/view';
 import { runStatus } from '@/lib/engine/runs/run-view';
 import { storedTrends } from '@/lib/operations/metrics/history';
-import { recordsOfTask } from '@/lib/operations/shared/stored-task';
-import { freezeMerged, withPullsNow } from './merged';
+import { recordsOfTask } from '@/lib/operations/shared/task-records';
 
 /**
  * A finished task's bundle, or null while the task is in flight.
@@ -29,18 +34,18 @@ export function frozenBundle(
   const row = stored && { ...stored, bundle: bundleSchema.parse(stored.bundle) };
   const found = finder.find(id, taskNotes(db, id));
   const { task } = found;
-  const merged = asMerged(db, knowledge, id, finder, row, task !== null && isDone(task));
+  const merged = frozenAsMerged(db, knowledge, id, finder, row, task !== null && isDone(task));
   if (merged) {
     if (!task) return merged;
     const { status, acceptance, accepted } = task;
     const criteria = criteriaOf(task, acceptancesOf(db, id));
     return { ...merged, task: { ...merged.task, status, acceptance, accepted, criteria } };
   }
-  const done = asDone(db, knowledge, id, finder, row?.cause === 'done' ? row : undefined, found);
+  const done = frozenAsDone(db, knowledge, id, finder, row?.cause === 'done' ? row : undefined, found);
   return done && withPullsNow(db, knowledge, done);
 }
 
-function asMerged(
+function frozenAsMerged(
   db: Db,
   knowledge: Knowledge,
   id: string,
@@ -65,7 +70,7 @@ function asMerged(
   return freezeMerged(db, knowledge, id, finder, row);
 }
 
-function asDone(
+function frozenAsDone(
   db: Db,
   knowledge: Knowledge,
   id: string,
@@ -88,7 +93,7 @@ function asDone(
     return row.bundle;
   }
   if (!last || runStatus(last) === 'running') return null;
-  const bundle = frozen(buildBundle(knowledge, { ...records, trends: storedTrends(db, knowledge) }), {
+  const bundle = freezeBundle(buildBundle(knowledge, { ...records, trends: storedTrends(db, knowledge) }), {
     cause: 'done',
     actor: null,
     forced: null,
@@ -98,8 +103,97 @@ function asDone(
 }
 
 /** Brings every task's freeze in line with the boards, so that a list can leave the finished ones out. */
-export function settleFreezes(db: Db, knowledge: Knowledge, finder: TaskFinder): void {
+export function syncFreezes(db: Db, knowledge: Knowledge, finder: TaskFinder): void {
   const closed = tasksFrozenAs(db, null).filter((id) => finder.isDone(id) === true);
   const reopened = tasksFrozenAs(db, 'done').filter((id) => finder.isDone(id) === false);
   for (const id of [...closed, ...reopened]) frozenBundle(db, knowledge, id, finder);
+}
+
+const EARLIER_KEPT = 20;
+
+/** Call when a new look replaces reports: a pull request may have merged without deck knowing yet. */
+export function keepEarlierReports(db: Db, task: string, { reports, workspace }: Change): void {
+  const row = findPulls(db, task);
+  if (!row) return;
+  const earlier = [
+    ...row.earlier,
+    { until: new Date().toISOString(), reports: [...reports.values()], workspace },
+  ].slice(-EARLIER_KEPT);
+  putPulls(db, { ...row, earlier });
+}
+
+/** The bundle on the stored reports; or, if a look after the merge has spoiled those, on the ones that stood then. */
+export function bundleAtMerge(
+  knowledge: Knowledge,
+  records: TaskRecords,
+  earlier: PullRow['earlier'],
+  merged: readonly Pull[],
+): Bundle {
+  // The merge itself has moved the base.
+  const stored = buildBundle(knowledge, { ...records, bases: [] });
+  const mergedAt = Math.max(...merged.map(({ merged_at }) => Date.parse(merged_at ?? '')));
+  const stood = earlier.find(({ until }) => Date.parse(until) > mergedAt);
+  if (stored.verdict.ready || !stood) return stored;
+  const reports = new Map(stood.reports.map((each) => [each.repo, reportSchema.parse(each)]));
+  const then = buildBundle(knowledge, { ...records, reports, workspace: stood.workspace, bases: [] });
+  const isAboutTheMerge = then.pull_requests.filter(isMerged).every(({ head_state }) => head_state === 'current');
+  return isAboutTheMerge && then.verdict.blockers.length <= stored.verdict.blockers.length ? then : stored;
+}
+
+/** Freezes a task whose pull requests have all merged. Null when they have not. */
+function freezeMerged(
+  db: Db,
+  knowledge: Knowledge,
+  task: string,
+  finder: TaskFinder,
+  before: FrozenRow | undefined,
+): Bundle | null {
+  const row = findPulls(db, task);
+  const pulls = pullsIn(row?.lookup);
+  if (!row || pulls.some(isOpen) || !pulls.some(isMerged)) return null;
+  // What thawed it was closed without a merge.
+  if (before?.cause === 'merged' && mergedPullNames(before.bundle.pull_requests) === mergedPullNames(pulls)) {
+    setFrozenActive(db, task, true);
+    return before.bundle;
+  }
+  const records = { ...recordsOfTask(db, knowledge, task, finder), trends: storedTrends(db, knowledge) };
+  const last = records.runs.at(-1);
+  if (!last || runStatus(last) === 'running') return null;
+  const atMerge = bundleAtMerge(knowledge, records, row.earlier, pulls.filter(isMerged));
+  if (atMerge.pull_status?.state !== 'merged' || atMerge.change.touched.length === 0) return null;
+  const bundle = freezeBundle(atMerge, { cause: 'merged', actor: null, forced: null });
+  putFrozen(db, { task, cause: 'merged', active: true, bundle });
+  return bundle;
+}
+
+/** A task that is only named after its branch ends when that has merged, and begins again with new work under the name. */
+export function syncBranchTaskFreeze(db: Db, knowledge: Knowledge, task: string, before: Change, now: Change): void {
+  const [then, reports] = [[...before.reports.values()], [...now.reports.values()]];
+  const row = findFrozen(db, task);
+  if (row?.active) {
+    const hasEndedSo = row.cause === 'merged' && row.bundle.pull_requests.length === 0;
+    if (hasEndedSo && reports.some(({ live, branch }) => live && branch === task)) setFrozenActive(db, task, false);
+    return;
+  }
+  const hasLanded = then.some(({ live, branch, repo }) => live && branch === task && now.reports.get(repo)?.landed);
+  if (!hasLanded || reports.some(({ live }) => live)) return;
+  const records = { ...recordsOfTask(db, knowledge, task), ...before, bases: [], trends: storedTrends(db, knowledge) };
+  if (records.board?.task || records.runs.length === 0 || pullsIn(records.pulls).length > 0) return;
+  const bundle = freezeBundle(buildBundle(knowledge, records), { cause: 'merged', actor: null, forced: null });
+  putFrozen(db, { task, cause: 'merged', active: true, bundle });
+}
+
+/** A task can be done before its pull requests merge. Their list goes on, beside the verdict as it was frozen. */
+function withPullsNow(db: Db, { graph }: Knowledge, bundle: Bundle): Bundle {
+  const lookup = findPulls(db, bundle.task.id)?.lookup;
+  if (!lookup) return bundle;
+  const reports = reportsOfTask(db, bundle.task.id);
+  const lineageOf = (unit: string): Lineage => {
+    const [{ head = null, commits = [] } = {}, report] = [bundle.change.repos[unit], reports.get(unit)];
+    return report?.head === head ? report : { head, commits };
+  };
+  return {
+    ...bundle,
+    ...viewPulls(graph, lookup, { ...bundle.change, lineageOf, runs: runsOfTask(db, bundle.task.id) }),
+  };
 }

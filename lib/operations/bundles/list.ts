@@ -1,15 +1,52 @@
 import * as z from 'zod';
+import type { Db } from '@/db/open';
 import { hasRuns, pageOfTasks } from '@/db/queries/runs';
 import { TaskFinder } from '@/lib/engine/board/finder';
-import { NO_SESSION } from '@/lib/engine/change/naming';
+import { bundleSchema } from '@/lib/engine/bundles/schema';
+import { NO_SESSION } from '@/lib/engine/change/task-names';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { runSummarySchema } from '@/lib/engine/runs/run-view';
 import { byNumber } from '@/lib/operations/api';
-import { refreshFollowed } from '@/lib/operations/bundles/pulls/fetch';
 import type { Context } from '@/lib/operations/context';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { followCode } from './follow-code';
-import { settleFreezes } from './freeze';
-import { listedBundle, listedBundleSchema } from './listed';
+import { refreshFollowedPulls } from './follow-pulls';
+import { syncFreezes } from './freeze';
+import { refreshOutdatedReports } from './refresh';
+import { bundleFromStore } from './stored';
+
+const { task, verdict, frozen, pull_requests, pull_status, change, verification } = bundleSchema.shape;
+
+const listedBundleSchema = z.object({
+  task: task.pick({ id: true, title: true }),
+  verdict,
+  frozen,
+  pull_requests,
+  pull_status,
+  change: change.pick({ reached: true, touched: true }),
+  verification: verification.pick({
+    level: true,
+    configured_level: true,
+    rungs: true,
+    summary: true,
+    required: true,
+    passed: true,
+  }),
+  last_run: runSummarySchema.nullable(),
+});
+type ListedBundle = z.infer<typeof listedBundleSchema>;
+
+/** What a list shows of a task's bundle. */
+export function listedBundle(
+  db: Db,
+  knowledge: Knowledge,
+  id: string,
+  finder: TaskFinder,
+  isOutdated: boolean,
+): ListedBundle {
+  const bundle = bundleFromStore(db, knowledge, id, { finder, isOutdated });
+  return listedBundleSchema.parse({ ...bundle, last_run: bundle.verification.runs[0] ?? null });
+}
 
 export const listBundles = defineOperation({
   name: 'bundles.list',
@@ -31,13 +68,13 @@ export const listBundles = defineOperation({
   api: { route: 'GET /bundles', nextPage: byNumber, query: ['page', 'limit', 'state'] },
   async run(context, { page, limit, state }) {
     const db = await context.records();
-    await refreshFollowed(context);
+    await refreshFollowedPulls(context);
     const finder = new TaskFinder(context.knowledge);
-    settleFreezes(db, context.knowledge, finder);
+    syncFreezes(db, context.knowledge, finder);
     const without = state !== 'finished' && (await isBaseRun(context, finder)) ? NO_SESSION : undefined;
     const pageNow = (): ReturnType<typeof pageOfTasks> =>
       pageOfTasks(db, (page - 1) * limit, limit, state === 'all' ? undefined : state === 'finished', without);
-    const isOutdated = await followCode(context, pageNow().tasks);
+    const isOutdated = await refreshOutdatedReports(context, pageNow().tasks);
     // A look can find that a task has merged.
     const { tasks, total } = pageNow();
     const listed = tasks.map((id) => listedBundle(db, context.knowledge, id, finder, isOutdated(id)));
@@ -49,7 +86,7 @@ export const listBundles = defineOperation({
 async function isBaseRun(context: Context, finder: TaskFinder): Promise<boolean> {
   const db = await context.records();
   if (!hasRuns(db, NO_SESSION)) return false;
-  const isOutdated = await followCode(context, [NO_SESSION]);
+  const isOutdated = await refreshOutdatedReports(context, [NO_SESSION]);
   const { change, verdict } = listedBundle(db, context.knowledge, NO_SESSION, finder, isOutdated(NO_SESSION));
   return change.touched.length === 0 && !verdict.blockers.some(({ kind }) => kind === 'failed');
 }

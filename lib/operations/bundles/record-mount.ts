@@ -22,12 +22,12 @@ export const recordMount = defineOperation({
   waits: ({ task, report }) => `the mount report of ${task} from ${report.at}`,
   async run(context, { task, report: fresh }) {
     const db = await context.records();
-    const substance = (report: MountReport | undefined): string => JSON.stringify({ ...report, at: null });
+    const comparable = (report: MountReport | undefined): string => JSON.stringify({ ...report, at: null });
     return inTransaction(db, () => {
       const before = mountsOfTask(db, task).find(({ machine }) => machine === fresh.machine);
       // What the task named outlives its mount, because its reach does.
       const report = { ...fresh, named: isLive(fresh) ? fresh.named : unique(before?.named ?? []) };
-      const changed = substance(before) !== substance(report);
+      const changed = comparable(before) !== comparable(report);
       putMountReport(db, task, report);
       if (changed) emitEvent(db, { kind: 'reports.changed', subject: task, task });
       return { changed };

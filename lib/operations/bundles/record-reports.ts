@@ -3,21 +3,21 @@ import { type Db, inTransaction } from '@/db/open';
 import { emitEvent } from '@/db/queries/events';
 import { changeOfTask, noteBase, putReport, putWorkspaceReport } from '@/db/queries/reports';
 import { updateWaivers, waiversOfTask } from '@/db/queries/waivers';
-import { decisionOf } from '@/lib/engine/bundles/build';
+import { verdictOf } from '@/lib/engine/bundles/build';
 import { gatherFacts } from '@/lib/engine/bundles/facts';
-import { withLook } from '@/lib/engine/change/newest';
-import { type Change, lookSchema, type Report, type WorkspaceReport } from '@/lib/engine/change/report';
+import { combineReports } from '@/lib/engine/change/combine-reports';
+import { type Change, type Report, sentReportsSchema, type WorkspaceReport } from '@/lib/engine/change/report';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { recordsOfTask } from '@/lib/operations/shared/stored-task';
+import { recordsOfTask } from '@/lib/operations/shared/task-records';
 import { collectProblem } from '@/lib/system/problems';
-import { keepEarlierReports, settleBranchTask } from './merged';
+import { keepEarlierReports, syncBranchTaskFreeze } from './freeze';
 
-const input = lookSchema.extend({ task: taskInput });
+const input = sentReportsSchema.extend({ task: taskInput });
 
-export const asSent = (
+export const toReportsInput = (
   task: string,
   { reports, workspace }: { reports: readonly Report[]; workspace?: WorkspaceReport | undefined },
 ): z.output<typeof input> => ({
@@ -25,8 +25,8 @@ export const asSent = (
   sightings: reports.map((report) => ({ report })),
 });
 
-export const withSent = (stored: Change, { sightings, workspace }: z.output<typeof lookSchema>): Change =>
-  withLook(stored, { reports: sightings.map(({ report }) => report), workspace });
+export const withSentReports = (stored: Change, { sightings, workspace }: z.output<typeof sentReportsSchema>): Change =>
+  combineReports(stored, { reports: sightings.map(({ report }) => report), workspace });
 
 export const recordReports = defineOperation({
   name: 'reports.record',
@@ -43,22 +43,22 @@ export const recordReports = defineOperation({
     body: ['sightings', 'workspace'],
   },
   waits: ({ task }) => `the checkout report of ${task} from ${new Date().toISOString()}`,
-  async run(context, { task, ...look }) {
+  async run(context, { task, ...sent }) {
     const [db, { knowledge }] = [await context.records(), context];
     return inTransaction(db, () => {
       const stored = changeOfTask(db, task);
-      const now = withSent(stored, look);
+      const now = withSentReports(stored, sent);
       const fresh = [...now.reports.values()].filter((report) => report !== stored.reports.get(report.repo));
       for (const report of fresh) putReport(db, task, report);
-      for (const { report } of look.sightings) noteBase(db, report);
+      for (const { report } of sent.sightings) noteBase(db, report);
       if (now.workspace && now.workspace !== stored.workspace) putWorkspaceReport(db, task, now.workspace);
       const changed =
-        fresh.some((report) => substance(report) !== substance(stored.reports.get(report.repo))) ||
-        substance(now.workspace) !== substance(stored.workspace);
+        fresh.some((report) => comparable(report) !== comparable(stored.reports.get(report.repo))) ||
+        comparable(now.workspace) !== comparable(stored.workspace);
       if (changed) keepEarlierReports(db, task, stored);
       // A broken file must not cost the report. The next look tries again.
       collectProblem([], () => {
-        if (changed) settleBranchTask(db, knowledge, task, stored, now);
+        if (changed) syncBranchTaskFreeze(db, knowledge, task, stored, now);
         endWaivers(db, knowledge, task);
       });
       // A page that refreshes its reports on every event would otherwise never come to rest.
@@ -68,7 +68,7 @@ export const recordReports = defineOperation({
   },
 });
 
-const substance = (report: Report | WorkspaceReport | undefined): string =>
+const comparable = (report: Report | WorkspaceReport | undefined): string =>
   JSON.stringify(report && { ...report, at: null }, (_, value: unknown) =>
     value instanceof Object && !Array.isArray(value)
       ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => a.localeCompare(b)))
@@ -77,5 +77,5 @@ const substance = (report: Report | WorkspaceReport | undefined): string =>
 
 function endWaivers(db: Db, knowledge: Knowledge, task: string): void {
   if (waiversOfTask(db, task).every(({ edits }) => edits)) return;
-  updateWaivers(db, decisionOf(gatherFacts(knowledge, recordsOfTask(db, knowledge, task))).waiverUpdates);
+  updateWaivers(db, verdictOf(gatherFacts(knowledge, recordsOfTask(db, knowledge, task))).waiverUpdates);
 }

@@ -1,15 +1,24 @@
+import pMap from 'p-map';
+import QuickLRU from 'quick-lru';
+import { emitEvent } from '@/db/queries/events';
+import { freezeStateOf } from '@/db/queries/frozen';
+import { reportsOfTask } from '@/db/queries/reports';
 import { knowledgeForTask } from '@/lib/engine/bundles/facts';
-import { lookOf, type ReadOptions, readChange } from '@/lib/engine/bundles/read-change';
+import { type ReadOptions, readChange, reportsOfChange } from '@/lib/engine/bundles/read-change';
 import type { TaskRecords } from '@/lib/engine/bundles/records';
-import { withLook } from '@/lib/engine/change/newest';
+import { readCodeState } from '@/lib/engine/change/all-checkouts';
+import { combineReports } from '@/lib/engine/change/combine-reports';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import type { Actor } from '@/lib/operations/roles';
+import { waitBriefly } from '@/lib/operations/shared/freshness';
 import { rootOf } from '@/lib/services/team/connection';
+import { isDeckError } from '@/lib/system/errors';
+import { LIMITS } from '@/lib/system/limits';
 import { reportMount } from './record-mount';
-import { asSent, recordReports } from './record-reports';
-import { type TaskState, taskState } from './task-records';
+import { recordReports, toReportsInput } from './record-reports';
+import { type TaskState, taskState } from './task-state';
 
 // A report is this machine's word about its own disk, whoever asked to see the bundle.
 export const THIS_MACHINE: Actor = { name: 'deck', role: 'member' };
@@ -24,17 +33,57 @@ export async function refreshReports(
   { state, ...options }: ReadOptions & { state?: TaskState } = {},
 ): Promise<TaskRecords> {
   requireDescriptor(context.knowledge.workspace);
-  const { records, role, neighbours } = state ?? (await taskState(context, task));
+  const { records, role, otherTasks } = state ?? (await taskState(context, task));
   if (context.knowledge.location.hosted || (context.team() && !recordReports.roles.includes(role))) return records;
-  const { change } = await readChange(knowledgeForTask(context.knowledge, records.runs), records, neighbours, options);
-  const look = await lookOf(change, records);
+  const { change } = await readChange(knowledgeForTask(context.knowledge, records.runs), records, otherTasks, options);
+  const sent = await reportsOfChange(change, records);
   const asMachine = { ...context, actor: THIS_MACHINE };
-  await call(recordReports, asMachine, asSent(records.task, look));
+  await call(recordReports, asMachine, toReportsInput(records.task, sent));
   await reportMount(asMachine, records.task, records.mounts ?? []);
-  return { ...records, ...withLook(records, look) };
+  return { ...records, ...combineReports(records, sent) };
 }
 
 /** Before the team server judges a task. Outside a workspace there is nothing to report. */
 export async function collectReports(context: Context, task: string): Promise<void> {
   if (rootOf(context.knowledge) !== null) await refreshReports(context, task);
+}
+
+const AT_ONCE = 2;
+
+// On globalThis because Next loads this module once for each of its bundles.
+const shared = globalThis as { deckLookedAt?: QuickLRU<string, string> };
+
+/**
+ * Before a list shows verdicts: looks again for each task that was last looked at under other code. A page does not
+ * wait long for that, so the answer says which tasks are still to be read.
+ */
+export async function refreshOutdatedReports(
+  context: Context,
+  tasks: readonly string[],
+): Promise<(task: string) => boolean> {
+  const { knowledge } = context;
+  const { hosted, stateDir } = knowledge.location;
+  const state = hosted || tasks.length === 0 ? null : await readCodeState(knowledge);
+  if (state === null) return () => false;
+  shared.deckLookedAt ??= new QuickLRU({ maxSize: 10 * LIMITS.watchedTasks });
+  const lookedAt = shared.deckLookedAt;
+  const db = await context.records();
+  // Only a later commit bears on a finished task.
+  const stateFor = (task: string): string => (freezeStateOf(db, task) ? state.commits : state.all);
+  const isDue = (task: string): boolean => lookedAt.get(`${stateDir} ${task}`) !== stateFor(task);
+  const due = new Set(tasks.filter(isDue));
+  const sent = async (task: string): Promise<void> => {
+    try {
+      if (reportsOfTask(db, task).size > 0) await refreshReports(context, task);
+      lookedAt.set(`${stateDir} ${task}`, stateFor(task));
+    } catch (error) {
+      // The list meets a broken file itself, and says what it is.
+      if (!isDeckError(error)) throw error;
+    }
+  };
+  const lookAtAll = async (): Promise<void> => void (await pMap([...due], sent, { concurrency: AT_ONCE }));
+  const late = async (): Promise<void> => emitEvent(db, { kind: 'reports.changed', subject: 'checkouts', task: null });
+  if (due.size > 0)
+    await (context.env.pinned ? waitBriefly(`${stateDir} ${state.all} ${[...due]}`, lookAtAll, late) : lookAtAll());
+  return (task) => due.has(task) && isDue(task);
 }

@@ -33,7 +33,7 @@ const revisionSchema = summarySchema.extend({
 const pathOf = ({ task, number }: Pick<RevisionRow, 'task' | 'number'>): string =>
   `/bundles/${encodeURIComponent(task)}/revisions/${number}`;
 
-function inFull(db: Db, row: RevisionRow): z.infer<typeof revisionSchema> {
+function fullRevision(db: Db, row: RevisionRow): z.infer<typeof revisionSchema> {
   // Parsed, so that one from an earlier release gains the newer keys.
   const [bundle, before] = [bundleSchema.parse(row.bundle), findRevision(db, row.task, row.number - 1)];
   return {
@@ -70,7 +70,7 @@ export const publishBundle = defineOperation({
     return inTransaction(db, () => {
       const [bundle, last] = [bundleFromStore(db, context.knowledge, task), findRevision(db, task)];
       if (last && differencesBetween(bundleSchema.parse(last.bundle), bundle).length === 0)
-        return { ...inFull(db, last), already: true };
+        return { ...fullRevision(db, last), already: true };
       const { state, headline } = bundle.verdict;
       const row = {
         task,
@@ -82,7 +82,7 @@ export const publishBundle = defineOperation({
         bundle,
       };
       appendRevision(db, row);
-      return { ...inFull(db, row), already: false };
+      return { ...fullRevision(db, row), already: false };
     });
   },
 });
@@ -111,7 +111,7 @@ export const showRevision = defineOperation({
   async run(context, { task, number }) {
     const db = await context.records();
     const row = findRevision(db, task, number);
-    if (row) return inFull(db, row);
+    if (row) return fullRevision(db, row);
     const latest = findRevision(db, task)?.number;
     const next = latest ? `The latest is ${latest}.` : `Publish one: "deck bundle --task ${quote(task)} --publish".`;
     throw new DeckError('not_found', `${task} has no revision ${number}.`, next);

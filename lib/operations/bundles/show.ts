@@ -1,12 +1,15 @@
+import path from 'node:path';
+import { quote } from 'shlex';
 import * as z from 'zod';
 import { bundleMarkdown } from '@/lib/engine/bundles/markdown';
 import { type Bundle, bundleSchema } from '@/lib/engine/bundles/schema';
+import { VERDICT_WORDS } from '@/lib/engine/bundles/words';
 import { fetchBases } from '@/lib/engine/change/all-checkouts';
 import { isOpen, pullSchema } from '@/lib/engine/change/pull';
+import { verdictSchema } from '@/lib/engine/verdict/schema';
 import { requireDescriptor, requireRepo } from '@/lib/engine/workspace/workspace';
 import { plainText } from '@/lib/operations/api';
-import { hasMoved } from '@/lib/operations/bundles/pulls/fetch';
-import { followPulls } from '@/lib/operations/bundles/pulls/follow';
+import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import { taskInput, timeInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
@@ -15,12 +18,15 @@ import { freshnessInput } from '@/lib/operations/shared/freshness';
 import { requireKnownTask } from '@/lib/operations/shared/known-task';
 import { callingGate } from '@/lib/operations/shared/task-id';
 import { DeckError } from '@/lib/system/errors';
-import { currentBundle } from './current';
+import { writeText } from '@/lib/system/files';
+import { fileNameOf } from '@/lib/system/names';
+import { listOf } from '@/lib/system/words';
+import { followPulls, hasLookupBasisChanged } from './follow-pulls';
 import { refreshReports } from './refresh';
-import { bundleAfterLook } from './stored';
-import { taskState } from './task-records';
+import { bundleAfterRefresh, currentBundle } from './stored';
+import { taskState } from './task-state';
 
-export const shownBundleSchema = bundleSchema.extend({
+export const bundleWithPullSchema = bundleSchema.extend({
   /** Only with `pr`. Empty when none is open. */
   pull_request: z.union([pullSchema, z.object({})]).optional(),
 });
@@ -28,7 +34,7 @@ export const shownBundleSchema = bundleSchema.extend({
 export const fetchInput = z.boolean().default(false).describe('Fetch the bases first. Only where the checkouts are.');
 
 /** Returns when the remotes were asked. */
-export async function fetchFirst(context: Context): Promise<string> {
+export async function fetchBasesNow(context: Context): Promise<string> {
   if (context.remote || context.knowledge.location.hosted)
     throw new DeckError(
       'refused',
@@ -56,7 +62,7 @@ export const showBundle = defineOperation({
     /** Whose pull request `pull_request` gives. */
     repo: z.string().optional(),
   }),
-  output: shownBundleSchema,
+  output: bundleWithPullSchema,
   api: [
     {
       route: 'GET /bundles/{task}/markdown',
@@ -76,16 +82,16 @@ export const showBundle = defineOperation({
     const asking = await callingGate(context);
     const leave_out_gate = asking?.task === task ? asking.gate : undefined;
     // GitHub before the checkouts: after a merge they may be back on main.
-    const [isIn, fetched] = await Promise.all([
+    const [isAnswered, fetched] = await Promise.all([
       followPulls(context, task, pr ? 'anew' : freshness),
-      fetch ? fetchFirst(context) : null,
+      fetch ? fetchBasesNow(context) : null,
     ]);
     const state = await taskState(context, task, freshness);
     // Work that only a time or a pull request finds is looked for all the same.
     if (!state.records.board?.task && state.records.runs.length === 0 && !since && !pr)
       await requireKnownTask(context, task, { freshness: 'recent' });
     const records = await refreshReports(context, task, { state, since, fetched });
-    const isAskedAgain = isIn && !state.isFrozen && hasMoved(knowledge, records);
+    const isAskedAgain = isAnswered && !state.isFrozen && hasLookupBasisChanged(knowledge, records);
     if (isAskedAgain) {
       await followPulls(context, task, pr ? 'live' : freshness);
       // A pull request that is found only now may name another base.
@@ -94,17 +100,17 @@ export const showBundle = defineOperation({
     const bundle =
       context.team() || isAskedAgain
         ? await currentBundle(context, { task, leave_out_gate })
-        : bundleAfterLook(await context.records(), knowledge, records, leave_out_gate);
-    return pr ? withFirstOpen(context, bundle, repo) : bundle;
+        : bundleAfterRefresh(await context.records(), knowledge, records, leave_out_gate);
+    return pr ? withFirstOpenPull(context, bundle, repo) : bundle;
   },
 });
 
 /** Adds the first open pull request in merge order, or that of one repository. */
-export async function withFirstOpen(
+export async function withFirstOpenPull(
   context: Context,
   bundle: Bundle,
   repo: string | undefined,
-): Promise<z.infer<typeof shownBundleSchema>> {
+): Promise<z.infer<typeof bundleWithPullSchema>> {
   const homes = repo === undefined ? [] : ((await taskState(context, bundle.task.id)).records.pulls?.homes ?? []);
   const beside = homes.find(({ units }) => units.includes(repo ?? ''))?.units ?? [];
   const isWanted = (unit: string): boolean => repo === undefined || beside.includes(unit);
@@ -113,3 +119,53 @@ export async function withFirstOpen(
     pull_request: bundle.pull_requests.filter(isOpen).find(({ repos }) => repos.some(isWanted)) ?? {},
   };
 }
+
+export const showVerdict = defineOperation({
+  name: 'bundles.verdict',
+  summary: "A task's verdict alone, for a pipeline",
+  roles: MAY.read,
+  runs: 'checkout',
+  input: z.object({
+    task: taskInput,
+    require: z.literal('ready').optional(),
+    head: z
+      .string()
+      .regex(/^[0-9a-f]{7,64}$/i, "give a commit's hash, or at least 7 of its digits")
+      .optional()
+      .describe('A commit. The call is refused unless the verdict is about it.'),
+  }),
+  output: verdictSchema.extend({ task: z.string() }),
+  api: {
+    route: 'GET /bundles/{task}/verdict',
+    about: 'With `require=ready`, any other verdict is a `409`, which fails `curl -f`.',
+    query: ['require', 'head'],
+  },
+  async run(context, { task, require: required, head }) {
+    const { verdict } = await call(showBundle, context, { task });
+    if (head && !verdict.heads.some((known) => known.head.startsWith(head.toLowerCase()))) {
+      const known = listOf(verdict.heads.map(({ repo, head: sha }) => `${sha.slice(0, 7)} of ${repo}`)) || 'no commit';
+      const next = 'Run the gates on that commit, and send the evidence.';
+      throw new DeckError('refused', `The verdict of ${task} is not about ${head}, but about ${known}.`, next);
+    }
+    if (required && !verdict.ready) {
+      const next = `"deck bundle --task ${quote(task)}" lists what blocks it.`;
+      throw new DeckError('refused', `${task} is ${VERDICT_WORDS[verdict.state]}. ${verdict.headline}`, next);
+    }
+    return { task, ...verdict };
+  },
+});
+
+export const writeBundle = defineOperation({
+  name: 'bundles.write',
+  summary: "Save a task's bundle as Markdown in the state folder",
+  roles: MAY.sendEvidence,
+  action: 'save a bundle as a file',
+  runs: 'checkout',
+  input: z.object({ task: taskInput }),
+  output: z.object({ file: z.string() }),
+  async run(context, { task }) {
+    const file = path.join(context.knowledge.location.stateDir, 'bundles', `${fileNameOf(task)}.md`);
+    await writeText(file, bundleMarkdown(await currentBundle(context, { task })));
+    return { file };
+  },
+});

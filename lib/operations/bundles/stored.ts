@@ -12,14 +12,18 @@ import { type Bundle, bundleSchema } from '@/lib/engine/bundles/schema';
 import { localFolders } from '@/lib/engine/change/local-folders';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
+import { call } from '@/lib/operations/call';
+import type { Context } from '@/lib/operations/context';
 import { storedCost } from '@/lib/operations/cost/records';
 import { taskInput } from '@/lib/operations/inputs';
 import { storedTrends } from '@/lib/operations/metrics/history';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { recordsOfTask } from '@/lib/operations/shared/stored-task';
+import { recordsOfTask } from '@/lib/operations/shared/task-records';
+import { parcelsOf } from '@/lib/operations/team/outbox';
 import { unique } from '@/lib/system/words';
 import { frozenBundle } from './freeze';
+import { taskState } from './task-state';
 
 export const storedBundle = defineOperation({
   name: 'bundles.stored',
@@ -69,7 +73,7 @@ export function liveBundle(
 }
 
 /** From records that are at hand. Only what storing a look can change is read again. */
-export function bundleAfterLook(
+export function bundleAfterRefresh(
   db: Db,
   knowledge: Knowledge,
   records: TaskRecords,
@@ -80,4 +84,21 @@ export function bundleAfterLook(
   const since = { waivers: waiversOfTask(db, task), mounts: mountsOfTask(db, task), bases: basesOfTask(db, task) };
   const bundle = buildBundle(knowledge, { ...records, ...since, trends: storedTrends(db, knowledge) }, leaveOutGate);
   return { ...bundle, cost: storedCost(db, task) };
+}
+
+/** The stored bundle. With a team server, only the server says READY, and only once it has all that this machine made. */
+export async function currentBundle(context: Context, request: z.input<typeof storedBundle.input>): Promise<Bundle> {
+  const bundle = await call(storedBundle, context, request);
+  const team = context.team();
+  if (!team || bundle.frozen) return bundle;
+  const isWaiting = (await parcelsOf(context, team)).some(({ refusal }) => refusal === null);
+  if (!team.failure && !isWaiting) return bundle;
+  const { records } = await taskState(context, request.task);
+  const apart = {
+    message: team.failure
+      ? 'The team server cannot be reached, so what others have found since is unknown.'
+      : 'The team server has not taken all the records of this machine.',
+    next: 'Run "deck sync" when the server is there, and ask again.',
+  };
+  return { ...buildBundle(context.knowledge, { ...records, apart }, request.leave_out_gate), cost: bundle.cost };
 }

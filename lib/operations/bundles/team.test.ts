@@ -19,8 +19,8 @@ import { teamHost } from '@/e2e/support/team';
 import { finishTask } from '@/lib/operations/board/done';
 import { exportRuns } from '@/lib/operations/gates/report';
 import { fetchCollection } from '@/lib/operations/hosting/collection/fetch';
+import { importRuns } from './import-runs';
 import { listBundles } from './list';
-import { recordEvidence } from './record-evidence';
 import { showBundle } from './show';
 
 const REPOS = ['lib', 'api', 'docs'];
@@ -45,7 +45,7 @@ function team({ files = {}, ...policy } = {}) {
     for (const name of REPOS) box.git('.', 'clone', '-q', remoteOf(name), name);
     /** Sends all that this machine knows, and returns the server's bundle. */
     const send = async () => {
-      await onServer(recordEvidence, await callIn(box, exportRuns, { task: 'T-1' }), role);
+      await onServer(importRuns, await callIn(box, exportRuns, { task: 'T-1' }), role);
       return bundle();
     };
     return Object.assign(box, { send });

@@ -3,8 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { callIn } from '@/e2e/support/fixtures';
 import { blockerIds, caveatKinds, executed, gate, SHARED_PACK, shop } from '@/e2e/support/shop';
 import { listBundles } from './list';
-import { waive } from './waive';
-import { withdrawWaiver } from './withdraw-waiver';
+import { waive, withdrawWaiver } from './waivers';
 
 describe('a missing or stale result', () => {
   test('edit, run, commit keeps the run valid', async () => {

@@ -6,9 +6,8 @@ import { STATUS_CONTEXT } from '@/lib/engine/pulls/checks';
 import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { call } from '@/lib/operations/call';
-import { announce } from '@/lib/operations/pulls/announce';
-import { linkToBundle } from '@/lib/operations/pulls/link';
-import type { Post, Posted, Posting } from '@/lib/operations/pulls/post';
+import type { Post, PostOptions, PostResult } from '@/lib/operations/pulls/post';
+import { linkToBundle, postToPulls } from '@/lib/operations/pulls/post';
 import { connections } from '@/lib/services/github/connections';
 import type { Job } from './prepare-job';
 import { hasPulls } from './prepare-job';
@@ -16,9 +15,9 @@ import { hasPulls } from './prepare-job';
 const [FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [1000, 30_000];
 
 /** Publishes the bundle, and tells GitHub where the job's repository is there. */
-export async function postJobVerdict(job: Job, bundle: Bundle, posting: Posting): Promise<Posted> {
+export async function postJobVerdict(job: Job, bundle: Bundle, posting: PostOptions): Promise<PostResult> {
   const { context, task, host, proposal, pipeline } = job;
-  if (mayPost(job) && hasPulls(job)) return announce(context, bundle, posting);
+  if (mayPost(job) && hasPulls(job)) return postToPulls(context, bundle, posting);
   const link = await linkToBundle(context, task, posting);
   // On a branch, the status is that of its pull request's task.
   if (!mayPost(job) || !host || !proposal.landed) return { bundle, link, posts: [] };
@@ -48,7 +47,7 @@ function mayPost({ context, task, pipeline }: Job): boolean {
  */
 export function missingStatusFailure(
   job: Job,
-  { bundle, posts }: Posted,
+  { bundle, posts }: PostResult,
   { isPart, requiresReady }: { isPart: boolean; requiresReady: boolean },
 ): string | false {
   const { pipeline, proposal, units, host } = job;

@@ -2,7 +2,7 @@ import { hasRuns } from '@/db/queries/runs';
 import { hasRecordsOf } from '@/db/queries/tasks';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { tasksCheckedOut } from '@/lib/engine/change/current-task';
-import { NO_SESSION } from '@/lib/engine/change/naming';
+import { NO_SESSION } from '@/lib/engine/change/task-names';
 import { frozenBundle } from '@/lib/operations/bundles/freeze';
 import { collectReports } from '@/lib/operations/bundles/refresh';
 import type { Context } from '@/lib/operations/context';

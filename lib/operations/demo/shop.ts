@@ -5,7 +5,7 @@ import { KEEP_HERE } from '@/lib/engine/workspace/records-dir';
 import { acceptCriterion } from '@/lib/operations/board/accept';
 import { claimTask } from '@/lib/operations/board/claim';
 import { finishTask } from '@/lib/operations/board/done';
-import { waive } from '@/lib/operations/bundles/waive';
+import { waive } from '@/lib/operations/bundles/waivers';
 import { call } from '@/lib/operations/call';
 import { type Context, createContext } from '@/lib/operations/context';
 import { runGates } from '@/lib/operations/gates/run';

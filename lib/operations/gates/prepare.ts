@@ -1,16 +1,16 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import * as z from 'zod';
-import { decisionOf } from '@/lib/engine/bundles/build';
-import { type Facts, type Footprint, gatherFacts, knowledgeForTask } from '@/lib/engine/bundles/facts';
-import { includeInputs, lookOf, readChange } from '@/lib/engine/bundles/read-change';
+import { verdictOf } from '@/lib/engine/bundles/build';
+import { type BundleFacts, gatherFacts, knowledgeForTask, type PolicyReach } from '@/lib/engine/bundles/facts';
+import { includeInputs, readChange, reportsOfChange } from '@/lib/engine/bundles/read-change';
 import type { TaskRecords } from '@/lib/engine/bundles/records';
-import { collectionCommit } from '@/lib/engine/change/collection-commit';
+import { collectionCommit } from '@/lib/engine/change/all-checkouts';
+import { combineReports } from '@/lib/engine/change/combine-reports';
 import { nestedUnits } from '@/lib/engine/change/gate-inputs';
 import { localFolders } from '@/lib/engine/change/local-folders';
-import { NO_SESSION } from '@/lib/engine/change/naming';
-import { withLook } from '@/lib/engine/change/newest';
 import type { TaskChange } from '@/lib/engine/change/task-change';
+import { NO_SESSION } from '@/lib/engine/change/task-names';
 import { requireDeclaredTargets } from '@/lib/engine/gates/obstacles';
 import { type GatePlan, type PlannedCheck, Planner, skipped, withChecks } from '@/lib/engine/gates/plan';
 import type { Levels } from '@/lib/engine/gates/plan-schema';
@@ -28,15 +28,13 @@ import type { Knowledge } from '@/lib/engine/knowledge';
 import { readGates } from '@/lib/engine/packs/gates';
 import { readPacks } from '@/lib/engine/packs/load';
 import { editOf, isWeakened } from '@/lib/engine/policy/edits';
-import { applies, demandOf, entriesOf, requiredBy } from '@/lib/engine/policy/required';
-import { PolicyToggles } from '@/lib/engine/policy/toggles';
+import { applies, checksByKey, demandOf, PolicyToggles, requiredBy } from '@/lib/engine/policy/required';
 import type { RunStart } from '@/lib/engine/runs/records';
 import { Toggles, toggleContextOf, togglesInForce } from '@/lib/engine/toggles/resolve';
-import { Inputs } from '@/lib/engine/verdict/inputs';
-import { reachOf } from '@/lib/engine/verdict/reach';
-import { unitsOf } from '@/lib/engine/verdict/results';
+import { Inputs, reachOf } from '@/lib/engine/verdict/inputs';
+import { unitsOfAttempt } from '@/lib/engine/verdict/results';
 import { requireDescriptor, requireRepo } from '@/lib/engine/workspace/workspace';
-import type { TaskState } from '@/lib/operations/bundles/task-records';
+import type { TaskState } from '@/lib/operations/bundles/task-state';
 import { taskInput } from '@/lib/operations/inputs';
 import { DeckError } from '@/lib/system/errors';
 import { stampOf } from '@/lib/system/names';
@@ -59,8 +57,8 @@ interface RunRequest {
 export interface PreparedRun {
   planner: Planner;
   change: TaskChange;
-  look: Awaited<ReturnType<typeof lookOf>>;
-  footprint: Footprint;
+  look: Awaited<ReturnType<typeof reportsOfChange>>;
+  policyReach: PolicyReach;
   /** The content after the merge, as this machine sees it. */
   inputs: Inputs;
   covered: string[];
@@ -70,7 +68,7 @@ export interface PreparedRun {
 
 export async function prepareRun(
   given: Knowledge,
-  { records, neighbours }: Pick<TaskState, 'records' | 'neighbours'>,
+  { records, otherTasks }: Pick<TaskState, 'records' | 'otherTasks'>,
   request: RunRequest,
 ): Promise<PreparedRun> {
   const { task, runs } = records;
@@ -78,7 +76,7 @@ export async function prepareRun(
   const registered = request.stale && !given.env.scope ? knowledgeForTask(given, runs) : given;
   requireDescriptor(registered.workspace);
   for (const name of request.repos) requireRepo(registered.workspace, name);
-  const { change, footprint } = await readChange(registered, records, neighbours, {
+  const { change, policyReach } = await readChange(registered, records, otherTasks, {
     isStarting: true,
     fetched: request.fetched,
   });
@@ -93,16 +91,16 @@ export async function prepareRun(
   const planner = new Planner(knowledge, toggles, locator);
 
   const withThisLook = async (): Promise<TaskRecords> => {
-    const look = await lookOf(change, records);
-    return { ...records, ...withLook(records, look), workspace: look.workspace };
+    const look = await reportsOfChange(change, records);
+    return { ...records, ...combineReports(records, look), workspace: look.workspace };
   };
   const facts = request.stale ? gatherFacts(registered, await withThisLook()) : null;
-  const covered = reposForRun(knowledge, footprint, request, task, facts);
+  const covered = reposForRun(knowledge, policyReach, request, task, facts);
   requireDeclaredTargets(toggles, covered);
-  await includeInputs(change, footprint.graph, covered);
-  const named = [...footprint.reach.named, ...request.repos];
-  const reach = reachOf(footprint.graph, { named, reports: change.reports, covered });
-  const inputs = new Inputs(footprint.graph, knowledge.part(nestedUnits), change, reach);
+  await includeInputs(change, policyReach.graph, covered);
+  const named = [...policyReach.reach.named, ...request.repos];
+  const reach = reachOf(policyReach.graph, { named, reports: change.reports, covered });
+  const inputs = new Inputs(policyReach.graph, knowledge.part(nestedUnits), change, reach);
 
   const levels =
     facts && request.level === undefined ? levelsFor(facts) : chooseLevels(toggles, covered, request.level);
@@ -118,23 +116,31 @@ export async function prepareRun(
     : own;
   const chosen = request.only.length > 0 ? onlyGates(all, request.only) : all;
   const plans = request.shard ? onlyShard(planner, chosen, request.shard) : chosen;
-  const prepared = { planner, change, footprint, inputs, covered, levels, look: await lookOf(change, records) };
+  const prepared = {
+    planner,
+    change,
+    policyReach,
+    inputs,
+    covered,
+    levels,
+    look: await reportsOfChange(change, records),
+  };
   return { ...prepared, plans: facts ? skipCurrentChecks(plans, facts, covered, request) : plans };
 }
 
 /** The given repositories and all that they reach; else the task's reach; else the scope's, or all. */
 function reposForRun(
   knowledge: Knowledge,
-  { reach }: Footprint,
+  { reach }: PolicyReach,
   request: RunRequest,
   task: string,
-  facts: Facts | null,
+  facts: BundleFacts | null,
 ): string[] {
   // The session "default" is every terminal's, so its earlier runs say nothing about this one.
   const hasReach = request.stale || (!reach.assumed && task !== NO_SESSION);
   // Only a pass over as many repositories clears the failure of a `once` gate.
-  const failedIn = (facts?.findings ?? []).flatMap(({ standing }) =>
-    standing.state === 'failed' ? unitsOf(standing.attempt) : [],
+  const failedIn = (facts?.findings ?? []).flatMap(({ outcome }) =>
+    outcome.state === 'failed' ? unitsOfAttempt(outcome.attempt) : [],
   );
   const wanted = unique([...reach.reached, ...failedIn]).filter((name) => knowledge.graph.has(name));
   if (request.repos.length > 0 || !hasReach || wanted.length === 0) return reposToCover(knowledge, request.repos);
@@ -147,8 +153,8 @@ function reposForRun(
 }
 
 /** The task's own levels, unless a required check above them is still to run. */
-function levelsFor(facts: Facts): Levels {
-  const { waived } = decisionOf(facts);
+function levelsFor(facts: BundleFacts): Levels {
+  const { waived } = verdictOf(facts);
   const isOpen = facts.findings.some(
     ({ leftOut, status, check }) => leftOut?.isByLevel && status !== 'passed' && !waived.has(check.key),
   );
@@ -158,8 +164,11 @@ function levelsFor(facts: Facts): Levels {
 }
 
 /** A required check runs as the policy defines it, whatever the task has chosen. So does one that has failed. */
-function asRequired(own: readonly GatePlan[], { findings }: Facts, policy: readonly GatePlan[][]): GatePlan[] {
-  const [versions, wanted] = [policy.map(entriesOf), new Map(findings.map((finding) => [finding.check.key, finding]))];
+function asRequired(own: readonly GatePlan[], { findings }: BundleFacts, policy: readonly GatePlan[][]): GatePlan[] {
+  const [versions, wanted] = [
+    policy.map(checksByKey),
+    new Map(findings.map((finding) => [finding.check.key, finding])),
+  ];
   const choose = (check: PlannedCheck): PlannedCheck => {
     const [finding, others] = [wanted.get(check.key), versions.map((entries) => entries.get(check.key)?.check)];
     if (!finding || finding.status === 'skipped') return check;
@@ -173,12 +182,12 @@ function asRequired(own: readonly GatePlan[], { findings }: Facts, policy: reado
 
 function skipCurrentChecks(
   plans: readonly GatePlan[],
-  facts: Facts,
+  facts: BundleFacts,
   covered: readonly string[],
   request: RunRequest,
 ): GatePlan[] {
   const { reach, results, policy } = facts;
-  const { waived } = decisionOf(facts);
+  const { waived } = verdictOf(facts);
   const wanted = request.repos.length > 0 || reach.reached.length === 0 ? covered : reach.reached;
   const isWanted = new Set(wanted);
   const redefined = new Set(
@@ -194,15 +203,15 @@ function skipCurrentChecks(
       const reason = 'it has failed as the team defines it, and an edit of the collection redefines it';
       return { status: 'blocked', cause: 'fault', reason, next: 'Undo that edit, or have a lead accept it.' };
     }
-    const standing = results.standingOf(check, wanted);
+    const outcome = results.outcomeOf(check, wanted);
     const awaitsCi =
-      standing.attempt?.run.origin === 'local' &&
+      outcome.attempt?.run.origin === 'local' &&
       request.isCi &&
-      unitsOf(standing.attempt).some((unit) => policy.wantsCi.has(unit));
-    if (standing.state === 'passed' && !standing.later && !awaitsCi && !stale.has(check.key))
-      return skipped('current', `it passed on the same inputs in run ${standing.attempt.run.id}`);
+      unitsOfAttempt(outcome.attempt).some((unit) => policy.wantsCi.has(unit));
+    if (outcome.state === 'passed' && !outcome.later && !awaitsCi && !stale.has(check.key))
+      return skipped('current', `it passed on the same inputs in run ${outcome.attempt.run.id}`);
     if (waived.has(check.key)) return skipped('unselected', 'a lead waived it');
-    const isBeside = check.repo !== null && !isWanted.has(check.repo) && standing.state !== 'failed';
+    const isBeside = check.repo !== null && !isWanted.has(check.repo) && outcome.state !== 'failed';
     return isBeside ? skipped('unselected', "it is outside the task's reach") : null;
   });
 }
@@ -234,10 +243,10 @@ export function buildRunStart(
   request: RunRequest & Pick<RunStart, 'job' | 'waives'> & { why?: string | undefined },
   prepared: PreparedRun,
 ): RunStart {
-  const { planner, change, footprint, covered, levels, plans } = prepared;
+  const { planner, change, policyReach, covered, levels, plans } = prepared;
   const { knowledge, toggles, ladder } = planner;
   const { workspace } = knowledge;
-  const { graph } = footprint;
+  const { graph } = policyReach;
   const started = new Date().toISOString();
   const sources = graph
     .upstream(covered)
@@ -286,7 +295,7 @@ function basesOf({ change, inputs }: PreparedRun): RunStart['bases'] {
 /** A check that runs as an edit redefines it, before any lead has accepted that, is not what the team requires. */
 function requiredDefinitions({
   planner,
-  footprint: { versions, accepted },
+  policyReach: { versions, accepted },
   inputs,
   covered,
   levels,
@@ -301,7 +310,7 @@ function requiredDefinitions({
   };
   const work = requiredBy(versions.work, subject).checks;
   const fork = versions.fork === versions.work ? work : requiredBy(versions.fork, subject).checks;
-  const demands = [...entriesOf(plans)].flatMap(([key, { check }]) => {
+  const demands = [...checksByKey(plans)].flatMap(([key, { check }]) => {
     const [before, entry] = [fork.get(key), work.get(key)];
     const isContested = isWeakened(before, entry) && !accepted.of(editOf(before, entry));
     const isRun = check.status === null && applies(entry) && entry.check.definition === check.definition;

@@ -5,13 +5,13 @@ import * as z from 'zod';
 import { findRun, pageOfRuns, runsOfTask, snapshotsOf } from '@/db/queries/runs';
 import { gatherFacts } from '@/lib/engine/bundles/facts';
 import { Planner } from '@/lib/engine/gates/plan';
-import { entriesOf } from '@/lib/engine/policy/required';
+import { checksByKey } from '@/lib/engine/policy/required';
 import { exportFiles, gateReport, gateReportSchema } from '@/lib/engine/runs/gate-report';
 import { logFile } from '@/lib/engine/runs/logs/file';
 import type { Run } from '@/lib/engine/runs/records';
 import { keepEarlierRecord } from '@/lib/engine/setup/python-state/state';
-import { evidenceSchema } from '@/lib/operations/bundles/record-evidence';
-import { asSent } from '@/lib/operations/bundles/record-reports';
+import { runExportSchema } from '@/lib/operations/bundles/import-runs';
+import { toReportsInput } from '@/lib/operations/bundles/record-reports';
 import { refreshReports } from '@/lib/operations/bundles/refresh';
 import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
@@ -42,14 +42,14 @@ export const reportGates = defineOperation({
     );
     const covered = unique(runs.flatMap((run) => run.covered_repos)).filter((repo) => knowledge.graph.has(repo));
     const planned = new Planner(toggles.knowledge, toggles, locator).plan(covered, policy.levels, new Set(covered));
-    const checks = new Map([...entriesOf(planned).values(), ...findings].map(({ check }) => [check.key, check]));
+    const checks = new Map([...checksByKey(planned).values(), ...findings].map(({ check }) => [check.key, check]));
     const report = gateReport(runs.length > 0 ? runs : await lastImported(context, task), {
       logOf: (run, { check }) => logFile(knowledge.location.stateDir, run, check),
       whyStale(key) {
         if (runs.length === 0) return undefined;
         const check = checks.get(key);
-        const standing = check && results.standingOf(check, []);
-        return standing ? (standing.state === 'stale' ? standing.why : undefined) : 'the gate no longer covers it';
+        const outcome = check && results.outcomeOf(check, []);
+        return outcome ? (outcome.state === 'stale' ? outcome.why : undefined) : 'the gate no longer covers it';
       },
     });
     if (!report)
@@ -94,7 +94,7 @@ export const exportRuns = defineOperation({
   runs: 'checkout',
   takesCurrentTask: true,
   input: z.object({ task: taskInput.optional(), run: z.string().optional() }),
-  output: evidenceSchema,
+  output: runExportSchema,
   async run(context, { task = context.knowledge.session, run: wanted }) {
     const { knowledge } = context;
     const db = await context.records();
@@ -107,7 +107,7 @@ export const exportRuns = defineOperation({
     const count = runs.flatMap(({ results }) => results.filter(({ logged }) => logged)).length;
     const share = Math.floor(LIMITS.exportedLogBytes / Math.max(1, count));
     return {
-      ...asSent(task, { reports: [...reports.values()], workspace }),
+      ...toReportsInput(task, { reports: [...reports.values()], workspace }),
       runs: runs.map((run) => ({
         start: run,
         snapshots: [...snapshotsOf(db, [run]).values()],

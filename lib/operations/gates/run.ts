@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { aboutOf, clause } from '@/lib/engine/activity/wording';
 import { NO_NOTES } from '@/lib/engine/board/board';
 import { TaskFinder } from '@/lib/engine/board/finder';
-import { NO_NEIGHBOURS } from '@/lib/engine/bundles/read-change';
+import { NO_OTHER_TASKS } from '@/lib/engine/bundles/read-change';
 import { NO_BOARD } from '@/lib/engine/bundles/records';
 import { findObstacle } from '@/lib/engine/gates/obstacles';
 import { leavesToShards, plannedGateSchema } from '@/lib/engine/gates/plan-schema';
@@ -13,14 +13,14 @@ import { InputWatch } from '@/lib/engine/runs/input-watch';
 import { runStartSchema } from '@/lib/engine/runs/records';
 import { HEARTBEAT_MS, runViewSchema, viewRun } from '@/lib/engine/runs/run-view';
 import { Runner } from '@/lib/engine/runs/runner';
-import { unitsAstray } from '@/lib/engine/verdict/working-copies';
+import { unitsUnlikeMerge } from '@/lib/engine/verdict/steps';
 import { hasRecords } from '@/lib/engine/workspace/records-dir';
 import { worktreeOf } from '@/lib/engine/workspace/unit-locator';
 import { reportMount } from '@/lib/operations/bundles/record-mount';
-import { asSent, recordReports } from '@/lib/operations/bundles/record-reports';
+import { recordReports, toReportsInput } from '@/lib/operations/bundles/record-reports';
 import { refreshReports, THIS_MACHINE } from '@/lib/operations/bundles/refresh';
-import { fetchFirst, fetchInput } from '@/lib/operations/bundles/show';
-import { taskState } from '@/lib/operations/bundles/task-records';
+import { fetchBasesNow, fetchInput } from '@/lib/operations/bundles/show';
+import { taskState } from '@/lib/operations/bundles/task-state';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import { reasonInput } from '@/lib/operations/inputs';
@@ -91,7 +91,7 @@ export const runGates = defineOperation({
     const { records, isFrozen, role } = state;
     const { task } = records;
     requireRole(recordRun, role);
-    const fetched = request.fetch ? await fetchFirst(context) : null;
+    const fetched = request.fetch ? await fetchBasesNow(context) : null;
     const prepared = await prepareRun(context.knowledge, state, { ...request, fetched, isCi: role === 'ci' });
     if (isFrozen)
       context.onProgress?.({ step: `${task} is finished, and its frozen bundle covers no later work.`, state: 'note' });
@@ -108,7 +108,7 @@ export const runGates = defineOperation({
     const waives =
       request.why !== undefined && !request.in_pipeline && MAY.decide.some((lead) => lead === context.actor.role);
     const start = buildRunStart(task, { ...request, waives }, prepared);
-    await call(recordReports, context, asSent(task, prepared.look));
+    await call(recordReports, context, toReportsInput(task, prepared.look));
     await call(recordRun, context, { id: start.id, start });
     const team = context.team();
     if (team) context.onProgress?.({ step: `Follow it at ${team.address}/runs/${start.id}`, state: 'note' });
@@ -129,7 +129,7 @@ export const runGates = defineOperation({
 /** The working copies on which a pass says nothing about what will merge. */
 function workingCopyWarnings({ inputs, plans, covered }: PreparedRun): Problem[] {
   const checks = plans.flatMap((plan) => plan.checks.filter(({ status }) => status === null));
-  const astray = unitsAstray(inputs, checks, covered).filter(
+  const astray = unitsUnlikeMerge(inputs, checks, covered).filter(
     ({ repo, copy, dirty }) => copy?.why || (dirty > 0 && !inputs.hasOwnDirt(repo)),
   );
   return [...new Map(astray.toReversed().map((report) => [report.clone, report])).values()].map(
@@ -143,7 +143,7 @@ function workingCopyWarnings({ inputs, plans, covered }: PreparedRun): Problem[]
 }
 
 /** Edits of the collection by which this run checks less, or other things, than the team's gates. */
-function policyEditWarnings({ footprint: { versions, accepted }, planner, levels }: PreparedRun): Problem[] {
+function policyEditWarnings({ policyReach: { versions, accepted }, planner, levels }: PreparedRun): Problem[] {
   if (versions.fork === versions.work) return [];
   const subject = { toggleContext: planner.toggles.toggleContext, locator: planner.locator, levels };
   const names = everyEdit(versions.fork, versions.work, subject).flatMap((edit) =>
@@ -258,7 +258,7 @@ export const dryRunGates = defineOperation({
     const board = { ...NO_BOARD, ...new TaskFinder(context.knowledge).find(task, NO_NOTES) };
     const state = mayHaveRuns
       ? await taskState(context, task)
-      : { records: { ...none, board }, neighbours: NO_NEIGHBOURS };
+      : { records: { ...none, board }, otherTasks: NO_OTHER_TASKS };
     const { planner, covered, levels, plans } = await prepareRun(context.knowledge, state, request);
     const gates = narrowPlan(plans, (check) => {
       const obstacle = check.status === null ? findObstacle(check, planner.locator) : null;

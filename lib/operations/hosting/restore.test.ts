@@ -6,8 +6,8 @@ import { shop } from '@/e2e/support/shop';
 import { addPerson, changePerson, removePerson } from '@/lib/operations/accounts/people';
 import { tokenActor } from '@/lib/operations/accounts/token-actor';
 import { createToken, revokeToken } from '@/lib/operations/accounts/tokens';
+import { createShare, revokeShare } from '@/lib/operations/bundles/shares';
 import { addChannel, removeChannel } from '@/lib/operations/notifications/channels';
-import { createShare, revokeShare } from '@/lib/operations/shares/links';
 import { backUp } from './backup';
 import { restore as restoreOperation } from './restore';
 

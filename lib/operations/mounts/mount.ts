@@ -9,7 +9,7 @@ import { mountedFileSchema, planMount } from '@/lib/engine/mounts/mount';
 import { hasWorktrees } from '@/lib/engine/workspace/find-checkout';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
 import { reportMount } from '@/lib/operations/bundles/record-mount';
-import { worktreesOfTask } from '@/lib/operations/bundles/worktrees';
+import { worktreesOfTask } from '@/lib/operations/bundles/task-state';
 import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';

@@ -4,7 +4,7 @@ import { eventsAfter, lastEventSeq } from '@/db/queries/events';
 import { allChannels, clearNotified, lastNotified, markNotified } from '@/db/queries/notifications';
 import { pageOfTasks, runsOfTask } from '@/db/queries/runs';
 import { TaskFinder } from '@/lib/engine/board/finder';
-import { forOutsiders } from '@/lib/engine/bundles/outside';
+import { forOutsiders } from '@/lib/engine/bundles/for-outsiders';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { consultationNotifications, verdictNotification } from '@/lib/engine/notifications/notification';
 import { runStatus } from '@/lib/engine/runs/run-view';

@@ -7,9 +7,9 @@ import { commentsOn, statusOn } from '@/e2e/support/pipeline';
 import { shopOnGitHub } from '@/e2e/support/pulls';
 import { blockerIds } from '@/e2e/support/shop';
 import { commentMarker } from '@/lib/engine/bundles/pull-comment';
-import { waive } from '@/lib/operations/bundles/waive';
+import { waive } from '@/lib/operations/bundles/waivers';
 import { doctor } from '@/lib/operations/doctor/check';
-import { announceBundle } from './announce';
+import { postBundle } from './post';
 
 /** A task whose gates have passed, with one pull request. */
 async function proposed(published = ['orders']) {
@@ -22,7 +22,7 @@ async function proposed(published = ['orders']) {
     workflowRuns: [],
     comments: [],
   });
-  const post = () => callIn(box, announceBundle, { task: 'T-1' });
+  const post = () => callIn(box, postBundle, { task: 'T-1' });
   const status = () => statusOn(hub, 'acme/orders', pull);
   return { box, hub, fake, pull, repo, post, status, sha: box.git('orders', 'rev-parse', 'HEAD') };
 }

@@ -6,14 +6,14 @@ import type { Bundle } from '@/lib/engine/bundles/schema';
 import { declaredBase } from '@/lib/engine/change/hosts';
 import { isOpen, nameOfPull, type Pull } from '@/lib/engine/change/pull';
 import { isSameBody, withBundle } from '@/lib/engine/pulls/body';
-import { type Place, Places } from '@/lib/engine/pulls/remotes';
-import type { ListedHome } from '@/lib/engine/pulls/view';
+import { RemoteReader, type UnitRemotes } from '@/lib/engine/pulls/remotes';
+import type { ListedRemoteRepo } from '@/lib/engine/pulls/view';
 import { pullGroups } from '@/lib/engine/pulls/words';
-import { currentBundle } from '@/lib/operations/bundles/current';
-import { followPulls } from '@/lib/operations/bundles/pulls/follow';
+import { followPulls } from '@/lib/operations/bundles/follow-pulls';
 import { refreshReports } from '@/lib/operations/bundles/refresh';
-import { showBundle, shownBundleSchema, withFirstOpen } from '@/lib/operations/bundles/show';
-import { taskState } from '@/lib/operations/bundles/task-records';
+import { bundleWithPullSchema, showBundle, withFirstOpenPull } from '@/lib/operations/bundles/show';
+import { currentBundle } from '@/lib/operations/bundles/stored';
+import { taskState } from '@/lib/operations/bundles/task-state';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
@@ -50,7 +50,7 @@ export const openPulls = defineOperation({
     repo: z.string().optional(),
     yes: z.boolean().default(false),
   }),
-  output: shownBundleSchema.extend({ pull_writes: z.array(writeSchema) }),
+  output: bundleWithPullSchema.extend({ pull_writes: z.array(writeSchema) }),
   api: {
     route: 'POST /bundles/{task}/pulls',
     about: 'As `deck bundle --open-pr`. Read each outcome in `pull_writes`.',
@@ -72,50 +72,50 @@ export const openPulls = defineOperation({
     requireTrackerWrites(context, yes, 'pull requests on GitHub', task);
     const bundle = await bundleToOpen(context, await call(showBundle, context, { task, since, repo, pr: true }), since);
     const known = (await taskState(context, task)).records.pulls?.homes ?? [];
-    const places = await new Places(knowledge).of(bundle.change.reached, known);
-    const placeOf = ({ repos }: ListedHome): Place | undefined =>
-      places.find(({ units }) => units.includes(repos[0] ?? ''));
-    const homes = pullGroups(bundle)
-      .filter(({ home, pulls }) => (home.touched || pulls.some(isOpen)) && home.state !== 'elsewhere')
-      .map(({ home }) => home)
-      .filter((home) => !repo || placeOf(home)?.units.includes(repo));
-    if (homes.length === 0) throw nothingToOpen(bundle, repo);
+    const allRemotes = await new RemoteReader(knowledge).of(bundle.change.reached, known);
+    const remotesOf = ({ repos }: ListedRemoteRepo): UnitRemotes | undefined =>
+      allRemotes.find(({ units }) => units.includes(repos[0] ?? ''));
+    const remoteRepos = pullGroups(bundle)
+      .filter(({ remoteRepo, pulls }) => (remoteRepo.touched || pulls.some(isOpen)) && remoteRepo.state !== 'elsewhere')
+      .map(({ remoteRepo }) => remoteRepo)
+      .filter((remoteRepo) => !repo || remotesOf(remoteRepo)?.units.includes(repo));
+    if (remoteRepos.length === 0) throw nothingToOpen(bundle, repo);
 
     const connect = connections(knowledge);
-    const githubOf = (home: ListedHome): Promise<GitHubPulls> => {
-      const host = placeOf(home)?.remotes[0]?.host;
+    const githubOf = (remoteRepo: ListedRemoteRepo): Promise<GitHubPulls> => {
+      const host = remotesOf(remoteRepo)?.remotes[0]?.host;
       if (host) return connect(host);
-      throw new DeckError('conflict', `The remote of ${listOf(home.repos)} has just changed.`, 'Try again.');
+      throw new DeckError('conflict', `The remote of ${listOf(remoteRepo.repos)} has just changed.`, 'Try again.');
     };
-    const failures = new Map<ListedHome, Problem>();
-    for (const home of homes.filter(({ missing }) => missing)) {
+    const failures = new Map<ListedRemoteRepo, Problem>();
+    for (const remoteRepo of remoteRepos.filter(({ missing }) => missing)) {
       try {
-        await create(context, await githubOf(home), bundle, home, placeOf(home)?.remotes ?? []);
+        await createPull(context, await githubOf(remoteRepo), bundle, remoteRepo, remotesOf(remoteRepo)?.remotes ?? []);
       } catch (error) {
-        failures.set(home, problemOf(error));
+        failures.set(remoteRepo, problemOf(error));
       }
     }
     // Read back, also after a failure: only its answer may have been lost. Each body then lists all the others.
-    if (homes.some(({ missing }) => missing)) await followPulls(context, task, 'live');
+    if (remoteRepos.some(({ missing }) => missing)) await followPulls(context, task, 'live');
     const after = await currentBundle(context, { task });
     const pull_writes: PullWrite[] = [];
-    for (const home of homes) {
-      const { repos, missing } = home;
-      const now = pullGroups(after).find((group) => group.home.repos[0] === repos[0]);
-      const open = now?.home.state === 'read' ? now.pulls.filter(isOpen) : [];
-      const problem = failures.get(home) ?? now?.home.problem ?? (missing ? NOT_LISTED : null);
+    for (const remoteRepo of remoteRepos) {
+      const { repos, missing } = remoteRepo;
+      const now = pullGroups(after).find((group) => group.remoteRepo.repos[0] === repos[0]);
+      const open = now?.remoteRepo.state === 'read' ? now.pulls.filter(isOpen) : [];
+      const problem = failures.get(remoteRepo) ?? now?.remoteRepo.problem ?? (missing ? NOT_LISTED : null);
       if (open.length === 0 && problem) pull_writes.push({ repos, outcome: 'failed', pull: null, url: null, problem });
       for (const pull of open) {
         const about = { repos, pull: nameOfPull(pull), url: pull.url, problem: null };
         try {
-          const changed = await describe(await githubOf(home), pull, after);
+          const changed = await updateBody(await githubOf(remoteRepo), pull, after);
           pull_writes.push({ ...about, outcome: missing ? 'opened' : changed ? 'updated' : 'unchanged' });
         } catch (error) {
           pull_writes.push({ ...about, outcome: 'failed', problem: problemOf(error) });
         }
       }
     }
-    return { ...(await withFirstOpen(context, after, repo)), pull_writes };
+    return { ...(await withFirstOpenPull(context, after, repo)), pull_writes };
   },
 });
 
@@ -125,11 +125,11 @@ const NOT_LISTED = {
 };
 
 /** Work can go on after a merge. The pull request that is opened for it thaws the bundle. */
-async function bundleToOpen(context: Context, shown: Bundle, since: string | undefined): Promise<Bundle> {
-  if (shown.frozen?.cause !== 'merged' || shown.task.status === 'done') return shown;
-  await refreshReports(context, shown.task.id, { since });
-  await followPulls(context, shown.task.id, 'live');
-  return currentBundle(context, { task: shown.task.id, thawed: true });
+async function bundleToOpen(context: Context, bundle: Bundle, since: string | undefined): Promise<Bundle> {
+  if (bundle.frozen?.cause !== 'merged' || bundle.task.status === 'done') return bundle;
+  await refreshReports(context, bundle.task.id, { since });
+  await followPulls(context, bundle.task.id, 'live');
+  return currentBundle(context, { task: bundle.task.id, thawed: true });
 }
 
 function nothingToOpen({ task, change }: Bundle, repo: string | undefined): DeckError {
@@ -142,12 +142,12 @@ function nothingToOpen({ task, change }: Bundle, repo: string | undefined): Deck
   return new DeckError('refused', `Not on GitHub: ${listOf(touched)}.`, next);
 }
 
-async function create(
+async function createPull(
   { knowledge }: Context,
   github: GitHubPulls,
   bundle: Bundle,
-  { repos: [unit = ''], repository, partial }: ListedHome,
-  remotes: Place['remotes'],
+  { repos: [unit = ''], repository, partial }: ListedRemoteRepo,
+  remotes: UnitRemotes['remotes'],
 ): Promise<void> {
   const [{ id, title }, branch, target] = [bundle.task, bundle.change.repos[unit]?.branch, repository ?? ''];
   if (partial === 'open')
@@ -174,7 +174,7 @@ async function create(
 }
 
 /** Returns whether the body had to change. It is read just before the write, to keep what a person typed meanwhile. */
-async function describe(github: GitHubPulls, pull: Pull, bundle: Bundle): Promise<boolean> {
+async function updateBody(github: GitHubPulls, pull: Pull, bundle: Bundle): Promise<boolean> {
   const before = await github.bodyOf(pull);
   const body = withBundle(before, bundle.task.id, bundleMarkdown(bundle));
   if (isSameBody(before, body)) return false;

@@ -1,26 +1,35 @@
+import { appendFileSync } from 'node:fs';
 import * as z from 'zod';
 import { problemOf } from '@/lib/engine/board/read-source';
+import { bundleMarkdown } from '@/lib/engine/bundles/markdown';
 import {
-  audienceOf,
   type CommitStatus,
   commentMarker,
-  commentOn,
+  pullsToPostOn,
   STATUS_STATES,
   statusOfCommit,
+  verdictComment,
 } from '@/lib/engine/bundles/pull-comment';
 import type { Bundle } from '@/lib/engine/bundles/schema';
+import { bundleSchema } from '@/lib/engine/bundles/schema';
 import { githubHosts } from '@/lib/engine/change/hosts';
 import { nameOfPull } from '@/lib/engine/change/pull';
 import type { ListedPull } from '@/lib/engine/pulls/view';
-import { showBundle } from '@/lib/operations/bundles/show';
+import { hasGitHubToken } from '@/lib/operations/bundles/follow-pulls';
+import { publishBundle } from '@/lib/operations/bundles/revisions';
+import { bundleWithPullSchema, showBundle } from '@/lib/operations/bundles/show';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
+import { taskInput } from '@/lib/operations/inputs';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
 import { requireTrackerWrites } from '@/lib/operations/shared/board-writes';
+import { linkTo } from '@/lib/operations/team/link';
 import { connections } from '@/lib/services/github/connections';
 import type { GitHubPulls } from '@/lib/services/github/pulls';
 import { DeckError } from '@/lib/system/errors';
+import { LIMITS } from '@/lib/system/limits';
 import { problemSchema } from '@/lib/system/problems';
-import { linkToBundle } from './link';
 
 export const postSchema = z.object({
   repos: z.array(z.string()),
@@ -33,15 +42,15 @@ export const postSchema = z.object({
 });
 export type Post = z.infer<typeof postSchema>;
 
-export const postingSchema = z.object({
+const postOptionsSchema = z.object({
   /** Other jobs may yet bring results, so their lack is no failure. */
   under_way: z.boolean().default(false),
   /** Statuses alone, as at the start of a job. */
   briefly: z.boolean().default(false),
 });
-export type Posting = z.output<typeof postingSchema>;
+export type PostOptions = z.output<typeof postOptionsSchema>;
 
-export interface Posted {
+export interface PostResult {
   /** The one that was posted last. */
   bundle: Bundle;
   link: string | null;
@@ -54,12 +63,12 @@ const ROUNDS = 3;
  * Puts a task's verdict on its pull requests. GitHub has no conditional write, and another pipeline may have posted a
  * newer verdict just before: so the verdict is asked again after the writes, until it holds.
  */
-export async function postVerdict(context: Context, first: Bundle, posting: Posting): Promise<Posted> {
+async function postWithOwnToken(context: Context, first: Bundle, options: PostOptions): Promise<PostResult> {
   const task = first.task.id;
   requireTrackerWrites(context, true, 'pull requests on GitHub', task);
   const connect = connections(context.knowledge);
   const githubOf = (bundle: Bundle, { repos }: ListedPull): Promise<GitHubPulls> => {
-    const remote = bundle.pull_status?.repositories.find((home) => home.repos[0] === repos[0])?.remote;
+    const remote = bundle.pull_status?.repositories.find((remoteRepo) => remoteRepo.repos[0] === repos[0])?.remote;
     const host = context.knowledge.part(githubHosts).find(({ name }) => remote?.startsWith(`${name}/`));
     if (host) return connect(host);
     throw new DeckError(
@@ -69,21 +78,21 @@ export async function postVerdict(context: Context, first: Bundle, posting: Post
     );
   };
   const statusOf = (bundle: Bundle, pull: ListedPull): CommitStatus =>
-    statusOfCommit(bundle, pull.head_sha, pull.repos, posting.under_way);
+    statusOfCommit(bundle, pull.head_sha, pull.repos, options.under_way);
   const gist = (bundle: Bundle): string =>
-    JSON.stringify(audienceOf(bundle).map((pull) => [pull.head_sha, statusOf(bundle, pull)]));
+    JSON.stringify(pullsToPostOn(bundle).map((pull) => [pull.head_sha, statusOf(bundle, pull)]));
 
   const written = new Set<string>();
   for (let bundle = first, round = 1; ; round++) {
-    const [link, posts] = [await linkToBundle(context, task, posting), unknownHomes(bundle)];
-    for (const pull of audienceOf(bundle).filter(({ stale }) => !stale)) {
+    const [link, posts] = [await linkToBundle(context, task, options), unknownRepoPosts(bundle)];
+    for (const pull of pullsToPostOn(bundle).filter(({ stale }) => !stale)) {
       const [name, status] = [nameOfPull(pull), statusOf(bundle, pull)];
       const about = { repos: pull.repos, pull: name, sha: pull.head_sha, state: status.state };
       try {
         const { commits, comments } = await githubOf(bundle, pull);
         if (await commits.setStatus(pull.repository, pull.head_sha, status, link)) written.add(name);
-        const comment = commentOn(bundle, status, link);
-        if (!posting.briefly && (await comments.keep(pull, commentMarker(task), comment))) written.add(name);
+        const comment = verdictComment(bundle, status, link);
+        if (!options.briefly && (await comments.keep(pull, commentMarker(task), comment))) written.add(name);
         posts.push({ ...about, outcome: written.has(name) ? 'posted' : 'unchanged', problem: null });
       } catch (error) {
         posts.push({ ...about, outcome: 'failed', problem: problemOf(error) });
@@ -96,11 +105,89 @@ export async function postVerdict(context: Context, first: Bundle, posting: Post
   }
 }
 
-function unknownHomes({ pull_status, pull_requests }: Bundle): Post[] {
+function unknownRepoPosts({ pull_status, pull_requests }: Bundle): Post[] {
   return (pull_status?.repositories ?? [])
     .filter(
       ({ state, touched, repos }) =>
         state === 'unknown' && (touched || pull_requests.some((pull) => pull.repos[0] === repos[0])),
     )
     .map(({ repos, problem }) => ({ repos, pull: null, sha: null, state: null, outcome: 'failed', problem }));
+}
+
+/**
+ * Publishes the bundle, so that a verdict's link always shows what it was about. A brief word, as at the start of a
+ * job, links to the live page. Null where no server could show either.
+ */
+export async function linkToBundle(
+  context: Context,
+  task: string,
+  { briefly }: { briefly: boolean },
+): Promise<string | null> {
+  const page = briefly ? `/bundles/${encodeURIComponent(task)}` : (await call(publishBundle, context, { task })).path;
+  return linkTo(context, page);
+}
+
+export const postFromServer = defineOperation({
+  name: 'pulls.post',
+  summary: "Have the keeper of the records put a task's verdict on its pull requests",
+  roles: MAY.sendEvidence,
+  action: 'put a verdict on pull requests',
+  runs: 'records',
+  input: postOptionsSchema.extend({ task: taskInput }),
+  output: z.object({ bundle: bundleSchema, link: z.string().nullable(), posts: z.array(postSchema) }),
+  audit: {
+    intent: ({ task }) => ({ task, subject: task }),
+    outcome: ({ posts }) => ({ posts: posts.map(({ pull, state, outcome }) => ({ pull, state, outcome })) }),
+  },
+  wording: {
+    verb: ['post', 'posted'],
+    object: ({ subject: task }) => `the verdict of ${task} on GitHub`,
+    about: 'bundle',
+  },
+  run: async (context, { task, ...options }) =>
+    postWithOwnToken(context, await call(showBundle, context, { task, pr: true }), options),
+});
+
+export const postBundle = defineOperation({
+  name: 'bundles.github',
+  summary: "Set a commit status and keep one comment on each of a task's pull requests, and write the step summary",
+  roles: MAY.sendEvidence,
+  action: 'put a verdict on pull requests',
+  runs: 'checkout',
+  takesCurrentTask: true,
+  input: z.object({ task: taskInput.optional(), since: z.string().optional(), repo: z.string().optional() }),
+  output: bundleWithPullSchema.extend({ link: z.string().nullable(), posts: z.array(postSchema) }),
+  audit: {
+    intent: ({ task }, { knowledge }) => ({ task: task ?? knowledge.session, subject: task ?? knowledge.session }),
+    outcome: ({ posts }) => ({ posts: posts.map(({ pull, state, outcome }) => ({ pull, state, outcome })) }),
+  },
+  wording: {
+    verb: ['post', 'posted'],
+    object: ({ subject: task }) => `the verdict of ${task} on GitHub`,
+    about: 'bundle',
+  },
+  async run(context, { task = context.knowledge.session, since, repo }) {
+    requireTrackerWrites(context, true, 'pull requests on GitHub', task);
+    const current = await call(showBundle, context, { task, since, repo, pr: true });
+    const { bundle, link, posts } = await postToPulls(context, current, { under_way: false, briefly: false });
+    writeStepSummary(context, bundle, link);
+    return { ...current, ...bundle, link, posts };
+  },
+});
+
+/** With the caller's token where it has one, else with the team server's. */
+export async function postToPulls(context: Context, bundle: Bundle, options: PostOptions): Promise<PostResult> {
+  if (!context.team() || (await hasGitHubToken(context))) return postWithOwnToken(context, bundle, options);
+  return call(postFromServer, context, { task: bundle.task.id, ...options });
+}
+
+/** GitHub drops a summary that is too long without a word, so it is cut here. */
+export function writeStepSummary({ env }: Context, bundle: Bundle, link: string | null): void {
+  const file = env.vars.GITHUB_STEP_SUMMARY;
+  if (!file) return;
+  const whole = Buffer.from(`${link ? `[Open the bundle](<${link}>)\n\n` : ''}${bundleMarkdown(bundle)}`);
+  const cut = Buffer.from('\n\nThe rest is past the length that GitHub allows.\n');
+  const fits = whole.length <= LIMITS.stepSummaryBytes;
+  const end = whole.lastIndexOf('\n', LIMITS.stepSummaryBytes - cut.length);
+  appendFileSync(file, fits ? whole : Buffer.concat([whole.subarray(0, end), cut]));
 }

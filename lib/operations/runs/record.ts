@@ -11,7 +11,7 @@ import {
   findRunStart,
 } from '@/db/queries/runs';
 import { addWaiver } from '@/db/queries/waivers';
-import { decisionOf } from '@/lib/engine/bundles/build';
+import { verdictOf } from '@/lib/engine/bundles/build';
 import { gatherFacts } from '@/lib/engine/bundles/facts';
 import { snapshotId } from '@/lib/engine/runs/input-watch';
 import {
@@ -30,8 +30,8 @@ import type { Context } from '@/lib/operations/context';
 import { haveMeasures, mayShareSamples, storeSamples } from '@/lib/operations/metrics/history';
 import { defineOperation } from '@/lib/operations/operation';
 import { type Actor, MAY } from '@/lib/operations/roles';
-import { recordsOfTask } from '@/lib/operations/shared/stored-task';
 import { canonicalTaskId } from '@/lib/operations/shared/task-id';
+import { recordsOfTask } from '@/lib/operations/shared/task-records';
 import { DeckError } from '@/lib/system/errors';
 import { maskOutput } from '@/lib/system/mask';
 import { collectProblem } from '@/lib/system/problems';
@@ -116,7 +116,7 @@ function waiveLowered(db: Db, { knowledge, actor }: Context, run: RunStart | und
   const { task, why } = run;
   collectProblem(knowledge.warnings, () => {
     const facts = gatherFacts(knowledge, recordsOfTask(db, knowledge, task));
-    const { waived } = decisionOf(facts);
+    const { waived } = verdictOf(facts);
     const left = leftOutByLevel(facts.findings).filter(({ check }) => !waived.has(check.key));
     for (const { check } of facts.last?.id === run.id ? left : []) {
       const inputs = `${facts.inputs.difference()}.${check.definition}`;

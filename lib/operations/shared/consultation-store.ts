@@ -11,8 +11,8 @@ import { findFrozen } from '@/db/queries/frozen';
 import { workOfTask } from '@/db/queries/reports';
 import { recordsStamp } from '@/db/queries/stamps';
 import { findClaim } from '@/db/queries/tasks';
-import { mayHoldOthers } from '@/lib/engine/bundles/asked';
-import type { Asked, AskedElsewhere } from '@/lib/engine/bundles/records';
+import { mayBlockOtherTasks } from '@/lib/engine/bundles/consultations';
+import type { ConsultationRecords, OtherTaskConsultations } from '@/lib/engine/bundles/records';
 import {
   type Consultation,
   type ConsultationView,
@@ -168,7 +168,7 @@ export class ConsultationStore {
     return stagesOf(task, this.all(task), stageEventsOf(this.db, task));
   }
 
-  askedAbout(task: string): Asked {
+  askedAbout(task: string): ConsultationRecords {
     return {
       consultations: this.all(task),
       events: stageEventsOf(this.db, task),
@@ -179,12 +179,12 @@ export class ConsultationStore {
     };
   }
 
-  private blockingOthers(): AskedElsewhere[] {
+  private blockingOthers(): OtherTaskConsultations[] {
     const mayHold = this.cached('tasks that may hold others', () => {
       const asked = this.byTask();
       return this.allStages()
         .map((stages) => ({ task: stages.task, consultations: asked.get(stages.task) ?? [], stages }))
-        .filter(({ consultations, stages }) => mayHoldOthers(consultations, stages));
+        .filter(({ consultations, stages }) => mayBlockOtherTasks(consultations, stages));
     });
     return mayHold.map((each) => ({
       ...each,

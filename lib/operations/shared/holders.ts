@@ -4,7 +4,7 @@ import { claimedAs, findClaim } from '@/db/queries/tasks';
 import { isWritable } from '@/lib/engine/board/read-source';
 import { allSources } from '@/lib/engine/board/sources';
 import { isHeld, isSamePerson, type Task } from '@/lib/engine/board/task';
-import { NO_SESSION } from '@/lib/engine/change/naming';
+import { NO_SESSION } from '@/lib/engine/change/task-names';
 import { claimingSession } from '@/lib/engine/workspace/session';
 import type { Context } from '@/lib/operations/context';
 import { DeckError, isDeckError } from '@/lib/system/errors';

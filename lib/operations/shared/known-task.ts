@@ -2,7 +2,7 @@ import { quote } from 'shlex';
 import * as z from 'zod';
 import { hasRecordsOf, taskNotes } from '@/db/queries/tasks';
 import { TaskFinder } from '@/lib/engine/board/finder';
-import { isTaskAtHand } from '@/lib/engine/change/at-hand';
+import { isTaskInCheckouts } from '@/lib/engine/change/current-task';
 import { readPublished } from '@/lib/engine/consultations/published';
 import { type Context, withoutTeam } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
@@ -42,7 +42,7 @@ export async function requireKnownTask(
   const finder = new TaskFinder(knowledge);
   const found = finder.find(task, taskNotes(db, task));
   // A board that cannot be read may have it, and must not keep a person from stopping the work.
-  if (found.task || found.unknown.length > 0 || (await isTaskAtHand(knowledge, task))) return;
+  if (found.task || found.unknown.length > 0 || (await isTaskInCheckouts(knowledge, task))) return;
   const ids = finder.knownIds();
   throw new DeckError(
     'not_found',

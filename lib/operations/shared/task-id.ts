@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { TaskFinder } from '@/lib/engine/board/finder';
-import { taskOfBranchNamed } from '@/lib/engine/change/at-hand';
-import { tasksCheckedOut } from '@/lib/engine/change/current-task';
+import { taskOfBranchNamed, tasksCheckedOut } from '@/lib/engine/change/current-task';
 import { RUNNING_CHECK } from '@/lib/engine/gates/obstacles';
 import { runStatus } from '@/lib/engine/runs/run-view';
 import { mountManifests } from '@/lib/engine/workspace/mounted-files';

@@ -2,7 +2,7 @@ import type * as z from 'zod';
 import { findCopy, putCopy } from '@/db/queries/copies';
 import { removeParcel } from '@/db/queries/outbox';
 import { TaskFinder } from '@/lib/engine/board/finder';
-import { isTaskAtHand } from '@/lib/engine/change/at-hand';
+import { isTaskInCheckouts } from '@/lib/engine/change/current-task';
 import { claimingSession } from '@/lib/engine/workspace/session';
 import type { Context } from '@/lib/operations/context';
 import type { Operation } from '@/lib/operations/operation';
@@ -109,7 +109,7 @@ async function ifAtHand({ knowledge, taskAtHand }: Context, task: string | undef
   if (task === undefined || task === taskAtHand) return task;
   const listed = rootOf(knowledge) === null ? null : collectProblem([], () => new TaskFinder(knowledge).knownIds());
   if (!listed || listed.includes(task)) return undefined;
-  return (await isTaskAtHand(knowledge, task)) ? task : undefined;
+  return (await isTaskInCheckouts(knowledge, task)) ? task : undefined;
 }
 
 function scopeOf({ knowledge, env }: Context): string | undefined {

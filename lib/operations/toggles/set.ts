@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { clause } from '@/lib/engine/activity/wording';
-import { NO_SESSION } from '@/lib/engine/change/naming';
+import { NO_SESSION } from '@/lib/engine/change/task-names';
 import { toggleDependents } from '@/lib/engine/gates/toggle-effects';
 import { requireToggle } from '@/lib/engine/packs/toggles';
 import {

@@ -1,5 +1,5 @@
 import { leadChoicesOf, putLeadChoice, removeLeadChoice, tasksWithLeadChoices } from '@/db/queries/choices';
-import { NO_SESSION } from '@/lib/engine/change/naming';
+import { NO_SESSION } from '@/lib/engine/change/task-names';
 import { ASK, type Toggle } from '@/lib/engine/packs/toggles';
 import { choiceAt, choicesFile, idsAt, parseChoices, taskLayer } from '@/lib/engine/toggles/choices';
 import type { EntryValue } from '@/lib/engine/toggles/entries';

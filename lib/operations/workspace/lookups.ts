@@ -136,7 +136,7 @@ async function inWorktree(context: Context, repo: string): Promise<string | null
   if (env.vars[RUN_CHECKOUTS] !== undefined) return location.dir;
   const [{ currentTask }, { worktreesOfTask }] = await Promise.all([
     import('@/lib/operations/shared/task-id'),
-    import('@/lib/operations/bundles/worktrees'),
+    import('@/lib/operations/bundles/task-state'),
   ]);
   return new UnitLocator(knowledge.workspace, await worktreesOfTask(context, await currentTask(context))).of(repo).dir;
 }

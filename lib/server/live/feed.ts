@@ -1,5 +1,5 @@
 import { type EventRow, eventsAfter, lastEventSeq } from '@/db/queries/events';
-import { codeState } from '@/lib/engine/change/all-checkouts';
+import { readCodeState } from '@/lib/engine/change/all-checkouts';
 import { Knowledge } from '@/lib/engine/knowledge';
 import { runtime, serverRecords } from '@/lib/server/runtime';
 import { KnowledgeFiles } from './knowledge-files';
@@ -49,7 +49,7 @@ class Feed {
     if (started < this.code.dueAt) return;
     this.code.dueAt = Number.POSITIVE_INFINITY;
     // A broken file is on every page already.
-    const state = await codeState(new Knowledge(runtime().env)).then(
+    const state = await readCodeState(new Knowledge(runtime().env)).then(
       (read) => read?.all,
       () => before,
     );

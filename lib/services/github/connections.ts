@@ -2,7 +2,7 @@ import { problemOf } from '@/lib/engine/board/read-source';
 import type { GitHubHost } from '@/lib/engine/change/hosts';
 import { isSameRepository } from '@/lib/engine/change/pull';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import type { Place, Remote } from '@/lib/engine/pulls/remotes';
+import type { Remote, UnitRemotes } from '@/lib/engine/pulls/remotes';
 import type { Problem } from '@/lib/system/problems';
 import type { GitHubPulls, Repository } from './pulls';
 
@@ -19,7 +19,7 @@ export function connections({ env }: Knowledge): Connect {
 }
 
 /** A person's fork contributes to its parent. A team's fork is its own home, unless the descriptor names the parent. */
-export function targetOf({ full_name, parent, owner }: Repository, { declared }: Place): string {
+export function targetOf({ full_name, parent, owner }: Repository, { declared }: UnitRemotes): string {
   return parent && (owner.type === 'User' || isSameRepository(declared, parent.full_name))
     ? parent.full_name
     : full_name;

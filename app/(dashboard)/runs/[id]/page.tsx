@@ -13,7 +13,7 @@ import { Notice } from '@/components/ui/notice';
 import { OutcomeMark } from '@/components/ui/outcome';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Section } from '@/components/ui/section';
-import { NO_SESSION } from '@/lib/engine/change/naming';
+import { NO_SESSION } from '@/lib/engine/change/task-names';
 import type { Cell } from '@/lib/engine/runs/run-view';
 import { showRun } from '@/lib/operations/runs/show';
 import { load } from '@/lib/server/page';

@@ -6,7 +6,7 @@ import { EmptyState } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { More } from '@/components/ui/more';
 import { Rows, Section } from '@/components/ui/section';
-import { listShares, type Share } from '@/lib/operations/shares/links';
+import { listShares, type Share } from '@/lib/operations/bundles/shares';
 import { load } from '@/lib/server/page';
 import { plural } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';

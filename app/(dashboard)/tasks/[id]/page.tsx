@@ -7,8 +7,7 @@ import { Collisions, PendingDecisions, PlannedGates, TaskReach } from '@/compone
 import { BundleSummary, TaskRuns } from '@/components/board/task/runs';
 import { ClaimStatus, TaskFacts } from '@/components/board/task/sidebar';
 import { Timeline } from '@/components/board/task/timeline';
-import { Criteria } from '@/components/bundles/criteria';
-import { memberName } from '@/components/bundles/member-name';
+import { Criteria, memberName } from '@/components/bundles/task';
 import { CostOfTask } from '@/components/cost/section';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import { githubHosts } from '@/lib/engine/change/hosts';
 import { type Area, workspaceOf } from '@/lib/engine/doctor/area';
-import { Places } from '@/lib/engine/pulls/remotes';
+import { RemoteReader } from '@/lib/engine/pulls/remotes';
 import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { listOf, unique } from '@/lib/system/words';
 
@@ -11,7 +11,7 @@ export const pulls: Area = {
   async check(exam) {
     const { repos, descriptor, declared, hosted } = workspaceOf(exam);
     const { knowledge, net, report, tryRemote } = exam;
-    const places = await new Places(knowledge).of([...repos.keys()]);
+    const places = await new RemoteReader(knowledge).of([...repos.keys()]);
     const origins = places.flatMap(({ remotes }) => remotes.slice(0, 1));
     const [own] = knowledge.part(githubHosts);
     const locator = new UnitLocator(knowledge.workspace);

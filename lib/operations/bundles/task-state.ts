@@ -1,0 +1,163 @@
+import * as z from 'zod';
+import { freezeStates } from '@/db/queries/frozen';
+import { takenBranches } from '@/db/queries/reports';
+import { findRun, snapshotsOf } from '@/db/queries/runs';
+import { addTerms } from '@/db/queries/tasks';
+import { TaskFinder } from '@/lib/engine/board/finder';
+import { isHeld, termsOfTask } from '@/lib/engine/board/task';
+import type { OtherTasks } from '@/lib/engine/bundles/read-change';
+import { changeRequestFor, NO_OTHER_TASKS } from '@/lib/engine/bundles/read-change';
+import type { TaskRecords } from '@/lib/engine/bundles/records';
+import { deserializeRecords, serializedRecordsSchema, serializeRecords } from '@/lib/engine/bundles/records';
+import { collectionCommit } from '@/lib/engine/change/all-checkouts';
+import type { Change } from '@/lib/engine/change/report';
+import { TaskChange } from '@/lib/engine/change/task-change';
+import { distinctiveIds, longerIds } from '@/lib/engine/change/task-names';
+import { isChosen, Toggles, toggleContextOf, togglesInForce } from '@/lib/engine/toggles/resolve';
+import { call } from '@/lib/operations/call';
+import type { Context } from '@/lib/operations/context';
+import { taskInput } from '@/lib/operations/inputs';
+import { defineOperation } from '@/lib/operations/operation';
+import { MAY, type Role, roleSchema } from '@/lib/operations/roles';
+import { recordRun } from '@/lib/operations/runs/record';
+import { fetchTask } from '@/lib/operations/shared/fetch-board';
+import type { Freshness } from '@/lib/operations/shared/freshness';
+import { hasRecords } from '@/lib/operations/shared/task-id';
+import { recordsOfTask } from '@/lib/operations/shared/task-records';
+import { parcelsOf } from '@/lib/operations/team/outbox';
+import { sendChoice } from '@/lib/operations/toggles/set';
+import { restoreLeadChoices } from '@/lib/operations/toggles/task-layer';
+import type { Team } from '@/lib/services/team/connection';
+import { unique } from '@/lib/system/words';
+import { frozenBundle } from './freeze';
+import { recordReports, withSentReports } from './record-reports';
+
+export interface TaskState {
+  records: TaskRecords;
+  /** Done or merged, so that its bundle no longer follows the code. */
+  isFrozen: boolean;
+  /** The role that the keeper of the records gives the caller. */
+  role: Role;
+  otherTasks: OtherTasks;
+}
+
+const otherTasksSchema = z.object({
+  known: z.array(z.string()),
+  longer: z.array(z.string()),
+  taken: z.array(z.object({ repo: z.string(), branch: z.string(), task: z.string() })),
+  finished: z.object({ at: z.string(), heads: z.array(z.object({ repo: z.string(), head: z.string() })) }).nullable(),
+});
+
+/** What a checkout needs to know of a task, from wherever the records are. With a freshness its trackers are asked first. */
+export async function taskState(context: Context, task: string, freshness?: Freshness): Promise<TaskState> {
+  const team = context.team();
+  if (!team) return localTaskState(context, task, freshness);
+  const { records, frozen, role, neighbours, collection_commit } = await call(readTaskRecords, context, {
+    task,
+    freshness,
+  });
+  if (freshness && !team.offline) compareCollections(context, collection_commit);
+  return {
+    records: await withOutbox(context, team, deserializeRecords(records)),
+    isFrozen: frozen,
+    role,
+    otherTasks: neighbours,
+  };
+}
+
+export const readTaskRecords = defineOperation({
+  name: 'bundles.records',
+  summary: 'All that is stored about a task, for a machine that has its checkouts',
+  roles: MAY.read,
+  runs: 'records',
+  input: z.object({ task: taskInput, freshness: z.enum(['live', 'recent']).optional() }),
+  output: z.object({
+    records: serializedRecordsSchema,
+    frozen: z.boolean(),
+    role: roleSchema,
+    neighbours: otherTasksSchema,
+    collection_commit: z.string().nullable(),
+  }),
+  copyKey: ({ task }) => task,
+  async run(context, { task, freshness }) {
+    const { knowledge } = context;
+    const { records, isFrozen, role, otherTasks } = await localTaskState(context, task, freshness);
+    const toggleContext = { ...toggleContextOf(knowledge, task, records.runs.at(-1)?.session), vars: {} };
+    const choices = togglesInForce(new Toggles(knowledge, toggleContext), knowledge.graph.names).filter(
+      (each) => isChosen(each) && !each.team,
+    );
+    return {
+      records: serializeRecords({ ...records, choices: knowledge.location.hosted ? choices : [] }),
+      ...{ frozen: isFrozen, role, collection_commit: collectionCommit(knowledge) },
+      neighbours: otherTasksSchema.parse(otherTasks),
+    };
+  },
+});
+
+async function localTaskState(context: Context, task: string, freshness: Freshness | undefined): Promise<TaskState> {
+  const [db, { knowledge }] = [await context.records(), context];
+  if (freshness) await fetchTask(context, task, freshness);
+  await restoreLeadChoices(context, task);
+  const finder = new TaskFinder(knowledge);
+  const frozen = frozenBundle(db, knowledge, task, finder);
+  const taken = takenBranches(db, task);
+  // A task that is only named after its branch says nothing about other branches.
+  const ran = [...freezeStates(db)].flatMap(([id, state]) =>
+    state === null && !taken.some(({ branch }) => branch === id) ? [id] : [],
+  );
+  const ids = unique([...finder.knownIds(), ...ran]);
+  const records = recordsOfTask(db, knowledge, task, finder);
+  const onBoard = records.board?.task;
+  if (onBoard && !frozen && (isHeld(onBoard) || records.runs.length > 0)) addTerms(db, task, termsOfTask(onBoard));
+  const finished = frozen?.frozen ? { at: frozen.frozen.at, heads: frozen.verdict.heads } : null;
+  return {
+    ...{ records, isFrozen: frozen !== null, role: context.actor.role },
+    otherTasks: { known: distinctiveIds(ids), longer: longerIds(task, ids), taken, finished },
+  };
+}
+
+function compareCollections({ knowledge }: Context, theirs: string | null): void {
+  const ours = collectionCommit(knowledge);
+  if (!ours || !theirs || ours === theirs) return;
+  knowledge.warnings.push({
+    message: `The collection is at ${ours.slice(0, 7)} here, and at ${theirs.slice(0, 7)} on the team server.`,
+    next: "The verdict follows the server's gates and choices: pull the collection, or push your changes to it.",
+  });
+}
+
+/** The server's records as they will be once it has taken what waits here. */
+async function withOutbox(context: Context, team: Team, records: TaskRecords): Promise<TaskRecords> {
+  const db = await context.records();
+  const waiting = (await parcelsOf(context, team)).filter(({ refusal }) => refusal === null);
+  const inputsOf = <Input extends z.ZodType>({ name, input }: { name: string; input: Input }): z.output<Input>[] =>
+    waiting.filter(({ operation }) => operation === name).map((parcel) => input.parse(parcel.input));
+
+  const change = inputsOf(recordReports)
+    .filter(({ task }) => task === records.task)
+    .reduce<Change>(withSentReports, records);
+  const last = records.runs.flatMap(({ results }) => results).reduce((most, { seq }) => Math.max(most, seq), 0);
+  const own = unique(inputsOf(recordRun).map(({ id }) => id))
+    .flatMap((id) => findRun(db, id) ?? [])
+    .filter(({ task }) => task === records.task)
+    .map((run) => ({ ...run, results: run.results.map((result) => ({ ...result, seq: last + result.seq })) }));
+  // The machine's own file has what it chose meanwhile.
+  const chosen = inputsOf(sendChoice).flatMap(({ task, id }) => (task === records.task ? id : []));
+  return {
+    ...records,
+    ...change,
+    choices: records.choices?.filter(({ id }) => !chosen.includes(id)),
+    leadChoices: records.leadChoices?.filter(({ id }) => !chosen.includes(id)),
+    runs: [...records.runs.filter(({ id }) => !own.some((run) => run.id === id)), ...own],
+    snapshots: new Map([...records.snapshots, ...snapshotsOf(db, own)]),
+  };
+}
+
+/** The working copies that hold a task's work, in the checkouts that have more than one. */
+export async function worktreesOfTask(context: Context, task: string): Promise<readonly string[]> {
+  const none = { task, runs: [], snapshots: new Map(), reports: new Map(), waivers: [] };
+  const { records, otherTasks } = hasRecords(context)
+    ? await taskState(context, task)
+    : { records: none, otherTasks: NO_OTHER_TASKS };
+  const change = await TaskChange.read(context.knowledge, changeRequestFor(context.knowledge, records, otherTasks));
+  return change.locator.chosen;
+}
