@@ -6,9 +6,9 @@ import { databaseFile } from '@/lib/engine/workspace/records-dir';
 import { type DeckError, errnoOf, messageOf } from '@/lib/system/errors';
 import { isFile } from '@/lib/system/files';
 import { LIMITS } from '@/lib/system/limits';
+import { lossOfRecords, recordsLost, recoveryAdvice } from './database-file';
 import { readMigrations } from './migrate';
 import type { Db } from './open';
-import { lossOfRecords, recordsLost, wayFromLoss } from './prepare';
 import { allJobs } from './queries/jobs';
 import { allChannels, latestDeliveries } from './queries/notifications';
 
@@ -27,7 +27,7 @@ export function inspectDatabase(stateDir: string, mostBytes = Number.POSITIVE_IN
   if (!isFile(file)) return null;
   const damaged = (how: string): DatabaseState['damage'] => ({
     message: `The database is damaged: ${how.replace(/\s+/g, ' ')}.`,
-    next: wayFromLoss(stateDir),
+    next: recoveryAdvice(stateDir),
   });
   const client = openUntouched(file);
   try {

@@ -3,7 +3,6 @@ import Sqlite from 'better-sqlite3';
 import { readMigrationFiles } from 'drizzle-orm/migrator';
 import { DeckError, errnoOf } from '@/lib/system/errors';
 import { packagePath } from '@/lib/system/package';
-import { copyDatabase } from './snapshot';
 
 export const readMigrations = (): ReturnType<typeof readMigrationFiles> =>
   readMigrationFiles({ migrationsFolder: packagePath('db', 'migrations') });
@@ -67,5 +66,15 @@ function switchToWal(client: Sqlite.Database): void {
   } catch (error) {
     // SQLite does not wait for this lock. Whoever holds it is making the same switch, which lasts.
     if (errnoOf(error) !== 'SQLITE_BUSY') throw error;
+  }
+}
+
+/** Copies the database as it is at one moment. It holds up no writer and migrates nothing, so it is safe before an upgrade. */
+export function copyDatabase(file: string, to: string): void {
+  const client = new Sqlite(file, { fileMustExist: true, timeout: 20_000 });
+  try {
+    client.prepare('VACUUM INTO ?').run(to);
+  } finally {
+    client.close();
   }
 }

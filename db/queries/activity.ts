@@ -1,12 +1,9 @@
-import { and, desc, eq, gt, inArray, lt, ne, or, type SQL, sql } from 'drizzle-orm';
+import { and, desc, eq, gt, inArray, lt, max, ne, or, type SQL, sql } from 'drizzle-orm';
 import type { Db } from '@/db/open';
-import { audit } from '@/db/schema/activity';
-import { runs, waivers } from '@/db/schema/evidence';
+import { audit, events } from '@/db/schema/activity';
 import type { Act } from '@/lib/engine/activity/wording';
-import { type Levels, levelsSchema } from '@/lib/engine/gates/plan-schema';
-import { isEvidence } from './runs';
 
-export interface ActFilter {
+interface ActFilter {
   person?: string | undefined;
   task?: string | undefined;
   operations?: string[] | undefined;
@@ -37,7 +34,7 @@ export function forcedActs(db: Db): Act[] {
 }
 
 /** The operations and the people that the trail knows. */
-export function trailFacets(db: Db): { operations: string[]; people: string[] } {
+export function auditFacets(db: Db): { operations: string[]; people: string[] } {
   const rows = db
     .selectDistinct({ operation: audit.operation, actor: audit.actor, other: audit.onBehalfOf })
     .from(audit)
@@ -71,26 +68,44 @@ function loadActs(db: Db, where: SQL | undefined, limit = Number.MAX_SAFE_INTEGE
   });
 }
 
-/** The tasks that have been run at such levels. */
-export function tasksRunAt(db: Db, isWanted: (levels: Levels) => boolean): string[] {
-  // Spelt as in the index runs_levels, which spares reading each run.
-  const levels = sql<string>`json_extract(${runs.start}, '$.level', '$.repo_levels')`;
-  const used = db
-    .selectDistinct({ levels })
-    .from(runs)
-    .all()
-    .map((row) => row.levels);
-  const wanted = used.filter((text) => {
-    const [level, repo_levels]: unknown[] = JSON.parse(text);
-    return isWanted(levelsSchema.parse({ level, repo_levels }));
-  });
-  const rows = db
-    .selectDistinct({ task: runs.task })
-    .from(runs)
-    .where(and(inArray(levels, wanted), isEvidence))
-    .all();
-  return rows.map(({ task }) => task);
+type AuditEntry = Omit<typeof audit.$inferInsert, 'seq' | 'at'>;
+
+export function appendAudit(db: Db, entry: AuditEntry): void {
+  const { call, operation, phase, actor, role, token, onBehalfOf, task, subject, detail } = entry;
+  // As SQL, since a server writes two for each run that it is sent.
+  db.$client
+    .prepare(`insert into audit (at, call, operation, phase, actor, role, token, on_behalf_of, task, subject, detail)
+      values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`)
+    .run(
+      new Date().toISOString(),
+      call,
+      operation,
+      phase,
+      actor,
+      role,
+      token,
+      onBehalfOf,
+      task,
+      subject,
+      JSON.stringify(detail),
+    );
 }
 
-/** Withdrawn ones too. */
-export const everyWaiver = (db: Db): (typeof waivers.$inferSelect)[] => db.select().from(waivers).all();
+export type EventRow = typeof events.$inferSelect;
+
+export function emitEvent(db: Db, event: Omit<EventRow, 'seq' | 'at'>): void {
+  const statement = 'insert into events (at, kind, subject, task) values (?, ?, ?, ?)';
+  db.$client.prepare(statement).run(new Date().toISOString(), event.kind, event.subject, event.task);
+}
+
+export function eventsAfter(db: Db, seq: number, limit: number): EventRow[] {
+  return db.select().from(events).where(gt(events.seq, seq)).orderBy(events.seq).limit(limit).all();
+}
+
+export function lastEventSeq(db: Db): number {
+  const row = db
+    .select({ seq: max(events.seq) })
+    .from(events)
+    .get();
+  return row?.seq ?? 0;
+}

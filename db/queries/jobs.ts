@@ -7,7 +7,7 @@ export type JobRow = typeof jobs.$inferSelect;
 export type Lease = JobRow & { lease: string };
 
 const inMs = (ms: number): string => new Date(Date.now() + ms).toISOString();
-const held = ({ id, lease }: Lease) => and(eq(jobs.id, id), eq(jobs.lease, lease));
+const isLeasedTo = ({ id, lease }: Lease) => and(eq(jobs.id, id), eq(jobs.lease, lease));
 
 /** Due at once. A job that has the key already is brought forward, and not doubled. */
 export function enqueueJob(db: Db, job: Pick<JobRow, 'kind' | 'key' | 'lane' | 'payload'>): void {
@@ -46,11 +46,11 @@ export const renewLease = (db: Db, job: Lease, forMs: number): boolean =>
   db
     .update(jobs)
     .set({ leasedUntil: inMs(forMs) })
-    .where(held(job))
+    .where(isLeasedTo(job))
     .run().changes > 0;
 
 export function finishJob(db: Db, job: Lease): void {
-  db.delete(jobs).where(held(job)).run();
+  db.delete(jobs).where(isLeasedTo(job)).run();
 }
 
 /** Puts it back for later. With no `againInMs` it is given up, and stays for the doctor to show. */
@@ -58,7 +58,7 @@ export function releaseJob(db: Db, job: Lease, againInMs: number | null, error: 
   const runAt = againInMs === null ? null : inMs(againInMs);
   db.update(jobs)
     .set({ runAt, lease: null, leasedUntil: null, error, faults: error === null ? 0 : job.faults })
-    .where(held(job))
+    .where(isLeasedTo(job))
     .run();
 }
 

@@ -1,6 +1,6 @@
 import { and, desc, eq, gt, lt, ne, notInArray } from 'drizzle-orm';
 import type { Db } from '@/db/open';
-import { channels, deliveries, told } from '@/db/schema/notifications';
+import { channels, deliveries, notifiedStates } from '@/db/schema/notifications';
 
 export type ChannelRow = typeof channels.$inferSelect;
 export type DeliveryRow = typeof deliveries.$inferSelect;
@@ -28,7 +28,7 @@ export function updateDelivery(db: Db, id: string, set: Partial<Pick<DeliveryRow
 }
 
 /** Whether it is a verdict, and its channel has a later one of the same task. */
-export function isOvertaken(db: Db, { channel, topic, task, seq }: DeliveryRow): boolean {
+export function isSuperseded(db: Db, { channel, topic, task, seq }: DeliveryRow): boolean {
   if (topic !== 'verdict.changed' || task === null) return false;
   const alike = and(eq(deliveries.channel, channel), eq(deliveries.topic, topic), eq(deliveries.task, task));
   return (
@@ -71,12 +71,15 @@ export function trimDeliveries(db: Db, channel: string, kept: number): void {
 }
 
 export const lastNotified = (db: Db, subject: string): string | undefined =>
-  db.select().from(told).where(eq(told.subject, subject)).get()?.state;
+  db.select().from(notifiedStates).where(eq(notifiedStates.subject, subject)).get()?.state;
 
 export function markNotified(db: Db, subject: string, state: string): void {
-  db.insert(told).values({ subject, state }).onConflictDoUpdate({ target: told.subject, set: { state } }).run();
+  db.insert(notifiedStates)
+    .values({ subject, state })
+    .onConflictDoUpdate({ target: notifiedStates.subject, set: { state } })
+    .run();
 }
 
 export function clearNotified(db: Db): void {
-  db.delete(told).run();
+  db.delete(notifiedStates).run();
 }

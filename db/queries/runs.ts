@@ -1,8 +1,8 @@
 import { and, count, desc, eq, inArray, isNotNull, isNull, lt, ne, type SQL, sql } from 'drizzle-orm';
-import type { Db } from '@/db/open';
-import { heartbeats, results, runEnds, runs, snapshots } from '@/db/schema/evidence';
-import { ranTasks } from '@/db/schema/stamps';
-import { prepared } from '@/db/statements';
+import { type Db, prepared } from '@/db/open';
+import { heartbeats, ranTasks, results, runEnds, runs, snapshots } from '@/db/schema/runs';
+import { type Levels, levelsSchema } from '@/lib/engine/gates/plan-schema';
+import type { GateOutcome } from '@/lib/engine/packs/review/history';
 import {
   IMPORTED_ID,
   type Result,
@@ -13,7 +13,7 @@ import {
 } from '@/lib/engine/runs/records';
 
 /** Imported runs have no fingerprints. They are listed, but give a task no result, level or reach. */
-export const isEvidence = sql`${runs.id} not glob ${`${IMPORTED_ID}*`}`;
+const isNotImported = sql`${runs.id} not glob ${`${IMPORTED_ID}*`}`;
 
 // The appends are written as SQL, since building them would take longer than running them.
 
@@ -42,7 +42,7 @@ export function appendSnapshot(db: Db, id: string, units: Snapshot): void {
 }
 
 /** Returns whether other checks are under way than at the last beat. */
-export function beat(db: Db, run: string, running: string[]): boolean {
+export function recordHeartbeat(db: Db, run: string, running: string[]): boolean {
   const before = db.select().from(heartbeats).where(eq(heartbeats.run, run)).get();
   const set = { at: new Date().toISOString(), running };
   db.insert(heartbeats)
@@ -75,7 +75,7 @@ const startOfRun = prepared((db) =>
     .prepare(),
 );
 const runById = runLoader(eq(runs.id, sql.placeholder('key')));
-const runsByTask = runLoader(sql`${runs.task} = ${sql.placeholder('key')} and ${isEvidence}`);
+const runsByTask = runLoader(sql`${runs.task} = ${sql.placeholder('key')} and ${isNotImported}`);
 
 export const findRun = (db: Db, id: string): Run | undefined => runById(db, id)[0];
 
@@ -88,7 +88,7 @@ export const hasPassedRun = (db: Db): boolean =>
 export const hasRuns = (db: Db, task: string): boolean =>
   db.select({ task: ranTasks.task }).from(ranTasks).where(eq(ranTasks.task, task)).get() !== undefined;
 
-export interface RunFilter {
+interface RunFilter {
   task?: string | undefined;
   repo?: string | undefined;
   before?: number | undefined;
@@ -186,3 +186,61 @@ function runLoader(filter: SQL): (db: Db, key: string) => Run[] {
     return [...loaded.values()];
   };
 }
+
+/** Of the given runs, those that this database holds. A shared store also names the runs of other machines. */
+export function storedRunIds(db: Db, ids: readonly (string | null | undefined)[]): string[] {
+  const wanted = [...new Set(ids.flatMap((id) => id ?? []))];
+  return db
+    .select({ id: runs.id })
+    .from(runs)
+    .where(inArray(runs.id, wanted))
+    .all()
+    .map(({ id }) => id);
+}
+
+/** The tasks that have been run at such levels. */
+export function tasksRunAt(db: Db, isWanted: (levels: Levels) => boolean): string[] {
+  // Spelt as in the index runs_levels, which spares reading each run.
+  const levels = sql<string>`json_extract(${runs.start}, '$.level', '$.repo_levels')`;
+  const used = db
+    .selectDistinct({ levels })
+    .from(runs)
+    .all()
+    .map((row) => row.levels);
+  const wanted = used.filter((text) => {
+    const [level, repo_levels]: unknown[] = JSON.parse(text);
+    return isWanted(levelsSchema.parse({ level, repo_levels }));
+  });
+  const rows = db
+    .selectDistinct({ task: runs.task })
+    .from(runs)
+    .where(and(inArray(levels, wanted), isNotImported))
+    .all();
+  return rows.map(({ task }) => task);
+}
+
+/** What became of each check in the latest runs, results first and oldest first. */
+export function gateOutcomes(db: Db, latest: number): { outcomes: GateOutcome[]; runs: number } {
+  const recent = sql`(select seq from runs order by seq desc limit ${latest})`;
+  const ran = db.all<GateOutcome>(sql`
+    select run, task, result ->> 'gate' as gate, result ->> 'check' as "check", repo, result ->> 'status' as status,
+      result ->> 'seconds' as seconds, result ->> 'finished' as at
+    from runs join results on results.run = runs.id
+    where runs.seq in ${recent} and result ->> 'status' != 'interrupted' order by results.seq`);
+  // A run of some gates only, with --only or --stale, says nothing about the others.
+  const skipped = db.all<GateOutcome>(sql`
+    select runs.id as run, task, gate.value ->> 'id' as gate, each_check.value ->> 'repo' as repo,
+      each_check.value ->> 'key' as "check", 'skipped' as status, null as seconds, start ->> 'started' as at
+    from runs, json_each(start, '$.gates') as gate, json_each(gate.value, '$.checks') as each_check
+    where runs.seq in ${recent} and instr(start, '"skipped"') and each_check.value ->> 'status' = 'skipped'
+      and start ->> 'mode' = 'full'`);
+  const { runs } = db.get<{ runs: number }>(sql`select count(*) as runs from ${recent}`);
+  return { outcomes: [...ran, ...skipped], runs };
+}
+
+/** Differs once there is another run or result. */
+export const outcomesStamp = (db: Db): unknown =>
+  db.$client
+    .prepare("select concat_ws(' ', (select max(seq) from runs), (select max(seq) from results))")
+    .pluck()
+    .get();

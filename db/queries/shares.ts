@@ -1,7 +1,8 @@
 import { desc, eq, getTableColumns, sql } from 'drizzle-orm';
 import type { Db } from '@/db/open';
-import { shares, users } from '@/db/schema/accounts';
-import type { PersonRow } from './people';
+import { users } from '@/db/schema/accounts';
+import { shares } from '@/db/schema/shares';
+import type { PersonRow } from './accounts';
 
 export type ShareRow = typeof shares.$inferSelect & { owner: PersonRow };
 

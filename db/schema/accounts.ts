@@ -1,8 +1,8 @@
 import { index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 
-const moment = (name: string) => integer(name, { mode: 'timestamp_ms' });
-const stamps = { createdAt: moment('created_at').notNull(), updatedAt: moment('updated_at').notNull() };
-const person = (name: string) =>
+const timestamp = (name: string) => integer(name, { mode: 'timestamp_ms' });
+const timestamps = { createdAt: timestamp('created_at').notNull(), updatedAt: timestamp('updated_at').notNull() };
+export const userReference = (name: string) =>
   text(name)
     .notNull()
     .references(() => users.id, { onDelete: 'cascade' });
@@ -21,7 +21,7 @@ export const users = sqliteTable('users', {
   signedInAt: text('signed_in_at'),
   /** The row stays, so that nobody else takes a name that records hold. */
   removedAt: text('removed_at'),
-  ...stamps,
+  ...timestamps,
 });
 
 export const sessions = sqliteTable(
@@ -29,11 +29,11 @@ export const sessions = sqliteTable(
   {
     id: text().primaryKey(),
     token: text().notNull().unique(),
-    userId: person('user_id'),
-    expiresAt: moment('expires_at').notNull(),
+    userId: userReference('user_id'),
+    expiresAt: timestamp('expires_at').notNull(),
     ipAddress: text('ip_address'),
     userAgent: text('user_agent'),
-    ...stamps,
+    ...timestamps,
   },
   (table) => [index('sessions_user').on(table.userId)],
 );
@@ -44,15 +44,15 @@ export const accounts = sqliteTable(
     id: text().primaryKey(),
     accountId: text('account_id').notNull(),
     providerId: text('provider_id').notNull(),
-    userId: person('user_id'),
+    userId: userReference('user_id'),
     accessToken: text('access_token'),
     refreshToken: text('refresh_token'),
     idToken: text('id_token'),
-    accessTokenExpiresAt: moment('access_token_expires_at'),
-    refreshTokenExpiresAt: moment('refresh_token_expires_at'),
+    accessTokenExpiresAt: timestamp('access_token_expires_at'),
+    refreshTokenExpiresAt: timestamp('refresh_token_expires_at'),
     scope: text(),
     password: text(),
-    ...stamps,
+    ...timestamps,
   },
   (table) => [index('accounts_user').on(table.userId)],
 );
@@ -63,8 +63,8 @@ export const verifications = sqliteTable(
     id: text().primaryKey(),
     identifier: text().notNull(),
     value: text().notNull(),
-    expiresAt: moment('expires_at').notNull(),
-    ...stamps,
+    expiresAt: timestamp('expires_at').notNull(),
+    ...timestamps,
   },
   (table) => [index('verifications_identifier').on(table.identifier)],
 );
@@ -72,7 +72,7 @@ export const verifications = sqliteTable(
 /** Links that have not been used. Only a hash of each secret is kept. */
 export const signInLinks = sqliteTable('sign_in_links', {
   hash: text().primaryKey(),
-  userId: person('user_id'),
+  userId: userReference('user_id'),
   /** An invitation and a reset also let the person choose a password. */
   kind: text({ enum: ['sign_in', 'invitation', 'reset'] })
     .notNull()
@@ -86,23 +86,19 @@ export const tokens = sqliteTable('tokens', {
   name: text().notNull(),
   role: text().notNull(),
   hash: text().notNull().unique(),
-  ownerId: person('owner_id'),
+  ownerId: userReference('owner_id'),
   createdAt: text('created_at').notNull(),
   expiresAt: text('expires_at').notNull(),
   revokedAt: text('revoked_at'),
   usedAt: text('used_at'),
 });
 
-/** Links that open one task's bundle. Only a hash of each secret is kept. */
-export const shares = sqliteTable('shares', {
-  id: text().primaryKey(),
-  task: text().notNull(),
-  note: text(),
-  /** Its maker chose to show the last lines of failed checks. */
-  output: integer({ mode: 'boolean' }).notNull().default(false),
-  hash: text().notNull().unique(),
-  ownerId: person('owner_id'),
-  createdAt: text('created_at').notNull(),
+/** On the server: terminals that a person has let in, until each fetches its token. */
+export const approvedLogins = sqliteTable('approved_logins', {
+  /** Of the secret that only the terminal knows. */
+  hash: text().primaryKey(),
+  person: text().notNull(),
+  machine: text().notNull(),
+  role: text().notNull(),
   expiresAt: text('expires_at').notNull(),
-  revokedAt: text('revoked_at'),
 });

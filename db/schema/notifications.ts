@@ -34,13 +34,7 @@ export const deliveries = sqliteTable(
 );
 
 /** What people were last told about each verdict and consultation, so that each change is told once. */
-export const told = sqliteTable('told', {
+export const notifiedStates = sqliteTable('told', {
   subject: text().primaryKey(),
   state: text().notNull(),
-});
-
-/** The key in a badge's public address. It opens one word about one task. */
-export const badgeLinks = sqliteTable('badge_links', {
-  task: text().primaryKey(),
-  key: text().notNull().unique(),
 });

@@ -18,18 +18,8 @@ export const outbox = sqliteTable(
 );
 
 /** On a client: the server's last answer to each read, for when it cannot be reached. */
-export const copies = sqliteTable('copies', {
+export const cachedAnswers = sqliteTable('copies', {
   key: text().primaryKey(),
   at: text().notNull(),
   answer: text({ mode: 'json' }).$type<unknown>().notNull(),
-});
-
-/** On the server: terminals that a person has let in, until each fetches its token. */
-export const approvedLogins = sqliteTable('approved_logins', {
-  /** Of the secret that only the terminal knows. */
-  hash: text().primaryKey(),
-  person: text().notNull(),
-  machine: text().notNull(),
-  role: text().notNull(),
-  expiresAt: text('expires_at').notNull(),
 });

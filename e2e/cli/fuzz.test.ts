@@ -19,7 +19,7 @@ import { variablesIn } from '@/lib/engine/packs/gates';
 import { readRepoManifest } from '@/lib/engine/setup/import/repo-manifest';
 import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { describeRemote } from '@/lib/engine/workspace/descriptor-values';
-import { netrcEntries } from '@/lib/services/http/netrc';
+import { netrcEntries } from '@/lib/services/http/token';
 import { isDeckError } from '@/lib/system/errors';
 import { isInside } from '@/lib/system/files';
 import { code, plain } from '@/lib/system/markdown';

@@ -8,7 +8,7 @@ import { callIn, sandbox } from '@/e2e/support/fixtures';
 import { DECK_BIN } from '@/e2e/support/sandbox';
 import { shop } from '@/e2e/support/shop';
 import { dashboardAddress } from '@/lib/operations/workspace/dashboard';
-import { announceServer } from '@/lib/system/running';
+import { announceServer } from '@/lib/system/server-address';
 
 const has = (program) => spawnSync('sh', ['-c', `command -v ${program}`]).status === 0;
 

@@ -1,5 +1,5 @@
 import { TRACKER_SCHEMAS } from '@/lib/engine/workspace/tracker-config';
-import { openTracker } from '@/lib/services/trackers';
+import { openTracker } from '@/lib/services/trackers/tracker';
 import { Sandbox } from '../support/sandbox';
 import { startFakeTracker } from './index';
 

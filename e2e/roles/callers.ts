@@ -1,7 +1,7 @@
 import { createHmac, randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { openDatabase } from '@/db/open';
-import { insertPerson } from '@/db/queries/people';
+import { insertPerson } from '@/db/queries/accounts';
 import { sessions, tokens } from '@/db/schema/accounts';
 import { mintToken } from '@/lib/operations/accounts/tokens';
 import { cookiePrefix } from '@/lib/server/destination';

@@ -1,5 +1,5 @@
 import { openDatabase } from '@/db/open';
-import { insertPerson } from '@/db/queries/people';
+import { insertPerson } from '@/db/queries/accounts';
 import { call } from '@/lib/operations/call';
 import { createContext } from '@/lib/operations/context';
 

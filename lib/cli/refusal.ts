@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { type DeckError, formatSource } from '@/lib/system/errors';
-import { type BadInput, badInputOf, describeBadInput } from '@/lib/system/input';
+import { type BadInput, badInputOf, describeBadInput } from '@/lib/system/parse';
 import { plain } from '@/lib/text/format';
 
 /** Keys that a command calls something else. */

@@ -3,7 +3,7 @@ import type * as z from 'zod';
 import { call } from '@/lib/operations/call';
 import { type Context, createContext } from '@/lib/operations/context';
 import type { Operation } from '@/lib/operations/operation';
-import type { Team } from '@/lib/services/team/connection';
+import type { Team } from '@/lib/services/team';
 import type { Environment, Variables } from '@/lib/system/environment';
 import { formatProblem, type Problem } from '@/lib/system/problems';
 import { isRecord } from '@/lib/system/yaml-read';

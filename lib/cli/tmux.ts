@@ -2,9 +2,9 @@ import { spawnSync } from 'node:child_process';
 import path from 'node:path';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import type { Environment } from '@/lib/system/environment';
+import { isOnPath } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
 import { slug } from '@/lib/system/names';
-import { isOnPath } from '@/lib/system/programs';
 
 export const WIDTH = { usual: 40, least: 15, most: 80 };
 /** A session's option that names its workspace, since two roots may share a name. */

@@ -1,7 +1,7 @@
 import type { Location } from '@/lib/engine/workspace/selection';
 import { cached } from '@/lib/system/cache';
 import type { Environment } from '@/lib/system/environment';
-import { type Overlay, withOverlay } from '@/lib/system/overlay';
+import { type Overlay, withOverlay } from '@/lib/system/files';
 import type { Problem } from '@/lib/system/problems';
 import { Graph } from './graph/graph';
 import { locate } from './workspace/location';

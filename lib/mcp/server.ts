@@ -3,7 +3,7 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { type Context, createContext, type Progress } from '@/lib/operations/context';
 import { asAgent } from '@/lib/operations/roles';
-import type { Team } from '@/lib/services/team/connection';
+import type { Team } from '@/lib/services/team';
 import { explainSystemError, isDeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { VERSION } from '@/lib/system/package';

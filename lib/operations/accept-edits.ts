@@ -1,11 +1,11 @@
-import { addWaiver } from '@/db/queries/waivers';
+import { addWaiver } from '@/db/queries/bundles';
 import { Knowledge } from '@/lib/engine/knowledge';
 import { everyEdit } from '@/lib/engine/policy/descriptor-edits';
 import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
+import type { FileVersion } from '@/lib/system/files';
 import { blobIdOf, isFile, readText } from '@/lib/system/files';
-import type { FileVersion } from '@/lib/system/overlay';
 import { collectProblem } from '@/lib/system/problems';
-import { guarded } from '@/lib/system/write-guard';
+import { withWriteGuard } from '@/lib/system/write-guard';
 import type { Context } from './context';
 
 /** Runs a lead's call from the dashboard. Whatever it takes away from the policy is accepted by being made. */
@@ -15,7 +15,7 @@ export async function acceptingEdits<T>(context: Context, work: () => Promise<T>
     if (/\.ya?ml$/.test(file) && !before.has(file))
       before.set(file, isFile(file) ? { id: blobIdOf(file), text: readText(file) } : null);
   };
-  const output = await guarded({ admit }, work);
+  const output = await withWriteGuard({ admit }, work);
   if (before.size === 0) return output;
   const [then, now] = [new Knowledge(context.env, before), new Knowledge(context.env)];
   const edits = collectProblem([], () => {

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type Db, inTransaction } from '@/db/open';
-import { appendAudit } from '@/db/queries/audit';
-import { emitEvent } from '@/db/queries/events';
+import { appendAudit, emitEvent } from '@/db/queries/activity';
 import { isDeckError } from '@/lib/system/errors';
 import type { Context } from './context';
 import type { AuditNote } from './operation';

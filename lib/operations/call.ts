@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { isTeamServer } from '@/lib/engine/workspace/location';
 import type { Edit } from '@/lib/operations/hosting/collection/edit';
 import { explainSystemError, messageOf } from '@/lib/system/errors';
-import { parseInput } from '@/lib/system/input';
+import { parseInput } from '@/lib/system/parse';
 import { isRecord } from '@/lib/system/yaml-read';
 import { type Context, withoutTeam } from './context';
 import { taskInput } from './inputs';

@@ -1,7 +1,7 @@
 import type { Db } from '@/db/open';
 import type { Delivery } from '@/lib/engine/hosting/ledger';
 import { Knowledge } from '@/lib/engine/knowledge';
-import { findTeam, type Team } from '@/lib/services/team/connection';
+import { findTeam, type Team } from '@/lib/services/team';
 import type { Environment } from '@/lib/system/environment';
 import type { Actor } from './roles';
 

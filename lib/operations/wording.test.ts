@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import * as z from 'zod';
-import { parseInput } from '@/lib/system/input';
+import { parseInput } from '@/lib/system/parse';
 import { OPERATIONS } from './catalog';
 import { requireRole } from './operation';
 import { roleSchema } from './roles';

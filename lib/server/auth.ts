@@ -8,16 +8,15 @@ import { betterAuth } from 'better-auth/minimal';
 import { nextCookies } from 'better-auth/next-js';
 import * as z from 'zod';
 import type { Db } from '@/db/open';
-import { type LinkHolder, peekSignInLink, spendSignInLink } from '@/db/queries/accounts';
-import { idsWithPassword, personById } from '@/db/queries/people';
+import { idsWithPassword, type LinkHolder, peekSignInLink, personById, spendSignInLink } from '@/db/queries/accounts';
 import { accounts, sessions, users, verifications } from '@/db/schema/accounts';
 import { recordsDir } from '@/lib/engine/workspace/records-dir';
 import { noteSignIn } from '@/lib/operations/accounts/arrival';
 import { actorOf } from '@/lib/operations/accounts/person';
 import type { Actor } from '@/lib/operations/roles';
-import { hashSecret, newSecret } from '@/lib/system/credentials';
 import { errnoOf } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
+import { hashSecret, newSecret } from '@/lib/system/secrets';
 import { cookiePrefix } from './destination';
 import { runtime, serverRecords } from './runtime';
 

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { newBoardTask } from '@/lib/operations/board/new';
 import { addGate } from '@/lib/operations/setup/gates';
 import { previewChoices } from '@/lib/operations/toggles/batch';
-import { parseInput } from '@/lib/system/input';
+import { parseInput } from '@/lib/system/parse';
 import { inFormWords } from './form-words';
 import { failureOf } from './problem';
 

@@ -1,4 +1,4 @@
-import { describeBadInput } from '@/lib/system/input';
+import { describeBadInput } from '@/lib/system/parse';
 import { LABEL_FIELD } from './form-reply';
 import type { Failure } from './problem';
 

@@ -1,7 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import * as z from 'zod';
 import { type ErrorCode, explainSystemError, isDeckError, type Source } from '@/lib/system/errors';
-import { type BadInput, badInputOf } from '@/lib/system/input';
+import { type BadInput, badInputOf } from '@/lib/system/parse';
 
 /** A DeckError as plain data, which can cross to a client component. */
 export interface Failure {

@@ -11,7 +11,7 @@ import type { Environment } from '@/lib/system/environment';
 import { DeckError, errnoOf, messageOf } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { VERSION } from '@/lib/system/package';
-import { announceServer } from '@/lib/system/running';
+import { announceServer } from '@/lib/system/server-address';
 import { signOnOf } from '@/lib/system/sign-on';
 import { type Addresses, parseUrl, refusalOf } from './admission';
 import { runBackground } from './background';

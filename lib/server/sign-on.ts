@@ -1,8 +1,7 @@
 import { betterAuth } from 'better-auth/minimal';
 import { genericOAuth } from 'better-auth/plugins/generic-oauth';
 import type { Db } from '@/db/open';
-import { dropInvitationsOf } from '@/db/queries/accounts';
-import { personById } from '@/db/queries/people';
+import { dropInvitationsOf, personById } from '@/db/queries/accounts';
 import { isMachineOwner } from '@/lib/operations/accounts/person';
 import { type Discovered, discover } from '@/lib/services/oidc';
 import { isDeckError } from '@/lib/system/errors';

@@ -10,7 +10,7 @@ export async function hashFile(file: string): Promise<string> {
 }
 
 /** Writes names of a folder as a .tar.gz that its owner alone can read, and waits until the disk has it. */
-export async function pack(dir: string, names: string[], file: string): Promise<void> {
+export async function createArchive(dir: string, names: string[], file: string): Promise<void> {
   const { create } = await import('tar');
   await pipeline(create({ cwd: dir, gzip: true, strict: true }, names), createWriteStream(file, { mode: 0o600 }));
   const handle = await open(file);
@@ -18,7 +18,7 @@ export async function pack(dir: string, names: string[], file: string): Promise<
 }
 
 /** Plain files only, and nothing outside `dir`. */
-export async function unpack(file: string, dir: string): Promise<void> {
+export async function extractArchive(file: string, dir: string): Promise<void> {
   const { extract } = await import('tar');
   extract({
     file,

@@ -1,5 +1,7 @@
+import { accessSync, constants } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
+import { isFile } from './files';
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 
@@ -27,3 +29,17 @@ export function resolvePath(env: Environment, base: string, given: string): stri
 }
 
 export const splitPaths = (text: string | undefined): string[] => (text ?? '').split(':').filter(Boolean);
+
+/** Whether a shell would find the program. Nothing is run. */
+export function isOnPath(name: string, { cwd, vars }: Environment): boolean {
+  return splitPaths(vars.PATH).some((dir) => isExecutable(path.resolve(/* turbopackIgnore: true */ cwd, dir, name)));
+}
+
+function isExecutable(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    return isFile(file);
+  } catch {
+    return false;
+  }
+}

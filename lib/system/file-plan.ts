@@ -1,5 +1,6 @@
 import { mkdirSync, rmdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
+import { formatPatch, OMIT_HEADERS, structuredPatch } from 'diff';
 import * as z from 'zod';
 import { DeckError } from './errors';
 import { ancestorsOf, isFile, isInside, readText, updateText } from './files';
@@ -18,7 +19,11 @@ export interface PlannedFile extends FileChange {
   after: string;
 }
 
-function planned(file: string, change: 'edited' | 'overwritten', make: (before: string | null) => string): PlannedFile {
+function planFile(
+  file: string,
+  change: 'edited' | 'overwritten',
+  make: (before: string | null) => string,
+): PlannedFile {
   const before = readText(file);
   const obstacle = before === null ? ancestorsOf(file).find(isFile) : undefined;
   if (obstacle) {
@@ -30,14 +35,14 @@ function planned(file: string, change: 'edited' | 'overwritten', make: (before: 
 
 /** Writes the text where there is no file yet, or over one if `overwrite` is set. */
 export const planText = (file: string, text: string, overwrite = false): PlannedFile =>
-  planned(file, 'overwritten', (before) => (overwrite ? text : (before ?? text)));
+  planFile(file, 'overwritten', (before) => (overwrite ? text : (before ?? text)));
 
 /** Gives a file its next text, in which nothing of a person's is lost. */
-export const planEdited = (file: string, text: string): PlannedFile => planned(file, 'edited', () => text);
+export const planEdited = (file: string, text: string): PlannedFile => planFile(file, 'edited', () => text);
 
 /** Edits a YAML file, which starts as `initial` if it is absent. */
 export const planEdits = (file: string, edits: readonly YamlEdit[], initial = ''): PlannedFile =>
-  planned(file, 'edited', (before) => editYaml(file, before ?? initial, edits));
+  planFile(file, 'edited', (before) => editYaml(file, before ?? initial, edits));
 
 /** Writes all the files or none: after a failure, what was written is taken back. */
 export async function applyFiles(files: readonly PlannedFile[]): Promise<void> {
@@ -47,14 +52,14 @@ export async function applyFiles(files: readonly PlannedFile[]): Promise<void> {
   try {
     for (const { file, before, after } of changed) {
       if (before !== null) {
-        await replace(file, before, after);
-        undo.push(() => replace(file, after, before));
+        await replaceUnchanged(file, before, after);
+        undo.push(() => replaceUnchanged(file, after, before));
         continue;
       }
       const top = mkdirSync(path.dirname(file), { recursive: true });
       const made = top ? ancestorsOf(path.dirname(file)).filter((dir) => isInside(top, dir)) : [];
       undo.push(...made.reverse().map((dir) => () => rmdirSync(dir)));
-      await replace(file, null, after);
+      await replaceUnchanged(file, null, after);
       undo.push(() => rmSync(file));
     }
   } catch (error) {
@@ -64,7 +69,7 @@ export async function applyFiles(files: readonly PlannedFile[]): Promise<void> {
   }
 }
 
-function replace(file: string, before: string | null, after: string): Promise<void> {
+function replaceUnchanged(file: string, before: string | null, after: string): Promise<void> {
   return updateText(file, (now) => {
     if (now !== before) throw changedMeanwhile(file);
     return after;
@@ -74,4 +79,13 @@ function replace(file: string, before: string | null, after: string): Promise<vo
 function changedMeanwhile(file: string): DeckError {
   const message = 'A file changed while deck was working, so nothing was written.';
   return new DeckError('conflict', message, 'Try again.', { file });
+}
+
+const CONTEXT_LINES = 3;
+
+/** The change as `diff -u` prints it; empty when there is none. `before` is null for a new file. */
+export function unifiedDiff(file: string, before: string | null, after: string): string {
+  const patch = structuredPatch(file, file, before ?? '', after, undefined, undefined, { context: CONTEXT_LINES });
+  if (patch.hunks.length === 0) return '';
+  return `--- ${before === null ? '/dev/null' : file}\n+++ ${file}\n${formatPatch(patch, OMIT_HEADERS)}`;
 }

@@ -2,23 +2,30 @@ import { createHash } from 'node:crypto';
 import {
   chmodSync,
   chownSync,
+  closeSync,
+  copyFileSync,
+  cpSync,
   existsSync,
+  fstatSync,
+  linkSync,
   mkdirSync,
+  openSync,
   readdirSync,
   readFileSync,
+  readSync,
   realpathSync,
   renameSync,
+  rmdirSync,
   rmSync,
   type Stats,
   statSync,
   writeFileSync,
 } from 'node:fs';
 import path from 'node:path';
-import { DeckError, errnoOf, explainSystemError } from './errors';
+import { DeckError, errnoOf, explainSystemError, messageOf } from './errors';
 import { noteFailedRead, noteFile } from './file-stamps';
 import { LIMITS } from './limits';
 import type { Lock } from './lock';
-import { overlaid, overlaidNames } from './overlay';
 import { beforeWrite, textBeforeEdit } from './write-guard';
 
 function statOf(file: string): Stats | undefined {
@@ -95,11 +102,16 @@ export async function writeText(file: string, text: string, options: { mode?: nu
   await beforeWrite(file);
   mkdirSync(path.dirname(file), { recursive: true });
   const target = realPath(file);
-  replace(target, text, path.join(path.dirname(target), `.deck-part-${process.pid}-${Math.random()}`), options.mode);
+  replaceFile(
+    target,
+    text,
+    path.join(path.dirname(target), `.deck-part-${process.pid}-${Math.random()}`),
+    options.mode,
+  );
 }
 
 /** Not write-file-atomic, which takes a short write on a full disk for a whole one. */
-function replace(file: string, content: Buffer | string, part: string, mode?: number): void {
+function replaceFile(file: string, content: Buffer | string, part: string, mode?: number): void {
   const old = statOf(file);
   const kept = mode ?? old?.mode;
   try {
@@ -138,7 +150,7 @@ export async function updateText(file: string, change: (text: string | null) => 
     const after = change(before);
     if (after === before) return;
     const content = statOf(file) ? editContent(bytesOf(file), () => after) : after;
-    replace(realPath(file), content, path.join(scratch, 'part'));
+    replaceFile(realPath(file), content, path.join(scratch, 'part'));
   });
 }
 
@@ -173,4 +185,96 @@ export function ancestorsOf(dir: string): string[] {
 export function isInside(dir: string, file: string): boolean {
   const relative = path.relative(dir, file);
   return relative !== '..' && !relative.startsWith(`..${path.sep}`) && !path.isAbsolute(relative);
+}
+
+/** Another version of a file: its git blob id, and its text where deck reads that. */
+export interface FileVersion {
+  id: string;
+  text: string | null;
+}
+
+/** Files to read in place of those on disk, by absolute path. Null stands for a file that is not there. */
+export type Overlay = ReadonlyMap<string, FileVersion | null>;
+
+let activeOverlay: Overlay | null = null;
+
+/** Has `files.ts` answer from the overlay for as long as synchronous work lasts. */
+export function withOverlay<T>(overlay: Overlay | null, work: () => T): T {
+  const outer = activeOverlay;
+  activeOverlay = overlay;
+  try {
+    return work();
+  } finally {
+    activeOverlay = outer;
+  }
+}
+
+/** Undefined where the disk decides. */
+export const overlaid = (file: string): FileVersion | null | undefined => activeOverlay?.get(file);
+
+/** The names that the overlay puts into a folder. */
+function overlaidNames(dir: string): string[] {
+  const prefix = path.join(dir, path.sep);
+  return [...(activeOverlay ?? [])].flatMap(([file, version]) =>
+    version && file.startsWith(prefix) ? file.slice(prefix.length).split(path.sep, 1) : [],
+  );
+}
+
+/** A JSON file's data; undefined when it is absent. */
+export function readJson(file: string): unknown {
+  const text = readText(file);
+  if (text === null) return undefined;
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const offset = /position (\d+)/.exec(messageOf(error))?.[1];
+    const line = offset ? text.slice(0, Number(offset)).split('\n').length : undefined;
+    throw new DeckError('invalid_file', 'This is not valid JSON.', 'Check its commas, quotes and brackets.', {
+      file,
+      line,
+    });
+  }
+}
+
+/** The last bytes of a file as text, from the start of a line. `whole` is false when there is more before them. */
+export function readFileEnd(file: string, bytes: number): { text: string; whole: boolean } {
+  const descriptor = openSync(file, 'r');
+  try {
+    const { size } = fstatSync(descriptor);
+    const buffer = Buffer.alloc(Math.min(size, bytes));
+    readSync(descriptor, buffer, 0, buffer.length, size - buffer.length);
+    const whole = size <= bytes;
+    return { text: buffer.toString('utf8', whole ? 0 : buffer.subarray(0, -1).indexOf('\n') + 1), whole };
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Moves a file or a folder, also to another disk. A folder that is there already gets the content, so a move can be resumed. */
+export function moveInto(from: string, to: string): void {
+  if (statSync(to, { throwIfNoEntry: false })?.isDirectory()) {
+    for (const name of readdirSync(from)) moveInto(path.join(from, name), path.join(to, name));
+    rmdirSync(from);
+    return;
+  }
+  try {
+    renameSync(from, to);
+  } catch (error) {
+    if (errnoOf(error) !== 'EXDEV') throw error;
+    const part = `${to}.part`;
+    cpSync(from, part, { recursive: true, preserveTimestamps: true });
+    renameSync(part, to);
+    rmSync(from, { recursive: true });
+  }
+}
+
+/** Gives a file a second name, so that its bytes are stored once. A disk that cannot do that gets a copy. */
+export function linkOrCopy(file: string, name: string): void {
+  // Writing to the old name would change the file that it shares its bytes with.
+  rmSync(name, { force: true });
+  try {
+    linkSync(file, name);
+  } catch {
+    copyFileSync(file, name);
+  }
 }

@@ -58,22 +58,22 @@ export function git(args: readonly string[], options: GitOptions): Promise<strin
 class ContentMissing extends DeckError {}
 
 /** Some of git's failures are told by words that it does not translate: the names of its settings and features. */
-function failureOf(said: string, cwd: string): DeckError {
-  const distrusted = /^\s*(git config --global --add safe\.directory (.+))$/m.exec(said);
+function failureOf(stderr: string, cwd: string): DeckError {
+  const distrusted = /^\s*(git config --global --add safe\.directory (.+))$/m.exec(stderr);
   if (distrusted) {
     const message = `git refuses ${distrusted[2]}, which belongs to another user.`;
     return new DeckError('unavailable', message, `Run deck as its owner. Or, if you trust it: ${distrusted[1]}`);
   }
-  if (/promisor/i.test(said)) {
+  if (/promisor/i.test(stderr)) {
     const message = 'This partial clone lacks the content of a file, and its remote cannot be reached.';
     return new ContentMissing('unavailable', message, 'Try again when the remote can be reached.');
   }
   const next = `Run "git status" in ${cwd} to see why.`;
-  return lostWorktree(cwd) ?? new DeckError('unavailable', `git failed: ${said.split('\n')[0]}`, next);
+  return lostWorktreeError(cwd) ?? new DeckError('unavailable', `git failed: ${stderr.split('\n')[0]}`, next);
 }
 
 /** A linked worktree names its checkout by path, so git fails in it after that has moved. Null for any other folder. */
-export function lostWorktree(dir: string): DeckError | null {
+export function lostWorktreeError(dir: string): DeckError | null {
   const link = ancestorsOf(dir)
     .map((above) => path.join(above, '.git'))
     .find(exists);
@@ -97,14 +97,14 @@ export const unlessContentMissing = <T>(asked: Promise<T>): Promise<T | null> =>
 export const splitRecords = (output: string): string[] => output.split('\0').filter(Boolean);
 
 /** For code that cannot wait. Null when git fails. */
-export function gitNow(args: readonly string[], { cwd, vars, input = '' }: GitOptions): string | null {
+export function gitSync(args: readonly string[], { cwd, vars, input = '' }: GitOptions): string | null {
   const env = withoutRepository(vars) as NodeJS.ProcessEnv;
   const { status, stdout } = spawnSync('git', args, { cwd, env, input, encoding: 'utf8', timeout: TIMEOUT_MS });
   return status === 0 ? stdout : null;
 }
 
 /** Offers the job's token to the job's own host alone, through variables: it is in no address, argument or file. */
-export function signedIn(vars: Variables): Variables {
+export function withJobCredentials(vars: Variables): Variables {
   const [host, user, password] =
     vars.GITLAB_CI === 'true'
       ? [vars.CI_SERVER_URL, 'gitlab-ci-token', vars.CI_JOB_TOKEN]

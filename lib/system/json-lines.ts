@@ -39,12 +39,12 @@ export function* jsonLines(file: string, holding = ''): Generator<Record<string,
     if (line === null) yield null;
     else if (line.at(-1) !== '}'.charCodeAt(0) || line.includes(wanted)) {
       const text = line.toString().trim();
-      if (text) yield objectIn(text);
+      if (text) yield parseObject(text);
     }
   }
 }
 
-export function objectIn(text: string): Record<string, unknown> | null {
+export function parseObject(text: string): Record<string, unknown> | null {
   try {
     const value: unknown = JSON.parse(text);
     return typeof value === 'object' && !Array.isArray(value) ? (value as Record<string, unknown> | null) : null;

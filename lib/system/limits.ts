@@ -1,4 +1,5 @@
 const MIB = 1024 * 1024;
+export const DAY_MS = 24 * 60 * 60 * 1000;
 
 /** Every stated limit. The manual gives each where its subject is. */
 export const LIMITS = {

@@ -6,12 +6,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { DeckError, errnoOf } from './errors';
 import { LIMITS } from './limits';
 import { digest } from './names';
-import { isAlive } from './pid';
+import { isAlive } from './processes';
 
 // A lock is the folder FILE.lock, and whoever has the only entry in it holds it. An entry is named after its process,
 // so a dead one's is removed at once, and removing it can never take a new holder's lock. The libraries go by age alone.
 
-const BEAT_MS = 2000;
+const HEARTBEAT_MS = 2000;
 /** Without a beat: for a process that cannot be seen from here, and for a process id that another may have got since. */
 const [UNSEEN_MS, SILENT_MS] = [10_000, 60_000];
 const PID_NAMESPACE = '/proc/self/ns/pid';
@@ -28,47 +28,50 @@ export async function acquire(file: string): Promise<Lock> {
   const machine = digest(hostname() + (existsSync(PID_NAMESPACE) ? readlinkSync(PID_NAMESPACE) : '')).slice(0, 8);
   const scratch = path.join(dir, `${machine}.${process.pid}.${randomUUID()}`);
   const deadline = Date.now() + LIMITS.lockSeconds * 1000;
-  for (let pause = 5; !enter(scratch, machine); pause = Math.min(pause * 2, 100)) {
+  for (let pause = 5; !tryLock(scratch, machine); pause = Math.min(pause * 2, 100)) {
     if (Date.now() > deadline)
       throw new DeckError('conflict', 'Another deck command is writing this file.', 'Try again.', { file });
     await sleep(pause * (0.5 + Math.random()));
   }
-  const heart = setInterval(() => despiteRivals(() => utimesSync(scratch, new Date(), new Date())), BEAT_MS).unref();
+  const heartbeat = setInterval(
+    () => ignoringRaces(() => utimesSync(scratch, new Date(), new Date())),
+    HEARTBEAT_MS,
+  ).unref();
   return {
     scratch,
     release() {
-      clearInterval(heart);
-      leave(scratch);
+      clearInterval(heartbeat);
+      unlock(scratch);
     },
   };
 }
 
 /** Of two that enter at once, at least one sees the other and steps back. */
-function enter(own: string, machine: string): boolean {
+function tryLock(own: string, machine: string): boolean {
   const dir = path.dirname(own);
-  if (!despiteRivals(() => mkdirSync(own, { recursive: true }))) return false;
+  if (!ignoringRaces(() => mkdirSync(own, { recursive: true }))) return false;
   const others = readdirSync(dir)
     .map((name) => path.join(dir, name))
     .filter((entry) => entry !== own);
   const gone = others.filter((entry) => isAbandoned(entry, machine));
   for (const entry of gone) rmSync(entry, { recursive: true, force: true });
-  if (gone.length < others.length) leave(own);
+  if (gone.length < others.length) unlock(own);
   return gone.length === others.length;
 }
 
-function isAbandoned(entry: string, here: string): boolean {
+function isAbandoned(entry: string, ownMachine: string): boolean {
   const [machine, pid] = path.basename(entry).split('.');
   const silence = Date.now() - (statSync(entry, { throwIfNoEntry: false })?.mtimeMs ?? 0);
-  return machine === here ? !isAlive(Number(pid)) || silence > SILENT_MS : silence > UNSEEN_MS;
+  return machine === ownMachine ? !isAlive(Number(pid)) || silence > SILENT_MS : silence > UNSEEN_MS;
 }
 
-function leave(own: string): void {
+function unlock(own: string): void {
   rmSync(own, { recursive: true, force: true });
-  despiteRivals(() => rmdirSync(path.dirname(own)));
+  ignoringRaces(() => rmdirSync(path.dirname(own)));
 }
 
 /** False where another process removed or entered the folder meanwhile. */
-function despiteRivals(step: () => unknown): boolean {
+function ignoringRaces(step: () => unknown): boolean {
   try {
     step();
     return true;

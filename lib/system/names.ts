@@ -17,4 +17,4 @@ export function fileNameOf(id: string): string {
 }
 
 /** An ISO time as `YYYYMMDD-HHMMSS`, which starts the ids of things that sort by time. */
-export const stampOf = (at: string): string => at.replace(/[-:]|\..*/g, '').replace('T', '-');
+export const compactTimestamp = (at: string): string => at.replace(/[-:]|\..*/g, '').replace('T', '-');

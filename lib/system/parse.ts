@@ -1,8 +1,93 @@
 import * as z from 'zod';
+import { DeckError } from './errors';
+import { capitalize, plural } from './words';
+
+/** What is wrong with which part of an input. Each surface names that part in its own words. */
+export interface BadInput {
+  path: (string | number)[];
+  problem: string;
+}
+
+class InputError extends DeckError {
+  constructor(readonly input: BadInput) {
+    super('invalid_input', describeBadInput(input), 'Correct it and try again.');
+  }
+}
+
+export const badInputOf = (error: DeckError): BadInput | undefined => (error as Partial<InputError>).input;
+
+export function parseInput<Input extends z.ZodType>(schema: Input, given: unknown): z.output<Input> {
+  const { data, issue } = parseUntrusted(schema, given, { error: describeIssue });
+  if (!issue) return data;
+  const path = issue.path.map((key) => (typeof key === 'number' ? key : String(key)));
+  throw new InputError({ path, problem: issue.message });
+}
+
+function describeIssue(issue: z.core.$ZodRawIssue): string {
+  if (issue.input === undefined) return 'it is missing';
+  if (issue.code === 'too_small' && Number(issue.minimum) === 1 && issue.origin !== 'number')
+    return 'it cannot be empty';
+  if (issue.code === 'unrecognized_keys') return `deck does not know "${issue.keys[0]}"`;
+  const expected = expectedValue(issue);
+  return expected ? `it should be ${expected}` : 'it is not in a form that deck accepts';
+}
+
+/** The innermost key that `labelOf` knows stands for all those around it. Without one, keys are named as they are. */
+export function describeBadInput({ path, problem }: BadInput, labelOf?: (key: string) => string | undefined): string {
+  const labels = path.map((key) => (typeof key === 'string' ? labelOf?.(key) : undefined));
+  const from = labels.findLastIndex((label) => label !== undefined);
+  const steps = path.map((key, at) => (typeof key === 'number' ? `item ${key + 1}` : (labels[at] ?? `"${key}"`)));
+  const where = steps.slice(Math.max(from, 0)).reverse().join(' of ') || 'the input';
+  return `${capitalize(where)} is not valid: ${problem}.`;
+}
+
+const TYPES: Record<string, string> = {
+  array: 'a list',
+  object: 'a map',
+  record: 'a map',
+  string: 'text',
+  number: 'a number',
+  int: 'a whole number',
+  boolean: 'true or false',
+};
+
+const FORMATS: Record<string, string> = {
+  datetime: 'a date and time',
+  date: 'a date',
+  email: 'an email address',
+  url: 'a URL',
+  base64: 'text in base64',
+};
+
+/** What a value should have been, for a check that has no message of its own. A `refine` gives it as `params.expected`. */
+export function expectedValue(issue: z.core.$ZodRawIssue): string | undefined {
+  switch (issue.code) {
+    case 'invalid_type':
+      return TYPES[issue.expected];
+    case 'invalid_value':
+      return `one of ${issue.values.join(', ')}`;
+    case 'invalid_format':
+      return FORMATS[issue.format];
+    case 'too_small':
+      if (issue.origin === 'string' && issue.minimum === 1) return 'some text';
+      return bound(issue.origin, issue.inclusive ? 'at least' : 'more than', issue.minimum);
+    case 'too_big':
+      return bound(issue.origin, issue.inclusive ? 'at most' : 'less than', issue.maximum);
+    case 'custom':
+      return issue.params?.expected;
+    default:
+      return undefined;
+  }
+}
+
+function bound(origin: string, side: string, limit: number | bigint): string {
+  if (origin === 'string') return `${side} ${plural(Number(limit), 'character')}`;
+  return origin === 'array' ? `a list of ${side} ${plural(Number(limit), 'item')}` : `${side} ${limit}`;
+}
 
 type Schema = z.core.$ZodType;
 type Params = z.core.ParseContext<z.core.$ZodIssue>;
-export type Issue = z.core.$ZodIssue;
+type Issue = z.core.$ZodIssue;
 
 /** zod may report twenty issues for each of them, at some hundred bytes an issue. */
 const VALUES_AT_ONCE = 2000;

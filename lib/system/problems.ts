@@ -12,7 +12,7 @@ export function formatProblem({ message, next, source }: Problem): string {
 }
 
 /** Each once, whatever next step it was given. */
-export const distinct = <P extends Problem>(problems: readonly P[]): P[] => [
+export const uniqueProblems = <P extends Problem>(problems: readonly P[]): P[] => [
   ...new Map(problems.map((each) => [formatProblem({ ...each, next: '' }), each])).values(),
 ];
 
@@ -28,5 +28,5 @@ export function collectProblem<T>(problems: Problem[], read: () => T): T | null 
 }
 
 /** Whether one of the problems is about the same line already. */
-export const isToldBy = (told: readonly Problem[], { source }: Problem): boolean =>
-  told.some((each) => each.source?.file === source?.file && each.source?.line === source?.line);
+export const hasProblemAt = (problems: readonly Problem[], { source }: Problem): boolean =>
+  problems.some((each) => each.source?.file === source?.file && each.source?.line === source?.line);

@@ -1,3 +1,4 @@
+import { createHash, randomBytes } from 'node:crypto';
 import type { Variables } from './environment';
 
 export const MASK = '***';
@@ -34,3 +35,8 @@ export function maskText(text: string, secrets: readonly string[]): string {
 
 /** Hides the user and password of anything like a URL, a mistyped one too. */
 export const maskUrl = (text: string): string => text.replace(/^([^/@]*\/\/?|(?=[^\s/@]*:))\S*@/, `$1${MASK}@`);
+
+export const newSecret = (): string => randomBytes(32).toString('base64url');
+
+/** A fast hash is enough: the secrets are 256 random bits, not passwords. */
+export const hashSecret = (secret: string): string => createHash('sha256').update(secret).digest('hex');

@@ -1,14 +1,4 @@
 import { type AndOr, forEachChild, type Pipeline, type PipelineNode, parse, type SyntaxNode } from 'unbash';
-import {
-  endsInSearch,
-  isCondition,
-  isEndless,
-  isNegated,
-  isSearch,
-  isTest,
-  mayStopReading,
-  stagesOf,
-} from './shell-commands';
 
 // bash before 4.4 lacks inherit_errexit.
 const OPTIONS = 'set -eo pipefail; shopt -s inherit_errexit 2>/dev/null || :;';
@@ -49,8 +39,8 @@ export function strictScript(command: string): string {
   const [error] = script.errors ?? [];
   if (error) {
     const line = command.slice(0, error.pos).split('\n').length;
-    const said = `deck: line ${line} of the command cannot be read: ${error.message}. Correct it, or move it into a script.`;
-    return `echo '${said.replaceAll("'", '"')}' >&2; exit 2`;
+    const message = `deck: line ${line} of the command cannot be read: ${error.message}. Correct it, or move it into a script.`;
+    return `echo '${message.replaceAll("'", '"')}' >&2; exit 2`;
   }
   const rewriter = new Rewriter(command);
   rewriter.visit(script, 'stops');
@@ -183,4 +173,59 @@ function holdsSearch(node: SyntaxNode): boolean {
     found ||= holdsSearch(child);
   });
   return found;
+}
+
+const SEARCH = /^((\S*\/)?([efz]?grep|rg|ag|ack)|git( -[cC] \S+| -\S+)* grep|xargs( \S+)*? ([ef]?grep|rg))( |$)/;
+const TEST = /^(\[|test|command -[vV]|which|type|hash)( |$)/;
+const JUMP = /^(exit|return|continue|break|false)( |$)/;
+const PRINT = /^(echo|printf)( |$)/;
+const PARTIAL_READER = /^(head|sed|awk)( |$)/;
+const ENDLESS = /^yes\b|\b(tail|logs|journalctl)\b.* (-\w*[fF]|--follow)\b|\/dev\/(u?random|zero)|^while (true|:)/;
+
+/** A simple command's words. Empty for any other node. */
+function wordsOf(node: PipelineNode): string {
+  if (node.type !== 'Command' || !node.name) return '';
+  return [node.name, ...node.args].map((word) => (word.type === 'Word' ? word.value : word.text)).join(' ');
+}
+
+const stagesOf = (node: PipelineNode): readonly PipelineNode[] => (node.type === 'Pipeline' ? node.commands : [node]);
+
+const isNegated = (node: PipelineNode): boolean =>
+  node.type === 'Pipeline' && node.prefixes.filter(({ type }) => type === 'Negation').length % 2 === 1;
+
+/** Its exit code 1 means "not found", and a higher one that it could not search. */
+const isSearch = (node: PipelineNode): boolean => SEARCH.test(wordsOf(node));
+
+const endsInSearch = (node: PipelineNode): boolean => stagesOf(node).slice(-1).some(isSearch);
+
+/** It may stop reading before its input ends. */
+const mayStopReading = (node: PipelineNode): boolean => isSearch(node) || PARTIAL_READER.test(wordsOf(node));
+
+/** It writes until its reader leaves. */
+const isEndless = (text: string): boolean => ENDLESS.test(text);
+
+const isTest = (node: PipelineNode): boolean =>
+  stagesOf(node).every(
+    (stage) => stage.type === 'TestCommand' || stage.type === 'ArithmeticCommand' || TEST.test(wordsOf(stage)),
+  );
+
+const isPrint = (node: PipelineNode): boolean => PRINT.test(wordsOf(node));
+const isQuestion = (node: PipelineNode): boolean => isTest(node) || endsInSearch(node) || isNegated(node);
+
+/** It leaves the script or the loop, or notes a finding, as `status=1` does. */
+function isConsequence(node: PipelineNode): boolean {
+  if (node.type === 'BraceGroup' || node.type === 'Subshell')
+    return node.body.commands.slice(-1).some(({ command }) => command.type !== 'AndOr' && isConsequence(command));
+  if (node.type !== 'Command') return false;
+  if (node.name) return JUMP.test(wordsOf(node));
+  return node.prefix.every((part) => part.type === 'Assignment' && !/\$\((?!\()|`/.test(part.text));
+}
+
+/** Whether `first && rest` means "if", so that a failure of `first` is an answer and no fault. */
+function isCondition(first: PipelineNode, rest: readonly PipelineNode[]): boolean {
+  const next = rest.find((node) => !isPrint(node));
+  if (next && isConsequence(next)) return true;
+  // A line of nothing but questions can only be there to assert them.
+  if (isTest(first)) return !rest.every(isTest);
+  return isQuestion(first) && !rest.every((node) => isQuestion(node) || isPrint(node));
 }

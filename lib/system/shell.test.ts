@@ -1,10 +1,10 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { Sandbox } from '@/e2e/support/sandbox';
-import { Shells } from './shell';
+import { ShellPool } from './shell';
 
 function shellsIn(files = {}, varsOf = (_box) => ({})) {
   const box = new Sandbox(files);
-  const shells = new Shells({ ...box.vars, KEPT: 'kept', ...varsOf(box) });
+  const shells = new ShellPool({ ...box.vars, KEPT: 'kept', ...varsOf(box) });
   onTestFinished(() => {
     shells.close();
     box.remove();

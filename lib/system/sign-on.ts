@@ -1,6 +1,6 @@
 import type { Variables } from './environment';
 import { DeckError } from './errors';
-import { isLoopback } from './running';
+import { isLoopback } from './server-address';
 import { listOf } from './words';
 
 /** The team's OpenID Connect provider. */

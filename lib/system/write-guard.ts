@@ -16,7 +16,7 @@ const shared = globalThis as { deckGuarding?: Guarding };
 shared.deckGuarding ??= { guards: new AsyncLocalStorage(), hidden: new Map() };
 const { guards, hidden } = shared.deckGuarding;
 
-export const guarded = <T>(guard: WriteGuard, work: () => Promise<T>): Promise<T> => guards.run(guard, work);
+export const withWriteGuard = <T>(guard: WriteGuard, work: () => Promise<T>): Promise<T> => guards.run(guard, work);
 export const currentGuard = (): WriteGuard | undefined => guards.getStore();
 
 /** The safe writes call this. Whoever changes a person's file in another way must too. */

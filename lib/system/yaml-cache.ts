@@ -14,7 +14,7 @@ export function cacheYamlOnDisk(dir: () => string, build: string): void {
 }
 
 /** What was worked out from a file's text, on disk. It stands in for that very text alone: no clock or size is trusted. */
-export class Copy {
+export class YamlCacheEntry {
   private constructor(
     private readonly stem: string,
     private readonly mode: number,
@@ -22,7 +22,7 @@ export class Copy {
   ) {}
 
   /** One for each path, so that edits do not pile up. The build makes those of the packs that ship. */
-  static of(file: string, content: string): Copy | null {
+  static of(file: string, content: string): YamlCacheEntry | null {
     if (!settings) return null;
     const shipped = `${packagePath('packs')}${path.sep}`;
     const isShipped = file.startsWith(shipped);
@@ -31,8 +31,8 @@ export class Copy {
     const key = Buffer.from(`${settings.build} ${content.length}\n${content}`);
     // A person's file may be private; what ships is read by every user of the machine.
     return isShipped
-      ? new Copy(packagePath('dist', 'yaml-cache', name), 0o644, key)
-      : new Copy(path.join(settings.dir(), name), 0o600, key);
+      ? new YamlCacheEntry(packagePath('dist', 'yaml-cache', name), 0o644, key)
+      : new YamlCacheEntry(path.join(settings.dir(), name), 0o600, key);
   }
 
   read<T>(part: string): T | undefined {
@@ -48,14 +48,14 @@ export class Copy {
   write(part: string, value: unknown): void {
     // JSON has no `.inf`, `!!set` or `!!binary`. A file with one is parsed each time.
     if (!isJson(value)) return;
-    const draft = `${this.stem}.${process.pid}`;
+    const tempFile = `${this.stem}.${process.pid}`;
     try {
-      mkdirSync(path.dirname(draft), { recursive: true });
+      mkdirSync(path.dirname(tempFile), { recursive: true });
       try {
-        writeFileSync(draft, Buffer.concat([this.key, Buffer.from(JSON.stringify(value))]), { mode: this.mode });
-        renameSync(draft, `${this.stem}.${part}`);
+        writeFileSync(tempFile, Buffer.concat([this.key, Buffer.from(JSON.stringify(value))]), { mode: this.mode });
+        renameSync(tempFile, `${this.stem}.${part}`);
       } finally {
-        rmSync(draft, { force: true });
+        rmSync(tempFile, { force: true });
       }
     } catch {
       // A full or read-only disk costs time, and no answer.

@@ -2,11 +2,19 @@ import { isDeepStrictEqual } from 'node:util';
 import { isAlias, isCollection, isMap, isSeq } from 'yaml';
 import { DeckError, isDeckError } from './errors';
 import { updateText } from './files';
-import { type Collection, type Entry, Layout } from './yaml-layout';
 import { isRecord, type KeyPath, parseYaml, valueAt, type YamlFile } from './yaml-read';
 import { asTyped, hasItems, renderBlock, renderInline, Verbatim } from './yaml-render';
 import { shapeError } from './yaml-schema';
-import { addEntry, applySplices, removeEntry, replaceValue, type Splice } from './yaml-splice';
+import {
+  addEntry,
+  applySplices,
+  type Collection,
+  type Entry,
+  Layout,
+  removeEntry,
+  replaceValue,
+  type Splice,
+} from './yaml-splice';
 
 export type YamlEdit = { set: KeyPath; value: unknown } | { remove: KeyPath } | { append: KeyPath; value: unknown };
 
@@ -52,9 +60,9 @@ function applyEdits(draft: Draft, edits: readonly YamlEdit[]): Draft {
   const [first] = edits;
   if (!first) return draft;
   const together = edits.length === 1 || areSeparateSets(edits);
-  const result = together ? attempt(draft, edits) : null;
+  const result = together ? tryEdits(draft, edits) : null;
   if (result) return result;
-  if (edits.length === 1) throw byHand(draft.yaml, first);
+  if (edits.length === 1) throw manualEditError(draft.yaml, first);
   const half = edits.length >> 1;
   return applyEdits(applyEdits(draft, edits.slice(0, half)), edits.slice(half));
 }
@@ -66,7 +74,7 @@ function areSeparateSets(edits: readonly YamlEdit[]): boolean {
 }
 
 /** The edited draft, or null when it would not read back as asked. */
-function attempt({ text, yaml }: Draft, edits: readonly YamlEdit[]): Draft | null {
+function tryEdits({ text, yaml }: Draft, edits: readonly YamlEdit[]): Draft | null {
   const layout = new Layout(text);
   const before = asTyped(yaml.text, yaml.typed);
   const plans = edits.map((edit) => planEdit(layout, yaml, before, edit));
@@ -183,7 +191,7 @@ function comparable(value: unknown): unknown {
   return Object.fromEntries(entries.map(([key, item]) => [key, comparable(item)]));
 }
 
-function byHand(yaml: YamlFile, edit: YamlEdit): DeckError {
+function manualEditError(yaml: YamlFile, edit: YamlEdit): DeckError {
   const keys = 'set' in edit ? edit.set : 'remove' in edit ? edit.remove : edit.append;
   const where = `"${keys.join('.')}"`;
   const value = 'value' in edit ? renderInline(edit.value) : '';

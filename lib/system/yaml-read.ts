@@ -2,7 +2,9 @@ import {
   type Document,
   isAlias,
   isMap,
+  isNode,
   isScalar,
+  isSeq,
   LineCounter,
   parseDocument,
   type Scalar,
@@ -14,10 +16,8 @@ import { cached } from './cache';
 import { DeckError, messageOf, type Source } from './errors';
 import { readText } from './files';
 import { LIMITS } from './limits';
-import { requireAsTyped } from './yaml-as-typed';
-import { Copy } from './yaml-cache';
-import { nestedTooDeep, requireExpandable, requireParsable } from './yaml-limits';
-import { type Lines, lineAt, linesOf } from './yaml-lines';
+import { YamlCacheEntry } from './yaml-cache';
+import { nestedTooDeep, requireAsTyped, requireExpandable, requireParsable } from './yaml-checks';
 
 export type KeyPath = readonly PropertyKey[];
 
@@ -31,7 +31,7 @@ export interface YamlFile {
   /** The line of a key or item, or of the nearest one above it that exists. */
   sourceOf(keys: KeyPath): Source;
   /** Where a command keeps what it worked out from this text. */
-  copy?: Copy;
+  cacheEntry?: YamlCacheEntry;
 }
 
 // YAML 1.1's booleans without its `y` and `n`, which people use as names.
@@ -81,8 +81,10 @@ export function readYaml(file: string): YamlFile {
 /** The same object for as long as the text is the same, so it can stand for that text in the key of a cached value. */
 export function cachedYaml(file: string, content: string): YamlFile {
   return cached(`yaml ${file}`, [content], () => {
-    const copy = Copy.of(file, content);
-    return copy ? { ...asFile(file, parseOnce(file, content, copy)), copy } : parseYaml(file, content);
+    const cacheEntry = YamlCacheEntry.of(file, content);
+    return cacheEntry
+      ? { ...asFile(file, parseOnce(file, content, cacheEntry)), cacheEntry }
+      : parseYaml(file, content);
   });
 }
 
@@ -92,13 +94,14 @@ interface Parsed extends Pick<YamlFile, 'text' | 'typed'> {
   lines(): Lines;
 }
 
-function parseOnce(file: string, content: string, copy: Copy): Parsed {
-  const onDisk = copy.read<{ text: unknown; typed?: unknown }>('data');
-  if (onDisk) return { typed: onDisk.text, ...onDisk, lines: () => copy.read('lines') ?? parse(file, content).lines() };
+function parseOnce(file: string, content: string, cacheEntry: YamlCacheEntry): Parsed {
+  const onDisk = cacheEntry.read<{ text: unknown; typed?: unknown }>('data');
+  if (onDisk)
+    return { typed: onDisk.text, ...onDisk, lines: () => cacheEntry.read('lines') ?? parse(file, content).lines() };
   const { text, typed, lines } = parse(file, content);
   const found = lines();
-  copy.write('lines', found);
-  copy.write('data', text === typed ? { text } : { text, typed });
+  cacheEntry.write('lines', found);
+  cacheEntry.write('data', text === typed ? { text } : { text, typed });
   return { text, typed, lines: () => found };
 }
 
@@ -210,4 +213,39 @@ export function keysInOrder(yaml: YamlFile, keys: KeyPath): string[] {
   if (!names.some((name) => /^\d+$/.test(name))) return names;
   const lines = new Map(names.map((name) => [name, yaml.sourceOf([...keys, name]).line ?? 0]));
   return names.sort((a, b) => (lines.get(a) ?? 0) - (lines.get(b) ?? 0));
+}
+
+/** The line on which a key or item starts, and the same for all that it holds. Plain data, so that it can be kept. */
+export type Lines = number | [line: number, below: Lines[] | Record<string, Lines>];
+
+/** `targets` says where each alias leads. */
+function linesOf(
+  document: Document,
+  targets: ReadonlyMap<unknown, unknown>,
+  lineOf: (offset: number) => number,
+): Lines {
+  const walk = (marker: unknown, value: unknown, above: number): Lines => {
+    const line = isNode(marker) && marker.range ? lineOf(marker.range[0]) : above;
+    const node = targets.get(value) ?? value;
+    if (isSeq(node)) return [line, node.items.map((item) => walk(item, item, line))];
+    if (!isMap(node)) return line;
+    const pairs = node.items.flatMap(({ key, value }) =>
+      isScalar(key) && typeof key.value === 'string' ? [[key.value, walk(key, value, line)]] : [],
+    );
+    return [line, Object.fromEntries(pairs)];
+  };
+  return walk(document.contents, document.contents, 1);
+}
+
+/** The line of a key or item, or of the nearest one above it that exists. */
+function lineAt(top: Lines, keys: readonly PropertyKey[]): number {
+  let lines = top;
+  for (const key of keys) {
+    if (typeof lines === 'number') break;
+    const [, below] = lines;
+    const own = Array.isArray(below) ? below[Number(key)] : Object.hasOwn(below, key) ? below[String(key)] : undefined;
+    if (own === undefined) break;
+    lines = own;
+  }
+  return typeof lines === 'number' ? lines : lines[0];
 }

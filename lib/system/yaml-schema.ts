@@ -2,8 +2,7 @@ import { distance } from 'fastest-levenshtein';
 import * as z from 'zod';
 import { cached } from './cache';
 import { DeckError } from './errors';
-import { expectation } from './expectation';
-import { parseUntrusted } from './parse';
+import { expectedValue, parseUntrusted } from './parse';
 import type { Problem } from './problems';
 import { maskUrl } from './secrets';
 import { isRecord, type KeyPath, NO_BREAK_SPACE, RETYPE, valueAt, type YamlFile } from './yaml-read';
@@ -37,7 +36,7 @@ export const field = {
     .transform((value) => [value].flat()),
 };
 
-/** Reads a file, or a part of it, through a schema. A key that looks like a slip goes to `warnings`. */
+/** Reads a file, or a part of it, through a schema. A key that looks like a typo goes to `warnings`. */
 export function parseFile<T extends z.ZodType>(
   yaml: YamlFile,
   schema: T,
@@ -48,7 +47,7 @@ export function parseFile<T extends z.ZodType>(
     const message = `deck does not read the key "${String(keys.at(-1))}".`;
     warnings.push({ message, next: `Did you mean "${known}"?`, source: yaml.sourceOf(keys) });
   });
-  const { data: parsed, issue } = parseUntrusted(schema, data, { error: expectation });
+  const { data: parsed, issue } = parseUntrusted(schema, data, { error: expectedValue });
   if (issue) throw shapeError(yaml, [...base, ...issue.path], issue.message);
   return parsed;
 }
@@ -60,18 +59,18 @@ export function parseFileOnce<T extends z.ZodType>(
   schema: T,
   warnings: Problem[],
 ): z.output<T> {
-  const { parsed, slips } = cached(`${name} ${yaml.file}`, [yaml], () => {
-    const onDisk = yaml.copy?.read<z.output<T>>(name);
-    if (onDisk !== undefined) return { parsed: onDisk, slips: [] };
-    // Into `warnings` first, since a slip often explains why the file is refused.
+  const { parsed, typos } = cached(`${name} ${yaml.file}`, [yaml], () => {
+    const onDisk = yaml.cacheEntry?.read<z.output<T>>(name);
+    if (onDisk !== undefined) return { parsed: onDisk, typos: [] };
+    // Into `warnings` first, since a typo often explains why the file is refused.
     const before = warnings.length;
     const parsed = parseFile(yaml, schema, warnings);
-    const slips = warnings.splice(before);
-    // The copy on disk holds no slips, so each command checks a file that has one.
-    if (slips.length === 0) yaml.copy?.write(name, parsed);
-    return { parsed, slips };
+    const typos = warnings.splice(before);
+    // The copy on disk holds no typos, so each command checks a file that has one.
+    if (typos.length === 0) yaml.cacheEntry?.write(name, parsed);
+    return { parsed, typos };
   });
-  warnings.push(...slips);
+  warnings.push(...typos);
   return parsed;
 }
 
@@ -102,12 +101,12 @@ function withoutEmptyKeys(
   data: unknown,
   given: z.core.$ZodType,
   keys: KeyPath,
-  onSlip: (keys: KeyPath, known: string) => void,
+  onTypo: (keys: KeyPath, known: string) => void,
 ): unknown {
   if (typeof data !== 'object') return data;
   const schema = unwrap(given);
   const below = (value: unknown, inner: z.core.$ZodType, key: PropertyKey): unknown =>
-    withoutEmptyKeys(value, inner, [...keys, key], onSlip);
+    withoutEmptyKeys(value, inner, [...keys, key], onTypo);
   if (schema instanceof z.ZodArray && Array.isArray(data)) {
     return data.map((item, index) => below(item, schema.element, index));
   }
@@ -122,8 +121,8 @@ function withoutEmptyKeys(
   const shape: z.core.$ZodShape = schema.shape;
   const entries = Object.entries(data).flatMap(([key, value]) => {
     const inner = Object.hasOwn(shape, key) ? shape[key] : undefined;
-    const meant = inner ? undefined : Object.keys(shape).find((known) => !(known in data) && isSlip(key, known));
-    if (meant) onSlip([...keys, key], meant);
+    const meant = inner ? undefined : Object.keys(shape).find((known) => !(known in data) && isTypo(key, known));
+    if (meant) onTypo([...keys, key], meant);
     return value === null ? [] : [[key, inner ? below(value, inner, key) : value]];
   });
   return Object.fromEntries(entries);
@@ -134,7 +133,7 @@ function unwrap(schema: z.core.$ZodType): z.core.$ZodType {
   return schema instanceof z.ZodPipe ? unwrap(schema.in) : schema;
 }
 
-function isSlip(key: string, known: string): boolean {
+function isTypo(key: string, known: string): boolean {
   const typed = key.trim().toLowerCase();
   const swapped = typed.length === known.length && [...typed].sort().join() === [...known].sort().join();
   return distance(typed, known) <= (known.length > 6 || swapped ? 2 : known.length > 3 ? 1 : 0);

@@ -1,7 +1,7 @@
 import type { Context } from '@/lib/operations/context';
 import { deliver, parcelsOf } from '@/lib/operations/team/outbox';
 import { recordsIn } from '@/lib/operations/team/sync';
-import type { Team } from '@/lib/services/team/connection';
+import type { Team } from '@/lib/services/team';
 import type { Problem } from '@/lib/system/problems';
 import { listOf } from '@/lib/system/words';
 

@@ -5,6 +5,7 @@ import { listShortcuts } from '@/lib/operations/activity/shortcuts';
 import type { OutputOf } from '@/lib/operations/operation';
 import { signatureOf } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
+import { DAY_MS } from '@/lib/system/limits';
 import { plural } from '@/lib/system/words';
 import { example, paint } from '@/lib/text/format';
 
@@ -12,7 +13,6 @@ type Flags = JsonFlag & { shortcuts?: boolean } & Partial<
     Record<'person' | 'task' | 'kind' | 'limit' | 'before' | 'page', string>
   >;
 
-const DAY_MS = 86_400_000;
 const STATES = {
   stands: paint('yellow', 'stands '),
   unknown: paint('yellow', 'unknown'),

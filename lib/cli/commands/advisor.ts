@@ -11,7 +11,7 @@ import { listAdvice, showAdvice } from '@/lib/operations/advisors/runs';
 import type { OutputOf } from '@/lib/operations/operation';
 import { DeckError } from '@/lib/system/errors';
 import { decodeText } from '@/lib/system/files';
-import { parseInput } from '@/lib/system/input';
+import { parseInput } from '@/lib/system/parse';
 import { parseYaml, readYaml } from '@/lib/system/yaml-read';
 import {
   renderAdvice,

@@ -9,7 +9,7 @@ import { startServer } from '@/lib/server/serve';
 import { DeckError } from '@/lib/system/errors';
 import { isInside, writeText } from '@/lib/system/files';
 import { LIMITS } from '@/lib/system/limits';
-import { runningAddress } from '@/lib/system/running';
+import { runningAddress } from '@/lib/system/server-address';
 import { example, paint } from '@/lib/text/format';
 
 const LINK_TERMS = `works once, for ${LIMITS.signInLinkMinutes} minutes`;

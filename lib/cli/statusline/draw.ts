@@ -1,7 +1,7 @@
 import { fstatSync, readFileSync } from 'node:fs';
 import { logHostSample } from '@/lib/engine/cost/host-log';
 import type { Environment } from '@/lib/system/environment';
-import { objectIn } from '@/lib/system/json-lines';
+import { parseObject } from '@/lib/system/json-lines';
 import { currentReading, ifPossible } from './cache';
 import { fitRows, statusRows } from './rows';
 
@@ -19,7 +19,7 @@ const textOf = (value: unknown): string | null => (typeof value === 'string' && 
 const numberOf = (value: unknown): number | null => (typeof value === 'number' && value >= 0 ? value : null);
 
 export const readHostSession = (): HostSession =>
-  (fstatSync(0).isCharacterDevice() ? null : ifPossible(() => objectIn(readFileSync(0, 'utf8')))) ?? {};
+  (fstatSync(0).isCharacterDevice() ? null : ifPossible(() => parseObject(readFileSync(0, 'utf8')))) ?? {};
 
 export async function drawStatusLine(env: Environment, host: HostSession, colour: boolean): Promise<string[]> {
   const cwd = textOf(host.workspace?.current_dir) ?? textOf(host.cwd) ?? env.cwd;

@@ -11,10 +11,10 @@ import {
 } from '@/lib/engine/packs/schemas/executors';
 import { configFile } from '@/lib/engine/workspace/pack-detect';
 import type { Environment } from '@/lib/system/environment';
+import { isOnPath } from '@/lib/system/environment';
 import { DeckError, formatSource, type Source } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { unknownName } from '@/lib/system/nearest';
-import { isOnPath } from '@/lib/system/programs';
 import { listOf } from '@/lib/system/words';
 import { readYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';

@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import * as z from 'zod';
-import { isAlive } from '@/lib/system/pid';
+import { isAlive } from '@/lib/system/processes';
 
 const names = z.array(z.string());
 const text = z.string().nullable();

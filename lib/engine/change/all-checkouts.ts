@@ -8,7 +8,7 @@ import { checkoutsOf, UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import type { Variables } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
 import { exists, foldersIn } from '@/lib/system/files';
-import { checkoutFailure, GIT_PROCESSES, git, gitNow, signedIn, splitRecords } from '@/lib/system/git';
+import { checkoutFailure, GIT_PROCESSES, git, gitSync, splitRecords, withJobCredentials } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
 import { digest } from '@/lib/system/names';
 import { maskText, secretsIn } from '@/lib/system/secrets';
@@ -34,7 +34,7 @@ export async function fetchBases(knowledge: Knowledge): Promise<void> {
   const declared = Object.values(knowledge.workspace.declared.repos).map(({ base }) => base);
   const isBase = (name: string): boolean => [...MAIN_BRANCHES, 'develop', ...declared].includes(name);
   const fetch = async (checkout: Checkout): Promise<void> => {
-    const history = new History(checkout, signedIn(vars));
+    const history = new History(checkout, withJobCredentials(vars));
     const { remotes, defaults, branches } = await readRefs(history);
     const known = remotes.filter((remote) => remote === 'origin' || remote === 'upstream');
     const wanted = known.length > 0 ? known : remotes;
@@ -158,4 +158,4 @@ export async function unregisteredCheckouts(
 
 /** The head of the checkout that holds the descriptor. */
 export const collectionCommit = ({ workspace, env }: Knowledge): string | null =>
-  gitNow(['rev-parse', 'HEAD'], { cwd: path.dirname(workspace.descriptor.file), vars: env.vars })?.trim() ?? null;
+  gitSync(['rev-parse', 'HEAD'], { cwd: path.dirname(workspace.descriptor.file), vars: env.vars })?.trim() ?? null;

@@ -1,8 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod';
 import type { Checkout } from '@/lib/engine/workspace/find-checkout';
-import { writeText } from '@/lib/system/files';
-import { readJson } from '@/lib/system/json';
+import { readJson, writeText } from '@/lib/system/files';
 
 /** What a pipeline learned from the remote when it set a checkout up for a task. */
 const ciCheckoutSchema = z.object({

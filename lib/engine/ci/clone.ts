@@ -6,7 +6,7 @@ import { type Checkout, findCheckout } from '@/lib/engine/workspace/find-checkou
 import type { Variables } from '@/lib/system/environment';
 import { DeckError, isDeckError } from '@/lib/system/errors';
 import { isFile, namesIn, writeText } from '@/lib/system/files';
-import { git, signedIn } from '@/lib/system/git';
+import { git, withJobCredentials } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
 import { maskText, secretsIn } from '@/lib/system/secrets';
 
@@ -146,7 +146,7 @@ export class Clone {
     try {
       return await git(args, {
         cwd: this.checkout.top,
-        vars: signedIn(this.vars),
+        vars: withJobCredentials(this.vars),
         timeoutMs: LIMITS.fetchSeconds * 1000,
       });
     } catch (error) {

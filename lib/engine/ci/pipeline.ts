@@ -5,7 +5,7 @@ import { withoutCredentials } from '@/lib/engine/packs/vendor/address';
 import { workflowFile } from '@/lib/engine/pulls/checks';
 import type { Variables } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
-import { readJson } from '@/lib/system/json';
+import { readJson } from '@/lib/system/files';
 import { LIMITS } from '@/lib/system/limits';
 import { listOf } from '@/lib/system/words';
 import type { Clone } from './clone';

@@ -1,8 +1,7 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
-import { readFileEnd } from '@/lib/system/file-end';
-import { isFile } from '@/lib/system/files';
-import { objectIn } from '@/lib/system/json-lines';
+import { isFile, readFileEnd } from '@/lib/system/files';
+import { parseObject } from '@/lib/system/json-lines';
 
 /** The host's running figures for a session, as the status line was told them. */
 export interface HostSample {
@@ -25,7 +24,7 @@ export function logHostSample(stateDir: string, sample: HostSample): void {
   const end = isFile(file) ? readFileEnd(file, END_BYTES).text : '';
   const last = end
     .split('\n')
-    .map(objectIn)
+    .map(parseObject)
     .findLast((each) => each?.session === sample.session);
   if (last?.usd === sample.usd && Math.abs(Date.now() - Date.parse(String(last.at))) < REPEAT_MS) return;
   mkdirSync(path.dirname(file), { recursive: true });

@@ -4,9 +4,9 @@ import type { GatePlan, PlannedCheck, Planner } from '@/lib/engine/gates/plan';
 import type { Check, Obstacle } from '@/lib/engine/gates/plan-schema';
 import { sourceOfCommand } from '@/lib/engine/packs/gates';
 import { missingScript, programsOf } from '@/lib/engine/packs/scripts';
+import { isOnPath } from '@/lib/system/environment';
 import { formatSource } from '@/lib/system/errors';
 import { globMatcher } from '@/lib/system/glob';
-import { isOnPath } from '@/lib/system/programs';
 import { listOf } from '@/lib/system/words';
 import type { Finding } from './area';
 

@@ -1,5 +1,5 @@
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { collectProblem, distinct, type Problem } from '@/lib/system/problems';
+import { collectProblem, type Problem, uniqueProblems } from '@/lib/system/problems';
 import type { Finding, PackExam } from './area';
 import { AREAS } from './areas';
 
@@ -16,5 +16,5 @@ export function findingsInPacks(knowledge: Knowledge): Finding[] {
   }
   const at = (wanted: Finding['level']): Finding[] => found.filter(({ level }) => level === wanted);
   // The later of two that say the same is kept.
-  return distinct([...at('warning'), ...at('problem')]);
+  return uniqueProblems([...at('warning'), ...at('problem')]);
 }

@@ -12,9 +12,17 @@ import type { UnitLocation, UnitLocator } from '@/lib/engine/workspace/unit-loca
 import { worktreeOf } from '@/lib/engine/workspace/unit-locator';
 import type { Variables } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
-import { readFileEnd } from '@/lib/system/file-end';
-import { everyNameIn, exists, isDirectory, isFile, isInside, readText, realPath } from '@/lib/system/files';
-import { gitNow, splitRecords } from '@/lib/system/git';
+import {
+  everyNameIn,
+  exists,
+  isDirectory,
+  isFile,
+  isInside,
+  readFileEnd,
+  readText,
+  realPath,
+} from '@/lib/system/files';
+import { gitSync, splitRecords } from '@/lib/system/git';
 import { collectProblem } from '@/lib/system/problems';
 import { escapeRegExp, listOf } from '@/lib/system/words';
 import type { Check, Obstacle } from './plan-schema';
@@ -116,9 +124,9 @@ function pointsTo({ vars }: UnitLocator, cwd: string, relative: string, dir: str
     '.',
     ':!*.md',
   ];
-  if (gitNow(search, { cwd, vars }) !== null) return true;
+  if (gitSync(search, { cwd, vars }) !== null) return true;
   const list = (...flags: string[]): string[] =>
-    splitRecords(gitNow(['ls-files', '-z', ...flags], { cwd, vars }) ?? '');
+    splitRecords(gitSync(['ls-files', '-z', ...flags], { cwd, vars }) ?? '');
   const tracked = list('--stage').flatMap((entry) =>
     entry.startsWith(SYMLINK) ? entry.slice(entry.indexOf('\t') + 1) : [],
   );

@@ -7,7 +7,7 @@ import { readPacks } from '@/lib/engine/packs/load';
 import { SCRIPT_NAME, scriptsNamedBy, wordsOf } from '@/lib/engine/packs/scripts';
 import type { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { blobIdOf, everyNameIn, isDirectory, isFile, isInside, readText, realPath } from '@/lib/system/files';
-import { gitNow, splitRecords } from '@/lib/system/git';
+import { gitSync, splitRecords } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
 import { collectProblem } from '@/lib/system/problems';
 
@@ -94,7 +94,7 @@ export class CollectionScripts {
     const files = walk('');
     const options = { cwd: pack, vars: this.knowledge.env.vars, input: files.join('\0') };
     // What git ignores is on one machine only.
-    const ignored = files.length > 0 ? splitRecords(gitNow(['check-ignore', '-z', '--stdin'], options) ?? '') : [];
+    const ignored = files.length > 0 ? splitRecords(gitSync(['check-ignore', '-z', '--stdin'], options) ?? '') : [];
     const kept = files.filter((file) => !ignored.includes(file)).map((file) => path.join(pack, file));
     const digests = Object.fromEntries(kept.map((file) => [this.nameOf(file), blobIdOf(file)]));
     this.helpers.set(pack, digests);

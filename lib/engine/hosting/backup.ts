@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { DATABASE, KEEP_HERE, MARKER } from '@/lib/engine/workspace/records-dir';
-import { readJson } from '@/lib/system/json';
+import { readJson } from '@/lib/system/files';
 
 export const BACKUP_FORMAT = 1;
 /** In a backup, beside the folder `state`. */

@@ -1,8 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { DeckError } from '@/lib/system/errors';
-import { writeText } from '@/lib/system/files';
-import { readJson } from '@/lib/system/json';
+import { readJson, writeText } from '@/lib/system/files';
 import { type Problem, problemSchema } from '@/lib/system/problems';
 
 export const authorSchema = z.object({ name: z.string(), email: z.string() });

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import * as z from 'zod';
-import { unifiedDiff } from '@/lib/system/diff';
+import { unifiedDiff } from '@/lib/system/file-plan';
 import { isFile, realPath } from '@/lib/system/files';
 import { LIMITS } from '@/lib/system/limits';
 import { isShipped } from '@/lib/system/package';

@@ -5,8 +5,7 @@ import * as z from 'zod';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import type { Location } from '@/lib/engine/workspace/selection';
 import { DeckError, errnoOf, messageOf } from '@/lib/system/errors';
-import { ancestorsOf, isDirectory, isFile, isInside, withLock } from '@/lib/system/files';
-import { readJson } from '@/lib/system/json';
+import { ancestorsOf, isDirectory, isFile, isInside, readJson, withLock } from '@/lib/system/files';
 
 import { MountChange, type MountPlan, planSchema, type Step } from './change';
 import { markOf, replaceFile, tempFileOf } from './disk';

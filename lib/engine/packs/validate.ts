@@ -7,11 +7,10 @@ import { catalogFileSchema, profilesFileSchema } from '@/lib/engine/packs/schema
 import { readSourcesFile } from '@/lib/engine/packs/vendor/sources-file';
 import { configFile, readDetect } from '@/lib/engine/workspace/pack-detect';
 import { DeckError } from '@/lib/system/errors';
-import { isDirectory, isFile } from '@/lib/system/files';
-import { readJson } from '@/lib/system/json';
+import { isDirectory, isFile, readJson } from '@/lib/system/files';
 import { nearMissOf } from '@/lib/system/nearest';
 import { packagePath } from '@/lib/system/package';
-import { collectProblem, distinct, type Problem } from '@/lib/system/problems';
+import { collectProblem, type Problem, uniqueProblems } from '@/lib/system/problems';
 import { readYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
 import { readDocuments } from './documents';
@@ -56,7 +55,10 @@ export function validatePack(dir: string): { errors: Problem[]; warnings: Proble
     }));
   const errors = PARTS.flatMap((part) => packFileFaults(dir, part, warnings));
   const { errors: inRules, problems } = readDocuments(dir);
-  return { errors: distinct([...errors, ...inRules]), warnings: [...warnings, ...problems, ...misspeltRungs(dir)] };
+  return {
+    errors: uniqueProblems([...errors, ...inRules]),
+    warnings: [...warnings, ...problems, ...misspeltRungs(dir)],
+  };
 }
 
 const PARTS = [

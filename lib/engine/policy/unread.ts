@@ -7,7 +7,7 @@ import { CatalogCheck, checkChoices, type Findings } from '@/lib/engine/toggles/
 import { teamChoicesFile } from '@/lib/engine/workspace/workspace';
 import { isInside } from '@/lib/system/files';
 import { packagePath } from '@/lib/system/package';
-import { collectProblem, distinct, type Problem } from '@/lib/system/problems';
+import { collectProblem, type Problem, uniqueProblems } from '@/lib/system/problems';
 import { readYaml, valueAt } from '@/lib/system/yaml-read';
 
 /** What the team wrote down that deck does not read, where that could hide a check or a demand. */
@@ -26,7 +26,7 @@ export function unreadDemands(knowledge: Knowledge): Problem[] {
     ...tried(() => valuelessGates(knowledge)),
     ...tried(() => unreadChoices(knowledge)),
   ];
-  return distinct(found);
+  return uniqueProblems(found);
 }
 
 /** A scope's pack may declare what the workspace lacks. Each scope costs a reading of its own, so they come second. */

@@ -3,9 +3,8 @@ import path from 'node:path';
 import * as z from 'zod';
 import { confidenceSchema as confidence } from '@/lib/engine/advisors/run';
 import { DeckError } from '@/lib/system/errors';
-import { namesIn, withLock, writeText } from '@/lib/system/files';
-import { readJson } from '@/lib/system/json';
-import { stampOf } from '@/lib/system/names';
+import { namesIn, readJson, withLock, writeText } from '@/lib/system/files';
+import { compactTimestamp } from '@/lib/system/names';
 
 const text = z.string();
 const texts = z.array(text).default([]);
@@ -122,7 +121,7 @@ export function readProposal(file: string): Proposal {
 /** Returns its file. Two of one second both stay. */
 export function saveProposal(stateDir: string, proposal: Proposal): Promise<string> {
   const dir = proposalsDir(stateDir);
-  const stem = `${proposal.kind}-${stampOf(proposal.at)}`;
+  const stem = `${proposal.kind}-${compactTimestamp(proposal.at)}`;
   return withLock(dir, async () => {
     let file = path.join(dir, `${stem}.json`);
     for (let count = 2; existsSync(file); count++) file = path.join(dir, `${stem}-${count}.json`);

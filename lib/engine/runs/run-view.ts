@@ -2,7 +2,7 @@ import { hostname } from 'node:os';
 import * as z from 'zod';
 import { type Check, leavesToShards, plannedGateSchema } from '@/lib/engine/gates/plan-schema';
 import { measurementSchema } from '@/lib/engine/packs/measures';
-import { isAlive } from '@/lib/system/pid';
+import { isAlive } from '@/lib/system/processes';
 import { listOf } from '@/lib/system/words';
 import { type Result, type Run, runEndSchema, runStartSchema } from './records';
 

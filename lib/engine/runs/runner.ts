@@ -22,11 +22,10 @@ import { logFile } from '@/lib/engine/runs/logs/file';
 import { failureExcerpt } from '@/lib/engine/runs/logs/search';
 import { RUN_CHECKOUTS, type UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import type { Variables } from '@/lib/system/environment';
-import { readFileEnd } from '@/lib/system/file-end';
-import { ancestorsOf, isFile, isInside } from '@/lib/system/files';
+import { ancestorsOf, isFile, isInside, readFileEnd } from '@/lib/system/files';
 import { LIMITS } from '@/lib/system/limits';
 import { maskText, secretsIn } from '@/lib/system/secrets';
-import { Shells } from '@/lib/system/shell';
+import { ShellPool } from '@/lib/system/shell';
 import type { InputState, InputWatch } from './input-watch';
 import type { Result, RunEnd, Snapshot } from './records';
 
@@ -60,12 +59,12 @@ export class Runner {
   private settling: Promise<void> = Promise.resolve();
   private settledAt = performance.now();
 
-  private readonly shells: Shells;
+  private readonly shells: ShellPool;
   private readonly trace: GitTrace;
 
   constructor(private readonly setup: RunnerSetup) {
     this.trace = new GitTrace(setup.locator, setup.watch.latest.units);
-    this.shells = new Shells({
+    this.shells = new ShellPool({
       ...setup.knowledge.env.vars,
       ...this.trace.vars,
       [RUN_CHECKOUTS]: setup.locator.chosen.join(':'),

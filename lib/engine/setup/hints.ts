@@ -3,8 +3,7 @@ import * as z from 'zod';
 import { edgeRequestSchema } from '@/lib/engine/graph/edges';
 import { Graph } from '@/lib/engine/graph/graph';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
-import { isFile, readText } from '@/lib/system/files';
-import { readJson } from '@/lib/system/json';
+import { isFile, readJson, readText } from '@/lib/system/files';
 import { collectProblem, type Problem } from '@/lib/system/problems';
 
 const names = z.record(z.string(), z.unknown()).default({}).catch({});

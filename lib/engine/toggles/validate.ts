@@ -18,7 +18,7 @@ import { isInside } from '@/lib/system/files';
 import { nearMissOf, suggestName } from '@/lib/system/nearest';
 import { packagePath } from '@/lib/system/package';
 import type { Problem } from '@/lib/system/problems';
-import { distinct } from '@/lib/system/problems';
+import { uniqueProblems } from '@/lib/system/problems';
 import { isRecord, type KeyPath, readYaml, type YamlFile } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
 import {
@@ -68,7 +68,7 @@ export function validateToggles(knowledge: Knowledge): Findings {
   ];
   const plain = checks.get(null);
   if (plain) for (const top of files) attempt(() => checkChoices(plain, checks, top));
-  return { errors: distinct(found.errors), warnings: distinct(found.warnings) };
+  return { errors: uniqueProblems(found.errors), warnings: uniqueProblems(found.warnings) };
 }
 
 function checkProfiles(check: CatalogCheck): void {

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { exists, isInside, namesIn } from '@/lib/system/files';
-import { readJson } from '@/lib/system/json';
+import { exists, isInside, namesIn, readJson } from '@/lib/system/files';
 import type { Location } from './selection';
 
 type WorkspaceDirs = Pick<Location, 'root' | 'stateDir'>;

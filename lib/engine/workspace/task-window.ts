@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { DeckError } from '@/lib/system/errors';
-import { readJson } from '@/lib/system/json';
+import { readJson } from '@/lib/system/files';
 import { fileNameOf } from '@/lib/system/names';
 
 /** A time without a zone is local, as the earlier tool wrote it. */

@@ -1,5 +1,5 @@
 import { type Db, inTransaction } from '@/db/open';
-import { personById, updatePerson } from '@/db/queries/people';
+import { personById, updatePerson } from '@/db/queries/accounts';
 import { auditIn } from '@/lib/operations/audit';
 import { actorOf, isMachineOwner } from './person';
 

@@ -1,7 +1,7 @@
 import { RateLimiterMemory } from 'rate-limiter-flexible';
-import { hashSecret } from '@/lib/system/credentials';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
+import { hashSecret } from '@/lib/system/secrets';
 import { plural } from '@/lib/system/words';
 
 // On globalThis because pages and routes are separate bundles in one process.

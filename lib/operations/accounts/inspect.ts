@@ -1,7 +1,5 @@
 import { inspectRecords } from '@/db/inspect';
-import { linkExpiries } from '@/db/queries/accounts';
-import { allPeople, idsTiedToSignOn, idsWithPassword } from '@/db/queries/people';
-import { allTokens } from '@/db/queries/tokens';
+import { allPeople, allTokens, idsTiedToSignOn, idsWithPassword, linkExpiries } from '@/db/queries/accounts';
 import type { AccountsState } from '@/lib/engine/doctor/area';
 import { isMachineOwner } from './person';
 import { presentRole } from './token-actor';

@@ -1,6 +1,5 @@
 import * as z from 'zod';
-
-const DAY_MS = 24 * 60 * 60 * 1000;
+import { DAY_MS } from '@/lib/system/limits';
 
 export const inDays = (days: number, from = Date.now()): string => new Date(from + days * DAY_MS).toISOString();
 

@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import type { Db } from '@/db/open';
+import type { PersonRow } from '@/db/queries/accounts';
 import { dropLinksOf, saveSignInLink } from '@/db/queries/accounts';
-import type { PersonRow } from '@/db/queries/people';
 import type { Context } from '@/lib/operations/context';
-import { hashSecret, newSecret } from '@/lib/system/credentials';
 import { LIMITS } from '@/lib/system/limits';
-import { runningAddress } from '@/lib/system/running';
+import { hashSecret, newSecret } from '@/lib/system/secrets';
+import { runningAddress } from '@/lib/system/server-address';
 import { inDays } from './lifetime';
 
 export const linkSchema = z.object({

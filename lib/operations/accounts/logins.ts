@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { inTransaction } from '@/db/open';
-import { allPeople, updatePerson } from '@/db/queries/people';
+import { allPeople, updatePerson } from '@/db/queries/accounts';
 import { clause } from '@/lib/engine/activity/wording';
 import { isSamePerson } from '@/lib/engine/board/task';
 import type { TrackerConfig } from '@/lib/engine/workspace/tracker-config';

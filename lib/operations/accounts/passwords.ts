@@ -1,15 +1,21 @@
 import { hashPassword, verifyPassword } from 'better-auth/crypto';
 import * as z from 'zod';
 import { type Db, inTransaction } from '@/db/open';
-import { passwordHashOf, replacePassword, spendSignInLink } from '@/db/queries/accounts';
-import { allPeople, type PersonRow, personById } from '@/db/queries/people';
+import {
+  allPeople,
+  type PersonRow,
+  passwordHashOf,
+  personById,
+  replacePassword,
+  spendSignInLink,
+} from '@/db/queries/accounts';
 import { auditIn } from '@/lib/operations/audit';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { hashSecret } from '@/lib/system/credentials';
 import { DeckError } from '@/lib/system/errors';
-import { parseInput } from '@/lib/system/input';
 import { LIMITS } from '@/lib/system/limits';
+import { parseInput } from '@/lib/system/parse';
+import { hashSecret } from '@/lib/system/secrets';
 import { withinRate } from './attempts';
 import { actorOf, isMachineOwner, personOf } from './person';
 

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { type Db, inTransaction } from '@/db/open';
 import {
   allPeople,
+  allTokens,
   deletePerson,
   endCredentials,
   insertPerson,
@@ -10,8 +11,7 @@ import {
   type PersonRow,
   signOutEverywhere,
   updatePerson,
-} from '@/db/queries/people';
-import { allTokens } from '@/db/queries/tokens';
+} from '@/db/queries/accounts';
 import { clause } from '@/lib/engine/activity/wording';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';

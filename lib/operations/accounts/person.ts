@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import { type Db, inTransaction } from '@/db/open';
-import { allPeople, insertPerson, type PersonRow, personById, updatePerson } from '@/db/queries/people';
+import { allPeople, insertPerson, type PersonRow, personById, updatePerson } from '@/db/queries/accounts';
 import type { ActDetails } from '@/lib/engine/activity/wording';
 import { type Actor, PERSON_ROLES, type PersonRole } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';

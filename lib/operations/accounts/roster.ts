@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import type { Db } from '@/db/open';
-import { linkExpiries } from '@/db/queries/accounts';
-import { allPeople, idsWithPassword, type PersonRow } from '@/db/queries/people';
+import { allPeople, idsWithPassword, linkExpiries, type PersonRow } from '@/db/queries/accounts';
 import { noInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY, roleSchema } from '@/lib/operations/roles';

@@ -2,8 +2,8 @@ import * as z from 'zod';
 import { saveSignInLink } from '@/db/queries/accounts';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { hashSecret, newSecret } from '@/lib/system/credentials';
 import { LIMITS } from '@/lib/system/limits';
+import { hashSecret, newSecret } from '@/lib/system/secrets';
 import { personOf } from './person';
 
 export const signInLink = defineOperation({

@@ -1,5 +1,5 @@
 import type { Db } from '@/db/open';
-import { allPeople } from '@/db/queries/people';
+import { allPeople } from '@/db/queries/accounts';
 import type { Context } from '@/lib/operations/context';
 import { DeckError } from '@/lib/system/errors';
 import { isMachineOwner, nameKey, requirePerson } from './person';

@@ -1,13 +1,11 @@
 import * as z from 'zod';
-import { saveApproval, takeApproval } from '@/db/queries/approved-logins';
-import { personById } from '@/db/queries/people';
-import { markRevoked } from '@/db/queries/tokens';
+import { markTokenRevoked, personById, saveApproval, takeApproval } from '@/db/queries/accounts';
 import { noInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { covers, MAY, type Role, roleSchema } from '@/lib/operations/roles';
-import { hashSecret } from '@/lib/system/credentials';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
+import { hashSecret } from '@/lib/system/secrets';
 import { personOf } from './person';
 import { mintToken } from './tokens';
 
@@ -95,7 +93,7 @@ export const endLogin = defineOperation({
   async run(context) {
     const { token } = context.actor;
     if (!token) throw new DeckError('refused', 'No token made this call.', 'Sign out in the dashboard instead.');
-    markRevoked(await context.records(), token.id, new Date().toISOString());
+    markTokenRevoked(await context.records(), token.id, new Date().toISOString());
     return {};
   },
 });

@@ -1,8 +1,8 @@
 import type { Db } from '@/db/open';
-import { markUsed, type TokenRow, tokenByHash } from '@/db/queries/tokens';
+import { markTokenUsed, type TokenRow, tokenByHash } from '@/db/queries/accounts';
 import { type Actor, covers, type Role, roleSchema } from '@/lib/operations/roles';
-import { hashSecret } from '@/lib/system/credentials';
 import { DeckError } from '@/lib/system/errors';
+import { hashSecret } from '@/lib/system/secrets';
 import { lifeOf } from './lifetime';
 import { actorOf, roleOf } from './person';
 
@@ -30,6 +30,6 @@ export function tokenActor(db: Db, secret: string): Actor {
   if (life === 'revoked') throw tokenRefusal(`The token "${name}" was revoked at ${row.revokedAt}.`);
   if (life === 'expired') throw tokenRefusal(`The token "${name}" expired at ${expiresAt}.`);
   if (!role) throw tokenRefusal(`The token "${name}" is suspended: ${owner.name}, who made it, is no longer an admin.`);
-  if (!usedAt || Date.now() - Date.parse(usedAt) > USE_NOTED_EVERY_MS) markUsed(db, id, new Date().toISOString());
+  if (!usedAt || Date.now() - Date.parse(usedAt) > USE_NOTED_EVERY_MS) markTokenUsed(db, id, new Date().toISOString());
   return { ...(role === 'ci' ? { name } : actorOf(owner)), role, token: { id, name, expiresAt } };
 }

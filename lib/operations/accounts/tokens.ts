@@ -1,16 +1,22 @@
 import { randomBytes } from 'node:crypto';
 import * as z from 'zod';
 import { type Db, inTransaction } from '@/db/open';
-import { allPeople, type PersonRow } from '@/db/queries/people';
-import { allTokens, markRevoked, saveToken, type TokenRow } from '@/db/queries/tokens';
+import {
+  allPeople,
+  allTokens,
+  markTokenRevoked,
+  type PersonRow,
+  saveToken,
+  type TokenRow,
+} from '@/db/queries/accounts';
 import { clause } from '@/lib/engine/activity/wording';
 import { noInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { type Actor, covers, MAY, type Role, roleSchema } from '@/lib/operations/roles';
-import { hashSecret, newSecret } from '@/lib/system/credentials';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { unknownName } from '@/lib/system/nearest';
+import { hashSecret, newSecret } from '@/lib/system/secrets';
 import { unique } from '@/lib/system/words';
 import { daysInput, inDays, lifeOf } from './lifetime';
 import { nameIn, nameKey, personOf, requireNoReadingToken, requirePerson, roleOf, whoInput } from './person';
@@ -181,7 +187,7 @@ export const revokeToken = defineOperation({
       throw new DeckError('forbidden', message, 'Revoke it in the dashboard, under Settings.');
     }
     const revokedAt = row.revokedAt ?? new Date().toISOString();
-    markRevoked(db, row.id, revokedAt);
+    markTokenRevoked(db, row.id, revokedAt);
     return describeToken({ ...row, revokedAt });
   },
 });

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { pageOfActs, trailFacets } from '@/db/queries/activity';
+import { auditFacets, pageOfActs } from '@/db/queries/activity';
 import type { Wording } from '@/lib/engine/activity/wording';
 import { activityEntryOf, activityEntrySchema, kindOf } from '@/lib/engine/activity/wording';
 import { byCursor } from '@/lib/operations/api';
@@ -49,7 +49,7 @@ export const listActivity = defineOperation({
   },
   async run(context, { kind, limit, ...filter }) {
     const db = await context.records();
-    const { operations, people } = trailFacets(db);
+    const { operations, people } = auditFacets(db);
     const known = unique([...WORDINGS.keys(), ...operations].map(kindOf));
     if (kind && !known.includes(kind)) throw unknownName('kind', kind, known);
     const ofKind = kind ? operations.filter((name) => kindOf(name) === kind) : undefined;

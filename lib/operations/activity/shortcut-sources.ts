@@ -2,8 +2,9 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import type { Db } from '@/db/open';
-import { actsOn, everyWaiver, forcedActs, tasksRunAt } from '@/db/queries/activity';
-import { findFrozen } from '@/db/queries/frozen';
+import { actsOn, forcedActs } from '@/db/queries/activity';
+import { allWaivers, findFrozen } from '@/db/queries/bundles';
+import { tasksRunAt } from '@/db/queries/runs';
 import type { Act } from '@/lib/engine/activity/wording';
 import { aboutSchema, activityEntryOf, detailsOf } from '@/lib/engine/activity/wording';
 import { TaskFinder } from '@/lib/engine/board/finder';
@@ -141,7 +142,7 @@ export const waivers: ShortcutSource = {
   label: 'Waiver',
   async find(search) {
     // An edit in the dashboard is in the trail as that edit, and a lead's lower level is a shortcut of its own.
-    const all = everyWaiver(search.db).filter(({ task, blocker }) => task !== '' && !blocker.startsWith('lowered:'));
+    const all = allWaivers(search.db).filter(({ task, blocker }) => task !== '' && !blocker.startsWith('lowered:'));
     const inForce = new Map<string, number[] | undefined>();
     for (const task of unique(all.filter(({ withdrawnAt }) => !withdrawnAt).map((waiver) => waiver.task))) {
       const bundle = await tryOrNoteProblem(search, () => bundleFromStore(search.db, search.knowledge, task));

@@ -6,7 +6,7 @@ import { dispute, fakeModels, position, ruling } from '@/e2e/support/models';
 import { SHARED_PACK, shop } from '@/e2e/support/shop';
 import { ranInParallel } from '@/lib/engine/advisors/outcome';
 import { setToggle } from '@/lib/operations/toggles/set';
-import { isAlive } from '@/lib/system/pid';
+import { isAlive } from '@/lib/system/processes';
 import { cancelAdvice, consultAdvisors, moderateCouncil } from './consult';
 import { delegateEdit } from './delegate';
 import { checkExecutors, listExecutors, pickExecutor } from './executors';

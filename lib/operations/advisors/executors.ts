@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import * as z from 'zod';
 import { latestAdvisorRuns } from '@/db/queries/advisors';
-import { taskNotes } from '@/db/queries/tasks';
+import { taskNotes } from '@/db/queries/board';
 import {
   chooseExecutor,
   type Executor,

@@ -20,7 +20,7 @@ import type { Context } from '@/lib/operations/context';
 import { type Answer, callExecutor, promptFor, type Request } from '@/lib/services/executors';
 import { writeText } from '@/lib/system/files';
 import { LIMITS } from '@/lib/system/limits';
-import { stampOf } from '@/lib/system/names';
+import { compactTimestamp } from '@/lib/system/names';
 import { recordAdvice } from './runs';
 
 const CANCEL_POLL_MS = 200;
@@ -37,7 +37,7 @@ export function newRun(
 ): AdvisorRun {
   const started = new Date().toISOString();
   return {
-    id: `${stampOf(started)}-${randomBytes(3).toString('hex')}`,
+    id: `${compactTimestamp(started)}-${randomBytes(3).toString('hex')}`,
     ...{ status: 'running', by: actor.name, machine: hostname(), pid: process.pid, started, ended: null, due: started },
     ...{ criteria: [], files: [], task: null, consultation: null, moderator: null, round_limit: 1 },
     ...{ calls: [], rulings: [], stopped: null, fallbacks: [], diff: null },

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { type Db, inTransaction } from '@/db/open';
+import { emitEvent } from '@/db/queries/activity';
 import { findAdvisorRun, latestAdvisorRuns, putAdvisorRun } from '@/db/queries/advisors';
-import { emitEvent } from '@/db/queries/events';
 import { runWithOutcomeSchema, withOutcome } from '@/lib/engine/advisors/outcome';
 import { type AdvisorRun, advisorRunSchema, isOpen, runIdInput, withCurrentStatus } from '@/lib/engine/advisors/run';
 import { byCursor } from '@/lib/operations/api';

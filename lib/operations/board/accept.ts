@@ -2,13 +2,13 @@ import * as z from 'zod';
 import type { Db } from '@/db/open';
 import {
   acceptancesOf,
-  actsOn,
   addAcceptance,
+  auditRowsOfTask,
   putUnchangedRepo,
   removeAcceptance,
   removeUnchangedRepo,
   unchangedReposOf,
-} from '@/db/queries/tasks';
+} from '@/db/queries/board';
 import { clause } from '@/lib/engine/activity/wording';
 import { isDone, isSamePerson, requireCriterion } from '@/lib/engine/board/task';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
@@ -117,7 +117,7 @@ function requireAuthorOrLead(context: Context, author: string, did: string): voi
 /** Once a lead has withdrawn another's acceptance, the criterion is a lead's to accept. */
 export function requireMayAccept(context: Context, db: Db, task: string, criterion: string): void {
   if (isLead(context)) return;
-  const last = actsOn(db, task, 'board.accept').find(({ detail }) => detail.criterion === criterion);
+  const last = auditRowsOfTask(db, task, 'board.accept').find(({ detail }) => detail.criterion === criterion);
   const from = last?.detail.withdrawn_from;
   if (!last || typeof from !== 'string' || isSamePerson(from, last.actor)) return;
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Db } from '@/db/open';
-import { findFrozen, freezeStateOf } from '@/db/queries/frozen';
+import { findFrozen, freezeStateOf } from '@/db/queries/bundles';
 import { pageOfTasks } from '@/db/queries/runs';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import type { HeldFrom } from '@/lib/engine/board/groups';

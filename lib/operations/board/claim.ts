@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { addTerms, putClaim, putTaskRepos, removeClaim, removeTerms, taskNotes } from '@/db/queries/board';
 import { runsOfTask } from '@/db/queries/runs';
-import { addTerms, putClaim, putTaskRepos, removeClaim, removeTerms, taskNotes } from '@/db/queries/tasks';
 import { clause } from '@/lib/engine/activity/wording';
 import { collisionSchema } from '@/lib/engine/board/conflicts';
 import { editTask } from '@/lib/engine/board/edit-tasks-file';

@@ -1,5 +1,5 @@
 import { quote } from 'shlex';
-import { reportsOfTask } from '@/db/queries/reports';
+import { reportsOfTask } from '@/db/queries/bundles';
 import { editTask } from '@/lib/engine/board/edit-tasks-file';
 import { DONE, isDone, OPEN, type Task } from '@/lib/engine/board/task';
 import type { ConsultationView } from '@/lib/engine/consultations/consultation';

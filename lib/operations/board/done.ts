@@ -1,7 +1,7 @@
 import { quote } from 'shlex';
 import * as z from 'zod';
-import { findFrozen, putFrozen, removeFrozen } from '@/db/queries/frozen';
-import { addAcceptance } from '@/db/queries/tasks';
+import { addAcceptance } from '@/db/queries/board';
+import { findFrozen, putFrozen, removeFrozen } from '@/db/queries/bundles';
 import { editTask } from '@/lib/engine/board/edit-tasks-file';
 import { DONE, isDone, isSamePerson, requireCriterion, type Task, taskSchema } from '@/lib/engine/board/task';
 import { closedAfterMerge, freezeBundle, withTaskAsOf } from '@/lib/engine/bundles/frozen';

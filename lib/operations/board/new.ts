@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Db } from '@/db/open';
-import { findFrozen, freezeStates } from '@/db/queries/frozen';
-import { markIssued, putTaskRepos, wasIssued } from '@/db/queries/tasks';
+import { markIssued, putTaskRepos, wasIssued } from '@/db/queries/board';
+import { findFrozen, freezeStates } from '@/db/queries/bundles';
 import { clause } from '@/lib/engine/activity/wording';
 import { ticketIdentityOf } from '@/lib/engine/board/board';
 import { appendTask } from '@/lib/engine/board/edit-tasks-file';
@@ -17,7 +17,7 @@ import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { currentBoard, HOW_TO_DECLARE, requireTask } from '@/lib/operations/shared/board';
 import { cacheTicket, requireBoardWrites, withBoardLock, writeFlags } from '@/lib/operations/shared/board-writes';
-import { openTracker } from '@/lib/services/trackers';
+import { openTracker } from '@/lib/services/trackers/tracker';
 import { DeckError } from '@/lib/system/errors';
 import { unknownName } from '@/lib/system/nearest';
 import { unique } from '@/lib/system/words';

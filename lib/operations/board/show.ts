@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { findFrozen } from '@/db/queries/frozen';
-import { acceptancesOf } from '@/db/queries/tasks';
+import { acceptancesOf } from '@/db/queries/board';
+import { findFrozen } from '@/db/queries/bundles';
 import { Conflicts, collisionSchema } from '@/lib/engine/board/conflicts';
 import { isWritable, problemOf } from '@/lib/engine/board/read-source';
 import { activeSources, allSources } from '@/lib/engine/board/sources';
@@ -16,7 +16,7 @@ import { boardHealthSchema, currentBoard, requireTask } from '@/lib/operations/s
 import { nameOnTracker } from '@/lib/operations/shared/board-writes';
 import { freshnessInput } from '@/lib/operations/shared/freshness';
 import { claimStateOf, claimStateSchema } from '@/lib/operations/shared/holders';
-import { openTracker } from '@/lib/services/trackers';
+import { openTracker } from '@/lib/services/trackers/tracker';
 import { problemSchema } from '@/lib/system/problems';
 import { deferredQuestionOf } from './deferred-task';
 

@@ -1,6 +1,6 @@
 import { makeBadge } from 'badge-maker';
 import * as z from 'zod';
-import { dropBadgeKey, keepBadgeKey, taskOfBadge } from '@/db/queries/badges';
+import { dropBadgeKey, ensureBadgeKey, taskOfBadge } from '@/db/queries/bundles';
 import { VERDICT_WORDS } from '@/lib/engine/bundles/words';
 import { verdictSchema } from '@/lib/engine/verdict/schema';
 import { call } from '@/lib/operations/call';
@@ -8,9 +8,9 @@ import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { newSecret } from '@/lib/system/credentials';
 import { DeckError, explainSystemError, isDeckError } from '@/lib/system/errors';
-import { runningAddress } from '@/lib/system/running';
+import { newSecret } from '@/lib/system/secrets';
+import { runningAddress } from '@/lib/system/server-address';
 import { showBundle } from './show';
 
 const badgeSchema = z.object({ task: z.string(), state: z.enum([...verdictSchema.shape.state.options, 'unknown']) });
@@ -82,7 +82,7 @@ export const linkBadge = defineOperation({
     about: 'bundle',
   },
   async run(context, { task }) {
-    const path = `/api/v1/badges/${keepBadgeKey(await context.records(), task, newSecret())}.svg`;
+    const path = `/api/v1/badges/${ensureBadgeKey(await context.records(), task, newSecret())}.svg`;
     const address = runningAddress(context.knowledge.location.stateDir);
     return { task, path, url: address && address + path };
   },

@@ -2,8 +2,8 @@ import pMap from 'p-map';
 import * as z from 'zod';
 import type { Db } from '@/db/open';
 import { inTransaction } from '@/db/open';
-import { emitEvent } from '@/db/queries/events';
-import { freezeStateOf, freezeStates } from '@/db/queries/frozen';
+import { emitEvent } from '@/db/queries/activity';
+import { freezeStateOf, freezeStates } from '@/db/queries/bundles';
 import { findPulls, followedTasks, putPulls } from '@/db/queries/pulls';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { policyReachOf } from '@/lib/engine/bundles/facts';
@@ -26,7 +26,7 @@ import { isRecent, waitBriefly } from '@/lib/operations/shared/freshness';
 import { recordsOfTask } from '@/lib/operations/shared/task-records';
 import { connections } from '@/lib/services/github/connections';
 import { findCredential } from '@/lib/services/http/token';
-import { LIMITS } from '@/lib/system/limits';
+import { DAY_MS, LIMITS } from '@/lib/system/limits';
 import { digest } from '@/lib/system/names';
 import { unique } from '@/lib/system/words';
 import { bundleAtMerge, frozenBundle } from './freeze';
@@ -68,7 +68,6 @@ export async function hasGitHubToken({ knowledge, env }: Context): Promise<boole
   return false;
 }
 
-const DAY_MS = 86_400_000;
 const AT_ONCE = 4;
 
 /** Asks GitHub from the start, and follows the task from now on. */

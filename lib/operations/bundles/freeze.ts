@@ -1,9 +1,15 @@
 import type { Db } from '@/db/open';
-import { type FrozenRow, findFrozen, putFrozen, setFrozenActive, tasksFrozenAs } from '@/db/queries/frozen';
+import { acceptancesOf, taskNotes } from '@/db/queries/board';
+import {
+  type FrozenRow,
+  findFrozen,
+  putFrozen,
+  reportsOfTask,
+  setFrozenActive,
+  tasksFrozenAs,
+} from '@/db/queries/bundles';
 import { findPulls, type PullRow, putPulls } from '@/db/queries/pulls';
-import { reportsOfTask } from '@/db/queries/reports';
 import { runsOfTask } from '@/db/queries/runs';
-import { acceptancesOf, taskNotes } from '@/db/queries/tasks';
 import { TaskFinder, type TaskLookup } from '@/lib/engine/board/finder';
 import { criteriaOf, isDone } from '@/lib/engine/board/task';
 import { buildBundle } from '@/lib/engine/bundles/build';

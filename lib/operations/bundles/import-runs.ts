@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { reportsOfTask } from '@/db/queries/reports';
+import { reportsOfTask } from '@/db/queries/bundles';
 import { findRun } from '@/db/queries/runs';
 import { sentReportsSchema } from '@/lib/engine/change/report';
 import { isSameTask } from '@/lib/engine/change/task-names';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { inTransaction } from '@/db/open';
-import { emitEvent } from '@/db/queries/events';
+import { emitEvent } from '@/db/queries/activity';
 import { mountsOfTask, putMountReport } from '@/db/queries/mounts';
 import { isLive, type MountReport, mountReportOf, mountReportSchema } from '@/lib/engine/mounts/report';
 import { call } from '@/lib/operations/call';

@@ -1,8 +1,14 @@
 import * as z from 'zod';
 import { type Db, inTransaction } from '@/db/open';
-import { emitEvent } from '@/db/queries/events';
-import { changeOfTask, noteBase, putReport, putWorkspaceReport } from '@/db/queries/reports';
-import { updateWaivers, waiversOfTask } from '@/db/queries/waivers';
+import { emitEvent } from '@/db/queries/activity';
+import {
+  changeOfTask,
+  noteBase,
+  putReport,
+  putWorkspaceReport,
+  updateWaivers,
+  waiversOfTask,
+} from '@/db/queries/bundles';
 import { verdictOf } from '@/lib/engine/bundles/build';
 import { gatherFacts } from '@/lib/engine/bundles/facts';
 import { combineReports } from '@/lib/engine/change/combine-reports';

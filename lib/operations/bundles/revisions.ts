@@ -1,7 +1,7 @@
 import { quote } from 'shlex';
 import * as z from 'zod';
 import { type Db, inTransaction } from '@/db/open';
-import { appendRevision, findRevision, type RevisionRow, revisionsOf } from '@/db/queries/revisions';
+import { appendRevision, findRevision, type RevisionRow, revisionsOf } from '@/db/queries/bundles';
 import { differenceSchema, differencesBetween } from '@/lib/engine/bundles/differences';
 import { bundleSchema } from '@/lib/engine/bundles/schema';
 import { verdictSchema } from '@/lib/engine/verdict/schema';

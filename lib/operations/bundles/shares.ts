@@ -13,9 +13,9 @@ import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { requireKnownTask } from '@/lib/operations/shared/known-task';
-import { hashSecret, newSecret } from '@/lib/system/credentials';
 import { DeckError, explainSystemError, isDeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
+import { hashSecret, newSecret } from '@/lib/system/secrets';
 import { showBundle } from './show';
 
 export const DEFAULT_SHARE_DAYS = 7;

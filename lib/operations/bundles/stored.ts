@@ -1,9 +1,7 @@
 import * as z from 'zod';
 import type { Db } from '@/db/open';
-import { findFrozen } from '@/db/queries/frozen';
+import { basesOfTask, findFrozen, reportsOfTask, waiversOfTask } from '@/db/queries/bundles';
 import { mountsOfTask } from '@/db/queries/mounts';
-import { basesOfTask, reportsOfTask } from '@/db/queries/reports';
-import { waiversOfTask } from '@/db/queries/waivers';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { buildBundle } from '@/lib/engine/bundles/build';
 import { withLaterCommits } from '@/lib/engine/bundles/frozen';

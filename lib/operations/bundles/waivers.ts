@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Db } from '@/db/open';
-import { addWaiver, withdrawWaivers } from '@/db/queries/waivers';
+import { addWaiver, withdrawWaivers } from '@/db/queries/bundles';
 import { gatherFacts } from '@/lib/engine/bundles/facts';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { everyEdit } from '@/lib/engine/policy/descriptor-edits';

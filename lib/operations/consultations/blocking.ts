@@ -1,5 +1,5 @@
+import { hasRecordsOf } from '@/db/queries/board';
 import { hasRuns } from '@/db/queries/runs';
-import { hasRecordsOf } from '@/db/queries/tasks';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { tasksCheckedOut } from '@/lib/engine/change/current-task';
 import { NO_SESSION } from '@/lib/engine/change/task-names';

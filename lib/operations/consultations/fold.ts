@@ -7,9 +7,8 @@ import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { ConsultationStore } from '@/lib/operations/shared/consultation-store';
 import { intoInput, requireTargetPack } from '@/lib/operations/shared/target-pack';
-import { unifiedDiff } from '@/lib/system/diff';
 import { DeckError } from '@/lib/system/errors';
-import { applyFiles } from '@/lib/system/file-plan';
+import { applyFiles, unifiedDiff } from '@/lib/system/file-plan';
 import { unique } from '@/lib/system/words';
 import { consultationIdInput, quotedQuestion } from './show';
 

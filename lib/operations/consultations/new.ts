@@ -18,7 +18,7 @@ import { defineOperation } from '@/lib/operations/operation';
 import { MAY, rankOf } from '@/lib/operations/roles';
 import { ConsultationStore, LOCAL } from '@/lib/operations/shared/consultation-store';
 import { post } from '@/lib/operations/team/outbox';
-import { isUnreachable } from '@/lib/services/team/client';
+import { isUnreachable } from '@/lib/services/team-client';
 import { collectProblem } from '@/lib/system/problems';
 import { recordTaskCommits, requireInFlight, taskToBlock } from './blocking';
 import { findSettled, matchesSchema } from './show';

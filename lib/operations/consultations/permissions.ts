@@ -1,6 +1,6 @@
 import type { Db } from '@/db/open';
+import { taskNotes } from '@/db/queries/board';
 import { stageEventsOf } from '@/db/queries/consultations';
-import { taskNotes } from '@/db/queries/tasks';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { isSamePerson } from '@/lib/engine/board/task';
 import type { ConsultationReply, ConsultationView } from '@/lib/engine/consultations/consultation';

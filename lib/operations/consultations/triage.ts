@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { addTaskWait } from '@/db/queries/tasks';
+import { addTaskWait } from '@/db/queries/board';
 import { editTask } from '@/lib/engine/board/edit-tasks-file';
 import { taskSchema } from '@/lib/engine/board/task';
 import { weightSchema } from '@/lib/engine/consultations/consultation';

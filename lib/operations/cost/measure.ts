@@ -121,7 +121,7 @@ async function costWindow(
   const [db, { runsOfTask }, { costRowsOf }] = await Promise.all([
     context.records(),
     import('@/db/queries/runs'),
-    import('@/db/queries/costs'),
+    import('@/db/queries/cost'),
   ]);
   const lastRun = runsOfTask(db, task).findLast(({ end }) => end)?.end?.finished;
   const { sessions, ...window } = windowOfTask(context.knowledge.location.stateDir, task, lastRun);

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import type { Db } from '@/db/open';
 import { inTransaction } from '@/db/open';
-import type { CostRow } from '@/db/queries/costs';
-import { costRowsOf, putCost } from '@/db/queries/costs';
-import { emitEvent } from '@/db/queries/events';
+import { emitEvent } from '@/db/queries/activity';
+import type { CostRow } from '@/db/queries/cost';
+import { costRowsOf, putCost } from '@/db/queries/cost';
 import {
   costOfTask,
   type SessionCost,

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { DeckError } from '@/lib/system/errors';
 import { isDirectory, isFile, readText } from '@/lib/system/files';
 import { VERSION } from '@/lib/system/package';
-import { isAlive } from '@/lib/system/pid';
+import { isAlive } from '@/lib/system/processes';
 
 const finishedMark = (dir: string): string => path.join(dir, '.deck', 'demo.json');
 /** Holds the pid of the command that is making the demo. */

@@ -14,6 +14,7 @@ import type { Environment } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
 import { foldersIn, writeText } from '@/lib/system/files';
 import { git } from '@/lib/system/git';
+import { DAY_MS } from '@/lib/system/limits';
 import { packagePath } from '@/lib/system/package';
 
 const template = (...parts: string[]): string => packagePath('packs', 'demo', ...parts);
@@ -96,7 +97,7 @@ export class Shop {
   /** Adds a line to a repository's list of fields, as a commit written some days ago. */
   async listField(repo: string, message: string, field: string, daysAgo: number): Promise<void> {
     appendFileSync(path.join(this.root, repo, 'fields.txt'), `${field}\n`);
-    await this.commitAll(repo, message, new Date(Date.now() - daysAgo * 86_400_000));
+    await this.commitAll(repo, message, new Date(Date.now() - daysAgo * DAY_MS));
   }
 
   /** Leaves a task mounted, with a line added to one rule and not yet saved. */

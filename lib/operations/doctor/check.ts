@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { inspectBackground, inspectDatabase, inspectRecords } from '@/db/inspect';
-import { importedKeys } from '@/db/queries/imports';
+import { importedKeys } from '@/db/queries/setup';
 import { AREAS } from '@/lib/engine/doctor/areas';
 import { areaReportSchema, examine } from '@/lib/engine/doctor/examine';
 import { Knowledge } from '@/lib/engine/knowledge';
@@ -9,7 +9,7 @@ import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { checkSource } from '@/lib/operations/shared/fetch-board';
 import { teamState } from '@/lib/operations/team/state';
-import { connections, tryRemote } from '@/lib/services/github/connections';
+import { connections, remoteProblem } from '@/lib/services/github/connections';
 import { discover } from '@/lib/services/oidc';
 import { LIMITS } from '@/lib/system/limits';
 import { VERSION } from '@/lib/system/package';
@@ -45,7 +45,7 @@ export const doctor = defineOperation({
       knowledge,
       net,
       trySource: (source) => checkSource(knowledge, source),
-      tryRemote: (remote) => tryRemote(connect, remote),
+      tryRemote: (remote) => remoteProblem(connect, remote),
       background: () => inspectBackground(knowledge.location.stateDir),
       accounts: () => inspectAccounts(knowledge.location.stateDir),
       imported: () => inspectRecords(knowledge.location.stateDir, 'imports', new Set<string>(), importedKeys),

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { reportsOfTask } from '@/db/queries/reports';
+import { reportsOfTask } from '@/db/queries/bundles';
 import { requireDeclaredTargets } from '@/lib/engine/gates/obstacles';
 import { Planner } from '@/lib/engine/gates/plan';
 import { checkSchema } from '@/lib/engine/gates/plan-schema';

@@ -37,7 +37,7 @@ import { requireDescriptor, requireRepo } from '@/lib/engine/workspace/workspace
 import type { TaskState } from '@/lib/operations/bundles/task-state';
 import { taskInput } from '@/lib/operations/inputs';
 import { DeckError } from '@/lib/system/errors';
-import { stampOf } from '@/lib/system/names';
+import { compactTimestamp } from '@/lib/system/names';
 import { secretsIn } from '@/lib/system/secrets';
 import { unique } from '@/lib/system/words';
 
@@ -252,7 +252,7 @@ export function buildRunStart(
     .upstream(covered)
     .map((unit): [string, string[]] => [unit, [...graph.impactedBy(unit), ...graph.coupledTo([unit])]]);
   return {
-    id: `${stampOf(started)}-${randomBytes(4).toString('hex')}`,
+    id: `${compactTimestamp(started)}-${randomBytes(4).toString('hex')}`,
     task,
     started,
     machine: hostname(),

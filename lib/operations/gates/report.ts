@@ -18,10 +18,8 @@ import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
-import { readFileEnd } from '@/lib/system/file-end';
-import { isFile, writeText } from '@/lib/system/files';
+import { isFile, linkOrCopy, readFileEnd, writeText } from '@/lib/system/files';
 import { LIMITS } from '@/lib/system/limits';
-import { linkOrCopy } from '@/lib/system/move';
 import { fileNameOf } from '@/lib/system/names';
 import { unique } from '@/lib/system/words';
 

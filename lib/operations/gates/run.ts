@@ -32,7 +32,7 @@ import { APPEND_LOG, sendLog } from '@/lib/operations/team/logs';
 import { deliver, post } from '@/lib/operations/team/outbox';
 import { send } from '@/lib/operations/team/send';
 import { moveAnswersTo } from '@/lib/operations/toggles/task-layer';
-import type { Team } from '@/lib/services/team/connection';
+import type { Team } from '@/lib/services/team';
 import { LIMITS } from '@/lib/system/limits';
 import type { Problem } from '@/lib/system/problems';
 import { secretsIn } from '@/lib/system/secrets';

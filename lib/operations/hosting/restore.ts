@@ -3,10 +3,9 @@ import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
 import * as z from 'zod';
-import { keepAccessEnded } from '@/db/ended-access';
+import { isInUse, lossOfRecords } from '@/db/database-file';
 import { inspectDatabase } from '@/db/inspect';
-import { lossOfRecords } from '@/db/prepare';
-import { isInUse } from '@/db/snapshot';
+import { carryOverRevocations } from '@/db/revocations';
 import {
   BACKUP_FORMAT,
   isState,
@@ -29,12 +28,11 @@ import {
 import { startAudit } from '@/lib/operations/audit';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { hashFile, unpack } from '@/lib/system/archive';
+import { extractArchive, hashFile } from '@/lib/system/archive';
 import { resolvePath } from '@/lib/system/environment';
 import { DeckError, messageOf } from '@/lib/system/errors';
-import { foldersIn, isDirectory, isFile } from '@/lib/system/files';
-import { moveInto } from '@/lib/system/move';
-import { runningAddress } from '@/lib/system/running';
+import { foldersIn, isDirectory, isFile, moveInto } from '@/lib/system/files';
+import { runningAddress } from '@/lib/system/server-address';
 import { listOf, unique } from '@/lib/system/words';
 import { askClone } from './ask-clone';
 
@@ -100,7 +98,7 @@ function endAccess({ location: { stateDir }, warnings }: Knowledge, restored: st
   );
   const current = hasRecords(stateDir) ? databaseFile(stateDir) : null;
   if (!current && earlier.length === 0) return false;
-  if (keepAccessEnded(restored, current, earlier)) return current !== null;
+  if (carryOverRevocations(restored, current, earlier)) return current !== null;
   warnings.push({
     message:
       'The replaced database cannot be read, so deck cannot tell whose access it had ended. Every token, password, share link and badge link has been ended, and every channel paused.',
@@ -130,7 +128,7 @@ async function unpackChecked(file: string, work: string): Promise<Manifest> {
   const newer = (): DeckError =>
     new DeckError('refused', 'A newer deck made this backup.', 'Nothing was changed. Upgrade deck first.', { file });
 
-  await unpack(file, work).catch((error: unknown) => {
+  await extractArchive(file, work).catch((error: unknown) => {
     // A full disk is no fault of the backup's.
     throw error instanceof Error && 'syscall' in error ? error : damaged(messageOf(error));
   });

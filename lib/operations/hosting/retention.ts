@@ -1,7 +1,7 @@
 import { rm, rmdir, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { type Db, inTransaction } from '@/db/open';
-import { findRemovedLog, noteRemovedLog } from '@/db/queries/removed-logs';
+import { findRemovedLog, noteRemovedLog } from '@/db/queries/hosting';
 import { findRunOwner } from '@/db/queries/runs';
 import { keptDaysOf } from '@/lib/engine/hosting/settings';
 import { logsDir } from '@/lib/engine/runs/logs/file';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Db } from '@/db/open';
-import { appendPoints, databaseHistory } from '@/db/queries/samples';
+import { appendPoints, databaseHistory } from '@/db/queries/metrics';
 import type { Trends } from '@/lib/engine/bundles/records';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { pointSchema, pointsOf, type SeriesId } from '@/lib/engine/metrics/sample';
@@ -11,7 +11,7 @@ import { byConcern, RECENT_SAMPLES, trendOf, trendSchema } from '@/lib/engine/me
 import type { Result, RunStart } from '@/lib/engine/runs/records';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
 import type { Context } from '@/lib/operations/context';
-import { findTeam } from '@/lib/services/team/connection';
+import { findTeam } from '@/lib/services/team';
 import { cached } from '@/lib/system/cache';
 import { DeckError, errnoOf, isDeckError, messageOf } from '@/lib/system/errors';
 import { suggestName, unknownName } from '@/lib/system/nearest';

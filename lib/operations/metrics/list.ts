@@ -1,6 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
 import * as z from 'zod';
-import { runsAtHand } from '@/db/queries/samples';
+import { storedRunIds } from '@/db/queries/runs';
 import type { Point } from '@/lib/engine/metrics/sample';
 import { matchesSearch, seriesName } from '@/lib/engine/metrics/sample';
 import { currentStore, declaredMeasureSchema, readMeasures } from '@/lib/engine/metrics/store';
@@ -49,7 +49,7 @@ export const listMetrics = defineOperation({
     const store = currentStore(knowledge);
     const history = openHistory(db, knowledge, store);
     const series = history ? listSeries(db, knowledge, history) : [];
-    const here = runsAtHand(
+    const here = storedRunIds(
       db,
       series.map(({ trend }) => trend.slide?.run),
     );

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { runsAtHand } from '@/db/queries/samples';
+import { storedRunIds } from '@/db/queries/runs';
 import type { Point } from '@/lib/engine/metrics/sample';
 import { isSample, pointSchema, sampleSchema } from '@/lib/engine/metrics/sample';
 import { declaredMeasureSchema, readMeasures } from '@/lib/engine/metrics/store';
@@ -9,7 +9,7 @@ import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { cached } from '@/lib/system/cache';
 import { DeckError } from '@/lib/system/errors';
-import { LIMITS } from '@/lib/system/limits';
+import { DAY_MS, LIMITS } from '@/lib/system/limits';
 import { problemSchema } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
 import { byName, listSeries, requireHistory, requireSeries } from './history';
@@ -57,7 +57,6 @@ export const showMetric = defineOperation({
   },
 });
 
-const DAY_MS = 86_400_000;
 const MOST_RUNS = 500;
 const rangeSchema = z.enum(['20', '100', '500', '7d', '30d'], 'use 20, 100 or 500 runs, or 7d or 30d');
 export const DEFAULT_RANGE = '100';
@@ -113,7 +112,7 @@ export const chartMetric = defineOperation({
       series: ranked.map((series) => ({ ...series, drawn: drawn.some((each) => each.repo === series.repo) })),
       runs,
       capped: days !== null && found.length > most,
-      runs_here: runsAtHand(await context.records(), cited),
+      runs_here: storedRunIds(await context.records(), cited),
       problems: history.problems,
     };
   },

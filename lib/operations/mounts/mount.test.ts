@@ -5,7 +5,7 @@ import { API_PACK, mountable, treeOf } from '@/e2e/support/mount';
 import { blockerIds, SHARED_PACK } from '@/e2e/support/shop';
 import { hashOf } from '@/lib/engine/mounts/disk';
 import { doctor } from '@/lib/operations/doctor/check';
-import { readJson } from '@/lib/system/json';
+import { readJson } from '@/lib/system/files';
 import { listMounts, taskMounts } from './list';
 import { holdMounts } from './mount';
 

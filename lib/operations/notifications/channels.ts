@@ -7,7 +7,7 @@ import { topicSchema } from '@/lib/engine/notifications/notification';
 import { noInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { newSigningSecret } from '@/lib/services/notifications/post';
+import { newSigningSecret } from '@/lib/services/notifications';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { unknownName } from '@/lib/system/nearest';

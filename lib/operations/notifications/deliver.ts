@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import { type Db, inTransaction } from '@/db/open';
-import { emitEvent } from '@/db/queries/events';
+import { emitEvent } from '@/db/queries/activity';
 import { enqueueJob, findJob } from '@/db/queries/jobs';
 import {
   addDelivery,
@@ -9,15 +9,14 @@ import {
   type ChannelRow,
   type DeliveryRow,
   findDelivery,
-  isOvertaken,
+  isSuperseded,
   trimDeliveries,
   updateDelivery,
 } from '@/db/queries/notifications';
 import type { Notification } from '@/lib/engine/notifications/notification';
 import { attemptSchema, topicSchema } from '@/lib/engine/notifications/notification';
 import type { JobKind } from '@/lib/operations/shared/jobs';
-import { slackBody, webhookBody } from '@/lib/services/notifications/bodies';
-import { post } from '@/lib/services/notifications/post';
+import { postNotification, slackBody, webhookBody } from '@/lib/services/notifications';
 import { LIMITS } from '@/lib/system/limits';
 
 const [MINUTE, HOUR] = [60, 3600];
@@ -73,13 +72,13 @@ export const deliveryJob: JobKind = {
         emitEvent(db, { kind: 'deliveries.changed', subject: row.id, task: null });
       });
     // A READY that arrived after its NOT READY would be the last word.
-    if (isOvertaken(db, row)) {
+    if (isSuperseded(db, row)) {
       note('superseded', row.attempts);
       return null;
     }
     if (channel.paused && row.topic !== 'test') return { againInMs: MINUTE * 1000 };
 
-    const { final, waitSeconds, ...attempt } = await post(channel, row.id, row.body);
+    const { final, waitSeconds, ...attempt } = await postNotification(channel, row.id, row.body);
     const pause = attempt.error === null || final || row.topic === 'test' ? undefined : BACKOFF[row.attempts.length];
     note(attempt.error === null ? 'delivered' : pause ? 'waiting' : 'failed', [...row.attempts, attempt]);
     return pause ? { againInMs: 1000 * Math.max(pause, Math.min(waitSeconds, HOUR)) } : null;

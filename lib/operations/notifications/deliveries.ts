@@ -4,7 +4,7 @@ import { type Db, inTransaction } from '@/db/open';
 import {
   type DeliveryRow,
   findDelivery,
-  isOvertaken,
+  isSuperseded,
   latestDeliveries,
   updateDelivery,
 } from '@/db/queries/notifications';
@@ -16,7 +16,7 @@ import { MAY } from '@/lib/operations/roles';
 import { startJob } from '@/lib/operations/shared/jobs';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
-import { runningAddress } from '@/lib/system/running';
+import { runningAddress } from '@/lib/system/server-address';
 import { channelName, requireChannel } from './channels';
 import {
   type Delivery,
@@ -119,7 +119,7 @@ export const retryDelivery = defineOperation({
       if (!row) throw new DeckError('not_found', `There is no delivery ${id}.`, '"deck notify log" lists them.');
       if (row.state === 'delivered')
         throw new DeckError('conflict', 'It has been delivered.', 'There is nothing to do.');
-      if (isOvertaken(db, row))
+      if (isSuperseded(db, row))
         throw new DeckError('conflict', `The verdict of ${row.task} has changed since.`, 'Retry its latest delivery.');
       if (requireChannel(db, row.channel).paused && row.topic !== 'test')
         throw new DeckError('refused', `The channel "${row.channel}" is paused.`, 'Resume it first.');

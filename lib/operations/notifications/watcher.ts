@@ -1,6 +1,6 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { type Db, inTransaction } from '@/db/open';
-import { eventsAfter, lastEventSeq } from '@/db/queries/events';
+import { eventsAfter, lastEventSeq } from '@/db/queries/activity';
 import { allChannels, clearNotified, lastNotified, markNotified } from '@/db/queries/notifications';
 import { pageOfTasks, runsOfTask } from '@/db/queries/runs';
 import { TaskFinder } from '@/lib/engine/board/finder';

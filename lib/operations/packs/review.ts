@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { gateOutcomes, outcomesStamp } from '@/db/queries/gate-history';
+import { gateOutcomes, outcomesStamp } from '@/db/queries/runs';
 import { findingsInPacks } from '@/lib/engine/doctor/in-packs';
 import { overlapSchema } from '@/lib/engine/packs/overlap';
 import { gateHistorySchema, OutcomeHistory } from '@/lib/engine/packs/review/history';

@@ -10,12 +10,11 @@ import { askQuestion } from '@/lib/operations/consultations/new';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { requireTargetPack } from '@/lib/operations/shared/target-pack';
-import { unifiedDiff } from '@/lib/system/diff';
 import { DeckError } from '@/lib/system/errors';
-import { applyFiles } from '@/lib/system/file-plan';
-import { parseInput } from '@/lib/system/input';
+import { applyFiles, unifiedDiff } from '@/lib/system/file-plan';
 import { digest } from '@/lib/system/names';
 import { unknownName } from '@/lib/system/nearest';
+import { parseInput } from '@/lib/system/parse';
 import { oneLine, unique } from '@/lib/system/words';
 import { fileInput, proposalFile } from './show';
 

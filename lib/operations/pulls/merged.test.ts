@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { findFrozen, putFrozen } from '@/db/queries/frozen';
+import { findFrozen, putFrozen } from '@/db/queries/bundles';
 import { callIn } from '@/e2e/support/fixtures';
 import { listed, shopOnGitHub } from '@/e2e/support/pulls';
 import { blockerIds, caveatKinds } from '@/e2e/support/shop';

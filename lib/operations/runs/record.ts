@@ -1,16 +1,16 @@
 import * as z from 'zod';
 import { type Db, inTransaction } from '@/db/open';
-import { emitEvent } from '@/db/queries/events';
+import { emitEvent } from '@/db/queries/activity';
+import { addWaiver } from '@/db/queries/bundles';
 import {
   appendEnd,
   appendResult,
   appendRun,
   appendSnapshot,
-  beat,
   findRunOwner,
   findRunStart,
+  recordHeartbeat,
 } from '@/db/queries/runs';
-import { addWaiver } from '@/db/queries/waivers';
 import { verdictOf } from '@/lib/engine/bundles/build';
 import { gatherFacts } from '@/lib/engine/bundles/facts';
 import { snapshotId } from '@/lib/engine/runs/input-watch';
@@ -79,7 +79,7 @@ export const recordRun = defineOperation({
       const ended = end ? appendEnd(db, id, end) : false;
       if (ended) waiveLowered(db, context, stored());
       if (end && ended && context.remote) auditSent(db, context, stored(), end);
-      const moved = running ? beat(db, id, running) : false;
+      const moved = running ? recordHeartbeat(db, id, running) : false;
       const added = fresh.length + Number(started) + Number(ended);
       if (added > 0 || moved)
         emitEvent(db, { kind: end ? 'runs.ended' : 'runs.progress', subject: id, task: owner.task });

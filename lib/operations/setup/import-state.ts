@@ -2,7 +2,7 @@ import { constants, copyFileSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { inTransaction } from '@/db/open';
-import { HERE, importedKeys, noteImport } from '@/db/queries/imports';
+import { importedKeys, NO_SERVER, noteImport } from '@/db/queries/setup';
 import { logFile } from '@/lib/engine/runs/logs/file';
 import { type EarlierState, readEarlierState } from '@/lib/engine/setup/python-state/state';
 import { call } from '@/lib/operations/call';
@@ -45,7 +45,7 @@ export const importState = defineOperation({
     const found = readEarlierState(stateDir);
     context.knowledge.warnings.push(...found.slips);
     const server = context.team()?.address ?? null;
-    const known = importedKeys(await context.records(), server ?? HERE);
+    const known = importedKeys(await context.records(), server ?? NO_SERVER);
     const fresh = <T extends { key: string }>(items: T[]): T[] => items.filter(({ key }) => !known.has(key));
     const left = { runs: fresh(found.runs), samples: fresh(found.samples), consultations: fresh(found.consultations) };
     const count = (all: number, added: number): z.infer<typeof countSchema> => ({ new: added, known: all - added });

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { type Db, inTransaction } from '@/db/open';
 import { consultationRows, putConsultation } from '@/db/queries/consultations';
-import { HERE, noteImport } from '@/db/queries/imports';
+import { appendPoints } from '@/db/queries/metrics';
 import { appendEnd, appendResult, appendRun } from '@/db/queries/runs';
-import { appendPoints } from '@/db/queries/samples';
+import { NO_SERVER, noteImport } from '@/db/queries/setup';
 import { consultationSchema } from '@/lib/engine/consultations/consultation';
 import { earlierRunSchema } from '@/lib/engine/setup/python-state/evidence';
 import { countsInWords, earlierConsultationSchema, earlierSampleSchema } from '@/lib/engine/setup/python-state/state';
@@ -39,7 +39,7 @@ export const storeEarlier = defineOperation({
   wording: { verb: ['import', 'imported'], object: (act) => `${act.subject} from the earlier deck` },
   async run({ records, actor }, { runs, samples, consultations }) {
     const db = await records();
-    const isNew = (item: { key: string }): boolean => noteImport(db, HERE, item.key);
+    const isNew = (item: { key: string }): boolean => noteImport(db, NO_SERVER, item.key);
     return inTransaction(db, () => {
       for (const { start, results, end } of runs.filter(isNew)) {
         if (!appendRun(db, start, { actor: actor.name, origin: 'local' })) continue;

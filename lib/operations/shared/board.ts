@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Db } from '@/db/open';
+import { taskNotes } from '@/db/queries/board';
 import { recordsStamp } from '@/db/queries/stamps';
-import { taskNotes } from '@/db/queries/tasks';
 import { type Board, boardOf, type TaskNotes } from '@/lib/engine/board/board';
 import { Conflicts } from '@/lib/engine/board/conflicts';
 import { TaskFinder } from '@/lib/engine/board/finder';

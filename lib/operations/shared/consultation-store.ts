@@ -1,5 +1,7 @@
 import path from 'node:path';
 import { type Db, inTransaction } from '@/db/open';
+import { findClaim } from '@/db/queries/board';
+import { findFrozen, workOfTask } from '@/db/queries/bundles';
 import {
   type ConsultationRow,
   consultationRows,
@@ -7,10 +9,7 @@ import {
   stageEventsOf,
   tasksWithStageEvents,
 } from '@/db/queries/consultations';
-import { findFrozen } from '@/db/queries/frozen';
-import { workOfTask } from '@/db/queries/reports';
 import { recordsStamp } from '@/db/queries/stamps';
-import { findClaim } from '@/db/queries/tasks';
 import { mayBlockOtherTasks } from '@/lib/engine/bundles/consultations';
 import type { ConsultationRecords, OtherTaskConsultations } from '@/lib/engine/bundles/records';
 import {
@@ -33,7 +32,7 @@ import { rankOf } from '@/lib/operations/roles';
 import { cached } from '@/lib/system/cache';
 import { DeckError } from '@/lib/system/errors';
 import { maskOutput } from '@/lib/system/mask';
-import { stampOf } from '@/lib/system/names';
+import { compactTimestamp } from '@/lib/system/names';
 import { suggestName } from '@/lib/system/nearest';
 import type { Problem } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
@@ -242,7 +241,7 @@ export function newConsultationId(words: string, at: string, isTaken: (id: strin
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, '-')
     .replace(/^-|-$/g, '');
-  const stem = `${stampOf(at)}-${dashed || 'question'}`;
+  const stem = `${compactTimestamp(at)}-${dashed || 'question'}`;
   for (let count = 1; ; count++) {
     const id = count === 1 ? stem : `${stem}-${count}`;
     if (!isTaken(id)) return id;

@@ -1,6 +1,6 @@
 import pMap from 'p-map';
-import { emitEvent } from '@/db/queries/events';
-import { tasksFrozenAs } from '@/db/queries/frozen';
+import { emitEvent } from '@/db/queries/activity';
+import { tasksFrozenAs } from '@/db/queries/bundles';
 import { linkedIds } from '@/lib/engine/board/board';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { cacheOf, problemOf, readSource } from '@/lib/engine/board/read-source';
@@ -12,7 +12,7 @@ import type { Knowledge } from '@/lib/engine/knowledge';
 import { mayHold } from '@/lib/engine/workspace/tracker-config';
 import type { Context } from '@/lib/operations/context';
 import { runBoardCommand } from '@/lib/services/board-command';
-import { openTracker } from '@/lib/services/trackers';
+import { openTracker } from '@/lib/services/trackers/tracker';
 import type { Problem } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
 import { type Freshness, isRecent, waitBriefly } from './freshness';

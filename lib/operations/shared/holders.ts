@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Db } from '@/db/open';
-import { claimedAs, findClaim } from '@/db/queries/tasks';
+import { claimedAs, findClaim } from '@/db/queries/board';
 import { isWritable } from '@/lib/engine/board/read-source';
 import { allSources } from '@/lib/engine/board/sources';
 import { isHeld, isSamePerson, type Task } from '@/lib/engine/board/task';

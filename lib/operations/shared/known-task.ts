@@ -1,6 +1,6 @@
 import { quote } from 'shlex';
 import * as z from 'zod';
-import { hasRecordsOf, taskNotes } from '@/db/queries/tasks';
+import { hasRecordsOf, taskNotes } from '@/db/queries/board';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { isTaskInCheckouts } from '@/lib/engine/change/current-task';
 import { readPublished } from '@/lib/engine/consultations/published';

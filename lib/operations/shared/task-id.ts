@@ -20,7 +20,7 @@ export async function canonicalTaskId(context: Context, given: string): Promise<
   const onBoard = finder?.idOf(given);
   if (onBoard !== undefined || !finder) return onBoard ?? given;
   const recorded = hasRecords(context)
-    ? (await import('@/db/queries/frozen')).spellingOfTask(await context.records(), given)
+    ? (await import('@/db/queries/bundles')).spellingOfTask(await context.records(), given)
     : undefined;
   if (recorded !== undefined) return recorded;
   const ofBranch = await taskOfBranchNamed(context.knowledge, given, finder.knownIds());

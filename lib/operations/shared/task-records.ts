@@ -1,11 +1,10 @@
 import type { Db } from '@/db/open';
-import { leadChoicesOf } from '@/db/queries/choices';
+import { acceptancesOf, taskNotes, termsOf, unchangedReposOf } from '@/db/queries/board';
+import { basesOfTask, changeOfTask, waiversOfTask } from '@/db/queries/bundles';
 import { mountsOfTask } from '@/db/queries/mounts';
 import { findPulls } from '@/db/queries/pulls';
-import { basesOfTask, changeOfTask } from '@/db/queries/reports';
 import { runsOfTask, snapshotsOf } from '@/db/queries/runs';
-import { acceptancesOf, taskNotes, termsOf, unchangedReposOf } from '@/db/queries/tasks';
-import { waiversOfTask } from '@/db/queries/waivers';
+import { leadChoicesOf } from '@/db/queries/toggles';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import type { TaskRecords } from '@/lib/engine/bundles/records';
 import type { Knowledge } from '@/lib/engine/knowledge';

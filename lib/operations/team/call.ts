@@ -1,13 +1,12 @@
 import type * as z from 'zod';
-import { findCopy, putCopy } from '@/db/queries/copies';
-import { removeParcel } from '@/db/queries/outbox';
+import { findCachedAnswer, putCachedAnswer, removeOutboxEntry } from '@/db/queries/team';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { isTaskInCheckouts } from '@/lib/engine/change/current-task';
 import { claimingSession } from '@/lib/engine/workspace/session';
 import type { Context } from '@/lib/operations/context';
 import type { Operation } from '@/lib/operations/operation';
-import { isUnreachable } from '@/lib/services/team/client';
-import { rootOf, type Team } from '@/lib/services/team/connection';
+import { rootOf, type Team } from '@/lib/services/team';
+import { isUnreachable } from '@/lib/services/team-client';
 import { DeckError } from '@/lib/system/errors';
 import { digest } from '@/lib/system/names';
 import { VERSION } from '@/lib/system/package';
@@ -45,7 +44,7 @@ async function keepThenSend<Input extends z.ZodType, Output extends z.ZodType>(
   if (subject === null) return here();
   const seq = await post(context, team, { subject, operation: operation.name, input: given });
   const output = await here().catch(async (error: unknown) => {
-    removeParcel(await context.records(), seq);
+    removeOutboxEntry(await context.records(), seq);
     throw error;
   });
   deliverSoon(context, team);
@@ -75,12 +74,12 @@ async function read<Input extends z.ZodType, Output extends z.ZodType>(
   try {
     await deliver(context, team);
     const answer = await ask(context, team, { operation, given, input }, true);
-    if (db) putCopy(db, key, answer);
+    if (db) putCachedAnswer(db, key, answer);
     return parsed(operation, team, answer);
   } catch (error) {
     // A pipeline's own records are next to nothing, and its answer would be taken for the team's.
     if (!isUnreachable(error) || !db || team.isCi) throw error;
-    const copy = findCopy(db, key);
+    const copy = findCachedAnswer(db, key);
     const kept = operation.output.safeParse(copy?.answer);
     team.offline ??= { copied: copy && kept.success ? copy.at : null };
     return kept.success ? kept.data : here();

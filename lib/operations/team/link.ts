@@ -1,5 +1,5 @@
 import type { Context } from '@/lib/operations/context';
-import { runningAddress } from '@/lib/system/running';
+import { runningAddress } from '@/lib/system/server-address';
 
 /** The address of a page: on the team server, else on the server that runs on this machine. Null when there is none. */
 export function linkTo(context: Context, path: string): string | null {

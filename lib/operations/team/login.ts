@@ -6,12 +6,11 @@ import type { Context } from '@/lib/operations/context';
 import { noInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { serverAddress } from '@/lib/services/team/address';
-import { callServer, isUnreachable, post, type Server } from '@/lib/services/team/client';
-import { putLogin, readLogins, tokenIn } from '@/lib/services/team/connection';
-import { hashSecret, newSecret } from '@/lib/system/credentials';
+import { putLogin, readLogins, serverAddress, tokenIn } from '@/lib/services/team';
+import { callServer, isUnreachable, post, type Server } from '@/lib/services/team-client';
 import { DeckError, isDeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
+import { hashSecret, newSecret } from '@/lib/system/secrets';
 import { parcelsOf } from './outbox';
 import { recordsIn, requireTeam } from './sync';
 

@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import * as z from 'zod';
 import { logFile } from '@/lib/engine/runs/logs/file';
 import type { Context } from '@/lib/operations/context';
-import type { Team } from '@/lib/services/team/connection';
+import type { Team } from '@/lib/services/team';
 import { LIMITS } from '@/lib/system/limits';
 import { send } from './send';
 

@@ -1,7 +1,7 @@
-import { addParcel, type Parcel, parcelsFor, removeParcel, setAside } from '@/db/queries/outbox';
+import { addOutboxEntry, markRefused, type OutboxEntry, outboxEntries, removeOutboxEntry } from '@/db/queries/team';
 import type { Context } from '@/lib/operations/context';
-import { isUnreachable } from '@/lib/services/team/client';
-import { rootOf, type Team } from '@/lib/services/team/connection';
+import { rootOf, type Team } from '@/lib/services/team';
+import { isUnreachable } from '@/lib/services/team-client';
 import { type DeckError, type ErrorCode, isDeckError } from '@/lib/system/errors';
 import { APPEND_LOG, sendLog } from './logs';
 import { send } from './send';
@@ -12,13 +12,13 @@ const REFUSALS: readonly ErrorCode[] = ['invalid_input', 'forbidden', 'not_found
 export async function post(
   context: Context,
   { address }: Team,
-  parcel: Pick<Parcel, 'subject' | 'operation' | 'input'>,
+  parcel: Pick<OutboxEntry, 'subject' | 'operation' | 'input'>,
 ): Promise<number> {
-  return addParcel(await context.records(), { ...parcel, server: address });
+  return addOutboxEntry(await context.records(), { ...parcel, server: address });
 }
 
-export async function parcelsOf(context: Context, { address }: Pick<Team, 'address'>): Promise<Parcel[]> {
-  return rootOf(context.knowledge) === null ? [] : parcelsFor(await context.records(), address);
+export async function parcelsOf(context: Context, { address }: Pick<Team, 'address'>): Promise<OutboxEntry[]> {
+  return rootOf(context.knowledge) === null ? [] : outboxEntries(await context.records(), address);
 }
 
 /** Sends what waits, in order. Returns why some of it still does, or null. */
@@ -44,20 +44,20 @@ async function deliverNow(context: Context, team: Team, awaited: boolean): Promi
     const earlier = refusal ?? refusals.get(subject);
     if (earlier) {
       refusals.set(whole, earlier);
-      if (!refusal) setAside(db, seq, earlier);
+      if (!refusal) markRefused(db, seq, earlier);
     }
     if (earlier || held.has(subject)) continue;
     try {
       if (operation === APPEND_LOG) await sendLog(context, team, input, { awaited, finished: true });
       else await send(team, operation, { input }, { repeatable: true, awaited });
-      removeParcel(db, seq);
+      removeOutboxEntry(db, seq);
     } catch (error) {
       if (!isDeckError(error)) throw error;
       if (isUnreachable(error) || error.code === 'unauthenticated') return error;
       if (!REFUSALS.includes(error.code)) held.set(subject, error);
       else {
         const why = `${error.message} ${error.next}`;
-        setAside(db, seq, why);
+        markRefused(db, seq, why);
         refusals.set(whole, why);
         team.refused.set(subject, why);
       }

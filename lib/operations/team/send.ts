@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { callServer, isUnreachable } from '@/lib/services/team/client';
-import type { Team } from '@/lib/services/team/connection';
+import type { Team } from '@/lib/services/team';
+import { callServer, isUnreachable } from '@/lib/services/team-client';
 import { LIMITS } from '@/lib/system/limits';
 
 /** After a failure, so that one command does not wait for a silent server at every call. */

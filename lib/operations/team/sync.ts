@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { discardRefused, type Parcel, retryRefused } from '@/db/queries/outbox';
+import { discardRefused, type OutboxEntry, retryRefused } from '@/db/queries/team';
 import type { Context } from '@/lib/operations/context';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import type { Team } from '@/lib/services/team/connection';
+import type { Team } from '@/lib/services/team';
 import { DeckError } from '@/lib/system/errors';
 import { problemSchema } from '@/lib/system/problems';
 import { deliver, parcelsOf } from './outbox';
@@ -45,7 +45,7 @@ export const syncRecords = defineOperation({
 });
 
 /** A run is many parcels, and one record. */
-export function recordsIn(parcels: readonly Parcel[]): z.infer<typeof recordSchema>[] {
+export function recordsIn(parcels: readonly OutboxEntry[]): z.infer<typeof recordSchema>[] {
   return parcels
     .filter(({ subject }, index) => parcels.findIndex((each) => each.subject === subject) === index)
     .map(({ subject, at, refusal }) => ({ record: subject, at, refusal }));

@@ -39,7 +39,7 @@ export async function recordedChoices(
   { knowledge, toggles, repo }: ResolvedContext,
   unreadable: Problem[],
 ): Promise<RecordedChoice[]> {
-  const { lastChoiceChanges } = await import('@/db/queries/choices');
+  const { lastChoiceChanges } = await import('@/db/queries/toggles');
   const changes = lastChoiceChanges(await context.records()).map(pastChangeOf);
   const last = new Map(changes.map((change) => [keyOf(change.id, change), change]));
   // An id such as fix/a cannot be read back from its file's name, so the records supply it.

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { ChoiceRow } from '@/db/queries/choices';
+import type { ChoiceRow } from '@/db/queries/toggles';
 import { entryValueSchema, revisionOf } from '@/lib/engine/toggles/entries';
 import { byCursor } from '@/lib/operations/api';
 import { call } from '@/lib/operations/call';
@@ -55,7 +55,7 @@ export const toggleHistory = defineOperation({
     query: ['id', 'limit', 'before'],
   },
   async run(context, { limit, ...filter }) {
-    const { choiceChanges } = await import('@/db/queries/choices');
+    const { choiceChanges } = await import('@/db/queries/toggles');
     const rows = choiceChanges(await context.records(), filter, limit + 1);
     const changes = rows.slice(0, limit).map(pastChangeOf);
     return { changes, next: rows.length > limit ? (changes.at(-1)?.change ?? null) : null };
@@ -72,7 +72,7 @@ export const revertToggle = defineOperation({
   output: choiceResultSchema,
   api: { route: 'POST /toggles/{id}/revert', about: 'As `deck toggle revert`.', body: ['change'] },
   async run(context, { id, change }) {
-    const { choiceChanges } = await import('@/db/queries/choices');
+    const { choiceChanges } = await import('@/db/queries/toggles');
     const [row] = choiceChanges(await context.records(), { id, change }, 1);
     if (!row)
       throw new DeckError('not_found', `${id} has no change ${change}.`, `"deck toggle history ${id}" lists them.`);

@@ -1,4 +1,4 @@
-import { leadChoicesOf, putLeadChoice, removeLeadChoice, tasksWithLeadChoices } from '@/db/queries/choices';
+import { leadChoicesOf, putLeadChoice, removeLeadChoice, tasksWithLeadChoices } from '@/db/queries/toggles';
 import { NO_SESSION } from '@/lib/engine/change/task-names';
 import { ASK, type Toggle } from '@/lib/engine/packs/toggles';
 import { choiceAt, choicesFile, idsAt, parseChoices, taskLayer } from '@/lib/engine/toggles/choices';

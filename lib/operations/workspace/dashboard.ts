@@ -6,7 +6,7 @@ import { noInput, taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError, isDeckError } from '@/lib/system/errors';
-import { runningAddress } from '@/lib/system/running';
+import { runningAddress } from '@/lib/system/server-address';
 
 export const showIdentity = defineOperation({
   name: 'workspace.identity',

@@ -43,7 +43,7 @@ const NAMES: Record<NameKind, (knowledge: Knowledge, toggle: string) => Iterable
 async function knownTasks(knowledge: Knowledge): Promise<string[]> {
   const [{ inspectRecords }, { freezeStates }] = await Promise.all([
     import('@/db/inspect'),
-    import('@/db/queries/frozen'),
+    import('@/db/queries/bundles'),
   ]);
   const ran = inspectRecords(knowledge.location.stateDir, 'ran_tasks', [], (db) => [...freezeStates(db).keys()]);
   return [

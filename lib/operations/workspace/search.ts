@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { freezeStates } from '@/db/queries/frozen';
+import { freezeStates } from '@/db/queries/bundles';
 import { bareTitle } from '@/lib/engine/board/task';
 import { readCatalog } from '@/lib/engine/packs/toggles';
 import type { Context } from '@/lib/operations/context';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { problemBodySchema } from '@/lib/server/problem';
 import { VERSION } from '@/lib/system/package';
-import { unique } from '@/lib/system/words';
+import { capitalize, unique } from '@/lib/system/words';
 import { bodyLimitOf } from './body-limits';
 import { FIELD_WORDS, GROUPS, groupOf, PROBLEM_WORDS } from './openapi-words';
 import { API_ROOT, type Route } from './route';
@@ -67,7 +67,7 @@ export function openApiDocument(routes: readonly Route[]): object {
 function operationOf(route: Route, refer: (schema: Schema, name: string) => Schema): object {
   const { summary, about, roles, output, paged, path } = route;
   const [id, body] = [idOf(route), bodyOf(route)];
-  const name = id.charAt(0).toUpperCase() + id.slice(1);
+  const name = capitalize(id);
   const json = (schema: Schema, as: string): object => ({ 'application/json': { schema: refer(schema, name + as) } });
   const link = { description: 'The next page, as `rel="next"`. The last has none.', schema: { type: 'string' } };
   return {
@@ -107,7 +107,7 @@ export function groupsOf(routes: readonly Route[]): string[] {
 /** `POST /tasks/{id}/claim` is `postTasksByIdClaim`. */
 export function idOf({ method, path }: Route): string {
   const words = path.replaceAll('{', 'by-').match(/[a-z0-9]+/gi) ?? [];
-  return method.toLowerCase() + words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join('');
+  return method.toLowerCase() + words.map(capitalize).join('');
 }
 
 export function parametersOf(route: Route): Parameter[] {

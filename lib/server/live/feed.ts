@@ -1,4 +1,4 @@
-import { type EventRow, eventsAfter, lastEventSeq } from '@/db/queries/events';
+import { type EventRow, eventsAfter, lastEventSeq } from '@/db/queries/activity';
 import { readCodeState } from '@/lib/engine/change/all-checkouts';
 import { Knowledge } from '@/lib/engine/knowledge';
 import { runtime, serverRecords } from '@/lib/server/runtime';

@@ -1,6 +1,5 @@
 import * as z from 'zod';
-import { type Adapter, jsonOr, modelFlag } from './adapter';
-import { runProgram } from './process';
+import { type Adapter, jsonOr, modelFlag, runProgram } from './adapter';
 
 const count = z.number().nullish();
 const resultSchema = z.object({

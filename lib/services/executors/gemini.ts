@@ -1,8 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { type Adapter, jsonOr, modelFlag } from './adapter';
-import { runProgram } from './process';
+import { type Adapter, jsonOr, modelFlag, runProgram } from './adapter';
 
 const READING = ['read_file', 'glob', 'grep_search', 'list_directory'];
 const EDITING = ['write_file', 'replace'];

@@ -9,12 +9,11 @@ import type { Environment } from '@/lib/system/environment';
 import { maskCredentials, maskOutput } from '@/lib/system/mask';
 import { secretsIn } from '@/lib/system/secrets';
 import { oneLine } from '@/lib/system/words';
-import { type Adapter, jsonOr, type Order, type Said } from './adapter';
+import { type Adapter, type AdapterReply, type AdapterRequest, jsonOr, runProgram } from './adapter';
 import { claude } from './claude';
 import { codex } from './codex';
 import { gemini } from './gemini';
 import { openai } from './openai';
-import { runProgram } from './process';
 
 const command: Adapter = async (order) => {
   const { stdout, raw, fault } = await runProgram(['bash', '-c', order.executor.command ?? ''], order);
@@ -23,7 +22,7 @@ const command: Adapter = async (order) => {
 
 const ADAPTERS: Record<Executor['adapter'], Adapter> = { claude, codex, gemini, command, openai };
 
-export interface Request<T> extends Partial<Pick<Order, 'mayEdit' | 'alsoReads' | 'onLook'>> {
+export interface Request<T> extends Partial<Pick<AdapterRequest, 'mayEdit' | 'alsoReads' | 'onLook'>> {
   prompt: string;
   /** What the answer must be. Without one it is text. */
   shape?: z.ZodType<T>;
@@ -36,7 +35,7 @@ export interface Request<T> extends Partial<Pick<Order, 'mayEdit' | 'alsoReads' 
 
 export interface Answer<T>
   extends Pick<ExecutorCall, 'status' | 'text' | 'error' | 'cause' | 'usage'>,
-    Pick<Said, 'raw' | 'session' | 'denials'> {
+    Pick<AdapterReply, 'raw' | 'session' | 'denials'> {
   data: T | null;
 }
 

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import type { Executor } from '@/lib/engine/advisors/executors';
 import { type ExecutorHealth, failureCauseIn, unusable } from '@/lib/engine/advisors/executors';
-import { readBody } from '@/lib/services/http/exchange';
+import { readBody } from '@/lib/services/http/connection';
 import { networkFaultOf } from '@/lib/services/http/network';
 import { retryAfter } from '@/lib/services/http/service';
 import type { Variables } from '@/lib/system/environment';

@@ -94,7 +94,7 @@ function rateLimit({ status, headers, text }: Reply): number | undefined {
   return status === 429 || /secondary rate/i.test(text) ? SECONDARY_LIMIT_SECONDS : undefined;
 }
 
-export function at(repository: string): { owner: string; repo: string } {
+export function repoParams(repository: string): { owner: string; repo: string } {
   const [owner = '', repo = ''] = repository.split('/');
   return { owner, repo };
 }

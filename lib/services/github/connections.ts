@@ -26,7 +26,7 @@ export function targetOf({ full_name, parent, owner }: Repository, { declared }:
 }
 
 /** Why a repository's pull requests or checks cannot be read, or null. It keeps nothing. */
-export async function tryRemote(connect: Connect, { host, repository }: Remote): Promise<Problem | null> {
+export async function remoteProblem(connect: Connect, { host, repository }: Remote): Promise<Problem | null> {
   try {
     const github = await connect(host);
     await github.list(repository, 'open', new Date().toISOString());

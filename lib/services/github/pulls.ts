@@ -1,13 +1,13 @@
+import pMap from 'p-map';
 import * as z from 'zod';
 import type { GitHubHost } from '@/lib/engine/change/hosts';
 import type { Pull } from '@/lib/engine/change/pull';
-import { unlessAbsent } from '@/lib/services/http/failure';
+import { isSameBody } from '@/lib/engine/pulls/body';
+import { isDenied, isFateUnknown, unlessAbsent } from '@/lib/services/http/failure';
 import type { Environment } from '@/lib/system/environment';
 import { LIMITS } from '@/lib/system/limits';
-import { GitHubChecks } from './checks';
-import { at, GitHubClient } from './client';
-import { GitHubComments } from './comments';
-import { GitHubCommits } from './commits';
+import { GitHubChecks, GitHubCommits } from './checks';
+import { GitHubClient, repoParams } from './client';
 
 const named = z.object({ full_name: z.string().regex(/^[\w.-]+\/[\w.-]+$/) });
 const repositorySchema = named.extend({
@@ -33,7 +33,7 @@ const replySchema = z.object({
 type Reply = z.infer<typeof replySchema>;
 type Page = { page: Reply[]; more: boolean };
 
-export interface Listing {
+interface Listing {
   pulls: Pull[];
   /** When the newest of them was updated. */
   mark: string | undefined;
@@ -60,7 +60,7 @@ export class GitHubPulls {
 
   repository(name: string): Promise<Repository> {
     const asked =
-      this.repositories.get(name) ?? this.client.read(repositorySchema, this.client.rest.repos.get(at(name)));
+      this.repositories.get(name) ?? this.client.read(repositorySchema, this.client.rest.repos.get(repoParams(name)));
     this.repositories.set(name, asked);
     return asked;
   }
@@ -79,11 +79,13 @@ export class GitHubPulls {
   }
 
   async hasBranch(repository: string, branch: string): Promise<boolean> {
-    return (await unlessAbsent(this.client.rest.git.getRef({ ...at(repository), ref: `heads/${branch}` }))) !== null;
+    return (
+      (await unlessAbsent(this.client.rest.git.getRef({ ...repoParams(repository), ref: `heads/${branch}` }))) !== null
+    );
   }
 
   async create(repository: string, draft: { title: string; body: string; head: string; base: string }): Promise<void> {
-    await this.client.rest.pulls.create({ ...at(repository), ...draft });
+    await this.client.rest.pulls.create({ ...repoParams(repository), ...draft });
   }
 
   /** Opens one from a branch of the repository itself, unless that branch has one: a lost reply is not doubled. */
@@ -91,7 +93,7 @@ export class GitHubPulls {
     repository: string,
     draft: { title: string; body: string; head: string; base: string },
   ): Promise<Pull> {
-    const place = at(repository);
+    const place = repoParams(repository);
     const asked = this.client.rest.pulls.list({ ...place, state: 'all', head: `${place.owner}:${draft.head}` });
     const found = (await this.client.read(z.array(replySchema), asked)).find(({ head }) => head.ref === draft.head);
     return pullOf(
@@ -100,17 +102,17 @@ export class GitHubPulls {
   }
 
   async get(repository: string, number: number): Promise<Pull> {
-    const asked = this.client.rest.pulls.get({ ...at(repository), pull_number: number });
+    const asked = this.client.rest.pulls.get({ ...repoParams(repository), pull_number: number });
     return pullOf(await this.client.read(replySchema, asked));
   }
 
   async bodyOf({ repository, number }: Pull): Promise<string> {
-    const asked = this.client.rest.pulls.get({ ...at(repository), pull_number: number });
+    const asked = this.client.rest.pulls.get({ ...repoParams(repository), pull_number: number });
     return (await this.client.read(replySchema, asked)).body ?? '';
   }
 
   async setBody({ repository, number }: Pull, body: string): Promise<void> {
-    await this.client.rest.pulls.update({ ...at(repository), pull_number: number, body });
+    await this.client.rest.pulls.update({ ...repoParams(repository), pull_number: number, body });
   }
 
   private async page(repository: string, state: string, index: number): Promise<Page> {
@@ -143,3 +145,68 @@ function pullOf({ number, html_url, state, draft, title, merged_at, merge_commit
     at_merge: null,
   };
 }
+
+const commentSchema = z.object({
+  id: z.number(),
+  body: z.string().default(''),
+  user: z.object({ type: z.string(), login: z.string() }).nullable(),
+  author_association: z.string().optional(),
+});
+type Comment = z.infer<typeof commentSchema>;
+type Thread = Pick<Pull, 'repository' | 'number'>;
+
+const OF_THE_TEAM = ['OWNER', 'MEMBER', 'COLLABORATOR'];
+
+/** deck's comments on pull requests. */
+class GitHubComments {
+  private me: Promise<{ login: string } | null> | undefined;
+
+  constructor(private readonly client: GitHubClient) {}
+
+  /** Keeps one comment that starts with the marker. Returns whether anything had to change. */
+  async keep(pull: Thread, marker: string, body: string): Promise<boolean> {
+    const [{ issues }, place] = [this.client.rest, repoParams(pull.repository)];
+    let found = await this.marked(pull, marker);
+    const isNew = found.length === 0;
+    if (isNew) {
+      const lost = await issues.createComment({ ...place, issue_number: pull.number, body }).then(
+        () => null,
+        (error: unknown) => (isFateUnknown(error) ? error : Promise.reject(error)),
+      );
+      // Read back: the answer may have been lost, and another pipeline may have made one meanwhile.
+      found = await this.marked(pull, marker);
+      if (lost && found.length === 0) throw lost;
+    }
+    const [first, ...doubles] = found;
+    const differs = first !== undefined && !isSameBody(first.body, body);
+    if (differs) await issues.updateComment({ ...place, comment_id: first.id, body });
+    for (const { id } of doubles) await unlessAbsent(issues.deleteComment({ ...place, comment_id: id }));
+    return isNew || differs;
+  }
+
+  /** Oldest first. Anyone can type the marker, and could later edit a comment of theirs that deck had adopted. */
+  private async marked({ repository, number }: Thread, marker: string): Promise<Comment[]> {
+    const path = `/repos/${repository}/issues/${number}/comments`;
+    const found = (await this.client.all(z.array(commentSchema), path))
+      .flat()
+      .filter(({ body }) => body.startsWith(marker));
+    const isOurs = await pMap(found, (comment) => this.isOfTheTeam(repository, comment), { concurrency: 1 });
+    return found.filter((_, index) => isOurs[index]);
+  }
+
+  /** A private member of the organisation shows as a contributor, so GitHub is asked about anybody else. */
+  private async isOfTheTeam(repository: string, { user, author_association = '' }: Comment): Promise<boolean> {
+    if (!user) return false;
+    if (user.type === 'Bot' || OF_THE_TEAM.includes(author_association)) return true;
+    const { users, repos } = this.client.rest;
+    // The token of a job or an app has no user.
+    this.me ??= this.client.read(z.object({ login: z.string() }), users.getAuthenticated()).catch(nullIfDenied);
+    if ((await this.me)?.login === user.login) return true;
+    const asked = repos.getCollaboratorPermissionLevel({ ...repoParams(repository), username: user.login });
+    const access = await this.client.read(z.object({ permission: z.string() }), asked).catch(nullIfDenied);
+    return ['admin', 'write'].includes(access?.permission ?? '');
+  }
+}
+
+const nullIfDenied = (error: unknown): Promise<null> =>
+  isDenied(error) ? Promise.resolve(null) : Promise.reject(error);

@@ -6,12 +6,11 @@ import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { VERSION } from '@/lib/system/package';
 import { parseUntrusted } from '@/lib/system/parse';
-import { exchange } from './exchange';
-import { type Attempt, CHECK_ADDRESS, failureOf, ServiceError, titleOf } from './failure';
+import { type Attempt, CHECK_ADDRESS, failureOf, networkFailure, ServiceError, safeExcerpt, titleOf } from './failure';
 import { addressOf, type Reply, type Service } from './service';
 import { type Credential, findCredential, tokenVariable } from './token';
 
-export interface Answer extends Reply {
+interface JsonReply extends Reply {
   /** The body's JSON; undefined after a 204. */
   data: unknown;
 }
@@ -70,7 +69,7 @@ export class Connection {
   }
 
   /** Resolves only with a success that holds JSON, or a 204. A write is sent again only if it surely had no effect. */
-  async send(address: string, init: RequestInit = {}): Promise<Answer> {
+  async send(address: string, init: RequestInit = {}): Promise<JsonReply> {
     const { service } = this;
     const isWrite = (init.method ?? 'GET') !== 'GET';
     const credential = await this.credential();
@@ -80,9 +79,9 @@ export class Connection {
     const secrets = credential ? secretsOf(credential, authorization) : [];
     const attempt: Attempt = { service, isWrite, secrets, url: new URL(address), tokenOrigin: credential?.origin };
 
-    const once = async (): Promise<Answer> => {
+    const once = async (): Promise<JsonReply> => {
       if (isWrite) await this.spaceWrites();
-      const reply = await exchange(attempt, { method: init.method, body: init.body, headers });
+      const reply = await sendOnce(attempt, { method: init.method, body: init.body, headers });
       const failure = failureOf(reply, attempt);
       if (failure) throw failure;
       return { ...reply, data: reply.status === 204 ? undefined : this.jsonOf(reply.text) };
@@ -144,4 +143,55 @@ export class Connection {
 function secretsOf({ token }: Credential, authorization: Record<string, string>): string[] {
   const sent = Object.values(authorization).map((value) => value.replace(/^(Basic|Bearer) /, ''));
   return [...sent, encodeURIComponent(token), token];
+}
+
+/** One try at a request, within one timeout: its redirects, and the whole body of the reply. */
+async function sendOnce(attempt: Attempt, init: RequestInit): Promise<Reply> {
+  const title = titleOf(attempt.service);
+  const seconds = attempt.service.timeoutSeconds ?? LIMITS.serviceSeconds;
+  const signal = AbortSignal.timeout(Math.ceil(seconds * 1000));
+  try {
+    const response = await followRedirects(attempt, { ...init, signal, redirect: 'manual', cache: 'no-store' });
+    return { status: response.status, headers: response.headers, text: await readBody(response, title) };
+  } catch (error) {
+    if (error instanceof ServiceError) throw error;
+    if (!signal.aborted) throw networkFailure(error, attempt);
+    const next = 'Try again, or raise the source\'s "timeout".';
+    throw new ServiceError('unavailable', `${title} did not answer within ${seconds} s.`, next, { fateUnknown: true });
+  }
+}
+
+async function followRedirects(attempt: Attempt, init: RequestInit): Promise<Response> {
+  const { service, isWrite, secrets } = attempt;
+  let { url } = attempt;
+  for (let hops = 0; hops <= LIMITS.serviceRedirects; hops++) {
+    if (url.origin !== service.base.origin) {
+      const message = `${titleOf(service)} pointed to ${safeExcerpt(url.origin, secrets)}, where deck sends no token.`;
+      const next = 'If the service has moved there, change its address in the source.';
+      throw new ServiceError('unavailable', message, next);
+    }
+    const response = await fetch(url, init);
+    const location = response.headers.get('location');
+    // The other redirects would turn a write into a read.
+    const followed = isWrite ? [307, 308] : [301, 302, 303, 307, 308];
+    if (!location || !followed.includes(response.status)) return response;
+    await response.body?.cancel();
+    url = new URL(location, url);
+  }
+  throw new ServiceError('unavailable', `${titleOf(service)} redirects in a circle.`, CHECK_ADDRESS);
+}
+
+export async function readBody(response: Response, title: string): Promise<string> {
+  let bytes = 0;
+  const counter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, controller): void {
+      bytes += chunk.length;
+      if (bytes > LIMITS.serviceReplyBytes) {
+        const message = `${title} sent a reply past the limit of ${LIMITS.serviceReplyBytes / 1024 / 1024} MiB.`;
+        throw new ServiceError('limit', message, CHECK_ADDRESS, { fateUnknown: true });
+      }
+      controller.enqueue(chunk);
+    },
+  });
+  return new Response(response.body?.pipeThrough(counter)).text();
 }

@@ -60,7 +60,7 @@ export const CHECK_ADDRESS = 'Check that the address is that of the API, and tha
 export const titleOf = ({ name, base }: Service): string => `${name} at ${base.host}`;
 
 /** Text from outside as one short line. Masked before it is cut, or half a token could stay. */
-export function quote(text: string, secrets: readonly string[]): string {
+export function safeExcerpt(text: string, secrets: readonly string[]): string {
   return maskText(text, secrets)
     .replace(/[\s\p{Cc}]+/gu, ' ')
     .trim()
@@ -69,7 +69,7 @@ export function quote(text: string, secrets: readonly string[]): string {
 
 export function networkFailure(error: unknown, { service, secrets }: Attempt): ServiceError {
   const { why, message: said, fateUnknown } = networkFaultOf(error);
-  const message = `${titleOf(service)} could not be reached (${why ?? quote(said, secrets)}).`;
+  const message = `${titleOf(service)} could not be reached (${why ?? safeExcerpt(said, secrets)}).`;
   const facts = { retryIn: 0, fateUnknown };
   return new ServiceError('unavailable', message, 'Check the address and the network, then try again.', facts);
 }
@@ -91,14 +91,16 @@ export function failureOf(reply: Reply, attempt: Attempt): ServiceError | null {
   const limited = service.rateLimit?.(reply);
   if (status === 429 || limited !== undefined) {
     const wait = asked ?? limited;
-    return new ServiceError('unavailable', `${title} is rate limiting deck.`, comeBack(wait), { retryIn: wait ?? 1 });
+    return new ServiceError('unavailable', `${title} is rate limiting deck.`, retryAdvice(wait), {
+      retryIn: wait ?? 1,
+    });
   }
 
-  const reason = quote(reasonIn(reply.text), secrets).replace(/\.$/, '');
-  const path = quote(attempt.url.pathname, secrets);
+  const reason = safeExcerpt(reasonIn(reply.text), secrets).replace(/\.$/, '');
+  const path = safeExcerpt(attempt.url.pathname, secrets);
   const message = `${title} answered ${status} for ${path}${reason ? `: ${reason}` : ''}.`;
   if (status >= 500) {
-    return new ServiceError('unavailable', message, comeBack(asked), {
+    return new ServiceError('unavailable', message, retryAdvice(asked), {
       status,
       retryIn: asked ?? 0,
       fateUnknown: true,
@@ -115,7 +117,7 @@ export function failureOf(reply: Reply, attempt: Attempt): ServiceError | null {
   return new ServiceError(isWrite ? 'refused' : 'unavailable', message, next, { status });
 }
 
-function comeBack(seconds: number | undefined): string {
+function retryAdvice(seconds: number | undefined): string {
   if (!seconds) return 'Try again in a moment.';
   return seconds < 120 ? `Try again in ${Math.ceil(seconds)} s.` : `Try again in ${Math.ceil(seconds / 60)} minutes.`;
 }

@@ -1,5 +1,5 @@
 import type { Variables } from '@/lib/system/environment';
-import { isLoopback } from '@/lib/system/running';
+import { isLoopback } from '@/lib/system/server-address';
 
 const ownOrigins = new Set<string>();
 

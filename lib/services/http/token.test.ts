@@ -1,8 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { isRunning } from '@/e2e/support/processes';
 import { Sandbox } from '@/e2e/support/sandbox';
-import { netrcEntries } from './netrc';
-import { findCredential, runTokenCommand } from './token';
+import { findCredential, netrcEntries, runTokenCommand } from './token';
 
 const HOST = 'git.example.test';
 let box: Sandbox;

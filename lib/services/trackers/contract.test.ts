@@ -3,7 +3,7 @@ import { FAKE_TRACKERS } from '@/e2e/fakes';
 import { failureOf, numbered, trackerOn, writesTo } from '@/e2e/fakes/open';
 import { TRACKER_SCHEMAS } from '@/lib/engine/workspace/tracker-config';
 import { foldersIn } from '@/lib/system/files';
-import { ADAPTERS } from './index';
+import { ADAPTERS } from './tracker';
 
 const BODY = 'Touches `ledger`.\n\n## Acceptance\n\n- [ ] refunds twice\n- [x] keeps a trail';
 const held = (...holders) => ({ tickets: [{ title: 'Partial refunds', holders }] });

@@ -1,11 +1,12 @@
 import { quote } from 'shlex';
 import { allSources } from '@/lib/engine/board/sources';
 import type { AccountsState, Area, Exam } from '@/lib/engine/doctor/area';
-import { isLoopback, runningAddress } from '@/lib/system/running';
+import { DAY_MS } from '@/lib/system/limits';
+import { isLoopback, runningAddress } from '@/lib/system/server-address';
 import { signOnOf } from '@/lib/system/sign-on';
 import { listOf, plural, unique } from '@/lib/system/words';
 
-const EXPIRY_WARNING_MS = 14 * 24 * 60 * 60 * 1000;
+const EXPIRY_WARNING_MS = 14 * DAY_MS;
 
 export const accounts: Area = {
   id: 'accounts',

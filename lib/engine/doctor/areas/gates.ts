@@ -11,7 +11,7 @@ import { applies, requiredBy } from '@/lib/engine/policy/required';
 import { unreadDemands } from '@/lib/engine/policy/unread';
 import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
-import { collectProblem, isToldBy, type Problem } from '@/lib/system/problems';
+import { collectProblem, hasProblemAt, type Problem } from '@/lib/system/problems';
 import { listOf, plural, unique } from '@/lib/system/words';
 
 export const gates: Area = {
@@ -28,11 +28,11 @@ export const gates: Area = {
     for (const view of [knowledge, ...underScopes(knowledge)]) {
       const collisions: Problem[] = [];
       for (const each of view.part(mergeGates).collisions) collectProblem(collisions, () => refuseCollisions([each]));
-      report('problem', ...collisions.filter((each) => !isToldBy(told, each)));
+      report('problem', ...collisions.filter((each) => !hasProblemAt(told, each)));
       if (collisions.length > 0) continue;
       const { plans, planner } = view.part(planAll);
       for (const { level, ...fault } of plans.flatMap((plan) => faultsOfGate(plan, plans, planner)))
-        if (!isToldBy(told, fault)) report(level, fault);
+        if (!hasProblemAt(told, fault)) report(level, fault);
     }
   },
   async check(exam) {

@@ -3,11 +3,9 @@ import { quote } from 'shlex';
 import type { Area, Exam } from '@/lib/engine/doctor/area';
 import { lastBackup } from '@/lib/engine/hosting/backup';
 import { isDirectory } from '@/lib/system/files';
-import { LIMITS } from '@/lib/system/limits';
-import { isLoopback, runningAddress } from '@/lib/system/running';
+import { DAY_MS, LIMITS } from '@/lib/system/limits';
+import { isLoopback, runningAddress } from '@/lib/system/server-address';
 import { plural, sizeInWords } from '@/lib/system/words';
-
-const DAY_MS = 24 * 60 * 60 * 1000;
 
 export const hosting: Area = {
   id: 'hosting',

@@ -4,7 +4,7 @@ import { artifactsOf, strongestArtifacts } from '@/lib/engine/mounts/artifacts';
 import type { Drift } from '@/lib/engine/mounts/drift';
 import { INTERRUPTED, isInterrupted } from '@/lib/engine/mounts/journal';
 import { driftOf, readMounts } from '@/lib/engine/mounts/report';
-import { lostWorktree } from '@/lib/system/git';
+import { lostWorktreeError } from '@/lib/system/git';
 import type { Problem } from '@/lib/system/problems';
 import { listOf, plural } from '@/lib/system/words';
 
@@ -30,7 +30,7 @@ export const mounts: Area = {
 
     const all = readMounts(knowledge);
     for (const { task, session, leftover, blocked, places } of all.stored()) {
-      for (const { message, next } of places.flatMap(({ dir }) => lostWorktree(dir) ?? []))
+      for (const { message, next } of places.flatMap(({ dir }) => lostWorktreeError(dir) ?? []))
         report('problem', { message: `The mount of ${task} cannot be changed. ${message}`, next });
       report('warning', ...driftOf(all, task).map((drift) => faultOf(task, drift)));
       for (const { path, why } of blocked) {

@@ -1,6 +1,6 @@
 import { quote } from 'shlex';
 import type { Area } from '@/lib/engine/doctor/area';
-import { isLoopback, runningAddress } from '@/lib/system/running';
+import { isLoopback, runningAddress } from '@/lib/system/server-address';
 import { plural } from '@/lib/system/words';
 
 const OVERDUE_MS = 5 * 60_000;

@@ -3,7 +3,7 @@ import pMap from 'p-map';
 import { type Area, leaveToLaptops, workspaceOf } from '@/lib/engine/doctor/area';
 import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import type { Environment } from '@/lib/system/environment';
-import { isOnPath } from '@/lib/system/programs';
+import { isOnPath } from '@/lib/system/environment';
 import { plural } from '@/lib/system/words';
 
 const LEVELS_WITHOUT_HOST = ['static', 'build'];

@@ -6,7 +6,7 @@ import { environmentName, Toggles, toggleContextOf } from '@/lib/engine/toggles/
 import { validateToggles } from '@/lib/engine/toggles/validate';
 import { teamChoicesFile } from '@/lib/engine/workspace/workspace';
 import { isFile } from '@/lib/system/files';
-import { isToldBy } from '@/lib/system/problems';
+import { hasProblemAt } from '@/lib/system/problems';
 import { plural } from '@/lib/system/words';
 
 export const toggles: Area = {
@@ -15,7 +15,7 @@ export const toggles: Area = {
   checkPacks(exam) {
     const told = checkParts(exam, 'toggles', 'profiles');
     const { errors, warnings } = exam.knowledge.part(validateToggles);
-    exam.report('problem', ...errors.filter((each) => !isToldBy(told, each)));
+    exam.report('problem', ...errors.filter((each) => !hasProblemAt(told, each)));
     exam.report('warning', ...warnings);
   },
   check(exam) {

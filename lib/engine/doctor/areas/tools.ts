@@ -2,11 +2,11 @@ import path from 'node:path';
 import { type Area, type Exam, leaveToLaptops, type PackExam, packsOf, workspaceOf } from '@/lib/engine/doctor/area';
 import type { Pack } from '@/lib/engine/packs/load';
 import { configFile } from '@/lib/engine/workspace/pack-detect';
+import { isOnPath } from '@/lib/system/environment';
 import { isFile, isInside, realPath } from '@/lib/system/files';
 import { git } from '@/lib/system/git';
 import { packagePath, VERSION } from '@/lib/system/package';
 import { collectProblem } from '@/lib/system/problems';
-import { isOnPath } from '@/lib/system/programs';
 import { listOf, unique } from '@/lib/system/words';
 import { readYaml } from '@/lib/system/yaml-read';
 

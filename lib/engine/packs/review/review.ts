@@ -16,7 +16,7 @@ import { shippedName, teamChoicesFile } from '@/lib/engine/workspace/workspace';
 import { ancestorsOf, isDirectory, isInside } from '@/lib/system/files';
 import { git, splitRecords } from '@/lib/system/git';
 import { unknownName } from '@/lib/system/nearest';
-import { collectProblem, distinct, isToldBy, type Problem, sourceSchema } from '@/lib/system/problems';
+import { collectProblem, hasProblemAt, type Problem, sourceSchema, uniqueProblems } from '@/lib/system/problems';
 import { readYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
 import type { Finding } from './findings';
@@ -129,7 +129,7 @@ export class PackReview {
       if (pack || (fault.level === 'problem' && packsRoots.some((root) => isInside(root, file))))
         this.faults.set(pack, [...(this.faults.get(pack) ?? []), fault]);
     }
-    this.problems = distinct([...this.set.problems, ...(this.faults.get(undefined) ?? [])]);
+    this.problems = uniqueProblems([...this.set.problems, ...(this.faults.get(undefined) ?? [])]);
   }
 
   find(id: string): Pack {
@@ -152,7 +152,7 @@ export class PackReview {
     const toggles = unlessBroken(() => this.togglesOf(pack));
     const count = (kind: Document['kind']): number => documents.filter((each) => each.kind === kind).length;
     const faults =
-      this.faults.get(pack)?.filter((fault) => fault.level === 'problem' || !isToldBy(problems, fault)) ?? [];
+      this.faults.get(pack)?.filter((fault) => fault.level === 'problem' || !hasProblemAt(problems, fault)) ?? [];
     const findings: Finding[] = [
       ...faults.map(
         (fault): Finding => ({ ...fault, kind: 'invalid', level: fault.level === 'problem' ? 'error' : 'finding' }),

@@ -4,7 +4,7 @@ import { describeRemote } from '@/lib/engine/workspace/descriptor-values';
 import { DeckError, type Source } from '@/lib/system/errors';
 import { isDirectory, namesIn, readText, realPath } from '@/lib/system/files';
 import { LIMITS } from '@/lib/system/limits';
-import { nestedTooDeep } from '@/lib/system/yaml-limits';
+import { nestedTooDeep } from '@/lib/system/yaml-checks';
 import { originOf, projectUrl } from './remotes';
 import { type FoundUnit, pathBelowRoot, type Search } from './unit';
 

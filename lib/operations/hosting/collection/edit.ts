@@ -12,7 +12,7 @@ import type { AuditNote } from '@/lib/operations/operation';
 import { DeckError, messageOf } from '@/lib/system/errors';
 import { isInside, readText } from '@/lib/system/files';
 import type { Problem } from '@/lib/system/problems';
-import { currentGuard, guarded, hideEdit, showEdits, type WriteGuard } from '@/lib/system/write-guard';
+import { currentGuard, hideEdit, showEdits, type WriteGuard, withWriteGuard } from '@/lib/system/write-guard';
 import { advanceBranches } from './branches';
 import { authorOf, commitMessage, type Step } from './message';
 
@@ -25,7 +25,7 @@ export async function asEdit<T>(context: Context, operation: string, work: (edit
   if (outer instanceof Edit && !outer.isOver) return work(outer);
   const edit = new Edit(context, operation);
   // Also after a failure: what was written by then stays, as it would on a laptop.
-  return guarded(edit, () => work(edit)).finally(() => edit.end());
+  return withWriteGuard(edit, () => work(edit)).finally(() => edit.end());
 }
 
 /** It costs nothing until the first write into the clone. From then on it holds the clone's lock. */

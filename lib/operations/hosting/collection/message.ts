@@ -3,7 +3,7 @@ import { defaultWording, detailsOf } from '@/lib/engine/activity/wording';
 import type { Author } from '@/lib/engine/hosting/ledger';
 import type { AuditNote, Operation } from '@/lib/operations/operation';
 import type { Actor } from '@/lib/operations/roles';
-import { oneLine } from '@/lib/system/words';
+import { capitalize, oneLine } from '@/lib/system/words';
 
 const TITLE_LENGTH = 100;
 const NO_ADDRESS = 'nobody@deck.invalid';
@@ -48,5 +48,5 @@ function sentenceOf({ operation, note, outcome }: Step): string {
   const task = note.task ?? (typeof detail.task === 'string' ? detail.task : null);
   const { verb, object } = operation.wording ?? defaultWording(operation.name);
   const text = oneLine(`${verb[0]} ${object(detailsOf({ subject: note.subject, task, detail }))}`);
-  return text.charAt(0).toUpperCase() + text.slice(1);
+  return capitalize(text);
 }

@@ -1,4 +1,4 @@
-import { emitEvent } from '@/db/queries/events';
+import { emitEvent } from '@/db/queries/activity';
 import { Keeper } from '@/lib/engine/hosting/keeper';
 import type { Context } from '@/lib/operations/context';
 import { advanceBranches } from './branches';

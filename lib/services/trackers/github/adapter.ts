@@ -1,13 +1,12 @@
 import * as z from 'zod';
-import type { Account } from '@/lib/engine/board/ticket';
+import type { Account, Ticket } from '@/lib/engine/board/ticket';
 import type { ConfigOf } from '@/lib/engine/workspace/tracker-config';
 import { GitHubClient } from '@/lib/services/github/client';
 import { ServiceError, unlessAbsent } from '@/lib/services/http/failure';
-import type { Adapter } from '@/lib/services/trackers/adapter';
+import type { Adapter, Page } from '@/lib/services/trackers/adapter';
+import { webUrl } from '@/lib/services/trackers/adapter';
 import type { Environment } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
-import { listPages, searchPages } from './pages';
-import { issueSchema, userSchema } from './schema';
 
 export function connect(config: ConfigOf<'github'>, env: Environment): Adapter {
   const settings = { api: config.api ?? config.url, tokenCommand: config.token_command };
@@ -59,3 +58,74 @@ export function connect(config: ConfigOf<'github'>, env: Environment): Adapter {
     },
   };
 }
+
+const KINDS = { issues: ['issue'], pulls: ['pull'], both: ['issue', 'pull'] };
+const NAMES_A_KIND = /(^|[\s(])-?(is|type):(issue|pr|pull-request)\b/i;
+
+/** Open items. The list has no lag and no ceiling of its own, but mixes in pull requests. */
+async function* listPages(client: GitHubClient, config: ConfigOf<'github'>): AsyncGenerator<Page> {
+  const kinds = KINDS[config.include ?? 'issues'];
+  // Oldest first, so that an item opened during the read moves no other to a page already read.
+  const query = { state: 'open', sort: 'created', direction: 'asc' };
+  for await (const { page, more } of client.pages(z.array(issueSchema), `/repos/${config.repo}/issues`, query)) {
+    yield { tickets: page.filter(({ kind }) => kinds.includes(kind)), more };
+  }
+}
+
+/** One search for each kind: GitHub refuses some tokens a search for both at once. */
+async function* searchPages(client: GitHubClient, config: ConfigOf<'github'>): AsyncGenerator<Page> {
+  const { repo, query = '', include = 'issues' } = config;
+  const kinds = NAMES_A_KIND.test(query)
+    ? ['']
+    : KINDS[include].map((kind) => (kind === 'pull' ? 'is:pr' : 'is:issue'));
+  for (const kind of kinds) {
+    const search = { q: `repo:${repo} ${query} ${kind}`.trim(), sort: 'created', order: 'asc' };
+    let seen = 0;
+    for await (const { page, more } of client.pages(searchSchema, '/search/issues', search)) {
+      if (page.items.some((item) => !item.repository_url.toLowerCase().endsWith(`/${repo.toLowerCase()}`))) {
+        const next = 'Take "repo:", "org:" and "user:" out of the query, and give each repository its own source.';
+        throw new DeckError('invalid_input', `The query finds items outside ${repo}, whose numbers would clash.`, next);
+      }
+      seen += page.items.length;
+      // A search ends at 1,000 results, whatever it counted.
+      const partial = page.incomplete_results || (!more && seen < page.total_count);
+      yield { tickets: page.items.map(ticketOf), more, partial };
+    }
+  }
+}
+
+const userSchema = z.object({ login: z.string() }).transform(({ login }): Account => ({ id: login, name: login }));
+
+const issueFields = z.object({
+  number: z.number(),
+  title: z.string(),
+  body: z.string().nullish(),
+  state: z.string(),
+  assignees: z.array(userSchema).nullish(),
+  labels: z.array(z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)])),
+  html_url: webUrl,
+  pull_request: z.object({}).nullish(),
+});
+
+function ticketOf(issue: z.output<typeof issueFields>): Ticket {
+  return {
+    id: `#${issue.number}`,
+    title: issue.title,
+    body: issue.body ?? '',
+    done: issue.state === 'closed',
+    holders: issue.assignees ?? [],
+    author: null,
+    labels: issue.labels,
+    components: [],
+    url: issue.html_url,
+    kind: issue.pull_request ? 'pull' : 'issue',
+  };
+}
+
+const issueSchema = issueFields.transform(ticketOf);
+
+const searchSchema = z.object({
+  total_count: z.number(),
+  incomplete_results: z.boolean(),
+  items: z.array(issueFields.extend({ repository_url: z.string() })),
+});

@@ -1,7 +1,5 @@
 import { expect, test } from 'vitest';
-import { adfToMarkdown } from './adf';
-import { markdownToAdf, markdownToWiki } from './from-markdown';
-import { wikiToMarkdown } from './wiki';
+import { adfToMarkdown, markdownToAdf, markdownToWiki, wikiToMarkdown } from './markup';
 
 const node = (type, content, attrs = {}) => ({ type, content, attrs });
 const text = (words, ...marks) => ({ type: 'text', text: words, marks: marks.map((type) => ({ type })) });

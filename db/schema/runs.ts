@@ -1,0 +1,68 @@
+import { index, integer, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
+import type { Result, RunEnd, RunStart, Snapshot } from '@/lib/engine/runs/records';
+
+/** The start of each run. Runs, results, ends and snapshots are append-only; triggers see to it. */
+export const runs = sqliteTable(
+  'runs',
+  {
+    seq: integer().primaryKey({ autoIncrement: true }),
+    id: text().notNull().unique(),
+    task: text().notNull(),
+    actor: text().notNull(),
+    origin: text({ enum: ['local', 'ci'] }).notNull(),
+    start: text({ mode: 'json' }).$type<RunStart>().notNull(),
+  },
+  (table) => [index('runs_task').on(table.task, table.seq)],
+);
+
+const ofRun = () =>
+  text()
+    .notNull()
+    .references(() => runs.id);
+
+export const results = sqliteTable(
+  'results',
+  {
+    seq: integer().primaryKey({ autoIncrement: true }),
+    run: ofRun(),
+    check: text('check_key').notNull(),
+    repo: text(),
+    result: text({ mode: 'json' }).$type<Result>().notNull(),
+  },
+  (table) => [
+    uniqueIndex('results_run_check').on(table.run, table.check),
+    index('results_repo').on(table.repo, table.run),
+  ],
+);
+
+export const runEnds = sqliteTable('run_ends', {
+  run: ofRun().primaryKey(),
+  outcome: text().$type<RunEnd['outcome']>().notNull(),
+  finished: text().notNull(),
+});
+
+export const snapshots = sqliteTable('snapshots', {
+  id: text().primaryKey(),
+  units: text({ mode: 'json' }).$type<Snapshot>().notNull(),
+});
+
+/** Overwritten while a run lasts. No part of the evidence. */
+export const heartbeats = sqliteTable('heartbeats', {
+  run: ofRun().primaryKey(),
+  at: text().notNull(),
+  running: text({ mode: 'json' }).$type<string[]>().notNull(),
+});
+
+/** Each task that has a run, so that a list of tasks need not read the runs. */
+export const ranTasks = sqliteTable(
+  'ran_tasks',
+  {
+    task: text().primaryKey(),
+    lastRun: integer('last_run').notNull(),
+    frozen: text({ enum: ['done', 'merged'] }),
+  },
+  (table) => [
+    index('ran_tasks_last').on(table.lastRun),
+    index('ran_tasks_frozen').on(table.frozen, table.lastRun, table.task),
+  ],
+);
