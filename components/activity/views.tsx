@@ -164,18 +164,18 @@ function KindCounts({ kinds, filter }: { kinds: Listing['kinds']; filter: Filter
           <span className="text-faint text-xs">{label}</span>
           <span className="font-semibold text-xl tabular-nums">{standing === null ? 'Unknown' : total}</span>
           <span className={standing ? 'text-warn text-xs' : 'text-faint text-xs'}>
-            {standing === null
-              ? 'could not all be read'
-              : standing > 0
-                ? `${standing} still standing`
-                : total > 0
-                  ? 'in the past'
-                  : 'none recorded'}
+            {describeCount(standing, total)}
           </span>
         </Link>
       ))}
     </nav>
   );
+}
+
+function describeCount(active: number | null, total: number): string {
+  if (active === null) return 'could not all be read';
+  if (active > 0) return `${active} still standing`;
+  return total > 0 ? 'in the past' : 'none recorded';
 }
 
 function ShortcutRow({ shortcut, label }: { shortcut: Shortcut; label: string | undefined }): ReactNode {

@@ -14,6 +14,9 @@ import { hrefs } from '@/lib/text/hrefs';
 const adviceOf = ({ outcome, kind, calls }: RunWithOutcome): string =>
   outcome.decision ?? (kind === 'ask' ? (calls.at(-1)?.error ?? calls.at(-1)?.text) : null) ?? '';
 
+const executorsOf = ({ outcome: { participants }, seats }: RunWithOutcome): string[] =>
+  unique((participants.length > 0 ? participants : seats).map(({ executor }) => executor));
+
 /** `gist` shows what was advised in place of what was asked, for a page that has the question already. */
 export function AdviceList({ runs, gist = false }: { runs: RunWithOutcome[]; gist?: boolean }): ReactNode {
   return (
@@ -22,14 +25,7 @@ export function AdviceList({ runs, gist = false }: { runs: RunWithOutcome[]; gis
         <li key={run.id} className="flex flex-col gap-1 px-3.5 py-2.5">
           <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
             <TextLink quiet href={hrefs.advice(run.id)}>
-              {KIND_WORDS[run.kind]} from{' '}
-              {listOf(
-                unique(
-                  (run.outcome.participants.length > 0 ? run.outcome.participants : run.seats).map(
-                    ({ executor }) => executor,
-                  ),
-                ),
-              )}
+              {KIND_WORDS[run.kind]} from {listOf(executorsOf(run))}
             </TextLink>
             <RunMarks run={run} />
             <span className="ml-auto text-muted">

@@ -54,7 +54,7 @@ const ofRun = ({ id, started, actor, level, status }: RunSummary): TimelineItem 
 });
 
 const ofReply = (reply: ConsultationReply, index: number): TimelineItem => ({
-  key: `turn ${index}`,
+  key: `reply ${index}`,
   at: reply.at,
   actor: speakerOf(reply),
   what: describeReply(reply).slice(speakerOf(reply).length + 1),

@@ -75,7 +75,13 @@ export function executorOf(entry: ExecutorEntry, source: Source | null): Executo
     throw new DeckError('invalid_file', `The executor ${name} has no "${lacking}".`, 'Add it.', source ?? undefined);
   const provider = (entry.provider ?? DEFAULT_PROVIDERS[adapter])?.trim().toLowerCase();
   return {
-    ...{ name, adapter, fallback, command, url, key_env, source },
+    name,
+    adapter,
+    fallback,
+    command,
+    url,
+    key_env,
+    source,
     provider: provider && provider !== 'unknown' ? provider : null,
     model: entry.model ?? null,
     role: entry.role ?? null,
@@ -136,7 +142,9 @@ const NEXT_STEPS: Record<FailureCause, string> = {
 };
 
 export const unusable = (cause: FailureCause | null, why: string): ExecutorHealth => ({
-  ...{ state: 'unusable', cause, why },
+  state: 'unusable',
+  cause,
+  why,
   next: cause ? NEXT_STEPS[cause] : 'Check its "url", and that the server runs.',
 });
 
@@ -149,8 +157,8 @@ export function missingRequirement({ adapter, program, key_env }: Executor, env:
 
 /** `last` is its latest call from this machine that says something about it. */
 export function healthOf(executor: Executor, env: Environment, last: ExecutorCall | undefined): ExecutorHealth {
-  const lack = missingRequirement(executor, env);
-  if (lack) return lack;
+  const missing = missingRequirement(executor, env);
+  if (missing) return missing;
   if (last?.status === 'answered')
     return { state: 'usable', cause: null, why: 'it answered its last call', next: null };
   if (last?.cause === 'region') return unusable('region', `refused in this region: ${last.error}`);
@@ -165,14 +173,12 @@ export function healthOf(executor: Executor, env: Environment, last: ExecutorCal
   };
 }
 
+const REGION_REFUSAL =
+  /unsupported.?(country|region|location)|(country|region|territory|location)\b.{0,40}\bnot supported|not (available|supported) in your/i;
+
 /** From a provider's own words, which no contract fixes. */
 export function failureCauseIn(said: string): FailureCause | null {
-  if (
-    /unsupported.?(country|region|location)|(country|region|territory|location)\b.{0,40}\bnot supported|not (available|supported) in your/i.test(
-      said,
-    )
-  )
-    return 'region';
+  if (REGION_REFUSAL.test(said)) return 'region';
   if (/max.budget/i.test(said)) return 'budget';
   return /\b401\b|unauthori[sz]ed|invalid.{0,12}key|not logged in|\/login|authenticat/i.test(said) ? 'sign_in' : null;
 }

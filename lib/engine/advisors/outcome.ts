@@ -73,11 +73,17 @@ function totalUsage(calls: readonly ExecutorCall[]): Usage | null {
   const sum = (key: 'input' | 'output' | 'cache_read' | 'usd'): number =>
     used.reduce((total, usage) => total + (usage[key] ?? 0), 0);
   return {
-    ...{ input: sum('input'), output: sum('output'), cache_read: sum('cache_read') },
+    input: sum('input'),
+    output: sum('output'),
+    cache_read: sum('cache_read'),
     // A part of the price is not the price.
     usd: calls.every(({ usage }) => usage?.usd != null) ? sum('usd') : null,
     estimated: used.some(({ estimated }) => estimated),
   };
+}
+
+function participantOf({ executor, provider, role, id, status }: ExecutorCall): RunOutcome['participants'][number] {
+  return { executor, provider, role, run_id: id, status };
 }
 
 export function withOutcome(run: AdvisorRun): RunWithOutcome {
@@ -96,9 +102,7 @@ export function withOutcome(run: AdvisorRun): RunWithOutcome {
     confidence: ruling?.confidence ?? sole?.confidence ?? null,
     participants: run.seats.flatMap(({ seat }) => {
       const byExecutor = new Map(run.calls.filter((call) => call.seat === seat).map((call) => [call.executor, call]));
-      return [...byExecutor.values()].map(({ executor, provider, role, id, status }) => ({
-        ...{ executor, provider, role, run_id: id, status },
-      }));
+      return [...byExecutor.values()].map(participantOf);
     }),
     agreements: ruling?.agreements ?? [],
     disagreements: (ruling?.disagreements ?? []).map((each) => ({

@@ -53,7 +53,7 @@ export const failureCauseSchema = z.enum(['missing', 'no_key', 'sign_in', 'regio
 export type FailureCause = z.infer<typeof failureCauseSchema>;
 
 /** One prompt sent to one executor. */
-export const executorCallSchema = z.object({
+const executorCallSchema = z.object({
   id: z.string(),
   executor: z.string(),
   provider: text,
@@ -112,7 +112,7 @@ export const isOpen = ({ status }: Pick<AdvisorRun, 'status'>): boolean =>
 
 /** A run whose process is gone never says so itself. */
 export function withCurrentStatus(run: AdvisorRun): AdvisorRun {
-  const isDead = run.machine === hostname() ? !isAlive(run.pid) : false;
+  const isDead = run.machine === hostname() && !isAlive(run.pid);
   const isOver = run.status === 'running' && (isDead || run.due < new Date().toISOString());
   return isOver ? markAborted(run, 'interrupted') : run;
 }

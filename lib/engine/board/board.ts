@@ -26,11 +26,8 @@ export interface Board {
 }
 
 export function readBoard(knowledge: Knowledge, notes: TaskNotes, sources = knowledge.part(activeSources)): Board {
-  return boardOf(
-    knowledge,
-    notes,
-    sources.map((source) => readSource(knowledge, source)),
-  );
+  const results = sources.map((source) => readSource(knowledge, source));
+  return boardOf(knowledge, notes, results);
 }
 
 export function boardOf(knowledge: Knowledge, notes: TaskNotes, listed: SourceResult[]): Board {
@@ -97,10 +94,8 @@ export function mergeSources(results: readonly SourceResult[]): { tasks: Task[];
   const labels = new Map(results.map(({ source }) => [source.key, source.label]));
   const placeOf = (task: Task): string => (task.at ? formatSource(task.at) : (labels.get(task.source) ?? ''));
   const all = results.flatMap(({ tasks }) => tasks);
-  const [tickets, locals] = [
-    firstByIdentity(all.filter(({ tracker }) => tracker)),
-    firstByIdentity(all.filter(({ tracker }) => !tracker)),
-  ];
+  const tickets = firstByIdentity(all.filter(({ tracker }) => tracker));
+  const locals = firstByIdentity(all.filter(({ tracker }) => !tracker));
   const tasks = new Map<string, Task>();
   const problems: Problem[] = [];
   for (const task of all) {
@@ -120,11 +115,12 @@ export function mergeSources(results: readonly SourceResult[]): { tasks: Task[];
 }
 
 function firstByIdentity(tasks: readonly Task[]): Map<string, Task> {
-  return new Map(
-    tasks
-      .toReversed()
-      .flatMap((task) => [ticketIdentityOf(task)].flatMap((identity) => (identity ? [[identity, task] as const] : []))),
-  );
+  const first = new Map<string, Task>();
+  for (const task of tasks) {
+    const identity = ticketIdentityOf(task);
+    if (identity && !first.has(identity)) first.set(identity, task);
+  }
+  return first;
 }
 
 /** The tracker has the say on the task's state, and the file on the rest. */
@@ -132,7 +128,13 @@ function mergeLinked(local: Task, ticket: Task): Task {
   const { status, holder, kind, tracker, ext_id, stale, cached_at } = ticket;
   return {
     ...local,
-    ...{ status, holder, kind, tracker, ext_id, linked: true, ...(stale ? { stale, cached_at } : {}) },
+    status,
+    holder,
+    kind,
+    tracker,
+    ext_id,
+    linked: true,
+    ...(stale ? { stale, cached_at } : {}),
     title: ticket.title || local.title,
     assignee: ticket.assignee ?? local.assignee,
     url: ticket.url ?? local.url,

@@ -12,7 +12,7 @@ export const conflictSchema = z.object({
 export type Conflict = z.infer<typeof conflictSchema>;
 
 export const collisionSchema = conflictSchema.extend({ task: z.string(), holder: z.string().nullable() });
-export type Collision = z.infer<typeof collisionSchema>;
+type Collision = z.infer<typeof collisionSchema>;
 
 interface TaskReach {
   reaches: string[];
@@ -21,7 +21,7 @@ interface TaskReach {
   unknown: string[];
 }
 
-/** Places in a list of tasks, by each repository that they edit. `anywhere` may collide without sharing one. */
+/** Positions in a list of tasks, by each repository that they edit. `anywhere` may collide without sharing one. */
 interface HeldTaskIndex {
   byRepo: Map<string, number[]>;
   anywhere: number[];

@@ -39,6 +39,19 @@ export async function pendingDecisions(
   return decisionsOf(knowledge, unfinished, { edited, files, stage });
 }
 
+/** What one task waits for. Those among `all` that are to decide something count too, since that is then not asked. */
+export async function pendingDecisionsOfTask(
+  knowledge: Knowledge,
+  task: Task,
+  all: readonly Task[],
+  conflicts: Conflicts,
+  stage?: string,
+): Promise<BoardQuestion[]> {
+  const deciding = all.filter(({ id, decides }) => id !== task.id && decides.length > 0);
+  const questions = await pendingDecisions(knowledge, [task, ...deciding], conflicts, stage);
+  return questions.filter(({ blocks }) => blocks.includes(task.id)).map((each) => ({ ...each, blocks: [task.id] }));
+}
+
 function decisionsOf(
   knowledge: Knowledge,
   unfinished: readonly Task[],
@@ -51,7 +64,7 @@ function decisionsOf(
   const byRepos = new Map<string, Pending>();
   const questions = new Map<string, BoardQuestion>();
   const placeOf = (name: string): FileLayer => ({ layer: 'task', name, team: false });
-  // One look at the folder, in place of one for each task.
+  // The folder is listed once, in place of a check for each task.
   const mayHaveChoices = namesIn(path.dirname(choicesFile(knowledge.workspace, placeOf('any')))).length > 0;
   for (const task of unfinished) {
     const hasOwnChoices = mayHaveChoices && shared.choices(placeOf(task.id)).yaml.exists;

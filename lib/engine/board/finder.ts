@@ -37,7 +37,12 @@ export class TaskFinder {
       ),
     );
     const results = [...this.locals.values()];
-    this.byId = cached('tasks by id', results, () => groupById(results));
+    this.byId = cached('tasks by id', results, () =>
+      groupBy(
+        results.flatMap(({ tasks }) => tasks),
+        ({ id }) => id,
+      ),
+    );
     this.lists = new Map(this.trackers().map((source) => [source, cacheOf(knowledge, source).read()]));
   }
 
@@ -117,9 +122,4 @@ export class TaskFinder {
   private trackers(): TrackerSource[] {
     return this.sources.filter((source) => source.reader === 'tracker');
   }
-}
-
-function groupById(results: readonly SourceResult[]): Map<string, Task[]> {
-  const tasks = results.flatMap((result) => result.tasks);
-  return groupBy(tasks, ({ id }) => id);
 }

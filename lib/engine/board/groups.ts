@@ -71,12 +71,7 @@ export function groupTasks(
   return {
     groups,
     unplaced: unplaced.map((task) => ({ task, reason: whyUnplaced(task, open, groupOf, isFinished) })),
-    cautions: groups.flatMap((members) =>
-      cautionsOf(
-        members.map(({ task }) => task),
-        conflicts,
-      ),
-    ),
+    cautions: groups.flatMap((members) => cautionsOf(members, conflicts)),
   };
 }
 
@@ -115,11 +110,11 @@ function whyUnplaced(
 }
 
 /** A task's gates may run a downstream suite while a group-mate is editing it. */
-function cautionsOf(members: readonly Task[], conflicts: Conflicts): string[] {
-  return members.flatMap((task) => {
+function cautionsOf(members: readonly { task: Task }[], conflicts: Conflicts): string[] {
+  return members.flatMap(({ task }) => {
     const { reaches, edits } = conflicts.reachOf(task);
     if (reaches.length === edits.size) return [];
-    return members.flatMap((mate) => {
+    return members.flatMap(({ task: mate }) => {
       const shared = mate === task ? [] : mate.repos.filter((repo) => !edits.has(repo) && reaches.includes(repo));
       return shared.length > 0
         ? [`${task.id} is verified by ${listOf(shared)}, which ${mate.id} changes at the same time.`]

@@ -26,10 +26,8 @@ const projectOf = (key: string): string => key.replace(/-\d+$/, '');
 /** The key that begins a title, else one in brackets, else the first outside backticks. In one of the `projects`, a term is a key. */
 function ticketKeyIn(title: string, projects: ReadonlySet<string> = new Set()): string | undefined {
   const keys = [...title.matchAll(TICKET_KEY)].map(({ 0: key, index }) => {
-    const [before, after] = [
-      title.slice(Math.max(0, index - 8), index),
-      title.slice(index + key.length, index + key.length + 8),
-    ];
+    const before = title.slice(Math.max(0, index - 8), index);
+    const after = title.slice(index + key.length, index + key.length + 8);
     const leads = index <= 8 && /^[\s*_`[(#]*$/.test(before);
     const isLabel = leads && /^[*_`]*[:\]]/.test(after);
     if (NOT_A_KEY.test(key) && !isLabel && !projects.has(projectOf(key))) return { key, rank: 0 };
@@ -76,13 +74,9 @@ export function parseChecklist(markdown: string, file: string, source: string, r
   const unclear = boxes.filter(({ mark }) => mark && !TICKS.test(mark));
   const [first, ...more] = unclear;
   if (!first) return { tasks, warning: null };
-  const also =
-    more.length > 0
-      ? ` So do other marks, at ${more.length > 1 ? 'lines' : 'line'} ${listOf(
-          more.map(({ line }) => String(line)),
-          5,
-        )}.`
-      : '';
+  const otherLines = more.map(({ line }) => String(line));
+  const where = `${more.length > 1 ? 'lines' : 'line'} ${listOf(otherLines)}`;
+  const also = more.length > 0 ? ` So do other marks, at ${where}.` : '';
   const next = 'Write "[x]" if it is finished or dropped, and "[ ]" if it is not.';
   return faulty(`The mark "[${first.mark}]" counts as open.${also}`, next, first.line);
 }

@@ -26,13 +26,13 @@ export const sourceStatusSchema = z.object({
   count: z.number().nullable(),
   problem: problemSchema.nullable(),
 });
-export type SourceStatus = z.infer<typeof sourceStatusSchema>;
+type SourceStatus = z.infer<typeof sourceStatusSchema>;
 
 /** What one source says. */
 export interface SourceResult extends Pick<SourceStatus, 'state' | 'read_at' | 'problem'> {
   source: BoardSource;
   tasks: Task[];
-  /** Why a file that was read whole may not say what was meant. It is told on the board, and on no task. */
+  /** Why a file that was read whole may not say what was meant. It is shown on the board, and on no task. */
   warning?: Problem | null;
 }
 
@@ -191,9 +191,6 @@ function fromResponse(
 
 function ageOf(seconds: number): string {
   const minutes = Math.max(0, Math.round((Date.now() / 1000 - seconds) / 60));
-  return minutes < 120
-    ? `${minutes} min`
-    : minutes < 48 * 60
-      ? `${Math.round(minutes / 60)} h`
-      : `${Math.round(minutes / 1440)} days`;
+  if (minutes < 120) return `${minutes} min`;
+  return minutes < 48 * 60 ? `${Math.round(minutes / 60)} h` : `${Math.round(minutes / 1440)} days`;
 }

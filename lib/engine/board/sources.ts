@@ -24,11 +24,11 @@ export type FileSource = SourceBase & { reader: 'tasks' | 'checklist'; file: str
 export type CommandSource = SourceBase & { reader: 'command'; command: string };
 export type TrackerSource = SourceBase & { reader: 'tracker'; config: TrackerConfig };
 /** A declaration that cannot be read. It hides no other source. */
-export type BrokenSource = SourceBase & { reader: 'broken'; problem: Problem };
+type BrokenSource = SourceBase & { reader: 'broken'; problem: Problem };
 export type BoardSource = FileSource | CommandSource | TrackerSource | BrokenSource;
 
 const text = field.text.optional();
-export const localSourceSchema = z.object({ type: text, file: text, command: text });
+const localSourceSchema = z.object({ type: text, file: text, command: text });
 
 /** The active scope's own board, else the workspace's. Use as `knowledge.part(activeSources)`. */
 export function activeSources(knowledge: Knowledge): BoardSource[] {

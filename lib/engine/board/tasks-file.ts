@@ -9,7 +9,7 @@ import { ID_LENGTH, newTask, OPEN, type Task } from './task';
 const text = field.text.optional();
 const names = field.list(field.name);
 
-export const taskEntrySchema = z
+const taskEntrySchema = z
   .object({
     id: text.describe('Name it in commit messages. The title by default; cut to 32 characters.'),
     title: text.describe('What is to be done.'),

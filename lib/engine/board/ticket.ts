@@ -45,14 +45,23 @@ export function taskFromTicket(ticket: Ticket, { key, config }: TrackerSource, r
       ? holder !== null
       : labels.some((label) => `label:${label}` === config.in_progress);
   return newTask({
-    ...{ id, title, labels, url, kind, holder, assignee: holder ?? ticket.author },
+    id,
+    title,
+    labels,
+    url,
+    kind,
+    holder,
+    assignee: holder ?? ticket.author,
     status: ticket.done ? DONE : isStarted ? IN_PROGRESS : OPEN,
     ...reposOfTicket(ticket, config, repos),
     exclusive: labels.includes(EXCLUSIVE_LABEL),
     acceptance: criteriaIn(body),
     depends_on: dependenciesIn(body),
     notes: body.trim() || null,
-    ...{ ext_provider: config.type, ext_id: id, source: key, tracker: key },
+    ext_provider: config.type,
+    ext_id: id,
+    source: key,
+    tracker: key,
   });
 }
 
@@ -78,14 +87,8 @@ function reposOfTicket(
 type TaskDraft = Pick<Task, 'title' | 'notes' | 'repos' | 'exclusive' | 'acceptance' | 'depends_on'>;
 
 /** A new task as a ticket that reads back as the same task. */
-export function ticketFromDraft({
-  title,
-  notes,
-  repos,
-  exclusive,
-  acceptance,
-  depends_on,
-}: TaskDraft): Pick<Ticket, 'title' | 'body' | 'labels'> {
+export function ticketFromDraft(draft: TaskDraft): Pick<Ticket, 'title' | 'body' | 'labels'> {
+  const { title, notes, repos, exclusive, acceptance, depends_on } = draft;
   const parts = [
     notes && closeOpenBlock(notes),
     depends_on.length > 0 && `Depends on ${depends_on.join(', ')}`,

@@ -20,7 +20,7 @@ const text = z.string().nullable().default(null);
 export const rankSchema = z.enum(['agent', 'member', 'lead']).nullable().default(null);
 export type Rank = NonNullable<z.infer<typeof rankSchema>>;
 
-/** One thing that somebody said. Turns are only ever added, so a changed answer keeps the earlier one. */
+/** One thing that somebody said. Replies are only ever added, so a changed answer keeps the earlier one. */
 const replySchema = z.object({
   kind: z.enum(['answer', 'delegate', 'decide', 'veto']),
   text,
@@ -113,15 +113,16 @@ export function offeredOptions({
   return offered.sort((a, b) => Number(b.recommended) - Number(a.recommended));
 }
 
-const STATES_OPEN_TO: Record<ConsultationReply['kind'], readonly ConsultationState[]> = {
-  answer: ['open', 'delegated', 'decided', 'vetoed', 'answered'],
+/** An answer fits in every state. */
+type RestrictedReply = Exclude<ConsultationReply['kind'], 'answer'>;
+
+const STATES_OPEN_TO: Record<RestrictedReply, readonly ConsultationState[]> = {
   delegate: ['open', 'answered'],
   decide: ['delegated', 'decided', 'vetoed'],
   veto: ['decided', 'vetoed'],
 };
 
-const REFUSALS: Record<ConsultationReply['kind'], (id: string) => [string, string]> = {
-  answer: (id) => ['', id],
+const REFUSALS: Record<RestrictedReply, (id: string) => [string, string]> = {
   delegate: (id) => ['It is with the agent already.', `To overrule the agent, run "deck ask veto ${id} TEXT".`],
   decide: (id) => [
     'Nobody has delegated this, so an agent cannot answer it.',
@@ -132,7 +133,7 @@ const REFUSALS: Record<ConsultationReply['kind'], (id: string) => [string, strin
 
 /** The consultation after somebody has had their say. */
 export function withReply(before: Consultation, reply: ConsultationReply): Consultation {
-  if (!STATES_OPEN_TO[reply.kind].includes(stateOf(before)))
+  if (reply.kind !== 'answer' && !STATES_OPEN_TO[reply.kind].includes(stateOf(before)))
     throw new DeckError('conflict', ...REFUSALS[reply.kind](before.id));
   if (before.kind !== 'question' && reply.kind === 'delegate') {
     throw new DeckError('refused', `This is a ${before.kind}, not a question.`, 'There is nothing to delegate.');
@@ -151,7 +152,7 @@ export function withReply(before: Consultation, reply: ConsultationReply): Consu
   return { ...before, history, status: 'open', answer: null, answered_at: null, answered_by: null };
 }
 
-/** An answer that was typed into a published file has no turn yet, and must not be lost. */
+/** An answer that was typed into a published file is in no history yet, and must not be lost. */
 export function repliesOf({ history, answer, answered_at, answered_by, asked_at }: Consultation): ConsultationReply[] {
   if (answer === null || history.at(-1)?.text === answer) return history;
   return [

@@ -38,7 +38,7 @@ export const questionDraftSchema = z.object({
   weight: weightSchema.optional().describe('Whether the work has to wait for the answer.'),
   affects: z.array(concernSchema).default([]).describe('What the answer changes. Any of these makes it blocking.'),
 });
-export type QuestionDraft = z.output<typeof questionDraftSchema>;
+type QuestionDraft = z.output<typeof questionDraftSchema>;
 
 export function consultationFields(
   draft: QuestionDraft,
@@ -63,7 +63,10 @@ export function consultationFields(
     );
   }
   return {
-    ...{ question, affects, options, weight: affects.length > 0 ? 'blocking' : (draft.weight ?? weightByDefault) },
+    question,
+    affects,
+    options,
+    weight: affects.length > 0 ? 'blocking' : (draft.weight ?? weightByDefault),
     context: draft.context ?? null,
     decision: draft.decision ?? null,
     owner: draft.owner ?? null,

@@ -41,7 +41,7 @@ export const foldRequestSchema = z.object({
 type FoldRequest = z.output<typeof foldRequestSchema>;
 type Answered = Consultation & { answer: string };
 
-export interface FoldPlan {
+interface FoldPlan {
   planned: PlannedFile;
   /** From the top of the pack: `rules/x.md` or `config/gates.yaml#id`. */
   place: string;

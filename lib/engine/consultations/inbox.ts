@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { groupBy } from '@/lib/system/words';
 import { type ConsultationView, consultationViewSchema, isBlocking, stageSchema } from './consultation';
 import type { TaskStages } from './stages';
 import { APPROVAL_WORDS, suggesterOf } from './stages';
@@ -44,12 +45,7 @@ export function inboxOf(
       .flatMap(({ summaries }) => summaries.filter(({ approval }) => approval === 'approved'))
       .flatMap(({ delegated, constraints }) => [...delegated, ...constraints].map(({ id }) => id)),
   );
-  const groups = new Map<string, [ConsultationView, ...ConsultationView[]]>();
-  for (const entry of all) {
-    const id = entry.round ?? entry.id;
-    const earlier = groups.get(id);
-    groups.set(id, earlier ? [...earlier, entry] : [entry]);
-  }
+  const groups = groupBy(all, ({ round, id }) => round ?? id);
   const asked = [...groups].map(([id, entries]): InboxItem => {
     const [{ round, theme, question, task, stage }] = entries;
     const views = viewsOf({

@@ -21,7 +21,7 @@ export const passageSchema = z.object({
   id: z.string().nullable(),
   source: sourceSchema.nullable(),
 });
-export type Passage = z.infer<typeof passageSchema> & {
+type Passage = z.infer<typeof passageSchema> & {
   /** Searched, and not shown. */
   also?: string;
 };

@@ -22,7 +22,7 @@ function decisionOfReply({ kind, by, recorded_by, role }: ConsultationReply): Pr
   return kind === 'decide' || name === null ? [] : [{ by: name, role, did: REPLY_PHRASES[kind] }];
 }
 
-/** What a new turn on a consultation would undo. */
+/** What a new reply on a consultation would undo. */
 export function undoneByReply(
   entry: ConsultationView,
   kind: ConsultationReply['kind'],

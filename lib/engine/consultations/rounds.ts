@@ -1,7 +1,7 @@
 import { quote } from 'shlex';
 import * as z from 'zod';
 import { DeckError } from '@/lib/system/errors';
-import { oneLine } from '@/lib/system/words';
+import { oneLine, unique } from '@/lib/system/words';
 import { type Consultation, offeredOptions, type Stage, stageSchema, type Weight } from './consultation';
 import { prose, questionDraftSchema, shortLine } from './draft';
 import type { TaskStages } from './stages';
@@ -48,9 +48,9 @@ export function admitRound(
     !isOffRoad && (stages.summaries.find((summary) => summary.stage === stage)?.rounds ?? 0) >= HIGHWAY_ROUNDS[stage];
   if (isPastLimit && stage === 'intent') return { stage: 'spec', carriedOver: true };
   if (isPastLimit) {
-    const remaining = [
-      ...new Set([...stages.summaries.flatMap(({ open }) => open), ...questions].map(({ question }) => question)),
-    ];
+    const remaining = unique(
+      [...stages.summaries.flatMap(({ open }) => open), ...questions].map(({ question }) => question),
+    );
     const message = `The spec has had its ${HIGHWAY_ROUNDS.spec} rounds. What remains:${remaining.map((question) => `\n    ${oneLine(question)}`).join('')}`;
     throw new DeckError('refused', message, `If the task is really this open, ${offRoad}.`);
   }

@@ -20,7 +20,7 @@ import {
 export const routeSchema = z.enum(['highway', 'off-road']);
 export type Route = z.infer<typeof routeSchema>;
 
-/** What a person, or for a suggestion an agent, said about a task's course. Append-only. */
+/** What a person, or for a suggestion an agent, said about a task's stages or route. Append-only. */
 export const stageEventSchema = z.object({
   kind: z.enum(['highway', 'off-road', 'suggest-off-road', 'approve', 'change', 'stop']),
   stage: stageSchema,

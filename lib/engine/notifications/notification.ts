@@ -66,7 +66,7 @@ export function verdictNotification(
   };
 }
 
-/** A consultation's filing, then each turn. It only ever grows. Null stands for a step that needs nobody's eye. */
+/** A consultation's filing, then each reply. It only ever grows. Null stands for a step that needs nobody's eye. */
 export function consultationNotifications(consultation: Consultation, address: string): (Notification | null)[] {
   const { id, task, kind, question, weight, owner, options, recommendation, asked_by, asked_at } = consultation;
   const on = task ? ` on ${task}` : '';

@@ -84,7 +84,10 @@ export function impactsBrief(knowledge: Knowledge, given: readonly string[]): Dr
   const objective =
     'Find where a change to one repository can break another. An edge goes from the one that changes to the one that breaks. Where each can break the other, give a coupling. Leave out what is declared below.';
   return {
-    ...{ subject: `Edges between ${listOf(repos)}`, shape: impactsSchema, dirs, known: {} },
+    subject: `Edges between ${listOf(repos)}`,
+    shape: impactsSchema,
+    dirs,
+    known: {},
     prompt: promptOf(objective, promptSection('Repositories', lines)),
     sends: `whatever it reads of ${listOf(repos)}`,
     narrow: 'name fewer with --repos',
@@ -100,7 +103,10 @@ export function packBrief(knowledge: Knowledge, repo: string, withNeighbours: bo
     : [];
   const others = describeCheckouts(knowledge, around);
   return {
-    ...{ subject: `A pack for ${repo}`, shape: packDraftSchema, dirs: [...own.dirs, ...others.dirs], known: { repo } },
+    subject: `A pack for ${repo}`,
+    shape: packDraftSchema,
+    dirs: [...own.dirs, ...others.dirs],
+    known: { repo },
     prompt: promptOf(
       `Draft what a coding agent should know before it changes ${repo}: gates, rules, skills, subagents, toggles and questions. Draft for ${repo} only.`,
       promptSection('What each is', KNOWLEDGE_KINDS),
@@ -117,7 +123,11 @@ export function packBrief(knowledge: Knowledge, repo: string, withNeighbours: bo
 export function toggleBrief(knowledge: Knowledge, decision: string): DraftBrief {
   const { groups, toggles } = knowledge.part(readCatalog);
   return {
-    ...{ subject: decision, shape: toggleDraftSchema, dirs: [], known: {}, narrow: null },
+    subject: decision,
+    shape: toggleDraftSchema,
+    dirs: [],
+    known: {},
+    narrow: null,
     prompt: promptOf(
       'Word this decision as a toggle: an id in snake_case, two to four defensible values, and the consequence of each under "impact". Its default is "ask" unless the decision says otherwise.',
       promptSection('The decision', decision),
@@ -158,7 +168,10 @@ export function lessonsBrief(knowledge: Knowledge, session: string | undefined):
       file: transcript.file,
     });
   return {
-    ...{ subject: `Lessons of the session ${transcript.session}`, shape: lessonsSchema, dirs: [], narrow: null },
+    subject: `Lessons of the session ${transcript.session}`,
+    shape: lessonsSchema,
+    dirs: [],
+    narrow: null,
     known: { session: transcript.session },
     prompt: promptOf(
       'Find what this session taught that will hold for later work: corrections, surprises, steps that had to be found. If there is nothing, say why under "nothing_because".',

@@ -46,20 +46,18 @@ const markdown = (front: object | null, ...blocks: (string | null | undefined)[]
   `${[front && `---\n${stringify(front, { lineWidth: 0 })}---`, ...blocks].filter(Boolean).join('\n\n')}\n`;
 
 export function itemsOf(given: Proposal): ProposalItem[] {
-  const own =
-    given.kind === 'impacts'
-      ? edgeItems(given.proposal)
-      : given.kind === 'pack'
-        ? packItems(given.proposal)
-        : given.kind === 'lessons'
-          ? lessonItems(given.proposal)
-          : [];
   const unsure = given.proposal.unsure.map((note) => ({ ...questionItem(note, '', '', []), kind: 'unsure' as const }));
   const counts = new Map<string, number>();
-  return [...own, ...unsure].map((item) => {
+  return [...proposedItems(given), ...unsure].map((item) => {
     counts.set(item.kind, (counts.get(item.kind) ?? 0) + 1);
     return { id: `${item.kind}:${counts.get(item.kind)}`, ...item };
   });
+}
+
+function proposedItems({ kind, proposal }: Proposal): Unnumbered[] {
+  if (kind === 'impacts') return edgeItems(proposal);
+  if (kind === 'pack') return packItems(proposal);
+  return kind === 'lessons' ? lessonItems(proposal) : [];
 }
 
 /** What a floor selects. Questions come along; an unsure note becomes one only when it is named. */
@@ -72,7 +70,10 @@ function edgeItems({ edges, couplings }: Impacts): Unnumbered[] {
   const link = (from: string, to: string, couple: boolean, evidence: string[], confidence: Confidence): Unnumbered => ({
     kind: couple ? 'coupling' : 'edge',
     title: couple ? `${from} and ${to} are coupled` : `${from} impacts ${to}`,
-    ...{ text: '', evidence: [...new Set(evidence)].join('\n\n'), confidence, effect: { edge: { from, to, couple } } },
+    text: '',
+    evidence: [...new Set(evidence)].join('\n\n'),
+    confidence,
+    effect: { edge: { from, to, couple } },
   });
   return [
     ...edges.flatMap(({ from, to, why, confidence }, index) => {
@@ -96,7 +97,11 @@ function questionItem(asked: string, context: string, evidence: string, options:
     'This question comes from a draft that a person applied.',
   ];
   return {
-    ...{ kind: 'question', title: asked, text: context, evidence, confidence: null },
+    kind: 'question',
+    title: asked,
+    text: context,
+    evidence,
+    confidence: null,
     effect: { question: { question: asked, context: background.filter(Boolean).join('\n\n'), options } },
   };
 }
@@ -127,7 +132,11 @@ function packItems(draft: PackDraft): Unnumbered[] {
   return [
     ...draft.gates.map(
       ({ id, title, from_level, command, evidence, confidence }): Unnumbered => ({
-        ...{ kind: 'gate', title, text: command, evidence, confidence },
+        kind: 'gate',
+        title,
+        text: command,
+        evidence,
+        confidence,
         effect: { gate: { id: slugOf(id), title: oneLine(title), from_level, per_repo: command } },
       }),
     ),
@@ -180,13 +189,9 @@ export function problemWithToggles({ toggles, questions, unsure }: PackDraft): s
     const bare = defends && values.find((value) => !Object.hasOwn(defends, value) || !defends[value]?.trim());
     if (new Set(values).size < 2) return `The toggle ${id} has fewer than two values.`;
     if (bare !== undefined) return `The toggle ${id} does not defend its value "${bare}".`;
-    if (
-      doubts.some(
-        (doubt) =>
-          doubt.split(/[^\w]+/).includes(id.toLowerCase()) || (title !== '' && doubt.includes(title.toLowerCase())),
-      )
-    )
-      return `The toggle ${id} is also a question, or a note of doubt.`;
+    const mentionsIt = (doubt: string): boolean =>
+      doubt.split(/[^\w]+/).includes(id.toLowerCase()) || (title !== '' && doubt.includes(title.toLowerCase()));
+    if (doubts.some(mentionsIt)) return `The toggle ${id} is also a question, or a note of doubt.`;
   }
   return null;
 }

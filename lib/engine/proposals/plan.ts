@@ -12,7 +12,7 @@ import { readYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
 import type { Effect, ProposalItem } from './items';
 
-export interface ApplyPlan {
+interface ApplyPlan {
   files: PlannedFile[];
   questions: Extract<Effect, { question: unknown }>['question'][];
   applied: string[];
@@ -20,7 +20,7 @@ export interface ApplyPlan {
 }
 
 /** It only adds. What is there already is skipped; what would break the graph or the ladder refuses all. */
-export function planApply(knowledge: Knowledge, items: readonly ProposalItem[], packDir: () => string): ApplyPlan {
+export function planApply(knowledge: Knowledge, items: readonly ProposalItem[], packDir: string): ApplyPlan {
   const { file: descriptor } = knowledge.workspace.descriptor;
   const plan: ApplyPlan = { files: [], questions: [], applied: [], skipped: [] };
   const gates: Extract<Effect, { gate: unknown }>['gate'][] = [];
@@ -31,7 +31,7 @@ export function planApply(knowledge: Knowledge, items: readonly ProposalItem[], 
     if (!effect) return 'deck writes no toggle from a draft: place it by hand, if it is one';
     if ('question' in effect) plan.questions.push(effect.question);
     else if ('file' in effect) {
-      const planned = planText(path.join(packDir(), effect.file), effect.content);
+      const planned = planText(path.join(packDir, effect.file), effect.content);
       if (planned.before !== null || plan.files.some(({ file }) => file === planned.file))
         return `${effect.file} exists already`;
       plan.files.push(planned);
@@ -39,7 +39,7 @@ export function planApply(knowledge: Knowledge, items: readonly ProposalItem[], 
       const { id, from_level } = effect.gate;
       const ladder = ladderOf(knowledge.part(readCatalog));
       if (!ladder.includes(from_level)) throw unknownName('level', from_level, ladder);
-      if (gates.some((gate) => gate.id === id) || isGateIdTaken(knowledge, packDir(), id))
+      if (gates.some((gate) => gate.id === id) || isGateIdTaken(knowledge, packDir, id))
         return `there is a gate "${id}" already`;
       gates.push(effect.gate);
     } else {
@@ -60,13 +60,8 @@ export function planApply(knowledge: Knowledge, items: readonly ProposalItem[], 
     else plan.applied.push(id);
   }
   if (edges !== null) plan.files.push(planEdited(descriptor, edges));
-  if (gates.length > 0)
-    plan.files.push(
-      planEdits(
-        configFile(packDir(), 'gates'),
-        gates.map((value) => ({ append: ['gates'], value })),
-      ),
-    );
+  const appended = gates.map((value) => ({ append: ['gates'], value }));
+  if (gates.length > 0) plan.files.push(planEdits(configFile(packDir, 'gates'), appended));
   return plan;
 }
 

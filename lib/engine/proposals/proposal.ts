@@ -36,13 +36,22 @@ export const packDraftSchema = z.object({
   rules: arrayOf(z.object({ name: text, paths: texts, consequence: text, evidence: text, confidence })),
   toggles: arrayOf(
     z.object({
-      ...{ id: text, title: text, summary: text, values: texts, rationale: textOrEmpty, confidence },
+      id: text,
+      title: text,
+      summary: text,
+      values: texts,
+      rationale: textOrEmpty,
+      confidence,
       defends: z.record(text, text).optional(),
     }),
   ),
   skills: arrayOf(
     z.object({
-      ...{ name: text, title: text, when_to_use: text, pitfall: text.nullish(), confidence },
+      name: text,
+      title: text,
+      when_to_use: text,
+      pitfall: text.nullish(),
+      confidence,
       steps: z.array(z.object({ do: text, evidence: text })),
     }),
   ),
@@ -74,10 +83,16 @@ export type Lessons = z.infer<typeof lessonsSchema>;
 const counts = z.record(text, z.number()).default({});
 const count = z.number().nullable().default(null);
 const costSchema = z.object({
-  ...{ usd: count, seconds: count, input: count, output: count, cache_read: count },
+  usd: count,
+  seconds: count,
+  input: count,
+  output: count,
+  cache_read: count,
   session: text.nullable().default(null),
   denials: z.unknown().default(0),
-  ...{ reads: counts, greps: counts, globs: counts },
+  reads: counts,
+  greps: counts,
+  globs: counts,
   estimated: z.boolean().default(false),
 });
 

@@ -98,9 +98,9 @@ const lowered: ShortcutSource = {
 function rungsBelowAnyStandard(knowledge: Knowledge): Set<string> {
   const scopes = [...knowledge.workspace.scopes.values()].filter(({ rival }) => !rival).map(({ name }) => name);
   const rungs = [null, ...scopes].flatMap((scope) => {
-    const standing = new Toggles(knowledge.underScope(scope), { tasks: [], vars: {} });
-    const ladder = ladderOf(standing.catalog);
-    const heights = [standing, standing.asTeam()].flatMap((toggles) =>
+    const scoped = new Toggles(knowledge.underScope(scope), { tasks: [], vars: {} });
+    const ladder = ladderOf(scoped.catalog);
+    const heights = [scoped, scoped.asTeam()].flatMap((toggles) =>
       [null, ...knowledge.graph.names].map((repo) => ladder.indexOf(toggles.find('gate_level', repo)?.value ?? '')),
     );
     return ladder.slice(0, Math.max(0, ...heights));
@@ -268,11 +268,11 @@ export const forced: ShortcutSource = {
       .filter(({ outcome }) => outcome !== 'failed')
       .map((act) => {
         const { actor, text, reason, at, task, about, note } = activityEntryOf(act, WORDINGS.get(act.operation));
-        const standing = stateOfForcedCall(db, act) ?? {
+        const current = stateOfForcedCall(db, act) ?? {
           state: 'unknown',
           note: note ?? 'deck does not follow what became of it.',
         };
-        return { text: `${actor} ${text}`, reason, owner: actor, at, task, about, ...standing };
+        return { text: `${actor} ${text}`, reason, owner: actor, at, task, about, ...current };
       }),
 };
 
@@ -309,5 +309,4 @@ const delegated: ShortcutSource = {
   },
 };
 
-/** One line for each kind of shortcut. */
 export const SHORTCUT_SOURCES: readonly ShortcutSource[] = [lowered, waivers, unexplained, forced, delegated];

@@ -9,8 +9,9 @@ import { answersOf, runWithOutcomeSchema, withOutcome } from '@/lib/engine/advis
 import { type AdvisorRun, isOpen, markAborted, rulingSchema, runIdInput } from '@/lib/engine/advisors/run';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
-import { defineOperation } from '@/lib/operations/operation';
+import { type AuditNote, defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { isLead } from '@/lib/operations/shared/board-writes';
 import type { JobKind } from '@/lib/operations/shared/jobs';
 import { promptFor } from '@/lib/services/executors';
 import { DeckError } from '@/lib/system/errors';
@@ -49,6 +50,11 @@ async function continueRun(
   return { run: ended, folder: runFolder(context, run.id), to_moderate };
 }
 
+function adviceIntent(input: Omit<z.output<typeof adviceInput>, 'files'>): AuditNote | null {
+  const { kind, executors, task, show_prompt } = input;
+  return show_prompt ? null : { subject: kind, task, detail: { executors } };
+}
+
 export const consultAdvisors = defineOperation({
   name: 'advisors.consult',
   summary: 'Ask one model, compare several, or hold a council',
@@ -58,8 +64,7 @@ export const consultAdvisors = defineOperation({
   input: adviceInput,
   output: adviceResultSchema,
   audit: {
-    intent: ({ kind, executors, task, show_prompt }) =>
-      show_prompt ? null : { subject: kind, task, detail: { executors } },
+    intent: adviceIntent,
     outcome: ({ run }) => ({ id: run?.id, status: run?.status }),
   },
   wording: ADVICE_WORDING,
@@ -135,8 +140,7 @@ export const requestAdvice = defineOperation({
     ],
   },
   audit: {
-    intent: ({ kind, executors, task, show_prompt }) =>
-      show_prompt ? null : { subject: kind, task, detail: { executors } },
+    intent: adviceIntent,
     outcome: ({ run }) => ({ id: run?.id, task: run?.task }),
   },
   wording: ADVICE_WORDING,
@@ -181,8 +185,7 @@ const cancelInput = z.object({ id: runIdInput });
 
 async function cancelRun(context: Context, id: string): Promise<z.input<typeof runWithOutcomeSchema>> {
   const run = requireRun(await context.records(), id);
-  const { actor } = context;
-  if (run.by !== actor.name && !MAY.decide.some((role) => role === actor.role))
+  if (run.by !== context.actor.name && !isLead(context))
     throw new DeckError('forbidden', `This run is that of ${run.by}.`, 'Ask them, or a lead.');
   if (!isOpen(run))
     throw new DeckError('refused', `This run has ended: it is ${run.status}.`, 'There is nothing to cancel.');

@@ -35,12 +35,10 @@ export async function healthFinder({ records, env }: Context): Promise<(executor
       ({ status, cause }) =>
         status !== 'running' && status !== 'cancelled' && cause !== 'missing' && cause !== 'no_key',
     );
-  return (executor) =>
-    healthOf(
-      executor,
-      env,
-      calls.find((call) => call.executor === executor.name && call.model === executor.model),
-    );
+  return (executor) => {
+    const last = calls.find((call) => call.executor === executor.name && call.model === executor.model);
+    return healthOf(executor, env, last);
+  };
 }
 
 const executorListSchema = z.object({

@@ -93,7 +93,12 @@ export async function prepareAdvice(context: Context, input: z.output<typeof adv
           : opinionPrompt(handoff.text),
     })),
     run: newRun(context, {
-      ...{ kind, question, seats, budget: input.budget, criteria: input.criteria, files: handoff.files },
+      kind,
+      question,
+      seats,
+      budget: input.budget,
+      criteria: input.criteria,
+      files: handoff.files,
       task: input.task ?? asked?.task ?? null,
       consultation: asked?.id ?? null,
       moderator: moderator?.name ?? null,
@@ -136,10 +141,8 @@ export function requireAiAssist(
     throw new DeckError('refused', message, 'Run "deck toggle explain ai_assist".', at ?? undefined);
   }
   if (value === 'ask' && !yes) {
-    const message = [`A call to a model needs a confirmation: ai_assist is ask, from ${source}.`, ...disclosure].join(
-      '\n',
-    );
-    throw new DeckError('refused', message, 'Add --yes to send it, or --show-prompt to read it.');
+    const lines = [`A call to a model needs a confirmation: ai_assist is ask, from ${source}.`, ...disclosure];
+    throw new DeckError('refused', lines.join('\n'), 'Add --yes to send it, or --show-prompt to read it.');
   }
   for (const step of disclosure) context.onProgress?.({ step, state: 'note' });
 }

@@ -38,9 +38,24 @@ export function newRun(
   const started = new Date().toISOString();
   return {
     id: `${compactTimestamp(started)}-${randomBytes(3).toString('hex')}`,
-    ...{ status: 'running', by: actor.name, machine: hostname(), pid: process.pid, started, ended: null, due: started },
-    ...{ criteria: [], files: [], task: null, consultation: null, moderator: null, round_limit: 1 },
-    ...{ calls: [], rulings: [], stopped: null, fallbacks: [], diff: null },
+    status: 'running',
+    by: actor.name,
+    machine: hostname(),
+    pid: process.pid,
+    started,
+    ended: null,
+    due: started,
+    criteria: [],
+    files: [],
+    task: null,
+    consultation: null,
+    moderator: null,
+    round_limit: 1,
+    calls: [],
+    rulings: [],
+    stopped: null,
+    fallbacks: [],
+    diff: null,
     ...given,
   };
 }
@@ -96,16 +111,21 @@ export class AdvisorRunner {
     const { name, provider, model } = executor;
     const number = run.calls.length + 1;
     const made: ExecutorCall = {
-      ...{ id: `${run.id}.${number}`, executor: name, provider, model, role, seat, round, status: 'running' },
-      ...{
-        started: new Date().toISOString(),
-        ended: null,
-        text: '',
-        position: null,
-        error: null,
-        cause: null,
-        usage: null,
-      },
+      id: `${run.id}.${number}`,
+      executor: name,
+      provider,
+      model,
+      role,
+      seat,
+      round,
+      status: 'running',
+      started: new Date().toISOString(),
+      ended: null,
+      text: '',
+      position: null,
+      error: null,
+      cause: null,
+      usage: null,
     };
     run.calls.push(made);
     const due = new Date(Date.now() + (request.timeout ?? executor.timeout) * 1000 + SLACK_MS).toISOString();
@@ -141,10 +161,10 @@ export class AdvisorRunner {
 }
 
 export async function writeResults(context: Context, run: AdvisorRun): Promise<void> {
-  const shown = withOutcome(run);
+  const result = withOutcome(run);
   const files = {
-    'decisions.json': `${JSON.stringify(shown.outcome, null, 2)}\n`,
-    ...(run.kind === 'council' && { 'report.md': reportMarkdown(shown), 'summary.md': summaryMarkdown(shown) }),
+    'decisions.json': `${JSON.stringify(result.outcome, null, 2)}\n`,
+    ...(run.kind === 'council' && { 'report.md': reportMarkdown(result), 'summary.md': summaryMarkdown(result) }),
     ...(run.diff !== null && { 'changes.diff': run.diff }),
   };
   for (const [name, text] of Object.entries(files)) await writeText(path.join(runFolder(context, run.id), name), text);

@@ -73,9 +73,9 @@ export async function cardMaker(
   ]);
   const readinessOf = readinessReader(context, db, isOutdated);
   const questionOf = await deferredQuestionFinder(context);
-  const { held } = board;
+
   return (task, placement = {}) => {
-    const waits = isDone(task) ? [] : waitsOf(task, placement, board, held);
+    const waits = isDone(task) ? [] : waitsOf(task, placement, board);
     // An exclusive task collides with all that is held, and one line says why.
     const listed = waits.filter((wait, at) => wait.reason !== waits[at - 1]?.reason).slice(0, WAITS_LISTED);
     return {
@@ -113,19 +113,14 @@ function readinessReader(
 }
 
 /** One reason for each task in the way. The plan's own reasons are given only when nothing firmer holds it up. */
-function waitsOf(
-  task: Task,
-  { heldFrom = [], unplaced }: Placement,
-  board: CurrentBoard,
-  held: readonly Task[],
-): Wait[] {
+function waitsOf(task: Task, { heldFrom = [], unplaced }: Placement, board: CurrentBoard): Wait[] {
   const awaited = task.depends_on.filter((id) => !board.isFinished(id));
   const firm: Wait[] = [
     ...(unplaced
       ? [{ kind: 'unplaced' as const, task: null, holder: null, reason: unplaced }]
       : awaited.map((id): Wait => ({ kind: 'dependency', task: id, holder: null, reason: `it waits for ${id}` }))),
     ...board.conflicts
-      .collisionsOf(task, held)
+      .collisionsOf(task, board.held)
       .filter((collision) => !awaited.includes(collision.task))
       .map((collision): Wait => ({ ...collision, kind: 'collision' })),
   ];

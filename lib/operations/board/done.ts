@@ -88,9 +88,9 @@ export const finishTask = defineOperation({
       throw new DeckError('refused', `${id} stands for a question that has no answer yet.`, next);
     }
     await acceptAll(context, seen, accept);
-    const [db, shown] = [await context.records(), await call(showBundle, context, { task: id })];
-    const merge = shown.frozen?.cause === 'merged' ? shown.frozen : null;
-    const bundle = merge ? withTaskAsOf(shown, liveBundle(db, context.knowledge, id)) : shown;
+    const [db, current] = [await context.records(), await call(showBundle, context, { task: id })];
+    const merge = current.frozen?.cause === 'merged' ? current.frozen : null;
+    const bundle = merge ? withTaskAsOf(current, liveBundle(db, context.knowledge, id)) : current;
     const overridden = bundle.verdict.blockers.map((blocker) => blocker.why);
     if (overridden.length > 0 && !force) throw notVerifiedError(bundle);
 

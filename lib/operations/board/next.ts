@@ -64,10 +64,8 @@ export const claimNext = defineOperation({
             `${unsure.next} Or claim a task by its id.`,
             unsure.source,
           );
-        const {
-          task,
-          passed_over: [first],
-        } = firstFree(board, true);
+        const { task, passed_over } = firstFree(board, true);
+        const [first] = passed_over;
         if (!task || lost.has(task.id)) {
           throw new DeckError(
             'conflict',
@@ -88,7 +86,6 @@ export const claimNext = defineOperation({
 });
 
 export function firstFree(board: CurrentBoard, toClaim: boolean): z.input<typeof nextSchema> {
-  const { held } = board;
   const writable = new Set(
     board.sourceResults.filter(({ source }) => isWritable(source)).map(({ source }) => source.key),
   );
@@ -98,7 +95,7 @@ export function firstFree(board: CurrentBoard, toClaim: boolean): z.input<typeof
     if (toClaim && !writable.has(task.tracker ?? task.source)) return 'its board cannot be written to';
     const awaited = task.depends_on.filter((id) => !board.isFinished(id));
     if (awaited.length > 0) return `it waits for ${listOf(awaited)}`;
-    const [collision] = board.conflicts.collisionsOf(task, held);
+    const [collision] = board.conflicts.collisionsOf(task, board.held);
     return collision
       ? `it collides with ${collision.task}, which ${collision.holder ?? 'somebody'} holds: ${collision.reason}`
       : null;

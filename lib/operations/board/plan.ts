@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Conflicts, conflictSchema } from '@/lib/engine/board/conflicts';
-import { boardQuestionSchema, pendingDecisions } from '@/lib/engine/board/decisions';
+import { boardQuestionSchema, pendingDecisions, pendingDecisionsOfTask } from '@/lib/engine/board/decisions';
 import { groupTasks, heldFromSchema } from '@/lib/engine/board/groups';
 import { isDone, type Task, taskSchema } from '@/lib/engine/board/task';
 import type { Graph } from '@/lib/engine/graph/graph';
@@ -145,29 +145,15 @@ export const listPendingDecisions = defineOperation({
     query: ['stage', 'task', 'freshness'],
   },
   async run(context, { stage, task, freshness }) {
-    const stages = [ALL_STAGES, ...context.knowledge.part(readCatalog).stages];
+    const { knowledge } = context;
+    const stages = [ALL_STAGES, ...knowledge.part(readCatalog).stages];
     if (!stages.includes(stage)) throw unknownName('stage', stage, stages);
     const { tasks, all, conflicts, health } = await currentBoard(context, freshness);
-    // Beside one task stand those that are to decide something, since that is then not asked.
-    const asking = task
-      ? [
-          await requireTask(context, task, freshness),
-          ...all.filter(({ id, decides }) => id !== task && decides.length > 0),
-        ]
-      : tasks;
-    const questions = await pendingDecisions(
-      context.knowledge,
-      asking,
-      conflicts,
-      stage === ALL_STAGES ? undefined : stage,
-    );
-    return {
-      stage,
-      questions: task
-        ? questions.flatMap((each) => (each.blocks.includes(task) ? { ...each, blocks: [task] } : []))
-        : questions,
-      ...health,
-    };
+    const wanted = stage === ALL_STAGES ? undefined : stage;
+    const questions = task
+      ? await pendingDecisionsOfTask(knowledge, await requireTask(context, task, freshness), all, conflicts, wanted)
+      : await pendingDecisions(knowledge, tasks, conflicts, wanted);
+    return { stage, questions, ...health };
   },
 });
 
@@ -196,10 +182,8 @@ export const explainConflict = defineOperation({
     if (input.a === input.b)
       throw new DeckError('invalid_input', 'These are the same task.', 'Name two different ones.');
     const { graph } = context.knowledge;
-    const [a, b] = [
-      await requireTask(context, input.a, input.freshness),
-      await requireTask(context, input.b, input.freshness),
-    ];
+    const a = await requireTask(context, input.a, input.freshness);
+    const b = await requireTask(context, input.b, input.freshness);
     const conflict = new Conflicts(graph).between(a, b);
     const shared = conflict?.rule === 'overlap' ? conflict.repos[0] : undefined;
     const board = await currentBoard(context);

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { Conflicts } from '@/lib/engine/board/conflicts';
-import { boardQuestionSchema, pendingDecisions } from '@/lib/engine/board/decisions';
-import { criterionSchema, newTask, type Task, taskSchema } from '@/lib/engine/board/task';
+import { boardQuestionSchema, pendingDecisionsOfTask } from '@/lib/engine/board/decisions';
+import { criterionSchema, newTask, taskSchema } from '@/lib/engine/board/task';
 import { type BundleFacts, gatherFacts } from '@/lib/engine/bundles/facts';
 import { consultationViewSchema, stageSchema } from '@/lib/engine/consultations/consultation';
 import { passageSchema } from '@/lib/engine/consultations/passages';
@@ -82,6 +82,7 @@ export const showBrief = defineOperation({
     // A team server has no file of the agent's machine, and knows its choices from the last run alone.
     const toggles = knowledge.location.hosted ? facts.toggles : new Toggles(knowledge, toggleContextOf(knowledge, id));
     const { stage, route, summaries } = stagesOf(id, asked.consultations, asked.events);
+    const asking = task ?? newTask({ id, source: '', repos: order });
     return {
       id,
       task,
@@ -91,7 +92,8 @@ export const showBrief = defineOperation({
       coupled: graph.coupledTo(order).filter((name) => !order.includes(name)),
       waits_for: outlook?.depends_on.filter(({ done }) => !done).map((other) => other.id) ?? [],
       decisions: togglesInForce(toggles, order),
-      to_ask: await toAsk(facts, task ?? newTask({ id, source: '', repos: order }), board.tasks),
+      // From this machine's choices, which a team server lacks.
+      to_ask: await pendingDecisionsOfTask(knowledge, asking, board.tasks, new Conflicts(graph)),
       gates: await gatesOf({ ...context, knowledge }, facts, problems),
       stage,
       route,
@@ -102,13 +104,6 @@ export const showBrief = defineOperation({
     };
   },
 });
-
-/** From this machine's choices, which a team server lacks. What another task is to decide is not asked. */
-async function toAsk({ knowledge }: BundleFacts, task: Task, all: readonly Task[]): Promise<Brief['to_ask']> {
-  const deciding = all.filter(({ id, decides }) => id !== task.id && decides.length > 0);
-  const questions = await pendingDecisions(knowledge, [task, ...deciding], new Conflicts(knowledge.graph));
-  return questions.filter(({ blocks }) => blocks.includes(task.id)).map((each) => ({ ...each, blocks: [task.id] }));
-}
 
 /** An undecided level refuses the plan, and is the very thing that the brief has to tell. */
 async function gatesOf(context: Context, { task, reach }: BundleFacts, problems: string[]): Promise<Brief['gates']> {

@@ -73,12 +73,8 @@ export const foldConsultation = defineOperation({
     }
     const store = await ConsultationStore.of(context);
     const found = store.require(request.id);
-    const {
-      id,
-      task,
-      answer,
-      folded: [earlier],
-    } = found;
+    const { id, task, answer } = found;
+    const [earlier] = found.folded;
     requireVersion(found, request.seen);
     if (answer === null || found.status === 'open')
       throw new DeckError('refused', 'It has no answer to fold.', `Answer it first: "deck ask resolve ${id} TEXT".`);

@@ -25,10 +25,10 @@ export const consultationDetailSchema = consultationViewSchema.extend({
   suggestion: suggestionSchema.nullable(),
 });
 
-export const consultationDetail = (shown: ConsultationView): z.infer<typeof consultationDetailSchema> => ({
-  ...shown,
-  version: versionOf(shown),
-  suggestion: suggestFold(shown),
+export const consultationDetail = (view: ConsultationView): z.infer<typeof consultationDetailSchema> => ({
+  ...view,
+  version: versionOf(view),
+  suggestion: suggestFold(view),
 });
 
 export const showConsultation = defineOperation({
@@ -142,12 +142,8 @@ export function findSettled(
   { query, task, except, limit }: z.output<typeof searchInput>,
 ): z.input<typeof matchesSchema> {
   const problems = [...store.problems];
-  const passages = passagesOf(
-    knowledge,
-    store.all().filter(({ id }) => id !== except),
-    task,
-    problems,
-  );
+  const others = store.all().filter(({ id }) => id !== except);
+  const passages = passagesOf(knowledge, others, task, problems);
   const texts = passages.map(({ title, text, also }) => ({ title, body: `${text} ${also ?? ''}` }));
   return {
     matches: searchTexts(texts, query, limit).flatMap((index) => passages[index] ?? []),

@@ -30,7 +30,13 @@ export type Channel = z.infer<typeof channelSchema>;
 function viewChannel(db: Db, { name, kind, url, topics, paused, createdAt, createdBy }: ChannelRow): Channel {
   const [last] = latestDeliveries(db, { channel: name }, 1);
   return {
-    ...{ name, kind, origin: new URL(url).origin, topics, paused, created_at: createdAt, created_by: createdBy },
+    name,
+    kind,
+    origin: new URL(url).origin,
+    topics,
+    paused,
+    created_at: createdAt,
+    created_by: createdBy,
     last_delivery: last ? viewDelivery(db, last) : null,
   };
 }
@@ -45,14 +51,11 @@ export function requireChannel(db: Db, name: string): ChannelRow {
   const channels = allChannels(db);
   const found = channels.find((channel) => channel.name === name);
   if (found) return found;
-  throw unknownName(
-    'channel',
-    name,
-    channels.map((channel) => channel.name),
-  );
+  const names = channels.map((channel) => channel.name);
+  throw unknownName('channel', name, names);
 }
 
-const admin = { roles: MAY.administer, runs: 'records' } as const;
+export const adminOnly = { roles: MAY.administer, runs: 'records' } as const;
 
 const topicsInput = z
   .array(z.enum(topicSchema.options, `a topic is one of ${topicSchema.options.join(', ')}`))
@@ -70,7 +73,7 @@ const urlInput = z
   .refine((text) => !new URL(text).username && !new URL(text).password, 'leave the user and password out of it');
 
 export const listChannels = defineOperation({
-  ...admin,
+  ...adminOnly,
   name: 'notifications.list',
   summary: 'The channels that people are told in, without their URLs and secrets',
   action: 'see the channels',
@@ -84,7 +87,7 @@ export const listChannels = defineOperation({
 });
 
 export const addChannel = defineOperation({
-  ...admin,
+  ...adminOnly,
   name: 'notifications.add',
   summary: "Add a webhook or a Slack channel. A webhook's signing secret is shown this once",
   action: 'add a channel',
@@ -125,7 +128,7 @@ export const addChannel = defineOperation({
 });
 
 export const changeChannel = defineOperation({
-  ...admin,
+  ...adminOnly,
   name: 'notifications.change',
   summary: "Change a channel's topics, or pause it. What happens during a pause is never told there",
   action: 'change a channel',
@@ -161,7 +164,7 @@ export const changeChannel = defineOperation({
 });
 
 export const removeChannel = defineOperation({
-  ...admin,
+  ...adminOnly,
   name: 'notifications.remove',
   summary: 'Remove a channel, with its delivery log and what waits for it',
   action: 'remove a channel',

@@ -12,12 +12,11 @@ import type { ActDetails } from '@/lib/engine/activity/wording';
 import { byCursor } from '@/lib/operations/api';
 import type { Context } from '@/lib/operations/context';
 import { defineOperation } from '@/lib/operations/operation';
-import { MAY } from '@/lib/operations/roles';
 import { startJob } from '@/lib/operations/shared/jobs';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { runningAddress } from '@/lib/system/server-address';
-import { channelName, requireChannel } from './channels';
+import { adminOnly, channelName, requireChannel } from './channels';
 import {
   type Delivery,
   deliveryJob,
@@ -29,11 +28,11 @@ import {
 } from './deliver';
 
 const POLL_MS = 50;
-const admin = { roles: MAY.administer, runs: 'records' } as const;
+
 const outcome = ({ channel, state }: Delivery): Record<string, unknown> => ({ channel, state });
 
 export const listDeliveries = defineOperation({
-  ...admin,
+  ...adminOnly,
   name: 'notifications.deliveries',
   summary: 'The delivery log, newest first',
   action: 'see the deliveries',
@@ -66,7 +65,7 @@ const unlessDelivered = ({ get }: ActDetails): string =>
   ['', 'delivered'].includes(get('state')) ? '' : '; it was not delivered';
 
 export const testChannel = defineOperation({
-  ...admin,
+  ...adminOnly,
   name: 'notifications.test',
   summary: 'Send a test message now, once',
   action: 'send a test message',
@@ -94,7 +93,7 @@ export const testChannel = defineOperation({
 });
 
 export const retryDelivery = defineOperation({
-  ...admin,
+  ...adminOnly,
   name: 'notifications.retry',
   summary: 'Try a failed or waiting delivery again, now',
   action: 'retry a delivery',

@@ -22,7 +22,7 @@ const QUIET_MS = 5000;
 const SWEEP_MS = 60_000;
 const EVENTS_PER_POLL = 1000;
 
-/** Decides when to look for changes. It keeps nothing that a restart could lose: its first look is at everything. */
+/** Decides when to look for changes. It keeps nothing that a restart could lose: its first poll covers everything. */
 export class ChangeWatcher {
   private seq: number | undefined;
   private sweepAt = 0;

@@ -81,13 +81,9 @@ export const applyProposal = defineOperation({
     const pack = given.kind !== 'impacts' && into ? requireTargetPack(context, { into, or_path }) : null;
 
     const all = itemsOf(given);
-    const unknown = input.items?.find((id) => !all.some((item) => item.id === id));
-    if (unknown)
-      throw unknownName(
-        'item',
-        unknown,
-        all.map(({ id }) => id),
-      );
+    const ids = all.map(({ id }) => id);
+    const unknown = input.items?.find((id) => !ids.includes(id));
+    if (unknown) throw unknownName('item', unknown, ids);
     const chosen = all.filter((item) =>
       input.items ? input.items.includes(item.id) : meetsConfidence(item, input.confidence),
     );
@@ -97,7 +93,7 @@ export const applyProposal = defineOperation({
         'Only an admin writes a command into a pack.',
         'Ask one, or leave the gates out.',
       );
-    const plan = planApply(knowledge, chosen, () => pack?.dir ?? '');
+    const plan = planApply(knowledge, chosen, pack?.dir ?? '');
     const drafts = plan.questions.map(({ options, ...rest }) => ({
       ...rest,
       options: unique(options.map((option) => oneLine(option).slice(0, 200))).filter(Boolean),

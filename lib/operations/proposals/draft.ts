@@ -67,7 +67,7 @@ export const draftProposal = defineOperation({
     requireDescriptor(knowledge.workspace);
     const { prompt, shape, dirs, ...brief } = briefFor(knowledge, of);
     const typed = of.kind === 'toggle' && credentialIn(of.decision, env.vars);
-    if (typed) throw new DeckError('refused', `The decision holds what looks like ${typed.what}.`, 'Take it out.');
+    if (typed) throw new DeckError('refused', `The decision holds what toolUses like ${typed.what}.`, 'Take it out.');
     const executor = await chooseDraftExecutor(context, input.executor, dirs.length > 0);
     const disclosure = [
       `Leaves this machine: the prompt, and ${brief.sends}.`,
@@ -86,9 +86,9 @@ export const draftProposal = defineOperation({
       };
     requireAiAssist(context, disclosure, input.yes);
 
-    const looks: Record<string, Map<string, number>> = { Read: new Map(), Grep: new Map(), Glob: new Map() };
+    const toolUses: Record<string, Map<string, number>> = { Read: new Map(), Grep: new Map(), Glob: new Map() };
     const onLook = (tool: string, what: string): void => {
-      const seen = Object.hasOwn(looks, tool) ? looks[tool] : undefined;
+      const seen = Object.hasOwn(toolUses, tool) ? toolUses[tool] : undefined;
       seen?.set(what, (seen.get(what) ?? 0) + 1);
       context.onProgress?.({
         step: `  ${oneLine(`${tool} ${what.replace(`${root}/`, '')}`).slice(0, 200)}`,
@@ -127,7 +127,7 @@ export const draftProposal = defineOperation({
         `${remedy} What came back is in ${runFolder(context, run.id)}.`,
       );
     }
-    const counted = (tool: string): Record<string, number> => Object.fromEntries(looks[tool] ?? []);
+    const counted = (tool: string): Record<string, number> => Object.fromEntries(toolUses[tool] ?? []);
     const cost = {
       ...usage,
       seconds: secondsOf(run),

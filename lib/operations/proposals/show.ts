@@ -60,15 +60,18 @@ export const proposalDetailSchema = proposalSummarySchema.extend({
 
 function proposalSummary(file: string, given: Proposal): z.infer<typeof proposalSummarySchema> {
   const { kind, at, by } = given;
-  const title =
-    given.kind === 'pack'
-      ? `A pack for ${given.proposal.repo}`
-      : given.kind === 'toggle'
-        ? `The toggle ${given.proposal.id}`
-        : kind === 'impacts'
-          ? 'Edges and couplings'
-          : 'Lessons of a session';
-  return { name: path.basename(file, '.json'), kind, title, at, by };
+  return { name: path.basename(file, '.json'), kind, title: titleOf(given), at, by };
+}
+
+function titleOf({ kind, proposal }: Proposal): string {
+  if (kind === 'pack') return `A pack for ${proposal.repo}`;
+  if (kind === 'toggle') return `The toggle ${proposal.id}`;
+  return kind === 'impacts' ? 'Edges and couplings' : 'Lessons of a session';
+}
+
+function notesOf({ kind, proposal }: Proposal): (string | null)[] {
+  if (kind === 'pack') return [proposal.skills_note, proposal.agents_note];
+  return kind === 'lessons' ? [proposal.nothing_because] : [];
 }
 
 export function describeProposal(context: Context, file: string): z.input<typeof proposalDetailSchema> {
@@ -82,17 +85,13 @@ export function describeProposal(context: Context, file: string): z.input<typeof
   };
   const repo = given.kind === 'pack' ? given.proposal.repo : null;
   const packs = given.kind === 'pack' || given.kind === 'lessons' ? teamPacks(knowledge.part(readPacks).packs) : [];
-  const notes =
-    given.kind === 'pack'
-      ? [given.proposal.skills_note, given.proposal.agents_note]
-      : given.kind === 'lessons'
-        ? [given.proposal.nothing_because]
-        : [];
   return {
     ...proposalSummary(file, given),
-    ...{ file, run: given.run, usd: given.cost?.usd ?? null },
+    file,
+    run: given.run,
+    usd: given.cost?.usd ?? null,
     items: items.map((item) => ({ ...item, declared: isDeclared(item) })),
-    notes: notes.flatMap((note) => note || []),
+    notes: notesOf(given).flatMap((note) => note || []),
     yaml:
       given.kind === 'toggle'
         ? stringify({ toggles: [{ ...given.proposal, unsure: undefined }] }, { lineWidth: 0 })

@@ -35,7 +35,7 @@ import { maskOutput } from '@/lib/system/mask';
 import { compactTimestamp } from '@/lib/system/names';
 import { suggestName } from '@/lib/system/nearest';
 import type { Problem } from '@/lib/system/problems';
-import { unique } from '@/lib/system/words';
+import { groupBy, unique } from '@/lib/system/words';
 
 export const LOCAL = 'local';
 const AMBIGUOUS_LISTED = 8;
@@ -65,12 +65,13 @@ export class ConsultationStore {
     return task === undefined ? [...this.cached('consultations', () => this.read())] : this.read(task);
   }
 
-  /** The course of each task that has a consultation or a stage. */
+  /** The stages of each task that has a consultation or a stage. */
   allStages(): TaskStages[] {
     return this.cached('stages', () => {
-      const asked = this.byTask();
+      const asked = groupBy(this.all(), ({ task }) => task);
       const staged = new Set(tasksWithStageEvents(this.db));
-      return unique([...asked.keys(), ...staged]).map((task) =>
+      const tasks = unique([...asked.keys(), ...staged]).filter((task) => task !== null);
+      return tasks.map((task) =>
         stagesOf(task, asked.get(task) ?? [], staged.has(task) ? stageEventsOf(this.db, task) : []),
       );
     });
@@ -86,8 +87,8 @@ export class ConsultationStore {
     const others = [...this.published.values()]
       .reverse()
       .filter(({ consultation }) => !known.has(consultation.id) && (task === undefined || consultation.task === task));
-    const shown = [...rows.map((row) => this.fromRow(row)), ...others.map(fromFile)];
-    return [...shown.filter(({ _origin }) => _origin === LOCAL), ...shown.filter(({ _origin }) => _origin !== LOCAL)];
+    const views = [...rows.map((row) => this.fromRow(row)), ...others.map(fromFile)];
+    return [...views.filter(({ _origin }) => _origin === LOCAL), ...views.filter(({ _origin }) => _origin !== LOCAL)];
   }
 
   find(id: string): ConsultationView | undefined {
@@ -180,7 +181,7 @@ export class ConsultationStore {
 
   private blockingOthers(): OtherTaskConsultations[] {
     const mayHold = this.cached('tasks that may hold others', () => {
-      const asked = this.byTask();
+      const asked = groupBy(this.all(), ({ task }) => task);
       return this.allStages()
         .map((stages) => ({ task: stages.task, consultations: asked.get(stages.task) ?? [], stages }))
         .filter(({ consultations, stages }) => mayBlockOtherTasks(consultations, stages));
@@ -190,13 +191,6 @@ export class ConsultationStore {
       isFinished: findFrozen(this.db, each.task)?.active ?? false,
       work: workOfTask(this.db, each.task),
     }));
-  }
-
-  private byTask(): Map<string, ConsultationView[]> {
-    const asked = new Map<string, ConsultationView[]>();
-    for (const each of this.all())
-      if (each.task !== null) asked.set(each.task, [...(asked.get(each.task) ?? []), each]);
-    return asked;
   }
 
   private updateRow(id: string, change: (consultation: Consultation) => Consultation): ConsultationView {

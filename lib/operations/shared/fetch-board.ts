@@ -116,14 +116,8 @@ async function unlistedTicketIds(context: Context, source: TrackerSource): Promi
     .flatMap((each) => readSource(knowledge, each).tasks)
     .filter((task) => !isDone(task));
   const inFlight = tasksFrozenAs(await context.records(), null);
-  const wanted = [
-    ...inFlight,
-    ...linkedIds(
-      source,
-      tasks.filter(({ tracker }) => !tracker),
-    ),
-    ...tasks.flatMap(({ depends_on }) => depends_on),
-  ];
+  const locals = tasks.filter(({ tracker }) => !tracker);
+  const wanted = [...inFlight, ...linkedIds(source, locals), ...tasks.flatMap(({ depends_on }) => depends_on)];
   const listed = new Set(cache.read()?.tickets.map(({ id }) => id));
   const unlisted = unique(wanted)
     .filter((id) => mayHold(source.config, id) && !listed.has(id))

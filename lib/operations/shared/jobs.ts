@@ -21,12 +21,8 @@ export function startJob(
   kinds: readonly JobKind[],
   key?: string,
 ): Promise<void> | null {
-  const job = leaseJob(
-    db,
-    kinds.map(({ name }) => name),
-    LEASE_MS,
-    key,
-  );
+  const names = kinds.map(({ name }) => name);
+  const job = leaseJob(db, names, LEASE_MS, key);
   const kind = kinds.find(({ name }) => name === job?.kind);
   return job && kind ? runJob(db, contextOf(), kind, job) : null;
 }

@@ -51,9 +51,6 @@ function findPack(
       'Make one with "deck pack new".',
       { file: dir },
     );
-  throw unknownName(
-    'pack',
-    into,
-    teamPacks(all).map(({ name }) => name),
-  );
+  const names = teamPacks(all).map(({ name }) => name);
+  throw unknownName('pack', into, names);
 }

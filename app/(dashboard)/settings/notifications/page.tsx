@@ -19,7 +19,7 @@ const FILTERS = [
   { label: 'Failed', state: 'failed', none: 'No delivery has failed.' },
 ] as const;
 
-const here = (query: Query): string => hrefs.settings('notifications', query);
+const pageHref = (query: Query): string => hrefs.settings('notifications', query);
 
 export default async function NotificationsPage({
   searchParams,
@@ -63,7 +63,7 @@ async function Log({ query }: { query: SearchParams }): Promise<ReactNode> {
   const { deliveries, next } = log.value;
   const tabs = FILTERS.map((filter) => ({
     label: filter.label,
-    href: here({ state: filter.state }),
+    href: pageHref({ state: filter.state }),
     current: filter.state === state,
   }));
   return (
@@ -78,7 +78,7 @@ async function Log({ query }: { query: SearchParams }): Promise<ReactNode> {
         </Rows>
       )}
       {next && (
-        <ButtonLink href={here({ state, before: next })} size="small" className="self-end">
+        <ButtonLink href={pageHref({ state, before: next })} size="small" className="self-end">
           Older
         </ButtonLink>
       )}

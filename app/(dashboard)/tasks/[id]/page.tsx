@@ -61,16 +61,8 @@ export default async function TaskPage({ params }: Props): Promise<ReactNode> {
   const runs = listed.ok ? listed.value.runs : [];
   const isKnown =
     runs.length > 0 || (asked.ok && asked.value.length > 0) || (mounted.ok && mounted.value.mounts.length > 0);
-  if (!loaded.ok && !isKnown) {
-    return (
-      <Page>
-        <PageHeader title={id} trail={TRAIL} />
-        <ErrorState error={loaded.error} />
-      </Page>
-    );
-  }
-  // Most sections need the team's files, and would each repeat the fault.
-  if (!loaded.ok && loaded.error.code === 'invalid_file' && !asked.ok) {
+  // With a broken file, most sections would each repeat the fault.
+  if (!loaded.ok && (!isKnown || (loaded.error.code === 'invalid_file' && !asked.ok))) {
     return (
       <Page>
         <PageHeader title={id} trail={TRAIL} />
