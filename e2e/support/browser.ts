@@ -7,6 +7,9 @@ import { startServer } from './server';
 
 export { expect };
 
+export const section = (page, name) => page.getByRole('region', { name, exact: true });
+export const button = (page, name) => page.getByRole('button', { name, exact: true });
+
 /** Signs in as a person would, then opens `path`. */
 export async function signIn(page, server, path = undefined) {
   await page.goto(await server.newLink());

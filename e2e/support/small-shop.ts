@@ -22,7 +22,6 @@ export function smallShop(box, { task = 'T-1', subject = 'Change lib', script = 
 }
 
 export const verdictOf = (page) => page.getByRole('region', { name: 'Verdict' });
-export const section = (page, name) => page.getByRole('region', { name, exact: true });
 
 export const expectVerdict = (page, words) => expect(verdictOf(page).getByRole('heading')).toHaveText(words);
 

@@ -1,6 +1,5 @@
-import { copyDemo, expect, signIn, test } from '@/e2e/support/browser';
+import { copyDemo, expect, section, signIn, test } from '@/e2e/support/browser';
 import { dispute, fakeModels, position, ruling } from '@/e2e/support/models';
-import { section } from '@/e2e/support/small-shop';
 
 test('a lead has a council held on a question, and applies an edge from the history', { tag: '@slow' }, async ({
   page,

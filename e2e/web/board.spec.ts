@@ -1,11 +1,10 @@
 import { rmSync } from 'node:fs';
 import { startFakeTracker } from '@/e2e/fakes';
-import { expect, signIn, test } from '@/e2e/support/browser';
+import { button, expect, signIn, test } from '@/e2e/support/browser';
 import { send, sql } from '@/e2e/support/http';
 import { writeBoard } from '@/e2e/support/web-board';
 
 const MARKUP = '<img src=x onerror=alert(1)> **bold**';
-const button = (page, name) => page.getByRole('button', { name, exact: true });
 const link = (page, name) => page.getByRole('link', { name, exact: true });
 const card = (page, id) => page.getByRole('article', { name: id, exact: true });
 const region = (page, name) => page.getByRole('region', { name, exact: true });

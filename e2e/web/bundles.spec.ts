@@ -1,6 +1,6 @@
-import { expect, signIn, test, withAndWithoutScripts } from '@/e2e/support/browser';
+import { expect, section, signIn, test, withAndWithoutScripts } from '@/e2e/support/browser';
 import { sql } from '@/e2e/support/http';
-import { expectVerdict, PACK, section, smallShop, verdictOf } from '@/e2e/support/small-shop';
+import { expectVerdict, PACK, smallShop, verdictOf } from '@/e2e/support/small-shop';
 
 const MARKUP = '<img src=x onerror=alert(1)><b>bold</b>';
 const FAILS = '[ "$(cat why 2>/dev/null)" = mended ] || { echo "Error: totals differ"; exit 1; }';

@@ -1,9 +1,8 @@
 import { question } from '@/e2e/support/ask';
-import { expect, expectHydrated, signIn, test } from '@/e2e/support/browser';
+import { button, expect, expectHydrated, signIn, test } from '@/e2e/support/browser';
 import { sql } from '@/e2e/support/http';
 import { writeBoard } from '@/e2e/support/web-board';
 
-const button = (page, name) => page.getByRole('button', { name, exact: true });
 const BRIEFING = 'Two lines,\nand <b>markup</b>.';
 
 test.use({ viewport: { width: 390, height: 700 } });

@@ -1,5 +1,5 @@
-import { copyDemo, expect, signIn, test } from '@/e2e/support/browser';
-import { checksThat, expectVerdict, section, verdictOf } from '@/e2e/support/small-shop';
+import { copyDemo, expect, section, signIn, test } from '@/e2e/support/browser';
+import { checksThat, expectVerdict, verdictOf } from '@/e2e/support/small-shop';
 
 test('a schema change on the demo: reach, gates, READY, stale, and READY again', async ({ page, box, serve }) => {
   test.slow();

@@ -1,8 +1,8 @@
 import { execSync } from 'node:child_process';
 import { extract } from 'tar';
-import { expect, signIn, test } from '@/e2e/support/browser';
+import { expect, section, signIn, test } from '@/e2e/support/browser';
 import { PACKAGE_ROOT } from '@/e2e/support/sandbox';
-import { expectVerdict, section, verdictOf } from '@/e2e/support/small-shop';
+import { expectVerdict, verdictOf } from '@/e2e/support/small-shop';
 import { GATES, gatesWith, moveBase, shopOnBranch } from '@/e2e/support/team-policy';
 
 const blockersOf = async (box) => (await box.json('bundle --task T-1')).verdict.blockers.map(({ kind }) => kind);

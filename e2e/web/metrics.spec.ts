@@ -1,9 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { stringify } from 'yaml';
-import { expect, signIn, test } from '@/e2e/support/browser';
+import { expect, section, signIn, test } from '@/e2e/support/browser';
 import { COVERAGE_GATE, commitCoverage } from '@/e2e/support/coverage';
-
-const section = (page, name) => page.getByRole('region', { name, exact: true });
 
 function setUp(box) {
   box.write({

@@ -1,4 +1,4 @@
-import { expect, signIn, test } from '@/e2e/support/browser';
+import { expect, section, signIn, test } from '@/e2e/support/browser';
 
 const SHARED = 'packs/_workspaces/all/default';
 const OWN = 'packs/_repos/ledger';
@@ -14,8 +14,6 @@ scopes: { pay: { repos: [ledger] } }
   [`${OWN}/rules/ui.md`]: '# <b>Layers</b>\n\nNo imports from `ui/`.\n',
   'packs/_workspaces/all/pay/rules/cents.md': 'Count in cents.\n',
 };
-
-const section = (page, name) => page.getByRole('region', { name, exact: true });
 
 test.use({ javaScriptEnabled: false });
 

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
 import Provider from 'oidc-provider';
-import { expect, signIn, test } from '@/e2e/support/browser';
+import { button, expect, signIn, test } from '@/e2e/support/browser';
 import { send } from '@/e2e/support/http';
 import { freePort } from '@/e2e/support/nginx';
 import { startTeam } from '@/e2e/support/team';
@@ -11,7 +11,6 @@ import { startProxy } from '../fakes/proxy';
 import { hasOpenssl, makeCertificate } from '../support/certificate';
 
 const PASSWORD = 'a long enough password';
-const button = (page, name) => page.getByRole('button', { name, exact: true });
 
 async function withPassword(page, email, password) {
   await page.getByLabel('Email').fill(email);

@@ -1,7 +1,7 @@
 import { question } from '@/e2e/support/ask';
-import { expect, signIn, test, withAndWithoutScripts } from '@/e2e/support/browser';
+import { expect, section, signIn, test, withAndWithoutScripts } from '@/e2e/support/browser';
 import { sql } from '@/e2e/support/http';
-import { expectVerdict, PACK, section, smallShop } from '@/e2e/support/small-shop';
+import { expectVerdict, PACK, smallShop } from '@/e2e/support/small-shop';
 import { writeBoard } from '@/e2e/support/web-board';
 
 const ROWS = 'Keep refunded rows?';

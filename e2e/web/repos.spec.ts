@@ -1,4 +1,4 @@
-import { expect, signIn, test } from '@/e2e/support/browser';
+import { expect, section, signIn, test } from '@/e2e/support/browser';
 
 const GATES = 'packs/_workspaces/all/default/config/gates.yaml';
 const DESCRIPTOR = '.deck/workspace.yaml';
@@ -19,8 +19,6 @@ scopes:
 `,
   'packs/_repos/ledger/config/gates.yaml': 'gates:\n  - { id: audit, from_level: build, per_repo: exit 3 }\n',
 };
-
-const section = (page, name) => page.getByRole('region', { name, exact: true });
 
 test.describe('without scripts', () => {
   test.use({ javaScriptEnabled: false });

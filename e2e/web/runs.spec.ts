@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
-import { expect, signIn, test, withAndWithoutScripts } from '@/e2e/support/browser';
-import { checksThat, section, smallShop } from '@/e2e/support/small-shop';
+import { expect, section, signIn, test, withAndWithoutScripts } from '@/e2e/support/browser';
+import { checksThat, smallShop } from '@/e2e/support/small-shop';
 
 const LONG_FAILURE = String.raw`seq -f 'step %g' 1500
 printf 'fetching 10%%\rfetched\n\033[31mError:\033[0m <b>totals</b> differ\n'
