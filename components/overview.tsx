@@ -1,5 +1,4 @@
-import type { ReactNode } from 'react';
-import { cache } from 'react';
+import { cache, type ReactNode } from 'react';
 import { Holder, MOVES, MoveButton, Reach, Waits } from '@/components/board/card';
 import { Moves } from '@/components/board/moves';
 import { SourceProblems } from '@/components/board/sources';
@@ -22,7 +21,7 @@ import { showInbox } from '@/lib/operations/consultations/inbox';
 import { judgeStage } from '@/lib/operations/consultations/stages';
 import { listMetrics } from '@/lib/operations/metrics/list';
 import { listRuns } from '@/lib/operations/runs/show';
-import { setupProgress } from '@/lib/operations/setup/progress';
+import { setupProgress } from '@/lib/operations/setup/guided';
 import { listRepos } from '@/lib/operations/workspace/lookups';
 import { load, may, pageContext } from '@/lib/server/page';
 import { plural } from '@/lib/system/words';

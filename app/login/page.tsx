@@ -1,9 +1,9 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { ApprovalForm } from '@/components/accounts/login-form';
+import { ApprovalForm } from '@/components/accounts/approval-form';
 import { Notice } from '@/components/ui/notice';
 import { Standalone } from '@/components/ui/standalone';
-import { codeOf, loginRequestSchema, roleFor } from '@/lib/operations/accounts/terminal-login';
+import { confirmationCodeOf, loginRequestSchema, loginRoleFor } from '@/lib/operations/accounts/terminal-login';
 import { pageContext } from '@/lib/server/page';
 import type { SearchParams } from '@/lib/text/hrefs';
 
@@ -26,7 +26,7 @@ export default async function LoginPage(props: { searchParams: Promise<SearchPar
       </Standalone>
     );
   }
-  const role = roleFor(asked.kind, actor.role);
+  const role = loginRoleFor(asked.kind, actor.role);
   return (
     <Standalone title="Log in a terminal">
       <ApprovalForm request={asked}>
@@ -36,7 +36,7 @@ export default async function LoginPage(props: { searchParams: Promise<SearchPar
           <code className="whitespace-nowrap">deck login</code> yourself, and it shows this code:
         </p>
         <p className="rounded-lg border bg-canvas py-3 text-center font-mono text-2xl tracking-widest">
-          {codeOf(asked.request)}
+          {confirmationCodeOf(asked.request)}
         </p>
         <Notice tone={ROLE_MEANINGS[role] ? 'neutral' : 'warn'} title={`A token with the role ${role}`}>
           {ROLE_MEANINGS[role] ?? 'It can do all that you can, and so can any agent that runs in that shell.'}

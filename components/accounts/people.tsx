@@ -7,15 +7,14 @@ import { Field, HiddenFields, Input } from '@/components/ui/fields';
 import { Form, InSight, Submit } from '@/components/ui/form';
 import { More } from '@/components/ui/more';
 import { Notice } from '@/components/ui/notice';
-import { Rows } from '@/components/ui/section';
+import { Card, Rows } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
-import { useForm } from '@/components/ui/use-form';
-import type { Person } from '@/lib/operations/accounts/roster';
+import { useForm, useOperationForm } from '@/components/ui/use-form';
+import type { addPerson, Person } from '@/lib/operations/accounts/people';
 import type { Role } from '@/lib/operations/roles';
-import { type Managed, managePerson } from './actions';
-import { LoginsForm } from './logins-form';
-import { RoleField } from './role-field';
-import { LinkToSend } from './secret';
+import { type Invited, type Managed, managePerson } from './actions';
+import { RoleField, ShownOnce } from './fields';
+import { LoginsForm } from './settings-forms';
 
 interface PeopleProps {
   people: Person[];
@@ -33,7 +32,7 @@ export function People({ people, me, roles }: PeopleProps): ReactNode {
     <>
       {reply && done && (
         <InSight reply={reply}>
-          <Done done={done} people={people} />
+          <ResultNotice done={done} people={people} />
         </InSight>
       )}
       <Rows>
@@ -119,7 +118,7 @@ function Controls({ person, roles }: { person: Person; roles: readonly Role[] })
   );
 }
 
-function Done({ done, people }: { done: Managed; people: Person[] }): ReactNode {
+function ResultNotice({ done, people }: { done: Managed; people: Person[] }): ReactNode {
   if ('link' in done) return <LinkToSend {...done} people={people} />;
   if ('revoked_tokens' in done) {
     return (
@@ -137,4 +136,37 @@ function Done({ done, people }: { done: Managed; people: Person[] }): ReactNode 
       {suspended.length > 0 && `These ci tokens stop working until an admin replaces them: ${suspended.join(', ')}.`}
     </Notice>
   );
+}
+
+export function InviteForm({ roles, people }: { roles: readonly Role[]; people: Person[] }): ReactNode {
+  const sending = useOperationForm<typeof addPerson>('people.add');
+  const { done } = sending;
+
+  return (
+    <>
+      <Card>
+        <Form sending={sending} label="Invite a person" className="flex flex-col gap-3">
+          <div className="grid items-end gap-3 md:grid-cols-[1fr_1fr_15rem_auto]">
+            <Field label="Name">
+              <Input name="name" required autoComplete="off" />
+            </Field>
+            <Field label="Email">
+              <Input name="email" type="email" required autoComplete="off" />
+            </Field>
+            <RoleField roles={roles} chosen="member" />
+            <Submit variant="primary">Invite</Submit>
+          </div>
+        </Form>
+      </Card>
+      {done && <LinkToSend {...done} people={people} />}
+    </>
+  );
+}
+
+/** Only while it works: a removal, a newer link or its use ends it. */
+function LinkToSend({ person, link, people }: Invited & { people: Person[] }): ReactNode {
+  if (!people.some(({ name, link_expires_at }) => name === person.name && link_expires_at === link.expires_at))
+    return null;
+  const title = `Send this link to ${person.name}. It works once.`;
+  return <ShownOnce title={title} secret={link.url} expiresAt={link.expires_at} />;
 }

@@ -11,8 +11,7 @@ import { useOperationForm } from '@/components/ui/use-form';
 import type { createToken, revokeToken, Token } from '@/lib/operations/accounts/tokens';
 import type { Role } from '@/lib/operations/roles';
 import { LIMITS } from '@/lib/system/limits';
-import { RoleField } from './role-field';
-import { ShownOnce } from './secret';
+import { RoleField, ShownOnce } from './fields';
 
 interface TokenFormProps {
   roles: Role[];

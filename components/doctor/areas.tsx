@@ -4,7 +4,7 @@ import { Row, Rows, Section } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
 import { type Status, StatusMark } from '@/components/ui/status';
 import { Message } from '@/components/ui/text';
-import type { AreaReport } from '@/lib/engine/doctor/examine';
+import type { AreaReport } from '@/lib/engine/doctor/check-areas';
 
 const MARKS: Record<AreaReport['status'], { status: Status; word: string }> = {
   ok: { status: 'passed', word: 'OK' },

@@ -2,26 +2,26 @@
 
 import { redirect } from 'next/navigation';
 import { addEdge, addEdges, previewEdge, removeEdge } from '@/lib/operations/graph/edges';
-import { adoptWorkspace } from '@/lib/operations/setup/adopt';
-import { startFirstRun } from '@/lib/operations/setup/first-run';
-import { addGate, changeGate } from '@/lib/operations/setup/gates';
+import { chooseRepositories } from '@/lib/operations/setup/guided';
+import { addGate, changeGate } from '@/lib/operations/setup/guided-gates';
+import { startFirstRun } from '@/lib/operations/setup/guided-run';
 import { formAction, quietly, ticked, typed, unlessBlank } from '@/lib/server/form';
 import { act, load } from '@/lib/server/page';
 import { hrefs } from '@/lib/text/hrefs';
-import { edgeIn } from './edge-value';
+import { decodeEdge } from './edge-value';
 
 export const adopt = formAction(async (form) => {
-  const done = await act(adoptWorkspace, { collection: typed(form, 'collection'), repos: ticked(form, 'repos') });
+  const done = await act(chooseRepositories, { collection: typed(form, 'collection'), repos: ticked(form, 'repos') });
   if (!done.ok) return done;
   const { joined, repos } = done.value;
   redirect(hrefs.setup(joined ? { step: 'found', joined: 'yes' } : { step: repos.length > 1 ? 'edges' : 'gate' }));
 });
 
 export const linkTicked = formAction(async (form) =>
-  quietly(await act(addEdges, { edges: ticked(form, 'edges').map(edgeIn) })),
+  quietly(await act(addEdges, { edges: ticked(form, 'edges').map(decodeEdge) })),
 );
 
-export const unlink = formAction(async (form) => quietly(await act(removeEdge, edgeIn(typed(form, 'edge')))));
+export const unlink = formAction(async (form) => quietly(await act(removeEdge, decodeEdge(typed(form, 'edge')))));
 
 /** A refusal's value is what would be granted in its place, and `instead` asks for that. */
 export const link = formAction<'coupling' | 'edge' | null>(async (form) => {

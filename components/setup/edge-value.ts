@@ -6,10 +6,10 @@ interface Edge {
 }
 
 /** One edge as the value of one field. A name may hold any character. */
-export const edgeValue = ({ from, to, couple, replace }: Edge): string =>
+export const encodeEdge = ({ from, to, couple, replace }: Edge): string =>
   String(new URLSearchParams({ from, to, couple: String(couple), replace: String(replace) }));
 
-export function edgeIn(value: string): Edge {
+export function decodeEdge(value: string): Edge {
   const { from = '', to = '', couple, replace } = Object.fromEntries(new URLSearchParams(value));
   return { from, to, couple: couple === 'true', replace: replace === 'true' };
 }

@@ -7,13 +7,13 @@ import { Checkbox, Named } from '@/components/ui/fields';
 import { ActionForm, Submit } from '@/components/ui/form';
 import { Card, Row, Rows, Section } from '@/components/ui/section';
 import { exploreGraph } from '@/lib/operations/graph/explore';
-import { edgesToChoose } from '@/lib/operations/setup/progress';
+import { edgesToChoose } from '@/lib/operations/setup/guided';
 import { load } from '@/lib/server/page';
 import { hrefs } from '@/lib/text/hrefs';
 import { linkTicked, unlink } from './actions';
 import { EdgeForm } from './edge-form';
-import { edgeValue } from './edge-value';
-import { Ways } from './steps';
+import { encodeEdge } from './edge-value';
+import { StepFooter } from './steps';
 
 const wordsFor = ({ from, to, couple }: { from: string; to: string; couple: boolean }): string =>
   `${from} ${couple ? 'is coupled to' : 'can break'} ${to}`;
@@ -44,12 +44,12 @@ export async function EdgesStep(): Promise<ReactNode> {
           <ActionForm action={unlink} label="Declared edges" refusal="floating">
             <Rows>
               {links.map((each) => (
-                <Row key={edgeValue(each)}>
+                <Row key={encodeEdge(each)}>
                   <span className="wrap-anywhere font-medium">{wordsFor(each)}</span>
                   {each.stray && <Badge tone="warn">Leads nowhere</Badge>}
                   <Submit
                     name="edge"
-                    value={edgeValue(each)}
+                    value={encodeEdge(each)}
                     aria-label={`Remove: ${wordsFor(each)}`}
                     variant="ghost"
                     size="small"
@@ -69,10 +69,10 @@ export async function EdgesStep(): Promise<ReactNode> {
             <Named name="edges" label="Suggested" />
             <Rows>
               {hints.map((hint) => (
-                <Row key={edgeValue(hint)}>
+                <Row key={encodeEdge(hint)}>
                   <Checkbox
                     name="edges"
-                    value={edgeValue(hint)}
+                    value={encodeEdge(hint)}
                     defaultChecked={!hint.replace}
                     label={<span className="wrap-anywhere font-medium">{wordsFor(hint)}</span>}
                   />
@@ -89,11 +89,11 @@ export async function EdgesStep(): Promise<ReactNode> {
         </Section>
       )}
       {repos.length > 1 && <EdgeForm repos={repos} />}
-      <Ways back="found">
+      <StepFooter back="found">
         <ButtonLink href={hrefs.setup({ step: 'gate' })} variant={hints.length === 0 ? 'primary' : 'secondary'}>
           {hints.length > 0 ? 'Go on without the suggested' : 'Go on to the gates'}
         </ButtonLink>
-      </Ways>
+      </StepFooter>
     </>
   );
 }

@@ -9,12 +9,12 @@ import { Row, Rows, Section } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
 import { Code } from '@/components/ui/text';
 import type { OutputOf } from '@/lib/operations/operation';
-import { gatesToChoose } from '@/lib/operations/setup/progress';
+import { gatesToChoose } from '@/lib/operations/setup/guided';
 import { load } from '@/lib/server/page';
 import { listOf } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
 import { saveGate } from './actions';
-import { VERBATIM, Ways } from './steps';
+import { StepFooter, VERBATIM } from './steps';
 
 type Gate = OutputOf<typeof gatesToChoose>['gates'][number];
 
@@ -65,13 +65,13 @@ export async function GateStep({ id, command, adding }: Props): Promise<ReactNod
           )}
         </p>
       )}
-      <Ways back={repos.length > 1 ? 'edges' : 'found'}>
+      <StepFooter back={repos.length > 1 ? 'edges' : 'found'}>
         {gates.length > 0 && (
           <ButtonLink href={hrefs.setup({ step: 'run' })} variant={edited || isAdding ? 'secondary' : 'primary'}>
             Go on to the run
           </ButtonLink>
         )}
-      </Ways>
+      </StepFooter>
     </>
   );
 }

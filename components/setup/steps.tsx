@@ -10,7 +10,7 @@ export type Step = keyof typeof STEPS;
 export const VERBATIM = { autoCapitalize: 'none', spellCheck: false, className: 'font-mono' };
 
 /** The foot of a step: the way back, and in `children` the way on. */
-export function Ways({ back, children }: { back: Step; children?: ReactNode }): ReactNode {
+export function StepFooter({ back, children }: { back: Step; children?: ReactNode }): ReactNode {
   return (
     <div className="flex flex-wrap items-center justify-between gap-2 border-t pt-4">
       <ButtonLink href={hrefs.setup({ step: back })} variant="ghost" className="-ml-3">

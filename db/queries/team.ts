@@ -5,11 +5,8 @@ import { LIMITS } from '@/lib/system/limits';
 
 export type OutboxEntry = typeof outbox.$inferSelect;
 
-export function addOutboxEntry(
-  db: Db,
-  parcel: Pick<OutboxEntry, 'server' | 'subject' | 'operation' | 'input'>,
-): number {
-  const row = { ...parcel, at: new Date().toISOString() };
+export function addOutboxEntry(db: Db, entry: Pick<OutboxEntry, 'server' | 'subject' | 'operation' | 'input'>): number {
+  const row = { ...entry, at: new Date().toISOString() };
   return db.insert(outbox).values(row).returning({ seq: outbox.seq }).get().seq;
 }
 

@@ -12,7 +12,7 @@ import { startTeam, TEAM_LAYER } from '@/e2e/support/team';
 import { listBoard } from '@/lib/operations/board/show';
 import { runGates } from '@/lib/operations/gates/run';
 import { listRuns } from '@/lib/operations/runs/show';
-import { syncRecords } from '@/lib/operations/team/sync';
+import { syncRecords } from '@/lib/operations/team/outbox';
 
 const GATES = 'gates: [{ id: unit, from_level: static, per_repo: echo checked }]\n';
 const RUN = { task: 'T-2', repos: ['web'] };

@@ -16,7 +16,7 @@ import { renderCommand } from '@/lib/engine/gates/variables';
 import { Knowledge } from '@/lib/engine/knowledge';
 import { splitFrontMatter } from '@/lib/engine/packs/documents';
 import { variablesIn } from '@/lib/engine/packs/gates';
-import { readRepoManifest } from '@/lib/engine/setup/import/repo-manifest';
+import { readRepoManifest } from '@/lib/engine/setup/layouts/repo-manifest';
 import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { describeRemote } from '@/lib/engine/workspace/descriptor-values';
 import { netrcEntries } from '@/lib/services/http/token';

@@ -1,12 +1,27 @@
 import { clearLine, cursorTo } from 'node:readline';
-import type { Progress } from '@/lib/operations/context';
-import { paint } from '@/lib/text/format';
-import { mark } from '@/lib/text/marks';
+import type { Context, Progress } from '@/lib/operations/context';
+import { paint, statusMark } from '@/lib/text/format';
+import type { JsonFlag } from './terminal';
+
+const STOP_SIGNALS = { SIGINT: 130, SIGTERM: 143, SIGHUP: 129 } as const;
+
+/** Runs an operation that runs gates: shows its progress, and passes a signal on. `stopped.reason` is then the exit code. */
+export async function runWithProgress<T>(
+  flags: JsonFlag,
+  work: (hooks: Pick<Context, 'signal' | 'onProgress'>) => Promise<T>,
+): Promise<{ result: T; stopped: AbortSignal }> {
+  const stop = new AbortController();
+  // The gates have process groups of their own, so a terminal's Ctrl-C reaches only deck.
+  for (const [signal, code] of Object.entries(STOP_SIGNALS)) process.on(signal, () => stop.abort(code));
+  const progress = new ProgressLines(flags.json ? process.stderr : process.stdout);
+  const result = await work({ signal: stop.signal, onProgress: progress.report }).finally(() => progress.stop());
+  return { result, stopped: stop.signal };
+}
 
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 
 /** Prints a line for each finished step. On a terminal, a last line shows what is under way and for how long. */
-export class ProgressLines {
+class ProgressLines {
   private readonly running = new Map<string, number>();
   private readonly timer: NodeJS.Timeout | undefined;
   private frame = 0;
@@ -21,7 +36,9 @@ export class ProgressLines {
     } else {
       this.running.delete(step);
       this.erase();
-      this.stream.write(state === 'note' ? `${step}\n` : `${mark(state)} ${step}  ${paint('dim', detail ?? '')}\n`);
+      this.stream.write(
+        state === 'note' ? `${step}\n` : `${statusMark(state)} ${step}  ${paint('dim', detail ?? '')}\n`,
+      );
     }
     this.draw();
   };

@@ -4,8 +4,7 @@ import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
 import { everyCommand, faultIn, flagsOf, helpOf, pathOf, program } from '@/e2e/support/commands';
 import { PACKAGE_ROOT } from '@/e2e/support/sandbox';
-import { jsonSchemaOf } from '@/lib/engine/setup/json-schemas/generate';
-import { FILE_KINDS } from '@/lib/engine/setup/json-schemas/kinds';
+import { FILE_KINDS, jsonSchemaOf } from '@/lib/engine/setup/json-schemas';
 import { scripts } from '@/package.json';
 
 const inPackage = (file) => path.join(PACKAGE_ROOT, file);

@@ -8,7 +8,7 @@ import type { Environment, Variables } from '@/lib/system/environment';
 import { formatProblem, type Problem } from '@/lib/system/problems';
 import { isRecord } from '@/lib/system/yaml-read';
 import { writeTo } from '@/lib/text/output';
-import { actorFor, explainRole, localActor } from './owner';
+import { actorFor, explainRole, localActor } from './actor';
 
 export interface JsonFlag {
   json?: boolean;
@@ -16,8 +16,8 @@ export interface JsonFlag {
 
 /** What a command has at hand: the way to call an operation, and the way to print. */
 export class Terminal {
-  /** The command has said itself what waits for the team server. */
-  isSettled = false;
+  /** Set by a command that must send nothing at its end, or has said itself what waits for the team server. */
+  skipsOutbox = false;
   private team: Team | null = null;
   private scope: string | undefined;
   private flagVars: Variables = {};
@@ -93,10 +93,10 @@ export class Terminal {
   async finish(): Promise<void> {
     const { team } = this;
     this.warn(this.opened?.knowledge.warnings ?? []);
-    if (!team || this.isSettled) return;
-    const { offlineLabel, settle } = await import('@/lib/text/team-notes');
-    this.warn(offlineLabel(team));
-    const unsent = await settle(this.context, team);
+    if (!team || this.skipsOutbox) return;
+    const { offlineWarnings, flushOutbox } = await import('@/lib/text/team');
+    this.warn(offlineWarnings(team));
+    const unsent = await flushOutbox(this.context, team);
     this.warn(unsent);
     this.failIf(unsent.length > 0 && team.isCi);
   }

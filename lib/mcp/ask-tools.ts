@@ -7,7 +7,7 @@ import { fileQuestion } from '@/lib/operations/consultations/new';
 import { decideConsultation } from '@/lib/operations/consultations/reply';
 import { consultationIdInput, searchSettled, waitForAnswer } from '@/lib/operations/consultations/show';
 import { askRound } from '@/lib/operations/consultations/stages';
-import { renderAsked, renderEntries, renderMatches, renderRound, renderTurn } from '@/lib/text/consultations';
+import { renderAsked, renderEntries, renderMatches, renderRound, renderUpdate } from '@/lib/text/consultations';
 import { defineTool, type Tool, task } from './tool';
 
 /** Clients and proxies give up on a request after a minute. */
@@ -63,6 +63,6 @@ export const ASK_TOOLS: readonly Tool[] = [
       id: consultationIdInput.describe("The question's id."),
       text: prose.describe('The decision.'),
     }),
-    run: async (context, input) => renderTurn(await call(decideConsultation, context, input)),
+    run: async (context, input) => renderUpdate(await call(decideConsultation, context, input)),
   }),
 ];

@@ -5,7 +5,7 @@ import { reasonInput } from '@/lib/operations/inputs';
 import { mountTask, saveMount } from '@/lib/operations/mounts/mount';
 import { unmountTask } from '@/lib/operations/mounts/unmount';
 import { renderRunEnd } from '@/lib/text/gates';
-import { renderMount, renderSave, renderUnmount } from '@/lib/text/mount';
+import { renderMount, renderSave, renderUnmount } from '@/lib/text/mounts';
 import { CONSULTING_TOOLS } from './advisor-tools';
 import { defineTool, repos, type Tool, task } from './tool';
 

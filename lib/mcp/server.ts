@@ -9,7 +9,7 @@ import { LIMITS } from '@/lib/system/limits';
 import { VERSION } from '@/lib/system/package';
 import { formatProblem } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
-import { offlineLabel, settle } from '@/lib/text/team-notes';
+import { flushOutbox, offlineWarnings } from '@/lib/text/team';
 import type { Tool } from './tool';
 
 const INSTRUCTIONS = `deck knows what a change reaches, what the team decided, and how far the change was verified.
@@ -57,7 +57,7 @@ async function answer(tool: Tool, context: Context, input: Record<string, unknow
   );
   const problems = [
     ...context.knowledge.warnings,
-    ...(team ? [...offlineLabel(team), ...(await settle(context, team))] : []),
+    ...(team ? [...offlineWarnings(team), ...(await flushOutbox(context, team))] : []),
   ];
   const warnings = unique(problems.map((problem) => `Warning: ${formatProblem(problem)}`));
   return { content: [{ type: 'text', text: stripVTControlCharacters([...lines, ...warnings].join('\n')) }], isError };

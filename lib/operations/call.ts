@@ -1,13 +1,12 @@
 import * as z from 'zod';
 import { isTeamServer } from '@/lib/engine/workspace/location';
-import type { Edit } from '@/lib/operations/hosting/collection/edit';
+import type { Edit } from '@/lib/operations/hosting/collection-edit';
 import { explainSystemError, messageOf } from '@/lib/system/errors';
 import { parseInput } from '@/lib/system/parse';
 import { isRecord } from '@/lib/system/yaml-read';
 import { type Context, withoutTeam } from './context';
 import { taskInput } from './inputs';
-import type { Operation } from './operation';
-import { requireRole } from './operation';
+import { type Operation, requireRole } from './operation';
 import { MAY } from './roles';
 
 /** The one way into an operation: checks the role, parses, audits, and holds the answer to its schema. On a team server, what it changes in the collection becomes a commit. */
@@ -36,8 +35,8 @@ export async function callUnchecked<Input extends z.ZodType, Output extends z.Zo
     const team = operation.runs === 'records' ? context.team() : null;
     if (team) {
       const { callTeam } = await import('./team/call');
-      const here = (): Promise<z.output<Output>> => callUnchecked(operation, withoutTeam(context), given);
-      return await callTeam(context, team, { operation, given, input, here });
+      const runLocally = (): Promise<z.output<Output>> => callUnchecked(operation, withoutTeam(context), given);
+      return await callTeam(context, team, { operation, given, input, runLocally });
     }
     const task = operation.needsTask?.(input);
     const freshness = operation.audit ? 'live' : 'recent';
@@ -49,7 +48,7 @@ export async function callUnchecked<Input extends z.ZodType, Output extends z.Zo
       if (!sessionId || !operation.audit || !MAY.decide.some((lead) => lead === role)) return await work();
       return await (await import('./accept-edits')).acceptingEdits(context, work);
     }
-    const { asEdit } = await import('@/lib/operations/hosting/collection/edit');
+    const { asEdit } = await import('@/lib/operations/hosting/collection-edit');
     return await asEdit(context, operation.name, (edit) => audited(operation, context, input, run, edit));
   } catch (error) {
     throw explainSystemError(error);

@@ -1,5 +1,5 @@
 import type { Db } from '@/db/open';
-import type { Delivery } from '@/lib/engine/hosting/ledger';
+import type { EditOutcome } from '@/lib/engine/hosting/clone-state';
 import { Knowledge } from '@/lib/engine/knowledge';
 import { findTeam, type Team } from '@/lib/services/team';
 import type { Environment } from '@/lib/system/environment';
@@ -21,7 +21,7 @@ export interface Context {
   /** The session that a remote caller claims tasks in. */
   readonly claimant?: string | undefined;
   /** On a team server: hears what became of a call's edit of the collection. */
-  readonly onEdit?: ((edit: Delivery) => void) | undefined;
+  readonly onEdit?: ((edit: EditOutcome) => void) | undefined;
   /** Fires when the caller asks a long operation to stop. */
   readonly signal?: AbortSignal | undefined;
   /** Hears what a long operation is doing. */

@@ -1,4 +1,4 @@
-import { tokenActor, tokenRefusal } from '@/lib/operations/accounts/token-actor';
+import { tokenActor, tokenRefusal } from '@/lib/operations/accounts/tokens';
 import type { Actor } from '@/lib/operations/roles';
 import { sessionActor } from './auth';
 import { serverRecords } from './runtime';

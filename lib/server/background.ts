@@ -3,16 +3,16 @@ import { openDatabase } from '@/db/open';
 import { adviceJob } from '@/lib/operations/advisors/consult';
 import { THIS_MACHINE } from '@/lib/operations/bundles/refresh';
 import { type Context, createContext } from '@/lib/operations/context';
-import { followCollection } from '@/lib/operations/hosting/collection/follow';
+import { followCollection } from '@/lib/operations/hosting/collection-sync';
 import { removeOldLogs } from '@/lib/operations/hosting/retention';
 import { deliveryJob } from '@/lib/operations/notifications/deliver';
 import { ChangeWatcher } from '@/lib/operations/notifications/watcher';
-import { firstRun } from '@/lib/operations/setup/first-run';
+import { firstRunJob } from '@/lib/operations/setup/guided-run';
 import { type JobKind, startJob } from '@/lib/operations/shared/jobs';
 import type { Runtime } from './runtime';
 
 /** Every sort of job that a server works on. */
-const JOB_KINDS: readonly JobKind[] = [deliveryJob, adviceJob, firstRun];
+const JOB_KINDS: readonly JobKind[] = [deliveryJob, adviceJob, firstRunJob];
 
 const POLL_MS = 500;
 const RETENTION_MS = 60 * 60_000;

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { newBoardTask } from '@/lib/operations/board/new';
-import { addGate } from '@/lib/operations/setup/gates';
+import { addGate } from '@/lib/operations/setup/guided-gates';
 import { previewChoices } from '@/lib/operations/toggles/batch';
 import { parseInput } from '@/lib/system/parse';
 import { inFormWords } from './form-words';

@@ -22,3 +22,6 @@ export function refuseShipped(file: string): void {
   const message = 'This pack comes with deck: the team would not get the edit, and the next upgrade would undo it.';
   throw new DeckError('refused', message, 'Choose a pack of your team\'s, or make one with "deck pack new".', { file });
 }
+
+/** Starts this very deck again, whether or not it is on PATH. */
+export const selfCommand = (): [string, string] => [process.execPath, packagePath('bin', 'deck.cjs')];

@@ -14,18 +14,18 @@ import { columns, paint, plain, section } from './format';
 
 type Health = Pick<OutputOf<typeof listBoard>, 'sources' | 'partial' | 'problems'>;
 
-const healthOf = ({ problems }: Health): string[] =>
+const problemsSection = ({ problems }: Health): string[] =>
   section(
     'The board is not all there is to know',
     problems.map((problem) => `  ${paint('yellow', plain(problem))}`),
   );
 
-function nothing({ sources, partial }: Health, what: string): string {
+function emptyLine({ sources, partial }: Health, what: string): string {
   if (sources.length === 0) return `There is no board. ${HOW_TO_DECLARE}`;
   return partial ? `${what} in the part of the board that could be read.` : `${what}.`;
 }
 
-function row(task: Pick<Task, 'id' | 'title' | 'status' | 'holder' | 'repos' | 'kind' | 'stale'>): string[] {
+function taskRow(task: Pick<Task, 'id' | 'title' | 'status' | 'holder' | 'repos' | 'kind' | 'stale'>): string[] {
   const marks = [task.kind === 'pull' && 'pull request', task.stale && 'cached'].filter(Boolean).join(', ');
   const cells = [
     task.id,
@@ -39,8 +39,8 @@ function row(task: Pick<Task, 'id' | 'title' | 'status' | 'holder' | 'repos' | '
 
 export function renderList(board: OutputOf<typeof listBoard>): string[] {
   return [
-    ...(board.tasks.length > 0 ? columns(board.tasks.map(row)) : [nothing(board, 'No tasks')]),
-    ...healthOf(board),
+    ...(board.tasks.length > 0 ? columns(board.tasks.map(taskRow)) : [emptyLine(board, 'No tasks')]),
+    ...problemsSection(board),
   ];
 }
 
@@ -82,7 +82,7 @@ export function renderCriteria({ criteria }: OutputOf<typeof showTask>): string[
 
 export function renderPlan(plan: OutputOf<typeof planBoard>): string[] {
   const groups = plan.groups.flatMap(({ index, parallel, tasks }) => {
-    const lines = columns(tasks.map(row), '  ');
+    const lines = columns(tasks.map(taskRow), '  ');
     const reasons = tasks.map(({ held_from }) =>
       held_from.map(({ group, against, reason }) =>
         paint('dim', plain(`      not in group ${group}${against ? ` with ${against}` : ''}: ${reason}`)),
@@ -96,7 +96,7 @@ export function renderPlan(plan: OutputOf<typeof planBoard>): string[] {
   const isEmpty = plan.groups.length + plan.unplaced.length === 0;
   return [
     isEmpty
-      ? nothing(plan, 'No unfinished tasks')
+      ? emptyLine(plan, 'No unfinished tasks')
       : `${plural(plan.groups.length, 'group')} of up to ${plan.parallelism}; ${plan.skipped.length} done.`,
     ...groups,
     ...section(
@@ -117,7 +117,7 @@ export function renderPlan(plan: OutputOf<typeof planBoard>): string[] {
       'Decided by a task',
       plan.owned_decisions.map(({ id, task }) => plain(`  ${id}: ${task}`)),
     ),
-    ...healthOf(plan),
+    ...problemsSection(plan),
   ];
 }
 
@@ -155,8 +155,8 @@ export function renderQuestions(answer: OutputOf<typeof listPendingDecisions>): 
   const head =
     questions.length > 0
       ? 'Answer each with "deck toggle set ID VALUE --team --why TEXT".'
-      : nothing(answer, 'No decision is pending');
-  return [head, ...questions, ...healthOf(answer)];
+      : emptyLine(answer, 'No decision is pending');
+  return [head, ...questions, ...problemsSection(answer)];
 }
 
 export function renderClaim(answer: OutputOf<typeof claimTask>): string[] {
@@ -177,16 +177,16 @@ export function renderClaim(answer: OutputOf<typeof claimTask>): string[] {
       `${task.holder} ${already ? 'already holds' : 'holds'} ${task.id}${taken_from ? `, taken from ${taken_from} by force` : ''}: ${bareTitle(task)}`,
     ),
     ...warnings.map((warning) => paint('yellow', `Warning: ${plain(warning)}`)),
-    ...healthOf(answer),
+    ...problemsSection(answer),
   ];
 }
 
 export function renderNext(answer: OutputOf<typeof nextTask>): string[] {
   const passed = answer.task ? [] : answer.passed_over.map(({ id, reason }) => plain(`  ${id}: ${reason}`));
   return [
-    answer.task ? plain(`${answer.task.id}  ${bareTitle(answer.task)}`) : nothing(answer, 'No task is free'),
+    answer.task ? plain(`${answer.task.id}  ${bareTitle(answer.task)}`) : emptyLine(answer, 'No task is free'),
     ...passed,
-    ...healthOf(answer),
+    ...problemsSection(answer),
   ];
 }
 

@@ -1,6 +1,11 @@
 import { askerOf, type ConsultationView, describeReply, offeredOptions } from '@/lib/engine/consultations/consultation';
-import type { TaskStages } from '@/lib/engine/consultations/stages';
-import { describeStage, describeState, SUMMARY_PARTS, suggesterOf } from '@/lib/engine/consultations/stages';
+import {
+  describeStage,
+  describeState,
+  SUMMARY_PARTS,
+  suggesterOf,
+  type TaskStages,
+} from '@/lib/engine/consultations/stages';
 import type { askQuestion } from '@/lib/operations/consultations/new';
 import type { searchSettled, showConsultation } from '@/lib/operations/consultations/show';
 import type { askRound } from '@/lib/operations/consultations/stages';
@@ -12,9 +17,9 @@ import { columns, paint, plain, section } from './format';
 type Matches = OutputOf<typeof searchSettled>;
 type Detail = OutputOf<typeof showConsultation>;
 
-const short = (text: string, most: number): string =>
+const truncate = (text: string, most: number): string =>
   plain(text).length > most ? `${plain(text).slice(0, most - 1)}…` : plain(text);
-const indented = (text: string | null): string[] => text?.split('\n').map((line) => `  ${plain(line)}`) ?? [];
+const indentedText = (text: string | null): string[] => text?.split('\n').map((line) => `  ${plain(line)}`) ?? [];
 
 export function renderList(consultations: ConsultationView[]): string[] {
   if (consultations.length === 0) return ['None.'];
@@ -25,7 +30,7 @@ export function renderList(consultations: ConsultationView[]): string[] {
       kind === 'question' ? (weight ?? 'unclassified') : kind,
       plain(task ?? '–'),
       _origin,
-      short(question, 90),
+      truncate(question, 90),
     ]),
   );
 }
@@ -52,7 +57,7 @@ export function renderConsultation(consultation: Detail): string[] {
     ),
     ...section(
       'Recommended',
-      indented(recommendation && [recommendation, recommendation_reason].filter(Boolean).join(': ')),
+      indentedText(recommendation && [recommendation, recommendation_reason].filter(Boolean).join(': ')),
     ),
     ...section(
       'Options',
@@ -63,7 +68,7 @@ export function renderConsultation(consultation: Detail): string[] {
           )
         : [],
     ),
-    ...section('Context', indented(context)),
+    ...section('Context', indentedText(context)),
     ...section(
       'History',
       history.length > 1 ? history.map((reply) => `  ${reply.at}  ${plain(describeReply(reply))}`) : [],
@@ -85,7 +90,7 @@ function renderSuggestion({ id, suggestion }: Detail): string[] {
   ];
 }
 
-export function renderTurn(consultation: Detail): string[] {
+export function renderUpdate(consultation: Detail): string[] {
   const earlier = consultation.history.at(-2);
   return [
     `${consultation.id}: ${plain(describeState(consultation))}`,
@@ -96,8 +101,8 @@ export function renderTurn(consultation: Detail): string[] {
 
 function matchLines({ matches }: Matches): string[] {
   return matches.flatMap(({ kind, title, text, id, source }) => [
-    `  ${kind.replace('_', ' ')}: ${short(title, 120)}  ${paint('dim', source ? formatSource(source) : (id ?? ''))}`,
-    ...(text ? [`      ${short(text, 240)}`] : []),
+    `  ${kind.replace('_', ' ')}: ${truncate(title, 120)}  ${paint('dim', source ? formatSource(source) : (id ?? ''))}`,
+    ...(text ? [`      ${truncate(text, 240)}`] : []),
   ]);
 }
 

@@ -1,10 +1,16 @@
-import type { TaskCost } from '@/lib/engine/cost/task-cost';
-import { COST_COLUMNS, costRemarks, costRows, describeEstimate, UNKNOWN_COST } from '@/lib/engine/cost/task-cost';
+import {
+  COST_COLUMNS,
+  costRemarks,
+  costRows,
+  describeEstimate,
+  type TaskCost,
+  UNKNOWN_COST,
+} from '@/lib/engine/cost/task-cost';
 import { columns, paint, plain } from './format';
 
-type Shown = Omit<TaskCost, 'task' | 'sessions' | 'measured' | 'measured_by'>;
+type CostTotals = Omit<TaskCost, 'task' | 'sessions' | 'measured' | 'measured_by'>;
 
-export function renderCost(cost: Shown | null): string[] {
+export function renderCost(cost: CostTotals | null): string[] {
   if (!cost) return [`  ${UNKNOWN_COST}`];
   if (cost.total.messages === 0) return ['  No reply falls in this window.'];
   const rows = [COST_COLUMNS, ...costRows(cost)];

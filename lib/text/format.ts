@@ -22,14 +22,6 @@ export function section(title: string, lines: readonly string[]): string[] {
   return lines.length === 0 ? [] : ['', paint('bold', title), ...lines];
 }
 
-/** The last part of a command's help. */
-export const example = (...lines: string[]): string => `\nExample:\n${lines.map((line) => `  ${line}`).join('\n')}`;
-
-/** Collects repository names, which may be separated by commas or spaces. */
-export function collectNames(value: string, earlier: string[] = []): string[] {
-  return [...earlier, ...value.split(/[\s,]+/).filter(Boolean)];
-}
-
 /** A tracker's text must not move the cursor or start a line of its own. */
 export const plain = (text: string): string => text.replace(/\p{Cc}+/gu, ' ');
 
@@ -39,3 +31,16 @@ export const plainLines = (text: string, indent = ''): string[] =>
     .trimEnd()
     .split(/\r?\n/)
     .map((line) => indent + plain(line.replaceAll('\t', '  ')));
+
+const MARKS: Record<string, string> = {
+  passed: paint('green', 'ok  '),
+  current: paint('dim', 'ok  '),
+  failed: paint('red', 'FAIL'),
+  blocked: paint('yellow', '??  '),
+  interrupted: paint('yellow', '??  '),
+  missing: paint('yellow', '??  '),
+  stale: paint('yellow', 'OLD '),
+};
+
+/** Four characters wide. Anything that did not apply or was not attempted is `--`. */
+export const statusMark = (status: string): string => MARKS[status] ?? paint('dim', '--  ');

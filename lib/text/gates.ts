@@ -6,8 +6,7 @@ import type { GateReport } from '@/lib/engine/runs/gate-report';
 import { logFile } from '@/lib/engine/runs/logs/file';
 import { isIdleShard, type RunView } from '@/lib/engine/runs/run-view';
 import { listOf, plural } from '@/lib/system/words';
-import { columns, paint, section } from './format';
-import { mark } from './marks';
+import { columns, paint, section, statusMark } from './format';
 
 interface Plan {
   level: string;
@@ -18,14 +17,14 @@ interface Plan {
 export function renderPlan({ level, repos, gates }: Plan): string[] {
   const rows = gates.flatMap(({ id, from_level, status, reason, checks }) => {
     const isUniform = status === 'skipped' && checks.every((check) => check.reason === reason);
-    if (isUniform) return [[mark('skipped'), from_level, id, paint('dim', reason ?? '')]];
+    if (isUniform) return [[statusMark('skipped'), from_level, id, paint('dim', reason ?? '')]];
     return checks.map((check) => {
       const note =
         check.status === null
           ? (check.command ?? '').replace(/\s*\n\s*/g, ' ⏎ ')
           : `${check.reason}${check.next ? `. ${check.next}` : ''}`;
       return [
-        check.status === null ? 'run ' : mark(check.status),
+        check.status === null ? 'run ' : statusMark(check.status),
         from_level,
         check.key,
         check.status === 'skipped' ? paint('dim', note) : note,
@@ -63,7 +62,7 @@ export function renderRunEnd(run: RunView, stateDir: string | null): string[] {
     const reasons = cells.length === 0 ? [reason] : [...new Set(idle.map((cell) => cell.reason))];
     return reasons.map((each) => {
       const repos = idle.filter((cell) => cell.reason === each).flatMap(({ repo }) => repo ?? []);
-      return `${mark('skipped')} ${id}${repos.length > 0 && repos.length < cells.length ? ` in ${listOf(repos)}` : ''}  ${paint('dim', each ?? '')}`;
+      return `${statusMark('skipped')} ${id}${repos.length > 0 && repos.length < cells.length ? ` in ${listOf(repos)}` : ''}  ${paint('dim', each ?? '')}`;
     });
   });
   const details = cells.flatMap(({ check, status, reason, next, tail }) => {
@@ -104,12 +103,12 @@ export function renderRunEnd(run: RunView, stateDir: string | null): string[] {
 
 export function renderReport(report: GateReport): string[] {
   const rows = report.gates.flatMap(({ id, from_level, status, reason, runs }) => {
-    if (status === 'skipped') return [[mark(status), from_level, id, paint('dim', reason ?? '')]];
+    if (status === 'skipped') return [[statusMark(status), from_level, id, paint('dim', reason ?? '')]];
     return runs.map((run) => {
       const note = [run.stale ? `stale: ${run.stale}` : run.reason, run.status === 'failed' && run.log]
         .filter(Boolean)
         .join('  ');
-      return [mark(run.stale && run.status === 'passed' ? 'stale' : run.status), from_level, run.check, note];
+      return [statusMark(run.stale && run.status === 'passed' ? 'stale' : run.status), from_level, run.check, note];
     });
   });
   const covered = plural(report.covered_repos.length, 'repository', 'repositories');

@@ -1,11 +1,10 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { LoginsForm } from '@/components/accounts/logins-form';
-import { PasswordChange } from '@/components/accounts/password-form';
+import { ChangePasswordForm, LoginsForm } from '@/components/accounts/settings-forms';
 import { Tokens } from '@/components/accounts/tokens';
 import { ErrorState } from '@/components/ui/error-state';
 import { Card, Fact, Facts, Section } from '@/components/ui/section';
-import { listPeople } from '@/lib/operations/accounts/roster';
+import { listPeople } from '@/lib/operations/accounts/people';
 import { load, pageContext } from '@/lib/server/page';
 
 export const metadata: Metadata = { title: 'Settings' };
@@ -31,7 +30,7 @@ export default async function AccountPage(): Promise<ReactNode> {
       {email && (
         <Section title="Password">
           <Card>
-            <PasswordChange email={email} hasPassword={hasPassword} />
+            <ChangePasswordForm email={email} hasPassword={hasPassword} />
           </Card>
         </Section>
       )}

@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react';
 import { EdgesStep } from '@/components/setup/edges-step';
-import { FoundStep } from '@/components/setup/found-step';
 import { GateStep } from '@/components/setup/gate-step';
+import { RepositoriesStep } from '@/components/setup/repositories-step';
 import { RunStep } from '@/components/setup/run-step';
 import { STEPS, type Step } from '@/components/setup/steps';
 import { ErrorState } from '@/components/ui/error-state';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Tabs } from '@/components/ui/tabs';
-import { setupProgress } from '@/lib/operations/setup/progress';
+import { setupProgress } from '@/lib/operations/setup/guided';
 import { load } from '@/lib/server/page';
 import { hrefs, oneValue, type SearchParams } from '@/lib/text/hrefs';
 
@@ -31,7 +31,7 @@ export default async function SetupPage({ searchParams }: { searchParams: Promis
         <PageHeader title="Set up deck" description="From your repositories to gates that pass, in four steps." />
         {!loaded.ok && <ErrorState error={loaded.error} />}
         {progress?.described && <Tabs label="Steps" tabs={tabs} />}
-        {step === 'found' && <FoundStep joined={'joined' in query} />}
+        {step === 'found' && <RepositoriesStep joined={'joined' in query} />}
         {step === 'edges' && <EdgesStep />}
         {step === 'gate' && (
           <GateStep id={oneValue(query.gate)} command={oneValue(query.command)} adding={'add' in query} />

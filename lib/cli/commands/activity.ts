@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { example } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { listActivity } from '@/lib/operations/activity/list';
 import { listShortcuts } from '@/lib/operations/activity/shortcuts';
@@ -7,7 +8,7 @@ import { signatureOf } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
 import { DAY_MS } from '@/lib/system/limits';
 import { plural } from '@/lib/system/words';
-import { example, paint } from '@/lib/text/format';
+import { paint } from '@/lib/text/format';
 
 type Flags = JsonFlag & { shortcuts?: boolean } & Partial<
     Record<'person' | 'task' | 'kind' | 'limit' | 'before' | 'page', string>

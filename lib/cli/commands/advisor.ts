@@ -1,7 +1,17 @@
 import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import type * as z from 'zod';
-import { parseCount, watched } from '@/lib/cli/running';
+import {
+  collectRepeated,
+  commaList,
+  example,
+  type ModelFlags,
+  modelInputOf,
+  parseCount,
+  subcommandsOf,
+  withModelFlags,
+} from '@/lib/cli/define';
+import { runWithProgress } from '@/lib/cli/progress';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { rulingSchema } from '@/lib/engine/advisors/run';
 import { cancelAdviceHere, consultAdvisors, moderateCouncil } from '@/lib/operations/advisors/consult';
@@ -21,11 +31,8 @@ import {
   renderHealth,
   renderPick,
 } from '@/lib/text/advisors';
-import { example } from '@/lib/text/format';
-import { commaList, repeated, subcommandsOf } from './define';
-import { type SendingFlags, sending, sendingOf } from './sending';
 
-interface BriefFlags extends SendingFlags {
+interface BriefFlags extends ModelFlags {
   file?: string[];
   objective?: string;
   constraint?: string[];
@@ -48,29 +55,32 @@ export function register(program: Command, terminal: Terminal): void {
       example('deck advisor doctor', 'deck advisor ask codex "Is this retry safe?" -f pay.ts --yes'),
     );
   const define = subcommandsOf(group);
-  const briefed = (command: Command): Command =>
-    sending(command)
-      .option('-f, --file <path>', 'a file to send with it; may be repeated', repeated)
+  const withBriefFlags = (command: Command): Command =>
+    withModelFlags(command)
+      .option('-f, --file <path>', 'a file to send with it; may be repeated', collectRepeated)
       .option('--objective <text>', 'what the answer is for')
-      .option('--constraint <text>', 'something that must hold; may be repeated', repeated)
-      .option('--criterion <text>', 'what a good answer settles; may be repeated', repeated)
+      .option('--constraint <text>', 'something that must hold; may be repeated', collectRepeated)
+      .option('--criterion <text>', 'what a good answer settles; may be repeated', collectRepeated)
       .option('--task <id>', 'the task that it is about');
-  const advising = (command: Command): Command =>
-    briefed(command).option('--consultation <id>', 'take the question from there, and attach the result as advice');
+  const withAdviceFlags = (command: Command): Command =>
+    withBriefFlags(command).option(
+      '--consultation <id>',
+      'take the question from there, and attach the result as advice',
+    );
   const briefOf = ({ file, objective, constraint, criterion, task, ...flags }: BriefFlags): Brief => ({
     files: file,
     objective,
     constraints: constraint,
     criteria: criterion,
     task,
-    ...sendingOf(flags),
+    ...modelInputOf(flags),
   });
 
-  const tell = async (
+  const runAndReport = async (
     flags: JsonFlag,
-    work: Parameters<typeof watched<OutputOf<typeof consultAdvisors>>>[1],
+    work: Parameters<typeof runWithProgress<OutputOf<typeof consultAdvisors>>>[1],
   ): Promise<void> => {
-    const { result } = await watched({ json: true }, work);
+    const { result } = await runWithProgress({ json: true }, work);
     terminal.report(flags, result, renderConsulted, result.run ? `/advisors/${result.run.id}` : undefined);
     terminal.failIf(result.run !== null && !['done', 'waiting'].includes(result.run.status));
   };
@@ -82,7 +92,7 @@ export function register(program: Command, terminal: Terminal): void {
   ): Promise<void> => {
     const { consultation, moderator, rounds } = flags;
     const input = { kind, executors, question, consultation, moderator, rounds, ...briefOf(flags) };
-    return tell(flags, (hooks) => terminal.call(consultAdvisors, input, hooks));
+    return runAndReport(flags, (hooks) => terminal.call(consultAdvisors, input, hooks));
   };
 
   define('list', 'the executors, and what each enforces', 'list').action(async (flags: JsonFlag) =>
@@ -106,7 +116,7 @@ export function register(program: Command, terminal: Terminal): void {
     terminal.report(flags, picked, renderPick);
     terminal.failIf(picked.chosen === null);
   });
-  advising(
+  withAdviceFlags(
     define('auto <question>', 'pick an executor, then ask it', 'auto "Is this SQL migration safe?" -f up.sql --yes'),
   ).action(async (question: string, flags: BriefFlags) => {
     const picked = await terminal.call(pickExecutor, { task: question });
@@ -114,12 +124,12 @@ export function register(program: Command, terminal: Terminal): void {
     terminal.note(`Picked ${picked.chosen}. ${picked.why}`);
     await consult('ask', [picked.chosen], question, flags);
   });
-  advising(
+  withAdviceFlags(
     define('ask <executor> [question]', 'one read-only opinion', 'ask codex "Is this retry safe?" -f pay.ts --yes'),
   ).action((executor: string, question: string | undefined, flags: BriefFlags) =>
     consult('ask', [executor], question, flags),
   );
-  advising(
+  withAdviceFlags(
     define(
       'compare <executors> [question]',
       'the same prompt to each of A,B',
@@ -128,7 +138,7 @@ export function register(program: Command, terminal: Terminal): void {
   ).action((names: string, question: string | undefined, flags: BriefFlags) =>
     consult('compare', commaList(names), question, flags),
   );
-  advising(
+  withAdviceFlags(
     define(
       'council <executors> [question]',
       'independent answers from A,B or A:ROLE,B:ROLE, then rounds on what they dispute',
@@ -146,14 +156,14 @@ export function register(program: Command, terminal: Terminal): void {
     'moderate 20261201-093000-a1b2c3 ruling.json --yes',
   )
     .option('--yes', 'confirm the next round, if one is due')
-    .action(async (id: string, file: string, flags: SendingFlags) => {
+    .action(async (id: string, file: string, flags: ModelFlags) => {
       const yaml = file === '-' ? parseYaml('stdin', decodeText(await buffer(process.stdin), 'stdin')) : readYaml(file);
       if (file !== '-' && !yaml.exists)
         throw new DeckError('not_found', 'This file does not exist.', 'Correct the path.', { file });
       const ruling = parseInput(rulingSchema, yaml.typed);
-      await tell(flags, (hooks) => terminal.call(moderateCouncil, { id, ruling, yes: flags.yes }, hooks));
+      await runAndReport(flags, (hooks) => terminal.call(moderateCouncil, { id, ruling, yes: flags.yes }, hooks));
     });
-  briefed(
+  withBriefFlags(
     define(
       'delegate <executor> <change>',
       'let it edit one repository, and record the diff; needs ai_delegate and --yes',
@@ -162,7 +172,7 @@ export function register(program: Command, terminal: Terminal): void {
   )
     .option('--repo <name>', 'the repository to edit; by default, the one that you are in')
     .action((executor: string, question: string, flags: BriefFlags) =>
-      tell(flags, (hooks) =>
+      runAndReport(flags, (hooks) =>
         terminal.call(delegateEdit, { executor, question, repo: flags.repo, ...briefOf(flags) }, hooks),
       ),
     );

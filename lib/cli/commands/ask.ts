@@ -1,7 +1,31 @@
+import path from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
+import {
+  collectNames,
+  collectPairs,
+  collectRepeated,
+  commaList,
+  type Define,
+  example,
+  subcommandsOf,
+} from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
-import { concernSchema, riskSchema, type Weight, weightSchema } from '@/lib/engine/consultations/consultation';
+import {
+  concernSchema,
+  riskSchema,
+  STAGES,
+  type Stage,
+  type Weight,
+  weightSchema,
+} from '@/lib/engine/consultations/consultation';
+import { foldKindSchema } from '@/lib/engine/consultations/fold';
+import { roundFileSchema } from '@/lib/engine/consultations/rounds';
+import { type Route, routeSchema, summaryMarkdown } from '@/lib/engine/consultations/stages';
+import { defaultTask, recordTaskCommits, taskToBlock } from '@/lib/operations/consultations/blocking';
+import { foldConsultation } from '@/lib/operations/consultations/fold';
 import { fileQuestion, proposeConstraint, recordFact } from '@/lib/operations/consultations/new';
+import { publishConsultation } from '@/lib/operations/consultations/publish';
 import {
   decideConsultation,
   delegateConsultation,
@@ -9,13 +33,21 @@ import {
   vetoConsultation,
 } from '@/lib/operations/consultations/reply';
 import { listConsultations, searchSettled, showConsultation, waitForAnswer } from '@/lib/operations/consultations/show';
-import { classifyConsultation } from '@/lib/operations/consultations/triage';
+import {
+  askRound,
+  exportSummaries,
+  judgeStage,
+  setRoute,
+  showStageSummaries,
+} from '@/lib/operations/consultations/stages';
+import { classifyConsultation, deferConsultation } from '@/lib/operations/consultations/triage';
+import { DeckError } from '@/lib/system/errors';
+import { decodeText } from '@/lib/system/files';
+import { listOf } from '@/lib/system/words';
+import { parseYaml, readYaml } from '@/lib/system/yaml-read';
+import { parseFile } from '@/lib/system/yaml-schema';
 import * as render from '@/lib/text/consultations';
-import { example } from '@/lib/text/format';
 import { hrefs } from '@/lib/text/hrefs';
-import { registerOutcomes } from './ask-outcomes';
-import { registerStages } from './ask-stages';
-import { commaList, type Define, pair, subcommandsOf } from './define';
 
 interface NewFlags extends JsonFlag {
   options?: string[];
@@ -48,7 +80,7 @@ function registerAsking(define: Define, terminal: Terminal): void {
     .option('--task <id>', 'the task that it is about (default for a blocking one: the current task)')
     .option('--context <text>', 'what the reader needs in order to answer')
     .option('--options <a,b>', 'the answers to choose from', commaList)
-    .option('--option <value=text>', 'one answer with what it means; may be repeated', pair)
+    .option('--option <value=text>', 'one answer with what it means; may be repeated', collectPairs)
     .option('--recommend <option>', 'the answer that you would take')
     .option('--why <text>', 'the reason for the recommendation')
     .option('--decision <text>', 'the decision that the answer unblocks')
@@ -108,7 +140,7 @@ function registerAsking(define: Define, terminal: Terminal): void {
   define('classify <id>', 'say how much an open question weighs', 'classify refunded-orders deferrable')
     .addArgument(new Argument('<weight>').choices(weightSchema.options))
     .action(async (id: string, weight: Weight, flags: JsonFlag) => {
-      terminal.report(flags, await terminal.call(classifyConsultation, { id, weight }), render.renderTurn);
+      terminal.report(flags, await terminal.call(classifyConsultation, { id, weight }), render.renderUpdate);
     });
 }
 
@@ -159,7 +191,7 @@ function registerReading(define: Define, terminal: Terminal): void {
 }
 
 function registerAnswering(define: Define, terminal: Terminal): void {
-  const turns = [
+  const answers = [
     [
       'resolve <id> <answer>',
       'answer; an earlier answer is kept',
@@ -179,22 +211,198 @@ function registerAnswering(define: Define, terminal: Terminal): void {
       vetoConsultation,
     ],
   ] as const;
-  for (const [usage, description, sample, operation] of turns) {
+  for (const [usage, description, sample, operation] of answers) {
     define(usage, description, sample)
       .option('--who <name>', 'on whose behalf')
       .action(async (id: string, text: string, flags: JsonFlag & { who?: string }) => {
-        terminal.report(flags, await terminal.call(operation, { ...flags, id, text }), render.renderTurn);
+        terminal.report(flags, await terminal.call(operation, { ...flags, id, text }), render.renderUpdate);
       });
   }
 
   define('delegate <id> [note]', 'answer "you decide"', 'delegate refunded-orders')
     .option('--who <name>', 'on whose behalf')
     .action(async (id: string, text: string | undefined, flags: JsonFlag & { who?: string }) => {
-      terminal.report(flags, await terminal.call(delegateConsultation, { ...flags, id, text }), render.renderTurn);
+      terminal.report(flags, await terminal.call(delegateConsultation, { ...flags, id, text }), render.renderUpdate);
     });
 }
 
 function parseSeconds(text: string): number {
   if (!/^\d+(\.\d+)?$/.test(text)) throw new InvalidArgumentError('Use a number of seconds.');
   return Number(text);
+}
+
+interface StageFlags extends JsonFlag {
+  task?: string;
+  stage?: Stage;
+}
+
+const TASK = "the task (default: the current branch's, else the session id)";
+const stageOption = (description: string): Option => new Option('--stage <stage>', description).choices(STAGES);
+
+function registerStages(define: Define, terminal: Terminal): void {
+  const taskOf = async (flags: StageFlags): Promise<string> => flags.task ?? defaultTask(terminal.context);
+
+  define(
+    'round [file]',
+    'file up to four questions on one theme, from YAML or JSON in a file or on stdin',
+    'round refunds.yaml --task SHOP-4',
+  )
+    .option('--task <id>', "the task (default: the file's, else the current one)")
+    .addOption(stageOption("the stage (default: the file's, else the task's)"))
+    .option('--question-box', "print the questions as an agent's question tool takes them")
+    .action(async (file: string | undefined, flags: StageFlags & { questionBox?: boolean }) => {
+      const yaml =
+        file === undefined || file === '-'
+          ? parseYaml('stdin', decodeText(await buffer(process.stdin), 'stdin'))
+          : readYaml(path.resolve(file));
+      if (!yaml.exists)
+        throw new DeckError('not_found', 'This file does not exist.', 'Correct the path, or pipe the round in.', {
+          file: yaml.file,
+        });
+      const round = parseFile(yaml, roundFileSchema, terminal.context.knowledge.warnings);
+      const filed = await terminal.call(askRound, {
+        ...round,
+        task: flags.task ?? round.task ?? (await taskToBlock(terminal.context)),
+        stage: flags.stage ?? round.stage,
+      });
+      await recordTaskCommits(terminal.context, filed.task);
+      if (!flags.questionBox)
+        return terminal.report(flags, filed, render.renderRound, filed.round ? hrefs.question(filed.round) : undefined);
+      terminal.note(render.renderRound(filed).join('\n'));
+      terminal.report({ json: true }, filed.question_box, () => []);
+    });
+
+  define('summary', "show each stage's summary and approval", 'summary --task SHOP-4 --write docs/SHOP-4')
+    .option('--task <id>', TASK)
+    .addOption(stageOption('only this stage'))
+    .option('--markdown', 'print Markdown')
+    .option('--write <dir>', 'save intent.md and spec.md there')
+    .option('--force', 'replace those files')
+    .action(async (flags: StageFlags & { markdown?: boolean; write?: string; force?: boolean }) => {
+      const task = await taskOf(flags);
+      const whole = await terminal.call(showStageSummaries, { task });
+      const stages = { ...whole, summaries: whole.summaries.filter(({ stage }) => stage === (flags.stage ?? stage)) };
+      const saved = flags.write
+        ? await terminal.call(exportSummaries, { task, dir: flags.write, force: flags.force })
+        : null;
+      terminal.report(flags, stages, () =>
+        flags.markdown
+          ? stages.summaries.map((summary) => summaryMarkdown(task, summary))
+          : render.renderStages(stages),
+      );
+      for (const { file } of saved?.files ?? []) terminal.note(`Saved ${file}`);
+    });
+
+  const verdicts = [
+    ['approve', '[note]', 'approve a stage as it stands', ''],
+    ['change', '<text>', 'ask for a change to a stage', ' "Leave out the export"'],
+    ['stop', '[why]', 'stop the task', ' "We buy this in"'],
+  ] as const;
+  for (const [verdict, argument, description, sample] of verdicts) {
+    define(`${verdict} ${argument}`, description, `${verdict}${sample} --task SHOP-4`)
+      .option('--task <id>', TASK)
+      .addOption(stageOption('the stage (default: the one that waits)'))
+      .action(async (text: string | undefined, flags: StageFlags) => {
+        const blocks = verdict !== 'approve';
+        const task = flags.task ?? (await (blocks ? taskToBlock : defaultTask)(terminal.context));
+        const stages = await terminal.call(judgeStage, { task, stage: flags.stage, verdict, text });
+        if (blocks) await recordTaskCommits(terminal.context, stages.task);
+        terminal.report(flags, stages, render.renderStageStatus);
+      });
+  }
+
+  define(
+    'route',
+    'lift or restore the limits on rounds',
+    'route off-road --task SHOP-4 --suggest --why "The request is vague"',
+  )
+    .addArgument(new Argument('<route>').choices(routeSchema.options))
+    .option('--task <id>', TASK)
+    .option('--suggest', 'only suggest it, as an agent may')
+    .option('--why <text>', 'the reason')
+    .action(async (route: Route, flags: StageFlags & { suggest?: boolean; why?: string }) => {
+      terminal.report(
+        flags,
+        await terminal.call(setRoute, { ...flags, task: await taskOf(flags), route }),
+        render.renderStageStatus,
+      );
+    });
+}
+
+interface FoldFlags extends JsonFlag {
+  as: (typeof foldKindSchema.options)[number];
+  into: string;
+  fromLevel?: string;
+  gateId?: string;
+  impact?: [string, string][];
+  dryRun?: boolean;
+}
+
+const INTO = "the pack's name or folder";
+
+function registerOutcomes(define: Define, terminal: Terminal): void {
+  define(
+    'publish <id>',
+    'move it into a pack, for the team to read and answer',
+    'publish refunded-orders --into shop/default',
+  )
+    .requiredOption('--into <pack>', INTO)
+    .action(async (id: string, flags: JsonFlag & { into: string }) => {
+      const published = await terminal.call(publishConsultation, { id, into: flags.into, or_path: true });
+      terminal.report(flags, published, ({ file }) => `Published as ${file}. Commit it to share it.`);
+    });
+
+  define(
+    'fold <id>',
+    'write its answer into a pack',
+    'fold refunded-orders --as rule --into shop/default --paths "orders/**"',
+  )
+    .addOption(new Option('--as <kind>', 'what it becomes').choices(foldKindSchema.options).makeOptionMandatory())
+    .requiredOption('--into <pack>', INTO)
+    .option('--title <text>', 'its title (default: the decision, else the question)')
+    .option('--gate-id <id>', "the gate's or toggle's id, or the rule's file name (default: from the title)")
+    .option('--paths <glob>', 'rule: the files that it is about; may be repeated', collectRepeated)
+    .option('--text <text>', 'rule: its text (default: the answer)')
+    .option('--command <command>', 'gate: what runs in each repository')
+    .option('--from-level <rung>', 'gate: its rung (default: the first)')
+    .option('--values <a,b>', 'toggle: its values (default: the options)', commaList)
+    .option(
+      '--impact <value=text>',
+      "toggle: a value's consequence (default: the option's description); may be repeated",
+      collectPairs,
+    )
+    .option('--group <group>', 'toggle: its group')
+    .option('--default <value>', 'toggle: its default (default: the value that the answer names)')
+    .option('--header <text>', 'toggle: lets it be asked, once somebody sets it to ask')
+    .option('--again', 'fold it though it is folded already')
+    .option('--dry-run', 'show the diff, and write nothing')
+    .action(async (id: string, flags: FoldFlags) => {
+      const renamed = {
+        from_level: flags.fromLevel,
+        name: flags.gateId,
+        impact: Object.fromEntries(flags.impact ?? []),
+        dry_run: flags.dryRun,
+      };
+      const fold = await terminal.call(foldConsultation, { ...flags, ...renamed, id, or_path: true });
+      terminal.report(flags, fold, ({ diff, written, kind, file }) => [
+        diff,
+        written ? `Wrote the ${kind} to ${file}. Commit it to share it.` : 'A dry run: nothing was written.',
+      ]);
+    });
+
+  define('defer <id>', 'make a deferrable question a board task', 'defer receipt-language --needed-by SHOP-9 --yes')
+    .option('--expect <text>', 'the answer that the task is to bring (default: the decision, else the question)')
+    .option('--needed-by <tasks...>', 'the tasks that must wait for it')
+    .option('--repos <names...>', 'the repositories that it is about', collectNames)
+    .option('--to <type>', 'the type of the source to write to')
+    .option('--yes', 'confirm the change, where tracker_writes is ask')
+    .action(async (id: string, flags: JsonFlag & { neededBy?: string[] }) => {
+      const deferred = await terminal.call(deferConsultation, { ...flags, id, needed_by: flags.neededBy });
+      terminal.report(
+        flags,
+        deferred,
+        ({ task, needed_by }) =>
+          `Added ${task.id} to the board.${needed_by.length > 0 ? ` Waiting for it: ${listOf(needed_by)}.` : ''}`,
+      );
+    });
 }

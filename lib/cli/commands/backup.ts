@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
+import { example } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { backUp } from '@/lib/operations/hosting/backup';
 import { restore } from '@/lib/operations/hosting/restore';
 import type { OutputOf } from '@/lib/operations/operation';
 import { plural, sizeInWords } from '@/lib/system/words';
-import { example } from '@/lib/text/format';
 
 export function register(program: Command, terminal: Terminal): void {
   program

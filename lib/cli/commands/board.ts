@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { collectNames, collectRepeated, type Define, example, subcommandsOf } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { TASK_TEMPLATE } from '@/lib/engine/board/tasks-file';
 import { acceptCriterion, markUnchanged } from '@/lib/operations/board/accept';
@@ -9,8 +10,6 @@ import { claimNext, nextTask } from '@/lib/operations/board/next';
 import { explainConflict, listPendingDecisions, planBoard } from '@/lib/operations/board/plan';
 import { listBoard, showTask, whoamiOnBoard } from '@/lib/operations/board/show';
 import * as render from '@/lib/text/board';
-import { collectNames, example } from '@/lib/text/format';
-import { type Define, repeated, subcommandsOf } from './define';
 
 interface WriteFlags extends JsonFlag {
   yes?: boolean;
@@ -124,7 +123,7 @@ function registerWork(define: Define, terminal: Terminal): void {
     .option('--id <id>', 'its id on a file board (default: made from the title)')
     .option('--ext <provider:id>', 'the ticket that it stands for')
     .option('--body <text>', 'its description')
-    .option('--criterion <text>', 'an acceptance criterion; may be repeated', repeated)
+    .option('--criterion <text>', 'an acceptance criterion; may be repeated', collectRepeated)
     .option('--depends-on <ids...>', 'tasks that must be done first')
     .option('--to <type>', 'the type of the source to write to')
     .option('--exclusive', 'nothing may run beside it')
@@ -175,7 +174,7 @@ function registerWork(define: Define, terminal: Terminal): void {
     );
 
   define('done <id>', 'close a task whose bundle is READY', 'done SHOP-4 --yes')
-    .option('--accept <criterion>', 'accept a criterion first; may be repeated', repeated)
+    .option('--accept <criterion>', 'accept a criterion first; may be repeated', collectRepeated)
     .option('--force', 'close it in spite of its blockers; the bundle records who did')
     .option('--why <text>', 'the reason for forcing it')
     .option('--yes', YES)

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
+import { example } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { showBrief } from '@/lib/operations/brief/show';
 import { renderBrief } from '@/lib/text/brief';
-import { example } from '@/lib/text/format';
 
 export function register(program: Command, terminal: Terminal): void {
   program

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { example } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { bundleMarkdown } from '@/lib/engine/bundles/markdown';
 import type { Bundle } from '@/lib/engine/bundles/schema';
@@ -8,9 +9,9 @@ import { waive, withdrawWaiver } from '@/lib/operations/bundles/waivers';
 import { openPulls } from '@/lib/operations/pulls/open';
 import { postBundle } from '@/lib/operations/pulls/post';
 import { currentTask } from '@/lib/operations/shared/task-id';
-import { linkTo } from '@/lib/operations/team/link';
-import { renderBundle, renderVerdict } from '@/lib/text/bundle';
-import { example, plain } from '@/lib/text/format';
+import { pageUrl } from '@/lib/operations/team/page-url';
+import { renderBundle, renderVerdict } from '@/lib/text/bundles';
+import { plain } from '@/lib/text/format';
 import { hrefs } from '@/lib/text/hrefs';
 import { renderPost, renderWrite } from '@/lib/text/pulls';
 
@@ -64,13 +65,13 @@ export function register(program: Command, terminal: Terminal): void {
       // The two calls below look at the checkouts themselves, and take no such flag.
       if (flags.fetch && (flags.openPr || flags.github)) await terminal.call(showBundle, flags);
       const opened = flags.openPr ? await terminal.call(openPulls, flags) : null;
-      const told = flags.github ? await terminal.call(postBundle, flags) : null;
-      const bundle = (told && { ...opened, ...told }) ?? opened ?? (await terminal.call(showBundle, flags));
+      const posted = flags.github ? await terminal.call(postBundle, flags) : null;
+      const bundle = (posted && { ...opened, ...posted }) ?? opened ?? (await terminal.call(showBundle, flags));
       const published = flags.publish ? await terminal.call(publishBundle, { task: bundle.task.id }) : null;
       const revision = published && {
         number: published.number,
         already: published.already,
-        url: linkTo(terminal.context, published.path),
+        url: pageUrl(terminal.context, published.path),
       };
       terminal.report(
         flags,
@@ -88,9 +89,9 @@ export function register(program: Command, terminal: Terminal): void {
         terminal.note(`Saved ${(await terminal.call(writeBundle, { task: bundle.task.id })).file}`);
       terminal.warn(bundle.warnings);
       for (const write of opened?.pull_writes ?? []) terminal.note(renderWrite(write));
-      for (const post of told?.posts ?? []) terminal.note(renderPost(post));
-      if (told?.posts.length === 0) terminal.note('The task has no open pull request to post on.');
-      terminal.failIf(Boolean(told?.posts.some(({ problem }) => problem)));
+      for (const post of posted?.posts ?? []) terminal.note(renderPost(post));
+      if (posted?.posts.length === 0) terminal.note('The task has no open pull request to post on.');
+      terminal.failIf(Boolean(posted?.posts.some(({ problem }) => problem)));
       terminal.failIf(!bundle.verdict.ready || Boolean(opened?.pull_writes.some(({ problem }) => problem)));
     });
 

@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
-import { parseCount, watched } from '@/lib/cli/running';
+import { collectNames, example, parseCount } from '@/lib/cli/define';
+import { runWithProgress } from '@/lib/cli/progress';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { runPipeline } from '@/lib/operations/ci/run';
 import type { OutputOf } from '@/lib/operations/operation';
-import { renderVerdict } from '@/lib/text/bundle';
-import { collectNames, example, plain } from '@/lib/text/format';
+import { renderVerdict } from '@/lib/text/bundles';
+import { plain } from '@/lib/text/format';
 import { renderRunEnd } from '@/lib/text/gates';
 import { renderPost } from '@/lib/text/pulls';
 
@@ -74,7 +75,7 @@ export function register(program: Command, terminal: Terminal): void {
         require_ready: flags.requireReady,
       } as const;
       const isData = { json: flags.json || flags.format !== undefined };
-      const { result, stopped } = await watched(isData, (hooks) => terminal.call(runPipeline, input, hooks));
+      const { result, stopped } = await runWithProgress(isData, (hooks) => terminal.call(runPipeline, input, hooks));
       terminal.report(flags, result, flags.format ? ({ matrix }) => JSON.stringify(matrix) : renderJob);
       terminal.warn(result.warnings);
       for (const post of result.posts) terminal.note(renderPost(post));

@@ -1,11 +1,10 @@
 import type { Command } from 'commander';
+import { example, subcommandsOf } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
-import { ASIDE_STATES } from '@/lib/engine/hosting/words';
-import { fetchCollection, setAsideEdits } from '@/lib/operations/hosting/collection/fetch';
-import { type Collection, showCollection } from '@/lib/operations/hosting/collection/status';
+import { ASIDE_STATES } from '@/lib/engine/hosting/clone-state';
+import { type Collection, fetchCollection, setAsideEdits, showCollection } from '@/lib/operations/hosting/collection';
 import { plural } from '@/lib/system/words';
-import { columns, example, plain, section } from '@/lib/text/format';
-import { subcommandsOf } from './define';
+import { columns, plain, section } from '@/lib/text/format';
 
 const VERBS = [
   { name: 'status', operation: showCollection, help: 'say how the clone stands, and which edits wait' },

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import { example } from '@/lib/cli/define';
 import type { CreateProgram, Terminal } from '@/lib/cli/terminal';
-import { example } from '@/lib/text/format';
 
 export function register(program: Command, terminal: Terminal, createProgram: CreateProgram): void {
   program
@@ -9,7 +9,7 @@ export function register(program: Command, terminal: Terminal, createProgram: Cr
     .option('-c, --command <line>', 'run one line, and exit with its code')
     .addHelpText('after', example('deck console', 'deck console -c "set gate_level build"'))
     .action(async ({ command }: { command?: string }) => {
-      const { ConsoleSession } = await import('@/lib/cli/console/session');
+      const { ConsoleSession } = await import('@/lib/cli/console');
       const { env, knowledge } = terminal.context;
       const session = new ConsoleSession(terminal, env.scope, createProgram);
       // Refuses without a workspace.

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
+import { example } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { listOf, plural } from '@/lib/system/words';
 import { renderCost } from '@/lib/text/cost';
-import { example, paint, plain } from '@/lib/text/format';
+import { paint, plain } from '@/lib/text/format';
 
 interface Flags extends JsonFlag {
   task?: string;

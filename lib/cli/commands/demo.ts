@@ -1,12 +1,13 @@
 import path from 'node:path';
 import type { Command } from 'commander';
 import { quote } from 'shlex';
+import { example } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { makeDemo } from '@/lib/operations/demo/make';
 import type { OutputOf } from '@/lib/operations/operation';
 import { isInside } from '@/lib/system/files';
-import { paintVerdict } from '@/lib/text/bundle';
-import { columns, example, paint, section } from '@/lib/text/format';
+import { paintVerdict } from '@/lib/text/bundles';
+import { columns, paint, section } from '@/lib/text/format';
 
 export function register(program: Command, terminal: Terminal): void {
   program

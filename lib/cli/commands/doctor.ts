@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
+import { example } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { Finding } from '@/lib/engine/doctor/area';
-import type { AreaReport } from '@/lib/engine/doctor/examine';
+import type { AreaReport } from '@/lib/engine/doctor/check-areas';
 import { doctor } from '@/lib/operations/doctor/check';
 import { formatSource } from '@/lib/system/errors';
-import { example, paint } from '@/lib/text/format';
+import { paint } from '@/lib/text/format';
 
 const MARKS = {
   ok: paint('green', 'OK'),
@@ -23,7 +24,7 @@ export function register(program: Command, terminal: Terminal): void {
     .addHelpText('after', example('deck doctor --net'))
     .action(async (flags: JsonFlag & { net?: boolean }) => {
       const answer = await terminal.call(doctor, { net: flags.net });
-      terminal.isSettled = true;
+      terminal.skipsOutbox = true;
       terminal.report(flags, answer, ({ areas, headline }) => [...areas.flatMap(renderArea), '', headline]);
       terminal.failIf(!answer.ok);
     });

@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
+import { example } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { addEdge, removeEdge } from '@/lib/operations/graph/edges';
 import type { OutputOf } from '@/lib/operations/operation';
 import { listOf } from '@/lib/system/words';
-import { columns, example, section } from '@/lib/text/format';
+import { columns, section } from '@/lib/text/format';
 
 type Flags = JsonFlag & { couple?: boolean; replace?: boolean; dryRun?: boolean };
 

@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
-import { parseCount, watched } from '@/lib/cli/running';
+import { collectNames, example, parseCount } from '@/lib/cli/define';
+import { runWithProgress } from '@/lib/cli/progress';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { hasSucceeded } from '@/lib/engine/runs/run-view';
-import { collectNames, example } from '@/lib/text/format';
 import { renderPlan, renderReport, renderRunEnd } from '@/lib/text/gates';
 import { hrefs } from '@/lib/text/hrefs';
 
@@ -112,7 +112,7 @@ async function dryRun(terminal: Terminal, flags: RunFlags): Promise<void> {
 
 async function run(terminal: Terminal, flags: RunFlags): Promise<void> {
   const { runGates } = await import('@/lib/operations/gates/run');
-  const { result, stopped } = await watched(flags, (hooks) =>
+  const { result, stopped } = await runWithProgress(flags, (hooks) =>
     terminal.call(runGates, { ...flags, keep_going: flags.keepGoing }, hooks),
   );
   terminal.report(

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
+import { collectNames, example } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { orderRepos, showImpact } from '@/lib/operations/graph/impact';
-import { collectNames, example } from '@/lib/text/format';
 import { renderDiff, renderImpact, renderWhy } from '@/lib/text/graph';
 
 export function register(program: Command, terminal: Terminal): void {

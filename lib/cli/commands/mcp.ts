@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import { example } from '@/lib/cli/define';
 import type { Terminal } from '@/lib/cli/terminal';
-import { example } from '@/lib/text/format';
 
 export function register(program: Command, terminal: Terminal): void {
   program

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import { collectNames, example } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
-import { collectNames, example } from '@/lib/text/format';
 import { renderMetrics, renderSeries } from '@/lib/text/metrics';
 
 export function register(program: Command, terminal: Terminal): void {

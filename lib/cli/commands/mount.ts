@@ -1,6 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
-import { readHookInput } from '@/lib/cli/hook-input';
+import * as z from 'zod';
+import { collectNames, example } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { Agent } from '@/lib/engine/mounts/manifest';
 import { AGENTS } from '@/lib/engine/workspace/schema';
@@ -11,8 +12,7 @@ import { isDeckError } from '@/lib/system/errors';
 import { decodeText } from '@/lib/system/files';
 import { unknownName } from '@/lib/system/nearest';
 import { listOf } from '@/lib/system/words';
-import { collectNames, example } from '@/lib/text/format';
-import { renderMount, renderMounts, renderSave, renderUnmount } from '@/lib/text/mount';
+import { renderMount, renderMounts, renderSave, renderUnmount } from '@/lib/text/mounts';
 
 type Flags = JsonFlag & { task?: string; dryRun?: boolean };
 type MountFlags = Flags & { repos?: string[]; expand: boolean; agent?: string[]; brief?: string };
@@ -67,14 +67,14 @@ export function register(program: Command, terminal: Terminal): void {
       const { task, session, all, dryRun: dry_run } = flags;
       const hooked = session ? await readHookInput() : {};
       const done = terminal.call(unmountTask, { task, session, all, dry_run, ...hooked });
-      const result = session ? await outsideWorkspaces(done) : await done;
+      const result = session ? await nullOutsideWorkspace(done) : await done;
       if (result) terminal.report(flags, result, renderUnmount);
     });
 
   define('hold', "keep this terminal's mounts while an agent's session lasts (the start hook)", 'deck hold').action(
     async (flags: JsonFlag) => {
       const { session_id } = await readHookInput();
-      const result = await outsideWorkspaces(terminal.call(holdMounts, { session_id }));
+      const result = await nullOutsideWorkspace(terminal.call(holdMounts, { session_id }));
       // These words reach the agent's context.
       if (result)
         terminal.report(flags, result, ({ held }) =>
@@ -100,8 +100,36 @@ function agentNamed(name: string): Agent {
 }
 
 /** The hooks run in every session, also in projects that have never seen deck. */
-const outsideWorkspaces = <T>(work: Promise<T>): Promise<T | null> =>
+const nullOutsideWorkspace = <T>(work: Promise<T>): Promise<T | null> =>
   work.catch((error: unknown) => {
     if (isDeckError(error) && error.code === 'no_workspace') return null;
     throw error;
   });
+
+const hookSchema = z.object({ session_id: z.string().optional(), reason: z.string().optional() });
+// A host writes a hook's input as it starts it. Any other caller may leave stdin open for ever.
+const WAIT_MS = 250;
+
+/** What an agent's host passes to a hook on stdin; nothing when the command was started in another way. */
+async function readHookInput(): Promise<z.infer<typeof hookSchema>> {
+  const { stdin } = process;
+  if (stdin.isTTY) return {};
+  let said = '';
+  await new Promise<void>((resolve) => {
+    // Only after a turn of the loop, so that input which is there is read on a busy machine too.
+    const timer = setTimeout(() => setImmediate(resolve), WAIT_MS);
+    stdin.setEncoding('utf8').on('data', (chunk) => {
+      said += chunk;
+    });
+    stdin.once('end', () => {
+      clearTimeout(timer);
+      resolve();
+    });
+  });
+  stdin.destroy();
+  try {
+    return hookSchema.parse(JSON.parse(said));
+  } catch {
+    return {};
+  }
+}

@@ -1,5 +1,6 @@
 import { text as readAll } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
+import { commaList, example, subcommandsOf } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { type Topic, topicSchema } from '@/lib/engine/notifications/notification';
 import {
@@ -11,8 +12,7 @@ import {
 } from '@/lib/operations/notifications/channels';
 import { type Delivery, deliverySchema } from '@/lib/operations/notifications/deliver';
 import { listDeliveries, retryDelivery, testChannel } from '@/lib/operations/notifications/deliveries';
-import { columns, example, paint } from '@/lib/text/format';
-import { commaList, subcommandsOf } from './define';
+import { columns, paint } from '@/lib/text/format';
 
 const TOPICS = `what to tell, of ${topicSchema.options.join(', ')}`;
 
@@ -24,7 +24,7 @@ export function register(program: Command, terminal: Terminal): void {
       .addHelpText('after', example('deck notify add team --kind slack --url - < slack-url.txt')),
   );
   const reportTry = (flags: JsonFlag, delivery: Delivery): void => {
-    terminal.report(flags, delivery, describeFate);
+    terminal.report(flags, delivery, describeDelivery);
     terminal.failIf(delivery.state !== 'delivered');
   };
 
@@ -105,11 +105,11 @@ function renderLog(deliveries: readonly Delivery[]): string[] {
   if (deliveries.length === 0) return ['No deliveries.'];
   return deliveries.flatMap((each) => [
     `${each.at}  ${each.channel}  ${each.summary}`,
-    `  ${paint('dim', each.id)}  ${describeFate(each)}`,
+    `  ${paint('dim', each.id)}  ${describeDelivery(each)}`,
   ]);
 }
 
-function describeFate({ state, attempts, next_try }: Delivery): string {
+function describeDelivery({ state, attempts, next_try }: Delivery): string {
   if (state === 'delivered') return 'Delivered.';
   if (state === 'superseded') return 'Superseded by a later verdict.';
   const parts = [

@@ -1,14 +1,21 @@
 import { text } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
+import { example } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
-import { setLogins } from '@/lib/operations/accounts/logins';
-import { addPerson, changePerson, passwordLink, removePerson } from '@/lib/operations/accounts/people';
-import { listPeople, type Person } from '@/lib/operations/accounts/roster';
+import {
+  addPerson,
+  changePerson,
+  listPeople,
+  type Person,
+  passwordLink,
+  removePerson,
+  setLogins,
+} from '@/lib/operations/accounts/people';
 import type { OutputOf } from '@/lib/operations/operation';
 import { PERSON_ROLES, type PersonRole } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
 import { listOf } from '@/lib/system/words';
-import { columns, example, paint } from '@/lib/text/format';
+import { columns, paint } from '@/lib/text/format';
 
 const roleOption = (): Option => new Option('--role <role>', 'what they may do').choices(PERSON_ROLES);
 

@@ -1,18 +1,24 @@
 import { type Command, Option } from 'commander';
 import type * as z from 'zod';
-import { watched } from '@/lib/cli/running';
+import {
+  collectNames,
+  example,
+  type ModelFlags,
+  modelInputOf,
+  parseAmount,
+  subcommandsOf,
+  withModelFlags,
+} from '@/lib/cli/define';
+import { runWithProgress } from '@/lib/cli/progress';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { CONFIDENCES } from '@/lib/engine/proposals/items';
 import { applyProposal } from '@/lib/operations/proposals/apply';
 import { draftProposal, proposeFromHistory } from '@/lib/operations/proposals/draft';
 import { listProposals, showProposal } from '@/lib/operations/proposals/show';
 import { renderPrompts } from '@/lib/text/advisors';
-import { collectNames, example } from '@/lib/text/format';
 import { renderApplied, renderProposal, renderProposals } from '@/lib/text/proposals';
-import { subcommandsOf } from './define';
-import { parseAmount, type SendingFlags, sending, sendingOf } from './sending';
 
-type DraftFlags = SendingFlags & { executor?: string; timeout?: number };
+type DraftFlags = ModelFlags & { executor?: string; timeout?: number };
 type ApplyFlags = JsonFlag & {
   into?: string;
   confidence?: (typeof CONFIDENCES)[number];
@@ -27,12 +33,12 @@ export function register(program: Command, terminal: Terminal): void {
     .addHelpText('after', example('deck propose impacts --from-history', 'deck propose pack orders --yes'));
   const define = subcommandsOf(group);
   const drafting = (...definition: Parameters<typeof define>): Command =>
-    sending(define(...definition))
+    withModelFlags(define(...definition))
       .option('--executor <name>', 'who drafts; by default, the first whose read-only mode is enforced')
       .option('--timeout <seconds>', "in place of the executor's", parseAmount);
   const draft = async (of: z.input<typeof draftProposal.input>['of'], flags: DraftFlags): Promise<void> => {
-    const input = { of, executor: flags.executor, timeout: flags.timeout, ...sendingOf(flags) };
-    const { result } = await watched({ json: true }, (hooks) => terminal.call(draftProposal, input, hooks));
+    const input = { of, executor: flags.executor, timeout: flags.timeout, ...modelInputOf(flags) };
+    const { result } = await runWithProgress({ json: true }, (hooks) => terminal.call(draftProposal, input, hooks));
     terminal.report(flags, result, ({ proposal, notes }) =>
       proposal ? [...renderProposal(proposal), ...notes] : renderPrompts(result),
     );

@@ -1,10 +1,9 @@
 import type { Command } from 'commander';
+import { example } from '@/lib/cli/define';
 import { renderFiles } from '@/lib/cli/file-changes';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
-import { listSchemas } from '@/lib/operations/setup/list-schemas';
-import { showSchema } from '@/lib/operations/setup/show-schema';
-import { writeSchemas } from '@/lib/operations/setup/write-schemas';
-import { columns, example, paint } from '@/lib/text/format';
+import { listSchemas, showSchema, writeSchemas } from '@/lib/operations/setup/json-schemas';
+import { columns, paint } from '@/lib/text/format';
 
 export function register(program: Command, terminal: Terminal): void {
   const schema = program

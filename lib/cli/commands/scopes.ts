@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
+import { collectNames, example } from '@/lib/cli/define';
 import { renderFiles } from '@/lib/cli/file-changes';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { OutputOf } from '@/lib/operations/operation';
 import { addScopeRepos, listScopes, newScope, selectScope, showScope } from '@/lib/operations/workspace/scopes';
 import { formatSource } from '@/lib/system/errors';
 import { listOf } from '@/lib/system/words';
-import { collectNames, columns, example, paint, section } from '@/lib/text/format';
+import { columns, paint, section } from '@/lib/text/format';
 
 interface VerbFlags extends JsonFlag {
   title?: string;

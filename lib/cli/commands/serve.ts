@@ -1,16 +1,18 @@
 import path from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
-import { actorFor } from '@/lib/cli/owner';
+import { actorFor } from '@/lib/cli/actor';
+import { example } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { LOG_LEVELS } from '@/lib/engine/hosting/settings';
-import { NEWCOMER, newcomerAt } from '@/lib/engine/setup/newcomer';
-import { signInLink } from '@/lib/operations/accounts/sign-in-link';
+import { locateGuidedSetup } from '@/lib/engine/setup/setup';
+import { GUIDED_SETUP_SOURCE } from '@/lib/engine/workspace/selection';
+import { signInLink } from '@/lib/operations/accounts/links';
 import { startServer } from '@/lib/server/serve';
 import { DeckError } from '@/lib/system/errors';
 import { isInside, writeText } from '@/lib/system/files';
 import { LIMITS } from '@/lib/system/limits';
 import { runningAddress } from '@/lib/system/server-address';
-import { example, paint } from '@/lib/text/format';
+import { paint } from '@/lib/text/format';
 
 const LINK_TERMS = `works once, for ${LIMITS.signInLinkMinutes} minutes`;
 
@@ -59,10 +61,10 @@ async function serve(
   terminal: Terminal,
   { publicUrl, keepLogs, log, setup = false, ...listen }: ServeFlags,
 ): Promise<void> {
-  const newcomer = await newcomerAt(terminal.context.env, setup);
-  if (newcomer) {
-    await writeText(path.join(newcomer.stateDir, '.gitignore'), '*\n');
-    terminal.pin(newcomer);
+  const newWorkspace = await locateGuidedSetup(terminal.context.env, setup);
+  if (newWorkspace) {
+    await writeText(path.join(newWorkspace.stateDir, '.gitignore'), '*\n');
+    terminal.pin(newWorkspace);
   }
   const { env, knowledge } = terminal.context;
   // A mistyped scope would spoil every page.
@@ -81,20 +83,20 @@ async function serve(
         `deck is serving ${knowledge.location.root} at ${server.address}`,
         'A coding agent gets no link that signs in. A person runs "deck sign-in" in that folder, in a terminal of their own.',
       ]);
-    else await greet(terminal, server.address);
+    else await printSignInLink(terminal, server.address);
     await stopAsked;
   } finally {
     await server.stop();
   }
 }
 
-async function greet(terminal: Terminal, address: string): Promise<void> {
+async function printSignInLink(terminal: Terminal, address: string): Promise<void> {
   const { root, hosted, source, selection } = terminal.context.knowledge.location;
   const link = await terminal.call(signInLink, { address });
   const where = hosted ? 'with the same --collection and --state' : 'in that folder';
   terminal.print([
     `deck is serving ${root} at ${address}`,
-    ...(source === NEWCOMER ? ['This folder is new to deck, so the link opens a guided set-up.'] : []),
+    ...(source === GUIDED_SETUP_SOURCE ? ['This folder is new to deck, so the link opens a guided set-up.'] : []),
     ...(selection && !isInside(root, process.cwd())
       ? ['That is the selected workspace. To set up this folder, add --setup.']
       : []),

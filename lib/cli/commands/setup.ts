@@ -1,14 +1,14 @@
 import path from 'node:path';
 import type { Command } from 'commander';
+import { collectNames, example } from '@/lib/cli/define';
 import { renderFiles, renderNewRepository } from '@/lib/cli/file-changes';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { OutputOf } from '@/lib/operations/operation';
-import { importLayout } from '@/lib/operations/setup/import';
-import { init } from '@/lib/operations/setup/init';
-import { setup } from '@/lib/operations/setup/setup';
+import type { importPythonState } from '@/lib/operations/setup/python-state';
+import { importLayout, init, setup } from '@/lib/operations/setup/setup';
+import { formatProblem } from '@/lib/system/problems';
 import { listOf, plural } from '@/lib/system/words';
-import { collectNames, columns, example, paint, section } from '@/lib/text/format';
-import { registerImportState } from './import-state';
+import { columns, paint, plain, section } from '@/lib/text/format';
 
 interface InitFlags extends JsonFlag {
   force?: boolean;
@@ -132,5 +132,62 @@ function renderSetup(answer: OutputOf<typeof setup>): string[] {
       answer.to_fill_in.flatMap(({ what, file }) => [`  ${TO_FILL_IN[what]}`, `    ${file}`]),
     ),
     ...(answer.dry_run ? ['', 'This was a dry run: nothing was written.'] : []),
+  ];
+}
+
+function registerImportState(parent: Command, terminal: Terminal): void {
+  parent
+    .command('state')
+    .description("bring the earlier deck's gate records, logs, metric samples and consultations into the records")
+    .option('--write', 'import them; without this it previews')
+    .option('--json', 'print JSON')
+    .addHelpText('after', example('deck import state', 'deck import state --write'))
+    .action(async (_: unknown, command: Command) => {
+      const flags = command.optsWithGlobals<JsonFlag & { write?: boolean }>();
+      const { importPythonState } = await import('@/lib/operations/setup/python-state');
+      const answer = await terminal.call(importPythonState, { write: flags.write });
+      terminal.report(flags, answer, renderImportedState);
+      terminal.failIf(answer.problems.length > 0);
+    });
+}
+
+function renderImportedState({
+  state,
+  server,
+  written,
+  tasks,
+  problems,
+  ...counts
+}: OutputOf<typeof importPythonState>): string[] {
+  const kinds = Object.entries({
+    'Gate records': counts.runs,
+    Logs: counts.logs,
+    'Metric samples': counts.samples,
+    Consultations: counts.consultations,
+  }).filter(([, count]) => count.new + count.known > 0);
+  if (kinds.length + problems.length === 0) return [`The earlier deck left no records in ${state}.`];
+  const rows = kinds.map(([name, count]) => [
+    name,
+    `${count.new} ${written ? 'imported' : 'to import'}`,
+    paint('dim', count.known > 0 ? `${count.known} imported before` : ''),
+  ]);
+  const into = server ? `the team server ${server}` : "this machine's records";
+  const outcome = written
+    ? `They are now in ${into}. The files are as they were.`
+    : `Nothing was written. Add --write to bring them into ${into}.`;
+  const history = [
+    plain(`  ${listOf(tasks, 20)}`),
+    '  Nothing says which code these gates ran on. For a verdict, run "deck gate run --task TASK".',
+  ];
+  return [
+    `The earlier deck's records in ${state}:`,
+    ...columns(rows, '  '),
+    ...section('History only: no bundle counts these runs', tasks.length > 0 ? history : []),
+    ...section(
+      'Cannot be read, and left out',
+      problems.map((problem) => plain(`  ${formatProblem(problem)}`)),
+    ),
+    '',
+    kinds.some(([, count]) => count.new > 0) ? outcome : 'There is nothing new to import.',
   ];
 }

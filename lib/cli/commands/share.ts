@@ -1,10 +1,17 @@
 import type { Command } from 'commander';
+import { example } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
+import { linkBadge, unlinkBadge } from '@/lib/operations/bundles/badge';
 import { createShare, DEFAULT_SHARE_DAYS, listShares, revokeShare } from '@/lib/operations/bundles/shares';
 import type { OutputOf } from '@/lib/operations/operation';
-import { columns, example, paint } from '@/lib/text/format';
+import { columns, paint } from '@/lib/text/format';
 
 export function register(program: Command, terminal: Terminal): void {
+  registerShare(program, terminal);
+  registerBadge(program, terminal);
+}
+
+function registerShare(program: Command, terminal: Terminal): void {
   const share = program
     .command('share')
     .description('create, list and revoke links that open one bundle without sign-in')
@@ -60,4 +67,23 @@ function renderShares({ shares }: OutputOf<typeof listShares>): string[] {
       row.note ?? '',
     ]),
   ]);
+}
+
+function registerBadge(program: Command, terminal: Terminal): void {
+  program
+    .command('badge')
+    .description("print a link to a task's status badge, which needs no token and opens nothing else")
+    .requiredOption('--task <id>', 'the task')
+    .option('--revoke', 'end the link')
+    .option('--json', 'print JSON')
+    .addHelpText('after', example('deck badge --task SHOP-4'))
+    .action(async (flags: JsonFlag & { task: string; revoke?: boolean }) => {
+      if (flags.revoke) {
+        const revoked = await terminal.call(unlinkBadge, flags);
+        return terminal.report(flags, revoked, ({ task }) => `The link to the badge of ${task} no longer works.`);
+      }
+      const link = await terminal.call(linkBadge, flags);
+      terminal.report(flags, link, ({ url, path }) => url ?? path);
+      if (!link.url) terminal.note('No server is running, so put its address before this path.');
+    });
 }

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
+import { example } from '@/lib/cli/define';
 import { drawStatusLine, readHostSession } from '@/lib/cli/statusline/draw';
 import type { Terminal } from '@/lib/cli/terminal';
-import { example } from '@/lib/text/format';
 
 const SETTINGS = { statusLine: { type: 'command', command: 'deck statusline' } };
 const DEMO = { context_window: { used_percentage: 42 } };

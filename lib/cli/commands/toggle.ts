@@ -1,11 +1,18 @@
 import type { Command } from 'commander';
+import { example } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { getToggle } from '@/lib/operations/toggles/get';
-import { renderChosen, renderHistory, renderPreview } from '@/lib/text/choices';
-import { example } from '@/lib/text/format';
-import { renderExplanation, renderProfiles, renderToggles, renderValidation } from '@/lib/text/toggles';
+import {
+  renderChosen,
+  renderExplanation,
+  renderHistory,
+  renderPreview,
+  renderProfiles,
+  renderToggles,
+  renderValidation,
+} from '@/lib/text/toggles';
 
-interface PlaceFlags extends JsonFlag {
+interface WriteFlags extends JsonFlag {
   at?: string;
   team?: boolean;
   why?: string;
@@ -26,7 +33,7 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--task <id>', "use this task's choices, above the session's")
     .enablePositionalOptions(false)
     .addHelpText('after', example('deck toggle --repo orders explain unit_tests'));
-  const viewpoint = (): { repo?: string; session?: string; task?: string } => toggle.opts();
+  const toggleContext = (): { repo?: string; session?: string; task?: string } => toggle.opts();
 
   toggle
     .command('list')
@@ -37,7 +44,7 @@ export function register(program: Command, terminal: Terminal): void {
     .addHelpText('after', example('deck toggle list --stage verify'))
     .action(async (flags: JsonFlag & { stage?: string; group?: string }) => {
       const { listToggles } = await import('@/lib/operations/toggles/list');
-      terminal.report(flags, await terminal.call(listToggles, { ...viewpoint(), ...flags }), renderToggles);
+      terminal.report(flags, await terminal.call(listToggles, { ...toggleContext(), ...flags }), renderToggles);
     });
 
   toggle
@@ -46,7 +53,7 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck toggle get gate_level'))
     .action(async (id: string, flags: JsonFlag) => {
-      terminal.report(flags, await terminal.call(getToggle, { ...viewpoint(), id }), ({ value }) => value);
+      terminal.report(flags, await terminal.call(getToggle, { ...toggleContext(), id }), ({ value }) => value);
     });
 
   toggle
@@ -56,25 +63,25 @@ export function register(program: Command, terminal: Terminal): void {
     .addHelpText('after', example('deck toggle explain gate_level'))
     .action(async (id: string, flags: JsonFlag) => {
       const { explainToggle } = await import('@/lib/operations/toggles/explain');
-      terminal.report(flags, await terminal.call(explainToggle, { ...viewpoint(), id }), renderExplanation);
+      terminal.report(flags, await terminal.call(explainToggle, { ...toggleContext(), id }), renderExplanation);
     });
 
   /** Sets a value, or withdraws it when it is null. */
-  async function write(id: string, value: string | null, { dryRun, why, ...flags }: PlaceFlags): Promise<void> {
-    const place = { ...viewpoint(), ...flags };
+  async function write(id: string, value: string | null, { dryRun, why, ...flags }: WriteFlags): Promise<void> {
+    const target = { ...toggleContext(), ...flags };
     if (dryRun) {
       const { previewChoices } = await import('@/lib/operations/toggles/batch');
       terminal.report(
         flags,
-        await terminal.call(previewChoices, { ...place, changes: [{ id, value, why }] }),
+        await terminal.call(previewChoices, { ...target, changes: [{ id, value, why }] }),
         renderPreview,
       );
     } else if (value === null) {
       const { unsetToggle } = await import('@/lib/operations/toggles/set');
-      terminal.report(flags, await terminal.call(unsetToggle, { ...place, id, why }), renderChosen);
+      terminal.report(flags, await terminal.call(unsetToggle, { ...target, id, why }), renderChosen);
     } else {
       const { setToggle } = await import('@/lib/operations/toggles/set');
-      terminal.report(flags, await terminal.call(setToggle, { ...place, id, value, why }), renderChosen);
+      terminal.report(flags, await terminal.call(setToggle, { ...target, id, value, why }), renderChosen);
     }
   }
 
@@ -87,7 +94,7 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--dry-run', DRY_RUN)
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck toggle set unit_tests required --at repo:orders --team --why "It moves money"'))
-    .action((id: string, value: string, flags: PlaceFlags) => write(id, value, flags));
+    .action((id: string, value: string, flags: WriteFlags) => write(id, value, flags));
 
   toggle
     .command('unset <id>')
@@ -98,7 +105,7 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--dry-run', DRY_RUN)
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck toggle unset unit_tests --at repo:orders'))
-    .action((id: string, flags: PlaceFlags) => write(id, null, flags));
+    .action((id: string, flags: WriteFlags) => write(id, null, flags));
 
   toggle
     .command('profile [name]')
@@ -109,10 +116,10 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--dry-run', DRY_RUN)
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck toggle profile hotfix --at task --why "Checkout is down"'))
-    .action(async (name: string | undefined, flags: PlaceFlags) => {
+    .action(async (name: string | undefined, flags: WriteFlags) => {
       if (name !== undefined) return write('profile', name, { at: 'workspace', ...flags });
       const { listProfiles } = await import('@/lib/operations/toggles/list');
-      terminal.report(flags, await terminal.call(listProfiles, viewpoint()), renderProfiles);
+      terminal.report(flags, await terminal.call(listProfiles, toggleContext()), renderProfiles);
     });
 
   toggle
@@ -124,7 +131,7 @@ export function register(program: Command, terminal: Terminal): void {
     .addHelpText('after', example('deck toggle ask-plan --stage plan --files db/migrations/0042.sql'))
     .action(async ({ stage, files }: { stage: string; files?: string[] | true }) => {
       const { askPlan } = await import('@/lib/operations/toggles/ask-plan');
-      const plan = await terminal.call(askPlan, { ...viewpoint(), stage, files: files === true ? [] : files });
+      const plan = await terminal.call(askPlan, { ...toggleContext(), stage, files: files === true ? [] : files });
       terminal.print(JSON.stringify(plan, null, 2));
     });
 
@@ -153,7 +160,8 @@ export function register(program: Command, terminal: Terminal): void {
       const history = await terminal.call(toggleHistory, { ...flags, id });
       // A slip in the name must not read as a toggle that nobody changed.
       const { explainToggle } = await import('@/lib/operations/toggles/explain');
-      if (id !== undefined && history.changes.length === 0) await terminal.call(explainToggle, { ...viewpoint(), id });
+      if (id !== undefined && history.changes.length === 0)
+        await terminal.call(explainToggle, { ...toggleContext(), id });
       terminal.report(flags, history, renderHistory);
     });
 

@@ -1,9 +1,10 @@
 import { type Command, Option } from 'commander';
+import { example } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { createToken, DEFAULT_TOKEN_DAYS, listTokens, revokeToken } from '@/lib/operations/accounts/tokens';
 import type { OutputOf } from '@/lib/operations/operation';
 import { type Role, roleSchema } from '@/lib/operations/roles';
-import { columns, example, paint } from '@/lib/text/format';
+import { columns, paint } from '@/lib/text/format';
 
 export function register(program: Command, terminal: Terminal): void {
   const token = program

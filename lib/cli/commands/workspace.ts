@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { example } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { OutputOf } from '@/lib/operations/operation';
 import {
@@ -12,7 +13,7 @@ import {
 } from '@/lib/operations/workspace/lookups';
 import { isDirectory } from '@/lib/system/files';
 import { listOf } from '@/lib/system/words';
-import { columns, example, paint } from '@/lib/text/format';
+import { columns, paint } from '@/lib/text/format';
 
 interface ReposFlags extends JsonFlag {
   verbose?: boolean;

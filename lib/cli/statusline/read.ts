@@ -1,4 +1,4 @@
-import { localActor } from '@/lib/cli/owner';
+import { localActor } from '@/lib/cli/actor';
 import { call } from '@/lib/operations/call';
 import { createContext } from '@/lib/operations/context';
 import type { OutputOf } from '@/lib/operations/operation';

@@ -39,28 +39,29 @@ export interface BackgroundState {
 
 export interface AccountsState {
   /** Without those who were removed, and this machine's owner. */
-  people: { name: string; role: string; logins: Record<string, string>; hasWayIn: boolean }[];
+  people: { name: string; role: string; logins: Record<string, string>; canSignIn: boolean }[];
   /** Those that are not revoked. */
   ciTokens: { id: string; name: string; expiresAt: string; suspended: boolean }[];
 }
 
-/** A client's standing with its team server. */
+/** A client's connection to its team server. */
 export interface TeamState {
   address: string;
   hasToken: boolean;
   waiting: number;
   refused: number;
   /** Who the token stands for there. It throws why that cannot be told. */
-  ask(): Promise<string>;
+  whoAmI(): Promise<string>;
 }
 
-export interface Patient {
+/** What the doctor may look at. */
+export interface DoctorContext {
   knowledge: Knowledge;
   /** Whether other machines may be contacted. */
   net: boolean;
   /** Null when there is none. Handed in, because the engine knows no database. */
   database(): DatabaseState | null;
-  /** The keys of the earlier tool's records that have been imported. */
+  /** The keys of the Python deck's records that have been imported. */
   imported(): ReadonlySet<string> | 'unreadable';
   background(): BackgroundState | 'unreadable';
   accounts(): AccountsState | 'unreadable';
@@ -75,11 +76,11 @@ export interface Patient {
 }
 
 /** What an area is given, and where it reports. */
-export interface Exam extends Patient {
+export interface AreaContext extends DoctorContext {
   report(level: Finding['level'], ...faults: Fault[]): void;
 }
 
-export type PackExam = Pick<Exam, 'knowledge' | 'report'>;
+export type PackContext = Pick<AreaContext, 'knowledge' | 'report'>;
 
 /** One subject of the doctor. An error that `check` throws becomes its problem; it need catch none. */
 export interface Area {
@@ -88,42 +89,42 @@ export interface Area {
   /** Names of pack files whose faults are listed here, whichever area reads them first. */
   files?: readonly string[];
   /** Reports what is wrong in the packs' own files. It runs before `check`, and the review of packs runs it too. */
-  checkPacks?(exam: PackExam): void;
+  checkPacks?(context: PackContext): void;
   /** Returns what it looked at, in a few words. */
-  check(exam: Exam): string | Promise<string>;
+  check(context: AreaContext): string | Promise<string>;
 }
 
 /** Without a descriptor, every list is empty and every check would pass. */
-export function workspaceOf({ knowledge: { workspace } }: PackExam): Workspace {
+export function workspaceOf({ knowledge: { workspace } }: PackContext): Workspace {
   requireDescriptor(workspace);
   return workspace;
 }
 
 /** The packs, for an area that reads from them. What a missing one holds is not tested. */
-export function packsOf(exam: PackExam): PackSet {
-  workspaceOf(exam);
-  const set = exam.knowledge.part(readPacks);
+export function packsOf(context: PackContext): PackSet {
+  workspaceOf(context);
+  const set = context.knowledge.part(readPacks);
   if (set.missing.length > 0) {
     const message = 'A collection or a pack is missing, so what it declares was not read.';
-    exam.report('not_tested', { message, next: 'Clear the problem under Packs.' });
+    context.report('not_tested', { message, next: 'Clear the problem under Packs.' });
   }
   return set;
 }
 
 /** Checks these files in each pack by itself, so that one that is broken hides no other. Returns the problems. */
-export function checkParts(exam: PackExam, ...parts: PackPart[]): Problem[] {
-  const { packs, dormant } = packsOf(exam);
+export function checkParts(context: PackContext, ...parts: PackPart[]): Problem[] {
+  const { packs, dormant } = packsOf(context);
   const warnings: Problem[] = [];
   const faults = [...packs, ...dormant].flatMap(({ dir }) =>
     parts.flatMap((part) => packFileFaults(dir, part, warnings)),
   );
-  exam.report('problem', ...faults);
-  exam.report('warning', ...warnings);
+  context.report('problem', ...faults);
+  context.report('warning', ...warnings);
   return faults;
 }
 
 /** On a team server: says what only a machine with the checkouts can tell. */
-export function leaveToLaptops({ report }: PackExam, what: string): void {
+export function reportNeedsCheckouts({ report }: PackContext, what: string): void {
   const message = `A team server has no checkouts and runs no gate, so it cannot check ${what}.`;
   report('not_tested', { message, next: 'Run "deck doctor" on a laptop or in CI.' });
 }

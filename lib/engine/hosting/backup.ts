@@ -1,7 +1,9 @@
 import path from 'node:path';
 import * as z from 'zod';
+import type { Knowledge } from '@/lib/engine/knowledge';
 import { DATABASE, KEEP_HERE, MARKER } from '@/lib/engine/workspace/records-dir';
 import { readJson } from '@/lib/system/files';
+import { git } from '@/lib/system/git';
 
 export const BACKUP_FORMAT = 1;
 /** In a backup, beside the folder `state`. */
@@ -26,10 +28,19 @@ export function lastBackup(stateDir: string): { made: string; file: string } | n
 }
 
 /** What a restore sets aside, and where it unpacks. */
-export const [REPLACED, UNPACKING] = ['replaced-', '.restoring-'];
+export const [REPLACED_PREFIX, UNPACKING_PREFIX] = ['replaced-', '.restoring-'];
 
 /** Whether a name at the top of the state folder is state. A new sort of file is, so that no backup can forget it. */
 export const isState = (name: string): boolean =>
   !['servers', 'last-backup.json', 'lost+found', MARKER, KEEP_HERE].includes(name) &&
-  ![REPLACED, UNPACKING, `${DATABASE}.before-upgrade`].some((start) => name.startsWith(start)) &&
+  ![REPLACED_PREFIX, UNPACKING_PREFIX, `${DATABASE}.before-upgrade`].some((start) => name.startsWith(start)) &&
   !name.endsWith('.lock');
+
+/** Asks git about a team server's clone. Null when it cannot say: a broken clone must not stop a backup. */
+export async function queryClone({ location, env }: Knowledge, ...args: string[]): Promise<string | null> {
+  if (!location.hosted) return null;
+  return git(args, { cwd: location.hosted.clone, vars: env.vars }).then(
+    (answer) => answer.trim(),
+    () => null,
+  );
+}

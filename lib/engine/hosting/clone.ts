@@ -2,13 +2,14 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
+import type { Knowledge } from '@/lib/engine/knowledge';
 import type { Variables } from '@/lib/system/environment';
+import { DeckError } from '@/lib/system/errors';
 import { type GitOptions, git, splitRecords } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
-import type { Author } from './ledger';
 
 /** The committer of every edit, which tells the server's commits from those made by hand. */
-export const SERVER: Author = { name: 'deck', email: 'server@deck.invalid' };
+const SERVER_COMMITTER: Author = { name: 'deck', email: 'server@deck.invalid' };
 export const BRANCH_PREFIX = 'deck-edits/';
 
 export interface Upstream {
@@ -38,7 +39,11 @@ export class Clone {
   ) {}
 
   async run(args: readonly string[], options: RunOptions = {}): Promise<string> {
-    const own = { GIT_COMMITTER_NAME: SERVER.name, GIT_COMMITTER_EMAIL: SERVER.email, GIT_LITERAL_PATHSPECS: '1' };
+    const own = {
+      GIT_COMMITTER_NAME: SERVER_COMMITTER.name,
+      GIT_COMMITTER_EMAIL: SERVER_COMMITTER.email,
+      GIT_LITERAL_PATHSPECS: '1',
+    };
     const vars = { ...this.vars, ...own, ...options.vars };
     return (await git(args, { cwd: this.top, ...options, vars })).trimEnd();
   }
@@ -82,16 +87,16 @@ export class Clone {
     return splitRecords(text).map((record) => {
       const [commit = '', committer, author = '', seconds, title = ''] = record.split('\n');
       const at = new Date(Number(seconds) * 1000).toISOString();
-      return { commit, title, author, at, by_hand: committer !== SERVER.email };
+      return { commit, title, author, at, by_hand: committer !== SERVER_COMMITTER.email };
     });
   }
 
   /** A commit of these files as they are now, which no branch has yet. Null when the parent has them so already. */
   commitFiles(parent: string, files: readonly string[], author: Author, message: string): Promise<string | null> {
-    return inScratch(async (dir) => {
+    return inTemporaryFolder(async (dir) => {
       const indexFile = path.join(dir, 'index');
       await this.run(['read-tree', parent], { indexFile });
-      await this.run(['update-index', '--add', '--remove', '-z', '--stdin'], { indexFile, input: listed(files) });
+      await this.run(['update-index', '--add', '--remove', '-z', '--stdin'], { indexFile, input: nulSeparated(files) });
       const tree = await this.run(['write-tree'], { indexFile });
       if (tree === (await this.run(['rev-parse', `${parent}^{tree}`]))) return null;
       const vars = { GIT_AUTHOR_NAME: author.name, GIT_AUTHOR_EMAIL: author.email };
@@ -100,7 +105,7 @@ export class Clone {
   }
 
   async stage(files: readonly string[]): Promise<void> {
-    await this.run(['update-index', '--add', '--remove', '-z', '--stdin'], { input: listed(files) });
+    await this.run(['update-index', '--add', '--remove', '-z', '--stdin'], { input: nulSeparated(files) });
   }
 
   /** Puts files back as the head has them. Call it only once a branch holds what they are now. */
@@ -118,7 +123,7 @@ export class Clone {
 
   /** Repeats commits on another, leaving out those that conflict. In a worktree, so that no page reads a conflict marker. */
   replay(commits: readonly Commit[], onto: string): Promise<{ head: string; conflicts: Conflict[] }> {
-    return inScratch(async (cwd) => {
+    return inTemporaryFolder(async (cwd) => {
       await this.run(['worktree', 'add', '-q', '--detach', cwd, onto]);
       const conflicts: Conflict[] = [];
       for (const each of commits) {
@@ -152,13 +157,22 @@ export type Conflict = Commit & { files: string[] };
 
 const NETWORK = { timeoutMs: LIMITS.collectionSeconds * 1000 };
 
-const listed = (files: readonly string[]): string => files.map((file) => `${file}\0`).join('');
+const nulSeparated = (files: readonly string[]): string => files.map((file) => `${file}\0`).join('');
 
-async function inScratch<T>(work: (dir: string) => Promise<T>): Promise<T> {
+async function inTemporaryFolder<T>(work: (dir: string) => Promise<T>): Promise<T> {
   const dir = mkdtempSync(path.join(tmpdir(), 'deck-edit-'));
   try {
     return await work(dir);
   } finally {
     rmSync(dir, { recursive: true, force: true });
   }
+}
+
+export const authorSchema = z.object({ name: z.string(), email: z.string() });
+export type Author = z.infer<typeof authorSchema>;
+
+export function cloneOf({ location, env }: Knowledge): Clone {
+  if (location.hosted) return new Clone(location.hosted.clone, env.vars);
+  const next = 'Here, use git. To reach a team server, run "deck login URL"; on its host, add --collection DIR.';
+  throw new DeckError('refused', 'Only a team server keeps a clone of the collection.', next);
 }

@@ -1,6 +1,10 @@
+import type * as z from 'zod';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { serverSchema } from '@/lib/engine/workspace/schema';
 import type { Variables } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
+import { collectProblem } from '@/lib/system/problems';
 
 export const LOG_LEVELS = ['info', 'warn', 'error', 'silent'] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
@@ -23,3 +27,13 @@ export function keptDaysOf(vars: Variables): number | null {
   const next = `Give a whole number of days, from 1 to ${LIMITS.keptLogDays}. Leave it out to keep every log.`;
   throw new DeckError('invalid_input', message, next);
 }
+
+type ServerSettings = z.output<typeof serverSchema>;
+
+const DEFAULTS = serverSchema.parse({});
+
+export const serverSettings = ({ workspace }: Knowledge): ServerSettings => workspace.declared.server ?? DEFAULTS;
+
+/** A broken descriptor must not stop the fetch that brings its repair. */
+export const fetchSeconds = (knowledge: Knowledge): number =>
+  (collectProblem([], () => serverSettings(knowledge)) ?? DEFAULTS).fetch_seconds;

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { checkCollection } from '@/lib/engine/packs/load';
-import { discoverOne } from '@/lib/engine/setup/import/layouts';
-import { withSchemas } from '@/lib/engine/setup/json-schemas/link';
+import { discoverOneLayout } from '@/lib/engine/setup/layouts/discover';
 import { findRoot, namedWorkspaces } from '@/lib/engine/workspace/location';
 import { machineSchema } from '@/lib/engine/workspace/schema';
 import { NO_SCOPE } from '@/lib/engine/workspace/selection';
@@ -16,9 +15,9 @@ import { listOf } from '@/lib/system/words';
 import type { YamlEdit } from '@/lib/system/yaml-edit';
 import { readYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
-import { readDraft, withUnits } from './draft';
-import { builtInTemplate } from './pack-scaffold';
-import { startingText, templatePacks } from './workspace-template';
+import { readDraft, withUnits } from './descriptor-draft';
+import { withSchemas } from './json-schemas';
+import { builtInTemplate, startingText, templatePacks } from './templates';
 
 export interface InitRequest {
   force: boolean;
@@ -74,7 +73,11 @@ export async function planInit(env: Environment, request: InitRequest, warnings:
   let draft = readDraft(env, root, start.file ?? descriptor, start.text);
   if (request.from) {
     const search = { root, vars: env.vars, collections: collections.map(realPath), warnings };
-    const { units } = await discoverOne(search, request.from === true ? undefined : request.from, 'deck init --from');
+    const { units } = await discoverOneLayout(
+      search,
+      request.from === true ? undefined : request.from,
+      'deck init --from',
+    );
     draft = withUnits(env, draft, units);
   }
 

@@ -1,9 +1,8 @@
 import { expect, test } from 'vitest';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
 import { newPack } from '@/lib/operations/packs/new';
-import { adoptWorkspace } from '@/lib/operations/setup/adopt';
-import { importLayout } from '@/lib/operations/setup/import';
-import { setup } from '@/lib/operations/setup/setup';
+import { chooseRepositories } from '@/lib/operations/setup/guided';
+import { importLayout, setup } from '@/lib/operations/setup/setup';
 
 function shop() {
   const box = sandbox();
@@ -14,7 +13,7 @@ function shop() {
 
 test.each([
   [setup, { packs_root: 'packs', create_packs: true }, {}],
-  [adoptWorkspace, { collection: 'packs' }, { DECK_ROOT: '.' }],
+  [chooseRepositories, { collection: 'packs' }, { DECK_ROOT: '.' }],
   [newPack, { name: 'all/default', dir: 'packs/_workspaces/all/default' }, { DECK_ROOT: '.' }],
 ])('$name commits a new collection, without a git identity', async (operation, input, vars) => {
   const box = shop();

@@ -10,7 +10,7 @@ import { git } from '@/lib/system/git';
 import type { Problem } from '@/lib/system/problems';
 
 const IN_COLLECTION = /^(.*)\/(?:_workspaces|_repos)\//;
-const STAND_IN = { 'user.name': 'deck', 'user.email': 'deck@deck.invalid' };
+const FALLBACK_AUTHOR = { 'user.name': 'deck', 'user.email': 'deck@deck.invalid' };
 
 /**
  * Writes the files of a set-up. A collection that they start outside any checkout becomes a git repository, because
@@ -61,7 +61,7 @@ export async function applySetup(
 async function commitFirst({ vars }: Environment, cwd: string, files: readonly string[]): Promise<void> {
   await git(['init', '--quiet', '--initial-branch=main'], { cwd, vars });
   const settings = ['commit.gpgSign=false', 'core.hooksPath=/dev/null'];
-  for (const [key, value] of Object.entries(STAND_IN))
+  for (const [key, value] of Object.entries(FALLBACK_AUTHOR))
     if (!(await git(['config', key], { cwd, vars, answers: [1] })).trim()) settings.push(`${key}=${value}`);
   const input = files.map((file) => path.relative(cwd, file)).join('\0');
   await git(['--literal-pathspecs', 'add', '--force', '--pathspec-from-file=-', '--pathspec-file-nul'], {

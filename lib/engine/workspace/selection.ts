@@ -52,3 +52,6 @@ export interface Location extends Root {
   /** On a team server, whose root is the collection: the workspace that it serves, and the top of its git clone. */
   hosted?: { workspace: string; clone: string };
 }
+
+/** The source of a root that is no workspace yet. */
+export const GUIDED_SETUP_SOURCE = 'the folder in which "deck serve" began a set-up';

@@ -9,7 +9,10 @@ export function daysInput(what: string, most: number, usual: number) {
   return z.coerce.number<number>(rule).int(rule).min(1, rule).max(most, rule).default(usual);
 }
 
-export function lifeOf(credential: { expiresAt: string; revokedAt: string | null }): 'active' | 'expired' | 'revoked' {
+export function credentialStatus(credential: {
+  expiresAt: string;
+  revokedAt: string | null;
+}): 'active' | 'expired' | 'revoked' {
   if (credential.revokedAt) return 'revoked';
   return credential.expiresAt > new Date().toISOString() ? 'active' : 'expired';
 }

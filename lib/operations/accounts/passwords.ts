@@ -1,4 +1,5 @@
 import { hashPassword, verifyPassword } from 'better-auth/crypto';
+import { RateLimiterMemory } from 'rate-limiter-flexible';
 import * as z from 'zod';
 import { type Db, inTransaction } from '@/db/open';
 import {
@@ -16,12 +17,12 @@ import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { parseInput } from '@/lib/system/parse';
 import { hashSecret } from '@/lib/system/secrets';
-import { withinRate } from './attempts';
+import { plural } from '@/lib/system/words';
 import { actorOf, isMachineOwner, personOf } from './person';
 
-const RULE = `a password has ${LIMITS.passwordLeast} to ${LIMITS.passwordMost} characters`;
-const chosen = z.object({
-  password: z.string().min(LIMITS.passwordLeast, RULE).max(LIMITS.passwordMost, RULE),
+const PASSWORD_RULE = `a password has ${LIMITS.passwordLeast} to ${LIMITS.passwordMost} characters`;
+const newPasswordSchema = z.object({
+  password: z.string().min(LIMITS.passwordLeast, PASSWORD_RULE).max(LIMITS.passwordMost, PASSWORD_RULE),
 });
 
 /** Checked in place of a hash that is not there, so that the time taken does not tell who has an account. */
@@ -43,7 +44,7 @@ export async function personWithPassword(
   const account = email.trim().toLowerCase();
   const person = allPeople(db).find((each) => each.email === account && !each.removedAt);
   const hash = person && passwordHashOf(db, person.id);
-  const right = await withinRate({ account, hash, address }, () => isPasswordOf(db, person, password));
+  const right = await withRateLimit({ account, hash, address }, () => isPasswordOf(db, person, password));
   if (right && person) return person;
   const next = 'Try again. If you have forgotten it, ask an admin for a link.';
   throw new DeckError('unauthenticated', 'The email or the password is wrong.', next);
@@ -51,7 +52,7 @@ export async function personWithPassword(
 
 /** Spends an invitation or a reset on a password. A password that is refused leaves the link as it was. */
 export async function choosePassword(db: Db, secret: string, given: string): Promise<PersonRow> {
-  const hash = await hashPassword(parseInput(chosen, { password: given }).password);
+  const hash = await hashPassword(parseInput(newPasswordSchema, { password: given }).password);
   return inTransaction(db, () => {
     const id = spendSignInLink(db, hashSecret(secret), ['invitation', 'reset']);
     const person = id && personById(db, id);
@@ -74,7 +75,7 @@ export const changePassword = defineOperation({
   roles: MAY.selfServe,
   action: 'change a password',
   runs: 'records',
-  input: chosen.extend({ current: z.string().default('') }),
+  input: newPasswordSchema.extend({ current: z.string().default('') }),
   output: z.object({ name: z.string() }),
   api: { route: 'PUT /account/password', about: 'As `deck people password`.', body: ['current', 'password'] },
   form: true,
@@ -90,7 +91,7 @@ export const changePassword = defineOperation({
     const old = passwordHashOf(db, person.id);
     if (old) {
       const attempt = { account: person.email, hash: old, address: `signed in as ${person.id}` };
-      if (!(await withinRate(attempt, () => isPasswordOf(db, person, current)))) {
+      if (!(await withRateLimit(attempt, () => isPasswordOf(db, person, current)))) {
         const next = 'Try again. If you have forgotten it, ask an admin for a link.';
         throw new DeckError('invalid_input', 'The current password is wrong.', next);
       }
@@ -107,3 +108,47 @@ export const changePassword = defineOperation({
     return { name: person.name };
   },
 });
+
+// On globalThis because pages and routes are separate bundles in one process.
+const shared = globalThis as { deckAttempts?: RateLimiterMemory };
+
+interface SignInAttempt {
+  account: string;
+  /** Of its password. Wrong guesses at one password do not count against the next. */
+  hash: string | null | undefined;
+  address: string;
+}
+
+/** Narrowest first, so that one address cannot use up an account's tries and lock its owner out. */
+function rateLimitsOf({ account, hash, address }: SignInAttempt) {
+  const who = hashSecret(`${account} ${hash}`);
+  return [
+    { key: `${who} ${address}`, most: LIMITS.signInFailures, what: 'for one account from one address' },
+    { key: `from ${address}`, most: LIMITS.signInFailuresPerAddress, what: 'from one address' },
+    { key: `for ${who}`, most: LIMITS.signInFailuresPerAccount, what: 'for one account' },
+  ];
+}
+
+/** Runs the check of a password, unless too many have failed. A try counts from its start, so parallel ones do too. */
+async function withRateLimit(attempt: SignInAttempt, isRight: () => Promise<boolean>): Promise<boolean> {
+  shared.deckAttempts ??= new RateLimiterMemory({ points: 1, duration: LIMITS.signInWindowMinutes * 60 });
+  const tries = shared.deckAttempts;
+  const counted: string[] = [];
+  async function giveBack(): Promise<void> {
+    for (const key of counted) if ((await tries.reward(key)).consumedPoints <= 0) await tries.delete(key);
+  }
+  for (const { key, most, what } of rateLimitsOf(attempt)) {
+    const { consumedPoints, msBeforeNext } = await tries.penalty(key);
+    counted.push(key);
+    if (consumedPoints <= most) continue;
+    await giveBack();
+    throw new DeckError(
+      'refused',
+      `The sign-in rate limit is reached: ${most} wrong passwords in ${LIMITS.signInWindowMinutes} minutes ${what}.`,
+      `Try again in ${plural(Math.ceil(msBeforeNext / 60_000), 'minute')}, or ask an admin for a link.`,
+    );
+  }
+  const right = await isRight();
+  if (right) await giveBack();
+  return right;
+}

@@ -6,22 +6,105 @@ import {
   allTokens,
   deletePerson,
   endCredentials,
+  idsWithPassword,
   insertPerson,
   isNamedInAudit,
+  linkExpiries,
   type PersonRow,
   signOutEverywhere,
   updatePerson,
 } from '@/db/queries/accounts';
 import { clause } from '@/lib/engine/activity/wording';
+import { isSamePerson } from '@/lib/engine/board/task';
+import type { TrackerConfig } from '@/lib/engine/workspace/tracker-config';
+import { noInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
-import { MAY } from '@/lib/operations/roles';
+import { MAY, roleSchema } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { oneLine } from '@/lib/system/words';
-import { lifeOf } from './lifetime';
+import { credentialStatus } from './lifetime';
 import { issuePasswordLink, linkSchema } from './links';
-import { isMachineOwner, nameIn, nameKey, personRoleInput, requirePerson, whoInput } from './person';
-import { personDescriber, personSchema } from './roster';
+import {
+  isMachineOwner,
+  nameIn,
+  nameKey,
+  personOf,
+  personRoleInput,
+  requireNoReadingToken,
+  requirePerson,
+  roleOf,
+  whoInput,
+} from './person';
+
+const personSchema = z.object({
+  name: z.string(),
+  /** Null for this machine's owner. */
+  email: z.string().nullable(),
+  role: personRoleInput,
+  /** `invited`: has not signed in yet. `owner`: whoever runs deck on the server's machine. */
+  status: z.enum(['active', 'invited', 'owner', 'removed']),
+  logins: z.record(z.string(), z.string()),
+  has_password: z.boolean(),
+  signed_in_at: z.string().nullable(),
+  /** Of an invitation or a reset that has not been used. */
+  link_expires_at: z.string().nullable(),
+});
+export type Person = z.infer<typeof personSchema>;
+
+function statusOf(row: PersonRow): Person['status'] {
+  if (row.removedAt) return 'removed';
+  if (isMachineOwner(row)) return 'owner';
+  return row.signedInAt ? 'active' : 'invited';
+}
+
+function personDescriber(db: Db): (row: PersonRow) => Person {
+  const [withPassword, links] = [idsWithPassword(db), linkExpiries(db)];
+  return (row) => ({
+    name: row.name,
+    email: isMachineOwner(row) ? null : row.email,
+    role: roleOf(row),
+    status: statusOf(row),
+    logins: row.logins,
+    has_password: withPassword.has(row.id),
+    signed_in_at: row.signedInAt,
+    link_expires_at: links.get(row.id) ?? null,
+  });
+}
+
+export const listPeople = defineOperation({
+  name: 'people.list',
+  summary: 'Everyone on the team, with their roles and tracker logins',
+  roles: MAY.selfServe,
+  action: 'see the people of the team',
+  runs: 'records',
+  input: noInput,
+  output: z.object({ people: z.array(personSchema) }),
+  api: { route: 'GET /people', about: 'As `deck people list`.' },
+  async run(context) {
+    const db = await context.records();
+    return { people: allPeople(db).map(personDescriber(db)) };
+  },
+});
+
+export const showAccount = defineOperation({
+  name: 'account.show',
+  summary: 'Whom your credential acts as, and with which role',
+  roles: MAY.read,
+  runs: 'records',
+  input: noInput,
+  output: z.object({
+    name: z.string(),
+    role: roleSchema,
+    email: z.string().nullable(),
+    logins: personSchema.shape.logins,
+    token: z.object({ id: z.string(), name: z.string(), expires_at: z.string() }).nullable(),
+  }),
+  api: { route: 'GET /account' },
+  run({ actor: { name, role, email = null, logins = {}, token } }) {
+    return { name, role, email, logins, token: token ? { ...token, expires_at: token.expiresAt } : null };
+  },
+});
 
 const nameInput = z
   .string()
@@ -55,9 +138,9 @@ export const addPerson = defineOperation({
   async run(context, invited) {
     const db = await context.records();
     return inTransaction(db, () => {
-      const earlier = accountToResume(db, invited);
-      const row = earlier
-        ? updatePerson(db, earlier.id, { ...invited, removedAt: null, signedInAt: null })
+      const returning = accountToResume(db, invited);
+      const row = returning
+        ? updatePerson(db, returning.id, { ...invited, removedAt: null, signedInAt: null })
         : insertPerson(db, { id: randomUUID(), ...invited });
       const link = issuePasswordLink(context, db, row);
       return { person: personDescriber(db)(row), link };
@@ -182,7 +265,7 @@ export const removePerson = defineOperation({
 });
 
 const liveTokensOf = (db: Db, { id }: PersonRow) =>
-  allTokens(db).filter((token) => token.ownerId === id && lifeOf(token) === 'active');
+  allTokens(db).filter((token) => token.ownerId === id && credentialStatus(token) === 'active');
 
 const hasActed = (db: Db, row: PersonRow): boolean =>
   row.signedInAt !== null || isNamedInAudit(db, row.name) || allTokens(db).some(({ ownerId }) => ownerId === row.id);
@@ -203,3 +286,62 @@ function requireAnotherAdmin(db: Db, leaving: PersonRow): void {
   const next = others.length > 0 ? 'Wait until another admin has signed in.' : 'Make somebody else an admin first.';
   throw new DeckError('refused', `${leaving.name} is the last admin.`, next);
 }
+
+/** Empty removes the login; left out, it stays. People write `@ada`. */
+const loginInput = z
+  .string()
+  .trim()
+  .max(200)
+  .regex(/^\P{Cc}*$/u, 'a login is one line')
+  .transform((text) => text.replace(/^@/, ''))
+  .optional();
+
+const loginFields = { github: loginInput, gitlab: loginInput, jira: loginInput, gerrit: loginInput } satisfies Record<
+  TrackerConfig['type'],
+  unknown
+>;
+
+export const setLogins = defineOperation({
+  name: 'people.logins',
+  summary: "Say who you are on each tracker. An admin may set anybody's",
+  roles: MAY.selfServe,
+  action: 'set tracker logins',
+  runs: 'records',
+  input: z.object({ person: whoInput.optional(), ...loginFields }),
+  output: personSchema,
+  api: {
+    route: 'PATCH /people/{person}/logins',
+    about: 'As `deck people logins`. An empty text removes a login.',
+    body: ['github', 'gitlab', 'jira', 'gerrit'],
+  },
+  form: true,
+  audit: {
+    intent: ({ person }, { actor }) => ({ subject: person ?? actor.name }),
+    outcome: ({ name, logins }) => ({ name, now: Object.entries(logins).map(([type, id]) => `${id} (${type})`) }),
+  },
+  wording: {
+    verb: ['set', 'set'],
+    object: (act) => `the tracker logins of ${nameIn(act)}${clause(' to ', act.get('now'))}`,
+  },
+  async run(context, { person, ...given }) {
+    const [db, { actor }] = [await context.records(), context];
+    requireNoReadingToken(actor);
+    return inTransaction(db, () => {
+      const row = person ? requirePerson(db, person) : personOf(db, actor);
+      if (row.id !== actor.personId && actor.role !== 'admin') {
+        throw new DeckError('forbidden', "Only an admin sets somebody else's logins.", `Ask ${row.name} or an admin.`);
+      }
+      const logins = { ...row.logins };
+      for (const [type, id] of Object.entries(given)) {
+        if (id === '') delete logins[type];
+        if (!id) continue;
+        const holder = allPeople(db).find((other) => other.id !== row.id && isSamePerson(other.logins[type] ?? '', id));
+        if (holder) {
+          throw new DeckError('conflict', `${holder.name} is ${id} on ${type}.`, 'If that is wrong, ask an admin.');
+        }
+        logins[type] = id;
+      }
+      return personDescriber(db)(updatePerson(db, row.id, { logins }));
+    });
+  },
+});

@@ -3,6 +3,8 @@ import * as z from 'zod';
 import { type Db, inTransaction } from '@/db/open';
 import { allPeople, insertPerson, type PersonRow, personById, updatePerson } from '@/db/queries/accounts';
 import type { ActDetails } from '@/lib/engine/activity/wording';
+import { auditIn } from '@/lib/operations/audit';
+import type { Context } from '@/lib/operations/context';
 import { type Actor, PERSON_ROLES, type PersonRole } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
 import { unknownName } from '@/lib/system/nearest';
@@ -70,3 +72,23 @@ export function requireNoReadingToken({ token, role }: Actor): void {
 
 /** For a wording: the person or token as the operation found them, else as they were asked for. */
 export const nameIn = ({ get, subject }: ActDetails): string => get('name') || subject;
+
+/** The name of somebody who is given work, as their account spells it. Where nobody has an account, any name is one. */
+export function teammateNamed({ actor }: Context, db: Db, who: string): string {
+  if (nameKey(who) === nameKey(actor.name)) return actor.name;
+  if (allPeople(db).every((person) => person.removedAt || isMachineOwner(person))) return who;
+  const { name, role } = requirePerson(db, who);
+  if (role !== 'viewer') return name;
+  throw new DeckError('refused', `${name} is a viewer, who can only read.`, 'Name a member or a lead.');
+}
+
+/** Notes a sign-in. The first turns an invited person into an active one. */
+export function noteSignIn(db: Db, id: string): void {
+  inTransaction(db, () => {
+    const person = personById(db, id);
+    if (!person) return;
+    updatePerson(db, id, { signedInAt: new Date().toISOString() });
+    if (person.signedInAt || isMachineOwner(person)) return;
+    auditIn(db, { actor: actorOf(person) }, 'account.join', { subject: person.name })('done', {});
+  });
+}

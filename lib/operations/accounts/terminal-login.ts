@@ -22,10 +22,11 @@ export const loginRequestSchema = z.object({
 });
 
 /** For a person to compare between the terminal and the page. */
-export const codeOf = (request: string): string => `${request.slice(0, 4)}-${request.slice(4, 8)}`.toUpperCase();
+export const confirmationCodeOf = (request: string): string =>
+  `${request.slice(0, 4)}-${request.slice(4, 8)}`.toUpperCase();
 
 /** A viewer's agent only reads. */
-export const roleFor = (kind: 'agent' | 'personal', own: Role): Role =>
+export const loginRoleFor = (kind: 'agent' | 'personal', own: Role): Role =>
   kind === 'agent' && covers(own, 'agent') ? 'agent' : own;
 
 export const approveLogin = defineOperation({
@@ -45,7 +46,7 @@ export const approveLogin = defineOperation({
   },
   async run(context, { request, machine, kind }) {
     const db = await context.records();
-    const [person, role] = [personOf(db, context.actor).id, roleFor(kind, context.actor.role)];
+    const [person, role] = [personOf(db, context.actor).id, loginRoleFor(kind, context.actor.role)];
     const expiresAt = new Date(Date.now() + LIMITS.loginMinutes * 60_000).toISOString();
     if (saveApproval(db, { hash: request, person, machine, role, expiresAt })) return { role };
     throw new DeckError('conflict', 'This login is approved already.', 'If that was not you, run "deck login" again.');

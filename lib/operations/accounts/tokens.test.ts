@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
 import { sql } from '@/e2e/support/http';
-import { signInLink } from './sign-in-link';
+import { signInLink } from './links';
 import { createToken, listTokens, revokeToken } from './tokens';
 
 const workspace = () => sandbox({ '.deck/workspace.yaml': '' });

@@ -5,9 +5,11 @@ import {
   allPeople,
   allTokens,
   markTokenRevoked,
+  markTokenUsed,
   type PersonRow,
   saveToken,
   type TokenRow,
+  tokenByHash,
 } from '@/db/queries/accounts';
 import { clause } from '@/lib/engine/activity/wording';
 import { noInput } from '@/lib/operations/inputs';
@@ -18,9 +20,8 @@ import { LIMITS } from '@/lib/system/limits';
 import { unknownName } from '@/lib/system/nearest';
 import { hashSecret, newSecret } from '@/lib/system/secrets';
 import { unique } from '@/lib/system/words';
-import { daysInput, inDays, lifeOf } from './lifetime';
-import { nameIn, nameKey, personOf, requireNoReadingToken, requirePerson, roleOf, whoInput } from './person';
-import { presentRole } from './token-actor';
+import { credentialStatus, daysInput, inDays } from './lifetime';
+import { actorOf, nameIn, nameKey, personOf, requireNoReadingToken, requirePerson, roleOf, whoInput } from './person';
 
 export const DEFAULT_TOKEN_DAYS = 90;
 
@@ -40,10 +41,10 @@ const tokenSchema = z.object({
 });
 export type Token = z.infer<typeof tokenSchema>;
 
-export function describeToken(row: TokenRow): Token {
+function describeToken(row: TokenRow): Token {
   const { id, name, role, owner } = row;
-  const [life, present_role] = [lifeOf(row), presentRole(row)];
-  const status = life === 'active' && !present_role ? 'suspended' : life;
+  const [validity, present_role] = [credentialStatus(row), presentRole(row)];
+  const status = validity === 'active' && !present_role ? 'suspended' : validity;
   const dates = { created_at: row.createdAt, expires_at: row.expiresAt, revoked_at: row.revokedAt };
   return { id, name, role, present_role, owner: owner.name, status, ...dates, used_at: row.usedAt };
 }
@@ -92,7 +93,7 @@ export const createToken = defineOperation({
   },
 });
 
-interface Minting {
+interface TokenRequest {
   name: string;
   role: Role;
   days?: number;
@@ -101,8 +102,8 @@ interface Minting {
 }
 
 /** Stores a token for a person, and returns its secret. The caller has checked who asks, and audits. */
-export function mintToken(db: Db, owner: PersonRow, minting: Minting): Token & { token: string } {
-  const { name, role, days = DEFAULT_TOKEN_DAYS, notAfter } = minting;
+export function mintToken(db: Db, owner: PersonRow, request: TokenRequest): Token & { token: string } {
+  const { name, role, days = DEFAULT_TOKEN_DAYS, notAfter } = request;
   requireCovers(roleOf(owner), role, `${owner.name}'s role`);
   const [token, now] = [`deck_${newSecret()}`, Date.now()];
   const asked = inDays(days, now);
@@ -118,7 +119,7 @@ export function mintToken(db: Db, owner: PersonRow, minting: Minting): Token & {
     usedAt: null,
   };
   inTransaction(db, () => {
-    if (role === 'ci') requireNobodysName(db, name);
+    if (role === 'ci') requireNoPersonNamed(db, name);
     saveToken(db, row);
   });
   return { ...describeToken({ ...row, owner }), token };
@@ -131,7 +132,7 @@ function requireCovers(held: Role, asked: Role, whose: string): void {
   throw new DeckError('forbidden', `${whose} is "${held}", which cannot have a token with the role "${asked}".`, next);
 }
 
-function requireNobodysName(db: Db, name: string): void {
+function requireNoPersonNamed(db: Db, name: string): void {
   const namesake = allPeople(db).find((person) => nameKey(person.name) === nameKey(name));
   if (!namesake) return;
   const message = `Records name a ci token as their actor, and "${namesake.name}" is a person.`;
@@ -197,7 +198,7 @@ function findToken(rows: TokenRow[], given: string): TokenRow {
   const byId = rows.find(({ id }) => id === given);
   if (byId) return byId;
   const named = rows.filter(({ name }) => name === given);
-  const active = named.filter((row) => lifeOf(row) === 'active');
+  const active = named.filter((row) => credentialStatus(row) === 'active');
   if (active.length > 1) {
     const next = `Revoke one by its id: ${active.map(({ id }) => id).join(', ')}.`;
     throw new DeckError('conflict', `${active.length} active tokens are named "${given}".`, next);
@@ -205,4 +206,32 @@ function findToken(rows: TokenRow[], given: string): TokenRow {
   const row = active[0] ?? named.at(-1);
   if (!row) throw unknownName('token', given, unique(rows.map(({ name }) => name)));
   return row;
+}
+
+const GET_A_TOKEN =
+  'Send "Authorization: Bearer TOKEN", with a token from Settings or from "deck token create --name NAME".';
+
+/** So that a busy token does not write on every request. */
+const USE_NOTED_EVERY_MS = 60 * 60 * 1000;
+
+export const tokenRefusal = (message: string): DeckError => new DeckError('unauthenticated', message, GET_A_TOKEN);
+
+/** A token never outranks its owner's present role. Null for a `ci` token whose owner is no longer an admin. */
+export function presentRole(token: TokenRow): Role | null {
+  const [own, owners] = [roleSchema.parse(token.role), roleOf(token.owner)];
+  if (covers(owners, own)) return own;
+  return own === 'ci' ? null : owners;
+}
+
+/** Whom a token's secret acts as, this moment. */
+export function tokenActor(db: Db, secret: string): Actor {
+  const row = tokenByHash(db, hashSecret(secret));
+  if (!row) throw tokenRefusal('This server knows no such token.');
+  const { id, name, expiresAt, usedAt, owner } = row;
+  const [validity, role] = [credentialStatus(row), presentRole(row)];
+  if (validity === 'revoked') throw tokenRefusal(`The token "${name}" was revoked at ${row.revokedAt}.`);
+  if (validity === 'expired') throw tokenRefusal(`The token "${name}" expired at ${expiresAt}.`);
+  if (!role) throw tokenRefusal(`The token "${name}" is suspended: ${owner.name}, who made it, is no longer an admin.`);
+  if (!usedAt || Date.now() - Date.parse(usedAt) > USE_NOTED_EVERY_MS) markTokenUsed(db, id, new Date().toISOString());
+  return { ...(role === 'ci' ? { name } : actorOf(owner)), role, token: { id, name, expiresAt } };
 }

@@ -17,7 +17,7 @@ import {
   termsOfTask,
 } from '@/lib/engine/board/task';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
-import { teammateNamed } from '@/lib/operations/accounts/teammate';
+import { teammateNamed } from '@/lib/operations/accounts/person';
 import type { Context } from '@/lib/operations/context';
 import { reasonInput, taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';

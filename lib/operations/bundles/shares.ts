@@ -4,7 +4,7 @@ import { markShareRevoked, type ShareRow, saveShare, shareByHash, shareById, sha
 import { clause } from '@/lib/engine/activity/wording';
 import { forOutsiders } from '@/lib/engine/bundles/for-outsiders';
 import { type Bundle, bundleSchema } from '@/lib/engine/bundles/schema';
-import { daysInput, inDays, lifeOf } from '@/lib/operations/accounts/lifetime';
+import { credentialStatus, daysInput, inDays } from '@/lib/operations/accounts/lifetime';
 import { urlOnServer } from '@/lib/operations/accounts/links';
 import { personOf } from '@/lib/operations/accounts/person';
 import { call } from '@/lib/operations/call';
@@ -35,7 +35,7 @@ export type Share = z.infer<typeof shareSchema>;
 
 function describeShare(row: ShareRow): Share {
   const { id, task, note, output, owner } = row;
-  const life = lifeOf(row);
+  const life = credentialStatus(row);
   const isVouchedFor = !owner.removedAt && MAY.judge.some((role) => role === owner.role);
   const dates = { created_at: row.createdAt, expires_at: row.expiresAt, revoked_at: row.revokedAt };
   return {

@@ -18,7 +18,7 @@ import { storedTrends } from '@/lib/operations/metrics/history';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { recordsOfTask } from '@/lib/operations/shared/task-records';
-import { parcelsOf } from '@/lib/operations/team/outbox';
+import { readOutbox } from '@/lib/operations/team/outbox';
 import { unique } from '@/lib/system/words';
 import { frozenBundle } from './freeze';
 import { taskState } from './task-state';
@@ -89,7 +89,7 @@ export async function currentBundle(context: Context, request: z.input<typeof st
   const bundle = await call(storedBundle, context, request);
   const team = context.team();
   if (!team || bundle.frozen) return bundle;
-  const isWaiting = (await parcelsOf(context, team)).some(({ refusal }) => refusal === null);
+  const isWaiting = (await readOutbox(context, team)).some(({ refusal }) => refusal === null);
   if (!team.failure && !isWaiting) return bundle;
   const { records } = await taskState(context, request.task);
   const apart = {

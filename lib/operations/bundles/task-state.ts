@@ -4,10 +4,13 @@ import { freezeStates, takenBranches } from '@/db/queries/bundles';
 import { findRun, snapshotsOf } from '@/db/queries/runs';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { isHeld, termsOfTask } from '@/lib/engine/board/task';
-import type { OtherTasks } from '@/lib/engine/bundles/read-change';
-import { changeRequestFor, NO_OTHER_TASKS } from '@/lib/engine/bundles/read-change';
-import type { TaskRecords } from '@/lib/engine/bundles/records';
-import { deserializeRecords, serializedRecordsSchema, serializeRecords } from '@/lib/engine/bundles/records';
+import { changeRequestFor, NO_OTHER_TASKS, type OtherTasks } from '@/lib/engine/bundles/read-change';
+import {
+  deserializeRecords,
+  serializedRecordsSchema,
+  serializeRecords,
+  type TaskRecords,
+} from '@/lib/engine/bundles/records';
 import { collectionCommit } from '@/lib/engine/change/all-checkouts';
 import type { Change } from '@/lib/engine/change/report';
 import { TaskChange } from '@/lib/engine/change/task-change';
@@ -23,7 +26,7 @@ import { fetchTask } from '@/lib/operations/shared/fetch-board';
 import type { Freshness } from '@/lib/operations/shared/freshness';
 import { hasRecords } from '@/lib/operations/shared/task-id';
 import { recordsOfTask } from '@/lib/operations/shared/task-records';
-import { parcelsOf } from '@/lib/operations/team/outbox';
+import { readOutbox } from '@/lib/operations/team/outbox';
 import { sendChoice } from '@/lib/operations/toggles/set';
 import { restoreLeadChoices } from '@/lib/operations/toggles/task-layer';
 import type { Team } from '@/lib/services/team';
@@ -127,9 +130,9 @@ function compareCollections({ knowledge }: Context, theirs: string | null): void
 /** The server's records as they will be once it has taken what waits here. */
 async function withOutbox(context: Context, team: Team, records: TaskRecords): Promise<TaskRecords> {
   const db = await context.records();
-  const waiting = (await parcelsOf(context, team)).filter(({ refusal }) => refusal === null);
+  const waiting = (await readOutbox(context, team)).filter(({ refusal }) => refusal === null);
   const inputsOf = <Input extends z.ZodType>({ name, input }: { name: string; input: Input }): z.output<Input>[] =>
-    waiting.filter(({ operation }) => operation === name).map((parcel) => input.parse(parcel.input));
+    waiting.filter(({ operation }) => operation === name).map((sent) => input.parse(sent.input));
 
   const change = inputsOf(recordReports)
     .filter(({ task }) => task === records.task)

@@ -18,7 +18,7 @@ import { blockerIds } from '@/e2e/support/shop';
 import { teamHost } from '@/e2e/support/team';
 import { finishTask } from '@/lib/operations/board/done';
 import { exportRuns } from '@/lib/operations/gates/report';
-import { fetchCollection } from '@/lib/operations/hosting/collection/fetch';
+import { fetchCollection } from '@/lib/operations/hosting/collection';
 import { importRuns } from './import-runs';
 import { listBundles } from './list';
 import { showBundle } from './show';

@@ -13,7 +13,7 @@ import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { postSchema, writeStepSummary } from '@/lib/operations/pulls/post';
 import { MAY } from '@/lib/operations/roles';
-import { syncRecords } from '@/lib/operations/team/sync';
+import { syncRecords } from '@/lib/operations/team/outbox';
 import { connections } from '@/lib/services/github/connections';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';

@@ -9,15 +9,14 @@ import {
   riskSchema,
 } from '@/lib/engine/consultations/consultation';
 import { consultationFields, prose, questionDraftSchema, shortLine } from '@/lib/engine/consultations/draft';
-import { teammateNamed } from '@/lib/operations/accounts/teammate';
+import { teammateNamed } from '@/lib/operations/accounts/person';
 import { call } from '@/lib/operations/call';
-import type { Context } from '@/lib/operations/context';
-import { withoutTeam } from '@/lib/operations/context';
+import { type Context, withoutTeam } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY, rankOf } from '@/lib/operations/roles';
 import { ConsultationStore, LOCAL } from '@/lib/operations/shared/consultation-store';
-import { post } from '@/lib/operations/team/outbox';
+import { addToOutbox } from '@/lib/operations/team/outbox';
 import { isUnreachable } from '@/lib/services/team-client';
 import { collectProblem } from '@/lib/system/problems';
 import { recordTaskCommits, requireInFlight, taskToBlock } from './blocking';
@@ -128,12 +127,12 @@ export const fileQuestion = defineOperation({
       if (!team || !isUnreachable(error)) throw error;
       const kept = await call(askQuestion, withoutTeam(context), question);
       // `again`, or the server might answer with another's question, and the id that was printed would name nothing.
-      const parcel = {
+      const outboxEntry = {
         subject: `the question ${kept.id}`,
         operation: askQuestion.name,
         input: { ...question, again: true, late: true, asked_at: kept.asked_at },
       };
-      await post(context, team, parcel);
+      await addToOutbox(context, team, outboxEntry);
       return noted(kept);
     }
   },

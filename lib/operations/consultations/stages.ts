@@ -14,7 +14,7 @@ import {
   summaryMarkdown,
   taskStagesSchema,
 } from '@/lib/engine/consultations/stages';
-import { teammateNamed } from '@/lib/operations/accounts/teammate';
+import { teammateNamed } from '@/lib/operations/accounts/person';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import { reasonInput, taskInput } from '@/lib/operations/inputs';

@@ -21,7 +21,7 @@ export async function fillFolder(dir: string, names: readonly string[], fill: ()
   const clear = (): void => {
     for (const name of own) rmSync(path.join(dir, name), { recursive: true, force: true, maxRetries: 3 });
   };
-  requireFree(dir, own);
+  requireEmptyFolder(dir, own);
   clear();
   const firstMade = mkdirSync(dir, { recursive: true });
   mkdirSync(path.join(dir, '.deck'));
@@ -38,7 +38,7 @@ export async function fillFolder(dir: string, names: readonly string[], fill: ()
 }
 
 /** Free means absent, empty, or holding only what a killed `deck demo` left. */
-function requireFree(dir: string, own: readonly string[]): void {
+function requireEmptyFolder(dir: string, own: readonly string[]): void {
   if (!existsSync(dir)) return;
   const refuse = (message: string, next = 'Name a new or empty folder: "deck demo DIR".'): never => {
     throw new DeckError('refused', message, next);

@@ -8,8 +8,8 @@ import { resolvePath } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
 import { realPath } from '@/lib/system/files';
 import { fillFolder, holdsDemo } from './folder';
+import { createHistory, TASKS } from './history';
 import { Shop, shopFolders } from './shop';
-import { TASKS, tellStory } from './story';
 
 export const makeDemo = defineOperation({
   name: 'demo.make',
@@ -31,8 +31,8 @@ export const makeDemo = defineOperation({
     if (holdsDemo(dir)) return { root: realPath(dir), created: false, tasks: [] };
     await fillFolder(dir, shopFolders(), async () => {
       const shop = new Shop(context, realPath(dir));
-      await shop.open();
-      await tellStory(shop);
+      await shop.createRepositories();
+      await createHistory(shop);
       await requireVerdicts(shop);
     });
     return {

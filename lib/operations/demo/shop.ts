@@ -44,7 +44,7 @@ export class Shop {
   }
 
   /** Makes the repositories, each with a first commit. */
-  async open(): Promise<void> {
+  async createRepositories(): Promise<void> {
     cpSync(template('shop'), this.root, { recursive: true });
     for (const [name, text] of Object.entries(STATE_FILES)) await writeText(path.join(this.root, '.deck', name), text);
     for (const repo of shopFolders()) {
@@ -75,7 +75,7 @@ export class Shop {
   }
 
   /** Stops at the first rung, which is below the team's floor, and waives that. */
-  async cutCorner(task: string, why: string, reason: string): Promise<void> {
+  async runBelowFloorAndWaive(task: string, why: string, reason: string): Promise<void> {
     await call(runGates, this.context(), { task, level: 'static', why });
     this.stopIfAsked();
     await call(waive, this.context(), { task, blocker: 'level', reason });
@@ -101,7 +101,7 @@ export class Shop {
   }
 
   /** Leaves a task mounted, with a line added to one rule and not yet saved. */
-  async mountAndLearn(task: string, repo: string, rule: string, line: string): Promise<void> {
+  async mountAndEditRule(task: string, repo: string, rule: string, line: string): Promise<void> {
     const { files } = await call(mountTask, this.context(), { task, repos: [repo], expand: false, agents: ['claude'] });
     for (const file of files) if (file.path.endsWith(`deck-${rule}.md`)) appendFileSync(file.path, `\n${line}\n`);
   }

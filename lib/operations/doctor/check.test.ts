@@ -8,7 +8,7 @@ import { gate, SHARED_PACK, shop } from '@/e2e/support/shop';
 import { doctor } from './check';
 
 const ONE = { api: { path: 'api' } };
-const examine = (box, where = {}, input = {}) => callIn(box, doctor, input, where);
+const runDoctor = (box, where = {}, input = {}) => callIn(box, doctor, input, where);
 const statuses = ({ areas }) => Object.fromEntries(areas.map(({ id, status }) => [id, status]));
 const findings = ({ areas }) => areas.flatMap((area) => area.findings);
 const said = ({ areas }, id) =>
@@ -24,7 +24,7 @@ test('a sound workspace is OK everywhere, and the doctor writes nothing', async 
   box.git('api', 'remote', 'add', 'origin', '../api.git');
   box.initRepos('packs');
   const before = filesOf(box);
-  const report = await examine(box);
+  const report = await runDoctor(box);
   expect(report).toMatchObject({ ok: true, headline: 'No problem.' });
   expect(new Set(Object.values(statuses(report)))).toEqual(new Set(['ok']));
   expect(filesOf(box)).toEqual(before);
@@ -35,7 +35,7 @@ test("deck's own collection has no problem", async () => {
     '../home/.deck/selected': 'deck/default',
     '../home/.deck/workspaces/deck/machine.yaml': `root: ${JSON.stringify(PACKAGE_ROOT)}\npacks_root: [collection]\n`,
   });
-  const report = await examine(box);
+  const report = await runDoctor(box);
   expect(findings(report).filter(({ level }) => level !== 'warning')).toEqual([]);
   expect(said(report, 'tools')).toEqual(like(/running deck lives in this workspace/));
 });
@@ -49,7 +49,7 @@ test.each([
 ])('a broken %s is one problem under %s', async (file, owner, waiting, unharmed) => {
   const box = shop({ repos: ONE });
   box.write({ [file]: 'a: [\n' });
-  const report = await examine(box);
+  const report = await runDoctor(box);
   const all = (ids, status) => Object.fromEntries(ids.map((id) => [id, status]));
   expect(statuses(report)).toMatchObject({ [owner]: 'problem', ...all(waiting, 'not_tested'), ...all(unharmed, 'ok') });
   expect(findings(report).filter(({ level }) => level === 'problem')).toMatchObject([
@@ -58,10 +58,10 @@ test.each([
 });
 
 test('nothing is OK without a root, a descriptor or the collection', async () => {
-  expect(Object.values(statuses(await examine(sandbox())))).not.toContain('ok');
-  const bare = statuses(await examine(sandbox({ '.deck/toggles.yaml': '' })));
+  expect(Object.values(statuses(await runDoctor(sandbox())))).not.toContain('ok');
+  const bare = statuses(await runDoctor(sandbox({ '.deck/toggles.yaml': '' })));
   expect(bare).toMatchObject({ workspace: 'problem', graph: 'not_tested', scopes: 'not_tested' });
-  const uncloned = statuses(await examine(shop({ repos: ONE, descriptor: { packs_root: ['gone'] } })));
+  const uncloned = statuses(await runDoctor(shop({ repos: ONE, descriptor: { packs_root: ['gone'] } })));
   expect(uncloned).toMatchObject({ packs: 'problem', tools: 'not_tested', toggles: 'not_tested', gates: 'not_tested' });
 });
 
@@ -75,7 +75,7 @@ test('each command clears its finding', async () => {
     },
   });
   box.initRepos('.', 'upstream');
-  const fixable = async () => findings(await examine(box)).filter(({ command }) => command);
+  const fixable = async () => findings(await runDoctor(box)).filter(({ command }) => command);
   const found = await fixable();
   expect(found.map(({ message }) => message)).toEqual(
     like(/"ordrs" matches no/, /git tracks/, /does not ignore/, /web is not at/, /orders is not in git/),
@@ -103,7 +103,7 @@ test('names what is wrong with the descriptor, the packs and the machine', async
   });
   box.initRepos('api');
   box.git('api', 'remote', 'add', 'origin', 'https://ada:hunter2@git.invalid/other/api.git');
-  const report = await examine(box, { vars: { DECK_SCOPE: 'gone', DECK_TEST_DEPTH: 'deep' } });
+  const report = await runDoctor(box, { vars: { DECK_SCOPE: 'gone', DECK_TEST_DEPTH: 'deep' } });
   expect(said(report, 'workspace')).toEqual(like(/^warning.*"colour"/));
   expect(said(report, 'packs')).toEqual(
     like(/^problem.*requires "base"/, /^warning.*"apis"/, /^warning.*money.md/, /^warning.*mount.yaml/),
@@ -125,11 +125,11 @@ test("a scope that differs from the team's shows both, unless only the user diff
     descriptor: { scopes: { pay: { repos: ['web', 'orders'], backlog: [{ type: 'jira', user: 'ada' }] } } },
   });
   box.write({ 'packs/_workspaces/shop/default/workspace.yaml': team('[schema]') });
-  expect(said(await examine(box), 'scopes')).toEqual(
+  expect(said(await runDoctor(box), 'scopes')).toEqual(
     like(/repos: \["orders","web"\] here, which is in use.*\["schema"\]/),
   );
   box.write({ 'packs/_workspaces/shop/default/workspace.yaml': team('[orders, web]') });
-  expect(said(await examine(box), 'scopes')).toEqual([]);
+  expect(said(await runDoctor(box), 'scopes')).toEqual([]);
 });
 
 test('finds the gates that cannot run, in a sleeping scope too, and accuses no sound one', async () => {
@@ -149,7 +149,7 @@ test('finds the gates that cannot run, in a sleeping scope too, and accuses no s
       gate('fallback', { per_repo: 'no-such-tool || true' }),
     ],
   });
-  expect(said(await examine(box), 'gates').sort()).toEqual(
+  expect(said(await runDoctor(box), 'gates').sort()).toEqual(
     like(
       /^problem: The gate asleep.*gone.sh/,
       /^problem: The gate program.*no-such-tool is not on PATH/,
@@ -161,23 +161,23 @@ test('finds the gates that cannot run, in a sleeping scope too, and accuses no s
     ),
   );
   box.setGates([gate('lint', { only_repos: ['apy'] })]);
-  expect(said(await examine(box), 'gates')).toContain('warning: No gate runs in api.');
+  expect(said(await runDoctor(box), 'gates')).toContain('warning: No gate runs in api.');
 });
 
 test('reads the database without changing it, and tells its own exports from earlier records', async () => {
   const box = shop({ repos: ONE });
   await box.run();
-  expect(said(await examine(box), 'records')).toEqual([]);
+  expect(said(await runDoctor(box), 'records')).toEqual([]);
 
   const other = shop({ repos: ONE, git: false });
   const client = new Sqlite(other.path('.deck/deck.db'));
   client.exec('PRAGMA journal_mode = WAL; PRAGMA user_version = 9999');
   client.close();
   const before = filesOf(other);
-  expect(said(await examine(other), 'records')).toEqual(like(/^problem: A newer deck/));
+  expect(said(await runDoctor(other), 'records')).toEqual(like(/^problem: A newer deck/));
   expect(filesOf(other)).toEqual(before);
   other.write({ '.deck/deck.db': 'Not a database. '.repeat(99) });
-  expect(said(await examine(other), 'records')).toEqual(like(/^problem: The database is damaged/));
+  expect(said(await runDoctor(other), 'records')).toEqual(like(/^problem: The database is damaged/));
 });
 
 test('a shortened ladder is a problem only under a profile that needs the dropped rung', async () => {
@@ -189,9 +189,9 @@ test('a shortened ladder is a problem only under a profile that needs the droppe
     choices: { values: { gate_level: 'build' } },
     files: { [`${SHARED_PACK}/config/toggles.yaml`]: ladder },
   });
-  expect(statuses(await examine(box)).toggles).toBe('warning');
+  expect(statuses(await runDoctor(box)).toggles).toBe('warning');
   box.write({ '.deck/choices.yaml': 'profile: hotfix\n' });
-  expect(said(await examine(box), 'toggles')).toContainEqual(
+  expect(said(await runDoctor(box), 'toggles')).toContainEqual(
     expect.stringMatching(/^problem: "deploy".*profile hotfix/),
   );
 });
@@ -204,9 +204,9 @@ test('SSH is tried only when asked for', async () => {
   chmodSync(box.path('../bin/ssh'), 0o755);
   // Only the stand-in is on PATH, so no real ssh can be reached.
   const where = { vars: { PATH: box.path('../bin') } };
-  expect(statuses(await examine(box, where)).targets).toBe('not_tested');
+  expect(statuses(await runDoctor(box, where)).targets).toBe('not_tested');
   expect(box.exists('../home/calls')).toBe(false);
-  const report = await examine(box, where, { net: true });
+  const report = await runDoctor(box, where, { net: true });
   expect(said(report, 'targets')).toEqual(like(/^warning: SSH to two.invalid.*Permission denied/));
   expect(box.read('../home/calls')).toMatch(/BatchMode=yes.* -- rig true/);
   expect(said(report, 'tools')).toEqual(like(/^problem: git is not/, /^problem: bash is not/));
@@ -219,7 +219,7 @@ test.each([
 ])('git %s', async (version, expected) => {
   const box = shop({ repos: ONE, files: { '../bin/git': `#!/bin/sh\necho 'git version ${version}'\n` }, git: false });
   chmodSync(box.path('../bin/git'), 0o755);
-  expect(said(await examine(box, { vars: { PATH: `${box.path('../bin')}:${box.vars.PATH}` } }), 'tools')).toEqual(
+  expect(said(await runDoctor(box, { vars: { PATH: `${box.path('../bin')}:${box.vars.PATH}` } }), 'tools')).toEqual(
     expected,
   );
 });

@@ -1,14 +1,19 @@
 import * as z from 'zod';
 import { inspectBackground, inspectDatabase, inspectRecords } from '@/db/inspect';
+import { allPeople, allTokens, idsTiedToSignOn, idsWithPassword, linkExpiries } from '@/db/queries/accounts';
 import { importedKeys } from '@/db/queries/setup';
-import { AREAS } from '@/lib/engine/doctor/areas';
-import { areaReportSchema, examine } from '@/lib/engine/doctor/examine';
+import type { AccountsState, TeamState } from '@/lib/engine/doctor/area';
+import { AREAS, areaReportSchema, checkAreas } from '@/lib/engine/doctor/check-areas';
 import { Knowledge } from '@/lib/engine/knowledge';
-import { inspectAccounts } from '@/lib/operations/accounts/inspect';
+import { hasRecords } from '@/lib/engine/workspace/records-dir';
+import { isMachineOwner } from '@/lib/operations/accounts/person';
+import { presentRole } from '@/lib/operations/accounts/tokens';
+import type { Context } from '@/lib/operations/context';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { checkSource } from '@/lib/operations/shared/fetch-board';
-import { teamState } from '@/lib/operations/team/state';
+import { identityAt } from '@/lib/operations/team/login';
+import { readOutbox, recordsIn } from '@/lib/operations/team/outbox';
 import { connections, remoteProblem } from '@/lib/services/github/connections';
 import { discover } from '@/lib/services/oidc';
 import { LIMITS } from '@/lib/system/limits';
@@ -41,7 +46,7 @@ export const doctor = defineOperation({
     // Its own reading, so that the reader's warnings come as findings and are not printed again.
     const knowledge = new Knowledge(context.env);
     const connect = connections(knowledge);
-    const areas = await examine(AREAS, {
+    const areas = await checkAreas(AREAS, {
       knowledge,
       net,
       trySource: (source) => checkSource(knowledge, source),
@@ -50,7 +55,7 @@ export const doctor = defineOperation({
       accounts: () => inspectAccounts(knowledge.location.stateDir),
       imported: () => inspectRecords(knowledge.location.stateDir, 'imports', new Set<string>(), importedKeys),
       trySignOn: discover,
-      team: () => teamState(context),
+      team: () => inspectTeam(context),
       database: () => inspectDatabase(knowledge.location.stateDir, context.env.pinned && LIMITS.servedCheckBytes),
     });
     const count = (wanted: string): number =>
@@ -66,3 +71,39 @@ export const doctor = defineOperation({
     return { ok: problems === 0, headline: `${headline}.`, version: VERSION, problems, warnings, not_tested, areas };
   },
 });
+
+/** For the doctor, which neither creates nor migrates a database. */
+function inspectAccounts(stateDir: string): AccountsState | 'unreadable' {
+  return inspectRecords<AccountsState>(stateDir, 'shares', { people: [], ciTokens: [] }, (db) => {
+    const ableToSignIn = new Set([...idsWithPassword(db), ...idsTiedToSignOn(db), ...linkExpiries(db).keys()]);
+    return {
+      people: allPeople(db)
+        .filter((person) => !person.removedAt && !isMachineOwner(person))
+        .map(({ id, name, role, logins }) => ({ name, role, logins, canSignIn: ableToSignIn.has(id) })),
+      ciTokens: allTokens(db)
+        .filter(({ role, revokedAt }) => role === 'ci' && !revokedAt)
+        .map((token) => ({
+          id: token.id,
+          name: token.name,
+          expiresAt: token.expiresAt,
+          suspended: !presentRole(token),
+        })),
+    };
+  });
+}
+
+/** For the doctor, which makes no database and sends nothing. */
+async function inspectTeam(context: Context): Promise<TeamState | null> {
+  const team = context.team();
+  if (!team) return null;
+  const entries = hasRecords(context.knowledge.location.stateDir) ? await readOutbox(context, team) : [];
+  const count = (isRefused: boolean): number =>
+    recordsIn(entries.filter(({ refusal }) => (refusal !== null) === isRefused)).length;
+  return {
+    address: team.address,
+    hasToken: team.token !== null,
+    waiting: count(false),
+    refused: count(true),
+    whoAmI: () => identityAt(team).then(({ name, role }) => `${name} (${role})`),
+  };
+}

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { callIn } from '@/e2e/support/fixtures';
 import { SHARED_PACK, shop } from '@/e2e/support/shop';
 import { addToPack } from '@/lib/operations/packs/vendoring';
-import { writeSchemas } from '@/lib/operations/setup/write-schemas';
+import { writeSchemas } from '@/lib/operations/setup/json-schemas';
 import { doctor } from './check';
 
 const small = (files = {}) => shop({ repos: { api: { path: 'api' } }, git: false, files });

@@ -13,16 +13,16 @@ test("a team server's doctor checks the hosting, and leaves checkouts untested",
     },
   });
   onTestFinished(remove);
-  const examine = () => callIn(box, doctor, {}, where);
+  const runDoctor = () => callIn(box, doctor, {}, where);
   const said = async () =>
-    (await examine()).areas
+    (await runDoctor()).areas
       .find(({ id }) => id === 'hosting')
       // The disk of the machine that runs this test may well be full.
       .findings.flatMap(({ message }) => (message.startsWith('The disk') ? [] : message));
   const serveAt = (address) => box.write({ [`state/servers/${process.pid}`]: address });
   const backUp = (made) => box.write({ 'state/last-backup.json': JSON.stringify({ made, file: 'x' }) });
 
-  const report = await examine();
+  const report = await runDoctor();
   expect(report.problems).toBe(0);
   expect(report.not_tested).toEqual(expect.arrayContaining(['tools', 'repositories', 'gates']));
   expect(await said()).toEqual([expect.stringContaining('No server is running')]);

@@ -9,7 +9,7 @@ import { checksByKey } from '@/lib/engine/policy/required';
 import { exportFiles, gateReport, gateReportSchema } from '@/lib/engine/runs/gate-report';
 import { logFile } from '@/lib/engine/runs/logs/file';
 import type { Run } from '@/lib/engine/runs/records';
-import { keepEarlierRecord } from '@/lib/engine/setup/python-state/state';
+import { keepPythonRecord } from '@/lib/engine/setup/python-state';
 import { runExportSchema } from '@/lib/operations/bundles/import-runs';
 import { toReportsInput } from '@/lib/operations/bundles/record-reports';
 import { refreshReports } from '@/lib/operations/bundles/refresh';
@@ -69,7 +69,7 @@ export async function writeReportFiles(context: Context, task: string): Promise<
   const files = exportFiles(stateDir, task);
   const runs = runsOfTask(await context.records(), task);
   const taken = new Set<string>();
-  keepEarlierRecord(stateDir, task);
+  keepPythonRecord(stateDir, task);
   mkdirSync(files.logs, { recursive: true });
   const report = gateReport(runs, {
     logOf(run, { check, repo }, gate) {

@@ -28,9 +28,8 @@ import { defineOperation, requireRole } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { recordRun, runSubject } from '@/lib/operations/runs/record';
 import { requireRun } from '@/lib/operations/runs/show';
-import { APPEND_LOG, sendLog } from '@/lib/operations/team/logs';
-import { deliver, post } from '@/lib/operations/team/outbox';
-import { send } from '@/lib/operations/team/send';
+import { addToOutbox, sendOutbox } from '@/lib/operations/team/outbox';
+import { APPEND_LOG, sendLog, sendWithRetry } from '@/lib/operations/team/send';
 import { moveAnswersTo } from '@/lib/operations/toggles/task-layer';
 import type { Team } from '@/lib/services/team';
 import { LIMITS } from '@/lib/system/limits';
@@ -121,7 +120,7 @@ export const runGates = defineOperation({
     if (isIdle) await reportMount({ ...context, actor: THIS_MACHINE }, task, records.mounts ?? []);
     else await refreshReports(context, task);
     await writeReportFiles(context, task);
-    if (team) await deliver(context, team);
+    if (team) await sendOutbox(context, team);
     return viewRun(await requireRun(context, start.id));
   },
 });
@@ -214,7 +213,7 @@ const TICK_MS = 1000;
 /** Call before the results are stored, so that no result reaches the server ahead of its log. */
 async function queueLogs(context: Context, team: Team, id: string, checks: readonly string[]): Promise<void> {
   for (const check of checks)
-    await post(context, team, { subject: runSubject(id), operation: APPEND_LOG, input: { id, check } });
+    await addToOutbox(context, team, { subject: runSubject(id), operation: APPEND_LOG, input: { id, check } });
 }
 
 /** Keeps the server's page of a run alive: its heartbeat, and the logs of the checks under way. Returns the way to stop. */
@@ -222,8 +221,8 @@ function streamToServer(context: Context, team: Team, id: string, running: Reado
   const manner = { repeatable: true, awaited: false, finished: false };
   let isBusy = false;
   const tick = async (): Promise<void> => {
-    if (await deliver(context, team, false)) return;
-    await send(team, 'runs.record', { input: { id, running: [...running] } }, manner);
+    if (await sendOutbox(context, team, false)) return;
+    await sendWithRetry(team, 'runs.record', { input: { id, running: [...running] } }, manner);
     for (const check of [...running]) await sendLog(context, team, { id, check }, manner);
   };
   const timer = setInterval(async () => {

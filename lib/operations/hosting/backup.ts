@@ -6,7 +6,14 @@ import * as z from 'zod';
 import { lossOfRecords } from '@/db/database-file';
 import { inspectDatabase } from '@/db/inspect';
 import { copyDatabase } from '@/db/migrate';
-import { BACKUP_FORMAT, isState, lastBackupFile, MANIFEST, type Manifest } from '@/lib/engine/hosting/backup';
+import {
+  BACKUP_FORMAT,
+  isState,
+  lastBackupFile,
+  MANIFEST,
+  type Manifest,
+  queryClone,
+} from '@/lib/engine/hosting/backup';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { DATABASE, databaseFile, hasRecords, isRecordName, recordsDir } from '@/lib/engine/workspace/records-dir';
 import { defineOperation } from '@/lib/operations/operation';
@@ -16,7 +23,6 @@ import { resolvePath } from '@/lib/system/environment';
 import { DeckError, errnoOf } from '@/lib/system/errors';
 import { isDirectory, isInside, realPath, writeText } from '@/lib/system/files';
 import { VERSION } from '@/lib/system/package';
-import { askClone } from './ask-clone';
 
 // Not audited: that would migrate the database, which a backup before an upgrade must not do.
 export const backUp = defineOperation({
@@ -40,7 +46,10 @@ export const backUp = defineOperation({
     const work = mkdtempSync(path.join(path.dirname(file), '.deck-backup-'));
     try {
       const files = await copyState(stateDir, path.join(work, 'state'));
-      const server = hosted && { workspace: hosted.workspace, commit: await askClone(knowledge, 'rev-parse', 'HEAD') };
+      const server = hosted && {
+        workspace: hosted.workspace,
+        commit: await queryClone(knowledge, 'rev-parse', 'HEAD'),
+      };
       const manifest: Manifest = { format: BACKUP_FORMAT, deck: VERSION, made, server: server ?? null, files };
       await writeText(path.join(work, MANIFEST), JSON.stringify(manifest));
       await createArchive(work, [MANIFEST, 'state'], path.join(work, 'whole'));
@@ -107,8 +116,8 @@ function stateFiles(stateDir: string): Map<string, string> {
 async function warnOfUnpushed(knowledge: Knowledge): Promise<void> {
   const { hosted } = knowledge.location;
   if (!hosted) return;
-  const unpushed = await askClone(knowledge, 'rev-list', '-1', 'HEAD', '--not', '--remotes');
-  if (unpushed === '' && (await askClone(knowledge, 'status', '--porcelain')) === '') return;
+  const unpushed = await queryClone(knowledge, 'rev-list', '-1', 'HEAD', '--not', '--remotes');
+  if (unpushed === '' && (await queryClone(knowledge, 'status', '--porcelain')) === '') return;
   knowledge.warnings.push({
     message: 'The clone has changes that its remote is not known to have, and a backup does not hold the collection.',
     next: `See "git status" in ${hosted.clone}, and push them.`,

@@ -12,8 +12,9 @@ import {
   MANIFEST,
   type Manifest,
   manifestSchema,
-  REPLACED,
-  UNPACKING,
+  queryClone,
+  REPLACED_PREFIX,
+  UNPACKING_PREFIX,
 } from '@/lib/engine/hosting/backup';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import {
@@ -34,7 +35,6 @@ import { DeckError, messageOf } from '@/lib/system/errors';
 import { foldersIn, isDirectory, isFile, moveInto } from '@/lib/system/files';
 import { runningAddress } from '@/lib/system/server-address';
 import { listOf, unique } from '@/lib/system/words';
-import { askClone } from './ask-clone';
 
 export const restore = defineOperation({
   name: 'state.restore',
@@ -61,20 +61,20 @@ export const restore = defineOperation({
     const file = resolvePath(env, env.cwd, from);
     if (!isFile(file))
       throw new DeckError('not_found', `There is no file ${file}.`, 'Name one that "deck backup" wrote.');
-    if (!dry_run) requireRoom(stateDir, replace);
+    if (!dry_run) requireRestorable(stateDir, replace);
 
     // Inside the state folder, which may be a volume of its own: a rename cannot leave one.
     mkdirSync(stateDir, { recursive: true, mode: 0o700 });
-    const work = mkdtempSync(path.join(stateDir, UNPACKING));
+    const work = mkdtempSync(path.join(stateDir, UNPACKING_PREFIX));
     try {
       const manifest = await unpackChecked(file, work);
-      await compareWith(context.knowledge, manifest);
+      await checkSameServer(context.knowledge, manifest);
       const answer = { file, state: stateDir, made: manifest.made, files: Object.keys(manifest.files).length };
       if (dry_run) return { ...answer, restored: false, replaced: null, access_kept_ended: false };
       // Again, because unpacking takes long.
-      requireRoom(stateDir, replace);
+      requireRestorable(stateDir, replace);
       const isCompared = endAccess(context.knowledge, path.join(work, 'state', DATABASE));
-      const replaced = swap(stateDir, path.join(work, 'state'));
+      const replaced = swapIntoPlace(stateDir, path.join(work, 'state'));
       (await startAudit(context, 'state.restore', { subject: manifest.made }))('done', {});
       return { ...answer, restored: true, replaced, access_kept_ended: isCompared };
     } finally {
@@ -86,7 +86,7 @@ export const restore = defineOperation({
 const stateIn = (dir: string): string[] => (isDirectory(dir) ? readdirSync(dir).filter(isState) : []);
 
 /** What a restore replaces. */
-function heldBy(stateDir: string): string[] {
+function replacedPaths(stateDir: string): string[] {
   const dirs = unique([stateDir, recordsDir(stateDir), recordsHome(stateDir)]);
   return dirs.flatMap((dir) => stateIn(dir).map((name) => path.join(dir, name)));
 }
@@ -94,7 +94,7 @@ function heldBy(stateDir: string): string[] {
 /** Returns whether there were records to go by. */
 function endAccess({ location: { stateDir }, warnings }: Knowledge, restored: string): boolean {
   const earlier = unique([stateDir, recordsHome(stateDir)]).flatMap((dir) =>
-    foldersIn(dir).flatMap((name) => (name.startsWith(REPLACED) ? [path.join(dir, name, DATABASE)] : [])),
+    foldersIn(dir).flatMap((name) => (name.startsWith(REPLACED_PREFIX) ? [path.join(dir, name, DATABASE)] : [])),
   );
   const current = hasRecords(stateDir) ? databaseFile(stateDir) : null;
   if (!current && earlier.length === 0) return false;
@@ -107,14 +107,14 @@ function endAccess({ location: { stateDir }, warnings }: Knowledge, restored: st
   return true;
 }
 
-function requireRoom(stateDir: string, replace: boolean): void {
+function requireRestorable(stateDir: string, replace: boolean): void {
   if (foldersWithDatabase(stateDir).length > 1) throw lossOfRecords(stateDir);
   const address = runningAddress(stateDir);
   if (isInUse(databaseFile(stateDir)) ?? address !== null) {
     const message = `${address ? `The server at ${address}` : 'A server or another command'} is using ${stateDir}.`;
     throw new DeckError('conflict', message, 'Stop it first, or restore to another folder with --state.');
   }
-  const held = heldBy(stateDir).map((file) => path.basename(file));
+  const held = replacedPaths(stateDir).map((file) => path.basename(file));
   if (held.length === 0 || replace) return;
   const next = 'Add --replace, which sets them aside in that folder and deletes nothing.';
   throw new DeckError('conflict', `${stateDir} holds records already: ${listOf(held)}.`, next);
@@ -153,7 +153,7 @@ async function unpackChecked(file: string, work: string): Promise<Manifest> {
   return manifest;
 }
 
-async function compareWith(knowledge: Knowledge, { server }: Manifest): Promise<void> {
+async function checkSameServer(knowledge: Knowledge, { server }: Manifest): Promise<void> {
   const { hosted } = knowledge.location;
   if (server && !hosted) {
     const message = `This is a backup of the team server for ${server.workspace}.`;
@@ -168,20 +168,20 @@ async function compareWith(knowledge: Knowledge, { server }: Manifest): Promise<
     const message = `This backup is of the workspace ${server.workspace}, not of ${hosted.workspace}.`;
     knowledge.warnings.push({ message, next: 'Unless it was renamed, use another backup or another --workspace.' });
   }
-  if (server.commit && server.commit !== (await askClone(knowledge, 'rev-parse', 'HEAD'))) {
+  if (server.commit && server.commit !== (await queryClone(knowledge, 'rev-parse', 'HEAD'))) {
     const message = `The collection was at ${server.commit.slice(0, 10)} when this backup was made, and this clone is not.`;
     knowledge.warnings.push({ message, next: 'Open tasks are judged by the clone as it is, so verdicts may differ.' });
   }
 }
 
 /** The database leaves first and comes last, so that an interrupted swap never passes for whole records. */
-function swap(stateDir: string, unpacked: string): string | null {
+function swapIntoPlace(stateDir: string, unpacked: string): string | null {
   const isDatabase = (file: string): number => Number(path.basename(file).startsWith(DATABASE));
   const databaseFirst = (a: string, b: string): number => isDatabase(b) - isDatabase(a);
-  const [held, home] = [heldBy(stateDir).sort(databaseFirst), recordsHome(stateDir)];
+  const [held, home] = [replacedPaths(stateDir).sort(databaseFirst), recordsHome(stateDir)];
   mkdirSync(home, { recursive: true, mode: 0o700 });
   const stamp = new Date().toISOString().slice(0, 10);
-  const aside = held.length > 0 ? mkdtempSync(path.join(home, `${REPLACED}${stamp}-`)) : null;
+  const aside = held.length > 0 ? mkdtempSync(path.join(home, `${REPLACED_PREFIX}${stamp}-`)) : null;
   if (aside) for (const file of held) moveInto(file, path.join(aside, path.basename(file)));
   for (const name of stateIn(unpacked).sort(databaseFirst).reverse())
     moveInto(path.join(unpacked, name), path.join(isRecordName(name) ? home : stateDir, name));

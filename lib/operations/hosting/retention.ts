@@ -43,7 +43,7 @@ export async function removeOldLogs(context: Context): Promise<void> {
 }
 
 /** Why a check's log is gone, if retention is why. */
-export function removalOf(db: Db, stateDir: string, file: string, check: string): DeckError | null {
+export function removedLogError(db: Db, stateDir: string, file: string, check: string): DeckError | null {
   const removed = findRemovedLog(db, path.relative(logsDir(stateDir), file));
   if (!removed) return null;
   const why = `the server was set to keep logs for ${plural(removed.keptDays, 'day')}`;

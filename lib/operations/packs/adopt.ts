@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { adoptionSchema, ownerOf, planAdoption } from '@/lib/engine/setup/instructions/plan';
-import { findSources, namedSource } from '@/lib/engine/setup/instructions/sources';
+import { findInstructionSources, namedInstructionSource } from '@/lib/engine/setup/instruction-files';
+import { adoptionSchema, ownerOf, planAdoption } from '@/lib/engine/setup/instruction-rules';
 import { requireDescriptor, requireRepo } from '@/lib/engine/workspace/workspace';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
@@ -55,9 +55,11 @@ export const adoptInstructions = defineOperation({
     const isAsked = (file: string): boolean =>
       (paths.length === 0 || folders.some((dir) => isInside(dir, file))) &&
       (repos.length === 0 || repos.includes(ownerOf(workspace, file)?.name ?? ''));
-    const found = (await findSources(workspace)).filter(({ file }) => isAsked(file) && !named.includes(file));
+    const found = (await findInstructionSources(workspace)).filter(
+      ({ file }) => isAsked(file) && !named.includes(file),
+    );
     const { items, files, problems } = planAdoption(knowledge, {
-      sources: [...named.map(namedSource), ...found],
+      sources: [...named.map(namedInstructionSource), ...found],
       named: new Set(named),
       into: into === undefined ? null : { repo: null, ...requireTargetPack(context, { into, or_path: true }) },
     });

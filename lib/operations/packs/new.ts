@@ -1,9 +1,8 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { withSchemas } from '@/lib/engine/setup/json-schemas/link';
+import { withSchemas } from '@/lib/engine/setup/json-schemas';
 import { applySetup } from '@/lib/engine/setup/new-collection';
-import { planPack, requireFolderName } from '@/lib/engine/setup/pack-scaffold';
-import { templateFile, templateFrom } from '@/lib/engine/setup/workspace-template';
+import { planPack, requireFolderName, templateFile, templateFrom } from '@/lib/engine/setup/templates';
 import { requireScope } from '@/lib/engine/workspace/scopes';
 import { parseSelection } from '@/lib/engine/workspace/selection';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';

@@ -6,7 +6,7 @@ import { Knowledge } from '@/lib/engine/knowledge';
 import { readGates } from '@/lib/engine/packs/gates';
 import { ladderOf } from '@/lib/engine/packs/toggles';
 import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
-import { init } from '@/lib/operations/setup/init';
+import { init } from '@/lib/operations/setup/setup';
 import { parseYaml } from '@/lib/system/yaml-read';
 import { listPacks } from './list';
 import { newPack } from './new';

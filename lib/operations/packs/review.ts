@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { gateOutcomes, outcomesStamp } from '@/db/queries/runs';
-import { findingsInPacks } from '@/lib/engine/doctor/in-packs';
+import { findingsInPacks } from '@/lib/engine/doctor/check-areas';
 import { overlapSchema } from '@/lib/engine/packs/overlap';
 import { gateHistorySchema, OutcomeHistory } from '@/lib/engine/packs/review/history';
 import { PackReview, packDetailSchema, packSummarySchema } from '@/lib/engine/packs/review/review';

@@ -6,7 +6,7 @@ import { foldConsultation, listFoldChoices } from '@/lib/operations/consultation
 import { askQuestion } from '@/lib/operations/consultations/new';
 import { publishConsultation } from '@/lib/operations/consultations/publish';
 import { resolveConsultation } from '@/lib/operations/consultations/reply';
-import { writeSchemas } from '@/lib/operations/setup/write-schemas';
+import { writeSchemas } from '@/lib/operations/setup/json-schemas';
 import { packagePath } from '@/lib/system/package';
 import { adoptInstructions } from './adopt';
 import { newPack } from './new';

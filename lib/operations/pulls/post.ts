@@ -10,8 +10,7 @@ import {
   statusOfCommit,
   verdictComment,
 } from '@/lib/engine/bundles/pull-comment';
-import type { Bundle } from '@/lib/engine/bundles/schema';
-import { bundleSchema } from '@/lib/engine/bundles/schema';
+import { type Bundle, bundleSchema } from '@/lib/engine/bundles/schema';
 import { githubHosts } from '@/lib/engine/change/hosts';
 import { nameOfPull } from '@/lib/engine/change/pull';
 import type { ListedPull } from '@/lib/engine/pulls/view';
@@ -24,7 +23,7 @@ import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { requireTrackerWrites } from '@/lib/operations/shared/board-writes';
-import { linkTo } from '@/lib/operations/team/link';
+import { pageUrl } from '@/lib/operations/team/page-url';
 import { connections } from '@/lib/services/github/connections';
 import type { GitHubPulls } from '@/lib/services/github/pulls';
 import { DeckError } from '@/lib/system/errors';
@@ -124,7 +123,7 @@ export async function linkToBundle(
   { briefly }: { briefly: boolean },
 ): Promise<string | null> {
   const page = briefly ? `/bundles/${encodeURIComponent(task)}` : (await call(publishBundle, context, { task })).path;
-  return linkTo(context, page);
+  return pageUrl(context, page);
 }
 
 export const postFromServer = defineOperation({

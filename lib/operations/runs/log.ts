@@ -11,7 +11,7 @@ import { runIdSchema } from '@/lib/engine/runs/records';
 import { type Cell, viewRun } from '@/lib/engine/runs/run-view';
 import { byCursor, plainText } from '@/lib/operations/api';
 import type { Context } from '@/lib/operations/context';
-import { removalOf } from '@/lib/operations/hosting/retention';
+import { removedLogError } from '@/lib/operations/hosting/retention';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
@@ -105,7 +105,7 @@ async function withLog<T>(
   const answer = await LogFile.use(file, (log) => work(log, cell, file));
   if (answer !== null) return answer;
   if (cell.status === 'running') throw new DeckError('not_found', `${check} has written no log yet.`, 'Wait a moment.');
-  const removal = removalOf(await context.records(), stateDir, file, check);
+  const removal = removedLogError(await context.records(), stateDir, file, check);
   if (removal) throw removal;
   if (hosted) {
     const next = `The result still stands. The log was written on ${run.machine}, where "deck sync" sends what waits.`;

@@ -4,20 +4,17 @@ import { execSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
-import { ownGatesFile } from '@/lib/engine/setup/own-gates';
+import { ownGatesFile } from '@/lib/engine/setup/guided/own-gates';
 import { newBoardTask } from '@/lib/operations/board/new';
 import { listBundles } from '@/lib/operations/bundles/list';
 import { call } from '@/lib/operations/call';
 import { createContext } from '@/lib/operations/context';
 import { addEdges, removeEdge } from '@/lib/operations/graph/edges';
 import { startJob } from '@/lib/operations/shared/jobs';
-import { adoptWorkspace } from './adopt';
-import { firstRun, startFirstRun, stopFirstRun } from './first-run';
-import { addGate, changeGate, removeGate } from './gates';
-import { init } from './init';
-import { setupOutcome } from './outcome';
-import { edgesToChoose, gatesToChoose, reposToChoose, setupProgress } from './progress';
-import { setup } from './setup';
+import { chooseRepositories, edgesToChoose, gatesToChoose, reposToChoose, setupProgress } from './guided';
+import { addGate, changeGate, removeGate } from './guided-gates';
+import { firstRunJob, setupOutcome, startFirstRun, stopFirstRun } from './guided-run';
+import { init, setup } from './setup';
 
 const manifest = (name, ...uses) =>
   JSON.stringify({ name, dependencies: Object.fromEntries(uses.map((used) => [used, '*'])) });
@@ -31,10 +28,11 @@ function pages(box, root = '.') {
       sessionId: 's',
     });
   const ask = (operation, input = {}) => call(operation, context(), input);
-  const work = async () => startJob(await context().records(), context, [firstRun]);
+  const work = async () => startJob(await context().records(), context, [firstRunJob]);
   return {
     ...{ ask, work },
-    adopt: async (input = {}) => ask(adoptWorkspace, { collection: (await ask(reposToChoose)).collection, ...input }),
+    adopt: async (input = {}) =>
+      ask(chooseRepositories, { collection: (await ask(reposToChoose)).collection, ...input }),
     gate: async (command, repos) => ask(addGate, { command, repos: repos ?? (await ask(gatesToChoose)).repos }),
     result: async () => (await ask(setupOutcome)).result,
     async run() {
@@ -291,7 +289,7 @@ describe('the collection', () => {
   });
 
   test.each([
-    [adoptWorkspace, { collection: 'packs' }],
+    [chooseRepositories, { collection: 'packs' }],
     [setup, { packs_root: 'packs' }],
   ])('$name leaves a board, which a clone in another place has too', async (operation, input) => {
     const box = sideBySide({ '../mate/.keep': '' });

@@ -2,7 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
 import { describeRemote } from '@/lib/engine/workspace/descriptor-values';
-import { importLayout } from './import';
+import { importLayout } from './setup';
 
 const DESCRIPTOR = '.deck/workspace.yaml';
 const workspace = (files) => sandbox({ [DESCRIPTOR]: 'repos:\n', ...files });

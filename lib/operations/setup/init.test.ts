@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
 import { showInfo } from '@/lib/operations/workspace/lookups';
-import { init } from './init';
-import { setup } from './setup';
+import { init, setup } from './setup';
 
 const SHARED = 'packs/_workspaces/shop/default/workspace.yaml';
 

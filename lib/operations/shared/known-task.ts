@@ -12,8 +12,7 @@ import { callTeam } from '@/lib/operations/team/call';
 import { DeckError } from '@/lib/system/errors';
 import { suggestName } from '@/lib/system/nearest';
 import { fetchTask } from './fetch-board';
-import type { Freshness } from './freshness';
-import { freshnessInput } from './freshness';
+import { type Freshness, freshnessInput } from './freshness';
 import { claimStateOf, requireOwnSession } from './holders';
 
 /**
@@ -31,9 +30,9 @@ export async function requireKnownTask(
   const team = context.team();
   if (team) {
     const input = { task, held: false, freshness };
-    const here = (): Promise<Record<string, never>> =>
+    const runLocally = (): Promise<Record<string, never>> =>
       requireKnownTask(withoutTeam(context), task, { freshness }).then(() => ({}));
-    return void (await callTeam(context, team, { operation: checkTask, given: input, input, here }));
+    return void (await callTeam(context, team, { operation: checkTask, given: input, input, runLocally }));
   }
   const db = await context.records();
   if (hasRecordsOf(db, task) || readPublished(knowledge).published.some((each) => each.consultation.task === task))

@@ -11,8 +11,8 @@ import { DeckError } from '@/lib/system/errors';
 import { digest } from '@/lib/system/names';
 import { VERSION } from '@/lib/system/package';
 import { collectProblem } from '@/lib/system/problems';
-import { deliver, deliverSoon, post } from './outbox';
-import { send } from './send';
+import { addToOutbox, sendOutbox, sendOutboxInBackground } from './outbox';
+import { sendWithRetry } from './send';
 
 export interface TeamCall<Input extends z.ZodType, Output extends z.ZodType> {
   operation: Operation<Input, Output>;
@@ -20,7 +20,7 @@ export interface TeamCall<Input extends z.ZodType, Output extends z.ZodType> {
   given: unknown;
   input: z.output<Input>;
   /** Runs it on this machine's own records. */
-  here(): Promise<z.output<Output>>;
+  runLocally(): Promise<z.output<Output>>;
 }
 
 /** A `records` operation of a machine that has a team server. */
@@ -30,81 +30,88 @@ export function callTeam<Input extends z.ZodType, Output extends z.ZodType>(
   call: TeamCall<Input, Output>,
 ): Promise<z.output<Output>> {
   const { waits, audit, roles } = call.operation;
-  if (waits) return keepThenSend(context, team, call, waits(call.input));
-  return !audit && roles.includes('viewer') ? read(context, team, call) : decide(context, team, call);
+  if (waits) return storeThenSend(context, team, call, waits(call.input));
+  return !audit && roles.includes('viewer') ? readOrUseCopy(context, team, call) : callOnServer(context, team, call);
 }
 
-/** Posted first: a crash in between then leaves a record that the server gets, not one that it never hears of. */
-async function keepThenSend<Input extends z.ZodType, Output extends z.ZodType>(
+/** Into the outbox first: a crash in between then leaves a record that the server gets, not one that it never hears of. */
+async function storeThenSend<Input extends z.ZodType, Output extends z.ZodType>(
   context: Context,
   team: Team,
-  { operation, given, here }: TeamCall<Input, Output>,
+  { operation, given, runLocally }: TeamCall<Input, Output>,
   subject: string | null,
 ): Promise<z.output<Output>> {
-  if (subject === null) return here();
-  const seq = await post(context, team, { subject, operation: operation.name, input: given });
-  const output = await here().catch(async (error: unknown) => {
+  if (subject === null) return runLocally();
+  const seq = await addToOutbox(context, team, { subject, operation: operation.name, input: given });
+  const output = await runLocally().catch(async (error: unknown) => {
     removeOutboxEntry(await context.records(), seq);
     throw error;
   });
-  deliverSoon(context, team);
+  sendOutboxInBackground(context, team);
   return output;
 }
 
-async function decide<Input extends z.ZodType, Output extends z.ZodType>(
+async function callOnServer<Input extends z.ZodType, Output extends z.ZodType>(
   context: Context,
   team: Team,
   { operation, given, input }: TeamCall<Input, Output>,
 ): Promise<z.output<Output>> {
   await operation.collect?.(context, input);
-  const obstacle = await deliver(context, team);
+  const obstacle = await sendOutbox(context, team);
   // It would be judged on less than this machine knows.
   if (obstacle && operation.collect) throw obstacle;
-  return parsed(operation, team, await ask(context, team, { operation, given, input }, operation.repeatable ?? false));
+  return parseAnswer(
+    operation,
+    team,
+    await sendCall(context, team, { operation, given, input }, operation.repeatable ?? false),
+  );
 }
 
-async function read<Input extends z.ZodType, Output extends z.ZodType>(
+async function readOrUseCopy<Input extends z.ZodType, Output extends z.ZodType>(
   context: Context,
   team: Team,
-  { operation, given, input, here }: TeamCall<Input, Output>,
+  { operation, given, input, runLocally }: TeamCall<Input, Output>,
 ): Promise<z.output<Output>> {
   const db = rootOf(context.knowledge) === null ? null : await context.records();
   const about = operation.copyKey?.(input) ?? input;
   const key = digest(JSON.stringify([team.address, operation.name, about, scopeOf(context)]));
   try {
-    await deliver(context, team);
-    const answer = await ask(context, team, { operation, given, input }, true);
+    await sendOutbox(context, team);
+    const answer = await sendCall(context, team, { operation, given, input }, true);
     if (db) putCachedAnswer(db, key, answer);
-    return parsed(operation, team, answer);
+    return parseAnswer(operation, team, answer);
   } catch (error) {
     // A pipeline's own records are next to nothing, and its answer would be taken for the team's.
     if (!isUnreachable(error) || !db || team.isCi) throw error;
     const copy = findCachedAnswer(db, key);
     const kept = operation.output.safeParse(copy?.answer);
     team.offline ??= { copied: copy && kept.success ? copy.at : null };
-    return kept.success ? kept.data : here();
+    return kept.success ? kept.data : runLocally();
   }
 }
 
-async function ask<Input extends z.ZodType, Output extends z.ZodType>(
+async function sendCall<Input extends z.ZodType, Output extends z.ZodType>(
   context: Context,
   team: Team,
-  { operation, given, input }: Omit<TeamCall<Input, Output>, 'here'>,
+  { operation, given, input }: Omit<TeamCall<Input, Output>, 'runLocally'>,
   repeatable: boolean,
 ): Promise<unknown> {
   const { knowledge } = context;
   // The token may be a lead's own, and the server knows the caller by the token alone.
   const as_agent = context.actor.role === 'agent';
-  const task_at_hand = await ifAtHand(context, operation.needsTask?.(input));
+  const task_at_hand = await locallyKnownTask(context, operation.needsTask?.(input));
   const [{ session }, claimant] = [knowledge, claimingSession(context.env, knowledge.session)];
   const request = { input: given, scope: scopeOf(context), session, claimant, task_at_hand, as_agent };
-  const { result, warnings } = await send(team, operation.name, request, { repeatable, awaited: true });
+  const { result, warnings } = await sendWithRetry(team, operation.name, request, { repeatable, awaited: true });
   knowledge.warnings.push(...warnings);
   return result;
 }
 
 /** The server sees no branch, so it is told of a task that only this machine's checkouts know. */
-async function ifAtHand({ knowledge, taskAtHand }: Context, task: string | undefined): Promise<string | undefined> {
+async function locallyKnownTask(
+  { knowledge, taskAtHand }: Context,
+  task: string | undefined,
+): Promise<string | undefined> {
   if (task === undefined || task === taskAtHand) return task;
   const listed = rootOf(knowledge) === null ? null : collectProblem([], () => new TaskFinder(knowledge).knownIds());
   if (!listed || listed.includes(task)) return undefined;
@@ -116,7 +123,7 @@ function scopeOf({ knowledge, env }: Context): string | undefined {
   return env.scope ?? (env.vars.DECK_SCOPE || selected);
 }
 
-function parsed<Output extends z.ZodType>(
+function parseAnswer<Output extends z.ZodType>(
   { name, output }: { name: string; output: Output },
   { address }: Team,
   answer: unknown,

@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { codeOf, endLogin, fetchLogin, whoAmI } from '@/lib/operations/accounts/terminal-login';
+import { confirmationCodeOf, endLogin, fetchLogin, whoAmI } from '@/lib/operations/accounts/terminal-login';
 import type { Context } from '@/lib/operations/context';
 import { noInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
@@ -11,12 +11,11 @@ import { callServer, isUnreachable, post, type Server } from '@/lib/services/tea
 import { DeckError, isDeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { hashSecret, newSecret } from '@/lib/system/secrets';
-import { parcelsOf } from './outbox';
-import { recordsIn, requireTeam } from './sync';
+import { readOutbox, recordsIn, requireTeam } from './outbox';
 
 const POLL_MS = 1000;
 
-const standingSchema = whoAmI.output.extend({ server: z.string() });
+const identitySchema = whoAmI.output.extend({ server: z.string() });
 
 export const logIn = defineOperation({
   name: 'login.start',
@@ -26,19 +25,19 @@ export const logIn = defineOperation({
   runs: 'checkout',
   /** With a `token`, no browser is needed. */
   input: z.object({ server: z.string(), personal: z.boolean().default(false), token: z.string().optional() }),
-  output: standingSchema,
+  output: identitySchema,
   async run(context, { server, personal, token: given }) {
     const [{ root }, address] = [context.knowledge.location, serverAddress(server, 'This')];
     const token = given === undefined ? await approvedToken(context, address, personal) : tokenIn(given, 'The input');
-    const standing = await standingAt({ address, token });
-    if (!personal && MAY.judge.some((role) => role === standing.role)) {
-      const message = `This token has the role ${standing.role}, and an agent in your shell could answer and approve with it.`;
+    const identity = await identityAt({ address, token });
+    if (!personal && MAY.judge.some((role) => role === identity.role)) {
+      const message = `This token has the role ${identity.role}, and an agent in your shell could answer and approve with it.`;
       throw new DeckError('refused', message, 'Give an agent token, or add --personal to store this one.');
     }
-    const earlier = readLogins(context.env)[root];
+    const previous = readLogins(context.env)[root];
     await putLogin(context.env, root, { server: address, token });
-    if (earlier && earlier.token !== token) await revoke(context, earlier);
-    return standing;
+    if (previous && previous.token !== token) await revoke(context, previous);
+    return identity;
   },
 });
 
@@ -54,7 +53,7 @@ export const logOut = defineOperation({
     const { root } = context.knowledge.location;
     const login = readLogins(context.env)[root];
     if (!login) return { server: null };
-    const unsent = recordsIn(await parcelsOf(context, { address: login.server })).length;
+    const unsent = recordsIn(await readOutbox(context, { address: login.server })).length;
     if (unsent > 0) {
       const message = `${unsent} of this machine's records did not reach ${login.server}.`;
       context.knowledge.warnings.push({ message, next: 'They stay here, and go after the next "deck login".' });
@@ -71,21 +70,21 @@ export const showLogin = defineOperation({
   roles: MAY.read,
   runs: 'checkout',
   input: noInput,
-  output: standingSchema,
-  run: (context) => standingAt(requireTeam(context)),
+  output: identitySchema,
+  run: (context) => identityAt(requireTeam(context)),
 });
 
-export async function standingAt(server: Server): Promise<z.infer<typeof standingSchema>> {
+export async function identityAt(server: Server): Promise<z.infer<typeof identitySchema>> {
   const { result } = await callServer(server, whoAmI.name, { input: {} });
   return { ...whoAmI.output.parse(result), server: server.address };
 }
 
 async function approvedToken({ onProgress }: Context, address: string, personal: boolean): Promise<string> {
   const secret = newSecret();
-  const ask = async (): Promise<string | null> =>
+  const poll = async (): Promise<string | null> =>
     (await post({ address, token: null }, 'login', { secret }, fetchLogin.output)).token;
   // Before the link is shown, so that a wrong address fails at once.
-  await ask();
+  await poll();
   const request = hashSecret(secret);
   const query = new URLSearchParams({
     request,
@@ -94,11 +93,11 @@ async function approvedToken({ onProgress }: Context, address: string, personal:
   });
   onProgress?.({
     state: 'note',
-    step: `Open this link, and check that it shows the code ${codeOf(request)}:\n  ${address}/login?${query}`,
+    step: `Open this link, and check that it shows the code ${confirmationCodeOf(request)}:\n  ${address}/login?${query}`,
   });
   for (const deadline = Date.now() + LIMITS.loginMinutes * 60_000; Date.now() < deadline; ) {
     await sleep(POLL_MS);
-    const token = await ask().catch((error: unknown) => (isUnreachable(error) ? null : Promise.reject(error)));
+    const token = await poll().catch((error: unknown) => (isUnreachable(error) ? null : Promise.reject(error)));
     if (token) return token;
   }
   throw new DeckError('refused', `Nobody approved the login within ${LIMITS.loginMinutes} minutes.`, 'Run it again.');

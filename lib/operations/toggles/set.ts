@@ -12,8 +12,8 @@ import {
   layerLabel,
   parseChoices,
 } from '@/lib/engine/toggles/choices';
-import type { ChoiceEntry } from '@/lib/engine/toggles/entries';
 import {
+  type ChoiceEntry,
   type EntryValue,
   editsFor,
   entryAt,
@@ -27,7 +27,7 @@ import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { post } from '@/lib/operations/team/outbox';
+import { addToOutbox } from '@/lib/operations/team/outbox';
 import type { Team } from '@/lib/services/team';
 import { isUnreachable } from '@/lib/services/team-client';
 import { DeckError, isDeckError } from '@/lib/system/errors';
@@ -246,7 +246,7 @@ async function sendToTeamServer(
     // What waits is sent as the token's own, and the token may be a lead's.
     if (context.actor.role === 'agent') return null;
     const subject = `the choice ${change.id}: ${change.value ?? '(nothing)'} for ${task}`;
-    await post(context, team, { subject, operation: sendChoice.name, input });
+    await addToOutbox(context, team, { subject, operation: sendChoice.name, input });
     return null;
   }
 }

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { NEWCOMER } from '@/lib/engine/setup/newcomer';
-import { ALL } from '@/lib/engine/workspace/selection';
+import { ALL, GUIDED_SETUP_SOURCE } from '@/lib/engine/workspace/selection';
 import { noInput, taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
@@ -25,7 +24,7 @@ export const showIdentity = defineOperation({
     const folder = path.basename(root);
     try {
       const { name, activeScope, source, descriptor } = knowledge.workspace;
-      const awaits_setup = source === NEWCOMER && !descriptor.exists;
+      const awaits_setup = source === GUIDED_SETUP_SOURCE && !descriptor.exists;
       return { awaits_setup, name: name && name !== ALL ? name : folder, root, scope: activeScope?.name ?? null };
     } catch (error) {
       if (!isDeckError(error)) throw error;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Delivery } from '@/lib/engine/hosting/ledger';
+import type { EditOutcome } from '@/lib/engine/hosting/clone-state';
 import type { Api, Method } from '@/lib/operations/api';
 import { callUnchecked } from '@/lib/operations/call';
 import { createContext } from '@/lib/operations/context';
@@ -87,8 +87,8 @@ async function callOperation(
   const scope = (route.scoped && search.get('scope')) || env.scope;
   const own = new URLSearchParams([...search].filter(([name]) => api.query?.includes(name)));
   const input = { ...typedQuery(own, operation.input), ...fields, ...params };
-  const edits: Delivery[] = [];
-  const onEdit = (edit: Delivery): void => void edits.push(edit);
+  const edits: EditOutcome[] = [];
+  const onEdit = (edit: EditOutcome): void => void edits.push(edit);
   // The signal ends a long wait when the server stops.
   const context = { ...createContext({ ...env, scope }, actor), remote: true, signal: stopping, onEdit };
   const { page, next } = pageOf(api, await callUnchecked(operation, context, input), search);

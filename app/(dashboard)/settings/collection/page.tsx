@@ -8,10 +8,9 @@ import { TextLink } from '@/components/ui/link';
 import { Fact, Facts, Row, Rows, Section } from '@/components/ui/section';
 import { Code, Message } from '@/components/ui/text';
 import { Time } from '@/components/ui/time';
-import { ASIDE_STATES, ASIDE_WHY } from '@/lib/engine/hosting/words';
+import { ASIDE_STATES, ASIDE_WHY } from '@/lib/engine/hosting/clone-state';
 import { isTeamServer } from '@/lib/engine/workspace/location';
-import { fetchCollection, setAsideEdits } from '@/lib/operations/hosting/collection/fetch';
-import { type ShownAside, showCollection } from '@/lib/operations/hosting/collection/status';
+import { type AsideView, fetchCollection, setAsideEdits, showCollection } from '@/lib/operations/hosting/collection';
 import { load, may, pageContext } from '@/lib/server/page';
 
 export const metadata = { title: 'Collection' };
@@ -86,7 +85,7 @@ export default async function CollectionPage(): Promise<ReactNode> {
 function AsideRow({
   aside: { branch, title, author, at, why, state, pull, problem },
 }: {
-  aside: ShownAside;
+  aside: AsideView;
 }): ReactNode {
   return (
     <Row>

@@ -1,11 +1,9 @@
 import type { ReactNode } from 'react';
-import { InviteForm } from '@/components/accounts/invite-form';
-import { People } from '@/components/accounts/people';
+import { InviteForm, People } from '@/components/accounts/people';
 import { ErrorState } from '@/components/ui/error-state';
 import { Fact, Facts, Section } from '@/components/ui/section';
 import { Code } from '@/components/ui/text';
-import { addPerson } from '@/lib/operations/accounts/people';
-import { listPeople } from '@/lib/operations/accounts/roster';
+import { addPerson, listPeople } from '@/lib/operations/accounts/people';
 import { PERSON_ROLES } from '@/lib/operations/roles';
 import { load, may, pageContext } from '@/lib/server/page';
 import { runtime } from '@/lib/server/runtime';

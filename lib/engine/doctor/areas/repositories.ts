@@ -1,55 +1,59 @@
 import pMap from 'p-map';
 import { quote } from 'shlex';
 import { problemOf } from '@/lib/engine/board/read-source';
-import { type Area, type Exam, type Fault, leaveToLaptops, workspaceOf } from '@/lib/engine/doctor/area';
-import { baseFaults } from '@/lib/engine/doctor/bases';
+import { History } from '@/lib/engine/change/history';
+import { declaredBase, githubHosts } from '@/lib/engine/change/hosts';
+import { branchNamed, declaredBaseOf, findTeamBase, readRefs } from '@/lib/engine/change/refs';
+import { type Area, type AreaContext, type Fault, reportNeedsCheckouts, workspaceOf } from '@/lib/engine/doctor/area';
+import type { Knowledge } from '@/lib/engine/knowledge';
+import { RemoteReader } from '@/lib/engine/pulls/remotes';
 import { describeRemote } from '@/lib/engine/workspace/descriptor-values';
-import { checkoutsOf, type UnitLocation, UnitLocator } from '@/lib/engine/workspace/unit-locator';
+import { checkoutsOf, type UnitCheckout, type UnitLocation, UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
-import { git } from '@/lib/system/git';
+import { GIT_PROCESSES, git } from '@/lib/system/git';
 import type { Problem } from '@/lib/system/problems';
-import { listOf, plural } from '@/lib/system/words';
+import { listOf, plural, unique } from '@/lib/system/words';
 import { valueAt } from '@/lib/system/yaml-read';
 
-export const repositories: Area = {
+export const repositoriesArea: Area = {
   id: 'repositories',
   title: 'Repositories',
-  async check(exam) {
-    const workspace = workspaceOf(exam);
+  async check(context) {
+    const workspace = workspaceOf(context);
     const locations = new UnitLocator(workspace).all();
     if (locations.length === 0) {
-      exam.report('warning', {
+      context.report('warning', {
         message: 'The descriptor lists no repository.',
         next: 'Register those on disk with "deck import --write".',
         source: workspace.descriptor.sourceOf(['repos']),
       });
     }
     if (workspace.hosted) {
-      exam.report(
+      context.report(
         'problem',
-        ...locations.filter(({ dir }) => dir === null).map((location) => absence(workspace, location)),
+        ...locations.filter(({ dir }) => dir === null).map((location) => missingRepoFault(workspace, location)),
       );
-      leaveToLaptops(exam, 'that each is cloned at its path');
+      reportNeedsCheckouts(context, 'that each is cloned at its path');
       return `${locations.length} declared`;
     }
     for (const location of locations) {
-      if (!location.present) exam.report('problem', absence(workspace, location));
+      if (!location.present) context.report('problem', missingRepoFault(workspace, location));
       if (!location.present || location.checkout) continue;
-      exam.report('warning', {
+      context.report('warning', {
         message: `${location.name} is not in git, so deck cannot tell when its results go stale.`,
         next: 'Put it under git.',
         command: `git -C ${quote(location.dir ?? '')} init`,
         source: workspace.descriptor.sourceOf(['repos', location.name]),
       });
     }
-    const readable = await checkOrigins(exam, locations);
-    exam.report('problem', ...(await baseFaults(exam.knowledge, readable)));
+    const readable = await checkOrigins(context, locations);
+    context.report('problem', ...(await baseFaults(context.knowledge, readable)));
     const present = locations.filter((location) => location.present).length;
     return `${present} of ${locations.length} on this machine, in ${plural(checkoutsOf(locations).length, 'checkout')}`;
   },
 };
 
-function absence({ descriptor }: Workspace, { name, dir }: UnitLocation): Fault {
+function missingRepoFault({ descriptor }: Workspace, { name, dir }: UnitLocation): Fault {
   const source = descriptor.sourceOf(['repos', name, 'path']);
   if (dir === null) return { message: `${name} has no path.`, next: 'Give it a "path", from the root.', source };
   const remote = valueAt(descriptor.text, ['repos', name, 'remote']);
@@ -64,7 +68,7 @@ function absence({ descriptor }: Workspace, { name, dir }: UnitLocation): Fault 
 
 /** Returns the repositories that git can read. */
 async function checkOrigins(
-  { knowledge: { workspace }, report }: Exam,
+  { knowledge: { workspace }, report }: AreaContext,
   locations: readonly UnitLocation[],
 ): Promise<UnitLocation[]> {
   const failures = new Map<string, Problem>();
@@ -105,3 +109,95 @@ async function checkOrigins(
   }
   return locations.filter((location) => location.present && !unreadable.includes(location));
 }
+
+/** The checkouts in which deck cannot tell what a change merges into, so that every task there would be blocked. */
+async function baseFaults(knowledge: Knowledge, locations: readonly UnitLocation[]): Promise<Fault[]> {
+  const ofCheckout = (checkout: UnitCheckout): Promise<Fault[]> =>
+    checkoutBaseFaults(
+      knowledge,
+      checkout,
+      locations.filter((location) => location.checkout?.top === checkout.top).map(({ name }) => name),
+    );
+  return (await pMap(checkoutsOf(locations), ofCheckout, { concurrency: GIT_PROCESSES })).flat();
+}
+
+async function checkoutBaseFaults(knowledge: Knowledge, checkout: UnitCheckout, units: string[]): Promise<Fault[]> {
+  const { workspace, env } = knowledge;
+  const history = new History(checkout, env.vars);
+  const refs = await readRefs(history);
+  // Before the first commit there is no branch to name.
+  if (refs.branches.length === 0) return [];
+  const [remote] = refs.remotes;
+  const fetch = remote && `"git remote set-branches ${remote} '*' && git fetch ${remote}" in ${checkout.top}`;
+  const declared = declaredBaseOf(workspace, units);
+  if (declared.base) {
+    return units.flatMap((unit) => {
+      const base = workspace.declared.repos[unit]?.base;
+      if (!base || branchNamed(refs, base)) return [];
+      return {
+        message: `The base of ${unit} is ${base}, and its checkout has no such branch.`,
+        next: `Correct its "base"${fetch ? `, or run ${fetch}` : ''}.`,
+        source: workspace.descriptor.sourceOf(['repos', unit, 'base']),
+      };
+    });
+  }
+  const repository = units.map((unit) => workspace.repos.get(unit)?.remoteId).find(Boolean) ?? '';
+  if (findTeamBase(refs, declared, declaredBase(knowledge, repository))) return [];
+  const { revision } = declared;
+  if (revision && !revision.startsWith('-') && (await history.resolve(`${revision}^{commit}`))) return [];
+  const ask = fetch ? `, or run ${fetch}, and then "git remote set-head ${remote} --auto"` : '';
+  return [
+    {
+      message: `No branch is known to be the base of ${listOf(units)}, so what a task changes there cannot be told.`,
+      next: `Give it a "base" in the descriptor${ask}.`,
+      source: workspace.descriptor.sourceOf(['repos', units[0] ?? '']),
+    },
+  ];
+}
+
+export const pullsArea: Area = {
+  id: 'pull_requests',
+  title: 'Pull requests',
+  async check(context) {
+    const { repos, descriptor, declared, hosted } = workspaceOf(context);
+    const { knowledge, net, report, tryRemote } = context;
+    const places = await new RemoteReader(knowledge).of([...repos.keys()]);
+    const origins = places.flatMap(({ remotes }) => remotes.slice(0, 1));
+    const [own] = knowledge.part(githubHosts);
+    const locator = new UnitLocator(knowledge.workspace);
+    // A checkout that git cannot read may well have its remote there.
+    const isUnread = places.some(({ problem, units }) => problem && units.some((unit) => locator.of(unit).checkout));
+    if (isUnread)
+      report('not_tested', {
+        message: 'The remote of a checkout cannot be read.',
+        next: 'Clear the problem under Repositories.',
+      });
+    else if (declared.github && !origins.some(({ host }) => host === own)) {
+      const seen = unique(places.flatMap(({ remote }) => remote?.split('/')[0] ?? []));
+      report('warning', {
+        message: `No repository has its remote on ${own?.name}, so no pull request is looked up there.`,
+        next:
+          seen.length > 0
+            ? `Set "host" to the name in the remotes: ${listOf(seen)}.`
+            : hosted
+              ? 'Give each repository its "url".'
+              : 'Give each checkout its origin.',
+        source: descriptor.sourceOf(['github']),
+      });
+    }
+    // A remote on github.com alone does not say that the team wants deck there.
+    const wanted = origins.filter(({ host }) => host.declared);
+    if (!net && wanted.length > 0)
+      report('not_tested', {
+        message: 'GitHub was not asked for pull requests.',
+        next: 'Run "deck doctor --net" in a terminal.',
+      });
+    const problems = await pMap(net ? wanted : [], tryRemote, { concurrency: 4 });
+    report(
+      'warning',
+      ...new Map(problems.flatMap((problem) => (problem ? [[problem.message, problem]] : []))).values(),
+    );
+    const found = places.flatMap(({ units, remotes }) => (remotes.length > 0 ? units : []));
+    return `${found.length} of ${repos.size} on GitHub`;
+  },
+};
