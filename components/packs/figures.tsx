@@ -5,9 +5,7 @@ import { formatDuration, plural } from '@/lib/system/words';
 
 export type PackSummary = PackDetail['summary'];
 
-export const Faint = ({ children }: { children: ReactNode }): ReactNode => (
-  <span className="text-faint">{children}</span>
-);
+const Faint = ({ children }: { children: ReactNode }): ReactNode => <span className="text-faint">{children}</span>;
 
 export const characters = (count: number): ReactNode =>
   count === 0 ? <Faint>nothing</Faint> : `${count.toLocaleString('en')} character${count === 1 ? '' : 's'}`;

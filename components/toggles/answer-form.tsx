@@ -31,7 +31,7 @@ export function AnswerForm({
   const questions = [...new Map([...first, ...asked].map((each) => [each.id, each])).values()];
   if (questions.length === 0) return empty;
   return (
-    <ChoicesForm label="Answers" save="Save the answers" {...{ state, sending, layers }}>
+    <ChoicesForm label="Answers" save="Save the answers" state={state} sending={sending} layers={layers}>
       {questions.map(({ id, header, question, risk, options, note }) => {
         const picked = state.fields[`pick.${id}`] ?? PICK.later;
         return (

@@ -31,7 +31,7 @@ export function ChoiceForm({ id, legend, options, typed, layers, initial }: Choi
   const { fields } = state;
   const picked = fields[`pick.${id}`] ?? (typed ? PICK.typed : undefined);
   return (
-    <ChoicesForm label="Change" save="Save" {...{ state, sending, layers }}>
+    <ChoicesForm label="Change" save="Save" state={state} sending={sending} layers={layers}>
       <div className="flex flex-col gap-3 p-4">
         <fieldset className="min-w-0">
           <legend className="mb-1.5 font-medium">{legend}</legend>

@@ -18,10 +18,7 @@ export class ChangeImpact {
     this.order = orderedReach(graph, changed).order;
     this.steps = new Map(this.order.map((name, index) => [name, index + 1]));
     this.coupled = graph.coupledTo(changed).filter((name) => !this.steps.has(name));
-    this.previous = new Map(changed.map((name) => [name, null]));
-    for (const name of this.previous.keys()) {
-      for (const next of graph.impacts(name)) if (!this.previous.has(next)) this.previous.set(next, name);
-    }
+    this.previous = graph.predecessors(changed);
     for (const group of components(graph).filter((members) => cycleOf(graph, members))) {
       for (const name of group) this.cycleGroups.set(name, group);
     }

@@ -64,12 +64,18 @@ export class Graph {
     return closure(names, this.backward);
   }
 
-  /** A shortest chain of edges from any of `from` to `to`, both ends included; null when there is none. */
-  path(from: readonly string[], to: string): string[] | null {
-    const previous = new Map<string, string | null>(from.map((name) => [name, null]));
+  /** Each unit that the given ones reach, with the unit before it on a shortest path; null for a given one. */
+  predecessors(names: readonly string[]): Map<string, string | null> {
+    const previous = new Map<string, string | null>(names.map((name) => [name, null]));
     for (const name of previous.keys()) {
       for (const next of this.forward.get(name) ?? []) if (!previous.has(next)) previous.set(next, name);
     }
+    return previous;
+  }
+
+  /** A shortest chain of edges from any of `from` to `to`, both ends included; null when there is none. */
+  path(from: readonly string[], to: string): string[] | null {
+    const previous = this.predecessors(from);
     if (!previous.has(to)) return null;
     const chain: string[] = [];
     for (let name: string | null = to; name !== null; name = previous.get(name) ?? null) chain.push(name);

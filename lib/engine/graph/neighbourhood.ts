@@ -4,7 +4,7 @@ import type { Graph } from './graph';
 const WHOLE = { units: 60, edges: 120 };
 const PART = { units: 22, edges: 50, leastUnits: 10 };
 
-export const neighboursOf = (graph: Graph, name: string): string[] => [
+const neighboursOf = (graph: Graph, name: string): string[] => [
   ...graph.impacts(name),
   ...graph.impactedBy(name),
   ...graph.coupledTo([name]),

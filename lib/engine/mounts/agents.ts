@@ -18,7 +18,7 @@ export type AgentFile = { name: string; kind: FileEntry['kind'] } & (
     }
 );
 
-export interface FolderArtifacts {
+interface FolderArtifacts {
   dir: string;
   artifacts: readonly Artifact[];
   /** What Claude Code gets in the same folder, where other agents read it too. */

@@ -52,6 +52,11 @@ export class MountChange {
     return [...this.drafts.keys()];
   }
 
+  /** Every task's mount, oldest first. */
+  all(): MountDraft[] {
+    return [...this.drafts.values()];
+  }
+
   /** The manifests as they were before this plan. */
   stored(): Manifest[] {
     return [...this.manifests.values()];
@@ -69,7 +74,7 @@ export class MountChange {
   }
 
   othersThan(task: string): MountDraft[] {
-    return [...this.drafts.values()].filter(({ manifest }) => manifest.task !== task);
+    return this.all().filter(({ manifest }) => manifest.task !== task);
   }
 
   close(task: string): void {
@@ -78,7 +83,7 @@ export class MountChange {
 
   /** The tasks that have a file, oldest first. */
   sharing(file: string): MountDraft[] {
-    return [...this.drafts.values()].filter(({ files }) => files.has(file));
+    return this.all().filter(({ files }) => files.has(file));
   }
 
   entryAt(file: string): FileEntry | undefined {
@@ -109,7 +114,7 @@ export class MountChange {
       steps: [...this.steps.values()],
       contents: Object.fromEntries([...this.contents].map(([hash, content]) => [hash, content.toString('base64')])),
       before: [...this.manifests],
-      after: [...this.drafts.values()].map(({ manifest, files, plugins }) => {
+      after: this.all().map(({ manifest, files, plugins }) => {
         const entries = [...files.values(), ...plugins];
         return { ...manifest, entries, repos: [...new Set(entries.map(({ repo }) => repo))] };
       }),

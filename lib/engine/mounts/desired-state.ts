@@ -18,7 +18,7 @@ import { SETTINGS_FILE, type WantedPlugin } from './settings';
 export type Placement = AgentFile & { path: string; agent: Agent; destination: Destination };
 
 /** What the packs have for the agents, whatever is on the disk now. */
-export interface DesiredState {
+interface DesiredState {
   files: Map<string, Placement>;
   /** By settings file, with the folder that is mounted into. */
   plugins: Map<string, { dir: string; plugins: WantedPlugin[] }>;

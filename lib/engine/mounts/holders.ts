@@ -9,8 +9,7 @@ import { TERMINAL } from './manifest';
 export const holderOf = (vars: Variables, hooked?: string): string =>
   hooked || vars.CLAUDE_CODE_SESSION_ID || vars.CLAUDE_SESSION_ID || TERMINAL;
 
-const liveDrafts = (change: MountChange): MountDraft[] =>
-  change.tasks.flatMap((task) => change.of(task) ?? []).filter(({ manifest }) => !manifest.leftover);
+const liveDrafts = (change: MountChange): MountDraft[] => change.all().filter(({ manifest }) => !manifest.leftover);
 
 /** Holds the mounts of this terminal, and those that a `/clear` left without a holder. Returns their tasks. */
 export function addHolder(change: MountChange, session: string, holder: string): string[] {

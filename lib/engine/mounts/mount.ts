@@ -243,7 +243,7 @@ function render(
     return { entry, content, mode: modeOf(source) & 0o100 ? 0o755 : 0o644 };
   }
   const sharing = new Set([...change.sharing(placement.path), draft]);
-  const holders = change.tasks.flatMap((task) => change.of(task) ?? []).filter((each) => sharing.has(each));
+  const holders = change.all().filter((each) => sharing.has(each));
   const pieces = placement.takesBriefs ? withBriefs(placement.pieces, briefsOf(holders)) : placement.pieces;
   const content = Buffer.from(joinPieces(pieces));
   const { source = null, source_hash = null, pack = null } = pieces.find(isExcerpt) ?? {};

@@ -42,7 +42,7 @@ export function splitFrontMatter(text: string): { yaml: string; body: string } {
   return { yaml, body: content.slice(head.length).trim() };
 }
 
-export interface Documents {
+interface Documents {
   documents: Document[];
   /** What would make a rule load where it was not meant to. */
   errors: Problem[];

@@ -1,8 +1,10 @@
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { type GateEntry, gatesFileSchema } from '@/lib/engine/packs/schemas/gates';
 import { configFile } from '@/lib/engine/workspace/pack-detect';
+import type { Workspace } from '@/lib/engine/workspace/workspace';
 import type { Source } from '@/lib/system/errors';
 import { suggestName } from '@/lib/system/nearest';
+import type { Problem } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
 import { isRecord, type KeyPath, readYaml, valueAt } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
@@ -67,12 +69,7 @@ export function gatesOfPack({ workspace, warnings }: Knowledge, pack: Pack): Gat
     const keys = ['gates', index];
     checkMeasures(entry.measures ?? [], (at) => yaml.sourceOf([...keys, 'measures', ...at]));
     for (const name of (entry.only_repos ?? []).filter((repo) => !workspace.repos.has(repo))) {
-      const message = `The gate ${entry.id} is limited to the unknown repository "${name}".`;
-      warnings.push({
-        message,
-        next: suggestName(name, workspace.repos.keys()),
-        source: yaml.sourceOf([...keys, 'only_repos']),
-      });
+      warnings.push(unknownRepoLimit(workspace, `gate ${entry.id}`, name, yaml.sourceOf([...keys, 'only_repos'])));
     }
     const declared = valueAt(yaml.typed, keys);
     const sourceOfKey = (below: KeyPath): Source | undefined =>
@@ -87,6 +84,12 @@ export function gatesOfPack({ workspace, warnings }: Knowledge, pack: Pack): Gat
       except: [],
     };
   });
+}
+
+/** `subject` is such as `gate unit`. */
+export function unknownRepoLimit({ repos }: Workspace, subject: string, name: string, source: Source): Problem {
+  const message = `The ${subject} is limited to the unknown repository "${name}".`;
+  return { message, next: suggestName(name, repos.keys()), source };
 }
 
 function override(gates: Gate[], first: Gate, patch: Gate): void {

@@ -10,7 +10,7 @@ import { readText } from '@/lib/system/files';
 import { nearMissOf, suggestName } from '@/lib/system/nearest';
 import type { Problem } from '@/lib/system/problems';
 import { isRecord, type KeyPath, readYaml, valueAt, type YamlFile } from '@/lib/system/yaml-read';
-import { covers, type Gate, mergeGates, sourceOf, sourceOfCommand } from './gates';
+import { covers, type Gate, mergeGates, sourceOf, sourceOfCommand, unknownRepoLimit } from './gates';
 import type { Pack } from './load';
 import { readMountFile } from './mount-file';
 import { mergeCatalog } from './toggles';
@@ -67,15 +67,8 @@ export function unreadInGates(workspace: Workspace, { dir }: Pack): Problem[] {
       if (!isRecord(gate)) return [];
       const keys = ['gates', index];
       const names = Array.isArray(gate.only_repos) ? gate.only_repos.map(String) : [];
-      const unknown = names.filter(
-        (name) => !workspace.repos.has(name) && !namesInOtherWorkspaces(workspace, 'repos').has(name),
-      );
-      const problems = unknown.map(
-        (name): Problem => ({
-          message: `The gate ${gate.id} is limited to the unknown repository "${name}".`,
-          next: suggestName(name, workspace.repos.keys()),
-          source: yaml.sourceOf([...keys, 'only_repos']),
-        }),
+      const problems = unknownRepos(workspace, names).map((name) =>
+        unknownRepoLimit(workspace, `gate ${gate.id}`, name, yaml.sourceOf([...keys, 'only_repos'])),
       );
       if ([gate.per_repo, gate.once].every((command) => typeof command === 'string' && command.trim())) {
         problems.push({
@@ -91,15 +84,15 @@ export function unreadInGates(workspace: Workspace, { dir }: Pack): Problem[] {
 
 export function unknownRuleRepos(workspace: Workspace, { dir }: Pack): Problem[] {
   return readMountFile(dir, []).rules.flatMap(({ file, repos = [] }, index) =>
-    repos
-      .filter((name) => !workspace.repos.has(name) && !namesInOtherWorkspaces(workspace, 'repos').has(name))
-      .map((name) => ({
-        message: `The rule ${file} is limited to the unknown repository "${name}".`,
-        next: suggestName(name, workspace.repos.keys()),
-        source: readYaml(configFile(dir, 'mount')).sourceOf(['rules', index, 'repos']),
-      })),
+    unknownRepos(workspace, repos).map((name) => {
+      const source = readYaml(configFile(dir, 'mount')).sourceOf(['rules', index, 'repos']);
+      return unknownRepoLimit(workspace, `rule ${file}`, name, source);
+    }),
   );
 }
+
+const unknownRepos = (workspace: Workspace, names: readonly string[]): string[] =>
+  names.filter((name) => !workspace.repos.has(name) && !namesInOtherWorkspaces(workspace, 'repos').has(name));
 
 export function unreadInCatalog({ dir }: Pack): Problem[] {
   const [toggles, profiles] = [readYaml(configFile(dir, 'toggles')), readYaml(configFile(dir, 'profiles'))];

@@ -19,6 +19,8 @@ export type FileLayer =
 
 export const taskLayer = (name: string): FileLayer => ({ layer: 'task', name, team: false });
 
+export const workspaceLayer = (team: boolean): FileLayer => ({ layer: 'workspace', name: null, team });
+
 export interface Choices {
   yaml: YamlFile;
   data: ChoicesData;

@@ -2,13 +2,23 @@ import * as z from 'zod';
 import type { Toggle } from '@/lib/engine/packs/toggles';
 import { requireScope } from '@/lib/engine/workspace/scopes';
 import { requireRepo, type Workspace } from '@/lib/engine/workspace/workspace';
-import { DeckError, isDeckError, type Source } from '@/lib/system/errors';
+import { DeckError, type Source } from '@/lib/system/errors';
 import { digest } from '@/lib/system/names';
 import { unknownName } from '@/lib/system/nearest';
 import type { Problem } from '@/lib/system/problems';
+import { collectProblem } from '@/lib/system/problems';
 import type { YamlEdit } from '@/lib/system/yaml-edit';
 import type { Choice } from './choices';
-import { type Choices, choiceAt, describeLayer, type FileLayer, fileLayersIn, idsAt } from './choices';
+import {
+  type Choices,
+  choiceAt,
+  describeLayer,
+  type FileLayer,
+  fileLayersIn,
+  idsAt,
+  taskLayer,
+  workspaceLayer,
+} from './choices';
 import type { Toggles } from './resolve';
 
 /** What one block of a choices file holds for one toggle. */
@@ -55,29 +65,21 @@ export function requireRevision(entry: ChoiceEntry, seen: string | undefined): v
 
 /** Every entry of the team, this machine and the given tasks, whether or not it applies in this context. */
 export function entriesOf(toggles: Toggles, tasks: readonly string[], unreadable: Problem[]): ChoiceEntry[] {
-  const tops: FileLayer[] = [
-    ...tasks.map((name): FileLayer => ({ layer: 'task', name, team: false })),
-    ...[false, true].map((team): FileLayer => ({ layer: 'workspace', name: null, team })),
-  ];
-  return tops.flatMap((top) => {
-    try {
-      const choices = toggles.choices(top);
-      return fileLayersIn(choices, top).flatMap((fileLayer) =>
-        idsAt(choices, fileLayer).map((id) => entryAt(choices, fileLayer, id)),
-      );
-    } catch (error) {
-      if (!isDeckError(error)) throw error;
-      unreadable.push({ message: error.message, next: error.next, source: error.source });
-      return [];
-    }
-  });
+  const entriesIn = (top: FileLayer): ChoiceEntry[] => {
+    const choices = toggles.choices(top);
+    return fileLayersIn(choices, top).flatMap((fileLayer) =>
+      idsAt(choices, fileLayer).map((id) => entryAt(choices, fileLayer, id)),
+    );
+  };
+  const tops = [...tasks.map(taskLayer), workspaceLayer(false), workspaceLayer(true)];
+  return tops.flatMap((top) => collectProblem(unreadable, () => entriesIn(top)) ?? []);
 }
 
 /** Reads `--at`: `task`, `workspace`, `scope:<name>`, `repo:<name>` or a bare name. */
 export function parseLayer(workspace: Workspace, at: string, task: string, team: boolean): FileLayer {
-  if (at === 'workspace') return { layer: 'workspace', name: null, team };
+  if (at === 'workspace') return workspaceLayer(team);
   if (at === 'task') {
-    if (!team) return { layer: 'task', name: task, team };
+    if (!team) return taskLayer(task);
     throw new DeckError(
       'refused',
       "A task's choices stay on this machine.",

@@ -18,7 +18,17 @@ import { unknownName } from '@/lib/system/nearest';
 import { type Problem, sourceSchema } from '@/lib/system/problems';
 import { isSecretName, MASK } from '@/lib/system/secrets';
 import { readYaml, type YamlFile } from '@/lib/system/yaml-read';
-import { type Choices, choiceAt, choicesFile, type FileLayer, layerLabel, parseChoices, strayChoices } from './choices';
+import {
+  type Choices,
+  choiceAt,
+  choicesFile,
+  type FileLayer,
+  layerLabel,
+  parseChoices,
+  strayChoices,
+  taskLayer,
+  workspaceLayer,
+} from './choices';
 import { canonical, isFreeText, valueProblem } from './values';
 
 /** Strongest first. */
@@ -46,7 +56,7 @@ export interface ToggleContext {
   /** Leaves out this machine's choices. */
   teamOnly?: boolean;
   /** Choices that another machine made, as its run recorded them. They stand in for files that are not here. */
-  recorded?: readonly (Setting & { id: string; repo: string | null })[];
+  recorded?: readonly SettingInForce[];
   /** Choices that were saved on the team server. They outrank this machine's own. */
   fromServer?: ToggleContext['recorded'];
   /** What leads chose for the task. Only the policy reads it, so no file, variable or flag takes it away. */
@@ -136,10 +146,10 @@ export class Toggles {
     const scope = this.workspace.activeScope?.name;
     const owners = this.toggleContext.teamOnly ? [true] : [false, true];
     return [
-      ...this.toggleContext.tasks.map((name): FileLayer => ({ layer: 'task', name, team: false })),
+      ...this.toggleContext.tasks.map(taskLayer),
       ...(repo === null ? [] : owners.map((team): FileLayer => ({ layer: 'repo', name: repo, team }))),
       ...(scope === undefined ? [] : owners.map((team): FileLayer => ({ layer: 'scope', name: scope, team }))),
-      ...owners.map((team): FileLayer => ({ layer: 'workspace', name: null, team })),
+      ...owners.map(workspaceLayer),
     ];
   }
 

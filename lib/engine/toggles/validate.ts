@@ -1,8 +1,7 @@
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { mergeGates, sourceOf } from '@/lib/engine/packs/gates';
 import { refuseCollisions } from '@/lib/engine/packs/overlap';
-import type { ToggleEntry } from '@/lib/engine/packs/schemas/toggles';
-import { choicesFileSchema } from '@/lib/engine/packs/schemas/toggles';
+import { choicesFileSchema, type ToggleEntry } from '@/lib/engine/packs/schemas/toggles';
 import {
   ASK,
   type Catalog,
@@ -13,12 +12,10 @@ import {
   type Toggle,
 } from '@/lib/engine/packs/toggles';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
-import { isDeckError } from '@/lib/system/errors';
 import { isInside } from '@/lib/system/files';
 import { nearMissOf, suggestName } from '@/lib/system/nearest';
 import { packagePath } from '@/lib/system/package';
-import type { Problem } from '@/lib/system/problems';
-import { uniqueProblems } from '@/lib/system/problems';
+import { collectProblem, type Problem, uniqueProblems } from '@/lib/system/problems';
 import { isRecord, type KeyPath, readYaml, type YamlFile } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
 import {
@@ -29,7 +26,9 @@ import {
   fileLayersIn,
   idsAt,
   misplacedValues,
+  taskLayer,
   tasksWithChoices,
+  workspaceLayer,
 } from './choices';
 import { asksForTarget, HEADER_LENGTH } from './questions';
 import { unservedValues, wantedBy } from './unserved-values';
@@ -39,14 +38,7 @@ import { canonical, valueProblem, valuesOf } from './values';
 export function validateToggles(knowledge: Knowledge): Findings {
   const { workspace } = knowledge;
   const found: Findings = { errors: [], warnings: [] };
-  const attempt = (step: () => void): void => {
-    try {
-      step();
-    } catch (error) {
-      if (!isDeckError(error)) throw error;
-      found.errors.push({ message: error.message, next: error.next, source: error.source });
-    }
-  };
+  const attempt = (step: () => void): void => void collectProblem(found.errors, step);
   // A scope's pack adds toggles and gates, so each scope has a catalog of its own.
   const checks = new Map<string | null, CatalogCheck>();
   for (const scope of [null, ...workspace.scopes.keys()]) {
@@ -62,10 +54,7 @@ export function validateToggles(knowledge: Knowledge): Findings {
       checkCommands(check, view);
     });
   }
-  const files: FileLayer[] = [
-    ...[true, false].map((team): FileLayer => ({ layer: 'workspace', name: null, team })),
-    ...tasksWithChoices(workspace).map((name): FileLayer => ({ layer: 'task', name, team: false })),
-  ];
+  const files: FileLayer[] = [...[true, false].map(workspaceLayer), ...tasksWithChoices(workspace).map(taskLayer)];
   const plain = checks.get(null);
   if (plain) for (const top of files) attempt(() => checkChoices(plain, checks, top));
   return { errors: uniqueProblems(found.errors), warnings: uniqueProblems(found.warnings) };

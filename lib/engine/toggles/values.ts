@@ -5,7 +5,7 @@ import type { Problem } from '@/lib/system/problems';
 import { parseBoolean } from '@/lib/system/yaml-schema';
 
 /** The value of a `values_from: ladder` toggle that names no rung. */
-export const NO_RUNG = 'none';
+const NO_RUNG = 'none';
 
 function isBool({ type, values }: Toggle): boolean {
   return type === 'bool' || (type === undefined && [...(values ?? [])].sort().join() === 'false,true');

@@ -19,7 +19,7 @@ export const repoSchema = z.object({
   build_target: text.describe('Shown by "deck impact", and at hand for gate commands.'),
 });
 
-export const targetSchema = z.object({
+const targetSchema = z.object({
   host: field.name.describe('The host name, which identifies it.'),
   alias: text.describe('Its ssh alias.'),
   role: text.describe('What it is for.'),

@@ -11,7 +11,7 @@ const time = z
   .nullish();
 
 /** When a task was worked on, on this machine. Loose, so that a writer keeps the keys that it does not know. */
-export const taskWindowSchema = z.looseObject({
+const taskWindowSchema = z.looseObject({
   /** The first mount. */
   started: time,
   /** The last unmount. */
@@ -19,7 +19,7 @@ export const taskWindowSchema = z.looseObject({
   /** The ids of those who held its mount: an agent's sessions, or `terminal`. */
   sessions: z.array(z.string()).default([]),
 });
-export type TaskWindow = z.infer<typeof taskWindowSchema>;
+type TaskWindow = z.infer<typeof taskWindowSchema>;
 
 export const taskWindowFile = (stateDir: string, task: string): string =>
   path.join(stateDir, 'state', 'tasks', `${fileNameOf(task)}.json`);

@@ -12,6 +12,7 @@ import { reportMount } from '@/lib/operations/bundles/record-mount';
 import { worktreesOfTask } from '@/lib/operations/bundles/task-state';
 import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
+import type { AuditNote } from '@/lib/operations/operation';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
@@ -53,9 +54,7 @@ export const mountTask = defineOperation({
     reaches_here: z.boolean(),
   }),
   audit: {
-    intent({ task, dry_run }, { knowledge }) {
-      return dry_run ? null : { subject: task ?? knowledge.session, task: task ?? knowledge.session };
-    },
+    intent: auditTask,
     outcome: ({ mounted, agents, files }) => ({ repos: mounted, agents, files: files.length }),
   },
   wording: { verb: ['mount', 'mounted'], object: ({ subject }) => `the packs for ${subject}`, about: 'task' },
@@ -113,9 +112,7 @@ export const saveMount = defineOperation({
   input: z.object({ task: taskInput.optional(), dry_run: z.boolean().default(false) }),
   output: z.object({ task: z.string(), dry_run: z.boolean(), root: z.string(), files: z.array(driftSchema) }),
   audit: {
-    intent({ task, dry_run }, { knowledge }) {
-      return dry_run ? null : { subject: task ?? knowledge.session, task: task ?? knowledge.session };
-    },
+    intent: auditTask,
     outcome: ({ files }) => ({
       packs: unique(files.flatMap(({ state, pack }) => (state === 'changed' || state === 'new' ? (pack ?? []) : []))),
     }),
@@ -165,4 +162,9 @@ function requireCheckouts({ knowledge: { workspace } }: Context): void {
   requireDescriptor(workspace);
   if (!workspace.hosted) return;
   throw new DeckError('refused', 'A team server has no checkouts to mount into.', 'Run this where the agent works.');
+}
+
+function auditTask(input: { task?: string | undefined; dry_run: boolean }, { knowledge }: Context): AuditNote | null {
+  const task = input.task ?? knowledge.session;
+  return input.dry_run ? null : { subject: task, task };
 }

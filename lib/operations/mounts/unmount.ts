@@ -109,7 +109,7 @@ function mountsToRemove(
   change: MountChange,
   { task, all, session, session_id, reason }: Input,
 ): MountDraft[] {
-  if (all) return change.tasks.flatMap((each) => change.of(each) ?? []);
+  if (all) return change.all();
   if (!session) return [change.of(task ?? knowledge.session) ?? []].flat();
   const held = removeHolder(change, knowledge.session, holderOf(env.vars, session_id));
   return RESTART_REASONS.includes(reason ?? '') ? [] : held.filter(({ manifest }) => manifest.holders.length === 0);

@@ -17,7 +17,7 @@ import { withoutCredentials } from '@/lib/engine/packs/vendor/address';
 import { applyVendoring } from '@/lib/engine/packs/vendor/files';
 import { addToPack, packSources, updatePack } from './vendoring';
 
-const LEDGER = 'kit/config/sources.yaml';
+const SOURCES_FILE = 'kit/config/sources.yaml';
 const SKILL = 'skills/review/SKILL.md';
 const BINARY = Buffer.from([0, 255, 10, 13, 10, 200]);
 
@@ -40,7 +40,7 @@ function setUp(files = {}) {
     add: (input = {}) =>
       callIn(box, addToPack, { source: './up', into: 'kit', skills: ['review'], yes: true, ...input }),
     update: (input = {}) => callIn(box, updatePack, { into: 'kit', ...input }),
-    ledger: () => parse(box.read(LEDGER)).vendored,
+    ledger: () => parse(box.read(SOURCES_FILE)).vendored,
     listing: (dir = 'kit') => readdirSync(box.path(dir), { recursive: true }).sort(),
     redirect: (prefix) => appendFileSync(`${box.home}/.gitconfig`, `[url "${box.root}/"]\ninsteadOf = "${prefix}"\n`),
   });
@@ -84,7 +84,7 @@ test("add keeps what the pack has unless forced, and keeps the ledger's comments
   const box = setUp({
     [`kit/${SKILL}`]: 'Ours\n',
     'kit/skills/review/old.md': '',
-    [LEDGER]: '# ours\r\nvendored:\r\n',
+    [SOURCES_FILE]: '# ours\r\nvendored:\r\n',
   });
   expect(await box.add()).toMatchObject({ applied: false, items: [{ action: 'keep' }] });
   expect([box.read(`kit/${SKILL}`), box.ledger()]).toEqual(['Ours\n', null]);
@@ -92,7 +92,7 @@ test("add keeps what the pack has unless forced, and keeps the ledger's comments
   await box.add({ force: true });
   expect([box.read(`kit/${SKILL}`), box.exists('kit/skills/review/old.md')]).toEqual(['Review\n', false]);
   expect(box.ledger()).toMatchObject([{ replaced: expect.any(String) }]);
-  expect(box.read(LEDGER)).toMatch(/^# ours\r\n/);
+  expect(box.read(SOURCES_FILE)).toMatch(/^# ours\r\n/);
 });
 
 const edit = (box) => box.write({ [`kit/${SKILL}`]: 'Ours\n' });
@@ -113,10 +113,10 @@ test.each([
   await box.add();
   for (const step of steps) step(box);
   const text = () => (box.exists(`kit/${SKILL}`) ? box.read(`kit/${SKILL}`) : null);
-  const before = [text(), box.read(LEDGER)];
+  const before = [text(), box.read(SOURCES_FILE)];
   expect(await box.update({ force: true })).toMatchObject({ ok: previewOk, applied: false, artifacts: [{ state }] });
   expect((await box.update({ check: true, yes: true })).ok).toBe(state === 'current');
-  expect([text(), box.read(LEDGER)]).toEqual(before);
+  expect([text(), box.read(SOURCES_FILE)]).toEqual(before);
   expect([(await box.update({ yes: true })).ok, text()]).toEqual([yesOk, afterYes]);
   await box.update({ yes: true, force: true });
   expect(text()).toBe(afterForce);
@@ -185,7 +185,7 @@ test('a source or a ref that starts with "-" is text', async () => {
   await expect(box.add({ source: option })).rejects.toThrow('is not a source');
   await expect(box.add({ source: `ext::touch ${box.path('ran')}` })).rejects.toThrow('is not a source');
   await expect(box.add({ ref: option })).rejects.toThrow('could not be fetched');
-  box.write({ [LEDGER]: `vendored: [{ path: skills/x, source: "${option}" }]` });
+  box.write({ [SOURCES_FILE]: `vendored: [{ path: skills/x, source: "${option}" }]` });
   expect((await box.update()).artifacts).toMatchObject([{ state: 'unreachable' }]);
   expect(box.exists('ran')).toBe(false);
   renameSync(box.path('up'), box.path('-up'));
@@ -228,7 +228,7 @@ test('links and ".." in a source are named and never copied, and its filters nev
 test.each(['../outside', 'skills/../../outside', '/tmp', 'config/detect.yaml', 'skills/.'])(
   'the recorded path %s is refused with its line',
   async (path) => {
-    const box = setUp({ [LEDGER]: `vendored:\n  - { path: "${path}", from: skills/review, source: ../up }\n` });
+    const box = setUp({ [SOURCES_FILE]: `vendored:\n  - { path: "${path}", from: skills/review, source: ../up }\n` });
     await expect(box.update({ yes: true, force: true })).rejects.toMatchObject({
       code: 'invalid_file',
       source: { line: 2 },
@@ -265,15 +265,15 @@ test('a link inside a vendored folder is a local edit, and replacing it leaves i
 });
 
 test('when the last write fails, every item is put back', async () => {
-  const box = setUp({ [`kit/${SKILL}`]: 'Ours\n', [LEDGER]: '# edited meanwhile\n' });
+  const box = setUp({ [`kit/${SKILL}`]: 'Ours\n', [SOURCES_FILE]: '# edited meanwhile\n' });
   const before = box.listing();
   const file = (path) => [{ path, bytes: Buffer.from('new'), executable: false }];
   const items = [
     { path: 'skills/review', files: file('SKILL.md') },
     { path: 'agents/a.md', files: file('') },
   ];
-  const ledger = { file: box.path(LEDGER), before: '', after: 'new', change: 'edited' };
-  await expect(applyVendoring({ packDir: box.path('kit'), items, ledger })).rejects.toThrow('nothing was written');
+  const sourcesFile = { file: box.path(SOURCES_FILE), before: '', after: 'new', change: 'edited' };
+  await expect(applyVendoring({ packDir: box.path('kit'), items, sourcesFile })).rejects.toThrow('nothing was written');
   expect([box.listing(), box.read(`kit/${SKILL}`)]).toEqual([before, 'Ours\n']);
 });
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { choicesFile, layerLabel, tasksWithChoices } from '@/lib/engine/toggles/choices';
+import { choicesFile, layerLabel, taskLayer, tasksWithChoices } from '@/lib/engine/toggles/choices';
 import { entriesOf, revisionOf } from '@/lib/engine/toggles/entries';
 import { settingSchema } from '@/lib/engine/toggles/resolve';
 import { canonical } from '@/lib/engine/toggles/values';
@@ -15,7 +15,7 @@ import { pastChangeOf } from './history';
 
 const names = z.array(z.string());
 
-export const recordedChoiceSchema = settingSchema.extend({
+const recordedChoiceSchema = settingSchema.extend({
   id: z.string(),
   /** Null where only a reason stands. */
   value: z.string().nullable(),
@@ -34,7 +34,7 @@ export type RecordedChoice = z.output<typeof recordedChoiceSchema>;
 const keyOf = (id: string, { at, team, task }: LayerAddress): string => JSON.stringify([id, at, team, task]);
 
 /** Every choice in a file, with who made it and how it stands. */
-export async function recordedChoices(
+async function recordedChoices(
   context: Context,
   { knowledge, toggles, repo }: ResolvedContext,
   unreadable: Problem[],
@@ -44,7 +44,7 @@ export async function recordedChoices(
   const last = new Map(changes.map((change) => [keyOf(change.id, change), change]));
   // An id such as fix/a cannot be read back from its file's name, so the records supply it.
   const known = [...toggles.toggleContext.tasks, ...changes.flatMap(({ task }) => task ?? [])];
-  const fileOf = (name: string): string => choicesFile(knowledge.workspace, { layer: 'task', name, team: false });
+  const fileOf = (name: string): string => choicesFile(knowledge.workspace, taskLayer(name));
   const byFile = new Map([...tasksWithChoices(knowledge.workspace), ...known].map((name) => [fileOf(name), name]));
   const tasks = [...byFile].flatMap(([file, name]) => (isFile(file) ? name : []));
   return entriesOf(toggles, tasks, unreadable).flatMap((entry) => {

@@ -66,7 +66,7 @@ export const choiceResultSchema = layerAddressSchema.extend({
 type ChoiceResult = z.input<typeof choiceResultSchema>;
 
 /** History is read from these notes. */
-export const choiceAudit = {
+const choiceAudit = {
   intent: ({ id, task, why }: { id: string; task?: string | undefined; why?: string | undefined }) => ({
     subject: id,
     task,
@@ -155,10 +155,7 @@ export function describeChange(
 }
 
 /** Sets a value or withdraws it. What the caller saw is compared under the file's lock. */
-export async function writeChoice(
-  context: Context,
-  given: z.output<typeof layerInput> & ChoiceChange,
-): Promise<ChoiceResult> {
+async function writeChoice(context: Context, given: z.output<typeof layerInput> & ChoiceChange): Promise<ChoiceResult> {
   const input = await withTaskLayer(context, given, [given]);
   const at = openLayer(context, input);
   const { knowledge, toggles, fileLayer } = at;

@@ -14,7 +14,7 @@ const KINDS = ['repo', 'task', 'toggle', 'question'] as const;
 const PER_KIND = 6;
 
 const hitSchema = z.object({ kind: z.enum(KINDS), id: z.string(), title: z.string(), detail: z.string() });
-export type Hit = z.infer<typeof hitSchema>;
+type Hit = z.infer<typeof hitSchema>;
 
 const SOURCES: Record<Hit['kind'], (context: Context) => Promise<Omit<Hit, 'kind'>[]>> = {
   repo: async ({ knowledge }) =>

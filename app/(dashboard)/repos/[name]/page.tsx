@@ -26,12 +26,12 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
 
 export default async function RepoPage({ params, searchParams }: Props): Promise<ReactNode> {
   const repo = idFromSegment((await params).name);
-  const shown = await load(showRepo, { repo });
-  if (!shown.ok) {
+  const details = await load(showRepo, { repo });
+  if (!details.ok) {
     return (
       <Page>
         <PageHeader title={repo} trail={TRAIL} />
-        <ErrorState error={shown.error} />
+        <ErrorState error={details.error} />
       </Page>
     );
   }
@@ -48,8 +48,8 @@ export default async function RepoPage({ params, searchParams }: Props): Promise
       <PageHeader
         title={repo}
         trail={TRAIL}
-        description={shown.value.role}
-        marks={shown.value.downstream && <Badge>Downstream</Badge>}
+        description={details.value.role}
+        marks={details.value.downstream && <Badge>Downstream</Badge>}
         actions={
           <>
             <ButtonLink href={hrefs.toggles({ repo })}>
@@ -61,10 +61,10 @@ export default async function RepoPage({ params, searchParams }: Props): Promise
           </>
         }
       />
-      <Problems problems={shown.value.problems} />
-      <RepoFacts repo={shown.value} />
-      <RepoEdges repo={shown.value} editable={editable}>
-        {editable && <AddEdgeForm repo={repo} others={shown.value.others} edit={edit} />}
+      <Problems problems={details.value.problems} />
+      <RepoFacts repo={details.value} />
+      <RepoEdges repo={details.value} editable={editable}>
+        {editable && <AddEdgeForm repo={repo} others={details.value.others} edit={edit} />}
         {edit && <EdgePreview repo={repo} edit={edit} loaded={await load(previewEdge, requestOf(repo, edit))} />}
       </RepoEdges>
       <RepoGates loaded={gates} />

@@ -3,7 +3,7 @@ import { field } from '@/lib/system/yaml-schema';
 
 const text = field.text.optional();
 
-export const measureSchema = z.object({
+const measureSchema = z.object({
   id: z
     .string()
     .regex(/^[a-z0-9][a-z0-9_-]*$/, 'an id of lower-case letters, digits, "_" and "-"')
