@@ -55,7 +55,7 @@ export function requireChannel(db: Db, name: string): ChannelRow {
   throw unknownName('channel', name, names);
 }
 
-export const adminOnly = { roles: MAY.administer, runs: 'records' } as const;
+const adminOnly = { roles: MAY.administer, runs: 'records' } as const;
 
 const topicsInput = z
   .array(z.enum(topicSchema.options, `a topic is one of ${topicSchema.options.join(', ')}`))

@@ -12,11 +12,12 @@ import type { ActDetails } from '@/lib/engine/activity/wording';
 import { byCursor } from '@/lib/operations/api';
 import type { Context } from '@/lib/operations/context';
 import { defineOperation } from '@/lib/operations/operation';
+import { MAY } from '@/lib/operations/roles';
 import { startJob } from '@/lib/operations/shared/jobs';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { runningAddress } from '@/lib/system/server-address';
-import { adminOnly, channelName, requireChannel } from './channels';
+import { channelName, requireChannel } from './channels';
 import {
   type Delivery,
   deliveryJob,
@@ -28,6 +29,7 @@ import {
 } from './deliver';
 
 const POLL_MS = 50;
+const adminOnly = { roles: MAY.administer, runs: 'records' } as const;
 
 const outcome = ({ channel, state }: Delivery): Record<string, unknown> => ({ channel, state });
 
