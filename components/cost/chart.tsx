@@ -22,12 +22,12 @@ export const sizeOf = ({ total }: TaskCost, unit: Unit): number =>
 interface Props {
   /** Every task, so that colours and the scale hold from page to page. */
   all: readonly TaskCost[];
-  shown: readonly TaskCost[];
+  tasks: readonly TaskCost[];
   unit: Unit;
 }
 
 /** A bar for each task, divided by model. The figures stand under it too, so colour alone tells nothing. */
-export function CostChart({ all, shown, unit }: Props): ReactNode {
+export function CostChart({ all, tasks, unit }: Props): ReactNode {
   const summed = new Map<string, ModelTotal>();
   for (const [model, total] of all.flatMap(({ models }) => Object.entries(models))) addModelTotal(summed, model, total);
   const order = Object.keys(sortByCost(summed));
@@ -36,7 +36,7 @@ export function CostChart({ all, shown, unit }: Props): ReactNode {
   return (
     <Card flush>
       <ol aria-label="Cost by task and model" className="divide-y">
-        {shown.map((cost) => {
+        {tasks.map((cost) => {
           const parts = Object.entries(cost.models)
             .sort(([a], [b]) => order.indexOf(a) - order.indexOf(b))
             .map(([model, total]) => ({

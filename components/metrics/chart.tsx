@@ -19,7 +19,7 @@ export function Chart({ layout }: { layout: ChartLayout }): ReactNode {
   const [run, setRun] = useState<number | null>(null);
   const [scripted, setScripted] = useState(false);
   useEffect(() => setScripted(true), []);
-  const shown = run === null ? undefined : runs[run];
+  const active = run === null ? undefined : runs[run];
   const entry = lines.find(({ marks }) => marks.length > 0)?.marks.at(-1);
 
   function point({ clientX, currentTarget }: PointerEvent): void {
@@ -87,7 +87,7 @@ export function Chart({ layout }: { layout: ChartLayout }): ReactNode {
                 </text>
               ),
           )}
-          {shown && <line x1={`${shown.x}%`} x2={`${shown.x}%`} y2="100%" className="stroke-line-strong" />}
+          {active && <line x1={`${active.x}%`} x2={`${active.x}%`} y2="100%" className="stroke-line-strong" />}
           <svg aria-hidden="true" viewBox="0 0 100 100" preserveAspectRatio="none" fill="none" strokeLinejoin="round">
             {lines.map(({ name, path, colour }) => (
               <path
@@ -151,7 +151,7 @@ export function Chart({ layout }: { layout: ChartLayout }): ReactNode {
             {slide.label}
           </p>
         )}
-        {shown && run !== null && <ReadOut at={shown} run={run} lines={lines} />}
+        {active && run !== null && <ReadOut at={active} run={run} lines={lines} />}
       </div>
     </figure>
   );

@@ -9,7 +9,7 @@ import { StatusMark } from '@/components/ui/status';
 import { Time } from '@/components/ui/time';
 import { TONE_TEXT, type Tone } from '@/components/ui/tone';
 import { formatValue, seriesName } from '@/lib/engine/metrics/sample';
-import type { ListedSeries } from '@/lib/operations/metrics/list';
+import type { ListedSeries } from '@/lib/operations/metrics/history';
 import { hrefs, withQuery } from '@/lib/text/hrefs';
 import { TrendBasis, TrendMark, toneOf } from './trend-mark';
 

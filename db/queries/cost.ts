@@ -2,7 +2,7 @@ import { eq } from 'drizzle-orm';
 import type { Db } from '@/db/open';
 import { costs } from '@/db/schema/cost';
 
-export type CostRow = typeof costs.$inferSelect;
+type CostRow = typeof costs.$inferSelect;
 
 /** Of one task, or of all. */
 export function costRowsOf(db: Db, task?: string): CostRow[] {

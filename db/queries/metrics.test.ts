@@ -22,10 +22,10 @@ test('the trend that the indexes give, up to any run, is that of the whole histo
       db.transaction(() => appendPoints(db, [...points, ...points]));
       const inOrder = points.toSorted((a, b) => a.at.localeCompare(b.at));
       const series = { key: `unit.${metric}`, repo: kind.repo };
-      expect(trendOf(history.course(series))).toEqual(trendOf(summarizeSeries(inOrder)));
+      expect(trendOf(history.summary(series))).toEqual(trendOf(summarizeSeries(inOrder)));
       const end = inOrder[pick % points.length];
       const upTo = end.value === null ? [] : inOrder.slice(0, inOrder.indexOf(end) + 1);
-      expect(trendOf(history.course(series, end.run))).toEqual(trendOf(summarizeSeries(upTo)));
+      expect(trendOf(history.summary(series, end.run))).toEqual(trendOf(summarizeSeries(upTo)));
     }),
     seeded(60),
   );
@@ -46,7 +46,7 @@ test('the trend that the indexes give, up to any run, is that of the whole histo
     fall.map((point) => ({ ...point, better: 'higher' })),
   );
   prepare.mockClear();
-  expect(trendOf(history.course({ key: 'a.b', repo: null }, 'r1')).slide).not.toBeNull();
+  expect(trendOf(history.summary({ key: 'a.b', repo: null }, 'r1')).slide).not.toBeNull();
   const plans = [...prepare.mock.calls].flatMap(([query]) =>
     db.$client
       .prepare(`EXPLAIN QUERY PLAN ${query}`)

@@ -49,7 +49,7 @@ export function databaseHistory(db: Db): MetricHistory {
     },
     stamp: (series) =>
       series ? countOf(db, IN_SERIES, { ...series }) : db.$client.prepare('select max(seq) from samples').pluck().get(),
-    course: (series, untilRun) => summarizeInDatabase(db, series, untilRun),
+    summary: (series, untilRun) => summarizeInDatabase(db, series, untilRun),
   };
 }
 

@@ -129,11 +129,11 @@ export function pageOfTasks(
   const others = without === undefined ? undefined : ne(ranTasks.task, without);
   const filter = and(others, frozen === undefined ? undefined : (frozen ? isNotNull : isNull)(ranTasks.frozen));
   // Most tasks are finished, so the index by time finds a page of them sooner than a sort of them all.
-  const walked = frozen ? and(others, sql`+${ranTasks.frozen} is not null`) : filter;
+  const indexedFilter = frozen ? and(others, sql`+${ranTasks.frozen} is not null`) : filter;
   const rows = db
     .select()
     .from(ranTasks)
-    .where(walked)
+    .where(indexedFilter)
     .orderBy(desc(ranTasks.lastRun))
     .limit(limit)
     .offset(offset)

@@ -26,9 +26,11 @@ export async function runBoardCommand(command: string, cwd: string, vars: Variab
   const running = promisify(execFile)('bash', ['-c', command], options);
   running.child.stdin?.end();
   const { stdout } = await running.catch((error: { killed?: boolean; code?: unknown; stderr?: string }) => {
-    const said = error.stderr?.trim().split('\n').at(-1)?.slice(0, 200);
+    const lastLines = error.stderr?.trim().split('\n').at(-1)?.slice(0, 200);
     throw failure(
-      error.killed ? `did not end within ${TIMEOUT_SECONDS} s` : `failed with ${error.code}${said ? ` (${said})` : ''}`,
+      error.killed
+        ? `did not end within ${TIMEOUT_SECONDS} s`
+        : `failed with ${error.code}${lastLines ? ` (${lastLines})` : ''}`,
     );
   });
   try {

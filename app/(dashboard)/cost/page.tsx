@@ -43,7 +43,7 @@ export default async function CostPage({ searchParams }: { searchParams: Promise
       )}
       {tasks.length > 0 && (
         <>
-          <CostChart all={tasks} shown={tasks.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE)} unit={unit} />
+          <CostChart all={tasks} tasks={tasks.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE)} unit={unit} />
           <Pagination
             page={page}
             pageSize={PAGE_SIZE}

@@ -53,8 +53,8 @@ export default async function MetricsPage({
 function Metrics({ listed, q, page }: { listed: Listed; q: string; page: number }): ReactNode {
   const { store, where, declared, series, runs_here, problems } = listed;
   const matching = series.filter((each) => matchesSearch(q, each));
-  const shown = matching.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
-  const [sliding, others] = [shown.filter(isSliding), shown.filter((each) => !isSliding(each))];
+  const onPage = matching.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
+  const [sliding, others] = [onPage.filter(isSliding), onPage.filter((each) => !isSliding(each))];
   const slides = matching.filter(isSliding).length;
   const waiting = where === null ? [] : declared.filter(({ key }) => !series.some((each) => each.key === key));
   return (

@@ -14,17 +14,19 @@ import { sizeInWords } from '@/lib/system/words';
 import type { Query } from '@/lib/text/hrefs';
 import { type LogId, logApiHref, logHref } from './address';
 
+type LogReply = OutputOf<typeof readLog>;
+
 interface LinesProps {
   log: LogId;
-  drawn: LogReply;
+  initial: LogReply;
   /** What the links carry along, such as a search. */
   keep: Query;
   /** The page was reached by going back, so its last line is the one to see. */
   backwards: boolean;
 }
 
-export function Lines({ log, drawn, keep, backwards }: LinesProps): ReactNode {
-  const { page, following, lost } = useLiveLog(drawn, logApiHref(log));
+export function Lines({ log, initial, keep, backwards }: LinesProps): ReactNode {
+  const { page, following, lost } = useLiveLog(initial, logApiHref(log));
   const { lines, from, to, size, focus, opened_at, numbered } = page;
   const href = (query: Query, fragment?: string): string => logHref(log, { ...keep, ...query }, fragment);
   const failure = size > 2 * LIMITS.logFailureBytes ? 'an error near its start or end' : 'the first error';
@@ -36,7 +38,7 @@ export function Lines({ log, drawn, keep, backwards }: LinesProps): ReactNode {
     const line = box?.querySelector<HTMLElement>('[aria-current]');
     if (!box || (line && line.offsetTop >= box.scrollTop && line.offsetTop < box.scrollTop + box.clientHeight)) return;
     box.scrollTop = line ? line.offsetTop - box.clientHeight / 3 : 0;
-  }, [focus, drawn.opened_at, following || drawn.from]);
+  }, [focus, initial.opened_at, following || initial.from]);
 
   const pager = (label: string, query: Query): ReactNode => (
     <Link
@@ -136,16 +138,14 @@ export function Lines({ log, drawn, keep, backwards }: LinesProps): ReactNode {
   );
 }
 
-type LogReply = OutputOf<typeof readLog>;
-
 const POLL_MS = 1000;
 
 /** The end of a running gate's log, as it grows. `lost` is set while the server does not answer. */
-function useLiveLog(drawn: LogReply, source: string): { page: LogReply; following: boolean; lost: boolean } {
+function useLiveLog(initial: LogReply, source: string): { page: LogReply; following: boolean; lost: boolean } {
   const router = useRouter();
   const [polled, setPolled] = useState<LogReply | null>(null);
   const [lost, setLost] = useState(false);
-  const following = drawn.running && drawn.opened_at === 'end';
+  const following = initial.running && initial.opened_at === 'end';
 
   useEffect(() => {
     if (!following) return;
@@ -168,7 +168,11 @@ function useLiveLog(drawn: LogReply, source: string): { page: LogReply; followin
     };
   }, [following, source, router]);
 
-  return { page: following && polled && polled.size > drawn.size ? polled : drawn, following, lost: following && lost };
+  return {
+    page: following && polled && polled.size > initial.size ? polled : initial,
+    following,
+    lost: following && lost,
+  };
 }
 
 const DECORATIONS: Record<string, string> = {

@@ -69,7 +69,7 @@ export async function LogViewer({ run, gate, cell, address: { position, q, after
           <Lines
             key={`${run} ${cell.check}`}
             log={log}
-            drawn={page.value}
+            initial={page.value}
             keep={{ q, after }}
             backwards={position.before !== undefined}
           />

@@ -169,10 +169,10 @@ async function topOfStack(
 ): Promise<string> {
   for (const name of names) {
     const others = names.filter((other) => other !== name);
-    const held = await Promise.all(
+    const contained = await Promise.all(
       others.map((other) => clone.history.has(branches.get(name) ?? '', branches.get(other) ?? '')),
     );
-    if (held.every(Boolean)) return name;
+    if (contained.every(Boolean)) return name;
   }
   throw new DeckError('conflict', `${what}: ${listOf(names)}.`, 'Keep one of them, with one open pull request.');
 }

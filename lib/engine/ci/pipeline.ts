@@ -27,7 +27,7 @@ export interface Pipeline {
   base?: string | undefined;
   /** Where the branch stood before a push. */
   before?: string | undefined;
-  /** Not a proposal but its result: a tag, or the commit of a merge queue. */
+  /** Not a proposed change but its result: a tag, or the commit of a merge queue. */
   landed?: boolean;
   pull?: { number: number; title: string; fork: boolean; closed: boolean } | undefined;
 }
@@ -124,12 +124,12 @@ function readGitLabPipeline(vars: Variables): Pipeline {
   };
 }
 
-/** The commit that a job is about, held against its remote. */
+/** The commit that a job is about, compared with its remote. */
 export interface JobCommit {
   url: string;
   head: string;
   branch: string | null;
-  /** The commits after this one are the proposal. */
+  /** The commits after this one are the proposed change. */
   base: string | null;
   baseBranch: string | null;
   /** Where the branch is now, if it has moved on. */

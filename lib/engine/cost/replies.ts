@@ -54,13 +54,13 @@ export class Replies {
     for (const file of filesOf(transcript)) {
       for (const entry of jsonLines(file, '"usage"')) {
         if (entry?.[GENERATED_KEY]) this.generated.add(session);
-        if (!entry || !this.take(entry, sessions)) this.skipped.set(session, (this.skipped.get(session) ?? 0) + 1);
+        if (!entry || !this.add(entry, sessions)) this.skipped.set(session, (this.skipped.get(session) ?? 0) + 1);
       }
     }
   }
 
   /** False when the line is a reply that cannot be read. */
-  private take({ type, message, timestamp, uuid }: Record<string, unknown>, here: readonly string[]): boolean {
+  private add({ type, message, timestamp, uuid }: Record<string, unknown>, ownSession: readonly string[]): boolean {
     if ((type ?? 'assistant') !== 'assistant' || !isRecord(message)) return true;
     if (!message.usage || message.model === '<synthetic>') return true;
     const parsed = messageSchema.safeParse(message);
@@ -68,13 +68,13 @@ export class Replies {
     const { id, model, usage } = parsed.data;
     const key = id || (typeof uuid === 'string' && uuid) || this.byId.size;
     const known = this.byId.get(key);
-    const isNewHere = known && known.sessions.at(-1) !== here[0];
-    if (isNewHere) known.sessions = known.sessions.concat(here);
+    const isNewInSession = known && known.sessions.at(-1) !== ownSession[0];
+    if (isNewInSession) known.sessions = known.sessions.concat(ownSession);
     // An early copy holds only the output so far.
     if (known && known.output > (usage.output_tokens ?? 0)) return true;
     if (!this.models.has(model)) this.models.set(model, model);
     const at = typeof timestamp === 'string' ? Date.parse(timestamp) : Number.NaN;
-    this.byId.set(key, replyOf(usage, this.models.get(model) ?? model, at, known?.sessions ?? here));
+    this.byId.set(key, replyOf(usage, this.models.get(model) ?? model, at, known?.sessions ?? ownSession));
     return true;
   }
 }

@@ -96,15 +96,15 @@ export function formatEstimate({ total, missing_sessions }: Pick<CostFigures, 't
 }
 
 /** The cells under `COST_COLUMNS`: a row for each model, and their sum where there are several. */
-export function costRows(spent: CostFigures): string[][] {
+export function costRows(figures: CostFigures): string[][] {
   const cells = (each: ModelTotal | Total): string[] => {
     const written = 'cache_write' in each ? each.cache_write : each.cache_write_5m + each.cache_write_1h;
     return [each.messages, each.input, each.output, written, each.cache_read].map((count) =>
       count.toLocaleString('en-US'),
     );
   };
-  const rows = Object.entries(spent.models).map(([model, each]) => [model, ...cells(each), formatDollars(each.usd)]);
-  return rows.length > 1 ? [...rows, ['Total', ...cells(spent.total), formatEstimate(spent)]] : rows;
+  const rows = Object.entries(figures.models).map(([model, each]) => [model, ...cells(each), formatDollars(each.usd)]);
+  return rows.length > 1 ? [...rows, ['Total', ...cells(figures.total), formatEstimate(figures)]] : rows;
 }
 
 /** What a reader must know before trusting the figure. */

@@ -95,17 +95,17 @@ function misplacedInput({ repo, command }: Check, locator: UnitLocator, inputs: 
     const rest = text.replaceAll(dir ?? '', '');
     const mentions = (given: string): boolean => new RegExp(`(?<![\\w.-])${escapeRegExp(given)}(?![\\w.-])`).test(rest);
     const byRelative = path.resolve(cwd, relative);
-    const isTold = rest !== text || /\bdeck path\b/.test(text);
-    const canMiss = relative !== '' && !isTold && exists(byRelative) && realPath(byRelative) !== dir;
+    const usesGivenPath = rest !== text || /\bdeck path\b/.test(text);
+    const canMiss = relative !== '' && !usesGivenPath && exists(byRelative) && realPath(byRelative) !== dir;
     const isListed = own === null && /(?:^|\s)(?:\.\/)?\*\/|\bfind \.?\s/.test(rest);
     const isRelative =
       canMiss &&
       (mentions(relative) || isListed || (own !== null && pointsTo(locator, cwd, relative, realPath(byRelative))));
     const isAbsolute = worktreeOf(location) !== null && location.checkout?.top !== locator.root && mentions(registered);
     if (!isRelative && !isAbsolute) continue;
-    const place = isAbsolute ? registered : byRelative;
+    const wrongDir = isAbsolute ? registered : byRelative;
     return {
-      reason: `it would read ${name} in ${place}, while the task has it in ${worktreeOf(location) ? 'the worktree ' : ''}${dir}`,
+      reason: `it would read ${name} in ${wrongDir}, while the task has it in ${worktreeOf(location) ? 'the worktree ' : ''}${dir}`,
       next: `Have the gate find it through \${repos.${name}.path}, or check the task's branches out side by side.`,
     };
   }

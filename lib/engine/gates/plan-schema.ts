@@ -46,7 +46,7 @@ export interface Obstacle {
 }
 
 export const levelsSchema = z.object({
-  /** The highest rung that any repository climbs to. `once` gates go by it. */
+  /** The highest level of any repository. `once` gates go by it. */
   level: z.string(),
   /** Each repository's own `gate_level`; null when one level was given for all. */
   repo_levels: z.record(z.string(), z.string()).nullable(),

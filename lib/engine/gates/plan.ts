@@ -39,17 +39,7 @@ export const skipped = (cause: Check['cause'], reason: string): PlanStatus => ({
 });
 const blocked = (reason: string, next: string): PlanStatus => ({ status: 'blocked', cause: 'fault', reason, next });
 
-/** The gates of repositories' own packs take one another's places, so that an upstream's come before its consumer's. */
-function upstreamFirst(graph: Graph, repos: readonly string[], plans: readonly GatePlan[]): GatePlan[] {
-  const depths = new Map<string, number>();
-  for (const repo of repos.filter((name) => graph.has(name)))
-    depths.set(repo, Math.max(-1, ...graph.impactedBy(repo).map((other) => depths.get(other) ?? -1)) + 1);
-  const placeOf = ({ gate }: GatePlan): number | undefined => (gate.home.repo ? depths.get(gate.home.repo) : undefined);
-  const own = plans.filter((plan) => placeOf(plan) !== undefined).sort((a, b) => (placeOf(a) ?? 0) - (placeOf(b) ?? 0));
-  return plans.map((plan) => (placeOf(plan) === undefined ? plan : (own.shift() ?? plan)));
-}
-
-/** Weighs every gate against a level, repositories and toggles. `gate list`, `gate run` and the bundle all ask it. */
+/** Plans every gate for a level, repositories and toggles. `gate list`, `gate run` and the bundle all ask it. */
 export class Planner {
   readonly ladder: string[];
   private readonly gates: Gate[];
@@ -65,10 +55,10 @@ export class Planner {
 
   /** By rung, then in merge order. `repos` are in the order in which to run. A `changed` one is never left out as downstream. */
   plan(repos: readonly string[], levels: Levels, changed: ReadonlySet<string> = new Set()): GatePlan[] {
-    const height = ({ from_level }: GatePlan): number =>
+    const rungIndex = ({ from_level }: GatePlan): number =>
       this.ladder.includes(from_level) ? this.ladder.indexOf(from_level) : this.ladder.length;
     const plans = this.gates.map((gate) => this.planGate(gate, repos, levels, changed));
-    return upstreamFirst(this.knowledge.graph, repos, plans).sort((a, b) => height(a) - height(b));
+    return upstreamFirst(this.knowledge.graph, repos, plans).sort((a, b) => rungIndex(a) - rungIndex(b));
   }
 
   private planGate(gate: Gate, repos: readonly string[], levels: Levels, changed: ReadonlySet<string>): GatePlan {
@@ -79,16 +69,19 @@ export class Planner {
     const isLeftOut = (repo: string): boolean =>
       !entry.include_downstream && this.knowledge.graph.isDownstream(repo) && !changed.has(repo);
     const downstream = bound.filter(isLeftOut);
-    const places = perRepo ? bound.filter((repo) => !isLeftOut(repo)) : [null];
-    const checks = places.map((repo) => this.planCheck(gate, repo, rung, levelAt(levels, repo)));
-    const nowhere =
+    const targets = perRepo ? bound.filter((repo) => !isLeftOut(repo)) : [null];
+    const checks = targets.map((repo) => this.planCheck(gate, repo, rung, levelAt(levels, repo)));
+    const emptyReason =
       downstream.length > 0
         ? 'it leaves out downstream repositories'
         : gate.bound?.length
           ? `it covers only ${listOf(gate.bound, 3)}`
           : 'it covers none of these repositories';
     const planned = { id: gate.id, title: entry.title ?? gate.id, pack: packLabel(gate), from_level: rung, gate };
-    return withChecks({ ...planned, source: sourceOf(gate), per_repo: perRepo, downstream, reason: nowhere }, checks);
+    return withChecks(
+      { ...planned, source: sourceOf(gate), per_repo: perRepo, downstream, reason: emptyReason },
+      checks,
+    );
   }
 
   private planCheck(gate: Gate, repo: string | null, rung: string, level: string): PlannedCheck {
@@ -105,7 +98,7 @@ export class Planner {
     );
     const definition = digest(JSON.stringify([declaration, Object.entries(scripts).sort(), measures]));
     const ifWanted = statusByCommand(gate, rendered);
-    const ruling = this.byLevel(gate, rung, level) ?? this.byWhen(gate, repo) ?? ifWanted;
+    const planStatus = this.statusByLevel(gate, rung, level) ?? this.statusByWhen(gate, repo) ?? ifWanted;
     const owner = repo ?? (gate.bound && gate.origins.findLast(({ pack }) => pack.repo)?.pack.name);
     return {
       key: owner ? `${gate.id}@${owner}` : gate.id,
@@ -113,11 +106,11 @@ export class Planner {
       command: rendered.command || null,
       ...{ definition, declaration, values, scripts, ifWanted },
       ...inputsOfCheck(this.knowledge, gate, repo),
-      ...ruling,
+      ...planStatus,
     };
   }
 
-  private byLevel(gate: Gate, rung: string, level: string): PlanStatus | null {
+  private statusByLevel(gate: Gate, rung: string, level: string): PlanStatus | null {
     if (!this.ladder.includes(rung)) {
       const at = sourceOf(gate, 'from_level');
       const next = `Correct from_level at ${formatSource(at)}. ${suggestName(rung, this.ladder)}`;
@@ -128,7 +121,7 @@ export class Planner {
   }
 
   /** A misspelt toggle or value blocks: read as "does not match", it would switch the gate off unseen. */
-  private byWhen(gate: Gate, repo: string | null): PlanStatus | null {
+  private statusByWhen(gate: Gate, repo: string | null): PlanStatus | null {
     const { toggles } = this;
     const misspelt = (id: string, reason: string, next: string): PlanStatus => {
       const at = sourceOf(gate, 'when', id);
@@ -138,7 +131,7 @@ export class Planner {
       ...blocked(reason, next),
       at: sourceOf(gate, 'when', id),
     });
-    const rulings = Object.entries(gate.entry.when ?? {}).flatMap(([id, wanted]): PlanStatus[] => {
+    const statuses = Object.entries(gate.entry.when ?? {}).flatMap(([id, wanted]): PlanStatus[] => {
       const toggle = toggles.catalog.toggles.get(id);
       if (!toggle)
         return [
@@ -152,12 +145,12 @@ export class Planner {
         return [
           lacking(id, `${id} is "${setting.value}" (${setting.source}), which is not one of its values`, wrong.next),
         ];
-      // The targets differ from machine to machine, so an unknown one is no slip.
-      const slip = toggle.values_from
+      // The targets differ from machine to machine, so an unknown one is no typo.
+      const typo = toggle.values_from
         ? null
         : wanted.map((value) => valueProblem(toggle, value, toggles.catalog, this.knowledge.workspace)).find(Boolean);
-      if (slip)
-        return [misspelt(id, `"when" waits for a value that ${id} cannot have`, `${slip.message} ${slip.next}`)];
+      if (typo)
+        return [misspelt(id, `"when" waits for a value that ${id} cannot have`, `${typo.message} ${typo.next}`)];
       const needs = `it needs ${id} to be ${wanted.join(' or ')}`;
       if (setting.value === ASK) return [skipped('undecided', `${needs}, and that is not decided`)];
       return [
@@ -167,9 +160,20 @@ export class Planner {
         ),
       ];
     });
-    const worst = (cause: Check['cause']): PlanStatus | undefined => rulings.find((ruling) => ruling.cause === cause);
+    const worst = (cause: Check['cause']): PlanStatus | undefined =>
+      statuses.find((planStatus) => planStatus.cause === cause);
     return worst('fault') ?? worst('when') ?? worst('undecided') ?? null;
   }
+}
+
+/** The gates of repositories' own packs take one another's places, so that an upstream's come before its consumer's. */
+function upstreamFirst(graph: Graph, repos: readonly string[], plans: readonly GatePlan[]): GatePlan[] {
+  const depths = new Map<string, number>();
+  for (const repo of repos.filter((name) => graph.has(name)))
+    depths.set(repo, Math.max(-1, ...graph.impactedBy(repo).map((other) => depths.get(other) ?? -1)) + 1);
+  const depthOf = ({ gate }: GatePlan): number | undefined => (gate.home.repo ? depths.get(gate.home.repo) : undefined);
+  const own = plans.filter((plan) => depthOf(plan) !== undefined).sort((a, b) => (depthOf(a) ?? 0) - (depthOf(b) ?? 0));
+  return plans.map((plan) => (depthOf(plan) === undefined ? plan : (own.shift() ?? plan)));
 }
 
 function statusByCommand(gate: Gate, { command, unresolved: [first] }: RenderedCommand): PlanStatus {
@@ -184,6 +188,6 @@ function statusByCommand(gate: Gate, { command, unresolved: [first] }: RenderedC
 /** A gate's status and reason follow from its checks. With none, the given reason stands. */
 export function withChecks(gate: Omit<GatePlan, 'checks' | 'status'>, checks: PlannedCheck[]): GatePlan {
   if (checks.some(({ status }) => status === null)) return { ...gate, checks, status: null, reason: null };
-  const telling = checks.find(({ status }) => status === 'blocked') ?? checks[0];
-  return { ...gate, checks, status: telling?.status ?? 'skipped', reason: telling?.reason ?? gate.reason };
+  const reported = checks.find(({ status }) => status === 'blocked') ?? checks[0];
+  return { ...gate, checks, status: reported?.status ?? 'skipped', reason: reported?.reason ?? gate.reason };
 }

@@ -146,17 +146,17 @@ export function outsideScripts(
     .map((word) => path.resolve(cwd, word))
     .filter((file) => isInside(locator.root, file) && !/\/(?:node_modules|\.venv)\//.test(file) && isFile(file));
   if (named.length === 0) return {};
-  const held = [
+  const ownedDirs = [
     ...locator.all().flatMap(({ checkout, dir }) => checkout?.top ?? dir ?? []),
     ...[...workspace.packsRoots, ...workspace.namedPacks]
       .filter((dir) => dir !== workspace.root)
       .map((dir) => locator.locate(dir).dir),
   ];
-  const isLoose = (file: string): boolean =>
-    isInside(locator.root, file) && !held.some((dir) => isInside(dir, realPath(file)));
+  const isUnowned = (file: string): boolean =>
+    isInside(locator.root, file) && !ownedDirs.some((dir) => isInside(dir, realPath(file)));
   const files = named
-    .filter(isLoose)
+    .filter(isUnowned)
     .flatMap((file) => withMentioned(file))
-    .filter(isLoose);
+    .filter(isUnowned);
   return Object.fromEntries(files.map((file) => [path.relative(locator.root, file), blobIdOf(file)]));
 }

@@ -36,17 +36,17 @@ export function withUnitsBetween(graph: Graph, names: readonly string[]): string
   return graph.reach(names).filter((name) => upstream.has(name));
 }
 
-/** The given level, else `gate_level` for each repository. `settled` holds levels that are decided already. */
+/** The given level, else `gate_level` for each repository. `decided` holds levels that are decided already. */
 export function chooseLevels(
   toggles: Toggles,
   repos: readonly string[],
   given?: string,
-  settled: Record<string, string> = {},
+  decided: Record<string, string> = {},
 ): Levels {
   if (given !== undefined) return { level: requireRung(toggles, given), repo_levels: null };
   const levelOf = (repo: string | null): string => {
-    const earlier = repo !== null && Object.hasOwn(settled, repo) && settled[repo];
-    const { value, at } = earlier ? { value: earlier, at: null } : toggles.get('gate_level', repo);
+    const known = repo !== null && Object.hasOwn(decided, repo) && decided[repo];
+    const { value, at } = known ? { value: known, at: null } : toggles.get('gate_level', repo);
     return requireRung(toggles, value, at ?? undefined);
   };
   const levels = repos.map((repo) => [repo, levelOf(repo)] as const);
@@ -86,21 +86,6 @@ export function onlyGates(plans: readonly GatePlan[], ids: readonly string[]): G
   return narrowPlan(plans, (_, { id }) =>
     ids.includes(id) ? null : skipped('unselected', 'it was not chosen with --only'),
   );
-}
-
-/** The plan as it may be shown and stored: a command can hold a secret that came in through a toggle. */
-export function maskPlan(plans: readonly GatePlan[], secrets: readonly string[]): GatePlan[] {
-  const mask = (text: string | null): string | null => text && maskText(text, secrets);
-  return plans.map((plan) => ({
-    ...plan,
-    reason: mask(plan.reason),
-    checks: plan.checks.map((check) => ({
-      ...check,
-      command: mask(check.command),
-      reason: mask(check.reason),
-      next: mask(check.next),
-    })),
-  }));
 }
 
 interface Shard {
@@ -177,4 +162,19 @@ export function shardMatrix(
       checks: owners.filter((owner) => owner === index).length,
     })),
   };
+}
+
+/** The plan as it may be shown and stored: a command can hold a secret that came in through a toggle. */
+export function maskPlan(plans: readonly GatePlan[], secrets: readonly string[]): GatePlan[] {
+  const mask = (text: string | null): string | null => text && maskText(text, secrets);
+  return plans.map((plan) => ({
+    ...plan,
+    reason: mask(plan.reason),
+    checks: plan.checks.map((check) => ({
+      ...check,
+      command: mask(check.command),
+      reason: mask(check.reason),
+      next: mask(check.next),
+    })),
+  }));
 }

@@ -5,6 +5,7 @@ import type { Knowledge } from '@/lib/engine/knowledge';
 import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { DeckError, errnoOf, isDeckError, messageOf } from '@/lib/system/errors';
 import { isFile, namesIn, readFileEnd } from '@/lib/system/files';
+import { parseObject } from '@/lib/system/json-lines';
 import { LIMITS } from '@/lib/system/limits';
 import { slug } from '@/lib/system/names';
 import type { Problem } from '@/lib/system/problems';
@@ -33,13 +34,13 @@ class SharedHistory implements MetricHistory {
 
   constructor(dir: string | null) {
     if (dir === null) return;
-    this.reading(dir, () => {
+    this.reportingFaults(dir, () => {
       if (isFile(dir)) {
         const message = 'metrics_dir names a file, so no metric history can be kept there.';
         this.problems.push({ message, next: 'Point it at a folder.', source: { file: dir } });
       }
       const files = namesIn(dir).flatMap((name) => (SERIES_FILE.test(name) ? [path.join(dir, name)] : []));
-      for (const file of files) this.reading(file, () => this.add(file));
+      for (const file of files) this.reportingFaults(file, () => this.add(file));
     });
   }
 
@@ -57,7 +58,7 @@ class SharedHistory implements MetricHistory {
     return limit === undefined ? kept : kept.slice(-limit);
   }
 
-  course(series: SeriesId, untilRun?: string): SeriesSummary {
+  summary(series: SeriesId, untilRun?: string): SeriesSummary {
     const samples = this.points(series, { withoutGaps: true });
     return summarizeSeries(
       untilRun ? samples.slice(0, samples.findLastIndex(({ run }) => run === untilRun) + 1) : samples,
@@ -83,7 +84,7 @@ class SharedHistory implements MetricHistory {
   }
 
   /** What cannot be read is reported, and the rest still counts. */
-  private reading(file: string, read: () => void): void {
+  private reportingFaults(file: string, read: () => void): void {
     try {
       read();
     } catch (error) {
@@ -147,20 +148,12 @@ export function readSeriesFile(file: string): SeriesFile {
   const read: SeriesFile = { points: [], skipped: [] };
   for (const [index, line] of readFileSync(file, 'utf8').split('\n').entries()) {
     if (!line.trim()) continue;
-    const point = parseLine(line.trim());
+    const point = rowSchema.safeParse(parseObject(line.trim())).data;
     if (point) read.points.push(point);
     else read.skipped.push(index + 1);
   }
   parsed.set(file, { ...read, stamp });
   return read;
-}
-
-function parseLine(line: string): Point | undefined {
-  try {
-    return rowSchema.safeParse(JSON.parse(line)).data;
-  } catch {
-    return undefined;
-  }
 }
 
 /** Gaps go to a file of their own, so that every row of a `.jsonl` has a number, as its other readers expect. */

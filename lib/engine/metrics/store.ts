@@ -71,7 +71,7 @@ export interface MetricHistory {
   /** Oldest first. */
   points(series: SeriesId, stretch?: PointFilter): Point[];
   /** With a run, it ends at that run's sample, and is empty when the run left none. */
-  course(series: SeriesId, untilRun?: string): SeriesSummary;
+  summary(series: SeriesId, untilRun?: string): SeriesSummary;
   /** Lines that could not be read. */
   skipped: number;
   problems: Problem[];

@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { metricsCsv } from '@/lib/operations/metrics/list';
 import { summarizeSeries, trendOf } from './trend';
 
 const point = (value, index, more = {}) => ({ task: `T-${index + 1}`, value, unit: '%', better: 'higher', ...more });
@@ -72,12 +71,4 @@ test('a series is never better after a drop, nor sliding after two gains, whiche
 test('samples in two units are not compared', () => {
   const points = [point(900, 0, { unit: 'ms' }), point(1, 1, { unit: 's' })];
   expect(trendOf(summarizeSeries(points))).toMatchObject({ direction: null, text: expect.stringContaining('ms to s') });
-});
-
-test('in CSV, text cannot become a formula, a negative number stays one, and a gap is empty', () => {
-  const csv = metricsCsv([point(-1.5, 0, { task: '=1+1', repo: '@shop/ui' }), point(null, 1, { task: '-a;=1,"b"' })]);
-  expect(csv.split('\n').slice(1, 3)).toEqual([
-    `,"'=1+1",,,,"'@shop/ui",-1.5,"%","higher",,,,`,
-    `,"'-a;=1,""b""",,,,,,"%","higher",,,,`,
-  ]);
 });

@@ -80,20 +80,20 @@ export function summarizeSeries(points: readonly Point[]): SeriesSummary {
 }
 
 /** Compares the first sample with the last, and judges by the latest ones too. Gaps count for nothing. */
-export function trendOf(course: SeriesSummary): Trend {
-  const { count, first, recent } = course;
+export function trendOf(summary: SeriesSummary): Trend {
+  const { count, first, recent } = summary;
   const last = recent.at(-1);
   if (!first || !last) return noTrend('no samples');
   const { unit, better } = last;
   const ends = { samples: count, first: first.value, last: last.value, better, unit };
-  const untold = { ...ends, delta: null, direction: null, judgement: null, slide: null, setback: null };
-  if (count === 1) return { ...untold, text: 'one sample, so no trend' };
+  const withoutTrend = { ...ends, delta: null, direction: null, judgement: null, slide: null, setback: null };
+  if (count === 1) return { ...withoutTrend, text: 'one sample, so no trend' };
   if (first.unit && unit && first.unit !== unit)
-    return { ...untold, text: `the unit changed from ${first.unit} to ${unit}, so no trend` };
+    return { ...withoutTrend, text: `the unit changed from ${first.unit} to ${unit}, so no trend` };
 
   const delta = minus(last.value, first.value);
   const direction = delta === 0 ? 'flat' : delta > 0 ? 'up' : 'down';
-  const { slide = null, setback = null } = better ? recentChange(course, first, last, better) : {};
+  const { slide = null, setback = null } = better ? recentChange(summary, first, last, better) : {};
   const isBehind = better && isWorse(last.value, first.value, better);
   const judgement = slide || isBehind ? 'worse' : better && delta !== 0 && !setback ? 'better' : null;
   const overall =
@@ -118,25 +118,25 @@ function describeTrend(
   first: Sample,
   last: Sample,
 ): string {
-  const turn = slide ?? setback;
-  if (!turn) return overall;
-  const [size, from] = [formatDifference(turn.delta, last.unit), formatValue(turn.from, last.unit)];
+  const change = slide ?? setback;
+  if (!change) return overall;
+  const [size, from] = [formatDifference(change.delta, last.unit), formatValue(change.from, last.unit)];
   if (setback?.kind === 'recovering')
     return `back at ${formatValue(last.value, last.unit)}, still ${size} short of ${from}; overall ${overall}`;
   const began = slide ? `; the slide began with ${slide.task || 'a run of no task'}` : '';
-  if (turn.from === first.value) return overall + began;
-  return `${turn.delta > 0 ? 'up' : 'down'} ${size} from ${from}${began}; overall ${overall}`;
+  if (change.from === first.value) return overall + began;
+  return `${change.delta > 0 ? 'up' : 'down'} ${size} from ${from}${began}; overall ${overall}`;
 }
 
 function recentChange(
-  course: SeriesSummary,
+  summary: SeriesSummary,
   first: Sample,
   last: Sample,
   better: Better,
 ): Pick<Trend, 'slide' | 'setback'> {
-  const recent = course.recent.filter(({ unit }) => !unit || !last.unit || unit === last.unit);
+  const recent = summary.recent.filter(({ unit }) => !unit || !last.unit || unit === last.unit);
   const values = recent.map(({ value }) => value);
-  const { top, losses } = lastPeak(values, better);
+  const { peakIndex, losses } = lastPeak(values, better);
   const since = (from: number): { from: number; delta: number } => ({ from, delta: minus(last.value, from) });
   if (losses === 0) {
     const best = (better === 'higher' ? Math.max : Math.min)(first.value, ...values);
@@ -145,7 +145,7 @@ function recentChange(
   }
   const isBehind = isWorse(last.value, first.value, better);
   // A fall from the oldest of the recent samples may have begun before it.
-  const [from, began] = isBehind && top === 0 ? course.peak(better) : [recent[top], recent[top + 1]];
+  const [from, began] = isBehind && peakIndex === 0 ? summary.peak(better) : [recent[peakIndex], recent[peakIndex + 1]];
   if (!from || !began) return {};
   const isDeep = Math.abs(last.value - from.value) > SHARE_OF_A_SLIDE * Math.abs(from.value - first.value);
   if (!isBehind && !isDeep && losses < STEPS_OF_A_SLIDE) return { setback: { kind: 'dipped', ...since(from.value) } };
@@ -153,18 +153,18 @@ function recentChange(
 }
 
 /** Where a series last stood firm, and its steps for the worse since. A fall ends with two gains in a row, or with half of it won back. */
-function lastPeak(values: readonly number[], better: Better): { top: number; losses: number } {
+function lastPeak(values: readonly number[], better: Better): { peakIndex: number; losses: number } {
   const scores = values.map((value) => (better === 'higher' ? value : -value));
-  let [top, losses, gains, low] = [0, 0, 0, Number.POSITIVE_INFINITY];
+  let [peakIndex, losses, gains, low] = [0, 0, 0, Number.POSITIVE_INFINITY];
   for (const [index, score] of scores.entries()) {
     const step = score - (scores[index - 1] ?? score);
     if (step < 0) [losses, gains] = [losses + 1, 0];
     if (step > 0) gains++;
     low = Math.min(low, score);
-    const isWonBack = step > 0 && (gains > 1 || 2 * score >= low + (scores[top] ?? score));
-    if (losses === 0 || isWonBack) [top, losses, low] = [index, 0, score];
+    const isWonBack = step > 0 && (gains > 1 || 2 * score >= low + (scores[peakIndex] ?? score));
+    if (losses === 0 || isWonBack) [peakIndex, losses, low] = [index, 0, score];
   }
-  return { top, losses };
+  return { peakIndex, losses };
 }
 
 /** For sorting: slides first, the steepest in proportion at their head. */

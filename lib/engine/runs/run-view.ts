@@ -80,7 +80,7 @@ export const runViewSchema = runStartSchema
   });
 export type RunView = z.infer<typeof runViewSchema>;
 
-/** A run with no end is running only while its heart beats. */
+/** A run with no end is running only while its heartbeats come. */
 export function runStatus(run: Run, now = Date.now()): RunStatus {
   if (run.end) return run.end.outcome;
   const isSilent = now - Date.parse(run.heartbeat?.at ?? run.started) > SILENCE_MS;

@@ -52,12 +52,12 @@ const TAIL_BYTES = 8192;
 // Reading the inputs after each of many quick checks would take longer than the checks.
 const FLUSH_AFTER_MS = 500;
 
-/** Climbs the ladder: runs each planned check, and stores its result with the inputs that it was about. */
+/** Runs each planned check, rung by rung, and stores its result with the inputs that it was about. */
 export class Runner {
   private readonly results: Result[] = [];
-  private unsettled: { result: Result; before: InputState; check: PlannedCheck; hasOutputs: boolean }[] = [];
-  private settling: Promise<void> = Promise.resolve();
-  private settledAt = performance.now();
+  private unflushed: { result: Result; before: InputState; check: PlannedCheck; hasOutputs: boolean }[] = [];
+  private flushing: Promise<void> = Promise.resolve();
+  private flushedAt = performance.now();
 
   private readonly shells: ShellPool;
   private readonly trace: GitTrace;
@@ -72,20 +72,20 @@ export class Runner {
   }
 
   run(plans: readonly GatePlan[]): Promise<RunEnd['outcome']> {
-    return this.climb(plans).finally(() => {
+    return this.runPlans(plans).finally(() => {
       this.trace.close();
       return this.shells.close();
     });
   }
 
-  private async climb(plans: readonly GatePlan[]): Promise<RunEnd['outcome']> {
+  private async runPlans(plans: readonly GatePlan[]): Promise<RunEnd['outcome']> {
     const { knowledge, jobs, keepGoing, signal } = this.setup;
     for (const plan of plans) {
       const checks = plan.checks.filter(({ status }) => status !== 'skipped');
       // Two deployments to one host would trip over each other.
       const parallel = togglesOf(plan.gate).includes('target') ? 1 : jobs;
-      await inGraphOrder(knowledge.graph, checks, parallel, (check) => this.attempt(plan, check));
-      await this.settle();
+      await inGraphOrder(knowledge.graph, checks, parallel, (check) => this.runCheck(plan, check));
+      await this.flush();
       if (signal?.aborted) return 'interrupted';
       if (!keepGoing && this.results.some(({ status }) => status !== 'passed')) break;
     }
@@ -96,11 +96,11 @@ export class Runner {
     return this.results.length > 0 || hasCurrent ? 'passed' : 'empty';
   }
 
-  private async attempt(plan: GatePlan, check: PlannedCheck): Promise<void> {
-    const { knowledge, locator, watch, signal, secrets } = this.setup;
+  private async runCheck(plan: GatePlan, check: PlannedCheck): Promise<void> {
+    const { knowledge, locator, watch, signal, secrets, inputsOf } = this.setup;
     if (signal?.aborted) return;
     const before = watch.latest;
-    const obstacle = this.obstacleTo(check, before);
+    const obstacle = this.obstacleOf(check, before);
     const scripts = outsideScripts(knowledge, locator, check.command ?? '', workingDir(locator, check));
     const blockedBy = ({ reason, next }: Obstacle): Pick<Result, 'status' | 'reason' | 'next'> => ({
       status: 'blocked',
@@ -109,8 +109,7 @@ export class Runner {
     });
     const { position } = this.trace;
     const outcome = obstacle ? blockedBy(obstacle) : await this.execute(plan, check);
-    const unseen =
-      outcome.status === 'passed' && this.trace.unseenSince(position, before.units, this.setup.inputsOf(check));
+    const unseen = outcome.status === 'passed' && this.trace.unseenSince(position, before.units, inputsOf(check));
     const result: Result = {
       ...{ check: check.key, gate: plan.id, repo: check.repo, definition: check.definition, snapshot: before.id },
       ...{ reason: null, next: null, exit: null, seconds: null, logged: false, tail: '', measured: [], changed: [] },
@@ -119,26 +118,21 @@ export class Runner {
       ...(Object.keys(scripts).length > 0 && { scripts }),
       finished: new Date().toISOString(),
     };
-    this.unsettled.push({ result, before, check, hasOutputs: Boolean(plan.gate.entry.outputs) });
+    this.unflushed.push({ result, before, check, hasOutputs: Boolean(plan.gate.entry.outputs) });
     this.setup.onFinish(result);
-    if (result.status === 'failed' || performance.now() - this.settledAt > FLUSH_AFTER_MS) await this.settle();
+    if (result.status === 'failed' || performance.now() - this.flushedAt > FLUSH_AFTER_MS) await this.flush();
   }
 
-  private obstacleTo(check: PlannedCheck, { snapshot, units }: InputState): Obstacle | null {
+  private obstacleOf(check: PlannedCheck, { snapshot, units }: InputState): Obstacle | null {
     if (check.status === 'blocked') return { reason: check.reason ?? '', next: check.next ?? '' };
     const { locator, inputsOf } = this.setup;
     const isPartial = (name: string): boolean => Boolean(units.get(name)?.sparse.length) && locator.of(name).present;
     const partial = [...units.keys()].some(isPartial) && !check.only ? inputsOf(check).find(isPartial) : undefined;
     if (partial !== undefined) return sparseCheckoutObstacle(locator.of(partial), units.get(partial)?.sparse ?? []);
     const hasUnknown = Object.values(snapshot).includes(UNKNOWN);
-    const unknown = hasUnknown ? this.setup.inputsOf(check).find((unit) => snapshot[unit] === UNKNOWN) : undefined;
-    if (unknown === undefined)
-      return findObstacle(
-        check,
-        this.setup.locator,
-        this.setup.locator.chosen.length > 0 ? this.setup.inputsOf(check) : [],
-      );
-    const next = `Run "git status" in ${this.setup.locator.of(unknown).dir}, and mend what it reports.`;
+    const unknown = hasUnknown ? inputsOf(check).find((unit) => snapshot[unit] === UNKNOWN) : undefined;
+    if (unknown === undefined) return findObstacle(check, locator, locator.chosen.length > 0 ? inputsOf(check) : []);
+    const next = `Run "git status" in ${locator.of(unknown).dir}, and mend what it reports.`;
     return { reason: `${unknown} cannot be read (${units.get(unknown)?.error})`, next };
   }
 
@@ -167,11 +161,11 @@ export class Runner {
   }
 
   /** Reads the inputs again, then stores the results that waited for that. */
-  private settle(): Promise<void> {
-    this.settling = this.settling.then(async () => {
+  private flush(): Promise<void> {
+    this.flushing = this.flushing.then(async () => {
       const { watch, store, inputsOf } = this.setup;
-      const batch = this.unsettled;
-      this.unsettled = [];
+      const batch = this.unflushed;
+      this.unflushed = [];
       if (batch.length === 0) return;
       const executed = batch.filter(({ result }) => result.logged);
       await watch.reread(
@@ -184,9 +178,9 @@ export class Runner {
       const results = batch.map(({ result }) => result);
       await store(results, [...new Set(batch.map(({ before }) => before.snapshot))]);
       this.results.push(...results);
-      this.settledAt = performance.now();
+      this.flushedAt = performance.now();
     });
-    return this.settling;
+    return this.flushing;
   }
 }
 
@@ -248,10 +242,10 @@ const textOf = (file: string): string => orElse('', () => new TextDecoder().deco
 const entriesOf = (dir: string): Dirent[] => orElse([], () => readdirSync(dir, { withFileTypes: true }));
 
 /** What deck cannot read, the gate cannot either. */
-function orElse<T>(nothing: T, read: () => T): T {
+function orElse<T>(fallback: T, read: () => T): T {
   try {
     return read();
   } catch {
-    return nothing;
+    return fallback;
   }
 }

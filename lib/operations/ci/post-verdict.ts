@@ -14,19 +14,19 @@ import { hasPulls } from './prepare-job';
 
 const [FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [1000, 30_000];
 
-/** Publishes the bundle, and tells GitHub where the job's repository is there. */
+/** Publishes the bundle, and posts the verdict on GitHub where the job's repository is there. */
 export async function postJobVerdict(job: Job, bundle: Bundle, posting: PostOptions): Promise<PostResult> {
-  const { context, task, host, proposal, pipeline } = job;
+  const { context, task, host, jobCommit, pipeline } = job;
   if (mayPost(job) && hasPulls(job)) return postToPulls(context, bundle, posting);
   const link = await linkToBundle(context, task, posting);
   // On a branch, the status is that of its pull request's task.
-  if (!mayPost(job) || !host || !proposal.landed) return { bundle, link, posts: [] };
+  if (!mayPost(job) || !host || !jobCommit.landed) return { bundle, link, posts: [] };
 
-  const repos = bundle.verdict.heads.flatMap(({ repo, head }) => (head === proposal.head ? [repo] : []));
-  const status = statusOfCommit(bundle, proposal.head, repos, posting.under_way);
-  const about = { repos, pull: null, sha: proposal.head, state: status.state };
+  const repos = bundle.verdict.heads.flatMap(({ repo, head }) => (head === jobCommit.head ? [repo] : []));
+  const status = statusOfCommit(bundle, jobCommit.head, repos, posting.under_way);
+  const about = { repos, pull: null, sha: jobCommit.head, state: status.state };
   const post = await connections(context.knowledge)(host)
-    .then(({ commits }) => commits.setStatus(pipeline.repository, proposal.head, status, link))
+    .then(({ commits }) => commits.setStatus(pipeline.repository, jobCommit.head, status, link))
     .then(
       (changed): Post => ({ ...about, outcome: changed ? 'posted' : 'unchanged', problem: null }),
       (error: unknown): Post => ({ ...about, outcome: 'failed', problem: problemOf(error) }),
@@ -50,9 +50,9 @@ export function missingStatusFailure(
   { bundle, posts }: PostResult,
   { isPart, requiresReady }: { isPart: boolean; requiresReady: boolean },
 ): string | false {
-  const { pipeline, proposal, units, host } = job;
+  const { pipeline, jobCommit, units, host } = job;
   const { pull, provider } = pipeline;
-  const own = posts.filter(({ sha, repos }) => sha === proposal.head || repos.some((unit) => units.includes(unit)));
+  const own = posts.filter(({ sha, repos }) => sha === jobCommit.head || repos.some((unit) => units.includes(unit)));
   // A fork's token writes nowhere.
   if (!pull?.fork && own.some(({ outcome }) => outcome === 'failed'))
     return 'The verdict could not be posted on its commit.';

@@ -38,7 +38,7 @@ import { listOf } from '@/lib/system/words';
 export interface Job extends JobTask {
   context: Context;
   pipeline: Pipeline & { repository: string };
-  proposal: JobCommit;
+  jobCommit: JobCommit;
   /** Where the repository is, when that is on GitHub. */
   host: GitHubHost | undefined;
   /** The ids on the board. */
@@ -63,32 +63,43 @@ export async function prepareJob(caller: Context, flags: JobFlags): Promise<Job>
   const found = readPipeline(caller.env.vars, flags);
   const vars = variablesFor(caller.env.vars, found, note);
   const own = new Clone(checkout, vars, "The job's repository");
-  const proposal = await fetchJobCommit(own, found);
-  const pipeline = { ...found, repository: found.repository ?? describeRemote(proposal.url).remote_id ?? 'origin' };
+  const jobCommit = await fetchJobCommit(own, found);
+  const pipeline = { ...found, repository: found.repository ?? describeRemote(jobCommit.url).remote_id ?? 'origin' };
 
   const { env, ownDir } = await layOutWorkspace({ ...caller.env, vars }, checkout.top, pipeline.repository, {
     ...flags,
-    taskBranch: proposal.branch,
+    taskBranch: jobCommit.branch,
   });
   const isWanted = !found.pull?.closed && (flags.gates || ownDir === checkout.top);
-  const placed = isWanted ? await checkOutJobCommit(own, ownDir, env, found, proposal) : null;
+  const checkedOut = isWanted ? await checkOutJobCommit(own, ownDir, env, found, jobCommit) : null;
   // Only now: a monorepo's descriptor and packs are those of the merge that is verified.
   const context = { ...createContext(env, caller.actor), signal: caller.signal, onProgress: caller.onProgress };
   const { tasks, ...health } = await call(listBoard, context, { freshness: 'live' });
   const boards = githubSources(context.knowledge).map(({ repo }) => repo);
   const named: JobTask = flags.task
     ? { task: flags.task, from: 'flag' }
-    : findJobTask(pipeline, proposal, tasks, boards);
+    : findJobTask(pipeline, jobCommit, tasks, boards);
   if (named.from === 'pull' && health.sources.some(({ state }) => state === 'unread' || state === 'unreadable')) {
     const message = 'A source of the board cannot be read, so whether this pull request names a task is unknown.';
     throw new DeckError('unavailable', message, 'Run "deck board list" to see why, or give --task.');
   }
-  const { head, branch, landed, tip, at } = proposal;
+  const { head, branch, landed, tip, at } = jobCommit;
   const base =
-    landed || !proposal.base ? { branch: null, commit: head } : { branch: proposal.baseBranch, commit: proposal.base };
-  const since = landed ? proposal.base : null;
-  await placed?.clone.mark({ task: named.task, head, branch, base, checked_out: placed.commit, since, tip, at });
-  const host = context.knowledge.part(githubHosts).find(({ name }) => name === parseRemote(proposal.url)?.host);
+    landed || !jobCommit.base
+      ? { branch: null, commit: head }
+      : { branch: jobCommit.baseBranch, commit: jobCommit.base };
+  const since = landed ? jobCommit.base : null;
+  await checkedOut?.clone.mark({
+    task: named.task,
+    head,
+    branch,
+    base,
+    checked_out: checkedOut.commit,
+    since,
+    tip,
+    at,
+  });
+  const host = context.knowledge.part(githubHosts).find(({ name }) => name === parseRemote(jobCommit.url)?.host);
   const { workspace } = context.knowledge;
   const others = originsOf(workspace).filter((origin) => {
     const top = path.join(workspace.root, origin.path);
@@ -104,7 +115,7 @@ export async function prepareJob(caller: Context, flags: JobFlags): Promise<Job>
     ...named,
     context: { ...context, taskAtHand: named.task },
     pipeline,
-    proposal,
+    jobCommit,
     host,
     known: tasks.map(({ id }) => id),
     units,
@@ -128,9 +139,9 @@ async function checkOutJobCommit(
   dir: string,
   { vars }: Environment,
   pipeline: Pipeline,
-  proposal: JobCommit,
+  jobCommit: JobCommit,
 ): Promise<{ clone: Clone; commit: string }> {
-  const { url, head, branch, base, baseBranch } = proposal;
+  const { url, head, branch, base, baseBranch } = jobCommit;
   if (dir === own.checkout.top) {
     const there = branch && (await own.history.resolve(`refs/heads/${branch}`));
     // A runner keeps the branch from before a forced push. Elsewhere this may be a person's work.
@@ -209,7 +220,7 @@ export async function fetchReach(
 }
 
 async function fetchOrigin(
-  { context, pipeline, proposal, known, note }: Job,
+  { context, pipeline, jobCommit, known, note }: Job,
   origin: Origin,
   bundle: Bundle,
 ): Promise<FetchedRepo[]> {
@@ -222,7 +233,7 @@ async function fetchOrigin(
   const { workspace } = context.knowledge;
   const { base, revision } = declaredBaseOf(workspace, origin.units);
   const isLongLived = globMatcher(workspace.declared.long_lived);
-  const paired = pipeline.pull?.fork || proposal.landed ? null : proposal.branch;
+  const paired = pipeline.pull?.fork || jobCommit.landed ? null : jobCommit.branch;
   const { branch, head, isDefault } = await checkOutTaskBranch(clone, origin, {
     bundle,
     known,

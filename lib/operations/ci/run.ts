@@ -93,25 +93,25 @@ async function runJob(caller: Context, request: Input, scratch: () => string): P
   if (shard && mode !== 'run')
     throw new DeckError('invalid_input', 'A job that runs no gate has no shard.', 'Leave out --shard.');
   const job = await prepareJob(caller, { ...request, scratch, gates: mode !== 'report' });
-  const { context, task, proposal, pipeline } = job;
+  const { context, task, jobCommit, pipeline } = job;
   job.note(
-    `Task ${task}, ${TASK_SOURCES[job.from]}. Verifying ${proposal.head.slice(0, 7)}${proposal.baseBranch ? `, merged with ${proposal.baseBranch}` : ''}.`,
+    `Task ${task}, ${TASK_SOURCES[job.from]}. Verifying ${jobCommit.head.slice(0, 7)}${jobCommit.baseBranch ? `, merged with ${jobCommit.baseBranch}` : ''}.`,
   );
-  if (proposal.tip) job.note(`The branch has moved on to ${proposal.tip.slice(0, 7)}, which its own job verifies.`);
+  if (jobCommit.tip) job.note(`The branch has moved on to ${jobCommit.tip.slice(0, 7)}, which its own job verifies.`);
 
   const isClosed = pipeline.pull?.closed === true;
-  const gathered = mode === 'report' || isClosed ? null : await fetchReach(job, request.repos);
-  const cover = gathered?.repos.length ? gathered.repos : (gathered?.bundle.change.reached ?? []);
+  const reach = mode === 'report' || isClosed ? null : await fetchReach(job, request.repos);
+  const cover = reach?.repos.length ? reach.repos : (reach?.bundle.change.reached ?? []);
   const listed =
     mode === 'plan' ? await call(listGates, context, { task, level, repos: cover, shards: request.shards }) : null;
   // Nothing from before this push may look like its verdict while the gates run.
-  const started = gathered && (await postJobVerdict(job, gathered.bundle, { under_way: true, briefly: true }));
-  const run = gathered && mode === 'run' ? await runJobGates(job, request, gathered.repos) : null;
+  const started = reach && (await postJobVerdict(job, reach.bundle, { under_way: true, briefly: true }));
+  const run = reach && mode === 'run' ? await runJobGates(job, request, reach.repos) : null;
 
   const { bundle, link, posts } =
     started && (mode === 'plan' || run?.status === 'interrupted')
       ? started
-      : await postFinalVerdict(job, request, !gathered);
+      : await postFinalVerdict(job, request, !reach);
   const { root, stateDir } = context.knowledge.location;
   const unmet =
     mode === 'report' && !isClosed ? bundle.verdict.blockers.filter(({ kind }) => RESULT_BLOCKERS.includes(kind)) : [];
@@ -127,8 +127,8 @@ async function runJob(caller: Context, request: Input, scratch: () => string): P
     await unsentRecordsFailure(job),
   ].filter((reason) => typeof reason === 'string');
   return {
-    ...{ task, task_from: job.from, head: proposal.head, branch: proposal.branch, root, state_dir: stateDir },
-    ...{ fetched: gathered?.fetched ?? [], matrix: listed?.matrix ?? null, run, bundle, link, posts, failures },
+    ...{ task, task_from: job.from, head: jobCommit.head, branch: jobCommit.branch, root, state_dir: stateDir },
+    ...{ fetched: reach?.fetched ?? [], matrix: listed?.matrix ?? null, run, bundle, link, posts, failures },
     warnings: [...context.knowledge.warnings, ...bundle.warnings],
   };
 }
@@ -141,11 +141,11 @@ const TASK_SOURCES: Record<Job['from'], string> = {
   commit: 'named after the commit',
 };
 
-async function runJobGates(at: Job, request: Input, repos: string[]): Promise<RunView> {
-  const { context, task, pipeline } = at;
+async function runJobGates(ciJob: Job, request: Input, repos: string[]): Promise<RunView> {
+  const { context, task, pipeline } = ciJob;
   const { only, level, why, shard, jobs, keep_going } = request;
   // A matrix of shards is deck's as a whole. Of any other, this job may be the only one that runs deck.
-  const name = (!shard && !request.job && (await jobCheckName(at))) || pipeline.job;
+  const name = (!shard && !request.job && (await jobCheckName(ciJob))) || pipeline.job;
   const job = name ? { repository: pipeline.repository, name, workflow: pipeline.workflow } : undefined;
   return call(runGates, context, { task, repos, only, level, why, shard, jobs, keep_going, job, in_pipeline: true });
 }
@@ -162,16 +162,16 @@ async function jobCheckName({ context, host, pipeline: { repository, runner } }:
 async function postFinalVerdict(
   job: Job,
   { shard, only, wait }: Input,
-  isFirstLook: boolean,
+  isFirstLookup: boolean,
 ): ReturnType<typeof postJobVerdict> {
   const { context, task } = job;
   const posting = { under_way: shard !== undefined || only.length > 0, briefly: false };
-  const shown = await call(showBundle, context, { task, pr: isFirstLook && hasPulls(job), freshness: 'live' });
-  const first = await postJobVerdict(job, shown, posting);
+  const bundle = await call(showBundle, context, { task, pr: isFirstLookup && hasPulls(job), freshness: 'live' });
+  const first = await postJobVerdict(job, bundle, posting);
   const later = await waitForChecks(job, first.bundle, wait);
-  const told = later ? await postJobVerdict(job, later, posting) : first;
-  writeStepSummary(context, told.bundle, told.link);
-  return told;
+  const last = later ? await postJobVerdict(job, later, posting) : first;
+  writeStepSummary(context, last.bundle, last.link);
+  return last;
 }
 
 /** The runner is gone after the job, so nothing can wait for a later command. */

@@ -58,12 +58,12 @@ export const measureCost = defineOperation({
   async run(context, { task, since, until, record, ...choice }) {
     const { knowledge } = context;
     const measured = new Date().toISOString();
-    const { window, holders, earlier } = await costWindow(context, task, since, until);
+    const { window, holders, counted } = await costWindow(context, task, since, until);
     const pricing = readPricing(knowledge);
     const chosen = chooseTranscripts(knowledge, choice, holders);
     const sessions = unique(chosen.map(({ session }) => session));
     // Those counted before are counted again, so that a reply which two sessions hold is recorded for one.
-    const others = record ? unique([...holders, ...earlier]).filter((id) => !sessions.includes(id)) : [];
+    const others = record ? unique([...holders, ...counted]).filter((id) => !sessions.includes(id)) : [];
     // That is the newest, whose transcript expires last.
     const read = [...transcriptsOf(knowledge, others), ...chosen].sort((a, b) => b.changed - a.changed);
     const replies = new Replies();
@@ -113,10 +113,10 @@ async function costWindow(
   task: string | undefined,
   since: string | undefined,
   until: string | undefined,
-): Promise<{ window: TimeWindow; holders: string[]; earlier: string[] }> {
+): Promise<{ window: TimeWindow; holders: string[]; counted: string[] }> {
   if (!task) {
     const window = windowBetween(since ? new Date(since) : null, until ? new Date(until) : null);
-    return { window, holders: [], earlier: [] };
+    return { window, holders: [], counted: [] };
   }
   const [db, { runsOfTask }, { costRowsOf }] = await Promise.all([
     context.records(),
@@ -125,5 +125,5 @@ async function costWindow(
   ]);
   const lastRun = runsOfTask(db, task).findLast(({ end }) => end)?.end?.finished;
   const { sessions, ...window } = windowOfTask(context.knowledge.location.stateDir, task, lastRun);
-  return { window, holders: sessions, earlier: costRowsOf(db, task).map(({ session }) => session) };
+  return { window, holders: sessions, counted: costRowsOf(db, task).map(({ session }) => session) };
 }

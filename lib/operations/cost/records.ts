@@ -2,7 +2,6 @@ import * as z from 'zod';
 import type { Db } from '@/db/open';
 import { inTransaction } from '@/db/open';
 import { emitEvent } from '@/db/queries/activity';
-import type { CostRow } from '@/db/queries/cost';
 import { costRowsOf, putCost } from '@/db/queries/cost';
 import {
   costOfTask,
@@ -14,6 +13,7 @@ import {
 import { noInput, taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { groupBy } from '@/lib/system/words';
 
 export const recordCost = defineOperation({
   name: 'cost.record',
@@ -73,8 +73,7 @@ export const listCosts = defineOperation({
     list: 'tasks',
   },
   async run(context) {
-    const byTask = new Map<string, CostRow[]>();
-    for (const row of costRowsOf(await context.records())) byTask.set(row.task, [...(byTask.get(row.task) ?? []), row]);
+    const byTask = groupBy(costRowsOf(await context.records()), ({ task }) => task);
     const tasks = [...byTask].flatMap(([task, rows]) => costOfTask(task, rows) ?? []);
     return { tasks: tasks.sort((a, b) => (b.total.usd ?? 0) - (a.total.usd ?? 0)) };
   },

@@ -41,12 +41,16 @@ import { compactTimestamp } from '@/lib/system/names';
 import { secretsIn } from '@/lib/system/secrets';
 import { unique } from '@/lib/system/words';
 
-interface RunRequest {
-  repos: string[];
-  level?: string | undefined;
-  only: string[];
-  stale: boolean;
-  shard?: string | undefined;
+export const runRequestSchema = z.object({
+  task: taskInput.optional(),
+  repos: z.array(z.string()).default([]),
+  level: z.string().optional(),
+  only: z.array(z.string()).default([]),
+  stale: z.boolean().default(false),
+  shard: shardInput.optional(),
+});
+
+interface RunRequest extends z.output<typeof runRequestSchema> {
   /** Its results will count as CI's. */
   isCi?: boolean;
   /** When the bases were fetched for it. */
@@ -57,7 +61,7 @@ interface RunRequest {
 export interface PreparedRun {
   planner: Planner;
   change: TaskChange;
-  look: Awaited<ReturnType<typeof reportsOfChange>>;
+  changeReports: Awaited<ReturnType<typeof reportsOfChange>>;
   policyReach: PolicyReach;
   /** The content after the merge, as this machine sees it. */
   inputs: Inputs;
@@ -90,11 +94,11 @@ export async function prepareRun(
   const toggles = new Toggles(knowledge, toggleContext);
   const planner = new Planner(knowledge, toggles, locator);
 
-  const withThisLook = async (): Promise<TaskRecords> => {
-    const look = await reportsOfChange(change, records);
-    return { ...records, ...combineReports(records, look), workspace: look.workspace };
+  const withFreshReports = async (): Promise<TaskRecords> => {
+    const changeReports = await reportsOfChange(change, records);
+    return { ...records, ...combineReports(records, changeReports), workspace: changeReports.workspace };
   };
-  const facts = request.stale ? gatherFacts(registered, await withThisLook()) : null;
+  const facts = request.stale ? gatherFacts(registered, await withFreshReports()) : null;
   const covered = reposForRun(knowledge, policyReach, request, task, facts);
   requireDeclaredTargets(toggles, covered);
   await includeInputs(change, policyReach.graph, covered);
@@ -123,7 +127,7 @@ export async function prepareRun(
     inputs,
     covered,
     levels,
-    look: await reportsOfChange(change, records),
+    changeReports: await reportsOfChange(change, records),
   };
   return { ...prepared, plans: facts ? skipCurrentChecks(plans, facts, covered, request) : plans };
 }
@@ -211,8 +215,8 @@ function skipCurrentChecks(
     if (outcome.state === 'passed' && !outcome.later && !awaitsCi && !stale.has(check.key))
       return skipped('current', `it passed on the same inputs in run ${outcome.attempt.run.id}`);
     if (waived.has(check.key)) return skipped('unselected', 'a lead waived it');
-    const isBeside = check.repo !== null && !isWanted.has(check.repo) && outcome.state !== 'failed';
-    return isBeside ? skipped('unselected', "it is outside the task's reach") : null;
+    const isOutside = check.repo !== null && !isWanted.has(check.repo) && outcome.state !== 'failed';
+    return isOutside ? skipped('unselected', "it is outside the task's reach") : null;
   });
 }
 
@@ -227,15 +231,6 @@ function requireGates(knowledge: Knowledge): void {
     'Add one to config/gates.yaml in a pack. "deck pack new" makes a pack.',
   );
 }
-
-export const runRequestSchema = z.object({
-  task: taskInput.optional(),
-  repos: z.array(z.string()).default([]),
-  level: z.string().optional(),
-  only: z.array(z.string()).default([]),
-  stale: z.boolean().default(false),
-  shard: shardInput.optional(),
-});
 
 /** The first row of a run. */
 export function buildRunStart(
@@ -281,11 +276,11 @@ export function buildRunStart(
 }
 
 function basesOf({ change, inputs }: PreparedRun): RunStart['bases'] {
-  const faithful = [...change.reports.values()].filter(
+  const matching = [...change.reports.values()].filter(
     ({ repo, base, copy, dirty }) => base && copy?.state !== 'elsewhere' && (dirty === 0 || inputs.hasOwnDirt(repo)),
   );
   return Object.fromEntries(
-    faithful.map(({ repo, base, copy }) => [
+    matching.map(({ repo, base, copy }) => [
       repo,
       { difference: inputs.differenceIn(repo), base: copy?.state === 'behind' ? null : (base?.commit ?? null) },
     ]),

@@ -56,35 +56,6 @@ export const reportGates = defineOperation({
   },
 });
 
-/** Until a task runs here, its report is the one that the earlier tool left. */
-async function lastImported({ records }: Context, task: string): Promise<Run[]> {
-  const db = await records();
-  const last = pageOfRuns(db, { task }, 1).runs.flatMap(({ id }) => findRun(db, id) ?? []);
-  return last.filter(({ mode }) => mode === 'imported');
-}
-
-/** Writes `gates/<task>.json` and the logs that it names, for scripts and CI artifacts. */
-export async function writeReportFiles(context: Context, task: string): Promise<void> {
-  const { stateDir } = context.knowledge.location;
-  const files = exportFiles(stateDir, task);
-  const runs = runsOfTask(await context.records(), task);
-  const taken = new Set<string>();
-  keepPythonRecord(stateDir, task);
-  mkdirSync(files.logs, { recursive: true });
-  const report = gateReport(runs, {
-    logOf(run, { check, repo }, gate) {
-      // The gate `a-b` in `c` and the gate `a` in `b-c` would share a name.
-      const plain = fileNameOf(repo === null ? gate : `${gate}-${repo}`);
-      const name = taken.has(plain) ? fileNameOf(`${check}@`) : plain;
-      taken.add(name);
-      const [log, copy] = [logFile(stateDir, run, check), path.join(files.logs, `${name}.log`)];
-      if (isFile(log)) linkOrCopy(log, copy);
-      return copy;
-    },
-  });
-  await writeText(files.record, `${JSON.stringify(report, null, 2)}\n`);
-}
-
 export const exportRuns = defineOperation({
   name: 'gates.export',
   summary: "A task's runs, logs and checkout reports on this machine, as one document for a server",
@@ -119,6 +90,35 @@ export const exportRuns = defineOperation({
     };
   },
 });
+
+/** Until a task runs here, its report is the one that the earlier tool left. */
+async function lastImported({ records }: Context, task: string): Promise<Run[]> {
+  const db = await records();
+  const last = pageOfRuns(db, { task }, 1).runs.flatMap(({ id }) => findRun(db, id) ?? []);
+  return last.filter(({ mode }) => mode === 'imported');
+}
+
+/** Writes `gates/<task>.json` and the logs that it names, for scripts and CI artifacts. */
+export async function writeReportFiles(context: Context, task: string): Promise<void> {
+  const { stateDir } = context.knowledge.location;
+  const files = exportFiles(stateDir, task);
+  const runs = runsOfTask(await context.records(), task);
+  const taken = new Set<string>();
+  keepPythonRecord(stateDir, task);
+  mkdirSync(files.logs, { recursive: true });
+  const report = gateReport(runs, {
+    logOf(run, { check, repo }, gate) {
+      // The gate `a-b` in `c` and the gate `a` in `b-c` would share a name.
+      const plain = fileNameOf(repo === null ? gate : `${gate}-${repo}`);
+      const name = taken.has(plain) ? fileNameOf(`${check}@`) : plain;
+      taken.add(name);
+      const [log, copy] = [logFile(stateDir, run, check), path.join(files.logs, `${name}.log`)];
+      if (isFile(log)) linkOrCopy(log, copy);
+      return copy;
+    },
+  });
+  await writeText(files.record, `${JSON.stringify(report, null, 2)}\n`);
+}
 
 function logTail(file: string, bytes: number): string {
   const { text, whole } = readFileEnd(file, bytes);

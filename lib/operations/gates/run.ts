@@ -10,7 +10,7 @@ import { maskPlan, narrowPlan } from '@/lib/engine/gates/selection';
 import { readPacks } from '@/lib/engine/packs/load';
 import { everyEdit } from '@/lib/engine/policy/descriptor-edits';
 import { InputWatch } from '@/lib/engine/runs/input-watch';
-import { runStartSchema } from '@/lib/engine/runs/records';
+import { type Result, runStartSchema } from '@/lib/engine/runs/records';
 import { HEARTBEAT_MS, runViewSchema, viewRun } from '@/lib/engine/runs/run-view';
 import { Runner } from '@/lib/engine/runs/runner';
 import { unitsUnlikeMerge } from '@/lib/engine/verdict/steps';
@@ -92,29 +92,31 @@ export const runGates = defineOperation({
     requireRole(recordRun, role);
     const fetched = request.fetch ? await fetchBasesNow(context) : null;
     const prepared = await prepareRun(context.knowledge, state, { ...request, fetched, isCi: role === 'ci' });
-    if (isFrozen)
-      context.onProgress?.({ step: `${task} is finished, and its frozen bundle covers no later work.`, state: 'note' });
-    for (const id of await moveAnswersTo(context, task))
-      context.onProgress?.({ step: `The answer for ${id} now belongs to ${task} alone.`, state: 'note' });
+
+    const note = (step: string): void => context.onProgress?.({ step, state: 'note' });
+    if (isFrozen) note(`${task} is finished, and its frozen bundle covers no later work.`);
+    for (const id of await moveAnswersTo(context, task)) note(`The answer for ${id} now belongs to ${task} alone.`);
     const { knowledge, locator } = prepared.planner;
     context.knowledge.warnings.push(...knowledge.part(readPacks).problems);
-    for (const worktree of unique(prepared.covered.flatMap((name) => worktreeOf(locator.of(name)) ?? []))) {
-      context.onProgress?.({ step: `Using the worktree ${worktree}.`, state: 'note' });
-    }
-    const astray = workingCopyWarnings(prepared);
-    context.knowledge.warnings.push(...astray, ...policyEditWarnings(prepared));
+    const worktrees = unique(prepared.covered.flatMap((name) => worktreeOf(locator.of(name)) ?? []));
+    for (const worktree of worktrees) note(`Using the worktree ${worktree}.`);
+    const mismatched = workingCopyWarnings(prepared);
+    context.knowledge.warnings.push(...mismatched, ...policyEditWarnings(prepared));
+
     // A pipeline's file is the task's to edit, so its reason is no lead's.
     const waives =
       request.why !== undefined && !request.in_pipeline && MAY.decide.some((lead) => lead === context.actor.role);
     const start = buildRunStart(task, { ...request, waives }, prepared);
-    await call(recordReports, context, toReportsInput(task, prepared.look));
+    await call(recordReports, context, toReportsInput(task, prepared.changeReports));
     await call(recordRun, context, { id: start.id, start });
     const team = context.team();
-    if (team) context.onProgress?.({ step: `Follow it at ${team.address}/runs/${start.id}`, state: 'note' });
+    if (team) note(`Follow it at ${team.address}/runs/${start.id}`);
+
     const ended = await executeRun(context, start.id, request, prepared);
-    const outcome = ended === 'passed' && astray.length > 0 ? 'stale' : ended;
+    const outcome = ended === 'passed' && mismatched.length > 0 ? 'stale' : ended;
     await call(recordRun, context, { id: start.id, end: { outcome, finished: new Date().toISOString() } });
-    // When nothing ran, the look that was just reported still holds.
+
+    // When nothing ran, the reports that were just recorded still hold.
     const isIdle =
       request.stale && prepared.plans.every(({ checks }) => checks.every(({ status }) => status === 'skipped'));
     if (isIdle) await reportMount({ ...context, actor: THIS_MACHINE }, task, records.mounts ?? []);
@@ -124,116 +126,6 @@ export const runGates = defineOperation({
     return viewRun(await requireRun(context, start.id));
   },
 });
-
-/** The working copies on which a pass says nothing about what will merge. */
-function workingCopyWarnings({ inputs, plans, covered }: PreparedRun): Problem[] {
-  const checks = plans.flatMap((plan) => plan.checks.filter(({ status }) => status === null));
-  const astray = unitsUnlikeMerge(inputs, checks, covered).filter(
-    ({ repo, copy, dirty }) => copy?.why || (dirty > 0 && !inputs.hasOwnDirt(repo)),
-  );
-  return [...new Map(astray.toReversed().map((report) => [report.clone, report])).values()].map(
-    ({ repo, copy, dirty_paths }) => ({
-      message: `${repo} ${copy?.why ?? `has the uncommitted ${listOf(dirty_paths, 3)}`}, so this run is not about what will merge.`,
-      next: copy?.why
-        ? `Run "${copy.command}", then the gates again.`
-        : 'Commit that for this task or set it aside, then run the gates again.',
-    }),
-  );
-}
-
-/** Edits of the collection by which this run checks less, or other things, than the team's gates. */
-function policyEditWarnings({ policyReach: { versions, accepted }, planner, levels }: PreparedRun): Problem[] {
-  if (versions.fork === versions.work) return [];
-  const subject = { toggleContext: planner.toggles.toggleContext, locator: planner.locator, levels };
-  const names = everyEdit(versions.fork, versions.work, subject).flatMap((edit) =>
-    accepted.of(edit) ? [] : edit.name,
-  );
-  if (names.length === 0) return [];
-  const message = `The collection here differs from the team's in ${listOf(unique(names), 3)}.`;
-  return [{ message, next: '"deck bundle" says whether a lead has to accept that.' }];
-}
-
-async function executeRun(
-  context: Context,
-  id: string,
-  request: z.output<typeof input>,
-  { planner, change, inputs, covered, plans }: PreparedRun,
-): ReturnType<Runner['run']> {
-  const { knowledge, locator } = planner;
-  const running = new Set<string>();
-  const beat = (): Promise<unknown> => call(recordRun, context, { id, running: [...running] });
-  // A missed beat loses nothing. If the store is really gone, the next result says so.
-  const heart = setInterval(() => beat().catch(() => {}), HEARTBEAT_MS);
-  let told: { gate?: string; at: number; timer?: NodeJS.Timeout } = { at: 0 };
-  const tell = (gate: string): Promise<unknown> => {
-    clearTimeout(told.timer);
-    told = { gate, at: performance.now() };
-    return beat();
-  };
-  const team = context.team();
-  const stopShowing = team && streamToServer(context, team, id, running);
-
-  const runner = new Runner({
-    ...{ id, knowledge, locator, jobs: request.jobs, keepGoing: request.keep_going, signal: context.signal },
-    secrets: secretsIn(context.env.vars),
-    inputsOf: (check) => inputs.unitsOf(check, check.repo === null ? covered : [check.repo]),
-    watch: new InputWatch(knowledge, locator, change.units),
-    onStart({ key }, gate) {
-      running.add(key);
-      context.onProgress?.({ step: key, state: 'started' });
-      if (gate !== told.gate || performance.now() - told.at > REPORT_EVERY_MS) return tell(gate);
-      told.timer ??= setTimeout(() => tell(gate).catch(() => {}), REPORT_EVERY_MS);
-      return undefined;
-    },
-    onFinish({ check, status, reason, seconds }) {
-      const detail = [seconds === null ? null : `${seconds.toFixed(1)} s`, reason].filter(Boolean).join('  ');
-      context.onProgress?.({ step: check, state: status === 'interrupted' ? 'skipped' : status, detail });
-    },
-    async store(results, snapshots) {
-      if (team)
-        await queueLogs(
-          context,
-          team,
-          id,
-          results.flatMap(({ check, logged }) => (logged ? check : [])),
-        );
-      for (const { check } of results) running.delete(check);
-      return call(recordRun, context, { id, results, snapshots, running: [...running] });
-    },
-  });
-  return runner.run(plans).finally(() => {
-    clearInterval(heart);
-    clearTimeout(told.timer);
-    stopShowing?.();
-  });
-}
-
-const TICK_MS = 1000;
-
-/** Call before the results are stored, so that no result reaches the server ahead of its log. */
-async function queueLogs(context: Context, team: Team, id: string, checks: readonly string[]): Promise<void> {
-  for (const check of checks)
-    await addToOutbox(context, team, { subject: runSubject(id), operation: APPEND_LOG, input: { id, check } });
-}
-
-/** Keeps the server's page of a run alive: its heartbeat, and the logs of the checks under way. Returns the way to stop. */
-function streamToServer(context: Context, team: Team, id: string, running: ReadonlySet<string>): () => void {
-  const manner = { repeatable: true, awaited: false, finished: false };
-  let isBusy = false;
-  const tick = async (): Promise<void> => {
-    if (await sendOutbox(context, team, false)) return;
-    await sendWithRetry(team, 'runs.record', { input: { id, running: [...running] } }, manner);
-    for (const check of [...running]) await sendLog(context, team, { id, check }, manner);
-  };
-  const timer = setInterval(async () => {
-    if (isBusy) return;
-    isBusy = true;
-    // None of this is evidence. The whole log goes with its result.
-    await tick().catch(() => {});
-    isBusy = false;
-  }, TICK_MS);
-  return () => clearInterval(timer);
-}
 
 export const dryRunGates = defineOperation({
   name: 'gates.dry_run',
@@ -276,3 +168,107 @@ export const dryRunGates = defineOperation({
     };
   },
 });
+
+async function executeRun(
+  context: Context,
+  id: string,
+  request: z.output<typeof input>,
+  { planner, change, inputs, covered, plans }: PreparedRun,
+): ReturnType<Runner['run']> {
+  const { knowledge, locator } = planner;
+  const running = new Set<string>();
+  const sendHeartbeat = (): Promise<unknown> => call(recordRun, context, { id, running: [...running] });
+  // A missed heartbeat loses nothing. If the store is really gone, the next result says so.
+  const heartbeatTimer = setInterval(() => sendHeartbeat().catch(() => {}), HEARTBEAT_MS);
+  let lastReport: { gate?: string; at: number; timer?: NodeJS.Timeout } = { at: 0 };
+  const reportStart = (gate: string): Promise<unknown> => {
+    clearTimeout(lastReport.timer);
+    lastReport = { gate, at: performance.now() };
+    return sendHeartbeat();
+  };
+  const team = context.team();
+  const stopStreaming = team && streamToServer(context, team, id, running);
+
+  const runner = new Runner({
+    ...{ id, knowledge, locator, jobs: request.jobs, keepGoing: request.keep_going, signal: context.signal },
+    secrets: secretsIn(context.env.vars),
+    inputsOf: (check) => inputs.unitsOf(check, check.repo === null ? covered : [check.repo]),
+    watch: new InputWatch(knowledge, locator, change.units),
+    onStart({ key }, gate) {
+      running.add(key);
+      context.onProgress?.({ step: key, state: 'started' });
+      if (gate !== lastReport.gate || performance.now() - lastReport.at > REPORT_EVERY_MS) return reportStart(gate);
+      lastReport.timer ??= setTimeout(() => reportStart(gate).catch(() => {}), REPORT_EVERY_MS);
+      return undefined;
+    },
+    onFinish({ check, status, reason, seconds }) {
+      const detail = [seconds === null ? null : `${seconds.toFixed(1)} s`, reason].filter(Boolean).join('  ');
+      context.onProgress?.({ step: check, state: status === 'interrupted' ? 'skipped' : status, detail });
+    },
+    async store(results, snapshots) {
+      if (team) await queueLogs(context, team, id, results);
+      for (const { check } of results) running.delete(check);
+      return call(recordRun, context, { id, results, snapshots, running: [...running] });
+    },
+  });
+  return runner.run(plans).finally(() => {
+    clearInterval(heartbeatTimer);
+    clearTimeout(lastReport.timer);
+    stopStreaming?.();
+  });
+}
+
+/** The working copies on which a pass says nothing about what will merge. */
+function workingCopyWarnings({ inputs, plans, covered }: PreparedRun): Problem[] {
+  const checks = plans.flatMap((plan) => plan.checks.filter(({ status }) => status === null));
+  const mismatched = unitsUnlikeMerge(inputs, checks, covered).filter(
+    ({ repo, copy, dirty }) => copy?.why || (dirty > 0 && !inputs.hasOwnDirt(repo)),
+  );
+  return [...new Map(mismatched.toReversed().map((report) => [report.clone, report])).values()].map(
+    ({ repo, copy, dirty_paths }) => ({
+      message: `${repo} ${copy?.why ?? `has the uncommitted ${listOf(dirty_paths, 3)}`}, so this run is not about what will merge.`,
+      next: copy?.why
+        ? `Run "${copy.command}", then the gates again.`
+        : 'Commit that for this task or set it aside, then run the gates again.',
+    }),
+  );
+}
+
+/** Edits of the collection by which this run checks less, or other things, than the team's gates. */
+function policyEditWarnings({ policyReach: { versions, accepted }, planner, levels }: PreparedRun): Problem[] {
+  if (versions.fork === versions.work) return [];
+  const subject = { toggleContext: planner.toggles.toggleContext, locator: planner.locator, levels };
+  const names = everyEdit(versions.fork, versions.work, subject).flatMap((edit) =>
+    accepted.of(edit) ? [] : edit.name,
+  );
+  if (names.length === 0) return [];
+  const message = `The collection here differs from the team's in ${listOf(unique(names), 3)}.`;
+  return [{ message, next: '"deck bundle" says whether a lead has to accept that.' }];
+}
+
+const TICK_MS = 1000;
+
+/** Call before the results are stored, so that no result reaches the server ahead of its log. */
+async function queueLogs(context: Context, team: Team, id: string, results: readonly Result[]): Promise<void> {
+  for (const { check } of results.filter(({ logged }) => logged))
+    await addToOutbox(context, team, { subject: runSubject(id), operation: APPEND_LOG, input: { id, check } });
+}
+
+/** Keeps the server's page of a run alive: its heartbeat, and the logs of the checks under way. Returns the way to stop. */
+function streamToServer(context: Context, team: Team, id: string, running: ReadonlySet<string>): () => void {
+  const sendOptions = { repeatable: true, awaited: false, finished: false };
+  let isBusy = false;
+  const tick = async (): Promise<void> => {
+    if (await sendOutbox(context, team, false)) return;
+    await sendWithRetry(team, 'runs.record', { input: { id, running: [...running] } }, sendOptions);
+    for (const check of [...running]) await sendLog(context, team, { id, check }, sendOptions);
+  };
+  const timer = setInterval(async () => {
+    if (isBusy) return;
+    isBusy = true;
+    // None of this is evidence. The whole log goes with its result.
+    await tick().catch(() => {});
+    isBusy = false;
+  }, TICK_MS);
+  return () => clearInterval(timer);
+}

@@ -58,13 +58,13 @@ export function requireSeries(
     throw unknownName('metric', id, unique([...all, ...declared].map(({ key }) => key)));
   }
   const sampled = unique(named.flatMap(({ repo }) => repo ?? []));
-  const stray = repos.find((repo) => !sampled.includes(repo));
-  if (stray !== undefined) {
-    const hint = knowledge.workspace.repos.has(stray)
+  const unsampled = repos.find((repo) => !sampled.includes(repo));
+  if (unsampled !== undefined) {
+    const hint = knowledge.workspace.repos.has(unsampled)
       ? `There are samples in ${listOf(sampled)}.`
-      : suggestName(stray, sampled);
+      : suggestName(unsampled, sampled);
     const next = sampled.length > 0 ? hint : 'Leave the repository out.';
-    throw new DeckError('not_found', `There is no sample${id ? ` of ${id}` : ''} in "${stray}".`, next);
+    throw new DeckError('not_found', `There is no sample${id ? ` of ${id}` : ''} in "${unsampled}".`, next);
   }
   return repos.length === 0 ? named : named.filter(({ repo }) => repo !== null && repos.includes(repo));
 }
@@ -108,14 +108,14 @@ function summarize(
   const points = history.points(id, { limit: RECENT_SAMPLES });
   const latest = points.at(-1);
   if (!latest) return [];
-  return [{ ...id, trend: trendOf(history.course(id)), recent: points.map(({ value }) => value), latest }];
+  return [{ ...id, trend: trendOf(history.summary(id)), recent: points.map(({ value }) => value), latest }];
 }
 
 /** Looks a trend up only when a bundle asks, since most of a task's results are no longer current. */
 export function storedTrends(db: Db, knowledge: Knowledge): Trends {
   return (run, series) => {
     const history = openHistory(db, knowledge, storeOfRun(knowledge.workspace, run));
-    return history && { trend: trendOf(history.course(series, run.id)), problems: history.problems };
+    return history && { trend: trendOf(history.summary(series, run.id)), problems: history.problems };
   };
 }
 

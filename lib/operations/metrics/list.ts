@@ -10,18 +10,9 @@ import { noInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { formatProblem, problemSchema } from '@/lib/system/problems';
-import {
-  type ListedSeries,
-  listedSeriesSchema,
-  listSeries,
-  openHistory,
-  requireHistory,
-  requireSeries,
-} from './history';
+import { listedSeriesSchema, listSeries, openHistory, requireHistory, requireSeries } from './history';
 
 const text = z.string().nullable();
-
-export type { ListedSeries };
 
 const output = z.object({
   store: z.string(),
@@ -49,7 +40,7 @@ export const listMetrics = defineOperation({
     const store = currentStore(knowledge);
     const history = openHistory(db, knowledge, store);
     const series = history ? listSeries(db, knowledge, history) : [];
-    const here = storedRunIds(
+    const storedRuns = storedRunIds(
       db,
       series.map(({ trend }) => trend.slide?.run),
     );
@@ -59,7 +50,7 @@ export const listMetrics = defineOperation({
       refusal: store.refusal && formatProblem(store.refusal),
       declared: knowledge.part(readMeasures),
       series,
-      runs_here: here,
+      runs_here: storedRuns,
       skipped: history?.skipped ?? 0,
       problems: store.refusal ? [store.refusal] : (history?.problems ?? []),
     };

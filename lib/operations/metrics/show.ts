@@ -42,17 +42,17 @@ export const showMetric = defineOperation({
   async run(context, { id, repo, limit }) {
     const [history, db] = [await requireHistory(context), await context.records()];
     context.knowledge.warnings.push(...history.problems);
-    const shown = requireSeries(context.knowledge, history, id, repo === undefined ? [] : [repo]).map((series) =>
+    const found = requireSeries(context.knowledge, history, id, repo === undefined ? [] : [repo]).map((series) =>
       cached(`samples ${JSON.stringify(series)}`, [db, limit, history.stamp?.(series) ?? history], () => {
         const samples = history.points(series, { limit, withoutGaps: true }).filter(isSample);
         const since = samples.length === limit ? samples[0]?.at : undefined;
         const gaps = history.points(series, { since }).filter((point) => !isSample(point));
-        const trend = trendOf(history.course(series));
+        const trend = trendOf(history.summary(series));
         return { ...series, samples, gaps: gaps.slice(-limit), trend, problems: history.problems };
       }),
     );
-    if (shown.some(({ samples }) => samples.length > 0)) return shown;
-    const message = `${id} has no sample yet: ${shown[0]?.gaps.at(-1)?.reason ?? 'its gate gave no number'}.`;
+    if (found.some(({ samples }) => samples.length > 0)) return found;
+    const message = `${id} has no sample yet: ${found[0]?.gaps.at(-1)?.reason ?? 'its gate gave no number'}.`;
     throw new DeckError('not_found', message, "Compare the measure's pattern with the gate's output.");
   },
 });

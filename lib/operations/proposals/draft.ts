@@ -87,7 +87,7 @@ export const draftProposal = defineOperation({
     requireAiAssist(context, disclosure, input.yes);
 
     const toolUses: Record<string, Map<string, number>> = { Read: new Map(), Grep: new Map(), Glob: new Map() };
-    const onLook = (tool: string, what: string): void => {
+    const onToolUse = (tool: string, what: string): void => {
       const seen = Object.hasOwn(toolUses, tool) ? toolUses[tool] : undefined;
       seen?.set(what, (seen.get(what) ?? 0) + 1);
       context.onProgress?.({
@@ -95,7 +95,7 @@ export const draftProposal = defineOperation({
         state: 'note',
       });
     };
-    const reading = dirs.length > 0 && { dir: root, alsoReads: dirs.filter((dir) => !isInside(root, dir)), onLook };
+    const reading = dirs.length > 0 && { dir: root, alsoReads: dirs.filter((dir) => !isInside(root, dir)), onToolUse };
     const run = newRun(context, {
       kind: 'propose',
       question: brief.subject,

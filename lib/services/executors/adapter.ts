@@ -21,8 +21,8 @@ export interface AdapterRequest {
   /** Folders outside `cwd` that it may read. */
   alsoReads: readonly string[];
   signal: AbortSignal;
-  /** Hears what it looks at. Never a source of the result. */
-  onLook: ((tool: string, what: string) => void) | undefined;
+  /** Called for each file or command that it uses. Never a source of the result. */
+  onToolUse: ((tool: string, what: string) => void) | undefined;
 }
 
 export interface AdapterReply {
@@ -35,7 +35,7 @@ export interface AdapterReply {
   denials?: number;
 }
 
-export type Adapter = (order: AdapterRequest) => Promise<AdapterReply>;
+export type Adapter = (request: AdapterRequest) => Promise<AdapterReply>;
 
 export function jsonOr(text: string): unknown {
   try {
@@ -61,10 +61,10 @@ const WITHHELD = /^(DECK_.*(TOKEN|SECRET).*|(GITHUB|GH|GITLAB|JIRA|GERRIT)_(API_
 /** Runs a program with the prompt on stdin, in a process group that ends with it, with the signal, or with deck. */
 export async function runProgram(
   argv: readonly string[],
-  order: AdapterRequest,
+  request: AdapterRequest,
   onLine?: (line: string) => void,
 ): Promise<ProgramResult> {
-  const { env, signal, executor } = order;
+  const { env, signal, executor } = request;
   const vars = Object.entries(env.vars).filter(([name]) => name === executor.key_env || !WITHHELD.test(name));
   const child = spawn('bash', ['-c', `${WATCHER} & exec "$@" 3<&-`, 'deck', ...argv], {
     cwd: env.cwd,
@@ -84,7 +84,7 @@ export async function runProgram(
   }
   if (onLine) createInterface({ input: child.stdout }).on('line', onLine);
   // It may exit before it has read the prompt; its output tells the rest.
-  child.stdin.on('error', () => {}).end(order.prompt);
+  child.stdin.on('error', () => {}).end(request.prompt);
   signal.addEventListener('abort', stop);
   if (signal.aborted) stop();
   const closed = once(child, 'close').catch(() => {});
@@ -93,8 +93,8 @@ export async function runProgram(
     stop();
     // A child that left the group may hold the pipes open for ever.
     await Promise.race([closed, once(AbortSignal.timeout(2000), 'abort')]);
-    const said = output.stderr.trim().split('\n').slice(-3).join(' ');
-    const fault = isTooLong ? 'its output passed the limit' : code === 0 ? null : said || `it exited with ${code}`;
+    const lastLines = output.stderr.trim().split('\n').slice(-3).join(' ');
+    const fault = isTooLong ? 'its output passed the limit' : code === 0 ? null : lastLines || `it exited with ${code}`;
     return { ...output, raw: [output.stdout, output.stderr].filter(Boolean).join('\n--- stderr ---\n'), fault };
   } finally {
     signal.removeEventListener('abort', stop);

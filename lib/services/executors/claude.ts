@@ -27,8 +27,8 @@ const toolUseSchema = z.object({
 });
 const turnSchema = z.object({ message: z.object({ content: z.array(toolUseSchema.nullable().catch(null)) }) });
 
-export const claude: Adapter = async (order) => {
-  const { executor, schema, mayEdit, budget, alsoReads, onLook } = order;
+export const claude: Adapter = async (request) => {
+  const { executor, schema, mayEdit, budget, alsoReads, onToolUse } = request;
   const argv = [
     ...[executor.program, '-p'],
     // `--tools` restricts; `--allowedTools` would only approve beforehand.
@@ -38,18 +38,18 @@ export const claude: Adapter = async (order) => {
     // Without these, a repository's own hooks would run.
     ...['--setting-sources', 'user', '--settings', '{"disableAllHooks":true}'],
     ...['--max-budget-usd', budget.toFixed(2), '--no-session-persistence'],
-    ...['--output-format', ...(onLook ? ['stream-json', '--verbose'] : ['json'])],
+    ...['--output-format', ...(onToolUse ? ['stream-json', '--verbose'] : ['json'])],
     ...(schema ? ['--json-schema', JSON.stringify(schema)] : []),
     ...alsoReads.flatMap((dir) => ['--add-dir', dir]),
     ...modelFlag(executor),
   ];
-  const { stdout, raw, fault } = await runProgram(argv, order, (line) => {
+  const { stdout, raw, fault } = await runProgram(argv, request, (line) => {
     for (const use of turnSchema.safeParse(jsonOr(line)).data?.message.content ?? []) {
       const what = use?.input.file_path ?? use?.input.pattern;
-      if (use && what) onLook?.(use.name, what);
+      if (use && what) onToolUse?.(use.name, what);
     }
   });
-  const result = (onLook ? stdout.split('\n') : [stdout])
+  const result = (onToolUse ? stdout.split('\n') : [stdout])
     .flatMap((line) => resultSchema.safeParse(jsonOr(line)).data ?? [])
     .at(-1);
   if (!result) return { raw, text: null, error: fault, usage: null };

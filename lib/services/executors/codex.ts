@@ -13,8 +13,8 @@ const eventSchema = z.object({
     .optional(),
 });
 
-export const codex: Adapter = async (order) => {
-  const { executor, schema, mayEdit, scratch, onLook } = order;
+export const codex: Adapter = async (request) => {
+  const { executor, schema, mayEdit, scratch, onToolUse } = request;
   const schemaFile = path.join(scratch, 'schema.json');
   // It takes only schemas that name all their keys. Any other is in the prompt alone.
   const isStrict = schema !== undefined && !JSON.stringify(schema).includes('"propertyNames"');
@@ -28,10 +28,10 @@ export const codex: Adapter = async (order) => {
     '-',
   ];
   const events: z.infer<typeof eventSchema>[] = [];
-  const { raw, fault } = await runProgram(argv, order, (line) => {
+  const { raw, fault } = await runProgram(argv, request, (line) => {
     const event = eventSchema.safeParse(jsonOr(line)).data;
     if (event) events.push(event);
-    if (event?.type === 'item.started' && event.item?.command) onLook?.('Run', event.item.command);
+    if (event?.type === 'item.started' && event.item?.command) onToolUse?.('Run', event.item.command);
   });
   const answer = events.findLast(({ type, item }) => type === 'item.completed' && item?.type === 'agent_message');
   // An `error` on the way, such as a lost connection, does not count once the turn has completed.

@@ -19,8 +19,8 @@ const replySchema = z.object({
 const rule = (tool: string, decision: string, priority: number): string =>
   `[[rule]]\ntoolName = "${tool}"\ndecision = "${decision}"\npriority = ${priority}\n`;
 
-export const gemini: Adapter = async (order) => {
-  const { executor, mayEdit, scratch } = order;
+export const gemini: Adapter = async (request) => {
+  const { executor, mayEdit, scratch } = request;
   // Not `--approval-mode plan`: when headless, the model may leave that mode and then has every tool.
   const policy = path.join(scratch, 'policy.toml');
   const allowed = [...READING, ...(mayEdit ? EDITING : [])];
@@ -31,7 +31,7 @@ export const gemini: Adapter = async (order) => {
     ...['--output-format', 'json', '--policy', policy, '--skip-trust'],
     ...modelFlag(executor),
   ];
-  const { stdout, stderr, raw, fault } = await runProgram(argv, order);
+  const { stdout, stderr, raw, fault } = await runProgram(argv, request);
   const reply = replySchema.safeParse(jsonOr(stdout) ?? jsonOr(stderr.split('[ERROR] ').at(-1) ?? '')).data;
   const tokens = Object.values(reply?.stats?.models ?? {}).map(({ tokens }) => tokens);
   const sum = (key: keyof z.infer<typeof tokensSchema>): number => tokens.reduce((total, each) => total + each[key], 0);

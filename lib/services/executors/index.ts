@@ -15,14 +15,14 @@ import { codex } from './codex';
 import { gemini } from './gemini';
 import { openai } from './openai';
 
-const command: Adapter = async (order) => {
-  const { stdout, raw, fault } = await runProgram(['bash', '-c', order.executor.command ?? ''], order);
+const command: Adapter = async (request) => {
+  const { stdout, raw, fault } = await runProgram(['bash', '-c', request.executor.command ?? ''], request);
   return { raw, text: stdout, error: fault, usage: null };
 };
 
 const ADAPTERS: Record<Executor['adapter'], Adapter> = { claude, codex, gemini, command, openai };
 
-export interface Request<T> extends Partial<Pick<AdapterRequest, 'mayEdit' | 'alsoReads' | 'onLook'>> {
+export interface Request<T> extends Partial<Pick<AdapterRequest, 'mayEdit' | 'alsoReads' | 'onToolUse'>> {
   prompt: string;
   /** What the answer must be. Without one it is text. */
   shape?: z.ZodType<T>;
@@ -51,37 +51,38 @@ export const promptFor = ({ prompt, shape }: Pick<Request<unknown>, 'prompt' | '
 export async function callExecutor<T>(executor: Executor, env: Environment, request: Request<T>): Promise<Answer<T>> {
   const lack = missingRequirement(executor, env);
   if (lack) return { status: 'failed', text: '', error: lack.why, cause: lack.cause, usage: null, raw: '', data: null };
-  const { shape, budget, mayEdit = false, alsoReads = [], onLook } = request;
+  const { shape, budget, mayEdit = false, alsoReads = [], onToolUse } = request;
   const seconds = request.timeout ?? executor.timeout;
-  const late = AbortSignal.timeout(Math.ceil(seconds * 1000));
+  const timeout = AbortSignal.timeout(Math.ceil(seconds * 1000));
   const prompt = promptFor(request);
   const scratch = mkdtempSync(path.join(tmpdir(), 'deck-advisor-'));
   const cwd = request.dir ?? path.join(scratch, 'empty');
   mkdirSync(cwd, { recursive: true });
-  const said = await ADAPTERS[executor.adapter]({
-    ...{ executor, env: { ...env, cwd }, scratch, prompt, mayEdit, budget, alsoReads, onLook },
+  const reply = await ADAPTERS[executor.adapter]({
+    ...{ executor, env: { ...env, cwd }, scratch, prompt, mayEdit, budget, alsoReads, onToolUse },
     schema: shape && schemaOf(shape),
-    signal: AbortSignal.any([request.signal, late]),
+    signal: AbortSignal.any([request.signal, timeout]),
   }).finally(() => rmSync(scratch, { recursive: true, force: true }));
 
   const secrets = secretsIn({ ...env.vars, KEY: env.vars[executor.key_env ?? ''] });
-  const text = maskCredentials(said.text ?? '', secrets).trim();
+  const text = maskCredentials(reply.text ?? '', secrets).trim();
   const guess = { input: Math.ceil(prompt.length / 4), output: Math.ceil(text.length / 4), cache_read: 0, usd: null };
-  const usage = said.usage ? { ...said.usage, estimated: false } : text ? { ...guess, estimated: true } : null;
+  const usage = reply.usage ? { ...reply.usage, estimated: false } : text ? { ...guess, estimated: true } : null;
   const base = {
     text,
     usage,
-    raw: maskCredentials(said.raw, secrets),
-    session: said.session,
-    denials: said.denials ?? 0,
+    raw: maskCredentials(reply.raw, secrets),
+    session: reply.session,
+    denials: reply.denials ?? 0,
     cause: null,
     data: null,
   };
-  if (said.error !== null || !text) {
+  if (reply.error !== null || !text) {
     if (request.signal.aborted) return { ...base, status: 'cancelled', error: 'it was cancelled' };
-    if (late.aborted) return { ...base, status: 'timeout', error: `no answer within ${seconds} s` };
-    if (said.error === null) return { ...base, status: 'bad_output', error: 'it gave no answer in the form asked for' };
-    const error = oneLine(maskOutput(said.error, secrets)).slice(0, 500);
+    if (timeout.aborted) return { ...base, status: 'timeout', error: `no answer within ${seconds} s` };
+    if (reply.error === null)
+      return { ...base, status: 'bad_output', error: 'it gave no answer in the form asked for' };
+    const error = oneLine(maskOutput(reply.error, secrets)).slice(0, 500);
     return { ...base, status: 'failed', error, cause: failureCauseIn(error) };
   }
   if (!shape) return { ...base, status: 'answered', error: null };

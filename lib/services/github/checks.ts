@@ -22,6 +22,31 @@ const ACTIONS_DENIED: Problem = {
   next: 'Give the token the right to read Actions. For the token of a job, add "actions: read" to the permissions of its workflow.',
 };
 
+const checkRunSchema = z.object({
+  id: z.number(),
+  name: z.string(),
+  status: z.string(),
+  conclusion: z.string().nullable(),
+  html_url: z.string().nullable(),
+  app: z.object({ slug: z.string().optional() }).nullish(),
+  check_suite: z.object({ id: z.number() }).nullish(),
+});
+type CheckRun = z.infer<typeof checkRunSchema>;
+
+const workflowRunSchema = z.object({
+  id: z.number(),
+  workflow_id: z.number(),
+  path: z.string().transform(workflowFile),
+  event: z.string(),
+  check_suite_id: z.number().optional(),
+  status: z.string().nullable(),
+  conclusion: z.string().nullable(),
+  html_url: z.string(),
+  /** Of its latest attempt. */
+  run_started_at: z.string().default(''),
+});
+type WorkflowRun = z.infer<typeof workflowRunSchema>;
+
 /** The statuses, check runs and workflow runs of commits, but for deck's own status. */
 export class GitHubChecks {
   constructor(
@@ -88,31 +113,6 @@ async function orProblem<T>(reading: Promise<T[]>, denied: Problem): Promise<{ r
     return { read: [], problem: lacksRight ? denied : { message: error.message, next: error.next } };
   }
 }
-
-const checkRunSchema = z.object({
-  id: z.number(),
-  name: z.string(),
-  status: z.string(),
-  conclusion: z.string().nullable(),
-  html_url: z.string().nullable(),
-  app: z.object({ slug: z.string().optional() }).nullish(),
-  check_suite: z.object({ id: z.number() }).nullish(),
-});
-type CheckRun = z.infer<typeof checkRunSchema>;
-
-const workflowRunSchema = z.object({
-  id: z.number(),
-  workflow_id: z.number(),
-  path: z.string().transform(workflowFile),
-  event: z.string(),
-  check_suite_id: z.number().optional(),
-  status: z.string().nullable(),
-  conclusion: z.string().nullable(),
-  html_url: z.string(),
-  /** Of its latest attempt. */
-  run_started_at: z.string().default(''),
-});
-type WorkflowRun = z.infer<typeof workflowRunSchema>;
 
 /** What a branch rule takes for a pass. Any other conclusion, also one that GitHub adds later, is none. */
 const PASSING = ['success', 'neutral', 'skipped'];

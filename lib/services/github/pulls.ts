@@ -31,6 +31,7 @@ const replySchema = z.object({
   base: z.object({ ref: z.string(), repo: named }),
 });
 type Reply = z.infer<typeof replySchema>;
+type PullDraft = { title: string; body: string; head: string; base: string };
 type Page = { page: Reply[]; more: boolean };
 
 interface Listing {
@@ -84,20 +85,17 @@ export class GitHubPulls {
     );
   }
 
-  async create(repository: string, draft: { title: string; body: string; head: string; base: string }): Promise<void> {
+  async create(repository: string, draft: PullDraft): Promise<void> {
     await this.client.rest.pulls.create({ ...repoParams(repository), ...draft });
   }
 
   /** Opens one from a branch of the repository itself, unless that branch has one: a lost reply is not doubled. */
-  async openOnce(
-    repository: string,
-    draft: { title: string; body: string; head: string; base: string },
-  ): Promise<Pull> {
-    const place = repoParams(repository);
-    const asked = this.client.rest.pulls.list({ ...place, state: 'all', head: `${place.owner}:${draft.head}` });
+  async openOnce(repository: string, draft: PullDraft): Promise<Pull> {
+    const params = repoParams(repository);
+    const asked = this.client.rest.pulls.list({ ...params, state: 'all', head: `${params.owner}:${draft.head}` });
     const found = (await this.client.read(z.array(replySchema), asked)).find(({ head }) => head.ref === draft.head);
     return pullOf(
-      found ?? (await this.client.read(replySchema, this.client.rest.pulls.create({ ...place, ...draft }))),
+      found ?? (await this.client.read(replySchema, this.client.rest.pulls.create({ ...params, ...draft }))),
     );
   }
 
@@ -165,11 +163,11 @@ class GitHubComments {
 
   /** Keeps one comment that starts with the marker. Returns whether anything had to change. */
   async keep(pull: Thread, marker: string, body: string): Promise<boolean> {
-    const [{ issues }, place] = [this.client.rest, repoParams(pull.repository)];
+    const [{ issues }, params] = [this.client.rest, repoParams(pull.repository)];
     let found = await this.marked(pull, marker);
     const isNew = found.length === 0;
     if (isNew) {
-      const lost = await issues.createComment({ ...place, issue_number: pull.number, body }).then(
+      const lost = await issues.createComment({ ...params, issue_number: pull.number, body }).then(
         () => null,
         (error: unknown) => (isFateUnknown(error) ? error : Promise.reject(error)),
       );
@@ -179,8 +177,8 @@ class GitHubComments {
     }
     const [first, ...doubles] = found;
     const differs = first !== undefined && !isSameBody(first.body, body);
-    if (differs) await issues.updateComment({ ...place, comment_id: first.id, body });
-    for (const { id } of doubles) await unlessAbsent(issues.deleteComment({ ...place, comment_id: id }));
+    if (differs) await issues.updateComment({ ...params, comment_id: first.id, body });
+    for (const { id } of doubles) await unlessAbsent(issues.deleteComment({ ...params, comment_id: id }));
     return isNew || differs;
   }
 

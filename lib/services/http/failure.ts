@@ -68,8 +68,8 @@ export function safeExcerpt(text: string, secrets: readonly string[]): string {
 }
 
 export function networkFailure(error: unknown, { service, secrets }: Attempt): ServiceError {
-  const { why, message: said, fateUnknown } = networkFaultOf(error);
-  const message = `${titleOf(service)} could not be reached (${why ?? safeExcerpt(said, secrets)}).`;
+  const { why, message: detail, fateUnknown } = networkFaultOf(error);
+  const message = `${titleOf(service)} could not be reached (${why ?? safeExcerpt(detail, secrets)}).`;
   const facts = { retryIn: 0, fateUnknown };
   return new ServiceError('unavailable', message, 'Check the address and the network, then try again.', facts);
 }

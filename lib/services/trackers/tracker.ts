@@ -33,7 +33,7 @@ export interface Tracker {
   release(id: string, accounts: readonly Account[]): Promise<Ticket>;
   /** Absent where the service has no such thing. */
   close?(id: string): Promise<Ticket>;
-  create?(draft: { title: string; body: string; labels: string[] }): Promise<Ticket>;
+  create?(draft: Draft): Promise<Ticket>;
 }
 
 type Connect<Type extends TrackerType> = (config: ConfigOf<Type>, env: Environment) => Adapter;

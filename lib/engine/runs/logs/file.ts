@@ -1,5 +1,6 @@
 import { type FileHandle, open } from 'node:fs/promises';
 import path from 'node:path';
+import QuickLRU from 'quick-lru';
 import { recordsDir } from '@/lib/engine/workspace/records-dir';
 import { errnoOf } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
@@ -25,15 +26,12 @@ interface LogIndex {
   failure?: { size: number; offset: number | null };
 }
 
-const indexes = new Map<string, LogIndex>();
+const indexes = new QuickLRU<string, LogIndex>({ maxSize: LOGS_INDEXED });
 
 function indexOfLog(identity: string): LogIndex {
-  const memory = indexes.get(identity) ?? { lineEnds: [0] };
-  indexes.delete(identity);
-  indexes.set(identity, memory);
-  const [oldest] = indexes.keys();
-  if (oldest && indexes.size > LOGS_INDEXED) indexes.delete(oldest);
-  return memory;
+  const index = indexes.get(identity) ?? { lineEnds: [0] };
+  indexes.set(identity, index);
+  return index;
 }
 
 function countLineEnds(bytes: Buffer): number {
@@ -53,7 +51,7 @@ export class LogFile {
   private constructor(
     private readonly handle: FileHandle,
     readonly size: number,
-    readonly memory: LogIndex,
+    readonly index: LogIndex,
   ) {}
 
   /** Null when the file is gone. */
@@ -89,15 +87,15 @@ export class LogFile {
 
   /** Whether `lineAt` would answer soon. */
   isCountedNear(offset: number): boolean {
-    return offset - (this.memory.lineEnds.length - 1) * BLOCK <= LIMITS.logCountedBytes;
+    return offset - (this.index.lineEnds.length - 1) * BLOCK <= LIMITS.logCountedBytes;
   }
 
   /** Counts every line, unless that is under way. */
   async count(): Promise<void> {
-    if (this.memory.isCounting) return;
-    this.memory.isCounting = true;
+    if (this.index.isCounting) return;
+    this.index.isCounting = true;
     await this.lineAt(this.size).finally(() => {
-      this.memory.isCounting = false;
+      this.index.isCounting = false;
     });
   }
 
@@ -135,7 +133,7 @@ export class LogFile {
   }
 
   private async lineEndsBefore(block: number): Promise<number> {
-    const { lineEnds } = this.memory;
+    const { lineEnds } = this.index;
     for (let known = lineEnds.length - 1; known < block; known = lineEnds.length - 1) {
       const inBlock = countLineEnds(await this.read(known * BLOCK, (known + 1) * BLOCK));
       lineEnds[known + 1] = (lineEnds[known] ?? 0) + inBlock;

@@ -45,14 +45,14 @@ async function* scanLines(
 
 /** Where the first error-looking line starts. The middle of a long log is left out, so that its page opens at once. */
 export async function findFailure(log: LogFile): Promise<number | null> {
-  if (log.memory.failure?.size === log.size) return log.memory.failure.offset;
+  if (log.index.failure?.size === log.size) return log.index.failure.offset;
   const most = LIMITS.logFailureBytes;
   const offset =
     log.size <= 2 * most
       ? await firstError(log, 0, log.size)
       : ((await firstError(log, 0, most)) ??
         (await firstError(log, await log.startBefore(log.size - most, 1, OVERLAP_BYTES), log.size)));
-  log.memory.failure = { size: log.size, offset };
+  log.index.failure = { size: log.size, offset };
   return offset;
 }
 
@@ -91,14 +91,14 @@ const STACK_FRAME = /^\s*(?:at |❯ |stack:|File ")/;
 
 /** A failed check's last lines, after those that announce its first failure and its cause, where they are further up. */
 export async function failureExcerpt(file: string, tail: string): Promise<string> {
-  const shown = new Set(tail.split('\n').map((line) => line.trim()));
+  const tailLines = new Set(tail.split('\n').map((line) => line.trim()));
   const passages = await LogFile.use(file, async (log) => {
     const failure = await findFailure(log);
     if (failure === null) return [];
     const cause = await findCause(log, failure);
-    const first = await passageAt(log, failure, cause === failure ? null : cause, shown);
+    const first = await passageAt(log, failure, cause === failure ? null : cause, tailLines);
     if (cause === null || cause === failure) return [first.lines];
-    const { lines } = await passageAt(log, cause, null, shown);
+    const { lines } = await passageAt(log, cause, null, tailLines);
     return first.end === cause ? [[...first.lines, ...lines]] : [first.lines, lines];
   });
   return [...(passages ?? []).flatMap((lines) => (lines.length > 0 ? [...lines, '…'] : [])), tail].join('\n');
@@ -115,12 +115,12 @@ async function passageAt(
   log: LogFile,
   from: number,
   until: number | null,
-  shown: ReadonlySet<string>,
+  tailLines: ReadonlySet<string>,
 ): Promise<{ lines: string[]; end: number }> {
   const lines: string[] = [];
   for await (const [end, text] of scanLines(log, /^/, from, from + 1)) {
     if (text.trim() === '') continue;
-    if (end === until || lines.length === LINES_OF_A_PASSAGE || shown.has(text.trim()) || STACK_FRAME.test(text))
+    if (end === until || lines.length === LINES_OF_A_PASSAGE || tailLines.has(text.trim()) || STACK_FRAME.test(text))
       return { lines, end };
     lines.push(text.length > LINE_LENGTH ? `${text.slice(0, LINE_LENGTH).replace(/\p{Cs}$/u, '')}…` : text);
   }

@@ -1,18 +1,39 @@
 import * as z from 'zod';
 import type { Account, Ticket } from '@/lib/engine/board/ticket';
 import type { ConfigOf } from '@/lib/engine/workspace/tracker-config';
-import { GitHubClient } from '@/lib/services/github/client';
+import { GitHubClient, repoParams } from '@/lib/services/github/client';
 import { ServiceError, unlessAbsent } from '@/lib/services/http/failure';
 import type { Adapter, Page } from '@/lib/services/trackers/adapter';
 import { webUrl } from '@/lib/services/trackers/adapter';
 import type { Environment } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
 
+const userSchema = z.object({ login: z.string() }).transform(({ login }): Account => ({ id: login, name: login }));
+
+const issueFields = z.object({
+  number: z.number(),
+  title: z.string(),
+  body: z.string().nullish(),
+  state: z.string(),
+  assignees: z.array(userSchema).nullish(),
+  labels: z.array(z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)])),
+  html_url: webUrl,
+  pull_request: z.object({}).nullish(),
+});
+
+const issueSchema = issueFields.transform(ticketOf);
+
+const searchSchema = z.object({
+  total_count: z.number(),
+  incomplete_results: z.boolean(),
+  items: z.array(issueFields.extend({ repository_url: z.string() })),
+});
+
 export function connect(config: ConfigOf<'github'>, env: Environment): Adapter {
   const settings = { api: config.api ?? config.url, tokenCommand: config.token_command };
   const client = new GitHubClient({ ...settings, timeoutSeconds: config.timeout }, env);
   const { issues, repos, users } = client.rest;
-  const [owner = '', repo = ''] = config.repo.split('/');
+  const { owner, repo } = repoParams(config.repo);
   const at = (id: string): { owner: string; repo: string; issue_number: number } => ({
     owner,
     repo,
@@ -94,19 +115,6 @@ async function* searchPages(client: GitHubClient, config: ConfigOf<'github'>): A
   }
 }
 
-const userSchema = z.object({ login: z.string() }).transform(({ login }): Account => ({ id: login, name: login }));
-
-const issueFields = z.object({
-  number: z.number(),
-  title: z.string(),
-  body: z.string().nullish(),
-  state: z.string(),
-  assignees: z.array(userSchema).nullish(),
-  labels: z.array(z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)])),
-  html_url: webUrl,
-  pull_request: z.object({}).nullish(),
-});
-
 function ticketOf(issue: z.output<typeof issueFields>): Ticket {
   return {
     id: `#${issue.number}`,
@@ -121,11 +129,3 @@ function ticketOf(issue: z.output<typeof issueFields>): Ticket {
     kind: issue.pull_request ? 'pull' : 'issue',
   };
 }
-
-const issueSchema = issueFields.transform(ticketOf);
-
-const searchSchema = z.object({
-  total_count: z.number(),
-  incomplete_results: z.boolean(),
-  items: z.array(issueFields.extend({ repository_url: z.string() })),
-});

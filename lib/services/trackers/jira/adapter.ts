@@ -15,6 +15,42 @@ const CLOUD_HOST = /\.(atlassian\.net|atlassian\.com|jira\.com)$/;
 const ACCOUNT_ID = /^([0-9a-f]{24}|\w+:[\w:-]+)$/;
 const keySchema = z.object({ key: z.string() });
 
+const person = { displayName: z.string(), emailAddress: z.string().nullish() };
+
+/** Cloud knows people by `accountId`, Data Center by `name`. */
+const userSchema = z
+  .union([z.object({ accountId: z.string(), ...person }), z.object({ name: z.string(), ...person })])
+  .transform((user) => ({
+    account: { id: 'accountId' in user ? user.accountId : user.name, name: user.displayName } satisfies Account,
+    email: user.emailAddress || null,
+  }));
+type User = z.output<typeof userSchema>;
+
+const statusSchema = z.object({ name: z.string(), statusCategory: z.object({ key: z.string() }) });
+
+const FIELDS = 'summary,description,status,assignee,labels,components';
+
+const issueSchema = z.object({
+  key: z.string(),
+  fields: z.object({
+    summary: z.string(),
+    description: z.union([z.string().transform(wikiToMarkdown), adfSchema.transform(adfToMarkdown)]).nullish(),
+    status: statusSchema,
+    assignee: userSchema.nullish(),
+    labels: z.array(z.string()).nullish(),
+    components: z.array(z.object({ name: z.string() })).nullish(),
+  }),
+});
+type Issue = z.output<typeof issueSchema>;
+
+const cloudPageSchema = z.object({ issues: z.array(issueSchema), nextPageToken: z.string().nullish() });
+const dataCenterPageSchema = z.object({ issues: z.array(issueSchema), total: z.number() });
+
+const transitionsSchema = z.object({
+  transitions: z.array(z.object({ id: z.string(), name: z.string(), to: statusSchema })),
+});
+type Transition = z.output<typeof transitionsSchema>['transitions'][number];
+
 /** Only Cloud pairs a token with a user, so a user means Cloud under a company's own domain too. */
 export function deploymentOf(config: ConfigOf<'jira'>, env: Environment): 'cloud' | 'datacenter' {
   const looksLikeCloud = CLOUD_HOST.test(new URL(config.url).hostname) || config.user || env.vars[userVariable('jira')];
@@ -37,16 +73,16 @@ export function connect(config: ConfigOf<'jira'>, env: Environment): Adapter {
     },
     env,
   );
-  let reaching: Promise<JiraEndpoint> | undefined;
-  const reached = (): Promise<JiraEndpoint> => {
-    reaching ??= resolveEndpoint(site, connection);
-    return reaching;
+  let resolving: Promise<JiraEndpoint> | undefined;
+  const endpoint = (): Promise<JiraEndpoint> => {
+    resolving ??= resolveEndpoint(site, connection);
+    return resolving;
   };
-  const read: Connection['read'] = async (...request) => (await reached()).api.read(...request);
-  const write: Connection['write'] = async (...request) => (await reached()).api.write(...request);
+  const read: Connection['read'] = async (...request) => (await endpoint()).api.read(...request);
+  const write: Connection['write'] = async (...request) => (await endpoint()).api.write(...request);
   const toTickets = (issues: readonly Issue[]): Promise<Ticket[]> =>
-    reached().then(({ site }) => issues.map((issue) => ticketOf(issue, site)));
-  const me = async (): Promise<Account> => (await reached()).me ?? (await read(userSchema, '/myself')).account;
+    endpoint().then(({ site }) => issues.map((issue) => ticketOf(issue, site)));
+  const me = async (): Promise<Account> => (await endpoint()).me ?? (await read(userSchema, '/myself')).account;
   const setHolder = (id: string, holder: string | null): Promise<unknown> =>
     write('PUT', `/issue/${id}/assignee`, { [isCloud ? 'accountId' : 'name']: holder });
   const checkProject = (key: string): Promise<unknown> => read(keySchema, `/project/${encodeURIComponent(key)}`);
@@ -82,7 +118,7 @@ export function connect(config: ConfigOf<'jira'>, env: Environment): Adapter {
     },
     async get(id) {
       const issue = await unlessAbsent(read(issueSchema, `/issue/${id}`, { fields: FIELDS }));
-      return issue && ticketOf(issue, (await reached()).site);
+      return issue && ticketOf(issue, (await endpoint()).site);
     },
     async checkVisible(id) {
       await me();
@@ -195,42 +231,6 @@ function closingTransition(id: string, offered: readonly Transition[], wanted: s
   const message = `deck cannot tell which transition finishes ${id}: Jira offers ${names}.`;
   throw new DeckError('refused', message, 'Name it in the source\'s "done_transition".');
 }
-
-const person = { displayName: z.string(), emailAddress: z.string().nullish() };
-
-/** Cloud knows people by `accountId`, Data Center by `name`. */
-const userSchema = z
-  .union([z.object({ accountId: z.string(), ...person }), z.object({ name: z.string(), ...person })])
-  .transform((user) => ({
-    account: { id: 'accountId' in user ? user.accountId : user.name, name: user.displayName } satisfies Account,
-    email: user.emailAddress || null,
-  }));
-type User = z.output<typeof userSchema>;
-
-const statusSchema = z.object({ name: z.string(), statusCategory: z.object({ key: z.string() }) });
-
-const FIELDS = 'summary,description,status,assignee,labels,components';
-
-const issueSchema = z.object({
-  key: z.string(),
-  fields: z.object({
-    summary: z.string(),
-    description: z.union([z.string().transform(wikiToMarkdown), adfSchema.transform(adfToMarkdown)]).nullish(),
-    status: statusSchema,
-    assignee: userSchema.nullish(),
-    labels: z.array(z.string()).nullish(),
-    components: z.array(z.object({ name: z.string() })).nullish(),
-  }),
-});
-type Issue = z.output<typeof issueSchema>;
-
-const cloudPageSchema = z.object({ issues: z.array(issueSchema), nextPageToken: z.string().nullish() });
-const dataCenterPageSchema = z.object({ issues: z.array(issueSchema), total: z.number() });
-
-const transitionsSchema = z.object({
-  transitions: z.array(z.object({ id: z.string(), name: z.string(), to: statusSchema })),
-});
-type Transition = z.output<typeof transitionsSchema>['transitions'][number];
 
 function ticketOf({ key, fields }: Issue, site: string): Ticket {
   return {
