@@ -1,4 +1,5 @@
 import path from 'node:path';
+import * as z from 'zod';
 import { readDocuments } from '@/lib/engine/packs/documents';
 import type { Pack } from '@/lib/engine/packs/load';
 import { ALL } from '@/lib/engine/workspace/selection';
@@ -20,11 +21,8 @@ export interface Artifact {
   repos: string[];
 }
 
-export interface Overlay {
-  name: string;
-  pack: string;
-  over: string;
-}
+export const overlaySchema = z.object({ name: z.string(), pack: z.string(), over: z.string() });
+export type Overlay = z.infer<typeof overlaySchema>;
 
 /** A rule whose limits cannot be read is refused, because it would load everywhere. */
 export function artifactsOf(pack: Pack, warnings: Problem[]): Artifact[] {

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { allCheckouts } from '@/lib/engine/change/all-checkouts';
+import { overlaySchema } from '@/lib/engine/mounts/artifacts';
 import { driftSchema, planSave } from '@/lib/engine/mounts/drift';
 import { addHolder, holderOf, recordTaskWindow } from '@/lib/engine/mounts/holders';
 import { changeMounts, changesNothing } from '@/lib/engine/mounts/journal';
@@ -48,7 +49,7 @@ export const mountTask = defineOperation({
     files: z.array(mountedFileSchema),
     plugins: names,
     blocked: z.array(blockedSchema),
-    overlaid: z.array(z.object({ name: z.string(), pack: z.string(), over: z.string() })),
+    overlaid: z.array(overlaySchema),
     notes: names,
     /** Whether an agent that is started in the caller's folder finds the files. */
     reaches_here: z.boolean(),

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { groupBy } from '@/lib/system/words';
 
 /** What became of one check in one run. */
 export interface GateOutcome {
@@ -27,18 +28,14 @@ export const gateHistorySchema = z.object({
 export type GateHistory = z.infer<typeof gateHistorySchema>;
 
 export class OutcomeHistory {
-  private readonly ofGate = new Map<string, GateOutcome[]>();
+  private readonly ofGate: Map<string, GateOutcome[]>;
   private summaries: Record<string, GateHistory> | undefined;
 
   constructor(
     outcomes: readonly GateOutcome[],
     readonly runs: number,
   ) {
-    for (const outcome of outcomes) {
-      const list = this.ofGate.get(outcome.gate);
-      if (list) list.push(outcome);
-      else this.ofGate.set(outcome.gate, [outcome]);
-    }
+    this.ofGate = groupBy(outcomes, ({ gate }) => gate);
   }
 
   byGate(): Record<string, GateHistory> {
