@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { formatSource, isDeckError } from './errors';
+import { explainSystemError, formatSource, isDeckError } from './errors';
 
 export const sourceSchema = z.object({ file: z.string(), line: z.number().optional() });
 
@@ -21,8 +21,7 @@ export function collectProblem<T>(problems: Problem[], read: () => T): T | null 
   try {
     return read();
   } catch (error) {
-    if (!isDeckError(error)) throw error;
-    problems.push({ message: error.message, next: error.next, source: error.source });
+    problems.push(asProblem(error));
     return null;
   }
 }
@@ -30,3 +29,12 @@ export function collectProblem<T>(problems: Problem[], read: () => T): T | null 
 /** Whether one of the problems is about the same line already. */
 export const hasProblemAt = (problems: readonly Problem[], { source }: Problem): boolean =>
   problems.some((each) => each.source?.file === source?.file && each.source?.line === source?.line);
+
+/** What a user can run into, as a problem. A bug is thrown on. */
+export function asProblem(error: unknown): Problem {
+  if (!isDeckError(error)) throw error;
+  return { message: error.message, next: error.next, source: error.source };
+}
+
+/** The same, and also for a failure of the machine, such as a full disk. */
+export const problemOf = (thrown: unknown): Problem => asProblem(explainSystemError(thrown));

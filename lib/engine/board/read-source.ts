@@ -2,9 +2,9 @@ import * as z from 'zod';
 import type { Graph } from '@/lib/engine/graph/graph';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { cached } from '@/lib/system/cache';
-import { DeckError, explainSystemError, isDeckError } from '@/lib/system/errors';
+import { DeckError } from '@/lib/system/errors';
 import { readText } from '@/lib/system/files';
-import { type Problem, problemSchema } from '@/lib/system/problems';
+import { type Problem, problemOf, problemSchema } from '@/lib/system/problems';
 import { cachedYaml } from '@/lib/system/yaml-read';
 import { parseChecklist } from './markdown';
 import { type CachedResponse, SourceCache } from './source-cache';
@@ -104,12 +104,6 @@ const unreadable = (source: BoardSource, problem: Problem): SourceResult => ({
   read_at: null,
   problem,
 });
-
-export function problemOf(thrown: unknown): Problem {
-  const error = explainSystemError(thrown);
-  if (!isDeckError(error)) throw error;
-  return { message: error.message, next: error.next, source: error.source };
-}
 
 function readFileSource(knowledge: Knowledge, source: FileSource): SourceResult {
   const { graph } = knowledge;

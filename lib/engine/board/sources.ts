@@ -3,10 +3,10 @@ import * as z from 'zod';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import type { Scope } from '@/lib/engine/workspace/scopes';
 import { isTrackerType, TRACKER_SCHEMAS, type TrackerConfig } from '@/lib/engine/workspace/tracker-config';
-import { isDeckError, type Source } from '@/lib/system/errors';
+import type { Source } from '@/lib/system/errors';
 import { digest } from '@/lib/system/names';
 import { suggestName } from '@/lib/system/nearest';
-import type { Problem } from '@/lib/system/problems';
+import { asProblem, type Problem } from '@/lib/system/problems';
 import { type KeyPath, valueAt, type YamlFile } from '@/lib/system/yaml-read';
 import { field, parseFile } from '@/lib/system/yaml-schema';
 
@@ -100,8 +100,7 @@ function parseSource({ workspace, warnings }: Knowledge, yaml: YamlFile, keys: K
       writable,
     };
   } catch (error) {
-    if (!isDeckError(error)) throw error;
-    return broken({ message: error.message, next: error.next, source: error.source });
+    return broken(asProblem(error));
   }
 }
 

@@ -8,8 +8,7 @@ import { unservedValues, wantedBy } from '@/lib/engine/toggles/unserved-values';
 import { valuesOf } from '@/lib/engine/toggles/values';
 import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { defaultRepos } from '@/lib/engine/workspace/workspace';
-import { isDeckError } from '@/lib/system/errors';
-import { type Problem, problemSchema, sourceSchema } from '@/lib/system/problems';
+import { asProblem, type Problem, problemSchema, sourceSchema } from '@/lib/system/problems';
 import { secretsIn } from '@/lib/system/secrets';
 import { unique } from '@/lib/system/words';
 import type { YamlFile } from '@/lib/system/yaml-read';
@@ -119,11 +118,6 @@ function changeOf(before: Check | undefined, after: Check | undefined): Effect['
   return is === 'runs' && before?.command !== after?.command ? 'command' : null;
 }
 
-function asProblem(error: unknown): Problem {
-  if (!isDeckError(error)) throw error;
-  return { message: error.message, next: error.next, source: error.source };
-}
-
 export const dependentsSchema = z.object({
   /** Null when the gates cannot be read; `gates_problem` then says why. */
   gates: z
@@ -167,11 +161,6 @@ export function toggleDependents(
     const unserved = unservedValues(toggle, valuesOf(toggle, catalog, knowledge.workspace) ?? [], all);
     return { gates, gates_problem: null, unserved };
   } catch (error) {
-    if (!isDeckError(error)) throw error;
-    return {
-      gates: null,
-      gates_problem: { message: error.message, next: error.next, source: error.source },
-      unserved: [],
-    };
+    return { gates: null, gates_problem: asProblem(error), unserved: [] };
   }
 }

@@ -9,7 +9,7 @@ import { foldersIn, isDirectory, realPath } from '@/lib/system/files';
 import { suggestName } from '@/lib/system/nearest';
 import { isShipped } from '@/lib/system/package';
 import type { Problem } from '@/lib/system/problems';
-import { listOf } from '@/lib/system/words';
+import { groupBy, listOf } from '@/lib/system/words';
 import { readYaml } from '@/lib/system/yaml-read';
 
 export interface Pack {
@@ -199,14 +199,10 @@ const PACK_PARTS = ['config', '.claude-plugin', 'rules'];
 
 /** A folder's name is a registry key, or else the last segment of one repository's path. */
 function ownerFinder({ repos }: Pick<Workspace, 'repos'>): (dir: string, names: string[]) => string | undefined {
-  const bySegment = new Map<string, string[]>();
-  for (const { name, dir } of repos.values()) {
-    const segment = dir?.slice(dir.lastIndexOf(path.sep) + 1);
-    if (segment) bySegment.set(segment, [...(bySegment.get(segment) ?? []), name]);
-  }
+  const bySegment = groupBy(repos.values(), ({ dir }) => dir?.slice(dir.lastIndexOf(path.sep) + 1));
   return (dir, names) => {
     const key = names.find((name) => repos.has(name));
-    const owners = key ? [key] : (bySegment.get(path.basename(dir)) ?? []);
+    const owners = key ? [key] : (bySegment.get(path.basename(dir)) ?? []).map(({ name }) => name);
     if (owners.length < 2) return owners[0];
     const message = `This pack could belong to ${listOf(owners)}.`;
     throw new DeckError('conflict', message, "Name the folder after one repository's key.", { file: dir });

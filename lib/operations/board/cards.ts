@@ -4,7 +4,6 @@ import { findFrozen, freezeStateOf } from '@/db/queries/bundles';
 import { pageOfTasks } from '@/db/queries/runs';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import type { HeldFrom } from '@/lib/engine/board/groups';
-import { problemOf } from '@/lib/engine/board/read-source';
 import { bareTitle, isDone, isHeld, type Task, taskSchema } from '@/lib/engine/board/task';
 import { bundleSchema } from '@/lib/engine/bundles/schema';
 import { verdictSchema } from '@/lib/engine/verdict/schema';
@@ -14,6 +13,7 @@ import type { Context } from '@/lib/operations/context';
 import type { CurrentBoard } from '@/lib/operations/shared/board';
 import { claimStateOf, claimStateSchema } from '@/lib/operations/shared/holders';
 import { LIMITS } from '@/lib/system/limits';
+import { problemOf } from '@/lib/system/problems';
 import { deferredQuestionFinder } from './deferred-task';
 
 /** So many of the last finished tasks are searched for later commits. */

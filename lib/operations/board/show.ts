@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { acceptancesOf } from '@/db/queries/board';
 import { findFrozen } from '@/db/queries/bundles';
 import { Conflicts, collisionSchema } from '@/lib/engine/board/conflicts';
-import { isWritable, problemOf } from '@/lib/engine/board/read-source';
+import { isWritable } from '@/lib/engine/board/read-source';
 import { activeSources, allSources } from '@/lib/engine/board/sources';
 import { criteriaOf, criterionSchema, isDone, type Task, taskSchema } from '@/lib/engine/board/task';
 import { consultationViewSchema } from '@/lib/engine/consultations/consultation';
@@ -17,7 +17,7 @@ import { nameOnTracker } from '@/lib/operations/shared/board-writes';
 import { freshnessInput } from '@/lib/operations/shared/freshness';
 import { claimStateOf, claimStateSchema } from '@/lib/operations/shared/holders';
 import { openTracker } from '@/lib/services/trackers/tracker';
-import { problemSchema } from '@/lib/system/problems';
+import { problemOf, problemSchema } from '@/lib/system/problems';
 import { deferredQuestionOf } from './deferred-task';
 
 export const listBoard = defineOperation({

@@ -1,10 +1,10 @@
-import { problemOf } from '@/lib/engine/board/read-source';
 import { isOpen, isSameRepository, nameOfPull, type Pull, type RemoteRepo } from '@/lib/engine/change/pull';
 import type { Report } from '@/lib/engine/change/report';
 import type { Remote, UnitRemotes } from '@/lib/engine/pulls/remotes';
 import { emptyRemoteRepo } from '@/lib/engine/pulls/view';
 import { type Connect, targetOf } from '@/lib/services/github/connections';
 import type { GitHubPulls } from '@/lib/services/github/pulls';
+import { problemOf } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
 
 export interface PullSearch {

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { problemOf } from '@/lib/engine/board/read-source';
 import { statusOfCommit } from '@/lib/engine/bundles/pull-comment';
 import type { Bundle } from '@/lib/engine/bundles/schema';
 import { STATUS_CONTEXT } from '@/lib/engine/pulls/checks';
@@ -9,6 +8,7 @@ import { call } from '@/lib/operations/call';
 import type { Post, PostOptions, PostResult } from '@/lib/operations/pulls/post';
 import { linkToBundle, postToPulls } from '@/lib/operations/pulls/post';
 import { connections } from '@/lib/services/github/connections';
+import { problemOf } from '@/lib/system/problems';
 import type { Job } from './prepare-job';
 import { hasPulls } from './prepare-job';
 

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { emitEvent } from '@/db/queries/activity';
-import { problemOf } from '@/lib/engine/board/read-source';
 import { githubHosts } from '@/lib/engine/change/hosts';
 import type { Upstream } from '@/lib/engine/hosting/clone';
 import { type AsideBranch, isUndecided } from '@/lib/engine/hosting/clone-state';
@@ -14,6 +13,7 @@ import { connections } from '@/lib/services/github/connections';
 import type { Environment } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
+import { problemOf } from '@/lib/system/problems';
 
 /** Fetches, sends what waits, and follows the branches. `between` may act on what the first try found. */
 export async function syncClone(context: Context, between?: (locked: LockedClone) => Promise<void>): Promise<void> {

@@ -14,6 +14,7 @@ import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { isDeckError } from '@/lib/system/errors';
+import { asProblem } from '@/lib/system/problems';
 
 const input = z.object({
   task: taskInput.optional(),
@@ -117,6 +118,5 @@ function mountsToRemove(
 
 /** The files are gone by now, so a broken descriptor must not make the unmount look refused. */
 function warnOf({ knowledge }: Context, error: unknown): void {
-  if (!isDeckError(error)) throw error;
-  knowledge.warnings.push({ message: error.message, next: error.next, source: error.source });
+  knowledge.warnings.push(asProblem(error));
 }

@@ -1,6 +1,5 @@
 import { quote } from 'shlex';
 import * as z from 'zod';
-import { problemOf } from '@/lib/engine/board/read-source';
 import { bundleMarkdown } from '@/lib/engine/bundles/markdown';
 import type { Bundle } from '@/lib/engine/bundles/schema';
 import { declaredBase } from '@/lib/engine/change/hosts';
@@ -24,7 +23,7 @@ import { connections } from '@/lib/services/github/connections';
 import type { GitHubPulls } from '@/lib/services/github/pulls';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
-import { type Problem, problemSchema } from '@/lib/system/problems';
+import { type Problem, problemOf, problemSchema } from '@/lib/system/problems';
 import { listOf } from '@/lib/system/words';
 
 const writeSchema = z.object({

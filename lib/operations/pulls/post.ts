@@ -1,6 +1,5 @@
 import { appendFileSync } from 'node:fs';
 import * as z from 'zod';
-import { problemOf } from '@/lib/engine/board/read-source';
 import { bundleMarkdown } from '@/lib/engine/bundles/markdown';
 import {
   type CommitStatus,
@@ -28,7 +27,7 @@ import { connections } from '@/lib/services/github/connections';
 import type { GitHubPulls } from '@/lib/services/github/pulls';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
-import { problemSchema } from '@/lib/system/problems';
+import { problemOf, problemSchema } from '@/lib/system/problems';
 
 export const postSchema = z.object({
   repos: z.array(z.string()),

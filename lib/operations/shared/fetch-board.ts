@@ -3,7 +3,7 @@ import { emitEvent } from '@/db/queries/activity';
 import { tasksFrozenAs } from '@/db/queries/bundles';
 import { linkedIds } from '@/lib/engine/board/board';
 import { TaskFinder } from '@/lib/engine/board/finder';
-import { cacheOf, problemOf, readSource } from '@/lib/engine/board/read-source';
+import { cacheOf, readSource } from '@/lib/engine/board/read-source';
 import type { Fetched } from '@/lib/engine/board/source-cache';
 import { activeSources, allSources, type CommandSource, type TrackerSource } from '@/lib/engine/board/sources';
 import { isDone } from '@/lib/engine/board/task';
@@ -14,6 +14,7 @@ import type { Context } from '@/lib/operations/context';
 import { runBoardCommand } from '@/lib/services/board-command';
 import { openTracker } from '@/lib/services/trackers/tracker';
 import type { Problem } from '@/lib/system/problems';
+import { problemOf } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
 import { type Freshness, isRecent, waitBriefly } from './freshness';
 

@@ -1,9 +1,9 @@
-import { problemOf } from '@/lib/engine/board/read-source';
 import type { GitHubHost } from '@/lib/engine/change/hosts';
 import { isSameRepository } from '@/lib/engine/change/pull';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import type { Remote, UnitRemotes } from '@/lib/engine/pulls/remotes';
 import type { Problem } from '@/lib/system/problems';
+import { problemOf } from '@/lib/system/problems';
 import type { GitHubPulls, Repository } from './pulls';
 
 export type Connect = (host: GitHubHost) => Promise<GitHubPulls>;

@@ -1,6 +1,5 @@
 import pMap from 'p-map';
 import { quote } from 'shlex';
-import { problemOf } from '@/lib/engine/board/read-source';
 import { History } from '@/lib/engine/change/history';
 import { declaredBase, githubHosts } from '@/lib/engine/change/hosts';
 import { branchNamed, declaredBaseOf, findTeamBase, readRefs } from '@/lib/engine/change/refs';
@@ -12,6 +11,7 @@ import { checkoutsOf, type UnitCheckout, type UnitLocation, UnitLocator } from '
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { GIT_PROCESSES, git } from '@/lib/system/git';
 import type { Problem } from '@/lib/system/problems';
+import { problemOf } from '@/lib/system/problems';
 import { listOf, plural, unique } from '@/lib/system/words';
 import { valueAt } from '@/lib/system/yaml-read';
 
