@@ -9,9 +9,22 @@ import { DeckError, isDeckError } from '@/lib/system/errors';
 
 /** These write files that the agent could write itself, and the verdict holds such edits against the team's policy. */
 const SETUP_OPERATIONS = new Set([
-  ...['workspace.setup', 'workspace.init', 'workspace.import', 'toggles.get', 'ask.export', 'login.start'],
-  ...['pack.new', 'pack.add', 'pack.update', 'pack.adopt', 'schema.write', 'edges.add', 'edges.preview'],
-  ...['scope.select', 'scope.new', 'scope.add_repos'],
+  'workspace.setup',
+  'workspace.init',
+  'workspace.import',
+  'toggles.get',
+  'ask.export',
+  'login.start',
+  'pack.new',
+  'pack.add',
+  'pack.update',
+  'pack.adopt',
+  'schema.write',
+  'edges.add',
+  'edges.preview',
+  'scope.select',
+  'scope.new',
+  'scope.add_repos',
 ]);
 
 /** Who runs the CLI: this machine's owner, or their coding agent where the environment shows one. */

@@ -4,15 +4,22 @@ import type { JsonFlag } from './terminal';
 
 export type Define = (usage: string, description: string, sample: string) => Command;
 
-/** Defines subcommands that take --json and have an example. */
-export function subcommandsOf(group: Command): Define {
-  return (usage, description, sample) =>
-    group
+/** Defines commands that take --json and have examples. */
+export function commandsOf(parent: Command): (usage: string, description: string, ...examples: string[]) => Command {
+  return (usage, description, ...examples) =>
+    parent
       .command(usage)
       .description(description)
       .option('--json', 'print JSON')
-      .addHelpText('after', example(`deck ${group.name()} ${sample}`));
+      .addHelpText('after', example(...examples));
 }
+
+/** The same in a group, whose name each example begins with. */
+export function subcommandsOf(group: Command): Define {
+  return (usage, description, sample) => commandsOf(group)(usage, description, `deck ${group.name()} ${sample}`);
+}
+
+export const TASK_HELP = "the task (default: the current branch's, else the session id)";
 
 export const collectRepeated = (value: string, previous: string[] = []): string[] => [...previous, value];
 
@@ -63,12 +70,4 @@ export const withModelFlags = (command: Command): Command =>
     .option('--show-prompt', 'print what would be sent, and send nothing')
     .option('--yes', 'confirm the call, where ai_assist is "ask"');
 
-export const modelInputOf = ({
-  budget,
-  showPrompt,
-  yes,
-}: ModelFlags): { budget: number | undefined; show_prompt: boolean | undefined; yes: boolean | undefined } => ({
-  budget,
-  show_prompt: showPrompt,
-  yes,
-});
+export const modelInputOf = ({ budget, showPrompt, yes }: ModelFlags) => ({ budget, show_prompt: showPrompt, yes });

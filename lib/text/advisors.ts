@@ -16,7 +16,7 @@ import type { previewSchema } from '@/lib/operations/advisors/prepare';
 import type { listAdvice } from '@/lib/operations/advisors/runs';
 import type { OutputOf } from '@/lib/operations/operation';
 import { oneLine } from '@/lib/system/words';
-import { columns, paint, plain, plainLines, section } from './format';
+import { columns, headerRow, paint, plain, plainLines, section } from './format';
 
 type Listed = OutputOf<typeof listExecutors>;
 
@@ -37,9 +37,7 @@ export function renderExecutors({ executors, ai_assist }: Listed): string[] {
       health.state,
     ].map(plain),
   );
-  const head = ['name', 'adapter', 'provider', 'model', 'modes', 'read-only', 'budget', 'health'].map((word) =>
-    paint('dim', word),
-  );
+  const head = headerRow('name', 'adapter', 'provider', 'model', 'modes', 'read-only', 'budget', 'health');
   return [...columns([head, ...rows]), '', `ai_assist is ${ai_assist}.`];
 }
 

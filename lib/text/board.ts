@@ -10,7 +10,7 @@ import { HOW_TO_DECLARE } from '@/lib/operations/shared/board';
 import { formatSource } from '@/lib/system/errors';
 import { formatProblem } from '@/lib/system/problems';
 import { listOf, plural } from '@/lib/system/words';
-import { columns, paint, plain, section } from './format';
+import { columns, listSection, paint, plain, section } from './format';
 
 type Health = Pick<OutputOf<typeof listBoard>, 'sources' | 'partial' | 'problems'>;
 
@@ -103,10 +103,7 @@ export function renderPlan(plan: OutputOf<typeof planBoard>): string[] {
       'In no group',
       plan.unplaced.map(({ id, reason }) => plain(`  ${id}: ${reason}`)),
     ),
-    ...section(
-      'Cautions',
-      plan.cautions.map((caution) => `  ${plain(caution)}`),
-    ),
+    ...listSection('Cautions', plan.cautions.map(plain)),
     ...section(
       'Decisions to make first',
       plan.pending_decisions.map(
@@ -200,10 +197,7 @@ export function renderDone({ task, already, overridden, answered }: OutputOf<typ
     ...(task.acceptance.length === 0 && overridden.length === 0
       ? ['Its source carries no acceptance criteria, so only the gates back this.']
       : []),
-    ...section(
-      'Forced past these, which the bundle records under your name',
-      overridden.map((why) => `  ${plain(why)}`),
-    ),
+    ...listSection('Forced past these, which the bundle records under your name', overridden.map(plain)),
   ];
 }
 

@@ -17,8 +17,8 @@ function truncate(text: string, command: string): string {
   return text.length > PASSAGE_LENGTH ? `${text.slice(0, PASSAGE_LENGTH)}… (the rest: ${command})` : text;
 }
 
-const consultationLine = (id: string | null, question: string, standing: string): string =>
-  `${truncate(question, 'deck ask show')} ${truncate(standing, 'deck ask show')} [${id}]`;
+const consultationLine = (id: string | null, question: string, state: string): string =>
+  `${truncate(question, 'deck ask show')} ${truncate(state, 'deck ask show')} [${id}]`;
 
 /** Without columns, whose padding costs tokens. */
 export function renderBrief(brief: Brief): string[] {

@@ -20,7 +20,7 @@ import type { Blocker, Link, Verdict } from '@/lib/engine/verdict/schema';
 import { listOf, plural } from '@/lib/system/words';
 import { renderEntries, renderStageStatus } from './consultations';
 import { renderCost } from './cost';
-import { columns, paint, plain, plainLines, section, statusMark } from './format';
+import { columns, paint, plain, plainLines, section, statusMark, tableSection } from './format';
 import { describeMeasurement } from './gates';
 import { describeTrend } from './metrics';
 import { renderPulls } from './pulls';
@@ -131,17 +131,14 @@ export function renderBundle(bundle: Bundle): string[] {
       ),
       ...(measurements.refusal ? [`  ${paint('yellow', measurements.refusal)}`] : []),
     ]),
-    ...section(
+    ...tableSection(
       'Decisions',
-      columns(
-        decisions.recorded.map((each) => [
-          each.id,
-          each.value,
-          layerOf(each),
-          each.reason ?? paint('yellow', 'no reason recorded'),
-        ]),
-        '  ',
-      ),
+      decisions.recorded.map((each) => [
+        each.id,
+        each.value,
+        layerOf(each),
+        each.reason ?? paint('yellow', 'no reason recorded'),
+      ]),
     ),
     ...section('Questions', [
       ...(bundle.course ? renderStageStatus(bundle.course).map((line) => `  ${line}`) : []),
@@ -149,12 +146,9 @@ export function renderBundle(bundle: Bundle): string[] {
       ...bundle.citations.map((citation) => `  ${plain(describeCitation(citation))}`),
     ]),
     ...section('Cost', renderCost(bundle.cost)),
-    ...section(
+    ...tableSection(
       'Sources',
-      columns(
-        sources.map(({ what, where }) => [what, paint('dim', where)]),
-        '  ',
-      ),
+      sources.map(({ what, where }) => [what, paint('dim', where)]),
     ),
   ];
 }

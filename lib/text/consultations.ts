@@ -12,7 +12,7 @@ import type { askRound } from '@/lib/operations/consultations/stages';
 import type { OutputOf } from '@/lib/operations/operation';
 import { formatSource } from '@/lib/system/errors';
 import { plural } from '@/lib/system/words';
-import { columns, paint, plain, section } from './format';
+import { columns, listSection, paint, plain, section } from './format';
 
 type Matches = OutputOf<typeof searchSettled>;
 type Detail = OutputOf<typeof showConsultation>;
@@ -106,11 +106,7 @@ function matchLines({ matches }: Matches): string[] {
   ]);
 }
 
-const unsearched = ({ problems }: Matches): string[] =>
-  section(
-    'Not searched',
-    problems.map((problem) => `  ${problem}`),
-  );
+const unsearched = ({ problems }: Matches): string[] => listSection('Not searched', problems);
 
 export function renderMatches(found: Matches): string[] {
   return [

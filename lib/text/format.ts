@@ -3,7 +3,10 @@ import { hasColours } from './output';
 
 type Style = 'bold' | 'dim' | 'green' | 'red' | 'yellow' | 'cyan';
 
-/** Styles text for a terminal, and leaves it plain for a pipe or under NO_COLOR. */
+/**
+ * Styles text for a terminal, and leaves it plain for a pipe or under NO_COLOR.
+ * No constant of this file may call it: the file loads before the process is prepared, and that would open stdout.
+ */
 export function paint(style: Style, text: string): string {
   return hasColours() ? styleText(style, text) : text;
 }
@@ -22,6 +25,16 @@ export function section(title: string, lines: readonly string[]): string[] {
   return lines.length === 0 ? [] : ['', paint('bold', title), ...lines];
 }
 
+export function listSection(title: string, items: readonly string[]): string[] {
+  const lines = items.map((item) => `  ${item}`);
+  return section(title, lines);
+}
+
+export const tableSection = (title: string, rows: readonly (readonly string[])[]): string[] =>
+  section(title, columns(rows, '  '));
+
+export const headerRow = (...titles: string[]): string[] => titles.map((title) => paint('dim', title));
+
 /** A tracker's text must not move the cursor or start a line of its own. */
 export const plain = (text: string): string => text.replace(/\p{Cc}+/gu, ' ');
 
@@ -32,15 +45,15 @@ export const plainLines = (text: string, indent = ''): string[] =>
     .split(/\r?\n/)
     .map((line) => indent + plain(line.replaceAll('\t', '  ')));
 
-const MARKS: Record<string, string> = {
-  passed: paint('green', 'ok  '),
-  current: paint('dim', 'ok  '),
-  failed: paint('red', 'FAIL'),
-  blocked: paint('yellow', '??  '),
-  interrupted: paint('yellow', '??  '),
-  missing: paint('yellow', '??  '),
-  stale: paint('yellow', 'OLD '),
+const MARKS: Record<string, [Style, string]> = {
+  passed: ['green', 'ok  '],
+  current: ['dim', 'ok  '],
+  failed: ['red', 'FAIL'],
+  blocked: ['yellow', '??  '],
+  interrupted: ['yellow', '??  '],
+  missing: ['yellow', '??  '],
+  stale: ['yellow', 'OLD '],
 };
 
 /** Four characters wide. Anything that did not apply or was not attempted is `--`. */
-export const statusMark = (status: string): string => MARKS[status] ?? paint('dim', '--  ');
+export const statusMark = (status: string): string => paint(...(MARKS[status] ?? ['dim', '--  ']));

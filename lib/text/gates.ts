@@ -6,7 +6,7 @@ import type { GateReport } from '@/lib/engine/runs/gate-report';
 import { logFile } from '@/lib/engine/runs/logs/file';
 import { isIdleShard, type RunView } from '@/lib/engine/runs/run-view';
 import { listOf, plural } from '@/lib/system/words';
-import { columns, paint, section, statusMark } from './format';
+import { columns, paint, section, statusMark, tableSection } from './format';
 
 interface Plan {
   level: string;
@@ -85,12 +85,9 @@ export function renderRunEnd(run: RunView, stateDir: string | null): string[] {
   return [
     ...notRun,
     ...details,
-    ...section(
+    ...tableSection(
       'Measured',
-      columns(
-        cells.flatMap(({ measured }) => measured.map(describeMeasurement)),
-        '  ',
-      ),
+      cells.flatMap(({ measured }) => measured.map(describeMeasurement)),
     ),
     '',
     `${isIdleShard(run) ? 'This shard has nothing to run' : OUTCOMES[run.status]} at level ${run.level}: ${counts.join(', ') || 'no gate applies'}. Run ${run.id}.`,
@@ -117,12 +114,9 @@ export function renderReport(report: GateReport): string[] {
     ...(report.partial_runs ? ['This record spans several runs.'] : []),
     '',
     ...columns(rows),
-    ...section(
+    ...tableSection(
       'Measured',
-      columns(
-        report.gates.flatMap(({ measured }) => measured.map(describeMeasurement)),
-        '  ',
-      ),
+      report.gates.flatMap(({ measured }) => measured.map(describeMeasurement)),
     ),
   ];
 }

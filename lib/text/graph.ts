@@ -3,7 +3,7 @@ import type { Reach } from '@/lib/operations/graph/impact';
 import type { OutputOf } from '@/lib/operations/operation';
 import { formatSource } from '@/lib/system/errors';
 import { listOf, plural } from '@/lib/system/words';
-import { columns, paint, plain, section } from './format';
+import { columns, listSection, paint, plain } from './format';
 
 export function renderDiff(diff: OutputOf<typeof impactOfDiff>): string[] {
   const { base, changed, unowned, not_compared, why } = diff;
@@ -27,12 +27,11 @@ export function renderImpact(changed: readonly string[], answer: Reach): string[
     return [`${index + 1}.`, name, paint('dim', notes.filter(Boolean).join(', '))];
   });
   const reach = plural(answer.impacted.length, 'other repository', 'other repositories');
-  const indented = (names: string[]): string[] => names.map((name) => `  ${name}`);
   return [
     `A change to ${paint('bold', listOf(changed))} reaches ${reach}.`,
     ...columns(rows, '  '),
-    ...section('Coupled: check these too, in no order', indented(answer.coupled)),
-    ...section('Build targets', indented(answer.build_targets)),
+    ...listSection('Coupled: check these too, in no order', answer.coupled),
+    ...listSection('Build targets', answer.build_targets),
   ];
 }
 

@@ -5,7 +5,7 @@ import type { listMetrics } from '@/lib/operations/metrics/list';
 import type { showMetric } from '@/lib/operations/metrics/show';
 import type { OutputOf } from '@/lib/operations/operation';
 import { formatSource } from '@/lib/system/errors';
-import { columns, paint, section } from './format';
+import { columns, paint, section, tableSection } from './format';
 
 const BARS = '▁▂▃▄▅▆▇█';
 const BARS_SHOWN = 12;
@@ -45,8 +45,8 @@ export function renderMetrics({ store, where, declared, series }: OutputOf<typeo
   ]);
   return [
     `Store: ${store}${where === null ? '. No history is kept.' : `, in ${where}`}`,
-    ...section('Series', columns(recorded, '  ')),
-    ...section('Declared', columns(measures, '  ')),
+    ...tableSection('Series', recorded),
+    ...tableSection('Declared', measures),
     ...(declared.length > 0 ? [] : ['', 'No gate declares a measure. Add "measures" to one in config/gates.yaml.']),
   ];
 }

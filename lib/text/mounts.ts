@@ -7,7 +7,7 @@ import type { mountTask, saveMount } from '@/lib/operations/mounts/mount';
 import type { unmountTask } from '@/lib/operations/mounts/unmount';
 import type { OutputOf } from '@/lib/operations/operation';
 import { listOf, plural } from '@/lib/system/words';
-import { columns, paint, plain, section } from './format';
+import { columns, listSection, paint, plain, section } from './format';
 
 const relativePath = (root: string, file: string): string => plain(path.relative(root, file));
 
@@ -34,10 +34,7 @@ export function renderMount(result: OutputOf<typeof mountTask>): string[] {
       'Overlaid',
       overlaid.map(({ name, pack, over }) => `  ${name} of ${pack} stands in for that of ${over}`),
     ),
-    ...section(
-      'Notes',
-      notes.map((note) => `  ${note}`),
-    ),
+    ...listSection('Notes', notes),
     ...(dry_run || isEmpty ? [] : ['', `${start} One that is running must be started again to read these files.`]),
   ];
 }

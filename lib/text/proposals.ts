@@ -3,7 +3,7 @@ import type { OutputOf } from '@/lib/operations/operation';
 import type { applyProposal } from '@/lib/operations/proposals/apply';
 import type { listProposals, showProposal } from '@/lib/operations/proposals/show';
 import { plural } from '@/lib/system/words';
-import { columns, paint, plain, plainLines, section } from './format';
+import { columns, listSection, paint, plain, plainLines, section, tableSection } from './format';
 
 export function renderProposals({ proposals }: OutputOf<typeof listProposals>): string[] {
   if (proposals.length === 0)
@@ -40,10 +40,7 @@ export function renderProposal({
       'Unsure',
       items.filter(({ kind }) => kind === 'unsure').map(({ id, title }) => `  ${id}  ${plain(title)}`),
     ),
-    ...section(
-      'Notes',
-      notes.map((note) => `  ${plain(note)}`),
-    ),
+    ...listSection('Notes', notes.map(plain)),
     '',
     `The draft is ${file}${usd === null ? '' : `, for about $${usd.toFixed(2)}`}. Nothing else was changed.`,
     ...(yaml
@@ -68,12 +65,9 @@ export function renderApplied({
       'Consultations',
       questions.map(({ id, question }) => `  ${id ? `${id}  ` : ''}${plain(question)}`),
     ),
-    ...section(
+    ...tableSection(
       'Skipped',
-      columns(
-        skipped.map(({ id, why }) => [id, plain(why)]),
-        '  ',
-      ),
+      skipped.map(({ id, why }) => [id, plain(why)]),
     ),
     ...(written || applied.length === 0 ? [] : ['', 'Nothing was written. Add --yes to apply it.']),
   ];

@@ -9,7 +9,7 @@ import type { setToggle } from '@/lib/operations/toggles/set';
 import { formatSource } from '@/lib/system/errors';
 import { formatProblem } from '@/lib/system/problems';
 import { listOf, plural, unique } from '@/lib/system/words';
-import { columns, paint, section } from './format';
+import { columns, paint, section, tableSection } from './format';
 
 export const layerOf = ({ source, team }: Pick<Setting, 'source' | 'team'>): string =>
   team ? `${source} (team)` : source;
@@ -67,12 +67,9 @@ export function renderExplanation(toggle: OutputOf<typeof explainToggle>): strin
     ...section('Asked only when', dependencies),
     ...section('Why this toggle exists', [`  ${toggle.rationale ?? 'Its pack does not say.'}`]),
     ...section('Why this value was chosen', [`  ${setting?.reason ?? unexplained}`]),
-    ...section(
+    ...tableSection(
       'What each value means',
-      columns(
-        toggle.impact.map(({ value, text }) => [value, text]),
-        '  ',
-      ),
+      toggle.impact.map(({ value, text }) => [value, text]),
     ),
     ...section('Gates that depend on it', dependentLines(toggle)),
     ...section('Layers, strongest first', columns(stack)),

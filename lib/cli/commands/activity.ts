@@ -8,7 +8,7 @@ import { signatureOf } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
 import { DAY_MS } from '@/lib/system/limits';
 import { plural } from '@/lib/system/words';
-import { paint } from '@/lib/text/format';
+import { paint, plain } from '@/lib/text/format';
 
 type Flags = JsonFlag & { shortcuts?: boolean } & Partial<
     Record<'person' | 'task' | 'kind' | 'limit' | 'before' | 'page', string>
@@ -51,18 +51,16 @@ export function register(program: Command, terminal: Terminal): void {
 }
 
 /** People's text stays on its own line, and cannot pass for another row. */
-const oneLine = (text: string): string => text.replace(/\p{Cc}+/gu, ' ');
-
-function row(lead: string, width: number, text: string, below: (string | null)[]): string[] {
-  const notes = below.flatMap((line) => (line ? [`${' '.repeat(width + 2)}${paint('dim', oneLine(line))}`] : []));
-  return [`${lead}  ${oneLine(text)}`, ...notes];
+function entryLines(lead: string, width: number, text: string, below: (string | null)[]): string[] {
+  const notes = below.flatMap((line) => (line ? [`${' '.repeat(width + 2)}${paint('dim', plain(line))}`] : []));
+  return [`${lead}  ${plain(text)}`, ...notes];
 }
 
 function renderTrail({ entries, next }: OutputOf<typeof listActivity>): string[] {
   if (entries.length === 0) return ['No activity is recorded that matches.'];
   const rows = entries.flatMap(({ at, actor, role, text, reason, note, forced }) => {
     const time = `${at.slice(0, 16).replace('T', ' ')} UTC`;
-    return row(
+    return entryLines(
       paint('dim', time),
       time.length,
       `${signatureOf({ name: actor, role })} ${text}${forced ? ' Forced.' : ''}`,
@@ -76,7 +74,10 @@ function renderShortcuts({ shortcuts, total, page, limit, problems }: OutputOf<t
   const rows = shortcuts.flatMap(({ state, text, reason, owner, at, note }) => {
     const age = at ? plural(Math.max(0, Math.floor((Date.now() - Date.parse(at)) / DAY_MS)), 'day') : 'unknown';
     const why = reason ? `Reason: ${reason}` : 'No reason was given.';
-    return row(STATES[state], 'unknown'.length, text, [`Owner: ${owner ?? 'unknown'}. Age: ${age}. ${why}`, note]);
+    return entryLines(STATES[state], 'unknown'.length, text, [
+      `Owner: ${owner ?? 'unknown'}. Age: ${age}. ${why}`,
+      note,
+    ]);
   });
   if (problems.length > 0) rows.push('This list is incomplete: a file could not be read.');
   if (page * limit < total) rows.push('', `There are ${total} in all. For more, add --page ${page + 1}.`);

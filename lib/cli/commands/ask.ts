@@ -9,6 +9,7 @@ import {
   type Define,
   example,
   subcommandsOf,
+  TASK_HELP,
 } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import {
@@ -236,7 +237,6 @@ interface StageFlags extends JsonFlag {
   stage?: Stage;
 }
 
-const TASK = "the task (default: the current branch's, else the session id)";
 const stageOption = (description: string): Option => new Option('--stage <stage>', description).choices(STAGES);
 
 function registerStages(define: Define, terminal: Terminal): void {
@@ -273,7 +273,7 @@ function registerStages(define: Define, terminal: Terminal): void {
     });
 
   define('summary', "show each stage's summary and approval", 'summary --task SHOP-4 --write docs/SHOP-4')
-    .option('--task <id>', TASK)
+    .option('--task <id>', TASK_HELP)
     .addOption(stageOption('only this stage'))
     .option('--markdown', 'print Markdown')
     .option('--write <dir>', 'save intent.md and spec.md there')
@@ -300,7 +300,7 @@ function registerStages(define: Define, terminal: Terminal): void {
   ] as const;
   for (const [verdict, argument, description, sample] of verdicts) {
     define(`${verdict} ${argument}`, description, `${verdict}${sample} --task SHOP-4`)
-      .option('--task <id>', TASK)
+      .option('--task <id>', TASK_HELP)
       .addOption(stageOption('the stage (default: the one that waits)'))
       .action(async (text: string | undefined, flags: StageFlags) => {
         const blocks = verdict !== 'approve';
@@ -317,7 +317,7 @@ function registerStages(define: Define, terminal: Terminal): void {
     'route off-road --task SHOP-4 --suggest --why "The request is vague"',
   )
     .addArgument(new Argument('<route>').choices(routeSchema.options))
-    .option('--task <id>', TASK)
+    .option('--task <id>', TASK_HELP)
     .option('--suggest', 'only suggest it, as an agent may')
     .option('--why <text>', 'the reason')
     .action(async (route: Route, flags: StageFlags & { suggest?: boolean; why?: string }) => {

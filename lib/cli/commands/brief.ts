@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { example } from '@/lib/cli/define';
+import { example, TASK_HELP } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { showBrief } from '@/lib/operations/brief/show';
 import { renderBrief } from '@/lib/text/brief';
@@ -8,7 +8,7 @@ export function register(program: Command, terminal: Terminal): void {
   program
     .command('brief')
     .description('print what an agent needs to begin a task')
-    .option('--task <id>', "the task (default: the current branch's, else the session id)")
+    .option('--task <id>', TASK_HELP)
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck brief --task SHOP-4'))
     .action(async (flags: JsonFlag & { task?: string }) => {

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { example } from '@/lib/cli/define';
+import { example, TASK_HELP } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { bundleMarkdown } from '@/lib/engine/bundles/markdown';
 import type { Bundle } from '@/lib/engine/bundles/schema';
@@ -14,8 +14,6 @@ import { renderBundle, renderVerdict } from '@/lib/text/bundles';
 import { plain } from '@/lib/text/format';
 import { hrefs } from '@/lib/text/hrefs';
 import { renderPost, renderWrite } from '@/lib/text/pulls';
-
-const TASK = "the task (default: the current branch's, else the session id)";
 
 interface BundleFlags extends JsonFlag {
   task?: string;
@@ -36,7 +34,7 @@ export function register(program: Command, terminal: Terminal): void {
   program
     .command('bundle')
     .description('say whether a task can merge, and if not, the shortest way there')
-    .option('--task <id>', TASK)
+    .option('--task <id>', TASK_HELP)
     .option('--fetch', 'fetch the bases first')
     .option('--since <time>', 'on a base branch, also take the commits after this time')
     .option('--markdown', 'print Markdown')
@@ -98,7 +96,7 @@ export function register(program: Command, terminal: Terminal): void {
   program
     .command('waive <blocker>')
     .description('let a task merge in spite of a blocker, until its difference or the gate changes')
-    .option('--task <id>', TASK)
+    .option('--task <id>', TASK_HELP)
     .option('--why <text>', 'the reason, which the bundle shows first')
     .option('--withdraw', 'take the waiver back')
     .option('--json', 'print JSON')

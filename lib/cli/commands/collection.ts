@@ -4,7 +4,7 @@ import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { ASIDE_STATES } from '@/lib/engine/hosting/clone-state';
 import { type Collection, fetchCollection, setAsideEdits, showCollection } from '@/lib/operations/hosting/collection';
 import { plural } from '@/lib/system/words';
-import { columns, plain, section } from '@/lib/text/format';
+import { plain, tableSection } from '@/lib/text/format';
 
 const VERBS = [
   { name: 'status', operation: showCollection, help: 'say how the clone stands, and which edits wait' },
@@ -29,8 +29,10 @@ export function register(program: Command, terminal: Terminal): void {
 }
 
 function render({ remote, branch, head, fetched_at, behind, trouble, waiting, aside }: Collection): string[] {
-  const commits = waiting.map(({ commit, title, author }) => [commit.slice(0, 7), title, author]);
-  const branches = aside.map((each) => [ASIDE_STATES[each.state], each.title, each.pull?.url ?? each.branch]);
+  const commits = waiting.map(({ commit, title, author }) => [commit.slice(0, 7), title, author].map(plain));
+  const branches = aside.map((each) =>
+    [ASIDE_STATES[each.state], each.title, each.pull?.url ?? each.branch].map(plain),
+  );
   return [
     remote ? `The server follows ${branch} of ${remote}.` : 'The server follows no remote.',
     ...(head ? [`It is at ${head.commit.slice(0, 7)}: ${head.title}`] : []),
@@ -39,11 +41,5 @@ function render({ remote, branch, head, fetched_at, behind, trouble, waiting, as
     ...(trouble ? ['', trouble.message, `  ${trouble.next}`] : []),
   ]
     .map(plain)
-    .concat(section('In force, and not pushed', table(commits)), section('On a branch of their own', table(branches)));
+    .concat(tableSection('In force, and not pushed', commits), tableSection('On a branch of their own', branches));
 }
-
-const table = (rows: string[][]): string[] =>
-  columns(
-    rows.map((row) => row.map(plain)),
-    '  ',
-  );

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { collectNames, example, parseCount } from '@/lib/cli/define';
+import { collectNames, example, parseCount, TASK_HELP } from '@/lib/cli/define';
 import { runWithProgress } from '@/lib/cli/progress';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { hasSucceeded } from '@/lib/engine/runs/run-view';
@@ -23,7 +23,6 @@ interface RunFlags extends PlanFlags {
   dryRun?: boolean;
 }
 
-const TASK = "the task (default: the current branch's, else the session id)";
 const REPOS = 'cover these repositories and all that they reach';
 const LEVEL = 'the highest rung (default: the toggle gate_level)';
 
@@ -60,7 +59,7 @@ export function register(program: Command, terminal: Terminal): void {
   gate
     .command('run')
     .description('run the gates and record the evidence')
-    .option('--task <id>', TASK)
+    .option('--task <id>', TASK_HELP)
     .option('--repos <names...>', `${REPOS} (default: the task's reach, else the scope, else all)`, collectNames)
     .option('--level <rung>', LEVEL)
     .option('--why <text>', "the reason for a level below the team's; a lead thereby waives what it leaves out")
@@ -78,7 +77,7 @@ export function register(program: Command, terminal: Terminal): void {
   gate
     .command('report')
     .description("show what a task's runs recorded")
-    .option('--task <id>', TASK)
+    .option('--task <id>', TASK_HELP)
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck gate report --task SHOP-4'))
     .action(async (flags: PlanFlags) => {
@@ -89,7 +88,7 @@ export function register(program: Command, terminal: Terminal): void {
   gate
     .command('export')
     .description("print a task's runs, logs and checkout reports as one JSON document, for POST /api/v1/evidence")
-    .option('--task <id>', TASK)
+    .option('--task <id>', TASK_HELP)
     .option('--run <id>', 'only this run')
     .option('--json', 'print JSON, as it does anyway')
     .addHelpText('after', example('deck gate export --task SHOP-4 > evidence.json'))

@@ -12,7 +12,7 @@ import {
 } from '@/lib/operations/notifications/channels';
 import { type Delivery, deliverySchema } from '@/lib/operations/notifications/deliver';
 import { listDeliveries, retryDelivery, testChannel } from '@/lib/operations/notifications/deliveries';
-import { columns, paint } from '@/lib/text/format';
+import { columns, headerRow, paint } from '@/lib/text/format';
 
 const TOPICS = `what to tell, of ${topicSchema.options.join(', ')}`;
 
@@ -85,12 +85,10 @@ export function register(program: Command, terminal: Terminal): void {
   );
 }
 
-const heading = (...titles: string[]): string[] => titles.map((title) => paint('dim', title));
-
 function renderChannels(channels: readonly Channel[]): string[] {
   if (channels.length === 0) return ['No channels yet. "deck notify add NAME --kind slack --url -" adds one.'];
   return columns([
-    heading('NAME', 'KIND', 'AT', 'LAST', 'TOPICS'),
+    headerRow('NAME', 'KIND', 'AT', 'LAST', 'TOPICS'),
     ...channels.map(({ name, kind, origin, paused, last_delivery, topics }) => [
       name,
       kind,

@@ -12,7 +12,7 @@ import { addToPack, packSources, updatePack } from '@/lib/operations/packs/vendo
 import { formatSource } from '@/lib/system/errors';
 import { formatProblem, type Problem } from '@/lib/system/problems';
 import { listOf, plural } from '@/lib/system/words';
-import { columns, paint, plain, section } from '@/lib/text/format';
+import { columns, listSection, paint, plain, section, tableSection } from '@/lib/text/format';
 
 type Packs = OutputOf<typeof listPacks>;
 
@@ -59,10 +59,7 @@ export function register(program: Command, terminal: Terminal): void {
         `The pack ${paint('bold', answer.pack)} is at ${answer.path}.`,
         ...renderFiles(answer.files),
         ...renderNewRepository(answer.new_repository),
-        ...section(
-          'Left out of the template',
-          answer.left_out.map((key) => `  ${key}`),
-        ),
+        ...listSection('Left out of the template', answer.left_out),
         '',
         'Next: write its first gate in config/gates.yaml, then run "deck packs" to see it load.',
       ]);
@@ -115,13 +112,10 @@ function renderPacks({ packs, dormant, overlaid, collisions, problems }: Packs):
   return [
     packs.length > 0 ? 'In merge order; a later pack is stronger.' : NO_PACK,
     ...columns(rows, '  '),
-    ...section('Waiting for a scope', columns(waiting, '  ')),
+    ...tableSection('Waiting for a scope', waiting),
     ...section('Overridden', overlaps(overlaid)),
     ...section('Declared twice: rename one, or add "overrides: true" to the later', overlaps(collisions)),
-    ...section(
-      'Problems',
-      problems.map((problem) => `  ${problem}`),
-    ),
+    ...listSection('Problems', problems),
   ];
 }
 
@@ -195,11 +189,8 @@ function renderReview({ packs, dormant, gate_history, runs_weighed, collisions, 
   ];
   return [
     ...(rows.length > 0 ? columns(rows) : [NO_PACK]),
-    ...section(`Gates, over the last ${plural(runs_weighed, 'run')}`, columns(gates, '  ')),
-    ...section(
-      'Problems',
-      faults.map((fault) => `  ${fault}`),
-    ),
+    ...tableSection(`Gates, over the last ${plural(runs_weighed, 'run')}`, gates),
+    ...listSection('Problems', faults),
     ...findings,
     ...(findings.length === 0 && rows.length > 0 ? ['', 'No findings.'] : []),
     ...(runs_weighed === 0 ? ['', 'No run is recorded, so no gate was judged by its history.'] : []),
@@ -252,10 +243,7 @@ function renderAdopted({ root, written, items, files, problems }: Adopted): stri
     ...section('Already in a pack', lines('present')),
     ...section('Not overwritten', lines('taken')),
     ...section('Left out', lines('skipped')),
-    ...section(
-      'Problems',
-      problems.map((problem) => plain(`  ${formatProblem(problem)}`)),
-    ),
+    ...listSection('Problems', problems.map(formatProblem).map(plain)),
     '',
     count > 0 ? outcome : 'There is nothing to write.',
   ].slice(1);

@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
-import { example } from '@/lib/cli/define';
+import { example, subcommandsOf } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import {
   addPerson,
@@ -15,7 +15,7 @@ import type { OutputOf } from '@/lib/operations/operation';
 import { PERSON_ROLES, type PersonRole } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
 import { listOf } from '@/lib/system/words';
-import { columns, paint } from '@/lib/text/format';
+import { columns, headerRow } from '@/lib/text/format';
 
 const roleOption = (): Option => new Option('--role <role>', 'what they may do').choices(PERSON_ROLES);
 
@@ -24,8 +24,7 @@ export function register(program: Command, terminal: Terminal): void {
     .command('people')
     .description('invite, list, change and remove the people of a team server')
     .addHelpText('after', example('deck people add Grace --email grace@example.com --role lead'));
-  const command = (usage: string, description: string, sample: string): Command =>
-    people.command(usage).description(description).option('--json', 'print JSON').addHelpText('after', example(sample));
+  const define = subcommandsOf(people);
 
   function reportLink(flags: JsonFlag, invited: OutputOf<typeof addPerson>): void {
     const { person, link } = invited;
@@ -35,22 +34,22 @@ export function register(program: Command, terminal: Terminal): void {
     if (link.url.startsWith('/')) terminal.note('No server is running: put its address in front.');
   }
 
-  command('list', 'list everyone, with their roles and tracker logins', 'deck people list').action(
-    async (flags: JsonFlag) => terminal.report(flags, await terminal.call(listPeople, {}), renderPeople),
+  define('list', 'list everyone, with their roles and tracker logins', 'list').action(async (flags: JsonFlag) =>
+    terminal.report(flags, await terminal.call(listPeople, {}), renderPeople),
   );
 
-  command('add <name>', 'invite a person, and print their link', 'deck people add Grace --email grace@example.com')
+  define('add <name>', 'invite a person, and print their link', 'add Grace --email grace@example.com')
     .requiredOption('--email <email>', 'what they sign in with')
     .addOption(roleOption().default('member'))
     .action(async (name: string, flags: JsonFlag & { email: string; role: PersonRole }) =>
       reportLink(flags, await terminal.call(addPerson, { name, email: flags.email, role: flags.role })),
     );
 
-  command('link <person>', 'print a new invitation, or a link that resets a password', 'deck people link Grace').action(
+  define('link <person>', 'print a new invitation, or a link that resets a password', 'link Grace').action(
     async (person: string, flags: JsonFlag) => reportLink(flags, await terminal.call(passwordLink, { person })),
   );
 
-  command('set <person>', "change a person's role or email", 'deck people set Grace --role admin')
+  define('set <person>', "change a person's role or email", 'set Grace --role admin')
     .addOption(roleOption())
     .option('--email <email>', 'what they sign in with; a change signs them out')
     .action(async (person: string, { json, ...changes }: JsonFlag & { email?: string; role?: PersonRole }) => {
@@ -60,7 +59,7 @@ export function register(program: Command, terminal: Terminal): void {
       ]);
     });
 
-  command('logins [person]', 'set who you, or they, are on each tracker', 'deck people logins Grace --github ghopper')
+  define('logins [person]', 'set who you, or they, are on each tracker', 'logins Grace --github ghopper')
     .option('--github <login>', 'their GitHub login; "" removes one')
     .option('--gitlab <username>', 'their GitLab username')
     .option('--jira <user>', 'their Jira account id, username or email')
@@ -70,10 +69,10 @@ export function register(program: Command, terminal: Terminal): void {
       terminal.report({ json }, changed, () => `${changed.name}: ${loginsOf(changed) || 'no tracker logins'}`);
     });
 
-  command(
+  define(
     'password',
     'change your password; stdin holds the current one, then the new one',
-    'deck people password < two-lines.txt',
+    'password < two-lines.txt',
   ).action(async (flags: JsonFlag) => {
     const { changePassword } = await import('@/lib/operations/accounts/passwords');
     terminal.report(
@@ -83,7 +82,7 @@ export function register(program: Command, terminal: Terminal): void {
     );
   });
 
-  command('remove <person>', "end a person's sessions, tokens and links at once", 'deck people remove Grace').action(
+  define('remove <person>', "end a person's sessions, tokens and links at once", 'remove Grace').action(
     async (person: string, flags: JsonFlag) => {
       terminal.report(flags, await terminal.call(removePerson, { person }), ({ name, revoked_tokens }) => [
         `${name} is removed.`,
@@ -113,7 +112,7 @@ const loginsOf = ({ logins }: Person): string =>
 function renderPeople({ people }: OutputOf<typeof listPeople>): string[] {
   if (people.length === 0) return ['Nobody yet. "deck people add NAME --email EMAIL" invites a person.'];
   return columns([
-    ['NAME', 'EMAIL', 'ROLE', 'STATUS', 'TRACKERS'].map((title) => paint('dim', title)),
+    headerRow('NAME', 'EMAIL', 'ROLE', 'STATUS', 'TRACKERS'),
     ...people.map((person) => [person.name, person.email ?? '-', person.role, person.status, loginsOf(person)]),
   ]);
 }

@@ -6,7 +6,7 @@ import type { OutputOf } from '@/lib/operations/operation';
 import { addScopeRepos, listScopes, newScope, selectScope, showScope } from '@/lib/operations/workspace/scopes';
 import { formatSource } from '@/lib/system/errors';
 import { listOf } from '@/lib/system/words';
-import { columns, paint, section } from '@/lib/text/format';
+import { columns, listSection, paint, tableSection } from '@/lib/text/format';
 
 interface VerbFlags extends JsonFlag {
   title?: string;
@@ -92,16 +92,12 @@ function renderScopes({ scopes, problems }: OutputOf<typeof listScopes>): string
   ]);
   return [
     ...(rows.length > 0 ? columns(rows) : ['No scope is declared. "deck scope add-repos NAME REPO" declares one.']),
-    ...section(
-      'Problems',
-      problems.map((problem) => `  ${problem}`),
-    ),
+    ...listSection('Problems', problems),
   ];
 }
 
 function renderScope(scope: OutputOf<typeof showScope>): string[] {
   const { values = {}, reasons = {}, profile } = scope.posture;
-  const names = (list: string[]): string[] => list.map((name) => `  ${name}`);
   const choices = Object.entries({ ...(profile && { profile }), ...values });
   const board = scope.board.map(({ type, file, repo, project, command }) =>
     [type ?? '', file ?? repo ?? project ?? command ?? ''].map(String),
@@ -109,23 +105,17 @@ function renderScope(scope: OutputOf<typeof showScope>): string[] {
   return [
     `${paint('bold', scope.name)}${scope.title === scope.name ? '' : `: ${scope.title}`}${scope.active ? ' (active)' : ''}`,
     paint('dim', formatSource(scope.source)),
-    ...section('Repositories', names(scope.repos)),
-    ...section('A change inside it also reaches', names(scope.reaches_outside)),
-    ...section('Coupled, outside it', names(scope.coupled_outside)),
-    ...section(
+    ...listSection('Repositories', scope.repos),
+    ...listSection('A change inside it also reaches', scope.reaches_outside),
+    ...listSection('Coupled, outside it', scope.coupled_outside),
+    ...tableSection(
       'Choices',
-      columns(
-        choices.map(([id, value]) => [id, value, paint('dim', reasons[id] ?? '')]),
-        '  ',
-      ),
+      choices.map(([id, value]) => [id, value, paint('dim', reasons[id] ?? '')]),
     ),
-    ...section(scope.own_board ? 'Its own board' : "The workspace's board", columns(board, '  ')),
-    ...section(
+    ...tableSection(scope.own_board ? 'Its own board' : "The workspace's board", board),
+    ...tableSection(
       'Lives in',
-      columns(
-        scope.lives_in.map(({ type, url, file }) => [type, url ?? file ?? '']),
-        '  ',
-      ),
+      scope.lives_in.map(({ type, url, file }) => [type, url ?? file ?? '']),
     ),
   ];
 }

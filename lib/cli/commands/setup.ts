@@ -8,7 +8,7 @@ import type { importPythonState } from '@/lib/operations/setup/python-state';
 import { importLayout, init, setup } from '@/lib/operations/setup/setup';
 import { formatProblem } from '@/lib/system/problems';
 import { listOf, plural } from '@/lib/system/words';
-import { columns, paint, plain, section } from '@/lib/text/format';
+import { columns, listSection, paint, plain, section, tableSection } from '@/lib/text/format';
 
 interface InitFlags extends JsonFlag {
   force?: boolean;
@@ -120,12 +120,9 @@ function renderSetup(answer: OutputOf<typeof setup>): string[] {
     ...renderFiles(files, answer.dry_run),
     ...renderNewRepository(answer.new_repository),
     ...section('Without a pack', answer.without_pack.length > 0 ? withoutPack : []),
-    ...section(
+    ...tableSection(
       'Agent instructions that deck did not place, and leaves alone',
-      columns(
-        answer.instruction_files.map(({ file, git }) => [file, paint('dim', TRACKING[git])]),
-        '  ',
-      ),
+      answer.instruction_files.map(({ file, git }) => [file, paint('dim', TRACKING[git])]),
     ),
     ...section(
       'Only a person can fill in',
@@ -183,10 +180,7 @@ function renderImportedState({
     `The earlier deck's records in ${state}:`,
     ...columns(rows, '  '),
     ...section('History only: no bundle counts these runs', tasks.length > 0 ? history : []),
-    ...section(
-      'Cannot be read, and left out',
-      problems.map((problem) => plain(`  ${formatProblem(problem)}`)),
-    ),
+    ...listSection('Cannot be read, and left out', problems.map(formatProblem).map(plain)),
     '',
     kinds.some(([, count]) => count.new > 0) ? outcome : 'There is nothing new to import.',
   ];

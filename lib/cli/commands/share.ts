@@ -4,7 +4,7 @@ import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { linkBadge, unlinkBadge } from '@/lib/operations/bundles/badge';
 import { createShare, DEFAULT_SHARE_DAYS, listShares, revokeShare } from '@/lib/operations/bundles/shares';
 import type { OutputOf } from '@/lib/operations/operation';
-import { columns, paint } from '@/lib/text/format';
+import { columns, headerRow } from '@/lib/text/format';
 
 export function register(program: Command, terminal: Terminal): void {
   registerShare(program, terminal);
@@ -56,7 +56,7 @@ function registerShare(program: Command, terminal: Terminal): void {
 function renderShares({ shares }: OutputOf<typeof listShares>): string[] {
   if (shares.length === 0) return ['No share links yet. "deck share create --task ID" makes one.'];
   return columns([
-    ['ID', 'TASK', 'OWNER', 'STATUS', 'EXPIRES', 'OUTPUT', 'NOTE'].map((title) => paint('dim', title)),
+    headerRow('ID', 'TASK', 'OWNER', 'STATUS', 'EXPIRES', 'OUTPUT', 'NOTE'),
     ...shares.map((row) => [
       row.id,
       row.task,

@@ -4,7 +4,7 @@ import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { createToken, DEFAULT_TOKEN_DAYS, listTokens, revokeToken } from '@/lib/operations/accounts/tokens';
 import type { OutputOf } from '@/lib/operations/operation';
 import { type Role, roleSchema } from '@/lib/operations/roles';
-import { columns, paint } from '@/lib/text/format';
+import { columns, headerRow } from '@/lib/text/format';
 
 export function register(program: Command, terminal: Terminal): void {
   const token = program
@@ -46,7 +46,7 @@ export function register(program: Command, terminal: Terminal): void {
 function renderTokens({ tokens }: OutputOf<typeof listTokens>): string[] {
   if (tokens.length === 0) return ['No tokens yet. "deck token create --name NAME --role ROLE" makes one.'];
   return columns([
-    ['ID', 'NAME', 'ROLE', 'OWNER', 'STATUS', 'EXPIRES'].map((title) => paint('dim', title)),
+    headerRow('ID', 'NAME', 'ROLE', 'OWNER', 'STATUS', 'EXPIRES'),
     ...tokens.map((row) => [row.id, row.name, row.role, row.owner, row.status, row.expires_at.slice(0, 10)]),
   ]);
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { example } from '@/lib/cli/define';
+import { commandsOf } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { OutputOf } from '@/lib/operations/operation';
 import {
@@ -24,24 +24,19 @@ interface ReposFlags extends JsonFlag {
 const tabbed = (...cells: unknown[]): string => cells.map((cell) => cell ?? '').join('\t');
 
 export function register(program: Command, terminal: Terminal): void {
-  const command = (usage: string, description: string, sample: string): Command =>
-    program
-      .command(usage)
-      .description(description)
-      .option('--json', 'print JSON')
-      .addHelpText('after', example(sample));
+  const define = commandsOf(program);
 
-  command('root', 'print the workspace root', 'cd "$(deck root)"').action(async (flags: JsonFlag) => {
+  define('root', 'print the workspace root', 'cd "$(deck root)"').action(async (flags: JsonFlag) => {
     const answer = await terminal.call(showRoot, {});
     terminal.report(flags, answer, () => answer.root);
     if (!flags.json) terminal.note(`from ${answer.source}`);
   });
 
-  command('info', 'summarise the workspace', 'deck info').action(async (flags: JsonFlag) => {
+  define('info', 'summarise the workspace', 'deck info').action(async (flags: JsonFlag) => {
     terminal.report(flags, await terminal.call(showInfo, {}), renderInfo);
   });
 
-  command('repos', 'list the repositories', 'deck --scope checkout repos --verbose')
+  define('repos', 'list the repositories', 'deck --scope checkout repos --verbose')
     .option('--verbose', 'add the path and the build target')
     .option('--downstream-only', 'only downstream repositories')
     .option('--buildable-only', 'only repositories that are not downstream')
@@ -52,13 +47,13 @@ export function register(program: Command, terminal: Terminal): void {
       );
     });
 
-  command('path <repo>', "print a repository's folder", 'cd "$(deck path orders)"').action(
+  define('path <repo>', "print a repository's folder", 'cd "$(deck path orders)"').action(
     async (repo: string, flags: JsonFlag) => {
       terminal.report(flags, await terminal.call(repoPath, { repo }), (answer) => answer.path);
     },
   );
 
-  command('get <key>', 'print a descriptor value by dotted key', 'deck get repos.schema.impacts.0').action(
+  define('get <key>', 'print a descriptor value by dotted key', 'deck get repos.schema.impacts.0').action(
     async (key: string, flags: JsonFlag) => {
       terminal.report(flags, await terminal.call(getDescriptorValue, { key }), ({ value }) =>
         typeof value === 'string' ? value : JSON.stringify(value),
@@ -66,13 +61,13 @@ export function register(program: Command, terminal: Terminal): void {
     },
   );
 
-  command('paths', 'list the named folders that gates may use', 'deck paths').action(async (flags: JsonFlag) => {
+  define('paths', 'list the named folders that gates may use', 'deck paths').action(async (flags: JsonFlag) => {
     terminal.report(flags, await terminal.call(listPaths, {}), (answer) =>
       Object.entries(answer).map(([name, dir]) => tabbed(name, dir, ...(isDirectory(dir) ? [] : ['(missing)']))),
     );
   });
 
-  command('targets', 'list the hosts that gates may use', 'deck targets').action(async (flags: JsonFlag) => {
+  define('targets', 'list the hosts that gates may use', 'deck targets').action(async (flags: JsonFlag) => {
     terminal.report(flags, await terminal.call(listTargets, {}), (answer) =>
       answer.map(({ host, role, alias }) => tabbed(host, role, alias)),
     );

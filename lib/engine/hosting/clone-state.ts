@@ -72,8 +72,8 @@ export function readCloneState(stateDir: string): CloneState {
   throw new DeckError('invalid_file', 'This is not a record that this deck wrote.', next, { file });
 }
 
-export const writeCloneState = (stateDir: string, ledger: CloneState): Promise<void> =>
-  writeText(cloneStateFile(stateDir), `${JSON.stringify(ledger, null, 2)}\n`);
+export const writeCloneState = (stateDir: string, state: CloneState): Promise<void> =>
+  writeText(cloneStateFile(stateDir), `${JSON.stringify(state, null, 2)}\n`);
 
 const SET_ASIDE = '"deck collection set-aside"';
 

@@ -42,8 +42,17 @@ function parseRecord<T extends z.ZodType>(file: string, noun: string, schema: T,
 /** Only what the Python deck knew: an import brings no stage, round or veto. */
 export const pythonConsultationSchema = consultationSchema
   .pick({
-    ...{ id: true, status: true, question: true, task: true, context: true, options: true, folded: true },
-    ...{ asked_in: true, asked_by: true, answer: true, answered_by: true },
+    id: true,
+    status: true,
+    question: true,
+    task: true,
+    context: true,
+    options: true,
+    folded: true,
+    asked_in: true,
+    asked_by: true,
+    answer: true,
+    answered_by: true,
   })
   .extend({ asked_at: timeField, answered_at: timeField.nullable().default(null) });
 
@@ -242,12 +251,26 @@ function readPythonRun(file: string, raw: unknown, logsDir: string): PythonRun {
 
   const key = digest(JSON.stringify(raw));
   const start: PythonRun['start'] = {
-    ...{ id: `${IMPORTED_ID}${key.slice(0, 16)}`, task, started: finished, machine: hostname(), pid: 0, session: '' },
-    ...{ mode: 'imported', level, repo_levels: null, why: null, scope, scope_repos, gates },
+    id: `${IMPORTED_ID}${key.slice(0, 16)}`,
+    task,
+    started: finished,
+    machine: hostname(),
+    pid: 0,
+    session: '',
+    mode: 'imported',
+    level,
+    repo_levels: null,
+    why: null,
+    scope,
+    scope_repos,
+    gates,
     ladder: unique([...gates.map(({ from_level }) => from_level), level]),
     registry_repos: record.registry_repos ?? [],
     covered_repos: record.covered_repos ?? scope_repos ?? unique(results.flatMap(({ repo }) => repo ?? [])),
-    ...{ named_repos: [], toggles: [], commits: [], collection_commit: null },
+    named_repos: [],
+    toggles: [],
+    commits: [],
+    collection_commit: null,
   };
   return { key, start, results, end: { outcome: outcomeOf(results), finished }, logs };
 }
@@ -255,11 +278,20 @@ function readPythonRun(file: string, raw: unknown, logsDir: string): PythonRun {
 function resultOf(execution: Execution): Omit<Result, 'check' | 'gate' | 'status' | 'logged' | 'finished'> {
   const { repo, status, reason, exit, seconds, tail, measured } = execution;
   return {
-    ...{ repo, exit, seconds, tail: tail ?? '', next: null, definition: '', snapshot: '', changed: [] },
+    repo,
+    exit,
+    seconds,
+    tail: tail ?? '',
+    next: null,
+    definition: '',
+    snapshot: '',
+    changed: [],
     reason: reason ?? (status === 'failed' && exit !== null ? `exit ${exit}` : null),
     measured: measured.map((each) => ({
       ...each,
-      ...{ title: each.title ?? each.metric, unit: each.unit ?? '', better: each.better ?? null },
+      title: each.title ?? each.metric,
+      unit: each.unit ?? '',
+      better: each.better ?? null,
     })),
   };
 }

@@ -173,7 +173,10 @@ export const setupOutcome = defineOperation({
     const ending = setupResultOf(bundle, defaultRepos(workspace), locator, open);
     const example = ending.checked.find(({ gates, commit }) => commit && gates.length > 0);
     const result = {
-      ...{ ending, bundle, written: await writtenFiles(context, locator), commit_command: open?.command ?? null },
+      ending,
+      bundle,
+      written: await writtenFiles(context, locator),
+      commit_command: open?.command ?? null,
       example_dir: example ? locator.of(example.repo).dir : null,
     };
     return { ...answer, result };

@@ -126,8 +126,12 @@ export const gatesToChoose = defineOperation({
     const { workspace, graph, warnings } = knowledge;
     const own = ownGates(knowledge).map(({ id }) => id);
     const gates = knowledge.part(readGates).map((gate) => ({
-      ...{ id: gate.id, command: commandOf(gate), outputs: gate.entry.outputs ?? [], source: sourceOf(gate) },
-      ...{ repos: graph.names.filter((repo) => covers(gate, repo)), editable: own.includes(gate.id) },
+      id: gate.id,
+      command: commandOf(gate),
+      outputs: gate.entry.outputs ?? [],
+      source: sourceOf(gate),
+      repos: graph.names.filter((repo) => covers(gate, repo)),
+      editable: own.includes(gate.id),
     }));
     const hints = commandHints(workspace.root, readUnitManifests(workspace, warnings))
       .filter((hint) => !gates.some(({ command }) => command === hint.command))

@@ -247,7 +247,9 @@ function planGatesWithout(knowledge: Knowledge, leaving: readonly string[]): Pla
   const own = ownGates(knowledge).filter(({ entry }) => named(entry.only_repos).length > 0);
   const users = [
     ...[...knowledge.workspace.scopes.values()].map(({ name, repos, yaml, keys }) => ({
-      ...{ what: `The scope ${name}`, names: named(repos), source: yaml.sourceOf(keys) },
+      what: `The scope ${name}`,
+      names: named(repos),
+      source: yaml.sourceOf(keys),
     })),
     ...knowledge
       .part(readGates)

@@ -23,7 +23,13 @@ export const setupResultSchema = z.object({
   left_out: z.array(z.object({ gate: z.string(), reason: text, level: text })),
   failures: z.array(
     z.object({
-      ...{ gate: z.string(), check: z.string(), repo: text, command: text, reason: text, run: text, tail: text },
+      gate: z.string(),
+      check: z.string(),
+      repo: text,
+      command: text,
+      reason: text,
+      run: text,
+      tail: text,
       /** Set when the check could not run. */
       blocked: z.object({ next: text }).nullable(),
     }),

@@ -12,8 +12,20 @@ import { field, parseFile } from '@/lib/system/yaml-schema';
 import type { FoundUnit, LayoutSearch } from './unit';
 
 const MANIFESTS = new Set([
-  ...['package.json', 'deno.json', 'pyproject.toml', 'setup.py', 'Cargo.toml', 'go.mod', 'pom.xml', 'build.gradle'],
-  ...['build.gradle.kts', 'composer.json', 'Gemfile', 'mix.exs', 'pubspec.yaml', 'Package.swift'],
+  'package.json',
+  'deno.json',
+  'pyproject.toml',
+  'setup.py',
+  'Cargo.toml',
+  'go.mod',
+  'pom.xml',
+  'build.gradle',
+  'build.gradle.kts',
+  'composer.json',
+  'Gemfile',
+  'mix.exs',
+  'pubspec.yaml',
+  'Package.swift',
 ]);
 const isManifest = (file: string): boolean => MANIFESTS.has(path.basename(file)) || /\.(cs|fs)proj$/.test(file);
 
