@@ -1,3 +1,4 @@
+import { ROUTES } from '@/lib/server/api/routes';
 // @module-tag slow
 
 import { execFile } from 'node:child_process';
@@ -6,7 +7,7 @@ import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { exportRuns } from '@/lib/operations/gates/report';
 import { runGates } from '@/lib/operations/gates/run';
 import { callIn } from '../support/fixtures';
-import { listen, pathsOf, send } from '../support/http';
+import { listen, send } from '../support/http';
 import { contractOf } from '../support/openapi';
 import { DECK_BIN, PACKAGE_ROOT } from '../support/sandbox';
 import { startTeam, TEAM_LAYER } from '../support/team';
@@ -59,13 +60,8 @@ afterAll(async () => {
   await team.close();
 });
 
-test('the built document has every route of the file tree, with its roles', () => {
-  const paths = Object.keys(document.paths).map((path) => `/api/v1${path.replace(/\{\w+\}/g, 'schema')}`);
-  expect(paths.sort()).toEqual(
-    pathsOf('route.ts')
-      .filter((path) => path.startsWith('/api/v1/'))
-      .sort(),
-  );
+test('the built document has every route that the source declares, with its roles', () => {
+  expect(Object.keys(document.paths)).toEqual([...new Set(ROUTES.map(({ path }) => path))]);
   expect(document.paths['/bundles/{task}/waivers'].post.security).toEqual([{ token: ['lead'] }, { token: ['admin'] }]);
 });
 

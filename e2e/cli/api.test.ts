@@ -20,8 +20,7 @@ let server = null;
 let token = '';
 
 // A route outside /api is a download of the dashboard, and is guarded as a page is.
-const ROUTES = pathsOf('route.ts').filter((path) => path.startsWith('/api/'));
-const DOWNLOADS = pathsOf('route.ts').filter((path) => !ROUTES.includes(path));
+const DOWNLOADS = pathsOf('route.ts');
 
 const get = (path, options = {}) => send(server, `/api/v1${path}`, { token, ...options });
 

@@ -3,14 +3,20 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { OPERATIONS } from '@/lib/operations/catalog';
 import { readBuild } from '../roles/build';
 import { callersOf } from '../roles/callers';
-import { OPERATION_POWERS, STRICTER_INPUTS } from '../roles/operations';
-import { POWERS } from '../roles/powers';
+import { POWERS, powerOf } from '../roles/powers';
+import { STRICTER_INPUTS } from '../roles/stricter-inputs';
 import { ACTION_POWERS, PAGE_POWERS, ROUTE_POWERS } from '../roles/surfaces';
 import { startTeam } from '../support/team';
 
 const BY_NAME = '/operations/{name}';
 const build = readBuild();
 const onRecords = OPERATIONS.filter(({ runs }) => runs === 'records');
+/** As the operations declare them, which lib/operations/roles.test.ts holds to a reviewed table. */
+const OPERATION_POWERS = {
+  ...Object.fromEntries(OPERATIONS.map((operation) => [operation.name, powerOf(operation)])),
+  // By token. A viewer who is signed in may, through the page's form.
+  'people.logins': 'judge',
+};
 let [team, callers, routes] = [];
 
 beforeAll(async () => {
@@ -50,7 +56,7 @@ const callByName = (name, headers, input = {}) => api('POST', `/operations/${nam
 
 /** Calls as each caller, and words what differs from the power. A caller that it does not know counts as nobody. */
 async function check(what, power, who, send) {
-  if (!POWERS[power]) return [];
+  if (!POWERS[power]) return [`${what} has no power of e2e/roles/powers.ts`];
   const faults = await Promise.all(
     Object.entries(who).map(async ([caller, headers]) => {
       const role = POWERS.read.includes(caller) ? caller : 'nobody';
@@ -63,40 +69,29 @@ async function check(what, power, who, send) {
   return faults.flat();
 }
 
-/** `found` maps each name to the roles that it declares, if it does. */
-function linesToChange(file, tableName, table, found) {
-  const guess = (roles) =>
-    Object.keys(POWERS).find((power) => POWERS[power].toSorted().join() === roles?.toSorted().join()) ?? 'POWER';
-  const where = `${tableName} in e2e/roles/${file}`;
+function linesToChange(tableName, table, names) {
+  const where = `${tableName} in e2e/roles/surfaces.ts`;
   const choose = 'Choose the power from e2e/roles/powers.ts by what the role table allows, not by what the code does.';
   const powersOf = (line) => (Array.isArray(line) ? line.map(([power]) => power) : [line]);
   return [
-    ...[...found]
-      .filter(([name]) => !(name in table) || powersOf(table[name]).some((power) => !POWERS[power]))
-      .map(([name, roles]) => `Add to ${where}:  '${name}': '${guess(roles)}',  ${choose}`),
+    ...names
+      .filter((name) => !(name in table) || powersOf(table[name]).some((power) => !POWERS[power]))
+      .map((name) => `Add to ${where}:  '${name}'.  ${choose}`),
     ...Object.keys(table)
-      .filter((name) => !found.has(name))
+      .filter((name) => !names.includes(name))
       .map((name) => `Remove from ${where}, or build again:  '${name}'`),
   ];
 }
 
 const expectNone = (faults) => expect(faults.length, `\n${faults.join('\n')}\n`).toBe(0);
 
-test('the table has a line for every operation, route, page and server action of the build', () => {
-  const reachable = OPERATIONS.filter(
-    ({ name, runs }) => runs === 'records' || routes.some(({ operation }) => operation === name),
-  );
-  const named = (names) => new Map(names.map((name) => [name]));
+test('the table has a line for every page and server action of the build, and each route without an operation', () => {
   const bare = routes.filter(({ operation, path }) => !operation && path !== BY_NAME);
-  const declared = new Map([
-    ...named(routes.flatMap(({ operation }) => operation ?? [])),
-    ...reachable.map(({ name, roles }) => [name, roles]),
-  ]);
+  const namesOf = (list) => list.map(({ name }) => name);
   expectNone([
-    ...linesToChange('operations.ts', 'OPERATION_POWERS', OPERATION_POWERS, declared),
-    ...linesToChange('surfaces.ts', 'ROUTE_POWERS', ROUTE_POWERS, named(bare.map(({ name }) => name))),
-    ...linesToChange('surfaces.ts', 'PAGE_POWERS', PAGE_POWERS, named(build.pages)),
-    ...linesToChange('surfaces.ts', 'ACTION_POWERS', ACTION_POWERS, named(build.actions.map(({ name }) => name))),
+    ...linesToChange('ROUTE_POWERS', ROUTE_POWERS, namesOf(bare)),
+    ...linesToChange('PAGE_POWERS', PAGE_POWERS, build.pages),
+    ...linesToChange('ACTION_POWERS', ACTION_POWERS, namesOf(build.actions)),
   ]);
 });
 

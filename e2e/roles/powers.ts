@@ -19,3 +19,9 @@ export const POWERS = {
   /** People, secrets, the server, and commands. */
   admin: ['admin'],
 };
+
+/** The power whose roles an operation declares. */
+export function powerOf({ roles, api }) {
+  if (api?.open) return 'anyone';
+  return Object.keys(POWERS).find((power) => POWERS[power].toSorted().join() === roles.toSorted().join());
+}

@@ -1,5 +1,8 @@
 // Who may open each page, call each server action, and use each route that names no operation.
 
+import { OPERATIONS } from '@/lib/operations/catalog';
+import { powerOf } from './powers';
+
 export const ROUTE_POWERS = {
   'GET /events': 'read',
   'GET /health': 'anyone',
@@ -61,6 +64,11 @@ const choice = { value: { view: {}, seen: {} } };
  * get as far as that operation, and should be one that it refuses, so that nothing changes.
  */
 export const ACTION_POWERS = {
+  'components/ui/submit.ts#submit': [
+    ...OPERATIONS.filter(({ form }) => form).map((operation) => [powerOf(operation), { _operation: operation.name }]),
+    // It takes no form, so a viewer is told that and not that they may not.
+    ['person', { _operation: 'state.backup' }],
+  ],
   'components/accounts/sign-in-actions.ts#signIn': 'anyone',
   'components/accounts/sign-in-actions.ts#setPassword': 'anyone',
   'components/accounts/sign-in-actions.ts#signInWithPassword': 'anyone',

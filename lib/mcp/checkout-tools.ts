@@ -1,19 +1,38 @@
 import * as z from 'zod';
+import { consultAdvisors, moderateCouncil } from '@/lib/operations/advisors/consult';
 import { call } from '@/lib/operations/call';
 import { runGates } from '@/lib/operations/gates/run';
-import { reasonInput } from '@/lib/operations/inputs';
 import { mountTask, saveMount } from '@/lib/operations/mounts/mount';
 import { unmountTask } from '@/lib/operations/mounts/unmount';
+import { renderConsulted } from '@/lib/text/advisors';
 import { renderRunEnd } from '@/lib/text/gates';
 import { renderMount, renderSave, renderUnmount } from '@/lib/text/mounts';
-import { CONSULTING_TOOLS } from './advisor-tools';
-import { defineTool, repos, type Tool, task } from './tool';
+import { confirms, defineTool, pick, type Tool, task } from './tool';
 
-const dry_run = z.boolean().optional().describe('Show what would happen, and change nothing.');
+const DRY_RUN = 'Show what would happen, and change nothing.';
 
-/** Over stdio alone: these run commands and write files in the caller's own checkouts. */
+/** Over stdio alone: these spend the caller's money, or run commands and write files in their checkouts. No tool delegates. */
 export const CHECKOUT_TOOLS: readonly Tool[] = [
-  ...CONSULTING_TOOLS,
+  defineTool({
+    name: 'advisor_ask',
+    description:
+      'Ask other models for a read-only opinion (one executor), a comparison or a council. The question and the named files leave the machine: use show_prompt first. The result is advice, never an answer to a consultation.',
+    effect: 'writes',
+    input: z.strictObject({
+      ...consultAdvisors.input.shape,
+      task: task.optional(),
+      ...pick(consultAdvisors, { yes: confirms('ai_assist') }),
+    }),
+    run: async (context, input) => renderConsulted(await call(consultAdvisors, context, input)),
+  }),
+  defineTool({
+    name: 'advisor_moderate',
+    description:
+      'Give your ruling on a round of a council that has no moderator. deck holds the next round if one is due.',
+    effect: 'writes',
+    input: z.strictObject({ ...moderateCouncil.input.shape, ...pick(moderateCouncil, { yes: confirms('ai_assist') }) }),
+    run: async (context, input) => renderConsulted(await call(moderateCouncil, context, input)),
+  }),
   defineTool({
     name: 'gate_run',
     description:
@@ -21,13 +40,15 @@ export const CHECKOUT_TOOLS: readonly Tool[] = [
     effect: 'runs',
     input: z.strictObject({
       task,
-      repos: repos.describe("Cover these and all that they reach. By default, the task's reach."),
-      stale: z.boolean().optional().describe('Run only what has no current pass.'),
-      fetch: z.boolean().optional().describe('Fetch the bases first.'),
-      only: z.array(z.string()).optional().describe('Run only these gates.'),
-      keep_going: z.boolean().optional().describe('Run later gates after one has failed.'),
-      level: z.string().optional().describe('The highest rung. By default, the toggle gate_level.'),
-      why: reasonInput.optional().describe("The person's reason for a level below the team's."),
+      ...pick(runGates, {
+        repos: "Cover these and all that they reach. By default, the task's reach.",
+        stale: 'Run only what has no current pass.',
+        fetch: 'Fetch the bases first.',
+        only: 'Run only these gates.',
+        keep_going: 'Run later gates after one has failed.',
+        level: 'The highest rung. By default, the toggle gate_level.',
+        why: "The person's reason for a level below the team's.",
+      }),
     }),
     run: async (context, input) =>
       renderRunEnd(await call(runGates, context, input), context.knowledge.location.stateDir),
@@ -39,10 +60,12 @@ export const CHECKOUT_TOOLS: readonly Tool[] = [
     effect: 'writes',
     input: z.strictObject({
       task,
-      repos: repos.describe('Start from these. By default, the scope or every repository.'),
-      agents: mountTask.input.shape.agents.describe("Whose formats to write. By default, this machine's setting."),
-      brief: mountTask.input.shape.brief.describe('What the task is about.'),
-      dry_run,
+      ...pick(mountTask, {
+        repos: 'Start from these. By default, the scope or every repository.',
+        agents: "Whose formats to write. By default, this machine's setting.",
+        brief: 'What the task is about.',
+        dry_run: DRY_RUN,
+      }),
     }),
     run: async (context, input) => renderMount(await call(mountTask, context, input)),
   }),
@@ -51,14 +74,14 @@ export const CHECKOUT_TOOLS: readonly Tool[] = [
     description:
       'Carry your edits of mounted rules and skills back into their packs, for a person to review and commit. A conflict overwrites neither side.',
     effect: 'writes',
-    input: z.strictObject({ task, dry_run }),
+    input: z.strictObject({ task, ...pick(saveMount, { dry_run: DRY_RUN }) }),
     run: async (context, input) => renderSave(await call(saveMount, context, input)),
   }),
   defineTool({
     name: 'unmount',
     description: "Take a task's mounted files away; its bundle is not READY before. Edited files stay, so save first.",
     effect: 'writes',
-    input: z.strictObject({ task, dry_run }),
+    input: z.strictObject({ task, ...pick(unmountTask, { dry_run: DRY_RUN }) }),
     run: async (context, input) => renderUnmount(await call(unmountTask, context, input)),
   }),
 ];

@@ -18,4 +18,14 @@ export const defineTool = <Input extends z.ZodObject>(tool: Tool<Input>): Tool =
 /** Always asked for: an agent's MCP server and its shell need not share a session id. */
 export const task = z.string().describe("The task's id, such as SHOP-4.");
 
-export const repos = z.array(z.string()).optional();
+export const confirms = (toggle: string): string =>
+  `Confirms it where ${toggle} is "ask". Give it only once the person has agreed.`;
+
+/** Fields of an operation's input, each with what a model has to know of it. The others stay closed. */
+export function pick<Shape extends Record<string, z.ZodType>, Key extends keyof Shape & string>(
+  { input }: { input: { shape: Shape } },
+  descriptions: Record<Key, string>,
+): Pick<Shape, Key> {
+  const fields = Object.entries<string>(descriptions).map(([key, text]) => [key, input.shape[key]?.describe(text)]);
+  return Object.fromEntries(fields);
+}

@@ -1,5 +1,7 @@
 import * as z from 'zod';
 import { isDone } from '@/lib/engine/board/task';
+import { listExecutors } from '@/lib/operations/advisors/executors';
+import { listAdvice, showAdvice } from '@/lib/operations/advisors/runs';
 import { claimTask } from '@/lib/operations/board/claim';
 import { finishTask } from '@/lib/operations/board/done';
 import { nextTask } from '@/lib/operations/board/next';
@@ -13,20 +15,15 @@ import { reasonInput } from '@/lib/operations/inputs';
 import { explainToggle } from '@/lib/operations/toggles/explain';
 import { listToggles } from '@/lib/operations/toggles/list';
 import { setToggle } from '@/lib/operations/toggles/set';
+import { renderAdvice, renderAdviceList, renderExecutors, renderHealth } from '@/lib/text/advisors';
 import { renderClaim, renderDone, renderList, renderNext } from '@/lib/text/board';
 import { renderBrief } from '@/lib/text/brief';
 import { renderBundle } from '@/lib/text/bundles';
 import { renderPlan } from '@/lib/text/gates';
 import { renderImpact, renderWhy } from '@/lib/text/graph';
 import { renderChosen, renderExplanation, renderToggles } from '@/lib/text/toggles';
-import { ADVICE_TOOL } from './advisor-tools';
-import { ASK_TOOLS } from './ask-tools';
-import { defineTool, repos, type Tool, task } from './tool';
-
-const yes = z
-  .boolean()
-  .optional()
-  .describe('Confirms the write where tracker_writes is "ask". Give it only once the person has agreed.');
+import { CONSULTATION_TOOLS } from './consultation-tools';
+import { confirms, defineTool, pick, type Tool, task } from './tool';
 
 /** What both transports serve. */
 export const TOOLS: readonly Tool[] = [
@@ -43,10 +40,12 @@ export const TOOLS: readonly Tool[] = [
     description:
       'What a change to one repository reaches, in the order in which to change them. Call it before editing.',
     effect: 'reads',
-    input: z.strictObject({
-      repo: z.string().describe('The repository that changes.'),
-      why: z.string().optional().describe('Another repository: show the edges by which the change reaches it.'),
-    }),
+    input: z.strictObject(
+      pick(showImpact, {
+        repo: 'The repository that changes.',
+        why: 'Another repository: show the edges by which the change reaches it.',
+      }),
+    ),
     async run(context, input) {
       const reach = await call(showImpact, context, input);
       context.knowledge.warnings.push(...reach.problems);
@@ -59,9 +58,11 @@ export const TOOLS: readonly Tool[] = [
       'The team\'s decisions, each with its value, who decided it and why. The value "ask" means that a person has to choose.',
     effect: 'reads',
     input: z.strictObject({
-      id: z.string().optional().describe('One toggle, to explain with its values and their consequences.'),
+      id: explainToggle.input.shape.id
+        .optional()
+        .describe('One toggle, to explain with its values and their consequences.'),
       task: task.optional(),
-      repo: z.string().optional().describe('Resolve for this repository.'),
+      ...pick(listToggles, { repo: 'Resolve for this repository.' }),
     }),
     run: async (context, { id, ...viewpoint }) =>
       id === undefined
@@ -75,8 +76,7 @@ export const TOOLS: readonly Tool[] = [
     effect: 'writes',
     input: z.strictObject({
       task,
-      id: z.string().describe('The toggle.'),
-      value: z.string(),
+      ...pick(setToggle, { id: 'The toggle.', value: 'The value that the person chose.' }),
       why: reasonInput.describe("The person's reason."),
     }),
     run: async (context, input) => renderChosen(await call(setToggle, context, input)),
@@ -87,8 +87,10 @@ export const TOOLS: readonly Tool[] = [
     effect: 'reads',
     input: z.strictObject({
       task: task.optional(),
-      repos: repos.describe('Cover these and all that they reach. By default, the scope or every repository.'),
-      level: z.string().optional().describe('The highest rung. By default, the toggle gate_level.'),
+      ...pick(listGates, {
+        repos: 'Cover these and all that they reach. By default, the scope or every repository.',
+        level: 'The highest rung. By default, the toggle gate_level.',
+      }),
     }),
     async run(context, input) {
       const plan = await call(listGates, context, input);
@@ -113,18 +115,41 @@ export const TOOLS: readonly Tool[] = [
     name: 'board_claim',
     description: 'Take a task for the person you act for, before working on it. Refused when somebody else holds it.',
     effect: 'writes',
-    input: z.strictObject({ task, repos: repos.describe('Those that it changes, besides any that it declares.'), yes }),
+    input: z.strictObject({
+      task,
+      ...pick(claimTask, {
+        repos: 'Those that it changes, besides any that it declares.',
+        yes: confirms('tracker_writes'),
+      }),
+    }),
     run: async (context, { task, ...rest }) => renderClaim(await call(claimTask, context, { id: task, ...rest })),
   }),
   defineTool({
     name: 'board_done',
     description: 'Close a task. Refused unless its bundle is READY, which needs a person to accept each criterion.',
     effect: 'writes',
-    input: z.strictObject({ task, yes }),
+    input: z.strictObject({ task, ...pick(finishTask, { yes: confirms('tracker_writes') }) }),
     run: async (context, { task, yes }) => renderDone(await call(finishTask, context, { id: task, yes })),
   }),
-  ...ASK_TOOLS,
-  ADVICE_TOOL,
+  ...CONSULTATION_TOOLS,
+  defineTool({
+    name: 'advisors',
+    description:
+      'The other models that may be consulted, their health, and what they were asked. With a run, its answers. Calls no model.',
+    effect: 'reads',
+    input: z.strictObject({ run: showAdvice.input.shape.id.optional() }),
+    async run(context, { run }) {
+      if (run) return renderAdvice(await call(showAdvice, context, { id: run }));
+      const listed = await call(listExecutors, context, {});
+      const health = listed.executors.length > 0 ? renderHealth(listed) : [];
+      return [
+        ...renderExecutors(listed),
+        ...health,
+        '',
+        ...renderAdviceList(await call(listAdvice, context, { limit: 10 })),
+      ];
+    },
+  }),
   defineTool({
     name: 'bundle',
     description:

@@ -1,24 +1,24 @@
 import * as z from 'zod';
-import { prose, questionDraftSchema } from '@/lib/engine/consultations/draft';
+import { questionDraftSchema } from '@/lib/engine/consultations/draft';
 import { roundFileSchema } from '@/lib/engine/consultations/rounds';
 import { call } from '@/lib/operations/call';
 import { recordTaskCommits } from '@/lib/operations/consultations/blocking';
 import { fileQuestion } from '@/lib/operations/consultations/new';
 import { decideConsultation } from '@/lib/operations/consultations/reply';
-import { consultationIdInput, searchSettled, waitForAnswer } from '@/lib/operations/consultations/show';
+import { searchSettled, waitForAnswer } from '@/lib/operations/consultations/show';
 import { askRound } from '@/lib/operations/consultations/stages';
 import { renderAsked, renderEntries, renderMatches, renderRound, renderUpdate } from '@/lib/text/consultations';
-import { defineTool, type Tool, task } from './tool';
+import { defineTool, pick, type Tool, task } from './tool';
 
 /** Clients and proxies give up on a request after a minute. */
 const LONGEST_WAIT_SECONDS = 50;
 
-export const ASK_TOOLS: readonly Tool[] = [
+export const CONSULTATION_TOOLS: readonly Tool[] = [
   defineTool({
     name: 'ask_search',
     description: 'Look through earlier answers, decided toggles, rules and written decisions. Do this before asking.',
     effect: 'reads',
-    input: z.strictObject({ query: prose.describe('A few words.'), task: task.optional() }),
+    input: z.strictObject({ ...pick(searchSettled, { query: 'A few words.' }), task: task.optional() }),
     run: async (context, input) => renderMatches(await call(searchSettled, context, input)),
   }),
   defineTool({
@@ -46,7 +46,7 @@ export const ASK_TOOLS: readonly Tool[] = [
     description: 'How a question or a round stands, with the answers so far. It can wait a while for a person.',
     effect: 'reads',
     input: z.strictObject({
-      id: consultationIdInput.describe('The id of a question or a round.'),
+      ...pick(waitForAnswer, { id: 'The id of a question or a round.' }),
       timeout: z.number().min(0).max(LONGEST_WAIT_SECONDS).default(0).describe('Seconds to wait.'),
     }),
     async run(context, input) {
@@ -59,10 +59,7 @@ export const ASK_TOOLS: readonly Tool[] = [
     description:
       'Record your decision on a question that a person delegated to you, or what you did about their veto. Refused for any other question.',
     effect: 'writes',
-    input: z.strictObject({
-      id: consultationIdInput.describe("The question's id."),
-      text: prose.describe('The decision.'),
-    }),
+    input: z.strictObject(pick(decideConsultation, { id: "The question's id.", text: 'The decision.' })),
     run: async (context, input) => renderUpdate(await call(decideConsultation, context, input)),
   }),
 ];
