@@ -1,7 +1,7 @@
 import { cache, type ReactNode } from 'react';
-import { Holder, MOVES, MoveButton, Reach, Waits } from '@/components/board/card';
-import { Moves } from '@/components/board/moves';
+import { ClaimButton, Holder, Reach, TASK_ACTION_FORM, Waits } from '@/components/board/card';
 import { SourceProblems } from '@/components/board/sources';
+import { TaskActionForm } from '@/components/board/task-action-form';
 import { BundleList, type ListedBundle, NoBundles } from '@/components/bundles/list';
 import { InboxList } from '@/components/consultations/inbox';
 import { isSliding, SeriesList } from '@/components/metrics/series-list';
@@ -208,7 +208,7 @@ export async function OnTheBoard(): Promise<ReactNode> {
       actions={<TextLink href={hrefs.board()}>The whole board</TextLink>}
     >
       <SourceProblems sources={sources} />
-      <Moves id={MOVES}>
+      <TaskActionForm id={TASK_ACTION_FORM}>
         <Rows>
           {held.map((card) => (
             <TaskRow key={card.id} card={card} lead={<Holder card={card} />} />
@@ -222,7 +222,7 @@ export async function OnTheBoard(): Promise<ReactNode> {
             <TaskRow
               card={next}
               lead={<Badge tone="accent">Free next</Badge>}
-              action={mayWork && <MoveButton card={next} />}
+              action={mayWork && <ClaimButton card={next} />}
             />
           ) : (
             <Row className="text-muted">
@@ -235,7 +235,7 @@ export async function OnTheBoard(): Promise<ReactNode> {
             </Row>
           )}
         </Rows>
-      </Moves>
+      </TaskActionForm>
     </Section>
   );
 }

@@ -59,14 +59,14 @@ export function TaskCard({ card, address, mayWork }: { card: Card } & Viewer): R
           <Holder card={card} />
         </span>
         <PickButton card={card} address={address} />
-        {mayWork && <MoveButton card={card} />}
+        {mayWork && <ClaimButton card={card} />}
       </div>
     </article>
   );
 }
 
-/** The id of the page's `Moves` form. */
-export const MOVES = 'moves';
+/** The id of the page's `TaskActionForm`. */
+export const TASK_ACTION_FORM = 'moves';
 
 export function ReadinessMark({ card: { id, readiness } }: { card: Card }): ReactNode {
   if (readiness.state === 'no_run') {
@@ -168,8 +168,8 @@ function WaitWords({ wait: { kind, task, holder, reason }, href }: { wait: Wait;
   );
 }
 
-/** Claim or release, whichever the caller could do. It submits the page's `Moves` form. */
-export function MoveButton({ card }: { card: Card }): ReactNode {
+/** Claim or release, whichever the caller could do. It submits the page's `TaskActionForm`. */
+export function ClaimButton({ card }: { card: Card }): ReactNode {
   const { id, status, repos, held, anothers, writable, writes_off } = card;
   if (!writable || writes_off || status === DONE || anothers) return null;
   if (!held && repos.length === 0) {
@@ -184,7 +184,7 @@ export function MoveButton({ card }: { card: Card }): ReactNode {
     // With one key, a click that meets a live refresh could release what it meant to claim.
     <Submit
       key={name}
-      form={MOVES}
+      form={TASK_ACTION_FORM}
       name={name}
       value={id}
       size="small"

@@ -5,7 +5,7 @@ import { ButtonLink } from '@/components/ui/button';
 import { Checkbox, Field, HiddenFields, Input, Select, Textarea } from '@/components/ui/fields';
 import { ActionForm, Submit } from '@/components/ui/form';
 import { hrefs } from '@/lib/text/hrefs';
-import { addTask } from './new-actions';
+import { addTask } from './actions';
 import { RepoPicker } from './repo-picker';
 
 interface Props {

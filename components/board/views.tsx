@@ -15,10 +15,10 @@ import { unique } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
 import { type BoardAddress, isFiltered, STATUS_WORDS } from './address';
 import {
+  ClaimButton,
   CodeSeenAt,
   Flags,
   Holder,
-  MoveButton,
   PickButton,
   Reach,
   ReadinessMark,
@@ -176,7 +176,7 @@ export function TaskTable({ board: { rows }, address, mayWork }: Props): ReactNo
           </Td>
           <Td>
             <div className="-my-1 flex justify-end gap-1">
-              {mayWork && <MoveButton card={card} />}
+              {mayWork && <ClaimButton card={card} />}
               <PickButton card={card} address={address} />
             </div>
           </Td>

@@ -11,9 +11,9 @@ import { useForm } from '@/components/ui/use-form';
 import type { ConsultationState } from '@/lib/engine/consultations/consultation';
 import type { Reply } from '@/lib/server/form-reply';
 import { plural } from '@/lib/system/words';
-import { type Sent, sendAnswers } from './answer-actions';
+import { type SentAnswers, sendAnswers } from './actions';
 
-const LastSent = createContext<Reply<Sent> | null>(null);
+const LastSent = createContext<Reply<SentAnswers> | null>(null);
 
 interface AnswerFormProps {
   mayAnswer: boolean;
@@ -50,7 +50,7 @@ export function AnswerForm({ mayAnswer, isDue, children }: AnswerFormProps): Rea
   );
 }
 
-function describeSent(sent: Sent | null): string {
+function describeSent(sent: SentAnswers | null): string {
   if (!sent) return 'What you leave blank stays as it is.';
   const { saved, refused } = sent;
   if (saved + refused.length === 0) return 'Nothing was sent. Choose or write an answer first.';
@@ -82,7 +82,7 @@ function Fields({
   mayDelegate,
   kept,
   ...now
-}: FieldsProps & { kept?: Sent['refused'][number] }): ReactNode {
+}: FieldsProps & { kept?: SentAnswers['refused'][number] }): ReactNode {
   const reply = use(LastSent);
   // From the first touch on, a live refresh changes neither the fields nor the version that they answer.
   const [touched, setTouched] = useState(kept ? { state: now.state, version: kept.seen } : null);

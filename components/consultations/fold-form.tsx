@@ -8,7 +8,7 @@ import { Form, Submit } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';
 import { useForm } from '@/components/ui/use-form';
 import { hrefs } from '@/lib/text/hrefs';
-import { type FoldFields, fold } from './fold-actions';
+import { type FoldFields, fold } from './actions';
 
 interface FoldFormProps {
   id: string;

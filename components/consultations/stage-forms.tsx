@@ -6,7 +6,7 @@ import { ActionForm, Form, Submit } from '@/components/ui/form';
 import { useForm } from '@/components/ui/use-form';
 import type { Stage } from '@/lib/engine/consultations/consultation';
 import type { Route } from '@/lib/engine/consultations/stages';
-import { judge } from './stage-actions';
+import { judge } from './actions';
 
 interface JudgeFormProps {
   task: string;

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { Field, HiddenFields, Input } from '@/components/ui/fields';
 import { ActionForm, Submit } from '@/components/ui/form';
 import type { Weight } from '@/lib/engine/consultations/consultation';
-import { defer } from './triage-actions';
+import { defer } from './actions';
 
 const LABELS: Record<Weight, string> = {
   blocking: 'Mark as blocking',

@@ -89,28 +89,28 @@ export const ACTION_POWERS = {
   'components/setup/actions.ts#unlink': 'lead',
   'components/accounts/actions.ts#managePerson': ['save', 'link', 'remove'].map((move) => ['admin', { move }]),
   'components/accounts/sign-in-actions.ts#signOut': 'anyone',
-  'components/board/move-actions.ts#move': [
+  'components/board/actions.ts#runTaskAction': [
     ['work', { claim: '' }],
     ['work', { release: '' }],
     ['work', { done: '' }],
     ['lead', { done: 'none', force: 'on', why: 'Because' }],
   ],
-  'components/board/new-actions.ts#addTask': 'work',
+  'components/board/actions.ts#addTask': 'work',
   'components/bundles/pull-actions.ts#lookUpPulls': [['read', { task: '' }]],
   'components/bundles/waiver-actions.ts#waiveBlocker': 'lead',
   'components/notifications/actions.ts#add': 'admin',
   'components/notifications/actions.ts#manage': ['test', 'pause', 'remove'].map((move) => ['admin', { move }]),
-  'components/consultations/answer-actions.ts#sendAnswers': [
+  'components/consultations/actions.ts#sendAnswers': [
     ['judge', { id: 'none', 'text:none': 'Yes' }],
     ['judge', { id: 'none', 'text:none': 'No', 'veto:none': 'on' }],
     ['judge', { id: 'none', 'choice:none': 'delegate' }],
   ],
-  'components/consultations/fold-actions.ts#fold': [
+  'components/consultations/actions.ts#fold': [
     ['lead', {}],
     ['admin', { id: 'none', into: 'none', as: 'gate', command: 'true' }],
   ],
-  'components/consultations/stage-actions.ts#judge': 'judge',
-  'components/consultations/triage-actions.ts#defer': 'work',
+  'components/consultations/actions.ts#judge': 'judge',
+  'components/consultations/actions.ts#defer': 'work',
   'components/graph/repo/edge-actions.ts#changeEdge': ['add', 'remove'].map((action) => ['lead', { action }]),
   'components/shell/choose-theme.ts#chooseTheme': [['anyone', { theme: 'dark' }]],
   'components/bundles/criteria-actions.ts#tick': 'judge',

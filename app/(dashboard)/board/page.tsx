@@ -2,11 +2,11 @@ import { Plus, SquareKanban } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { type BoardAddress, readAddress } from '@/components/board/address';
 import type { Viewer } from '@/components/board/card';
-import { MOVES } from '@/components/board/card';
+import { TASK_ACTION_FORM } from '@/components/board/card';
 import { Comparison } from '@/components/board/comparison';
 import { Decisions } from '@/components/board/decisions';
-import { Moves } from '@/components/board/moves';
 import { NoBoard, SourceProblems, SourceStates } from '@/components/board/sources';
+import { TaskActionForm } from '@/components/board/task-action-form';
 import { Columns, Filters, Groups, TaskTable } from '@/components/board/views';
 import { WritesOff } from '@/components/toggles/notices';
 import { ButtonLink } from '@/components/ui/button';
@@ -68,7 +68,7 @@ export default async function BoardPage({ searchParams }: { searchParams: Promis
       </div>
       <SourceProblems sources={sources} />
       <Problems problems={board.problems} />
-      <Moves id={MOVES}>
+      <TaskActionForm id={TASK_ACTION_FORM}>
         <div className="flex flex-col gap-3">
           <div className="flex flex-wrap items-center justify-between gap-x-4 gap-y-2">
             <Tabs label="Views" tabs={tabsOf(address, board)} />
@@ -88,7 +88,7 @@ export default async function BoardPage({ searchParams }: { searchParams: Promis
             </>
           )}
         </div>
-      </Moves>
+      </TaskActionForm>
     </Page>
   );
 }

@@ -1,9 +1,9 @@
 'use client';
 
 import type { ReactNode } from 'react';
-import { move } from '@/components/board/move-actions';
-import { MoveOutcome } from '@/components/board/moves';
+import { runTaskAction } from '@/components/board/actions';
 import { RepoPicker } from '@/components/board/repo-picker';
+import { TaskActionOutcome } from '@/components/board/task-action-form';
 import { Field, HiddenFields, Textarea } from '@/components/ui/fields';
 import { Form, Submit } from '@/components/ui/form';
 import { More } from '@/components/ui/more';
@@ -12,14 +12,14 @@ import { useForm } from '@/components/ui/use-form';
 const WORDS = { claim: 'Claim', release: 'Release', done: 'Mark as done' };
 const FORCED_WORDS = { claim: 'Take it over', release: 'Release by force', done: 'Close by force' };
 
-export type Move = keyof typeof WORDS;
+export type TaskAction = keyof typeof WORDS;
 
 interface Props {
   id: string;
-  moves: Move[];
-  primary: Move | null;
+  actions: TaskAction[];
+  primary: TaskAction | null;
   /** What a lead may force. */
-  forced: Move[];
+  forced: TaskAction[];
   /** Set while the task has to name its repositories. */
   naming: { repos: string[]; ticked: string[]; held: boolean } | null;
   /** Who holds it. */
@@ -27,8 +27,8 @@ interface Props {
 }
 
 /** It stays when its buttons go, so that the answer to the last click has a place. */
-export function ClaimPanel({ id, moves, primary, forced, naming, children }: Props): ReactNode {
-  const sending = useForm(move);
+export function ClaimPanel({ id, actions, primary, forced, naming, children }: Props): ReactNode {
+  const sending = useForm(runTaskAction);
 
   return (
     <section
@@ -37,7 +37,7 @@ export function ClaimPanel({ id, moves, primary, forced, naming, children }: Pro
       className="flex scroll-mt-16 flex-col gap-3 rounded-lg border bg-surface p-4"
     >
       {children}
-      {moves.length > 0 && (
+      {actions.length > 0 && (
         <Form label="Hold" refusal="placed" sending={sending} className="flex flex-col gap-3 print:hidden">
           {naming && (
             <>
@@ -46,7 +46,7 @@ export function ClaimPanel({ id, moves, primary, forced, naming, children }: Pro
             </>
           )}
           <div className="flex flex-wrap gap-2">
-            {moves.map((name) => (
+            {actions.map((name) => (
               <Submit key={name} name={name} value={id} variant={name === primary ? 'primary' : 'secondary'}>
                 {name === 'claim' && naming?.held ? 'Save repositories' : WORDS[name]}
               </Submit>
@@ -56,7 +56,7 @@ export function ClaimPanel({ id, moves, primary, forced, naming, children }: Pro
       )}
       {sending.reply && (
         <div role="status" className="wrap-anywhere">
-          <MoveOutcome reply={sending.reply} />
+          <TaskActionOutcome reply={sending.reply} />
         </div>
       )}
       {forced.length > 0 && (

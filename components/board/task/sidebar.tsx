@@ -13,7 +13,7 @@ import type { Outlook } from '@/lib/operations/board/show';
 import { MAY } from '@/lib/operations/roles';
 import { may } from '@/lib/server/page';
 import { hrefs } from '@/lib/text/hrefs';
-import { ClaimPanel, type Move } from './claim-panel';
+import { ClaimPanel, type TaskAction } from './claim-panel';
 
 interface ClaimStatusProps {
   outlook: Outlook;
@@ -21,7 +21,7 @@ interface ClaimStatusProps {
   ready: boolean | null;
 }
 
-/** Who holds a task, and the moves that are open to whoever is looking. */
+/** Who holds a task, and the actions that are open to whoever is looking. */
 export async function ClaimStatus({
   outlook: { task, registry, board, question },
   ready,
@@ -33,8 +33,8 @@ export async function ClaimStatus({
   const needsRepos = isOurs && !question && (repos.length === 0 || unknown_repos.length > 0);
   const isAnswered = question?.status === 'resolved';
   const closes = task.kind !== 'change';
-  const chosen = (moves: Record<Move, boolean>): Move[] =>
-    (['done', 'claim', 'release'] as const).filter((name) => moves[name]);
+  const chosen = (actions: Record<TaskAction, boolean>): TaskAction[] =>
+    (['done', 'claim', 'release'] as const).filter((name) => actions[name]);
   const state = isDone(task)
     ? closed
       ? `${closed.forced ? 'Closed by force' : 'Done'}, by ${closed.by}`
@@ -45,7 +45,7 @@ export async function ClaimStatus({
   return (
     <ClaimPanel
       id={id}
-      moves={chosen({
+      actions={chosen({
         claim: isOurs && (holder === null || needsRepos),
         release: isOurs && held,
         done: (isOurs || isLead) && closes && (question ? isAnswered : ready !== null),

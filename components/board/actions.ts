@@ -1,36 +1,39 @@
 'use server';
 
+import { redirect } from 'next/navigation';
 import { claimTask, releaseTask } from '@/lib/operations/board/claim';
 import { finishTask } from '@/lib/operations/board/done';
-import { formAction, ticked, typed } from '@/lib/server/form';
+import { newBoardTask } from '@/lib/operations/board/new';
+import { formAction, ticked, typed, unlessBlank } from '@/lib/server/form';
 import { act } from '@/lib/server/page';
 import { listOf } from '@/lib/system/words';
+import { hrefs } from '@/lib/text/hrefs';
 
 /** What came of a claim, a release or a close. */
-export interface Moved {
+export interface TaskActionResult {
   title: string;
   warnings: string[];
 }
 
 const COLLISIONS_NAMED = 5;
 
-/** The button that was pressed is named for its move, and has the task as its value. Pressing it is the confirmation. */
-export const move = formAction<Moved>(async (form) => {
+/** The button that was pressed is named for its action, and has the task as its value. Pressing it is the confirmation. */
+export const runTaskAction = formAction<TaskActionResult>(async (form) => {
   const id = String(form.get('claim') ?? form.get('release') ?? form.get('done') ?? '');
   const repos = ticked(form, 'repos');
   const request = { id, yes: true, ...(form.has('force') ? { force: true, why: typed(form, 'why') } : {}) };
-  const moved = (title: string, warnings: string[] = []) => ({ ok: true, value: { title, warnings } }) as const;
+  const succeeded = (title: string, warnings: string[] = []) => ({ ok: true, value: { title, warnings } }) as const;
 
   if (form.has('release')) {
     const result = await act(releaseTask, request);
-    return result.ok ? moved(`${id} is released.`) : result;
+    return result.ok ? succeeded(`${id} is released.`) : result;
   }
   if (form.has('done')) {
     const result = await act(finishTask, request);
     if (!result.ok) return result;
     const { already, overridden } = result.value;
-    if (already) return moved(`${id} was done already.`);
-    return moved(overridden.length > 0 ? `${id} was closed by force.` : `${id} is done.`, overridden.slice(0, 1));
+    if (already) return succeeded(`${id} was done already.`);
+    return succeeded(overridden.length > 0 ? `${id} was closed by force.` : `${id} is done.`, overridden.slice(0, 1));
   }
   if (form.has('needs_repos') && repos.length === 0) {
     const next = 'Tick at least one, so that deck can tell what it collides with.';
@@ -40,7 +43,7 @@ export const move = formAction<Moved>(async (form) => {
   if (!result.ok) return result;
   const { collisions, waits_for, partial } = result.value;
   const unnamed = collisions.length - COLLISIONS_NAMED;
-  return moved(`You hold ${id}.`, [
+  return succeeded(`You hold ${id}.`, [
     ...collisions
       .slice(0, COLLISIONS_NAMED)
       .map(({ task, holder, reason }) => `It collides with ${task}, which ${holder ?? 'somebody'} holds: ${reason}.`),
@@ -48,4 +51,25 @@ export const move = formAction<Moved>(async (form) => {
     ...(waits_for.length > 0 ? [`It waits for ${listOf(waits_for)}.`] : []),
     ...(partial ? ['Part of the board could not be read, so it may collide with more.'] : []),
   ]);
+});
+
+export const addTask = formAction(async (form) => {
+  const items = (name: string, separator: string): string[] =>
+    typed(form, name)
+      .split(separator)
+      .flatMap((item) => item.trim() || []);
+  const draft = {
+    title: typed(form, 'title'),
+    id: unlessBlank(typed(form, 'id')),
+    body: typed(form, 'body'),
+    repos: ticked(form, 'repos'),
+    // A pasted list keeps its text and loses its bullets.
+    acceptance: items('acceptance', '\n').map((line) => line.replace(/^[-*]\s+(\[[ xX]\]\s+)?/, '')),
+    depends_on: items('depends_on', ','),
+    to: typed(form, 'to') || undefined,
+    exclusive: form.has('exclusive'),
+  };
+  const result = await act(newBoardTask, { ...draft, yes: true }, typed(form, 'scope'));
+  if (!result.ok) return result;
+  redirect(hrefs.task(result.value.task.id));
 });

@@ -7,13 +7,13 @@ import { Notice } from '@/components/ui/notice';
 import { Dismiss, Toast } from '@/components/ui/toast';
 import { useForm } from '@/components/ui/use-form';
 import type { Reply } from '@/lib/server/form-reply';
-import { type Moved, move } from './move-actions';
+import { runTaskAction, type TaskActionResult } from './actions';
 
 /** The one form behind every card's button. A card may move or lose its button, and the answer still has a place. */
-export function Moves({ id, children }: { id: string; children: ReactNode }): ReactNode {
-  const sending = useForm(move);
+export function TaskActionForm({ id, children }: { id: string; children: ReactNode }): ReactNode {
+  const sending = useForm(runTaskAction);
   const { reply, pending, busy } = sending;
-  const [dismissed, dismiss] = useState<Reply<Moved> | null>(null);
+  const [dismissed, dismiss] = useState<Reply<TaskActionResult> | null>(null);
   return (
     <>
       <Busy value={busy}>{children}</Busy>
@@ -23,7 +23,7 @@ export function Moves({ id, children }: { id: string; children: ReactNode }): Re
             <Notice title="Asking the board…" />
           ) : (
             reply !== dismissed &&
-            reply && <MoveOutcome reply={reply} action={<Dismiss onClick={() => dismiss(reply)} />} />
+            reply && <TaskActionOutcome reply={reply} action={<Dismiss onClick={() => dismiss(reply)} />} />
           )}
         </Toast>
       </Form>
@@ -31,7 +31,13 @@ export function Moves({ id, children }: { id: string; children: ReactNode }): Re
   );
 }
 
-export function MoveOutcome({ reply, action }: { reply: Reply<Moved>; action?: ReactNode }): ReactNode {
+export function TaskActionOutcome({
+  reply,
+  action,
+}: {
+  reply: Reply<TaskActionResult>;
+  action?: ReactNode;
+}): ReactNode {
   if (!reply.ok || !reply.value) return <Refusal reply={reply} action={action} />;
   const { title, warnings } = reply.value;
   return (
