@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { CollectionNotices } from '@/components/hosting/notices';
 import { LiveRefresh } from '@/components/shell/live-refresh';
 import { Shell } from '@/components/shell/shell';
-import { Unsent } from '@/components/shell/unsent';
+import { UnsentDrafts } from '@/components/shell/unsent-drafts';
 import { WorkspaceRoot } from '@/components/ui/source';
 import { showIdentity } from '@/lib/operations/workspace/dashboard';
 import { load, pageContext } from '@/lib/server/page';
@@ -19,7 +19,7 @@ export default async function DashboardLayout({ children }: { children: ReactNod
       <CollectionNotices />
       <WorkspaceRoot root={workspace?.root ?? null}>{children}</WorkspaceRoot>
       <LiveRefresh renderedAt={now} />
-      <Unsent person={actor.name} renderedAt={now} />
+      <UnsentDrafts person={actor.name} renderedAt={now} />
     </Shell>
   );
 }

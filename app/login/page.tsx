@@ -2,7 +2,7 @@ import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { ApprovalForm } from '@/components/accounts/approval-form';
 import { Notice } from '@/components/ui/notice';
-import { Standalone } from '@/components/ui/standalone';
+import { Standalone } from '@/components/ui/page';
 import { confirmationCodeOf, loginRequestSchema, loginRoleFor } from '@/lib/operations/accounts/terminal-login';
 import { pageContext } from '@/lib/server/page';
 import type { SearchParams } from '@/lib/text/hrefs';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { CopyButton } from '@/components/ui/copy-button';
+import { CopyButton } from '@/components/ui/client-buttons';
 import { Field, Input, Select } from '@/components/ui/fields';
 import { Notice } from '@/components/ui/notice';
 import { Code } from '@/components/ui/text';

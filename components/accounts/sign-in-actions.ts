@@ -3,18 +3,17 @@
 import { cookies, headers } from 'next/headers';
 import { redirect } from 'next/navigation';
 import { choosePassword, personWithPassword } from '@/lib/operations/accounts/passwords';
-import { parseUrl } from '@/lib/server/admission';
 import { endSession, linkHolder, signInWithLink, startSession } from '@/lib/server/auth';
-import { CLIENT_HEADER } from '@/lib/server/client-address';
 import { destinationCookie, localDestination, SIGN_IN } from '@/lib/server/destination';
-import { formAction, typed } from '@/lib/server/form';
+import { formAction, textField } from '@/lib/server/form';
+import { CLIENT_HEADER, parseUrl } from '@/lib/server/request-guard';
 import { runtime, serverRecords } from '@/lib/server/runtime';
 
 const OPEN = { anyone: true };
 
 /** Takes the link's secret, or the whole link as it was pasted. */
 export const signIn = formAction(async (form) => {
-  const given = typed(form, 'token').trim();
+  const given = textField(form, 'token').trim();
   const secret = parseUrl(given)?.searchParams.get('token') ?? given;
   const kind = linkHolder(secret)?.kind;
   if (kind && kind !== 'sign_in') redirect(`${SIGN_IN}?${new URLSearchParams({ token: secret })}`);
@@ -24,13 +23,14 @@ export const signIn = formAction(async (form) => {
 
 export const signInWithPassword = formAction(async (form) => {
   const address = (await headers()).get(CLIENT_HEADER) ?? '';
-  const given = { email: typed(form, 'email'), password: typed(form, 'password'), address };
+  const given = { email: textField(form, 'email'), password: textField(form, 'password'), address };
   return enter(await personWithPassword(serverRecords(), given), form);
 }, OPEN);
 
 /** Accepts an invitation, or a reset. */
 export const setPassword = formAction(
-  async (form) => enter(await choosePassword(serverRecords(), typed(form, 'token'), typed(form, 'password')), form),
+  async (form) =>
+    enter(await choosePassword(serverRecords(), textField(form, 'token'), textField(form, 'password')), form),
   OPEN,
 );
 
@@ -47,7 +47,7 @@ async function enter(person: { id: string }, form: FormData): Promise<never> {
 async function goOn(form: FormData): Promise<never> {
   const jar = await cookies();
   const remembered = destinationCookie(runtime().stateDir);
-  const destination = localDestination(typed(form, 'next') || jar.get(remembered)?.value);
+  const destination = localDestination(textField(form, 'next') || jar.get(remembered)?.value);
   jar.delete(remembered);
   redirect(destination);
 }

@@ -1,8 +1,7 @@
 import type { ReactNode } from 'react';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
-import { More } from '@/components/ui/more';
-import { Rows, Section } from '@/components/ui/section';
+import { More, Rows, Section } from '@/components/ui/section';
 import { DEFAULT_TOKEN_DAYS, listTokens, type Token } from '@/lib/operations/accounts/tokens';
 import { covers, roleSchema } from '@/lib/operations/roles';
 import { load, pageContext } from '@/lib/server/page';

@@ -4,8 +4,8 @@ import type { ReactNode } from 'react';
 import { Confirm } from '@/components/ui/confirm';
 import { Checkbox, Field, HiddenFields, Named, Select } from '@/components/ui/fields';
 import { ActionForm, Form, Submit } from '@/components/ui/form';
-import { More } from '@/components/ui/more';
 import { Notice } from '@/components/ui/notice';
+import { More } from '@/components/ui/section';
 import { useForm } from '@/components/ui/use-form';
 import { request } from './actions';
 

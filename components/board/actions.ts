@@ -4,8 +4,8 @@ import { redirect } from 'next/navigation';
 import { claimTask, releaseTask } from '@/lib/operations/board/claim';
 import { finishTask } from '@/lib/operations/board/done';
 import { newBoardTask } from '@/lib/operations/board/new';
-import { formAction, ticked, typed, unlessBlank } from '@/lib/server/form';
-import { act } from '@/lib/server/page';
+import { formAction, listField, textField, unlessBlank } from '@/lib/server/form';
+import { callAndRefresh } from '@/lib/server/page';
 import { listOf } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
 
@@ -20,16 +20,16 @@ const COLLISIONS_NAMED = 5;
 /** The button that was pressed is named for its action, and has the task as its value. Pressing it is the confirmation. */
 export const runTaskAction = formAction<TaskActionResult>(async (form) => {
   const id = String(form.get('claim') ?? form.get('release') ?? form.get('done') ?? '');
-  const repos = ticked(form, 'repos');
-  const request = { id, yes: true, ...(form.has('force') ? { force: true, why: typed(form, 'why') } : {}) };
+  const repos = listField(form, 'repos');
+  const request = { id, yes: true, ...(form.has('force') ? { force: true, why: textField(form, 'why') } : {}) };
   const succeeded = (title: string, warnings: string[] = []) => ({ ok: true, value: { title, warnings } }) as const;
 
   if (form.has('release')) {
-    const result = await act(releaseTask, request);
+    const result = await callAndRefresh(releaseTask, request);
     return result.ok ? succeeded(`${id} is released.`) : result;
   }
   if (form.has('done')) {
-    const result = await act(finishTask, request);
+    const result = await callAndRefresh(finishTask, request);
     if (!result.ok) return result;
     const { already, overridden } = result.value;
     if (already) return succeeded(`${id} was done already.`);
@@ -39,7 +39,7 @@ export const runTaskAction = formAction<TaskActionResult>(async (form) => {
     const next = 'Tick at least one, so that deck can tell what it collides with.';
     return { ok: false, error: { code: 'invalid_input', message: `Which repositories does ${id} change?`, next } };
   }
-  const result = await act(claimTask, { ...request, repos, freshness: 'recent' });
+  const result = await callAndRefresh(claimTask, { ...request, repos, freshness: 'recent' });
   if (!result.ok) return result;
   const { collisions, waits_for, partial } = result.value;
   const unnamed = collisions.length - COLLISIONS_NAMED;
@@ -55,21 +55,21 @@ export const runTaskAction = formAction<TaskActionResult>(async (form) => {
 
 export const addTask = formAction(async (form) => {
   const items = (name: string, separator: string): string[] =>
-    typed(form, name)
+    textField(form, name)
       .split(separator)
       .flatMap((item) => item.trim() || []);
   const draft = {
-    title: typed(form, 'title'),
-    id: unlessBlank(typed(form, 'id')),
-    body: typed(form, 'body'),
-    repos: ticked(form, 'repos'),
+    title: textField(form, 'title'),
+    id: unlessBlank(textField(form, 'id')),
+    body: textField(form, 'body'),
+    repos: listField(form, 'repos'),
     // A pasted list keeps its text and loses its bullets.
     acceptance: items('acceptance', '\n').map((line) => line.replace(/^[-*]\s+(\[[ xX]\]\s+)?/, '')),
     depends_on: items('depends_on', ','),
-    to: typed(form, 'to') || undefined,
+    to: textField(form, 'to') || undefined,
     exclusive: form.has('exclusive'),
   };
-  const result = await act(newBoardTask, { ...draft, yes: true }, typed(form, 'scope'));
+  const result = await callAndRefresh(newBoardTask, { ...draft, yes: true }, textField(form, 'scope'));
   if (!result.ok) return result;
   redirect(hrefs.task(result.value.task.id));
 });

@@ -1,6 +1,6 @@
 import { ArrowRight } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { More } from '@/components/ui/more';
+import { More } from '@/components/ui/section';
 import type { Bundle } from '@/lib/engine/bundles/schema';
 import { describeBehind, describeCollection, describeStatement, type Merge } from '@/lib/engine/bundles/words';
 import { plural } from '@/lib/system/words';

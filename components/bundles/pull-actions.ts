@@ -1,9 +1,9 @@
 'use server';
 
 import { showBundle } from '@/lib/operations/bundles/show';
-import { formAction, quietly, typed } from '@/lib/server/form';
-import { act } from '@/lib/server/page';
+import { formAction, textField, withoutValue } from '@/lib/server/form';
+import { callAndRefresh } from '@/lib/server/page';
 
 export const lookUpPulls = formAction(async (form) =>
-  quietly(await act(showBundle, { task: typed(form, 'task'), pr: true, freshness: 'recent' })),
+  withoutValue(await callAndRefresh(showBundle, { task: textField(form, 'task'), pr: true, freshness: 'recent' })),
 );

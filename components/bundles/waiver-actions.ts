@@ -3,15 +3,15 @@
 import { redirect } from 'next/navigation';
 import { storedBundle } from '@/lib/operations/bundles/stored';
 import { waive } from '@/lib/operations/bundles/waivers';
-import { formAction, typed } from '@/lib/server/form';
-import { act, load } from '@/lib/server/page';
+import { formAction, textField } from '@/lib/server/form';
+import { callAndRefresh, load } from '@/lib/server/page';
 import { hrefs } from '@/lib/text/hrefs';
 
 /** A refusal holds the blocker's inputs now. Once told that they changed, a lead may decide on the new ones. */
 export const waiveBlocker = formAction<string>(async (form) => {
-  const result = await act(waive, form);
+  const result = await callAndRefresh(waive, form);
   if (result.ok) redirect(hrefs.bundle(result.value.task));
-  const now = result.error.code === 'conflict' ? await load(storedBundle, { task: typed(form, 'task') }) : null;
+  const now = result.error.code === 'conflict' ? await load(storedBundle, { task: textField(form, 'task') }) : null;
   const blocker = now?.ok ? now.value.verdict.blockers.find(({ id }) => id === form.get('blocker')) : undefined;
-  return { ...result, value: blocker?.inputs ?? typed(form, 'inputs') };
+  return { ...result, value: blocker?.inputs ?? textField(form, 'inputs') };
 });

@@ -9,9 +9,8 @@ import { delegateConsultation, resolveConsultation, vetoConsultation } from '@/l
 import { showConsultation } from '@/lib/operations/consultations/show';
 import { judgeStage, showStageSummaries } from '@/lib/operations/consultations/stages';
 import { deferConsultation } from '@/lib/operations/consultations/triage';
-import { entriesOf, formAction, quietly, ticked, typed, unlessBlank } from '@/lib/server/form';
-import { inFormWords } from '@/lib/server/form-words';
-import { act, type Failure, load } from '@/lib/server/page';
+import { entriesOf, formAction, inFormWords, listField, textField, unlessBlank, withoutValue } from '@/lib/server/form';
+import { callAndRefresh, type Failure, load } from '@/lib/server/page';
 import { digest } from '@/lib/system/names';
 import { hrefs } from '@/lib/text/hrefs';
 
@@ -35,8 +34,8 @@ export interface SentAnswers {
 export const sendAnswers = formAction<SentAnswers>(async (form, previous) => {
   const sent: SentAnswers = { saved: 0, refused: [], saves: { ...previous?.saves } };
   const saved: string[] = [];
-  for (const id of ticked(form, 'id')) {
-    const field = (name: string): string => typed(form, `${name}:${id}`);
+  for (const id of listField(form, 'id')) {
+    const field = (name: string): string => textField(form, `${name}:${id}`);
     const [isVeto, seen] = [field('veto') !== '', Number(field('seen'))];
     const result = await sendAnswer(id, { choice: field('choice'), text: field('text'), isVeto, seen });
     if (result && !result.ok) {
@@ -64,9 +63,9 @@ async function sendAnswer(
   { choice, text, isVeto, seen }: TypedAnswer,
 ): Promise<{ ok: true } | { ok: false; error: Failure } | null> {
   const words = unlessBlank(text);
-  if (choice === 'delegate') return act(delegateConsultation, { id, seen, text: words });
+  if (choice === 'delegate') return callAndRefresh(delegateConsultation, { id, seen, text: words });
   const answer = [choice.match(/^option:(.*)/s)?.[1], words].filter(Boolean).join('\n\n');
-  return answer ? act(isVeto ? vetoConsultation : resolveConsultation, { id, seen, text: answer }) : null;
+  return answer ? callAndRefresh(isVeto ? vetoConsultation : resolveConsultation, { id, seen, text: answer }) : null;
 }
 
 export type FoldFields = Record<string, string>;
@@ -86,7 +85,7 @@ export const fold = formAction<FoldPreview>(async (form) => {
   const { id, diff, pack } = planned.value;
   const preview = { diff, digest: digest(`${pack}\n${diff}`), isOutdated: fields.previewed !== undefined };
   if (fields.previewed !== preview.digest) return { ok: false, value: preview };
-  const written = await act(foldConsultation, request);
+  const written = await callAndRefresh(foldConsultation, request);
   if (!written.ok) return written;
   redirect(hrefs.question(id));
 });
@@ -117,8 +116,8 @@ function foldRequestOf(fields: FoldFields): z.input<typeof foldConsultation.inpu
 
 /** Replies with the version of the summary that the page shows from now on. */
 export const judge = formAction<string>(async (form) => {
-  const [task, stage, seen] = [typed(form, 'task'), typed(form, 'stage'), typed(form, 'seen')];
-  const result = await act(judgeStage, form);
+  const [task, stage, seen] = [textField(form, 'task'), textField(form, 'stage'), textField(form, 'seen')];
+  const result = await callAndRefresh(judgeStage, form);
   const now = result.ok ? result : await load(showStageSummaries, { task });
   revalidatePath('/', 'layout');
   const version = now.ok ? now.value.summaries.find((summary) => summary.stage === stage)?.version : undefined;
@@ -126,15 +125,15 @@ export const judge = formAction<string>(async (form) => {
 });
 
 export const defer = formAction(async (form) => {
-  const result = await act(deferConsultation, {
-    id: typed(form, 'id'),
-    expect: unlessBlank(typed(form, 'expect')),
-    needed_by: typed(form, 'needed_by')
+  const result = await callAndRefresh(deferConsultation, {
+    id: textField(form, 'id'),
+    expect: unlessBlank(textField(form, 'expect')),
+    needed_by: textField(form, 'needed_by')
       .split(/[\s,]+/)
       .filter(Boolean),
-    to: unlessBlank(typed(form, 'to')),
+    to: unlessBlank(textField(form, 'to')),
     // The button is the person's confirmation.
     yes: true,
   });
-  return quietly(result);
+  return withoutValue(result);
 });

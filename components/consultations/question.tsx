@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { ErrorState } from '@/components/ui/error-state';
 import { TextLink } from '@/components/ui/link';
 import { Markdown } from '@/components/ui/markdown';
-import { More } from '@/components/ui/more';
+import { More } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
 import { Code } from '@/components/ui/text';
 import type { ConsultationView } from '@/lib/engine/consultations/consultation';

@@ -2,13 +2,12 @@
 
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
+import { CopyButton } from '@/components/ui/client-buttons';
 import { Confirm } from '@/components/ui/confirm';
-import { CopyButton } from '@/components/ui/copy-button';
 import { Checkbox, Field, HiddenFields, Input, Named, Select } from '@/components/ui/fields';
 import { Form, Refusal, Submit } from '@/components/ui/form';
-import { More } from '@/components/ui/more';
 import { Notice } from '@/components/ui/notice';
-import { Card } from '@/components/ui/section';
+import { Card, More } from '@/components/ui/section';
 import { type Status, StatusMark } from '@/components/ui/status';
 import { Code } from '@/components/ui/text';
 import { Time } from '@/components/ui/time';

@@ -1,11 +1,12 @@
 import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
+import { Code } from '@/components/ui/text';
 import type { Schema } from '@/lib/server/api/openapi';
+import type { Route } from '@/lib/server/api/route';
 import { unique } from '@/lib/system/words';
-import { Described } from './method';
 
-export interface Field {
+interface Field {
   name: string;
   schema: Schema;
   /** Such as "required". */
@@ -86,4 +87,13 @@ function Line({ name, schema, mark }: Field): ReactNode {
       )}
     </span>
   );
+}
+
+export function MethodMark({ method }: Pick<Route, 'method'>): ReactNode {
+  return <Badge tone={method === 'GET' ? 'neutral' : method === 'DELETE' ? 'bad' : 'accent'}>{method}</Badge>;
+}
+
+/** A description of the OpenAPI document, whose only markup is backticks. */
+export function Described({ text }: { text: string }): ReactNode {
+  return text.split('`').map((part, index) => (index % 2 === 1 ? <Code key={index}>{part}</Code> : part));
 }

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from '@/components/ui/link';
-import { lookOf, OutcomeMark } from '@/components/ui/outcome';
 import { Rows } from '@/components/ui/section';
+import { OutcomeMark, statusOfOutcome } from '@/components/ui/status';
 import { Time } from '@/components/ui/time';
 import { NO_SESSION } from '@/lib/engine/change/task-names';
 import { cellSchema, type RunSummary } from '@/lib/engine/runs/run-view';
@@ -22,7 +22,7 @@ export const taskInWords = (task: string): string => (task === NO_SESSION ? 'No 
 export function countsInWords({ counts }: RunSummary): string {
   const counted = cellSchema.shape.status.options.filter((status) => counts[status]);
   const word = (status: (typeof counted)[number]): string =>
-    status === 'current' ? 'not rerun' : lookOf(status).word.toLowerCase();
+    status === 'current' ? 'not rerun' : statusOfOutcome(status).word.toLowerCase();
   return counted.map((status) => `${counts[status]} ${word(status)}`).join(', ') || 'No gate applied';
 }
 

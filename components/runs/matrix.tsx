@@ -1,12 +1,10 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { Link, TextLink } from '@/components/ui/link';
-import { More } from '@/components/ui/more';
-import type { Outcome } from '@/components/ui/outcome';
-import { lookOf, OutcomeMark } from '@/components/ui/outcome';
-import { Rows, Section } from '@/components/ui/section';
+import { More, Rows, Section } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
-import { STATUSES, StatusIcon } from '@/components/ui/status';
+import type { Outcome } from '@/components/ui/status';
+import { OutcomeMark, STATUSES, StatusIcon, statusOfOutcome } from '@/components/ui/status';
 import { TONE_TEXT } from '@/components/ui/tone';
 import type { Source } from '@/lib/system/errors';
 import { groupsOf, listOf, plural, unique } from '@/lib/system/words';
@@ -176,7 +174,7 @@ function Cell({
       </span>
     );
   }
-  const { status, word } = lookOf(square.outcome);
+  const { status, word } = statusOfOutcome(square.outcome);
   const { tone } = STATUSES[status];
   const name = `${column.id}${repo === null ? '' : ` in ${repo}`}: ${word}`;
   const shared = {

@@ -1,8 +1,7 @@
 import type { ReactNode } from 'react';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { TextLink } from '@/components/ui/link';
-import { More } from '@/components/ui/more';
-import { Fact, Facts, Section } from '@/components/ui/section';
+import { Fact, Facts, More, Section } from '@/components/ui/section';
 import { StatusMark } from '@/components/ui/status';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';

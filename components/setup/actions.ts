@@ -5,37 +5,42 @@ import { addEdge, addEdges, previewEdge, removeEdge } from '@/lib/operations/gra
 import { chooseRepositories } from '@/lib/operations/setup/guided';
 import { addGate, changeGate } from '@/lib/operations/setup/guided-gates';
 import { startFirstRun } from '@/lib/operations/setup/guided-run';
-import { formAction, quietly, ticked, typed, unlessBlank } from '@/lib/server/form';
-import { act, load } from '@/lib/server/page';
+import { formAction, listField, textField, unlessBlank, withoutValue } from '@/lib/server/form';
+import { callAndRefresh, load } from '@/lib/server/page';
 import { hrefs } from '@/lib/text/hrefs';
 import { decodeEdge } from './edge-value';
 
 export const adopt = formAction(async (form) => {
-  const done = await act(chooseRepositories, { collection: typed(form, 'collection'), repos: ticked(form, 'repos') });
+  const done = await callAndRefresh(chooseRepositories, {
+    collection: textField(form, 'collection'),
+    repos: listField(form, 'repos'),
+  });
   if (!done.ok) return done;
   const { joined, repos } = done.value;
   redirect(hrefs.setup(joined ? { step: 'found', joined: 'yes' } : { step: repos.length > 1 ? 'edges' : 'gate' }));
 });
 
 export const linkTicked = formAction(async (form) =>
-  quietly(await act(addEdges, { edges: ticked(form, 'edges').map(decodeEdge) })),
+  withoutValue(await callAndRefresh(addEdges, { edges: listField(form, 'edges').map(decodeEdge) })),
 );
 
-export const unlink = formAction(async (form) => quietly(await act(removeEdge, decodeEdge(typed(form, 'edge')))));
+export const unlink = formAction(async (form) =>
+  withoutValue(await callAndRefresh(removeEdge, decodeEdge(textField(form, 'edge')))),
+);
 
 /** A refusal's value is what would be granted in its place, and `instead` asks for that. */
 export const link = formAction<'coupling' | 'edge' | null>(async (form) => {
   const request = {
     action: 'add' as const,
-    from: typed(form, 'from'),
-    to: typed(form, 'to'),
-    couple: typed(form, 'relation') === 'couples',
+    from: textField(form, 'from'),
+    to: textField(form, 'to'),
+    couple: textField(form, 'relation') === 'couples',
   };
   const preview = await load(previewEdge, request);
   if (!preview.ok) return preview;
   const { offer, cycle } = preview.value.refusal ?? {};
-  const done = await act(addEdge, (form.has('instead') && offer) || request);
-  if (done.ok || !offer) return quietly(done);
+  const done = await callAndRefresh(addEdge, (form.has('instead') && offer) || request);
+  if (done.ok || !offer) return withoutValue(done);
   const next = cycle
     ? 'A cycle has no order. If the two must change together, couple them.'
     : 'One can take the place of the other.';
@@ -46,11 +51,13 @@ const linesOf = (text: string): string[] => text.split('\n').filter((line) => li
 
 export const saveGate = formAction(async (form) => {
   const gate = {
-    command: typed(form, 'command'),
-    repos: ticked(form, 'repos'),
-    outputs: linesOf(typed(form, 'outputs')),
+    command: textField(form, 'command'),
+    repos: listField(form, 'repos'),
+    outputs: linesOf(textField(form, 'outputs')),
   };
-  const done = await (form.has('id') ? act(changeGate, { ...gate, id: typed(form, 'id') }) : act(addGate, gate));
+  const done = await (form.has('id')
+    ? callAndRefresh(changeGate, { ...gate, id: textField(form, 'id') })
+    : callAndRefresh(addGate, gate));
   if (!done.ok) return done;
   redirect(hrefs.setup({ step: 'run' }));
 });
@@ -58,10 +65,13 @@ export const saveGate = formAction(async (form) => {
 /** With `gate`, that gate is first given the outputs. */
 export const run = formAction(async (form) => {
   if (form.has('gate')) {
-    const changed = await act(changeGate, { id: typed(form, 'gate'), outputs: ticked(form, 'outputs') });
+    const changed = await callAndRefresh(changeGate, {
+      id: textField(form, 'gate'),
+      outputs: listField(form, 'outputs'),
+    });
     if (!changed.ok) return changed;
   }
-  const started = await act(startFirstRun, { task: unlessBlank(typed(form, 'task')) });
+  const started = await callAndRefresh(startFirstRun, { task: unlessBlank(textField(form, 'task')) });
   if (!started.ok) return started;
   // Without a script, the reload that follows the run would otherwise send the form again.
   redirect(hrefs.setup({ step: 'run', task: started.value.task }));

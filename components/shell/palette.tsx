@@ -4,7 +4,7 @@ import { Search } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react';
 import { hrefs, withQuery } from '@/lib/text/hrefs';
-import { type Found, placesFor, unreadInWords } from './places';
+import { type Found, searchResultsFor, unreadInWords } from './search-results';
 
 const DIALOG = 'palette';
 const TYPING_MS = 80;
@@ -61,7 +61,7 @@ export function Palette(): ReactNode {
   const [text, setText] = useState('');
   const [at, setAt] = useState(0);
   const found = useSearch(text);
-  const places = placesFor(text, found === 'failed' ? null : found);
+  const places = searchResultsFor(text, found === 'failed' ? null : found);
 
   useEffect(() => {
     const onKey = (event: globalThis.KeyboardEvent): void => {

@@ -1,4 +1,4 @@
-import { LogOut } from 'lucide-react';
+import { LogOut, Monitor, Moon, Sun } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { signOut } from '@/components/accounts/sign-in-actions';
 import { ActionForm, Submit } from '@/components/ui/form';
@@ -6,9 +6,10 @@ import { Link } from '@/components/ui/link';
 import { Logo } from '@/components/ui/logo';
 import type { Actor } from '@/lib/operations/roles';
 import { hrefs } from '@/lib/text/hrefs';
+import { chooseTheme } from './choose-theme';
 import { Navigation, PhoneMenu } from './navigation';
 import { Palette, PaletteLink } from './palette';
-import { ThemeSwitch } from './theme-switch';
+import { readTheme } from './theme';
 
 interface ShellProps {
   workspace: string;
@@ -85,5 +86,38 @@ function Account({ actor }: { actor: Actor }): ReactNode {
         </Submit>
       </ActionForm>
     </div>
+  );
+}
+
+const CHOICES = [
+  { theme: 'system', label: 'System theme', Icon: Monitor },
+  { theme: 'light', label: 'Light theme', Icon: Sun },
+  { theme: 'dark', label: 'Dark theme', Icon: Moon },
+] as const;
+
+async function ThemeSwitch(): Promise<ReactNode> {
+  const current = await readTheme();
+  return (
+    <ActionForm
+      action={chooseTheme}
+      label="Appearance"
+      refusal="floating"
+      className="flex rounded-md border bg-subtle p-px"
+    >
+      {CHOICES.map(({ theme, label, Icon }) => (
+        <Submit
+          key={theme}
+          bare
+          name="theme"
+          value={theme}
+          title={label}
+          aria-label={label}
+          aria-pressed={theme === current}
+          className="grid size-8 place-items-center rounded-[5px] text-faint hover:text-ink aria-pressed:bg-surface aria-pressed:text-ink aria-pressed:shadow-xs lg:size-6"
+        >
+          <Icon size={13} aria-hidden />
+        </Submit>
+      ))}
+    </ActionForm>
   );
 }

@@ -7,7 +7,7 @@ import { toggleHistory } from '@/lib/operations/toggles/history';
 import { setToggle, unsetToggle } from '@/lib/operations/toggles/set';
 import { entriesOf, formAction } from '@/lib/server/form';
 import type { FormAction } from '@/lib/server/form-reply';
-import { act, type Failure, load } from '@/lib/server/page';
+import { callAndRefresh, type Failure, load } from '@/lib/server/page';
 import { hrefs } from '@/lib/text/hrefs';
 import { addressIn, entryKey, type FormState, requestOf, unusedText } from './form-state';
 import { viewFrom } from './view';
@@ -21,7 +21,9 @@ export const submitChoice = choicesAction(async (sent) => {
   if (!change) return null;
   const { value, ...entry } = { ...address, ...change };
   const before = await lastChanges([change.id]);
-  const saved = await (value === null ? act(unsetToggle, entry) : act(setToggle, { ...entry, value }));
+  const saved = await (value === null
+    ? callAndRefresh(unsetToggle, entry)
+    : callAndRefresh(setToggle, { ...entry, value }));
   if (!saved.ok) return saved.error;
   redirect(
     hrefs.toggle(change.id, { ...viewFrom(sent.view, saved.value), saved: await lastChanges([change.id], before) }),
@@ -33,7 +35,7 @@ export const submitAnswers = choicesAction(async (sent) => {
   const { changes, ...address } = requestWithRevisions(sent);
   const ids = changes.map(({ id }) => id);
   const before = await lastChanges(ids);
-  const saved = await act(answerToggles, {
+  const saved = await callAndRefresh(answerToggles, {
     ...address,
     answers: changes.map((each) => ({ ...each, value: each.value ?? '' })),
   });

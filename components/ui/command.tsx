@@ -1,5 +1,5 @@
 import { Fragment, type ReactNode } from 'react';
-import { CopyButton } from './copy-button';
+import { CopyButton } from './client-buttons';
 
 /** A command to run in a terminal. Quote users' text in it before it gets here. */
 export function Command({ children }: { children: string }): ReactNode {

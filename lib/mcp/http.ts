@@ -1,12 +1,12 @@
 import { WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js';
 import { createContext } from '@/lib/operations/context';
-import { jsonBody } from '@/lib/server/api/request-input';
-import { authenticate } from '@/lib/server/authenticate';
+import { jsonBody } from '@/lib/server/api/request-body';
+import { authenticate } from '@/lib/server/auth';
 import { runtime } from '@/lib/server/runtime';
 import { createServer } from './server';
 import { TOOLS } from './tools';
 
-/** Stateless: each request brings its token and gets a server of its own. `admission` has refused a foreign Origin. */
+/** Stateless: each request brings its token and gets a server of its own. `refusalOf` has refused a foreign Origin. */
 export async function answerMcp(request: Request): Promise<Response> {
   const actor = await authenticate(request);
   const parsedBody = await jsonBody(request);

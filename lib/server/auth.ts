@@ -12,6 +12,7 @@ import { idsWithPassword, type LinkHolder, peekSignInLink, personById, spendSign
 import { accounts, sessions, users, verifications } from '@/db/schema/accounts';
 import { recordsDir } from '@/lib/engine/workspace/records-dir';
 import { actorOf, noteSignIn } from '@/lib/operations/accounts/person';
+import { tokenActor, tokenRefusal } from '@/lib/operations/accounts/tokens';
 import type { Actor } from '@/lib/operations/roles';
 import { errnoOf } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
@@ -106,4 +107,14 @@ function signingSecret(stateDir: string): string {
     if (errnoOf(error) !== 'EEXIST') throw error;
   }
   return readFileSync(file, 'utf8');
+}
+
+/** A token, or for reads the dashboard's session. Browsers attach cookies unasked, so a cookie never writes. */
+export async function authenticate({ method, headers }: Request): Promise<Actor> {
+  const authorization = headers.get('authorization');
+  const secret = authorization?.match(/^Bearer(?: +|$)(.*)$/i)?.[1];
+  if (secret !== undefined) return tokenActor(serverRecords(), secret);
+  const actor = method === 'GET' || method === 'HEAD' ? await sessionActor(headers) : null;
+  if (!actor) throw tokenRefusal('This route needs a token.');
+  return actor;
 }

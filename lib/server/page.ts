@@ -30,20 +30,20 @@ export async function load<Input extends z.ZodType, Output extends z.ZodType>(
   input: z.input<Input>,
   scope?: string,
 ): Promise<Loaded<z.output<Output>>> {
-  return settle(call(operation, await contextUnder(scope), input));
+  return toLoaded(call(operation, await contextUnder(scope), input));
 }
 
 /**
  * Calls an operation for a server action, with its input or with a form whose fields are named after it, and has the
  * page drawn again. A `formAction` can return the result as it is.
  */
-export async function act<Input extends z.ZodType, Output extends z.ZodType>(
+export async function callAndRefresh<Input extends z.ZodType, Output extends z.ZodType>(
   operation: Operation<Input, Output>,
   input: z.input<Input> | FormData,
   scope?: string,
 ): Promise<Loaded<z.output<Output>>> {
   const given = input instanceof FormData ? typedForm(input, operation.input) : input;
-  const result = await settle(callUnchecked(operation, await contextUnder(scope), given));
+  const result = await toLoaded(callUnchecked(operation, await contextUnder(scope), given));
   if (result.ok) revalidatePath('/', 'layout');
   return result;
 }
@@ -53,7 +53,7 @@ export function loadByKey<Input extends z.ZodType, Output extends z.ZodType>(
   operation: Operation<Input, Output>,
   input: z.input<Input>,
 ): Promise<Loaded<z.output<Output>>> {
-  return settle(call(operation, serverContext(ANYONE), input));
+  return toLoaded(call(operation, serverContext(ANYONE), input));
 }
 
 /** Whether the signed-in person's role may call it, and so whether its button exists. */
@@ -67,7 +67,7 @@ async function contextUnder(scope: string | undefined): Promise<Context> {
   return scope ? createContext({ ...context.env, scope }, context.actor) : context;
 }
 
-async function settle<T>(answer: Promise<T>): Promise<Loaded<T>> {
+async function toLoaded<T>(answer: Promise<T>): Promise<Loaded<T>> {
   try {
     return { ok: true, value: await answer };
   } catch (thrown) {

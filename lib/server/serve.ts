@@ -1,31 +1,32 @@
 import { once, setMaxListeners } from 'node:events';
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import { createRequire } from 'node:module';
 import { type AddressInfo, isIPv6 } from 'node:net';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
+import type next from 'next';
 import { openDatabase } from '@/db/open';
 import { keptDaysOf, logLevelOf } from '@/lib/engine/hosting/settings';
 import { locate } from '@/lib/engine/workspace/location';
 import { neverProxy } from '@/lib/services/http/proxy';
 import type { Environment } from '@/lib/system/environment';
 import { DeckError, errnoOf, messageOf } from '@/lib/system/errors';
+import { isFile } from '@/lib/system/files';
 import { LIMITS } from '@/lib/system/limits';
-import { VERSION } from '@/lib/system/package';
+import { packagePath, VERSION } from '@/lib/system/package';
 import { announceServer } from '@/lib/system/server-address';
 import { signOnOf } from '@/lib/system/sign-on';
-import { type Addresses, parseUrl, refusalOf } from './admission';
 import { runBackground } from './background';
-import { CLIENT_HEADER, clientAddress } from './client-address';
 import { destinationCookie, localDestination, PATH_HEADER, SIGN_IN } from './destination';
-import { drainer } from './drain';
-import { type Handler, loadNextHandler, requireDashboard } from './next-handler';
 import { type HttpFailure, problemResponse } from './problem';
+import { type Addresses, CLIENT_HEADER, clientAddress, parseUrl, refusalOf, setSecurityHeaders } from './request-guard';
 import { logRequest, openLog } from './request-log';
 import { runtime, setRuntime } from './runtime';
-import { setSecurityHeaders } from './security-headers';
-import { takeTurns } from './turns';
+import { createThrottle } from './throttle';
 
-export interface RunningServer {
+interface RunningServer {
   address: string;
   stop(): Promise<void>;
 }
@@ -48,7 +49,7 @@ export async function startServer(from: Environment, listen: { host: string; por
   // Left alone, V8 lets a busy server's heap grow to several times what is in use before it collects.
   setFlagsFromString('--heap-growing-percent=25');
   const server = createServer();
-  const close = drainer(server);
+  const close = gracefulCloser(server);
   const own = await bind(server, listen.host, listen.port);
   neverProxy(own.origin);
   const address = (addresses.publicUrl ?? own).origin;
@@ -56,11 +57,11 @@ export async function startServer(from: Environment, listen: { host: string; por
   setMaxListeners(0, stopping.signal);
   setRuntime({ env, stateDir, address, stopping: stopping.signal });
 
-  const turnOf = takeTurns();
+  const throttle = createThrottle();
   const dashboard = loadNextHandler(own).then(
     (handle): Handler =>
       async (request, response) => {
-        await turnOf(request, response);
+        await throttle(request, response);
         await handle(request, response);
       },
   );
@@ -159,4 +160,58 @@ function rememberDestination(url: string, response: ServerResponse, stateDir: st
     'set-cookie',
     `${cookie}; Path=/; Max-Age=${LIMITS.signInLinkMinutes * 60}; HttpOnly; SameSite=Lax`,
   );
+}
+
+type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+
+const webDir = (): string => packagePath('dist', 'web');
+const manifest = (): string => path.join(webDir(), '.next', 'required-server-files.json');
+
+function requireDashboard(): void {
+  if (isFile(manifest())) return;
+  throw new DeckError('unavailable', 'The dashboard is not built.', `Run "npm run build" in ${packagePath()}.`);
+}
+
+/** Starts the built dashboard as its generated server.js would, but leaves the socket to us. */
+async function loadNextHandler(own: URL): Promise<Handler> {
+  const { config } = JSON.parse(readFileSync(manifest(), 'utf8'));
+  Object.assign(process.env, {
+    NODE_ENV: 'production',
+    NEXT_TELEMETRY_DISABLED: '1',
+    __NEXT_PRIVATE_STANDALONE_CONFIG: JSON.stringify(config),
+    // After a server action redirects, Next fetches the next page from here.
+    __NEXT_PRIVATE_ORIGIN: own.origin,
+  });
+  const createApp: typeof next = createRequire(path.join(webDir(), 'package.json'))('next');
+  const app = createApp({ dev: false, dir: webDir(), conf: config, hostname: 'localhost', port: Number(own.port) });
+  // Next prints how long its config took, whatever `quiet` says.
+  const { log } = console;
+  console.log = () => {};
+  await app.prepare().finally(() => {
+    console.log = log;
+  });
+  return app.getRequestHandler();
+}
+
+/**
+ * Watches a server's requests, and returns the way to close it: those under way may finish, and the answer is how many
+ * were cut off. Node alone would also wait for sockets that a browser opened ahead and never used.
+ */
+function gracefulCloser(server: Server): (graceMs: number) => Promise<number> {
+  const underWay = new Set<ServerResponse>();
+  server.on('request', (_request, response) => {
+    underWay.add(response);
+    response.once('close', () => underWay.delete(response));
+    if (!server.listening) response.setHeader('connection', 'close');
+  });
+  return async (graceMs) => {
+    const closed = new Promise((resolve) => server.close(resolve));
+    const deadline = Date.now() + graceMs;
+    do await sleep(25);
+    while (underWay.size > 0 && Date.now() < deadline);
+    const cut = underWay.size;
+    server.closeAllConnections();
+    await closed;
+    return cut;
+  };
 }

@@ -100,10 +100,10 @@ function isVouchedFor({ email_verified, xms_edov }: Record<string, unknown>): bo
 }
 
 /** At every sign-on, not only the first: the provider must vouch for the very address that was invited. */
-function refusalOf(db: Db, told: { id?: string; email?: string; emailVerified?: boolean }) {
-  const person = told.id ? personById(db, told.id) : undefined;
-  if (!person || person.removedAt || isMachineOwner(person) || person.email !== told.email) {
+function refusalOf(db: Db, claims: { id?: string; email?: string; emailVerified?: boolean }) {
+  const person = claims.id ? personById(db, claims.id) : undefined;
+  if (!person || person.removedAt || isMachineOwner(person) || person.email !== claims.email) {
     return { error: 'signup_disabled' };
   }
-  return told.emailVerified ? undefined : { error: 'email_not_verified' };
+  return claims.emailVerified ? undefined : { error: 'email_not_verified' };
 }

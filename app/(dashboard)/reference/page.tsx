@@ -1,6 +1,6 @@
 import { FileJson } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { MethodMark } from '@/components/reference/method';
+import { MethodMark } from '@/components/reference/fields';
 import { Button, buttonClass } from '@/components/ui/button';
 import { Command } from '@/components/ui/command';
 import { EmptyLine } from '@/components/ui/empty-state';
@@ -10,8 +10,7 @@ import { Page, PageHeader } from '@/components/ui/page';
 import { Card, Rows, Section } from '@/components/ui/section';
 import { Tabs } from '@/components/ui/tabs';
 import { Code } from '@/components/ui/text';
-import { groupsOf, idOf } from '@/lib/server/api/openapi';
-import { groupOf } from '@/lib/server/api/openapi-words';
+import { groupOf, groupsOf, idOf } from '@/lib/server/api/openapi';
 import { API_ROOT, type Route } from '@/lib/server/api/route';
 import { ROUTES } from '@/lib/server/api/routes';
 import { pageContext } from '@/lib/server/page';

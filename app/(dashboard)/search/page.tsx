@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { placesFor, unreadInWords } from '@/components/shell/places';
+import { searchResultsFor, unreadInWords } from '@/components/shell/search-results';
 import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { SearchInput } from '@/components/ui/fields';
@@ -21,7 +21,7 @@ export default async function SearchPage({
 }): Promise<ReactNode> {
   const q = oneValue((await searchParams).q) ?? '';
   const found = await load(searchWorkspace, { q });
-  const places = placesFor(q, found.ok ? found.value : null);
+  const places = searchResultsFor(q, found.ok ? found.value : null);
   return (
     <Page>
       <PageHeader title="Search" description="Repositories, tasks, toggles, questions and pages." />

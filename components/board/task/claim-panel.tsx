@@ -6,7 +6,7 @@ import { RepoPicker } from '@/components/board/repo-picker';
 import { TaskActionOutcome } from '@/components/board/task-action-form';
 import { Field, HiddenFields, Textarea } from '@/components/ui/fields';
 import { Form, Submit } from '@/components/ui/form';
-import { More } from '@/components/ui/more';
+import { More } from '@/components/ui/section';
 import { useForm } from '@/components/ui/use-form';
 
 const WORDS = { claim: 'Claim', release: 'Release', done: 'Mark as done' };

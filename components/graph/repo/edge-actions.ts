@@ -3,13 +3,13 @@
 import { revalidatePath } from 'next/cache';
 import { redirect } from 'next/navigation';
 import { addEdge, removeEdge } from '@/lib/operations/graph/edges';
-import { formAction, typed } from '@/lib/server/form';
-import { act } from '@/lib/server/page';
+import { formAction, textField } from '@/lib/server/form';
+import { callAndRefresh } from '@/lib/server/page';
 import { hrefs } from '@/lib/text/hrefs';
 
 export const changeEdge = formAction(async (form) => {
-  const field = (name: string): string => typed(form, name);
-  const result = await act(field('action') === 'remove' ? removeEdge : addEdge, {
+  const field = (name: string): string => textField(form, name);
+  const result = await callAndRefresh(field('action') === 'remove' ? removeEdge : addEdge, {
     from: field('from'),
     to: field('to'),
     couple: field('couple') === 'true',

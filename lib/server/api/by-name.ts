@@ -4,13 +4,12 @@ import { OPERATIONS } from '@/lib/operations/catalog';
 import { createContext } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { asAgent, MAY } from '@/lib/operations/roles';
-import { authenticate } from '@/lib/server/authenticate';
+import { authenticate } from '@/lib/server/auth';
 import { runtime } from '@/lib/server/runtime';
 import { unknownName } from '@/lib/system/nearest';
 import { parseInput } from '@/lib/system/parse';
 import { problemSchema } from '@/lib/system/problems';
-import { bodyLimitOf } from './body-limits';
-import { jsonBody } from './request-input';
+import { bodyLimitOf, jsonBody } from './request-body';
 import { json, type Route } from './route';
 
 const requestSchema = z.object({

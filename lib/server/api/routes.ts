@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { METHODS } from '@/lib/operations/api';
 import { OPERATIONS } from '@/lib/operations/catalog';
 import { MAY } from '@/lib/operations/roles';
-import { eventStream } from '@/lib/server/live/stream';
+import { eventStream } from '@/lib/server/live-events';
 import { methodNotAllowed } from '@/lib/server/problem';
 import { DeckError } from '@/lib/system/errors';
 import { VERSION } from '@/lib/system/package';

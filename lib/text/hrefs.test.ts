@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { hrefs, idFromSegment, pageNumber } from '@/lib/text/hrefs';
+import { hrefs, idFromSegment, pageNumber } from './hrefs';
 
 test.each(['#31', 'fix/a', '100%', '%41', '@shop/ui', 'a b?c=d&e', 'größe'])('%s survives a path and a query', (id) => {
   const url = new URL(hrefs.bundle(id, { repo: [id, 'other'], empty: '', absent: null }), 'http://localhost');

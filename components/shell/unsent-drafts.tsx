@@ -2,10 +2,9 @@
 
 import { usePathname, useSearchParams } from 'next/navigation';
 import { type ReactNode, useEffect, useState } from 'react';
-import { CopyButton } from '@/components/ui/copy-button';
+import { CopyButton } from '@/components/ui/client-buttons';
 import { type Control, edits, labelOf, noteEdit } from '@/components/ui/edits';
-import { Notice } from '@/components/ui/notice';
-import { Dismiss, Toast } from '@/components/ui/toast';
+import { Dismiss, Notice, Toast } from '@/components/ui/notice';
 
 interface Entry {
   form: string;
@@ -44,7 +43,7 @@ function takeRemoved(): Entry[] {
 }
 
 /** Carries what is typed and not sent through a reload, and shows it when a refresh has taken its field away. */
-export function Unsent({ person, renderedAt }: { person: string; renderedAt: number }): ReactNode {
+export function UnsentDrafts({ person, renderedAt }: { person: string; renderedAt: number }): ReactNode {
   const key = `deck.unsent ${person} ${usePathname()}?${useSearchParams()}`;
   const [homeless, setHomeless] = useState<Entry[]>([]);
 

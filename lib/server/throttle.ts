@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { setImmediate as nextRound, setTimeout as sleep } from 'node:timers/promises';
 
 /** A page that waits for git or a tracker must not hold up the next. */
-const LONGEST_TURN_MS = 1000;
+const LONGEST_PAGE_MS = 1000;
 /** Fewer calls than this at once leave the process time enough for pages. */
 const BUSY_CALLS = 8;
 const WRITES_PER_ROUND = 3;
@@ -12,7 +12,7 @@ const WRITES_PER_ROUND = 3;
  * only a few writes start in each round. While they pile up, pages are drawn one at a time, or they would win.
  * Returns what a request awaits before it is handled.
  */
-export function takeTurns(): (request: IncomingMessage, response: ServerResponse) => Promise<unknown> {
+export function createThrottle(): (request: IncomingMessage, response: ServerResponse) => Promise<unknown> {
   let writing = 0;
   const lanes = Array.from({ length: WRITES_PER_ROUND }, () => Promise.resolve());
   let last: Promise<unknown> = Promise.resolve();
@@ -26,8 +26,8 @@ export function takeTurns(): (request: IncomingMessage, response: ServerResponse
       return round;
     }
     if (writing < BUSY_CALLS || /^\/(api|_next)\//.test(url)) return;
-    const turn = last;
-    last = turn.then(() => Promise.race([closed, sleep(LONGEST_TURN_MS, null, { ref: false })]));
-    await turn;
+    const before = last;
+    last = before.then(() => Promise.race([closed, sleep(LONGEST_PAGE_MS, null, { ref: false })]));
+    await before;
   };
 }

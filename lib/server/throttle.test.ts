@@ -1,10 +1,10 @@
 import { EventEmitter } from 'node:events';
 import { setImmediate as tick } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { takeTurns } from './turns';
+import { createThrottle } from './throttle';
 
 test('pages take turns only while writes pile up, and the API never waits', async () => {
-  const [turnOf, started] = [takeTurns(), []];
+  const [turnOf, started] = [createThrottle(), []];
   const ask = (method, url) => {
     const response = new EventEmitter();
     turnOf({ method, url }, response).then(() => method === 'GET' && started.push(url));
@@ -25,7 +25,7 @@ test('pages take turns only while writes pile up, and the API never waits', asyn
 });
 
 test('a flood of writes leaves rounds of the event loop to others, and all of it starts', async () => {
-  const turnOf = takeTurns();
+  const turnOf = createThrottle();
   let started = 0;
   const all = Array.from({ length: 50 }, () => turnOf({ method: 'POST' }, new EventEmitter()).then(() => started++));
   await tick();

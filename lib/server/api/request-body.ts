@@ -1,5 +1,32 @@
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
+import { suggestName } from '@/lib/system/nearest';
+import { isRecord } from '@/lib/system/yaml-read';
+
+type Fields = Record<string, unknown>;
+
+/** A misspelt name must not pass as if it had been left out. */
+export function requireKnown(kind: string, given: Iterable<string>, known: readonly string[]): void {
+  const unknown = [...given].find((name) => !known.includes(name));
+  if (unknown === undefined) return;
+  const next = known.length > 0 ? suggestName(unknown, known) : 'Leave it out.';
+  throw new DeckError('invalid_input', `This route takes no ${kind} "${unknown}".`, next);
+}
+
+export async function jsonBody(request: Request, limit: number = LIMITS.requestBodyBytes): Promise<Fields> {
+  if (Number(request.headers.get('content-length')) > limit) throw bodyTooLarge(limit);
+  const limited = request.body?.pipeThrough(withinLimits(limit));
+  const body: unknown = await new Response(limited).json().catch((error: unknown) => {
+    if (!(error instanceof SyntaxError)) throw error;
+  });
+  if (limit > LIMITS.requestBodyBytes) requireShortTexts(body);
+  if (isRecord(body)) return body;
+  throw new DeckError(
+    'invalid_input',
+    "The request's body is not a JSON object.",
+    'Send one, such as {"name": "value"}.',
+  );
+}
 
 export const bodyLimitOf = ({ upload }: { upload?: true | undefined }): number =>
   upload ? LIMITS.uploadBodyBytes : LIMITS.requestBodyBytes;
@@ -17,7 +44,7 @@ const [QUOTE, BACKSLASH, COMMA, COLON, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE
  * Holds JSON to the limits as it arrives. A chunked body announces no length, and one that is deep or made of tiny
  * values must not be parsed: the three bytes of `{},` take over sixty in memory.
  */
-export function withinLimits(bytes: number): TransformStream<Uint8Array, Uint8Array> {
+function withinLimits(bytes: number): TransformStream<Uint8Array, Uint8Array> {
   const [mostValues, mostContainers] = [LIMITS.requestValuesPerMib, LIMITS.requestContainersPerMib].map(
     (each) => (each * bytes) / 1024 / 1024,
   ) as [number, number];
@@ -54,7 +81,7 @@ export function withinLimits(bytes: number): TransformStream<Uint8Array, Uint8Ar
 }
 
 /** Logs go to files. Any other text of an upload is stored, and read again with each bundle. */
-export function requireShortTexts(value: unknown, isLog = false): void {
+function requireShortTexts(value: unknown, isLog = false): void {
   if (typeof value === 'string' && !isLog && value.length > LIMITS.uploadTextLength)
     throw new DeckError(
       'limit',

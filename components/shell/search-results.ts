@@ -5,7 +5,7 @@ import { PAGES } from './pages';
 
 export type Found = OutputOf<typeof searchWorkspace>;
 
-export interface Place {
+export interface SearchResult {
   href: string;
   kind: string;
   title: string;
@@ -16,7 +16,7 @@ const KINDS = { repo: 'Repository', task: 'Task', toggle: 'Toggle', question: 'Q
 const UNLISTED = [{ label: 'Guided set-up', href: hrefs.setup() }];
 
 /** The pages whose names hold the text, then what the search found. */
-export function placesFor(text: string, found: Found | null): Place[] {
+export function searchResultsFor(text: string, found: Found | null): SearchResult[] {
   const wanted = text.trim().toLowerCase();
   const pages = [...PAGES, ...(wanted ? UNLISTED : [])].filter(({ label }) => label.toLowerCase().includes(wanted));
   return [

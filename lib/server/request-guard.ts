@@ -1,8 +1,9 @@
-import type { IncomingMessage } from 'node:http';
-import { isIP } from 'node:net';
+import { randomBytes } from 'node:crypto';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { BlockList, isIP } from 'node:net';
 import { hostname } from 'node:os';
+import { bodyTooLarge } from '@/lib/server/api/request-body';
 import { LIMITS } from '@/lib/system/limits';
-import { bodyTooLarge } from './api/body-limits';
 import { failureOf, type HttpFailure } from './problem';
 
 export interface Addresses {
@@ -57,4 +58,48 @@ function isWellFormed(url: string): boolean {
 function isCrossOrigin({ headers }: Incoming, { publicUrl }: Addresses): boolean {
   if (headers.origin === undefined) return ['cross-site', 'same-site'].includes(headers['sec-fetch-site'] ?? '');
   return headers.origin !== publicUrl?.origin && parseUrl(headers.origin)?.host !== headers.host?.toLowerCase();
+}
+
+/** A script runs only if it carries this reply's nonce, or was loaded by one that does. */
+const policyWith = (nonce: string): string =>
+  [
+    "default-src 'self'",
+    `script-src 'nonce-${nonce}' 'strict-dynamic'`,
+    "style-src 'self'",
+    // Charts and the graph are placed by style attributes, which can carry no nonce.
+    "style-src-attr 'unsafe-inline'",
+    "img-src 'self' data:",
+    "object-src 'none'",
+    "base-uri 'none'",
+    "form-action 'self'",
+    "frame-ancestors 'none'",
+  ].join('; ');
+
+export function setSecurityHeaders(request: IncomingMessage, response: ServerResponse): void {
+  const policy = policyWith(randomBytes(16).toString('base64'));
+  // Next takes the nonce for its scripts from the request.
+  request.headers['content-security-policy'] = policy;
+  response.setHeader('content-security-policy', policy);
+  // Not no-referrer: under it a form's Origin is "null".
+  response.setHeader('referrer-policy', 'same-origin');
+  response.setHeader('x-content-type-options', 'nosniff');
+}
+
+/** Set by the server on every request, over whatever the client sent. */
+export const CLIENT_HEADER = 'x-deck-client';
+
+const NEARBY = new BlockList();
+for (const range of ['127.0.0.0/8', '10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16', '::1/128', 'fc00::/7']) {
+  const [network = '', prefix] = range.split('/');
+  NEARBY.addSubnet(network, Number(prefix), familyOf(network));
+}
+
+function familyOf(address: string): 'ipv4' | 'ipv6' {
+  return isIP(address) === 6 ? 'ipv6' : 'ipv4';
+}
+
+/** Whom the sign-in rate limit counts. Only a nearby proxy is believed, and only in the entry that it added itself. */
+export function clientAddress(peer: string, forwardedFor: string, isProxied: boolean): string {
+  const forwarded = forwardedFor.split(',').at(-1)?.trim() ?? '';
+  return isProxied && isIP(forwarded) && NEARBY.check(peer, familyOf(peer)) ? forwarded : peer;
 }

@@ -3,7 +3,7 @@ import { newBoardTask } from '@/lib/operations/board/new';
 import { addGate } from '@/lib/operations/setup/guided-gates';
 import { previewChoices } from '@/lib/operations/toggles/batch';
 import { parseInput } from '@/lib/system/parse';
-import { inFormWords } from './form-words';
+import { inFormWords } from './form';
 import { failureOf } from './problem';
 
 const form = new FormData();

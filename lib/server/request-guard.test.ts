@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { refusalOf } from './admission';
 import { localDestination } from './destination';
+import { refusalOf } from './request-guard';
 
 const local = { host: '127.0.0.1', publicUrl: null };
 const proxied = { host: '127.0.0.1', publicUrl: new URL('https://deck.example.com:8443') };
