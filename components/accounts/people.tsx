@@ -11,7 +11,7 @@ import { Time } from '@/components/ui/time';
 import { useForm, useOperationForm } from '@/components/ui/use-form';
 import type { addPerson, Person } from '@/lib/operations/accounts/people';
 import type { Role } from '@/lib/operations/roles';
-import { type Invited, type Managed, managePerson } from './actions';
+import { type Invited, type ManageResult, managePerson } from './actions';
 import { RoleField, ShownOnce } from './fields';
 import { LoginsForm } from './settings-forms';
 
@@ -117,7 +117,7 @@ function Controls({ person, roles }: { person: Person; roles: readonly Role[] })
   );
 }
 
-function ResultNotice({ done, people }: { done: Managed; people: Person[] }): ReactNode {
+function ResultNotice({ done, people }: { done: ManageResult; people: Person[] }): ReactNode {
   if ('link' in done) return <LinkToSend {...done} people={people} />;
   if ('revoked_tokens' in done) {
     return (

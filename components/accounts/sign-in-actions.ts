@@ -9,7 +9,7 @@ import { formAction, textField } from '@/lib/server/form';
 import { CLIENT_HEADER, parseUrl } from '@/lib/server/request-guard';
 import { runtime, serverRecords } from '@/lib/server/runtime';
 
-const OPEN = { anyone: true };
+const WITHOUT_SESSION = { anyone: true };
 
 /** Takes the link's secret, or the whole link as it was pasted. */
 export const signIn = formAction(async (form) => {
@@ -18,33 +18,33 @@ export const signIn = formAction(async (form) => {
   const kind = linkHolder(secret)?.kind;
   if (kind && kind !== 'sign_in') redirect(`${SIGN_IN}?${new URLSearchParams({ token: secret })}`);
   if (!(await signInWithLink(secret, await headers()))) redirect(`${SIGN_IN}?link=spent`);
-  return goOn(form);
-}, OPEN);
+  return redirectToDestination(form);
+}, WITHOUT_SESSION);
 
 export const signInWithPassword = formAction(async (form) => {
   const address = (await headers()).get(CLIENT_HEADER) ?? '';
   const given = { email: textField(form, 'email'), password: textField(form, 'password'), address };
-  return enter(await personWithPassword(serverRecords(), given), form);
-}, OPEN);
+  return startSessionFor(await personWithPassword(serverRecords(), given), form);
+}, WITHOUT_SESSION);
 
 /** Accepts an invitation, or a reset. */
 export const setPassword = formAction(
   async (form) =>
-    enter(await choosePassword(serverRecords(), textField(form, 'token'), textField(form, 'password')), form),
-  OPEN,
+    startSessionFor(await choosePassword(serverRecords(), textField(form, 'token'), textField(form, 'password')), form),
+  WITHOUT_SESSION,
 );
 
 export const signOut = formAction(async () => {
   await endSession(await headers());
   redirect(SIGN_IN);
-}, OPEN);
+}, WITHOUT_SESSION);
 
-async function enter(person: { id: string }, form: FormData): Promise<never> {
+async function startSessionFor(person: { id: string }, form: FormData): Promise<never> {
   await startSession(person.id, await headers());
-  return goOn(form);
+  return redirectToDestination(form);
 }
 
-async function goOn(form: FormData): Promise<never> {
+async function redirectToDestination(form: FormData): Promise<never> {
   const jar = await cookies();
   const remembered = destinationCookie(runtime().stateDir);
   const destination = localDestination(textField(form, 'next') || jar.get(remembered)?.value);

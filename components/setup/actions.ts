@@ -10,7 +10,7 @@ import { callAndRefresh, load } from '@/lib/server/page';
 import { hrefs } from '@/lib/text/hrefs';
 import { decodeEdge } from './edge-value';
 
-export const adopt = formAction(async (form) => {
+export const saveRepositories = formAction(async (form) => {
   const done = await callAndRefresh(chooseRepositories, {
     collection: textField(form, 'collection'),
     repos: listField(form, 'repos'),
@@ -20,16 +20,16 @@ export const adopt = formAction(async (form) => {
   redirect(hrefs.setup(joined ? { step: 'found', joined: 'yes' } : { step: repos.length > 1 ? 'edges' : 'gate' }));
 });
 
-export const linkTicked = formAction(async (form) =>
+export const addTickedEdges = formAction(async (form) =>
   withoutValue(await callAndRefresh(addEdges, { edges: listField(form, 'edges').map(decodeEdge) })),
 );
 
-export const unlink = formAction(async (form) =>
+export const removeListedEdge = formAction(async (form) =>
   withoutValue(await callAndRefresh(removeEdge, decodeEdge(textField(form, 'edge')))),
 );
 
 /** A refusal's value is what would be granted in its place, and `instead` asks for that. */
-export const link = formAction<'coupling' | 'edge' | null>(async (form) => {
+export const addEdgeOrOffer = formAction<'coupling' | 'edge' | null>(async (form) => {
   const request = {
     action: 'add' as const,
     from: textField(form, 'from'),
@@ -63,7 +63,7 @@ export const saveGate = formAction(async (form) => {
 });
 
 /** With `gate`, that gate is first given the outputs. */
-export const run = formAction(async (form) => {
+export const startRun = formAction(async (form) => {
   if (form.has('gate')) {
     const changed = await callAndRefresh(changeGate, {
       id: textField(form, 'gate'),

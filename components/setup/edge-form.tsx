@@ -4,12 +4,12 @@ import type { ReactNode } from 'react';
 import { Field, Select } from '@/components/ui/fields';
 import { Form, Refusal, Submit } from '@/components/ui/form';
 import { useForm } from '@/components/ui/use-form';
-import { link } from './actions';
+import { addEdgeOrOffer } from './actions';
 
 const INSTEAD = { coupling: 'Couple them instead', edge: 'Replace the coupling' };
 
 export function EdgeForm({ repos }: { repos: string[] }): ReactNode {
-  const sending = useForm(link);
+  const sending = useForm(addEdgeOrOffer);
   const { reply } = sending;
   const options = repos.map((name) => <option key={name}>{name}</option>);
   return (

@@ -10,7 +10,7 @@ import { exploreGraph } from '@/lib/operations/graph/explore';
 import { edgesToChoose } from '@/lib/operations/setup/guided';
 import { load } from '@/lib/server/page';
 import { hrefs } from '@/lib/text/hrefs';
-import { linkTicked, unlink } from './actions';
+import { addTickedEdges, removeListedEdge } from './actions';
 import { EdgeForm } from './edge-form';
 import { encodeEdge } from './edge-value';
 import { StepFooter } from './steps';
@@ -41,7 +41,7 @@ export async function EdgesStep(): Promise<ReactNode> {
         )}
         {graph.ok && <Problems problems={graph.value.problems} />}
         {links.length > 0 && (
-          <ActionForm action={unlink} label="Declared edges" refusal="floating">
+          <ActionForm action={removeListedEdge} label="Declared edges" refusal="floating">
             <Rows>
               {links.map((each) => (
                 <Row key={encodeEdge(each)}>
@@ -65,7 +65,7 @@ export async function EdgesStep(): Promise<ReactNode> {
       </Section>
       {hints.length > 0 && (
         <Section title="Suggested">
-          <ActionForm action={linkTicked} label="Suggested edges" className="flex flex-col gap-3">
+          <ActionForm action={addTickedEdges} label="Suggested edges" className="flex flex-col gap-3">
             <Named name="edges" label="Suggested" />
             <Rows>
               {hints.map((hint) => (

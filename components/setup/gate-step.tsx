@@ -13,7 +13,7 @@ import { load } from '@/lib/server/page';
 import { listOf } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
 import { saveGate } from './actions';
-import { StepFooter, VERBATIM } from './steps';
+import { StepFooter, VERBATIM_FIELD } from './steps';
 
 type Gate = OutputOf<typeof gatesToChoose>['gates'][number];
 
@@ -129,7 +129,13 @@ function GateForm({
       label="Outputs"
       hint="Untracked files that it may write, one glob on each line. Files that git ignores need none."
     >
-      <Textarea name="outputs" defaultValue={outputs.join('\n')} placeholder="coverage/**" rows={2} {...VERBATIM} />
+      <Textarea
+        name="outputs"
+        defaultValue={outputs.join('\n')}
+        placeholder="coverage/**"
+        rows={2}
+        {...VERBATIM_FIELD}
+      />
     </Field>
   );
   return (
@@ -139,7 +145,7 @@ function GateForm({
         label="Command"
         hint="It runs with bash in each repository that a change reaches, and passes when it exits with 0."
       >
-        <Control name="command" defaultValue={command} placeholder="make test" required {...VERBATIM} />
+        <Control name="command" defaultValue={command} placeholder="make test" required {...VERBATIM_FIELD} />
       </Field>
       {repos.length > 1 && (
         <fieldset className="flex flex-wrap gap-x-5 gap-y-2">

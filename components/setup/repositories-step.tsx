@@ -10,8 +10,8 @@ import { Code } from '@/components/ui/text';
 import { reposToChoose } from '@/lib/operations/setup/guided';
 import { load } from '@/lib/server/page';
 import { listOf } from '@/lib/system/words';
-import { adopt } from './actions';
-import { VERBATIM } from './steps';
+import { saveRepositories } from './actions';
+import { VERBATIM_FIELD } from './steps';
 
 const LAYOUTS = {
   repo: 'a repo manifest',
@@ -49,7 +49,7 @@ export async function RepositoriesStep({ joined }: { joined: boolean }): Promise
       <Problems problems={warnings} />
       <ActionForm
         key={JSON.stringify([collection, repos])}
-        action={adopt}
+        action={saveRepositories}
         label="Repositories and collection"
         className="flex flex-col gap-4"
       >
@@ -80,7 +80,7 @@ export async function RepositoriesStep({ joined }: { joined: boolean }): Promise
               : 'It holds all that your team writes down. A new folder becomes a git repository of its own. If your team has a collection already, clone it and name that folder.'
           }
         >
-          <Input name="collection" defaultValue={collection} required {...VERBATIM} />
+          <Input name="collection" defaultValue={collection} required {...VERBATIM_FIELD} />
         </Field>
         <Submit variant="primary" className="w-fit">
           Save and go on

@@ -21,7 +21,7 @@ import { setupOutcome } from '@/lib/operations/setup/guided-run';
 import { load } from '@/lib/server/page';
 import { listOf, unique } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
-import { run } from './actions';
+import { startRun } from './actions';
 import { StepFooter } from './steps';
 
 export async function RunStep({ asked }: { asked: string | undefined }): Promise<ReactNode> {
@@ -72,7 +72,7 @@ export async function RunStep({ asked }: { asked: string | undefined }): Promise
             <Submit size="small">Stop the run</Submit>
           </ActionForm>
         ) : (
-          <ActionForm key="run" action={run} label="Run the gates" className="flex flex-col items-start gap-3">
+          <ActionForm key="run" action={startRun} label="Run the gates" className="flex flex-col items-start gap-3">
             <HiddenFields values={{ task }} />
             <Submit variant={isDone || result?.written.length ? 'secondary' : 'primary'}>
               {last_run ? 'Run again' : 'Run the gates'}
@@ -138,7 +138,7 @@ function RunResult({ result, editable }: { result: Result; editable: string[] })
       ))}
       {written.map(({ gate, files, outputs }) => (
         <Card key={gate}>
-          <ActionForm action={run} label={`Outputs of ${gate}`} className="flex flex-col items-start gap-2">
+          <ActionForm action={startRun} label={`Outputs of ${gate}`} className="flex flex-col items-start gap-2">
             <HiddenFields values={{ task, gate, outputs }} />
             <p className="wrap-anywhere font-medium">
               The gate {gate} wrote {listOf(files)}.

@@ -7,7 +7,7 @@ export const STEPS = { found: 'Repositories', edges: 'Edges', gate: 'Gates', run
 export type Step = keyof typeof STEPS;
 
 /** For a field that holds a command or a path. */
-export const VERBATIM = { autoCapitalize: 'none', spellCheck: false, className: 'font-mono' };
+export const VERBATIM_FIELD = { autoCapitalize: 'none', spellCheck: false, className: 'font-mono' };
 
 /** The foot of a step: the way back, and in `children` the way on. */
 export function StepFooter({ back, children }: { back: Step; children?: ReactNode }): ReactNode {

@@ -75,10 +75,10 @@ export const ACTION_POWERS = {
   'components/advisors/actions.ts#request': 'lead',
   'components/proposals/actions.ts#apply': 'lead',
   'components/proposals/actions.ts#fromHistory': 'work',
-  'components/setup/actions.ts#adopt': 'admin',
-  'components/setup/actions.ts#link': [['lead', { from: 'none', to: 'none' }]],
-  'components/setup/actions.ts#linkTicked': 'lead',
-  'components/setup/actions.ts#run': [
+  'components/setup/actions.ts#saveRepositories': 'admin',
+  'components/setup/actions.ts#addEdgeOrOffer': [['lead', { from: 'none', to: 'none' }]],
+  'components/setup/actions.ts#addTickedEdges': 'lead',
+  'components/setup/actions.ts#startRun': [
     ['admin', {}],
     ['admin', { gate: 'none' }],
   ],
@@ -86,7 +86,7 @@ export const ACTION_POWERS = {
     ['admin', {}],
     ['admin', { id: 'none' }],
   ],
-  'components/setup/actions.ts#unlink': 'lead',
+  'components/setup/actions.ts#removeListedEdge': 'lead',
   'components/accounts/actions.ts#managePerson': ['save', 'link', 'remove'].map((move) => ['admin', { move }]),
   'components/accounts/sign-in-actions.ts#signOut': 'anyone',
   'components/board/actions.ts#runTaskAction': [

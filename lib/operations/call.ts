@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { isTeamServer } from '@/lib/engine/workspace/location';
-import type { Edit } from '@/lib/operations/hosting/collection-edit';
+import type { CollectionEdit } from '@/lib/operations/hosting/collection-edit';
 import { explainSystemError, messageOf } from '@/lib/system/errors';
 import { parseInput } from '@/lib/system/parse';
 import { isRecord } from '@/lib/system/yaml-read';
@@ -48,8 +48,8 @@ export async function callUnchecked<Input extends z.ZodType, Output extends z.Zo
       if (!sessionId || !operation.audit || !MAY.decide.some((lead) => lead === role)) return await work();
       return await (await import('./accept-edits')).acceptingEdits(context, work);
     }
-    const { asEdit } = await import('@/lib/operations/hosting/collection-edit');
-    return await asEdit(context, operation.name, (edit) => audited(operation, context, input, run, edit));
+    const { asCollectionEdit } = await import('@/lib/operations/hosting/collection-edit');
+    return await asCollectionEdit(context, operation.name, (edit) => audited(operation, context, input, run, edit));
   } catch (error) {
     throw explainSystemError(error);
   }
@@ -76,7 +76,7 @@ async function audited<Input extends z.ZodType, Output extends z.ZodType>(
   context: Context,
   input: z.output<Input>,
   run: () => Promise<z.output<Output>>,
-  edit?: Edit,
+  edit?: CollectionEdit,
 ): Promise<z.output<Output>> {
   const note = audit?.intent(input, context);
   if (!note) return run();

@@ -5,7 +5,7 @@ import { renderFiles, renderNewRepository } from '@/lib/cli/file-changes';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { OutputOf } from '@/lib/operations/operation';
 import type { importPythonState } from '@/lib/operations/setup/python-state';
-import { importLayout, init, setup } from '@/lib/operations/setup/setup';
+import { importLayout, initWorkspace, setUpWorkspace } from '@/lib/operations/setup/setup';
 import { formatProblem } from '@/lib/system/problems';
 import { listOf, plural } from '@/lib/system/words';
 import { columns, listSection, paint, plain, section, tableSection } from '@/lib/text/format';
@@ -44,7 +44,7 @@ export function register(program: Command, terminal: Terminal): void {
     .addHelpText('after', example('deck setup --packs-root ../shop-packs --create-packs'))
     .action(async (flags: SetupFlags) => {
       const input = { ...flags, packs_root: flags.packsRoot, create_packs: flags.createPacks, dry_run: flags.dryRun };
-      terminal.report(flags, await terminal.call(setup, input), renderSetup);
+      terminal.report(flags, await terminal.call(setUpWorkspace, input), renderSetup);
     });
 
   program
@@ -57,14 +57,18 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck init --from', 'deck init --packs-root ../shop-packs --workspace shop'))
     .action(async (flags: InitFlags) => {
-      terminal.report(flags, await terminal.call(init, { ...flags, packs_root: flags.packsRoot }), (answer) => [
-        `The workspace is at ${paint('bold', answer.root)}, with ${repositories(answer.repos.length)}.`,
-        ...renderFiles(answer.files),
-        '',
-        answer.repos.length === 0
-          ? `Next: run "deck import --write", or list the repositories in ${answer.descriptor}.`
-          : `Next: check the edges in ${answer.descriptor}, then run "deck impact ${answer.repos[0]}".`,
-      ]);
+      terminal.report(
+        flags,
+        await terminal.call(initWorkspace, { ...flags, packs_root: flags.packsRoot }),
+        (answer) => [
+          `The workspace is at ${paint('bold', answer.root)}, with ${repositories(answer.repos.length)}.`,
+          ...renderFiles(answer.files),
+          '',
+          answer.repos.length === 0
+            ? `Next: run "deck import --write", or list the repositories in ${answer.descriptor}.`
+            : `Next: check the edges in ${answer.descriptor}, then run "deck impact ${answer.repos[0]}".`,
+        ],
+      );
     });
 
   const importing = program
@@ -107,7 +111,7 @@ const TRACKING = {
   unknown: 'git could not say if it is tracked',
 };
 
-function renderSetup(answer: OutputOf<typeof setup>): string[] {
+function renderSetup(answer: OutputOf<typeof setUpWorkspace>): string[] {
   // A new pack is five files; its folder says as much.
   const files = answer.files.flatMap((each) => {
     if (each.file.endsWith('/.claude-plugin/plugin.json'))

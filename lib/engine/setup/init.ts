@@ -19,7 +19,7 @@ import { readDraft, withUnits } from './descriptor-draft';
 import { withSchemas } from './json-schemas';
 import { builtInTemplate, startingText, templatePacks } from './templates';
 
-export interface InitRequest {
+interface InitRequest {
   force: boolean;
   /** A layout to import, or true to detect it. */
   from?: string | true | undefined;
@@ -27,7 +27,7 @@ export interface InitRequest {
   workspace?: string | undefined;
 }
 
-export interface InitPlan {
+interface InitPlan {
   root: string;
   descriptor: string;
   repos: string[];

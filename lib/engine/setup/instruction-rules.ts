@@ -29,7 +29,7 @@ export const adoptionSchema = z.object({
 type Adoption = z.infer<typeof adoptionSchema>;
 type TargetPack = Pick<Pack, 'name' | 'dir' | 'repo'>;
 
-export interface AdoptionRequest {
+interface AdoptionRequest {
   sources: readonly InstructionSource[];
   /** The files that a person named, who thereby settled whether they belong in a pack. */
   named: ReadonlySet<string>;
@@ -55,7 +55,7 @@ export function planAdoption(
     const doubt = named.has(source.file) ? null : reasonToSkip(workspace, source, instruction);
     if (doubt) return skipped(`${doubt}; name the file to adopt it`);
 
-    const pack = into ?? ownPack(knowledge, ownerOf(workspace, source.file));
+    const pack = into ?? defaultPackOf(knowledge, ownerOf(workspace, source.file));
     const base = (pack.repo && workspace.repos.get(pack.repo)?.dir) || workspace.root;
     const below = isInside(base, source.home) ? path.relative(base, source.home) : '';
     const paths = pathsUnder(below, instruction.globs);
@@ -106,7 +106,7 @@ export function ownerOf({ repos }: Workspace, file: string): Repo | undefined {
 }
 
 /** A repository's pack, else the workspace's layer. It may not exist yet. */
-function ownPack(knowledge: Knowledge, repo: Repo | undefined): TargetPack {
+function defaultPackOf(knowledge: Knowledge, repo: Repo | undefined): TargetPack {
   const { name: workspace, packsRoots } = knowledge.workspace;
   const layer = `${workspace ?? ALL}/${NO_SCOPE}`;
   const { packs } = knowledge.part(readPacks);

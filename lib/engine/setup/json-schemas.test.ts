@@ -8,7 +8,7 @@ import { callIn, sandbox } from '@/e2e/support/fixtures';
 import { PACKAGE_ROOT } from '@/e2e/support/sandbox';
 import { newPack } from '@/lib/operations/packs/new';
 import { writeSchemas } from '@/lib/operations/setup/json-schemas';
-import { init } from '@/lib/operations/setup/setup';
+import { initWorkspace } from '@/lib/operations/setup/setup';
 import { parseYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
 import { FILE_KINDS, jsonSchemaOf, kindOf, schemaText } from './json-schemas';
@@ -109,7 +109,7 @@ test.each([
 test('new files name schemas that are still there in a clone elsewhere', async () => {
   const box = sandbox({ 'packs/_repos/.keep': '' });
   const made = [
-    await callIn(box, init, { packs_root: 'packs' }),
+    await callIn(box, initWorkspace, { packs_root: 'packs' }),
     await callIn(box, newPack, { name: 'orders' }, { cwd: 'packs' }),
     await callIn(box, newPack, { name: 'all/default', from_workspace: true }, { cwd: 'packs' }),
     await callIn(box, newPack, { name: 'kit', dir: 'kit' }),

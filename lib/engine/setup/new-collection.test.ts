@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
 import { newPack } from '@/lib/operations/packs/new';
 import { chooseRepositories } from '@/lib/operations/setup/guided';
-import { importLayout, setup } from '@/lib/operations/setup/setup';
+import { importLayout, setUpWorkspace } from '@/lib/operations/setup/setup';
 
 function shop() {
   const box = sandbox();
@@ -12,7 +12,7 @@ function shop() {
 }
 
 test.each([
-  [setup, { packs_root: 'packs', create_packs: true }, {}],
+  [setUpWorkspace, { packs_root: 'packs', create_packs: true }, {}],
   [chooseRepositories, { collection: 'packs' }, { DECK_ROOT: '.' }],
   [newPack, { name: 'all/default', dir: 'packs/_workspaces/all/default' }, { DECK_ROOT: '.' }],
 ])('$name commits a new collection, without a git identity', async (operation, input, vars) => {
@@ -31,6 +31,6 @@ test.each([
 ])('no repository is made %s', async (_, input, files) => {
   const box = shop();
   box.write(files);
-  expect((await callIn(box, setup, input)).new_repository).toBeNull();
+  expect((await callIn(box, setUpWorkspace, input)).new_repository).toBeNull();
   expect(box.exists(`${input.packs_root}/.git`)).toBe(false);
 });

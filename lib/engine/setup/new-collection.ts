@@ -9,7 +9,7 @@ import { exists, foldersIn, isInside, realPath } from '@/lib/system/files';
 import { git } from '@/lib/system/git';
 import type { Problem } from '@/lib/system/problems';
 
-const IN_COLLECTION = /^(.*)\/(?:_workspaces|_repos)\//;
+const COLLECTION_FILE = /^(.*)\/(?:_workspaces|_repos)\//;
 const FALLBACK_AUTHOR = { 'user.name': 'deck', 'user.email': 'deck@deck.invalid' };
 
 /**
@@ -21,7 +21,7 @@ export async function applySetup(
   files: readonly PlannedFile[],
   warnings: Problem[],
 ): Promise<string | null> {
-  const dir = files.flatMap(({ file, change }) => (change === 'created' && IN_COLLECTION.exec(file)?.[1]) || [])[0];
+  const dir = files.flatMap(({ file, change }) => (change === 'created' && COLLECTION_FILE.exec(file)?.[1]) || [])[0];
   const folders = dir === undefined ? [] : foldersIn(dir);
   const isNew = dir !== undefined && !folders.includes('_workspaces') && !folders.includes('_repos');
   const needsGit = isNew && !findCheckout(dir);

@@ -69,7 +69,9 @@ function destinationOf({ env, location: { stateDir, hosted } }: Knowledge, to: s
   const asked = isDirectory(given) || to.endsWith('/') ? path.join(given, name) : given;
   const file = path.join(realPath(path.dirname(asked)), path.basename(asked));
   if ([stateDir, recordsDir(stateDir), hosted?.clone].some((dir) => dir && isInside(dir, file))) {
-    const message = `${file} lies in the ${hosted && isInside(hosted.clone, file) ? 'clone, where its secrets could be committed' : 'state folder, and would be lost with it'}.`;
+    const isInClone = hosted && isInside(hosted.clone, file);
+    const where = isInClone ? 'clone, where its secrets could be committed' : 'state folder, and would be lost with it';
+    const message = `${file} lies in the ${where}.`;
     throw new DeckError('invalid_input', message, 'Choose a folder outside it.');
   }
   if (existsSync(file))

@@ -22,16 +22,20 @@ import { advanceBranches } from './collection-sync';
 const RETRY_AFTER_TIMEOUT_MS = 30_000;
 
 /** Runs a call on a team server. What it writes into the clone, with the calls inside it, becomes one commit. */
-export async function asEdit<T>(context: Context, operation: string, work: (edit: Edit) => Promise<T>): Promise<T> {
+export async function asCollectionEdit<T>(
+  context: Context,
+  operation: string,
+  work: (edit: CollectionEdit) => Promise<T>,
+): Promise<T> {
   const outer = currentGuard();
-  if (outer instanceof Edit && !outer.isOver) return work(outer);
-  const edit = new Edit(context, operation);
+  if (outer instanceof CollectionEdit && !outer.isOver) return work(outer);
+  const edit = new CollectionEdit(context, operation);
   // Also after a failure: what was written by then stays, as it would on a laptop.
   return withWriteGuard(edit, () => work(edit)).finally(() => edit.end());
 }
 
 /** It costs nothing until the first write into the clone. From then on it holds the clone's lock. */
-export class Edit implements WriteGuard {
+export class CollectionEdit implements WriteGuard {
   isOver = false;
   private begun: Promise<{ locked: LockedClone; knowledge: Knowledge; isCurrent: boolean }> | undefined;
   private readonly admitted = new Set<string>();
@@ -103,7 +107,7 @@ export class Edit implements WriteGuard {
   }
 
   /** Fetches first, so that the edit is made on what the team has pushed. */
-  private async begin(): NonNullable<Edit['begun']> {
+  private async begin(): NonNullable<CollectionEdit['begun']> {
     const locked = await LockedClone.acquire(this.context.knowledge);
     try {
       const isCurrent = !hasJustTimedOut(locked.state) && (await locked.pull());

@@ -6,7 +6,7 @@ import { Knowledge } from '@/lib/engine/knowledge';
 import { readGates } from '@/lib/engine/packs/gates';
 import { ladderOf } from '@/lib/engine/packs/toggles';
 import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
-import { init } from '@/lib/operations/setup/setup';
+import { initWorkspace } from '@/lib/operations/setup/setup';
 import { parseYaml } from '@/lib/system/yaml-read';
 import { listPacks } from './list';
 import { newPack } from './new';
@@ -36,7 +36,7 @@ test('a new pack is empty, and every commented example loads', async () => {
 
 test("the examples in a new workspace's files load too", async () => {
   const box = sandbox({ 'packs/_repos/.keep': '' });
-  await callIn(box, init, { packs_root: 'packs' });
+  await callIn(box, initWorkspace, { packs_root: 'packs' });
   uncomment(box, DESCRIPTOR, '.deck/toggles.yaml');
   box.write({ '.deck/machine.yaml': box.read('.deck/machine.yaml').replace(/^# (\w+: )/gm, '$1') });
   const knowledge = new Knowledge(box.env());

@@ -14,7 +14,7 @@ import { startJob } from '@/lib/operations/shared/jobs';
 import { chooseRepositories, edgesToChoose, gatesToChoose, reposToChoose, setupProgress } from './guided';
 import { addGate, changeGate, removeGate } from './guided-gates';
 import { firstRunJob, setupOutcome, startFirstRun, stopFirstRun } from './guided-run';
-import { init, setup } from './setup';
+import { initWorkspace, setUpWorkspace } from './setup';
 
 const manifest = (name, ...uses) =>
   JSON.stringify({ name, dependencies: Object.fromEntries(uses.map((used) => [used, '*'])) });
@@ -269,7 +269,7 @@ describe('the collection', () => {
 
   test('one that lies in a repository is to be committed, not set aside', async () => {
     const box = oneCheckout({ Makefile: '' });
-    await callIn(box, setup, { packs_root: 'collection' });
+    await callIn(box, setUpWorkspace, { packs_root: 'collection' });
     const page = pages(box);
     await page.gate('true');
     const [{ command }] = (await page.run()).ending.steps;
@@ -279,7 +279,7 @@ describe('the collection', () => {
 
   test('a workspace from "deck init" keeps its edges when it gets one', async () => {
     const box = sideBySide();
-    await callIn(box, init, { from: true });
+    await callIn(box, initWorkspace, { from: true });
     const page = pages(box);
     await page.ask(addEdges, { edges: [{ from: 'api', to: 'web' }] });
     expect((await page.ask(setupProgress)).next).toBe('found');
@@ -290,7 +290,7 @@ describe('the collection', () => {
 
   test.each([
     [chooseRepositories, { collection: 'packs' }],
-    [setup, { packs_root: 'packs' }],
+    [setUpWorkspace, { packs_root: 'packs' }],
   ])('$name leaves a board, which a clone in another place has too', async (operation, input) => {
     const box = sideBySide({ '../mate/.keep': '' });
     await pages(box).ask(operation, input);
@@ -298,7 +298,7 @@ describe('the collection', () => {
     box.commit('packs', 'Plan refunds');
     box.git('..', 'clone', '--quiet', 'shop/packs', 'elsewhere');
     const mate = pages(box, '../mate');
-    await mate.ask(init, { packs_root: '../elsewhere' });
+    await mate.ask(initWorkspace, { packs_root: '../elsewhere' });
     await expect(mate.ask(newBoardTask, { title: 'Again', id: 'SHOP-1', yes: true })).rejects.toThrow('is taken');
   });
 });

@@ -5,11 +5,11 @@ import { declaredLinks, linkSchema } from '@/lib/engine/graph/edges';
 import { commandOf, covers, readGates, sourceOf } from '@/lib/engine/packs/gates';
 import { impactsFromHistory } from '@/lib/engine/proposals/from-history';
 import {
+  acyclicEdgeHints,
   commandHints,
   edgeHintSchema,
-  edgeHints,
+  edgesFromManifests,
   readUnitManifests,
-  withoutCycles,
 } from '@/lib/engine/setup/guided/hints';
 import { ownGates } from '@/lib/engine/setup/guided/own-gates';
 import { findCandidates, planRepositoriesStep, suggestCollection } from '@/lib/engine/setup/guided/repositories';
@@ -91,9 +91,9 @@ export const edgesToChoose = defineOperation({
     const { knowledge } = context;
     const { workspace, graph, warnings } = knowledge;
     const mined = (await impactsFromHistory(knowledge, graph.names)).edges;
-    const hints = withoutCycles(
+    const hints = acyclicEdgeHints(
       workspace,
-      edgeHints(readUnitManifests(workspace, warnings)),
+      edgesFromManifests(readUnitManifests(workspace, warnings)),
       mined.map((edge) => ({ ...edge, why: edge.why.replace(/\n.*/s, '') })),
       EDGES_SHOWN,
     );

@@ -20,7 +20,7 @@ const text = z.string().optional();
 const flag = z.boolean().default(false);
 const names = z.array(z.string());
 
-export const setup = defineOperation({
+export const setUpWorkspace = defineOperation({
   name: 'workspace.setup',
   summary: 'Find the repositories, describe them in a collection, and select the workspace',
   roles: MAY.administer,
@@ -85,7 +85,7 @@ export const setup = defineOperation({
   },
 });
 
-export const init = defineOperation({
+export const initWorkspace = defineOperation({
   name: 'workspace.init',
   summary: 'Make a folder a workspace, with its state in .deck/',
   roles: MAY.administer,

@@ -14,7 +14,7 @@ import { collectProblem } from '@/lib/system/problems';
 import { addToOutbox, sendOutbox, sendOutboxInBackground } from './outbox';
 import { sendWithRetry } from './send';
 
-export interface TeamCall<Input extends z.ZodType, Output extends z.ZodType> {
+interface TeamCall<Input extends z.ZodType, Output extends z.ZodType> {
   operation: Operation<Input, Output>;
   /** As the caller gave it. The server parses it again. */
   given: unknown;

@@ -97,8 +97,8 @@ export const syncRecords = defineOperation({
   }),
   async run(context, { refused }) {
     const team = requireTeam(context);
-    if (refused !== 'keep')
-      (refused === 'retry' ? retryRefused : discardRefused)(await context.records(), team.address);
+    if (refused === 'retry') retryRefused(await context.records(), team.address);
+    if (refused === 'discard') discardRefused(await context.records(), team.address);
     const before = await readOutbox(context, team);
     const obstacle = await sendOutbox(context, team);
     const left = await readOutbox(context, team);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
 import { listPacks } from '@/lib/operations/packs/list';
-import { setup } from '@/lib/operations/setup/setup';
+import { setUpWorkspace } from '@/lib/operations/setup/setup';
 import { listRepos, showInfo } from './lookups';
 import { addScopeRepos, listScopes, newScope, selectScope, showScope } from './scopes';
 
@@ -100,8 +100,8 @@ test('new makes a layer that wakes under its scope, or nothing at all', async ()
 test('select keeps the workspace under a bare name, and switches between workspaces', async () => {
   const box = sandbox({ 'a/go.mod': '', '../blog/b/go.mod': '' });
   const select = async (name) => (await callIn(box, selectScope, { name })).selected;
-  await callIn(box, setup, { packs_root: '../packs' }, { cwd: '../blog' });
-  await callIn(box, setup, { packs_root: '../packs' });
+  await callIn(box, setUpWorkspace, { packs_root: '../packs' }, { cwd: '../blog' });
+  await callIn(box, setUpWorkspace, { packs_root: '../packs' });
   await callIn(box, addScopeRepos, { name: 'pay', repos: ['a'] });
   expect(await select('pay')).toBe('shop/pay');
   expect((await callIn(box, showInfo)).scope).toBe('pay');

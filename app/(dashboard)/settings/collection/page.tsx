@@ -1,9 +1,9 @@
 import { GitBranch } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { CloneButton } from '@/components/hosting/clone-button';
 import { Badge } from '@/components/ui/badge';
 import { EmptyState } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
+import { ActionForm, Submit } from '@/components/ui/form';
 import { TextLink } from '@/components/ui/link';
 import { Fact, Facts, Row, Rows, Section } from '@/components/ui/section';
 import { Code, Message } from '@/components/ui/text';
@@ -101,5 +101,17 @@ function AsideRow({
         </p>
       )}
     </Row>
+  );
+}
+
+function CloneButton({ move, children }: { move: 'fetch' | 'set-aside'; children: ReactNode }): ReactNode {
+  return (
+    <ActionForm
+      label={move === 'fetch' ? 'Fetch the collection' : 'Set the edits aside'}
+      action={move === 'fetch' ? 'collection.fetch' : 'collection.set_aside'}
+      className="flex flex-col items-start gap-2"
+    >
+      <Submit>{children}</Submit>
+    </ActionForm>
   );
 }

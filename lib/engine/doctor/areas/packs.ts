@@ -39,7 +39,7 @@ export const packsArea: Area = {
       });
     }
     const strays = [
-      ...strayFolders(workspace, all),
+      ...strayFolderFaults(workspace, all),
       ...dormant.flatMap((pack) => undeclaredScopeFaults(workspace, pack)),
     ];
     const unread = context.knowledge
@@ -56,7 +56,7 @@ export const packsArea: Area = {
       context.report('warning', ...unreadable);
       if (inMount.length > 0) continue;
       context.report('problem', ...unknownRuleRepos(workspace, pack));
-      context.report('warning', ...unreadMountKeys(pack));
+      context.report('warning', ...unknownMountKeyFaults(pack));
     }
   },
   check({ knowledge }) {
@@ -69,7 +69,7 @@ export const packsArea: Area = {
 const hasOwnArea = (workspace: Workspace, file: string): boolean =>
   file === workspace.descriptor.file || file === teamChoicesFile(workspace) || path.basename(file) === 'gates.yaml';
 
-function unreadMountKeys({ dir }: Pack): Fault[] {
+function unknownMountKeyFaults({ dir }: Pack): Fault[] {
   const yaml = readYaml(configFile(dir, 'mount'));
   return keysInOrder(yaml, [])
     .filter((key) => !Object.hasOwn(mountFileSchema.shape, key))
@@ -90,7 +90,7 @@ function undeclaredScopeFaults({ scopes }: Workspace, { name, dir, scope }: Pack
 }
 
 /** Folders under `_repos` that no repository claims. In a shared collection most are another workspace's. */
-function strayFolders({ repos, packsRoots, name: own }: Workspace, all: readonly Pack[]): Fault[] {
+function strayFolderFaults({ repos, packsRoots, name: own }: Workspace, all: readonly Pack[]): Fault[] {
   const served = new Set(all.map(({ repo }) => repo));
   const unserved = [...repos.keys()].filter((repo) => !served.has(repo));
   const packDirs = new Set(all.map(({ dir }) => dir));

@@ -30,7 +30,7 @@ export const edgeHintSchema = edgeRequestSchema.omit({ action: true }).extend({ 
 type EdgeHint = z.infer<typeof edgeHintSchema>;
 
 /** A hint only: edges are declared by people, and most links are in no manifest. */
-export function edgeHints(units: readonly UnitManifest[]): EdgeGuess[] {
+export function edgesFromManifests(units: readonly UnitManifest[]): EdgeGuess[] {
   const owners = new Map(units.flatMap(({ name, manifest }) => (manifest?.name ? [[manifest.name, name]] : [])));
   return units.flatMap(({ name: to, manifest }) =>
     Object.keys({ ...manifest?.dependencies, ...manifest?.devDependencies, ...manifest?.peerDependencies }).flatMap(
@@ -46,7 +46,7 @@ export function edgeHints(units: readonly UnitManifest[]): EdgeGuess[] {
  * Hints that can all be taken together. A dependency that would close a cycle becomes a coupling. What is `guessed`
  * from the history has no sure direction, so it gives way to any chain between the two.
  */
-export function withoutCycles(
+export function acyclicEdgeHints(
   { repos }: Workspace,
   certain: readonly EdgeGuess[],
   guessed: readonly EdgeGuess[],

@@ -87,9 +87,9 @@ export function setupResultOf(
   const isAsOnBase = !isDirty && steps.length === 0;
   if (failures.length > 0) {
     const failed = failures.filter(({ blocked }) => !blocked).length;
-    const what =
-      failed > 0 ? `${failed > 1 ? `${failed} checks fail` : 'A check fails'}${isAsOnBase ? ` ${where}` : ''}` : null;
-    const headline = what ?? `${failures.length > 1 ? `${failures.length} checks` : 'A check'} could not run`;
+    const fail = failed > 1 ? `${failed} checks fail` : 'A check fails';
+    const blocked = failures.length > 1 ? `${failures.length} checks` : 'A check';
+    const headline = failed > 0 ? `${fail}${isAsOnBase ? ` ${where}` : ''}` : `${blocked} could not run`;
     return { kind: 'failed', headline, ...unpassed, steps };
   }
   const hasPassed =

@@ -30,7 +30,7 @@ const LAYOUTS: Record<LayoutName, Layout> = {
   packages: { sign: 'package manifests', read: findPackages },
 };
 
-export interface Discovery {
+interface Discovery {
   layout: LayoutName;
   units: FoundUnit[];
 }
