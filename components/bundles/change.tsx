@@ -141,12 +141,12 @@ function RepoRow({ name, order, repo, children }: RepoRowProps): ReactNode {
 }
 
 function Files({ repo }: { repo: RepoChange }): ReactNode {
-  const { shown, more } = filesOf(repo);
-  if (shown.length === 0) return null;
-  const label = `${plural(shown.length + more, 'changed file')}, ${describeLines(repo)}`;
+  const { listed, more } = filesOf(repo);
+  if (listed.length === 0) return null;
+  const label = `${plural(listed.length + more, 'changed file')}, ${describeLines(repo)}`;
   const list = (
     <ul aria-label="Changed files" className="font-mono text-xs leading-5">
-      {shown.map((file) => (
+      {listed.map((file) => (
         <li key={file}>{file}</li>
       ))}
       {more > 0 && <li className="font-sans text-muted">and {more} more, which are not listed</li>}
@@ -154,7 +154,7 @@ function Files({ repo }: { repo: RepoChange }): ReactNode {
   );
   return (
     <div className="rounded-md border bg-canvas px-2.5 py-1.5 text-xs">
-      {shown.length > FILES_IN_SIGHT ? (
+      {listed.length > FILES_IN_SIGHT ? (
         <More label={label}>{list}</More>
       ) : (
         <>

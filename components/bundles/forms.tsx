@@ -10,8 +10,7 @@ import { useForm } from '@/components/ui/use-form';
 import type { Bundle } from '@/lib/engine/bundles/schema';
 import type { Blocker } from '@/lib/engine/verdict/schema';
 import { hrefs } from '@/lib/text/hrefs';
-import { lookUpPulls } from './pull-actions';
-import { waiveBlocker } from './waiver-actions';
+import { lookUpPulls, waiveBlocker } from './actions';
 import { BeforeAfter, WAIVER_WORDS } from './waiver-parts';
 
 interface WaiveFormProps {

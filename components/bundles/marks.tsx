@@ -64,8 +64,8 @@ export function verdictAppearance({ state, frozen, blockers = [] }: VerdictMarkP
     : { status: 'not_ready', word: `${ended}, not verified` };
 }
 
-export function VerdictMark(standing: VerdictMarkProps): ReactNode {
-  const { status, word } = verdictAppearance(standing);
+export function VerdictMark(props: VerdictMarkProps): ReactNode {
+  const { status, word } = verdictAppearance(props);
   return (
     <StatusMark status={status} pill>
       <span className="text-xs leading-5">{word}</span>

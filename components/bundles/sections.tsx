@@ -101,3 +101,11 @@ function SourceList({ sources }: { sources: Bundle['sources'] }): ReactNode {
     </ul>
   );
 }
+
+export function BundleTitle({ id, title }: { id: string; title: string | undefined }): ReactNode {
+  return (
+    <>
+      {id} {title && <span className="ml-1 font-normal">{title}</span>}
+    </>
+  );
+}

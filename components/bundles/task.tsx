@@ -12,7 +12,7 @@ import type { Bundle } from '@/lib/engine/bundles/schema';
 import { rankOf } from '@/lib/operations/roles';
 import { pageContext } from '@/lib/server/page';
 import { hrefs } from '@/lib/text/hrefs';
-import { tick } from './criteria-actions';
+import { tickCriterion } from './actions';
 
 /** What the board asks for. A task on no board has no such section. */
 export async function BundleTask({
@@ -108,7 +108,7 @@ export function Criteria({ id, criteria, mayAccept, member }: CriteriaProps): Re
       description={`${accepted} of ${criteria.length} accepted.${hint}`}
     >
       {mayAccept ? (
-        <ActionForm action={tick} label="Accept" className="flex flex-col gap-2.5">
+        <ActionForm action={tickCriterion} label="Accept" className="flex flex-col gap-2.5">
           <HiddenFields values={{ id }} />
           {rows}
         </ActionForm>

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { BundleSections } from '@/components/bundles/sections';
+import { BundleSections, BundleTitle } from '@/components/bundles/sections';
 import { VerdictCard } from '@/components/bundles/verdict';
 import { PrintButton } from '@/components/ui/client-buttons';
 import { Outside } from '@/components/ui/link';
@@ -29,11 +29,7 @@ export function SharedBundle({ task, shared_by, expires_at, bundle }: OutputOf<t
       <main>
         <Page>
           <PageHeader
-            title={
-              <>
-                {task} {bundle?.task.title && <span className="ml-1 font-normal">{bundle.task.title}</span>}
-              </>
-            }
+            title={<BundleTitle id={task} title={bundle?.task.title} />}
             description={
               <>
                 Whether this change can merge, as it stood <Time at={Date.now()} />. Reload for the latest.

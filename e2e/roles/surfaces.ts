@@ -96,8 +96,8 @@ export const ACTION_POWERS = {
     ['lead', { done: 'none', force: 'on', why: 'Because' }],
   ],
   'components/board/actions.ts#addTask': 'work',
-  'components/bundles/pull-actions.ts#lookUpPulls': [['read', { task: '' }]],
-  'components/bundles/waiver-actions.ts#waiveBlocker': 'lead',
+  'components/bundles/actions.ts#lookUpPulls': [['read', { task: '' }]],
+  'components/bundles/actions.ts#waiveBlocker': 'lead',
   'components/notifications/actions.ts#add': 'admin',
   'components/notifications/actions.ts#manage': ['test', 'pause', 'remove'].map((move) => ['admin', { move }]),
   'components/consultations/actions.ts#sendAnswers': [
@@ -113,7 +113,7 @@ export const ACTION_POWERS = {
   'components/consultations/actions.ts#defer': 'work',
   'components/graph/repo/edge-actions.ts#changeEdge': ['add', 'remove'].map((action) => ['lead', { action }]),
   'components/shell/choose-theme.ts#chooseTheme': [['anyone', { theme: 'dark' }]],
-  'components/bundles/criteria-actions.ts#tick': 'judge',
+  'components/bundles/actions.ts#tickCriterion': 'judge',
   'components/toggles/actions.ts#submitAnswers': [
     ['work', { at: 'task', task: 'T-1', 'pick.none': '=x' }, choice],
     ['lead', { at: 'workspace', 'pick.none': '=x' }, choice],

@@ -23,9 +23,9 @@ export default async function BundlesPage({
   const finished = oneValue(query.state) === 'finished';
   const loaded = await load(listBundles, { page, limit: PAGE_SIZE, state: finished ? 'finished' : 'in_flight' });
   const others = await load(listBundles, { limit: 1, state: finished ? 'in_flight' : 'finished' });
-  const [here, there] = [loaded, others].map((list) => (list.ok ? list.value.total : undefined));
+  const [total, otherTotal] = [loaded, others].map((list) => (list.ok ? list.value.total : undefined));
   const tab = (label: string, state: string | null, current: boolean): Tab => {
-    const count = current ? here : there;
+    const count = current ? total : otherTotal;
     return { label, href: hrefs.bundles({ state }), current, ...(count !== undefined && { count }) };
   };
   return (
@@ -42,8 +42,8 @@ export default async function BundlesPage({
         }
       />
       {!loaded.ok && <ErrorState error={loaded.error} />}
-      {here === 0 &&
-        (there === 0 ? (
+      {total === 0 &&
+        (otherTotal === 0 ? (
           <NoBundles />
         ) : (
           <EmptyLine>

@@ -56,7 +56,7 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
   const warnings = [
     ...facts.knowledge.part(readPacks).problems,
     ...facts.board.problems,
-    ...facts.asked.unread.map(({ problem }) => problem),
+    ...facts.consultations.unread.map(({ problem }) => problem),
     ...facts.knowledge.warnings,
     ...problems,
   ];

@@ -36,13 +36,13 @@ export const mayBlockOtherTasks = (consultations: readonly ConsultationView[], s
   blockersOf(consultations, stages).length > 0 || stages.summaries.some(({ lifted }) => lifted.length > 0);
 
 /** The other tasks whose work this one's change has. */
-function tasksSharingWork({ asked, task, board, reports, runs }: BundleFacts): OtherTaskConsultations[] {
+function tasksSharingWork({ consultations, task, board, reports, runs }: BundleFacts): OtherTaskConsultations[] {
   // Every terminal shares the one session.
-  const sessions = [asked.claimedIn, ...runs.map(({ session }) => session)].flatMap((each) =>
+  const sessions = [consultations.claimedIn, ...runs.map(({ session }) => session)].flatMap((each) =>
     each && each !== NO_SESSION ? [each] : [],
   );
   const candidate = { task, isOnBoard: board.task !== null, reports: [...reports.values()], sessions };
-  return asked.elsewhere?.filter((other) => hasWorkOf(candidate, other)) ?? [];
+  return consultations.elsewhere?.filter((other) => hasWorkOf(candidate, other)) ?? [];
 }
 
 const filedUnder = (task: string, text: string): string => `${text} (Filed under ${task}, whose work this change has.)`;
@@ -52,14 +52,14 @@ function blockersOf(consultations: readonly ConsultationView[], { task, summarie
     const { id, state, question, history } = entry;
     const last = history.at(-1);
     const common = { link: { question: id }, inputs: digestOf(versionOf(entry)) };
-    const decide = `deck ask decide ${id} TEXT`;
+    const decideCommand = `deck ask decide ${id} TEXT`;
     if (state === 'vetoed' && last) {
       return [
         {
           id: `veto:${id}`,
           kind: 'veto',
           why: `A veto has not been acted on: ${excerpt(question)} ${excerpt(describeReply(last))}`,
-          fix: `Have the agent follow it, and record that with "${decide}".`,
+          fix: `Have the agent follow it, and record that with "${decideCommand}".`,
           ...common,
         },
       ];
@@ -74,7 +74,7 @@ function blockersOf(consultations: readonly ConsultationView[], { task, summarie
     const why = `A blocking question is ${state === 'delegated' ? 'delegated, and not decided yet' : 'open'}: ${excerpt(question)}`;
     const fix =
       state === 'delegated'
-        ? `Have the agent record its decision with "${decide}".`
+        ? `Have the agent record its decision with "${decideCommand}".`
         : `Have ${entry.owner ?? 'a person'} answer it, on its page or with "deck ask resolve ${id} TEXT".`;
     return [{ id: `question:${id}`, kind: 'question', why, fix, ...common }];
   });
@@ -97,7 +97,7 @@ function blockersOf(consultations: readonly ConsultationView[], { task, summarie
 }
 
 export function consultationBlockers(facts: BundleFacts): Blocker[] {
-  const { asked, task } = facts;
+  const { consultations, task } = facts;
   const shared = tasksSharingWork(facts).flatMap((other) =>
     blockersOf(other.consultations, other.stages).map((blocker) => ({
       ...blocker,
@@ -106,7 +106,7 @@ export function consultationBlockers(facts: BundleFacts): Blocker[] {
     })),
   );
   // It may hold a blocking question or a veto.
-  const unread = asked.unread.map(({ file, problem }): Blocker => {
+  const unread = consultations.unread.map(({ file, problem }): Blocker => {
     const name = path.basename(file);
     const why = `A published consultation that may be about ${task} cannot be read: ${name}`;
     const fix = `Correct ${name}, or take it back from git. "deck doctor" says what is wrong with it.`;
@@ -119,7 +119,11 @@ export function consultationBlockers(facts: BundleFacts): Blocker[] {
       inputs: digestOf(problem.message),
     };
   });
-  return [...unread, ...blockersOf(asked.consultations, stagesOf(task, asked.consultations, asked.events)), ...shared];
+  return [
+    ...unread,
+    ...blockersOf(consultations.entries, stagesOf(task, consultations.entries, consultations.events)),
+    ...shared,
+  ];
 }
 
 const liftedCaveats = ({ task, summaries }: TaskStages): Caveat[] =>
@@ -128,8 +132,8 @@ const liftedCaveats = ({ task, summaries }: TaskStages): Caveat[] =>
   );
 
 export function consultationCaveats(facts: BundleFacts): Caveat[] {
-  const { asked, task } = facts;
-  const stages = stagesOf(task, asked.consultations, asked.events);
+  const { consultations, task } = facts;
+  const stages = stagesOf(task, consultations.entries, consultations.events);
   const seen = new Set(
     stages.summaries
       .filter(({ approval }) => approval === 'approved')
@@ -138,14 +142,14 @@ export function consultationCaveats(facts: BundleFacts): Caveat[] {
   const shared = tasksSharingWork(facts).flatMap((other) =>
     liftedCaveats(other.stages).map((caveat) => ({ ...caveat, text: filedUnder(other.task, caveat.text) })),
   );
-  const replaced = asked.consultations.flatMap((entry) =>
+  const replaced = consultations.entries.flatMap((entry) =>
     replacedReplies(entry).map(([was, now]) => ({
       kind: 'overruled',
       text: `${speakerOf(now)} replaced the ${was.kind} of ${speakerOf(was)} (${excerpt(was.text ?? '')}): ${excerpt(entry.question)}`,
       link: { question: entry.id },
     })),
   );
-  const unsettled = asked.consultations.flatMap((entry): Caveat[] => {
+  const unsettled = consultations.entries.flatMap((entry): Caveat[] => {
     const { id, kind, state, question, answer, weight } = entry;
     const link = { question: id };
     if (state === 'decided' && !seen.has(entry) && !vetoBehindDecision(entry)) {
@@ -164,10 +168,10 @@ export function consultationCaveats(facts: BundleFacts): Caveat[] {
 }
 
 export function consultationSections(
-  { asked, task, toggles }: BundleFacts,
+  { consultations, task, toggles }: BundleFacts,
   findings: readonly Finding[],
 ): Pick<Bundle, 'questions' | 'course' | 'citations'> {
-  const stages = stagesOf(task, asked.consultations, asked.events);
+  const stages = stagesOf(task, consultations.entries, consultations.events);
   const gates = findings
     .filter(({ required }) => required)
     .map(({ gate }) => ({ kind: 'gate' as const, id: gate.id, consultation: gate.gate.entry.consultation }));
@@ -181,7 +185,7 @@ export function consultationSections(
   ].flatMap(({ consultation, ...what }): Bundle['citations'] => {
     if (consultation === undefined) return [];
     // It may have stayed private on the machine that folded it.
-    const found = asked.find(consultation);
+    const found = consultations.find(consultation);
     if (!found) return [{ ...what, consultation, question: null, answer: null, answered_by: null, decided: false }];
     // An answer that was changed afterwards did not shape it.
     const fold = found.folded.findLast(({ kind, file }) => kind === what.kind && file.endsWith(`#${what.id}`));
@@ -190,6 +194,6 @@ export function consultationSections(
     const said = { answer: then?.text ?? null, answered_by: then?.by ? speakerOf(then) : null };
     return [{ ...what, consultation, question: found.question, ...said, decided: then?.kind === 'decide' }];
   });
-  const isUsed = asked.events.length > 0 || stages.summaries.some(({ approval }) => approval !== 'not_needed');
-  return { questions: [...asked.consultations], course: isUsed ? stages : null, citations };
+  const isUsed = consultations.events.length > 0 || stages.summaries.some(({ approval }) => approval !== 'not_needed');
+  return { questions: [...consultations.entries], course: isUsed ? stages : null, citations };
 }

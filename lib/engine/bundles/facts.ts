@@ -32,7 +32,7 @@ export interface PolicyReach {
 /** A task's records, with the change, the policy, the inputs and the results. Each part of a bundle is a function of these. */
 export interface BundleFacts extends TaskRecords, PolicyReach {
   board: BoardRecords;
-  asked: ConsultationRecords;
+  consultations: ConsultationRecords;
   knowledge: Knowledge;
   last: Run | undefined;
   /** Under the task's own choices. */
@@ -90,11 +90,11 @@ export function policyReachOf(
 }
 
 /** `leaveOutGate` is a gate that is asking for the verdict. */
-export function gatherFacts(given: Knowledge, stored: TaskRecords, leaveOutGate?: string): BundleFacts {
+export function gatherFacts(callerKnowledge: Knowledge, stored: TaskRecords, leaveOutGate?: string): BundleFacts {
   const { runs, workspace, bases = [] } = stored;
   const reports = new Map([...stored.reports].map(([repo, report]) => [repo, withNewestBase(report, bases)]));
   const records = { ...stored, reports };
-  const knowledge = knowledgeForTask(given, runs);
+  const knowledge = knowledgeForTask(callerKnowledge, runs);
   const policyReach = policyReachOf(knowledge, records);
   const { versions, graph, reach } = policyReach;
   const last = runs.at(-1);
@@ -133,7 +133,7 @@ export function gatherFacts(given: Knowledge, stored: TaskRecords, leaveOutGate?
   return {
     ...{ ...records, ...policyReach, knowledge, last, toggles, locator, policy, inputs, results, findings },
     board: records.board ?? NO_BOARD,
-    asked: records.asked ?? NO_CONSULTATIONS,
+    consultations: records.consultations ?? NO_CONSULTATIONS,
     collectionDiffers:
       served !== null && !seenAt.includes(served) && findings.some((each) => isUnknownToLastRun(each, last)),
     pullView: viewPulls(graph, records.pulls, { ...reach, runs, lineageOf: (unit) => reports.get(unit) }),

@@ -1,6 +1,7 @@
 import { quote } from 'shlex';
 import { isMerged, isOpen, nameOfPull, type PullCheck } from '@/lib/engine/change/pull';
 import type { ListedPull, ListedRemoteRepo, PullView } from '@/lib/engine/pulls/view';
+import { unreadCommitBlocker } from '@/lib/engine/verdict/change-blockers';
 import type { Blocker, Caveat } from '@/lib/engine/verdict/schema';
 import { digest } from '@/lib/system/names';
 import { listOf } from '@/lib/system/words';
@@ -21,11 +22,7 @@ export function pullBlockers({ task, pullView, reports }: BundleFacts): Blocker[
       return [...otherCheckBlockers(pull), ...unreadCheckBlockers(pull, pullView)];
     if (!isOpen(pull) || pull.head_state !== 'other' || reports.get(repo)?.newer_head) return [];
     const why = `The head of ${name} is ${short}, which this bundle has not verified.`;
-    const [fix, command] = [
-      `Fetch it where the task's checkouts are, and look again.`,
-      `deck bundle --task ${quote(task)} --fetch`,
-    ];
-    return [{ id: `pending:${repo}`, kind: 'pending', why, fix, command, link: { repo }, inputs: null }];
+    return [unreadCommitBlocker(task, repo, why)];
   });
   const unread = (pullView.pull_status?.repositories ?? []).flatMap((remoteRepo) =>
     unreadPullBlockers(remoteRepo, pullView, reports.get(remoteRepo.repos[0] ?? '')?.head ?? ''),

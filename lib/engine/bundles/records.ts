@@ -42,7 +42,7 @@ export interface TaskRecords extends Change {
   choices?: readonly SettingInForce[];
   leadChoices?: readonly LeadChoice[];
   board?: BoardRecords;
-  asked?: ConsultationRecords;
+  consultations?: ConsultationRecords;
   pulls?: PullLookup | undefined;
   mounts?: readonly MountReport[];
   /** Why these may not be all of the team's records, or not as the server has them. */
@@ -53,9 +53,9 @@ export interface TaskRecords extends Change {
   trends?: Trends;
 }
 
-/** What was asked about a task, and what became of it. */
+/** A task's consultations, and what became of them. */
 export interface ConsultationRecords {
-  consultations: readonly ConsultationView[];
+  entries: readonly ConsultationView[];
   events: readonly StageEvent[];
   /** Any consultation, for a gate or a toggle that was folded from one. */
   find(id: string): ConsultationView | undefined;
@@ -67,18 +67,12 @@ export interface ConsultationRecords {
   claimedIn?: string | undefined;
 }
 
-/** What was asked about another task. */
 export interface OtherTaskConsultations extends TaskWork {
   consultations: readonly ConsultationView[];
   stages: TaskStages;
 }
 
-export const NO_CONSULTATIONS: ConsultationRecords = {
-  consultations: [],
-  events: [],
-  find: () => undefined,
-  unread: [],
-};
+export const NO_CONSULTATIONS: ConsultationRecords = { entries: [], events: [], find: () => undefined, unread: [] };
 
 /** What the boards, and deck's own notes, say about a task. */
 export interface BoardRecords extends TaskLookup {
@@ -142,7 +136,7 @@ export function serializeRecords({
   pulls,
   mounts = [],
   board = NO_BOARD,
-  asked = NO_CONSULTATIONS,
+  consultations = NO_CONSULTATIONS,
 }: TaskRecords): SerializedRecords {
   return {
     task,
@@ -157,15 +151,15 @@ export function serializeRecords({
     on_board: board.task,
     acceptances: [...board.acceptances],
     unchanged: board.unchanged,
-    consultations: [...asked.consultations],
-    stage_events: [...asked.events],
+    consultations: [...consultations.entries],
+    stage_events: [...consultations.events],
     pulls: pulls ?? null,
     mounts: [...mounts],
   };
 }
 
-export function deserializeRecords(packed: SerializedRecords): TaskRecords {
-  const { task, runs, workspace, bases, choices, waivers, acceptances, unchanged, consultations } = packed;
+export function deserializeRecords(serialized: SerializedRecords): TaskRecords {
+  const { task, runs, workspace, bases, choices, waivers, acceptances, unchanged, consultations } = serialized;
   return {
     task,
     runs,
@@ -173,12 +167,12 @@ export function deserializeRecords(packed: SerializedRecords): TaskRecords {
     bases,
     choices,
     waivers,
-    leadChoices: packed.lead_choices,
-    snapshots: new Map(packed.snapshots),
-    reports: new Map(packed.reports.map((report) => [report.repo, report])),
-    board: { ...NO_BOARD, task: packed.on_board, acceptances, unchanged },
-    asked: { ...NO_CONSULTATIONS, consultations, events: packed.stage_events },
-    pulls: packed.pulls ?? undefined,
-    mounts: packed.mounts,
+    leadChoices: serialized.lead_choices,
+    snapshots: new Map(serialized.snapshots),
+    reports: new Map(serialized.reports.map((report) => [report.repo, report])),
+    board: { ...NO_BOARD, task: serialized.on_board, acceptances, unchanged },
+    consultations: { ...NO_CONSULTATIONS, entries: consultations, events: serialized.stage_events },
+    pulls: serialized.pulls ?? undefined,
+    mounts: serialized.mounts,
   };
 }

@@ -115,11 +115,11 @@ export function describeCitation({
   answered_by,
   decided,
 }: Bundle['citations'][number]): string {
-  const asked =
+  const exchange =
     question === null
       ? ''
       : `: ${question} ${answered_by ?? 'Somebody'} ${decided ? 'decided' : 'answered'}: ${answer}`;
-  return `The ${kind} ${id} comes from the consultation ${consultation}${asked}`;
+  return `The ${kind} ${id} comes from the consultation ${consultation}${exchange}`;
 }
 
 /** A finished task has commits that its frozen bundle says nothing of. */
@@ -158,21 +158,21 @@ export function describeCollection({
 }
 
 /** Up to `most` of the changed files, and how many are left out. A report's own list is capped too. */
-export function filesOf({ files, file_count }: RepoChange, most = files.length): { shown: string[]; more: number } {
-  const shown = files.slice(0, most);
-  return { shown, more: Math.max(file_count ?? 0, files.length) - shown.length };
+export function filesOf({ files, file_count }: RepoChange, most = files.length): { listed: string[]; more: number } {
+  const listed = files.slice(0, most);
+  return { listed, more: Math.max(file_count ?? 0, files.length) - listed.length };
 }
 
 export function describeFiles(repo: RepoChange, most: number): string | null {
-  const { shown, more } = filesOf(repo, most);
-  if (shown.length === 0) return null;
-  return `${plural(shown.length + more, 'changed file')}: ${shown.join(', ')}${more > 0 ? ` and ${more} more` : ''}`;
+  const { listed, more } = filesOf(repo, most);
+  if (listed.length === 0) return null;
+  return `${plural(listed.length + more, 'changed file')}: ${listed.join(', ')}${more > 0 ? ` and ${more} more` : ''}`;
 }
 
 export const describeConflicts = ({ conflicts = [] }: RepoChange): string | null =>
   conflicts.length > 0 ? `Conflicts with its base in ${listOf(conflicts, 10)}` : null;
 
-export interface GateCommand {
+interface GateCommand {
   gate: string;
   /** Empty for a gate that runs once. */
   repos: string[];

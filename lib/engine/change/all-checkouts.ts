@@ -66,7 +66,7 @@ export async function fetchBases(knowledge: Knowledge): Promise<void> {
   await pMap(allCheckouts(knowledge), fetch, { concurrency: GIT_PROCESSES });
 }
 
-/** Digests that are much cheaper than a look. */
+/** Digests that are much cheaper than reports. */
 interface CodeState {
   /** Differs after a commit, a fetch or a switch in any checkout. */
   commits: string;

@@ -92,7 +92,7 @@ export async function readCheckoutChange(branches: CheckoutBranches, context: Ch
   }
 }
 
-/** The task's heads, the one at hand first. */
+/** The task's heads, that of the current working copy first. */
 async function ownHeads(branches: CheckoutBranches, base: BaseRef, { names, request }: ChangeContext): Promise<Head[]> {
   const { history, ciCheckout, owners, local, currentCopy } = branches;
   if (ciCheckout) {

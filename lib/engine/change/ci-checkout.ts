@@ -29,6 +29,6 @@ const ciCheckoutFile = ({ gitDir }: Checkout): string => path.join(gitDir, 'deck
 export const readCiCheckout = (checkout: Checkout): CiCheckout | undefined =>
   ciCheckoutSchema.safeParse(readJson(ciCheckoutFile(checkout))).data;
 
-/** Kept in the git folder, so that every later look at the checkout sees the same, a gate's own too. */
+/** Kept in the git folder, so that every later reading of the checkout sees the same, a gate's own too. */
 export const saveCiCheckout = (checkout: Checkout, fetched: CiCheckout): Promise<void> =>
   writeText(ciCheckoutFile(checkout), JSON.stringify(fetched));

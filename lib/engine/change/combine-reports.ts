@@ -30,7 +30,7 @@ export function withNewestBase(report: Report, known: readonly SeenBase[]): Repo
   return { ...report, newer_base: isOutdated ? newest.commit : null };
 }
 
-/** What stands once another look is taken in. Reports from many clones arrive in any order. */
+/** The reports that hold once more have been sent. Those of many clones arrive in any order. */
 export function combineReports(
   stored: Change,
   sent: { reports: readonly Report[]; workspace?: WorkspaceReport | undefined },
@@ -53,7 +53,7 @@ export function combineReports(
   return { reports, workspace: hasWork ? workspace : before };
 }
 
-/** Of two looks from one place that overlap, the later one stands. A time in the future is a clock that was set back. */
+/** Of two overlapping reports from one clone, the later one holds. A time in the future is a clock that was set back. */
 const isOlderReport = (fresh: { at: string }, stored: { at: string }): boolean =>
   stored.at > fresh.at && stored.at <= new Date().toISOString();
 

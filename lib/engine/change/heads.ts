@@ -131,7 +131,7 @@ export class HeadOwners {
     return [...found, ...upstreams];
   }
 
-  /** The unpushed commits of the base branch that are the task's. Those that name no task join only work at hand. */
+  /** The unpushed commits of the base branch that are the task's. Those that name no task join only checked-out work. */
   unpushed(isCheckedOut: boolean): OwnCommit[] {
     const { matcher } = this;
     const commits = this.local?.commits ?? [];

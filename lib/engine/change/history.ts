@@ -33,7 +33,7 @@ const PLAIN_LOG = ['--no-show-signature', '--no-notes', '--encoding=UTF-8'];
 const CACHE_LIMITS = { answers: 2000, length: 32_000 };
 const outputCache = new QuickLRU<string, string>({ maxSize: CACHE_LIMITS.answers });
 
-/** A question that names only object ids has one answer for good, and each look asks many of them again. */
+/** A command that names only object ids has one output for good, and each reading runs many of them again. */
 function namesOnlyObjectIds([command = '', ...args]: readonly string[], input: string): boolean {
   const words = [...args, ...input.split('\n').filter(Boolean)];
   const names = words.filter((word) => !word.startsWith('-'));
@@ -45,7 +45,7 @@ function namesOnlyObjectIds([command = '', ...args]: readonly string[], input: s
   );
 }
 
-/** Asks one checkout about its commits. */
+/** Reads the commits of one checkout. */
 export class History {
   constructor(
     readonly checkout: Checkout,

@@ -65,7 +65,7 @@ function filesOf(
     typeof given === 'string' ? `${path.relative(dir, resolve(given))}/` : [],
   );
   const isOwn = (file: string): boolean =>
-    isInPacks(file) || (isApart && !records.some((place) => `${file}/`.startsWith(place)));
+    isInPacks(file) || (isApart && !records.some((folder) => `${file}/`.startsWith(folder)));
   return {
     holds: (file) => !LEFT_BY_TOOLS.test(file) && (isOwn(file) || SCRIPT_NAME.test(file)),
     isSearched: (file) => isOwn(file) && isScript(file),

@@ -46,7 +46,7 @@ export const pullSchema = z.object({
 });
 export type Pull = z.infer<typeof pullSchema>;
 
-/** One repository on GitHub, and the units that live in it. */
+/** One remote repository, with the units that live in it and the pull requests of a task. */
 export const remoteRepoSchema = z.object({
   units: z.array(z.string()),
   /** `unknown`: the last try failed, and the rest is from an earlier one. `elsewhere`: not on GitHub. */

@@ -206,7 +206,7 @@ export const workspaceReportSchema = z.object({
 });
 export type WorkspaceReport = z.infer<typeof workspaceReportSchema>;
 
-/** One look at a task's checkouts, as it is sent to the records. */
+/** The reports on a task's checkouts, as they are sent to the records. */
 export const sentReportsSchema = z.object({
   sightings: z.array(z.object({ report: reportSchema })),
   workspace: workspaceReportSchema.optional(),

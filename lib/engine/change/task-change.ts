@@ -33,7 +33,7 @@ type Reporter = (location: UnitLocation) => Report;
 const PATHS_LISTED = 3;
 
 /**
- * One look at the checkouts on this machine, for one task. Every checkout is searched for the task's branches. Content
+ * One reading of the checkouts on this machine, for one task. Every checkout is searched for the task's branches. Content
  * costs more, and is read only for the units that are included.
  */
 export class TaskChange {

@@ -86,7 +86,7 @@ export async function unitReporter(
   const state = await copyStateOf(change, matcher);
   const hasUncommittedWork = state.state !== 'elsewhere' && disk.dirty.length > 0;
   const [versions, lineage, lines] = await Promise.all([
-    readVersions(change, disk, hasUncommittedWork),
+    readListings(change, disk, hasUncommittedWork),
     readLineage(change, request),
     unlessContentMissing(readLines(change, hasUncommittedWork)),
   ]);
@@ -180,7 +180,7 @@ function workIn({ changed, files, file_count, added, removed, difference, commit
 }
 
 /** The files after the merge, on the base, and after the merge with what is uncommitted. Equal ones are one object. */
-async function readVersions(
+async function readListings(
   { history, base, pin, merged, copy }: CheckoutChange,
   disk: Content,
   hasUncommittedWork: boolean,

@@ -9,7 +9,7 @@ import { headLabel } from './heads';
 import type { Copy } from './report';
 import type { TaskMatcher } from './task-names';
 
-export type CopyState = Pick<Copy, 'state' | 'why' | 'command'>;
+type CopyState = Pick<Copy, 'state' | 'why' | 'command'>;
 
 const CURRENT: CopyState = { state: 'current', why: null, command: null };
 

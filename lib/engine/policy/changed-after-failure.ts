@@ -8,7 +8,7 @@ import { applies, demandOf, type GateCheck, NOT_REQUIRED } from './required';
 
 export const AFTER_FAILURE = ', after it failed for this task';
 
-export interface CurrentPolicy {
+interface CurrentPolicy {
   /** The task's version of each check whose edit waits for a lead. */
   contested: ReadonlyMap<string, GateCheck | undefined>;
   /** The checks that are required today under a run's scope, which brings gates of its own. */

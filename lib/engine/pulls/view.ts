@@ -101,12 +101,12 @@ function inMergeOrder(
   { homes: remoteRepos }: PullLookup,
   { reached, touched, lineageOf }: PullViewInput,
 ): ReachedRemoteRepo[] {
-  const asked = new Set(remoteRepos.flatMap(({ units }) => units));
+  const lookedUp = new Set(remoteRepos.flatMap(({ units }) => units));
   const problem = { message: 'It has not been looked up yet.', next: 'Run "deck bundle --pr" for this task.' };
-  const unasked = touched
-    .filter((unit) => !asked.has(unit))
+  const notLookedUp = touched
+    .filter((unit) => !lookedUp.has(unit))
     .map((unit) => ({ ...emptyRemoteRepo([unit], 'unknown'), problem }));
-  return [...remoteRepos, ...unasked]
+  return [...remoteRepos, ...notLookedUp]
     .map((remoteRepo) => {
       const changed = touched.filter((unit) => remoteRepo.units.includes(unit));
       const repos = changed.length > 0 ? changed : reached.filter((unit) => remoteRepo.units.includes(unit));

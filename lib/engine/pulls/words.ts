@@ -33,7 +33,7 @@ export function remarksOn(pull: ListedPull): string[] {
 }
 
 /** What there is to say about a repository besides its pull requests; null when nothing. */
-export function describeRemoteRepo(remoteRepo: ListedRemoteRepo, pulls: readonly ListedPull[]): string | null {
+function describeRemoteRepo(remoteRepo: ListedRemoteRepo, pulls: readonly ListedPull[]): string | null {
   if (remoteRepo.state === 'elsewhere')
     return `Not on GitHub${remoteRepo.remote ? `: its remote is ${remoteRepo.remote}` : ''}.`;
   if (remoteRepo.state === 'unknown') return `Unknown. ${remoteRepo.problem?.message}`;

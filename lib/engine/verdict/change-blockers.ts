@@ -56,9 +56,13 @@ function newerCommitBlockers(
   const [name, commit] = newer_head && changed ? [branch ?? 'The head', newer_head] : [base?.name, newer_base];
   if (!commit) return [];
   const why = `${name} in ${repo} has moved on to ${commit.slice(0, 7)}, which this bundle has not read.`;
+  return [unreadCommitBlocker(task, repo, why)];
+}
+
+export function unreadCommitBlocker(task: string, repo: string, why: string): Blocker {
   const fix = "Fetch it where the task's checkouts are, and look again.";
   const command = `deck bundle --task ${quote(task)} --fetch`;
-  return [{ id: `pending:${repo}`, kind: 'pending', why, fix, command, link: { repo }, inputs: null }];
+  return { id: `pending:${repo}`, kind: 'pending', why, fix, command, link: { repo }, inputs: null };
 }
 
 function dirtyBlockers({ task, inputs }: VerdictFacts): Blocker[] {

@@ -10,7 +10,7 @@ export interface Attempt {
 }
 
 /** Why a result is about other content than that after the merge. */
-export interface Staleness {
+interface Staleness {
   why: string;
   /** Nothing differs but what came with a base that moved on. */
   isBaseOnly: boolean;

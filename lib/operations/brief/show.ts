@@ -68,7 +68,7 @@ export const showBrief = defineOperation({
   async run(context, input) {
     const id = input.id ?? context.knowledge.session;
     const facts = gatherFacts(context.knowledge, (await taskState(context, id, 'live')).records);
-    const { knowledge, asked } = facts;
+    const { knowledge, consultations } = facts;
     const { graph } = knowledge;
     const order = facts.reach.reached;
     const board = await call(listBoard, context, { freshness: 'recent' });
@@ -76,12 +76,12 @@ export const showBrief = defineOperation({
     const task = outlook?.task ?? null;
     const problems = [
       ...board.problems,
-      ...asked.unread.map(({ problem }) => formatProblem(problem)),
+      ...consultations.unread.map(({ problem }) => formatProblem(problem)),
       ...(task?.unknown_repos ?? []).map((name) => `The task names ${name}, which the descriptor does not have.`),
     ];
     // A team server has no file of the agent's machine, and knows its choices from the last run alone.
     const toggles = knowledge.location.hosted ? facts.toggles : new Toggles(knowledge, toggleContextOf(knowledge, id));
-    const { stage, route, summaries } = stagesOf(id, asked.consultations, asked.events);
+    const { stage, route, summaries } = stagesOf(id, consultations.entries, consultations.events);
     const asking = task ?? newTask({ id, source: '', repos: order });
     return {
       id,
@@ -98,7 +98,7 @@ export const showBrief = defineOperation({
       stage,
       route,
       approvals: summaries.filter(({ approval }) => approval !== 'not_needed').map(describeStage),
-      consultations: [...asked.consultations],
+      consultations: [...consultations.entries],
       related: await relatedAnswers(context, facts, problems),
       problems: unique(problems),
     };
@@ -129,6 +129,6 @@ async function relatedAnswers(context: Context, facts: BundleFacts, problems: st
   if (!query) return [];
   const found = await call(searchSettled, context, { query, limit: 50 });
   problems.push(...found.problems);
-  const own = new Set(facts.asked.consultations.map(({ id }) => id));
+  const own = new Set(facts.consultations.entries.map(({ id }) => id));
   return found.matches.filter(({ kind, id }) => kind === 'answer' && !own.has(id ?? '')).slice(0, RELATED_SHOWN);
 }

@@ -27,7 +27,7 @@ import { recordsOfTask } from '@/lib/operations/shared/task-records';
 
 /**
  * A finished task's bundle, or null while the task is in flight.
- * One that was merged or closed outside deck freezes here, on the reports as they stand: call this before any new look at the checkouts.
+ * One that was merged or closed outside deck freezes here, on the reports as they stand: call this before the reports are refreshed.
  */
 export function frozenBundle(
   db: Db,
@@ -99,12 +99,13 @@ function frozenAsDone(
     return row.bundle;
   }
   if (!last || runStatus(last) === 'running') return null;
-  const bundle = freezeBundle(buildBundle(knowledge, { ...records, trends: storedTrends(db, knowledge) }), {
-    cause: 'done',
-    actor: null,
-    forced: null,
-  });
-  putFrozen(db, { task: id, cause: 'done', active: true, bundle });
+  return storeFrozen(db, id, 'done', buildBundle(knowledge, { ...records, trends: storedTrends(db, knowledge) }));
+}
+
+/** For a task that ended outside deck, so that nobody is named for it. */
+function storeFrozen(db: Db, task: string, cause: FrozenRow['cause'], live: Bundle): Bundle {
+  const bundle = freezeBundle(live, { cause, actor: null, forced: null });
+  putFrozen(db, { task, cause, active: true, bundle });
   return bundle;
 }
 
@@ -117,7 +118,7 @@ export function syncFreezes(db: Db, knowledge: Knowledge, finder: TaskFinder): v
 
 const EARLIER_KEPT = 20;
 
-/** Call when a new look replaces reports: a pull request may have merged without deck knowing yet. */
+/** Call when new reports replace others: a pull request may have merged without deck knowing yet. */
 export function keepEarlierReports(db: Db, task: string, { reports, workspace }: Change): void {
   const row = findPulls(db, task);
   if (!row) return;
@@ -128,7 +129,7 @@ export function keepEarlierReports(db: Db, task: string, { reports, workspace }:
   putPulls(db, { ...row, earlier });
 }
 
-/** The bundle on the stored reports; or, if a look after the merge has spoiled those, on the ones that stood then. */
+/** The bundle on the stored reports; or, if a refresh after the merge has spoiled those, on the ones that stood then. */
 export function bundleAtMerge(
   knowledge: Knowledge,
   records: TaskRecords,
@@ -167,9 +168,7 @@ function freezeMerged(
   if (!last || runStatus(last) === 'running') return null;
   const atMerge = bundleAtMerge(knowledge, records, row.earlier, pulls.filter(isMerged));
   if (atMerge.pull_status?.state !== 'merged' || atMerge.change.touched.length === 0) return null;
-  const bundle = freezeBundle(atMerge, { cause: 'merged', actor: null, forced: null });
-  putFrozen(db, { task, cause: 'merged', active: true, bundle });
-  return bundle;
+  return storeFrozen(db, task, 'merged', atMerge);
 }
 
 /** A task that is only named after its branch ends when that has merged, and begins again with new work under the name. */
@@ -185,8 +184,7 @@ export function syncBranchTaskFreeze(db: Db, knowledge: Knowledge, task: string,
   if (!hasLanded || reports.some(({ live }) => live)) return;
   const records = { ...recordsOfTask(db, knowledge, task), ...before, bases: [], trends: storedTrends(db, knowledge) };
   if (records.board?.task || records.runs.length === 0 || pullsIn(records.pulls).length > 0) return;
-  const bundle = freezeBundle(buildBundle(knowledge, records), { cause: 'merged', actor: null, forced: null });
-  putFrozen(db, { task, cause: 'merged', active: true, bundle });
+  storeFrozen(db, task, 'merged', buildBundle(knowledge, records));
 }
 
 /** A task can be done before its pull requests merge. Their list goes on, beside the verdict as it was frozen. */

@@ -75,7 +75,7 @@ export const listBundles = defineOperation({
     const pageNow = (): ReturnType<typeof pageOfTasks> =>
       pageOfTasks(db, (page - 1) * limit, limit, state === 'all' ? undefined : state === 'finished', without);
     const isOutdated = await refreshOutdatedReports(context, pageNow().tasks);
-    // A look can find that a task has merged.
+    // A refresh can find that a task has merged.
     const { tasks, total } = pageNow();
     const listed = tasks.map((id) => listedBundle(db, context.knowledge, id, finder, isOutdated(id)));
     return { bundles: listed, total, page, pages: Math.max(1, Math.ceil(total / limit)) };

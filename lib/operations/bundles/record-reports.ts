@@ -62,7 +62,7 @@ export const recordReports = defineOperation({
         fresh.some((report) => comparable(report) !== comparable(stored.reports.get(report.repo))) ||
         comparable(now.workspace) !== comparable(stored.workspace);
       if (changed) keepEarlierReports(db, task, stored);
-      // A broken file must not cost the report. The next look tries again.
+      // A broken file must not cost the report. The next report tries again.
       collectProblem([], () => {
         if (changed) syncBranchTaskFreeze(db, knowledge, task, stored, now);
         endWaivers(db, knowledge, task);

@@ -50,7 +50,7 @@ export async function collectReports(context: Context, task: string): Promise<vo
 const AT_ONCE = 2;
 
 // On globalThis because Next loads this module once for each of its bundles.
-const shared = globalThis as { deckLookedAt?: QuickLRU<string, string> };
+const shared = globalThis as { deckRefreshedAt?: QuickLRU<string, string> };
 
 /**
  * Before a list shows verdicts: looks again for each task that was last looked at under other code. A page does not
@@ -64,25 +64,25 @@ export async function refreshOutdatedReports(
   const { hosted, stateDir } = knowledge.location;
   const state = hosted || tasks.length === 0 ? null : await readCodeState(knowledge);
   if (state === null) return () => false;
-  shared.deckLookedAt ??= new QuickLRU({ maxSize: 10 * LIMITS.watchedTasks });
-  const lookedAt = shared.deckLookedAt;
+  shared.deckRefreshedAt ??= new QuickLRU({ maxSize: 10 * LIMITS.watchedTasks });
+  const refreshedAt = shared.deckRefreshedAt;
   const db = await context.records();
   // Only a later commit bears on a finished task.
   const stateFor = (task: string): string => (freezeStateOf(db, task) ? state.commits : state.all);
-  const isDue = (task: string): boolean => lookedAt.get(`${stateDir} ${task}`) !== stateFor(task);
+  const isDue = (task: string): boolean => refreshedAt.get(`${stateDir} ${task}`) !== stateFor(task);
   const due = new Set(tasks.filter(isDue));
-  const sent = async (task: string): Promise<void> => {
+  const refresh = async (task: string): Promise<void> => {
     try {
       if (reportsOfTask(db, task).size > 0) await refreshReports(context, task);
-      lookedAt.set(`${stateDir} ${task}`, stateFor(task));
+      refreshedAt.set(`${stateDir} ${task}`, stateFor(task));
     } catch (error) {
       // The list meets a broken file itself, and says what it is.
       if (!isDeckError(error)) throw error;
     }
   };
-  const lookAtAll = async (): Promise<void> => void (await pMap([...due], sent, { concurrency: AT_ONCE }));
+  const refreshAll = async (): Promise<void> => void (await pMap([...due], refresh, { concurrency: AT_ONCE }));
   const late = async (): Promise<void> => emitEvent(db, { kind: 'reports.changed', subject: 'checkouts', task: null });
   if (due.size > 0)
-    await (context.env.pinned ? waitBriefly(`${stateDir} ${state.all} ${[...due]}`, lookAtAll, late) : lookAtAll());
+    await (context.env.pinned ? waitBriefly(`${stateDir} ${state.all} ${[...due]}`, refreshAll, late) : refreshAll());
   return (task) => due.has(task) && isDue(task);
 }

@@ -7,7 +7,7 @@ import type { GitHubPulls } from '@/lib/services/github/pulls';
 import { problemOf } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
 
-export interface PullSearch {
+interface PullSearch {
   isNamed(pull: Pull): boolean;
   /** The reports of the touched units. */
   worked: readonly Report[];

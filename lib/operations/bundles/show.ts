@@ -41,9 +41,9 @@ export async function fetchBasesNow(context: Context): Promise<string> {
       'A server fetches for no request.',
       'Run "deck bundle --fetch" where the checkouts are.',
     );
-  const asked = new Date().toISOString();
+  const fetchedAt = new Date().toISOString();
   await fetchBases(context.knowledge);
-  return asked;
+  return fetchedAt;
 }
 
 export const showBundle = defineOperation({
@@ -91,14 +91,14 @@ export const showBundle = defineOperation({
     if (!state.records.board?.task && state.records.runs.length === 0 && !since && !pr)
       await requireKnownTask(context, task, { freshness: 'recent' });
     const records = await refreshReports(context, task, { state, since, fetched });
-    const isAskedAgain = isAnswered && !state.isFrozen && hasLookupBasisChanged(knowledge, records);
-    if (isAskedAgain) {
+    const isLookedUpAgain = isAnswered && !state.isFrozen && hasLookupBasisChanged(knowledge, records);
+    if (isLookedUpAgain) {
       await followPulls(context, task, pr ? 'live' : freshness);
       // A pull request that is found only now may name another base.
       await refreshReports(context, task, { since, fetched });
     }
     const bundle =
-      context.team() || isAskedAgain
+      context.team() || isLookedUpAgain
         ? await currentBundle(context, { task, leave_out_gate })
         : bundleAfterRefresh(await context.records(), knowledge, records, leave_out_gate);
     return pr ? withFirstOpenPull(context, bundle, repo) : bundle;
@@ -111,8 +111,8 @@ export async function withFirstOpenPull(
   bundle: Bundle,
   repo: string | undefined,
 ): Promise<z.infer<typeof bundleWithPullSchema>> {
-  const homes = repo === undefined ? [] : ((await taskState(context, bundle.task.id)).records.pulls?.homes ?? []);
-  const beside = homes.find(({ units }) => units.includes(repo ?? ''))?.units ?? [];
+  const remoteRepos = repo === undefined ? [] : ((await taskState(context, bundle.task.id)).records.pulls?.homes ?? []);
+  const beside = remoteRepos.find(({ units }) => units.includes(repo ?? ''))?.units ?? [];
   const isWanted = (unit: string): boolean => repo === undefined || beside.includes(unit);
   return {
     ...bundle,

@@ -70,7 +70,7 @@ export function liveBundle(
   return buildBundle(knowledge, { ...records, isOutdated, trends: storedTrends(db, knowledge) }, leaveOutGate);
 }
 
-/** From records that are at hand. Only what storing a look can change is read again. */
+/** From records that are at hand. Only what storing reports can change is read again. */
 export function bundleAfterRefresh(
   db: Db,
   knowledge: Knowledge,

@@ -38,7 +38,7 @@ export interface TaskState {
   records: TaskRecords;
   /** Done or merged, so that its bundle no longer follows the code. */
   isFrozen: boolean;
-  /** The role that the keeper of the records gives the caller. */
+  /** The caller's role where the records are. */
   role: Role;
   otherTasks: OtherTasks;
 }

@@ -1,5 +1,6 @@
 import { appendFileSync } from 'node:fs';
 import * as z from 'zod';
+import type { Wording } from '@/lib/engine/activity/wording';
 import { bundleMarkdown } from '@/lib/engine/bundles/markdown';
 import {
   type CommitStatus,
@@ -125,6 +126,12 @@ export async function linkToBundle(
   return pageUrl(context, page);
 }
 
+const POSTED: Wording = {
+  verb: ['post', 'posted'],
+  object: ({ subject: task }) => `the verdict of ${task} on GitHub`,
+  about: 'bundle',
+};
+
 export const postFromServer = defineOperation({
   name: 'pulls.post',
   summary: "Have the keeper of the records put a task's verdict on its pull requests",
@@ -137,11 +144,7 @@ export const postFromServer = defineOperation({
     intent: ({ task }) => ({ task, subject: task }),
     outcome: ({ posts }) => ({ posts: posts.map(({ pull, state, outcome }) => ({ pull, state, outcome })) }),
   },
-  wording: {
-    verb: ['post', 'posted'],
-    object: ({ subject: task }) => `the verdict of ${task} on GitHub`,
-    about: 'bundle',
-  },
+  wording: POSTED,
   run: async (context, { task, ...options }) =>
     postWithOwnToken(context, await call(showBundle, context, { task, pr: true }), options),
 });
@@ -159,11 +162,7 @@ export const postBundle = defineOperation({
     intent: ({ task }, { knowledge }) => ({ task: task ?? knowledge.session, subject: task ?? knowledge.session }),
     outcome: ({ posts }) => ({ posts: posts.map(({ pull, state, outcome }) => ({ pull, state, outcome })) }),
   },
-  wording: {
-    verb: ['post', 'posted'],
-    object: ({ subject: task }) => `the verdict of ${task} on GitHub`,
-    about: 'bundle',
-  },
+  wording: POSTED,
   async run(context, { task = context.knowledge.session, since, repo }) {
     requireTrackerWrites(context, true, 'pull requests on GitHub', task);
     const current = await call(showBundle, context, { task, since, repo, pr: true });

@@ -168,9 +168,9 @@ export class ConsultationStore {
     return stagesOf(task, this.all(task), stageEventsOf(this.db, task));
   }
 
-  askedAbout(task: string): ConsultationRecords {
+  recordsOf(task: string): ConsultationRecords {
     return {
-      consultations: this.all(task),
+      entries: this.all(task),
       events: stageEventsOf(this.db, task),
       find: (id) => this.find(id),
       unread: this.unread.filter(({ mayConcern }) => mayConcern(task)),

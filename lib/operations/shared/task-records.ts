@@ -27,7 +27,7 @@ export function recordsOfTask(
       bases: basesOfTask(db, task),
       waivers: waiversOfTask(db, task),
       leadChoices: leadChoicesOf(db, task),
-      asked: new ConsultationStore(db, knowledge).askedAbout(task),
+      consultations: new ConsultationStore(db, knowledge).recordsOf(task),
       mounts: mountsOfTask(db, task),
       pulls: findPulls(db, task)?.lookup,
       board: {

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { quote } from 'shlex';
 import { WaiveForm } from '@/components/bundles/forms';
 import { Revisions } from '@/components/bundles/revisions';
-import { BundleSections } from '@/components/bundles/sections';
+import { BundleSections, BundleTitle } from '@/components/bundles/sections';
 import { VerdictCard } from '@/components/bundles/verdict';
 import { SharePanel } from '@/components/shares/share-panel';
 import { ButtonLink, buttonClass } from '@/components/ui/button';
@@ -77,11 +77,7 @@ export default async function BundlePage({ params, searchParams }: Props): Promi
     <Page>
       <PageHeader
         trail={trail}
-        title={
-          <>
-            {task.id} {task.title && <span className="ml-1 font-normal">{task.title}</span>}
-          </>
-        }
+        title={<BundleTitle id={task.id} title={task.title} />}
         actions={
           <>
             <ButtonLink href={hrefs.task(task.id)}>Task</ButtonLink>

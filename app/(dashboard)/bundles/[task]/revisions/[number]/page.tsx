@@ -2,7 +2,7 @@ import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { VerdictMark } from '@/components/bundles/marks';
 import { Differences, Revisions } from '@/components/bundles/revisions';
-import { BundleSections } from '@/components/bundles/sections';
+import { BundleSections, BundleTitle } from '@/components/bundles/sections';
 import { VerdictCard } from '@/components/bundles/verdict';
 import { Badge } from '@/components/ui/badge';
 import { ButtonLink } from '@/components/ui/button';
@@ -27,13 +27,13 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
 }
 
 export default async function RevisionPage({ params }: Props): Promise<ReactNode> {
-  const { task: segment, number: asked } = await params;
+  const { task: segment, number: numberSegment } = await params;
   const task = idFromSegment(segment);
   const trail = [
     { label: 'Bundles', href: hrefs.bundles() },
     { label: task, href: hrefs.bundle(task) },
   ];
-  const loaded = await load(showRevision, { task, number: asked });
+  const loaded = await load(showRevision, { task, number: numberSegment });
   if (!loaded.ok) {
     return (
       <Page>
@@ -52,11 +52,7 @@ export default async function RevisionPage({ params }: Props): Promise<ReactNode
     <Page>
       <PageHeader
         trail={trail}
-        title={
-          <>
-            {task} {bundle.task.title && <span className="ml-1 font-normal">{bundle.task.title}</span>}
-          </>
-        }
+        title={<BundleTitle id={task} title={bundle.task.title} />}
         marks={<Badge>Revision {number}</Badge>}
         actions={<PrintButton />}
       />

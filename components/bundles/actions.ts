@@ -1,9 +1,11 @@
 'use server';
 
 import { redirect } from 'next/navigation';
+import { acceptCriterion } from '@/lib/operations/board/accept';
+import { showBundle } from '@/lib/operations/bundles/show';
 import { storedBundle } from '@/lib/operations/bundles/stored';
 import { waive } from '@/lib/operations/bundles/waivers';
-import { formAction, textField } from '@/lib/server/form';
+import { formAction, textField, withoutValue } from '@/lib/server/form';
 import { callAndRefresh, load } from '@/lib/server/page';
 import { hrefs } from '@/lib/text/hrefs';
 
@@ -15,3 +17,14 @@ export const waiveBlocker = formAction<string>(async (form) => {
   const blocker = now?.ok ? now.value.verdict.blockers.find(({ id }) => id === form.get('blocker')) : undefined;
   return { ...result, value: blocker?.inputs ?? textField(form, 'inputs') };
 });
+
+/** By its text: its number may have come to mean another since the page was drawn. */
+export const tickCriterion = formAction(async (form) => {
+  const withdraw = form.has('withdraw');
+  const criterion = textField(form, withdraw ? 'withdraw' : 'accept');
+  return withoutValue(await callAndRefresh(acceptCriterion, { id: textField(form, 'id'), criterion, withdraw }));
+});
+
+export const lookUpPulls = formAction(async (form) =>
+  withoutValue(await callAndRefresh(showBundle, { task: textField(form, 'task'), pr: true, freshness: 'recent' })),
+);
