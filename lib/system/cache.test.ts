@@ -164,7 +164,7 @@ test("each table that the cached board and consultations read changes the record
   const spies = ['get', 'all'].map((method) => vi.spyOn(statements, method));
   emptyCache();
   await ask(listBoard);
-  new ConsultationStore(db, new Knowledge(server)).courses();
+  new ConsultationStore(db, new Knowledge(server)).allStages();
   const sources = spies.flatMap(({ mock }) => mock.contexts).map(({ source }) => source);
   const read = new Set(sources.flatMap((source) => source.match(/(?<=(?:from|join) "?)\w+/g) ?? []));
   read.delete('stamps');
