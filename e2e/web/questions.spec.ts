@@ -98,7 +98,7 @@ withAndWithoutScripts((javaScriptEnabled) => {
     await other.goto(page.url());
     await section(other, ROWS).getByRole('textbox').fill('Theirs');
     await press(other, 'Send');
-    await expect(standing(other, ROWS)).toContainText('Theirs');
+    await expect(currentAnswer(other, ROWS)).toContainText('Theirs');
     await other.close();
     // The live refresh must not count as having read it.
     if (javaScriptEnabled) await expect(currentAnswer(page, ROWS)).toContainText('Theirs');
