@@ -2,7 +2,7 @@ import { eq } from 'drizzle-orm';
 import type { Db } from '@/db/open';
 import { removedLogs } from '@/db/schema/hosting';
 
-export type RemovedLog = typeof removedLogs.$inferSelect;
+type RemovedLog = typeof removedLogs.$inferSelect;
 
 export function noteRemovedLog(db: Db, row: RemovedLog): void {
   db.insert(removedLogs).values(row).onConflictDoUpdate({ target: removedLogs.file, set: row }).run();

@@ -3,7 +3,7 @@ import { and, eq, gt, inArray, lte, notInArray, sql } from 'drizzle-orm';
 import { type Db, inTransaction } from '@/db/open';
 import { jobs } from '@/db/schema/jobs';
 
-export type JobRow = typeof jobs.$inferSelect;
+type JobRow = typeof jobs.$inferSelect;
 export type Lease = JobRow & { lease: string };
 
 const inMs = (ms: number): string => new Date(Date.now() + ms).toISOString();

@@ -40,7 +40,7 @@ export function isSuperseded(db: Db, { channel, topic, task, seq }: DeliveryRow)
   );
 }
 
-export interface DeliveryFilter {
+interface DeliveryFilter {
   channel?: string | undefined;
   state?: DeliveryRow['state'] | undefined;
   before?: number | undefined;

@@ -41,7 +41,7 @@ export function appendSnapshot(db: Db, id: string, units: Snapshot): void {
     .run(id, JSON.stringify(units));
 }
 
-/** Returns whether other checks are under way than at the last beat. */
+/** Returns whether other checks are under way than at the last heartbeat. */
 export function recordHeartbeat(db: Db, run: string, running: string[]): boolean {
   const before = db.select().from(heartbeats).where(eq(heartbeats.run, run)).get();
   const set = { at: new Date().toISOString(), running };

@@ -1,7 +1,7 @@
 import { index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import type { Attempt, Topic } from '@/lib/engine/notifications/notification';
 
-/** Where people are told. The URL and the secret are kept as they are, because sending needs them. */
+/** Where notifications go. The URL and the secret are kept as they are, because sending needs them. */
 export const channels = sqliteTable('channels', {
   name: text().primaryKey(),
   kind: text({ enum: ['webhook', 'slack'] }).notNull(),
@@ -33,7 +33,7 @@ export const deliveries = sqliteTable(
   (table) => [index('deliveries_channel').on(table.channel, table.seq)],
 );
 
-/** What people were last told about each verdict and consultation, so that each change is told once. */
+/** The last notified state of each verdict and consultation, so that each change is sent once. */
 export const notifiedStates = sqliteTable('told', {
   subject: text().primaryKey(),
   state: text().notNull(),

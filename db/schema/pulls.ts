@@ -3,7 +3,7 @@ import type { PullLookup } from '@/lib/engine/change/pull';
 import type { Report, WorkspaceReport } from '@/lib/engine/change/report';
 
 export interface EarlierReports {
-  /** When a new look replaced them. */
+  /** When newer reports replaced them. */
   until: string;
   reports: Report[];
   workspace?: WorkspaceReport | undefined;

@@ -4,7 +4,7 @@ import { primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 export const imports = sqliteTable(
   'imports',
   {
-    /** A digest of the record as the earlier tool wrote it. */
+    /** A digest of the record as the Python deck wrote it. */
     key: text().notNull(),
     /** The team server that took it; empty for this database. */
     server: text().notNull(),

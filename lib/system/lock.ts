@@ -12,7 +12,7 @@ import { isAlive } from './processes';
 // so a dead one's is removed at once, and removing it can never take a new holder's lock. The libraries go by age alone.
 
 const HEARTBEAT_MS = 2000;
-/** Without a beat: for a process that cannot be seen from here, and for a process id that another may have got since. */
+/** Without a heartbeat: for a process that cannot be seen from here, and for a process id that another may have got since. */
 const [UNSEEN_MS, SILENT_MS] = [10_000, 60_000];
 const PID_NAMESPACE = '/proc/self/ns/pid';
 

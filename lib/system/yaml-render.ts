@@ -12,7 +12,7 @@ const PLAIN_IN_BLOCK = /^(?:[\p{L}\p{N}_ ./@+()~,;'=-]|:(?=\S))+$/u;
 const RESERVED = /^(?:y|n|yes|no|on|off|true|false|null|e\d+|e[-+]\d+)$/i;
 const UNPRINTABLE = /[\p{Cc}\p{Cs}\u2028\u2029\ufeff\ufffe\uffff]/gu;
 
-export interface InlineStyle {
+interface InlineStyle {
   inFlow?: boolean;
   quote?: string | undefined;
 }

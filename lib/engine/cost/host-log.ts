@@ -4,7 +4,7 @@ import { isFile, readFileEnd } from '@/lib/system/files';
 import { parseObject } from '@/lib/system/json-lines';
 
 /** The host's running figures for a session, as the status line was told them. */
-export interface HostSample {
+interface HostSample {
   session: string;
   usd: number;
   input: number | null;

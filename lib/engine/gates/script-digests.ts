@@ -20,7 +20,7 @@ const PACK_DIR = '${pack.dir}';
  * The files of the collection that a command may run: those it names, and the helpers in their packs. They are found
  * in the collection alone, so that a team server, which has nothing else, finds the same.
  */
-export class CollectionScripts {
+class CollectionScripts {
   private readonly packDirs: string[];
   private readonly folders: PolicyFolder[];
   private readonly byWord = new Map<string, ScriptDigests>();

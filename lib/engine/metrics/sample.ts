@@ -4,7 +4,7 @@ import type { Result, RunStart } from '@/lib/engine/runs/records';
 
 const text = z.string().nullable();
 
-/** One measurement in a history. Rows of the earlier tool name no run. */
+/** One measurement in a history. Rows of the Python deck name no run. */
 export const pointSchema = z.object({
   at: z.string(),
   task: z.string(),

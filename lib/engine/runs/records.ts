@@ -20,7 +20,7 @@ export const runStartSchema = z.object({
   folders: names.optional(),
   pid: z.number(),
   session: z.string(),
-  /** `only` and `stale` runs add to earlier ones. An `imported` one is the earlier tool's: history, never evidence. */
+  /** `only` and `stale` runs add to earlier ones. An `imported` one is the Python deck's: history, never evidence. */
   mode: z.enum(['full', 'only', 'stale', 'imported']),
   ...levelsSchema.shape,
   /** The reason given for the level. */
@@ -94,7 +94,7 @@ export const runEndSchema = z.object({
 });
 export type RunEnd = z.infer<typeof runEndSchema>;
 
-export interface Heartbeat {
+interface Heartbeat {
   at: string;
   /** The checks under way. */
   running: string[];

@@ -137,7 +137,7 @@ function cellOf(check: Check, result: Result | undefined, run: RunStatus, runnin
   };
 }
 
-export const changedInputs = ({ changed }: Result): string => `its inputs changed while it ran: ${listOf(changed)}`;
+const changedInputs = ({ changed }: Result): string => `its inputs changed while it ran: ${listOf(changed)}`;
 
 /** A shard whose ladder had work, all of it for other shards. */
 export const isIdleShard = ({ status, gates }: RunView): boolean =>

@@ -120,15 +120,8 @@ export async function prepareRun(
     : own;
   const chosen = request.only.length > 0 ? onlyGates(all, request.only) : all;
   const plans = request.shard ? onlyShard(planner, chosen, request.shard) : chosen;
-  const prepared = {
-    planner,
-    change,
-    policyReach,
-    inputs,
-    covered,
-    levels,
-    changeReports: await reportsOfChange(change, records),
-  };
+  const changeReports = await reportsOfChange(change, records);
+  const prepared = { planner, change, changeReports, policyReach, inputs, covered, levels };
   return { ...prepared, plans: facts ? skipCurrentChecks(plans, facts, covered, request) : plans };
 }
 

@@ -91,7 +91,7 @@ export const exportRuns = defineOperation({
   },
 });
 
-/** Until a task runs here, its report is the one that the earlier tool left. */
+/** Until a task runs here, its report is the one that the Python deck left. */
 async function lastImported({ records }: Context, task: string): Promise<Run[]> {
   const db = await records();
   const last = pageOfRuns(db, { task }, 1).runs.flatMap(({ id }) => findRun(db, id) ?? []);

@@ -13,7 +13,7 @@ async function planned(box, input) {
   return gates.flatMap(({ checks }) => checks.filter(({ cause }) => cause !== 'unselected').map(({ key }) => key));
 }
 
-test('shards add up in any order, each climbs in order, and a lost one blocks', async () => {
+test('shards add up in any order, each runs in order, and a lost one blocks', async () => {
   const box = shop({ gates: GATES });
   box.change('schema');
   expect(executed(await box.run({ shard: '3/3' }))).toEqual(['lint@web', 'unit@web']);

@@ -8,7 +8,7 @@ import { DeckError, isDeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { VERSION } from '@/lib/system/package';
 
-export interface GitHubSettings {
+interface GitHubSettings {
   /** `https://HOST/api/v3` for Enterprise Server. */
   api?: string | undefined;
   tokenCommand?: string | undefined;

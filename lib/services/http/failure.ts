@@ -5,7 +5,7 @@ import { networkFaultOf } from './network';
 import { type Reply, retryAfter, type Service } from './service';
 import { tokenVariable } from './token';
 
-export interface FailureFacts {
+interface FailureFacts {
   status?: number;
   /** A write may have been carried out all the same. */
   fateUnknown?: boolean;

@@ -14,7 +14,7 @@ const lineSchema = z.object({
   continued: z.boolean(),
   spans: z.array(spanSchema),
 });
-export type LogLine = z.infer<typeof lineSchema>;
+type LogLine = z.infer<typeof lineSchema>;
 
 export const logPageSchema = z.object({
   /** In bytes, as are `from` and `to`. */
@@ -29,7 +29,7 @@ export const logPageSchema = z.object({
   /** The line that was asked for, or the failure. */
   focus: z.number().nullable(),
 });
-export type LogPage = z.infer<typeof logPageSchema>;
+type LogPage = z.infer<typeof logPageSchema>;
 
 export interface Position {
   from?: number | undefined;
