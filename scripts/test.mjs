@@ -4,7 +4,7 @@ import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { ensureChromium } from './support/browser.mjs';
-import { buildIfStale, ensureInstalled, ROOT, readJson, runTool, say } from './support/project.mjs';
+import { buildIfStale, ensureInstalled, ROOT, readJson, run, runTool, say } from './support/project.mjs';
 
 const { slow } = parseArgs({ options: { slow: { type: 'boolean', default: false } } }).values;
 const results = path.join(ROOT, 'test-results', slow ? 'slow' : 'main');
@@ -17,6 +17,7 @@ rmSync(results, { recursive: true, force: true });
 
 if (!slow) {
   step('lint', () => runTool('biome', ['check', '--error-on-warnings']));
+  step('imports', () => run(process.execPath, ['scripts/lint-imports.mjs']));
   step('type check', () => runTool('next', ['typegen']) && runTool('tsc', ['--noEmit']));
   step('dead code', () => runTool('knip', ['--no-progress']));
 }

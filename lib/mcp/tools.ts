@@ -64,10 +64,10 @@ export const TOOLS: readonly Tool[] = [
       task: task.optional(),
       ...pick(listToggles, { repo: 'Resolve for this repository.' }),
     }),
-    run: async (context, { id, ...viewpoint }) =>
+    run: async (context, { id, ...input }) =>
       id === undefined
-        ? renderToggles(await call(listToggles, context, viewpoint))
-        : renderExplanation(await call(explainToggle, context, { id, ...viewpoint })),
+        ? renderToggles(await call(listToggles, context, input))
+        : renderExplanation(await call(explainToggle, context, { id, ...input })),
   }),
   defineTool({
     name: 'toggle_set',

@@ -72,6 +72,6 @@ export function requireRole({ roles, action = 'do this' }: Pick<Operation, 'role
 /** The operations among what some modules export. */
 export function operationsIn(modules: readonly object[]): Operation[] {
   const isOperation = (value: unknown): value is Operation =>
-    value instanceof Object && 'runs' in value && 'roles' in value;
+    value instanceof Object && 'runs' in value && 'run' in value;
   return [...new Set(modules.flatMap(Object.values).filter(isOperation))];
 }
