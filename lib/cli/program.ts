@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { VERSION } from '@/lib/system/package';
 import { COMMANDS } from './commands';
+import { VariableOption } from './input';
 import type { Terminal } from './terminal';
 
 /** Loads only the command that the arguments name; help and unknown names need them all. */
@@ -41,7 +42,7 @@ const leavesOf = (command: Command): Command[] =>
 function addHostFlags(program: Command, terminal: Terminal): void {
   for (const command of program.commands.filter((each) => HOST_COMMANDS.includes(each.name())).flatMap(leavesOf)) {
     for (const { name, value, variable, help } of FLAGS)
-      command.option(`--${name} <${value}>`, `${help} ($${variable})`);
+      command.addOption(new VariableOption(`--${name} <${value}>`, `${help} ($${variable})`));
     command.hook('preAction', () => {
       const given = FLAGS.filter(({ name }) => command.getOptionValue(name) !== undefined);
       const vars = Object.fromEntries(given.map(({ name, variable }) => [variable, command.getOptionValue(name)]));

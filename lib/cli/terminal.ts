@@ -9,9 +9,23 @@ import { formatProblem, type Problem } from '@/lib/system/problems';
 import { isRecord } from '@/lib/system/yaml-read';
 import { writeTo } from '@/lib/text/output';
 import { actorFor, explainRole, localActor } from './actor';
+import { inputOf, type Renames } from './input';
 
 export interface JsonFlag {
   json?: boolean;
+}
+
+type Text = string | readonly string[];
+
+interface RunOptions<Input, Output> {
+  renames?: Renames<keyof Input & string>;
+  /** Fields that no argument or flag sets. */
+  fixed?: Partial<Input>;
+  /** Where the team server shows the answer. */
+  page?(answer: Output, input: Input): string;
+  warnings?(answer: Output): readonly Problem[];
+  /** A negative verdict. */
+  failsIf?(answer: Output): boolean;
 }
 
 /** What a command has at hand: the way to call an operation, and the way to print. */
@@ -47,6 +61,24 @@ export class Terminal {
     return this.opened;
   }
 
+  /** The action of a command that only calls an operation, with its arguments and flags, and reports the answer. */
+  run<Input extends z.ZodObject, Output extends z.ZodType>(
+    operation: Operation<Input, Output>,
+    render: (answer: z.output<Output>, input: z.input<Input>) => Text,
+    options: RunOptions<z.input<Input>, z.output<Output>> = {},
+  ): (...args: unknown[]) => Promise<void> {
+    const { renames, fixed, page, warnings, failsIf } = options;
+    return async (...args) => {
+      const command = args.at(-1) as Command;
+      // `call` parses it.
+      const input = { ...inputOf(command, operation, renames), ...fixed } as z.input<Input>;
+      const answer = await this.call(operation, input);
+      this.report(command.opts(), answer, () => render(answer, input), page?.(answer, input));
+      this.warn(warnings?.(answer) ?? []);
+      this.failIf(failsIf?.(answer) ?? false);
+    };
+  }
+
   call<Input extends z.ZodType, Output extends z.ZodType>(
     operation: Operation<Input, Output>,
     input: z.input<Input>,
@@ -63,7 +95,7 @@ export class Terminal {
   }
 
   /** Prints the value as JSON, or as the lines that `render` makes of it. `page` is where the team server shows it. */
-  report<T>(flags: JsonFlag, value: T, render: (value: T) => string | readonly string[], page?: string): void {
+  report<T>(flags: JsonFlag, value: T, render: (value: T) => Text, page?: string): void {
     const { address, failure, offline } = this.team ?? {};
     const url = address && page && !failure ? new URL(page, address).href : undefined;
     const whole =
@@ -72,7 +104,7 @@ export class Terminal {
     if (url && !flags.json) this.note(url);
   }
 
-  print(text: string | readonly string[]): void {
+  print(text: Text): void {
     const lines = [text].flat();
     if (lines.length > 0) writeTo('stdout', `${lines.join('\n')}\n`);
   }

@@ -95,27 +95,17 @@ export function register(program: Command, terminal: Terminal): void {
     return runAndReport(flags, (hooks) => terminal.call(consultAdvisors, input, hooks));
   };
 
-  define('list', 'the executors, and what each enforces', 'list').action(async (flags: JsonFlag) =>
-    terminal.report(flags, await terminal.call(listExecutors, {}), renderExecutors),
-  );
+  define('list', 'the executors, and what each enforces', 'list').action(terminal.run(listExecutors, renderExecutors));
   define('doctor', 'say why an executor is unusable, and exit 1 if one is; calls no model', 'doctor').action(
-    async (flags: JsonFlag) => {
-      const checked = await terminal.call(checkExecutors, {});
-      terminal.report(flags, checked, renderHealth);
-      terminal.failIf(
-        checked.executors.length === 0 || checked.executors.some(({ health }) => health.state === 'unusable'),
-      );
-    },
+    terminal.run(checkExecutors, renderHealth, {
+      failsIf: ({ executors }) => executors.length === 0 || executors.some(({ health }) => health.state === 'unusable'),
+    }),
   );
   define(
     'pick <task>',
     'which executor routing would choose, and why; runs nothing',
     'pick "review the SQL migration"',
-  ).action(async (task: string, flags: JsonFlag) => {
-    const picked = await terminal.call(pickExecutor, { task });
-    terminal.report(flags, picked, renderPick);
-    terminal.failIf(picked.chosen === null);
-  });
+  ).action(terminal.run(pickExecutor, renderPick, { failsIf: ({ chosen }) => chosen === null }));
   withAdviceFlags(
     define('auto <question>', 'pick an executor, then ask it', 'auto "Is this SQL migration safe?" -f up.sql --yes'),
   ).action(async (question: string, flags: BriefFlags) => {
@@ -178,17 +168,15 @@ export function register(program: Command, terminal: Terminal): void {
     );
   define('runs', 'what was asked, newest first', 'runs')
     .option('--page <number>', 'from 1', parseCount)
-    .action(async (flags: JsonFlag & { page?: number }) =>
-      terminal.report(flags, await terminal.call(listAdvice, { page: flags.page }), renderAdviceList),
-    );
+    .action(terminal.run(listAdvice, renderAdviceList));
   define('show <run>', 'one run, with every answer', 'show 20261201-093000-a1b2c3').action(
-    async (id: string, flags: JsonFlag) =>
-      terminal.report(flags, await terminal.call(showAdvice, { id }), renderAdvice, `/advisors/${id}`),
+    terminal.run(showAdvice, renderAdvice, { renames: { run: 'id' }, page: (_, { id }) => `/advisors/${id}` }),
   );
   define('cancel <run>', 'stop a run; the answers that it has are kept', 'cancel 20261201-093000-a1b2c3').action(
-    async (id: string, flags: JsonFlag) =>
-      terminal.report(flags, await terminal.call(cancelAdviceHere, { id }), ({ status }) =>
-        status === 'cancelled' ? `Cancelled ${id}.` : `Told ${id} to stop.`,
-      ),
+    terminal.run(
+      cancelAdviceHere,
+      ({ status }, { id }) => (status === 'cancelled' ? `Cancelled ${id}.` : `Told ${id} to stop.`),
+      { renames: { run: 'id' } },
+    ),
   );
 }

@@ -118,9 +118,7 @@ function registerAsking(define: Define, terminal: Terminal): void {
     .requiredOption('--source <where>', 'the file and line, command or page that shows it')
     .option('--task <id>', 'the task that it is about')
     .option('--context <text>', 'more about it')
-    .action(async (text: string, flags: JsonFlag & { source: string }) => {
-      terminal.report(flags, await terminal.call(recordFact, { ...flags, text }), ({ id }) => `Recorded ${id}.`);
-    });
+    .action(terminal.run(recordFact, ({ id }) => `Recorded ${id}.`));
 
   define(
     'constrain <text>',
@@ -130,19 +128,11 @@ function registerAsking(define: Define, terminal: Terminal): void {
     .requiredOption('--task <id>', 'the task')
     .addOption(new Option('--risk <risk>', 'what it guards against').choices(riskSchema.options).makeOptionMandatory())
     .option('--context <text>', 'how that risk arises')
-    .action(async (text: string, flags: JsonFlag & { task: string; risk: (typeof riskSchema.options)[number] }) => {
-      terminal.report(
-        flags,
-        await terminal.call(proposeConstraint, { ...flags, text }),
-        ({ id }) => `Proposed ${id}. It stands unless a person vetoes it.`,
-      );
-    });
+    .action(terminal.run(proposeConstraint, ({ id }) => `Proposed ${id}. It stands unless a person vetoes it.`));
 
   define('classify <id>', 'say how much an open question weighs', 'classify refunded-orders deferrable')
     .addArgument(new Argument('<weight>').choices(weightSchema.options))
-    .action(async (id: string, weight: Weight, flags: JsonFlag) => {
-      terminal.report(flags, await terminal.call(classifyConsultation, { id, weight }), render.renderUpdate);
-    });
+    .action(terminal.run(classifyConsultation, render.renderUpdate));
 }
 
 function registerReading(define: Define, terminal: Terminal): void {
@@ -156,9 +146,7 @@ function registerReading(define: Define, terminal: Terminal): void {
     });
 
   define('show <id>', 'show one, by its id or an end of it', 'show refunded-orders').action(
-    async (id: string, flags: JsonFlag) => {
-      terminal.report(flags, await terminal.call(showConsultation, { id }), render.renderConsultation);
-    },
+    terminal.run(showConsultation, render.renderConsultation),
   );
 
   define('search <words...>', 'look for answers, decided toggles, rules and written decisions', 'search refund retries')
@@ -215,16 +203,16 @@ function registerAnswering(define: Define, terminal: Terminal): void {
   for (const [usage, description, sample, operation] of answers) {
     define(usage, description, sample)
       .option('--who <name>', 'on whose behalf')
-      .action(async (id: string, text: string, flags: JsonFlag & { who?: string }) => {
-        terminal.report(flags, await terminal.call(operation, { ...flags, id, text }), render.renderUpdate);
-      });
+      .action(
+        terminal.run(operation, render.renderUpdate, {
+          renames: { answer: 'text', decision: 'text', instead: 'text' },
+        }),
+      );
   }
 
   define('delegate <id> [note]', 'answer "you decide"', 'delegate refunded-orders')
     .option('--who <name>', 'on whose behalf')
-    .action(async (id: string, text: string | undefined, flags: JsonFlag & { who?: string }) => {
-      terminal.report(flags, await terminal.call(delegateConsultation, { ...flags, id, text }), render.renderUpdate);
-    });
+    .action(terminal.run(delegateConsultation, render.renderUpdate, { renames: { note: 'text' } }));
 }
 
 function parseSeconds(text: string): number {
@@ -347,10 +335,11 @@ function registerOutcomes(define: Define, terminal: Terminal): void {
     'publish refunded-orders --into shop/default',
   )
     .requiredOption('--into <pack>', INTO)
-    .action(async (id: string, flags: JsonFlag & { into: string }) => {
-      const published = await terminal.call(publishConsultation, { id, into: flags.into, or_path: true });
-      terminal.report(flags, published, ({ file }) => `Published as ${file}. Commit it to share it.`);
-    });
+    .action(
+      terminal.run(publishConsultation, ({ file }) => `Published as ${file}. Commit it to share it.`, {
+        fixed: { or_path: true },
+      }),
+    );
 
   define(
     'fold <id>',
@@ -396,13 +385,11 @@ function registerOutcomes(define: Define, terminal: Terminal): void {
     .option('--repos <names...>', 'the repositories that it is about', collectNames)
     .option('--to <type>', 'the type of the source to write to')
     .option('--yes', 'confirm the change, where tracker_writes is ask')
-    .action(async (id: string, flags: JsonFlag & { neededBy?: string[] }) => {
-      const deferred = await terminal.call(deferConsultation, { ...flags, id, needed_by: flags.neededBy });
-      terminal.report(
-        flags,
-        deferred,
+    .action(
+      terminal.run(
+        deferConsultation,
         ({ task, needed_by }) =>
           `Added ${task.id} to the board.${needed_by.length > 0 ? ` Waiting for it: ${listOf(needed_by)}.` : ''}`,
-      );
-    });
+      ),
+    );
 }

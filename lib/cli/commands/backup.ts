@@ -1,23 +1,19 @@
 import type { Command } from 'commander';
-import { example } from '@/lib/cli/define';
-import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
+import { commandsOf, example } from '@/lib/cli/define';
+import type { Terminal } from '@/lib/cli/terminal';
 import { backUp } from '@/lib/operations/hosting/backup';
 import { restore } from '@/lib/operations/hosting/restore';
 import type { OutputOf } from '@/lib/operations/operation';
 import { plural, sizeInWords } from '@/lib/system/words';
 
 export function register(program: Command, terminal: Terminal): void {
-  program
-    .command('backup <file-or-folder>')
-    .description('write the database, logs and keys to one file; the server may be running')
-    .option('--json', 'print JSON')
-    .addHelpText('after', example('deck backup /var/backups/deck --collection /srv/deck/packs'))
-    .action(async (to: string, flags: JsonFlag) => {
-      terminal.report(flags, await terminal.call(backUp, { to }), ({ file, state, files, bytes }) => [
-        `Backed up ${plural(files, 'file')} of ${state} to ${file} (${sizeInWords(bytes)}).`,
-        "It holds the server's secrets. Keep a copy on another machine.",
-      ]);
-    });
+  const define = commandsOf(program);
+
+  define(
+    'backup <file-or-folder>',
+    'write the database, logs and keys to one file; the server may be running',
+    'deck backup /var/backups/deck --collection /srv/deck/packs',
+  ).action(terminal.run(backUp, renderBackup, { renames: { 'file-or-folder': 'to' } }));
 
   program
     .command('restore <file>')
@@ -26,10 +22,14 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--dry-run', 'only check the backup; the server may be running')
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck restore deck-shop-20261201T030000Z.tar.gz --collection /srv/deck/packs'))
-    .action(async (from: string, flags: JsonFlag & { replace?: boolean; dryRun?: boolean }) => {
-      const input = { from, replace: flags.replace, dry_run: flags.dryRun };
-      terminal.report(flags, await terminal.call(restore, input), renderRestore);
-    });
+    .action(terminal.run(restore, renderRestore, { renames: { file: 'from' } }));
+}
+
+function renderBackup({ file, state, files, bytes }: OutputOf<typeof backUp>): string[] {
+  return [
+    `Backed up ${plural(files, 'file')} of ${state} to ${file} (${sizeInWords(bytes)}).`,
+    "It holds the server's secrets. Keep a copy on another machine.",
+  ];
 }
 
 function renderRestore(answer: OutputOf<typeof restore>): string[] {

@@ -11,12 +11,6 @@ import { explainConflict, listPendingDecisions, planBoard } from '@/lib/operatio
 import { listBoard, showTask, whoamiOnBoard } from '@/lib/operations/board/show';
 import * as render from '@/lib/text/board';
 
-interface WriteFlags extends JsonFlag {
-  yes?: boolean;
-  force?: boolean;
-  why?: string;
-}
-
 const YES = 'confirm the change, where tracker_writes is ask';
 
 export function register(program: Command, terminal: Terminal): void {
@@ -31,26 +25,18 @@ export function register(program: Command, terminal: Terminal): void {
 }
 
 function registerReads(define: Define, terminal: Terminal): void {
-  define('list', 'list the tasks of every source', 'list').action(async (flags: JsonFlag) => {
-    terminal.report(flags, await terminal.call(listBoard, {}), render.renderList);
-  });
+  define('list', 'list the tasks of every source', 'list').action(terminal.run(listBoard, render.renderList));
 
   define('show <id>', 'show a task with its criteria and reach', 'show SHOP-4').action(
-    async (id: string, flags: JsonFlag) => {
-      terminal.report(flags, await terminal.call(showTask, { id }), render.renderTask);
-    },
+    terminal.run(showTask, render.renderTask),
   );
 
   define('plan', 'group the tasks that can run side by side', 'plan --parallelism 3')
     .option('--parallelism <n>', 'the most tasks in a group (default: the toggle board_parallelism)', parseWhole)
-    .action(async (flags: JsonFlag & { parallelism?: number }) => {
-      terminal.report(flags, await terminal.call(planBoard, flags), render.renderPlan);
-    });
+    .action(terminal.run(planBoard, render.renderPlan));
 
   define('why <a> <b>', 'say why two tasks conflict', 'why SHOP-4 SHOP-7').action(
-    async (a: string, b: string, flags: JsonFlag) => {
-      terminal.report(flags, await terminal.call(explainConflict, { a, b }), render.renderWhy);
-    },
+    terminal.run(explainConflict, render.renderWhy),
   );
 
   define(
@@ -59,20 +45,18 @@ function registerReads(define: Define, terminal: Terminal): void {
     'ask-plan --stage plan',
   )
     .option('--stage <stage>', 'only those of one stage (default: all)')
-    .action(async (flags: JsonFlag & { stage?: string }) => {
-      const answer = await terminal.call(listPendingDecisions, flags);
-      terminal.report(flags, answer, render.renderQuestions);
-      terminal.failIf(answer.questions.length > 0 || answer.partial);
-    });
+    .action(
+      terminal.run(listPendingDecisions, render.renderQuestions, {
+        failsIf: ({ questions, partial }) => questions.length > 0 || partial,
+      }),
+    );
 
   define('template', 'print a sample board file', 'template > board.yaml').action((flags: JsonFlag) => {
     terminal.report(flags, { template: TASK_TEMPLATE }, () => TASK_TEMPLATE.trimEnd());
   });
 
   define('whoami', 'show who you are on each source, and where its token comes from', 'whoami').action(
-    async (flags: JsonFlag) => {
-      terminal.report(flags, await terminal.call(whoamiOnBoard, {}), render.renderWhoami);
-    },
+    terminal.run(whoamiOnBoard, render.renderWhoami),
   );
 }
 
@@ -84,7 +68,7 @@ function registerClaims(define: Define, terminal: Terminal): void {
   )
     .option('--claim', 'take it')
     .option('--yes', YES)
-    .action(async (who: string | undefined, flags: WriteFlags & { claim?: boolean }) => {
+    .action(async (who: string | undefined, flags: JsonFlag & { claim?: boolean; yes?: boolean }) => {
       if (flags.claim)
         return terminal.report(flags, await terminal.call(claimNext, { ...flags, who }), render.renderClaim);
       const answer = await terminal.call(nextTask, {});
@@ -97,20 +81,17 @@ function registerClaims(define: Define, terminal: Terminal): void {
     .option('--force', 'take it from its holder')
     .option('--why <text>', 'the reason for --force')
     .option('--yes', YES)
-    .action(async (id: string, who: string | undefined, flags: WriteFlags & { repos?: string[] }) => {
-      terminal.report(flags, await terminal.call(claimTask, { ...flags, id, who }), render.renderClaim);
-    });
+    .action(terminal.run(claimTask, render.renderClaim));
 
   define('release <id> [who]', 'give a task back', 'release SHOP-4 --yes')
     .option('--force', 'release it for its holder')
     .option('--why <text>', 'the reason for --force')
     .option('--yes', YES)
-    .action(async (id: string, who: string | undefined, flags: WriteFlags) => {
-      const answer = await terminal.call(releaseTask, { ...flags, id, who });
-      terminal.report(flags, answer, ({ task }) =>
+    .action(
+      terminal.run(releaseTask, ({ task }, { id }) =>
         task.holder ? `Released ${id}. ${task.holder} still holds it.` : `${id} is free.`,
-      );
-    });
+      ),
+    );
 }
 
 function registerWork(define: Define, terminal: Terminal): void {
@@ -128,29 +109,22 @@ function registerWork(define: Define, terminal: Terminal): void {
     .option('--to <type>', 'the type of the source to write to')
     .option('--exclusive', 'nothing may run beside it')
     .option('--yes', YES)
-    .action(async (title: string, flags: WriteFlags & { criterion?: string[]; dependsOn?: string[] }) => {
-      const answer = await terminal.call(newBoardTask, {
-        ...flags,
-        title,
-        acceptance: flags.criterion,
-        depends_on: flags.dependsOn,
-      });
-      terminal.report(
-        flags,
-        answer,
+    .action(
+      terminal.run(
+        newBoardTask,
         ({ task, board }) => `Added ${task.id} to ${board}.${task.url ? ` ${task.url}` : ''}`,
-      );
-    });
+        { renames: { criterion: 'acceptance' } },
+      ),
+    );
 
   define('accept <id> <criterion>', 'record that a criterion, given by its text or number, is met', 'accept SHOP-4 1')
     .option('--withdraw', 'take the acceptance back')
-    .action(async (id: string, criterion: string, flags: JsonFlag & { withdraw?: boolean }) => {
-      const answer = await terminal.call(acceptCriterion, { ...flags, id, criterion });
-      terminal.report(flags, answer, ({ task }) => [
+    .action(
+      terminal.run(acceptCriterion, ({ task }, { id }) => [
         `${task.accepted.length} of ${task.acceptance.length} accepted for ${id}.`,
         ...render.renderCriteria(task),
-      ]);
-    });
+      ]),
+    );
 
   define(
     'no-change <id> <repo>',
@@ -178,9 +152,7 @@ function registerWork(define: Define, terminal: Terminal): void {
     .option('--force', 'close it in spite of its blockers; the bundle records who did')
     .option('--why <text>', 'the reason for forcing it')
     .option('--yes', YES)
-    .action(async (id: string, flags: WriteFlags & { accept?: string[]; why?: string }) => {
-      terminal.report(flags, await terminal.call(finishTask, { ...flags, id }), render.renderDone);
-    });
+    .action(terminal.run(finishTask, render.renderDone));
 }
 
 function parseWhole(text: string): number {

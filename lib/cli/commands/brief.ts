@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { example, TASK_HELP } from '@/lib/cli/define';
-import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
+import type { Terminal } from '@/lib/cli/terminal';
 import { showBrief } from '@/lib/operations/brief/show';
 import { renderBrief } from '@/lib/text/brief';
 
@@ -11,7 +11,5 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--task <id>', TASK_HELP)
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck brief --task SHOP-4'))
-    .action(async (flags: JsonFlag & { task?: string }) => {
-      terminal.report(flags, await terminal.call(showBrief, { id: flags.task }), renderBrief);
-    });
+    .action(terminal.run(showBrief, renderBrief, { renames: { task: 'id' } }));
 }

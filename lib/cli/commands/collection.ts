@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { example, subcommandsOf } from '@/lib/cli/define';
-import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
+import type { Terminal } from '@/lib/cli/terminal';
 import { ASIDE_STATES } from '@/lib/engine/hosting/clone-state';
 import { type Collection, fetchCollection, setAsideEdits, showCollection } from '@/lib/operations/hosting/collection';
 import { plural } from '@/lib/system/words';
@@ -20,11 +20,12 @@ export function register(program: Command, terminal: Terminal): void {
       .addHelpText('after', example('deck collection status')),
   );
   for (const { name, operation, help } of VERBS) {
-    define(name, help, name).action(async (flags: JsonFlag) => {
-      const collection = await terminal.call(operation, {});
-      terminal.report(flags, collection, render, '/settings/collection');
-      terminal.failIf(collection.trouble !== null);
-    });
+    define(name, help, name).action(
+      terminal.run(operation, render, {
+        page: () => '/settings/collection',
+        failsIf: ({ trouble }) => trouble !== null,
+      }),
+    );
   }
 }
 

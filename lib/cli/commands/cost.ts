@@ -1,19 +1,11 @@
 import type { Command } from 'commander';
 import { example } from '@/lib/cli/define';
-import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
+import type { Terminal } from '@/lib/cli/terminal';
+import { measureCost } from '@/lib/operations/cost/measure';
+import type { OutputOf } from '@/lib/operations/operation';
 import { listOf, plural } from '@/lib/system/words';
 import { renderCost } from '@/lib/text/cost';
 import { paint, plain } from '@/lib/text/format';
-
-interface Flags extends JsonFlag {
-  task?: string;
-  since?: string;
-  until?: string;
-  session?: string;
-  allSessions?: boolean;
-  anyProject?: boolean;
-  record: boolean;
-}
 
 export function register(program: Command, terminal: Terminal): void {
   program
@@ -28,16 +20,16 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--no-record', "leave the task's records as they are")
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck cost --task SHOP-101'))
-    .action(async (flags: Flags) => {
-      const { measureCost } = await import('@/lib/operations/cost/measure');
-      const input = { ...flags, all_sessions: flags.allSessions, any_project: flags.anyProject };
-      const cost = await terminal.call(measureCost, input);
-      terminal.report(flags, cost, ({ window, sessions, recorded }) => [
-        `${paint('bold', 'Cost')}: ${plain(window)}`,
-        paint('dim', plain(`${plural(sessions.length, 'session')}, with subagents: ${listOf(sessions, 3)}`)),
-        '',
-        ...renderCost(cost),
-        ...(recorded && cost.total.messages > 0 ? ['', `The totals are recorded for ${recorded}.`] : []),
-      ]);
-    });
+    .action(terminal.run(measureCost, render));
+}
+
+function render(cost: OutputOf<typeof measureCost>): string[] {
+  const { window, sessions, recorded } = cost;
+  return [
+    `${paint('bold', 'Cost')}: ${plain(window)}`,
+    paint('dim', plain(`${plural(sessions.length, 'session')}, with subagents: ${listOf(sessions, 3)}`)),
+    '',
+    ...renderCost(cost),
+    ...(recorded && cost.total.messages > 0 ? ['', `The totals are recorded for ${recorded}.`] : []),
+  ];
 }

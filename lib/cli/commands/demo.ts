@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Command } from 'commander';
 import { quote } from 'shlex';
-import { example } from '@/lib/cli/define';
+import { commandsOf } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { makeDemo } from '@/lib/operations/demo/make';
 import type { OutputOf } from '@/lib/operations/operation';
@@ -10,12 +10,13 @@ import { paintVerdict } from '@/lib/text/bundles';
 import { columns, paint, section } from '@/lib/text/format';
 
 export function register(program: Command, terminal: Terminal): void {
-  program
-    .command('demo')
-    .description('make a small shop to try deck on, by really committing and running its gates')
+  const define = commandsOf(program);
+  define(
+    'demo',
+    'make a small shop to try deck on, by really committing and running its gates',
+    'deck demo ~/deck-demo',
+  )
     .argument('[dir]', 'a new or empty folder', 'deck-demo')
-    .option('--json', 'print JSON')
-    .addHelpText('after', example('deck demo ~/deck-demo'))
     .action(async (dir: string, flags: JsonFlag) => {
       const stop = new AbortController();
       for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stop.abort());

@@ -1,12 +1,10 @@
 import type { Command } from 'commander';
 import { example } from '@/lib/cli/define';
-import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
+import type { Terminal } from '@/lib/cli/terminal';
 import { addEdge, removeEdge } from '@/lib/operations/graph/edges';
 import type { OutputOf } from '@/lib/operations/operation';
 import { listOf } from '@/lib/system/words';
 import { columns, section } from '@/lib/text/format';
-
-type Flags = JsonFlag & { couple?: boolean; replace?: boolean; dryRun?: boolean };
 
 export function register(program: Command, terminal: Terminal): void {
   const edge = program
@@ -23,10 +21,7 @@ export function register(program: Command, terminal: Terminal): void {
         'after',
         example(`deck edge ${name} schema orders --dry-run`, `deck edge ${name} payments infra --couple`),
       )
-      .action(async (from: string, to: string, flags: Flags) => {
-        const { couple, replace, dryRun: dry_run } = flags;
-        terminal.report(flags, await terminal.call(operation, { from, to, couple, replace, dry_run }), render);
-      });
+      .action(terminal.run(operation, render));
   define('add', addEdge)
     .description('declare that a change to one repository reaches another; refuses a cycle')
     .option('--replace', 'take away the coupling or the edge that the pair has');

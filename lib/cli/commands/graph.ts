@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { collectNames, example } from '@/lib/cli/define';
+import { collectNames, commandsOf, example } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { orderRepos, showImpact } from '@/lib/operations/graph/impact';
 import { renderDiff, renderImpact, renderWhy } from '@/lib/text/graph';
@@ -28,13 +28,8 @@ export function register(program: Command, terminal: Terminal): void {
       },
     );
 
-  program
-    .command('order')
-    .description('put repositories in the order in which to change them')
+  const define = commandsOf(program);
+  define('order', 'put repositories in the order in which to change them', 'deck order storefront schema orders')
     .argument('<repos...>', 'the repositories to order', collectNames)
-    .option('--json', 'print JSON')
-    .addHelpText('after', example('deck order storefront schema orders'))
-    .action(async (repos: string[], flags: JsonFlag) => {
-      terminal.report(flags, await terminal.call(orderRepos, { repos }), (answer) => answer.order);
-    });
+    .action(terminal.run(orderRepos, (answer) => answer.order));
 }

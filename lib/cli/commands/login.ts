@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
-import { example } from '@/lib/cli/define';
+import { commandsOf, example } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { OutputOf } from '@/lib/operations/operation';
 import { logIn, logOut, showLogin } from '@/lib/operations/team/login';
@@ -9,11 +9,6 @@ import { formatProblem } from '@/lib/system/problems';
 import { plain } from '@/lib/text/format';
 
 export function register(program: Command, terminal: Terminal): void {
-  registerLogin(program, terminal);
-  registerSync(program, terminal);
-}
-
-function registerLogin(program: Command, terminal: Terminal): void {
   program
     .command('login [url]')
     .description('connect this workspace to a team server; without a URL, say who you are there')
@@ -37,26 +32,11 @@ function registerLogin(program: Command, terminal: Terminal): void {
         terminal.note('DECK_SERVER and DECK_TOKEN outrank this login while they are set.');
     });
 
-  program
-    .command('logout')
-    .description("forget this workspace's login, and revoke its token")
-    .option('--json', 'print JSON')
-    .addHelpText('after', example('deck logout'))
-    .action(async (flags: JsonFlag) =>
-      terminal.report(flags, await terminal.call(logOut, {}), ({ server }) =>
-        server ? `Logged out of ${server}.` : 'This workspace has no login.',
-      ),
-    );
-}
+  const define = commandsOf(program);
+  define('logout', "forget this workspace's login, and revoke its token", 'deck logout').action(
+    terminal.run(logOut, ({ server }) => (server ? `Logged out of ${server}.` : 'This workspace has no login.')),
+  );
 
-function renderLogin({ server, name, role, expires_at }: OutputOf<typeof showLogin>): string[] {
-  return [
-    plain(`${name} at ${server}, with the role ${role}${expires_at ? `, until ${expires_at.slice(0, 10)}` : ''}.`),
-    ...(role === 'agent' ? ['Answer, approve and accept in the dashboard, or run "deck login --personal".'] : []),
-  ];
-}
-
-function registerSync(program: Command, terminal: Terminal): void {
   program
     .command('sync')
     .description('send the records that wait for the team server')
@@ -71,6 +51,13 @@ function registerSync(program: Command, terminal: Terminal): void {
       terminal.skipsOutbox = true;
       terminal.failIf(synced.waiting.length + synced.refused.length > 0);
     });
+}
+
+function renderLogin({ server, name, role, expires_at }: OutputOf<typeof showLogin>): string[] {
+  return [
+    plain(`${name} at ${server}, with the role ${role}${expires_at ? `, until ${expires_at.slice(0, 10)}` : ''}.`),
+    ...(role === 'agent' ? ['Answer, approve and accept in the dashboard, or run "deck login --personal".'] : []),
+  ];
 }
 
 function renderSync({ server, sent, waiting, problem, refused }: OutputOf<typeof syncRecords>): string[] {

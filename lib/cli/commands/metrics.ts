@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
-import { collectNames, example } from '@/lib/cli/define';
-import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
+import { collectNames, example, subcommandsOf } from '@/lib/cli/define';
+import type { Terminal } from '@/lib/cli/terminal';
+import { exportMetrics, listMetrics } from '@/lib/operations/metrics/list';
+import { showMetric } from '@/lib/operations/metrics/show';
 import { renderMetrics, renderSeries } from '@/lib/text/metrics';
 
 export function register(program: Command, terminal: Terminal): void {
@@ -9,18 +11,13 @@ export function register(program: Command, terminal: Terminal): void {
     .description('see which way the numbers that gates measure are going')
     .addHelpText('after', example('deck metrics list'));
 
-  metrics
-    .command('list')
-    .description('show each series with its trend, slides first')
-    .option('--json', 'print JSON')
-    .addHelpText('after', example('deck metrics list'))
-    .action(async (flags: JsonFlag) => {
-      const { listMetrics } = await import('@/lib/operations/metrics/list');
-      const listed = await terminal.call(listMetrics, {});
-      terminal.report(flags, listed, renderMetrics);
-      terminal.warn(listed.problems);
-      terminal.failIf(listed.refusal !== null);
-    });
+  const define = subcommandsOf(metrics);
+  define('list', 'show each series with its trend, slides first', 'list').action(
+    terminal.run(listMetrics, renderMetrics, {
+      warnings: ({ problems }) => problems,
+      failsIf: ({ refusal }) => refusal !== null,
+    }),
+  );
 
   metrics
     .command('show')
@@ -30,10 +27,7 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--limit <n>', 'how many samples of each series (default: 20)')
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck metrics show unit.coverage --repo orders'))
-    .action(async (id: string, flags: JsonFlag & { repo?: string; limit?: string }) => {
-      const { showMetric } = await import('@/lib/operations/metrics/show');
-      terminal.report(flags, await terminal.call(showMetric, { id, ...flags }), renderSeries);
-    });
+    .action(terminal.run(showMetric, renderSeries));
 
   metrics
     .command('export')
@@ -43,7 +37,6 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--search <text>', 'only series whose key, title or repository holds this text')
     .addHelpText('after', example('deck metrics export unit.coverage > coverage.csv'))
     .action(async (id: string | undefined, { repo, search }: { repo?: string[]; search?: string }) => {
-      const { exportMetrics } = await import('@/lib/operations/metrics/list');
       terminal.print((await terminal.call(exportMetrics, { id, repo, q: search })).csv.trimEnd());
     });
 }

@@ -49,11 +49,9 @@ export function register(program: Command, terminal: Terminal): void {
 
   ofTask(
     define('save', 'carry edited and new files of a mount back into their packs', 'deck save --task SHOP-12 --dry-run'),
-  ).action(async (flags: Flags) => {
-    const saved = await terminal.call(saveMount, { task: flags.task, dry_run: flags.dryRun });
-    terminal.report(flags, saved, renderSave);
-    terminal.failIf(saved.files.some(({ state }) => state === 'conflict'));
-  });
+  ).action(
+    terminal.run(saveMount, renderSave, { failsIf: ({ files }) => files.some(({ state }) => state === 'conflict') }),
+  );
 
   ofTask(define('unmount', 'take away what a mount placed; edited files stay', 'deck unmount --task SHOP-12'))
     .option('--session', "let go as this agent's session, and unmount what nobody else holds (the end hook)")
@@ -81,10 +79,7 @@ export function register(program: Command, terminal: Terminal): void {
   );
 
   define('mounts', 'list what is mounted, and how it differs from the packs', 'deck mounts').action(
-    async (flags: JsonFlag) => {
-      const mounts = await terminal.call(listMounts, {});
-      terminal.report(flags, mounts, () => renderMounts(mounts, terminal.context.knowledge.location.root));
-    },
+    terminal.run(listMounts, (mounts) => renderMounts(mounts, terminal.context.knowledge.location.root)),
   );
 }
 

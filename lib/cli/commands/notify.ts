@@ -23,10 +23,7 @@ export function register(program: Command, terminal: Terminal): void {
       .description('tell people of questions, answers, decisions and verdicts, by webhook or in Slack')
       .addHelpText('after', example('deck notify add team --kind slack --url - < slack-url.txt')),
   );
-  const reportTry = (flags: JsonFlag, delivery: Delivery): void => {
-    terminal.report(flags, delivery, describeDelivery);
-    terminal.failIf(delivery.state !== 'delivered');
-  };
+  const isUndelivered = ({ state }: Delivery): boolean => state !== 'delivered';
 
   define(
     'add <name>',
@@ -44,8 +41,8 @@ export function register(program: Command, terminal: Terminal): void {
       if (!flags.json) terminal.note(`Added "${added.name}".${shown} "deck notify test" sends it a message.`);
     });
 
-  define('list', 'list the channels, without their URLs and secrets', 'list').action(async (flags: JsonFlag) =>
-    terminal.report(flags, await terminal.call(listChannels, {}), ({ channels }) => renderChannels(channels)),
+  define('list', 'list the channels, without their URLs and secrets', 'list').action(
+    terminal.run(listChannels, ({ channels }) => renderChannels(channels)),
   );
 
   define('change <name>', "change a channel's topics, or pause it", 'change team --topics question.asked')
@@ -59,12 +56,11 @@ export function register(program: Command, terminal: Terminal): void {
     });
 
   define('remove <name>', 'remove a channel and its delivery log', 'remove team').action(
-    async (name: string, flags: JsonFlag) =>
-      terminal.report(flags, await terminal.call(removeChannel, { name }), () => `Removed "${name}".`),
+    terminal.run(removeChannel, (_, { name }) => `Removed "${name}".`),
   );
 
   define('test <name>', 'send a test message; exits 1 unless it is delivered', 'test team').action(
-    async (name: string, flags: JsonFlag) => reportTry(flags, await terminal.call(testChannel, { name })),
+    terminal.run(testChannel, describeDelivery, { failsIf: isUndelivered }),
   );
 
   define('log', 'show the deliveries, newest first', 'log --state failed')
@@ -81,7 +77,7 @@ export function register(program: Command, terminal: Terminal): void {
     );
 
   define('retry <id>', 'try a delivery again now; exits 1 unless it is delivered', 'retry msg_0123').action(
-    async (id: string, flags: JsonFlag) => reportTry(flags, await terminal.call(retryDelivery, { id })),
+    terminal.run(retryDelivery, describeDelivery, { failsIf: isUndelivered }),
   );
 }
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Command } from 'commander';
-import { collectNames, example } from '@/lib/cli/define';
+import { collectNames, example, subcommandsOf } from '@/lib/cli/define';
 import { renderFiles, renderNewRepository } from '@/lib/cli/file-changes';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { OutputOf } from '@/lib/operations/operation';
@@ -16,14 +16,6 @@ import { columns, listSection, paint, plain, section, tableSection } from '@/lib
 
 type Packs = OutputOf<typeof listPacks>;
 
-interface NewFlags extends JsonFlag {
-  dir?: string;
-  description?: string;
-  fromWorkspace?: boolean;
-  scope?: string;
-  force?: boolean;
-}
-
 export function register(program: Command, terminal: Terminal): void {
   program
     .command('packs')
@@ -31,11 +23,7 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--repo <name>', 'only the packs that apply to this repository')
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck packs --repo orders'))
-    .action(async (flags: JsonFlag & { repo?: string }) => {
-      const answer = await terminal.call(listPacks, { repo: flags.repo });
-      terminal.report(flags, answer, renderPacks);
-      terminal.failIf(answer.problems.length > 0);
-    });
+    .action(terminal.run(listPacks, renderPacks, { failsIf: ({ problems }) => problems.length > 0 }));
 
   const pack = program
     .command('pack')
@@ -53,17 +41,7 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--force', 'fill in a folder that is not empty; only the template is overwritten')
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck pack new orders', 'deck pack new shop/default --from-workspace --force'))
-    .action(async (name: string, flags: NewFlags) => {
-      const answer = await terminal.call(newPack, { ...flags, name, from_workspace: flags.fromWorkspace });
-      terminal.report(flags, answer, () => [
-        `The pack ${paint('bold', answer.pack)} is at ${answer.path}.`,
-        ...renderFiles(answer.files),
-        ...renderNewRepository(answer.new_repository),
-        ...listSection('Left out of the template', answer.left_out),
-        '',
-        'Next: write its first gate in config/gates.yaml, then run "deck packs" to see it load.',
-      ]);
-    });
+    .action(terminal.run(newPack, renderNewPack));
 
   pack
     .command('list')
@@ -84,6 +62,17 @@ export function register(program: Command, terminal: Terminal): void {
   registerChecks(pack, terminal);
   registerVendoring(pack, terminal);
   registerAdopt(pack, terminal);
+}
+
+function renderNewPack(answer: OutputOf<typeof newPack>): string[] {
+  return [
+    `The pack ${paint('bold', answer.pack)} is at ${answer.path}.`,
+    ...renderFiles(answer.files),
+    ...renderNewRepository(answer.new_repository),
+    ...listSection('Left out of the template', answer.left_out),
+    '',
+    'Next: write its first gate in config/gates.yaml, then run "deck packs" to see it load.',
+  ];
 }
 
 function contentsOf({ gates, toggles, rules, skills, agents }: Packs['dormant'][number]): string {
@@ -124,33 +113,23 @@ type Review = OutputOf<typeof reviewPacks>;
 const NO_PACK = 'No pack is loaded. "deck setup --create-packs" scaffolds them.';
 
 function registerChecks(pack: Command, terminal: Terminal): void {
-  pack
-    .command('validate')
-    .description("check one pack's files")
+  const define = subcommandsOf(pack);
+  define('validate', "check one pack's files", 'validate _repos/orders')
     .argument('[dir]', "the pack's folder; the current one by default")
-    .option('--json', 'print JSON')
-    .addHelpText('after', example('deck pack validate _repos/orders'))
-    .action(async (dir: string | undefined, flags: JsonFlag) => {
-      const answer = await terminal.call(validatePack, { dir });
-      terminal.report(flags, answer, ({ errors, warnings }) => [
-        `${answer.pack}: ${plural(errors.length, 'error')}, ${plural(warnings.length, 'warning')}.`,
-        ...errors.flatMap((problem) => renderFinding('error', problem)),
-        ...warnings.flatMap((problem) => renderFinding('warning', problem)),
-      ]);
-      terminal.failIf(!answer.valid);
-    });
+    .action(terminal.run(validatePack, renderValidation, { failsIf: ({ valid }) => !valid }));
 
-  pack
-    .command('review')
-    .description('show what each pack costs and has caught, and what may not earn its place')
-    .option('--json', 'print JSON')
-    .addHelpText('after', example('deck pack review'))
-    .action(async (flags: JsonFlag) => {
-      const answer = await terminal.call(reviewPacks, {});
-      terminal.report(flags, answer, renderReview);
-      // Findings are advice. Only a file that keeps the packs from merging fails the command.
-      terminal.failIf(answer.overlaid === null);
-    });
+  define('review', 'show what each pack costs and has caught, and what may not earn its place', 'review').action(
+    // Findings are advice. Only a file that keeps the packs from merging fails the command.
+    terminal.run(reviewPacks, renderReview, { failsIf: ({ overlaid }) => overlaid === null }),
+  );
+}
+
+function renderValidation({ pack, errors, warnings }: OutputOf<typeof validatePack>): string[] {
+  return [
+    `${pack}: ${plural(errors.length, 'error')}, ${plural(warnings.length, 'warning')}.`,
+    ...errors.flatMap((problem) => renderFinding('error', problem)),
+    ...warnings.flatMap((problem) => renderFinding('warning', problem)),
+  ];
 }
 
 function renderFinding(label: string, { message, next, source }: Problem): string[] {
@@ -249,13 +228,6 @@ function renderAdopted({ root, written, items, files, problems }: Adopted): stri
   ].slice(1);
 }
 
-interface VendoringFlags extends JsonFlag {
-  into?: string;
-  force?: boolean;
-  yes?: boolean;
-  timeout?: number;
-}
-
 const INTO = ['--into <dir>', "the pack's folder; the current one by default"] as const;
 const TIMEOUT = ['--timeout <seconds>', 'how long to wait for a source; 120 by default', Number] as const;
 
@@ -267,9 +239,7 @@ function registerVendoring(pack: Command, terminal: Terminal): void {
     .option(...INTO)
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck pack sources', 'deck pack sources --vendored --into _repos/orders'))
-    .action(async (flags: VendoringFlags & { vendored?: boolean }) => {
-      terminal.report(flags, await terminal.call(packSources, flags), renderSources);
-    });
+    .action(terminal.run(packSources, renderSources));
 
   pack
     .command('add')
@@ -287,10 +257,7 @@ function registerVendoring(pack: Command, terminal: Terminal): void {
     .option('--yes', 'write; without it, this is a preview')
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck pack add foundations --all --yes', 'deck pack add OWNER/REPO --skills review'))
-    .action(async (source: string, flags: VendoringFlags & { withHooks?: boolean }) => {
-      const answer = await terminal.call(addToPack, { ...flags, source, with_hooks: flags.withHooks });
-      terminal.report(flags, answer, renderAdded);
-    });
+    .action(terminal.run(addToPack, renderAdded));
 
   pack
     .command('update')
@@ -303,11 +270,7 @@ function registerVendoring(pack: Command, terminal: Terminal): void {
     .option('--yes', 'write; without it, this is a preview')
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck pack update --check', 'deck pack update review --yes'))
-    .action(async (artifact: string | undefined, flags: VendoringFlags) => {
-      const answer = await terminal.call(updatePack, { ...flags, artifact });
-      terminal.report(flags, answer, renderUpdated);
-      terminal.failIf(!answer.ok);
-    });
+    .action(terminal.run(updatePack, renderUpdated, { failsIf: ({ ok }) => !ok }));
 }
 
 const NOTHING_VENDORED = 'This pack has vendored nothing. "deck pack add" copies from a source.';

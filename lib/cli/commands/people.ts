@@ -34,8 +34,8 @@ export function register(program: Command, terminal: Terminal): void {
     if (link.url.startsWith('/')) terminal.note('No server is running: put its address in front.');
   }
 
-  define('list', 'list everyone, with their roles and tracker logins', 'list').action(async (flags: JsonFlag) =>
-    terminal.report(flags, await terminal.call(listPeople, {}), renderPeople),
+  define('list', 'list everyone, with their roles and tracker logins', 'list').action(
+    terminal.run(listPeople, renderPeople),
   );
 
   define('add <name>', 'invite a person, and print their link', 'add Grace --email grace@example.com')
@@ -52,22 +52,19 @@ export function register(program: Command, terminal: Terminal): void {
   define('set <person>', "change a person's role or email", 'set Grace --role admin')
     .addOption(roleOption())
     .option('--email <email>', 'what they sign in with; a change signs them out')
-    .action(async (person: string, { json, ...changes }: JsonFlag & { email?: string; role?: PersonRole }) => {
-      terminal.report({ json }, await terminal.call(changePerson, { person, ...changes }), (changed) => [
+    .action(
+      terminal.run(changePerson, (changed) => [
         `${changed.person.name} (${changed.person.email}) has the role ${changed.person.role}.`,
         ...tokensLine('These ci tokens stop working until an admin replaces them', changed.suspended_tokens),
-      ]);
-    });
+      ]),
+    );
 
   define('logins [person]', 'set who you, or they, are on each tracker', 'logins Grace --github ghopper')
     .option('--github <login>', 'their GitHub login; "" removes one')
     .option('--gitlab <username>', 'their GitLab username')
     .option('--jira <user>', 'their Jira account id, username or email')
     .option('--gerrit <username>', 'their Gerrit username')
-    .action(async (person: string | undefined, { json, ...logins }: JsonFlag) => {
-      const changed = await terminal.call(setLogins, { person, ...logins });
-      terminal.report({ json }, changed, () => `${changed.name}: ${loginsOf(changed) || 'no tracker logins'}`);
-    });
+    .action(terminal.run(setLogins, (person) => `${person.name}: ${loginsOf(person) || 'no tracker logins'}`));
 
   define(
     'password',
@@ -83,12 +80,10 @@ export function register(program: Command, terminal: Terminal): void {
   });
 
   define('remove <person>', "end a person's sessions, tokens and links at once", 'remove Grace').action(
-    async (person: string, flags: JsonFlag) => {
-      terminal.report(flags, await terminal.call(removePerson, { person }), ({ name, revoked_tokens }) => [
-        `${name} is removed.`,
-        ...tokensLine('Revoked with them', revoked_tokens),
-      ]);
-    },
+    terminal.run(removePerson, ({ name, revoked_tokens }) => [
+      `${name} is removed.`,
+      ...tokensLine('Revoked with them', revoked_tokens),
+    ]),
   );
 }
 

@@ -10,7 +10,7 @@ import {
   withModelFlags,
 } from '@/lib/cli/define';
 import { runWithProgress } from '@/lib/cli/progress';
-import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
+import type { Terminal } from '@/lib/cli/terminal';
 import { CONFIDENCES } from '@/lib/engine/proposals/items';
 import { applyProposal } from '@/lib/operations/proposals/apply';
 import { draftProposal, proposeFromHistory } from '@/lib/operations/proposals/draft';
@@ -19,12 +19,6 @@ import { renderPrompts } from '@/lib/text/advisors';
 import { renderApplied, renderProposal, renderProposals } from '@/lib/text/proposals';
 
 type DraftFlags = ModelFlags & { executor?: string; timeout?: number };
-type ApplyFlags = JsonFlag & {
-  into?: string;
-  confidence?: (typeof CONFIDENCES)[number];
-  items?: string[];
-  yes?: boolean;
-};
 
 export function register(program: Command, terminal: Terminal): void {
   const group = program
@@ -71,14 +65,11 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--session <id>', "by default, this workspace's newest")
     .action((flags: DraftFlags & { session?: string }) => draft({ kind: 'lessons', session: flags.session }, flags));
 
-  define('list', 'the drafts on this machine', 'list').action(async (flags: JsonFlag) => {
-    const listed = await terminal.call(listProposals, {});
-    terminal.report(flags, listed, renderProposals);
-    terminal.warn(listed.problems);
-  });
+  define('list', 'the drafts on this machine', 'list').action(
+    terminal.run(listProposals, renderProposals, { warnings: ({ problems }) => problems }),
+  );
   define('show <file>', 'one draft, with its evidence', 'show impacts-20261201-093000').action(
-    async (file: string, flags: JsonFlag) =>
-      terminal.report(flags, await terminal.call(showProposal, { file, or_path: true }), renderProposal),
+    terminal.run(showProposal, renderProposal, { fixed: { or_path: true } }),
   );
   define(
     'apply <file>',
@@ -91,7 +82,5 @@ export function register(program: Command, terminal: Terminal): void {
       new Option('--items <ids...>', 'only these, such as edge:1').argParser(collectNames).conflicts('confidence'),
     )
     .option('--yes', 'write it')
-    .action(async (file: string, { json, ...input }: ApplyFlags) =>
-      terminal.report({ json }, await terminal.call(applyProposal, { file, or_path: true, ...input }), renderApplied),
-    );
+    .action(terminal.run(applyProposal, renderApplied, { fixed: { or_path: true } }));
 }

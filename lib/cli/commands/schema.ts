@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { example } from '@/lib/cli/define';
+import { example, subcommandsOf } from '@/lib/cli/define';
 import { renderFiles } from '@/lib/cli/file-changes';
-import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
+import type { Terminal } from '@/lib/cli/terminal';
 import { listSchemas, showSchema, writeSchemas } from '@/lib/operations/setup/json-schemas';
 import { columns, paint } from '@/lib/text/format';
 
@@ -11,16 +11,12 @@ export function register(program: Command, terminal: Terminal): void {
     .description("JSON Schemas, so that editors complete and check deck's files")
     .addHelpText('after', example('deck schema write'));
 
-  schema
-    .command('list')
-    .description('list the kinds of file')
-    .option('--json', 'print JSON')
-    .addHelpText('after', example('deck schema list'))
-    .action(async (flags: JsonFlag) => {
-      terminal.report(flags, await terminal.call(listSchemas, {}), (kinds) =>
-        columns(kinds.map(({ name, title, files }) => [name, title, paint('dim', files.join(', '))])),
-      );
-    });
+  const define = subcommandsOf(schema);
+  define('list', 'list the kinds of file', 'list').action(
+    terminal.run(listSchemas, (kinds) =>
+      columns(kinds.map(({ name, title, files }) => [name, title, paint('dim', files.join(', '))])),
+    ),
+  );
 
   schema
     .command('show')
@@ -37,11 +33,11 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--check', 'write nothing, and exit 1 if anything is out of date')
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck schema write', 'deck schema write --check'))
-    .action(async (dir: string | undefined, flags: JsonFlag & { check?: boolean }) => {
-      const answer = await terminal.call(writeSchemas, { dir, check: flags.check });
-      terminal.report(flags, answer, ({ files, check }) =>
-        files.length === 0 ? 'The schemas are up to date.' : renderFiles(files, check),
-      );
-      terminal.failIf(answer.check && answer.files.length > 0);
-    });
+    .action(
+      terminal.run(
+        writeSchemas,
+        ({ files, check }) => (files.length === 0 ? 'The schemas are up to date.' : renderFiles(files, check)),
+        { failsIf: ({ check, files }) => check && files.length > 0 },
+      ),
+    );
 }

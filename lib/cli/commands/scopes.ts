@@ -1,86 +1,56 @@
 import type { Command } from 'commander';
-import { collectNames, example } from '@/lib/cli/define';
+import { collectNames, commandsOf, type Define, subcommandsOf } from '@/lib/cli/define';
 import { renderFiles } from '@/lib/cli/file-changes';
-import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
+import type { Terminal } from '@/lib/cli/terminal';
 import type { OutputOf } from '@/lib/operations/operation';
 import { addScopeRepos, listScopes, newScope, selectScope, showScope } from '@/lib/operations/workspace/scopes';
 import { formatSource } from '@/lib/system/errors';
 import { listOf } from '@/lib/system/words';
 import { columns, listSection, paint, tableSection } from '@/lib/text/format';
 
-interface VerbFlags extends JsonFlag {
-  title?: string;
-  force?: boolean;
-}
-
 export function register(program: Command, terminal: Terminal): void {
-  program
-    .command('scopes')
-    .description('list the scopes, and where each one leaks')
-    .option('--json', 'print JSON')
-    .addHelpText('after', example('deck scopes'))
-    .action(async (flags: JsonFlag) => {
-      const answer = await terminal.call(listScopes, {});
-      terminal.report(flags, answer, renderScopes);
-      terminal.failIf(answer.problems.length > 0);
-    });
+  const define = commandsOf(program);
+  define('scopes', 'list the scopes, and where each one leaks', 'deck scopes').action(
+    terminal.run(listScopes, renderScopes, { failsIf: ({ problems }) => problems.length > 0 }),
+  );
 
-  const scope = program
-    .command('scope')
-    .description('show a scope, or create, extend or select one')
+  const scope = define('scope', 'show a scope, or create, extend or select one', 'deck scope checkout')
     .usage('<name> | new | add-repos | select')
     .argument('<name>', 'the scope to show')
-    .option('--json', 'print JSON')
-    .addHelpText('after', example('deck scope checkout'))
-    .action(async (name: string, flags: JsonFlag) => {
-      terminal.report(flags, await terminal.call(showScope, { name }), renderScope);
-    });
-  const verb = (name: string, description: string, sample: string): Command =>
-    scope
-      .command(name)
-      .description(description)
-      .argument('<name>', 'workspace/scope, or a bare scope')
-      .option('--json', 'print JSON')
-      .addHelpText('after', example(sample));
+    .action(terminal.run(showScope, renderScope));
+  const verb: Define = (name, description, sample) =>
+    subcommandsOf(scope)(name, description, sample).argument('<name>', 'workspace/scope, or a bare scope');
 
-  verb(
-    'new',
-    'create a layer in the first collection, and declare its scope',
-    'deck scope new shop/refunds orders payments',
-  )
+  verb('new', 'create a layer in the first collection, and declare its scope', 'new shop/refunds orders payments')
     .argument('[repos...]', 'its repositories', collectNames)
     .option('--title <text>', 'its title')
     .option('--force', 'fill in a layer that exists')
-    .action(async (name: string, repos: string[], flags: VerbFlags) => {
-      terminal.report(flags, await terminal.call(newScope, { ...flags, name, repos }), (answer) => [
+    .action(
+      terminal.run(newScope, (answer, { name, repos = [] }) => [
         `The layer ${paint('bold', answer.layer)} is at ${answer.path}.`,
         ...renderFiles(answer.files),
         ...(answer.scope
           ? ['', `Next: deck scope ${repos.length > 0 ? `select ${name}` : `add-repos ${name} REPO`}`]
           : []),
-      ]);
-    });
+      ]),
+    );
 
-  verb('add-repos', 'add repositories to a scope, declaring it if it is new', 'deck scope add-repos refunds storefront')
+  verb('add-repos', 'add repositories to a scope, declaring it if it is new', 'add-repos refunds storefront')
     .argument('<repos...>', 'the repositories to add', collectNames)
     .option('--title <text>', 'set its title too')
-    .action(async (name: string, repos: string[], flags: VerbFlags) => {
-      terminal.report(flags, await terminal.call(addScopeRepos, { ...flags, name, repos }), (answer) => [
+    .action(
+      terminal.run(addScopeRepos, (answer) => [
         `${answer.name} holds ${listOf(answer.repos, 20)} (${formatSource(answer.source)}).`,
-      ]);
-    });
+      ]),
+    );
 
-  verb(
-    'select',
-    'remember a workspace and scope on this machine; "none" leaves the scope',
-    'deck scope select shop/refunds',
-  )
+  verb('select', 'remember a workspace and scope on this machine; "none" leaves the scope', 'select shop/refunds')
     .option('--force', 'select even while files are mounted')
-    .action(async (name: string, flags: VerbFlags) => {
-      terminal.report(flags, await terminal.call(selectScope, { ...flags, name }), (answer) => [
+    .action(
+      terminal.run(selectScope, (answer) => [
         `Selected ${answer.selected}${answer.scope ? '' : ', which is no scope'}.`,
-      ]);
-    });
+      ]),
+    );
 }
 
 function renderScopes({ scopes, problems }: OutputOf<typeof listScopes>): string[] {

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { actorFor } from '@/lib/cli/actor';
-import { example } from '@/lib/cli/define';
+import { commandsOf, example } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { LOG_LEVELS } from '@/lib/engine/hosting/settings';
 import { locateGuidedSetup } from '@/lib/engine/setup/setup';
@@ -38,12 +38,9 @@ export function register(program: Command, terminal: Terminal): void {
     .addHelpText('after', example('deck serve --port 4000', 'deck serve --collection /srv/deck/packs --workspace shop'))
     .action((flags: ServeFlags) => serve(terminal, flags));
 
-  program
-    .command('sign-in')
-    .description('print a new sign-in link for the running dashboard')
-    .option('--json', 'print JSON')
-    .addHelpText('after', example('deck sign-in'))
-    .action(async (flags: JsonFlag) => {
+  const define = commandsOf(program);
+  define('sign-in', 'print a new sign-in link for the running dashboard', 'deck sign-in').action(
+    async (flags: JsonFlag) => {
       const { root, stateDir, hosted } = terminal.context.knowledge.location;
       const address = runningAddress(stateDir);
       if (!address) {
@@ -54,7 +51,8 @@ export function register(program: Command, terminal: Terminal): void {
       }
       terminal.report(flags, await terminal.call(signInLink, { address }), ({ url }) => url);
       if (!flags.json) terminal.note(`This link ${LINK_TERMS}.`);
-    });
+    },
+  );
 }
 
 async function serve(

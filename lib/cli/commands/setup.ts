@@ -10,21 +10,6 @@ import { formatProblem } from '@/lib/system/problems';
 import { listOf, plural } from '@/lib/system/words';
 import { columns, listSection, paint, plain, section, tableSection } from '@/lib/text/format';
 
-interface InitFlags extends JsonFlag {
-  force?: boolean;
-  from?: string | true;
-  packsRoot?: string;
-  workspace?: string;
-}
-
-interface SetupFlags extends InitFlags {
-  from?: string;
-  root?: string;
-  repos?: string[];
-  createPacks?: boolean;
-  dryRun?: boolean;
-}
-
 const LAYOUTS = 'repo, submodules, npm, checkouts or packages';
 const repositories = (count: number): string => plural(count, 'repository', 'repositories');
 
@@ -42,10 +27,7 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--dry-run', 'show what would be written')
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck setup --packs-root ../shop-packs --create-packs'))
-    .action(async (flags: SetupFlags) => {
-      const input = { ...flags, packs_root: flags.packsRoot, create_packs: flags.createPacks, dry_run: flags.dryRun };
-      terminal.report(flags, await terminal.call(setUpWorkspace, input), renderSetup);
-    });
+    .action(terminal.run(setUpWorkspace, renderSetup));
 
   program
     .command('init')
@@ -56,20 +38,7 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--force', 'overwrite the descriptor and the choices in .deck/')
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck init --from', 'deck init --packs-root ../shop-packs --workspace shop'))
-    .action(async (flags: InitFlags) => {
-      terminal.report(
-        flags,
-        await terminal.call(initWorkspace, { ...flags, packs_root: flags.packsRoot }),
-        (answer) => [
-          `The workspace is at ${paint('bold', answer.root)}, with ${repositories(answer.repos.length)}.`,
-          ...renderFiles(answer.files),
-          '',
-          answer.repos.length === 0
-            ? `Next: run "deck import --write", or list the repositories in ${answer.descriptor}.`
-            : `Next: check the edges in ${answer.descriptor}, then run "deck impact ${answer.repos[0]}".`,
-        ],
-      );
-    });
+    .action(terminal.run(initWorkspace, renderInit));
 
   const importing = program
     .command('import')
@@ -78,10 +47,19 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--write', 'merge them into the descriptor')
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck import submodules --write'))
-    .action(async (layout: string | undefined, flags: JsonFlag & { write?: boolean }) => {
-      terminal.report(flags, await terminal.call(importLayout, { layout, write: flags.write }), renderImport);
-    });
+    .action(terminal.run(importLayout, renderImport));
   registerImportState(importing, terminal);
+}
+
+function renderInit({ root, repos, files, descriptor }: OutputOf<typeof initWorkspace>): string[] {
+  return [
+    `The workspace is at ${paint('bold', root)}, with ${repositories(repos.length)}.`,
+    ...renderFiles(files),
+    '',
+    repos.length === 0
+      ? `Next: run "deck import --write", or list the repositories in ${descriptor}.`
+      : `Next: check the edges in ${descriptor}, then run "deck impact ${repos[0]}".`,
+  ];
 }
 
 function renderImport({ layout, repos, kept, written, descriptor }: OutputOf<typeof importLayout>): string[] {

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { example } from '@/lib/cli/define';
+import { example, subcommandsOf } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { linkBadge, unlinkBadge } from '@/lib/operations/bundles/badge';
 import { createShare, DEFAULT_SHARE_DAYS, listShares, revokeShare } from '@/lib/operations/bundles/shares';
@@ -7,11 +7,6 @@ import type { OutputOf } from '@/lib/operations/operation';
 import { columns, headerRow } from '@/lib/text/format';
 
 export function register(program: Command, terminal: Terminal): void {
-  registerShare(program, terminal);
-  registerBadge(program, terminal);
-}
-
-function registerShare(program: Command, terminal: Terminal): void {
   const share = program
     .command('share')
     .description('create, list and revoke links that open one bundle without sign-in')
@@ -38,18 +33,28 @@ function registerShare(program: Command, terminal: Terminal): void {
     .option('--task <id>', "only this task's")
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck share list --task SHOP-4'))
-    .action(async (flags: JsonFlag & { task?: string }) =>
-      terminal.report(flags, await terminal.call(listShares, flags), renderShares),
-    );
+    .action(terminal.run(listShares, renderShares));
 
-  share
-    .command('revoke <id>')
-    .description('end a link at once')
+  const define = subcommandsOf(share);
+  define('revoke <id>', 'end a link at once', 'revoke 3fa9c1d2').action(
+    terminal.run(revokeShare, ({ task }, { id }) => `The link ${id} to the bundle of ${task} no longer works.`),
+  );
+
+  program
+    .command('badge')
+    .description("print a link to a task's status badge, which needs no token and opens nothing else")
+    .requiredOption('--task <id>', 'the task')
+    .option('--revoke', 'end the link')
     .option('--json', 'print JSON')
-    .addHelpText('after', example('deck share revoke 3fa9c1d2'))
-    .action(async (id: string, flags: JsonFlag) => {
-      const revoked = await terminal.call(revokeShare, { id });
-      terminal.report(flags, revoked, ({ task }) => `The link ${id} to the bundle of ${task} no longer works.`);
+    .addHelpText('after', example('deck badge --task SHOP-4'))
+    .action(async (flags: JsonFlag & { task: string; revoke?: boolean }) => {
+      if (flags.revoke) {
+        const revoked = await terminal.call(unlinkBadge, flags);
+        return terminal.report(flags, revoked, ({ task }) => `The link to the badge of ${task} no longer works.`);
+      }
+      const link = await terminal.call(linkBadge, flags);
+      terminal.report(flags, link, ({ url, path }) => url ?? path);
+      if (!link.url) terminal.note('No server is running, so put its address before this path.');
     });
 }
 
@@ -67,23 +72,4 @@ function renderShares({ shares }: OutputOf<typeof listShares>): string[] {
       row.note ?? '',
     ]),
   ]);
-}
-
-function registerBadge(program: Command, terminal: Terminal): void {
-  program
-    .command('badge')
-    .description("print a link to a task's status badge, which needs no token and opens nothing else")
-    .requiredOption('--task <id>', 'the task')
-    .option('--revoke', 'end the link')
-    .option('--json', 'print JSON')
-    .addHelpText('after', example('deck badge --task SHOP-4'))
-    .action(async (flags: JsonFlag & { task: string; revoke?: boolean }) => {
-      if (flags.revoke) {
-        const revoked = await terminal.call(unlinkBadge, flags);
-        return terminal.report(flags, revoked, ({ task }) => `The link to the badge of ${task} no longer works.`);
-      }
-      const link = await terminal.call(linkBadge, flags);
-      terminal.report(flags, link, ({ url, path }) => url ?? path);
-      if (!link.url) terminal.note('No server is running, so put its address before this path.');
-    });
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { example } from '@/lib/cli/define';
+import { example, subcommandsOf } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { getToggle } from '@/lib/operations/toggles/get';
 import {
@@ -33,6 +33,7 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--task <id>', "use this task's choices, above the session's")
     .enablePositionalOptions(false)
     .addHelpText('after', example('deck toggle --repo orders explain unit_tests'));
+  const define = subcommandsOf(toggle);
   const toggleContext = (): { repo?: string; session?: string; task?: string } => toggle.opts();
 
   toggle
@@ -47,24 +48,18 @@ export function register(program: Command, terminal: Terminal): void {
       terminal.report(flags, await terminal.call(listToggles, { ...toggleContext(), ...flags }), renderToggles);
     });
 
-  toggle
-    .command('get <id>')
-    .description('print one value')
-    .option('--json', 'print JSON')
-    .addHelpText('after', example('deck toggle get gate_level'))
-    .action(async (id: string, flags: JsonFlag) => {
-      terminal.report(flags, await terminal.call(getToggle, { ...toggleContext(), id }), ({ value }) => value);
-    });
+  define('get <id>', 'print one value', 'get gate_level').action(async (id: string, flags: JsonFlag) => {
+    terminal.report(flags, await terminal.call(getToggle, { ...toggleContext(), id }), ({ value }) => value);
+  });
 
-  toggle
-    .command('explain <id>')
-    .description('show why a toggle exists, why it has its value, and all seven layers')
-    .option('--json', 'print JSON')
-    .addHelpText('after', example('deck toggle explain gate_level'))
-    .action(async (id: string, flags: JsonFlag) => {
-      const { explainToggle } = await import('@/lib/operations/toggles/explain');
-      terminal.report(flags, await terminal.call(explainToggle, { ...toggleContext(), id }), renderExplanation);
-    });
+  define(
+    'explain <id>',
+    'show why a toggle exists, why it has its value, and all seven layers',
+    'explain gate_level',
+  ).action(async (id: string, flags: JsonFlag) => {
+    const { explainToggle } = await import('@/lib/operations/toggles/explain');
+    terminal.report(flags, await terminal.call(explainToggle, { ...toggleContext(), id }), renderExplanation);
+  });
 
   /** Sets a value, or withdraws it when it is null. */
   async function write(id: string, value: string | null, { dryRun, why, ...flags }: WriteFlags): Promise<void> {
@@ -165,13 +160,10 @@ export function register(program: Command, terminal: Terminal): void {
       terminal.report(flags, history, renderHistory);
     });
 
-  toggle
-    .command('revert <id> <change>')
-    .description('put back what a change in the history replaced')
-    .option('--json', 'print JSON')
-    .addHelpText('after', example('deck toggle revert unit_tests 42'))
-    .action(async (id: string, change: string, flags: JsonFlag) => {
+  define('revert <id> <change>', 'put back what a change in the history replaced', 'revert unit_tests 42').action(
+    async (id: string, change: string, flags: JsonFlag) => {
       const { revertToggle } = await import('@/lib/operations/toggles/history');
       terminal.report(flags, await terminal.call(revertToggle, { id, change: Number(change) }), renderChosen);
-    });
+    },
+  );
 }

@@ -1,9 +1,9 @@
 import { type Command, Option } from 'commander';
-import { example } from '@/lib/cli/define';
-import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
+import { example, subcommandsOf } from '@/lib/cli/define';
+import type { Terminal } from '@/lib/cli/terminal';
 import { createToken, DEFAULT_TOKEN_DAYS, listTokens, revokeToken } from '@/lib/operations/accounts/tokens';
 import type { OutputOf } from '@/lib/operations/operation';
-import { type Role, roleSchema } from '@/lib/operations/roles';
+import { roleSchema } from '@/lib/operations/roles';
 import { columns, headerRow } from '@/lib/text/format';
 
 export function register(program: Command, terminal: Terminal): void {
@@ -21,26 +21,16 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--days <days>', 'how long it lasts', Number, DEFAULT_TOKEN_DAYS)
     .option('--json', 'print JSON')
     .addHelpText('after', example('DECK_TOKEN=$(deck token create --name pipeline --role ci)'))
-    .action(async (flags: JsonFlag & { name: string; role?: Role; for?: string; days: number }) => {
-      terminal.report(flags, await terminal.call(createToken, flags), (created) => created.token);
-    });
+    .action(terminal.run(createToken, (created) => created.token));
 
-  token
-    .command('list')
-    .description("list your tokens, or as an admin everyone's, without their secrets")
-    .option('--json', 'print JSON')
-    .addHelpText('after', example('deck token list'))
-    .action(async (flags: JsonFlag) => terminal.report(flags, await terminal.call(listTokens, {}), renderTokens));
+  const define = subcommandsOf(token);
+  define('list', "list your tokens, or as an admin everyone's, without their secrets", 'list').action(
+    terminal.run(listTokens, renderTokens),
+  );
 
-  token
-    .command('revoke <token>')
-    .description('end a token at once, by its id or name')
-    .option('--json', 'print JSON')
-    .addHelpText('after', example('deck token revoke pipeline'))
-    .action(async (given: string, flags: JsonFlag) => {
-      const revoked = await terminal.call(revokeToken, { token: given });
-      terminal.report(flags, revoked, ({ id, name }) => `The token "${name}" (${id}) is revoked.`);
-    });
+  define('revoke <token>', 'end a token at once, by its id or name', 'revoke pipeline').action(
+    terminal.run(revokeToken, ({ id, name }) => `The token "${name}" (${id}) is revoked.`),
+  );
 }
 
 function renderTokens({ tokens }: OutputOf<typeof listTokens>): string[] {

@@ -32,9 +32,7 @@ export function register(program: Command, terminal: Terminal): void {
     if (!flags.json) terminal.note(`from ${answer.source}`);
   });
 
-  define('info', 'summarise the workspace', 'deck info').action(async (flags: JsonFlag) => {
-    terminal.report(flags, await terminal.call(showInfo, {}), renderInfo);
-  });
+  define('info', 'summarise the workspace', 'deck info').action(terminal.run(showInfo, renderInfo));
 
   define('repos', 'list the repositories', 'deck --scope checkout repos --verbose')
     .option('--verbose', 'add the path and the build target')
@@ -48,30 +46,22 @@ export function register(program: Command, terminal: Terminal): void {
     });
 
   define('path <repo>', "print a repository's folder", 'cd "$(deck path orders)"').action(
-    async (repo: string, flags: JsonFlag) => {
-      terminal.report(flags, await terminal.call(repoPath, { repo }), (answer) => answer.path);
-    },
+    terminal.run(repoPath, (answer) => answer.path),
   );
 
   define('get <key>', 'print a descriptor value by dotted key', 'deck get repos.schema.impacts.0').action(
-    async (key: string, flags: JsonFlag) => {
-      terminal.report(flags, await terminal.call(getDescriptorValue, { key }), ({ value }) =>
-        typeof value === 'string' ? value : JSON.stringify(value),
-      );
-    },
+    terminal.run(getDescriptorValue, ({ value }) => (typeof value === 'string' ? value : JSON.stringify(value))),
   );
 
-  define('paths', 'list the named folders that gates may use', 'deck paths').action(async (flags: JsonFlag) => {
-    terminal.report(flags, await terminal.call(listPaths, {}), (answer) =>
+  define('paths', 'list the named folders that gates may use', 'deck paths').action(
+    terminal.run(listPaths, (answer) =>
       Object.entries(answer).map(([name, dir]) => tabbed(name, dir, ...(isDirectory(dir) ? [] : ['(missing)']))),
-    );
-  });
+    ),
+  );
 
-  define('targets', 'list the hosts that gates may use', 'deck targets').action(async (flags: JsonFlag) => {
-    terminal.report(flags, await terminal.call(listTargets, {}), (answer) =>
-      answer.map(({ host, role, alias }) => tabbed(host, role, alias)),
-    );
-  });
+  define('targets', 'list the hosts that gates may use', 'deck targets').action(
+    terminal.run(listTargets, (answer) => answer.map(({ host, role, alias }) => tabbed(host, role, alias))),
+  );
 }
 
 function renderInfo(answer: OutputOf<typeof showInfo>): string[] {
