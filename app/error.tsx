@@ -2,7 +2,7 @@
 
 import type { ReactNode } from 'react';
 import { Crash } from '@/components/shell/crash';
-import { Standalone } from '@/components/ui/page';
+import { Standalone } from '@/components/ui/standalone';
 
 export default function RootError({ error }: { error: Error }): ReactNode {
   return (

@@ -2,7 +2,7 @@ import { Compass } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ButtonLink } from '@/components/ui/button';
 import { EmptyState } from '@/components/ui/empty-state';
-import { Standalone } from '@/components/ui/page';
+import { Standalone } from '@/components/ui/standalone';
 import { hrefs } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'No such page' };

@@ -8,11 +8,11 @@ import { isSliding, SeriesList } from '@/components/metrics/series-list';
 import { RunList } from '@/components/runs/list';
 import { Badge } from '@/components/ui/badge';
 import { ButtonLink } from '@/components/ui/button';
-import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState, Problems } from '@/components/ui/error-state';
 import { TextLink } from '@/components/ui/link';
+import { ErrorSection } from '@/components/ui/load-errors';
 import { Notice } from '@/components/ui/notice';
-import { Row, Rows, Section } from '@/components/ui/section';
+import { EmptyLine, Row, Rows, Section } from '@/components/ui/section';
 import type { Card } from '@/lib/operations/board/cards';
 import { claimTask } from '@/lib/operations/board/claim';
 import { glanceAtBoard } from '@/lib/operations/board/view';
@@ -23,7 +23,7 @@ import { listMetrics } from '@/lib/operations/metrics/list';
 import { listRuns } from '@/lib/operations/runs/show';
 import { setupProgress } from '@/lib/operations/setup/guided';
 import { listRepos } from '@/lib/operations/workspace/lookups';
-import { load, may, pageContext } from '@/lib/server/page';
+import { load, may } from '@/lib/server/page';
 import { plural } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
 
@@ -54,7 +54,7 @@ export async function UnfinishedSetup(): Promise<ReactNode> {
 const ITEMS_SHOWN = 5;
 
 export async function WaitingForYou(): Promise<ReactNode> {
-  if (!judgeStage.roles.includes((await pageContext()).actor.role)) return null;
+  if (!(await may(judgeStage))) return null;
   const loaded = await load(showInbox, { view: 'mine', limit: ITEMS_SHOWN });
   // What stops this list also stops the tasks below it, which say so.
   if (!loaded.ok) return null;
@@ -91,13 +91,7 @@ const isFailing = ({ verdict }: ListedBundle): boolean => verdict.blockers.some(
 
 export async function TasksInFlight(): Promise<ReactNode> {
   const loaded = await recentBundles();
-  if (!loaded.ok) {
-    return (
-      <Section title="In flight">
-        <ErrorState error={loaded.error} />
-      </Section>
-    );
-  }
+  if (!loaded.ok) return <ErrorSection title="In flight" error={loaded.error} />;
   const { bundles, total } = loaded.value;
   if (total === 0) {
     // With no task, nothing has read the descriptor yet, and it may be missing or broken.

@@ -1,20 +1,18 @@
-import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { ApprovalForm } from '@/components/accounts/approval-form';
 import { Notice } from '@/components/ui/notice';
-import { Standalone } from '@/components/ui/page';
+import { Standalone } from '@/components/ui/standalone';
 import { confirmationCodeOf, loginRequestSchema, loginRoleFor } from '@/lib/operations/accounts/terminal-login';
 import { pageContext } from '@/lib/server/page';
-import type { SearchParams } from '@/lib/text/hrefs';
 
-export const metadata: Metadata = { title: 'Log in a terminal' };
+export const metadata = { title: 'Log in a terminal' };
 
 const ROLE_MEANINGS: Record<string, string> = {
   viewer: 'It can read, and change nothing.',
   agent: 'It can claim, ask and send runs in your name. It cannot answer, approve, accept, waive or force.',
 };
 
-export default async function LoginPage(props: { searchParams: Promise<SearchParams> }): Promise<ReactNode> {
+export default async function LoginPage(props: PageProps<'/login'>): Promise<ReactNode> {
   const { actor } = await pageContext();
   const asked = loginRequestSchema.safeParse(await props.searchParams).data;
   if (!asked) {

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { Standalone } from '@/components/ui/page';
+import { Standalone } from '@/components/ui/standalone';
 
 export default function NoSuchShare(): ReactNode {
   return (

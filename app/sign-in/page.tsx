@@ -1,4 +1,3 @@
-import type { Metadata } from 'next';
 import { headers } from 'next/headers';
 import { redirect } from 'next/navigation';
 import type { ReactNode } from 'react';
@@ -9,16 +8,16 @@ import { Command } from '@/components/ui/command';
 import { Field, HiddenFields, Input } from '@/components/ui/fields';
 import { ActionForm, Submit } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';
-import { Standalone } from '@/components/ui/page';
 import { More } from '@/components/ui/section';
+import { Standalone } from '@/components/ui/standalone';
 import { arePasswordsUsed, type LinkHolder, linkHolder, sessionActor } from '@/lib/server/auth';
 import { localDestination, SIGN_IN } from '@/lib/server/destination';
 import { serverSignOn } from '@/lib/server/sign-on';
-import { oneValue, type SearchParams } from '@/lib/text/hrefs';
+import { oneValue } from '@/lib/text/hrefs';
 
-export const metadata: Metadata = { title: 'Sign in' };
+export const metadata = { title: 'Sign in' };
 
-export default async function SignInPage(props: { searchParams: Promise<SearchParams> }): Promise<ReactNode> {
+export default async function SignInPage(props: PageProps<'/sign-in'>): Promise<ReactNode> {
   const query = await props.searchParams;
   const [token, next, error] = [oneValue(query.token), oneValue(query.next), oneValue(query.error)];
   const holder = token && linkHolder(token);

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { CopyButton } from '@/components/ui/client-buttons';
-import { Field, Input, Select } from '@/components/ui/fields';
+import { CopyButton } from '@/components/ui/copy-button';
+import { Field, Input, Options, Select } from '@/components/ui/fields';
 import { Notice } from '@/components/ui/notice';
 import { Code } from '@/components/ui/text';
 import { Time } from '@/components/ui/time';
@@ -20,11 +20,7 @@ export function RoleField({ roles, chosen }: { roles: readonly Role[]; chosen: s
   return (
     <Field label="Role">
       <Select name="role" defaultValue={chosen}>
-        {roles.map((role) => (
-          <option key={role} value={role}>
-            {role}: {MEANINGS[role]}
-          </option>
-        ))}
+        <Options of={roles.map((role) => [role, `${role}: ${MEANINGS[role]}`])} />
       </Select>
     </Field>
   );

@@ -3,11 +3,11 @@
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { Confirm } from '@/components/ui/confirm';
-import { Field, HiddenFields, Input } from '@/components/ui/fields';
+import { Field, HiddenFields, Input, InputField } from '@/components/ui/fields';
 import { Form, InSight, Submit } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';
 import { Card, More, Rows } from '@/components/ui/section';
-import { Time } from '@/components/ui/time';
+import { LabelledTime } from '@/components/ui/time';
 import { useForm, useOperationForm } from '@/components/ui/use-form';
 import type { addPerson, Person } from '@/lib/operations/accounts/people';
 import type { Role } from '@/lib/operations/roles';
@@ -74,13 +74,9 @@ function Summary({ person, isMe }: { person: Person; isMe: boolean }): ReactNode
       </span>
       <span className="text-faint">
         {link_expires_at ? (
-          <>
-            Link expires <Time at={link_expires_at} />
-          </>
+          <LabelledTime label="Link expires" at={link_expires_at} />
         ) : signed_in_at ? (
-          <>
-            Signed in <Time at={signed_in_at} />
-          </>
+          <LabelledTime label="Signed in" at={signed_in_at} />
         ) : (
           status === 'invited' && 'Link expired'
         )}
@@ -110,9 +106,7 @@ function Controls({ person, roles }: { person: Person; roles: readonly Role[] })
         question={`Remove ${person.name}?`}
         consequence="Their sessions, tokens and links end at once, and a new invitation brings none of them back. Their records stay."
         yes="Remove"
-      >
-        Remove…
-      </Confirm>
+      />
     </div>
   );
 }
@@ -146,12 +140,8 @@ export function InviteForm({ roles, people }: { roles: readonly Role[]; people: 
       <Card>
         <Form sending={sending} label="Invite a person" className="flex flex-col gap-3">
           <div className="grid items-end gap-3 md:grid-cols-[1fr_1fr_15rem_auto]">
-            <Field label="Name">
-              <Input name="name" required autoComplete="off" />
-            </Field>
-            <Field label="Email">
-              <Input name="email" type="email" required autoComplete="off" />
-            </Field>
+            <InputField label="Name" name="name" required autoComplete="off" />
+            <InputField label="Email" name="email" type="email" required autoComplete="off" />
             <RoleField roles={roles} chosen="member" />
             <Submit variant="primary">Invite</Submit>
           </div>

@@ -1,7 +1,7 @@
 'use client';
 
 import type { ReactNode } from 'react';
-import { Field, HiddenFields, Input } from '@/components/ui/fields';
+import { HiddenFields, InputField } from '@/components/ui/fields';
 import { ActionForm, Submit } from '@/components/ui/form';
 import { NewPassword } from './fields';
 import { setPassword, signInWithPassword } from './sign-in-actions';
@@ -15,12 +15,8 @@ interface FormProps {
 export function PasswordForm({ next, secondary }: FormProps): ReactNode {
   return (
     <ActionForm label="Sign in" action={signInWithPassword} className="flex flex-col gap-3">
-      <Field label="Email">
-        <Input name="email" type="email" required autoComplete="username" />
-      </Field>
-      <Field label="Password">
-        <Input name="password" type="password" required autoComplete="current-password" />
-      </Field>
+      <InputField label="Email" name="email" type="email" required autoComplete="username" />
+      <InputField label="Password" name="password" type="password" required autoComplete="current-password" />
       <HiddenFields values={{ next }} />
       <Submit variant={secondary ? 'secondary' : 'primary'}>Sign in</Submit>
     </ActionForm>
@@ -31,9 +27,7 @@ export function ChoosePasswordForm(props: FormProps & { token: string; email: st
   const { token, email, next, secondary } = props;
   return (
     <ActionForm label="Join" action={setPassword} className="flex flex-col gap-3">
-      <Field label="Email">
-        <Input type="email" readOnly autoComplete="username" value={email} className="text-muted" />
-      </Field>
+      <InputField label="Email" type="email" readOnly autoComplete="username" value={email} className="text-muted" />
       <NewPassword />
       <HiddenFields values={{ token, next }} />
       <Submit variant={secondary ? 'secondary' : 'primary'}>Set the password and sign in</Submit>

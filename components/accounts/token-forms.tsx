@@ -3,10 +3,10 @@
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { Confirm } from '@/components/ui/confirm';
-import { Field, HiddenFields, Input } from '@/components/ui/fields';
+import { Field, HiddenFields, Input, InputField } from '@/components/ui/fields';
 import { Form, Refusal, Submit } from '@/components/ui/form';
 import { Card, Row } from '@/components/ui/section';
-import { Time } from '@/components/ui/time';
+import { LabelledTime, Time } from '@/components/ui/time';
 import { useOperationForm } from '@/components/ui/use-form';
 import type { createToken, revokeToken, Token } from '@/lib/operations/accounts/tokens';
 import type { Role } from '@/lib/operations/roles';
@@ -30,9 +30,7 @@ export function TokenForm({ roles, role, days, live }: TokenFormProps): ReactNod
       <Card>
         <Form sending={sending} label="Create a token" className="flex flex-col gap-3">
           <div className="grid items-end gap-3 md:grid-cols-[1fr_15rem_8rem_auto]">
-            <Field label="Name">
-              <Input name="name" required autoComplete="off" placeholder="What will use it" />
-            </Field>
+            <InputField label="Name" name="name" required autoComplete="off" placeholder="What will use it" />
             <RoleField roles={roles} chosen={role} />
             <Field label="Days it lasts">
               <Input name="days" type="number" required min={1} max={LIMITS.tokenDays} defaultValue={days} />
@@ -64,13 +62,7 @@ export function TokenRow({ token, withOwner }: { token: Token; withOwner: boolea
       {withOwner && <span className="wrap-anywhere text-muted">{owner}</span>}
       <span className="mr-auto font-mono text-faint text-xs">{id}</span>
       <span className="text-faint">
-        {used_at ? (
-          <>
-            Used <Time at={used_at} />
-          </>
-        ) : (
-          'Never used'
-        )}
+        {used_at ? <LabelledTime label="Used" at={used_at} /> : 'Never used'}
         {' · '}
         {ended ?? 'Expires'} <Time at={revoked_at ?? expires_at} />
       </span>
@@ -83,9 +75,7 @@ export function TokenRow({ token, withOwner }: { token: Token; withOwner: boolea
             question={`Revoke the token “${name}”?`}
             consequence="Whatever uses it stops working at once, and needs a new token."
             yes="Revoke"
-          >
-            Revoke…
-          </Confirm>
+          />
         </Form>
       )}
       <Refusal reply={sending.reply} />

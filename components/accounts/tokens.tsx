@@ -1,5 +1,4 @@
 import type { ReactNode } from 'react';
-import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { More, Rows, Section } from '@/components/ui/section';
 import { DEFAULT_TOKEN_DAYS, listTokens, type Token } from '@/lib/operations/accounts/tokens';
@@ -19,7 +18,7 @@ export async function Tokens({ everyones = false }: { everyones?: boolean }): Pr
   const roles = roleSchema.options.filter((role) => covers(actor.role, role));
   const role = roles.find((each) => each === (everyones ? 'ci' : 'agent')) ?? 'viewer';
   const rows = (some: Token[]): ReactNode => (
-    <Rows>
+    <Rows empty="No token is in use.">
       {some.map((token) => (
         <TokenRow key={token.id} token={token} withOwner={everyones} />
       ))}
@@ -37,7 +36,7 @@ export async function Tokens({ everyones = false }: { everyones?: boolean }): Pr
         days={DEFAULT_TOKEN_DAYS}
         live={listed.value.tokens.flatMap((token) => (isEnded(token) ? [] : token.id))}
       />
-      {live.length > 0 ? rows(live) : <EmptyLine>No token is in use.</EmptyLine>}
+      {rows(live)}
       {ended.length > 0 && <More label={plural(ended.length, 'ended token')}>{rows(ended)}</More>}
     </Section>
   );

@@ -1,14 +1,14 @@
-import { ChevronRight, History, Scissors } from 'lucide-react';
+import { History, Scissors } from 'lucide-react';
 import Form from 'next/form';
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
-import { Button, ButtonLink } from '@/components/ui/button';
-import { EmptyLine, EmptyState } from '@/components/ui/empty-state';
+import { FilterButtons } from '@/components/ui/button';
+import { EmptyState } from '@/components/ui/empty-state';
 import { ErrorState, Problems } from '@/components/ui/error-state';
-import { HiddenFields, Input, Select } from '@/components/ui/fields';
+import { HiddenFields, Input, Options, Select } from '@/components/ui/fields';
 import { Link, TextLink } from '@/components/ui/link';
-import { Pagination } from '@/components/ui/pagination';
-import { Rows } from '@/components/ui/section';
+import { CursorPagination, Pagination } from '@/components/ui/pagination';
+import { EmptyLine, Rows } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
 import type { Status } from '@/components/ui/status';
 import { StatusMark } from '@/components/ui/status';
@@ -52,20 +52,7 @@ export function Trail({ filter, before, loaded }: TrailProps): ReactNode {
           Runs, waivers and each change that deck makes to a file appear here.
         </EmptyState>
       )}
-      {(before || next) && (
-        <nav aria-label="Pagination" className="flex justify-end gap-2 print:hidden">
-          {before && (
-            <ButtonLink href={hrefs.activity(filter)} size="small">
-              Newest
-            </ButtonLink>
-          )}
-          {next && (
-            <ButtonLink href={hrefs.activity({ ...filter, before: next })} rel="next" size="small">
-              Older <ChevronRight size={13} aria-hidden />
-            </ButtonLink>
-          )}
-        </nav>
-      )}
+      <CursorPagination before={before} next={next} hrefOf={(to) => hrefs.activity({ ...filter, before: to })} />
     </div>
   );
 }
@@ -230,26 +217,15 @@ function Filters({ view, filter, people, kinds }: FiltersProps): ReactNode {
       <HiddenFields values={{ view }} />
       <Select name="person" aria-label="Person" defaultValue={filter.person ?? ''} className="sm:w-40">
         <option value="">Anyone</option>
-        {options(people, filter.person).map((name) => (
-          <option key={name}>{name}</option>
-        ))}
+        <Options of={options(people, filter.person)} />
       </Select>
       <Select name="kind" aria-label="Kind" defaultValue={filter.kind ?? ''} className="sm:w-40">
         <option value="">Any kind</option>
-        {options(labels.keys(), filter.kind).map((kind) => (
-          <option key={kind} value={kind}>
-            {labels.get(kind) ?? kind}
-          </option>
-        ))}
+        <Options of={options(labels.keys(), filter.kind).map((kind) => [kind, labels.get(kind) ?? kind])} />
       </Select>
       <Input name="task" aria-label="Task" placeholder="Task" defaultValue={filter.task} className="sm:w-40" />
       <div className="flex gap-2">
-        <Button type="submit">Filter</Button>
-        {isFiltered(filter) && (
-          <ButtonLink href={hrefs.activity({ view })} variant="ghost">
-            Clear
-          </ButtonLink>
-        )}
+        <FilterButtons clear={isFiltered(filter) ? hrefs.activity({ view }) : null} />
       </div>
     </Form>
   );

@@ -1,13 +1,19 @@
 import type { ReactNode } from 'react';
-import { type Status, StatusMark } from '@/components/ui/status';
+import { StatusMark } from '@/components/ui/status';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Code } from '@/components/ui/text';
 import type { ExecutorHealth } from '@/lib/engine/advisors/executors';
 import type { listExecutors } from '@/lib/operations/advisors/executors';
 import type { OutputOf } from '@/lib/operations/operation';
 
-const Enforcement = ({ how }: { how: 'enforced' | 'declared' }): ReactNode =>
-  how === 'enforced' ? 'Enforced' : <span className="text-warn">Only declared</span>;
+const HEALTH_MARKS: Record<ExecutorHealth['state'], ReactNode> = {
+  usable: <StatusMark status="passed">Usable</StatusMark>,
+  untested: <StatusMark status="not_attempted">Untested</StatusMark>,
+  failing: <StatusMark status="failed">Last call failed</StatusMark>,
+  unusable: <StatusMark status="blocked">Unusable</StatusMark>,
+};
+
+const ENFORCEMENT = { enforced: 'Enforced', declared: <span className="text-warn">Only declared</span> };
 
 export function Executors({ executors }: Pick<OutputOf<typeof listExecutors>, 'executors'>): ReactNode {
   const head = (
@@ -32,14 +38,10 @@ export function Executors({ executors }: Pick<OutputOf<typeof listExecutors>, 'e
             </p>
           </Td>
           <Td secondary>{modes.join(', ')}</Td>
-          <Td secondary>
-            <Enforcement how={read_only} />
-          </Td>
-          <Td secondary>
-            <Enforcement how={budget} />
-          </Td>
+          <Td secondary>{ENFORCEMENT[read_only]}</Td>
+          <Td secondary>{ENFORCEMENT[budget]}</Td>
           <Td className="max-w-sm">
-            <HealthMark health={health} />
+            {HEALTH_MARKS[health.state]}
             <p className="wrap-anywhere text-muted first-letter:uppercase">
               {health.why}. {health.next}
             </p>
@@ -48,16 +50,4 @@ export function Executors({ executors }: Pick<OutputOf<typeof listExecutors>, 'e
       ))}
     </Table>
   );
-}
-
-const HEALTH: Record<ExecutorHealth['state'], [Status, string]> = {
-  usable: ['passed', 'Usable'],
-  untested: ['not_attempted', 'Untested'],
-  failing: ['failed', 'Last call failed'],
-  unusable: ['blocked', 'Unusable'],
-};
-
-function HealthMark({ health: { state } }: { health: ExecutorHealth }): ReactNode {
-  const [status, word] = HEALTH[state];
-  return <StatusMark status={status}>{word}</StatusMark>;
 }

@@ -2,7 +2,7 @@
 
 import type { ReactNode } from 'react';
 import { Confirm } from '@/components/ui/confirm';
-import { Checkbox, Field, HiddenFields, Named, Select } from '@/components/ui/fields';
+import { Checkbox, Field, HiddenFields, Named, Options, Select } from '@/components/ui/fields';
 import { ActionForm, Form, Submit } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';
 import { More } from '@/components/ui/section';
@@ -32,9 +32,7 @@ export function RequestForm({ consultation, executors }: RequestFormProps): Reac
         {executors.length > 1 && (
           <Field label="Moderator of a council">
             <Select name="moderator">
-              {executors.map(({ name }) => (
-                <option key={name}>{name}</option>
-              ))}
+              <Options of={executors.map(({ name }) => name)} />
             </Select>
           </Field>
         )}
@@ -71,9 +69,7 @@ export function CancelForm({ id }: { id: string }): ReactNode {
         question="Cancel this run?"
         consequence="It cannot be resumed. The answers that it has are kept."
         yes="Cancel the run"
-      >
-        Cancel the run…
-      </Confirm>
+      />
     </ActionForm>
   );
 }

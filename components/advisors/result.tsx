@@ -1,10 +1,9 @@
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { Diff } from '@/components/ui/diff';
-import { EmptyLine } from '@/components/ui/empty-state';
 import { InlineMarkdown, Markdown } from '@/components/ui/markdown';
 import { Notice } from '@/components/ui/notice';
-import { Card, More, Row, Rows, Section } from '@/components/ui/section';
+import { Card, EmptyLine, ListSection, More, Row, Section } from '@/components/ui/section';
 import { StatusMark } from '@/components/ui/status';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
@@ -48,7 +47,7 @@ export function AdviceResult({ run }: { run: RunWithOutcome }): ReactNode {
       <Section
         id="answers"
         title="Answers"
-        {...(run.kind !== 'council' && { description: `${participationInWords(run)} Nothing here was verified.` })}
+        description={run.kind !== 'council' && `${participationInWords(run)} Nothing here was verified.`}
       >
         {answers.length === 0 && <EmptyLine>Nobody has been asked yet.</EmptyLine>}
         <div className="grid grid-cols-[repeat(auto-fit,minmax(min(100%,20rem),1fr))] gap-3">
@@ -58,24 +57,20 @@ export function AdviceResult({ run }: { run: RunWithOutcome }): ReactNode {
         </div>
       </Section>
       <Points id="agreements" title="Agreements" items={agreements} />
-      {disagreements.length > 0 && (
-        <Section id="disagreements" title="Disagreements" count={disagreements.length}>
-          <Rows>
-            {disagreements.map(({ topic, material, positions }, index) => (
-              <li key={index} className="wrap-anywhere flex flex-col gap-1 px-3.5 py-2.5">
-                <p className="font-medium">
-                  <InlineMarkdown text={topic} /> {material && <Badge tone="warn">Could change the conclusion</Badge>}
-                </p>
-                {positions.map(({ advisor, stance }, at) => (
-                  <p key={at}>
-                    <span className="text-muted">{advisor}:</span> <InlineMarkdown text={stance} />
-                  </p>
-                ))}
-              </li>
+      <ListSection id="disagreements" title="Disagreements">
+        {disagreements.map(({ topic, material, positions }, index) => (
+          <li key={index} className="wrap-anywhere flex flex-col gap-1 px-3.5 py-2.5">
+            <p className="font-medium">
+              <InlineMarkdown text={topic} /> {material && <Badge tone="warn">Could change the conclusion</Badge>}
+            </p>
+            {positions.map(({ advisor, stance }, at) => (
+              <p key={at}>
+                <span className="text-muted">{advisor}:</span> <InlineMarkdown text={stance} />
+              </p>
             ))}
-          </Rows>
-        </Section>
-      )}
+          </li>
+        ))}
+      </ListSection>
       <Points id="risks" title="Risks" items={risks} />
       <Points id="verification" title="Recommended verification" items={verification} />
       <Points id="open" title="Open questions" items={open_questions} />
@@ -90,25 +85,19 @@ export function AdviceResult({ run }: { run: RunWithOutcome }): ReactNode {
 }
 
 function Points({ id, title, items }: { id: string; title: string; items: string[] }): ReactNode {
-  if (items.length === 0) return null;
   return (
-    <Section id={id} title={title} count={items.length}>
-      <Rows>
-        {items.map((item, index) => (
-          <Row key={index} className="wrap-anywhere">
-            <Markdown text={item} />
-          </Row>
-        ))}
-      </Rows>
-    </Section>
+    <ListSection id={id} title={title}>
+      {items.map((item, index) => (
+        <Row key={index} className="wrap-anywhere">
+          <Markdown text={item} />
+        </Row>
+      ))}
+    </ListSection>
   );
 }
 
-function Answer({
-  call: { executor, provider, role, status, error, text, position },
-}: {
-  call: ExecutorCall;
-}): ReactNode {
+function Answer({ call }: { call: ExecutorCall }): ReactNode {
+  const { executor, provider, role, status, error, text, position } = call;
   const asides = Object.entries({
     Assumes: position?.assumptions,
     Risk: position?.risks,

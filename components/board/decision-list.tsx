@@ -6,7 +6,7 @@ import { hrefs } from '@/lib/text/hrefs';
 
 export function DecisionList({ questions }: { questions: BoardQuestion[] }): ReactNode {
   return (
-    <Rows>
+    <Rows empty="It waits for no decision.">
       {questions.map(({ id, question, stage }) => (
         <Row key={id} className="justify-between">
           <TextLink quiet href={hrefs.toggle(id)} className="wrap-anywhere">

@@ -1,8 +1,8 @@
 'use client';
 
 import type { ReactNode } from 'react';
-import { ButtonLink } from '@/components/ui/button';
-import { Checkbox, Field, HiddenFields, Input, Select, Textarea } from '@/components/ui/fields';
+import { CancelLink } from '@/components/ui/button';
+import { Checkbox, Field, HiddenFields, InputField, Options, Select, Textarea } from '@/components/ui/fields';
 import { ActionForm, Submit } from '@/components/ui/form';
 import { hrefs } from '@/lib/text/hrefs';
 import { addTask } from './actions';
@@ -18,9 +18,7 @@ export function NewTaskForm({ boards, repos, scope }: Props): ReactNode {
   return (
     <ActionForm action={addTask} label="New task" className="flex max-w-2xl flex-col gap-4">
       <HiddenFields values={{ scope }} />
-      <Field label="Title">
-        <Input name="title" required maxLength={255} />
-      </Field>
+      <InputField label="Title" name="title" required maxLength={255} />
       <Field label="Briefing" hint="What whoever takes it should know. It is shown as plain text.">
         <Textarea name="body" rows={4} />
       </Field>
@@ -31,26 +29,16 @@ export function NewTaskForm({ boards, repos, scope }: Props): ReactNode {
       <div className="grid gap-4 sm:grid-cols-3">
         <Field label="Board">
           <Select name="to">
-            {boards.map(({ key, label }) => (
-              <option key={key} value={key}>
-                {label}
-              </option>
-            ))}
+            <Options of={boards.map(({ key, label }) => [key, label])} />
           </Select>
         </Field>
-        <Field label="Id" hint="Optional. A tracker gives its own.">
-          <Input name="id" />
-        </Field>
-        <Field label="Waits for" hint="Task ids, with commas between.">
-          <Input name="depends_on" />
-        </Field>
+        <InputField label="Id" hint="Optional. A tracker gives its own." name="id" />
+        <InputField label="Waits for" hint="Task ids, with commas between." name="depends_on" />
       </div>
       <Checkbox name="exclusive" label="Exclusive: nothing may run beside it" />
       <div className="flex gap-2">
         <Submit variant="primary">Add the task</Submit>
-        <ButtonLink href={hrefs.board({ scope })} variant="ghost">
-          Cancel
-        </ButtonLink>
+        <CancelLink href={hrefs.board({ scope })} />
       </div>
     </ActionForm>
   );

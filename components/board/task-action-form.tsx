@@ -3,7 +3,8 @@
 import { type ReactNode, useState } from 'react';
 import { Form, Refusal } from '@/components/ui/form';
 import { Busy } from '@/components/ui/form-context';
-import { Dismiss, Notice, Toast } from '@/components/ui/notice';
+import { Notice } from '@/components/ui/notice';
+import { Dismiss, Toast } from '@/components/ui/toast';
 import { useForm } from '@/components/ui/use-form';
 import type { Reply } from '@/lib/server/form-reply';
 import { runTaskAction, type TaskActionResult } from './actions';

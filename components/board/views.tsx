@@ -1,11 +1,11 @@
 import clsx from 'clsx';
 import Form from 'next/form';
 import type { ReactNode } from 'react';
-import { Button, ButtonLink } from '@/components/ui/button';
-import { EmptyLine } from '@/components/ui/empty-state';
-import { HiddenFields, SearchInput, Select } from '@/components/ui/fields';
+import { FilterButtons } from '@/components/ui/button';
+import { HiddenFields, Options, SearchInput, Select } from '@/components/ui/fields';
 import { TextLink } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
+import { EmptyLine } from '@/components/ui/section';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { DONE } from '@/lib/engine/board/task';
 import { NO_SCOPE } from '@/lib/engine/workspace/selection';
@@ -85,12 +85,8 @@ function Lane({ title, note, children }: { title: string; note: ReactNode; child
 }
 
 /** Leads from a capped list to the whole of it. */
-function ShowAllLink({
-  total,
-  cards,
-  status,
-  address,
-}: BoardView['unplaced'] & { status: string; address: BoardAddress }): ReactNode {
+function ShowAllLink(props: BoardView['unplaced'] & { status: string; address: BoardAddress }): ReactNode {
+  const { total, cards, status, address } = props;
   if (total <= cards.length) return null;
   return (
     <TextLink href={hrefs.board({ ...address, view: 'table', status, page: null })}>All {total} in the table</TextLink>
@@ -207,19 +203,12 @@ export function Filters({ board, address }: { board: BoardView; address: BoardAd
       {(view === 'table' || status) && (
         <Select name="status" aria-label="Status" defaultValue={status} className={CHOICE}>
           <option value="">Any status</option>
-          {Object.entries(STATUS_WORDS).map(([value, word]) => (
-            <option key={value} value={value}>
-              {word}
-            </option>
-          ))}
+          <Options of={Object.entries(STATUS_WORDS)} />
         </Select>
       )}
-      <Button type="submit">Filter</Button>
-      {(isFiltered(address) || (address.scope && board.scope)) && (
-        <ButtonLink href={hrefs.board({ view, why })} variant="ghost">
-          Clear
-        </ButtonLink>
-      )}
+      <FilterButtons
+        clear={isFiltered(address) || (address.scope && board.scope) ? hrefs.board({ view, why }) : null}
+      />
     </Form>
   );
 }
@@ -239,11 +228,7 @@ function Choice({ name, label, value, among, any = '' }: ChoiceProps): ReactNode
   return (
     <Select name={name} aria-label={label} defaultValue={value} className={CHOICE}>
       <option value={any}>Any {label.toLowerCase()}</option>
-      {unique([...among, ...(value ? [value] : [])]).map((choice) => (
-        <option key={choice} value={choice}>
-          {choice}
-        </option>
-      ))}
+      <Options of={unique([...among, ...(value ? [value] : [])])} />
     </Select>
   );
 }

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { LogTail } from '@/components/runs/log/tail';
 import { ButtonLink } from '@/components/ui/button';
 import { Command } from '@/components/ui/command';
-import { More, Rows, Section } from '@/components/ui/section';
+import { ListSection, More, Rows, Section } from '@/components/ui/section';
 import { StatusIcon } from '@/components/ui/status';
 import { Message } from '@/components/ui/text';
 import type { Bundle } from '@/lib/engine/bundles/schema';
@@ -117,15 +117,8 @@ export function Steps({ task, verdict: { steps, headline, blockers } }: { task: 
   );
 }
 
-function StepRow({
-  task,
-  number,
-  title,
-  detail,
-  command,
-  link,
-  blockers,
-}: Step & { task: string; number: number }): ReactNode {
+function StepRow(props: Step & { task: string; number: number }): ReactNode {
+  const { task, number, title, detail, command, link, blockers } = props;
   const cite = <Cite link={link} task={task} ran={!blockers[0]?.startsWith('blocked:')} />;
   return (
     <li value={number} className="flex gap-3 px-3.5 py-3">
@@ -156,29 +149,25 @@ export const listedCaveats = ({ caveats, headline }: Verdict): Caveat[] =>
 
 export function Caveats({ bundle: { task, verdict, verification } }: { bundle: Bundle }): ReactNode {
   const caveats = listedCaveats(verdict);
-  if (caveats.length === 0) return null;
   return (
-    <Section
+    <ListSection
       id="caveats"
       title="Caveats"
-      count={caveats.length}
       description="What was not checked, and what else to know. None of it is a blocker."
     >
-      <Rows>
-        {caveats.map(({ kind, text, link }) => (
-          <li key={text} className="flex gap-2.5 px-3.5 py-2.5">
-            <span className="pt-0.75">
-              <StatusIcon status="caveat" />
-            </span>
-            <div className="wrap-anywhere min-w-0">
-              <p>
-                <Claim text={text} link={link} gates={verification.gates} /> <Cite link={link} task={task.id} />
-              </p>
-              {kind === 'rungs' && !verdict.lowered && <LadderHint ladder={verification.ladder} />}
-            </div>
-          </li>
-        ))}
-      </Rows>
-    </Section>
+      {caveats.map(({ kind, text, link }) => (
+        <li key={text} className="flex gap-2.5 px-3.5 py-2.5">
+          <span className="pt-0.75">
+            <StatusIcon status="caveat" />
+          </span>
+          <div className="wrap-anywhere min-w-0">
+            <p>
+              <Claim text={text} link={link} gates={verification.gates} /> <Cite link={link} task={task.id} />
+            </p>
+            {kind === 'rungs' && !verdict.lowered && <LadderHint ladder={verification.ladder} />}
+          </div>
+        </li>
+      ))}
+    </ListSection>
   );
 }

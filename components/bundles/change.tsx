@@ -1,8 +1,7 @@
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
-import { EmptyLine } from '@/components/ui/empty-state';
-import { InsideOnly, TextLink } from '@/components/ui/link';
-import { More, Rows, Section } from '@/components/ui/section';
+import { InsideLink, TextLink } from '@/components/ui/link';
+import { EmptyLine, More, Rows, Section } from '@/components/ui/section';
 import { StatusMark } from '@/components/ui/status';
 import { isSamePerson } from '@/lib/engine/board/task';
 import type { Bundle, RepoChange } from '@/lib/engine/bundles/schema';
@@ -54,16 +53,15 @@ export async function Change({
     const isAnothers = mark && member !== null && !isSamePerson(mark.actor, member);
     return <NoChange id={task.id} repo={repo} mark={mark} mayMark={mayMark && !isAnothers} />;
   };
-  const rows = (chosen: typeof repos): ReactNode =>
-    chosen.length > 0 && (
-      <Rows ordered>
-        {chosen.map((each) => (
-          <RepoRow key={each.name} {...each}>
-            {noChange(each.name)}
-          </RepoRow>
-        ))}
-      </Rows>
-    );
+  const rows = (chosen: typeof repos): ReactNode => (
+    <Rows ordered>
+      {chosen.map((each) => (
+        <RepoRow key={each.name} {...each}>
+          {noChange(each.name)}
+        </RepoRow>
+      ))}
+    </Rows>
+  );
   const quiet = repos.filter(isQuiet);
   const start = unique([...change.named, ...change.touched]);
   return (
@@ -72,13 +70,7 @@ export async function Change({
       title={title}
       count={repos.length}
       description={`Each repository comes after those that it depends on.${change.basis ? ` Counted: ${change.basis}.` : ''}`}
-      actions={
-        start.length > 0 && (
-          <InsideOnly>
-            <TextLink href={hrefs.graph({ repo: start })}>See it on the graph</TextLink>
-          </InsideOnly>
-        )
-      }
+      actions={start.length > 0 && <InsideLink href={hrefs.graph({ repo: start })}>See it on the graph</InsideLink>}
     >
       {rows(repos.filter((each) => !isQuiet(each)))}
       {quiet.length > 0 && <More label={`${quiet.length} reached, with no commit of this task`}>{rows(quiet)}</More>}

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { InsideOnly, TextLink } from '@/components/ui/link';
+import { InsideLink } from '@/components/ui/link';
 import { SourceRef } from '@/components/ui/source';
 import { Message } from '@/components/ui/text';
 import type { Bundle } from '@/lib/engine/bundles/schema';
@@ -62,11 +62,9 @@ export function Cite({ link, ran = true, task }: { link: Link; ran?: boolean; ta
   if (!href) return null;
   return (
     <>
-      <InsideOnly>
-        <TextLink href={href} className="inline-block print:hidden">
-          {label}
-        </TextLink>
-      </InsideOnly>
+      <InsideLink href={href} className="inline-block print:hidden">
+        {label}
+      </InsideLink>
       {run && <span className="hidden text-faint text-xs print:inline">(run {run})</span>}
     </>
   );

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { ApprovalMark, excerpt, STAGE_TITLES } from '@/components/consultations/parts';
 import { ConsultationList, isEmpty, SummaryParts } from '@/components/consultations/summary';
-import { InsideOnly, TextLink } from '@/components/ui/link';
+import { InsideLink, TextLink } from '@/components/ui/link';
 import { Markdown } from '@/components/ui/markdown';
 import { Rows, Section } from '@/components/ui/section';
 import { Code } from '@/components/ui/text';
@@ -22,9 +22,7 @@ export function BundleConsultations({ bundle: { task, questions, course, citatio
             actions={
               <>
                 <ApprovalMark approval={summary.approval} />
-                <InsideOnly>
-                  <TextLink href={hrefs.stages(task.id, {}, summary.stage)}>Review</TextLink>
-                </InsideOnly>
+                <InsideLink href={hrefs.stages(task.id, {}, summary.stage)}>Review</InsideLink>
               </>
             }
           >
@@ -36,11 +34,7 @@ export function BundleConsultations({ bundle: { task, questions, course, citatio
           id="questions"
           title="Questions"
           count={questions.length}
-          actions={
-            <InsideOnly>
-              <TextLink href={hrefs.stages(task.id)}>Review</TextLink>
-            </InsideOnly>
-          }
+          actions={<InsideLink href={hrefs.stages(task.id)}>Review</InsideLink>}
         >
           <ConsultationList entries={questions} />
         </Section>

@@ -2,7 +2,7 @@
 
 import { RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { ButtonLink } from '@/components/ui/button';
+import { CancelLink } from '@/components/ui/button';
 import { Field, HiddenFields, Input, Textarea } from '@/components/ui/fields';
 import { ActionForm, Form, Submit } from '@/components/ui/form';
 import { Time } from '@/components/ui/time';
@@ -48,9 +48,7 @@ export function WaiveForm({ task, blocker, inputs, found }: WaiveFormProps): Rea
       </Field>
       <div className="flex gap-2">
         <Submit variant="primary">{isEdit ? 'Accept' : 'Waive'}</Submit>
-        <ButtonLink href={hrefs.bundle(task)} variant="ghost">
-          Cancel
-        </ButtonLink>
+        <CancelLink href={hrefs.bundle(task)} />
       </div>
     </Form>
   );

@@ -4,8 +4,8 @@ import { EmptyState } from '@/components/ui/empty-state';
 import { Link, TextLink } from '@/components/ui/link';
 import { Rows } from '@/components/ui/section';
 import { StatusMark } from '@/components/ui/status';
-import { Message } from '@/components/ui/text';
-import { Time } from '@/components/ui/time';
+import { MessageLine } from '@/components/ui/text';
+import { LabelledTime, Time } from '@/components/ui/time';
 import { describeCommit } from '@/lib/engine/bundles/words';
 import { isOpen } from '@/lib/engine/change/pull';
 import type { PullView } from '@/lib/engine/pulls/view';
@@ -22,22 +22,14 @@ export function BundleList({ bundles }: { bundles: ListedBundle[] }): ReactNode 
   return (
     <Rows>
       {bundles.map((bundle) => (
-        <BundleRow key={bundle.task.id} {...bundle} />
+        <BundleRow key={bundle.task.id} bundle={bundle} />
       ))}
     </Rows>
   );
 }
 
-function BundleRow({
-  task,
-  verdict,
-  frozen,
-  change,
-  verification,
-  pull_requests,
-  pull_status,
-  last_run,
-}: ListedBundle): ReactNode {
+function BundleRow({ bundle }: { bundle: ListedBundle }): ReactNode {
+  const { task, verdict, frozen, change, verification, pull_requests, pull_status, last_run } = bundle;
   const heads = verdict.heads.filter(({ repo }) => change.touched.includes(repo));
   return (
     <li className="relative grid gap-x-6 gap-y-2 px-3.5 py-3 first:rounded-t-lg last:rounded-b-lg hover:bg-canvas md:grid-cols-[1fr_auto]">
@@ -48,9 +40,7 @@ function BundleRow({
             <span className="mr-1 font-semibold">{task.id}</span> {task.title}
           </Link>
         </div>
-        <p className="text-muted">
-          <Message text={verdict.headline} />
-        </p>
+        <MessageLine text={verdict.headline} className="text-muted" />
         <p className="flex flex-wrap gap-x-4 gap-y-1 text-xs empty:hidden">
           {last_run?.status === 'running' && <StatusMark status="running" />}
           <BlockerMarks blockers={verdict.blockers} />
@@ -76,13 +66,9 @@ function BundleRow({
         <Tally {...verification} className="md:h-6" />
         <p className="relative text-faint text-xs">
           {frozen ? (
-            <>
-              Finished <Time at={frozen.at} />
-            </>
+            <LabelledTime label="Finished" at={frozen.at} />
           ) : verdict.reported ? (
-            <>
-              Code seen <Time at={verdict.reported} />
-            </>
+            <LabelledTime label="Code seen" at={verdict.reported} />
           ) : (
             'Code never seen'
           )}

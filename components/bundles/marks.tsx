@@ -88,16 +88,14 @@ export function BlockerMarks({ blockers }: { blockers: Blocker[] }): ReactNode {
   ));
 }
 
-/** How many of the required checks have a current pass. */
-export function Tally({
-  passed,
-  required,
-  className,
-}: {
+interface TallyProps {
   passed: number;
   required: number;
   className?: string;
-}): ReactNode {
+}
+
+/** How many of the required checks have a current pass. */
+export function Tally({ passed, required, className }: TallyProps): ReactNode {
   if (required === 0) return <span className="text-muted">No check applies</span>;
   return (
     <span className={clsx('inline-flex items-center gap-2 whitespace-nowrap tabular-nums', className)}>

@@ -3,9 +3,8 @@ import { GitMerge, GitPullRequest, GitPullRequestClosed, GitPullRequestDraft } f
 import type { ReactNode } from 'react';
 import { quote } from 'shlex';
 import { Command } from '@/components/ui/command';
-import { EmptyLine } from '@/components/ui/empty-state';
 import { TextLink } from '@/components/ui/link';
-import { Rows, Section } from '@/components/ui/section';
+import { EmptyLine, Rows, Section } from '@/components/ui/section';
 import { StatusIcon, StatusMark } from '@/components/ui/status';
 import { Message } from '@/components/ui/text';
 import { Time } from '@/components/ui/time';
@@ -46,15 +45,11 @@ export function PullRequests({ bundle, fixed }: { bundle: Bundle; fixed: boolean
       }
       actions={!fixed && <LookUpForm task={task.id} label="Look again" />}
     >
-      {groups.length === 0 ? (
-        <EmptyLine>{NOTHING_TO_LOOK_UP}</EmptyLine>
-      ) : (
-        <Rows ordered>
-          {groups.map((group, index) => (
-            <RemoteRepoRow key={group.remoteRepo.repos[0]} order={index + 1} {...group} />
-          ))}
-        </Rows>
-      )}
+      <Rows ordered empty={NOTHING_TO_LOOK_UP}>
+        {groups.map((group, index) => (
+          <RemoteRepoRow key={group.remoteRepo.repos[0]} order={index + 1} {...group} />
+        ))}
+      </Rows>
       {groups.some(({ remoteRepo }) => remoteRepo.missing) && (
         <div className="flex flex-wrap items-center gap-x-3 gap-y-1.5 text-muted print:hidden">
           Push the branches, then open what is missing:
@@ -65,12 +60,8 @@ export function PullRequests({ bundle, fixed }: { bundle: Bundle; fixed: boolean
   );
 }
 
-function RemoteRepoRow({
-  remoteRepo,
-  pulls,
-  note,
-  order,
-}: ReturnType<typeof pullGroups>[number] & { order: number }): ReactNode {
+function RemoteRepoRow(props: ReturnType<typeof pullGroups>[number] & { order: number }): ReactNode {
+  const { remoteRepo, pulls, note, order } = props;
   return (
     <li className="grid gap-x-4 gap-y-1 px-3.5 py-2.5 sm:grid-cols-[15rem_1fr]">
       <div className="flex min-w-0 gap-2.5">

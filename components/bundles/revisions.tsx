@@ -1,8 +1,7 @@
 import { ArrowRight } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { EmptyLine } from '@/components/ui/empty-state';
 import { TextLink } from '@/components/ui/link';
-import { More, Row, Rows, Section } from '@/components/ui/section';
+import { ListSection, More, Row, Rows, Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import type { Difference } from '@/lib/engine/bundles/differences';
 import type { RevisionSummary } from '@/lib/operations/bundles/revisions';
@@ -55,30 +54,24 @@ export function Revisions({ revisions, shown }: { revisions: RevisionSummary[]; 
 
 export function Differences({ since, changes }: { since: number; changes: Difference[] }): ReactNode {
   return (
-    <Section id="changes" title={`What changed since revision ${since}`} count={changes.length}>
-      {changes.length === 0 ? (
-        <EmptyLine>Nothing that bears on the verdict.</EmptyLine>
-      ) : (
-        <Rows>
-          {changes.map(({ kind, subject, before, after }) => (
-            <Row key={`${kind} ${subject}`}>
-              <span className="w-16 text-faint text-xs">{KIND_WORDS[kind]}</span>
-              <span className="wrap-anywhere min-w-0 flex-1 basis-48">{subject}</span>
-              <span className="wrap-anywhere flex min-w-0 flex-wrap items-center gap-x-2">
-                {before === null ? (
-                  <span className="text-muted">new:</span>
-                ) : (
-                  <>
-                    <span className="text-muted">{before}</span>
-                    <ArrowRight size={12} role="img" aria-label="became" className="text-faint" />
-                  </>
-                )}
-                <span className="font-medium">{after ?? 'gone'}</span>
-              </span>
-            </Row>
-          ))}
-        </Rows>
-      )}
-    </Section>
+    <ListSection id="changes" title={`What changed since revision ${since}`} empty="Nothing that bears on the verdict.">
+      {changes.map(({ kind, subject, before, after }) => (
+        <Row key={`${kind} ${subject}`}>
+          <span className="w-16 text-faint text-xs">{KIND_WORDS[kind]}</span>
+          <span className="wrap-anywhere min-w-0 flex-1 basis-48">{subject}</span>
+          <span className="wrap-anywhere flex min-w-0 flex-wrap items-center gap-x-2">
+            {before === null ? (
+              <span className="text-muted">new:</span>
+            ) : (
+              <>
+                <span className="text-muted">{before}</span>
+                <ArrowRight size={12} role="img" aria-label="became" className="text-faint" />
+              </>
+            )}
+            <span className="font-medium">{after ?? 'gone'}</span>
+          </span>
+        </Row>
+      ))}
+    </ListSection>
   );
 }

@@ -2,7 +2,6 @@ import type { ReactNode } from 'react';
 import { CostSection } from '@/components/cost/section';
 import { Measures } from '@/components/runs/measures';
 import { RunSettings } from '@/components/runs/settings';
-import { EmptyLine } from '@/components/ui/empty-state';
 import { Problems } from '@/components/ui/error-state';
 import { InsideOnly, TextLink } from '@/components/ui/link';
 import { More, Section } from '@/components/ui/section';
@@ -45,11 +44,7 @@ export function BundleSections({ bundle, may }: Props): ReactNode {
         }))}
       />
       <Section id="decisions" title="Decisions" description="What people chose that bears on this change, and why.">
-        {decisions.recorded.length > 0 ? (
-          <RunSettings settings={decisions.recorded} task={task.id} />
-        ) : (
-          <EmptyLine>None was recorded, so the defaults apply.</EmptyLine>
-        )}
+        <RunSettings settings={decisions.recorded} task={task.id} empty="None was recorded, so the defaults apply." />
       </Section>
       {decisions.owned.length > 0 && (
         <Section id="owned-decisions" title="Decisions that this task is to settle">

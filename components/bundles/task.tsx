@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { HiddenFields } from '@/components/ui/fields';
 import { ActionForm, Submit } from '@/components/ui/form';
-import { InsideOnly, TextLink } from '@/components/ui/link';
+import { InsideLink } from '@/components/ui/link';
 import { Fact, Facts, Rows, Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import type { Criterion, Task } from '@/lib/engine/board/task';
@@ -27,15 +27,7 @@ export async function BundleTask({
   const { id, status, assignee, url, as_a, so_that, criteria, from_cache } = task;
   return (
     <>
-      <Section
-        id="task"
-        title="The task"
-        actions={
-          <InsideOnly>
-            <TextLink href={hrefs.task(id)}>Open the task</TextLink>
-          </InsideOnly>
-        }
-      >
+      <Section id="task" title="The task" actions={<InsideLink href={hrefs.task(id)}>Open the task</InsideLink>}>
         <Facts>
           <Fact label="Status">
             {status} {from_cache && <Badge tone="warn">cached</Badge>}

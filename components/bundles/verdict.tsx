@@ -1,7 +1,7 @@
 import clsx from 'clsx';
 import { Lock } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { InsideOnly, TextLink } from '@/components/ui/link';
+import { InsideLink, TextLink } from '@/components/ui/link';
 import { Fact } from '@/components/ui/section';
 import { STATUSES, StatusIcon, StatusMark } from '@/components/ui/status';
 import { Time } from '@/components/ui/time';
@@ -17,16 +17,14 @@ import { Heads } from './heads';
 import { Tally, verdictAppearance } from './marks';
 import { BeforeAfter, WAIVER_WORDS } from './waiver-parts';
 
-/** `fixed`: a revision, which speaks of the past. */
-export function VerdictCard({
-  bundle,
-  mayWaive,
-  fixed = false,
-}: {
+interface VerdictCardProps {
   bundle: Bundle;
   mayWaive: boolean;
   fixed?: boolean;
-}): ReactNode {
+}
+
+/** `fixed`: a revision, which speaks of the past. */
+export function VerdictCard({ bundle, mayWaive, fixed = false }: VerdictCardProps): ReactNode {
   const { task, verdict, verification, frozen } = bundle;
   const { status, word } = verdictAppearance({ ...verdict, frozen });
   const { tone } = STATUSES[status];
@@ -115,9 +113,7 @@ export function VerdictCard({
           <Line mark={<StatusMark status="running" />}>
             <p>
               Gates are running now, so this may change.{' '}
-              <InsideOnly>
-                <TextLink href={hrefs.run(running.id)}>Follow the run</TextLink>
-              </InsideOnly>
+              <InsideLink href={hrefs.run(running.id)}>Follow the run</InsideLink>
             </p>
           </Line>
         )}

@@ -1,9 +1,9 @@
 'use client';
 
 import type { ReactNode } from 'react';
-import { ButtonLink } from '@/components/ui/button';
+import { CancelLink } from '@/components/ui/button';
 import { Diff } from '@/components/ui/diff';
-import { Field, HiddenFields, Input, Named, Select, Textarea } from '@/components/ui/fields';
+import { Field, HiddenFields, Input, InputField, Named, Options, Select, Textarea } from '@/components/ui/fields';
 import { Form, Submit } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';
 import { useForm } from '@/components/ui/use-form';
@@ -33,9 +33,7 @@ export function FoldForm({ id, as, again, start, rows, choices }: FoldFormProps)
   const select = (name: string, values: string[]): ReactNode => (
     <Select {...named(name)} required>
       {name === 'into' && values.length > 1 && <option value="">Choose a pack</option>}
-      {values.map((value) => (
-        <option key={value}>{value}</option>
-      ))}
+      <Options of={values} />
     </Select>
   );
   const preview = sending.reply?.value;
@@ -44,9 +42,7 @@ export function FoldForm({ id, as, again, start, rows, choices }: FoldFormProps)
       <HiddenFields values={{ id, as, again: again ? 'yes' : null }} />
       <div className="grid gap-4 sm:grid-cols-2">
         <Field label="Pack">{select('into', choices.packs)}</Field>
-        <Field label="Title">
-          <Input {...named('title')} />
-        </Field>
+        <InputField label="Title" {...named('title')} />
       </div>
       {as === 'rule' && (
         <>
@@ -74,13 +70,9 @@ export function FoldForm({ id, as, again, start, rows, choices }: FoldFormProps)
           <Named name="values" label="Values" />
           {Array.from({ length: rows }, (_, row) => (
             <div key={row} className="grid gap-x-4 gap-y-2 max-sm:border-l-2 max-sm:pl-3 sm:grid-cols-3">
-              <Field label={`Value ${row + 1}`}>
-                <Input {...named(`value:${row}`)} autoCapitalize="none" />
-              </Field>
+              <InputField label={`Value ${row + 1}`} {...named(`value:${row}`)} autoCapitalize="none" />
               <div className="sm:col-span-2">
-                <Field label="Its consequence">
-                  <Input {...named(`impact:${row}`)} />
-                </Field>
+                <InputField label="Its consequence" {...named(`impact:${row}`)} />
               </div>
             </div>
           ))}
@@ -95,14 +87,10 @@ export function FoldForm({ id, as, again, start, rows, choices }: FoldFormProps)
           </div>
         </>
       )}
-      <Field label="Id" hint="Blank makes one from the title.">
-        <Input {...named('name')} {...VERBATIM} />
-      </Field>
+      <InputField label="Id" hint="Blank makes one from the title." {...named('name')} {...VERBATIM} />
       <div className="flex gap-2">
         <Submit variant={preview ? 'secondary' : 'primary'}>Preview</Submit>
-        <ButtonLink href={hrefs.question(id)} variant="ghost">
-          Cancel
-        </ButtonLink>
+        <CancelLink href={hrefs.question(id)} />
       </div>
       {preview && (
         <div className="flex flex-col gap-3">

@@ -27,11 +27,8 @@ export function InboxList({ items }: { items: InboxItem[] }): ReactNode {
   );
 }
 
-function InboxRow({
-  item: { kind, id, title, note, task, stage, at, entries, views },
-}: {
-  item: InboxItem;
-}): ReactNode {
+function InboxRow({ item }: { item: InboxItem }): ReactNode {
+  const { kind, id, title, note, task, stage, at, entries, views } = item;
   const href = entries.length > 0 ? hrefs.question(id) : hrefs.stages(id, {}, stage ?? undefined);
   const [first] = entries;
   const Icon = ICONS[kind === 'single' ? (first?.kind ?? 'question') : kind];

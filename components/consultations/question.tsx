@@ -11,7 +11,7 @@ import { storedBundle } from '@/lib/operations/bundles/stored';
 import { foldConsultation } from '@/lib/operations/consultations/fold';
 import type { AnswerFormEntry } from '@/lib/operations/consultations/show';
 import { searchSettled } from '@/lib/operations/consultations/show';
-import { load, pageContext } from '@/lib/server/page';
+import { load, may } from '@/lib/server/page';
 import { listOf, plural } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
 import { AnswerFields } from './answer-form';
@@ -20,7 +20,7 @@ import { CurrentAnswer, excerpt, ReplyText, StateMark, WeightBadge } from './par
 /** `place` is its place in a round, as "2 of 4". */
 export async function Question({ entry, place }: { entry: AnswerFormEntry; place?: string }): Promise<ReactNode> {
   const { id, kind, state, question, context, decision, affects, owner, task, history, folded, may_answer } = entry;
-  const mayFold = foldConsultation.roles.includes((await pageContext()).actor.role);
+  const mayFold = await may(foldConsultation);
   const options = offeredOptions(entry).map(({ value, description, recommended }) => {
     const why = recommended && entry.recommendation_reason && `**Why:** ${entry.recommendation_reason}`;
     const text = [description, why].filter(Boolean).join('\n\n');

@@ -55,15 +55,13 @@ export function JudgeForm({ task, stage, version, mayApprove, isDue }: JudgeForm
   );
 }
 
-export function RouteForm({
-  task,
-  route,
-  isSuggested,
-}: {
+interface RouteFormProps {
   task: string;
   route: Route;
   isSuggested: boolean;
-}): ReactNode {
+}
+
+export function RouteForm({ task, route, isSuggested }: RouteFormProps): ReactNode {
   const button = { name: 'route' } as const;
   return (
     <ActionForm label="Route" action="ask.route" className="flex flex-wrap gap-2 print:hidden">

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { InsideOnly, TextLink } from '@/components/ui/link';
+import { InsideLink } from '@/components/ui/link';
 import { Markdown } from '@/components/ui/markdown';
 import { Notice } from '@/components/ui/notice';
 import { Rows } from '@/components/ui/section';
@@ -58,11 +58,9 @@ export function ConsultationList({ entries }: { entries: readonly ConsultationVi
           <CurrentAnswer entry={entry} />
           <p className="flex flex-wrap items-center gap-2.5">
             <StateMark entry={entry} /> <WeightBadge entry={entry} />
-            <InsideOnly>
-              <TextLink href={hrefs.question(entry.id)} className="ml-auto print:hidden">
-                {NEXT_STEPS[entry.state] ?? 'Details'}
-              </TextLink>
-            </InsideOnly>
+            <InsideLink href={hrefs.question(entry.id)} className="ml-auto print:hidden">
+              {NEXT_STEPS[entry.state] ?? 'Details'}
+            </InsideLink>
           </p>
         </li>
       ))}

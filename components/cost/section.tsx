@@ -1,10 +1,9 @@
 import type { ReactNode } from 'react';
 import { quote } from 'shlex';
 import { Badge } from '@/components/ui/badge';
-import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { TextLink } from '@/components/ui/link';
-import { Section } from '@/components/ui/section';
+import { EmptyLine, Section } from '@/components/ui/section';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Code } from '@/components/ui/text';
 import { Time } from '@/components/ui/time';

@@ -1,7 +1,7 @@
 import { allValues, hrefs, oneValue, type SearchParams } from '@/lib/text/hrefs';
 
 /** All that is chosen on the graph page, as its URL holds it. */
-export type GraphAddress = { repo: string[]; scope: string | undefined; q: string | undefined };
+export type GraphAddress = { repo: string[]; scope?: string; q?: string };
 
 export function readAddress(params: SearchParams): GraphAddress {
   return {

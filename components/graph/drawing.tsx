@@ -158,17 +158,14 @@ function boxStyleOf(unit: Unit): keyof typeof BOX_STYLES {
   return unit.effect === 'none' ? 'plain' : unit.effect;
 }
 
-function UnitBox({
-  unit,
-  box,
-  address,
-  centre,
-}: {
+interface UnitBoxProps {
   unit: Unit;
   box: Box;
   address: GraphAddress;
   centre: boolean;
-}): ReactNode {
+}
+
+function UnitBox({ unit, box, address, centre }: UnitBoxProps): ReactNode {
   const { name, effect } = unit;
   const { width } = box;
   const anyChosen = address.repo.length > 0;

@@ -14,16 +14,14 @@ import { lineName, lineStyle, runHref } from './chart-layout';
 import { LineKey } from './line-key';
 import { TrendBasis, TrendMark } from './trend-mark';
 
-/** Each series of a metric with its trend, and the way to put it on the chart or take it off. */
-export function Repositories({
-  chart,
-  listed,
-  hrefOf,
-}: {
+interface RepositoriesProps {
   chart: MetricChart;
   listed: MetricChart['series'];
   hrefOf(repos: string[]): string;
-}): ReactNode {
+}
+
+/** Each series of a metric with its trend, and the way to put it on the chart or take it off. */
+export function Repositories({ chart, listed, hrefOf }: RepositoriesProps): ReactNode {
   const drawn = chart.series.filter((series) => series.drawn).map(({ repo }) => repo);
   const names = drawn.filter((repo) => repo !== null);
   return (

@@ -2,13 +2,13 @@
 
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
-import { CopyButton } from '@/components/ui/client-buttons';
 import { Confirm } from '@/components/ui/confirm';
-import { Checkbox, Field, HiddenFields, Input, Named, Select } from '@/components/ui/fields';
+import { CopyButton } from '@/components/ui/copy-button';
+import { Checkbox, Field, HiddenFields, Input, InputField, Named, Select } from '@/components/ui/fields';
 import { Form, Refusal, Submit } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';
 import { Card, More } from '@/components/ui/section';
-import { type Status, StatusMark } from '@/components/ui/status';
+import { StatusMark } from '@/components/ui/status';
 import { Code } from '@/components/ui/text';
 import { Time } from '@/components/ui/time';
 import { useForm, useOperationForm } from '@/components/ui/use-form';
@@ -40,9 +40,7 @@ export function AddChannelForm({ channels }: { channels: string[] }): ReactNode 
       <Card>
         <Form sending={sending} label="Add a channel" className="flex flex-col gap-3">
           <div className="grid gap-3 sm:grid-cols-[12rem_10rem_1fr]">
-            <Field label="Name">
-              <Input name="name" required maxLength={64} placeholder="shop-team" />
-            </Field>
+            <InputField label="Name" name="name" required maxLength={64} placeholder="shop-team" />
             <Field label="Kind">
               <Select name="kind">
                 <option value="slack">Slack</option>
@@ -81,7 +79,7 @@ export function ChannelRow({ channel }: { channel: Channel }): ReactNode {
           <span className="flex gap-1.5 text-faint">
             {last ? (
               <>
-                <DeliveryState state={last.state} /> <Time at={last.at} />
+                {STATE_MARKS[last.state]} <Time at={last.at} />
               </>
             ) : (
               'Nothing sent yet'
@@ -110,9 +108,7 @@ export function ChannelRow({ channel }: { channel: Channel }): ReactNode {
                 question={`Remove the channel “${name}”?`}
                 consequence="Its URL, its secret, its log and the messages that wait for it are deleted."
                 yes="Remove"
-              >
-                Remove…
-              </Confirm>
+              />
             </div>
           </div>
         </More>
@@ -138,9 +134,7 @@ export function DeliveryRow({ delivery, now }: { delivery: Delivery; now: number
   const isOpen = state === 'failed' || state === 'waiting';
   return (
     <li className="flex flex-wrap items-start gap-x-3 gap-y-1 px-3.5 py-2.5">
-      <span className="w-26 shrink-0 max-sm:w-full">
-        <DeliveryState state={state} />
-      </span>
+      <span className="w-26 shrink-0 max-sm:w-full">{STATE_MARKS[state]}</span>
       <div className="flex min-w-0 flex-1 flex-col gap-0.5">
         <p className="wrap-anywhere">{summary}</p>
         <p className="wrap-anywhere text-faint text-xs">
@@ -175,17 +169,12 @@ export function DeliveryRow({ delivery, now }: { delivery: Delivery; now: number
   );
 }
 
-const STATE_MARKS: Record<Delivery['state'], [Status, string]> = {
-  delivered: ['passed', 'Delivered'],
-  waiting: ['pending', 'Waiting'],
-  failed: ['failed', 'Failed'],
-  superseded: ['skipped', 'Superseded'],
+const STATE_MARKS: Record<Delivery['state'], ReactNode> = {
+  delivered: <StatusMark status="passed">Delivered</StatusMark>,
+  waiting: <StatusMark status="pending">Waiting</StatusMark>,
+  failed: <StatusMark status="failed">Failed</StatusMark>,
+  superseded: <StatusMark status="skipped">Superseded</StatusMark>,
 };
-
-function DeliveryState({ state }: Pick<Delivery, 'state'>): ReactNode {
-  const [status, word] = STATE_MARKS[state];
-  return <StatusMark status={status}>{word}</StatusMark>;
-}
 
 const TOPIC_WORDS: Record<Topic, string> = {
   'question.asked': 'A new question',

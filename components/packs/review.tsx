@@ -1,11 +1,10 @@
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
-import { EmptyLine } from '@/components/ui/empty-state';
 import { TextLink } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
-import { Row, Rows, Section } from '@/components/ui/section';
+import { EmptyLine, Row, Rows, Section } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
-import { Code, Message } from '@/components/ui/text';
+import { Code, MessageLine } from '@/components/ui/text';
 import type { Overlap } from '@/lib/engine/packs/overlap';
 import { formatSource, type Source } from '@/lib/system/errors';
 import { listOf } from '@/lib/system/words';
@@ -51,9 +50,7 @@ export function Findings({ packs, runs }: { packs: readonly PackSummary[]; runs:
               </div>
               <div className="wrap-anywhere">
                 <p className="font-medium">{message}</p>
-                <p className="text-muted">
-                  <Message text={next} />
-                </p>
+                <MessageLine text={next} className="text-muted" />
                 <p className="mt-0.5 flex flex-wrap gap-x-2 text-xs">
                   {packs.length > 1 && <TextLink href={hrefs.pack(id)}>{id}</TextLink>}
                   {source && <SourceRef source={source} />}

@@ -3,11 +3,11 @@
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { Diff } from '@/components/ui/diff';
-import { Checkbox, Field, HiddenFields, Named, Select } from '@/components/ui/fields';
+import { Checkbox, Field, HiddenFields, Named, Options, Select } from '@/components/ui/fields';
 import { ActionForm, Form, Submit } from '@/components/ui/form';
 import { TextLink } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
-import { Rows, Section } from '@/components/ui/section';
+import { ListSection } from '@/components/ui/section';
 import { useForm } from '@/components/ui/use-form';
 import type { OutputOf } from '@/lib/operations/operation';
 import type { showProposal } from '@/lib/operations/proposals/show';
@@ -29,41 +29,24 @@ export function ApplyForm({ file, items, packs, ticked }: ApplyFormProps): React
   const sending = useForm(apply);
   const { reply } = sending;
 
-  const rows = (some: Item[]): ReactNode => (
-    <Rows>
-      {some.map((item) => (
-        <ItemRow key={item.id} item={item} chosen={ticked} />
-      ))}
-    </Rows>
-  );
+  const row = (item: Item): ReactNode => <ItemRow key={item.id} item={item} chosen={ticked} />;
   const [sure, unsure] = [items.filter(({ kind }) => kind !== 'unsure'), items.filter(({ kind }) => kind === 'unsure')];
   return (
     <Form sending={sending} label="Apply" className="flex flex-col gap-6">
       <HiddenFields values={{ file }} />
       <Named name="items" label="Proposed" />
-      {sure.length > 0 && (
-        <Section id="items" title="Proposed" count={sure.length}>
-          {rows(sure)}
-        </Section>
-      )}
-      {unsure.length > 0 && (
-        <Section
-          id="unsure"
-          title="Unsure"
-          count={unsure.length}
-          {...(ticked && { description: 'A ticked note becomes a question for the team.' })}
-        >
-          {rows(unsure)}
-        </Section>
-      )}
+      <ListSection id="items" title="Proposed">
+        {sure.map(row)}
+      </ListSection>
+      <ListSection id="unsure" title="Unsure" description={ticked && 'A ticked note becomes a question for the team.'}>
+        {unsure.map(row)}
+      </ListSection>
       {ticked && items.some(({ declared }) => !declared) && (
         <div className="flex flex-wrap items-end gap-3">
           {packs.length > 0 && (
             <Field label="Into the pack">
               <Select name="into">
-                {packs.map((pack) => (
-                  <option key={pack}>{pack}</option>
-                ))}
+                <Options of={packs} />
               </Select>
             </Field>
           )}

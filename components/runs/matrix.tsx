@@ -157,15 +157,13 @@ export function Matrix({ columns, repos }: { columns: Column[]; repos: readonly 
 const CELL =
   'flex h-8 items-center justify-center gap-1.5 whitespace-nowrap rounded-md px-1 xl:group-data-roomy/matrix:justify-start xl:group-data-roomy/matrix:px-2.5';
 
-function Cell({
-  column,
-  repo,
-  square,
-}: {
+interface CellProps {
   column: Column;
   repo: string | null;
   square: Square | undefined;
-}): ReactNode {
+}
+
+function Cell({ column, repo, square }: CellProps): ReactNode {
   if (!square) {
     const why = repo && column.downstream?.includes(repo) ? 'Left out: downstream' : 'Not run here';
     return (

@@ -1,7 +1,6 @@
 import type { ReactNode } from 'react';
-import { EmptyLine } from '@/components/ui/empty-state';
 import { TextLink } from '@/components/ui/link';
-import { Fact, Facts, More, Section } from '@/components/ui/section';
+import { EmptyLine, Fact, Facts, More, Section } from '@/components/ui/section';
 import { StatusMark } from '@/components/ui/status';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
@@ -150,11 +149,7 @@ export function RunToggles({ toggles, task }: Pick<RunView, 'toggles' | 'task'>)
   const defaults = toggles.filter((setting) => !isChosen(setting));
   return (
     <Section id="toggles" title="Toggles in force">
-      {chosen.length > 0 ? (
-        <RunSettings settings={chosen} task={task} />
-      ) : (
-        <EmptyLine>Nobody had chosen a value.</EmptyLine>
-      )}
+      <RunSettings settings={chosen} task={task} empty="Nobody had chosen a value." />
       {defaults.length > 0 && (
         <More label={`${defaults.length} from the profile or the catalog`}>
           <RunSettings settings={defaults} task={task} />

@@ -8,16 +8,16 @@ import type { SettingInForce } from '@/lib/engine/toggles/resolve';
 import { isChosen } from '@/lib/engine/toggles/resolve';
 import { hrefs } from '@/lib/text/hrefs';
 
-/** A run's toggles with their values, where each was set, and why. The run may be another machine's. */
-export function RunSettings({
-  settings,
-  task,
-}: {
+interface RunSettingsProps {
   settings: (SettingInForce & { title?: string })[];
   task: string;
-}): ReactNode {
+  empty?: string;
+}
+
+/** A run's toggles with their values, where each was set, and why. The run may be another machine's. */
+export function RunSettings({ settings, task, empty }: RunSettingsProps): ReactNode {
   return (
-    <Rows>
+    <Rows empty={empty}>
       {settings.map((setting) => {
         const { id, title, repo, value, source, reason, at } = setting;
         const scope = setting.layer === 'scope' ? source.slice('scope '.length) : null;

@@ -1,7 +1,7 @@
 'use client';
 
 import type { ReactNode } from 'react';
-import { Field, Select } from '@/components/ui/fields';
+import { Field, Options, Select } from '@/components/ui/fields';
 import { Form, Refusal, Submit } from '@/components/ui/form';
 import { useForm } from '@/components/ui/use-form';
 import { addEdgeOrOffer } from './actions';
@@ -11,7 +11,7 @@ const INSTEAD = { coupling: 'Couple them instead', edge: 'Replace the coupling' 
 export function EdgeForm({ repos }: { repos: string[] }): ReactNode {
   const sending = useForm(addEdgeOrOffer);
   const { reply } = sending;
-  const options = repos.map((name) => <option key={name}>{name}</option>);
+  const options = <Options of={repos} />;
   return (
     <Form sending={sending} label="Add an edge" refusal="placed" className="flex flex-col gap-3">
       <div className="grid items-end gap-3 sm:grid-cols-[1fr_1fr_1fr_auto]">

@@ -34,7 +34,7 @@ export async function EdgesStep(): Promise<ReactNode> {
       >
         {graph.ok ? (
           <Card flush>
-            <GraphDrawing drawing={graph.value.drawing} address={{ repo: [], scope: undefined, q: undefined }} />
+            <GraphDrawing drawing={graph.value.drawing} address={{ repo: [] }} />
           </Card>
         ) : (
           <ErrorState error={graph.error} />

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { ButtonLink } from '@/components/ui/button';
+import { ButtonLink, CancelLink } from '@/components/ui/button';
 import { ErrorState } from '@/components/ui/error-state';
 import { Checkbox, Field, HiddenFields, Input, Named, Textarea } from '@/components/ui/fields';
 import { ActionForm, Submit } from '@/components/ui/form';
@@ -111,15 +111,13 @@ function GateList({ gates, all }: { gates: Gate[]; all: number }): ReactNode {
   );
 }
 
-function GateForm({
-  repos,
-  start = {},
-  cancel = false,
-}: {
+interface GateFormProps {
   repos: string[];
   start: Partial<Gate> | undefined;
   cancel?: boolean;
-}): ReactNode {
+}
+
+function GateForm({ repos, start = {}, cancel = false }: GateFormProps): ReactNode {
   const { id, command = '', outputs = [], repos: ticked = repos } = start;
   const label = id ? 'Save the gate' : 'Add the gate';
   // An input would drop the line breaks of a script.
@@ -159,11 +157,7 @@ function GateForm({
       {outputs.length > 0 ? outputsField : <More label="It writes files">{outputsField}</More>}
       <div className="flex gap-2">
         <Submit variant="primary">{label}</Submit>
-        {cancel && (
-          <ButtonLink href={hrefs.setup({ step: 'gate' })} variant="ghost">
-            Cancel
-          </ButtonLink>
-        )}
+        {cancel && <CancelLink href={hrefs.setup({ step: 'gate' })} />}
       </div>
     </ActionForm>
   );

@@ -14,7 +14,7 @@ import { Notice } from '@/components/ui/notice';
 import { Card, More, Row, Rows, Section } from '@/components/ui/section';
 import { StatusMark } from '@/components/ui/status';
 import { Tabs } from '@/components/ui/tabs';
-import { Code, Message } from '@/components/ui/text';
+import { Code, MessageLine } from '@/components/ui/text';
 import type { OutputOf } from '@/lib/operations/operation';
 import { gatesToChoose } from '@/lib/operations/setup/guided';
 import { setupOutcome } from '@/lib/operations/setup/guided-run';
@@ -156,14 +156,8 @@ function RunResult({ result, editable }: { result: Result; editable: string[] })
         <Rows ordered>
           {steps.map(({ title, detail, command }) => (
             <li key={title + command} className="wrap-anywhere flex flex-col gap-1.5 px-3.5 py-3">
-              <p className="font-medium">
-                <Message text={title} />
-              </p>
-              {detail && (
-                <p className="text-muted">
-                  <Message text={detail} />
-                </p>
-              )}
+              <MessageLine text={title} className="font-medium" />
+              {detail && <MessageLine text={detail} className="text-muted" />}
               {command && <Command>{command}</Command>}
             </li>
           ))}
@@ -214,11 +208,7 @@ function Failure({ failures, editable }: Pick<Result['ending'], 'failures'> & { 
         {repos.length > 0 && ` in ${listOf(repos)}`}
         {reason && `: ${reason}`}.
       </p>
-      {blocked?.next && (
-        <p className="text-muted">
-          <Message text={blocked.next} />
-        </p>
-      )}
+      {blocked?.next && <MessageLine text={blocked.next} className="text-muted" />}
       {tail && <LogTail text={tail} />}
       <div className="flex flex-wrap items-center gap-3">
         {editable && <ButtonLink href={hrefs.setup({ step: 'gate', gate })}>Correct the gate {gate}</ButtonLink>}

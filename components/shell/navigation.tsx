@@ -4,7 +4,6 @@ import { Menu, X } from 'lucide-react';
 import { usePathname } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { Link } from '@/components/ui/link';
-import { Tabs } from '@/components/ui/tabs';
 import { type NavigationEntry, PAGES } from './pages';
 
 function isCurrent({ href, also = [] }: NavigationEntry, pathname: string): boolean {
@@ -44,10 +43,4 @@ export function PhoneMenu({ children }: { children: ReactNode }): ReactNode {
       </div>
     </details>
   );
-}
-
-export function SettingsTabBar({ tabs }: { tabs: { label: string; href: string }[] }): ReactNode {
-  const here = `${usePathname()}/`;
-  const current = tabs.findLast(({ href }) => here.startsWith(`${href}/`));
-  return <Tabs label="Settings" tabs={tabs.map((tab) => ({ ...tab, current: tab === current }))} />;
 }

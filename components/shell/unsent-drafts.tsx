@@ -2,9 +2,10 @@
 
 import { usePathname, useSearchParams } from 'next/navigation';
 import { type ReactNode, useEffect, useState } from 'react';
-import { CopyButton } from '@/components/ui/client-buttons';
+import { CopyButton } from '@/components/ui/copy-button';
 import { type Control, edits, labelOf, noteEdit } from '@/components/ui/edits';
-import { Dismiss, Notice, Toast } from '@/components/ui/notice';
+import { Notice } from '@/components/ui/notice';
+import { Dismiss, Toast } from '@/components/ui/toast';
 
 interface Entry {
   form: string;

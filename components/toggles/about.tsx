@@ -1,10 +1,9 @@
 import clsx from 'clsx';
 import { ArrowRight } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { TextLink } from '@/components/ui/link';
-import { Card, Rows, Section } from '@/components/ui/section';
+import { Card, EmptyLine, Rows, Section } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
 import { Code } from '@/components/ui/text';
 import { environmentName, isChosen, type Setting } from '@/lib/engine/toggles/resolve';
@@ -24,16 +23,14 @@ export type Explanation = OutputOf<typeof explainToggle>;
 const ANY_OF = new Intl.ListFormat('en-GB', { type: 'disjunction' });
 const HEADING = 'font-medium text-faint text-xs';
 
-/** The chooser's reason and the catalog's, side by side and never mixed. */
-export function TwoReasons({
-  toggle,
-  entry,
-  view,
-}: {
+interface TwoReasonsProps {
   toggle: Explanation;
   entry: RecordedChoice | undefined;
   view: View;
-}): ReactNode {
+}
+
+/** The chooser's reason and the catalog's, side by side and never mixed. */
+export function TwoReasons({ toggle, entry, view }: TwoReasonsProps): ReactNode {
   const { setting, question } = toggle;
   return (
     <div className="grid gap-4 md:grid-cols-2">
@@ -224,14 +221,8 @@ export function LayerStack({ toggle, list, view }: StackProps): ReactNode {
   );
 }
 
-function StackLine({
-  id,
-  setting,
-  entry,
-  standing,
-  list,
-  view,
-}: Line & Omit<StackProps, 'toggle'> & { id: string }): ReactNode {
+function StackLine(props: Line & Omit<StackProps, 'toggle'> & { id: string }): ReactNode {
+  const { id, setting, entry, standing, list, view } = props;
   const mayWrite = entry && (list.may_write === 'all' || (list.may_write === 'task' && entry.layer === 'task'));
   const where = layerWords(entry ?? setting);
   const formHref = (kind: string): string =>

@@ -12,18 +12,15 @@ import { ChoicesForm, type Layers, PICKS, Pick } from './form-parts';
 import { type FormState, type PendingQuestion, PICK } from './form-state';
 import { Risk } from './value';
 
-/** A question that someone else answers meanwhile stays in the form, so that nothing typed is lost. */
-export function AnswerForm({
-  initial,
-  questions: asked,
-  layers,
-  empty,
-}: {
+interface AnswerFormProps {
   initial: FormState;
   questions: PendingQuestion[];
   layers: Layers;
   empty: ReactNode;
-}): ReactNode {
+}
+
+/** A question that someone else answers meanwhile stays in the form, so that nothing typed is lost. */
+export function AnswerForm({ initial, questions: asked, layers, empty }: AnswerFormProps): ReactNode {
   const sending = useForm<FormState>(submitAnswers, { ok: false, value: { ...initial, questions: asked } });
   const state = sending.reply?.value ?? initial;
   const { questions: first = [] } = state;

@@ -1,11 +1,10 @@
 import { ArrowRight, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ButtonLink } from '@/components/ui/button';
-import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { TextLink } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
-import { Rows, Section } from '@/components/ui/section';
+import { EmptyLine, Rows, Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import { ASK } from '@/lib/engine/packs/toggles';
 import type { EntryValue } from '@/lib/engine/toggles/entries';
@@ -141,10 +140,8 @@ export async function History({ id, view, before, list }: HistoryProps): Promise
     >
       {!loaded.ok ? (
         <ErrorState error={loaded.error} />
-      ) : changes.length === 0 ? (
-        <EmptyLine>No change is recorded.</EmptyLine>
       ) : (
-        <Rows ordered>
+        <Rows ordered empty="No change is recorded.">
           {changes.map((each) => (
             <ChangeRow key={each.change} change={each} revert={revertHref(each)} />
           ))}

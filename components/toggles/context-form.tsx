@@ -1,7 +1,7 @@
 import Form from 'next/form';
 import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
-import { HiddenFields, Input, Select } from '@/components/ui/fields';
+import { HiddenFields, Input, Options, Select } from '@/components/ui/fields';
 import { TextLink } from '@/components/ui/link';
 import { type Query, withQuery } from '@/lib/text/hrefs';
 import type { ChoiceList } from './choice-list';
@@ -19,12 +19,6 @@ const CONTROL = 'w-full sm:w-36';
 
 /** Chooses for whom the page resolves. It only changes the address. */
 export function ContextForm({ path, view, list, keep = {} }: ContextFormProps): ReactNode {
-  const options = (names: string[]): ReactNode =>
-    names.map((name) => (
-      <option key={name} value={name}>
-        {name}
-      </option>
-    ));
   const noScope = list.default_scope ? 'default' : '';
   return (
     <Form
@@ -39,17 +33,17 @@ export function ContextForm({ path, view, list, keep = {} }: ContextFormProps): 
       <span className="col-span-2 mr-1 text-muted">What would apply for</span>
       <Select name="repo" aria-label="Repository" defaultValue={view.repo ?? ''} className={CONTROL}>
         <option value="">No repository</option>
-        {options(list.repos)}
+        <Options of={list.repos} />
       </Select>
       {list.scopes.length > 0 && (
         <Select name="scope" aria-label="Scope" defaultValue={list.scope ?? noScope} className={CONTROL}>
           <option value={noScope}>No scope</option>
-          {options(list.scopes)}
+          <Options of={list.scopes} />
         </Select>
       )}
       <Select name="profile" aria-label="Profile" defaultValue={view.profile ?? ''} className={CONTROL}>
         <option value="">Active profile</option>
-        {options(list.profiles)}
+        <Options of={list.profiles} />
       </Select>
       <Input
         name="task"
@@ -60,7 +54,9 @@ export function ContextForm({ path, view, list, keep = {} }: ContextFormProps): 
         autoComplete="off"
         className={CONTROL}
       />
-      <datalist id="tasks">{options(list.tasks)}</datalist>
+      <datalist id="tasks">
+        <Options of={list.tasks} />
+      </datalist>
       <Button type="submit">Show</Button>
       {Object.values(view).some(Boolean) && (
         <TextLink href={withQuery(path, keep)} className="ml-1">

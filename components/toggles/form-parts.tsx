@@ -4,7 +4,7 @@ import { Ban, CircleMinus, CirclePlus, Pencil } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Diff } from '@/components/ui/diff';
 import { Problems } from '@/components/ui/error-state';
-import { Field, Input, Named, Select, Tick } from '@/components/ui/fields';
+import { Field, InputField, Named, Options, Select, Tick } from '@/components/ui/fields';
 import { Form, InSight, RefusalNotice, Submit } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';
 import { Code } from '@/components/ui/text';
@@ -73,11 +73,7 @@ function LayerFields({ fields, layers }: { fields: FormState['fields']; layers: 
   const group = (label: string, layer: string, names: string[]): ReactNode =>
     names.length > 0 && (
       <optgroup label={label}>
-        {names.map((name) => (
-          <option key={name} value={`${layer}:${name}`}>
-            {label} {name}
-          </option>
-        ))}
+        <Options of={names.map((name) => [`${layer}:${name}`, `${label} ${name}`])} />
       </optgroup>
     );
   return (
@@ -102,9 +98,7 @@ function LayerFields({ fields, layers }: { fields: FormState['fields']; layers: 
         </Field>
       </div>
       <div className="hidden group-has-[option[value=task]:checked]/form:block">
-        <Field label="Task id">
-          <Input name="task" defaultValue={fields.task} autoComplete="off" />
-        </Field>
+        <InputField label="Task id" name="task" defaultValue={fields.task} autoComplete="off" />
       </div>
     </div>
   );
@@ -186,11 +180,8 @@ function ChangePreview({ preview: { diff, changes, gates, problems } }: { previe
   );
 }
 
-function Afterwards({
-  change: { id, before, after, applies, shadowed, unserved },
-}: {
-  change: Preview['changes'][number];
-}): ReactNode {
+function Afterwards({ change }: { change: Preview['changes'][number] }): ReactNode {
+  const { id, before, after, applies, shadowed, unserved } = change;
   const result = (
     <>
       <Code>{id}</Code> would{' '}

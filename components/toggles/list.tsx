@@ -2,12 +2,12 @@ import clsx from 'clsx';
 import { CircleQuestionMark } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Fragment } from 'react';
-import { EmptyLine, EmptyState } from '@/components/ui/empty-state';
+import { EmptyState } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { Link, TextLink } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { Pagination } from '@/components/ui/pagination';
-import { Rows, Section } from '@/components/ui/section';
+import { EmptyLine, Rows, Section } from '@/components/ui/section';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Code } from '@/components/ui/text';
 import { ASK } from '@/lib/engine/packs/toggles';
@@ -93,17 +93,14 @@ function ToggleRow({ row, view }: { row: Row; view: View }): ReactNode {
   );
 }
 
-function ValueAndLayer({
-  decided,
-  layer,
-  by,
-  children,
-}: {
+interface ValueAndLayerProps {
   decided: boolean;
   layer: ReactNode;
   by: ReactNode;
   children: ReactNode;
-}): ReactNode {
+}
+
+function ValueAndLayer({ decided, layer, by, children }: ValueAndLayerProps): ReactNode {
   return (
     <div className="flex items-start gap-2 md:contents">
       {children}
@@ -194,17 +191,14 @@ export async function Matrix({ groups, view, page, hrefOf }: MatrixProps): Promi
   );
 }
 
-export function Pending({
-  rows,
-  questions,
-  list,
-  view,
-}: {
+interface PendingProps {
   rows: Row[];
   questions: Question[];
   list: ChoiceList;
   view: View;
-}): ReactNode {
+}
+
+export function Pending({ rows, questions, list, view }: PendingProps): ReactNode {
   const empty = (
     <EmptyState icon={CircleQuestionMark} title="Nothing is pending here">
       A toggle whose value is <Code>ask</Code> waits here for an answer, once the toggles that it depends on allow it.

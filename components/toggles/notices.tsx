@@ -1,15 +1,13 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { ButtonLink } from '@/components/ui/button';
-import { ErrorState } from '@/components/ui/error-state';
 import { TextLink } from '@/components/ui/link';
+import { ErrorPage } from '@/components/ui/load-errors';
 import { Notice } from '@/components/ui/notice';
-import { Page, PageHeader } from '@/components/ui/page';
 import { Code } from '@/components/ui/text';
 import { isTeamServer } from '@/lib/engine/workspace/location';
 import { toggleHistory } from '@/lib/operations/toggles/history';
-import type { Loaded } from '@/lib/server/page';
-import { load, pageContext } from '@/lib/server/page';
+import { type Failure, load, pageContext } from '@/lib/server/page';
 import { hrefs } from '@/lib/text/hrefs';
 import type { ChoiceList } from './choice-list';
 import { entryKey } from './form-state';
@@ -46,34 +44,14 @@ export async function SavedNotice({ numbers, list }: { numbers: string[]; list: 
 }
 
 /** Stands in for a page when one of its loads failed. The address may name a repository or scope that is gone. */
-export function LoadFailurePage({
-  title,
-  loads,
-  view,
-}: {
-  title: string;
-  loads: Loaded<unknown>[];
-  view: View;
-}): ReactNode {
-  const [error] = loads.flatMap((loaded) => (loaded.ok ? [] : loaded.error));
+export function LoadFailurePage({ title, error, view }: { title: string; error: Failure; view: View }): ReactNode {
   const hasWayBack = title !== 'Toggles' || Object.values(view).some(Boolean);
-  return (
-    <Page>
-      <PageHeader title={title} />
-      {error && (
-        <ErrorState
-          error={error}
-          action={
-            hasWayBack && (
-              <ButtonLink href={hrefs.toggles()} size="small">
-                All toggles
-              </ButtonLink>
-            )
-          }
-        />
-      )}
-    </Page>
+  const wayBack = (
+    <ButtonLink href={hrefs.toggles()} size="small">
+      All toggles
+    </ButtonLink>
   );
+  return <ErrorPage title={title} error={error} action={hasWayBack && wayBack} />;
 }
 
 /** Stands where the buttons would be. */

@@ -29,3 +29,25 @@ export function Button({ variant, size, className, ...props }: ComponentProps<'b
 export function ButtonLink({ variant, size, className, ...props }: LinkProps & Look): ReactNode {
   return <Link {...props} className={clsx(buttonClass({ variant, size }), className)} />;
 }
+
+export function CancelLink({ href }: { href: string }): ReactNode {
+  return (
+    <ButtonLink href={href} variant="ghost">
+      Cancel
+    </ButtonLink>
+  );
+}
+
+/** Ends a form of filters. `clear` is the address without them, while any is set. */
+export function FilterButtons({ clear }: { clear: string | null }): ReactNode {
+  return (
+    <>
+      <Button type="submit">Filter</Button>
+      {clear && (
+        <ButtonLink href={clear} variant="ghost">
+          Clear
+        </ButtonLink>
+      )}
+    </>
+  );
+}

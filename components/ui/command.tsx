@@ -1,5 +1,5 @@
 import { Fragment, type ReactNode } from 'react';
-import { CopyButton } from './client-buttons';
+import { CopyButton } from './copy-button';
 
 /** A command to run in a terminal. Quote users' text in it before it gets here. */
 export function Command({ children }: { children: string }): ReactNode {

@@ -8,9 +8,8 @@ interface ConfirmProps extends Pick<ComponentProps<typeof Button>, 'name' | 'val
   question: string;
   /** What cannot be undone. */
   consequence: string;
-  /** On the button that does it. */
+  /** On the button that does it, and with an ellipsis on the one that asks. */
   yes: string;
-  children: ReactNode;
 }
 
 /** In place of a `Submit` for an act that cannot be undone. A popover opens without a script. */
@@ -19,7 +18,9 @@ export function Confirm({ question, consequence, yes, name, value, ...opener }: 
   const popover = useRef<HTMLDivElement>(null);
   return (
     <>
-      <Button {...opener} variant="danger" popoverTarget={id} aria-haspopup="dialog" />
+      <Button {...opener} variant="danger" popoverTarget={id} aria-haspopup="dialog">
+        {yes}…
+      </Button>
       <div
         id={id}
         ref={popover}

@@ -29,8 +29,3 @@ export function EmptyState({ icon: Icon, title, children, command, action }: Emp
     </div>
   );
 }
-
-/** One line for an empty section of a page that has other things to show. */
-export function EmptyLine({ children }: { children: ReactNode }): ReactNode {
-  return <p className="rounded-lg border border-line-strong border-dashed px-3.5 py-2.5 text-muted">{children}</p>;
-}

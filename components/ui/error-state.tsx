@@ -4,7 +4,7 @@ import type { Problem } from '@/lib/system/problems';
 import { plural } from '@/lib/system/words';
 import { Notice } from './notice';
 import { SourceRef } from './source';
-import { Message } from './text';
+import { Message, MessageLine } from './text';
 
 const PROBLEMS_IN_SIGHT = 3;
 
@@ -32,9 +32,7 @@ export function ErrorState({
           <SourceRef source={error.source} />
         </p>
       )}
-      <p className="mt-1">
-        <Message text={error.next} />
-      </p>
+      <MessageLine text={error.next} className="mt-1" />
     </Notice>
   );
 }

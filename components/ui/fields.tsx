@@ -14,12 +14,11 @@ const CONTROL =
 interface FieldProps {
   label: string;
   hint?: ReactNode;
-  error?: string;
   /** One control. */
   children: ReactNode;
 }
 
-export function Field({ label, hint, error, children }: FieldProps): ReactNode {
+export function Field({ label, hint, children }: FieldProps): ReactNode {
   return (
     <div className="flex min-w-0 flex-col gap-1">
       {/* biome-ignore lint/a11y/noLabelWithoutControl: the control is the child */}
@@ -28,11 +27,6 @@ export function Field({ label, hint, error, children }: FieldProps): ReactNode {
         <FieldLabel value={label}>{children}</FieldLabel>
       </label>
       {hint && <p className="text-faint text-xs">{hint}</p>}
-      {error && (
-        <p role="alert" className="text-bad text-xs">
-          {error}
-        </p>
-      )}
     </div>
   );
 }
@@ -66,6 +60,19 @@ export function Input({ className, ...props }: ComponentProps<'input'>): ReactNo
   );
 }
 
+/** A `Field` around an `Input`. */
+export function InputField({
+  label,
+  hint,
+  ...props
+}: ComponentProps<'input'> & Omit<FieldProps, 'children'>): ReactNode {
+  return (
+    <Field label={label} hint={hint}>
+      <Input {...props} />
+    </Field>
+  );
+}
+
 export function Textarea({ className, ...props }: ComponentProps<'textarea'>): ReactNode {
   return (
     <>
@@ -84,6 +91,18 @@ export function Select({ className, ...props }: ComponentProps<'select'>): React
       <Named name={props.name} label={props['aria-label']} />
     </>
   );
+}
+
+/** The options of a `Select`. Each is a value, or a value with its label. */
+export function Options({ of }: { of: readonly (string | readonly [value: string, label: string])[] }): ReactNode {
+  return of.map((option) => {
+    const [value, label] = typeof option === 'string' ? [option, option] : option;
+    return (
+      <option key={value} value={value}>
+        {label}
+      </option>
+    );
+  });
 }
 
 /** A checkbox or a radio, without its label. */

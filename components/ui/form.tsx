@@ -6,7 +6,7 @@ import { FORM_FIELD, OPERATION_FIELD, type Reply } from '@/lib/server/form-reply
 import { Button, buttonClass } from './button';
 import { ErrorState } from './error-state';
 import { Busy, Posts, Typed } from './form-context';
-import { Dismiss, Toast } from './notice';
+import { Dismiss, Toast } from './toast';
 import { type FormTarget, type Sending, useForm } from './use-form';
 
 interface FormProps extends Omit<ComponentProps<'form'>, 'action' | 'onSubmit' | 'ref'> {

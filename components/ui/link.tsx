@@ -40,3 +40,8 @@ export function TextLink({ quiet = false, className, ...props }: LinkProps & { q
     />
   );
 }
+
+/** A `TextLink` that is left out `Outside`. */
+export function InsideLink(props: LinkProps): ReactNode {
+  return use(IsOutside) ? null : <TextLink {...props} />;
+}

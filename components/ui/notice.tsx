@@ -1,7 +1,6 @@
 import clsx from 'clsx';
-import { CircleAlert, CircleCheck, Info, TriangleAlert, X } from 'lucide-react';
+import { CircleAlert, CircleCheck, Info, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Button } from './button';
 import { TONE_SURFACE, TONE_TEXT, type Tone } from './tone';
 
 const ICONS = { neutral: Info, accent: Info, good: CircleCheck, warn: TriangleAlert, bad: CircleAlert };
@@ -30,25 +29,5 @@ export function Notice({ tone = 'neutral', title, action, children, error }: Not
       </div>
       {action}
     </div>
-  );
-}
-
-/** For an answer that has no place beside what was pressed. */
-export function Toast({ children }: { children: ReactNode }): ReactNode {
-  return (
-    <div
-      role="status"
-      className="fixed right-4 bottom-4 z-50 w-md max-w-[calc(100vw-2rem)] rounded-lg shadow-lg print:hidden"
-    >
-      {children}
-    </div>
-  );
-}
-
-export function Dismiss({ onClick }: { onClick(): void }): ReactNode {
-  return (
-    <Button variant="ghost" size="small" aria-label="Dismiss" className="needs-script -my-1" onClick={onClick}>
-      <X size={14} aria-hidden />
-    </Button>
   );
 }

@@ -2,7 +2,6 @@ import clsx from 'clsx';
 import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from './link';
-import { Logo } from './logo';
 
 /** The column that a page's header and sections stand in. */
 export function Page({ wide = false, children }: { wide?: boolean; children: ReactNode }): ReactNode {
@@ -49,18 +48,5 @@ export function PageHeader({ title, description, trail, marks, actions }: PageHe
       </div>
       {actions && <div className="flex min-w-0 max-w-full flex-wrap items-center gap-2 print:hidden">{actions}</div>}
     </div>
-  );
-}
-
-/** A page outside the shell, such as sign-in. */
-export function Standalone({ title, children }: { title: string; children: ReactNode }): ReactNode {
-  return (
-    <main className="grid min-h-dvh place-items-center bg-canvas p-4 pb-[12dvh]">
-      <div className="flex w-full min-w-0 max-w-md flex-col items-center gap-5">
-        <Logo size={36} />
-        <h1 className="text-center font-semibold text-xl tracking-tight">{title}</h1>
-        <div className="flex w-full flex-col gap-4 rounded-xl border bg-surface p-6 shadow-xs">{children}</div>
-      </div>
-    </main>
   );
 }

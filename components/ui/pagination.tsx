@@ -30,3 +30,30 @@ export function Pagination({ page, pageSize, total, hrefOf }: PaginationProps): 
     </nav>
   );
 }
+
+interface CursorPaginationProps {
+  /** The cursor of this page, and that of the one after it. */
+  before: string | undefined;
+  next: number | null;
+  hrefOf(before?: number): string;
+}
+
+/** For a list that is read from its newest end, and has no total. */
+export function CursorPagination({ before, next, hrefOf }: CursorPaginationProps): ReactNode {
+  if (!before && !next) return null;
+  return (
+    <nav aria-label="Pagination" className="flex justify-end gap-2 print:hidden">
+      {before && (
+        <ButtonLink href={hrefOf()} size="small">
+          Newest
+        </ButtonLink>
+      )}
+      {next && (
+        <ButtonLink href={hrefOf(next)} rel="next" size="small">
+          Older
+          <ChevronRight size={13} aria-hidden />
+        </ButtonLink>
+      )}
+    </nav>
+  );
+}

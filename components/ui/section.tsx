@@ -1,6 +1,6 @@
 import clsx from 'clsx';
 import { ChevronRight } from 'lucide-react';
-import { type ReactNode, useId } from 'react';
+import { Children, type ReactNode, useId } from 'react';
 
 interface SectionProps {
   title: ReactNode;
@@ -33,15 +33,13 @@ export function Section({ title, id, count, description, actions, children }: Se
   );
 }
 
-export function Card({
-  flush = false,
-  className,
-  children,
-}: {
+interface CardProps {
   flush?: boolean;
   className?: string;
   children: ReactNode;
-}): ReactNode {
+}
+
+export function Card({ flush = false, className, children }: CardProps): ReactNode {
   return (
     <div className={clsx('min-w-0 rounded-lg border bg-surface', flush ? 'overflow-hidden' : 'p-4', className)}>
       {children}
@@ -49,10 +47,34 @@ export function Card({
   );
 }
 
+interface RowsProps {
+  ordered?: boolean;
+  /** What to say in place of a list with no row. Without it, nothing is drawn. */
+  empty?: ReactNode;
+  children: ReactNode;
+}
+
 /** Rows in a card. Unlike a table's, they wrap on a phone. */
-export function Rows({ ordered = false, children }: { ordered?: boolean; children: ReactNode }): ReactNode {
+export function Rows({ ordered = false, empty, children }: RowsProps): ReactNode {
+  if (Children.toArray(children).length === 0) return empty && <EmptyLine>{empty}</EmptyLine>;
   const List = ordered ? 'ol' : 'ul';
   return <List className="min-w-0 divide-y rounded-lg border bg-surface">{children}</List>;
+}
+
+/** A section that is one list, with the count of its rows. With no row and no `empty`, it is left out. */
+export function ListSection({ empty, children, ...heading }: SectionProps & Pick<RowsProps, 'empty'>): ReactNode {
+  const count = Children.toArray(children).length;
+  if (count === 0 && !empty) return null;
+  return (
+    <Section {...heading} count={count}>
+      <Rows empty={empty}>{children}</Rows>
+    </Section>
+  );
+}
+
+/** One line for an empty section of a page that has other things to show. */
+export function EmptyLine({ children }: { children: ReactNode }): ReactNode {
+  return <p className="rounded-lg border border-line-strong border-dashed px-3.5 py-2.5 text-muted">{children}</p>;
 }
 
 export function Row({ className, children }: { className?: string; children: ReactNode }): ReactNode {

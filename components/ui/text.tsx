@@ -17,3 +17,12 @@ export function Message({ text }: { text: string }): ReactNode {
   const parts = text.split(/"((?:deck|git) [^"]+)"/);
   return parts.map((part, index) => (index % 2 === 1 ? <Code key={index}>{part}</Code> : part));
 }
+
+/** A `Message` that is a paragraph of its own. */
+export function MessageLine({ text, className }: { text: string; className?: string }): ReactNode {
+  return (
+    <p className={className}>
+      <Message text={text} />
+    </p>
+  );
+}

@@ -23,3 +23,12 @@ export function Time({ at }: { at: string | number | Date }): ReactNode {
     </time>
   );
 }
+
+/** As in "Used 5 minutes ago". */
+export function LabelledTime({ label, at }: { label: string; at: string }): ReactNode {
+  return (
+    <>
+      {label} <Time at={at} />
+    </>
+  );
+}

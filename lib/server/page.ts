@@ -61,6 +61,11 @@ export async function may({ roles }: { roles: readonly Role[] }): Promise<boolea
   return roles.includes((await pageContext()).actor.role);
 }
 
+/** A page's `generateMetadata`. Here, unlike in the page, Next has decoded the parameters already. */
+export function titleFromParams<Name extends string>(titleOf: (params: Record<Name, string>) => string) {
+  return async ({ params }: { params: Promise<Record<Name, string>> }) => ({ title: titleOf(await params) });
+}
+
 /** As `deck --scope NAME`. */
 async function contextUnder(scope: string | undefined): Promise<Context> {
   const context = await pageContext();

@@ -5,15 +5,11 @@ import { Tabs } from '@/components/ui/tabs';
 import { listActivity } from '@/lib/operations/activity/list';
 import { listShortcuts } from '@/lib/operations/activity/shortcuts';
 import { load } from '@/lib/server/page';
-import { hrefs, oneValue, pageNumber, type SearchParams } from '@/lib/text/hrefs';
+import { hrefs, oneValue, pageNumber } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Activity' };
 
-export default async function ActivityPage({
-  searchParams,
-}: {
-  searchParams: Promise<SearchParams>;
-}): Promise<ReactNode> {
+export default async function ActivityPage({ searchParams }: PageProps<'/activity'>): Promise<ReactNode> {
   const query = await searchParams;
   const [person, task, kind, before] = ['person', 'task', 'kind', 'before'].map(
     (name) => oneValue(query[name])?.trim() || undefined,

@@ -3,16 +3,16 @@ import type { ReactNode } from 'react';
 import { AdviceList } from '@/components/advisors/advice-list';
 import { Executors } from '@/components/advisors/executors';
 import { ButtonLink } from '@/components/ui/button';
-import { EmptyLine, EmptyState } from '@/components/ui/empty-state';
+import { EmptyState } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { TextLink } from '@/components/ui/link';
 import { Page, PageHeader } from '@/components/ui/page';
-import { Section } from '@/components/ui/section';
+import { EmptyLine, Section } from '@/components/ui/section';
 import { Code } from '@/components/ui/text';
 import { listExecutors } from '@/lib/operations/advisors/executors';
 import { listAdvice } from '@/lib/operations/advisors/runs';
 import { load } from '@/lib/server/page';
-import { hrefs, pageNumber, type SearchParams } from '@/lib/text/hrefs';
+import { hrefs, pageNumber } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Advisors' };
 
@@ -22,11 +22,7 @@ const ASSIST: Record<string, string> = {
   allow: 'Calls need no confirmation',
 };
 
-export default async function AdvisorsPage({
-  searchParams,
-}: {
-  searchParams: Promise<SearchParams>;
-}): Promise<ReactNode> {
+export default async function AdvisorsPage({ searchParams }: PageProps<'/advisors'>): Promise<ReactNode> {
   const page = pageNumber((await searchParams).page);
   const [listed, given] = await Promise.all([load(listExecutors, {}), load(listAdvice, { page })]);
   return (

@@ -10,21 +10,22 @@ import { TaskActionForm } from '@/components/board/task-action-form';
 import { Columns, Filters, Groups, TaskTable } from '@/components/board/views';
 import { WritesOff } from '@/components/toggles/notices';
 import { ButtonLink } from '@/components/ui/button';
-import { EmptyLine, EmptyState } from '@/components/ui/empty-state';
+import { EmptyState } from '@/components/ui/empty-state';
 import { ErrorState, Problems } from '@/components/ui/error-state';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Pagination } from '@/components/ui/pagination';
+import { EmptyLine } from '@/components/ui/section';
 import { type Tab, Tabs } from '@/components/ui/tabs';
 import { claimTask } from '@/lib/operations/board/claim';
 import { type BoardView, viewBoard } from '@/lib/operations/board/view';
 import { areWritesOff } from '@/lib/operations/shared/holders';
 import { load, may, pageContext } from '@/lib/server/page';
 import { plural } from '@/lib/system/words';
-import { allValues, hrefs, pageNumber, type SearchParams } from '@/lib/text/hrefs';
+import { allValues, hrefs, pageNumber } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Board' };
 
-export default async function BoardPage({ searchParams }: { searchParams: Promise<SearchParams> }): Promise<ReactNode> {
+export default async function BoardPage({ searchParams }: PageProps<'/board'>): Promise<ReactNode> {
   const params = await searchParams;
   const address = readAddress(params);
   const { scope } = address;

@@ -1,23 +1,19 @@
 import type { ReactNode } from 'react';
 import { BundleList, NoBundles } from '@/components/bundles/list';
-import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Pagination } from '@/components/ui/pagination';
+import { EmptyLine } from '@/components/ui/section';
 import { type Tab, Tabs } from '@/components/ui/tabs';
 import { listBundles } from '@/lib/operations/bundles/list';
 import { load } from '@/lib/server/page';
-import { hrefs, oneValue, pageNumber, type SearchParams } from '@/lib/text/hrefs';
+import { hrefs, oneValue, pageNumber } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Bundles' };
 
 const PAGE_SIZE = 25;
 
-export default async function BundlesPage({
-  searchParams,
-}: {
-  searchParams: Promise<SearchParams>;
-}): Promise<ReactNode> {
+export default async function BundlesPage({ searchParams }: PageProps<'/bundles'>): Promise<ReactNode> {
   const query = await searchParams;
   const page = pageNumber(query.page);
   const finished = oneValue(query.state) === 'finished';

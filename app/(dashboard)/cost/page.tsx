@@ -10,13 +10,13 @@ import { Pagination } from '@/components/ui/pagination';
 import { listCosts } from '@/lib/operations/cost/records';
 import { load } from '@/lib/server/page';
 import { unique } from '@/lib/system/words';
-import { hrefs, oneValue, pageNumber, type SearchParams } from '@/lib/text/hrefs';
+import { hrefs, oneValue, pageNumber } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Cost' };
 
 const PAGE_SIZE = 25;
 
-export default async function CostPage({ searchParams }: { searchParams: Promise<SearchParams> }): Promise<ReactNode> {
+export default async function CostPage({ searchParams }: PageProps<'/cost'>): Promise<ReactNode> {
   const query = await searchParams;
   const unit: Unit = oneValue(query.unit) === 'tokens' ? 'tokens' : 'dollars';
   const loaded = await load(listCosts, {});

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { AreaList, AreaSection } from '@/components/doctor/areas';
-import { ErrorState } from '@/components/ui/error-state';
+import { ErrorPage } from '@/components/ui/load-errors';
 import { Notice } from '@/components/ui/notice';
 import { Page, PageHeader } from '@/components/ui/page';
 import { doctor } from '@/lib/operations/doctor/check';
@@ -8,28 +8,21 @@ import { load } from '@/lib/server/page';
 
 export const metadata = { title: 'Doctor' };
 
+const HEADER = {
+  title: 'Doctor',
+  description: 'What is wrong with the set-up where this server runs, and what clears it.',
+};
+
 export default async function DoctorPage(): Promise<ReactNode> {
   const loaded = await load(doctor, {});
-  const header = (
-    <PageHeader
-      title="Doctor"
-      description="What is wrong with the set-up where this server runs, and what clears it."
-    />
-  );
-  if (!loaded.ok) {
-    return (
-      <Page>
-        {header}
-        <ErrorState error={loaded.error} />
-      </Page>
-    );
-  }
+  if (!loaded.ok) return <ErrorPage {...HEADER} error={loaded.error} />;
+
   const { ok, headline, warnings, not_tested, areas } = loaded.value;
   const tone = !ok ? 'bad' : warnings > 0 ? 'warn' : not_tested.length > 0 ? 'neutral' : 'good';
   const wrong = ['problem', 'warning'].flatMap((wanted) => areas.filter(({ status }) => status === wanted));
   return (
     <Page>
-      {header}
+      <PageHeader {...HEADER} />
       <Notice tone={tone} title={headline}>
         The doctor repairs nothing and runs no gate. It looks again each time this page loads.
       </Notice>

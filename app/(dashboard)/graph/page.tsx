@@ -9,11 +9,11 @@ import { Page, PageHeader } from '@/components/ui/page';
 import { SourceRef } from '@/components/ui/source';
 import { exploreGraph } from '@/lib/operations/graph/explore';
 import { load } from '@/lib/server/page';
-import { hrefs, pageNumber, type SearchParams } from '@/lib/text/hrefs';
+import { hrefs, pageNumber } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Graph' };
 
-export default async function GraphPage({ searchParams }: { searchParams: Promise<SearchParams> }): Promise<ReactNode> {
+export default async function GraphPage({ searchParams }: PageProps<'/graph'>): Promise<ReactNode> {
   const params = await searchParams;
   const address = readAddress(params);
   const loaded = await load(exploreGraph, {

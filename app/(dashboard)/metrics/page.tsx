@@ -2,19 +2,19 @@ import { ChartLine } from 'lucide-react';
 import Form from 'next/form';
 import type { ReactNode } from 'react';
 import { ExportLink, isSliding, SeriesList } from '@/components/metrics/series-list';
-import { EmptyLine, EmptyState } from '@/components/ui/empty-state';
+import { EmptyState } from '@/components/ui/empty-state';
 import { ErrorState, Problems } from '@/components/ui/error-state';
 import { SearchInput } from '@/components/ui/fields';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Pagination } from '@/components/ui/pagination';
-import { Row, Rows, Section } from '@/components/ui/section';
+import { EmptyLine, ListSection, Row, Section } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
 import { Code } from '@/components/ui/text';
 import { matchesSearch } from '@/lib/engine/metrics/sample';
 import { listMetrics } from '@/lib/operations/metrics/list';
 import type { OutputOf } from '@/lib/operations/operation';
 import { load } from '@/lib/server/page';
-import { hrefs, oneValue, pageNumber, type SearchParams } from '@/lib/text/hrefs';
+import { hrefs, oneValue, pageNumber } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Metrics' };
 
@@ -22,11 +22,7 @@ const PAGE_SIZE = 50;
 
 type Listed = OutputOf<typeof listMetrics>;
 
-export default async function MetricsPage({
-  searchParams,
-}: {
-  searchParams: Promise<SearchParams>;
-}): Promise<ReactNode> {
+export default async function MetricsPage({ searchParams }: PageProps<'/metrics'>): Promise<ReactNode> {
   const query = await searchParams;
   const q = oneValue(query.q)?.trim() ?? '';
   const loaded = await load(listMetrics, {});
@@ -82,18 +78,16 @@ function Metrics({ listed, q, page }: { listed: Listed; q: string; page: number 
         total={matching.length}
         hrefOf={(to) => hrefs.metrics({ q, page: to })}
       />
-      {waiting.length > 0 && !q && (
-        <Section title="No sample yet" count={waiting.length}>
-          <Rows>
-            {waiting.map(({ key, title, pack, source }) => (
-              <Row key={`${key} ${pack}`}>
-                <span className="font-medium">{title}</span>
-                <span className="mr-auto text-faint text-xs">{key}</span>
-                <SourceRef source={source} />
-              </Row>
-            ))}
-          </Rows>
-        </Section>
+      {!q && (
+        <ListSection title="No sample yet">
+          {waiting.map(({ key, title, pack, source }) => (
+            <Row key={`${key} ${pack}`}>
+              <span className="font-medium">{title}</span>
+              <span className="mr-auto text-faint text-xs">{key}</span>
+              <SourceRef source={source} />
+            </Row>
+          ))}
+        </ListSection>
       )}
       {where !== null && (
         <p className="text-faint text-xs">

@@ -1,5 +1,4 @@
 import { Package } from 'lucide-react';
-import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { historyBasis } from '@/components/packs/figures';
 import { PackList } from '@/components/packs/list';
@@ -13,7 +12,7 @@ import type { OutputOf } from '@/lib/operations/operation';
 import { reviewPacks } from '@/lib/operations/packs/review';
 import { load } from '@/lib/server/page';
 
-export const metadata: Metadata = { title: 'Packs' };
+export const metadata = { title: 'Packs' };
 
 export default async function PacksPage(): Promise<ReactNode> {
   const loaded = await load(reviewPacks, {});

@@ -32,7 +32,7 @@ export default async function ProposalsPage(): Promise<ReactNode> {
           A draft stays where it was made. This one needs no model: it finds repositories that keep changing together.
         </EmptyState>
       )}
-      {loaded.ok && loaded.value.proposals.length > 0 && (
+      {loaded.ok && (
         <Rows>
           {loaded.value.proposals.map(({ name, title, by, at, items, unsure }) => (
             <Row key={name} className="flex-wrap">

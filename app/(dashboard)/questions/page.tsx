@@ -11,7 +11,7 @@ import { Tabs } from '@/components/ui/tabs';
 import { INBOX_VIEWS, type InboxView } from '@/lib/engine/consultations/inbox';
 import { showInbox } from '@/lib/operations/consultations/inbox';
 import { load } from '@/lib/server/page';
-import { hrefs, oneValue, pageNumber, type SearchParams } from '@/lib/text/hrefs';
+import { hrefs, oneValue, pageNumber } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Questions' };
 
@@ -45,11 +45,7 @@ const VIEWS: Record<InboxView, { label: string; empty: string; holds: string }> 
   },
 };
 
-export default async function QuestionsPage({
-  searchParams,
-}: {
-  searchParams: Promise<SearchParams>;
-}): Promise<ReactNode> {
+export default async function QuestionsPage({ searchParams }: PageProps<'/questions'>): Promise<ReactNode> {
   const query = await searchParams;
   const view = INBOX_VIEWS.find((each) => each === oneValue(query.view)) ?? 'mine';
   const [q, page] = [oneValue(query.q)?.trim(), Math.min(pageNumber(query.page), 1e6)];

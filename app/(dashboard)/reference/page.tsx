@@ -3,11 +3,10 @@ import type { ReactNode } from 'react';
 import { MethodMark } from '@/components/reference/fields';
 import { Button, buttonClass } from '@/components/ui/button';
 import { Command } from '@/components/ui/command';
-import { EmptyLine } from '@/components/ui/empty-state';
 import { SearchInput } from '@/components/ui/fields';
 import { Link } from '@/components/ui/link';
 import { Page, PageHeader } from '@/components/ui/page';
-import { Card, Rows, Section } from '@/components/ui/section';
+import { Card, EmptyLine, ListSection } from '@/components/ui/section';
 import { Tabs } from '@/components/ui/tabs';
 import { Code } from '@/components/ui/text';
 import { groupOf, groupsOf, idOf } from '@/lib/server/api/openapi';
@@ -15,25 +14,20 @@ import { API_ROOT, type Route } from '@/lib/server/api/route';
 import { ROUTES } from '@/lib/server/api/routes';
 import { pageContext } from '@/lib/server/page';
 import { runtime } from '@/lib/server/runtime';
-import { hrefs, oneValue, type SearchParams } from '@/lib/text/hrefs';
+import { hrefs, oneValue } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'API' };
 
-export default async function ReferencePage({
-  searchParams,
-}: {
-  searchParams: Promise<SearchParams>;
-}): Promise<ReactNode> {
+export default async function ReferencePage({ searchParams }: PageProps<'/reference'>): Promise<ReactNode> {
   await pageContext();
   const query = await searchParams;
   const [q = '', group] = [oneValue(query.q), oneValue(query.group)];
   const words = q.toLowerCase().split(/\s+/);
-  const all = ROUTES;
-  const routes = all.filter(({ method, path, summary, about = '' }) => {
+  const routes = ROUTES.filter(({ method, path, summary, about = '' }) => {
     const text = `${method} ${path} ${summary} ${about}`.toLowerCase();
     return words.every((word) => text.includes(word)) && (!group || groupOf(path) === group);
   });
-  const tabs = [undefined, ...groupsOf(all)].map((name) => ({
+  const tabs = [undefined, ...groupsOf(ROUTES)].map((name) => ({
     label: name ?? 'All',
     href: hrefs.reference({ group: name, q }),
     current: name === group,
@@ -74,23 +68,21 @@ export default async function ReferencePage({
 
 function Group({ name, routes }: { name: string; routes: Route[] }): ReactNode {
   return (
-    <Section title={name} count={routes.length}>
-      <Rows>
-        {routes.map((route) => (
-          <li key={idOf(route)}>
-            <Link
-              href={hrefs.route(idOf(route))}
-              className="grid grid-cols-[4rem_1fr] items-baseline gap-x-2 px-3.5 py-2 -outline-offset-2 hover:bg-canvas lg:grid-cols-[4rem_19rem_1fr]"
-            >
-              <span>
-                <MethodMark method={route.method} />
-              </span>
-              <span className="wrap-anywhere font-medium font-mono text-xs">{route.path}</span>
-              <span className="text-muted max-lg:col-start-2">{route.summary}</span>
-            </Link>
-          </li>
-        ))}
-      </Rows>
-    </Section>
+    <ListSection title={name}>
+      {routes.map((route) => (
+        <li key={idOf(route)}>
+          <Link
+            href={hrefs.route(idOf(route))}
+            className="grid grid-cols-[4rem_1fr] items-baseline gap-x-2 px-3.5 py-2 -outline-offset-2 hover:bg-canvas lg:grid-cols-[4rem_19rem_1fr]"
+          >
+            <span>
+              <MethodMark method={route.method} />
+            </span>
+            <span className="wrap-anywhere font-medium font-mono text-xs">{route.path}</span>
+            <span className="text-muted max-lg:col-start-2">{route.summary}</span>
+          </Link>
+        </li>
+      ))}
+    </ListSection>
   );
 }

@@ -1,19 +1,21 @@
-import { ChevronRight, ListChecks } from 'lucide-react';
+import { ListChecks } from 'lucide-react';
 import Form from 'next/form';
 import type { ReactNode } from 'react';
 import { RunList } from '@/components/runs/list';
-import { Button, ButtonLink } from '@/components/ui/button';
-import { EmptyLine, EmptyState } from '@/components/ui/empty-state';
+import { FilterButtons } from '@/components/ui/button';
+import { EmptyState } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { Input } from '@/components/ui/fields';
 import { Page, PageHeader } from '@/components/ui/page';
+import { CursorPagination } from '@/components/ui/pagination';
+import { EmptyLine } from '@/components/ui/section';
 import { listRuns } from '@/lib/operations/runs/show';
 import { load } from '@/lib/server/page';
-import { hrefs, oneValue, type SearchParams } from '@/lib/text/hrefs';
+import { hrefs, oneValue } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Runs' };
 
-export default async function RunsPage({ searchParams }: { searchParams: Promise<SearchParams> }): Promise<ReactNode> {
+export default async function RunsPage({ searchParams }: PageProps<'/runs'>): Promise<ReactNode> {
   const query = await searchParams;
   const filter = { task: oneValue(query.task)?.trim(), repo: oneValue(query.repo)?.trim() };
   const before = oneValue(query.before);
@@ -35,12 +37,7 @@ export default async function RunsPage({ searchParams }: { searchParams: Promise
               defaultValue={filter.repo}
               className="w-36"
             />
-            <Button type="submit">Filter</Button>
-            {isFiltered && (
-              <ButtonLink href={hrefs.runs()} variant="ghost">
-                Clear
-              </ButtonLink>
-            )}
+            <FilterButtons clear={isFiltered ? hrefs.runs() : null} />
           </Form>
         }
       />
@@ -55,20 +52,7 @@ export default async function RunsPage({ searchParams }: { searchParams: Promise
           Each time the gates run, the run appears here with its results and logs.
         </EmptyState>
       )}
-      {(before || next) && (
-        <nav aria-label="Pagination" className="flex justify-end gap-2 print:hidden">
-          {before && (
-            <ButtonLink href={hrefs.runs(filter)} size="small">
-              Newest
-            </ButtonLink>
-          )}
-          {next && (
-            <ButtonLink href={hrefs.runs({ ...filter, before: next })} rel="next" size="small">
-              Older <ChevronRight size={13} aria-hidden />
-            </ButtonLink>
-          )}
-        </nav>
-      )}
+      <CursorPagination before={before} next={next} hrefOf={(to) => hrefs.runs({ ...filter, before: to })} />
     </Page>
   );
 }

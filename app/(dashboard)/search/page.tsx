@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
 import { searchResultsFor, unreadInWords } from '@/components/shell/search-results';
-import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { SearchInput } from '@/components/ui/fields';
 import { TextLink } from '@/components/ui/link';
@@ -9,16 +8,12 @@ import { Page, PageHeader } from '@/components/ui/page';
 import { Row, Rows } from '@/components/ui/section';
 import { searchWorkspace } from '@/lib/operations/workspace/search';
 import { load } from '@/lib/server/page';
-import { hrefs, oneValue, type SearchParams } from '@/lib/text/hrefs';
+import { hrefs, oneValue } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Search' };
 
 /** The command palette as a plain page. */
-export default async function SearchPage({
-  searchParams,
-}: {
-  searchParams: Promise<SearchParams>;
-}): Promise<ReactNode> {
+export default async function SearchPage({ searchParams }: PageProps<'/search'>): Promise<ReactNode> {
   const q = oneValue((await searchParams).q) ?? '';
   const found = await load(searchWorkspace, { q });
   const places = searchResultsFor(q, found.ok ? found.value : null);
@@ -30,23 +25,19 @@ export default async function SearchPage({
       </form>
       {!found.ok && <ErrorState error={found.error} />}
       {found.ok && found.value.unread.length > 0 && <Notice tone="warn">{unreadInWords(found.value)}</Notice>}
-      {places.length === 0 ? (
-        <EmptyLine>Nothing matches.</EmptyLine>
-      ) : (
-        <Rows>
-          {places.map(({ href, kind, title, detail }) => (
-            <Row key={href}>
-              <span className="wrap-anywhere min-w-0">
-                <TextLink quiet href={href}>
-                  {title}
-                </TextLink>{' '}
-                <span className="text-muted">{detail}</span>
-              </span>
-              <span className="ml-auto text-muted text-xs">{kind}</span>
-            </Row>
-          ))}
-        </Rows>
-      )}
+      <Rows empty="Nothing matches.">
+        {places.map(({ href, kind, title, detail }) => (
+          <Row key={href}>
+            <span className="wrap-anywhere min-w-0">
+              <TextLink quiet href={href}>
+                {title}
+              </TextLink>{' '}
+              <span className="text-muted">{detail}</span>
+            </span>
+            <span className="ml-auto text-muted text-xs">{kind}</span>
+          </Row>
+        ))}
+      </Rows>
     </Page>
   );
 }

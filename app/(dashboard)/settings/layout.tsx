@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { SettingsTabBar } from '@/components/shell/navigation';
+import { SettingsTabBar } from '@/components/shell/settings-tab-bar';
 import { Page, PageHeader } from '@/components/ui/page';
 import { MAY, type Role } from '@/lib/operations/roles';
 import { pageContext } from '@/lib/server/page';

@@ -1,4 +1,3 @@
-import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { ChangePasswordForm, LoginsForm } from '@/components/accounts/settings-forms';
 import { Tokens } from '@/components/accounts/tokens';
@@ -7,7 +6,7 @@ import { Card, Fact, Facts, Section } from '@/components/ui/section';
 import { listPeople } from '@/lib/operations/accounts/people';
 import { load, pageContext } from '@/lib/server/page';
 
-export const metadata: Metadata = { title: 'Settings' };
+export const metadata = { title: 'Settings' };
 
 export default async function AccountPage(): Promise<ReactNode> {
   const { name, email, role, logins = {} } = (await pageContext()).actor;

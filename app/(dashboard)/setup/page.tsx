@@ -9,12 +9,12 @@ import { Page, PageHeader } from '@/components/ui/page';
 import { Tabs } from '@/components/ui/tabs';
 import { setupProgress } from '@/lib/operations/setup/guided';
 import { load } from '@/lib/server/page';
-import { hrefs, oneValue, type SearchParams } from '@/lib/text/hrefs';
+import { hrefs, oneValue } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Set-up' };
 
 /** How far it has come is read from the files, so it can be left and taken up again. */
-export default async function SetupPage({ searchParams }: { searchParams: Promise<SearchParams> }): Promise<ReactNode> {
+export default async function SetupPage({ searchParams }: PageProps<'/setup'>): Promise<ReactNode> {
   const query = await searchParams;
   const loaded = await load(setupProgress, {});
   const progress = loaded.ok ? loaded.value : null;

@@ -1,5 +1,4 @@
 import { SlidersHorizontal } from 'lucide-react';
-import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { FILTERS, type Filter, groupsOf, rowsOf } from '@/components/toggles/choice-list';
 import { ContextForm } from '@/components/toggles/context-form';
@@ -15,17 +14,13 @@ import { pendingToggles } from '@/lib/operations/toggles/ask-plan';
 import { listChoices } from '@/lib/operations/toggles/choices';
 import { checkToggles, listToggles } from '@/lib/operations/toggles/list';
 import { load } from '@/lib/server/page';
-import { allValues, hrefs, oneValue, pageNumber, type SearchParams } from '@/lib/text/hrefs';
+import { allValues, hrefs, oneValue, pageNumber } from '@/lib/text/hrefs';
 
-export const metadata: Metadata = { title: 'Toggles' };
+export const metadata = { title: 'Toggles' };
 
 const FILTER_NAMES = Object.keys(FILTERS) as Filter[];
 
-export default async function TogglesPage({
-  searchParams,
-}: {
-  searchParams: Promise<SearchParams>;
-}): Promise<ReactNode> {
+export default async function TogglesPage({ searchParams }: PageProps<'/toggles'>): Promise<ReactNode> {
   const params = await searchParams;
   const view = viewOf(params);
   const [listing, list, pending, validation] = await Promise.all([
@@ -34,8 +29,9 @@ export default async function TogglesPage({
     load(pendingToggles, contextInputOf(view)),
     load(checkToggles, {}),
   ]);
-  if (!listing.ok || !list.ok || !pending.ok)
-    return <LoadFailurePage title="Toggles" loads={[listing, list, pending]} view={view} />;
+  if (!listing.ok) return <LoadFailurePage title="Toggles" error={listing.error} view={view} />;
+  if (!list.ok) return <LoadFailurePage title="Toggles" error={list.error} view={view} />;
+  if (!pending.ok) return <LoadFailurePage title="Toggles" error={pending.error} view={view} />;
 
   const filter = FILTER_NAMES.find((name) => name === oneValue(params.show)) ?? 'all';
   const keep = {

@@ -3,7 +3,7 @@ import { Story } from '@/components/bundles/task';
 import { excerpt, StateMark, WeightBadge } from '@/components/consultations/parts';
 import { ButtonLink } from '@/components/ui/button';
 import { TextLink } from '@/components/ui/link';
-import { Card, Row, Rows, Section } from '@/components/ui/section';
+import { Card, ListSection, Row, Section } from '@/components/ui/section';
 import type { Task } from '@/lib/engine/board/task';
 import type { ConsultationView } from '@/lib/engine/consultations/consultation';
 import { describeReply, repliesOf } from '@/lib/engine/consultations/consultation';
@@ -25,27 +25,19 @@ export function Briefing({ task: { as_a, so_that, notes } }: { task: Task }): Re
 /** What was asked about a task, open questions first. Nothing while nobody has asked. */
 export function TaskQuestions({ id, asked }: { id: string; asked: readonly ConsultationView[] }): ReactNode {
   const entries = asked.toSorted((a, b) => Number(b.status === 'open') - Number(a.status === 'open'));
-  if (entries.length === 0) return null;
   return (
-    <Section
-      id="questions"
-      title="Questions"
-      count={entries.length}
-      actions={<TextLink href={hrefs.stages(id)}>Stage summary</TextLink>}
-    >
-      <Rows>
-        {entries.map((entry) => (
-          <Row key={entry.id} className="justify-between">
-            <TextLink quiet href={hrefs.question(entry.id)} className="wrap-anywhere">
-              {excerpt(entry.question)}
-            </TextLink>
-            <span className="flex items-center gap-2.5 text-xs">
-              <WeightBadge entry={entry} /> <StateMark entry={entry} />
-            </span>
-          </Row>
-        ))}
-      </Rows>
-    </Section>
+    <ListSection id="questions" title="Questions" actions={<TextLink href={hrefs.stages(id)}>Stage summary</TextLink>}>
+      {entries.map((entry) => (
+        <Row key={entry.id} className="justify-between">
+          <TextLink quiet href={hrefs.question(entry.id)} className="wrap-anywhere">
+            {excerpt(entry.question)}
+          </TextLink>
+          <span className="flex items-center gap-2.5 text-xs">
+            <WeightBadge entry={entry} /> <StateMark entry={entry} />
+          </span>
+        </Row>
+      ))}
+    </ListSection>
   );
 }
 

@@ -5,11 +5,10 @@ import { SourceProblems } from '@/components/board/sources';
 import { GraphDrawing } from '@/components/graph/drawing';
 import { Legend } from '@/components/graph/legend';
 import { Badge } from '@/components/ui/badge';
-import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState, Problems } from '@/components/ui/error-state';
 import { TextLink } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
-import { Card, More, Row, Rows, Section } from '@/components/ui/section';
+import { Card, EmptyLine, More, Row, Rows, Section } from '@/components/ui/section';
 import { StatusIcon, StatusMark } from '@/components/ui/status';
 import { listPendingDecisions } from '@/lib/operations/board/plan';
 import type { Outlook } from '@/lib/operations/board/show';
@@ -23,33 +22,27 @@ const COLLISIONS_LISTED = 8;
 
 export function Collisions({ outlook: { task, collisions, sources, partial } }: { outlook: Outlook }): ReactNode {
   return (
-    <Section id="collisions" title="Collisions" {...(collisions.length > 0 && { count: collisions.length })}>
+    <Section id="collisions" title="Collisions" count={collisions.length || undefined}>
       <SourceProblems sources={sources} />
-      {collisions.length === 0 ? (
-        <EmptyLine>
-          {partial ? 'None among the tasks that could be read.' : 'It collides with no task that is held.'}
-        </EmptyLine>
-      ) : (
-        <Rows>
-          {collisions.slice(0, COLLISIONS_LISTED).map(({ task: other, holder, reason }) => (
-            <li key={other} className="flex gap-2.5 px-3.5 py-2.5">
-              <span className="pt-0.75">
-                <StatusIcon status="caveat" />
-              </span>
-              <p className="wrap-anywhere min-w-0">
-                <TextLink quiet href={hrefs.task(other)}>
-                  {other}
-                </TextLink>
-                , which {holder ?? 'somebody'} holds: {reason}.{' '}
-                <TextLink href={comparisonHref({}, task.id, other)}>See why</TextLink>
-              </p>
-            </li>
-          ))}
-          {collisions.length > COLLISIONS_LISTED && (
-            <Row className="text-muted">and {collisions.length - COLLISIONS_LISTED} more</Row>
-          )}
-        </Rows>
-      )}
+      <Rows empty={partial ? 'None among the tasks that could be read.' : 'It collides with no task that is held.'}>
+        {collisions.slice(0, COLLISIONS_LISTED).map(({ task: other, holder, reason }) => (
+          <li key={other} className="flex gap-2.5 px-3.5 py-2.5">
+            <span className="pt-0.75">
+              <StatusIcon status="caveat" />
+            </span>
+            <p className="wrap-anywhere min-w-0">
+              <TextLink quiet href={hrefs.task(other)}>
+                {other}
+              </TextLink>
+              , which {holder ?? 'somebody'} holds: {reason}.{' '}
+              <TextLink href={comparisonHref({}, task.id, other)}>See why</TextLink>
+            </p>
+          </li>
+        ))}
+        {collisions.length > COLLISIONS_LISTED && (
+          <Row className="text-muted">and {collisions.length - COLLISIONS_LISTED} more</Row>
+        )}
+      </Rows>
     </Section>
   );
 }
@@ -61,20 +54,14 @@ export async function PendingDecisions({ id }: { id: string }): Promise<ReactNod
     <Section
       id="decisions"
       title="Pending decisions"
-      {...(questions.length > 0 && { count: questions.length })}
+      count={questions.length || undefined}
       actions={
         questions.length > 0 && (
           <TextLink href={hrefs.board({ view: 'decisions' })}>All that the board waits on</TextLink>
         )
       }
     >
-      {!loaded.ok ? (
-        <ErrorState error={loaded.error} />
-      ) : questions.length === 0 ? (
-        <EmptyLine>It waits for no decision.</EmptyLine>
-      ) : (
-        <DecisionList questions={questions} />
-      )}
+      {loaded.ok ? <DecisionList questions={questions} /> : <ErrorState error={loaded.error} />}
     </Section>
   );
 }
@@ -91,7 +78,7 @@ export async function PlannedGates({ id, repos }: { id: string; repos: string[] 
   }
   const { level, gates, problems } = loaded.value;
   const rows = (chosen: typeof gates): ReactNode => (
-    <Rows ordered>
+    <Rows ordered empty="No gate would run, so it could not become READY. Add one in a pack.">
       {chosen.map(({ id: gate, _pack, title, from_level, repos: where, status, reason }) => (
         <li
           key={`${_pack} ${gate}`}
@@ -114,11 +101,7 @@ export async function PlannedGates({ id, repos }: { id: string; repos: string[] 
   return (
     <Section id="gates" title="Gates to pass" count={due.length} description={`Up to the rung ${level}.`}>
       <Problems problems={problems} />
-      {due.length > 0 ? (
-        rows(due)
-      ) : (
-        <EmptyLine>No gate would run, so it could not become READY. Add one in a pack.</EmptyLine>
-      )}
+      {rows(due)}
       {left.length > 0 && <More label={`${plural(left.length, 'gate')} would not run`}>{rows(left)}</More>}
     </Section>
   );
@@ -157,7 +140,7 @@ export async function TaskReach({ repos, unknown }: { repos: string[]; unknown: 
             {order.length > REPOS_LISTED && <li className="text-muted">and {order.length - REPOS_LISTED} more</li>}
             {loaded.value.partial && <li className="text-warn">and perhaps more: an edge leads to an unknown name</li>}
           </ol>
-          <GraphDrawing drawing={loaded.value.drawing} address={{ repo: repos, scope: undefined, q: undefined }} />
+          <GraphDrawing drawing={loaded.value.drawing} address={{ repo: repos }} />
           <Legend drawing={loaded.value.drawing} />
         </Card>
       )}

@@ -7,7 +7,7 @@ import { ErrorState } from '@/components/ui/error-state';
 import { TextLink } from '@/components/ui/link';
 import { Section } from '@/components/ui/section';
 import { StatusMark } from '@/components/ui/status';
-import { Message } from '@/components/ui/text';
+import { MessageLine } from '@/components/ui/text';
 import { Time } from '@/components/ui/time';
 import type { Bundle } from '@/lib/engine/bundles/schema';
 import type { RunSummary } from '@/lib/engine/runs/run-view';
@@ -46,9 +46,7 @@ export function BundleSummary({ id, bundle, done }: Props): ReactNode {
         <VerdictMark {...verdict} frozen={frozen} />
         <TextLink href={hrefs.bundle(id)}>Open the bundle</TextLink>
       </div>
-      <p>
-        <Message text={verdict.headline} />
-      </p>
+      <MessageLine text={verdict.headline} />
       <p className="flex flex-wrap gap-x-4 gap-y-1 text-xs empty:hidden">
         <BlockerMarks blockers={verdict.blockers} />
       </p>

@@ -1,10 +1,9 @@
 import type { ReactNode } from 'react';
 import { Reason } from '@/components/activity/parts';
 import { Badge } from '@/components/ui/badge';
-import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { Link, TextLink } from '@/components/ui/link';
-import { Section } from '@/components/ui/section';
+import { EmptyLine, Section } from '@/components/ui/section';
 import { OutcomeMark } from '@/components/ui/status';
 import { Time } from '@/components/ui/time';
 import type { ActivityEntry } from '@/lib/engine/activity/wording';

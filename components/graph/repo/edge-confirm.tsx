@@ -1,7 +1,7 @@
 'use client';
 
 import type { ReactNode } from 'react';
-import { ButtonLink } from '@/components/ui/button';
+import { CancelLink } from '@/components/ui/button';
 import { HiddenFields } from '@/components/ui/fields';
 import { Form, Submit } from '@/components/ui/form';
 import { useForm } from '@/components/ui/use-form';
@@ -36,9 +36,7 @@ export function EdgeConfirm({ repo, request, effect }: ConfirmProps): ReactNode 
             {action === 'add' ? 'Add' : 'Remove'} the {couple ? 'coupling' : 'edge'}
           </Submit>
         )}
-        <ButtonLink href={hrefs.repo(repo, {}, 'edges')} variant="ghost">
-          Cancel
-        </ButtonLink>
+        <CancelLink href={hrefs.repo(repo, {}, 'edges')} />
       </div>
     </Form>
   );

@@ -4,7 +4,7 @@ import { Badge } from '@/components/ui/badge';
 import { Button, ButtonLink } from '@/components/ui/button';
 import { Diff } from '@/components/ui/diff';
 import { ErrorState } from '@/components/ui/error-state';
-import { HiddenFields, Input, Select } from '@/components/ui/fields';
+import { HiddenFields, Input, Options, Select } from '@/components/ui/fields';
 import { TextLink } from '@/components/ui/link';
 import { Section } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
@@ -19,15 +19,13 @@ import { EdgeConfirm } from './edge-confirm';
 
 type Repo = OutputOf<typeof showRepo>;
 
-export function RepoEdges({
-  repo,
-  editable,
-  children,
-}: {
+interface RepoEdgesProps {
   repo: Repo;
   editable: boolean;
   children: ReactNode;
-}): ReactNode {
+}
+
+export function RepoEdges({ repo, editable, children }: RepoEdgesProps): ReactNode {
   const removal = (relation: Relation): DirectionProps['removal'] => (editable ? { repo: repo.name, relation } : null);
   return (
     <Section id="edges" title="Edges">
@@ -119,15 +117,13 @@ function Direction({ icon: Icon, title, links, all, none, removal }: DirectionPr
 
 type Preview = OutputOf<typeof previewEdge>;
 
-export function AddEdgeForm({
-  repo,
-  others,
-  edit,
-}: {
+interface AddEdgeFormProps {
   repo: string;
   others: string[];
   edit: ProposedEdit | null;
-}): ReactNode {
+}
+
+export function AddEdgeForm({ repo, others, edit }: AddEdgeFormProps): ReactNode {
   const typed = edit?.edge === 'add' ? edit : null;
   return (
     <form
@@ -141,11 +137,7 @@ export function AddEdgeForm({
         Add: <span className="font-medium text-ink">{repo}</span>
       </span>
       <Select name="relation" aria-label="Relation" defaultValue={typed?.relation}>
-        {Object.entries(RELATIONS).map(([value, words]) => (
-          <option key={value} value={value}>
-            {words}
-          </option>
-        ))}
+        <Options of={Object.entries(RELATIONS)} />
       </Select>
       <Input
         name="other"
@@ -167,15 +159,13 @@ export function AddEdgeForm({
   );
 }
 
-export function EdgePreview({
-  repo,
-  edit,
-  loaded,
-}: {
+interface EdgePreviewProps {
   repo: string;
   edit: ProposedEdit;
   loaded: Loaded<Preview>;
-}): ReactNode {
+}
+
+export function EdgePreview({ repo, edit, loaded }: EdgePreviewProps): ReactNode {
   const request = requestOf(repo, edit);
   const { action, from, to, couple } = request;
   const { plan = null, refusal = null } = loaded.ok ? loaded.value : {};
@@ -202,15 +192,13 @@ export function EdgePreview({
   );
 }
 
-function Refusal({
-  repo,
-  edit,
-  refusal,
-}: {
+interface RefusalProps {
   repo: string;
   edit: ProposedEdit;
   refusal: NonNullable<Preview['refusal']>;
-}): ReactNode {
+}
+
+function Refusal({ repo, edit, refusal }: RefusalProps): ReactNode {
   const { offer, cycle } = refusal;
   if (!offer) return <ErrorState error={refusal} />;
   const href = proposalHref(repo, {

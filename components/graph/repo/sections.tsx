@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
 import { MODE_WORDS, taskInWords } from '@/components/runs/list';
 import { Badge } from '@/components/ui/badge';
-import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState, Problems } from '@/components/ui/error-state';
 import { TextLink } from '@/components/ui/link';
-import { Fact, Facts, Row, Rows, Section } from '@/components/ui/section';
+import { ErrorSection } from '@/components/ui/load-errors';
+import { EmptyLine, Fact, Facts, Row, Rows, Section } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
 import { OutcomeMark, StatusMark } from '@/components/ui/status';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
@@ -49,12 +49,7 @@ export function RepoFacts({ repo }: { repo: OutputOf<typeof showRepo> }): ReactN
 type Answer = OutputOf<typeof repoGates>;
 
 export function RepoGates({ loaded }: { loaded: Loaded<Answer> }): ReactNode {
-  if (!loaded.ok)
-    return (
-      <Section id="gates" title="Gates">
-        <ErrorState error={loaded.error} />
-      </Section>
-    );
+  if (!loaded.ok) return <ErrorSection id="gates" title="Gates" error={loaded.error} />;
   const { level, gates, problems } = loaded.value;
   const description = level ? (
     <>
@@ -110,12 +105,7 @@ function GateRow({ gate }: { gate: Answer['gates'][number] }): ReactNode {
 }
 
 export function RepoPacks({ loaded }: { loaded: Loaded<OutputOf<typeof repoPacks>> }): ReactNode {
-  if (!loaded.ok)
-    return (
-      <Section id="packs" title="Packs">
-        <ErrorState error={loaded.error} />
-      </Section>
-    );
+  if (!loaded.ok) return <ErrorSection id="packs" title="Packs" error={loaded.error} />;
   const { packs, problems } = loaded.value;
   return (
     <Section

@@ -2,8 +2,8 @@ import type { ReactNode } from 'react';
 import { RunMarks } from '@/components/advisors/advice-list';
 import { CancelForm } from '@/components/advisors/forms';
 import { AdviceResult } from '@/components/advisors/result';
-import { ErrorState } from '@/components/ui/error-state';
 import { TextLink } from '@/components/ui/link';
+import { ErrorPage } from '@/components/ui/load-errors';
 import { Markdown } from '@/components/ui/markdown';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Card } from '@/components/ui/section';
@@ -20,16 +20,9 @@ export const metadata = { title: 'Advice' };
 
 const TRAIL = [{ label: 'Advisors', href: hrefs.advisors() }];
 
-export default async function AdvicePage({ params }: { params: Promise<{ id: string }> }): Promise<ReactNode> {
+export default async function AdvicePage({ params }: PageProps<'/advisors/[id]'>): Promise<ReactNode> {
   const loaded = await load(showAdvice, { id: idFromSegment((await params).id) });
-  if (!loaded.ok) {
-    return (
-      <Page>
-        <PageHeader title="Advice" trail={TRAIL} />
-        <ErrorState error={loaded.error} />
-      </Page>
-    );
-  }
+  if (!loaded.ok) return <ErrorPage title="Advice" trail={TRAIL} error={loaded.error} />;
   const run = loaded.value;
   const mayCancel = isOpen(run) && ((await may(requestAdvice)) || (await pageContext()).actor.name === run.by);
   return (

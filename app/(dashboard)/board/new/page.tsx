@@ -2,23 +2,19 @@ import type { ReactNode } from 'react';
 import { NewTaskForm } from '@/components/board/new-form';
 import { NoBoard, SourceProblems } from '@/components/board/sources';
 import { WritesOff } from '@/components/toggles/notices';
-import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { Page, PageHeader } from '@/components/ui/page';
+import { EmptyLine } from '@/components/ui/section';
 import { newBoardTask } from '@/lib/operations/board/new';
 import { listBoard } from '@/lib/operations/board/show';
 import { areWritesOff } from '@/lib/operations/shared/holders';
 import { listRepos } from '@/lib/operations/workspace/lookups';
 import { load, may, pageContext } from '@/lib/server/page';
-import { hrefs, oneValue, type SearchParams } from '@/lib/text/hrefs';
+import { hrefs, oneValue } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'New task' };
 
-export default async function NewTaskPage({
-  searchParams,
-}: {
-  searchParams: Promise<SearchParams>;
-}): Promise<ReactNode> {
+export default async function NewTaskPage({ searchParams }: PageProps<'/board/new'>): Promise<ReactNode> {
   const scope = oneValue((await searchParams).scope);
   return (
     <Page>

@@ -1,34 +1,27 @@
 import { FileText, Link2 } from 'lucide-react';
-import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { quote } from 'shlex';
 import { WaiveForm } from '@/components/bundles/forms';
 import { Revisions } from '@/components/bundles/revisions';
 import { BundleSections, BundleTitle } from '@/components/bundles/sections';
+import { SharePanel } from '@/components/bundles/shares/share-panel';
 import { VerdictCard } from '@/components/bundles/verdict';
-import { SharePanel } from '@/components/shares/share-panel';
 import { ButtonLink, buttonClass } from '@/components/ui/button';
-import { PrintButton } from '@/components/ui/client-buttons';
 import { EmptyState } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
+import { ErrorPage } from '@/components/ui/load-errors';
 import { Page, PageHeader } from '@/components/ui/page';
+import { PrintButton } from '@/components/ui/print-button';
 import type { Bundle } from '@/lib/engine/bundles/schema';
 import { acceptCriterion, markUnchanged } from '@/lib/operations/board/accept';
 import { listRevisions } from '@/lib/operations/bundles/revisions';
 import { createShare } from '@/lib/operations/bundles/shares';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { waive } from '@/lib/operations/bundles/waivers';
-import { load, may } from '@/lib/server/page';
-import { hrefs, idFromSegment, oneValue, type SearchParams } from '@/lib/text/hrefs';
+import { load, may, titleFromParams } from '@/lib/server/page';
+import { hrefs, idFromSegment, oneValue } from '@/lib/text/hrefs';
 
-interface Props {
-  params: Promise<{ task: string }>;
-  searchParams: Promise<SearchParams>;
-}
-
-export async function generateMetadata({ params }: Props): Promise<Metadata> {
-  return { title: `Bundle of ${(await params).task}` };
-}
+export const generateMetadata = titleFromParams<'task'>(({ task }) => `Bundle of ${task}`);
 
 /** Where no board is declared any id has a verdict, which for a mistyped one is about nothing. */
 const isBlank = ({ task, change, verification, questions, course, pull_requests, verdict }: Bundle): boolean =>
@@ -37,7 +30,7 @@ const isBlank = ({ task, change, verification, questions, course, pull_requests,
   [change.named, change.touched, verification.runs, questions, pull_requests].every(({ length }) => length === 0) &&
   !verdict.blockers.some(({ kind }) => kind === 'board' || kind === 'unreadable');
 
-export default async function BundlePage({ params, searchParams }: Props): Promise<ReactNode> {
+export default async function BundlePage({ params, searchParams }: PageProps<'/bundles/[task]'>): Promise<ReactNode> {
   const id = idFromSegment((await params).task);
   const loaded = await load(showBundle, { task: id, freshness: 'recent' });
   const trail = [{ label: 'Bundles', href: hrefs.bundles() }];
@@ -58,10 +51,13 @@ export default async function BundlePage({ params, searchParams }: Props): Promi
   }
   if (!loaded.ok) {
     return (
-      <Page>
-        <PageHeader title={id} trail={trail} description="There is no verdict until this is mended." actions={runs} />
-        <ErrorState error={loaded.error} />
-      </Page>
+      <ErrorPage
+        title={id}
+        trail={trail}
+        description="There is no verdict until this is mended."
+        actions={runs}
+        error={loaded.error}
+      />
     );
   }
   const bundle = loaded.value;

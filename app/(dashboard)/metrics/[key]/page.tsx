@@ -1,4 +1,3 @@
-import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { Chart } from '@/components/metrics/chart';
 import { layOutChart } from '@/components/metrics/chart-layout';
@@ -6,48 +5,34 @@ import { LineKey } from '@/components/metrics/line-key';
 import { ExportLink } from '@/components/metrics/series-list';
 import { Repositories, SampleTable } from '@/components/metrics/tables';
 import { Badge } from '@/components/ui/badge';
-import { EmptyLine } from '@/components/ui/empty-state';
-import { ErrorState, Problems } from '@/components/ui/error-state';
+import { Problems } from '@/components/ui/error-state';
 import { TextLink } from '@/components/ui/link';
+import { ErrorPage } from '@/components/ui/load-errors';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Pagination } from '@/components/ui/pagination';
-import { Card, Section } from '@/components/ui/section';
+import { Card, EmptyLine, Section } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
 import { Tabs } from '@/components/ui/tabs';
 import { Code } from '@/components/ui/text';
 import { chartMetric, DEFAULT_RANGE, type MetricChart } from '@/lib/operations/metrics/show';
-import { load } from '@/lib/server/page';
+import { load, titleFromParams } from '@/lib/server/page';
 import { LIMITS } from '@/lib/system/limits';
-import { allValues, hrefs, idFromSegment, oneValue, pageNumber, type SearchParams } from '@/lib/text/hrefs';
-
-interface Props {
-  params: Promise<{ key: string }>;
-  searchParams: Promise<SearchParams>;
-}
+import { allValues, hrefs, idFromSegment, oneValue, pageNumber } from '@/lib/text/hrefs';
 
 const TRAIL = [{ label: 'Metrics', href: hrefs.metrics() }];
 const RANGES = { 20: '20 runs', 100: '100 runs', 500: '500 runs', '7d': '7 days', '30d': '30 days' };
 const PAGE_SIZE = 50;
 const REPOS_LISTED = 25;
 
-export async function generateMetadata({ params }: Props): Promise<Metadata> {
-  return { title: (await params).key };
-}
+export const generateMetadata = titleFromParams<'key'>(({ key }) => key);
 
-export default async function MetricPage({ params, searchParams }: Props): Promise<ReactNode> {
+export default async function MetricPage({ params, searchParams }: PageProps<'/metrics/[key]'>): Promise<ReactNode> {
   const id = idFromSegment((await params).key);
   const query = await searchParams;
   const [repo, range, page] = [allValues(query.repo), oneValue(query.range), pageNumber(query.page)];
   const list = pageNumber(query.list);
   const loaded = await load(chartMetric, { id, repo, range });
-  if (!loaded.ok) {
-    return (
-      <Page>
-        <PageHeader title={id} trail={TRAIL} />
-        <ErrorState error={loaded.error} />
-      </Page>
-    );
-  }
+  if (!loaded.ok) return <ErrorPage title={id} trail={TRAIL} error={loaded.error} />;
   const chart = loaded.value;
   const { key, measure, series } = chart;
   const points = chart.runs.flat().reverse();

@@ -1,43 +1,29 @@
 import { Package } from 'lucide-react';
-import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { PackDocuments, PackGates, PackToggles, PackVendored } from '@/components/packs/contents';
 import { Caught, characters, GateTime, NoGate, packReach } from '@/components/packs/figures';
 import { Collisions, Findings, Overrides } from '@/components/packs/review';
 import { Badge } from '@/components/ui/badge';
 import { EmptyState } from '@/components/ui/empty-state';
-import { ErrorState } from '@/components/ui/error-state';
 import { TextLink } from '@/components/ui/link';
+import { ErrorPage } from '@/components/ui/load-errors';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Fact, Facts } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
 import { Code } from '@/components/ui/text';
 import { showPack } from '@/lib/operations/packs/review';
-import { load } from '@/lib/server/page';
+import { load, titleFromParams } from '@/lib/server/page';
 import { listOf } from '@/lib/system/words';
 import { hrefs, idFromSegment } from '@/lib/text/hrefs';
 
-interface Props {
-  params: Promise<{ id: string }>;
-}
-
 const TRAIL = [{ label: 'Packs', href: hrefs.packs() }];
 
-export async function generateMetadata({ params }: Props): Promise<Metadata> {
-  return { title: (await params).id };
-}
+export const generateMetadata = titleFromParams<'id'>(({ id }) => id);
 
-export default async function PackPage({ params }: Props): Promise<ReactNode> {
+export default async function PackPage({ params }: PageProps<'/packs/[id]'>): Promise<ReactNode> {
   const id = idFromSegment((await params).id);
   const loaded = await load(showPack, { id });
-  if (!loaded.ok) {
-    return (
-      <Page>
-        <PageHeader title={id} trail={TRAIL} />
-        <ErrorState error={loaded.error} />
-      </Page>
-    );
-  }
+  if (!loaded.ok) return <ErrorPage title={id} trail={TRAIL} error={loaded.error} />;
   const { summary: pack, gates, toggles, documents, vendored, overlaid, collisions, runs_weighed } = loaded.value;
   const isRule = ({ kind }: (typeof documents)[number]): boolean => kind === 'rule' || kind === 'instructions';
   return (

@@ -2,12 +2,11 @@ import type { ReactNode } from 'react';
 import { GraphDrawing } from '@/components/graph/drawing';
 import { Legend } from '@/components/graph/legend';
 import { ApplyForm } from '@/components/proposals/forms';
-import { EmptyLine } from '@/components/ui/empty-state';
-import { ErrorState } from '@/components/ui/error-state';
 import { TextLink } from '@/components/ui/link';
+import { ErrorPage } from '@/components/ui/load-errors';
 import { Notice } from '@/components/ui/notice';
 import { Page, PageHeader } from '@/components/ui/page';
-import { Card, Section } from '@/components/ui/section';
+import { Card, EmptyLine, Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import { meetsConfidence } from '@/lib/engine/proposals/items';
 import { describeOrigin } from '@/lib/engine/proposals/proposal';
@@ -20,16 +19,9 @@ export const metadata = { title: 'Proposal' };
 
 const TRAIL = [{ label: 'Proposals', href: hrefs.proposals() }];
 
-export default async function ProposalPage({ params }: { params: Promise<{ name: string }> }): Promise<ReactNode> {
+export default async function ProposalPage({ params }: PageProps<'/proposals/[name]'>): Promise<ReactNode> {
   const loaded = await load(showProposal, { file: idFromSegment((await params).name) });
-  if (!loaded.ok) {
-    return (
-      <Page>
-        <PageHeader title="Proposal" trail={TRAIL} />
-        <ErrorState error={loaded.error} />
-      </Page>
-    );
-  }
+  if (!loaded.ok) return <ErrorPage title="Proposal" trail={TRAIL} error={loaded.error} />;
   const { name, title, by, at, run, usd, items, notes, yaml, packs, drawing } = loaded.value;
   // A command that a model wrote is ticked only by a person.
   const ticked = items.filter((item) => meetsConfidence(item, 'medium') && item.kind !== 'gate').map(({ id }) => id);
@@ -52,7 +44,7 @@ export default async function ProposalPage({ params }: { params: Promise<{ name:
       {drawing && (
         <Section id="graph" title="On the graph" description="The coloured lines are proposed.">
           <Card flush>
-            <GraphDrawing drawing={drawing} address={{ repo: [], scope: undefined, q: undefined }} />
+            <GraphDrawing drawing={drawing} address={{ repo: [] }} />
             <Legend drawing={drawing} />
           </Card>
         </Section>

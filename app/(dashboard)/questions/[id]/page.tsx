@@ -17,7 +17,7 @@ export const metadata = { title: 'Question' };
 
 const TITLES = { question: 'Question', fact: 'Verified fact', constraint: 'Proposed constraint' };
 
-export default async function QuestionPage({ params }: { params: Promise<{ id: string }> }): Promise<ReactNode> {
+export default async function QuestionPage({ params }: PageProps<'/questions/[id]'>): Promise<ReactNode> {
   const id = idFromSegment((await params).id);
   const loaded = await load(showAnswerForm, { id });
   const entries = loaded.ok ? loaded.value : [];

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Described, Fields, fieldsOf, MethodMark, typeOf } from '@/components/reference/fields';
 import { Command } from '@/components/ui/command';
-import { ErrorState } from '@/components/ui/error-state';
+import { ErrorPage } from '@/components/ui/load-errors';
 import { Page, PageHeader } from '@/components/ui/page';
 import { Fact, Facts, More, Row, Rows, Section } from '@/components/ui/section';
 import { curlOf } from '@/lib/server/api/curl';
@@ -16,19 +16,17 @@ export const metadata = { title: 'API' };
 
 const TOP = { label: 'API', href: hrefs.reference() };
 
-export default async function RoutePage({ params }: { params: Promise<{ id: string }> }): Promise<ReactNode> {
+export default async function RoutePage({ params }: PageProps<'/reference/[id]'>): Promise<ReactNode> {
   await pageContext();
   const { id } = await params;
   const route = ROUTES.find((each) => idOf(each) === id);
   if (!route) {
-    return (
-      <Page>
-        <PageHeader title="Unknown route" trail={[TOP]} />
-        <ErrorState
-          error={{ code: 'not_found', message: 'The API has no such route.', next: 'Pick one from its list.' }}
-        />
-      </Page>
-    );
+    const error = {
+      code: 'not_found',
+      message: 'The API has no such route.',
+      next: 'Pick one from its list.',
+    } as const;
+    return <ErrorPage title="Unknown route" trail={[TOP]} error={error} />;
   }
   const { method, path, summary, about, roles, output, paged } = route;
   const parameters = parametersOf(route).map(({ name, schema, description, required, in: place }) => ({

@@ -1,47 +1,32 @@
 import { SlidersHorizontal, Waypoints } from 'lucide-react';
-import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { AddEdgeForm, EdgePreview, proposedEditIn, RepoEdges, requestOf } from '@/components/graph/repo/edges';
 import { RepoFacts, RepoGates, RepoPacks, RepoRuns } from '@/components/graph/repo/sections';
 import { Badge } from '@/components/ui/badge';
 import { ButtonLink } from '@/components/ui/button';
-import { ErrorState, Problems } from '@/components/ui/error-state';
+import { Problems } from '@/components/ui/error-state';
+import { ErrorPage } from '@/components/ui/load-errors';
 import { Page, PageHeader } from '@/components/ui/page';
 import { addEdge, previewEdge } from '@/lib/operations/graph/edges';
 import { repoGates, repoPacks, repoRuns, showRepo } from '@/lib/operations/workspace/repo';
-import { load, pageContext } from '@/lib/server/page';
-import { hrefs, idFromSegment, type SearchParams } from '@/lib/text/hrefs';
-
-interface Props {
-  params: Promise<{ name: string }>;
-  searchParams: Promise<SearchParams>;
-}
+import { load, may, titleFromParams } from '@/lib/server/page';
+import { hrefs, idFromSegment } from '@/lib/text/hrefs';
 
 const TRAIL = [{ label: 'Graph', href: hrefs.graph() }];
 
-export async function generateMetadata({ params }: Props): Promise<Metadata> {
-  // Here, unlike in the page, Next has decoded the name already.
-  return { title: (await params).name };
-}
+export const generateMetadata = titleFromParams<'name'>(({ name }) => name);
 
-export default async function RepoPage({ params, searchParams }: Props): Promise<ReactNode> {
+export default async function RepoPage({ params, searchParams }: PageProps<'/repos/[name]'>): Promise<ReactNode> {
   const repo = idFromSegment((await params).name);
   const details = await load(showRepo, { repo });
-  if (!details.ok) {
-    return (
-      <Page>
-        <PageHeader title={repo} trail={TRAIL} />
-        <ErrorState error={details.error} />
-      </Page>
-    );
-  }
+  if (!details.ok) return <ErrorPage title={repo} trail={TRAIL} error={details.error} />;
   // Separate calls, so that a broken pack stops only the section that needs it.
   const [gates, runs, packs] = await Promise.all([
     load(repoGates, { repo }),
     load(repoRuns, { repo }),
     load(repoPacks, { repo }),
   ]);
-  const editable = addEdge.roles.includes((await pageContext()).actor.role);
+  const editable = await may(addEdge);
   const edit = proposedEditIn(await searchParams);
   return (
     <Page>

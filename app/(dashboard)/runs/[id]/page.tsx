@@ -1,4 +1,3 @@
-import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { countsInWords, taskInWords } from '@/components/runs/list';
 import { logHref, readLogAddress } from '@/components/runs/log/address';
@@ -6,23 +5,17 @@ import { LogViewer } from '@/components/runs/log/viewer';
 import { Measures } from '@/components/runs/measures';
 import { RunCommits, RunFacts, RunGaps, RunGates, RunToggles } from '@/components/runs/sections';
 import { ButtonLink } from '@/components/ui/button';
-import { EmptyLine } from '@/components/ui/empty-state';
-import { ErrorState } from '@/components/ui/error-state';
 import { TextLink } from '@/components/ui/link';
+import { ErrorPage } from '@/components/ui/load-errors';
 import { Notice } from '@/components/ui/notice';
 import { Page, PageHeader } from '@/components/ui/page';
-import { Section } from '@/components/ui/section';
+import { EmptyLine, Section } from '@/components/ui/section';
 import { OutcomeMark } from '@/components/ui/status';
 import { NO_SESSION } from '@/lib/engine/change/task-names';
 import type { Cell } from '@/lib/engine/runs/run-view';
 import { showRun } from '@/lib/operations/runs/show';
-import { load } from '@/lib/server/page';
-import { hrefs, idFromSegment, oneValue, type SearchParams } from '@/lib/text/hrefs';
-
-interface Props {
-  params: Promise<{ id: string }>;
-  searchParams: Promise<SearchParams>;
-}
+import { load, titleFromParams } from '@/lib/server/page';
+import { hrefs, idFromSegment, oneValue } from '@/lib/text/hrefs';
 
 const OPENED_FIRST: Cell['status'][] = ['failed', 'running', 'interrupted', 'blocked', 'stale'];
 
@@ -31,19 +24,19 @@ function defaultCell(cells: Cell[]): Cell | undefined {
   return found.find(Boolean) ?? cells.findLast(({ logged }) => logged);
 }
 
-export async function generateMetadata({ params }: Props): Promise<Metadata> {
-  return { title: `Run ${idFromSegment((await params).id)}` };
-}
+export const generateMetadata = titleFromParams<'id'>(({ id }) => `Run ${id}`);
 
-export default async function RunPage({ params, searchParams }: Props): Promise<ReactNode> {
+export default async function RunPage({ params, searchParams }: PageProps<'/runs/[id]'>): Promise<ReactNode> {
   const loaded = await load(showRun, { id: idFromSegment((await params).id) });
   const allRuns = { label: 'Runs', href: hrefs.runs() };
   if (!loaded.ok) {
     return (
-      <Page>
-        <PageHeader title="Run" trail={[allRuns]} />
-        <ErrorState error={loaded.error} action={<ButtonLink href={allRuns.href}>All runs</ButtonLink>} />
-      </Page>
+      <ErrorPage
+        title="Run"
+        trail={[allRuns]}
+        error={loaded.error}
+        action={<ButtonLink href={allRuns.href}>All runs</ButtonLink>}
+      />
     );
   }
   const run = loaded.value;

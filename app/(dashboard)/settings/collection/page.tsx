@@ -5,8 +5,8 @@ import { EmptyState } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { ActionForm, Submit } from '@/components/ui/form';
 import { TextLink } from '@/components/ui/link';
-import { Fact, Facts, Row, Rows, Section } from '@/components/ui/section';
-import { Code, Message } from '@/components/ui/text';
+import { Fact, Facts, ListSection, Row, Section } from '@/components/ui/section';
+import { Code, MessageLine } from '@/components/ui/text';
 import { Time } from '@/components/ui/time';
 import { ASIDE_STATES, ASIDE_WHY } from '@/lib/engine/hosting/clone-state';
 import { isTeamServer } from '@/lib/engine/workspace/location';
@@ -54,39 +54,28 @@ export default async function CollectionPage(): Promise<ReactNode> {
           </Fact>
         </Facts>
       </Section>
-      {waiting.length > 0 && (
-        <Section title="In force here, and not pushed" count={waiting.length}>
-          <Rows>
-            {waiting.map(({ commit, title, author, at }) => (
-              <Row key={commit}>
-                <Code>{commit.slice(0, 7)}</Code>
-                <span className="wrap-anywhere mr-auto">{title}</span>
-                <span className="text-faint">
-                  {author}, <Time at={at} />
-                </span>
-              </Row>
-            ))}
-          </Rows>
-        </Section>
-      )}
-      {aside.length > 0 && (
-        <Section title="On a branch of their own" count={aside.length} description="Each holds once it is merged.">
-          <Rows>
-            {aside.map((each) => (
-              <AsideRow key={each.branch} aside={each} />
-            ))}
-          </Rows>
-        </Section>
-      )}
+      <ListSection title="In force here, and not pushed">
+        {waiting.map(({ commit, title, author, at }) => (
+          <Row key={commit}>
+            <Code>{commit.slice(0, 7)}</Code>
+            <span className="wrap-anywhere mr-auto">{title}</span>
+            <span className="text-faint">
+              {author}, <Time at={at} />
+            </span>
+          </Row>
+        ))}
+      </ListSection>
+      <ListSection title="On a branch of their own" description="Each holds once it is merged.">
+        {aside.map((each) => (
+          <AsideRow key={each.branch} aside={each} />
+        ))}
+      </ListSection>
     </>
   );
 }
 
-function AsideRow({
-  aside: { branch, title, author, at, why, state, pull, problem },
-}: {
-  aside: AsideView;
-}): ReactNode {
+function AsideRow({ aside }: { aside: AsideView }): ReactNode {
+  const { branch, title, author, at, why, state, pull, problem } = aside;
   return (
     <Row>
       <Badge tone={problem ? 'warn' : state === 'open' ? 'accent' : 'neutral'}>{ASIDE_STATES[state]}</Badge>
@@ -95,11 +84,7 @@ function AsideRow({
       <span className="ml-auto text-faint">
         {author}, {ASIDE_WHY[why]} <Time at={at} />
       </span>
-      {problem && (
-        <p className="w-full text-muted">
-          <Message text={`${problem.message} ${problem.next}`} />
-        </p>
-      )}
+      {problem && <MessageLine text={`${problem.message} ${problem.next}`} className="w-full text-muted" />}
     </Row>
   );
 }

@@ -2,7 +2,7 @@ import { Bell } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { AddChannelForm, ChannelRow, DeliveryRow } from '@/components/notifications/channels';
 import { ButtonLink } from '@/components/ui/button';
-import { EmptyLine, EmptyState } from '@/components/ui/empty-state';
+import { EmptyState } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { Rows, Section } from '@/components/ui/section';
 import { Tabs } from '@/components/ui/tabs';
@@ -23,9 +23,7 @@ const pageHref = (query: Query): string => hrefs.settings('notifications', query
 
 export default async function NotificationsPage({
   searchParams,
-}: {
-  searchParams: Promise<SearchParams>;
-}): Promise<ReactNode> {
+}: PageProps<'/settings/notifications'>): Promise<ReactNode> {
   const listed = await load(listChannels, {});
   if (!listed.ok) return <ErrorState error={listed.error} />;
   const { channels } = listed.value;
@@ -68,15 +66,11 @@ async function Log({ query }: { query: SearchParams }): Promise<ReactNode> {
   }));
   return (
     <Section title="Deliveries" actions={<Tabs label="State" tabs={tabs} />}>
-      {deliveries.length === 0 ? (
-        <EmptyLine>{none}</EmptyLine>
-      ) : (
-        <Rows>
-          {deliveries.map((delivery) => (
-            <DeliveryRow key={delivery.id} delivery={delivery} now={Date.now()} />
-          ))}
-        </Rows>
-      )}
+      <Rows empty={none}>
+        {deliveries.map((delivery) => (
+          <DeliveryRow key={delivery.id} delivery={delivery} now={Date.now()} />
+        ))}
+      </Rows>
       {next && (
         <ButtonLink href={pageHref({ state, before: next })} size="small" className="self-end">
           Older

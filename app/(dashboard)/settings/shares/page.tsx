@@ -1,24 +1,16 @@
 import { Link2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { ShareRow } from '@/components/shares/share-row';
+import { ShareList } from '@/components/bundles/shares/share-list';
 import { ButtonLink } from '@/components/ui/button';
 import { EmptyState } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
-import { More, Rows, Section } from '@/components/ui/section';
-import { listShares, type Share } from '@/lib/operations/bundles/shares';
+import { More, Section } from '@/components/ui/section';
+import { listShares } from '@/lib/operations/bundles/shares';
 import { load } from '@/lib/server/page';
 import { plural } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
 
 export const metadata = { title: 'Share links' };
-
-const rows = (shares: Share[]): ReactNode => (
-  <Rows>
-    {shares.map((share) => (
-      <ShareRow key={share.id} share={share} />
-    ))}
-  </Rows>
-);
 
 export default async function SharesPage(): Promise<ReactNode> {
   const listed = await load(listShares, {});
@@ -28,7 +20,7 @@ export default async function SharesPage(): Promise<ReactNode> {
   return (
     <Section title="Share links" count={open.length} description="Each opens one bundle without sign-in.">
       {open.length > 0 ? (
-        rows(open)
+        <ShareList shares={open} />
       ) : (
         <EmptyState
           icon={Link2}
@@ -38,7 +30,11 @@ export default async function SharesPage(): Promise<ReactNode> {
           To show a bundle to somebody who has no account, press Share on its page.
         </EmptyState>
       )}
-      {ended.length > 0 && <More label={`${plural(ended.length, 'link')} expired or revoked`}>{rows(ended)}</More>}
+      {ended.length > 0 && (
+        <More label={`${plural(ended.length, 'link')} expired or revoked`}>
+          <ShareList shares={ended} />
+        </More>
+      )}
     </Section>
   );
 }

@@ -1,4 +1,3 @@
-import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { Flags } from '@/components/board/card';
 import { Briefing, DeferredQuestion, TaskQuestions } from '@/components/board/task/briefing';
@@ -7,13 +6,13 @@ import { Collisions, PendingDecisions, PlannedGates, TaskReach } from '@/compone
 import { BundleSummary, TaskRuns } from '@/components/board/task/runs';
 import { ClaimStatus, TaskFacts } from '@/components/board/task/sidebar';
 import { Timeline } from '@/components/board/task/timeline';
+import { BundleTitle } from '@/components/bundles/sections';
 import { Criteria, memberName } from '@/components/bundles/task';
 import { CostOfTask } from '@/components/cost/section';
-import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { Notice } from '@/components/ui/notice';
 import { Page, PageHeader } from '@/components/ui/page';
-import { Section } from '@/components/ui/section';
+import { EmptyLine, Section } from '@/components/ui/section';
 import { bareTitle, isDone } from '@/lib/engine/board/task';
 import { acceptCriterion } from '@/lib/operations/board/accept';
 import { taskOutlook } from '@/lib/operations/board/show';
@@ -21,24 +20,16 @@ import { showBundle } from '@/lib/operations/bundles/show';
 import { listConsultations } from '@/lib/operations/consultations/show';
 import { taskMounts } from '@/lib/operations/mounts/list';
 import { listRuns } from '@/lib/operations/runs/show';
-import { load, may } from '@/lib/server/page';
+import { load, may, titleFromParams } from '@/lib/server/page';
 import { unique } from '@/lib/system/words';
 import { hrefs, idFromSegment } from '@/lib/text/hrefs';
 
-interface Props {
-  params: Promise<{ id: string }>;
-}
-
 const TRAIL = [{ label: 'Board', href: hrefs.board() }];
 
-export async function generateMetadata({ params }: Props): Promise<Metadata> {
-  return { title: (await params).id };
-}
+export const generateMetadata = titleFromParams<'id'>(({ id }) => id);
 
 const heading = (id: string, title: string | undefined): ReactNode => (
-  <>
-    {id} {title && title !== id && <span className="ml-1 font-normal">{title}</span>}
-  </>
+  <BundleTitle id={id} title={title === id ? undefined : title} />
 );
 
 function Columns({ aside, children }: { aside: ReactNode; children: ReactNode }): ReactNode {
@@ -50,7 +41,7 @@ function Columns({ aside, children }: { aside: ReactNode; children: ReactNode })
   );
 }
 
-export default async function TaskPage({ params }: Props): Promise<ReactNode> {
+export default async function TaskPage({ params }: PageProps<'/tasks/[id]'>): Promise<ReactNode> {
   const id = idFromSegment((await params).id);
   const [loaded, listed, asked, mounted] = await Promise.all([
     load(taskOutlook, { id, freshness: 'recent' }),

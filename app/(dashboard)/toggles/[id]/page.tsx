@@ -1,4 +1,3 @@
-import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { Consequences, Dependents, LayerStack, TwoReasons } from '@/components/toggles/about';
 import { ChangeSection, History } from '@/components/toggles/change';
@@ -11,25 +10,19 @@ import { Page, PageHeader } from '@/components/ui/page';
 import { Code } from '@/components/ui/text';
 import { listChoices } from '@/lib/operations/toggles/choices';
 import { explainToggle } from '@/lib/operations/toggles/explain';
-import { load } from '@/lib/server/page';
-import { allValues, hrefs, idFromSegment, oneValue, type SearchParams } from '@/lib/text/hrefs';
+import { load, titleFromParams } from '@/lib/server/page';
+import { allValues, hrefs, idFromSegment, oneValue } from '@/lib/text/hrefs';
 
-interface Props {
-  params: Promise<{ id: string }>;
-  searchParams: Promise<SearchParams>;
-}
+export const generateMetadata = titleFromParams<'id'>(({ id }) => id);
 
-export async function generateMetadata({ params }: Props): Promise<Metadata> {
-  return { title: (await params).id };
-}
-
-export default async function TogglePage(props: Props): Promise<ReactNode> {
+export default async function TogglePage(props: PageProps<'/toggles/[id]'>): Promise<ReactNode> {
   const id = idFromSegment((await props.params).id);
   const params = await props.searchParams;
   const view = viewOf(params);
   const input = { ...contextInputOf(view), id };
   const [explained, listed] = await Promise.all([load(explainToggle, input), load(listChoices, input)]);
-  if (!explained.ok || !listed.ok) return <LoadFailurePage title={id} loads={[explained, listed]} view={view} />;
+  if (!explained.ok) return <LoadFailurePage title={id} error={explained.error} view={view} />;
+  if (!listed.ok) return <LoadFailurePage title={id} error={listed.error} view={view} />;
   const [toggle, list] = [explained.value, listed.value];
   return (
     <Page>

@@ -1,28 +1,27 @@
 import type { ReactNode } from 'react';
 import { FoldForm } from '@/components/consultations/fold-form';
 import { ConsultationPage, CurrentAnswer, excerpt } from '@/components/consultations/parts';
-import { EmptyLine, EmptyState } from '@/components/ui/empty-state';
+import { EmptyState } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
 import { Notice } from '@/components/ui/notice';
+import { EmptyLine } from '@/components/ui/section';
 import { Tabs } from '@/components/ui/tabs';
 import { offeredOptions } from '@/lib/engine/consultations/consultation';
 import { foldKindSchema } from '@/lib/engine/consultations/fold';
 import { foldConsultation, listFoldChoices } from '@/lib/operations/consultations/fold';
 import { showConsultation } from '@/lib/operations/consultations/show';
 import { load, pageContext } from '@/lib/server/page';
-import { hrefs, idFromSegment, oneValue, type SearchParams } from '@/lib/text/hrefs';
+import { hrefs, idFromSegment, oneValue } from '@/lib/text/hrefs';
 
 const TITLE = 'Fold into a pack';
 export const metadata = { title: TITLE };
 
 const LABELS = { rule: 'A rule', toggle: 'A toggle', gate: 'A gate' };
 
-interface Props {
-  params: Promise<{ id: string }>;
-  searchParams: Promise<SearchParams>;
-}
-
-export default async function FoldPage({ params, searchParams }: Props): Promise<ReactNode> {
+export default async function FoldPage({
+  params,
+  searchParams,
+}: PageProps<'/questions/[id]/fold'>): Promise<ReactNode> {
   const id = idFromSegment((await params).id);
   const [loaded, choices] = await Promise.all([load(showConsultation, { id }), load(listFoldChoices, {})]);
   const trail = [{ label: loaded.ok ? excerpt(loaded.value.question, 80) : id, href: hrefs.question(id) }];

@@ -1,35 +1,27 @@
 import { Download } from 'lucide-react';
-import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { ApprovalMark, ConsultationPage, STAGE_TITLES } from '@/components/consultations/parts';
 import { JudgeForm, RouteForm } from '@/components/consultations/stage-forms';
 import { isEmpty, SummaryParts } from '@/components/consultations/summary';
 import { ButtonLink, buttonClass } from '@/components/ui/button';
-import { EmptyLine } from '@/components/ui/empty-state';
 import { ErrorState, Problems } from '@/components/ui/error-state';
 import { Markdown } from '@/components/ui/markdown';
 import { Notice } from '@/components/ui/notice';
-import { Section } from '@/components/ui/section';
+import { EmptyLine, Section } from '@/components/ui/section';
 import { isBlocking } from '@/lib/engine/consultations/consultation';
 import { suggesterOf } from '@/lib/engine/consultations/stages';
 import { showStageForm } from '@/lib/operations/consultations/stages';
-import { load } from '@/lib/server/page';
+import { load, titleFromParams } from '@/lib/server/page';
 import { hrefs, idFromSegment } from '@/lib/text/hrefs';
 
-interface Props {
-  params: Promise<{ task: string }>;
-}
-
-export async function generateMetadata({ params }: Props): Promise<Metadata> {
-  return { title: `Stages of ${(await params).task}` };
-}
+export const generateMetadata = titleFromParams<'task'>(({ task }) => `Stages of ${task}`);
 
 const ROUTES = {
   highway: 'On the highway: blocking questions only, in one round for the intent and three for the spec.',
   'off-road': 'Off-road: any number of rounds, with design choices too, until the spec is approved.',
 };
 
-export default async function StagesPage({ params }: Props): Promise<ReactNode> {
+export default async function StagesPage({ params }: PageProps<'/questions/summary/[task]'>): Promise<ReactNode> {
   const task = idFromSegment((await params).task);
   const loaded = await load(showStageForm, { task });
   const title = `Stages of ${task}`;

@@ -1,4 +1,3 @@
-import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { VerdictMark } from '@/components/bundles/marks';
 import { Differences, Revisions } from '@/components/bundles/revisions';
@@ -6,27 +5,24 @@ import { BundleSections, BundleTitle } from '@/components/bundles/sections';
 import { VerdictCard } from '@/components/bundles/verdict';
 import { Badge } from '@/components/ui/badge';
 import { ButtonLink } from '@/components/ui/button';
-import { PrintButton } from '@/components/ui/client-buttons';
-import { ErrorState } from '@/components/ui/error-state';
+import { ErrorPage } from '@/components/ui/load-errors';
 import { Notice } from '@/components/ui/notice';
 import { Page, PageHeader } from '@/components/ui/page';
+import { PrintButton } from '@/components/ui/print-button';
 import { Time } from '@/components/ui/time';
 import { differencesBetween } from '@/lib/engine/bundles/differences';
 import { listRevisions, showRevision } from '@/lib/operations/bundles/revisions';
 import { showBundle } from '@/lib/operations/bundles/show';
-import { load } from '@/lib/server/page';
+import { load, titleFromParams } from '@/lib/server/page';
 import { hrefs, idFromSegment } from '@/lib/text/hrefs';
 
-interface Props {
-  params: Promise<{ task: string; number: string }>;
-}
+export const generateMetadata = titleFromParams<'task' | 'number'>(
+  ({ task, number }) => `Revision ${number} of ${task}`,
+);
 
-export async function generateMetadata({ params }: Props): Promise<Metadata> {
-  const { task, number } = await params;
-  return { title: `Revision ${number} of ${task}` };
-}
-
-export default async function RevisionPage({ params }: Props): Promise<ReactNode> {
+export default async function RevisionPage({
+  params,
+}: PageProps<'/bundles/[task]/revisions/[number]'>): Promise<ReactNode> {
   const { task: segment, number: numberSegment } = await params;
   const task = idFromSegment(segment);
   const trail = [
@@ -34,14 +30,7 @@ export default async function RevisionPage({ params }: Props): Promise<ReactNode
     { label: task, href: hrefs.bundle(task) },
   ];
   const loaded = await load(showRevision, { task, number: numberSegment });
-  if (!loaded.ok) {
-    return (
-      <Page>
-        <PageHeader title={task} trail={trail} />
-        <ErrorState error={loaded.error} />
-      </Page>
-    );
-  }
+  if (!loaded.ok) return <ErrorPage title={task} trail={trail} error={loaded.error} />;
   const { bundle, number, actor, at, changes } = loaded.value;
   const [all, now] = await Promise.all([
     load(listRevisions, { task }),

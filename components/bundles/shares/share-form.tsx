@@ -1,7 +1,7 @@
 'use client';
 
 import type { ReactNode } from 'react';
-import { CopyButton } from '@/components/ui/client-buttons';
+import { CopyButton } from '@/components/ui/copy-button';
 import { Checkbox, Field, HiddenFields, Input } from '@/components/ui/fields';
 import { Form, Submit } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';

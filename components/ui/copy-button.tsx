@@ -1,8 +1,7 @@
 'use client';
 
-import { Check, Copy, Printer, X } from 'lucide-react';
+import { Check, Copy, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { Button } from './button';
 
 const OUTCOMES = {
   idle: { Icon: Copy, said: '' },
@@ -38,15 +37,5 @@ export function CopyButton({ text, label = 'Copy' }: { text: string; label?: str
         {said}
       </span>
     </button>
-  );
-}
-
-export function PrintButton(): ReactNode {
-  return (
-    <span className="needs-script max-sm:hidden">
-      <Button onClick={() => window.print()}>
-        <Printer size={14} aria-hidden /> Print
-      </Button>
-    </span>
   );
 }

@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
 import { BundleSections, BundleTitle } from '@/components/bundles/sections';
 import { VerdictCard } from '@/components/bundles/verdict';
-import { PrintButton } from '@/components/ui/client-buttons';
 import { Outside } from '@/components/ui/link';
 import { Logo } from '@/components/ui/logo';
 import { Notice } from '@/components/ui/notice';
 import { Page, PageHeader } from '@/components/ui/page';
+import { PrintButton } from '@/components/ui/print-button';
 import { Time } from '@/components/ui/time';
 import { exactTime } from '@/components/ui/time-words';
 import type { openShare } from '@/lib/operations/bundles/shares';

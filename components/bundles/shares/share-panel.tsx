@@ -1,12 +1,11 @@
 import type { ReactNode } from 'react';
 import { ButtonLink } from '@/components/ui/button';
 import { ErrorState } from '@/components/ui/error-state';
-import { Rows } from '@/components/ui/section';
 import { DEFAULT_SHARE_DAYS, listShares } from '@/lib/operations/bundles/shares';
 import { load } from '@/lib/server/page';
 import { hrefs } from '@/lib/text/hrefs';
 import { ShareForm } from './share-form';
-import { ShareRow } from './share-row';
+import { ShareList } from './share-list';
 
 /** On a bundle's page: makes a link, and lists those that open it now. */
 export async function SharePanel({ task }: { task: string }): Promise<ReactNode> {
@@ -31,13 +30,7 @@ export async function SharePanel({ task }: { task: string }): Promise<ReactNode>
         </ButtonLink>
       </div>
       <ShareForm task={task} days={DEFAULT_SHARE_DAYS} active={active.map(({ id }) => id)} />
-      {active.length > 0 && (
-        <Rows>
-          {active.map((share) => (
-            <ShareRow key={share.id} share={share} />
-          ))}
-        </Rows>
-      )}
+      <ShareList shares={active} />
     </section>
   );
 }

@@ -6,13 +6,24 @@ import { Confirm } from '@/components/ui/confirm';
 import { HiddenFields } from '@/components/ui/fields';
 import { Form, Refusal } from '@/components/ui/form';
 import { TextLink } from '@/components/ui/link';
-import { Time } from '@/components/ui/time';
+import { Rows } from '@/components/ui/section';
+import { LabelledTime, Time } from '@/components/ui/time';
 import { exactTime } from '@/components/ui/time-words';
 import { useOperationForm } from '@/components/ui/use-form';
 import type { revokeShare, Share } from '@/lib/operations/bundles/shares';
 import { hrefs } from '@/lib/text/hrefs';
 
-export function ShareRow({ share }: { share: Share }): ReactNode {
+export function ShareList({ shares }: { shares: Share[] }): ReactNode {
+  return (
+    <Rows>
+      {shares.map((share) => (
+        <ShareRow key={share.id} share={share} />
+      ))}
+    </Rows>
+  );
+}
+
+function ShareRow({ share }: { share: Share }): ReactNode {
   const { id, task, note, owner, status, created_at, expires_at, revoked_at } = share;
   const sending = useOperationForm<typeof revokeShare>('shares.revoke');
 
@@ -33,9 +44,7 @@ export function ShareRow({ share }: { share: Share }): ReactNode {
           <p className="text-faint text-xs">
             <code className="font-mono">{id}</code> · made by {owner} <Time at={created_at} /> ·{' '}
             {hasEnded ? (
-              <>
-                {status} <Time at={revoked_at ?? expires_at} />
-              </>
+              <LabelledTime label={status} at={revoked_at ?? expires_at} />
             ) : (
               `until ${exactTime(new Date(expires_at))}`
             )}
@@ -48,9 +57,7 @@ export function ShareRow({ share }: { share: Share }): ReactNode {
             question={`Revoke this link to ${task}?`}
             consequence="Whoever has it can no longer open the bundle, and needs a new link."
             yes="Revoke"
-          >
-            Revoke…
-          </Confirm>
+          />
         )}
       </Form>
       <Refusal reply={sending.reply} />
