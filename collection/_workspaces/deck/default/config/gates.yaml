@@ -25,6 +25,10 @@ gates:
     title: Biome, outside the units
     once: node_modules/.bin/biome check --error-on-warnings --colors=force *.json *.ts bin e2e public scripts
 
+  - id: imports
+    title: Tiers and circles
+    once: node scripts/lint-imports.mjs
+
   - id: types
     title: Strict type check
     once: NEXT_TELEMETRY_DISABLED=1 node_modules/.bin/next typegen && node_modules/.bin/tsc --noEmit
