@@ -101,20 +101,24 @@ test.each([
     'empty',
   ],
   ['deleted', (file) => rmSync(file), 'missing'],
-])('a database that is %s stops every verdict, until somebody chooses to start afresh', async (_, lose, how) => {
-  const box = shop({ repos: { web: { path: 'web' } } });
-  await box.run();
-  openDatabase(box.path('.deck')).$client.close();
-  lose(box.path('.deck/deck.db'));
+])(
+  'a database that is %s stops every verdict, until somebody chooses to start afresh',
+  { tags: 'slow' },
+  async (_, lose, how) => {
+    const box = shop({ repos: { web: { path: 'web' } } });
+    await box.run();
+    openDatabase(box.path('.deck')).$client.close();
+    lose(box.path('.deck/deck.db'));
 
-  const lost = `The database is ${how}, so the records of this workspace are lost.`;
-  await expect(box.run()).rejects.toThrow(lost);
-  await expect(box.bundle()).rejects.toThrow(lost);
-  expect(JSON.stringify(await callIn(box, doctor))).toContain(lost);
+    const lost = `The database is ${how}, so the records of this workspace are lost.`;
+    await expect(box.run()).rejects.toThrow(lost);
+    await expect(box.bundle()).rejects.toThrow(lost);
+    expect(JSON.stringify(await callIn(box, doctor))).toContain(lost);
 
-  for (const name of ['deck.db', 'records-at']) rmSync(box.path(`.deck/${name}`), { force: true });
-  expect((await box.run()).status).toBe('passed');
-});
+    for (const name of ['deck.db', 'records-at']) rmSync(box.path(`.deck/${name}`), { force: true });
+    expect((await box.run()).status).toBe('passed');
+  },
+);
 
 test('a database that is cut while it is open is noticed too', async () => {
   const box = shop({ repos: { web: { path: 'web' } } });

@@ -86,7 +86,7 @@ test("an uncloned repository blocks only inside the task's reach", async () => {
   expect((await box.deck('gate run --task T-1')).code).toBe(0);
 });
 
-test('a timeout fails with 124 and ends the whole process group', async () => {
+test('a timeout fails with 124 and ends the whole process group', { tags: 'slow' }, async () => {
   const box = shop({ repos: ONE, gates: [{ id: 'slow', timeout: 2, per_repo: `trap "" TERM; ${SLEEPER}; wait` }] });
   const [cell] = (await box.json('gate run')).gates[0].cells;
   expect(cell).toMatchObject({ status: 'failed', exit: 124, reason: 'it timed out after 2 s' });

@@ -134,7 +134,7 @@ async function actionOf(box, words, where = {}) {
   return entries.find(({ text }) => words.test(text));
 }
 
-test("a lead's token acts as an agent, forwarded from stdio and over HTTP", async () => {
+test("a lead's token acts as an agent, forwarded from stdio and over HTTP", { tags: 'slow' }, async () => {
   const team = await startTeam();
   const laptop = team.laptop();
   onTestFinished(() => team.close().then(() => laptop.remove()));

@@ -95,7 +95,7 @@ test('the table has a line for every page and server action of the build, and ea
   ]);
 });
 
-test('each route lets in the tokens of its power, and no cookie writes', async () => {
+test('each route lets in the tokens of its power, and no cookie writes', { tags: 'slow' }, async () => {
   const faults = [];
   for (const { name, method, path, operation } of routes.filter(({ path }) => path !== BY_NAME)) {
     const [power, { byToken, bySession }] = [ROUTE_POWERS[name] ?? OPERATION_POWERS[operation], callers];
@@ -107,7 +107,9 @@ test('each route lets in the tokens of its power, and no cookie writes', async (
   expectNone(faults);
 });
 
-test('by its name, each records operation lets in the tokens of its power, and no other can be called', async () => {
+test('by its name, each records operation lets in the tokens of its power, and no other can be called', {
+  tags: 'slow',
+}, async () => {
   const faults = [];
   for (const { name } of onRecords) {
     faults.push(...(await check(name, OPERATION_POWERS[name], callers.byToken, (as) => callByName(name, as))));
@@ -147,7 +149,7 @@ function people() {
 const MARK = 'role-table';
 const isGuard = (target) => target?.startsWith('/sign-in?next=') && target.includes(MARK);
 
-test('each page opens for the people of its power', async () => {
+test('each page opens for the people of its power', { tags: 'slow' }, async () => {
   const faults = [];
   for (const page of build.pages) {
     const open = async (as) => {
@@ -161,7 +163,7 @@ test('each page opens for the people of its power', async () => {
   expectNone(faults);
 });
 
-test('each server action acts for the people of its power', async () => {
+test('each server action acts for the people of its power', { tags: 'slow' }, async () => {
   const faults = [];
   for (const { id, name, page } of build.actions) {
     const line = ACTION_POWERS[name];

@@ -16,7 +16,7 @@ const setHidden = (page, hidden) =>
 
 const press = (form, name) => form.getByRole('button', { name, exact: true }).click();
 
-test('a bundle names its base, files and commands, and its copied step mends a moved base', async ({
+test('a bundle names its base, files and commands, and its copied step mends a moved base', { tag: '@slow' }, async ({
   page,
   context,
   box,

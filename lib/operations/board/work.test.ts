@@ -116,7 +116,7 @@ describe('new', () => {
   });
 });
 
-describe('a task in its bundle', () => {
+describe('a task in its bundle', { tags: 'slow' }, () => {
   async function verified() {
     const box = shopWithBoard(BOARD);
     expect(executed(await box.run({ level: 'static' }))).toEqual(['lint@orders', 'lint@web']);

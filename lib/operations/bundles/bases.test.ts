@@ -154,7 +154,7 @@ describe('the base', () => {
   });
 });
 
-describe('a submodule', () => {
+describe('a submodule', { tags: 'slow' }, () => {
   /** `lib` is a submodule of `app`, and impacts it. */
   function superproject(repos = { lib: { path: 'app/lib', impacts: ['app'] }, app: { path: 'app' } }) {
     const box = clonedShop({ repos, checkouts: ['../lib', 'app', 'packs'] });

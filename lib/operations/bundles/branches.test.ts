@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { BRANCH, BROKEN, blocker, caveat, clonedShop, expectReady } from '@/e2e/support/cloned-shop';
 import { blockerIds } from '@/e2e/support/shop';
 
-describe("a task's branches", () => {
+describe("a task's branches", { tags: 'slow' }, () => {
   test('take in a stacked one whose further commit has the same message', async () => {
     const box = clonedShop();
     box.branch('api', { message: 'T-1 wip' });

@@ -80,7 +80,7 @@ describe('an edit of the collection', () => {
     ['on a pushed branch', true, (box) => [box.branch('packs', { files: {} }), box.push('packs')]],
     ['on its default branch and not pushed', true, (box) => box.commit('packs', 'Drop a slow gate')],
     ['by the task where there is no remote', false, (box) => box.commit('packs', 'T-1 Drop a gate')],
-  ])('that is committed %s blocks', async (_, remote, commit) => {
+  ])('that is committed %s blocks', { tags: 'slow' }, async (_, remote, commit) => {
     const box = clonedShop({ ...TEAM, remote });
     box.branch('lib');
     box.editPolicy({ gates: [LINT] });
@@ -91,7 +91,7 @@ describe('an edit of the collection', () => {
   test.each([
     ['min_gate_level', 'build', 'static'],
     ['evidence_from', 'ci', 'any'],
-  ])('that relaxes %s blocks, and holds once a lead has accepted it', async (id, strict, relaxed) => {
+  ])('that relaxes %s blocks, and holds once a lead has accepted it', { tags: 'slow' }, async (id, strict, relaxed) => {
     const box = clonedShop({ gates: [LINT, UNIT], values: { [id]: strict } });
     box.branch('lib');
     box.editPolicy({ values: { [id]: relaxed } });
@@ -194,7 +194,7 @@ describe('an edit of the collection', () => {
   });
 });
 
-describe('a collection that is only behind', () => {
+describe('a collection that is only behind', { tags: 'slow' }, () => {
   test.each([
     ['a new gate', GATES, { gates: [LINT, UNIT] }, 'failed:unit@api'],
     ['a stricter command', GATES, { gates: [{ ...LINT, per_repo: UNIT.per_repo }] }, 'failed:lint@api'],

@@ -22,7 +22,7 @@ const AGENT = { role: 'agent' };
 const TESTS = { ...UNIT, when: { unit_tests: ['opportunistic', 'required'] } };
 const TEAM = { gates: [LINT, TESTS], values: { unit_tests: 'required' } };
 
-describe("a task's own choices", () => {
+describe("a task's own choices", { tags: 'slow' }, () => {
   test.each([
     ['a lower level', (box) => box.run({ level: 'static' }, AGENT)],
     ["a lower level with an agent's reason", (box) => box.run({ level: 'static', why: 'Slow' }, AGENT)],
@@ -117,7 +117,7 @@ describe("a task's own choices", () => {
   });
 });
 
-describe("a lead's choice for a task", () => {
+describe("a lead's choice for a task", { tags: 'slow' }, () => {
   const FILE = '.deck/state/toggles-T-1.yaml';
   const ADDING = [
     ['a higher level', { gate_level: 'static', unit_tests: 'required' }, 'gate_level', 'build', 'static'],

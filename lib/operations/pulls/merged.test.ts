@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { findFrozen, putFrozen } from '@/db/queries/bundles';
 import { callIn } from '@/e2e/support/fixtures';
