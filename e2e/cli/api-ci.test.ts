@@ -1,8 +1,11 @@
 import { ROUTES } from '@/lib/server/api/routes';
+
 // @module-tag slow
 
 import { execFile } from 'node:child_process';
+import { once } from 'node:events';
 import { chmodSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { exportRuns } from '@/lib/operations/gates/report';
 import { runGates } from '@/lib/operations/gates/run';
@@ -99,6 +102,25 @@ test("the manual's recipes send a run, ask for the verdict and fetch a badge, an
     code: 22,
     stdout: expect.stringContaining('is not about'),
   });
+});
+
+test('no slip in the address lets the recipe for a verdict pass', async () => {
+  const sloppy = { DECK_SERVER: `${team.url}/`, DECK_TOKEN: token };
+  expect(await recipe('require=ready', 'A-0', sloppy)).toMatchObject({
+    code: 22,
+    stdout: expect.stringContaining('A-0'),
+  });
+  for (const task of ['', '#31'])
+    expect(await recipe('require=ready', task)).toMatchObject({
+      code: 22,
+      stdout: expect.stringContaining('empty part'),
+    });
+
+  const proxy = createServer((_, response) => response.writeHead(302, { location: '/log-in' }).end());
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  const redirected = await recipe('require=ready', 'A-0', { DECK_SERVER: `http://127.0.0.1:${proxy.address().port}` });
+  proxy.close();
+  expect(redirected.code).toBe(47);
 });
 
 test('a badge link opens one verdict without a token, uncached, until it is revoked', async () => {

@@ -28,6 +28,10 @@ export function refusalOf(request: Incoming, addresses: Addresses): HttpFailure 
     const next = 'Percent-encode each name in the path: the id 100% is written 100%25.';
     return { code: 'invalid_input', message: 'The path of this request is not well formed.', next };
   }
+  if (hasEmptyName(request.url ?? '')) {
+    const next = 'Check that each name in it is set, and percent-encode it: the id #31 is written %2331.';
+    return { code: 'invalid_input', message: 'The path of this request has an empty part.', next };
+  }
   if (request.method === 'GET' || request.method === 'HEAD') return null;
   if (isCrossOrigin(request, addresses)) {
     const message = `A page of ${origin ?? 'another site'} may not write to this server.`;
@@ -53,6 +57,9 @@ function isWellFormed(url: string): boolean {
     return false;
   }
 }
+
+/** Next would answer with a redirect, which curl counts as a success. It reads a backslash as a slash. */
+const hasEmptyName = (url: string): boolean => /^\/api\/v1(?=\/)[^?]*(\/\/|\\|\/(\?|$))/.test(url);
 
 /** The port counts: cookies ignore it, so a page on another port of this host would be sent the session. */
 function isCrossOrigin({ headers }: Incoming, { publicUrl }: Addresses): boolean {

@@ -130,6 +130,8 @@ async function answer(
   stateDir: string,
 ): Promise<void> {
   setSecurityHeaders(request, response);
+  // From a DECK_SERVER that ends in a slash, which the command accepts too.
+  request.url = request.url?.replace(/^\/+api\//, '/api/');
   const refusal = refusalOf(request, addresses);
   if (refusal) return refuse(response, refusal);
 

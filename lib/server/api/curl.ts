@@ -15,7 +15,7 @@ export function curlOf(route: Route, address: string): string {
   };
   const sample = JSON.stringify(Object.fromEntries(required.map((name) => [name, name.toUpperCase()])));
   return [
-    `curl -sS --fail-with-body${route.method === 'GET' ? '' : ` -X ${route.method}`} '${address}${API_ROOT}${path}${query.length > 0 ? `?${query.join('&')}` : ''}'`,
+    `curl -sSL --max-redirs 0 --fail-with-body${route.method === 'GET' ? '' : ` -X ${route.method}`} '${address}${API_ROOT}${path}${query.length > 0 ? `?${query.join('&')}` : ''}'`,
     ...(route.roles === 'anyone' ? [] : ['-H "Authorization: Bearer $DECK_TOKEN"']),
     ...(body ? [`--json ${required.every(isText) ? `'${sample}'` : '@body.json'}`] : []),
   ].join(' \\\n  ');
