@@ -1,6 +1,7 @@
 import { DONE } from '@/lib/engine/board/task';
 import { isMerged, nameOfPull, type Pull } from '@/lib/engine/change/pull';
 import type { Report } from '@/lib/engine/change/report';
+import type { Waiver } from '@/lib/engine/runs/records';
 import { verdictState } from '@/lib/engine/verdict/compute';
 import type { Blocker } from '@/lib/engine/verdict/schema';
 import { oneLine, plural } from '@/lib/system/words';
@@ -51,6 +52,33 @@ export function withLaterCommits(bundle: Bundle, reports: ReadonlyMap<string, Re
   ];
   const blockers = [...later, ...verdict.blockers.filter(({ kind }) => kind !== 'later')];
   return { ...bundle, verdict: { ...verdict, ready: false, state: 'not_ready', headline: first.why, blockers, steps } };
+}
+
+const FROM_PEOPLE: readonly Blocker['kind'][] = ['board', 'question', 'veto', 'approval', 'criterion'];
+
+/**
+ * Whether a task that was reopened and closed again may have its frozen bundle back. A switch of the board's branch does
+ * that to a task, long after its checkouts have moved on. So the code is not compared, but all that people did meanwhile is.
+ */
+export function stillHolds(
+  frozen: Bundle,
+  live: Bundle,
+  waivers: readonly (Waiver & { withdrawnAt: string | null })[],
+): boolean {
+  const isLater = (at: string | null): boolean => at !== null && at > (frozen.frozen?.at ?? '');
+  const fromPeople = ({ verdict, decisions }: Bundle): string =>
+    JSON.stringify([
+      verdict.blockers.filter(({ kind }) => FROM_PEOPLE.includes(kind)).map(({ id }) => id),
+      decisions.recorded.filter(({ layer }) => layer === 'task').map(({ id, value }) => [id, value]),
+    ]);
+  const used = new Set(frozen.verdict.waivers.map(({ id }) => id));
+  return (
+    frozen.verification.runs[0]?.id === live.verification.runs[0]?.id &&
+    fromPeople(frozen) === fromPeople(live) &&
+    !waivers.some(({ id, task, at, withdrawnAt }) =>
+      used.has(id) ? isLater(withdrawnAt) : task === live.task.id && isLater(at),
+    )
+  );
 }
 
 /** Kept with the pull request, since the checkouts move on after a merge. */

@@ -1,6 +1,7 @@
 import type { Db } from '@/db/open';
 import { acceptancesOf, taskNotes } from '@/db/queries/board';
 import {
+  allWaivers,
   type FrozenRow,
   findFrozen,
   putFrozen,
@@ -13,7 +14,7 @@ import { runsOfTask } from '@/db/queries/runs';
 import { TaskFinder, type TaskLookup } from '@/lib/engine/board/finder';
 import { criteriaOf, isDone } from '@/lib/engine/board/task';
 import { buildBundle } from '@/lib/engine/bundles/build';
-import { freezeBundle, mergedPullNames } from '@/lib/engine/bundles/frozen';
+import { freezeBundle, mergedPullNames, stillHolds } from '@/lib/engine/bundles/frozen';
 import type { TaskRecords } from '@/lib/engine/bundles/records';
 import { type Bundle, bundleSchema } from '@/lib/engine/bundles/schema';
 import { isMerged, isOpen, nameOfPull, type Pull, pullsIn } from '@/lib/engine/change/pull';
@@ -94,12 +95,13 @@ function frozenAsDone(
 
   const records = recordsOfTask(db, knowledge, id, finder);
   const last = records.runs.at(-1);
-  if (row && row.bundle.verification.runs[0]?.id === last?.id) {
+  if (!row && !last) return null;
+  const live = buildBundle(knowledge, { ...records, trends: storedTrends(db, knowledge) });
+  if (row && stillHolds(row.bundle, live, allWaivers(db))) {
     setFrozenActive(db, id, true);
     return row.bundle;
   }
-  if (!last || runStatus(last) === 'running') return null;
-  return storeFrozen(db, id, 'done', buildBundle(knowledge, { ...records, trends: storedTrends(db, knowledge) }));
+  return last && runStatus(last) !== 'running' ? storeFrozen(db, id, 'done', live) : null;
 }
 
 /** For a task that ended outside deck, so that nobody is named for it. */
