@@ -3,6 +3,7 @@ import { type Db, prepared } from '@/db/open';
 import { badgeLinks, frozenBundles, revisions, seenWork, waivers } from '@/db/schema/bundles';
 import { ranTasks } from '@/db/schema/runs';
 import type { TakenBranch } from '@/lib/engine/change/checkout-branches';
+import type { OutsideGit } from '@/lib/engine/change/code-state';
 import { isNewerBase, type SeenBase, seenBase } from '@/lib/engine/change/combine-reports';
 import { type Change, type Report, reportSchema, type WorkspaceReport } from '@/lib/engine/change/report';
 import { type TaskWork, type Work, workOf } from '@/lib/engine/change/same-work';
@@ -26,6 +27,21 @@ export function reportsOfTask(db: Db, task: string): Map<string, Report> {
 export function changeOfTask(db: Db, task: string): Change {
   const [workspace] = column(db, 'select report from workspace_reports where task = ?', task);
   return { reports: reportsOfTask(db, task), workspace: workspace === undefined ? undefined : JSON.parse(workspace) };
+}
+
+/** A task's stored reports as text, without the time at which they were made. */
+export function reportTextsOf(db: Db, task: string): string[] {
+  const statement = `select json_remove(report, '$.at') from reports where task = ?
+    union all select json_remove(report, '$.at') from workspace_reports where task = ?`;
+  return column(db, statement, task, task);
+}
+
+/** For all unfinished tasks. */
+export function reportedOutsideGit(db: Db): OutsideGit {
+  const inFlight = 'task in (select task from ran_tasks where frozen is null)';
+  const scripts = `select distinct key from workspace_reports, json_each(report, '$.scripts') where ${inFlight} order by 1`;
+  const units = `select distinct repo from reports where ${inFlight} and not report ->> 'in_git' order by 1`;
+  return { units: column(db, units), scripts: column(db, scripts) };
 }
 
 export function putReport(db: Db, task: string, report: Report): void {

@@ -2,8 +2,9 @@ import { statSync } from 'node:fs';
 import path from 'node:path';
 import { escapePath, globSync } from 'tinyglobby';
 import { type EventRow, eventsAfter, lastEventSeq } from '@/db/queries/activity';
+import { reportedOutsideGit } from '@/db/queries/bundles';
 import { allSources } from '@/lib/engine/board/sources';
-import { readCodeState } from '@/lib/engine/change/all-checkouts';
+import { readCodeState } from '@/lib/engine/change/code-state';
 import { Knowledge } from '@/lib/engine/knowledge';
 import { sharedDir } from '@/lib/engine/metrics/store';
 import { locate } from '@/lib/engine/workspace/location';
@@ -104,7 +105,7 @@ class Feed {
     if (started < this.code.dueAt) return;
     this.code.dueAt = Number.POSITIVE_INFINITY;
     // A broken file is on every page already.
-    const state = await readCodeState(new Knowledge(runtime().env)).then(
+    const state = await readCodeState(new Knowledge(runtime().env), reportedOutsideGit(serverRecords())).then(
       (read) => read?.all,
       () => before,
     );

@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import path from 'node:path';
 import pMap from 'p-map';
 import type { Knowledge } from '@/lib/engine/knowledge';
@@ -10,7 +9,6 @@ import { DeckError } from '@/lib/system/errors';
 import { exists, foldersIn } from '@/lib/system/files';
 import { checkoutFailure, GIT_PROCESSES, git, gitSync, splitRecords, withJobCredentials } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
-import { digest } from '@/lib/system/names';
 import { maskText, secretsIn } from '@/lib/system/secrets';
 import { unique } from '@/lib/system/words';
 import { History } from './history';
@@ -64,36 +62,6 @@ export async function fetchBases(knowledge: Knowledge): Promise<void> {
       await history.git(['remote', 'set-head', '--auto', '--', remote], { answers: [1] });
   };
   await pMap(allCheckouts(knowledge), fetch, { concurrency: GIT_PROCESSES });
-}
-
-/** Digests that are much cheaper than reports. */
-interface CodeState {
-  /** Differs after a commit, a fetch or a switch in any checkout. */
-  commits: string;
-  /** Differs after an edit, too. */
-  all: string;
-}
-
-/** Null without a checkout. */
-export async function readCodeState(knowledge: Knowledge): Promise<CodeState | null> {
-  if (!new UnitLocator(knowledge.workspace).all().some(({ checkout }) => checkout)) return null;
-  const { vars } = knowledge.env;
-  const stateOf = async (checkout: Checkout): Promise<unknown[]> => {
-    const { branches, copies } = await readRefs(new History(checkout, vars));
-    const edits = copies.map(async ({ top }) =>
-      (await statusOfCopy(top, vars)).map(({ file }) => [
-        file,
-        statSync(path.join(top, file), { throwIfNoEntry: false })?.ctimeMs,
-      ]),
-    );
-    return [[branches, copies], await Promise.all(edits)];
-  };
-  const states = await pMap(
-    allCheckouts(knowledge),
-    (each) => stateOf(each).catch((error: unknown) => [checkoutFailure(error)]),
-    { concurrency: GIT_PROCESSES },
-  );
-  return { commits: digest(JSON.stringify(states.map(([refs]) => refs))), all: digest(JSON.stringify(states)) };
 }
 
 /** The files of a working copy that differ from its head. None when git cannot tell. */

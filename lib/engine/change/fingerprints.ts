@@ -104,6 +104,12 @@ export async function readOutsideGit(
   }
 }
 
+/** Scripts that no unit holds, by path from the root. */
+export function digestsOfScripts({ root }: UnitLocator, scripts: readonly string[]): Record<string, string> {
+  const digestOf = (file: string): string => (isInside(root, file) && isFile(file) ? blobIdOf(file) : ABSENT);
+  return Object.fromEntries(scripts.map((file) => [file, digestOf(path.resolve(root, file))]));
+}
+
 /** The fingerprints of some units in one version of their checkout's files: on disk, on the base, or after a merge. */
 export function fingerprintsOf(
   knowledge: Knowledge,

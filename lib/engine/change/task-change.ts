@@ -5,7 +5,7 @@ import { Knowledge } from '@/lib/engine/knowledge';
 import { findCheckout } from '@/lib/engine/workspace/find-checkout';
 import { checkoutsOf, type UnitCheckout, type UnitLocation, UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { DeckError } from '@/lib/system/errors';
-import { blobIdOf, isDirectory, isFile, isInside } from '@/lib/system/files';
+import { isDirectory, isFile } from '@/lib/system/files';
 import { checkoutFailure, GIT_PROCESSES } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
 import { digest } from '@/lib/system/names';
@@ -17,7 +17,7 @@ import { type CheckoutBranches, readBranches } from './checkout-branches';
 import { type CheckoutChange, readCheckoutChange } from './checkout-change';
 import { type CollectionChange, readCollection, scriptsAgainstBase } from './collection';
 import { GITLINK } from './content';
-import { noContent, readOutsideGit, readWorkingCopy, type UnitContent } from './fingerprints';
+import { digestsOfScripts, noContent, readOutsideGit, readWorkingCopy, type UnitContent } from './fingerprints';
 import { localFolders } from './local-folders';
 import { Ownership } from './ownership';
 import { ABSENT, type Report, UNKNOWN, type WorkspaceReport } from './report';
@@ -102,14 +102,13 @@ export class TaskChange {
       pMap(checkoutsOf(unread), readDirt, { concurrency: GIT_PROCESSES }),
       unregisteredCheckouts(knowledge, await this.accountedFor(), this.matcher),
     ]);
-    const digestOf = (file: string): string => (isInside(locator.root, file) && isFile(file) ? blobIdOf(file) : ABSENT);
     const listed = dirt.flat().filter(([name, files]) => !units.has(name) && files.length > 0);
     const strays = (await Promise.all(this.changes.values())).flatMap((change) =>
       'error' in change
         ? []
         : change.strays.map((branch) => `${branch} in ${path.basename(change.checkout.registeredTop)}`),
     );
-    const digests = Object.fromEntries(scripts.map((file) => [file, digestOf(path.resolve(locator.root, file))]));
+    const digests = digestsOfScripts(locator, scripts);
     const { edited_scripts, policy_problem } = await scriptsAgainstBase(locator.root, digests, (dir) =>
       this.changeAt(dir),
     );

@@ -13,7 +13,9 @@ import {
   policyFiles,
   UNIT,
 } from '@/e2e/support/cloned-shop';
+import { callIn } from '@/e2e/support/fixtures';
 import { blockerIds, executed } from '@/e2e/support/shop';
+import { listBundles } from './list';
 
 const SCRIPTS = `packs/${LAYER}/scripts`;
 
@@ -338,4 +340,20 @@ test("a gate in a worktree cannot pass on another task's worktree beside it", as
   box.change(box.path('../trees/lib'), 'T-2 Add it', { new: '' });
   box.worktree('api');
   expect(blocker(await box.verify(), 'blocked:unit@api').fix).toContain('${repos.lib.path}');
+});
+
+test.each([
+  ['a script in the root', 'check.sh', {}],
+  ['a unit outside git', 'lib/code.txt', { checkouts: ['api', 'docs', 'packs'] }],
+])('a list follows an edit of %s, and its undoing', async (_, file, options) => {
+  const files = { 'check.sh': 'true\n', 'lib/code.txt': 'true\n' };
+  const box = clonedShop({ gates: [{ ...UNIT, per_repo: 'sh ${deck.root}/check.sh' }], files, ...options });
+  const isReady = async () => (await callIn(box, listBundles)).bundles[0].verdict.ready;
+  box.branch('api');
+  await box.run();
+  expect(await isReady()).toBe(true);
+  box.write({ [file]: 'false\n' });
+  expect(await isReady()).toBe(false);
+  box.write(files);
+  expect(await isReady()).toBe(true);
 });

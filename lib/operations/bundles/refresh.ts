@@ -1,11 +1,11 @@
 import pMap from 'p-map';
 import QuickLRU from 'quick-lru';
 import { emitEvent } from '@/db/queries/activity';
-import { freezeStateOf, reportsOfTask } from '@/db/queries/bundles';
+import { freezeStateOf, reportedOutsideGit, reportsOfTask, reportTextsOf } from '@/db/queries/bundles';
 import { knowledgeForTask } from '@/lib/engine/bundles/facts';
 import { type ReadOptions, readChange, reportsOfChange } from '@/lib/engine/bundles/read-change';
 import type { TaskRecords } from '@/lib/engine/bundles/records';
-import { readCodeState } from '@/lib/engine/change/all-checkouts';
+import { readCodeState } from '@/lib/engine/change/code-state';
 import { combineReports } from '@/lib/engine/change/combine-reports';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
 import { call } from '@/lib/operations/call';
@@ -15,6 +15,7 @@ import { waitBriefly } from '@/lib/operations/shared/freshness';
 import { rootOf } from '@/lib/services/team';
 import { isDeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
+import { digest } from '@/lib/system/names';
 import { reportMount } from './record-mount';
 import { recordReports, toReportsInput } from './record-reports';
 import { type TaskState, taskState } from './task-state';
@@ -62,13 +63,15 @@ export async function refreshOutdatedReports(
 ): Promise<(task: string) => boolean> {
   const { knowledge } = context;
   const { hosted, stateDir } = knowledge.location;
-  const state = hosted || tasks.length === 0 ? null : await readCodeState(knowledge);
+  if (hosted || tasks.length === 0) return () => false;
+  const db = await context.records();
+  const state = await readCodeState(knowledge, reportedOutsideGit(db));
   if (state === null) return () => false;
   shared.deckRefreshedAt ??= new QuickLRU({ maxSize: 10 * LIMITS.watchedTasks });
   const refreshedAt = shared.deckRefreshedAt;
-  const db = await context.records();
-  // Only a later commit bears on a finished task.
-  const stateFor = (task: string): string => (freezeStateOf(db, task) ? state.commits : state.all);
+  // Only a later commit bears on a finished task. Another process may have stored reports of other code.
+  const stateFor = (task: string): string =>
+    digest([freezeStateOf(db, task) ? state.commits : state.all, ...reportTextsOf(db, task)].join());
   const isDue = (task: string): boolean => refreshedAt.get(`${stateDir} ${task}`) !== stateFor(task);
   const due = new Set(tasks.filter(isDue));
   const refresh = async (task: string): Promise<void> => {

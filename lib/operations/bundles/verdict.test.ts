@@ -363,6 +363,19 @@ describe('checkouts', () => {
     expect(await states()).toEqual({ 'T-1': 'pending', 'T-2': 'ready' });
   });
 
+  test('a list follows the code back to a commit that it has seen, past a run on another', async () => {
+    const box = shop({ gates: [{ id: 'unit', from_level: 'static', per_repo: 'test ! -e broken' }] });
+    const state = async () => (await callIn(box, listBundles)).bundles[0].verdict.state;
+    box.change('web');
+    const broken = box.commit('web', 'T-1: Break it', { broken: '' });
+    await box.run();
+    expect(await state()).toBe('not_ready');
+    box.git('web', 'reset', '-q', '--hard', 'HEAD~');
+    expect((await box.run()).status).toBe('passed');
+    box.git('web', 'reset', '-q', '--hard', broken);
+    expect(await state()).toBe('not_ready');
+  });
+
   test('a shallow history means unknown attribution', async () => {
     const box = shop();
     box.change('web');
