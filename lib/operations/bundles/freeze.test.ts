@@ -38,7 +38,7 @@ describe('a task that is reopened and closed again on its board', () => {
   });
 
   test.each([
-    ['a question', askQuestion, { question: 'Is data lost?', blocking: true }, 'question'],
+    ['a question', askQuestion, { question: 'Is data lost?', weight: 'blocking' }, 'question'],
     ['a withdrawn waiver', withdrawWaiver, { blocker: FAILURE }, 'failed'],
     ['a higher level', setToggle, { id: 'gate_level', value: 'behavior' }, 'missing'],
   ])('is not READY over %s', async (_, operation, input, kind) => {
