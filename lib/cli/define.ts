@@ -5,7 +5,9 @@ import type { JsonFlag } from './terminal';
 export type Define = (usage: string, description: string, sample: string) => Command;
 
 /** Defines commands that take --json and have examples. */
-export function commandsOf(parent: Command): (usage: string, description: string, ...examples: string[]) => Command {
+export function commandDefiner(
+  parent: Command,
+): (usage: string, description: string, ...examples: string[]) => Command {
   return (usage, description, ...examples) =>
     parent
       .command(usage)
@@ -15,8 +17,8 @@ export function commandsOf(parent: Command): (usage: string, description: string
 }
 
 /** The same in a group, whose name each example begins with. */
-export function subcommandsOf(group: Command): Define {
-  return (usage, description, sample) => commandsOf(group)(usage, description, `deck ${group.name()} ${sample}`);
+export function subcommandDefiner(group: Command): Define {
+  return (usage, description, sample) => commandDefiner(group)(usage, description, `deck ${group.name()} ${sample}`);
 }
 
 export const TASK_HELP = "the task (default: the current branch's, else the session id)";

@@ -45,11 +45,11 @@ export interface Operation<Input extends z.ZodType = z.ZodType, Output extends z
   /** How the audit trail tells of it. */
   wording?: Wording;
   /** With a team server: it is stored here, then sent, and may wait. Names the record that it is part of; null sends nothing. */
-  waits?(input: z.output<Input>): string | null;
+  outboxLabel?(input: z.output<Input>): string | null;
   /** With a team server: sent twice it does no more than once, so a pipeline repeats it when the answer is lost. */
   repeatable?: true;
   /** With a team server: what the caller's machine must report before the server decides. */
-  collect?(context: Context, input: z.output<Input>): Promise<void>;
+  reportFirst?(context: Context, input: z.output<Input>): Promise<void>;
   /** For a read: what its offline copy is kept under, where that is less than the whole input. */
   copyKey?(input: z.output<Input>): string;
   run(context: Context, input: z.output<Input>): z.input<Output> | Promise<z.input<Output>>;

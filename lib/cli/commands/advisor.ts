@@ -8,7 +8,7 @@ import {
   type ModelFlags,
   modelInputOf,
   parseCount,
-  subcommandsOf,
+  subcommandDefiner,
   withModelFlags,
 } from '@/lib/cli/define';
 import { runWithProgress } from '@/lib/cli/progress';
@@ -54,7 +54,7 @@ export function register(program: Command, terminal: Terminal): void {
       'after',
       example('deck advisor doctor', 'deck advisor ask codex "Is this retry safe?" -f pay.ts --yes'),
     );
-  const define = subcommandsOf(group);
+  const define = subcommandDefiner(group);
   const withBriefFlags = (command: Command): Command =>
     withModelFlags(command)
       .option('-f, --file <path>', 'a file to send with it; may be repeated', collectRepeated)

@@ -8,7 +8,7 @@ import {
   commaList,
   type Define,
   example,
-  subcommandsOf,
+  subcommandDefiner,
   TASK_HELP,
 } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
@@ -64,7 +64,7 @@ export function register(program: Command, terminal: Terminal): void {
     .command('ask')
     .description('ask a person, answer, and turn answers into policy')
     .addHelpText('after', example('deck ask list'));
-  const define = subcommandsOf(ask);
+  const define = subcommandDefiner(ask);
   registerAsking(define, terminal);
   registerReading(define, terminal);
   registerAnswering(define, terminal);

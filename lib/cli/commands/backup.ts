@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { commandsOf, example } from '@/lib/cli/define';
+import { commandDefiner, example } from '@/lib/cli/define';
 import type { Terminal } from '@/lib/cli/terminal';
 import { backUp } from '@/lib/operations/hosting/backup';
 import { restore } from '@/lib/operations/hosting/restore';
@@ -7,7 +7,7 @@ import type { OutputOf } from '@/lib/operations/operation';
 import { plural, sizeInWords } from '@/lib/system/words';
 
 export function register(program: Command, terminal: Terminal): void {
-  const define = commandsOf(program);
+  const define = commandDefiner(program);
 
   define(
     'backup <file-or-folder>',

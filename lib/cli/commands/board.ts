@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { collectNames, collectRepeated, type Define, example, subcommandsOf } from '@/lib/cli/define';
+import { collectNames, collectRepeated, type Define, example, subcommandDefiner } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { TASK_TEMPLATE } from '@/lib/engine/board/tasks-file';
 import { acceptCriterion, markUnchanged } from '@/lib/operations/board/accept';
@@ -18,7 +18,7 @@ export function register(program: Command, terminal: Terminal): void {
     .command('board')
     .description('see what can run together, claim it, and close it')
     .addHelpText('after', example('deck board plan'));
-  const define = subcommandsOf(board);
+  const define = subcommandDefiner(board);
   registerReads(define, terminal);
   registerClaims(define, terminal);
   registerWork(define, terminal);

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { example, subcommandsOf } from '@/lib/cli/define';
+import { example, subcommandDefiner } from '@/lib/cli/define';
 import type { Terminal } from '@/lib/cli/terminal';
 import { ASIDE_STATES } from '@/lib/engine/hosting/clone-state';
 import { type Collection, fetchCollection, setAsideEdits, showCollection } from '@/lib/operations/hosting/collection';
@@ -13,7 +13,7 @@ const VERBS = [
 ];
 
 export function register(program: Command, terminal: Terminal): void {
-  const define = subcommandsOf(
+  const define = subcommandDefiner(
     program
       .command('collection')
       .description("look after a team server's clone of the collection")

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Command } from 'commander';
 import { quote } from 'shlex';
-import { commandsOf } from '@/lib/cli/define';
+import { commandDefiner } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { makeDemo } from '@/lib/operations/demo/make';
 import type { OutputOf } from '@/lib/operations/operation';
@@ -10,7 +10,7 @@ import { paintVerdict } from '@/lib/text/bundles';
 import { columns, paint, section } from '@/lib/text/format';
 
 export function register(program: Command, terminal: Terminal): void {
-  const define = commandsOf(program);
+  const define = commandDefiner(program);
   define(
     'demo',
     'make a small shop to try deck on, by really committing and running its gates',

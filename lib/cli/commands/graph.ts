@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { collectNames, commandsOf, example } from '@/lib/cli/define';
+import { collectNames, commandDefiner, example } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { orderRepos, showImpact } from '@/lib/operations/graph/impact';
 import { renderDiff, renderImpact, renderWhy } from '@/lib/text/graph';
@@ -28,7 +28,7 @@ export function register(program: Command, terminal: Terminal): void {
       },
     );
 
-  const define = commandsOf(program);
+  const define = commandDefiner(program);
   define('order', 'put repositories in the order in which to change them', 'deck order storefront schema orders')
     .argument('<repos...>', 'the repositories to order', collectNames)
     .action(terminal.run(orderRepos, (answer) => answer.order));

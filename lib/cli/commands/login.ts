@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
-import { commandsOf, example } from '@/lib/cli/define';
+import { commandDefiner, example } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { OutputOf } from '@/lib/operations/operation';
 import { logIn, logOut, showLogin } from '@/lib/operations/team/login';
@@ -32,7 +32,7 @@ export function register(program: Command, terminal: Terminal): void {
         terminal.note('DECK_SERVER and DECK_TOKEN outrank this login while they are set.');
     });
 
-  const define = commandsOf(program);
+  const define = commandDefiner(program);
   define('logout', "forget this workspace's login, and revoke its token", 'deck logout').action(
     terminal.run(logOut, ({ server }) => (server ? `Logged out of ${server}.` : 'This workspace has no login.')),
   );

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { collectNames, example, subcommandsOf } from '@/lib/cli/define';
+import { collectNames, example, subcommandDefiner } from '@/lib/cli/define';
 import type { Terminal } from '@/lib/cli/terminal';
 import { exportMetrics, listMetrics } from '@/lib/operations/metrics/list';
 import { showMetric } from '@/lib/operations/metrics/show';
@@ -11,7 +11,7 @@ export function register(program: Command, terminal: Terminal): void {
     .description('see which way the numbers that gates measure are going')
     .addHelpText('after', example('deck metrics list'));
 
-  const define = subcommandsOf(metrics);
+  const define = subcommandDefiner(metrics);
   define('list', 'show each series with its trend, slides first', 'list').action(
     terminal.run(listMetrics, renderMetrics, {
       warnings: ({ problems }) => problems,

@@ -1,7 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import * as z from 'zod';
-import { collectNames, commandsOf } from '@/lib/cli/define';
+import { collectNames, commandDefiner } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { Agent } from '@/lib/engine/mounts/manifest';
 import { AGENTS } from '@/lib/engine/workspace/schema';
@@ -18,7 +18,7 @@ type Flags = JsonFlag & { task?: string; dryRun?: boolean };
 type MountFlags = Flags & { repos?: string[]; expand: boolean; agent?: string[]; brief?: string };
 
 export function register(program: Command, terminal: Terminal): void {
-  const define = commandsOf(program);
+  const define = commandDefiner(program);
   const ofTask = (command: Command): Command =>
     command
       .option('--task <id>', 'the task; by default, this session')

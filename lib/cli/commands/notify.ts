@@ -1,6 +1,6 @@
 import { text as readAll } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
-import { commaList, example, subcommandsOf } from '@/lib/cli/define';
+import { commaList, example, subcommandDefiner } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { type Topic, topicSchema } from '@/lib/engine/notifications/notification';
 import {
@@ -17,7 +17,7 @@ import { columns, headerRow, paint } from '@/lib/text/format';
 const TOPICS = `what to tell, of ${topicSchema.options.join(', ')}`;
 
 export function register(program: Command, terminal: Terminal): void {
-  const define = subcommandsOf(
+  const define = subcommandDefiner(
     program
       .command('notify')
       .description('tell people of questions, answers, decisions and verdicts, by webhook or in Slack')

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Command } from 'commander';
-import { collectNames, example, subcommandsOf } from '@/lib/cli/define';
+import { collectNames, example, subcommandDefiner } from '@/lib/cli/define';
 import { renderFiles, renderNewRepository } from '@/lib/cli/file-changes';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { OutputOf } from '@/lib/operations/operation';
@@ -113,7 +113,7 @@ type Review = OutputOf<typeof reviewPacks>;
 const NO_PACK = 'No pack is loaded. "deck setup --create-packs" scaffolds them.';
 
 function registerChecks(pack: Command, terminal: Terminal): void {
-  const define = subcommandsOf(pack);
+  const define = subcommandDefiner(pack);
   define('validate', "check one pack's files", 'validate _repos/orders')
     .argument('[dir]', "the pack's folder; the current one by default")
     .action(terminal.run(validatePack, renderValidation, { failsIf: ({ valid }) => !valid }));

@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
-import { example, subcommandsOf } from '@/lib/cli/define';
+import { example, subcommandDefiner } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import {
   addPerson,
@@ -24,7 +24,7 @@ export function register(program: Command, terminal: Terminal): void {
     .command('people')
     .description('invite, list, change and remove the people of a team server')
     .addHelpText('after', example('deck people add Grace --email grace@example.com --role lead'));
-  const define = subcommandsOf(people);
+  const define = subcommandDefiner(people);
 
   function reportLink(flags: JsonFlag, invited: OutputOf<typeof addPerson>): void {
     const { person, link } = invited;

@@ -6,7 +6,7 @@ import {
   type ModelFlags,
   modelInputOf,
   parseAmount,
-  subcommandsOf,
+  subcommandDefiner,
   withModelFlags,
 } from '@/lib/cli/define';
 import { runWithProgress } from '@/lib/cli/progress';
@@ -25,7 +25,7 @@ export function register(program: Command, terminal: Terminal): void {
     .command('propose')
     .description('draft edges, a toggle, a pack or lessons, for a person to apply')
     .addHelpText('after', example('deck propose impacts --from-history', 'deck propose pack orders --yes'));
-  const define = subcommandsOf(group);
+  const define = subcommandDefiner(group);
   const drafting = (...definition: Parameters<typeof define>): Command =>
     withModelFlags(define(...definition))
       .option('--executor <name>', 'who drafts; by default, the first whose read-only mode is enforced')

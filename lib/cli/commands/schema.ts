@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { example, subcommandsOf } from '@/lib/cli/define';
+import { example, subcommandDefiner } from '@/lib/cli/define';
 import { renderFiles } from '@/lib/cli/file-changes';
 import type { Terminal } from '@/lib/cli/terminal';
 import { listSchemas, showSchema, writeSchemas } from '@/lib/operations/setup/json-schemas';
@@ -11,7 +11,7 @@ export function register(program: Command, terminal: Terminal): void {
     .description("JSON Schemas, so that editors complete and check deck's files")
     .addHelpText('after', example('deck schema write'));
 
-  const define = subcommandsOf(schema);
+  const define = subcommandDefiner(schema);
   define('list', 'list the kinds of file', 'list').action(
     terminal.run(listSchemas, (kinds) =>
       columns(kinds.map(({ name, title, files }) => [name, title, paint('dim', files.join(', '))])),

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { collectNames, commandsOf, type Define, subcommandsOf } from '@/lib/cli/define';
+import { collectNames, commandDefiner, type Define, subcommandDefiner } from '@/lib/cli/define';
 import { renderFiles } from '@/lib/cli/file-changes';
 import type { Terminal } from '@/lib/cli/terminal';
 import type { OutputOf } from '@/lib/operations/operation';
@@ -9,7 +9,7 @@ import { listOf } from '@/lib/system/words';
 import { columns, listSection, paint, tableSection } from '@/lib/text/format';
 
 export function register(program: Command, terminal: Terminal): void {
-  const define = commandsOf(program);
+  const define = commandDefiner(program);
   define('scopes', 'list the scopes, and where each one leaks', 'deck scopes').action(
     terminal.run(listScopes, renderScopes, { failsIf: ({ problems }) => problems.length > 0 }),
   );
@@ -19,7 +19,7 @@ export function register(program: Command, terminal: Terminal): void {
     .argument('<name>', 'the scope to show')
     .action(terminal.run(showScope, renderScope));
   const verb: Define = (name, description, sample) =>
-    subcommandsOf(scope)(name, description, sample).argument('<name>', 'workspace/scope, or a bare scope');
+    subcommandDefiner(scope)(name, description, sample).argument('<name>', 'workspace/scope, or a bare scope');
 
   verb('new', 'create a layer in the first collection, and declare its scope', 'new shop/refunds orders payments')
     .argument('[repos...]', 'its repositories', collectNames)

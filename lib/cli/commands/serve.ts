@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { actorFor } from '@/lib/cli/actor';
-import { commandsOf, example } from '@/lib/cli/define';
+import { commandDefiner, example } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { LOG_LEVELS } from '@/lib/engine/hosting/settings';
 import { locateGuidedSetup } from '@/lib/engine/setup/setup';
@@ -38,7 +38,7 @@ export function register(program: Command, terminal: Terminal): void {
     .addHelpText('after', example('deck serve --port 4000', 'deck serve --collection /srv/deck/packs --workspace shop'))
     .action((flags: ServeFlags) => serve(terminal, flags));
 
-  const define = commandsOf(program);
+  const define = commandDefiner(program);
   define('sign-in', 'print a new sign-in link for the running dashboard', 'deck sign-in').action(
     async (flags: JsonFlag) => {
       const { root, stateDir, hosted } = terminal.context.knowledge.location;

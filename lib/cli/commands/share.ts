@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { example, subcommandsOf } from '@/lib/cli/define';
+import { example, subcommandDefiner } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { linkBadge, unlinkBadge } from '@/lib/operations/bundles/badge';
 import { createShare, DEFAULT_SHARE_DAYS, listShares, revokeShare } from '@/lib/operations/bundles/shares';
@@ -35,7 +35,7 @@ export function register(program: Command, terminal: Terminal): void {
     .addHelpText('after', example('deck share list --task SHOP-4'))
     .action(terminal.run(listShares, renderShares));
 
-  const define = subcommandsOf(share);
+  const define = subcommandDefiner(share);
   define('revoke <id>', 'end a link at once', 'revoke 3fa9c1d2').action(
     terminal.run(revokeShare, ({ task }, { id }) => `The link ${id} to the bundle of ${task} no longer works.`),
   );

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { example, subcommandsOf } from '@/lib/cli/define';
+import { example, subcommandDefiner } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { getToggle } from '@/lib/operations/toggles/get';
 import {
@@ -33,7 +33,7 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--task <id>', "use this task's choices, above the session's")
     .enablePositionalOptions(false)
     .addHelpText('after', example('deck toggle --repo orders explain unit_tests'));
-  const define = subcommandsOf(toggle);
+  const define = subcommandDefiner(toggle);
   const toggleContext = (): { repo?: string; session?: string; task?: string } => toggle.opts();
 
   toggle

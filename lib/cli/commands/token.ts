@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { example, subcommandsOf } from '@/lib/cli/define';
+import { example, subcommandDefiner } from '@/lib/cli/define';
 import type { Terminal } from '@/lib/cli/terminal';
 import { createToken, DEFAULT_TOKEN_DAYS, listTokens, revokeToken } from '@/lib/operations/accounts/tokens';
 import type { OutputOf } from '@/lib/operations/operation';
@@ -23,7 +23,7 @@ export function register(program: Command, terminal: Terminal): void {
     .addHelpText('after', example('DECK_TOKEN=$(deck token create --name pipeline --role ci)'))
     .action(terminal.run(createToken, (created) => created.token));
 
-  const define = subcommandsOf(token);
+  const define = subcommandDefiner(token);
   define('list', "list your tokens, or as an admin everyone's, without their secrets", 'list').action(
     terminal.run(listTokens, renderTokens),
   );

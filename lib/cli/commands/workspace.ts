@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { commandsOf } from '@/lib/cli/define';
+import { commandDefiner } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { OutputOf } from '@/lib/operations/operation';
 import {
@@ -24,7 +24,7 @@ interface ReposFlags extends JsonFlag {
 const tabbed = (...cells: unknown[]): string => cells.map((cell) => cell ?? '').join('\t');
 
 export function register(program: Command, terminal: Terminal): void {
-  const define = commandsOf(program);
+  const define = commandDefiner(program);
 
   define('root', 'print the workspace root', 'cd "$(deck root)"').action(async (flags: JsonFlag) => {
     const answer = await terminal.call(showRoot, {});

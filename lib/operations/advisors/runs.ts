@@ -29,7 +29,7 @@ export const recordAdvice = defineOperation({
   upload: true,
   input: z.object({ run: advisorRunSchema }),
   output: z.object({}),
-  waits: ({ run }) => `the advisor run ${run.id}`,
+  outboxLabel: ({ run }) => `the advisor run ${run.id}`,
   async run({ records, remote, actor }, { run }) {
     const db = await records();
     const by = remote ? actor.name : run.by;

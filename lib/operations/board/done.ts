@@ -72,7 +72,7 @@ export const finishTask = defineOperation({
       `${id}${get('already') && ', which was done already'}${get('forced') && ' while it was not ready'}`,
     about: 'bundle',
   },
-  collect: (context, { id }) => collectReports(context, id),
+  reportFirst: (context, { id }) => collectReports(context, id),
   async run(context, { id, accept, why, yes, force }) {
     requireMayForce(context, force);
     const seen = await requireLiveTask(context, id);

@@ -19,7 +19,7 @@ export const recordMount = defineOperation({
   upload: true,
   input: z.object({ task: taskInput, report: mountReportSchema }),
   output: z.object({ changed: z.boolean() }),
-  waits: ({ task, report }) => `the mount report of ${task} from ${report.at}`,
+  outboxLabel: ({ task, report }) => `the mount report of ${task} from ${report.at}`,
   async run(context, { task, report: fresh }) {
     const db = await context.records();
     const comparable = (report: MountReport | undefined): string => JSON.stringify({ ...report, at: null });

@@ -48,7 +48,7 @@ export const recordReports = defineOperation({
     about: 'A look at the checkouts as they are now. For one that has waited in a file, use `POST /evidence`.',
     body: ['sightings', 'workspace'],
   },
-  waits: ({ task }) => `the checkout report of ${task} from ${new Date().toISOString()}`,
+  outboxLabel: ({ task }) => `the checkout report of ${task} from ${new Date().toISOString()}`,
   async run(context, { task, ...sent }) {
     const [db, { knowledge }] = [await context.records(), context];
     return inTransaction(db, () => {

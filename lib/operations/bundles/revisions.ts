@@ -64,7 +64,7 @@ export const publishBundle = defineOperation({
     object: (act) => `the bundle of ${act.task}${act.get('number') ? ` as revision ${act.get('number')}` : ''}`,
     about: 'bundle',
   },
-  collect: (context, { task }) => collectReports(context, task),
+  reportFirst: (context, { task }) => collectReports(context, task),
   async run(context, { task }) {
     const db = await context.records();
     return inTransaction(db, () => {

@@ -37,7 +37,7 @@ export const waive = defineOperation({
     object: (act) => `the blocker “${act.subject}” of ${act.task}`,
     about: 'bundle',
   },
-  collect: (context, { task }) => collectReports(context, task),
+  reportFirst: (context, { task }) => collectReports(context, task),
   async run(context, { task, blocker: id, reason, inputs }) {
     await refreshReports(context, task);
     const db = await context.records();

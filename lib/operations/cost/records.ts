@@ -24,7 +24,7 @@ export const recordCost = defineOperation({
   upload: true,
   input: z.object({ task: taskInput, sessions: z.array(sessionCostSchema) }),
   output: z.object({ changed: z.boolean() }),
-  waits: ({ task }) => `the cost of ${task} from ${new Date().toISOString()}`,
+  outboxLabel: ({ task }) => `the cost of ${task} from ${new Date().toISOString()}`,
   async run(context, { task, sessions }) {
     const [db, actor] = [await context.records(), context.actor.name];
     return inTransaction(db, () => {

@@ -60,7 +60,7 @@ export const recordRun = defineOperation({
     body: ['id', 'start', 'snapshots', 'results', 'running', 'end'],
   },
   // A heartbeat that comes late is worth nothing.
-  waits: ({ id, start, results, end }) => (start || end || results.length > 0 ? runSubject(id) : null),
+  outboxLabel: ({ id, start, results, end }) => (start || end || results.length > 0 ? runSubject(id) : null),
   async run(context, { id, start: given, snapshots, results, running, end }) {
     const start = given && { ...given, task: await canonicalTaskId(context, given.task) };
     const db = await context.records();

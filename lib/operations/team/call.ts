@@ -29,8 +29,8 @@ export function callTeam<Input extends z.ZodType, Output extends z.ZodType>(
   team: Team,
   call: TeamCall<Input, Output>,
 ): Promise<z.output<Output>> {
-  const { waits, audit, roles } = call.operation;
-  if (waits) return storeThenSend(context, team, call, waits(call.input));
+  const { outboxLabel, audit, roles } = call.operation;
+  if (outboxLabel) return storeThenSend(context, team, call, outboxLabel(call.input));
   return !audit && roles.includes('viewer') ? readOrUseCopy(context, team, call) : callOnServer(context, team, call);
 }
 
@@ -56,10 +56,10 @@ async function callOnServer<Input extends z.ZodType, Output extends z.ZodType>(
   team: Team,
   { operation, given, input }: TeamCall<Input, Output>,
 ): Promise<z.output<Output>> {
-  await operation.collect?.(context, input);
+  await operation.reportFirst?.(context, input);
   const obstacle = await sendOutbox(context, team);
   // It would be judged on less than this machine knows.
-  if (obstacle && operation.collect) throw obstacle;
+  if (obstacle && operation.reportFirst) throw obstacle;
   return parseAnswer(
     operation,
     team,
