@@ -5,7 +5,7 @@ import { startServer } from '../support/server';
 
 const IDS = ['#31', 'fix/a', '100%', '%41', '@shop/ui', 'a b?é'];
 
-const box = new Sandbox({
+const FILES = {
   '.deck/workspace.yaml': `repos:
   schema: { path: schema, impacts: [orders] }
   orders: { path: orders }
@@ -15,7 +15,8 @@ scopes:
 packs: [pack]
 `,
   'pack/config/gates.yaml': 'gates:\n  - { id: unit, per_repo: "echo checked ${repo.name}" }\n',
-});
+};
+let box = null;
 let server = null;
 let token = '';
 
@@ -25,6 +26,7 @@ const DOWNLOADS = pathsOf('route.ts');
 const get = (path, options = {}) => send(server, `/api/v1${path}`, { token, ...options });
 
 beforeAll(async () => {
+  box = new Sandbox(FILES);
   box.initRepos('schema', 'orders', 'other');
   box.commit('schema', 'T-1 Change the schema', { 'order.txt': 'id' });
   await box.deck('gate run --task T-1 --repos schema');

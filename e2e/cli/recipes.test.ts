@@ -8,8 +8,11 @@ import { sandbox } from '@/e2e/support/fixtures';
 import { DECK_BIN, PACKAGE_ROOT, Sandbox } from '@/e2e/support/sandbox';
 
 const recipes = readFileSync(join(PACKAGE_ROOT, 'docs/recipes.md'), 'utf8').split(/^## /m).slice(1);
-const demo = new Sandbox();
-beforeAll(async () => expect(await demo.deck('demo .')).toMatchObject({ code: 0 }));
+let demo = null;
+beforeAll(async () => {
+  demo = new Sandbox();
+  expect(await demo.deck('demo .')).toMatchObject({ code: 0 });
+});
 afterAll(() => demo.remove());
 
 test.each(recipes.map((recipe) => [recipe.split('\n')[0], recipe]))('%s', (_title, recipe) => {

@@ -1,10 +1,14 @@
-import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { teammate } from '../support/client';
 import { send } from '../support/http';
 import { startTeam, TEAM_FILES, TEAM_LAYER } from '../support/team';
 
-const team = await startTeam();
-const token = await team.token('viewer');
+let [team, token] = [];
+// In a hook, because the other suite loads this file too, and runs no hook of it.
+beforeAll(async () => {
+  team = await startTeam();
+  token = await team.token('viewer');
+});
 afterAll(() => team.close());
 
 test('serves a collection with no checkouts, and finds the board that laptops have under packs/', async () => {
