@@ -85,7 +85,7 @@ test.each(['SIGINT', 'SIGKILL'])('an attempt that %s ends is named beside the ea
   expect(caveat(await box.verify(), 'later_attempt')).toBe('');
 });
 
-describe('over MCP', () => {
+describe('over MCP', { tags: 'slow' }, () => {
   async function toolsOf(box, cwd) {
     const client = new Client({ name: 'test', version: '1' });
     const server = { command: process.execPath, args: [DECK_BIN, 'mcp'], cwd: box.path(cwd), env: box.vars };

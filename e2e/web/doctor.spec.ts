@@ -4,7 +4,7 @@ const FILE = '.deck/workspace.yaml';
 const TEXT = 'repos:\n  a: { path: a, impacts: [b] }\n  b: { path: b, impacts: [c] }\n  c: { path: c }\n';
 
 withAndWithoutScripts(() => {
-  test('a cycle becomes a coupling, which the other side removes, and the trail tells it', async ({
+  test('a cycle becomes a coupling, which the other side removes, and the trail tells it', { tag: '@slow' }, async ({
     page,
     box,
     serve,

@@ -3,7 +3,7 @@ import { expect, signIn, test } from '@/e2e/support/browser';
 
 test.use({ javaScriptEnabled: false });
 
-test('an admin adds a webhook, sees its secret once, retries a failed test, and removes it', async ({
+test('an admin adds a webhook, sees its secret once, retries a failed test, and removes it', { tag: '@slow' }, async ({
   page,
   box,
   serve,

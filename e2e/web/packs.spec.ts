@@ -17,7 +17,7 @@ scopes: { pay: { repos: [ledger] } }
 
 test.use({ javaScriptEnabled: false });
 
-test('shows order, overrides, cost and catches, and outlives a collision and a broken file', async ({
+test('shows order, overrides, cost and catches, and outlives a collision and a broken file', { tag: '@slow' }, async ({
   page,
   box,
   serve,

@@ -59,7 +59,7 @@ test.describe('without scripts', () => {
   });
 });
 
-test('an edge to an unknown name is removed on the page', async ({ page, box, serve }) => {
+test('an edge to an unknown name is removed on the page', { tag: '@slow' }, async ({ page, box, serve }) => {
   box.write({ '.deck/workspace.yaml': 'repos:\n  api: { path: api, impacts: [gone] }\n' });
   await signIn(page, await serve(), '/repos/api');
   await page.getByRole('link', { name: 'Remove: api impacts gone' }).click();

@@ -206,7 +206,7 @@ describe('a submodule', { tags: 'slow' }, () => {
   });
 });
 
-describe('an upstream checkout that is not what will merge', () => {
+describe('an upstream checkout that is not what will merge', { tags: 'slow' }, () => {
   test('has its staged rename set aside, and the run says so', async () => {
     const box = clonedShop({ files: { 'lib/old.txt': 'text' } });
     box.branch('api');

@@ -173,7 +173,7 @@ describe('a pass ends', () => {
   });
 });
 
-describe('"inputs" of a gate', () => {
+describe('"inputs" of a gate', { tags: 'slow' }, () => {
   test('narrow what its result is about', async () => {
     const box = clonedShop({ gates: [LINT, { ...UNIT, inputs: ['src/**'] }] });
     box.branch('api', { files: { 'src/cart.js': '1' } });
@@ -220,7 +220,7 @@ describe('"inputs" of a gate', () => {
   });
 });
 
-describe("a gate that reads lib, while the task's work on it is in a worktree,", () => {
+describe("a gate that reads lib, while the task's work on it is in a worktree,", { tags: 'slow' }, () => {
   function reading(per_repo) {
     const box = clonedShop({ gates: [LINT, { ...UNIT, only_repos: ['api'], per_repo }] });
     box.worktree('lib', { files: BROKEN });
@@ -283,7 +283,7 @@ describe('a later attempt', () => {
   });
 });
 
-describe('a monorepo with its collection inside', () => {
+describe('a monorepo with its collection inside', { tags: 'slow' }, () => {
   function monorepo() {
     const box = clonedShop({
       repos: { lib: { path: 'lib', impacts: ['api'] }, api: { path: 'api' }, docs: { path: 'docs' } },

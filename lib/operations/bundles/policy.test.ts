@@ -220,7 +220,7 @@ describe('a collection that is only behind', { tags: 'slow' }, () => {
   });
 });
 
-describe('a check that failed, and was then removed', () => {
+describe('a check that failed, and was then removed', { tags: 'slow' }, () => {
   test("is told of, once the removal is on the remote's base", async () => {
     const box = await failing();
     box.editPolicy({ gates: [LINT] });

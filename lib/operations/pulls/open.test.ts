@@ -8,7 +8,7 @@ import { openPulls } from './open';
 const open = (box, input = {}, where = {}) => callIn(box, openPulls, { task: 'T-1', ...input }, where);
 const outcomes = ({ pull_writes }) => pull_writes.map(({ repos, outcome }) => `${repos} ${outcome}`);
 
-test("it opens what is missing, from a fork too, and updates deck's part alone", async () => {
+test("it opens what is missing, from a fork too, and updates deck's part alone", { tags: 'slow' }, async () => {
   const { box, hub, fake } = await shopOnGitHub();
   hub.publish(box, 'orders', 'ana/orders', { parent: 'acme/orders', personal: true });
   const theirs = box.propose('schema', { body: 'Please look at the rounding.' });
