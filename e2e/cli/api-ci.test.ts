@@ -1,5 +1,3 @@
-import { ROUTES } from '@/lib/server/api/routes';
-
 // @module-tag slow
 
 import { execFile } from 'node:child_process';
@@ -9,6 +7,7 @@ import { createServer } from 'node:http';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { exportRuns } from '@/lib/operations/gates/report';
 import { runGates } from '@/lib/operations/gates/run';
+import { ROUTES } from '@/lib/server/api/routes';
 import { callIn } from '../support/fixtures';
 import { listen, send } from '../support/http';
 import { contractOf } from '../support/openapi';

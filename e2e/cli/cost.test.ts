@@ -50,6 +50,7 @@ test('totals wait while the team server is down, and count once however often th
   const team = await startTeam();
   onTestFinished(() => team.close());
   const box = await teammate(team, 'Bo');
+  onTestFinished(() => box.remove());
   box.write({ '.deck/state/tasks/T-1.json': JSON.stringify({ started: at(9) }) });
   transcript(box, 'a', [reply('1', { input_tokens: 1e6 })]);
   await team.stop('SIGKILL');
