@@ -13,11 +13,12 @@ export default {
     'lib/cli/{main,quick}.ts!',
     'lib/cli/statusline/main.ts!',
     'lib/mcp/stdio.ts!',
+    'packs/*/src/main.ts!',
     'scripts/*.mjs',
     'e2e/bench/**/*.{mjs,ts}',
     'e2e/**/*.cjs',
   ],
-  project: ['{app,components,db,lib}/**/*.{ts,tsx,css}!', '{e2e,scripts}/**/*.{ts,mjs,cjs}'],
+  project: ['{app,components,db,lib,packs}/**/*.{ts,tsx,css}!', '{e2e,scripts}/**/*.{ts,mjs,cjs}'],
   compilers: { ts: withOnlyOperationsUsed },
   ignoreExportsUsedInFile: true,
   // The first is there only to pin its version, and a fake reads the second by path.

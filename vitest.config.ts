@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   resolve: { alias: { '@': import.meta.dirname } },
   test: {
-    include: ['{lib,db,components,app}/**/*.test.{ts,tsx}', 'e2e/cli/**/*.test.ts'],
+    include: ['{lib,db,components,app,packs}/**/*.test.{ts,tsx}', 'e2e/cli/**/*.test.ts'],
     tags: [{ name: 'slow', description: 'Run by "npm run test:slow", and left out of "npm test".' }],
     setupFiles: ['e2e/support/clean-environment.ts'],
     // Tests start real processes, and share two cores with the rest of a CI job.

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { build } from 'esbuild';
 import { globSync } from 'tinyglobby';
+import { buildPacks } from './support/build-packs.mjs';
 import { sourceDigest } from './support/project.mjs';
 import { train } from './support/train.mjs';
 
@@ -61,6 +62,7 @@ await Promise.all([
     footer: { js: '})' },
     plugins: [operationModules, apart(/^@\/lib\/mcp\/stdio$/, 'mcp'), apart(/^\.\/proxy-agent$/, 'proxy')],
   }),
+  buildPacks(root),
   bundle('mcp', 'lib/mcp/stdio.ts'),
   bundle('proxy', 'lib/services/http/proxy-agent.ts'),
   bundle('npm-workspaces', require.resolve('@npmcli/map-workspaces')),

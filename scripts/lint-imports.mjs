@@ -5,7 +5,7 @@ import { globSync } from 'tinyglobby';
 
 /** From the top down. Nothing imports from a tier above its own. */
 const LAYERS = [
-  ['app'],
+  ['app', 'packs'],
   ['components'],
   ['lib/cli'],
   ['lib/mcp', 'lib/server'],
@@ -19,8 +19,8 @@ const ENGINE = [
   ['doctor', 'setup', 'proposals', 'advisors', 'ci', 'hosting', 'activity', 'notifications'],
   ['bundles', 'mounts', 'pulls', 'cost'],
   ['verdict', 'policy'],
-  ['runs', 'gates', 'change', 'board', 'consultations', 'metrics'],
-  ['toggles'],
+  ['runs', 'stage', 'gates', 'change', 'board', 'consultations', 'metrics'],
+  ['toggles', 'ecosystems'],
   ['packs'],
   ['graph', 'workspace'],
 ].map((tier) => tier.map((name) => `lib/engine/${name}`));
@@ -35,7 +35,7 @@ const isIn = (folder, file) => file.startsWith(`${folder}/`);
 const tierOf = (tiers, file) => tiers.findIndex((tier) => tier.some((folder) => isIn(folder, file)));
 const withoutExtension = (file) => file.replace(/\.tsx?$/, '');
 
-const files = globSync('{app,components,db,lib}/**/*.{ts,tsx}', { ignore: '**/*.test.*' }).sort();
+const files = globSync('{app,components,db,lib,packs}/**/*.{ts,tsx}', { ignore: '**/*.test.*' }).sort();
 const byName = new Map(
   files.flatMap((file) => [withoutExtension(file), file.replace(/\/index\.ts$/, '')].map((name) => [name, file])),
 );

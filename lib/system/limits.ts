@@ -88,6 +88,17 @@ export const LIMITS = {
   /** How many of the server's answers a client keeps for when it is offline. */
   copiesKept: 200,
   gateJobs: 64,
+  /** One step of an ecosystem: reading manifests, and any other. */
+  manifestSeconds: 120,
+  prepareSeconds: 1800,
+  /** How many readings of manifests stay on disk. */
+  manifestReadingsKept: 2000,
+  /** How many runs of one workspace have a stage at once, and the room that its stages keep by default. */
+  stages: 4,
+  stageGb: 10,
+  /** A file or folder of the root that is in no repository goes to the stage unasked up to this size. */
+  stagedLooseFiles: 1000,
+  stagedLooseBytes: 16 * MIB,
   /** The most jobs in a matrix of GitHub Actions. */
   shards: 256,
   /** One git command that `deck ci` sends to a remote. */

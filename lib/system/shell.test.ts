@@ -12,7 +12,7 @@ function shellsIn(files = {}, varsOf = (_box) => ({})) {
   let count = 0;
   return async (command, cwd = '.') => {
     const logFile = box.path(`logs/${count++}`);
-    const job = { command, cwd: box.path(cwd), setting: `N=${count} "$x"`, timeoutSeconds: 30, logFile, secrets: [] };
+    const job = { command, cwd: box.path(cwd), vars: { N: `${count} "$x"` }, timeoutSeconds: 30, logFile, secrets: [] };
     const { exit } = await shells.run(job);
     return [exit, box.read(logFile)];
   };

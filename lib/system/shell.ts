@@ -5,6 +5,7 @@ import { constants } from 'node:os';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
+import { quote } from 'shlex';
 import type { Variables } from './environment';
 import { DeckError } from './errors';
 import { StreamMask } from './mask';
@@ -13,6 +14,7 @@ import { strictScript } from './shell-strict';
 
 interface ShellJob extends Launch {
   timeoutSeconds: number;
+  /** Its output is added to the end. */
   logFile: string;
   secrets: readonly string[];
   signal?: AbortSignal | undefined;
@@ -37,7 +39,7 @@ export class ShellPool {
   /** Runs a command in a process group of its own, streams its masked output to a file, and leaves none of the group behind. */
   async run(job: ShellJob): Promise<ShellOutcome> {
     mkdirSync(path.dirname(job.logFile), { recursive: true });
-    const log = openSync(job.logFile, 'w');
+    const log = openSync(job.logFile, 'a');
     let launcher: Launcher | undefined;
     try {
       launcher = this.idle.pop();
@@ -115,8 +117,8 @@ async function runAndLog(launcher: Launcher, job: ShellJob, log: number): Promis
 interface Launch {
   command: string;
   cwd: string;
-  /** One more variable, as `NAME=value`. */
-  setting: string;
+  /** Variables for this command alone. */
+  vars: Readonly<Record<string, string>>;
 }
 
 interface Launched {
@@ -143,11 +145,11 @@ trap '[[ $deck_busy ]] && kill -KILL -- -$!' EXIT
 trap exit TERM PIPE
 { read -r <&3; kill -TERM 0; } ${CLOSED} &
 deck_read() { IFS= read -r -d '' "$1"; }
-while deck_read deck_fd && deck_read deck_dir && deck_read deck_setting && deck_read deck_command; do
+while deck_read deck_fd && deck_read deck_dir && deck_read deck_exports && deck_read deck_command; do
   exec ${PIPE}> >(PATH=$PATH:/usr/bin:/bin exec cat >&$deck_fd 3>&- ${CLOSED})
   deck_busy=1
   set -m
-  ( set +m; export "$deck_setting"; builtin cd -P -- "$deck_dir" && exec bash --norc -c "$deck_command" ) \\
+  ( set +m; eval "$deck_exports"; builtin cd -P -- "$deck_dir" && exec bash --norc -c "$deck_command" ) \\
     </dev/null >&${PIPE} 2>&1 3>&- ${PIPE}>&- ${CLOSED} &
   set +m
   eval "exec $deck_fd>&- ${PIPE}>&-"
@@ -197,9 +199,10 @@ class Launcher {
     return this.hasEnded || this.unused.length === 0;
   }
 
-  async launch({ command, cwd, setting }: Launch): Promise<Launched> {
+  async launch({ command, cwd, vars }: Launch): Promise<Launched> {
     const fd = this.unused.shift() ?? -1;
-    const fields = [String(fd), cwd, setting, command];
+    const exports = Object.entries(vars).map(([name, value]) => `export ${quote(`${name}=${value}`)};`);
+    const fields = [String(fd), cwd, exports.join(''), command];
     if (fields.some((field) => field.includes('\0')))
       throw new DeckError('invalid_input', 'A command holds a NUL character.', 'Remove it from the gate.');
     this.shell.stdin?.write(`${fields.join('\0')}\0`);

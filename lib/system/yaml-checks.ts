@@ -60,7 +60,8 @@ export function requireExpandable({ contents }: Document, at: (offset: number) =
 }
 
 const STANDARD_TAG = /^tag:yaml\.org,2002:(str|int|float|bool|null|map|seq|set|omap|pairs|binary|timestamp|merge)$/;
-const COMMAND_KEY = /^(gates\.(per_repo|once)|(?!(impact|reasons|values)\.)[^.]*\.(command|token_command))$/;
+const COMMAND_KEY =
+  /^(gates\.(per_repo|once)|ecosystems\.(read|prepare|refresh|build|link|prove|versions)|(?!(impact|reasons|values)\.)[^.]*\.(command|token_command))$/;
 const CLOSED_QUOTES = /^(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^'"\\])*$/s;
 // After or before one of these, a line cannot be a command of its own.
 const GOES_ON = /(&&|\|\|?|[;{(]|(^|\s)(then|do|else))$/;

@@ -8,7 +8,7 @@ import '../../bin/platform.cjs';
 export const ROOT = path.join(import.meta.dirname, '..', '..');
 export const BUILD_STAMP = path.join(ROOT, 'dist', '.built-from');
 
-const SOURCE_FOLDERS = ['app', 'components', 'db', 'lib', 'public', 'scripts'];
+const SOURCE_FOLDERS = ['app', 'components', 'db', 'lib', 'packs', 'public', 'scripts'];
 const SOURCE_FILES = ['next.config.ts', 'postcss.config.mjs', 'tsconfig.json', 'package.json', 'package-lock.json'];
 
 const inRoot = (...parts) => path.join(ROOT, ...parts);
@@ -35,7 +35,7 @@ export function sourceDigest() {
   );
   const hash = createHash('sha256');
   for (const file of [...SOURCE_FILES, ...nested].sort()) {
-    if (/\.test\.tsx?$/.test(file) || !statSync(inRoot(file)).isFile()) continue;
+    if (/\.test\.tsx?$|^packs\/[^/]+\/dist\//.test(file) || !statSync(inRoot(file)).isFile()) continue;
     hash.update(`${file}\0`).update(readFileSync(inRoot(file)));
   }
   return hash.digest('hex');

@@ -144,8 +144,8 @@ export class Runner {
     const log = logFile(knowledge.workspace.stateDir, this.setup.id, check.key);
     const timeoutSeconds = entry.timeout ?? DEFAULT_TIMEOUT_SECONDS;
     await this.setup.onStart(check, id);
-    const setting = `${RUNNING_CHECK}=${this.setup.id} ${check.key}`;
-    const job = { command: check.command ?? '', cwd: workingDir(locator, check), setting };
+    const vars = { [RUNNING_CHECK]: `${this.setup.id} ${check.key}` };
+    const job = { command: check.command ?? '', cwd: workingDir(locator, check), vars };
     const secrets = [...this.setup.secrets, ...secretsOfEnvFiles(knowledge.workspace.root, job.cwd)];
     const { exit, ended, seconds } = await this.shells.run({ ...job, timeoutSeconds, logFile: log, secrets, signal });
 

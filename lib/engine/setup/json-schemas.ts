@@ -5,6 +5,7 @@ import { roundFileSchema } from '@/lib/engine/consultations/rounds';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { readPacks, teamPacks } from '@/lib/engine/packs/load';
 import { mountFileSchema } from '@/lib/engine/packs/mount-file';
+import { ecosystemsFileSchema } from '@/lib/engine/packs/schemas/ecosystems';
 import { executorsFileSchema } from '@/lib/engine/packs/schemas/executors';
 import { gatesFileSchema } from '@/lib/engine/packs/schemas/gates';
 import { pricingFileSchema } from '@/lib/engine/packs/schemas/pricing';
@@ -38,6 +39,7 @@ export const FILE_KINDS: readonly FileKind[] = [
   },
   { name: 'profiles', title: "A pack's profiles", schema: profilesFileSchema, files: ['config/profiles.yaml'] },
   { name: 'detect', title: 'When a pack loads', schema: detectSchema, files: ['config/detect.yaml'] },
+  { name: 'ecosystems', title: "A pack's ecosystems", schema: ecosystemsFileSchema, files: ['config/ecosystems.yaml'] },
   { name: 'sources', title: 'What a pack vendors', schema: sourcesFileSchema, files: ['config/sources.yaml'] },
   { name: 'mount', title: "A pack's plugin", schema: mountFileSchema, files: ['config/mount.yaml'] },
   {

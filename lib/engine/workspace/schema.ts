@@ -13,6 +13,12 @@ export const repoSchema = z.object({
     .describe('It only consumes: gates skip it unless they opt in, or the task changed it.'),
   base: text.describe('The branch that its changes merge into. The default branch by default.'),
   unchecked: text.describe('Why a change to it may merge although no gate checks it.'),
+  prepare: text.describe(
+    "A bash command that makes a clean checkout ready for its gates, after its ecosystem's install.",
+  ),
+  not_impacted_by: field
+    .map(field.name)
+    .describe('Repositories that its manifests depend on, each with the reason why that needs no edge and no link.'),
   role: text.describe('One line on what it is for.'),
   url: text.describe('Where "deck ci" clones it from. It holds no credentials.'),
   remote_id: text.describe('Text that the URL of its origin should hold.'),
@@ -116,6 +122,11 @@ export const machineSchema = z.object({
     .pipe(z.array(z.enum(AGENTS)))
     .optional()
     .describe('The agents that "deck mount" writes for. By default, claude.'),
+  carry: field.list(field.name).describe('Ignored files that gates need on the stage, by path or glob from the root.'),
+  stage_gb: field.number
+    .refine((gb) => gb > 0, 'a number above 0')
+    .optional()
+    .describe('The disk space that the stage may keep between runs, in gigabytes. 10 by default.'),
   ...overlaid,
 });
 

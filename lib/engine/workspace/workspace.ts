@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { type Environment, resolvePath, splitPaths } from '@/lib/system/environment';
 import { DeckError, type Source } from '@/lib/system/errors';
-import { isFile } from '@/lib/system/files';
+import { foldersIn, isFile } from '@/lib/system/files';
 import { LIMITS } from '@/lib/system/limits';
 import { suggestName, unknownName } from '@/lib/system/nearest';
 import { packagePath } from '@/lib/system/package';
@@ -9,6 +9,7 @@ import type { Problem } from '@/lib/system/problems';
 import { isRecord, keysInOrder, readYaml, type YamlFile } from '@/lib/system/yaml-read';
 import { parseFile, parseFileOnce } from '@/lib/system/yaml-schema';
 import { hostedCollections, hostedPath, otherWorkspaceWarnings } from './location';
+import { configFile } from './pack-detect';
 import { type Descriptor, descriptorSchema, type Machine, machineSchema, type Target } from './schema';
 import { activeScopeOf, readScopes, type Scope } from './scopes';
 import { type Location, NO_SCOPE } from './selection';
@@ -53,6 +54,8 @@ export interface Workspace extends Location {
   namedPacks: string[];
   /** Whom `mount` writes for on this machine. */
   agents: NonNullable<Machine['agents']>;
+  /** What this machine's stage takes along, and the room that it may keep. */
+  stage: { carry: string[]; bytes: number };
 }
 
 /** The keys of `machine.yaml` that replace the descriptor's. */
@@ -121,6 +124,7 @@ export function loadWorkspace(env: Environment, location: Location, warnings: Pr
     paths: new Map(Object.entries(winner('paths').paths).map(([key, dir]) => [key, fromRoot(dir)])),
     packsRoots,
     agents: overlay.agents?.length ? overlay.agents : ['claude'],
+    stage: { carry: overlay.carry, bytes: (overlay.stage_gb ?? LIMITS.stageGb) * 2 ** 30 },
     namedPacks: [
       ...declared.packs.map((given) => shippedPack(given) ?? resolve(given)),
       ...splitPaths(env.vars.DECK_PACKS).map((dir) => resolvePath(env, env.cwd, dir)),
@@ -225,17 +229,21 @@ export function defaultRepos(workspace: Workspace): string[] {
 export const teamChoicesFile = ({ descriptor }: Workspace): string =>
   path.join(path.dirname(descriptor.file), 'choices.yaml');
 
-/** The packs that ship with deck and that a team may use, by the name that stands for each on any machine. */
+/** The shipped packs that a team may copy from, by the name that stands for each on any machine. */
 export const SHIPPED_PACKS = [
   { name: 'foundations', source: 'deck:foundations', description: 'Short engineering rules for any language' },
 ];
 
+/** The folders of all that ship, those of the ecosystems too. */
+export const shippedPackDirs = (): string[] =>
+  foldersIn(packagePath('packs'))
+    .map((name) => packagePath('packs', name))
+    .filter((dir) => isFile(configFile(dir, 'detect')));
+
 /** The folder of `deck:NAME`; undefined for any other text. */
-export function shippedPack(source: string): string | undefined {
-  const pack = SHIPPED_PACKS.find((each) => each.source === source);
-  return pack && packagePath('packs', pack.name);
-}
+export const shippedPack = (source: string): string | undefined =>
+  source.startsWith('deck:') ? shippedPackDirs().find((dir) => shippedName(dir) === source) : undefined;
 
 /** The `deck:NAME` of a folder; undefined for a team's own pack. */
 export const shippedName = (dir: string): string | undefined =>
-  SHIPPED_PACKS.find(({ source }) => shippedPack(source) === dir)?.source;
+  path.dirname(dir) === packagePath('packs') ? `deck:${path.basename(dir)}` : undefined;

@@ -1,0 +1,139 @@
+import path from 'node:path';
+import * as z from 'zod';
+import { groupBy, listOf, unique } from '@/lib/system/words';
+import type { Need, Package, Reading } from './protocol';
+
+/** That a package of one unit needs a package of the workspace. Its paths start at their checkout's top. */
+export const dependencySchema = z.object({
+  ecosystem: z.string(),
+  /** The consumer's folder and manifest. */
+  dir: z.string(),
+  manifest: z.string(),
+  /** The upstream: its unit, its folder, and the name by which it is needed. */
+  unit: z.string(),
+  unit_dir: z.string(),
+  name: z.string(),
+  range: z.string(),
+  from: z.enum(['registry', 'workspace', 'folder']),
+  dev: z.boolean(),
+  /** The consumer stays on an older series than the upstream's base has. */
+  older: z.boolean(),
+});
+export type Dependency = z.infer<typeof dependencySchema>;
+
+export const manifestProblemSchema = z.object({ file: z.string(), line: z.number().optional(), message: z.string() });
+export type ManifestProblem = z.infer<typeof manifestProblemSchema>;
+
+/** What one ecosystem found in one checkout. */
+export interface CheckoutReading extends Reading {
+  ecosystem: string;
+  /** `prefix` is a unit's folder in the checkout, and empty for the top. */
+  units: readonly { name: string; prefix: string }[];
+  /** The packages on the base, where those may differ. */
+  onBase?: readonly Package[] | undefined;
+}
+
+export interface UnitManifests {
+  dependencies: Dependency[];
+  problems: ManifestProblem[];
+}
+
+const folderOf = ({ prefix }: { prefix: string }): string => prefix || '.';
+const isWithin = (outer: string, dir: string): boolean => outer === '.' || `${dir}/`.startsWith(`${outer}/`);
+
+/** The deepest units that hold a folder. Where none does, those that lie in it, since they share its files. */
+export function unitsOfFolder(units: CheckoutReading['units'], dir: string): string[] {
+  const holders = units.filter((unit) => isWithin(folderOf(unit), dir));
+  const depth = Math.max(...holders.map(({ prefix }) => prefix.length));
+  const found =
+    holders.length > 0
+      ? holders.filter(({ prefix }) => prefix.length === depth)
+      : units.filter((unit) => isWithin(dir, folderOf(unit)));
+  return found.map(({ name }) => name);
+}
+
+interface Provider {
+  name: string;
+  reading: CheckoutReading;
+  pkg: Package;
+  /** On the base. */
+  series: Package['series'];
+}
+
+/** Matches what each package needs with the packages of the workspace. Every unit of the readings gets an entry. */
+export function resolveDependencies(readings: readonly CheckoutReading[]): Map<string, UnitManifests> {
+  const byUnit = new Map<string, UnitManifests>();
+  for (const { name } of readings.flatMap(({ units }) => units)) byUnit.set(name, { dependencies: [], problems: [] });
+  const providers = groupBy(readings.flatMap(providersIn), ({ reading, name }) => `${reading.ecosystem} ${name}`);
+
+  for (const reading of readings) {
+    const { ecosystem, units } = reading;
+    // Deeper in a unit, a broken manifest is as likely a template or a test's sample.
+    for (const problem of reading.problems) {
+      const dir = path.dirname(problem.file);
+      if (dir !== '.' && !units.some((unit) => isWithin(dir, folderOf(unit)))) continue;
+      for (const unit of unitsOfFolder(units, dir)) byUnit.get(unit)?.problems.push(problem);
+    }
+    for (const pkg of reading.packages) {
+      const consumers = unitsOfFolder(units, pkg.dir);
+      for (const need of pkg.needs) {
+        // A root that uses its own members, such as shared lint settings, does not make each depend on those.
+        if (need.from === 'workspace' && consumers.length > 1) continue;
+        const found = providersOf(need, providers.get(`${ecosystem} ${need.name}`) ?? [], reading, pkg);
+        for (const consumer of consumers) {
+          const dependencies = found.flatMap((provider) => dependenciesOn(provider, need, pkg));
+          const kept = dependencies.filter(({ unit, from }) => unit !== consumer || from === 'workspace');
+          byUnit.get(consumer)?.dependencies.push(...kept);
+        }
+      }
+    }
+  }
+  return byUnit;
+}
+
+/** A package that the task renamed is still needed by the name that it has on the base. */
+function providersIn(reading: CheckoutReading): Provider[] {
+  const onBase = reading.onBase ?? reading.packages;
+  return reading.packages.flatMap((pkg) => {
+    const before = onBase.find(({ name }) => name === pkg.name) ?? onBase.find(({ dir }) => dir === pkg.dir);
+    const names = unique([pkg.name, before?.name].flatMap((name) => name ?? []));
+    return names.map((name) => ({ name, reading, pkg, series: name === before?.name ? before.series : null }));
+  });
+}
+
+function providersOf(need: Need, named: readonly Provider[], reading: CheckoutReading, consumer: Package): Provider[] {
+  const others = named.filter(({ pkg }) => pkg !== consumer);
+  if (need.from !== 'workspace') return others;
+  const beside = others.filter((provider) => provider.reading === reading);
+  const members = beside.filter(({ pkg }) => pkg.root === consumer.root);
+  return members.length > 0 ? members : beside;
+}
+
+function dependenciesOn({ reading, pkg, series }: Provider, need: Need, consumer: Package): Dependency[] {
+  const { name, range, from, dev, newest } = need;
+  const units = unitsOfFolder(reading.units, pkg.dir);
+  return (pkg.is_workspace && units.length > 1 ? [] : units).map((unit) => ({
+    ...{ ecosystem: reading.ecosystem, dir: consumer.dir, manifest: consumer.manifest, unit, unit_dir: pkg.dir },
+    ...{ name, range, from, dev, older: from === 'registry' && isOlder(newest, series) },
+  }));
+}
+
+function isOlder(newest: readonly number[] | null, series: readonly number[] | null): boolean {
+  if (!newest || !series) return false;
+  const at = newest.findIndex((part, index) => part !== series[index]);
+  return at >= 0 && (newest[at] ?? 0) < (series[at] ?? 0);
+}
+
+/** "package.json needs @shop/schema ^1.0.0" */
+export const describeDependency = ({ manifest, name, range }: Dependency): string =>
+  `${manifest} needs ${name}${range && ` ${range}`}`;
+
+/** Why one package cannot be linked: several units provide its name. Null where all is clear. */
+export function ambiguityIn(
+  links: readonly Pick<Dependency, 'ecosystem' | 'name' | 'unit' | 'unit_dir'>[],
+): string | null {
+  const claims = [...groupBy(links, ({ ecosystem, name }) => `${ecosystem} ${name}`).values()].find(
+    (same) => unique(same.map(({ unit, unit_dir }) => `${unit} ${unit_dir}`)).length > 1,
+  );
+  return claims ? `${listOf(unique(claims.map(({ unit }) => unit)))} each have a package ${claims[0].name}` : null;
+}

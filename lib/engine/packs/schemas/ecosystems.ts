@@ -1,0 +1,31 @@
+import * as z from 'zod';
+import { field } from '@/lib/system/yaml-schema';
+
+const command = field.text.optional();
+const globs = z.array(field.name).optional();
+
+/** No key has a default here: an override replaces only the keys that it gives. */
+const ecosystemSchema = z.object({
+  id: z
+    .string()
+    .regex(/^[a-z0-9][a-z0-9_-]*$/, 'an id of lower-case letters, digits, "_" and "-"')
+    .describe('Its name in the whole workspace.'),
+  manifests: globs.describe('The names of the files that make a folder a package. An empty list switches it off.'),
+  settings: globs.describe('Globs of the other files that decide what is installed, such as lockfiles.'),
+  keep: globs.describe('What the stage keeps between runs until a manifest or a setting changes, as in .gitignore.'),
+  read: command.describe('A bash command that answers with the packages in the manifests, and what they need.'),
+  prepare: command.describe('Installs what the packages of one root need. It runs again when a manifest changes.'),
+  refresh: command.describe('Runs in place of prepare when the install was kept and other files have changed.'),
+  build: command.describe('Makes of one package what its consumers use.'),
+  link: command.describe('Makes the packages of one root use the upstream packages beside them.'),
+  prove: command.describe('Fails unless each link holds. It runs after link, and after each check that passes.'),
+  versions: command.describe('Prints the versions of the tools, one on each line, for the record.'),
+  overrides: field.flag.optional().describe('Changes the given keys of an earlier ecosystem with this id.'),
+});
+
+export const ecosystemsFileSchema = z.object({
+  version: field.version,
+  ecosystems: field.list(ecosystemSchema).describe('How to find, install and link the packages of one kind.'),
+});
+
+export type EcosystemEntry = z.output<typeof ecosystemSchema>;
