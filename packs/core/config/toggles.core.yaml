@@ -556,7 +556,7 @@ toggles:
     rationale: More tasks at once finish sooner, and arrive for review together.
     type: int
     min: 1
-    max: 4
+    max: 32
     askable_values: ["1", "2", "4"]
     default: 2
     stage: [plan]
@@ -564,8 +564,8 @@ toggles:
     impact:
       "1": Tasks run one after another.
       "2": Two independent tasks run side by side.
-      "3": Three independent tasks run side by side.
       "4": Four independent tasks run side by side.
+      "*": Up to this many independent tasks run side by side.
     question:
       header: Parallelism
       text: How many tasks may run side by side?
@@ -573,3 +573,21 @@ toggles:
         - { value: "1", label: One at a time }
         - { value: "2", label: Two at once }
         - { value: "4", label: Four at once }
+
+  - id: collide_on
+    group: agent
+    title: When tasks collide
+    summary: What two tasks must share for the board to keep them apart.
+    rationale: Across repositories, a change often has to be followed in its consumers. In a monorepo most packages reach
+      the same consumer, and few tasks edit it. Everyone must plan by one rule, so only the team sets it.
+    type: enum
+    values: [reach, edits]
+    scope: [workspace]
+    team_only: true
+    default: reach
+    stage: [plan]
+    risk: medium
+    askable: false
+    impact:
+      reach: Tasks that reach the same repository run one after another.
+      edits: Only tasks that edit the same repository run one after another. A shared consumer is a note.
