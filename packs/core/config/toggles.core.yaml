@@ -578,7 +578,8 @@ toggles:
     group: agent
     title: When tasks collide
     summary: What two tasks must share for the board to keep them apart.
-    rationale: Across repositories, a change often has to be followed in its consumers. In a monorepo most packages reach
+    rationale:
+      Across repositories, a change often has to be followed in its consumers. In a monorepo most packages reach
       the same consumer, and few tasks edit it. Everyone must plan by one rule, so only the team sets it.
     type: enum
     values: [reach, edits]

@@ -1,0 +1,22 @@
+# yaml-language-server: $schema=../../../schemas/ecosystems.json
+version: 1
+ecosystems:
+  - id: npm
+    manifests: [package.json, package.yaml, package.json5]
+    settings:
+      - package-lock.json
+      - npm-shrinkwrap.json
+      - .npmrc
+      - pnpm-lock.yaml
+      - pnpm-workspace.yaml
+      - .pnpmfile.*
+      - yarn.lock
+      - .yarnrc
+      - .yarnrc.yml
+      - bun.lock
+      - bun.lockb
+      # An install applies these to node_modules, or generates code there from them.
+      - patches/*.patch
+      - "*.prisma"
+    keep: [node_modules/, .pnp.*, "**/.yarn/cache/", "**/.yarn/unplugged/", "**/.yarn/install-state.gz"]
+    read: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" read'
