@@ -12,6 +12,7 @@ const SETUP_OPERATIONS = new Set([
   'workspace.setup',
   'workspace.init',
   'workspace.import',
+  'workspace.discover',
   'toggles.get',
   'ask.export',
   'login.start',

@@ -10,6 +10,7 @@ interface CommandModule {
 /** In the order of `deck --help`. */
 export const COMMANDS: readonly CommandModule[] = [
   { names: ['setup', 'init', 'import'], load: () => import('./setup') },
+  { names: ['discover'], load: () => import('./discover') },
   { names: ['root', 'info', 'repos', 'path', 'get', 'paths', 'targets'], load: () => import('./workspace') },
   { names: ['impact', 'order'], load: () => import('./graph') },
   { names: ['edge'], load: () => import('./edge') },

@@ -11,6 +11,7 @@ import { listOf, plural } from '@/lib/system/words';
 import { columns, listSection, paint, plain, section, tableSection } from '@/lib/text/format';
 
 const LAYOUTS = 'repo, submodules, npm, checkouts or packages';
+const NEXT = 'Next: run "deck discover" to see the packages, edges and gates that the manifests show.';
 const repositories = (count: number): string => plural(count, 'repository', 'repositories');
 
 export function register(program: Command, terminal: Terminal): void {
@@ -57,8 +58,8 @@ function renderInit({ root, repos, files, descriptor }: OutputOf<typeof initWork
     ...renderFiles(files),
     '',
     repos.length === 0
-      ? `Next: run "deck import --write", or list the repositories in ${descriptor}.`
-      : `Next: check the edges in ${descriptor}, then run "deck impact ${repos[0]}".`,
+      ? `Next: run "deck discover" to find the repositories, their edges and their gates, or list them in ${descriptor}.`
+      : NEXT,
   ];
 }
 
@@ -67,9 +68,7 @@ function renderImport({ layout, repos, kept, written, descriptor }: OutputOf<typ
   const preview = descriptor
     ? `Add --write to merge this into ${descriptor}.`
     : 'Run "deck init --from" to start a descriptor with them.';
-  const outcome = written
-    ? `Merged into ${descriptor}. The edges are yours to add.`
-    : `Nothing was written. ${preview}`;
+  const outcome = written ? `Merged into ${descriptor}.\n${NEXT}` : `Nothing was written. ${preview}`;
   return [
     `The ${layout} layout holds ${repositories(repos.length)}.`,
     ...columns(rows, '  '),
@@ -80,7 +79,7 @@ function renderImport({ layout, repos, kept, written, descriptor }: OutputOf<typ
 }
 
 const TO_FILL_IN = {
-  edges: 'Edges: under "impacts", the repositories that a change to each one reaches.',
+  edges: 'Edges: those that no manifest shows, under "impacts".',
   targets: 'Targets: the hosts that gates may deploy to, if any.',
 };
 const TRACKING = {
@@ -110,7 +109,8 @@ function renderSetup(answer: OutputOf<typeof setUpWorkspace>): string[] {
       'Only a person can fill in',
       answer.to_fill_in.flatMap(({ what, file }) => [`  ${TO_FILL_IN[what]}`, `    ${file}`]),
     ),
-    ...(answer.dry_run ? ['', 'This was a dry run: nothing was written.'] : []),
+    '',
+    answer.dry_run ? 'This was a dry run: nothing was written.' : NEXT,
   ];
 }
 

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod';
 import type { FoundUnit } from '@/lib/engine/setup/layouts/unit';
+import { findCheckout } from '@/lib/engine/workspace/find-checkout';
 import { type Descriptor, descriptorSchema } from '@/lib/engine/workspace/schema';
 import { IN_COLLECTION, type Repo, readRepos } from '@/lib/engine/workspace/workspace';
 import { type Environment, resolvePath } from '@/lib/system/environment';
@@ -34,7 +35,7 @@ export function withEntries(
 }
 
 export const withUnits = (env: Environment, draft: DescriptorDraft, units: readonly FoundUnit[]): DescriptorDraft =>
-  withEntries(env, draft, matchUnits(draft, units));
+  withEntries(env, draft, matchUnits(draft, withoutSplitCheckouts(draft, units)));
 
 const EMPTY_BOARD = `# The team's tasks. "deck board new" adds one, and "deck board template" shows every key.
 version: 1
@@ -77,13 +78,20 @@ interface Registry {
 }
 
 /** The keys that an import owns. Every other key is a person's. */
-const IMPORTED_KEYS = ['path', 'remote', 'remote_id', 'revision'] as const;
+export const IMPORTED_KEYS = ['path', 'remote', 'remote_id', 'revision'] as const;
 
 // `--repos` splits at commas and spaces, and a pack's folder is named after its repository.
 const toRepoName = (words: string): string => words.replace(/[\s,/\\]+/g, '-').replace(/^[.-]+/, '') || 'root';
 
-/** Names the units. One that the registry knows, by folder or as an entry whose folder is gone, keeps its name. */
-export function matchUnits(registry: Registry, units: readonly FoundUnit[]): RegistryEntry[] {
+/**
+ * Names the units. One that the registry knows by its folder keeps its name. So does one whose entry has lost its
+ * folder, unless `moves` is false.
+ */
+export function matchUnits<Unit extends FoundUnit>(
+  registry: Registry,
+  units: readonly Unit[],
+  { moves = true } = {},
+): (Unit & RegistryEntry)[] {
   const { root, repos } = registry;
   const dirOf = (unit: FoundUnit): string => realPath(path.resolve(root, unit.path));
   const byDir = new Map([...repos.values()].reverse().map((repo) => [repo.dir && realPath(repo.dir), repo]));
@@ -96,7 +104,7 @@ export function matchUnits(registry: Registry, units: readonly FoundUnit[]): Reg
   }
   // An entry that lies outside the root is not the layout's to move, cloned or not.
   const isPlaced = ({ dir, path: given }: Repo): boolean =>
-    dir !== null && (isDirectory(dir) || found.has(dir) || /^(\.\.|[/~])/.test(given ?? ''));
+    !moves || (dir !== null && (isDirectory(dir) || found.has(dir) || /^(\.\.|[/~])/.test(given ?? '')));
   const taken = new Set([...repos.values()].filter(isPlaced).map(({ name }) => name));
   const freshName = (unit: FoundUnit): string => {
     const short = shortName(unit);
@@ -112,6 +120,13 @@ export function matchUnits(registry: Registry, units: readonly FoundUnit[]): Reg
     const isChanged = changedKeys(registry.descriptor, entry).length > 0;
     return { ...entry, change: !repos.has(entry.name) ? 'added' : isChanged ? 'updated' : 'unchanged' };
   });
+}
+
+/** Leaves out each checkout that the registry has as its packages. */
+export function withoutSplitCheckouts({ root, repos }: Registry, units: readonly FoundUnit[]): FoundUnit[] {
+  const dirs = new Set([...repos.values()].flatMap(({ dir }) => (dir && isDirectory(dir) ? realPath(dir) : [])));
+  const split = new Set([...dirs].flatMap((dir) => findCheckout(dir)?.top ?? []).filter((top) => !dirs.has(top)));
+  return units.filter((unit) => !split.has(realPath(path.resolve(root, unit.path))));
 }
 
 function changedKeys(descriptor: YamlFile, entry: Omit<RegistryEntry, 'change'>): (typeof IMPORTED_KEYS)[number][] {

@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { gitCommand } from '@/lib/engine/change/working-copy';
 import { findCheckout } from '@/lib/engine/workspace/find-checkout';
+import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { type Environment, userHome } from '@/lib/system/environment';
 import { isDeckError } from '@/lib/system/errors';
 import { applyFiles, type PlannedFile } from '@/lib/system/file-plan';
@@ -71,4 +72,11 @@ async function commitFirst({ vars }: Environment, cwd: string, files: readonly s
   });
   const commit = ['commit', '--quiet', '--message', 'Start the collection'];
   await git([...settings.flatMap((setting) => ['-c', setting]), ...commit], { cwd, vars });
+}
+
+/** The command that commits a plan's files in the collection. Null where none lies in one that git has. */
+export function commitCommandFor({ packsRoots }: Workspace, files: readonly PlannedFile[]): string | null {
+  const dir = packsRoots.find((each) => files.some(({ file }) => isInside(each, file)));
+  if (!dir || !findCheckout(dir)) return null;
+  return gitCommand(dir, ['add', '--all', '.'], ['commit', '--message', 'Add what the manifests show', '.']);
 }

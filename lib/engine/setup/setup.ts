@@ -22,7 +22,14 @@ import { unknownName } from '@/lib/system/nearest';
 import type { Problem } from '@/lib/system/problems';
 import { listOf } from '@/lib/system/words';
 import type { YamlEdit } from '@/lib/system/yaml-edit';
-import { type DescriptorDraft, matchUnits, readDraft, withBoard, withEntries } from './descriptor-draft';
+import {
+  type DescriptorDraft,
+  matchUnits,
+  readDraft,
+  withBoard,
+  withEntries,
+  withoutSplitCheckouts,
+} from './descriptor-draft';
 import { withSchemas } from './json-schemas';
 import { builtInTemplate, planPack, requireFolderName, startingText, templatePacks } from './templates';
 
@@ -77,10 +84,8 @@ export async function planSetup(env: Environment, request: SetupRequest, warning
   const previous = existing === null ? current?.descriptor.file : descriptor;
   const start = previous ? { text: readText(previous) ?? '', file: previous } : startingText(packs, 'workspace.yaml');
   const before = readDraft(env, root, start.file ?? descriptor, start.text);
-  const all = matchUnits(
-    before,
-    found.flatMap(({ units }) => units),
-  );
+  const onDisk = found.flatMap(({ units }) => units);
+  const all = matchUnits(before, withoutSplitCheckouts(before, onDisk));
   const isChosen = repoFilter(request.repos, [...before.repos.keys(), ...all.map((entry) => entry.name)]);
   const merged = withEntries(
     env,

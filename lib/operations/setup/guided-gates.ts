@@ -8,7 +8,7 @@ import {
   type OwnGate,
   ownGates,
   ownGatesFile,
-} from '@/lib/engine/setup/guided/own-gates';
+} from '@/lib/engine/setup/own-gates';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
 import type { Context } from '@/lib/operations/context';
 import { defineOperation } from '@/lib/operations/operation';

@@ -10,7 +10,6 @@ import { NO_SESSION } from '@/lib/engine/change/task-names';
 import { gitCommand } from '@/lib/engine/change/working-copy';
 import { covers } from '@/lib/engine/packs/gates';
 import { runSummarySchema, viewRun } from '@/lib/engine/runs/run-view';
-import { ownGates, untrackedWrittenBy } from '@/lib/engine/setup/guided/own-gates';
 import {
   checkedOutTaskSchema,
   checkedOutTasks,
@@ -18,6 +17,7 @@ import {
   setupResultSchema,
   type UncommittedCollection,
 } from '@/lib/engine/setup/guided/result';
+import { ownGates, untrackedWrittenBy } from '@/lib/engine/setup/own-gates';
 import { findCheckout } from '@/lib/engine/workspace/find-checkout';
 import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { defaultRepos, requireDescriptor } from '@/lib/engine/workspace/workspace';

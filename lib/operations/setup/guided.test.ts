@@ -4,7 +4,7 @@ import { execSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
-import { ownGatesFile } from '@/lib/engine/setup/guided/own-gates';
+import { ownGatesFile } from '@/lib/engine/setup/own-gates';
 import { newBoardTask } from '@/lib/operations/board/new';
 import { listBundles } from '@/lib/operations/bundles/list';
 import { call } from '@/lib/operations/call';

@@ -11,10 +11,10 @@ import {
   edgesFromManifests,
   readUnitManifests,
 } from '@/lib/engine/setup/guided/hints';
-import { ownGates } from '@/lib/engine/setup/guided/own-gates';
 import { findCandidates, planRepositoriesStep, suggestCollection } from '@/lib/engine/setup/guided/repositories';
 import { layoutSchema } from '@/lib/engine/setup/layouts/discover';
 import { applySetup } from '@/lib/engine/setup/new-collection';
+import { ownGates } from '@/lib/engine/setup/own-gates';
 import type { Context } from '@/lib/operations/context';
 import { noInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';

@@ -1,6 +1,11 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { matchUnits, registryEdits, registryEntrySchema } from '@/lib/engine/setup/descriptor-draft';
+import {
+  matchUnits,
+  registryEdits,
+  registryEntrySchema,
+  withoutSplitCheckouts,
+} from '@/lib/engine/setup/descriptor-draft';
 import { planInit } from '@/lib/engine/setup/init';
 import { discoverOneLayout, layoutSchema } from '@/lib/engine/setup/layouts/discover';
 import { applySetup } from '@/lib/engine/setup/new-collection';
@@ -157,7 +162,7 @@ export const importLayout = defineOperation({
     const search = { root: workspace.root, vars: env.vars, collections: workspace.packsRoots.map(realPath), warnings };
     const { layout, units } = await discoverOneLayout(search, named, 'deck import');
     const { descriptor } = workspace;
-    const repos = matchUnits(workspace, units);
+    const repos = matchUnits(workspace, withoutSplitCheckouts(workspace, units));
     if (write) await applyFiles([planEdits(descriptor.file, registryEdits(descriptor, repos))]);
     const found = new Set(repos.map(({ name }) => name));
     const kept = [...workspace.repos.keys()].filter((name) => !found.has(name));

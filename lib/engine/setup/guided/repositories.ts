@@ -17,6 +17,7 @@ import { planPointers } from '@/lib/engine/setup/init';
 import { withSchemas } from '@/lib/engine/setup/json-schemas';
 import { discoverLayouts, type LayoutName } from '@/lib/engine/setup/layouts/discover';
 import { rootCheckout } from '@/lib/engine/setup/layouts/git';
+import { ownGates } from '@/lib/engine/setup/own-gates';
 import { planPack, startingText, templatePacks } from '@/lib/engine/setup/templates';
 import { findCheckout } from '@/lib/engine/workspace/find-checkout';
 import { ALL } from '@/lib/engine/workspace/selection';
@@ -30,7 +31,6 @@ import { unknownName } from '@/lib/system/nearest';
 import type { Problem } from '@/lib/system/problems';
 import { listOf } from '@/lib/system/words';
 import { editYaml, type YamlEdit } from '@/lib/system/yaml-edit';
-import { ownGates } from './own-gates';
 
 const FIRST_CHOICES = `# The team's choices. "deck toggle set --team" writes here.
 values:

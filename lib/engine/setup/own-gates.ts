@@ -7,14 +7,23 @@ import { PATHS_NAMED } from '@/lib/engine/runs/input-watch';
 import type { Run } from '@/lib/engine/runs/records';
 import { configFile } from '@/lib/engine/workspace/pack-detect';
 import type { UnitLocator } from '@/lib/engine/workspace/unit-locator';
+import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { git, splitRecords } from '@/lib/system/git';
 import { oneLine, unique } from '@/lib/system/words';
 import { type KeyPath, readYaml, valueAt } from '@/lib/system/yaml-read';
 
-/** The file into which the guided set-up writes gates. Null where the workspace has no pack of its own. */
+/** Where a workspace without a collection keeps its gates. */
+export const localPackDir = ({ descriptor }: Workspace): string => path.join(path.dirname(descriptor.file), 'pack');
+
+/** The file into which discovery and the guided set-up write gates. Null where the workspace has no pack of its own. */
 export function ownGatesFile(knowledge: Knowledge): string | null {
-  const shared = knowledge.part(readPacks).packs.filter(({ kind, scope }) => kind === 'layer' && scope === null);
-  const pack = shared.find(({ dir }) => dir === path.dirname(knowledge.workspace.descriptor.file)) ?? shared.at(-1);
+  const { packs } = knowledge.part(readPacks);
+  const { workspace } = knowledge;
+  const shared = packs.filter(({ kind, scope }) => kind === 'layer' && scope === null);
+  const pack =
+    shared.find(({ dir }) => dir === path.dirname(workspace.descriptor.file)) ??
+    shared.at(-1) ??
+    packs.find(({ dir }) => dir === localPackDir(workspace));
   return pack ? configFile(pack.dir, 'gates') : null;
 }
 
