@@ -96,6 +96,9 @@ export const LIMITS = {
   /** How many runs of one workspace have a stage at once, and the room that its stages keep by default. */
   stages: 4,
   stageGb: 10,
+  stageIdleDays: 30,
+  /** A failure with less room than this on the disk is taken for a full disk. */
+  fullDiskBytes: 4 * MIB,
   /** A file or folder of the root that is in no repository goes to the stage unasked up to this size. */
   stagedLooseFiles: 1000,
   stagedLooseBytes: 16 * MIB,

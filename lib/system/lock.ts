@@ -23,16 +23,22 @@ export interface Lock {
 }
 
 export async function acquire(file: string): Promise<Lock> {
-  const dir = `${file}.lock`;
-  // Containers may share a host's name, and not its process ids.
-  const machine = digest(hostname() + (existsSync(PID_NAMESPACE) ? readlinkSync(PID_NAMESPACE) : '')).slice(0, 8);
-  const scratch = path.join(dir, `${machine}.${process.pid}.${randomUUID()}`);
   const deadline = Date.now() + LIMITS.lockSeconds * 1000;
-  for (let pause = 5; !tryLock(scratch, machine); pause = Math.min(pause * 2, 100)) {
+  for (let pause = 5; ; pause = Math.min(pause * 2, 100)) {
+    const lock = tryAcquire(file);
+    if (lock) return lock;
     if (Date.now() > deadline)
       throw new DeckError('conflict', 'Another deck command is writing this file.', 'Try again.', { file });
     await sleep(pause * (0.5 + Math.random()));
   }
+}
+
+/** Null while another holds it. */
+export function tryAcquire(file: string): Lock | null {
+  // Containers may share a host's name, and not its process ids.
+  const machine = digest(hostname() + (existsSync(PID_NAMESPACE) ? readlinkSync(PID_NAMESPACE) : '')).slice(0, 8);
+  const scratch = path.join(`${file}.lock`, `${machine}.${process.pid}.${randomUUID()}`);
+  if (!tryLock(scratch, machine)) return null;
   const heartbeat = setInterval(
     () => ignoringRaces(() => utimesSync(scratch, new Date(), new Date())),
     HEARTBEAT_MS,

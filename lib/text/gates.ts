@@ -65,19 +65,24 @@ export function renderRunEnd(run: RunView, stateDir: string | null): string[] {
       return `${statusMark('skipped')} ${id}${repos.length > 0 && repos.length < cells.length ? ` in ${listOf(repos)}` : ''}  ${paint('dim', each ?? '')}`;
     });
   });
-  const details = cells.flatMap(({ check, status, reason, next, tail }) => {
+  const details = cells.flatMap(({ check, status, reason, next, tail, logged, stage }) => {
     if (status === 'stale')
       return section(`${check} is stale`, [
         `  ${reason}`,
         '  Commit what the gate wrote, if that is wanted, and run it again.',
         '  Untracked files that it writes on every run belong in .gitignore, or under its "outputs".',
       ]);
-    if (status === 'blocked') return section(`${check} could not run`, [`  ${reason}. ${next ?? ''}`]);
-    if (status !== 'failed') return [];
-    return section(`${check} failed: ${reason}`, [
+    const output = [
       ...(tail ? tail.split('\n') : []).map((line) => `  │ ${line}`),
-      ...(stateDir ? [`  ${logFile(stateDir, run.id, check)}`] : []),
-    ]);
+      ...(stateDir && logged ? [`  ${logFile(stateDir, run.id, check)}`] : []),
+    ];
+    if (status === 'blocked') return section(`${check} could not run`, [`  ${reason}. ${next ?? ''}`, ...output]);
+    if (stage?.as_pinned?.passed === false)
+      return section(`${check} passes only linked`, [
+        `  With the versions that it pins, ${stage.as_pinned.reason}.`,
+        ...output.slice(-1),
+      ]);
+    return status === 'failed' ? section(`${check} failed: ${reason}`, output) : [];
   });
   const counts = Object.entries(run.counts).map(
     ([status, count]) => `${count} ${status === 'current' ? 'still current' : status.replace('_', ' ')}`,
@@ -92,7 +97,7 @@ export function renderRunEnd(run: RunView, stateDir: string | null): string[] {
     '',
     `${isIdleShard(run) ? 'This shard has nothing to run' : OUTCOMES[run.status]} at level ${run.level}: ${counts.join(', ') || 'no gate applies'}. Run ${run.id}.`,
     ...(run.status === 'stale' && !run.counts.stale
-      ? ['A working copy was not what will merge, so not every pass counts. The warnings say which.']
+      ? ['A head conflicts with its base, so not every pass counts. The warnings say which.']
       : []),
     paint('dim', `Next: deck bundle --task ${quote(run.task)}`),
   ];

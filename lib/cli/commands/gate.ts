@@ -15,6 +15,7 @@ interface PlanFlags extends JsonFlag {
 interface RunFlags extends PlanFlags {
   only?: string[];
   stale?: boolean;
+  clean?: boolean;
   fetch?: boolean;
   shard?: string;
   why?: string;
@@ -65,6 +66,7 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--why <text>', "the reason for a level below the team's; a lead thereby waives what it leaves out")
     .option('--only <gates...>', 'run only these gates')
     .option('--stale', 'run only the required checks that have no current pass')
+    .option('--clean', 'run on the stage, in clean checkouts, also where the working copies would do')
     .option('--fetch', 'fetch the bases first')
     .option('--shard <i/n>', 'run one of n parts, such as 2/4; the results of all parts add up')
     .option('--jobs <n>', 'run one gate in up to n repositories at once', parseCount)
@@ -104,6 +106,7 @@ async function dryRun(terminal: Terminal, flags: RunFlags): Promise<void> {
   terminal.report(flags, plan, () => [
     ...renderPlan({ ...plan, repos: plan.covered_repos }),
     '',
+    ...(plan.staged ? [`It would run on the stage, because ${plan.staged}.`] : []),
     'A dry run: nothing ran, and nothing was recorded.',
   ]);
   terminal.failIf(!plan.ok);

@@ -4,7 +4,7 @@ import { describeDirtyFiles } from '@/lib/engine/verdict/change-blockers';
 import { checkName, type Finding, inputUnitsOf } from '@/lib/engine/verdict/findings';
 import { uncheckedUnits } from '@/lib/engine/verdict/policy-blockers';
 import type { Caveat, Link, Verdict } from '@/lib/engine/verdict/schema';
-import { listOf, oneLine, plural } from '@/lib/system/words';
+import { listOf, oneLine, plural, unique } from '@/lib/system/words';
 import type { BundleFacts } from './facts';
 import type { Bundle } from './schema';
 
@@ -16,9 +16,15 @@ interface CaveatInput {
 
 /** What a reviewer should know, and that blocks nothing. */
 export function caveatsOf(input: CaveatInput): Caveat[] {
-  return [policyEditCaveats, rungCaveats, attemptCaveats, coverageCaveats, checkoutCaveats, commitCaveats].flatMap(
-    (rule) => rule(input),
-  );
+  return [
+    policyEditCaveats,
+    rungCaveats,
+    attemptCaveats,
+    coverageCaveats,
+    linkCaveats,
+    checkoutCaveats,
+    commitCaveats,
+  ].flatMap((rule) => rule(input));
 }
 
 /** One caveat that names some repositories, or none when there are none. */
@@ -117,6 +123,38 @@ function coverageCaveats({ facts, change }: CaveatInput): Caveat[] {
       'outside_scope',
       change.outside_scope,
       (list) => `The change reaches ${list}, outside the scope ${scope?.name}.`,
+    ),
+  ];
+}
+
+/** The consumers that were not tested against the change, and what the stage took from a machine. */
+function linkCaveats({ facts: { reports, links, findings } }: CaveatInput): Caveat[] {
+  const unlinked = [...reports.values()].flatMap(({ repo, dependencies }) =>
+    dependencies
+      .filter(({ unit }) => unit !== repo && links.isChanged(unit))
+      .flatMap(({ unit, name, range, older }) => {
+        const reason = links.reasonToSetAside(repo, unit);
+        const say = (kind: string, text: string): Caveat[] => [{ kind, text, link: { repo } }];
+        if (reason)
+          return say('set_aside', `${repo} was not tested against the change to ${unit}. The team's reason: ${reason}`);
+        return older
+          ? say(
+              'older_version',
+              `${repo} stays on ${name} ${range}, an older major version, so it was not linked to this change.`,
+            )
+          : [];
+      }),
+  );
+  const carried = findings.flatMap(
+    ({ outcome }) => (outcome.state === 'passed' && outcome.attempt.result.stage?.carried) || [],
+  );
+  return [
+    ...new Map(unlinked.map((caveat) => [caveat.text, caveat])).values(),
+    ...listCaveat(
+      'carried',
+      unique(carried),
+      (list) => `The clean checkouts also had ${list}, from the machine that ran the gates.`,
+      {},
     ),
   ];
 }

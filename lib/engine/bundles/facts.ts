@@ -8,13 +8,14 @@ import { Acceptances, policyGraph } from '@/lib/engine/policy/edits';
 import type { Policy } from '@/lib/engine/policy/policy';
 import { policyFor } from '@/lib/engine/policy/policy';
 import { checksByKey, type GateCheck } from '@/lib/engine/policy/required';
-import { type Versions, versionsOf } from '@/lib/engine/policy/versions';
+import { reasonToSetAside, type Versions, versionsOf } from '@/lib/engine/policy/versions';
 import { type PullView, viewPulls } from '@/lib/engine/pulls/view';
 import type { Run } from '@/lib/engine/runs/records';
 import { runStatus } from '@/lib/engine/runs/run-view';
 import { environmentName, type ToggleContext, Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { type Finding, findingsOf } from '@/lib/engine/verdict/findings';
 import { Inputs, reachOf, type TaskReach } from '@/lib/engine/verdict/inputs';
+import { TaskLinks } from '@/lib/engine/verdict/links';
 import { Results, unitsOfAttempt } from '@/lib/engine/verdict/results';
 import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { unique } from '@/lib/system/words';
@@ -40,6 +41,7 @@ export interface BundleFacts extends TaskRecords, PolicyReach {
   locator: UnitLocator;
   policy: Policy;
   inputs: Inputs;
+  links: TaskLinks;
   results: Results;
   findings: Finding[];
   collectionDiffers: boolean;
@@ -89,6 +91,9 @@ export function policyReachOf(
   };
 }
 
+export const linksOf = (inputs: Inputs, versions: Versions): TaskLinks =>
+  new TaskLinks(inputs, (consumer, upstream) => reasonToSetAside(versions, consumer, upstream));
+
 /** `leaveOutGate` is a gate that is asking for the verdict. */
 export function gatherFacts(callerKnowledge: Knowledge, stored: TaskRecords, leaveOutGate?: string): BundleFacts {
   const { runs, workspace, bases = [] } = stored;
@@ -115,14 +120,15 @@ export function gatherFacts(callerKnowledge: Knowledge, stored: TaskRecords, lea
     leaveOutGate,
   });
   const inputs = new Inputs(graph, policy.nested, records, reach);
-  const results = new Results(runs, records.snapshots, inputs);
+  const links = linksOf(inputs, versions);
+  const results = new Results(runs, records.snapshots, inputs, links);
   const failed = checksThatFailed(toggles, locator, policy, results).filter(({ gate }) => gate.id !== leaveOutGate);
   const findings = findingsOf(policy, failed, results, reach.reached, {
     isUnderWay: last !== undefined && runStatus(last) === 'running',
     canRunNow(check) {
       const units = inputs.unitsOf(check, check.repo === null ? reach.reached : [check.repo]);
       return (
-        findObstacle(check, locator, units) === null &&
+        findObstacle(check, locator) === null &&
         (check.only !== null || !units.some((unit) => reports.get(unit)?.sparse))
       );
     },
@@ -131,7 +137,7 @@ export function gatherFacts(callerKnowledge: Knowledge, stored: TaskRecords, lea
   const seenAt = workspace?.collections.map(({ base }) => base.commit) ?? [];
   const served = knowledge.location.hosted && isOpen && seenAt.length > 0 ? knowledge.part(collectionCommit) : null;
   return {
-    ...{ ...records, ...policyReach, knowledge, last, toggles, locator, policy, inputs, results, findings },
+    ...{ ...records, ...policyReach, knowledge, last, toggles, locator, policy, inputs, links, results, findings },
     board: records.board ?? NO_BOARD,
     consultations: records.consultations ?? NO_CONSULTATIONS,
     collectionDiffers:

@@ -1,13 +1,17 @@
 import type { ChangeRequest } from '@/lib/engine/change/checkout-branches';
 import { combineReports } from '@/lib/engine/change/combine-reports';
 import { inputUnits } from '@/lib/engine/change/gate-inputs';
+import { ecosystemsIn, readManifests } from '@/lib/engine/change/manifests';
 import type { Report, WorkspaceReport } from '@/lib/engine/change/report';
 import { TaskChange } from '@/lib/engine/change/task-change';
+import { resolveDependencies } from '@/lib/engine/ecosystems/dependencies';
+import { Dependencies } from '@/lib/engine/ecosystems/links';
 import type { Graph } from '@/lib/engine/graph/graph';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { readGates } from '@/lib/engine/packs/gates';
-import { versionsOf } from '@/lib/engine/policy/versions';
+import { reasonToSetAside, versionsOf } from '@/lib/engine/policy/versions';
 import { Toggles } from '@/lib/engine/toggles/resolve';
+import { changesConsumers } from '@/lib/engine/verdict/links';
 import { readTaskWindow } from '@/lib/engine/workspace/task-window';
 import { unique } from '@/lib/system/words';
 import { deliveryTrailer } from './change';
@@ -70,7 +74,30 @@ export async function readChange(
     );
   const { graph, reach } = reachNow();
   await includeInputs(change, graph, [...reach.reached, ...runs.flatMap(({ covered_repos }) => covered_repos)]);
-  return { change, policyReach: reachNow() };
+  const policyReach = reachNow();
+  await includeManifests(change, policyReach);
+  return { change, policyReach };
+}
+
+/** Reads the ecosystems in which the task changed a package, and includes each unit that has to answer for its manifests. */
+async function includeManifests(change: TaskChange, { graph, reach, versions }: PolicyReach): Promise<void> {
+  const { knowledge } = change;
+  const isChanged = (unit: string): boolean => changesConsumers(change.reports.get(unit), reach.dirty);
+  if (![...change.reports.keys()].some(isChanged)) return;
+  const sources = await change.sources(reach.dirty);
+  const changed = sources.filter(({ units }) => units.some(({ name }) => isChanged(name)));
+  const ecosystems = await ecosystemsIn(knowledge, changed);
+  const manifests = resolveDependencies(await readManifests(knowledge, ecosystems, sources));
+  change.addManifests(manifests);
+  const dependencies = new Dependencies(
+    (unit) => manifests.get(unit)?.dependencies ?? [],
+    (consumer, upstream) => reasonToSetAside(versions, consumer, upstream) !== undefined,
+  );
+  const units = [...manifests.keys()];
+  const drifted = dependencies.missingEdges(graph, units, isChanged).map(({ to }) => to);
+  const read = unique([...change.reports.keys(), ...drifted]);
+  const linked = read.flatMap((unit) => dependencies.linksOf(unit, isChanged).map((link) => link.unit));
+  await change.include([...drifted, ...linked, ...units.filter((unit) => manifests.get(unit)?.problems.length)]);
 }
 
 /** Reads all that a check of the given units may be about. A link that is read can lead to more. */

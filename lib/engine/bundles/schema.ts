@@ -8,6 +8,7 @@ import { trendSchema } from '@/lib/engine/metrics/trend';
 import { measurementSchema } from '@/lib/engine/packs/measures';
 import { listedPullSchema, pullStatusSchema } from '@/lib/engine/pulls/view';
 import { runSummarySchema } from '@/lib/engine/runs/run-view';
+import { stageRecordSchema } from '@/lib/engine/stage/record';
 import { settingSchema } from '@/lib/engine/toggles/resolve';
 import { CHECK_STATES, linkSchema, verdictSchema } from '@/lib/engine/verdict/schema';
 import { problemSchema, sourceSchema } from '@/lib/system/problems';
@@ -32,6 +33,8 @@ const checkStateSchema = z.object({
   tail: text,
   /** The run in which it failed on the same inputs. */
   flaky: text,
+  /** Set where the result came from a clean checkout, with what that was linked to. */
+  stage: stageRecordSchema.nullable().default(null),
   waived: z.boolean(),
 });
 export type CheckState = z.infer<typeof checkStateSchema>;

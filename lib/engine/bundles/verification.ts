@@ -31,6 +31,7 @@ function checkState(
     seconds: attempt?.result.seconds ?? null,
     tail: outcome.state === 'failed' ? outcome.attempt.result.tail : null,
     flaky: outcome.state === 'passed' && required ? (outcome.flaky?.run.id ?? null) : null,
+    stage: attempt?.result.stage ?? null,
     waived: waived.has(check.key),
   };
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { dependencySchema, manifestProblemSchema } from '@/lib/engine/ecosystems/dependencies';
 import type { Graph } from '@/lib/engine/graph/graph';
 import { problemSchema } from '@/lib/system/problems';
 
@@ -133,6 +134,9 @@ export const reportSchema = fingerprintsSchema.extend({
   unfetched: names.default([]),
   /** The units that its links lead into. */
   links: names.default([]),
+  /** What its manifests need of the workspace after the merge, in the ecosystems that the task changed. */
+  dependencies: z.array(dependencySchema).default([]),
+  manifest_problems: z.array(manifestProblemSchema).default([]),
   /** Null without a remote. */
   unpushed: z.number().nullable(),
   never_pushed: z.boolean().default(false),

@@ -1,6 +1,7 @@
 import { hostname } from 'node:os';
 import path from 'node:path';
 import pMap from 'p-map';
+import type { UnitManifests } from '@/lib/engine/ecosystems/dependencies';
 import { Knowledge } from '@/lib/engine/knowledge';
 import { findCheckout } from '@/lib/engine/workspace/find-checkout';
 import { checkoutsOf, type UnitCheckout, type UnitLocation, UnitLocator } from '@/lib/engine/workspace/unit-locator';
@@ -10,7 +11,7 @@ import { checkoutFailure, GIT_PROCESSES } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
 import { digest } from '@/lib/system/names';
 import type { Problem } from '@/lib/system/problems';
-import { unique } from '@/lib/system/words';
+import { groupBy, unique } from '@/lib/system/words';
 import { allCheckouts, uncommittedIn, unregisteredCheckouts } from './all-checkouts';
 import type { ChangeRequest } from './checkout-branches';
 import { type CheckoutBranches, readBranches } from './checkout-branches';
@@ -21,6 +22,7 @@ import { digestsOfScripts, noContent, readOutsideGit, readWorkingCopy, type Unit
 import { localFolders } from './local-folders';
 import { Ownership } from './ownership';
 import { ABSENT, type Report, UNKNOWN, type WorkspaceReport } from './report';
+import { checkoutSource, folderSource, type Source } from './sources';
 import { TaskMatcher } from './task-names';
 import { TrialMerges } from './trial-merges';
 import { bareReport, changesByUnit, cloneId, type ReportContext, unitReporter } from './unit-reports';
@@ -47,6 +49,7 @@ export class TaskChange {
   locator: UnitLocator;
   collection!: CollectionChange;
 
+  private manifests = new Map<string, UnitManifests>();
   private readonly at = new Date().toISOString();
   private readonly matcher: TaskMatcher;
   private readonly names = new Set<string>();
@@ -80,11 +83,45 @@ export class TaskChange {
       const content = copy?.units.get(location.name) ?? (await readOutsideGit(this.knowledge, this.locator, location));
       this.units.set(location.name, content);
       if (content.fingerprint !== ABSENT)
-        this.reports.set(
-          location.name,
-          copy ? copy.report(location) : bareReport(this.reportContext(), location, content),
-        );
+        this.putReport(copy ? copy.report(location) : bareReport(this.reportContext(), location, content));
     }
+  }
+
+  /** Every checkout on this machine after the merge. The uncommitted files of the `dirty` units are part of that. */
+  async sources(dirty: readonly string[]): Promise<Source[]> {
+    const isApart = ({ name, checkout }: UnitLocation): boolean => !checkout || this.units.get(name)?.isInGit === false;
+    const all = this.locator.all();
+    const dirt = new Map([...this.units].filter(([name]) => dirty.includes(name)));
+    const inGit = groupBy(
+      all.filter((location) => !isApart(location)),
+      ({ checkout }) => checkout?.commonDir,
+    );
+    const checkouts = [...inGit.values()].map(async (locations) => {
+      const change = locations[0].checkout && (await this.changeOf(locations[0].checkout));
+      return !change || 'error' in change ? [] : [checkoutSource(change, locations, dirt)];
+    });
+    const folders = all
+      .filter(isApart)
+      .flatMap(({ name, dir, present }) => (dir && present ? folderSource(name, dir) : []));
+    return [...(await Promise.all(checkouts)).flat(), ...folders];
+  }
+
+  /** Adds what the manifests say to the reports, also to those that are made later. */
+  addManifests(manifests: Map<string, UnitManifests>): void {
+    this.manifests = manifests;
+    for (const report of this.reports.values()) this.putReport(report);
+  }
+
+  /** A machine without some upstream cannot see what depends on that, so what another machine saw stays. */
+  private putReport(report: Report): void {
+    const { dependencies = [], problems = [] } = this.manifests.get(report.repo) ?? {};
+    const stored = this.request.stored.reports.get(report.repo)?.dependencies ?? [];
+    const unseen = stored.filter(({ unit }) => !this.manifests.has(unit) && !this.locator.of(unit).present);
+    this.reports.set(report.repo, {
+      ...report,
+      dependencies: [...dependencies, ...unseen],
+      manifest_problems: problems,
+    });
   }
 
   /** What belongs to no single unit. `scripts` are those that the task's gates have run, by path from the root. */

@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { DeckError } from '@/lib/system/errors';
 import { splitRecords } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
 import { unique } from '@/lib/system/words';
@@ -61,6 +62,23 @@ export class TrialMerges {
         const tab = record.indexOf('\t');
         const [mode, , id] = record.slice(0, tab).split(' ');
         return [decodePath(record.slice(tab + 1)), `${mode} ${id}`];
+      }),
+    );
+  }
+
+  /** The content of files by their blob ids, also of those that `merge` made. */
+  async blobs(ids: ReadonlyMap<string, string>): Promise<Map<string, Buffer>> {
+    const input = [...ids.values()].map((id) => `${id}\n`).join('');
+    const output = await this.history.git(['cat-file', '--batch'], { input, encoding: 'latin1', ...this.objects() });
+    let at = 0;
+    return new Map(
+      [...ids.keys()].map((file) => {
+        const start = output.indexOf('\n', at) + 1;
+        const size = Number(output.slice(at, start).split(' ')[2]);
+        if (Number.isNaN(size))
+          throw new DeckError('unavailable', `git lacks the content of ${file}.`, 'Fetch, and try again.');
+        at = start + size + 1;
+        return [file, Buffer.from(output.slice(start, start + size), 'latin1')];
       }),
     );
   }

@@ -1,16 +1,16 @@
-import { mkdtempSync, rmSync, statSync } from 'node:fs';
+import { mkdtempSync, rmSync, statfsSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { quote } from 'shlex';
 import { SYMLINK } from '@/lib/engine/change/content';
 import type { UnitContent } from '@/lib/engine/change/fingerprints';
 import { gitCommand } from '@/lib/engine/change/working-copy';
-import { missingScript, wordsOf } from '@/lib/engine/packs/scripts';
+import { missingScript, programsOf, wordsOf } from '@/lib/engine/packs/scripts';
 import { ASK } from '@/lib/engine/packs/toggles';
 import type { Toggles } from '@/lib/engine/toggles/resolve';
 import type { UnitLocation, UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { worktreeOf } from '@/lib/engine/workspace/unit-locator';
-import type { Variables } from '@/lib/system/environment';
+import { type Environment, isOnPath, type Variables } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
 import {
   everyNameIn,
@@ -23,6 +23,7 @@ import {
   realPath,
 } from '@/lib/system/files';
 import { gitSync, splitRecords } from '@/lib/system/git';
+import { LIMITS } from '@/lib/system/limits';
 import { collectProblem } from '@/lib/system/problems';
 import { escapeRegExp, listOf } from '@/lib/system/words';
 import type { Check, Obstacle } from './plan-schema';
@@ -30,6 +31,8 @@ import { withMentioned } from './script-digests';
 
 /** Tells a gate's command which run and check it is, so that `deck bundle` can be a gate. */
 export const RUNNING_CHECK = 'DECK_RUNNING_CHECK';
+
+const NOT_FOUND = 127;
 
 export const workingDir = (locator: UnitLocator, { repo }: Check): string =>
   (repo === null ? null : locator.of(repo).dir) ?? locator.root;
@@ -67,6 +70,15 @@ export function requireDeclaredTargets(toggles: Toggles, repos: readonly string[
   }
 }
 
+/** A failure that says nothing of the code: the disk is full, or the shell did not find a program that the command names. */
+export function faultOfMachine(command: string, exit: number, env: Environment): Obstacle | null {
+  const { bavail, bsize } = statfsSync(isDirectory(env.cwd) ? env.cwd : '/');
+  if (bavail * bsize < LIMITS.fullDiskBytes)
+    return { reason: 'the disk is full', next: `Make room on the disk of ${env.cwd}, then run the gates again.` };
+  const missing = exit === NOT_FOUND && programsOf(command).find((program) => !isOnPath(program, env));
+  return missing ? { reason: `${missing} is not installed`, next: `Install ${missing}, and put it on PATH.` } : null;
+}
+
 const registeredDir = ({ checkout, prefix, dir }: UnitLocation): string =>
   checkout ? path.join(checkout.registeredTop, prefix) : (dir ?? '');
 
@@ -74,7 +86,11 @@ const registeredDir = ({ checkout, prefix, dir }: UnitLocation): string =>
  * A path such as `../schema` leads to the registered checkout, also when the task's work is in a worktree of it. A pass
  * would then be about other code than its result says.
  */
-function misplacedInput({ repo, command }: Check, locator: UnitLocator, inputs: readonly string[]): Obstacle | null {
+export function misplacedInput(
+  { repo, command }: Check,
+  locator: UnitLocator,
+  inputs: readonly string[],
+): Obstacle | null {
   const own = repo === null ? null : locator.of(repo);
   // From a worktree, a relative path can also lead to another task's.
   const moved = inputs
@@ -100,13 +116,17 @@ function misplacedInput({ repo, command }: Check, locator: UnitLocator, inputs: 
     const isListed = own === null && /(?:^|\s)(?:\.\/)?\*\/|\bfind \.?\s/.test(rest);
     const isRelative =
       canMiss &&
+      !locator.isStage &&
       (mentions(relative) || isListed || (own !== null && pointsTo(locator, cwd, relative, realPath(byRelative))));
-    const isAbsolute = worktreeOf(location) !== null && location.checkout?.top !== locator.root && mentions(registered);
+    const isAbsolute =
+      worktreeOf(location) !== null &&
+      (locator.isStage || location.checkout?.top !== locator.root) &&
+      mentions(registered);
     if (!isRelative && !isAbsolute) continue;
     const wrongDir = isAbsolute ? registered : byRelative;
     return {
-      reason: `it would read ${name} in ${wrongDir}, while the task has it in ${worktreeOf(location) ? 'the worktree ' : ''}${dir}`,
-      next: `Have the gate find it through \${repos.${name}.path}, or check the task's branches out side by side.`,
+      reason: `it would read ${name} in ${wrongDir}, while this run has it in ${dir}`,
+      next: `Have the gate find it through \${repos.${name}.path}.`,
     };
   }
   return null;

@@ -150,7 +150,7 @@ export function outsideScripts(
     ...locator.all().flatMap(({ checkout, dir }) => checkout?.top ?? dir ?? []),
     ...[...workspace.packsRoots, ...workspace.namedPacks]
       .filter((dir) => dir !== workspace.root)
-      .map((dir) => locator.locate(dir).dir),
+      .map((dir) => realPath(locator.packDir(dir))),
   ];
   const isUnowned = (file: string): boolean =>
     isInside(locator.root, file) && !ownedDirs.some((dir) => isInside(dir, realPath(file)));

@@ -67,8 +67,7 @@ function lookUp(prefix: string, key: string, bindings: Bindings): Lookup {
     return value ? { value } : { next: `Add "${key}" under "paths" in machine.yaml.` };
   }
   if (prefix === 'deck' && key === 'root') return { value: locator.root };
-  if (prefix === 'pack' && key === 'dir')
-    return { value: locator.chosen.length > 0 ? locator.locate(packDir).dir : packDir };
+  if (prefix === 'pack' && key === 'dir') return { value: locator.packDir(packDir) };
   return { next: 'Use repo.*, repos.NAME.path, workspace.*, toggle.*, target.*, path.*, pack.dir or deck.root.' };
 }
 

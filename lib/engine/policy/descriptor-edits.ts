@@ -2,6 +2,7 @@ import { nestedUnits } from '@/lib/engine/change/gate-inputs';
 import { declaredBaseOf } from '@/lib/engine/change/refs';
 import { couplingSource, edgeSource } from '@/lib/engine/graph/edges';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { definitionOf, readEcosystems } from '@/lib/engine/packs/ecosystems';
 import { ladderOf } from '@/lib/engine/packs/toggles';
 import type { Edit } from '@/lib/engine/runs/records';
 import { TEAM, Toggles } from '@/lib/engine/toggles/resolve';
@@ -13,8 +14,8 @@ import { applies, demandOf, NOT_REQUIRED, type PolicyTarget, requiredBy } from '
 interface DescriptorFact {
   /** As the file would say it. */
   text: string;
-  /** What weakens: that it goes, that it comes, or any change. */
-  weakens: 'removal' | 'addition' | 'change';
+  /** What weakens: that it goes, that it comes, a change, or a change or its going. */
+  weakens: 'removal' | 'addition' | 'change' | 'redefinition';
   /** Of a demand with degrees. A lower one weakens as a removal does. */
   degree?: number;
   what: string;
@@ -33,7 +34,7 @@ function descriptorFacts(knowledge: Knowledge): Map<string, DescriptorFact> {
     (...keys: string[]) =>
     (): Source =>
       descriptor.sourceOf(keys);
-  for (const [name, { path, base, unchecked }] of Object.entries(declared.repos)) {
+  for (const [name, { path, base, unchecked, prepare, not_impacted_by }] of Object.entries(declared.repos)) {
     const source = at('repos', name);
     facts.set(`unit:${name}`, {
       text: `repos.${name}`,
@@ -56,6 +57,15 @@ function descriptorFacts(knowledge: Knowledge): Map<string, DescriptorFact> {
         unit: name,
         source,
       });
+    facts.set(`prepare:${name}`, {
+      ...{ text: `prepare: ${prepare ?? '(none)'}`, weakens: 'change', unit: name, source },
+      what: `changes how ${name} is prepared`,
+    });
+    for (const [upstream, reason] of Object.entries(not_impacted_by))
+      facts.set(`not_impacted_by:${upstream}>${name}`, {
+        ...{ text: `not_impacted_by: ${upstream}: ${reason}`, weakens: 'addition', unit: upstream, source },
+        what: `sets aside that ${name} depends on ${upstream}`,
+      });
     // The files of a new unit inside another no longer reach what the outer one does.
     for (const inner of knowledge.part(nestedUnits).get(name) ?? []) {
       const about = { what: `takes the files of ${inner} out of ${name}`, unit: inner, source: at('repos', inner) };
@@ -77,6 +87,16 @@ function descriptorFacts(knowledge: Knowledge): Map<string, DescriptorFact> {
       };
       facts.set(couplingSubject(name, to), { text: `${name} couples ${to}`, weakens: 'removal', ...about });
     }
+  }
+  for (const ecosystem of knowledge.part(readEcosystems)) {
+    const { id, source } = ecosystem;
+    facts.set(`ecosystem:${id}`, {
+      ...{
+        text: `ecosystem ${id}, version ${knowledge.read(() => definitionOf(ecosystem)).slice(0, 7)}`,
+        weakens: 'redefinition',
+      },
+      ...{ what: `changes the ecosystem ${id}`, source: () => source },
+    });
   }
   const boards = declared.backlog.flatMap(({ file }) => (typeof file === 'string' ? [file] : []));
   // A board and the folder of metrics are no unit's content either.
@@ -139,6 +159,7 @@ export function weakenedFacts(before: Knowledge, after: Knowledge): Weakening[] 
       removal: was && (!is || isLower),
       addition: !was && is,
       change: was && is && was.text !== is.text,
+      redefinition: was && was.text !== is?.text,
     };
     if (!fact || !isWeaker[fact.weakens]) return [];
     const edit =

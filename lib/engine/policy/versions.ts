@@ -1,6 +1,7 @@
 import { policyFileAt, policyFolders } from '@/lib/engine/change/policy-files';
 import type { PolicyFile, WorkspaceReport } from '@/lib/engine/change/report';
 import { Knowledge } from '@/lib/engine/knowledge';
+import { readEcosystems } from '@/lib/engine/packs/ecosystems';
 import { readGates } from '@/lib/engine/packs/gates';
 import { readPacks } from '@/lib/engine/packs/load';
 import { readCatalog } from '@/lib/engine/packs/toggles';
@@ -61,11 +62,23 @@ export function versionsOf(knowledge: Knowledge, report: Pick<WorkspaceReport, '
   return { team: orOwn(team), fork: orOwn(fork), work: own, unreadable: problems[0] ?? null };
 }
 
+/** Why a consumer does not depend on an upstream: as the task has it, unless the team has changed that since. */
+export function reasonToSetAside(versions: Versions, consumer: string, upstream: string): string | undefined {
+  const [team, fork, work] = [versions.team, versions.fork, versions.work].map(
+    ({ workspace }) =>
+      Object.entries(workspace.declared.repos[consumer]?.not_impacted_by ?? {}).find(
+        ([name]) => name === upstream,
+      )?.[1],
+  );
+  return work === fork ? team : work;
+}
+
 function requireReadable(knowledge: Knowledge): Knowledge {
   const [missing] = knowledge.part(readPacks).missing;
   if (missing) throw new DeckError('not_found', missing.message, missing.next, missing.source);
   knowledge.part(readGates);
   knowledge.part(readCatalog);
+  knowledge.part(readEcosystems);
   new Toggles(knowledge, TEAM).find('gate_level', null);
   return knowledge;
 }

@@ -30,14 +30,23 @@ export const PATHS_NAMED = 20;
 
 /** Keeps the fingerprints of a run's inputs up to date while its gates run. */
 export class InputWatch {
-  latest: InputState;
+  private readonly first: InputState;
+  private latest: InputState;
 
   constructor(
     private readonly knowledge: Knowledge,
     private readonly locator: UnitLocator,
     units: ReadonlyMap<string, UnitContent>,
+    /** On the stage: whether a link has edited a file. */
+    private readonly isEdited: (file: string) => boolean = () => false,
   ) {
-    this.latest = inputStateOf(locator, units);
+    this.first = inputStateOf(locator, units);
+    this.latest = this.first;
+  }
+
+  /** What the next check is about. On the stage that stays what was laid out, since links edit manifests after it. */
+  get current(): InputState {
+    return this.locator.isStage ? this.first : this.latest;
   }
 
   /** `hasOutputs`: a gate that declares some has run since the last reading. */
@@ -61,7 +70,10 @@ export class InputWatch {
     const paths = names.flatMap((name) => {
       const [then, now] = [before.units.get(name), this.latest.units.get(name)];
       if (!then || !now || (then.fingerprint === ABSENT && now.fingerprint === ABSENT)) return [];
-      return changedPaths(this.locator.of(name), then, now).map((file) => (file === '.' ? name : `${name}/${file}`));
+      const location = this.locator.of(name);
+      return changedPaths(location, then, now)
+        .filter((file) => !this.isEdited(path.join(location.dir ?? '', file)))
+        .map((file) => (file === '.' ? name : `${name}/${file}`));
     });
     return paths.slice(0, PATHS_NAMED);
   }

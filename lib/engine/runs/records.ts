@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { levelsSchema, plannedGateSchema } from '@/lib/engine/gates/plan-schema';
 import { measurementSchema } from '@/lib/engine/packs/measures';
+import { stageRecordSchema } from '@/lib/engine/stage/record';
 import { settingSchema } from '@/lib/engine/toggles/resolve';
 
 const names = z.array(z.string());
@@ -52,6 +53,8 @@ export const runStartSchema = z.object({
   required: z.record(z.string(), z.string()).optional(),
   /** The units that each covered one is reached from, directly. */
   reached_from: z.record(z.string(), names).optional(),
+  /** Why it runs on the stage, as a clause. Absent where it runs in the working copies. */
+  staged: z.string().optional(),
   /** The head of the checkout that holds the descriptor. */
   collection_commit: z.string().nullable(),
   /** The pipeline's job that ran it. Its check on a pull request is deck's own. */
@@ -81,6 +84,8 @@ export const resultSchema = z.object({
   snapshot: z.string(),
   /** The scripts outside the collection that it ran, with their digests, by path from the root. */
   scripts: z.record(z.string(), z.string()).optional(),
+  /** Absent where it ran in a working copy. */
+  stage: stageRecordSchema.optional(),
   /** Inputs that were different afterwards, as `unit/path`. Any makes the result stale for good. */
   changed: names,
   finished: z.iso.datetime(),

@@ -2,6 +2,7 @@ import { hostname } from 'node:os';
 import * as z from 'zod';
 import { type Check, leavesToShards, plannedGateSchema } from '@/lib/engine/gates/plan-schema';
 import { measurementSchema } from '@/lib/engine/packs/measures';
+import { stageRecordSchema } from '@/lib/engine/stage/record';
 import { isAlive } from '@/lib/system/processes';
 import { listOf } from '@/lib/system/words';
 import { type Result, type Run, runEndSchema, runStartSchema } from './records';
@@ -45,6 +46,7 @@ export const cellSchema = z.object({
   tail: z.string(),
   measured: z.array(measurementSchema),
   changed: z.array(z.string()),
+  stage: stageRecordSchema.optional(),
 });
 export type Cell = z.infer<typeof cellSchema>;
 

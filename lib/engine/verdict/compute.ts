@@ -4,6 +4,7 @@ import { BLOCKER_KINDS } from './blocker-kinds';
 import { changeBlockers } from './change-blockers';
 import { checkBlockers, checksBelowFloor, needsPass, nothingPassedBlockers, rerunCommand } from './check-blockers';
 import type { Finding, VerdictFacts } from './findings';
+import { linkBlockers } from './link-blockers';
 import { policyBlockers, weakenedBlocker } from './policy-blockers';
 import type { Blocker, Verdict } from './schema';
 import { stepsOf, workingCopySteps } from './steps';
@@ -15,7 +16,7 @@ export interface VerdictResult extends Pick<Verdict, 'ready' | 'state' | 'blocke
 }
 
 /** Blockers that say only that something newer has to be read or waited for. */
-const PENDING: readonly Blocker['kind'][] = ['pending', 'behind', 'apart', 'unread_checks', 'awaited'];
+const PENDING: readonly Blocker['kind'][] = ['pending', 'behind', 'apart', 'unread_checks', 'awaited', 'release'];
 
 /**
  * If these heads merge into these bases, does every check that the team's policy requires pass on the result?
@@ -32,6 +33,7 @@ export function computeVerdict(facts: VerdictFacts): VerdictResult {
     ...policyBlockers(facts),
     ...changeBlockers(facts),
     ...checkBlockers(facts, rerun),
+    ...linkBlockers(facts, rerun),
     ...facts.others,
   ]);
 

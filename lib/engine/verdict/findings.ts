@@ -2,6 +2,7 @@ import type { Policy, Requirement } from '@/lib/engine/policy/policy';
 import type { GateCheck } from '@/lib/engine/policy/required';
 import type { Run, Waiver } from '@/lib/engine/runs/records';
 import type { Inputs } from './inputs';
+import type { TaskLinks } from './links';
 import type { CheckOutcome, Results } from './results';
 import type { Blocker, CheckStatus } from './schema';
 
@@ -77,7 +78,7 @@ function staleBeforeOutputs(checks: readonly RequirementWithOutcome[]): Requirem
     if (outcome.state !== 'passed') return each;
     const earlier = writers.get(check.repo) ?? [];
     const { outputs, standalone } = gate.gate.entry;
-    if (outputs) writers.set(check.repo, [...earlier, { gate: gate.id, seq: outcome.first.result.seq }]);
+    if (outputs?.length) writers.set(check.repo, [...earlier, { gate: gate.id, seq: outcome.first.result.seq }]);
     const late = !standalone && earlier.find(({ seq }) => seq > outcome.attempt.result.seq);
     if (!late) return each;
     const why = `it ran before ${late.gate} had written its outputs for this code`;
@@ -112,7 +113,11 @@ function checkStatusOf(
     };
   if (outcome.state === 'stale') return { status, reason: outcome.why };
   if (tried?.result.status === 'blocked' && tried.result.definition === check.definition) {
-    if (tried.run.origin === 'local' && runs.canRunNow(check)) return { status, reason: 'it could not run last time' };
+    const mayRunNow =
+      tried.result.stage || tried.result.logged
+        ? outcome.state === 'missing' && !outcome.isCurrent
+        : tried.run.origin === 'local' && runs.canRunNow(check);
+    if (mayRunNow) return { status, reason: 'it could not run last time' };
     return { status: 'blocked', reason: tried.result.reason };
   }
   return {
@@ -130,6 +135,7 @@ export interface VerdictFacts {
   task: string;
   /** The change, and the content after the merge. */
   inputs: Inputs;
+  links: TaskLinks;
   policy: Policy;
   /** The results, each beside its check. */
   findings: readonly Finding[];

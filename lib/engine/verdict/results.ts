@@ -3,6 +3,7 @@ import type { PlannedCheck } from '@/lib/engine/gates/plan';
 import type { Run, Snapshot, StoredResult } from '@/lib/engine/runs/records';
 import { groupBy, listOf, unique } from '@/lib/system/words';
 import type { Inputs } from './inputs';
+import { consumerLinkId, type TaskLinks } from './links';
 
 export interface Attempt {
   run: Run;
@@ -19,15 +20,25 @@ interface Staleness {
 /** What a task's runs, taken together, say about one check. */
 export type CheckOutcome =
   /** `first` is the earliest pass that holds. `later` is an attempt after the pass that failed on other content, or could not be finished. */
-  | { state: 'passed'; attempt: Attempt; first: Attempt; flaky: Attempt | null; later: Attempt | null }
+  | {
+      state: 'passed';
+      attempt: Attempt;
+      first: Attempt;
+      flaky: Attempt | null;
+      later: Attempt | null;
+      /** Why a consumer that the task changed passes only linked. */
+      failsAsPinned: string | null;
+    }
   | { state: 'failed'; attempt: Attempt }
   | ({ state: 'stale'; attempt: Attempt } & Staleness)
-  /** `attempt` is the last try that could not run, if there was one. */
-  | { state: 'missing'; attempt: Attempt | null };
+  /** `attempt` is the last try that could not run, if there was one. `isCurrent`: it was on today's inputs. */
+  | { state: 'missing'; attempt: Attempt | null; isCurrent?: boolean };
 
 /** A `once` gate has the inputs of every unit that its run covered. */
 export const unitsOfAttempt = ({ run, result }: Attempt): string[] =>
   result.repo === null ? run.covered_repos : [result.repo];
+
+type NamedLink = Parameters<typeof consumerLinkId>[0];
 
 const stale = (why: string): Staleness => ({ why, isBaseOnly: false });
 
@@ -39,6 +50,7 @@ export class Results {
     runs: readonly Run[],
     private readonly snapshots: ReadonlyMap<string, Snapshot>,
     private readonly inputs: Inputs,
+    private readonly links: TaskLinks,
   ) {
     const all = runs.flatMap((run) => run.results.map((result) => ({ run, result })));
     all.sort((a, b) => a.result.seq - b.result.seq);
@@ -61,6 +73,8 @@ export class Results {
     const clears = (pass: Attempt, failure: Attempt): boolean =>
       pass.result.seq > failure.result.seq &&
       (failure.run.origin !== 'ci' || pass.run.origin === 'ci') &&
+      // What is left in a working copy may be just what the stage lacked.
+      (!failure.result.stage || pass.result.stage !== undefined) &&
       this.staleness(pass, check, unitsOfAttempt(failure)) === null;
     const outcome = failures.findLast((failure) => !passes.some((pass) => clears(pass, failure)));
     if (outcome) return { state: 'failed', attempt: outcome };
@@ -68,8 +82,11 @@ export class Results {
     const last = attempts.at(-1) ?? null;
     const needed = check.repo === null ? covering : [];
     const holding = passes.filter((attempt) => this.staleness(attempt, check, needed) === null);
-    // CI's word is worth more, and a laptop that passes later must not hide it.
-    const pass = holding.findLast(({ run }) => run.origin === 'ci') ?? holding.at(-1);
+    // CI's word is worth more, and a laptop that passes later must not hide it. So is a clean checkout's.
+    const pass =
+      holding.findLast(({ run }) => run.origin === 'ci') ??
+      holding.findLast(({ result }) => result.stage) ??
+      holding.at(-1);
     if (pass)
       return {
         state: 'passed',
@@ -77,10 +94,34 @@ export class Results {
         first: holding[0] ?? pass,
         flaky: failures.at(-1) ?? null,
         later: last?.result.status === 'passed' ? null : last,
+        failsAsPinned: this.failsAsPinned(pass, check),
       };
 
     const staleness = last && finished.includes(last) ? this.staleness(last, check, needed) : null;
-    return last && staleness ? { state: 'stale', attempt: last, ...staleness } : { state: 'missing', attempt: last };
+    if (last && staleness) return { state: 'stale', attempt: last, ...staleness };
+    return {
+      state: 'missing',
+      attempt: last,
+      isCurrent: last !== null && this.staleness(last, check, needed) === null,
+    };
+  }
+
+  private failsAsPinned(pass: Attempt, check: PlannedCheck): string | null {
+    if (this.links.untilRelease(check, unitsOfAttempt(pass)).length === 0) return null;
+    const { passed, reason } = pass.result.stage?.as_pinned ?? {};
+    return passed ? null : (reason ?? 'that was not tried');
+  }
+
+  /** A result is about what it was linked to, no less and no more. */
+  private otherLinks({ result }: Attempt, check: PlannedCheck, units: readonly string[]): Staleness | null {
+    const [wanted, made] = [this.links.ofCheck(check, units), result.stage?.links ?? []];
+    const lacking = (some: readonly NamedLink[], others: readonly NamedLink[]): string => {
+      const ids = new Set(others.map(consumerLinkId));
+      return listOf(unique(some.filter((link) => !ids.has(consumerLinkId(link))).map(({ name }) => name)));
+    };
+    const [missing, extra] = [lacking(wanted, made), lacking(made, wanted)];
+    if (missing) return stale(`it ran against the published ${missing}, and not against this change`);
+    return extra ? stale(`it was linked to ${extra}, which this change does not call for`) : null;
   }
 
   /** Null when a result holds, for its own units and for `alsoFor`. */
@@ -104,7 +145,9 @@ export class Results {
       (check.only && ranOn(partKey(unit, check.only.key))) || ranOn(unit);
     // A sender can name any unit in a result, so the check's own is held to the snapshot too.
     const own = check.repo === null ? [] : [check.repo];
-    for (const unit of inputs.unitsOf(check, unique([...unitsOfAttempt(attempt), ...own, ...alsoFor]))) {
+    const units = unique([...unitsOfAttempt(attempt), ...own, ...alsoFor]);
+    const linked = result.stage?.links.map(({ unit }) => unit) ?? [];
+    for (const unit of unique([...inputs.unitsOf(check, units), ...linked])) {
       const [then, now] = [contentOf(unit), inputs.afterMerge(unit, check)];
       if (then === undefined) groups.unseen.push(unit);
       else if (then === ABSENT && inputs.isLeftAlone(unit)) continue;
@@ -118,7 +161,8 @@ export class Results {
     if (groups.changed.length > 0)
       return this.explain(attempt, groups.changed, (unit) => contentOf(unit) === inputs.onDisk(unit, check));
     if (groups.unseen.length > 0) return stale(`it ran without regard to ${listOf(groups.unseen)}`);
-    return groups.unknown.length > 0 ? stale(`the content of ${listOf(groups.unknown)} is unknown`) : null;
+    if (groups.unknown.length > 0) return stale(`the content of ${listOf(groups.unknown)} is unknown`);
+    return this.otherLinks(attempt, check, units);
   }
 
   /** Why the content that a result is about differs from that after the merge. */

@@ -11,7 +11,7 @@ import type { Blocker, Step } from './schema';
  */
 export function stepsOf(blockers: readonly Blocker[], rerun: string, preparations: readonly Step[]): Step[] {
   const ofKind = (...kinds: Blocker['kind'][]): Blocker[] => blockers.filter(({ kind }) => kinds.includes(kind));
-  const last = ofKind('mounted', 'origin');
+  const last = ofKind('mounted', 'release', 'origin');
   const work = blockers.filter((blocker) => blocker.kind !== 'criterion' && !last.includes(blocker));
   const mends = fixSteps(work.filter(({ fix }) => fix !== rerun));
   // Until a conflict is resolved or a head is chosen, no working copy can be what will merge.
@@ -104,7 +104,7 @@ export function unitsUnlikeMerge(
   return [...new Set(units)].flatMap((unit) => inputs.reportOf(unit) ?? []);
 }
 
-/** What makes each working copy that of the merge. A run before these steps would not count. */
+/** What has to be done before a run can count. The stage makes up for all else that a working copy lacks. */
 export function workingCopySteps({ task, inputs, collectionDiffers }: VerdictFacts, open: readonly Finding[]): Step[] {
   const astray = unitsUnlikeMerge(
     inputs,
@@ -118,20 +118,15 @@ export function workingCopySteps({ task, inputs, collectionDiffers }: VerdictFac
     link: { repo },
     blockers: [],
   });
-  const stashes = astray.flatMap(({ repo, copy, dirty, dirty_paths }) => {
-    if (dirty === 0 || inputs.hasOwnDirt(repo) || !copy) return [];
+  const stashes = astray.flatMap(({ repo, copy, dirty, dirty_paths, conflicts, rivals }) => {
+    if (dirty === 0 || inputs.hasOwnDirt(repo) || !copy || conflicts.length + rivals.length === 0) return [];
     const title = `In ${repo}, commit ${listOf(dirty_paths, 3)} for ${task}, or set ${dirty > 1 ? 'them' : 'it'} aside.`;
     return [step(title, 'Uncommitted files will not merge.', copy.stash, repo)];
   });
-  const moves = astray.flatMap(({ repo, copy, own_branch }) => {
-    if (!copy?.why) return [];
-    const fetch = `deck bundle --task ${quote(task)} --fetch`;
-    const claim =
-      copy.state === 'elsewhere' && !own_branch
-        ? ` If that work is part of ${task}, name the task in a commit there.`
-        : '';
-    return [step(`Bring ${repo} to what will merge.`, `${repo} ${copy.why}.${claim}`, copy.command ?? fetch, repo)];
-  });
+  const fetch = `deck bundle --task ${quote(task)} --fetch`;
+  const moves = astray.flatMap(({ repo, copy }) =>
+    copy?.why && !copy.command ? [step(`Bring ${repo} to what will merge.`, `${repo} ${copy.why}.`, fetch, repo)] : [],
+  );
   const collections = inputs.change.workspace?.collections ?? [];
   const isOutdated = open.some(({ outdated }) => outdated);
   const updates = collections.flatMap(({ name, command, pull, branch }) => {

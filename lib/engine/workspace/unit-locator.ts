@@ -24,23 +24,36 @@ export interface UnitCheckout extends Checkout {
 /** Tells a gate's own calls of deck which working copies its run uses. */
 export const RUN_CHECKOUTS = 'DECK_RUN_CHECKOUTS';
 
+/** The same for the stage that its run uses. */
+export const RUN_STAGE = 'DECK_RUN_STAGE';
+
 /** Finds units on disk. Inside a linked worktree of a registered checkout, that worktree stands in for it. */
 export class UnitLocator {
-  /** The root, or its counterpart in the worktree. */
-  readonly root: string;
+  readonly isStage: boolean = false;
+  private readonly rootInUse: string;
   private readonly worktrees: Checkout[];
   private readonly locations = new Map<string, UnitLocation>();
   private readonly above = new Map<string, Checkout | null>();
 
   /** `chosen` are the working copies that hold a task's work. They outrank the one at hand. */
   constructor(
-    private readonly workspace: Workspace,
+    protected readonly workspace: Workspace,
     readonly chosen: readonly string[] = splitPaths(workspace.env.vars[RUN_CHECKOUTS]),
   ) {
     const here = findCheckout(workspace.env.cwd);
     const given = chosen.filter((dir) => exists(path.join(dir, '.git'))).flatMap((dir) => findCheckout(dir) ?? []);
     this.worktrees = [...given, ...(here?.mainTop ? [here] : [])];
-    this.root = this.locate(workspace.root).dir;
+    this.rootInUse = this.locate(workspace.root).dir;
+  }
+
+  /** The root, or its counterpart in the worktree. */
+  get root(): string {
+    return this.rootInUse;
+  }
+
+  /** Where a run finds a pack's scripts. */
+  packDir(dir: string): string {
+    return this.chosen.length > 0 ? this.locate(dir).dir : dir;
   }
 
   get vars(): Variables {
@@ -60,7 +73,7 @@ export class UnitLocator {
   /** The deepest unit that holds a folder. */
   holding(dir: string): string | null {
     const real = realPath(dir);
-    const isPlain = this.worktrees.length === 0 && !this.workspace.hosted;
+    const isPlain = this.worktrees.length === 0 && !this.workspace.hosted && !this.isStage;
     const units = new Map<string | null, string>();
     // Without a worktree, a unit's folder is known without a look at its checkout.
     for (const { name, dir } of [...this.workspace.repos.values()].reverse())

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import * as z from 'zod';
 import { verdictOf } from '@/lib/engine/bundles/build';
-import { type BundleFacts, gatherFacts, knowledgeForTask, type PolicyReach } from '@/lib/engine/bundles/facts';
+import { type BundleFacts, gatherFacts, knowledgeForTask, linksOf, type PolicyReach } from '@/lib/engine/bundles/facts';
 import { includeInputs, readChange, reportsOfChange } from '@/lib/engine/bundles/read-change';
 import type { TaskRecords } from '@/lib/engine/bundles/records';
 import { collectionCommit } from '@/lib/engine/change/all-checkouts';
@@ -32,7 +32,9 @@ import { applies, checksByKey, demandOf, PolicyToggles, requiredBy } from '@/lib
 import type { RunStart } from '@/lib/engine/runs/records';
 import { Toggles, toggleContextOf, togglesInForce } from '@/lib/engine/toggles/resolve';
 import { Inputs, reachOf } from '@/lib/engine/verdict/inputs';
-import { unitsOfAttempt } from '@/lib/engine/verdict/results';
+import type { TaskLinks } from '@/lib/engine/verdict/links';
+import { Results, unitsOfAttempt } from '@/lib/engine/verdict/results';
+import type { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { requireDescriptor, requireRepo } from '@/lib/engine/workspace/workspace';
 import type { TaskState } from '@/lib/operations/bundles/task-state';
 import { taskInput } from '@/lib/operations/inputs';
@@ -40,6 +42,7 @@ import { DeckError } from '@/lib/system/errors';
 import { compactTimestamp } from '@/lib/system/names';
 import { secretsIn } from '@/lib/system/secrets';
 import { unique } from '@/lib/system/words';
+import { reasonForStage, WAIVED, withBuilders } from './stage-choice';
 
 export const runRequestSchema = z.object({
   task: taskInput.optional(),
@@ -48,6 +51,7 @@ export const runRequestSchema = z.object({
   only: z.array(z.string()).default([]),
   stale: z.boolean().default(false),
   shard: shardInput.optional(),
+  clean: z.boolean().optional(),
 });
 
 interface RunRequest extends z.output<typeof runRequestSchema> {
@@ -66,8 +70,14 @@ export interface PreparedRun {
   /** The content after the merge, as this machine sees it. */
   inputs: Inputs;
   covered: string[];
+  links: TaskLinks;
   levels: Levels;
+  /** For the working copies. */
   plans: GatePlan[];
+  /** The same checks, with the folders of a stage in their commands. */
+  plansFor(locator: UnitLocator): GatePlan[];
+  /** Why it takes the stage, as a clause. Null where it runs in place. */
+  staged: string | null;
 }
 
 export async function prepareRun(
@@ -108,21 +118,37 @@ export async function prepareRun(
 
   const levels =
     facts && request.level === undefined ? levelsFor(facts) : chooseLevels(toggles, covered, request.level);
-  const own = planner.plan(covered, levels, reach.changed);
-  const asPolicy = (leadFirst: boolean): GatePlan[] =>
-    new Planner(knowledge, new PolicyToggles(knowledge, toggleContext, covered, leadFirst), locator).plan(
-      covered,
-      levels,
-      reach.changed,
+  const planAll = (where: UnitLocator): GatePlan[] => {
+    const planBy = (by: Toggles): GatePlan[] => new Planner(knowledge, by, where).plan(covered, levels, reach.changed);
+    const own = planBy(toggles);
+    const leadFirst = records.leadChoices?.length ? [false, true] : [false];
+    if (!facts) return own;
+    return asRequired(
+      own,
+      facts,
+      leadFirst.map((each) => planBy(new PolicyToggles(knowledge, toggleContext, covered, each))),
     );
-  const all = facts
-    ? asRequired(own, facts, [asPolicy(false), ...(records.leadChoices?.length ? [asPolicy(true)] : [])])
-    : own;
-  const chosen = request.only.length > 0 ? onlyGates(all, request.only) : all;
-  const plans = request.shard ? onlyShard(planner, chosen, request.shard) : chosen;
+  };
+  const all = planAll(locator);
+  const inShard = request.shard ? onlyShard(planner, all, request.shard) : all;
+  const chosen = request.only.length > 0 ? onlyGates(inShard, request.only) : inShard;
+  const due = facts ? skipCurrentChecks(chosen, facts, covered, request) : chosen;
+
+  const links = linksOf(inputs, policyReach.versions);
+  const results = new Results(runs, records.snapshots, inputs, links);
+  const subject = { inputs, links, results, locator, covered };
+  const staged = request.clean ? 'it was asked for a clean checkout' : reasonForStage(subject, due);
+  const plans = withBuilders(subject, due, inShard, staged !== null);
+  const plansFor = (where: UnitLocator): GatePlan[] => {
+    const moved = checksByKey(planAll(where));
+    const withCommand = (check: PlannedCheck): PlannedCheck => ({
+      ...check,
+      command: moved.get(check.key)?.check.command ?? null,
+    });
+    return plans.map((plan) => ({ ...plan, checks: plan.checks.map(withCommand) }));
+  };
   const changeReports = await reportsOfChange(change, records);
-  const prepared = { planner, change, changeReports, policyReach, inputs, covered, levels };
-  return { ...prepared, plans: facts ? skipCurrentChecks(plans, facts, covered, request) : plans };
+  return { planner, change, changeReports, policyReach, inputs, links, covered, levels, plans, plansFor, staged };
 }
 
 /** The given repositories and all that they reach; else the task's reach; else the scope's, or all. */
@@ -205,9 +231,17 @@ function skipCurrentChecks(
       outcome.attempt?.run.origin === 'local' &&
       request.isCi &&
       unitsOfAttempt(outcome.attempt).some((unit) => policy.wantsCi.has(unit));
-    if (outcome.state === 'passed' && !outcome.later && !awaitsCi && !stale.has(check.key))
+    const awaitsStage = request.clean && !outcome.attempt?.result.stage;
+    if (
+      outcome.state === 'passed' &&
+      !outcome.later &&
+      !outcome.failsAsPinned &&
+      !awaitsCi &&
+      !awaitsStage &&
+      !stale.has(check.key)
+    )
       return skipped('current', `it passed on the same inputs in run ${outcome.attempt.run.id}`);
-    if (waived.has(check.key)) return skipped('unselected', 'a lead waived it');
+    if (waived.has(check.key)) return skipped('unselected', WAIVED);
     const isOutside = check.repo !== null && !isWanted.has(check.repo) && outcome.state !== 'failed';
     return isOutside ? skipped('unselected', "it is outside the task's reach") : null;
   });
@@ -264,18 +298,23 @@ export function buildRunStart(
     required: requiredDefinitions(prepared),
     reached_from: Object.fromEntries(sources.filter(([, from]) => from.length > 0)),
     job: request.job,
+    staged: prepared.staged ?? undefined,
     collection_commit: collectionCommit(knowledge),
   };
 }
 
-function basesOf({ change, inputs }: PreparedRun): RunStart['bases'] {
+function basesOf({ change, inputs, staged }: PreparedRun): RunStart['bases'] {
   const matching = [...change.reports.values()].filter(
-    ({ repo, base, copy, dirty }) => base && copy?.state !== 'elsewhere' && (dirty === 0 || inputs.hasOwnDirt(repo)),
+    ({ repo, base, copy, dirty }) =>
+      base && (staged || (copy?.state !== 'elsewhere' && (dirty === 0 || inputs.hasOwnDirt(repo)))),
   );
   return Object.fromEntries(
     matching.map(({ repo, base, copy }) => [
       repo,
-      { difference: inputs.differenceIn(repo), base: copy?.state === 'behind' ? null : (base?.commit ?? null) },
+      {
+        difference: inputs.differenceIn(repo),
+        base: !staged && copy?.state === 'behind' ? null : (base?.commit ?? null),
+      },
     ]),
   );
 }

@@ -9,7 +9,6 @@ import { leavesToShards, plannedGateSchema } from '@/lib/engine/gates/plan-schem
 import { maskPlan, narrowPlan } from '@/lib/engine/gates/selection';
 import { readPacks } from '@/lib/engine/packs/load';
 import { everyEdit } from '@/lib/engine/policy/descriptor-edits';
-import { InputWatch } from '@/lib/engine/runs/input-watch';
 import { type Result, runStartSchema } from '@/lib/engine/runs/records';
 import { HEARTBEAT_MS, runViewSchema, viewRun } from '@/lib/engine/runs/run-view';
 import { Runner } from '@/lib/engine/runs/runner';
@@ -36,6 +35,7 @@ import { LIMITS } from '@/lib/system/limits';
 import type { Problem } from '@/lib/system/problems';
 import { secretsIn } from '@/lib/system/secrets';
 import { listOf, unique } from '@/lib/system/words';
+import { type Place, takePlace } from './place';
 import { buildRunStart, type PreparedRun, prepareRun, runRequestSchema } from './prepare';
 import { writeReportFiles } from './report';
 
@@ -99,22 +99,27 @@ export const runGates = defineOperation({
     const { knowledge, locator } = prepared.planner;
     context.knowledge.warnings.push(...knowledge.part(readPacks).problems);
     const worktrees = unique(prepared.covered.flatMap((name) => worktreeOf(locator.of(name)) ?? []));
-    for (const worktree of worktrees) note(`Using the worktree ${worktree}.`);
-    const mismatched = workingCopyWarnings(prepared);
+    if (prepared.staged) note(`Running on the stage, because ${prepared.staged}.`);
+    else for (const worktree of worktrees) note(`Using the worktree ${worktree}.`);
+    const mismatched = unmergeableWarnings(prepared);
     context.knowledge.warnings.push(...mismatched, ...policyEditWarnings(prepared));
 
     // A pipeline's file is the task's to edit, so its reason is no lead's.
     const waives =
       request.why !== undefined && !request.in_pipeline && MAY.decide.some((lead) => lead === context.actor.role);
-    const start = buildRunStart(task, { ...request, waives }, prepared);
-    await call(recordReports, context, toReportsInput(task, prepared.changeReports));
-    await call(recordRun, context, { id: start.id, start });
+    const place = await takePlace(context, prepared);
+    const start = buildRunStart(task, { ...request, waives }, { ...prepared, plans: place.plans });
     const team = context.team();
-    if (team) note(`Follow it at ${team.address}/runs/${start.id}`);
-
-    const ended = await executeRun(context, start.id, request, prepared);
-    const outcome = ended === 'passed' && mismatched.length > 0 ? 'stale' : ended;
-    await call(recordRun, context, { id: start.id, end: { outcome, finished: new Date().toISOString() } });
+    try {
+      await call(recordReports, context, toReportsInput(task, prepared.changeReports));
+      await call(recordRun, context, { id: start.id, start });
+      if (team) note(`Follow it at ${team.address}/runs/${start.id}`);
+      const ended = await executeRun(context, start.id, request, prepared, place);
+      const outcome = ended === 'passed' && mismatched.length > 0 ? 'stale' : ended;
+      await call(recordRun, context, { id: start.id, end: { outcome, finished: new Date().toISOString() } });
+    } finally {
+      await place.release();
+    }
 
     // When nothing ran, the reports that were just recorded still hold.
     const isIdle =
@@ -139,6 +144,8 @@ export const dryRunGates = defineOperation({
     level: z.string(),
     covered_repos: z.array(z.string()),
     gates: z.array(plannedGateSchema),
+    /** Why it would take the stage. Its commands would then name the folders there. */
+    staged: z.string().nullable(),
     ok: z.boolean(),
   }),
   async run(context, request) {
@@ -150,9 +157,9 @@ export const dryRunGates = defineOperation({
     const state = mayHaveRuns
       ? await taskState(context, task)
       : { records: { ...none, board }, otherTasks: NO_OTHER_TASKS };
-    const { planner, covered, levels, plans } = await prepareRun(context.knowledge, state, request);
+    const { planner, covered, levels, plans, staged } = await prepareRun(context.knowledge, state, request);
     const gates = narrowPlan(plans, (check) => {
-      const obstacle = check.status === null ? findObstacle(check, planner.locator) : null;
+      const obstacle = check.status === null && !staged ? findObstacle(check, planner.locator) : null;
       return obstacle && { status: 'blocked', cause: 'fault', ...obstacle };
     });
     const checks = gates.flatMap((gate) => gate.checks);
@@ -164,6 +171,7 @@ export const dryRunGates = defineOperation({
       level: levels.level,
       covered_repos: covered,
       gates: maskPlan(gates, secretsIn(context.env.vars)),
+      staged,
       ok,
     };
   },
@@ -173,9 +181,9 @@ async function executeRun(
   context: Context,
   id: string,
   request: z.output<typeof input>,
-  { planner, change, inputs, covered, plans }: PreparedRun,
+  { planner: { knowledge }, inputs, covered }: PreparedRun,
+  place: Place,
 ): ReturnType<Runner['run']> {
-  const { knowledge, locator } = planner;
   const running = new Set<string>();
   const sendHeartbeat = (): Promise<unknown> => call(recordRun, context, { id, running: [...running] });
   // A missed heartbeat loses nothing. If the store is really gone, the next result says so.
@@ -189,47 +197,50 @@ async function executeRun(
   const team = context.team();
   const stopStreaming = team && streamToServer(context, team, id, running);
 
-  const runner = new Runner({
-    ...{ id, knowledge, locator, jobs: request.jobs, keepGoing: request.keep_going, signal: context.signal },
-    secrets: secretsIn(context.env.vars),
-    inputsOf: (check) => inputs.unitsOf(check, check.repo === null ? covered : [check.repo]),
-    watch: new InputWatch(knowledge, locator, change.units),
-    onStart({ key }, gate) {
-      running.add(key);
-      context.onProgress?.({ step: key, state: 'started' });
-      if (gate !== lastReport.gate || performance.now() - lastReport.at > REPORT_EVERY_MS) return reportStart(gate);
-      lastReport.timer ??= setTimeout(() => reportStart(gate).catch(() => {}), REPORT_EVERY_MS);
-      return undefined;
-    },
-    onFinish({ check, status, reason, seconds }) {
-      const detail = [seconds === null ? null : `${seconds.toFixed(1)} s`, reason].filter(Boolean).join('  ');
-      context.onProgress?.({ step: check, state: status === 'interrupted' ? 'skipped' : status, detail });
-    },
-    async store(results, snapshots) {
-      if (team) await queueLogs(context, team, id, results);
-      for (const { check } of results) running.delete(check);
-      return call(recordRun, context, { id, results, snapshots, running: [...running] });
-    },
-  });
-  return runner.run(plans).finally(() => {
-    clearInterval(heartbeatTimer);
-    clearTimeout(lastReport.timer);
-    stopStreaming?.();
-  });
+  const runnerFor = (ready: Awaited<ReturnType<Place['setUp']>>): Runner =>
+    new Runner({
+      ...{ id, knowledge, ...ready, jobs: request.jobs, keepGoing: request.keep_going, signal: context.signal },
+      secrets: secretsIn(context.env.vars),
+      inputsOf: (check) => inputs.unitsOf(check, check.repo === null ? covered : [check.repo]),
+      onStart({ key }, gate) {
+        running.add(key);
+        context.onProgress?.({ step: key, state: 'started' });
+        if (gate !== lastReport.gate || performance.now() - lastReport.at > REPORT_EVERY_MS) return reportStart(gate);
+        lastReport.timer ??= setTimeout(() => reportStart(gate).catch(() => {}), REPORT_EVERY_MS);
+        return undefined;
+      },
+      onFinish({ check, status, reason, seconds, stage }) {
+        const linked =
+          status !== 'blocked' &&
+          stage?.links.length &&
+          `linked to ${listOf(unique(stage.links.map(({ name }) => name)), 3)}`;
+        const detail = [seconds === null ? null : `${seconds.toFixed(1)} s`, reason, linked].filter(Boolean).join('  ');
+        context.onProgress?.({ step: check, state: status === 'interrupted' ? 'skipped' : status, detail });
+      },
+      async store(results, snapshots) {
+        if (team) await queueLogs(context, team, id, results);
+        for (const { check } of results) running.delete(check);
+        return call(recordRun, context, { id, results, snapshots, running: [...running] });
+      },
+    });
+  return place
+    .setUp()
+    .then((ready) => runnerFor(ready).run(place.plans))
+    .finally(() => {
+      clearInterval(heartbeatTimer);
+      clearTimeout(lastReport.timer);
+      stopStreaming?.();
+    });
 }
 
-/** The working copies on which a pass says nothing about what will merge. */
-function workingCopyWarnings({ inputs, plans, covered }: PreparedRun): Problem[] {
+/** The checkouts of which there is no merge to lay out, so that a pass says nothing about what will merge. */
+function unmergeableWarnings({ inputs, plans, covered }: PreparedRun): Problem[] {
   const checks = plans.flatMap((plan) => plan.checks.filter(({ status }) => status === null));
-  const mismatched = unitsUnlikeMerge(inputs, checks, covered).filter(
-    ({ repo, copy, dirty }) => copy?.why || (dirty > 0 && !inputs.hasOwnDirt(repo)),
-  );
-  return [...new Map(mismatched.toReversed().map((report) => [report.clone, report])).values()].map(
-    ({ repo, copy, dirty_paths }) => ({
-      message: `${repo} ${copy?.why ?? `has the uncommitted ${listOf(dirty_paths, 3)}`}, so this run is not about what will merge.`,
-      next: copy?.why
-        ? `Run "${copy.command}", then the gates again.`
-        : 'Commit that for this task or set it aside, then run the gates again.',
+  const conflicted = unitsUnlikeMerge(inputs, checks, covered).filter(({ conflicts }) => conflicts.length > 0);
+  return [...new Map(conflicted.toReversed().map((report) => [report.clone, report])).values()].map(
+    ({ repo, base, copy }) => ({
+      message: `${repo} conflicts with ${base?.name ?? 'its base'}, so this run is not about what will merge.`,
+      next: `Run "${copy?.command ?? 'git merge'}", resolve the conflicts, then run the gates again.`,
     }),
   );
 }

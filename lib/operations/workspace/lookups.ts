@@ -3,7 +3,7 @@ import { readPacks } from '@/lib/engine/packs/load';
 import { declaredTargets, descriptorValue } from '@/lib/engine/workspace/descriptor-values';
 import { hasWorktrees } from '@/lib/engine/workspace/find-checkout';
 import { recordsDir } from '@/lib/engine/workspace/records-dir';
-import { RUN_CHECKOUTS, UnitLocator } from '@/lib/engine/workspace/unit-locator';
+import { RUN_CHECKOUTS, RUN_STAGE, UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { defaultRepos, requireDescriptor, requireRepo } from '@/lib/engine/workspace/workspace';
 import type { Context } from '@/lib/operations/context';
 import { noInput } from '@/lib/operations/inputs';
@@ -131,7 +131,12 @@ export const repoPath = defineOperation({
 /** Inside a gate, the folder in which its run has the repository. Elsewhere, the one that holds the current task's work. */
 async function inWorktree(context: Context, repo: string): Promise<string | null> {
   const { knowledge, env } = context;
-  const location = new UnitLocator(knowledge.workspace).of(repo);
+  const [locator, stage] = [new UnitLocator(knowledge.workspace), env.vars[RUN_STAGE]];
+  if (stage) {
+    const { StageLocator } = await import('@/lib/engine/stage/locator');
+    return new StageLocator(knowledge.workspace, locator, stage, []).of(repo).dir;
+  }
+  const location = locator.of(repo);
   if (env.pinned || !location.checkout || !hasWorktrees(location.checkout)) return null;
   if (env.vars[RUN_CHECKOUTS] !== undefined) return location.dir;
   const [{ currentTask }, { worktreesOfTask }] = await Promise.all([

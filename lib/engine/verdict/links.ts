@@ -1,0 +1,75 @@
+import type { CheckInputs } from '@/lib/engine/change/gate-inputs';
+import type { Report } from '@/lib/engine/change/report';
+import { Dependencies, type Link, linkId } from '@/lib/engine/ecosystems/links';
+import type { Inputs } from './inputs';
+
+export interface ConsumerLink extends Link {
+  consumer: string;
+}
+
+export const consumerLinkId = (link: Pick<ConsumerLink, 'consumer' | 'ecosystem' | 'name' | 'unit'>): string =>
+  `${link.consumer} ${linkId(link)}`;
+
+/** Whether the task changed what a unit's consumers get. */
+export const changesConsumers = (report: Report | undefined, dirty: readonly string[]): boolean =>
+  report !== undefined && (report.changed === 'own' || report.changed === 'shared' || dirty.includes(report.repo));
+
+/** What each check of a task has to be linked to, by the manifests after the merge. */
+export class TaskLinks {
+  readonly dependencies: Dependencies;
+  private readonly byUnit = new Map<string, ConsumerLink[]>();
+  private readonly hasAny: boolean;
+
+  /** `reasonToSetAside`: why the team says that a consumer does not depend on an upstream. */
+  constructor(
+    private readonly inputs: Inputs,
+    readonly reasonToSetAside: (consumer: string, upstream: string) => string | undefined,
+  ) {
+    this.dependencies = new Dependencies(
+      (unit) => inputs.reportOf(unit)?.dependencies ?? [],
+      (consumer, upstream) => reasonToSetAside(consumer, upstream) !== undefined,
+    );
+    this.hasAny = [...inputs.change.reports.values()].some(({ dependencies }) =>
+      dependencies.some(({ from }) => from !== 'workspace'),
+    );
+  }
+
+  readonly isChanged = (unit: string): boolean => changesConsumers(this.inputs.reportOf(unit), this.inputs.reach.dirty);
+
+  ofUnit(consumer: string): ConsumerLink[] {
+    if (!this.hasAny) return [];
+    const links =
+      this.byUnit.get(consumer) ??
+      this.dependencies.linksOf(consumer, this.isChanged).map((link) => ({ ...link, consumer }));
+    this.byUnit.set(consumer, links);
+    return links;
+  }
+
+  /** `units` are those that the check vouches for. */
+  ofCheck(check: CheckInputs, units: readonly string[]): ConsumerLink[] {
+    if (!this.hasAny) return [];
+    return unitsRunBy(this.inputs, this.dependencies, check, units).flatMap((unit) => this.ofUnit(unit));
+  }
+
+  /** The links that will be gone after the merge, in consumers that the task changed. Those are checked without them too. */
+  untilRelease(check: CheckInputs, units: readonly string[]): ConsumerLink[] {
+    return this.ofCheck(check, units).filter(
+      ({ consumer, from }) => from === 'registry' && units.includes(consumer) && this.isChanged(consumer),
+    );
+  }
+}
+
+/**
+ * The units whose own code a check may start: those that it vouches for, those that its command names, and each input
+ * that none of its inputs takes as a package, such as a service that an end-to-end test brings up.
+ */
+export function unitsRunBy(
+  inputs: Inputs,
+  dependencies: Dependencies,
+  check: CheckInputs,
+  units: readonly string[],
+): string[] {
+  const all = inputs.unitsOf(check, units);
+  const packages = new Set(all.flatMap((unit) => dependencies.of(unit).map((each) => each.unit)));
+  return all.filter((unit) => units.includes(unit) || check.reads.includes(unit) || !packages.has(unit));
+}
