@@ -1,0 +1,3 @@
+# yaml-language-server: $schema=../../../schemas/detect.json
+version: 1
+prerequisites: [cargo]

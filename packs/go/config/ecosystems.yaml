@@ -1,0 +1,7 @@
+# yaml-language-server: $schema=../../../schemas/ecosystems.json
+version: 1
+ecosystems:
+  - id: go
+    manifests: [go.mod, go.work]
+    settings: [go.sum, go.work.sum, vendor/modules.txt]
+    read: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" read'

@@ -1,0 +1,4 @@
+import { serve } from '@/packs/support/script';
+import { read } from './read';
+
+void serve({ read });

@@ -1,0 +1,131 @@
+import path from 'node:path';
+import { quote } from 'shlex';
+import type { Need, SuggestedGate } from '@/lib/engine/ecosystems/protocol';
+import { type FoundPackage, isSample, type ReadAnswer } from '@/packs/support/script';
+import { type GoFile, readGoFile, replacementOf, UnreadableFile } from './go';
+
+interface Workspace {
+  dir: string;
+  file: GoFile;
+  /** The folders that it uses. */
+  members: string[];
+}
+
+/** Go itself passes over folders that start with an underscore. */
+const isOwn = (file: string): boolean => !isSample(file) && !/(?:^|\/)_[^/]*\//.test(file);
+const folderAt = (from: string, dir: string): string => path.relative('.', path.resolve(from, dir)) || '.';
+const isWithin = (outer: string, dir: string): boolean => outer === '.' || `${dir}/`.startsWith(`${outer}/`);
+
+export function read({ files }: { files: string[] }): ReadAnswer {
+  const problems: NonNullable<ReadAnswer['problems']> = [];
+  const readAll = (name: string, isWanted: (file: string) => boolean): [string, GoFile][] =>
+    files.flatMap((file) => {
+      if (path.basename(file) !== name || !isWanted(file)) return [];
+      try {
+        const parsed = readGoFile(file);
+        if (name === 'go.work' || parsed.Module?.Path) return [[path.dirname(file), parsed]];
+        // An empty go.mod only keeps its folder out of the module around it.
+        if (parsed.Require.length > 0) problems.push({ file, message: 'it has no "module" line' });
+      } catch (error) {
+        if (!(error instanceof UnreadableFile)) throw error;
+        problems.push({ file, line: error.line, message: error.message });
+      }
+      return [];
+    });
+
+  const workspaces = readAll('go.work', isOwn)
+    .map(([dir, file]) => ({ dir, file, members: file.Use.map(({ DiskPath }) => folderAt(dir, DiskPath)) }))
+    .sort((a, b) => b.dir.length - a.dir.length);
+  const isListed = (file: string): boolean => workspaces.some(({ members }) => members.includes(path.dirname(file)));
+  const modules = new Map(readAll('go.mod', (file) => isOwn(file) || isListed(file)));
+  const checkout = { files: new Set(files), modules, workspaces, withCode: modulesWithCode(files) };
+  const found = [...modules].map(([dir, file]) => moduleAt(dir, file, checkout));
+  const roots = workspaces.filter(({ dir }) => !modules.has(dir)).map((each) => workspaceRoot(each, checkout.withCode));
+  return { packages: [...roots, ...found, ...found.flatMap((each) => earlierMajors(each, found))], problems };
+}
+
+interface Checkout {
+  files: ReadonlySet<string>;
+  modules: ReadonlyMap<string, GoFile>;
+  /** The deepest first. */
+  workspaces: readonly Workspace[];
+  withCode: ReadonlySet<string>;
+}
+
+function moduleAt(dir: string, file: GoFile, checkout: Checkout): FoundPackage {
+  const name = file.Module?.Path ?? '';
+  const around = checkout.workspaces.find((each) => isWithin(each.dir, dir));
+  const workspace = around?.members.includes(dir) ? around : undefined;
+  const { stem, major } = majorOf(name);
+  // Go refuses a module that lies in a workspace's folder and is not its member.
+  const go = around && !workspace ? 'GOWORK=off go' : 'go';
+  return {
+    ...{ name, unit: path.basename(stem), dir, manifest: path.join(dir, 'go.mod'), root: workspace?.dir ?? dir },
+    series: [major],
+    needs: file.Require.map((required) => needOf(required, { dir, file }, workspace, checkout)),
+    gates: checkout.withCode.has(dir) ? gatesOf(go, './...') : [],
+  };
+}
+
+function needOf(
+  required: GoFile['Require'][number],
+  module: { dir: string; file: GoFile },
+  workspace: Workspace | undefined,
+  { files, modules }: Checkout,
+): Need {
+  const need = { name: required.Path, range: required.Version ?? '', newest: null, dev: false };
+  if (workspace?.members.some((dir) => modules.get(dir)?.Module?.Path === required.Path))
+    return { ...need, from: 'workspace' };
+  const owner = workspace && replacementOf(required, workspace.file) ? workspace : module;
+  const { Path: name, Version: range } = replacementOf(required, owner.file) ?? required;
+  if (range) return { ...need, name, range, newest: [majorOf(name).major], from: 'registry' };
+  const dir = folderAt(owner.dir, name);
+  if (!files.has(path.join(dir, 'go.mod'))) return { ...need, from: 'folder' };
+  return { ...need, name: modules.get(dir)?.Module?.Path ?? need.name, from: 'workspace' };
+}
+
+/** Versions 0 and 1 share a path, and Go takes them for compatible. */
+function majorOf(modulePath: string): { stem: string; major: number } {
+  const suffix = modulePath.startsWith('gopkg.in/') ? /\.v(\d{1,3})$/ : /\/v([2-9]|[1-9]\d{1,2})$/;
+  return { stem: modulePath.replace(suffix, ''), major: Math.max(1, Number(suffix.exec(modulePath)?.[1] ?? 1)) };
+}
+
+/** A module also answers to the paths of its earlier majors, so that a consumer that stays on one is named. */
+function earlierMajors(module: FoundPackage, all: readonly FoundPackage[]): FoundPackage[] {
+  const { stem, major } = majorOf(module.name ?? '');
+  const kept = all.map(({ name }) => majorOf(name ?? '')).filter((other) => other.stem === stem);
+  const oldest = Math.max(0, ...kept.map((other) => other.major).filter((other) => other < major)) + 1;
+  return Array.from({ length: major - oldest }, (_, index) => {
+    const earlier = oldest + index;
+    const name = stem.startsWith('gopkg.in/') ? `${stem}.v${earlier}` : earlier === 1 ? stem : `${stem}/v${earlier}`;
+    return { ...module, name, needs: [], gates: [] };
+  });
+}
+
+function workspaceRoot({ dir, members }: Workspace, withCode: ReadonlySet<string>): FoundPackage {
+  const patterns = members
+    .filter((member) => withCode.has(member) && isWithin(dir, member))
+    .map((member) => quote(`./${path.relative(dir, member)}/...`));
+  const gates = patterns.length > 0 ? gatesOf('go', patterns.join(' ')) : [];
+  return { name: null, dir, manifest: path.join(dir, 'go.work'), root: dir, is_workspace: true, gates };
+}
+
+/** `go test ./...` fails in a module without a package, such as one that only pins tools. */
+function modulesWithCode(files: readonly string[]): Set<string> {
+  const dirs = files.filter((file) => path.basename(file) === 'go.mod').map((file) => path.dirname(file));
+  dirs.sort((a, b) => b.length - a.length);
+  const sources = files.filter(
+    (file) => file.endsWith('.go') && !/(?:^|\/)(?:vendor\/|testdata\/|tools\.go$)/.test(file),
+  );
+  return new Set(sources.flatMap((file) => dirs.find((dir) => isWithin(dir, file)) ?? []));
+}
+
+function gatesOf(go: string, packages: string): SuggestedGate[] {
+  // Markdown stays an input, since a package may embed it.
+  const common = { inputs: ['!.changeset/'], outputs: [] };
+  return [
+    { id: 'go-lint', title: 'Go vet', from_level: 'static', command: `${go} vet ${packages}`, ...common },
+    // Go's cache of results does not see all that a test reads.
+    { id: 'go-test', title: 'Go tests', from_level: 'build', command: `${go} test -count=1 ${packages}`, ...common },
+  ];
+}
