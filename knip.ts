@@ -21,8 +21,8 @@ export default {
   project: ['{app,components,db,lib,packs}/**/*.{ts,tsx,css}!', '{e2e,scripts}/**/*.{ts,mjs,cjs}'],
   compilers: { ts: withOnlyOperationsUsed },
   ignoreExportsUsedInFile: true,
-  // The first is there only to pin its version, and a fake reads the second by path.
-  ignoreDependencies: ['@better-auth/core', '@octokit/openapi'],
+  // The first is there only to pin its version, and tests use the others by path.
+  ignoreDependencies: ['@better-auth/core', '@octokit/openapi', 'pnpm', 'yarn', '@yarnpkg/cli-dist'],
   // Programs of the machine, and deck itself.
   ignoreBinaries: ['actionlint', 'apt-get', 'deck', 'openssl'],
 } satisfies KnipConfig;

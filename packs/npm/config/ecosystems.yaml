@@ -20,3 +20,9 @@ ecosystems:
       - "*.prisma"
     keep: [node_modules/, .pnp.*, "**/.yarn/cache/", "**/.yarn/unplugged/", "**/.yarn/install-state.gz"]
     read: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" read'
+    prepare: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" prepare'
+    refresh: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" refresh'
+    build: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" build'
+    link: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" link'
+    prove: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" prove'
+    versions: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" versions'
