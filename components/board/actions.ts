@@ -1,6 +1,7 @@
 'use server';
 
 import { redirect } from 'next/navigation';
+import { sharingNote } from '@/lib/engine/board/sharing';
 import { claimTask, releaseTask } from '@/lib/operations/board/claim';
 import { finishTask } from '@/lib/operations/board/done';
 import { newBoardTask } from '@/lib/operations/board/new';
@@ -13,6 +14,7 @@ import { hrefs } from '@/lib/text/hrefs';
 export interface TaskActionResult {
   title: string;
   warnings: string[];
+  note: string;
 }
 
 const COLLISIONS_NAMED = 5;
@@ -22,7 +24,8 @@ export const runTaskAction = formAction<TaskActionResult>(async (form) => {
   const id = String(form.get('claim') ?? form.get('release') ?? form.get('done') ?? '');
   const repos = listField(form, 'repos');
   const request = { id, yes: true, ...(form.has('force') ? { force: true, why: textField(form, 'why') } : {}) };
-  const succeeded = (title: string, warnings: string[] = []) => ({ ok: true, value: { title, warnings } }) as const;
+  const succeeded = (title: string, warnings: string[] = [], note = '') =>
+    ({ ok: true, value: { title, warnings, note } }) as const;
 
   if (form.has('release')) {
     const result = await callAndRefresh(releaseTask, request);
@@ -41,16 +44,20 @@ export const runTaskAction = formAction<TaskActionResult>(async (form) => {
   }
   const result = await callAndRefresh(claimTask, { ...request, repos, freshness: 'recent' });
   if (!result.ok) return result;
-  const { collisions, waits_for, partial } = result.value;
+  const { collisions, shared, waits_for, partial } = result.value;
   const unnamed = collisions.length - COLLISIONS_NAMED;
-  return succeeded(`You hold ${id}.`, [
-    ...collisions
-      .slice(0, COLLISIONS_NAMED)
-      .map(({ task, holder, reason }) => `It collides with ${task}, which ${holder ?? 'somebody'} holds: ${reason}.`),
-    ...(unnamed > 0 ? [`It collides with ${unnamed} more.`] : []),
-    ...(waits_for.length > 0 ? [`It waits for ${listOf(waits_for)}.`] : []),
-    ...(partial ? ['Part of the board could not be read, so it may collide with more.'] : []),
-  ]);
+  return succeeded(
+    `You hold ${id}.`,
+    [
+      ...collisions
+        .slice(0, COLLISIONS_NAMED)
+        .map(({ task, holder, reason }) => `It collides with ${task}, which ${holder ?? 'somebody'} holds: ${reason}.`),
+      ...(unnamed > 0 ? [`It collides with ${unnamed} more.`] : []),
+      ...(waits_for.length > 0 ? [`It waits for ${listOf(waits_for)}.`] : []),
+      ...(partial ? ['Part of the board could not be read, so it may collide with more.'] : []),
+    ],
+    sharingNote(shared, 'It'),
+  );
 });
 
 export const addTask = formAction(async (form) => {

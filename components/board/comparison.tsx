@@ -4,6 +4,7 @@ import { ErrorState } from '@/components/ui/error-state';
 import { TextLink } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { Code } from '@/components/ui/text';
+import { sharingNote } from '@/lib/engine/board/sharing';
 import { explainConflict } from '@/lib/operations/board/plan';
 import { load } from '@/lib/server/page';
 import { hrefs } from '@/lib/text/hrefs';
@@ -45,11 +46,12 @@ interface ComparisonResultProps {
 async function ComparisonResult({ a, b, scope, close }: ComparisonResultProps): Promise<ReactNode> {
   const loaded = await load(explainConflict, { a, b, freshness: 'recent' }, scope);
   if (!loaded.ok) return <ErrorState error={loaded.error} action={close} />;
-  const { parallel, conflict, paths, waits } = loaded.value;
+  const { parallel, conflict, shared, paths, waits } = loaded.value;
   if (parallel) {
     return (
       <Notice tone="accent" title={`${a} and ${b} can run side by side.`} action={close}>
-        They edit different repositories, share no target, and neither waits for the other.
+        <p>They edit different repositories, share no target, and neither waits for the other.</p>
+        {shared.length > 0 && <p>{sharingNote(shared)}</p>}
       </Notice>
     );
   }

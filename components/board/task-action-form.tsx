@@ -39,10 +39,11 @@ export function TaskActionOutcome({
   action?: ReactNode;
 }): ReactNode {
   if (!reply.ok || !reply.value) return <Refusal reply={reply} action={action} />;
-  const { title, warnings } = reply.value;
+  const { title, warnings, note } = reply.value;
+  const lines = note ? [...warnings, note] : warnings;
   return (
     <Notice tone={warnings.length > 0 ? 'warn' : 'accent'} title={title} action={action}>
-      {warnings.length > 0 && warnings.map((text) => <p key={text}>{text}</p>)}
+      {lines.length > 0 && lines.map((text) => <p key={text}>{text}</p>)}
     </Notice>
   );
 }

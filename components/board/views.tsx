@@ -1,4 +1,5 @@
 import clsx from 'clsx';
+import { Info } from 'lucide-react';
 import Form from 'next/form';
 import type { ReactNode } from 'react';
 import { FilterButtons } from '@/components/ui/button';
@@ -7,6 +8,7 @@ import { TextLink } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { EmptyLine } from '@/components/ui/section';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
+import { sharingNote } from '@/lib/engine/board/sharing';
 import { DONE } from '@/lib/engine/board/task';
 import { NO_SCOPE } from '@/lib/engine/workspace/selection';
 import type { Card } from '@/lib/operations/board/cards';
@@ -46,13 +48,19 @@ export function Groups({ board: { groups, unplaced, cautions, partial }, ...view
           ))}
         </Notice>
       )}
-      {groups.map(({ index, size, cards }) => (
+      {groups.map(({ index, size, cards, shared }) => (
         <Lane
           key={index}
           title={`Group ${index}`}
           note={`${size > 1 ? `${size} side by side` : 'On its own'}${cards.length < size ? `, ${cards.length} shown` : ''}`}
         >
           {cardsOf(cards)}
+          {shared.length > 0 && (
+            <p role="note" className="col-span-full flex gap-1.5 px-1.5 py-0.5 text-muted text-xs">
+              <Info size={12} aria-hidden className="mt-0.5 text-faint" />
+              <span className="wrap-anywhere min-w-0">{sharingNote(shared)}</span>
+            </p>
+          )}
         </Lane>
       ))}
       {unplaced.total > 0 && (

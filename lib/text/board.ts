@@ -1,4 +1,5 @@
 import { quote } from 'shlex';
+import { describeShared, SHARING_MEANS, type Shared, sharingNote } from '@/lib/engine/board/sharing';
 import { bareTitle, isDone, type Task } from '@/lib/engine/board/task';
 import type { claimTask } from '@/lib/operations/board/claim';
 import type { finishTask } from '@/lib/operations/board/done';
@@ -19,6 +20,9 @@ const problemsSection = ({ problems }: Health): string[] =>
     'The board is not all there is to know',
     problems.map((problem) => `  ${paint('yellow', plain(problem))}`),
   );
+
+const noteLines = (shared: readonly Shared[], subject?: string): string[] =>
+  shared.length > 0 ? [`Note: ${plain(sharingNote(shared, subject))}`] : [];
 
 function emptyLine({ sources, partial }: Health, what: string): string {
   if (sources.length === 0) return `There is no board. ${HOW_TO_DECLARE}`;
@@ -81,17 +85,17 @@ export function renderCriteria({ criteria }: OutputOf<typeof showTask>): string[
 }
 
 export function renderPlan(plan: OutputOf<typeof planBoard>): string[] {
-  const groups = plan.groups.flatMap(({ index, parallel, tasks }) => {
+  const groups = plan.groups.flatMap(({ index, parallel, tasks, shared }) => {
     const lines = columns(tasks.map(taskRow), '  ');
     const reasons = tasks.map(({ held_from }) =>
       held_from.map(({ group, against, reason }) =>
         paint('dim', plain(`      not in group ${group}${against ? ` with ${against}` : ''}: ${reason}`)),
       ),
     );
-    return section(
-      `Group ${index}${parallel ? ', side by side' : ''}`,
-      lines.flatMap((line, at) => [line, ...(reasons[at] ?? []).slice(0, 3)]),
-    );
+    return section(`Group ${index}${parallel ? ', side by side' : ''}`, [
+      ...lines.flatMap((line, at) => [line, ...(reasons[at] ?? []).slice(0, 3)]),
+      ...describeShared(shared).map((note) => `  Note: ${plain(note)}`),
+    ]);
   });
   const isEmpty = plan.groups.length + plan.unplaced.length === 0;
   return [
@@ -99,6 +103,7 @@ export function renderPlan(plan: OutputOf<typeof planBoard>): string[] {
       ? emptyLine(plan, 'No unfinished tasks')
       : `${plural(plan.groups.length, 'group')} of up to ${plan.parallelism}; ${plan.skipped.length} done.`,
     ...groups,
+    ...(plan.groups.some(({ shared }) => shared.length > 0) ? ['', `Some tasks share checks. ${SHARING_MEANS}`] : []),
     ...section(
       'In no group',
       plan.unplaced.map(({ id, reason }) => plain(`  ${id}: ${reason}`)),
@@ -123,8 +128,8 @@ export function renderWhy(answer: OutputOf<typeof explainConflict>): string[] {
   return [...whyLines(answer), ...cached].map(plain);
 }
 
-function whyLines({ a, b, parallel, conflict, paths, waits }: OutputOf<typeof explainConflict>): string[] {
-  if (parallel) return [`${a} and ${b} do not conflict: they can run side by side.`];
+function whyLines({ a, b, parallel, conflict, shared, paths, waits }: OutputOf<typeof explainConflict>): string[] {
+  if (parallel) return [`${a} and ${b} do not conflict: they can run side by side.`, ...noteLines(shared)];
   return [
     `${a} and ${b} cannot run side by side: ${conflict?.reason ?? `${waits?.task} waits for ${waits?.for}`}.`,
     ...(paths
@@ -157,7 +162,7 @@ export function renderQuestions(answer: OutputOf<typeof listPendingDecisions>): 
 }
 
 export function renderClaim(answer: OutputOf<typeof claimTask>): string[] {
-  const { task, already, taken_from, collisions, waits_for } = answer;
+  const { task, already, taken_from, collisions, shared, waits_for } = answer;
   const warnings = [
     ...(task.repos.length === 0
       ? [
@@ -174,6 +179,7 @@ export function renderClaim(answer: OutputOf<typeof claimTask>): string[] {
       `${task.holder} ${already ? 'already holds' : 'holds'} ${task.id}${taken_from ? `, taken from ${taken_from} by force` : ''}: ${bareTitle(task)}`,
     ),
     ...warnings.map((warning) => paint('yellow', `Warning: ${plain(warning)}`)),
+    ...noteLines(shared, 'It'),
     ...problemsSection(answer),
   ];
 }
@@ -183,6 +189,7 @@ export function renderNext(answer: OutputOf<typeof nextTask>): string[] {
   return [
     answer.task ? plain(`${answer.task.id}  ${bareTitle(answer.task)}`) : emptyLine(answer, 'No task is free'),
     ...passed,
+    ...noteLines(answer.shared, 'It'),
     ...problemsSection(answer),
   ];
 }

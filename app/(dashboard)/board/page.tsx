@@ -50,6 +50,7 @@ export default async function BoardPage({ searchParams }: PageProps<'/board'>): 
   const { sources, totals, paging } = board;
   const mayWork = await may(claimTask);
   const counts = `${board.partial ? 'At least ' : ''}${plural(totals.unfinished, 'unfinished task')}, ${totals.held} held.`;
+  const rule = board.collide_on === 'edits' ? ' They collide only on what they edit.' : '';
   const isOff = areWritesOff(await pageContext());
   const add = mayWork && !isOff && sources.some(({ writable }) => writable) && (
     <ButtonLink href={hrefs.newTask({ scope })} variant="primary">
@@ -61,7 +62,7 @@ export default async function BoardPage({ searchParams }: PageProps<'/board'>): 
       <div className="flex flex-col gap-2.5">
         <PageHeader
           title="Board"
-          description={`${counts} The tasks of one group can run side by side, up to ${board.parallelism}.`}
+          description={`${counts} The tasks of one group can run side by side, up to ${board.parallelism}.${rule}`}
           actions={add}
         />
         <SourceStates sources={sources} />

@@ -10,6 +10,7 @@ import { TextLink } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { Card, EmptyLine, More, Row, Rows, Section } from '@/components/ui/section';
 import { StatusIcon, StatusMark } from '@/components/ui/status';
+import { sharingNote } from '@/lib/engine/board/sharing';
 import { listPendingDecisions } from '@/lib/operations/board/plan';
 import type { Outlook } from '@/lib/operations/board/show';
 import { listGates } from '@/lib/operations/gates/list';
@@ -20,7 +21,11 @@ import { hrefs } from '@/lib/text/hrefs';
 
 const COLLISIONS_LISTED = 8;
 
-export function Collisions({ outlook: { task, collisions, sources, partial } }: { outlook: Outlook }): ReactNode {
+export function Collisions({
+  outlook: { task, collisions, shared, sources, partial },
+}: {
+  outlook: Outlook;
+}): ReactNode {
   return (
     <Section id="collisions" title="Collisions" count={collisions.length || undefined}>
       <SourceProblems sources={sources} />
@@ -43,6 +48,7 @@ export function Collisions({ outlook: { task, collisions, sources, partial } }: 
           <Row className="text-muted">and {collisions.length - COLLISIONS_LISTED} more</Row>
         )}
       </Rows>
+      {shared.length > 0 && <Notice>{sharingNote(shared, 'It')}</Notice>}
     </Section>
   );
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Graph } from '@/lib/engine/graph/graph';
-import { listOf } from '@/lib/system/words';
+import { listOf, unique } from '@/lib/system/words';
 import { isHeld, type Task } from './task';
 
 export const conflictSchema = z.object({
@@ -14,10 +14,25 @@ export type Conflict = z.infer<typeof conflictSchema>;
 export const collisionSchema = conflictSchema.extend({ task: z.string(), holder: z.string().nullable() });
 type Collision = z.infer<typeof collisionSchema>;
 
+export const collideOnSchema = z.enum(['reach', 'edits']);
+export type CollideOn = z.infer<typeof collideOnSchema>;
+
+interface Rules {
+  on: CollideOn;
+  /** The units that lie in each unit's folder. */
+  nested?: ReadonlyMap<string, readonly string[]>;
+  /** By task, the units that it was seen to change. They count as named. */
+  changed?: ReadonlyMap<string, readonly string[]>;
+}
+
 interface TaskReach {
   reaches: string[];
   /** The reach, without downstream repositories that the task does not name. */
+  affects: Set<string>;
+  /** What it collides on: all that it affects, or only what it names. */
   edits: Set<string>;
+  /** The units whose checks take in its work: those that it affects, those coupled to them, and those around its own. */
+  checkedIn: string[];
   unknown: string[];
 }
 
@@ -31,16 +46,38 @@ interface HeldTaskIndex {
 export class Conflicts {
   private readonly reachByRepos = new Map<string, TaskReach>();
   private readonly indexes = new WeakMap<readonly Task[], HeldTaskIndex>();
+  private readonly outer = new Map<string, string[]>();
 
-  constructor(private readonly graph: Graph) {}
+  constructor(
+    private readonly graph: Graph,
+    readonly rules: Rules = { on: 'reach' },
+  ) {
+    for (const [outer, inside] of rules.nested ?? []) {
+      for (const inner of inside) this.outer.set(inner, [...(this.outer.get(inner) ?? []), outer]);
+    }
+  }
 
-  reachOf({ repos }: Pick<Task, 'repos'>): TaskReach {
+  reachOf(task: Pick<Task, 'id' | 'repos'>): TaskReach {
+    const { graph, rules } = this;
+    // A task that names nothing may yet touch anything, whatever it has changed so far.
+    const changed = task.repos.length > 0 && rules.changed?.get(task.id)?.filter((repo) => graph.has(repo));
+    const repos = changed ? unique([...task.repos, ...changed]) : task.repos;
     const key = repos.join('\0');
     let reach = this.reachByRepos.get(key);
     if (!reach) {
-      const reaches = this.graph.reach(repos.filter((repo) => this.graph.has(repo)));
-      const edits = new Set(reaches.filter((repo) => repos.includes(repo) || !this.graph.isDownstream(repo)));
-      reach = { reaches, edits, unknown: repos.filter((repo) => !this.graph.has(repo)) };
+      const named = repos.filter((repo) => graph.has(repo));
+      const reaches = graph.reach(named);
+      const affected = reaches.filter((repo) => repos.includes(repo) || !graph.isDownstream(repo));
+      const around = new Set(named);
+      for (const repo of around) for (const outer of this.outer.get(repo) ?? []) around.add(outer);
+      const affects = new Set(affected);
+      reach = {
+        reaches,
+        affects,
+        edits: rules.on === 'edits' ? new Set(named) : affects,
+        checkedIn: unique([...affected, ...graph.coupledTo(affected), ...around]),
+        unknown: repos.filter((repo) => !graph.has(repo)),
+      };
       this.reachByRepos.set(key, reach);
     }
     return reach;
@@ -66,7 +103,8 @@ export class Conflicts {
     }
     const theirs = this.reachOf(b).edits;
     const shared = [...this.reachOf(a).edits].filter((repo) => theirs.has(repo));
-    if (shared.length > 0) return { rule: 'overlap', reason: `both reach ${listOf(shared, 3)}`, repos: shared };
+    const verb = this.rules.on === 'edits' ? 'edit' : 'reach';
+    if (shared.length > 0) return { rule: 'overlap', reason: `both ${verb} ${listOf(shared, 3)}`, repos: shared };
     if (a.target !== null && a.target === b.target)
       return { rule: 'target', reason: `both use the target ${a.target}`, repos: [] };
     const blank = [a, b].find(({ repos }) => repos.length === 0);

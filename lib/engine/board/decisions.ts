@@ -29,14 +29,14 @@ export async function pendingDecisions(
   stage?: string,
 ): Promise<BoardQuestion[]> {
   const unfinished = tasks.filter((task) => !isDone(task));
-  const edited = (task: Task): string[] => [...conflicts.reachOf(task).edits];
+  const affected = (task: Task): Set<string> => conflicts.reachOf(task).affects;
   const reaches = new Set(unfinished.map((task) => conflicts.reachOf(task)));
   // A team server has no checkout to list.
   const files = await trackedFilesByRepo(
     knowledge,
-    knowledge.location.hosted ? [] : unique([...reaches].flatMap(({ edits }) => [...edits])),
+    knowledge.location.hosted ? [] : unique([...reaches].flatMap(({ affects }) => [...affects])),
   );
-  return decisionsOf(knowledge, unfinished, { edited, files, stage });
+  return decisionsOf(knowledge, unfinished, { affected, files, stage });
 }
 
 /** What one task waits for. Those among `all` that are to decide something count too, since that is then not asked. */
@@ -55,13 +55,17 @@ export async function pendingDecisionsOfTask(
 function decisionsOf(
   knowledge: Knowledge,
   unfinished: readonly Task[],
-  { edited, files, stage }: { edited(task: Task): string[]; files: Map<string, string[]>; stage: string | undefined },
+  {
+    affected,
+    files,
+    stage,
+  }: { affected(task: Task): Set<string>; files: Map<string, string[]>; stage: string | undefined },
 ): BoardQuestion[] {
   const owned = new Set(unfinished.flatMap(({ decides }) => decides));
   const catalog = knowledge.part(readCatalog);
   const shared = new Toggles(knowledge, toggleContextOf(knowledge));
   const sharedAnswers = new Map<string | null, Pending>();
-  const byRepos = new Map<string, Pending>();
+  const byRepos = new Map<Set<string>, Pending>();
   const questions = new Map<string, BoardQuestion>();
   const placeOf = (name: string): FileLayer => ({ layer: 'task', name, team: false });
   // The folder is listed once, in place of a check for each task.
@@ -70,15 +74,15 @@ function decisionsOf(
     const hasOwnChoices = mayHaveChoices && shared.choices(placeOf(task.id)).yaml.exists;
     const toggles = hasOwnChoices ? new Toggles(knowledge, toggleContextOf(knowledge, task.id)) : shared;
     const answers = hasOwnChoices ? new Map<string | null, Pending>() : sharedAnswers;
+    const repos = affected(task);
     const pendingOf = (): Pending => {
-      const all = (edited(task).length > 0 ? edited(task) : [null]).flatMap((repo) => {
+      const all = (repos.size > 0 ? [...repos] : [null]).flatMap((repo) => {
         const found = answers.get(repo) ?? pendingQuestions(toggles, repo, stage, repo === null ? [] : files.get(repo));
         answers.set(repo, found);
         return found;
       });
       return [...new Map(all.map((each) => [each.id, each])).values()];
     };
-    const repos = JSON.stringify(task.repos);
     const pending = hasOwnChoices ? pendingOf() : (byRepos.get(repos) ?? pendingOf());
     if (!hasOwnChoices) byRepos.set(repos, pending);
     for (const question of pending) {

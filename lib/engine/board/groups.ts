@@ -112,10 +112,10 @@ function whyUnplaced(
 /** A task's gates may run a downstream suite while a group-mate is editing it. */
 function cautionsOf(members: readonly { task: Task }[], conflicts: Conflicts): string[] {
   return members.flatMap(({ task }) => {
-    const { reaches, edits } = conflicts.reachOf(task);
-    if (reaches.length === edits.size) return [];
+    const { reaches, affects } = conflicts.reachOf(task);
+    if (reaches.length === affects.size) return [];
     return members.flatMap(({ task: mate }) => {
-      const shared = mate === task ? [] : mate.repos.filter((repo) => !edits.has(repo) && reaches.includes(repo));
+      const shared = mate === task ? [] : mate.repos.filter((repo) => !affects.has(repo) && reaches.includes(repo));
       return shared.length > 0
         ? [`${task.id} is verified by ${listOf(shared)}, which ${mate.id} changes at the same time.`]
         : [];

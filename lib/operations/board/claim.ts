@@ -4,6 +4,7 @@ import { runsOfTask } from '@/db/queries/runs';
 import { clause } from '@/lib/engine/activity/wording';
 import { collisionSchema } from '@/lib/engine/board/conflicts';
 import { editTask } from '@/lib/engine/board/edit-tasks-file';
+import { sharedSchema, sharedWithHeld } from '@/lib/engine/board/sharing';
 import {
   declaredRepos,
   IN_PROGRESS,
@@ -68,6 +69,8 @@ export const claimedSchema = boardHealthSchema.extend({
   /** From whom it was taken by force. */
   taken_from: z.string().nullable(),
   collisions: z.array(collisionSchema),
+  /** With the held tasks that it does not collide with. */
+  shared: z.array(sharedSchema),
   /** The unfinished tasks among its `depends_on`. */
   waits_for: z.array(z.string()),
 });
@@ -136,6 +139,7 @@ export async function claim(
     task,
     ...outcome,
     collisions: conflicts.collisionsOf(task, all),
+    shared: sharedWithHeld(task, all, conflicts),
     waits_for: task.depends_on.filter((id) => !isFinished(id)),
     ...health,
   };

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { clause } from '@/lib/engine/activity/wording';
 import { isWritable } from '@/lib/engine/board/read-source';
+import { sharedSchema, sharedWithHeld } from '@/lib/engine/board/sharing';
 import { isDone, isHeld, OPEN, type Task, taskSchema } from '@/lib/engine/board/task';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
@@ -16,6 +17,8 @@ const PASSED_OVER_LISTED = 10;
 
 const nextSchema = boardHealthSchema.extend({
   task: taskSchema.nullable(),
+  /** With held tasks. */
+  shared: z.array(sharedSchema),
   /** The first unfinished tasks before it, and why each is not free. */
   passed_over: z.array(z.object({ id: z.string(), reason: z.string() })),
 });
@@ -108,5 +111,6 @@ export function firstFree(board: CurrentBoard, toClaim: boolean): z.input<typeof
       if (reason) passedOver.push({ id: each.id, reason });
       return !reason;
     });
-  return { task: task ?? null, passed_over: passedOver.slice(0, PASSED_OVER_LISTED), ...board.health };
+  const shared = task ? sharedWithHeld(task, board.held, board.conflicts) : [];
+  return { task: task ?? null, shared, passed_over: passedOver.slice(0, PASSED_OVER_LISTED), ...board.health };
 }

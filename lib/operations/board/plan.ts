@@ -1,7 +1,8 @@
 import * as z from 'zod';
-import { Conflicts, conflictSchema } from '@/lib/engine/board/conflicts';
+import { collideOnSchema, conflictSchema } from '@/lib/engine/board/conflicts';
 import { boardQuestionSchema, pendingDecisions, pendingDecisionsOfTask } from '@/lib/engine/board/decisions';
 import { groupTasks, heldFromSchema } from '@/lib/engine/board/groups';
+import { sharedAmong, sharedSchema } from '@/lib/engine/board/sharing';
 import { isDone, type Task, taskSchema } from '@/lib/engine/board/task';
 import type { Graph } from '@/lib/engine/graph/graph';
 import { orderUnits } from '@/lib/engine/graph/order';
@@ -37,11 +38,13 @@ const plannedTaskSchema = taskSchema
 export const planSchema = boardHealthSchema.extend({
   workspace: z.string(),
   parallelism: z.number(),
+  collide_on: collideOnSchema,
   groups: z.array(
     z.object({
       index: z.number(),
       parallel: z.boolean(),
       tasks: z.array(plannedTaskSchema.extend({ held_from: z.array(heldFromSchema) })),
+      shared: z.array(sharedSchema),
     }),
   ),
   /** Unfinished, and in no group. */
@@ -77,6 +80,7 @@ export async function planOf(
   return {
     workspace: knowledge.location.root,
     parallelism,
+    collide_on: conflicts.rules.on,
     ...cached(`plan ${knowledge.workspace.activeScope?.name}`, key, () => planGroups(graph, board, parallelism)),
     pending_decisions: await pendingDecisions(knowledge, tasks, conflicts),
     ...health,
@@ -111,6 +115,10 @@ function planGroups(
       index: index + 1,
       parallel: members.length > 1,
       tasks: members.map(({ task, heldFrom }) => ({ ...planned(task), held_from: heldFrom })),
+      shared: sharedAmong(
+        members.map(({ task }) => task),
+        conflicts,
+      ),
     })),
     unplaced: unplaced.map(({ task, reason }) => ({ ...planned(task), reason })),
     skipped: tasks.filter(isDone).map(({ id }) => id),
@@ -170,7 +178,9 @@ export const explainConflict = defineOperation({
     b: z.string(),
     parallel: z.boolean(),
     conflict: conflictSchema.nullable(),
-    /** For an overlap: the edges by which each task reaches the first shared repository. */
+    /** Where they do not conflict. */
+    shared: z.array(sharedSchema),
+    /** For an overlap of their reach: the edges by which each task reaches the first shared repository. */
     paths: z.object({ a: chain, b: chain }).nullable(),
     /** Set when one waits for the other, directly or through further tasks. */
     waits: z.object({ task: z.string(), for: z.string() }).nullable(),
@@ -184,9 +194,10 @@ export const explainConflict = defineOperation({
     const { graph } = context.knowledge;
     const a = await requireTask(context, input.a, input.freshness);
     const b = await requireTask(context, input.b, input.freshness);
-    const conflict = new Conflicts(graph).between(a, b);
-    const shared = conflict?.rule === 'overlap' ? conflict.repos[0] : undefined;
     const board = await currentBoard(context);
+    const { conflicts } = board;
+    const conflict = conflicts.between(a, b);
+    const reached = conflict?.rule === 'overlap' && conflicts.rules.on === 'reach' ? conflict.repos[0] : undefined;
     const dependencies = new Map([a, b, ...board.all].map(({ id, depends_on }) => [id, depends_on]));
     const waitsFor = (task: string, other: string): boolean => {
       const behind = new Set([task]);
@@ -199,8 +210,9 @@ export const explainConflict = defineOperation({
         { task: a.id, for: b.id },
         { task: b.id, for: a.id },
       ].find((pair) => waitsFor(pair.task, pair.for)) ?? null;
-    const paths = shared ? { a: graph.path(a.repos, shared) ?? [], b: graph.path(b.repos, shared) ?? [] } : null;
+    const paths = reached ? { a: graph.path(a.repos, reached) ?? [], b: graph.path(b.repos, reached) ?? [] } : null;
+    const shared = conflict ? [] : sharedAmong([a, b], conflicts);
     const [cached_at = null] = [a, b].flatMap((task) => task.cached_at ?? []).sort();
-    return { a: a.id, b: b.id, parallel: !conflict && !waits, conflict, paths, waits, cached_at };
+    return { a: a.id, b: b.id, parallel: !conflict && !waits, conflict, shared, paths, waits, cached_at };
   },
 });

@@ -3,6 +3,7 @@ import { acceptancesOf } from '@/db/queries/board';
 import { findFrozen } from '@/db/queries/bundles';
 import { Conflicts, collisionSchema } from '@/lib/engine/board/conflicts';
 import { isWritable } from '@/lib/engine/board/read-source';
+import { sharedSchema, sharedWithHeld } from '@/lib/engine/board/sharing';
 import { activeSources, allSources } from '@/lib/engine/board/sources';
 import { criteriaOf, criterionSchema, isDone, type Task, taskSchema } from '@/lib/engine/board/task';
 import { consultationViewSchema } from '@/lib/engine/consultations/consultation';
@@ -77,6 +78,8 @@ export const taskOutlook = defineOperation({
     /** The label of the source that has its state. */
     board: z.string(),
     collisions: z.array(collisionSchema),
+    /** With the held tasks that it does not collide with. */
+    shared: z.array(sharedSchema),
     /** `done` is null for a task that no readable board has. */
     depends_on: z.array(z.object({ id: z.string(), done: z.boolean().nullable() })),
     awaited_by: z.array(z.string()),
@@ -102,6 +105,7 @@ export const taskOutlook = defineOperation({
       task: { ...(await taskDetail(context, task)), ...claimStateOf(context, await context.records(), task) },
       board: source?.label ?? task.source,
       collisions: isDone(task) ? [] : conflicts.collisionsOf(task, held),
+      shared: isDone(task) ? [] : sharedWithHeld(task, held, conflicts),
       depends_on: task.depends_on.map((other) => ({ id: other, done: isFinished(other) ?? null })),
       awaited_by: all.filter((other) => !isDone(other) && other.depends_on.includes(id)).map((other) => other.id),
       registry: context.knowledge.graph.names,

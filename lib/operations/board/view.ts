@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { sharedSchema } from '@/lib/engine/board/sharing';
 import { isDone, isHeld, isSamePerson, OPEN, type Task } from '@/lib/engine/board/task';
 import { requireRepo } from '@/lib/engine/workspace/workspace';
 import { byNumber } from '@/lib/operations/api';
@@ -41,21 +42,25 @@ export const viewBoard = defineOperation({
   roles: MAY.read,
   runs: 'records',
   input: viewInput,
-  output: planSchema.pick({ sources: true, partial: true, parallelism: true, pending_decisions: true }).extend({
-    /** Only the part for the view that was asked for is filled. `size` counts members that the filters hide too. */
-    groups: z.array(z.object({ index: z.number(), size: z.number(), cards: z.array(cardSchema) })),
-    unplaced: laneSchema,
-    columns: z.array(laneSchema.extend({ stage: z.enum(COLUMNS) })),
-    rows: z.array(cardSchema),
-    paging: z.object({ page: z.number(), page_size: z.number(), total: z.number() }),
-    /** Before the filters. */
-    totals: z.object({ tasks: z.number(), unfinished: z.number(), held: z.number() }),
-    cautions: names,
-    scope: z.string().nullable(),
-    filters: z.object({ scopes: names, repos: names, holders: names }),
-    /** Besides those of the sources. */
-    problems: z.array(problemSchema),
-  }),
+  output: planSchema
+    .pick({ sources: true, partial: true, parallelism: true, collide_on: true, pending_decisions: true })
+    .extend({
+      /** Only the part for the view that was asked for is filled. `size` counts members that the filters hide too. */
+      groups: z.array(
+        z.object({ index: z.number(), size: z.number(), cards: z.array(cardSchema), shared: z.array(sharedSchema) }),
+      ),
+      unplaced: laneSchema,
+      columns: z.array(laneSchema.extend({ stage: z.enum(COLUMNS) })),
+      rows: z.array(cardSchema),
+      paging: z.object({ page: z.number(), page_size: z.number(), total: z.number() }),
+      /** Before the filters. */
+      totals: z.object({ tasks: z.number(), unfinished: z.number(), held: z.number() }),
+      cautions: names,
+      scope: z.string().nullable(),
+      filters: z.object({ scopes: names, repos: names, holders: names }),
+      /** Besides those of the sources. */
+      problems: z.array(problemSchema),
+    }),
   api: {
     route: 'GET /board/view',
     about: "The board page's cards, with readiness.",
@@ -99,6 +104,7 @@ export const viewBoard = defineOperation({
         index,
         size: plan.groups[index - 1]?.tasks.length ?? 0,
         cards: grouped.filter(({ group }) => group === index),
+        shared: plan.groups[index - 1]?.shared ?? [],
       })),
       unplaced: lane(view === 'groups' ? found.filter(isUnplaced) : [], UNPLACED_LISTED),
       columns: (view === 'status' ? COLUMNS : []).map((stage) => {

@@ -3,7 +3,7 @@ import type { Db } from '@/db/open';
 import { taskNotes } from '@/db/queries/board';
 import { recordsStamp } from '@/db/queries/stamps';
 import { type Board, boardOf, type TaskNotes } from '@/lib/engine/board/board';
-import { Conflicts } from '@/lib/engine/board/conflicts';
+import type { Conflicts } from '@/lib/engine/board/conflicts';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import type { IsFinished } from '@/lib/engine/board/groups';
 import { readSource, sourceStatusOf, sourceStatusSchema } from '@/lib/engine/board/read-source';
@@ -16,6 +16,7 @@ import { cached } from '@/lib/system/cache';
 import { DeckError } from '@/lib/system/errors';
 import { suggestName } from '@/lib/system/nearest';
 import { formatProblem } from '@/lib/system/problems';
+import { boardConflicts } from './board-conflicts';
 import { fetchBoard, fetchTask } from './fetch-board';
 import type { Freshness } from './freshness';
 
@@ -41,7 +42,9 @@ export async function currentBoard(context: Context, freshness?: Freshness): Pro
   const { knowledge } = context;
   requireDescriptor(knowledge.workspace);
   const refreshing = freshness ? await fetchBoard(context, freshness) : [];
-  const { board, notes, listed, held } = cachedBoard(await context.records(), knowledge);
+  const db = await context.records();
+  const { board, notes, listed, held } = cachedBoard(db, knowledge);
+  let conflicts: Conflicts | undefined;
   let finder: TaskFinder | undefined;
   const sources = board.sourceResults.map((result) => ({
     ...sourceStatusOf(result),
@@ -50,7 +53,11 @@ export async function currentBoard(context: Context, freshness?: Freshness): Pro
   return {
     ...board,
     held,
-    conflicts: cached('conflicts', [knowledge.graph], () => new Conflicts(knowledge.graph)),
+    // A plain list needs no toggle, so it reads no pack.
+    get conflicts() {
+      conflicts ??= boardConflicts(db, knowledge, held);
+      return conflicts;
+    },
     isFinished(id) {
       if (!listed.has(id)) finder ??= new TaskFinder(knowledge);
       const task = listed.get(id) ?? finder?.find(id, notes).task;
