@@ -7,7 +7,7 @@ import { agentShop } from '@/e2e/support/agent-shop';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
 import { DECK_BIN, PACKAGE_ROOT } from '@/e2e/support/sandbox';
 import { startServer } from '@/e2e/support/server';
-import { startTeam } from '@/e2e/support/team';
+import { startTeam, TEAM_LAYER } from '@/e2e/support/team';
 import { listActivity } from '@/lib/operations/activity/list';
 import { acceptCriterion } from '@/lib/operations/board/accept';
 import { claimTask } from '@/lib/operations/board/claim';
@@ -79,6 +79,9 @@ test("the SDK's client drives a whole task over stdio, and reads it back over HT
   const failed = await use('gate_run', { task }, { onprogress: ({ message }) => progress.push(message) });
   expect(failed).toMatch(/no notes yet.*Failed at level static/s);
   expect(progress).toContain('unit@schema: failed');
+  expect(await use('brief', { task })).toMatch(/Current failures\n- unit@schema failed.*no notes yet/s);
+  expect(await use('gate_log', { task, check: 'unit@schema' })).toMatch(/no notes yet.*the end of the log/s);
+  expect(await use('diff', { task })).toMatch(/=== test.sh \(modified\).*\+cat; echo no notes yet/s);
   box.commit('schema', `${task} Mend notes`, { 'test.sh': 'echo covered 81' });
   expect(await use('gate_run', { task, stale: true })).toContain('Passed at level static');
   box.write({ '.claude/rules/deck-money.md': 'Amounts are whole cents, never floats.\n' });
@@ -135,7 +138,8 @@ async function actionOf(box, words, where = {}) {
 }
 
 test("a lead's token acts as an agent, forwarded from stdio and over HTTP", { tags: 'slow' }, async () => {
-  const team = await startTeam();
+  const gates = 'gates:\n  - { id: unit, from_level: static, per_repo: "! cat broken" }\n';
+  const team = await startTeam({ files: { [`${TEAM_LAYER}/config/gates.yaml`]: gates } });
   const laptop = team.laptop();
   onTestFinished(() => team.close().then(() => laptop.remove()));
   const token = await team.token('lead');
@@ -153,6 +157,14 @@ test("a lead's token acts as an agent, forwarded from stdio and over HTTP", { ta
       /held by lead.*- unit \(static\) in lib, api, web\n.*Refund in part\?/s,
     );
   }
+  laptop.commit('lib', 'T-1 Break it', { broken: 'It broke\n' });
+  await local.use('gate_run', { task: 'T-1' });
+  for (const { use } of [local, remote]) {
+    expect(await use('brief', { task: 'T-1' })).toContain('Current failures\n- unit@lib failed');
+    expect(await use('gate_log', { task: 'T-1', check: 'unit@lib' })).toMatch(/It broke.*the end of the log/s);
+  }
+  expect(await local.use('diff', { task: 'T-1' })).toContain('=== broken (added)');
+  expect(await remote.refused('diff', { task: 'T-1' })).toContain('no checkouts');
   // The server itself refuses, where only it can tell.
   const forcing = callIn(laptop, claimTask, { id: 'T-2', force: true }, { vars, role: 'agent' });
   await expect(forcing).rejects.toMatchObject({ code: 'forbidden' });

@@ -6,6 +6,8 @@ import { claimTask } from '@/lib/operations/board/claim';
 import { finishTask } from '@/lib/operations/board/done';
 import { nextTask } from '@/lib/operations/board/next';
 import { listBoard } from '@/lib/operations/board/show';
+import { showDiff } from '@/lib/operations/brief/diff';
+import { showCheckLog } from '@/lib/operations/brief/log';
 import { showBrief } from '@/lib/operations/brief/show';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { call } from '@/lib/operations/call';
@@ -19,21 +21,56 @@ import { renderAdvice, renderAdviceList, renderExecutors, renderHealth } from '@
 import { renderClaim, renderDone, renderList, renderNext } from '@/lib/text/board';
 import { renderBrief } from '@/lib/text/brief';
 import { renderBundle } from '@/lib/text/bundles';
+import { type Asking, renderDiff, renderLog } from '@/lib/text/diff';
 import { renderPlan } from '@/lib/text/gates';
 import { renderImpact, renderWhy } from '@/lib/text/graph';
 import { renderChosen, renderExplanation, renderToggles } from '@/lib/text/toggles';
 import { CONSULTATION_TOOLS } from './consultation-tools';
 import { confirms, defineTool, pick, type Tool, task } from './tool';
 
+const asArguments: Asking = (fields) => JSON.stringify(fields);
+
 /** What both transports serve. */
 export const TOOLS: readonly Tool[] = [
   defineTool({
     name: 'brief',
     description:
-      "Call this first. A task's goal, criteria, order of repositories, decisions in force, what to ask, gates and earlier answers.",
+      "Call this first. A task's goal, criteria, order of repositories, their folders and branches, decisions in force, what to ask, gate commands, current failures and earlier answers.",
     effect: 'reads',
     input: z.strictObject({ task }),
     run: async (context, { task }) => renderBrief(await call(showBrief, context, { id: task })),
+  }),
+  defineTool({
+    name: 'diff',
+    description:
+      'What a task has changed so far in every repository: from the merge base to its head, with uncommitted work. Secrets are masked. A long diff comes in pages.',
+    effect: 'reads',
+    input: z.strictObject({
+      task,
+      ...pick(showDiff, {
+        repo: 'Only this repository.',
+        path: 'Only this file or folder, from the top of its checkout.',
+        from: 'The place that the page before named. Keep the other arguments as they were.',
+      }),
+    }),
+    run: async (context, { task, ...rest }) =>
+      renderDiff(await call(showDiff, context, { id: task, ...rest }), asArguments),
+  }),
+  defineTool({
+    name: 'gate_log',
+    description:
+      "A check's whole output, where the lines in a brief or a run do not explain a failure. A long log comes in pages, and opens near its first error.",
+    effect: 'reads',
+    input: z.strictObject({
+      task,
+      ...pick(showCheckLog, {
+        check: 'Such as unit@orders.',
+        run: "By default, the run of the task's last result.",
+        from: '"0" for the start, or the place that the page before named.',
+      }),
+    }),
+    run: async (context, { task, ...rest }) =>
+      renderLog(await call(showCheckLog, context, { id: task, ...rest }), asArguments),
   }),
   defineTool({
     name: 'impact',

@@ -152,6 +152,9 @@ export const LIMITS = {
   diffedBytes: MIB / 16,
   reportedDiffs: 50,
   briefLength: 100_000,
+  /** The characters of a log or a diff that an agent gets at once, and the largest file whose lines a diff shows. */
+  agentPageLength: 30_000,
+  patchedFileBytes: 2 * MIB,
   /** One call to a model: its seconds by default and at most, and its budget by default. */
   advisorSeconds: 600,
   advisorSecondsMost: 7200,

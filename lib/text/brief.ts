@@ -1,14 +1,21 @@
+import path from 'node:path';
 import { quote } from 'shlex';
 import { bareTitle } from '@/lib/engine/board/task';
 import { describeState } from '@/lib/engine/consultations/stages';
 import { ASK } from '@/lib/engine/packs/toggles';
 import { isChosen } from '@/lib/engine/toggles/resolve';
 import type { Brief } from '@/lib/operations/brief/show';
-import { oneLine } from '@/lib/system/words';
-import { plain, section } from './format';
+import type { BriefCheckout } from '@/lib/operations/brief/work';
+import { listOf, oneLine } from '@/lib/system/words';
+import { plain, plainLines, section } from './format';
 import { layerOf } from './toggles';
 
 const PASSAGE_LENGTH = 600;
+const FOLDERS_LISTED = 40;
+const COMMANDS_LISTED = 6;
+const FAILURES_LISTED = 20;
+const TAILS_SHOWN = 3;
+const TAIL_LENGTH = 2000;
 
 const bullets = (lines: readonly string[]): string[] => lines.map((line) => `- ${oneLine(line)}`);
 
@@ -36,9 +43,18 @@ export function renderBrief(brief: Brief): string[] {
     ...goalLines(brief),
     ...section('Criteria', bullets(brief.criteria.map(({ text, accepted }) => `[${accepted ? 'x' : ' '}] ${text}`))),
     ...section('Order', orderLines(brief)),
+    ...section(
+      'Folders',
+      capped(
+        brief.checkouts.map((each) => checkoutLines(each).join('\n')),
+        FOLDERS_LISTED,
+        'deck path REPO',
+      ),
+    ),
     ...section('Decisions in force', decisionLines(brief)),
     ...section('To ask, at the stage named', bullets(toAsk)),
     ...section(brief.gates ? `Gates, at level ${brief.gates.level}` : 'Gates', gateLines(brief)),
+    ...section('Current failures', failureLines(brief)),
     ...section(`Stage: ${brief.stage}, ${brief.route}`, bullets(brief.approvals)),
     ...section('Open questions', bullets(entries('open'))),
     ...section('Settled for this task', bullets(entries('resolved'))),
@@ -66,31 +82,101 @@ function goalLines({ id, task, waits_for }: Brief): string[] {
 
 function orderLines({ order, downstream, coupled }: Brief): string[] {
   if (order.length === 0) return ['Unknown: the task names no repository. "deck impact REPO" gives the reach of one.'];
+  const ordered = order.filter((name) => !coupled.includes(name));
   return [
-    order.map((name) => (downstream.includes(name) ? `${name} (downstream)` : name)).join(' → '),
+    ordered.map((name) => (downstream.includes(name) ? `${name} (downstream)` : name)).join(' → '),
     ...(coupled.length > 0 ? [`Coupled, so check too: ${coupled.join(', ')}`] : []),
   ];
 }
 
+const UNREAD = {
+  unseen: 'no machine has reported on it',
+  missing: 'not checked out here',
+  outside_git: 'not in git',
+  unreadable: 'git cannot read it',
+};
+
+function checkoutLines(checkout: BriefCheckout): string[] {
+  const { top, is_worktree, repos, state, branch, base, uncommitted, conflicts, why, command } = checkout;
+  const [first] = repos;
+  const isOne = repos.length === 1 && (top === null || first?.folder === top);
+  const place = isOne ? `${first?.name}: ${first?.folder ?? 'no folder is declared'}` : (top ?? 'One checkout');
+  const own = branch ? `the task's branch is ${branch}` : 'the task has no branch here yet';
+  const facts = [
+    state === 'read' || state === 'reported' ? `${own}${base ? `, and the base is ${base}` : ''}` : UNREAD[state],
+    uncommitted && 'it has uncommitted files',
+    conflicts.length > 0 && `it conflicts with its base in ${listOf(conflicts)}`,
+    why && (state === 'unreadable' ? why : `the working copy ${why}`),
+    state === 'reported' && 'as last reported',
+  ];
+  const folderOf = (folder: string | null): string =>
+    top && folder ? path.relative(top, folder) || '.' : (folder ?? '?');
+  return [
+    `- ${place}${is_worktree ? ' (a worktree)' : ''}; ${facts.filter(Boolean).join('; ')}`,
+    ...(isOne
+      ? []
+      : capped(
+          repos.map(({ name, folder }) => `  ${name}: ${folderOf(folder)}`),
+          FOLDERS_LISTED,
+          'deck path REPO',
+        )),
+    ...(command ? [`  Before the gates: ${command}`] : []),
+  ].map(plain);
+}
+
+const capped = (lines: string[], most: number, rest: string): string[] =>
+  lines.length > most ? [...lines.slice(0, most), `  and ${lines.length - most} more (${rest})`] : lines;
+
+/** A default is nobody's decision. The values of a profile are, once somebody has chosen that profile. */
 function decisionLines(brief: Brief): string[] {
   const decided = brief.decisions.filter(({ value }) => value !== ASK);
-  const defaults = decided.filter((each) => !isChosen(each)).map(({ id, value }) => `${id}=${value}`);
+  const chosen = decided.filter(isChosen);
+  const byProfile = chosen.some(({ id }) => id === 'profile') ? decided.filter(({ layer }) => layer === 'profile') : [];
   return bullets([
-    ...decided
-      .filter(isChosen)
-      .map((each) => `${each.id}=${each.value}, from ${layerOf(each)}: ${each.reason ?? 'no reason was given'}`),
-    ...(defaults.length > 0 ? [`By profile or default: ${defaults.join(' ')}`] : []),
+    ...chosen.map((each) => `${each.id}=${each.value}, from ${layerOf(each)}: ${each.reason ?? 'no reason was given'}`),
+    ...(byProfile.length > 0
+      ? [`By that profile: ${byProfile.map(({ id, value }) => `${id}=${value}`).join(' ')}`]
+      : []),
   ]);
 }
 
 function gateLines({ gates }: Brief): string[] {
   if (!gates) return ['Unknown: see the problems below.'];
   if (gates.required.length === 0) return ['None applies, so nothing can be verified.'];
-  return bullets(
-    gates.required.map(({ id, from_level, repos, blocked }) => {
-      const where = repos.length > 0 ? ` in ${repos.join(', ')}` : '';
-      const why = blocked ? `; cannot run: ${blocked}` : '';
-      return `${id} (${from_level})${where}${why}`;
-    }),
-  );
+  const within = (repos: readonly string[]): string => (repos.length > 0 ? repos.join(', ') : 'the root');
+  return gates.required.flatMap(({ id, from_level, repos, commands, blocked }) => {
+    const why = blocked ? `; cannot run: ${blocked}` : '';
+    const lines = commands.map(({ command, repos }) => {
+      const text = plainLines(truncate(command, 'deck gate list')).join('\n    ');
+      return `  ${commands.length > 1 ? `${plain(within(repos))}: ` : ''}$ ${text}`;
+    });
+    return [
+      ...bullets([`${id} (${from_level}) in ${within(repos)}${why}`]),
+      ...capped(lines, COMMANDS_LISTED, 'deck gate list'),
+    ];
+  });
+}
+
+const FAILURE_WORDS = {
+  failed: 'failed',
+  blocked: 'could not run',
+  stale: 'failed on other content, and has not run since',
+};
+
+function failureLines({ id, failures }: Brief): string[] {
+  const lines = failures
+    .slice(0, FAILURES_LISTED)
+    .flatMap(({ check, status, reason, next, tail }, at) => [
+      ...bullets([`${check} ${FAILURE_WORDS[status]}${reason ? `: ${reason}` : ''}${next ? `. ${next}` : ''}`]),
+      ...(tail && at < TAILS_SHOWN
+        ? plainLines(tail.length > TAIL_LENGTH ? `${tail.slice(0, TAIL_LENGTH)}…` : tail, '  │ ')
+        : []),
+    ]);
+  const logged = failures.find((failure) => failure.logged);
+  const command = logged && `deck brief --task ${quote(id)} --log ${quote(logged.check)}`;
+  return [
+    ...lines,
+    ...(failures.length > FAILURES_LISTED ? [`- and ${failures.length - FAILURES_LISTED} more (deck bundle)`] : []),
+    ...(command ? [plain(`For a whole log, use the tool gate_log, or "${command}".`)] : []),
+  ];
 }

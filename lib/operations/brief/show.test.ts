@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { AGENT_SHOP, agentShop } from '@/e2e/support/agent-shop';
+import { BRANCH, clonedShop, UNIT } from '@/e2e/support/cloned-shop';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
 import { askQuestion } from '@/lib/operations/consultations/new';
 import { resolveConsultation } from '@/lib/operations/consultations/reply';
@@ -20,7 +21,9 @@ test('a brief has the goal, criteria, order, decisions, gates and answers', asyn
   expect(brief).toContain('- [ ] A note is kept');
   expect(brief).toContain('schema → orders');
   expect(brief).toContain('gate_level=static, from workspace (team): Nothing is built here.');
-  expect(brief).toContain('Gates, at level static\n- unit (static) in schema, orders');
+  expect(brief).toContain('Gates, at level static\n- unit (static) in schema, orders\n  $ bash test.sh');
+  expect(brief).toContain(`- orders: ${box.path('orders')}; the task has no branch here yet, and the base is main`);
+  expect(brief).not.toContain('Current failures');
   expect(brief).toMatch(/Open questions\n- Allow emoji\?/);
   expect(brief).toMatch(/Settled for this task\n- How long.*Two hundred letters/);
   expect(brief).not.toContain('Earlier answers');
@@ -52,4 +55,51 @@ test('a board that cannot be read leaves the goal unknown, and is named', async 
   expect(await briefOf(box, 'SHOP-4')).toMatch(
     /goal and criteria are unknown.*Order\nUnknown.*Problems\n- .*board\.yaml/s,
   );
+});
+
+test('defaults are left out, and the values of a profile once somebody chose it are not', async () => {
+  const box = agentShop(sandbox());
+  expect(await briefOf(box, 'SHOP-4')).toMatch(/Decisions in force\n- gate_level=static[^\n]*\n\n/);
+  box.write({ '.deck/choices.yaml': 'profile: guided\n' });
+  const brief = await briefOf(box, 'SHOP-4');
+  expect(brief).toMatch(/By that profile: .*board_parallelism=1/);
+  expect(brief).not.toContain('collide_on');
+});
+
+test('it finds a worktree before any run, and follows a failure until that is mended', async () => {
+  const gates = [{ ...UNIT, per_repo: 'test ! -e ${repo.abspath}/broken || { echo It broke; exit 3; }' }];
+  const box = clonedShop({ gates });
+  const top = box.worktree('api', { files: { broken: 'yes' } });
+  const before = await briefOf(box, 'T-1');
+  expect(before).toContain(`- api: ${top} (a worktree); the task's branch is ${BRANCH}, and the base is origin/main`);
+  expect(before).toContain(`$ test ! -e ${top}/broken`);
+
+  await box.run();
+  expect(await briefOf(box, 'T-1')).toMatch(
+    /Current failures\n- unit@api failed: .*3\n {2}│ It broke\n.*--log unit@api/,
+  );
+  box.git(top, 'mv', 'broken', 'mended');
+  box.commit(top, 'Mend it');
+  expect(await briefOf(box, 'T-1')).toContain('unit@api failed on other content, and has not run since');
+  await box.run();
+  expect(await briefOf(box, 'T-1')).not.toContain('Current failures');
+});
+
+test('a monorepo is one checkout, a coupled unit has no place in the order, and another branch is named', async () => {
+  const repos = {
+    lib: { path: 'mono/packages/lib', impacts: ['api'] },
+    api: { path: 'mono/packages/api', couples: ['infra'] },
+    infra: { path: 'infra', couples: ['far'] },
+    far: { path: 'far' },
+  };
+  const files = { 'mono/packages/lib/a': '', 'mono/packages/api/a': '' };
+  const box = clonedShop({ repos, files, checkouts: ['mono', 'packs'], remote: false });
+  box.branch('mono', { files: { 'packages/lib/a': 'new' } });
+  box.git('mono', 'switch', '-q', 'main');
+  const brief = await briefOf(box, 'T-1');
+  expect(brief).toContain('Order\nlib → api\nCoupled, so check too: infra\n');
+  expect(brief).toContain(
+    `is on main, not on ${BRANCH}\n  lib: packages/lib\n  api: packages/api\n  Before the gates: git -C`,
+  );
+  expect(brief).toContain(`- infra: ${box.path('infra')}; not checked out here`);
 });

@@ -6,7 +6,9 @@ import { type BundleFacts, gatherFacts } from '@/lib/engine/bundles/facts';
 import { consultationViewSchema, stageSchema } from '@/lib/engine/consultations/consultation';
 import { passageSchema } from '@/lib/engine/consultations/passages';
 import { describeStage, routeSchema, stagesOf } from '@/lib/engine/consultations/stages';
+import { Knowledge } from '@/lib/engine/knowledge';
 import { settingSchema, Toggles, toggleContextOf, togglesInForce } from '@/lib/engine/toggles/resolve';
+import { RUN_CHECKOUTS, type UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { listBoard, taskOutlook } from '@/lib/operations/board/show';
 import { taskState } from '@/lib/operations/bundles/task-state';
 import { call } from '@/lib/operations/call';
@@ -19,7 +21,8 @@ import { MAY } from '@/lib/operations/roles';
 import { isDeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { formatProblem } from '@/lib/system/problems';
-import { unique } from '@/lib/system/words';
+import { groupsOf, unique } from '@/lib/system/words';
+import { checkoutSchema, checkoutsOfTask, failureSchema, failuresOf, lookAtCheckouts } from './work';
 
 const RELATED_SHOWN = 3;
 const names = z.array(z.string());
@@ -32,7 +35,9 @@ const briefSchema = z.object({
   /** What it names or has changed, and all that this reaches, in the order in which to change them. */
   order: names,
   downstream: names,
+  /** Those of `order` that are there by a coupling alone. */
   coupled: names,
+  checkouts: z.array(checkoutSchema),
   waits_for: names,
   decisions: z.array(settingSchema.extend({ id: z.string(), repo: z.string().nullable() })),
   to_ask: z.array(boardQuestionSchema),
@@ -41,10 +46,18 @@ const briefSchema = z.object({
     .object({
       level: z.string(),
       required: z.array(
-        z.object({ id: z.string(), from_level: z.string(), repos: names, blocked: z.string().nullable() }),
+        z.object({
+          id: z.string(),
+          from_level: z.string(),
+          repos: names,
+          /** Each runs in the folders of its `repos`, or with none in the root. */
+          commands: z.array(z.object({ command: z.string(), repos: names })),
+          blocked: z.string().nullable(),
+        }),
       ),
     })
     .nullable(),
+  failures: z.array(failureSchema),
   stage: stageSchema,
   route: routeSchema,
   /** How each stage that needs an approval stands. */
@@ -58,7 +71,7 @@ export type Brief = z.infer<typeof briefSchema>;
 
 export const showBrief = defineOperation({
   name: 'brief.show',
-  summary: 'What an agent needs to begin a task: goal, criteria, order, decisions, questions, gates and answers',
+  summary: 'What an agent needs to begin a task: goal, criteria, folders, decisions, questions, gates and failures',
   roles: MAY.read,
   runs: 'checkout',
   takesCurrentTask: true,
@@ -67,7 +80,9 @@ export const showBrief = defineOperation({
   api: { route: 'GET /tasks/{id}/brief' },
   async run(context, input) {
     const id = input.id ?? context.knowledge.session;
-    const facts = gatherFacts(context.knowledge, (await taskState(context, id, 'live')).records);
+    const state = await taskState(context, id, 'live');
+    const { records, locator } = await lookAtCheckouts(context.knowledge, state.records, state.otherTasks);
+    const facts = gatherFacts(context.knowledge, records);
     const { knowledge, consultations } = facts;
     const { graph } = knowledge;
     const order = facts.reach.reached;
@@ -89,12 +104,14 @@ export const showBrief = defineOperation({
       criteria: task?.criteria ?? [],
       order,
       downstream: order.filter((name) => graph.isDownstream(name)),
-      coupled: graph.coupledTo(order).filter((name) => !order.includes(name)),
+      coupled: facts.reach.coupled,
+      checkouts: checkoutsOfTask(facts, locator),
       waits_for: outlook?.depends_on.filter(({ done }) => !done).map((other) => other.id) ?? [],
       decisions: togglesInForce(toggles, order),
       // From this machine's choices, which a team server lacks.
       to_ask: await pendingDecisionsOfTask(knowledge, asking, board.tasks, new Conflicts(graph)),
-      gates: await gatesOf({ ...context, knowledge }, facts, problems),
+      gates: await gatesOf({ ...context, knowledge: inWorkingCopies(knowledge, locator) }, facts, problems),
+      failures: state.isFrozen ? [] : failuresOf(facts),
       stage,
       route,
       approvals: summaries.filter(({ approval }) => approval !== 'not_needed').map(describeStage),
@@ -105,16 +122,32 @@ export const showBrief = defineOperation({
   },
 });
 
+/** A command that names a folder has to name the task's worktree, wherever the agent stands. */
+const inWorkingCopies = (knowledge: Knowledge, { chosen }: UnitLocator): Knowledge =>
+  chosen.length === 0
+    ? knowledge
+    : new Knowledge({ ...knowledge.env, vars: { ...knowledge.env.vars, [RUN_CHECKOUTS]: chosen.join(':') } });
+
 /** An undecided level refuses the plan, and is the very thing that the brief has to tell. */
 async function gatesOf(context: Context, { task, reach }: BundleFacts, problems: string[]): Promise<Brief['gates']> {
   try {
-    const plan = await call(listGates, context, { task, repos: reach.reached });
+    const plan = await call(listGates, context, {
+      task,
+      repos: reach.reached.filter((name) => !reach.coupled.includes(name)),
+    });
     problems.push(...plan.problems.map(formatProblem));
     const required = plan.gates
       .filter(({ status }) => status !== 'skipped')
       .map(({ id, from_level, repos = [], checks }) => {
         const blocked = checks.find(({ status }) => status === 'blocked')?.reason ?? null;
-        return { id, from_level, repos, blocked };
+        const runnable = checks.flatMap(({ status, command, repo }) =>
+          status !== 'skipped' && command ? { command, repo } : [],
+        );
+        const commands = groupsOf(runnable, ({ command }) => command).map((same) => ({
+          command: same[0].command,
+          repos: same.flatMap(({ repo }) => repo ?? []),
+        }));
+        return { id, from_level, repos, commands, blocked };
       });
     return { level: plan.level, required };
   } catch (error) {
