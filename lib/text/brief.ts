@@ -140,10 +140,10 @@ function decisionLines(brief: Brief): string[] {
   ]);
 }
 
-function gateLines({ gates }: Brief): string[] {
+function gateLines({ gates, root }: Brief): string[] {
   if (!gates) return ['Unknown: see the problems below.'];
   if (gates.required.length === 0) return ['None applies, so nothing can be verified.'];
-  const within = (repos: readonly string[]): string => (repos.length > 0 ? repos.join(', ') : 'the root');
+  const within = (repos: readonly string[]): string => (repos.length > 0 ? repos.join(', ') : (root ?? 'the root'));
   return gates.required.flatMap(({ id, from_level, repos, commands, blocked }) => {
     const why = blocked ? `; cannot run: ${blocked}` : '';
     const lines = commands.map(({ command, repos }) => {

@@ -38,6 +38,8 @@ const briefSchema = z.object({
   /** Those of `order` that are there by a coupling alone. */
   coupled: names,
   checkouts: z.array(checkoutSchema),
+  /** Null on a team server. */
+  root: z.string().nullable(),
   waits_for: names,
   decisions: z.array(settingSchema.extend({ id: z.string(), repo: z.string().nullable() })),
   to_ask: z.array(boardQuestionSchema),
@@ -106,6 +108,7 @@ export const showBrief = defineOperation({
       downstream: order.filter((name) => graph.isDownstream(name)),
       coupled: facts.reach.coupled,
       checkouts: checkoutsOfTask(facts, locator),
+      root: knowledge.location.hosted ? null : locator.root,
       waits_for: outlook?.depends_on.filter(({ done }) => !done).map((other) => other.id) ?? [],
       decisions: togglesInForce(toggles, order),
       // From this machine's choices, which a team server lacks.
