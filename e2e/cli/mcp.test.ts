@@ -157,6 +157,7 @@ test("a lead's token acts as an agent, forwarded from stdio and over HTTP", { ta
       /held by lead.*- unit \(static\) in lib, api, web\n.*Refund in part\?/s,
     );
   }
+  laptop.initRepos('lib', 'api', 'web');
   laptop.commit('lib', 'T-1 Break it', { broken: 'It broke\n' });
   await local.use('gate_run', { task: 'T-1' });
   for (const { use } of [local, remote]) {
