@@ -13,7 +13,7 @@ import { checkoutFailure, GIT_PROCESSES, git } from '@/lib/system/git';
 import { digest } from '@/lib/system/names';
 import { type Content, contentOf, readContent, readFolder, SYMLINK } from './content';
 import { filtersByUnit } from './gate-inputs';
-import { Ownership, withinUnit } from './ownership';
+import { Ownership, seenFrom, withinUnit } from './ownership';
 import { ABSENT, type Fingerprints, UNKNOWN } from './report';
 
 export interface UnitContent extends Fingerprints {
@@ -126,18 +126,26 @@ export function fingerprintsOf(
     digestOf(ownership.hasIgnoredInputs ? [...files].filter(([file]) => !ownership.isIgnored(file)) : files);
   const [sharedDigest, sharedLinks] = [digestOfAll(shared), linksOf(shared)];
   const filters = knowledge.part(filtersByUnit);
+  const sharedParts = new Map<string, string>();
   return new Map(
     wanted.map((location): [string, UnitContent] => {
       const own = divided.get(location.name) ?? emptyContent();
       const links = linksOf(own);
       const whole = digest(digestOfAll(own) + sharedDigest + links.outside + sharedLinks.outside);
-      const parts = [...(filters.get(location.name) ?? [])].map(([key, { isDeclared, isRun }]) => {
-        const files = [...own.files, ...shared.files];
-        const declared = files.filter(([file]) => isDeclared(withinUnit(location, file)));
-        const read = [...declared, ...files.filter(([file]) => isRun?.(withinUnit(location, file)))];
+      const parts = [...(filters.get(location.name) ?? [])].map(([key, filter]) => {
+        const readIn = ({ files }: Content): [string, string][] =>
+          [...files].filter(([file]) => ownership.isReadBy(filter, location, file));
+        if (filter.isUsual) {
+          const ofShared = sharedParts.get(key) ?? digestOf(readIn(shared));
+          sharedParts.set(key, ofShared);
+          return [key, digest(digestOf(readIn(own)) + ofShared + links.outside + sharedLinks.outside)];
+        }
+        const read = [...readIn(own), ...readIn(shared)];
+        const declared = read.filter(([file]) => filter.declares(seenFrom(location, file)));
         // A link leads beyond the globs, and a glob with a slip in it must not keep a result current for ever.
         const isNarrow = declared.length > 0 && !read.some(([, id]) => id.startsWith(SYMLINK));
-        return [key, isNarrow ? digestOf(read) : whole];
+        const scripts = read.filter(([file]) => filter.isRun(seenFrom(location, file)));
+        return [key, isNarrow ? digestOf([...declared, ...scripts]) : whole];
       });
       const within = (key: 'dirty' | 'unfetched' | 'untracked'): string[] =>
         [...own[key], ...shared[key]].map((file) => withinUnit(location, file));
@@ -183,9 +191,9 @@ function contentByOwner({ files, ...lists }: Content, ownership: Ownership): Map
   return parts;
 }
 
-/** The paths in which two readings of a unit differ, from the unit's folder. */
-export function changedPaths(location: UnitLocation, before: UnitContent, after: UnitContent): string[] {
-  if (before.fingerprint === after.fingerprint) return [];
+/** The paths in which two readings of a unit differ, from the unit's folder. None while the given part is the same. */
+export function changedPaths(location: UnitLocation, before: UnitContent, after: UnitContent, part = ''): string[] {
+  if ((before.parts[part] ?? before.fingerprint) === (after.parts[part] ?? after.fingerprint)) return [];
   const paths = before.files.flatMap((then, index) => {
     const now = after.files[index];
     const differs = (file: string): boolean => then.get(file) !== now?.get(file);

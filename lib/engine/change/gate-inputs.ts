@@ -2,19 +2,23 @@ import path from 'node:path';
 import type { Graph } from '@/lib/engine/graph/graph';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { commandOf, covers, type Gate, readGates, variablesIn } from '@/lib/engine/packs/gates';
+import { isExclusion, keepsUsualInputs, namedInputs, USUAL_INPUTS } from '@/lib/engine/packs/schemas/gates';
 import { scriptsNamedBy, wordsOf } from '@/lib/engine/packs/scripts';
 import { ancestorsOf, isInside } from '@/lib/system/files';
 import { globMatcher } from '@/lib/system/glob';
 import { digest } from '@/lib/system/names';
-import { unique } from '@/lib/system/words';
+import { groupBy, unique } from '@/lib/system/words';
 import { withInputs } from './report';
 
 /** What a check reads besides its unit and all that impact it, or in place of them. */
 export interface CheckInputs {
-  /** The units that its command reaches into. */
+  /** The units that its command reaches into, or that its `inputs` add to the usual ones. */
   reads: string[];
-  /** For a gate with `inputs`: the units that its globs lie in, and the name of that part of each. */
-  only: { key: string; units: string[] } | null;
+  /**
+   * For a gate with `inputs`: the name of the part that it reads of each unit, and the units that its globs lie in.
+   * `units` is null where they are the usual ones.
+   */
+  only: { key: string; units: string[] | null } | null;
   /** It runs once, above the units, so in a monorepo all of them count. */
   readsWholeCheckouts?: boolean;
 }
@@ -59,24 +63,58 @@ export function inputsOfCheck(knowledge: Knowledge, gate: Gate, repo: string | n
   const globs = gate.entry.inputs;
   if (!globs && repo !== null && !/\.\.|\$\{(?:deck\.root|repos\.)/.test(template)) return { reads: [], only: null };
   const layout = knowledge.part(readLayout);
-  const cwd = (repo === null ? ROOT : layout.folders.get(repo)) ?? ROOT;
-  if (globs)
+  const cwd = folderOf(layout, repo);
+  if (globs && !keepsUsualInputs(globs))
     return {
       reads: [],
       only: {
         key: digest(JSON.stringify([cwd, globs, scriptsNamedBy(template)])),
-        units: unitsUnder(layout, cwd, globs, repo),
+        units: unitsUnder(layout, cwd, namedInputs(globs), repo),
       },
     };
   const named = variablesIn(template).flatMap((name) => /^repos\.(.+)\.path$/.exec(name)?.[1] ?? []);
-  const command = template.replaceAll('${deck.root}', ROOT).replaceAll('${repo.abspath}', cwd);
-  const paths = wordsOf(command).filter((word) => !word.includes('$') && (word.includes('/') || repo === null));
+  const paths = wordsOf(commandIn(gate, cwd)).filter(
+    (word) => !word.includes('$') && (word.includes('/') || repo === null),
+  );
   const reached = paths.flatMap((word) => unitsContaining(layout, path.resolve(cwd, word)));
+  const added = unitsUnder(layout, cwd, namedInputs(globs), repo);
   return {
-    reads: unique([...named, ...reached]).filter((name) => name !== repo && layout.folders.has(name)),
-    only: null,
+    reads: unique([...named, ...reached, ...added]).filter((name) => name !== repo && layout.folders.has(name)),
+    only: globs ? { key: digest(JSON.stringify(rulesOf(gate, cwd))), units: null } : null,
     readsWholeCheckouts: repo === null,
   };
+}
+
+const folderOf = ({ folders }: Layout, repo: string | null): string =>
+  (repo === null ? ROOT : folders.get(repo)) ?? ROOT;
+
+const commandIn = (gate: Gate, cwd: string): string =>
+  commandOf(gate).replaceAll('${deck.root}', ROOT).replaceAll('${repo.abspath}', cwd);
+
+/** A gate's `inputs` for one folder. Checks with equal rules share one part of each unit. */
+interface InputRules {
+  /** `inEachUnit`: it starts at the folder of the file's owner. Any other is a whole path. */
+  globs: { glob: string; reads: boolean; inEachUnit: boolean }[];
+  /** The scripts of the command that the globs might leave out. */
+  scripts: string[];
+}
+
+function rulesOf(gate: Gate, cwd: string): InputRules {
+  const { inputs = [] } = gate.entry;
+  const isUsual = keepsUsualInputs(inputs);
+  const globs = inputs
+    .filter((entry) => entry !== USUAL_INPUTS)
+    .map((entry) => {
+      const [reads, glob] = [!isExclusion(entry), entry.replace(/^!/, '')];
+      const inEachUnit = isUsual && !reads && !glob.startsWith('../');
+      return { glob: inEachUnit ? glob : path.join(/* turbopackIgnore: true */ cwd, glob), reads, inEachUnit };
+    });
+  const scripts = scriptsNamedBy(commandIn(gate, cwd)).map((word) => path.resolve(cwd, word));
+  if (!isUsual || scripts.length === 0) return { globs, scripts };
+  const mayExclude = globMatcher(globs.flatMap(({ glob, reads }) => (reads ? [] : glob)));
+  const isAtRisk = (script: string): boolean =>
+    ancestorsOf(script).some((dir) => mayExclude(path.relative(dir, script)));
+  return { globs, scripts: scripts.filter(isAtRisk) };
 }
 
 function unitsUnder(layout: Layout, cwd: string, globs: readonly string[], repo: string | null): string[] {
@@ -91,37 +129,74 @@ function unitsUnder(layout: Layout, cwd: string, globs: readonly string[], repo:
   return unique([...(repo === null ? [] : [repo]), ...units]);
 }
 
-/** Says of a path from a unit's folder whether a gate with `inputs` reads it. */
-interface InputFilter {
-  isDeclared(file: string): boolean;
-  /** The command runs it. Null where it runs no file. */
-  isRun: ((file: string) => boolean) | null;
+/** One file, as a unit sees it. */
+export interface SeenFile {
+  unit: string;
+  /** From that unit's folder. */
+  path: string;
+  /** From its owner's folder, or from the checkout's top where no unit owns it. */
+  fromOwner: string;
 }
 
-/** For each unit, the parts that gates with `inputs` read. */
+/** What one check's `inputs` say about files. */
+export interface InputFilter {
+  key: string;
+  repo: string | null;
+  /** A file that no glob matches counts as it would without `inputs`. */
+  isUsual: boolean;
+  /** It is the same in whichever folder the gate runs. */
+  isShared: boolean;
+  /** The units that its globs lie in. */
+  units: string[];
+  /** Whether the last glob that matches brings the file in. Undefined where none matches. */
+  declares(file: SeenFile): boolean | undefined;
+  /** The command runs it. */
+  isRun(file: SeenFile): boolean;
+}
+
+/** The filter of each check whose gate has `inputs`. Use as `knowledge.part(inputFilters)`. */
+export function inputFilters(knowledge: Knowledge): InputFilter[] {
+  return knowledge
+    .part(readGates)
+    .filter(({ entry }) => entry.inputs)
+    .flatMap((gate) => reposOfGate(gate, knowledge.graph.names).map((repo) => filterOf(knowledge, gate, repo)));
+}
+
+function filterOf(knowledge: Knowledge, gate: Gate, repo: string | null): InputFilter {
+  const layout = knowledge.part(readLayout);
+  const cwd = folderOf(layout, repo);
+  const { globs, scripts } = rulesOf(gate, cwd);
+  const matchers = globs.map((rule) => ({ ...rule, matches: globMatcher([rule.glob]) }));
+  const pathOf = (file: SeenFile): string =>
+    path.join(/* turbopackIgnore: true */ folderOf(layout, file.unit), file.path);
+  const { only } = inputsOfCheck(knowledge, gate, repo);
+  return {
+    ...{ key: only?.key ?? '', repo, isUsual: !only?.units },
+    isShared: scripts.length === 0 && globs.every(({ inEachUnit }) => inEachUnit),
+    units: only?.units ?? unitsUnder(layout, cwd, namedInputs(gate.entry.inputs), repo),
+    declares: (file) =>
+      matchers.findLast(({ matches, inEachUnit }) => matches(inEachUnit ? file.fromOwner : pathOf(file).slice(1)))
+        ?.reads,
+    isRun: (file) => scripts.length > 0 && scripts.includes(pathOf(file)),
+  };
+}
+
+/** For each unit, the parts that gates with `inputs` read. Where a unit lacks a part, all of it stands in. */
 export function filtersByUnit(knowledge: Knowledge): Map<string, Map<string, InputFilter>> {
-  const filters = new Map<string, Map<string, InputFilter>>();
-  for (const gate of knowledge.part(readGates).filter(({ entry }) => entry.inputs)) {
-    const { folders } = knowledge.part(readLayout);
-    for (const repo of reposOfGate(gate, knowledge.graph.names)) {
-      const cwd = (repo === null ? ROOT : folders.get(repo)) ?? ROOT;
-      const matches = globMatcher(
-        (gate.entry.inputs ?? []).map((glob) => path.join(/* turbopackIgnore: true */ cwd, glob)),
-      );
-      const { key, units } = inputsOfCheck(knowledge, gate, repo).only ?? { key: '', units: [] };
-      const command = commandOf(gate).replaceAll('${deck.root}', ROOT).replaceAll('${repo.abspath}', cwd);
-      const scripts = new Set(scriptsNamedBy(command).map((word) => path.resolve(cwd, word)));
-      for (const unit of units) {
-        const pathOf = (file: string): string => path.join(/* turbopackIgnore: true */ folders.get(unit) ?? ROOT, file);
-        const filter = {
-          isDeclared: (file: string) => matches(pathOf(file).slice(1)),
-          isRun: scripts.size > 0 ? (file: string) => scripts.has(pathOf(file)) : null,
-        };
-        filters.set(unit, (filters.get(unit) ?? new Map()).set(key, filter));
-      }
-    }
+  const byUnit = new Map<string, Map<string, InputFilter>>();
+  for (const [key, filters] of groupBy(knowledge.part(inputFilters), ({ key }) => key)) {
+    const [filter] = filters;
+    if (!filter) continue;
+    const { graph } = knowledge;
+    const named = filters.flatMap(({ repo, units }) => (repo === null && filter.isUsual ? graph.names : units));
+    const nestedIn = (unit: string): string[] => knowledge.part(nestedUnits).get(unit) ?? [];
+    // A shared filter costs each unit only one part, so linked units get it too.
+    const usual = (): string[] =>
+      filter.isShared ? graph.names : withInputs(graph, [...named, ...graph.coupledTo(named)], nestedIn);
+    for (const unit of filter.isUsual ? usual() : named)
+      byUnit.set(unit, (byUnit.get(unit) ?? new Map()).set(key, filter));
   }
-  return filters;
+  return byUnit;
 }
 
 const reposOfGate = (gate: Gate, repos: readonly string[]): (string | null)[] =>

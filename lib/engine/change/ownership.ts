@@ -10,7 +10,7 @@ import { teamChoicesFile } from '@/lib/engine/workspace/workspace';
 import { isInside, realPath } from '@/lib/system/files';
 import { globMatcher } from '@/lib/system/glob';
 import { groupBy } from '@/lib/system/words';
-import { filtersByUnit } from './gate-inputs';
+import { filtersByUnit, type InputFilter, type SeenFile } from './gate-inputs';
 
 /** Says, for a path below one checkout's top, which units own it and whether it counts as content. */
 export class Ownership {
@@ -67,7 +67,7 @@ export class Ownership {
     return this.otherUnits.has(dir);
   }
 
-  /** The units that a change to a path changes. A file that no unit owns changes them all. */
+  /** The units whose reports list a change to a path: all, for a file that no unit owns. `readers.ts` says who reads it. */
   changedBy(file: string): UnitLocation[] {
     if (this.isDecksOwn(file)) return [];
     const owners = this.ownersOf(file);
@@ -82,6 +82,17 @@ export class Ownership {
   isIgnored(file: string): boolean {
     if (this.matchesIgnore(this.fromRoot(file))) return true;
     return this.ownersOf(file).some((location) => this.matchesIgnore(withinUnit(location, file)));
+  }
+
+  /** Whether a gate with `inputs` reads a file, which the given unit owns or shares. */
+  isReadBy(filter: InputFilter, location: UnitLocation, file: string): boolean {
+    const seen = seenFrom(location, file);
+    return filter.isRun(seen) || (filter.declares(seen) ?? (filter.isUsual && !this.isIgnoredInput(file)));
+  }
+
+  /** Of the content: whether only the gates that name it read it. */
+  isIgnoredInput(file: string): boolean {
+    return this.hasIgnoredInputs && this.isIgnored(file);
   }
 
   wasCreatedByGate(file: string): boolean {
@@ -99,9 +110,7 @@ export class Ownership {
     if (!this.hasIgnoredInputs) return false;
     const [owners, filters] = [this.ownersOf(file), this.knowledge.part(filtersByUnit)];
     return (owners.length > 0 ? owners : this.units).some((location) =>
-      [...(filters.get(location.name)?.values() ?? [])].some(({ isDeclared }) =>
-        isDeclared(withinUnit(location, file)),
-      ),
+      [...(filters.get(location.name)?.values() ?? [])].some(({ declares }) => declares(seenFrom(location, file))),
     );
   }
 
@@ -131,6 +140,11 @@ export class Ownership {
 export function withinUnit({ prefix }: UnitLocation, file: string): string {
   if (prefix === '') return file;
   return file.startsWith(`${prefix}/`) ? file.slice(prefix.length + 1) : path.posix.relative(`/${prefix}`, `/${file}`);
+}
+
+export function seenFrom(location: UnitLocation, file: string): SeenFile {
+  const within = withinUnit(location, file);
+  return { unit: location.name, path: within, fromOwner: within.startsWith('../') ? file : within };
 }
 
 export function decksOwnFiles(knowledge: Knowledge): string[] {

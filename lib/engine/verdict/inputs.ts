@@ -1,6 +1,7 @@
 import type { CheckInputs } from '@/lib/engine/change/gate-inputs';
 import type { Change, Fingerprints, Report } from '@/lib/engine/change/report';
 import { withInputs } from '@/lib/engine/change/report';
+import { type ReadingRules, startOfReach } from '@/lib/engine/graph/change-start';
 import type { Graph } from '@/lib/engine/graph/graph';
 import { orderUnits } from '@/lib/engine/graph/order';
 import { digest } from '@/lib/system/names';
@@ -27,7 +28,7 @@ export class Inputs {
 
   /** The units whose content a check is about, when it vouches for the given ones. */
   unitsOf({ reads: named, only, readsWholeCheckouts }: CheckInputs, units: readonly string[]): string[] {
-    if (only) {
+    if (only?.units) {
       // A part that stands for its whole unit may hold links.
       const wide = only.units
         .flatMap((unit) => this.reportOf(unit) ?? [])
@@ -115,33 +116,37 @@ interface ReachRequest {
   reports: ReadonlyMap<string, Report>;
   /** What the task's runs covered. */
   covered: readonly string[];
+  rules: ReadingRules;
 }
 
-export function reachOf(graph: Graph, { reports, covered, ...given }: ReachRequest): TaskReach {
+export function reachOf(graph: Graph, { reports, covered, rules, ...given }: ReachRequest): TaskReach {
   const known = (names: readonly string[]): string[] => unique(names).filter((name) => graph.has(name));
   const where = (test: (report: Report) => unknown): string[] =>
     known([...reports.values()].filter(test).map(({ repo }) => repo));
   const named = known(given.named);
-  const touched = where(({ changed }) => changed);
   const hasWork = ({ dirty, copy }: Report): boolean => dirty > 0 && copy?.state !== 'elsewhere';
-  const start = unique([...named, ...touched, ...where((report) => report.own_branch && hasWork(report))]);
+  const worked = where((report) => report.changed || (report.own_branch && hasWork(report)));
+  const start = unique([...named, ...worked]);
   const assumed = start.length === 0;
   const isOwn = new Set(assumed ? covered : start);
   const dirty = where((report) => isOwn.has(report.repo) && hasWork(report));
 
   const position = new Map(graph.names.map((name, index) => [name, index]));
-  const first = [
-    ...named,
-    ...(assumed ? known(covered) : start).toSorted((a, b) => (position.get(a) ?? 0) - (position.get(b) ?? 0)),
-  ];
-  const reach = graph.reach(first);
+  const inOrder = (names: readonly string[]): string[] =>
+    names.toSorted((a, b) => (position.get(a) ?? 0) - (position.get(b) ?? 0));
+  const changes = inOrder(unique([...worked, ...dirty])).flatMap((unit) => reports.get(unit) ?? []);
+  const { spreading, alone, changed } = startOfReach(graph, assumed ? [] : changes, rules, named);
+  const reach = graph.reach([...named, ...inOrder(assumed ? known(covered) : spreading)]);
   const coupled = graph.coupledTo(reach);
-  const { order, cycles } = orderUnits(graph, [...reach, ...coupled]);
-  const isChanged = ({ repo, changed, dirty_paths }: Report): boolean =>
-    changed === 'own' || (dirty.includes(repo) && dirty_paths.some((file) => !file.startsWith('../')));
-  const isTouched = new Set(touched);
+  const { order, cycles } = orderUnits(graph, unique([...reach, ...coupled, ...alone]));
+  const isChanged = ({ repo, changed, readers, dirty_paths }: Report): boolean =>
+    changed === 'own' ||
+    (changed === 'ignored' && readers?.own === true) ||
+    (dirty.includes(repo) && dirty_paths.some((file) => !file.startsWith('../')));
+  const isTouched = new Set(changed.filter((unit) => reports.get(unit)?.changed));
   return {
-    ...{ named, dirty, coupled, cycles, assumed, reached: order },
+    ...{ named, dirty, cycles, assumed, reached: order },
+    coupled: coupled.filter((unit) => !alone.includes(unit)),
     touched: order.filter((name) => isTouched.has(name)),
     changed: new Set(where(isChanged)),
   };

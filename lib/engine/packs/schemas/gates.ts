@@ -14,6 +14,35 @@ const measureSchema = z.object({
   better: z.enum(['lower', 'higher']).optional().describe('Which way is good. Without it, no trend is a worsening.'),
 });
 
+/** The entry of `inputs` that stands for the usual inputs. */
+export const USUAL_INPUTS = '$default';
+
+export const isExclusion = (glob: string): boolean => glob.startsWith('!');
+
+/** The globs of `inputs` that bring files in. */
+export const namedInputs = (globs: readonly string[] = []): string[] =>
+  globs.filter((glob) => glob !== USUAL_INPUTS && !isExclusion(glob));
+
+/** Whether `inputs` starts from the usual inputs, rather than replacing them. */
+export const keepsUsualInputs = (globs: readonly string[] = []): boolean =>
+  globs.includes(USUAL_INPUTS) || globs.every(isExclusion);
+
+const inputsSchema = z
+  .array(
+    field.name
+      .refine((glob) => !/^!(\s|!|$)/.test(glob), 'a glob right after the "!", such as "!*.md"')
+      .refine(
+        (glob) => glob === USUAL_INPUTS || !/^!?\$\{?defaults?\}?$/i.test(glob),
+        `a glob, or ${USUAL_INPUTS} for the usual inputs`,
+      ),
+  )
+  .min(1, 'a list with a glob in it')
+  // Read as it stands, such a list would drop the usual inputs unseen.
+  .refine(
+    (globs) => keepsUsualInputs(globs) || !isExclusion(globs[0] ?? ''),
+    `a list that starts with ${USUAL_INPUTS}, or with a glob that has no "!"`,
+  );
+
 /** No key has a default here: an override replaces only the keys that it gives. */
 export const gateSchema = z.object({
   id: field.name.describe('Its name in the whole workspace.'),
@@ -35,12 +64,10 @@ export const gateSchema = z.object({
     .array(field.name)
     .optional()
     .describe('Globs of untracked files that it may write without making results stale.'),
-  inputs: z
-    .array(field.name)
-    .min(1, 'a list with a glob in it')
+  inputs: inputsSchema
     .optional()
     .describe(
-      'Globs of all the files that it reads, from its folder. By default, its repository and all that impact it.',
+      'Globs of all the files that it reads, from its folder. "!GLOB" takes files out. $default stands for the usual inputs, and so does a list of "!" globs alone.',
     ),
   consultation: text.describe('The id of the consultation that it was folded from.'),
   overrides: field.flag.optional().describe('Changes the given keys of an earlier gate with this id.'),
