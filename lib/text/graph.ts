@@ -6,13 +6,17 @@ import { listOf, plural } from '@/lib/system/words';
 import { columns, listSection, paint, plain } from './format';
 
 export function renderDiff(diff: OutputOf<typeof impactOfDiff>): string[] {
-  const { base, changed, unowned, not_compared, why } = diff;
+  const { base, changed, unowned, alone, not_compared, why } = diff;
   const reach = why ? renderWhy(listOf(changed), why) : renderImpact(changed, diff);
   return [
     ...(changed.length > 0 ? reach : [`Nothing differs from ${base}.`]),
     ...(unowned.length > 0
-      ? ['', `No unit owns ${plain(listOf(unowned, 3))}, so every unit of that checkout is changed.`]
+      ? [
+          '',
+          `No unit owns ${plain(listOf(unowned, 3))}, so every unit of that checkout is changed unless its gates' inputs leave that out.`,
+        ]
       : []),
+    ...(alone.length > 0 ? ['', `By the gates' inputs, the change goes no further than ${listOf(alone)}.`] : []),
     ...(not_compared.length > 0 ? ['', paint('dim', `Not compared: ${listOf(not_compared)}.`)] : []),
   ];
 }

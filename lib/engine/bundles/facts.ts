@@ -1,5 +1,6 @@
 import { collectionCommit } from '@/lib/engine/change/all-checkouts';
 import { withNewestBase } from '@/lib/engine/change/combine-reports';
+import { readingRules } from '@/lib/engine/change/readers';
 import { findObstacle } from '@/lib/engine/gates/obstacles';
 import { Planner } from '@/lib/engine/gates/plan';
 import type { Graph } from '@/lib/engine/graph/graph';
@@ -87,7 +88,12 @@ export function policyReachOf(
     versions,
     accepted,
     graph,
-    reach: reachOf(graph, { named: namedRepos(records), reports: records.reports, covered }),
+    reach: reachOf(graph, {
+      named: namedRepos(records),
+      reports: records.reports,
+      covered,
+      rules: versions.team.part(readingRules),
+    }),
   };
 }
 
@@ -129,7 +135,7 @@ export function gatherFacts(callerKnowledge: Knowledge, stored: TaskRecords, lea
       const units = inputs.unitsOf(check, check.repo === null ? reach.reached : [check.repo]);
       return (
         findObstacle(check, locator) === null &&
-        (check.only !== null || !units.some((unit) => reports.get(unit)?.sparse))
+        (Boolean(check.only?.units) || !units.some((unit) => reports.get(unit)?.sparse))
       );
     },
   });

@@ -9,6 +9,7 @@ import { Dependencies } from '@/lib/engine/ecosystems/links';
 import type { Graph } from '@/lib/engine/graph/graph';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { readGates } from '@/lib/engine/packs/gates';
+import { keepsUsualInputs } from '@/lib/engine/packs/schemas/gates';
 import { reasonToSetAside, versionsOf } from '@/lib/engine/policy/versions';
 import { Toggles } from '@/lib/engine/toggles/resolve';
 import { changesConsumers } from '@/lib/engine/verdict/links';
@@ -82,7 +83,7 @@ export async function readChange(
 /** Reads the ecosystems in which the task changed a package, and includes each unit that has to answer for its manifests. */
 async function includeManifests(change: TaskChange, { graph, reach, versions }: PolicyReach): Promise<void> {
   const { knowledge } = change;
-  const isChanged = (unit: string): boolean => changesConsumers(change.reports.get(unit), reach.dirty);
+  const isChanged = (unit: string): boolean => changesConsumers(change.reports.get(unit), reach);
   if (![...change.reports.keys()].some(isChanged)) return;
   const sources = await change.sources(reach.dirty);
   const changed = sources.filter(({ units }) => units.some(({ name }) => isChanged(name)));
@@ -104,7 +105,9 @@ async function includeManifests(change: TaskChange, { graph, reach, versions }: 
 export async function includeInputs(change: TaskChange, graph: Graph, units: readonly string[]): Promise<void> {
   const linksOf = (unit: string): string[] => change.units.get(unit)?.links ?? [];
   const { knowledge, locator } = change;
-  const once = knowledge.part(readGates).filter(({ entry }) => !entry.per_repo?.trim() && !entry.inputs);
+  const once = knowledge
+    .part(readGates)
+    .filter(({ entry }) => !entry.per_repo?.trim() && keepsUsualInputs(entry.inputs));
   const checkouts = new Set(
     once.length > 0
       ? units.flatMap((unit) => (knowledge.graph.has(unit) && locator.of(unit).checkout?.commonDir) || [])

@@ -10,7 +10,8 @@ import { sumOfLines, UNCOUNTED } from './report';
 
 interface Diff {
   units: string[];
-  /** Changed files that no unit owns. Each reaches every unit of its checkout. */
+  files: string[];
+  /** Those that no unit owns. Each is a change in every unit of its checkout. */
   unowned: string[];
 }
 
@@ -47,7 +48,7 @@ export async function diffSince(
     .filter((file) => ownership.isContent(file) && !ownership.isOtherUnit(file));
   const unowned = files.filter((file) => ownership.ownersOf(file).length === 0);
   const owners = new Set(unowned.length > 0 ? ownership.units : files.flatMap((file) => ownership.ownersOf(file)));
-  return { units: ownership.units.filter((location) => owners.has(location)).map(({ name }) => name), unowned };
+  return { units: ownership.units.filter((location) => owners.has(location)).map(({ name }) => name), files, unowned };
 }
 
 const PLAIN = ['--no-renames', '--ignore-submodules=none'];

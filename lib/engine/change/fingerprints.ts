@@ -30,6 +30,8 @@ export interface UnitContent extends Fingerprints {
   /** The units that its links lead into. */
   links: string[];
   isInGit: boolean;
+  /** Whether the "!" globs behind one of its parts take a file out of the usual inputs. */
+  isLeftOut?(part: string, file: string): boolean;
 }
 
 export const noContent = (fingerprint: string, error: string | null = null): UnitContent => ({
@@ -158,6 +160,10 @@ export function fingerprintsOf(
           ...{ untracked: within('untracked'), sparse: own.sparse.map((file) => withinUnit(location, file)) },
           links: [...new Set([...links.units, ...sharedLinks.units])].filter((name) => name !== location.name),
           isInGit: true,
+          isLeftOut(part, file) {
+            const filter = filters.get(location.name)?.get(part);
+            return filter?.isUsual === true && !ownership.isReadBy(filter, location, file);
+          },
         },
       ];
     }),
@@ -196,7 +202,7 @@ export function changedPaths(location: UnitLocation, before: UnitContent, after:
   if ((before.parts[part] ?? before.fingerprint) === (after.parts[part] ?? after.fingerprint)) return [];
   const paths = before.files.flatMap((then, index) => {
     const now = after.files[index];
-    const differs = (file: string): boolean => then.get(file) !== now?.get(file);
+    const differs = (file: string): boolean => then.get(file) !== now?.get(file) && !after.isLeftOut?.(part, file);
     return [...new Set([...then.keys(), ...(now?.keys() ?? [])])].filter(differs);
   });
   if (paths.length === 0 || after.files.length === 0) return ['.'];

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { dependencySchema, manifestProblemSchema } from '@/lib/engine/ecosystems/dependencies';
+import { readersSchema } from '@/lib/engine/graph/change-start';
 import type { Graph } from '@/lib/engine/graph/graph';
 import { problemSchema } from '@/lib/system/problems';
 
@@ -105,8 +106,10 @@ export const reportSchema = fingerprintsSchema.extend({
   /** Other live heads of the task, which diverge from this one. */
   rivals: z.array(rivalSchema).default([]),
   shallow: z.boolean(),
-  /** What the task changed: the unit's `own` files, files that it `shared` with others, or only `ignored` ones. */
+  /** What the task changed: the unit's `own` files, files that it `shared` with others, or only `ignored` ones, which no gate reads. */
   changed: z.enum(['own', 'shared', 'ignored']).nullable().default(null),
+  /** Which gates read that, and what is uncommitted. Without it, all do. */
+  readers: readersSchema.optional(),
   /** The first of the files that differ, and how many there are. */
   files: names.default([]),
   file_count: z.number().default(0),

@@ -18,6 +18,7 @@ import { fingerprintsOf, type UnitContent } from './fingerprints';
 import { containsHead, headLabel } from './heads';
 import { commitsByUnit, type FileChange, type LoggedCommit } from './history';
 import { Ownership, withinUnit } from './ownership';
+import { readersOf } from './readers';
 import { type Base, type Copy, type Fingerprints, type Report, reportSchema, sumOfLines } from './report';
 import type { TaskMatcher } from './task-names';
 import { type Listing, TrialMerges } from './trial-merges';
@@ -91,14 +92,15 @@ export async function unitReporter(
     unlessContentMissing(readLines(change, hasUncommittedWork)),
   ]);
   const cache = new Map<Listing, Map<string, UnitContent>>();
-  const fingerprints = (files: Listing, location: UnitLocation, onDisk: UnitContent): Fingerprints => {
-    if (files === disk.files) return fingerprintsIn(onDisk);
+  const unitsIn = (files: Listing): Map<string, UnitContent> => {
     const kept = (): Listing =>
       new Map([...files].filter(([file]) => ownership.isContent(file) && !ownership.isOtherUnit(file)));
     const units = cache.get(files) ?? fingerprintsOf(knowledge, locator, ownership, contentOf(kept()), ownership.units);
     cache.set(files, units);
-    return fingerprintsIn(units.get(location.name) ?? onDisk);
+    return units;
   };
+  const fingerprints = (files: Listing, location: UnitLocation, onDisk: UnitContent): Fingerprints =>
+    fingerprintsIn((files !== disk.files && unitsIn(files).get(location.name)) || onDisk);
 
   const differing = new Set(change.files.map(({ file }) => file));
   // A merge of the base brings files that are not the task's.
@@ -142,8 +144,13 @@ export async function unitReporter(
       with_uncommitted: fingerprints(versions.withUncommitted, location, onDisk),
       stash: stashCommand(copy.top, dirty.slice(0, PATHS_LISTED), disk),
     };
+    const readers = readersOf(knowledge, ownership, location, files, (unit) =>
+      unitsIn(versions.withUncommitted).get(unit),
+    );
+    const isRead = content.length > 0 && readers?.is_read !== false;
     const work = {
-      changed: isOwn ? 'own' : content.length > 0 ? 'shared' : changes.length > 0 ? 'ignored' : null,
+      changed: isRead ? (isOwn ? 'own' : 'shared') : changes.length > 0 ? 'ignored' : null,
+      ...(readers && { readers }),
       files: changes.slice(0, LIMITS.filesPerRepository).map(({ file }) => withinUnit(location, file)),
       file_count: changes.length,
       ...sumOfLines(changes),
@@ -175,8 +182,18 @@ export async function unitReporter(
   };
 }
 
-function workIn({ changed, files, file_count, added, removed, difference, commits, capped }: Report): Partial<Report> {
-  return { changed, files, file_count, added, removed, difference, commits, capped };
+function workIn({
+  changed,
+  readers,
+  files,
+  file_count,
+  added,
+  removed,
+  difference,
+  commits,
+  capped,
+}: Report): Partial<Report> {
+  return { changed, readers, files, file_count, added, removed, difference, commits, capped };
 }
 
 /** The files after the merge, on the base, and after the merge with what is uncommitted. Equal ones are one object. */

@@ -64,14 +64,14 @@ export class InputWatch {
     this.latest = inputStateOf(locator, new Map([...latest.units, ...fresh]));
   }
 
-  /** The paths in the given units that differ from an earlier reading, as `unit/path`. */
-  changedSince(before: InputState, names: readonly string[]): string[] {
+  /** The paths in the given units that differ from an earlier reading, as `unit/path`. `part` is what a gate's `inputs` pick. */
+  changedSince(before: InputState, names: readonly string[], part?: string): string[] {
     if (before.id === this.latest.id) return [];
     const paths = names.flatMap((name) => {
       const [then, now] = [before.units.get(name), this.latest.units.get(name)];
       if (!then || !now || (then.fingerprint === ABSENT && now.fingerprint === ABSENT)) return [];
       const location = this.locator.of(name);
-      return changedPaths(location, then, now)
+      return changedPaths(location, then, now, part)
         .filter((file) => !this.isEdited(path.join(location.dir ?? '', file)))
         .map((file) => (file === '.' ? name : `${name}/${file}`));
     });

@@ -118,7 +118,8 @@ export class Runner {
   private obstacleOf(check: PlannedCheck, { snapshot, units }: InputState): Obstacle | null {
     const { locator, inputsOf } = this.setup;
     const isPartial = (name: string): boolean => Boolean(units.get(name)?.sparse.length) && locator.of(name).present;
-    const partial = [...units.keys()].some(isPartial) && !check.only ? inputsOf(check).find(isPartial) : undefined;
+    const partial =
+      [...units.keys()].some(isPartial) && !check.only?.units ? inputsOf(check).find(isPartial) : undefined;
     if (partial !== undefined) return sparseCheckoutObstacle(locator.of(partial), units.get(partial)?.sparse ?? []);
     const hasUnknown = Object.values(snapshot).includes(UNKNOWN);
     const unknown = hasUnknown ? inputsOf(check).find((unit) => snapshot[unit] === UNKNOWN) : undefined;
@@ -139,7 +140,8 @@ export class Runner {
         [...new Set(executed.flatMap(({ check }) => inputsOf(check)))],
         executed.some(({ hasOutputs }) => hasOutputs),
       );
-      for (const { result, before, check } of executed) result.changed = watch.changedSince(before, inputsOf(check));
+      for (const { result, before, check } of executed)
+        result.changed = watch.changedSince(before, inputsOf(check), check.only?.key);
       const results = batch.map(({ result }) => result);
       await store(results, [...new Set(batch.map(({ before }) => before.snapshot))]);
       this.results.push(...results);

@@ -102,6 +102,8 @@ export interface TaskReach {
   dirty: string[];
   /** The units whose own files it changed, committed or not. */
   changed: ReadonlySet<string>;
+  /** The units whose change follows the edges, since a gate may read it. */
+  spreading: string[];
   /** In order, with the coupled ones. */
   reached: string[];
   /** Those that are there only because they are coupled to another. */
@@ -145,7 +147,7 @@ export function reachOf(graph: Graph, { reports, covered, rules, ...given }: Rea
     (dirty.includes(repo) && dirty_paths.some((file) => !file.startsWith('../')));
   const isTouched = new Set(changed.filter((unit) => reports.get(unit)?.changed));
   return {
-    ...{ named, dirty, cycles, assumed, reached: order },
+    ...{ named, dirty, spreading, cycles, assumed, reached: order },
     coupled: coupled.filter((unit) => !alone.includes(unit)),
     touched: order.filter((name) => isTouched.has(name)),
     changed: new Set(where(isChanged)),

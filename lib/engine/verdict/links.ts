@@ -1,7 +1,7 @@
 import type { CheckInputs } from '@/lib/engine/change/gate-inputs';
 import type { Report } from '@/lib/engine/change/report';
 import { Dependencies, type Link, linkId } from '@/lib/engine/ecosystems/links';
-import type { Inputs } from './inputs';
+import type { Inputs, TaskReach } from './inputs';
 
 export interface ConsumerLink extends Link {
   consumer: string;
@@ -11,8 +11,13 @@ export const consumerLinkId = (link: Pick<ConsumerLink, 'consumer' | 'ecosystem'
   `${link.consumer} ${linkId(link)}`;
 
 /** Whether the task changed what a unit's consumers get. */
-export const changesConsumers = (report: Report | undefined, dirty: readonly string[]): boolean =>
-  report !== undefined && (report.changed === 'own' || report.changed === 'shared' || dirty.includes(report.repo));
+export const changesConsumers = (report: Report | undefined, { dirty, spreading }: TaskReach): boolean =>
+  report !== undefined &&
+  (report.changed === 'own' ||
+    report.changed === 'shared' ||
+    dirty.includes(report.repo) ||
+    // The team's gates may read what those of the reporting clone do not.
+    (report.readers !== undefined && spreading.includes(report.repo)));
 
 /** What each check of a task has to be linked to, by the manifests after the merge. */
 export class TaskLinks {
@@ -34,7 +39,7 @@ export class TaskLinks {
     );
   }
 
-  readonly isChanged = (unit: string): boolean => changesConsumers(this.inputs.reportOf(unit), this.inputs.reach.dirty);
+  readonly isChanged = (unit: string): boolean => changesConsumers(this.inputs.reportOf(unit), this.inputs.reach);
 
   ofUnit(consumer: string): ConsumerLink[] {
     if (!this.hasAny) return [];

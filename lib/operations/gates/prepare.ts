@@ -9,6 +9,7 @@ import { collectionCommit } from '@/lib/engine/change/all-checkouts';
 import { combineReports } from '@/lib/engine/change/combine-reports';
 import { nestedUnits } from '@/lib/engine/change/gate-inputs';
 import { localFolders } from '@/lib/engine/change/local-folders';
+import { readingRules } from '@/lib/engine/change/readers';
 import type { TaskChange } from '@/lib/engine/change/task-change';
 import { NO_SESSION } from '@/lib/engine/change/task-names';
 import { requireDeclaredTargets } from '@/lib/engine/gates/obstacles';
@@ -113,7 +114,8 @@ export async function prepareRun(
   requireDeclaredTargets(toggles, covered);
   await includeInputs(change, policyReach.graph, covered);
   const named = [...policyReach.reach.named, ...request.repos];
-  const reach = reachOf(policyReach.graph, { named, reports: change.reports, covered });
+  const rules = policyReach.versions.team.part(readingRules);
+  const reach = reachOf(policyReach.graph, { named, reports: change.reports, covered, rules });
   const inputs = new Inputs(policyReach.graph, knowledge.part(nestedUnits), change, reach);
 
   const levels =

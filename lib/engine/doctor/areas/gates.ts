@@ -18,6 +18,7 @@ import { currentStore } from '@/lib/engine/metrics/store';
 import { mergeGates, sourceOf, sourceOfCommand } from '@/lib/engine/packs/gates';
 import { readPacks } from '@/lib/engine/packs/load';
 import { refuseCollisions } from '@/lib/engine/packs/overlap';
+import { keepsUsualInputs, namedInputs } from '@/lib/engine/packs/schemas/gates';
 import { missingScript, programsOf } from '@/lib/engine/packs/scripts';
 import { applies, requiredBy } from '@/lib/engine/policy/required';
 import { unreadDemands } from '@/lib/engine/policy/unread';
@@ -193,9 +194,11 @@ function obstacleOf(check: Check, earlier: readonly GatePlan[], { locator, knowl
 
 /** Globs under `inputs` that match no file. What the gate really reads could then change, and leave its pass standing. */
 async function unmatchedInputFaults(plans: readonly GatePlan[], { knowledge, locator }: Planner): Promise<Fault[]> {
-  const narrowed = plans.filter(({ gate }) => gate.entry.inputs);
+  const narrowed = plans.filter(({ gate }) => namedInputs(gate.entry.inputs).length > 0);
   if (narrowed.length === 0) return [];
-  const names = unique(narrowed.flatMap(({ checks }) => checks.flatMap(({ only }) => only?.units ?? [])));
+  const unitsOf = ({ repo, only, reads }: PlannedCheck): string[] =>
+    only?.units ?? [...(repo === null ? [] : [repo]), ...reads];
+  const names = unique(narrowed.flatMap(({ checks }) => checks.flatMap(unitsOf)));
   const contents = await readUnits(
     knowledge,
     locator,
@@ -208,12 +211,13 @@ async function unmatchedInputFaults(plans: readonly GatePlan[], { knowledge, loc
     return files.flatMap((part) => [...part.keys()].map((file) => path.join(top, file).slice(1)));
   };
   return narrowed.flatMap(({ id, gate, checks }) => {
-    const globs = gate.entry.inputs ?? [];
+    const globs = namedInputs(gate.entry.inputs);
     // Of a repository that is absent or unreadable, nothing is known.
-    const places = checks.filter(({ only }) => only?.units.every((unit) => contents.get(unit)?.error === null));
-    const found = places.map(({ repo, only }) => {
+    const places = checks.filter((check) => unitsOf(check).every((unit) => contents.get(unit)?.error === null));
+    const found = places.map((check) => {
+      const { repo } = check;
       const cwd = realPath((repo === null ? null : locator.of(repo).dir) ?? locator.root);
-      const files = only?.units.flatMap(filesOf) ?? [];
+      const files = unitsOf(check).flatMap(filesOf);
       return { repo, matching: globs.filter((glob) => files.some(globMatcher([path.join(cwd, glob)]))) };
     });
     const fault = (message: string): Fault => ({
@@ -227,7 +231,7 @@ async function unmatchedInputFaults(plans: readonly GatePlan[], { knowledge, loc
     const blind = found.flatMap(({ repo, matching }) => (matching.length === 0 ? (repo ?? []) : []));
     return [
       ...idle.map((glob) => fault(`The input "${glob}" of the gate ${id} matches no file.`)),
-      ...(blind.length > 0 && idle.length < globs.length
+      ...(blind.length > 0 && !keepsUsualInputs(gate.entry.inputs) && idle.length < globs.length
         ? [fault(`No input of the gate ${id} matches a file in ${listOf(blind)}, so no edit there makes it run again.`)]
         : []),
     ];
