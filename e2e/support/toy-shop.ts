@@ -15,6 +15,7 @@ const step = process.argv[2];
 fs.appendFileSync(process.env.TOY_STEPS, step + ' ' + path.basename(process.cwd()) + '\\n');
 function install(dir) {
   for (const [name, version] of Object.entries(manifest(dir).needs ?? {})) {
+    if (version === 'beside') { fs.mkdirSync('deps', { recursive: true }); fs.symlinkSync('../../' + name, 'deps/' + name); continue; }
     const published = path.join(process.env.TOY_REGISTRY, name + '-' + version);
     if (!fs.existsSync(published) && request.links.some((link) => link.name === name)) continue;
     if (!fs.existsSync(published)) fail(name + ' ' + version + ' is not published');
@@ -28,7 +29,7 @@ if (step === 'read') {
     const dir = path.dirname(file);
     try {
       const { name, version, needs = {} } = manifest(dir);
-      const list = Object.entries(needs).map(([name, range]) => ({ name, range, newest: [parseInt(range)] }));
+      const list = Object.entries(needs).map(([name, range]) => ({ name, range, newest: [parseInt(range) || 0], from: range === 'beside' ? 'workspace' : 'registry' }));
       found.packages.push({ name, version, series: [parseInt(version)], dir, root: dir, manifest: file, needs: list });
     } catch {
       found.problems.push({ file, message: 'it is not JSON' });

@@ -32,7 +32,7 @@ export async function readManifests(
   sources: readonly Source[],
 ): Promise<SourceReading[]> {
   const read = async (source: Source, ecosystem: Ecosystem): Promise<SourceReading> => {
-    const about = { source, ecosystem: ecosystem.id, units: source.units };
+    const about = { source, ecosystem: ecosystem.id, fromSource: ecosystem.entry.from_source, units: source.units };
     try {
       const tree = await treeOf(env, source);
       const reading = await readPackages(env, ecosystem, tree);

@@ -1,4 +1,3 @@
-import path from 'node:path';
 import * as z from 'zod';
 import { groupBy, listOf, unique } from '@/lib/system/words';
 import type { Need, Package, Reading } from './protocol';
@@ -16,6 +15,8 @@ export const dependencySchema = z.object({
   range: z.string(),
   from: z.enum(['registry', 'workspace', 'folder']),
   dev: z.boolean(),
+  /** No installed or built copy stands between the two, where they share a workspace. */
+  from_source: z.boolean().default(false),
   /** The consumer stays on an older series than the upstream's base has. */
   older: z.boolean(),
 });
@@ -29,6 +30,7 @@ export interface CheckoutReading extends Reading {
   ecosystem: string;
   /** `prefix` is a unit's folder in the checkout, and empty for the top. */
   units: readonly { name: string; prefix: string }[];
+  fromSource?: boolean | undefined;
   /** The packages on the base, where those may differ. */
   onBase?: readonly Package[] | undefined;
 }
@@ -70,7 +72,7 @@ export function resolveDependencies(readings: readonly CheckoutReading[]): Map<s
     const { ecosystem, units } = reading;
     // Deeper in a unit, a broken manifest is as likely a template or a test's sample.
     for (const problem of reading.problems) {
-      const dir = path.dirname(problem.file);
+      const dir = problem.file.slice(0, Math.max(0, problem.file.lastIndexOf('/'))) || '.';
       if (dir !== '.' && !units.some((unit) => isWithin(dir, folderOf(unit)))) continue;
       for (const unit of unitsOfFolder(units, dir)) byUnit.get(unit)?.problems.push(problem);
     }
@@ -114,7 +116,14 @@ function dependenciesOn({ reading, pkg, series }: Provider, need: Need, consumer
   const units = unitsOfFolder(reading.units, pkg.dir);
   return (pkg.is_workspace && units.length > 1 ? [] : units).map((unit) => ({
     ...{ ecosystem: reading.ecosystem, dir: consumer.dir, manifest: consumer.manifest, unit, unit_dir: pkg.dir },
-    ...{ name, range, from, dev, older: from === 'registry' && isOlder(newest, series) },
+    ...{
+      name,
+      range,
+      from,
+      dev,
+      from_source: reading.fromSource ?? false,
+      older: from === 'registry' && isOlder(newest, series),
+    },
   }));
 }
 

@@ -1,4 +1,5 @@
 import type { Graph } from '@/lib/engine/graph/graph';
+import { unique } from '@/lib/system/words';
 import type { Dependency } from './dependencies';
 
 /** An upstream package that has to stand in for its published version. */
@@ -56,6 +57,13 @@ export class Dependencies {
     };
     for (const dependency of this.of(consumer)) if (!dependency.older) visit(dependency, dependency.dir, 'workspace');
     return [...links.values()];
+  }
+
+  /** The changed units of its own workspace that a consumer gets through an install or a build, which may be old. */
+  siblingsOf(consumer: string, isChanged: (unit: string) => boolean): string[] {
+    const direct = this.of(consumer).filter(({ from, from_source }) => from === 'workspace' && !from_source);
+    const used = direct.flatMap((each) => [each, ...this.usedBy(each)]).filter(({ from }) => from === 'workspace');
+    return unique(used.map(({ unit }) => unit)).filter((unit) => unit !== consumer && isChanged(unit));
   }
 
   /**

@@ -95,6 +95,9 @@ function fixOfFailure(finding: Finding, facts: VerdictFacts, rerun: string): str
   if (finding.outcome.attempt?.run.origin === 'ci')
     return 'Mend the cause. It failed in CI, so only a pass in CI clears it on this code.';
   const command = rerunInScope(finding, facts, rerun);
+  const { stage } = finding.outcome.attempt?.result ?? {};
+  if (stage?.links.length === 0 && stage.tools.length === 0)
+    return `Mend the cause, and run "${command}". It ran in a clean checkout. If that lacks an install, give the repository a "prepare"; if an ignored file, list it under "carry" in machine.yaml.`;
   if (command === rerun) return `Mend the cause, then run "${rerun}".`;
   return `Mend the cause. It ran in the scope ${finding.outcome.attempt?.run.scope}, so run "${command}".`;
 }

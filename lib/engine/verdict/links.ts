@@ -1,6 +1,7 @@
 import type { CheckInputs } from '@/lib/engine/change/gate-inputs';
 import type { Report } from '@/lib/engine/change/report';
 import { Dependencies, type Link, linkId } from '@/lib/engine/ecosystems/links';
+import { unique } from '@/lib/system/words';
 import type { Inputs, TaskReach } from './inputs';
 
 export interface ConsumerLink extends Link {
@@ -54,6 +55,11 @@ export class TaskLinks {
   ofCheck(check: CheckInputs, units: readonly string[]): ConsumerLink[] {
     if (!this.hasAny) return [];
     return unitsRunBy(this.inputs, this.dependencies, check, units).flatMap((unit) => this.ofUnit(unit));
+  }
+
+  /** The changed units beside a check's own that it uses. Only the stage has them freshly installed and built. */
+  siblingsOf(units: readonly string[]): string[] {
+    return unique(units.flatMap((unit) => this.dependencies.siblingsOf(unit, this.isChanged)));
   }
 
   /** The links that will be gone after the merge, in consumers that the task changed. Those are checked without them too. */

@@ -121,7 +121,9 @@ export class Results {
     };
     const [missing, extra] = [lacking(wanted, made), lacking(made, wanted)];
     if (missing) return stale(`it ran against the published ${missing}, and not against this change`);
-    return extra ? stale(`it was linked to ${extra}, which this change does not call for`) : null;
+    if (extra) return stale(`it was linked to ${extra}, which this change does not call for`);
+    const siblings = result.stage ? '' : listOf(this.links.siblingsOf(units));
+    return siblings ? stale(`it ran in a working copy, which may hold an older install or build of ${siblings}`) : null;
   }
 
   /** Null when a result holds, for its own units and for `alsoFor`. */

@@ -9,8 +9,7 @@ describe("a task's branches", { tags: 'slow' }, () => {
     box.branch('api', { message: 'T-1 wip' });
     box.branch('api', { name: 'more', message: 'T-1 wip', files: BROKEN });
     box.git('api', 'switch', '-q', BRANCH);
-    await box.run();
-    blocker(await box.follow(), 'failed:unit@api');
+    blocker(await box.verify(), 'failed:unit@api');
   });
 
   test('keep one on which its gates were started, when that is renamed', async () => {
@@ -90,13 +89,13 @@ describe("a task's branches", { tags: 'slow' }, () => {
     blocker(await box.verify(), 'failed:unit@docs');
   });
 
-  test('a branch that is not checked out blocks, and the steps lead to its failure', async () => {
+  test('a branch that is not checked out is checked on the stage', async () => {
     const box = clonedShop();
     box.branch('api');
     box.branch('docs', { name: 'side', files: BROKEN });
     box.git('docs', 'switch', '-q', 'main');
-    expect(blocker(await box.verify(), 'stale:unit@docs').why).toContain('not on side');
-    blocker(await box.follow(), 'failed:unit@docs');
+    expect((await box.run()).staged).toContain('not on side');
+    blocker(await box.bundle(), 'failed:unit@docs');
   });
 
   test('a branch in a worktree is checked there', async () => {
@@ -155,8 +154,7 @@ describe("a task's branches", { tags: 'slow' }, () => {
     const head = box.theyPush('docs', BROKEN, { to: 'T-1-docs' });
     const bundle = await box.verify();
     expect(bundle.change.repos.docs.head).toBe(head);
-    expect(blocker(bundle, 'stale:unit@docs').why).toContain('T-1-docs');
-    blocker(await box.follow(), 'failed:unit@docs');
+    blocker(bundle, 'failed:unit@docs');
   });
 
   test('a branch that is only on the remote does not join through an ordinary word', async () => {

@@ -11,6 +11,7 @@ import {
   LAYER,
   LINT,
   policyFiles,
+  REPOS,
   UNIT,
 } from '@/e2e/support/cloned-shop';
 import { callIn } from '@/e2e/support/fixtures';
@@ -221,8 +222,8 @@ describe('"inputs" of a gate', { tags: 'slow' }, () => {
 });
 
 describe("a gate that reads lib, while the task's work on it is in a worktree,", { tags: 'slow' }, () => {
-  function reading(per_repo) {
-    const box = clonedShop({ gates: [LINT, { ...UNIT, only_repos: ['api'], per_repo }] });
+  function reading(per_repo, more = {}) {
+    const box = clonedShop({ gates: [LINT, { ...UNIT, only_repos: ['api'], per_repo }], ...more });
     box.worktree('lib', { files: BROKEN });
     return box;
   }
@@ -234,20 +235,19 @@ describe("a gate that reads lib, while the task's work on it is in a worktree,",
   test('cannot pass on the main checkout through a loop over the folders', async () => {
     const box = clonedShop({ gates: [{ id: 'all', once: 'for dir in */; do test ! -e $dir/broken; done' }] });
     box.worktree('lib', { files: BROKEN });
-    expect(blocker(await box.verify(), 'blocked:all').why).toContain('worktree');
+    blocker(await box.verify(), 'failed:all');
   });
 
   test('cannot pass on the main checkout through an installed link', async () => {
-    const box = reading('test ! -e modules/lib/broken');
+    const repos = { ...REPOS, api: { path: 'api', prepare: 'mkdir modules && ln -s ../../lib modules/lib' } };
+    const box = reading('test ! -e modules/lib/broken', { repos });
     box.write({ 'api/.git/info/exclude': 'modules', 'api/modules/other': '' });
     symlinkSync('../../lib', box.path('api/modules/lib'));
-    expect(blocker(await box.verify({ keep_going: true }), 'blocked:unit@api').why).toContain('worktree');
+    blocker(await box.verify(), 'failed:unit@api');
   });
 
   test('cannot pass on the main checkout through a relative path', async () => {
-    const { why, fix } = blocker(await reading('test ! -e ../lib/broken').verify(), 'blocked:unit@api');
-    expect(why).toContain('worktree');
-    expect(fix).toContain('${repos.lib.path}');
+    blocker(await reading('test ! -e ../lib/broken').verify(), 'failed:unit@api');
   });
 
   test("cannot pass on the main checkout through a path in the pack's script", async () => {
@@ -256,7 +256,7 @@ describe("a gate that reads lib, while the task's work on it is in a worktree,",
       files: { [`${SCRIPTS}/unit.sh`]: 'test ! -e ../lib/broken\n' },
     });
     box.worktree('lib', { files: BROKEN });
-    expect(blocker(await box.verify(), 'blocked:unit@api').why).toContain('worktree');
+    blocker(await box.verify(), 'failed:unit@api');
   });
 });
 
@@ -339,7 +339,7 @@ test("a gate in a worktree cannot pass on another task's worktree beside it", as
   box.git('lib', 'worktree', 'add', '-q', '-b', 'T-2-other', box.path('../trees/lib'));
   box.change(box.path('../trees/lib'), 'T-2 Add it', { new: '' });
   box.worktree('api');
-  expect(blocker(await box.verify(), 'blocked:unit@api').fix).toContain('${repos.lib.path}');
+  blocker(await box.verify(), 'failed:unit@api');
 });
 
 test.each([

@@ -77,6 +77,18 @@ test('uncommitted work in a worktree is what gets linked', slow, async () => {
   expect(await idsOf(box)).toEqual(['failed:test@web']);
 });
 
+test('in a monorepo, an old install of the package beside a consumer does not count', slow, async () => {
+  const files = {
+    'api/toy.json': toyManifest('api', '1', { lib: 'beside' })['toy.json'],
+    'api/test.sh': '. ./main.sh\ntotal\n',
+  };
+  const repos = { lib: { path: 'lib', impacts: ['api'] }, api: { path: 'api' } };
+  const box = toyShop({ checkouts: ['.'], repos, files });
+  box.work('lib', RENAME);
+  expect((await box.run()).staged).toBe('the consumers of lib need a fresh install and build of the change');
+  expect(await idsOf(box)).toEqual(['failed:test@api']);
+});
+
 test('a pass against the published version does not count once an ecosystem knows better', slow, async () => {
   const box = toyShop({ files: { [ECOSYSTEMS]: '' } });
   box.work('lib', RENAME);

@@ -34,6 +34,9 @@ export function reasonForStage(
     const names = (key: 'consumer' | 'unit'): string => listOf(unique(needed.map((link) => link[key])), 3);
     return `${names('consumer')} must be linked to ${names('unit')}`;
   }
+  const siblings = links.siblingsOf(unique(checks.flatMap((check) => ownUnits(check, covered))));
+  if (siblings.length > 0)
+    return `the consumers of ${listOf(siblings, 3)} need a fresh install and build of the change`;
   const astray = unitsUnlikeMerge(inputs, checks, covered).find(
     ({ repo, copy, dirty, conflicts, base_problem }) =>
       conflicts.length === 0 && !base_problem && (copy?.why || (dirty > 0 && !inputs.hasOwnDirt(repo))),

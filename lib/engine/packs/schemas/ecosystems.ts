@@ -13,6 +13,9 @@ const ecosystemSchema = z.object({
   manifests: globs.describe('The names of the files that make a folder a package. An empty list switches it off.'),
   settings: globs.describe('Globs of the other files that decide what is installed, such as lockfiles.'),
   keep: globs.describe('What the stage keeps between runs until a manifest or a setting changes, as in .gitignore.'),
+  from_source: field.flag
+    .optional()
+    .describe("The tool builds a workspace's packages from their folders each time, so no old copy can stand in."),
   read: command.describe('A bash command that answers with the packages in the manifests, and what they need.'),
   prepare: command.describe('Installs what the packages of one root need. It runs again when a manifest changes.'),
   refresh: command.describe('Runs in place of prepare when the install was kept and other files have changed.'),
