@@ -35,6 +35,10 @@ const checkStateSchema = z.object({
   flaky: text,
   /** Set where the result came from a clean checkout, with what that was linked to. */
   stage: stageRecordSchema.nullable().default(null),
+  /** Whose run it was, where the result is another task's on the same inputs. */
+  shared: z.object({ task: z.string(), actor: z.string(), machine: z.string() }).nullable().default(null),
+  /** Of a failure: what the check gave on the base. Null where it has not run there. */
+  on_base: z.enum(['failed', 'passed']).nullable().default(null),
   waived: z.boolean(),
 });
 export type CheckState = z.infer<typeof checkStateSchema>;

@@ -32,6 +32,8 @@ function checkState(
     tail: outcome.state === 'failed' ? outcome.attempt.result.tail : null,
     flaky: outcome.state === 'passed' && required ? (outcome.flaky?.run.id ?? null) : null,
     stage: attempt?.result.stage ?? null,
+    shared: null,
+    on_base: null,
     waived: waived.has(check.key),
   };
 }
