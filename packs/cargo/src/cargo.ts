@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { parse } from 'smol-toml';
 import * as z from 'zod';
+import { Failure, tryTool } from '@/packs/support/script';
 
 const dependencySchema = z.object({
   /** The crate's own name, also where the manifest renames it. */
@@ -14,7 +15,6 @@ const dependencySchema = z.object({
 export type Dependency = z.output<typeof dependencySchema>;
 
 const crateSchema = z.object({
-  id: z.string(),
   name: z.string(),
   version: z.string(),
   source: z.string().nullable(),
@@ -71,3 +71,13 @@ export function reasonIn(stderr: string): string {
   const cause = [...stderr.matchAll(/^Caused by:\n\s*(.*)/gm)].at(-1)?.[1];
   return cause ? `${error}: ${cause}` : error;
 }
+
+/** What Cargo prints. Its remarks go to the log. */
+export function cargo(args: readonly string[]): string {
+  const { ok, stdout, stderr } = tryTool('cargo', args, { vars: { CARGO_TERM_COLOR: 'never' } });
+  console.error(`$ cargo ${args.join(' ')}\n${stderr}`.trim());
+  if (!ok) throw new Failure(reasonIn(stderr));
+  return stdout;
+}
+
+export const askMetadata = (...flags: string[]): Metadata => parseMetadata(cargo([...METADATA, ...flags]));

@@ -13,6 +13,8 @@ interface Place {
 }
 
 export function gatesOf({ dir, root, manifests, selection }: Place, files: ReadonlySet<string>): SuggestedGate[] {
+  // Its targets run until they are stopped, and only under cargo-fuzz.
+  if (tableAt(manifests[0], 'package', 'metadata')['cargo-fuzz']) return [];
   const has = (name: string): boolean =>
     [dir, root, '.'].some((folder) => [name, `.${name}`].some((each) => files.has(path.join(folder, each))));
   const hasLints = manifests.some((toml) =>

@@ -65,15 +65,17 @@ moving = { git = "https://example.invalid/moving" }
       ),
       ...crate('examples/listed', 'listed', '[dev-dependencies]\nshop-money = "1"\n'),
       ...crate('examples/sample', 'sample'),
-      ...crate('fuzz', 'fuzz', '[dependencies]\napi = { path = "../crates/api" }\n'),
+      ...crate('crates/api/fuzz', 'api-fuzz', 'metadata.cargo-fuzz = true\n[workspace]\n'),
+      ...crate('xtask', 'xtask', '[dependencies]\napi = { path = "../crates/api" }\n'),
     });
     expect(problems).toEqual([]);
     expect(packages.map(({ name, root }) => `${name} in ${root}`).sort()).toEqual([
       'api in .',
-      'fuzz in fuzz',
+      'api-fuzz in crates/api/fuzz',
       'listed in .',
       'null in .',
       'shop-money in .',
+      'xtask in xtask',
     ]);
     expect(at('crates/money')).toMatchObject({ version: '2.1.0', series: [2] });
     expect(needsOf(at('crates/api'))).toEqual([
@@ -87,7 +89,8 @@ moving = { git = "https://example.invalid/moving" }
     ]);
     expect(needsOf(at('examples/listed'))).toEqual([['shop-money', 'registry', [1], true]]);
     expect(commandsAt('.')).toEqual(['cargo clippy --workspace --locked', 'cargo test --workspace --locked']);
-    expect(commandsAt('fuzz')).toEqual(['cargo check', 'cargo test']);
+    expect(commandsAt('xtask')).toEqual(['cargo check', 'cargo test']);
+    expect(commandsAt('crates/api/fuzz')).toEqual([]);
   });
 
   test('a broken member does not hide the others', async () => {
