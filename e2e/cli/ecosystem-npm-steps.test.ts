@@ -6,7 +6,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { sandbox } from '../support/fixtures';
-import { clientCode, contentsOf, manifest, npmShop, schemaCode } from '../support/npm-shop';
+import { clientCode, contentsOf, inFolder, manifest, npmShop, schemaCode } from '../support/npm-shop';
 import { PACKAGE_ROOT } from '../support/sandbox';
 
 const SCRIPT = path.join(PACKAGE_ROOT, 'packs/npm/dist/main.cjs');
@@ -108,10 +108,8 @@ test.each(MANAGERS)('%s links each copy of the series, with its new dependencies
 test.each(MANAGERS)('%s links a version that is not published, before the scripts of the consumer', async (manager) => {
   const box = await stepsIn({ manager });
   const scripts = { postinstall: 'node test.js && echo made > made.txt' };
-  const inRepo = (dir, files) =>
-    Object.fromEntries(Object.entries(files).map(([file, text]) => [`${dir}/${file}`, text]));
   box.write(
-    inRepo('schema', { ...schemaCode({ price: 'price' }), 'package.json': manifest('schema', { version: '2.0.0' }) }),
+    inFolder('schema', { ...schemaCode({ price: 'price' }), 'package.json': manifest('schema', { version: '2.0.0' }) }),
   );
   box.commit('client', 'Adapt', {
     ...clientCode({ price: 'price' }),
@@ -125,7 +123,7 @@ test.each(MANAGERS)('%s links a version that is not published, before the script
   const { edited } = await box.steps('refresh link prove', 'client', ['schema']);
   expect(box.read('client/made.txt')).toBe('made\n');
   expect(box.git('client', 'diff', '--name-only')).toBe(edited.join('\n'));
-  expect(await box.run('client', `${box.program} test`)).toMatch(/^ok/);
+  expect(await box.run('client', `${box.program} run test`)).toMatch(/^ok/);
 });
 
 test('a dependency that the upstream drops is gone, and its command is there', async () => {

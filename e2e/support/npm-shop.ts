@@ -20,6 +20,15 @@ const MANAGERS = {
   },
 };
 
+const UNITS = {
+  schema: { path: 'schema', impacts: ['client'] },
+  client: { path: 'client', impacts: ['app'] },
+  app: { path: 'app' },
+};
+
+export const inFolder = (dir, files) =>
+  Object.fromEntries(Object.entries(files).map(([file, text]) => [`${dir}/${file}`, text]));
+
 export const manifest = (name, more = {}) => {
   const usual = { name: `@shop/${name}`, version: '1.0.0', main: 'index.js', files: ['index.js'] };
   return `${JSON.stringify({ ...usual, ...more, scripts: { test: 'node test.js', ...more.scripts } }, null, 2)}\n`;
@@ -93,25 +102,16 @@ export async function npmShop(box, { manager = 'npm', files = {}, published = []
     },
   };
   for (const { 'test.js': _, ...shipped } of [...Object.values(repos), ...published]) box.registry.publish(shipped);
-  for (const [dir, own] of Object.entries(repos)) {
-    const all = { '.gitignore': 'node_modules/\ndist/\n.yarn/\n.pnp.*\n', ...MANAGERS[manager].files, ...own };
-    box.write(Object.fromEntries(Object.entries(all).map(([file, text]) => [`${dir}/${file}`, text])));
-  }
+  const shared = { '.gitignore': 'node_modules/\ndist/\n.yarn/\n.pnp.*\n', ...MANAGERS[manager].files };
+  for (const [dir, own] of Object.entries(repos)) box.write(inFolder(dir, { ...shared, ...own }));
   // Two installs of Yarn 1 at once break its cache.
   await pMap(Object.keys(repos), (dir) => box.pm(dir, 'install'), { concurrency: manager === 'yarn' ? 1 : 3 });
   box.initRepos(...Object.keys(repos));
-  if (workspace) {
-    const units = {
-      schema: { path: 'schema', impacts: ['client'] },
-      client: { path: 'client', impacts: ['app'] },
-      app: { path: 'app' },
-    };
-    writeWorkspace(box, units, command);
-  }
+  if (workspace) writeWorkspace(box, UNITS, command);
   return box;
 }
 
-export function writeWorkspace(box, repos, command = `${box.program} test`) {
+export function writeWorkspace(box, repos = UNITS, command = `${box.program} test`) {
   box.write({
     '.deck/workspace.yaml': stringify({ packs_root: ['packs'], repos }),
     '.deck/choices.yaml': stringify({ values: { gate_level: 'build' } }),

@@ -2,14 +2,14 @@ import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { extract } from 'tar';
 import type { BuildRequest } from '@/lib/engine/ecosystems/protocol';
-import { everyNameIn } from '@/lib/system/files';
+import { everyNameIn, exists } from '@/lib/system/files';
 import { Failure } from '@/packs/support/script';
 import { packedIn, remove, replaceFiles } from './copies';
 import { withEdits } from './edits';
 import { packagesOfInstall } from './install';
 import { copiesOfFolders } from './installed';
 import type { ManagerId } from './manager';
-import { manifestIn } from './manifest';
+import { type Manifest, manifestIn } from './manifest';
 import { Root } from './root';
 
 const PACK: Record<ManagerId, (out: string) => string[]> = {
@@ -23,13 +23,36 @@ const PACK: Record<ManagerId, (out: string) => string[]> = {
 
 export async function build({ dir, root: top, store, out }: BuildRequest): Promise<undefined> {
   const root = await Root.open({ packages: packagesOfInstall(store), links: [], store }, top);
-  const { scripts } = manifestIn(dir);
+  const manifest = manifestIn(dir);
+  const { scripts } = manifest;
+  const isBuiltByPack = Boolean(out && (scripts.prepack || scripts.prepare));
   // `prepublishOnly` often runs the tests too, so it counts only where nothing else can make the published files.
-  const isBuiltByPack = scripts.prepack || scripts.prepare || !out;
-  const script = ['build', ...(isBuiltByPack ? [] : ['compile', 'prepublishOnly'])].find((name) => scripts[name]);
+  const script = ['build', ...(isBuiltByPack || !out ? [] : ['compile', 'prepublishOnly'])].find(
+    (name) => scripts[name],
+  );
   if (script) root.run(['run', script], dir);
+  else if (!isBuiltByPack && lacksFiles(dir, manifest, out !== null)) buildWorkspace(root);
   for (const { folder, copy } of copiesOfFolders(root)) if (folder === dir && copy) replaceFiles(copy, dir);
   if (out) pack(root, dir, out);
+}
+
+/** Whether its manifest names something that is not there yet. */
+function lacksFiles(dir: string, { main, exports, files }: Manifest, isForPack: boolean): boolean {
+  const targetsOf = (value: unknown): unknown[] =>
+    value && typeof value === 'object' ? Object.values(value).flatMap(targetsOf) : [value];
+  return targetsOf([main, exports, isForPack && files]).some(
+    (file) =>
+      typeof file === 'string' && !/[*!{]/.test(file) && !['', '.js'].some((end) => exists(path.join(dir, file + end))),
+  );
+}
+
+/** Many a workspace builds all of its members with one script of the root. */
+function buildWorkspace(root: Root): void {
+  // A refresh takes this for a cache, and removes it.
+  const mark = path.join(root.dir, 'node_modules', '.deck-built');
+  if (!root.packages.get(root.dir)?.scripts.build || exists(mark)) return;
+  root.run(['run', 'build']);
+  mkdirSync(mark, { recursive: true });
 }
 
 function pack(root: Root, dir: string, out: string): void {

@@ -15,6 +15,8 @@ const KINDS = [
       'types:check',
       'test:types',
       'lint:types',
+      'types',
+      'check',
       'tsc',
     ],
   },
@@ -25,11 +27,19 @@ const KINDS = [
 /** npm's placeholder, and scripts that edit the source or never end. */
 const NO_CHECK = /no test specified|^\s*(?:echo [^&|;]*|exit 0|true|:)?\s*$|\s--(?:fix|write|watch(?:All)?)(?![\w=-])/i;
 
+/** These names say too little by themselves. */
+const isCheck = (name: string, text: string): boolean =>
+  !NO_CHECK.test(text) && (!['types', 'check', 'tsc'].includes(name) || /--noEmit|svelte-check/.test(text));
+
 // Other Markdown, such as a prompt or a page under src/, may be part of a program.
 const PROSE = ['!**/README.md', '!**/CHANGELOG.md', '!**/CONTRIBUTING.md', '!**/docs/*.md'];
 const NOTES = '!.changeset/';
 const MARKDOWN_TOOLS =
   /markdown|mdx|remark|^marked$|doctest|vitepress|vuepress|docusaurus|docsify|nextra|astro|gatsby|11ty|rspress|storybook|contentlayer|nuxt\/content|mdsvex|typedoc/;
+const STARTERS = /^(?:cross-env|npx|c8|nyc|-.*)$/;
+/** Any other program may do anything, such as checking the format of every file. */
+const PLAIN_PROGRAMS =
+  /^(?:node|tsx|jest|vitest|mocha|ava|tap|tape|uvu|jasmine|tsd|playwright|tsc|tsgo|vue-tsc|tsup|tsdown|unbuild|rollup|rolldown|esbuild|swc|babel|vite|webpack|next|npm|pnpm|yarn|bun|turbo|nx|lerna|run-[sp]|npm-run-all|rimraf|rm|mkdir|cp|echo|exit)$/;
 const CHECKS_PROSE = /\.md\b|readme|prettier|dprint|oxfmt|spell|markdown|remark|changeset|\b(?:lint|format|docs?)\b/i;
 const TESTS_PROSE =
   /(?:^|\/)(?:__)?(?:tests?|spec|fixtures?|src)(?:__)?\/.*(?:readme|changelog|\bdocs?\b)|(?:readme|docs?)[.-](?:test|spec)\./i;
@@ -45,7 +55,7 @@ interface GateSource {
 export function suggestGates(source: GateSource): SuggestedGate[] {
   const { manager, manifest } = source;
   return KINDS.flatMap(({ id, title, level, scripts }) => {
-    const script = scripts.find((name) => !NO_CHECK.test(manifest.scripts[name] ?? ''));
+    const script = scripts.find((name) => isCheck(name, manifest.scripts[name] ?? ''));
     if (!script) return [];
     // "bun test" is Bun's own runner, and not the script.
     const command = `${programOf(manager)} ${script === 'test' && manager !== 'bun' ? '' : 'run '}${script}`;
@@ -55,10 +65,14 @@ export function suggestGates(source: GateSource): SuggestedGate[] {
 }
 
 function inputsOf(script: string, { manifests, files }: GateSource): string[] | undefined {
-  if (manifests.some(({ scripts }) => CHECKS_PROSE.test(textOf(script, scripts)))) return undefined;
+  const text = manifests.map(({ scripts }) => textOf(script, scripts)).join('\n');
+  const programs = text
+    .split(/[\n&|;]+/)
+    .flatMap((command) => command.split(/\s+/).find((word) => /^[^=]+$/.test(word) && !STARTERS.test(word)) ?? []);
+  if (CHECKS_PROSE.test(text) || !programs.every((program) => PLAIN_PROGRAMS.test(program))) return undefined;
   const tools = manifests.flatMap((manifest) => declaredIn(manifest).map(({ key }) => key));
-  const readsProse = tools.some((name) => MARKDOWN_TOOLS.test(name)) || files.some((file) => TESTS_PROSE.test(file));
-  return readsProse ? [NOTES] : [...PROSE, NOTES];
+  const buildsProse = tools.some((name) => MARKDOWN_TOOLS.test(name) && !name.includes('lint'));
+  return buildsProse || files.some((file) => TESTS_PROSE.test(file)) ? [NOTES] : [...PROSE, NOTES];
 }
 
 /** A script with its hooks, and all the others that it may call. */

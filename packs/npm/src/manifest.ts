@@ -31,6 +31,7 @@ const manifestSchema = z.object({
   version: text,
   private: z.unknown().optional(),
   main: text,
+  files: z.array(z.string()).catch([]),
   exports: z.unknown().optional(),
   bin: z.union([z.string(), texts]),
   scripts: texts,

@@ -182,6 +182,8 @@ test('gates are the scripts that can serve as checks', async () => {
 test.each([
   ['nothing reads it', {}, {}, true],
   ['a site is built of it', { devDependencies: { vitepress: '1' } }, {}, false],
+  ['only lint reads it', { devDependencies: { 'eslint-plugin-markdown': '1' } }, {}, true],
+  ['the runner is unknown', { scripts: { test: 'CI=1 team-scripts test' } }, {}, false],
   ['a test reads it', {}, { 'test/readme.js': '' }, false],
   ['a hook checks it', { scripts: { test: 'ava', pretest: 'npm run style', style: 'prettier -c .' } }, {}, false],
 ])('prose leaves the inputs of tests only if that is safe: %s', async (_, more, files, isLeftOut) => {
