@@ -110,6 +110,22 @@ describe.skipIf(lacks('cargo'))('Cargo', () => {
     expect(await chain.verify()).toMatchObject({ state: 'pending', blockers: ['release:app'] });
   });
 
+  test('a renamed crate takes the place of a patch, and no build of it outlives a change that Cargo misses', async () => {
+    const patched = '[dependencies]\nmoney = "1"\n[patch.crates-io]\nmoney = { git = "file:///nowhere" }';
+    const chain = cargoChain({ money, app: app(patched, 'money::CENTS') });
+    chain.change('money', {
+      ...crate('coins', '1.0.0', '', 'pub const CENTS: u32 = include!(concat!(env!("OUT_DIR"), "/cents"));'),
+      'build.rs': `fn main() {
+        println!("cargo:rerun-if-changed=build.rs");
+        std::fs::copy("cents", std::env::var("OUT_DIR").unwrap() + "/cents").unwrap();
+      }`,
+      cents: '100',
+    });
+    expect(await chain.verify()).toMatchObject({ state: 'ready', blockers: [] });
+    chain.change('money', { cents: '99' });
+    expect((await chain.verify()).blockers).toEqual(['failed:test@app']);
+  });
+
   test('what cannot be installed, linked or proved is blocked', async () => {
     const chain = cargoChain({ money, orders });
     const { box } = chain;

@@ -103,7 +103,9 @@ describe.skipIf(lacks('go'))('Go', () => {
     const needy = `module x.test/money\n\ngo 1.22\n\n${requires('round')}\n`;
     chain.change('money', { ...plain('Cents'), ...USES_ROUND, 'go.mod': needy });
     chain.commitAfter('money', 'go', 'mod', 'tidy');
-    expect((await chain.verify()).blockers).toEqual(['failed:test@beside']);
+    chain.box.write({ '../home/go.work': `go 1.22\n\nuse ${chain.box.path('money')}\n` });
+    const personal = { GOWORK: chain.box.path('../home/go.work') };
+    expect((await chain.verify(personal)).blockers).toEqual(['failed:test@beside']);
     chain.change('money', { ...plain('InCents'), ...goMod('money'), 'round.go': 'package money\n' });
     const consumers = ['beside', 'forked', 'nested', 'vendored', 'work'];
     expect((await chain.verify()).blockers).toEqual(consumers.map((name) => `failed:test@${name}`));

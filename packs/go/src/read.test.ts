@@ -33,9 +33,11 @@ replace x.test/money/v3 v3.0.0 => ../elsewhere
       ...module('_old', 'x.test/old'),
       'tools/go.mod': 'module x.test/tools\n',
       'assets/go.mod': '',
+      'emptied/go.mod': '',
+      'emptied/code.go': '',
       'broken/go.mod': 'module x.test/broken\n\nrequire x.test/api\n',
     });
-    expect(problems).toMatchObject([{ file: 'broken/go.mod', line: 3 }]);
+    expect(problems).toMatchObject([{ file: 'broken/go.mod', line: 3 }, { file: 'emptied/go.mod' }]);
     expect(packages.map(({ name, root }) => `${name} in ${root}`)).toEqual([
       'null in .',
       'x.test/apart in apart',

@@ -18,14 +18,15 @@ const isWithin = (outer: string, dir: string): boolean => outer === '.' || `${di
 
 export function read({ files }: { files: string[] }): ReadAnswer {
   const problems: NonNullable<ReadAnswer['problems']> = [];
+  const withCode = modulesWithCode(files);
   const readAll = (name: string, isWanted: (file: string) => boolean): [string, GoFile][] =>
     files.flatMap((file) => {
       if (path.basename(file) !== name || !isWanted(file)) return [];
       try {
         const parsed = readGoFile(file);
         if (name === 'go.work' || parsed.Module?.Path) return [[path.dirname(file), parsed]];
-        // An empty go.mod only keeps its folder out of the module around it.
-        if (parsed.Require.length > 0) problems.push({ file, message: 'it has no "module" line' });
+        // Without code, an empty go.mod only keeps its folder out of the module around it.
+        if (withCode.has(path.dirname(file))) problems.push({ file, message: 'it has no "module" line' });
       } catch (error) {
         if (!(error instanceof UnreadableFile)) throw error;
         problems.push({ file, line: error.line, message: error.message });
@@ -38,9 +39,9 @@ export function read({ files }: { files: string[] }): ReadAnswer {
     .sort((a, b) => b.dir.length - a.dir.length);
   const isListed = (file: string): boolean => workspaces.some(({ members }) => members.includes(path.dirname(file)));
   const modules = new Map(readAll('go.mod', (file) => isOwn(file) || isListed(file)));
-  const checkout = { files: new Set(files), modules, workspaces, withCode: modulesWithCode(files) };
+  const checkout = { files: new Set(files), modules, workspaces, withCode };
   const found = [...modules].map(([dir, file]) => moduleAt(dir, file, checkout));
-  const roots = workspaces.filter(({ dir }) => !modules.has(dir)).map((each) => workspaceRoot(each, checkout.withCode));
+  const roots = workspaces.filter(({ dir }) => !modules.has(dir)).map((each) => workspaceRoot(each, withCode));
   return { packages: [...roots, ...found, ...found.flatMap((each) => earlierMajors(each, found))], problems };
 }
 
