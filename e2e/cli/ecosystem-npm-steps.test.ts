@@ -171,3 +171,13 @@ test.each(['npm', 'yarn'])('%s takes an upstream from its folder', async (manage
   expect(await box.run('client', 'node test.js')).toMatch(/^failed.*formatPrice is not a function/s);
   expect(box.git('schema', 'status', '--porcelain')).toBe('M index.js');
 });
+
+test('a gate that installs in two roots leaves both linked', async () => {
+  const box = await stepsIn();
+  box.write(inFolder('schema', schemaCode({ unit: 'unit' })));
+  await box.steps('build', 'schema');
+  const { path: wrappers } = await box.steps('prepare link', 'client', ['schema']);
+  const { path: more } = await box.steps('prepare link', 'app', ['schema']);
+  const gate = `PATH='${[...wrappers, ...more, box.vars.PATH].join(':')}'; npm ci && cd ../app && npm ci && npm test`;
+  expect(await box.run('client', gate)).toMatch(/^failed.*Tea 1.50 undefined/s);
+});

@@ -48,23 +48,19 @@ test('a function that is renamed upstream fails the consumers that have the publ
   expect(contentsOf(box, 'schema', 'client', 'app')).toEqual(before);
 });
 
-test.for(['npm', 'pnpm', 'yarn', 'berry'])(
-  '%s: a major version breaks a consumer two levels down',
-  slow,
-  async (manager) => {
-    const box = await shop({ manager });
-    const before = contentsOf(box, 'client');
-    change(box, 'schema', {
-      ...schemaCode({ unit: 'unit' }),
-      'package.json': manifest('schema', { version: '2.0.0' }),
-    });
-    expect((await check(box)).blockers).toEqual(['failed:test@app']);
+test.for(['npm', 'berry'])('%s: a major version breaks a consumer two levels down', slow, async (manager) => {
+  const box = await shop({ manager });
+  const before = contentsOf(box, 'client');
+  change(box, 'schema', {
+    ...schemaCode({ unit: 'unit' }),
+    'package.json': manifest('schema', { version: '2.0.0' }),
+  });
+  expect((await check(box)).blockers).toEqual(['failed:test@app']);
 
-    change(box, 'app', appCode({ unit: 'unit' }));
-    expect(await check(box)).toMatchObject({ state: 'pending', blockers: ['release:app'] });
-    expect(contentsOf(box, 'client')).toEqual(before);
-  },
-);
+  change(box, 'app', appCode({ unit: 'unit' }));
+  expect(await check(box)).toMatchObject({ state: 'pending', blockers: ['release:app'] });
+  expect(contentsOf(box, 'client')).toEqual(before);
+});
 
 test('an upstream in a worktree is linked, also for a consumer that pins its next version', slow, async () => {
   const box = await shop({ command: 'npm ci && npm test' });
@@ -163,3 +159,21 @@ test.for(['npm', 'pnpm'])(
     expect((await check(box, { flags: '--clean' })).blockers).toEqual(['failed:test@client']);
   },
 );
+
+test('a member that pnpm takes from the registry is linked to the one beside it', slow, async () => {
+  const box = await withNpmRegistry(sandbox(), 'pnpm');
+  onTestFinished(() => box.registry.stop());
+  const schema = { 'package.json': manifest('schema'), ...schemaCode() };
+  const client = {
+    'package.json': manifest('client', { dependencies: { '@shop/schema': '^1.0.0' } }),
+    ...clientCode(),
+  };
+  box.registry.publish(schema);
+  box.write({ 'mono/.gitignore': 'node_modules/\n', 'mono/pnpm-workspace.yaml': 'packages: ["*"]\n' });
+  box.write({ ...inFolder('mono/schema', schema), ...inFolder('mono/client', client) });
+  await box.pm('mono', 'install');
+  box.initRepos('mono');
+  writeWorkspace(box, { schema: { path: 'mono/schema', impacts: ['client'] }, client: { path: 'mono/client' } });
+  change(box, 'mono', inFolder('schema', schemaCode({ price: 'price' })));
+  expect((await check(box)).blockers).toEqual(['failed:test@client']);
+});

@@ -30,7 +30,11 @@ if [[ " $*" =~ $plain && (${isRoot}) ]]; then
   ${step} prepare && ${step} link
   exit
 fi
-program=$(type -ap ${root.program} | grep -v /${FOLDER}/ | head -n 1)
+# The next on PATH may be another root's wrapper.
+program=
+while read -r each; do
+  if [[ $each -ef $0 ]]; then program=; else program=\${program:-$each}; fi
+done < <(type -ap ${root.program})
 [[ $program ]] && exec "$program" "$@"
 echo '${root.program} is not installed' >&2
 exit 127
