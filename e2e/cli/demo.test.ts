@@ -34,7 +34,7 @@ test('after a killed attempt, each task stands as the demo says, whatever the us
   expect(made).toMatchObject({ code: 0, stdout: expect.stringContaining("cd './my shop #1'") });
   expect(made.stdout).toMatch(/SHOP-108 +PENDING/);
   expect(box.exists(`${cwd}/.claude/rules/deck-left-over.md`)).toBe(false);
-  expect(box.exists('../home/.deck')).toBe(false);
+  expect(['.deck', '.npm'].filter((name) => box.exists(`../home/${name}`))).toEqual([]);
   expect(readdirSync(box.root)).toEqual([cwd]);
 
   const bundle = (task) => box.json(`bundle --task ${task}`, { cwd });
@@ -47,8 +47,17 @@ test('after a killed attempt, each task stands as the demo says, whatever the us
   ]);
   expect([reposOf(stale, 'passed'), reposOf(stale, 'stale')]).toEqual([[], ['e2e', 'infra', 'payments', 'storefront']]);
   expect(checksOf(failing, 'failed')).toMatchObject([{ repo: 'search' }]);
+
+  const linked = await bundle('SHOP-112');
+  expect(linked.verdict.blockers).toMatchObject([{ id: 'failed:unit@invoices' }]);
+  expect(checksOf(linked, 'failed')).toMatchObject([
+    { tail: expect.stringContaining('formatCents is not a function'), stage: { links: [{ name: '@shop/money' }] } },
+  ]);
+  // In place, its tests get the published package.
+  execSync('node test.mjs', { cwd: box.path(`${cwd}/invoices`), env: box.vars, stdio: 'pipe' });
+
   const { groups, skipped } = await box.json('board plan', { cwd });
-  expect(groups[0].tasks.map(({ id }) => id)).toEqual(['SHOP-101', 'SHOP-103']);
+  expect(groups[0].tasks.map(({ id }) => id)).toEqual(['SHOP-101', 'SHOP-103', 'SHOP-112']);
   expect(skipped).toEqual(['SHOP-98', 'SHOP-99']);
 
   expect(await box.json('doctor', { cwd })).toMatchObject({ problems: 0, not_tested: [] });

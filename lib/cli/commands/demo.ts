@@ -52,6 +52,8 @@ function renderDemo({ root, created, tasks }: OutputOf<typeof makeDemo>): string
         ['deck bundle --task SHOP-102', 'why it cannot merge'],
         ['deck gate run --task SHOP-102 --stale', 'rerun only what is stale'],
         ['deck bundle --task SHOP-109', 'a gate before and after its edit'],
+        ['deck bundle --task SHOP-112', 'a consumer that fails linked to the change'],
+        ['node invoices/test.mjs', 'and passes against the published package'],
       ),
     ]),
     ...section(

@@ -24,6 +24,7 @@ export const TASKS = [
   { id: 'SHOP-103', state: 'not_ready', story: 'search without accents; a unit test fails' },
   { id: 'SHOP-108', state: 'pending', story: 'spaces around a search; it passed, then its base moved on' },
   { id: 'SHOP-109', state: 'not_ready', story: 'quicker journeys; it narrows a gate, which waits for a lead' },
+  { id: 'SHOP-112', state: 'not_ready', story: 'a rename in a package; only linking shows that it breaks invoices' },
 ] as const;
 
 /**
@@ -92,6 +93,11 @@ export async function createHistory(shop: Shop): Promise<void> {
   await shop.runGates('SHOP-109');
   await shop.backToMain('packs', 'e2e');
 
+  await shop.installRelease('money', 'invoices', 'SHOP-95 Take the release of @shop/money');
+  await shop.branch('money', 'SHOP-112-rename');
+  await shop.commit('money', 'rename-format', 'SHOP-112 Rename formatCents to formatPrice');
+  await shop.runGates('SHOP-112');
+
   await shop.runGates('SHOP-101');
   await shop.accept('SHOP-101', 1);
   await shop.accept('SHOP-101', 2);
@@ -105,7 +111,7 @@ export async function createHistory(shop: Shop): Promise<void> {
 /** In order. One is changed later, one has no reason, and `doc_sync` is left pending. None starts or stops a gate. */
 const CHOICES = [
   { id: 'push_policy', value: 'draft', why: 'Nobody should be asked to review before the gates have run.' },
-  { id: 'deploy_mode', value: 'fast', why: 'The shop has no packages, so a copy is the whole release.' },
+  { id: 'deploy_mode', value: 'fast', why: 'The storefront is plain files, so a copy is the whole release.' },
   { id: 'unit_tests', value: 'required', at: 'scope:checkout', why: 'A fault between cart and payment loses orders.' },
   { id: 'changelog', value: 'bump', at: 'repo:catalog' },
   { id: 'push_policy', value: 'review', why: 'The gates now run before every push, so drafts only added a wait.' },

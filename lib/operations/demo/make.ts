@@ -1,3 +1,6 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
 import * as z from 'zod';
 import { verdictSchema } from '@/lib/engine/verdict/schema';
 import { showBundle } from '@/lib/operations/bundles/show';
@@ -29,12 +32,13 @@ export const makeDemo = defineOperation({
   async run(context, input) {
     const dir = resolvePath(context.env, context.env.cwd, input.dir);
     if (holdsDemo(dir)) return { root: realPath(dir), created: false, tasks: [] };
+    const scratch = mkdtempSync(path.join(tmpdir(), 'deck-demo-'));
     await fillFolder(dir, shopFolders(), async () => {
-      const shop = new Shop(context, realPath(dir));
+      const shop = new Shop(context, realPath(dir), scratch);
       await shop.createRepositories();
       await createHistory(shop);
       await requireVerdicts(shop);
-    });
+    }).finally(() => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }));
     return {
       root: realPath(dir),
       created: true,
@@ -47,8 +51,10 @@ export const makeDemo = defineOperation({
 async function requireVerdicts(shop: Shop): Promise<void> {
   for (const { id, state } of TASKS) {
     const { verdict } = await call(showBundle, shop.context(), { task: id });
-    if (verdict.state === state) continue;
+    // A check that could not run leaves a task NOT READY too, and is in no story.
+    if (verdict.state === state && !verdict.blockers.some(({ kind }) => ['blocked', 'manifest'].includes(kind)))
+      continue;
     const message = `The demo was removed, because ${id} did not end as written: ${verdict.blockers[0]?.why ?? 'it is ready.'}`;
-    throw new DeckError('unavailable', message, 'Check that bash, git and Node 20 or later are on PATH.');
+    throw new DeckError('unavailable', message, 'Check that bash, git, npm and Node 20 or later are on PATH.');
   }
 }

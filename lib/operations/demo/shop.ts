@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync, readFileSync } from 'node:fs';
+import { appendFileSync, cpSync, mkdirSync, readFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import path from 'node:path';
 import { KEEP_HERE } from '@/lib/engine/workspace/records-dir';
@@ -12,7 +12,7 @@ import { runGates } from '@/lib/operations/gates/run';
 import { mountTask } from '@/lib/operations/mounts/mount';
 import type { Environment } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
-import { foldersIn, writeText } from '@/lib/system/files';
+import { foldersIn, isFile, writeText } from '@/lib/system/files';
 import { git } from '@/lib/system/git';
 import { DAY_MS } from '@/lib/system/limits';
 import { packagePath } from '@/lib/system/package';
@@ -29,16 +29,27 @@ const STATE_FILES = {
   'toggles.yaml': "# Your own choices. The team's are in packs/_workspaces/shop/default/choices.yaml.\n",
 };
 
-/** The demo while it is being made, cut off from the user's own deck and git settings. */
+/** npm would leave files with these names out of deck's own package. */
+const NPM_FILES = { '.gitignore': 'node_modules/\n', '.npmrc': 'offline=true\nupdate-notifier=false\n' };
+
+/** The demo while it is being made, cut off from the user's own deck, git and npm settings. */
 export class Shop {
   private readonly env: Environment;
 
   constructor(
     private readonly caller: Context,
     private readonly root: string,
+    /** Takes the stage and the caches, which would otherwise be left in the user's home. */
+    scratch: string,
   ) {
-    const inherited = Object.entries(caller.env.vars).filter(([name]) => !/^(DECK_|GIT_|NODE_|TMUX)/.test(name));
-    const vars = { ...Object.fromEntries(inherited), GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1' };
+    const inherited = Object.entries(caller.env.vars).filter(
+      ([name]) => !/^(DECK_|GIT_|NODE_|NPM_|npm_|TMUX)/.test(name),
+    );
+    const vars = {
+      ...Object.fromEntries(inherited),
+      ...{ GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1', DECK_HOME_STATE: scratch },
+      ...{ npm_config_userconfig: devNull, npm_config_cache: path.join(scratch, 'npm') },
+    };
     const pinned = { root, source: 'deck demo', stateDir: path.join(root, '.deck'), selection: null };
     this.env = { cwd: root, vars, pinned };
   }
@@ -48,6 +59,8 @@ export class Shop {
     cpSync(template('shop'), this.root, { recursive: true });
     for (const [name, text] of Object.entries(STATE_FILES)) await writeText(path.join(this.root, '.deck', name), text);
     for (const repo of shopFolders()) {
+      if (isFile(path.join(this.root, repo, 'package.json')))
+        for (const [name, text] of Object.entries(NPM_FILES)) await writeText(path.join(this.root, repo, name), text);
       await this.git(repo, ['init', '--quiet', '--initial-branch=main']);
       await this.commitAll(repo, `Start ${repo}`);
     }
@@ -56,6 +69,20 @@ export class Shop {
   async commit(repo: string, patch: string, message: string): Promise<void> {
     await this.git(repo, ['apply'], readFileSync(template('changes', `${patch}.patch`), 'utf8'));
     await this.commitAll(repo, message);
+  }
+
+  /** The shop has no registry, so the consumer commits the release as a tarball, and has a copy of it installed. */
+  async installRelease(upstream: string, consumer: string, message: string): Promise<void> {
+    const files = ['package.json', 'index.mjs'];
+    const tarball = path.join(this.root, consumer, 'vendor', `shop-${upstream}-1.0.0.tgz`);
+    mkdirSync(path.dirname(tarball));
+    await this.git(upstream, ['archive', '--prefix=package/', '--output', tarball, 'HEAD', ...files]);
+    await this.commitAll(consumer, message);
+    for (const file of files)
+      cpSync(
+        path.join(this.root, upstream, file),
+        path.join(this.root, consumer, 'node_modules/@shop', upstream, file),
+      );
   }
 
   /** Starts a branch where the checkout stands. */

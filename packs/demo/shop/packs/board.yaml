@@ -60,3 +60,8 @@ tasks:
   - id: SHOP-109
     title: Quicker journeys
     repos: [e2e]
+
+  # The tests of invoices pass in its working copy, which has the published package installed.
+  - id: SHOP-112
+    title: Rename formatCents to formatPrice
+    repos: [money]

@@ -34,6 +34,13 @@ repos:
     path: e2e
     role: Shoppers' journeys through the whole shop
     downstream: true
+  money:
+    path: money
+    role: Formats prices, as the npm package @shop/money
+    impacts: [invoices]
+  invoices:
+    path: invoices
+    role: Writes invoices, with the published @shop/money
 
 backlog:
   - { type: tasks, file: packs/board.yaml }
