@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { proposalHref } from '@/components/graph/repo/edges';
 import { LogTail } from '@/components/runs/log/tail';
 import { ButtonLink } from '@/components/ui/button';
 import { Command } from '@/components/ui/command';
@@ -11,6 +12,7 @@ import type { Blocker, Caveat, Step, Verdict } from '@/lib/engine/verdict/schema
 import { groupsOf } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
 import { Cite, Claim, LadderHint } from './claim';
+import { FailureContext } from './failure-context';
 import { BlockerMark } from './marks';
 import { BeforeAfter } from './waiver-parts';
 
@@ -20,33 +22,36 @@ const BLOCKERS_IN_SIGHT = 2;
 export function Blockers({ bundle, mayWaive }: { bundle: Bundle; mayWaive: boolean }): ReactNode {
   const { task, verdict, verification, frozen } = bundle;
   if (verdict.blockers.length === 0) return null;
-  const tails = new Map(verification.gates.flatMap(({ checks }) => checks.map(({ check, tail }) => [check, tail])));
+  const checks = new Map(verification.gates.flatMap((gate) => gate.checks.map((each) => [each.check, each])));
   const list = (blockers: Blocker[]): ReactNode => (
     <ul className="flex flex-col gap-2">
       {blockers.map(({ id, kind, why, link, inputs, edit }) => {
-        const tail = kind === 'failed' && tails.get(link.check ?? '');
+        const failure = kind === 'failed' ? checks.get(link.check ?? '') : undefined;
         const verb = edit ? 'Accept' : 'Waive';
         return (
           <li key={id} className="flex flex-col gap-2">
-            <div className="flex items-start justify-between gap-3">
-              <p className="wrap-anywhere min-w-0">
+            <div className="flex flex-wrap items-start gap-x-3 gap-y-2">
+              <p className="wrap-anywhere min-w-0 flex-1 basis-48">
                 <Claim text={why} link={link} gates={verification.gates} />{' '}
                 <Cite link={link} task={task.id} ran={kind !== 'blocked'} />
               </p>
               {mayWaive && inputs && (
-                <ButtonLink
-                  href={hrefs.bundle(task.id, { waive: id, inputs }, 'waive')}
-                  aria-label={`${verb} ${id}`}
-                  variant="ghost"
-                  size="small"
-                  className="-my-1 print:hidden"
-                >
-                  {verb}…
-                </ButtonLink>
+                <div className="-my-1 flex gap-1 print:hidden">
+                  {kind === 'drift' && link.repo && <AddEdge id={id} consumer={link.repo} />}
+                  <ButtonLink
+                    href={hrefs.bundle(task.id, { waive: id, inputs }, 'waive')}
+                    aria-label={`${verb} ${id}`}
+                    variant="ghost"
+                    size="small"
+                  >
+                    {verb}…
+                  </ButtonLink>
+                </div>
               )}
             </div>
             <BeforeAfter edit={edit} />
-            {tail && <LogTail text={tail} />}
+            <FailureContext check={failure} />
+            {failure?.tail && <LogTail text={failure.tail} />}
           </li>
         );
       })}
@@ -80,6 +85,20 @@ export function Blockers({ bundle, mayWaive }: { bundle: Bundle; mayWaive: boole
         })}
       </Rows>
     </Section>
+  );
+}
+
+/** Leads to the preview on the consumer's page. Whoever may waive may also add an edge. */
+function AddEdge({ id, consumer }: { id: string; consumer: string }): ReactNode {
+  const upstream = id.slice('drift:'.length, -`>${consumer}`.length);
+  return (
+    <ButtonLink
+      href={proposalHref(consumer, { edge: 'add', relation: 'impacted_by', other: upstream })}
+      aria-label={`Add the edge from ${upstream} to ${consumer}`}
+      size="small"
+    >
+      Add the edge…
+    </ButtonLink>
   );
 }
 

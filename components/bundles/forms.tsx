@@ -20,10 +20,12 @@ interface WaiveFormProps {
   inputs: string;
   /** Undefined when it blocks no longer. */
   found: Pick<Blocker, 'why' | 'edit'> | undefined;
+  /** What else bears on the decision. */
+  children: ReactNode;
 }
 
 /** It outlives its blocker, so that a refusal and the typed reason always have a place. */
-export function WaiveForm({ task, blocker, inputs, found }: WaiveFormProps): ReactNode {
+export function WaiveForm({ task, blocker, inputs, found, children }: WaiveFormProps): ReactNode {
   const sending = useForm(waiveBlocker);
 
   const isEdit = blocker.startsWith('weakened:');
@@ -39,6 +41,7 @@ export function WaiveForm({ task, blocker, inputs, found }: WaiveFormProps): Rea
         <p className={found ? undefined : 'text-warn'}>{found?.why ?? `${blocker} does not block ${task} any more.`}</p>
       </div>
       <BeforeAfter edit={found?.edit} />
+      {children}
       <HiddenFields values={{ task, blocker, inputs: sending.reply?.value ?? inputs }} />
       <Field
         label={isEdit ? 'Why may the check change?' : 'Why may it merge anyway?'}

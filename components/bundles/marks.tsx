@@ -40,6 +40,9 @@ const BLOCKER_STATUS: Partial<Record<Blocker['kind'], Status>> = {
   diverged: 'diverged',
   conflict: 'conflict',
   behind: 'behind',
+  manifest: 'unknown',
+  drift: 'missing',
+  release: 'pending',
 };
 
 interface VerdictMarkProps {

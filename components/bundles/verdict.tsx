@@ -6,15 +6,18 @@ import { Fact } from '@/components/ui/section';
 import { STATUSES, StatusIcon, StatusMark } from '@/components/ui/status';
 import { Time } from '@/components/ui/time';
 import { TONE_SURFACE, TONE_TEXT } from '@/components/ui/tone';
+import { placesOf } from '@/lib/engine/bundles/places';
 import type { Bundle } from '@/lib/engine/bundles/schema';
-import { describeOrigins, hasLaterCommits, VERDICT_MEANINGS } from '@/lib/engine/bundles/words';
+import { checkOf, describeMeaning, describeOrigins, hasLaterCommits } from '@/lib/engine/bundles/words';
 import { plural } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
 import { listedCaveats } from './blockers';
 import { Cite, Claim, LadderHint } from './claim';
+import { FailureContext } from './failure-context';
 import { WithdrawForm } from './forms';
 import { Heads } from './heads';
 import { Tally, verdictAppearance } from './marks';
+import { countClean } from './places';
 import { BeforeAfter, WAIVER_WORDS } from './waiver-parts';
 
 interface VerdictCardProps {
@@ -33,6 +36,7 @@ export function VerdictCard({ bundle, mayWaive, fixed = false }: VerdictCardProp
   const caveats = listedCaveats(verdict);
   const skipped = gates.filter(({ checks }) => checks.some(({ status }) => status === 'skipped'));
   const origins = describeOrigins(verification);
+  const places = placesOf(verification);
   const running = !frozen && !fixed && verification.runs.find((run) => run.status === 'running');
   return (
     <section aria-label="Verdict" className={clsx('overflow-hidden rounded-xl border', TONE_SURFACE[tone])}>
@@ -42,9 +46,7 @@ export function VerdictCard({ bundle, mayWaive, fixed = false }: VerdictCardProp
           {word}
         </h2>
         <div className="wrap-anywhere text-base">
-          {!frozen && !fixed && (
-            <p className="font-semibold text-lg tracking-tight">{VERDICT_MEANINGS[verdict.state]}</p>
-          )}
+          {!frozen && !fixed && <p className="font-semibold text-lg tracking-tight">{describeMeaning(verdict)}</p>}
           {hasLaterCommits(verdict.blockers) && (
             <p className="font-semibold text-lg tracking-tight">Work that came after the finish is not verified.</p>
           )}
@@ -89,6 +91,7 @@ export function VerdictCard({ bundle, mayWaive, fixed = false }: VerdictCardProp
               <Claim text={waiver.why} link={waiver.link} gates={gates} /> <Cite link={waiver.link} />
             </p>
             <BeforeAfter edit={waiver.edit} />
+            <FailureContext check={checkOf(verification, waiver.link)} />
             <blockquote className="whitespace-pre-line border-warn/50 border-l-2 pl-2.5 font-medium">
               {waiver.reason}
             </blockquote>
@@ -127,6 +130,11 @@ export function VerdictCard({ bundle, mayWaive, fixed = false }: VerdictCardProp
             </Fact>
           )}
           {origins.length > 0 && <Fact label="Where they ran">{origins.join(', ')}</Fact>}
+          {places.length > 0 && (
+            <Fact label="From a clean checkout">
+              <TextLink href="#places">{countClean(places)}</TextLink>
+            </Fact>
+          )}
           {caveats.length > 0 && (
             <Fact label="Also read">
               <TextLink href="#caveats">{plural(caveats.length, 'caveat')}</TextLink>

@@ -9,6 +9,7 @@ import type { Bundle, GateState, Rung } from '@/lib/engine/bundles/schema';
 import { commandsOf, describeOrigins, RUNG_WORDS } from '@/lib/engine/bundles/words';
 import { listOf } from '@/lib/system/words';
 import { checkHref } from './claim';
+import { Places } from './places';
 
 const RUNG_STATUS: Record<Rung['status'], Status> = {
   passed: 'passed',
@@ -21,11 +22,18 @@ const RUNG_STATUS: Record<Rung['status'], Status> = {
 
 const columnOf = (gate: GateState, isMixed: boolean): Column => ({
   ...gate,
-  squares: gate.checks.map(({ check, repo, status, reason, run, waived, flaky, origin }) => ({
+  squares: gate.checks.map(({ check, repo, status, reason, run, waived, flaky, origin, stage, shared, on_base }) => ({
     repo,
     outcome: status,
     reason,
-    note: [waived && 'waived', flaky && 'flaky', origin === 'ci' ? 'CI' : origin && isMixed && 'laptop']
+    note: [
+      waived && 'waived',
+      flaky && 'flaky',
+      stage?.as_pinned?.passed === false && 'only linked',
+      on_base === 'failed' && 'on the base too',
+      shared && 'shared',
+      origin === 'ci' ? 'CI' : origin && isMixed && 'laptop',
+    ]
       .filter(Boolean)
       .join(', '),
     href: run ? checkHref(run, check) : undefined,
@@ -57,6 +65,7 @@ export function Verification({ bundle: { verification, change } }: { bundle: Bun
         )}
         <Commands verification={verification} />
       </Section>
+      <Places verification={verification} />
       {change.reached.length > 0 && (
         <NotRun columns={columns} repos={change.reached} outcomes={['skipped', 'blocked', 'missing']} />
       )}

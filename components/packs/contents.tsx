@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { Fragment, type ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { TextLink } from '@/components/ui/link';
 import { Markdown } from '@/components/ui/markdown';
@@ -55,6 +55,37 @@ export function PackGates({ gates, runs }: Pick<PackDetail, 'gates'> & { runs: n
               </p>
             )}
           </div>
+        </li>
+      ))}
+    </ListSection>
+  );
+}
+
+export function PackEcosystems({ ecosystems }: Pick<PackDetail, 'ecosystems'>): ReactNode {
+  return (
+    <ListSection id="ecosystems" title="Ecosystems" description="How to find, install and link one kind of package.">
+      {ecosystems?.map(({ id, manifests, steps, overrides, source }) => (
+        <li key={`${id} ${source.line}`} className="flex flex-col gap-1.5 px-3.5 py-3">
+          <p className={HEAD}>
+            <span className="font-medium">{id}</span>
+            {manifests?.map((name) => (
+              <Code key={name} title="Manifest">
+                {name}
+              </Code>
+            ))}
+            {overrides && <Badge tone="accent">{manifests?.length === 0 ? 'Switches it off' : 'Overrides'}</Badge>}
+          </p>
+          {steps.length > 0 && (
+            <dl className="grid grid-cols-[auto_minmax(0,1fr)] gap-x-4 text-xs leading-5">
+              {steps.map(({ name, command }) => (
+                <Fragment key={name}>
+                  <dt className="text-faint">{name}</dt>
+                  <dd className="wrap-anywhere whitespace-pre-wrap font-mono">{command.trim() || '(switched off)'}</dd>
+                </Fragment>
+              ))}
+            </dl>
+          )}
+          <SourceRef source={source} short />
         </li>
       ))}
     </ListSection>

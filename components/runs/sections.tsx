@@ -29,6 +29,10 @@ export function RunFacts({ run }: { run: RunView }): ReactNode {
         {run.actor} {run.origin === 'ci' && '(CI)'}
       </Fact>
       <Fact label="On">{run.machine}</Fact>
+      {run.mode !== 'imported' && (
+        <Fact label="In">{run.staged ? 'Clean checkouts, on the stage' : 'The working copies'}</Fact>
+      )}
+      {run.staged && <Fact label="Why on the stage">{run.staged}</Fact>}
       {run.scope && <Fact label="Scope">{run.scope}</Fact>}
       {MODE_WORDS[run.mode] && <Fact label="Ran">{MODE_WORDS[run.mode]}</Fact>}
       <Fact label="Level">
@@ -56,11 +60,13 @@ function columnsOf(run: RunView, selected?: string): Column[] {
   return run.gates.map(
     (gate): Column => ({
       ...gate,
-      squares: gate.cells.map(({ check, repo, status, reason, seconds }) => ({
+      squares: gate.cells.map(({ check, repo, status, reason, seconds, stage }) => ({
         repo,
         outcome: status,
         reason,
-        note: seconds === null ? undefined : formatDuration(seconds),
+        note: [seconds !== null && formatDuration(seconds), stage?.as_pinned?.passed === false && 'only linked']
+          .filter(Boolean)
+          .join(', '),
         href: hrefs.run(run.id, { check }, 'log'),
         selected: check === selected,
       })),

@@ -29,12 +29,7 @@ test('text and Markdown name the merge, and a moved base is a difference', async
   expect(textOf(pending)).toContain(`T-1-totals at ${head} into main at ${moved}, 1 commit behind`);
   expect(bundleMarkdown(pending)).toContain(`| lib | T-1-totals at ${head} | main at ${moved} | 1 |`);
   for (const written of [textOf(pending), bundleMarkdown(pending)]) {
-    for (const part of [
-      '1 changed file: src/totals.txt',
-      'bash test.sh',
-      'lib is behind main.',
-      'merge --no-edit main',
-    ])
+    for (const part of ['1 changed file: src/totals.txt', 'bash test.sh', 'because main has moved on.'])
       expect(written).toContain(part);
     expect(written).toContain("The team's policy is read from packs, main at");
     expect(written).not.toContain('If these heads');

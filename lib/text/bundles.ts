@@ -1,3 +1,4 @@
+import { describeTools, placesOf } from '@/lib/engine/bundles/places';
 import type { Bundle, RepoChange } from '@/lib/engine/bundles/schema';
 import {
   commandsOf,
@@ -9,6 +10,9 @@ import {
   describeFreeze,
   describeLink,
   describeMerge,
+  describeReason,
+  describeReleaseWait,
+  describeRun,
   describeStatement,
   describeUnseen,
   RUNG_WORDS,
@@ -44,9 +48,12 @@ export function renderVerdict(task: string, verdict: Verdict): string[] {
   const { state, headline, lowered, waivers, steps, blockers, unseen } = verdict;
   const listed = blockers.slice(0, BLOCKERS_LISTED);
   const more = blockers.length - listed.length;
+  const wait = describeReleaseWait(verdict);
   return [
     `${paint('bold', paintVerdict(state))}  ${task}`,
     plain(headline),
+    // A finished task has no steps, and nothing left to merge.
+    ...(wait && steps.length > 0 ? [plain(wait)] : []),
     ...unseen.map((each) => paint('yellow', plain(describeUnseen(each)))),
     ...(lowered ? [paint('yellow', lowered.text)] : []),
     ...section(
@@ -87,7 +94,7 @@ export function renderBundle(bundle: Bundle): string[] {
           statusMark(check.status),
           from_level,
           check.check,
-          `${check.waived ? 'waived: ' : ''}${check.reason ?? paint('dim', `run ${check.run}`)}`,
+          `${check.waived ? 'waived: ' : ''}${describeReason(check) ?? paint('dim', plain(`run ${describeRun(check)}`))}`,
         ]),
   );
   const statement = describeStatement(verdict);
@@ -117,6 +124,7 @@ export function renderBundle(bundle: Bundle): string[] {
       `  ${rungs}`,
       ...columns(gates, '  '),
     ]),
+    ...section('Where the results came from', renderPlaces(bundle)),
     ...section(
       'Commands',
       commandsOf(verification).flatMap(({ gate, repos, command }) => [
@@ -150,6 +158,18 @@ export function renderBundle(bundle: Bundle): string[] {
       'Sources',
       sources.map(({ what, where }) => [what, paint('dim', where)]),
     ),
+  ];
+}
+
+function renderPlaces({ verification }: Bundle): string[] {
+  const places = placesOf(verification);
+  const tools = describeTools(places);
+  return [
+    ...places.flatMap(({ title, which, notes }) => [
+      `  ${plain(title)}: ${paint('dim', plain(which))}`,
+      ...notes.map((note) => `    ${plain(note)}`),
+    ]),
+    ...(tools ? [`  ${paint('dim', plain(tools))}`] : []),
   ];
 }
 

@@ -1,4 +1,4 @@
-import { ArrowRightFromLine, ArrowRightToLine, Link2, type LucideIcon, X } from 'lucide-react';
+import { ArrowRightFromLine, ArrowRightToLine, Link2, Link2Off, type LucideIcon, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { Button, ButtonLink } from '@/components/ui/button';
@@ -55,8 +55,33 @@ export function RepoEdges({ repo, editable, children }: RepoEdgesProps): ReactNo
           none="Nothing has to change together with it."
         />
       </div>
+      <SetAside repo={repo} />
       {children}
     </Section>
+  );
+}
+
+function SetAside({ repo }: { repo: Repo }): ReactNode {
+  if (repo.not_impacted_by.length === 0) return null;
+  return (
+    <section aria-label="Not impacted by" className="flex flex-col gap-2 rounded-lg border px-4 py-3">
+      <h3 className="flex items-center gap-1.5 font-medium text-faint text-xs">
+        <Link2Off size={13} aria-hidden /> Not impacted by
+      </h3>
+      <ul className="flex flex-col gap-1.5">
+        {repo.not_impacted_by.map(({ name, reason, source }) => (
+          <li key={name} className="flex items-baseline gap-2">
+            <p className="wrap-anywhere mr-auto min-w-0">
+              <span className="font-medium">{name}</span>: {reason}
+            </p>
+            <SourceRef source={source} short />
+          </li>
+        ))}
+      </ul>
+      <p className="text-muted text-xs">
+        Whatever its manifests say, {repo.name} is not linked to these, and needs no edge from them.
+      </p>
+    </section>
   );
 }
 
@@ -261,7 +286,7 @@ export function proposedEditIn(query: SearchParams): ProposedEdit | null {
   return { edge, relation, other, replace: oneValue(query.replace) === 'true' };
 }
 
-const proposalHref = (repo: string, edit: ProposedEdit): string =>
+export const proposalHref = (repo: string, edit: ProposedEdit): string =>
   hrefs.repo(repo, { ...edit, replace: edit.replace ? 'true' : null }, 'edges');
 
 export function requestOf(repo: string, { edge, relation, other, replace = false }: ProposedEdit): EdgeRequest {

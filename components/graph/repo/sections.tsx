@@ -29,6 +29,13 @@ export function RepoFacts({ repo }: { repo: OutputOf<typeof showRepo> }): ReactN
       {repo.checkout !== 'elsewhere' && <Fact label="On this machine">{CHECKOUTS[repo.checkout]}</Fact>}
       {repo.remote_id && <Fact label="Remote">{repo.remote_id}</Fact>}
       {repo.build_target && <Fact label="Build target">{repo.build_target}</Fact>}
+      {repo.prepare && (
+        <Fact label="Prepares a clean checkout with">
+          <span className="whitespace-pre-wrap">
+            <Code>{repo.prepare}</Code>
+          </span>
+        </Fact>
+      )}
       <Fact label="Scopes">
         <span className="flex flex-wrap gap-x-3">
           {repo.scopes.length === 0 && 'None'}

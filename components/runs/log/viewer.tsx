@@ -10,7 +10,7 @@ import { Notice } from '@/components/ui/notice';
 import { Card } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
 import { OutcomeMark } from '@/components/ui/status';
-import { Message } from '@/components/ui/text';
+import { Message, MessageLine } from '@/components/ui/text';
 import type { Cell, RunView } from '@/lib/engine/runs/run-view';
 import { readLog, searchLog } from '@/lib/operations/runs/log';
 import { load } from '@/lib/server/page';
@@ -18,6 +18,7 @@ import { formatDuration, plural } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
 import { type LogAddress, type LogId, logApiHref, logHref } from './address';
 import { Lines } from './lines';
+import { CellStage } from './stage';
 import { LogTail } from './tail';
 
 interface ViewerProps {
@@ -31,7 +32,11 @@ interface ViewerProps {
 export async function LogViewer({ run, gate, cell, address: { position, q, after } }: ViewerProps): Promise<ReactNode> {
   const log = { id: run, check: cell.check };
   const page = await load(readLog, { ...log, ...position });
-  const outcome = [cell.logged && cell.reason, cell.seconds !== null && formatDuration(cell.seconds)].filter(Boolean);
+  // A check can be blocked and have a log: that of the install which failed.
+  const mend = cell.logged && cell.status === 'blocked' && `It could not run: ${cell.reason}. ${cell.next ?? ''}`;
+  const outcome = [cell.logged && !mend && cell.reason, cell.seconds !== null && formatDuration(cell.seconds)].filter(
+    Boolean,
+  );
   return (
     <Card flush>
       <div className="flex flex-col gap-2 border-b px-3.5 py-3">
@@ -58,8 +63,10 @@ export async function LogViewer({ run, gate, cell, address: { position, q, after
             </div>
           )}
         </div>
+        {mend && <MessageLine text={mend} className="wrap-anywhere" />}
         {cell.command && <Command>{cell.command}</Command>}
       </div>
+      <CellStage cell={cell} />
       {page.ok ? (
         <>
           {q && <Matches log={log} q={q} after={after} focus={page.value.focus} />}

@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import type { Blocker } from '@/lib/engine/verdict/schema';
 import { unique } from '@/lib/system/words';
+import { describePlace } from './places';
 import type { Bundle, CheckState } from './schema';
-import { ORIGIN_WORDS, VERDICT_WORDS } from './words';
+import { BASE_WORDS, ORIGIN_WORDS, VERDICT_WORDS } from './words';
 
 const KINDS = ['verdict', 'commit', 'base', 'check', 'blocker', 'waiver', 'criterion', 'decision', 'caveat'] as const;
 
@@ -17,8 +18,14 @@ export type Difference = z.infer<typeof differenceSchema>;
 
 type Claims = [subject: string, said: string][];
 
-const describeCheckState = ({ status, origin }: CheckState): string =>
-  origin ? `${status}, ${ORIGIN_WORDS[origin]}` : status;
+const describeCheckState = ({ status, origin, stage, on_base }: CheckState): string =>
+  [
+    origin ? `${status}, ${ORIGIN_WORDS[origin]}` : status,
+    stage && status !== 'blocked' && describePlace(stage),
+    on_base && BASE_WORDS[on_base],
+  ]
+    .filter(Boolean)
+    .join('. ');
 const editedTo = (edit: Blocker['edit']): string => (edit ? ` (${edit.before} → ${edit.after})` : '');
 const inRepo = (name: string, repo: string | null): string => (repo === null ? name : `${name} in ${repo}`);
 

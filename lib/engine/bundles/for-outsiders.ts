@@ -4,6 +4,17 @@ import type { Bundle } from './schema';
 /** The one sentence of deck's that quotes what a gate printed. */
 const QUOTED_OUTPUT = /"[^\n]{0,40}" is not a number/g;
 
+/** A sentence about a step that failed ends with the last line that the step printed. */
+const QUOTED_STEP =
+  /(?<=because |[:(] ?)((?:[\w-]+'s|its) (?:read|prepare|refresh|build|link|prove) failed|the stage could not be (?:made|laid out)): (?!it timed out after \d|it exited with \d).*$/s;
+
+/** deck's own working folders, which may be anywhere on a machine: a stage, and the copy of a checkout's manifests. */
+const WORKING_FOLDER =
+  /(?<![\w.~:/-])(?:file:\/\/)?\/(?:(?![\s(=]\/)[^\n"']){0,300}?(?:-[0-9a-f]{8}(?:\/\d+\/[a-z]+(?:\/tree)?|(?=[,']))|deck-manifests-\w+\/checkout)/;
+
+/** A tool may say where it is installed, as in "pip 25.0 from /opt/python/pip". */
+const ANY_FOLDER = /(?<![\w.~:/@-])\/(?:[^\s/]+\/)+/g;
+
 /** In a command from a machine whose folders are not known. */
 const CHECKOUT_PARENT = /(?<=git -C ')\/[^']*\/|(?<=git -C )\/\S*\//g;
 
@@ -11,11 +22,27 @@ const escaped = (text: string): string => text.replace(/[^\w/-]/g, '\\$&');
 
 /** Paths keep their place in the workspace, and lose where that is on a machine. */
 function folderRemover({ folders }: Bundle): (text: string) => string {
-  if (folders.length === 0) return (text) => text;
-  const longestFirst = folders.toSorted((a, b) => b.length - a.length).map(escaped);
-  const folder = new RegExp(`(?<![\\w.~-])(?:${longestFirst.join('|')})(?:(/)(?=[^\\s"'])|(?![\\w~-]|\\.\\w))`, 'g');
-  return (text) =>
-    text.replace(folder, (_, slash: string | undefined) => (slash ? '' : '.')).replace(CHECKOUT_PARENT, '');
+  const anyOf = (dirs: readonly string[]): string =>
+    dirs
+      .toSorted((a, b) => b.length - a.length)
+      .map(escaped)
+      .join('|') || '(?!)';
+  const end = `(?:(/)(?=[^\\s"'])|(?![\\w~-]|\\.\\w))`;
+  // A stage repeats the last names of the workspace's folder.
+  const lastNames = folders.flatMap((dir) => [...dir.matchAll(/\//g)].map(({ index }) => dir.slice(index)));
+  const working = new RegExp(`${WORKING_FOLDER.source}(?:${anyOf(lastNames)})?${end}`, 'g');
+  const known = new RegExp(`(?<![\\w.~-])(?:${anyOf(folders)})${end}`, 'g');
+  const rest = (_: string, slash: string | undefined): string => (slash ? '' : '.');
+  return (text) => text.replace(working, rest).replace(known, rest).replace(CHECKOUT_PARENT, '');
+}
+
+function withoutOutput(text: string): string {
+  return text
+    .replace(QUOTED_OUTPUT, 'what it matched is not a number')
+    .replace(QUOTED_STEP, (quoted, step: string, at: number, all: string) => {
+      const isInBrackets = /\([^)]*$/.test(all.slice(0, at));
+      return `${step}${isInBrackets ? ')' : ''}${quoted.endsWith('.') ? '.' : ''}`;
+    });
 }
 
 /**
@@ -26,9 +53,11 @@ export function forOutsiders(bundle: Bundle, { output = false } = {}): Bundle {
   const withoutFolders = folderRemover(bundle);
   const texts = new Set<string>();
   const json = JSON.stringify({ ...bundle, folders: [] }, (key, value: unknown) => {
+    if (key === 'tools' && Array.isArray(value)) return value.map((tool: string) => tool.replace(ANY_FOLDER, ''));
     if (typeof value !== 'string') return value;
     if (key === 'tail' && !output) return null;
-    const text = withoutFolders(output ? value : value.replace(QUOTED_OUTPUT, 'what it matched is not a number'));
+    const shown = withoutFolders(output ? value : withoutOutput(value));
+    const text = key === 'proof' ? shown.replace(ANY_FOLDER, '') : shown;
     texts.add(text);
     return text;
   });

@@ -9,6 +9,7 @@ import { formatSource } from '@/lib/system/errors';
 import { code, list, plain, section, table } from '@/lib/system/markdown';
 import { listOf } from '@/lib/system/words';
 import { forOutsiders } from './for-outsiders';
+import { describeTools, placesOf } from './places';
 import type { Bundle } from './schema';
 import {
   commandsOf,
@@ -20,6 +21,9 @@ import {
   describeFiles,
   describeFreeze,
   describeLink,
+  describeReason,
+  describeReleaseWait,
+  describeRun,
   describeStatement,
   describeUnseen,
   RUNG_WORDS,
@@ -59,10 +63,11 @@ export function bundleMarkdown(given: Bundle): string {
       .filter(Boolean)
       .join(' '),
   );
+  const standing = bundle.frozen ? describeFreeze(bundle.frozen) : plain(describeReleaseWait(verdict));
   const blocks = [
     `# ${VERDICT_WORDS[verdict.state]}: ${plain(`${task.id} ${task.title}`.trim())}`,
     plain(verdict.headline),
-    ...(bundle.frozen ? [describeFreeze(bundle.frozen)] : []),
+    ...(standing ? [standing] : []),
     ...verdict.unseen.map((each) => `> ${plain(describeUnseen(each))}`),
     ...(verdict.lowered ? [`> ${plain(verdict.lowered.text)}`] : []),
     ...section(
@@ -87,6 +92,7 @@ export function bundleMarkdown(given: Bundle): string {
     ...section('Pull requests', pullBlocks(bundle)),
     ...section('Reach and commits', changeBlocks(bundle)),
     ...section('Verification', verificationBlocks(bundle)),
+    ...section('Where the results came from', placeBlocks(bundle)),
     ...section('Measurements', [
       ...table(
         ['Measure', 'Repository', 'Value', 'Trend', 'Run'],
@@ -188,13 +194,13 @@ function changeBlocks({ change, verdict }: Bundle): string[] {
 function verificationBlocks({ verification }: Bundle): string[] {
   const rungs = verification.rungs.map(({ name, status }) => `${name}: ${RUNG_WORDS[status]}`).join(' · ');
   const rows = verification.gates.flatMap(({ id, from_level, checks }) =>
-    checks.map(({ repo, status, waived, reason, run }) => [
+    checks.map((check) => [
       from_level,
       id,
-      repo ?? 'once',
-      waived ? `${status}, waived` : status,
-      reason,
-      run,
+      check.repo ?? 'once',
+      check.waived ? `${check.status}, waived` : check.status,
+      describeReason(check),
+      describeRun(check),
     ]),
   );
   return [
@@ -209,4 +215,11 @@ function verificationBlocks({ verification }: Bundle): string[] {
       ]),
     ),
   ];
+}
+
+function placeBlocks({ verification }: Bundle): string[] {
+  const places = placesOf(verification);
+  const tools = describeTools(places);
+  const items = places.map(({ title, which, notes }) => [`${title}: ${which}`, ...notes].map(plain).join('\n  - '));
+  return [...list(items), ...(tools ? [plain(tools)] : [])];
 }

@@ -1,8 +1,9 @@
 import type { Criterion } from '@/lib/engine/board/task';
+import { NO_SESSION } from '@/lib/engine/change/task-names';
 import type { Blocker, Link, Step, Verdict } from '@/lib/engine/verdict/schema';
 import { formatSource } from '@/lib/system/errors';
 import { listOf, plural } from '@/lib/system/words';
-import type { Bundle, Freeze, RepoChange, Rung } from './schema';
+import type { Bundle, CheckState, Freeze, RepoChange, Rung } from './schema';
 
 /** The wording that the terminal, Markdown and the page share. */
 export const VERDICT_WORDS: Record<Verdict['state'], string> = {
@@ -12,13 +13,24 @@ export const VERDICT_WORDS: Record<Verdict['state'], string> = {
   not_ready: 'NOT READY',
 };
 
-/** The verdict for a reader who is new to deck. */
-export const VERDICT_MEANINGS: Record<Verdict['state'], string> = {
+const VERDICT_MEANINGS: Record<Verdict['state'], string> = {
   ready: 'This change can merge.',
   ready_with_waivers: 'This change can merge, because a lead accepted what stood in its way.',
   pending: 'Do not merge yet: a newer result is needed.',
   not_ready: 'This change cannot merge yet.',
 };
+
+/** The verdict for a reader who is new to deck. */
+export function describeMeaning(verdict: Verdict): string {
+  return describeReleaseWait(verdict) ?? VERDICT_MEANINGS[verdict.state];
+}
+
+/** A wait for a release holds up the consumers alone. Null where anything else blocks, or nothing does. */
+export function describeReleaseWait({ blockers }: Verdict): string | null {
+  if (blockers.length === 0 || blockers.some(({ kind }) => kind !== 'release')) return null;
+  const consumers = listOf(blockers.flatMap(({ link }) => link.repo ?? []));
+  return `Do not merge ${consumers} before the release. The rest of this change can merge.`;
+}
 
 const STATEMENT =
   "these heads merge into these bases, every check that the team's policy requires passes on the result";
@@ -84,6 +96,20 @@ export function describeOrigins({ gates, runs }: Bundle['verification']): string
     return count > 0 ? [`${count} ${words}`] : [];
   });
 }
+
+export const BASE_WORDS = { failed: 'It fails on the base too.', passed: 'It passes on the base.' } as const;
+
+/** The check that a blocker or a waiver is about. */
+export const checkOf = ({ gates }: Bundle['verification'], link: Link): CheckState | undefined =>
+  link.check ? gates.flatMap(({ checks }) => checks).find(({ check }) => check === link.check) : undefined;
+
+/** Why a check did not pass, and for a failure what the base gave. */
+export const describeReason = ({ reason, on_base }: CheckState): string | null =>
+  on_base ? `${reason}. ${BASE_WORDS[on_base]}` : reason;
+
+/** The run that gave a result, with its task where that is another. */
+export const describeRun = ({ run, shared }: CheckState): string | null =>
+  shared && shared.task !== NO_SESSION ? `${run}, for ${shared.task}` : run;
 
 export const RUNG_WORDS: Record<Rung['status'], string> = {
   passed: 'passed',

@@ -60,7 +60,8 @@ test('a link tells no folder of the server, in a command or of a worktree', asyn
   const box = clonedShop({ checkouts: ['.'], files: { 'lib/a': '', 'api/a': '', 'docs/a': '' } });
   const tree = box.worktree('.', { files: { 'lib/a': 'changed' } });
   await box.run();
-  box.theyPush('.', { 'lib/b': '' });
+  // The step that resolves a conflict names the checkout.
+  box.theyPush('.', { 'lib/a': 'theirs' });
   const { url } = await callIn(box, createShare, { task: 'T-1' });
   const open = async () => JSON.stringify(await callIn(box, openShare, { key: url.replace('/share?key=', '') }));
   const tellsNoFolder = async () => {
@@ -109,7 +110,8 @@ test('Markdown and a comment tell no folder of any machine, and no secret that a
   const box = clonedShop({ checkouts: ['.'], files: { 'lib/a': '', 'api/a': '', 'docs/a': '' } });
   box.worktree('.', { files: { 'lib/a': 'changed' } });
   await box.run();
-  box.theyPush('.', { 'lib/b': '' });
+  // The step that resolves a conflict names the checkout.
+  box.theyPush('.', { 'lib/a': 'theirs' });
   const bundle = await box.bundle();
   const key = `sk_${'live'}_${'a1B2'.repeat(7)}`;
   bundle.verdict.blockers[0].why += ` See ${box.root}/lib/a, ${box.root}, ${box.home}/x and ${box.root}-other. ${key} git -C '/a b/api' pull`;

@@ -34,11 +34,15 @@ export const showRepo = defineOperation({
     remote_id: z.string().nullable(),
     build_target: z.string().nullable(),
     downstream: z.boolean(),
+    /** Runs on the stage, after its ecosystem's install. */
+    prepare: z.string().nullable(),
     /** On this machine. `shared` is a folder in a larger checkout; `elsewhere` is a team server's answer. */
     checkout: checkoutSchema,
     impacts: links,
     impacted_by: links,
     coupled: links,
+    /** What its manifests depend on, and the team's reason why that needs no edge and no link. */
+    not_impacted_by: z.array(z.object({ name: z.string(), reason: z.string(), source: sourceSchema })),
     /** Through any number of edges, without itself. */
     reach: z.array(z.string()),
     upstream: z.array(z.string()),
@@ -50,6 +54,7 @@ export const showRepo = defineOperation({
   api: { route: 'GET /repos/{repo}', about: 'One repository, with its edges in both directions.' },
   run({ knowledge: { workspace, graph } }, { repo }) {
     const { path, role, remoteId, buildTarget, downstream } = requireRepo(workspace, repo);
+    const declared = workspace.declared.repos[repo];
     const reach = graph.reach([repo]);
     const strays = (kind: 'impacts' | 'couples'): z.input<typeof links> =>
       declaredLinks(workspace)
@@ -63,6 +68,7 @@ export const showRepo = defineOperation({
       remote_id: remoteId,
       build_target: buildTarget,
       downstream,
+      prepare: declared?.prepare?.trim() || null,
       checkout: workspace.hosted ? ('elsewhere' as const) : checkoutOf(new UnitLocator(workspace).of(repo)),
       impacts: [
         ...graph.impacts(repo).map((name) => ({ name, source: edgeSource(workspace, repo, name) })),
@@ -73,6 +79,11 @@ export const showRepo = defineOperation({
         ...graph.coupledTo([repo]).map((name) => ({ name, source: couplingSource(workspace, repo, name) })),
         ...strays('couples'),
       ],
+      not_impacted_by: Object.entries(declared?.not_impacted_by ?? {}).map(([name, reason]) => ({
+        name,
+        reason,
+        source: workspace.descriptor.sourceOf(['repos', repo, 'not_impacted_by', name]),
+      })),
       reach: reach.slice(1),
       upstream: graph.upstream([repo]).slice(1),
       scopes: [...workspace.scopes.values()].filter(({ repos }) => repos.includes(repo)).map(({ name }) => name),

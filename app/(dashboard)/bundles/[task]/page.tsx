@@ -1,6 +1,7 @@
 import { FileText, Link2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { quote } from 'shlex';
+import { FailureContext } from '@/components/bundles/failure-context';
 import { WaiveForm } from '@/components/bundles/forms';
 import { Revisions } from '@/components/bundles/revisions';
 import { BundleSections, BundleTitle } from '@/components/bundles/sections';
@@ -13,6 +14,7 @@ import { ErrorPage } from '@/components/ui/load-errors';
 import { Page, PageHeader } from '@/components/ui/page';
 import { PrintButton } from '@/components/ui/print-button';
 import type { Bundle } from '@/lib/engine/bundles/schema';
+import { checkOf } from '@/lib/engine/bundles/words';
 import { acceptCriterion, markUnchanged } from '@/lib/operations/board/accept';
 import { listRevisions } from '@/lib/operations/bundles/revisions';
 import { createShare } from '@/lib/operations/bundles/shares';
@@ -69,6 +71,7 @@ export default async function BundlePage({ params, searchParams }: PageProps<'/b
   const published = await load(listRevisions, { task: id });
   const query = await searchParams;
   const [waiving, inputs] = [oneValue(query.waive), oneValue(query.inputs)];
+  const found = verdict.blockers.find((blocker) => blocker.id === waiving);
   return (
     <Page>
       <PageHeader
@@ -93,13 +96,9 @@ export default async function BundlePage({ params, searchParams }: PageProps<'/b
       {mayShare && query.share && <SharePanel task={task.id} />}
       <VerdictCard bundle={bundle} mayWaive={mayWaive} />
       {mayWaive && waiving && inputs && (
-        <WaiveForm
-          key={waiving}
-          task={task.id}
-          blocker={waiving}
-          inputs={inputs}
-          found={verdict.blockers.find((blocker) => blocker.id === waiving)}
-        />
+        <WaiveForm key={waiving} task={task.id} blocker={waiving} inputs={inputs} found={found}>
+          <FailureContext check={found && checkOf(bundle.verification, found.link)} />
+        </WaiveForm>
       )}
       <BundleSections bundle={bundle} may={{ waive: mayWaive, accept: mayAccept, mark: mayMark }} />
       {published.ok ? <Revisions {...published.value} /> : <ErrorState error={published.error} />}

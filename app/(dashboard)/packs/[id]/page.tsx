@@ -1,6 +1,6 @@
 import { Package } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { PackDocuments, PackGates, PackToggles, PackVendored } from '@/components/packs/contents';
+import { PackDocuments, PackEcosystems, PackGates, PackToggles, PackVendored } from '@/components/packs/contents';
 import { Caught, characters, GateTime, NoGate, packReach } from '@/components/packs/figures';
 import { Collisions, Findings, Overrides } from '@/components/packs/review';
 import { Badge } from '@/components/ui/badge';
@@ -24,7 +24,17 @@ export default async function PackPage({ params }: PageProps<'/packs/[id]'>): Pr
   const id = idFromSegment((await params).id);
   const loaded = await load(showPack, { id });
   if (!loaded.ok) return <ErrorPage title={id} trail={TRAIL} error={loaded.error} />;
-  const { summary: pack, gates, toggles, documents, vendored, overlaid, collisions, runs_weighed } = loaded.value;
+  const {
+    summary: pack,
+    gates,
+    toggles,
+    ecosystems,
+    documents,
+    vendored,
+    overlaid,
+    collisions,
+    runs_weighed,
+  } = loaded.value;
   const isRule = ({ kind }: (typeof documents)[number]): boolean => kind === 'rule' || kind === 'instructions';
   return (
     <Page>
@@ -53,12 +63,13 @@ export default async function PackPage({ params }: PageProps<'/packs/[id]'>): Pr
         </Fact>
       </Facts>
       {pack.findings.length > 0 && <Findings packs={[pack]} runs={runs_weighed} />}
-      {gates?.length === 0 && toggles?.length === 0 && documents.length === 0 && (
+      {[gates, toggles, ecosystems, documents].every((list) => list?.length === 0) && (
         <EmptyState icon={Package} title="This pack declares nothing yet">
           Write a gate in <Code>config/gates.yaml</Code>, or a rule as a Markdown file under <Code>rules/</Code>.
         </EmptyState>
       )}
       <PackGates gates={gates} runs={runs_weighed} />
+      <PackEcosystems ecosystems={ecosystems} />
       <PackToggles toggles={toggles} scope={pack.scope} />
       <PackDocuments id="rules" title="Rules" documents={documents.filter(isRule)} />
       <PackDocuments id="skills" title="Skills and agents" documents={documents.filter((each) => !isRule(each))} />

@@ -19,9 +19,11 @@ import { hrefs, idFromSegment, oneValue } from '@/lib/text/hrefs';
 
 const OPENED_FIRST: Cell['status'][] = ['failed', 'running', 'interrupted', 'blocked', 'stale'];
 
+const passesOnlyLinked = ({ stage }: Cell): boolean => stage?.as_pinned?.passed === false;
+
 function defaultCell(cells: Cell[]): Cell | undefined {
   const found = OPENED_FIRST.map((wanted) => cells.find(({ status }) => status === wanted));
-  return found.find(Boolean) ?? cells.findLast(({ logged }) => logged);
+  return found.find(Boolean) ?? cells.find(passesOnlyLinked) ?? cells.findLast(({ logged }) => logged);
 }
 
 export const generateMetadata = titleFromParams<'id'>(({ id }) => `Run ${id}`);
@@ -69,8 +71,13 @@ export default async function RunPage({ params, searchParams }: PageProps<'/runs
         </Notice>
       )}
       {run.status === 'stale' && !run.counts.stale && (
-        <Notice tone="warn" title="A working copy was not what will merge.">
+        <Notice tone="warn" title="A head conflicts with its base.">
           A pass on other content does not count. The task's bundle has the commands that mend that.
+        </Notice>
+      )}
+      {cells.some(passesOnlyLinked) && (
+        <Notice tone="warn" title="A consumer passes only linked.">
+          It does not pass with the versions that it pins, so it waits for its upstream's release.
         </Notice>
       )}
       <RunFacts run={run} />

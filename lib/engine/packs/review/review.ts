@@ -7,6 +7,7 @@ import { covers, type Gate, gatesOfPack, mergeGates } from '@/lib/engine/packs/g
 import type { Pack } from '@/lib/engine/packs/load';
 import { type PackSet, packIds, readPacks } from '@/lib/engine/packs/load';
 import type { Overlap } from '@/lib/engine/packs/overlap';
+import { ecosystemsFileSchema } from '@/lib/engine/packs/schemas/ecosystems';
 import { catalogFileSchema } from '@/lib/engine/packs/schemas/toggles';
 import { mergeCatalog } from '@/lib/engine/packs/toggles';
 import { readManifest } from '@/lib/engine/packs/validate';
@@ -82,6 +83,18 @@ export const packDetailSchema = z.object({
       }),
     )
     .nullable(),
+  ecosystems: z
+    .array(
+      z.object({
+        id: z.string(),
+        manifests: z.array(z.string()).nullable(),
+        /** Only those that this pack gives. */
+        steps: z.array(z.object({ name: z.string(), command: z.string() })),
+        overrides: z.boolean(),
+        source: sourceSchema,
+      }),
+    )
+    .nullable(),
   vendored: z.array(vendoredViewSchema).nullable(),
 });
 export type PackDetail = z.infer<typeof packDetailSchema>;
@@ -94,6 +107,17 @@ type Overlaps = Record<'overlaid' | 'collisions', Overlap[] | null>;
 
 /** A broken file is among its pack's findings, and leaves the other packs readable. */
 const unlessBroken = <T>(read: () => T): T | null => collectProblem([], read);
+
+function declaredEcosystems(dir: string): PackDetail['ecosystems'] {
+  const yaml = readYaml(configFile(dir, 'ecosystems'));
+  return parseFile(yaml, ecosystemsFileSchema, []).ecosystems.map(
+    ({ id, manifests = null, overrides = false, ...keys }, index) => ({
+      ...{ id, manifests, overrides, source: yaml.sourceOf(['ecosystems', index]) },
+      // Its other keys are lists.
+      steps: Object.entries(keys).flatMap(([name, command]) => (typeof command === 'string' ? { name, command } : [])),
+    }),
+  );
+}
 
 /** The packs of a workspace, beside the history of their gates. */
 export class PackReview {
@@ -183,7 +207,7 @@ export class PackReview {
       findings,
     };
     const vendored = unlessBroken(() => readSourcesFile(dir, []).vendored.map(vendoredView));
-    return { summary, documents, gates, toggles, vendored };
+    return { summary, documents, gates, toggles, ecosystems: unlessBroken(() => declaredEcosystems(dir)), vendored };
   }
 
   private reviewGate(pack: Pack, own: Gate): ReviewedGate {
