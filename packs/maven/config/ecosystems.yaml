@@ -6,3 +6,9 @@ ecosystems:
     manifests: [pom.xml]
     settings: [.mvn/*.config, .mvn/*.xml, .mvn/wrapper/maven-wrapper.properties]
     read: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" read'
+    prepare: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" prepare'
+    refresh: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" refresh'
+    build: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" build'
+    link: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" link'
+    prove: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" prove'
+    versions: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" versions'

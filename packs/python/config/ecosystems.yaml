@@ -15,3 +15,12 @@ ecosystems:
       - requirements/*.in
       - "*constraints*.txt"
     read: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" read'
+    prepare: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" prepare'
+    refresh: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" refresh'
+    build: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" build'
+    link: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" link'
+    prove: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" prove'
+    versions: |
+      exec 2>/dev/null
+      "$(uv python find --system || echo python3)" --version || true
+      uv --version || true

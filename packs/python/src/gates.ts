@@ -29,7 +29,7 @@ export function gatesOf(
   const gates: SuggestedGate[] = [];
   if (needs('ruff')) gates.push(gate('lint', 'Lint', 'static', run('ruff', 'check .')));
   else if (needs('flake8')) gates.push(gate('lint', 'Lint', 'static', run('flake8')));
-  if (needs('mypy') && (configures('mypy') || has(/^\.?mypy\.ini$/))) {
+  if (needs('mypy') && (project.pyproject?.tool.mypy || files.some((file) => /^\.?mypy\.ini$/.test(file)))) {
     const settings = project.pyproject?.tool.mypy;
     const namesFiles =
       typeof settings === 'object' && settings && ['files', 'packages', 'modules'].some((key) => key in settings);
@@ -41,7 +41,7 @@ export function gatesOf(
   return gates;
 }
 
-export const isTest = (file: string): boolean => /^(?:test_.*|.*_test)\.py$/.test(path.basename(file));
+const isTest = (file: string): boolean => /^(?:test_.*|.*_test)\.py$/.test(path.basename(file));
 
 /** `uv run` installs only the group `dev` by itself, and in a member's folder only what the member needs. */
 function selecting(tool: string, project: Project, root: Project): string {
@@ -52,5 +52,5 @@ function selecting(tool: string, project: Project, root: Project): string {
   if (!first) return ` --with ${tool}`;
   const all = own.length > 0 ? '' : ' --all-packages';
   if (found.some(({ kind, part }) => kind === 'main' || (kind === 'group' && part === 'dev'))) return all;
-  return /^[a-z0-9-]+$/.test(first.part) ? `${all} --${first.kind} ${first.part}` : ` --with ${tool}`;
+  return /^(?!hatch-)[a-z0-9-]+$/.test(first.part) ? `${all} --${first.kind} ${first.part}` : ` --with ${tool}`;
 }

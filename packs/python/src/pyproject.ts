@@ -25,6 +25,10 @@ export type Source = z.output<typeof sourceSchema>;
 const oneOrMore = z.union([z.array(sourceSchema), sourceSchema.transform((source) => [source])]);
 const poetryNeeds = table(z.union([z.string().transform((version) => [sourceSchema.parse({ version })]), oneOrMore]));
 
+/** A plugin of Hatch that computes what [project] calls dynamic. Its keys are its own, so they may mean anything. */
+const hookSchema = z.object({ dependencies: strings.catch([]), 'optional-dependencies': table(strings).catch({}) });
+const indexes = z.array(z.object({ url: text })).default([]);
+
 const pyprojectSchema = z.object({
   'build-system': z.object({ requires: strings.default([]) }).optional(),
   project: z
@@ -38,6 +42,8 @@ const pyprojectSchema = z.object({
           package: z.boolean().optional(),
           workspace: z.object({ members: strings.default([]), exclude: strings.default([]) }).optional(),
           sources: table(oneOrMore),
+          'default-groups': z.union([strings, z.literal('all')]).default([]),
+          index: indexes,
           'dev-dependencies': strings.default([]),
           conflicts: z.array(z.array(z.object({ extra: text, group: text }))).default([]),
         })
@@ -46,7 +52,14 @@ const pyprojectSchema = z.object({
         .object({
           ...{ name: text, version: text, 'package-mode': z.boolean().optional() },
           ...{ dependencies: poetryNeeds, 'dev-dependencies': poetryNeeds, extras: table(strings) },
+          source: indexes,
           group: table(z.object({ dependencies: poetryNeeds })),
+        })
+        .optional(),
+      hatch: z
+        .object({
+          metadata: z.object({ hooks: table(hookSchema) }).optional(),
+          envs: table(z.object({ dependencies: strings.default([]), 'extra-dependencies': strings.default([]) })),
         })
         .optional(),
       pdm: z.object({ 'dev-dependencies': table(strings) }).optional(),
@@ -59,7 +72,7 @@ export const readPyproject = (file: string): Pyproject => pyprojectSchema.parse(
 
 export function declare(lines: readonly string[], dir: string, kind: Declared['kind'], part = ''): Declared[] {
   return lines.flatMap((line) => {
-    const requirement = parseRequirement(line.replace(/^-e\s+/, ''), dir);
+    const requirement = parseRequirement(line.replace(/^-e\s+|[<>=~]+\s*\{\{.*?\}\}/g, ''), dir);
     return requirement ? [{ ...requirement, kind, part: normalise(part) }] : [];
   });
 }
@@ -75,11 +88,16 @@ export function requirementsOf(pyproject: Pyproject, dir: string): Declared[] {
   const inParts = (parts: Record<string, string[]> = {}, kind: Declared['kind']): Declared[] =>
     Object.entries(parts).flatMap(([part, lines]) => declare(lines, dir, kind, part));
   return [
-    ...declare(project?.dependencies ?? [], dir, 'main'),
-    ...inParts(project?.['optional-dependencies'], 'extra'),
+    ...[project, ...Object.values(tool.hatch?.metadata?.hooks ?? {})].flatMap((each) => [
+      ...declare(each?.dependencies ?? [], dir, 'main'),
+      ...inParts(each?.['optional-dependencies'], 'extra'),
+    ]),
     ...Object.keys(groups).flatMap((name) => declare(inGroup(normalise(name), []), dir, 'group', name)),
     ...declare(tool.uv?.['dev-dependencies'] ?? [], dir, 'group', 'dev'),
     ...inParts(tool.pdm?.['dev-dependencies'], 'group'),
+    ...Object.entries(tool.hatch?.envs ?? {}).flatMap(([name, env]) =>
+      declare([...env.dependencies, ...env['extra-dependencies']], dir, 'group', `hatch-${name}`),
+    ),
     ...poetryRequirements(tool.poetry, dir),
     ...declare(pyproject['build-system']?.requires ?? [], dir, 'build'),
   ];

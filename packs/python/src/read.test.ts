@@ -67,6 +67,14 @@ test('a uv workspace is the root of its members, which inherit its sources', () 
   expect(commandsOf(packages[4])).toEqual(['uv run --all-packages --group test pytest']);
 });
 
+test('the dependencies that a plugin of Hatch fills in are read', () => {
+  const { packages } = readFiles({
+    'pyproject.toml': `[project]\nname = "app"\ndynamic = ["dependencies"]
+[tool.hatch.metadata.hooks.versioning]\ndependencies = ["core[cli]=={{ version }}"]\n`,
+  });
+  expect(needsOf(packages[0])).toEqual(['core']);
+});
+
 test("Poetry's tables are read", () => {
   const { packages } = readFiles({
     'app/pyproject.toml': `[tool.poetry]\nname = "app"\nversion = "2.0.0"
@@ -80,7 +88,7 @@ test("Poetry's tables are read", () => {
 
 test('setup.cfg and setup.py are read, and nothing is run', () => {
   const { packages } = readFiles({
-    'a/setup.cfg': `[metadata]\r\nname = A\r\nversion = attr: a.VERSION\r\n[options]\r\ninstall_requires =\r\n  b>=1  # why\r\n\r\n  c; python_version<"3.9"\r\n[options.extras_require]\r\nfast = d\r\n`,
+    'a/setup.cfg': `[metadata]\r\nName = A\r\nversion = attr: a.VERSION\r\n[options]\r\ninstall_requires =\r\n  b>=1  # why\r\n\r\n  c; python_version<"3.9"\r\n[options.extras_require]\r\nfast = d\r\n`,
     'b/setup.py': `from setuptools import setup, Extension
 raise SystemExit("ran")
 NAME = 'b'

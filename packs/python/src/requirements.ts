@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { pathToFileURL } from 'node:url';
 
 export interface Requirement {
   /** Normalised. Empty for a folder or an address that does not give it. */
@@ -47,6 +48,13 @@ export function placeOf(place: string, dir: string): Pick<Requirement, 'url' | '
   return ARCHIVE.test(file) ? { url: `file://${encodeURI(file)}` } : { folder: file };
 }
 
+/** As a line of a requirements file. */
+export function formatRequirement({ name, extras, range, marker, url }: Requirement): string {
+  const named = `${name}${extras.length > 0 ? `[${extras.join(',')}]` : ''}`;
+  const head = url ? (name ? `${named} @ ${url}` : url) : `${named}${range}`;
+  return marker ? `${head} ; ${marker}` : head;
+}
+
 export interface RequirementsFile {
   requirements: Requirement[];
   constraints: Requirement[];
@@ -81,9 +89,16 @@ export function readRequirements(file: string, dir: string, seen = new Set<strin
       const requirement =
         !flag && line.startsWith('-') ? null : parseRequirement((value || line).replace(/\s+--\w.*/, ''), dir);
       if (requirement) found.requirements.push(requirement);
-      else found.options.push(line);
+      else found.options.push(withFullPath(line, path.dirname(file)));
       found.hasHashes ||= line.includes('--hash');
     }
   }
   return found;
+}
+
+/** A folder of wheels is named from its requirements file, and the line will stand in another. */
+function withFullPath(option: string, dir: string): string {
+  const folder = /^(?:-f|--find-links)[\s=]*(.+)/.exec(option)?.[1];
+  const full = folder && path.resolve(dir, folder);
+  return full && existsSync(full) ? `--find-links ${pathToFileURL(full).href}` : option;
 }

@@ -15,7 +15,7 @@ export function readSetupCfg(file: string, dir: string): Setup {
     const entries = [...body.matchAll(/^([^\s=:]+)[ \t]*[=:](.*(?:\n(?!\S).*)*)/gm)];
     sections.set(
       title,
-      new Map(entries.map(([, key = '', value = '']) => [key.replaceAll('-', '_'), value.trimEnd()])),
+      new Map(entries.map(([, key = '', value = '']) => [key.toLowerCase().replaceAll('-', '_'), value.trimEnd()])),
     );
   }
   const lines = (value = ''): string[] => value.split(value.includes('\n') ? '\n' : /;(?!\s*\w+_\w+\s*[<>=!])/);

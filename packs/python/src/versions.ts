@@ -43,6 +43,26 @@ export function newestOf(range: string): number[] | null {
   return lowest.some(Boolean) ? seriesOfVersion(lowest.join('.')) : lowest;
 }
 
+/** A version that all the ranges allow: the given one if it can be, else one that they name. */
+export function versionWithin(ranges: readonly string[], preferred: string): string | undefined {
+  const clauses = ranges.flatMap(clausesOf);
+  const named = clauses.map(({ version }) => version.replace(/\.\*$/, ''));
+  return [preferred, ...named].find((version) => clauses.every((clause) => allows(clause, version)));
+}
+
+function allows({ operator, version, parts }: Clause, candidate: string): boolean {
+  const given = partsOf(candidate);
+  // 2.0.dev1 comes before 2.0.
+  const isEarly = (text: string): number => Number(/^[\d.]+[-_]?(?:a|b|rc|dev)/.test(text));
+  const order = compare(given, parts) || isEarly(version) - isEarly(candidate);
+  const startsWith = (start: number[]): boolean => compare(given.slice(0, start.length), start) === 0;
+  const isSame = version.endsWith('*') ? startsWith(parts) : order === 0;
+  if (operator === '~=') return order >= 0 && startsWith(parts.slice(0, -1));
+  if (operator.startsWith('<')) return operator === '<=' ? order <= 0 : compare(given, parts) < 0;
+  if (operator.startsWith('>')) return operator === '>=' ? order >= 0 : order > 0;
+  return isSame === (operator !== '!=');
+}
+
 /** Poetry's way to write a range, in that of the standard, which has no alternatives. */
 export function fromPoetry(range: string): string {
   if (range.includes('|')) return '';
