@@ -12,6 +12,7 @@ export const MODE_WORDS: Record<RunSummary['mode'], string | null> = {
   full: null,
   only: 'chosen gates only',
   stale: 'stale checks only',
+  base: 'on the base, without the change',
   imported: 'in the earlier deck; no bundle counts it',
 };
 

@@ -4,6 +4,7 @@ import { heartbeats, ranTasks, results, runEnds, runs, snapshots } from '@/db/sc
 import { type Levels, levelsSchema } from '@/lib/engine/gates/plan-schema';
 import type { GateOutcome } from '@/lib/engine/packs/review/history';
 import {
+  BASE_ID,
   IMPORTED_ID,
   type Result,
   type Run,
@@ -12,8 +13,8 @@ import {
   type Snapshot,
 } from '@/lib/engine/runs/records';
 
-/** Imported runs have no fingerprints. They are listed, but give a task no result, level or reach. */
-const isNotImported = sql`${runs.id} not glob ${`${IMPORTED_ID}*`}`;
+/** Imported runs and those on a base are listed, but give a task no result of its own, no level and no reach. */
+const isTasksOwn = sql`${runs.id} not glob ${`${IMPORTED_ID}*`} and ${runs.id} not glob ${`${BASE_ID}*`}`;
 
 // The appends are written as SQL, since building them would take longer than running them.
 
@@ -75,11 +76,11 @@ const startOfRun = prepared((db) =>
     .prepare(),
 );
 const runById = runLoader(eq(runs.id, sql.placeholder('key')));
-const runsByTask = runLoader(sql`${runs.task} = ${sql.placeholder('key')} and ${isNotImported}`);
+const runsByTask = runLoader(sql`${runs.task} = ${sql.placeholder('key')} and ${isTasksOwn}`);
 
 export const findRun = (db: Db, id: string): Run | undefined => runById(db, id)[0];
 
-/** Oldest first, without imported ones. */
+/** Oldest first, without imported ones and those on a base. */
 export const runsOfTask = (db: Db, task: string): Run[] => runsByTask(db, task);
 
 export const hasPassedRun = (db: Db): boolean =>
@@ -214,7 +215,7 @@ export function tasksRunAt(db: Db, isWanted: (levels: Levels) => boolean): strin
   const rows = db
     .selectDistinct({ task: runs.task })
     .from(runs)
-    .where(and(inArray(levels, wanted), isNotImported))
+    .where(and(inArray(levels, wanted), isTasksOwn))
     .all();
   return rows.map(({ task }) => task);
 }

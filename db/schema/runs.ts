@@ -1,4 +1,4 @@
-import { index, integer, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
+import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
 import type { Result, RunEnd, RunStart, Snapshot } from '@/lib/engine/runs/records';
 
 /** The start of each run. Runs, results, ends and snapshots are append-only; triggers see to it. */
@@ -45,6 +45,28 @@ export const snapshots = sqliteTable('snapshots', {
   id: text().primaryKey(),
   units: text({ mode: 'json' }).$type<Snapshot>().notNull(),
 });
+
+/** Each entry of each snapshot, so that results are found by their content. A trigger fills it. */
+export const snapshotContents = sqliteTable(
+  'snapshot_contents',
+  { name: text().notNull(), content: text().notNull(), snapshot: text().notNull() },
+  (table) => [primaryKey({ columns: [table.name, table.content, table.snapshot] })],
+);
+
+/** The newest pass or failure of each kind on each snapshot. A trigger fills it from the view `result_kinds`. */
+export const latestResults = sqliteTable(
+  'latest_results',
+  {
+    check: text('check_key').notNull(),
+    definition: text().notNull(),
+    snapshot: text().notNull(),
+    /** A JSON list of the status, the origin, and all else but content by which two results may count differently. */
+    kind: text().notNull(),
+    seq: integer().notNull(),
+    run: text().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.check, table.definition, table.snapshot, table.kind] })],
+);
 
 /** Overwritten while a run lasts. No part of the evidence. */
 export const heartbeats = sqliteTable('heartbeats', {

@@ -43,6 +43,7 @@ export const CHECKOUT_TOOLS: readonly Tool[] = [
       ...pick(runGates, {
         repos: "Cover these and all that they reach. By default, the task's reach.",
         stale: 'Run only what has no current pass.',
+        base: 'Run on the base, without the change, to see which failures it has too.',
         fetch: 'Fetch the bases first.',
         only: 'Run only these gates.',
         keep_going: 'Run later gates after one has failed.',

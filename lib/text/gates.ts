@@ -95,7 +95,7 @@ export function renderRunEnd(run: RunView, stateDir: string | null): string[] {
       cells.flatMap(({ measured }) => measured.map(describeMeasurement)),
     ),
     '',
-    `${isIdleShard(run) ? 'This shard has nothing to run' : OUTCOMES[run.status]} at level ${run.level}: ${counts.join(', ') || 'no gate applies'}. Run ${run.id}.`,
+    `${isIdleShard(run) ? 'This shard has nothing to run' : OUTCOMES[run.status]}${run.mode === 'base' ? ' on the base' : ''} at level ${run.level}: ${counts.join(', ') || 'no gate applies'}. Run ${run.id}.`,
     ...(run.status === 'stale' && !run.counts.stale
       ? ['A head conflicts with its base, so not every pass counts. The warnings say which.']
       : []),

@@ -16,6 +16,7 @@ interface RunFlags extends PlanFlags {
   only?: string[];
   stale?: boolean;
   clean?: boolean;
+  base?: boolean;
   fetch?: boolean;
   shard?: string;
   why?: string;
@@ -67,6 +68,7 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--only <gates...>', 'run only these gates')
     .option('--stale', 'run only the required checks that have no current pass')
     .option('--clean', 'run on the stage, in clean checkouts, also where the working copies would do')
+    .option('--base', 'run on the base, without the change, to see which failures it has too')
     .option('--fetch', 'fetch the bases first')
     .option('--shard <i/n>', 'run one of n parts, such as 2/4; the results of all parts add up')
     .option('--jobs <n>', 'run one gate in up to n repositories at once', parseCount)

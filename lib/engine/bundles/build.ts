@@ -5,6 +5,7 @@ import type { Knowledge } from '@/lib/engine/knowledge';
 import { isUnsaved } from '@/lib/engine/mounts/drift';
 import { isLive } from '@/lib/engine/mounts/report';
 import { readPacks } from '@/lib/engine/packs/load';
+import type { Run } from '@/lib/engine/runs/records';
 import { runStatus } from '@/lib/engine/runs/run-view';
 import { isChosen, type SettingInForce, togglesInForce } from '@/lib/engine/toggles/resolve';
 import { computeVerdict, type VerdictResult } from '@/lib/engine/verdict/compute';
@@ -150,7 +151,16 @@ function decisionsOf(
     }));
 }
 
-function foldersOf({ knowledge, workspace, runs, reports }: BundleFacts): string[] {
+/** The task's runs, after those of others whose results count for it. */
+function runsBehind({ runs, findings }: BundleFacts): Run[] {
+  const cited = findings.flatMap(({ outcome }) => [outcome.attempt, outcome.state === 'passed' ? outcome.flaky : null]);
+  const own = new Set(runs);
+  return [...unique(cited.flatMap((attempt) => (attempt && !own.has(attempt.run) ? attempt.run : []))), ...runs];
+}
+
+function foldersOf(facts: BundleFacts): string[] {
+  const { knowledge, workspace, reports } = facts;
+  const runs = runsBehind(facts);
   const worktrees = [...reports.values(), ...runs.flatMap(({ commits }) => commits)].flatMap(
     ({ worktree }) => worktree ?? [],
   );
@@ -165,7 +175,6 @@ function foldersOf({ knowledge, workspace, runs, reports }: BundleFacts): string
 function sourcesOf(facts: BundleFacts, verification: Bundle['verification']): Bundle['sources'] {
   const {
     knowledge: { workspace },
-    runs,
     reports,
     reach,
   } = facts;
@@ -185,10 +194,10 @@ function sourcesOf(facts: BundleFacts, verification: Bundle['verification']): Bu
     file('Repositories and edges', workspace.descriptor.file),
     ...unique(gateFiles).map((path) => file('Gates', path)),
     ...unique(decisionsOf(facts, isChosen).flatMap(({ at }) => at?.file ?? [])).map((path) => file('Choices', path)),
-    ...runs
+    ...runsBehind(facts)
       .filter((run) => cited.has(run.id) || run === facts.last)
       .map((run) => ({
-        what: `Run by ${run.actor} on ${run.machine} (${runStatus(run)})`,
+        what: `Run${run.task === facts.task ? '' : ` of ${run.task}`} by ${run.actor} on ${run.machine} (${runStatus(run)})`,
         where: run.id,
         link: { run: run.id },
       })),

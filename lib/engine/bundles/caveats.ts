@@ -1,6 +1,7 @@
 import { isReadable, type Report } from '@/lib/engine/change/report';
 import { runStatus } from '@/lib/engine/runs/run-view';
 import { describeDirtyFiles } from '@/lib/engine/verdict/change-blockers';
+import { hasEvidence } from '@/lib/engine/verdict/check-blockers';
 import { checkName, type Finding, inputUnitsOf } from '@/lib/engine/verdict/findings';
 import { uncheckedUnits } from '@/lib/engine/verdict/policy-blockers';
 import type { Caveat, Link, Verdict } from '@/lib/engine/verdict/schema';
@@ -20,6 +21,7 @@ export function caveatsOf(input: CaveatInput): Caveat[] {
     policyEditCaveats,
     rungCaveats,
     attemptCaveats,
+    sharedFailureCaveats,
     coverageCaveats,
     linkCaveats,
     checkoutCaveats,
@@ -44,7 +46,7 @@ function policyEditCaveats({ facts: { policy } }: CaveatInput): Caveat[] {
 }
 
 function rungCaveats({ facts, verification }: CaveatInput): Caveat[] {
-  if (!facts.last) return [];
+  if (!hasEvidence(facts)) return [];
   const hasGates = (rung: string): boolean =>
     verification.gates.some(({ from_level, checks }) => from_level === rung && checks.length > 0);
   const above = verification.rungs
@@ -57,7 +59,7 @@ function rungCaveats({ facts, verification }: CaveatInput): Caveat[] {
   ].filter(Boolean);
   return parts.length === 0
     ? []
-    : [{ kind: 'rungs', text: `Nothing was checked at ${parts.join('; ')}.`, link: { run: facts.last.id } }];
+    : [{ kind: 'rungs', text: `Nothing was checked at ${parts.join('; ')}.`, link: { run: facts.last?.id } }];
 }
 
 /** What a pass would otherwise hide. */
@@ -101,6 +103,18 @@ function attemptCaveats({ facts: { findings, runs } }: CaveatInput): Caveat[] {
           ]
         : []),
     ];
+  });
+}
+
+/** A check that this task does not need, and that has failed for another on the same inputs. */
+function sharedFailureCaveats({ facts: { findings, results, reach } }: CaveatInput): Caveat[] {
+  return findings.flatMap((finding) => {
+    const { check, status } = finding;
+    const outcome = status === 'skipped' ? results.outcomeOf(check, reach.reached) : null;
+    if (outcome?.state !== 'failed' || !results.isShared(outcome.attempt)) return [];
+    const { id, task } = outcome.attempt.run;
+    const text = `The gate ${checkName(finding)} is not required, and failed on the same inputs in a run of ${task}.`;
+    return [{ kind: 'shared_failure', text, link: { run: id, check: check.key } }];
   });
 }
 
@@ -160,7 +174,7 @@ function linkCaveats({ facts: { reports, links, findings } }: CaveatInput): Cave
 }
 
 function checkoutCaveats({ facts }: CaveatInput): Caveat[] {
-  const { reports, workspace, inputs, last, task } = facts;
+  const { reports, workspace, inputs, task } = facts;
   const read = new Set(inputUnitsOf(facts));
   const where = (test: (report: Report) => unknown): Report[] => [...reports.values()].filter(test);
   const names = (some: readonly Report[]): string[] => some.map(({ repo }) => repo);
@@ -181,7 +195,7 @@ function checkoutCaveats({ facts }: CaveatInput): Caveat[] {
     ),
     ...listCaveat(
       'unseen',
-      last ? [...read].filter((repo) => !reports.has(repo)) : [],
+      hasEvidence(facts) ? [...read].filter((repo) => !reports.has(repo)) : [],
       (list) => `No checkout of ${list} was seen. The task is taken to have left it unchanged.`,
     ),
     ...listCaveat(

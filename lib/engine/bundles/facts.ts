@@ -127,7 +127,7 @@ export function gatherFacts(callerKnowledge: Knowledge, stored: TaskRecords, lea
   });
   const inputs = new Inputs(graph, policy.nested, records, reach);
   const links = linksOf(inputs, versions);
-  const results = new Results(runs, records.snapshots, inputs, links);
+  const results = new Results(records, inputs, links, policy.wantsCi);
   const failed = checksThatFailed(toggles, locator, policy, results).filter(({ gate }) => gate.id !== leaveOutGate);
   const findings = findingsOf(policy, failed, results, reach.reached, {
     isUnderWay: last !== undefined && runStatus(last) === 'running',

@@ -6,10 +6,14 @@ import type { Report, WorkspaceReport } from '@/lib/engine/change/report';
 import { TaskChange } from '@/lib/engine/change/task-change';
 import { resolveDependencies } from '@/lib/engine/ecosystems/dependencies';
 import { Dependencies } from '@/lib/engine/ecosystems/links';
+import { workingDir } from '@/lib/engine/gates/obstacles';
+import { outsideScripts } from '@/lib/engine/gates/script-digests';
 import type { Graph } from '@/lib/engine/graph/graph';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { readGates } from '@/lib/engine/packs/gates';
+import { commandOf, readGates } from '@/lib/engine/packs/gates';
 import { keepsUsualInputs } from '@/lib/engine/packs/schemas/gates';
+import { scriptsNamedBy } from '@/lib/engine/packs/scripts';
+import { requiredBy } from '@/lib/engine/policy/required';
 import { reasonToSetAside, versionsOf } from '@/lib/engine/policy/versions';
 import { Toggles } from '@/lib/engine/toggles/resolve';
 import { changesConsumers } from '@/lib/engine/verdict/links';
@@ -121,11 +125,28 @@ export async function includeInputs(change: TaskChange, graph: Graph, units: rea
   }
 }
 
+/** The scripts outside the collection that the required checks would run. Another task's result is held against them. */
+function scriptsRequired(change: TaskChange, records: TaskRecords): string[] {
+  const { knowledge, locator, reports, collection } = change;
+  const mayRunScript = (command: string): boolean => command.includes('${') || scriptsNamedBy(command).length > 0;
+  if (!knowledge.part(readGates).map(commandOf).some(mayRunScript)) return [];
+  const fresh = { ...records, ...combineReports(records, { reports: [...reports.values()] }) };
+  const { reach } = policyReachOf(knowledge, fresh, versionsOf(knowledge, collection));
+  const toggleContext = toggleContextForTask(knowledge, records);
+  const { checks } = requiredBy(knowledge, { ...reach, toggleContext, locator, levels: records.runs.at(-1) });
+  return [...checks.values()]
+    .filter(({ check }) => check.status === null && check.isShareable)
+    .flatMap(({ check }) =>
+      Object.keys(outsideScripts(knowledge, locator, check.command ?? '', workingDir(locator, check))),
+    );
+}
+
 /** What is sent to the records. */
 export async function reportsOfChange(
   change: TaskChange,
-  { runs }: TaskRecords,
+  records: TaskRecords,
 ): Promise<{ reports: Report[]; workspace: WorkspaceReport }> {
-  const scripts = unique(runs.flatMap(({ results }) => results.flatMap((result) => Object.keys(result.scripts ?? {}))));
+  const ran = records.runs.flatMap(({ results }) => results.flatMap((result) => Object.keys(result.scripts ?? {})));
+  const scripts = unique([...ran, ...scriptsRequired(change, records)]);
   return { reports: [...change.reports.values()], workspace: await change.workspaceReport(scripts) };
 }

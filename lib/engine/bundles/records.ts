@@ -21,6 +21,7 @@ import type { Run, Snapshot, Waiver } from '@/lib/engine/runs/records';
 import { resultSchema, runEndSchema, runStartSchema, snapshotSchema, waiverSchema } from '@/lib/engine/runs/records';
 import type { LeadChoice, SettingInForce } from '@/lib/engine/toggles/resolve';
 import { leadChoiceSchema, settingSchema } from '@/lib/engine/toggles/resolve';
+import { type SharedCopy, type SharedResults, sharedFromCopy } from '@/lib/engine/verdict/shared-results';
 import type { Problem } from '@/lib/system/problems';
 import type { Bundle } from './schema';
 import { bundleSchema } from './schema';
@@ -34,6 +35,8 @@ export interface TaskRecords extends Change {
   /** Oldest first. */
   runs: readonly Run[];
   snapshots: ReadonlyMap<string, Snapshot>;
+  /** The results of all other runs. */
+  shared?: SharedResults | undefined;
   /** Its own that are in force, and every acceptance of an edit of the policy. */
   waivers: readonly Waiver[];
   /** The newest base that any clone has reported for its repositories. */
@@ -107,6 +110,13 @@ export const serializedRecordsSchema = z.object({
   task: z.string(),
   runs: z.array(runSchema),
   snapshots: z.array(z.tuple([z.string(), snapshotSchema])),
+  shared: z
+    .object({
+      runs: z.array(runSchema),
+      found: z.array(z.number()),
+      snapshots: z.array(z.tuple([z.string(), snapshotSchema])),
+    })
+    .optional(),
   reports: z.array(reportSchema),
   workspace: workspaceReportSchema.optional(),
   bases: z.array(baseSchema.extend({ repo: z.string(), clone: z.string(), seen: z.string() })).default([]),
@@ -123,23 +133,27 @@ export const serializedRecordsSchema = z.object({
 });
 type SerializedRecords = z.infer<typeof serializedRecordsSchema>;
 
-export function serializeRecords({
-  task,
-  runs,
-  snapshots,
-  reports,
-  workspace,
-  bases = [],
-  choices = [],
-  leadChoices = [],
-  waivers,
-  pulls,
-  mounts = [],
-  board = NO_BOARD,
-  consultations = NO_CONSULTATIONS,
-}: TaskRecords): SerializedRecords {
+export function serializeRecords(
+  {
+    task,
+    runs,
+    snapshots,
+    reports,
+    workspace,
+    bases = [],
+    choices = [],
+    leadChoices = [],
+    waivers,
+    pulls,
+    mounts = [],
+    board = NO_BOARD,
+    consultations = NO_CONSULTATIONS,
+  }: TaskRecords,
+  shared: SharedCopy,
+): SerializedRecords {
   return {
     task,
+    shared,
     runs: [...runs],
     snapshots: [...snapshots],
     reports: [...reports.values()],
@@ -169,6 +183,7 @@ export function deserializeRecords(serialized: SerializedRecords): TaskRecords {
     waivers,
     leadChoices: serialized.lead_choices,
     snapshots: new Map(serialized.snapshots),
+    shared: serialized.shared && sharedFromCopy(serialized.shared),
     reports: new Map(serialized.reports.map((report) => [report.repo, report])),
     board: { ...NO_BOARD, task: serialized.on_board, acceptances, unchanged },
     consultations: { ...NO_CONSULTATIONS, entries: consultations, events: serialized.stage_events },

@@ -14,10 +14,12 @@ import type { Bundle, CheckState, GateState, Rung } from './schema';
 const RUNS_LISTED = 20;
 
 function checkState(
-  { gate, check, required, outcome, status, reason }: Finding,
+  task: string,
+  { gate, check, required, outcome, status, reason, onBase }: Finding,
   waived: ReadonlySet<string>,
 ): CheckState {
   const attempt = status === 'skipped' ? null : outcome.attempt;
+  const run = attempt?.run;
   // A value may be a secret, or a folder of one machine.
   const command = commandOf(gate.gate).replace(
     /\$\{(repo\.[\w.-]+)\}/g,
@@ -25,26 +27,26 @@ function checkState(
   );
   return {
     ...{ check: check.key, repo: check.repo, command: command || null, required, status, reason },
-    run: attempt?.run.id ?? null,
-    origin: attempt?.run.origin ?? null,
+    run: run?.id ?? null,
+    origin: run?.origin ?? null,
     finished: attempt?.result.finished ?? null,
     seconds: attempt?.result.seconds ?? null,
     tail: outcome.state === 'failed' ? outcome.attempt.result.tail : null,
     flaky: outcome.state === 'passed' && required ? (outcome.flaky?.run.id ?? null) : null,
     stage: attempt?.result.stage ?? null,
-    shared: null,
-    on_base: null,
+    shared: run && run.task !== task ? { task: run.task, actor: run.actor, machine: run.machine } : null,
+    on_base: onBase,
     waived: waived.has(check.key),
   };
 }
 
-function gateStates({ policy, findings }: BundleFacts, waived: ReadonlySet<string>): GateState[] {
+function gateStates({ task, policy, findings }: BundleFacts, waived: ReadonlySet<string>): GateState[] {
   const keyOf = ({ id, pack }: { id: string; pack: string }): string => `${id}\0${pack}`;
   const gates = new Map([...policy.gates, ...findings.map(({ gate }) => gate)].map((gate) => [keyOf(gate), gate]));
   return [...gates].map(([key, gate]) => {
     const checks = findings
       .filter((finding) => keyOf(finding.gate) === key)
-      .map((finding) => checkState(finding, waived));
+      .map((finding) => checkState(task, finding, waived));
     const status = CHECK_STATES.find((candidate) => checks.some((check) => check.status === candidate)) ?? 'skipped';
     const reason = checks.length > 0 ? (checks.find((check) => check.status === status)?.reason ?? null) : gate.reason;
     const { id, title, pack, from_level, source } = gate;

@@ -48,6 +48,7 @@ export const baseSchema = z.object({
   ancestors: names,
   /** The unit's content on it. */
   fingerprint: z.string(),
+  parts: digests.optional(),
   /** When the remote was asked for it, if deck did that. */
   fetched: text,
 });
@@ -198,7 +199,7 @@ export const workspaceReportSchema = z.object({
   policy_shared: z.boolean(),
   /** Why the team's version of the policy cannot be told. */
   policy_problem: problemSchema.nullable(),
-  /** The digests of scripts outside the collection that the task's gates ran, by path from the root. */
+  /** The digests of scripts outside the collection that the task's gates ran or have to run, by path from the root. */
   scripts: digests,
   /** Those that are edited here, with the digest that the base of their repository has. */
   edited_scripts: digests.default({}),

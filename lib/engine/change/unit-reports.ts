@@ -164,7 +164,7 @@ export async function unitReporter(
       ...{ ...bareReport(reportContext, location, onDisk), ...merged, ...lineage.facts, ...work },
       // What has landed stays the task's change, also when no commit on the base names the task.
       ...(stored?.changed && (stored.live || stored.landed) && workIn(stored)),
-      base: lineage.base && { ...lineage.base, fingerprint: fingerprints(versions.base, location, onDisk).fingerprint },
+      base: lineage.base && { ...lineage.base, ...fingerprints(versions.base, location, onDisk) },
       base_problem: change.problem,
       ...{ live: head !== undefined, own_branch: own !== undefined && own.branch !== change.local?.branch },
       ...{ claimed: own !== undefined && owners.isClaimed(own), landed: change.landed, behind: change.behind },

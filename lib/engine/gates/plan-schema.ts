@@ -15,6 +15,8 @@ export const checkSchema = z.object({
   reason: z.string().nullable(),
   /** What would unblock it. */
   next: z.string().nullable(),
+  /** It is current by a run that is not the task's own. */
+  shared: z.boolean().optional(),
 });
 export type Check = z.infer<typeof checkSchema>;
 

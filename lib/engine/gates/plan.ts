@@ -13,6 +13,7 @@ import { listOf } from '@/lib/system/words';
 import type { Check, PlannedGate } from './plan-schema';
 import { type Levels, levelAt } from './plan-schema';
 import { collectionScripts, type ScriptDigests } from './script-digests';
+import { isShareable } from './sharing';
 import { type RenderedCommand, renderCommand } from './variables';
 
 /** A check with all that planning knows of it. A run stores only the `Check`. */
@@ -21,6 +22,8 @@ export interface PlannedCheck extends Check, CheckInputs {
   declaration: string;
   values: Record<string, string>;
   scripts: ScriptDigests;
+  /** Another task's result on the same inputs counts for it. */
+  isShareable: boolean;
   /** How it would stand if its rung and its toggles let it run. */
   ifWanted: PlanStatus;
   /** The key at fault, when that is not its command. */
@@ -90,13 +93,14 @@ export class Planner {
     const bindings = { workspace, toggles: this.toggles, locator: this.locator, packDir: gate.home.dir };
     const rendered = renderCommand(commandOf(gate), { ...bindings, repo: repo === null ? null : { name: repo, dir } });
     const { values } = rendered;
-    const { per_repo, outputs, inputs, measures, timeout } = gate.entry;
+    const { per_repo, outputs, inputs, measures, timeout, reuse } = gate.entry;
     const scripts = this.knowledge.part(collectionScripts).of(gate, rendered.portable);
     // Where and when it applies is left out: switching a gate off must not retire its failure.
     const declaration = digest(
       JSON.stringify([commandOf(gate), Boolean(per_repo?.trim()), values, outputs, inputs, timeout]),
     );
-    const definition = digest(JSON.stringify([declaration, Object.entries(scripts).sort(), measures]));
+    const unshared = reuse === false ? ['no reuse'] : [];
+    const definition = digest(JSON.stringify([declaration, Object.entries(scripts).sort(), measures, ...unshared]));
     const ifWanted = statusByCommand(gate, rendered);
     const planStatus = this.statusByLevel(gate, rung, level) ?? this.statusByWhen(gate, repo) ?? ifWanted;
     const owner = repo ?? (gate.bound && gate.origins.findLast(({ pack }) => pack.repo)?.pack.name);
@@ -104,7 +108,7 @@ export class Planner {
       key: owner ? `${gate.id}@${owner}` : gate.id,
       repo,
       command: rendered.command || null,
-      ...{ definition, declaration, values, scripts, ifWanted },
+      ...{ definition, declaration, values, scripts, ifWanted, isShareable: isShareable(gate, rendered) },
       ...inputsOfCheck(this.knowledge, gate, repo),
       ...planStatus,
     };

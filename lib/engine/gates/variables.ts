@@ -1,5 +1,5 @@
 import { quote } from 'shlex';
-import { VARIABLE } from '@/lib/engine/packs/gates';
+import { VARIABLE, variablesIn } from '@/lib/engine/packs/gates';
 import { ASK } from '@/lib/engine/packs/toggles';
 import { isSecretSetting, type Toggles } from '@/lib/engine/toggles/resolve';
 import type { UnitLocator } from '@/lib/engine/workspace/unit-locator';
@@ -10,6 +10,9 @@ import { valueAt } from '@/lib/system/yaml-read';
 // They differ from one machine to the next, so they are no part of a gate's definition.
 const MACHINE_SPECIFIC =
   /^(repo\.abspath|(repos|path|target)\..*|toggle\.target|deck\.root|pack\.dir|workspace\.(paths|targets|packs_root)(\..*)?)$/;
+
+/** Those of them that lead into the workspace, and so to the same content everywhere. */
+const IN_WORKSPACE = /^(repo\.abspath|repos\..*|deck\.root|pack\.dir|workspace\.packs_root)$/;
 
 interface Bindings {
   workspace: Workspace;
@@ -32,6 +35,8 @@ export interface RenderedCommand {
   /** The variables that make up the definition, by name. */
   values: Record<string, string>;
   unresolved: Unresolved[];
+  /** It holds a secret, a host or an outside folder of one machine, which the definition leaves out. */
+  hasLocalValue: boolean;
 }
 
 type Lookup = { value: string; private?: boolean } | { next: string };
@@ -51,7 +56,8 @@ export function renderCommand(template: string, bindings: Bindings): RenderedCom
     VARIABLE,
     (whole, prefix: string, key: string) => values[`${prefix}.${key}`] ?? whole,
   );
-  return { command, portable, values, unresolved };
+  const hasLocalValue = variablesIn(template).some((name) => !Object.hasOwn(values, name) && !IN_WORKSPACE.test(name));
+  return { command, portable, values, unresolved, hasLocalValue };
 }
 
 function lookUp(prefix: string, key: string, bindings: Bindings): Lookup {

@@ -4,7 +4,7 @@ import { commandOf } from '@/lib/engine/packs/gates';
 import type { Edit, Waiver } from '@/lib/engine/runs/records';
 import type { Source } from '@/lib/system/errors';
 import { groupBy, listOf, unique } from '@/lib/system/words';
-import { applies, demandOf, type GateCheck, NOT_REQUIRED } from './required';
+import { applies, demandOf, type GateCheck, NOT_REQUIRED, refusesReuse } from './required';
 import type { Versions } from './versions';
 
 /** An edit of the collection that takes a check away or redefines it, in words. */
@@ -92,10 +92,14 @@ export function policyGraph({ team, fork, work }: Versions, accepted: Acceptance
   );
 }
 
+/** A gate that begins to refuse other tasks' results only asks for more. */
+const isRedefined = (before: GateCheck, after: GateCheck): boolean =>
+  before.check.declaration !== after.check.declaration || (refusesReuse(before) && !refusesReuse(after));
+
 /** A new helper beside a gate's scripts takes nothing away. */
 export function isWeakened(before: GateCheck | undefined, after: GateCheck | undefined): before is GateCheck {
   if (!applies(before)) return false;
-  if (!applies(after) || before.check.declaration !== after.check.declaration) return true;
+  if (!applies(after) || isRedefined(before, after)) return true;
   return Object.entries(before.check.scripts).some(([file, id]) => after.check.scripts[file] !== id);
 }
 
@@ -136,8 +140,7 @@ export function weakenedGate(
       },
     ];
   }
-  if (before.check.declaration !== after.check.declaration)
-    return [{ ...common, what: `redefines ${where}`, before: all(0), after: all(1) }];
+  if (isRedefined(before, after)) return [{ ...common, what: `redefines ${where}`, before: all(0), after: all(1) }];
   const script =
     Object.keys(before.check.scripts).find((file) => before.check.scripts[file] !== after.check.scripts[file]) ?? '';
   const lines = files.find(({ path }) => path === script)?.lines;
@@ -164,8 +167,8 @@ export function editedScripts(report: WorkspaceReport | undefined): Weakening[] 
 /** A check as its gate declares it. */
 export function describeCheck({ gate: { gate }, check }: GateCheck): string {
   const values = Object.entries(check.values).filter(([name]) => name !== 'repo.name');
-  const lists = (['outputs', 'inputs', 'timeout'] as const).flatMap((key) =>
-    gate.entry[key] ? [[key, [gate.entry[key]].flat().join(', ')]] : [],
+  const lists = (['outputs', 'inputs', 'timeout', 'reuse'] as const).flatMap((key) =>
+    gate.entry[key] !== undefined ? [[key, [gate.entry[key]].flat().join(', ')]] : [],
   );
   return [commandOf(gate), ...[...values, ...lists].map(([name, value]) => `${name}: ${value}`)].join('\n');
 }

@@ -49,10 +49,16 @@ export const checksByKey = (plans: readonly GatePlan[]): Map<string, GateCheck> 
 export const applies = (entry: GateCheck | undefined): entry is GateCheck =>
   entry !== undefined && entry.check.status !== 'skipped';
 
+export const refusesReuse = ({ gate }: GateCheck): boolean => gate.gate.entry.reuse === false;
+
 /** A digest of what a check demands. A title or a measure is no part of it. */
 export const demandOf = (entry: GateCheck | undefined): string =>
   applies(entry)
-    ? digest(entry.check.declaration + JSON.stringify(Object.entries(entry.check.scripts).sort()))
+    ? digest(
+        entry.check.declaration +
+          JSON.stringify(Object.entries(entry.check.scripts).sort()) +
+          (refusesReuse(entry) ? 'no reuse' : ''),
+      )
     : NOT_REQUIRED;
 
 /** The team's floor for a repository. Undefined where it names no rung. */

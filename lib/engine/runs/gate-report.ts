@@ -134,10 +134,10 @@ function mergeRuns(views: readonly RunView[], runs: readonly Run[]): MergedGate[
       merged.set(key, entry);
       for (const cell of gate.cells) {
         const earlier = entry.cells.get(cell.check);
-        if (earlier && ['skipped', 'current'].includes(cell.status)) continue;
+        if (earlier && !cell.shared && ['skipped', 'current'].includes(cell.status)) continue;
         entry.cells.set(
           cell.check,
-          (cell.status === 'current' && lastPass(runs, cell.check)) || { cell, run: view.id },
+          (cell.status === 'current' && !cell.shared && lastPass(runs, cell.check)) || { cell, run: view.id },
         );
         entry.finished = view.finished;
       }

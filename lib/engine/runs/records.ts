@@ -10,6 +10,8 @@ export const runIdSchema = z.string().regex(/^[A-Za-z0-9][\w-]{0,63}$/, 'a run i
 
 /** How the id of an imported run begins, so that a query can leave it out without reading its start. */
 export const IMPORTED_ID = 'imported-';
+/** The same for a run on a base. */
+export const BASE_ID = 'base-';
 
 /** The first row of a run: all that was known before a gate ran. */
 export const runStartSchema = z.object({
@@ -21,8 +23,11 @@ export const runStartSchema = z.object({
   folders: names.optional(),
   pid: z.number(),
   session: z.string(),
-  /** `only` and `stale` runs add to earlier ones. An `imported` one is the Python deck's: history, never evidence. */
-  mode: z.enum(['full', 'only', 'stale', 'imported']),
+  /**
+   * `only` and `stale` runs add to earlier ones. A `base` run is about the content without the task. An `imported` one is
+   * the Python deck's: history, never evidence.
+   */
+  mode: z.enum(['full', 'only', 'stale', 'base', 'imported']),
   ...levelsSchema.shape,
   /** The reason given for the level. */
   why: z.string().nullable(),
@@ -84,6 +89,8 @@ export const resultSchema = z.object({
   snapshot: z.string(),
   /** The scripts outside the collection that it ran, with their digests, by path from the root. */
   scripts: z.record(z.string(), z.string()).optional(),
+  /** A script that it ran uses the task, so it counts for no other. */
+  uses_task: z.boolean().optional(),
   /** Absent where it ran in a working copy. */
   stage: stageRecordSchema.optional(),
   /** Inputs that were different afterwards, as `unit/path`. Any makes the result stale for good. */

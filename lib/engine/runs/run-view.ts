@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import * as z from 'zod';
-import { type Check, leavesToShards, plannedGateSchema } from '@/lib/engine/gates/plan-schema';
+import { type Check, checkSchema, leavesToShards, plannedGateSchema } from '@/lib/engine/gates/plan-schema';
 import { measurementSchema } from '@/lib/engine/packs/measures';
 import { stageRecordSchema } from '@/lib/engine/stage/record';
 import { isAlive } from '@/lib/system/processes';
@@ -47,6 +47,7 @@ export const cellSchema = z.object({
   measured: z.array(measurementSchema),
   changed: z.array(z.string()),
   stage: stageRecordSchema.optional(),
+  shared: checkSchema.shape.shared,
 });
 export type Cell = z.infer<typeof cellSchema>;
 
@@ -120,6 +121,7 @@ function cellOf(check: Check, result: Result | undefined, run: RunStatus, runnin
     command: check.command,
     reason: check.reason,
     next: check.next,
+    ...(check.shared && { shared: true }),
     ...empty,
   };
   if (result) {

@@ -5,9 +5,9 @@ import type { GatePlan, PlannedCheck } from '@/lib/engine/gates/plan';
 import type { Check, Obstacle } from '@/lib/engine/gates/plan-schema';
 import { outsideScripts } from '@/lib/engine/gates/script-digests';
 import { withUnitsBetween } from '@/lib/engine/gates/selection';
+import { runsScriptOfTask, usesTarget } from '@/lib/engine/gates/sharing';
 import type { Graph } from '@/lib/engine/graph/graph';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { togglesOf } from '@/lib/engine/packs/gates';
 import { RUN_CHECKOUTS, type UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { maskText } from '@/lib/system/secrets';
 import { ShellPool } from '@/lib/system/shell';
@@ -70,7 +70,7 @@ export class Runner {
     for (const plan of plans) {
       const checks = plan.checks.filter(({ status }) => status !== 'skipped');
       // Two deployments to one host would trip over each other.
-      const parallel = togglesOf(plan.gate).includes('target') ? 1 : jobs;
+      const parallel = usesTarget(plan.gate) ? 1 : jobs;
       await inGraphOrder(knowledge.graph, checks, parallel, (check) => this.runCheck(plan, check));
       await this.flush();
       if (signal?.aborted) return 'interrupted';
@@ -87,7 +87,9 @@ export class Runner {
     const { knowledge, locator, watch, signal, secrets, inputsOf } = this.setup;
     if (signal?.aborted) return;
     const before = watch.current;
-    const scripts = outsideScripts(knowledge, locator, check.command ?? '', workingDir(locator, check));
+    const [command, cwd] = [check.command ?? '', workingDir(locator, check)];
+    const scripts = outsideScripts(knowledge, locator, command, cwd);
+    const usesTask = check.isShareable && runsScriptOfTask(command, cwd);
     const { position } = this.trace;
     const outcome = await this.attempt(plan, check, before);
     const unseen = outcome.status === 'passed' && this.trace.unseenSince(position, before.units, inputsOf(check));
@@ -97,6 +99,7 @@ export class Runner {
       ...outcome,
       ...(unseen && { status: 'blocked', ...unseen }),
       ...(Object.keys(scripts).length > 0 && { scripts }),
+      ...(usesTask && { uses_task: true }),
       finished: new Date().toISOString(),
     };
     for (const key of ['reason', 'next'] as const) result[key] &&= maskText(result[key], secrets);

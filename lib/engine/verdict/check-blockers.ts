@@ -5,6 +5,10 @@ import type { VerdictFacts } from './findings';
 import { checkName, type Finding } from './findings';
 import type { Blocker } from './schema';
 
+/** Whether the task has run, or another run's result counts for it. */
+export const hasEvidence = ({ last, findings }: Pick<VerdictFacts, 'last' | 'findings'>): boolean =>
+  last !== undefined || findings.some(({ outcome }) => outcome.attempt);
+
 /** The one command that supplies every missing result. */
 export function rerunCommand({ task, last, policy, findings }: VerdictFacts): string {
   const open = findings.filter(({ status }) => status !== 'passed' && status !== 'skipped');
@@ -12,7 +16,7 @@ export function rerunCommand({ task, last, policy, findings }: VerdictFacts): st
   const above = open.filter(({ check }) => check.cause === 'level').map(({ gate }) => gate.from_level);
   const raised =
     above.length > 0 && policy.ladder.findLast((rung) => above.includes(rung) || rung === policy.levels.level);
-  const isPartial = last !== undefined || open.some(({ leftOut }) => leftOut);
+  const isPartial = hasEvidence({ last, findings }) || open.some(({ leftOut }) => leftOut);
   return ['deck gate run --task', quote(task), isPartial && '--stale', raised && `--level ${quote(raised)}`]
     .filter(Boolean)
     .join(' ');
@@ -60,6 +64,8 @@ export function checkBlockers(facts: VerdictFacts, rerun: string): Blocker[] {
   ];
 }
 
+const ON_BASE = { failed: ' It fails on the base too.', passed: ' It passes on the base.', unknown: '' };
+
 function checkBlocker(finding: Finding, facts: VerdictFacts, rerun: string): Blocker {
   const { gate, check, outcome, status, reason, outdated, ownDefinition } = finding;
   const tried = outcome.attempt;
@@ -75,8 +81,12 @@ function checkBlocker(finding: Finding, facts: VerdictFacts, rerun: string): Blo
     link,
     inputs: check.definition,
   });
-  if (status === 'failed')
-    return as('failed', `${name} failed on the current code: ${reason}.`, fixOfFailure(finding, facts, rerun));
+  if (status === 'failed') {
+    const run = tried?.run;
+    const whose = run && run.task !== facts.task ? ` That was in a run of ${run.task} on the same inputs.` : '';
+    const why = `${name} failed on the current code: ${reason}.${whose}${ON_BASE[finding.onBase ?? 'unknown']}`;
+    return as('failed', why, fixOfFailure(finding, facts, rerun));
+  }
   if (status === 'blocked')
     return as('blocked', `${name} could not run: ${reason}.`, check.next ?? tried?.result.next ?? rerun);
   if (status === 'missing') return as('missing', `${name} has no result: ${reason}.`, rerun);
@@ -120,7 +130,8 @@ export function nothingPassedBlockers(
     { id: kind, kind, why, fix, link: last ? { run: last.id } : {}, inputs: kind },
   ];
   const required = findings.filter((finding) => finding.required);
-  const kind = last ? 'nothing_passed' : 'no_evidence';
+  const hasRun = hasEvidence({ last, findings });
+  const kind = hasRun ? 'nothing_passed' : 'no_evidence';
   if (policy.gates.length === 0)
     return as(
       kind,
@@ -132,7 +143,7 @@ export function nothingPassedBlockers(
     const isBehind = ({ check }: Finding): boolean => others.some(({ id }) => id === `behind:${check.key}`);
     if (required.some(({ status }) => status === 'passed') || open.every((each) => isBehind(each) || each.contested))
       return [];
-    return as(kind, last ? 'No gate has passed on the current code.' : `No gate has run for ${task}.`, rerun);
+    return as(kind, hasRun ? 'No gate has passed on the current code.' : `No gate has run for ${task}.`, rerun);
   }
   const { touched, changed } = inputs.reach;
   const isExcused = touched.length > 0 && touched.every((unit) => policy.unchecked.has(unit) || changed.has(unit));

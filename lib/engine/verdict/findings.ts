@@ -3,14 +3,16 @@ import type { GateCheck } from '@/lib/engine/policy/required';
 import type { Run, Waiver } from '@/lib/engine/runs/records';
 import type { Inputs } from './inputs';
 import type { TaskLinks } from './links';
-import type { CheckOutcome, Results } from './results';
+import type { Builder, CheckOutcome, Results } from './results';
 import type { Blocker, CheckStatus } from './schema';
 
-/** One check, and what the task's runs say about it. */
+/** One check, and what the results say about it. */
 export interface Finding extends Requirement {
   outcome: CheckOutcome;
   status: CheckStatus;
   reason: string | null;
+  /** Of a failure: what the check gave on the base, if it has run there. */
+  onBase: 'passed' | 'failed' | null;
 }
 
 /** What only a clock or a disk can tell about the runs. */
@@ -43,9 +45,18 @@ export function findingsOf(
   const removed = new Set(
     policy.edits.filter(({ acceptance }) => acceptance).flatMap(({ edits }) => edits.map(({ subject }) => subject)),
   );
-  const outcomeOf = ({ check, required }: Requirement, covering: readonly string[]): CheckOutcome =>
-    !required && removed.has(check.key) ? { state: 'missing', attempt: null } : results.outcomeOf(check, covering);
-  const checks = staleBeforeOutputs(policy.checks.map((each) => ({ ...each, outcome: outcomeOf(each, reached) })));
+  const outcomeOf = (
+    { check, required }: Requirement,
+    covering: readonly string[],
+    builders: readonly Builder[] = [],
+  ): CheckOutcome => {
+    if (required) return results.outcomeOf(check, covering, builders);
+    if (removed.has(check.key)) return { state: 'missing', attempt: null };
+    // Another task's run may clear a failure of this one, but gives it no higher level and no further gate.
+    const own = results.ownOutcomeOf(check, covering);
+    return own.state === 'failed' ? results.outcomeOf(check, covering) : own;
+  };
+  const checks = withOutcomes(policy.checks, (each, builders) => outcomeOf(each, reached, builders));
   const failing = new Set(checks.filter(({ outcome }) => outcome.state === 'failed').map(({ check }) => check.key));
   const seen = new Set(checks.map(({ check }) => `${check.key} ${check.definition}`));
   const elsewhere = failed.flatMap((entry) => {
@@ -65,24 +76,30 @@ export function findingsOf(
       !policy.checks.some(({ check }) => check.key === key);
     return outcome.state === 'failed' || required ? [{ ...found, outcome, required }] : [];
   });
-  return [...checks, ...elsewhere].map((each) => ({ ...each, ...checkStatusOf(each, runs) }));
+  return [...checks, ...elsewhere].map((each) => ({
+    ...each,
+    ...checkStatusOf(each, runs),
+    onBase: each.outcome.state === 'failed' ? results.onBase(each.check, reached) : null,
+  }));
 }
 
 type RequirementWithOutcome = Requirement & { outcome: CheckOutcome };
 
-/** A pass from before an earlier gate had written its outputs for this content has tested older ones. */
-function staleBeforeOutputs(checks: readonly RequirementWithOutcome[]): RequirementWithOutcome[] {
-  const writers = new Map<string | null, { gate: string; seq: number }[]>();
+/** Each check is held to those before it in its repository that declare outputs. */
+function withOutcomes(
+  checks: readonly Requirement[],
+  outcomeOf: (each: Requirement, builders: readonly Builder[]) => CheckOutcome,
+): RequirementWithOutcome[] {
+  const builders = new Map<string | null, Builder[]>();
   return checks.map((each) => {
-    const { gate, check, outcome } = each;
-    if (outcome.state !== 'passed') return each;
-    const earlier = writers.get(check.repo) ?? [];
+    const { gate, check, required } = each;
     const { outputs, standalone } = gate.gate.entry;
-    if (outputs?.length) writers.set(check.repo, [...earlier, { gate: gate.id, seq: outcome.first.result.seq }]);
-    const late = !standalone && earlier.find(({ seq }) => seq > outcome.attempt.result.seq);
-    if (!late) return each;
-    const why = `it ran before ${late.gate} had written its outputs for this code`;
-    return { ...each, outcome: { state: 'stale', attempt: outcome.attempt, why, isBaseOnly: false } };
+    const earlier = builders.get(check.repo) ?? [];
+    const outcome = outcomeOf(each, standalone ? [] : earlier);
+    const hasPassed = outcome.state === 'passed';
+    if (outputs?.length && (required || hasPassed))
+      builders.set(check.repo, [...earlier, { gate: gate.id, check, hasPassed }]);
+    return { ...each, outcome };
   });
 }
 

@@ -1,6 +1,6 @@
 import type { CheckInputs } from '@/lib/engine/change/gate-inputs';
 import type { Change, Fingerprints, Report } from '@/lib/engine/change/report';
-import { withInputs } from '@/lib/engine/change/report';
+import { UNKNOWN, withInputs } from '@/lib/engine/change/report';
 import { type ReadingRules, startOfReach } from '@/lib/engine/graph/change-start';
 import type { Graph } from '@/lib/engine/graph/graph';
 import { orderUnits } from '@/lib/engine/graph/order';
@@ -47,6 +47,17 @@ export class Inputs {
       );
     this.closures.set(key, found);
     return found;
+  }
+
+  /** The same units without the task. One outside git has no other version. */
+  onBase(): Inputs {
+    const withoutTask = (report: Report): Report => {
+      const { fingerprint, parts = {} } = report.in_git ? (report.base ?? { fingerprint: UNKNOWN, parts: {} }) : report;
+      return { ...report, fingerprint, parts, copy: null, changed: null, dirty: 0 };
+    };
+    const reports = new Map([...this.change.reports].map(([unit, report]) => [unit, withoutTask(report)]));
+    const reach = { ...this.reach, named: [], touched: [], dirty: [], spreading: [], changed: new Set<string>() };
+    return new Inputs(this.graph, this.nested, { reports, workspace: this.change.workspace }, reach);
   }
 
   /** The units in the same checkouts. */

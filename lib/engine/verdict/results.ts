@@ -1,14 +1,10 @@
 import { ABSENT, partKey, UNKNOWN } from '@/lib/engine/change/report';
 import type { PlannedCheck } from '@/lib/engine/gates/plan';
-import type { Run, Snapshot, StoredResult } from '@/lib/engine/runs/records';
+import type { Run, Snapshot } from '@/lib/engine/runs/records';
 import { groupBy, listOf, unique } from '@/lib/system/words';
 import type { Inputs } from './inputs';
-import { consumerLinkId, type TaskLinks } from './links';
-
-export interface Attempt {
-  run: Run;
-  result: StoredResult;
-}
+import { consumerLinkId, TaskLinks } from './links';
+import { type Attempt, NO_SHARED_RESULTS, type SharedResults } from './shared-results';
 
 /** Why a result is about other content than that after the merge. */
 interface Staleness {
@@ -17,13 +13,12 @@ interface Staleness {
   isBaseOnly: boolean;
 }
 
-/** What a task's runs, taken together, say about one check. */
+/** What the results, taken together, say about one check. Only a pass or a failure can be another task's. */
 export type CheckOutcome =
-  /** `first` is the earliest pass that holds. `later` is an attempt after the pass that failed on other content, or could not be finished. */
+  /** `later` is an attempt of the task after the pass that failed on other content, or could not be finished. */
   | {
       state: 'passed';
       attempt: Attempt;
-      first: Attempt;
       flaky: Attempt | null;
       later: Attempt | null;
       /** Why a consumer that the task changed passes only linked. */
@@ -40,33 +35,104 @@ export const unitsOfAttempt = ({ run, result }: Attempt): string[] =>
 
 type NamedLink = Parameters<typeof consumerLinkId>[0];
 
+const bySeq = (a: Attempt, b: Attempt): number => a.result.seq - b.result.seq;
+
 const stale = (why: string): Staleness => ({ why, isBaseOnly: false });
 
-/** A task's results, held against the content after the merge. Neither the time nor the commit of a result matters. */
+interface ResultRecords {
+  runs: readonly Run[];
+  snapshots: ReadonlyMap<string, Snapshot>;
+  shared?: SharedResults | undefined;
+}
+
+/** An earlier check of the same repository that declares outputs. */
+export interface Builder {
+  gate: string;
+  check: PlannedCheck;
+  hasPassed: boolean;
+}
+
+/** Results, held against the content after the merge. Neither the time nor the commit of a result matters. */
 export class Results {
   private readonly attempts: Map<string, Attempt[]>;
+  private readonly own: ReadonlySet<Run>;
+  private readonly shared: SharedResults;
+  private base: Results | undefined;
 
+  /** `wantsCi` are the units in which only CI's results count for other tasks. */
   constructor(
-    runs: readonly Run[],
-    private readonly snapshots: ReadonlyMap<string, Snapshot>,
+    private readonly records: ResultRecords,
     private readonly inputs: Inputs,
     private readonly links: TaskLinks,
+    private readonly wantsCi: ReadonlySet<string> = new Set(),
   ) {
-    const all = runs.flatMap((run) => run.results.map((result) => ({ run, result })));
-    all.sort((a, b) => a.result.seq - b.result.seq);
-    this.attempts = groupBy(all, ({ result }) => result.check);
+    const all = records.runs.flatMap((run) => run.results.map((result) => ({ run, result })));
+    this.attempts = groupBy(all.sort(bySeq), ({ result }) => result.check);
+    this.own = new Set(records.runs);
+    this.shared = records.shared ?? NO_SHARED_RESULTS;
   }
 
-  /** Every failure on record, current or not. */
+  /** Every failure of the task on record, current or not. */
   failures(): Attempt[] {
     return [...this.attempts.values()].flat().filter(({ result }) => result.status === 'failed');
   }
 
+  /** Whether it comes from another task's run, or from one on a base. */
+  isShared({ run }: Attempt): boolean {
+    return !this.own.has(run);
+  }
+
   /** `covering` are the units that a `once` gate has to vouch for. */
-  outcomeOf(check: PlannedCheck, covering: readonly string[]): CheckOutcome {
+  outcomeOf(check: PlannedCheck, covering: readonly string[], builders: readonly Builder[] = []): CheckOutcome {
+    const counts = (attempt: Attempt): boolean =>
+      !attempt.result.uses_task &&
+      (attempt.run.origin === 'ci' || !unitsOfAttempt(attempt).some((unit) => this.wantsCi.has(unit)));
+    const others = check.isShareable ? this.sharedAttempts(check, covering).filter(counts) : [];
+    return this.outcomeWith(others, check, covering, builders);
+  }
+
+  /** By the task's own runs alone. */
+  ownOutcomeOf(check: PlannedCheck, covering: readonly string[]): CheckOutcome {
+    return this.outcomeWith([], check, covering, []);
+  }
+
+  /** What a check gave on the content without the task. It decides nothing, so a laptop's word will do. */
+  onBase(check: PlannedCheck, covering: readonly string[]): 'passed' | 'failed' | null {
+    if (!this.base) {
+      const inputs = this.inputs.onBase();
+      this.base = new Results(this.records, inputs, new TaskLinks(inputs, this.links.reasonToSetAside));
+    }
+    const others = this.base
+      .sharedAttempts(check, covering)
+      .filter(({ run, result }) => run.mode === 'base' || (check.isShareable && !result.uses_task));
+    // Of a gate that is not shared, a run of the task tells nothing about the base.
+    if (!check.isShareable && others.length === 0) return null;
+    const { state } = this.base.outcomeWith(others, check, covering, []);
+    return state === 'passed' || state === 'failed' ? state : null;
+  }
+
+  /** Those that hold. What is stale in another task's run explains nothing here. */
+  private sharedAttempts(check: PlannedCheck, covering: readonly string[]): Attempt[] {
+    const { inputs } = this;
+    const units = check.repo === null ? covering : [check.repo];
+    const linked = this.links.ofCheck(check, units).map(({ unit }) => unit);
+    const contents = unique([...inputs.unitsOf(check, units), ...linked]).map((unit): [string, string] => {
+      const part = check.only && inputs.reportOf(unit)?.parts[check.only.key] && partKey(unit, check.only.key);
+      return [part || unit, inputs.afterMerge(unit, check) ?? UNKNOWN];
+    });
+    const query = { check: check.key, definition: check.definition, contents, isOnce: check.repo === null };
+    return this.shared.find(query).filter((attempt) => this.staleness(attempt, check, units) === null);
+  }
+
+  private outcomeWith(
+    others: readonly Attempt[],
+    check: PlannedCheck,
+    covering: readonly string[],
+    builders: readonly Builder[],
+  ): CheckOutcome {
     const attempts = this.attempts.get(check.key) ?? [];
     const finished = attempts.filter(({ result }) => result.status === 'passed' || result.status === 'failed');
-    const current = finished.filter((attempt) => this.staleness(attempt, check, []) === null);
+    const current = [...finished.filter((each) => this.staleness(each, check, []) === null), ...others].sort(bySeq);
     const passes = current.filter(({ result }) => result.status === 'passed');
     const failures = current.filter(({ result }) => result.status === 'failed');
 
@@ -82,21 +148,28 @@ export class Results {
     const last = attempts.at(-1) ?? null;
     const needed = check.repo === null ? covering : [];
     const holding = passes.filter((attempt) => this.staleness(attempt, check, needed) === null);
+    const lateBuilder = (pass: Attempt): Builder | undefined =>
+      builders.find((builder) => !this.ranAfter(pass, builder, needed));
     // CI's word is worth more, and a laptop that passes later must not hide it. So is a clean checkout's.
-    const pass =
-      holding.findLast(({ run }) => run.origin === 'ci') ??
-      holding.findLast(({ result }) => result.stage) ??
-      holding.at(-1);
+    const worth = (attempt: Attempt): number =>
+      4 * Number(attempt.run.origin === 'ci') +
+      2 * Number(!this.isShared(attempt)) +
+      Number(Boolean(attempt.result.stage));
+    const pass = holding.toSorted((a, b) => worth(a) - worth(b)).findLast((each) => !lateBuilder(each));
     if (pass)
       return {
         state: 'passed',
         attempt: pass,
-        first: holding[0] ?? pass,
         flaky: failures.at(-1) ?? null,
-        later: last?.result.status === 'passed' ? null : last,
+        later: last && last.result.status !== 'passed' && holding.every((each) => bySeq(each, last) < 0) ? last : null,
         failsAsPinned: this.failsAsPinned(pass, check),
       };
 
+    const early = holding.findLast((attempt) => !this.isShared(attempt));
+    if (early) {
+      const why = `it ran before ${lateBuilder(early)?.gate} had written its outputs for this code`;
+      return { state: 'stale', attempt: early, ...stale(why) };
+    }
     const staleness = last && finished.includes(last) ? this.staleness(last, check, needed) : null;
     if (last && staleness) return { state: 'stale', attempt: last, ...staleness };
     return {
@@ -106,6 +179,21 @@ export class Results {
     };
   }
 
+  /**
+   * A pass from before an earlier gate had written its outputs for this content has tested older ones. Outputs stay
+   * where they were written, so the build has to be the task's own, or be in the same run as another task's pass.
+   */
+  private ranAfter(pass: Attempt, { check, hasPassed }: Builder, needed: readonly string[]): boolean {
+    const { run } = pass;
+    if (!this.isShared(pass) && !hasPassed) return true;
+    const builds = this.isShared(pass)
+      ? run.results.filter((result) => result.check === check.key).map((result) => ({ run, result }))
+      : (this.attempts.get(check.key) ?? []);
+    return builds.some(
+      (build) => build.result.status === 'passed' && bySeq(build, pass) < 0 && !this.staleness(build, check, needed),
+    );
+  }
+
   private failsAsPinned(pass: Attempt, check: PlannedCheck): string | null {
     if (this.links.untilRelease(check, unitsOfAttempt(pass)).length === 0) return null;
     const { passed, reason } = pass.result.stage?.as_pinned ?? {};
@@ -113,7 +201,7 @@ export class Results {
   }
 
   /** A result is about what it was linked to, no less and no more. */
-  private otherLinks({ result }: Attempt, check: PlannedCheck, units: readonly string[]): Staleness | null {
+  private otherLinks({ run, result }: Attempt, check: PlannedCheck, units: readonly string[]): Staleness | null {
     const [wanted, made] = [this.links.ofCheck(check, units), result.stage?.links ?? []];
     const lacking = (some: readonly NamedLink[], others: readonly NamedLink[]): string => {
       const ids = new Set(others.map(consumerLinkId));
@@ -121,7 +209,8 @@ export class Results {
     };
     const [missing, extra] = [lacking(wanted, made), lacking(made, wanted)];
     if (missing) return stale(`it ran against the published ${missing}, and not against this change`);
-    if (extra) return stale(`it was linked to ${extra}, which this change does not call for`);
+    // A run on a base has only the links into a folder, which a manifest asks for whatever has changed.
+    if (extra && run.mode !== 'base') return stale(`it was linked to ${extra}, which this change does not call for`);
     const siblings = result.stage ? '' : listOf(this.links.siblingsOf(units));
     return siblings ? stale(`it ran in a working copy, which may hold an older install or build of ${siblings}`) : null;
   }
@@ -135,12 +224,15 @@ export class Results {
     if (result.changed.length > 0 && result.status !== 'failed') return whileRunning;
     if (result.definition !== check.definition)
       return stale('the gate, a value that it uses or its script has changed');
+    // What is unknown is taken as unchanged within one task alone.
+    const isOwn = !this.isShared(attempt);
     const scripts = Object.entries(result.scripts ?? {}).filter(
-      ([file, id]) => (inputs.change.workspace?.scripts[file] ?? id) !== id,
+      ([file, id]) => (inputs.change.workspace?.scripts[file] ?? (isOwn && id)) !== id,
     );
     if (scripts.length > 0) return stale(`${listOf(scripts.map(([file]) => file))} changed after it ran`);
 
-    const snapshot = this.snapshots.get(result.snapshot) ?? {};
+    const snapshot =
+      (isOwn ? this.records.snapshots.get(result.snapshot) : this.shared.snapshot(result.snapshot)) ?? {};
     const ranOn = (name: string): string | undefined => (Object.hasOwn(snapshot, name) ? snapshot[name] : undefined);
     const groups = { changed: [] as string[], absent: [] as string[], unseen: [] as string[], unknown: [] as string[] };
     const contentOf = (unit: string): string | undefined =>
@@ -152,7 +244,7 @@ export class Results {
     for (const unit of unique([...inputs.unitsOf(check, units), ...linked])) {
       const [then, now] = [contentOf(unit), inputs.afterMerge(unit, check)];
       if (then === undefined) groups.unseen.push(unit);
-      else if (then === ABSENT && inputs.isLeftAlone(unit)) continue;
+      else if (then === ABSENT && isOwn && inputs.isLeftAlone(unit)) continue;
       else if (then === ABSENT) groups.absent.push(unit);
       else if (then === UNKNOWN || now === UNKNOWN || now === undefined) groups.unknown.push(unit);
       else if (then !== now) groups.changed.push(unit);

@@ -4,6 +4,7 @@ import { freezeStates, takenBranches } from '@/db/queries/bundles';
 import { findRun, snapshotsOf } from '@/db/queries/runs';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { isHeld, termsOfTask } from '@/lib/engine/board/task';
+import { gatherFacts } from '@/lib/engine/bundles/facts';
 import { changeRequestFor, NO_OTHER_TASKS, type OtherTasks } from '@/lib/engine/bundles/read-change';
 import {
   deserializeRecords,
@@ -12,10 +13,11 @@ import {
   type TaskRecords,
 } from '@/lib/engine/bundles/records';
 import { collectionCommit } from '@/lib/engine/change/all-checkouts';
-import type { Change } from '@/lib/engine/change/report';
+import { type Change, sentReportsSchema } from '@/lib/engine/change/report';
 import { TaskChange } from '@/lib/engine/change/task-change';
 import { distinctiveIds, longerIds } from '@/lib/engine/change/task-names';
 import { isChosen, Toggles, toggleContextOf, togglesInForce } from '@/lib/engine/toggles/resolve';
+import { copyOfShared, NO_SHARED_RESULTS } from '@/lib/engine/verdict/shared-results';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
@@ -30,9 +32,10 @@ import { readOutbox } from '@/lib/operations/team/outbox';
 import { sendChoice } from '@/lib/operations/toggles/set';
 import { restoreLeadChoices } from '@/lib/operations/toggles/task-layer';
 import type { Team } from '@/lib/services/team';
+import { collectProblem } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
 import { frozenBundle } from './freeze';
-import { recordReports, withSentReports } from './record-reports';
+import { recordReports, toReportsInput, withSentReports } from './record-reports';
 
 export interface TaskState {
   records: TaskRecords;
@@ -41,6 +44,8 @@ export interface TaskState {
   /** The caller's role where the records are. */
   role: Role;
   otherTasks: OtherTasks;
+  /** Set with a team server. It sends the shared results that it finds by the reports, so newer ones call for a new request. */
+  recordsFor?(seen: Parameters<typeof toReportsInput>[1]): Promise<TaskRecords>;
 }
 
 const otherTasksSchema = z.object({
@@ -60,10 +65,16 @@ export async function taskState(context: Context, task: string, freshness?: Fres
   });
   if (freshness && !team.offline) compareCollections(context, collection_commit);
   return {
-    records: await withOutbox(context, team, deserializeRecords(records)),
+    records: await withOutbox(context, team, records),
     isFrozen: frozen,
     role,
     otherTasks: neighbours,
+    async recordsFor(seen) {
+      const fresh = team.offline
+        ? null
+        : await call(readTaskRecords, context, { task, seen: toReportsInput(task, seen) });
+      return withOutbox(context, team, fresh?.records ?? records);
+    },
   };
 }
 
@@ -72,7 +83,13 @@ export const readTaskRecords = defineOperation({
   summary: 'All that is stored about a task, for a machine that has its checkouts',
   roles: MAY.read,
   runs: 'records',
-  input: z.object({ task: taskInput, freshness: z.enum(['live', 'recent']).optional() }),
+  upload: true,
+  input: z.object({
+    task: taskInput,
+    freshness: z.enum(['live', 'recent']).optional(),
+    /** Reports that are not stored yet. Other tasks' results are looked for by their content. */
+    seen: sentReportsSchema.optional(),
+  }),
   output: z.object({
     records: serializedRecordsSchema,
     frozen: z.boolean(),
@@ -81,15 +98,20 @@ export const readTaskRecords = defineOperation({
     collection_commit: z.string().nullable(),
   }),
   copyKey: ({ task }) => task,
-  async run(context, { task, freshness }) {
+  async run(context, { task, freshness, seen }) {
     const { knowledge } = context;
     const { records, isFrozen, role, otherTasks } = await localTaskState(context, task, freshness);
     const toggleContext = { ...toggleContextOf(knowledge, task, records.runs.at(-1)?.session), vars: {} };
     const choices = togglesInForce(new Toggles(knowledge, toggleContext), knowledge.graph.names).filter(
       (each) => isChosen(each) && !each.team,
     );
+    const change = seen && withSentReports(records, seen);
+    // A broken file here must not keep a checkout from its records.
+    const shared = copyOfShared(records.shared ?? NO_SHARED_RESULTS, (watched) =>
+      collectProblem([], () => gatherFacts(knowledge, { ...records, ...change, shared: watched })),
+    );
     return {
-      records: serializeRecords({ ...records, choices: knowledge.location.hosted ? choices : [] }),
+      records: serializeRecords({ ...records, choices: knowledge.location.hosted ? choices : [] }, shared),
       ...{ frozen: isFrozen, role, collection_commit: collectionCommit(knowledge) },
       neighbours: otherTasksSchema.parse(otherTasks),
     };
@@ -128,7 +150,12 @@ function compareCollections({ knowledge }: Context, theirs: string | null): void
 }
 
 /** The server's records as they will be once it has taken what waits here. */
-async function withOutbox(context: Context, team: Team, records: TaskRecords): Promise<TaskRecords> {
+async function withOutbox(
+  context: Context,
+  team: Team,
+  sent: z.output<typeof serializedRecordsSchema>,
+): Promise<TaskRecords> {
+  const records = deserializeRecords(sent);
   const db = await context.records();
   const waiting = (await readOutbox(context, team)).filter(({ refusal }) => refusal === null);
   const inputsOf = <Input extends z.ZodType>({ name, input }: { name: string; input: Input }): z.output<Input>[] =>
@@ -137,10 +164,12 @@ async function withOutbox(context: Context, team: Team, records: TaskRecords): P
   const change = inputsOf(recordReports)
     .filter(({ task }) => task === records.task)
     .reduce<Change>(withSentReports, records);
-  const last = records.runs.flatMap(({ results }) => results).reduce((most, { seq }) => Math.max(most, seq), 0);
+  const last = [...records.runs, ...(sent.shared?.runs ?? [])]
+    .flatMap(({ results }) => results)
+    .reduce((most, { seq }) => Math.max(most, seq), 0);
   const own = unique(inputsOf(recordRun).map(({ id }) => id))
     .flatMap((id) => findRun(db, id) ?? [])
-    .filter(({ task }) => task === records.task)
+    .filter(({ task, mode }) => task === records.task && mode !== 'base')
     .map((run) => ({ ...run, results: run.results.map((result) => ({ ...result, seq: last + result.seq })) }));
   // The machine's own file has what it chose meanwhile.
   const chosen = inputsOf(sendChoice).flatMap(({ task, id }) => (task === records.task ? id : []));

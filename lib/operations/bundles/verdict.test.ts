@@ -44,10 +44,12 @@ describe('a missing or stale result', () => {
     expect((await box.bundle()).verdict.ready).toBe(true);
   });
 
-  test("another task's runs count for nothing", async () => {
+  test("another task's runs count on the same content, and on no other", async () => {
     const box = shop();
     box.change('web');
     await box.run({ task: 'T-2' });
+    expect(blockerIds(await box.bundle())).toEqual([]);
+    box.change('web');
     expect(blockerIds(await box.bundle())).toEqual(['no_evidence', 'missing:lint@web', 'missing:unit@web']);
   });
 

@@ -53,7 +53,7 @@ export async function takePlace(context: Context, prepared: PreparedRun): Promis
 }
 
 async function onStage(
-  { change, inputs, links, covered, plans, plansFor }: PreparedRun,
+  { change, inputs, links, covered, plans, plansFor, isOnBase }: PreparedRun,
   slot: Slot,
   signal: AbortSignal | undefined,
   note: (text: string) => void,
@@ -65,7 +65,8 @@ async function onStage(
     const read = [check, { ...check, only: null }].flatMap((each) => inputs.unitsOf(each, own));
     return { own, read: unique(read), run: unique([...own, ...unitsRunBy(inputs, links.dependencies, check, own)]) };
   };
-  const everySource = await change.sources(inputs.reach.dirty);
+  const everySource = (await change.sources(inputs.reach.dirty)).map((each) => (isOnBase && each.onBase) || each);
+  const lasting = (unit: string): Link[] => links.ofUnit(unit).filter(({ from }) => from === 'folder');
   const stages: Stage[] = [];
   const stageFor = async (
     name: string,
@@ -85,14 +86,14 @@ async function onStage(
   };
 
   const checks = checksToRun(plans);
-  const isTwice = (check: PlannedCheck): boolean => links.untilRelease(check, ownUnits(check, covered)).length > 0;
+  const isTwice = (check: PlannedCheck): boolean =>
+    !isOnBase && links.untilRelease(check, ownUnits(check, covered)).length > 0;
   // Each layout keeps its own installs, so that a consumer which is checked both ways is not installed twice a run.
-  const isLinked = checks.some((check) => links.ofCheck(check, ownUnits(check, covered)).length > 0);
+  const isLinked = !isOnBase && checks.some((check) => links.ofCheck(check, ownUnits(check, covered)).length > 0);
   const [stage, laidOut] = await stageFor(isLinked ? 'linked' : 'plain', checks, (unit) =>
-    isLinked ? links.ofUnit(unit) : [],
+    isLinked ? links.ofUnit(unit) : isOnBase ? lasting(unit) : [],
   );
   const withoutLinks = async (): Promise<[Stage, ReturnType<typeof checksByKey>]> => {
-    const lasting = (unit: string): Link[] => links.ofUnit(unit).filter(({ from }) => from === 'folder');
     const [plain, units] = await stageFor('plain', checks.filter(isTwice), lasting);
     await plain.setUp(units);
     return [plain, checksByKey(plansFor(plain.locator))];

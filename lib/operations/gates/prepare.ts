@@ -4,12 +4,12 @@ import * as z from 'zod';
 import { verdictOf } from '@/lib/engine/bundles/build';
 import { type BundleFacts, gatherFacts, knowledgeForTask, linksOf, type PolicyReach } from '@/lib/engine/bundles/facts';
 import { includeInputs, readChange, reportsOfChange } from '@/lib/engine/bundles/read-change';
-import type { TaskRecords } from '@/lib/engine/bundles/records';
 import { collectionCommit } from '@/lib/engine/change/all-checkouts';
 import { combineReports } from '@/lib/engine/change/combine-reports';
 import { nestedUnits } from '@/lib/engine/change/gate-inputs';
 import { localFolders } from '@/lib/engine/change/local-folders';
 import { readingRules } from '@/lib/engine/change/readers';
+import type { Report, WorkspaceReport } from '@/lib/engine/change/report';
 import type { TaskChange } from '@/lib/engine/change/task-change';
 import { NO_SESSION } from '@/lib/engine/change/task-names';
 import { requireDeclaredTargets } from '@/lib/engine/gates/obstacles';
@@ -24,13 +24,14 @@ import {
   reposToCover,
   shardInput,
 } from '@/lib/engine/gates/selection';
+import { usesTarget } from '@/lib/engine/gates/sharing';
 import { orderUnits } from '@/lib/engine/graph/order';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { readGates } from '@/lib/engine/packs/gates';
 import { readPacks } from '@/lib/engine/packs/load';
 import { editOf, isWeakened } from '@/lib/engine/policy/edits';
 import { applies, checksByKey, demandOf, PolicyToggles, requiredBy } from '@/lib/engine/policy/required';
-import type { RunStart } from '@/lib/engine/runs/records';
+import { BASE_ID, type RunStart } from '@/lib/engine/runs/records';
 import { Toggles, toggleContextOf, togglesInForce } from '@/lib/engine/toggles/resolve';
 import { Inputs, reachOf } from '@/lib/engine/verdict/inputs';
 import type { TaskLinks } from '@/lib/engine/verdict/links';
@@ -53,6 +54,7 @@ export const runRequestSchema = z.object({
   stale: z.boolean().default(false),
   shard: shardInput.optional(),
   clean: z.boolean().optional(),
+  base: z.boolean().optional(),
 });
 
 interface RunRequest extends z.output<typeof runRequestSchema> {
@@ -79,24 +81,35 @@ export interface PreparedRun {
   plansFor(locator: UnitLocator): GatePlan[];
   /** Why it takes the stage, as a clause. Null where it runs in place. */
   staged: string | null;
+  /** It runs on the content without the task. */
+  isOnBase: boolean;
 }
 
 export async function prepareRun(
   given: Knowledge,
-  { records, otherTasks }: Pick<TaskState, 'records' | 'otherTasks'>,
+  { records: stored, otherTasks, recordsFor }: Pick<TaskState, 'records' | 'otherTasks' | 'recordsFor'>,
   request: RunRequest,
 ): Promise<PreparedRun> {
-  const { task, runs } = records;
+  const { task, runs } = stored;
+  const isOnBase = request.base === true;
+  if (isOnBase && request.stale)
+    throw new DeckError(
+      'invalid_input',
+      'A run on the base has no stale checks to go on from.',
+      'Leave out --stale, and choose gates with --only.',
+    );
   // `--stale` goes on from the last run, so it keeps that run's scope unless it is given another.
   const registered = request.stale && !given.env.scope ? knowledgeForTask(given, runs) : given;
   requireDescriptor(registered.workspace);
   for (const name of request.repos) requireRepo(registered.workspace, name);
-  const { change, policyReach } = await readChange(registered, records, otherTasks, {
+  const { change, policyReach } = await readChange(registered, stored, otherTasks, {
     isStarting: true,
     fetched: request.fetched,
   });
   const { knowledge, locator } = change;
   requireGates(knowledge);
+  const seen = await reportsOfChange(change, stored);
+  const records = (await recordsFor?.(seen)) ?? stored;
   const toggleContext = {
     ...toggleContextOf(knowledge, task),
     fromServer: records.choices,
@@ -105,18 +118,23 @@ export async function prepareRun(
   const toggles = new Toggles(knowledge, toggleContext);
   const planner = new Planner(knowledge, toggles, locator);
 
-  const withFreshReports = async (): Promise<TaskRecords> => {
-    const changeReports = await reportsOfChange(change, records);
-    return { ...records, ...combineReports(records, changeReports), workspace: changeReports.workspace };
-  };
-  const facts = request.stale ? gatherFacts(registered, await withFreshReports()) : null;
+  const { workspace } = seen;
+  const facts = request.stale
+    ? gatherFacts(registered, { ...records, ...combineReports(records, seen), workspace })
+    : null;
   const covered = reposForRun(knowledge, policyReach, request, task, facts);
   requireDeclaredTargets(toggles, covered);
+  const unitsSeen = change.units.size;
   await includeInputs(change, policyReach.graph, covered);
   const named = [...policyReach.reach.named, ...request.repos];
   const rules = policyReach.versions.team.part(readingRules);
   const reach = reachOf(policyReach.graph, { named, reports: change.reports, covered, rules });
-  const inputs = new Inputs(policyReach.graph, knowledge.part(nestedUnits), change, reach);
+  const inputs = new Inputs(
+    policyReach.graph,
+    knowledge.part(nestedUnits),
+    { reports: change.reports, workspace },
+    reach,
+  );
 
   const levels =
     facts && request.level === undefined ? levelsFor(facts) : chooseLevels(toggles, covered, request.level);
@@ -132,14 +150,16 @@ export async function prepareRun(
     );
   };
   const all = planAll(locator);
-  const inShard = request.shard ? onlyShard(planner, all, request.shard) : all;
+  const sharded = request.shard ? onlyShard(planner, all, request.shard) : all;
+  const inShard = isOnBase ? forBase(sharded, workspace) : sharded;
   const chosen = request.only.length > 0 ? onlyGates(inShard, request.only) : inShard;
   const due = facts ? skipCurrentChecks(chosen, facts, covered, request) : chosen;
 
   const links = linksOf(inputs, policyReach.versions);
-  const results = new Results(runs, records.snapshots, inputs, links);
+  const results = new Results(records, inputs, links);
   const subject = { inputs, links, results, locator, covered };
-  const staged = request.clean ? 'it was asked for a clean checkout' : reasonForStage(subject, due);
+  const askedFor = (isOnBase && 'the base') || (request.clean && 'a clean checkout');
+  const staged = askedFor ? `it was asked for ${askedFor}` : reasonForStage(subject, due);
   const plans = withBuilders(subject, due, inShard, staged !== null);
   const plansFor = (where: UnitLocator): GatePlan[] => {
     const moved = checksByKey(planAll(where));
@@ -149,8 +169,31 @@ export async function prepareRun(
     });
     return plans.map((plan) => ({ ...plan, checks: plan.checks.map(withCommand) }));
   };
-  const changeReports = await reportsOfChange(change, records);
-  return { planner, change, changeReports, policyReach, inputs, links, covered, levels, plans, plansFor, staged };
+  const changeReports = change.units.size === unitsSeen ? seen : await reportsOfChange(change, records);
+  return {
+    planner,
+    change,
+    changeReports,
+    policyReach,
+    inputs,
+    links,
+    covered,
+    levels,
+    plans,
+    plansFor,
+    staged,
+    isOnBase,
+  };
+}
+
+/** A base is never deployed. Nor can it run a script as the task has edited it, which its result would stand for. */
+function forBase(plans: readonly GatePlan[], { policy_files }: WorkspaceReport): GatePlan[] {
+  const edited = policy_files.filter(({ base, work }) => base?.id !== work?.id).map(({ path }) => path);
+  return narrowPlan(plans, ({ scripts }, { gate }) => {
+    if (usesTarget(gate)) return skipped('unselected', 'it uses a target, so it never runs on the base');
+    const isEdited = edited.some((file) => Object.hasOwn(scripts, file));
+    return isEdited ? skipped('unselected', 'the base has another version of its scripts') : null;
+  });
 }
 
 /** The given repositories and all that they reach; else the task's reach; else the scope's, or all. */
@@ -218,9 +261,11 @@ function skipCurrentChecks(
   const redefined = new Set(
     facts.findings.flatMap(({ check, status, contested }) => (contested && status === 'failed' ? check.key : [])),
   );
-  const stale = new Set(
+  const open = new Set(
     facts.findings.flatMap(({ check, status }) =>
-      status === 'stale' && (check.repo !== null || request.repos.length === 0) ? check.key : [],
+      ['stale', 'missing', 'failed'].includes(status) && (check.repo !== null || request.repos.length === 0)
+        ? check.key
+        : [],
     ),
   );
   return narrowPlan(plans, (check) => {
@@ -240,9 +285,12 @@ function skipCurrentChecks(
       !outcome.failsAsPinned &&
       !awaitsCi &&
       !awaitsStage &&
-      !stale.has(check.key)
-    )
-      return skipped('current', `it passed on the same inputs in run ${outcome.attempt.run.id}`);
+      !open.has(check.key)
+    ) {
+      const { id, task } = outcome.attempt.run;
+      const reason = `it passed on the same inputs in run ${id}${task === facts.task ? '' : ` of ${task}`}`;
+      return { ...skipped('current', reason), ...(results.isShared(outcome.attempt) && { shared: true }) };
+    }
     if (waived.has(check.key)) return skipped('unselected', WAIVED);
     const isOutside = check.repo !== null && !isWanted.has(check.repo) && outcome.state !== 'failed';
     return isOutside ? skipped('unselected', "it is outside the task's reach") : null;
@@ -267,7 +315,7 @@ export function buildRunStart(
   request: RunRequest & Pick<RunStart, 'job' | 'waives'> & { why?: string | undefined },
   prepared: PreparedRun,
 ): RunStart {
-  const { planner, change, policyReach, covered, levels, plans } = prepared;
+  const { planner, change, policyReach, covered, levels, plans, isOnBase } = prepared;
   const { knowledge, toggles, ladder } = planner;
   const { workspace } = knowledge;
   const { graph } = policyReach;
@@ -276,14 +324,14 @@ export function buildRunStart(
     .upstream(covered)
     .map((unit): [string, string[]] => [unit, [...graph.impactedBy(unit), ...graph.coupledTo([unit])]]);
   return {
-    id: `${compactTimestamp(started)}-${randomBytes(4).toString('hex')}`,
+    id: `${isOnBase ? BASE_ID : ''}${compactTimestamp(started)}-${randomBytes(4).toString('hex')}`,
     task,
     started,
     machine: hostname(),
     folders: localFolders(knowledge),
     pid: process.pid,
     session: knowledge.session,
-    mode: request.stale ? 'stale' : request.only.length > 0 || request.shard ? 'only' : 'full',
+    mode: isOnBase ? 'base' : request.stale ? 'stale' : request.only.length > 0 || request.shard ? 'only' : 'full',
     ...levels,
     why: request.why ?? null,
     waives: request.waives,
@@ -295,14 +343,20 @@ export function buildRunStart(
     covered_repos: covered,
     gates: maskPlan(plans, secretsIn(knowledge.env.vars)),
     toggles: togglesInForce(toggles, covered),
-    commits: covered.flatMap((repo) => change.reports.get(repo) ?? []),
-    bases: basesOf(prepared),
+    commits: covered
+      .flatMap((repo) => change.reports.get(repo) ?? [])
+      .map((each) => (isOnBase ? baseCommitOf(each) : each)),
+    bases: isOnBase ? undefined : basesOf(prepared),
     required: requiredDefinitions(prepared),
     reached_from: Object.fromEntries(sources.filter(([, from]) => from.length > 0)),
     job: request.job,
     staged: prepared.staged ?? undefined,
     collection_commit: collectionCommit(knowledge),
   };
+}
+
+function baseCommitOf({ repo, base }: Report): RunStart['commits'][number] {
+  return { repo, branch: base?.name ?? null, head: base?.commit ?? null, dirty: 0, worktree: null };
 }
 
 function basesOf({ change, inputs, staged }: PreparedRun): RunStart['bases'] {

@@ -46,7 +46,7 @@ export const reportGates = defineOperation({
       whyStale(key) {
         if (runs.length === 0) return undefined;
         const check = checks.get(key);
-        const outcome = check && results.outcomeOf(check, []);
+        const outcome = check && results.ownOutcomeOf(check, []);
         return outcome ? (outcome.state === 'stale' ? outcome.why : undefined) : 'the gate no longer covers it';
       },
     });

@@ -70,10 +70,10 @@ export const runGates = defineOperation({
   input,
   output: runViewSchema,
   audit: {
-    intent: ({ task, level, why, only, stale }, { knowledge }) => ({
+    intent: ({ task, level, why, only, stale, base }, { knowledge }) => ({
       task: task ?? knowledge.session,
       subject: task ?? knowledge.session,
-      detail: { level, why, only, stale },
+      detail: { level, why, only, stale, base },
     }),
     outcome: ({ id, level, status }) => ({ run: id, level, status }),
   },
@@ -81,7 +81,7 @@ export const runGates = defineOperation({
     verb: ['run', 'ran'],
     object({ subject: task, get }) {
       const gates = clause('only ', get('only')) || (get('stale') ? 'the stale gates' : 'the gates');
-      return `${gates} for ${task}${clause(' at the level ', get('level'))}${clause('; ', RUN_ENDS[get('status')] ?? '')}`;
+      return `${gates}${get('base') ? ' on the base' : ''} for ${task}${clause(' at the level ', get('level'))}${clause('; ', RUN_ENDS[get('status')] ?? '')}`;
     },
     about: (act) => aboutOf('run', act) ?? aboutOf('bundle', act),
   },
@@ -101,7 +101,7 @@ export const runGates = defineOperation({
     const worktrees = unique(prepared.covered.flatMap((name) => worktreeOf(locator.of(name)) ?? []));
     if (prepared.staged) note(`Running on the stage, because ${prepared.staged}.`);
     else for (const worktree of worktrees) note(`Using the worktree ${worktree}.`);
-    const mismatched = unmergeableWarnings(prepared);
+    const mismatched = prepared.isOnBase ? [] : unmergeableWarnings(prepared);
     context.knowledge.warnings.push(...mismatched, ...policyEditWarnings(prepared));
 
     // A pipeline's file is the task's to edit, so its reason is no lead's.
@@ -126,7 +126,7 @@ export const runGates = defineOperation({
       request.stale && prepared.plans.every(({ checks }) => checks.every(({ status }) => status === 'skipped'));
     if (isIdle) await reportMount({ ...context, actor: THIS_MACHINE }, task, records.mounts ?? []);
     else await refreshReports(context, task);
-    await writeReportFiles(context, task);
+    if (!prepared.isOnBase) await writeReportFiles(context, task);
     if (team) await sendOutbox(context, team);
     return viewRun(await requireRun(context, start.id));
   },
@@ -181,7 +181,7 @@ async function executeRun(
   context: Context,
   id: string,
   request: z.output<typeof input>,
-  { planner: { knowledge }, inputs, covered }: PreparedRun,
+  { planner: { knowledge }, inputs, covered, isOnBase }: PreparedRun,
   place: Place,
 ): ReturnType<Runner['run']> {
   const running = new Set<string>();
@@ -199,7 +199,14 @@ async function executeRun(
 
   const runnerFor = (ready: Awaited<ReturnType<Place['setUp']>>): Runner =>
     new Runner({
-      ...{ id, knowledge, ...ready, jobs: request.jobs, keepGoing: request.keep_going, signal: context.signal },
+      ...{
+        id,
+        knowledge,
+        ...ready,
+        jobs: request.jobs,
+        keepGoing: request.keep_going || isOnBase,
+        signal: context.signal,
+      },
       secrets: secretsIn(context.env.vars),
       inputsOf: (check) => inputs.unitsOf(check, check.repo === null ? covered : [check.repo]),
       onStart({ key }, gate) {

@@ -1,6 +1,7 @@
+import { hostname } from 'node:os';
 import { misplacedInput } from '@/lib/engine/gates/obstacles';
 import { type GatePlan, type PlannedCheck, withChecks } from '@/lib/engine/gates/plan';
-import { togglesOf } from '@/lib/engine/packs/gates';
+import { usesTarget } from '@/lib/engine/gates/sharing';
 import type { Inputs } from '@/lib/engine/verdict/inputs';
 import { type TaskLinks, unitsRunBy } from '@/lib/engine/verdict/links';
 import type { Results } from '@/lib/engine/verdict/results';
@@ -56,7 +57,8 @@ export function reasonForStage(
 
 /**
  * A gate may need what an earlier one builds. So in a run of only some checks, the earlier ones run too where their
- * files are not at hand: on the stage, which starts clean, and after a pass that was made there.
+ * files are not at hand: on the stage, which starts clean, and after a pass that was made there, for another task or on
+ * another machine.
  */
 export function withBuilders(
   { inputs, links, results, covered }: Subject,
@@ -65,11 +67,17 @@ export function withBuilders(
   isStaged: boolean,
 ): GatePlan[] {
   const needed = new Set<string>();
-  const isElsewhere = (check: PlannedCheck): boolean =>
-    isStaged || Boolean(results.outcomeOf(check, covered).attempt?.result.stage);
+  const isElsewhere = (check: PlannedCheck): boolean => {
+    if (isStaged) return true;
+    const { attempt } = results.outcomeOf(check, covered);
+    return (
+      attempt !== null &&
+      (Boolean(attempt.result.stage) || results.isShared(attempt) || attempt.run.machine !== hostname())
+    );
+  };
   const plans = [...due.entries()].reverse().map(([index, plan]) => {
     const { outputs, standalone } = plan.gate.entry;
-    const mayBuild = outputs?.length !== 0 && !togglesOf(plan.gate).includes('target');
+    const mayBuild = outputs?.length !== 0 && !usesTarget(plan.gate);
     const checks = plan.checks.map((check, at) => {
       const whole = all[index]?.checks[at];
       const isLeftOut = check.status === 'skipped' && whole?.status === null && check.reason !== WAIVED;

@@ -15,6 +15,7 @@ import { verdictOf } from '@/lib/engine/bundles/build';
 import { gatherFacts } from '@/lib/engine/bundles/facts';
 import { snapshotId } from '@/lib/engine/runs/input-watch';
 import {
+  BASE_ID,
   type Run,
   type RunEnd,
   type RunStart,
@@ -63,6 +64,13 @@ export const recordRun = defineOperation({
   outboxLabel: ({ id, start, results, end }) => (start || end || results.length > 0 ? runSubject(id) : null),
   async run(context, { id, start: given, snapshots, results, running, end }) {
     const start = given && { ...given, task: await canonicalTaskId(context, given.task) };
+    const isOnBase = id.startsWith(BASE_ID);
+    if (start && isOnBase !== (start.mode === 'base'))
+      throw new DeckError(
+        'invalid_input',
+        `The mode ${start.mode} does not fit the id ${id}.`,
+        `Begin the id with "${BASE_ID}" for a run on a base, and for no other.`,
+      );
     const db = await context.records();
     const mayShare = haveMeasures(results) && (await mayShareSamples(context.knowledge, findRunStart(db, id) ?? start));
     return inTransaction(db, () => {
@@ -75,7 +83,8 @@ export const recordRun = defineOperation({
         appendResult(db, id, { ...result, tail: result.tail && maskOutput(result.tail) }),
       );
       const stored = (): RunStart | undefined => (started && start ? { ...start, id } : findRunStart(db, id));
-      storeSamples(db, context.knowledge, haveMeasures(fresh) ? stored() : undefined, fresh, mayShare);
+      // A base's numbers would pass for the task's.
+      if (!isOnBase) storeSamples(db, context.knowledge, haveMeasures(fresh) ? stored() : undefined, fresh, mayShare);
       const ended = end ? appendEnd(db, id, end) : false;
       if (ended) waiveLowered(db, context, stored());
       if (end && ended && context.remote) auditSent(db, context, stored(), end);
@@ -106,7 +115,11 @@ export function requireOwnRun(db: Db, actor: Actor, id: string): NonNullable<Ret
 function auditSent(db: Db, context: Context, run: RunStart | undefined, { outcome }: RunEnd): void {
   if (!run) return;
   const { id, task, level, why, mode } = run;
-  const note = { task, subject: task, detail: { level, why: why ?? undefined, stale: mode === 'stale' } };
+  const note = {
+    task,
+    subject: task,
+    detail: { level, why: why ?? undefined, stale: mode === 'stale', base: mode === 'base' || undefined },
+  };
   auditIn(db, context, 'gates.run', note)('done', { run: id, status: outcome });
 }
 

@@ -4,6 +4,7 @@ import { basesOfTask, changeOfTask, waiversOfTask } from '@/db/queries/bundles';
 import { mountsOfTask } from '@/db/queries/mounts';
 import { findPulls } from '@/db/queries/pulls';
 import { runsOfTask, snapshotsOf } from '@/db/queries/runs';
+import { StoredSharedResults } from '@/db/queries/shared-results';
 import { leadChoicesOf } from '@/db/queries/toggles';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import type { TaskRecords } from '@/lib/engine/bundles/records';
@@ -23,6 +24,7 @@ export function recordsOfTask(
       task,
       runs,
       snapshots: snapshotsOf(db, runs),
+      shared: new StoredSharedResults(db, runs),
       ...changeOfTask(db, task),
       bases: basesOfTask(db, task),
       waivers: waiversOfTask(db, task),

@@ -58,6 +58,7 @@ export const gateSchema = z.object({
     .optional()
     .describe('Seconds for each run. 1800 by default.'),
   standalone: field.flag.optional().describe('It needs nothing that another gate builds, so any shard may run it.'),
+  reuse: field.flag.optional().describe('With false, a result counts only for the task that ran it.'),
   subagent: field.flag.optional().describe('Tells an agent that the output is long.'),
   measures: z.array(measureSchema).optional().describe('Numbers to read from its output.'),
   outputs: z
