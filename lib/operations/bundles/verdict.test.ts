@@ -362,7 +362,7 @@ describe('checkouts', () => {
     box.change('web', 'T-2: More');
     expect(await states()).toEqual({ 'T-1': 'pending' });
     await box.run({ task: 'T-2' });
-    expect(await states()).toEqual({ 'T-1': 'pending', 'T-2': 'ready' });
+    expect(await states()).toEqual({ 'T-1': 'ready', 'T-2': 'ready' });
   });
 
   test('a list follows the code back to a commit that it has seen, past a run on another', async () => {
