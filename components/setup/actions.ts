@@ -2,6 +2,7 @@
 
 import { redirect } from 'next/navigation';
 import { addEdge, addEdges, previewEdge, removeEdge } from '@/lib/operations/graph/edges';
+import { discover } from '@/lib/operations/setup/discover';
 import { chooseRepositories } from '@/lib/operations/setup/guided';
 import { addGate, changeGate } from '@/lib/operations/setup/guided-gates';
 import { startFirstRun } from '@/lib/operations/setup/guided-run';
@@ -18,6 +19,12 @@ export const saveRepositories = formAction(async (form) => {
   if (!done.ok) return done;
   const { joined, repos } = done.value;
   redirect(hrefs.setup(joined ? { step: 'found', joined: 'yes' } : { step: repos.length > 1 ? 'edges' : 'gate' }));
+});
+
+export const addFound = formAction(async (form) => {
+  const done = await callAndRefresh(discover, { write: true, only: listField(form, 'only') });
+  if (!done.ok || !form.has('next') || !done.value.gates.some(({ taken }) => taken)) return withoutValue(done);
+  redirect(hrefs.setup({ step: 'run' }));
 });
 
 export const addTickedEdges = formAction(async (form) =>

@@ -13,6 +13,7 @@ import { load } from '@/lib/server/page';
 import { listOf } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
 import { saveGate } from './actions';
+import { FoundGates, Unread } from './found';
 import { StepFooter, VERBATIM_FIELD } from './steps';
 
 type Gate = OutputOf<typeof gatesToChoose>['gates'][number];
@@ -28,25 +29,30 @@ interface Props {
 export async function GateStep({ id, command, adding }: Props): Promise<ReactNode> {
   const loaded = await load(gatesToChoose, {});
   if (!loaded.ok) return <ErrorState error={loaded.error} />;
-  const { repos, gates, hints } = loaded.value;
+  const { repos, gates, found, hints } = loaded.value;
   const edited = gates.find((gate) => gate.editable && gate.id === id);
-  const isAdding = !edited && (adding || gates.length === 0);
+  const isAdding = !edited && (adding || gates.length + found.gates.length === 0);
+  const isFirst = isAdding && gates.length === 0 && !adding;
+  const hasFound = found.gates.length + found.packs.length + found.choices.length > 0;
+  const isOpen = edited || isAdding || found.gates.some(({ taken }) => taken);
   // Only a command that was found here: a link must not be able to fill in another.
   const hint = hints.find((each) => each.command === command) ?? hints[0];
   const others = hints.filter((each) => each !== hint);
   return (
     <>
       <Section title="How do you check a change?" description="A gate is a command that your team runs already.">
+        <Unread found={found} />
         {gates.length > 0 && <GateList gates={gates} all={repos.length} />}
-        {gates.length > 0 && !edited && !isAdding && (
-          <ButtonLink href={hrefs.setup({ step: 'gate', add: 'yes' })} className="w-fit">
-            Add another gate
-          </ButtonLink>
-        )}
-        {isAdding && gates.length === 0 && <GateForm key={hint?.command} repos={repos} start={hint} />}
+        {isFirst && <GateForm key={hint?.command} repos={repos} start={hint} />}
       </Section>
-      {gates.length > 0 && (edited || isAdding) && (
-        <Section title={edited ? `Change the gate ${edited.id}` : 'Another gate'}>
+      {hasFound && !edited && !adding && <FoundGates found={found} />}
+      {!edited && !isAdding && (
+        <ButtonLink href={hrefs.setup({ step: 'gate', add: 'yes' })} className="w-fit">
+          {gates.length > 0 ? 'Add another gate' : 'Add a gate by hand'}
+        </ButtonLink>
+      )}
+      {!isFirst && (edited || isAdding) && (
+        <Section title={edited ? `Change the gate ${edited.id}` : 'A new gate'}>
           <GateForm key={edited?.id ?? hint?.command} repos={repos} start={edited ?? hint} cancel />
         </Section>
       )}
@@ -66,7 +72,7 @@ export async function GateStep({ id, command, adding }: Props): Promise<ReactNod
       )}
       <StepFooter back={repos.length > 1 ? 'edges' : 'found'}>
         {gates.length > 0 && (
-          <ButtonLink href={hrefs.setup({ step: 'run' })} variant={edited || isAdding ? 'secondary' : 'primary'}>
+          <ButtonLink href={hrefs.setup({ step: 'run' })} variant={isOpen ? 'secondary' : 'primary'}>
             Go on to the run
           </ButtonLink>
         )}

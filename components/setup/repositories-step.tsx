@@ -7,11 +7,13 @@ import { ActionForm, Submit } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';
 import { Row, Rows, Section } from '@/components/ui/section';
 import { Code } from '@/components/ui/text';
+import type { OutputOf } from '@/lib/operations/operation';
 import { reposToChoose } from '@/lib/operations/setup/guided';
 import { load } from '@/lib/server/page';
-import { listOf } from '@/lib/system/words';
+import { groupBy, listOf } from '@/lib/system/words';
 import { saveRepositories } from './actions';
 import { VERBATIM_FIELD } from './steps';
+import { TickGroup } from './tick-group';
 
 const LAYOUTS = {
   repo: 'a repo manifest',
@@ -35,6 +37,7 @@ export async function RepositoriesStep({ joined }: { joined: boolean }): Promise
       </Section>
     );
   }
+  const [alone, inMonorepos] = [repos.filter((each) => !each.monorepo), repos.filter((each) => each.monorepo)];
   const from = layouts.length > 0 ? `deck found ${listOf(layouts.map((layout) => LAYOUTS[layout]))}. ` : '';
   return (
     <Section
@@ -54,24 +57,18 @@ export async function RepositoriesStep({ joined }: { joined: boolean }): Promise
         className="flex flex-col gap-4"
       >
         <Named name="repos" label="Repositories" />
-        <Rows>
-          {repos.map(({ name, path, ticked, present }) => (
-            <Row key={name}>
-              <Checkbox
-                name="repos"
-                value={name}
-                defaultChecked={ticked}
-                label={<span className="wrap-anywhere font-medium">{name}</span>}
-              />
-              {!present && <Badge tone="warn">Not cloned here</Badge>}
-              {path === '.' ? (
-                <span className="ml-auto text-muted text-xs">The whole checkout</span>
-              ) : (
-                <span className="wrap-anywhere ml-auto font-mono text-muted text-xs">{path}</span>
-              )}
-            </Row>
-          ))}
-        </Rows>
+        {alone.length > 0 && <Candidates repos={alone} />}
+        {[...groupBy(inMonorepos, ({ monorepo }) => monorepo)].map(([monorepo, same]) => {
+          const [packages, whole] = [same.filter((each) => !each.whole), same.filter((each) => each.whole)];
+          return (
+            <div key={monorepo} className="flex flex-col gap-2">
+              <TickGroup title={`The packages of ${monorepo}`} count={packages.length}>
+                <Candidates repos={packages} />
+              </TickGroup>
+              <Candidates repos={whole} />
+            </div>
+          );
+        })}
         <Field
           label="Folder of the collection"
           hint={
@@ -87,5 +84,28 @@ export async function RepositoriesStep({ joined }: { joined: boolean }): Promise
         </Submit>
       </ActionForm>
     </Section>
+  );
+}
+
+function Candidates({ repos }: Pick<OutputOf<typeof reposToChoose>, 'repos'>): ReactNode {
+  return (
+    <Rows>
+      {repos.map(({ name, path, ticked, present, whole }) => (
+        <Row key={name}>
+          <Checkbox
+            name="repos"
+            value={name}
+            defaultChecked={ticked}
+            label={<span className="wrap-anywhere font-medium">{name}</span>}
+          />
+          {!present && <Badge tone="warn">Not cloned here</Badge>}
+          {whole || path === '.' ? (
+            <span className="ml-auto text-muted text-xs">The whole checkout</span>
+          ) : (
+            <span className="wrap-anywhere ml-auto font-mono text-muted text-xs">{path}</span>
+          )}
+        </Row>
+      ))}
+    </Rows>
   );
 }

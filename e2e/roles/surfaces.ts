@@ -77,6 +77,7 @@ export const ACTION_POWERS = {
   'components/proposals/actions.ts#fromHistory': 'work',
   'components/setup/actions.ts#saveRepositories': 'admin',
   'components/setup/actions.ts#addEdgeOrOffer': [['lead', { from: 'none', to: 'none' }]],
+  'components/setup/actions.ts#addFound': 'admin',
   'components/setup/actions.ts#addTickedEdges': 'lead',
   'components/setup/actions.ts#startRun': [
     ['admin', {}],

@@ -2,10 +2,11 @@ import AxeBuilder from '@axe-core/playwright';
 import { expect, signIn, test } from '@/e2e/support/browser';
 import { expectVerdict } from '@/e2e/support/small-shop';
 
-const manifest = (name, more = {}) => JSON.stringify({ name: `@acme/${name}`, scripts: { test: 'true' }, ...more });
+const manifest = (name, more = {}) =>
+  JSON.stringify({ name: `@acme/${name}`, scripts: { test: 'node --version' }, ...more });
 const PACKAGES = {
   schema: manifest('schema'),
-  api: manifest('api', { dependencies: { '@acme/schema': '*' } }),
+  api: manifest('api', { dependencies: { '@acme/schema': 'file:../schema' } }),
   web: manifest('web'),
 };
 const press = (page, name) => page.getByRole('button', { name }).click();
@@ -51,18 +52,20 @@ test('adopting: a newcomer on main mends each mistake, and ends on gates that pa
   await press(page, 'Add this edge');
   await press(page, 'Couple them instead');
   await press(page, 'Remove: api is coupled to schema');
-  await expect(page.getByText('The package.json of api depends on @acme/schema.')).toBeVisible();
+  await expect(page.getByRole('checkbox', { name: 'schema can break api' })).toBeChecked();
   await expectNoBarrier(page);
   await press(page, 'Add the ticked edges');
   await expect(page.locator('[data-from=schema][data-to=api]')).toBeAttached();
 
   await follow(page, 'Overview');
   await follow(page, 'Go on with the set-up');
-  await expect(command).toHaveValue('npm test');
+  await expect(page.getByRole('checkbox', { name: 'npm-test' })).toBeChecked();
+  await expectNoBarrier(page);
+  await follow(page, 'Add a gate by hand');
   await command.fill('tuoch report.xml');
   await press(page, 'Add the gate');
   await press(page, 'Run the gates');
-  await expect(result(page)).toContainText('command not found');
+  await expect(result(page)).toContainText('tuoch is not installed');
   await follow(page, 'Correct the gate');
   await command.fill('touch report.xml');
   await expectNoBarrier(page);
@@ -90,7 +93,7 @@ test("adopting: a monorepo on a branch ends on that branch's verdict", async ({ 
   await press(page, 'Save and go on');
   await press(page, 'Add the ticked edges');
   await follow(page, 'Go on to the gates');
-  await press(page, 'Add the gate');
+  await press(page, 'Add what is ticked');
   await press(page, 'Run the gates');
   await follow(page, 'Open the bundle');
   await expect(page).toHaveURL(/\/bundles\/add-a-field$/);

@@ -2,6 +2,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { gatesArea, metricsArea } from '@/lib/engine/doctor/areas/gates';
 import { instructionsArea, mountsArea, targetsArea, toolsArea } from '@/lib/engine/doctor/areas/machine';
+import { manifestsArea } from '@/lib/engine/doctor/areas/manifests';
 import {
   advisorsArea,
   costArea,
@@ -37,6 +38,7 @@ export const AREAS: readonly Area[] = [
   instructionsArea,
   repositoriesArea,
   graphArea,
+  manifestsArea,
   scopesArea,
   boardArea,
   consultationsArea,

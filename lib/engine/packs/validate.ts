@@ -1,5 +1,6 @@
 import path from 'node:path';
 import * as z from 'zod';
+import { ecosystemsFileSchema } from '@/lib/engine/packs/schemas/ecosystems';
 import { executorsFileSchema } from '@/lib/engine/packs/schemas/executors';
 import { gatesFileSchema } from '@/lib/engine/packs/schemas/gates';
 import { pricingFileSchema } from '@/lib/engine/packs/schemas/pricing';
@@ -70,6 +71,7 @@ const PARTS = [
   'mount',
   'sources',
   'executors',
+  'ecosystems',
   'pricing',
 ] as const;
 export type PackPart = (typeof PARTS)[number];
@@ -87,6 +89,7 @@ export function packFileFaults(dir: string, part: PackPart, warnings: Problem[])
     mount: () => [readMountFile(dir, warnings), limitedRules(dir)],
     sources: () => isFile(configFile(dir, 'sources')) && readSourcesFile(dir, warnings),
     executors: parse(executorsFileSchema),
+    ecosystems: parse(ecosystemsFileSchema),
     pricing: parse(pricingFileSchema),
   };
   collectProblem(faults, readers[part]);

@@ -80,6 +80,12 @@ interface Registry {
 /** The keys that an import owns. Every other key is a person's. */
 export const IMPORTED_KEYS = ['path', 'remote', 'remote_id', 'revision'] as const;
 
+/** Those of an entry, but for its path. */
+export function importedKeysOf(descriptor: YamlFile, name: string): Omit<FoundUnit, 'path'> {
+  const values = IMPORTED_KEYS.map((key) => [key, valueAt(descriptor.text, ['repos', name, key])] as const);
+  return Object.fromEntries(values.filter(([key, value]) => key !== 'path' && typeof value === 'string'));
+}
+
 // `--repos` splits at commas and spaces, and a pack's folder is named after its repository.
 const toRepoName = (words: string): string => words.replace(/[\s,/\\]+/g, '-').replace(/^[.-]+/, '') || 'root';
 

@@ -7,13 +7,10 @@ import { PATHS_NAMED } from '@/lib/engine/runs/input-watch';
 import type { Run } from '@/lib/engine/runs/records';
 import { configFile } from '@/lib/engine/workspace/pack-detect';
 import type { UnitLocator } from '@/lib/engine/workspace/unit-locator';
-import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { git, splitRecords } from '@/lib/system/git';
 import { oneLine, unique } from '@/lib/system/words';
 import { type KeyPath, readYaml, valueAt } from '@/lib/system/yaml-read';
-
-/** Where a workspace without a collection keeps its gates. */
-export const localPackDir = ({ descriptor }: Workspace): string => path.join(path.dirname(descriptor.file), 'pack');
+import { localPackDir } from './local-pack';
 
 /** The file into which discovery and the guided set-up write gates. Null where the workspace has no pack of its own. */
 export function ownGatesFile(knowledge: Knowledge): string | null {

@@ -31,6 +31,7 @@ import {
   withoutSplitCheckouts,
 } from './descriptor-draft';
 import { withSchemas } from './json-schemas';
+import { withoutLocalPack } from './local-pack';
 import { builtInTemplate, planPack, requireFolderName, startingText, templatePacks } from './templates';
 
 interface SetupRequest extends TargetRequest {
@@ -83,7 +84,8 @@ export async function planSetup(env: Environment, request: SetupRequest, warning
   const existing = readText(descriptor);
   const previous = existing === null ? current?.descriptor.file : descriptor;
   const start = previous ? { text: readText(previous) ?? '', file: previous } : startingText(packs, 'workspace.yaml');
-  const before = readDraft(env, root, start.file ?? descriptor, start.text);
+  const moved = current && existing === null ? withoutLocalPack(current, start.text, path.dirname(descriptor)) : null;
+  const before = readDraft(env, root, start.file ?? descriptor, moved?.text ?? start.text);
   const onDisk = found.flatMap(({ units }) => units);
   const all = matchUnits(before, withoutSplitCheckouts(before, onDisk));
   const isChosen = repoFilter(request.repos, [...before.repos.keys(), ...all.map((entry) => entry.name)]);
@@ -110,6 +112,7 @@ export async function planSetup(env: Environment, request: SetupRequest, warning
   const files = [
     planEdited(descriptor, draft.text),
     ...board,
+    ...(moved?.files ?? []),
     ...scaffolded.flatMap((repo) => planPack({ dir: repositoryPackDir(collection, repo), name: repo })),
     ...(packsOnly ? [] : planMachineFiles(env, target, stateDir, packs, warnings)),
   ];

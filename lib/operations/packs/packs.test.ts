@@ -1,9 +1,6 @@
-import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
-import { renderCommand } from '@/lib/engine/gates/variables';
 import { Knowledge } from '@/lib/engine/knowledge';
-import { readGates } from '@/lib/engine/packs/gates';
 import { ladderOf } from '@/lib/engine/packs/toggles';
 import { Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { initWorkspace } from '@/lib/operations/setup/setup';
@@ -28,7 +25,7 @@ test('a new pack is empty, and every commented example loads', async () => {
   uncomment(box, ...files.map(({ file }) => file));
   const answer = await callIn(box, listPacks);
   expect(answer).toMatchObject({ problems: [], collisions: [] });
-  expect(answer.packs[1]).toMatchObject({ gates: ['unit', 'edges'], requires: ['all/default'] });
+  expect(answer.packs[1]).toMatchObject({ gates: ['unit'], requires: ['all/default'] });
   const knowledge = new Knowledge(box.env());
   const { catalog } = new Toggles(knowledge, toggleContextOf(knowledge));
   expect([ladderOf(catalog)[1], catalog.profiles.has('release'), knowledge.warnings]).toEqual(['contract', true, []]);
@@ -47,23 +44,6 @@ test("the examples in a new workspace's files load too", async () => {
     [],
     [],
   ]);
-});
-
-test('the example gate fails on a dependency that no edge declares', async () => {
-  const box = shop({ 'schema/package.json': '{}', 'orders/package.json': '{"dependencies": {"schema": "*"}}' });
-  await callIn(box, newPack, { name: 'schema' }, inPacks);
-  uncomment(box, 'packs/_repos/schema/config/gates.yaml');
-  const run = () => {
-    const knowledge = new Knowledge(box.env());
-    const { workspace } = knowledge;
-    const toggles = new Toggles(knowledge, toggleContextOf(knowledge));
-    const bindings = { workspace, toggles, root: box.root, packDir: '', repo: workspace.repos.get('schema') };
-    const { command } = renderCommand(readGates(knowledge)[1].entry.per_repo, bindings);
-    return spawnSync('bash', ['-c', command], { env: box.vars, encoding: 'utf8' });
-  };
-  expect(run()).toMatchObject({ status: 1, stdout: expect.stringContaining('orders depends on schema') });
-  box.write({ [DESCRIPTOR]: BASE.replace('path: schema', 'path: schema, impacts: [orders]') });
-  expect(run().status).toBe(0);
 });
 
 test("a template carries the team's facts, and lists what it leaves out", async () => {

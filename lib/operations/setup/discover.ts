@@ -9,7 +9,7 @@ import { MAY } from '@/lib/operations/roles';
 import { applyFiles, fileChangeSchema } from '@/lib/system/file-plan';
 import { problemSchema } from '@/lib/system/problems';
 import { plural } from '@/lib/system/words';
-import { requireOwnCheckouts } from './guided';
+import { requireOwnCheckouts } from './own-checkouts';
 
 /** Such as `3 units` and `1 gate`. */
 export const countTaken = (discovery: Discovery): string[] =>

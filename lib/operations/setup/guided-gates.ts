@@ -18,7 +18,7 @@ import { applyFiles, planEdits } from '@/lib/system/file-plan';
 import { LIMITS } from '@/lib/system/limits';
 import { unique } from '@/lib/system/words';
 import type { YamlEdit } from '@/lib/system/yaml-edit';
-import { requireOwnCheckouts } from './guided';
+import { requireOwnCheckouts } from './own-checkouts';
 
 const fields = z.object({
   command: z

@@ -34,7 +34,7 @@ import type { JobKind } from '@/lib/operations/shared/jobs';
 import { isInside, realPath } from '@/lib/system/files';
 import { globMatcher } from '@/lib/system/glob';
 import { unique } from '@/lib/system/words';
-import { requireOwnCheckouts } from './guided';
+import { requireOwnCheckouts } from './own-checkouts';
 
 const LANE = 'gates';
 const STOP_POLL_MS = 300;

@@ -9,8 +9,9 @@ import { newBoardTask } from '@/lib/operations/board/new';
 import { listBundles } from '@/lib/operations/bundles/list';
 import { call } from '@/lib/operations/call';
 import { createContext } from '@/lib/operations/context';
-import { addEdges, removeEdge } from '@/lib/operations/graph/edges';
+import { addEdges } from '@/lib/operations/graph/edges';
 import { startJob } from '@/lib/operations/shared/jobs';
+import { discover } from './discover';
 import { chooseRepositories, edgesToChoose, gatesToChoose, reposToChoose, setupProgress } from './guided';
 import { addGate, changeGate, removeGate } from './guided-gates';
 import { firstRunJob, setupOutcome, startFirstRun, stopFirstRun } from './guided-run';
@@ -18,6 +19,8 @@ import { initWorkspace, setUpWorkspace } from './setup';
 
 const manifest = (name, ...uses) =>
   JSON.stringify({ name, dependencies: Object.fromEntries(uses.map((used) => [used, '*'])) });
+// No test runs gates on these, since the stage would install them.
+const PACKAGES = { 'api/package.json': manifest('api'), 'web/package.json': manifest('web', 'api') };
 
 /** What the pages do, for an admin who is signed in. */
 function pages(box, root = '.') {
@@ -44,7 +47,7 @@ function pages(box, root = '.') {
 }
 
 function sideBySide(files = {}) {
-  const box = sandbox({ 'api/package.json': manifest('api'), 'web/package.json': manifest('web', 'api'), ...files });
+  const box = sandbox({ 'api/Makefile': '', 'web/Makefile': '', ...files });
   box.initRepos('api', 'web');
   return box;
 }
@@ -71,7 +74,7 @@ async function withGate(command, box = sideBySide()) {
 describe('the ending', () => {
   test.each([
     ['checkouts side by side', sideBySide, 'api'],
-    ['a monorepo', () => oneCheckout({ 'a/go.mod': '', 'b/go.mod': '' }), '.'],
+    ['a monorepo', () => oneCheckout({ 'a/Gemfile': '', 'b/Gemfile': '' }), '.'],
     ['a lone repository', () => oneCheckout({ Makefile: '' }), '.'],
   ])('%s: the gates pass on main, and then a branch gets its verdict', async (_, make, repo) => {
     const { box, page } = await withGate('true', make());
@@ -106,10 +109,8 @@ describe('the ending', () => {
       steps: [{ command: expect.stringContaining('stash') }],
     });
     box.git('api', 'reset', '--quiet', '--hard', 'HEAD~');
-    expect((await page.run()).ending.steps).toMatchObject([
-      { command: expect.stringContaining('merge --ff-only origin/main') },
-    ]);
-    expect((await page.result()).ending.kind).not.toBe('passed');
+    // The stage has what the working copy lacks.
+    expect((await page.run()).ending).toMatchObject({ kind: 'failed', headline: 'A check fails on main' });
 
     box.git('api', 'merge', '--quiet', '--ff-only', 'origin/main');
     box.git('api', 'rm', '--quiet', 'broken');
@@ -207,28 +208,59 @@ describe('going back', () => {
   });
 });
 
-test('suggested edges are all added or none, and those that close a cycle are couplings', async () => {
-  const uses = { a: ['c', 'd'], b: ['a'], c: ['b'], d: ['a'] };
-  const page = pages(
-    oneCheckout(
-      Object.fromEntries(Object.entries(uses).map(([name, used]) => [`${name}/package.json`, manifest(name, ...used)])),
-    ),
-  );
+test('a monorepo among checkouts is offered as its packages, with every edge and gate', async () => {
+  const names = Array.from({ length: 12 }, (_, index) => `p${String(index).padStart(2, '0')}`);
+  const packages = names.map((name, index) => [
+    `mono/${name}/package.json`,
+    manifest(name, 'api', ...names.slice(0, index)),
+  ]);
+  const box = sideBySide({
+    ...PACKAGES,
+    'mono/package.json': JSON.stringify({ workspaces: ['p*'], scripts: { test: 'node --test' } }),
+    ...Object.fromEntries(packages),
+  });
+  box.initRepos('mono');
+  const page = pages(box);
+  const { repos } = await page.ask(reposToChoose);
+  expect(repos.filter(({ ticked }) => ticked).map(({ name }) => name)).toEqual(['api', 'web', ...names]);
+  expect(repos.filter(({ ticked }) => !ticked)).toMatchObject([{ name: 'mono', whole: true }]);
+  await page.adopt({ repos: ['api', ...names] });
+
+  const ids = (await page.ask(edgesToChoose)).found.edges.map(({ id }) => id);
+  expect(ids).toHaveLength(12 + 66);
+  await page.ask(discover, { write: true, only: ids.slice(1) });
+  const after = await page.ask(edgesToChoose);
+  expect([after.repos, after.links.length, after.found.edges]).toMatchObject([['api', ...names], 77, [{ id: ids[0] }]]);
+  expect((await page.ask(gatesToChoose)).found).toMatchObject({
+    gates: [{ gate: 'npm-test-mono', taken: true, repos: names }],
+    packs: [{ name: 'deck:npm' }],
+    choices: [
+      { key: 'collide_on', value: 'edits' },
+      { key: 'unchecked', repo: 'api' },
+    ],
+  });
+});
+
+test('guesses from the history give way to the manifests, and are all added or none', async () => {
+  const box = sideBySide({ ...PACKAGES, 'cms/Makefile': 'test:\n' });
+  box.initRepos('cms');
+  for (const task of ['SHOP-1', 'SHOP-2'])
+    for (const [hour, repo] of ['web', 'cms', 'api'].entries()) {
+      box.vars.GIT_AUTHOR_DATE = `2026-01-01T1${hour}:00:00Z`;
+      box.commit(repo, `${task} Change`, { [task]: '' });
+    }
+  const page = pages(box);
   await page.adopt();
-  const { hints } = await page.ask(edgesToChoose);
-  await expect(page.ask(addEdges, { edges: hints.map(({ from, to }) => ({ from, to })) })).rejects.toThrow('cycle');
+  const { found, hints } = await page.ask(edgesToChoose);
+  expect(found.edges).toMatchObject([{ from: 'api', to: 'web' }]);
+  expect(hints.length).toBeGreaterThan(0);
+  expect(hints.filter(({ from, to }) => from !== 'cms' && to !== 'cms')).toEqual([]);
+  const back = { from: hints[0].to, to: hints[0].from };
+  await expect(page.ask(addEdges, { edges: [...hints, back] })).rejects.toThrow('cycle');
   expect((await page.ask(edgesToChoose)).links).toEqual([]);
   await page.ask(addEdges, { edges: hints });
-  const after = await page.ask(edgesToChoose);
-  expect(after.links.map(({ from, to, couple }) => from + (couple ? '=' : '>') + to)).toEqual([
-    'a>b',
-    'a=d',
-    'b=c',
-    'c>a',
-  ]);
-  expect(after.hints).toEqual([]);
-  await page.ask(removeEdge, { from: 'a', to: 'b' });
-  expect((await page.ask(edgesToChoose)).hints).toMatchObject([{ from: 'a', to: 'b', couple: false }]);
+  expect((await page.ask(edgesToChoose)).found.edges).toMatchObject([{ couple: false }]);
+  expect((await page.ask(gatesToChoose)).hints).toEqual([{ command: 'make test', repos: ['cms'] }]);
 });
 
 describe('the collection', () => {
@@ -261,6 +293,8 @@ describe('the collection', () => {
       path: 'cms',
       ticked: true,
       present: false,
+      monorepo: null,
+      whole: false,
     });
     await page.adopt({ collection: 'ours', repos: ['api', 'web'] });
     expect((await page.ask(edgesToChoose)).repos).toEqual(['api', 'web']);

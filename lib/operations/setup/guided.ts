@@ -4,26 +4,18 @@ import { hasPassedRun } from '@/db/queries/runs';
 import { declaredLinks, linkSchema } from '@/lib/engine/graph/edges';
 import { commandOf, covers, readGates, sourceOf } from '@/lib/engine/packs/gates';
 import { impactsFromHistory } from '@/lib/engine/proposals/from-history';
-import {
-  acyclicEdgeHints,
-  commandHints,
-  edgeHintSchema,
-  edgesFromManifests,
-  readUnitManifests,
-} from '@/lib/engine/setup/guided/hints';
+import { acyclicEdgeHints, commandHints, edgeHintSchema } from '@/lib/engine/setup/guided/hints';
 import { findCandidates, planRepositoriesStep, suggestCollection } from '@/lib/engine/setup/guided/repositories';
 import { layoutSchema } from '@/lib/engine/setup/layouts/discover';
 import { applySetup } from '@/lib/engine/setup/new-collection';
 import { ownGates } from '@/lib/engine/setup/own-gates';
-import type { Context } from '@/lib/operations/context';
+import { call } from '@/lib/operations/call';
 import { noInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
-import { DeckError } from '@/lib/system/errors';
 import { problemSchema, sourceSchema } from '@/lib/system/problems';
-
-const COMMANDS_SHOWN = 12;
-const EDGES_SHOWN = 48;
+import { discover } from './discover';
+import { requireOwnCheckouts } from './own-checkouts';
 
 const names = z.array(z.string());
 const STEP = { roles: MAY.administer, runs: 'checkout', input: noInput } as const;
@@ -57,7 +49,16 @@ export const reposToChoose = defineOperation({
   action: 'open the guided set-up',
   output: z.object({
     layouts: z.array(layoutSchema),
-    repos: z.array(z.object({ name: z.string(), path: z.string(), ticked: z.boolean(), present: z.boolean() })),
+    repos: z.array(
+      z.object({
+        name: z.string(),
+        path: z.string(),
+        ticked: z.boolean(),
+        present: z.boolean(),
+        monorepo: z.string().nullable(),
+        whole: z.boolean(),
+      }),
+    ),
     collection: z.string(),
     has_collection: z.boolean(),
     root: z.string(),
@@ -67,7 +68,7 @@ export const reposToChoose = defineOperation({
     requireOwnCheckouts(context);
     const { workspace, warnings } = context.knowledge;
     const { root, descriptor, packsRoots } = workspace;
-    const { layouts, candidates } = await findCandidates(workspace, warnings);
+    const { layouts, candidates } = await findCandidates(context.knowledge);
     const collection = packsRoots[0] ? path.relative(root, packsRoots[0]) || '.' : suggestCollection(context.env, root);
     return {
       layouts,
@@ -85,19 +86,20 @@ export const edgesToChoose = defineOperation({
   name: 'edges.suggest',
   summary: 'The declared edges, and those that the manifests and the history suggest',
   action: 'see the suggested edges',
-  output: z.object({ repos: names, links: z.array(linkSchema), hints: z.array(edgeHintSchema) }),
+  output: z.object({
+    repos: names,
+    links: z.array(linkSchema),
+    found: discover.output,
+    hints: z.array(edgeHintSchema),
+  }),
   async run(context) {
-    requireOwnCheckouts(context);
+    const found = await call(discover, context, { only: ['edges'] });
     const { knowledge } = context;
-    const { workspace, graph, warnings } = knowledge;
+    const { workspace, graph } = knowledge;
     const mined = (await impactsFromHistory(knowledge, graph.names)).edges;
-    const hints = acyclicEdgeHints(
-      workspace,
-      edgesFromManifests(readUnitManifests(workspace, warnings)),
-      mined.map((edge) => ({ ...edge, why: edge.why.replace(/\n.*/s, '') })),
-      EDGES_SHOWN,
-    );
-    return { repos: [...graph.names], links: declaredLinks(workspace), hints };
+    const guesses = mined.map((edge) => ({ ...edge, why: edge.why.replace(/\n.*/s, '') }));
+    const hints = acyclicEdgeHints(workspace, found.edges, guesses);
+    return { repos: [...graph.names], links: declaredLinks(workspace), found, hints };
   },
 });
 
@@ -118,12 +120,13 @@ export const gatesToChoose = defineOperation({
         editable: z.boolean(),
       }),
     ),
+    found: discover.output,
     hints: z.array(z.object({ command: z.string(), repos: names })),
   }),
-  run(context) {
-    requireOwnCheckouts(context);
+  async run(context) {
+    const found = await call(discover, context, { only: ['packs', 'gates', 'choices'] });
     const { knowledge } = context;
-    const { workspace, graph, warnings } = knowledge;
+    const { workspace, graph } = knowledge;
     const own = ownGates(knowledge).map(({ id }) => id);
     const gates = knowledge.part(readGates).map((gate) => ({
       id: gate.id,
@@ -133,21 +136,10 @@ export const gatesToChoose = defineOperation({
       repos: graph.names.filter((repo) => covers(gate, repo)),
       editable: own.includes(gate.id),
     }));
-    const hints = commandHints(workspace.root, readUnitManifests(workspace, warnings))
-      .filter((hint) => !gates.some(({ command }) => command === hint.command))
-      .slice(0, COMMANDS_SHOWN);
-    return { repos: [...graph.names], gates, hints };
+    const hints = commandHints(workspace).filter((hint) => !gates.some(({ command }) => command === hint.command));
+    return { repos: [...graph.names], gates, found, hints };
   },
 });
-
-export function requireOwnCheckouts({ knowledge }: Context): void {
-  if (!knowledge.location.hosted) return;
-  throw new DeckError(
-    'refused',
-    'A team server has no checkouts, and runs no gate.',
-    'Run "deck serve" where the repositories are.',
-  );
-}
 
 export const chooseRepositories = defineOperation({
   name: 'workspace.adopt',

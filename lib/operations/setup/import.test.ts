@@ -138,9 +138,9 @@ test.each([
   ['npm', ['/p/a', 'p\\b', 'p/.dot'], '.dot a b'],
   ['npm', ['p/**', '!p/b/**', 'p/b/inner'], 'a a/bower_components/y b b/inner bare link old'],
   ['pnpm', ['p/**', '!p/b/**', 'p/b/inner'], 'a bare link old yaml'],
-  ['yarn@1.22.22', ['p/*', '!p/old', 'p/a/node_modules/*'], 'a a/node_modules/x b link old'],
+  ['yarn@1.22.22', ['p/*', '!p/old'], 'a b link old'],
   ['yarn@4.19.0', ['p/**', '!p/b'], 'a a/bower_components/y bare link old'],
-  ['yarn@4.19.0', ['p/b', 'p/a/node_modules/*'], 'a/node_modules/x b b/inner'],
+  ['yarn@4.19.0', ['p/b'], 'b b/inner'],
 ])('the packages of %s under %j', async (packageManager, workspaces, expected) => {
   const dirs = ['p/a', 'p/a/node_modules/x', 'p/a/bower_components/y', 'p/b/inner', 'p/old', 'p/.dot', 'away'];
   const named = (dir) => [`${dir}/package.json`, JSON.stringify({ name: dir.replace(/\W/g, ''), version: '1.0.0' })];
@@ -157,8 +157,8 @@ test.each([
 });
 
 test.each([
-  ['{"name": "a"}', { code: 'conflict', message: expect.stringMatching(/same name.*p\/a.*p\/b/) }],
-  ['null', { code: 'invalid_file', next: 'Check the package.json of each.' }],
+  ['{"name": "a"}', { code: 'invalid_file', message: expect.stringMatching(/same name.*p\/a.*p\/b/) }],
+  ['null', { code: 'invalid_file', message: expect.stringContaining('not a JSON object') }],
   ['{"name": }', { code: 'invalid_file', source: { file: expect.stringContaining('p/b/package.json') } }],
 ])('the npm package %s is refused', async (text, refusal) => {
   const files = { 'package.json': '{"workspaces": ["p/*"]}', 'p/a/package.json': '{"name": "a"}' };

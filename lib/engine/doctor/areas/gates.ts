@@ -110,12 +110,14 @@ function checkCoverage(
 ): void {
   if (plans.length === 0) {
     const message = 'No gate is declared, so no task can become READY.';
-    report('warning', { message, next: 'Declare one in config/gates.yaml of a pack.' });
+    report('warning', { message, next: 'Run "deck discover", or declare one in config/gates.yaml of a pack.' });
     return;
   }
   const level = toggles.get('gate_level', null).value;
   const required = ladder.includes(level) ? ladder.slice(0, ladder.indexOf(level) + 1) : ladder;
-  const empty = required.filter((rung) => !plans.some(({ from_level }) => from_level === rung));
+  const hasGate = (rung: string): boolean => plans.some(({ from_level }) => from_level === rung);
+  // Many a project has tests and no linter.
+  const empty = required.slice(required.some(hasGate) ? 1 : 0).filter((rung) => !hasGate(rung));
   if (empty.length > 0) {
     report('warning', {
       message: `No gate stands on ${empty.length === 1 ? 'the rung' : 'the rungs'} ${listOf(empty)}, so a run checks nothing there.`,

@@ -14,6 +14,7 @@ import { areSame, digestOf, pathInPack, readItem } from '@/lib/engine/packs/vend
 import { readSourcesFile, type Vendored } from '@/lib/engine/packs/vendor/sources-file';
 import { unreadDemands } from '@/lib/engine/policy/unread';
 import { filesOfWorkspace, staleCopies } from '@/lib/engine/setup/json-schemas';
+import { localPackDir } from '@/lib/engine/setup/local-pack';
 import { findCheckout } from '@/lib/engine/workspace/find-checkout';
 import { configFile } from '@/lib/engine/workspace/pack-detect';
 import { ALL } from '@/lib/engine/workspace/selection';
@@ -35,7 +36,7 @@ export const packsArea: Area = {
     if (all.length === 0 && missing.length === 0) {
       context.report('warning', {
         message: 'No pack is loaded, so there are no gates and no rules.',
-        next: 'Name a collection as "packs_root", or scaffold one: "deck setup --packs-root DIR --create-packs --force".',
+        next: 'Run "deck discover", name a collection as "packs_root", or scaffold one: "deck setup --packs-root DIR --create-packs --force".',
       });
     }
     const strays = [
@@ -197,8 +198,11 @@ export const policyArea: Area = {
   async check(context) {
     const workspace = workspaceOf(context);
     if (workspace.hosted) return "it is the server's clone";
-    // A descriptor outside a collection is this machine's own, and git is told to ignore it.
-    const folders = policyFolders(workspace).filter(({ key, dir }) => key !== 'descriptor' && isDirectory(dir));
+    // A descriptor outside a collection is this machine's own, as is the pack beside it, and git is told to ignore them.
+    const isOwn = (dir: string): boolean => workspace.name === null && dir === localPackDir(workspace);
+    const folders = policyFolders(workspace).filter(
+      ({ key, dir }) => key !== 'descriptor' && !isOwn(dir) && isDirectory(dir),
+    );
     const dirs = unique(folders.map(({ dir }) => dir));
     const faults = (await Promise.all(dirs.map((dir) => uncommittedFolderFaults(dir, workspace.env.vars)))).flat();
     context.report('warning', ...faults);

@@ -24,7 +24,7 @@ export const repositoriesArea: Area = {
     if (locations.length === 0) {
       context.report('warning', {
         message: 'The descriptor lists no repository.',
-        next: 'Register those on disk with "deck import --write".',
+        next: 'Register those on disk with "deck discover --write".',
         source: workspace.descriptor.sourceOf(['repos']),
       });
     }

@@ -19,7 +19,7 @@ class GrowingGraph {
 
   constructor(
     private readonly declared: ReadonlyMap<string, Repo>,
-    private readonly choose: Choose,
+    private readonly isTaken: (id: string) => boolean,
   ) {
     this.units = structuredClone(new Map(declared));
   }
@@ -58,7 +58,7 @@ class GrowingGraph {
     const couple = back !== null;
     const replace = couple && Boolean(this.declared.get(to)?.impacts.includes(from));
     const reason = back ? `${why} An edge would close the circle ${[from, ...back].join(' → ')}.` : why;
-    const edge = { id, taken: this.choose(id, true), why: reason, from, to, couple, replace };
+    const edge = { id, taken: this.isTaken(id), why: reason, from, to, couple, replace };
     this.found.set(id, edge);
     if (!edge.taken) return [];
     upstream[couple ? 'couples' : 'impacts'].push(to);
@@ -78,8 +78,40 @@ class GrowingGraph {
 /** Adds an edge for each dependency, and those that a coupling makes necessary. */
 export function discoverEdges(draft: Draft, dependencies: Dependencies, choose: Choose): Edge[] {
   const { repos } = draft.knowledge.workspace;
+  const all = findEdges(repos, dependencies, () => true);
+  // Of two units that need each other, the later dependency is the coupling, and stands for both.
+  const couplings = all.filter(({ couple }) => couple);
+  const repeats = new Map(
+    couplings.flatMap(({ id, from, to }, index) => {
+      const later = couplings.slice(index).find((other) => other.from === to && other.to === from);
+      return later ? [[id, later.id]] : [];
+    }),
+  );
+  const isTaken = (id: string): boolean => choose(repeats.get(id) ?? id, true);
+  const chosen = all.every(({ id }) => isTaken(id)) ? all : findEdges(repos, dependencies, isTaken);
+
+  const position = new Map([...repos.keys()].map((name, index) => [name, index]));
+  const at = (name: string): number => position.get(name) ?? 0;
+  const isRepeat = (edge: Edge): boolean =>
+    edge.taken
+      ? edge.couple &&
+        chosen.slice(chosen.indexOf(edge)).some(({ from, to, taken }) => taken && from === edge.to && to === edge.from)
+      : repeats.has(edge.id);
+  const edges = chosen.filter((edge) => !isRepeat(edge)).sort((a, b) => at(a.from) - at(b.from) || at(a.to) - at(b.to));
+  writeEdges(
+    draft,
+    edges.filter(({ taken }) => taken),
+  );
+  return edges;
+}
+
+function findEdges(
+  repos: ReadonlyMap<string, Repo>,
+  dependencies: Dependencies,
+  isTaken: (id: string) => boolean,
+): Edge[] {
   const names = [...repos.keys()];
-  const growing = new GrowingGraph(repos, choose);
+  const growing = new GrowingGraph(repos, isTaken);
   const direct = names.flatMap((to) => dependencies.of(to).map((dependency) => ({ to, dependency })));
   // The last of a circle becomes the coupling, and no consumer's build needs the order of a dev dependency.
   direct.sort((a, b) => Number(a.dependency.dev) - Number(b.dependency.dev));
@@ -95,21 +127,7 @@ export function discoverEdges(draft: Draft, dependencies: Dependencies, choose: 
         why: `${to} uses ${from} through ${dependency.unit}, and a coupling is not followed onwards.`,
       }));
   while (growing.add(behindCouplings()) > 0);
-
-  const position = new Map(names.map((name, index) => [name, index]));
-  const at = (name: string): number => position.get(name) ?? 0;
-  // Of two units that need each other, one coupling says all.
-  const all = growing.edges;
-  const couplings = all.filter(({ couple, taken }) => couple && taken);
-  const isRepeat = (edge: Edge): boolean =>
-    couplings.includes(edge) &&
-    couplings.slice(couplings.indexOf(edge)).some(({ from, to }) => from === edge.to && to === edge.from);
-  const edges = all.filter((edge) => !isRepeat(edge)).sort((a, b) => at(a.from) - at(b.from) || at(a.to) - at(b.to));
-  writeEdges(
-    draft,
-    edges.filter(({ taken }) => taken),
-  );
-  return edges;
+  return growing.edges;
 }
 
 function writeEdges(draft: Draft, edges: readonly Edge[]): void {

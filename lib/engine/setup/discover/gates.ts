@@ -81,10 +81,8 @@ export function findGates(
 
   const isWanted = ({ suggestion, exists }: (typeof found)[number]): boolean =>
     exists || (suggestion.root?.isNeeded ?? true);
-  const checked = new Set([
-    ...declared.flatMap(({ gate, repo }) => repo ?? gate.bound ?? graph.names),
-    ...found.filter(isWanted).flatMap(({ suggestion }) => suggestion.units),
-  ]);
+  const running = declared.flatMap(({ gate, repo }) => repo ?? gate.bound ?? graph.names);
+  const checked = new Set([...running, ...found.filter(isWanted).flatMap(({ suggestion }) => suggestion.units)]);
   const isUsed = (unit: string): boolean => graph.reach([unit]).some((other) => checked.has(other));
   const gates = found.map((each): FoundGate => {
     const { suggestion, before, exists, gate } = each;
@@ -99,18 +97,17 @@ export function findGates(
       item: { ...item, gate, from_level, command, repos: units, once: root !== null, exists },
     };
   });
-  const withPackage = new Set(
-    checkouts.flatMap(({ units, readings }) => (readings.length > 0 ? units.map(({ name }) => name) : [])),
-  );
-  return {
-    gates,
-    unchecked: graph.names.filter((unit) => !checked.has(unit) && withPackage.has(unit) && isUsed(unit)),
-  };
+  const willRun = new Set([...running, ...gates.flatMap(({ item }) => (item.taken ? item.repos : []))]);
+  const withPackage = checkouts.flatMap(({ units, readings }) => (readings.length > 0 ? units : []));
+  const unchecked = withPackage
+    .map(({ name }) => name)
+    .filter((unit) => !checked.has(unit) && graph.reach([unit]).some((other) => willRun.has(other)));
+  return { gates, unchecked };
 }
 
 function reasonFor({ root, title }: Suggestion, bare: readonly string[]): string {
   if (!root) return `${title}.`;
-  const where = root.dir ? `the root ${root.dir}` : 'the root';
+  const where = `all of ${root.dir || 'the monorepo'}`;
   if (bare.length > 0) return `${title} of ${where}. Nothing else checks ${listOf(bare)}.`;
   return `${title} of ${where}.${root.isNeeded ? '' : ' Most packages have such a command of their own.'}`;
 }

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { type Ecosystem, readEcosystems } from '@/lib/engine/packs/ecosystems';
-import { localPackDir, ownGatesFile } from '@/lib/engine/setup/own-gates';
+import { localPackDir } from '@/lib/engine/setup/local-pack';
+import { ownGatesFile } from '@/lib/engine/setup/own-gates';
 import { planPack } from '@/lib/engine/setup/templates';
 import { ALL, NO_SCOPE } from '@/lib/engine/workspace/selection';
 import { shippedName } from '@/lib/engine/workspace/workspace';

@@ -60,7 +60,7 @@ export type Discovery = z.infer<typeof discoverySchema>;
 
 /** Each list holds ids, or kinds such as `edges`. */
 export const selectionSchema = z.object({
-  only: names.optional(),
+  only: names.min(1, 'tick one at least').optional(),
   with: names.default([]),
   without: names.default([]),
 });

@@ -6,18 +6,25 @@ import type { Knowledge } from '@/lib/engine/knowledge';
 import { readDocuments } from '@/lib/engine/packs/documents';
 import { covers, gatesOfPack } from '@/lib/engine/packs/gates';
 import { readPacks } from '@/lib/engine/packs/load';
-import { IMPORTED_KEYS, matchUnits, type RegistryEntry, registryEdits } from '@/lib/engine/setup/descriptor-draft';
+import {
+  IMPORTED_KEYS,
+  importedKeysOf,
+  matchUnits,
+  type RegistryEntry,
+  registryEdits,
+} from '@/lib/engine/setup/descriptor-draft';
 import { discoverLayouts } from '@/lib/engine/setup/layouts/discover';
 import type { FoundUnit } from '@/lib/engine/setup/layouts/unit';
 import { workspaceLayer } from '@/lib/engine/toggles/choices';
 import { TEAM, Toggles } from '@/lib/engine/toggles/resolve';
 import { findCheckout } from '@/lib/engine/workspace/find-checkout';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
+import { isDeckError } from '@/lib/system/errors';
 import { isInside, realPath } from '@/lib/system/files';
 import type { Problem } from '@/lib/system/problems';
-import { unique } from '@/lib/system/words';
+import { groupBy, unique } from '@/lib/system/words';
 import { editYaml } from '@/lib/system/yaml-edit';
-import { keysInOrder, valueAt } from '@/lib/system/yaml-read';
+import { keysInOrder } from '@/lib/system/yaml-read';
 import type { Draft } from './draft';
 import { type CheckoutManifests, folderOf, isWithin, type ManifestReader } from './manifests';
 import type { Choose, Discovery } from './schema';
@@ -31,7 +38,7 @@ export async function discoverUnits(
   choose: Choose,
   warnings: Problem[],
 ): Promise<Units> {
-  const checkouts = await addCheckouts(draft, choose, warnings);
+  const checkouts = await addCheckouts(draft, reader, choose, warnings);
   const manifests = await reader.checkoutsOf(draft.knowledge.workspace);
   const packages = addPackages(draft, manifests, choose);
   const isSplit = (name: string): boolean => packages.some(({ taken, replaces }) => taken && replaces === name);
@@ -48,10 +55,20 @@ function itemOf({ name, path }: RegistryEntry, choose: Choose, byDefault: boolea
 }
 
 /** Once there is a registry, a checkout may have been left out of it on purpose, so it is only offered. */
-async function addCheckouts(draft: Draft, choose: Choose, warnings: Problem[]): Promise<Units> {
+async function addCheckouts(
+  draft: Draft,
+  { ecosystems }: ManifestReader,
+  choose: Choose,
+  warnings: Problem[],
+): Promise<Units> {
   const { workspace } = draft.knowledge;
   const { root, env, repos, packsRoots } = workspace;
-  const found = await discoverLayouts({ root, vars: env.vars, collections: packsRoots.map(realPath), warnings });
+  const search = { root, vars: env.vars, collections: packsRoots.map(realPath), ecosystems, warnings };
+  // Where the registry has a broken manifest's checkout, that is reported with the others.
+  const found = await discoverLayouts(search).catch((error: unknown) => {
+    if (repos.size > 0 && isDeckError(error)) return [];
+    throw error;
+  });
   const topOf = (dir: string): string => findCheckout(dir)?.top ?? root;
   const known = new Set([...repos.values()].flatMap(({ dir }) => (dir ? topOf(dir) : [])));
   const units = found.flatMap(({ units }) => units).filter((unit) => !known.has(topOf(workspace.resolve(unit.path))));
@@ -96,31 +113,41 @@ function newUnitsIn(draft: Draft, checkout: CheckoutManifests, needed: ReadonlyS
   const packages = unitPackages(workspace, checkout, needed);
   const [first] = units;
   const isWhole = units.length === 1 && first?.prefix === '';
-  const hasWorkspace = packages.some(({ dir, root }) => dir !== root);
-  if (!first || (isWhole && !(hasWorkspace && packages.length > 1 && isUntouched(draft, first.name)))) return [];
+  const parts = partsOf(checkout);
+  const isMonorepo = packages.length > 1 && packages.some((each) => parts.has(each));
+  if (!first || (isWhole && !(isMonorepo && isUntouched(draft, first.name)))) return [];
 
   const dirs = new Set(packages.map(({ dir }) => dir));
   const replaces = isWhole && !dirs.has('.') ? first.name : null;
   const folders = replaces ? [] : units.map(folderOf).sort((a, b) => b.length - a.length);
-  const isOpen = ({ dir, root }: Package): boolean => {
+  const isOpen = (pkg: Package): boolean => {
+    const { dir } = pkg;
     const holder = folders.find((folder) => isWithin(folder, dir));
-    // A unit gives up a folder only to another member of a workspace, and only if it is one package itself.
-    if (holder !== undefined) return holder !== dir && dirs.has(holder) && dir !== root;
-    return dir !== root || ![...dirs].some((other) => other !== dir && other !== '.' && isWithin(other, dir));
+    // A unit gives up a folder only if it is one package itself.
+    if (holder !== undefined) return holder !== dir && dirs.has(holder) && parts.has(pkg);
+    return parts.has(pkg) || ![...dirs].some((other) => other !== dir && other !== '.' && isWithin(other, dir));
   };
   // "deck ci" clones a checkout by the address that its units share.
-  const shared = top === realPath(workspace.root) ? [] : IMPORTED_KEYS.filter((key) => key !== 'path');
-  const keys = shared.flatMap((key) => {
-    const value = valueAt(workspace.descriptor.text, ['repos', first.name, key]);
-    return typeof value === 'string' ? [[key, value] as const] : [];
-  });
+  const shared = top === realPath(workspace.root) ? {} : importedKeysOf(workspace.descriptor, first.name);
   return packages.filter(isOpen).map(({ dir, unit, manifest }) => ({
-    ...Object.fromEntries(keys),
+    ...shared,
     path: path.relative(realPath(workspace.root), path.join(top, dir)) || '.',
     name: unit,
     why: `It has ${path.basename(manifest)}.`,
     replaces,
   }));
+}
+
+/** The members of a workspace, and the packages that need another of the checkout or are needed by one. */
+function partsOf({ readings }: CheckoutManifests): Set<Package> {
+  const parts = readings.flatMap(({ packages }) => {
+    const byName = groupBy(packages, ({ name }) => name);
+    return packages.flatMap((pkg) => {
+      const used = pkg.needs.flatMap(({ name }) => byName.get(name) ?? []).filter((other) => other !== pkg);
+      return used.length > 0 || pkg.dir !== pkg.root ? [pkg, ...used] : [];
+    });
+  });
+  return new Set(parts);
 }
 
 /**
@@ -150,7 +177,7 @@ function isUntouched(draft: Draft, name: string): boolean {
   const { knowledge } = draft;
   const { descriptor, repos, root } = knowledge.workspace;
   const text = draft.textOf(descriptor.file) ?? '';
-  const comments = (yaml: string): number => yaml.split('#').length;
+  const comments = (yaml: string): string | undefined => yaml.match(/^.*#.*$/gm)?.join('\n');
   const { path: given = null } = repos.get(name) ?? {};
   const [imported] = matchUnits({ root, descriptor, repos: new Map() }, [{ path: given ?? '' }]);
   return (

@@ -3,9 +3,11 @@ import path from 'node:path';
 import { planEdge } from '@/lib/engine/graph/edge-edit';
 import { declaredLinks } from '@/lib/engine/graph/edges';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { readEcosystems } from '@/lib/engine/packs/ecosystems';
 import { readGates, sourceOf } from '@/lib/engine/packs/gates';
 import { checkCollection } from '@/lib/engine/packs/load';
 import {
+  importedKeysOf,
   matchUnits,
   type RegistryEntry,
   readDraft,
@@ -13,23 +15,27 @@ import {
   withBoard,
   withEntries,
 } from '@/lib/engine/setup/descriptor-draft';
+import { Draft } from '@/lib/engine/setup/discover/draft';
+import { ManifestReader } from '@/lib/engine/setup/discover/manifests';
+import { discoverUnits } from '@/lib/engine/setup/discover/units';
 import { planPointers } from '@/lib/engine/setup/init';
 import { withSchemas } from '@/lib/engine/setup/json-schemas';
 import { discoverLayouts, type LayoutName } from '@/lib/engine/setup/layouts/discover';
 import { rootCheckout } from '@/lib/engine/setup/layouts/git';
+import type { FoundUnit } from '@/lib/engine/setup/layouts/unit';
+import { withoutLocalPack } from '@/lib/engine/setup/local-pack';
 import { ownGates } from '@/lib/engine/setup/own-gates';
 import { planPack, startingText, templatePacks } from '@/lib/engine/setup/templates';
 import { findCheckout } from '@/lib/engine/workspace/find-checkout';
 import { ALL } from '@/lib/engine/workspace/selection';
-import { layerDescriptor, type Repo, teamChoicesFile, type Workspace } from '@/lib/engine/workspace/workspace';
+import { layerDescriptor, type Repo, teamChoicesFile } from '@/lib/engine/workspace/workspace';
 import { type Environment, resolvePath, userHome } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
 import { type PlannedFile, planEdited, planEdits, planText } from '@/lib/system/file-plan';
 import { foldersIn, isDirectory, isFile, isInside, readText, realPath } from '@/lib/system/files';
 import { slug } from '@/lib/system/names';
 import { unknownName } from '@/lib/system/nearest';
-import type { Problem } from '@/lib/system/problems';
-import { listOf } from '@/lib/system/words';
+import { groupBy, listOf } from '@/lib/system/words';
 import { editYaml, type YamlEdit } from '@/lib/system/yaml-edit';
 
 const FIRST_CHOICES = `# The team's choices. "deck toggle set --team" writes here.
@@ -50,9 +56,9 @@ export async function planRepositoriesStep(
   knowledge: Knowledge,
   request: { collection: string; repos?: string[] | undefined },
 ): Promise<RepositoriesPlan> {
-  const { workspace, warnings } = knowledge;
+  const { workspace } = knowledge;
   const { env, root, stateDir, descriptor, packsRoots } = workspace;
-  const ticked = chosenCandidates((await findCandidates(workspace, warnings)).candidates, request.repos);
+  const ticked = chosenCandidates((await findCandidates(knowledge)).candidates, request.repos);
   const repos = ticked.map(({ name }) => name);
   const collection = resolvePath(env, root, request.collection);
   const [current] = packsRoots;
@@ -71,15 +77,17 @@ export async function planRepositoriesStep(
 
   // What a person wrote after "deck init" is in no collection yet, and moves into this one.
   const own = descriptor.exists && !current ? planRegistry(knowledge, ticked)[0]?.after : undefined;
-  const start = readDraft(env, root, file, own ?? startingText(packs, 'workspace.yaml').text);
-  const { draft, files: board } = withBoard(env, withEntries(env, start, ticked), { collection, name });
   const dir = path.dirname(file);
-  const files = [
+  const moved = own === undefined ? null : withoutLocalPack(workspace, own, dir);
+  const start = readDraft(env, root, file, moved?.text ?? startingText(packs, 'workspace.yaml').text);
+  const { draft, files: board } = withBoard(env, withEntries(env, start, ticked), { collection, name });
+  const fresh = [
     planText(file, draft.text),
     planText(path.join(dir, 'choices.yaml'), (own && readText(teamChoicesFile(workspace))) || FIRST_CHOICES),
     ...planPack({ dir, name }),
   ];
-  return { files: withSchemas([...files, ...board, ...machine]), joined: false, repos };
+  const files = new Map([...fresh, ...(moved?.files ?? [])].map((each) => [each.file, each]));
+  return { files: withSchemas([...files.values(), ...board, ...machine]), joined: false, repos };
 }
 
 function chosenCandidates(candidates: readonly Candidate[], names: readonly string[] | undefined): Candidate[] {
@@ -100,37 +108,54 @@ interface Candidate extends RegistryEntry {
   dir: string;
   ticked: boolean;
   present: boolean;
+  /** The name of its checkout, where that holds several. */
+  monorepo: string | null;
+  /** It is all of that checkout, in place of the packages. */
+  whole: boolean;
 }
 
 /**
- * Those that are registered, those on disk, and the root's own checkout. Until some are registered, all that a layout
- * holds are ticked.
+ * Those that are registered, those on disk with each monorepo as its packages, and those monorepos whole. Until some
+ * are registered, all but the last are ticked.
  */
 export async function findCandidates(
-  workspace: Workspace,
-  warnings: Problem[],
+  knowledge: Knowledge,
 ): Promise<{ layouts: LayoutName[]; candidates: Candidate[] }> {
+  const { workspace, warnings } = knowledge;
   const { root, env, repos, descriptor, packsRoots } = workspace;
   const search = { root, vars: env.vars, collections: packsRoots.map(realPath), warnings };
   const found = await discoverLayouts(search);
   const before = readDraft(env, root, descriptor.file, readText(descriptor.file) ?? '');
-  const onDisk = matchUnits(
-    before,
-    found.flatMap(({ units }) => units),
-  );
-  const whole = matchUnits(withEntries(env, before, onDisk), await rootCheckout(search));
+  const onDisk = matchUnits(before, await unitsOnDisk(knowledge));
+  const checkouts = [...found.flatMap(({ units }) => units), ...(await rootCheckout(search))];
+  const whole = matchUnits(withEntries(env, before, onDisk), checkouts).filter(({ change }) => change === 'added');
   const registered = [...repos.values()].map(
     ({ name, path: given }): RegistryEntry => ({ name, path: given ?? '', change: 'unchanged' }),
   );
   const entries = new Map([...registered, ...onDisk, ...whole].map((entry) => [entry.name, entry]));
-  const candidates = [...entries.values()].map((entry): Candidate => {
+  const placed = [...entries.values()].map((entry) => {
     const dir = realPath(workspace.resolve(entry.path || entry.name));
+    const present = isDirectory(dir);
+    return { ...entry, dir, present, top: (present && findCheckout(dir)?.top) || dir };
+  });
+  const byCheckout = groupBy(placed, ({ top }) => top);
+  const candidates = placed.map(({ top, ...entry }): Candidate => {
     const isNew = repos.size === 0 && onDisk.some(({ name }) => name === entry.name);
-    return { ...entry, dir, present: isDirectory(dir), ticked: isNew || repos.has(entry.name) };
+    const monorepo = (byCheckout.get(top)?.length ?? 0) > 1 ? path.basename(top) : null;
+    const isWhole = monorepo !== null && entry.dir === top && !isNew;
+    return { ...entry, monorepo, whole: isWhole, ticked: isNew || repos.has(entry.name) };
   });
   const isCollection = ({ dir, name }: Candidate): boolean =>
     !repos.has(name) && dir !== root && isDirectory(path.join(dir, '_workspaces'));
   return { layouts: found.map(({ layout }) => layout), candidates: candidates.filter((each) => !isCollection(each)) };
+}
+
+/** What discovery would add, if it took all that it offers. */
+async function unitsOnDisk(knowledge: Knowledge): Promise<FoundUnit[]> {
+  const draft = new Draft(knowledge);
+  const units = await discoverUnits(draft, new ManifestReader(knowledge.part(readEcosystems)), () => true, []);
+  const { descriptor } = draft.knowledge.workspace;
+  return units.map(({ name, path: given }) => ({ ...importedKeysOf(descriptor, name), name, path: given }));
 }
 
 function workspaceName(root: string): string {
@@ -194,10 +219,11 @@ function descriptorToJoin(
 
 /** Two products may both have a folder `api`, and every lone repository lies at the root. */
 function isSameRepo({ name, dir, remoteId, path: given }: Repo, candidate: Candidate): boolean {
-  if (dir === null || realPath(dir) !== candidate.dir) return false;
+  // A team may have described a monorepo whole.
+  if (dir === null || ![candidate.dir, findCheckout(candidate.dir)?.top].includes(realPath(dir))) return false;
   // A fork has another owner.
   if (remoteId && candidate.remote_id) return path.basename(remoteId) === path.basename(candidate.remote_id);
-  return given !== '.' || name === candidate.name;
+  return given !== '.' || name === candidate.name || name === path.basename(dir);
 }
 
 function requireOwnFolder(env: Environment, root: string, collection: string, ticked: readonly Candidate[]): void {

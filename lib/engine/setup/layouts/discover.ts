@@ -5,7 +5,7 @@ import { isFile } from '@/lib/system/files';
 import { unknownName } from '@/lib/system/nearest';
 import { listOf } from '@/lib/system/words';
 import { findCheckouts, readSubmodules, rootCheckout } from './git';
-import { declaresWorkspaces, findPackages, readNpmWorkspaces } from './packages';
+import { findPackages, readWorkspaceMembers } from './packages';
 import { readRepoManifest } from './repo-manifest';
 import type { FoundUnit, LayoutSearch } from './unit';
 
@@ -15,7 +15,7 @@ export type LayoutName = z.infer<typeof layoutSchema>;
 interface Layout {
   /** What has to be there, in words. */
   sign: string;
-  /** Whether a file at the root declares it. The other layouts are searched for. */
+  /** Whether the file that it is read from is there. */
   isDeclared?(root: string): boolean;
   read(search: LayoutSearch): FoundUnit[] | Promise<FoundUnit[]>;
 }
@@ -25,7 +25,7 @@ const has = (file: string) => (root: string) => isFile(path.join(root, file));
 const LAYOUTS: Record<LayoutName, Layout> = {
   repo: { sign: 'projects in .repo/manifest.xml', isDeclared: has('.repo/manifest.xml'), read: readRepoManifest },
   submodules: { sign: 'submodules in .gitmodules', isDeclared: has('.gitmodules'), read: readSubmodules },
-  npm: { sign: 'npm, pnpm or Yarn workspaces', isDeclared: declaresWorkspaces, read: readNpmWorkspaces },
+  npm: { sign: 'npm, pnpm or Yarn workspaces', read: (search) => readWorkspaceMembers(search, 'npm') },
   checkouts: { sign: 'git checkouts', read: findCheckouts },
   packages: { sign: 'package manifests', read: findPackages },
 };

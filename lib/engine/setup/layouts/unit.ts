@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Ecosystem } from '@/lib/engine/packs/ecosystems';
 import type { Variables } from '@/lib/system/environment';
 import { DeckError, type Source } from '@/lib/system/errors';
 import type { Problem } from '@/lib/system/problems';
@@ -19,6 +20,8 @@ export interface LayoutSearch {
   vars: Variables;
   /** Collections are knowledge about the product, not part of it. */
   collections: readonly string[];
+  /** Those that ship with deck, by default. */
+  ecosystems?: readonly Ecosystem[];
   /** Takes what a reader saw and left out. */
   warnings: Problem[];
 }

@@ -7,11 +7,12 @@
 #   from_level          the lowest rung at which it runs: static (the default), build, deploy, behavior
 #   per_repo            a bash command, run in each covered repository
 #   once                or a bash command, run once in the root
-#   only_repos          limits per_repo; a repository's pack covers that repository anyway
+#   only_repos          the repositories that it checks; a repository's pack covers that repository anyway
 #   include_downstream  true also covers downstream repositories that a task did not change
 #   when                toggles and the values that they must have
 #   timeout             seconds for each run; 1800 by default
 #   inputs              globs of all the files that it reads; by default, its repository and all that impact it
+#                       a list of "!" globs alone takes files out of that default
 #   outputs             globs of untracked files that it may write without making results stale
 #   measures            numbers to read from its output; the last match counts
 #   subagent            true tells an agent that the output is long
@@ -35,18 +36,3 @@ gates:
   #   outputs: ["coverage/**"]
   #   measures:
   #     - { id: coverage, pattern: 'covered: ([\d.]+)%', unit: "%", better: higher }
-
-  # - id: edges
-  #   title: Every sibling whose package.json names this repository is under its impacts
-  #   per_repo: |
-  #     declared=(${repo.impacts})
-  #     status=0
-  #     for manifest in "${repo.abspath}"/../*/package.json; do
-  #       grep -qsF '"${repo.name}":' "$manifest" || continue
-  #       user=$(basename "$(dirname "$manifest")")
-  #       if [[ " ${repo.name} ${declared[*]} " != *" $user "* ]]; then
-  #         echo "$user depends on ${repo.name}, and no edge says so"
-  #         status=1
-  #       fi
-  #     done
-  #     exit $status
