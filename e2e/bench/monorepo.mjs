@@ -8,11 +8,11 @@ export const unitName = (index) => `unit-${String(index).padStart(4, '0')}`;
 export const descriptorOf = (root) => path.join(root, 'collection/_workspaces/bench/default/workspace.yaml');
 
 /** For each unit, those that it impacts. An edge leads one or two layers on. */
-function edgesOf(count) {
+export function edgesOf(count, edgesPerUnit = EDGES_PER_UNIT) {
   const below = seeded();
   const width = count / LAYERS;
   const impacts = Array.from({ length: count }, () => new Set());
-  for (let edges = 0; edges < count * EDGES_PER_UNIT; ) {
+  for (let edges = 0; edges < count * edgesPerUnit; ) {
     const from = below(count - width);
     const to = Math.min(LAYERS - 1, Math.floor(from / width) + 1 + below(2)) * width + below(width);
     if (!impacts[from].has(to)) edges++;

@@ -7,6 +7,7 @@ import { buildIfStale, fail, run, say } from '../../scripts/support/project.mjs'
 import { gates, impact, memory, scaling, start } from './commands.mjs';
 import { MISSED, row, write } from './measure.mjs';
 import { PEERS } from './peers.mjs';
+import { history, stage } from './stage.mjs';
 
 /** A benchmark that also runs by itself. The rows that it prints join the table, and the rest is for stderr. */
 const script = (name) => () => {
@@ -17,7 +18,17 @@ const script = (name) => () => {
   return status === 0 ? rows : [...rows, row(`all of \`${name}\``, 'it failed', '', false)];
 };
 
-const PARTS = { impact, start, gates, scaling, memory, server: script('server.mjs'), cost: script('cost.mjs') };
+const PARTS = {
+  impact,
+  start,
+  gates,
+  stage,
+  history,
+  scaling,
+  memory,
+  server: script('server.mjs'),
+  cost: script('cost.mjs'),
+};
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 const unknown = names.find((name) => !Object.hasOwn(PARTS, name));

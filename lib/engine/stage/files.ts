@@ -102,9 +102,9 @@ function isSmall(start: string): boolean {
   }
 }
 
-/** The files that `carry` names, by path from the root. */
-export function carriedFiles({ root, stage }: Workspace): string[] {
-  if (stage.carry.length === 0) return [];
-  const ignore = stage.carry.some((glob) => glob.includes('node_modules')) ? [] : ['**/node_modules/**'];
-  return globSync(stage.carry, { cwd: root, dot: true, ignore: ['**/.git/**', ...ignore] }).sort();
+/** The files that globs of `carry` name, by path from the root. */
+export function filesMatching(root: string, globs: readonly string[]): string[] {
+  if (globs.length === 0) return [];
+  const ignore = globs.some((glob) => glob.includes('node_modules')) ? [] : ['**/node_modules/**'];
+  return globSync(globs, { cwd: root, dot: true, ignore: ['**/.git/**', ...ignore] }).sort();
 }

@@ -14,7 +14,7 @@ import { digest } from '@/lib/system/names';
 import { problemOf } from '@/lib/system/problems';
 import { listOf, oneLine, unique } from '@/lib/system/words';
 import { type Keys, StagedCheckout } from './checkout';
-import { arrangeCheckouts, carriedFiles, copyLooseFiles, mirror } from './files';
+import { arrangeCheckouts, copyLooseFiles, filesMatching, mirror } from './files';
 import { StageLocator } from './locator';
 import type { Root, StagePlan } from './plan';
 import { Preparation, type StageFailure } from './preparation';
@@ -62,7 +62,7 @@ export class Stage {
     const topOf = ({ registeredTop }: Source): string => this.locator.staged(registeredTop);
     const tops = sources.map(topOf);
     this.checkouts = new Map(sources.map((each) => [each, new StagedCheckout(env, each, topOf(each), dir, tops)]));
-    this.carried = carriedFiles(workspace);
+    this.carried = filesMatching(workspace.root, workspace.stage.carry);
     const carriedDirs = unique(this.carried.map((file) => path.resolve(workspace.root, file, '..')));
     const secrets = carriedDirs.flatMap((each) => secretsOfEnvFiles(each, each));
     this.steps = new Steps({ ...env.vars, ...this.vars }, { secrets, signal });
