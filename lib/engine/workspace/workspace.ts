@@ -124,7 +124,7 @@ export function loadWorkspace(env: Environment, location: Location, warnings: Pr
     paths: new Map(Object.entries(winner('paths').paths).map(([key, dir]) => [key, fromRoot(dir)])),
     packsRoots,
     agents: overlay.agents?.length ? overlay.agents : ['claude'],
-    stage: { carry: overlay.carry, bytes: (overlay.stage_gb ?? LIMITS.stageGb) * 2 ** 30 },
+    stage: { carry: overlay.carry, bytes: (overlay.stage_gb ?? LIMITS.stageGb) * 1e9 },
     namedPacks: [
       ...declared.packs.map((given) => shippedPack(given) ?? resolve(given)),
       ...splitPaths(env.vars.DECK_PACKS).map((dir) => resolvePath(env, env.cwd, dir)),
