@@ -10,11 +10,11 @@ export interface SourceReading extends CheckoutReading {
   source: Source;
 }
 
-/** The ecosystems that have a manifest in one of these checkouts. */
+/** The ecosystems that have a manifest in one of these checkouts, or had one on its base. */
 export async function ecosystemsIn(knowledge: Knowledge, sources: readonly Source[]): Promise<Ecosystem[]> {
   const all = knowledge.part(readEcosystems);
   const found = await pMap(
-    sources,
+    sources.flatMap((source) => [source, ...(source.onBase ? [source.onBase] : [])]),
     (source) =>
       treeOf(knowledge.env, source).then(
         ({ files }) => all.filter(({ isManifest }) => files.some(isManifest)),
@@ -36,7 +36,7 @@ export async function readManifests(
     try {
       const tree = await treeOf(env, source);
       const reading = await readPackages(env, ecosystem, tree);
-      const before = source.onBase && reading.packages.length > 0 ? await treeOf(env, source.onBase) : tree;
+      const before = source.onBase ? await treeOf(env, source.onBase) : tree;
       const settingsIn = ({ files, idOf }: Tree): string =>
         files
           .filter(ecosystem.isSetting)

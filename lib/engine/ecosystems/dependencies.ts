@@ -41,7 +41,7 @@ export interface UnitManifests {
 }
 
 const folderOf = ({ prefix }: { prefix: string }): string => prefix || '.';
-const isWithin = (outer: string, dir: string): boolean => outer === '.' || `${dir}/`.startsWith(`${outer}/`);
+export const isWithin = (outer: string, dir: string): boolean => outer === '.' || `${dir}/`.startsWith(`${outer}/`);
 
 /** The deepest units that hold a folder. Where none does, those that lie in it, since they share its files. */
 export function unitsOfFolder(units: CheckoutReading['units'], dir: string): string[] {
@@ -66,7 +66,11 @@ interface Provider {
 export function resolveDependencies(readings: readonly CheckoutReading[]): Map<string, UnitManifests> {
   const byUnit = new Map<string, UnitManifests>();
   for (const { name } of readings.flatMap(({ units }) => units)) byUnit.set(name, { dependencies: [], problems: [] });
-  const providers = groupBy(readings.flatMap(providersIn), ({ reading, name }) => `${reading.ecosystem} ${name}`);
+  const keyOf = ({ reading, name }: Provider): string => `${reading.ecosystem} ${name}`;
+  const providers = new Map([
+    ...groupBy(readings.flatMap(removedIn), keyOf),
+    ...groupBy(readings.flatMap(providersIn), keyOf),
+  ]);
 
   for (const reading of readings) {
     const { ecosystem, units } = reading;
@@ -101,6 +105,15 @@ function providersIn(reading: CheckoutReading): Provider[] {
     const names = unique([pkg.name, before?.name].flatMap((name) => name ?? []));
     return names.map((name) => ({ name, reading, pkg, series: name === before?.name ? before.series : null }));
   });
+}
+
+/** So is one that the task removed. Its consumers cannot be linked, and must not pass against the published version. */
+function removedIn(reading: CheckoutReading): Provider[] {
+  const isKept = ({ name, dir }: Package): boolean =>
+    reading.packages.some((pkg) => pkg.name === name || (pkg.dir === dir && pkg.name));
+  return (reading.onBase ?? []).flatMap((pkg) =>
+    pkg.name && !isKept(pkg) ? { name: pkg.name, reading, pkg, series: pkg.series } : [],
+  );
 }
 
 function providersOf(need: Need, named: readonly Provider[], reading: CheckoutReading, consumer: Package): Provider[] {

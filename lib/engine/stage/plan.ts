@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { SourceReading } from '@/lib/engine/change/manifests';
 import type { Source } from '@/lib/engine/change/sources';
-import { ambiguityIn, resolveDependencies, unitsOfFolder } from '@/lib/engine/ecosystems/dependencies';
+import { ambiguityIn, isWithin, resolveDependencies, unitsOfFolder } from '@/lib/engine/ecosystems/dependencies';
 import type { Link } from '@/lib/engine/ecosystems/links';
 import type { Package } from '@/lib/engine/ecosystems/protocol';
 import type { Obstacle } from '@/lib/engine/gates/plan-schema';
@@ -43,8 +43,6 @@ export interface UnitPlan {
   links: { link: Link; root: Root; upstream: Upstream }[];
   obstacle: Obstacle | null;
 }
-
-const isWithin = (outer: string, dir: string): boolean => outer === '.' || `${dir}/`.startsWith(`${outer}/`);
 
 /** Works out the installs, builds and links for some units. It reads no file. */
 export class StagePlan {
@@ -99,8 +97,8 @@ export class StagePlan {
     const reason = `it cannot be linked to ${link.name}`;
     if (!consumer || !provider)
       return {
-        reason: `${reason}, which is not in ${link.unit} here`,
-        next: `Clone ${link.unit}, or fetch the task's branch of it.`,
+        reason: `${reason}, which ${link.unit} does not have after the merge`,
+        next: `Have ${unit} stop using it, or set it aside under "not_impacted_by". If ${link.unit} is not cloned here, clone it.`,
       };
     const root = this.install(...consumer, unit);
     if (!root.ecosystem.steps.link)

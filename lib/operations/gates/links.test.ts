@@ -127,6 +127,14 @@ test('a failed install blocks with its log, and the next run tries again', slow,
   expect(await idsOf(box)).toEqual([]);
 });
 
+test('the consumers of a package that the task removes do not pass against the published one', slow, async () => {
+  const box = toyShop();
+  box.git('lib', 'rm', '-q', 'toy.json');
+  box.work('lib', {});
+  await box.run();
+  expect(await idsOf(box)).toEqual(['blocked:test@api', 'blocked:test@web']);
+});
+
 test('a consumer on an older major version is named, and not linked', slow, async () => {
   const box = toyShop({ files: { 'lib/toy.json': toyManifest('lib', '2')['toy.json'] } });
   box.work('lib', RENAME);
