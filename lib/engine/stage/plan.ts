@@ -40,7 +40,8 @@ export interface UnitPlan {
   roots: Root[];
   /** The packages of other units in its workspace that it uses. */
   siblings: Upstream[];
-  links: { link: Link; root: Root; upstream: Upstream }[];
+  /** `made` is null for one that cannot be. */
+  links: { link: Link; made: { root: Root; upstream: Upstream } | null }[];
   obstacle: Obstacle | null;
 }
 
@@ -80,20 +81,25 @@ export class StagePlan {
         plan.siblings.push(...used.map((other) => this.upstream(reading, other)));
       }
     }
-    for (const link of this.linksOf(unit)) plan.obstacle ??= this.addLink(plan, unit, link);
+    for (const link of this.linksOf(unit)) {
+      const made = plan.obstacle ?? this.link(source, unit, link);
+      if ('reason' in made) plan.obstacle = made;
+      else plan.roots.push(made.root);
+      plan.links.push({ link, made: 'reason' in made ? null : made });
+    }
     const ambiguity = ambiguityIn(this.linksOf(unit));
     const next = `Rename one, or set the wrong one aside under "not_impacted_by" in the entry of ${unit}.`;
     if (ambiguity) plan.obstacle = { reason: `it cannot be linked, because ${ambiguity}`, next };
     plan.roots = unique(plan.roots);
   }
 
-  private addLink(plan: UnitPlan, unit: string, link: Link): Obstacle | null {
+  private link(own: Source, unit: string, link: Link): Obstacle | { root: Root; upstream: Upstream } {
     const find = (source: Source | undefined, dir: string): [SourceReading, Package] | undefined => {
       const reading = this.readings.find((each) => each.source === source && each.ecosystem === link.ecosystem);
       const pkg = reading?.packages.find((each) => each.dir === dir);
       return reading && pkg && [reading, pkg];
     };
-    const [consumer, provider] = [find(plan.source, link.dir), find(this.sourceOf(link.unit), link.unit_dir)];
+    const [consumer, provider] = [find(own, link.dir), find(this.sourceOf(link.unit), link.unit_dir)];
     const reason = `it cannot be linked to ${link.name}`;
     if (!consumer || !provider)
       return {
@@ -109,9 +115,7 @@ export class StagePlan {
     const upstream = this.upstream(...provider);
     upstream.isLinked = true;
     root.links.set(link.name, upstream);
-    plan.roots.push(root);
-    plan.links.push({ link, root, upstream });
-    return null;
+    return { root, upstream };
   }
 
   private install(reading: SourceReading, pkg: Package, unit: string): Root {

@@ -116,9 +116,9 @@ export class Stage {
   /** What a result says of the stage. `proofs` are those that `prove` gave. */
   recordOf({ run }: CheckUnits, proofs?: ReadonlyMap<Root, Record<string, string>>): StageRecord {
     const links = run.flatMap((consumer) =>
-      (this.setup.plan.units.get(consumer)?.links ?? []).map(({ link: { ecosystem, name, unit }, root, upstream }) => ({
-        ...{ consumer, ecosystem, name, unit, version: upstream.pkg.version },
-        proof: proofs?.get(root)?.[name]?.replaceAll(this.setup.dir, 'STAGE') ?? null,
+      (this.setup.plan.units.get(consumer)?.links ?? []).map(({ link: { ecosystem, name, unit }, made }) => ({
+        ...{ consumer, ecosystem, name, unit, version: made?.upstream.pkg.version ?? null },
+        proof: (made && proofs?.get(made.root)?.[name]?.replaceAll(this.setup.dir, 'STAGE')) ?? null,
       })),
     );
     const tools = unique(this.rootsOf(run).flatMap((root) => this.tools.get(root) ?? []));
@@ -130,7 +130,7 @@ export class Stage {
     const proofs = new Map<Root, Record<string, string>>();
     const own = this.rootsOf(units.own);
     const linked = units.run.flatMap((unit) => this.setup.plan.units.get(unit)?.links ?? []);
-    for (const root of unique(linked.map((each) => each.root))) {
+    for (const root of unique(linked.flatMap(({ made }) => made?.root ?? []))) {
       try {
         proofs.set(
           root,
@@ -179,6 +179,9 @@ export class Stage {
       keys.set(source, own);
       await checkout.clean(own, unique(this.rootsIn(source).flatMap(({ ecosystem }) => ecosystem.entry.keep ?? [])));
     });
+    // Whatever went wrong may lie in what was kept, so the next run starts from nothing.
+    for (const [source, { top }] of this.checkouts)
+      if (this.failures.get(source)) await removeFolder(top).catch(() => {});
     await this.forAll(async () => {
       for (const file of this.carried) {
         const [from, to] = [

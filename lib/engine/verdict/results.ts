@@ -11,6 +11,8 @@ interface Staleness {
   why: string;
   /** Nothing differs but what came with a base that moved on. */
   isBaseOnly: boolean;
+  /** Nothing is known to differ, but it did not read all of its inputs. */
+  isUnseen?: boolean;
 }
 
 /** What the results, taken together, say about one check. Only a pass or a failure can be another task's. */
@@ -172,11 +174,9 @@ export class Results {
     }
     const staleness = last && finished.includes(last) ? this.staleness(last, check, needed) : null;
     if (last && staleness) return { state: 'stale', attempt: last, ...staleness };
-    return {
-      state: 'missing',
-      attempt: last,
-      isCurrent: last !== null && this.staleness(last, check, needed) === null,
-    };
+    // A try whose checkouts could not be laid out has no content to be held against.
+    const difference = last && this.staleness(last, check, needed);
+    return { state: 'missing', attempt: last, isCurrent: last !== null && (difference?.isUnseen ?? !difference) };
   }
 
   /**
@@ -254,7 +254,8 @@ export class Results {
       return stale(`it ran without a checkout of ${listOf(groups.absent)}, which the task may have changed`);
     if (groups.changed.length > 0)
       return this.explain(attempt, groups.changed, (unit) => contentOf(unit) === inputs.onDisk(unit, check));
-    if (groups.unseen.length > 0) return stale(`it ran without regard to ${listOf(groups.unseen)}`);
+    if (groups.unseen.length > 0)
+      return { ...stale(`it ran without regard to ${listOf(groups.unseen)}`), isUnseen: true };
     if (groups.unknown.length > 0) return stale(`the content of ${listOf(groups.unknown)} is unknown`);
     return this.otherLinks(attempt, check, units);
   }

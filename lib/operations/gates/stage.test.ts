@@ -125,6 +125,17 @@ test('a program that is not installed, and a stage that cannot be made, block', 
   ]);
 });
 
+test('a checkout that cannot be laid out blocks its checks, and the bundle says why', slow, async () => {
+  const box = clonedShop();
+  box.branch('api');
+  await box.run({ clean: true });
+  box.change('api');
+  box.shell(`cd '${stagesOf(box)}'/1/plain/tree/shop/api/.git && rm -r objects && touch objects`);
+  const [first] = (await box.verify({ clean: true })).verdict.blockers;
+  expect(first).toMatchObject({ id: 'blocked:unit@api', why: expect.stringContaining('could not be laid out') });
+  expect((await box.verify({ clean: true })).verdict.ready).toBe(true);
+});
+
 test('the stage keeps no more than its limit', slow, async () => {
   const box = clonedShop({ gates: [gate('head -c 3000000 /dev/urandom > big')], files: ignoring('big\n') });
   box.branch('api');

@@ -4,6 +4,7 @@ ecosystems:
   - id: go
     manifests: [go.mod, go.work]
     settings: [go.sum, go.work.sum, vendor/modules.txt]
+    from_source: true
     read: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" read'
     prepare: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" prepare'
     link: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" link'
