@@ -1,9 +1,12 @@
 import { onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import { runPipeline } from '@/lib/operations/ci/run';
+import { BRANCH } from './cloned-shop';
 import { callIn, sandbox } from './fixtures';
 import { startHub } from './hub';
 import { pullRequestJob, urlOf } from './pipeline';
+import { startTeam } from './team';
+import { toyShop } from './toy-shop';
 
 const LAYER = '_workspaces/shop/default';
 const EDGES = { schema: ['orders'], orders: ['web'], web: [], docs: [] };
@@ -51,6 +54,56 @@ export async function shopInCi({ gates = GATES, tasks = [{ id: 'T-1', title: 'Re
         pullRequestJob(hub, `acme/${repo}`, pull, {
           vars: { DECK_COLLECTION_URL: urlOf('acme/packs'), ...vars },
           ...options,
+        }),
+      ),
+  };
+}
+
+/**
+ * `toyShop` on the fake GitHub: lib → api → web, or the given `edges`. With `served`, the jobs share a team server.
+ * `box` is a developer's machine, which keeps its own records.
+ */
+export async function toyShopInCi({
+  edges = { lib: ['api'], api: ['web'], web: [] },
+  served = false,
+  ...options
+} = {}) {
+  const hub = await startHub();
+  onTestFinished(() => hub.fake.stop());
+  const entry = ([name, impacts]) => [name, { path: name, url: urlOf(`acme/${name}`), impacts }];
+  const box = toyShop({
+    ...{ remote: false, repos: Object.fromEntries(Object.entries(edges).map(entry)) },
+    ...{ descriptor: { github: hub.github }, tasks: [{ id: 'T-1', title: 'Refunds' }], ...options },
+  });
+  for (const name of [...Object.keys(edges), 'packs']) hub.publish(box, name);
+  const { TOY_REGISTRY, TOY_STEPS } = box.vars;
+  const shared = { TOY_REGISTRY, TOY_STEPS, DECK_COLLECTION_URL: urlOf('acme/packs') };
+  if (served) {
+    const names = box.git('packs', 'ls-files').split('\n');
+    const files = Object.fromEntries(names.map((file) => [file, box.read(`packs/${file}`)]));
+    const team = await startTeam({ files, vars: hub.fake.vars });
+    onTestFinished(() => team.close());
+    Object.assign(shared, {
+      DECK_COLLECTION_URL: team.remote,
+      DECK_SERVER: team.url,
+      DECK_TOKEN: await team.token('ci'),
+    });
+  }
+  const pulls = {};
+  return {
+    ...{ hub, box, pulls },
+    /** Pushes a commit to the task's pull request in that repository, which the first one opens. */
+    propose(repo, files, title = 'T-1 Refunds') {
+      box.work(repo, files);
+      box.git(repo, 'push', '-q', 'origin', 'HEAD');
+      pulls[repo] ??= hub.open(`acme/${repo}`, { head: BRANCH, title });
+    },
+    job: (repo, vars = {}) =>
+      inProcess(
+        pullRequestJob(hub, `acme/${repo}`, pulls[repo], {
+          vars: { ...shared, ...vars },
+          job: 'gates',
+          check: 'deck (gates)',
         }),
       ),
   };

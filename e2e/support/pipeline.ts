@@ -48,8 +48,8 @@ export function makePullRefs(hub, box, name, pull) {
  */
 export function pullRequestJob(hub, name, pull, { vars = {}, job = 'deck', check = job } = {}) {
   const box = runnerFor(hub);
-  const head = makePullRefs(hub, box, name, pull);
-  const merge = checkOut(box, name, `refs/pull/${pull.number}/merge`);
+  const head = pull.merge_sha ? pull.sha : makePullRefs(hub, box, name, pull);
+  const merge = checkOut(box, name, pull.merge_sha ? (pull.base ?? 'main') : `refs/pull/${pull.number}/merge`);
   const side = (repository, ref, sha) => ({ ref, sha, repo: { full_name: repository } });
   const pull_request = {
     ...{ number: pull.number, title: pull.title, state: pull.closed ? 'closed' : 'open' },

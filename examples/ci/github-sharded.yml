@@ -56,7 +56,7 @@ jobs:
         with:
           node-version: 22
       - run: npm install --global "$DECK_PACKAGE"
-      # Install what your gates need here.
+      # Install the toolchains here, such as pnpm or Go. deck installs the dependencies.
       - run: deck ci --shard "$SHARD"
         env:
           SHARD: ${{ matrix.shard }}

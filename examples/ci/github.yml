@@ -35,5 +35,5 @@ jobs:
         with:
           node-version: 22
       - run: npm install --global "$DECK_PACKAGE"
-      # Install what your gates need here.
+      # Install the toolchains here, such as pnpm or Go. deck installs the dependencies.
       - run: deck ci --wait 10

@@ -103,26 +103,67 @@ export function gitSync(args: readonly string[], { cwd, vars, input = '' }: GitO
   return status === 0 ? stdout : null;
 }
 
+/** The service that runs a pipeline's job. */
+interface JobHost {
+  /** Its web address, with no slash at the end. */
+  url: string;
+  /** The names by which an SSH address may mean it. */
+  names: string[];
+  /** The job's own, such as `acme/orders`. */
+  repository: string | undefined;
+  user: string;
+  token: string | undefined;
+}
+
+export function jobHostOf(vars: Variables): JobHost | null {
+  const isGitLab = vars.GITLAB_CI === 'true';
+  const url = (isGitLab ? vars.CI_SERVER_URL : vars.GITHUB_SERVER_URL)?.replace(/\/+$/, '');
+  if (!url || !URL.canParse(url)) return null;
+  const { hostname } = new URL(url);
+  const names = [hostname, (isGitLab ? vars.CI_SERVER_SHELL_SSH_HOST : `ssh.${hostname}`) ?? hostname];
+  return isGitLab
+    ? { url, names, repository: vars.CI_PROJECT_PATH, user: 'gitlab-ci-token', token: vars.CI_JOB_TOKEN }
+    : {
+        ...{ url, names, repository: vars.GITHUB_REPOSITORY },
+        ...{ user: 'x-access-token', token: vars.DECK_TOKEN_GITHUB || vars.GITHUB_TOKEN },
+      };
+}
+
+function withConfig(vars: Variables, settings: readonly (readonly [key: string, value: string])[]): Variables {
+  const count = Number(vars.GIT_CONFIG_COUNT ?? 0);
+  const added = settings.flatMap(([key, value], index) => [
+    [`GIT_CONFIG_KEY_${count + index}`, key],
+    [`GIT_CONFIG_VALUE_${count + index}`, value],
+  ]);
+  return { ...vars, ...Object.fromEntries(added), GIT_CONFIG_COUNT: String(count + settings.length) };
+}
+
 /** Offers the job's token to the job's own host alone, through variables: it is in no address, argument or file. */
 export function withJobCredentials(vars: Variables): Variables {
-  const [host, user, password] =
-    vars.GITLAB_CI === 'true'
-      ? [vars.CI_SERVER_URL, 'gitlab-ci-token', vars.CI_JOB_TOKEN]
-      : [vars.GITHUB_SERVER_URL, 'x-access-token', vars.DECK_TOKEN_GITHUB || vars.GITHUB_TOKEN];
+  const host = jobHostOf(vars);
   // The list leaves out `ext`, whose address is a command.
   const plain = { GIT_ALLOW_PROTOCOL: 'file:git:http:https:ssh', ...vars };
-  if (!host || !password) return plain;
-  const count = Number(vars.GIT_CONFIG_COUNT ?? 0);
-  return {
-    ...plain,
-    GIT_CONFIG_COUNT: String(count + 2),
+  if (!host?.token) return plain;
+  const helper = `credential.${host.url}.helper`;
+  return withConfig({ ...plain, DECK_GIT_PASSWORD: host.token }, [
     // An empty helper drops the machine's own, which would store the token.
-    [`GIT_CONFIG_KEY_${count}`]: `credential.${host}.helper`,
-    [`GIT_CONFIG_VALUE_${count}`]: '',
-    [`GIT_CONFIG_KEY_${count + 1}`]: `credential.${host}.helper`,
-    [`GIT_CONFIG_VALUE_${count + 1}`]: `!f() { printf 'username=${user}\\npassword=%s\\n' "$DECK_GIT_PASSWORD"; }; f`,
-    DECK_GIT_PASSWORD: password,
-  };
+    [helper, ''],
+    [helper, `!f() { printf 'username=${host.user}\\npassword=%s\\n' "$DECK_GIT_PASSWORD"; }; f`],
+  ]);
+}
+
+/** All before the path, in `ssh://git@host:22/path` and in `git@host:path`. */
+const SSH_PREFIX = /^(?:ssh:\/\/(?:[\w.-]+@)?([\w.-]+)(?::\d+)?\/|(?:[\w.-]+@)?([\w.-]+):(?!\/\/)\/?)/i;
+
+/** Has git take those of the addresses that are SSH on the job's own host over HTTPS. Null where there is none. */
+export function withSshAsHttps(vars: Variables, addresses: readonly string[]): Variables | null {
+  const host = jobHostOf(vars);
+  const settings = addresses.flatMap((address) => {
+    const [prefix, inUrl, bare] = SSH_PREFIX.exec(address) ?? [];
+    const isOwn = prefix && host?.names.includes((inUrl ?? bare ?? '').toLowerCase());
+    return isOwn && host ? [[`url.${host.url}/.insteadOf`, prefix] as const] : [];
+  });
+  return settings.length > 0 ? withConfig(vars, settings) : null;
 }
 
 export const GIT_PROCESSES = 6;

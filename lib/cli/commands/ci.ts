@@ -33,7 +33,10 @@ export function register(program: Command, terminal: Terminal): void {
     )
     .option('--collection-ref <branch>', "the collection's branch (default: its default)")
     .option('--workspace <name>', 'one of several workspaces of the collection (default: $DECK_WORKSPACE)')
-    .option('--root <dir>', 'where to put the repositories and logs (default: a temporary folder, removed at the end)')
+    .option(
+      '--root <dir>',
+      'where to put the repositories, stage and logs (default: a temporary folder, removed at the end)',
+    )
     .option('--repo <name>', "this repository's entry in the descriptor (default: found by its url)")
     .option('--head <commit>', "the author's commit (default: from the CI service, else HEAD)")
     .option('--branch <name>', "the author's branch")
@@ -50,6 +53,8 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--why <text>', "the reason for a level below the team's")
     .option('--jobs <n>', 'run one gate in up to n repositories at once', parseCount)
     .option('--keep-going', 'run later gates after one has failed')
+    .option('--carry <globs...>', 'files that earlier steps left in the checkout, and that the gates need on the stage')
+    .option('--artifacts <globs...>', 'files that the gates write on the stage, to copy to the checkout afterwards')
     .option('--shard <i/n>', 'run one of n parts, such as 2/4')
     .addOption(
       new Option('--format <name>', 'run no gate, and print the shards that have work')
@@ -59,11 +64,16 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--shards <n>', 'how many shards the matrix is cut into', parseCount)
     .option('--report', 'run no gate, and judge what the shards have sent')
     .option('--wait <minutes>', "wait for the pull requests' other checks", parseCount)
-    .option('--require-ready', 'fail unless the verdict is READY')
+    .option('--require-ready', 'fail unless the verdict is READY, or only waits for this repository to land first')
     .option('--json', 'print JSON')
     .addHelpText(
       'after',
-      example('deck ci', 'deck ci --shard 2/4', 'deck ci --pr 7 --head 1a2b3c4 --branch shop-4-refunds'),
+      example(
+        'deck ci',
+        'deck ci --shard 2/4',
+        'deck ci --carry .env --artifacts coverage',
+        'deck ci --pr 7 --head 1a2b3c4 --branch shop-4-refunds',
+      ),
     )
     .action(async (flags: CiFlags) => {
       const { runPipeline } = await import('@/lib/operations/ci/run');

@@ -1,4 +1,5 @@
 import { isOpen, isSameRepository, nameOfPull } from '@/lib/engine/change/pull';
+import type { Graph } from '@/lib/engine/graph/graph';
 import { escapeMentions } from '@/lib/engine/pulls/body';
 import type { ListedPull } from '@/lib/engine/pulls/view';
 import type { Blocker } from '@/lib/engine/verdict/schema';
@@ -7,6 +8,7 @@ import { code, list, plain, table } from '@/lib/system/markdown';
 import { oneLine } from '@/lib/system/words';
 import { forOutsiders } from './for-outsiders';
 import { editMarkdown } from './markdown';
+import { mayMerge } from './merge-first';
 import type { Bundle } from './schema';
 import { describeCommit, describeUnseen, VERDICT_WORDS } from './words';
 
@@ -17,7 +19,7 @@ export interface CommitStatus {
   description: string;
 }
 
-/** What a job that is still to finish can clear. */
+/** What a job that is still to finish can clear, and what is no failure when it has. */
 const AWAITS_RESULTS: Blocker['kind'][] = [
   'pending',
   'unread_checks',
@@ -28,7 +30,9 @@ const AWAITS_RESULTS: Blocker['kind'][] = [
   'no_evidence',
   'nothing_passed',
   'origin',
+  'release',
 ];
+const FIRST = 'READY to land first';
 const LISTED = 10;
 const ITEM_LENGTH = 1000;
 const EDIT_LENGTH = 400;
@@ -42,8 +46,14 @@ export function pullsToPostOn({ task, frozen, pull_requests }: Bundle): ListedPu
   );
 }
 
-/** The status of one commit of some units. `underWay`: other jobs may yet bring results. */
-export function statusOfCommit(bundle: Bundle, sha: string, repos: readonly string[], underWay: boolean): CommitStatus {
+/** The status of one commit of some units. `underWay`: other jobs may yet bring results. `graph` tells who may land first. */
+export function statusOfCommit(
+  bundle: Bundle,
+  sha: string,
+  repos: readonly string[],
+  underWay: boolean,
+  graph: Graph,
+): CommitStatus {
   const { task, verdict, verification } = forOutsiders(bundle);
   const say = (state: CommitStatus['state'], text: string): CommitStatus => ({
     state,
@@ -52,6 +62,7 @@ export function statusOfCommit(bundle: Bundle, sha: string, repos: readonly stri
   if (!verdict.heads.some(({ repo, head }) => head === sha && repos.includes(repo)))
     return say('pending', `${sha.slice(0, 7)} has not been verified.`);
   if (verdict.ready) return say('success', `${VERDICT_WORDS[verdict.state]}. ${verdict.headline}`);
+  if (mayMerge(graph, bundle, repos)) return say('success', `${FIRST}. ${verdict.blockers[0]?.why}`);
   if (verdict.state === 'pending') return say('pending', verdict.headline);
   const settled = verdict.blockers.find(({ kind }) => !AWAITS_RESULTS.includes(kind));
   const isRunning = underWay || verification.runs.some(({ status }) => status === 'running');
@@ -74,6 +85,10 @@ export const commentMarker = (task: string): string => `<!-- deck:verdict ${enco
 export function verdictComment(bundle: Bundle, status: CommitStatus, link: string | null): string {
   const { task, verdict } = forOutsiders(bundle);
   const isPending = status.state === 'pending';
+  const landsFirst = status.state === 'success' && !verdict.ready;
+  const headline = landsFirst
+    ? 'All that is left waits for a release, so this pull request may merge now.'
+    : verdict.headline;
   const some = (title: string, items: Pick<Blocker, 'why' | 'edit'>[]): string[] => {
     const more = items.length > LISTED ? [`and ${items.length - LISTED} more`] : [];
     const shown = items
@@ -91,14 +106,14 @@ export function verdictComment(bundle: Bundle, status: CommitStatus, link: strin
     bundle.pull_requests.flatMap((pull) => (pull.repos.includes(repo) ? [nameOfPull(pull)] : [])).join(', ');
   const heads = verdict.heads.filter(({ repo }) => bundle.change.touched.includes(repo)).slice(0, LISTED);
   const blocks = [
-    `### ${VERDICT_WORDS[isPending ? 'pending' : verdict.state]}: ${plain(truncate(`${task.id} ${task.title}`.trim(), ITEM_LENGTH))}`,
-    plain(isPending ? status.description : truncate(verdict.headline, ITEM_LENGTH)),
+    `### ${landsFirst ? FIRST : VERDICT_WORDS[isPending ? 'pending' : verdict.state]}: ${plain(truncate(`${task.id} ${task.title}`.trim(), ITEM_LENGTH))}`,
+    plain(isPending ? status.description : truncate(headline, ITEM_LENGTH)),
     link ? `[Open the bundle](<${link}>)` : `For the whole bundle, run ${code('deck bundle')} with this task.`,
     ...some(
       'Waived',
       verdict.waivers.map(({ why, actor, reason, edit }) => ({ why: `${why} Waived by ${actor}: ${reason}`, edit })),
     ),
-    ...some('Blockers', verdict.blockers),
+    ...some(landsFirst ? 'Waiting' : 'Blockers', verdict.blockers),
     ...some(
       'Caveats',
       [...verdict.unseen.map(describeUnseen), ...verdict.qualifiers].map((why) => ({ why })),

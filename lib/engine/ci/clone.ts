@@ -6,7 +6,7 @@ import { type Checkout, findCheckout } from '@/lib/engine/workspace/find-checkou
 import type { Variables } from '@/lib/system/environment';
 import { DeckError, isDeckError } from '@/lib/system/errors';
 import { isFile, namesIn, writeText } from '@/lib/system/files';
-import { git, withJobCredentials } from '@/lib/system/git';
+import { git, splitRecords, withJobCredentials, withSshAsHttps } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
 import { maskText, secretsIn } from '@/lib/system/secrets';
 
@@ -80,6 +80,13 @@ export class Clone {
       await this.overNetwork(['-c', 'protocol.version=2', 'fetch', ...flags, '--', from, ...wanted]);
   }
 
+  /** For gates that call `git describe`. Without `mayReplace`, a tag that differs here stays as it is. */
+  async fetchTags({ from = 'origin', mayReplace = true } = {}): Promise<void> {
+    const refs = `${mayReplace ? '+' : ''}refs/tags/*:refs/tags/*`;
+    const flags = ['--quiet', '--no-tags', '--no-recurse-submodules', mayReplace ? '--prune' : '--no-prune'];
+    await this.overNetwork(['fetch', ...flags, '--', from, refs], mayReplace ? [] : [1]);
+  }
+
   /** The commit that an id or a tag stands for on the remote. Null where it has neither. */
   async fetchPinned(revision: string): Promise<string | null> {
     const args = ['-c', 'protocol.version=2', 'fetch', '--quiet', '--no-tags', '--', 'origin', revision];
@@ -142,18 +149,31 @@ export class Clone {
     return git(args, { cwd: this.checkout.top, vars: this.vars, answers });
   }
 
-  private async overNetwork(args: string[]): Promise<string> {
+  /** Those of its origin and its submodules. */
+  private async addresses(): Promise<string[]> {
+    const files = [[], ...(isFile(path.join(this.checkout.top, '.gitmodules')) ? [['--file', '.gitmodules']] : [])];
+    const listed = await Promise.all(
+      files.map((file) =>
+        this.git(['config', ...file, '-z', '--get-regexp', '^(remote\\.origin|submodule\\..*)\\.url$'], [1, 128]),
+      ),
+    );
+    return listed.flatMap(splitRecords).map((entry) => entry.slice(entry.indexOf('\n') + 1));
+  }
+
+  private async overNetwork(args: string[], answers: number[] = []): Promise<string> {
+    const run = (vars: Variables): Promise<string> =>
+      git(args, { cwd: this.checkout.top, vars, answers, timeoutMs: LIMITS.fetchSeconds * 1000 });
+    const asWritten = withJobCredentials(this.vars);
+    const overHttps = withSshAsHttps(asWritten, await this.addresses());
     try {
-      return await git(args, {
-        cwd: this.checkout.top,
-        vars: withJobCredentials(this.vars),
-        timeoutMs: LIMITS.fetchSeconds * 1000,
-      });
+      if (!overHttps) return await run(asWritten);
+      // A runner may have an SSH key for what its token does not reach.
+      return await run(overHttps).catch((error: unknown) => run(asWritten).catch(() => Promise.reject(error)));
     } catch (error) {
       if (!isDeckError(error)) throw error;
       const message = `${this.name} could not be fetched. ${maskText(error.message, secretsIn(this.vars))}`;
       const next =
-        "Check its address, and that the job may read it: on GitHub through DECK_TOKEN_GITHUB, on GitLab through that project's job token allowlist.";
+        "Check its address, and that the job may read it: on GitHub through DECK_TOKEN_GITHUB, on GitLab through that project's job token allowlist, on any other host through git's own settings.";
       throw new DeckError('unavailable', message, next);
     }
   }

@@ -1,6 +1,4 @@
-import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { existsSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { isSameRepository } from '@/lib/engine/change/pull';
 import { Knowledge } from '@/lib/engine/knowledge';
@@ -8,7 +6,6 @@ import { describeRemote } from '@/lib/engine/workspace/descriptor-values';
 import { chooseWorkspace } from '@/lib/engine/workspace/location';
 import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { layerDescriptor, requireRepo, type Workspace } from '@/lib/engine/workspace/workspace';
-import type { Variables } from '@/lib/system/environment';
 import { type Environment, resolvePath, splitPaths } from '@/lib/system/environment';
 import { DeckError, isDeckError } from '@/lib/system/errors';
 import { foldersIn, isDirectory, isInside, realPath } from '@/lib/system/files';
@@ -32,7 +29,11 @@ export interface LayoutFlags extends CollectionFlags {
   scratch(): string;
 }
 
-const KEPT_COLLECTION = '.deck-collection';
+/** Where a job keeps a folder of deck's own: under a root that stays, else in its temporary folder. */
+export function jobFolder(env: Environment, top: string, { root, scratch }: LayoutFlags, name: string): string {
+  const kept = root && resolvePath(env, env.cwd, root);
+  return kept && !isInside(top, kept) ? path.join(kept, `.deck-${name}`) : path.join(scratch(), name);
+}
 
 /**
  * A monorepo is its own root. One repository of several gets a new root, because the folders beside a runner's
@@ -47,8 +48,7 @@ export async function layOutWorkspace(
   const { scratch } = flags;
   const kept = flags.root ? resolvePath(given, given.cwd, flags.root) : null;
   // A root that stays needs its collection afterwards.
-  const cloneDir = (): string =>
-    kept && !isInside(top, kept) ? path.join(kept, KEPT_COLLECTION) : path.join(scratch(), 'collection');
+  const cloneDir = (): string => jobFolder(given, top, flags, 'collection');
   const collection = await findCollection(given, top, cloneDir, flags);
   if (!collection) {
     const { workspace } = new Knowledge(given);
@@ -217,18 +217,4 @@ function linkCollection({ root, declared, repos }: Workspace, { dir }: Collectio
   // An earlier job's link may lead nowhere.
   rmSync(link, { force: true });
   symlinkSync(dir, link);
-}
-
-/** Gives a job a temporary folder, which is made when it is first asked for, and removed however the job ends. */
-export async function withTempDir<T>(vars: Variables, work: (scratch: () => string) => Promise<T>): Promise<T> {
-  let made: string | undefined;
-  try {
-    return await work(() => {
-      made ??= realPath(mkdtempSync(path.join(vars.RUNNER_TEMP || vars.TMPDIR || tmpdir(), 'deck-ci-')));
-      return made;
-    });
-  } finally {
-    // A gate's container may have left files of another user, which is no reason to lose the job's result.
-    if (made) await rm(made, { recursive: true, force: true }).catch(() => {});
-  }
 }

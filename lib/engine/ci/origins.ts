@@ -1,11 +1,12 @@
 import path from 'node:path';
 import type { Bundle } from '@/lib/engine/bundles/schema';
-import { isOpen, isSameRepository } from '@/lib/engine/change/pull';
+import { isMerged, isOpen, isSameRepository } from '@/lib/engine/change/pull';
 import { withoutCredentials } from '@/lib/engine/packs/vendor/address';
 import { writtenUrl } from '@/lib/engine/workspace/descriptor-values';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { DeckError } from '@/lib/system/errors';
 import { isInside } from '@/lib/system/files';
+import { jobHostOf } from '@/lib/system/git';
 import type { Problem } from '@/lib/system/problems';
 import { listOf, unique } from '@/lib/system/words';
 import type { Clone, RemoteBranches } from './clone';
@@ -33,10 +34,23 @@ export function urlProblem(url: string, what: string): Problem | null {
   return { message: `${what} is not a git address.`, next: 'Write it as https://HOST/PATH.git or git@HOST:PATH.git.' };
 }
 
+/**
+ * A `remote_id` names no host. It is looked for on the job's own, and only under the job's own owner: under another,
+ * a repository of that name could be a stranger's.
+ */
+function addressOf(workspace: Workspace, unit: string): ReturnType<typeof writtenUrl> {
+  const written = writtenUrl(workspace, unit);
+  const [host, id] = [jobHostOf(workspace.env.vars), workspace.repos.get(unit)?.remoteId?.replace(/\.git$/, '')];
+  if (written || !host?.repository || !id || !/^[\w.-]+(\/(?!\.\.?(\/|$))[\w.-]+)+$/.test(id)) return written;
+  const ownerOf = (repository: string): string | undefined => repository.toLowerCase().split('/')[0];
+  const source = workspace.descriptor.sourceOf(['repos', unit, 'remote_id']);
+  return ownerOf(id) === ownerOf(host.repository) ? { url: `${host.url}/${id}.git`, source } : null;
+}
+
 /** Units that give one `url` share a clone, and so does a unit with none that lies in another's folder. */
 export function originsOf(workspace: Workspace): Origin[] {
   const placed = [...workspace.repos.values()].flatMap(({ name, dir }) =>
-    dir ? [{ name, path: path.relative(workspace.root, dir) || '.', written: writtenUrl(workspace, name) }] : [],
+    dir ? [{ name, path: path.relative(workspace.root, dir) || '.', written: addressOf(workspace, name) }] : [],
   );
   const origins = new Map<string, Origin>();
   for (const { name, written } of placed) {
@@ -117,6 +131,10 @@ export async function checkOutTaskBranch(
   const tipOf = (branch: string): string => branches.get(branch) ?? defaultTip;
   await clone.fetch(unique([defaultTip, tipOf(usualBase), ...tiers.flat().map(tipOf)]));
   await clone.track(defaultBranch, defaultTip);
+  await clone.fetchTags();
+
+  // Its branch may be gone, and only the head itself shows that a squash which names no task has landed the task's work.
+  for (const { head_sha } of pulls.filter(isMerged)) await clone.fetchPinned(head_sha);
 
   const finished = new Set<string>();
   for (const branch of unique(tiers.flat()).filter((each) => !own.some(({ head }) => head === each))) {

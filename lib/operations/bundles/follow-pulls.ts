@@ -8,6 +8,7 @@ import { findPulls, followedTasks, putPulls } from '@/db/queries/pulls';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { policyReachOf } from '@/lib/engine/bundles/facts';
 import { stateAtMerge } from '@/lib/engine/bundles/frozen';
+import { mayMerge } from '@/lib/engine/bundles/merge-first';
 import type { TaskRecords } from '@/lib/engine/bundles/records';
 import { deserializeRecords } from '@/lib/engine/bundles/records';
 import { githubHosts, githubSources } from '@/lib/engine/change/hosts';
@@ -183,7 +184,16 @@ export const recordPulls = defineOperation({
       for (const pull of merged) pull.at_merge = judged.get(nameOfPull(pull)) ?? null;
       for (const pull of merged.filter(({ at_merge }) => !at_merge)) {
         const records = { ...recordsOfTask(db, knowledge, task), pulls: lookup };
-        pull.at_merge = stateAtMerge(bundleAtMerge(knowledge, records, earlier, [pull]), pull);
+        // A job's own records begin with that job, so they cannot tell how an earlier merge stood.
+        if (
+          context.taskAtHand &&
+          !context.remote &&
+          !records.runs.some(({ started }) => Date.parse(started) < Date.parse(pull.merged_at ?? ''))
+        )
+          continue;
+        const bundle = bundleAtMerge(knowledge, records, earlier, [pull]);
+        const units = bundle.pull_requests.find((each) => nameOfPull(each) === nameOfPull(pull))?.repos ?? [];
+        pull.at_merge = { ...stateAtMerge(bundle, pull), ready: mayMerge(knowledge.graph, bundle, units) };
       }
       putPulls(db, { task, lookup, earlier });
       frozenBundle(db, knowledge, task);

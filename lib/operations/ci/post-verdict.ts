@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { mayMerge } from '@/lib/engine/bundles/merge-first';
 import { statusOfCommit } from '@/lib/engine/bundles/pull-comment';
 import type { Bundle } from '@/lib/engine/bundles/schema';
 import { STATUS_CONTEXT } from '@/lib/engine/pulls/checks';
@@ -23,7 +24,7 @@ export async function postJobVerdict(job: Job, bundle: Bundle, posting: PostOpti
   if (!mayPost(job) || !host || !jobCommit.landed) return { bundle, link, posts: [] };
 
   const repos = bundle.verdict.heads.flatMap(({ repo, head }) => (head === jobCommit.head ? [repo] : []));
-  const status = statusOfCommit(bundle, jobCommit.head, repos, posting.under_way);
+  const status = statusOfCommit(bundle, jobCommit.head, repos, posting.under_way, context.knowledge.graph);
   const about = { repos, pull: null, sha: jobCommit.head, state: status.state };
   const post = await connections(context.knowledge)(host)
     .then(({ commits }) => commits.setStatus(pipeline.repository, jobCommit.head, status, link))
@@ -34,11 +35,11 @@ export async function postJobVerdict(job: Job, bundle: Bundle, posting: PostOpti
   return { bundle, link, posts: [post] };
 }
 
-/** A fork's job that has no team server knows too little for a verdict, and its token could not write one. */
+/** Without a team server, a fork's job and that of a closed pull request know too little for a verdict. */
 function mayPost({ context, task, pipeline }: Job): boolean {
   const { knowledge } = context;
   const { value } = new Toggles(knowledge, toggleContextOf(knowledge, task)).get('tracker_writes', null);
-  return ['allow', 'ask'].includes(value) && !(pipeline.pull?.fork && !context.team());
+  return ['allow', 'ask'].includes(value) && !((pipeline.pull?.fork || pipeline.pull?.closed) && !context.team());
 }
 
 /**
@@ -50,7 +51,7 @@ export function missingStatusFailure(
   { bundle, posts }: PostResult,
   { isPart, requiresReady }: { isPart: boolean; requiresReady: boolean },
 ): string | false {
-  const { pipeline, jobCommit, units, host } = job;
+  const { context, pipeline, jobCommit, units, host } = job;
   const { pull, provider } = pipeline;
   const own = posts.filter(({ sha, repos }) => sha === jobCommit.head || repos.some((unit) => units.includes(unit)));
   // A fork's token writes nowhere.
@@ -61,7 +62,7 @@ export function missingStatusFailure(
 
   // The job's own check is now all that the commit shows, and a branch rule takes it for the status of its name.
   const passesForStatus = pipeline.job === STATUS_CONTEXT;
-  if (!bundle.verdict.ready && (pull || passesForStatus))
+  if (!mayMerge(context.knowledge.graph, bundle, units) && (pull || passesForStatus))
     return `${bundle.task.id} is not ready, and no status on its commit says so.`;
   // With --require-ready the team has made the job its verdict, which a fork's knows too little to be.
   if (!passesForStatus || (requiresReady && !pull?.fork)) return false;
@@ -76,7 +77,7 @@ export async function waitForChecks(
 ): Promise<Bundle | null> {
   const isWaiting = ({ verdict }: Bundle): boolean =>
     verdict.blockers.some(({ kind }) => kind === 'awaited') &&
-    verdict.blockers.every(({ kind }) => kind === 'awaited' || kind === 'unread_checks');
+    verdict.blockers.every(({ kind }) => kind === 'awaited' || kind === 'unread_checks' || kind === 'release');
   if (minutes === 0 || !isWaiting(first)) return null;
   note(`Waiting up to ${minutes} min. ${first.verdict.headline}`);
   const deadline = Date.now() + minutes * 60_000;

@@ -1,15 +1,10 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import pMap from 'p-map';
-import * as z from 'zod';
-import type { Bundle } from '@/lib/engine/bundles/schema';
-import { inputUnits } from '@/lib/engine/change/gate-inputs';
 import { type GitHubHost, githubHosts, githubSources } from '@/lib/engine/change/hosts';
-import { declaredBaseOf } from '@/lib/engine/change/refs';
 import { Clone, cloneAt } from '@/lib/engine/ci/clone';
-import { type LayoutFlags, layOutWorkspace } from '@/lib/engine/ci/layout';
-import type { Origin } from '@/lib/engine/ci/origins';
-import { checkOutTaskBranch, originsOf } from '@/lib/engine/ci/origins';
+import { JobFiles } from '@/lib/engine/ci/job-files';
+import { jobFolder, type LayoutFlags, layOutWorkspace } from '@/lib/engine/ci/layout';
+import { originsOf } from '@/lib/engine/ci/origins';
 import {
   fetchJobCommit,
   findJobTask,
@@ -22,17 +17,12 @@ import {
 import { parseRemote } from '@/lib/engine/pulls/remotes';
 import { describeRemote } from '@/lib/engine/workspace/descriptor-values';
 import { findCheckout } from '@/lib/engine/workspace/find-checkout';
-import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
-import { requireRepo } from '@/lib/engine/workspace/workspace';
 import { listBoard } from '@/lib/operations/board/show';
-import { showBundle } from '@/lib/operations/bundles/show';
 import { call } from '@/lib/operations/call';
 import { type Context, createContext } from '@/lib/operations/context';
 import type { Environment, Variables } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
 import { isInside, realPath } from '@/lib/system/files';
-import { globMatcher } from '@/lib/system/glob';
-import { listOf } from '@/lib/system/words';
 
 /** A job, once it has a workspace and a task. */
 export interface Job extends JobTask {
@@ -45,6 +35,8 @@ export interface Job extends JobTask {
   known: string[];
   /** Those of the job's own repository. */
   units: string[];
+  files: JobFiles;
+  stageDir(): string;
   note(text: string): void;
 }
 
@@ -119,6 +111,8 @@ export async function prepareJob(caller: Context, flags: JobFlags): Promise<Job>
     host,
     known: tasks.map(({ id }) => id),
     units,
+    files: new JobFiles(checkout.top, ownDir, env.vars),
+    stageDir: () => env.vars.DECK_STAGE_DIR || jobFolder(env, checkout.top, flags, 'stage'),
     note,
   };
 }
@@ -142,6 +136,8 @@ async function checkOutJobCommit(
   jobCommit: JobCommit,
 ): Promise<{ clone: Clone; commit: string }> {
   const { url, head, branch, base, baseBranch } = jobCommit;
+  // The job's checkout may be the only one with the right to fetch. Outside a service, its tags may be a person's.
+  await own.fetchTags({ mayReplace: pipeline.provider !== null });
   if (dir === own.checkout.top) {
     const there = branch && (await own.history.resolve(`refs/heads/${branch}`));
     // A runner keeps the branch from before a forced push. Elsewhere this may be a person's work.
@@ -161,86 +157,12 @@ async function checkOutJobCommit(
       'Run "deck ci" in that folder, or give --root an empty one.',
     );
   await clone.fetch(base ? [head, base] : [head], own.checkout.top);
+  await clone.fetchTags({ from: own.checkout.top });
   if (base && baseBranch) await clone.track(baseBranch, base);
   const commit = await clone.switchToMerge(head, branch, base ?? head);
   await clone.updateSubmodules(true);
   return { clone, commit };
 }
 
-export const fetchedRepoSchema = z.object({
-  repos: z.array(z.string()),
-  branch: z.string(),
-  head: z.string(),
-  /** The task has no branch there. */
-  default: z.boolean(),
-});
-type FetchedRepo = z.infer<typeof fetchedRepoSchema>;
-
-const PARALLEL_FETCHES = 4;
-
 /** Whether the task's pull requests are asked for. A commit's own task has none. */
 export const hasPulls = ({ host, from }: Job): boolean => host !== undefined && from !== 'commit';
-
-/**
- * Fetches what the task reaches and all that impacts it. A fetched branch can widen the reach, so this goes on until
- * nothing is missing. `repos` is what to give `gate run`: nothing where the task's reach will do.
- */
-export async function fetchReach(
-  job: Job,
-  asked: readonly string[],
-): Promise<{ bundle: Bundle; repos: string[]; fetched: FetchedRepo[] }> {
-  const { context, task, units: own } = job;
-  const { workspace, graph } = context.knowledge;
-  for (const name of asked) requireRepo(workspace, name);
-  const waiting = new Set(originsOf(workspace).filter(({ units }) => !units.some((unit) => own.includes(unit))));
-  const fetched: FetchedRepo[] = [];
-  for (let isFirst = true; ; isFirst = false) {
-    const bundle = await call(showBundle, context, { task, pr: isFirst && hasPulls(job), freshness: 'live' });
-    const { reached, named, touched } = bundle.change;
-    const repos = asked.length > 0 ? [...asked] : named.length + touched.length > 0 ? [] : own;
-    const needed = new Set(inputUnits(context.knowledge, graph, repos.length > 0 ? graph.reach(repos) : reached));
-    const due = [...waiting].filter(({ units }) => units.some((unit) => needed.has(unit)));
-    if (due.length === 0) {
-      const locator = new UnitLocator(workspace);
-      const absent = [...needed].filter((unit) => !locator.of(unit).present);
-      if (absent.length > 0) job.note(`Not fetched, for want of a "url" in the descriptor: ${listOf(absent)}.`);
-      return { bundle, repos, fetched };
-    }
-    const refused = due.find(({ problem }) => problem)?.problem;
-    if (refused) throw new DeckError('invalid_file', refused.message, refused.next, refused.source);
-    // One that lies in another's folder comes after it.
-    const outer = due.filter(
-      (origin) => !due.some((other) => other.path !== origin.path && isInside(other.path, origin.path)),
-    );
-    for (const origin of outer) waiting.delete(origin);
-    fetched.push(
-      ...(await pMap(outer, (origin) => fetchOrigin(job, origin, bundle), { concurrency: PARALLEL_FETCHES })).flat(),
-    );
-  }
-}
-
-async function fetchOrigin(
-  { context, pipeline, jobCommit, known, note }: Job,
-  origin: Origin,
-  bundle: Bundle,
-): Promise<FetchedRepo[]> {
-  const [dir, name] = [path.join(context.knowledge.workspace.root, origin.path), listOf(origin.units)];
-  const clone = await cloneAt(dir, origin.url, context.env.vars, name);
-  if (!clone) {
-    note(`Using ${name} as it is in ${dir}.`);
-    return [];
-  }
-  const { workspace } = context.knowledge;
-  const { base, revision } = declaredBaseOf(workspace, origin.units);
-  const isLongLived = globMatcher(workspace.declared.long_lived);
-  const paired = pipeline.pull?.fork || jobCommit.landed ? null : jobCommit.branch;
-  const { branch, head, isDefault } = await checkOutTaskBranch(clone, origin, {
-    bundle,
-    known,
-    branch: paired,
-    base: base ?? revision,
-    isLongLived,
-  });
-  note(`Fetched ${name}: ${branch} at ${head.slice(0, 7)}.`);
-  return [{ repos: origin.units, branch, head, default: isDefault }];
-}

@@ -1,7 +1,9 @@
 import * as z from 'zod';
+import { mayMerge } from '@/lib/engine/bundles/merge-first';
 import { bundleSchema } from '@/lib/engine/bundles/schema';
-import { withTempDir } from '@/lib/engine/ci/layout';
+import { withTempDir } from '@/lib/engine/ci/temp-dir';
 import { matrixSchema, shardInput } from '@/lib/engine/gates/selection';
+import { Knowledge } from '@/lib/engine/knowledge';
 import { hasSucceeded, type RunView, runViewSchema } from '@/lib/engine/runs/run-view';
 import type { Blocker } from '@/lib/engine/verdict/schema';
 import { showBundle } from '@/lib/operations/bundles/show';
@@ -18,12 +20,19 @@ import { connections } from '@/lib/services/github/connections';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { problemSchema } from '@/lib/system/problems';
-import { listOf } from '@/lib/system/words';
+import { listOf, plural } from '@/lib/system/words';
+import { fetchedRepoSchema, fetchReach } from './fetch-reach';
 import { missingStatusFailure, postJobVerdict, waitForChecks } from './post-verdict';
-import { fetchedRepoSchema, fetchReach, hasPulls, type Job, prepareJob } from './prepare-job';
+import { hasPulls, type Job, prepareJob } from './prepare-job';
 
 const text = z.string().trim().min(1, 'it cannot be empty').optional();
 const names = z.array(z.string()).default([]);
+
+const globs = z
+  .array(
+    z.string().regex(/^(?![/!~])(?!(.*\/)?\.\.(\/|$))./, "give a path or a glob in the job's checkout, from its top"),
+  )
+  .default([]);
 
 const input = z.object({
   task: taskInput.optional(),
@@ -34,6 +43,8 @@ const input = z.object({
   /** `plan`: give the matrix. `report`: judge what other jobs have sent. Neither runs a gate. */
   mode: z.enum(['run', 'plan', 'report']).default('run'),
   ...{ repos: names, only: names, level: text, why: text },
+  /** What goes from the job's checkout to the stage, and what comes back. */
+  ...{ carry: globs, artifacts: globs },
   shard: shardInput.optional(),
   shards: shardsInput.optional(),
   jobs: z.number().optional(),
@@ -85,7 +96,7 @@ export const runPipeline = defineOperation({
   runs: 'checkout',
   input,
   output,
-  run: (caller, request) => withTempDir(caller.env.vars, (scratch) => runJob(caller, request, scratch)),
+  run: (caller, request) => withTempDir(caller.env, (scratch) => runJob(caller, request, scratch)),
 });
 
 async function runJob(caller: Context, request: Input, scratch: () => string): Promise<z.input<typeof output>> {
@@ -100,6 +111,10 @@ async function runJob(caller: Context, request: Input, scratch: () => string): P
   if (jobCommit.tip) job.note(`The branch has moved on to ${jobCommit.tip.slice(0, 7)}, which its own job verifies.`);
 
   const isClosed = pipeline.pull?.closed === true;
+  if (mode !== 'report' && !isClosed) {
+    const unmatched = await job.files.takeIn(request.carry);
+    if (unmatched.length > 0) job.note(`Nothing to carry matches ${listOf(unmatched)}.`);
+  }
   const reach = mode === 'report' || isClosed ? null : await fetchReach(job, request.repos);
   const cover = reach?.repos.length ? reach.repos : (reach?.bundle.change.reached ?? []);
   const listed =
@@ -112,13 +127,20 @@ async function runJob(caller: Context, request: Input, scratch: () => string): P
     started && (mode === 'plan' || run?.status === 'interrupted')
       ? started
       : await postFinalVerdict(job, request, !reach);
+  if (run && request.artifacts.length > 0) {
+    const copied = await job.files.bringBack(request.artifacts);
+    job.note(`Copied ${plural(copied.length, 'artifact')} from the stage to the job's checkout.`);
+  }
   const { root, stateDir } = context.knowledge.location;
   const unmet =
     mode === 'report' && !isClosed ? bundle.verdict.blockers.filter(({ kind }) => RESULT_BLOCKERS.includes(kind)) : [];
   const failures = [
     run !== null && !hasSucceeded(run) && 'Its gates did not pass.',
     unmet[0]?.why ?? (mode === 'run' && bundle.verdict.blockers.find(({ kind }) => kind === 'conflict')?.why) ?? false,
-    request.require_ready && mode !== 'plan' && !bundle.verdict.ready && `${task} is not ready.`,
+    request.require_ready &&
+      mode !== 'plan' &&
+      !mayMerge(context.knowledge.graph, bundle, job.units) &&
+      `${task} is not ready.`,
     missingStatusFailure(
       job,
       { bundle, link, posts },
@@ -129,7 +151,7 @@ async function runJob(caller: Context, request: Input, scratch: () => string): P
   return {
     ...{ task, task_from: job.from, head: jobCommit.head, branch: jobCommit.branch, root, state_dir: stateDir },
     ...{ fetched: reach?.fetched ?? [], matrix: listed?.matrix ?? null, run, bundle, link, posts, failures },
-    warnings: [...context.knowledge.warnings, ...bundle.warnings],
+    warnings: [...context.knowledge.warnings, ...(reach?.warnings ?? []), ...bundle.warnings],
   };
 }
 
@@ -142,12 +164,24 @@ const TASK_SOURCES: Record<Job['from'], string> = {
 };
 
 async function runJobGates(ciJob: Job, request: Input, repos: string[]): Promise<RunView> {
-  const { context, task, pipeline } = ciJob;
+  const { context, task, pipeline, files, note } = ciJob;
   const { only, level, why, shard, jobs, keep_going } = request;
   // A matrix of shards is deck's as a whole. Of any other, this job may be the only one that runs deck.
   const name = (!shard && !request.job && (await jobCheckName(ciJob))) || pipeline.job;
   const job = name ? { repository: pipeline.repository, name, workflow: pipeline.workflow } : undefined;
-  return call(runGates, context, { task, repos, only, level, why, shard, jobs, keep_going, job, in_pipeline: true });
+  const asked = { task, repos, only, level, why, shard, jobs, keep_going, job, in_pipeline: true, clean: true };
+  const env = { ...context.env, vars: { ...context.env.vars, DECK_STAGE_DIR: ciJob.stageDir() } };
+  const knowledge = new Knowledge(env);
+  const run = await files.whileOnStage(env, () => call(runGates, { ...context, env, knowledge }, asked));
+  const known = new Set(context.knowledge.warnings.map(({ message }) => message));
+  context.knowledge.warnings.push(...knowledge.warnings.filter(({ message }) => !known.has(message)));
+
+  const left = run.status === 'failed' || run.status === 'blocked' ? await files.leftBehind() : [];
+  if (left.length > 0)
+    note(
+      `The gates ran on a clean checkout, without the job's ${listOf(left, 5)}. If they need that, give --carry, or give the repository a "prepare".`,
+    );
+  return run;
 }
 
 /** The job's name among the checks. A job is told only its id, which lacks its `name` and its matrix's values. */

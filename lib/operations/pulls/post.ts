@@ -77,7 +77,7 @@ async function postWithOwnToken(context: Context, first: Bundle, options: PostOp
     );
   };
   const statusOf = (bundle: Bundle, pull: ListedPull): CommitStatus =>
-    statusOfCommit(bundle, pull.head_sha, pull.repos, options.under_way);
+    statusOfCommit(bundle, pull.head_sha, pull.repos, options.under_way, context.knowledge.graph);
   const gist = (bundle: Bundle): string =>
     JSON.stringify(pullsToPostOn(bundle).map((pull) => [pull.head_sha, statusOf(bundle, pull)]));
 

@@ -1,0 +1,79 @@
+// @module-tag slow
+import { expect, test } from 'vitest';
+import { toyShopInCi } from '@/e2e/support/ci-shop';
+import { commentsOn, statusOn } from '@/e2e/support/pipeline';
+import { blockerIds } from '@/e2e/support/shop';
+import { ADAPTED, RENAME, toyManifest } from '@/e2e/support/toy-shop';
+
+const long = { timeout: 600_000 };
+const LIB_2 = { ...RENAME, ...toyManifest('lib', '2') };
+const WEB_ON_LIB_2 = { ...ADAPTED, ...toyManifest('web', '1', { api: '1', lib: '2' }) };
+const statesOf = ({ hub, pulls }) =>
+  Object.fromEntries(Object.entries(pulls).map(([repo, pull]) => [repo, statusOn(hub, `acme/${repo}`, pull)?.state]));
+const caveatsOf = ({ verdict }) => verdict.caveats.map(({ kind }) => kind);
+
+test.each([
+  { served: true, title: 'Rename total' },
+  { served: false, title: 'T-1 Refunds' },
+])(
+  'an upstream lands first as "$title", and its consumer after the release (team server: $served)',
+  long,
+  async ({ served, title }) => {
+    const shop = await toyShopInCi({ served });
+    const { hub, box, pulls, propose, job } = shop;
+    propose('lib', LIB_2, title);
+    propose('web', WEB_ON_LIB_2);
+    const first = await job('lib').run({ require_ready: true });
+    expect([blockerIds(first.bundle), first.failures]).toEqual([['release:web'], []]);
+    expect(statesOf(shop)).toEqual({ lib: 'success', web: 'pending' });
+    expect(commentsOn(hub, 'acme/lib', pulls.lib)[0]).toMatch(
+      /### READY to land first.*web waits for the release of lib/s,
+    );
+    expect(commentsOn(hub, 'acme/web', pulls.web)[0]).toContain('### PENDING');
+
+    hub.merge('acme/lib', pulls.lib);
+    const closed = await job('lib').run();
+    expect([closed.failures, closed.posts.map(({ state }) => state)]).toEqual([[], served ? ['pending'] : []]);
+    const waiting = await job('web').run({ require_ready: true });
+    expect([blockerIds(waiting.bundle), waiting.failures]).toEqual([['release:web'], ['T-1 is not ready.']]);
+    expect([waiting.bundle.frozen, statesOf(shop).web]).toEqual([null, 'pending']);
+    expect(caveatsOf(waiting.bundle)).not.toContain('merged_unready');
+
+    box.release('lib', '2');
+    const released = await job('web').run({ require_ready: true });
+    expect([blockerIds(released.bundle), released.failures, statesOf(shop).web]).toEqual([[], [], 'success']);
+    expect(caveatsOf(released.bundle)).not.toContain('merged_unready');
+    if (!served) return;
+    hub.merge('acme/web', pulls.web);
+    const { bundle } = await job('web').run();
+    expect([bundle.frozen?.cause, bundle.verdict.state]).toEqual(['merged', 'ready']);
+    expect(caveatsOf(bundle)).not.toContain('merged_unready');
+  },
+);
+
+test('shards and their report hold back what depends on a waiting repository, as one job does', long, async () => {
+  const shop = await toyShopInCi({ served: true });
+  const { box, propose, job } = shop;
+  propose('lib', { 'main.sh': 'total() { echo 3; }\nsubtotal() { echo 3; }\n' });
+  propose('api', { 'test.sh': '. ./main.sh\nsubtotal\n' });
+  propose('web', { 'notes.txt': 'It passes either way.' });
+  for (const shard of ['2/2', '1/2']) {
+    expect((await job('lib').run({ shard })).failures).toEqual([]);
+    expect(Object.values(statesOf(shop))).not.toContain('failure');
+  }
+  const report = (repo) => job(repo).run({ mode: 'report', require_ready: true });
+  const { bundle, failures } = await report('lib');
+  expect([blockerIds(bundle), failures]).toEqual([['release:api'], []]);
+  expect(blockerIds(await box.verify())).toEqual(['release:api']);
+  expect((await report('web')).failures).toEqual(['T-1 is not ready.']);
+  expect(statesOf(shop)).toEqual({ lib: 'success', api: 'pending', web: 'pending' });
+});
+
+test('a consumer that no edge leads to blocks in a job and its report, as on a laptop', long, async () => {
+  const shop = await toyShopInCi({ served: true, edges: { lib: [], api: ['web'], web: [] } });
+  shop.propose('lib', RENAME);
+  expect(blockerIds(await shop.box.verify())).toEqual(['drift:lib>api']);
+  for (const mode of ['run', 'report'])
+    expect(blockerIds((await shop.job('lib').run({ mode })).bundle)).toEqual(['drift:lib>api']);
+  expect(statesOf(shop)).toEqual({ lib: 'failure' });
+});
