@@ -199,7 +199,7 @@ describe('on GitHub Actions', { tags: 'slow', timeout: 90_000 }, () => {
   });
 });
 
-test('on GitLab, a monorepo with its collection inside runs in place, on what the merge request reaches', async () => {
+test('on GitLab, a monorepo with its collection inside is its own root, and runs on what the merge request reaches', async () => {
   const { hub, box } = await shopInCi();
   const repos = { core: { path: 'pkg/core', impacts: ['app'] }, app: { path: 'pkg/app' }, site: { path: 'pkg/site' } };
   const packs = Object.entries(collectionFiles({ repos })).map(([file, text]) => [`mono/packs/${file}`, text]);
