@@ -236,6 +236,16 @@ describe('edges', () => {
   });
 });
 
+test('a missing tool is one problem for each checkout', async () => {
+  const box = await shopOf({ m: monorepoRoot(), 'm/a': brick('a'), 'm/b': brick('b') });
+  await write(box);
+  const [file] = Object.keys(BRICKS);
+  box.write({ [file]: box.read(file).replace('"$DECK_NODE"', 'no-such-tool') });
+  expect(await findingsOf(box)).toMatchObject([
+    { level: 'problem', message: expect.stringMatching(/^3 manifests of a and b cannot be read: .*no-such-tool/) },
+  ]);
+});
+
 describe('gates', () => {
   test('builds go upstream first, and types follow the build that they need', async () => {
     const gates = (inputs) => ({ types: 'echo types', build: { command: 'echo build', inputs }, test: 'echo test' });

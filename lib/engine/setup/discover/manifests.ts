@@ -85,12 +85,14 @@ export function dependenciesIn(
     Object.hasOwn(declared.repos[consumer]?.not_impacted_by ?? {}, upstream);
   const problems = checkouts.flatMap(({ dir, units }) => {
     const found = units.flatMap(({ name }) => byUnit.get(name)?.problems.map((each) => ({ ...each, name })) ?? []);
-    return [...groupBy(found, ({ file, message }) => `${file} ${message}`).values()].map((same): Problem => {
+    // A missing tool is one problem, however many manifests it leaves unread.
+    return [...groupBy(found, ({ message }) => message).values()].map((same): Problem => {
       const [{ file, line, message }] = same;
       const names = listOf(unique(same.map(({ name }) => name)));
+      const count = unique(same.map((each) => each.file)).length;
       return {
-        message: `A manifest of ${names} cannot be read: ${message.replace(/\.$/, '')}.`,
-        next: 'Mend it, and run "deck discover" again. Until then its dependencies are unknown.',
+        message: `${count > 1 ? `${count} manifests` : 'A manifest'} of ${names} cannot be read: ${message.replace(/\.$/, '')}.`,
+        next: 'Mend the cause, and run "deck discover". Until then the dependencies there are unknown.',
         source: { file: path.join(dir, file), ...(line && { line }) },
       };
     });
