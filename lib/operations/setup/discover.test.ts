@@ -306,6 +306,8 @@ describe('gates', () => {
       'config',
     ]);
     expect(await findingsOf(box)).toMatchObject([{ message: 'No gate runs in lone.' }]);
+    await write(box, { with: ['choice:unchecked:lone'] });
+    await expectSettled(box);
   });
 
   test.each([

@@ -6,6 +6,7 @@ import { isChosen, Toggles } from '@/lib/engine/toggles/resolve';
 import { teamChoicesFile } from '@/lib/engine/workspace/workspace';
 import { listOf } from '@/lib/system/words';
 import type { Draft } from './draft';
+import type { UncheckedUnit } from './gates';
 import type { CheckoutManifests } from './manifests';
 import type { Choose, Discovery } from './schema';
 
@@ -19,25 +20,21 @@ interface Findings {
   checkouts: readonly CheckoutManifests[];
   /** The rungs of the gates that were just added. */
   rungs: readonly string[];
-  /** Units that have no command of their own, and a consumer that has. */
-  unchecked: readonly string[];
+  unchecked: readonly UncheckedUnit[];
 }
 
 /** Records what the team has to choose for the found gates to run, and for a monorepo's tasks to run side by side. */
 export function discoverChoices(draft: Draft, { checkouts, rungs, unchecked }: Findings, choose: Choose): Choice[] {
   const { knowledge } = draft;
-  const { workspace, graph } = knowledge;
+  const { workspace } = knowledge;
   const toggles = new Toggles(knowledge, { tasks: [], vars: {} });
   const wanted = [levelFor(knowledge, toggles, rungs), collisionsFor(toggles, checkouts)].flatMap((each) => each ?? []);
-  const ofTeam = wanted.map((each) => ({ ...each, id: `choice:${each.key}`, repo: null }));
-  const ofUnits = unchecked
-    .filter((repo) => !workspace.declared.repos[repo]?.unchecked)
-    .map((repo) => ({
-      ...{ id: `choice:unchecked:${repo}`, key: 'unchecked', repo, before: null },
-      value: 'It has no command of its own, and the gates of its consumers check it.',
-      why: `It is used by ${listOf([...graph.impacts(repo), ...graph.coupledTo([repo])], 3)}.`,
-    }));
-  const choices = [...ofTeam, ...ofUnits].map((each) => ({ ...each, taken: choose(each.id, true) }));
+  const ofTeam = wanted.map((each) => {
+    const id = `choice:${each.key}`;
+    return { ...each, id, repo: null, taken: choose(id, true) };
+  });
+  const ofUnits = unchecked.filter(({ repo }) => !workspace.declared.repos[repo]?.unchecked);
+  const choices = [...ofTeam, ...ofUnits.map((unit) => reasonFor(unit, choose))];
 
   const layer = workspaceLayer(true);
   const taken = choices.filter((each) => each.taken);
@@ -55,6 +52,16 @@ export function discoverChoices(draft: Draft, { checkouts, rungs, unchecked }: F
     taken.flatMap(({ key, repo, value }) => (repo === null ? [] : { set: ['repos', repo, key], value })),
   );
   return choices;
+}
+
+/** Where nothing at all would check a unit, that is for a person to accept. */
+function reasonFor({ repo, consumers }: UncheckedUnit, choose: Choose): Choice {
+  const [id, isUsed] = [`choice:unchecked:${repo}`, consumers.length > 0];
+  return {
+    ...{ id, taken: choose(id, isUsed), key: 'unchecked', repo, before: null },
+    value: `It has no command of its own${isUsed ? ', and the gates of its consumers check it' : ''}.`,
+    why: isUsed ? `It is used by ${listOf(consumers, 3)}.` : 'No gate was found for it, so a change there would block.',
+  };
 }
 
 /** A level that somebody chose is only ever raised, and only for new gates. */

@@ -21,6 +21,13 @@ export interface FoundGate {
   before: string[];
 }
 
+/** A unit with a package and no command. */
+export interface UncheckedUnit {
+  repo: string;
+  /** Those of its consumers in which a gate runs. */
+  consumers: string[];
+}
+
 /** What a declared gate runs in one repository, or with `repo: null` once. */
 interface DeclaredCheck {
   gate: Gate;
@@ -34,7 +41,7 @@ export function findGates(
   checkouts: readonly CheckoutManifests[],
   dependencies: Dependencies,
   choose: Choose,
-): { gates: FoundGate[]; unchecked: string[] } {
+): { gates: FoundGate[]; unchecked: UncheckedUnit[] } {
   const { workspace, graph } = knowledge;
   const planner = new Planner(knowledge, new Toggles(knowledge, TEAM), new UnitLocator(workspace));
   const { ladder } = planner;
@@ -100,8 +107,8 @@ export function findGates(
   const willRun = new Set([...running, ...gates.flatMap(({ item }) => (item.taken ? item.repos : []))]);
   const withPackage = checkouts.flatMap(({ units, readings }) => (readings.length > 0 ? units : []));
   const unchecked = withPackage
-    .map(({ name }) => name)
-    .filter((unit) => !checked.has(unit) && graph.reach([unit]).some((other) => willRun.has(other)));
+    .filter(({ name }) => !checked.has(name))
+    .map(({ name }) => ({ repo: name, consumers: graph.reach([name]).filter((other) => willRun.has(other)) }));
   return { gates, unchecked };
 }
 
