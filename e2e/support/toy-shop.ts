@@ -64,8 +64,8 @@ const toyPackage = (name, needs, main, test) =>
   });
 
 /** lib's own test passes with this, and so does that of api, which hands lib on without calling it. */
-export const RENAME = { 'main.sh': 'sum() { echo 3; }\n', 'test.sh': '. ./main.sh\nsum\n' };
-export const ADAPTED = { 'main.sh': '. deps/api/main.sh\ncheckout() { sum; }\n' };
+export const RENAME = { 'main.sh': 'add_up() { echo 3; }\n', 'test.sh': '. ./main.sh\nadd_up\n' };
+export const ADAPTED = { 'main.sh': '. deps/api/main.sh\ncheckout() { add_up; }\n' };
 
 /** lib → api → web in the ecosystem "toy", each published as version 1 and installed in its consumers. */
 export function toyShop({ files = {}, ...options } = {}) {

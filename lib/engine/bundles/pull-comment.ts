@@ -62,7 +62,8 @@ export function statusOfCommit(
   if (!verdict.heads.some(({ repo, head }) => head === sha && repos.includes(repo)))
     return say('pending', `${sha.slice(0, 7)} has not been verified.`);
   if (verdict.ready) return say('success', `${VERDICT_WORDS[verdict.state]}. ${verdict.headline}`);
-  if (mayMerge(graph, bundle, repos)) return say('success', `${FIRST}. ${verdict.blockers[0]?.why}`);
+  if (mayMerge(graph, bundle, repos))
+    return say('success', `${FIRST}. ${verdict.blockers.find(({ kind }) => kind === 'release')?.why}`);
   if (verdict.state === 'pending') return say('pending', verdict.headline);
   const settled = verdict.blockers.find(({ kind }) => !AWAITS_RESULTS.includes(kind));
   const isRunning = underWay || verification.runs.some(({ status }) => status === 'running');

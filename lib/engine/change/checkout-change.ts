@@ -174,16 +174,19 @@ function ownBranch({ local }: CheckoutBranches, owned: readonly Head[], head: Li
 }
 
 async function readCommitsAndFiles(
-  { history, ciCheckout, owners, local }: CheckoutBranches,
+  branches: CheckoutBranches,
   base: BaseRef,
   head: LiveHead | undefined,
   { request: { task, since, trailer }, matcher, isTimed }: ChangeContext,
 ): Promise<Pick<CheckoutChange, 'commits' | 'onBase' | 'files'>> {
+  const { history, ciCheckout, owners, local } = branches;
   const isOwn = ({ message }: OwnCommit): boolean => matcher.ownsCommit(message);
   const [named, timed, pushed] = await Promise.all([
     history.mentioning(task, '--topo-order', base.commit),
     since && isTimed ? history.messages(['--topo-order', `--since=${since}`, base.commit]) : [],
-    ciCheckout?.since ? history.messages(['--topo-order', `${ciCheckout.since}..${base.commit}`]) : [],
+    ciCheckout?.since
+      ? history.messages(['--topo-order', `${ciCheckout.since}..${base.commit}`])
+      : mergedCommits(branches, base),
   ]);
   const inTime = timed.filter((commit) => isOwn(commit) || !matcher.otherInMessage(commit.message));
   const landed = [...new Map([...pushed, ...inTime, ...named.filter(isOwn)].map((each) => [each.sha, each])).values()];
@@ -202,6 +205,15 @@ async function readCommitsAndFiles(
   const differing = head ? await filesBetween(history, head.fork, head.tip) : [];
   const files = [...netChanges(onBase), ...differing.filter(({ file }) => isWhole || touched.has(file))];
   return { commits, onBase, files: [...new Map(files.map((each) => [each.file, each])).values()] };
+}
+
+/** Where no earlier report knows the task's head, only its pull requests tell of a squash that names no task. */
+async function mergedCommits({ history, pulls, stored }: CheckoutBranches, base: BaseRef): Promise<OwnCommit[]> {
+  if (stored.some(({ live, landed }) => live || landed)) return [];
+  const merged: string[] = [];
+  for (const { merge_sha } of pulls)
+    if (merge_sha && (await history.has(base.commit, merge_sha))) merged.push(merge_sha);
+  return merged.length > 0 ? history.messages(['--no-walk', ...merged]) : [];
 }
 
 /** A branch is often deleted once it has merged, and a squash need not name the task. */

@@ -14,6 +14,7 @@ import {
 import { loginArea, recordsArea } from '@/lib/engine/doctor/areas/records';
 import { pullsArea, repositoriesArea } from '@/lib/engine/doctor/areas/repositories';
 import { accountsArea, collectionArea, hostingArea, notificationsArea } from '@/lib/engine/doctor/areas/server';
+import { stageArea } from '@/lib/engine/doctor/areas/stage';
 import { boardArea, consultationsArea } from '@/lib/engine/doctor/areas/tasks';
 import { filesArea, graphArea, scopesArea, togglesArea, workspaceArea } from '@/lib/engine/doctor/areas/workspace';
 import type { Knowledge } from '@/lib/engine/knowledge';
@@ -47,6 +48,7 @@ export const AREAS: readonly Area[] = [
   targetsArea,
   mountsArea,
   gatesArea,
+  stageArea,
   policyArea,
   metricsArea,
   costArea,

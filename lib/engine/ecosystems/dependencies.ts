@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { groupBy, listOf, unique } from '@/lib/system/words';
 import type { Need, Package, Reading } from './protocol';
+import { isOlder } from './series';
 
 /** That a package of one unit needs a package of the workspace. Its paths start at their checkout's top. */
 export const dependencySchema = z.object({
@@ -138,12 +139,6 @@ function dependenciesOn({ reading, pkg, series }: Provider, need: Need, consumer
       older: from === 'registry' && isOlder(newest, series),
     },
   }));
-}
-
-function isOlder(newest: readonly number[] | null, series: readonly number[] | null): boolean {
-  if (!newest || !series) return false;
-  const at = newest.findIndex((part, index) => part !== series[index]);
-  return at >= 0 && (newest[at] ?? 0) < (series[at] ?? 0);
 }
 
 /** "package.json needs @shop/schema ^1.0.0" */

@@ -14,7 +14,7 @@ const caveatsOf = ({ verdict }) => verdict.caveats.map(({ kind }) => kind);
 
 test.each([
   { served: true, title: 'Rename total' },
-  { served: false, title: 'T-1 Refunds' },
+  { served: false, title: 'Rename total' },
 ])(
   'an upstream lands first as "$title", and its consumer after the release (team server: $served)',
   long,

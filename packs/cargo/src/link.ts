@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import minVersion from 'semver/ranges/min-version';
 import type { LinkRequest, RootRequest, StepAnswer } from '@/lib/engine/ecosystems/protocol';
+import { isOlder } from '@/lib/engine/ecosystems/series';
 import { leavingUnchanged } from '@/packs/support/checkout';
 import { Failure } from '@/packs/support/script';
 import { askMetadata, type Crate, type Metadata, readLock } from './cargo';
@@ -9,7 +10,7 @@ import { writeFacade } from './facade';
 import { isSameSource, lockPatches, type Patch, patchSource, writePatches } from './patches';
 import { forgetBuilds } from './prepare';
 import { otherCopies } from './prove';
-import { isOlder, newestAllowed, rangeOf } from './requirements';
+import { newestAllowed, rangeOf } from './requirements';
 
 interface Upstream {
   link: LinkRequest;
@@ -63,7 +64,7 @@ function patchesFor({ link, crate }: Upstream, users: readonly Crate[], store: s
   const wanted = users.flatMap((user) =>
     user.dependencies.flatMap(({ name: needed, req, source }) => {
       const lowest = needed === name && minVersion(rangeOf(req));
-      return lowest && source && !isOlder(newestAllowed(req), link) ? [{ user, req, source, lowest }] : [];
+      return lowest && source && !isOlder(newestAllowed(req), link.series) ? [{ user, req, source, lowest }] : [];
     }),
   );
   const patches: Patch[] = [];

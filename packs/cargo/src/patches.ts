@@ -1,10 +1,11 @@
 // Writes links into a root's Cargo.toml and Cargo.lock.
+
 import { writeFileSync } from 'node:fs';
 import { parse, stringify } from 'smol-toml';
 import type { LinkRequest } from '@/lib/engine/ecosystems/protocol';
+import { isOlder } from '@/lib/engine/ecosystems/series';
 import { seriesOf } from '@/packs/support/script';
 import { type Crate, type Lock, type Table, tableAt } from './cargo';
-import { isOlder } from './requirements';
 
 /** A folder that stands in for a crate of a registry or a git repository. */
 export interface Patch {
@@ -50,7 +51,7 @@ export function lockPatches(original: Lock, patches: readonly Patch[], links: re
   const { patch: _unused, ...lock } = structuredClone(original);
   lock.package = lock.package.filter(
     ({ name, version, source }) =>
-      !source || !links.some((link) => link.name === name && !isOlder(seriesOf(version), link)),
+      !source || !links.some((link) => link.name === name && !isOlder(seriesOf(version), link.series)),
   );
   const entryOf = ({ name, version }: { name: string; version: string }): Lock['package'][number] => {
     const known = lock.package.find((each) => each.name === name && each.version === version && !each.source);

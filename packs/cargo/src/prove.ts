@@ -1,10 +1,10 @@
 import path from 'node:path';
 import type { LinkRequest, RootRequest } from '@/lib/engine/ecosystems/protocol';
+import { isOlder } from '@/lib/engine/ecosystems/series';
 import { leavingUnchanged } from '@/packs/support/checkout';
 import { Failure, seriesOf } from '@/packs/support/script';
 import { askMetadata, type Crate, type Metadata } from './cargo';
 import { facadesIn } from './facade';
-import { isOlder } from './requirements';
 
 const folderOf = ({ manifest_path }: Crate): string => path.dirname(manifest_path);
 
@@ -13,7 +13,7 @@ export const otherCopies = ({ packages }: Metadata, link: LinkRequest, store: st
   packages.filter(
     (crate) =>
       crate.name === link.name &&
-      !isOlder(seriesOf(crate.version), link) &&
+      !isOlder(seriesOf(crate.version), link.series) &&
       folderOf(crate) !== link.dir &&
       path.dirname(folderOf(crate)) !== facadesIn(store),
   );

@@ -1,5 +1,4 @@
 import Range from 'semver/classes/range';
-import type { LinkRequest } from '@/lib/engine/ecosystems/protocol';
 import { seriesOf } from '@/packs/support/script';
 
 /** `cargo metadata` spells out each operator, so only its commas differ from what the library reads. */
@@ -14,10 +13,4 @@ export function newestAllowed(req: string): number[] | null {
   const last = parts.findLastIndex((part) => part > 0);
   const below = parts.map((part, at) => (at < last ? part : at === last ? part - 1 : Number.MAX_SAFE_INTEGER));
   return seriesOf(below.join('.'));
-}
-
-/** Whether a series lies before the one that the upstream has on its base. */
-export function isOlder(series: readonly number[] | null, link: LinkRequest): boolean {
-  const difference = series?.map((part, at) => part - (link.series?.[at] ?? part)).find((each) => each !== 0);
-  return (difference ?? 0) < 0;
 }

@@ -1,9 +1,11 @@
 // A consumer keeps its poms. In its repository, the upstream's files stand under each version that it asks for.
+
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
 import type { LinkRequest, RootRequest } from '@/lib/engine/ecosystems/protocol';
+import { isOlder } from '@/lib/engine/ecosystems/series';
 import { Failure } from '@/packs/support/script';
 import { BUILT } from './build';
 import { isExact, Models, type Use } from './model';
@@ -19,12 +21,6 @@ interface Upstream {
   artifacts: Artifacts;
   /** The versions that it has to stand under, as far as they are known by now. */
   versions(): string[];
-}
-
-function isOlder(version: string, series: readonly number[] | null): boolean {
-  const own = seriesOfVersion(version) ?? [];
-  const at = own.findIndex((part, index) => part !== series?.[index]);
-  return at >= 0 && (own[at] ?? 0) < (series?.[at] ?? 0);
 }
 
 /** A range gives the versions that it includes by name. */
@@ -45,10 +41,12 @@ function upstreamsOf(reactor: Reactor, links: readonly LinkRequest[]): Upstream[
     const built = readFileSync(path.join(out, 'version'), 'utf8');
     const pinned = [...versionsIn(own, name), ...versionsIn(between, name)];
     // Where no pom at hand names a compatible version, an older one may be the very one that the consumer gets.
-    const knowsVersion = pinned.some((version) => !isOlder(version, series));
+    const knowsVersion = pinned.some((version) => !isOlder(seriesOfVersion(version), series));
     const versions = (): string[] => {
       const asked = [...pinned, ...reactor.repository.versionsOf(name)];
-      return [...new Set([built, ...asked.filter((version) => !knowsVersion || !isOlder(version, series))])].sort();
+      return [
+        ...new Set([built, ...asked.filter((version) => !knowsVersion || !isOlder(seriesOfVersion(version), series))]),
+      ].sort();
     };
     return { name, artifacts, versions };
   });

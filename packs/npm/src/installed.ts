@@ -1,13 +1,15 @@
 // Follows dependencies through `node_modules` as Node does, which works alike for every package manager's layout.
+
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import type { LinkRequest } from '@/lib/engine/ecosystems/protocol';
+import { isOlder } from '@/lib/engine/ecosystems/series';
 import { ancestorsOf, isFile } from '@/lib/system/files';
 import { valueAt } from '@/lib/system/yaml-read';
 import { seriesOf } from '@/packs/support/script';
 import { DEPENDENCY_FIELDS, type Declared, declaredIn, emptyManifest, type Manifest, manifestIn } from './manifest';
 import type { Root } from './root';
-import { isOlder, newestOf, parseSpecifier, type Specifier } from './specifier';
+import { newestOf, parseSpecifier, type Specifier } from './specifier';
 
 /** `linked` is the copy of an upstream, and `other` any other installed package. */
 type Owner = 'own' | 'linked' | 'other';

@@ -1,6 +1,7 @@
 import { chmodSync, cpSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { LinkRequest, StepAnswer } from '@/lib/engine/ecosystems/protocol';
+import { isOlder } from '@/lib/engine/ecosystems/series';
 import { everyNameIn, exists, isFile, isInside, readText } from '@/lib/system/files';
 import { Failure, runTool, seriesOf } from '@/packs/support/script';
 import { build } from './build';
@@ -11,7 +12,6 @@ import { ignoresScripts, laterScripts, runLifecycle, scriptsToRun } from './life
 import { declaredIn, type Manifest, manifestIn, withoutScope } from './manifest';
 import { installNewDependencies } from './new-dependencies';
 import type { Root } from './root';
-import { isOlder } from './specifier';
 import { writeWrapper } from './wrapper';
 
 /** Puts what each upstream would publish in place of its installed copies. No manifest or lockfile changes. */

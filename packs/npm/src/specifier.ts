@@ -1,4 +1,5 @@
 import semver from 'semver';
+import { isOlder } from '@/lib/engine/ecosystems/series';
 import { seriesOf } from '@/packs/support/script';
 
 /** What a line of a manifest's dependencies asks for. `name` is the package's own, also behind an alias. */
@@ -48,10 +49,4 @@ function seriesAtBound({ operator, semver: bound }: semver.Comparator): number[]
   if (!series || operator !== '<') return series;
   const opensSeries = [bound.major, bound.minor, bound.patch].slice(series.length).every((part) => part === 0);
   return opensSeries ? series.map((part) => Math.max(part - 1, 0)) : series;
-}
-
-export function isOlder(series: readonly number[] | null, than: readonly number[] | null): boolean {
-  if (!series || !than) return false;
-  const at = series.findIndex((part, index) => part !== than[index]);
-  return at >= 0 && (series[at] ?? 0) < (than[at] ?? 0);
 }
