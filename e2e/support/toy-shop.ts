@@ -28,8 +28,8 @@ if (step === 'read') {
   for (const file of request.files.filter((each) => path.basename(each) === 'toy.json')) {
     const dir = path.dirname(file);
     try {
-      const { name, version, needs = {} } = manifest(dir);
-      const list = Object.entries(needs).map(([name, range]) => ({ name, range, newest: [parseInt(range) || 0], from: range === 'beside' ? 'workspace' : 'registry' }));
+      const { name, version, needs = {}, dev = [] } = manifest(dir);
+      const list = Object.entries(needs).map(([name, range]) => ({ name, range, dev: dev.includes(name), newest: [parseInt(range) || 0], from: range === 'beside' ? 'workspace' : 'registry' }));
       found.packages.push({ name, version, series: [parseInt(version)], dir, root: dir, manifest: file, needs: list });
     } catch {
       found.problems.push({ file, message: 'it is not JSON' });
@@ -39,16 +39,17 @@ if (step === 'read') {
 }
 if (step === 'prepare') install('.');
 if (step === 'build' && request.out) for (const file of ['main.sh', 'toy.json']) fs.cpSync(file, path.join(request.out, file));
+if (step === 'build' && fs.existsSync('pack.sh')) require('node:child_process').execSync('bash -e pack.sh', { env: { ...process.env, OUT: request.out } });
 if (step === 'link') for (const { name, out } of request.links) fs.cpSync(out, 'deps/' + name, { recursive: true });
 if (step === 'prove') {
-  for (const { name, dir } of request.links) if (main(dir) !== main('deps/' + name)) fail('deps/' + name + ' is another version');
+  for (const { name, out } of request.links) if (main(out) !== main('deps/' + name)) fail('deps/' + name + ' is another version');
   answer({ proofs: Object.fromEntries(request.links.map(({ name }) => [name, 'deps/' + name + '/main.sh is the same'])) });
 }
 `;
 
 const step = (name) => [name, `node "\${pack.dir}/bin/toy.cjs" ${name}`];
 export const TOY = {
-  ...{ id: 'toy', manifests: ['toy.json'], keep: ['deps/'], versions: 'echo toy 1.0' },
+  ...{ id: 'toy', manifests: ['toy.json'], keep: ['deps/'], installed: ['deps'], versions: 'echo toy 1.0' },
   ...Object.fromEntries(['read', 'prepare', 'build', 'link', 'prove'].map(step)),
 };
 export const ECOSYSTEMS = `packs/${LAYER}/config/ecosystems.yaml`;

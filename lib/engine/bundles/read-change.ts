@@ -4,6 +4,7 @@ import { inputUnits } from '@/lib/engine/change/gate-inputs';
 import { ecosystemsIn, readManifests } from '@/lib/engine/change/manifests';
 import type { Report, WorkspaceReport } from '@/lib/engine/change/report';
 import { TaskChange } from '@/lib/engine/change/task-change';
+import { unitFoldersOf } from '@/lib/engine/change/unit-folders';
 import { resolveDependencies } from '@/lib/engine/ecosystems/dependencies';
 import { Dependencies } from '@/lib/engine/ecosystems/links';
 import { workingDir } from '@/lib/engine/gates/obstacles';
@@ -92,8 +93,9 @@ async function includeManifests(change: TaskChange, { graph, reach, versions }: 
   const sources = await change.sources(reach.dirty);
   const changed = sources.filter(({ units }) => units.some(({ name }) => isChanged(name)));
   const ecosystems = await ecosystemsIn(knowledge, changed);
-  const manifests = resolveDependencies(await readManifests(knowledge, ecosystems, sources));
-  change.addManifests(manifests);
+  const readings = await readManifests(knowledge, ecosystems, sources);
+  const manifests = resolveDependencies(readings);
+  change.addManifests(manifests, await unitFoldersOf(knowledge, sources, readings));
   const dependencies = new Dependencies(
     (unit) => manifests.get(unit)?.dependencies ?? [],
     (consumer, upstream) => reasonToSetAside(versions, consumer, upstream) !== undefined,

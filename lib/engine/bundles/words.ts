@@ -72,6 +72,7 @@ export const BLOCKER_WORDS: Record<Blocker['kind'], string> = {
   dirty: 'Uncommitted',
   no_commit: 'No commit found',
   unlinked: 'Task not named',
+  unit: 'Not in the descriptor',
   manifest: 'Manifest unread',
   drift: 'Edge missing',
   release: 'Awaits release',

@@ -10,11 +10,11 @@ export interface SourceReading extends CheckoutReading {
   source: Source;
 }
 
-/** The ecosystems that have a manifest in one of these checkouts, or had one on its base. */
+/** The ecosystems that have a manifest in one of these checkouts, or had one before the task. */
 export async function ecosystemsIn(knowledge: Knowledge, sources: readonly Source[]): Promise<Ecosystem[]> {
   const all = knowledge.part(readEcosystems);
   const found = await pMap(
-    sources.flatMap((source) => [source, ...(source.onBase ? [source.onBase] : [])]),
+    sources.flatMap((source) => [source, ...(source.before ? [source.before] : [])]),
     (source) =>
       treeOf(knowledge.env, source).then(
         ({ files }) => all.filter(({ isManifest }) => files.some(isManifest)),
@@ -25,7 +25,7 @@ export async function ecosystemsIn(knowledge: Knowledge, sources: readonly Sourc
   return all.filter((ecosystem) => found.some((some) => some.includes(ecosystem)));
 }
 
-/** The packages of each ecosystem in each checkout, beside those on its base. */
+/** The packages of each ecosystem in each checkout, beside those from before the task. */
 export async function readManifests(
   { env }: Knowledge,
   ecosystems: readonly Ecosystem[],
@@ -36,7 +36,7 @@ export async function readManifests(
     try {
       const tree = await treeOf(env, source);
       const reading = await readPackages(env, ecosystem, tree);
-      const before = source.onBase ? await treeOf(env, source.onBase) : tree;
+      const before = source.before ? await treeOf(env, source.before) : tree;
       const settingsIn = ({ files, idOf }: Tree): string =>
         files
           .filter(ecosystem.isSetting)

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { readEcosystems } from '@/lib/engine/packs/ecosystems';
 import { covers, readGates } from '@/lib/engine/packs/gates';
 import { publishedDir, readPacks } from '@/lib/engine/packs/load';
 import { createdFiles } from '@/lib/engine/workspace/created-files';
@@ -59,6 +60,7 @@ export class Ownership {
   ownersOf(file: string): UnitLocation[] {
     for (let dir = file; ; dir = dir.slice(0, Math.max(0, dir.lastIndexOf('/')))) {
       const owners = this.byPrefix.get(dir);
+      if (dir === '' && this.isSharedSetting(file)) return [];
       if (owners || dir === '') return owners ?? [];
     }
   }
@@ -112,6 +114,12 @@ export class Ownership {
     return (owners.length > 0 ? owners : this.units).some((location) =>
       [...(filters.get(location.name)?.values() ?? [])].some(({ declares }) => declares(seenFrom(location, file))),
     );
+  }
+
+  /** A workspace's lockfile is its members' too, also where the package at the top is a unit. */
+  private isSharedSetting(file: string): boolean {
+    if (this.byPrefix.size < 2 || !this.byPrefix.has('') || !/^(\.[^/]+\/)?[^/]+$/.test(file)) return false;
+    return this.knowledge.part(readEcosystems).some(({ isSetting }) => isSetting(file));
   }
 
   private fromRoot(file: string): string {

@@ -140,6 +140,8 @@ export const reportSchema = fingerprintsSchema.extend({
   links: names.default([]),
   /** What its manifests need of the workspace after the merge, in the ecosystems that the task changed. */
   dependencies: z.array(dependencySchema).default([]),
+  /** The task changed a manifest or a lockfile that its install goes by. */
+  changes_install: z.boolean().optional(),
   manifest_problems: z.array(manifestProblemSchema).default([]),
   /** Null without a remote. */
   unpushed: z.number().nullable(),
@@ -211,6 +213,9 @@ export const workspaceReportSchema = z.object({
   unregistered: names,
   /** Long-lived branches besides the base that have an unpushed commit of the task, such as `main in api`. */
   strays: names.default([]),
+  /** Units whose folder the task takes out of a monorepo, and the folders of new packages that no unit holds. */
+  removed_units: names.default([]),
+  unlisted_packages: names.default([]),
 });
 export type WorkspaceReport = z.infer<typeof workspaceReportSchema>;
 

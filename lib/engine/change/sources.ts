@@ -31,21 +31,30 @@ export interface Source {
   uncommitted: string[];
   /** The same checkout on its base. Null where that is no other. */
   onBase: Source | null;
+  /** The same without the task, also where the base has some of its work by now. */
+  before: Source | null;
 }
 
 export const folderSource = (name: string, dir: string): Source => ({
   ...{ top: dir, registeredTop: dir, units: [{ name, prefix: '' }] },
-  ...{ revision: null, uncommitted: [], onBase: null },
+  ...{ revision: null, uncommitted: [], onBase: null, before: null },
 });
 
 /** A checkout after the merge. `dirt` has the units whose uncommitted files are part of the task's head. */
-export function checkoutSource(
-  { history, checkout, copy, base, pin, head, own, merged, conflicts }: CheckoutChange,
+export async function checkoutSource(
+  { history, checkout, copy, base, pin, head, own, merged, conflicts, landed, onBase: commitsOnBase }: CheckoutChange,
   locations: readonly UnitLocation[],
   dirt: ReadonlyMap<string, UnitContent>,
-): Source {
+): Promise<Source> {
   const units = locations.map(({ name, prefix }) => ({ name, prefix }));
-  const common = { top: copy.top, registeredTop: checkout.registeredTop, units, uncommitted: [], onBase: null };
+  const common = {
+    top: copy.top,
+    registeredTop: checkout.registeredTop,
+    units,
+    uncommitted: [],
+    onBase: null,
+    before: null,
+  };
   const commit = typeof merged === 'string' ? merged : head?.tip;
   if (!base || !commit) return { ...common, revision: null };
   const baseBranch = pin ? null : (base.branch?.name ?? null);
@@ -54,9 +63,11 @@ export function checkoutSource(
   const uncommitted = unique(
     units.flatMap(({ name, prefix }) => dirt.get(name)?.dirty.map((file) => path.join(prefix, file)) ?? []),
   );
-  if (commit === onBase.revision.commit && uncommitted.length === 0) return onBase;
+  const fork = commitsOnBase.at(-1)?.parents[0] ?? (landed && (await history.mergeBase(base.commit, landed)));
+  const earlier = fork ? { ...onBase, revision: { ...onBase.revision, commit: fork } } : null;
+  if (commit === onBase.revision.commit && uncommitted.length === 0) return { ...onBase, before: earlier };
   const branch = (own ?? head)?.branch?.name ?? (head ? null : baseBranch);
-  return { ...common, revision: { history, commit, into, branch }, uncommitted, onBase };
+  return { ...common, revision: { history, commit, into, branch }, uncommitted, onBase, before: earlier ?? onBase };
 }
 
 /** A source's files, and the commit of each submodule. */

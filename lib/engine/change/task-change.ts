@@ -25,6 +25,7 @@ import { ABSENT, type Report, UNKNOWN, type WorkspaceReport } from './report';
 import { checkoutSource, folderSource, type Source } from './sources';
 import { TaskMatcher } from './task-names';
 import { TrialMerges } from './trial-merges';
+import type { UnitFolders } from './unit-folders';
 import { bareReport, changesByUnit, cloneId, type ReportContext, unitReporter } from './unit-reports';
 import { gitCommand } from './working-copy';
 
@@ -49,6 +50,8 @@ export class TaskChange {
   locator: UnitLocator;
   collection!: CollectionChange;
 
+  private folders: UnitFolders = { removed_units: [], unlisted_packages: [] };
+  private readonly knownSources = new Map<string, Promise<Source[]>>();
   private manifests = new Map<string, UnitManifests>();
   private readonly at = new Date().toISOString();
   private readonly matcher: TaskMatcher;
@@ -88,7 +91,14 @@ export class TaskChange {
   }
 
   /** Every checkout on this machine after the merge. The uncommitted files of the `dirty` units are part of that. */
-  async sources(dirty: readonly string[]): Promise<Source[]> {
+  sources(dirty: readonly string[]): Promise<Source[]> {
+    const key = JSON.stringify([dirty, [...this.units].flatMap(([name, { isInGit }]) => (isInGit ? [] : name))]);
+    const sources = this.knownSources.get(key) ?? this.readSources(dirty);
+    this.knownSources.set(key, sources);
+    return sources;
+  }
+
+  private async readSources(dirty: readonly string[]): Promise<Source[]> {
     const isApart = ({ name, checkout }: UnitLocation): boolean => !checkout || this.units.get(name)?.isInGit === false;
     const all = this.locator.all();
     const dirt = new Map([...this.units].filter(([name]) => dirty.includes(name)));
@@ -98,7 +108,7 @@ export class TaskChange {
     );
     const checkouts = [...inGit.values()].map(async (locations) => {
       const change = locations[0].checkout && (await this.changeOf(locations[0].checkout));
-      return !change || 'error' in change ? [] : [checkoutSource(change, locations, dirt)];
+      return !change || 'error' in change ? [] : [await checkoutSource(change, locations, dirt)];
     });
     const folders = all
       .filter(isApart)
@@ -107,20 +117,22 @@ export class TaskChange {
   }
 
   /** Adds what the manifests say to the reports, also to those that are made later. */
-  addManifests(manifests: Map<string, UnitManifests>): void {
+  addManifests(manifests: Map<string, UnitManifests>, folders: UnitFolders): void {
+    this.folders = folders;
     this.manifests = manifests;
     for (const report of this.reports.values()) this.putReport(report);
   }
 
   /** A machine without some upstream cannot see what depends on that, so what another machine saw stays. */
   private putReport(report: Report): void {
-    const { dependencies = [], problems = [] } = this.manifests.get(report.repo) ?? {};
+    const { dependencies = [], problems = [], changesInstall } = this.manifests.get(report.repo) ?? {};
     const stored = this.request.stored.reports.get(report.repo)?.dependencies ?? [];
     const unseen = stored.filter(({ unit }) => !this.manifests.has(unit) && !this.locator.of(unit).present);
     this.reports.set(report.repo, {
       ...report,
       dependencies: [...dependencies, ...unseen],
       manifest_problems: problems,
+      ...(changesInstall && { changes_install: true }),
     });
   }
 
@@ -152,6 +164,7 @@ export class TaskChange {
     return {
       ...{ at: this.at, machine: hostname(), clone: cloneId(knowledge.workspace.root), ...collection, unregistered },
       folders: localFolders(knowledge),
+      ...this.folders,
       ...{ strays, scripts: digests, edited_scripts, policy_problem: collection.policy_problem ?? policy_problem },
       absent: [...request.stored.reports.keys()].filter((name) => units.get(name)?.fingerprint === ABSENT),
       uncommitted: Object.fromEntries(listed.map(([name, files]) => [name, files.slice(0, PATHS_LISTED)])),

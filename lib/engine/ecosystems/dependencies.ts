@@ -39,6 +39,8 @@ export interface CheckoutReading extends Reading {
 export interface UnitManifests {
   dependencies: Dependency[];
   problems: ManifestProblem[];
+  /** The task changed a manifest or a lockfile of its checkout. */
+  changesInstall: boolean;
 }
 
 const folderOf = ({ prefix }: { prefix: string }): string => prefix || '.';
@@ -66,7 +68,8 @@ interface Provider {
 /** Matches what each package needs with the packages of the workspace. Every unit of the readings gets an entry. */
 export function resolveDependencies(readings: readonly CheckoutReading[]): Map<string, UnitManifests> {
   const byUnit = new Map<string, UnitManifests>();
-  for (const { name } of readings.flatMap(({ units }) => units)) byUnit.set(name, { dependencies: [], problems: [] });
+  for (const { name } of readings.flatMap(({ units }) => units))
+    byUnit.set(name, { dependencies: [], problems: [], changesInstall: false });
   const keyOf = ({ reading, name }: Provider): string => `${reading.ecosystem} ${name}`;
   const providers = new Map([
     ...groupBy(readings.flatMap(removedIn), keyOf),
@@ -83,11 +86,16 @@ export function resolveDependencies(readings: readonly CheckoutReading[]): Map<s
     }
     for (const pkg of reading.packages) {
       const consumers = unitsOfFolder(units, pkg.dir);
+      for (const unit of reading.onBase && !reading.fromSource ? consumers : []) {
+        const manifests = byUnit.get(unit);
+        if (manifests) manifests.changesInstall = true;
+      }
       for (const need of pkg.needs) {
-        // A root that uses its own members, such as shared lint settings, does not make each depend on those.
-        if (need.from === 'workspace' && consumers.length > 1) continue;
+        // What a root takes from its own members, such as a test helper, every other member can use unasked.
+        const isForAll = need.from === 'workspace' && consumers.length > 1;
         const found = providersOf(need, providers.get(`${ecosystem} ${need.name}`) ?? [], reading, pkg);
-        for (const consumer of consumers) {
+        const tools = isForAll ? unitsUsedBy(reading, pkg) : [];
+        for (const consumer of consumers.filter((unit) => !tools.includes(unit))) {
           const dependencies = found.flatMap((provider) => dependenciesOn(provider, need, pkg));
           const kept = dependencies.filter(({ unit, from }) => unit !== consumer || from === 'workspace');
           byUnit.get(consumer)?.dependencies.push(...kept);
@@ -96,6 +104,19 @@ export function resolveDependencies(readings: readonly CheckoutReading[]): Map<s
     }
   }
   return byUnit;
+}
+
+/** The packages of its own checkout that a package needs. */
+export const workspaceNeedsOf = ({ packages }: Reading, pkg: Package): Package[] =>
+  packages.filter(
+    (other) => other !== pkg && pkg.needs.some(({ name, from }) => from === 'workspace' && name === other.name),
+  );
+
+/** The same through every level, as units. To have those depend on one another would only make circles. */
+function unitsUsedBy(reading: CheckoutReading, root: Package): string[] {
+  const used = new Set(workspaceNeedsOf(reading, root));
+  for (const pkg of used) for (const other of workspaceNeedsOf(reading, pkg)) used.add(other);
+  return [...used].flatMap(({ dir }) => unitsOfFolder(reading.units, dir));
 }
 
 /** A package that the task renamed is still needed by the name that it has on the base. */

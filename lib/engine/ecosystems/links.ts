@@ -42,7 +42,7 @@ export class Dependencies {
     const links = new Map<string, Link>();
     const seen = new Set<string>();
     const matters = (dependency: Dependency): boolean =>
-      [dependency, ...this.usedBy(dependency)].some(({ unit }) => unit !== consumer && isChanged(unit));
+      [dependency, ...this.usedBy(dependency, true)].some(({ unit }) => unit !== consumer && isChanged(unit));
     const visit = (dependency: Dependency, dir: string, via: Link['from']): void => {
       // What a linked package takes from its own workspace would come from the registry too, so it goes along.
       const from = via === 'registry' || dependency.from === 'workspace' ? via : dependency.from;
@@ -51,7 +51,7 @@ export class Dependencies {
       if (seen.has(key) || (dependency.unit === consumer && from !== 'workspace')) return;
       seen.add(key);
       if (!isCarried && !matters(dependency)) return;
-      for (const next of this.next(dependency)) visit(next, dir, from);
+      for (const next of this.next(dependency, from === 'workspace')) visit(next, dir, from);
       const { ecosystem, unit, unit_dir, name } = dependency;
       if (from !== 'workspace') links.set(key, { ecosystem, unit, unit_dir, name, from, dir });
     };
@@ -59,11 +59,17 @@ export class Dependencies {
     return [...links.values()];
   }
 
-  /** The changed units of its own workspace that a consumer gets through an install or a build, which may be old. */
-  siblingsOf(consumer: string, isChanged: (unit: string) => boolean): string[] {
+  /** The units of its own workspace that a consumer gets through an install or a build, which may be old. */
+  siblingsOf(consumer: string): string[] {
     const direct = this.of(consumer).filter(({ from, from_source }) => from === 'workspace' && !from_source);
-    const used = direct.flatMap((each) => [each, ...this.usedBy(each)]).filter(({ from }) => from === 'workspace');
-    return unique(used.map(({ unit }) => unit)).filter((unit) => unit !== consumer && isChanged(unit));
+    return unique(direct.map(({ unit }) => unit));
+  }
+
+  /** A unit, and those that it takes from their folders through every level. It has their changes once they merge. */
+  withFolders(consumer: string): string[] {
+    const found = new Set([consumer]);
+    for (const unit of found) for (const each of this.of(unit)) if (each.from !== 'registry') found.add(each.unit);
+    return [...found];
   }
 
   /**
@@ -92,26 +98,27 @@ export class Dependencies {
     return [...new Map(missing.toReversed().map((edge) => [`${edge.from}\0${edge.to}`, edge])).values()].reverse();
   }
 
-  /** What the package at the far end of a dependency needs for its consumers. */
-  private next({ ecosystem, unit, unit_dir }: Dependency): Dependency[] {
+  /** What the package at the far end of a dependency needs for its consumers. A build may bundle what is `dev` too. */
+  private next({ ecosystem, unit, unit_dir }: Dependency, withDev: boolean): Dependency[] {
     return this.declared(unit).filter(
       (each) =>
         each.ecosystem === ecosystem &&
         each.dir === unit_dir &&
-        !each.dev &&
+        (!each.dev || (withDev && !each.from_source)) &&
         !each.older &&
         !this.isSetAside(unit, each.unit),
     );
   }
 
   /** The same through every level. */
-  private usedBy(dependency: Dependency): Dependency[] {
-    const known = this.below.get(packageId(dependency));
+  private usedBy(dependency: Dependency, withDev = false): Dependency[] {
+    const key = `${withDev} ${packageId(dependency)}`;
+    const known = this.below.get(key);
     if (known) return known;
-    const found = new Map(this.next(dependency).map((each) => [packageId(each), each]));
+    const found = new Map(this.next(dependency, withDev).map((each) => [packageId(each), each]));
     for (const each of found.values())
-      for (const next of this.next(each)) if (!found.has(packageId(next))) found.set(packageId(next), next);
-    this.below.set(packageId(dependency), [...found.values()]);
+      for (const next of this.next(each, withDev)) if (!found.has(packageId(next))) found.set(packageId(next), next);
+    this.below.set(key, [...found.values()]);
     return [...found.values()];
   }
 }

@@ -121,10 +121,20 @@ export class StagedCheckout {
       !source.uncommitted.some((file) => file === made || (made.endsWith('/') && file.startsWith(made)));
     const made = this.kept === 'all' && state ? state.made : (await repository.untracked()).filter(isOwn);
     repository.hide([...this.hidden, ...made.map(literalPattern)]);
-    if (!keys) return;
+    // An edit of any other tracked file makes the results stale, and has to do so again in the next run.
+    const others = this.kept === 'all' ? [] : await repository.modified();
+    if (!keys || others.some((file) => !edited.includes(file) && !source.uncommitted.includes(file))) return;
     const saved = edited.filter((file) => isFile(path.join(this.top, file)));
     for (const file of saved) cpSync(path.join(this.top, file), path.join(this.dataDir, 'out', 'edited', file));
     writeFileSync(this.stateFile, JSON.stringify({ ...keys, answers, made, edited: saved } satisfies State));
+  }
+
+  /** Packing may stamp a version into a tracked file. That belongs in the package, and not in the checkout. */
+  async undoingEdits(work: () => Promise<unknown>): Promise<void> {
+    const { repository } = this;
+    const before = (await repository?.modified()) ?? [];
+    await work();
+    await repository?.restore((await repository.modified()).filter((file) => !before.includes(file)));
   }
 
   /** The next run installs afresh. */
@@ -141,7 +151,7 @@ export class StagedCheckout {
     const history = new History(checkout, env.vars);
     const commit = (source.uncommitted.includes(dir) && (await history.resolve('HEAD'))) || pinned;
     const revision = { history, commit, into: null, branch: null };
-    const inner = { top, registeredTop: top, units: [], revision, uncommitted: [], onBase: null };
+    const inner = { top, registeredTop: top, units: [], revision, uncommitted: [], onBase: null, before: null };
     return [new StagedCheckout(env, inner, path.join(this.top, dir), this.dataDir, this.others)];
   }
 }

@@ -1,7 +1,13 @@
 import path from 'node:path';
 import type { SourceReading } from '@/lib/engine/change/manifests';
 import type { Source } from '@/lib/engine/change/sources';
-import { ambiguityIn, isWithin, resolveDependencies, unitsOfFolder } from '@/lib/engine/ecosystems/dependencies';
+import {
+  ambiguityIn,
+  isWithin,
+  resolveDependencies,
+  unitsOfFolder,
+  workspaceNeedsOf,
+} from '@/lib/engine/ecosystems/dependencies';
 import type { Link } from '@/lib/engine/ecosystems/links';
 import type { Package } from '@/lib/engine/ecosystems/protocol';
 import type { Obstacle } from '@/lib/engine/gates/plan-schema';
@@ -73,11 +79,14 @@ export class StagePlan {
     const plan: UnitPlan = { source, roots: [], siblings: [], links: [], obstacle: this.manifestObstacle(unit) };
     this.units.set(unit, plan);
     for (const reading of this.readings.filter((each) => each.source === source)) {
-      const isOwn = ({ dir }: Package): boolean => unitsOfFolder(source.units, dir).includes(unit);
+      const isUsed = ({ dir }: Package): boolean =>
+        this.manifests
+          .get(unit)
+          ?.dependencies.some((each) => each.from === 'workspace' && each.unit !== unit && each.unit_dir === dir) ??
+        false;
       for (const pkg of packagesRunIn(reading, unit)) {
         plan.roots.push(this.install(reading, pkg, unit));
-        if (pkg.is_workspace) continue;
-        const used = workspaceNeedsOf(reading, pkg).filter((other) => !isOwn(other));
+        const used = workspaceNeedsOf(reading, pkg).filter(isUsed);
         plan.siblings.push(...used.map((other) => this.upstream(reading, other)));
       }
     }
@@ -180,8 +189,3 @@ function packagesRunIn({ packages, units }: SourceReading, unit: string): Packag
   const inside = own.filter(({ dir }) => isWithin(folder, dir));
   return own.filter(({ root }) => !inside.some((other) => other.root !== root && isWithin(other.root, root)));
 }
-
-const workspaceNeedsOf = ({ packages }: SourceReading, pkg: Package): Package[] =>
-  packages.filter(
-    (other) => other !== pkg && pkg.needs.some(({ name, from }) => from === 'workspace' && name === other.name),
-  );

@@ -41,8 +41,9 @@ const NEXT = "Read the check's log, and mend the cause.";
 
 /** Installs, builds and links, each thing once and after all that it needs. */
 export class Preparation {
-  /** The checkouts in which a step has failed, or could not be reached. */
-  readonly unfinished = new Set<Source>();
+  /** The checkouts in which a step has failed, and those in which a link did, which may have left the install broken. */
+  private readonly unfinished = new Set<Source>();
+  private readonly halfLinked = new Set<Source>();
   private readonly done = new Map<string, StageFailure | null>();
 
   constructor(private readonly setting: Setting) {}
@@ -57,6 +58,16 @@ export class Preparation {
       ...plan.roots.map((root) => () => this.link(root)),
       ...plan.siblings.map((upstream) => () => this.build(upstream)),
     ]);
+  }
+
+  /** How much of a checkout a later run may keep. A failure elsewhere may have left some of its steps out. */
+  soundPartOf(source: Source): StagedCheckout['kept'] {
+    const { roots, upstreams } = this.setting.plan;
+    const isDone = (key: string): boolean => this.done.get(key) === null;
+    const own = [...roots].filter((root) => root.source === source);
+    if (this.halfLinked.has(source) || !own.every(({ id }) => isDone(`install ${id}`))) return 'nothing';
+    const isBuilt = [...upstreams.values()].every(({ id, root }) => root.source !== source || isDone(`build ${id}`));
+    return isBuilt && !this.unfinished.has(source) ? 'all' : 'install';
   }
 
   /** What the steps of these roots have set. The first root's PATH comes first. */
@@ -125,8 +136,11 @@ export class Preparation {
   private link(root: Root): Outcome {
     const what = `${nameOf(root)} could not be linked to ${listOf([...root.links.keys()])}`;
     const linkAndProve = async (log: string): Promise<void> => {
+      const wasSound = !this.halfLinked.has(root.source);
+      this.halfLinked.add(root.source);
       await this.ask(root, 'link', log);
       await this.prove(root, this.varsOf([root]), log);
+      if (wasSound) this.halfLinked.delete(root.source);
     };
     return this.once(`link ${root.id}`, root.source, [
       () => this.install(root),
@@ -147,7 +161,9 @@ export class Preparation {
         ...{ store: checkout.folder('store', root.id), out: isLinked ? checkout.folder('out', id) : null },
       };
       const call = { cwd: dir, log, vars: this.varsOf([root]) };
-      return this.setting.steps.ask(root.ecosystem, 'build', request, stepAnswerSchema, call);
+      return checkout.undoingEdits(() =>
+        this.setting.steps.ask(root.ecosystem, 'build', request, stepAnswerSchema, call),
+      );
     };
     const steps = [
       () => this.link(root),

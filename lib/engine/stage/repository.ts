@@ -70,13 +70,23 @@ export class StagedRepository {
     return splitRecords(await this.git(['ls-files', '-z', '--others', '--directory']));
   }
 
+  /** The tracked files that differ from the commit. */
+  async modified(): Promise<string[]> {
+    return splitRecords(await this.git(['ls-files', '-z', '--modified']));
+  }
+
+  async restore(files: readonly string[]): Promise<void> {
+    if (files.length > 0) await this.git(['checkout-index', '--force', '--', ...files]);
+  }
+
   /** Written anew for each run, so that nothing which a gate did to it stays. */
   private writeGitDir(refs: string): void {
     const { history, commit } = this.revision;
     const { commonDir } = history.checkout;
     for (const name of ['refs', 'logs', 'hooks', 'shallow', 'index.lock', 'HEAD.lock', 'packed-refs.lock', 'info'])
       rmSync(path.join(this.gitDir, name), { recursive: true, force: true });
-    mkdirSync(path.join(this.gitDir, 'refs'), { recursive: true });
+    // An install script may copy a hook into its folder.
+    for (const name of ['refs', 'hooks']) mkdirSync(path.join(this.gitDir, name), { recursive: true });
     this.write('objects/info/alternates', `${path.join(commonDir, 'objects')}\n`);
     this.write('packed-refs', refs);
     this.write('HEAD', `${commit}\n`);

@@ -92,8 +92,9 @@ export class Stage {
     await this.inEachCheckout((checkout) => checkout.restoreEdits());
     for (const unit of plan.units.keys()) this.failures.set(unit, await this.preparation.ofUnit(unit));
     await this.inEachCheckout((checkout, source) => {
-      const isWhole = !this.preparation.unfinished.has(source);
-      return checkout.finish((isWhole && keys.get(source)) || null, this.preparation.editedIn(source));
+      const [sound, own] = [this.preparation.soundPartOf(source), keys.get(source)];
+      const kept = own && sound !== 'nothing' ? { ...own, ...(sound === 'install' && { steps: '' }) } : null;
+      return checkout.finish(kept, this.preparation.editedIn(source));
     });
   }
 

@@ -7,6 +7,7 @@ export const BLOCKER_KINDS = [
   'weakened',
   'undecided',
   'unchecked',
+  'unit',
   'manifest',
   'drift',
   'board',

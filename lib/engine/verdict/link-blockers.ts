@@ -8,7 +8,36 @@ import type { Blocker } from './schema';
 
 /** What the manifests say, and the edges or the results do not account for. */
 export function linkBlockers(facts: VerdictFacts, rerun: string): Blocker[] {
-  return [...manifestBlockers(facts), ...driftBlockers(facts), ...releaseBlockers(facts, rerun)];
+  return [
+    ...folderBlockers(facts),
+    ...manifestBlockers(facts),
+    ...driftBlockers(facts),
+    ...releaseBlockers(facts, rerun),
+  ];
+}
+
+function folderBlockers({ inputs }: VerdictFacts): Blocker[] {
+  const { removed_units = [], unlisted_packages = [] } = inputs.change.workspace ?? {};
+  return [
+    ...removed_units.map(
+      (repo): Blocker => ({
+        ...{ id: `unit:${repo}`, kind: 'unit', link: { repo }, inputs: 'removed' },
+        why: `The task moves or removes the folder of ${repo}, so neither it nor its consumers are checked.`,
+        fix: `Correct the "path" of ${repo} in the descriptor, or remove its entry.`,
+      }),
+    ),
+    ...unlisted_packages.map(
+      (dir): Blocker => ({
+        ...{ id: `unit:${dir}`, kind: 'unit', link: {}, inputs: 'unlisted' },
+        why: `The task adds the package ${dir}, which the descriptor does not list, so nothing checks it.`,
+        ...(removed_units.length > 0
+          ? {
+              fix: 'If it was moved there, correct its "path" in the descriptor. Otherwise run "deck discover --write".',
+            }
+          : { fix: 'Add it to the descriptor, with its edges and gates.', command: 'deck discover --write' }),
+      }),
+    ),
+  ];
 }
 
 function manifestBlockers({ inputs }: VerdictFacts): Blocker[] {

@@ -1,7 +1,7 @@
 import type { CheckInputs } from '@/lib/engine/change/gate-inputs';
 import type { Report } from '@/lib/engine/change/report';
 import { Dependencies, type Link, linkId } from '@/lib/engine/ecosystems/links';
-import { unique } from '@/lib/system/words';
+import { listOf, unique } from '@/lib/system/words';
 import type { Inputs, TaskReach } from './inputs';
 
 export interface ConsumerLink extends Link {
@@ -57,16 +57,24 @@ export class TaskLinks {
     return unitsRunBy(this.inputs, this.dependencies, check, units).flatMap((unit) => this.ofUnit(unit));
   }
 
-  /** The changed units beside a check's own that it uses. Only the stage has them freshly installed and built. */
-  siblingsOf(units: readonly string[]): string[] {
-    return unique(units.flatMap((unit) => this.dependencies.siblingsOf(unit, this.isChanged)));
+  /** Why a working copy's install or build may be too old for a check of these units, as a clause. */
+  reasonForCleanInstall(units: readonly string[]): string | null {
+    const edited = units.find((unit) => this.inputs.reportOf(unit)?.changes_install);
+    if (edited) return `the task changes what ${edited} installs`;
+    const consumer = units.find((unit) => this.dependencies.siblingsOf(unit).length > 0);
+    return consumer ? `${consumer} needs a fresh build of ${listOf(this.dependencies.siblingsOf(consumer), 3)}` : null;
   }
 
-  /** The links that will be gone after the merge, in consumers that the task changed. Those are checked without them too. */
+  /**
+   * The links that will be gone after the merge, in the changed consumers whose code a check runs. Such a check is made
+   * without them too.
+   */
   untilRelease(check: CheckInputs, units: readonly string[]): ConsumerLink[] {
-    return this.ofCheck(check, units).filter(
-      ({ consumer, from }) => from === 'registry' && units.includes(consumer) && this.isChanged(consumer),
-    );
+    if (!this.hasAny) return [];
+    const run = unitsRunBy(this.inputs, this.dependencies, check, units);
+    return unique(run.flatMap((unit) => this.dependencies.withFolders(unit)))
+      .filter(this.isChanged)
+      .flatMap((unit) => this.ofUnit(unit).filter(({ from }) => from === 'registry'));
   }
 }
 

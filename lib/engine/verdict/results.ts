@@ -211,8 +211,8 @@ export class Results {
     if (missing) return stale(`it ran against the published ${missing}, and not against this change`);
     // A run on a base has only the links into a folder, which a manifest asks for whatever has changed.
     if (extra && run.mode !== 'base') return stale(`it was linked to ${extra}, which this change does not call for`);
-    const siblings = result.stage ? '' : listOf(this.links.siblingsOf(units));
-    return siblings ? stale(`it ran in a working copy, which may hold an older install or build of ${siblings}`) : null;
+    const reason = result.stage ? null : this.links.reasonForCleanInstall(units);
+    return reason ? stale(`it ran in a working copy, and ${reason}`) : null;
   }
 
   /** Null when a result holds, for its own units and for `alsoFor`. */

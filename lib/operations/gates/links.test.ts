@@ -41,6 +41,10 @@ test("a team's own ecosystem links a consumer two levels down, which then waits 
   expect(verdict).toMatchObject({ state: 'pending', blockers: [{ id: 'release:web' }] });
   expect(verdict.blockers[0].why).toMatch(/^web waits for the release of lib: .*lib 2 is not published/);
 
+  // Its own major version on the base does not make its consumers older ones.
+  box.git('lib', 'push', '-q', 'origin', 'HEAD:main');
+  expect(await idsOf(box)).toEqual(['release:web']);
+
   box.release('lib', '2');
   await box.run({ stale: true });
   expect((await box.bundle()).verdict.state).toBe('ready');
@@ -85,7 +89,7 @@ test('in a monorepo, an old install of the package beside a consumer does not co
   const repos = { lib: { path: 'lib', impacts: ['api'] }, api: { path: 'api' } };
   const box = toyShop({ checkouts: ['.'], repos, files });
   box.work('lib', RENAME);
-  expect((await box.run()).staged).toBe('the consumers of lib need a fresh install and build of the change');
+  expect((await box.run()).staged).toBe('api needs a fresh build of lib');
   expect(await idsOf(box)).toEqual(['failed:test@api']);
 });
 
@@ -182,4 +186,70 @@ test.each([
   box.write(edit);
   expect((await box.run()).status).toBe('passed');
   expect(await idsOf(box)).toEqual(['weakened:ecosystem:toy']);
+});
+
+const manifestOf = (name, more) => ({ [`${name}/toy.json`]: JSON.stringify({ name, version: '1', ...more }) });
+const inMonorepo = (files = {}, more = {}) =>
+  toyShop({ checkouts: ['.'], files: { ...manifestOf('api', { needs: { lib: 'beside' } }), ...files }, ...more });
+
+test('a working copy whose install is missing or out of date takes the stage', slow, async () => {
+  const box = toyShop();
+  box.work('web', { 'notes.txt': 'A change' });
+  expect((await box.run()).staged).toBeUndefined();
+  box.shell('touch -d yesterday web/deps');
+  expect((await box.run()).staged).toBe('the install of web is missing here, or older than its manifests');
+  box.shell('rm -r web/deps');
+  expect(await box.run()).toMatchObject({ status: 'passed', staged: expect.stringContaining('is missing here') });
+});
+
+test('a task that changes a manifest does not pass on the old install', slow, async () => {
+  const box = toyShop();
+  box.work('web', toyManifest('web', '1', { api: '1', pad: '9' }));
+  expect((await box.run()).staged).toBe('the task changes what web installs');
+  expect(await idsOf(box)).toContain('blocked:test@web');
+});
+
+test('a changed consumer waits for the release also where only another unit runs its code', slow, async () => {
+  const files = {
+    'web/toy.json': toyManifest('web', '1')['toy.json'],
+    'web/test.sh': 'cd ../api; . ./main.sh; serve\n',
+    'api/test.sh': 'true\n',
+  };
+  const box = toyShop({ files });
+  box.work('lib', { 'main.sh': 'total() { echo 3; }\nsubtotal() { echo 2; }\n' });
+  box.work('api', { 'main.sh': '. deps/lib/main.sh\nserve() { subtotal; }\n' });
+  await box.run();
+  expect(await blockersOf(box)).toMatchObject([{ id: 'release:api', why: expect.stringContaining('test in web') }]);
+});
+
+test('a package that bundles its dev dependency is built again, and its packing leaves no edit', slow, async () => {
+  const pack = 'cat deps/lib/main.sh > "$OUT/main.sh"; echo stamped >> README.md\n';
+  const box = toyShop({ files: { ...manifestOf('api', { needs: { lib: '1' }, dev: ['lib'] }), 'api/pack.sh': pack } });
+  box.work('lib', RENAME);
+  await box.run();
+  expect(await idsOf(box)).toEqual(['failed:test@web']);
+});
+
+test.each([
+  ['moves', 'git mv web shopfront', ['unit:web', 'unit:shopfront']],
+  ['removes', 'git rm -rq web && rm -rf web', ['unit:web']],
+  ['adds', 'mkdir admin && sed s/lib/admin/ lib/toy.json > admin/toy.json', ['unit:admin']],
+])('a task that %s a package of a monorepo has to tell the descriptor', slow, async (_, command, ids) => {
+  const box = inMonorepo();
+  box.shell(command);
+  box.work('.', {});
+  expect((await idsOf(box)).filter((id) => id.startsWith('unit:'))).toEqual(ids);
+});
+
+test('a member that only the root lists is used by the other members', slow, async () => {
+  const repos = { lib: { path: 'lib' }, api: { path: 'api' } };
+  const box = inMonorepo({ ...manifestOf('api', {}), ...toyManifest('all', '1', { lib: 'beside' }) }, { repos });
+  box.work('lib', RENAME);
+  expect(await idsOf(box)).toContain('drift:lib>api');
+});
+
+test("a workspace's settings reach its members, also where its top is a unit", slow, async () => {
+  const box = inMonorepo(toyManifest('all', '1'), { repos: { all: { path: '.' }, lib: { path: 'lib' } } });
+  box.work('.', toyManifest('all', '2'));
+  expect((await box.bundle()).change.reached).toEqual(['all', 'lib']);
 });

@@ -157,9 +157,9 @@ export async function prepareRun(
 
   const links = linksOf(inputs, policyReach.versions);
   const results = new Results(records, inputs, links);
-  const subject = { inputs, links, results, locator, covered };
+  const subject = { inputs, links, results, change, covered };
   const askedFor = (isOnBase && 'the base') || (request.clean && 'a clean checkout');
-  const staged = askedFor ? `it was asked for ${askedFor}` : reasonForStage(subject, due);
+  const staged = askedFor ? `it was asked for ${askedFor}` : await reasonForStage(subject, due);
   const plans = withBuilders(subject, due, inShard, staged !== null);
   const plansFor = (where: UnitLocator): GatePlan[] => {
     const moved = checksByKey(planAll(where));

@@ -1,4 +1,6 @@
 import { hostname } from 'node:os';
+import { findOutdatedInstall } from '@/lib/engine/change/installs';
+import type { TaskChange } from '@/lib/engine/change/task-change';
 import { misplacedInput } from '@/lib/engine/gates/obstacles';
 import { type GatePlan, type PlannedCheck, withChecks } from '@/lib/engine/gates/plan';
 import { usesTarget } from '@/lib/engine/gates/sharing';
@@ -6,14 +8,13 @@ import type { Inputs } from '@/lib/engine/verdict/inputs';
 import { type TaskLinks, unitsRunBy } from '@/lib/engine/verdict/links';
 import type { Results } from '@/lib/engine/verdict/results';
 import { unitsUnlikeMerge } from '@/lib/engine/verdict/steps';
-import type { UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { listOf, unique } from '@/lib/system/words';
 
 interface Subject {
   inputs: Inputs;
   links: TaskLinks;
   results: Results;
-  locator: UnitLocator;
+  change: TaskChange;
   covered: readonly string[];
 }
 
@@ -25,19 +26,20 @@ export const ownUnits = ({ repo }: PlannedCheck, covered: readonly string[]): re
   repo === null ? covered : [repo];
 
 /** Why a run in the working copies would give a result that does not count. Null where it would count. */
-export function reasonForStage(
-  { inputs, links, results, locator, covered }: Subject,
+export async function reasonForStage(
+  { inputs, links, results, change, covered }: Subject,
   plans: readonly GatePlan[],
-): string | null {
+): Promise<string | null> {
+  const { knowledge, locator } = change;
   const checks = checksToRun(plans);
   const needed = checks.flatMap((check) => links.ofCheck(check, ownUnits(check, covered)));
   if (needed.length > 0) {
     const names = (key: 'consumer' | 'unit'): string => listOf(unique(needed.map((link) => link[key])), 3);
     return `${names('consumer')} must be linked to ${names('unit')}`;
   }
-  const siblings = links.siblingsOf(unique(checks.flatMap((check) => ownUnits(check, covered))));
-  if (siblings.length > 0)
-    return `the consumers of ${listOf(siblings, 3)} need a fresh install and build of the change`;
+  const own = unique(checks.flatMap((check) => ownUnits(check, covered)));
+  const forInstall = links.reasonForCleanInstall(own);
+  if (forInstall) return forInstall;
   const astray = unitsUnlikeMerge(inputs, checks, covered).find(
     ({ repo, copy, dirty, conflicts, base_problem }) =>
       conflicts.length === 0 && !base_problem && (copy?.why || (dirty > 0 && !inputs.hasOwnDirt(repo))),
@@ -52,7 +54,10 @@ export function reasonForStage(
   const misplaced = (locator.chosen.length > 0 ? checks : []).find((check) =>
     misplacedInput(check, locator, inputs.unitsOf(check, ownUnits(check, covered))),
   );
-  return misplaced ? `${misplaced.key} would miss the task's worktree` : null;
+  if (misplaced) return `${misplaced.key} would miss the task's worktree`;
+  const outdated =
+    own.length > 0 && (await findOutdatedInstall(knowledge, await change.sources(inputs.reach.dirty), new Set(own)));
+  return outdated ? `the install of ${outdated} is missing here, or older than its manifests` : null;
 }
 
 /**

@@ -68,7 +68,7 @@ test('a run of some checks first runs the gates that build what they need', slow
 
 test("a unit's prepare runs on the stage alone, and its failure is no failed test", slow, async () => {
   const repos = (prepare) => ({ ...REPOS, api: { path: 'api', prepare } });
-  const box = clonedShop({ gates: [gate('test -e installed')], repos: repos('touch installed') });
+  const box = clonedShop({ gates: [gate('test -e installed')], repos: repos('touch installed .git/hooks/pre-commit') });
   box.branch('api');
   for (const _ of [1, 2]) expect((await box.verify({ clean: true })).verdict.ready).toBe(true);
 

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { quote } from 'shlex';
+import { isWithin } from '@/lib/engine/ecosystems/dependencies';
 import type { Need, SuggestedGate } from '@/lib/engine/ecosystems/protocol';
 import { type FoundPackage, isSample, type ReadAnswer } from '@/packs/support/script';
 import { type GoFile, readGoFile, replacementOf, UnreadableFile } from './go';
@@ -14,7 +15,6 @@ interface Workspace {
 /** Go itself passes over folders that start with an underscore. */
 const isOwn = (file: string): boolean => !isSample(file) && !/(?:^|\/)_[^/]*\//.test(file);
 const folderAt = (from: string, dir: string): string => path.relative('.', path.resolve(from, dir)) || '.';
-const isWithin = (outer: string, dir: string): boolean => outer === '.' || `${dir}/`.startsWith(`${outer}/`);
 
 export function read({ files }: { files: string[] }): ReadAnswer {
   const problems: NonNullable<ReadAnswer['problems']> = [];

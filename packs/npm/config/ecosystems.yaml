@@ -19,6 +19,13 @@ ecosystems:
       - patches/*.patch
       - "*.prisma"
     keep: [node_modules/, .pnp.*, "**/.yarn/cache/", "**/.yarn/unplugged/", "**/.yarn/install-state.gz"]
+    installed:
+      - node_modules
+      - node_modules/.package-lock.json
+      - node_modules/.modules.yaml
+      - node_modules/.yarn-integrity
+      - .yarn/install-state.gz
+      - .pnp.cjs
     read: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" read'
     prepare: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" prepare'
     refresh: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" refresh'

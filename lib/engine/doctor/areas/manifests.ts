@@ -1,12 +1,12 @@
 import path from 'node:path';
 import { type Area, checkParts, type Fault, reportNeedsCheckouts, workspaceOf } from '@/lib/engine/doctor/area';
+import { isWithin } from '@/lib/engine/ecosystems/dependencies';
 import type { Dependencies, MissingEdge } from '@/lib/engine/ecosystems/links';
 import { readEcosystems } from '@/lib/engine/packs/ecosystems';
 import {
   type CheckoutManifests,
   dependenciesIn,
   folderOf,
-  isWithin,
   ManifestReader,
 } from '@/lib/engine/setup/discover/manifests';
 import type { Workspace } from '@/lib/engine/workspace/workspace';

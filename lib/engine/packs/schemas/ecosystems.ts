@@ -13,6 +13,9 @@ const ecosystemSchema = z.object({
   manifests: globs.describe('The names of the files that make a folder a package. An empty list switches it off.'),
   settings: globs.describe('Globs of the other files that decide what is installed, such as lockfiles.'),
   keep: globs.describe('What the stage keeps between runs until a manifest or a setting changes, as in .gitignore.'),
+  installed: globs.describe(
+    'Paths in a root that an install writes. Where none is as new as the manifests, gates take the stage.',
+  ),
   from_source: field.flag
     .optional()
     .describe("The tool builds a workspace's packages from their folders each time, so no old copy can stand in."),

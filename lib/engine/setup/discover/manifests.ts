@@ -25,7 +25,6 @@ export interface CheckoutManifests {
 
 /** A unit's folder, as a package's is written. */
 export const folderOf = ({ prefix }: { prefix: string }): string => prefix || '.';
-export const isWithin = (outer: string, dir: string): boolean => outer === '.' || `${dir}/`.startsWith(`${outer}/`);
 
 /** Reads each folder once, however often the registry changes while a plan is made. */
 export class ManifestReader {

@@ -1,11 +1,12 @@
 import path from 'node:path';
 import { quote } from 'shlex';
+import { isWithin } from '@/lib/engine/ecosystems/dependencies';
 import type { Package, SuggestedGate } from '@/lib/engine/ecosystems/protocol';
 import { Graph } from '@/lib/engine/graph/graph';
 import { orderUnits } from '@/lib/engine/graph/order';
 import { variablesIn } from '@/lib/engine/packs/gates';
 import { groupBy, unique } from '@/lib/system/words';
-import { type CheckoutManifests, folderOf, isWithin } from './manifests';
+import { type CheckoutManifests, folderOf } from './manifests';
 
 /** A command that the manifests show for one unit, or for all the units of a monorepo. Its `id` is its kind. */
 export interface Suggestion extends SuggestedGate {

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { NO_NOTES, readBoard } from '@/lib/engine/board/board';
 import { allSources } from '@/lib/engine/board/sources';
+import { isWithin } from '@/lib/engine/ecosystems/dependencies';
 import type { Package } from '@/lib/engine/ecosystems/protocol';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { readDocuments } from '@/lib/engine/packs/documents';
@@ -26,7 +27,7 @@ import { groupBy, unique } from '@/lib/system/words';
 import { editYaml } from '@/lib/system/yaml-edit';
 import { keysInOrder } from '@/lib/system/yaml-read';
 import type { Draft } from './draft';
-import { type CheckoutManifests, folderOf, isWithin, type ManifestReader } from './manifests';
+import { type CheckoutManifests, folderOf, type ManifestReader } from './manifests';
 import type { Choose, Discovery } from './schema';
 
 type Units = Discovery['units'];
