@@ -9,10 +9,9 @@ import { Message } from '@/components/ui/text';
 import type { Bundle } from '@/lib/engine/bundles/schema';
 import { hasLaterCommits } from '@/lib/engine/bundles/words';
 import type { Blocker, Caveat, Step, Verdict } from '@/lib/engine/verdict/schema';
-import { groupsOf } from '@/lib/system/words';
+import { groupsOf, listOf, unique } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
 import { Cite, Claim, LadderHint } from './claim';
-import { FailureContext } from './failure-context';
 import { BlockerMark } from './marks';
 import { BeforeAfter } from './waiver-parts';
 
@@ -27,6 +26,7 @@ export function Blockers({ bundle, mayWaive }: { bundle: Bundle; mayWaive: boole
     <ul className="flex flex-col gap-2">
       {blockers.map(({ id, kind, why, link, inputs, edit }) => {
         const failure = kind === 'failed' ? checks.get(link.check ?? '') : undefined;
+        const linked = listOf(unique(failure?.stage?.links.map(({ name }) => name) ?? []));
         const verb = edit ? 'Accept' : 'Waive';
         return (
           <li key={id} className="flex flex-col gap-2">
@@ -50,7 +50,9 @@ export function Blockers({ bundle, mayWaive }: { bundle: Bundle; mayWaive: boole
               )}
             </div>
             <BeforeAfter edit={edit} />
-            <FailureContext check={failure} />
+            {linked && (
+              <p className="wrap-anywhere text-muted">It ran linked to {linked}, in place of what is published.</p>
+            )}
             {failure?.tail && <LogTail text={failure.tail} />}
           </li>
         );

@@ -2,9 +2,11 @@
 
 import { RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { quote } from 'shlex';
 import { CancelLink } from '@/components/ui/button';
 import { Field, HiddenFields, Input, Textarea } from '@/components/ui/fields';
 import { ActionForm, Form, Submit } from '@/components/ui/form';
+import { Code } from '@/components/ui/text';
 import { Time } from '@/components/ui/time';
 import { useForm } from '@/components/ui/use-form';
 import type { Bundle } from '@/lib/engine/bundles/schema';
@@ -20,12 +22,12 @@ interface WaiveFormProps {
   inputs: string;
   /** Undefined when it blocks no longer. */
   found: Pick<Blocker, 'why' | 'edit'> | undefined;
-  /** What else bears on the decision. */
-  children: ReactNode;
+  /** It is a failure, and nobody has run that check on the base. */
+  isBaseUnknown: boolean;
 }
 
 /** It outlives its blocker, so that a refusal and the typed reason always have a place. */
-export function WaiveForm({ task, blocker, inputs, found, children }: WaiveFormProps): ReactNode {
+export function WaiveForm({ task, blocker, inputs, found, isBaseUnknown }: WaiveFormProps): ReactNode {
   const sending = useForm(waiveBlocker);
 
   const isEdit = blocker.startsWith('weakened:');
@@ -41,7 +43,11 @@ export function WaiveForm({ task, blocker, inputs, found, children }: WaiveFormP
         <p className={found ? undefined : 'text-warn'}>{found?.why ?? `${blocker} does not block ${task} any more.`}</p>
       </div>
       <BeforeAfter edit={found?.edit} />
-      {children}
+      {isBaseUnknown && (
+        <p className="text-muted">
+          To learn whether the base fails too, run <Code>deck gate run --task {quote(task)} --base</Code>.
+        </p>
+      )}
       <HiddenFields values={{ task, blocker, inputs: sending.reply?.value ?? inputs }} />
       <Field
         label={isEdit ? 'Why may the check change?' : 'Why may it merge anyway?'}

@@ -8,12 +8,11 @@ import { Time } from '@/components/ui/time';
 import { TONE_SURFACE, TONE_TEXT } from '@/components/ui/tone';
 import { placesOf } from '@/lib/engine/bundles/places';
 import type { Bundle } from '@/lib/engine/bundles/schema';
-import { checkOf, describeMeaning, describeOrigins, hasLaterCommits } from '@/lib/engine/bundles/words';
+import { describeMeaning, describeOrigins, hasLaterCommits } from '@/lib/engine/bundles/words';
 import { plural } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
 import { listedCaveats } from './blockers';
 import { Cite, Claim, LadderHint } from './claim';
-import { FailureContext } from './failure-context';
 import { WithdrawForm } from './forms';
 import { Heads } from './heads';
 import { Tally, verdictAppearance } from './marks';
@@ -91,7 +90,7 @@ export function VerdictCard({ bundle, mayWaive, fixed = false }: VerdictCardProp
               <Claim text={waiver.why} link={waiver.link} gates={gates} /> <Cite link={waiver.link} />
             </p>
             <BeforeAfter edit={waiver.edit} />
-            <FailureContext check={checkOf(verification, waiver.link)} />
+
             <blockquote className="whitespace-pre-line border-warn/50 border-l-2 pl-2.5 font-medium">
               {waiver.reason}
             </blockquote>
@@ -122,7 +121,7 @@ export function VerdictCard({ bundle, mayWaive, fixed = false }: VerdictCardProp
         )}
         <dl className="flex flex-wrap gap-x-10 gap-y-3">
           <Fact label="Required checks">
-            {verification.runs.length === 0 ? 'None has run' : <Tally {...verification} />}
+            {verification.runs.length + places.length === 0 ? 'None has run' : <Tally {...verification} />}
           </Fact>
           {skipped.length > 0 && (
             <Fact label="Left out">

@@ -1,5 +1,5 @@
 import { copyDemo, expect, section, signIn, test } from '@/e2e/support/browser';
-import { expectVerdict, verdictOf } from '@/e2e/support/small-shop';
+import { expectVerdict, smallShop, verdictOf } from '@/e2e/support/small-shop';
 
 const slow = { tag: '@slow' };
 const [TASK, BUNDLE] = ['SHOP-112', '/bundles/SHOP-112'];
@@ -15,6 +15,7 @@ test('a consumer fails linked, and once it is adapted waits for the release', sl
   await expect(section(page, 'Where the results came from')).toContainText(
     /linked to @shop\/money\s*syntax and unit in invoices\s*invoices got @shop\/money 1.0.0 from money: node_modules/,
   );
+  await expect(section(page, 'What stands in the way')).toContainText('It ran linked to @shop/money');
   await section(page, 'What stands in the way').getByRole('link', { name: 'See the log' }).click();
   await expect(fact(page, 'Why on the stage')).toHaveText('invoices must be linked to money');
   await expect(fact(section(page, 'Log'), 'Linked')).toContainText('@shop/money 1.0.0');
@@ -26,7 +27,7 @@ test('a consumer fails linked, and once it is adapted waits for the release', sl
   await box.deck(`gate run --task ${TASK} --stale`);
   await page.goto(server.url + BUNDLE);
   await expectVerdict(page, 'PENDING');
-  await expect(verdictOf(page)).toContainText('Do not merge invoices before the release.');
+  await expect(verdictOf(page)).toContainText('Only what is upstream of invoices can merge before the release.');
   await expect(section(page, 'What was checked')).toContainText('only linked');
   await section(page, 'What stands in the way').getByRole('link', { name: 'See the log' }).click();
   await expect(fact(section(page, 'Log'), 'With the versions that it pins')).toContainText('Passes only linked');
@@ -53,7 +54,8 @@ test(
       `$&    prepare: ${prepare}\n    not_impacted_by: { catalog: Only its fixtures }\n`,
     );
     box.commit('packs', 'Drop an edge', {
-      [`${LAYER}/config/ecosystems.yaml`]: 'ecosystems: [{ id: npm, overrides: true, versions: echo npm 1 }]\n',
+      '_workspaces/shop/default/config/ecosystems.yaml':
+        'ecosystems: [{ id: npm, overrides: true, versions: echo npm 1 }]\n',
     });
     const server = await serve();
     await signIn(page, server, BUNDLE);
@@ -78,3 +80,32 @@ test(
     await expect(section(page, 'Ecosystems')).toContainText(/npm\s*Overrides\s*versions\s*echo npm 1/);
   },
 );
+
+test('a lead sees whose run a result was, and that the base fails too', slow, async ({ page, box, serve }) => {
+  smallShop(box);
+  box.commit('api', 'Break it', { 'test.sh': 'exit 1' });
+  box.git('lib', 'switch', '-qc', 'T-2-more');
+  box.commit('lib', 'T-2 More', { 'more.txt': '' });
+  await box.deck('gate run --task T-2 --keep-going');
+  const server = await serve();
+  await signIn(page, server, '/bundles/T-2');
+  await expect(section(page, 'Where the results came from')).toContainText('Working copy');
+  await page.getByRole('link', { name: 'Waive failed:unit@api' }).click();
+  const form = page.getByRole('form', { name: 'Waive a blocker' });
+  await expect(form).toContainText('deck gate run --task T-2 --base');
+
+  const { id } = await box.json('gate run --task T-2 --base');
+  await expect(form).toContainText('It fails on the base too.');
+  await expect(form).not.toContainText('--base');
+  await expect(section(page, 'What was checked')).toContainText('on the base too');
+  await page.goto(`${server.url}/runs/${id}`);
+  await expect(page.getByRole('heading', { level: 1 })).toContainText('Run on the base for T-2');
+
+  // T-1 is on main, so the run on that base had its inputs.
+  await page.goto(`${server.url}/bundles/T-1`);
+  await expect(fact(verdictOf(page), 'Required checks')).toContainText('passed');
+  await expect(section(page, 'Where the results came from')).toContainText('From a run for T-2, by ');
+  const markdown = (await box.deck('bundle --task T-1 --markdown')).stdout;
+  expect(markdown).toContain(`| it exited with 1. It fails on the base too. | ${id}, for T-2 |`);
+  expect((await box.deck('bundle --task T-1')).stdout).toContain('From a run for T-2, by ');
+});

@@ -19,7 +19,7 @@ test('each result has its place and its links, and a wait for a release holds up
   box.work('lib', { ...RENAME, ...toyManifest('lib', '2') });
   box.work('web', { ...ADAPTED, ...toyManifest('web', '1', { api: '1', lib: '2' }) });
   const bundle = await box.verify();
-  const wait = 'Do not merge web before the release. The rest of this change can merge.';
+  const wait = 'Only what is upstream of web can merge before the release.';
   for (const written of writtenForms(bundle)) {
     expect(written).toContain('Clean checkout: test in lib\n');
     expect(written).toContain('Clean checkout, linked to lib: test in api\n');

@@ -38,7 +38,7 @@ export function describePlace(stage: StageRecord | null | undefined): string {
 const describeAsPinned = ({ stage }: CheckState): string | undefined =>
   stage?.as_pinned && (stage.as_pinned.passed ? 'Passes without the links too' : 'Passes only linked');
 
-export const describeShared = ({ shared }: CheckState): string | undefined =>
+const describeShared = ({ shared }: CheckState): string | undefined =>
   shared
     ? `From a run for ${shared.task === NO_SESSION ? 'no task' : shared.task}, by ${shared.actor} on ${shared.machine}`
     : undefined;

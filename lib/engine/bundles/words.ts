@@ -25,11 +25,11 @@ export function describeMeaning(verdict: Verdict): string {
   return describeReleaseWait(verdict) ?? VERDICT_MEANINGS[verdict.state];
 }
 
-/** A wait for a release holds up the consumers alone. Null where anything else blocks, or nothing does. */
+/** A wait for a release does not hold up the upstream. Null where anything else blocks, or nothing does. */
 export function describeReleaseWait({ blockers }: Verdict): string | null {
   if (blockers.length === 0 || blockers.some(({ kind }) => kind !== 'release')) return null;
   const consumers = listOf(blockers.flatMap(({ link }) => link.repo ?? []));
-  return `Do not merge ${consumers} before the release. The rest of this change can merge.`;
+  return `Only what is upstream of ${consumers} can merge before the release.`;
 }
 
 const STATEMENT =
@@ -99,10 +99,6 @@ export function describeOrigins({ gates, runs }: Bundle['verification']): string
 }
 
 export const BASE_WORDS = { failed: 'It fails on the base too.', passed: 'It passes on the base.' } as const;
-
-/** The check that a blocker or a waiver is about. */
-export const checkOf = ({ gates }: Bundle['verification'], link: Link): CheckState | undefined =>
-  link.check ? gates.flatMap(({ checks }) => checks).find(({ check }) => check === link.check) : undefined;
 
 /** Why a check did not pass, and for a failure what the base gave. */
 export const describeReason = ({ reason, on_base }: CheckState): string | null =>

@@ -1,7 +1,6 @@
 import { FileText, Link2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { quote } from 'shlex';
-import { FailureContext } from '@/components/bundles/failure-context';
 import { WaiveForm } from '@/components/bundles/forms';
 import { Revisions } from '@/components/bundles/revisions';
 import { BundleSections, BundleTitle } from '@/components/bundles/sections';
@@ -14,7 +13,6 @@ import { ErrorPage } from '@/components/ui/load-errors';
 import { Page, PageHeader } from '@/components/ui/page';
 import { PrintButton } from '@/components/ui/print-button';
 import type { Bundle } from '@/lib/engine/bundles/schema';
-import { checkOf } from '@/lib/engine/bundles/words';
 import { acceptCriterion, markUnchanged } from '@/lib/operations/board/accept';
 import { listRevisions } from '@/lib/operations/bundles/revisions';
 import { createShare } from '@/lib/operations/bundles/shares';
@@ -71,6 +69,7 @@ export default async function BundlePage({ params, searchParams }: PageProps<'/b
   const published = await load(listRevisions, { task: id });
   const query = await searchParams;
   const [waiving, inputs] = [oneValue(query.waive), oneValue(query.inputs)];
+  const checks = bundle.verification.gates.flatMap((gate) => gate.checks);
   const found = verdict.blockers.find((blocker) => blocker.id === waiving);
   return (
     <Page>
@@ -96,9 +95,14 @@ export default async function BundlePage({ params, searchParams }: PageProps<'/b
       {mayShare && query.share && <SharePanel task={task.id} />}
       <VerdictCard bundle={bundle} mayWaive={mayWaive} />
       {mayWaive && waiving && inputs && (
-        <WaiveForm key={waiving} task={task.id} blocker={waiving} inputs={inputs} found={found}>
-          <FailureContext check={found && checkOf(bundle.verification, found.link)} />
-        </WaiveForm>
+        <WaiveForm
+          key={waiving}
+          task={task.id}
+          blocker={waiving}
+          inputs={inputs}
+          found={found}
+          isBaseUnknown={found?.kind === 'failed' && !checks.find(({ check }) => check === found.link.check)?.on_base}
+        />
       )}
       <BundleSections bundle={bundle} may={{ waive: mayWaive, accept: mayAccept, mark: mayMark }} />
       {published.ok ? <Revisions {...published.value} /> : <ErrorState error={published.error} />}

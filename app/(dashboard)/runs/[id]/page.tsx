@@ -51,7 +51,7 @@ export default async function RunPage({ params, searchParams }: PageProps<'/runs
     <Page>
       <PageHeader
         trail={[allRuns, { label: taskInWords(run.task), href: hrefs.runs({ task: run.task }) }]}
-        title={run.task === NO_SESSION ? 'Run with no task' : `Run for ${run.task}`}
+        title={`Run ${run.mode === 'base' ? 'on the base ' : ''}${run.task === NO_SESSION ? 'with no task' : `for ${run.task}`}`}
         marks={<OutcomeMark outcome={run.status} pill />}
         description={
           <>
@@ -73,6 +73,11 @@ export default async function RunPage({ params, searchParams }: PageProps<'/runs
       {run.status === 'stale' && !run.counts.stale && (
         <Notice tone="warn" title="A head conflicts with its base.">
           A pass on other content does not count. The task's bundle has the commands that mend that.
+        </Notice>
+      )}
+      {run.mode === 'base' && (
+        <Notice title="These results are about the base, without the task's change.">
+          They tell a failure that the task brings from one that was there before.
         </Notice>
       )}
       {cells.some(passesOnlyLinked) && (
