@@ -69,9 +69,7 @@ test('after a killed attempt, each task stands as the demo says, whatever the us
   // The two that wait can be brought to READY as their bundles say.
   const { verdict: moved } = await bundle('SHOP-108');
   expect(moved.state).toBe('pending');
-  box.write({ '../home/.gitconfig': '[user]\nname = Ada\nemail = ada@example.com\n' });
-  execSync(moved.steps[0].command, { env: box.vars, stdio: 'pipe' });
-  await box.deck(moved.steps[1].command.replace('deck ', ''), { cwd });
+  await box.deck(moved.steps[0].command.replace('deck ', ''), { cwd });
   expect((await bundle('SHOP-108')).verdict.state).toBe('ready');
   expect((await bundle('SHOP-109')).verdict.blockers).toMatchObject([{ id: 'weakened:journeys' }]);
   await box.deck('waive weakened:journeys --task SHOP-109 --why Agreed', { cwd });

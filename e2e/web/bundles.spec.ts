@@ -111,7 +111,7 @@ test('a newer commit on a branch that is not checked out counts, and a history t
   await signIn(page, server, '/bundles/T-1');
   await expectVerdict(page, 'NOT READY');
   await expect(verdictOf(page)).toContainText(`feature ${newer}`);
-  await expect(section(page, 'The shortest way to READY')).toContainText(`git -C ${box.path('lib')} switch feature`);
+  await expect(section(page, 'The shortest way to READY')).toContainText('deck gate run --task T-1 --stale');
 
   box.write({ 'api/.git/shallow': `${box.git('api', 'rev-parse', 'HEAD')}\n` });
   await box.deck('gate run --task T-2 --repos api --level build');
