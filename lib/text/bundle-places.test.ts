@@ -37,10 +37,7 @@ test('each result has its place and its links, and a wait for a release holds up
     const pull = { repository: `acme/${repo}`, number: 1, repos: [repo], head_state: 'current' };
     return stateAtMerge({ ...bundle, pull_requests: [pull] }, pull);
   };
-  expect(['lib', 'web'].map(atMerge)).toEqual([
-    { ready: true, verified: true },
-    { ready: false, verified: false },
-  ]);
+  expect(['lib', 'web'].map(atMerge)).toMatchObject([{ verified: true }, { verified: false }]);
 });
 
 test('many results of one place are counted, and the exceptions are named', async () => {

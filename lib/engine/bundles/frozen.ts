@@ -89,18 +89,14 @@ export function stateAtMerge(bundle: Bundle, pull: Pull): NonNullable<Pull['at_m
   const checks = verification.gates
     .flatMap((gate) => gate.checks)
     .filter(({ repo, status }) => status !== 'skipped' && (repo === null || repos.includes(repo)));
-  // An upstream has to land before it can be released. What comes after a waiting consumer may depend on it.
-  const changed = repos.filter((repo) => change.touched.includes(repo));
-  const isUpstreamOf = (consumer = ''): boolean =>
-    changed.every((repo) => change.reached.indexOf(repo) < change.reached.indexOf(consumer));
-  const own = verdict.blockers.filter(({ kind, link }) => kind !== 'release' || !isUpstreamOf(link.repo));
   const verified =
     listed?.head_state === 'current' &&
-    !own.some(({ kind }) => kind === 'release') &&
+    // It passed only linked, which is not how it was merged.
+    !verdict.blockers.some(({ kind, link }) => kind === 'release' && repos.includes(link.repo ?? '')) &&
     (verification.runs.length > 0 || checks.some(({ shared }) => shared)) &&
     checks.every(({ status }) => status === 'passed') &&
     repos.every((repo) => !change.repos[repo]?.dirty);
-  return { ready: own.length === 0, verified };
+  return { ready: verdict.ready, verified };
 }
 
 export const mergedPullNames = (pulls: readonly Pull[]): string =>
