@@ -62,11 +62,11 @@ export async function createHistory(shop: Shop): Promise<void> {
   await shop.commit('orders', 'gift-note-orders', 'SHOP-101 Keep the gift note on the order');
   await shop.commit('storefront', 'gift-note-storefront', 'SHOP-101 Print the gift note on the receipt');
 
-  // On main, its last commit would be checked by the run of SHOP-101, and share those results.
   await shop.claim('SHOP-102', 'payments-agent');
-  await shop.branch('payments', 'SHOP-102-retries');
   await shop.commit('payments', 'retry-busy-gateway', 'SHOP-102 Ask a busy gateway again');
   await shop.runGates('SHOP-102');
+  // On main, this commit would get the results of SHOP-101's run.
+  await shop.branch('payments', 'SHOP-102-retries');
   await shop.commit('payments', 'retry-once-more', 'SHOP-102 Ask up to four times');
   await shop.backToMain('payments');
 
