@@ -57,7 +57,7 @@ test('after a killed attempt, each task stands as the demo says, whatever the us
   execSync('node test.mjs', { cwd: box.path(`${cwd}/invoices`), env: box.vars, stdio: 'pipe' });
 
   const { groups, skipped } = await box.json('board plan', { cwd });
-  expect(groups[0].tasks.map(({ id }) => id)).toEqual(['SHOP-101', 'SHOP-103', 'SHOP-112']);
+  expect(groups[0].tasks.map(({ id }) => id)).toEqual(['SHOP-101', 'SHOP-103']);
   expect(skipped).toEqual(['SHOP-98', 'SHOP-99']);
 
   expect(await box.json('doctor', { cwd })).toMatchObject({ problems: 0, not_tested: [] });

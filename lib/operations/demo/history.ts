@@ -30,6 +30,7 @@ export const TASKS = [
 /**
  * The shop's history: real commits and real runs, in order. Each patch is a file in packs/demo/changes.
  * A commit on main moves the base of every task that reaches it, so none may follow the run of SHOP-101 in its reach.
+ * Results on the same inputs are shared, so a commit that is to stay unchecked is on a branch.
  */
 export async function createHistory(shop: Shop): Promise<void> {
   await makeChoices(shop);
@@ -54,8 +55,6 @@ export async function createHistory(shop: Shop): Promise<void> {
   await shop.runGates('SHOP-99', ['unit']);
   await shop.close('SHOP-99', 'The sale starts today, and the unit tests of orders pass.');
 
-  await shop.commit('infra', 'longer-timeout', 'SHOP-100 Give a payment five more seconds');
-
   // On main, so that the checkouts are what will merge for every task that reaches them.
   await shop.claim('SHOP-101');
   await shop.commit('schema', 'gift-note-schema', 'SHOP-101 Let an order carry a gift note');
@@ -65,16 +64,18 @@ export async function createHistory(shop: Shop): Promise<void> {
   await shop.claim('SHOP-102', 'payments-agent');
   await shop.commit('payments', 'retry-busy-gateway', 'SHOP-102 Ask a busy gateway again');
   await shop.runGates('SHOP-102');
-  // On main, this commit would get the results of SHOP-101's run.
   await shop.branch('payments', 'SHOP-102-retries');
   await shop.commit('payments', 'retry-once-more', 'SHOP-102 Ask up to four times');
   await shop.backToMain('payments');
 
+  await shop.branch('infra', 'SHOP-100-timeout');
+  await shop.commit('infra', 'longer-timeout', 'SHOP-100 Give a payment five more seconds');
   await shop.runBelowFloorAndWaive(
     'SHOP-100',
     'Checkouts are timing out now, and one number changes.',
     'I read the change. The unit tests run after the incident.',
   );
+  await shop.backToMain('infra');
 
   await shop.branch('search', 'SHOP-108-spaces');
   await shop.commit('search', 'search-trimmed', 'SHOP-108 Ignore spaces around the words');
