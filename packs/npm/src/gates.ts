@@ -31,8 +31,10 @@ const NO_CHECK = /no test specified|^\s*(?:echo [^&|;]*|exit 0|true|:)?\s*$|\s--
 const isCheck = (name: string, text: string): boolean =>
   !NO_CHECK.test(text) && (!['types', 'check', 'tsc'].includes(name) || /--noEmit|svelte-check/.test(text));
 
-// Other Markdown, such as a prompt or a page under src/, may be part of a program.
-const PROSE = ['!**/README.md', '!**/CHANGELOG.md', '!**/CONTRIBUTING.md', '!**/docs/*.md'];
+// Only at the top. Other Markdown, such as a help text in docs/ or a template's README, may be part of a program.
+const PROSE = ['README', 'CHANGELOG', 'CONTRIBUTING', 'CODE_OF_CONDUCT', 'SECURITY', '.github/**/*'].map(
+  (name) => `!${name}.md`,
+);
 const NOTES = '!.changeset/';
 const MARKDOWN_TOOLS =
   /markdown|mdx|remark|^marked$|doctest|vitepress|vuepress|docusaurus|docsify|nextra|astro|gatsby|11ty|rspress|storybook|contentlayer|nuxt\/content|mdsvex|typedoc/;

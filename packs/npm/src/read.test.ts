@@ -1,3 +1,4 @@
+import picomatch from 'picomatch';
 import { expect, onTestFinished, test } from 'vitest';
 import { Sandbox } from '@/e2e/support/sandbox';
 import { readAnswerSchema } from '@/lib/engine/ecosystems/protocol';
@@ -60,6 +61,20 @@ test('samples and markers are no packages, and a package beside a workspace is i
     { dir: 'p/a', root: '.', name: '@shop/api', unit: 'api', series: [0, 3] },
     { dir: 'site', root: 'site' },
   ]);
+});
+
+test('the manifest of a folder of tests has needs, and gives no unit or gate', async () => {
+  const tests = { name: 'tests', scripts: { test: 'ava' }, dependencies: { '@shop/schema': '^1.0.0' } };
+  const { packages } = await reading({
+    'package.json': { name: 'app' },
+    'tests/package.json': tests,
+    'tests/sample/package.json': tests,
+    'examples/a/test/package.json': tests,
+    'lib/test/package.json': tests,
+    'test/package.json': { name: 'marker', type: 'module' },
+  });
+  const found = { name: null, is_workspace: true, gates: [], needs: [{ name: '@shop/schema' }] };
+  expect(packages).toMatchObject([{ dir: '.' }, { dir: 'lib/test', ...found }, { dir: 'tests', root: 'tests', ...found }]);
 });
 
 test.each([
@@ -188,5 +203,13 @@ test.each([
   ['a hook checks it', { scripts: { test: 'ava', pretest: 'npm run style', style: 'prettier -c .' } }, {}, false],
 ])('prose leaves the inputs of tests only if that is safe: %s', async (_, more, files, isLeftOut) => {
   const { at } = await reading({ 'package.json': { scripts: { test: 'ava' }, ...more }, ...files });
-  expect((at('.').gates[0].inputs ?? []).includes('!**/README.md')).toBe(isLeftOut);
+  expect((at('.').gates[0].inputs ?? []).includes('!README.md')).toBe(isLeftOut);
+});
+
+test('Markdown that a program may read stays an input', async () => {
+  const { at } = await reading({ 'package.json': { scripts: { test: 'node test.js' } } });
+  const isLeftOut = (file) => at('.').gates[0].inputs.some((glob) => picomatch(glob.slice(1), { dot: true })(file));
+  const prose = ['README.md', 'SECURITY.md', '.github/ISSUE_TEMPLATE/bug.md'];
+  const others = ['docs/usage.md', 'src/docs/help.md', 'templates/app/README.md', '.github/workflows/ci.yml'];
+  expect([...prose, ...others].filter(isLeftOut)).toEqual(prose);
 });

@@ -80,12 +80,19 @@ class Checkout {
     const file = this.fileAt(dir);
     // Haskell has a package.yaml too.
     const isPnpm = this.has(dir, 'pnpm-lock.yaml') || this.has(dir, 'pnpm-workspace.yaml');
-    if (isSample(file) || !(isPnpm || file.endsWith('.json'))) return false;
+    if (!(isPnpm || file.endsWith('.json'))) return false;
     const manifest = this.manifestAt(dir);
+    if (isSample(file)) return this.isTestFolder(dir) && declaredIn(manifest).length > 0;
     if (dir === this.top || this.unreadable.has(dir) || manifest.workspaces || isPnpm) return true;
     const isUsed =
       Object.keys({ ...manifest.scripts, ...manifest.dependencies, ...manifest.devDependencies }).length > 0;
     return isUsed || Boolean(manifest.name && !manifest.private);
+  }
+
+  /** The manifest directly in it lists what the tests need. Those further down are samples. */
+  private isTestFolder(dir: string): boolean {
+    const isNamedSo = dir !== this.top && /^(?:__)?tests?(?:__)?$/.test(path.basename(dir));
+    return isNamedSo && !isSample(this.relative(path.join(dir, '..', 'package.json')));
   }
 
   private async projectAt(root: string, taken: ReadonlySet<string>): Promise<Project | null> {
@@ -122,13 +129,15 @@ class Checkout {
     const prefix = dir === this.top ? '' : `${this.relative(dir)}/`;
     const files = this.files.filter((file) => file.startsWith(prefix)).map((file) => file.slice(prefix.length));
     const manifests = [dir, ...members].map((each) => this.manifestAt(each));
-    return {
+    const found = {
       ...{ name: name || null, unit: name ? withoutScope(name) : undefined, version, series: seriesOf(version) },
       ...{ dir: this.relative(dir), manifest: this.fileAt(dir), root: this.relative(root) },
       is_workspace: members.length > 0 && !isPublished,
       needs: declaredIn(manifest).map((declared) => this.needOf(declared, dir, project)),
       gates: suggestGates({ manager, manifest, manifests, files }),
     };
+    // It is installed and linked for the gates of the package above, and is no unit or upstream of its own.
+    return this.isTestFolder(root) ? { ...found, name: null, unit: undefined, is_workspace: true, gates: [] } : found;
   }
 
   private needOf(declared: Declared, dir: string, { settings, byName }: Project): Need {
