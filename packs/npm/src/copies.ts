@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { LinkRequest } from '@/lib/engine/ecosystems/protocol';
 import { everyNameIn } from '@/lib/system/files';
 
-/** In each copy that was linked. An install that puts the published files back removes it. */
+/** In each copy that was linked, with the folder of its files. An install that puts the published files back removes it. */
 export const MARK = '.deck-link';
 
 /** Where `build` unpacks what would be published. */

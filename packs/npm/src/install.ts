@@ -5,11 +5,12 @@ import { everyNameIn, exists, isFile, readJson } from '@/lib/system/files';
 import { isRecord } from '@/lib/system/yaml-read';
 import { Failure } from '@/packs/support/script';
 import { type Edits, removeKeys, withEdits } from './edits';
-import { copiesOfFolders, ownEdges } from './installed';
+import { copiesOfFolders, type Edge, ownEdges } from './installed';
 import { laterScripts, runLifecycle } from './lifecycle';
 import type { ManagerId } from './manager';
 import { DEPENDENCY_FIELDS, declaredIn } from './manifest';
 import type { Root } from './root';
+import { isUnpublished } from './unpublished';
 
 interface Installer {
   locks: string[];
@@ -100,43 +101,52 @@ function installAll(root: Root): void {
     throw new Failure(
       `${unlinked.key} is taken from ${unlinked.spec}, which is not on the stage. Make that path relative`,
     );
-  let hasFailed = false;
+  // Only these two accept a lockfile that has more than the manifests ask for.
+  const isFrozen = hasLock && (elsewhere.length === 0 || root.manager === 'npm' || root.manager === 'yarn');
   try {
-    if (elsewhere.length === 0) install(root, hasLock ? 'frozen' : 'loose');
+    install(root, isFrozen, elsewhere);
   } catch (error) {
-    if (!(error instanceof Failure) || error.exit !== 1 || !edges.some(({ link }) => link)) throw error;
-    console.log('A version that is to be linked may not be published yet, so the next install leaves those out.');
-    hasFailed = true;
+    if (!(error instanceof Failure) || error.exit !== 1) throw error;
+    // Any other failure is one that a fresh clone has too.
+    const unpublished = edges.filter((edge) => isUnpublished(root, edge));
+    if (unpublished.length === 0) throw error;
+    for (const { key, spec } of unpublished)
+      console.log(`${key} ${spec} is not published yet, so the next install leaves it to the link.`);
+    install(root, false, [...elsewhere, ...unpublished]);
   }
-  if (hasFailed || elsewhere.length > 0) install(root, 'without links');
 }
 
-function install(root: Root, how: 'frozen' | 'loose' | 'without links'): void {
+function install(root: Root, isFrozen: boolean, leftOut: readonly Edge[]): void {
   const { dir, manager, links } = root;
   const { locks, frozen, loose } = INSTALLERS[manager];
   withEdits((edits) => {
     const rewritten = [...locks, 'pnpm-workspace.yaml', ...(links.length > 0 ? PNP_FILES : [])];
     for (const name of rewritten) edits.watch(path.join(dir, name));
-    if (how === 'without links') leaveOutLinks(root, edits);
     // Yarn 2+ runs a script only while the manifest and the lockfile agree.
     const keep = (name: string): void => {
-      if (manager === 'berry' && how !== 'frozen')
-        cpSync(path.join(dir, name), root.inStore('install', 'edited', name));
+      if (manager === 'berry' && !isFrozen) cpSync(path.join(dir, name), root.inStore('install', 'edited', name));
     };
-    if (how === 'without links') keep('package.json');
+    if (leftOut.length > 0) {
+      leaveOut(root, leftOut, edits);
+      keep('package.json');
+    }
     // The project's own scripts would run against the published versions, so they wait for the links.
     const postponed = links.length > 0 ? laterScripts(manager).flatMap((name) => [name, `post${name}`]) : [];
-    for (const each of root.packages.keys()) edits.manifest(each, ({ scripts }) => removeKeys(scripts, postponed));
+    // npm runs those of a linked folder too, which may not have had its own install yet.
+    const folders = ownEdges(root).flatMap(({ link, specifier }) =>
+      manager === 'npm' && link && specifier.kind === 'folder' ? link.dir : [],
+    );
+    for (const each of [...root.packages.keys(), ...folders])
+      edits.manifest(each, ({ scripts }) => removeKeys(scripts, postponed));
     const isAlone = manager === 'pnpm' && !isFile(path.join(dir, 'pnpm-workspace.yaml'));
     // Yarn would prune a cache that is committed.
-    const vars = how === 'without links' ? { YARN_ENABLE_GLOBAL_CACHE: 'true' } : undefined;
-    root.run([...(how === 'frozen' ? frozen : loose), ...(isAlone ? ['--ignore-workspace'] : [])], dir, vars);
+    const vars = leftOut.length > 0 ? { YARN_ENABLE_GLOBAL_CACHE: 'true' } : undefined;
+    root.run([...(isFrozen ? frozen : loose), ...(isAlone ? ['--ignore-workspace'] : [])], dir, vars);
     keep('yarn.lock');
   });
 }
 
-function leaveOutLinks(root: Root, edits: Edits): void {
-  const linked = ownEdges(root).filter(({ link, specifier }) => link && specifier.kind !== 'workspace');
+function leaveOut(root: Root, linked: readonly Edge[], edits: Edits): void {
   if (root.manager !== 'berry') {
     for (const { from, key } of linked)
       edits.manifest(from, (data) => {

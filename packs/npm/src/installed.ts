@@ -43,11 +43,11 @@ export class Installed {
   constructor(private readonly root: Root) {}
 
   /** Visits the root's packages and all that they load, nearest first. `visit` may mend a package's edges. */
-  walk(visit: (edges: Edge[]) => void = () => {}): Set<string> {
+  async walk(visit: (edges: Edge[]) => unknown = () => {}): Promise<Set<string>> {
     const owners = new Map<string, Owner>([...this.root.packages.keys()].map((dir) => [dir, 'own']));
     for (const [dir, owner] of owners) {
       const edges = this.edgesOf(dir, owner);
-      visit(edges);
+      await visit(edges);
       for (const { key, link, found } of edges) {
         const next = link || owner === 'linked' ? resolveFrom(dir, key) : found?.dir;
         if (next && !owners.has(next)) owners.set(next, link ? 'linked' : 'other');

@@ -33,6 +33,7 @@ const manifestSchema = z.object({
   main: text,
   files: z.array(z.string()).catch([]),
   exports: z.unknown().optional(),
+  publishConfig: z.object({ directory: text }).catch({ directory: undefined }),
   bin: z.union([z.string(), texts]),
   scripts: texts,
   workspaces: z.unknown().optional(),

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { LinkRequest } from '@/lib/engine/ecosystems/protocol';
-import { isFile } from '@/lib/system/files';
+import { isFile, isInside, readText } from '@/lib/system/files';
 import { listOf, plural, unique } from '@/lib/system/words';
 import { Failure } from '@/packs/support/script';
 import { filesIn, MARK, packedIn } from './copies';
@@ -9,9 +9,9 @@ import { type Edge, Installed } from './installed';
 import type { Root } from './root';
 
 /** Finds each copy that Node would load for a link, and compares it with what was packed. */
-export function prove(root: Root): { proofs: Record<string, string> } {
+export async function prove(root: Root): Promise<{ proofs: Record<string, string> }> {
   const edges: Edge[] = [];
-  new Installed(root).walk((some) => edges.push(...some));
+  await new Installed(root).walk((some) => edges.push(...some));
   const proofs = root.links.map((link) => [link.name, proofOf(root, link, edges)]);
   return { proofs: Object.fromEntries(proofs) };
 }
@@ -30,16 +30,17 @@ function proofOf(root: Root, link: LinkRequest, all: readonly Edge[]): string {
   if (edges.length === 0) return 'no installed package loads a version of this series';
   if (copies.length === 0) return `it is loaded from its folder, ${shown(link.dir)}`;
 
-  const packed = packedIn(link);
-  const files = filesIn(packed);
-  for (const copy of copies) {
-    if (!isFile(path.join(copy, MARK)))
+  const sources = copies.map((copy) => {
+    const packed = readText(path.join(copy, MARK));
+    if (!packed || !isInside(link.out, packed))
       throw new Failure(`${shown(copy)} was installed again, and is not the linked copy`);
+    const files = filesIn(packed);
+    const origin = packed === packedIn(link) ? 'it would publish' : 'an install from git would give';
     const differing = files.find((file) => !isSame(path.join(packed, file), path.join(copy, file)));
-    if (differing)
-      throw new Failure(`${shown(path.join(copy, differing))} differs from the file that ${link.name} would publish`);
-  }
-  return `${listOf(copies.map(shown), 3)} ${copies.length > 1 ? 'have' : 'has'} the ${plural(files.length, 'file')} that it would publish`;
+    if (differing) throw new Failure(`${shown(path.join(copy, differing))} differs from the file that ${origin}`);
+    return `the ${plural(files.length, 'file')} that ${origin}`;
+  });
+  return `${listOf(copies.map(shown), 3)} ${copies.length > 1 ? 'have' : 'has'} ${unique(sources).join(', or ')}`;
 }
 
 const isSame = (file: string, other: string): boolean =>

@@ -74,7 +74,11 @@ test('the manifest of a folder of tests has needs, and gives no unit or gate', a
     'test/package.json': { name: 'marker', type: 'module' },
   });
   const found = { name: null, is_workspace: true, gates: [], needs: [{ name: '@shop/schema' }] };
-  expect(packages).toMatchObject([{ dir: '.' }, { dir: 'lib/test', ...found }, { dir: 'tests', root: 'tests', ...found }]);
+  expect(packages).toMatchObject([
+    { dir: '.' },
+    { dir: 'lib/test', ...found },
+    { dir: 'tests', root: 'tests', ...found },
+  ]);
 });
 
 test.each([

@@ -6,10 +6,12 @@ import { seriesOf } from '@/packs/support/script';
 export type Specifier =
   | { kind: 'range' | 'alias' | 'workspace'; name: string; range: string }
   | { kind: 'folder'; name: string; path: string }
-  /** A git address, a tarball or a tag: nothing tells its version. */
-  | { kind: 'other'; name: string };
+  /** Nothing tells the version of a git address, nor of the others: a tarball or a tag. */
+  | { kind: 'git' | 'other'; name: string };
 
 const ALIAS = /^((?:@[^/@]+\/)?[^/@]+)(?:@(.*))?$/;
+const GIT =
+  /^(?:git[:+@]|(?:ssh|github|gitlab|bitbucket|gist):|(?:https?:.*\.git|(?:https:\/\/(?:github\.com|gitlab\.com|bitbucket\.org)\/)?[\w.-]+\/[\w.-]+)(?:#|$))/;
 const isRange = (text: string): boolean => semver.validRange(text, { loose: true }) !== null;
 
 export function parseSpecifier(key: string, spec: string): Specifier {
@@ -19,6 +21,7 @@ export function parseSpecifier(key: string, spec: string): Specifier {
     return /\.(?:tgz|tar(?:\.gz)?)$/.test(rest)
       ? { kind: 'other', name: key }
       : { kind: 'folder', name: key, path: rest };
+  if (GIT.test(spec.trim())) return { kind: 'git', name: key };
   const [, alias, range] = isRange(rest) ? [] : (ALIAS.exec(rest) ?? []);
   if (protocol === 'workspace') return { kind: 'workspace', name: alias && range ? alias : key, range: range ?? rest };
   if (protocol === 'npm' && alias) return { kind: 'alias', name: alias, range: range ?? '*' };
