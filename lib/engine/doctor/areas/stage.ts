@@ -15,7 +15,10 @@ export const stageArea: Area = {
     const { root, stage, machine, repos } = workspace;
     for (const [index, glob] of stage.carry.entries()) {
       if (filesMatching(root, [glob]).length > 0) continue;
-      const [message, next] = [`"carry" lists ${glob}, which matches no file.`, 'Give its path from the root, or remove it.'];
+      const [message, next] = [
+        `"carry" lists ${glob}, which matches no file.`,
+        'Give its path from the root, or remove it.',
+      ];
       context.report('warning', { message, next, source: machine.sourceOf(['carry', index]) });
     }
     const dir = stagesDir(workspace);
