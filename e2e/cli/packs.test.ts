@@ -6,7 +6,7 @@ test("the scaffold's examples validate, run and are reviewed", async () => {
   const box = sandbox({
     '.deck/workspace.yaml': 'packs_root: packs\nrepos: { orders: { path: orders } }\n',
     'packs/_workspaces/all/default/.keep': '',
-    'orders/package.json': '{}',
+    'orders/Makefile': '',
     'bin/make': '#!/bin/sh\necho "covered: 81.5%"\n',
   });
   chmodSync(box.path('bin/make'), 0o755);
@@ -31,12 +31,12 @@ test("the scaffold's examples validate, run and are reviewed", async () => {
         rules: 0,
         skills: 0,
         toggles: 2,
-        gates: 2,
+        gates: 1,
         always_on_chars: 0,
         findings: [],
       },
     ],
-    gate_history: { unit: { runs: 1, caught: 0, skipped: 0 }, edges: { runs: 1 } },
+    gate_history: { unit: { runs: 1, caught: 0, skipped: 0 } },
   });
   box.write({ [`${path}/rules/ui.md`]: 'Never import from `ui/`.' });
   expect(await box.deck('pack review')).toMatchObject({

@@ -11,7 +11,7 @@ test("the server runs from the package's files alone, outside the checkout", asy
   const box = sandbox({ '.deck/workspace.yaml': 'repos: {}\n' });
   const native = ['better-sqlite3', 'bindings', 'file-uri-to-path'].map((name) => `node_modules/${name}`);
   const filter = (file) => !/better-sqlite3\/(deps|build\/Release\/obj)/.test(file);
-  for (const name of ['package.json', ...files, ...native])
+  for (const name of ['package.json', ...files.filter((each) => !each.startsWith('!')), ...native])
     cpSync(join(PACKAGE_ROOT, name), box.path(`../deck/${name}`), { recursive: true, filter });
   const server = await startServer(box, { bin: box.path('../deck/bin/deck.cjs') });
   onTestFinished(() => server.stop());

@@ -46,7 +46,7 @@ test('a workspace and database of format 1 open whole, and their waivers still h
   };
   // These passes were earned under a shell that let failures through.
   expect(await verdictOf('SHOP-101')).toEqual(['not_ready', 'stale:syntax@schema']);
-  for (const task of ['SHOP-101', 'SHOP-103']) await call(runGates, { task, stale: true });
+  expect(await verdictOf('SHOP-102')).toEqual(['not_ready', 'stale:syntax@payments']);
   await call(runGates, { task: 'SHOP-100', level: 'static' });
   expect((await call(showBundle, { task: 'SHOP-100' })).verdict.waivers).toMatchObject([
     { blocker: 'level', actor: 'Ada' },
@@ -56,8 +56,9 @@ test('a workspace and database of format 1 open whole, and their waivers still h
     verdict: { state: 'ready' },
   });
   expect(await verdictOf('SHOP-100')).toEqual(['ready_with_waivers', undefined]);
+  for (const task of ['SHOP-101', 'SHOP-103']) await call(runGates, { task, stale: true });
   expect(await verdictOf('SHOP-101')).toEqual(['ready', undefined]);
-  expect(await verdictOf('SHOP-102')).toEqual(['not_ready', 'stale:syntax@payments']);
+  expect(await verdictOf('SHOP-102')).toEqual(['not_ready', 'mounted:laptop']);
   expect(await verdictOf('SHOP-103')).toEqual(['not_ready', 'failed:unit@search']);
 
   expect(await call(showRevision, { task: 'SHOP-101', number: 1 })).toMatchObject({ state: 'ready' });

@@ -105,6 +105,8 @@ test('a lead sees whose run a result was, and that the base fails too', slow, as
   await page.goto(`${server.url}/bundles/T-1`);
   await expect(fact(verdictOf(page), 'Required checks')).toContainText('passed');
   await expect(section(page, 'Where the results came from')).toContainText('From a run for T-2, by ');
+  await page.goto(`${server.url}/tasks/T-1`);
+  await expect(page.getByRole('region', { name: 'Bundle' })).toContainText('NOT READY');
   const markdown = (await box.deck('bundle --task T-1 --markdown')).stdout;
   expect(markdown).toContain(`| it exited with 1. It fails on the base too. | ${id}, for T-2 |`);
   expect((await box.deck('bundle --task T-1')).stdout).toContain('From a run for T-2, by ');

@@ -241,10 +241,11 @@ export function readFileEnd(file: string, bytes: number): { text: string; whole:
   const descriptor = openSync(file, 'r');
   try {
     const { size } = fstatSync(descriptor);
-    const buffer = Buffer.alloc(Math.min(size, bytes));
+    // One byte more shows whether they begin with a line.
+    const buffer = Buffer.alloc(Math.min(size, bytes + 1));
     readSync(descriptor, buffer, 0, buffer.length, size - buffer.length);
     const whole = size <= bytes;
-    return { text: buffer.toString('utf8', whole ? 0 : buffer.subarray(0, -1).indexOf('\n') + 1), whole };
+    return { text: buffer.toString('utf8', whole ? 0 : buffer.subarray(0, -1).indexOf('\n') + 1 || 1), whole };
   } finally {
     closeSync(descriptor);
   }

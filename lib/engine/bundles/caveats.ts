@@ -147,7 +147,7 @@ function linkCaveats({ facts: { reports, links, findings } }: CaveatInput): Cave
     dependencies
       .filter(({ unit }) => unit !== repo && links.isChanged(unit))
       .flatMap(({ unit, name, range, older }) => {
-        const reason = links.reasonToSetAside(repo, unit);
+        const reason = links.entries.reasonToSetAside(repo, unit);
         const say = (kind: string, text: string): Caveat[] => [{ kind, text, link: { repo } }];
         if (reason)
           return say('set_aside', `${repo} was not tested against the change to ${unit}. The team's reason: ${reason}`);

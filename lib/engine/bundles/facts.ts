@@ -9,7 +9,7 @@ import { Acceptances, policyGraph } from '@/lib/engine/policy/edits';
 import type { Policy } from '@/lib/engine/policy/policy';
 import { policyFor } from '@/lib/engine/policy/policy';
 import { checksByKey, type GateCheck } from '@/lib/engine/policy/required';
-import { reasonToSetAside, type Versions, versionsOf } from '@/lib/engine/policy/versions';
+import { entriesAfterMerge, type Versions, versionsOf } from '@/lib/engine/policy/versions';
 import { type PullView, viewPulls } from '@/lib/engine/pulls/view';
 import type { Run } from '@/lib/engine/runs/records';
 import { runStatus } from '@/lib/engine/runs/run-view';
@@ -98,7 +98,7 @@ export function policyReachOf(
 }
 
 export const linksOf = (inputs: Inputs, versions: Versions): TaskLinks =>
-  new TaskLinks(inputs, (consumer, upstream) => reasonToSetAside(versions, consumer, upstream));
+  new TaskLinks(inputs, entriesAfterMerge(versions));
 
 /** `leaveOutGate` is a gate that is asking for the verdict. */
 export function gatherFacts(callerKnowledge: Knowledge, stored: TaskRecords, leaveOutGate?: string): BundleFacts {

@@ -15,7 +15,7 @@ import { commandOf, readGates } from '@/lib/engine/packs/gates';
 import { keepsUsualInputs } from '@/lib/engine/packs/schemas/gates';
 import { scriptsNamedBy } from '@/lib/engine/packs/scripts';
 import { requiredBy } from '@/lib/engine/policy/required';
-import { reasonToSetAside, versionsOf } from '@/lib/engine/policy/versions';
+import { entriesAfterMerge, versionsOf } from '@/lib/engine/policy/versions';
 import { Toggles } from '@/lib/engine/toggles/resolve';
 import { changesConsumers } from '@/lib/engine/verdict/links';
 import { readTaskWindow } from '@/lib/engine/workspace/task-window';
@@ -98,7 +98,7 @@ async function includeManifests(change: TaskChange, { graph, reach, versions }: 
   change.addManifests(manifests, await unitFoldersOf(knowledge, sources, readings));
   const dependencies = new Dependencies(
     (unit) => manifests.get(unit)?.dependencies ?? [],
-    (consumer, upstream) => reasonToSetAside(versions, consumer, upstream) !== undefined,
+    (consumer, upstream) => entriesAfterMerge(versions).reasonToSetAside(consumer, upstream) !== undefined,
   );
   const units = [...manifests.keys()];
   const drifted = dependencies.missingEdges(graph, units, isChanged).map(({ to }) => to);

@@ -150,3 +150,7 @@ export function trendCaveats({ taken }: Measurements): Caveat[] {
       link: { metric: key, run, check, repo: repo ?? undefined },
     }));
 }
+
+/** Whether a bundle has a run of its task, or a change for which another task's result counts. */
+export const hasResults = ({ verification: { runs, gates }, change }: Bundle): boolean =>
+  runs.length > 0 || (change.touched.length > 0 && gates.some(({ checks }) => checks.some(({ shared }) => shared)));

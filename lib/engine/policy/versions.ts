@@ -7,6 +7,7 @@ import { readPacks } from '@/lib/engine/packs/load';
 import { readCatalog } from '@/lib/engine/packs/toggles';
 import { TEAM, Toggles } from '@/lib/engine/toggles/resolve';
 import { NO_SCOPE } from '@/lib/engine/workspace/selection';
+import type { Workspace } from '@/lib/engine/workspace/workspace';
 import { DeckError } from '@/lib/system/errors';
 import { collectProblem, type Problem } from '@/lib/system/problems';
 
@@ -20,6 +21,13 @@ export interface Versions {
   work: Knowledge;
   /** Why the team's version cannot be read. The task's then stands in for it. */
   unreadable: Problem | null;
+}
+
+/** What the descriptor will say of units after the merge. */
+export interface MergedEntries {
+  prepareOf(unit: string): string | undefined;
+  /** Why a consumer does not depend on an upstream. */
+  reasonToSetAside(consumer: string, upstream: string): string | undefined;
 }
 
 type Side = 'base' | 'fork' | 'work';
@@ -62,15 +70,19 @@ export function versionsOf(knowledge: Knowledge, report: Pick<WorkspaceReport, '
   return { team: orOwn(team), fork: orOwn(fork), work: own, unreadable: problems[0] ?? null };
 }
 
-/** Why a consumer does not depend on an upstream: as the task has it, unless the team has changed that since. */
-export function reasonToSetAside(versions: Versions, consumer: string, upstream: string): string | undefined {
-  const [team, fork, work] = [versions.team, versions.fork, versions.work].map(
-    ({ workspace }) =>
-      Object.entries(workspace.declared.repos[consumer]?.not_impacted_by ?? {}).find(
-        ([name]) => name === upstream,
-      )?.[1],
-  );
-  return work === fork ? team : work;
+/** Each value is the task's, unless the task left it alone. The team may have changed it since. */
+export function entriesAfterMerge({ team, fork, work }: Versions): MergedEntries {
+  const merged = (read: (repos: Workspace['declared']['repos']) => string | undefined): string | undefined => {
+    const [theirs, before, ours] = [team, fork, work].map(({ workspace }) => read(workspace.declared.repos));
+    return ours === before ? theirs : ours;
+  };
+  return {
+    prepareOf: (unit) => merged((repos) => repos[unit]?.prepare),
+    reasonToSetAside: (consumer, upstream) =>
+      merged(
+        (repos) => Object.entries(repos[consumer]?.not_impacted_by ?? {}).find(([name]) => name === upstream)?.[1],
+      ),
+  };
 }
 
 function requireReadable(knowledge: Knowledge): Knowledge {

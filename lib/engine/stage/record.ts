@@ -15,6 +15,8 @@ export const stageRecordSchema = z.object({
       proof: z.string().nullable(),
     }),
   ),
+  /** The descriptor's `prepare` of each unit whose code it may have started. */
+  prepares: z.array(z.object({ unit: z.string(), command: z.string() })).default([]),
   /** The files of this machine that it took along. */
   carried: names,
   /** Shown, and never compared. */

@@ -123,7 +123,9 @@ export class Stage {
       })),
     );
     const tools = unique(this.rootsOf(run).flatMap((root) => this.tools.get(root) ?? []));
-    return { links, tools, carried: this.carried.slice(0, LIMITS.filesPerRepository) };
+    const { repos } = this.setup.knowledge.workspace.declared;
+    const prepares = run.flatMap((unit) => (repos[unit]?.prepare ? [{ unit, command: repos[unit].prepare }] : []));
+    return { links, prepares, tools, carried: this.carried.slice(0, LIMITS.filesPerRepository) };
   }
 
   /** A gate may have installed the published version again, so a pass counts only if its links still hold. */

@@ -1,6 +1,7 @@
 import type { CheckInputs } from '@/lib/engine/change/gate-inputs';
 import type { Report } from '@/lib/engine/change/report';
 import { Dependencies, type Link, linkId } from '@/lib/engine/ecosystems/links';
+import type { MergedEntries } from '@/lib/engine/policy/versions';
 import { listOf, unique } from '@/lib/system/words';
 import type { Inputs, TaskReach } from './inputs';
 
@@ -26,14 +27,13 @@ export class TaskLinks {
   private readonly byUnit = new Map<string, ConsumerLink[]>();
   private readonly hasAny: boolean;
 
-  /** `reasonToSetAside`: why the team says that a consumer does not depend on an upstream. */
   constructor(
     private readonly inputs: Inputs,
-    readonly reasonToSetAside: (consumer: string, upstream: string) => string | undefined,
+    readonly entries: MergedEntries,
   ) {
     this.dependencies = new Dependencies(
       (unit) => inputs.reportOf(unit)?.dependencies ?? [],
-      (consumer, upstream) => reasonToSetAside(consumer, upstream) !== undefined,
+      (consumer, upstream) => entries.reasonToSetAside(consumer, upstream) !== undefined,
     );
     this.hasAny = [...inputs.change.reports.values()].some(({ dependencies }) =>
       dependencies.some(({ from }) => from !== 'workspace'),

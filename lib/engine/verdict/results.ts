@@ -3,7 +3,7 @@ import type { PlannedCheck } from '@/lib/engine/gates/plan';
 import type { Run, Snapshot } from '@/lib/engine/runs/records';
 import { groupBy, listOf, unique } from '@/lib/system/words';
 import type { Inputs } from './inputs';
-import { consumerLinkId, TaskLinks } from './links';
+import { consumerLinkId, TaskLinks, unitsRunBy } from './links';
 import { type Attempt, NO_SHARED_RESULTS, type SharedResults } from './shared-results';
 
 /** Why a result is about other content than that after the merge. */
@@ -13,6 +13,8 @@ interface Staleness {
   isBaseOnly: boolean;
   /** Nothing is known to differ, but it did not read all of its inputs. */
   isUnseen?: boolean;
+  /** The clone of the collection that it ran with may be behind. */
+  isOtherPolicy?: boolean;
 }
 
 /** What the results, taken together, say about one check. Only a pass or a failure can be another task's. */
@@ -102,7 +104,7 @@ export class Results {
   onBase(check: PlannedCheck, covering: readonly string[]): 'passed' | 'failed' | null {
     if (!this.base) {
       const inputs = this.inputs.onBase();
-      this.base = new Results(this.records, inputs, new TaskLinks(inputs, this.links.reasonToSetAside));
+      this.base = new Results(this.records, inputs, new TaskLinks(inputs, this.links.entries));
     }
     const others = this.base
       .sharedAttempts(check, covering)
@@ -257,7 +259,18 @@ export class Results {
     if (groups.unseen.length > 0)
       return { ...stale(`it ran without regard to ${listOf(groups.unseen)}`), isUnseen: true };
     if (groups.unknown.length > 0) return stale(`the content of ${listOf(groups.unknown)} is unknown`);
-    return this.otherLinks(attempt, check, units);
+    return this.otherLinks(attempt, check, units) ?? this.otherPreparation(attempt, check);
+  }
+
+  private otherPreparation(attempt: Attempt, check: PlannedCheck): Staleness | null {
+    const { stage } = attempt.result;
+    if (!stage) return null;
+    const own = unitsOfAttempt(attempt);
+    const units = unique([...own, ...unitsRunBy(this.inputs, this.links.dependencies, check, own)]);
+    const ran = new Map(stage.prepares.map(({ unit, command }) => [unit, command]));
+    const others = units.filter((unit) => ran.get(unit) !== this.links.entries.prepareOf(unit));
+    if (others.length === 0) return null;
+    return { ...stale(`the "prepare" of ${listOf(others, 3)} has changed`), isOtherPolicy: true };
   }
 
   /** Why the content that a result is about differs from that after the merge. */

@@ -128,7 +128,9 @@ export function workingCopySteps({ task, inputs, collectionDiffers }: VerdictFac
     copy?.why && !copy.command ? [step(`Bring ${repo} to what will merge.`, `${repo} ${copy.why}.`, fetch, repo)] : [],
   );
   const collections = inputs.change.workspace?.collections ?? [];
-  const isOutdated = open.some(({ outdated }) => outdated);
+  const isOutdated = open.some(
+    ({ outdated, outcome }) => outdated || (outcome.state === 'stale' && outcome.isOtherPolicy),
+  );
   const updates = collections.flatMap(({ name, command, pull, branch }) => {
     const title = `Bring the collection ${name} up to date.`;
     if (collectionDiffers && open.length > 0 && pull)

@@ -112,8 +112,9 @@ describe('the base', () => {
     box.git('docs', 'remote', 'set-head', 'origin', 'main');
     box.git('docs', 'remote', 'set-head', 'upstream', '-d');
     box.branch('docs');
-    expect((await box.verify()).change.repos.docs.base).toEqual({ name: 'upstream/main', commit });
-    blocker(await box.follow(), 'failed:unit@docs');
+    const bundle = await box.verify();
+    expect(bundle.change.repos.docs.base).toEqual({ name: 'upstream/main', commit });
+    blocker(bundle, 'failed:unit@docs');
   });
 
   test('without a remote it is the default branch itself', async () => {
@@ -126,7 +127,7 @@ describe('the base', () => {
   });
 
   test('a pinned commit is the content of a repository that the task left alone', async () => {
-    const box = clonedShop();
+    const box = clonedShop({ gates: [{ ...UNIT, per_repo: 'test ! -e ../lib/newer.txt' }] });
     const revision = box.git('lib', 'rev-parse', 'HEAD');
     box.editPolicy({ repos: { ...REPOS, lib: { ...REPOS.lib, revision } } });
     box.commit('packs', 'Pin lib');
@@ -134,9 +135,8 @@ describe('the base', () => {
     box.theyPush('lib', { 'newer.txt': '1' });
     box.git('lib', 'merge', '-q', 'origin/main');
     box.branch('api');
-    expect(blocker(await box.verify(), 'stale:unit@api').why).toContain('pinned commit');
-    expectReady(await box.follow());
-    expect(box.git('lib', 'rev-parse', 'HEAD')).toBe(revision);
+    expect((await box.run()).staged).toContain('pinned commit');
+    expectReady(await box.bundle());
   });
 
   test('new commits on a clone of depth 1 are all in sight', async () => {

@@ -55,16 +55,15 @@ test('a unit that the task changed is required, though a sparse checkout leaves 
   expect(blockerIds(await box.bundle())).toEqual([]);
 });
 
-test("the way to READY starts with the task's branch, when the checkout has left it", async () => {
+test("the way to READY is one run, also when the checkout has left the task's branch", async () => {
   const box = single();
   box.git('web', 'switch', '-qc', 'work');
   box.change('web');
   box.git('web', 'switch', '-q', 'main');
   const { steps } = (await box.bundle()).verdict;
-  expect(steps.map(({ command }) => command)).toEqual([
-    `git -C ${box.path('web')} switch work`,
-    'deck gate run --task T-1',
-  ]);
+  expect(steps.map(({ command }) => command)).toEqual(['deck gate run --task T-1']);
+  expect((await box.run()).staged).toContain('web');
+  expect(blockerIds(await box.bundle())).toEqual([]);
 });
 
 test('a commit that says "default" does not name the task that every terminal shares', async () => {

@@ -17,11 +17,13 @@ import { buildBundle } from '@/lib/engine/bundles/build';
 import { freezeBundle, mergedPullNames, stillHolds } from '@/lib/engine/bundles/frozen';
 import type { TaskRecords } from '@/lib/engine/bundles/records';
 import { type Bundle, bundleSchema } from '@/lib/engine/bundles/schema';
+import { hasResults } from '@/lib/engine/bundles/verification';
 import { isMerged, isOpen, nameOfPull, type Pull, pullsIn } from '@/lib/engine/change/pull';
 import { type Change, reportSchema } from '@/lib/engine/change/report';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import type { Lineage } from '@/lib/engine/pulls/view';
 import { viewPulls } from '@/lib/engine/pulls/view';
+import type { Run } from '@/lib/engine/runs/records';
 import { runStatus } from '@/lib/engine/runs/run-view';
 import { storedTrends } from '@/lib/operations/metrics/history';
 import { recordsOfTask } from '@/lib/operations/shared/task-records';
@@ -95,14 +97,17 @@ function frozenAsDone(
 
   const records = recordsOfTask(db, knowledge, id, finder);
   const last = records.runs.at(-1);
-  if (!row && !last) return null;
+  if (!row && !last && records.reports.size === 0) return null;
   const live = buildBundle(knowledge, { ...records, trends: storedTrends(db, knowledge) });
   if (row && stillHolds(row.bundle, live, allWaivers(db))) {
     setFrozenActive(db, id, true);
     return row.bundle;
   }
-  return last && runStatus(last) !== 'running' ? storeFrozen(db, id, 'done', live) : null;
+  return isSettled(live, last) ? storeFrozen(db, id, 'done', live) : null;
 }
+
+const isSettled = (bundle: Bundle, last: Run | undefined): boolean =>
+  last ? runStatus(last) !== 'running' : hasResults(bundle);
 
 /** For a task that ended outside deck, so that nobody is named for it. */
 function storeFrozen(db: Db, task: string, cause: FrozenRow['cause'], live: Bundle): Bundle {
@@ -167,9 +172,9 @@ function freezeMerged(
   }
   const records = { ...recordsOfTask(db, knowledge, task, finder), trends: storedTrends(db, knowledge) };
   const last = records.runs.at(-1);
-  if (!last || runStatus(last) === 'running') return null;
   const atMerge = bundleAtMerge(knowledge, records, row.earlier, pulls.filter(isMerged));
-  if (atMerge.pull_status?.state !== 'merged' || atMerge.change.touched.length === 0) return null;
+  if (!isSettled(atMerge, last) || atMerge.pull_status?.state !== 'merged' || atMerge.change.touched.length === 0)
+    return null;
   return storeFrozen(db, task, 'merged', atMerge);
 }
 
@@ -185,8 +190,9 @@ export function syncBranchTaskFreeze(db: Db, knowledge: Knowledge, task: string,
   const hasLanded = then.some(({ live, branch, repo }) => live && branch === task && now.reports.get(repo)?.landed);
   if (!hasLanded || reports.some(({ live }) => live)) return;
   const records = { ...recordsOfTask(db, knowledge, task), ...before, bases: [], trends: storedTrends(db, knowledge) };
-  if (records.board?.task || records.runs.length === 0 || pullsIn(records.pulls).length > 0) return;
-  storeFrozen(db, task, 'merged', buildBundle(knowledge, records));
+  if (records.board?.task || pullsIn(records.pulls).length > 0) return;
+  const bundle = buildBundle(knowledge, records);
+  if (hasResults(bundle)) storeFrozen(db, task, 'merged', bundle);
 }
 
 /** A task can be done before its pull requests merge. Their list goes on, beside the verdict as it was frozen. */

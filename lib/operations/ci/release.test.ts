@@ -69,6 +69,21 @@ test('shards and their report hold back what depends on a waiting repository, as
   expect(statesOf(shop)).toEqual({ lib: 'success', api: 'pending', web: 'pending' });
 });
 
+test("a waiting consumer's own pipeline does not hold its upstream back, and the upstream's does", long, async () => {
+  const shop = await toyShopInCi();
+  shop.propose('lib', LIB_2);
+  shop.propose('web', WEB_ON_LIB_2);
+  const afterFailureIn = async (repo) => {
+    const sha = shop.box.git(repo, 'rev-parse', 'HEAD');
+    shop.hub.fake.repos[`acme/${repo}`].checkRuns = [{ sha, name: 'test', conclusion: 'failure' }];
+    const { bundle, failures } = await shop.job('lib').run({ require_ready: true });
+    expect(blockerIds(bundle)).toContain(`other_check:${repo}:test`);
+    return failures;
+  };
+  expect(await afterFailureIn('web')).toEqual([]);
+  expect(await afterFailureIn('lib')).toEqual(['T-1 is not ready.']);
+});
+
 test('a consumer that no edge leads to blocks in a job and its report, as on a laptop', long, async () => {
   const shop = await toyShopInCi({ served: true, edges: { lib: [], api: ['web'], web: [] } });
   shop.propose('lib', RENAME);

@@ -22,7 +22,7 @@ test("a team's own ecosystem links a consumer two levels down, which then waits 
   const broken = await box.bundle();
   expect(broken.verdict.blockers.map(({ id }) => id)).toEqual(['failed:test@web']);
   expect(checksOf(broken)['test@api'].stage).toEqual({
-    ...{ carried: [], tools: ['toy 1.0'] },
+    ...{ carried: [], prepares: [], tools: ['toy 1.0'] },
     links: [
       {
         consumer: 'api',

@@ -1,8 +1,21 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { BROKEN, caveat, clonedShop, DESCRIPTOR, LAYER, REPOS, UNIT } from '@/e2e/support/cloned-shop';
+import {
+  BROKEN,
+  blocker,
+  caveat,
+  clonedShop,
+  DESCRIPTOR,
+  expectReady,
+  LAYER,
+  policyFiles,
+  REPOS,
+  UNIT,
+} from '@/e2e/support/cloned-shop';
+import { callIn } from '@/e2e/support/fixtures';
 import { blockerIds } from '@/e2e/support/shop';
+import { doctor } from '@/lib/operations/doctor/check';
 
 const slow = { tags: 'slow' };
 const gate = (per_repo, more = {}) => ({ ...UNIT, per_repo, ...more });
@@ -81,6 +94,16 @@ test("a unit's prepare runs on the stage alone, and its failure is no failed tes
   });
 });
 
+test('a result is about the prepare that it ran with', slow, async () => {
+  const repos = (prepare) => ({ ...REPOS, api: { path: 'api', prepare } });
+  const box = clonedShop({ gates: [gate('test -e installed')], repos: repos('touch installed') });
+  box.branch('api');
+  expectReady(await box.verify({ clean: true }));
+  box.theyPush('packs', { [DESCRIPTOR]: policyFiles({ repos: repos('true') })[DESCRIPTOR] });
+  expect(blocker(await box.bundle(), 'stale:unit@api').why).toContain('the "prepare" of api has changed');
+  blocker(await box.follow(), 'failed:unit@api');
+});
+
 test('a prepare that edits a tracked file leaves no pass', slow, async () => {
   const box = clonedShop({ repos: { ...REPOS, api: { path: 'api', prepare: 'rm broken' } } });
   box.branch('api', { files: BROKEN });
@@ -136,12 +159,21 @@ test('a checkout that cannot be laid out blocks its checks, and the bundle says 
   expect((await box.verify({ clean: true })).verdict.ready).toBe(true);
 });
 
-test('the stage keeps no more than its limit', slow, async () => {
+test('the stage keeps no more than its limit, and the doctor shows its size', slow, async () => {
   const box = clonedShop({ gates: [gate('head -c 3000000 /dev/urandom > big')], files: ignoring('big\n') });
   box.branch('api');
   await box.run({ clean: true });
   expect(existsSync(`${stagesOf(box)}/1`)).toBe(true);
-  box.write(machine('stage_gb: 0.001'));
+  const stageArea = async () => (await callIn(box, doctor)).areas.find(({ id }) => id === 'stage');
+  expect(await stageArea()).toMatchObject({
+    summary: expect.stringMatching(/^[23]\.\d M.* of at most 10/),
+    findings: [],
+  });
+  box.write(machine('stage_gb: 0.001\ncarry: [api/.env]'));
+  expect((await stageArea()).findings.map(({ message }) => message)).toEqual([
+    '"carry" lists api/.env, which matches no file.',
+    expect.stringContaining('over its limit'),
+  ]);
   box.branch('docs', { name: 'T-2-typo', message: 'T-2 Typo' });
   await box.run({ task: 'T-2', clean: true });
   expect(existsSync(`${stagesOf(box)}/1`)).toBe(false);

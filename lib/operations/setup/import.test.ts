@@ -194,7 +194,7 @@ repos:
     path: old/web # moved
   api: { path: ../api }
 `;
-  const box = workspace({ [DESCRIPTOR]: before, 'pay/go.mod': '', 'apps/web/go.mod': '', 'apps/api/go.mod': '' });
+  const box = workspace({ [DESCRIPTOR]: before, 'pay/Gemfile': '', 'apps/web/Gemfile': '', 'apps/api/Gemfile': '' });
   expect((await callIn(box, importLayout, { write: true })).kept).toEqual(['api']);
   const after = `${before.replace('old/web', 'apps/web')}  apps-api:\n    path: apps/api\n`;
   expect(box.read(DESCRIPTOR)).toBe(after);
@@ -214,7 +214,7 @@ test('refuses no layout, several, an unknown or empty one, and a write without a
   expect(await pathsIn(box, 'npm')).toEqual({ b: 'b' });
   await expect(pathsIn(box, 'repo')).rejects.toThrow('.repo/manifest.xml');
   await expect(pathsIn(box, 'submodule')).rejects.toMatchObject({ next: expect.stringContaining('"submodules"') });
-  const bare = sandbox({ '.deck/toggles.yaml': '', 'a/go.mod': '' });
+  const bare = sandbox({ '.deck/toggles.yaml': '', 'a/Gemfile': '' });
   await expect(callIn(bare, importLayout, { write: true })).rejects.toThrow('no descriptor');
 });
 

@@ -6,7 +6,7 @@ import { initWorkspace, setUpWorkspace } from './setup';
 const SHARED = 'packs/_workspaces/shop/default/workspace.yaml';
 
 test('starts a workspace where none resolves, out of sight of git', async () => {
-  const box = sandbox({ 'a/go.mod': '' });
+  const box = sandbox({ 'a/Gemfile': '' });
   box.initRepos('.');
   expect(await callIn(box, initWorkspace, { from: true })).toMatchObject({ root: box.root, repos: ['a'] });
   expect(await callIn(box, showInfo, {}, { cwd: 'a' })).toMatchObject({ root: box.root, repos: ['a'] });
@@ -23,8 +23,8 @@ test('keeps existing files unless forced, and names what it overwrites', async (
 });
 
 test('refuses inside a workspace, naming its root and another command', async () => {
-  const local = sandbox({ '.deck/toggles.yaml': '', 'a/go.mod': '' });
-  const named = sandbox({ 'a/go.mod': '' });
+  const local = sandbox({ '.deck/toggles.yaml': '', 'a/Gemfile': '' });
+  const named = sandbox({ 'a/Gemfile': '' });
   await callIn(named, setUpWorkspace, { packs_root: '../packs' });
   for (const box of [local, named]) {
     const refusal = {

@@ -8,7 +8,7 @@ import { setUpWorkspace } from './setup';
 
 const SHARED = '../packs/_workspaces/shop/default/workspace.yaml';
 const FIRST = { packs_root: '../packs' };
-const shop = (files = {}) => sandbox({ 'orders/go.mod': '', 'schema/go.mod': '', ...files });
+const shop = (files = {}) => sandbox({ 'orders/Gemfile': '', 'schema/Gemfile': '', ...files });
 const everything = (box) => readdirSync(box.dir, { recursive: true });
 
 test('describes and selects the workspace, and says what is left to do', async () => {
@@ -42,7 +42,7 @@ test('a dry run lists the files of the real run, and writes none', async () => {
 
 test.each([true, false])('refuses the same with dry_run %s', async (dry_run) => {
   const box = shop({
-    '../other/shop/a/go.mod': '',
+    '../other/shop/a/Gemfile': '',
     '../empty/.keep': '',
     '../flat/orders/config/gates.yaml': '',
     '../file': '',
@@ -65,7 +65,7 @@ test('a new repository gets its pack without --force, and the descriptor stays',
   const box = shop();
   await callIn(box, setUpWorkspace, { ...FIRST, create_packs: true });
   const descriptor = box.read(SHARED);
-  box.write({ 'ledger/go.mod': '', '../packs/_repos/orders/config/gates.yaml': '# ours\n' });
+  box.write({ 'ledger/Gemfile': '', '../packs/_repos/orders/config/gates.yaml': '# ours\n' });
   const { files } = await callIn(box, setUpWorkspace, { create_packs: true });
   expect(files.filter(({ change, file }) => change !== 'kept' && !file.includes('/_repos/ledger/'))).toEqual([]);
   expect(box.exists('../packs/_repos/ledger/config/gates.yaml')).toBe(true);
@@ -98,7 +98,7 @@ test('--force moves a workspace out of .deck/ with its edges, overlay and choice
 });
 
 test('--repos narrows, and a second workspace does not follow the selection', async () => {
-  const box = shop({ '../blog/site/go.mod': '' });
+  const box = shop({ '../blog/site/Gemfile': '' });
   expect((await callIn(box, setUpWorkspace, { ...FIRST, repos: ['schema'] })).repos).toEqual(['schema']);
   expect(await callIn(box, setUpWorkspace, FIRST, { cwd: '../blog' })).toMatchObject({
     workspace: 'blog',

@@ -98,7 +98,7 @@ test('new makes a layer that wakes under its scope, or nothing at all', async ()
 });
 
 test('select keeps the workspace under a bare name, and switches between workspaces', async () => {
-  const box = sandbox({ 'a/go.mod': '', '../blog/b/go.mod': '' });
+  const box = sandbox({ 'a/Gemfile': '', '../blog/b/Gemfile': '' });
   const select = async (name) => (await callIn(box, selectScope, { name })).selected;
   await callIn(box, setUpWorkspace, { packs_root: '../packs' }, { cwd: '../blog' });
   await callIn(box, setUpWorkspace, { packs_root: '../packs' });

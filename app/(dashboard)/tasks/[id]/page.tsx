@@ -13,7 +13,8 @@ import { ErrorState } from '@/components/ui/error-state';
 import { Notice } from '@/components/ui/notice';
 import { Page, PageHeader } from '@/components/ui/page';
 import { EmptyLine, Section } from '@/components/ui/section';
-import { bareTitle, isDone } from '@/lib/engine/board/task';
+import { bareTitle, isDone, isHeld } from '@/lib/engine/board/task';
+import { hasResults } from '@/lib/engine/bundles/verification';
 import { acceptCriterion } from '@/lib/operations/board/accept';
 import { taskOutlook } from '@/lib/operations/board/show';
 import { showBundle } from '@/lib/operations/bundles/show';
@@ -85,8 +86,10 @@ export default async function TaskPage({ params }: PageProps<'/tasks/[id]'>): Pr
       </Page>
     );
   }
-  const stored = runs.length > 0 || done ? await load(showBundle, { task: id, freshness: 'recent' }) : null;
+  const isBegun = runs.length > 0 || !task || done || isHeld(task);
+  const stored = isBegun ? await load(showBundle, { task: id, freshness: 'recent' }) : null;
   const bundle = stored?.ok ? stored.value : null;
+  const isJudged = runs.length > 0 || (bundle !== null && hasResults(bundle));
   const unknown = task?.unknown_repos ?? [];
   const named = task?.repos ?? bundle?.change.named ?? [];
   const repos = unique([...named, ...(bundle?.change.touched ?? [])]).filter((repo) => !unknown.includes(repo));
@@ -99,15 +102,13 @@ export default async function TaskPage({ params }: PageProps<'/tasks/[id]'>): Pr
       <Columns
         aside={
           <>
-            {outlook && (
-              <ClaimStatus outlook={outlook} ready={runs.length > 0 ? Boolean(bundle?.verdict.ready) : null} />
-            )}
+            {outlook && <ClaimStatus outlook={outlook} ready={isJudged ? Boolean(bundle?.verdict.ready) : null} />}
             {!loaded.ok && loaded.error.code === 'not_found' && (
               <Notice title="No board has this task">
                 It is known from its runs, commits and questions, so it has no holder and no criteria.
               </Notice>
             )}
-            <BundleSummary id={id} bundle={runs.length > 0 || bundle?.frozen ? stored : null} done={done} />
+            <BundleSummary id={id} bundle={isJudged || bundle?.frozen ? stored : null} done={done} />
             {outlook && <TaskFacts outlook={outlook} />}
           </>
         }
@@ -129,7 +130,7 @@ export default async function TaskPage({ params }: PageProps<'/tasks/[id]'>): Pr
         {asked.ok ? <TaskQuestions id={id} asked={asked.value} /> : <ErrorState error={asked.error} />}
         {outlook && !done && <Collisions outlook={outlook} />}
         <TaskReach repos={repos} unknown={unknown} />
-        {task && !done && runs.length === 0 && <PlannedGates id={id} repos={repos} />}
+        {task && !done && !isJudged && <PlannedGates id={id} repos={repos} />}
         {task && !done && <PendingDecisions id={id} />}
         {mounted.ok ? (
           <TaskMounts id={id} done={done} mounts={mounted.value.mounts} />
