@@ -207,31 +207,29 @@ describe('a submodule', { tags: 'slow' }, () => {
 });
 
 describe('an upstream checkout that is not what will merge', { tags: 'slow' }, () => {
-  test('has its staged rename set aside, and the run says so', async () => {
+  test('has its staged rename left out, and the run says so', async () => {
     const box = clonedShop({ files: { 'lib/old.txt': 'text' } });
     box.branch('api');
     box.git('lib', 'mv', 'old.txt', 'new.txt');
-    expect((await box.run()).status).toBe('stale');
-    expectReady(await box.follow());
+    expect((await box.run()).staged).toMatch(/lib .*new\.txt/);
+    expectReady(await box.bundle());
   });
 
   const gates = [{ ...UNIT, only_repos: ['api'], per_repo: 'test -e ../lib/refund.js' }];
 
-  test("names the task on whose branch it stands, and the steps lead to the consumer's failure", async () => {
+  test("names the task on whose branch it stands, and the consumer fails without that", async () => {
     const box = clonedShop({ gates });
     box.branch('lib', { name: 'helpers', message: 'T-2 Add a helper', files: { 'refund.js': '' } });
     box.branch('api');
-    const bundle = await box.verify();
-    expect(bundle.verdict.state).toBe('not_ready');
-    expect(blocker(bundle, 'stale:unit@api').why).toMatch(/lib .*T-2/);
-    blocker(await box.follow(), 'failed:unit@api');
+    expect((await box.run()).staged).toMatch(/lib .*T-2/);
+    blocker(await box.bundle(), 'failed:unit@api');
   });
 
-  test("names the file that was never added, and the steps lead to the consumer's failure", async () => {
+  test("names the file that was never added, and the consumer fails without it", async () => {
     const box = clonedShop({ gates });
     box.write({ 'lib/refund.js': '' });
     box.branch('api');
-    expect(blocker(await box.verify(), 'stale:unit@api').why).toMatch(/lib .*refund\.js/);
-    blocker(await box.follow(), 'failed:unit@api');
+    expect((await box.run()).staged).toMatch(/lib .*refund\.js/);
+    blocker(await box.bundle(), 'failed:unit@api');
   });
 });
