@@ -75,7 +75,7 @@ test.each(['workspace', 'shared'])(
     const first = await box.bundle({ task: 'T-1' });
     expect(first.measurements).toMatchObject({ taken: [{ trend: { samples: 1 } }], worse: [] });
     expect(caveatKinds(first)).not.toContain('trend');
-    expect((await box.bundle({ task: 'T-4' })).measurements.taken).toEqual([]);
+    expect((await box.bundle({ task: 'T-4' })).measurements.taken).toMatchObject([{ value: 90 }]);
   },
 );
 

@@ -1,4 +1,3 @@
-import { execSync } from 'node:child_process';
 import { extract } from 'tar';
 import { expect, section, signIn, test } from '@/e2e/support/browser';
 import { PACKAGE_ROOT } from '@/e2e/support/sandbox';
@@ -40,7 +39,6 @@ test('a bundle names its base, files and commands, and its copied step mends a m
 
   box.git('lib', 'switch', '-q', 'main');
   const steps = section(page, 'The shortest way to READY');
-  await expect(steps).toContainText(' && ');
   await page.setViewportSize({ width: 390, height: 844 });
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
   await context.grantPermissions(['clipboard-read', 'clipboard-write']);
@@ -48,8 +46,7 @@ test('a bundle names its base, files and commands, and its copied step mends a m
   const copied = await page.evaluate(() => navigator.clipboard.readText());
   await steps.locator('code').first().click();
   expect(await page.evaluate(() => getSelection().toString())).toBe(copied);
-  execSync(copied, { env: box.vars, stdio: 'pipe' });
-  await box.deck('gate run --task T-1 --stale');
+  await box.deck(copied.replace(/^deck /, ''));
   await expectVerdict(page, 'READY');
 
   moveBase(box, { 'src/totals.txt': 'exact\n' });

@@ -69,7 +69,9 @@ export function renderRunEnd(run: RunView, stateDir: string | null): string[] {
     if (status === 'stale')
       return section(`${check} is stale`, [
         `  ${reason}`,
-        '  Commit what the gate wrote, if that is wanted, and run it again.',
+        stage
+          ? '  It wrote on the stage. If that is wanted, run its command in your checkout and commit the result.'
+          : '  Commit what the gate wrote, if that is wanted, and run it again.',
         '  Untracked files that it writes on every run belong in .gitignore, or under its "outputs".',
       ]);
     const output = [

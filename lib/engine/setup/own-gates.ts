@@ -75,7 +75,7 @@ const globOf = (entry: string): string =>
     .replace(/\d{4,}/g, '*')
     .replace(/\/$/, '/**');
 
-/** Globs for a gate's `outputs`: the files and folders that it was seen to write, and that git still lists as untracked. */
+/** Globs for a gate's `outputs`: the files and folders that it was seen to write, and that git does not track. */
 export async function untrackedWrittenBy(
   gate: string,
   runs: readonly Run[],
@@ -85,14 +85,19 @@ export async function untrackedWrittenBy(
   const attempts = runs.flatMap((run) =>
     run.results
       .filter((result) => result.gate === gate && result.repo === repo && result.changed.length > 0)
-      .map(({ changed }) => ({ changed, run })),
+      .map(({ changed, stage }) => ({ changed, stage, run })),
   );
   const { dir, checkout } = locator.of(repo);
   if (attempts.length === 0 || !dir || !checkout) return [];
-  const list = ['ls-files', '-z', '--others', '--exclude-standard', '--directory', '--no-empty-directory'];
-  const untracked = splitRecords(await git(list, { cwd: dir, vars: locator.vars }));
-  const globs = attempts.flatMap(({ changed, run }) => {
+  const list = async (...flags: string[]): Promise<string[]> =>
+    splitRecords(
+      await git(['ls-files', '-z', '--others', '--exclude-standard', ...flags], { cwd: dir, vars: locator.vars }),
+    );
+  const [untracked, all] = await Promise.all([list('--directory', '--no-empty-directory'), list('--cached')]);
+  const globs = attempts.flatMap(({ changed, stage, run }) => {
     const own = changed.filter((file) => file.startsWith(`${repo}/`)).map((file) => file.slice(repo.length + 1));
+    // What it wrote on the stage is not in this checkout.
+    if (stage) return own.flatMap((file) => firstNewEntry(file, all) ?? []);
     return untracked.flatMap((entry) => {
       const files = own.filter((file) => entryContains(entry, file));
       // A folder that was there before may hold a person's new files too.
@@ -103,6 +108,12 @@ export async function untrackedWrittenBy(
   });
   return unique(globs.map(globOf));
 }
+
+/** The outermost folder of a file, or else the file itself, that holds none of the known files. */
+const firstNewEntry = (file: string, known: readonly string[]): string | undefined =>
+  [...file.matchAll(/\/|$/g)]
+    .map(({ index }) => file.slice(0, index + 1))
+    .find((entry) => !known.some((each) => entryContains(entry, each)));
 
 function wasMadeDuring({ started, end }: Run, file: string): boolean {
   const made = lstatSync(file, { throwIfNoEntry: false })?.birthtimeMs ?? 0;

@@ -116,7 +116,10 @@ function fixOfFailure(finding: Finding, facts: VerdictFacts, rerun: string): str
 function fixOfStale({ gate, outcome }: Finding, rerun: string): string {
   if (!outcome.attempt?.result.changed.length) return rerun;
   const where = formatSource(gate.source);
-  return `Commit what the gate wrote, if that is wanted. Files that it writes on every run belong outside git: in .gitignore, or under its "outputs" (${where}).`;
+  const commit = outcome.attempt.result.stage
+    ? 'The gate wrote on the stage. If that is wanted, run its command in your checkout and commit the result.'
+    : 'Commit what the gate wrote, if that is wanted.';
+  return `${commit} Files that it writes on every run belong outside git: in .gitignore, or under its "outputs" (${where}).`;
 }
 
 /** Nothing is READY on no evidence, unless a lead has waived every check or the team wants none. */

@@ -217,7 +217,7 @@ describe('an upstream checkout that is not what will merge', { tags: 'slow' }, (
 
   const gates = [{ ...UNIT, only_repos: ['api'], per_repo: 'test -e ../lib/refund.js' }];
 
-  test("names the task on whose branch it stands, and the consumer fails without that", async () => {
+  test('names the task on whose branch it stands, and the consumer fails without that', async () => {
     const box = clonedShop({ gates });
     box.branch('lib', { name: 'helpers', message: 'T-2 Add a helper', files: { 'refund.js': '' } });
     box.branch('api');
@@ -225,7 +225,7 @@ describe('an upstream checkout that is not what will merge', { tags: 'slow' }, (
     blocker(await box.bundle(), 'failed:unit@api');
   });
 
-  test("names the file that was never added, and the consumer fails without it", async () => {
+  test('names the file that was never added, and the consumer fails without it', async () => {
     const box = clonedShop({ gates });
     box.write({ 'lib/refund.js': '' });
     box.branch('api');

@@ -104,10 +104,10 @@ describe('on a team server', () => {
     await ana.run();
     expectReady(await ana.send());
 
-    const newer = lee.theyPush('lib', { 'other.txt': '1' });
     lee.git('api', 'fetch', '-q');
     lee.git('api', 'switch', '-q', BRANCH);
     await lee.run();
+    const newer = lee.theyPush('lib', { 'other.txt': '1' });
     expect((await lee.send()).verdict.state).toBe('pending');
     await ana.run();
     const bundle = await ana.send();

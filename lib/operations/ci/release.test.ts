@@ -13,15 +13,16 @@ const statesOf = ({ hub, pulls }) =>
 const caveatsOf = ({ verdict }) => verdict.caveats.map(({ kind }) => kind);
 
 test.each([
-  { served: true, title: 'Rename total' },
-  { served: false, title: 'Rename total' },
+  { served: true, repos: [] },
+  // With no records, only the board tells a job that lib is the task's.
+  { served: false, repos: ['lib', 'web'] },
 ])(
-  'an upstream lands first as "$title", and its consumer after the release (team server: $served)',
+  'an upstream lands first under a title of its own, and its consumer after the release (team server: $served)',
   long,
-  async ({ served, title }) => {
-    const shop = await toyShopInCi({ served });
+  async ({ served, repos }) => {
+    const shop = await toyShopInCi({ served, tasks: [{ id: 'T-1', repos }] });
     const { hub, box, pulls, propose, job } = shop;
-    propose('lib', LIB_2, title);
+    propose('lib', LIB_2, 'Rename total');
     propose('web', WEB_ON_LIB_2);
     const first = await job('lib').run({ require_ready: true });
     expect([blockerIds(first.bundle), first.failures]).toEqual([['release:web'], []]);
