@@ -4,7 +4,10 @@ export default defineConfig({
   resolve: { alias: { '@': import.meta.dirname } },
   test: {
     include: ['{lib,db,components,app,packs}/**/*.test.{ts,tsx}', 'e2e/cli/**/*.test.ts'],
-    tags: [{ name: 'slow', description: 'Run by "npm run test:slow", and left out of "npm test".' }],
+    tags: [
+      { name: 'slow', description: 'Run by "npm run test:slow", and left out of "npm test".' },
+      { name: 'soak', description: 'Run by "npm run soak" alone.' },
+    ],
     setupFiles: ['e2e/support/clean-environment.ts'],
     // Tests start real processes, and share two cores with the rest of a CI job.
     testTimeout: 120_000,

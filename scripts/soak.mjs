@@ -1,4 +1,5 @@
-// Every test that has a longer form under DECK_SOAK, with many more runs and no time limit. Arguments go to Vitest.
+// The tests that are tagged "soak", and those that have a longer form under DECK_SOAK, with no time limit.
+// Arguments go to Vitest.
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { ensureChromium } from './support/browser.mjs';
@@ -10,7 +11,7 @@ if (!buildIfStale()) fail('the build failed; its output is above.');
 const { globSync } = await import('tinyglobby');
 const soaking = (pattern) =>
   globSync(pattern, { cwd: ROOT }).filter((file) =>
-    /DECK_SOAK|from 'fast-check'|support\/faults'/.test(readFileSync(path.join(ROOT, file), 'utf8')),
+    /DECK_SOAK|tags: 'soak'|from 'fast-check'|support\/faults'/.test(readFileSync(path.join(ROOT, file), 'utf8')),
   );
 const [files, specs] = [soaking('{lib,db,components,app,e2e}/**/*.test.{ts,tsx}'), soaking('e2e/web/*.spec.ts')];
 if (files.length === 0 || specs.length === 0) fail('no test reads DECK_SOAK, so there is nothing to soak.');

@@ -1,5 +1,5 @@
 // Installs what is missing, then runs one suite. A check that fails does not hide the others.
-// With --slow, the suite is the tests that are tagged "slow". Without it, it is all the others, and the static checks.
+// With --slow, the suite is the tests that are tagged "slow". Without it, it is the untagged ones, and the static checks.
 import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
@@ -43,12 +43,12 @@ function step(name, check) {
 function vitest() {
   const file = path.join(results, 'vitest.json');
   const reporters = ['--reporter=default', '--hideSkippedTests', '--reporter=json', `--outputFile.json=${file}`];
-  const ok = runTool('vitest', ['run', `--tagsFilter=${slow ? 'slow' : '!slow'}`, ...reporters]);
+  const ok = runTool('vitest', ['run', `--tagsFilter=${slow ? 'slow' : '!slow'} && !soak`, ...reporters]);
   const report = readJson(file);
   if (!report) return false;
   // Vitest reports the tests of the other suite as skipped.
   const tests = report.testResults.flatMap((each) => each.assertionResults);
-  const inSuite = tests.filter(({ tags }) => tags.includes('slow') === slow).length;
+  const inSuite = tests.filter(({ tags }) => tags.includes('slow') === slow && !tags.includes('soak')).length;
   count(report.numPassedTests, report.numFailedTests, inSuite - report.numPassedTests - report.numFailedTests);
   return ok;
 }

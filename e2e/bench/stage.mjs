@@ -94,7 +94,7 @@ function makeHistory(bench, log) {
   const user = UNITS / 2;
   for (const [index, name] of names.entries()) {
     const used = names.filter((_, from) => impacts[from].includes(index)).map((other) => [other, '*']);
-    const note = (script) => `echo ${script}@${name} $DECK_RUN_STAGE $DECK_RUNNING_CHECK >> ${log}`;
+    const note = (script) => `sh ../../note.sh ${script}@${name}`;
     write(file('packages', name, 'package.json'), {
       ...{ name, version: '1.0.0', scripts: { build: note('build'), test: note('test') } },
       dependencies: { ...Object.fromEntries(used), ...(index === user && { ms: BUMPS.ms[0] }) },
@@ -115,6 +115,7 @@ function makeHistory(bench, log) {
     Object.entries(tasks).map(([name, task]) => [name, { ...task, cache: true }]),
   );
   write(file('nx.json'), { analytics: false, neverConnectToCloud: true, targetDefaults });
+  write(file('note.sh'), `echo $1 $DECK_RUN_STAGE $DECK_RUNNING_CHECK >> ${log}\n`);
   write(file('.gitignore'), 'node_modules\n.nx\n.turbo\n');
   write(file('README.md'), '\n');
   const lock = (...args) => inFolder('.', 'npm', 'install', '--package-lock-only', '--save-exact', ...args);
@@ -182,8 +183,6 @@ export function history(bench) {
       return play(everything, (sha) => [run(['git', 'switch', '-q', '--detach', sha], { ...at, cwd }), everything()]);
     });
   };
-  const turbo = peer('turbo', ['run', 'build', 'test']);
-  const nx = peer('nx', ['run-many', '-t', 'build', 'test', '--output-style=static']);
   setUp();
   const own = play(
     () => deck('gate', 'run', '--task', 'start'),
@@ -194,6 +193,9 @@ export function history(bench) {
       inFolder('.', 'git', 'branch', '-f', 'main', sha);
     },
   );
+  console.error(own);
+  const turbo = peer('turbo', ['run', 'build', 'test']);
+  const nx = peer('nx', ['run-many', '-t', 'build', 'test', '--output-style=static']);
   console.error({ deck: own, turbo, nx });
   const work = `checks executed over ${commits.length} commits, ${UNITS} packages`;
   const tally = ({ checks, missed }) => `${checks}, ${missed} missed`;

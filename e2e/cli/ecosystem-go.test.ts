@@ -76,7 +76,7 @@ describe.skipIf(lacks('go'))('Go', () => {
     expect(await chain.verify()).toMatchObject({ state: 'pending', blockers: ['release:app', 'release:orders'] });
   });
 
-  test('a link reaches a vendor folder, a go.work, a fork, a path and a nested module', async () => {
+  test('a link reaches a vendor folder, a go.work, a fork, a path and a nested module', { tags: 'soak' }, async () => {
     const chain = goChain(
       {
         money: money(),

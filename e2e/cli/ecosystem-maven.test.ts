@@ -86,7 +86,9 @@ describe.skipIf(!programPath('mvn') || !hasPlugins)('Maven', { timeout: 400_000 
     expect(await box.verdict()).toMatchObject({ state: 'pending', ids: ['release:web'] });
   });
 
-  test("a module's gate has its siblings, a linked parent, and an upstream that only a BOM pins", async () => {
+  test("a module's gate has its siblings, a linked parent, and an upstream that only a BOM pins", {
+    tags: 'soak',
+  }, async () => {
     const company = (version, more = '') =>
       pom(id('company', version), '<packaging>pom</packaging>', properties(11), more, BUILD);
     const managing = (...list) => `<dependencyManagement>${needs(...list)}</dependencyManagement>`;
@@ -112,7 +114,7 @@ describe.skipIf(!programPath('mvn') || !hasPlugins)('Maven', { timeout: 400_000 
     expect((await box.run(['--repos', 'web'])).web).toMatchObject({ status: 'passed' });
   });
 
-  test('two projects in one unit each get their own repository', async () => {
+  test('two projects in one unit each get their own repository', { tags: 'soak' }, async () => {
     const second = { ...jar('second', '1.0', id('lib', '1.0')), ...source('Second', 'int sum = new Lib().sum();') };
     const wrapper = { mvnw: `exec ${programPath('mvn')} "$@"\n`, '.mvn/wrapper/maven-wrapper.properties': '' };
     const both = { ...under('first', jar('first', '1.0')), ...under('second', { ...second, ...wrapper }) };
@@ -126,7 +128,9 @@ describe.skipIf(!programPath('mvn') || !hasPlugins)('Maven', { timeout: 400_000 
     expect(checks.both).toMatchObject({ status: 'passed' });
   });
 
-  test('an older major is not linked, and what cannot be fetched, built or proved is blocked', async () => {
+  test('an older major is not linked, and what cannot be fetched, built or proved is blocked', {
+    tags: 'soak',
+  }, async () => {
     const next = { ...LIB, ...jar('lib', '2.0') };
     const repos = {
       lib: next,

@@ -74,7 +74,7 @@ test('an upstream in a worktree is linked, also for a consumer that pins its nex
   expect(await check(box)).toMatchObject({ state: 'pending', blockers: ['release:client'] });
 });
 
-test('a consumer on an older major is not linked', slow, async () => {
+test('a consumer on an older major is not linked', { tags: 'soak' }, async () => {
   const box = await shop();
   box.commit('schema', 'Release 2', { 'package.json': manifest('schema', { version: '2.0.0' }) });
   change(box, 'schema', schemaCode({ price: 'price' }));
@@ -104,7 +104,9 @@ test('a file that would not be published fails a consumer, and a link that does 
   expect(await blockOf(box)).toMatch(/is not the linked copy/);
 });
 
-test('a failed build, a failed install and a missing package manager block the consumer', slow, async () => {
+test('a failed build, a failed install and a missing package manager block the consumer', {
+  tags: 'soak',
+}, async () => {
   const box = await shop();
   writeWorkspace(box, TWO_UNITS);
   change(box, 'schema', { 'package.json': manifest('schema', { scripts: { build: 'exit 3' } }) });

@@ -108,7 +108,7 @@ describe.skipIf(!PYTEST || !programPath('uv'))('Python', { timeout: 400_000 }, (
     expect(await box.verdict()).toMatchObject({ state: 'pending', ids: ['release:web'] });
   });
 
-  test('each way to start the tests gets the link, or no pass', async () => {
+  test('each way to start the tests gets the link, or no pass', { tags: 'soak' }, async () => {
     const extra = '[project.optional-dependencies]\npad = ["shop-pad"]';
     const api = { ...STRICT, ...manifest('api', '1.0.0', ['shop-lib==1.0.0'], extra) };
     const box = await pythonShop({ lib: LIB, api }, 'true', (box) => {
@@ -180,7 +180,7 @@ describe.skipIf(!PYTEST || !programPath('uv'))('Python', { timeout: 400_000 }, (
     });
   });
 
-  test('two projects in one unit each get their own environment', async () => {
+  test('two projects in one unit each get their own environment', { tags: 'soak' }, async () => {
     const both = { ...under('first', project('first', [], 'it = 1', 'it')), ...under('second', STRICT) };
     const command = '(cd first && pytest) && cd second && PYTHONPATH=. pytest && uv run python -m pytest';
     const box = await pythonShop({ lib: LIB, both }, command);
@@ -188,7 +188,9 @@ describe.skipIf(!PYTEST || !programPath('uv'))('Python', { timeout: 400_000 }, (
     expect((await box.run(['--repos', 'both'])).both).toMatchObject({ status: 'passed' });
   });
 
-  test('an older major is not linked, and what cannot be installed, built or proved is blocked', async () => {
+  test('an older major is not linked, and what cannot be installed, built or proved is blocked', {
+    tags: 'soak',
+  }, async () => {
     const box = await pythonShop({
       lib: { ...LIB, ...manifest('lib', '2.0.0') },
       old: WEB,

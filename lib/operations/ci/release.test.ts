@@ -52,7 +52,10 @@ test.each([
   },
 );
 
-test('shards and their report hold back what depends on a waiting repository, as one job does', long, async () => {
+test('shards and their report hold back what depends on a waiting repository, as one job does', {
+  ...long,
+  tags: 'soak',
+}, async () => {
   const shop = await toyShopInCi({ served: true });
   const { box, propose, job } = shop;
   propose('lib', { 'main.sh': 'total() { echo 3; }\nsubtotal() { echo 3; }\n' });
