@@ -51,8 +51,14 @@ export default async function TaskPage({ params }: PageProps<'/tasks/[id]'>): Pr
     load(taskMounts, { id }),
   ]);
   const runs = listed.ok ? listed.value.runs : [];
-  const isKnown =
-    runs.length > 0 || (asked.ok && asked.value.length > 0) || (mounted.ok && mounted.value.mounts.length > 0);
+  const outlook = loaded.ok ? loaded.value : null;
+  const task = outlook?.task;
+  const done = task !== undefined && isDone(task);
+  const isBegun = runs.length > 0 || !task || done || isHeld(task);
+  const stored = isBegun && !outlook?.question ? await load(showBundle, { task: id, freshness: 'recent' }) : null;
+  const bundle = stored?.ok ? stored.value : null;
+  const isJudged = runs.length > 0 || (bundle !== null && hasResults(bundle));
+  const isKnown = isJudged || (asked.ok && asked.value.length > 0) || (mounted.ok && mounted.value.mounts.length > 0);
   // With a broken file, most sections would each repeat the fault.
   if (!loaded.ok && (!isKnown || (loaded.error.code === 'invalid_file' && !asked.ok))) {
     return (
@@ -63,9 +69,6 @@ export default async function TaskPage({ params }: PageProps<'/tasks/[id]'>): Pr
       </Page>
     );
   }
-  const outlook = loaded.ok ? loaded.value : null;
-  const task = outlook?.task;
-  const done = task !== undefined && isDone(task);
   if (outlook?.question) {
     return (
       <Page>
@@ -86,10 +89,6 @@ export default async function TaskPage({ params }: PageProps<'/tasks/[id]'>): Pr
       </Page>
     );
   }
-  const isBegun = runs.length > 0 || !task || done || isHeld(task);
-  const stored = isBegun ? await load(showBundle, { task: id, freshness: 'recent' }) : null;
-  const bundle = stored?.ok ? stored.value : null;
-  const isJudged = runs.length > 0 || (bundle !== null && hasResults(bundle));
   const unknown = task?.unknown_repos ?? [];
   const named = task?.repos ?? bundle?.change.named ?? [];
   const repos = unique([...named, ...(bundle?.change.touched ?? [])]).filter((repo) => !unknown.includes(repo));
