@@ -36,8 +36,9 @@ import type { Problem } from '@/lib/system/problems';
 import { secretsIn } from '@/lib/system/secrets';
 import { listOf, unique } from '@/lib/system/words';
 import { type Place, takePlace } from './place';
-import { buildRunStart, type PreparedRun, prepareRun, runRequestSchema } from './prepare';
+import { type PreparedRun, prepareRun, runRequestSchema } from './prepare';
 import { writeReportFiles } from './report';
+import { buildRunStart } from './run-start';
 
 const input = runRequestSchema.extend({
   fetch: fetchInput,
