@@ -94,7 +94,7 @@ function makeHistory(bench, log) {
   const user = UNITS / 2;
   for (const [index, name] of names.entries()) {
     const used = names.filter((_, from) => impacts[from].includes(index)).map((other) => [other, '*']);
-    const note = (script) => `sh ../../note.sh ${script}@${name}`;
+    const note = (script) => `node ../../note.cjs ${script}@${name}`;
     write(file('packages', name, 'package.json'), {
       ...{ name, version: '1.0.0', scripts: { build: note('build'), test: note('test') } },
       dependencies: { ...Object.fromEntries(used), ...(index === user && { ms: BUMPS.ms[0] }) },
@@ -115,7 +115,8 @@ function makeHistory(bench, log) {
     Object.entries(tasks).map(([name, task]) => [name, { ...task, cache: true }]),
   );
   write(file('nx.json'), { analytics: false, neverConnectToCloud: true, targetDefaults });
-  write(file('note.sh'), `echo $1 $DECK_RUN_STAGE $DECK_RUNNING_CHECK >> ${log}\n`);
+  const line = `[process.argv[2], process.env.DECK_RUN_STAGE, process.env.DECK_RUNNING_CHECK].filter(Boolean).join(' ')`;
+  write(file('note.cjs'), `require('fs').appendFileSync(${JSON.stringify(log)}, ${line} + '\\n');\n`);
   write(file('.gitignore'), 'node_modules\n.nx\n.turbo\n');
   write(file('README.md'), '\n');
   const lock = (...args) => inFolder('.', 'npm', 'install', '--package-lock-only', '--save-exact', ...args);
@@ -193,7 +194,6 @@ export function history(bench) {
       inFolder('.', 'git', 'branch', '-f', 'main', sha);
     },
   );
-  console.error(own);
   const turbo = peer('turbo', ['run', 'build', 'test']);
   const nx = peer('nx', ['run-many', '-t', 'build', 'test', '--output-style=static']);
   console.error({ deck: own, turbo, nx });

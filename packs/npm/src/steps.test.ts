@@ -102,6 +102,18 @@ test('a git address gets what "prepare" makes, and nothing of "build"', slow, as
   expect(['main', 'extra'].filter((name) => box.exists(`${COPY}/dist/${name}.js`))).toEqual(['main']);
 });
 
+test('a tag that does not exist yet excuses a failed install, and a branch does not', slow, async () => {
+  const at = (box, ref) => ({ '@shop/schema': `git+file://${box.path('schema')}#${ref}` });
+  const box = await stage({ dependencies: (made) => at(made, 'main') });
+  for (const ref of ['v2.0.0', 'semver:^2']) {
+    box.write(appWith(at(box, ref)));
+    expect(await box.step('prepare')).toBeNull();
+    expect(await box.link()).toBeNull();
+  }
+  box.write(appWith(at(box, 'gone')));
+  expect(await box.step('prepare')).toMatch(/did not succeed/);
+});
+
 test.for(['npm', 'pnpm'])('%s: a peer that it would refuse fails the link', slow, async (manager) => {
   const [strict, lenient] = ['strict-peer-dependencies=true', 'legacy-peer-deps=true'];
   const dependencies = { '@shop/schema': '^1.0.0', '@shop/host': '^1.0.0' };
