@@ -14,6 +14,9 @@ ecosystems:
       - "*requirements*.in"
       - requirements/*.in
       - "*constraints*.txt"
+    # No install writes this, so gates take the stage. In a working copy, the Python on PATH decides which copy of the
+    # project is tested, and that may be another worktree's or an old one.
+    installed: [.deck-stage-only]
     read: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" read'
     prepare: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" prepare'
     refresh: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" refresh'
