@@ -1,5 +1,6 @@
 // @module-tag slow
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { ChainShop } from '../support/chain-shop';
 import { Chain, lacks, under } from '../support/compiled';
 
 const goMod = (name, ...lines) => ({ 'go.mod': `module x.test/${name}\n\ngo 1.21\n\n${lines.join('\n')}\n` });
@@ -109,6 +110,21 @@ describe.skipIf(lacks('go'))('Go', () => {
     chain.change('money', { ...plain('InCents'), ...goMod('money'), 'round.go': 'package money\n' });
     const consumers = ['beside', 'forked', 'nested', 'vendored', 'work'];
     expect((await chain.verify()).blockers).toEqual(consumers.map((name) => `failed:test@${name}`));
+  });
+
+  test('a member of a go.work that imports another without a require line is checked with it', async () => {
+    const box = new ChainShop();
+    onTestFinished(() => box.remove());
+    box.vars.GOPROXY = 'off';
+    const work = { 'go.work': 'go 1.21\n\nuse (\n./money\n./app\n)\n' };
+    await box.open({ mono: { ...work, ...under('money', money()), ...under('app', user('app', 'money')) } }, 'go vet');
+    const verdictAfter = async (files) => {
+      box.work('mono', files);
+      await box.deck('gate run --task T-1 --keep-going');
+      return box.verdict();
+    };
+    expect(await verdictAfter({ 'money/more.go': 'package money\n' })).toMatchObject({ state: 'ready' });
+    expect((await verdictAfter(under('money', money('InCents')))).ids).toEqual(['failed:test@app']);
   });
 
   test('a consumer on an older major is not linked', async () => {

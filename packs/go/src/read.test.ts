@@ -58,6 +58,21 @@ replace x.test/money/v3 v3.0.0 => ../elsewhere
     expect(commandsAt('tools')).toEqual([]);
   });
 
+  test('the gates of a module that no go.work of its checkout lists use none', async () => {
+    const { commandsAt } = await readingOf('go', module('.', 'x.test/app'));
+    expect(commandsAt('.')).toEqual(['GOWORK=off go vet ./...', 'GOWORK=off go test -count=1 ./...']);
+  });
+
+  test('a module of tests has needs, and is no unit', async () => {
+    const { packages, at } = await readingOf('go', {
+      ...module('.', 'x.test/app'),
+      ...module('tests/e2e', 'x.test/app/tests/e2e', 'require x.test/money v1.0.0\n'),
+      ...module('tests/testdata/sample', 'x.test/sample'),
+    });
+    expect(packages.map(({ dir }) => dir)).toEqual(['.', 'tests/e2e']);
+    expect(at('tests/e2e')).toMatchObject({ name: null, is_workspace: true, needs: [{ name: 'x.test/money' }] });
+  });
+
   test('a module answers to the earlier majors that its checkout no longer has', async () => {
     const { packages } = await readingOf('go', { ...module('.', 'x.test/money'), ...module('v3', 'x.test/money/v3') });
     expect(packages.map(({ name, dir, series }) => [name, dir, series])).toEqual([

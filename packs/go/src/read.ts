@@ -12,8 +12,11 @@ interface Workspace {
   members: string[];
 }
 
+/** Go keeps its samples in testdata, so a module in a folder of tests is the tests' own. */
+const TEST_FOLDER = /(?<=^|\/)tests?\//g;
+const isForTests = (file: string): boolean => file.search(TEST_FOLDER) >= 0;
 /** Go itself passes over folders that start with an underscore. */
-const isOwn = (file: string): boolean => !isSample(file) && !/(?:^|\/)_[^/]*\//.test(file);
+const isOwn = (file: string): boolean => !isSample(file.replace(TEST_FOLDER, '')) && !/(?:^|\/)_[^/]*\//.test(file);
 const folderAt = (from: string, dir: string): string => path.relative('.', path.resolve(from, dir)) || '.';
 
 export function read({ files }: { files: string[] }): ReadAnswer {
@@ -58,14 +61,27 @@ function moduleAt(dir: string, file: GoFile, checkout: Checkout): FoundPackage {
   const around = checkout.workspaces.find((each) => isWithin(each.dir, dir));
   const workspace = around?.members.includes(dir) ? around : undefined;
   const { stem, major } = majorOf(name);
-  // Go refuses a module that lies in a workspace's folder and is not its member.
-  const go = around && !workspace ? 'GOWORK=off go' : 'go';
+  // A person's own go.work would bring in checkouts that will not merge, and Go refuses a module that is no member.
+  const go = workspace ? 'go' : 'GOWORK=off go';
+  const manifest = path.join(dir, 'go.mod');
+  const needs = file.Require.map((required) => needOf(required, { dir, file }, workspace, checkout));
+  // It is linked for the gates of the unit that it lies in, and is no unit or upstream of its own.
+  if (!workspace && isForTests(manifest)) return { name: null, dir, manifest, root: dir, is_workspace: true, needs };
   return {
-    ...{ name, unit: path.basename(stem), dir, manifest: path.join(dir, 'go.mod'), root: workspace?.dir ?? dir },
-    series: [major],
-    needs: file.Require.map((required) => needOf(required, { dir, file }, workspace, checkout)),
+    ...{ name, unit: path.basename(stem), dir, manifest, root: workspace?.dir ?? dir, series: [major] },
+    needs: [...needs, ...(workspace ? unstatedNeeds(dir, workspace, checkout) : [])],
     gates: checkout.withCode.has(dir) ? gatesOf(go, './...') : [],
   };
+}
+
+/** Members can import one another with no `require` line. Where none has such a line, each may use any other. */
+function unstatedNeeds(dir: string, { members }: Workspace, { modules, withCode }: Checkout): Need[] {
+  const nameOf = (member: string): string | undefined => modules.get(member)?.Module?.Path;
+  const required = new Set(members.flatMap((member) => modules.get(member)?.Require.map(({ Path }) => Path) ?? []));
+  if (!withCode.has(dir) || members.some((member) => required.has(nameOf(member) ?? ''))) return [];
+  return members
+    .flatMap((member) => (member !== dir && withCode.has(member) && nameOf(member)) || [])
+    .map((name) => ({ name, range: '', newest: null, from: 'workspace', dev: true }));
 }
 
 function needOf(
