@@ -114,6 +114,15 @@ describe.skipIf(!programPath('mvn') || !hasPlugins)('Maven', { timeout: 400_000 
     expect((await box.run(['--repos', 'web'])).web).toMatchObject({ status: 'passed' });
   });
 
+  test('what the person has installed themselves does not pass for a release', { tags: 'soak' }, async () => {
+    const box = await mavenShop({ api: API }, [LIB]);
+    box.write(under('../unreleased', { ...LIB, ...lib('sum') }));
+    box.tool('../unreleased', 'mvn', '-B', 'install');
+    box.work('api', source('Api', 'int sum = new Lib().sum();'));
+    await box.deck('gate run --task T-1');
+    expect((await box.verdict()).ids).toContain('failed:test@api');
+  });
+
   test('two projects in one unit each get their own repository', { tags: 'soak' }, async () => {
     const second = { ...jar('second', '1.0', id('lib', '1.0')), ...source('Second', 'int sum = new Lib().sum();') };
     const wrapper = { mvnw: `exec ${programPath('mvn')} "$@"\n`, '.mvn/wrapper/maven-wrapper.properties': '' };

@@ -23,6 +23,8 @@ export interface Model {
 }
 
 const MOST_NESTING = 10;
+/** Maven runs these unasked. */
+const DEFAULT_PLUGIN = /^maven-(?:resources|compiler|surefire|jar|war)-plugin$/;
 
 /** Reads each pom once. One that cannot be read is noted in `problems`. */
 export class Models {
@@ -90,7 +92,15 @@ export class Models {
     const nameOf = ({ group, artifact }: Coordinates): string =>
       expand(`${group || 'org.apache.maven.plugins'}:${artifact}`);
     const references = poms.flatMap((each) => each.references);
-    const all: Use[] = references.map((each) => ({ ...each, name: nameOf(each), version: expand(each.version) }));
+    // What a managed plugin loads is in use wherever that plugin runs. For a parent, that may be in another checkout.
+    const runs = (plugin: string): boolean =>
+      DEFAULT_PLUGIN.test(plugin) ||
+      (pom.packaging === 'pom' && pom.modules.length === 0) ||
+      references.some(({ kind, artifact }) => kind === 'tool' && artifact === plugin);
+    const all: Use[] = references.map((each) => ({
+      ...{ name: nameOf(each), version: expand(each.version), scope: each.scope },
+      kind: each.plugin && runs(each.plugin) ? 'tool' : each.kind,
+    }));
     const uses = all.map(({ name, version, kind, scope }): Use => {
       const managed = all.find((each) => each.name === name && each.kind.startsWith('managed'));
       return { name, kind, version: version || (managed?.version ?? ''), scope: scope || (managed?.scope ?? '') };

@@ -12,6 +12,8 @@ export interface Reference extends Coordinates {
   /** `tool` is a plugin, an extension, or something that one of them loads. */
   kind: 'dependency' | 'managed' | 'import' | 'tool' | 'managed-tool';
   scope: string;
+  /** The artifact id of the managed plugin that loads it. */
+  plugin?: string;
 }
 
 /** One file as it is written, with what all its profiles add. */
@@ -107,7 +109,12 @@ function referencesIn(section: XmlElement): Reference[] {
     ...select(section, 'dependencies/dependency').map(as('dependency')),
     ...select(section, 'dependencyManagement/dependencies/dependency').map(as('managed')),
     ...[...tools('build/plugins'), ...tools('build/extensions')].map(as('tool')),
-    ...tools('build/pluginManagement').map(as('managed-tool')),
+    ...select(section, 'build/pluginManagement/plugins/plugin').flatMap((plugin) => [
+      as('managed-tool')(plugin),
+      ...childrenOf(plugin)
+        .flatMap(artifactsIn)
+        .map((part) => ({ ...as('managed-tool')(part), plugin: textAt(plugin, 'artifactId') })),
+    ]),
   ];
 }
 

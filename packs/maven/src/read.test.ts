@@ -73,6 +73,21 @@ test('a pom that only lists modules is a workspace, and an old release of a sibl
   ]);
 });
 
+test('what a managed plugin loads is needed where that plugin runs', () => {
+  const plugin = (name, more = '') => `<plugin><artifactId>maven-${name}-plugin</artifactId>${more}</plugin>`;
+  const processor = `<configuration><annotationProcessorPaths><path>${id('mapper', '1.0')}</path></annotationProcessorPaths></configuration>`;
+  const managed = `<pluginManagement><plugins>${plugin('compiler', processor)}
+    ${plugin('checkstyle', needs(id('rules', '2.0')))}${plugin('pmd', needs(id('unused', '1')))}</plugins></pluginManagement>`;
+  const { packages } = readFiles({
+    'app/pom.xml': `<project>${id('app', '1')}<build>${managed}<plugins>${plugin('checkstyle')}</plugins></build></project>`,
+    'company/pom.xml': `<project>${id('company', '1')}<packaging>pom</packaging><build>${managed}</build></project>`,
+  });
+  expect(packages.map((each) => needsOf(each).filter((need) => need.startsWith('shop:')))).toEqual([
+    ['shop:mapper 1.0 dev', 'shop:rules 2.0 dev'],
+    ['shop:mapper 1.0', 'shop:rules 2.0', 'shop:unused 1'],
+  ]);
+});
+
 test('a broken pom is named, and hides no other', () => {
   const { packages, problems } = readFiles({
     'a/pom.xml': '<project>\n<a></b>',
