@@ -108,6 +108,53 @@ describe.skipIf(!PYTEST || !programPath('uv'))('Python', { timeout: 400_000 }, (
     expect(await box.verdict()).toMatchObject({ state: 'pending', ids: ['release:web'] });
   });
 
+  test("a worktree is not tested through the main checkout's editable install", async () => {
+    const box = await pythonShop({ lib: LIB }, 'python3 -m pytest');
+    box.tool('lib', 'sh', '-c', 'uv venv && uv pip install -e . pytest');
+    box.work(box.worktree('lib'), { 'src/shop_lib/__init__.py': '' });
+    await box.deck('gate run --task T-1', { vars: { PATH: `${box.path('lib/.venv/bin')}:${box.vars.PATH}` } });
+    expect((await box.verdict()).ids).toContain('failed:test@lib');
+  });
+
+  test("the wheel that a gate installed is not the next run's code", { tags: 'soak' }, async () => {
+    const box = await pythonShop({ lib: LIB }, 'pytest && uv build --wheel -o .tox && uv pip install .tox/*.whl');
+    box.work('lib', { 'README.md': 'More\n' });
+    expect((await box.run()).lib).toMatchObject({ status: 'passed' });
+    box.work('lib', { 'src/shop_lib/__init__.py': '' });
+    expect((await box.run()).lib.tail).toContain("has no attribute 'total'");
+  });
+
+  test('what the upstream no longer needs is gone, from a kept install and from a lockfile', {
+    tags: 'soak',
+  }, async () => {
+    const lib = { ...LIB, ...manifest('lib', '1.1.0', ['shop-pad']) };
+    const user = (name) => project(name, ['shop-lib'], 'import shop_pad as pad', 'pad');
+    const box = await pythonShop({ lib, locked: user('locked'), loose: user('loose') }, 'pytest', (box) => {
+      for (const files of [project('pad', [], '', ''), lib]) box.release(files);
+      box.tool('locked', 'uv', 'lock');
+    });
+    box.work('lib', { 'README.md': 'More\n' });
+    expect(await box.run()).toMatchObject({ locked: { status: 'passed' }, loose: { status: 'passed' } });
+    box.work('lib', manifest('lib', '1.2.0', [], '[project.optional-dependencies]\npad = ["shop-pad"]'));
+    const failed = { status: 'failed', tail: expect.stringContaining("No module named 'shop_pad'") };
+    expect(await box.run()).toMatchObject({ locked: failed, loose: failed });
+  });
+
+  test('projects may share a declared namespace, and ship the same stray file', { tags: 'soak' }, async () => {
+    const part = (name, needs) => ({
+      ...project(name, needs, 'import shop.lib as lib', 'lib.total == 4'),
+      'src/shop/__init__.py': `# ${name}\n__path__ = __import__("pkgutil").extend_path(__path__, __name__)\n`,
+      ...{ [`src/shop/${name}.py`]: 'total = 3\n', 'src/tests/__init__.py': `# ${name}\n` },
+    });
+    const box = await pythonShop({
+      lib: part('lib', []),
+      api: part('api', ['shop-lib']),
+      web: part('web', ['shop-api']),
+    });
+    box.work('lib', { 'src/shop/lib.py': 'total = 4\n' });
+    expect((await box.run(['--repos', 'web'])).web).toMatchObject({ status: 'passed' });
+  });
+
   test('each way to start the tests gets the link, or no pass', { tags: 'soak' }, async () => {
     const extra = '[project.optional-dependencies]\npad = ["shop-pad"]';
     const api = { ...STRICT, ...manifest('api', '1.0.0', ['shop-lib==1.0.0'], extra) };
@@ -124,6 +171,9 @@ describe.skipIf(!PYTEST || !programPath('uv'))('Python', { timeout: 400_000 }, (
       'PYTHONPATH=src python -m pytest',
       'uv sync --locked && uv run pytest',
       'uv run --extra pad python -c "import shop_pad" && pytest',
+      'uv run --with . --with shop-pad pytest',
+      'uv run --isolated --no-project --with . python -c "import shop_lib; assert shop_lib.total() == 4"',
+      'python3 -m venv --without-pip .venv && uv pip install -p .venv . pytest && PYTHONPATH=. .venv/bin/pytest',
       // As tox and nox do, with pip and with uv.
       'uv venv .tox/py && pip --python .tox/py install --no-compile . pytest && .tox/py/bin/pytest',
       'uv venv .nox/py && uv pip install -p .nox/py . pytest && .nox/py/bin/pytest',

@@ -25,6 +25,7 @@ if not any(os.path.join(os.path.realpath(place), "").startswith(tuple(homes)) fo
     raise SystemExit(127)
 `;
 const GUARD_MODULE = 'deck_stage_guard';
+const DEEPEST_ENVIRONMENT = 6;
 
 /** Prints the wheel of pip that comes with Python, which can run as it is. */
 const BUNDLED_PIP = `import glob, os, sysconfig
@@ -81,13 +82,27 @@ export class Environment {
   create(): void {
     if (this.uv) this.run('uv venv', this.uv, ['venv', this.dir]);
     else this.run('python3 -m venv', 'python3', ['-m', 'venv', this.dir]);
-    const guard = GUARD.replace('HOMES', () => JSON.stringify([this.dir, this.root]));
-    this.write(`guard/${GUARD_MODULE}.py`, guard);
+    this.write(`guard/${GUARD_MODULE}.py`, this.guard);
+    this.addGuard([this.dir]);
     const [site = ''] = sitesOf(this.dir);
-    // For a gate that sets PYTHONPATH itself.
-    writeFileSync(path.join(site, `${GUARD_MODULE}.py`), guard);
     // uv leaves pip out, and the next one on PATH would install into the person's own Python.
     if (this.uv) writeFileSync(path.join(site, 'bundled-pip.pth'), askTool(this.python, ['-I', '-c', BUNDLED_PIP]));
+  }
+
+  private get guard(): string {
+    return GUARD.replace('HOMES', () => JSON.stringify([this.dir, this.root]));
+  }
+
+  /** Lets pytest start in these environments under a gate that sets PYTHONPATH itself. */
+  addGuard(environments: readonly string[]): void {
+    for (const site of environments.flatMap((dir) => sitesOf(path.resolve(this.root, dir))))
+      writeFileSync(path.join(site, `${GUARD_MODULE}.py`), this.guard);
+  }
+
+  /** The environments that tox, nox or a gate itself has made, by their paths from the root. */
+  others(): string[] {
+    const options = { cwd: this.root, dot: true, deep: DEEPEST_ENVIRONMENT, followSymbolicLinks: false };
+    return globSync('**/pyvenv.cfg', { ...options, ignore: ['**/{.git,node_modules}/**'] }).map(path.dirname);
   }
 
   get path(): string[] {
@@ -142,6 +157,10 @@ export class Environment {
     if (args.length > 0) this.pip('install', ['--no-deps', '--force-reinstall', ...args], vars);
   }
 
+  remove(names: readonly string[]): void {
+    if (names.length > 0) this.pip('uninstall', names);
+  }
+
   installed(): Distribution[] {
     return sitesOf(this.dir).flatMap(distributionsIn);
   }
@@ -187,14 +206,21 @@ export function distributionsIn(site: string): Distribution[] {
   });
 }
 
+type Asked = Pick<Requirement, 'name' | 'extras'>;
+
 /**
  * What some distributions require of others, when they are asked for with the given extras. The installer is left to
  * judge the markers, except for `extra`, which it knows only inside a distribution.
  */
-export function requiredBy(distributions: readonly Distribution[], asked: readonly Requirement[]): Requirement[] {
+export function requiredBy(distributions: readonly Distribution[], asked: readonly Asked[]): Requirement[] {
+  return reachedFrom(distributions, [...distributions.map(({ name }) => ({ name, extras: [] })), ...asked]);
+}
+
+/** The same, of those alone that are asked for and that these lead to. */
+export function reachedFrom(distributions: readonly Distribution[], asked: readonly Asked[]): Requirement[] {
   const found: Requirement[] = [];
   const done = new Set<string>();
-  const visit = ({ name, extras }: Pick<Requirement, 'name' | 'extras'>): void => {
+  const visit = ({ name, extras }: Asked): void => {
     const requires = distributions.find((each) => each.name === name)?.requires ?? [];
     for (const extra of ['', ...extras]) {
       if (done.has(`${name} ${extra}`)) continue;
@@ -207,7 +233,7 @@ export function requiredBy(distributions: readonly Distribution[], asked: readon
       }
     }
   };
-  for (const each of [...distributions.map(({ name }) => ({ name, extras: [] })), ...asked]) visit(each);
+  for (const each of asked) visit(each);
   return found;
 }
 

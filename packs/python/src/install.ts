@@ -1,14 +1,12 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { parse } from 'smol-toml';
-import * as z from 'zod';
 import type { RootRequest } from '@/lib/engine/ecosystems/protocol';
 import { Failure } from '@/packs/support/script';
 import { findProgram } from '@/packs/support/stand-ins';
 import { type Environment, requiredBy } from './environment';
-import { readIfThere } from './project';
+import { pinsOf } from './lockfile';
 import type { Declared } from './pyproject';
-import { formatRequirement, normalise, type Requirement, readText } from './requirements';
+import { formatRequirement, normalise, type Requirement } from './requirements';
 import { type Selected, selectAll } from './selection';
 
 const flagged = (flag: string, values: readonly string[]): string[] =>
@@ -91,27 +89,6 @@ function lockedInstall(
 
 const isStandardGroup = ({ project }: Selected, name: string): boolean =>
   Object.keys(project.pyproject?.['dependency-groups'] ?? {}).some((each) => normalise(each) === name);
-
-const lockSchema = z.object({
-  package: z
-    .array(z.object({ name: z.string(), version: z.string().optional(), source: z.looseObject({}).optional() }))
-    .default([]),
-});
-
-/** The versions of a lockfile as constraints, where it has one version from an index. */
-function pinsOf(root: string, linked: readonly string[]): string[] {
-  const [locked = []] = ['uv.lock', 'poetry.lock'].flatMap((name) => {
-    const lock = readIfThere(path.join(root, name), (file) => lockSchema.parse(parse(readText(file))));
-    return lock ? [lock.package] : [];
-  });
-  return locked
-    .filter(
-      ({ name, version, source }) =>
-        version && !linked.includes(normalise(name)) && (!source || source.registry || source.type === 'legacy'),
-    )
-    .filter(({ name }) => locked.filter((other) => other.name === name).length === 1)
-    .map(({ name, version }) => `${name}==${version}`);
-}
 
 /** Installs all but the linked packages from the manifests, at the versions of a lockfile where those still fit. */
 export function installUnlocked(env: Environment, selected: readonly Selected[], linked: readonly string[]): void {

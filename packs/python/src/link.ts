@@ -1,17 +1,22 @@
 import { pathToFileURL } from 'node:url';
 import type { RootRequest, StepAnswer } from '@/lib/engine/ecosystems/protocol';
-import { Environment, requiredBy } from './environment';
+import { Environment, reachedFrom, requiredBy } from './environment';
 import { optionsOf, reinstallFolders } from './install';
+import { lockedBelow } from './lockfile';
 import { formatRequirement, type Requirement } from './requirements';
 import { type Selected, selectAll } from './selection';
 import { versionWithin } from './versions';
 import { relabel, type Wheel, wheelOf } from './wheels';
+
+/** In the store. `uv run` reads no variable for what it installs `--with`, so its stand-in passes this file. */
+export const FOR_UV_RUN = 'with-linked.txt';
 
 export function link(request: RootRequest): Partial<StepAnswer> {
   const env = new Environment(process.cwd(), request.store);
   const selected = selectAll(env.root, request);
   const wheels = request.links.map(wheelOf);
   const asked = installWheels(env, selected, wheels);
+  removeDropped(env, selected, wheels);
   const declared = selected.flatMap(({ project }) => project.requirements);
   const vars = varsForInstallers(env, wheels, [...declared, ...asked]);
   if (declared.some(({ kind, name }) => kind === 'build' && wheels.some(({ link }) => link.name === name)))
@@ -47,11 +52,31 @@ export function installWheels(
     const needed = env.list('requirements.txt', [...optionsOf(env, selected), ...lines]);
     env.pip('install', ['-r', needed, '-c', env.list('constraints.txt', limits)]);
   }
-  const renamed = wheels.filter(({ name, link }) => name !== link.name).map(({ link }) => link.name);
-  if (renamed.length > 0) env.pip('uninstall', renamed);
+  env.remove(wheels.filter(({ name, link }) => name !== link.name).map(({ link }) => link.name));
   // Last, since another package may have brought a published copy.
   env.replace(['--no-cache-dir', ...wheels.map(({ file }) => file)]);
   return [...consumers, ...upstreams];
+}
+
+/** A lockfile installs what the published versions need. What only they did will be gone after the release. */
+function removeDropped(env: Environment, selected: readonly Selected[], wheels: readonly Wheel[]): void {
+  const installed = env.installed();
+  const asked = [
+    ...selected.flatMap(({ project, requirements, extras }) => [
+      { name: project.name ?? '', extras },
+      ...requirements,
+      // Poetry installs every group that is not optional.
+      ...project.requirements.filter(({ kind }) => kind === 'group'),
+    ]),
+    ...['pytest', ...wheels.map(({ name }) => name)].map((name) => ({ name, extras: [] })),
+  ];
+  const linked = wheels.map((wheel) => ({ ...wheel, name: wheel.link.name }));
+  const needed = new Set([...asked, ...reachedFrom([...linked, ...installed], asked)].map(({ name }) => name));
+  const below = lockedBelow(
+    env.root,
+    linked.map(({ name }) => name),
+  );
+  env.remove(installed.map(({ name }) => name).filter((name) => below.includes(name) && !needed.has(name)));
 }
 
 /** For a gate that installs, and for the environments that tox, nox and build backends make. */
@@ -80,6 +105,7 @@ function varsForInstallers(
     'linked.txt',
     links.map((each) => formatRequirement({ ...each, extras: [] })),
   );
+  env.write(FOR_UV_RUN, `-c ${constraints}`);
   const lists = {
     ...{ PIP_CONSTRAINT: constraints, PIP_BUILD_CONSTRAINT: constraints, UV_BUILD_CONSTRAINT: constraints },
     UV_OVERRIDE: env.list('overrides.txt', links.map(formatRequirement)),

@@ -106,6 +106,15 @@ setup(ext_modules=[Extension(name="b.fast")], name=NAME, version="1.1",
   ]);
 });
 
+test('a setup.py that computes its name goes by that of its one package', () => {
+  const setup = 'from setuptools import setup\nabout = {}\nsetup(name=about["__title__"])';
+  const { packages } = readFiles({
+    ...{ 'a/setup.py': setup, 'a/src/shop_lib/__init__.py': '', 'a/tests/__init__.py': '' },
+    ...{ 'b/setup.py': setup, 'b/one/__init__.py': '', 'b/two/__init__.py': '' },
+  });
+  expect(packages.map(({ name }) => name)).toEqual(['shop-lib', null]);
+});
+
 test('requirements files make a project that has no name', () => {
   const { packages } = readFiles({
     'requirements.txt': Buffer.from('\ufeff-r requirements/base.txt\r\n-c constraints.txt\r\n', 'utf16le'),

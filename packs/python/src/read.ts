@@ -59,7 +59,8 @@ export function read(folder: string, files: readonly string[]): ReadAnswer {
     };
   };
   const packages = projects.map((project): FoundPackage => {
-    const { name, version, dir } = project;
+    const { version, dir } = project;
+    const name = project.name ?? (project.manifest === 'setup.py' ? nameOfOnlyPackage(filesIn(project)) : null);
     const root = workspaceOf(dir) ?? project;
     const members = projects.filter((each) => each === root || workspaceOf(each.dir) === root);
     const needs = withSources(project, root, members)
@@ -83,6 +84,13 @@ export function read(folder: string, files: readonly string[]): ReadAnswer {
     .filter(({ file }) => isWanted(file))
     .map(({ file, line, reason }) => ({ file: fromTop(file), line, message: reason }));
   return { packages, problems };
+}
+
+/** Where setup.py computes its name, consumers most likely know it by that of its one package. */
+function nameOfOnlyPackage(files: readonly string[]): string | null {
+  const names = files.flatMap((file) => /^(?:src\/)?(\w+)\/__init__\.py$/.exec(file)?.[1] ?? []);
+  const [only, ...more] = names.filter((name) => !/^(?:tests?|docs?|examples?|scripts|benchmarks?)$/.test(name));
+  return only && more.length === 0 ? normalise(only) : null;
 }
 
 /** Whether a project is a uv workspace with a member in that folder. */

@@ -27,6 +27,19 @@ test("so are the extras and groups for development, and uv's default groups", ()
   });
 });
 
+test('what a linked project takes from a folder is installed, since no index has it', () => {
+  const project = (name, next) => ({
+    [`${name}/pyproject.toml`]: `[project]\nname = "${name}"\n${
+      next ? `dependencies = ["${next}"]\n[tool.uv.sources]\n${next} = { path = "../${next}" }` : ''
+    }`,
+  });
+  const sandbox = new Sandbox({ ...project('app', 'lib'), ...project('lib', 'core'), ...project('core') });
+  onTestFinished(() => sandbox.remove());
+  const links = [{ name: 'lib', dir: sandbox.path('lib') }];
+  const selected = selectAll(sandbox.path('app'), { packages: [], links, store: '' });
+  expect(selected.map(({ project }) => project.name)).toEqual(['app', 'core']);
+});
+
 test.each([
   [['>=1'], '2.0.0', '2.0.0'],
   [['>=1.2,<2', '!=1.1'], '2.0.0', '1.2'],

@@ -80,11 +80,16 @@ export function selectAll(dir: string, { packages, links }: RootRequest, asked: 
   const of = (project: Project): Selected =>
     select(project, withSources(project, root, members).map(named), members.includes(project), asked);
   const selected = members.map(of);
-  for (const { requirements } of selected)
+  // A linked project is not installed from its folder, but those that it takes from theirs are on no index.
+  const visited = [...selected];
+  for (const { requirements } of visited)
     for (const { name, folder } of requirements) {
-      const isKnown =
-        links.some((link) => link.name === name) || selected.some(({ project }) => project.dir === folder);
-      if (folder && !isKnown) selected.push(of({ ...projectIn(folder), isBuilt: true }));
+      if (!folder || visited.some(({ project }) => project.dir === folder)) continue;
+      const link = links.find((each) => each.name === name);
+      if (link && visited.some(({ project }) => project.dir === link.dir)) continue;
+      const found = of({ ...projectIn(link?.dir ?? folder), isBuilt: true });
+      visited.push(found);
+      if (!link) selected.push(found);
     }
   // `-e .[fast]` and `app[fast]` ask a project of the selection for more.
   const all = selected.flatMap(({ requirements }) => requirements);
