@@ -115,8 +115,7 @@ function makeHistory(bench, log) {
     Object.entries(tasks).map(([name, task]) => [name, { ...task, cache: true }]),
   );
   write(file('nx.json'), { analytics: false, neverConnectToCloud: true, targetDefaults });
-  const line = `[process.argv[2], process.env.DECK_RUN_STAGE, process.env.DECK_RUNNING_CHECK].filter(Boolean).join(' ')`;
-  write(file('note.cjs'), `require('fs').appendFileSync(${JSON.stringify(log)}, ${line} + '\\n');\n`);
+  write(file('note.cjs'), `require('fs').appendFileSync(${JSON.stringify(log)}, process.argv[2] + '\\n');\n`);
   write(file('.gitignore'), 'node_modules\n.nx\n.turbo\n');
   write(file('README.md'), '\n');
   const lock = (...args) => inFolder('.', 'npm', 'install', '--package-lock-only', '--save-exact', ...args);
@@ -156,23 +155,19 @@ function makeHistory(bench, log) {
 export function history(bench) {
   const log = path.join(bench.dir, 'executed');
   const { at, commits, deck, inFolder, setUp } = makeHistory(bench, log);
-  /** After one run over everything, which does not count. */
+  /** After one run over everything, which does not count. `each` may say how many of its scripts were checks. */
   const play = (first, each) => {
     first();
     const total = { checks: 0, missed: 0, builds: 0, byKind: {} };
     for (const [step, { kind, due, sha }] of commits.entries()) {
       write(log, '');
-      each(sha, step);
-      const lines = readFileSync(log, 'utf8')
-        .split('\n')
-        .filter(Boolean)
-        .map((line) => line.split(' '));
-      // On the stage and in no check: an upstream that is built for its consumers.
-      const checks = lines.filter((words) => words.length !== 2).map(([name]) => name);
-      total.checks += checks.length;
-      total.builds += lines.length - checks.length;
-      total.missed += due.filter((name) => !checks.includes(`test@${name}`)).length;
-      total.byKind[kind] = (total.byKind[kind] ?? 0) + checks.length;
+      const reported = each(sha, step);
+      const scripts = readFileSync(log, 'utf8').split('\n').filter(Boolean);
+      const checks = reported ?? scripts.length;
+      total.checks += checks;
+      total.builds += scripts.length - checks;
+      total.missed += due.filter((name) => !scripts.includes(`test@${name}`)).length;
+      total.byKind[kind] = (total.byKind[kind] ?? 0) + checks;
     }
     return total;
   };
@@ -181,21 +176,26 @@ export function history(bench) {
     inFolder('.', 'git', 'clone', '-q', '.', cwd);
     return withPeers(bench, { ...at, cwd }, (tools) => {
       const everything = () => tools[name](...command);
-      return play(everything, (sha) => [run(['git', 'switch', '-q', '--detach', sha], { ...at, cwd }), everything()]);
+      return play(everything, (sha) => {
+        run(['git', 'switch', '-q', '--detach', sha], { ...at, cwd });
+        everything();
+      });
     });
   };
+  // Before deck, which moves main.
+  const turbo = peer('turbo', ['run', 'build', 'test']);
+  const nx = peer('nx', ['run-many', '-t', 'build', 'test', '--output-style=static']);
   setUp();
   const own = play(
     () => deck('gate', 'run', '--task', 'start'),
     (sha, step) => {
       inFolder('.', 'git', 'switch', '-qc', `T-${step}`, sha);
-      deck('gate', 'run', '--task', `T-${step}`, '--stale');
+      const { counts } = JSON.parse(deck('gate', 'run', '--task', `T-${step}`, '--stale', '--json'));
       deck('bundle', '--task', `T-${step}`);
       inFolder('.', 'git', 'branch', '-f', 'main', sha);
+      return counts.passed;
     },
   );
-  const turbo = peer('turbo', ['run', 'build', 'test']);
-  const nx = peer('nx', ['run-many', '-t', 'build', 'test', '--output-style=static']);
   console.error({ deck: own, turbo, nx });
   const work = `checks executed over ${commits.length} commits, ${UNITS} packages`;
   const tally = ({ checks, missed }) => `${checks}, ${missed} missed`;
