@@ -127,6 +127,22 @@ describe.skipIf(lacks('go'))('Go', () => {
     expect((await verdictAfter(under('money', money('InCents')))).ids).toEqual(['failed:test@app']);
   });
 
+  test("a go.work of one's own lends a consumer no unreleased code", async () => {
+    const chain = goChain({ money: money('InCents'), orders: orders(), app: app() }, { tidy: ['orders', 'app'] });
+    chain.box.write({ 'go.work': 'go 1.21\nuse (\n./money\n./orders\n./app\n)\n' });
+    chain.change('app', { 'app.go': app('InCents')['app.go'] });
+    expect((await chain.verify()).blockers).toContain('failed:test@app');
+  });
+
+  test("a gate that asks git for changes does not see a link's", async () => {
+    const command = 'go test ./... && go mod tidy && git diff --exit-code HEAD';
+    const chain = goChain({ money: money(), orders: orders() }, { tidy: ['money', 'orders'], command });
+    for (const name of ['one', 'two']) {
+      chain.change('money', { [`${name}.go`]: 'package money\n' });
+      expect((await chain.verify()).blockers).toEqual([]);
+    }
+  });
+
   test('a consumer on an older major is not linked', async () => {
     const legacy = user('legacy', 'money', requires('money'));
     const chain = goChain({ money: money('Cents', 'money/v2'), legacy }, { tidy: ['legacy'] });
@@ -139,7 +155,7 @@ describe.skipIf(lacks('go'))('Go', () => {
   test('what cannot be installed, linked or proved is blocked', async () => {
     const command =
       'if [ -n "${UNLINK:-}" ]; then git show HEAD:go.mod >go.mod; git show HEAD:go.sum >go.sum || rm go.sum; fi; go test ./...';
-    const chain = goChain({ money: money(), orders: orders() }, { tidy: ['orders'], command });
+    const chain = goChain({ money: money(), orders: orders() }, { tidy: ['money', 'orders'], command });
     const needy = { 'round.go': 'package money\n\nimport _ "x.test/unpublished"\n' };
     chain.change('money', { ...goMod('money', requires('unpublished')), ...needy });
     const without = await chain.verify({ PATH: chain.pathWithout('go') });

@@ -36,6 +36,8 @@ export function missingScript(command: string, cwd: string): string | undefined 
     const script = scriptOf(words);
     if (script && !EXPANDS.test(script) && !exists(path.resolve(/* turbopackIgnore: true */ cwd, script)))
       return script;
+    // A later one may be built by this, as in "tsc && node dist/test.js".
+    if (!BUILT_IN.test(words[0] ?? '')) break;
   }
   return undefined;
 }

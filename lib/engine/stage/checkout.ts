@@ -121,9 +121,10 @@ export class StagedCheckout {
       !source.uncommitted.some((file) => file === made || (made.endsWith('/') && file.startsWith(made)));
     const made = this.kept === 'all' && state ? state.made : (await repository.untracked()).filter(isOwn);
     repository.hide([...this.hidden, ...made.map(literalPattern)]);
+    const modified = this.kept === 'all' && edited.length === 0 ? [] : await repository.modified();
+    await repository.hideEdits(modified.filter((file) => edited.includes(file)));
     // An edit of any other tracked file makes the results stale, and has to do so again in the next run.
-    const others = this.kept === 'all' ? [] : await repository.modified();
-    if (!keys || others.some((file) => !edited.includes(file) && !source.uncommitted.includes(file))) return;
+    if (!keys || modified.some((file) => !edited.includes(file) && !source.uncommitted.includes(file))) return;
     const saved = edited.filter((file) => isFile(path.join(this.top, file)));
     for (const file of saved) cpSync(path.join(this.top, file), path.join(this.dataDir, 'out', 'edited', file));
     writeFileSync(this.stateFile, JSON.stringify({ ...keys, answers, made, edited: saved } satisfies State));

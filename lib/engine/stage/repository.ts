@@ -46,7 +46,10 @@ export class StagedRepository {
     const head = into ? await this.merge(into, commit) : commit;
     if (branch) this.write(`refs/heads/${branch}`, `${head}\n`);
     this.write('HEAD', branch ? `ref: refs/heads/${branch}\n` : `${head}\n`);
-    const reset = (): Promise<string> => this.git(['reset', '--quiet', '--hard', '--no-recurse-submodules']);
+    const reset = async (): Promise<void> => {
+      await this.showEdits();
+      await this.git(['reset', '--quiet', '--hard', '--no-recurse-submodules']);
+    };
     // The index may name objects that the checkout has pruned since.
     await reset().catch(() => {
       rmSync(path.join(this.gitDir, 'index'), { force: true });
@@ -75,8 +78,20 @@ export class StagedRepository {
     return splitRecords(await this.git(['ls-files', '-z', '--modified']));
   }
 
+  /** A gate that asks git whether anything has changed must not see what a link edited. */
+  async hideEdits(files: readonly string[]): Promise<void> {
+    if (files.length > 0) await this.git(['update-index', '--assume-unchanged', '--', ...files]);
+  }
+
   async restore(files: readonly string[]): Promise<void> {
     if (files.length > 0) await this.git(['checkout-index', '--force', '--', ...files]);
+  }
+
+  /** A reset would leave a hidden file as it is. */
+  private async showEdits(): Promise<void> {
+    const listed = splitRecords(await this.git(['ls-files', '-z', '-v']));
+    const hidden = listed.filter((line) => /^[a-z]/.test(line)).map((line) => line.slice(2));
+    if (hidden.length > 0) await this.git(['update-index', '--no-assume-unchanged', '--', ...hidden]);
   }
 
   /** Written anew for each run, so that nothing which a gate did to it stays. */

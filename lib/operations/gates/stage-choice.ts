@@ -1,5 +1,5 @@
 import { hostname } from 'node:os';
-import { findOutdatedInstall } from '@/lib/engine/change/installs';
+import { reasonToDistrustInstall } from '@/lib/engine/change/installs';
 import type { TaskChange } from '@/lib/engine/change/task-change';
 import { misplacedInput } from '@/lib/engine/gates/obstacles';
 import { type GatePlan, type PlannedCheck, withChecks } from '@/lib/engine/gates/plan';
@@ -55,9 +55,9 @@ export async function reasonForStage(
     misplacedInput(check, locator, inputs.unitsOf(check, ownUnits(check, covered))),
   );
   if (misplaced) return `${misplaced.key} would miss the task's worktree`;
-  const outdated =
-    own.length > 0 && (await findOutdatedInstall(knowledge, await change.sources(inputs.reach.dirty), new Set(own)));
-  return outdated ? `the install of ${outdated} is missing here, or older than its manifests` : null;
+  return own.length > 0
+    ? reasonToDistrustInstall(knowledge, await change.sources(inputs.reach.dirty), new Set(own))
+    : null;
 }
 
 /**

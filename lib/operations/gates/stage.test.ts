@@ -104,6 +104,12 @@ test('a result is about the prepare that it ran with', slow, async () => {
   blocker(await box.follow(), 'failed:unit@api');
 });
 
+test('a gate may build the script that it goes on to run', slow, async () => {
+  const box = clonedShop({ gates: [gate('echo true | tee built.sh && sh built.sh')], files: ignoring('built.sh\n') });
+  box.branch('api');
+  expectReady(await box.verify({ clean: true }));
+});
+
 test('a prepare that edits a tracked file leaves no pass', slow, async () => {
   const box = clonedShop({ repos: { ...REPOS, api: { path: 'api', prepare: 'rm broken' } } });
   box.branch('api', { files: BROKEN });

@@ -5,6 +5,7 @@ ecosystems:
     manifests: [go.mod, go.work]
     settings: [go.sum, go.work.sum, vendor/modules.txt]
     from_source: true
+    found_upward: [go.work]
     read: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" read'
     prepare: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" prepare'
     link: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" link'

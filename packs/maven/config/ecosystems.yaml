@@ -5,9 +5,8 @@ ecosystems:
   - id: maven
     manifests: [pom.xml]
     settings: [.mvn/*.config, .mvn/*.xml, .mvn/wrapper/maven-wrapper.properties]
-    # No install writes this, so gates take the stage. In a working copy, Maven would use what the person has installed
-    # in their own repository, and what is left in target/.
-    installed: [.deck-stage-only]
+    # In a working copy, Maven would use what the person has installed in their own repository.
+    stage_only: true
     read: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" read'
     prepare: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" prepare'
     refresh: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" refresh'

@@ -14,9 +14,8 @@ ecosystems:
       - "*requirements*.in"
       - requirements/*.in
       - "*constraints*.txt"
-    # No install writes this, so gates take the stage. In a working copy, the Python on PATH decides which copy of the
-    # project is tested, and that may be another worktree's or an old one.
-    installed: [.deck-stage-only]
+    # In a working copy, the Python on PATH may load another worktree's copy of the project, or an old one.
+    stage_only: true
     read: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" read'
     prepare: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" prepare'
     refresh: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" refresh'

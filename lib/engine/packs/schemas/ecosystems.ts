@@ -16,6 +16,12 @@ const ecosystemSchema = z.object({
   installed: globs.describe(
     'Paths in a root that an install writes. Where none is as new as the manifests, gates take the stage.',
   ),
+  found_upward: globs.describe(
+    'Files that the tool looks for in a root and above it. Where the nearest will not merge, gates take the stage.',
+  ),
+  stage_only: field.flag
+    .optional()
+    .describe("Gates take the stage in every root with a dependency, since a working copy's install cannot be told."),
   from_source: field.flag
     .optional()
     .describe("The tool builds a workspace's packages from their folders each time, so no old copy can stand in."),
