@@ -203,6 +203,22 @@ describe.skipIf(!PYTEST || !programPath('uv'))('Python', { timeout: 400_000 }, (
     expect(checks.app, checks.app.tail).toMatchObject({ status: 'passed' });
   });
 
+  test("a Pipfile's consumer is linked, and gets its other packages as they are locked", async () => {
+    const app = {
+      '.gitignore': '__pycache__/\n',
+      Pipfile: '[packages]\nshop-api = "*"\nShop_Lib = { version = ">=1" }\n[dev-packages]\npytest = "*"\n',
+      'Pipfile.lock': JSON.stringify({
+        default: { 'shop-api': { version: '==1.0.0' }, 'shop-lib': { version: '==1.0.0' } },
+      }),
+      'test_app.py': 'from shop_api import lib\ndef test_it(): assert lib.total() == 4\n',
+    };
+    const box = await pythonShop({ lib: LIB, app });
+    box.release({ ...API, ...manifest('api', '1.1.0'), 'src/shop_api/__init__.py': '' });
+    box.work('lib', COMPATIBLE);
+    const checks = await box.run(['--repos', 'app']);
+    expect(checks.app, checks.app.tail).toMatchObject({ status: 'passed' });
+  });
+
   test.skipIf(!programPath('poetry'))('Poetry installs and runs in the linked environment', async () => {
     const api = { ...STRICT };
     api['pyproject.toml'] =

@@ -3,12 +3,13 @@ version: 1
 
 ecosystems:
   - id: python
-    manifests: [pyproject.toml, setup.cfg, setup.py, "*requirements*.txt"]
+    manifests: [pyproject.toml, setup.cfg, setup.py, Pipfile, "*requirements*.txt"]
     settings:
       - uv.lock
       - uv.toml
       - poetry.lock
       - poetry.toml
+      - Pipfile.lock
       - .python-version
       - requirements/*.txt
       - "*requirements*.in"

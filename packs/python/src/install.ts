@@ -100,10 +100,12 @@ export function installUnlocked(env: Environment, selected: readonly Selected[],
 
 /** The lines that say where packages come from. */
 export function optionsOf(env: Environment, selected: readonly Selected[]): string[] {
-  return selected.flatMap(({ project: { pyproject, lists }, files }) => {
+  return selected.flatMap(({ project: { pyproject, pipfile, lists }, files }) => {
     const indexes = [...(pyproject?.tool.poetry?.source ?? []), ...((!env.uv && pyproject?.tool.uv?.index) || [])];
     return [
-      ...indexes.flatMap(({ url }) => (url ? [`--extra-index-url ${url}`] : [])),
+      ...[...indexes.flatMap(({ url }) => url ?? []), ...(pipfile?.indexes ?? [])].map(
+        (url) => `--extra-index-url ${url}`,
+      ),
       ...files.flatMap((file) => lists.get(file)?.options ?? []).filter((line) => line !== '--require-hashes'),
     ];
   });

@@ -1,7 +1,8 @@
-// What uv.lock or poetry.lock says.
+// What uv.lock, poetry.lock or Pipfile.lock says.
 import path from 'node:path';
 import { parse } from 'smol-toml';
 import * as z from 'zod';
+import { readPipfileLock } from './pipfile';
 import { readIfThere } from './project';
 import { normalise, readText } from './requirements';
 
@@ -21,8 +22,9 @@ const lockedSchema = z.object({
 const lockSchema = z.object({ package: z.array(lockedSchema).default([]) });
 
 function lockedIn(root: string): z.output<typeof lockedSchema>[] {
-  const [locked = []] = ['uv.lock', 'poetry.lock'].flatMap((name) => {
-    const lock = readIfThere(path.join(root, name), (file) => lockSchema.parse(parse(readText(file))));
+  const [locked = []] = ['uv.lock', 'poetry.lock', 'Pipfile.lock'].flatMap((name) => {
+    const read = name === 'Pipfile.lock' ? readPipfileLock : (file: string): unknown => parse(readText(file));
+    const lock = readIfThere(path.join(root, name), (file) => lockSchema.parse(read(file)));
     return lock ? [lock.package] : [];
   });
   return locked;

@@ -4,6 +4,7 @@ import { TomlError } from 'smol-toml';
 import { globSync } from 'tinyglobby';
 import * as z from 'zod';
 import { Failure } from '@/packs/support/script';
+import { type Pipfile, readPipfile } from './pipfile';
 import { type Declared, type Pyproject, placeIn, readPyproject, requirementsOf } from './pyproject';
 import { normalise, type RequirementsFile, readRequirements, readText } from './requirements';
 import { readSetupCfg, readSetupPy } from './setuptools';
@@ -18,6 +19,7 @@ export interface Project {
   /** It has code to install, and not only requirements. */
   isBuilt: boolean;
   pyproject: Pyproject | undefined;
+  pipfile: Pipfile | undefined;
   requirements: Declared[];
   /** Its requirements files, by their paths from its folder. */
   lists: Map<string, RequirementsFile>;
@@ -56,6 +58,8 @@ export function readProject(dir: string): Project | null {
   const pyproject = readIfThere(at('pyproject.toml'), readPyproject);
   const cfg = readIfThere(at('setup.cfg'), (file) => readSetupCfg(file, dir));
   const script = readIfThere(at('setup.py'), (file) => readSetupPy(file, dir));
+  const isReplaced = ['uv.lock', 'poetry.lock'].map(at).some(existsSync);
+  const pipfile = isReplaced ? undefined : readIfThere(at('Pipfile'), (file) => readPipfile(file, dir));
   const lists = new Map<string, RequirementsFile>();
   for (const name of globSync(LISTS, { cwd: dir }).sort()) {
     const list = readIfThere(at(name), (file) => readRequirements(file, dir));
@@ -67,6 +71,7 @@ export function readProject(dir: string): Project | null {
     (project ?? tool?.poetry ?? tool?.uv?.workspace) && 'pyproject.toml',
     cfg?.name && 'setup.cfg',
     script && 'setup.py',
+    pipfile && 'Pipfile',
     [...lists.keys()].find((name) => name === 'requirements.txt'),
     [...lists.keys()].find((name) => /^(?:requirements\/)?[^/]+\.txt$/.test(name)),
     declared.some(({ kind }) => kind === 'group') && 'pyproject.toml',
@@ -86,10 +91,10 @@ export function readProject(dir: string): Project | null {
     list.requirements.map((each): Declared => ({ ...each, kind: handsOn(part) ? 'extra' : 'file', part })),
   );
   return {
-    ...{ dir, manifest, pyproject, lists, name: name ? normalise(name) : null },
+    ...{ dir, manifest, pyproject, pipfile, lists, name: name ? normalise(name) : null },
     version: project?.version ?? tool?.poetry?.version ?? cfg?.version ?? script?.version ?? null,
     isBuilt: tool?.uv?.package ?? (tool?.poetry?.['package-mode'] !== false && hasBackend),
-    requirements: [...declared, ...(cfg?.requirements ?? []), ...(script?.requirements ?? []), ...listed],
+    requirements: [...declared, ...[cfg, script, pipfile].flatMap((each) => each?.requirements ?? []), ...listed],
   };
 }
 

@@ -9,7 +9,7 @@ import { normalise } from './requirements';
 import { newestOf, seriesOfVersion } from './versions';
 
 const MANIFEST =
-  /(?:^|\/)(?:pyproject\.toml|setup\.cfg|setup\.py|[^/]*requirements[^/]*\.txt|requirements\/[^/]+\.txt)$/;
+  /(?:^|\/)(?:pyproject\.toml|setup\.cfg|setup\.py|Pipfile|[^/]*requirements[^/]*\.txt|requirements\/[^/]+\.txt)$/;
 /** The requirements in these folders belong to the project above them. */
 const SIDE_FOLDER = /(?:^|\/)(?:requirements|docs?|tests?)$/;
 
