@@ -80,7 +80,12 @@ export function gates(bench) {
 
 export function scaling(bench) {
   const commandsAt = (units) => {
-    const at = makeMonorepo(bench, `scaling-${units}`, { units, tasks: units * 10, more: packsFor(units / 10) });
+    // The run is not timed, and would start one build step for each package.
+    const withoutBuilds = {
+      [`${LAYER}/config/ecosystems.yaml`]: "ecosystems: [{ id: npm, overrides: true, build: '' }]\n",
+    };
+    const more = { ...packsFor(units / 10), ...withoutBuilds };
+    const at = makeMonorepo(bench, `scaling-${units}`, { units, tasks: units * 10, more });
     const deck = deckIn(at);
     deck('gate', 'run', '--task', 'all');
     return {

@@ -46,14 +46,17 @@ export interface UnitManifests {
 const folderOf = ({ prefix }: { prefix: string }): string => prefix || '.';
 export const isWithin = (outer: string, dir: string): boolean => outer === '.' || `${dir}/`.startsWith(`${outer}/`);
 
+type Units = CheckoutReading['units'];
+// A monorepo asks about each of its thousands of folders several times.
+const unitsByFolder = new WeakMap<Units, ReadonlyMap<string, Units>>();
+
 /** The deepest units that hold a folder. Where none does, those that lie in it, since they share its files. */
-export function unitsOfFolder(units: CheckoutReading['units'], dir: string): string[] {
-  const holders = units.filter((unit) => isWithin(folderOf(unit), dir));
-  const depth = Math.max(...holders.map(({ prefix }) => prefix.length));
-  const found =
-    holders.length > 0
-      ? holders.filter(({ prefix }) => prefix.length === depth)
-      : units.filter((unit) => isWithin(dir, folderOf(unit)));
+export function unitsOfFolder(units: Units, dir: string): string[] {
+  const index = unitsByFolder.get(units) ?? groupBy(units, folderOf);
+  unitsByFolder.set(units, index);
+  const above = [...dir.matchAll(/\//g)].map((slash) => dir.slice(0, slash.index)).reverse();
+  const holder = [dir, ...above, '.'].find((folder) => index.has(folder));
+  const found = (holder && index.get(holder)) || units.filter((unit) => isWithin(dir, folderOf(unit)));
   return found.map(({ name }) => name);
 }
 

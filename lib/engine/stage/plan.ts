@@ -12,7 +12,7 @@ import type { Link } from '@/lib/engine/ecosystems/links';
 import type { Package } from '@/lib/engine/ecosystems/protocol';
 import type { Obstacle } from '@/lib/engine/gates/plan-schema';
 import type { Ecosystem } from '@/lib/engine/packs/ecosystems';
-import { unique } from '@/lib/system/words';
+import { groupBy, unique } from '@/lib/system/words';
 
 /** A folder in which one ecosystem installs. */
 export interface Root {
@@ -58,6 +58,8 @@ export class StagePlan {
   readonly roots = new Set<Root>();
   readonly upstreams = new Map<string, Upstream>();
   private readonly knownRoots = new Map<string, Root>();
+  private readonly sourceByUnit: ReadonlyMap<string, Source>;
+  private readonly packagesByUnit: ReadonlyMap<SourceReading, ReadonlyMap<string, { pkg: Package }[]>>;
   private readonly manifests: ReturnType<typeof resolveDependencies>;
 
   constructor(
@@ -67,10 +69,19 @@ export class StagePlan {
     private readonly linksOf: (unit: string) => readonly Link[],
   ) {
     this.manifests = resolveDependencies(readings);
+    this.sourceByUnit = new Map(sources.flatMap((source) => source.units.map(({ name }) => [name, source])));
+    this.packagesByUnit = new Map(
+      readings.map((reading) => {
+        const owned = reading.packages.flatMap((pkg) =>
+          unitsOfFolder(reading.units, pkg.dir).map((unit) => ({ unit, pkg })),
+        );
+        return [reading, groupBy(owned, ({ unit }) => unit)];
+      }),
+    );
   }
 
   sourceOf(unit: string): Source | undefined {
-    return this.sources.find(({ units }) => units.some(({ name }) => name === unit));
+    return this.sourceByUnit.get(unit);
   }
 
   add(unit: string): void {
@@ -84,7 +95,8 @@ export class StagePlan {
           .get(unit)
           ?.dependencies.some((each) => each.from === 'workspace' && each.unit !== unit && each.unit_dir === dir) ??
         false;
-      for (const pkg of packagesRunIn(reading, unit)) {
+      const own = (this.packagesByUnit.get(reading)?.get(unit) ?? []).map(({ pkg }) => pkg);
+      for (const pkg of packagesRunIn(reading, unit, own)) {
         plan.roots.push(this.install(reading, pkg, unit));
         const used = workspaceNeedsOf(reading, pkg).filter(isUsed);
         plan.siblings.push(...used.map((other) => this.upstream(reading, other)));
@@ -182,8 +194,7 @@ export class StagePlan {
 }
 
 /** A unit's own packages, else the one that it lies in. One with an install of its own inside another is left to its gates. */
-function packagesRunIn({ packages, units }: SourceReading, unit: string): Package[] {
-  const own = packages.filter(({ dir }) => unitsOfFolder(units, dir).includes(unit));
+function packagesRunIn({ packages, units }: SourceReading, unit: string, own: readonly Package[]): Package[] {
   const folder = units.find(({ name }) => name === unit)?.prefix || '.';
   if (own.length === 0) return packages.filter(({ dir }) => isWithin(dir, folder));
   const inside = own.filter(({ dir }) => isWithin(folder, dir));
