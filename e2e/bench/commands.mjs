@@ -88,6 +88,7 @@ export function scaling(bench) {
     const at = makeMonorepo(bench, `scaling-${units}`, { units, tasks: units * 10, more });
     const deck = deckIn(at);
     deck('gate', 'run', '--task', 'all');
+    deck('waive', 'weakened:ecosystem:npm', '--task', 'all', '--why', 'Nothing here is built.');
     return {
       'board plan': () => deck('board', 'plan'),
       bundle: () => deck('bundle', '--task', 'all'),
