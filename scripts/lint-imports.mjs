@@ -20,7 +20,7 @@ const ENGINE = [
   ['bundles', 'mounts', 'pulls', 'cost'],
   ['verdict', 'policy'],
   ['runs', 'stage', 'gates', 'change', 'board', 'consultations', 'metrics'],
-  ['toggles', 'ecosystems'],
+  ['toggles', 'ecosystems', 'diffs', 'check-changes', 'test-reports'],
   ['packs'],
   ['graph', 'workspace'],
 ].map((tier) => tier.map((name) => `lib/engine/${name}`));

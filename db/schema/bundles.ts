@@ -47,6 +47,21 @@ export const waivers = sqliteTable(
   (table) => [index('waivers_task').on(table.task)],
 );
 
+/** A person's word that a task may change a check. */
+export const acknowledgements = sqliteTable(
+  'acknowledgements',
+  {
+    id: integer().primaryKey({ autoIncrement: true }),
+    task: text().notNull(),
+    change: text().notNull(),
+    actor: text().notNull(),
+    at: text().notNull(),
+    /** When it was withdrawn, or its lines changed. It does not come back if they change back. */
+    endedAt: text('ended_at'),
+  },
+  (table) => [index('acknowledgements_task').on(table.task)],
+);
+
 /** Each version of its work that a task was seen to have. A report forgets a branch that was renamed. */
 export const seenWork = sqliteTable(
   'seen_work',

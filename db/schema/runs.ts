@@ -1,4 +1,4 @@
-import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
+import { blob, index, integer, primaryKey, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
 import type { Result, RunEnd, RunStart, Snapshot } from '@/lib/engine/runs/records';
 
 /** The start of each run. Runs, results, ends and snapshots are append-only; triggers see to it. */
@@ -44,6 +44,12 @@ export const runEnds = sqliteTable('run_ends', {
 export const snapshots = sqliteTable('snapshots', {
   id: text().primaryKey(),
   units: text({ mode: 'json' }).$type<Snapshot>().notNull(),
+});
+
+/** The tests and the coverage that a check reported, as compressed JSON under its digest. */
+export const testReports = sqliteTable('test_reports', {
+  id: text().primaryKey(),
+  content: blob({ mode: 'buffer' }).notNull(),
 });
 
 /** Each entry of each snapshot, so that results are found by their content. A trigger fills it. */

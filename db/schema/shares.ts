@@ -8,6 +8,8 @@ export const shares = sqliteTable('shares', {
   note: text(),
   /** Its maker chose to show the last lines of failed checks. */
   output: integer({ mode: 'boolean' }).notNull().default(false),
+  /** The same for the diff. */
+  diff: integer({ mode: 'boolean' }).notNull().default(false),
   hash: text().notNull().unique(),
   ownerId: userReference('owner_id'),
   createdAt: text('created_at').notNull(),

@@ -22,6 +22,7 @@ import { consultationBlockers, consultationCaveats, consultationSections } from 
 import { type BundleFacts, gatherFacts } from './facts';
 import { pullBlockers, pullCaveats } from './pulls';
 import type { TaskRecords } from './records';
+import { NO_REVIEW } from './review-schema';
 import type { Bundle } from './schema';
 import { measurementsOf, trendCaveats, verificationOf } from './verification';
 
@@ -79,6 +80,7 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
       reported: reports.map(({ at }) => at).sort()[0] ?? null,
     },
     change,
+    review: NO_REVIEW,
     verification,
     measurements,
     decisions: {

@@ -19,6 +19,7 @@ import type { MountReport } from '@/lib/engine/mounts/report';
 import { mountReportSchema } from '@/lib/engine/mounts/report';
 import type { Run, Snapshot, Waiver } from '@/lib/engine/runs/records';
 import { resultSchema, runEndSchema, runStartSchema, snapshotSchema, waiverSchema } from '@/lib/engine/runs/records';
+import type { TestReport } from '@/lib/engine/test-reports/schema';
 import type { LeadChoice, SettingInForce } from '@/lib/engine/toggles/resolve';
 import { leadChoiceSchema, settingSchema } from '@/lib/engine/toggles/resolve';
 import { type SharedCopy, type SharedResults, sharedFromCopy } from '@/lib/engine/verdict/shared-results';
@@ -35,6 +36,8 @@ export interface TaskRecords extends Change {
   /** Oldest first. */
   runs: readonly Run[];
   snapshots: ReadonlyMap<string, Snapshot>;
+  /** Reads the whole report that a result names. Absent, or undefined, where it is not at hand. */
+  testReport?: ((id: string) => TestReport | undefined) | undefined;
   /** The results of all other runs. */
   shared?: SharedResults | undefined;
   /** Its own that are in force, and every acceptance of an edit of the policy. */

@@ -9,9 +9,11 @@ import { measurementSchema } from '@/lib/engine/packs/measures';
 import { listedPullSchema, pullStatusSchema } from '@/lib/engine/pulls/view';
 import { runSummarySchema } from '@/lib/engine/runs/run-view';
 import { stageRecordSchema } from '@/lib/engine/stage/record';
+import { checkTestsSchema } from '@/lib/engine/test-reports/schema';
 import { settingSchema } from '@/lib/engine/toggles/resolve';
 import { CHECK_STATES, linkSchema, verdictSchema } from '@/lib/engine/verdict/schema';
 import { problemSchema, sourceSchema } from '@/lib/system/problems';
+import { NO_REVIEW, reviewSchema } from './review-schema';
 
 const names = z.array(z.string());
 const text = z.string().nullable();
@@ -39,6 +41,8 @@ const checkStateSchema = z.object({
   shared: z.object({ task: z.string(), actor: z.string(), machine: z.string() }).nullable().default(null),
   /** Of a failure: what the check gave on the base. Null where it has not run there. */
   on_base: z.enum(['failed', 'passed']).nullable().default(null),
+  /** Of a pass or a failure on the current code. Null where it reported no tests and no coverage. */
+  report: checkTestsSchema.nullable().default(null),
   waived: z.boolean(),
 });
 export type CheckState = z.infer<typeof checkStateSchema>;
@@ -158,6 +162,7 @@ export const bundleSchema = z.object({
       .array(z.object({ name: z.string(), base: baseSchema, branch: text, head: z.string(), behind: z.number() }))
       .default([]),
   }),
+  review: reviewSchema.default(NO_REVIEW),
   verification: z.object({
     /** The export of the task's record; null when it has no run. */
     evidence: text,

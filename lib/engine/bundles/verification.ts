@@ -36,6 +36,7 @@ function checkState(
     stage: attempt?.result.stage ?? null,
     shared: run && run.task !== task ? { task: run.task, actor: run.actor, machine: run.machine } : null,
     on_base: onBase,
+    report: null,
     waived: waived.has(check.key),
   };
 }

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { levelsSchema, plannedGateSchema } from '@/lib/engine/gates/plan-schema';
 import { measurementSchema } from '@/lib/engine/packs/measures';
 import { stageRecordSchema } from '@/lib/engine/stage/record';
+import { reportSummarySchema } from '@/lib/engine/test-reports/schema';
 import { settingSchema } from '@/lib/engine/toggles/resolve';
 
 const names = z.array(z.string());
@@ -84,6 +85,8 @@ export const resultSchema = z.object({
   logged: z.boolean(),
   tail: z.string(),
   measured: z.array(measurementSchema),
+  /** Absent where it reported no tests and no coverage. */
+  report: reportSummarySchema.optional(),
   definition: z.string(),
   /** The snapshot taken before it ran. */
   snapshot: z.string(),

@@ -92,6 +92,7 @@ export const createShare = defineOperation({
       task,
       note: note || null,
       output,
+      diff: false,
       hash: hashSecret(key),
       ownerId: owner.id,
       createdAt: new Date(now).toISOString(),
