@@ -29,6 +29,18 @@ export const LIMITS = {
   searchedFolders: 200,
   /** How much of the end of a log is searched for a measure. */
   measuredLogBytes: 4 * MIB,
+  /** The reports of one check: each file or output, all of them, and how many files. */
+  reportBytes: 32 * MIB,
+  checkReportBytes: 128 * MIB,
+  reportFiles: 5000,
+  reportNesting: 100,
+  reportTests: 100_000,
+  reportCoverageLines: 1_000_000,
+  testNameLength: 500,
+  testMessageLength: 2000,
+  /** How many tests of a report keep their message, and how many failures a result itself holds. */
+  testMessages: 500,
+  summarizedFailures: 10,
   signInLinkMinutes: 60,
   sessionDays: 30,
   tokenDays: 3650,

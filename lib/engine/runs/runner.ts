@@ -8,6 +8,7 @@ import { withUnitsBetween } from '@/lib/engine/gates/selection';
 import { runsScriptOfTask, usesTarget } from '@/lib/engine/gates/sharing';
 import type { Graph } from '@/lib/engine/graph/graph';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import type { TestReport } from '@/lib/engine/test-reports/schema';
 import { RUN_CHECKOUTS, type UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { maskText } from '@/lib/system/secrets';
 import { ShellPool } from '@/lib/system/shell';
@@ -31,7 +32,8 @@ interface RunnerSetup {
   onStart(check: Check, gate: string): Promise<unknown> | undefined;
   /** As soon as the command ends. Its result follows once the inputs have been read again. */
   onFinish(result: Result): void;
-  store(results: Result[], snapshots: Snapshot[]): Promise<unknown>;
+  /** `reports` are those that the results name. */
+  store(results: Result[], snapshots: Snapshot[], reports: TestReport[]): Promise<unknown>;
 }
 
 // Reading the inputs after each of many quick checks would take longer than the checks.
@@ -146,7 +148,7 @@ export class Runner {
       for (const { result, before, check } of executed)
         result.changed = watch.changedSince(before, inputsOf(check), check.only?.key);
       const results = batch.map(({ result }) => result);
-      await store(results, [...new Set(batch.map(({ before }) => before.snapshot))]);
+      await store(results, [...new Set(batch.map(({ before }) => before.snapshot))], []);
       this.results.push(...results);
       this.flushedAt = performance.now();
     });
