@@ -9,9 +9,11 @@ CREATE TABLE `acknowledgements` (
 --> statement-breakpoint
 CREATE INDEX `acknowledgements_task` ON `acknowledgements` (`task`);--> statement-breakpoint
 CREATE TABLE `diffs` (
-	`id` text PRIMARY KEY NOT NULL,
+	`task` text NOT NULL,
+	`id` text NOT NULL,
 	`at` text NOT NULL,
-	`content` blob NOT NULL
+	`content` blob NOT NULL,
+	PRIMARY KEY(`task`, `id`)
 );
 --> statement-breakpoint
 CREATE TABLE `last_looks` (
@@ -23,9 +25,11 @@ CREATE TABLE `last_looks` (
 );
 --> statement-breakpoint
 CREATE TABLE `patches` (
-	`id` text PRIMARY KEY NOT NULL,
+	`task` text NOT NULL,
+	`id` text NOT NULL,
 	`at` text NOT NULL,
-	`content` blob NOT NULL
+	`content` blob NOT NULL,
+	PRIMARY KEY(`task`, `id`)
 );
 --> statement-breakpoint
 CREATE TABLE `test_reports` (

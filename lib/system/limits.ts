@@ -167,6 +167,16 @@ export const LIMITS = {
   /** The characters of a log or a diff that an agent gets at once, and the largest file whose lines a diff shows. */
   agentPageLength: 30_000,
   patchedFileBytes: 2 * MIB,
+  /** The largest file that is searched for secrets. */
+  scannedFileBytes: 32 * MIB,
+  /** A stored diff keeps a file whole up to the first size, while it has less than the second, and no lines past the third. */
+  wholeFileBytes: MIB / 4,
+  wholeDiffBytes: 16 * MIB,
+  diffBytes: 64 * MIB,
+  diffLineLength: 2000,
+  diffFiles: 50_000,
+  /** How many files' lines one call asks for. */
+  patchesAtOnce: 100,
   /** One call to a model: its seconds by default and at most, and its budget by default. */
   advisorSeconds: 600,
   advisorSecondsMost: 7200,

@@ -11,6 +11,21 @@ export function maskCredentials(text: string, secrets: readonly string[]): strin
   return masked(text, rangesIn(text, secrets, credentialRanges(text)), 0, text.length);
 }
 
+/** In these, a name such as `password` does say that its value is secret. */
+const SETTINGS_FILE =
+  /(^|\/)(\.env[^/]*|\.\w+rc|credentials)$|\.(env|ini|cfg|conf|properties|toml|ya?ml|json|tfvars)$/i;
+
+/** The whole text of a file, since a part may lack the line that marks a key as one. Each line keeps its number. */
+export function maskFile(file: string, text: string, secrets: readonly string[]): string {
+  const ranges = rangesIn(text, secrets, SETTINGS_FILE.test(file) ? secretRanges(text) : credentialRanges(text));
+  const byLine = ranges.flatMap(([start, end]) =>
+    [...text.slice(start, end).matchAll(/[^\r\n]+/g)].map(
+      ({ index, 0: line }): Range => [start + index, start + index + line.length],
+    ),
+  );
+  return masked(text, byLine, 0, text.length);
+}
+
 function rangesIn(text: string, secrets: readonly string[], ranges = secretRanges(text)): Range[] {
   for (const secret of secrets) {
     for (let at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + 1)) {
@@ -179,16 +194,61 @@ export function firstCredential(text: string): { what: string; at: number } | nu
   );
 }
 
+export interface Credential {
+  what: string;
+  start: number;
+  end: number;
+}
+
+const PLACEHOLDER = /pass|secret|changeme|example|dummy|fake|test|your|x{4}|\.{3}|%[sv]|[$<{*]/i;
+const LOCAL_HOST =
+  /^@(?:localhost|127\.|0\.0\.0\.0|\[::1\]|(?:[\w-]+\.)*(?:example(?:\.\w+)?|test|invalid)(?![\w.-]))/i;
+
+/** A log masks any password in an address. In source, most are those of a sample or of a database for tests. */
+function isSamplePassword(text: string, { start, end }: Credential): boolean {
+  const [password, host] = [text.slice(start, end), text.slice(end, end + 200)];
+  return LOCAL_HOST.test(host) || PLACEHOLDER.test(password) || !(looksRandom(password) || /^@[\w-]+\.\w/.test(host));
+}
+
+/** The credentials that look real, in order. With `byName`, also the values whose names say that they are secret. */
+export function credentialsIn(text: string, { byName = false } = {}): Credential[] {
+  const as = (what: string, ranges: readonly Range[]): Credential[] =>
+    ranges.map(([start, end]) => ({ what, start, end }));
+  const isReal = ({ start, end }: Credential): boolean =>
+    looksRandom(text.slice(start, end)) && !PLACEHOLDER.test(text.slice(start, end));
+  const found = [
+    ...Object.entries(SHAPES)
+      .flatMap(([what, shape]) => as(what, rangesOf([shape], text)))
+      .filter((each) => text[each.end] !== '@' || !isSamplePassword(text, each))
+      .filter(({ what, start, end }) =>
+        (what === 'a private key' ? KEY_MATERIAL : VARIED).test(text.slice(start, end)),
+      ),
+    ...as('a credential', secretlintRanges(text)).filter(({ start, end }) => !isAddress(text, [start, end])),
+    ...(byName ? as('a secret value', namedRanges(text)).filter(isReal) : []),
+  ];
+  // The first to name a secret says best what it is.
+  const taken = new Uint8Array(found.length > 0 ? text.length : 0);
+  return found
+    .filter(({ start, end }) => !taken.subarray(start, end).includes(1) && taken.fill(1, start, end))
+    .sort((a, b) => a.start - b.start);
+}
+
+/** Code that parses a key has its first line too, and a sample token is often one letter over and over. */
+const KEY_MATERIAL = /[A-Za-z0-9+/]{40}/;
+const VARIED = /^(?![\s\S]*(\w)\1{11})/;
+
 /** The credentials, and what a program's output marks as secret by a name. */
 function secretRanges(output: string): Range[] {
   // A colour code ends in a letter, which would join the word after it.
   const text = output.replace(COLOUR, (code) => ' '.repeat(code.length));
-  const named = [
+  return [...credentialRanges(text), ...rangesOf(IN_OUTPUT, text), ...namedRanges(text)];
+}
+
+const namedRanges = (text: string): Range[] =>
+  [
     ...[...text.matchAll(VARIABLE)].filter(isSecretVariable),
     ...[...text.matchAll(SETTING)].filter(isSecretSetting),
-  ];
-  return [...credentialRanges(text), ...rangesOf(IN_OUTPUT, text), ...named.map(lastGroup)];
-}
+  ].map(lastGroup);
 
 const rangesOf = (patterns: readonly RegExp[], text: string): Range[] =>
   patterns.flatMap((pattern) => [...text.matchAll(pattern)].map(lastGroup));

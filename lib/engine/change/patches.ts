@@ -2,7 +2,7 @@ import { lstatSync, mkdirSync, mkdtempSync, readFileSync, readlinkSync, rmSync, 
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { LIMITS } from '@/lib/system/limits';
-import { maskCredentials, maskOutput } from '@/lib/system/mask';
+import { maskFile } from '@/lib/system/mask';
 import { sizeInWords } from '@/lib/system/words';
 import { GITLINK } from './content';
 import type { History } from './history';
@@ -13,10 +13,6 @@ export interface Patch {
   hunks: string;
   omitted: string | null;
 }
-
-/** In these, a name such as `password` does say that its value is secret. */
-const SETTINGS_FILE =
-  /(^|\/)(\.env[^/]*|\.\w+rc|credentials)$|\.(env|ini|cfg|conf|properties|toml|ya?ml|json|tfvars)$/i;
 
 const omitted = (why: string): Patch => ({ hunks: '', omitted: why });
 
@@ -36,8 +32,7 @@ export async function patchOf(history: History, file: FileDifference, secrets: r
     if (size > LIMITS.patchedFileBytes) return omitted(`it is too large, at ${sizeInWords(size)}`);
     if (sides.some((side) => typeof side !== 'number' && side.includes(0)))
       return omitted(`it is binary, ${sizeInWords(size)}`);
-    const mask = SETTINGS_FILE.test(file.path) ? maskOutput : maskCredentials;
-    const [before = '', after = ''] = sides.map((side) => mask(side.toString(), secrets));
+    const [before = '', after = ''] = sides.map((side) => maskFile(file.path, side.toString(), secrets));
     if (before === after)
       return omitted(size === 0 ? 'it is empty' : 'it differs only in a masked secret, or in bytes that are not UTF-8');
     writeFileSync(path.join(scratch, 'a'), before);

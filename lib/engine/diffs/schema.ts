@@ -58,11 +58,11 @@ export const diffSchema = z.object({
 export type Diff = z.infer<typeof diffSchema>;
 
 export const secretSchema = z.object({
-  /** It stays the same while the file holds that secret, and tells nothing of it. */
-  id: z.string(),
   /** Such as "an access key". */
   what: z.string(),
   file: z.string(),
   line: z.number(),
+  /** That of its file, which a waiver is tied to. */
+  difference: z.string(),
 });
 export type Secret = z.infer<typeof secretSchema>;

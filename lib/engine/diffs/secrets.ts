@@ -1,0 +1,21 @@
+import { credentialsIn } from '@/lib/system/mask';
+import type { Secret } from './schema';
+
+/** These files hold the real values. Their samples, such as `.env.example`, do not. */
+const HOLDS_VALUES = /(^|\/)(\.env(\.(local|prod\w*|stag\w*|dev\w*))*|[^/]+\.env|credentials)$/i;
+const IS_SAMPLE = /example|sample|template|test|fixture/i;
+
+/** The secrets that a file has now, and did not have before. One that only moved is not new. */
+export function addedSecrets(file: string, before: string, after: string): Pick<Secret, 'what' | 'line'>[] {
+  const found = credentialsIn(after, { byName: HOLDS_VALUES.test(file) && !IS_SAMPLE.test(file) });
+  const bare = (text: string): string => text.replace(/\s+/g, '');
+  const earlier = found.length > 0 ? bare(before) : '';
+  const lines = new Map<number, string>();
+  let [line, counted] = [1, 0];
+  for (const { what, start, end } of found) {
+    if (earlier.includes(bare(after.slice(start, end)))) continue;
+    for (; counted < start; counted++) if (after[counted] === '\n') line++;
+    lines.set(line, what);
+  }
+  return [...lines].map(([line, what]) => ({ what, line }));
+}
