@@ -159,6 +159,10 @@ export const LIMITS = {
   pullTitleLength: 256,
   statusDescriptionLength: 140,
   stepSummaryBytes: MIB,
+  /** A CODEOWNERS file. */
+  codeownersBytes: 3 * MIB,
+  codeownersRules: 20_000,
+  codeownersLineLength: 4000,
   mountedFileBytes: 16 * MIB,
   /** The largest mounted file whose change is shown as a diff, and how many such diffs a report carries. */
   diffedBytes: MIB / 16,

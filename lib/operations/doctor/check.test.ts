@@ -223,3 +223,15 @@ test.each([
     expected,
   );
 });
+
+test('the lines of CODEOWNERS that cannot be read are named', async () => {
+  const box = shop({ repos: ONE });
+  box.git('api', 'remote', 'add', 'origin', 'git@github.com:acme/api.git');
+  box.write({ 'api/CODEOWNERS': '* @acme/api\n!docs/\n/src/ ana\n', 'api/docs/CODEOWNERS': 'not read\n' });
+  const { areas } = await runDoctor(box);
+  const file = box.path('api/CODEOWNERS');
+  expect(areas.find(({ id }) => id === 'repositories').findings).toMatchObject([
+    { level: 'warning', message: expect.stringContaining('no negation'), source: { file, line: 2 } },
+    { level: 'warning', message: expect.stringContaining('"ana" is no owner'), source: { file, line: 3 } },
+  ]);
+});

@@ -1,14 +1,17 @@
+import path from 'node:path';
 import pMap from 'p-map';
 import { quote } from 'shlex';
 import { History } from '@/lib/engine/change/history';
 import { declaredBase, githubHosts } from '@/lib/engine/change/hosts';
 import { branchNamed, declaredBaseOf, findTeamBase, readRefs } from '@/lib/engine/change/refs';
+import { CODEOWNERS_PATHS, parseCodeowners } from '@/lib/engine/diffs/codeowners';
 import { type Area, type AreaContext, type Fault, reportNeedsCheckouts, workspaceOf } from '@/lib/engine/doctor/area';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { RemoteReader } from '@/lib/engine/pulls/remotes';
 import { describeRemote } from '@/lib/engine/workspace/descriptor-values';
 import { checkoutsOf, type UnitCheckout, type UnitLocation, UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import type { Workspace } from '@/lib/engine/workspace/workspace';
+import { isFile, readText } from '@/lib/system/files';
 import { GIT_PROCESSES, git } from '@/lib/system/git';
 import type { Problem } from '@/lib/system/problems';
 import { problemOf } from '@/lib/system/problems';
@@ -66,6 +69,23 @@ function missingRepoFault({ descriptor }: Workspace, { name, dir }: UnitLocation
   };
 }
 
+const LISTED_CODEOWNERS_LINES = 10;
+
+function codeownersFaults(top: string, origin: string | null): Fault[] {
+  const name = CODEOWNERS_PATHS.find((each) => isFile(path.join(top, each)));
+  if (!name) return [];
+  const file = path.join(top, name);
+  try {
+    const { problems } = parseCodeowners(name, readText(file) ?? '', origin);
+    const next = `Correct it. Until then it gives no owners${problems.length > LISTED_CODEOWNERS_LINES ? `, as ${problems.length} lines of this file do` : ''}.`;
+    return problems
+      .slice(0, LISTED_CODEOWNERS_LINES)
+      .map(({ line, message }) => ({ message, next, source: { file, line } }));
+  } catch (error) {
+    return [problemOf(error)];
+  }
+}
+
 /** Returns the repositories that git can read. */
 async function checkOrigins(
   { knowledge: { workspace }, report }: AreaContext,
@@ -83,6 +103,7 @@ async function checkOrigins(
     }
   };
   const origins = new Map(await pMap(checkoutsOf(locations), originOf, { concurrency: 8 }));
+  for (const [top, origin] of origins) report('warning', ...codeownersFaults(top, origin));
   const having = (origin: string | null): UnitLocation[] =>
     locations.filter(({ checkout }) => checkout && origins.get(checkout.top) === origin);
 
