@@ -154,7 +154,7 @@ export function RunToggles({ toggles, task }: Pick<RunView, 'toggles' | 'task'>)
   const chosen = toggles.filter(isChosen);
   const defaults = toggles.filter((setting) => !isChosen(setting));
   return (
-    <Section id="toggles" title="Toggles in force">
+    <Section id="toggles" title="Toggles">
       <RunSettings settings={chosen} task={task} empty="Nobody had chosen a value." />
       {defaults.length > 0 && (
         <More label={`${defaults.length} from the profile or the catalog`}>

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Reason } from '@/components/toggles/reason';
-import { layerWords, Value } from '@/components/toggles/value';
+import { layerWords, NotEnforced, Value } from '@/components/toggles/value';
 import { TextLink } from '@/components/ui/link';
 import { Rows } from '@/components/ui/section';
 import { SourceRef } from '@/components/ui/source';
@@ -9,7 +9,7 @@ import { isChosen } from '@/lib/engine/toggles/resolve';
 import { hrefs } from '@/lib/text/hrefs';
 
 interface RunSettingsProps {
-  settings: (SettingInForce & { title?: string })[];
+  settings: (SettingInForce & { title?: string; enforced?: boolean | null | undefined })[];
   task: string;
   empty?: string;
 }
@@ -31,6 +31,7 @@ export function RunSettings({ settings, task, empty }: RunSettingsProps): ReactN
               <p className="text-faint text-xs">
                 {[title && id, layerWords(setting, 'personal')].filter(Boolean).join(' · ')}
               </p>
+              <NotEnforced enforced={setting.enforced} />
             </div>
             {isChosen(setting) && (
               <div className="wrap-anywhere min-w-0">

@@ -95,7 +95,7 @@ export function Consequences({ toggle: { consequences, setting, unserved } }: { 
                   value={value === '*' ? 'any value' : value}
                   variant={value === setting?.value ? 'chosen' : 'plain'}
                 />
-                {value === setting?.value && <span className="text-accent text-xs">In force</span>}
+                {value === setting?.value && <span className="text-accent text-xs">Current value</span>}
               </p>
               <p className="text-muted">{description || 'Its pack does not say.'}</p>
               {unserved.includes(value) && (
@@ -109,13 +109,15 @@ export function Consequences({ toggle: { consequences, setting, unserved } }: { 
   );
 }
 
-export function Dependents({ toggle: { id, gates, gates_problem } }: { toggle: Explanation }): ReactNode {
+export function Dependents({ toggle: { id, gates, gates_problem, enforced } }: { toggle: Explanation }): ReactNode {
   return (
     <Section id="gates" title="Gates that depend on it">
       {gates_problem && <ErrorState error={gates_problem} />}
       {gates?.length === 0 && (
         <EmptyLine>
-          No gate names it under <Code>when</Code> or reads <Code>{`\${toggle.${id}}`}</Code>.
+          No gate names it under <Code>when</Code>, reads <Code>{`\${toggle.${id}}`}</Code> or calls{' '}
+          <Code>deck toggle get {id}</Code>.{' '}
+          {enforced ? 'deck itself acts on it.' : 'Agents are told of it, and nothing checks that they follow it.'}
         </EmptyLine>
       )}
       {gates && gates.length > 0 && (
@@ -124,7 +126,7 @@ export function Dependents({ toggle: { id, gates, gates_problem } }: { toggle: E
             <li key={`${pack} ${id}`} className="flex flex-col gap-0.5 px-3.5 py-2.5">
               <p className="wrap-anywhere font-medium">{title}</p>
               <p className="text-muted">
-                {values ? `Applies under ${ANY_OF.format(values) || 'no value'}.` : 'Its command reads the value.'}
+                {values ? `Applies under ${ANY_OF.format(values) || 'no value'}.` : 'It reads the value.'}
               </p>
               <code className="wrap-anywhere whitespace-pre-wrap py-0.5 font-mono text-muted text-xs">{command}</code>
               <p className="text-faint text-xs">

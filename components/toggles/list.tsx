@@ -21,7 +21,7 @@ import { AnswerForm } from './answer-form';
 import { type ChoiceList, type Group, isDecided, layersOf, type Row } from './choice-list';
 import { defaultAddress, openForm, unshadowed } from './form-state';
 import { Reason } from './reason';
-import { Author, layerWords, Risk, Value } from './value';
+import { Author, layerWords, NotEnforced, Risk, Value } from './value';
 import { type View, viewFrom } from './view';
 
 const EXCEPTIONS_IN_SIGHT = 4;
@@ -50,6 +50,7 @@ function ToggleRow({ row, view }: { row: Row; view: View }): ReactNode {
         <TextLink quiet href={hrefs.toggle(id, view)} title={id}>
           {row.title}
         </TextLink>
+        <NotEnforced enforced={row.enforced} />
       </div>
       <div className="xl:order-last">
         <Risk risk={row.risk} />
@@ -153,12 +154,13 @@ export async function Matrix({ groups, view, page, hrefOf }: MatrixProps): Promi
               </th>
               <td colSpan={repos.length} />
             </tr>
-            {rows.map(({ id, title }) => (
+            {rows.map(({ id, title, enforced }) => (
               <Tr key={id}>
                 <th scope="row" className={`${PINNED} min-w-36 bg-surface py-2`}>
                   <TextLink quiet href={hrefs.toggle(id, view)}>
                     {title}
                   </TextLink>
+                  <NotEnforced enforced={enforced} />
                 </th>
                 {toggles
                   .find((each) => each.id === id)

@@ -2,6 +2,7 @@ import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { Time } from '@/components/ui/time';
 import { TONE_SURFACE, TONE_TEXT } from '@/components/ui/tone';
+import { NOT_ENFORCED, WHY_NOT_ENFORCED } from '@/lib/engine/toggles/not-enforced';
 import type { Setting } from '@/lib/engine/toggles/resolve';
 import type { RecordedChoice } from '@/lib/operations/toggles/choices';
 
@@ -29,6 +30,15 @@ export function Value({
     >
       {value || '(empty)'}
     </code>
+  );
+}
+
+export function NotEnforced({ enforced }: { enforced?: boolean | null | undefined }): ReactNode {
+  if (enforced !== false) return null;
+  return (
+    <span title={WHY_NOT_ENFORCED} className="block font-normal text-faint text-xs italic">
+      {NOT_ENFORCED}
+    </span>
   );
 }
 

@@ -3,6 +3,7 @@ import { constants } from 'node:os';
 import path from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { NOT_ENFORCED } from '@/lib/engine/toggles/not-enforced';
 import { pendingToggles } from '@/lib/operations/toggles/ask-plan';
 import { listToggles } from '@/lib/operations/toggles/list';
 import { explainSystemError, isDeckError } from '@/lib/system/errors';
@@ -164,7 +165,11 @@ async function statusView(terminal: Terminal): Promise<string[]> {
   const { knowledge } = terminal.context;
   const rowsOf = (some: typeof toggles): string[] =>
     columns(
-      some.map(({ id, value, layer }) => [id, plain(value ?? 'no value'), paint('dim', layer)]),
+      some.map(({ id, value, layer, enforced }) => [
+        id,
+        plain(value ?? 'no value'),
+        paint('dim', enforced === false ? `${layer}; ${NOT_ENFORCED}` : layer),
+      ]),
       '  ',
     );
   return [
@@ -176,7 +181,7 @@ async function statusView(terminal: Terminal): Promise<string[]> {
       ['Profile', profile],
       ['To ask', questions.length > 0 ? `${questions.length}; see "asks"` : 'nothing'],
     ]),
-    ...section('In force', rowsOf(toggles.filter(({ id }) => HEADLINE_TOGGLES.includes(id)))),
+    ...section('Main toggles', rowsOf(toggles.filter(({ id }) => HEADLINE_TOGGLES.includes(id)))),
     ...section('Chosen for this task', rowsOf(toggles.filter(({ layer }) => layer === 'task'))),
   ];
 }

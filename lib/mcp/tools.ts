@@ -35,7 +35,7 @@ export const TOOLS: readonly Tool[] = [
   defineTool({
     name: 'brief',
     description:
-      "Call this first. A task's goal, criteria, order of repositories, their folders and branches, decisions in force, what to ask, gate commands, current failures and earlier answers.",
+      "Call this first. A task's goal, criteria, order of repositories, their folders and branches, decisions, what to ask, gate commands, current failures and earlier answers.",
     effect: 'reads',
     input: z.strictObject({ task }),
     run: async (context, { task }) => renderBrief(await call(showBrief, context, { id: task })),

@@ -3,6 +3,7 @@ import { quote } from 'shlex';
 import { bareTitle } from '@/lib/engine/board/task';
 import { describeState } from '@/lib/engine/consultations/stages';
 import { ASK } from '@/lib/engine/packs/toggles';
+import { NOT_ENFORCED } from '@/lib/engine/toggles/not-enforced';
 import { isChosen } from '@/lib/engine/toggles/resolve';
 import type { Brief } from '@/lib/operations/brief/show';
 import type { BriefCheckout } from '@/lib/operations/brief/work';
@@ -51,7 +52,9 @@ export function renderBrief(brief: Brief): string[] {
         'deck path REPO',
       ),
     ),
-    ...section('Decisions in force', decisionLines(brief)),
+    ...section('Decisions in force', decisionLines(brief, true)),
+    ...section(`Decisions ${NOT_ENFORCED}: follow them, though nothing checks it`, decisionLines(brief, false)),
+    ...section('Decisions that a gate may read', decisionLines(brief, null)),
     ...section('To ask, at the stage named', bullets(toAsk)),
     ...section(brief.gates ? `Gates, at level ${brief.gates.level}` : 'Gates', gateLines(brief)),
     ...section('Current failures', failureLines(brief)),
@@ -128,14 +131,15 @@ const capped = (lines: string[], most: number, rest: string): string[] =>
   lines.length > most ? [...lines.slice(0, most), `  and ${lines.length - most} more (${rest})`] : lines;
 
 /** A default is nobody's decision. The values of a profile are, once somebody has chosen that profile. */
-function decisionLines(brief: Brief): string[] {
-  const decided = brief.decisions.filter(({ value }) => value !== ASK);
+function decisionLines({ decisions }: Brief, enforced: boolean | null): string[] {
+  const decided = decisions.filter((each) => each.value !== ASK && each.enforced === enforced);
   const chosen = decided.filter(isChosen);
-  const byProfile = chosen.some(({ id }) => id === 'profile') ? decided.filter(({ layer }) => layer === 'profile') : [];
+  const hasProfile = decisions.some((each) => each.id === 'profile' && each.value !== ASK && isChosen(each));
+  const byProfile = hasProfile ? decided.filter(({ layer }) => layer === 'profile') : [];
   return bullets([
     ...chosen.map((each) => `${each.id}=${each.value}, from ${layerOf(each)}: ${each.reason ?? 'no reason was given'}`),
     ...(byProfile.length > 0
-      ? [`By that profile: ${byProfile.map(({ id, value }) => `${id}=${value}`).join(' ')}`]
+      ? [`By the profile: ${byProfile.map(({ id, value }) => `${id}=${value}`).join(' ')}`]
       : []),
   ]);
 }

@@ -1,4 +1,5 @@
 import { ASK } from '@/lib/engine/packs/toggles';
+import { NOT_ENFORCED, WHY_NOT_ENFORCED } from '@/lib/engine/toggles/not-enforced';
 import { isChosen, type Setting } from '@/lib/engine/toggles/resolve';
 import type { OutputOf } from '@/lib/operations/operation';
 import type { previewChoices } from '@/lib/operations/toggles/batch';
@@ -20,6 +21,7 @@ export function renderToggles({ toggles, groups, profile, repo, scope }: OutputO
       toggle.value === ASK ? paint('yellow', '?') : ' ',
       toggle.id,
       toggle.value ?? '',
+      toggle.enforced === false ? NOT_ENFORCED : '',
       paint('dim', `${layerOf(toggle)}${toggle.reason ? `: ${toggle.reason}` : ''}`),
     ]),
   );
@@ -59,6 +61,10 @@ export function renderExplanation(toggle: OutputOf<typeof explainToggle>): strin
     '',
     ...columns([
       ['value', setting ? `${setting.value}, from ${layerOf(setting)}` : 'none'],
+      [
+        'effect',
+        toggle.enforced === null ? 'unknown' : toggle.enforced ? 'enforced' : `${NOT_ENFORCED}: ${WHY_NOT_ENFORCED}`,
+      ],
       ['origin', toggle.origin],
       ['risk', toggle.risk],
       ['stages', toggle.stages.join(', ') || 'none'],
@@ -109,22 +115,26 @@ type Chosen = Omit<OutputOf<typeof setToggle>, 'revision'>;
 
 const CHANGES = { starts: 'starts', stops: 'stops', blocked: 'is blocked', command: 'gets another command' };
 
-const describeValueInForce = ({ id, applies }: Chosen): string =>
+const describeValue = ({ id, applies }: Chosen): string =>
   applies ? `${id} is ${applies.value}, from ${layerOf(applies)}.` : `${id} has no value.`;
 
-const unservedLine = ({ id, after, unserved }: Chosen): string[] =>
-  unserved ? [`No gate serves ${id}: ${after.value}. "deck toggle explain ${id}" shows the values that have one.`] : [];
+function effectLine({ id, after, unserved, enforced }: Chosen): string[] {
+  if (enforced === false && after.value !== null) return [`${id} is ${NOT_ENFORCED}: ${WHY_NOT_ENFORCED}.`];
+  return unserved
+    ? [`No gate serves ${id}: ${after.value}. "deck toggle explain ${id}" shows the values that have one.`]
+    : [];
+}
 
 export function renderChosen(chosen: Chosen): string[] {
   const { id, layer, file, before, after, applies, shadowed } = chosen;
-  if (after.value === null) return [`Withdrew ${id} from ${layer}.`, `Now ${describeValueInForce(chosen)}`];
+  if (after.value === null) return [`Withdrew ${id} from ${layer}.`, `Now ${describeValue(chosen)}`];
   return [
     `Set ${id} to ${after.value} at ${layer}, in ${file}.`,
     ...(after.reason === null && before.reason !== null
       ? [`The earlier reason was dropped: "${before.reason}". Give one with --why.`]
       : []),
-    ...(shadowed || applies?.value !== after.value ? [`Here and now, ${describeValueInForce(chosen)}`] : []),
-    ...unservedLine(chosen),
+    ...(shadowed || applies?.value !== after.value ? [`Here and now, ${describeValue(chosen)}`] : []),
+    ...effectLine(chosen),
   ];
 }
 
@@ -140,7 +150,7 @@ export function renderPreview({ diff, changes, gates, problems }: OutputOf<typeo
       ...problems.map((problem) => `  ${formatProblem(problem)}`),
     ]),
     '',
-    ...changes.flatMap((change) => [`Afterwards, ${describeValueInForce(change)}`, ...unservedLine(change)]),
+    ...changes.flatMap((change) => [`Afterwards, ${describeValue(change)}`, ...effectLine(change)]),
     'Nothing was written.',
   ];
 }

@@ -1,13 +1,14 @@
 import { dirname } from 'node:path';
 import { quote } from 'shlex';
 import { localFolders } from '@/lib/engine/change/local-folders';
+import { settingsWithEnforcement } from '@/lib/engine/gates/enforcement';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { isUnsaved } from '@/lib/engine/mounts/drift';
 import { isLive } from '@/lib/engine/mounts/report';
 import { readPacks } from '@/lib/engine/packs/load';
 import type { Run } from '@/lib/engine/runs/records';
 import { runStatus } from '@/lib/engine/runs/run-view';
-import { isChosen, type SettingInForce, togglesInForce } from '@/lib/engine/toggles/resolve';
+import { isChosen, type SettingInForce } from '@/lib/engine/toggles/resolve';
 import { computeVerdict, type VerdictResult } from '@/lib/engine/verdict/compute';
 import { inputUnitsOf } from '@/lib/engine/verdict/findings';
 import type { Blocker, Verdict } from '@/lib/engine/verdict/schema';
@@ -141,16 +142,17 @@ function headlineOf(
 }
 
 function decisionsOf(
-  { toggles, reach }: BundleFacts,
+  { toggles, reach, knowledge, last }: BundleFacts,
   isWanted: (setting: SettingInForce) => boolean,
 ): Bundle['decisions']['recorded'] {
-  return togglesInForce(toggles, reach.reached)
-    .filter(isWanted)
-    .map((setting) => ({
-      ...setting,
-      title: toggles.catalog.toggles.get(setting.id)?.title ?? setting.id,
-      why_missing: setting.reason === null,
-    }));
+  // A team server lacks the repositories' scripts, which the machine of the last run has read.
+  const recorded = (knowledge.location.hosted && last?.toggles.filter(({ enforced }) => enforced)) || [];
+  return settingsWithEnforcement(toggles, reach.reached, isWanted).map((setting) => ({
+    ...setting,
+    enforced: recorded.some(({ id, repo }) => id === setting.id && repo === setting.repo) || setting.enforced,
+    title: toggles.catalog.toggles.get(setting.id)?.title ?? setting.id,
+    why_missing: setting.reason === null,
+  }));
 }
 
 /** The task's runs, after those of others whose results count for it. */

@@ -10,7 +10,7 @@ import { listedPullSchema, pullStatusSchema } from '@/lib/engine/pulls/view';
 import { runSummarySchema } from '@/lib/engine/runs/run-view';
 import { stageRecordSchema } from '@/lib/engine/stage/record';
 import { checkTestsSchema } from '@/lib/engine/test-reports/schema';
-import { settingSchema } from '@/lib/engine/toggles/resolve';
+import { enforcedSchema, settingSchema } from '@/lib/engine/toggles/resolve';
 import { CHECK_STATES, linkSchema, verdictSchema } from '@/lib/engine/verdict/schema';
 import { problemSchema, sourceSchema } from '@/lib/system/problems';
 import { NO_REVIEW, reviewSchema } from './review-schema';
@@ -104,6 +104,7 @@ const decisionSchema = settingSchema.extend({
   title: z.string(),
   repo: text,
   why_missing: z.boolean(),
+  enforced: enforcedSchema,
 });
 
 const takenSchema = measurementSchema.extend({

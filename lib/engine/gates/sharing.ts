@@ -11,8 +11,10 @@ const CALLS_DECK = /(?<![\w.$-])deck(?:\.cjs)?["',]*[ \t]+["']?[a-z$-]/;
 const READS_TASK = /\bDECK_(?!ROOT\b)[A-Z]/;
 const COMMENT = /^\s*(?:#|\/\/).*$/gm;
 
+export const withoutComments = (code: string): string => code.replace(COMMENT, '');
+
 const usesTask = (code: string): boolean =>
-  [CALLS_DECK, READS_TASK].some((pattern) => pattern.test(code.replace(COMMENT, '')));
+  [CALLS_DECK, READS_TASK].some((pattern) => pattern.test(withoutComments(code)));
 
 export const usesTarget = (gate: Gate): boolean => togglesOf(gate).includes('target');
 

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { commandOf, mergeGates, packLabel, sourceOf, togglesOf } from '@/lib/engine/packs/gates';
-import { type Catalog, ladderOf, type Toggle } from '@/lib/engine/packs/toggles';
+import { ladderOf, type Toggle } from '@/lib/engine/packs/toggles';
 import type { FileLayer } from '@/lib/engine/toggles/choices';
-import { TEAM, type ToggleContext, Toggles } from '@/lib/engine/toggles/resolve';
+import { enforcedSchema, TEAM, type ToggleContext, Toggles } from '@/lib/engine/toggles/resolve';
 import { unservedValues, wantedBy } from '@/lib/engine/toggles/unserved-values';
 import { valuesOf } from '@/lib/engine/toggles/values';
 import { UnitLocator } from '@/lib/engine/workspace/unit-locator';
@@ -12,6 +12,7 @@ import { asProblem, type Problem, problemSchema, sourceSchema } from '@/lib/syst
 import { secretsIn } from '@/lib/system/secrets';
 import { unique } from '@/lib/system/words';
 import type { YamlFile } from '@/lib/system/yaml-read';
+import { Enforcement } from './enforcement';
 import { requireDeclaredTargets } from './obstacles';
 import { Planner } from './plan';
 import type { Check } from './plan-schema';
@@ -137,19 +138,24 @@ export const dependentsSchema = z.object({
   gates_problem: problemSchema.nullable(),
   /** The values that no gate serves, while others are served. */
   unserved: z.array(z.string()),
+  enforced: enforcedSchema,
 });
 
 /** The gates that a toggle switches or feeds. Every gate depends on `gate_level`, by its rung. */
 export function toggleDependents(
-  knowledge: Knowledge,
-  catalog: Catalog,
+  toggles: Toggles,
   toggle: Toggle,
+  repo: string | null,
 ): z.infer<typeof dependentsSchema> {
+  const { knowledge, catalog } = toggles;
+  const enforcement = new Enforcement(toggles);
+  const enforced = enforcement.of(toggle.id, repo);
   try {
+    const reading = enforcement.gatesReading(toggle.id);
     const all = knowledge.part(mergeGates).gates;
     const ladder = toggle.id === 'gate_level' ? ladderOf(catalog) : null;
     const gates = all
-      .filter((gate) => ladder || togglesOf(gate).includes(toggle.id))
+      .filter((gate) => ladder || togglesOf(gate).includes(toggle.id) || reading.includes(gate))
       .map((gate) => {
         const wanted = wantedBy(gate, toggle);
         const rung = ladder?.indexOf(gate.entry.from_level ?? ladder[0] ?? '') ?? -1;
@@ -159,8 +165,8 @@ export function toggleDependents(
         return { id, title: entry.title ?? id, ...declared, values: reached ?? wanted };
       });
     const unserved = unservedValues(toggle, valuesOf(toggle, catalog, knowledge.workspace) ?? [], all);
-    return { gates, gates_problem: null, unserved };
+    return { gates, gates_problem: null, unserved, enforced };
   } catch (error) {
-    return { gates: null, gates_problem: asProblem(error), unserved: [] };
+    return { gates: null, gates_problem: asProblem(error), unserved: [], enforced };
   }
 }

@@ -43,7 +43,9 @@ export const runStartSchema = z.object({
   covered_repos: names,
   gates: z.array(plannedGateSchema),
   /** Every toggle, then those that differ in a covered repository. */
-  toggles: z.array(settingSchema.extend({ id: z.string(), repo: z.string().nullable() })),
+  toggles: z.array(
+    settingSchema.extend({ id: z.string(), repo: z.string().nullable(), enforced: z.boolean().nullish() }),
+  ),
   commits: z.array(
     z.object({
       repo: z.string(),

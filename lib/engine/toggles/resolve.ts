@@ -47,6 +47,9 @@ export const settingSchema = z.object({
 });
 export type Setting = z.infer<typeof settingSchema>;
 
+/** Whether deck or a gate acts on a toggle. Null where that is unknown, as in a record from before it was kept. */
+export const enforcedSchema = z.boolean().nullable().default(null);
+
 /** Whose choices count. */
 export interface ToggleContext {
   /** Whose task files apply, strongest first: a task, then the session. */

@@ -62,7 +62,9 @@ test('defaults are left out, and the values of a profile once somebody chose it 
   expect(await briefOf(box, 'SHOP-4')).toMatch(/Decisions in force\n- gate_level=static[^\n]*\n\n/);
   box.write({ '.deck/choices.yaml': 'profile: guided\n' });
   const brief = await briefOf(box, 'SHOP-4');
-  expect(brief).toMatch(/By that profile: .*board_parallelism=1/);
+  expect(brief).toMatch(/in force\n(?:.+\n)*- By the profile: .*board_parallelism=1/);
+  expect(brief).toMatch(/Decisions recorded, not enforced.*\n- By the profile: .*strict_gates=true/);
+  expect(brief.match(/strict_gates/g)).toHaveLength(1);
   expect(brief).not.toContain('collide_on');
 });
 

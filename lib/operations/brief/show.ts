@@ -6,8 +6,9 @@ import { type BundleFacts, gatherFacts } from '@/lib/engine/bundles/facts';
 import { consultationViewSchema, stageSchema } from '@/lib/engine/consultations/consultation';
 import { passageSchema } from '@/lib/engine/consultations/passages';
 import { describeStage, routeSchema, stagesOf } from '@/lib/engine/consultations/stages';
+import { settingsWithEnforcement } from '@/lib/engine/gates/enforcement';
 import { Knowledge } from '@/lib/engine/knowledge';
-import { settingSchema, Toggles, toggleContextOf, togglesInForce } from '@/lib/engine/toggles/resolve';
+import { enforcedSchema, settingSchema, Toggles, toggleContextOf } from '@/lib/engine/toggles/resolve';
 import { RUN_CHECKOUTS, type UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { listBoard, taskOutlook } from '@/lib/operations/board/show';
 import { taskState } from '@/lib/operations/bundles/task-state';
@@ -41,7 +42,7 @@ const briefSchema = z.object({
   /** Null on a team server. */
   root: z.string().nullable(),
   waits_for: names,
-  decisions: z.array(settingSchema.extend({ id: z.string(), repo: z.string().nullable() })),
+  decisions: z.array(settingSchema.extend({ id: z.string(), repo: z.string().nullable(), enforced: enforcedSchema })),
   to_ask: z.array(boardQuestionSchema),
   /** Null when they cannot be planned. `problems` then says why. */
   gates: z
@@ -110,7 +111,7 @@ export const showBrief = defineOperation({
       checkouts: checkoutsOfTask(facts, locator),
       root: knowledge.location.hosted ? null : locator.root,
       waits_for: outlook?.depends_on.filter(({ done }) => !done).map((other) => other.id) ?? [],
-      decisions: togglesInForce(toggles, order),
+      decisions: settingsWithEnforcement(toggles, order),
       // From this machine's choices, which a team server lacks.
       to_ask: await pendingDecisionsOfTask(knowledge, asking, board.tasks, new Conflicts(graph)),
       gates: await gatesOf({ ...context, knowledge: inWorkingCopies(knowledge, locator) }, facts, problems),

@@ -3,11 +3,11 @@ import { hostname } from 'node:os';
 import { collectionCommit } from '@/lib/engine/change/all-checkouts';
 import { localFolders } from '@/lib/engine/change/local-folders';
 import type { Report } from '@/lib/engine/change/report';
+import { settingsWithEnforcement } from '@/lib/engine/gates/enforcement';
 import { maskPlan } from '@/lib/engine/gates/selection';
 import { editOf, isWeakened } from '@/lib/engine/policy/edits';
 import { applies, checksByKey, demandOf, requiredBy } from '@/lib/engine/policy/required';
 import { BASE_ID, type RunStart } from '@/lib/engine/runs/records';
-import { togglesInForce } from '@/lib/engine/toggles/resolve';
 import { compactTimestamp } from '@/lib/system/names';
 import { secretsIn } from '@/lib/system/secrets';
 import { unique } from '@/lib/system/words';
@@ -46,7 +46,7 @@ export function buildRunStart(
     named_repos: unique(request.repos),
     covered_repos: covered,
     gates: maskPlan(plans, secretsIn(knowledge.env.vars)),
-    toggles: togglesInForce(toggles, covered),
+    toggles: settingsWithEnforcement(toggles, covered),
     commits: covered
       .flatMap((repo) => change.reports.get(repo) ?? [])
       .map((each) => (isOnBase ? baseCommitOf(each) : each)),

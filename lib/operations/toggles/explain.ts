@@ -73,7 +73,7 @@ export const explainToggle = defineOperation({
       team_only: toggle.team_only ?? false,
       question: (setting?.value === ASK && pendingQuestions(toggles, repo).find((each) => each.id === id)) || null,
       consequences: consequencesOf(toggle, toggles.catalog, knowledge.workspace),
-      ...toggleDependents(knowledge, toggles.catalog, toggle),
+      ...toggleDependents(toggles, toggle, repo),
       impact: Object.entries(toggle.impact ?? {}).map(([value, text]) => ({ value, text })),
       depends_on: Object.entries(toggle.depends_on ?? {}).map(([other, wanted]) => {
         const isKnown = toggles.catalog.toggles.has(other);

@@ -1,7 +1,8 @@
 import * as z from 'zod';
+import { Enforcement } from '@/lib/engine/gates/enforcement';
 import { ASK, DEFAULT_PROFILE, declarationOf } from '@/lib/engine/packs/toggles';
 import { entriesOf } from '@/lib/engine/toggles/entries';
-import { settingSchema } from '@/lib/engine/toggles/resolve';
+import { enforcedSchema, settingSchema } from '@/lib/engine/toggles/resolve';
 import { validateToggles } from '@/lib/engine/toggles/validate';
 import { canonical } from '@/lib/engine/toggles/values';
 import { defaultRepos } from '@/lib/engine/workspace/workspace';
@@ -36,6 +37,7 @@ export const listToggles = defineOperation({
         summary: z.string().nullable(),
         /** The catalog's value. */
         default: z.string().nullable(),
+        enforced: enforcedSchema,
       }),
     ),
   }),
@@ -55,6 +57,7 @@ export const listToggles = defineOperation({
     if (stage !== undefined && !catalog.stages.includes(stage)) throw unknownName('stage', stage, catalog.stages);
     if (group !== undefined && !catalog.groups.has(group)) throw unknownName('group', group, catalog.groups.keys());
     const noValue = { value: null, layer: 'catalog', source: 'no value', team: false, reason: null, at: null } as const;
+    const enforcement = new Enforcement(toggles);
     const listed = [...catalog.toggles.values()]
       .filter(
         (toggle) =>
@@ -72,6 +75,7 @@ export const listToggles = defineOperation({
           origin: declarationOf(toggle).pack,
           summary: toggle.summary ?? null,
           default: toggle.default === undefined ? null : canonical(toggle, toggle.default),
+          enforced: enforcement.of(id, repo),
           ...(setting ?? noValue),
         };
       });

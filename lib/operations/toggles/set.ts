@@ -21,7 +21,7 @@ import {
   requireRevision,
   revisionOf,
 } from '@/lib/engine/toggles/entries';
-import { settingSchema, Toggles } from '@/lib/engine/toggles/resolve';
+import { enforcedSchema, settingSchema, Toggles } from '@/lib/engine/toggles/resolve';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
@@ -62,6 +62,7 @@ export const choiceResultSchema = layerAddressSchema.extend({
   shadowed: z.boolean(),
   /** Gates serve other values of this toggle, and none serves this one. */
   unserved: z.boolean(),
+  enforced: enforcedSchema,
 });
 type ChoiceResult = z.input<typeof choiceResultSchema>;
 
@@ -139,7 +140,11 @@ export function describeChange(
   const after = entryAt(now.choices(fileLayer), fileLayer, id);
   const file = choicesFile(knowledge.workspace, fileLayer);
   const [winner] = now.stack(id, repo);
-  const { unserved } = toggleDependents(knowledge, now.catalog, requireToggle(now.catalog, id));
+  const { unserved, enforced } = toggleDependents(
+    now,
+    requireToggle(now.catalog, id),
+    fileLayer.layer === 'repo' ? repo : null,
+  );
   return {
     id,
     layer: describeLayer(fileLayer),
@@ -148,6 +153,7 @@ export function describeChange(
     before,
     after,
     revision: revisionOf(after),
+    enforced,
     applies: now.masked(id, now.find(id, repo)),
     shadowed: after.value !== null && (winner?.at?.file !== file || winner.source !== layerLabel(fileLayer)),
     unserved: after.value !== null && unserved.includes(after.value),

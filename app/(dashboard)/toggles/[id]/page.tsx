@@ -3,7 +3,7 @@ import { Consequences, Dependents, LayerStack, TwoReasons } from '@/components/t
 import { ChangeSection, History } from '@/components/toggles/change';
 import { ContextForm } from '@/components/toggles/context-form';
 import { LoadFailurePage, SavedNotice } from '@/components/toggles/notices';
-import { Risk, Value } from '@/components/toggles/value';
+import { NotEnforced, Risk, Value } from '@/components/toggles/value';
 import { contextInputOf, viewOf } from '@/components/toggles/view';
 import { Problems } from '@/components/ui/error-state';
 import { Page, PageHeader } from '@/components/ui/page';
@@ -33,6 +33,7 @@ export default async function TogglePage(props: PageProps<'/toggles/[id]'>): Pro
           <>
             <Value value={toggle.setting?.value ?? null} variant={toggle.question ? 'pending' : 'chosen'} />
             <Risk risk={toggle.risk} />
+            <NotEnforced enforced={toggle.enforced} />
           </>
         }
         description={
