@@ -32,8 +32,26 @@ CREATE TABLE `patches` (
 	PRIMARY KEY(`task`, `id`)
 );
 --> statement-breakpoint
+CREATE TABLE `test_failures` (
+	`seq` integer PRIMARY KEY NOT NULL,
+	`check_key` text NOT NULL,
+	`inputs` text NOT NULL,
+	`gate` text NOT NULL,
+	`repo` text,
+	`name` text NOT NULL,
+	`file` text,
+	`failed_run` text NOT NULL,
+	`in_ci` integer NOT NULL,
+	`on_stage` integer NOT NULL,
+	`passed_run` text,
+	`passed_at` text
+);
+--> statement-breakpoint
+CREATE INDEX `test_failures_open` ON `test_failures` (`inputs`) WHERE passed_run is null;--> statement-breakpoint
+CREATE INDEX `test_failures_flaky` ON `test_failures` (`check_key`,`name`,`file`,`passed_at`) WHERE passed_run is not null;--> statement-breakpoint
 CREATE TABLE `test_reports` (
 	`id` text PRIMARY KEY NOT NULL,
+	`at` text NOT NULL,
 	`content` blob NOT NULL
 );
 --> statement-breakpoint

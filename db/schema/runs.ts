@@ -1,3 +1,4 @@
+import { sql } from 'drizzle-orm';
 import { blob, index, integer, primaryKey, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
 import type { Result, RunEnd, RunStart, Snapshot } from '@/lib/engine/runs/records';
 
@@ -49,8 +50,37 @@ export const snapshots = sqliteTable('snapshots', {
 /** The tests and the coverage that a check reported, as compressed JSON under its digest. */
 export const testReports = sqliteTable('test_reports', {
   id: text().primaryKey(),
+  /** When it last came with a result. */
+  at: text().notNull(),
   content: blob({ mode: 'buffer' }).notNull(),
 });
+
+/** Each failure of a test. With a run in which it passed on the same inputs, it shows that the test is flaky. */
+export const testFailures = sqliteTable(
+  'test_failures',
+  {
+    seq: integer().primaryKey(),
+    check: text('check_key').notNull(),
+    /** A digest of the check and its inputs. */
+    inputs: text().notNull(),
+    gate: text().notNull(),
+    repo: text(),
+    name: text().notNull(),
+    file: text(),
+    failedRun: text('failed_run').notNull(),
+    /** Only a pass from CI clears CI's failure, and only one on the stage clears a failure there. */
+    inCi: integer('in_ci', { mode: 'boolean' }).notNull(),
+    onStage: integer('on_stage', { mode: 'boolean' }).notNull(),
+    passedRun: text('passed_run'),
+    passedAt: text('passed_at'),
+  },
+  (table) => [
+    index('test_failures_open').on(table.inputs).where(sql`passed_run is null`),
+    index('test_failures_flaky')
+      .on(table.check, table.name, table.file, table.passedAt)
+      .where(sql`passed_run is not null`),
+  ],
+);
 
 /** Each entry of each snapshot, so that results are found by their content. A trigger fills it. */
 export const snapshotContents = sqliteTable(

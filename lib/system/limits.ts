@@ -74,6 +74,11 @@ export const LIMITS = {
   waitSeconds: 50,
   /** What the logs of one `gate export` share. */
   exportedLogBytes: 8 * MIB,
+  /** A test report that is sent to a server: as JSON, and compressed. Those of one `gate export` share the second. */
+  sentReportBytes: 64 * MIB,
+  packedReportBytes: 8 * MIB,
+  /** How many failed tests of one result are watched for a later pass. */
+  trackedFailures: 200,
   /** The most of a log that one reply holds. */
   logPageBytes: MIB / 4,
   logPageLines: 500,

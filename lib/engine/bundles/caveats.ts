@@ -6,6 +6,7 @@ import { checkName, type Finding, inputUnitsOf } from '@/lib/engine/verdict/find
 import { uncheckedUnits } from '@/lib/engine/verdict/policy-blockers';
 import type { Caveat, Link, Verdict } from '@/lib/engine/verdict/schema';
 import { listOf, oneLine, plural, unique } from '@/lib/system/words';
+import { checkTestsOf } from './check-tests';
 import type { BundleFacts } from './facts';
 import type { Bundle } from './schema';
 
@@ -63,7 +64,7 @@ function rungCaveats({ facts, verification }: CaveatInput): Caveat[] {
 }
 
 /** What a pass would otherwise hide. */
-function attemptCaveats({ facts: { findings, runs } }: CaveatInput): Caveat[] {
+function attemptCaveats({ facts: { findings, runs, testReport } }: CaveatInput): Caveat[] {
   const crashed = runs.filter((run) => !run.end && runStatus(run) === 'interrupted');
   const cutOff = ({ check }: Finding): (typeof runs)[number] | undefined => {
     const run = crashed.findLast(({ heartbeat }) => heartbeat?.running.includes(check.key));
@@ -83,13 +84,14 @@ function attemptCaveats({ facts: { findings, runs } }: CaveatInput): Caveat[] {
     const unfinished = later?.run ?? cutOff(finding);
     const laterResult =
       later?.result.status === 'failed' ? 'failed, on other content than will merge' : 'could not be finished';
+    const tests = checkTestsOf(finding, testReport)?.flaky.map(({ name }) => `"${oneLine(name)}"`) ?? [];
     return [
-      ...(flaky
+      ...(flaky || tests.length > 0
         ? [
             say(
               'flaky',
-              `is flaky: it failed, then passed, on the same code.${required ? '' : ' It is not required.'}`,
-              flaky.run.id,
+              `is flaky: ${listOf(tests, 3) || 'it'} failed, then passed, on the same code.${required ? '' : ' It is not required.'}`,
+              (flaky ?? outcome.attempt).run.id,
             ),
           ]
         : []),

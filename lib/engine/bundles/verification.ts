@@ -8,16 +8,14 @@ import type { Caveat } from '@/lib/engine/verdict/schema';
 import { CHECK_STATES } from '@/lib/engine/verdict/schema';
 import { formatProblem, type Problem } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
+import { checkTestsOf } from './check-tests';
 import type { BundleFacts } from './facts';
 import type { Bundle, CheckState, GateState, Rung } from './schema';
 
 const RUNS_LISTED = 20;
 
-function checkState(
-  task: string,
-  { gate, check, required, outcome, status, reason, onBase }: Finding,
-  waived: ReadonlySet<string>,
-): CheckState {
+function checkState({ task, testReport }: BundleFacts, finding: Finding, waived: ReadonlySet<string>): CheckState {
+  const { gate, check, required, outcome, status, reason, onBase } = finding;
   const attempt = status === 'skipped' ? null : outcome.attempt;
   const run = attempt?.run;
   // A value may be a secret, or a folder of one machine.
@@ -36,18 +34,19 @@ function checkState(
     stage: attempt?.result.stage ?? null,
     shared: run && run.task !== task ? { task: run.task, actor: run.actor, machine: run.machine } : null,
     on_base: onBase,
-    report: null,
+    report: attempt && checkTestsOf(finding, testReport),
     waived: waived.has(check.key),
   };
 }
 
-function gateStates({ task, policy, findings }: BundleFacts, waived: ReadonlySet<string>): GateState[] {
+function gateStates(facts: BundleFacts, waived: ReadonlySet<string>): GateState[] {
+  const { policy, findings } = facts;
   const keyOf = ({ id, pack }: { id: string; pack: string }): string => `${id}\0${pack}`;
   const gates = new Map([...policy.gates, ...findings.map(({ gate }) => gate)].map((gate) => [keyOf(gate), gate]));
   return [...gates].map(([key, gate]) => {
     const checks = findings
       .filter((finding) => keyOf(finding.gate) === key)
-      .map((finding) => checkState(task, finding, waived));
+      .map((finding) => checkState(facts, finding, waived));
     const status = CHECK_STATES.find((candidate) => checks.some((check) => check.status === candidate)) ?? 'skipped';
     const reason = checks.length > 0 ? (checks.find((check) => check.status === status)?.reason ?? null) : gate.reason;
     const { id, title, pack, from_level, source } = gate;

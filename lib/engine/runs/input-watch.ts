@@ -15,6 +15,14 @@ export interface InputState {
 
 export const snapshotId = (snapshot: Snapshot): string => digest(JSON.stringify(Object.entries(snapshot).sort()));
 
+/** The same for some of its units. `part` is what a gate's `inputs` pick. */
+export const contentDigest = (snapshot: Snapshot, units: readonly string[], part?: string): string =>
+  snapshotId(
+    Object.fromEntries(
+      units.map((unit) => [unit, (part && snapshot[partKey(unit, part)]) || snapshot[unit] || ABSENT]),
+    ),
+  );
+
 function inputStateOf(locator: UnitLocator, units: ReadonlyMap<string, UnitContent>): InputState {
   // A sparse checkout knows the content of a unit that its gates cannot see.
   const snapshot = Object.fromEntries(

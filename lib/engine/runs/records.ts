@@ -20,6 +20,8 @@ export const runStartSchema = z.object({
   task: z.string(),
   started: z.iso.datetime(),
   machine: z.string(),
+  /** Its operating system, as Node names it. */
+  platform: z.string().optional(),
   /** What that machine's paths start with. */
   folders: names.optional(),
   pid: z.number(),
@@ -92,6 +94,8 @@ export const resultSchema = z.object({
   definition: z.string(),
   /** The snapshot taken before it ran. */
   snapshot: z.string(),
+  /** With a report: a digest of its own inputs in that snapshot, by which flaky tests are found. */
+  content: z.string().optional(),
   /** The scripts outside the collection that it ran, with their digests, by path from the root. */
   scripts: z.record(z.string(), z.string()).optional(),
   /** A script that it ran uses the task, so it counts for no other. */

@@ -33,19 +33,18 @@ export const reportSummarySchema = z.object({
   id: z.string(),
   /** Null where it reported only coverage. A flaky test counts as passed. */
   tests: testCountsSchema.nullable(),
-  /** The first of the tests that failed. */
+  /** The first of the tests that failed, of those that were skipped, and of those that passed when they were retried. */
   failures: z.array(testCaseSchema),
+  skipped: z.array(testCaseSchema).default([]),
+  flaky: z.array(testCaseSchema).default([]),
   /** Of the lines that can be run. Null where it reported only tests. */
   coverage: z.object({ lines: z.number(), covered: z.number() }).nullable(),
 });
 export type ReportSummary = z.infer<typeof reportSummarySchema>;
 
-/** What a bundle says of one check's tests. */
+/** What is shown of one check's tests. `flaky` also has those that failed in an earlier run on the same inputs. */
 export const checkTestsSchema = reportSummarySchema.extend({
   /** Of the same check on the base. Null where it has not run there. */
   base: testCountsSchema.nullable(),
-  /** The first of those that were skipped, and of those that failed and then passed on the same inputs. */
-  skipped: z.array(testCaseSchema),
-  flaky: z.array(testCaseSchema),
 });
 export type CheckTests = z.infer<typeof checkTestsSchema>;

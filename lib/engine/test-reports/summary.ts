@@ -22,10 +22,14 @@ export function summarize(report: TestReport): ReportSummary {
   const { tests, coverage } = report;
   const covered = coverage.reduce((sum, file) => sum + file.covered.length, 0);
   const missed = coverage.reduce((sum, file) => sum + file.missed.length, 0);
+  const first = (wanted: TestCase['status']): TestCase[] =>
+    tests.filter(({ status }) => status === wanted).slice(0, LIMITS.summarizedFailures);
   return {
     id: reportId(report),
     tests: tests.length === 0 && coverage.length > 0 ? null : countTests(tests),
-    failures: tests.filter(({ status }) => status === 'failed').slice(0, LIMITS.summarizedFailures),
+    failures: first('failed'),
+    skipped: first('skipped'),
+    flaky: first('flaky'),
     coverage: coverage.length > 0 ? { lines: covered + missed, covered } : null,
   };
 }

@@ -5,6 +5,7 @@ import type { Inputs } from './inputs';
 import type { TaskLinks } from './links';
 import type { Builder, CheckOutcome, Results } from './results';
 import type { Blocker, CheckStatus } from './schema';
+import type { Attempt } from './shared-results';
 
 /** One check, and what the results say about it. */
 export interface Finding extends Requirement {
@@ -13,6 +14,8 @@ export interface Finding extends Requirement {
   reason: string | null;
   /** Of a failure: what the check gave on the base, if it has run there. */
   onBase: 'passed' | 'failed' | null;
+  /** Of a pass or a failure: the result on the base that its tests are compared with. */
+  base: Attempt | null;
 }
 
 /** What only a clock or a disk can tell about the runs. */
@@ -79,8 +82,36 @@ export function findingsOf(
   return [...checks, ...elsewhere].map((each) => ({
     ...each,
     ...checkStatusOf(each, runs),
-    onBase: each.outcome.state === 'failed' ? results.onBase(each.check, reached) : null,
+    ...baseOf(each, results, reached),
   }));
+}
+
+const LIKENESS = ['none', 'system', 'machine'] as const;
+
+/** Which tests exist depends on the operating system, and which are skipped also on the machine. */
+export function likeness({ run: a }: Attempt, { run: b }: Attempt): (typeof LIKENESS)[number] {
+  if (a.platform && b.platform && a.platform !== b.platform) return 'none';
+  return a.origin === b.origin && (a.origin === 'ci' || a.machine === b.machine) ? 'machine' : 'system';
+}
+
+function baseOf(
+  { check, outcome }: RequirementWithOutcome,
+  results: Results,
+  reached: readonly string[],
+): Pick<Finding, 'onBase' | 'base'> {
+  if (outcome.state !== 'passed' && outcome.state !== 'failed') return { onBase: null, base: null };
+  const { attempt } = outcome;
+  // A pass with no tests can have lost some only where the task changed what runs them.
+  const isWanted = outcome.state === 'failed' || attempt.result.report?.tests || results.isInChangedUnit(check);
+  const found = isWanted ? results.onBase(check, reached) : null;
+  // A failure may have stopped before its last test.
+  const worth = (each: Attempt): number =>
+    2 * LIKENESS.indexOf(likeness(each, attempt)) + Number(each.result.status === 'passed');
+  const withTests = found?.attempts.filter(({ result }) => result.report?.tests) ?? [];
+  return {
+    onBase: outcome.state === 'failed' ? (found?.state ?? null) : null,
+    base: withTests.sort((a, b) => worth(a) - worth(b)).at(-1) ?? null,
+  };
 }
 
 type RequirementWithOutcome = Requirement & { outcome: CheckOutcome };

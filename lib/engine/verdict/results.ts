@@ -24,14 +24,23 @@ export type CheckOutcome =
       state: 'passed';
       attempt: Attempt;
       flaky: Attempt | null;
+      /** The failures on the same inputs, oldest first. */
+      earlier: Attempt[];
       later: Attempt | null;
       /** Why a consumer that the task changed passes only linked. */
       failsAsPinned: string | null;
     }
-  | { state: 'failed'; attempt: Attempt }
+  /** `earlier` are the failures that this one would have cleared, had it passed. */
+  | { state: 'failed'; attempt: Attempt; earlier: Attempt[] }
   | ({ state: 'stale'; attempt: Attempt } & Staleness)
   /** `attempt` is the last try that could not run, if there was one. `isCurrent`: it was on today's inputs. */
   | { state: 'missing'; attempt: Attempt | null; isCurrent?: boolean };
+
+interface OnBase {
+  state: 'passed' | 'failed';
+  /** Every pass and failure there, oldest first. */
+  attempts: Attempt[];
+}
 
 /** A `once` gate has the inputs of every unit that its run covered. */
 export const unitsOfAttempt = ({ run, result }: Attempt): string[] =>
@@ -40,6 +49,8 @@ export const unitsOfAttempt = ({ run, result }: Attempt): string[] =>
 type NamedLink = Parameters<typeof consumerLinkId>[0];
 
 const bySeq = (a: Attempt, b: Attempt): number => a.result.seq - b.result.seq;
+
+const isFinished = ({ result }: Attempt): boolean => result.status === 'passed' || result.status === 'failed';
 
 const stale = (why: string): Staleness => ({ why, isBaseOnly: false });
 
@@ -86,6 +97,11 @@ export class Results {
     return !this.own.has(run);
   }
 
+  /** Whether the task changed files of the check's own unit, or for a `once` gate of any. */
+  isInChangedUnit({ repo }: PlannedCheck): boolean {
+    return repo === null || this.inputs.differenceIn(repo) !== '';
+  }
+
   /** `covering` are the units that a `once` gate has to vouch for. */
   outcomeOf(check: PlannedCheck, covering: readonly string[], builders: readonly Builder[] = []): CheckOutcome {
     const counts = (attempt: Attempt): boolean =>
@@ -101,7 +117,7 @@ export class Results {
   }
 
   /** What a check gave on the content without the task. It decides nothing, so a laptop's word will do. */
-  onBase(check: PlannedCheck, covering: readonly string[]): 'passed' | 'failed' | null {
+  onBase(check: PlannedCheck, covering: readonly string[]): OnBase | null {
     if (!this.base) {
       const inputs = this.inputs.onBase();
       this.base = new Results(this.records, inputs, new TaskLinks(inputs, this.links.entries));
@@ -112,7 +128,16 @@ export class Results {
     // Of a gate that is not shared, a run of the task tells nothing about the base.
     if (!check.isShareable && others.length === 0) return null;
     const { state } = this.base.outcomeWith(others, check, covering, []);
-    return state === 'passed' || state === 'failed' ? state : null;
+    if (state !== 'passed' && state !== 'failed') return null;
+    const own = check.isShareable ? this.base.ownAttempts(check, check.repo === null ? covering : []) : [];
+    return { state, attempts: [...own, ...others].sort(bySeq) };
+  }
+
+  /** The task's passes and failures that hold. */
+  private ownAttempts(check: PlannedCheck, alsoFor: readonly string[]): Attempt[] {
+    return (this.attempts.get(check.key) ?? []).filter(
+      (each) => isFinished(each) && this.staleness(each, check, alsoFor) === null,
+    );
   }
 
   /** Those that hold. What is stale in another task's run explains nothing here. */
@@ -135,8 +160,7 @@ export class Results {
     builders: readonly Builder[],
   ): CheckOutcome {
     const attempts = this.attempts.get(check.key) ?? [];
-    const finished = attempts.filter(({ result }) => result.status === 'passed' || result.status === 'failed');
-    const current = [...finished.filter((each) => this.staleness(each, check, []) === null), ...others].sort(bySeq);
+    const current = [...this.ownAttempts(check, []), ...others].sort(bySeq);
     const passes = current.filter(({ result }) => result.status === 'passed');
     const failures = current.filter(({ result }) => result.status === 'failed');
 
@@ -147,7 +171,8 @@ export class Results {
       (!failure.result.stage || pass.result.stage !== undefined) &&
       this.staleness(pass, check, unitsOfAttempt(failure)) === null;
     const outcome = failures.findLast((failure) => !passes.some((pass) => clears(pass, failure)));
-    if (outcome) return { state: 'failed', attempt: outcome };
+    if (outcome)
+      return { state: 'failed', attempt: outcome, earlier: failures.filter((each) => clears(outcome, each)) };
 
     const last = attempts.at(-1) ?? null;
     const needed = check.repo === null ? covering : [];
@@ -165,6 +190,7 @@ export class Results {
         state: 'passed',
         attempt: pass,
         flaky: failures.at(-1) ?? null,
+        earlier: failures,
         later: last && last.result.status !== 'passed' && holding.every((each) => bySeq(each, last) < 0) ? last : null,
         failsAsPinned: this.failsAsPinned(pass, check),
       };
@@ -174,7 +200,7 @@ export class Results {
       const why = `it ran before ${lateBuilder(early)?.gate} had written its outputs for this code`;
       return { state: 'stale', attempt: early, ...stale(why) };
     }
-    const staleness = last && finished.includes(last) ? this.staleness(last, check, needed) : null;
+    const staleness = last && isFinished(last) ? this.staleness(last, check, needed) : null;
     if (last && staleness) return { state: 'stale', attempt: last, ...staleness };
     // A try whose checkouts could not be laid out has no content to be held against.
     const difference = last && this.staleness(last, check, needed);

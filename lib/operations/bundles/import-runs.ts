@@ -11,7 +11,8 @@ import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { recordRun } from '@/lib/operations/runs/record';
-import { DeckError } from '@/lib/system/errors';
+import { recordTestReport, sentTestReportSchema } from '@/lib/operations/runs/test-reports';
+import { DeckError, isDeckError } from '@/lib/system/errors';
 import { isFile, writeText } from '@/lib/system/files';
 import { maskOutput } from '@/lib/system/mask';
 import { recordReports } from './record-reports';
@@ -27,6 +28,7 @@ export const runExportSchema = z.object({
       results: z.array(resultSchema),
       end: runEndSchema.optional(),
       logs: z.array(z.object({ check: z.string(), text: z.string() })).default([]),
+      test_reports: z.array(sentTestReportSchema).default([]),
     }),
   ),
 });
@@ -34,7 +36,7 @@ export type RunExport = z.infer<typeof runExportSchema>;
 
 export const importRuns = defineOperation({
   name: 'runs.record_evidence',
-  summary: "Store a task's runs, logs and checkout reports from one document",
+  summary: "Store a task's runs, logs, test reports and checkout reports from one document",
   roles: MAY.sendEvidence,
   action: 'send evidence',
   runs: 'records',
@@ -74,9 +76,19 @@ export const importRuns = defineOperation({
 
 async function importRun(
   context: Context,
-  { logs, ...rows }: RunExport['runs'][number],
+  { logs, test_reports, ...rows }: RunExport['runs'][number],
 ): Promise<{ id: string; added: number }> {
   const { id } = rows.start;
+  const started = await call(recordRun, context, { id, start: rows.start });
+  for (const sent of test_reports) {
+    await call(recordTestReport, context, { id, ...sent }).catch((error: unknown) => {
+      if (!isDeckError(error) || error.code !== 'limit') throw error;
+      context.knowledge.warnings.push({
+        message: `${error.message} The run ${id} has only its counts.`,
+        next: error.next,
+      });
+    });
+  }
   const { added } = await call(recordRun, context, { id, ...rows });
   const results = findRun(await context.records(), id)?.results ?? [];
   const logged = new Set(results.filter((result) => result.logged).map(({ check }) => check));
@@ -84,5 +96,5 @@ async function importRun(
     const file = logFile(context.knowledge.location.stateDir, id, check);
     if (logged.has(check) && !isFile(file)) await writeText(file, maskOutput(text));
   }
-  return { id, added };
+  return { id, added: started.added + added };
 }

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { addTerms } from '@/db/queries/board';
 import { freezeStates, takenBranches } from '@/db/queries/bundles';
 import { findRun, snapshotsOf } from '@/db/queries/runs';
+import { findTestReport } from '@/db/queries/test-reports';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { isHeld, termsOfTask } from '@/lib/engine/board/task';
 import { gatherFacts } from '@/lib/engine/bundles/facts';
@@ -180,6 +181,7 @@ async function withOutbox(
     leadChoices: records.leadChoices?.filter(({ id }) => !chosen.includes(id)),
     runs: [...records.runs.filter(({ id }) => !own.some((run) => run.id === id)), ...own],
     snapshots: new Map([...records.snapshots, ...snapshotsOf(db, own)]),
+    testReport: (id) => findTestReport(db, id),
   };
 }
 

@@ -2,7 +2,9 @@ import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { quote } from 'shlex';
 import * as z from 'zod';
+import type { Db } from '@/db/open';
 import { findRun, pageOfRuns, runsOfTask, snapshotsOf } from '@/db/queries/runs';
+import { packedTestReport } from '@/db/queries/test-reports';
 import { gatherFacts } from '@/lib/engine/bundles/facts';
 import { Planner } from '@/lib/engine/gates/plan';
 import { checksByKey } from '@/lib/engine/policy/required';
@@ -17,11 +19,12 @@ import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import type { SentTestReport } from '@/lib/operations/runs/test-reports';
 import { DeckError } from '@/lib/system/errors';
 import { isFile, linkOrCopy, readFileEnd, writeText } from '@/lib/system/files';
 import { LIMITS } from '@/lib/system/limits';
 import { fileNameOf } from '@/lib/system/names';
-import { unique } from '@/lib/system/words';
+import { groupBy, plural, unique } from '@/lib/system/words';
 
 export const reportGates = defineOperation({
   name: 'gates.report',
@@ -75,6 +78,7 @@ export const exportRuns = defineOperation({
     const { reports, workspace } = await refreshReports(context, task);
     const count = runs.flatMap(({ results }) => results.filter(({ logged }) => logged)).length;
     const share = Math.floor(LIMITS.exportedLogBytes / Math.max(1, count));
+    const testReports = exportedTestReports(context, db, runs);
     return {
       ...toReportsInput(task, { reports: [...reports.values()], workspace }),
       runs: runs.map((run) => ({
@@ -86,10 +90,32 @@ export const exportRuns = defineOperation({
           const file = logFile(knowledge.location.stateDir, run.id, check);
           return isFile(file) ? [{ check, text: logTail(file, share) }] : [];
         }),
+        test_reports: testReports.get(run) ?? [],
       })),
     };
   },
 });
+
+/** Each report once, with the first run that names it. Where they do not all fit, those of the latest results go. */
+function exportedTestReports({ knowledge }: Context, db: Db, runs: readonly Run[]): Map<Run, SentTestReport[]> {
+  const sent = new Map(runs.map((run): [Run, SentTestReport[]] => [run, []]));
+  const named = runs.flatMap((run) => run.results.flatMap(({ report }) => (report ? [{ run, id: report.id }] : [])));
+  let [room, left]: [number, number] = [LIMITS.packedReportBytes, 0];
+  for (const [report, all] of groupBy(named.reverse(), ({ id }) => id)) {
+    const content = packedTestReport(db, report);
+    if (!content || content.length > room) left++;
+    else {
+      room -= content.length;
+      sent.get((all.at(-1) ?? all[0]).run)?.push({ report, base64: content.toString('base64') });
+    }
+  }
+  if (left > 0)
+    knowledge.warnings.push({
+      message: `The export has only the counts of ${plural(left, 'test report')}.`,
+      next: 'Export one run at a time, with "--run".',
+    });
+  return sent;
+}
 
 /** Until a task runs here, its report is the one that the Python deck left. */
 async function lastImported({ records }: Context, task: string): Promise<Run[]> {

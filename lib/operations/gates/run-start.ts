@@ -32,6 +32,7 @@ export function buildRunStart(
     task,
     started,
     machine: hostname(),
+    platform: process.platform,
     folders: localFolders(knowledge),
     pid: process.pid,
     session: knowledge.session,

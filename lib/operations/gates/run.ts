@@ -5,13 +5,16 @@ import { TaskFinder } from '@/lib/engine/board/finder';
 import { NO_OTHER_TASKS } from '@/lib/engine/bundles/read-change';
 import { NO_BOARD } from '@/lib/engine/bundles/records';
 import { findObstacle } from '@/lib/engine/gates/obstacles';
+import type { PlannedCheck } from '@/lib/engine/gates/plan';
 import { leavesToShards, plannedGateSchema } from '@/lib/engine/gates/plan-schema';
 import { maskPlan, narrowPlan } from '@/lib/engine/gates/selection';
 import { readPacks } from '@/lib/engine/packs/load';
 import { everyEdit } from '@/lib/engine/policy/descriptor-edits';
+import { contentDigest, snapshotId } from '@/lib/engine/runs/input-watch';
 import { type Result, runStartSchema } from '@/lib/engine/runs/records';
 import { HEARTBEAT_MS, runViewSchema, viewRun } from '@/lib/engine/runs/run-view';
 import { Runner } from '@/lib/engine/runs/runner';
+import type { TestReport } from '@/lib/engine/test-reports/schema';
 import { unitsUnlikeMerge } from '@/lib/engine/verdict/steps';
 import { hasRecords } from '@/lib/engine/workspace/records-dir';
 import { worktreeOf } from '@/lib/engine/workspace/unit-locator';
@@ -27,8 +30,9 @@ import { defineOperation, requireRole } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { recordRun, runSubject } from '@/lib/operations/runs/record';
 import { requireRun } from '@/lib/operations/runs/show';
+import { storeOwnTestReport } from '@/lib/operations/runs/test-reports';
 import { addToOutbox, sendOutbox } from '@/lib/operations/team/outbox';
-import { APPEND_LOG, sendLog, sendWithRetry } from '@/lib/operations/team/send';
+import { APPEND_LOG, RECORD_TEST_REPORT, sendLog, sendWithRetry } from '@/lib/operations/team/send';
 import { moveAnswersTo } from '@/lib/operations/toggles/task-layer';
 import type { Team } from '@/lib/services/team';
 import { LIMITS } from '@/lib/system/limits';
@@ -198,6 +202,8 @@ async function executeRun(
   const team = context.team();
   const stopStreaming = team && streamToServer(context, team, id, running);
 
+  const inputsOf = (check: PlannedCheck): string[] =>
+    inputs.unitsOf(check, check.repo === null ? covered : [check.repo]);
   const runnerFor = (ready: Awaited<ReturnType<Place['setUp']>>): Runner =>
     new Runner({
       ...{
@@ -209,7 +215,7 @@ async function executeRun(
         signal: context.signal,
       },
       secrets: secretsIn(context.env.vars),
-      inputsOf: (check) => inputs.unitsOf(check, check.repo === null ? covered : [check.repo]),
+      inputsOf,
       onStart({ key }, gate) {
         running.add(key);
         context.onProgress?.({ step: key, state: 'started' });
@@ -225,9 +231,16 @@ async function executeRun(
         const detail = [seconds === null ? null : `${seconds.toFixed(1)} s`, reason, linked].filter(Boolean).join('  ');
         context.onProgress?.({ step: check, state: status === 'interrupted' ? 'skipped' : status, detail });
       },
-      async store(results, snapshots) {
-        if (team) await queueLogs(context, team, id, results);
-        for (const { check } of results) running.delete(check);
+      async store(finished, snapshots, reports) {
+        if (team) await queueLogs(context, team, id, finished);
+        for (const each of reports) await keepTestReport(context, id, each);
+        for (const { check } of finished) running.delete(check);
+        const results = finished.map((result) => {
+          const check =
+            result.report && place.plans.flatMap(({ checks }) => checks).find(({ key }) => key === result.check);
+          const snapshot = check && snapshots.find((each) => snapshotId(each) === result.snapshot);
+          return snapshot ? { ...result, content: contentDigest(snapshot, inputsOf(check), check.only?.key) } : result;
+        });
         return call(recordRun, context, { id, results, snapshots, running: [...running] });
       },
     });
@@ -271,6 +284,13 @@ const TICK_MS = 1000;
 async function queueLogs(context: Context, team: Team, id: string, results: readonly Result[]): Promise<void> {
   for (const { check } of results.filter(({ logged }) => logged))
     await addToOutbox(context, team, { subject: runSubject(id), operation: APPEND_LOG, input: { id, check } });
+}
+
+/** Call before its result is stored, so that no verdict is given without it. */
+async function keepTestReport(context: Context, id: string, content: TestReport): Promise<void> {
+  const [report, team] = [storeOwnTestReport(await context.records(), content), context.team()];
+  if (team)
+    await addToOutbox(context, team, { subject: runSubject(id), operation: RECORD_TEST_REPORT, input: { id, report } });
 }
 
 /** Keeps the server's page of a run alive: its heartbeat, and the logs of the checks under way. Returns the way to stop. */

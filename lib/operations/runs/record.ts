@@ -16,6 +16,7 @@ import { gatherFacts } from '@/lib/engine/bundles/facts';
 import { snapshotId } from '@/lib/engine/runs/input-watch';
 import {
   BASE_ID,
+  type Result,
   type Run,
   type RunEnd,
   type RunStart,
@@ -25,6 +26,7 @@ import {
   runStartSchema,
   snapshotSchema,
 } from '@/lib/engine/runs/records';
+import { safeSummary } from '@/lib/engine/test-reports/sent';
 import { leftOutByLevel } from '@/lib/engine/verdict/check-blockers';
 import { auditIn } from '@/lib/operations/audit';
 import type { Context } from '@/lib/operations/context';
@@ -36,6 +38,7 @@ import { recordsOfTask } from '@/lib/operations/shared/task-records';
 import { DeckError } from '@/lib/system/errors';
 import { maskOutput } from '@/lib/system/mask';
 import { collectProblem } from '@/lib/system/problems';
+import { trackFlakyTests } from './flaky';
 
 export const recordRun = defineOperation({
   name: 'runs.record',
@@ -78,10 +81,8 @@ export const recordRun = defineOperation({
       const owner = requireOwnRun(db, context.actor, id);
       if (owner.ended) return { added: 0 };
       for (const snapshot of snapshots) appendSnapshot(db, snapshotId(snapshot), snapshot);
-      // A script may send results that no deck has masked.
-      const fresh = results.filter((result) =>
-        appendResult(db, id, { ...result, tail: result.tail && maskOutput(result.tail) }),
-      );
+      const fresh = results.map(masked).filter((result) => appendResult(db, id, result));
+      for (const result of fresh) trackFlakyTests(db, { id, origin: owner.origin }, result);
       const stored = (): RunStart | undefined => (started && start ? { ...start, id } : findRunStart(db, id));
       // A base's numbers would pass for the task's.
       if (!isOnBase) storeSamples(db, context.knowledge, haveMeasures(fresh) ? stored() : undefined, fresh, mayShare);
@@ -95,6 +96,13 @@ export const recordRun = defineOperation({
       return { added };
     });
   },
+});
+
+/** A script may send results that no deck has masked. */
+const masked = ({ report, ...result }: Result): Result => ({
+  ...result,
+  tail: result.tail && maskOutput(result.tail),
+  ...(report && { report: safeSummary(report) }),
 });
 
 export const runSubject = (id: string): string => `the run ${id}`;

@@ -5,6 +5,7 @@ import { mountsOfTask } from '@/db/queries/mounts';
 import { findPulls } from '@/db/queries/pulls';
 import { runsOfTask, snapshotsOf } from '@/db/queries/runs';
 import { StoredSharedResults } from '@/db/queries/shared-results';
+import { findTestReport } from '@/db/queries/test-reports';
 import { leadChoicesOf } from '@/db/queries/toggles';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import type { TaskRecords } from '@/lib/engine/bundles/records';
@@ -24,6 +25,7 @@ export function recordsOfTask(
       task,
       runs,
       snapshots: snapshotsOf(db, runs),
+      testReport: (id: string) => findTestReport(db, id),
       shared: new StoredSharedResults(db, runs),
       ...changeOfTask(db, task),
       bases: basesOfTask(db, task),

@@ -15,7 +15,7 @@ import { rootOf, type Team } from '@/lib/services/team';
 import { isUnreachable } from '@/lib/services/team-client';
 import { DeckError, type ErrorCode, isDeckError } from '@/lib/system/errors';
 import { problemSchema } from '@/lib/system/problems';
-import { APPEND_LOG, sendLog, sendWithRetry } from './send';
+import { APPEND_LOG, RECORD_TEST_REPORT, sendLog, sendTestReport, sendWithRetry } from './send';
 
 /** These are about the record. Any other failure is about the server or the token, and passes. */
 const REFUSALS: readonly ErrorCode[] = ['invalid_input', 'forbidden', 'not_found', 'conflict', 'refused', 'limit'];
@@ -60,12 +60,18 @@ async function sendEntries(context: Context, team: Team, awaited: boolean): Prom
     if (reason || held.has(subject)) continue;
     try {
       if (operation === APPEND_LOG) await sendLog(context, team, input, { awaited, finished: true });
+      else if (operation === RECORD_TEST_REPORT) await sendTestReport(context, team, input, awaited);
       else await sendWithRetry(team, operation, { input }, { repeatable: true, awaited });
       removeOutboxEntry(db, seq);
     } catch (error) {
       if (!isDeckError(error)) throw error;
       if (isUnreachable(error) || error.code === 'unauthenticated') return error;
-      if (!REFUSALS.includes(error.code)) held.set(subject, error);
+      if (operation === RECORD_TEST_REPORT) {
+        // Its result counts without it, so it neither holds the run back nor fails a pipeline.
+        removeOutboxEntry(db, seq);
+        const message = `The team server has the counts of ${subject}, but not one of its test reports. ${error.message}`;
+        context.knowledge.warnings.push({ message, next: error.next });
+      } else if (!REFUSALS.includes(error.code)) held.set(subject, error);
       else {
         const why = `${error.message} ${error.next}`;
         markRefused(db, seq, why);

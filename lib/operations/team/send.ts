@@ -2,10 +2,12 @@ import { createReadStream, statSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
+import { packedTestReport } from '@/db/queries/test-reports';
 import { logFile } from '@/lib/engine/runs/logs/file';
 import type { Context } from '@/lib/operations/context';
 import type { Team } from '@/lib/services/team';
 import { callServer, isUnreachable } from '@/lib/services/team-client';
+import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 
 /** After a failure, so that one command does not wait for a silent server at every call. */
@@ -88,4 +90,22 @@ async function readLogEnd(file: string, size: number): Promise<Buffer> {
   const limit = `${LIMITS.sentLogBytes / 1024 / 1024} MiB`;
   const gap = `\n[deck: ${from - START_BYTES} bytes are left out here. A server keeps ${limit} of one log.]\n`;
   return Buffer.concat([Buffer.from(from > START_BYTES ? gap : ''), await readBytes(file, from, size)]);
+}
+
+export const RECORD_TEST_REPORT = 'runs.record_test_report';
+
+const reportRefSchema = z.object({ id: z.string(), report: z.string() });
+
+/** The outbox holds only the digest of a report. */
+export async function sendTestReport(context: Context, team: Team, given: unknown, awaited: boolean): Promise<void> {
+  const { id, report } = reportRefSchema.parse(given);
+  const content = packedTestReport(await context.records(), report);
+  if (!content) return;
+  // A server may hang up on a larger body, which would look like an outage and hold up all that waits behind it.
+  if (content.length > LIMITS.packedReportBytes) {
+    const message = `The test report is past the limit of ${LIMITS.packedReportBytes / 1024 / 1024} MiB, compressed.`;
+    throw new DeckError('limit', message, 'Split the gate into several.');
+  }
+  const input = { id, report, base64: content.toString('base64') };
+  await sendWithRetry(team, RECORD_TEST_REPORT, { input }, { repeatable: true, awaited });
 }

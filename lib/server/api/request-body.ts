@@ -1,4 +1,5 @@
 import { DeckError } from '@/lib/system/errors';
+import { withinJsonLimits } from '@/lib/system/json-limits';
 import { LIMITS } from '@/lib/system/limits';
 import { suggestName } from '@/lib/system/nearest';
 import { isRecord } from '@/lib/system/yaml-read';
@@ -15,7 +16,7 @@ export function requireKnown(kind: string, given: Iterable<string>, known: reado
 
 export async function jsonBody(request: Request, limit: number = LIMITS.requestBodyBytes): Promise<Fields> {
   if (Number(request.headers.get('content-length')) > limit) throw bodyTooLarge(limit);
-  const limited = request.body?.pipeThrough(withinLimits(limit));
+  const limited = request.body?.pipeThrough(withinJsonLimits(limit, (what) => pastLimit(what, limit)));
   const body: unknown = await new Response(limited).json().catch((error: unknown) => {
     if (!(error instanceof SyntaxError)) throw error;
   });
@@ -37,48 +38,6 @@ function pastLimit(what: string, bytes: number): DeckError {
 }
 
 export const bodyTooLarge = (bytes: number): DeckError => pastLimit(`${bytes / 1024 / 1024} MiB`, bytes);
-
-const [QUOTE, BACKSLASH, COMMA, COLON, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,:[]{}');
-
-/**
- * Holds JSON to the limits as it arrives. A chunked body announces no length, and one that is deep or made of tiny
- * values must not be parsed: the three bytes of `{},` take over sixty in memory.
- */
-function withinLimits(bytes: number): TransformStream<Uint8Array, Uint8Array> {
-  const [mostValues, mostContainers] = [LIMITS.requestValuesPerMib, LIMITS.requestContainersPerMib].map(
-    (each) => (each * bytes) / 1024 / 1024,
-  ) as [number, number];
-  let [size, separators, containers, inText, escaped] = [0, 0, 0, false, false];
-  /** For each object or list that is open, how many names it has so far. */
-  const open: number[] = [];
-  return new TransformStream({
-    transform(chunk, controller) {
-      size += chunk.length;
-      if (size > bytes) throw bodyTooLarge(bytes);
-      for (const byte of chunk) {
-        if (escaped) escaped = false;
-        else if (byte === QUOTE) inText = !inText;
-        else if (inText) escaped = byte === BACKSLASH;
-        else if (byte === COMMA) separators++;
-        else if (byte === CLOSE_LIST || byte === CLOSE_OBJECT) open.pop();
-        else if (byte === COLON) {
-          separators++;
-          const names = (open.pop() ?? 0) + 1;
-          if (names > LIMITS.requestObjectNames)
-            throw pastLimit(`${LIMITS.requestObjectNames} names in one object`, bytes);
-          open.push(names);
-        } else if (byte === OPEN_LIST || byte === OPEN_OBJECT) {
-          containers++;
-          if (open.push(0) > LIMITS.requestNesting)
-            throw pastLimit(`${LIMITS.requestNesting} levels of nesting`, bytes);
-        }
-      }
-      if (containers > mostContainers) throw pastLimit(`${mostContainers} objects and lists`, bytes);
-      if (containers + separators > mostValues) throw pastLimit(`${mostValues} names and values`, bytes);
-      controller.enqueue(chunk);
-    },
-  });
-}
 
 /** Logs go to files. Any other text of an upload is stored, and read again with each bundle. */
 function requireShortTexts(value: unknown, isLog = false): void {

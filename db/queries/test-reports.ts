@@ -1,0 +1,109 @@
+import { and, count, eq, isNotNull, isNull, lt, type SQL, sql } from 'drizzle-orm';
+import QuickLRU from 'quick-lru';
+import { type Db, prepared } from '@/db/open';
+import { unpack } from '@/db/packed';
+import { testFailures, testReports } from '@/db/schema/runs';
+import type { TestReport } from '@/lib/engine/test-reports/schema';
+
+export function putTestReport(db: Db, id: string, content: Buffer): void {
+  db.insert(testReports).values({ id, at: new Date().toISOString(), content }).onConflictDoNothing().run();
+}
+
+/** Keeps a report that has come again from being removed as old. Returns whether it is stored. */
+export const renewTestReport = (db: Db, id: string): boolean =>
+  db.update(testReports).set({ at: new Date().toISOString() }).where(eq(testReports.id, id)).run().changes > 0;
+
+export const packedTestReport = (db: Db, id: string): Buffer | undefined =>
+  db.select({ content: testReports.content }).from(testReports).where(eq(testReports.id, id)).get()?.content;
+
+// One report can take tens of megabytes.
+const recent = prepared(() => new QuickLRU<string, TestReport>({ maxSize: 4, maxAge: 60_000 }));
+
+/** Callers share the value, so nobody may change it. */
+export function findTestReport(db: Db, id: string): TestReport | undefined {
+  const known = recent(db).get(id);
+  const content = known ? undefined : packedTestReport(db, id);
+  if (!content) return known;
+  const report = unpack<TestReport>(content);
+  recent(db).set(id, report);
+  return report;
+}
+
+/** The reports that last came before a time, apart from those in the runs of a task that is still in flight. */
+export function oldTestReports(db: Db, before: string): string[] {
+  const inFlight = sql`
+    select result ->> '$.report.id' as id from ran_tasks cross join runs using (task) cross join results on results.run = runs.id
+    where frozen is null and result ->> '$.report.id' is not null`;
+  return db
+    .select({ id: testReports.id })
+    .from(testReports)
+    .where(and(lt(testReports.at, before), sql`${testReports.id} not in (${inFlight})`))
+    .all()
+    .map(({ id }) => id);
+}
+
+export function removeTestReport(db: Db, id: string, before: string): void {
+  db.delete(testReports)
+    .where(and(eq(testReports.id, id), lt(testReports.at, before)))
+    .run();
+  recent(db).delete(id);
+}
+
+type TestFailure = typeof testFailures.$inferSelect;
+
+export function addTestFailures(db: Db, failures: Omit<TestFailure, 'seq' | 'passedRun' | 'passedAt'>[]): void {
+  if (failures.length > 0) db.insert(testFailures).values(failures).run();
+}
+
+/** The failures on some inputs that no pass has followed. */
+export const openTestFailures = (db: Db, inputs: string): TestFailure[] =>
+  db
+    .select()
+    .from(testFailures)
+    .where(and(eq(testFailures.inputs, inputs), isNull(testFailures.passedRun)))
+    .all();
+
+export function notePass(db: Db, failure: number, passedRun: string): void {
+  db.update(testFailures)
+    .set({ passedRun, passedAt: new Date().toISOString() })
+    .where(eq(testFailures.seq, failure))
+    .run();
+}
+
+interface FlakyRow extends Pick<TestFailure, 'check' | 'gate' | 'repo' | 'name' | 'file'> {
+  times: number;
+  at: string;
+  failed_run: string;
+  passed_run: string;
+}
+
+/** One row for each test, with its last two runs. The one that was last seen to be flaky comes first. */
+export function pageOfFlakyTests(
+  db: Db,
+  filter: { repo?: string | undefined; gate?: string | undefined },
+  offset: number,
+  limit: number,
+): { tests: FlakyRow[]; total: number } {
+  const { check, gate, repo, name, file, passedAt, failedRun, passedRun } = testFailures;
+  const where: SQL | undefined = and(
+    isNotNull(passedRun),
+    filter.repo ? eq(repo, filter.repo) : undefined,
+    filter.gate ? eq(gate, filter.gate) : undefined,
+  );
+  // Beside max(), SQLite takes the other columns from the row that has it.
+  const at = sql<string>`max(${passedAt})`;
+  const tests = db
+    .select({
+      ...{ check, gate, repo, name, file, at, times: count(), failed_run: failedRun },
+      passed_run: sql<string>`${passedRun}`,
+    })
+    .from(testFailures)
+    .where(where)
+    .groupBy(check, name, file)
+    .orderBy(sql`${at} desc`, check, name)
+    .limit(limit)
+    .offset(offset)
+    .all();
+  const each = db.selectDistinct({ check, name, file }).from(testFailures).where(where).as('each');
+  return { tests, total: db.select({ total: count() }).from(each).get()?.total ?? 0 };
+}
