@@ -5,6 +5,7 @@ import { StatusMark } from '@/components/ui/status';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
 import type { RunView } from '@/lib/engine/runs/run-view';
+import type { TestCounts } from '@/lib/engine/test-reports/schema';
 import { isChosen } from '@/lib/engine/toggles/resolve';
 import { formatDuration, groupsOf, listOf, plural } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
@@ -56,18 +57,27 @@ export function RunFacts({ run }: { run: RunView }): ReactNode {
   );
 }
 
+function testsInShort({ passed, failed }: TestCounts): string {
+  const ran = plural(passed + failed, 'test');
+  return failed > 0 ? `${failed} of ${ran}` : ran;
+}
+
 function columnsOf(run: RunView, selected?: string): Column[] {
   return run.gates.map(
     (gate): Column => ({
       ...gate,
-      squares: gate.cells.map(({ check, repo, status, reason, seconds, stage }) => ({
+      squares: gate.cells.map(({ check, repo, status, reason, seconds, stage, report }) => ({
         repo,
         outcome: status,
         reason,
-        note: [seconds !== null && formatDuration(seconds), stage?.as_pinned?.passed === false && 'only linked']
+        note: [
+          report?.tests && testsInShort(report.tests),
+          seconds !== null && formatDuration(seconds),
+          stage?.as_pinned?.passed === false && 'only linked',
+        ]
           .filter(Boolean)
           .join(', '),
-        href: hrefs.run(run.id, { check }, 'log'),
+        href: hrefs.run(run.id, { check }, report?.tests ? 'tests' : 'log'),
         selected: check === selected,
       })),
     }),

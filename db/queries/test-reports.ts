@@ -70,6 +70,14 @@ export function notePass(db: Db, failure: number, passedRun: string): void {
     .run();
 }
 
+/** Those that passed in a run after they had failed on the same inputs. */
+export const flakyTestsOfRun = (db: Db, run: string, check: string): Pick<TestFailure, 'name' | 'file'>[] =>
+  db
+    .select({ name: testFailures.name, file: testFailures.file })
+    .from(testFailures)
+    .where(and(eq(testFailures.check, check), isNotNull(testFailures.passedRun), eq(testFailures.passedRun, run)))
+    .all();
+
 interface FlakyRow extends Pick<TestFailure, 'check' | 'gate' | 'repo' | 'name' | 'file'> {
   times: number;
   at: string;

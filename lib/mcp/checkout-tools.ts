@@ -36,7 +36,7 @@ export const CHECKOUT_TOOLS: readonly Tool[] = [
   defineTool({
     name: 'gate_run',
     description:
-      "Run the team's checks over all that a task reaches, and record the evidence. Returns a few lines of what failed; gate_log has the rest. Any later edit makes the results stale.",
+      "Run the team's checks over all that a task reaches, and record the evidence. Returns the first failed tests, or a few lines of output; gate_tests and gate_log have the rest. Any later edit makes the results stale.",
     effect: 'runs',
     input: z.strictObject({
       task,

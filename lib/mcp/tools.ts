@@ -9,6 +9,7 @@ import { listBoard } from '@/lib/operations/board/show';
 import { showDiff } from '@/lib/operations/brief/diff';
 import { showCheckLog } from '@/lib/operations/brief/log';
 import { showBrief } from '@/lib/operations/brief/show';
+import { showCheckTests } from '@/lib/operations/brief/tests';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { call } from '@/lib/operations/call';
 import { listGates } from '@/lib/operations/gates/list';
@@ -24,11 +25,15 @@ import { renderBundle } from '@/lib/text/bundles';
 import { type Asking, renderDiff, renderLog } from '@/lib/text/diff';
 import { renderPlan } from '@/lib/text/gates';
 import { renderImpact, renderWhy } from '@/lib/text/graph';
+import { renderTests } from '@/lib/text/tests';
 import { renderChosen, renderExplanation, renderToggles } from '@/lib/text/toggles';
 import { CONSULTATION_TOOLS } from './consultation-tools';
 import { confirms, defineTool, pick, type Tool, task } from './tool';
 
 const asArguments: Asking = (fields) => JSON.stringify(fields);
+
+/** With the longest messages, they are about as long as a page of a log. */
+const TESTS_AT_ONCE = 15;
 
 /** What both transports serve. */
 export const TOOLS: readonly Tool[] = [
@@ -71,6 +76,26 @@ export const TOOLS: readonly Tool[] = [
     }),
     run: async (context, { task, ...rest }) =>
       renderLog(await call(showCheckLog, context, { id: task, ...rest }), asArguments),
+  }),
+  defineTool({
+    name: 'gate_tests',
+    description:
+      "A check's tests by name, the failed ones first, each with its whole message, its file and its line. They come in pages.",
+    effect: 'reads',
+    input: z.strictObject({
+      task,
+      ...pick(showCheckTests, {
+        check: 'Such as unit@orders.',
+        run: "By default, the run of the task's last result.",
+        status: 'Only the tests with this status.',
+        match: 'Only those with this in their name or file.',
+        page: 'From 1.',
+      }),
+    }),
+    run: async (context, input) =>
+      renderTests(await call(showCheckTests, context, { ...input, limit: TESTS_AT_ONCE }), (run, page) =>
+        JSON.stringify({ run, page }),
+      ),
   }),
   defineTool({
     name: 'impact',

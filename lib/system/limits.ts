@@ -75,7 +75,7 @@ export const LIMITS = {
   /** What the logs of one `gate export` share. */
   exportedLogBytes: 8 * MIB,
   /** A test report that is sent to a server: as JSON, and compressed. Those of one `gate export` share the second. */
-  sentReportBytes: 64 * MIB,
+  sentReportBytes: 48 * MIB,
   packedReportBytes: 8 * MIB,
   /** How many failed tests of one result are watched for a later pass. */
   trackedFailures: 200,

@@ -3,12 +3,14 @@ import { quote } from 'shlex';
 import { bareTitle } from '@/lib/engine/board/task';
 import { describeState } from '@/lib/engine/consultations/stages';
 import { ASK } from '@/lib/engine/packs/toggles';
+import { testCountsBesideBase } from '@/lib/engine/test-reports/words';
 import { NOT_ENFORCED } from '@/lib/engine/toggles/not-enforced';
 import { isChosen } from '@/lib/engine/toggles/resolve';
 import type { Brief } from '@/lib/operations/brief/show';
 import type { BriefCheckout } from '@/lib/operations/brief/work';
 import { listOf, oneLine } from '@/lib/system/words';
 import { plain, plainLines, section } from './format';
+import { explainsFailure, failedTestLines } from './tests';
 import { layerOf } from './toggles';
 
 const PASSAGE_LENGTH = 600;
@@ -16,6 +18,7 @@ const FOLDERS_LISTED = 40;
 const COMMANDS_LISTED = 6;
 const FAILURES_LISTED = 20;
 const TAILS_SHOWN = 3;
+const TESTS_SHOWN = 3;
 const TAIL_LENGTH = 2000;
 
 const bullets = (lines: readonly string[]): string[] => lines.map((line) => `- ${oneLine(line)}`);
@@ -170,9 +173,18 @@ const FAILURE_WORDS = {
 function failureLines({ id, failures }: Brief): string[] {
   const lines = failures
     .slice(0, FAILURES_LISTED)
-    .flatMap(({ check, status, reason, next, tail }, at) => [
+    .flatMap(({ check, status, reason, next, tail, repo, report }, at) => [
       ...bullets([`${check} ${FAILURE_WORDS[status]}${reason ? `: ${reason}` : ''}${next ? `. ${next}` : ''}`]),
-      ...(tail && at < TAILS_SHOWN
+      ...(report?.tests ? [`  Tests: ${testCountsBesideBase(report)}`] : []),
+      ...(report && at < TAILS_SHOWN
+        ? failedTestLines(
+            { ...report, failures: report.failures.slice(0, TESTS_SHOWN) },
+            repo,
+            '  ',
+            `deck gate tests ${quote(check)} --task ${quote(id)}`,
+          )
+        : []),
+      ...(tail && at < TAILS_SHOWN && !explainsFailure(report)
         ? plainLines(tail.length > TAIL_LENGTH ? `${tail.slice(0, TAIL_LENGTH)}…` : tail, '  │ ')
         : []),
     ]);

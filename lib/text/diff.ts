@@ -1,7 +1,9 @@
+import { testCountsBesideBase } from '@/lib/engine/test-reports/words';
 import type { Diff } from '@/lib/operations/brief/diff';
 import type { CheckLog } from '@/lib/operations/brief/log';
 import { plural, sizeInWords } from '@/lib/system/words';
 import { paint, plain } from './format';
+import { failedTestLines } from './tests';
 
 /** Words the fields that ask for another page: as flags, or as a tool's arguments. */
 export type Asking = (fields: Record<string, string>) => string;
@@ -54,7 +56,7 @@ export function renderDiff({ id, file_count, files_before, files, next, notes }:
 const PLACES = { start: '', offset: '', failure: ', near the first error', end: ', at the end' };
 
 export function renderLog(log: CheckLog, asking: Asking): string[] {
-  const { check, run, size, opened_at, line, text, next, running } = log;
+  const { check, run, size, opened_at, line, text, next, running, repo = null, report } = log;
   const place = opened_at === 'start' || line === null ? '' : `, from line ${line}`;
   const hints = [
     (opened_at === 'failure' || opened_at === 'end') && `For its start, ask with ${asking({ run, from: '0' })}.`,
@@ -63,6 +65,7 @@ export function renderLog(log: CheckLog, asking: Asking): string[] {
       : `There is more. Ask again with ${asking({ run, from: next })}.`,
   ];
   return [
+    ...(report?.tests ? [`Tests: ${testCountsBesideBase(report)}`, ...failedTestLines(report, repo), ''] : []),
     plain(`${check} in run ${run}, ${sizeInWords(size)}${place}${PLACES[opened_at]}:`),
     ...linesOf(text),
     '',

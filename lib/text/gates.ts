@@ -7,6 +7,7 @@ import { logFile } from '@/lib/engine/runs/logs/file';
 import { isIdleShard, type RunView } from '@/lib/engine/runs/run-view';
 import { listOf, plural } from '@/lib/system/words';
 import { columns, paint, section, statusMark, tableSection } from './format';
+import { explainsFailure, failedTestLines, testsSection } from './tests';
 
 interface Plan {
   level: string;
@@ -65,7 +66,7 @@ export function renderRunEnd(run: RunView, stateDir: string | null): string[] {
       return `${statusMark('skipped')} ${id}${repos.length > 0 && repos.length < cells.length ? ` in ${listOf(repos)}` : ''}  ${paint('dim', each ?? '')}`;
     });
   });
-  const details = cells.flatMap(({ check, status, reason, next, tail, logged, stage }) => {
+  const details = cells.flatMap(({ check, repo, status, reason, next, tail, logged, stage, report }) => {
     if (status === 'stale')
       return section(`${check} is stale`, [
         `  ${reason}`,
@@ -75,7 +76,8 @@ export function renderRunEnd(run: RunView, stateDir: string | null): string[] {
         '  Untracked files that it writes on every run belong in .gitignore, or under its "outputs".',
       ]);
     const output = [
-      ...(tail ? tail.split('\n') : []).map((line) => `  │ ${line}`),
+      ...(report ? failedTestLines(report, repo, '  ', `deck gate tests ${quote(check)} --run ${run.id}`) : []),
+      ...(tail && !explainsFailure(report) ? tail.split('\n') : []).map((line) => `  │ ${line}`),
       ...(stateDir && logged ? [`  ${logFile(stateDir, run.id, check)}`] : []),
     ];
     if (status === 'blocked') return section(`${check} could not run`, [`  ${reason}. ${next ?? ''}`, ...output]);
@@ -92,6 +94,7 @@ export function renderRunEnd(run: RunView, stateDir: string | null): string[] {
   return [
     ...notRun,
     ...details,
+    ...testsSection(cells),
     ...tableSection(
       'Measured',
       cells.flatMap(({ measured }) => measured.map(describeMeasurement)),
@@ -115,12 +118,20 @@ export function renderReport(report: GateReport): string[] {
       return [statusMark(run.stale && run.status === 'passed' ? 'stale' : run.status), from_level, run.check, note];
     });
   });
+  const executions = report.gates.flatMap(({ runs }) => runs);
   const covered = plural(report.covered_repos.length, 'repository', 'repositories');
   return [
     `Task ${report.task}, level ${report.level}, ${covered}. Last run ${report.run}: ${report.status}.`,
     ...(report.partial_runs ? ['This record spans several runs.'] : []),
     '',
     ...columns(rows),
+    ...executions.flatMap(({ check, repo, run, report }) =>
+      section(
+        `Failed in ${check}`,
+        report ? failedTestLines(report, repo, '  ', `deck gate tests ${quote(check)} --run ${run}`) : [],
+      ),
+    ),
+    ...testsSection(executions),
     ...tableSection(
       'Measured',
       report.gates.flatMap(({ measured }) => measured.map(describeMeasurement)),

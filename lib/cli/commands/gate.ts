@@ -1,10 +1,11 @@
 import { type Command, Option } from 'commander';
-import { collectNames, example, parseCount, TASK_HELP } from '@/lib/cli/define';
+import { collectNames, example, parseCount, subcommandDefiner, TASK_HELP } from '@/lib/cli/define';
 import { runWithProgress } from '@/lib/cli/progress';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import { hasSucceeded } from '@/lib/engine/runs/run-view';
 import { renderPlan, renderReport, renderRunEnd } from '@/lib/text/gates';
 import { hrefs } from '@/lib/text/hrefs';
+import { renderFlakyTests, renderTests } from '@/lib/text/tests';
 
 interface PlanFlags extends JsonFlag {
   task?: string;
@@ -89,9 +90,34 @@ export function register(program: Command, terminal: Terminal): void {
       terminal.report(flags, await terminal.call(reportGates, flags), renderReport);
     });
 
+  const define = subcommandDefiner(gate);
+  define('tests <check>', "list a check's tests, the failed ones first", 'tests unit@orders --status skipped')
+    .option('--task <id>', TASK_HELP)
+    .option('--run <id>', "the run (default: that of the task's last result)")
+    .addOption(new Option('--status <status>', 'only these').choices(['failed', 'flaky', 'skipped', 'passed']))
+    .option('--match <text>', 'only those with this in their name or file')
+    .option('--page <n>', 'the page', parseCount)
+    .action(async (check: string, flags: JsonFlag) => {
+      const { showCheckTests } = await import('@/lib/operations/brief/tests');
+      const list = await terminal.call(showCheckTests, { ...flags, check });
+      terminal.report(flags, list, () => renderTests(list, (run, page) => `--run ${run} --page ${page}`));
+    });
+
+  define('flaky', 'list the tests that failed and then passed on the same inputs', 'flaky --repo orders')
+    .option('--repo <name>', 'only in this repository')
+    .option('--gate <id>', 'only of this gate')
+    .option('--page <n>', 'the page', parseCount)
+    .action(async (flags: JsonFlag & { repo?: string; gate?: string }) => {
+      const { listFlakyTests } = await import('@/lib/operations/runs/flaky');
+      const page = hrefs.runs({ view: 'flaky', repo: flags.repo, gate: flags.gate });
+      terminal.report(flags, await terminal.call(listFlakyTests, flags), renderFlakyTests, page);
+    });
+
   gate
     .command('export')
-    .description("print a task's runs, logs and checkout reports as one JSON document, for POST /api/v1/evidence")
+    .description(
+      "print a task's runs, logs, test reports and checkout reports as one JSON document, for POST /api/v1/evidence",
+    )
     .option('--task <id>', TASK_HELP)
     .option('--run <id>', 'only this run')
     .option('--json', 'print JSON, as it does anyway')

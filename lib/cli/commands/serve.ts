@@ -33,7 +33,10 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--host <host>', 'the address to listen on', parseHost, '127.0.0.1')
     .option('--setup', 'offer the guided set-up for this folder, although another workspace is selected')
     .option('--public-url <url>', 'the address that people use, behind a proxy ($DECK_PUBLIC_URL)')
-    .option('--keep-logs <days>', "remove gates' logs after this many days; never by default ($DECK_KEEP_LOGS)")
+    .option(
+      '--keep-logs <days>',
+      "remove gates' logs and test reports after this many days; never by default ($DECK_KEEP_LOGS)",
+    )
     .option('--log <level>', `${LOG_LEVELS.join(', ')}; a team server logs every request by default ($DECK_SERVER_LOG)`)
     .addHelpText('after', example('deck serve --port 4000', 'deck serve --collection /srv/deck/packs --workspace shop'))
     .action((flags: ServeFlags) => serve(terminal, flags));

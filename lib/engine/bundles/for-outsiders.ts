@@ -1,3 +1,4 @@
+import type { TestCase } from '@/lib/engine/test-reports/schema';
 import { maskOutput } from '@/lib/system/mask';
 import type { Bundle } from './schema';
 
@@ -36,6 +37,9 @@ function folderRemover({ folders }: Bundle): (text: string) => string {
   return (text) => text.replace(working, rest).replace(known, rest).replace(CHECKOUT_PARENT, '');
 }
 
+const isTest = (value: unknown): value is TestCase =>
+  value instanceof Object && 'message' in value && 'status' in value && 'line' in value;
+
 function withoutOutput(text: string): string {
   return text
     .replace(QUOTED_OUTPUT, 'what it matched is not a number')
@@ -54,6 +58,8 @@ export function forOutsiders(bundle: Bundle, { output = false } = {}): Bundle {
   const texts = new Set<string>();
   const json = JSON.stringify({ ...bundle, folders: [] }, (key, value: unknown) => {
     if (key === 'tools' && Array.isArray(value)) return value.map((tool: string) => tool.replace(ANY_FOLDER, ''));
+    // A test's message is what a gate printed.
+    if (!output && isTest(value)) return { ...value, message: null };
     if (typeof value !== 'string') return value;
     if (key === 'tail' && !output) return null;
     const shown = withoutFolders(output ? value : withoutOutput(value));

@@ -67,7 +67,7 @@ function byName(
   const isNews = (test: TestCase): boolean => !isFlagged(test) && !(known.tests.size > 0 && isWholeFile(test));
   const hasLost = compared.some(({ change }) => change && change.gone.length + change.skipped.length > 0);
   const others = hasLost ? findings.filter((each) => !pairs.some(({ finding }) => finding === each)) : [];
-  const come = [
+  let come = [
     ...compared.flatMap(({ change }) => change?.come ?? []),
     ...others.flatMap((finding) => newTestsOf(finding, read)),
   ];
@@ -75,7 +75,9 @@ function byName(
     if (!change) return known.tests.size > 0 ? [] : fewerTests(pair);
     const skipped = likeness(pair.now, pair.base) === 'machine' ? change.skipped.filter(isNews) : [];
     const unexplained = change.gone.filter(isNews);
-    const gone = unexplained.length > 0 ? withoutMoved(unexplained, come, isRenamed) : [];
+    const { lost: gone, fresh } =
+      unexplained.length > 0 ? withoutMoved(unexplained, come, isRenamed) : { lost: [], fresh: come };
+    come = fresh;
     const isElsewhere = gone.length + skipped.length > 0 ? runElsewhere(pair.finding, findings, read) : () => false;
     return [
       ...listed(

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { measurementSchema } from '@/lib/engine/packs/measures';
+import { type CheckTests, checkTestsSchema } from '@/lib/engine/test-reports/schema';
 import { fileNameOf } from '@/lib/system/names';
 import { unique } from '@/lib/system/words';
 import type { Run } from './records';
@@ -23,6 +24,7 @@ const executionSchema = z.object({
   log: z.string().optional(),
   tail: z.string().optional(),
   measured: z.array(measurementSchema).optional(),
+  report: checkTestsSchema.optional(),
   /** Why it says nothing about the code as it is now. */
   stale: z.string().optional(),
 });
@@ -59,6 +61,8 @@ export type GateReport = z.infer<typeof gateReportSchema>;
 
 interface ReportLookups {
   logOf(run: string, cell: Cell, gate: string): string;
+  /** Its tests beside those of the base, where it is the task's current result. */
+  testsOf?: ((run: string, check: string) => CheckTests | undefined) | undefined;
   whyStale?(check: string): string | undefined;
 }
 
@@ -173,6 +177,7 @@ function executionOf(cell: Cell, run: string, gate: string, lookups: ReportLooku
     };
   }
   const stale = cell.status === 'stale' ? cell.reason : lookups.whyStale?.(check);
+  const report = lookups.testsOf?.(run, check) ?? cell.report;
   const log = lookups.logOf(run, cell, gate);
   const failure = cell.status === 'failed' ? { status: 'failed' as const, reason: cell.reason ?? 'it failed' } : null;
   return {
@@ -185,6 +190,7 @@ function executionOf(cell: Cell, run: string, gate: string, lookups: ReportLooku
     log,
     tail,
     measured,
+    ...(report && { report }),
     check,
     run,
     ...(stale ? { stale } : {}),

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { type Check, checkSchema, leavesToShards, plannedGateSchema } from '@/lib/engine/gates/plan-schema';
 import { measurementSchema } from '@/lib/engine/packs/measures';
 import { stageRecordSchema } from '@/lib/engine/stage/record';
+import { checkTestsSchema } from '@/lib/engine/test-reports/schema';
 import { isAlive } from '@/lib/system/processes';
 import { listOf } from '@/lib/system/words';
 import { type Result, type Run, runEndSchema, runStartSchema } from './records';
@@ -45,6 +46,8 @@ export const cellSchema = z.object({
   logged: z.boolean(),
   tail: z.string(),
   measured: z.array(measurementSchema),
+  /** Absent where it reported no tests and no coverage. `base` is set only while the result holds for its task. */
+  report: checkTestsSchema.optional(),
   changed: z.array(z.string()),
   stage: stageRecordSchema.optional(),
   shared: checkSchema.shape.shared,
@@ -126,7 +129,9 @@ function cellOf(check: Check, result: Result | undefined, run: RunStatus, runnin
   };
   if (result) {
     const isStale = result.status === 'passed' && result.changed.length > 0;
-    return isStale ? { ...cell, ...result, status: 'stale', reason: changedInputs(result) } : { ...cell, ...result };
+    const { report, ...rest } = result;
+    const finished = { ...cell, ...rest, ...(report && { report: { ...report, base: null } }) };
+    return isStale ? { ...finished, status: 'stale', reason: changedInputs(result) } : finished;
   }
   if (check.status === 'skipped') return { ...cell, status: check.cause === 'current' ? 'current' : 'skipped' };
   if (check.status === 'blocked') return { ...cell, status: 'blocked' };

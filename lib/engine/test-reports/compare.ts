@@ -2,7 +2,8 @@ import { escapeRegExp, groupBy } from '@/lib/system/words';
 import type { TestCase } from './schema';
 
 /** What differs from one run to the next: ids, addresses, temporary folders, times and any other number. */
-const VOLATILE = /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|\/(?:tmp|var\/folders)\/\S+|[\w.]*\d[\w.]*/gi;
+const VOLATILE =
+  /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|\/(?:tmp|var\/folders)\/\S+|\b(?:0x[\da-f]+|[\da-f]{7,})\b|\d[\d.]*/gi;
 
 /** A test's name without its parameters and its volatile parts. */
 export const shapeOf = (name: string): string => name.replace(/\[.*\]$/s, '').replace(VOLATILE, '#');
@@ -79,8 +80,15 @@ function leastAlike(gone: TestCase[], come: readonly TestCase[], isRenamed: (tes
     .map(({ test }) => test);
 }
 
-/** Of the tests that are gone, those for which no new test stands: under another title, in another suite, file or unit. */
-export function withoutMoved(gone: TestCase[], come: TestCase[], isRenamed: (test: TestCase) => boolean): TestCase[] {
+/**
+ * Of the tests that are gone, those for which no new test stands: under another title, in another suite, file or unit.
+ * `fresh` are the new tests that no namesake has taken.
+ */
+export function withoutMoved(
+  gone: TestCase[],
+  come: TestCase[],
+  isRenamed: (test: TestCase) => boolean,
+): { lost: TestCase[]; fresh: TestCase[] } {
   const keys: ((test: TestCase) => string)[] = [
     ({ name }) => name,
     (test) => `${homeOf(test)}\0${shapeOf(test.name)}`,
@@ -96,14 +104,14 @@ export function withoutMoved(gone: TestCase[], come: TestCase[], isRenamed: (tes
     [...freshIn].filter(([place]) => !lostIn.has(place)),
     ([, tests]) => tests.length,
   );
-  return [...lostIn]
+  const left = [...lostIn]
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .flatMap(([place, tests]) => {
       const beside = freshIn.get(place) ?? [];
       const isMoved = beside.length === 0 && tests.length > 1 && elsewhere.get(tests.length)?.pop();
       return isMoved ? [] : leastAlike(tests, beside, isRenamed);
-    })
-    .filter((test) => !isRenamed(test));
+    });
+  return { lost: left.filter((test) => !isRenamed(test)), fresh };
 }
 
 /** What a title in the source leaves to its parameters. */

@@ -3,7 +3,7 @@ import * as z from 'zod';
 const text = z.string().nullable();
 const lines = z.array(z.number().int().positive());
 
-const testCaseSchema = z.object({
+export const testCaseSchema = z.object({
   /** Its suites and its title, joined by " › ". It is the same on every machine. */
   name: z.string(),
   /** `flaky`: the runner tried it again within one run, and it passed then. */

@@ -1,6 +1,7 @@
 import { quote } from 'shlex';
 import * as z from 'zod';
 import { gatherFacts } from '@/lib/engine/bundles/facts';
+import { checkTestsSchema } from '@/lib/engine/test-reports/schema';
 import { taskState } from '@/lib/operations/bundles/task-state';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
@@ -8,6 +9,7 @@ import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation, type OutputOf } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { readLog } from '@/lib/operations/runs/log';
+import { showRun } from '@/lib/operations/runs/show';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { unknownName } from '@/lib/system/nearest';
@@ -28,6 +30,9 @@ const checkLogSchema = z.object({
   /** The `from` of the following page. */
   next: z.string().nullable(),
   running: z.boolean(),
+  /** Of a check that reported tests, where no place was asked for. */
+  repo: z.string().nullable().optional(),
+  report: checkTestsSchema.optional(),
 });
 export type CheckLog = z.infer<typeof checkLogSchema>;
 
@@ -66,12 +71,14 @@ export const showCheckLog = defineOperation({
       if (whole.to >= page.size) page = whole;
     }
     const { size, running } = page;
-    return { id, check, run, size, running, ...cut(page, skipped) };
+    const gates = from === undefined ? (await call(showRun, context, { id: run })).gates : [];
+    const { repo, report } = gates.flatMap(({ cells }) => cells).find((each) => each.check === check) ?? {};
+    return { id, check, run, size, running, ...(report && { repo, report }), ...cut(page, skipped) };
   },
 });
 
 /** The run whose result the verdict has, which may be another task's. Else the task's last that logged the check. */
-async function lastRunOf(context: Context, task: string, check: string): Promise<string> {
+export async function lastRunOf(context: Context, task: string, check: string): Promise<string> {
   const { findings, runs } = gatherFacts(context.knowledge, (await taskState(context, task)).records);
   const attempts = [
     ...findings.flatMap(({ outcome }) => (outcome.state === 'passed' && outcome.later) || outcome.attempt || []),

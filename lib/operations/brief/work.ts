@@ -1,9 +1,11 @@
 import * as z from 'zod';
+import { checkTestsOf } from '@/lib/engine/bundles/check-tests';
 import { type BundleFacts, knowledgeForTask } from '@/lib/engine/bundles/facts';
 import { type OtherTasks, readChange, reportsOfChange } from '@/lib/engine/bundles/read-change';
 import type { TaskRecords } from '@/lib/engine/bundles/records';
 import { combineReports } from '@/lib/engine/change/combine-reports';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { checkTestsSchema } from '@/lib/engine/test-reports/schema';
 import { UnitLocator, worktreeOf } from '@/lib/engine/workspace/unit-locator';
 import { groupsOf } from '@/lib/system/words';
 
@@ -36,6 +38,9 @@ export const failureSchema = z.object({
   run: z.string(),
   logged: z.boolean(),
   tail: z.string(),
+  repo: text,
+  /** Null where it reported no tests and no coverage. */
+  report: checkTestsSchema.nullable(),
 });
 
 /** The records as they would be after a look at the checkouts. Nothing is stored, since a brief begins no task. */
@@ -82,11 +87,13 @@ export function checkoutsOfTask({ reach, reports, knowledge }: BundleFacts, loca
 }
 
 /** The checks whose last attempt did not pass. */
-export function failuresOf({ findings }: BundleFacts): z.infer<typeof failureSchema>[] {
-  return findings.flatMap(({ check, status, outcome: { attempt } }) => {
+export function failuresOf({ findings, testReport }: BundleFacts): z.infer<typeof failureSchema>[] {
+  return findings.flatMap((finding) => {
+    const [{ check, status }, { attempt }] = [finding, finding.outcome];
     if (!attempt || !['failed', 'blocked'].includes(attempt.result.status)) return [];
     if (status !== 'failed' && status !== 'blocked' && status !== 'stale') return [];
-    const { reason, next, logged, tail } = attempt.result;
-    return [{ check: check.key, status, reason, next, run: attempt.run.id, logged, tail }];
+    const { reason, next, logged, tail, repo, report: own } = attempt.result;
+    const report = checkTestsOf(finding, testReport) ?? (own ? { ...own, base: null } : null);
+    return [{ check: check.key, status, reason, next, run: attempt.run.id, logged, tail, repo, report }];
   });
 }

@@ -5,6 +5,7 @@ import * as z from 'zod';
 import type { Db } from '@/db/open';
 import { findRun, pageOfRuns, runsOfTask, snapshotsOf } from '@/db/queries/runs';
 import { packedTestReport } from '@/db/queries/test-reports';
+import { type CurrentTests, currentTests } from '@/lib/engine/bundles/check-tests';
 import { gatherFacts } from '@/lib/engine/bundles/facts';
 import { Planner } from '@/lib/engine/gates/plan';
 import { checksByKey } from '@/lib/engine/policy/required';
@@ -37,15 +38,14 @@ export const reportGates = defineOperation({
   api: { route: 'GET /gates/report/{task}', about: 'As `deck gate report`.' },
   async run(context, input) {
     const task = input.task ?? context.knowledge.session;
-    const { runs, toggles, locator, results, policy, findings, knowledge } = gatherFacts(
-      context.knowledge,
-      await refreshReports(context, task),
-    );
+    const facts = gatherFacts(context.knowledge, await refreshReports(context, task));
+    const { runs, toggles, locator, results, policy, findings, knowledge } = facts;
     const covered = unique(runs.flatMap((run) => run.covered_repos)).filter((repo) => knowledge.graph.has(repo));
     const planned = new Planner(toggles.knowledge, toggles, locator).plan(covered, policy.levels, new Set(covered));
     const checks = new Map([...checksByKey(planned).values(), ...findings].map(({ check }) => [check.key, check]));
     const report = gateReport(runs.length > 0 ? runs : await lastImported(context, task), {
       logOf: (run, { check }) => logFile(knowledge.location.stateDir, run, check),
+      testsOf: currentTests(facts),
       whyStale(key) {
         if (runs.length === 0) return undefined;
         const check = checks.get(key);
@@ -125,7 +125,7 @@ async function lastImported({ records }: Context, task: string): Promise<Run[]> 
 }
 
 /** Writes `gates/<task>.json` and the logs that it names, for scripts and CI artifacts. */
-export async function writeReportFiles(context: Context, task: string): Promise<void> {
+export async function writeReportFiles(context: Context, task: string, testsOf?: CurrentTests): Promise<void> {
   const { stateDir } = context.knowledge.location;
   const files = exportFiles(stateDir, task);
   const runs = runsOfTask(await context.records(), task);
@@ -133,6 +133,7 @@ export async function writeReportFiles(context: Context, task: string): Promise<
   keepPythonRecord(stateDir, task);
   mkdirSync(files.logs, { recursive: true });
   const report = gateReport(runs, {
+    testsOf,
     logOf(run, { check, repo }, gate) {
       // The gate `a-b` in `c` and the gate `a` in `b-c` would share a name.
       const plain = fileNameOf(repo === null ? gate : `${gate}-${repo}`);

@@ -2,6 +2,8 @@ import * as z from 'zod';
 import { aboutOf, clause } from '@/lib/engine/activity/wording';
 import { NO_NOTES } from '@/lib/engine/board/board';
 import { TaskFinder } from '@/lib/engine/board/finder';
+import { currentTests, withCurrentTests } from '@/lib/engine/bundles/check-tests';
+import { gatherFacts } from '@/lib/engine/bundles/facts';
 import { NO_OTHER_TASKS } from '@/lib/engine/bundles/read-change';
 import { NO_BOARD } from '@/lib/engine/bundles/records';
 import { findObstacle } from '@/lib/engine/gates/obstacles';
@@ -36,7 +38,7 @@ import { APPEND_LOG, RECORD_TEST_REPORT, sendLog, sendWithRetry } from '@/lib/op
 import { moveAnswersTo } from '@/lib/operations/toggles/task-layer';
 import type { Team } from '@/lib/services/team';
 import { LIMITS } from '@/lib/system/limits';
-import type { Problem } from '@/lib/system/problems';
+import { collectProblem, type Problem } from '@/lib/system/problems';
 import { secretsIn } from '@/lib/system/secrets';
 import { listOf, unique } from '@/lib/system/words';
 import { type Place, takePlace } from './place';
@@ -130,10 +132,14 @@ export const runGates = defineOperation({
     const isIdle =
       request.stale && prepared.plans.every(({ checks }) => checks.every(({ status }) => status === 'skipped'));
     if (isIdle) await reportMount({ ...context, actor: THIS_MACHINE }, task, records.mounts ?? []);
-    else await refreshReports(context, task);
-    if (!prepared.isOnBase) await writeReportFiles(context, task);
+    const after = isIdle ? records : await refreshReports(context, task);
+    const isCompared = !prepared.isOnBase && after.runs.some(({ results }) => results.some(({ report }) => report));
+    const facts = isCompared ? collectProblem([], () => gatherFacts(context.knowledge, after)) : undefined;
+    const testsOf = facts ? currentTests(facts) : undefined;
+    if (!prepared.isOnBase) await writeReportFiles(context, task, testsOf);
     if (team) await sendOutbox(context, team);
-    return viewRun(await requireRun(context, start.id));
+    const run = viewRun(await requireRun(context, start.id));
+    return testsOf ? withCurrentTests(run, testsOf) : run;
   },
 });
 

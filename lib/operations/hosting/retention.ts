@@ -1,8 +1,10 @@
 import { rm, rmdir, stat } from 'node:fs/promises';
 import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { type Db, inTransaction } from '@/db/open';
 import { findRemovedLog, noteRemovedLog } from '@/db/queries/hosting';
 import { findRunOwner } from '@/db/queries/runs';
+import { oldTestReports, removeTestReport } from '@/db/queries/test-reports';
 import { keptDaysOf } from '@/lib/engine/hosting/settings';
 import { logsDir } from '@/lib/engine/runs/logs/file';
 import { inDays } from '@/lib/operations/accounts/lifetime';
@@ -12,7 +14,7 @@ import { DeckError } from '@/lib/system/errors';
 import { namesIn } from '@/lib/system/files';
 import { plural } from '@/lib/system/words';
 
-/** Removes the logs that were last written too long ago. It goes by this machine's clock, never by a run's. */
+/** Removes the logs that were last written too long ago, and such test reports. It goes by this machine's clock, never by a run's. */
 export async function removeOldLogs(context: Context): Promise<void> {
   const keptDays = keptDaysOf(context.env.vars);
   if (keptDays === null) return;
@@ -39,7 +41,16 @@ export async function removeOldLogs(context: Context): Promise<void> {
     if (old.length === names.length) await rmdir(path.join(dir, run)).catch(() => {});
     removed += old.length;
   }
-  finish?.('done', { logs: plural(removed, 'log') });
+  const before = new Date(oldest).toISOString();
+  const reports = context.signal?.aborted ? [] : oldTestReports(db, before);
+  if (reports.length > 0) finish ??= auditIn(db, context, 'state.remove_logs', { subject: plural(keptDays, 'day') });
+  for (const id of reports) {
+    removeTestReport(db, id, before);
+    // A server goes on answering meanwhile.
+    await setImmediate();
+  }
+  const also = reports.length > 0 ? ` and ${plural(reports.length, 'test report')}` : '';
+  finish?.('done', { logs: `${plural(removed, 'log')}${also}` });
 }
 
 /** Why a check's log is gone, if retention is why. */

@@ -1,13 +1,17 @@
 import * as z from 'zod';
 import { findRun, pageOfRuns } from '@/db/queries/runs';
+import { currentTests, hasTests, withCurrentTests } from '@/lib/engine/bundles/check-tests';
+import { gatherFacts } from '@/lib/engine/bundles/facts';
 import type { Run } from '@/lib/engine/runs/records';
 import { type RunSummary, runSummarySchema, runViewSchema, viewRun } from '@/lib/engine/runs/run-view';
 import { byCursor } from '@/lib/operations/api';
 import type { Context } from '@/lib/operations/context';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { recordsOfTask } from '@/lib/operations/shared/task-records';
 import { cached } from '@/lib/system/cache';
 import { DeckError } from '@/lib/system/errors';
+import { collectProblem } from '@/lib/system/problems';
 
 export const listRuns = defineOperation({
   name: 'runs.list',
@@ -44,7 +48,14 @@ export const showRun = defineOperation({
   input: z.object({ id: z.string() }),
   output: runViewSchema,
   api: { route: 'GET /runs/{id}' },
-  run: async (context, { id }) => viewRun(await requireRun(context, id)),
+  async run(context, { id }) {
+    const [db, { knowledge }] = [await context.records(), context];
+    const run = viewRun(await requireRun(context, id));
+    if (run.mode === 'base' || !hasTests(run)) return run;
+    // A broken file costs the base's counts, and not the run's page.
+    const facts = collectProblem([], () => gatherFacts(knowledge, recordsOfTask(db, knowledge, run.task)));
+    return facts ? withCurrentTests(run, currentTests(facts)) : run;
+  },
 });
 
 export async function requireRun(context: Context, id: string): Promise<Run> {

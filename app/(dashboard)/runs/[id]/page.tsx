@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { RunTests } from '@/components/runs/check-tests';
 import { countsInWords, taskInWords } from '@/components/runs/list';
 import { logHref, readLogAddress } from '@/components/runs/log/address';
 import { LogViewer } from '@/components/runs/log/viewer';
@@ -57,7 +58,7 @@ export default async function RunPage({ params, searchParams }: PageProps<'/runs
           <>
             {countsInWords(run)}.{' '}
             {(cell?.status === 'failed' || cell?.status === 'running') && (
-              <TextLink href="#log" className="print:hidden">
+              <TextLink href={cell.report?.failures.length ? '#tests' : '#log'} className="print:hidden">
                 {cell.status === 'failed' ? 'Go to the failure' : 'Watch the output'}
               </TextLink>
             )}
@@ -87,6 +88,7 @@ export default async function RunPage({ params, searchParams }: PageProps<'/runs
       )}
       <RunFacts run={run} />
       <RunGates run={run} selected={cell?.check} />
+      {gate && cell && <RunTests run={run.id} gate={gate.id} cell={cell} query={query} />}
       <Section id="log" title="Log">
         {gate && cell ? (
           <LogViewer run={run.id} gate={gate} cell={cell} address={readLogAddress(query)} />
