@@ -11,9 +11,11 @@ if (!buildIfStale()) fail('the build failed; its output is above.');
 const { globSync } = await import('tinyglobby');
 const soaking = (pattern) =>
   globSync(pattern, { cwd: ROOT }).filter((file) =>
-    /DECK_SOAK|tags: 'soak'|from 'fast-check'|support\/faults'/.test(readFileSync(path.join(ROOT, file), 'utf8')),
+    /DECK_SOAK|[@']soak'|withAndWithoutScripts|support\/soak'|from 'fast-check'/.test(
+      readFileSync(path.join(ROOT, file), 'utf8'),
+    ),
   );
-const [files, specs] = [soaking('{lib,db,components,app,e2e}/**/*.test.{ts,tsx}'), soaking('e2e/web/*.spec.ts')];
+const [files, specs] = [soaking('{lib,db,components,app,packs,e2e}/**/*.test.{ts,tsx}'), soaking('e2e/web/*.spec.ts')];
 if (files.length === 0 || specs.length === 0) fail('no test reads DECK_SOAK, so there is nothing to soak.');
 const soak = { DECK_SOAK: '1' };
 const inNode = runTool('vitest', ['run', '--testTimeout=0', ...files, ...process.argv.slice(2)], soak);

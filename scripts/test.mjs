@@ -14,6 +14,8 @@ const failedSteps = [];
 ensureInstalled();
 const hasBrowser = await ensureChromium();
 rmSync(results, { recursive: true, force: true });
+// Vitest and Playwright share one demo, which is costly to make.
+process.env.DECK_TEST_DEMO ??= path.join(results, 'demo');
 
 if (!slow) {
   step('lint', () => runTool('biome', ['check', '--error-on-warnings']));
@@ -60,7 +62,9 @@ function playwright() {
   }
   const file = path.join(results, 'playwright.json');
   const reporters = ['--reporter=list,json', `--output=${path.join(results, 'web')}`];
-  const ok = runTool('playwright', ['test', slow ? '--grep=@slow' : '--grep-invert=@slow', ...reporters], {
+  // A slow test that is declared with and without scripts has the tag twice in its second pass, which is left to the soak.
+  const chosen = slow ? ['--grep=@slow', '--grep-invert=@soak|@slow.*@slow'] : ['--grep-invert=@slow|@soak'];
+  const ok = runTool('playwright', ['test', ...chosen, ...reporters], {
     PLAYWRIGHT_JSON_OUTPUT_FILE: file,
   });
   const stats = readJson(file)?.stats;

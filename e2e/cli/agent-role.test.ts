@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { shopWithBoard } from '@/e2e/support/board';
+import { fillWithDemo } from '@/e2e/support/demo';
 import { sandbox } from '@/e2e/support/fixtures';
 
 const AGENT = { vars: { CLAUDECODE: '1' } };
@@ -41,7 +42,6 @@ test('an agent can set a workspace up and work in it', { tags: 'slow' }, async (
     'board claim T-1 --yes',
     'toggle --task T-1 set test_depth smoke',
     'doctor',
-    'demo ../demo',
   ])
     expect(await box.deck(line, AGENT), line).toMatchObject({ code: 0 });
   expect((await sandbox().deck('init', AGENT)).code).toBe(0);
@@ -58,5 +58,7 @@ test('an agent can set a workspace up and work in it', { tags: 'slow' }, async (
   };
   const refused = async () => expect(await box.deck('sign-in', AGENT)).toMatchObject({ code: 1, stdout: '' });
   expect(await greeting('.', refused)).toMatch(/at http:\S+\nA coding agent gets no link/);
-  expect(await greeting('../demo')).toContain('/sign-in?token=');
+  const demo = sandbox();
+  await fillWithDemo(demo);
+  expect(await greeting(demo.root)).toContain('/sign-in?token=');
 });

@@ -20,7 +20,7 @@ async function startDemo(box, dir) {
 test('after a killed attempt, each task stands as the demo says, whatever the user has set up', async () => {
   const box = sandbox({ '../home/.gitconfig': '[user]\nuseConfigOnly = true\n[commit]\ngpgSign = true\n' });
   const cwd = 'my shop #1';
-  const vars = { DECK_ROOT: box.home, DECK_GATE_LEVEL: 'static', DECK_SCOPE: 'billing' };
+  const vars = { DECK_ROOT: box.home, DECK_GATE_LEVEL: 'static', DECK_SCOPE: 'billing', CLAUDECODE: '1' };
   const { child, done } = await startDemo(box, cwd);
   child.kill('SIGSTOP');
   const meanwhile = await box.deck(['demo', cwd]);

@@ -96,7 +96,9 @@ describe.skipIf(lacks('cargo'))('Cargo', () => {
     expect(await chain.verify()).toMatchObject({ state: 'ready', blockers: [] });
   });
 
-  test('a git dependency is linked, also by a tag that does not exist yet, and so is a path', async () => {
+  test('a git dependency is linked, also by a tag that does not exist yet, and so is a path', {
+    tags: 'soak',
+  }, async () => {
     const beside = crate('orders', '1.0.0', '[dependencies]\nmoney = { path = "../money" }', ORDERS);
     const chain = cargoChain({ money, orders: beside, app: app('') });
     const { box } = chain;
@@ -110,7 +112,9 @@ describe.skipIf(lacks('cargo'))('Cargo', () => {
     expect(await chain.verify()).toMatchObject({ state: 'pending', blockers: ['release:app'] });
   });
 
-  test('a renamed crate takes the place of a patch, and no build of it outlives a change that Cargo misses', async () => {
+  test('a renamed crate takes the place of a patch, and no build of it outlives a change that Cargo misses', {
+    tags: 'soak',
+  }, async () => {
     const patched = '[dependencies]\nmoney = "1"\n[patch.crates-io]\nmoney = { git = "file:///nowhere" }';
     const chain = cargoChain({ money, app: app(patched, 'money::CENTS') });
     chain.change('money', {
@@ -126,7 +130,7 @@ describe.skipIf(lacks('cargo'))('Cargo', () => {
     expect((await chain.verify()).blockers).toEqual(['failed:test@app']);
   });
 
-  test('what cannot be installed, linked or proved is blocked', async () => {
+  test('what cannot be installed, linked or proved is blocked', { tags: 'soak' }, async () => {
     const chain = cargoChain({ money, orders });
     const { box } = chain;
     chain.change('money', crate('money', '1.1.0', '[dependencies]\nunpublished = "1"', MONEY));

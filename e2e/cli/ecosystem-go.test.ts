@@ -134,7 +134,7 @@ describe.skipIf(lacks('go'))('Go', () => {
     expect((await chain.verify()).blockers).toContain('failed:test@app');
   });
 
-  test("a gate that asks git for changes does not see a link's", async () => {
+  test("a gate that asks git for changes does not see a link's", { tags: 'soak' }, async () => {
     const command = 'go test ./... && go mod tidy && git diff --exit-code HEAD';
     const chain = goChain({ money: money(), orders: orders() }, { tidy: ['money', 'orders'], command });
     for (const name of ['one', 'two']) {
@@ -152,7 +152,7 @@ describe.skipIf(lacks('go'))('Go', () => {
     expect(caveats.map(({ kind }) => kind)).toEqual(['older_version']);
   });
 
-  test('what cannot be installed, linked or proved is blocked', async () => {
+  test('what cannot be installed, linked or proved is blocked', { tags: 'soak' }, async () => {
     const command =
       'if [ -n "${UNLINK:-}" ]; then git show HEAD:go.mod >go.mod; git show HEAD:go.sum >go.sum || rm go.sum; fi; go test ./...';
     const chain = goChain({ money: money(), orders: orders() }, { tidy: ['money', 'orders'], command });

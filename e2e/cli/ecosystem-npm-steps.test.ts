@@ -1,10 +1,12 @@
 // @module-tag slow
 // The pack's steps by themselves, with each real package manager. The folders here stand for the stage.
+
 import { execFile } from 'node:child_process';
 import { mkdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
+import { firstUnlessSoak } from '@/e2e/support/soak';
 import { sandbox } from '../support/fixtures';
 import { clientCode, contentsOf, inFolder, manifest, npmShop, schemaCode } from '../support/npm-shop';
 import { PACKAGE_ROOT } from '../support/sandbox';
@@ -105,26 +107,32 @@ test.each(MANAGERS)('%s links each copy of the series, with its new dependencies
   expect(await box.attempt('prove', 'app', ['schema'])).toMatch(/^failed .*dist\/index.js differs from the file/);
 });
 
-test.each(MANAGERS)('%s links a version that is not published, before the scripts of the consumer', async (manager) => {
-  const box = await stepsIn({ manager });
-  const scripts = { postinstall: 'node test.js && echo made > made.txt' };
-  box.write(
-    inFolder('schema', { ...schemaCode({ price: 'price' }), 'package.json': manifest('schema', { version: '2.0.0' }) }),
-  );
-  box.commit('client', 'Adapt', {
-    ...clientCode({ price: 'price' }),
-    'package.json': manifest('client', { dependencies: { '@shop/schema': '^2.0.0' }, scripts }),
-  });
-  expect(await box.attempt('prepare', 'client')).toMatch(/^failed.*did not succeed\n$/s);
-  await box.steps('prepare build', 'schema');
-  await box.steps('prepare link', 'client', ['schema']);
-  box.git('client', 'checkout', '.');
-  box.git('client', 'clean', '-fq');
-  const { edited } = await box.steps('refresh link prove', 'client', ['schema']);
-  expect(box.read('client/made.txt')).toBe('made\n');
-  expect(box.git('client', 'diff', '--name-only')).toBe(edited.join('\n'));
-  expect(await box.run('client', `${box.program} run test`)).toMatch(/^ok/);
-});
+test.each(firstUnlessSoak(...MANAGERS))(
+  '%s links a version that is not published, before the scripts of the consumer',
+  async (manager) => {
+    const box = await stepsIn({ manager });
+    const scripts = { postinstall: 'node test.js && echo made > made.txt' };
+    box.write(
+      inFolder('schema', {
+        ...schemaCode({ price: 'price' }),
+        'package.json': manifest('schema', { version: '2.0.0' }),
+      }),
+    );
+    box.commit('client', 'Adapt', {
+      ...clientCode({ price: 'price' }),
+      'package.json': manifest('client', { dependencies: { '@shop/schema': '^2.0.0' }, scripts }),
+    });
+    expect(await box.attempt('prepare', 'client')).toMatch(/^failed.*did not succeed\n$/s);
+    await box.steps('prepare build', 'schema');
+    await box.steps('prepare link', 'client', ['schema']);
+    box.git('client', 'checkout', '.');
+    box.git('client', 'clean', '-fq');
+    const { edited } = await box.steps('refresh link prove', 'client', ['schema']);
+    expect(box.read('client/made.txt')).toBe('made\n');
+    expect(box.git('client', 'diff', '--name-only')).toBe(edited.join('\n'));
+    expect(await box.run('client', `${box.program} run test`)).toMatch(/^ok/);
+  },
+);
 
 test('a dependency that the upstream drops is gone, and its command is there', async () => {
   const code = "exports.pad = require('pad');";
@@ -160,7 +168,7 @@ test('a package without dependencies asks no registry, and a refresh leaves noth
   expect(box.registry.requests).toEqual([]);
 });
 
-test.each(['npm', 'yarn'])('%s takes an upstream from its folder', async (manager) => {
+test.each(firstUnlessSoak('npm', 'yarn'))('%s takes an upstream from its folder', async (manager) => {
   const box = await stepsIn({ manager });
   box.write({ 'client/package.json': manifest('client', { dependencies: { '@shop/schema': 'file:../schema' } }) });
   await box.pm('client', 'install');

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
+import { firstUnlessSoak } from '@/e2e/support/soak';
 import { sandbox } from '../support/fixtures';
 import {
   appCode,
@@ -48,21 +49,27 @@ test('a function that is renamed upstream fails the consumers that have the publ
   expect(contentsOf(box, 'schema', 'client', 'app')).toEqual(before);
 });
 
-test.for(['npm', 'berry'])('%s: a major version breaks a consumer two levels down', slow, async (manager) => {
-  const box = await shop({ manager });
-  const before = contentsOf(box, 'client');
-  change(box, 'schema', {
-    ...schemaCode({ unit: 'unit' }),
-    'package.json': manifest('schema', { version: '2.0.0' }),
-  });
-  expect((await check(box)).blockers).toEqual(['failed:test@app']);
+test.for(firstUnlessSoak('npm', 'berry'))(
+  '%s: a major version breaks a consumer two levels down',
+  slow,
+  async (manager) => {
+    const box = await shop({ manager });
+    const before = contentsOf(box, 'client');
+    change(box, 'schema', {
+      ...schemaCode({ unit: 'unit' }),
+      'package.json': manifest('schema', { version: '2.0.0' }),
+    });
+    expect((await check(box)).blockers).toEqual(['failed:test@app']);
 
-  change(box, 'app', appCode({ unit: 'unit' }));
-  expect(await check(box)).toMatchObject({ state: 'pending', blockers: ['release:app'] });
-  expect(contentsOf(box, 'client')).toEqual(before);
-});
+    change(box, 'app', appCode({ unit: 'unit' }));
+    expect(await check(box)).toMatchObject({ state: 'pending', blockers: ['release:app'] });
+    expect(contentsOf(box, 'client')).toEqual(before);
+  },
+);
 
-test('an upstream in a worktree is linked, also for a consumer that pins its next version', slow, async () => {
+test('an upstream in a worktree is linked, also for a consumer that pins its next version', {
+  tags: 'soak',
+}, async () => {
   const box = await shop({ command: 'npm ci && npm test' });
   box.git('schema', 'worktree', 'add', '-q', '-b', 'T-1', '../../schema-next');
   const next = { ...schemaCode({ price: 'price' }), 'package.json': manifest('schema', { version: '2.0.0' }) };
@@ -123,7 +130,7 @@ test('a failed build, a failed install and a missing package manager block the c
   expect(await blockOf(box, { vars: { PATH: box.path('../few') } })).toMatch(/pnpm is not installed/);
 });
 
-test.for(['npm', 'pnpm'])(
+test.for(firstUnlessSoak('npm', 'pnpm'))(
   '%s: a member is built before the gates of the members that use it',
   slow,
   async (manager) => {
@@ -162,7 +169,7 @@ test.for(['npm', 'pnpm'])(
   },
 );
 
-test('a member that pnpm takes from the registry is linked to the one beside it', slow, async () => {
+test('a member that pnpm takes from the registry is linked to the one beside it', { tags: 'soak' }, async () => {
   const box = await withNpmRegistry(sandbox(), 'pnpm');
   onTestFinished(() => box.registry.stop());
   const schema = { 'package.json': manifest('schema'), ...schemaCode() };

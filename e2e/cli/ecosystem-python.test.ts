@@ -228,7 +228,7 @@ describe.skipIf(!PYTEST || !programPath('uv'))('Python', { timeout: 400_000 }, (
     expect((await box.run(['--repos', 'api'])).api).toMatchObject({ status: 'passed' });
   });
 
-  test('the members of a uv workspace use each other, and the linked upstream', async () => {
+  test('the members of a uv workspace use each other, and the linked upstream', { tags: 'soak' }, async () => {
     const mono = {
       'pyproject.toml':
         '[tool.uv.workspace]\nmembers = ["api", "web"]\n[tool.uv.sources]\nshop-api = { workspace = true }\n',

@@ -5,11 +5,11 @@ import * as z from 'zod';
 import { OPERATIONS } from '@/lib/operations/catalog';
 import { LIMITS } from '@/lib/system/limits';
 import { parseUntrusted } from '@/lib/system/parse';
-import { IS_SOAK } from '../support/faults';
 import { flooded, floodsOf } from '../support/floods';
 import { send } from '../support/http';
 import { Sandbox } from '../support/sandbox';
 import { startServer } from '../support/server';
+import { IS_SOAK } from '../support/soak';
 
 const MIB = 1024 * 1024;
 /** Just under the limits of a request of that size, with room for the rest of the input. */

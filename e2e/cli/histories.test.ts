@@ -7,7 +7,7 @@ import { MOVE_NAMES } from '@/e2e/histories/moves';
 import { play } from '@/e2e/histories/play';
 import { removePrepared } from '@/e2e/histories/world';
 
-const SHORT = 24;
+const SHORT = 12;
 const { DECK_HISTORIES, DECK_SOAK, DECK_KEEP } = process.env;
 const range = (DECK_HISTORIES ?? `1-${DECK_SOAK === '1' ? 2000 : SHORT}`).match(/^(\d+)(?:-(\d+))?$/);
 const [first, last] = [Number(range?.[1]), Number(range?.[2] ?? range?.[1])];

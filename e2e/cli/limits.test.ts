@@ -1,8 +1,8 @@
 // @module-tag slow
 
 import { expect, onTestFinished, test } from 'vitest';
-import { IS_SOAK } from '@/e2e/support/faults';
 import { sandbox } from '@/e2e/support/fixtures';
+import { IS_SOAK } from '@/e2e/support/soak';
 import { LIMITS } from '@/lib/system/limits';
 
 const [DESCRIPTOR, MANIFEST] = ['.deck/workspace.yaml', '.repo/manifest.xml'];

@@ -4,6 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { chmodSync, cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { fillWithDemo } from '@/e2e/support/demo';
 import { sandbox } from '@/e2e/support/fixtures';
 import { DECK_BIN, PACKAGE_ROOT, Sandbox } from '@/e2e/support/sandbox';
 
@@ -11,7 +12,7 @@ const recipes = readFileSync(join(PACKAGE_ROOT, 'docs/recipes.md'), 'utf8').spli
 let demo = null;
 beforeAll(async () => {
   demo = new Sandbox();
-  expect(await demo.deck('demo .')).toMatchObject({ code: 0 });
+  await fillWithDemo(demo);
 });
 afterAll(() => demo.remove());
 

@@ -3,6 +3,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { tokenOf } from '@/e2e/support/client';
 import { BROKEN, blocker, expectReady, LINT, policyFiles, UNIT } from '@/e2e/support/cloned-shop';
+import { fillWithDemo } from '@/e2e/support/demo';
 import { callIn, sandbox } from '@/e2e/support/fixtures';
 import { startServer } from '@/e2e/support/server';
 import { startTeam } from '@/e2e/support/team';
@@ -10,7 +11,7 @@ import { setToggle } from '@/lib/operations/toggles/set';
 
 test('the unchanged demo reaches READY and closes on a team server', async () => {
   const [laptop, box] = [sandbox(), sandbox()];
-  expect(await laptop.deck('demo .')).toMatchObject({ code: 0 });
+  await fillWithDemo(laptop);
   const remote = box.path('remote.git');
   box.git('.', 'clone', '-q', '--bare', laptop.path('packs'), remote);
   box.git('.', 'clone', '-q', remote, 'collection');

@@ -1,7 +1,6 @@
-import { cpSync, existsSync, mkdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { test as base, expect } from '@playwright/test';
-import { lock } from 'proper-lockfile';
+import { fillWithDemo } from './demo';
 import { Sandbox } from './sandbox';
 import { startServer } from './server';
 
@@ -12,7 +11,7 @@ export const button = (page, name) => page.getByRole('button', { name, exact: tr
 
 /** Signs in as a person would, then opens `path`. */
 export async function signIn(page, server, path = undefined) {
-  await page.goto(await server.newLink());
+  await page.goto(await server.nextLink());
   await page.getByRole('button', { name: 'Sign in' }).click();
   await page.waitForURL((url) => url.pathname !== '/sign-in');
   if (path) await page.goto(server.url + path);
@@ -33,20 +32,9 @@ export async function watchForFaults(page, faults) {
 export const expectHydrated = (page) =>
   expect.poll(() => page.evaluate(() => Object.keys(document.querySelector('main')).join())).toContain('__reactFiber');
 
-/** Fills a sandbox with the demo. It is made once for each run, in the folder that Playwright empties at the start. */
-export async function copyDemo(box, { project: { outputDir } } = base.info()) {
-  const made = join(outputDir, 'demo');
-  mkdirSync(outputDir, { recursive: true });
-  const release = await lock(made, { realpath: false, retries: { retries: 1000, minTimeout: 200, maxTimeout: 200 } });
-  try {
-    if (existsSync(made)) return cpSync(made, box.root, { recursive: true });
-    expect(await box.deck('demo .')).toMatchObject({ code: 0 });
-    cpSync(box.root, `${made}.part`, { recursive: true });
-    renameSync(`${made}.part`, made);
-  } finally {
-    await release();
-  }
-}
+/** Fills a sandbox with the demo. Run alone, Playwright keeps it in the folder that it empties at the start. */
+export const copyDemo = (box, { project: { outputDir } } = base.info()) =>
+  fillWithDemo(box, process.env.DECK_TEST_DEMO ?? join(outputDir, 'demo'));
 
 /**
  * `box` is an empty sandbox, and `serve()` starts the production build on it. Both end with the test.
@@ -85,7 +73,7 @@ export const test = base.extend({
   ],
 });
 
-/** Declares tests twice. The second pass, without scripts, is in the slow suite. */
+/** Declares tests twice. The second pass, without scripts, is in the slow suite, or for a slow test in the soak. */
 export function withAndWithoutScripts(declareTests) {
   test.describe('with scripts', () => declareTests(true));
   test.describe('without scripts', { tag: '@slow' }, () => {

@@ -4,8 +4,6 @@ import Sqlite from 'better-sqlite3';
 import { expect } from 'vitest';
 import { PACKAGE_ROOT } from './sandbox';
 
-export const IS_SOAK = process.env.DECK_SOAK === '1';
-
 /** The variables under which deck meets `fault` at its write number `at`, and whether it has since. */
 export function faultIn(box, fault, at) {
   const mark = join(box.dir, 'struck');

@@ -13,12 +13,20 @@ export async function startServer(box, { args = ['serve', '--port', '0'], ...whe
     });
     done.then(({ stderr }) => reject(new Error(`deck serve ended: ${stderr}`)));
   });
+  let isUnused = true;
+  const newLink = async () => (await box.json('sign-in', where)).url;
   return {
     url: new URL(link).origin,
     /** The link that it printed. It works once. */
     link,
     output,
-    newLink: async () => (await box.json('sign-in', where)).url,
+    newLink,
+    /** The printed link the first time, which spares a command, and then a new one. */
+    async nextLink() {
+      if (!isUnused) return newLink();
+      isUnused = false;
+      return link;
+    },
     /** A token that acts under the name of its role. */
     async token(role = 'viewer') {
       if (role === 'ci') return (await box.json('token create --name ci --role ci', where)).token;

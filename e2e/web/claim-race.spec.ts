@@ -3,7 +3,7 @@ import { expect, signIn, test } from '@/e2e/support/browser';
 import { sql } from '@/e2e/support/http';
 import { writeBoard } from '@/e2e/support/web-board';
 
-const ROUNDS = process.env.DECK_SOAK ? 50 : 2;
+const ROUNDS = process.env.DECK_SOAK ? 50 : 1;
 const AGENTS = Array.from({ length: 20 }, (_, at) => `agent-${at + 1}`);
 const BOARD = `# Agreed on Monday.
 tasks:

@@ -35,7 +35,7 @@ test('the timer brings a push to an open page, and a conflict is shown with a bu
   }
 });
 
-test("the server's own file is offered only to withdraw a choice that is there", { tag: '@slow' }, async ({ page }) => {
+test("the server's own file is offered only to withdraw a choice that is there", { tag: '@soak' }, async ({ page }) => {
   const team = await startTeam();
   try {
     team.box.write({ 'state/toggles.yaml': 'values: { changelog: bump }\n' });

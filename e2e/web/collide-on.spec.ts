@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
 import { button, expect, signIn, test } from '@/e2e/support/browser';
 
-test('tasks that only share a consumer stand side by side, with a note', { tag: '@slow' }, async ({
+test('tasks that only share a consumer stand side by side, with a note', { tag: '@soak' }, async ({
   page,
   box,
   serve,

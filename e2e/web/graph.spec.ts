@@ -98,7 +98,7 @@ test('1,000 units are drawn as a readable neighbourhood, and the table has the r
   await expect(reachRows(page).first()).toContainText(`51${order[50]}`);
 });
 
-test('a cycle, an unknown name, a broken file and an empty registry are each explained', { tag: '@slow' }, async ({
+test('a cycle, an unknown name, a broken file and an empty registry are each explained', { tag: '@soak' }, async ({
   page,
   box,
   serve,

@@ -156,7 +156,7 @@ test('single sign-on lets in those who were invited, and nobody else', { tag: '@
   }
 });
 
-test('the server reaches the provider through a proxy, over TLS', { tag: '@slow' }, async ({ box, browser }) => {
+test('the server reaches the provider through a proxy, over TLS', { tag: '@soak' }, async ({ box, browser }) => {
   test.skip(!hasOpenssl, 'It needs openssl.');
   // Chromium takes this name to loopback by itself.
   const host = 'id.localhost';

@@ -220,7 +220,7 @@ test('a lead searches, defers, goes off-road and stops; a viewer has no controls
 });
 
 test('a member sees what a lead decided and has no button against it, and each act names its author', {
-  tag: '@slow',
+  tag: '@soak',
 }, async ({ page, box, serve }) => {
   writeBoard(box, [{ id: 'K-1', title: 'Keep logs', repos: ['docs'] }]);
   const [lead, agent] = [{ vars: { DECK_USER: 'Grace' } }, { vars: { AI_AGENT: 'any' } }];

@@ -59,7 +59,7 @@ test.describe('without scripts', () => {
   });
 });
 
-test('an edge to an unknown name is removed on the page', { tag: '@slow' }, async ({ page, box, serve }) => {
+test('an edge to an unknown name is removed on the page', { tag: '@soak' }, async ({ page, box, serve }) => {
   box.write({ '.deck/workspace.yaml': 'repos:\n  api: { path: api, impacts: [gone] }\n' });
   await signIn(page, await serve(), '/repos/api');
   await page.getByRole('link', { name: 'Remove: api impacts gone' }).click();
@@ -68,7 +68,7 @@ test('an edge to an unknown name is removed on the page', { tag: '@slow' }, asyn
   expect(box.read('.deck/workspace.yaml')).not.toContain('gone');
 });
 
-test('odd names stay text and survive their links', { tag: '@slow' }, async ({ page, box, serve }) => {
+test('odd names stay text and survive their links', { tag: '@soak' }, async ({ page, box, serve }) => {
   const names = ['@shop/ui', '100%', '%41', '#31', '<img src=x>'];
   box.write({
     '.deck/workspace.yaml': `repos:\n${names.map((name) => `  "${name}": { role: "<b>${name}</b>" }\n`).join('')}`,

@@ -174,7 +174,7 @@ test('filters, the matrix and a tried profile write nothing, and a role sees onl
   await expect(page.getByRole('main').getByRole('alert')).toContainText('choices.yaml:2');
 });
 
-test("what this machine left open owes no reason, and is answered in this machine's file", { tag: '@slow' }, async ({
+test("what this machine left open owes no reason, and is answered in this machine's file", { tag: '@soak' }, async ({
   page,
   box,
   serve,
@@ -195,7 +195,7 @@ test("what this machine left open owes no reason, and is answered in this machin
   await expect.poll(async () => (await box.deck('toggle get push_policy')).stdout).toBe('draft\n');
 });
 
-test('an undecided toggle opens as its task sees it', { tag: '@slow' }, async ({ page, box, serve }) => {
+test('an undecided toggle opens as its task sees it', { tag: '@soak' }, async ({ page, box, serve }) => {
   shop(box);
   box.write({ [CHOICES]: `${OURS}  unit_tests: ask\n` });
   box.initRepos('orders', 'web');

@@ -162,7 +162,7 @@ describe('the reach', { tags: 'slow' }, () => {
     expect(await reachIn(box)).toEqual(reached);
   });
 
-  test('is the same in a pipeline', { timeout: 90_000 }, async () => {
+  test('is the same in a pipeline', { tags: 'soak', timeout: 90_000 }, async () => {
     const spec = { id: 'spec', only_repos: ['docs'], per_repo: 'true', inputs: ['$default', '../schema/spec.md'] };
     const { propose, push, job } = await shopInCi({ gates: [{ ...CODE, from_level: 'static' }, spec] });
     const pull = propose('schema', { files: { 'guide.md': '1' } });

@@ -186,7 +186,7 @@ describe('a pull request', { timeout: 90_000 }, () => {
     expect(bundle.change.repos.docs).toMatchObject({ head: runner.head, base: { commit }, behind: 1 });
   });
 
-  test("that conflicts with today's base fails its job, with the files", async () => {
+  test("that conflicts with today's base fails its job, with the files", { tags: 'soak' }, async () => {
     const { hub, propose, job } = await shopInCi();
     const runner = job('docs', propose('docs'));
     hub.push('acme/docs', 'main', 'code.txt');

@@ -10,6 +10,7 @@ const EDGES = { schema: ['client'], client: ['app'], app: [] };
 
 test("a team's first job installs its npm packages, and the next catches a rename two levels down", {
   timeout: 600_000,
+  tags: 'soak',
 }, async () => {
   const [hub, box] = [await startHub(), await npmShop(sandbox(), { workspace: false })];
   onTestFinished(() => Promise.all([hub.fake.stop(), box.registry.stop()]));

@@ -1,8 +1,10 @@
 // @module-tag slow
+
 import { expect, test } from 'vitest';
 import { toyShopInCi } from '@/e2e/support/ci-shop';
 import { commentsOn, statusOn } from '@/e2e/support/pipeline';
 import { blockerIds } from '@/e2e/support/shop';
+import { firstUnlessSoak } from '@/e2e/support/soak';
 import { ADAPTED, RENAME, toyManifest } from '@/e2e/support/toy-shop';
 
 const long = { timeout: 600_000 };
@@ -12,11 +14,13 @@ const statesOf = ({ hub, pulls }) =>
   Object.fromEntries(Object.entries(pulls).map(([repo, pull]) => [repo, statusOn(hub, `acme/${repo}`, pull)?.state]));
 const caveatsOf = ({ verdict }) => verdict.caveats.map(({ kind }) => kind);
 
-test.each([
-  { served: true, repos: [] },
-  // With no records, only the board tells a job that lib is the task's.
-  { served: false, repos: ['lib', 'web'] },
-])(
+test.each(
+  firstUnlessSoak(
+    { served: true, repos: [] },
+    // With no records, only the board tells a job that lib is the task's.
+    { served: false, repos: ['lib', 'web'] },
+  ),
+)(
   'an upstream lands first under a title of its own, and its consumer after the release (team server: $served)',
   long,
   async ({ served, repos }) => {
@@ -73,7 +77,10 @@ test('shards and their report hold back what depends on a waiting repository, as
   expect(statesOf(shop)).toEqual({ lib: 'success', api: 'pending', web: 'pending' });
 });
 
-test("a waiting consumer's own pipeline does not hold its upstream back, and the upstream's does", long, async () => {
+test("a waiting consumer's own pipeline does not hold its upstream back, and the upstream's does", {
+  ...long,
+  tags: 'soak',
+}, async () => {
   const shop = await toyShopInCi();
   shop.propose('lib', LIB_2);
   shop.propose('web', WEB_ON_LIB_2);
@@ -88,7 +95,10 @@ test("a waiting consumer's own pipeline does not hold its upstream back, and the
   expect(await afterFailureIn('lib')).toEqual(['T-1 is not ready.']);
 });
 
-test('a consumer that no edge leads to blocks in a job and its report, as on a laptop', long, async () => {
+test('a consumer that no edge leads to blocks in a job and its report, as on a laptop', {
+  ...long,
+  tags: 'soak',
+}, async () => {
   const shop = await toyShopInCi({ served: true, edges: { lib: [], api: ['web'], web: [] } });
   shop.propose('lib', RENAME);
   expect(blockerIds(await shop.box.verify())).toEqual(['drift:lib>api']);

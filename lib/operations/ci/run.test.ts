@@ -68,7 +68,7 @@ describe('on GitHub Actions', { tags: 'slow', timeout: 90_000 }, () => {
     expect(readdirSync(runner.vars.TMPDIR)).toEqual(['.keep']);
   });
 
-  test('a key in the name of the branch is the task, also on no board', async () => {
+  test('a key in the name of the branch is the task, also on no board', { tags: 'soak' }, async () => {
     const { propose, job } = await shopInCi({ tasks: [] });
     propose('web', { head: 'PAL-7-web', message: 'Tidy', files: { broken: '' } });
     const result = await job(

@@ -29,7 +29,10 @@ test('a first job installs and links, and a cached stage spares the next one its
   await expect(job('lib', { DECK_STAGE_DIR: 'cache' }).run()).rejects.toThrow("lies in the job's checkout");
 });
 
-test('a repository outside the reach that cannot be fetched is named, and stops nothing', long, async () => {
+test('a repository outside the reach that cannot be fetched is named, and stops nothing', {
+  ...long,
+  tags: 'soak',
+}, async () => {
   const { hub, propose, job } = await toyShopInCi({ edges: { lib: ['api'], api: ['web'], web: [], private: [] } });
   propose('web', { 'notes.txt': '' });
   rmSync(hub.bareOf('acme/private'), { recursive: true });
@@ -38,7 +41,10 @@ test('a repository outside the reach that cannot be fetched is named, and stops 
   expect(warnings).toMatchObject([{ message: expect.stringMatching(/^Whether private depends on this change/) }]);
 });
 
-test('every repository has its tags, also where the job has a shallow checkout with none', long, async () => {
+test('every repository has its tags, also where the job has a shallow checkout with none', {
+  ...long,
+  tags: 'soak',
+}, async () => {
   const { box, propose, job } = await shopInCi({ gates: [{ id: 'unit', per_repo: 'git describe | grep ^v1' }] });
   for (const repo of ['schema', 'orders', 'web']) {
     box.git(repo, 'tag', '-a', '-m', 'One', 'v1');

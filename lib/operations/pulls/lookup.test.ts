@@ -63,7 +63,9 @@ test("a monorepo's units share one, a fork's are in its parent, and the descript
   ]);
 });
 
-test('every page is read up to the ceiling, and a refresh stops where the last one began', async () => {
+test('every page is read up to the ceiling, and a refresh stops where the last one began', {
+  tags: 'soak',
+}, async () => {
   const { box, fake } = await shopOnGitHub({ published: ['orders'] });
   const pull = Object.assign(box.propose('orders'), { updated_at: '2026-01-01T00:00:00Z' });
   const { pulls } = fake.repos['acme/orders'];

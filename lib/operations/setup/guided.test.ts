@@ -169,7 +169,7 @@ describe('the ending', () => {
 });
 
 describe('going back', () => {
-  test('a mistyped gate is corrected or removed, on a branch too', async () => {
+  test('a mistyped gate is corrected or removed, on a branch too', { tags: 'soak' }, async () => {
     const { box, page } = await withGate('echo-tset');
     box.git('api', 'switch', '--quiet', '--create', 'work');
     box.commit('api', 'Work', { work: '' });
@@ -185,7 +185,7 @@ describe('going back', () => {
     expect((await page.run()).bundle.verdict.state).toBe('ready');
   });
 
-  test("what a gate writes becomes its outputs, and a person's new file does not", async () => {
+  test("what a gate writes becomes its outputs, and a person's new file does not", { tags: 'soak' }, async () => {
     const { box, page } = await withGate('mkdir -p dist && touch dist/{1..30}.js report.xml');
     await page.run();
     box.write({ 'api/mine.txt': '' });

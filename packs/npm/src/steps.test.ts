@@ -5,6 +5,7 @@ import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { inFolder, manifest, withNpmRegistry } from '@/e2e/support/npm-shop';
 import { Sandbox } from '@/e2e/support/sandbox';
+import { firstUnlessSoak } from '@/e2e/support/soak';
 
 const slow = { tags: 'slow' };
 const SCRIPT = path.join(import.meta.dirname, '../dist/main.cjs');
@@ -54,7 +55,7 @@ async function stage({ manager = 'npm', dependencies = { '@shop/schema': '^1.0.0
   return Object.assign(box, { linkTo, step, link });
 }
 
-test.for(['npm', 'pnpm', 'yarn', 'berry'])(
+test.for(firstUnlessSoak('npm', 'pnpm', 'yarn', 'berry'))(
   '%s: only a version that is not published excuses a failed install',
   slow,
   async (manager) => {
@@ -102,7 +103,7 @@ test('a git address gets what "prepare" makes, and nothing of "build"', slow, as
   expect(['main', 'extra'].filter((name) => box.exists(`${COPY}/dist/${name}.js`))).toEqual(['main']);
 });
 
-test('a tag that does not exist yet excuses a failed install, and a branch does not', slow, async () => {
+test('a tag that does not exist yet excuses a failed install, and a branch does not', { tags: 'soak' }, async () => {
   const at = (box, ref) => ({ '@shop/schema': `git+file://${box.path('schema')}#${ref}` });
   const box = await stage({ dependencies: (made) => at(made, 'main') });
   for (const ref of ['v2.0.0', 'semver:^2']) {
@@ -114,7 +115,7 @@ test('a tag that does not exist yet excuses a failed install, and a branch does 
   expect(await box.step('prepare')).toMatch(/did not succeed/);
 });
 
-test.for(['npm', 'pnpm'])('%s: a peer that it would refuse fails the link', slow, async (manager) => {
+test.for(firstUnlessSoak('npm', 'pnpm'))('%s: a peer that it would refuse fails the link', slow, async (manager) => {
   const [strict, lenient] = ['strict-peer-dependencies=true', 'legacy-peer-deps=true'];
   const dependencies = { '@shop/schema': '^1.0.0', '@shop/host': '^1.0.0' };
   const box = await stage({ manager, dependencies, published: [pkg('host')] });
@@ -125,7 +126,7 @@ test.for(['npm', 'pnpm'])('%s: a peer that it would refuse fails the link', slow
   expect(await box.step('link')).toBeNull();
 });
 
-test('a linked peer counts at its new version, and at that of its base', slow, async () => {
+test('a linked peer counts at its new version, and at that of its base', { tags: 'soak' }, async () => {
   const box = await stage({
     dependencies: { '@shop/schema': '^1.0.0', '@shop/host': '1.0.0' },
     published: [pkg('host')],
