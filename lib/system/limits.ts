@@ -172,6 +172,9 @@ export const LIMITS = {
   /** The largest mounted file whose change is shown as a diff, and how many such diffs a report carries. */
   diffedBytes: MIB / 16,
   reportedDiffs: 50,
+  /** The lines that one change to the checks lists, and how much of a line is searched for such a change. */
+  checkChangeLines: 20,
+  searchedLineLength: 2000,
   briefLength: 100_000,
   /** The characters of a log or a diff that an agent gets at once, and the largest file whose lines a diff shows. */
   agentPageLength: 30_000,

@@ -17,7 +17,8 @@ export interface PolicyFolder {
   fileOf(key: string): string;
 }
 
-const DECKS_CONFIG = /(?:^|\/)(?:config\/(?:gates|toggles|profiles|detect|ecosystems)|workspace|choices|scope)\.yaml$/;
+const DECKS_CONFIG =
+  /(?:^|\/)(?:config\/(?:gates|toggles|profiles|detect|ecosystems|patterns)|workspace|choices|scope)\.yaml$/;
 const FOR_AGENTS =
   /^(?:rules|skills|agents|commands|hooks|templates|consultations|\.claude-plugin)\/|^config\/(?:mount|pricing|executors)\.yaml$/;
 const LEFT_BY_TOOLS =

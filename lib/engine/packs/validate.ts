@@ -17,6 +17,7 @@ import { parseFile } from '@/lib/system/yaml-schema';
 import { readDocuments } from './documents';
 import { checkMeasures } from './measures';
 import { limitedRules, readMountFile } from './mount-file';
+import { parsePatterns } from './patterns';
 
 const manifestSchema = z.object({
   name: z.string().trim().min(1),
@@ -72,6 +73,7 @@ const PARTS = [
   'sources',
   'executors',
   'ecosystems',
+  'patterns',
   'pricing',
 ] as const;
 export type PackPart = (typeof PARTS)[number];
@@ -90,6 +92,7 @@ export function packFileFaults(dir: string, part: PackPart, warnings: Problem[])
     sources: () => isFile(configFile(dir, 'sources')) && readSourcesFile(dir, warnings),
     executors: parse(executorsFileSchema),
     ecosystems: parse(ecosystemsFileSchema),
+    patterns: () => parsePatterns(readYaml(configFile(dir, part)), warnings),
     pricing: parse(pricingFileSchema),
   };
   collectProblem(faults, readers[part]);

@@ -4,6 +4,7 @@ import { Knowledge } from '@/lib/engine/knowledge';
 import { readEcosystems } from '@/lib/engine/packs/ecosystems';
 import { readGates } from '@/lib/engine/packs/gates';
 import { readPacks } from '@/lib/engine/packs/load';
+import { readPatterns } from '@/lib/engine/packs/patterns';
 import { readCatalog } from '@/lib/engine/packs/toggles';
 import { TEAM, Toggles } from '@/lib/engine/toggles/resolve';
 import { NO_SCOPE } from '@/lib/engine/workspace/selection';
@@ -91,6 +92,7 @@ function requireReadable(knowledge: Knowledge): Knowledge {
   knowledge.part(readGates);
   knowledge.part(readCatalog);
   knowledge.part(readEcosystems);
+  knowledge.part(readPatterns);
   new Toggles(knowledge, TEAM).find('gate_level', null);
   return knowledge;
 }

@@ -8,6 +8,7 @@ import { mountFileSchema } from '@/lib/engine/packs/mount-file';
 import { ecosystemsFileSchema } from '@/lib/engine/packs/schemas/ecosystems';
 import { executorsFileSchema } from '@/lib/engine/packs/schemas/executors';
 import { gatesFileSchema } from '@/lib/engine/packs/schemas/gates';
+import { patternsFileSchema } from '@/lib/engine/packs/schemas/patterns';
 import { pricingFileSchema } from '@/lib/engine/packs/schemas/pricing';
 import { catalogFileSchema, choicesFileSchema, profilesFileSchema } from '@/lib/engine/packs/schemas/toggles';
 import { sourcesFileSchema } from '@/lib/engine/packs/vendor/sources-file';
@@ -40,6 +41,7 @@ export const FILE_KINDS: readonly FileKind[] = [
   { name: 'profiles', title: "A pack's profiles", schema: profilesFileSchema, files: ['config/profiles.yaml'] },
   { name: 'detect', title: 'When a pack loads', schema: detectSchema, files: ['config/detect.yaml'] },
   { name: 'ecosystems', title: "A pack's ecosystems", schema: ecosystemsFileSchema, files: ['config/ecosystems.yaml'] },
+  { name: 'patterns', title: "A pack's patterns", schema: patternsFileSchema, files: ['config/patterns.yaml'] },
   { name: 'sources', title: 'What a pack vendors', schema: sourcesFileSchema, files: ['config/sources.yaml'] },
   { name: 'mount', title: "A pack's plugin", schema: mountFileSchema, files: ['config/mount.yaml'] },
   {
