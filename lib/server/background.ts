@@ -3,6 +3,7 @@ import { openDatabase } from '@/db/open';
 import { adviceJob } from '@/lib/operations/advisors/consult';
 import { THIS_MACHINE } from '@/lib/operations/bundles/refresh';
 import { type Context, createContext } from '@/lib/operations/context';
+import { removeUnwantedSource } from '@/lib/operations/diffs/record';
 import { followCollection } from '@/lib/operations/hosting/collection-sync';
 import { removeOldLogs } from '@/lib/operations/hosting/retention';
 import { deliveryJob } from '@/lib/operations/notifications/deliver';
@@ -43,6 +44,7 @@ export async function runBackground({ env, stateDir, address, stopping }: Runtim
     poll(takeJobs),
     poll(() => watcher.poll(contextOf())),
     poll(() => removeOldLogs(contextOf()), RETENTION_MS),
+    poll(() => removeUnwantedSource(contextOf()), RETENTION_MS),
   ]);
   await Promise.all(running);
 }

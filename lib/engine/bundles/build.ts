@@ -10,7 +10,7 @@ import type { Run } from '@/lib/engine/runs/records';
 import { runStatus } from '@/lib/engine/runs/run-view';
 import { isChosen, type SettingInForce } from '@/lib/engine/toggles/resolve';
 import { computeVerdict, type VerdictResult } from '@/lib/engine/verdict/compute';
-import { inputUnitsOf } from '@/lib/engine/verdict/findings';
+import { inputUnitsOf, type ReviewFacts } from '@/lib/engine/verdict/findings';
 import type { Blocker, Verdict } from '@/lib/engine/verdict/schema';
 import { formatSource } from '@/lib/system/errors';
 import { digest } from '@/lib/system/names';
@@ -23,14 +23,16 @@ import { consultationBlockers, consultationCaveats, consultationSections } from 
 import { type BundleFacts, gatherFacts } from './facts';
 import { pullBlockers, pullCaveats } from './pulls';
 import type { TaskRecords } from './records';
-import { NO_REVIEW } from './review-schema';
+import { reviewOf } from './review';
+import { reviewSchema } from './review-schema';
 import type { Bundle } from './schema';
 import { measurementsOf, trendCaveats, verificationOf } from './verification';
 
 /** The verdict on a task's code, with all else that blocks it. */
-export const verdictOf = (facts: BundleFacts): VerdictResult =>
+export const verdictOf = (facts: BundleFacts, review: ReviewFacts = reviewOf(facts)): VerdictResult =>
   computeVerdict({
     ...facts,
+    review,
     others: [recordBlockers, boardBlockers, droppedBlockers, consultationBlockers, pullBlockers, mountBlockers].flatMap(
       (rule) => rule(facts),
     ),
@@ -40,7 +42,8 @@ export const verdictOf = (facts: BundleFacts): VerdictResult =>
 export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOutGate?: string): Bundle {
   const facts = gatherFacts(knowledge, records, leaveOutGate);
   const { findings, workspace } = facts;
-  const result = verdictOf(facts);
+  const review = reviewOf(facts);
+  const result = verdictOf(facts, review);
   const { ready, state, waivers, blockers, steps } = result;
   const change = changeOf(facts);
   const verification = verificationOf(facts, result.waived);
@@ -81,7 +84,7 @@ export function buildBundle(knowledge: Knowledge, records: TaskRecords, leaveOut
       reported: reports.map(({ at }) => at).sort()[0] ?? null,
     },
     change,
-    review: NO_REVIEW,
+    review: reviewSchema.parse(review),
     verification,
     measurements,
     decisions: {

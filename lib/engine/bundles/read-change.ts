@@ -3,6 +3,7 @@ import { combineReports } from '@/lib/engine/change/combine-reports';
 import { inputUnits } from '@/lib/engine/change/gate-inputs';
 import { ecosystemsIn, readManifests } from '@/lib/engine/change/manifests';
 import type { Report, WorkspaceReport } from '@/lib/engine/change/report';
+import type { WholeDiff } from '@/lib/engine/change/scan';
 import { TaskChange } from '@/lib/engine/change/task-change';
 import { unitFoldersOf } from '@/lib/engine/change/unit-folders';
 import { resolveDependencies } from '@/lib/engine/ecosystems/dependencies';
@@ -22,6 +23,7 @@ import { readTaskWindow } from '@/lib/engine/workspace/task-window';
 import { unique } from '@/lib/system/words';
 import { deliveryTrailer } from './change';
 import { namedRepos, type PolicyReach, policyReachOf, toggleContextForTask } from './facts';
+import { withScans } from './read-scans';
 import type { TaskRecords } from './records';
 
 /** What the records know about other tasks, and about this one's end. */
@@ -147,8 +149,9 @@ function scriptsRequired(change: TaskChange, records: TaskRecords): string[] {
 export async function reportsOfChange(
   change: TaskChange,
   records: TaskRecords,
-): Promise<{ reports: Report[]; workspace: WorkspaceReport }> {
+): Promise<{ reports: Report[]; workspace: WorkspaceReport; diffs: WholeDiff[] }> {
   const ran = records.runs.flatMap(({ results }) => results.flatMap((result) => Object.keys(result.scripts ?? {})));
   const scripts = unique([...ran, ...scriptsRequired(change, records)]);
-  return { reports: [...change.reports.values()], workspace: await change.workspaceReport(scripts) };
+  const [scanned, workspace] = await Promise.all([withScans(change, records), change.workspaceReport(scripts)]);
+  return { ...scanned, workspace };
 }

@@ -13,6 +13,8 @@ import { consultationViewSchema } from '@/lib/engine/consultations/consultation'
 import type { UnreadableFile } from '@/lib/engine/consultations/published';
 import type { StageEvent, TaskStages } from '@/lib/engine/consultations/stages';
 import { stageEventSchema } from '@/lib/engine/consultations/stages';
+import { type Acknowledgement, acknowledgementSchema } from '@/lib/engine/check-changes/schema';
+import type { Diff } from '@/lib/engine/diffs/schema';
 import type { SeriesId } from '@/lib/engine/metrics/sample';
 import type { Trend } from '@/lib/engine/metrics/trend';
 import type { MountReport } from '@/lib/engine/mounts/report';
@@ -42,6 +44,12 @@ export interface TaskRecords extends Change {
   shared?: SharedResults | undefined;
   /** Its own that are in force, and every acceptance of an edit of the policy. */
   waivers: readonly Waiver[];
+  acknowledgements?: readonly Acknowledgement[];
+  /** The ids of its stored diffs, and a way to read one where they are at hand. */
+  diffs?: readonly string[];
+  readDiff?: ((id: string) => Diff | undefined) | undefined;
+  /** These are a team server's records, so what is sent to them leaves this machine. */
+  isFromServer?: boolean;
   /** The newest base that any clone has reported for its repositories. */
   bases?: readonly SeenBase[];
   /** The choices that were saved on the team server for it. */
@@ -126,6 +134,8 @@ export const serializedRecordsSchema = z.object({
   choices: z.array(settingSchema.extend({ id: z.string(), repo: z.string().nullable() })).default([]),
   lead_choices: z.array(leadChoiceSchema).default([]),
   waivers: z.array(waiverSchema),
+  acknowledgements: z.array(acknowledgementSchema).default([]),
+  diffs: z.array(z.string()).default([]),
   on_board: taskSchema.nullable(),
   acceptances: z.array(z.object({ criterion: z.string(), actor: z.string(), at: z.string() })),
   unchanged: bundleSchema.shape.change.shape.no_change,
@@ -147,6 +157,8 @@ export function serializeRecords(
     choices = [],
     leadChoices = [],
     waivers,
+    acknowledgements = [],
+    diffs = [],
     pulls,
     mounts = [],
     board = NO_BOARD,
@@ -165,6 +177,8 @@ export function serializeRecords(
     choices: [...choices],
     lead_choices: [...leadChoices],
     waivers: [...waivers],
+    acknowledgements: [...acknowledgements],
+    diffs: [...diffs],
     on_board: board.task,
     acceptances: [...board.acceptances],
     unchanged: board.unchanged,
@@ -184,6 +198,9 @@ export function deserializeRecords(serialized: SerializedRecords): TaskRecords {
     bases,
     choices,
     waivers,
+    acknowledgements: serialized.acknowledgements,
+    diffs: serialized.diffs,
+    isFromServer: true,
     leadChoices: serialized.lead_choices,
     snapshots: new Map(serialized.snapshots),
     shared: serialized.shared && sharedFromCopy(serialized.shared),

@@ -3,6 +3,7 @@ import type { UnitCheckout, UnitLocator } from '@/lib/engine/workspace/unit-loca
 import { DeckError } from '@/lib/system/errors';
 import { git, splitRecords, unlessContentMissing } from '@/lib/system/git';
 import { digest } from '@/lib/system/names';
+import { decodePath } from './content';
 import type { FileChange, LoggedCommit } from './history';
 import { History } from './history';
 import { Ownership } from './ownership';
@@ -62,6 +63,22 @@ export async function filesBetween(history: History, from: string, to: string): 
     const [added, removed, ...file] = record.split('\t');
     return { file: file.join('\t'), added: Number(added) || 0, removed: Number(removed) || 0 };
   });
+}
+
+/** A side is a file's mode and blob id, or undefined where it does not exist. */
+type Sides = Record<'before' | 'after', string | undefined>;
+
+/** The same files, each with its two versions. */
+export async function sidesBetween(history: History, from: string, to: string): Promise<Map<string, Sides>> {
+  const flags = ['-r', '-z', '--raw', '--no-abbrev', '--no-commit-id', ...PLAIN];
+  const records = splitRecords(await history.git(['diff-tree', ...flags, from, to], { encoding: 'latin1' }));
+  const side = (mode = '', id = ''): string | undefined => (Number(mode) === 0 ? undefined : `${mode} ${id}`);
+  const files = new Map<string, Sides>();
+  for (let at = 0; at < records.length; at += 2) {
+    const [oldMode, newMode, oldId, newId] = records[at]?.slice(1).split(' ') ?? [];
+    files.set(decodePath(records[at + 1] ?? ''), { before: side(oldMode, oldId), after: side(newMode, newId) });
+  }
+  return files;
 }
 
 /** What commits, newest first, change in all. A file that ends as it began is left out. */

@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import { checkChangeSchema } from '@/lib/engine/check-changes/schema';
+import { secretSchema } from '@/lib/engine/diffs/schema';
 import { dependencySchema, manifestProblemSchema } from '@/lib/engine/ecosystems/dependencies';
 import { readersSchema } from '@/lib/engine/graph/change-start';
 import type { Graph } from '@/lib/engine/graph/graph';
@@ -69,6 +71,24 @@ const copySchema = fingerprintsSchema.extend({
 });
 export type Copy = z.infer<typeof copySchema>;
 
+/** What was found in the diff of one checkout. Each `repo` is the unit that answers for a file. */
+const scanSchema = z.object({
+  /** A digest of all that it depends on. */
+  key: z.string(),
+  diff: z.object({
+    ...{ id: z.string(), name: z.string(), folders: digests },
+    ...{ files: z.number(), added: z.number(), removed: z.number() },
+  }),
+  check_changes: z.array(checkChangeSchema.extend({ repo: z.string() })),
+  more_notes: z.number(),
+  renamed_tests: names,
+  secrets: z.array(secretSchema.extend({ repo: z.string() })),
+  /** The files that are too large to search for secrets. */
+  unsearched: names,
+  owners: z.array(z.object({ owner: z.string(), repo: z.string(), files: z.number() })),
+});
+export type Scan = z.infer<typeof scanSchema>;
+
 const rivalSchema = z.object({ name: z.string(), head: z.string(), clone: z.string(), command: text });
 
 /**
@@ -120,6 +140,13 @@ export const reportSchema = fingerprintsSchema.extend({
   difference: z.string().default(''),
   /** A partial clone lacked the earlier content, so `difference` is of whole files, and matches no other clone's. */
   lacks_content: z.boolean().optional(),
+  /** The key of its checkout's scan, which one report of that checkout holds. Empty where there is no diff to scan. */
+  scanned: z.string().optional(),
+  scan: scanSchema.optional(),
+  /** Why the diff could not be read. */
+  scan_problem: z.string().optional(),
+  /** Those who own most of its files, by the CODEOWNERS of its base. */
+  owners: names.optional(),
   /** The task's commits, newest first. */
   commits: z.array(commitSchema),
   /** There are more commits than are listed. */

@@ -116,6 +116,12 @@ export class TaskChange {
     return [...(await Promise.all(checkouts)).flat(), ...folders];
   }
 
+  /** The checkouts in which the task's commits change a file. */
+  async changedCheckouts(): Promise<CheckoutChange[]> {
+    const changes = await Promise.all(this.changes.values());
+    return changes.filter((change): change is CheckoutChange => !('error' in change) && change.files.length > 0);
+  }
+
   /** Adds what the manifests say to the reports, also to those that are made later. */
   addManifests(manifests: Map<string, UnitManifests>, folders: UnitFolders): void {
     this.folders = folders;

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import type { UnitCheckout } from '@/lib/engine/workspace/unit-locator';
 import { ancestorsOf } from '@/lib/system/files';
-import { splitRecords } from '@/lib/system/git';
 import { LIMITS } from '@/lib/system/limits';
 import { listOf, plural } from '@/lib/system/words';
-import { decodePath, GITLINK, readContent } from './content';
+import { GITLINK, readContent } from './content';
+import { sidesBetween } from './diff';
 import { History } from './history';
 import { decksOwnFiles, Ownership } from './ownership';
 import type { Report } from './report';
@@ -100,16 +100,8 @@ function notesOn({ top }: UnitCheckout, report: Report, reports: readonly Report
 }
 
 async function between(history: History, from: string, to: string): Promise<Differences> {
-  const flags = ['-r', '-z', '--raw', '--no-abbrev', '--no-commit-id', '--no-renames', '--ignore-submodules=none'];
-  const records = splitRecords(await history.git(['diff-tree', ...flags, from, to], { encoding: 'latin1' }));
-  const side = (mode = '', id = ''): string | undefined => (Number(mode) === 0 ? undefined : `${mode} ${id}`);
-  const differences: Differences = new Map();
-  for (let at = 0; at < records.length; at += 2) {
-    const [oldMode, newMode, oldId, newId] = records[at]?.slice(1).split(' ') ?? [];
-    const sides = { before: side(oldMode, oldId), after: side(newMode, newId), uncommitted: false };
-    differences.set(decodePath(records[at + 1] ?? ''), sides);
-  }
-  return differences;
+  const files = await sidesBetween(history, from, to);
+  return new Map([...files].map(([file, sides]) => [file, { ...sides, uncommitted: false }]));
 }
 
 async function addUncommitted(

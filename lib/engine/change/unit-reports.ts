@@ -17,6 +17,7 @@ import { lineDigests } from './diff';
 import { fingerprintsOf, type UnitContent } from './fingerprints';
 import { containsHead, headLabel } from './heads';
 import { commitsByUnit, type FileChange, type LoggedCommit } from './history';
+import { ownersOfUnits, readOwners } from './owners';
 import { Ownership, withinUnit } from './ownership';
 import { readersOf } from './readers';
 import { type Base, type Copy, type Fingerprints, type Report, reportSchema, sumOfLines } from './report';
@@ -91,6 +92,8 @@ export async function unitReporter(
     readLineage(change, request),
     unlessContentMissing(readLines(change, hasUncommittedWork)),
   ]);
+  const ownersOf = await unlessContentMissing(readOwners(history, versions.base));
+  const unitOwners = ownersOf && ownersOfUnits(ownership, versions.base, ownersOf);
   const cache = new Map<Listing, Map<string, UnitContent>>();
   const unitsIn = (files: Listing): Map<string, UnitContent> => {
     const kept = (): Listing =>
@@ -166,6 +169,7 @@ export async function unitReporter(
       ...(stored?.changed && (stored.live || stored.landed) && workIn(stored)),
       base: lineage.base && { ...lineage.base, ...fingerprints(versions.base, location, onDisk) },
       base_problem: change.problem,
+      ...(unitOwners && { owners: unitOwners(location.name) }),
       ...{ live: head !== undefined, own_branch: own !== undefined && own.branch !== change.local?.branch },
       ...{ claimed: own !== undefined && owners.isClaimed(own), landed: change.landed, behind: change.behind },
       ...{

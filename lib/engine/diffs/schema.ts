@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { digest } from '@/lib/system/names';
 
 const names = z.array(z.string());
 const text = z.string().nullable();
@@ -53,9 +54,14 @@ export const diffSchema = z.object({
   to: z.string(),
   /** The repository's page on its forge. */
   web: z.url({ protocol: /^https?$/ }).nullable(),
+  /** False where the team keeps no source on its server. */
+  has_source: z.boolean(),
   files: z.array(changedFileSchema),
 });
 export type Diff = z.infer<typeof diffSchema>;
+
+/** Parsed first, so that the order of its keys is the schema's. */
+export const diffId = (diff: Diff): string => digest(JSON.stringify(diffSchema.parse(diff)));
 
 export const secretSchema = z.object({
   /** Such as "an access key". */

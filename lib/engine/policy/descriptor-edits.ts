@@ -23,10 +23,17 @@ interface DescriptorFact {
   source(): Source;
 }
 
-const DEMANDS = { evidence_from: 'ci', requirement_link: 'required' };
+/** How much each value of these toggles demands. Below 0 it demands nothing. */
+const DEMANDS: Record<string, (value: string, toggles: Toggles) => number> = {
+  evidence_from: (value) => (value === 'ci' ? 0 : -1),
+  requirement_link: (value) => (value === 'required' ? 0 : -1),
+  secret_scan: (value) => (value === 'warn' ? -1 : 0),
+  coverage_min: (value) => Number(value) || -1,
+  min_gate_level: (value, { catalog }) => (value === 'none' ? -1 : Math.max(0, ladderOf(catalog).indexOf(value))),
+};
 
 /** What decides which checks apply, and to which files, apart from the gates. */
-function descriptorFacts(knowledge: Knowledge): Map<string, DescriptorFact> {
+function descriptorFacts(knowledge: Knowledge, layered: ReadonlySet<string>): Map<string, DescriptorFact> {
   const { workspace, graph } = knowledge;
   const { declared, descriptor } = workspace;
   const facts = new Map<string, DescriptorFact>();
@@ -124,19 +131,19 @@ function descriptorFacts(knowledge: Knowledge): Map<string, DescriptorFact> {
     });
 
   const toggles = new Toggles(knowledge, TEAM);
-  for (const repo of [null, ...graph.names.filter((name) => toggles.hasOwnLayer(name))]) {
-    for (const [id, strict] of [...Object.entries(DEMANDS), ['min_gate_level', null] as const]) {
+  for (const repo of [null, ...graph.names.filter((name) => layered.has(name))]) {
+    for (const [id, degreeOf] of Object.entries(DEMANDS)) {
       const setting = toggles.catalog.toggles.has(id) ? toggles.find(id, repo) : null;
-      const isDemand = setting && (strict === null ? setting.value !== 'none' : setting.value === strict);
+      const degree = setting ? degreeOf(setting.value, toggles) : -1;
       const about = {
         what: `relaxes ${id}${repo ? ` for ${repo}` : ''}`,
         source: () => setting?.at ?? { file: descriptor.file },
       };
-      if (isDemand)
+      if (setting && degree >= 0)
         facts.set(`${id}${repo ? `@${repo}` : ''}`, {
           text: `${id}: ${setting.value}`,
           weakens: 'removal',
-          ...(strict === null && { degree: ladderOf(toggles.catalog).indexOf(setting.value) }),
+          degree,
           ...about,
           ...(repo && { unit: repo }),
         });
@@ -145,12 +152,19 @@ function descriptorFacts(knowledge: Knowledge): Map<string, DescriptorFact> {
   return facts;
 }
 
+function withOwnChoices(knowledge: Knowledge): string[] {
+  const toggles = new Toggles(knowledge, TEAM);
+  return knowledge.graph.names.filter((name) => toggles.hasOwnLayer(name));
+}
+
 const isInUnit = ({ workspace }: Knowledge, given: string): boolean =>
   [...workspace.repos.values()].some(({ dir }) => dir !== null && `${workspace.resolve(given)}/`.startsWith(`${dir}/`));
 
 export function weakenedFacts(before: Knowledge, after: Knowledge): Weakening[] {
   if (before === after) return [];
-  const [then, now] = [descriptorFacts(before), descriptorFacts(after)];
+  // A repository's first choice of its own may relax what it had from the workspace.
+  const layered = new Set([before, after].flatMap(withOwnChoices));
+  const [then, now] = [descriptorFacts(before, layered), descriptorFacts(after, layered)];
   return unique([...then.keys(), ...now.keys()]).flatMap((subject): Weakening[] => {
     const [was, is] = [then.get(subject), now.get(subject)];
     const fact = was ?? is;

@@ -116,6 +116,9 @@ export function policyFor(request: PolicyRequest): Policy {
 
   const demands = (id: string, value: string, unit: string | null): boolean =>
     demanding(id).some(({ toggles }) => toggles.catalog.toggles.has(id) && toggles.find(id, unit)?.value === value);
+  // The task's own choice can only add to these.
+  const valuesOf = (id: string, unit: string): (string | undefined)[] =>
+    [...demanding(id), own].map(({ toggles }) => toggles.find(id, toggles.knowledge.graph.has(unit) ? unit : null)?.value);
   const repos = reached.length > 0 ? reached : [null];
   // The task's version of a level holds where it has changed that, unless that takes a check away.
   const decidesLevel = (repo: string | null): RequiredChecks =>
@@ -160,6 +163,9 @@ export function policyFor(request: PolicyRequest): Policy {
     ),
     wantsCi: new Set(reached.filter((unit) => demands('evidence_from', 'ci', unit))),
     wantsLink: new Set(reached.filter((unit) => demands('requirement_link', 'required', unit))),
+    // A value that is misspelt or still to be asked is no leave to skip the scan.
+    allowsSecretsIn: (unit) => valuesOf('secret_scan', unit).every((value) => value === 'warn'),
+    coverageFloorOf: (unit) => Math.max(0, ...valuesOf('coverage_min', unit).map((value) => Number(value) || 0)),
     problems: problemsOf(request, [team, work], own.toggles),
   };
 }
@@ -315,6 +321,7 @@ function problemsOf(
       (level && !levels && own.problemWith('gate_level', level)),
     demand('min_gate_level', 'Set it to a rung, or to none.'),
     demand('evidence_from', 'Set it to any, or to ci.'),
+    demand('coverage_min', 'Set it to a number from 0 to 100.'),
   ].filter((problem): problem is Problem => Boolean(problem));
   const keyOf = ({ source, message }: Problem): string => (source?.line ? formatSource(source) : message);
   return [...new Map(problems.map((problem) => [keyOf(problem), problem])).values()];
@@ -373,6 +380,9 @@ export interface Policy {
   /** Units whose results count only from CI, and those whose commits must name the task. */
   wantsCi: ReadonlySet<string>;
   wantsLink: ReadonlySet<string>;
+  /** Whether a secret in a unit is only told of, and the lowest coverage that it may have, in percent. */
+  allowsSecretsIn(unit: string): boolean;
+  coverageFloorOf(unit: string): number;
   /** Why what is required cannot be told. */
   problems: Problem[];
 }

@@ -6,6 +6,7 @@ import { checkBlockers, checksBelowFloor, needsPass, nothingPassedBlockers, reru
 import type { Finding, VerdictFacts } from './findings';
 import { linkBlockers } from './link-blockers';
 import { policyBlockers, weakenedBlocker } from './policy-blockers';
+import { coverageBlockers, diffBlockers } from './review-blockers';
 import type { Blocker, Verdict } from './schema';
 import { stepsOf, workingCopySteps } from './steps';
 
@@ -32,6 +33,7 @@ export function computeVerdict(facts: VerdictFacts): VerdictResult {
   const found = paired([
     ...policyBlockers(facts),
     ...changeBlockers(facts),
+    ...diffBlockers(facts),
     ...checkBlockers(facts, rerun),
     ...linkBlockers(facts, rerun),
     ...facts.others,
@@ -42,8 +44,10 @@ export function computeVerdict(facts: VerdictFacts): VerdictResult {
   const isWaived = (finding: Finding): boolean =>
     floored.includes(finding) ||
     [finding.status, 'behind'].some((kind) => waivedIds.has(`${kind}:${finding.check.key}`));
+  const open = facts.findings.filter((finding) => needsPass(finding) && !isWaived(finding));
   const all = [
     ...found,
+    ...paired(coverageBlockers(facts, open)),
     ...paired(
       nothingPassedBlockers(
         facts,
@@ -64,7 +68,6 @@ export function computeVerdict(facts: VerdictFacts): VerdictResult {
   const waivers = [...accepted, ...all].flatMap(({ blocker: { id, why, link, edit }, waiver }) =>
     waiver ? [{ ...waiver, blocker: id, why, link, edit }] : [],
   );
-  const open = facts.findings.filter((finding) => needsPass(finding) && !isWaived(finding));
   return {
     ...{ ready: blockers.length === 0, state: verdictState(blockers, waivers), blockers, waivers },
     steps: stepsOf(blockers, rerun, workingCopySteps(facts, open)),
@@ -83,14 +86,15 @@ export function verdictState(blockers: readonly Blocker[], waivers: Verdict['wai
 
 const OF_CHECK = /^(failed|blocked|stale|missing|behind|lowered):(.+)$/s;
 
-/** Stands for the difference in a waiver that is about the board, and so holds for any code. */
+/** Stands for the difference in a waiver that is about the board or about one file, and so holds for any other code. */
 const ANY_CODE = 'any';
+const OUTLASTS_COMMITS = /^(dropped|secret):/;
 
 /** A waiver covers the task's difference as it was, and one thing that blocks it. */
 const tieToDifference = (difference: string, blocker: Blocker): Blocker =>
   blocker.inputs === null || blocker.kind === 'weakened'
     ? blocker
-    : { ...blocker, inputs: `${blocker.id.startsWith('dropped:') ? ANY_CODE : difference}.${blocker.inputs}` };
+    : { ...blocker, inputs: `${OUTLASTS_COMMITS.test(blocker.id) ? ANY_CODE : difference}.${blocker.inputs}` };
 
 /** A check that a lead let pass stays waived when its result turns stale. A failure is news, and needs its own waiver. */
 function waiverCovers({ blocker: waived }: Waiver, { id }: Blocker, { findings }: VerdictFacts): boolean {

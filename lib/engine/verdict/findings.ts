@@ -1,3 +1,5 @@
+import type { Report } from '@/lib/engine/change/report';
+import type { Secret } from '@/lib/engine/diffs/schema';
 import type { Policy, Requirement } from '@/lib/engine/policy/policy';
 import type { GateCheck } from '@/lib/engine/policy/required';
 import type { Run, Waiver } from '@/lib/engine/runs/records';
@@ -178,6 +180,17 @@ function checkStatusOf(
 export const checkName = ({ gate, check }: GateCheck): string =>
   check.repo === null ? gate.id : `${gate.id} in ${check.repo}`;
 
+/** What was found in a task's diffs and in its reports of coverage. */
+export interface ReviewFacts {
+  /** One report for each changed checkout whose diff has not been read. */
+  unscanned: Pick<Report, 'repo' | 'scan_problem'>[];
+  unsearched: { repo: string; file: string }[];
+  check_changes: { repo: string; summary: string; blocks: boolean; acknowledged: object | null }[];
+  /** `blocker` is null where the team only wants a warning. */
+  secrets: (Secret & { repo: string; blocker: string | null })[];
+  coverage: { repo: string; total: number | null; floor: number }[];
+}
+
 /** All that a verdict is made from, as plain data. */
 export interface VerdictFacts {
   task: string;
@@ -187,6 +200,7 @@ export interface VerdictFacts {
   policy: Policy;
   /** The results, each beside its check. */
   findings: readonly Finding[];
+  review: ReviewFacts;
   last: Run | undefined;
   waivers: readonly Waiver[];
   /** What blocks apart from the code: the board, questions, pull requests and mounts. */

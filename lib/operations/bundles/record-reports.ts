@@ -9,6 +9,13 @@ import {
   updateWaivers,
   waiversOfTask,
 } from '@/db/queries/bundles';
+import { endAcknowledgement } from '@/db/queries/diffs';
+import type { reportsOfChange } from '@/lib/engine/bundles/read-change';
+import type { TaskRecords } from '@/lib/engine/bundles/records';
+import { listedId } from '@/lib/engine/bundles/review';
+import { call } from '@/lib/operations/call';
+import type { Context } from '@/lib/operations/context';
+import { holdsSource, sendDiffs, unitsOfDiff } from '@/lib/operations/diffs/record';
 import { verdictOf } from '@/lib/engine/bundles/build';
 import { gatherFacts } from '@/lib/engine/bundles/facts';
 import { combineReports } from '@/lib/engine/change/combine-reports';
@@ -34,6 +41,24 @@ export const toReportsInput = (
 export const withSentReports = (stored: Change, { sightings, workspace }: z.output<typeof sentReportsSchema>): Change =>
   combineReports(stored, { reports: sightings.map(({ report }) => report), workspace });
 
+/** The diffs go first, so that no page names one that is not there yet. */
+export async function sendReports(
+  context: Context,
+  records: TaskRecords,
+  sent: Awaited<ReturnType<typeof reportsOfChange>>,
+): Promise<void> {
+  await sendDiffs(context, records, sent.diffs);
+  await call(recordReports, context, toReportsInput(records.task, sent));
+}
+
+/** A machine whose collection is behind may send lines that the team no longer wants on its server. */
+function withoutSource(knowledge: Knowledge, report: Report): Report {
+  const { scan } = report;
+  if (!scan || holdsSource(knowledge, unitsOfDiff(scan.diff))) return report;
+  const check_changes = scan.check_changes.map((each) => ({ ...each, lines: [], more: each.more + each.lines.length }));
+  return { ...report, scan: { ...scan, check_changes } };
+}
+
 export const recordReports = defineOperation({
   name: 'reports.record',
   summary: "Take in what a machine sees in a task's checkouts",
@@ -53,7 +78,8 @@ export const recordReports = defineOperation({
     const [db, { knowledge }] = [await context.records(), context];
     return inTransaction(db, () => {
       const stored = changeOfTask(db, task);
-      const now = withSentReports(stored, sent);
+      const sightings = sent.sightings.map(({ report }) => ({ report: withoutSource(knowledge, report) }));
+      const now = withSentReports(stored, { ...sent, sightings });
       const fresh = [...now.reports.values()].filter((report) => report !== stored.reports.get(report.repo));
       for (const report of fresh) putReport(db, task, report);
       for (const { report } of sent.sightings) noteBase(db, report);
@@ -62,6 +88,7 @@ export const recordReports = defineOperation({
         fresh.some((report) => comparable(report) !== comparable(stored.reports.get(report.repo))) ||
         comparable(now.workspace) !== comparable(stored.workspace);
       if (changed) keepEarlierReports(db, task, stored);
+      if (changed) endAcknowledgements(db, task, stored, now);
       // A broken file must not cost the report. The next report tries again.
       collectProblem([], () => {
         if (changed) syncBranchTaskFreeze(db, knowledge, task, stored, now);
@@ -80,6 +107,18 @@ const comparable = (report: Report | WorkspaceReport | undefined): string =>
       ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => a.localeCompare(b)))
       : value,
   );
+
+/** An acknowledgement ends for good once its lines are seen to be others. */
+function endAcknowledgements(db: Db, task: string, before: Change, now: Change): void {
+  const idsIn = ({ reports }: Change): string[] =>
+    [...reports.values()].flatMap(({ scan }) => scan?.check_changes.map(listedId) ?? []);
+  const current = new Set(idsIn(now));
+  const isRead = (id: string): boolean => {
+    const { scanned, scan_problem, landed } = now.reports.get(id.slice(0, id.lastIndexOf(':'))) ?? {};
+    return scanned !== undefined && !scan_problem && !landed;
+  };
+  for (const id of idsIn(before)) if (!current.has(id) && isRead(id)) endAcknowledgement(db, task, id);
+}
 
 function endWaivers(db: Db, knowledge: Knowledge, task: string): void {
   if (waiversOfTask(db, task).every(({ edits }) => edits)) return;

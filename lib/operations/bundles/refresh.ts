@@ -17,7 +17,7 @@ import { isDeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { digest } from '@/lib/system/names';
 import { reportMount } from './record-mount';
-import { recordReports, toReportsInput } from './record-reports';
+import { recordReports, sendReports } from './record-reports';
 import { type TaskState, taskState } from './task-state';
 
 // A report is this machine's word about its own disk, whoever asked to see the bundle.
@@ -38,7 +38,7 @@ export async function refreshReports(
   const { change } = await readChange(knowledgeForTask(context.knowledge, records.runs), records, otherTasks, options);
   const sent = await reportsOfChange(change, records);
   const asMachine = { ...context, actor: THIS_MACHINE };
-  await call(recordReports, asMachine, toReportsInput(records.task, sent));
+  await sendReports(asMachine, records, sent);
   await reportMount(asMachine, records.task, records.mounts ?? []);
   return { ...records, ...combineReports(records, sent) };
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Db } from '@/db/open';
 import { basesOfTask, findFrozen, reportsOfTask, waiversOfTask } from '@/db/queries/bundles';
+import { acknowledgementsOf } from '@/db/queries/diffs';
 import { mountsOfTask } from '@/db/queries/mounts';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { buildBundle } from '@/lib/engine/bundles/build';
@@ -79,7 +80,10 @@ export function bundleAfterRefresh(
 ): Bundle {
   const { task } = records;
   if (findFrozen(db, task)?.active) return bundleFromStore(db, knowledge, task, { leaveOutGate });
-  const since = { waivers: waiversOfTask(db, task), mounts: mountsOfTask(db, task), bases: basesOfTask(db, task) };
+  const since = {
+    ...{ waivers: waiversOfTask(db, task), acknowledgements: acknowledgementsOf(db, task) },
+    ...{ mounts: mountsOfTask(db, task), bases: basesOfTask(db, task) },
+  };
   const bundle = buildBundle(knowledge, { ...records, ...since, trends: storedTrends(db, knowledge) }, leaveOutGate);
   return { ...bundle, cost: storedCost(db, task) };
 }

@@ -21,6 +21,8 @@ import { isChosen, Toggles, toggleContextOf, togglesInForce } from '@/lib/engine
 import { copyOfShared, NO_SHARED_RESULTS } from '@/lib/engine/verdict/shared-results';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
+import { recordDiff } from '@/lib/operations/diffs/record';
+import { diffId } from '@/lib/engine/diffs/schema';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY, type Role, roleSchema } from '@/lib/operations/roles';
@@ -177,6 +179,7 @@ async function withOutbox(
   return {
     ...records,
     ...change,
+    diffs: [...(records.diffs ?? []), ...inputsOf(recordDiff).flatMap(({ diff }) => (diff ? diffId(diff) : []))],
     choices: records.choices?.filter(({ id }) => !chosen.includes(id)),
     leadChoices: records.leadChoices?.filter(({ id }) => !chosen.includes(id)),
     runs: [...records.runs.filter(({ id }) => !own.some((run) => run.id === id)), ...own],

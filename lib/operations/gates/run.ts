@@ -21,7 +21,7 @@ import { unitsUnlikeMerge } from '@/lib/engine/verdict/steps';
 import { hasRecords } from '@/lib/engine/workspace/records-dir';
 import { worktreeOf } from '@/lib/engine/workspace/unit-locator';
 import { reportMount } from '@/lib/operations/bundles/record-mount';
-import { recordReports, toReportsInput } from '@/lib/operations/bundles/record-reports';
+import { sendReports } from '@/lib/operations/bundles/record-reports';
 import { refreshReports, THIS_MACHINE } from '@/lib/operations/bundles/refresh';
 import { fetchBasesNow, fetchInput } from '@/lib/operations/bundles/show';
 import { taskState } from '@/lib/operations/bundles/task-state';
@@ -118,7 +118,7 @@ export const runGates = defineOperation({
     const start = buildRunStart(task, { ...request, waives }, { ...prepared, plans: place.plans });
     const team = context.team();
     try {
-      await call(recordReports, context, toReportsInput(task, prepared.changeReports));
+      await sendReports(context, records, prepared.changeReports);
       await call(recordRun, context, { id: start.id, start });
       if (team) note(`Follow it at ${team.address}/runs/${start.id}`);
       const ended = await executeRun(context, start.id, request, prepared, place);

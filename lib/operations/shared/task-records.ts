@@ -1,6 +1,7 @@
 import type { Db } from '@/db/open';
 import { acceptancesOf, taskNotes, termsOf, unchangedReposOf } from '@/db/queries/board';
 import { basesOfTask, changeOfTask, waiversOfTask } from '@/db/queries/bundles';
+import { acknowledgementsOf, diffIdsOf, findDiff } from '@/db/queries/diffs';
 import { mountsOfTask } from '@/db/queries/mounts';
 import { findPulls } from '@/db/queries/pulls';
 import { runsOfTask, snapshotsOf } from '@/db/queries/runs';
@@ -30,6 +31,9 @@ export function recordsOfTask(
       ...changeOfTask(db, task),
       bases: basesOfTask(db, task),
       waivers: waiversOfTask(db, task),
+      acknowledgements: acknowledgementsOf(db, task),
+      diffs: diffIdsOf(db, task),
+      readDiff: (id: string) => findDiff(db, task, id),
       leadChoices: leadChoicesOf(db, task),
       consultations: new ConsultationStore(db, knowledge).recordsOf(task),
       mounts: mountsOfTask(db, task),

@@ -143,7 +143,7 @@ toggles:
     group: quality
     title: Coverage floor
     summary: The lowest test coverage that is accepted, in percent.
-    rationale: A floor stops a slow decline. It has force only through a gate that reads it.
+    rationale: A floor stops a slow decline. deck holds the coverage reports of each changed repository to it.
     type: int
     min: 0
     max: 100
@@ -155,7 +155,7 @@ toggles:
     askable: false
     impact:
       "0": No floor.
-      ">0": A gate that reads this value fails below it.
+      ">0": A task is blocked below it, and where nothing measures coverage.
 
   - id: metrics_store
     group: quality
@@ -310,7 +310,7 @@ toggles:
     group: security
     title: Found secrets
     summary: Whether a secret found in a change counts as a failure.
-    rationale: A pushed secret cannot be recalled. The scanning itself is done by a gate of your own.
+    rationale: A pushed secret cannot be recalled. deck searches the lines that a change adds.
     type: enum
     values: [block, warn]
     default: block
@@ -320,6 +320,22 @@ toggles:
     impact:
       block: A finding stops the work.
       warn: A finding is reported, and the work goes on.
+
+  - id: server_diffs
+    group: security
+    title: Source on the team server
+    summary: Whether the team server keeps the files that tasks change, to show their diffs.
+    rationale: A reviewer can read a change in all its repositories on one page. Some teams want source on their forge alone.
+    type: enum
+    values: [keep, "off"]
+    team_only: true
+    default: keep
+    stage: [deliver]
+    risk: high
+    askable: false
+    impact:
+      keep: Changed files are sent with their secrets masked, and everybody who may read can see them.
+      "off": The server gets the names of the files and no line of them. Its pages link to the forge.
 
   - id: ai_delegate
     group: security

@@ -1,0 +1,154 @@
+import path from 'node:path';
+import type { Scan } from '@/lib/engine/change/report';
+import { isBlocking } from '@/lib/engine/check-changes/schema';
+import { countLines, coverageByUnit, coverageOfFile, type UnitCoverage } from '@/lib/engine/diffs/coverage';
+import type { Diff } from '@/lib/engine/diffs/schema';
+import { togglesOf } from '@/lib/engine/packs/gates';
+import type { ReportSummary } from '@/lib/engine/test-reports/schema';
+import type { ReviewFacts } from '@/lib/engine/verdict/findings';
+import { groupBy, unique } from '@/lib/system/words';
+import type { BundleFacts } from './facts';
+import { lostTests } from './lost-tests';
+import type { ListedCheckChange, Owner, RepoCoverage, Review } from './review-schema';
+
+const FILES_LISTED = 20;
+const LINES_LISTED = 50;
+
+/** The scan of one checkout, with the units that the task changed there. */
+interface CheckoutScan extends Scan {
+  repos: string[];
+}
+
+/** In merge order. */
+function scansOf({ reports, graph, reach }: BundleFacts): CheckoutScan[] {
+  const known = unique([...reach.reached, ...reports.keys()]).flatMap((repo) => (graph.has(repo) && reports.get(repo)) || []);
+  const changed = groupBy(known.filter((report) => report.changed), ({ scanned }) => scanned);
+  const scans = new Map(known.flatMap(({ scan }) => (scan ? [[scan.key, scan] as const] : [])));
+  return unique([...changed.keys(), ...scans.keys()]).flatMap((key) => {
+    const [scan, repos = []] = [scans.get(key ?? ''), changed.get(key)];
+    const holder = known.find((report) => report.scan === scan);
+    return scan && holder ? [{ ...scan, repos: (repos.length > 0 ? repos : [holder]).map(({ repo }) => repo) }] : [];
+  });
+}
+
+/** What a reviewer reads beside the verdict, and what of it can block. */
+export function reviewOf(facts: BundleFacts): Review & ReviewFacts {
+  const scans = scansOf(facts);
+  const keys = new Set(['', ...scans.map(({ key }) => key)]);
+  const unscanned = facts.reach.touched
+    .flatMap((repo) => facts.reports.get(repo) ?? [])
+    .filter(({ scanned }) => scanned === undefined || !keys.has(scanned));
+  return {
+    diffs: scans.filter(({ diff }) => diff.files > 0).map(({ diff: { folders, ...diff }, repos }) => ({ ...diff, repos })),
+    check_changes: checkChangesOf(facts, scans),
+    more_notes: scans.reduce((sum, { more_notes }) => sum + more_notes, 0),
+    secrets: scans.flatMap(({ secrets, diff }) =>
+      secrets.map((secret) => ({
+        ...{ ...secret, checkout: diff.name },
+        blocker: facts.policy.allowsSecretsIn(secret.repo) ? null : `secret:${secret.repo}:${secret.file}`,
+      })),
+    ),
+    unsearched: scans.flatMap(({ unsearched, repos: [repo = ''] }) => unsearched.map((file) => ({ repo, file }))),
+    coverage: coverageOf(facts, scans),
+    owners: ownersOf(facts, scans),
+    unscanned: [...groupBy(unscanned, ({ clone, repo }) => clone || repo).values()].map(([first]) => first),
+  };
+}
+
+/** Two repositories may have the very same change. */
+export const listedId = ({ repo, id }: { repo: string; id: string }): string => `${repo}:${id.slice(0, 12)}`;
+
+function checkChangesOf(facts: BundleFacts, scans: readonly CheckoutScan[]): ListedCheckChange[] {
+  const inDiffs = scans.flatMap(({ check_changes, diff }) =>
+    check_changes.map((change) => ({ ...change, checkout: diff.name })),
+  );
+  const known = {
+    tests: new Set(inDiffs.filter(isBlocking).flatMap(({ tests }) => tests)),
+    renamed: new Set(scans.flatMap(({ renamed_tests }) => renamed_tests)),
+  };
+  const inReports = lostTests(facts, known).map((change) => {
+    const { diff } = scans.find(({ repos }) => repos.includes(change.repo)) ?? {};
+    const file = change.file && path.posix.join(diff?.folders[change.repo] ?? '', change.file);
+    return { ...change, file, checkout: diff?.name ?? change.repo };
+  });
+  const given = new Map(facts.acknowledgements?.map(({ change, actor, at }) => [change, { actor, at }]));
+  const all = [...inDiffs, ...inReports].map((change) => {
+    const id = listedId(change);
+    return { ...change, id, blocks: isBlocking(change), acknowledged: given.get(id) ?? null };
+  });
+  return [...all.filter(({ blocks }) => blocks), ...all.filter(({ blocks }) => !blocks)];
+}
+
+/** The reports of the results that hold now. A failing suite has measured coverage too. */
+function coverageReports({ findings }: BundleFacts): { repo: string | null; report: ReportSummary }[] {
+  return findings.flatMap(({ check, outcome, status }) => {
+    const report = (status === 'passed' || status === 'failed') && outcome.attempt?.result.report;
+    return report && report.coverage ? [{ repo: check.repo, report }] : [];
+  });
+}
+
+function coverageOf(facts: BundleFacts, scans: readonly CheckoutScan[]): RepoCoverage[] {
+  const { policy, reach, findings, inputs, testReport, readDiff } = facts;
+  const reports = coverageReports(facts);
+  const units = coverageByUnit(unique(reports.map(({ report }) => report.id)).flatMap((id) => testReport?.(id)?.coverage ?? []));
+  const diffs = new Map(units.size > 0 ? scans.map(({ diff: { id } }) => [id, readDiff?.(id)]) : []);
+  return reach.reached
+    .filter((repo) => reach.changed.has(repo))
+    .flatMap((repo): RepoCoverage[] => {
+      const unit = units.get(repo);
+      // A report that was too large to keep has left its totals.
+      const totals = reports.filter((each) => each.repo === repo).flatMap(({ report }) => report.coverage ?? []);
+      const counts = unit ? countLines(unit) : totals.toSorted((a, b) => b.lines - a.lines)[0];
+      const isLeftToGate = findings.some(
+        ({ required, gate, check }) =>
+          required && (check.repo ?? repo) === repo && togglesOf(gate.gate).includes('coverage_min'),
+      );
+      const total = counts?.lines ? (100 * counts.covered) / counts.lines : null;
+      const floor = policy.unchecked.has(repo) || (isLeftToGate && total === null) ? 0 : policy.coverageFloorOf(repo);
+      if (total === null && floor === 0) return [];
+      const scan = scans.find(({ repos }) => repos.includes(repo));
+      const lines = addedLinesOf(repo, diffs.get(scan?.diff.id ?? ''), units, inputs.hasOwnDirt(repo));
+      return [{ repo, checkout: scan?.diff.name ?? repo, total, floor, ...lines }];
+    });
+}
+
+function addedLinesOf(
+  repo: string,
+  diff: Diff | undefined,
+  units: ReadonlyMap<string, UnitCoverage>,
+  isEdited: boolean,
+): Omit<RepoCoverage, 'repo' | 'checkout' | 'total' | 'floor'> {
+  const files = (diff?.files ?? []).flatMap((file) => {
+    const coverage = diff && file.repo === repo && coverageOfFile(diff, file, units, () => isEdited);
+    return coverage ? [{ file: file.path, ...coverage }] : [];
+  });
+  const unknown = files.filter(({ state }) => state === 'unknown').map(({ file }) => file);
+  return {
+    covered: files.reduce((sum, { covered }) => sum + covered.length, 0),
+    missed: files.reduce((sum, { missed }) => sum + missed.length, 0),
+    files: files
+      .filter(({ missed }) => missed.length > 0)
+      .sort((a, b) => b.missed.length - a.missed.length)
+      .slice(0, FILES_LISTED)
+      .map(({ file, missed }) => ({ file, missed: missed.length, lines: missed.slice(0, LINES_LISTED) })),
+    unknown: unknown.slice(0, FILES_LISTED),
+    unknown_count: unknown.length,
+  };
+}
+
+function ownersOf({ reach, reports }: BundleFacts, scans: readonly CheckoutScan[]): Owner[] {
+  const changed = groupBy(
+    scans.flatMap(({ owners }) => owners),
+    ({ owner }) => owner,
+  );
+  const onlyReached = reach.reached.filter((repo) => !reach.changed.has(repo));
+  const reached = groupBy(
+    onlyReached.flatMap((repo) => reports.get(repo)?.owners?.map((owner) => ({ owner, repo })) ?? []),
+    ({ owner }) => owner,
+  );
+  return unique([...changed.keys(), ...reached.keys()]).map((owner) => ({
+    owner,
+    changed: changed.get(owner)?.map(({ repo, files }) => ({ repo, files })) ?? [],
+    reached: reached.get(owner)?.map(({ repo }) => repo) ?? [],
+  }));
+}
