@@ -104,6 +104,10 @@ export function addAcknowledgements(db: Db, task: string, changes: readonly stri
 }
 
 export function endAcknowledgement(db: Db, task: string, change: string): boolean {
-  const open = and(eq(acknowledgements.task, task), eq(acknowledgements.change, change), isNull(acknowledgements.endedAt));
+  const open = and(
+    eq(acknowledgements.task, task),
+    eq(acknowledgements.change, change),
+    isNull(acknowledgements.endedAt),
+  );
   return db.update(acknowledgements).set({ endedAt: new Date().toISOString() }).where(open).run().changes > 0;
 }

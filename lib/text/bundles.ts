@@ -10,12 +10,12 @@ import {
   describeFreeze,
   describeLink,
   describeMerge,
-  describeReason,
+  describeResult,
+  describeRungs,
   describeReleaseWait,
   describeRun,
   describeStatement,
   describeUnseen,
-  RUNG_WORDS,
   reasonOfStep,
   VERDICT_WORDS,
 } from '@/lib/engine/bundles/words';
@@ -28,6 +28,9 @@ import { columns, paint, plain, plainLines, section, statusMark, tableSection } 
 import { describeMeasurement } from './gates';
 import { describeTrend } from './metrics';
 import { renderPulls } from './pulls';
+import { renderAttention } from './review';
+import { describeCoverage, describeOwner } from '@/lib/engine/bundles/attention';
+import { NOT_ENFORCED } from '@/lib/engine/toggles/not-enforced';
 import { layerOf } from './toggles';
 
 const BLOCKERS_LISTED = 15;
@@ -44,7 +47,8 @@ function renderEdit(edit: Blocker['edit']): string[] {
   return edit ? [...side('before:', edit.before), ...side('after:', edit.after)] : [];
 }
 
-export function renderVerdict(task: string, verdict: Verdict): string[] {
+/** `attention` follows what was waived. */
+export function renderVerdict(task: string, verdict: Verdict, attention: readonly string[] = []): string[] {
   const { state, headline, lowered, waivers, steps, blockers, unseen } = verdict;
   const listed = blockers.slice(0, BLOCKERS_LISTED);
   const more = blockers.length - listed.length;
@@ -64,6 +68,7 @@ export function renderVerdict(task: string, verdict: Verdict): string[] {
         plain(`    by ${actor}: ${reason}`),
       ]),
     ),
+    ...attention,
     ...section(
       'The shortest way to READY',
       steps.flatMap((step, index) => {
@@ -86,7 +91,7 @@ export function renderVerdict(task: string, verdict: Verdict): string[] {
 }
 
 export function renderBundle(bundle: Bundle): string[] {
-  const { task, verdict, change, verification, measurements, decisions, sources } = bundle;
+  const { task, verdict, change, review, verification, measurements, decisions, sources } = bundle;
   const gates = verification.gates.flatMap(({ id, from_level, status, reason, checks }) =>
     status === 'skipped'
       ? [[statusMark(status), from_level, id, paint('dim', reason ?? '')]]
@@ -94,13 +99,12 @@ export function renderBundle(bundle: Bundle): string[] {
           statusMark(check.status),
           from_level,
           check.check,
-          `${check.waived ? 'waived: ' : ''}${describeReason(check) ?? paint('dim', plain(`run ${describeRun(check)}`))}`,
+          `${check.waived ? 'waived: ' : ''}${[describeResult(check), !check.reason && paint('dim', plain(`run ${describeRun(check)}`))].filter(Boolean).join('  ')}`,
         ]),
   );
   const statement = describeStatement(verdict);
-  const rungs = verification.rungs.map(({ name, status }) => `${name}: ${RUNG_WORDS[status]}`).join(' · ');
   return [
-    ...renderVerdict(plain(`${task.id}  ${task.title}`.trim()), verdict),
+    ...renderVerdict(plain(`${task.id}  ${task.title}`.trim()), verdict, renderAttention(bundle)),
     ...(bundle.frozen ? ['', plain(describeFreeze(bundle.frozen))] : []),
     ...section(
       'Acceptance',
@@ -121,9 +125,11 @@ export function renderBundle(bundle: Bundle): string[] {
       ...(statement ? [`  ${statement}`] : []),
     ]),
     ...section(`Verification at level ${verification.configured_level}: ${verification.summary}`, [
-      `  ${rungs}`,
+      `  ${describeRungs(verification)}`,
       ...columns(gates, '  '),
     ]),
+    ...tableSection('Coverage', review.coverage.map((each) => [plain(each.repo), describeCoverage(each)])),
+    ...tableSection('Owners', review.owners.map((each) => [plain(each.owner), plain(describeOwner(each))])),
     ...section('Where the results came from', renderPlaces(bundle)),
     ...section(
       'Commands',
@@ -143,7 +149,7 @@ export function renderBundle(bundle: Bundle): string[] {
       'Decisions',
       decisions.recorded.map((each) => [
         each.id,
-        each.value,
+        each.enforced === false ? `${each.value} (${NOT_ENFORCED})` : each.value,
         layerOf(each),
         each.reason ?? paint('yellow', 'no reason recorded'),
       ]),

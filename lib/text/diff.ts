@@ -16,13 +16,13 @@ const visible = (line: string): string =>
     sign < ' ' ? String.fromCharCode(CONTROL_PICTURES + sign.charCodeAt(0)) : '\ufffd',
   );
 
-const nameOf = (file: string): string => (/[\p{Cc}"\\]|^\s|\s$/u.test(file) ? visible(JSON.stringify(file)) : file);
+export const nameOf = (file: string): string => (/[\p{Cc}"\\]|^\s|\s$/u.test(file) ? visible(JSON.stringify(file)) : file);
 
 const linesOf = (text: string): string[] => (text === '' ? [] : text.replace(/\n$/, '').split('\n'));
 
 const COLOURS = { '+': 'green', '-': 'red', '@': 'cyan' } as const;
 
-function hunkLine(line: string): string {
+export function hunkLine(line: string): string {
   const sign = line.charAt(0);
   return sign === '+' || sign === '-' || sign === '@' ? paint(COLOURS[sign], visible(line)) : visible(line);
 }

@@ -6,6 +6,7 @@ import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { runPipeline } from '@/lib/operations/ci/run';
 import type { OutputOf } from '@/lib/operations/operation';
 import { renderVerdict } from '@/lib/text/bundles';
+import { renderAttention } from '@/lib/text/review';
 import { plain } from '@/lib/text/format';
 import { renderRunEnd } from '@/lib/text/gates';
 import { renderPost } from '@/lib/text/pulls';
@@ -99,7 +100,7 @@ function renderJob({ run, bundle, link, state_dir }: OutputOf<typeof runPipeline
   return [
     // Without its last line, which sends a person on to the bundle.
     ...(run ? [...renderRunEnd(run, existsSync(state_dir) ? state_dir : null).slice(0, -1), ''] : []),
-    ...renderVerdict(bundle.task.id, bundle.verdict),
+    ...renderVerdict(bundle.task.id, bundle.verdict, renderAttention(bundle)),
     ...(link ? ['', link] : []),
   ];
 }

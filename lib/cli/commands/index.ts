@@ -23,6 +23,7 @@ export const COMMANDS: readonly CommandModule[] = [
   { names: ['ci'], load: () => import('./ci') },
   { names: ['metrics'], load: () => import('./metrics') },
   { names: ['bundle', 'waive'], load: () => import('./bundle') },
+  { names: ['diff', 'acknowledge'], load: () => import('./review') },
   { names: ['share', 'badge'], load: () => import('./share') },
   { names: ['board'], load: () => import('./board') },
   { names: ['ask'], load: () => import('./ask') },

@@ -52,7 +52,9 @@ function ofTests(check: CheckState): Attention[] {
   const { report, repo, waived } = check;
   const named = (tests: readonly { name: string }[], count = tests.length): string => {
     const shown = tests.slice(0, 2).map(({ name }) => `"${name}"`);
-    return [...shown, ...(count > shown.length ? [`${count - shown.length} more`] : [])].join(count > 2 ? ', ' : ' and ');
+    return [...shown, ...(count > shown.length ? [`${count - shown.length} more`] : [])].join(
+      count > 2 ? ', ' : ' and ',
+    );
   };
   const [failed, flaky] = [report?.tests?.failed ?? 0, report?.flaky ?? []];
   const items: Attention[] = [];
@@ -67,7 +69,15 @@ function ofTests(check: CheckState): Attention[] {
   return items;
 }
 
-function ofCoverage({ repo, checkout, covered, missed, files: [worst], unknown, unknown_count }: RepoCoverage): Attention[] {
+function ofCoverage({
+  repo,
+  checkout,
+  covered,
+  missed,
+  files: [worst],
+  unknown,
+  unknown_count,
+}: RepoCoverage): Attention[] {
   const items: Attention[] = [];
   if (worst) {
     const text = `No test ran ${missed} of the ${plural(covered + missed, 'added line')} that can be run.`;
@@ -77,13 +87,19 @@ function ofCoverage({ repo, checkout, covered, missed, files: [worst], unknown, 
   if (unknown[0] !== undefined) {
     const which = unknown_count > 1 ? `${unknown_count} changed files` : 'a changed file';
     const text = `The coverage of ${which} is unknown.`;
-    items.push({ kind: 'coverage_unknown', tone: 'warn', text, repo, place: { checkout, file: unknown[0], line: null } });
+    items.push({
+      kind: 'coverage_unknown',
+      tone: 'warn',
+      text,
+      repo,
+      place: { checkout, file: unknown[0], line: null },
+    });
   }
   return items;
 }
 
 /** Such as "api: src/tax.js:12". */
-export function describePlace({ repo, place }: Pick<Attention, 'repo' | 'place'>): string {
+export function describeAttentionPlace({ repo, place }: Pick<Attention, 'repo' | 'place'>): string {
   return [repo, place && `${place.file}${place.line === null ? '' : `:${place.line}`}`].filter(Boolean).join(': ');
 }
 

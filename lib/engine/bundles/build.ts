@@ -129,7 +129,7 @@ function headlineOf(
   const reworded = (text: string): string =>
     isJustSeen ? text : text.replace('the current code', 'the code as last seen');
   const first =
-    blockers.find(({ kind }) => kind === 'weakened' || kind === 'conflict') ??
+    blockers.find(({ kind }) => ['weakened', 'conflict', 'check_change', 'secret'].includes(kind)) ??
     blockers.find(({ kind }) => kind === 'no_evidence') ??
     blockers[0];
   if (first) return reworded(first.why);

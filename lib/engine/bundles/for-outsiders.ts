@@ -51,19 +51,28 @@ function withoutOutput(text: string): string {
 
 /**
  * A bundle for readers outside deck, as on a pull request or behind a share link. It has no folder of any machine and
- * nothing shaped like a secret. It has what the gates printed only where a person chose that.
+ * nothing shaped like a secret. It has what the gates printed, the `messages` of tests, and the lines of the `diff` only where
+ * they are asked for.
  */
-export function forOutsiders(bundle: Bundle, { output = false } = {}): Bundle {
+export function forOutsiders(
+  bundle: Bundle,
+  { output = false, messages = output, diff = false }: { output?: boolean; messages?: boolean; diff?: boolean } = {},
+): Bundle {
+  const check_changes = bundle.review.check_changes.map((each) =>
+    diff ? each : { ...each, lines: [], more: each.more + each.lines.length },
+  );
+  const shown = { ...bundle, folders: [], review: { ...bundle.review, check_changes } };
   const withoutFolders = folderRemover(bundle);
   const texts = new Set<string>();
-  const json = JSON.stringify({ ...bundle, folders: [] }, (key, value: unknown) => {
+  const json = JSON.stringify(shown, function (this: object, key, value: unknown) {
+    if (key === 'message' && 'status' in this && !messages) return null;
     if (key === 'tools' && Array.isArray(value)) return value.map((tool: string) => tool.replace(ANY_FOLDER, ''));
     // A test's message is what a gate printed.
     if (!output && isTest(value)) return { ...value, message: null };
     if (typeof value !== 'string') return value;
     if (key === 'tail' && !output) return null;
-    const shown = withoutFolders(output ? value : withoutOutput(value));
-    const text = key === 'proof' ? shown.replace(ANY_FOLDER, '') : shown;
+    const bare = withoutFolders(output ? value : withoutOutput(value));
+    const text = key === 'proof' ? bare.replace(ANY_FOLDER, '') : bare;
     texts.add(text);
     return text;
   });

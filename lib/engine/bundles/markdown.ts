@@ -6,8 +6,12 @@ import { formatValue } from '@/lib/engine/metrics/sample';
 import { PULL_STATUS_WORDS, pullGroups, remarksOn, stateWord } from '@/lib/engine/pulls/words';
 import type { Blocker, Link } from '@/lib/engine/verdict/schema';
 import { formatSource } from '@/lib/system/errors';
-import { code, list, plain, section, table } from '@/lib/system/markdown';
-import { listOf } from '@/lib/system/words';
+import { LIMITS } from '@/lib/system/limits';
+import { NOT_ENFORCED } from '@/lib/engine/toggles/not-enforced';
+import { describeCoverage, describeOwner } from './attention';
+import { attentionMarkdown } from './review-markdown';
+import { code, fenced, list, plain, section, table } from '@/lib/system/markdown';
+import { listOf, oneLine } from '@/lib/system/words';
 import { forOutsiders } from './for-outsiders';
 import { describeTools, placesOf } from './places';
 import type { Bundle } from './schema';
@@ -21,12 +25,12 @@ import {
   describeFiles,
   describeFreeze,
   describeLink,
-  describeReason,
+  describeResult,
+  describeRungs,
   describeReleaseWait,
   describeRun,
   describeStatement,
   describeUnseen,
-  RUNG_WORDS,
   reasonOfStep,
   VERDICT_WORDS,
 } from './words';
@@ -36,7 +40,7 @@ const FILES_LISTED = 20;
 const cite = (text: string, link: Link): string =>
   `${plain(text)}${describeLink(link) ? ` (${plain(describeLink(link))})` : ''}`;
 
-/** Continues a list item with what an edit replaced. No line can close the block, since each starts with its label. */
+/** Continues a list item with what an edit replaced. */
 export function editMarkdown(edit: Blocker['edit']): string {
   if (!edit) return '';
   const side = (label: string, text: string): string[] =>
@@ -44,15 +48,29 @@ export function editMarkdown(edit: Blocker['edit']): string {
       .trimEnd()
       .split(/\r\n?|\n/)
       .map((line) => `${label} ${line}`);
-  const lines = ['```diff', ...side('- before:', edit.before), ...side('+ after: ', edit.after), '```'];
-  // deck finds its own part of a pull request by comments, so a command must not hold one.
-  return lines.map((line) => `\n  ${line.replaceAll('<!--', '<\u200b!--')}`).join('');
+  return fenced([...side('- before:', edit.before), ...side('+ after: ', edit.after)], 'diff', '  ');
 }
 
-/** Markdown is for pasting elsewhere. */
+/** For a pull request, where the failures' messages and the lines that change a check are wanted. */
+export const forMarkdown = (bundle: Bundle): Bundle => forOutsiders(bundle, { messages: true, diff: true });
+
+export const ATTENTION_LENGTH = 16_000;
+// It leaves room in a comment for what escapes a mention, and for a link.
+const MOST_LENGTH = LIMITS.pullBodyLength - 5000;
+const CUT = 'The rest does not fit a comment. `deck bundle` prints it all.';
+
+/** It is cut after a line that is in no list item's block, so that no block stays open. */
+function fitted(blocks: readonly string[]): string {
+  const text = blocks.join('\n\n');
+  if (text.length <= MOST_LENGTH) return `${text}\n`;
+  const kept = text.slice(0, MOST_LENGTH).replace(/\n[^ \n][^\n]*(\n( [^\n]*)?)*$/, '');
+  return `${kept.trimEnd()}\n\n${CUT}\n`;
+}
+
+/** Markdown is for pasting elsewhere. It opens as the page does, and fits a pull request's comment. */
 export function bundleMarkdown(given: Bundle): string {
-  const bundle = forOutsiders(given);
-  const { task, verdict, measurements, decisions, sources } = bundle;
+  const bundle = forMarkdown(given);
+  const { task, verdict, review, measurements, decisions, sources } = bundle;
   const steps = verdict.steps.map((step, index) =>
     [
       `${index + 1}.`,
@@ -79,6 +97,7 @@ export function bundleMarkdown(given: Bundle): string {
         ),
       ),
     ),
+    ...section('What deserves your eyes', attentionMarkdown(bundle, ATTENTION_LENGTH)),
     ...section('The shortest way to READY', steps.length > 0 ? [steps.join('\n')] : []),
     ...section('Blockers', list(verdict.blockers.map(({ why, link, edit }) => cite(why, link) + editMarkdown(edit)))),
     ...section(
@@ -92,6 +111,8 @@ export function bundleMarkdown(given: Bundle): string {
     ...section('Pull requests', pullBlocks(bundle)),
     ...section('Reach and commits', changeBlocks(bundle)),
     ...section('Verification', verificationBlocks(bundle)),
+    ...section('Coverage', list(review.coverage.map((each) => plain(`${each.repo}: ${describeCoverage(each)}`)))),
+    ...section('Owners', list(review.owners.map((each) => `${code(oneLine(each.owner))}: ${plain(describeOwner(each))}`))),
     ...section('Where the results came from', placeBlocks(bundle)),
     ...section('Measurements', [
       ...table(
@@ -110,9 +131,9 @@ export function bundleMarkdown(given: Bundle): string {
       'Decisions',
       table(
         ['Toggle', 'Value', 'Layer', 'Reason', 'Source'],
-        decisions.recorded.map(({ id, value, source, reason, at }) => [
+        decisions.recorded.map(({ id, value, source, reason, at, enforced }) => [
           id,
-          value,
+          enforced === false ? `${value} (${NOT_ENFORCED})` : value,
           source,
           reason ?? 'no reason recorded',
           at && formatSource(at),
@@ -130,7 +151,7 @@ export function bundleMarkdown(given: Bundle): string {
     ...section('Cost', costMarkdown(bundle.cost)),
     ...section('Sources', list(sources.map(({ what, where }) => `${plain(what)}: ${plain(where)}`))),
   ];
-  return `${blocks.join('\n\n')}\n`;
+  return fitted(blocks);
 }
 
 function pullBlocks(bundle: Bundle): string[] {
@@ -192,14 +213,14 @@ function changeBlocks({ change, verdict }: Bundle): string[] {
 }
 
 function verificationBlocks({ verification }: Bundle): string[] {
-  const rungs = verification.rungs.map(({ name, status }) => `${name}: ${RUNG_WORDS[status]}`).join(' · ');
+  const rungs = describeRungs(verification);
   const rows = verification.gates.flatMap(({ id, from_level, checks }) =>
     checks.map((check) => [
       from_level,
       id,
       check.repo ?? 'once',
       check.waived ? `${check.status}, waived` : check.status,
-      describeReason(check),
+      describeResult(check),
       describeRun(check),
     ]),
   );

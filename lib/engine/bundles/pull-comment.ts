@@ -7,7 +7,8 @@ import { LIMITS } from '@/lib/system/limits';
 import { code, list, plain, table } from '@/lib/system/markdown';
 import { oneLine } from '@/lib/system/words';
 import { forOutsiders } from './for-outsiders';
-import { editMarkdown } from './markdown';
+import { ATTENTION_LENGTH, editMarkdown, forMarkdown } from './markdown';
+import { attentionMarkdown } from './review-markdown';
 import { mayMerge } from './merge-first';
 import type { Bundle } from './schema';
 import { describeCommit, describeUnseen, VERDICT_WORDS } from './words';
@@ -84,7 +85,9 @@ function truncate(text: string, length: number): string {
 export const commentMarker = (task: string): string => `<!-- deck:verdict ${encodeURIComponent(task)} -->`;
 
 export function verdictComment(bundle: Bundle, status: CommitStatus, link: string | null): string {
-  const { task, verdict } = forOutsiders(bundle);
+  const shown = forMarkdown(bundle);
+  const { task, verdict } = shown;
+  const attention = attentionMarkdown(shown, ATTENTION_LENGTH / 2);
   const isPending = status.state === 'pending';
   const landsFirst = status.state === 'success' && !verdict.ready;
   const headline = landsFirst
@@ -106,6 +109,7 @@ export function verdictComment(bundle: Bundle, status: CommitStatus, link: strin
   const pullsOf = (repo: string): string =>
     bundle.pull_requests.flatMap((pull) => (pull.repos.includes(repo) ? [nameOfPull(pull)] : [])).join(', ');
   const heads = verdict.heads.filter(({ repo }) => bundle.change.touched.includes(repo)).slice(0, LISTED);
+  const [step] = verdict.steps;
   const blocks = [
     `### ${landsFirst ? FIRST : VERDICT_WORDS[isPending ? 'pending' : verdict.state]}: ${plain(truncate(`${task.id} ${task.title}`.trim(), ITEM_LENGTH))}`,
     plain(isPending ? status.description : truncate(headline, ITEM_LENGTH)),
@@ -114,6 +118,8 @@ export function verdictComment(bundle: Bundle, status: CommitStatus, link: strin
       'Waived',
       verdict.waivers.map(({ why, actor, reason, edit }) => ({ why: `${why} Waived by ${actor}: ${reason}`, edit })),
     ),
+    ...(attention.length > 0 ? ['**What deserves your eyes**', ...attention] : []),
+    ...(step && !landsFirst ? [`**Next step:** ${plain(truncate(step.title, ITEM_LENGTH))}${step.command ? ` ${code(truncate(step.command, ITEM_LENGTH))}` : ''}`] : []),
     ...some(landsFirst ? 'Waiting' : 'Blockers', verdict.blockers),
     ...some(
       'Caveats',

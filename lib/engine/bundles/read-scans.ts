@@ -1,11 +1,11 @@
 import pMap from 'p-map';
 import type { CheckoutChange } from '@/lib/engine/change/checkout-change';
+import { gateCommands } from '@/lib/engine/change/gate-commands';
 import { Ownership } from '@/lib/engine/change/ownership';
 import type { Report } from '@/lib/engine/change/report';
 import { type ScanRequest, scanCheckout, scanKey, type WholeDiff } from '@/lib/engine/change/scan';
 import type { TaskChange } from '@/lib/engine/change/task-change';
 import type { Knowledge } from '@/lib/engine/knowledge';
-import { gateCommands } from '@/lib/engine/change/gate-commands';
 import { readPatterns } from '@/lib/engine/packs/patterns';
 import { versionsOf } from '@/lib/engine/policy/versions';
 import { TEAM, Toggles } from '@/lib/engine/toggles/resolve';
@@ -62,7 +62,11 @@ export async function withScans(
   await pMap(await change.changedCheckouts(), scanOne, { concurrency: AT_ONCE });
   const reports = [...change.reports.values()].map((report) => {
     // What has landed keeps the scan that it had. All else that has no diff here has nothing to scan.
-    const { scanned = '', scan, scan_problem } = (report.landed && report.changed && records.reports.get(report.repo)) || {};
+    const {
+      scanned = '',
+      scan,
+      scan_problem,
+    } = (report.landed && report.changed && records.reports.get(report.repo)) || {};
     return { ...report, ...(added.get(report.repo) ?? { scanned, scan, scan_problem }) };
   });
   return { reports, diffs };

@@ -21,8 +21,13 @@ interface CheckoutScan extends Scan {
 
 /** In merge order. */
 function scansOf({ reports, graph, reach }: BundleFacts): CheckoutScan[] {
-  const known = unique([...reach.reached, ...reports.keys()]).flatMap((repo) => (graph.has(repo) && reports.get(repo)) || []);
-  const changed = groupBy(known.filter((report) => report.changed), ({ scanned }) => scanned);
+  const known = unique([...reach.reached, ...reports.keys()]).flatMap(
+    (repo) => (graph.has(repo) && reports.get(repo)) || [],
+  );
+  const changed = groupBy(
+    known.filter((report) => report.changed),
+    ({ scanned }) => scanned,
+  );
   const scans = new Map(known.flatMap(({ scan }) => (scan ? [[scan.key, scan] as const] : [])));
   return unique([...changed.keys(), ...scans.keys()]).flatMap((key) => {
     const [scan, repos = []] = [scans.get(key ?? ''), changed.get(key)];
@@ -39,7 +44,9 @@ export function reviewOf(facts: BundleFacts): Review & ReviewFacts {
     .flatMap((repo) => facts.reports.get(repo) ?? [])
     .filter(({ scanned }) => scanned === undefined || !keys.has(scanned));
   return {
-    diffs: scans.filter(({ diff }) => diff.files > 0).map(({ diff: { folders, ...diff }, repos }) => ({ ...diff, repos })),
+    diffs: scans
+      .filter(({ diff }) => diff.files > 0)
+      .map(({ diff: { folders, ...diff }, repos }) => ({ ...diff, repos })),
     check_changes: checkChangesOf(facts, scans),
     more_notes: scans.reduce((sum, { more_notes }) => sum + more_notes, 0),
     secrets: scans.flatMap(({ secrets, diff }) =>
@@ -82,15 +89,17 @@ function checkChangesOf(facts: BundleFacts, scans: readonly CheckoutScan[]): Lis
 /** The reports of the results that hold now. A failing suite has measured coverage too. */
 function coverageReports({ findings }: BundleFacts): { repo: string | null; report: ReportSummary }[] {
   return findings.flatMap(({ check, outcome, status }) => {
-    const report = (status === 'passed' || status === 'failed') && outcome.attempt?.result.report;
-    return report && report.coverage ? [{ repo: check.repo, report }] : [];
+    const report = status === 'passed' || status === 'failed' ? outcome.attempt?.result.report : undefined;
+    return report?.coverage ? [{ repo: check.repo, report }] : [];
   });
 }
 
 function coverageOf(facts: BundleFacts, scans: readonly CheckoutScan[]): RepoCoverage[] {
   const { policy, reach, findings, inputs, testReport, readDiff } = facts;
   const reports = coverageReports(facts);
-  const units = coverageByUnit(unique(reports.map(({ report }) => report.id)).flatMap((id) => testReport?.(id)?.coverage ?? []));
+  const units = coverageByUnit(
+    unique(reports.map(({ report }) => report.id)).flatMap((id) => testReport?.(id)?.coverage ?? []),
+  );
   const diffs = new Map(units.size > 0 ? scans.map(({ diff: { id } }) => [id, readDiff?.(id)]) : []);
   return reach.reached
     .filter((repo) => reach.changed.has(repo))

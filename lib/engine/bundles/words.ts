@@ -55,6 +55,10 @@ export const BLOCKER_WORDS: Record<Blocker['kind'], string> = {
   base: 'No base',
   later: 'Not covered',
   weakened: 'Check weakened',
+  check_change: 'Not acknowledged',
+  secret: 'Secret',
+  unscanned: 'Diff unread',
+  coverage: 'Coverage',
   undecided: 'Not decided',
   unchecked: 'Unchecked',
   diverged: 'Diverged',
@@ -104,6 +108,12 @@ export const BASE_WORDS = { failed: 'It fails on the base too.', passed: 'It pas
 export const describeReason = ({ reason, on_base }: CheckState): string | null =>
   on_base ? `${reason}. ${BASE_WORDS[on_base]}` : reason;
 
+/** Its tests beside the base's, with why it did not pass. */
+export function describeResult(check: CheckState): string | null {
+  const counts = check.report?.tests && describeTests(check.report);
+  return [describeReason(check)?.replace(counts ? /\.$/ : /$^/, ''), counts].filter(Boolean).join('. ') || null;
+}
+
 /** The run that gave a result, with its task where that is another. */
 export const describeRun = ({ run, shared }: CheckState): string | null =>
   shared && shared.task !== NO_SESSION ? `${run}, for ${shared.task}` : run;
@@ -116,6 +126,10 @@ export const RUNG_WORDS: Record<Rung['status'], string> = {
   inapplicable: 'no gate applies',
   above: 'above the level',
 };
+
+/** Those that have gates. */
+export const describeRungs = ({ rungs }: Bundle['verification']): string =>
+  rungs.flatMap(({ name, status }) => (status === 'empty' ? [] : `${name}: ${RUNG_WORDS[status]}`)).join(' · ');
 
 /** A claim's source in words; empty when it has none. */
 export function describeLink({ run, source, toggle, repo, task, question }: Link): string {

@@ -82,7 +82,7 @@ export async function sidesBetween(history: History, from: string, to: string): 
 }
 
 /** What commits, newest first, change in all. A file that ends as it began is left out. */
-export function netChanges(commits: readonly LoggedCommit[]): FileChange[] {
+export function netChanges(commits: readonly LoggedCommit[]): LoggedCommit['changes'] {
   const files = new Map<string, LoggedCommit['changes'][number] & { isUnbroken: boolean }>();
   for (const change of commits.toReversed().flatMap(({ changes }) => changes)) {
     const earlier = files.get(change.file);

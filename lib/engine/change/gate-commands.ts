@@ -16,7 +16,11 @@ const FOLDER = /\$\{(repo\.abspath|deck\.root|repos\.([^}]+)\.path)\}/g;
  * What the gates run in one checkout, with its folders as paths from where each runs. They are the same on every
  * machine. A pack's script follows the command that names it, since it may call the checkout's own scripts.
  */
-export function gateCommands(team: Knowledge, locator: UnitLocator, units: readonly UnitLocation[]): ChangeSet['gates'] {
+export function gateCommands(
+  team: Knowledge,
+  locator: UnitLocator,
+  units: readonly UnitLocation[],
+): ChangeSet['gates'] {
   const { workspace } = team;
   const toggles = new Toggles(team, TEAM);
   const prefixes = new Map(units.map(({ name, prefix }) => [name, prefix]));

@@ -1,13 +1,5 @@
 import type { EditedFile } from '@/lib/engine/check-changes/change-set';
-import {
-  type Edit,
-  encodePatch,
-  interleave,
-  isChanged,
-  type Patch,
-  patchId,
-  signOf,
-} from '@/lib/engine/diffs/patch';
+import { type Edit, encodePatch, interleave, isChanged, type Patch, patchId, signOf } from '@/lib/engine/diffs/patch';
 import type { ChangedFile, DiffLine, FileKind, Secret } from '@/lib/engine/diffs/schema';
 import { addedSecrets } from '@/lib/engine/diffs/secrets';
 import { LIMITS } from '@/lib/system/limits';

@@ -65,7 +65,11 @@ export async function scanCheckout(request: ScanRequest, sharedBy: string): Prom
     webOf(change),
   ]);
   const unitOf = (file: string): string | null => ownership.ownersOf(file)[0]?.name ?? null;
-  const describe = (file: string) => ({ repo: unitOf(file), kind: patterns.kindOf(file), owners: ownersOf?.(file) ?? [] });
+  const describe = (file: string) => ({
+    repo: unitOf(file),
+    kind: patterns.kindOf(file),
+    owners: ownersOf?.(file) ?? [],
+  });
   const read = await readFiles({ history, pairs, movedOnBase, secrets, keepsSource, describe });
   const found = await findCheckChanges(changeSetOf(history, to, pairs, { files: read.edited, gates }), patterns);
 
@@ -128,7 +132,9 @@ async function pairsOf({ history, head, onBase, files }: CheckoutChange): Promis
   const ahead = head ? await sidesBetween(history, head.fork, head.tip) : new Map();
   // Paths are listed as UTF-8 there, which spoils a name that is not.
   const wanted = new Set(files.map(({ file }) => file));
-  const names = unique([...landed.keys(), ...ahead.keys()]).filter((file) => wanted.has(file) || /[\x80-\xff]/.test(file));
+  const names = unique([...landed.keys(), ...ahead.keys()]).filter(
+    (file) => wanted.has(file) || /[\x80-\xff]/.test(file),
+  );
   const pairs = names.sort().map((file) => ({
     path: file,
     before: (landed.get(file) ?? ahead.get(file))?.before,

@@ -118,7 +118,9 @@ export function policyFor(request: PolicyRequest): Policy {
     demanding(id).some(({ toggles }) => toggles.catalog.toggles.has(id) && toggles.find(id, unit)?.value === value);
   // The task's own choice can only add to these.
   const valuesOf = (id: string, unit: string): (string | undefined)[] =>
-    [...demanding(id), own].map(({ toggles }) => toggles.find(id, toggles.knowledge.graph.has(unit) ? unit : null)?.value);
+    [...demanding(id), own].map(
+      ({ toggles }) => toggles.find(id, toggles.knowledge.graph.has(unit) ? unit : null)?.value,
+    );
   const repos = reached.length > 0 ? reached : [null];
   // The task's version of a level holds where it has changed that, unless that takes a check away.
   const decidesLevel = (repo: string | null): RequiredChecks =>

@@ -13,7 +13,10 @@ export function diffBlockers({ task, review, policy }: VerdictFacts): Blocker[] 
     ...[...groupBy(unsearched, ({ repo }) => repo)].map(
       ([repo, files]): Blocker => ({
         ...{ id: `unscanned:${repo}:large`, kind: 'unscanned', link: { repo }, inputs: 'large' },
-        why: `In ${repo}, ${listOf(files.map(({ file }) => file), 3)} cannot be searched for secrets, being too large.`,
+        why: `In ${repo}, ${listOf(
+          files.map(({ file }) => file),
+          3,
+        )} cannot be searched for secrets, being too large.`,
         fix: 'Keep so large a file out of git, or have a lead waive this.',
       }),
     ),
@@ -38,7 +41,8 @@ function unscannedBlocker(task: string, { repo, scan_problem }: ReviewFacts['uns
 /** No waiver covers it, since one would also cover the lines that nobody has seen. */
 function checkChangeBlocker(task: string, repo: string, changes: ReviewFacts['check_changes']): Blocker {
   const [first] = changes;
-  const rest = changes.length > 1 ? ` ${plural(changes.length - 1, 'more change waits', 'more changes wait')} too.` : '';
+  const rest =
+    changes.length > 1 ? ` ${plural(changes.length - 1, 'more change waits', 'more changes wait')} too.` : '';
   return {
     ...{ id: `check_change:${repo}`, kind: 'check_change', link: { repo }, inputs: null },
     why: `The task changes the checks of ${repo}, and nobody has acknowledged that. ${first?.summary}${rest}`,
@@ -47,7 +51,11 @@ function checkChangeBlocker(task: string, repo: string, changes: ReviewFacts['ch
   };
 }
 
-function secretBlocker(task: string, id: string, found: [ReviewFacts['secrets'][number], ...ReviewFacts['secrets']]): Blocker {
+function secretBlocker(
+  task: string,
+  id: string,
+  found: [ReviewFacts['secrets'][number], ...ReviewFacts['secrets']],
+): Blocker {
   const [{ repo, file, difference }] = found;
   const [kinds, lines] = [unique(found.map(({ what }) => what)), found.map(({ line }) => String(line))];
   return {
@@ -63,7 +71,9 @@ export const percent = (share: number): string => `${Math.floor(share * 10 + 1e-
 /** `open` are the checks that still need a pass. Until they have one, a unit's coverage is not known in full. */
 export function coverageBlockers({ review }: VerdictFacts, open: readonly Finding[]): Blocker[] {
   return review.coverage
-    .filter(({ repo, total, floor }) => (total ?? 0) < floor && !open.some(({ check }) => (check.repo ?? repo) === repo))
+    .filter(
+      ({ repo, total, floor }) => (total ?? 0) < floor && !open.some(({ check }) => (check.repo ?? repo) === repo),
+    )
     .map(({ repo, total, floor }) => ({
       ...{ id: `coverage:${repo}`, kind: 'coverage', link: { repo, toggle: 'coverage_min' }, inputs: String(floor) },
       ...(total === null

@@ -81,7 +81,8 @@ function describeFix({ kind, why, fix }: Blocker): Pick<Step, 'title' | 'detail'
       detail: 'This command is for the lead. It accepts the edit for all tasks.',
     };
   if (kind === 'check_change') return { title: fix, detail: 'This command is for a person. An agent cannot run it.' };
-  if (kind === 'secret') return { title: fix.slice(0, fix.indexOf('. ') + 1), detail: `${why}${fix.slice(fix.indexOf('. ') + 1)}` };
+  if (kind === 'secret')
+    return { title: fix.slice(0, fix.indexOf('. ') + 1), detail: `${why}${fix.slice(fix.indexOf('. ') + 1)}` };
   if (fix.startsWith('deck --scope '))
     return { title: 'Run the gates in the scope where one failed.', detail: why, command: fix };
   if (kind !== 'failed') return { title: fix, detail: why };

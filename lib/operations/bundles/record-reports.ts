@@ -10,17 +10,17 @@ import {
   waiversOfTask,
 } from '@/db/queries/bundles';
 import { endAcknowledgement } from '@/db/queries/diffs';
+import { verdictOf } from '@/lib/engine/bundles/build';
+import { gatherFacts } from '@/lib/engine/bundles/facts';
 import type { reportsOfChange } from '@/lib/engine/bundles/read-change';
 import type { TaskRecords } from '@/lib/engine/bundles/records';
 import { listedId } from '@/lib/engine/bundles/review';
-import { call } from '@/lib/operations/call';
-import type { Context } from '@/lib/operations/context';
-import { holdsSource, sendDiffs, unitsOfDiff } from '@/lib/operations/diffs/record';
-import { verdictOf } from '@/lib/engine/bundles/build';
-import { gatherFacts } from '@/lib/engine/bundles/facts';
 import { combineReports } from '@/lib/engine/change/combine-reports';
 import { type Change, type Report, sentReportsSchema, type WorkspaceReport } from '@/lib/engine/change/report';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { call } from '@/lib/operations/call';
+import type { Context } from '@/lib/operations/context';
+import { holdsSource, sendDiffs, unitsOfDiff } from '@/lib/operations/diffs/record';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';

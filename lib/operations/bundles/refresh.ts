@@ -8,7 +8,6 @@ import type { TaskRecords } from '@/lib/engine/bundles/records';
 import { readCodeState } from '@/lib/engine/change/code-state';
 import { combineReports } from '@/lib/engine/change/combine-reports';
 import { requireDescriptor } from '@/lib/engine/workspace/workspace';
-import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
 import type { Actor } from '@/lib/operations/roles';
 import { waitBriefly } from '@/lib/operations/shared/freshness';

@@ -28,7 +28,10 @@ import { collectProblem } from '@/lib/system/problems';
 export const holdsSource = (knowledge: Knowledge, units: readonly string[]): boolean =>
   !knowledge.location.hosted || (collectProblem([], () => keepsSource(knowledge, units)) ?? false);
 
-export const unitsOfDiff = ({ name, folders }: Pick<Diff, 'name' | 'folders'>): string[] => [name, ...Object.keys(folders)];
+export const unitsOfDiff = ({ name, folders }: Pick<Diff, 'name' | 'folders'>): string[] => [
+  name,
+  ...Object.keys(folders),
+];
 
 export const recordDiff = defineOperation({
   name: 'diffs.record',
@@ -50,11 +53,16 @@ export const recordDiff = defineOperation({
     const db = await context.records();
     const kept = holdsSource(context.knowledge, repos) ? patches : [];
     return inTransaction(db, () => {
-      putPatches(db, task, kept.map((patch) => [patchId(patch), patch]));
+      putPatches(
+        db,
+        task,
+        kept.map((patch) => [patchId(patch), patch]),
+      );
       if (!diff) return { id: null };
       const [id, dayBefore] = [diffId(diff), inDays(-1)];
       putDiff(db, task, id, diff);
-      if (removeUnusedDiffs(db, task, dayBefore) > 0) removePatches(db, task, patchesIn(storedDiffs(db, task)), dayBefore);
+      if (removeUnusedDiffs(db, task, dayBefore) > 0)
+        removePatches(db, task, patchesIn(storedDiffs(db, task)), dayBefore);
       emitEvent(db, { kind: 'reports.changed', subject: task, task });
       return { id };
     });
@@ -74,7 +82,13 @@ export async function sendDiffs(context: Context, records: TaskRecords, diffs: r
   if (diffs.length === 0) return;
   const { task } = records;
   const current = [...records.reports.values()].flatMap(({ scan }) => scan?.diff.id ?? []);
-  const held = patchesIn(storedDiffs(await context.records(), task, current.filter((id) => records.diffs?.includes(id))));
+  const held = patchesIn(
+    storedDiffs(
+      await context.records(),
+      task,
+      current.filter((id) => records.diffs?.includes(id)),
+    ),
+  );
   for (const { diff, patches } of diffs) {
     const about = { task, repos: unitsOfDiff(diff) };
     let [batch, length]: [Patch[], number] = [[], 0];
@@ -92,7 +106,8 @@ export async function sendDiffs(context: Context, records: TaskRecords, diffs: r
 
 /** On a team server: removes the lines that it took before the team chose to keep none there. */
 export async function removeUnwantedSource({ knowledge, records }: Context): Promise<void> {
-  if (!knowledge.location.hosted || collectProblem([], () => keepsSource(knowledge, knowledge.graph.names)) !== false) return;
+  if (!knowledge.location.hosted || collectProblem([], () => keepsSource(knowledge, knowledge.graph.names)) !== false)
+    return;
   const db = await records();
   for (const task of tasksWithPatches(db)) {
     const wanted = storedDiffs(db, task).filter((diff) => keepsSource(knowledge, unitsOfDiff(diff)));

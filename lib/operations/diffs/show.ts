@@ -49,7 +49,10 @@ interface Versions {
   since: { label: string; at: string } | null;
 }
 
-async function versionsOf(context: Context, { task, revision, since }: z.output<typeof versionInput>): Promise<Versions> {
+async function versionsOf(
+  context: Context,
+  { task, revision, since }: z.output<typeof versionInput>,
+): Promise<Versions> {
   const [db, { knowledge }] = [await context.records(), context];
   const bundle = revision
     ? (await call(showRevision, context, { task, number: revision })).bundle
@@ -108,13 +111,17 @@ function filesOf({ diff, earlier }: Compared): FileVersions[] {
       const old = then.get(originOf(file));
       return isSame(file, old) ? [] : [{ file, earlier: old, reverted: false }];
     }),
-    ...earlier.files.filter((file) => !now.has(originOf(file))).map((file) => ({ file, earlier: file, reverted: true })),
+    ...earlier.files
+      .filter((file) => !now.has(originOf(file)))
+      .map((file) => ({ file, earlier: file, reverted: true })),
   ].sort((a, b) => (a.file.path < b.file.path ? -1 : 1));
 }
 
 /** What the task did to a file since the earlier version. Null where only its whole change can be shown. */
 function linesSince(db: Db, task: string, { file, earlier, reverted }: FileVersions): DiffLine[] | null {
-  const [then, now] = [earlier, reverted ? undefined : file].map((each) => each && findPatch(db, task, each.patch ?? ''));
+  const [then, now] = [earlier, reverted ? undefined : file].map(
+    (each) => each && findPatch(db, task, each.patch ?? ''),
+  );
   return then && (now || reverted) ? interdiff(then, now) : null;
 }
 
@@ -133,12 +140,15 @@ export const showChanges = defineOperation({
   }),
   api: {
     route: 'GET /bundles/{task}/changes',
-    about: 'As `deck diff --files`, from the stored reports. Each file has the added lines that the tests ran and missed.',
+    about:
+      'As `deck diff --files`, from the stored reports. Each file has the added lines that the tests ran and missed.',
     query: ['revision', 'since'],
   },
   async run(context, input) {
     const { db, bundle, checkouts, since } = await versionsOf(context, input);
-    const reports = bundle.verification.gates.flatMap(({ checks }) => checks.flatMap(({ report }) => report?.coverage ? report.id : []));
+    const reports = bundle.verification.gates.flatMap(({ checks }) =>
+      checks.flatMap(({ report }) => (report?.coverage ? report.id : [])),
+    );
     const units = coverageByUnit(unique(reports).flatMap((id) => findTestReport(db, id)?.coverage ?? []));
     const isEdited = (unit: string): boolean => Object.hasOwn(bundle.hygiene.dirty, unit);
     const viewOf = (checkout: Compared): CheckoutView => {
@@ -161,7 +171,9 @@ export const showChanges = defineOperation({
     const diffs = bundle.review.diffs.map(({ id }) => id);
     const look = findLastLook(db, input.task, context.actor.name);
     const workIn = (ids: readonly string[]): string =>
-      JSON.stringify(ids.map((id) => findDiff(db, input.task, id)?.files.map((each) => [each.path, each.difference]) ?? id));
+      JSON.stringify(
+        ids.map((id) => findDiff(db, input.task, id)?.files.map((each) => [each.path, each.difference]) ?? id),
+      );
     return {
       ...{ checkouts: checkouts.map(viewOf), since, diffs },
       last_look: look ? { at: look.at, is_current: workIn(look.diffs) === workIn(diffs) } : null,
@@ -187,7 +199,10 @@ export const showPatches = defineOperation({
   async run(context, { files, whole, ...version }) {
     const { db, checkouts } = await versionsOf(context, version);
     const listed = new Map(
-      checkouts.map((each) => [each.name, { ...each, files: new Map(filesOf(each).map((one) => [one.file.path, one])) }]),
+      checkouts.map((each) => [
+        each.name,
+        { ...each, files: new Map(filesOf(each).map((one) => [one.file.path, one])) },
+      ]),
     );
     const patches = files.map(({ checkout, path }): PatchView => {
       const found = listed.get(checkout);
@@ -207,7 +222,8 @@ export const showPatches = defineOperation({
       return {
         ...{ checkout, path, hunks },
         has_more: all !== null && all.length > hunks.reduce((sum, { lines }) => sum + lines.length, 0),
-        note: earlier && !since ? 'This is the whole change of the file, since the two versions cannot be compared.' : null,
+        note:
+          earlier && !since ? 'This is the whole change of the file, since the two versions cannot be compared.' : null,
       };
     });
     return { patches };
