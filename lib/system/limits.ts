@@ -163,7 +163,6 @@ export const LIMITS = {
   pullBodyLength: 65_536,
   pullTitleLength: 256,
   statusDescriptionLength: 140,
-  stepSummaryBytes: MIB,
   /** A CODEOWNERS file. */
   codeownersBytes: 3 * MIB,
   codeownersRules: 20_000,
@@ -185,6 +184,7 @@ export const LIMITS = {
   wholeFileBytes: MIB / 4,
   wholeDiffBytes: 16 * MIB,
   diffBytes: 64 * MIB,
+  exportedDiffBytes: 8 * MIB,
   diffLineLength: 2000,
   diffFiles: 50_000,
   /** How many files' lines one call asks for. */

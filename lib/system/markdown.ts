@@ -13,7 +13,9 @@ export function code(text: string): string {
 
 /** Continues a list item with a block of code. No line can close it, or hold one of the comments that mark deck's part of a pull request. */
 export function fenced(lines: readonly string[], language: string, indent: string): string {
-  const fence = '`'.repeat(Math.max(2, ...lines.flatMap((line) => line.match(/`+/g)?.map(({ length }) => length) ?? [])) + 1);
+  const fence = '`'.repeat(
+    Math.max(2, ...lines.flatMap((line) => line.match(/`+/g)?.map(({ length }) => length) ?? [])) + 1,
+  );
   const inside = lines.map((line) => line.replace(/[\r\n]/g, ' ').replaceAll('<!--', '<\u200b!--'));
   return [`${fence}${language}`, ...inside, fence].map((line) => `\n${indent}${line}`).join('');
 }

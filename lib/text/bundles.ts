@@ -1,3 +1,4 @@
+import { describeCoverage, describeOwner } from '@/lib/engine/bundles/attention';
 import { describeTools, placesOf } from '@/lib/engine/bundles/places';
 import type { Bundle, RepoChange } from '@/lib/engine/bundles/schema';
 import {
@@ -10,16 +11,17 @@ import {
   describeFreeze,
   describeLink,
   describeMerge,
-  describeResult,
-  describeRungs,
   describeReleaseWait,
+  describeResult,
   describeRun,
+  describeRungs,
   describeStatement,
   describeUnseen,
   reasonOfStep,
   VERDICT_WORDS,
 } from '@/lib/engine/bundles/words';
 import { describeLines } from '@/lib/engine/change/report';
+import { NOT_ENFORCED } from '@/lib/engine/toggles/not-enforced';
 import type { Blocker, Link, Verdict } from '@/lib/engine/verdict/schema';
 import { listOf, plural } from '@/lib/system/words';
 import { renderEntries, renderStageStatus } from './consultations';
@@ -29,8 +31,6 @@ import { describeMeasurement } from './gates';
 import { describeTrend } from './metrics';
 import { renderPulls } from './pulls';
 import { renderAttention } from './review';
-import { describeCoverage, describeOwner } from '@/lib/engine/bundles/attention';
-import { NOT_ENFORCED } from '@/lib/engine/toggles/not-enforced';
 import { layerOf } from './toggles';
 
 const BLOCKERS_LISTED = 15;
@@ -128,8 +128,14 @@ export function renderBundle(bundle: Bundle): string[] {
       `  ${describeRungs(verification)}`,
       ...columns(gates, '  '),
     ]),
-    ...tableSection('Coverage', review.coverage.map((each) => [plain(each.repo), describeCoverage(each)])),
-    ...tableSection('Owners', review.owners.map((each) => [plain(each.owner), plain(describeOwner(each))])),
+    ...tableSection(
+      'Coverage',
+      review.coverage.map((each) => [plain(each.repo), describeCoverage(each)]),
+    ),
+    ...tableSection(
+      'Owners',
+      review.owners.map((each) => [plain(each.owner), plain(describeOwner(each))]),
+    ),
     ...section('Where the results came from', renderPlaces(bundle)),
     ...section(
       'Commands',

@@ -16,7 +16,8 @@ const visible = (line: string): string =>
     sign < ' ' ? String.fromCharCode(CONTROL_PICTURES + sign.charCodeAt(0)) : '\ufffd',
   );
 
-export const nameOf = (file: string): string => (/[\p{Cc}"\\]|^\s|\s$/u.test(file) ? visible(JSON.stringify(file)) : file);
+export const nameOf = (file: string): string =>
+  /[\p{Cc}"\\]|^\s|\s$/u.test(file) ? visible(JSON.stringify(file)) : file;
 
 const linesOf = (text: string): string[] => (text === '' ? [] : text.replace(/\n$/, '').split('\n'));
 

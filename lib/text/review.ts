@@ -85,7 +85,10 @@ export function renderChanges(checkouts: readonly CheckoutView[], patches: reado
       ...SOURCES[source],
       ...(patches && source === 'stored'
         ? files.flatMap((file) => fileLines(name, file))
-        : columns(files.map((file) => [nameOf(file.path), `+${file.added} −${file.removed}`, marksOf(file)]), '  ')),
+        : columns(
+            files.map((file) => [nameOf(file.path), `+${file.added} −${file.removed}`, marksOf(file)]),
+            '  ',
+          )),
     ]),
   );
 }

@@ -6,10 +6,10 @@ import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { runPipeline } from '@/lib/operations/ci/run';
 import type { OutputOf } from '@/lib/operations/operation';
 import { renderVerdict } from '@/lib/text/bundles';
-import { renderAttention } from '@/lib/text/review';
 import { plain } from '@/lib/text/format';
 import { renderRunEnd } from '@/lib/text/gates';
 import { renderPost } from '@/lib/text/pulls';
+import { renderAttention } from '@/lib/text/review';
 
 /** Those that the operation does not take under the same name. */
 interface CiFlags extends JsonFlag {

@@ -6,8 +6,8 @@ import { acknowledge, withdrawAcknowledgement } from '@/lib/operations/bundles/a
 import { showBundle } from '@/lib/operations/bundles/show';
 import { markSeen } from '@/lib/operations/diffs/looks';
 import { showChanges, showPatches } from '@/lib/operations/diffs/show';
-import { currentTask } from '@/lib/operations/shared/task-id';
 import { requireRole } from '@/lib/operations/operation';
+import { currentTask } from '@/lib/operations/shared/task-id';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { renderVerdict } from '@/lib/text/bundles';
@@ -25,8 +25,12 @@ interface DiffFlags extends JsonFlag {
 }
 
 export function register(program: Command, terminal: Terminal): void {
-  const define = commandDefiner(program, 'deck');
-  define('diff [paths...]', "show what a task's commits change in all its repositories", 'diff --task SHOP-4 --since last')
+  const define = commandDefiner(program);
+  define(
+    'diff [paths...]',
+    "show what a task's commits change in all its repositories",
+    'deck diff --task SHOP-4 --since last',
+  )
     .option('--task <id>', TASK_HELP)
     .option('--revision <n>', 'the diff of a published revision')
     .option('--since <last|n>', 'only what has changed since your last look, or since a revision')
@@ -35,7 +39,11 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--seen', 'note this as your last look')
     .action((paths: string[], flags: DiffFlags) => printDiff(terminal, paths, flags));
 
-  define('acknowledge [changes...]', "say that a task's changes to the checks are meant", 'acknowledge --task SHOP-4')
+  define(
+    'acknowledge [changes...]',
+    "say that a task's changes to the checks are meant",
+    'deck acknowledge --task SHOP-4',
+  )
     .option('--task <id>', TASK_HELP)
     .option('--withdraw', 'take back the acknowledgements of these changes, or all')
     .action(async (given: string[], flags: JsonFlag & { task?: string; withdraw?: boolean }) => {
@@ -85,7 +93,9 @@ async function printDiff(terminal: Terminal, paths: readonly string[], flags: Di
     .filter(({ files, source }) => files.length > 0 || source === 'missing');
   // A generated file's lines are shown only where it is asked for.
   const files = checkouts.flatMap(({ name, files }) =>
-    files.flatMap(({ path, kind }) => (flags.files || (kind === 'generated' && paths.length === 0) ? [] : { checkout: name, path })),
+    files.flatMap(({ path, kind }) =>
+      flags.files || (kind === 'generated' && paths.length === 0) ? [] : { checkout: name, path },
+    ),
   );
   const patches: PatchView[] = [];
   for (let at = 0; at < files.length; at += LIMITS.patchesAtOnce) {

@@ -49,9 +49,13 @@ const CLAIMS: Record<Difference['kind'], (bundle: Bundle) => Claims> = {
       .filter(({ kind }) => !['failed', 'blocked', 'stale', 'behind', 'missing', 'criterion'].includes(kind))
       .map(({ why, edit }) => [why, `blocks${editedTo(edit)}`]),
   waiver: ({ verdict, review }) => [
-    ...verdict.waivers.map(({ why, actor, reason, edit }): Claims[0] => [why, `waived by ${actor}: ${reason}${editedTo(edit)}`]),
-    ...review.check_changes.flatMap(({ summary, repo, acknowledged }): Claims =>
-      acknowledged ? [[`${repo}: ${summary}`, `acknowledged by ${acknowledged.actor}`]] : [],
+    ...verdict.waivers.map(({ why, actor, reason, edit }): Claims[0] => [
+      why,
+      `waived by ${actor}: ${reason}${editedTo(edit)}`,
+    ]),
+    ...review.check_changes.flatMap(
+      ({ summary, repo, acknowledged }): Claims =>
+        acknowledged ? [[`${repo}: ${summary}`, `acknowledged by ${acknowledged.actor}`]] : [],
     ),
   ],
   criterion: ({ task }) => task.criteria.map(({ text, accepted }) => [text, accepted ? 'accepted' : 'not accepted']),

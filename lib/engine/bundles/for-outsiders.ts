@@ -1,4 +1,10 @@
+
 import type { TestCase } from '@/lib/engine/test-reports/schema';
+
+
+import { withoutLines } from '@/lib/engine/check-changes/schema';
+
+
 import { maskOutput } from '@/lib/system/mask';
 import type { Bundle } from './schema';
 
@@ -58,9 +64,7 @@ export function forOutsiders(
   bundle: Bundle,
   { output = false, messages = output, diff = false }: { output?: boolean; messages?: boolean; diff?: boolean } = {},
 ): Bundle {
-  const check_changes = bundle.review.check_changes.map((each) =>
-    diff ? each : { ...each, lines: [], more: each.more + each.lines.length },
-  );
+  const check_changes = diff ? bundle.review.check_changes : bundle.review.check_changes.map(withoutLines);
   const shown = { ...bundle, folders: [], review: { ...bundle.review, check_changes } };
   const withoutFolders = folderRemover(bundle);
   const texts = new Set<string>();

@@ -4,16 +4,16 @@ import { describeApproval, describeState } from '@/lib/engine/consultations/stag
 import { costMarkdown } from '@/lib/engine/cost/task-cost';
 import { formatValue } from '@/lib/engine/metrics/sample';
 import { PULL_STATUS_WORDS, pullGroups, remarksOn, stateWord } from '@/lib/engine/pulls/words';
+import { NOT_ENFORCED } from '@/lib/engine/toggles/not-enforced';
 import type { Blocker, Link } from '@/lib/engine/verdict/schema';
 import { formatSource } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
-import { NOT_ENFORCED } from '@/lib/engine/toggles/not-enforced';
-import { describeCoverage, describeOwner } from './attention';
-import { attentionMarkdown } from './review-markdown';
 import { code, fenced, list, plain, section, table } from '@/lib/system/markdown';
 import { listOf, oneLine } from '@/lib/system/words';
+import { describeCoverage, describeOwner } from './attention';
 import { forOutsiders } from './for-outsiders';
 import { describeTools, placesOf } from './places';
+import { attentionMarkdown } from './review-markdown';
 import type { Bundle } from './schema';
 import {
   commandsOf,
@@ -25,10 +25,10 @@ import {
   describeFiles,
   describeFreeze,
   describeLink,
-  describeResult,
-  describeRungs,
   describeReleaseWait,
+  describeResult,
   describeRun,
+  describeRungs,
   describeStatement,
   describeUnseen,
   reasonOfStep,
@@ -112,7 +112,10 @@ export function bundleMarkdown(given: Bundle): string {
     ...section('Reach and commits', changeBlocks(bundle)),
     ...section('Verification', verificationBlocks(bundle)),
     ...section('Coverage', list(review.coverage.map((each) => plain(`${each.repo}: ${describeCoverage(each)}`)))),
-    ...section('Owners', list(review.owners.map((each) => `${code(oneLine(each.owner))}: ${plain(describeOwner(each))}`))),
+    ...section(
+      'Owners',
+      list(review.owners.map((each) => `${code(oneLine(each.owner))}: ${plain(describeOwner(each))}`)),
+    ),
     ...section('Where the results came from', placeBlocks(bundle)),
     ...section('Measurements', [
       ...table(

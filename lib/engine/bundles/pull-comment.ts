@@ -8,8 +8,8 @@ import { code, list, plain, table } from '@/lib/system/markdown';
 import { oneLine } from '@/lib/system/words';
 import { forOutsiders } from './for-outsiders';
 import { ATTENTION_LENGTH, editMarkdown, forMarkdown } from './markdown';
-import { attentionMarkdown } from './review-markdown';
 import { mayMerge } from './merge-first';
+import { attentionMarkdown } from './review-markdown';
 import type { Bundle } from './schema';
 import { describeCommit, describeUnseen, VERDICT_WORDS } from './words';
 
@@ -119,7 +119,11 @@ export function verdictComment(bundle: Bundle, status: CommitStatus, link: strin
       verdict.waivers.map(({ why, actor, reason, edit }) => ({ why: `${why} Waived by ${actor}: ${reason}`, edit })),
     ),
     ...(attention.length > 0 ? ['**What deserves your eyes**', ...attention] : []),
-    ...(step && !landsFirst ? [`**Next step:** ${plain(truncate(step.title, ITEM_LENGTH))}${step.command ? ` ${code(truncate(step.command, ITEM_LENGTH))}` : ''}`] : []),
+    ...(step && !landsFirst
+      ? [
+          `**Next step:** ${plain(truncate(step.title, ITEM_LENGTH))}${step.command ? ` ${code(truncate(step.command, ITEM_LENGTH))}` : ''}`,
+        ]
+      : []),
     ...some(landsFirst ? 'Waiting' : 'Blockers', verdict.blockers),
     ...some(
       'Caveats',

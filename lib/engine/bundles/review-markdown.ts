@@ -16,7 +16,10 @@ const cut = (text: string, length: number): string => (text.length > length ? `$
 
 const someLines = (lines: readonly string[], more = 0): string[] => {
   const left = more + Math.max(0, lines.length - LINES_SHOWN);
-  return [...lines.slice(0, LINES_SHOWN).map((line) => cut(line, LINE_LENGTH)), ...(left > 0 ? [`… ${left} more`] : [])];
+  return [
+    ...lines.slice(0, LINES_SHOWN).map((line) => cut(line, LINE_LENGTH)),
+    ...(left > 0 ? [`… ${left} more`] : []),
+  ];
 };
 
 const LABELS: Partial<Record<Attention['kind'], string>> = { check_change: 'Changes a check', secret: 'Secret' };

@@ -1,5 +1,6 @@
 import type { Criterion } from '@/lib/engine/board/task';
 import { NO_SESSION } from '@/lib/engine/change/task-names';
+import { testCountsBesideBase } from '@/lib/engine/test-reports/words';
 import type { Blocker, Link, Step, Verdict } from '@/lib/engine/verdict/schema';
 import { formatSource } from '@/lib/system/errors';
 import { listOf, plural } from '@/lib/system/words';
@@ -110,7 +111,7 @@ export const describeReason = ({ reason, on_base }: CheckState): string | null =
 
 /** Its tests beside the base's, with why it did not pass. */
 export function describeResult(check: CheckState): string | null {
-  const counts = check.report?.tests && describeTests(check.report);
+  const counts = check.report && testCountsBesideBase(check.report);
   return [describeReason(check)?.replace(counts ? /\.$/ : /$^/, ''), counts].filter(Boolean).join('. ') || null;
 }
 

@@ -1,5 +1,14 @@
 import type { EditedFile } from '@/lib/engine/check-changes/change-set';
-import { type Edit, encodePatch, interleave, isChanged, type Patch, patchId, signOf } from '@/lib/engine/diffs/patch';
+import {
+  type Edit,
+  encodePatch,
+  interleave,
+  isChanged,
+  type Patch,
+  patchId,
+  patchLength,
+  signOf,
+} from '@/lib/engine/diffs/patch';
 import type { ChangedFile, DiffLine, FileKind, Secret } from '@/lib/engine/diffs/schema';
 import { addedSecrets } from '@/lib/engine/diffs/secrets';
 import { LIMITS } from '@/lib/system/limits';
@@ -47,7 +56,7 @@ export async function readFiles(request: DiffRequest): Promise<FilesRead> {
     const patch = isKept ? patchOf(file, isSmall, request.secrets) : null;
     const id = patch && patchId(patch);
     if (patch && id) read.patches.set(id, patch);
-    stored += patch ? sizeOf(patch) : 0;
+    stored += patch ? patchLength(patch) : 0;
     read.edited.push(edited);
     read.secrets.push(...secretsOf(file).map((secret) => ({ ...secret, file: file.path, difference })));
     if (file.unread === 'large' && file.after) read.unsearched.push(file.path);
@@ -62,12 +71,10 @@ export async function readFiles(request: DiffRequest): Promise<FilesRead> {
   return read;
 }
 
-const sizeOf = ({ pieces }: Patch): number => pieces.reduce((sum, [, , text]) => sum + text.length, 0);
-
 function patchOf(file: ComparedFile, whole: boolean, secrets: readonly string[]): Patch | null {
   const before = maskFile(file.renamedFrom ?? file.path, file.beforeText, secrets);
   const patch = encodePatch(interleave(before, maskFile(file.path, file.afterText, secrets), file.edits), whole);
-  return sizeOf(patch) > LIMITS.patchedFileBytes ? null : patch;
+  return patchLength(patch) > LIMITS.patchedFileBytes ? null : patch;
 }
 
 function reasonToOmit({ unread, size, edits }: ComparedFile, keepsSource: boolean): string | null {

@@ -25,5 +25,11 @@ export type CheckChange = z.infer<typeof checkChangeSchema>;
 
 export const isBlocking = ({ kind }: Pick<CheckChange, 'kind'>): boolean => BLOCKING.some((each) => each === kind);
 
+export const withoutLines = <T extends CheckChange>(change: T): T => ({
+  ...change,
+  lines: [],
+  more: change.more + change.lines.length,
+});
+
 export const acknowledgementSchema = z.object({ change: z.string(), actor: z.string(), at: z.string() });
 export type Acknowledgement = z.infer<typeof acknowledgementSchema>;

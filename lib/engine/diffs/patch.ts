@@ -23,6 +23,8 @@ export type Patch = z.infer<typeof patchSchema>;
 
 export const patchId = ({ whole, pieces }: Patch): string => digest(JSON.stringify([whole, pieces]));
 
+export const patchLength = ({ pieces }: Patch): number => pieces.reduce((sum, [, , text]) => sum + text.length, 0);
+
 const CONTEXT = 3;
 // Below the limit on one text of an upload.
 const PIECE_LENGTH = 200_000;

@@ -7,6 +7,7 @@ import { logFile } from '@/lib/engine/runs/logs/file';
 import { resultSchema, runEndSchema, runStartSchema, snapshotSchema } from '@/lib/engine/runs/records';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
+import { exportedDiffSchema, recordDiff, unitsOfDiff } from '@/lib/operations/diffs/record';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
@@ -21,6 +22,7 @@ import { recordReports } from './record-reports';
 export const runExportSchema = z.object({
   task: taskInput,
   ...sentReportsSchema.shape,
+  diffs: z.array(exportedDiffSchema).default([]),
   runs: z.array(
     z.object({
       start: runStartSchema,
@@ -52,9 +54,9 @@ export const importRuns = defineOperation({
   api: {
     route: 'POST /evidence',
     about: 'The body is what `deck gate export` prints. Sending it again changes nothing.',
-    body: ['task', 'sightings', 'workspace', 'runs'],
+    body: ['task', 'sightings', 'workspace', 'diffs', 'runs'],
   },
-  async run(context, { task, sightings, workspace, runs }) {
+  async run(context, { task, sightings, workspace, diffs, runs }) {
     const stray = runs.find(({ start }) => !isSameTask(start.task, task))?.start;
     if (stray) {
       const message = `The run ${stray.id} is of the task ${stray.task}, not of ${task}.`;
@@ -63,6 +65,7 @@ export const importRuns = defineOperation({
     // A document can arrive late, or twice, and must not turn the verdict back to older code.
     const stored = reportsOfTask(await context.records(), task);
     const outdated = sightings.filter(({ report }) => (stored.get(report.repo)?.at ?? '') > report.at);
+    for (const each of diffs) await call(recordDiff, context, { task, repos: unitsOfDiff(each.diff), ...each });
     await call(recordReports, context, {
       task,
       workspace: outdated.length > 0 ? undefined : workspace,

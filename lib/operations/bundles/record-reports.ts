@@ -20,7 +20,7 @@ import { type Change, type Report, sentReportsSchema, type WorkspaceReport } fro
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
-import { holdsSource, sendDiffs, unitsOfDiff } from '@/lib/operations/diffs/record';
+import { holdsSource, sendDiffs, withoutUnwantedLines } from '@/lib/operations/diffs/record';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
@@ -51,14 +51,6 @@ export async function sendReports(
   await call(recordReports, context, toReportsInput(records.task, sent));
 }
 
-/** A machine whose collection is behind may send lines that the team no longer wants on its server. */
-function withoutSource(knowledge: Knowledge, report: Report): Report {
-  const { scan } = report;
-  if (!scan || holdsSource(knowledge, unitsOfDiff(scan.diff))) return report;
-  const check_changes = scan.check_changes.map((each) => ({ ...each, lines: [], more: each.more + each.lines.length }));
-  return { ...report, scan: { ...scan, check_changes } };
-}
-
 export const recordReports = defineOperation({
   name: 'reports.record',
   summary: "Take in what a machine sees in a task's checkouts",
@@ -78,7 +70,10 @@ export const recordReports = defineOperation({
     const [db, { knowledge }] = [await context.records(), context];
     return inTransaction(db, () => {
       const stored = changeOfTask(db, task);
-      const sightings = sent.sightings.map(({ report }) => ({ report: withoutSource(knowledge, report) }));
+      // A machine whose collection is behind may send lines that the team no longer wants on its server.
+      const sightings = sent.sightings.map(({ report }) => ({
+        report: withoutUnwantedLines(report, (units) => holdsSource(knowledge, units)),
+      }));
       const now = withSentReports(stored, { ...sent, sightings });
       const fresh = [...now.reports.values()].filter((report) => report !== stored.reports.get(report.repo));
       for (const report of fresh) putReport(db, task, report);

@@ -4,6 +4,7 @@ import { emitEvent } from '@/db/queries/activity';
 import {
   diffIdsOf,
   findDiff,
+  findPatch,
   putDiff,
   putPatches,
   removePatches,
@@ -12,8 +13,10 @@ import {
 } from '@/db/queries/diffs';
 import { keepsSource } from '@/lib/engine/bundles/read-scans';
 import type { TaskRecords } from '@/lib/engine/bundles/records';
+import type { Report } from '@/lib/engine/change/report';
 import type { WholeDiff } from '@/lib/engine/change/scan';
-import { type Patch, patchId, patchSchema } from '@/lib/engine/diffs/patch';
+import { withoutLines } from '@/lib/engine/check-changes/schema';
+import { type Patch, patchId, patchLength, patchSchema } from '@/lib/engine/diffs/patch';
 import { type Diff, diffId, diffSchema } from '@/lib/engine/diffs/schema';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { inDays } from '@/lib/operations/accounts/lifetime';
@@ -22,6 +25,7 @@ import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
+import { LIMITS } from '@/lib/system/limits';
 import { collectProblem } from '@/lib/system/problems';
 
 /** Whether these records may hold the source of some units. A team server that cannot tell holds none. */
@@ -32,6 +36,12 @@ export const unitsOfDiff = ({ name, folders }: Pick<Diff, 'name' | 'folders'>): 
   name,
   ...Object.keys(folders),
 ];
+
+export function withoutUnwantedLines(report: Report, isWanted: (units: readonly string[]) => boolean): Report {
+  const { scan } = report;
+  if (!scan || isWanted(unitsOfDiff(scan.diff))) return report;
+  return { ...report, scan: { ...scan, check_changes: scan.check_changes.map(withoutLines) } };
+}
 
 export const recordDiff = defineOperation({
   name: 'diffs.record',
@@ -75,13 +85,15 @@ const storedDiffs = (db: Db, task: string, ids: readonly string[] = diffIdsOf(db
 const patchesIn = (diffs: readonly Diff[]): Set<string> =>
   new Set(diffs.flatMap(({ files }) => files.flatMap(({ patch }) => patch ?? [])));
 
+const diffIdsIn = (reports: readonly Report[]): string[] => reports.flatMap(({ scan }) => scan?.diff.id ?? []);
+
 const BATCH_LENGTH = 4_000_000;
 
 /** Sends the diffs that the records lack. The lines of a file that an earlier one has are not sent again. */
 export async function sendDiffs(context: Context, records: TaskRecords, diffs: readonly WholeDiff[]): Promise<void> {
   if (diffs.length === 0) return;
   const { task } = records;
-  const current = [...records.reports.values()].flatMap(({ scan }) => scan?.diff.id ?? []);
+  const current = diffIdsIn([...records.reports.values()]);
   const held = patchesIn(
     storedDiffs(
       await context.records(),
@@ -95,13 +107,33 @@ export async function sendDiffs(context: Context, records: TaskRecords, diffs: r
     for (const [id, patch] of patches) {
       if (held.has(id)) continue;
       batch.push(patch);
-      length += patch.pieces.reduce((sum, [, , text]) => sum + text.length + 20, 0);
+      length += patchLength(patch);
       if (length < BATCH_LENGTH) continue;
       await call(recordDiff, context, { ...about, patches: batch });
       [batch, length] = [[], 0];
     }
     await call(recordDiff, context, { ...about, patches: batch, diff });
   }
+}
+
+export const exportedDiffSchema = z.object({ diff: diffSchema, patches: z.array(patchSchema) });
+
+/** The diffs that some reports name, for a server. Past the limit, a file goes without its lines. */
+export function exportedDiffs(
+  db: Db,
+  task: string,
+  reports: readonly Report[],
+  isWanted: (units: readonly string[]) => boolean,
+): z.infer<typeof exportedDiffSchema>[] {
+  let room: number = LIMITS.exportedDiffBytes;
+  const fits = (patch: Patch): boolean => {
+    room -= patchLength(patch);
+    return room >= 0;
+  };
+  return storedDiffs(db, task, diffIdsIn(reports)).map((diff) => {
+    const ids = isWanted(unitsOfDiff(diff)) ? [...patchesIn([diff])] : [];
+    return { diff, patches: ids.flatMap((id) => findPatch(db, task, id) ?? []).filter(fits) };
+  });
 }
 
 /** On a team server: removes the lines that it took before the team chose to keep none there. */

@@ -7,8 +7,10 @@ import { findRun, pageOfRuns, runsOfTask, snapshotsOf } from '@/db/queries/runs'
 import { packedTestReport } from '@/db/queries/test-reports';
 import { type CurrentTests, currentTests } from '@/lib/engine/bundles/check-tests';
 import { gatherFacts } from '@/lib/engine/bundles/facts';
+import { keepsSource } from '@/lib/engine/bundles/read-scans';
 import { Planner } from '@/lib/engine/gates/plan';
 import { checksByKey } from '@/lib/engine/policy/required';
+import { versionsOf } from '@/lib/engine/policy/versions';
 import { exportFiles, gateReport, gateReportSchema } from '@/lib/engine/runs/gate-report';
 import { logFile } from '@/lib/engine/runs/logs/file';
 import type { Run } from '@/lib/engine/runs/records';
@@ -17,6 +19,7 @@ import { runExportSchema } from '@/lib/operations/bundles/import-runs';
 import { toReportsInput } from '@/lib/operations/bundles/record-reports';
 import { refreshReports } from '@/lib/operations/bundles/refresh';
 import type { Context } from '@/lib/operations/context';
+import { exportedDiffs, withoutUnwantedLines } from '@/lib/operations/diffs/record';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
@@ -79,8 +82,11 @@ export const exportRuns = defineOperation({
     const count = runs.flatMap(({ results }) => results.filter(({ logged }) => logged)).length;
     const share = Math.floor(LIMITS.exportedLogBytes / Math.max(1, count));
     const testReports = exportedTestReports(context, db, runs);
+    const isWanted = (units: readonly string[]): boolean => keepsSource(versionsOf(knowledge, workspace).team, units);
+    const sent = [...reports.values()].map((report) => withoutUnwantedLines(report, isWanted));
     return {
-      ...toReportsInput(task, { reports: [...reports.values()], workspace }),
+      ...toReportsInput(task, { reports: sent, workspace }),
+      diffs: exportedDiffs(db, task, sent, isWanted),
       runs: runs.map((run) => ({
         start: run,
         snapshots: [...snapshotsOf(db, [run]).values()],

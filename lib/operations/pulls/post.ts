@@ -27,7 +27,6 @@ import { pageUrl } from '@/lib/operations/team/page-url';
 import { connections } from '@/lib/services/github/connections';
 import type { GitHubPulls } from '@/lib/services/github/pulls';
 import { DeckError } from '@/lib/system/errors';
-import { LIMITS } from '@/lib/system/limits';
 import { problemOf, problemSchema } from '@/lib/system/problems';
 
 export const postSchema = z.object({
@@ -178,13 +177,8 @@ export async function postToPulls(context: Context, bundle: Bundle, options: Pos
   return call(postFromServer, context, { task: bundle.task.id, ...options });
 }
 
-/** GitHub drops a summary that is too long without a word, so it is cut here. */
 export function writeStepSummary({ env }: Context, bundle: Bundle, link: string | null): void {
   const file = env.vars.GITHUB_STEP_SUMMARY;
   if (!file) return;
-  const whole = Buffer.from(`${link ? `[Open the bundle](<${link}>)\n\n` : ''}${bundleMarkdown(bundle)}`);
-  const cut = Buffer.from('\n\nThe rest is past the length that GitHub allows.\n');
-  const fits = whole.length <= LIMITS.stepSummaryBytes;
-  const end = whole.lastIndexOf('\n', LIMITS.stepSummaryBytes - cut.length);
-  appendFileSync(file, fits ? whole : Buffer.concat([whole.subarray(0, end), cut]));
+  appendFileSync(file, `${link ? `[Open the bundle](<${link}>)\n\n` : ''}${bundleMarkdown(bundle)}`);
 }
