@@ -219,13 +219,10 @@ export function credentialsIn(text: string, { byName = false } = {}): Credential
   const found = [
     ...Object.entries(SHAPES)
       .flatMap(([what, shape]) => as(what, rangesOf([shape], text)))
-      .filter((each) => text[each.end] !== '@' || !isSamplePassword(text, each))
-      .filter(({ what, start, end }) =>
-        (what === 'a private key' ? KEY_MATERIAL : VARIED).test(text.slice(start, end)),
-      ),
+      .filter((each) => text[each.end] !== '@' || !isSamplePassword(text, each)),
     ...as('a credential', secretlintRanges(text)).filter(({ start, end }) => !isAddress(text, [start, end])),
     ...(byName ? as('a secret value', namedRanges(text)).filter(isReal) : []),
-  ];
+  ].filter(({ what, start, end }) => (what === 'a private key' ? KEY_MATERIAL : VARIED).test(text.slice(start, end)));
   // The first to name a secret says best what it is.
   const taken = new Uint8Array(found.length > 0 ? text.length : 0);
   return found

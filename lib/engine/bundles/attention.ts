@@ -26,10 +26,10 @@ export function attentionOf({ review, verification, verdict }: Bundle): Attentio
     ...changes.filter(({ tone }) => tone === 'bad'),
     ...changes.filter(({ kind, tone }) => kind === 'check_change' && tone !== 'bad'),
     ...review.secrets.map(
-      ({ what, repo, checkout, file, line, blocker }): Attention => ({
-        ...{ kind: 'secret', repo, place: { checkout, file, line } },
+      ({ what, repo, checkout, file, line, commit, blocker }): Attention => ({
+        ...{ kind: 'secret', repo, place: { checkout, file, line: commit ? null : line } },
         tone: blocker && !waived.has(blocker) ? 'bad' : 'warn',
-        text: `The change adds what looks like ${what}.`,
+        text: `${commit ? `The commit ${commit}` : 'The change'} adds what looks like ${what}.`,
       }),
     ),
     ...checks.flatMap(ofTests),

@@ -16,7 +16,7 @@ import { maskFile } from '@/lib/system/mask';
 import { digest } from '@/lib/system/names';
 import { sizeInWords } from '@/lib/system/words';
 import { type ComparedFile, editedFile, FileComparer, type FilePair } from './change-set';
-import type { History } from './history';
+import type { History, LoggedCommit } from './history';
 import type { Listing } from './trial-merges';
 
 interface DiffRequest {
@@ -58,7 +58,7 @@ export async function readFiles(request: DiffRequest): Promise<FilesRead> {
     if (patch && id) read.patches.set(id, patch);
     stored += patch ? patchLength(patch) : 0;
     read.edited.push(edited);
-    read.secrets.push(...secretsOf(file).map((secret) => ({ ...secret, file: file.path, difference })));
+    read.secrets.push(...secretsOf(file).map((secret) => ({ ...secret, file: file.path, commit: null, difference })));
     if (file.unread === 'large' && file.after) read.unsearched.push(file.path);
     read.files.push({
       ...{ ...statusOf(file), ...about, difference, patch: id },
@@ -69,6 +69,35 @@ export async function readFiles(request: DiffRequest): Promise<FilesRead> {
     });
   }
   return read;
+}
+
+/** Secrets that a commit adds and a later one takes out. A merge that keeps the commits puts them on the base for good. */
+export async function secretsInHistory(
+  history: History,
+  commits: readonly LoggedCommit[],
+  pairs: readonly FilePair[],
+  kindOf: (file: string) => FileKind,
+): Promise<Secret[]> {
+  const last = new Map(pairs.map((pair) => [pair.path, pair]));
+  const passed = commits.flatMap(({ short, parents, changes }) =>
+    changes
+      .filter(({ file, after }) => parents.length < 2 && after.startsWith('100') && kindOf(file) !== 'generated')
+      .filter(({ file, after }) => after !== last.get(file)?.after)
+      .map(({ file, before, after }) => ({ short, path: file, before: before.startsWith('100') ? before : undefined, after })),
+  );
+  const [comparer, secrets] = [new FileComparer(history), [] as Secret[]];
+  let elsewhere: string | undefined;
+  let at = 0;
+  for await (const file of comparer.compare(passed)) {
+    const commit = passed[at++]?.short ?? null;
+    if (secretsOf(file).length === 0) continue;
+    // One that is still in the change has been found, and one that moved with its file was on the base.
+    const sides = pairs.flatMap(({ before, after }) => [before, after]);
+    elsewhere ??= [...(await comparer.texts(new Map(sides.flatMap((side) => (side ? [[side, side]] : []))))).values()].join('\n');
+    const gone = secretsOf({ ...file, beforeText: `${file.beforeText}\n${elsewhere}` });
+    secrets.push(...gone.map((secret) => ({ ...secret, file: file.path, commit, difference: digest(file.afterText) })));
+  }
+  return secrets;
 }
 
 function patchOf(file: ComparedFile, whole: boolean, secrets: readonly string[]): Patch | null {

@@ -18,7 +18,7 @@ import type { CheckoutChange } from './checkout-change';
 import { netChanges, sidesBetween } from './diff';
 import { readOwners } from './owners';
 import type { Ownership } from './ownership';
-import { readFiles } from './read-diff';
+import { readFiles, secretsInHistory } from './read-diff';
 import type { Scan } from './report';
 import { type Listing, TrialMerges } from './trial-merges';
 
@@ -73,6 +73,7 @@ export async function scanCheckout(request: ScanRequest, sharedBy: string): Prom
   const read = await readFiles({ history, pairs, movedOnBase, secrets, keepsSource, describe });
   const found = await findCheckChanges(changeSetOf(history, to, pairs, { files: read.edited, gates }), patterns);
 
+  const ahead = change.commits.filter((commit) => !onBase.includes(commit));
   const changed = new Set(read.files.map(({ repo }) => repo));
   const units = ownership.units.filter(({ name }) => changed.has(name));
   const diff: Diff = {
@@ -99,7 +100,7 @@ export async function scanCheckout(request: ScanRequest, sharedBy: string): Prom
     check_changes: listed.map((each, index) => inUnit(asShown(each, secrets, keepsSource && index < SHOWN_WITH_LINES))),
     more_notes: Math.max(0, notes.length - NOTES_LISTED),
     renamed_tests: found.renamedTests.map((name) => maskCredentials(name, secrets)),
-    secrets: read.secrets.map(inUnit),
+    secrets: [...read.secrets, ...(await secretsInHistory(history, ahead, pairs, patterns.kindOf))].map(inUnit),
     unsearched: read.unsearched,
     owners: [...groupBy(owned, ({ owner, repo }) => `${owner} ${repo}`).values()].map((files) => ({
       ...files[0],

@@ -68,6 +68,8 @@ export const secretSchema = z.object({
   what: z.string(),
   file: z.string(),
   line: z.number(),
+  /** Set where only this commit has it, since a later one took it out. */
+  commit: text,
   /** That of its file, which a waiver is tied to. */
   difference: z.string(),
 });

@@ -1,4 +1,5 @@
 import { quote } from 'shlex';
+import { digest } from '@/lib/system/names';
 import { groupBy, listOf, plural, unique } from '@/lib/system/words';
 import type { Finding, ReviewFacts, VerdictFacts } from './findings';
 import type { Blocker } from './schema';
@@ -56,12 +57,14 @@ function secretBlocker(
   id: string,
   found: [ReviewFacts['secrets'][number], ...ReviewFacts['secrets']],
 ): Blocker {
-  const [{ repo, file, difference }] = found;
-  const [kinds, lines] = [unique(found.map(({ what }) => what)), found.map(({ line }) => String(line))];
+  const [{ repo, file, commit }] = found;
+  const shown = found.filter((each) => each.commit === commit);
+  const lines = `${shown.length > 1 ? 'lines' : 'line'} ${listOf(shown.map(({ line }) => String(line)))}`;
+  const adds = `adds what looks like ${listOf(unique(shown.map(({ what }) => what)), 2)} to ${file} in ${repo}, on ${lines}.`;
   return {
-    ...{ id, kind: 'secret', link: { repo }, inputs: difference },
-    why: `The change adds what looks like ${listOf(kinds, 2)} to ${file} in ${repo}, on ${lines.length > 1 ? 'lines' : 'line'} ${listOf(lines)}.`,
-    fix: `Take it out of the commits, and replace it if it has left this machine. If it is no secret, a lead can run: deck waive ${quote(id)} --task ${quote(task)} --why REASON`,
+    ...{ id, kind: 'secret', link: { repo }, inputs: digest(found.map(({ difference }) => difference).join()) },
+    why: commit ? `The commit ${commit} ${adds} A later one takes it out, but the history keeps it.` : `The change ${adds}`,
+    fix: `Rewrite the commits without the secret, and replace it if it has been pushed. If it is no secret, a lead can run: deck waive ${quote(id)} --task ${quote(task)} --why REASON`,
   };
 }
 
