@@ -1,9 +1,5 @@
-
-import type { TestCase } from '@/lib/engine/test-reports/schema';
-
-
 import { withoutLines } from '@/lib/engine/check-changes/schema';
-
+import type { TestCase } from '@/lib/engine/test-reports/schema';
 
 import { maskOutput } from '@/lib/system/mask';
 import type { Bundle } from './schema';
@@ -68,11 +64,10 @@ export function forOutsiders(
   const shown = { ...bundle, folders: [], review: { ...bundle.review, check_changes } };
   const withoutFolders = folderRemover(bundle);
   const texts = new Set<string>();
-  const json = JSON.stringify(shown, function (this: object, key, value: unknown) {
-    if (key === 'message' && 'status' in this && !messages) return null;
+  const json = JSON.stringify(shown, (key, value: unknown) => {
     if (key === 'tools' && Array.isArray(value)) return value.map((tool: string) => tool.replace(ANY_FOLDER, ''));
     // A test's message is what a gate printed.
-    if (!output && isTest(value)) return { ...value, message: null };
+    if (!messages && isTest(value)) return { ...value, message: null };
     if (typeof value !== 'string') return value;
     if (key === 'tail' && !output) return null;
     const bare = withoutFolders(output ? value : withoutOutput(value));

@@ -83,7 +83,12 @@ export async function secretsInHistory(
     changes
       .filter(({ file, after }) => parents.length < 2 && after.startsWith('100') && kindOf(file) !== 'generated')
       .filter(({ file, after }) => after !== last.get(file)?.after)
-      .map(({ file, before, after }) => ({ short, path: file, before: before.startsWith('100') ? before : undefined, after })),
+      .map(({ file, before, after }) => ({
+        short,
+        path: file,
+        before: before.startsWith('100') ? before : undefined,
+        after,
+      })),
   );
   const [comparer, secrets] = [new FileComparer(history), [] as Secret[]];
   let elsewhere: string | undefined;
@@ -93,7 +98,9 @@ export async function secretsInHistory(
     if (secretsOf(file).length === 0) continue;
     // One that is still in the change has been found, and one that moved with its file was on the base.
     const sides = pairs.flatMap(({ before, after }) => [before, after]);
-    elsewhere ??= [...(await comparer.texts(new Map(sides.flatMap((side) => (side ? [[side, side]] : []))))).values()].join('\n');
+    elsewhere ??= [
+      ...(await comparer.texts(new Map(sides.flatMap((side) => (side ? [[side, side]] : []))))).values(),
+    ].join('\n');
     const gone = secretsOf({ ...file, beforeText: `${file.beforeText}\n${elsewhere}` });
     secrets.push(...gone.map((secret) => ({ ...secret, file: file.path, commit, difference: digest(file.afterText) })));
   }

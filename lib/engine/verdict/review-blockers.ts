@@ -63,7 +63,9 @@ function secretBlocker(
   const adds = `adds what looks like ${listOf(unique(shown.map(({ what }) => what)), 2)} to ${file} in ${repo}, on ${lines}.`;
   return {
     ...{ id, kind: 'secret', link: { repo }, inputs: digest(found.map(({ difference }) => difference).join()) },
-    why: commit ? `The commit ${commit} ${adds} A later one takes it out, but the history keeps it.` : `The change ${adds}`,
+    why: commit
+      ? `The commit ${commit} ${adds} A later one takes it out, but the history keeps it.`
+      : `The change ${adds}`,
     fix: `Rewrite the commits without the secret, and replace it if it has been pushed. If it is no secret, a lead can run: deck waive ${quote(id)} --task ${quote(task)} --why REASON`,
   };
 }
