@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { openDatabase } from '@/db/open';
 import { adviceJob } from '@/lib/operations/advisors/consult';
+import { removeUnwantedSource } from '@/lib/operations/bundles/record-diffs';
 import { THIS_MACHINE } from '@/lib/operations/bundles/refresh';
 import { type Context, createContext } from '@/lib/operations/context';
-import { removeUnwantedSource } from '@/lib/operations/diffs/record';
 import { followCollection } from '@/lib/operations/hosting/collection-sync';
 import { removeOldLogs } from '@/lib/operations/hosting/retention';
 import { deliveryJob } from '@/lib/operations/notifications/deliver';

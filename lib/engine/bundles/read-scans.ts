@@ -1,10 +1,10 @@
 import pMap from 'p-map';
 import type { CheckoutChange } from '@/lib/engine/change/checkout-change';
-import { gateCommands } from '@/lib/engine/change/gate-commands';
 import { Ownership } from '@/lib/engine/change/ownership';
 import type { Report } from '@/lib/engine/change/report';
 import { type ScanRequest, scanCheckout, scanKey, type WholeDiff } from '@/lib/engine/change/scan';
 import type { TaskChange } from '@/lib/engine/change/task-change';
+import { gateCommands } from '@/lib/engine/gates/checkout-commands';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { readPatterns } from '@/lib/engine/packs/patterns';
 import { versionsOf } from '@/lib/engine/policy/versions';

@@ -7,7 +7,6 @@ import { logFile } from '@/lib/engine/runs/logs/file';
 import { resultSchema, runEndSchema, runStartSchema, snapshotSchema } from '@/lib/engine/runs/records';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
-import { exportedDiffSchema, recordDiff, unitsOfDiff } from '@/lib/operations/diffs/record';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
@@ -16,6 +15,7 @@ import { recordTestReport, sentTestReportSchema } from '@/lib/operations/runs/te
 import { DeckError, isDeckError } from '@/lib/system/errors';
 import { isFile, writeText } from '@/lib/system/files';
 import { maskOutput } from '@/lib/system/mask';
+import { exportedDiffSchema, recordDiff, unitsOfDiff } from './record-diffs';
 import { recordReports } from './record-reports';
 
 /** A task's runs and checkout reports in one document, which can travel as a CI artifact. */

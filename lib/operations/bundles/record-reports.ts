@@ -20,13 +20,13 @@ import { type Change, type Report, sentReportsSchema, type WorkspaceReport } fro
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
-import { holdsSource, sendDiffs, withoutUnwantedLines } from '@/lib/operations/diffs/record';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY } from '@/lib/operations/roles';
 import { recordsOfTask } from '@/lib/operations/shared/task-records';
 import { collectProblem } from '@/lib/system/problems';
 import { keepEarlierReports, syncBranchTaskFreeze } from './freeze';
+import { holdsSource, sendDiffs, withoutUnwantedLines } from './record-diffs';
 
 const input = sentReportsSchema.extend({ task: taskInput });
 

@@ -22,7 +22,6 @@ import { isChosen, Toggles, toggleContextOf, togglesInForce } from '@/lib/engine
 import { copyOfShared, NO_SHARED_RESULTS } from '@/lib/engine/verdict/shared-results';
 import { call } from '@/lib/operations/call';
 import type { Context } from '@/lib/operations/context';
-import { recordDiff } from '@/lib/operations/diffs/record';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
 import { MAY, type Role, roleSchema } from '@/lib/operations/roles';
@@ -38,6 +37,7 @@ import type { Team } from '@/lib/services/team';
 import { collectProblem } from '@/lib/system/problems';
 import { unique } from '@/lib/system/words';
 import { frozenBundle } from './freeze';
+import { recordDiff } from './record-diffs';
 import { recordReports, toReportsInput, withSentReports } from './record-reports';
 
 export interface TaskState {

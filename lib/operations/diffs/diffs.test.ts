@@ -99,7 +99,7 @@ test('no secret reaches the records, and every line keeps its number', async () 
   const { files } = await diffOf(box);
   expect(files['lib old.js'].changed).toEqual(["-use('***')", '+use(env.KEY)']);
   expect(files['lib key.pem'].lines.slice(1).map(({ after, text }) => `${after} ${text}`)).toEqual([
-    ...['2 ***', '3 ***', '4 -----END PRIVATE KEY-----', '5 after'],
+    ...['2 ***', '3 ***', '4 ***', '5 after'],
   ]);
   const stored = ['deck.db', 'deck.db-wal'].map((file) => readFileSync(box.path(`.deck/${file}`), 'latin1')).join();
   for (const secret of [AWS_KEY, ...KEY_LINES]) expect(stored).not.toContain(secret);

@@ -9,6 +9,7 @@ import { interdiff } from '@/lib/engine/diffs/interdiff';
 import { decodePatch, hunksOf, isChanged } from '@/lib/engine/diffs/patch';
 import type { ChangedFile, Diff, DiffLine } from '@/lib/engine/diffs/schema';
 import { type CheckoutView, checkoutViewSchema, type PatchView, patchViewSchema } from '@/lib/engine/diffs/view';
+import { holdsSource, unitsOfDiff } from '@/lib/operations/bundles/record-diffs';
 import { showRevision } from '@/lib/operations/bundles/revisions';
 import { bundleFromStore } from '@/lib/operations/bundles/stored';
 import { call } from '@/lib/operations/call';
@@ -19,7 +20,6 @@ import { MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
 import { unique } from '@/lib/system/words';
-import { holdsSource, unitsOfDiff } from './record';
 
 const revisionInput = z.coerce.number().int().min(1);
 

@@ -1,6 +1,5 @@
 import path from 'node:path';
 import type { ChangeSet } from '@/lib/engine/check-changes/change-set';
-import { renderCommand } from '@/lib/engine/gates/variables';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { commandOf, covers, readGates } from '@/lib/engine/packs/gates';
 import { TEAM, Toggles } from '@/lib/engine/toggles/resolve';
@@ -8,6 +7,7 @@ import type { UnitLocation, UnitLocator } from '@/lib/engine/workspace/unit-loca
 import { isFile, readText } from '@/lib/system/files';
 import { collectProblem } from '@/lib/system/problems';
 import { escapeRegExp } from '@/lib/system/words';
+import { renderCommand } from './variables';
 
 const PACK_SCRIPT = /\$\{pack\.dir\}"?\/([\w./-]+)/g;
 const FOLDER = /\$\{(repo\.abspath|deck\.root|repos\.([^}]+)\.path)\}/g;
