@@ -128,7 +128,7 @@ const FILES = {
   'package.json': [
     ['a section', edit(MANIFEST, '"verbose"', '"testPathIgnorePatterns": ["price"], "verbose"'), 'config'],
     ['eslintIgnore', edit(MANIFEST, '"version"', '"eslintIgnore": ["src"], "version"'), 'config'],
-    ['a version and a dependency', edit(MANIFEST, /1.0.0([^]*)29/, '2.0.0$130'), ''],
+    ['a version and a dependency', edit(MANIFEST, /1.0.0([\s\S]*)29/, '2.0.0$130'), ''],
   ],
   'pyproject.toml': [
     ['--deselect', edit(PYPROJECT, '-q', '-q --deselect tests/test_price.py::test_tax'), 'config'],
@@ -139,14 +139,14 @@ const FILES = {
     ['a rule goes', edit(PYPROJECT, ', "F"', ''), 'config'],
     ['strict goes', edit(PYPROJECT, 'strict = true', ''), 'config'],
     ['broken', edit(PYPROJECT, '[tool.mypy]', '[tool.mypy'), 'config'],
-    ['more rules', edit(PYPROJECT, /"F"([^]*)"E501"/, '"F", "B"$1'), '(edit)'],
+    ['more rules', edit(PYPROJECT, /"F"([\s\S]*)"E501"/, '"F", "B"$1'), '(edit)'],
     ['more output', edit(PYPROJECT, '-q', '-v -ra'), '(edit)'],
     ['a version', edit(PYPROJECT, '1.0', '1.1'), ''],
   ],
   'setup.cfg': [
     ['an ignored rule', edit(SETUP, 'W503', 'W503, F401'), 'config'],
     ['pytest', [SETUP, `${SETUP}[tool:pytest]\naddopts = -k "not tax"\n`], 'config'],
-    ['a version, and the layout', edit(SETUP, /1.0([^]*),\n +/, '1.1$1,'), ''],
+    ['a version, and the layout', edit(SETUP, /1.0([\s\S]*),\n +/, '1.1$1,'), ''],
   ],
   'tox.ini': [
     ['a command that cannot fail', edit(TOX, '    pytest', '    - pytest'), 'config'],

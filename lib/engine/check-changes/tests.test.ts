@@ -128,7 +128,7 @@ const ONE_FILE = {
     ['an assertion is lost', edit(JS, /.*currency.*\n/, ''), '(assertion)'],
     ['a lint is switched off', edit(JS, /^/, '/* eslint-disable */\n'), '(suppression)'],
     ['a new title', edit(JS, 'adds tax', 'charges VAT'), ''],
-    ['a new title and an edit', edit(JS.replace('119', '120'), /adds tax([^]*)120/, 'charges VAT$1119'), ''],
+    ['a new title and an edit', edit(JS.replace('119', '120'), /adds tax([\s\S]*)120/, 'charges VAT$1119'), ''],
     ['another order', [JS, suite(EMPTY, TAX)], ''],
     ['a table', [suite(ROWS), suite(TABLE)], ''],
     ['a skip is indented', edit(ON_WINDOWS, /^ +/gm, '\t$&'), ''],
@@ -142,7 +142,7 @@ const ONE_FILE = {
   'tests/test_price.py': [
     ['the file is deleted', [PY, null], 'test_deleted'],
     ['a function loses its prefix', edit(PY, 'test_tax', '_test_tax'), 'test_deleted'],
-    ['it is put in a string', edit(PY, /def test_tax[^]*"EUR"\n/, "'''\n$&'''\n"), 'test_deleted'],
+    ['it is put in a string', edit(PY, /def test_tax[\s\S]*"EUR"\n/, "'''\n$&'''\n"), 'test_deleted'],
     ['a class loses its prefix', edit(PY, 'TestCheckout', 'OldCheckout'), 'test_skipped'],
     ['mark.skip', edit(PY, 'def test_tax', '@pytest.mark.skip(reason="later")\ndef test_tax'), 'test_skipped'],
     ['xfail above another mark', edit(PY, '    @pytest', '    @pytest.mark.xfail\n    @pytest'), 'test_skipped'],
@@ -162,7 +162,7 @@ const ONE_FILE = {
   'price_test.go': [
     ['the file is deleted', [GO, null], 'test_deleted'],
     ['a function loses its prefix', edit(GO, 'TestTax', 'testTax'), 'test_deleted'],
-    ['a subtest is deleted', edit(GO, /\tt.Run\("full[^]*\t}\)\n/, ''), 'test_deleted'],
+    ['a subtest is deleted', edit(GO, /\tt.Run\("full[\s\S]*\t}\)\n/, ''), 'test_deleted'],
     ['t.Skip', edit(GO, '\tif got', '\tt.Skip("later")\n\tif got'), 'test_skipped'],
     ['a build tag', edit(GO, /^/, '//go:build ignore\n\n'), 'test_skipped'],
     ['a skip loses its condition', edit(GO + GO_NEW, /\tif runtime.*\n\t(.*\n)\t}\n/, '$1'), 'test_skipped'],
