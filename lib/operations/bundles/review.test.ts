@@ -18,6 +18,8 @@ const jsTest = (call = 'test', more = '') =>
   `${more}${call}('adds the tax', () => {\n  assert.equal(total(100), 119);\n});\n`;
 const FILES = {
   'api/package.json': manifest('node --test'),
+  'api/src/tax.js': 'export const total = 1;\n',
+  'api/src/fee.js': 'export const fee = 1;\n',
   'api/test/tax.test.js': jsTest(),
   'api/test_tax.py': 'def test_tax():\n    assert total(100) == 119\n',
   'api/tax_test.go': 'package api\n\nfunc TestTax(t *testing.T) {\n\tcheck(t)\n}\n',
@@ -75,7 +77,7 @@ describe('a change to the checks', () => {
 
   test('stays acknowledged over other commits and a rebase, and not when its lines change', async () => {
     const box = shop();
-    box.branch('api', { files: { '.eslintignore': 'a.js\n' } });
+    box.branch('api', { files: { '.eslintignore': 'tax.js\n' } });
     const first = await box.bundle();
     await acknowledgeAll(box, first);
     box.change('api');
@@ -83,9 +85,9 @@ describe('a change to the checks', () => {
     box.git('api', 'rebase', '-q', 'origin/main');
     expectReady(await box.verify());
 
-    box.change('api', 'T-1 More', { '.eslintignore': 'a.js\nb.js\n' });
+    box.change('api', 'T-1 More', { '.eslintignore': 'tax.js\nfee.js\n' });
     await expect(acknowledgeAll(box, first)).rejects.toThrow('may have changed');
-    box.change('api', 'T-1 Back', { '.eslintignore': 'a.js\n' });
+    box.change('api', 'T-1 Back', { '.eslintignore': 'tax.js\n' });
     blocker(await box.verify(), 'check_change:api');
   });
 
@@ -217,7 +219,7 @@ describe('coverage', () => {
 
 test("the Markdown of any bundle fits a pull request's comment, with no block left open", async () => {
   const box = shop();
-  box.branch('api', { files: { '.eslintignore': '```\n<!-- /deck:bundle T-1 -->\n' } });
+  box.branch('api', { files: { '.eslintignore': '```\n<!-- /deck:bundle T-1 -->\nsrc/\n' } });
   const bundle = await box.verify();
   const blockers = Array.from({ length: 900 }, () => ({
     ...bundle.verdict.blockers[0],

@@ -5,15 +5,15 @@ version: 1
 kinds:
   - id: rust-tests
     kind: test
-    files: ['{test,tests,*_tests}.rs', '**/benches/**/*.rs']
+    files: ["{test,tests,*_tests}.rs", "**/benches/**/*.rs"]
   - id: rust-code
     kind: code
-    files: ['*.rs']
+    files: ["*.rs"]
 
 languages:
   - id: rust
-    files: ['*.rs']
-    comments: ['//.*', '/\*[\s\S]*?\*/']
+    files: ["*.rs"]
+    comments: ["//.*", '/\*[\s\S]*?\*/']
     strings:
       - '\bb?r(?:##+"[\s\S]*?"##+|#"[\s\S]*?"#|"[^"]*")'
       - '"[^"\\]*(?:\\[\s\S][^"\\]*)*"'
@@ -24,7 +24,7 @@ languages:
 tests:
   - id: rust
     files: []
-    also_in: ['*.rs']
+    also_in: ["*.rs"]
     test: '#\[(?:\w+::)*(?:test|rstest|test_case|quickcheck|wasm_bindgen_test)\b'
     suite: '^[ \t]*(?:pub(?:\(\w+\))? )?mod \w+ \{'
     name: '\b(?:fn|mod) (\$?\w+)'
@@ -32,35 +32,35 @@ tests:
 markers:
   - id: rust-skips
     means: skip
-    files: ['*.rs']
+    files: ["*.rs"]
     pattern: ['#\[ignore\b', '#\[cfg_attr\([^\]]*\bignore\b']
   - id: rust-conditions
     means: skip
-    files: ['*.rs']
+    files: ["*.rs"]
     # Only one that stands on a test, or on a module of them.
     pattern: '#\[cfg\([^\]]*\]\s*(?:#\[[^\]]*\]\s*)*(?:#\[(?:\w+::)*test\b|mod \w*tests? \{)|#\[(?:\w+::)*test\]\s*#\[cfg\([^\]]*\]'
     unless: '^#\[cfg\(test\)\]\s*(?:#\[allow[^\]]*\]\s*)*(?:mod|#\[test)'
   - id: rust-skipped-files
     means: skip_file
-    files: ['*.rs']
+    files: ["*.rs"]
     pattern: '^#!\[cfg\([^\]]*\]'
     unless: 'cfg\(test\)'
   - id: rust-test-modules
     means: inclusion
-    files: ['*.rs']
+    files: ["*.rs"]
     pattern: '^[ \t]*(?:#\[cfg\(test\)\] *)?(?:pub(?:\(\w+\))? )?mod ((?:\w+_)?tests?(?:_\w+)?);'
   - id: rust-modules-of-tests
     means: inclusion
-    files: ['**/tests/**/*.rs']
+    files: ["**/tests/**/*.rs"]
     pattern: '^(?:pub )?mod (\w+);'
-    unless: 'test|common|util|support|helper|macros'
+    unless: "test|common|util|support|helper|macros"
   - id: rust-assertions
     means: assertion
-    files: ['*.rs']
+    files: ["*.rs"]
     pattern: '\b\w*assert\w*!|#\[should_panic'
   - id: rust-suppressions
     means: suppression
-    files: ['*.rs']
+    files: ["*.rs"]
     pattern: '#!?\[(?:cfg_attr\(.*)?(?:allow|expect|coverage)\([^)]*|#\[rustfmt::skip'
 
 settings:
@@ -71,22 +71,22 @@ settings:
     minimums: 'lints\.'
     levels: { allow: 0, warn: 1, deny: 2, forbid: 3 }
     excludes: '^workspace\.exclude='
-    lax: ['=(?:allow|false)$', 'required-features=']
-    selects: 'default-members='
+    lax: ["=(?:allow|false)$", "required-features="]
+    selects: "default-members="
     strict: 'lints\.workspace=true'
     others: note
   - id: cargo-config
-    files: ['**/.cargo/config{,.toml}']
-    formats: { '*': toml }
+    files: ["**/.cargo/config{,.toml}"]
+    formats: { "*": toml }
     only: '\.runner=|flags=(?:-A|--allow|--cap-lints|-D|--deny)|^alias\.(?:clippy|fmt|nextest)='
-    strict: 'flags=(?:-D|--deny)'
+    strict: "flags=(?:-D|--deny)"
     lax: '\.runner=|flags=(?:-A|--allow|--cap-lints)|^alias\.'
   - id: rust-tools
-    files: ['{.,}{clippy,rustfmt,tarpaulin}.toml', '**/.config/nextest.toml']
-    minimums: 'fail-under='
-    excludes: '(?:ignore|exclude-files)='
-    lax: ['default-filter=|retries[.=]|threshold=', '(?:disable_all_formatting|allow-[\w-]+)=true']
-    strict: '^disallowed-'
+    files: ["{.,}{clippy,rustfmt,tarpaulin}.toml", "**/.config/nextest.toml"]
+    minimums: "fail-under="
+    excludes: "(?:ignore|exclude-files)="
+    lax: ["default-filter=|retries[.=]|threshold=", '(?:disable_all_formatting|allow-[\w-]+)=true']
+    strict: "^disallowed-"
     others: note
 
 commands:

@@ -6,20 +6,20 @@ kinds:
   - id: npm-generated
     kind: generated
     files:
-      - '{package-lock.json,npm-shrinkwrap.json,pnpm-lock.yaml,.pnp.*,next-env.d.ts}'
-      - '*_pb.{js,ts,d.ts}'
-      - '**/{node_modules,dist,.yarn}/**'
+      - "{package-lock.json,npm-shrinkwrap.json,pnpm-lock.yaml,.pnp.*,next-env.d.ts}"
+      - "*_pb.{js,ts,d.ts}"
+      - "**/{node_modules,dist,.yarn}/**"
   - id: npm-tests
     kind: test
-    files: ['*{.test-d,.tst,.cy,-test}.{js,jsx,cjs,mjs,ts,tsx,cts,mts}', '{test,test-*}.{js,cjs,mjs,ts}']
+    files: ["*{.test-d,.tst,.cy,-test}.{js,jsx,cjs,mjs,ts,tsx,cts,mts}", "{test,test-*}.{js,cjs,mjs,ts}"]
   - id: npm-code
     kind: code
-    files: ['*.{js,jsx,cjs,mjs,ts,tsx,cts,mts,vue,svelte,astro}', '!*.d.{ts,cts,mts}', '!*.config.*', '!.*rc.*']
+    files: ["*.{js,jsx,cjs,mjs,ts,tsx,cts,mts,vue,svelte,astro}", "!*.d.{ts,cts,mts}", "!*.config.*", "!.*rc.*"]
 
 languages:
   - id: javascript
-    files: ['*.{js,jsx,cjs,mjs,ts,tsx,cts,mts}']
-    comments: ['//.*', '/\*[\s\S]*?\*/']
+    files: ["*.{js,jsx,cjs,mjs,ts,tsx,cts,mts}"]
+    comments: ["//.*", '/\*[\s\S]*?\*/']
     strings:
       - '"(?:\\.|[^"\\\n])*"'
       - '\x27(?:\\.|[^\x27\\\n])*\x27'
@@ -32,8 +32,9 @@ languages:
 
 tests:
   - id: javascript
-    files: ['*{.test,.spec,_test,-test,.cy,.test-d,.tst}.{js,jsx,cjs,mjs,ts,tsx,cts,mts}', '{test,test-*}.{js,cjs,mjs,ts}']
-    also_in: ['**/{test,tests,__tests__,spec,e2e}/**/*.{js,jsx,cjs,mjs,ts,tsx,cts,mts}']
+    files:
+      ["*{.test,.spec,_test,-test,.cy,.test-d,.tst}.{js,jsx,cjs,mjs,ts,tsx,cts,mts}", "{test,test-*}.{js,cjs,mjs,ts}"]
+    also_in: ["**/{test,tests,__tests__,spec,e2e}/**/*.{js,jsx,cjs,mjs,ts,tsx,cts,mts}"]
     test: '(?:^|[ \t;{])(?:t\.|Deno\.|QUnit\.)?[xf]?(?:it|test|specify)(?:\.(?:only|skip|todo|each|for|concurrent|sequential|serial|failing|fails|fixme|skipIf|runIf))*[(`]'
     suite: '(?:^|[ \t;{])(?:test\.)?[xf]?(?:describe|suite|context)(?:\.\w+)*[(`]'
     name:
@@ -44,7 +45,7 @@ tests:
 markers:
   - id: javascript-skips
     means: skip
-    files: &source ['*.{js,jsx,cjs,mjs,ts,tsx,cts,mts,vue,svelte,astro}']
+    files: &source ["*.{js,jsx,cjs,mjs,ts,tsx,cts,mts,vue,svelte,astro}"]
     pattern:
       - '\b(?:it|test|specify|describe|suite|context)(?:\.\w+)*\.(?:skipIf|runIf)\(.*?\)[(.]'
       - '\b(?:it|test|specify|describe|suite|context|QUnit)(?:\.\w+)*\.(?:skip|todo|failing|fails|fixme)\b'
@@ -76,50 +77,54 @@ markers:
 
 settings:
   - id: npm-ignore-files
-    files: ['.{eslint,prettier,stylelint,oxlint,jshint}ignore']
-    formats: { '*': ignore }
-    excludes: '.'
+    files: [".{eslint,prettier,stylelint,oxlint,jshint}ignore"]
+    formats: { "*": ignore }
+    excludes: "."
   - id: npm-lint
     files:
-      - '{eslint,stylelint,xo,oxlint}.config.*'
-      - '.{eslint,stylelint,oxlint}rc{,.*}'
+      - "{eslint,stylelint,xo,oxlint}.config.*"
+      - ".{eslint,stylelint,oxlint}rc{,.*}"
       - biome.{json,jsonc}
-    formats: { '.*rc': json }
+    formats: { ".*rc": json }
     <<: &lint
       harmless:
         - '(?:^|\.)(?:\$schema|name|root|env|globals|parser|parserOptions|languageOptions|settings|formatter|vcs|assist)[.=]'
         - '^(?:require|__dirname|__filename|compat|fileURLToPath|dirname)?=(?:import|from|export|const|use strict)\b'
       minimums: 'rules\.'
-      levels: { 'off': 0, allow: 0, info: 1, warn: 1, 'on': 2, error: 2, deny: 2 }
-      excludes: '(?:ignores?|ignorePatterns|ignoreFiles|excludedFiles)='
-      lax: ['rules\.[^=]*=(?:off|allow|warn|info|0|1|null)$', '(?:enabled|recommended)=false']
+      levels: { "off": 0, allow: 0, info: 1, warn: 1, "on": 2, error: 2, deny: 2 }
+      excludes: "(?:ignores?|ignorePatterns|ignoreFiles|excludedFiles)="
+      lax: ['rules\.[^=]*=(?:off|allow|warn|info|0|1|null)$', "(?:enabled|recommended)=false"]
       selects: '^(?:files|linter)\.includes?='
-      strict: ['(?:extends|plugins)[.=]', '=.*(?:configs?\b|recommended|strict)', '(?:enabled|recommended)=true']
+      strict: ["(?:extends|plugins)[.=]", '=.*(?:configs?\b|recommended|strict)', "(?:enabled|recommended)=true"]
       others: note
   - id: npm-tests
     files:
-      - '{jest,vitest,ava,playwright,cypress,karma,nyc,c8,web-test-runner}{,.*}.{config,conf,workspace}.*'
-      - '{jest,vitest}.config.*'
-      - '.{mocharc,nycrc,c8rc,taprc,borp}{,.*}'
-      - '{jasmine.json,mocha.opts}'
-    formats: { '.*rc': yaml }
+      - "{jest,vitest,ava,playwright,cypress,karma,nyc,c8,web-test-runner}{,.*}.{config,conf,workspace}.*"
+      - "{jest,vitest}.config.*"
+      - ".{mocharc,nycrc,c8rc,taprc,borp}{,.*}"
+      - "{jasmine.json,mocha.opts}"
+    formats: { ".*rc": yaml }
     <<: &tests
       harmless:
         - '(?:^|\.)\w*(?:reporters?|timeout|workers|threads|concurrency|verbose|silent|colors?|directory|dir|outputFile|provider|alias|globals|environment|pool\w*|mocks|plugins|resolve|esbuild|define|use|webServer|name|deps|transform\w*)[.=]'
         - '^\w*=(?:import|from|export|const|use strict)\b'
         - '^(?:require|\w*config|exports|)=[^=]*$'
       minimums: '(?:threshold\w*\.[^=]*|lines|branches|functions|statements)='
-      excludes: '(?:exclude|ignore|ignorePatterns|excludeSpecPattern)='
-      lax: ['(?:passWithNoTests|dangerously\w+|allow-\w+-coverage|disable-coverage)=true', '(?:retry|retries|f?grep\w*|testNamePattern)=']
-      selects: '(?:include|testMatch|testRegex|roots|spec|specPattern|spec_files|files|projects|collectCoverageFrom|extensions?)='
-      strict: '(?:check-?coverage|collectCoverage|enabled|all|100|forbid-?only|recursive|bail)=true'
+      excludes: "(?:exclude|ignore|ignorePatterns|excludeSpecPattern)="
+      lax:
+        [
+          '(?:passWithNoTests|dangerously\w+|allow-\w+-coverage|disable-coverage)=true',
+          '(?:retry|retries|f?grep\w*|testNamePattern)=',
+        ]
+      selects: "(?:include|testMatch|testRegex|roots|spec|specPattern|spec_files|files|projects|collectCoverageFrom|extensions?)="
+      strict: "(?:check-?coverage|collectCoverage|enabled|all|100|forbid-?only|recursive|bail)=true"
   - id: npm-tests-in-vite
-    files: ['vite.config.*']
+    files: ["vite.config.*"]
     only: '^test\.'
     <<: *tests
   - id: npm-lint-in-manifest
     files: [package.json]
-    only: '^(?:eslintConfig|eslintIgnore|xo|standard|stylelint)[.=]'
+    only: "^(?:eslintConfig|eslintIgnore|xo|standard|stylelint)[.=]"
     <<: *lint
   - id: npm-tests-in-manifest
     files: [package.json]
@@ -128,14 +133,18 @@ settings:
   - id: npm-shell
     # Either makes every script pass, or leaves out its hooks.
     files: [.npmrc]
-    formats: { '*': ini }
-    only: '^(?:script-shell|if-present)='
-    lax: '.'
+    formats: { "*": ini }
+    only: "^(?:script-shell|if-present)="
+    lax: "."
   - id: typescript
-    files: ['{tsconfig,jsconfig}{,.*}.json']
-    excludes: '^exclude='
-    lax: ['\.(?:strict\w*|noImplicit\w+|alwaysStrict|checkJs|useUnknownInCatchVariables)=false', '\.(?:noCheck|suppress\w+|allowUnreachableCode)=true']
-    selects: '^(?:include|files)='
+    files: ["{tsconfig,jsconfig}{,.*}.json"]
+    excludes: "^exclude="
+    lax:
+      [
+        '\.(?:strict\w*|noImplicit\w+|alwaysStrict|checkJs|useUnknownInCatchVariables)=false',
+        '\.(?:noCheck|suppress\w+|allowUnreachableCode)=true',
+      ]
+    selects: "^(?:include|files)="
     strict: '\.(?:strict\w*|no(?:Implicit|Unused|Unchecked|Fallthrough)\w+|exactOptionalPropertyTypes|checkJs)=true'
     others: note
 
@@ -145,7 +154,7 @@ runners:
     files: [package.json]
     format: json
     key: scripts
-    hooks: ['pre*', 'post*']
+    hooks: ["pre*", "post*"]
     aliases: { t: test, tst: test }
     recursive: '\s(?:-r|--recursive|-ws?|--workspaces?|--filter|-F|workspaces?)\b|\b(?:turbo|nx|lerna)\s'
 
@@ -158,4 +167,4 @@ commands:
       - '\s--(?:(?:test-)?reporters?(?:-destination)?|max-?workers|(?:test-?)?timeout|cache-location)[= ]\S+'
       - '\s--(?:cache|coverage|ci|runInBand|pretty|enable-source-maps|no-warnings|check-leaks|max-warnings[= ]0)(?:\s|$)'
     exits: '\bprocess\.exit\(0?\)|\bprocess\.exitCode\s*=\s*0'
-    interpreters: '^(?:node|tsx|ts-node|zx|bun|--require|--import)$'
+    interpreters: "^(?:node|tsx|ts-node|zx|bun|--require|--import)$"

@@ -5,18 +5,18 @@ version: 1
 kinds:
   - id: python-generated
     kind: generated
-    files: ['*_pb2{,_grpc}.{py,pyi}', 'pylock{,.*}.toml', '*.ambr', '**/{.venv,site-packages}/**']
+    files: ["*_pb2{,_grpc}.{py,pyi}", "pylock{,.*}.toml", "*.ambr", "**/{.venv,site-packages}/**"]
   - id: python-tests
     kind: test
-    files: ['{test_*,tests,conftest}.py']
+    files: ["{test_*,tests,conftest}.py"]
   - id: python-code
     kind: code
-    files: ['*.{py,pyx}', '!{setup,noxfile}.py']
+    files: ["*.{py,pyx}", "!{setup,noxfile}.py"]
 
 languages:
   - id: python
-    files: ['*.py']
-    comments: '#.*'
+    files: ["*.py"]
+    comments: "#.*"
     strings:
       - '"""[^"\\]*(?:(?:\\[\s\S]|""?[^"\\]|""?\\[\s\S])[^"\\]*)*"""'
       - '\x27{3}[\s\S]*?\x27{3}'
@@ -30,7 +30,7 @@ languages:
 
 tests:
   - id: python
-    files: ['{test_*,*_test,tests}.py']
+    files: ["{test_*,*_test,tests}.py"]
     test: '^[ \t]*(?:async )?def test\w*\('
     suite: '^[ \t]*class \w+'
     name: '(?:def|class) (\w+)'
@@ -38,7 +38,7 @@ tests:
 markers:
   - id: python-skips
     means: skip
-    files: ['*.py']
+    files: ["*.py"]
     pattern:
       - '\bmark\.(?:skip|skipif|xfail)\b'
       - '\bpytest\.(?:skip|xfail|importorskip)\('
@@ -47,82 +47,83 @@ markers:
       - '^[ \t]*(?:async )?def test.*:\s*(return)[ \t]*$'
   - id: python-uncollected-classes
     means: skip
-    files: ['*.py']
+    files: ["*.py"]
     pattern: '^class \w+(?:\((?:object)?\))?:'
     unless: '^class Test|Mixin|Base|Common|Tests\b'
   - id: python-skipped-files
     means: skip_file
-    files: ['*.py']
-    pattern: ['^pytestmark\b[^=\n]*=\s*(?:\[[^\]]*?)?\S*mark\.(?:skip|xfail)', '^(?:\w+ = )?pytest\.(?:skip|importorskip)\(']
+    files: ["*.py"]
+    pattern:
+      ['^pytestmark\b[^=\n]*=\s*(?:\[[^\]]*?)?\S*mark\.(?:skip|xfail)', '^(?:\w+ = )?pytest\.(?:skip|importorskip)\(']
   - id: python-assertions
     means: assertion
-    files: ['*.py']
+    files: ["*.py"]
     pattern: '\bassert\w*\b|\bpytest\.(?:raises|warns)\('
   - id: python-suppressions
     means: suppression
-    files: ['*.{py,pyi,pyx}']
+    files: ["*.{py,pyi,pyx}"]
     pattern: '#\s*(?:(?:ruff:\s*|flake8:\s*)?noqa|(?:type|pyright|ty|mypy):\s*ignore|pylint:\s*(?:disable|skip-file)|pragma:\s*no (?:cover|branch)|nosec)'
 
 settings:
   - id: pytest
-    files: [pyproject.toml, setup.cfg, tox.ini, '{.,}pytest.{ini,toml}']
+    files: [pyproject.toml, setup.cfg, tox.ini, "{.,}pytest.{ini,toml}"]
     only: '^(?:tool[.:])?pytest\.'
     harmless:
       - '\.(?:markers|minversion|log_\w+|junit_\w+|console_output_style|cache_dir|pythonpath|asyncio_\w+|timeout|required_plugins)='
       - 'addopts=(?:-[vqsl]+$|-r\w+|-n\b|--(?:verbose|tb|color|durations|cov-report|junit|import-mode|dist|numprocesses|showlocals))'
-    minimums: '--cov-fail-under'
-    excludes: 'norecursedirs='
-    lax: 'filterwarnings=(?:ignore|default|once|always)'
+    minimums: "--cov-fail-under"
+    excludes: "norecursedirs="
+    lax: "filterwarnings=(?:ignore|default|once|always)"
     selects: '\.(?:testpaths|python_(?:files|classes|functions))='
-    strict: ['filterwarnings=error', 'strict\w*=true', 'addopts=--(?:strict|doctest|cov)']
+    strict: ["filterwarnings=error", 'strict\w*=true', "addopts=--(?:strict|doctest|cov)"]
   - id: pytest-hooks
     files: [conftest.py]
-    formats: { '*': lines }
+    formats: { "*": lines }
     only: 'collect_ignore|pytest_(?:ignore_collect|collection_modifyitems|runtest_makereport|sessionfinish)|add_marker|deselected|items\[:\]|items\.(?:remove|clear|pop)|exitstatus\s*=|\.outcome\s*=[^=]|pytest\.(?:skip|xfail|exit)\('
-    lax: '.'
+    lax: "."
   - id: pytest-ignored-files
     files: [conftest.py]
     only: '^collect_ignore\w*='
-    lax: '.'
+    lax: "."
   - id: python-coverage
     files: [pyproject.toml, setup.cfg, tox.ini, .coveragerc]
     formats: { .coveragerc: ini }
     only: '^(?:tool\.coverage\.|coverage:|run\.|report\.)'
-    minimums: 'fail_under='
-    excludes: 'omit='
-    lax: '(?:exclude_lines|exclude_also|partial_branches)='
+    minimums: "fail_under="
+    excludes: "omit="
+    lax: "(?:exclude_lines|exclude_also|partial_branches)="
     selects: '(?:run|report)\.(?:source\w*|include)='
-    strict: 'branch=true'
+    strict: "branch=true"
     others: note
   - id: python-lint-in-manifest
     files: [pyproject.toml, setup.cfg, tox.ini]
     only: '^(?:tool\.)?(?:ruff|flake8|pycodestyle|pylint|mypy|pyright|basedpyright|ty|bandit)\b'
     <<: &lint
-      harmless: ['ignore_missing_imports=', '(?:un)?fixable=', 'format\.']
-      minimums: ['fail[-_]under=', 'typeCheckingMode=']
-      levels: { 'off': 0, basic: 1, standard: 2, strict: 3 }
-      excludes: '(?:exclude|ignore-paths|ignore-patterns|exclude_dirs)='
+      harmless: ["ignore_missing_imports=", "(?:un)?fixable=", 'format\.']
+      minimums: ["fail[-_]under=", "typeCheckingMode="]
+      levels: { "off": 0, basic: 1, standard: 2, strict: 3 }
+      excludes: "(?:exclude|ignore-paths|ignore-patterns|exclude_dirs)="
       lax:
-        - '(?:[.-]|^)(?:ignores?|disable|disable_error_code|skips)[.=]'
+        - "(?:[.-]|^)(?:ignores?|disable|disable_error_code|skips)[.=]"
         - '(?:ignore_errors|allow_\w+)=true'
         - '(?:strict\w*|disallow_\w+|check_\w+|warn_\w+|report\w+)=(?:false|none)'
         - 'follow_imports=skip|typeCheckingMode=off|rules\.[^=]*=ignore'
       selects: '(?:^|\.)(?:files|include|packages|modules)='
-      strict: ['(?:select|enable|enable_error_code)=', '(?:strict\w*|disallow_\w+|check_\w+|warn_\w+)=true']
+      strict: ["(?:select|enable|enable_error_code)=", '(?:strict\w*|disallow_\w+|check_\w+|warn_\w+)=true']
       others: note
   - id: python-lint
-    files: ['{.,}ruff.toml', .flake8, '{.,}pylintrc', '{.,}mypy.ini', pyrightconfig.json, ty.toml]
-    formats: { .flake8: ini, '*pylintrc': ini }
+    files: ["{.,}ruff.toml", .flake8, "{.,}pylintrc", "{.,}mypy.ini", pyrightconfig.json, ty.toml]
+    formats: { .flake8: ini, "*pylintrc": ini }
     <<: *lint
   - id: tox
     files: [tox.ini, tox.toml, pyproject.toml]
     only: '^(?:tool\.tox\.|tox\.|testenv|env)'
-    commands: '^commands$'
-    lax: '^ignore_(?:outcome|errors)=true'
+    commands: "^commands$"
+    lax: "^ignore_(?:outcome|errors)=true"
     others: note
   - id: nox
     files: [noxfile.py]
-    formats: { '*': lines }
+    formats: { "*": lines }
     lax: 'session\.skip\(|success_codes|--deselect|--ignore'
     strict: '\.run\(.*(?:pytest|mypy|ruff|flake8|pylint|pyright)'
     others: note
@@ -138,7 +139,7 @@ runners:
     files: [pyproject.toml]
     format: toml
     key: tool.pdm.scripts
-    hooks: ['pre_*', 'post_*']
+    hooks: ["pre_*", "post_*"]
 
 commands:
   - id: python
