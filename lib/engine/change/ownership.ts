@@ -3,6 +3,7 @@ import type { Knowledge } from '@/lib/engine/knowledge';
 import { readEcosystems } from '@/lib/engine/packs/ecosystems';
 import { covers, readGates } from '@/lib/engine/packs/gates';
 import { publishedDir, readPacks } from '@/lib/engine/packs/load';
+import { writtenBy } from '@/lib/engine/packs/schemas/gates';
 import { createdFiles } from '@/lib/engine/workspace/created-files';
 import { deckHome } from '@/lib/engine/workspace/selection';
 import type { UnitCheckout, UnitLocation, UnitLocator } from '@/lib/engine/workspace/unit-locator';
@@ -50,7 +51,7 @@ export class Ownership {
     const apart = all.flatMap(({ checkout, present, dir }) => checkout?.registeredTop ?? (present ? [] : (dir ?? [])));
     this.otherUnits = new Set(below(apart));
     this.rootFromTop = path.relative(workspace.root, top);
-    const onceOutputs = knowledge.part(readGates).flatMap(({ entry }) => (entry.per_repo ? [] : (entry.outputs ?? [])));
+    const onceOutputs = knowledge.part(readGates).flatMap(({ entry }) => (entry.per_repo ? [] : writtenBy(entry)));
     this.isOnceOutput = globMatcher(onceOutputs);
     this.matchesIgnore = globMatcher(workspace.declared.ignore);
     this.hasIgnoredInputs = workspace.declared.ignore.length > 0 && knowledge.part(filtersByUnit).size > 0;
@@ -137,7 +138,7 @@ export class Ownership {
     let matcher = this.unitMatchers.get(unit);
     if (!matcher) {
       const gates = this.knowledge.part(readGates).filter((gate) => gate.entry.per_repo && covers(gate, unit));
-      matcher = globMatcher(gates.flatMap(({ entry }) => entry.outputs ?? []));
+      matcher = globMatcher(gates.flatMap(({ entry }) => writtenBy(entry)));
       this.unitMatchers.set(unit, matcher);
     }
     return matcher;

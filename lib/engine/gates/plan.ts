@@ -93,12 +93,11 @@ export class Planner {
     const bindings = { workspace, toggles: this.toggles, locator: this.locator, packDir: gate.home.dir };
     const rendered = renderCommand(commandOf(gate), { ...bindings, repo: repo === null ? null : { name: repo, dir } });
     const { values } = rendered;
-    const { per_repo, outputs, inputs, measures, timeout, reuse } = gate.entry;
+    const { per_repo, outputs, inputs, measures, timeout, reuse, reports } = gate.entry;
     const scripts = this.knowledge.part(collectionScripts).of(gate, rendered.portable);
     // Where and when it applies is left out: switching a gate off must not retire its failure.
-    const declaration = digest(
-      JSON.stringify([commandOf(gate), Boolean(per_repo?.trim()), values, outputs, inputs, timeout]),
-    );
+    const keys = [commandOf(gate), Boolean(per_repo?.trim()), values, outputs, inputs, timeout];
+    const declaration = digest(JSON.stringify(reports ? [...keys, reports] : keys));
     const unshared = reuse === false ? ['no reuse'] : [];
     const definition = digest(JSON.stringify([declaration, Object.entries(scripts).sort(), measures, ...unshared]));
     const ifWanted = statusByCommand(gate, rendered);

@@ -12,7 +12,7 @@ import { unique } from '@/lib/system/words';
 import { readYaml } from '@/lib/system/yaml-read';
 import { parseFile } from '@/lib/system/yaml-schema';
 import { readPacks } from './load';
-import { type EcosystemEntry, ecosystemsFileSchema } from './schemas/ecosystems';
+import { type EcosystemEntry, type EcosystemReports, ecosystemsFileSchema } from './schemas/ecosystems';
 import { wordsOf } from './scripts';
 
 const STEPS = ['read', 'prepare', 'refresh', 'build', 'link', 'prove', 'versions'] as const;
@@ -25,6 +25,8 @@ export interface Ecosystem {
   entry: EcosystemEntry;
   /** Each with the folder of the pack that gave it. */
   steps: Partial<Record<StepName, { command: string; packDir: string }>>;
+  /** With the folder of the pack that gave them filled in. */
+  reports: EcosystemReports | undefined;
   /** The folder of the pack that declares it. */
   packDir: string;
   source: Source;
@@ -59,7 +61,10 @@ function withEntry(earlier: Ecosystem | undefined, given: EcosystemEntry, packDi
     const message = `The ecosystem ${id} is declared at ${formatSource(earlier.source)} already.`;
     throw new DeckError('conflict', message, 'Add "overrides: true" to change it, or choose another id.', source);
   }
-  const entry = { ...earlier?.entry, ...given };
+  // How a shipped pack gets reports is no part of what a team has declared, or of what is installed.
+  const { reports: givenReports, ...rest } = given;
+  const entry = { ...earlier?.entry, ...(isShipped(source.file) ? rest : given) };
+  const reports = givenReports ? inPackDir(givenReports, packDir) : earlier?.reports;
   const lacking = [!entry.manifests && 'manifests', !entry.read && 'read', entry.link && !entry.prove && 'prove'];
   const key = lacking.find(Boolean);
   if (key) throw new DeckError('invalid_file', `The ecosystem ${id} has no "${key}".`, 'Add that key.', source);
@@ -71,7 +76,14 @@ function withEntry(earlier: Ecosystem | undefined, given: EcosystemEntry, packDi
   const isManifest = nameMatcher(entry.manifests ?? []);
   const isOther = globMatcher((entry.settings ?? []).map((glob) => `**/${glob}`));
   const isSetting = (file: string): boolean => isManifest(file) || isOther(file);
-  return { id, entry, steps, packDir: earlier?.packDir ?? packDir, source, isManifest, isSetting };
+  return { id, entry, steps, reports, packDir: earlier?.packDir ?? packDir, source, isManifest, isSetting };
+}
+
+function inPackDir({ options = {}, paths = {}, wrappers, ...rest }: EcosystemReports, dir: string): EcosystemReports {
+  const fill = (text: string): string => text.replaceAll('${pack.dir}', () => dir);
+  const fillAll = (vars: Record<string, string>): Record<string, string> =>
+    Object.fromEntries(Object.entries(vars).map(([name, value]) => [name, fill(value)]));
+  return { ...rest, options: fillAll(options), paths: fillAll(paths), wrappers: wrappers && fill(wrappers) };
 }
 
 function nameMatcher(globs: readonly string[]): (file: string) => boolean {

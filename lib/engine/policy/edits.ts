@@ -167,8 +167,8 @@ export function editedScripts(report: WorkspaceReport | undefined): Weakening[] 
 /** A check as its gate declares it. */
 export function describeCheck({ gate: { gate }, check }: GateCheck): string {
   const values = Object.entries(check.values).filter(([name]) => name !== 'repo.name');
-  const lists = (['outputs', 'inputs', 'timeout', 'reuse'] as const).flatMap((key) =>
-    gate.entry[key] !== undefined ? [[key, [gate.entry[key]].flat().join(', ')]] : [],
+  const lists = (['outputs', 'inputs', 'reports', 'timeout', 'reuse'] as const).flatMap((key) =>
+    gate.entry[key] !== undefined ? [[key, [gate.entry[key]].flat().join(', ') || '[]']] : [],
   );
   return [commandOf(gate), ...[...values, ...lists].map(([name, value]) => `${name}: ${value}`)].join('\n');
 }

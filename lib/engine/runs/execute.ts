@@ -10,13 +10,21 @@ import { logFile } from '@/lib/engine/runs/logs/file';
 import { failureExcerpt } from '@/lib/engine/runs/logs/search';
 import type { StageFailure } from '@/lib/engine/stage/preparation';
 import type { CheckUnits, Stage } from '@/lib/engine/stage/stage';
+import { assemble } from '@/lib/engine/test-reports/assemble';
+import { type Collected, Collector, OUTPUT } from '@/lib/engine/test-reports/collector';
+import { describeFault, failedTests, judgeReports, tellsAllTests } from '@/lib/engine/test-reports/judge';
+import type { TestReport } from '@/lib/engine/test-reports/schema';
+import { SourceFiles } from '@/lib/engine/test-reports/source-files';
+import { countTests, summarize } from '@/lib/engine/test-reports/summary';
 import type { UnitLocator } from '@/lib/engine/workspace/unit-locator';
-import { readFileEnd } from '@/lib/system/files';
+import { userHome } from '@/lib/system/environment';
+import { readFileEnd, realPath } from '@/lib/system/files';
 import { LIMITS } from '@/lib/system/limits';
 import type { ShellPool } from '@/lib/system/shell';
+import type { InputWatch } from './input-watch';
 import type { Result } from './records';
 
-export type Execution = Partial<Result> & Pick<Result, 'status'>;
+export type Execution = Partial<Result> & Pick<Result, 'status'> & { wholeReport?: TestReport };
 
 export interface OnStage {
   stage: Stage;
@@ -29,7 +37,9 @@ interface ExecutorSetup {
   id: string;
   knowledge: Knowledge;
   locator: UnitLocator;
+  watch: InputWatch;
   onStage?: OnStage | undefined;
+  inputsOf(check: PlannedCheck): string[];
   secrets: readonly string[];
   signal: AbortSignal | undefined;
 }
@@ -39,12 +49,20 @@ const TAIL_LINES = 12;
 const TAIL_BYTES = 8192;
 const INTERRUPTED = { status: 'interrupted', reason: 'the run was interrupted' } as const;
 
-/** Runs the command of one check, in a working copy or on the stage. */
+/** Runs the command of one check, in a working copy or on the stage. Close it after the last. */
 export class Executor {
+  private readonly collector: Collector;
+
   constructor(
     private readonly setup: ExecutorSetup,
     private readonly shells: ShellPool,
-  ) {}
+  ) {
+    this.collector = new Collector(setup.knowledge);
+  }
+
+  close(): void {
+    this.collector.close();
+  }
 
   /** The result of a check for which the stage could not be made ready. It has the log of the step that failed. */
   unprepared(check: PlannedCheck): Execution | null {
@@ -95,7 +113,10 @@ export class Executor {
     const { knowledge, signal } = this.setup;
     const [log, command, cwd] = [this.logOf(check), check.command ?? '', workingDir(locator, check)];
     const timeoutSeconds = entry.timeout ?? DEFAULT_TIMEOUT_SECONDS;
-    const vars = { ...more, [RUNNING_CHECK]: `${this.setup.id} ${check.key}` };
+    const env = { ...knowledge.env, cwd, vars: { ...knowledge.env.vars, ...more } };
+    const dirs = check.repo === null ? [cwd, ...this.unitDirs(check, locator).values()] : [cwd];
+    const watched = this.collector.watch({ declared: entry.reports, cwd, dirs, vars: env.vars, log });
+    const vars = { ...more, ...watched.vars, [RUNNING_CHECK]: `${this.setup.id} ${check.key}` };
     const root = locator.isStage ? locator.root : knowledge.workspace.root;
     const secrets = [...this.setup.secrets, ...secretsOfEnvFiles(root, cwd)];
     const { exit, ended, seconds } = await this.shells.run({
@@ -112,11 +133,57 @@ export class Executor {
     const ran = { exit, seconds, logged: true, tail: tailOf(output.text) };
     if (ended === 'interrupt') return { ...ran, ...INTERRUPTED };
     const measured = takeMeasures(id, check.repo, entry.measures ?? [], output);
-    if (exit === 0) return { ...ran, measured, status: 'passed' };
-    const fault = faultOfMachine(command, exit, { ...knowledge.env, cwd, vars: { ...knowledge.env.vars, ...more } });
+    const fault = exit !== 0 && faultOfMachine(command, exit, env);
     if (fault) return { ...ran, ...fault, status: 'blocked' };
-    const reason = ended === 'timeout' ? `it timed out after ${timeoutSeconds} s` : `it exited with ${exit}`;
-    return { ...ran, tail: await failureExcerpt(log, ran.tail), measured, status: 'failed', reason };
+
+    const collected = watched.collect();
+    const report = this.reportOf(collected, check, locator, secrets, exit === 0);
+    const counts = report && collected.reports.some(({ tests }) => tests) ? countTests(report.tests) : null;
+    const unreadable = collected.faults.find(({ kind }) => kind === 'unreadable');
+    const exited = `it exited with ${exit}${unreadable ? `, and ${describeFault(unreadable)}` : ''}`;
+    const reason = ended === 'timeout' ? `it timed out after ${timeoutSeconds} s` : (failedTests(counts) ?? exited);
+    const outcome = exit === 0 ? judgeReports(collected, counts) : { status: 'failed' as const, reason };
+    const tail = outcome?.status === 'failed' ? await failureExcerpt(log, ran.tail) : ran.tail;
+    for (const each of collected.ignored.filter(({ what }) => what !== OUTPUT))
+      appendFileSync(log, `--- deck: ${describeFault(each)}\n`);
+    const reported = report && { report: summarize(report), wholeReport: report };
+    return { ...ran, tail, measured, status: 'passed', ...outcome, ...reported };
+  }
+
+  private reportOf(
+    collected: Collected,
+    check: PlannedCheck,
+    locator: UnitLocator,
+    secrets: readonly string[],
+    hasPassed: boolean,
+  ): TestReport | null {
+    if (collected.reports.length === 0) return null;
+    const { knowledge, watch } = this.setup;
+    const units = this.unitDirs(check, locator);
+    const ownFiles = (): string[] =>
+      (check.repo === null ? [...units.keys()] : [check.repo]).flatMap((name) => {
+        const { dir, checkout } = locator.of(name);
+        const [own] = watch.current.units.get(name)?.files ?? [];
+        const top = realPath(checkout?.top ?? dir ?? '');
+        return [...(own?.keys() ?? [])].map((file) => path.join(top, file));
+      });
+    const cwd = realPath(workingDir(locator, check));
+    const folders = new Map([
+      [userHome(knowledge.env), '~'],
+      [realPath(knowledge.workspace.stateDir), 'STATE'],
+      [realPath(locator.root), 'ROOT'],
+    ]);
+    const sources = new SourceFiles({ cwd, units, ownFiles, folders });
+    const report = assemble(collected.reports, { sources, secrets, hasPassed });
+    // An empty report says that no test ran, which only a whole report of tests can tell.
+    return report.tests.length > 0 || report.coverage.length > 0 || tellsAllTests(collected) ? report : null;
+  }
+
+  private unitDirs(check: PlannedCheck, locator: UnitLocator): Map<string, string> {
+    const names = [...(check.repo === null ? [] : [check.repo]), ...this.setup.inputsOf(check)];
+    return new Map(
+      names.map((name) => locator.of(name)).flatMap(({ name, dir }) => (dir ? [[name, realPath(dir)]] : [])),
+    );
   }
 
   private logOf({ key }: PlannedCheck): string {

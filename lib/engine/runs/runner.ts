@@ -8,6 +8,7 @@ import { withUnitsBetween } from '@/lib/engine/gates/selection';
 import { runsScriptOfTask, usesTarget } from '@/lib/engine/gates/sharing';
 import type { Graph } from '@/lib/engine/graph/graph';
 import type { Knowledge } from '@/lib/engine/knowledge';
+import { writtenBy } from '@/lib/engine/packs/schemas/gates';
 import type { TestReport } from '@/lib/engine/test-reports/schema';
 import { RUN_CHECKOUTS, type UnitLocator } from '@/lib/engine/workspace/unit-locator';
 import { maskText } from '@/lib/system/secrets';
@@ -36,13 +37,22 @@ interface RunnerSetup {
   store(results: Result[], snapshots: Snapshot[], reports: TestReport[]): Promise<unknown>;
 }
 
+/** A result that waits to be stored. */
+interface Finished {
+  result: Result;
+  before: InputState;
+  check: PlannedCheck;
+  wholeReport: TestReport | undefined;
+  hasOutputs: boolean;
+}
+
 // Reading the inputs after each of many quick checks would take longer than the checks.
 const FLUSH_AFTER_MS = 500;
 
 /** Runs each planned check, rung by rung, and stores its result with the inputs that it was about. */
 export class Runner {
   private readonly results: Result[] = [];
-  private unflushed: { result: Result; before: InputState; check: PlannedCheck; hasOutputs: boolean }[] = [];
+  private unflushed: Finished[] = [];
   private flushing: Promise<void> = Promise.resolve();
   private flushedAt = performance.now();
 
@@ -63,6 +73,7 @@ export class Runner {
   run(plans: readonly GatePlan[]): Promise<RunEnd['outcome']> {
     return this.runPlans(plans).finally(() => {
       this.trace.close();
+      this.executor.close();
       return this.shells.close();
     });
   }
@@ -93,7 +104,7 @@ export class Runner {
     const scripts = outsideScripts(knowledge, locator, command, cwd);
     const usesTask = check.isShareable && runsScriptOfTask(command, cwd);
     const { position } = this.trace;
-    const outcome = await this.attempt(plan, check, before);
+    const { wholeReport, ...outcome } = await this.attempt(plan, check, before);
     const unseen = outcome.status === 'passed' && this.trace.unseenSince(position, before.units, inputsOf(check));
     const result: Result = {
       ...{ check: check.key, gate: plan.id, repo: check.repo, definition: check.definition, snapshot: before.id },
@@ -105,7 +116,7 @@ export class Runner {
       finished: new Date().toISOString(),
     };
     for (const key of ['reason', 'next'] as const) result[key] &&= maskText(result[key], secrets);
-    this.unflushed.push({ result, before, check, hasOutputs: Boolean(plan.gate.entry.outputs?.length) });
+    this.unflushed.push({ result, before, check, wholeReport, hasOutputs: writtenBy(plan.gate.entry).length > 0 });
     this.setup.onFinish(result);
     if (result.status === 'failed' || performance.now() - this.flushedAt > FLUSH_AFTER_MS) await this.flush();
   }
@@ -148,7 +159,8 @@ export class Runner {
       for (const { result, before, check } of executed)
         result.changed = watch.changedSince(before, inputsOf(check), check.only?.key);
       const results = batch.map(({ result }) => result);
-      await store(results, [...new Set(batch.map(({ before }) => before.snapshot))], []);
+      const reports = batch.flatMap(({ wholeReport }) => wholeReport ?? []);
+      await store(results, [...new Set(batch.map(({ before }) => before.snapshot))], reports);
       this.results.push(...results);
       this.flushedAt = performance.now();
     });

@@ -4,6 +4,21 @@ import { field } from '@/lib/system/yaml-schema';
 const command = field.text.optional();
 const globs = z.array(field.name).optional();
 
+/** The formats of test reports that can be told apart from the rest of a command's output. */
+export const OUTPUT_FORMATS = ['go', 'cargo', 'tap'] as const;
+export type OutputFormat = (typeof OUTPUT_FORMATS)[number];
+
+const variables = z.record(z.string().regex(/^[A-Za-z_]\w*$/, 'the name of a variable'), field.name).optional();
+
+const reportsSchema = z.object({
+  options: variables.describe("Words that go before a gate's own in these variables."),
+  paths: variables.describe('Folders that go first in these lists of folders.'),
+  wrappers: field.name.optional().describe('A folder that goes first on PATH, where its programs are installed.'),
+  files: globs.describe('Where its tools usually write reports. Those that a gate wrote are read.'),
+  output: z.array(z.enum(OUTPUT_FORMATS)).optional().describe("The formats to look for in a gate's output."),
+});
+export type EcosystemReports = z.output<typeof reportsSchema>;
+
 /** No key has a default here: an override replaces only the keys that it gives. */
 const ecosystemSchema = z.object({
   id: z
@@ -32,6 +47,7 @@ const ecosystemSchema = z.object({
   link: command.describe('Makes the packages of one root use the upstream packages beside them.'),
   prove: command.describe('Fails unless each link holds. It runs after link, and after each check that passes.'),
   versions: command.describe('Prints the versions of the tools, one on each line, for the record.'),
+  reports: reportsSchema.optional().describe('How to get test and coverage reports from any gate.'),
   overrides: field.flag.optional().describe('Changes the given keys of an earlier ecosystem with this id.'),
 });
 

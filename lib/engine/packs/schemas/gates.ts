@@ -43,6 +43,21 @@ const inputsSchema = z
     `a list that starts with ${USUAL_INPUTS}, or with a glob that has no "!"`,
   );
 
+/** The entry of `reports` that stands for what the command prints. */
+export const OWN_OUTPUT = '$output';
+
+/** The entries of `reports` that name files. */
+export const reportGlobs = (reports: readonly string[] = []): string[] => reports.filter((each) => each !== OWN_OUTPUT);
+
+/** Globs of all the untracked files that a gate may write. */
+export const writtenBy = ({ outputs = [], reports }: GateEntry): string[] => [...outputs, ...reportGlobs(reports)];
+
+const reportsSchema = z.array(
+  field.name
+    .refine((glob) => glob === OWN_OUTPUT || !glob.includes('$'), `a glob without variables, or ${OWN_OUTPUT}`)
+    .refine((glob) => !/^[/~!]/.test(glob), "a glob that starts at the gate's folder"),
+);
+
 /** No key has a default here: an override replaces only the keys that it gives. */
 export const gateSchema = z.object({
   id: field.name.describe('Its name in the whole workspace.'),
@@ -65,6 +80,11 @@ export const gateSchema = z.object({
     .array(field.name)
     .optional()
     .describe('Globs of untracked files that it may write without making results stale.'),
+  reports: reportsSchema
+    .optional()
+    .describe(
+      'Globs of the test and coverage reports that it must write, from its folder. $output stands for what it prints. With [], deck reads no report of it.',
+    ),
   inputs: inputsSchema
     .optional()
     .describe(
