@@ -11,8 +11,8 @@ import { failureExcerpt } from '@/lib/engine/runs/logs/search';
 import type { StageFailure } from '@/lib/engine/stage/preparation';
 import type { CheckUnits, Stage } from '@/lib/engine/stage/stage';
 import { assemble } from '@/lib/engine/test-reports/assemble';
-import { type Collected, Collector, OUTPUT } from '@/lib/engine/test-reports/collector';
-import { describeFault, failedTests, judgeReports, tellsAllTests } from '@/lib/engine/test-reports/judge';
+import { type Collected, Collector } from '@/lib/engine/test-reports/collector';
+import { describeFault, failedTests, judgeReports } from '@/lib/engine/test-reports/judge';
 import type { TestReport } from '@/lib/engine/test-reports/schema';
 import { SourceFiles } from '@/lib/engine/test-reports/source-files';
 import { countTests, summarize } from '@/lib/engine/test-reports/summary';
@@ -144,8 +144,7 @@ export class Executor {
     const reason = ended === 'timeout' ? `it timed out after ${timeoutSeconds} s` : (failedTests(counts) ?? exited);
     const outcome = exit === 0 ? judgeReports(collected, counts) : { status: 'failed' as const, reason };
     const tail = outcome?.status === 'failed' ? await failureExcerpt(log, ran.tail) : ran.tail;
-    for (const each of collected.ignored.filter(({ what }) => what !== OUTPUT))
-      appendFileSync(log, `--- deck: ${describeFault(each)}\n`);
+    for (const each of collected.ignored) appendFileSync(log, `--- deck: ${describeFault(each)}\n`);
     const reported = report && { report: summarize(report), wholeReport: report };
     return { ...ran, tail, measured, status: 'passed', ...outcome, ...reported };
   }
@@ -176,7 +175,7 @@ export class Executor {
     const sources = new SourceFiles({ cwd, units, ownFiles, folders });
     const report = assemble(collected.reports, { sources, secrets, hasPassed });
     // An empty report says that no test ran, which only a whole report of tests can tell.
-    return report.tests.length > 0 || report.coverage.length > 0 || tellsAllTests(collected) ? report : null;
+    return report.tests.length > 0 || report.coverage.length > 0 || collected.tellsAllTests ? report : null;
   }
 
   private unitDirs(check: PlannedCheck, locator: UnitLocator): Map<string, string> {

@@ -19,8 +19,9 @@ interface Assembly {
 /** A secret that the limit would cut in two is still seen whole. */
 const MASKED_BEYOND = 20_000;
 const STACK_LINES = 200;
-/** A line of a JavaScript, Java or Rust stack. */
-const FRAME = /^\s*(?:at|❯) .*(?::\d+\)?|\((?:<anonymous>|native|Native Method|index \d+)\))(?: \{)?$/;
+/** A line of a stack in JavaScript, Java or Rust, then in Go, then in Python. */
+const FRAME =
+  /^\s*(?:at|❯) .*(?::\d+\)?|\((?:<anonymous>|native|Native Method|index \d+)\))(?: \{)?$|^\t\/.*\.go:\d+(?: \+0x\w+)?$|^\/.*\.py:\d+: in /;
 const POSITIONS = [
   /File "([^"]+)", line (\d+)/,
   /(?:^\s*at (?:async )?|\()((?:file:\/\/)?\/.+?\.\w+):(\d+)/,

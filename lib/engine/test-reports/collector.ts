@@ -14,7 +14,7 @@ import { filesMatching, isPattern, ReportReader, type Stamps, sizeOf, writtenSin
 /** Names a folder of the check's own. Each file that is written there is read as a report. */
 const REPORTS_DIR = 'DECK_REPORTS';
 
-export const OUTPUT = 'its output';
+const OUTPUT = 'its output';
 
 /** What keeps a report from counting. `what` is such as `its report junit.xml`. */
 export interface ReportFault {
@@ -27,8 +27,10 @@ export interface Collected {
   reports: (Located & ParsedAs)[];
   /** Of the declared reports. */
   faults: ReportFault[];
-  /** Of those that deck looked for unasked. */
+  /** Of the files that deck looked for unasked. */
   ignored: ReportFault[];
+  /** Whether it has a report of tests, and none that deck could not read or that leaves some out. */
+  tellsAllTests: boolean;
 }
 
 interface Watched {
@@ -56,7 +58,8 @@ export class Collector {
   /** Call before the command starts, give it `vars`, and call `collect` when it has ended. */
   watch(check: Watched): { vars: Record<string, string>; collect(): Collected } {
     const { declared, cwd, dirs } = check;
-    if (declared?.length === 0) return { vars: {}, collect: () => ({ reports: [], faults: [], ignored: [] }) };
+    if (declared?.length === 0)
+      return { vars: {}, collect: () => ({ reports: [], faults: [], ignored: [], tellsAllTests: false }) };
     this.scratch ??= mkdtempSync(path.join(tmpdir(), 'deck-reports-'));
     const dir = path.join(this.scratch, String(++this.count));
     mkdirSync(dir, { recursive: true });
@@ -86,7 +89,12 @@ export class Collector {
     logStart: number,
   ): Collected {
     const [reader, seen] = [new ReportReader(), new Set<string>()];
-    const [faults, ignored]: [ReportFault[], ReportFault[]] = [[], []];
+    const [faults, ofUsual, ofHandedIn, ofOutput]: [ReportFault[], ReportFault[], ReportFault[], ReportFault[]] = [
+      [],
+      [],
+      [],
+      [],
+    ];
     let tests = 0;
     const read = (file: string, parse: (text: string) => ParsedAs[], into: ReportFault[]): Collected['reports'] => {
       if (seen.has(file)) return [];
@@ -122,12 +130,15 @@ export class Collector {
     tests = hasTests ? 0 : tests;
     const handedIn = readdirOrNone(dir).length > 0 ? filesMatching(dir, '*') : [];
     const files = writtenSince(before, new Map([...handedIn, ...this.usualFiles(dirs)]));
-    const found = files.flatMap((file) => read(file, parseReport, ignored));
+    const found = files.flatMap((file) => read(file, parseReport, file.startsWith(dir) ? ofHandedIn : ofUsual));
     const formats = unique(this.ecosystems.flatMap(({ reports }) => reports?.output ?? [])).filter((format) =>
       found.every((each) => each.format !== format),
     );
-    if (!hasTests && formats.length > 0) found.push(...read(log, (text) => parseOutput(text, formats), ignored));
-    return { reports: [...own, ...found.filter((each) => !(each.tests ? hasTests : hasCoverage))], faults, ignored };
+    if (!hasTests && formats.length > 0) found.push(...read(log, (text) => parseOutput(text, formats), ofOutput));
+    const reports = [...own, ...found.filter((each) => !(each.tests ? hasTests : hasCoverage))];
+    const isWhole = [...faults, ...(hasTests ? [] : [...ofHandedIn, ...ofOutput])].length === 0;
+    const tellsAllTests = isWhole && reports.some((each) => each.tests) && !reports.some((each) => each.isPartial);
+    return { reports, faults, ignored: [...ofHandedIn, ...ofUsual], tellsAllTests };
   }
 
   /** A wildcard means a search, which only a folder with the ecosystem's manifest is worth. */

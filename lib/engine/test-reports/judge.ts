@@ -32,12 +32,6 @@ export function failedTests(counts: TestCounts | null | undefined): string | nul
   return counts?.failed ? `${counts.failed} of ${plural(counts.passed + counts.failed, 'test')} failed` : null;
 }
 
-/** Whether a test that is in none of the reports has not run. */
-export const tellsAllTests = ({ reports, faults, ignored }: Collected): boolean =>
-  reports.some(({ tests }) => tests) &&
-  faults.length + ignored.length === 0 &&
-  !reports.some(({ isPartial }) => isPartial);
-
 /** Why a command that exited with 0 has not passed. `counts` is null where it reported no tests. */
 export function judgeReports(collected: Collected, counts: TestCounts | null): Judgement | null {
   const failed = failedTests(counts);
@@ -47,7 +41,7 @@ export function judgeReports(collected: Collected, counts: TestCounts | null): J
   }
   const [fault] = collected.faults;
   if (fault) return { status: 'blocked', reason: describeFault(fault), next: REASONS[fault.kind].next };
-  if (!counts || counts.passed > 0 || !tellsAllTests(collected)) return null;
+  if (!counts || counts.passed > 0 || !collected.tellsAllTests) return null;
   const { skipped } = counts;
   return {
     status: 'blocked',

@@ -13,3 +13,6 @@ ecosystems:
     link: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" link'
     prove: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" prove'
     versions: cargo --version && rustc --version
+    reports:
+      files: [lcov.info, cobertura.xml]
+      output: [cargo]

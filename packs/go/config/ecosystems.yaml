@@ -11,3 +11,7 @@ ecosystems:
     link: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" link'
     prove: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" prove'
     versions: go version
+    reports:
+      wrappers: ${pack.dir}/wrappers
+      files: [coverage.out, cover.out, coverage.txt, c.out]
+      output: [go]

@@ -3,5 +3,7 @@ import { link } from './link';
 import { prepare } from './prepare';
 import { prove } from './prove';
 import { read } from './read';
+import { runTests } from './test';
 
-void serve({ read, prepare, link, prove });
+// The wrapper of `go` calls the first.
+void (process.argv[2] === 'test' ? runTests(process.argv.slice(3)) : serve({ read, prepare, link, prove }));

@@ -14,3 +14,5 @@ ecosystems:
     link: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" link'
     prove: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" prove'
     versions: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" versions'
+    reports:
+      files: ["**/target/surefire-reports/TEST-*.xml", "**/target/failsafe-reports/TEST-*.xml"]

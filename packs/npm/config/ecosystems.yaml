@@ -33,3 +33,7 @@ ecosystems:
     link: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" link'
     prove: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" prove'
     versions: '"$DECK_NODE" "${pack.dir}/dist/main.cjs" versions'
+    reports:
+      options:
+        NODE_OPTIONS: '--require="${pack.dir}/reporter/preload.cjs"'
+      files: [coverage/lcov.info, coverage/cobertura-coverage.xml, lcov.info]

@@ -27,3 +27,7 @@ ecosystems:
       exec 2>/dev/null
       "$(uv python find --system || echo python3)" --version || true
       uv --version || true
+    reports:
+      paths:
+        PYTHONPATH: ${pack.dir}/reporter
+      files: [coverage.xml, coverage.lcov]

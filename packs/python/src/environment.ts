@@ -23,6 +23,13 @@ if not any(os.path.join(os.path.realpath(place), "").startswith(tuple(homes)) fo
         "Add pytest to the project's dependencies, and call it as pytest.\\n" % sys.prefix
     )
     raise SystemExit(127)
+
+# A gate that sets PYTHONPATH itself has dropped the folder that loads this.
+if "deck_report" not in sys.modules and os.path.exists(REPORTER):
+    plugin = sys.modules["deck_report"] = type(sys)("deck_report")
+    with open(REPORTER) as source:
+        exec(compile(source.read(), "<deck_report>", "exec"), plugin.__dict__)
+    pytest_plugins = ["deck_report"]
 `;
 const GUARD_MODULE = 'deck_stage_guard';
 const DEEPEST_ENVIRONMENT = 6;
@@ -75,7 +82,7 @@ export class Environment {
       ...{ PYTHONPATH: path.join(this.store, 'guard'), PYTEST_PLUGINS: GUARD_MODULE },
       // The environments that these make are removed between runs, and `prove` finds them.
       ...{ TOX_WORK_DIR: path.join(this.root, '.tox'), HATCH_DATA_DIR: path.join(this.root, '.hatch') },
-      TOX_OVERRIDE: [process.env.TOX_OVERRIDE, 'testenv.pass_env+=PYTHONPATH'].filter(Boolean).join(';'),
+      TOX_OVERRIDE: [process.env.TOX_OVERRIDE, 'testenv.pass_env+=PYTHONPATH,DECK_REPORTS'].filter(Boolean).join(';'),
     };
   }
 
@@ -90,7 +97,9 @@ export class Environment {
   }
 
   private get guard(): string {
-    return GUARD.replace('HOMES', () => JSON.stringify([this.dir, this.root]));
+    const reporter = path.join(process.argv[1] ?? '', '../../reporter/deck_report.py');
+    const values: Record<string, unknown> = { HOMES: [this.dir, this.root], REPORTER: reporter };
+    return GUARD.replace(/HOMES|REPORTER/g, (name) => JSON.stringify(values[name]));
   }
 
   /** Lets pytest start in these environments under a gate that sets PYTHONPATH itself. */

@@ -66,7 +66,7 @@ function filesOfClass(classname: string): string[] {
 
 function messageOf(elements: readonly XmlElement[]): string | undefined {
   const texts = elements.map(({ attributes: { message = '' }, text }) => {
-    const [summary, body] = [message.trim(), text.trim()];
+    const [summary, body] = [message === 'true' ? '' : message.trim(), text.trim()];
     return body.slice(0, 200).includes(summary.slice(0, 100)) ? body : `${summary}\n${body}`;
   });
   return texts.join('\n').trim() || undefined;

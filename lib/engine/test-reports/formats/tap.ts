@@ -82,7 +82,7 @@ function failureOf(details: readonly string[]): Pick<ParsedTest, 'message' | 'fi
   const said = [data.error, data.message].find((each) => typeof each === 'string');
   const at = isRecord(data.at) ? `${data.at.file ?? data.at.fileName}:${data.at.line ?? data.at.lineNumber}` : data.at;
   const [, file, line] = /([^\s(]+?):(\d+)(?::\d+)?\)?$/.exec(String(data.location ?? at).slice(-500)) ?? [];
-  const stack = typeof data.stack === 'string' ? data.stack.replace(/^(?=.*:\d+:\d+\)?$)(?!\s*at )/gm, '    at ') : '';
+  const stack = typeof data.stack === 'string' ? data.stack.replace(/^(?=.)(?! *at )/gm, '    at ') : '';
   return { message: said ? `${said}\n${stack}` : block, files: file ? [file] : [], line: lineNumber(line) };
 }
 

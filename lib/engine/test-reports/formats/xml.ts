@@ -2,8 +2,7 @@ import { parseXml, XmlElement, XmlError } from '@rgrove/parse-xml';
 import { requireShallow, Unreadable } from './parsed';
 
 // Runners copy a test's output into the file, with characters that XML forbids.
-const FORBIDDEN =
-  /[^\t\n\r -\ufffd]|&#(?:0*(?:[0-8]|1[124-9]|2\d|3[01])|x0*(?:[0-8bcef]|1[\da-f]));/gi;
+const FORBIDDEN = /[^\t\n\r -\ufffd]|&#(?:0*(?:[0-8]|1[124-9]|2\d|3[01])|x0*(?:[0-8bcef]|1[\da-f]));/gi;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: it is about the codes that colour a terminal
 const COLOUR = /(?:\x1b|&#0*27;|&#x0*1b;|#x1B)(?:\[[\d;]*[a-z])?/gi;
 
