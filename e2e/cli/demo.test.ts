@@ -56,6 +56,24 @@ test('after a killed attempt, each task stands as the demo says, whatever the us
   // In place, its tests get the published package.
   execSync('node test.mjs', { cwd: box.path(`${cwd}/invoices`), env: box.vars, stdio: 'pipe' });
 
+  const { verdict, review } = await bundle('SHOP-113');
+  expect(verdict.blockers.slice(0, 2)).toMatchObject([{ id: 'check_change:orders' }, { id: 'failed:unit@storefront' }]);
+  expect(review).toMatchObject({
+    check_changes: [{ kind: 'test_skipped', acknowledged: null }, { kind: 'assertion' }],
+    coverage: [
+      { repo: 'orders', files: [{ file: 'shipping/rates.mjs' }] },
+      { repo: 'storefront', unknown: ['browser/country.mjs'] },
+    ],
+    owners: expect.arrayContaining([{ owner: '@shop/quality', changed: [], reached: ['e2e'] }]),
+  });
+  const printed = async (line) => (await box.deck(line, { cwd })).stdout;
+  expect(await printed('bundle --task SHOP-113')).toMatch(/ship free +test\.mjs:20.*€4\.90.*base: 6 passed/s);
+  expect(await printed('diff --task SHOP-113 --since 1')).toContain("+test.skip('an order weighs");
+  expect((await bundle('SHOP-114')).review.check_changes).toMatchObject([
+    { kind: 'test_deleted', acknowledged: { actor: expect.any(String) } },
+  ]);
+  expect(await printed('gate flaky')).toContain('the words come from the cache');
+
   const { groups, skipped } = await box.json('board plan', { cwd });
   expect(groups[0].tasks.map(({ id }) => id)).toEqual(['SHOP-101', 'SHOP-103']);
   expect(skipped).toEqual(['SHOP-98', 'SHOP-99']);

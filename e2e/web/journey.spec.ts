@@ -10,6 +10,7 @@ test('a schema change on the demo: reach, gates, READY, stale, and READY again',
 
   await signIn(page, server);
   await expect(section(page, 'In flight').getByRole('listitem')).toContainText([
+    /SHOP-113/,
     /SHOP-112.*invoices failed/,
     /SHOP-103.*Failed/,
     /SHOP-109.*Check weakened/,

@@ -49,6 +49,7 @@ function renderDemo({ root, created, tasks }: OutputOf<typeof makeDemo>): string
         ['deck board plan', 'what can run together, and who holds it'],
         ['deck impact schema', 'what a change reaches'],
         ['deck metrics list', 'which numbers are sliding'],
+        ['deck bundle --task SHOP-113', 'a failing test, a skipped one, and lines that no test ran'],
         ['deck bundle --task SHOP-102', 'why it cannot merge'],
         ['deck gate run --task SHOP-102 --stale', 'rerun only what is stale'],
         ['deck bundle --task SHOP-109', 'a gate before and after its edit'],

@@ -19,7 +19,7 @@ test('the toggles that deck obeys are those that its code names, and that the ma
   const code = globSync('lib/{engine,operations,services,server}/**/*.ts', { ignore }).map(read).join('\n');
   const asked = [...code.matchAll(/\b[tT]oggles(?:\(.*\))?\.(?:find|get|has|matches)\('(\w+)'/g)].map(([, id]) => id);
   const named = new Set([...core.filter((id) => code.includes(`'${id}'`)), ...asked]);
-  expect(OBEYED_TOGGLES).toEqual(expect.arrayContaining([...named]));
+  expect([...named].sort()).toEqual(OBEYED_TOGGLES);
 
   const [, table] = read('docs/toggles.md').match(/\| Toggle \| Effect \|(.*?)\n\n/s);
   const listed = table.split('\n').flatMap((row) => row.split('|')[1]?.match(/\w+/g) ?? []);

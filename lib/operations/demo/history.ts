@@ -16,6 +16,11 @@ import type { Shop } from './shop';
 /** The demo's tasks, in the order in which to show them. */
 export const TASKS = [
   {
+    id: 'SHOP-113',
+    state: 'not_ready',
+    story: 'shipping in two repositories; one test fails, and another was skipped',
+  },
+  {
     id: 'SHOP-101',
     state: 'ready',
     story: 'a gift note in three repositories; every rung passed, and coverage slid',
@@ -25,6 +30,11 @@ export const TASKS = [
   { id: 'SHOP-108', state: 'pending', story: 'spaces around a search; it passed, then its base moved on' },
   { id: 'SHOP-109', state: 'not_ready', story: 'quicker journeys; it narrows a gate, which waits for a lead' },
   { id: 'SHOP-112', state: 'not_ready', story: 'a rename in a package; only linking shows that it breaks invoices' },
+  {
+    id: 'SHOP-114',
+    state: 'ready',
+    story: 'a stricter search; a deleted test was acknowledged, and a new one is flaky',
+  },
 ] as const;
 
 /**
@@ -55,6 +65,8 @@ export async function createHistory(shop: Shop): Promise<void> {
   await shop.runGates('SHOP-99', ['unit']);
   await shop.close('SHOP-99', 'The sale starts today, and the unit tests of orders pass.');
 
+  await shop.commit('orders', 'weigh-parcels', 'SHOP-96 Weigh an order for the warehouse');
+
   // On main, so that the checkouts are what will merge for every task that reaches them.
   await shop.claim('SHOP-101');
   await shop.commit('schema', 'gift-note-schema', 'SHOP-101 Let an order carry a gift note');
@@ -83,6 +95,14 @@ export async function createHistory(shop: Shop): Promise<void> {
   await shop.backToMain('search');
   await shop.listField('search', 'SHOP-94 Search by size', 'size', 0);
 
+  // Its new test passes only on what its first run left in a cache.
+  await shop.branch('search', 'SHOP-114-word-starts');
+  await shop.commit('search', 'search-word-starts', 'SHOP-114 Match a search at the start of a word');
+  await shop.runGates('SHOP-114');
+  await shop.runGates('SHOP-114', ['unit']);
+  await shop.acknowledgeAll('SHOP-114');
+  await shop.backToMain('search');
+
   await shop.claim('SHOP-103', 'search-agent');
   await shop.branch('search', 'SHOP-103-accents');
   await shop.commit('search', 'search-without-accents', 'SHOP-103 Ignore accents in searches');
@@ -105,10 +125,28 @@ export async function createHistory(shop: Shop): Promise<void> {
   await shop.accept('SHOP-101', 1);
   await shop.accept('SHOP-101', 2);
 
+  await chargeForShipping(shop);
+
   await askQuestions(shop);
   await call(proposeFromHistory, shop.context(), {});
   await generateCosts(shop);
   await shop.mountAndEditRule('SHOP-102', 'payments', 'charge-once', 'A retry sends the key of the first try.');
+}
+
+/** The run of SHOP-101 has tested its base. Two tests fail at first, and the second revision hides both. */
+async function chargeForShipping(shop: Shop): Promise<void> {
+  await shop.claim('SHOP-113', 'checkout-agent');
+  for (const repo of ['orders', 'storefront']) await shop.branch(repo, 'SHOP-113-shipping');
+  await shop.commit('orders', 'shipping-orders', 'SHOP-113 Price shipping by weight and country');
+  await shop.commit('storefront', 'shipping-storefront', 'SHOP-113 Quote shipping, and print it on the receipt');
+  await shop.runGates('SHOP-113');
+  await shop.publish('SHOP-113');
+
+  await shop.commit('orders', 'free-shipping-orders', 'SHOP-113 Ship large orders free, and fix the tests');
+  await shop.commit('storefront', 'free-shipping-storefront', 'SHOP-113 Test the quote for free shipping');
+  await shop.runGates('SHOP-113');
+  await shop.publish('SHOP-113');
+  await shop.backToMain('orders', 'storefront');
 }
 
 /** In order. One is changed later, one has no reason, and `doc_sync` is left pending. None starts or stops a gate. */

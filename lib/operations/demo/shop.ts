@@ -5,6 +5,9 @@ import { KEEP_HERE } from '@/lib/engine/workspace/records-dir';
 import { acceptCriterion } from '@/lib/operations/board/accept';
 import { claimTask } from '@/lib/operations/board/claim';
 import { finishTask } from '@/lib/operations/board/done';
+import { acknowledge } from '@/lib/operations/bundles/acknowledge';
+import { publishBundle } from '@/lib/operations/bundles/revisions';
+import { showBundle } from '@/lib/operations/bundles/show';
 import { waive } from '@/lib/operations/bundles/waivers';
 import { call } from '@/lib/operations/call';
 import { type Context, createContext } from '@/lib/operations/context';
@@ -30,7 +33,8 @@ const STATE_FILES = {
 };
 
 /** npm would leave files with these names out of deck's own package. */
-const NPM_FILES = { '.gitignore': 'node_modules/\n', '.npmrc': 'offline=true\nupdate-notifier=false\n' };
+const GITIGNORE = '.cache/\nlcov.info\nnode_modules/\ntests.tap\n';
+const NPMRC = 'offline=true\nupdate-notifier=false\n';
 
 /** The demo while it is being made, cut off from the user's own deck, git and npm settings. */
 export class Shop {
@@ -59,8 +63,9 @@ export class Shop {
     cpSync(template('shop'), this.root, { recursive: true });
     for (const [name, text] of Object.entries(STATE_FILES)) await writeText(path.join(this.root, '.deck', name), text);
     for (const repo of shopFolders()) {
-      if (isFile(path.join(this.root, repo, 'package.json')))
-        for (const [name, text] of Object.entries(NPM_FILES)) await writeText(path.join(this.root, repo, name), text);
+      const inRepo = (name: string): string => path.join(this.root, repo, name);
+      if (isFile(inRepo('test.mjs'))) await writeText(inRepo('.gitignore'), GITIGNORE);
+      if (isFile(inRepo('package.json'))) await writeText(inRepo('.npmrc'), NPMRC);
       await this.git(repo, ['init', '--quiet', '--initial-branch=main']);
       await this.commitAll(repo, `Start ${repo}`);
     }
@@ -108,6 +113,16 @@ export class Shop {
     await call(waive, this.context(), { task, blocker: 'level', reason });
   }
 
+  async publish(task: string): Promise<void> {
+    await call(publishBundle, this.context(), { task });
+  }
+
+  async acknowledgeAll(task: string): Promise<void> {
+    const { review } = await call(showBundle, this.context(), { task });
+    const changes = review.check_changes.filter(({ blocks }) => blocks).map(({ id }) => id);
+    await call(acknowledge, this.context(), { task, changes });
+  }
+
   async claim(id: string, who?: string): Promise<void> {
     await call(claimTask, this.context(), { id, who, yes: true });
   }
@@ -139,7 +154,7 @@ export class Shop {
   }
 
   async commitAll(repo: string, message: string, written = new Date()): Promise<void> {
-    await this.git(repo, ['add', '--all', '--force']);
+    await this.git(repo, ['-c', `core.excludesFile=${devNull}`, 'add', '--all']);
     await this.git(repo, [
       '-c',
       'user.name=deck demo',

@@ -65,3 +65,16 @@ tasks:
   - id: SHOP-112
     title: Rename formatCents to formatPrice
     repos: [money]
+
+  - id: SHOP-113
+    title: Charge for shipping by weight and country
+    as_a: shopper
+    so_that: I know what delivery costs before I pay
+    repos: [orders, storefront]
+    acceptance:
+      - The receipt shows what shipping costs
+      - Shipping within Germany is free from €70
+
+  - id: SHOP-114
+    title: Match a search at the start of a word
+    repos: [search]

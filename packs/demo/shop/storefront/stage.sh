@@ -4,7 +4,7 @@ stage=$(mktemp -d)
 trap 'rm -r "$stage"' EXIT
 for part in schema catalog orders payments storefront; do
   mkdir "$stage/$part"
-  cp "../$part/index.mjs" "$stage/$part/"
+  cp -R "../$part"/* "$stage/$part/"
   echo "staged $part"
 done
 node "$stage/storefront/index.mjs"

@@ -2,12 +2,13 @@ gates:
   - id: syntax
     title: Syntax
     from_level: static
-    per_repo: node --check index.mjs && echo "index.mjs parses"
+    per_repo: node --input-type=module --check < index.mjs && echo "index.mjs parses"
 
   - id: unit
     title: Unit tests
     from_level: build
-    per_repo: node --experimental-test-coverage --test-reporter ../packs/_workspaces/all/default/scripts/report.mjs test.mjs
+    per_repo: bash "${pack.dir}/scripts/unit.sh"
+    reports: [tests.tap, lcov.info]
     when: { unit_tests: [opportunistic, required] }
     timeout: 120
     measures:

@@ -8,7 +8,9 @@ const [red, green, dim] = [31, 32, 2].map(paint);
 export default async function* report(events) {
   let [passed, failed] = [0, 0];
   for await (const { type, data } of events) {
-    if (type === 'test:pass') {
+    if (type === 'test:pass' && data.skip) {
+      yield `${dim(`- ${data.name} (skipped)`)}\n`;
+    } else if (type === 'test:pass') {
       passed++;
       yield `${green('✔')} ${data.name}\n`;
     } else if (type === 'test:fail') {
