@@ -21,5 +21,6 @@ export default async function SharePage(props: PageProps<'/share'>): Promise<Rea
   if (!loaded.ok && loaded.error.code === 'not_found') notFound();
   // The server's log gets the cause; a stranger gets the error page, which in production has none.
   if (!loaded.ok) throw new Error(loaded.error.message);
-  return <SharedBundle {...loaded.value} />;
+  const query = await props.searchParams;
+  return <SharedBundle share={loaded.value} secret={oneValue(query.key) ?? ''} query={query} />;
 }

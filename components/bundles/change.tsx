@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { visible } from '@/components/diffs/visible';
 import { Badge } from '@/components/ui/badge';
 import { InsideLink, TextLink } from '@/components/ui/link';
 import { EmptyLine, More, Rows, Section } from '@/components/ui/section';
@@ -28,9 +29,12 @@ const UNKNOWN_BECAUSE: Record<Exclude<RepoChange['state'], 'read'>, string> = {
 export async function Change({
   bundle: { task, change },
   mayMark,
+  listsFiles,
 }: {
   bundle: Bundle;
   mayMark: boolean;
+  /** No diff names them. */
+  listsFiles: boolean;
 }): Promise<ReactNode> {
   const member = mayMark ? await memberName() : null;
   const title = 'What changed, and what it reaches';
@@ -57,6 +61,7 @@ export async function Change({
     <Rows ordered>
       {chosen.map((each) => (
         <RepoRow key={each.name} {...each}>
+          {listsFiles && <Files repo={each.repo} />}
           {noChange(each.name)}
         </RepoRow>
       ))}
@@ -118,7 +123,6 @@ function RepoRow({ name, order, repo, children }: RepoRowProps): ReactNode {
         ) : (
           commits.length === 0 && <p className="text-muted">No commit of this task.</p>
         )}
-        <Files repo={repo} />
         {Boolean(repo.conflicts?.length) && <p className="text-bad">{describeConflicts(repo)}.</p>}
         {children}
         {Boolean(repo.dirty) && (
@@ -139,7 +143,7 @@ function Files({ repo }: { repo: RepoChange }): ReactNode {
   const list = (
     <ul aria-label="Changed files" className="font-mono text-xs leading-5">
       {listed.map((file) => (
-        <li key={file}>{file}</li>
+        <li key={file}>{visible(file)}</li>
       ))}
       {more > 0 && <li className="font-sans text-muted">and {more} more, which are not listed</li>}
     </ul>

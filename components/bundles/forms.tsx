@@ -78,6 +78,34 @@ export function WithdrawForm({ task, blocker }: { task: string; blocker: string 
   );
 }
 
+/** `changes` are those that the page shows, so nothing newer is acknowledged unseen. */
+export function AcknowledgeForm({ task, changes }: { task: string; changes: string[] }): ReactNode {
+  return (
+    <ActionForm
+      label="Acknowledge the changes to the checks"
+      action="bundles.acknowledge"
+      className="flex flex-wrap items-center gap-x-3 gap-y-1.5 print:hidden"
+    >
+      <HiddenFields values={{ task, changes }} />
+      <Submit variant="primary" size="small">
+        Acknowledge{changes.length > 1 && ` these ${changes.length}`}
+      </Submit>
+      <p className="text-faint text-xs">Your name is recorded. It holds until these lines change again.</p>
+    </ActionForm>
+  );
+}
+
+export function WithdrawAcknowledgementForm({ task, change }: { task: string; change: string }): ReactNode {
+  return (
+    <ActionForm label={`Acknowledgement ${change}`} action="bundles.withdraw_acknowledgement" className="print:hidden">
+      <HiddenFields values={{ task, change }} />
+      <Submit variant="ghost" size="small" className="-my-1" aria-label="Withdraw the acknowledgement">
+        Withdraw
+      </Submit>
+    </ActionForm>
+  );
+}
+
 interface NoChangeProps {
   id: string;
   repo: string;

@@ -14,11 +14,11 @@ export function Heads({ bundle: { verdict, change } }: { bundle: Bundle }): Reac
   const own = heads.filter(({ repo }) => change.touched.includes(repo));
   const others = heads.filter((each) => !own.includes(each));
   const merges = (
-    <dl className="grid gap-x-4 sm:grid-cols-[minmax(6.75rem,auto)_1fr] sm:gap-y-1">
+    <dl className="flex flex-col gap-1">
       {own.map((each) => (
-        <div key={each.repo} className="contents">
+        <div key={each.repo} className="flex flex-wrap gap-x-3">
           <dt className="font-medium">{each.repo}</dt>
-          <dd className="min-w-0 max-sm:mb-1.5">
+          <dd className="min-w-0 text-muted">
             <MergeLine {...each} />
           </dd>
         </div>
@@ -39,7 +39,7 @@ export function Heads({ bundle: { verdict, change } }: { bundle: Bundle }): Reac
     count > IN_SIGHT ? <More label={`${count} ${words}`}>{list}</More> : count > 0 && list;
   return (
     <div className="wrap-anywhere flex flex-col gap-2">
-      <p className="text-muted">{describeStatement(verdict) ?? 'It holds for these commits only.'}</p>
+      <p className="text-muted text-xs">{describeStatement(verdict) ?? 'It holds for these commits only.'}</p>
       {folded(own.length, 'changed repositories', merges)}
       {folded(others.length, 'unchanged repositories', unchanged)}
       {change.collections.map((collection) => (

@@ -43,6 +43,10 @@ const BLOCKER_STATUS: Partial<Record<Blocker['kind'], Status>> = {
   manifest: 'unknown',
   drift: 'missing',
   release: 'pending',
+  check_change: 'weakened',
+  secret: 'failed',
+  coverage: 'missing',
+  unscanned: 'unknown',
 };
 
 interface VerdictMarkProps {
@@ -101,11 +105,27 @@ interface TallyProps {
 export function Tally({ passed, required, className }: TallyProps): ReactNode {
   if (required === 0) return <span className="text-muted">No check applies</span>;
   return (
+    <Meter part={passed} whole={required} className={className}>
+      {passed} of {required} passed
+    </Meter>
+  );
+}
+
+interface MeterProps {
+  part: number;
+  whole: number;
+  className?: string | undefined;
+  /** The same in words. */
+  children: ReactNode;
+}
+
+export function Meter({ part, whole, className, children }: MeterProps): ReactNode {
+  return (
     <span className={clsx('inline-flex items-center gap-2 whitespace-nowrap tabular-nums', className)}>
       <span aria-hidden className="h-1.5 w-14 overflow-hidden rounded-full bg-line-strong">
-        <span className="block h-full bg-good" style={{ width: `${(100 * passed) / required}%` }} />
+        <span className="block h-full bg-good" style={{ width: `${(100 * part) / whole}%` }} />
       </span>
-      {passed} of {required} passed
+      {children}
     </span>
   );
 }

@@ -1,157 +1,184 @@
 import clsx from 'clsx';
 import { Lock } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { InsideLink, TextLink } from '@/components/ui/link';
-import { Fact } from '@/components/ui/section';
+import { Size, sizeOf } from '@/components/diffs/marks';
+import { InsideLink, Link } from '@/components/ui/link';
+import { More } from '@/components/ui/section';
 import { STATUSES, StatusIcon, StatusMark } from '@/components/ui/status';
+import { Message } from '@/components/ui/text';
 import { Time } from '@/components/ui/time';
 import { TONE_SURFACE, TONE_TEXT } from '@/components/ui/tone';
 import { placesOf } from '@/lib/engine/bundles/places';
-import type { Bundle } from '@/lib/engine/bundles/schema';
 import { describeMeaning, describeOrigins, hasLaterCommits } from '@/lib/engine/bundles/words';
 import { plural } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
-import { listedCaveats } from './blockers';
-import { Cite, Claim, LadderHint } from './claim';
-import { WithdrawForm } from './forms';
+import { attentionRows } from './attention';
+import { listedCaveats } from './caveats';
 import { Heads } from './heads';
 import { Tally, verdictAppearance } from './marks';
 import { countClean } from './places';
-import { BeforeAfter, WAIVER_WORDS } from './waiver-parts';
+import { type Reading, type TabName, tabHref } from './reading';
+import { MergeStep, Steps } from './steps';
 
-interface VerdictCardProps {
-  bundle: Bundle;
-  mayWaive: boolean;
-  fixed?: boolean;
-}
+const HEADING = 'font-medium text-faint text-xs';
 
-/** `fixed`: a revision, which speaks of the past. */
-export function VerdictCard({ bundle, mayWaive, fixed = false }: VerdictCardProps): ReactNode {
-  const { task, verdict, verification, frozen } = bundle;
-  const { status, word } = verdictAppearance({ ...verdict, frozen });
-  const { tone } = STATUSES[status];
-  const { gates, ladder } = verification;
-  const headlined = verdict.blockers.find(({ why }) => why === verdict.headline);
-  const caveats = listedCaveats(verdict);
-  const skipped = gates.filter(({ checks }) => checks.some(({ status }) => status === 'skipped'));
-  const origins = describeOrigins(verification);
-  const places = placesOf(verification);
-  const running = !frozen && !fixed && verification.runs.find((run) => run.status === 'running');
+/** The first screen: whether it can merge, what deserves a reviewer's eyes, and the next step. */
+export function VerdictCard({ reading }: { reading: Reading }): ReactNode {
+  const { bundle, fixed } = reading;
+  const { verdict, frozen } = bundle;
+  const rows = attentionRows(reading);
+  const hasSteps = verdict.steps.length > 0;
+  const canMerge = verdict.ready && !frozen && !fixed;
+  const nextTitle = verdict.steps.length > 1 ? 'Next steps' : 'Next step';
   return (
-    <section aria-label="Verdict" className={clsx('overflow-hidden rounded-xl border', TONE_SURFACE[tone])}>
-      <div className="flex flex-col gap-1.5 p-4 sm:p-5">
-        <h2 className={clsx('flex items-center gap-2.5 font-semibold text-2xl tracking-tight', TONE_TEXT[tone])}>
-          <StatusIcon status={status} size={26} />
-          {word}
-        </h2>
-        <div className="wrap-anywhere text-base">
-          {!frozen && !fixed && <p className="font-semibold text-lg tracking-tight">{describeMeaning(verdict)}</p>}
-          {hasLaterCommits(verdict.blockers) && (
-            <p className="font-semibold text-lg tracking-tight">Work that came after the finish is not verified.</p>
+    <section aria-label="Verdict" className="min-w-0 rounded-xl border bg-surface shadow-xs">
+      <Banner reading={reading} />
+      <div className="grid xl:grid-cols-[minmax(0,1fr)_23rem] print:block">
+        <section id="blockers" aria-label="What deserves your eyes" className="min-w-0 pb-1">
+          <h3 className={clsx(HEADING, 'px-4 pt-3')}>What deserves your eyes</h3>
+          {rows.length > 0 ? (
+            <ul className="divide-y">{rows}</ul>
+          ) : (
+            <p className="px-4 py-2.5 text-muted">deck found nothing to point out.</p>
           )}
-          <p>
-            <Claim text={verdict.headline} link={headlined?.link ?? {}} gates={gates} />
-          </p>
-        </div>
-        <BeforeAfter edit={headlined?.edit} />
-      </div>
-      <div className="divide-y border-inherit border-t bg-surface *:px-4 *:py-3 sm:*:px-5">
-        {frozen && (
-          <Line
-            mark={
-              <span className="inline-flex items-center gap-1.5 font-medium text-muted">
-                <Lock size={14} aria-hidden /> Frozen
-              </span>
-            }
-          >
-            <p>
-              {frozen.cause === 'merged'
-                ? 'Its pull requests were seen merged'
-                : frozen.actor
-                  ? `${frozen.actor} closed the task`
-                  : 'The task was seen closed on its board'}{' '}
-              <Time at={frozen.at} />. All below is about the commits that it had then, and covers no later one.
-            </p>
-          </Line>
-        )}
-        {verdict.unseen.length > 0 && (
-          <Line mark={<StatusMark status="unknown">Out of sight</StatusMark>}>
-            {verdict.unseen.map(({ repo, machine, at }) => (
-              <p key={repo}>
-                The checkout of <span className="font-semibold">{repo}</span> cannot be seen now. It was last seen on{' '}
-                {machine} <Time at={at} />.
-              </p>
-            ))}
-          </Line>
-        )}
-        {verdict.waivers.map((waiver) => (
-          <Line key={waiver.id} mark={<StatusMark status="waived">{waiver.edit ? 'Accepted' : 'Waived'}</StatusMark>}>
-            <p>
-              <Claim text={waiver.why} link={waiver.link} gates={gates} /> <Cite link={waiver.link} />
-            </p>
-            <BeforeAfter edit={waiver.edit} />
-
-            <blockquote className="whitespace-pre-line border-warn/50 border-l-2 pl-2.5 font-medium">
-              {waiver.reason}
-            </blockquote>
-            <div className="flex flex-wrap items-center justify-between gap-2">
-              <p className="text-faint text-xs">
-                {waiver.edit ? 'Accepted' : 'Waived'} by {waiver.actor} <Time at={waiver.at} />.
-                {!frozen && ` ${WAIVER_WORDS[waiver.edit ? 'accepted' : 'waived']}`}
-              </p>
-              {mayWaive && <WithdrawForm task={task.id} blocker={waiver.blocker} />}
+        </section>
+        <div className="flex min-w-0 flex-col gap-3 px-4 py-3 max-xl:border-t xl:border-l">
+          {(hasSteps || canMerge) && (
+            <section id="steps" aria-label="Next step" className="flex flex-col gap-2.5">
+              <h3 className={HEADING}>{nextTitle}</h3>
+              {hasSteps ? <Steps reading={reading} /> : <MergeStep reading={reading} />}
+            </section>
+          )}
+          {hasSteps ? (
+            <div className="mt-auto text-xs">
+              <More label="The commits that this is about">
+                <Heads bundle={bundle} />
+              </More>
             </div>
-          </Line>
-        ))}
-        {verdict.lowered && (
-          <Line mark={<StatusMark status="caveat">Checked less</StatusMark>}>
-            <p>
-              {verdict.lowered.text} <Cite link={verdict.caveats.find(({ kind }) => kind === 'lowered')?.link ?? {}} />
-            </p>
-            <LadderHint ladder={ladder} />
-          </Line>
-        )}
-        {running && (
-          <Line mark={<StatusMark status="running" />}>
-            <p>
-              Gates are running now, so this may change.{' '}
-              <InsideLink href={hrefs.run(running.id)}>Follow the run</InsideLink>
-            </p>
-          </Line>
-        )}
-        <dl className="flex flex-wrap gap-x-10 gap-y-3">
-          <Fact label="Required checks">
-            {verification.runs.length + places.length === 0 ? 'None has run' : <Tally {...verification} />}
-          </Fact>
-          {skipped.length > 0 && (
-            <Fact label="Left out">
-              <TextLink href="#not-run">{plural(skipped.length, 'gate')} did not run</TextLink>
-            </Fact>
+          ) : (
+            <Heads bundle={bundle} />
           )}
-          {origins.length > 0 && <Fact label="Where they ran">{origins.join(', ')}</Fact>}
-          {places.length > 0 && (
-            <Fact label="From a clean checkout">
-              <TextLink href="#places">{countClean(places)}</TextLink>
-            </Fact>
-          )}
-          {caveats.length > 0 && (
-            <Fact label="Also read">
-              <TextLink href="#caveats">{plural(caveats.length, 'caveat')}</TextLink>
-            </Fact>
-          )}
-          <Fact label="Code last looked at">{verdict.reported ? <Time at={verdict.reported} /> : 'Never'}</Fact>
-        </dl>
-        <Heads bundle={bundle} />
+        </div>
       </div>
+      <Summary reading={reading} />
     </section>
   );
 }
 
-function Line({ mark, children }: { mark: ReactNode; children: ReactNode }): ReactNode {
+function Banner({ reading: { bundle, fixed } }: { reading: Reading }): ReactNode {
+  const { verdict, verification, frozen } = bundle;
+  const { status, word } = verdictAppearance({ ...verdict, frozen });
+  const { tone } = STATUSES[status];
+  const running = !frozen && !fixed && verification.runs.find((run) => run.status === 'running');
+  const [next] = verdict.steps;
   return (
-    <div className="grid gap-x-3 gap-y-1 sm:grid-cols-[7.5rem_1fr]">
-      <div>{mark}</div>
-      <div className="wrap-anywhere flex min-w-0 flex-col gap-1.5">{children}</div>
+    <div
+      className={clsx('wrap-anywhere -m-px mb-0 flex flex-col gap-1 rounded-t-xl border px-4 py-3', TONE_SURFACE[tone])}
+    >
+      <div className="flex flex-wrap items-center gap-x-4 gap-y-1">
+        <h2 className={clsx('flex items-center gap-2 font-semibold text-xl tracking-tight', TONE_TEXT[tone])}>
+          <StatusIcon status={status} size={22} />
+          {word}
+        </h2>
+        {!frozen && !fixed && <p className="font-medium text-base">{describeMeaning(verdict)}</p>}
+        {hasLaterCommits(verdict.blockers) && (
+          <p className="font-medium text-base">Work that came after the finish is not verified.</p>
+        )}
+        {!verdict.blockers.some(({ why }) => why === verdict.headline) && (
+          <p className="text-muted sm:min-w-0 sm:flex-1 sm:basis-72">
+            <Message text={verdict.headline} />
+          </p>
+        )}
+        <p className="sm:ml-auto">
+          <span className="sr-only">Required checks: </span>
+          {verification.runs.length + placesOf(verification).length === 0 ? (
+            'No check has run'
+          ) : (
+            <Tally {...verification} />
+          )}
+        </p>
+      </div>
+      {frozen && (
+        <p className="text-muted">
+          <Lock size={13} aria-hidden className="mr-1.5 inline -translate-y-px" />
+          <span className="font-medium text-ink">Frozen.</span>{' '}
+          {frozen.cause === 'merged'
+            ? 'Its pull requests were seen merged'
+            : frozen.actor
+              ? `${frozen.actor} closed the task`
+              : 'The task was seen closed on its board'}{' '}
+          <Time at={frozen.at} />. All below is about the commits that it had then, and covers no later one.
+        </p>
+      )}
+      {running && (
+        <p>
+          <StatusMark status="running">Gates are running now, so this may change.</StatusMark>{' '}
+          <InsideLink href={hrefs.run(running.id)}>Follow the run</InsideLink>
+        </p>
+      )}
+      {next && (
+        <Link href="#steps" className="line-clamp-2 text-muted xl:hidden print:hidden">
+          <span className="font-medium text-accent">Next:</span> <Message text={next.title} />
+        </Link>
+      )}
     </div>
+  );
+}
+
+/** The bundle in figures, each leading to its detail. */
+function Summary({ reading }: { reading: Reading }): ReactNode {
+  const { verdict, verification, review } = reading.bundle;
+  const caveats = listedCaveats(verdict).length;
+  const skipped = verification.gates.filter(({ checks }) => checks.some(({ status }) => status === 'skipped')).length;
+  const [origins, places] = [describeOrigins(verification), placesOf(verification)];
+  const counts = verification.gates.flatMap(({ checks }) => checks.flatMap(({ report }) => report?.tests ?? []));
+  const sum = <Key extends string>(parts: readonly Record<Key, number>[], key: Key): number =>
+    parts.reduce((total, part) => total + part[key], 0);
+  const tests = (['passed', 'failed', 'skipped'] as const).filter((key) => key === 'passed' || sum(counts, key) > 0);
+  const [covered, missed] = [sum(review.coverage, 'covered'), sum(review.coverage, 'missed')];
+  const unknown = sum(review.coverage, 'unknown_count');
+  const fact = (label: string, value: ReactNode, tab?: TabName, section?: string): ReactNode => (
+    <div className="flex gap-1.5">
+      <dt className="shrink-0 text-faint">{label}</dt>
+      <dd className="tabular-nums">
+        {tab ? (
+          <Link
+            href={tabHref(reading, tab, section)}
+            className="rounded-xs font-medium underline decoration-line-strong underline-offset-3 hover:text-accent"
+          >
+            {value}
+          </Link>
+        ) : (
+          value
+        )}
+      </dd>
+    </div>
+  );
+  return (
+    <dl className="flex flex-wrap gap-x-5 gap-y-1 rounded-b-xl border-t bg-canvas px-4 py-2 text-xs leading-5">
+      {review.diffs.length > 0 &&
+        fact(
+          'Changed',
+          <>
+            {plural(sum(review.diffs, 'files'), 'file')} <Size {...sizeOf(review.diffs)} />
+          </>,
+          'changes',
+          'tabs',
+        )}
+      {counts.length > 0 &&
+        fact('Tests', tests.map((key) => `${sum(counts, key)} ${key}`).join(', '), 'checks', 'tests')}
+      {covered + missed > 0 &&
+        fact(
+          'Covered',
+          `${covered} of ${plural(covered + missed, 'added line')}${unknown > 0 ? `, ${plural(unknown, 'file')} unknown` : ''}`,
+          'checks',
+          'coverage',
+        )}
+      {skipped > 0 && fact('Left out', `${plural(skipped, 'gate')} did not run`, 'checks', 'not-run')}
+      {origins.length > 0 && fact('Where they ran', origins.join(', '))}
+      {places.length > 0 && fact('From a clean checkout', countClean(places), 'checks', 'places')}
+      {caveats > 0 && fact('Also read', plural(caveats, 'caveat'), 'checks', 'caveats')}
+      {fact('Code last looked at', verdict.reported ? <Time at={verdict.reported} /> : 'never')}
+    </dl>
   );
 }

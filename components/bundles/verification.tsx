@@ -9,7 +9,10 @@ import type { Bundle, GateState, Rung } from '@/lib/engine/bundles/schema';
 import { commandsOf, describeOrigins, RUNG_WORDS } from '@/lib/engine/bundles/words';
 import { listOf } from '@/lib/system/words';
 import { checkHref } from './claim';
+import { Coverage } from './coverage';
 import { Places } from './places';
+import type { Reading } from './reading';
+import { BundleTests } from './tests';
 
 const RUNG_STATUS: Record<Rung['status'], Status> = {
   passed: 'passed',
@@ -40,7 +43,8 @@ const columnOf = (gate: GateState, isMixed: boolean): Column => ({
   })),
 });
 
-export function Verification({ bundle: { verification, change } }: { bundle: Bundle }): ReactNode {
+export function Verification({ reading }: { reading: Reading }): ReactNode {
+  const { verification, change } = reading.bundle;
   const columns = verification.gates.map((gate) => columnOf(gate, describeOrigins(verification).length > 0));
   return (
     <>
@@ -65,6 +69,8 @@ export function Verification({ bundle: { verification, change } }: { bundle: Bun
         )}
         <Commands verification={verification} />
       </Section>
+      <BundleTests reading={reading} />
+      <Coverage reading={reading} />
       <Places verification={verification} />
       {change.reached.length > 0 && (
         <NotRun columns={columns} repos={change.reached} outcomes={['skipped', 'blocked', 'missing']} />
@@ -99,10 +105,13 @@ function Commands({ verification }: Pick<Bundle, 'verification'>): ReactNode {
   );
 }
 
+/** A rung with no gate for this change is left out. */
 function Ladder({ rungs, level }: { rungs: Rung[]; level: string }): ReactNode {
+  const used = rungs.filter(({ status }) => status !== 'empty' && status !== 'inapplicable');
+  if (used.length === 0) return null;
   return (
     <ol aria-label="Rungs" className="grid grid-cols-[repeat(auto-fit,minmax(6.5rem,1fr))] gap-x-1.5 gap-y-3 py-1">
-      {rungs.map(({ name, status }) => {
+      {used.map(({ name, status }) => {
         const { tone } = STATUSES[RUNG_STATUS[status]];
         return (
           <li key={name} className={clsx('wrap-anywhere', TONE_TEXT[tone])}>

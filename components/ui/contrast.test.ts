@@ -10,6 +10,10 @@ const PAIRS = [
   ),
   ...TONES.flatMap((tone) => [...GROUNDS, `${tone}-soft`].map((ground) => [tone, ground])),
   ['on-accent', 'accent'],
+  ...['ink', ...['keyword', 'string', 'constant', 'name', 'comment'].map((name) => `syntax-${name}`)].flatMap((text) =>
+    ['surface', 'warn-soft', 'added', 'added-word', 'removed', 'removed-word'].map((ground) => [text, ground]),
+  ),
+  ...['faint', 'good', 'bad'].flatMap((text) => ['added', 'removed'].map((ground) => [text, ground])),
 ];
 
 function luminance(token, theme) {

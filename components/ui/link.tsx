@@ -18,7 +18,7 @@ export function InsideOnly({ children }: { children: ReactNode }): ReactNode {
   return use(IsOutside) ? null : children;
 }
 
-const useIsDead = (href: LinkProps['href']): boolean => use(IsOutside) && !String(href).startsWith('#');
+const useIsDead = (href: LinkProps['href']): boolean => use(IsOutside) && !/^[#?]/.test(String(href));
 
 /** Unstyled. Never prefetches: every page is computed on request, and a table can hold hundreds of links. */
 export function Link(props: LinkProps): ReactNode {

@@ -5,15 +5,18 @@ import { ButtonLink } from './button';
 interface PaginationProps {
   /** From 1. */
   page: number;
-  pageSize: number;
+  /** Or the size of each page, where they differ. */
+  pageSize: number | number[];
   total: number;
   hrefOf(page: number): string;
 }
 
 export function Pagination({ page, pageSize, total, hrefOf }: PaginationProps): ReactNode {
-  const last = Math.max(1, Math.ceil(total / pageSize));
+  const last = Math.max(1, Array.isArray(pageSize) ? pageSize.length : Math.ceil(total / pageSize));
   if (last === 1 && page === 1) return null;
-  const range = `${(page - 1) * pageSize + 1}–${Math.min(total, page * pageSize)} of ${total}`;
+  const upTo = (pages: number): number =>
+    Array.isArray(pageSize) ? pageSize.slice(0, pages).reduce((sum, size) => sum + size, 0) : pages * pageSize;
+  const range = `${upTo(page - 1) + 1}–${Math.min(total, upTo(page))} of ${total}`;
   return (
     <nav aria-label="Pagination" className="flex items-center gap-2">
       <p className="mr-auto text-muted tabular-nums">{page > last ? `Past the last of ${total}` : range}</p>

@@ -23,7 +23,14 @@ export function smallShop(box, { task = 'T-1', subject = 'Change lib', script = 
 
 export const verdictOf = (page) => page.getByRole('region', { name: 'Verdict' });
 
-export const expectVerdict = (page, words) => expect(verdictOf(page).getByRole('heading')).toHaveText(words);
+export const expectVerdict = (page, words) =>
+  expect(verdictOf(page).getByRole('heading', { level: 2 })).toHaveText(words);
+
+export async function openTab(page, name) {
+  const tab = page.getByRole('navigation', { name: 'Parts of the bundle' }).getByRole('link', { name });
+  await tab.click();
+  await expect(tab).toHaveAttribute('aria-current', 'page');
+}
 
 /** The checks in the matrix that came out a certain way, as "gate in repository". */
 export async function checksThat(page, outcome) {

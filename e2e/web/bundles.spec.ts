@@ -1,6 +1,6 @@
 import { expect, section, signIn, test, withAndWithoutScripts } from '@/e2e/support/browser';
 import { sql } from '@/e2e/support/http';
-import { expectVerdict, PACK, smallShop, verdictOf } from '@/e2e/support/small-shop';
+import { expectVerdict, openTab, PACK, smallShop, verdictOf } from '@/e2e/support/small-shop';
 
 const MARKUP = '<img src=x onerror=alert(1)><b>bold</b>';
 const FAILS = '[ "$(cat why 2>/dev/null)" = mended ] || { echo "Error: totals differ"; exit 1; }';
@@ -11,7 +11,7 @@ withAndWithoutScripts(() => {
     const run = () => box.deck(['gate', 'run', '--task', '#31', '--keep-going']);
     await run();
     await signIn(page, await serve(), '/bundles/%2331');
-    await expect(section(page, 'What stands in the way')).toContainText('Error: totals differ');
+    await expect(section(page, 'What deserves your eyes')).toContainText('Error: totals differ');
     await page.getByRole('link', { name: 'Waive failed:unit@lib' }).click();
 
     const form = page.getByRole('form', { name: 'Waive a blocker' });
@@ -38,7 +38,7 @@ withAndWithoutScripts(() => {
 
     sql(box, "update users set role = 'member'");
     await page.goto(new URL('?waive=failed:unit@lib&inputs=x', page.url()).href);
-    await expect(section(page, 'What stands in the way')).toBeVisible();
+    await expect(section(page, 'What deserves your eyes')).toBeVisible();
     await expect(page.getByRole('main').getByText(/Waive/)).toHaveCount(0);
   });
 });
@@ -58,6 +58,7 @@ test('odd task ids lead to their pages, and markup stays text', { tag: '@slow' }
   await expectVerdict(page, 'READY with waivers');
   await expect(verdictOf(page)).toContainText(`The level is static, below the team's deploy. Reason: ${MARKUP}`);
   await expect(section(page, 'What changed, and what it reaches')).toContainText(`fix/a ${MARKUP}`);
+  await openTab(page, 'Checks');
   await expect(section(page, 'What did not run, and why')).toContainText('its rung build is above the level static');
   await expect(page.locator('main img, main b')).toHaveCount(0);
 
@@ -111,18 +112,18 @@ test('a newer commit on a branch that is not checked out counts, and a history t
   await signIn(page, server, '/bundles/T-1');
   await expectVerdict(page, 'NOT READY');
   await expect(verdictOf(page)).toContainText(`feature ${newer}`);
-  await expect(section(page, 'The shortest way to READY')).toContainText('deck gate run --task T-1 --stale');
+  await expect(section(page, 'Next step')).toContainText('deck gate run --task T-1 --stale');
 
   box.write({ 'api/.git/shallow': `${box.git('api', 'rev-parse', 'HEAD')}\n` });
   await box.deck('gate run --task T-2 --repos api --level build');
   await page.goto(`${server.url}/bundles/T-2`);
   await expect(verdictOf(page)).toContainText('Which commits belong to T-2 is unknown');
-  await expect(section(page, 'The shortest way to READY').locator('code').first()).toHaveText('git fetch --unshallow');
+  await expect(section(page, 'Next step').locator('code').first()).toHaveText('git fetch --unshallow');
 
   box.git('api', 'branch', '-m', 'one');
   box.git('api', 'branch', 'two');
   await page.reload();
-  await expect(section(page, 'What stands in the way')).toContainText('No base');
+  await expect(section(page, 'What deserves your eyes')).toContainText('No base');
   await expect(section(page, 'What changed, and what it reaches')).toContainText(
     'Commits unknown: its history is shallow',
   );

@@ -1,7 +1,7 @@
 import { extract } from 'tar';
 import { expect, section, signIn, test } from '@/e2e/support/browser';
 import { PACKAGE_ROOT } from '@/e2e/support/sandbox';
-import { expectVerdict, verdictOf } from '@/e2e/support/small-shop';
+import { expectVerdict, openTab, verdictOf } from '@/e2e/support/small-shop';
 import { GATES, gatesWith, moveBase, shopOnBranch } from '@/e2e/support/team-policy';
 
 const blockersOf = async (box) => (await box.json('bundle --task T-1')).verdict.blockers.map(({ kind }) => kind);
@@ -27,7 +27,8 @@ test('a bundle names its base, files and commands, and its copied step mends a m
   await expectVerdict(page, 'READY');
   await expect(verdictOf(page)).toContainText('If these heads merge into these bases, every check');
   await expect(verdictOf(page)).toContainText(`T-1-totals ${head}main ${base}`);
-  await expect(page.getByRole('list', { name: 'Changed files' })).toHaveText('src/totals.txt');
+  await expect(page.getByRole('article', { name: 'lib/src/totals.txt' })).toContainText('rounded');
+  await openTab(page, 'Checks');
   await expect(section(page, 'What was checked').getByRole('listitem').filter({ hasText: /^unit/ })).toContainText(
     'bash test.sh',
   );
@@ -38,7 +39,7 @@ test('a bundle names its base, files and commands, and its copied step mends a m
   await expect(verdictOf(page)).toContainText('READY would mean');
 
   box.git('lib', 'switch', '-q', 'main');
-  const steps = section(page, 'The shortest way to READY');
+  const steps = section(page, 'Next step');
   await page.setViewportSize({ width: 390, height: 844 });
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
   await context.grantPermissions(['clipboard-read', 'clipboard-write']);
@@ -51,6 +52,7 @@ test('a bundle names its base, files and commands, and its copied step mends a m
 
   moveBase(box, { 'src/totals.txt': 'exact\n' });
   await expectVerdict(page, 'NOT READY');
+  await openTab(page, 'Changes');
   await expect(section(page, 'What changed, and what it reaches')).toContainText(
     'Conflicts with its base in src/totals.txt',
   );
@@ -67,7 +69,7 @@ test('an edit of a gate is shown before and after, and a lead accepts it there',
   await signIn(page, await serve(), '/bundles/T-1');
   const sides = ['bash test.sh', 'bash test.sh || true'];
   await expectVerdict(page, 'NOT READY');
-  await expect(section(page, 'What stands in the way').getByRole('definition')).toHaveText(sides);
+  await expect(section(page, 'What deserves your eyes').getByRole('definition')).toHaveText(sides);
 
   await page.getByRole('link', { name: 'Accept weakened:unit' }).click();
   const form = page.getByRole('form', { name: 'Accept an edit' });
@@ -177,6 +179,7 @@ test('a frozen bundle and a revision of format 1 name their heads, and claim not
   for (const path of ['/bundles/SHOP-98', '/bundles/SHOP-101/revisions/1']) {
     await page.goto(server.url + path);
     await expect(verdictOf(page)).toContainText(/It holds for these commits only\..*ordersmain [0-9a-f]{7}/);
+    await openTab(page, 'Checks');
     await expect(section(page, 'What was checked')).toContainText('Passed');
   }
 });

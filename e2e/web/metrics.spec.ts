@@ -40,7 +40,7 @@ test('four passing runs with falling coverage show as a slide, on the chart and 
   const csv = await (await page.request.get(server.url + exported)).text();
   expect(csv.match(/"(api|web)"/g)).toEqual(Array(4).fill('"web"'));
 
-  await page.goto(`${server.url}/bundles/T-4`);
+  await page.goto(`${server.url}/bundles/T-4?tab=checks`);
   await expect(page.getByText('READY', { exact: true })).toBeVisible();
   await expect(section(page, 'Caveats')).toContainText('from 92% to 81%; the slide began with T-2');
   await expect(section(page, 'Measurements')).toContainText('Sliding −11 points');

@@ -23,7 +23,7 @@ test('pull requests are looked up from the page, opened through the API, and fol
     const first = hub.open('acme/schema', { title: '<b>Refunds</b>', head: '31-refunds' });
     await box.deck('gate run --task #31');
     const server = await serve();
-    await signIn(page, server, '/bundles/%2331');
+    await signIn(page, server, '/bundles/%2331?tab=history');
     const section = page.getByRole('region', { name: 'Pull requests' });
     await section.getByRole('button', { name: 'Look them up' }).click();
     await expect(section.getByRole('listitem')).toContainText([

@@ -59,7 +59,7 @@ withAndWithoutScripts((javaScriptEnabled) => {
     await press(page, 'Send');
     await expect(currentAnswer(page, LOGS)).toContainText('vetoed');
     await open('/bundles/T-1');
-    await expect(section(page, 'What stands in the way')).toContainText('A veto has not been acted on');
+    await expect(section(page, 'What deserves your eyes')).toContainText('A veto has not been acted on');
 
     await box.deck(['ask', 'decide', questions[1].id, 'Archived']);
     await open('/questions');
@@ -75,7 +75,7 @@ withAndWithoutScripts((javaScriptEnabled) => {
     await intent.getByRole('link', { name: 'intent.md' }).click();
     expect(box.read(await (await download).path())).toContain('Archived for a month');
 
-    await open('/bundles/T-1');
+    await open('/bundles/T-1?tab=decisions');
     await expectVerdict(page, 'READY');
     await expect(section(page, 'Intent')).toContainText('For a year.');
   });
@@ -158,7 +158,7 @@ withAndWithoutScripts((javaScriptEnabled) => {
     expect((await box.deck(`pack validate ${PACK}/..`)).code).toBe(0);
     await box.deck('gate run --task T-1');
     expect(box.read('lib/ran.txt')).toBe('rows: gone\n');
-    await page.goto(`${server.url}/bundles/T-1`);
+    await page.goto(`${server.url}/bundles/T-1?tab=decisions`);
     await expect(section(page, 'From earlier answers').getByRole('link', { name: ROWS })).toHaveCount(2);
     await expect(page.getByRole('main').locator('img')).toHaveCount(0);
   });
@@ -239,7 +239,7 @@ test('a member sees what a lead decided and has no button against it, and each a
     /Grace vetoed.*For 30 days.*Ada's agent decided.*Keeping 14 days/s,
   );
   await expect(page.getByText('Veto…')).toHaveCount(0);
-  await page.goto(`${server.url}/bundles/K-1`);
+  await page.goto(`${server.url}/bundles/K-1?tab=decisions`);
   await expect(section(page, 'Intent')).toContainText('For 30 days');
 
   await box.deck(['ask', 'stop', 'We buy this in', '--task', 'K-1'], lead);
@@ -249,7 +249,7 @@ test('a member sees what a lead decided and has no button against it, and each a
 
   await box.deck('ask approve --task K-1', lead);
   await box.deck('board done K-1 --force --yes', lead);
-  await page.goto(`${server.url}/bundles/K-1`);
+  await page.goto(`${server.url}/bundles/K-1?tab=checks`);
   await expect(page.getByText('Grace stopped the intent (We buy this in), and Grace then approved it.')).toBeVisible();
   await page.goto(`${server.url}/tasks/K-1`);
   await expect(page.getByRole('heading', { name: 'Closed by force, by Grace' })).toBeVisible();

@@ -18,7 +18,7 @@ withAndWithoutScripts(() => {
     smallShop(box, { script: LONG_FAILURE });
     await box.deck('gate run --task T-1');
     await signIn(page, await serve(), '/bundles/T-1');
-    await section(page, 'What stands in the way').getByRole('link', { name: 'See the log' }).click();
+    await section(page, 'What deserves your eyes').getByRole('link', { name: 'See the log' }).click();
 
     await expect(line(page, 1502)).toHaveText('1502Error: <b>totals</b> differ');
     await expect(line(page, 1502)).toBeInViewport();

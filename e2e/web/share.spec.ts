@@ -27,10 +27,10 @@ test('a link made on a bundle opens only that, on a phone, until it is revoked',
     'cache-control': expect.stringContaining('no-store'),
     'referrer-policy': 'no-referrer',
   });
-  await expect(verdictOf(phone).getByRole('heading')).toHaveText(
-    await verdictOf(page).getByRole('heading').innerText(),
+  await expect(verdictOf(phone).getByRole('heading', { level: 2 })).toHaveText(
+    await verdictOf(page).getByRole('heading', { level: 2 }).innerText(),
   );
-  await expect(phone.locator('form, nav, a[href^="/"]')).toHaveCount(0);
+  await expect(phone.locator('form, a[href^="/"]')).toHaveCount(0);
   await expect(phone.getByText(/^(See the|Open the task|Review$|Details$)/)).toHaveCount(0);
   expect(await phone.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
   expect(await response.text()).not.toMatch(new RegExp(`Outside review|${box.root}/`));

@@ -1,5 +1,5 @@
 import { copyDemo, expect, section, signIn, test } from '@/e2e/support/browser';
-import { expectVerdict, smallShop, verdictOf } from '@/e2e/support/small-shop';
+import { expectVerdict, openTab, smallShop, verdictOf } from '@/e2e/support/small-shop';
 
 const slow = { tag: '@slow' };
 const [TASK, BUNDLE] = ['SHOP-112', '/bundles/SHOP-112'];
@@ -12,11 +12,12 @@ test('a consumer fails linked, and once it is adapted waits for the release', sl
   const server = await serve();
   await signIn(page, server, BUNDLE);
   await expect(fact(verdictOf(page), 'From a clean checkout')).toHaveText('4 of 4 results');
+  await openTab(page, 'Checks');
   await expect(section(page, 'Where the results came from')).toContainText(
     /linked to @shop\/money\s*syntax and unit in invoices\s*invoices got @shop\/money 1.0.0 from money: node_modules/,
   );
-  await expect(section(page, 'What stands in the way')).toContainText('It ran linked to @shop/money');
-  await section(page, 'What stands in the way').getByRole('link', { name: 'See the log' }).click();
+  await expect(section(page, 'What deserves your eyes')).toContainText('It ran linked to @shop/money');
+  await section(page, 'What deserves your eyes').getByRole('link', { name: 'See the log' }).click();
   await expect(fact(page, 'Why on the stage')).toHaveText('invoices must be linked to money');
   await expect(fact(section(page, 'Log'), 'Linked')).toContainText('@shop/money 1.0.0');
   await expect(fact(section(page, 'Log'), 'Clean checkout')).toContainText(/npm \d/);
@@ -28,14 +29,16 @@ test('a consumer fails linked, and once it is adapted waits for the release', sl
   await page.goto(server.url + BUNDLE);
   await expectVerdict(page, 'PENDING');
   await expect(verdictOf(page)).toContainText('Only what is upstream of invoices can merge before the release.');
+  await openTab(page, 'Checks');
   await expect(section(page, 'What was checked')).toContainText('only linked');
-  await section(page, 'What stands in the way').getByRole('link', { name: 'See the log' }).click();
+  await section(page, 'What deserves your eyes').getByRole('link', { name: 'See the log' }).click();
   await expect(fact(section(page, 'Log'), 'With the versions that it pins')).toContainText('Passes only linked');
 
   await page.goto(server.url + BUNDLE);
   await page.getByRole('link', { name: 'Share' }).click();
   await page.getByRole('button', { name: 'Make a link' }).click();
   const shared = await page.goto(await page.getByText('/share?key=').innerText());
+  await openTab(page, 'Checks');
   await expect(section(page, 'Where the results came from')).toContainText('Passes only linked: unit in invoices');
   expect(await shared.text()).not.toContain(box.path('..'));
 });
@@ -68,9 +71,9 @@ test(
     box.commit('money', `${TASK} Add a note`, { 'index.mjs': `${box.read('money/index.mjs')}// A note.\n` });
     await box.deck(`gate run --task ${TASK}`);
     await page.goto(server.url + BUNDLE);
-    await expect(section(page, 'What stands in the way')).toContainText('invoices could not be prepared');
+    await expect(section(page, 'What deserves your eyes')).toContainText('invoices could not be prepared');
     await expect(page.getByText('Edge missing')).toHaveCount(0);
-    await section(page, 'What stands in the way').getByRole('link', { name: 'See the run' }).first().click();
+    await section(page, 'What deserves your eyes').getByRole('link', { name: 'See the run' }).first().click();
     await expect(section(page, 'Log')).toContainText('Asking the mirror');
     await expect(section(page, 'Log')).toContainText('and mend the cause');
     await expect(fact(section(page, 'Log'), 'Needs a link to')).toHaveText('@shop/money 1.0.0');
@@ -89,6 +92,7 @@ test('a lead sees whose run a result was, and that the base fails too', slow, as
   await box.deck('gate run --task T-2 --keep-going');
   const server = await serve();
   await signIn(page, server, '/bundles/T-2');
+  await openTab(page, 'Checks');
   await expect(section(page, 'Where the results came from')).toContainText('Working copy');
   await page.getByRole('link', { name: 'Waive failed:unit@api' }).click();
   const form = page.getByRole('form', { name: 'Waive a blocker' });
@@ -103,7 +107,8 @@ test('a lead sees whose run a result was, and that the base fails too', slow, as
 
   // T-1 is on main, so the run on that base had its inputs.
   await page.goto(`${server.url}/bundles/T-1`);
-  await expect(fact(verdictOf(page), 'Required checks')).toContainText('passed');
+  await expect(verdictOf(page)).toContainText(/Required checks: \d of \d passed/);
+  await openTab(page, 'Checks');
   await expect(section(page, 'Where the results came from')).toContainText('From a run for T-2, by ');
   await page.goto(`${server.url}/tasks/T-1`);
   await expect(page.getByRole('region', { name: 'Bundle' })).toContainText('NOT READY');

@@ -65,7 +65,7 @@ withAndWithoutScripts((javaScriptEnabled) => {
     ]);
     box.commit('orders', 'T-1 Change it', { 'a.txt': 'a' });
     await box.deck('--scope checkout gate run --task T-1 --repos orders');
-    await page.goto(new URL('/bundles/T-1', page.url()).href);
+    await page.goto(new URL('/bundles/T-1?tab=decisions', page.url()).href);
     const decision = page.getByRole('listitem').filter({ hasText: 'Being rewritten' });
     await expect(decision).toContainText('repo orders · team');
     await decision.getByRole('link', { name: 'Unit tests' }).click();
@@ -201,7 +201,7 @@ test('an undecided toggle opens as its task sees it', { tag: '@soak' }, async ({
   box.initRepos('orders', 'web');
   await box.deck('gate run --task T-1 --repos web');
   await signIn(page, await serve(), '/bundles/T-1');
-  await expect(page.getByRole('region', { name: 'What stands in the way' })).toContainText('Not decided');
+  await expect(page.getByRole('region', { name: 'What deserves your eyes' })).toContainText('Not decided');
   const links = await page
     .getByRole('link', { name: 'See unit_tests' })
     .evaluateAll((all) => all.map((link) => link.getAttribute('href')));

@@ -26,9 +26,10 @@ export function ShareForm({ task, days, active }: { task: string; days: number; 
           <Input name="days" type="number" required min={1} max={LIMITS.shareDays} defaultValue={days} />
         </Field>
       </div>
+      <Checkbox name="diff" label="Show the diff: the changed lines of source, with three around them" />
       <Checkbox
         name="output"
-        label="Show the last lines of failed checks, which may hold a secret that deck did not recognise"
+        label="Show the last lines of failed checks and the messages of failed tests, which may hold a secret that deck did not recognise"
       />
       <Submit variant="primary" className="w-fit">
         Make a link

@@ -38,6 +38,7 @@ function ShareRow({ share }: { share: Share }): ReactNode {
               {task}
             </TextLink>
             {note && <span className="min-w-0">{note}</span>}
+            {share.diff && <Badge>With the diff</Badge>}
             {share.output && <Badge>With output</Badge>}
             {status === 'suspended' && <Badge tone="warn">Suspended: its owner may not share</Badge>}
           </p>

@@ -22,7 +22,7 @@ export async function SharePanel({ task }: { task: string }): Promise<ReactNode>
           <h2 className="font-semibold text-base tracking-tight">Share this bundle</h2>
           <p className="max-w-3xl text-muted">
             Whoever has the link reads this page without signing in, later changes included: its commits, checks and
-            questions. It opens nothing else.
+            questions. It shows no source unless you choose the diff, and opens nothing else.
           </p>
         </div>
         <ButtonLink href={hrefs.bundle(task)} variant="ghost" size="small">

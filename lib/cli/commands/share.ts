@@ -19,13 +19,16 @@ export function register(program: Command, terminal: Terminal): void {
     .option('--days <days>', 'how long it lasts', Number, DEFAULT_SHARE_DAYS)
     .option('--note <text>', 'whom it is for; only the team sees this')
     .option('--output', 'show the last lines of failed checks too')
+    .option('--diff', 'show the changed lines too; without it the link shows no source')
     .option('--json', 'print JSON')
     .addHelpText('after', example('deck share create --task SHOP-4 --days 14 --note "Payments audit"'))
-    .action(async (flags: JsonFlag & { task: string; days: number; note?: string; output?: boolean }) => {
-      const created = await terminal.call(createShare, flags);
-      terminal.report(flags, created, ({ url }) => url);
-      if (!URL.canParse(created.url)) terminal.note('No server is running, so put its address before this path.');
-    });
+    .action(
+      async (flags: JsonFlag & { task: string; days: number; note?: string; output?: boolean; diff?: boolean }) => {
+        const created = await terminal.call(createShare, flags);
+        terminal.report(flags, created, ({ url }) => url);
+        if (!URL.canParse(created.url)) terminal.note('No server is running, so put its address before this path.');
+      },
+    );
 
   share
     .command('list')
@@ -61,7 +64,7 @@ export function register(program: Command, terminal: Terminal): void {
 function renderShares({ shares }: OutputOf<typeof listShares>): string[] {
   if (shares.length === 0) return ['No share links yet. "deck share create --task ID" makes one.'];
   return columns([
-    headerRow('ID', 'TASK', 'OWNER', 'STATUS', 'EXPIRES', 'OUTPUT', 'NOTE'),
+    headerRow('ID', 'TASK', 'OWNER', 'STATUS', 'EXPIRES', 'OUTPUT', 'DIFF', 'NOTE'),
     ...shares.map((row) => [
       row.id,
       row.task,
@@ -69,6 +72,7 @@ function renderShares({ shares }: OutputOf<typeof listShares>): string[] {
       row.status,
       row.expires_at.slice(0, 10),
       row.output ? 'shown' : 'hidden',
+      row.diff ? 'shown' : 'hidden',
       row.note ?? '',
     ]),
   ]);

@@ -18,6 +18,8 @@ export type FileView = z.infer<typeof fileViewSchema>;
 export const checkoutViewSchema = z.object({
   name: z.string(),
   repos: z.array(z.string()),
+  /** The folder of each unit that has a changed file, from the top of the checkout. */
+  folders: z.record(z.string(), z.string()),
   from: text,
   to: text,
   /** The comparison on its forge. */

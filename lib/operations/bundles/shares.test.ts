@@ -8,6 +8,7 @@ import { shop } from '@/e2e/support/shop';
 import { bundleMarkdown } from '@/lib/engine/bundles/markdown';
 import { verdictComment } from '@/lib/engine/bundles/pull-comment';
 import { listActivity } from '@/lib/operations/activity/list';
+import { openSharedChanges, openSharedPatches } from '@/lib/operations/diffs/share';
 import { createShare, listShares, openShare, revokeShare } from './shares';
 
 test('a link opens its bundle while it is alive and its owner may share, and its key is kept nowhere', async () => {
@@ -40,7 +41,13 @@ test('a link opens its bundle while it is alive and its owner may share, and its
   sql(box, "update shares set expires_at = '2999-01-01T00:00:00.000Z'");
 
   box.write({ '.deck/workspace.yaml': 'repos: [' });
-  expect(await open()).toEqual({ task: 'T-1', shared_by: 'Ada', expires_at: expect.any(String), bundle: null });
+  expect(await open()).toEqual({
+    task: 'T-1',
+    shared_by: 'Ada',
+    expires_at: expect.any(String),
+    bundle: null,
+    diff: false,
+  });
 
   await expect(callIn(box, revokeShare, { id: url })).rejects.toMatchObject({ code: 'invalid_input' });
   await callIn(box, revokeShare, { id });
@@ -121,4 +128,23 @@ test('Markdown and a comment tell no folder of any machine, and no secret that a
     expect(text).toContain("git -C 'api' pull");
     expect(text.replace(/ and \S+-other/g, '')).not.toMatch(new RegExp(`${box.dir}|${PACKAGE_ROOT}|a1B2`));
   }
+});
+
+test('a link opens lines only if its maker chose the diff, and only while it is alive', async () => {
+  const box = shop({ repos: { web: { path: 'web' } } });
+  box.git('web', 'switch', '-qc', 'T-1-tax');
+  box.commit('web', 'T-1 Add tax', { 'tax.js': 'export const TAX = 19;\n' });
+  await box.run({ task: 'T-1' });
+  const share = async (diff) => {
+    const { id, url } = await callIn(box, createShare, { task: 'T-1', diff });
+    return { id, key: url.replace('/share?key=', '') };
+  };
+  const read = ({ key }) => callIn(box, openSharedPatches, { key, files: [{ checkout: 'web', path: 'tax.js' }] });
+
+  const [plain, withDiff] = [await share(undefined), await share(true)];
+  await expect(read(plain)).rejects.toMatchObject({ code: 'refused' });
+  await expect(callIn(box, openSharedChanges, { key: plain.key })).rejects.toMatchObject({ code: 'refused' });
+  expect((await read(withDiff)).patches[0].hunks[0].lines).toMatchObject([{ text: 'export const TAX = 19;' }]);
+  await callIn(box, revokeShare, { id: withDiff.id });
+  await expect(read(withDiff)).rejects.toMatchObject({ code: 'not_found' });
 });

@@ -25,6 +25,7 @@ const shareSchema = z.object({
   task: z.string(),
   note: z.string().nullable(),
   output: z.boolean(),
+  diff: z.boolean(),
   owner: z.string(),
   status: z.enum(['active', 'suspended', 'expired', 'revoked']).describe('`suspended` while its owner may not share.'),
   created_at: z.string(),
@@ -34,7 +35,7 @@ const shareSchema = z.object({
 export type Share = z.infer<typeof shareSchema>;
 
 function describeShare(row: ShareRow): Share {
-  const { id, task, note, output, owner } = row;
+  const { id, task, note, output, diff, owner } = row;
   const life = credentialStatus(row);
   const isVouchedFor = !owner.removedAt && MAY.judge.some((role) => role === owner.role);
   const dates = { created_at: row.createdAt, expires_at: row.expiresAt, revoked_at: row.revokedAt };
@@ -43,6 +44,7 @@ function describeShare(row: ShareRow): Share {
     task,
     note,
     output,
+    diff,
     owner: owner.name,
     status: life === 'active' && !isVouchedFor ? 'suspended' : life,
     ...dates,
@@ -68,11 +70,12 @@ export const createShare = defineOperation({
       .optional()
       .describe('Whom it is for. Only the team sees it.'),
     output: z.boolean().default(false).describe('Show the last lines of failed checks too.'),
+    diff: z.boolean().default(false).describe('Show the changed lines too. Without it, the link shows no source.'),
   }),
   output: shareSchema.extend({
     url: z.string().describe('Only a path while no server runs and no public address is set.'),
   }),
-  api: { route: 'POST /shares', about: 'As `deck share create`.', body: ['task', 'days', 'note', 'output'] },
+  api: { route: 'POST /shares', about: 'As `deck share create`.', body: ['task', 'days', 'note', 'output', 'diff'] },
   form: true,
   audit: {
     intent: ({ task, ...detail }) => ({ task, subject: task, detail }),
@@ -83,7 +86,7 @@ export const createShare = defineOperation({
     object: ({ subject: id, get }) => `the bundle of ${id} by a link${clause(', for “', get('note'), '”')}`,
     about: 'bundle',
   },
-  async run(context, { task, days, note, output }) {
+  async run(context, { task, days, note, output, diff }) {
     await requireKnownTask(context, task, { begun: true });
     const db = await context.records();
     const [owner, key, now] = [personOf(db, context.actor), newSecret(), Date.now()];
@@ -92,7 +95,7 @@ export const createShare = defineOperation({
       task,
       note: note || null,
       output,
-      diff: false,
+      diff,
       hash: hashSecret(key),
       ownerId: owner.id,
       createdAt: new Date(now).toISOString(),
@@ -155,23 +158,27 @@ export const openShare = defineOperation({
     expires_at: z.string(),
     /** Null while it cannot be worked out. Why not is for the team: the message names files. */
     bundle: bundleSchema.nullable(),
+    diff: z.boolean(),
   }),
   async run(context, { key }) {
-    const row = shareByHash(await context.records(), hashSecret(key));
-    const share = row && describeShare(row);
-    if (share?.status !== 'active') {
-      throw new DeckError('not_found', 'This link opens nothing.', 'Ask whoever sent it for a new one.');
-    }
-    const { task, owner, expires_at } = share;
-    return { task, shared_by: owner, expires_at, bundle: await sharedBundle(context, share) };
+    const share = await activeShare(context, key);
+    const { task, owner, expires_at, diff } = share;
+    return { task, shared_by: owner, expires_at, diff, bundle: await sharedBundle(context, share) };
   },
 });
 
-async function sharedBundle(context: Context, { task, output }: Share): Promise<Bundle | null> {
+export async function activeShare(context: Context, key: string): Promise<Share> {
+  const row = shareByHash(await context.records(), hashSecret(key));
+  const share = row && describeShare(row);
+  if (share?.status === 'active') return share;
+  throw new DeckError('not_found', 'This link opens nothing.', 'Ask whoever sent it for a new one.');
+}
+
+async function sharedBundle(context: Context, { task, output, diff }: Share): Promise<Bundle | null> {
   try {
     const bundle = await call(showBundle, context, { task, freshness: 'recent' });
     // What the team spends is not for outsiders.
-    return forOutsiders({ ...bundle, cost: null }, { output });
+    return forOutsiders({ ...bundle, cost: null }, { output, diff });
   } catch (error) {
     if (!isDeckError(explainSystemError(error))) throw error;
     return null;

@@ -153,7 +153,7 @@ export const showChanges = defineOperation({
     const isEdited = (unit: string): boolean => Object.hasOwn(bundle.hygiene.dirty, unit);
     const viewOf = (checkout: Compared): CheckoutView => {
       const { name, repos, source, diff } = checkout;
-      const { from = null, to = null, web = null } = diff ?? {};
+      const { from = null, to = null, web = null, folders = {} } = diff ?? {};
       const files = filesOf(checkout).map((versions) => {
         const { file, reverted } = versions;
         const commit = reverted || file.status === 'removed' ? from : to;
@@ -166,7 +166,8 @@ export const showChanges = defineOperation({
           coverage: diff && !reverted ? coverageOfFile(diff, file, units, isEdited) : null,
         };
       });
-      return { name, repos, source, from, to, files, url: web && from && to && forgeCompareUrl(web, from, to) };
+      const url = web && from && to && forgeCompareUrl(web, from, to);
+      return { name, repos, folders, source, from, to, files, url };
     };
     const diffs = bundle.review.diffs.map(({ id }) => id);
     const look = findLastLook(db, input.task, context.actor.name);

@@ -2,10 +2,12 @@ import { FileText, Link2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { quote } from 'shlex';
 import { WaiveForm } from '@/components/bundles/forms';
+import { loadDiff } from '@/components/bundles/load-diff';
+import { type Reading, tabOf } from '@/components/bundles/reading';
 import { Revisions } from '@/components/bundles/revisions';
-import { BundleSections, BundleTitle } from '@/components/bundles/sections';
 import { SharePanel } from '@/components/bundles/shares/share-panel';
-import { VerdictCard } from '@/components/bundles/verdict';
+import { BundleTitle } from '@/components/bundles/title';
+import { BundleView } from '@/components/bundles/view';
 import { ButtonLink, buttonClass } from '@/components/ui/button';
 import { EmptyState } from '@/components/ui/empty-state';
 import { ErrorState } from '@/components/ui/error-state';
@@ -14,10 +16,12 @@ import { Page, PageHeader } from '@/components/ui/page';
 import { PrintButton } from '@/components/ui/print-button';
 import type { Bundle } from '@/lib/engine/bundles/schema';
 import { acceptCriterion, markUnchanged } from '@/lib/operations/board/accept';
+import { acknowledge } from '@/lib/operations/bundles/acknowledge';
 import { listRevisions } from '@/lib/operations/bundles/revisions';
 import { createShare } from '@/lib/operations/bundles/shares';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { waive } from '@/lib/operations/bundles/waivers';
+import { markSeen } from '@/lib/operations/diffs/looks';
 import { load, may, titleFromParams } from '@/lib/server/page';
 import { hrefs, idFromSegment, oneValue } from '@/lib/text/hrefs';
 
@@ -62,17 +66,30 @@ export default async function BundlePage({ params, searchParams }: PageProps<'/b
   }
   const bundle = loaded.value;
   const { task, verdict } = bundle;
-  const mayWaive = !bundle.frozen && (await may(waive));
-  const mayAccept = !bundle.frozen && (await may(acceptCriterion));
-  const mayMark = !bundle.frozen && (await may(markUnchanged));
   const mayShare = await may(createShare);
   const published = await load(listRevisions, { task: id });
   const query = await searchParams;
+  const isOpen = !bundle.frozen;
+  const reading: Reading = {
+    bundle,
+    place: { path: hrefs.bundle(task.id) },
+    query,
+    tab: tabOf(query),
+    diff: await loadDiff(task.id, query),
+    revisions: published.ok ? published.value.revisions.map(({ number }) => number) : [],
+    may: {
+      waive: isOpen && (await may(waive)),
+      accept: isOpen && (await may(acceptCriterion)),
+      mark: isOpen && (await may(markUnchanged)),
+      acknowledge: isOpen && (await may(acknowledge)),
+      markSeen: isOpen && (await may(markSeen)),
+    },
+  };
   const [waiving, inputs] = [oneValue(query.waive), oneValue(query.inputs)];
   const checks = bundle.verification.gates.flatMap((gate) => gate.checks);
   const found = verdict.blockers.find((blocker) => blocker.id === waiving);
   return (
-    <Page>
+    <Page wide>
       <PageHeader
         trail={trail}
         title={<BundleTitle id={task.id} title={task.title} />}
@@ -93,19 +110,21 @@ export default async function BundlePage({ params, searchParams }: PageProps<'/b
         }
       />
       {mayShare && query.share && <SharePanel task={task.id} />}
-      <VerdictCard bundle={bundle} mayWaive={mayWaive} />
-      {mayWaive && waiving && inputs && (
-        <WaiveForm
-          key={waiving}
-          task={task.id}
-          blocker={waiving}
-          inputs={inputs}
-          found={found}
-          isBaseUnknown={found?.kind === 'failed' && !checks.find(({ check }) => check === found.link.check)?.on_base}
-        />
-      )}
-      <BundleSections bundle={bundle} may={{ waive: mayWaive, accept: mayAccept, mark: mayMark }} />
-      {published.ok ? <Revisions {...published.value} /> : <ErrorState error={published.error} />}
+      <BundleView
+        reading={reading}
+        history={published.ok ? <Revisions {...published.value} /> : <ErrorState error={published.error} />}
+      >
+        {reading.may?.waive && waiving && inputs && (
+          <WaiveForm
+            key={waiving}
+            task={task.id}
+            blocker={waiving}
+            inputs={inputs}
+            found={found}
+            isBaseUnknown={found?.kind === 'failed' && !checks.find(({ check }) => check === found.link.check)?.on_base}
+          />
+        )}
+      </BundleView>
     </Page>
   );
 }

@@ -6,8 +6,8 @@ import { Collisions, PendingDecisions, PlannedGates, TaskReach } from '@/compone
 import { BundleSummary, TaskRuns } from '@/components/board/task/runs';
 import { ClaimStatus, TaskFacts } from '@/components/board/task/sidebar';
 import { Timeline } from '@/components/board/task/timeline';
-import { BundleTitle } from '@/components/bundles/sections';
 import { Criteria, memberName } from '@/components/bundles/task';
+import { BundleTitle } from '@/components/bundles/title';
 import { CostOfTask } from '@/components/cost/section';
 import { ErrorState } from '@/components/ui/error-state';
 import { Notice } from '@/components/ui/notice';

@@ -1,8 +1,10 @@
 import type { ReactNode } from 'react';
+import { loadDiff } from '@/components/bundles/load-diff';
 import { VerdictMark } from '@/components/bundles/marks';
+import { type Reading, tabOf } from '@/components/bundles/reading';
 import { Differences, Revisions } from '@/components/bundles/revisions';
-import { BundleSections, BundleTitle } from '@/components/bundles/sections';
-import { VerdictCard } from '@/components/bundles/verdict';
+import { BundleTitle } from '@/components/bundles/title';
+import { BundleView } from '@/components/bundles/view';
 import { Badge } from '@/components/ui/badge';
 import { ButtonLink } from '@/components/ui/button';
 import { ErrorPage } from '@/components/ui/load-errors';
@@ -22,6 +24,7 @@ export const generateMetadata = titleFromParams<'task' | 'number'>(
 
 export default async function RevisionPage({
   params,
+  searchParams,
 }: PageProps<'/bundles/[task]/revisions/[number]'>): Promise<ReactNode> {
   const { task: segment, number: numberSegment } = await params;
   const task = idFromSegment(segment);
@@ -37,8 +40,18 @@ export default async function RevisionPage({
     load(showBundle, { task, freshness: 'recent' }),
   ]);
   const holds = now.ok && differencesBetween(bundle, now.value).length === 0;
+  const query = await searchParams;
+  const reading: Reading = {
+    bundle,
+    place: { path: hrefs.revision(task, number) },
+    query,
+    tab: tabOf(query),
+    diff: await loadDiff(task, query, number),
+    revisions: all.ok ? all.value.revisions.map((each) => each.number).filter((each) => each < number) : [],
+    fixed: true,
+  };
   return (
-    <Page>
+    <Page wide>
       <PageHeader
         trail={trail}
         title={<BundleTitle id={task} title={bundle.task.title} />}
@@ -63,10 +76,15 @@ export default async function RevisionPage({
           </>
         )}
       </Notice>
-      <VerdictCard bundle={bundle} mayWaive={false} fixed />
-      {number > 1 && <Differences since={number - 1} changes={changes} />}
-      <BundleSections bundle={bundle} />
-      {all.ok && <Revisions {...all.value} shown={number} />}
+      <BundleView
+        reading={reading}
+        history={
+          <>
+            {number > 1 && <Differences since={number - 1} changes={changes} />}
+            {all.ok && <Revisions {...all.value} shown={number} />}
+          </>
+        }
+      />
     </Page>
   );
 }
