@@ -9,7 +9,7 @@ function testOf(text) {
   return { name, status, repo: file && 'web', file, line: null, message: null };
 }
 
-const LAPTOP = { origin: 'local', machine: 'ana', platform: 'linux' };
+const LAPTOP = { origin: 'local', machine: 'ana', platform: 'linux', covered_repos: ['web'] };
 
 /** Each check has its tests on the base and now. Null stands for no result on the base, and for no report now. */
 function lost(checks, { tests = [], renamed = [], isStored = true } = {}) {
@@ -20,11 +20,13 @@ function lost(checks, { tests = [], renamed = [], isStored = true } = {}) {
     if (summary && isStored) reports.set(summary.id, report);
     return { run, result: { report: summary } };
   };
-  const findings = [checks].flat().map(({ gate = 'unit', base, now, state = 'passed', baseRun, required = true }) => ({
-    ...{ required, gate: { id: gate }, check: { key: `${gate}@web`, repo: 'web' } },
-    outcome: { state, attempt: attempt(now, LAPTOP) },
-    base: base && attempt(base, { ...LAPTOP, ...baseRun }),
-  }));
+  const findings = [checks]
+    .flat()
+    .map(({ gate = 'unit', base, now, state = 'passed', baseRun, required = true, repo = 'web' }) => ({
+      ...{ required, gate: { id: gate }, check: { key: `${gate}@web`, repo } },
+      outcome: { state, attempt: attempt(now, LAPTOP) },
+      base: base && attempt(base, { ...LAPTOP, ...baseRun }),
+    }));
   const facts = { findings, reach: { touched: ['web'], reached: ['web'] }, testReport: (id) => reports.get(id) };
   return lostTests(facts, { tests: new Set(tests), renamed: new Set(renamed) });
 }
@@ -105,6 +107,9 @@ test('what the diff has explained is left out, by its title in the source', () =
   ];
   expect(names({ base, now }, { tests })).toEqual(['test_deleted | refunds']);
   expect(names({ base, now }, { tests, renamed: ['refunds'] })).toEqual([]);
+  expect(names({ base: ['a.js: x', 'b.js: the cart adds tax'], now: ['a.js: x'] }, { tests: ['adds tax'] })).toEqual(
+    [],
+  );
 });
 
 test('only a required pass loses tests, and only against a base that ran in a like place', () => {
@@ -112,6 +117,8 @@ test('only a required pass loses tests, and only against a base that ran in a li
   expect(names({ ...check, state: 'failed' })).toEqual([]);
   expect(names({ ...check, required: false })).toEqual([]);
   expect(names({ ...check, baseRun: { platform: 'darwin' } })).toEqual([]);
+  expect(names({ ...check, repo: null, baseRun: { covered_repos: ['web', 'api'] } })).toEqual([]);
+  expect(names({ ...check, repo: null })).toHaveLength(2);
   expect(names({ ...check, baseRun: { origin: 'ci' } })).toEqual(['test_deleted | rounds']);
 });
 

@@ -43,13 +43,15 @@ export function lostTests({ findings, reach, testReport }: Facts, known: KnownTi
     const repo = check.repo ?? reach.touched[0] ?? reach.reached[0];
     if (!required || outcome.state !== 'passed' || !base || repo === undefined) return [];
     const now = outcome.attempt;
+    // A `once` gate may test only the units that its run covers.
+    if (check.repo === null && base.run.covered_repos.some((unit) => !now.run.covered_repos.includes(unit))) return [];
     return ranIn(countsOf(base)) > 0 && now.result.report?.id !== base.result.report?.id
       ? [{ finding, repo, now, base }]
       : [];
   });
   const silent = pairs.filter(({ now }) => ranIn(countsOf(now)) === 0);
   // Another operating system has other tests.
-  const alike = pairs.filter((pair) => !silent.includes(pair) && likeness(pair.now, pair.base) !== 'none');
+  const alike = pairs.filter((pair) => !silent.includes(pair) && likeness(pair.base, pair.now) !== 'none');
   const found = [...silent.map(noTests), ...byName(alike, findings, known, testReport)];
   // Two gates may run the same tests.
   return [...new Map(found.toReversed().map((each) => [each.id, each])).values()].reverse();
@@ -73,7 +75,7 @@ function byName(
   ];
   return compared.flatMap(({ change, ...pair }) => {
     if (!change) return known.tests.size > 0 ? [] : fewerTests(pair);
-    const skipped = likeness(pair.now, pair.base) === 'machine' ? change.skipped.filter(isNews) : [];
+    const skipped = likeness(pair.base, pair.now) === 'machine' ? change.skipped.filter(isNews) : [];
     const unexplained = change.gone.filter(isNews);
     const { lost: gone, fresh } =
       unexplained.length > 0 ? withoutMoved(unexplained, come, isRenamed) : { lost: [], fresh: come };
@@ -160,7 +162,7 @@ function noTests({ finding, repo, base }: Pair): LostTests {
 /** By the counts alone. */
 function fewerTests({ finding, repo, now, base }: Pair): LostTests[] {
   const lost = ranIn(countsOf(base)) - ranIn(countsOf(now));
-  if (lost <= 0 || likeness(now, base) !== 'machine') return [];
+  if (lost <= 0 || likeness(base, now) !== 'machine') return [];
   const summary = `The gate ${checkName(finding)} ran ${plural(lost, 'test')} fewer than on the base. The records lack a report that would name them.`;
   return [changeWith('test_deleted', repo, [finding.check.key, lost], summary)];
 }

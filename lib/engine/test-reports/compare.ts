@@ -117,6 +117,9 @@ export function withoutMoved(
 /** What a title in the source leaves to its parameters. */
 const PLACEHOLDER = /\$\{[^}]*\}|\$[\w.]+|%[a-z#]|\{\w*\}/i;
 
+/** Some reporters put the suites before a title with nothing but spaces. One word would match by chance. */
+const endsOf = (name: string): string[] => [...name.matchAll(/ (?=\S+ \S)/g)].map(({ index }) => name.slice(index + 1));
+
 /** Whether a test, or a suite that holds it, has one of some titles as they are written in the source. */
 export function titleMatcher(titles: ReadonlySet<string>): (test: TestCase) => boolean {
   const templates = [...titles]
@@ -130,7 +133,7 @@ export function titleMatcher(titles: ReadonlySet<string>): (test: TestCase) => b
   return (test) =>
     partsOf(test).some(
       (part) =>
-        [part, part.replace(/[[(/].*/s, ''), ...part.split('::')].some((title) => titles.has(title)) ||
+        [part, part.replace(/[[(/].*/s, ''), ...part.split('::'), ...endsOf(part)].some((title) => titles.has(title)) ||
         templates.some((template) => template.test(part)),
     );
 }

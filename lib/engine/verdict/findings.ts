@@ -91,8 +91,11 @@ export function findingsOf(
 const LIKENESS = ['none', 'system', 'machine'] as const;
 
 /** Which tests exist depends on the operating system, and which are skipped also on the machine. */
-export function likeness({ run: a }: Attempt, { run: b }: Attempt): (typeof LIKENESS)[number] {
+export function likeness(base: Attempt, now: Attempt): (typeof LIKENESS)[number] {
+  const [a, b] = [base.run, now.run];
   if (a.platform && b.platform && a.platform !== b.platform) return 'none';
+  // A working copy has ignored files, such as settings, for want of which a test skips itself on the stage.
+  if (now.result.stage && !base.result.stage) return 'system';
   return a.origin === b.origin && (a.origin === 'ci' || a.machine === b.machine) ? 'machine' : 'system';
 }
 
