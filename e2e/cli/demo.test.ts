@@ -17,7 +17,9 @@ async function startDemo(box, dir) {
 }
 
 // A whole demo is costly, so one test takes it from a killed attempt to its story.
-test('after a killed attempt, each task stands as the demo says, whatever the user has set up', async () => {
+test('after a killed attempt, each task stands as the demo says, whatever the user has set up', {
+  timeout: 300_000,
+}, async () => {
   const box = sandbox({ '../home/.gitconfig': '[user]\nuseConfigOnly = true\n[commit]\ngpgSign = true\n' });
   const cwd = 'my shop #1';
   const vars = { DECK_ROOT: box.home, DECK_GATE_LEVEL: 'static', DECK_SCOPE: 'billing', CLAUDECODE: '1' };

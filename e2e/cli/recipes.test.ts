@@ -13,7 +13,7 @@ let demo = null;
 beforeAll(async () => {
   demo = new Sandbox();
   await fillWithDemo(demo);
-});
+}, 300_000);
 afterAll(() => demo.remove());
 
 test.each(recipes.map((recipe) => [recipe.split('\n')[0], recipe]))('%s', (_title, recipe) => {

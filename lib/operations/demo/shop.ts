@@ -33,7 +33,7 @@ const STATE_FILES = {
 };
 
 /** npm would leave files with these names out of deck's own package. */
-const GITIGNORE = '.cache/\nlcov.info\nnode_modules/\ntests.tap\n';
+const GITIGNORE = '.cache/\nlcov.info\nnode_modules/\n';
 const NPMRC = 'offline=true\nupdate-notifier=false\n';
 
 /** The demo while it is being made, cut off from the user's own deck, git and npm settings. */

@@ -8,7 +8,7 @@ gates:
     title: Unit tests
     from_level: build
     per_repo: bash "${pack.dir}/scripts/unit.sh"
-    reports: [tests.tap, lcov.info]
+    reports: [lcov.info]
     when: { unit_tests: [opportunistic, required] }
     timeout: 120
     measures:
