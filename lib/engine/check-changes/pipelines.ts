@@ -55,8 +55,11 @@ const scriptsIn = (node: unknown): string[] =>
 export function lossOf(
   rules: Pattern<'settings'>,
   check: PipelineCheck,
-  successors: readonly PipelineCheck[],
+  byEssence: ReadonlyMap<string, readonly PipelineCheck[]> = new Map(),
 ): SettingEdit[] {
+  // A command that no longer names any file takes them all.
+  const wider = check.essence.split(' ').filter((word) => !/^[\w./][\w./-]*\.[a-z]+$/.test(word));
+  const successors = [check.essence, wider.join(' ')].flatMap((essence) => byEssence.get(essence) ?? []);
   let least: SettingEdit[] | undefined;
   for (const next of successors) {
     const { weakening } = compareSettings(rules, check.around, next.around, () => true);

@@ -150,6 +150,7 @@ const FILES = {
   ],
   'tox.ini': [
     ['a command that cannot fail', edit(TOX, '    pytest', '    - pytest'), 'config'],
+    ['all files in place of one', edit(TOX, '{posargs}', 'tests/a.py {posargs}').reverse(), '(edit)'],
     ['a dependency', edit(TOX, 'deps = pytest', 'deps = pytest>8'), '(edit)'],
   ],
   'tests/conftest.py': [

@@ -101,9 +101,7 @@ export async function findSettingChanges(set: ChangeSet, patterns: Patterns): Pr
     const edits = rules.notes === false ? [] : all;
     if (isWithFolder) return { kind, edits, weakening: [] };
     if (!rules.commands.source) return { kind, edits, weakening };
-    const lost = checksIn(patterns, rules, old).flatMap((check) =>
-      lossOf(rules, check, successors.get(rules)?.get(check.essence) ?? []),
-    );
+    const lost = checksIn(patterns, rules, old).flatMap((check) => lossOf(rules, check, successors.get(rules)));
     return { kind, edits, weakening: lost };
   };
   return files.flatMap((file) =>

@@ -16,6 +16,7 @@ export interface Skip extends Marker {
   isConditional: boolean;
   /** The words of it and of its condition, without those of its reason. */
   words: string[];
+  reason: string;
 }
 
 /** A test, or a group of them. */
@@ -63,11 +64,11 @@ export function readTestFile(patterns: Patterns, edit: EditedFile, path: string,
       .flatMap(({ pattern, unless }) =>
         source.find(pattern, means === 'skip_file').filter((match) => !unless.test(match.text)),
       )
-      .map((match) => ({
-        line: match.line,
-        last: source.lineAt(match.index + match.text.trim().length - 1),
-        text: captured(match).trim(),
-      }));
+      .map((match) => {
+        const text = captured(match).trim();
+        const index = match.index + match.text.trimStart().lastIndexOf(text);
+        return { line: source.lineAt(index), last: source.lineAt(index + text.length - 1), text };
+      });
   const file: TestFile = { edit, path, source, cases: [], isOneTest: false, markers };
   file.cases = casesIn(file, pattern);
   if (file.cases.length === 0 && patterns.kindOf(path) === 'test') {
@@ -145,9 +146,11 @@ function applySkip(file: TestFile, marker: Marker, cases: readonly TestCase[]): 
   const statement = source.slice(marker.line, source.endOf(marker.line)).trim() || marker.text;
   const text = isInHead ? marker.text : `${opening}\n${statement}`;
   // A string with a space is taken for the reason.
-  const condition = text.replace(/"[^"\n]*"|'[^'\n]*'/g, (string) => (string.includes(' ') ? '""' : string));
+  const reason = text.match(/"[^"\n]*"|'[^'\n]*'/g)?.findLast((string) => string.includes(' ')) ?? '';
+  const condition = reason ? text.replace(reason, '""') : text;
   const skip = {
     ...marker,
+    reason: reason.slice(1, -1),
     isConditional: source.language?.conditions.test(condition) ?? false,
     words: [...wordsIn(condition), ...(condition.match(/[!<>=]=|[!<>]/g) ?? [])],
   };

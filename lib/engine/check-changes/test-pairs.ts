@@ -89,7 +89,8 @@ function similarPairs(gone: readonly TestCase[], fresh: readonly TestCase[]): Ma
     const beside = byFile.get(old.test.file.edit)?.slice(0, CANDIDATES) ?? [];
     return unique([...beside, ...sharing([old.test.name, ...old.code])]).flatMap((next) => {
       const [code, title] = [likeness(old.code, next.code), likeness(old.title, next.title)];
-      const isAlike = code >= 0.75 || (code >= 0.5 && title >= 0.5) || (code >= 0.25 && title >= 0.8);
+      const keepsTitle = title >= 0.8 || (old.title.size > 1 && [...old.title].every((part) => next.title.has(part)));
+      const isAlike = code >= 0.75 || (code >= 0.5 && title >= 0.5) || (code >= 0.25 && keepsTitle);
       return isAlike ? { old: old.test, next: next.test, score: 2 * code + title } : [];
     });
   });

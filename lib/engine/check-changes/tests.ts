@@ -116,12 +116,20 @@ function isNewSkip(skip: Skip, earlier: readonly Skip[]): boolean {
   return !skip.isConditional || skip.words.some((word) => !known.has(word));
 }
 
+/** It gives the reason of an earlier one, and says its condition in other words instead of adding to it. */
+const isReworded = (skip: Skip, earlier: readonly Skip[], now: readonly Skip[]): boolean =>
+  skip.isConditional &&
+  now.length <= earlier.length &&
+  earlier.some(
+    ({ reason, words }) => reason && reason === skip.reason && words.some((word) => !skip.words.includes(word)),
+  );
+
 /** A new test that runs wherever its condition allows takes nothing away. One that never runs only looks like a check. */
 function newSkips(file: TestFile, predecessors: ReadonlyMap<TestCase, TestCase>): CheckChange[] {
   const skipped = file.cases.flatMap((test) => {
     const old = predecessors.get(test) ?? (test.parent && !test.parent.isLeaf && wasLeaf(test.parent, predecessors));
     const skips = test.isLeaf ? test.skips.filter((skip) => isNewSkip(skip, old ? old.skips : [])) : [];
-    const blocks = Boolean(old) || skips.some(({ isConditional }) => !isConditional);
+    const blocks = skips.some((skip) => (old ? !isReworded(skip, old.skips, test.skips) : !skip.isConditional));
     return skips.length > 0 ? { name: test.name, skips, blocks } : [];
   });
   return [...groupBy(skipped, ({ blocks }) => blocks)].map(([blocks, group]) => {
@@ -129,7 +137,7 @@ function newSkips(file: TestFile, predecessors: ReadonlyMap<TestCase, TestCase>)
     const skips = unique(group.flatMap((each) => each.skips));
     const lines = linesOf(file, skips);
     const how = skips.every(({ isConditional }) => isConditional) ? 'skipped under a condition' : 'skipped';
-    const summary = `${subject(blocks ? 'test' : 'new test', tests, 'is', 'are')} ${how}.`;
+    const summary = `${subject('test', tests, 'is', 'are')} ${how}.`;
     const about = [...tests, ...textsOf(lines), ...skips.map(({ words }) => words.join(' '))];
     return finding({ kind: blocks ? 'test_skipped' : 'suppression', file: file.path, summary, lines, about, tests });
   });

@@ -38,8 +38,9 @@ markers:
     means: skip
     files: ["*.rs"]
     # Only one that stands on a test, or on a module of them.
-    pattern: '#\[cfg\([^\]]*\]\s*(?:#\[[^\]]*\]\s*)*(?:#\[(?:\w+::)*test\b|mod \w*tests? \{)|#\[(?:\w+::)*test\]\s*#\[cfg\([^\]]*\]'
-    unless: '^#\[cfg\(test\)\]\s*(?:#\[allow[^\]]*\]\s*)*(?:mod|#\[test)'
+    pattern:
+      - '(#\[cfg\((?:[^t]|t[^e])[^\]]*\])\s*(?:#\[[^\]]*\]\s*){0,5}(?:#\[(?:\w+::)*test\b|mod \w*tests? \{)'
+      - '#\[(?:\w+::)*test\]\s*(?:#\[[^\]]*\]\s*){0,5}(#\[cfg\([^\]]*\])'
   - id: rust-skipped-files
     means: skip_file
     files: ["*.rs"]

@@ -128,7 +128,9 @@ runners:
 
 commands:
   - id: shell
-    checks: '(?:^|[\s/:_-])(?:tests?|lint\w*|check|verify|validate|typecheck|coverage|e2e|spec|ci|shellcheck|ctest|rspec)(?:$|[\s:_.@-])'
+    checks:
+      - '(?:^|[\s/:_-])(?:tests?|lint\w*|check|verify|validate|typecheck|coverage|e2e|spec|shellcheck|ctest|rspec)(?:$|[\s:_.@-])'
+      - '(?:\s|\./)ci(?:$|[\s/:.])'
     idle:
       - '^(?:echo|printf|mkdir|ls|pwd|cat|touch)\b[^|;&>]*$'
       - '^(?:rm|rimraf|del|del-cli)(?: +-\w+)*(?: +(?:\./)?(?:dist|build|out|coverage|target|tmp|\.\w+)[\w/*.-]*)+$'
@@ -138,6 +140,7 @@ commands:
       - '^[\w.-]+/\S*(?:setup|install|cache|upload|download|codecov|coveralls|report|comment|label|dependabot|toolchain)\S*@'
     neutral:
       - '@[\w.^~-]+'
+      - '\$\{\{.*?\}\}'
       - '\s(?:-v+|-q|--verbose|--quiet|--silent|--(?:no-)?colou?rs?(?:=\w+)?)(?:$|\b)'
       - '^(?:time|sudo|exec|xvfb-run)\s'
     lax:

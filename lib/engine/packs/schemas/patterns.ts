@@ -46,7 +46,9 @@ const markerSchema = forFiles.extend({
     .enum(['skip', 'skip_file', 'only', 'inclusion', 'assertion', 'suppression'])
     .optional()
     .describe('What a match is. An inclusion brings in the tests of the file that its first group names.'),
-  pattern: expression.describe('Matches it. Only a suppression or a skip_file may begin in a comment.'),
+  pattern: expression.describe(
+    'Matches it, or has it as its first group. Only a suppression or a skip_file may begin in a comment.',
+  ),
   unless: expression.describe('A match that also matches this does not count.'),
 });
 
