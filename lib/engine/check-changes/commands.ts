@@ -22,8 +22,17 @@ export const commandIs = (
   text: string,
 ): boolean => patterns.commands.some((entry) => entry[what].test(text));
 
-/** The same for two commands that check the same. */
+/** The same for two commands that check the same things, however strictly. */
 export function essenceOf(patterns: Patterns, command: string): string {
-  const rest = patterns.commands.reduce((text, { neutral }) => without(neutral, text), command.replace(/['"]/g, ''));
+  const expressions = patterns.commands.flatMap(({ strict, neutral }) => [strict, neutral]);
+  const rest = expressions.reduce((text, expression) => without(expression, text), command.replace(/['"]/g, ''));
   return rest.split(/\s+/).filter(Boolean).sort().join(' ');
+}
+
+/** Of two commands with the same essence. */
+export function isAsStrict(patterns: Patterns, before: string, after: string): boolean {
+  const strictIn = (command: string): string[] =>
+    patterns.commands.flatMap(({ strict }) => strict.all(command).map(({ text }) => text.trim()));
+  const kept = new Set(strictIn(after));
+  return strictIn(before).every((part) => kept.has(part));
 }

@@ -1,6 +1,6 @@
 import type { Pattern, Patterns } from '@/lib/engine/packs/patterns';
 import { isRecord } from '@/lib/system/yaml-read';
-import { commandIs, commandsIn, essenceOf } from './commands';
+import { commandIs, commandsIn, essenceOf, isAsStrict } from './commands';
 import { joinKeys, type Setting, settingsIn } from './formats';
 import { compareSettings, type SettingEdit, searchedText } from './setting-rules';
 
@@ -53,13 +53,14 @@ const scriptsIn = (node: unknown): string[] =>
 
 /** What keeps a check from running as it did, in whichever job and file it comes closest. */
 export function lossOf(
+  patterns: Patterns,
   rules: Pattern<'settings'>,
   check: PipelineCheck,
   byEssence: ReadonlyMap<string, readonly PipelineCheck[]> = new Map(),
 ): SettingEdit[] {
   // A command that no longer names any file takes them all.
   const wider = check.essence.split(' ').filter((word) => !/^[\w./][\w./-]*\.[a-z]+$/.test(word));
-  const successors = [check.essence, wider.join(' ')].flatMap((essence) => byEssence.get(essence) ?? []);
+  const successors = [check.essence, wider.join(' ')].flatMap((essence) => byEssence.get(essence) ?? []).filter(({ value }) => isAsStrict(patterns, check.value, value));
   let least: SettingEdit[] | undefined;
   for (const next of successors) {
     const { weakening } = compareSettings(rules, check.around, next.around, () => true);

@@ -171,9 +171,9 @@ class Reach {
   }
 }
 
-/** A variable at the start of a path is taken for the folder. */
+/** A variable at the start of a path is taken for the folder, and no path leads above the top. */
 const resolve = (dir: string, word: string): string =>
-  posix.join(dir, word.replace(/^\$\{?[\w.]+\}?|^\//, './')).replace(/^\.\/?$|\/$/, '');
+  posix.join('/', dir, word.replace(/^\$(?:\{[^}]*\}|\w+)/, '.')).replace(/^\/|\/$/g, '');
 
 function namesIn({ scripts, first }: ScriptFile, { aliases = {} }: Runner, args: readonly string[]): string[] {
   const aliased = new Map(Object.entries(aliases));

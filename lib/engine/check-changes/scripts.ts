@@ -1,7 +1,7 @@
 import type { Patterns } from '@/lib/engine/packs/patterns';
 import { groupBy, unique } from '@/lib/system/words';
 import type { ChangeSet, EditedFile } from './change-set';
-import { commandIs, essenceOf } from './commands';
+import { commandIs, essenceOf, isAsStrict } from './commands';
 import { finding, folderOf, linesOn, type Side, subject, surplus, textsOf } from './finding';
 import type { CheckChange } from './schema';
 import { reachedScripts, type Script, type Step, scriptKey } from './script-reach';
@@ -37,7 +37,7 @@ export async function findScriptChanges(set: ChangeSet, patterns: Patterns): Pro
     if (file.isRemoved && !folders.has(folderOf(file.path)) && versions.every(({ name }) => name)) return [];
     const [{ before: first, gate = '' } = {}] = versions;
     if (first?.program !== undefined) return programChange(patterns, file, gate, first.program, next[0]?.program);
-    const stillRuns = stillRunning(patterns, after, file);
+    const stillRuns = stillRunning(patterns, after, byFile.after, file);
     const changed = versions.filter((each) => textOf(each.before) !== textOf(each.after));
     return report(
       file,
@@ -51,15 +51,19 @@ const textOf = (script: Script | undefined): string =>
   script ? [...script.steps.map(({ command }) => command), ...script.needs.map(({ name }) => name)].join('\n') : '';
 
 /** Whether all that a script or a step of the base ran is still run by some gate. */
-function stillRunning(patterns: Patterns, after: ReadonlyMap<string, Script>, edited: EditedFile) {
-  const byFile = groupBy(after.values(), ({ file }) => file);
-  const essences = new Map<string, Set<string>>();
+function stillRunning(
+  patterns: Patterns,
+  after: ReadonlyMap<string, Script>,
+  byFile: ReadonlyMap<string, Script[]>,
+  edited: EditedFile,
+) {
+  const essences = new Map<string, Map<string, Step[]>>();
   const has = (given: string, command: string): boolean => {
     const file = given === edited.from ? edited.path : given;
     const steps = () => (byFile.get(file) ?? []).flatMap((script) => script.steps);
-    const known = essences.get(file) ?? new Set(steps().map((step) => essenceOf(patterns, step.command)));
+    const known = essences.get(file) ?? groupBy(steps(), (step) => essenceOf(patterns, step.command));
     essences.set(file, known);
-    return known.has(essenceOf(patterns, command));
+    return known.get(essenceOf(patterns, command))?.some((step) => isAsStrict(patterns, command, step.command)) ?? false;
   };
   const isKept = ({ command, calls }: Step, file: string, seen: Set<Script>): boolean =>
     has(file, command) ||

@@ -124,6 +124,7 @@ const FILES = {
     ['mended', ['{', TSCONFIG.replace(/.*include.*/, '')], '(edit)'],
     ['a target', edit(TSCONFIG, '2020', '2022'), '(edit)'],
   ],
+  'tsconfig.build.json': [['one that only a command names', [null, TSCONFIG], '(edit)']],
   'packages/new/tsconfig.json': [['with a new package', [null, TSCONFIG], '(edit)']],
   'package.json': [
     ['a section', edit(MANIFEST, '"verbose"', '"testPathIgnorePatterns": ["price"], "verbose"'), 'config'],
@@ -222,4 +223,11 @@ test('a finding names the key, and has only its lines', async () => {
   expect(change.lines.map(({ text }) => text)).toEqual(['fail_under = 90', 'fail_under = 50']);
   expect((await found(lowered))[0].id).toBe(change.id);
   expect((await found(lowered.replace('50', '40')))[0].id).not.toBe(change.id);
+});
+
+test('a command that is changed again is a new finding', async () => {
+  const found = async (command) => (await changesIn({ '.gitlab-ci.yml': edit(GITLAB, 'npm test', command) }))[0];
+  const change = await found('npm test || true');
+  expect(change.lines.map(({ text }) => text.trim())).toEqual(['- npm test', '- npm test || true']);
+  expect((await found('exit 0')).id).not.toBe(change.id);
 });

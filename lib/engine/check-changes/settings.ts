@@ -99,9 +99,10 @@ export async function findSettingChanges(set: ChangeSet, patterns: Patterns): Pr
       isIgnoreFile ? ignoresAny(value, codeIn(folder).paths) : mayMatch(value, codeIn('').text);
     const { edits: all, weakening } = compareSettings(rules, settingsIn(old), settingsIn(next), leavesOutCode);
     const edits = rules.notes === false ? [] : all;
-    if (isWithFolder) return { kind, edits, weakening: [] };
+    if (isWithFolder || (file.from === null && fileMatcher(rules.on_request ?? [])(file.path)))
+      return { kind, edits, weakening: [] };
     if (!rules.commands.source) return { kind, edits, weakening };
-    const lost = checksIn(patterns, rules, old).flatMap((check) => lossOf(rules, check, successors.get(rules)));
+    const lost = checksIn(patterns, rules, old).flatMap((check) => lossOf(patterns, rules, check, successors.get(rules)));
     return { kind, edits, weakening: lost };
   };
   return files.flatMap((file) =>
@@ -141,6 +142,12 @@ function codeFinder(patterns: Patterns, all: readonly string[]): (folder: string
   };
 }
 
+/** What takes a setting's place belongs to the finding, so that one more edit of it makes a new one. */
+function withReplacements({ edits, weakening }: Judgement): SettingEdit[] {
+  const wanted = new Set(weakening.map(({ key, side }) => `${side === 'before' ? 'after' : 'before'} ${key}`));
+  return [...weakening, ...edits.filter(({ key, side }) => wanted.has(`${side} ${key}`))];
+}
+
 function report(file: EditedFile, judgements: readonly Judgement[]): CheckChange[] {
   const broken = judgements.find(({ isBroken }) => isBroken);
   if (broken) {
@@ -149,7 +156,7 @@ function report(file: EditedFile, judgements: readonly Judgement[]): CheckChange
     return [finding({ kind: broken.kind, file: file.path, summary, lines, about: textsOf(lines) })];
   }
   const blocking = judgements.find(({ weakening }) => weakening.length > 0);
-  const edits = judgements.flatMap((each) => (blocking ? each.weakening : each.edits));
+  const edits = judgements.flatMap((each) => (blocking ? withReplacements(each) : each.edits));
   if (edits.length === 0) return [];
   const keys = edits.map(({ key }) => key).filter(Boolean);
   const what = keys.length > 0 ? subject('setting', keys, 'changes', 'change') : 'Its entries change';

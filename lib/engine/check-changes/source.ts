@@ -22,7 +22,6 @@ export class Source {
   readonly code: string;
   /** And with the inside of strings masked too. */
   readonly bare: string;
-  readonly strings: Match[] = [];
   private readonly starts: number[] = [0];
   private readonly bareLines: string[];
 
@@ -35,11 +34,11 @@ export class Source {
     for (const match of language ? commentsAndStrings(language).all(this.text) : []) {
       const between = this.text.slice(from, match.index);
       const isComment = match.groups[0] !== undefined;
-      const masked = match.text.replace(/[^\n]+/g, (run) => (isComment ? ' ' : IN_STRING).repeat(run.length));
+      const mask = (run: string): string => (isComment ? ' ' : IN_STRING).repeat(run.length);
+      const masked = match.text.includes('\n') ? match.text.replace(/[^\n]+/g, mask) : mask(match.text);
       code += between + (isComment ? masked : match.text);
       bare += between + (isComment ? masked : match.text.slice(0, 1) + masked.slice(1));
       from = match.index + match.text.length;
-      if (!isComment) this.strings.push(match);
     }
     this.code = code + this.text.slice(from);
     this.bare = bare + this.text.slice(from);
@@ -53,20 +52,14 @@ export class Source {
 
   /** The matches that begin in no string, and in no comment unless asked for. */
   find(expression: Expression, inComments = false): (Match & { line: number })[] {
-    return expression.all(inComments ? this.text : this.code).flatMap((match) => {
-      const index = match.index + Math.max(0, match.text.search(/\S/));
-      return this.bare[index] === IN_STRING ? [] : { ...match, index, line: this.lineAt(index) };
+    return expression.all(inComments ? this.text : this.code).flatMap(({ index: start, text, groups }) => {
+      const index = start + Math.max(0, text.search(/\S/));
+      return this.bare[index] === IN_STRING ? [] : { text, groups, index, line: this.lineAt(index) };
     });
   }
 
   lineAt(index: number): number {
-    let [low, high] = [0, this.lastLine];
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if (this.startOf(middle) <= index) low = middle;
-      else high = middle - 1;
-    }
-    return low;
+    return countUpTo(this.starts, Number, index) - 1;
   }
 
   startOf(line: number): number {
@@ -119,6 +112,12 @@ export class Source {
     return { first, head, last: this.endOf(head) };
   }
 
+  /** The declaration at the top of the file that holds a line. */
+  outermostAt(line: number): { first: number; head: number; last: number } {
+    const parent = this.parentOf(line);
+    return parent < 0 ? this.declarationAt(line) : this.outermostAt(parent);
+  }
+
   /** The line that opens the block of this one, or -1. */
   parentOf(line: number): number {
     const indent = this.indentOf(line) ?? 0;
@@ -145,3 +144,17 @@ function commentsAndStrings(language: Language): Expression {
 }
 
 export const wordsIn = (text: string): string[] => text.match(/[\p{L}\p{N}_]+/gu) ?? [];
+
+/** How many items have a place up to this one. They are in the order of their places. */
+export function countUpTo<T>(items: readonly T[], placeOf: (item: T) => number, place: number): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (placeOf(items[middle] as T) <= place) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+export const between = <T>(items: readonly T[], placeOf: (item: T) => number, first: number, last: number): T[] =>
+  items.slice(countUpTo(items, placeOf, first - 1), countUpTo(items, placeOf, last));

@@ -3,7 +3,7 @@ import { fileMatcher, type Pattern, type Patterns } from '@/lib/engine/packs/pat
 import { cached } from '@/lib/system/cache';
 import type { EditedFile } from './change-set';
 import { nameOf } from './finding';
-import { languageOf, Source, wordsIn } from './source';
+import { between, countUpTo, languageOf, Source, wordsIn } from './source';
 
 export interface Marker {
   line: number;
@@ -118,17 +118,19 @@ function casesIn(file: TestFile, { test, suite, name: named }: Pattern<'tests'>)
   return cases;
 }
 
-export const caseAt = ({ cases }: TestFile, line: number): TestCase | undefined =>
-  cases.findLast(({ first, last }) => first <= line && line <= last);
+/** The innermost one that holds a line. */
+export function caseAt({ cases }: TestFile, line: number): TestCase | undefined {
+  let found: TestCase | undefined = cases[countUpTo(cases, ({ first }) => first, line) - 1];
+  while (found && found.last < line) found = found.parent;
+  return found;
+}
 
 function skippedBy(file: TestFile, { line }: Marker): TestCase[] {
   const { source, cases } = file;
-  const within = (first: number, last: number) => cases.filter(({ head }) => first <= head && head <= last);
+  const within = (first: number, last: number) => between(cases, ({ head }) => head, first, last);
   const owner = caseAt(file, line);
   if (owner) return within(owner.head, owner.last);
-  let top = line;
-  while (source.parentOf(top) >= 0) top = source.parentOf(top);
-  const { head, last } = source.declarationAt(top);
+  const { head, last } = source.outermostAt(line);
   const held = within(head, last);
   if (held.length > 0) return held;
   // It stands in a helper, which skips the tests that name it, or in a hook, which nothing names.
@@ -148,10 +150,12 @@ function applySkip(file: TestFile, marker: Marker, cases: readonly TestCase[]): 
   // A string with a space is taken for the reason.
   const reason = text.match(/"[^"\n]*"|'[^'\n]*'/g)?.findLast((string) => string.includes(' ')) ?? '';
   const condition = reason ? text.replace(reason, '""') : text;
+  // A helper may have returned before it comes to the skip.
+  const helper = owner || parent < 0 ? '' : source.slice(source.outermostAt(parent).head, marker.line, 'bare');
   const skip = {
     ...marker,
     reason: reason.slice(1, -1),
-    isConditional: source.language?.conditions.test(condition) ?? false,
+    isConditional: source.language?.conditions.test(`${condition}\n${helper}`) ?? false,
     words: [...wordsIn(condition), ...(condition.match(/[!<>=]=|[!<>]/g) ?? [])],
   };
   for (const each of cases) each.skips.push(skip);

@@ -3,8 +3,9 @@ import { linesOn } from './finding';
 import { wordsIn } from './source';
 import type { TestCase, TestFile } from './test-file';
 
-/** How many tests one is compared with, for each way of finding them. It keeps a large change from being quadratic. */
-const CANDIDATES = 60;
+/** How many tests one is compared with, and all together. They keep a large change from being quadratic. */
+const CANDIDATES = 200;
+const COMPARISONS = 100_000;
 
 export interface TestPairs {
   /** What each test of the base has become. */
@@ -32,7 +33,8 @@ export function pairTests(before: readonly TestFile[], after: readonly TestFile[
     codeOf,
   ];
   for (const keyOf of keys) {
-    const waiting = groupBy(gone.length > 0 ? fresh.toReversed() : [], keyOf);
+    if (gone.length === 0 || fresh.length === 0) break;
+    const waiting = groupBy(fresh.toReversed(), keyOf);
     for (const test of gone) {
       const next = waiting.get(keyOf(test))?.pop();
       if (next) successors.set(test, next);
@@ -40,7 +42,7 @@ export function pairTests(before: readonly TestFile[], after: readonly TestFile[
     settle();
   }
   gone = gone.filter(({ isLeaf }) => isLeaf);
-  if (gone.length === 0) return { successors, folded: new Set() };
+  if (gone.length === 0 || after.length === 0) return { successors, folded: new Set() };
   for (const [test, next] of similarPairs(gone, fresh)) successors.set(test, next);
   settle();
   return { successors, folded: new Set(foldedAmong(gone, after)) };
@@ -63,13 +65,22 @@ function likeness(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
 }
 
 /** Finds the items that share the rarest of some words. */
-function indexOf<T>(items: readonly T[], wordsOf: (item: T) => Iterable<string>): (words: Iterable<string>) => T[] {
+function indexOf<T>(
+  items: readonly T[],
+  wordsOf: (item: T) => Iterable<string>,
+): (words: Iterable<string>, most: number) => T[] {
   const index = new Map<string, T[]>();
-  for (const item of items) for (const word of wordsOf(item)) index.get(word)?.push(item) ?? index.set(word, [item]);
-  return (words) => {
+  for (const item of items) {
+    for (const word of wordsOf(item)) {
+      const list = index.get(word);
+      if (list) list.push(item);
+      else index.set(word, [item]);
+    }
+  }
+  return (words, most) => {
     const lists = [...words].map((word) => index.get(word) ?? []).sort((a, b) => a.length - b.length);
     const found = new Set<T>();
-    for (const list of lists) for (const item of list) if (found.add(item).size >= CANDIDATES) return [...found];
+    for (const list of lists) for (const item of list) if (found.add(item).size >= most) return [...found];
     return [...found];
   };
 }
@@ -85,9 +96,10 @@ function similarPairs(gone: readonly TestCase[], fresh: readonly TestCase[]): Ma
   const described = fresh.map(describe);
   const sharing = indexOf(described, ({ test, code }) => [test.name, ...code]);
   const byFile = groupBy(described, ({ test }) => test.file.edit);
+  const most = Math.min(CANDIDATES, Math.ceil(COMPARISONS / gone.length));
   const scored = gone.map(describe).flatMap((old) => {
-    const beside = byFile.get(old.test.file.edit)?.slice(0, CANDIDATES) ?? [];
-    return unique([...beside, ...sharing([old.test.name, ...old.code])]).flatMap((next) => {
+    const beside = byFile.get(old.test.file.edit)?.slice(0, most) ?? [];
+    return unique([...beside, ...sharing([old.test.name, ...old.code], most)]).flatMap((next) => {
       const [code, title] = [likeness(old.code, next.code), likeness(old.title, next.title)];
       const keepsTitle = title >= 0.8 || (old.title.size > 1 && [...old.title].every((part) => next.title.has(part)));
       const isAlike = code >= 0.75 || (code >= 0.5 && title >= 0.5) || (code >= 0.25 && keepsTitle);
@@ -121,7 +133,7 @@ function foldedAmong(gone: readonly TestCase[], after: readonly TestFile[]): Tes
       some.filter((word) => among.has(word)).length / some.length;
     // A function that only lost the name or the attribute of a test is no row of a table.
     const telling = values.length > 1 ? values : words;
-    return sharing([name, ...telling]).some(
+    return sharing([name, ...telling], 5).some(
       ({ all, added }) => share(telling, added) >= 0.85 && share(words, all) >= 0.8,
     );
   });

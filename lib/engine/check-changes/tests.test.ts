@@ -70,6 +70,19 @@ func TestCheckout(t *testing.T) {
 `;
 const GO_NEW = `\nfunc TestLinks(t *testing.T) {\n\tif runtime.GOOS == "windows" {\n\t\tt.Skip("no links")\n\t}\n\tlink(t)\n}\n`;
 
+const GO_HELPER = `
+func needsGit(t *testing.T) {
+	if hasGit() {
+		return
+	}
+	t.Skip("no git")
+}
+
+func TestClone(t *testing.T) {
+	needsGit(t)
+}
+`;
+
 const RS = `pub fn total<'a>(net: &'a u32) -> u32 { net * 119 / 100 }
 
 #[cfg(test)]
@@ -147,6 +160,11 @@ const ONE_FILE = {
   'tests/test_price.py': [
     ['the file is deleted', [PY, null], 'test_deleted'],
     ['a function loses its prefix', edit(PY, 'test_tax', '_test_tax'), 'test_deleted'],
+    [
+      'a test of a shared class is deleted',
+      edit(PY.replace('TestCheckout', 'Shared'), / +@pytest[\s\S]*/, '    pass\n'),
+      'test_deleted',
+    ],
     ['it is put in a string', edit(PY, /def test_tax[\s\S]*"EUR"\n/, "'''\n$&'''\n"), 'test_deleted'],
     ['a class loses its prefix', edit(PY, 'TestCheckout', 'OldCheckout'), 'test_skipped'],
     ['mark.skip', edit(PY, 'def test_tax', '@pytest.mark.skip(reason="later")\ndef test_tax'), 'test_skipped'],
@@ -174,6 +192,8 @@ const ONE_FILE = {
     ['a build tag', edit(GO, /^/, '//go:build ignore\n\n'), 'test_skipped'],
     ['a skip loses its condition', edit(GO + GO_NEW, /\tif runtime.*\n\t(.*\n)\t}\n/, '$1'), 'test_skipped'],
     ['a new test with a condition', [GO, GO + GO_NEW], '(suppression)'],
+    ['a helper that may return first', [GO, `${GO}${GO_HELPER}`], '(suppression)'],
+    ['the same in an old test', edit(GO + GO_HELPER, '\tif got', '\tneedsGit(t)\n\tif got'), 'test_skipped'],
     ['nolint', edit(GO, 'got)', 'got) //nolint:all'), '(suppression)'],
     ['a new name', edit(GO, 'TestTax', 'TestVAT'), ''],
     ['the old form of a tag goes', edit(`//go:build unix\n// +build unix\n\n${GO}`, /.*\+build.*\n/, ''), ''],

@@ -4,6 +4,7 @@ import { groupBy, plural, unique } from '@/lib/system/words';
 import type { ChangeSet, EditedFile, FoundChanges } from './change-set';
 import { finding, linesOn, nameOf, pathOn, readVersions, type Side, subject, surplus, textsOf } from './finding';
 import type { CheckChange } from './schema';
+import { between } from './source';
 import { caseAt, type Marker, readTestFile, type Skip, type TestCase, type TestFile, testPatternOf } from './test-file';
 import { pairTests } from './test-pairs';
 
@@ -169,9 +170,9 @@ function lostAssertions(file: TestFile, successors: ReadonlyMap<TestCase, TestCa
     return old.isLeaf && next && next.body !== old.body ? { old, next } : [];
   });
   const files = changed.length > 0 ? unique([file, ...changed.map(({ next }) => next.file)]) : [];
-  const assertions = new Map(files.map((each) => [each, each.markers('assertion')]));
+  const assertions = new Map(files.map((each) => [each, each.markers('assertion').sort((a, b) => a.line - b.line)]));
   const within = ({ file, first, last }: TestCase): Marker[] =>
-    assertions.get(file)?.filter(({ line }) => first <= line && line <= last) ?? [];
+    between(assertions.get(file) ?? [], ({ line }) => line, first, last);
   const balances = changed.map(({ old, next }) => ({ old, lost: within(old).length - within(next).length }));
   const poorer = balances.filter(({ lost }) => lost > 0).map(({ old }) => old);
   const ranges = poorer.flatMap(within).map(({ line }) => ({ first: line, last: line }));

@@ -25,6 +25,8 @@ export type Pattern<S extends Section> = Omit<Entry<S>, ExpressionKey<S>> &
 export type Patterns = { [S in Section]: Pattern<S>[] } & {
   /** It is the same on every machine. */
   digest: string;
+  /** The entries that the team has added or changed. */
+  own: { name: string; digest: string; onlyFindsMore: boolean; source: () => Source }[];
   kindOf(file: string): 'code' | 'test' | 'generated' | 'other';
   /** Whether it may hold the project's own tests and settings, as a generated file or a fixture does not. */
   isSearched(file: string): boolean;
@@ -102,14 +104,19 @@ function merge<S extends Section>(section: S, files: readonly PackFile[]) {
       merged.set(given.id, { entry: { ...earlier?.entry, ...given }, isShipped, source });
     }
   }
-  return [...merged.values()].filter(({ entry }) => entry.enabled !== false);
+  return [...merged.values()];
 }
 
 function compile(files: readonly PackFile[]): Patterns {
   const entries: unknown[] = [];
+  const own: Patterns['own'] = [];
   const list = <S extends Section>(section: S): Pattern<S>[] =>
-    merge(section, files).map(({ entry, isShipped }) => {
+    merge(section, files).flatMap(({ entry, isShipped, source }) => {
       entries.push([section, entry]);
+      const onlyFindsMore = !entry.overrides && ['markers', 'settings', 'runners'].includes(section);
+      if (!isShipped)
+        own.push({ name: `${section}.${entry.id}`, digest: digest(JSON.stringify(entry)), onlyFindsMore, source });
+      if (entry.enabled === false) return [];
       const options = { isShipped, ignoresCase: section === 'settings' || section === 'commands' };
       const expressions = SECTIONS[section].expressions.map((key) => [key, expressionOf(textsAt(entry, key), options)]);
       return { ...entry, ...Object.fromEntries(expressions), isShipped, matches: fileMatcher(textsAt(entry, 'files')) };
@@ -122,6 +129,7 @@ function compile(files: readonly PackFile[]): Patterns {
     lists.kinds.some((each) => each.kind === kind && each.matches(file));
   return {
     ...lists,
+    own,
     digest: digest(JSON.stringify(entries)),
     isSearched: (file) => !is('generated', file) && !is('fixture', file),
     kindOf(file) {

@@ -3,6 +3,7 @@ import { declaredBaseOf } from '@/lib/engine/change/refs';
 import { couplingSource, edgeSource } from '@/lib/engine/graph/edges';
 import type { Knowledge } from '@/lib/engine/knowledge';
 import { definitionOf, readEcosystems } from '@/lib/engine/packs/ecosystems';
+import { readPatterns } from '@/lib/engine/packs/patterns';
 import { ladderOf } from '@/lib/engine/packs/toggles';
 import type { Edit } from '@/lib/engine/runs/records';
 import { TEAM, Toggles } from '@/lib/engine/toggles/resolve';
@@ -104,6 +105,15 @@ function descriptorFacts(knowledge: Knowledge, layered: ReadonlySet<string>): Ma
       },
       ...{ what: `changes the ecosystem ${id}`, source: () => source },
     });
+  }
+  for (const { name, digest, onlyFindsMore, source } of knowledge.part(readPatterns).own) {
+    const about = {
+      text: `pattern ${name}, version ${digest.slice(0, 7)}`,
+      what: `changes the pattern ${name}`,
+      source,
+    };
+    facts.set(`pattern:${name}`, { ...about, weakens: 'redefinition' });
+    if (!onlyFindsMore) facts.set(`new-pattern:${name}`, { ...about, weakens: 'addition' });
   }
   const boards = declared.backlog.flatMap(({ file }) => (typeof file === 'string' ? [file] : []));
   // A board and the folder of metrics are no unit's content either.

@@ -95,3 +95,4 @@ commands:
     checks: '\b(?:clippy|nextest|miri|fmt)\b'
     idle: '^(?:rustup|cargo (?:b?install|update|fetch))\b[^|;&]*$'
     neutral: '\s(?:\+[\w.-]+|--locked|--no-fail-fast)\b'
+    strict: '\B(?:--workspace|--all|--all-targets|--all-features|(?:-- )?-D ?warnings)(?:\s|$)'

@@ -69,3 +69,4 @@ commands:
     checks: '\b(?:vet|staticcheck|golangci-lint|gotestsum|govulncheck)\b'
     idle: '^go (?:install|get|mod download|env|version)\b[^|;&]*$'
     neutral: '\s-(?:count|timeout|coverprofile|covermode|parallel|shuffle)[= ]\S+'
+    strict: '\s-(?:race|cover)\b'

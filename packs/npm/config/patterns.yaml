@@ -35,7 +35,7 @@ tests:
     files:
       ["*{.test,.spec,_test,-test,.cy,.test-d,.tst}.{js,jsx,cjs,mjs,ts,tsx,cts,mts}", "{test,test-*}.{js,cjs,mjs,ts}"]
     also_in: ["**/{test,tests,__tests__,spec,e2e}/**/*.{js,jsx,cjs,mjs,ts,tsx,cts,mts}"]
-    test: '(?:^|[ \t;{])(?:t\.|Deno\.|QUnit\.)?[xf]?(?:it|test|specify)(?:\.(?:only|skip|todo|each|for|concurrent|sequential|serial|failing|fails|fixme|skipIf|runIf))*[(`]'
+    test: '(?:^|[ \t;{])(?:[st]?t\.|tap\.|Deno\.|QUnit\.)?[xf]?(?:it|test|specify)(?:\.(?:only|skip|todo|each|for|concurrent|sequential|serial|failing|fails|fixme|skipIf|runIf))*[(`<]'
     suite: '(?:^|[ \t;{])(?:test\.)?[xf]?(?:describe|suite|context)(?:\.\w+)*[(`]'
     name:
       - '^[\w.]+\(\s*(?:\x27((?:\\.|[^\x27\\\n])*)\x27|"((?:\\.|[^"\\\n])*)"|`([^`]*)`|([\w.]+))\s*[,+]'
@@ -103,10 +103,11 @@ settings:
       - "{jest,vitest}.config.*"
       - ".{mocharc,nycrc,c8rc,taprc,borp}{,.*}"
       - "{jasmine.json,mocha.opts}"
+    on_request: ["*.*.{config,conf}.*", "*.config.*.*"]
     formats: { ".*rc": yaml }
     <<: &tests
       harmless:
-        - '(?:^|\.)\w*(?:reporters?|timeout|workers|threads|concurrency|verbose|silent|colors?|directory|dir|outputFile|provider|alias|globals|environment|pool\w*|mocks|plugins|resolve|esbuild|define|use|webServer|name|deps|transform\w*)[.=]'
+        - '(?:^|\.)\w*(?:reporters?|timeout|workers|threads|concurrency|verbose|silent|colors?|directory|dir|outputFile|provider|alias|globals|environment|pool\w*|mocks|plugins|resolve|esbuild|define|use|webServer|name|deps|watch|isolate|transform\w*)[.=]'
         - '^\w*=(?:import|from|export|const|use strict)\b'
         - '^(?:require|\w*config|exports|)=[^=]*$'
       minimums: '(?:threshold\w*\.[^=]*|lines|branches|functions|statements)='
@@ -138,6 +139,7 @@ settings:
     lax: "."
   - id: typescript
     files: ["{tsconfig,jsconfig}{,.*}.json"]
+    on_request: ["*.*.json"]
     excludes: "^exclude="
     lax:
       [
@@ -165,6 +167,7 @@ commands:
     neutral:
       - '\b(?:npx|bunx|cross-env|(?:npm|pnpm|yarn|bun)(?: run(?:-script)?| exec)?)\s'
       - '\s--(?:(?:test-)?reporters?(?:-destination)?|max-?workers|(?:test-?)?timeout|cache-location)[= ]\S+'
-      - '\s--(?:cache|coverage|ci|runInBand|pretty|enable-source-maps|no-warnings|check-leaks|max-warnings[= ]0)(?:\s|$)'
+      - '\B--(?:cache|ci|run|runInBand|pretty|enable-source-maps|no-warnings)(?:\s|$)|\srun(?:\s|$)'
+    strict: '\B--(?:coverage|check-coverage|experimental-test-coverage|check-leaks|forbid-only|strict|max-warnings[= ]0)(?:\s|$)'
     exits: '\bprocess\.exit\(0?\)|\bprocess\.exitCode\s*=\s*0'
     interpreters: "^(?:node|tsx|ts-node|zx|bun|--require|--import)$"

@@ -24,6 +24,8 @@ languages:
       - '\x27(?:\\.|[^\x27\\\n])*\x27'
     attributes: '^\s*@'
     conditions:
+      # Other classes may inherit the tests of one that is not collected.
+      - "^class "
       - '\b(?:if|elif|else|except|importorskip|param|marks)\b'
       - '\b(?:skip[iI]f|xfail)\(\s*(?:[^\sTr1)]|T[^r]|r[^eau])'
       - '\bskipUnless\(\s*(?:[^\sF0]|F[^a])'
@@ -148,8 +150,9 @@ commands:
     neutral:
       - '\b(?:(?:uv|poetry|pdm|pipenv|pipx) run|uvx|python[\d.]* -I?m)\s'
       # The two names of ruff's hook.
-      - '-check$'
+      - "-check$"
       - '\s--(?:locked|frozen|no-sync|no-default-groups|all-extras|all-groups|(?:no-)?dev)\b'
       - '\s--(?:group|extra|with|python|tb|durations|cov-report|junit-?xml|basetemp|output-format)[= ]\S+'
+    strict: '\B(?:--cov(?:=\S+)?|--strict(?:-\w+)?|--doctest-modules|-W ?error)(?:\s|$)'
     exits: '\b(?:sys\.|os\._)exit\(0?\)'
     interpreters: '^python[\d.]*$'

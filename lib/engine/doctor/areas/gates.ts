@@ -18,6 +18,7 @@ import { currentStore } from '@/lib/engine/metrics/store';
 import { mergeGates, sourceOf, sourceOfCommand } from '@/lib/engine/packs/gates';
 import { readPacks } from '@/lib/engine/packs/load';
 import { refuseCollisions } from '@/lib/engine/packs/overlap';
+import { readPatterns } from '@/lib/engine/packs/patterns';
 import { keepsUsualInputs, namedInputs } from '@/lib/engine/packs/schemas/gates';
 import { missingScript, programsOf } from '@/lib/engine/packs/scripts';
 import { applies, requiredBy } from '@/lib/engine/policy/required';
@@ -34,10 +35,13 @@ import { listOf, plural, unique } from '@/lib/system/words';
 export const gatesArea: Area = {
   id: 'gates',
   title: 'Gates',
-  files: ['gates.yaml'],
+  files: ['gates.yaml', 'patterns.yaml'],
   checkPacks(context) {
     const { knowledge, report } = context;
     const reported = checkParts(context, 'gates');
+    const unmerged: Problem[] = [];
+    if (checkParts(context, 'patterns').length === 0) collectProblem(unmerged, () => knowledge.part(readPatterns));
+    report('problem', ...unmerged);
     report(
       'problem',
       ...knowledge.part(unreadDemands).filter(({ source }) => path.basename(source?.file ?? '') === 'gates.yaml'),

@@ -61,6 +61,7 @@ const settingsSchema = forFiles.extend({
     .record(z.string(), z.enum(FORMATS))
     .optional()
     .describe('The format of the files that match each glob, where their extension does not name it.'),
+  on_request: files.describe('Globs of those that a tool reads only when it is told to. A new one takes nothing away.'),
   named_by: names.describe('In XML, the children or attributes whose text joins the key of their element.'),
   only: expression.describe('Matches the settings that count, each written as "key.below=value". The default is all.'),
   harmless: expression.describe('Settings that may come and go.'),
@@ -92,6 +93,7 @@ const commandsSchema = entry.extend({
   checks: expression.describe('Matches a command of a CI file that checks something.'),
   idle: expression.describe('Matches a command that may come and go.'),
   neutral: expression.describe('Matches the parts of a command that do not change what it checks.'),
+  strict: expression.describe('Matches the parts of a command that may come, and may not go.'),
   lax: expression.describe('Matches a command that may keep others from running or from failing.'),
   exits: expression.describe('Matches a line that ends a program with success, in a file of tests that a gate names.'),
   interpreters: expression.describe('Matches a word after which the next file is run, or read as configuration.'),
@@ -120,6 +122,6 @@ export const SECTIONS = {
     expressions: ['only', 'harmless', 'minimums', 'excludes', 'lax', 'selects', 'strict', 'commands', 'when'],
   },
   runners: { required: ['programs', 'files', 'format'], expressions: ['recursive'] },
-  commands: { required: [], expressions: ['checks', 'idle', 'neutral', 'lax', 'exits', 'interpreters'] },
+  commands: { required: [], expressions: ['checks', 'idle', 'neutral', 'strict', 'lax', 'exits', 'interpreters'] },
 } as const;
 export type Section = keyof typeof SECTIONS;
