@@ -60,7 +60,9 @@ export function lossOf(
 ): SettingEdit[] {
   // A command that no longer names any file takes them all.
   const wider = check.essence.split(' ').filter((word) => !/^[\w./][\w./-]*\.[a-z]+$/.test(word));
-  const successors = [check.essence, wider.join(' ')].flatMap((essence) => byEssence.get(essence) ?? []).filter(({ value }) => isAsStrict(patterns, check.value, value));
+  const successors = [check.essence, wider.join(' ')]
+    .flatMap((essence) => byEssence.get(essence) ?? [])
+    .filter(({ value }) => isAsStrict(patterns, check.value, value));
   let least: SettingEdit[] | undefined;
   for (const next of successors) {
     const { weakening } = compareSettings(rules, check.around, next.around, () => true);

@@ -63,7 +63,9 @@ function stillRunning(
     const steps = () => (byFile.get(file) ?? []).flatMap((script) => script.steps);
     const known = essences.get(file) ?? groupBy(steps(), (step) => essenceOf(patterns, step.command));
     essences.set(file, known);
-    return known.get(essenceOf(patterns, command))?.some((step) => isAsStrict(patterns, command, step.command)) ?? false;
+    return (
+      known.get(essenceOf(patterns, command))?.some((step) => isAsStrict(patterns, command, step.command)) ?? false
+    );
   };
   const isKept = ({ command, calls }: Step, file: string, seen: Set<Script>): boolean =>
     has(file, command) ||

@@ -82,15 +82,15 @@ export function linesShowing(file: EditedFile, edits: readonly SettingEdit[]): D
   const plain = (text: string): string => shortened(text).replace(/[\\'"\s]/g, '');
   const texts = new Map((file.lines ?? []).map((line) => [line, plain(line.text)]));
   const found = new Set(
-    edits.flatMap((edit) => edit.value.split('\n').map((value) => ({ ...edit, value }))).slice(0, 200).flatMap(({ key, value, side }) => {
-      const [name, start] = [
-        plain(key.slice(key.lastIndexOf('.') + 1)),
-        plain(value).slice(0, 60),
-      ];
-      const having = (...parts: string[]): DiffLine[] =>
-        sides[side].filter((line) => parts.every((part) => part && texts.get(line)?.includes(part)));
-      return [having(name, start), having(start), having(name)].find((lines) => lines.length > 0) ?? [];
-    }),
+    edits
+      .flatMap((edit) => edit.value.split('\n').map((value) => ({ ...edit, value })))
+      .slice(0, 200)
+      .flatMap(({ key, value, side }) => {
+        const [name, start] = [plain(key.slice(key.lastIndexOf('.') + 1)), plain(value).slice(0, 60)];
+        const having = (...parts: string[]): DiffLine[] =>
+          sides[side].filter((line) => parts.every((part) => part && texts.get(line)?.includes(part)));
+        return [having(name, start), having(start), having(name)].find((lines) => lines.length > 0) ?? [];
+      }),
   );
   return (file.lines ?? []).filter((line) => found.size === 0 || found.has(line));
 }

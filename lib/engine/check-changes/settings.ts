@@ -102,7 +102,9 @@ export async function findSettingChanges(set: ChangeSet, patterns: Patterns): Pr
     if (isWithFolder || (file.from === null && fileMatcher(rules.on_request ?? [])(file.path)))
       return { kind, edits, weakening: [] };
     if (!rules.commands.source) return { kind, edits, weakening };
-    const lost = checksIn(patterns, rules, old).flatMap((check) => lossOf(patterns, rules, check, successors.get(rules)));
+    const lost = checksIn(patterns, rules, old).flatMap((check) =>
+      lossOf(patterns, rules, check, successors.get(rules)),
+    );
     return { kind, edits, weakening: lost };
   };
   return files.flatMap((file) =>

@@ -108,7 +108,9 @@ class PriceTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {0, -1})
+  @ValueSource(ints = {
+    0, -1
+  })
   void refusesNothing(int count) {
     assertThrows(Refused.class, () -> checkout(count));
   }
@@ -155,6 +157,7 @@ const ONE_FILE = {
     ['skip: false', edit(JS, "tax', ", "tax', { skip: false }, "), ''],
     ['skip as data', edit(JS, '100)', '100, { skip: 10, only: true })'), ''],
     ['a skip in a string', edit(JS, "'book'", "`\nit.skip('x', () => {});\n`"), ''],
+    ['a backtick in a template', edit(JS, "'book'", ['`$', "{'`'}`"].join('')), ''],
     ['a skip in a comment', edit(JS, '    const', '    // it.skip( would do\n    const'), ''],
   ],
   'tests/test_price.py': [
@@ -217,6 +220,7 @@ const ONE_FILE = {
     ['the file is deleted', [JAVA, null], 'test_deleted'],
     ['@Test is removed', edit(JAVA, '  @Test\n', ''), 'test_deleted'],
     ['@Disabled', edit(JAVA, '@Test', '@Test\n  @Disabled("later")'), 'test_skipped'],
+    ['@Disabled below a list', edit(JAVA, '  void refuses', '  @Disabled\n  void refuses'), 'test_skipped'],
     ['@Ignore on the class', edit(JAVA, 'class P', '@Ignore\nclass P'), 'test_skipped'],
     ['an assumption', edit(JAVA, '    assertEq', '    assumeTrue(false);\n    assertEq'), 'test_skipped'],
     ['@SuppressWarnings', edit(JAVA, '@Test', '@SuppressWarnings("all")\n  @Test'), '(suppression)'],

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { clonedShop, LAYER } from '@/e2e/support/cloned-shop';
 import { callIn } from '@/e2e/support/fixtures';
 import { blockerIds } from '@/e2e/support/shop';
-import { runDoctor } from '@/lib/operations/setup/doctor';
+import { doctor } from '@/lib/operations/doctor/check';
 
 const PATTERNS = `packs/${LAYER}/config/patterns.yaml`;
 const TEST = "test('adds the tax', () => {});\n";
@@ -15,11 +15,14 @@ test.each([
   const box = clonedShop({ files: { 'api/tax.test.js': TEST } });
   box.branch('api', { files: { 'tax.test.js': TEST.replace('test', 'test.skip') } });
   box.write({ [PATTERNS]: text });
-  expect(blockerIds(await box.verify()).sort()).toEqual(['check_change:api', ...weakened.map((id) => `weakened:${id}`)]);
+  expect(blockerIds(await box.verify()).sort()).toEqual([
+    'check_change:api',
+    ...weakened.map((id) => `weakened:${id}`),
+  ]);
 });
 
 test('the doctor names an entry that overrides nothing', async () => {
   const box = clonedShop();
   box.write({ [PATTERNS]: 'markers: [{ id: javascript-skip, overrides: true }]' });
-  expect(JSON.stringify(await callIn(box, runDoctor, {}))).toContain('Did you mean \\"javascript-skips\\"?');
+  expect(JSON.stringify(await callIn(box, doctor, {}))).toContain('Did you mean \\"javascript-skips\\"?');
 });

@@ -18,14 +18,14 @@ languages:
     files: ["*.{java,kt,kts,groovy}"]
     comments: ["//.*", '/\*[\s\S]*?\*/']
     strings: ['"""[\s\S]*?"""', '"(?:\\.|[^"\\\n])*"', '\x27(?:\\.|[^\x27\\\n])*\x27']
-    attributes: '^\s*(?:@[\w.]+\s*)+(?:\(.*[^{\s]|\(\{?)?\s*$'
+    attributes: ['^\s*(?:@[\w.]+\s*(?:\([^()]*\)\s*)?)+(?:\([^)]*)?$', '^\s*@[\w.]+\(.*\)\s*$']
     conditions: ['\bif\b|@(?:Disabled|Enabled)[A-Z]', '\bassum\w+\(\s*(?:[^\sft]|f[^a]|t[^r])']
 
 tests:
   - id: jvm
     files: ["**/src/test/**/{Test*,*Test,*Tests,*TestCase,*IT,IT*,*ITCase}.{java,kt,groovy}"]
     also_in: ["**/src/*{test,Test}*/**/*.{java,kt,groovy}", "**/src/test/**/*.{java,kt,groovy}"]
-    test: '@(?:[\w.]+\.)?(?:Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate)\b|^[ \t]*public void test\w*\(\)'
+    test: '@(?:[\w.]+\.)?(?:\w*Test|TestFactory|TestTemplate)\b|^[ \t]*public void test\w*\(\)'
     suite: '^[ \t]*(?:(?:public|private|protected|static|final|abstract|internal|inner|open) )*class \w+'
     name: '\b(?:void|fun|class|def) +(?:`([^`]+)`|(\w+))|> (\w+)\('
 

@@ -23,7 +23,7 @@ languages:
     strings:
       - '"(?:\\.|[^"\\\n])*"'
       - '\x27(?:\\.|[^\x27\\\n])*\x27'
-      - '`[^`\\]*(?:\\[\s\S][^`\\]*)*`'
+      - '`(?:[^`\\$]+|\\[\s\S]|\$\{[^{}\n]*\}|\$)*`?'
       # A regular expression, which is told from a division by what stands before it.
       - '[(,=:\[!&|?] ?/(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/*\\\n\[])(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n\[])*/'
     conditions:
@@ -36,7 +36,7 @@ tests:
       ["*{.test,.spec,_test,-test,.cy,.test-d,.tst}.{js,jsx,cjs,mjs,ts,tsx,cts,mts}", "{test,test-*}.{js,cjs,mjs,ts}"]
     also_in: ["**/{test,tests,__tests__,spec,e2e}/**/*.{js,jsx,cjs,mjs,ts,tsx,cts,mts}"]
     test: '(?:^|[ \t;{])(?:[st]?t\.|tap\.|Deno\.|QUnit\.)?[xf]?(?:it|test|specify)(?:\.(?:only|skip|todo|each|for|concurrent|sequential|serial|failing|fails|fixme|skipIf|runIf))*[(`<]'
-    suite: '(?:^|[ \t;{])(?:test\.)?[xf]?(?:describe|suite|context)(?:\.\w+)*[(`]'
+    suite: '(?:^|[ \t;{])(?:test\.)?[xf]?(?:describe|suite|context)(?:\.(?:only|skip|todo|each|for|concurrent|sequential|serial|parallel|shuffle|fixme|skipIf|runIf))*[(`<]'
     name:
       - '^[\w.]+\(\s*(?:\x27((?:\\.|[^\x27\\\n])*)\x27|"((?:\\.|[^"\\\n])*)"|`([^`]*)`|([\w.]+))\s*[,+]'
       - '[)`]\(\s*(?:\x27((?:\\.|[^\x27\\\n])*)\x27|"((?:\\.|[^"\\\n])*)"|`([^`]*)`)'
