@@ -27,15 +27,16 @@ export function RunTests({ run, gate, cell: { check, repo, report }, query }: Ch
   if (!report?.tests) return null;
   const match = oneValue(query.match)?.trim();
   const filter = FILTERS.find((each) => each === oneValue(query.tests)) ?? (match ? 'all' : undefined);
+  // A tab counts all of its tests, so only the pages of a search keep it.
   const hrefOf = (tests?: Filter, page?: number): string =>
-    hrefs.run(run, { check, tests, match: tests && match, page }, 'tests');
+    hrefs.run(run, { check, tests, match: page && match, page }, 'tests');
   const { passed, failed, skipped } = report.tests;
-  const counts = { all: passed + failed + skipped, failed, skipped, passed, flaky: undefined };
+  const counts = { all: passed + failed + skipped, failed, skipped, passed, flaky: report.flaky.length };
   const tabs = FILTERS.filter((each) => counts[each] !== 0 || each === filter).map((each) => ({
     label: each === 'all' ? 'All' : TEST_STATUSES[each].word,
     href: hrefOf(each),
     current: each === filter,
-    count: counts[each],
+    count: each === 'flaky' ? undefined : counts[each],
   }));
   return (
     <Section id="tests" title={`Tests of ${repo === null ? gate : `${gate} in ${repo}`}`}>

@@ -9,7 +9,6 @@ import { StatusMark } from '@/components/ui/status';
 import { Time } from '@/components/ui/time';
 import { listFlakyTests } from '@/lib/operations/runs/flaky';
 import { load } from '@/lib/server/page';
-import { plural } from '@/lib/system/words';
 import { hrefs } from '@/lib/text/hrefs';
 
 interface FlakyListProps {
@@ -39,7 +38,7 @@ export async function FlakyList({ filter, page }: FlakyListProps): Promise<React
               className="grid grid-cols-[1fr_auto] gap-x-4 gap-y-1 px-3.5 py-2.5 md:grid-cols-[6.5rem_1fr_auto]"
             >
               <div>
-                <StatusMark status="caveat">{plural(times, 'time')}</StatusMark>
+                <StatusMark status="caveat">{times === 1 ? 'Once' : `${times} times`}</StatusMark>
               </div>
               <div className="wrap-anywhere min-w-0 max-md:order-last max-md:col-span-2">
                 <bdi className="font-semibold">{name}</bdi>
@@ -56,9 +55,9 @@ export async function FlakyList({ filter, page }: FlakyListProps): Promise<React
               <div className="flex flex-wrap items-baseline justify-end gap-x-3 text-muted md:flex-col md:items-end">
                 <Time at={at} />
                 <span className="flex gap-3 text-xs">
-                  {failed_run !== passed_run && <TextLink href={hrefOf(failed_run)}>Failed</TextLink>}
+                  {failed_run !== passed_run && <TextLink href={hrefOf(failed_run)}>Failing run</TextLink>}
                   <TextLink href={hrefOf(passed_run)}>
-                    {failed_run === passed_run ? 'Passed on a retry' : 'Passed'}
+                    {failed_run === passed_run ? 'Passed on a retry' : 'Passing run'}
                   </TextLink>
                 </span>
               </div>

@@ -20,7 +20,7 @@ export function TestCounts({ tests, base }: Pick<CheckTests, 'tests' | 'base'>):
   if (!tests) return null;
   const counted = (['failed', 'passed', 'skipped'] as const).filter((status) => tests[status] > 0);
   return (
-    <span className="inline-flex flex-wrap items-baseline gap-x-3 gap-y-0.5 tabular-nums">
+    <span className="inline-flex flex-wrap items-center gap-x-3 gap-y-0.5 tabular-nums">
       {counted.map((status) => (
         <StatusMark key={status} status={status}>
           {tests[status]} {status}
@@ -51,7 +51,14 @@ export function TestLine({ test, repo = null, placeHref }: TestLineProps): React
         <span className="sr-only">{word}:</span>
       </span>
       <p className="wrap-anywhere flex flex-wrap items-baseline justify-between gap-x-4">
-        <bdi className={test.status === 'failed' ? 'font-medium' : undefined}>{test.name}</bdi>
+        <span>
+          <bdi className={test.status === 'failed' ? 'font-medium' : undefined}>{test.name}</bdi>
+          {(test.status === 'flaky' || test.status === 'skipped') && (
+            <span aria-hidden className="ml-2 whitespace-nowrap text-faint text-xs">
+              {word}
+            </span>
+          )}
+        </span>
         {place && (
           <bdi className="font-mono text-muted text-xs">{href ? <TextLink href={href}>{place}</TextLink> : place}</bdi>
         )}

@@ -16,16 +16,21 @@ export const renewTestReport = (db: Db, id: string): boolean =>
 export const packedTestReport = (db: Db, id: string): Buffer | undefined =>
   db.select({ content: testReports.content }).from(testReports).where(eq(testReports.id, id)).get()?.content;
 
-// One report can take tens of megabytes.
-const recent = prepared(() => new QuickLRU<string, TestReport>({ maxSize: 4, maxAge: 60_000 }));
+/** Compressed. A list of bundles reads many small reports, and a large one can take tens of megabytes. */
+const SMALL_BYTES = 16 * 1024;
+const recent = prepared(() => ({
+  small: new QuickLRU<string, TestReport>({ maxSize: 100 }),
+  large: new QuickLRU<string, TestReport>({ maxSize: 2 }),
+}));
 
 /** Callers share the value, so nobody may change it. */
 export function findTestReport(db: Db, id: string): TestReport | undefined {
-  const known = recent(db).get(id);
+  const { small, large } = recent(db);
+  const known = small.get(id) ?? large.get(id);
   const content = known ? undefined : packedTestReport(db, id);
   if (!content) return known;
   const report = unpack<TestReport>(content);
-  recent(db).set(id, report);
+  (content.length > SMALL_BYTES ? large : small).set(id, report);
   return report;
 }
 
@@ -46,7 +51,7 @@ export function removeTestReport(db: Db, id: string, before: string): void {
   db.delete(testReports)
     .where(and(eq(testReports.id, id), lt(testReports.at, before)))
     .run();
-  recent(db).delete(id);
+  for (const kept of Object.values(recent(db))) kept.delete(id);
 }
 
 type TestFailure = typeof testFailures.$inferSelect;

@@ -24,13 +24,12 @@ withAndWithoutScripts(() => {
     await signIn(page, await serve(), '/runs');
     await page.getByRole('link', { name: 'Flaky tests' }).click();
     const flaky = page.getByRole('listitem').filter({ hasText: 'waits for <i>stock</i>' });
-    await flaky.getByRole('link', { name: 'Failed' }).click();
+    await flaky.getByRole('link', { name: 'Failing run' }).click();
     const tests = section(page, 'Tests of unit in web');
     await expect(tests.getByRole('listitem')).toHaveText([/Failed.*tests.txt:61expected 119, got <b>100<\/b>/]);
 
     await page.goBack();
-    await flaky.getByRole('link', { name: 'Passed' }).click();
-    await tests.getByRole('link', { name: 'Summary' }).click();
+    await flaky.getByRole('link', { name: 'Passing run' }).click();
     await expect(tests).toContainText('61 passed1 skippedOn the base: 60 passed');
     await tests.getByRole('link', { name: /^Passed/ }).click();
     await tests.getByRole('link', { name: 'Next' }).click();

@@ -60,6 +60,9 @@ test.each([
   ],
   ['a package that is named alone now', ['shop.example/tax › TestA', 'shop.example/tax › TestB'], ['shop.example/tax']],
   ['a file that failed to load on the base', ['!a.js: a.js'], ['a.js: adds']],
+  ['a mended hook', ['a.js: adds', '!a.js: cart › "after all" hook in "cart"'], ['a.js: adds']],
+  ['a mended suite', ['a.js: a › b › adds', '!a.js: a › b'], ['a.js: a › b › adds']],
+  ['a mended clean-up', ['a.py: test_tax', '!a.py: test_tax'], ['a.py: test_tax']],
   ['a test that has got subtests', ['p/tax › TestA'], ['p/tax › TestA › low', 'p/tax › TestA › high']],
   [
     'a test that has become one with parameters',
@@ -70,6 +73,7 @@ test.each([
 
 test.each([
   ['one of two with the same name', ['a.js: adds', 'a.js: adds'], ['a.js: adds'], 'adds'],
+  ['a failing one', ['a.js: adds', '!a.js: after a refund'], ['a.js: adds'], 'after a refund'],
   ['a case of a table', ['a.py: test_tax[1]', 'a.py: test_tax[2]'], ['a.py: test_tax[1]'], 'test_tax[2]'],
   ['one beside a renamed one', ['a.js: adds the tax', 'a.js: refunds'], ['a.js: adds the new tax'], 'refunds'],
   ['one beside a new one elsewhere', ['a.js: adds', 'b.js: x'], ['b.js: x', 'c.js: greets'], 'adds'],

@@ -1,10 +1,17 @@
+import QuickLRU from 'quick-lru';
 import type { CheckChange } from '@/lib/engine/check-changes/schema';
-import { compareReports, isWholeFile, shapeOf, titleMatcher, withoutMoved } from '@/lib/engine/test-reports/compare';
+import {
+  compareReports,
+  isWholeFile,
+  type ReportChange,
+  shapeOf,
+  titleMatcher,
+  withoutMoved,
+} from '@/lib/engine/test-reports/compare';
 import type { ReportReader } from '@/lib/engine/test-reports/flaky';
 import type { TestCase, TestCounts } from '@/lib/engine/test-reports/schema';
 import { checkName, type Finding, likeness } from '@/lib/engine/verdict/findings';
 import type { Attempt } from '@/lib/engine/verdict/shared-results';
-import { cached } from '@/lib/system/cache';
 import { digest } from '@/lib/system/names';
 import { groupsOf, listOf, oneLine, plural } from '@/lib/system/words';
 import type { BundleFacts } from './facts';
@@ -96,18 +103,22 @@ function byName(
   });
 }
 
-/** Null where a report is not at hand. A list of bundles asks again and again, so the answer is kept. */
-function changeOf(
-  { now, base }: Pick<Pair, 'now' | 'base'>,
-  read?: ReportReader,
-): ReturnType<typeof compareReports> | null {
+/** A list of bundles asks again and again. Where names are random, a change is as large as both of its reports. */
+const SMALL_CHANGE = 200;
+const smallChanges = new QuickLRU<string, ReportChange>({ maxSize: 1000 });
+const largeChanges = new QuickLRU<string, ReportChange>({ maxSize: 2 });
+
+/** Null where a report is not at hand. */
+function changeOf({ now, base }: Pick<Pair, 'now' | 'base'>, read?: ReportReader): ReportChange | null {
   const [before = '', after = ''] = [base, now].map(({ result }) => result.report?.id);
-  const kept = cached(`tests ${before} ${after}`, [], (): { change?: ReturnType<typeof compareReports> } => ({}));
-  if (!kept.change) {
-    const [then, current] = [read?.(before), read?.(after)];
-    if (then && current) kept.change = compareReports(then.tests, current.tests);
-  }
-  return kept.change ?? null;
+  const key = `${before} ${after}`;
+  const known = smallChanges.get(key) ?? largeChanges.get(key);
+  if (known) return known;
+  const [then, current] = [read?.(before), read?.(after)];
+  if (!then || !current) return null;
+  const change = compareReports(then.tests, current.tests);
+  (Object.values(change).flat().length > SMALL_CHANGE ? largeChanges : smallChanges).set(key, change);
+  return change;
 }
 
 const currentOf = ({ outcome }: Finding): Attempt | null =>

@@ -26,13 +26,25 @@ function withoutPairs(
   return [gone.filter((test) => !waiting.get(keyOf(test))?.pop()), [...waiting.values()].flat()];
 }
 
-interface ReportChange {
+export interface ReportChange {
   /** Only on the base, and only now. */
   gone: TestCase[];
   come: TestCase[];
   /** They ran on the base, and are skipped now. */
   skipped: TestCase[];
 }
+
+const HOOK = /^\W*(?:(?:before|after).?(?:all|each)\b|(?:set.?up|tear.?down)\w*$|unhandled error)/i;
+
+/** A runner also lists the failure of a suite, a hook or a test's clean-up. That entry goes when the failure is mended. */
+function isNoTest(failure: TestCase, after: readonly TestCase[]): boolean {
+  const isOfIt = ({ name, file }: TestCase): boolean =>
+    (name === failure.name && file === failure.file) || name.startsWith(`${failure.name} › `);
+  return HOOK.test(titleOf(failure)) || after.some(isOfIt);
+}
+
+/** Each of these takes a search of the whole report. */
+const MOST_FAILURES = 100;
 
 /** Two reports of one check, by the very names of their tests. */
 export function compareReports(before: readonly TestCase[], after: readonly TestCase[]): ReportChange {
@@ -48,11 +60,16 @@ export function compareReports(before: readonly TestCase[], after: readonly Test
   const alone = new Set(come.filter((test) => test.file === null && !isSkipped(test)).map(({ name }) => name));
   const holds = (names: Set<string | null | undefined>, test: TestCase): boolean =>
     names.has(test.name) || (isWholeFile(test) && test.file !== null && names.has(test.file));
+  const failures = gone.filter(({ status }) => status === 'failed').slice(0, MOST_FAILURES);
+  const mended = new Set(failures.filter((failure) => isNoTest(failure, after)));
   return {
     // One that was skipped there has not been lost.
     gone: gone.filter(
       (test) =>
-        !isSkipped(test) && !holds(filled, test) && !(partsOf(test).length > 1 && alone.has(partsOf(test)[0] ?? '')),
+        !isSkipped(test) &&
+        !mended.has(test) &&
+        !holds(filled, test) &&
+        !(partsOf(test).length > 1 && alone.has(partsOf(test)[0] ?? '')),
     ),
     come: come.filter((test) => !isSkipped(test) && !holds(emptied, test)),
     skipped: differing[1].filter((test) => isSkipped(test) && !isNew.has(test)),
