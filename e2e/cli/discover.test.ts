@@ -10,6 +10,7 @@ test('setup and discover describe related repositories, and the doctor sees a de
     'apps/package.json': '{ "workspaces": ["*"], "scripts": { "lint": "node --check api/index.js" } }',
     'apps/api/package.json': manifest('@shop/api', { '@shop/schema': '^1.0.0' }),
     'apps/web/package.json': manifest('@shop/web'),
+    ...Object.fromEntries(['schema', 'apps/api', 'apps/web'].map((dir) => [`${dir}/test.js`, ''])),
   });
   box.initRepos('schema', 'apps');
   for (const repo of ['schema', 'apps']) box.git(repo, 'remote', 'add', 'origin', `git@example.com:shop/${repo}.git`);

@@ -16,7 +16,8 @@ const app = (needs, call = 'orders::cents()') => crate('app', '0.1.0', needs, ex
 
 /** A folder stands in for crates.io. The lockfiles of `locked` are committed. */
 function cargoChain(repos, { published = [], locked = [], command = 'cargo test' } = {}) {
-  const chain = new Chain(repos, command);
+  // Most of the crates have no tests.
+  const chain = new Chain(repos, command, { reports: [] });
   const { box } = chain;
   box.write({
     '../home/.cargo/config.toml': `[source.crates-io]\nreplace-with = "folder"\n[source.folder]\ndirectory = "${box.dir}/registry"\n`,

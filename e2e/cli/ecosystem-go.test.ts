@@ -29,9 +29,9 @@ const user = (name, upstream, ...lines) => ({
 const round = { ...goMod('round'), 'round.go': 'package round\n' };
 const USES_ROUND = { 'round.go': 'package money\n\nimport _ "x.test/round"\n' };
 
-/** A folder stands in for the module proxy. Each of `tidy` gets its go.sum. */
+/** A folder stands in for the module proxy. Each of `tidy` gets its go.sum. The modules have no tests. */
 function goChain(repos, { tidy = [], command = 'go test ./...' } = {}) {
-  const chain = new Chain(repos, command);
+  const chain = new Chain(repos, command, { reports: [] });
   const { box } = chain;
   box.vars.GOPROXY = `file://${box.dir}/proxy`;
   box.git('..', 'init', '-q', 'published');

@@ -86,6 +86,15 @@ describe.skipIf(!programPath('mvn') || !hasPlugins)('Maven', { timeout: 400_000 
     expect(await box.verdict()).toMatchObject({ state: 'pending', ids: ['release:web'] });
   });
 
+  test("Surefire's failures are named, with their lines", { tags: 'soak' }, async () => {
+    const box = await mavenShop({ lib: { ...jar('lib', '1.0', JUNIT), ...lib('total'), ...check('true') } }, []);
+    box.work('lib', check('new Lib().total() == 4'));
+    const { reason, report } = (await box.run()).lib;
+    expect(reason).toBe('1 of 1 test failed');
+    const place = { repo: 'lib', file: 'src/test/java/shop/ShopTest.java', line: 2 };
+    expect(report.failures).toMatchObject([{ name: 'shop.ShopTest › holds', ...place }]);
+  });
+
   test("a module's gate has its siblings, a linked parent, and an upstream that only a BOM pins", {
     tags: 'soak',
   }, async () => {
@@ -111,7 +120,8 @@ describe.skipIf(!programPath('mvn') || !hasPlugins)('Maven', { timeout: 400_000 
     box.work('lib', { ...jar('lib', '1.1'), ...lib('total', 4) });
     // As a wrapper starts it, past the mvn on PATH.
     box.setGate(`mvn -B -Dmaven.repo.local=other validate && ${programPath('mvn')} -B test`);
-    expect((await box.run(['--repos', 'web'])).web).toMatchObject({ status: 'passed' });
+    const passed = { status: 'passed', report: { tests: { passed: 1 } } };
+    expect((await box.run(['--repos', 'web'])).web).toMatchObject(passed);
   });
 
   test('what the person has installed themselves does not pass for a release', { tags: 'soak' }, async () => {

@@ -97,7 +97,9 @@ describe.skipIf(!PYTEST || !programPath('uv'))('Python', { timeout: 400_000 }, (
     const elsewhere = box.worktree('lib');
     box.work(elsewhere, { ...next, 'src/shop_lib/__init__.py': 'import shop_pad\ndef add(): return 3\n' });
     const before = box.bytes(elsewhere);
-    expect((await box.run()).web.tail).toContain("has no attribute 'total'");
+    const { tail, report } = (await box.run()).web;
+    expect(tail).toContain("has no attribute 'total'");
+    expect(report.failures).toMatchObject([{ name: 'test_it', repo: 'web', file: 'test_web.py', line: 2 }]);
     expect(await box.verdict()).toMatchObject({ state: 'not_ready', ids: ['failed:test@web'] });
     expect(box.bytes(elsewhere)).toEqual(before);
 
@@ -178,7 +180,9 @@ describe.skipIf(!PYTEST || !programPath('uv'))('Python', { timeout: 400_000 }, (
       'uv venv .tox/py && pip --python .tox/py install --no-compile . pytest && .tox/py/bin/pytest',
       'uv venv .nox/py && uv pip install -p .nox/py . pytest && .nox/py/bin/pytest',
     ];
-    expect(await checkWith(ways.map((way) => `(${way})`).join(' && '))).toMatchObject({ status: 'passed' });
+    // Each of the seven runs of pytest reports its test.
+    const passed = { status: 'passed', report: { tests: { passed: 7 } } };
+    expect(await checkWith(ways.map((way) => `(${way})`).join(' && '))).toMatchObject(passed);
 
     const outside = await checkWith(PYTEST);
     expect(outside.status).not.toBe('passed');

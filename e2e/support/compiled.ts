@@ -10,7 +10,7 @@ import { ecosystemsOf } from '@/lib/engine/packs/ecosystems';
 import { Sandbox } from './sandbox';
 
 /** They let each tool run in a temporary home, with no network. */
-const TOOL_VARS = {
+export const TOOL_VARS = {
   RUSTUP_HOME: process.env.RUSTUP_HOME ?? path.join(homedir(), '.rustup'),
   RUSTUP_AUTO_INSTALL: '0',
   GOPROXY: 'off',
@@ -44,10 +44,10 @@ export const under = (dir, files) =>
 
 /** Repositories by name, each with its files, that depend on one another in this order. Each has the gate `test`. */
 export class Chain {
-  constructor(repos, command) {
+  constructor(repos, command, more = {}) {
     this.names = Object.keys(repos);
     const entries = this.names.map((name, at) => [name, { path: name, impacts: this.names.slice(at + 1) }]);
-    const gates = [{ id: 'test', from_level: 'build', per_repo: command, outputs: [] }];
+    const gates = [{ id: 'test', from_level: 'build', per_repo: command, outputs: [], ...more }];
     this.box = toolSandbox({
       ...Object.assign({}, ...this.names.map((name) => under(name, { '.gitignore': 'target/\n', ...repos[name] }))),
       '.deck/workspace.yaml': JSON.stringify({ repos: Object.fromEntries(entries) }),

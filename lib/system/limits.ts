@@ -48,6 +48,8 @@ export const LIMITS = {
   checkReportBytes: 128 * MIB,
   reportFiles: 5000,
   reportNesting: 100,
+  /** The lines of one report, or its tags. */
+  reportParts: 2_000_000,
   reportTests: 100_000,
   reportCoverageLines: 1_000_000,
   testNameLength: 500,

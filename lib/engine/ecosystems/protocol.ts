@@ -32,6 +32,8 @@ const suggestedGateSchema = z.object({
   inputs: names.optional(),
   /** An empty list says that it writes nothing that another gate needs. */
   outputs: names.optional(),
+  /** It is suggested only where a file of the package, with a name like `files`, has a line that matches. */
+  only_if: z.object({ files: z.string(), pattern: z.string() }).optional(),
 });
 export type SuggestedGate = z.output<typeof suggestedGateSchema>;
 

@@ -23,6 +23,7 @@ import {
   realPath,
 } from '@/lib/system/files';
 import { gitSync, splitRecords } from '@/lib/system/git';
+import { globMatcher } from '@/lib/system/glob';
 import { LIMITS } from '@/lib/system/limits';
 import { collectProblem } from '@/lib/system/problems';
 import { escapeRegExp, listOf } from '@/lib/system/words';
@@ -87,7 +88,7 @@ const registeredDir = ({ checkout, prefix, dir }: UnitLocation): string =>
  * would then be about other code than its result says.
  */
 export function misplacedInput(
-  { repo, command }: Check,
+  { repo, command, reports }: Check & { reports?: string[] | undefined },
   locator: UnitLocator,
   inputs: readonly string[],
 ): Obstacle | null {
@@ -98,7 +99,10 @@ export function misplacedInput(
     .filter((location) => worktreeOf(location) || (own && worktreeOf(own)));
   if (moved.length === 0) return null;
   const cwd = own?.dir ?? locator.root;
+  // A report of an earlier run is full of that run's folders.
+  const isReport = globMatcher(reports ?? []);
   const scripts = wordsOf(command ?? '')
+    .filter((word) => !isReport(path.normalize(word)))
     .map((word) => path.resolve(cwd, word))
     .filter(isFile)
     .flatMap((file) => withMentioned(file));

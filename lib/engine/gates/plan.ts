@@ -22,6 +22,8 @@ export interface PlannedCheck extends Check, CheckInputs {
   declaration: string;
   values: Record<string, string>;
   scripts: ScriptDigests;
+  /** As its gate declares them. */
+  reports: string[] | undefined;
   /** Another task's result on the same inputs counts for it. */
   isShareable: boolean;
   /** How it would stand if its rung and its toggles let it run. */
@@ -107,7 +109,7 @@ export class Planner {
       key: owner ? `${gate.id}@${owner}` : gate.id,
       repo,
       command: rendered.command || null,
-      ...{ definition, declaration, values, scripts, ifWanted, isShareable: isShareable(gate, rendered) },
+      ...{ definition, declaration, values, scripts, reports, ifWanted, isShareable: isShareable(gate, rendered) },
       ...inputsOfCheck(this.knowledge, gate, repo),
       ...planStatus,
     };

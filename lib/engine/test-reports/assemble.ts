@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { LIMITS } from '@/lib/system/limits';
 import { maskCredentials, maskOutput } from '@/lib/system/mask';
-import { groupsOf, oneLine } from '@/lib/system/words';
+import { groupsOf, oneLine, unique } from '@/lib/system/words';
 import { linesOf, type Parsed, type ParsedTest } from './formats/parsed';
 import type { FileCoverage, TestCase, TestReport } from './schema';
 import type { SourceFile, SourceFiles } from './source-files';
@@ -30,23 +30,19 @@ const POSITIONS = [
 
 /** Makes one report of all that a check wrote, in the order in which it wrote them. */
 export function assemble(reports: readonly Located[], assembly: Assembly): TestReport {
-  const { sources, secrets } = assembly;
   const given = reports.flatMap(({ tests = [], near }, index) => tests.map((test) => ({ test, near, index })));
-  const names = maskNames(
-    given.map(({ test }) => sources.withoutFolders(nameOf(test))),
-    secrets,
-  );
+  const titles = safeTitles(unique(given.flatMap(({ test }) => test.titles)), assembly);
   const failures = given.filter(({ test }) => test.status === 'failed');
   const others = given.filter(({ test }) => test.status !== 'failed' && test.message);
   const withMessage = new Set([...failures, ...others].slice(0, LIMITS.testMessages));
-  const tests = given.map((entry, at) => {
+  const tests = given.map((entry) => {
     const { test, near, index } = entry;
     const detail = detailOf(withMessage.has(entry) ? test : { ...test, message: undefined }, near, assembly);
-    return { name: names[at] ?? '', status: test.status, ...detail, attempt: `${index} ${test.attempt}` };
+    return { name: nameOf(test, titles), status: test.status, ...detail, attempt: `${index} ${test.attempt}` };
   });
   const merged = assembly.hasPassed ? withRetriesMerged(tests) : tests;
   const ordered = merged.map(({ attempt, ...test }) => test).sort(by((test) => `${test.repo}\0${test.file}`));
-  return { tests: ordered, coverage: coverageOf(reports, sources) };
+  return { tests: ordered, coverage: coverageOf(reports, assembly.sources) };
 }
 
 const by =
@@ -54,20 +50,23 @@ const by =
   (a: T, b: T): number =>
     keyOf(a) < keyOf(b) ? -1 : Number(keyOf(a) > keyOf(b));
 
-const nameOf = ({ titles }: ParsedTest): string =>
-  titles
-    .map((title) => oneLine(stripVTControlCharacters(title.slice(0, MASKED_BEYOND))))
-    .filter(Boolean)
-    .join(' › ') || '(no name)';
+function nameOf({ titles }: ParsedTest, safe: ReadonlyMap<string, string>): string {
+  const parts = titles.flatMap((title) => safe.get(title) || []);
+  const name = parts.reduce((start, part) => (start.length > LIMITS.testNameLength ? start : `${start} › ${part}`), '');
+  return cut(name.slice(' › '.length), LIMITS.testNameLength) || '(no name)';
+}
 
 const cut = (text: string, length: number): string =>
   text.length > length ? `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…` : text;
 
-/** In one pass, since each pass sets up every rule. A key that spans names would join them, so those go one by one. */
-function maskNames(names: readonly string[], secrets: readonly string[]): string[] {
-  const together = maskCredentials(names.join('\n'), secrets).split('\n');
-  const masked = together.length === names.length ? together : names.map((name) => maskCredentials(name, secrets));
-  return masked.map((name) => cut(name, LIMITS.testNameLength));
+/** Masked in one pass, since each pass sets up every rule. A key that spans titles would join them, so then each has its own. */
+function safeTitles(titles: readonly string[], { sources, secrets }: Assembly): Map<string, string> {
+  const plain = titles.map((title) =>
+    sources.withoutFolders(oneLine(stripVTControlCharacters(title.slice(0, MASKED_BEYOND)))),
+  );
+  const together = maskCredentials(plain.join('\n'), secrets).split('\n');
+  const masked = together.length === plain.length ? together : plain.map((title) => maskCredentials(title, secrets));
+  return new Map(titles.map((title, at) => [title, cut(masked[at] ?? '', LIMITS.testNameLength)]));
 }
 
 /** Its file is the one that the report gives, else the first of a unit in its stack. Its line is where it failed there. */

@@ -64,3 +64,16 @@ test('an input that matches no file is named, and so is a repository in which no
     'No input of the gate unit matches a file in b, so no edit there makes it run again.',
   ]);
 });
+
+test('a report that git tracks is named, and so is one that names a format', async () => {
+  const box = shop({
+    repos: { a: { path: 'a' }, b: { path: 'b' } },
+    gates: [gate('lint'), gate('unit', { from_level: 'build', reports: ['junit.xml', 'tap', '$output'] })],
+    files: { 'a/junit.xml': '' },
+  });
+  box.write({ 'b/junit.xml': '' });
+  expect(await said(box, 'gates', 'warning')).toEqual([
+    'The report "junit.xml" of the gate unit is tracked by git in a, so a run that writes it is stale.',
+    'The report "tap" of the gate unit is taken for the name of a file.',
+  ]);
+});

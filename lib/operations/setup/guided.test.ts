@@ -217,6 +217,7 @@ test('a monorepo among checkouts is offered as its packages, with every edge and
   const box = sideBySide({
     ...PACKAGES,
     'mono/package.json': JSON.stringify({ workspaces: ['p*'], scripts: { test: 'node --test' } }),
+    'mono/test.js': '',
     ...Object.fromEntries(packages),
   });
   box.initRepos('mono');

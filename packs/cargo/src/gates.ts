@@ -12,6 +12,9 @@ interface Place {
   selection: string;
 }
 
+/** An attribute such as `#[test]`, `#[tokio::test]` or `#[cfg(test)]`, or an example in the documentation. */
+const HOLDS_TEST = '#\\[[a-z_:(]*test|//[/!] *```|doc *= *include_str';
+
 export function gatesOf({ dir, root, manifests, selection }: Place, files: ReadonlySet<string>): SuggestedGate[] {
   // Its targets run until they are stopped, and only under cargo-fuzz.
   if (tableAt(manifests[0], 'package', 'metadata')['cargo-fuzz']) return [];
@@ -33,6 +36,6 @@ export function gatesOf({ dir, root, manifests, selection }: Place, files: Reado
     hasLints || uses('clippy')
       ? gate('lint', 'Clippy', 'static', `cargo clippy${flags}`)
       : gate('types', 'Rust types', 'static', `cargo check${flags}`),
-    gate('test', 'Rust tests', 'build', `cargo test${flags}`),
+    { ...gate('test', 'Rust tests', 'build', `cargo test${flags}`), only_if: { files: '*.rs', pattern: HOLDS_TEST } },
   ];
 }

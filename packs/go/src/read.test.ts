@@ -59,7 +59,12 @@ replace x.test/money/v3 v3.0.0 => ../elsewhere
   });
 
   test('the gates of a module that no go.work of its checkout lists use none', async () => {
-    const { commandsAt } = await readingOf('go', module('.', 'x.test/app'));
+    const { commandsAt } = await readingOf('go', {
+      ...module('.', 'x.test/app'),
+      'app_test.go': '',
+      ...module('untested', 'x.test/untested'),
+    });
+    expect(commandsAt('untested')).toEqual(['GOWORK=off go vet ./...']);
     expect(commandsAt('.')).toEqual(['GOWORK=off go vet ./...', 'GOWORK=off go test -count=1 ./...']);
   });
 

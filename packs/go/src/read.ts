@@ -21,7 +21,7 @@ const folderAt = (from: string, dir: string): string => path.relative('.', path.
 
 export function read({ files }: { files: string[] }): ReadAnswer {
   const problems: NonNullable<ReadAnswer['problems']> = [];
-  const withCode = modulesWithCode(files);
+  const [withCode, withTests] = [modulesWith('.go', files), modulesWith('_test.go', files)];
   const readAll = (name: string, isWanted: (file: string) => boolean): [string, GoFile][] =>
     files.flatMap((file) => {
       if (path.basename(file) !== name || !isWanted(file)) return [];
@@ -42,9 +42,9 @@ export function read({ files }: { files: string[] }): ReadAnswer {
     .sort((a, b) => b.dir.length - a.dir.length);
   const isListed = (file: string): boolean => workspaces.some(({ members }) => members.includes(path.dirname(file)));
   const modules = new Map(readAll('go.mod', (file) => isOwn(file) || isListed(file)));
-  const checkout = { files: new Set(files), modules, workspaces, withCode };
+  const checkout = { files: new Set(files), modules, workspaces, withCode, withTests };
   const found = [...modules].map(([dir, file]) => moduleAt(dir, file, checkout));
-  const roots = workspaces.filter(({ dir }) => !modules.has(dir)).map((each) => workspaceRoot(each, withCode));
+  const roots = workspaces.filter(({ dir }) => !modules.has(dir)).map((each) => workspaceRoot(each, checkout));
   return { packages: [...roots, ...found, ...found.flatMap((each) => earlierMajors(each, found))], problems };
 }
 
@@ -54,6 +54,7 @@ interface Checkout {
   /** The deepest first. */
   workspaces: readonly Workspace[];
   withCode: ReadonlySet<string>;
+  withTests: ReadonlySet<string>;
 }
 
 function moduleAt(dir: string, file: GoFile, checkout: Checkout): FoundPackage {
@@ -70,7 +71,7 @@ function moduleAt(dir: string, file: GoFile, checkout: Checkout): FoundPackage {
   return {
     ...{ name, unit: path.basename(stem), dir, manifest, root: workspace?.dir ?? dir, series: [major] },
     needs: [...needs, ...(workspace ? unstatedNeeds(dir, workspace, checkout) : [])],
-    gates: checkout.withCode.has(dir) ? gatesOf(go, './...') : [],
+    gates: checkout.withCode.has(dir) ? gatesOf(go, './...', checkout.withTests.has(dir)) : [],
   };
 }
 
@@ -119,30 +120,30 @@ function earlierMajors(module: FoundPackage, all: readonly FoundPackage[]): Foun
   });
 }
 
-function workspaceRoot({ dir, members }: Workspace, withCode: ReadonlySet<string>): FoundPackage {
-  const patterns = members
-    .filter((member) => withCode.has(member) && isWithin(dir, member))
-    .map((member) => quote(`./${path.relative(dir, member)}/...`));
-  const gates = patterns.length > 0 ? gatesOf('go', patterns.join(' ')) : [];
+function workspaceRoot({ dir, members }: Workspace, { withCode, withTests }: Checkout): FoundPackage {
+  const own = members.filter((member) => withCode.has(member) && isWithin(dir, member));
+  const hasTests = own.some((member) => withTests.has(member));
+  const patterns = own.map((member) => quote(`./${path.relative(dir, member)}/...`));
+  const gates = patterns.length > 0 ? gatesOf('go', patterns.join(' '), hasTests) : [];
   return { name: null, dir, manifest: path.join(dir, 'go.work'), root: dir, is_workspace: true, gates };
 }
 
-/** `go test ./...` fails in a module without a package, such as one that only pins tools. */
-function modulesWithCode(files: readonly string[]): Set<string> {
+/** `go vet ./...` fails in a module without a package, and `go test ./...` is no pass in one without a test. */
+function modulesWith(ending: string, files: readonly string[]): Set<string> {
   const dirs = files.filter((file) => path.basename(file) === 'go.mod').map((file) => path.dirname(file));
   dirs.sort((a, b) => b.length - a.length);
   const sources = files.filter(
-    (file) => file.endsWith('.go') && !/(?:^|\/)(?:vendor\/|testdata\/|tools\.go$)/.test(file),
+    (file) => file.endsWith(ending) && !/(?:^|\/)(?:vendor\/|testdata\/|tools\.go$)/.test(file),
   );
   return new Set(sources.flatMap((file) => dirs.find((dir) => isWithin(dir, file)) ?? []));
 }
 
-function gatesOf(go: string, packages: string): SuggestedGate[] {
+function gatesOf(go: string, packages: string, hasTests: boolean): SuggestedGate[] {
   // Markdown stays an input, since a package may embed it.
   const common = { inputs: ['!.changeset/'], outputs: [] };
   return [
     { id: 'go-lint', title: 'Go vet', from_level: 'static', command: `${go} vet ${packages}`, ...common },
     // Go's cache of results does not see all that a test reads.
     { id: 'go-test', title: 'Go tests', from_level: 'build', command: `${go} test -count=1 ${packages}`, ...common },
-  ];
+  ].filter(({ id }) => hasTests || id !== 'go-test');
 }

@@ -46,6 +46,8 @@ const CHECKS_PROSE = /\.md\b|readme|prettier|dprint|oxfmt|spell|markdown|remark|
 const TESTS_PROSE =
   /(?:^|\/)(?:__)?(?:tests?|spec|fixtures?|src)(?:__)?\/.*(?:readme|changelog|\bdocs?\b)|(?:readme|docs?)[.-](?:test|spec)\./i;
 
+const BARE_RUNNER = /^(?:node --test|jest|vitest(?: run)?|mocha)(?: --[\w-]+)*$/;
+
 interface GateSource {
   manager: ManagerId;
   manifest: Manifest;
@@ -58,12 +60,19 @@ export function suggestGates(source: GateSource): SuggestedGate[] {
   const { manager, manifest } = source;
   return KINDS.flatMap(({ id, title, level, scripts }) => {
     const script = scripts.find((name) => isCheck(name, manifest.scripts[name] ?? ''));
-    if (!script) return [];
+    if (!script || (id === 'test' && findsNoTest(textOf(script, manifest.scripts), source.files))) return [];
     // "bun test" is Bun's own runner, and not the script.
     const command = `${programOf(manager)} ${script === 'test' && manager !== 'bun' ? '' : 'run '}${script}`;
     const inputs = level === 'build' ? inputsOf(script, source) : undefined;
     return [{ id: `npm-${id}`, title, from_level: level, command, inputs, outputs: id === 'build' ? undefined : [] }];
   });
+}
+
+/** The script only starts a runner that looks for tests by their names, and no file has such a name. */
+function findsNoTest(text: string, files: readonly string[]): boolean {
+  const isTest = (file: string): boolean =>
+    /test|spec/i.test(file) || /(?:^|\/)(?:jest\.config|\.mocharc)\./.test(file);
+  return BARE_RUNNER.test(text.trim()) && !files.some(isTest);
 }
 
 function inputsOf(script: string, { manifests, files }: GateSource): string[] | undefined {

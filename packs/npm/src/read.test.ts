@@ -187,6 +187,8 @@ test('gates are the scripts that can serve as checks', async () => {
   const { at } = await reading({
     'pnpm-workspace.yaml': 'packages: [p/*]',
     'package.json': { scripts },
+    'sum.test.js': '',
+    'p/b/package.json': { scripts: { test: 'vitest run --passWithNoTests' } },
     'p/a/package.json': { scripts: { lint: 'eslint --fix .', test: 'echo "Error: no test specified" && exit 1' } },
   });
   expect(at('.').gates).toMatchObject([
@@ -195,7 +197,7 @@ test('gates are the scripts that can serve as checks', async () => {
     { id: 'npm-build', from_level: 'build', command: 'pnpm run build' },
     { id: 'npm-test', from_level: 'build', command: 'pnpm run test:ci', outputs: [] },
   ]);
-  expect(at('p/a').gates).toEqual([]);
+  expect([at('p/a').gates, at('p/b').gates]).toEqual([[], []]);
 });
 
 test.each([

@@ -31,6 +31,7 @@ import { realPath } from '@/lib/system/files';
 import { globMatcher } from '@/lib/system/glob';
 import { collectProblem, hasProblemAt, type Problem } from '@/lib/system/problems';
 import { listOf, plural, unique } from '@/lib/system/words';
+import { reportFaults } from './gate-reports';
 
 export const gatesArea: Area = {
   id: 'gates',
@@ -66,6 +67,7 @@ export const gatesArea: Area = {
     const { plans, planner } = knowledge.part(planAll);
     if (packsOf(context).missing.length === 0) checkCoverage(context, plans, planner);
     if (!knowledge.workspace.hosted) report('warning', ...(await unmatchedInputFaults(plans, planner)));
+    report('warning', ...reportFaults(plans, planner));
     const also = scopes.length > 0 ? `, and those of ${plural(scopes.length, 'scope')}` : '';
     return `${plural(plans.length, 'gate')} planned${also}; none was run`;
   },

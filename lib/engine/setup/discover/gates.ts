@@ -56,7 +56,7 @@ export function findGates(
     byRepo.get(suggestion.root ? null : (suggestion.units[0] ?? ''))?.find((check) => runs(check, suggestion));
 
   const suggested = checkouts
-    .flatMap((checkout) => suggestionsIn(checkout, realPath(workspace.root)))
+    .flatMap((checkout) => suggestionsIn(checkout, realPath(workspace.root), workspace.env.vars))
     .map((each) => (ladder.includes(each.from_level) ? each : { ...each, from_level: ladder[0] ?? '' }));
   const kinds = orderOfKinds(checkouts);
   const placed = typesAfterBuilds(suggested, dependencies, kinds);

@@ -5,6 +5,9 @@ import type { Package, SuggestedGate } from '@/lib/engine/ecosystems/protocol';
 import { Graph } from '@/lib/engine/graph/graph';
 import { orderUnits } from '@/lib/engine/graph/order';
 import { variablesIn } from '@/lib/engine/packs/gates';
+import type { Variables } from '@/lib/system/environment';
+import { ancestorsOf } from '@/lib/system/files';
+import { gitSync, splitRecords } from '@/lib/system/git';
 import { groupBy, unique } from '@/lib/system/words';
 import { type CheckoutManifests, folderOf } from './manifests';
 
@@ -18,9 +21,10 @@ export interface Suggestion extends SuggestedGate {
 export const isExclusion = (glob: string): boolean => glob.startsWith('!');
 
 /** `root` is the workspace's. */
-export function suggestionsIn(checkout: CheckoutManifests, root: string): Suggestion[] {
+export function suggestionsIn(checkout: CheckoutManifests, root: string, vars: Variables): Suggestion[] {
   const deepestFirst = checkout.units.toSorted((a, b) => b.prefix.length - a.prefix.length);
-  return checkout.readings.flatMap(({ packages }) => {
+  return checkout.readings.flatMap((reading) => {
+    const packages = withGatesThatCanPass(reading.packages, checkout.dir, vars);
     const byUnit = groupBy(packages, ({ dir }) => deepestFirst.find((unit) => isWithin(folderOf(unit), dir)));
     return [...byUnit].flatMap(([unit, own]) => {
       const isRoot = ({ is_workspace, dir }: Package): boolean =>
@@ -36,6 +40,23 @@ export function suggestionsIn(checkout: CheckoutManifests, root: string): Sugges
       ];
     });
   });
+}
+
+/** A pack reads manifests alone, so it cannot see whether the sources hold a test. */
+function withGatesThatCanPass(packages: readonly Package[], cwd: string, vars: Variables): Package[] {
+  const found = new Map<string, Set<string>>();
+  const foldersWith = ({ files, pattern }: NonNullable<SuggestedGate['only_if']>): Set<string> => {
+    const key = `${files}\0${pattern}`;
+    const search = ['grep', '--no-index', '--exclude-standard', '-lzIE', '-e', pattern, '--', files];
+    const matches = found.has(key) ? [] : splitRecords(gitSync(search, { cwd, vars }) ?? '');
+    const folders = found.get(key) ?? new Set(matches.flatMap(ancestorsOf));
+    found.set(key, folders);
+    return folders;
+  };
+  return packages.map((pkg) => ({
+    ...pkg,
+    gates: pkg.gates.filter(({ only_if }) => !only_if || foldersWith(only_if).has(pkg.dir)),
+  }));
 }
 
 /** One command of each kind. Where a unit holds a whole workspace, the root's command stands for those of its members. */

@@ -44,7 +44,7 @@ class PackageRun {
     const [parents, explained] = [new Set<string>(), new Set<string>()];
     // A test that never ended was cut short by a panic or the timeout.
     const ended = [...this.tests].flatMap(([name, { status, output }]) =>
-      status || hasFailed ? [{ name, status: status ?? 'failed', output: status ? output : output + this.output }] : [],
+      status || hasFailed ? [{ name, status: status ?? 'failed', output, isCutShort: !status }] : [],
     );
     for (const { name, status } of ended) {
       const parts = name.split('/');
@@ -54,14 +54,15 @@ class PackageRun {
         if (status === 'failed') explained.add(parts.slice(0, depth).join('/'));
       }
     }
+    const ofPackage = hasFailed ? messageOf(this.output) : '';
     const tests = ended
       .filter(({ name, status }) => !(status === 'failed' ? explained : parents).has(name))
-      .map(({ name, status, output }): ParsedTest => {
-        const message = status === 'passed' ? undefined : messageOf(output || this.output);
+      .map(({ name, status, output, isCutShort }): ParsedTest => {
+        const message = status === 'passed' ? undefined : messageOf(output) + (isCutShort ? ofPackage : '');
         return { titles: [folder, ...name.split('/')], status, message, folder, attempt };
       });
     if (hasFailed && tests.every(({ status }) => status !== 'failed'))
-      tests.push({ titles: [folder], status: 'failed', message: messageOf(this.output), folder, attempt });
+      tests.push({ titles: [folder], status: 'failed', message: ofPackage, folder, attempt });
     return tests;
   }
 }

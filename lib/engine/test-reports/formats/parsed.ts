@@ -50,4 +50,14 @@ export const lineNumber = (text: unknown): number | undefined =>
 /** No line that matters is longer, and patterns stay quick on what is left. */
 const LINE_LENGTH = 4000;
 
-export const linesOf = (text: string): string[] => text.split(/\r?\n/).map((line) => line.slice(0, LINE_LENGTH));
+export function linesOf(text: string): string[] {
+  requireFew(text, '\n', 'lines');
+  return text.split(/\r?\n/).map((line) => line.slice(0, LINE_LENGTH));
+}
+
+/** Each takes far more memory than its bytes, so they are counted before any is made. */
+export function requireFew(text: string, mark: string, what: string): void {
+  let count = 0;
+  for (let at = text.indexOf(mark); at >= 0; at = text.indexOf(mark, at + 1))
+    if (++count > LIMITS.reportParts) throw new Unreadable(`it is past the limit of ${LIMITS.reportParts} ${what}`);
+}

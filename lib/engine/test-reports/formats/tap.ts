@@ -1,4 +1,5 @@
 import { parseDocument } from 'yaml';
+import { LIMITS } from '@/lib/system/limits';
 import { isRecord } from '@/lib/system/yaml-read';
 import { lineNumber, linesOf, type Parsed, type ParsedTest, requireFewTests, requireShallow, torn } from './parsed';
 
@@ -15,7 +16,7 @@ export function parseTap(text: string): Parsed {
   const lines = linesOf(text);
   /** For each depth, the tests that wait for the point that sums them up. */
   const waiting: ParsedTest[][] = [[]];
-  let [points, planned, attempt, total] = [0, null as number | null, 0, 0];
+  let [points, planned, attempt, total, failures] = [0, null as number | null, 0, 0, 0];
   let isOpen = false;
   for (let at = 0; at < lines.length; at++) {
     const line = lines[at] ?? '';
@@ -37,7 +38,9 @@ export function parseTap(text: string): Parsed {
       requireShallow(depth);
       requireFewTests(++total);
       const details = detailsAfter(lines, at, Boolean(point[2]));
-      const test = { ...testOf(point[3] ?? '', Boolean(point[2]), details), attempt };
+      // YAML is slow to read, and only so many messages are kept.
+      const isRead = point[2] && ++failures <= LIMITS.testMessages;
+      const test = { ...testOf(point[3] ?? '', Boolean(point[2]), isRead ? details : []), attempt };
       const inner = waiting.splice(depth + 1).flat();
       while (waiting.length <= depth) waiting.push([]);
       for (const each of withSubtests(test, inner, details)) waiting[depth]?.push(each);

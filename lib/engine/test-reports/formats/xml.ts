@@ -1,5 +1,5 @@
 import { parseXml, XmlElement, XmlError } from '@rgrove/parse-xml';
-import { requireShallow, Unreadable } from './parsed';
+import { requireFew, requireShallow, Unreadable } from './parsed';
 
 // Runners copy a test's output into the file, with characters that XML forbids.
 const FORBIDDEN = /[^\t\n\r -\ufffd]|&#(?:0*(?:[0-8]|1[124-9]|2\d|3[01])|x0*(?:[0-8bcef]|1[\da-f]));/gi;
@@ -8,6 +8,7 @@ const COLOUR = /(?:\x1b|&#0*27;|&#x0*1b;|#x1B)(?:\[[\d;]*[a-z])?/gi;
 
 /** The parser reads no DTD, so a declared entity is an error and never expands. */
 export function rootOf(text: string): XmlElement {
+  requireFew(text, '<', 'tags');
   try {
     const { root } = parseXml(text.replace(COLOUR, '').replace(FORBIDDEN, '').trimStart());
     if (!root) throw new Unreadable('it holds no element');
