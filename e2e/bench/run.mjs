@@ -27,14 +27,18 @@ const PARTS = {
   scaling,
   memory,
   server: script('server.mjs'),
+  diff: script('diff.mjs'),
   cost: script('cost.mjs'),
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 const unknown = names.find((name) => !Object.hasOwn(PARTS, name));
 if (unknown) fail(`there is no part "${unknown}". Choose from ${Object.keys(PARTS).join(', ')}.`);
-// Only the server's rows need the dashboard, whose build takes far longer than the command's.
-const isBuilt = names.includes('server') ? buildIfStale() : run(process.execPath, ['scripts/build-cli.mjs']);
+// Only these need the dashboard, whose build takes far longer than the command's.
+const isBuilt =
+  names.includes('server') || names.includes('diff')
+    ? buildIfStale()
+    : run(process.execPath, ['scripts/build-cli.mjs']);
 if (!isBuilt) fail('the build failed; its output is above.');
 
 const dir = realpathSync(mkdtempSync(path.join(tmpdir(), 'deck-bench-')));

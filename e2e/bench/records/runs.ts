@@ -54,7 +54,7 @@ export function runMaker(knowledge, random) {
           since: null,
           changed: isOwn ? 'own' : null,
         },
-        ...{ capped: false, dirty: 0, dirty_paths: [], unpushed: 0, newer_head: null },
+        ...{ capped: false, dirty: 0, dirty_paths: [], unpushed: 0, newer_head: null, scanned: '' },
       });
     });
   }

@@ -117,6 +117,7 @@ function world() {
           newer_head: null,
         },
         changed: touched.includes(repo) ? 'own' : null,
+        scanned: '',
       });
     return { task: 'T', runs, snapshots, reports: new Map(UNITS.map((unit) => [unit, report(unit)])), waivers: [] };
   }

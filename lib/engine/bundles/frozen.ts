@@ -72,7 +72,9 @@ export function stillHolds(
       decisions.recorded.filter(({ layer }) => layer === 'task').map(({ id, value }) => [id, value]),
     ]);
   const used = new Set(frozen.verdict.waivers.map(({ id }) => id));
+  const acknowledged = new Set(frozen.review.check_changes.flatMap(({ id, acknowledged }) => (acknowledged ? id : [])));
   return (
+    !live.review.check_changes.some((each) => acknowledged.has(each.id) && !each.acknowledged) &&
     frozen.verification.runs[0]?.id === live.verification.runs[0]?.id &&
     fromPeople(frozen) === fromPeople(live) &&
     !waivers.some(({ id, task, at, withdrawnAt }) =>

@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import { type Db, inTransaction } from '@/db/open';
-import { addAcknowledgements, endAcknowledgement } from '@/db/queries/diffs';
+import { acknowledgementsOf, addAcknowledgements, endAcknowledgement } from '@/db/queries/diffs';
 import { reviewSchema } from '@/lib/engine/bundles/review-schema';
 import type { Bundle } from '@/lib/engine/bundles/schema';
 import { verdictSchema } from '@/lib/engine/verdict/schema';
 import type { Context } from '@/lib/operations/context';
 import { taskInput } from '@/lib/operations/inputs';
 import { defineOperation } from '@/lib/operations/operation';
-import { MAY } from '@/lib/operations/roles';
+import { covers, MAY } from '@/lib/operations/roles';
 import { DeckError } from '@/lib/system/errors';
 import { plural, unique } from '@/lib/system/words';
 import { collectReports, refreshReports } from './refresh';
@@ -91,6 +91,13 @@ export const withdrawAcknowledgement = defineOperation({
   },
   async run(context, { task, change }) {
     const [db] = await openBundle(context, task);
+    const given = acknowledgementsOf(db, task).find((each) => each.change === change);
+    if (given && given.actor !== context.actor.name && !covers(context.actor.role, 'lead'))
+      throw new DeckError(
+        'forbidden',
+        `${given.actor} acknowledged that.`,
+        `Ask ${given.actor} or a lead to withdraw it.`,
+      );
     if (!endAcknowledgement(db, task, change))
       throw new DeckError('not_found', `Nobody has acknowledged "${change}" for ${task}.`, 'The bundle lists the ids.');
     return { task, verdict: bundleFromStore(db, context.knowledge, task).verdict };

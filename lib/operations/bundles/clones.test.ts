@@ -28,9 +28,12 @@ function blobless(files = {}) {
   return Object.assign(box, { offline, cloneAgain });
 }
 
-test('a blobless clone gets its verdict offline, and lines that cannot be counted are not shown as none', async () => {
+test('a blobless clone gets its verdict offline once its diff was read, and uncounted lines are not shown as none', async () => {
   const box = blobless();
-  const bundle = await box.offline(() => box.verify());
+  expect(blocker(await box.offline(() => box.verify()), 'unscanned:api').why).toContain('partial clone');
+  expectReady(await box.bundle());
+  box.cloneAgain();
+  const bundle = await box.offline(() => box.bundle());
   expectReady(bundle);
   expect(bundle.change.repos.api).toMatchObject({ files: ['code.txt'], added: null, commits: { length: 2 } });
   expect(bundleMarkdown(bundle)).toContain('lines not counted');

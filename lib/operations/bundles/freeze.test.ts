@@ -3,6 +3,7 @@ import { BROKEN, blocker, clonedShop, expectReady, UNIT } from '@/e2e/support/cl
 import { callIn } from '@/e2e/support/fixtures';
 import { askQuestion } from '@/lib/operations/consultations/new';
 import { setToggle } from '@/lib/operations/toggles/set';
+import { acknowledge, withdrawAcknowledgement } from './acknowledge';
 import { withdrawWaiver } from './waivers';
 
 const FAILURE = 'failed:unit@api';
@@ -46,6 +47,21 @@ describe('a task that is reopened and closed again on its board', () => {
     await callIn(box, operation, { task: 'T-1', ...input });
     const { ready, blockers } = (await close()).verdict;
     expect([ready, blockers[0].kind]).toEqual([false, kind]);
+  });
+
+  test('is not READY over a withdrawn acknowledgement', async () => {
+    const box = clonedShop({ remote: false, tasks: [{ id: 'T-1' }], files: { 'api/a.js': '' } });
+    const setStatus = (status) => {
+      box.editPolicy({ tasks: [{ id: 'T-1', status }] });
+      return box.bundle();
+    };
+    box.branch('api', { files: { '.eslintignore': 'a.js\n' } });
+    const [{ id }] = (await box.verify()).review.check_changes;
+    await callIn(box, acknowledge, { task: 'T-1', changes: [id] });
+    expectReady(await setStatus('done'));
+    await setStatus('open');
+    await callIn(box, withdrawAcknowledgement, { task: 'T-1', change: id });
+    blocker(await setStatus('done'), 'check_change:api');
   });
 
   test('is READY once its failure has been waived', async () => {
