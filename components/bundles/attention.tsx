@@ -7,7 +7,7 @@ import { Time } from '@/components/ui/time';
 import { type Attention, attentionOf } from '@/lib/engine/bundles/attention';
 import type { Verdict } from '@/lib/engine/verdict/schema';
 import { groupsOf } from '@/lib/system/words';
-import { Blockers } from './blockers';
+import { Blockers, isRoutine } from './blockers';
 import { CheckChanges, CheckNotes, notesOf } from './check-changes';
 import { Cite, Claim, LadderHint } from './claim';
 import { WithdrawForm } from './forms';
@@ -20,6 +20,7 @@ export function attentionRows(reading: Reading): ReactNode[] {
   const { verdict, verification, review } = reading.bundle;
   const hasCheckChanges = review.check_changes.some(({ blocks, acknowledged }) => blocks || acknowledged);
   const blockers = verdict.blockers.filter(({ kind }) => kind !== 'check_change' || !hasCheckChanges);
+  const [grave, routine] = [blockers.filter((each) => !isRoutine(each)), blockers.filter(isRoutine)];
   // What blocks is among the blockers, with the means to waive it.
   const warnings = attentionOf(reading.bundle).filter(({ tone }) => tone === 'warn');
   return [
@@ -33,7 +34,10 @@ export function attentionRows(reading: Reading): ReactNode[] {
         <LadderHint ladder={verification.ladder} />
       </Item>
     ),
-    blockers.length > 0 && <Blockers key="blockers" blockers={blockers} reading={reading} />,
+    grave.length > 0 && <Blockers key="grave" blockers={grave} reading={reading} />,
+    routine.length > 0 && (
+      <Blockers key="routine" blockers={routine} reading={reading} brief={routine.length < verdict.blockers.length} />
+    ),
     verdict.unseen.length > 0 && (
       <Item key="unseen" mark={<StatusMark status="unknown">Out of sight</StatusMark>}>
         {verdict.unseen.map(({ repo, machine, at }) => (

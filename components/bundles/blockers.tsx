@@ -9,7 +9,7 @@ import type { TestCase } from '@/lib/engine/test-reports/schema';
 import type { Blocker } from '@/lib/engine/verdict/schema';
 import { groupsOf, listOf, plural, unique } from '@/lib/system/words';
 import { Cite, Claim } from './claim';
-import { FileLink, Item } from './item';
+import { FileLink, FoldedItem, Item } from './item';
 import { BlockerMark } from './marks';
 import { fileOfTest, type Reading, tabHref } from './reading';
 import { BeforeAfter } from './waiver-parts';
@@ -18,8 +18,25 @@ import { BeforeAfter } from './waiver-parts';
 const BLOCKERS_IN_SIGHT = 2;
 const TESTS_IN_SIGHT = 3;
 
+/** Blockers that only wait for a run or a tick, and what several of a kind come to. */
+const ROUTINE: Partial<Record<Blocker['kind'], string>> = {
+  missing: 'checks have no result',
+  stale: 'results no longer hold',
+  behind: 'checks passed on an older base',
+  criterion: 'criteria wait for a person',
+};
+
+export const isRoutine = ({ kind }: Blocker): boolean => kind in ROUTINE;
+
+interface BlockersProps {
+  blockers: Blocker[];
+  reading: Reading;
+  /** Several of a routine kind take one line, since something graver stands above them. */
+  brief?: boolean;
+}
+
 /** A row for each kind. */
-export function Blockers({ blockers, reading }: { blockers: Blocker[]; reading: Reading }): ReactNode {
+export function Blockers({ blockers, reading, brief = false }: BlockersProps): ReactNode {
   const list = (some: Blocker[]): ReactNode => (
     <ul className="flex flex-col gap-2">
       {some.map((blocker) => (
@@ -28,9 +45,17 @@ export function Blockers({ blockers, reading }: { blockers: Blocker[]; reading: 
     </ul>
   );
   return groupsOf(blockers, ({ kind }) => kind).map((group) => {
+    const mark = <BlockerMark kind={group[0].kind} count={group.length} />;
+    if (brief && group.length > 1) {
+      return (
+        <FoldedItem key={group[0].kind} mark={mark} label={`${group.length} ${ROUTINE[group[0].kind]}.`}>
+          {list(group)}
+        </FoldedItem>
+      );
+    }
     const shown = group.length > BLOCKERS_IN_SIGHT + 1 ? BLOCKERS_IN_SIGHT : group.length;
     return (
-      <Item key={group[0].kind} mark={<BlockerMark kind={group[0].kind} count={group.length} />}>
+      <Item key={group[0].kind} mark={mark}>
         {list(group.slice(0, shown))}
         {group.length > shown && (
           <More label={`${group.length - shown} more like these`}>{list(group.slice(shown))}</More>

@@ -11,7 +11,7 @@ import type { ListedCheckChange } from '@/lib/engine/bundles/review-schema';
 import { plural, unique } from '@/lib/system/words';
 import { lineOf } from './findings';
 import { AcknowledgeForm, WithdrawAcknowledgementForm } from './forms';
-import { FileLink, Item } from './item';
+import { FileLink, FoldedItem, Item } from './item';
 import { checkoutsOf, type Reading } from './reading';
 
 const IN_SIGHT = 3;
@@ -57,22 +57,17 @@ export function CheckNotes({ reading }: { reading: Reading }): ReactNode {
     </span>
   );
   return (
-    <Item mark={mark}>
-      <div className="-my-0.5">
-        <More
-          label={
-            <span className="font-normal">
-              {notes.length + more > 1
-                ? `${notes.length + more} smaller changes to the checks`
-                : visible(notes[0]?.summary ?? '')}
-            </span>
-          }
-        >
-          <ChangeList changes={notes} inSight={LISTED} reading={reading} colour={createColourer()} />
-          {more > 0 && <p className="mt-2 text-muted">{plural(more, 'more note is', 'more notes are')} not listed.</p>}
-        </More>
-      </div>
-    </Item>
+    <FoldedItem
+      mark={mark}
+      label={
+        notes.length + more > 1
+          ? `${notes.length + more} smaller changes to the checks.`
+          : visible(notes[0]?.summary ?? '')
+      }
+    >
+      <ChangeList changes={notes} inSight={LISTED} reading={reading} colour={createColourer()} />
+      {more > 0 && <p className="mt-2 text-muted">{plural(more, 'more note is', 'more notes are')} not listed.</p>}
+    </FoldedItem>
   );
 }
 

@@ -11,7 +11,6 @@ import { EmptyLine } from '@/components/ui/section';
 import { LinkMenu } from '@/components/ui/tabs';
 import { Time } from '@/components/ui/time';
 import type { CheckoutView } from '@/lib/engine/diffs/view';
-import { LIMITS } from '@/lib/system/limits';
 import { findingsOf } from './findings';
 import { MergeLine } from './heads';
 import { checkoutsOf, type Reading, tabHref } from './reading';
@@ -48,7 +47,7 @@ export function BundleDiff({ reading }: { reading: Reading }): ReactNode {
         findings={findingsOf(reading, since !== null)}
         address={diffAddress(place, query)}
         reader={diff.reader}
-        room={tab === 'changes' ? LIMITS.diffPageLines : LIMITS.printedDiffLines}
+        isForPrint={tab !== 'changes'}
         describe={describe}
       />
     </section>

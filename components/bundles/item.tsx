@@ -2,15 +2,26 @@ import type { ReactNode } from 'react';
 import { fileKey, lineHref } from '@/components/diffs/address';
 import { visible } from '@/components/diffs/visible';
 import { Link } from '@/components/ui/link';
+import { More } from '@/components/ui/section';
 import { checkoutsOf, type Reading } from './reading';
 
 /** A row of the first screen: what kind of thing it is, then the thing. */
 export function Item({ mark, children }: { mark: ReactNode; children: ReactNode }): ReactNode {
   return (
-    <li className="grid gap-x-3 gap-y-1 px-4 py-2.5 sm:grid-cols-[8.75rem_minmax(0,1fr)] print:break-inside-auto">
+    <li className="grid gap-x-3 gap-y-1 px-4 py-2.5 sm:grid-cols-[8.5rem_minmax(0,1fr)] print:break-inside-auto">
       <div className="*:whitespace-normal">{mark}</div>
       <div className="wrap-anywhere flex min-w-0 flex-col gap-1.5">{children}</div>
     </li>
+  );
+}
+
+export function FoldedItem({ mark, label, children }: Record<'mark' | 'label' | 'children', ReactNode>): ReactNode {
+  return (
+    <Item mark={mark}>
+      <div className="-my-0.5 print:-mt-2">
+        <More label={<span className="font-normal">{label}</span>}>{children}</More>
+      </div>
+    </Item>
   );
 }
 

@@ -1,3 +1,4 @@
+import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Command } from '@/components/ui/command';
 import { TextLink } from '@/components/ui/link';
@@ -16,12 +17,17 @@ export function Steps({ reading }: { reading: Reading }): ReactNode {
   const { task, verdict } = reading.bundle;
   const withoutBlocker = (detail: string | null): string | null =>
     detail?.slice(verdict.blockers.find(({ why }) => detail.startsWith(why))?.why.length).trim() || null;
+  const firstCommand = Math.max(
+    0,
+    verdict.steps.findIndex(({ command }) => command),
+  );
   const rows = verdict.steps.map((step, index) => (
     <StepRow
       key={`${step.title} ${step.blockers[0]}`}
       {...step}
       task={task.id}
       number={index + 1}
+      isUnfolded={index <= firstCommand}
       detail={withoutBlocker(step.detail)}
     />
   ));
@@ -51,31 +57,49 @@ function Numbered({ number, children }: { number: number; children: ReactNode })
       >
         {number}
       </span>
-      <div className="wrap-anywhere flex min-w-0 flex-col gap-1">{children}</div>
+      <div className="wrap-anywhere flex min-w-0 flex-1 flex-col gap-1">{children}</div>
     </li>
   );
 }
 
-function StepRow({
-  task,
-  number,
-  title,
-  detail,
-  command,
-  link,
-  blockers,
-}: Step & { task: string; number: number }): ReactNode {
-  return (
-    <Numbered number={number}>
-      <p className={number === 1 ? 'font-medium' : undefined}>
-        <Message text={title} />
-      </p>
+interface StepRowProps extends Step {
+  task: string;
+  number: number;
+  /** Steps after the first command show only their titles at first. */
+  isUnfolded: boolean;
+}
+
+function StepRow({ task, number, isUnfolded, title, detail, command, link, blockers }: StepRowProps): ReactNode {
+  const body = (
+    <div className="flex min-w-0 flex-col gap-1 empty:hidden">
       {detail && (
-        <p className="text-muted">
+        <p className="text-muted text-xs leading-5">
           <Message text={detail} /> {blockers.length === 0 && <Cite link={link} task={task} />}
         </p>
       )}
       {command && <Command>{command}</Command>}
+    </div>
+  );
+  return (
+    <Numbered number={number}>
+      {isUnfolded || !(detail || command) ? (
+        <>
+          <p className={number === 1 ? 'font-medium' : undefined}>
+            <Message text={title} />
+          </p>
+          {body}
+        </>
+      ) : (
+        <details className="group/step">
+          <summary className="flex list-none justify-between gap-2 rounded-xs group-open/step:mb-1 hover:text-accent [&::-webkit-details-marker]:hidden">
+            <span className="min-w-0">
+              <Message text={title} />
+            </span>
+            <ChevronRight size={13} aria-hidden className="mt-1 text-faint group-open/step:rotate-90 print:hidden" />
+          </summary>
+          {body}
+        </details>
+      )}
     </Numbered>
   );
 }

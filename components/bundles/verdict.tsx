@@ -176,7 +176,7 @@ function Summary({ reading }: { reading: Reading }): ReactNode {
         )}
       {skipped > 0 && fact('Left out', `${plural(skipped, 'gate')} did not run`, 'checks', 'not-run')}
       {origins.length > 0 && fact('Where they ran', origins.join(', '))}
-      {places.length > 0 && fact('From a clean checkout', countClean(places), 'checks', 'places')}
+      {places.some(({ isClean }) => isClean) && fact('From a clean checkout', countClean(places), 'checks', 'places')}
       {caveats > 0 && fact('Also read', plural(caveats, 'caveat'), 'checks', 'caveats')}
       {fact('Code last looked at', verdict.reported ? <Time at={verdict.reported} /> : 'never')}
     </dl>

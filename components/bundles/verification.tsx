@@ -2,7 +2,7 @@ import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import type { Column } from '@/components/runs/matrix';
 import { Matrix, NotRun } from '@/components/runs/matrix';
-import { EmptyLine, Rows, Section } from '@/components/ui/section';
+import { EmptyLine, More, Rows, Section } from '@/components/ui/section';
 import { STATUSES, type Status, StatusIcon } from '@/components/ui/status';
 import { TONE_TEXT } from '@/components/ui/tone';
 import type { Bundle, GateState, Rung } from '@/lib/engine/bundles/schema';
@@ -85,23 +85,24 @@ function Commands({ verification }: Pick<Bundle, 'verification'>): ReactNode {
   // The matrix says where a gate runs. Only a command that differs between repositories has to name them.
   const varies = (gate: string): boolean => commands.filter((each) => each.gate === gate).length > 1;
   return (
-    <Rows>
-      <li className="px-3.5 py-2 font-medium text-faint text-xs">The commands, as the gates declare them</li>
-      {commands.map(({ gate, repos, command }) => (
-        <li
-          key={`${gate} ${repos[0]} ${command}`}
-          className="wrap-anywhere grid gap-x-4 gap-y-1 px-3.5 py-2 sm:grid-cols-[15rem_1fr]"
-        >
-          <p className="min-w-0">
-            <span className="font-medium">{gate}</span>{' '}
-            {varies(gate) && (
-              <span className="text-faint text-xs">{repos.length > 0 ? `in ${listOf(repos)}` : 'once'}</span>
-            )}
-          </p>
-          <code className="min-w-0 whitespace-pre-wrap font-mono text-muted text-xs leading-5">{command}</code>
-        </li>
-      ))}
-    </Rows>
+    <More label="The commands, as the gates declare them">
+      <Rows>
+        {commands.map(({ gate, repos, command }) => (
+          <li
+            key={`${gate} ${repos[0]} ${command}`}
+            className="wrap-anywhere grid gap-x-4 gap-y-1 px-3.5 py-2 sm:grid-cols-[15rem_1fr]"
+          >
+            <p className="min-w-0">
+              <span className="font-medium">{gate}</span>{' '}
+              {varies(gate) && (
+                <span className="text-faint text-xs">{repos.length > 0 ? `in ${listOf(repos)}` : 'once'}</span>
+              )}
+            </p>
+            <code className="min-w-0 whitespace-pre-wrap font-mono text-muted text-xs leading-5">{command}</code>
+          </li>
+        ))}
+      </Rows>
+    </More>
   );
 }
 

@@ -89,3 +89,28 @@ function goToFile(diff: HTMLElement, isForward: boolean): void {
   next?.querySelector<HTMLElement>('h4 a')?.focus({ preventScroll: true });
   if (!next) diff.querySelector<HTMLElement>(`a[rel=${isForward ? 'next' : 'prev'}]`)?.click();
 }
+
+/** How far below the top of the screen a file counts as the one that is being read. */
+const READING_LINE = 80;
+
+/** Marks in the tree the file that is being read, and keeps that in view. */
+export function FollowInTree(): null {
+  useEffect(() => {
+    const follow = (): void => {
+      const files = [...document.querySelectorAll('#diff [data-file]')];
+      const file = files.find((each) => each.getBoundingClientRect().bottom > READING_LINE);
+      const tree = document.querySelector('#diff nav[aria-label=Files]')?.parentElement;
+      const link = file && tree?.querySelector(`a[href="#${file.id}"]`);
+      if (!tree || !link || link.hasAttribute('aria-current')) return;
+      for (const other of tree.querySelectorAll('[aria-current]')) other.removeAttribute('aria-current');
+      link.setAttribute('aria-current', 'true');
+      const [row, frame] = [link.getBoundingClientRect(), tree.getBoundingClientRect()];
+      if (row.height > 0 && (row.top < frame.top || row.bottom > frame.bottom))
+        tree.scrollBy(0, row.top - frame.top - frame.height / 2);
+    };
+    if (scrollY > 0) follow();
+    addEventListener('scroll', follow, { passive: true });
+    return () => removeEventListener('scroll', follow);
+  }, []);
+  return null;
+}

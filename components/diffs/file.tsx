@@ -12,7 +12,7 @@ import { type DiffAddress, fileAnchor, fileHref, lineHref, lineName, SELECTED } 
 import { type Entry, type Finding, foldOf, hasLines, type Shown } from './layout';
 import { Line } from './lines';
 import { FileIcon, FindingIcon, GapIcon, Size } from './marks';
-import { rowsOf, withoutCommonReturns } from './rows';
+import { rowsOf } from './rows';
 import type { Colourer } from './syntax';
 import { visible } from './visible';
 
@@ -155,7 +155,11 @@ function Hunks(props: FileProps & { shown: Shown; line: string | undefined; find
   const { key, file } = entry;
   const [covered, missed] = [new Set(file.coverage?.covered), new Set(file.coverage?.missed)];
   const byLine = groupBy(findings, (finding) => finding.line);
-  const lines = withoutCommonReturns(shown.hunks.flatMap((hunk) => hunk.lines));
+  const hunks = rowsOf(
+    file.path,
+    shown.hunks.map(({ lines }) => lines),
+    colour,
+  );
   const part = (label: string, to: string | undefined): ReactNode =>
     to && (
       <p className={clsx(REMARK, 'bg-canvas font-sans')}>
@@ -165,12 +169,11 @@ function Hunks(props: FileProps & { shown: Shown; line: string | undefined; find
   return (
     <div className="diff-lines">
       {part('Show the lines before these', shown.earlier)}
-      {shown.hunks.map(({ heading, lines: { length } }, index) => {
-        const rows = rowsOf(file.path, lines.splice(0, length), colour);
+      {hunks.map((rows, index) => {
         const isAtTop = (rows[0]?.after ?? rows[0]?.before) === 1 && index === 0;
         return (
           <Fragment key={index}>
-            {!isAtTop && <p className="diff-gap">{visible(heading ?? '')}</p>}
+            {!isAtTop && <p className="diff-gap">{visible(shown.hunks[index]?.heading ?? '')}</p>}
             {rows.map((row) => {
               const [name, number] = [lineName(row), row.before === null ? (row.after ?? 0) : 0];
               return (
@@ -203,7 +206,7 @@ function FindingNote({ status, label, text, detail, line, isPlaced }: Finding & 
       role="note"
       className={clsx(
         'flex gap-2 border-b bg-surface px-3 py-2 font-sans text-sm print:break-inside-avoid',
-        isPlaced && 'border-t sm:pl-[calc(var(--gutter)+0.375rem)]',
+        isPlaced && 'border-t last:border-b-0 [[role=note]+&]:border-t-0 sm:pl-[calc(var(--gutter)+0.375rem)]',
       )}
     >
       <span className="pt-0.75">

@@ -83,8 +83,11 @@ export interface Shown extends Pick<PatchView, 'hunks' | 'has_more' | 'note'> {
   later: string | undefined;
 }
 
+const LONG_LINE = 200;
+
+/** A long line counts as several. */
 export const countLines = ({ hunks }: Pick<PatchView, 'hunks'>): number =>
-  hunks.reduce((sum, { lines }) => sum + lines.length, 0);
+  hunks.flatMap(({ lines }) => lines).reduce((sum, { text }) => sum + 1 + Math.floor(text.length / LONG_LINE), 0);
 
 /** The part that holds `line`, or else the first. */
 export function partOf(patch: PatchView, isWhole: boolean, line: string | undefined): Shown {

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import type { DiffLine } from '@/lib/engine/diffs/schema';
 import { plural } from '@/lib/system/words';
 import { lineName, SELECTED } from './address';
-import { type Row, rowsOf, withoutCommonReturns } from './rows';
+import { type Row, rowsOf } from './rows';
 import type { Colourer } from './syntax';
 import { visible } from './visible';
 
@@ -62,9 +62,9 @@ const EXCERPT_LINES = 5;
 
 /** A few lines of a file, outside the diff. With only one more than are in sight, none is folded. */
 export function Excerpt({ path, lines, colour, hrefOf }: ExcerptProps): ReactNode {
-  const rows = rowsOf(path, withoutCommonReturns(lines), colour).map((row) => (
-    <Line key={lineName(row)} row={row} href={hrefOf(lineName(row))} />
-  ));
+  const rows = rowsOf(path, [lines], colour)
+    .flat()
+    .map((row) => <Line key={lineName(row)} row={row} href={hrefOf(lineName(row))} />);
   const folded = rows.length > EXCERPT_LINES + 1 ? rows.splice(EXCERPT_LINES) : [];
   return (
     <div className="diff-lines narrow overflow-hidden rounded-md border">

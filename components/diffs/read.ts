@@ -49,7 +49,7 @@ export async function readPage(
   for (const entry of wanted) {
     const patch = wholes.get(entry.key) ?? hunks.get(entry.key);
     const part = patch && partOf(patch, wholes.has(entry.key), entry === selected ? line : undefined);
-    if (!part || countLines(part) > left) continue;
+    if (!part || (countLines(part) > left && entry !== selected)) continue;
     left -= countLines(part);
     shown.set(entry.key, { ...part, has_more: part.has_more && reader.hasWhole });
   }

@@ -1,6 +1,6 @@
 import { renderToStaticMarkup } from 'react-dom/server';
 import { expect, test } from 'vitest';
-import { rowsOf, withoutCommonReturns } from './rows';
+import { rowsOf } from './rows';
 import { createColourer } from './syntax';
 import { visible } from './visible';
 
@@ -29,27 +29,30 @@ test('the words that differ are marked, in a line that is much like the one it r
     '+total(price, rate);',
     '+throw error;',
   );
-  const rows = rowsOf('a.js', lines, createColourer());
+  const [rows] = rowsOf('a.js', [lines], createColourer(60_000));
   expect(picked(rows, ({ changed }) => changed)).toEqual(['0.19', '', '', 'rate', '']);
   expect(picked(rows, () => true)).toEqual(lines.map(({ text }) => text));
 });
 
 test('each side is coloured by itself, so a removed comment mark leaves the new code alone', () => {
-  const rows = rowsOf('src/a.ts', linesOf('-/* old', '-more */', '+const a = 1;', ' // kept'), createColourer());
+  const [rows] = rowsOf(
+    'src/a.ts',
+    [linesOf('-/* old', '-more */', '+const a = 1;', ' // kept')],
+    createColourer(60_000),
+  );
   expect(picked(rows, ({ colour }) => colour === 'comment')).toEqual(['/* old', 'more */', '', '// kept']);
   expect(picked(rows, ({ colour }) => colour === 'keyword')[2]).toBe('const');
 });
 
 test('an unknown language and a spent budget give plain lines, and colours come back afterwards', () => {
-  expect(createColourer()('a.constructor', ['const a'])).toBeNull();
-  const colour = createColourer(1);
-  expect(colour('a.cpp', Array(5000).fill('int a(b c, '.repeat(50)))).toBeNull();
-  expect(colour('a.js', ['const a'])).toBeNull();
-  expect(createColourer(60_000)('a.cpp', ['return'])).toEqual([[{ text: 'return', colour: 'keyword' }]]);
+  expect(createColourer()('a.constructor', [['const a']])).toEqual([]);
+  expect(createColourer(1)('a.cpp', [Array(5000).fill('int a(b c, '.repeat(50))])).toEqual([]);
+  expect(createColourer(0)('a.js', [['const a']])).toEqual([]);
+  expect(createColourer(60_000)('a.cpp', [['return']])).toEqual([[[{ text: 'return', colour: 'keyword' }]]]);
 });
 
 test('a carriage return shows only where some lines lack it', () => {
-  const texts = (...rows) => withoutCommonReturns(linesOf(...rows)).map(({ text }) => text);
+  const texts = (...rows) => rowsOf('a', [linesOf(...rows)], createColourer())[0].map(({ text }) => text);
   expect(texts(' a\r', '+b\r')).toEqual(['a', 'b']);
   expect(texts('-a', '+a\r')).toEqual(['a', 'a\r']);
 });

@@ -17,30 +17,34 @@ const MOST_WORD_EDITS = 40;
 /** How many lines on the counterpart of a removed line is looked for. */
 const LOOK_AHEAD = 4;
 
-/** Where every line ends with a carriage return, none of them is news. */
-export function withoutCommonReturns(lines: DiffLine[]): DiffLine[] {
-  const isCommon = lines.every(({ text, cut, unterminated }) => text.endsWith('\r') || cut || unterminated);
-  return isCommon ? lines.map((line) => ({ ...line, text: line.text.replace(/\r$/, '') })) : lines;
+/** The lines of a file's hunks. Each side of a hunk is coloured by itself, so that a comment may span lines. */
+export function rowsOf(path: string, given: readonly DiffLine[][], colour: Colourer): Row[][] {
+  const hunks = withoutCommonReturns(given);
+  const sides = hunks.flatMap((lines) => [
+    lines.some(({ after }) => after === null) ? lines.filter(({ before }) => before !== null) : [],
+    lines.filter(({ after }) => after !== null),
+  ]);
+  const coloured = colour(
+    path,
+    sides.map((lines) => lines.map(({ text }) => text)),
+  );
+  const tokens = new Map(
+    sides.flatMap((lines, side) => lines.map((line, at) => [line, coloured[side]?.[at]] as const)),
+  );
+  return hunks.map((lines) => {
+    const changes = changedWords(lines);
+    return lines.map((line) => ({
+      ...line,
+      segments: split(tokens.get(line) ?? [{ text: line.text }], changes.get(line) ?? []),
+    }));
+  });
 }
 
-/** Each side is coloured as a text of its own, so that a comment or a string may span lines. */
-export function rowsOf(path: string, lines: readonly DiffLine[], colour: Colourer): Row[] {
-  const tokens = new Map<DiffLine, Token[] | undefined>();
-  for (const [side, other] of [
-    ['before', 'after'],
-    ['after', 'before'],
-  ] as const) {
-    if (side === 'before' && lines.every((line) => line[other] !== null)) continue;
-    const own = lines.filter((line) => line[side] !== null);
-    const texts = own.map(({ text }) => text);
-    const coloured = colour(path, texts);
-    for (const [index, line] of own.entries()) tokens.set(line, coloured?.[index]);
-  }
-  const changes = changedWords(lines);
-  return lines.map((line) => ({
-    ...line,
-    segments: split(tokens.get(line) ?? [{ text: line.text }], changes.get(line) ?? []),
-  }));
+/** Where every line ends with a carriage return, none of them is news. */
+function withoutCommonReturns(hunks: readonly DiffLine[][]): readonly DiffLine[][] {
+  const isCommon = hunks.flat().every(({ text, cut, unterminated }) => text.endsWith('\r') || cut || unterminated);
+  if (!isCommon) return hunks;
+  return hunks.map((lines) => lines.map((line) => ({ ...line, text: line.text.replace(/\r$/, '') })));
 }
 
 /** Pairs each removed line with the next added one that is much like it. */

@@ -43,28 +43,30 @@ type Node = ReturnType<ReturnType<typeof createLowlight>['highlight']>['children
 const script = new Script('work()');
 const sandbox = createContext({});
 
-/** Gives each line of a text its tokens, or null where the language is unknown or the time is up. */
-export type Colourer = (path: string, lines: readonly string[]) => Token[][] | null;
+/** Gives the lines of a file's texts their tokens. A text has none where the language is unknown or the time is up. */
+export type Colourer = (path: string, texts: readonly string[][]) => (Token[][] | null)[];
 
-/** All that one colourer does shares `milliseconds`, so a page waits no longer whatever its files hold. */
+const processorMs = (): number => process.cpuUsage().user / 1000;
+
+/** All that one colourer does shares `milliseconds` of processor time, so a busy machine colours as much as an idle one. */
 export function createColourer(milliseconds: number = LIMITS.colouringMs): Colourer {
   let left = milliseconds;
-  return (path, lines) => {
+  return (path, texts) => {
     highlighter ??= createHighlighter();
     const { highlight, registered } = highlighter;
     const name = posix.basename(path).toLowerCase();
     const language = name === 'cmakelists.txt' ? 'cmake' : name.slice(name.lastIndexOf('.') + 1);
-    if (left < 1 || !/^[a-z\d+]+$/.test(language) || !registered(language)) return null;
-    const started = performance.now();
+    if (left <= 0 || !/^[a-z\d+]+$/.test(language) || !registered(language)) return [];
+    const started = processorMs();
     try {
-      sandbox.work = () => highlight(language, lines.join('\n')).children;
-      return tokensOf(script.runInContext(sandbox, { timeout: Math.ceil(left) }), lines);
+      sandbox.work = () => texts.map((lines) => tokensOf(highlight(language, lines.join('\n')).children, lines));
+      return script.runInContext(sandbox, { timeout: milliseconds });
     } catch {
       // It may have been stopped while it compiled a language.
       highlighter = undefined;
-      return null;
+      return [];
     } finally {
-      left -= performance.now() - started;
+      left -= processorMs() - started;
     }
   };
 }

@@ -13,12 +13,12 @@ import { visible } from './visible';
 const MOST_DEPTH = 6;
 const ROW = 'flex h-7 items-center gap-1.5 rounded-md px-1.5 -outline-offset-2 hover:bg-ink/5 lg:h-6.5';
 
-/** The files of this page, and as many of those around it as there is room for. */
+/** The files of this page, and as many of those after it as there is room for. */
 export function FileTree({ layout, address }: { layout: Layout; address: DiffAddress }): ReactNode {
   const { matching, pages, page, selected } = layout;
   const here = new Set(pages[page - 1]);
   const first = matching.findIndex((entry) => here.has(entry));
-  const start = Math.max(0, Math.min(first - LIMITS.diffPageFiles, matching.length - LIMITS.diffTreeFiles));
+  const start = Math.max(0, Math.min(first, matching.length - LIMITS.diffTreeFiles));
   const listed = matching.slice(start, start + LIMITS.diffTreeFiles);
 
   const leaf = (entry: Entry, name: string): ReactNode => {

@@ -8,9 +8,10 @@ import { EmptyLine } from '@/components/ui/section';
 import { Tabs } from '@/components/ui/tabs';
 import { Code } from '@/components/ui/text';
 import type { CheckoutView } from '@/lib/engine/diffs/view';
+import { LIMITS } from '@/lib/system/limits';
 import { groupsOf, plural } from '@/lib/system/words';
 import { type DiffAddress, hrefAt, SELECTED, viewQuery } from './address';
-import { DiffKeys, FileFilter } from './controls';
+import { DiffKeys, FileFilter, FollowInTree } from './controls';
 import { FileDiff } from './file';
 import { entriesOf, type Finding, isFlagged, layOut } from './layout';
 import { Size, sizeOf } from './marks';
@@ -30,8 +31,8 @@ interface ViewerProps {
   findings: Finding[];
   address: DiffAddress;
   reader: PatchReader;
-  /** The most lines to draw. */
-  room: number;
+  /** Another tab is open, and only paper shows this. */
+  isForPrint: boolean;
   /** What stands beside a checkout's name, such as its branch. */
   describe(checkout: CheckoutView): ReactNode;
 }
@@ -42,22 +43,24 @@ export async function DiffViewer({
   findings,
   address,
   reader,
-  room,
+  isForPrint,
   describe,
 }: ViewerProps): Promise<ReactNode> {
   const entries = entriesOf(checkouts, findings);
   const layout = layOut(entries, address);
   const { matching, pages, page, selected } = layout;
+  const room = isForPrint ? LIMITS.printedDiffLines : LIMITS.diffPageLines;
   const { shown, error } = await readPage(layout, address, reader, room);
   const colour = createColourer();
   const { place, q, flagged } = address;
   const view = viewQuery(address);
   const flaggedCount = entries.filter(isFlagged).length;
   const asked = address.files.at(-1);
-  const tree = <FileTree layout={layout} address={address} />;
+  const tree = !isForPrint && <FileTree layout={layout} address={address} />;
   return (
     <div id="diff" className="grid items-start gap-x-5 gap-y-3 lg:grid-cols-[16rem_minmax(0,1fr)] print:block">
       <DiffKeys />
+      <FollowInTree />
       <div className="flex min-w-0 flex-col gap-2 lg:sticky lg:top-3 lg:max-h-[calc(100dvh-1.5rem)] print:hidden">
         <FileFilter path={place.path} query={{ ...place.query, ...view, q: null }} q={q} />
         {(flagged || (flaggedCount > 0 && flaggedCount < entries.length)) && (

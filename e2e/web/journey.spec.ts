@@ -39,7 +39,7 @@ test('a schema change on the demo: reach, gates, READY, stale, and READY again',
 
   /** Runs the command that the page gives, and returns the checks that it ran. */
   async function followTheSteps() {
-    const command = await section(page, 'Next step').locator('code').last().innerText();
+    const command = await section(page, 'Next step').locator('code').last().textContent();
     expect(command).toBe('deck gate run --task SHOP-200 --stale');
     expect((await box.deck(command.replace('deck ', ''))).code).toBe(0);
     await expectVerdict(page, 'READY');

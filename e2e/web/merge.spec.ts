@@ -29,6 +29,7 @@ test('a bundle names its base, files and commands, and its copied step mends a m
   await expect(verdictOf(page)).toContainText(`T-1-totals ${head}main ${base}`);
   await expect(page.getByRole('article', { name: 'lib/src/totals.txt' })).toContainText('rounded');
   await openTab(page, 'Checks');
+  await page.getByText('The commands, as the gates declare them').click();
   await expect(section(page, 'What was checked').getByRole('listitem').filter({ hasText: /^unit/ })).toContainText(
     'bash test.sh',
   );

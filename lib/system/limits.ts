@@ -30,15 +30,15 @@ export const LIMITS = {
   diffPageChangedLines: 1000,
   diffPageLines: 2500,
   /** The lines that a page holds for print while another tab is open. */
-  printedDiffLines: 600,
+  printedDiffLines: 400,
   /** How many lines of one file are drawn at once, and how many files the tree lists. */
   diffFileLines: 1000,
   diffTreeFiles: 200,
   /** A file with more changed lines is folded, and one address unfolds so many files. */
   unfoldedChangedLines: 500,
   unfoldedFiles: 10,
-  /** How long the syntax of one page is coloured. The rest of it is plain. */
-  colouringMs: 750,
+  /** The processor time for colouring the syntax of one page. The rest of it is plain. */
+  colouringMs: 1000,
   /** How many folders of the root are searched for checkouts that the descriptor lacks. */
   searchedFolders: 200,
   /** How much of the end of a log is searched for a measure. */
