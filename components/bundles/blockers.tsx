@@ -9,6 +9,7 @@ import type { TestCase } from '@/lib/engine/test-reports/schema';
 import type { Blocker } from '@/lib/engine/verdict/schema';
 import { groupsOf, listOf, plural, unique } from '@/lib/system/words';
 import { Cite, Claim } from './claim';
+import { gistOf } from './findings';
 import { FileLink, FoldedItem, Item } from './item';
 import { BlockerMark } from './marks';
 import { fileOfTest, type Reading, tabHref } from './reading';
@@ -45,17 +46,17 @@ export function Blockers({ blockers, reading, brief = false }: BlockersProps): R
     </ul>
   );
   return groupsOf(blockers, ({ kind }) => kind).map((group) => {
-    const mark = <BlockerMark kind={group[0].kind} count={group.length} />;
+    const [{ kind }] = group;
     if (brief && group.length > 1) {
       return (
-        <FoldedItem key={group[0].kind} mark={mark} label={`${group.length} ${ROUTINE[group[0].kind]}.`}>
+        <FoldedItem key={kind} mark={<BlockerMark kind={kind} />} label={`${group.length} ${ROUTINE[kind]}.`}>
           {list(group)}
         </FoldedItem>
       );
     }
     const shown = group.length > BLOCKERS_IN_SIGHT + 1 ? BLOCKERS_IN_SIGHT : group.length;
     return (
-      <Item key={group[0].kind} mark={mark}>
+      <Item key={kind} mark={<BlockerMark kind={kind} count={group.length} />}>
         {list(group.slice(0, shown))}
         {group.length > shown && (
           <More label={`${group.length - shown} more like these`}>{list(group.slice(shown))}</More>
@@ -144,7 +145,9 @@ function FailedTest({ test, reading }: { test: TestCase; reading: Reading }): Re
         {place && <FileLink {...place} line={test.line} reading={reading} />}
       </p>
       {test.message && (
-        <p className="line-clamp-2 font-mono text-muted text-xs leading-5 print:line-clamp-none">{test.message}</p>
+        <pre className="line-clamp-4 whitespace-pre-wrap font-mono text-muted text-xs leading-4.5 max-sm:line-clamp-6">
+          {gistOf(test.message)}
+        </pre>
       )}
     </li>
   );

@@ -10,6 +10,13 @@ export function lineOf({ lines }: ListedCheckChange): string | null {
   return line ? lineName(line) : null;
 }
 
+/** A failure's message without its empty lines, its pointers and its stack. The tab Checks has all of it. */
+export const gistOf = (message: string): string =>
+  message
+    .split('\n')
+    .filter((line) => !/^[\s^~]*$|^\s+at /.test(line))
+    .join('\n');
+
 function lookOf({ blocks, acknowledged }: ListedCheckChange): Pick<Finding, 'status' | 'label'> {
   if (acknowledged) return { status: 'caveat', label: `Acknowledged by ${acknowledged.actor}` };
   return blocks ? { status: 'weakened', label: 'Check changed' } : { status: 'note', label: 'Note' };
@@ -35,7 +42,14 @@ export function findingsOf(reading: Reading, isSince: boolean): Finding[] {
       const place = fileOfTest(reading, test);
       if (!place) return [];
       const [file, line] = [fileKey(place.checkout, place.file), test.line === null ? null : String(test.line)];
-      return { file, line, status: 'failed', label: 'Test failed', text: test.name, detail: test.message };
+      return {
+        file,
+        line,
+        status: 'failed',
+        label: 'Test failed',
+        text: test.name,
+        detail: test.message && gistOf(test.message),
+      };
     });
   const changes = review.check_changes.flatMap((change): Finding | [] => {
     if (change.file === null) return [];

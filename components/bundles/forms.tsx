@@ -90,7 +90,7 @@ export function AcknowledgeForm({ task, changes }: { task: string; changes: stri
       <Submit variant="primary" size="small">
         Acknowledge{changes.length > 1 && ` these ${changes.length}`}
       </Submit>
-      <p className="text-faint text-xs">Your name is recorded. It holds until these lines change again.</p>
+      <p className="text-faint text-xs">In your name, until these lines change again.</p>
     </ActionForm>
   );
 }

@@ -39,7 +39,9 @@ export function VerdictCard({ reading }: { reading: Reading }): ReactNode {
           {rows.length > 0 ? (
             <ul className="divide-y">{rows}</ul>
           ) : (
-            <p className="px-4 py-2.5 text-muted">deck found nothing to point out.</p>
+            <p className="px-4 py-2.5 text-muted">
+              {bundle.review.diffs.length > 0 ? 'deck found nothing to point out.' : 'deck has no diff of this task.'}
+            </p>
           )}
         </section>
         <div className="flex min-w-0 flex-col gap-3 px-4 py-3 max-xl:border-t xl:border-l">

@@ -94,7 +94,7 @@ test('a large change has pages, a filter and keys, and paper gets every tab', { 
     await expect(section(page, name)).toBeVisible();
 });
 
-test('a share link has source only if its maker chose the diff, and then only hunks', async ({
+test('a share link has source only if its maker chose the diff, and then only hunks', { tag: '@slow' }, async ({
   page,
   browser,
   box,
