@@ -103,17 +103,18 @@ export function pageOfFlakyTests(
     filter.repo ? eq(repo, filter.repo) : undefined,
     filter.gate ? eq(gate, filter.gate) : undefined,
   );
-  // Beside max(), SQLite takes the other columns from the row that has it.
-  const at = sql<string>`max(${passedAt})`;
+  // Beside max(), SQLite takes the other columns from the row that has it. One pass may follow several failures.
+  const last = sql<string>`max(${passedAt} || printf('%015d', ${testFailures.seq}))`;
   const tests = db
     .select({
-      ...{ check, gate, repo, name, file, at, times: count(), failed_run: failedRun },
+      ...{ check, gate, repo, name, file, last, times: count(), failed_run: failedRun },
+      at: sql<string>`${passedAt}`,
       passed_run: sql<string>`${passedRun}`,
     })
     .from(testFailures)
     .where(where)
     .groupBy(check, name, file)
-    .orderBy(sql`${at} desc`, check, name)
+    .orderBy(sql`${last} desc`)
     .limit(limit)
     .offset(offset)
     .all();

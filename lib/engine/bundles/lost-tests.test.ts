@@ -61,6 +61,12 @@ test.each([
   ['a package that is named alone now', ['shop.example/tax › TestA', 'shop.example/tax › TestB'], ['shop.example/tax']],
   ['a file that failed to load on the base', ['!a.js: a.js'], ['a.js: adds']],
   ['a mended hook', ['a.js: adds', '!a.js: cart › "after all" hook in "cart"'], ['a.js: adds']],
+  [
+    'a mended test that has a number now',
+    ['tax › (test 1)', '!lib.rs: tax › adds'],
+    ['tax › (test 1)', 'tax › (test 2)'],
+  ],
+  ['a mended test that has no file now', ['!a.go: p/tax › TestA'], ['p/tax › TestA']],
   ['a mended suite', ['a.js: a › b › adds', '!a.js: a › b'], ['a.js: a › b › adds']],
   ['a mended clean-up', ['a.py: test_tax', '!a.py: test_tax'], ['a.py: test_tax']],
   ['a test that has got subtests', ['p/tax › TestA'], ['p/tax › TestA › low', 'p/tax › TestA › high']],

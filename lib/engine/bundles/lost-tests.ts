@@ -2,6 +2,7 @@ import QuickLRU from 'quick-lru';
 import type { CheckChange } from '@/lib/engine/check-changes/schema';
 import {
   compareReports,
+  isUnnamed,
   isWholeFile,
   type ReportChange,
   shapeOf,
@@ -72,8 +73,8 @@ function byName(
 ): LostTests[] {
   const compared = pairs.map((pair) => ({ ...pair, change: changeOf(pair, read) }));
   const [isFlagged, isRenamed] = [titleMatcher(known.tests), titleMatcher(known.renamed)];
-  // The diff names tests, so what it flags cannot be told from a file or a package that has gone.
-  const isNews = (test: TestCase): boolean => !isFlagged(test) && !(known.tests.size > 0 && isWholeFile(test));
+  // The diff names tests, so what it flags cannot be told from a file, a package or a number that has gone.
+  const isNews = (test: TestCase): boolean => !isFlagged(test) && !(known.tests.size > 0 && isUnnamed(test));
   const hasLost = compared.some(({ change }) => change && change.gone.length + change.skipped.length > 0);
   const others = hasLost ? findings.filter((each) => !pairs.some(({ finding }) => finding === each)) : [];
   let come = [

@@ -8,7 +8,8 @@ const VOLATILE =
 /** A test's name without its parameters and its volatile parts. */
 export const shapeOf = (name: string): string => name.replace(/\[.*\]$/s, '').replace(VOLATILE, '#');
 
-const partsOf = ({ name }: TestCase): string[] => name.split(' › ');
+const partsOf = ({ name }: Pick<TestCase, 'name'>): string[] => name.split(' › ');
+export const packageOf = (test: Pick<TestCase, 'name'>): string => partsOf(test)[0] ?? '';
 const titleOf = (test: TestCase): string => partsOf(test).at(-1) ?? '';
 const exactly = ({ repo, file, name }: TestCase): string => `${repo}\0${file}\0${name}`;
 const homeOf = (test: TestCase): string => `${test.repo}\0${test.file ?? partsOf(test).slice(0, -1)[0] ?? ''}`;
@@ -16,6 +17,9 @@ const homeOf = (test: TestCase): string => `${test.repo}\0${test.file ?? partsOf
 /** A runner that is not asked for more names only packages or files. */
 export const isWholeFile = ({ name, file }: TestCase): boolean =>
   !name.includes(' › ') && (file === null ? /^\S+\/\S+$/.test(name) : name === file || name.endsWith(`/${file}`));
+
+/** Or it only counts the tests, which then have numbers. */
+export const isUnnamed = (test: TestCase): boolean => isWholeFile(test) || /\(test \d+\)$/.test(test.name);
 
 /** Takes away the pairs that have the same key, and returns what is left on each side. */
 function withoutPairs(
@@ -40,7 +44,9 @@ const HOOK = /^\W*(?:(?:before|after).?(?:all|each)\b|(?:set.?up|tear.?down)\w*$
 function isNoTest(failure: TestCase, after: readonly TestCase[]): boolean {
   const isOfIt = ({ name, file }: TestCase): boolean =>
     (name === failure.name && file === failure.file) || name.startsWith(`${failure.name} › `);
-  return HOOK.test(titleOf(failure)) || after.some(isOfIt);
+  // The test may be one of those that are named only when they fail.
+  const isCounted = (test: TestCase): boolean => isUnnamed(test) && packageOf(test) === packageOf(failure);
+  return after.some(isCounted) || HOOK.test(titleOf(failure)) || after.some(isOfIt);
 }
 
 /** Each of these takes a search of the whole report. */

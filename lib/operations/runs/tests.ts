@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { findTestReport, flakyTestsOfRun } from '@/db/queries/test-reports';
-import { testKey } from '@/lib/engine/test-reports/flaky';
+import { isAmong } from '@/lib/engine/test-reports/flaky';
 import { type TestCase, testCaseSchema, testCountsSchema } from '@/lib/engine/test-reports/schema';
 import { byNumber } from '@/lib/operations/api';
 import { defineOperation } from '@/lib/operations/operation';
@@ -57,9 +57,9 @@ export const listTests = defineOperation({
       const message = `The records have the counts of ${check}, but not its whole report: that was not sent, or was removed with the old logs.`;
       throw new DeckError('not_found', message, 'The result still stands. Run the gate again for a new report.');
     }
-    const flaky = new Set(flakyTestsOfRun(db, id, check).map(testKey));
+    const isFlaky = isAmong(flakyTestsOfRun(db, id, check));
     const statusOf = (test: TestCase): TestCase['status'] =>
-      flaky.size > 0 && test.status === 'passed' && flaky.has(testKey(test)) ? 'flaky' : test.status;
+      test.status === 'passed' && isFlaky(test) ? 'flaky' : test.status;
     const text = match.trim().toLowerCase();
     const matching = report.tests.filter(
       ({ name, file }) => !text || `${name}\n${file ?? ''}`.toLowerCase().includes(text),
