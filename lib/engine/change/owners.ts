@@ -13,7 +13,9 @@ export async function readOwners(history: History, files: Listing): Promise<Owne
   const file = CODEOWNERS_PATHS.find((each) => files.has(each));
   if (!file) return null;
   const text = (await new FileComparer(history).texts(new Map([[file, files.get(file) ?? '']]))).get(file) ?? '';
-  return cached('codeowners', [file, text], () => parseCodeowners(file, text)).ownersOf;
+  const remote = (await history.git(['config', 'remote.origin.url'], { answers: [1] })).trim() || null;
+  const name = `codeowners ${history.checkout.commonDir}`;
+  return cached(name, [file, text, remote], () => parseCodeowners(file, text, remote)).ownersOf;
 }
 
 const FILES_ASKED = 50;
