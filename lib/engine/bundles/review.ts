@@ -6,6 +6,7 @@ import type { Diff } from '@/lib/engine/diffs/schema';
 import { togglesOf } from '@/lib/engine/packs/gates';
 import type { ReportSummary } from '@/lib/engine/test-reports/schema';
 import type { ReviewFacts } from '@/lib/engine/verdict/findings';
+import { cached } from '@/lib/system/cache';
 import { groupBy, unique } from '@/lib/system/words';
 import type { BundleFacts } from './facts';
 import { lostTests } from './lost-tests';
@@ -95,29 +96,33 @@ function coverageReports({ findings }: BundleFacts): { repo: string | null; repo
 }
 
 function coverageOf(facts: BundleFacts, scans: readonly CheckoutScan[]): RepoCoverage[] {
-  const { policy, reach, findings, inputs, testReport, readDiff } = facts;
+  const { policy, reach, findings, inputs } = facts;
   const reports = coverageReports(facts);
-  const units = coverageByUnit(
-    unique(reports.map(({ report }) => report.id)).flatMap((id) => testReport?.(id)?.coverage ?? []),
-  );
-  const diffs = new Map(units.size > 0 ? scans.map(({ diff: { id } }) => [id, readDiff?.(id)]) : []);
+  const ids = unique(reports.map(({ report }) => report.id));
+  let units: Map<string, UnitCoverage> | undefined;
   return reach.reached
     .filter((repo) => reach.changed.has(repo))
     .flatMap((repo): RepoCoverage[] => {
-      const unit = units.get(repo);
+      const { diff } = scans.find(({ repos }) => repos.includes(repo)) ?? {};
+      const [diffId, isEdited] = [facts.diffs?.find((id) => id === diff?.id), inputs.hasOwnDirt(repo)];
+      // A list has many verdicts, and a report may have a million lines. Each id is a digest of what it names.
+      const key = [ids.join(), diffId, isEdited, Boolean(facts.testReport)];
+      const { counts, ...lines } = cached(`coverage ${facts.task} ${repo}`, key, () => {
+        units ??= coverageByUnit(ids.flatMap((id) => facts.testReport?.(id)?.coverage ?? []));
+        const unit = units.get(repo);
+        const whole = unit && diffId ? facts.readDiff?.(diffId) : undefined;
+        return { counts: unit && countLines(unit), ...addedLinesOf(repo, whole, units, isEdited) };
+      });
       // A report that was too large to keep has left its totals.
       const totals = reports.filter((each) => each.repo === repo).flatMap(({ report }) => report.coverage ?? []);
-      const counts = unit ? countLines(unit) : totals.toSorted((a, b) => b.lines - a.lines)[0];
+      const measured = counts ?? totals.toSorted((a, b) => b.lines - a.lines)[0];
+      const total = measured?.lines ? (100 * measured.covered) / measured.lines : null;
       const isLeftToGate = findings.some(
         ({ required, gate, check }) =>
           required && (check.repo ?? repo) === repo && togglesOf(gate.gate).includes('coverage_min'),
       );
-      const total = counts?.lines ? (100 * counts.covered) / counts.lines : null;
       const floor = policy.unchecked.has(repo) || (isLeftToGate && total === null) ? 0 : policy.coverageFloorOf(repo);
-      if (total === null && floor === 0) return [];
-      const scan = scans.find(({ repos }) => repos.includes(repo));
-      const lines = addedLinesOf(repo, diffs.get(scan?.diff.id ?? ''), units, inputs.hasOwnDirt(repo));
-      return [{ repo, checkout: scan?.diff.name ?? repo, total, floor, ...lines }];
+      return total === null && floor === 0 ? [] : [{ repo, checkout: diff?.name ?? repo, total, floor, ...lines }];
     });
 }
 

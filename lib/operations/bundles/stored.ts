@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Db } from '@/db/open';
 import { basesOfTask, findFrozen, reportsOfTask, waiversOfTask } from '@/db/queries/bundles';
-import { acknowledgementsOf } from '@/db/queries/diffs';
+import { acknowledgementsOf, diffIdsOf } from '@/db/queries/diffs';
 import { mountsOfTask } from '@/db/queries/mounts';
 import { TaskFinder } from '@/lib/engine/board/finder';
 import { buildBundle } from '@/lib/engine/bundles/build';
@@ -81,7 +81,7 @@ export function bundleAfterRefresh(
   const { task } = records;
   if (findFrozen(db, task)?.active) return bundleFromStore(db, knowledge, task, { leaveOutGate });
   const since = {
-    ...{ waivers: waiversOfTask(db, task), acknowledgements: acknowledgementsOf(db, task) },
+    ...{ waivers: waiversOfTask(db, task), acknowledgements: acknowledgementsOf(db, task), diffs: diffIdsOf(db, task) },
     ...{ mounts: mountsOfTask(db, task), bases: basesOfTask(db, task) },
   };
   const bundle = buildBundle(knowledge, { ...records, ...since, trends: storedTrends(db, knowledge) }, leaveOutGate);
