@@ -25,7 +25,7 @@ export const commandIs = (
 /** The same for two commands that check the same things, however strictly. */
 export function essenceOf(patterns: Patterns, command: string): string {
   const expressions = patterns.commands.flatMap(({ strict, neutral }) => [strict, neutral]);
-  const rest = expressions.reduce((text, expression) => without(expression, text), command.replace(/['"]/g, ''));
+  const rest = without(expressions, command.replace(/['"]/g, ''));
   return rest.split(/\s+/).filter(Boolean).sort().join(' ');
 }
 

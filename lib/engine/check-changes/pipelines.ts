@@ -1,4 +1,5 @@
 import type { Pattern, Patterns } from '@/lib/engine/packs/patterns';
+import { unique } from '@/lib/system/words';
 import { isRecord } from '@/lib/system/yaml-read';
 import { commandIs, commandsIn, essenceOf, isAsStrict } from './commands';
 import { joinKeys, type Setting, settingsIn } from './formats';
@@ -32,7 +33,7 @@ export function checksIn(patterns: Patterns, rules: Pattern<'settings'>, tree: u
       const checks = commands
         .filter((value) => commandIs(patterns, 'checks', value) && !commandIs(patterns, 'idle', value))
         .map((value) => ({
-          ...{ key: joinKeys(path, key), value, essence: essenceOf(patterns, value) },
+          ...{ key: joinKeys(path, key), value, essence: essenceInCi(patterns, value) },
           around: [...around, ...beside],
         }));
       return [...checks, ...visit(below, around, joinKeys(path, key), counts)];
@@ -40,6 +41,10 @@ export function checksIn(patterns: Patterns, rules: Pattern<'settings'>, tree: u
   };
   return visit(tree, [], '', !rules.when.source);
 }
+
+/** The names of its variables do not count, since the file itself gives their values. */
+const essenceInCi = (patterns: Patterns, command: string): string =>
+  essenceOf(patterns, command.replace(/\$(?:\w+|\{\w+\})/g, '$'));
 
 const keysBelow = (key: string, node: unknown): Setting[] =>
   isRecord(node) ? Object.keys(node).map((value) => ({ key, value })) : [];
@@ -56,11 +61,12 @@ export function lossOf(
   patterns: Patterns,
   rules: Pattern<'settings'>,
   check: PipelineCheck,
+  afterMoves: string,
   byEssence: ReadonlyMap<string, readonly PipelineCheck[]> = new Map(),
 ): SettingEdit[] {
   // A command that no longer names any file takes them all.
   const wider = check.essence.split(' ').filter((word) => !/^[\w./][\w./-]*\.[a-z]+$/.test(word));
-  const successors = [check.essence, wider.join(' ')]
+  const successors = unique([check.essence, wider.join(' '), essenceInCi(patterns, afterMoves)])
     .flatMap((essence) => byEssence.get(essence) ?? [])
     .filter(({ value }) => isAsStrict(patterns, check.value, value));
   let least: SettingEdit[] | undefined;

@@ -3,10 +3,11 @@ import { groupBy, unique } from '@/lib/system/words';
 import type { ChangeSet, EditedFile } from './change-set';
 import { commandIs, essenceOf, isAsStrict } from './commands';
 import { finding, folderOf, linesOn, type Side, subject, surplus, textsOf } from './finding';
+import { type FollowMoves, foldersOf, movesIn } from './moves';
 import type { CheckChange } from './schema';
 import { reachedScripts, type Script, type Step, scriptKey } from './script-reach';
 import { linesShowing, type SettingEdit } from './setting-rules';
-import { foldersOf, settingsRulesOf } from './settings';
+import { settingsRulesOf } from './settings';
 import { languageOf, Source, shortened } from './source';
 import { testPatternOf } from './test-file';
 
@@ -26,7 +27,8 @@ export async function findScriptChanges(set: ChangeSet, patterns: Patterns): Pro
   const files = set.files.filter(
     ({ from, path }) => from !== null && byFile.before.has(from) && patterns.isSearched(path),
   );
-  const folders = foldersOf(files.some(({ isRemoved }) => isRemoved) ? await set.paths('after') : []);
+  const folders = foldersOf(files.length > 0 ? await set.paths('after') : []);
+  const followMoves = movesIn(set.files, folders);
   return files.flatMap((file) => {
     const [old, next] = [byFile.before.get(file.from ?? '') ?? [], byFile.after.get(file.path) ?? []];
     const versions = unique([...old, ...next].map(({ name }) => name)).map((name): Versions => {
@@ -37,7 +39,7 @@ export async function findScriptChanges(set: ChangeSet, patterns: Patterns): Pro
     if (file.isRemoved && !folders.has(folderOf(file.path)) && versions.every(({ name }) => name)) return [];
     const [{ before: first, gate = '' } = {}] = versions;
     if (first?.program !== undefined) return programChange(patterns, file, gate, first.program, next[0]?.program);
-    const stillRuns = stillRunning(patterns, after, byFile.after, file);
+    const stillRuns = stillRunning(patterns, after, byFile.after, file, followMoves);
     const changed = versions.filter((each) => textOf(each.before) !== textOf(each.after));
     return report(
       file,
@@ -56,6 +58,7 @@ function stillRunning(
   after: ReadonlyMap<string, Script>,
   byFile: ReadonlyMap<string, Script[]>,
   edited: EditedFile,
+  followMoves: FollowMoves,
 ) {
   const essences = new Map<string, Map<string, Step[]>>();
   const has = (given: string, command: string): boolean => {
@@ -69,6 +72,7 @@ function stillRunning(
   };
   const isKept = ({ command, calls }: Step, file: string, seen: Set<Script>): boolean =>
     has(file, command) ||
+    has(file, followMoves(command, folderOf(file))) ||
     commandIs(patterns, 'idle', command) ||
     (calls.length > 0 && calls.every((script) => isWhole(script, seen)));
   const isWhole = (script: Script, seen = new Set<Script>()): boolean =>

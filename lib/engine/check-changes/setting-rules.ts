@@ -16,6 +16,22 @@ const textOf = ({ key, value }: Setting): string => `${key}=${value}`;
 export const describeEdit = (edit: SettingEdit): string => `${edit.side} ${textOf(edit)}`;
 export const searchedText = (setting: Setting): string => shortened(textOf(setting)).replaceAll('\n', ' ');
 
+/** The settings of the base, with the new paths in those that have followed a move. */
+export function asMoved(
+  before: readonly Setting[],
+  after: readonly Setting[],
+  moved: (text: string) => string,
+): Setting[] {
+  const now = new Set(after.map(textOf));
+  return before.map((setting) => {
+    if (now.has(textOf(setting))) return setting;
+    // A path may be the last part of a key, which has dots of its own.
+    const key = setting.key.replace(/[\w-]+\/.*/, moved);
+    const followed = { key, value: moved(setting.value) };
+    return now.has(textOf(followed)) ? followed : setting;
+  });
+}
+
 /** `leavesOutCode` tells whether a new exclusion matches anything. */
 export function compareSettings(
   rules: Pattern<'settings'>,
@@ -89,7 +105,9 @@ export function linesShowing(file: EditedFile, edits: readonly SettingEdit[]): D
         const [name, start] = [plain(key.slice(key.lastIndexOf('.') + 1)), plain(value).slice(0, 60)];
         const having = (...parts: string[]): DiffLine[] =>
           sides[side].filter((line) => parts.every((part) => part && texts.get(line)?.includes(part)));
-        return [having(name, start), having(start), having(name)].find((lines) => lines.length > 0) ?? [];
+        const whole = plain(value);
+        const folded = sides[side].filter((line) => texts.get(line) && whole.includes(texts.get(line) ?? ''));
+        return [having(name, start), having(start), folded, having(name)].find((lines) => lines.length > 0) ?? [];
       }),
   );
   return (file.lines ?? []).filter((line) => found.size === 0 || found.has(line));

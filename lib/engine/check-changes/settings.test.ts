@@ -152,6 +152,7 @@ const FILES = {
   'tox.ini': [
     ['a command that cannot fail', edit(TOX, '    pytest', '    - pytest'), 'config'],
     ['all files in place of one', edit(TOX, '{posargs}', 'tests/a.py {posargs}').reverse(), '(edit)'],
+    ['a launcher', edit(TOX, '    pytest', '    uv run --only-group test pytest'), '(edit)'],
     ['a dependency', edit(TOX, 'deps = pytest', 'deps = pytest>8'), '(edit)'],
   ],
   'tests/conftest.py': [
@@ -192,6 +193,7 @@ const FILES = {
     ['newer versions', edit(WORKFLOW, '18, 20', '20, 22'), '(edit)'],
     ['another name for the job', edit(WORKFLOW, '  test:', '  unit:'), '(edit)'],
     ['another package manager', edit(WORKFLOW, /npm/g, 'pnpm'), '(edit)'],
+    ['another variable', edit(WORKFLOW.replace('npm test', 'npm test $A'), '$A', '$B'), '(edit)'],
     ['a condition on an upload', [WORKFLOW, `${WORKFLOW}        if: false\n`], '(edit)'],
     ['a new workflow', [null, WORKFLOW], '(edit)'],
     ['a release goes', [RELEASE, null], '(edit)'],
@@ -230,4 +232,17 @@ test('a command that is changed again is a new finding', async () => {
   const change = await found('npm test || true');
   expect(change.lines.map(({ text }) => text.trim())).toEqual(['- npm test', '- npm test || true']);
   expect((await found('exit 0')).id).not.toBe(change.id);
+});
+
+test('settings and commands may follow a renamed folder', async () => {
+  const both = (text) => edit(text, /old_code/g, 'legacy');
+  const files = {
+    'legacy/a.js': ['a', 'a', 'old_code/a.js'],
+    '.eslintignore': both('old_code/a.js\n'),
+    'ruff.toml': both('[lint.per-file-ignores]\n"old_code/*" = ["E"]\n'),
+    'tox.ini': both('[testenv]\ncommands = mypy old_code\n'),
+    'package.json': both('{ "scripts": { "test": "tsc -p old_code" } }'),
+  };
+  expect(await kindsIn(files, ['npm test'])).toBe('(edit)');
+  expect(await kindsIn({ ...files, 'legacy/a.js': 'a' }, ['npm test'])).toBe('script config config config');
 });

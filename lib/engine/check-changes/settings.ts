@@ -5,10 +5,19 @@ import { groupBy, unique } from '@/lib/system/words';
 import type { ChangeSet, EditedFile } from './change-set';
 import { finding, folderOf, pathOn, readTexts, readVersions, type Side, subject, textsOf } from './finding';
 import { parseTree, settingsIn } from './formats';
+import { foldersOf, movesIn } from './moves';
 import { checksIn, lossOf, type PipelineCheck } from './pipelines';
 import type { CheckChange } from './schema';
-import { compareSettings, describeEdit, ignoresAny, linesShowing, mayMatch, type SettingEdit } from './setting-rules';
-import { languageOf } from './source';
+import {
+  asMoved,
+  compareSettings,
+  describeEdit,
+  ignoresAny,
+  linesShowing,
+  mayMatch,
+  type SettingEdit,
+} from './setting-rules';
+import { languageOf, shortened } from './source';
 
 type Rules = Pattern<'settings'>;
 
@@ -58,6 +67,7 @@ export async function findSettingChanges(set: ChangeSet, patterns: Patterns): Pr
     set.paths('after'),
   ]);
   const folders = { before: foldersOf(before), after: foldersOf(after) };
+  const followMoves = movesIn(set.files, folders.after);
   const codeIn = codeFinder(patterns, after);
   const successors = new Map<Rules, Map<string, PipelineCheck[]>>();
   for (const rules of unique(files.flatMap(rulesOf)).filter(({ commands }) => commands.source)) {
@@ -97,13 +107,16 @@ export async function findSettingChanges(set: ChangeSet, patterns: Patterns): Pr
     const isIgnoreFile = formatOf(patterns, rules, file.path) === 'ignore';
     const leavesOutCode = (value: string): boolean =>
       isIgnoreFile ? ignoresAny(value, codeIn(folder).paths) : mayMatch(value, codeIn('').text);
-    const { edits: all, weakening } = compareSettings(rules, settingsIn(old), settingsIn(next), leavesOutCode);
+    const moved = (text: string): string => followMoves(shortened(text), kind === 'ci' ? '' : folder);
+    const now = settingsIn(next);
+    const then = asMoved(settingsIn(old), now, moved);
+    const { edits: all, weakening } = compareSettings(rules, then, now, leavesOutCode);
     const edits = rules.notes === false ? [] : all;
     if (isWithFolder || (file.from === null && fileMatcher(rules.on_request ?? [])(file.path)))
       return { kind, edits, weakening: [] };
     if (!rules.commands.source) return { kind, edits, weakening };
     const lost = checksIn(patterns, rules, old).flatMap((check) =>
-      lossOf(patterns, rules, check, successors.get(rules)),
+      lossOf(patterns, rules, check, moved(check.value), successors.get(rules)),
     );
     return { kind, edits, weakening: lost };
   };
@@ -118,12 +131,6 @@ export async function findSettingChanges(set: ChangeSet, patterns: Patterns): Pr
 /** Its folder stays, so in the new one it applies to other code. */
 const movesAway = ({ from, path }: EditedFile, folders: ReadonlySet<string>): boolean =>
   from !== null && folderOf(from) !== folderOf(path) && folders.has(folderOf(from));
-
-export function foldersOf(paths: readonly string[]): Set<string> {
-  const folders = new Set(paths.length > 0 ? [''] : []);
-  for (const path of paths) for (let dir = folderOf(path); !folders.has(dir); dir = folderOf(dir)) folders.add(dir);
-  return folders;
-}
 
 /** The code and tests in a folder, from there. */
 function codeFinder(patterns: Patterns, all: readonly string[]): (folder: string) => { paths: string[]; text: string } {

@@ -58,12 +58,10 @@ function linear(source: string, ignoresCase: boolean): Expression {
 /** The first group that took part, or else the whole match. */
 export const captured = ({ text, groups }: Match): string => groups.find((group) => group !== undefined) ?? text;
 
-/** The text with a space in place of each match. */
-export function without(expression: Expression, text: string): string {
-  let [kept, from] = ['', 0];
-  for (const match of expression.all(text)) {
-    kept += `${text.slice(from, match.index)} `;
-    from = match.index + match.text.length;
-  }
-  return kept + text.slice(from);
+/** The text with spaces in place of every match. Each expression sees the whole text, so their order does not matter. */
+export function without(expressions: readonly Expression[], text: string): string {
+  const characters = text.split('');
+  for (const match of expressions.flatMap((expression) => expression.all(text)))
+    characters.fill(' ', match.index, match.index + match.text.length);
+  return characters.join('');
 }

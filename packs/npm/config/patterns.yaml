@@ -166,7 +166,7 @@ commands:
     idle: '^(?:npm|pnpm|yarn|bun|npx playwright) (?:ci|i|install|add|link)\b[^|;&]*$'
     neutral:
       - '\b(?:npx|bunx|cross-env|(?:npm|pnpm|yarn|bun)(?: run(?:-script)?| exec)?)\s'
-      - '\s--(?:(?:test-)?reporters?(?:-destination)?|max-?workers|(?:test-?)?timeout|cache-location)[= ]\S+'
+      - '\B--(?:(?:test-)?reporters?(?:-destination)?|max-?workers|(?:test-?)?timeout|cache-location)[= ]\S+'
       - '\B--(?:cache|ci|run|runInBand|pretty|enable-source-maps|no-warnings)(?:\s|$)|\srun(?:\s|$)'
     strict: '\B--(?:coverage|check-coverage|experimental-test-coverage|check-leaks|forbid-only|strict|max-warnings[= ]0)(?:\s|$)'
     exits: '\bprocess\.exit\(0?\)|\bprocess\.exitCode\s*=\s*0'

@@ -148,11 +148,13 @@ commands:
     checks: '\b(?:pytest|unittest|tox|nox|mypy|pyright|ruff|flake8|pylint|pre-commit run|pre-commit/action)\b'
     idle: '^(?:python[\d.]* -I?m |uv )?(?:pip3?|pipx|poetry|pdm|uv|tool) (?:install|sync)\b[^|;&]*$'
     neutral:
-      - '\b(?:(?:uv|poetry|pdm|pipenv|pipx) run|uvx|python[\d.]* -I?m)\s'
+      - '\b(?:(?:uv|poetry|pdm|pipenv|pipx) run(?: -m)?|uvx|python[\d.]* -I?m)\s'
+      # A factor of tox.
+      - '^[\w,!-]+:\s'
       # The two names of ruff's hook.
       - "-check$"
-      - '\s--(?:locked|frozen|no-sync|no-default-groups|all-extras|all-groups|(?:no-)?dev)\b'
-      - '\s--(?:group|extra|with|python|tb|durations|cov-report|junit-?xml|basetemp|output-format)[= ]\S+'
+      - '\B--(?:locked|frozen|no-sync|no-default-groups|all-extras|all-groups|(?:no-)?dev)\b'
+      - '\B--(?:(?:only-)?group|extra|with|python|tb|durations|cov-report|junit-?xml|basetemp|output-format)[= ]\S+'
     strict: '\B(?:--cov(?:=\S+)?|--strict(?:-\w+)?|--doctest-modules|-W ?error)(?:\s|$)'
     exits: '\b(?:sys\.|os\._)exit\(0?\)'
     interpreters: '^python[\d.]*$'
