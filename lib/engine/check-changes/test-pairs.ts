@@ -10,7 +10,7 @@ const COMPARISONS = 100_000;
 export interface TestPairs {
   /** What each test of the base has become. */
   successors: Map<TestCase, TestCase>;
-  /** Tests that live on as a part of others, such as the rows of a table. */
+  /** Tests that live on in others: as the rows of a table, or in a copy that stays. */
   folded: Set<TestCase>;
 }
 
@@ -45,7 +45,13 @@ export function pairTests(before: readonly TestFile[], after: readonly TestFile[
   if (gone.length === 0 || after.length === 0) return { successors, folded: new Set() };
   for (const [test, next] of similarPairs(gone, fresh)) successors.set(test, next);
   settle();
-  return { successors, folded: new Set(foldedAmong(gone, after)) };
+  // In another group, the same code may run with another setup. There it is a copy only under the same name.
+  const copyKeys = (test: TestCase): string[] =>
+    [test.name, test.parent?.fullName ?? ''].map((place) => inFile(test, `${place}\0${codeOf(test)}`));
+  const poorer = new Set(gone.map(({ file }) => file.edit));
+  const staying = new Set(after.flatMap(({ edit, cases }) => (poorer.has(edit) ? cases.flatMap(copyKeys) : [])));
+  const copies = gone.filter((test) => copyKeys(test).some((key) => staying.has(key)));
+  return { successors, folded: new Set([...copies, ...foldedAmong(gone, after)]) };
 }
 
 const codeOf = ({ body }: TestCase): string => body.replace(/[\s;,'"]+/g, '');

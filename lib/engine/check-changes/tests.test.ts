@@ -149,6 +149,7 @@ const ONE_FILE = {
       edit(JS, /adds tax[\s\S]*119/, "adds tax at last', () => {\n    expect(gross(cart)).toBe(1"),
       '',
     ],
+    ['a copy is deleted', [suite(TAX, TAX.replace('adds', 'has')), suite(TAX)], ''],
     ['another order', [JS, suite(EMPTY, TAX)], ''],
     ['a table', [suite(ROWS), suite(TABLE)], ''],
     ['a skip is indented', edit(ON_WINDOWS, /^ +/gm, '\t$&'), ''],

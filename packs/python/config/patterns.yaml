@@ -154,7 +154,7 @@ commands:
       # The two names of ruff's hook.
       - "-check$"
       - '\B--(?:locked|frozen|no-sync|no-default-groups|all-extras|all-groups|(?:no-)?dev)\b'
-      - '\B--(?:(?:only-)?group|extra|with|python|tb|durations|cov-report|junit-?xml|basetemp|output-format)[= ]\S+'
+      - '\B--(?:(?:only-)?group|extra|with|python|tb|durations|cov-report|junit-?xml|basetemp|output-format)[= ](?:\$\(.*?\)|\S+)'
     strict: '\B(?:--cov(?:=\S+)?|--strict(?:-\w+)?|--doctest-modules|-W ?error)(?:\s|$)'
     exits: '\b(?:sys\.|os\._)exit\(0?\)'
     interpreters: '^python[\d.]*$'
