@@ -38,7 +38,7 @@ else {
     const result = init.apply(this, args);
     const kind = this.constructor && this.constructor.name;
     if (kind === 'TestsStream') take('node', this);
-    if (/^(ParallelBuffered)?Runner$/.test(kind) && /mocha/.test(process.argv[1])) take('mocha', this);
+    if (/^(ParallelBuffered)?Runner$/.test(kind) && this.runSuite && /mocha/.test(process.argv[1])) take('mocha', this);
     return result;
   };
 }
