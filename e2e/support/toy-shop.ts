@@ -75,6 +75,8 @@ export function toyShop({ files = {}, ...options } = {}) {
     gates: [TEST],
     files: {
       [ECOSYSTEMS]: stringify({ ecosystems: [TOY] }),
+      // A toy's test.sh is its test, which changes with the code.
+      [`packs/${LAYER}/config/patterns.yaml`]: stringify({ commands: [{ id: 'toy', products: '^test\\.sh$' }] }),
       [`packs/${LAYER}/bin/toy.cjs`]: SCRIPT,
       ...toyPackage('lib', {}, 'total() { echo 3; }', 'total'),
       ...toyPackage('api', { lib: '1' }, '. deps/lib/main.sh\nserve() { :; }', 'serve'),

@@ -18,7 +18,7 @@ export function commandsIn(script: string): string[] {
 
 export const commandIs = (
   patterns: Patterns,
-  what: 'checks' | 'idle' | 'lax' | 'exits' | 'interpreters',
+  what: 'checks' | 'idle' | 'lax' | 'exits' | 'interpreters' | 'parses' | 'products',
   text: string,
 ): boolean => patterns.commands.some((entry) => entry[what].test(text));
 

@@ -131,6 +131,7 @@ class Reach {
   /** Other files in a command are what it checks. */
   private filesRunBy(words: readonly string[], dirs: readonly string[]): string[] {
     const program = words.find((word) => !/^(?:\w+=.*|if|then|do|!|exec|time)$/.test(word));
+    if (commandIs(this.patterns, 'parses', words.join(' '))) return [];
     let isNext = false;
     return words
       .flatMap((word) => (word.startsWith('-') ? word.split('=') : word))
@@ -139,8 +140,11 @@ class Reach {
         const isRun = isNext || (word.includes('/') && (word === program || program === '$'));
         isNext =
           (isNext && !file && word.match(/^[-$/]|^dirname$/) !== null) ||
-          commandIs(this.patterns, 'interpreters', word);
-        return file && isRun ? file : [];
+          // Among a command's arguments, a dot is a folder.
+          (commandIs(this.patterns, 'interpreters', word) && (word !== '.' || word === program));
+        const isProduct = (path: string): boolean =>
+          commandIs(this.patterns, 'products', posix.relative(dirs.at(-1) ?? '', path));
+        return file && isRun && !isProduct(file) ? file : [];
       });
   }
 

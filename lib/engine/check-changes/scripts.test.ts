@@ -27,6 +27,15 @@ test.each([
   expect(await kindsIn({ 'package.json': changed(scripts) }, ['npm test'])).toBe(kinds);
 });
 
+test.each([
+  ['node --check price.js', 'price.js'],
+  ['bash -n price.sh', 'price.sh'],
+  ['eslint . price.js', 'price.js'],
+  ['node src/cli.js --help', 'src/cli.js'],
+])('"%s" checks its file, which is no script', async (command, file) => {
+  expect(await kindsIn({ [file]: ['one()\n', 'two()\n'] }, [command])).toBe('');
+});
+
 test('a new version is nothing, and keeps the id of an edit beside it', async () => {
   const found = (...args) => changesIn({ 'package.json': changed(...args) }, ['npm test']);
   expect(await found({}, '2.0.0')).toEqual([]);

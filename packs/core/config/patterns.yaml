@@ -150,3 +150,5 @@ commands:
       - '^(?:rm|rimraf|mv|cp|sed|perl|find|git|truncate)\s'
       - '\s--\s'
     interpreters: '^(?:(?:ba|z|da)?sh|source|\.|ruby|perl|pwsh|-c|--config|--config-file|--rcfile)$'
+    parses: "(?:^| )(?:(?:ba|z|da)?sh -n|(?:ruby|perl) -w?c) "
+    products: '^(?:(?:src|lib|bin)/)?(?:cli|main|index|app|server)\.\w+$'

@@ -171,3 +171,4 @@ commands:
     strict: '\B--(?:coverage|check-coverage|experimental-test-coverage|check-leaks|forbid-only|strict|max-warnings[= ]0)(?:\s|$)'
     exits: '\bprocess\.exit\(0?\)|\bprocess\.exitCode\s*=\s*0'
     interpreters: "^(?:node|tsx|ts-node|zx|bun|--require|--import)$"
+    parses: "(?:^| )node (?:--check|-c) "

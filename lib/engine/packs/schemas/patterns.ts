@@ -97,6 +97,10 @@ const commandsSchema = entry.extend({
   lax: expression.describe('Matches a command that may keep others from running or from failing.'),
   exits: expression.describe('Matches a line that ends a program with success, in a file of tests that a gate names.'),
   interpreters: expression.describe('Matches a word after which the next file is run, or read as configuration.'),
+  parses: expression.describe('Matches a command whose interpreter only parses its file.'),
+  products: expression.describe(
+    "Matches the path, from the gate's folder, of a file that is run as the thing under test.",
+  ),
 });
 
 export const patternsFileSchema = z.object({
@@ -122,6 +126,9 @@ export const SECTIONS = {
     expressions: ['only', 'harmless', 'minimums', 'excludes', 'lax', 'selects', 'strict', 'commands', 'when'],
   },
   runners: { required: ['programs', 'files', 'format'], expressions: ['recursive'] },
-  commands: { required: [], expressions: ['checks', 'idle', 'neutral', 'strict', 'lax', 'exits', 'interpreters'] },
+  commands: {
+    required: [],
+    expressions: ['checks', 'idle', 'neutral', 'strict', 'lax', 'exits', 'interpreters', 'parses', 'products'],
+  },
 } as const;
 export type Section = keyof typeof SECTIONS;

@@ -2,7 +2,7 @@ gates:
   - id: syntax
     title: Syntax
     from_level: static
-    per_repo: node --input-type=module --check < index.mjs && echo "index.mjs parses"
+    per_repo: node --check index.mjs && echo "index.mjs parses"
 
   - id: unit
     title: Unit tests
