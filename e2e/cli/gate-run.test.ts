@@ -210,7 +210,7 @@ test('every format of a bundle has the same exit code, and typed text stays text
   expect(await codes()).toEqual([0, 0, 0]);
   const { stderr } = await box.deck(['bundle', '--task', '#31', '--write']);
   const markdown = box.read(stderr.match(/Saved (.*)/)[1]);
-  expect(markdown).toContain('| doc_sync | off | task | one \\| two three |');
+  expect(markdown).toContain('| doc_sync | off (recorded, not enforced) | task | one \\| two three |');
   expect(markdown).toContain('\\<b\\>a \\| b');
 });
 

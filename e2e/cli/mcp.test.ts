@@ -94,6 +94,8 @@ test("the SDK's client drives a whole task over stdio, and reads it back over HT
   expect(await refused('board_done', { task, force: true })).toContain('force');
   expect(await refused('board_done', { task, accept: ['1'] })).toContain('accept');
   await callIn(box, acceptCriterion, { id: task, criterion: '1', yes: true });
+  expect(await use('bundle', { task })).toMatch(/^NOT READY.*This script changes/s);
+  await box.deck(['acknowledge', '--task', task]);
   expect(await use('bundle', { task })).toMatch(/^READY/);
   await use('board_done', { task });
   expect(await actionOf(box, /^closed/)).toMatchObject({ actor: 'Ada', role: 'agent' });

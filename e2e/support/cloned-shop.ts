@@ -3,6 +3,7 @@ import path from 'node:path';
 import { split } from 'shlex';
 import { expect } from 'vitest';
 import { stringify } from 'yaml';
+import { acknowledge } from '@/lib/operations/bundles/acknowledge';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { waive } from '@/lib/operations/bundles/waivers';
 import { runGates } from '@/lib/operations/gates/run';
@@ -80,6 +81,11 @@ export function workingIn(box, remoteOf) {
     run: (input = {}, where = {}) => callIn(box, runGates, { task: 'T-1', ...input }, where),
     bundle: (input = {}, where = {}) => callIn(box, showBundle, { task: 'T-1', ...input }, where),
     waive: (blocker, task = 'T-1') => callIn(box, waive, { task, blocker, reason: 'I have read it.' }),
+    /** All the changes to the checks that wait. */
+    async acknowledge() {
+      const changes = (await actions.bundle()).review.check_changes.flatMap(({ id, blocks }) => (blocks ? id : []));
+      return callIn(box, acknowledge, { task: 'T-1', changes });
+    },
     /** A commit on a new branch. */
     branch(dir, { name = BRANCH, message = undefined, files = undefined } = {}) {
       box.git(dir, 'switch', '-q', '-c', name);

@@ -112,7 +112,7 @@ test("every command's help has an example, which names only what exists", () => 
 
 const ALL_FLAGS = new Set([program, ...everyCommand()].flatMap(flagsOf));
 /** Those of other programs, which the manual has reason to name alone. */
-const FOREIGN_FLAGS = ['--tools', '--sandbox'];
+const FOREIGN_FLAGS = ['--tools', '--sandbox', '--experimental-permission', '--pass', '--quiet'];
 
 function faultsOfPage(file, text) {
   const fences = /^ *```(\w*)\n(.*?)^ *```/gms;

@@ -205,6 +205,7 @@ describe('"inputs" of a gate', { tags: 'slow' }, () => {
     box.branch('api');
     expectReady(await box.verify());
     edit(box);
+    if (what.includes('script')) await box.acknowledge();
     blocker(await box.follow(), 'failed:unit@api');
   });
 
