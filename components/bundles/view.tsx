@@ -6,7 +6,7 @@ import { RunList } from '@/components/runs/list';
 import { Measures } from '@/components/runs/measures';
 import { RunSettings } from '@/components/runs/settings';
 import { Problems } from '@/components/ui/error-state';
-import { InsideOnly, Link, TextLink } from '@/components/ui/link';
+import { InsideOnly, Link, LinkPending, TextLink } from '@/components/ui/link';
 import { Section } from '@/components/ui/section';
 import { hrefs } from '@/lib/text/hrefs';
 import { Caveats } from './caveats';
@@ -93,8 +93,9 @@ function TabBar({ reading }: { reading: Reading }): ReactNode {
               href={tabHref(reading, name)}
               scroll={false}
               aria-current={name === reading.tab ? 'page' : undefined}
-              className="-mb-px flex h-11 items-center gap-1.5 border-transparent border-b-2 px-1.5 font-medium text-muted -outline-offset-2 hover:text-ink aria-[current]:border-accent aria-[current]:text-ink sm:px-2.5"
+              className="-mb-px flex h-11 items-center gap-1.5 border-transparent border-b-2 px-1.5 font-medium text-muted -outline-offset-2 hover:text-ink has-data-pending:border-accent/40 aria-[current]:border-accent aria-[current]:text-ink sm:px-2.5"
             >
+              <LinkPending />
               <Icon size={14} aria-hidden className="text-faint max-sm:hidden" />
               {TABS[name]}{' '}
               {Boolean(counts[name]) && (

@@ -16,12 +16,14 @@ export function FileFilter({ path, query, q }: { path: string; query: Query; q: 
     if (input.current && input.current !== document.activeElement) input.current.value = q;
   }, [q]);
   useEffect(() => () => clearTimeout(timer.current), []);
-  const filterSoon = (typed: string): void => {
+  const filter = (): void => {
     clearTimeout(timer.current);
-    timer.current = setTimeout(
-      () => router.replace(withQuery(path, { ...query, q: typed }), { scroll: false }),
-      TYPING_MS,
-    );
+    timer.current = undefined;
+    router.replace(withQuery(path, { ...query, q: input.current?.value }), { scroll: false });
+  };
+  const filterSoon = (): void => {
+    clearTimeout(timer.current);
+    timer.current = setTimeout(filter, TYPING_MS);
   };
   return (
     <form action={`${path}#diff`} aria-label="Filter the files" className="min-w-0">
@@ -32,7 +34,9 @@ export function FileFilter({ path, query, q }: { path: string; query: Query; q: 
         label="Filter by path or owner"
         aria-keyshortcuts="/"
         defaultValue={q}
-        onChange={(event) => filterSoon(event.target.value)}
+        onChange={filterSoon}
+        // Left to its timer, it would undo the click that took the focus.
+        onBlur={() => timer.current && filter()}
       />
     </form>
   );
@@ -95,6 +99,7 @@ const READING_LINE = 80;
 
 /** Marks in the tree the file that is being read, and keeps that in view. */
 export function FollowInTree(): null {
+  // After each drawing, since the files may be others.
   useEffect(() => {
     const follow = (): void => {
       const files = [...document.querySelectorAll('#diff [data-file]')];
@@ -108,9 +113,9 @@ export function FollowInTree(): null {
       if (row.height > 0 && (row.top < frame.top || row.bottom > frame.bottom))
         tree.scrollBy(0, row.top - frame.top - frame.height / 2);
     };
-    if (scrollY > 0) follow();
+    follow();
     addEventListener('scroll', follow, { passive: true });
     return () => removeEventListener('scroll', follow);
-  }, []);
+  });
   return null;
 }

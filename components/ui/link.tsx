@@ -1,7 +1,7 @@
 'use client';
 
 import clsx from 'clsx';
-import NextLink from 'next/link';
+import NextLink, { useLinkStatus } from 'next/link';
 import { type ComponentProps, createContext, type ReactNode, use } from 'react';
 
 export type LinkProps = ComponentProps<typeof NextLink>;
@@ -44,4 +44,9 @@ export function TextLink({ quiet = false, className, ...props }: LinkProps & { q
 /** A `TextLink` that is left out `Outside`. */
 export function InsideLink(props: LinkProps): ReactNode {
   return use(IsOutside) ? null : <TextLink {...props} />;
+}
+
+/** Inside a link, it has `data-pending` from the click until the page is there. */
+export function LinkPending(): ReactNode {
+  return <span hidden data-pending={useLinkStatus().pending || undefined} />;
 }

@@ -82,9 +82,10 @@ test('a large change has pages, a filter and keys, and paper gets every tab', { 
   await page.getByRole('navigation', { name: 'Files' }).getByRole('link', { name: 'prices.js' }).click();
   await expect(fileOf(page, 'lib/src/prices.js')).toBeInViewport();
   await page.keyboard.press('/');
-  await page.keyboard.type('many 15');
-  await expect(page.getByRole('article')).toHaveCount(11);
+  await page.keyboard.type('many/15');
+  await expect(page.getByRole('article')).toHaveCount(10);
 
+  await page.keyboard.type('9');
   await openTab(page, 'History');
   await expect(page.getByRole('article')).toHaveCount(0);
   await page.goto(`${server.url}/bundles/T-1#decisions`);
