@@ -8,16 +8,16 @@ export function maskOutput(text: string, secrets: readonly string[] = []): strin
 
 /** For source code, where a name such as `password` says little. */
 export function maskCredentials(text: string, secrets: readonly string[]): string {
-  return masked(text, rangesIn(text, secrets, credentialRanges(text)), 0, text.length);
+  return masked(text, rangesIn(text, secrets, sourceRanges(text)), 0, text.length);
 }
 
 /** In these, a name such as `password` does say that its value is secret. */
 const SETTINGS_FILE =
-  /(^|\/)(\.env[^/]*|\.\w+rc|credentials)$|\.(env|ini|cfg|conf|properties|toml|ya?ml|json|tfvars)$/i;
+  /(^|\/)(\.env[^/]*|\.\w+rc|\.?credentials|\.?secrets?)$|\.(env|ini|cfg|conf|properties|toml|ya?ml|json|tfvars)$/i;
 
 /** The whole text of a file, since a part may lack the line that marks a key as one. Each line keeps its number. */
 export function maskFile(file: string, text: string, secrets: readonly string[]): string {
-  const ranges = rangesIn(text, secrets, SETTINGS_FILE.test(file) ? secretRanges(text) : credentialRanges(text));
+  const ranges = rangesIn(text, secrets, SETTINGS_FILE.test(file) ? secretRanges(text) : sourceRanges(text));
   const byLine = ranges.flatMap(([start, end]) =>
     [...text.slice(start, end).matchAll(/[^\r\n]+/g)].map(
       ({ index, 0: line }): Range => [start + index, start + index + line.length],
@@ -143,7 +143,8 @@ const PRIVATE_KEY_START = /-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----/;
 const SHAPES = {
   'a private key': new RegExp(`${PRIVATE_KEY_START.source}\\s*([\\w\\\\](?:[\\w\\s+/=:,\\\\]|-(?!-)){0,16384})`, 'dg'),
   'a password in an address': /:\/\/[^\s/:@]{0,100}:(?![$<{*]|\d+[?#])([^ \t\r\n/]{6,200})@/dg,
-  'an access key': /\b((?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{35})/dg,
+  'an access key':
+    /\b((?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{35}|GOCSPX-[\w-]{28}|(?<=AccountKey=)[A-Za-z0-9+/]{86}==)/dg,
   'a token':
     /\b((?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|whsec_|sk-(?=[\w-]{0,60}[^\W_]{16}))(?=[\w-]{0,40}\d)[\w-]{24,}|deck_[\w-]{43}(?![\w-])|[sr]k_live_\w{8,})/dg,
   'the address of a webhook': /\/\/(?:hooks\.slack\.com\/\w+|discord(?:app)?\.com\/api\/webhooks)\/([\w/-]{8,})/dg,
@@ -186,6 +187,22 @@ function credentialRanges(text: string): Range[] {
   ];
 }
 
+/** Such as `API_KEY = "…"` in any language, and a line of a `.netrc`. */
+const LITERALS = [
+  /(?:passw(?:or)?d|secret|token|(?:api|access|secret|private)[_-]?key)["']?[ \t]*(?::?=>?|:)[ \t]*["'`]([\w+/=!@#%^&*.-]{12,200})["'`]/dgi,
+  /\blogin[ \t]+\S{1,100}\s+password[ \t]+(\S{8,200})/dg,
+];
+
+/** Words and names seldom change so often between digits, small letters and capitals. */
+const isRandom = (value: string): boolean =>
+  looksRandom(value) &&
+  (value.match(/\d+|[a-z]+|[A-Z]+/g) ?? []).length > value.length * 0.4 &&
+  !/[a-z]{7}/.test(value);
+
+const literalRanges = (text: string): Range[] =>
+  rangesOf(LITERALS, text).filter((range) => isRandom(text.slice(...range)));
+const sourceRanges = (text: string): Range[] => [...credentialRanges(text), ...literalRanges(text)];
+
 /** The first of them, in words, and where it starts. */
 export function firstCredential(text: string): { what: string; at: number } | null {
   const own = Object.entries(SHAPES).map(([what, shape]) => ({ what, at: text.search(shape) }));
@@ -210,8 +227,8 @@ function isSamplePassword(text: string, { start, end }: Credential): boolean {
   return LOCAL_HOST.test(host) || PLACEHOLDER.test(password) || !(looksRandom(password) || /^@[\w-]+\.\w/.test(host));
 }
 
-/** The credentials that look real, in order. With `byName`, also the values whose names say that they are secret. */
-export function credentialsIn(text: string, { byName = false } = {}): Credential[] {
+/** The credentials that look real, in order. `byName` says which values count for their names alone. */
+export function credentialsIn(text: string, { byName }: { byName: 'all' | 'random' | 'none' }): Credential[] {
   const as = (what: string, ranges: readonly Range[]): Credential[] =>
     ranges.map(([start, end]) => ({ what, start, end }));
   const isReal = ({ start, end }: Credential): boolean =>
@@ -221,7 +238,8 @@ export function credentialsIn(text: string, { byName = false } = {}): Credential
       .flatMap(([what, shape]) => as(what, rangesOf([shape], text)))
       .filter((each) => text[each.end] !== '@' || !isSamplePassword(text, each)),
     ...as('a credential', secretlintRanges(text)).filter(({ start, end }) => !isAddress(text, [start, end])),
-    ...(byName ? as('a secret value', namedRanges(text)).filter(isReal) : []),
+    ...as('a secret value', byName === 'all' ? namedRanges(text) : []).filter(isReal),
+    ...as('a secret value', byName === 'none' ? [] : literalRanges(text)).filter(isReal),
   ].filter(({ what, start, end }) => (what === 'a private key' ? KEY_MATERIAL : VARIED).test(text.slice(start, end)));
   // The first to name a secret says best what it is.
   const taken = new Uint8Array(found.length > 0 ? text.length : 0);
@@ -238,7 +256,7 @@ const VARIED = /^(?![\s\S]*(\w)\1{11})/;
 function secretRanges(output: string): Range[] {
   // A colour code ends in a letter, which would join the word after it.
   const text = output.replace(COLOUR, (code) => ' '.repeat(code.length));
-  return [...credentialRanges(text), ...rangesOf(IN_OUTPUT, text), ...namedRanges(text)];
+  return [...credentialRanges(text), ...literalRanges(text), ...rangesOf(IN_OUTPUT, text), ...namedRanges(text)];
 }
 
 const namedRanges = (text: string): Range[] =>

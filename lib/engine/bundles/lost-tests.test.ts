@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { summarize } from '@/lib/engine/test-reports/summary';
-import { lostTests } from './lost-tests';
+import { lostTests, movedAway } from './lost-tests';
 
 /** `file: suite › title`, with `-` before one that is skipped and `!` before one that failed. */
 function testOf(text) {
@@ -12,7 +12,7 @@ function testOf(text) {
 const LAPTOP = { origin: 'local', machine: 'ana', platform: 'linux', covered_repos: ['web'] };
 
 /** Each check has its tests on the base and now. Null stands for no result on the base, and for no report now. */
-function lost(checks, { tests = [], renamed = [], isStored = true } = {}) {
+function lost(checks, { tests = [], renamed = [], isStored = true, moved = [] } = {}) {
   const reports = new Map();
   const attempt = (names, run) => {
     const report = names && { tests: names.map(testOf), coverage: [] };
@@ -28,7 +28,7 @@ function lost(checks, { tests = [], renamed = [], isStored = true } = {}) {
       base: base && attempt(base, { ...LAPTOP, ...baseRun }),
     }));
   const facts = { findings, reach: { touched: ['web'], reached: ['web'] }, testReport: (id) => reports.get(id) };
-  return lostTests(facts, { tests: new Set(tests), renamed: new Set(renamed) });
+  return [...lostTests(facts, { tests: new Set(tests), renamed: new Set(renamed) }), ...movedAway(facts, moved)];
 }
 
 const names = (...given) => lost(...given).map(({ kind, tests }) => [kind, ...tests].join(' | '));
@@ -152,4 +152,19 @@ test('an id outlasts other times and another order, and changes with the tests t
   const id = idOf('a.js: waits 13ms', 'a.js: adds', 'b.js: x');
   expect(idOf('b.js: x', 'a.js: adds', 'a.js: waits 7ms')).toEqual(id);
   expect(idOf('a.js: waits 13ms', 'b.js: x')).not.toEqual(id);
+});
+
+test.each([
+  ['to where no gate runs it', { now: ['test/b.js: x'] }, 1],
+  ['the same, where the base ran it', { base: ['test/a.js: adds', 'b.js: x'], now: ['b.js: x'] }, 1],
+  ['the same, where the runner names no file', { now: ['p/tax › TestX'] }, 1],
+  ['and still runs', { now: ['test/b.js: x', 'old/a.js: adds'] }, 0],
+  ['and still runs, by its title', { now: ['p/tax › adds'] }, 0],
+  ['and did not run on the base', { base: ['test/b.js: x'], now: ['test/b.js: x'] }, 0],
+  ['from a folder that no gate runs', { now: ['src/b.js: x'] }, 0],
+  ['while its check fails', { now: ['!test/b.js: x'], state: 'failed' }, 0],
+  ['and the runner names no test', { now: ['shop.example/tax'] }, 0],
+])('a test moves %s', (_, check, count) => {
+  const moved = [{ repo: 'web', from: 'test/a.js', file: 'old/a.js', tests: ['adds'] }];
+  expect(lost(check, { moved, renamed: ['adds'] })).toHaveLength(count);
 });

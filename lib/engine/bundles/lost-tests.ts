@@ -1,5 +1,5 @@
 import QuickLRU from 'quick-lru';
-import type { CheckChange } from '@/lib/engine/check-changes/schema';
+import type { CheckChange, MovedTests } from '@/lib/engine/check-changes/schema';
 import {
   compareReports,
   isUnnamed,
@@ -39,7 +39,7 @@ interface Pair {
 const TESTS_LISTED = 50;
 
 const ranIn = (counts: TestCounts | null | undefined): number => (counts ? counts.passed + counts.failed : 0);
-const countsOf = ({ result }: Attempt): TestCounts | null | undefined => result.report?.tests;
+const countsOf = (attempt: Attempt | null): TestCounts | null | undefined => attempt?.result.report?.tests;
 
 /**
  * The tests that ran on the base, and that a passing required check lacks or skips. A failure may have stopped early,
@@ -63,6 +63,52 @@ export function lostTests({ findings, reach, testReport }: Facts, known: KnownTi
   const found = [...silent.map(noTests), ...byName(alike, findings, known, testReport)];
   // Two gates may run the same tests.
   return [...new Map(found.toReversed().map((each) => [each.id, each])).values()].reverse();
+}
+
+/**
+ * Tests that the diff shows as moved, and that no check has run since. Without a result on the base, they are taken to
+ * have run there if other tests in their top folder run now.
+ */
+export function movedAway(
+  { findings, testReport }: Facts,
+  moved: readonly (MovedTests & { repo: string })[],
+): LostTests[] {
+  const testsOf = (attempt: Attempt | null | undefined): TestCase[] | undefined =>
+    attempt?.result.report?.tests ? testReport?.(attempt.result.report.id)?.tests : undefined;
+  const topOf = (file: string): string => file.slice(0, file.indexOf('/') + 1);
+  return groupsOf(moved, ({ repo }) => repo).flatMap((group) => {
+    const [{ repo }] = group;
+    const checks = findings.filter(({ required, check }) => required && (check.repo ?? repo) === repo);
+    if (checks.some(({ outcome }) => outcome.state !== 'passed')) return [];
+    const reporting = checks.filter((each) => countsOf(currentOf(each)));
+    const [now, base] = [
+      reporting.map((each) => testsOf(currentOf(each))),
+      reporting.map((each) => testsOf(each.base)),
+    ];
+    const [ran, ranOnBase] = [ranAmong(now), ranAmong(base)];
+    if (now.includes(undefined) || ran.unplaced.some(isUnnamed)) return [];
+    const tops = new Set([...ran.files].map(topOf));
+    const hasRun = (from: string, tests: string[]): boolean =>
+      base.includes(undefined) ? tops.has(topOf(from)) || ran.unplaced.length > 0 : ranOnBase.has(from, tests);
+    return group
+      .filter(({ file, from, tests }) => !ran.has(file, tests) && hasRun(from, tests))
+      .map(({ file, from, tests }) => {
+        const summary = `Tests have moved here from ${from}, and no gate runs them here.`;
+        const change = changeWith('test_deleted', repo, [from, file, tests.toSorted()], summary);
+        return { ...change, file, tests: tests.slice(0, TESTS_LISTED) };
+      });
+  });
+}
+
+/** Some runners give no file for a test that passed, so its title has to tell. */
+function ranAmong(reports: readonly (TestCase[] | undefined)[]) {
+  const ran = reports.flatMap((tests = []) => tests.filter(({ status }) => status !== 'skipped'));
+  const files = new Set(ran.flatMap(({ file }) => file ?? []));
+  const unplaced = ran.filter(({ file }) => file === null);
+  // A runner names the file that declares a test, which may be compiled output or a helper.
+  const has = (file: string, titles: readonly string[]): boolean =>
+    files.has(file) || ran.some(titleMatcher(new Set(titles)));
+  return { files, unplaced, has };
 }
 
 function byName(

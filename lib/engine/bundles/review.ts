@@ -9,7 +9,7 @@ import type { ReviewFacts } from '@/lib/engine/verdict/findings';
 import { cached } from '@/lib/system/cache';
 import { groupBy, unique } from '@/lib/system/words';
 import type { BundleFacts } from './facts';
-import { lostTests } from './lost-tests';
+import { lostTests, movedAway } from './lost-tests';
 import type { ListedCheckChange, Owner, RepoCoverage, Review } from './review-schema';
 
 const FILES_LISTED = 20;
@@ -74,7 +74,13 @@ function checkChangesOf(facts: BundleFacts, scans: readonly CheckoutScan[]): Lis
     tests: new Set(inDiffs.filter(isBlocking).flatMap(({ tests }) => tests)),
     renamed: new Set(scans.flatMap(({ renamed_tests }) => renamed_tests)),
   };
-  const inReports = lostTests(facts, known).map((change) => {
+  const moved = scans.flatMap(({ moved_tests = [], diff }) =>
+    moved_tests.map((each) => {
+      const inUnit = (file: string): string => path.posix.relative(`/${diff.folders[each.repo] ?? ''}`, `/${file}`);
+      return { ...each, file: inUnit(each.file), from: inUnit(each.from) };
+    }),
+  );
+  const inReports = [...lostTests(facts, known), ...movedAway(facts, moved)].map((change) => {
     const { diff } = scans.find(({ repos }) => repos.includes(change.repo)) ?? {};
     const file = change.file && path.posix.join(diff?.folders[change.repo] ?? '', change.file);
     return { ...change, file, checkout: diff?.name ?? change.repo };

@@ -58,7 +58,7 @@ export async function scanCheckout(request: ScanRequest, sharedBy: string): Prom
   const { change, ownership, patterns, gates, secrets, keepsSource } = request;
   const { history, base, head, onBase } = change;
   const to = head?.tip ?? onBase[0]?.sha ?? '';
-  const [pairs, movedOnBase, ownersOf, web] = await Promise.all([
+  const [{ own, others }, movedOnBase, ownersOf, web] = await Promise.all([
     pairsOf(change),
     movedFiles(change),
     new TrialMerges(history).list(base?.commit ?? to, ...CODEOWNERS_PATHS).then((files) => readOwners(history, files)),
@@ -70,8 +70,15 @@ export async function scanCheckout(request: ScanRequest, sharedBy: string): Prom
     kind: patterns.kindOf(file),
     owners: ownersOf?.(file) ?? [],
   });
-  const read = await readFiles({ history, pairs, movedOnBase, secrets, keepsSource, describe });
-  const found = await findCheckChanges(changeSetOf(history, to, pairs, { files: read.edited, gates }), patterns);
+  const reading = { history, movedOnBase, secrets, describe };
+  const read = await readFiles({ ...reading, pairs: own, keepsSource });
+  // They are no part of the task's diff, but its checks ran on them, and they merge with its head.
+  const beside = await readFiles({ ...reading, pairs: others, keepsSource: false });
+  const [pairs, files] = [
+    [...own, ...others],
+    [...read.edited, ...beside.edited],
+  ];
+  const found = await findCheckChanges(changeSetOf(history, to, pairs, { files, gates }), patterns);
 
   const ahead = change.commits.filter((commit) => !onBase.includes(commit));
   const changed = new Set(read.files.map(({ repo }) => repo));
@@ -100,7 +107,14 @@ export async function scanCheckout(request: ScanRequest, sharedBy: string): Prom
     check_changes: listed.map((each, index) => inUnit(asShown(each, secrets, keepsSource && index < SHOWN_WITH_LINES))),
     more_notes: Math.max(0, notes.length - NOTES_LISTED),
     renamed_tests: found.renamedTests.map((name) => maskCredentials(name, secrets)),
-    secrets: [...read.secrets, ...(await secretsInHistory(history, ahead, pairs, patterns.kindOf))].map(inUnit),
+    moved_tests: found.movedTests.map((each) =>
+      inUnit({ ...each, tests: each.tests.map((name) => maskCredentials(name, secrets)) }),
+    ),
+    secrets: [
+      ...read.secrets,
+      ...beside.secrets,
+      ...(await secretsInHistory(history, ahead, pairs, patterns.kindOf)),
+    ].map(inUnit),
     unsearched: read.unsearched,
     owners: [...groupBy(owned, ({ owner, repo }) => `${owner} ${repo}`).values()].map((files) => ({
       ...files[0],
@@ -122,8 +136,16 @@ function asShown(change: CheckChange, secrets: readonly string[], hasLines: bool
   };
 }
 
-/** Each file from before the task's first commit on the base, or from where its branch left that, to its head. */
-async function pairsOf({ history, head, onBase, files }: CheckoutChange): Promise<FilePair[]> {
+/**
+ * Each file from before the task's first commit on the base, or from where its branch left that, to its head. `others`
+ * are those of other tasks' unpushed commits on the base branch.
+ */
+async function pairsOf({
+  history,
+  head,
+  onBase,
+  files,
+}: CheckoutChange): Promise<Record<'own' | 'others', FilePair[]>> {
   if (files.length > LIMITS.diffFiles)
     throw new DeckError('unavailable', `it changes more than ${LIMITS.diffFiles} files`, 'Split the change.');
   const side = (entry: string): string | undefined => (/^0+ /.test(entry) ? undefined : entry);
@@ -133,15 +155,17 @@ async function pairsOf({ history, head, onBase, files }: CheckoutChange): Promis
   const ahead = head ? await sidesBetween(history, head.fork, head.tip) : new Map();
   // Paths are listed as UTF-8 there, which spoils a name that is not.
   const wanted = new Set(files.map(({ file }) => file));
-  const names = unique([...landed.keys(), ...ahead.keys()]).filter(
-    (file) => wanted.has(file) || /[\x80-\xff]/.test(file),
-  );
-  const pairs = names.sort().map((file) => ({
-    path: file,
-    before: (landed.get(file) ?? ahead.get(file))?.before,
-    after: (ahead.get(file) ?? landed.get(file))?.after,
-  }));
-  return new FileComparer(history).withRenames(pairs.filter(({ before, after }) => before !== after));
+  const pairs = unique([...landed.keys(), ...ahead.keys()])
+    .sort()
+    .map((file) => ({
+      path: file,
+      before: (landed.get(file) ?? ahead.get(file))?.before,
+      after: (ahead.get(file) ?? landed.get(file))?.after,
+    }));
+  const all = await new FileComparer(history).withRenames(pairs.filter(({ before, after }) => before !== after));
+  const isOwn = ({ path, renamedFrom = path }: FilePair): boolean =>
+    [path, renamedFrom].some((file) => wanted.has(file) || /[\x80-\xff]/.test(file));
+  return { own: all.filter(isOwn), others: all.filter((pair) => !isOwn(pair)) };
 }
 
 async function movedFiles({ history, base, head, onBase }: CheckoutChange): Promise<Listing> {

@@ -1,5 +1,5 @@
 import type { DiffLine } from '@/lib/engine/diffs/schema';
-import type { CheckChange } from './schema';
+import type { CheckChange, MovedTests } from './schema';
 
 /** One file that differs between the base and the head. Paths are from the top of the checkout. */
 export interface EditedFile {
@@ -26,4 +26,5 @@ export interface FoundChanges {
   changes: CheckChange[];
   /** The former names of tests that were renamed or moved. */
   renamedTests: string[];
+  movedTests: MovedTests[];
 }

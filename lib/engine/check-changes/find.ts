@@ -1,4 +1,5 @@
 import type { Patterns } from '@/lib/engine/packs/patterns';
+import { findSnapshotChanges } from './assertions';
 import type { ChangeSet, FoundChanges } from './change-set';
 import { isBlocking } from './schema';
 import { findScriptChanges } from './scripts';
@@ -13,6 +14,12 @@ export async function findCheckChanges(set: ChangeSet, patterns: Patterns): Prom
     findScriptChanges(set, patterns),
     findSettingChanges(set, patterns),
   ]);
-  const all = [...tests.changes, ...scripts, ...settings, ...findSuppressions(set, patterns)];
+  const all = [
+    ...tests.changes,
+    ...scripts,
+    ...settings,
+    ...findSuppressions(set, patterns),
+    ...findSnapshotChanges(set, patterns),
+  ];
   return { ...tests, changes: [...all.filter(isBlocking), ...all.filter((change) => !isBlocking(change))] };
 }

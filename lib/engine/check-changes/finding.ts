@@ -4,6 +4,7 @@ import { digest } from '@/lib/system/names';
 import { listOf, oneLine, unique } from '@/lib/system/words';
 import type { ChangeSet, EditedFile } from './change-set';
 import type { CheckChange } from './schema';
+import type { Lines } from './source';
 
 export type Side = 'before' | 'after';
 
@@ -32,6 +33,13 @@ export function subject(noun: string, given: readonly string[], one: string, man
 
 export const linesOn = (file: EditedFile, side: Side): DiffLine[] =>
   (file.lines ?? []).filter((line) => line[side] !== null);
+
+/** The lines of the diff within these ranges. */
+export function linesWithin(edit: EditedFile, side: Side, ranges: readonly Lines[]): DiffLine[] {
+  const wanted = new Set<number | null>();
+  for (const { first, last } of ranges) for (let line = first; line <= last; line++) wanted.add(line + 1);
+  return linesOn(edit, side).filter((line) => wanted.has(line[side]));
+}
 
 export const textsOf = (lines: readonly DiffLine[]): string[] =>
   lines.map(({ after, text }) => `${after === null ? '-' : '+'}${text.trim()}`);

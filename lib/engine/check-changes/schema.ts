@@ -23,6 +23,10 @@ export const checkChangeSchema = z.object({
 });
 export type CheckChange = z.infer<typeof checkChangeSchema>;
 
+/** Tests that are in another file now. Only a report can tell whether they still run there. */
+export const movedTestsSchema = z.object({ file: z.string(), from: z.string(), tests: z.array(z.string()) });
+export type MovedTests = z.infer<typeof movedTestsSchema>;
+
 export const isBlocking = ({ kind }: Pick<CheckChange, 'kind'>): boolean => BLOCKING.some((each) => each === kind);
 
 export const withoutLines = <T extends CheckChange>(change: T): T => ({

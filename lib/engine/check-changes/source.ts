@@ -4,6 +4,10 @@ import { cached } from '@/lib/system/cache';
 import { LIMITS } from '@/lib/system/limits';
 
 type Language = Pattern<'languages'>;
+export interface Lines {
+  first: number;
+  last: number;
+}
 const IN_STRING = '\0';
 
 export const languageOf = (patterns: Patterns, file: string): Language | undefined =>
@@ -122,6 +126,12 @@ export class Source {
   parentOf(line: number): number {
     const indent = this.indentOf(line) ?? 0;
     return indent === 0 ? -1 : this.above(line, indent - 1, /^\s*[)\]{]/);
+  }
+
+  /** Where the block begins that a clause such as `catch` goes on from. One in the middle of a line has only that. */
+  startOfClause(line: number): number {
+    const goesOn = /^\s*(?:[)}.]|\w+\b[^{]*:\s*\w*\s*$|catch\b)/.test(this.bareLines[line] ?? '');
+    return goesOn ? Math.max(0, this.above(line, this.indentOf(line) ?? 0, /^\s*[)\]{}.]/)) : line;
   }
 
   private above(from: number, indent: number, passed = /^\s*[)\]]/): number {

@@ -1,6 +1,7 @@
 import { captured } from '@/lib/engine/packs/expression';
 import { fileMatcher, type Pattern, type Patterns } from '@/lib/engine/packs/patterns';
 import { cached } from '@/lib/system/cache';
+import { groupBy } from '@/lib/system/words';
 import type { EditedFile } from './change-set';
 import { nameOf } from './finding';
 import { between, countUpTo, languageOf, Source, wordsIn } from './source';
@@ -44,7 +45,7 @@ export interface TestFile {
   cases: TestCase[];
   /** It declares no test in a known way, and is one itself. */
   isOneTest: boolean;
-  markers(means: 'only' | 'inclusion' | 'assertion'): Marker[];
+  markers(means: Pattern<'markers'>['means']): Marker[];
 }
 
 export function testPatternOf(patterns: Patterns, file: string): Pattern<'tests'> | undefined {
@@ -81,7 +82,21 @@ export function readTestFile(patterns: Patterns, edit: EditedFile, path: string,
   }
   for (const marker of markers('skip_file')) applySkip(file, marker, file.cases);
   for (const marker of markers('skip')) applySkip(file, marker, skippedBy(file, marker));
+  if (pattern.shadows) skipShadowed(file);
   return file;
+}
+
+/** A copy that kept its name takes the place of the test that it was made from. */
+function skipShadowed({ source, cases }: TestFile): void {
+  for (const namesakes of groupBy(cases, ({ fullName }) => fullName).values()) {
+    if (namesakes.length < 2) continue;
+    for (const group of groupBy(namesakes, ({ head }) => source.parentOf(head)).values()) {
+      const { head: line, name } = group.at(-1) ?? group[0];
+      const skip = { line, last: line, text: name, isConditional: false, words: [name], reason: '' };
+      for (const { head, last } of group.slice(0, -1))
+        for (const each of between(cases, (test) => test.head, head, last)) each.skips.push(skip);
+    }
+  }
 }
 
 function casesIn(file: TestFile, { test, suite, name: named }: Pattern<'tests'>): TestCase[] {

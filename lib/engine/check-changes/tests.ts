@@ -1,10 +1,10 @@
 import type { DiffLine } from '@/lib/engine/diffs/schema';
 import type { Patterns } from '@/lib/engine/packs/patterns';
-import { groupBy, plural, unique } from '@/lib/system/words';
+import { groupBy, unique } from '@/lib/system/words';
+import { findAssertionChanges } from './assertions';
 import type { ChangeSet, EditedFile, FoundChanges } from './change-set';
-import { finding, linesOn, nameOf, pathOn, readVersions, type Side, subject, surplus, textsOf } from './finding';
+import { finding, linesWithin, nameOf, pathOn, readVersions, type Side, subject, surplus, textsOf } from './finding';
 import type { CheckChange } from './schema';
-import { between } from './source';
 import { caseAt, type Marker, readTestFile, type Skip, type TestCase, type TestFile, testPatternOf } from './test-file';
 import { pairTests } from './test-pairs';
 
@@ -32,12 +32,20 @@ export async function findTestChanges(set: ChangeSet, patterns: Patterns): Promi
     ...before.flatMap((file) => deletedTests(file, isKept)),
     ...lostInclusions(set, before, after),
     ...after.flatMap((file) => [...newSkips(file, predecessors), ...newOnly(file, earlier.get(file.edit))]),
-    ...before.flatMap((file) => lostAssertions(file, successors)),
+    ...findAssertionChanges(before, successors),
   ];
   const renamed = [...successors].filter(
     ([old, next]) => old.fullName !== next.fullName || old.file.path !== next.file.path,
   );
-  return { changes, renamedTests: unique([...renamed.map(([old]) => old), ...folded].map(({ name }) => name)) };
+  const moved = renamed.filter(([old, next]) => old.file.path !== next.file.path && next.isLeaf && !next.skips.length);
+  return {
+    changes,
+    renamedTests: unique([...renamed.map(([old]) => old), ...folded].map(({ name }) => name)),
+    movedTests: [...groupBy(moved, ([, next]) => next.file.path)].map(([file, pairs]) => ({
+      ...{ file, from: pairs[0][0].file.path },
+      tests: pairs.map(([, next]) => next.name),
+    })),
+  };
 }
 
 /** The runner took it by its name, and the new one is no such name. */
@@ -58,13 +66,6 @@ function unreadFile(patterns: Patterns, edit: EditedFile): CheckChange[] {
           summary: 'This file of tests is too large or not text, so it was not searched.',
         }),
       ];
-}
-
-/** The lines of the diff within these ranges. */
-function linesWithin(edit: EditedFile, side: Side, ranges: readonly { first: number; last: number }[]): DiffLine[] {
-  const wanted = new Set<number | null>();
-  for (const { first, last } of ranges) for (let line = first; line <= last; line++) wanted.add(line + 1);
-  return linesOn(edit, side).filter((line) => wanted.has(line[side]));
 }
 
 /** A marker's lines, which need not have changed themselves. */
@@ -162,26 +163,4 @@ function newOnly(file: TestFile, earlier: TestFile | undefined): CheckChange[] {
   const isChosen = (test: TestCase | undefined): boolean => !!test && (chosen.has(test) || isChosen(test.parent));
   const tests = file.cases.filter((test) => test.isLeaf && !isChosen(test)).map(({ name }) => name);
   return [finding({ kind: 'test_only', file: file.path, summary, lines, about: textsOf(lines), tests })];
-}
-
-function lostAssertions(file: TestFile, successors: ReadonlyMap<TestCase, TestCase>): CheckChange[] {
-  const changed = file.cases.flatMap((old) => {
-    const next = successors.get(old);
-    return old.isLeaf && next && next.body !== old.body ? { old, next } : [];
-  });
-  const files = changed.length > 0 ? unique([file, ...changed.map(({ next }) => next.file)]) : [];
-  const assertions = new Map(files.map((each) => [each, each.markers('assertion').sort((a, b) => a.line - b.line)]));
-  const within = ({ file, first, last }: TestCase): Marker[] =>
-    between(assertions.get(file) ?? [], ({ line }) => line, first, last);
-  const balances = changed.map(({ old, next }) => ({ old, lost: within(old).length - within(next).length }));
-  const poorer = balances.filter(({ lost }) => lost > 0).map(({ old }) => old);
-  const ranges = poorer.flatMap(within).map(({ line }) => ({ first: line, last: line }));
-  // One that is added again has moved, to another test or into a helper.
-  const added = files.flatMap(({ edit }) => linesOn(edit, 'after'));
-  const lines = surplus(linesWithin(file.edit, 'before', ranges), added, ({ text }) => text.trim());
-  const net = balances.reduce((sum, { lost }) => sum + lost, 0);
-  if (net <= 0 || lines.length === 0) return [];
-  const tests = poorer.map(({ name }) => name);
-  const summary = `${subject('test', tests, 'loses', 'lose')} ${plural(net, 'assertion')}.`;
-  return [finding({ kind: 'assertion', file: file.edit.path, summary, lines, about: textsOf(lines), tests })];
 }

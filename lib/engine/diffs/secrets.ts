@@ -2,12 +2,16 @@ import { credentialsIn } from '@/lib/system/mask';
 import type { Secret } from './schema';
 
 /** These files hold the real values. Their samples, such as `.env.example`, do not. */
-const HOLDS_VALUES = /(^|\/)(\.env(\.(local|prod\w*|stag\w*|dev\w*))*|[^/]+\.env|credentials)$/i;
-const IS_SAMPLE = /example|sample|template|test|fixture/i;
+const HOLDS_VALUES =
+  /(^|\/)(\.env(rc|[._-][^/]+)?|[^/]+\.(env|tfvars)|\.pypirc|\.?(credentials|secrets?)(\.(json|ya?ml|toml|ini|properties))?)$/i;
+const IS_SAMPLE =
+  /(?<![a-z])(examples?|samples?|templates?|tmpl|tpl|dist|defaults|test(s|ing|data)?|specs?|fixtures?|mocks?|e2e|ci)(?![a-z])/i;
 
 /** The secrets that a file has now, and did not have before. One that only moved is not new. */
 export function addedSecrets(file: string, before: string, after: string): Pick<Secret, 'what' | 'line'>[] {
-  const found = credentialsIn(after, { byName: HOLDS_VALUES.test(file) && !IS_SAMPLE.test(file) });
+  const found = credentialsIn(after, {
+    byName: IS_SAMPLE.test(file) ? 'none' : HOLDS_VALUES.test(file) ? 'all' : 'random',
+  });
   const bare = (text: string): string => text.replace(/\s+/g, '');
   const earlier = found.length > 0 ? bare(before) : '';
   const lines = new Map<number, string>();

@@ -113,7 +113,9 @@ function compile(files: readonly PackFile[]): Patterns {
   const list = <S extends Section>(section: S): Pattern<S>[] =>
     merge(section, files).flatMap(({ entry, isShipped, source }) => {
       entries.push([section, entry]);
-      const onlyFindsMore = !entry.overrides && ['markers', 'settings', 'runners'].includes(section);
+      // What counts as an assertion also decides which tests have kept theirs.
+      const canHide = entry.overrides || ('means' in entry && (entry.means === 'idle' || entry.means === 'assertion'));
+      const onlyFindsMore = !canHide && ['markers', 'settings', 'runners'].includes(section);
       if (!isShipped)
         own.push({ name: `${section}.${entry.id}`, digest: digest(JSON.stringify(entry)), onlyFindsMore, source });
       if (entry.enabled === false) return [];

@@ -56,6 +56,12 @@ test.each(
   },
 );
 
+test('a job without a team server says that no acknowledgement can reach it', long, async () => {
+  const { propose, job } = await toyShopInCi({ edges: { lib: [] } });
+  propose('lib', { 'a.test.js': "test.skip('adds', () => {});\n" });
+  expect(JSON.stringify((await job('lib').run()).warnings)).toContain('no team server');
+});
+
 test('shards and their report hold back what depends on a waiting repository, as one job does', {
   ...long,
   tags: 'soak',

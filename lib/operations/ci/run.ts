@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { mayMerge } from '@/lib/engine/bundles/merge-first';
+import type { Bundle } from '@/lib/engine/bundles/schema';
 import { bundleSchema } from '@/lib/engine/bundles/schema';
 import { withTempDir } from '@/lib/engine/ci/temp-dir';
 import { matrixSchema, shardInput } from '@/lib/engine/gates/selection';
@@ -19,6 +20,7 @@ import { syncRecords } from '@/lib/operations/team/outbox';
 import { connections } from '@/lib/services/github/connections';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
+import type { Problem } from '@/lib/system/problems';
 import { problemSchema } from '@/lib/system/problems';
 import { listOf, plural } from '@/lib/system/words';
 import { fetchedRepoSchema, fetchReach } from './fetch-reach';
@@ -151,8 +153,23 @@ async function runJob(caller: Context, request: Input, scratch: () => string): P
   return {
     ...{ task, task_from: job.from, head: jobCommit.head, branch: jobCommit.branch, root, state_dir: stateDir },
     ...{ fetched: reach?.fetched ?? [], matrix: listed?.matrix ?? null, run, bundle, link, posts, failures },
-    warnings: [...context.knowledge.warnings, ...(reach?.warnings ?? []), ...bundle.warnings],
+    warnings: [
+      ...context.knowledge.warnings,
+      ...(reach?.warnings ?? []),
+      ...bundle.warnings,
+      ...withoutAcknowledgements(job, bundle),
+    ],
   };
+}
+
+/** The bundle's own next step would lead nowhere. */
+function withoutAcknowledgements({ context }: Job, { verdict }: Bundle): Problem[] {
+  if (context.team() || !verdict.blockers.some(({ kind }) => kind === 'check_change')) return [];
+  const message =
+    'This job has no team server, so it cannot know whether a person has acknowledged the changes to the checks.';
+  return [
+    { message, next: 'Give it DECK_SERVER and DECK_TOKEN, or have a reviewer read them and merge past this job.' },
+  ];
 }
 
 const TASK_SOURCES: Record<Job['from'], string> = {

@@ -150,3 +150,12 @@ test('a monorepo has one diff, and work on the base branch has one too', async (
   expect(files['mono b/x']).toMatchObject({ repo: 'b', changed: ['-1', '+3'] });
   expect((await box.bundle()).review.secrets).toMatchObject([{ repo: 'a', checkout: 'mono', file: 'top.js' }]);
 });
+
+test("another task's unpushed commit is searched too, and stays out of the diff", async () => {
+  const box = clonedShop({ files: { 'lib/a.test.js': "test('adds', () => {});\n" } });
+  box.change('lib', 'T-1 First', { x: '1\n' });
+  box.change('lib', 'T-2 Second', { 'a.test.js': "test.skip('adds', () => {});\n", 'key.js': `'${AWS_KEY}'\n` });
+  expect(Object.keys((await diffOf(box)).files)).toEqual(['lib x']);
+  const { check_changes, secrets } = (await box.bundle()).review;
+  expect([check_changes, secrets]).toMatchObject([[{ kind: 'test_skipped' }], [{ file: 'key.js' }]]);
+});

@@ -10,6 +10,7 @@ const TEST = "test('adds the tax', () => {});\n";
 test.each([
   ['markers: [{ id: javascript-skips, overrides: true, enabled: false }]', ['new-pattern:markers.javascript-skips']],
   ["kinds: [{ id: all, kind: generated, files: '*' }]", ['new-pattern:kinds.all']],
+  ["markers: [{ id: all, means: idle, files: '*.js', pattern: . }]", ['new-pattern:markers.all']],
   ["markers: [{ id: more, means: skip, files: '*.js', pattern: later }]", []],
 ])("a task is held to the team's patterns, though it has %s", async (text, weakened) => {
   const box = clonedShop({ files: { 'api/tax.test.js': TEST } });

@@ -59,6 +59,18 @@ markers:
     means: assertion
     files: ["*.rs"]
     pattern: '\b\w*assert\w*!|#\[should_panic'
+  - id: rust-idle-lines
+    means: idle
+    files: ["*.rs"]
+    pattern: '^[ \t]*(?:(?:e?println|dbg)!|assert!\(true[,)])'
+  - id: rust-guards
+    means: condition
+    files: ["*.rs"]
+    pattern: '^[ \t]*(?:if |#\[should_panic)'
+  - id: rust-exits
+    means: exit
+    files: ["*.rs"]
+    pattern: '^[ \t]*(?:if .*\{ )?(?:return(?: Ok\(\(\)\))?|continue);(?: \})?[ \t]*$'
   - id: rust-suppressions
     means: suppression
     files: ["*.rs"]

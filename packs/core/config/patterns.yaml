@@ -44,6 +44,10 @@ tests:
       - "*.{bats,feature}"
 
 markers:
+  - id: snapshots
+    means: snapshot
+    files: ["*.{snap,golden,ambr}"]
+    pattern: '\S'
   - id: suppressions
     means: suppression
     files: ["*", "!*.{md,mdx,rst,txt,adoc,json}"]

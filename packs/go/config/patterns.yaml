@@ -45,6 +45,18 @@ markers:
     means: assertion
     files: ["*_test.go"]
     pattern: '\b(?:t\.(?:Error|Fatal|Fail)\w*|(?:assert|require)\w*(?:\.\w+)?|Expect)\('
+  - id: go-idle-lines
+    means: idle
+    files: ["*_test.go"]
+    pattern: '^[ \t]*(?:t\.Log|fmt\.Print|log\.Print)'
+  - id: go-conditions
+    means: condition
+    files: ["*_test.go"]
+    pattern: '^[ \t]*if '
+  - id: go-exits
+    means: exit
+    files: ["*_test.go"]
+    pattern: '^[ \t]*(?:return|continue)[ \t]*$'
   - id: go-suppressions
     means: suppression
     files: ["*.go"]

@@ -41,6 +41,23 @@ markers:
     means: assertion
     files: ["*.{java,kt,groovy}"]
     pattern: '\b(?:assert\w*|verify\w*|fail|andExpect)\s*[({]'
+  - id: jvm-idle-lines
+    means: idle
+    files: ["*.{java,kt,groovy}"]
+    pattern: '^[ \t]*(?:System\.(?:out|err)\.|println\(|assertTrue\(true\))'
+  - id: jvm-conditions
+    means: condition
+    files: ["*.{java,kt,groovy}"]
+    pattern: '^[ \t]*if ?\('
+  - id: jvm-handlers
+    means: handler
+    files: ["*.{java,kt,groovy}"]
+    pattern: '\bcatch ?\([^)]*\b(?:AssertionError|Throwable)\b[^}]*'
+    unless: '\b(?:throw|fail)\b'
+  - id: jvm-exits
+    means: exit
+    files: ["*.{java,kt,groovy}"]
+    pattern: '^[ \t]*(?:if ?\(.*\) ?)?(?:return|continue);?[ \t]*$'
   - id: jvm-suppressions
     means: suppression
     files: ["*.{java,kt,groovy}"]

@@ -67,6 +67,25 @@ markers:
     pattern:
       - '\b(?:expect\w*|assert\w*(?:\.\w+)*)[(<]|\.expect\(|\.should\b'
       - '\bt\.(?:is|not|ok|notOk|true|false|same|match|throws\w*|rejects|error|has|like|\w*[eE]qual|strictSame)\('
+  - id: javascript-idle-lines
+    means: idle
+    files: *source
+    pattern:
+      - '^[ \t]*(?:console\.\w+\(|assert(?:\.ok)?\((?:true|1)[,)]|expect\((?:true|1)\)\.to\w+\((?:true|1)?\))'
+      - '^[ \t]*(?:assert\.\w+\((?:true, true|1, 1)\)|t\.(?:pass\(|ok\(true))'
+  - id: javascript-conditions
+    means: condition
+    files: *source
+    pattern: '^[ \t]*if ?\('
+  - id: javascript-handlers
+    means: handler
+    files: *source
+    pattern: '\bcatch\b(?: ?\(\w*\))?\s*\{[^}]*|\.catch\(\(?\w*\)? ?=> ?(?:\{\s*\}|null|undefined|console\.)'
+    unless: '\b(?:throw|done|reject|fail|ifError|t\.error|expect|assert)'
+  - id: javascript-exits
+    means: exit
+    files: *source
+    pattern: '^[ \t]*(?:if ?\(.*\) ?\{? ?)?(?:return(?: done\(\)| t\.end\(\))?|continue|process\.exit\(0?\));? ?\}?[ \t]*$'
   - id: javascript-suppressions
     means: suppression
     files: *source

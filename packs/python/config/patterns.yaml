@@ -36,6 +36,7 @@ tests:
     test: '^[ \t]*(?:async )?def test\w*\('
     suite: '^[ \t]*class \w+'
     name: '(?:def|class) (\w+)'
+    shadows: true
 
 markers:
   - id: python-skips
@@ -61,6 +62,23 @@ markers:
     means: assertion
     files: ["*.py"]
     pattern: '\bassert\w*\b|\bpytest\.(?:raises|warns)\('
+  - id: python-idle-lines
+    means: idle
+    files: ["*.py"]
+    pattern: '^[ \t]*(?:print\(|(?:warnings|log\w*)\.\w+\(|assert (?:True|1|1 == 1)[ \t]*(?:,|$)|self\.assertTrue\(True\))'
+  - id: python-conditions
+    means: condition
+    files: ["*.py"]
+    pattern: '^[ \t]*(?:if\b.*:|with (?:contextlib\.)?suppress\((?:AssertionError|Exception))'
+  - id: python-handlers
+    means: handler
+    files: ["*.py"]
+    pattern: '^[ \t]*except(?:.*\b(?:AssertionError|(?:Base)?Exception)\b.*)?:.*(?:\n.*){0,3}'
+    unless: '\braise\b|\bfail\('
+  - id: python-exits
+    means: exit
+    files: ["*.py"]
+    pattern: '^[ \t]*(?:if\b.*: )?(?:return(?: None| True)?|continue)[ \t]*$'
   - id: python-suppressions
     means: suppression
     files: ["*.{py,pyi,pyx}"]

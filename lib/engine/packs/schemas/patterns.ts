@@ -39,13 +39,30 @@ const testsSchema = entry.extend({
   test: expression.describe('Matches where a test begins. Without it, each file is one test.'),
   suite: expression.describe('Matches where a group of tests begins.'),
   name: expression.describe('Finds the name, as its first group, in the text from there on.'),
+  shadows: field.flag
+    .optional()
+    .describe('A later test or group replaces an earlier one of its name in the same block.'),
 });
 
 const markerSchema = forFiles.extend({
   means: z
-    .enum(['skip', 'skip_file', 'only', 'inclusion', 'assertion', 'suppression'])
+    .enum([
+      'skip',
+      'skip_file',
+      'only',
+      'inclusion',
+      'assertion',
+      'idle',
+      'condition',
+      'handler',
+      'exit',
+      'snapshot',
+      'suppression',
+    ])
     .optional()
-    .describe('What a match is. An inclusion brings in the tests of the file that its first group names.'),
+    .describe(
+      'What a match is. An inclusion brings in the tests of the file that its first group names. An idle line checks nothing. A condition opens a block that need not run or pass, a handler swallows the failures before it, and an exit leaves its block. A snapshot is a line of recorded output.',
+    ),
   pattern: expression.describe(
     'Matches it, or has it as its first group. Only a suppression or a skip_file may begin in a comment.',
   ),
