@@ -119,6 +119,7 @@ function filesOf({ diff, earlier }: Compared): FileVersions[] {
 
 /** What the task did to a file since the earlier version. Null where only its whole change can be shown. */
 function linesSince(db: Db, task: string, { file, earlier, reverted }: FileVersions): DiffLine[] | null {
+  if (!earlier) return null;
   const [then, now] = [earlier, reverted ? undefined : file].map(
     (each) => each && findPatch(db, task, each.patch ?? ''),
   );
