@@ -29,12 +29,12 @@ const UNKNOWN_BECAUSE: Record<Exclude<RepoChange['state'], 'read'>, string> = {
 export async function Change({
   bundle: { task, change },
   mayMark,
-  listsFiles,
+  inDiff,
 }: {
   bundle: Bundle;
   mayMark: boolean;
-  /** No diff names them. */
-  listsFiles: boolean;
+  /** The repositories whose files the diff lists already. */
+  inDiff: string[];
 }): Promise<ReactNode> {
   const member = mayMark ? await memberName() : null;
   const title = 'What changed, and what it reaches';
@@ -61,7 +61,7 @@ export async function Change({
     <Rows ordered>
       {chosen.map((each) => (
         <RepoRow key={each.name} {...each}>
-          {listsFiles && <Files repo={each.repo} />}
+          {!inDiff.includes(each.name) && <Files repo={each.repo} />}
           {noChange(each.name)}
         </RepoRow>
       ))}

@@ -1,5 +1,6 @@
 import { Eye } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { quote } from 'shlex';
 import { diffAddress, hrefAt, viewQuery } from '@/components/diffs/address';
 import { DiffViewer } from '@/components/diffs/viewer';
 import { ErrorState } from '@/components/ui/error-state';
@@ -9,8 +10,10 @@ import { TextLink } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { EmptyLine } from '@/components/ui/section';
 import { LinkMenu } from '@/components/ui/tabs';
+import { Code } from '@/components/ui/text';
 import { Time } from '@/components/ui/time';
 import type { CheckoutView } from '@/lib/engine/diffs/view';
+import { listOf } from '@/lib/system/words';
 import { findingsOf } from './findings';
 import { MergeLine } from './heads';
 import { checkoutsOf, type Reading, tabHref } from './reading';
@@ -22,6 +25,14 @@ export function BundleDiff({ reading }: { reading: Reading }): ReactNode {
   if (!diff.changes.ok) return <ErrorState error={diff.changes.error} action={query.since && all} />;
   const { since } = diff.changes.value;
   const checkouts = checkoutsOf(reading).filter(({ files }) => files.length > 0);
+  const unsent = checkoutsOf(reading).filter(({ source }) => source === 'missing');
+  const unsentNotice = unsent.length > 0 && (
+    <Notice tone="warn" title={`The diff of ${listOf(unsent.map(({ name }) => name))} has not been sent here`}>
+      Run <Code>deck bundle --task {quote(bundle.task.id)}</Code> where the checkouts are. Until then,{' '}
+      <TextLink href="#change">the changed files</TextLink> are only listed.
+    </Notice>
+  );
+  if (checkouts.length === 0 && unsentNotice) return unsentNotice;
   if (checkouts.length === 0)
     return (
       since && (
@@ -37,6 +48,7 @@ export function BundleDiff({ reading }: { reading: Reading }): ReactNode {
   return (
     <section aria-label="Diff" className="flex min-w-0 flex-col gap-3">
       <h2 className="sr-only">Diff</h2>
+      {unsentNotice}
       {since && (
         <Notice tone="accent">
           This is only what changed since {since.label}, <Time at={since.at} />. {all}

@@ -40,7 +40,11 @@ export function BundleView({ reading, children, history }: BundleViewProps): Rea
     changes: (
       <>
         <BundleDiff reading={reading} />
-        <Change bundle={bundle} mayMark={may?.mark ?? false} listsFiles={checkoutsOf(reading).length === 0} />
+        <Change
+          bundle={bundle}
+          mayMark={may?.mark ?? false}
+          inDiff={checkoutsOf(reading).flatMap(({ source, repos }) => (source === 'missing' ? [] : repos))}
+        />
         <Owners owners={bundle.review.owners} />
       </>
     ),

@@ -20,11 +20,6 @@ import { createColourer } from './syntax';
 import { FileTree } from './tree';
 import { visible } from './visible';
 
-const NO_SOURCE = {
-  off: 'The team keeps no source on its server, so only the files are listed.',
-  missing: 'No machine has sent the lines of this change, so only its files are listed.',
-};
-
 interface ViewerProps {
   /** In merge order. */
   checkouts: CheckoutView[];
@@ -112,7 +107,9 @@ export async function DiffViewer({
               >
                 {describe(checkout)}
               </CheckoutHeading>
-              {checkout.source !== 'stored' && <Notice>{NO_SOURCE[checkout.source]}</Notice>}
+              {checkout.source === 'off' && (
+                <Notice>The team keeps no source on its server, so only the files are listed.</Notice>
+              )}
               {group.map((entry) => (
                 <FileDiff
                   key={entry.key}

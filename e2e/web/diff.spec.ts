@@ -1,5 +1,6 @@
 import AxeBuilder from '@axe-core/playwright';
 import { button, expect, expectHydrated, section, signIn, test, withAndWithoutScripts } from '@/e2e/support/browser';
+import { sql } from '@/e2e/support/http';
 import { expectVerdict, openTab } from '@/e2e/support/small-shop';
 import { shopOnBranch } from '@/e2e/support/team-policy';
 
@@ -93,6 +94,14 @@ test('a large change has pages, a filter and keys, and paper gets every tab', { 
   await page.emulateMedia({ media: 'print' });
   for (const name of ['Diff', 'What was checked', 'Decisions', 'Sources'])
     await expect(section(page, name)).toBeVisible();
+
+  await page.emulateMedia({ media: 'screen' });
+  await box.deck('bundle --task T-1 --publish');
+  box.commit('lib', 'Go on', { 'more.txt': '' });
+  sql(box, 'delete from diffs');
+  await page.goto(`${server.url}/bundles/T-1/revisions/1`);
+  await expect(page.getByText('The diff of lib has not been sent here')).toBeVisible();
+  await expect(section(page, 'What changed, and what it reaches')).toContainText('many/100.txt');
 });
 
 test('a share link has source only if its maker chose the diff, and then only hunks', { tag: '@slow' }, async ({
