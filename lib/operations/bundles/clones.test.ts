@@ -30,13 +30,13 @@ function blobless(files = {}) {
 
 test('a blobless clone gets its verdict offline once its diff was read, and uncounted lines are not shown as none', async () => {
   const box = blobless();
-  expect(blocker(await box.offline(() => box.verify()), 'unscanned:api').why).toContain('partial clone');
-  expectReady(await box.bundle());
-  box.cloneAgain();
-  const bundle = await box.offline(() => box.bundle());
-  expectReady(bundle);
+  const bundle = await box.offline(() => box.verify());
+  expect(blocker(bundle, 'unscanned:api').why).toContain('partial clone');
   expect(bundle.change.repos.api).toMatchObject({ files: ['code.txt'], added: null, commits: { length: 2 } });
   expect(bundleMarkdown(bundle)).toContain('lines not counted');
+  expectReady(await box.bundle());
+  box.cloneAgain();
+  expectReady(await box.offline(() => box.bundle()));
 
   box.theyPush('api', { 'code.txt': `first\n${LINES}` });
   const { why } = blocker(await box.offline(() => box.bundle()), 'unreadable:api');
