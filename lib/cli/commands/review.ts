@@ -1,8 +1,9 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { commandDefiner, TASK_HELP } from '@/lib/cli/define';
 import type { JsonFlag, Terminal } from '@/lib/cli/terminal';
 import type { CheckoutView, PatchView } from '@/lib/engine/diffs/view';
 import { acknowledge, withdrawAcknowledgement } from '@/lib/operations/bundles/acknowledge';
+import { commitAcknowledgements } from '@/lib/operations/bundles/commit-acknowledgements';
 import { showBundle } from '@/lib/operations/bundles/show';
 import { markSeen } from '@/lib/operations/diffs/looks';
 import { showChanges, showPatches } from '@/lib/operations/diffs/show';
@@ -10,6 +11,7 @@ import { requireRole } from '@/lib/operations/operation';
 import { currentTask } from '@/lib/operations/shared/task-id';
 import { DeckError } from '@/lib/system/errors';
 import { LIMITS } from '@/lib/system/limits';
+import { listOf } from '@/lib/system/words';
 import { renderVerdict } from '@/lib/text/bundles';
 import { plain, section } from '@/lib/text/format';
 import { hrefs } from '@/lib/text/hrefs';
@@ -22,6 +24,12 @@ interface DiffFlags extends JsonFlag {
   files?: boolean;
   whole?: boolean;
   seen?: boolean;
+}
+
+interface AcknowledgeFlags extends JsonFlag {
+  task?: string;
+  withdraw?: boolean;
+  commit?: boolean;
 }
 
 export function register(program: Command, terminal: Terminal): void {
@@ -46,34 +54,43 @@ export function register(program: Command, terminal: Terminal): void {
   )
     .option('--task <id>', TASK_HELP)
     .option('--withdraw', 'take back the acknowledgements of these changes, or all')
-    .action(async (given: string[], flags: JsonFlag & { task?: string; withdraw?: boolean }) => {
-      requireRole(flags.withdraw ? withdrawAcknowledgement : acknowledge, terminal.context.actor.role);
-      const bundle = await terminal.call(showBundle, { task: flags.task });
-      const task = bundle.task.id;
-      const open = bundle.review.check_changes.filter(
-        ({ blocks, acknowledged }) => blocks && Boolean(acknowledged) === Boolean(flags.withdraw),
-      );
-      const changes = given.length > 0 ? given : open.map(({ id }) => id);
-      if (changes.length === 0) {
-        const state = flags.withdraw ? 'is acknowledged' : 'waits for an acknowledgement';
-        throw new DeckError('not_found', `No change to the checks ${state} in ${task}.`, '"deck bundle" lists them.');
-      }
-      if (flags.withdraw) {
-        let { verdict } = bundle;
-        for (const change of changes) ({ verdict } = await terminal.call(withdrawAcknowledgement, { task, change }));
-        return terminal.report(flags, { task, verdict }, () => renderVerdict(task, verdict));
-      }
-      terminal.report(flags, await terminal.call(acknowledge, { task, changes }), ({ acknowledged, verdict }) => [
-        ...renderVerdict(task, verdict),
-        ...section(
-          'You have acknowledged',
-          acknowledged.flatMap((change) => [
-            plain(`  ${change.summary}  ${change.repo}${change.file ? `: ${change.file}` : ''}  [${change.id}]`),
-            ...checkChangeLines(change),
-          ]),
-        ),
-      ]);
-    });
+    .addOption(
+      new Option('--commit', 'also put them in an empty commit, for CI without a team server').conflicts('withdraw'),
+    )
+    .action((given: string[], flags: AcknowledgeFlags) => acknowledgeChanges(terminal, given, flags));
+}
+
+async function acknowledgeChanges(terminal: Terminal, given: string[], flags: AcknowledgeFlags): Promise<void> {
+  requireRole(flags.withdraw ? withdrawAcknowledgement : acknowledge, terminal.context.actor.role);
+  const bundle = await terminal.call(showBundle, { task: flags.task });
+  const task = bundle.task.id;
+  // What was acknowledged on the page may still have to be committed.
+  const open = bundle.review.check_changes.filter(
+    ({ blocks, acknowledged }) => blocks && (flags.commit || Boolean(acknowledged) === Boolean(flags.withdraw)),
+  );
+  const changes = given.length > 0 ? given : open.map(({ id }) => id);
+  if (changes.length === 0) {
+    const state = flags.withdraw ? 'is acknowledged' : 'waits for an acknowledgement';
+    throw new DeckError('not_found', `No change to the checks ${state} in ${task}.`, '"deck bundle" lists them.');
+  }
+  if (flags.withdraw) {
+    let { verdict } = bundle;
+    for (const change of changes) ({ verdict } = await terminal.call(withdrawAcknowledgement, { task, change }));
+    return terminal.report(flags, { task, verdict }, () => renderVerdict(task, verdict));
+  }
+  terminal.report(flags, await terminal.call(acknowledge, { task, changes }), ({ acknowledged, verdict }) => [
+    ...renderVerdict(task, verdict),
+    ...section(
+      'You have acknowledged',
+      acknowledged.flatMap((change) => [
+        plain(`  ${change.summary}  ${change.repo}${change.file ? `: ${change.file}` : ''}  [${change.id}]`),
+        ...checkChangeLines(change),
+      ]),
+    ),
+  ]);
+  if (!flags.commit) return;
+  const { repos } = await terminal.call(commitAcknowledgements, { task });
+  terminal.note(repos.length > 0 ? `Committed. Push ${listOf(repos)}.` : 'The commits have them already.');
 }
 
 async function printDiff(terminal: Terminal, paths: readonly string[], flags: DiffFlags): Promise<void> {

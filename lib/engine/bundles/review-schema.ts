@@ -19,6 +19,8 @@ const repoCoverageSchema = z.object({
   ...place,
   /** In percent, of all the lines in its reports. Null where no current result measures it. */
   total: z.number().nullable(),
+  /** The same if no test ran the added lines of the `unknown` files. This is what is held to the floor. */
+  least: z.number().nullable(),
   /** Its `coverage_min`. */
   floor: z.number(),
   /** Of the added lines that can be run. */

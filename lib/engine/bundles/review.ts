@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Scan } from '@/lib/engine/change/report';
 import { isBlocking } from '@/lib/engine/check-changes/schema';
+import { trailerDigest } from '@/lib/engine/check-changes/trailers';
 import { countLines, coverageByUnit, coverageOfFile, type UnitCoverage } from '@/lib/engine/diffs/coverage';
 import type { Diff } from '@/lib/engine/diffs/schema';
 import { togglesOf } from '@/lib/engine/packs/gates';
@@ -86,9 +87,19 @@ function checkChangesOf(facts: BundleFacts, scans: readonly CheckoutScan[]): Lis
     return { ...change, file, checkout: diff?.name ?? change.repo };
   });
   const given = new Map(facts.acknowledgements?.map(({ change, actor, at }) => [change, { actor, at }]));
+  // Where records last, they decide, so that an acknowledgement can be withdrawn.
+  const isJobAlone =
+    !facts.isFromServer &&
+    !facts.knowledge.location.hosted &&
+    [...facts.reports.values()].some(({ fetched }) => fetched);
+  const trailers = isJobAlone ? scans.flatMap((scan) => scan.trailers ?? []) : [];
+  const actors = unique(trailers.map(({ actor }) => actor));
+  const committed = new Map(trailers.map(({ change, actor, at }) => [change, { actor, at }]));
+  const acknowledgementOf = (id: string): ListedCheckChange['acknowledged'] =>
+    given.get(id) ?? actors.map((actor) => committed.get(trailerDigest(id, actor))).find(Boolean) ?? null;
   const all = [...inDiffs, ...inReports].map((change) => {
     const id = listedId(change);
-    return { ...change, id, blocks: isBlocking(change), acknowledged: given.get(id) ?? null };
+    return { ...change, id, blocks: isBlocking(change), acknowledged: acknowledgementOf(id) };
   });
   return [...all.filter(({ blocks }) => blocks), ...all.filter(({ blocks }) => !blocks)];
 }
@@ -113,7 +124,7 @@ function coverageOf(facts: BundleFacts, scans: readonly CheckoutScan[]): RepoCov
       const [diffId, isEdited] = [facts.diffs?.find((id) => id === diff?.id), inputs.hasOwnDirt(repo)];
       // A list has many verdicts, and a report may have a million lines. Each id is a digest of what it names.
       const key = [ids.join(), diffId, isEdited, Boolean(facts.testReport)];
-      const { counts, ...lines } = cached(`coverage ${facts.task} ${repo}`, key, () => {
+      const { counts, unreported, ...lines } = cached(`coverage ${facts.task} ${repo}`, key, () => {
         units ??= coverageByUnit(ids.flatMap((id) => facts.testReport?.(id)?.coverage ?? []));
         const unit = units.get(repo);
         const whole = unit && diffId ? facts.readDiff?.(diffId) : undefined;
@@ -128,7 +139,10 @@ function coverageOf(facts: BundleFacts, scans: readonly CheckoutScan[]): RepoCov
           required && (check.repo ?? repo) === repo && togglesOf(gate.gate).includes('coverage_min'),
       );
       const floor = policy.unchecked.has(repo) || (isLeftToGate && total === null) ? 0 : policy.coverageFloorOf(repo);
-      return total === null && floor === 0 ? [] : [{ repo, checkout: diff?.name ?? repo, total, floor, ...lines }];
+      const least = measured?.lines ? (100 * measured.covered) / (measured.lines + unreported) : null;
+      return total === null && floor === 0
+        ? []
+        : [{ repo, checkout: diff?.name ?? repo, total, least, floor, ...lines }];
     });
 }
 
@@ -137,10 +151,10 @@ function addedLinesOf(
   diff: Diff | undefined,
   units: ReadonlyMap<string, UnitCoverage>,
   isEdited: boolean,
-): Omit<RepoCoverage, 'repo' | 'checkout' | 'total' | 'floor'> {
+): Omit<RepoCoverage, 'repo' | 'checkout' | 'total' | 'least' | 'floor'> & { unreported: number } {
   const files = (diff?.files ?? []).flatMap((file) => {
     const coverage = diff && file.repo === repo && coverageOfFile(diff, file, units, () => isEdited);
-    return coverage ? [{ file: file.path, ...coverage }] : [];
+    return coverage ? [{ file: file.path, added: file.added, ...coverage }] : [];
   });
   const unknown = files.filter(({ state }) => state === 'unknown').map(({ file }) => file);
   return {
@@ -153,6 +167,7 @@ function addedLinesOf(
       .map(({ file, missed }) => ({ file, missed: missed.length, lines: missed.slice(0, LINES_LISTED) })),
     unknown: unknown.slice(0, FILES_LISTED),
     unknown_count: unknown.length,
+    unreported: isEdited ? 0 : files.reduce((sum, { state, added }) => sum + (state === 'unknown' ? added : 0), 0),
   };
 }
 

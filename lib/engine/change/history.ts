@@ -30,11 +30,15 @@ export interface LoggedCommit extends OwnCommit, Omit<Commit, 'files' | 'added' 
 const SHORT_LENGTH = 12;
 const PLAIN_LOG = ['--no-show-signature', '--no-notes', '--encoding=UTF-8'];
 
-const CACHE_LIMITS = { answers: 2000, length: 32_000 };
-const outputCache = new QuickLRU<string, string>({ maxSize: CACHE_LIMITS.answers });
+/** Many short outputs, and a few long ones, which are those that take git long. */
+const OUTPUT_CACHES = [
+  { length: 32_000, outputs: new QuickLRU<string, string>({ maxSize: 2000 }) },
+  { length: 4_000_000, outputs: new QuickLRU<string, string>({ maxSize: 8 }) },
+];
 
 /** A command that names only object ids has one output for good, and each reading runs many of them again. */
-function namesOnlyObjectIds([command = '', ...args]: readonly string[], input: string): boolean {
+function namesOnlyObjectIds(given: readonly string[], input: string): boolean {
+  const [command = '', ...args] = given.slice(given[0] === '-c' ? 2 : 0);
   const words = [...args, ...input.split('\n').filter(Boolean)];
   const names = words.filter((word) => !word.startsWith('-'));
   return (
@@ -62,8 +66,9 @@ export class History {
     // A shallow history grows with a fetch.
     if (this.shallow || !namesOnlyObjectIds(args, options.input ?? '')) return run();
     const cacheKey = JSON.stringify([commonDir, args, options.input, options.encoding]);
-    const output = outputCache.get(cacheKey) ?? (await run());
-    if (output.length <= CACHE_LIMITS.length) outputCache.set(cacheKey, output);
+    const known = OUTPUT_CACHES.map(({ outputs }) => outputs.get(cacheKey)).find((each) => each !== undefined);
+    const output = known ?? (await run());
+    OUTPUT_CACHES.find(({ length }) => output.length <= length)?.outputs.set(cacheKey, output);
     return output;
   }
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { checkChangeSchema, movedTestsSchema } from '@/lib/engine/check-changes/schema';
+import { acknowledgementSchema, checkChangeSchema, movedTestsSchema } from '@/lib/engine/check-changes/schema';
 import { secretSchema } from '@/lib/engine/diffs/schema';
 import { dependencySchema, manifestProblemSchema } from '@/lib/engine/ecosystems/dependencies';
 import { readersSchema } from '@/lib/engine/graph/change-start';
@@ -81,6 +81,8 @@ const scanSchema = z.object({
   }),
   check_changes: z.array(checkChangeSchema.extend({ repo: z.string() })),
   more_notes: z.number(),
+  /** The acknowledgements that its commits carry. */
+  trailers: z.array(acknowledgementSchema).optional(),
   renamed_tests: names,
   moved_tests: z.array(movedTestsSchema.extend({ repo: z.string() })).optional(),
   secrets: z.array(secretSchema.extend({ repo: z.string() })),

@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { ChangeSet } from '@/lib/engine/check-changes/change-set';
 import { findCheckChanges } from '@/lib/engine/check-changes/find';
 import { type CheckChange, isBlocking } from '@/lib/engine/check-changes/schema';
+import { acknowledgementsIn } from '@/lib/engine/check-changes/trailers';
 import { CODEOWNERS_PATHS } from '@/lib/engine/diffs/codeowners';
 import { webAddress } from '@/lib/engine/diffs/forge-links';
 import { type Patch, shortened } from '@/lib/engine/diffs/patch';
@@ -106,6 +107,7 @@ export async function scanCheckout(request: ScanRequest, sharedBy: string): Prom
     },
     check_changes: listed.map((each, index) => inUnit(asShown(each, secrets, keepsSource && index < SHOWN_WITH_LINES))),
     more_notes: Math.max(0, notes.length - NOTES_LISTED),
+    trailers: acknowledgementsIn(change.commits),
     renamed_tests: found.renamedTests.map((name) => maskCredentials(name, secrets)),
     moved_tests: found.movedTests.map((each) =>
       inUnit({ ...each, tests: each.tests.map((name) => maskCredentials(name, secrets)) }),

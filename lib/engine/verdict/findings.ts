@@ -191,7 +191,7 @@ export interface ReviewFacts {
   check_changes: { repo: string; summary: string; blocks: boolean; acknowledged: object | null }[];
   /** `blocker` is null where the team only wants a warning. */
   secrets: (Secret & { repo: string; blocker: string | null })[];
-  coverage: { repo: string; total: number | null; floor: number }[];
+  coverage: { repo: string; total: number | null; least: number | null; floor: number; unknown: string[] }[];
 }
 
 /** All that a verdict is made from, as plain data. */

@@ -77,18 +77,33 @@ export const percent = (share: number): string => `${Math.floor(share * 10 + 1e-
 export function coverageBlockers({ review }: VerdictFacts, open: readonly Finding[]): Blocker[] {
   return review.coverage
     .filter(
-      ({ repo, total, floor }) => (total ?? 0) < floor && !open.some(({ check }) => (check.repo ?? repo) === repo),
+      ({ repo, least, floor }) => (least ?? 0) < floor && !open.some(({ check }) => (check.repo ?? repo) === repo),
     )
-    .map(({ repo, total, floor }) => ({
-      ...{ id: `coverage:${repo}`, kind: 'coverage', link: { repo, toggle: 'coverage_min' }, inputs: String(floor) },
-      ...(total === null
-        ? {
-            why: `coverage_min is ${floor} for ${repo}, and no check measures its coverage.`,
-            fix: `Have a gate of ${repo} write a coverage report, and name that under the gate's "reports". Or set coverage_min to 0 for ${repo}.`,
-          }
-        : {
-            why: `The tests run ${percent(total)} of the lines of ${repo}, and coverage_min is ${floor}.`,
-            fix: `Add tests for the lines of ${repo} that none runs.`,
-          }),
+    .map((coverage) => ({
+      ...{ id: `coverage:${coverage.repo}`, kind: 'coverage', inputs: String(coverage.floor) },
+      ...{ link: { repo: coverage.repo, toggle: 'coverage_min' }, ...describeShortfall(coverage) },
     }));
+}
+
+function describeShortfall({
+  repo,
+  total,
+  least,
+  floor,
+  unknown,
+}: ReviewFacts['coverage'][number]): Pick<Blocker, 'why' | 'fix'> {
+  if (total === null || least === null)
+    return {
+      why: `coverage_min is ${floor} for ${repo}, and no check measures its coverage.`,
+      fix: `Have a gate of ${repo} write a coverage report, and name that under the gate's "reports". Or set coverage_min to 0 for ${repo}.`,
+    };
+  if (total < floor)
+    return {
+      why: `The tests run ${percent(total)} of the lines of ${repo}, and coverage_min is ${floor}.`,
+      fix: `Add tests for the lines of ${repo} that none runs.`,
+    };
+  return {
+    why: `No coverage report has ${listOf(unknown, 3)}, so only ${percent(least)} of the lines of ${repo} are known to be run, and coverage_min is ${floor}.`,
+    fix: `Add tests that load those files, or have the report of ${repo} include them.`,
+  };
 }

@@ -202,6 +202,8 @@ describe('coverage', () => {
     box.editPolicy({});
     box.change('api', 'T-1 Test more', { 'tax.js': 'a\nb\nc\nd\nnever\n' });
     expectReady(await box.verify());
+    box.change('api', 'T-1 Add a file that no test loads', { 'fee.js': 'a\nb\nc\n' });
+    expect(blocker(await box.verify(), 'coverage:api').why).toContain('No coverage report has fee.js, so only 50%');
   });
 
   test('blocks where a floor is set and nothing measures it, unless a gate reads the floor itself', async () => {

@@ -56,10 +56,21 @@ test.each(
   },
 );
 
-test('a job without a team server says that no acknowledgement can reach it', long, async () => {
-  const { propose, job } = await toyShopInCi({ edges: { lib: [] } });
+test('a job without a team server learns of an acknowledgement from a commit', long, async () => {
+  const { box, propose, job } = await toyShopInCi({ edges: { lib: [] } });
   propose('lib', { 'a.test.js': "test.skip('adds', () => {});\n" });
-  expect(JSON.stringify((await job('lib').run()).warnings)).toContain('no team server');
+  expect(JSON.stringify((await job('lib').run()).warnings)).toContain('deck acknowledge --task T-1 --commit');
+
+  box.write({ 'lib/staged.txt': 'It stays out of that commit.' });
+  box.git('lib', 'add', 'staged.txt');
+  expect((await box.deck('acknowledge --task T-1 --commit', { vars: { CLAUDECODE: '1' } })).code).toBe(1);
+  expect((await box.deck('acknowledge --task T-1 --commit')).stderr).toContain('Push lib');
+  expect(box.git('lib', 'show', '--format=', '--name-only')).toBe('');
+  expect((await box.deck('acknowledge --task T-1 --commit')).stderr).toContain('already');
+  box.git('lib', 'push', '-q', 'origin', 'HEAD');
+  expect(blockerIds((await job('lib').run()).bundle)).toEqual([]);
+  propose('lib', { 'a.test.js': "test.skip('adds', () => {});\ntest.skip('rounds', () => {});\n" });
+  expect(blockerIds((await job('lib').run()).bundle)).toEqual(['check_change:lib']);
 });
 
 test('shards and their report hold back what depends on a waiting repository, as one job does', {

@@ -1,3 +1,4 @@
+import { quote } from 'shlex';
 import * as z from 'zod';
 import { mayMerge } from '@/lib/engine/bundles/merge-first';
 import type { Bundle } from '@/lib/engine/bundles/schema';
@@ -162,14 +163,11 @@ async function runJob(caller: Context, request: Input, scratch: () => string): P
   };
 }
 
-/** The bundle's own next step would lead nowhere. */
-function withoutAcknowledgements({ context }: Job, { verdict }: Bundle): Problem[] {
+/** The bundle's own next step would not reach this job. */
+function withoutAcknowledgements({ context }: Job, { task, verdict }: Bundle): Problem[] {
   if (context.team() || !verdict.blockers.some(({ kind }) => kind === 'check_change')) return [];
-  const message =
-    'This job has no team server, so it cannot know whether a person has acknowledged the changes to the checks.';
-  return [
-    { message, next: 'Give it DECK_SERVER and DECK_TOKEN, or have a reviewer read them and merge past this job.' },
-  ];
+  const message = 'This job has no team server, so an acknowledgement reaches it only in a commit.';
+  return [{ message, next: `Have a person run "deck acknowledge --task ${quote(task.id)} --commit", and push.` }];
 }
 
 const TASK_SOURCES: Record<Job['from'], string> = {
