@@ -57,6 +57,8 @@ export const hrefs = {
   bundles: list('/bundles'),
   bundle: item('/bundles'),
   revision: (task: string, number: number): string => `${item('/bundles')(task)}/revisions/${number}`,
+  /** The diff on any page that shows a bundle. */
+  diffOn: (page: string): string => `${page}#diff`,
   cost: list('/cost'),
   metrics: list('/metrics'),
   metric: item('/metrics'),

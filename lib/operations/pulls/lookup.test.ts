@@ -18,7 +18,7 @@ const old = (count, more = {}) =>
 
 test('pull requests are listed in merge order, and an undeclared host is never asked', async () => {
   const { box, hub, fake } = await shopOnGitHub({ published: ['schema', 'orders', 'docs'] });
-  box.git('web', 'remote', 'add', 'origin', `https://ana:secret@gitlab.invalid/acme/web.git`);
+  box.git('web', 'remote', 'add', 'origin', `https://ana:hunter2@gitlab.invalid/acme/web.git`);
   hub.open('acme/orders', { title: 'T-1: First try', head: 'try', closed: true });
   box.propose('orders', { head: 'refunds' });
   box.propose('schema', { draft: true });
@@ -35,7 +35,7 @@ test('pull requests are listed in merge order, and an undeclared host is never a
   expect(homes).toMatchObject({ web: { state: 'elsewhere', missing: false }, docs: { state: 'read', missing: true } });
   expect(bundle.verdict.ready).toBe(true);
   expect(bundleMarkdown(bundle)).toMatch(/acme\/schema#1 \| draft[\s\S]*Not on GitHub: its remote is gitlab.invalid/);
-  expect(JSON.stringify(bundle)).not.toContain('secret');
+  expect(JSON.stringify(bundle)).not.toContain('hunter2');
 });
 
 test("a monorepo's units share one, a fork's are in its parent, and the descriptor stands in for a checkout", async () => {
