@@ -3,7 +3,7 @@
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useEffect, useRef } from 'react';
 import { HiddenFields, SearchInput } from '@/components/ui/fields';
-import { type Query, withQuery } from '@/lib/text/hrefs';
+import { hrefs, type Query, withQuery } from '@/lib/text/hrefs';
 
 const TYPING_MS = 250;
 
@@ -26,7 +26,7 @@ export function FileFilter({ path, query, q }: { path: string; query: Query; q: 
     timer.current = setTimeout(filter, TYPING_MS);
   };
   return (
-    <form action={`${path}#diff`} aria-label="Filter the files" className="min-w-0">
+    <form action={hrefs.diffOn(path)} aria-label="Filter the files" className="min-w-0">
       <HiddenFields values={query} />
       <SearchInput
         ref={input}
