@@ -118,7 +118,7 @@ export class FileComparer {
     if (pairs.length === 0) return [];
     const entries = (side: 'before' | 'after'): string[] =>
       pairs.map((pair, index) => `100644 ${idOf(pair[side])}\t${index}`);
-    const flags = ['--patch', '--unified=0', '--text', '--no-renames', '--no-prefix', '--histogram'];
+    const flags = ['--patch', '--unified=0', '--text', '--no-renames', '--no-prefix'];
     const patch = await this.diffTrees(entries('before'), entries('after'), flags);
     const edits = pairs.map((): Edit[] => []);
     let current: Edit[] | undefined;
