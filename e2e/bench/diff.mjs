@@ -67,12 +67,11 @@ try {
   run([...DECK, 'gate', 'run', '--task', 'T-1'], where);
   const collection = { ...where, cwd: path.join(root, 'collection') };
   for (const args of ['init -qb main', 'add -A', 'commit -qm Start']) run(['git', ...args.split(' ')], collection);
-  const site = await serveFolder(home, root, {});
-  try {
-    const page = await medianOf(site, '/bundles/T-1');
-    console.log(ratioRow("that bundle's page on a team server", page, '`git diff`', times.git));
-  } finally {
-    await site.stop();
+  for (const hasCheckouts of [true, false]) {
+    const site = await serveFolder(home, root, {}, { hasCheckouts });
+    const page = await medianOf(site, '/bundles/T-1').finally(site.stop);
+    const where = hasCheckouts ? 'beside the checkout' : 'on a team server';
+    console.log(ratioRow(`that bundle's page, ${where}`, page, '`git diff`', times.git));
   }
 } finally {
   rmSync(home, { recursive: true, force: true });

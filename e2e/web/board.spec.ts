@@ -49,7 +49,7 @@ test('a task goes from its claim to done, and its bundle freezes', async ({ page
   await page.getByLabel('Why orders needs no change').fill('It passes notes through.');
   await button(page, 'Record').click();
   await expect(page.getByText('No change needed: It passes notes through.')).toBeVisible();
-  await link(page, 'Open the task').click();
+  await link(page, 'Task').click();
   await button(page, 'Mark as done').click();
   await expect(region(page, 'Holder')).toContainText('T-1 is done.');
   await expect(region(page, 'Timeline')).toContainText(/closed T-1.*accepted.*ran the gates.*claimed T-1/);

@@ -40,6 +40,7 @@ test('a terminal logs in through the browser, publishes two revisions, and logs 
     const second = await box.deck('bundle --task T-1 --publish');
     await expect(page.getByText('Things have changed since this revision')).toBeVisible();
     await page.goto(second.stderr.match(/Published revision 2: (\S+)/)[1]);
+    await page.getByRole('link', { name: 'History' }).click();
     const changes = page.getByRole('region', { name: 'What changed since revision 1' });
     await expect(changes.getByRole('listitem').filter({ hasText: 'unit in web' })).toContainText('stale');
 

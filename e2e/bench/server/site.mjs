@@ -16,10 +16,16 @@ export function serveRecords(scale) {
   return serveFolder(home, dir, makeRecords(dir, { scale }).ids);
 }
 
-export async function serveFolder(home, dir, ids) {
+/** With `hasCheckouts` it is one person's server, which looks at the checkouts in `dir`. */
+export async function serveFolder(home, dir, ids, { hasCheckouts = false } = {}) {
   const state = path.join(dir, '.deck');
-  const team = { DECK_COLLECTION: path.join(dir, 'collection'), DECK_STATE: state, DECK_SERVER_LOG: 'silent' };
-  const options = { cwd: home, env: { PATH: process.env.PATH, HOME: home, USER: 'admin', ...team } };
+  const served = hasCheckouts
+    ? { DECK_ROOT: dir }
+    : { DECK_COLLECTION: path.join(dir, 'collection'), DECK_STATE: state };
+  const options = {
+    cwd: home,
+    env: { PATH: process.env.PATH, HOME: home, USER: 'admin', DECK_SERVER_LOG: 'silent', ...served },
+  };
   const deck = (words) => JSON.parse(execFileSync(process.execPath, [DECK, ...words.split(' '), '--json'], options));
   const agent = new Agent({ keepAlive: true });
   let [child, origin, cookie] = [null, '', ''];
