@@ -1,11 +1,15 @@
 // @module-tag slow
 
 import { expect, onTestFinished, test } from 'vitest';
+import { tasksWithPatches } from '@/db/queries/diffs';
 import { tokenOf } from '@/e2e/support/client';
 import { CHOICES, expectReady, policyFiles } from '@/e2e/support/cloned-shop';
 import { callIn } from '@/e2e/support/fixtures';
 import { startTeam } from '@/e2e/support/team';
 import { importRuns } from '@/lib/operations/bundles/import-runs';
+import { removeUnwantedSource } from '@/lib/operations/bundles/record-diffs';
+import { THIS_MACHINE } from '@/lib/operations/bundles/refresh';
+import { createContext } from '@/lib/operations/context';
 import { fetchCollection } from '@/lib/operations/hosting/collection';
 
 const TEST = "test('adds the tax', () => {\n  assert.equal(total(100), 119);\n});\n";
@@ -54,11 +58,16 @@ test("a server without checkouts shows the diff, takes a person's word alone, an
   team.push({ [CHOICES]: policyFiles({ ...policy, values: { server_diffs: 'off' } })[CHOICES] });
   await callIn(team.box, fetchCollection, {}, team.where);
   expect(await linesOnServer()).not.toContain('firstVersion');
+  const server = createContext(team.box.env(team.where), THIS_MACHINE);
+  expect(tasksWithPatches(await server.records())).toEqual(['T-1']);
+  await removeUnwantedSource(server);
+  expect(tasksWithPatches(await server.records())).toEqual([]);
   laptop.commit('api', 'T-1 More', { 'refund.js': 'const secondVersion = 2;\n' });
   expect(JSON.stringify(await laptop.json('bundle --task T-1'))).not.toContain('assert.equal');
   expect((await (await api('/changes')).json()).checkouts).toMatchObject([
     { source: 'off', files: [{ url: expect.stringMatching(/^https:\/\/gitlab.acme.io\/shop\/api\/-\/blob\//) }, {}] },
   ]);
+  expect(tasksWithPatches(await server.records())).toEqual([]);
   laptop.git('packs', 'pull', '-q');
   const exported = await laptop.deck('gate export --task T-1');
   expect(exported.stdout).toContain('refund.js');

@@ -6,7 +6,7 @@ import { type Environment, resolvePath } from '@/lib/system/environment';
 import { DeckError } from '@/lib/system/errors';
 import { readText, realPath } from '@/lib/system/files';
 import { LIMITS } from '@/lib/system/limits';
-import { firstCredential } from '@/lib/system/mask';
+import { firstCredential } from '@/lib/system/secret-shapes';
 import { secretsIn } from '@/lib/system/secrets';
 import { oneLine, sizeInWords, unique } from '@/lib/system/words';
 import { type Executor, GUARANTEES } from './executors';

@@ -246,3 +246,9 @@ test('settings and commands may follow a renamed folder', async () => {
   expect(await kindsIn(files, ['npm test'])).toBe('(edit)');
   expect(await kindsIn({ ...files, 'legacy/a.js': 'a' }, ['npm test'])).toBe('script config config config');
 });
+
+test('a folder that cuts itself off from the rules above it checks less', async () => {
+  const code = { 'src/a.js': ['a', 'b'] };
+  expect(await kindsIn({ ...code, 'src/.eslintrc.json': [null, '{ "root": true }'] })).toBe('config');
+  expect(await kindsIn({ ...code, '.eslintrc.json': ['{}', '{ "root": true }'] })).not.toBe('config');
+});

@@ -168,7 +168,7 @@ function report(file: EditedFile, judgements: readonly Judgement[]): CheckChange
   const edits = judgements.flatMap((each) => (blocking ? withReplacements(each) : each.edits));
   if (edits.length === 0) return [];
   const keys = edits.map(({ key }) => key).filter(Boolean);
-  const what = keys.length > 0 ? subject('setting', keys, 'changes', 'change') : 'Its entries change';
+  const what = keys.length > 0 ? subject('setting', keys, 'changes', 'change') : 'The entries of this file change';
   const effect = blocking ? ', so less may be checked.' : ', in no way that is known to check less.';
   const summary = `${file.isRemoved ? 'This file is deleted' : what}${effect}`;
   const about = unique(edits.map(describeEdit));

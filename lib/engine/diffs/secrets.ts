@@ -1,4 +1,4 @@
-import { credentialsIn } from '@/lib/system/mask';
+import { credentialsIn } from '@/lib/system/secret-shapes';
 import type { Secret } from './schema';
 
 /** These files hold the real values. Their samples, such as `.env.example`, do not. */

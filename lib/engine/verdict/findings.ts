@@ -188,7 +188,7 @@ export interface ReviewFacts {
   /** One report for each changed checkout whose diff has not been read. */
   unscanned: Pick<Report, 'repo' | 'scan_problem'>[];
   unsearched: { repo: string; file: string }[];
-  check_changes: { repo: string; summary: string; blocks: boolean; acknowledged: object | null }[];
+  check_changes: { repo: string; file: string | null; summary: string; blocks: boolean; acknowledged: object | null }[];
   /** `blocker` is null where the team only wants a warning. */
   secrets: (Secret & { repo: string; blocker: string | null })[];
   coverage: { repo: string; total: number | null; least: number | null; floor: number; unknown: string[] }[];

@@ -46,7 +46,7 @@ function checkChangeBlocker(task: string, repo: string, changes: ReviewFacts['ch
     changes.length > 1 ? ` ${plural(changes.length - 1, 'more change waits', 'more changes wait')} too.` : '';
   return {
     ...{ id: `check_change:${repo}`, kind: 'check_change', link: { repo }, inputs: null },
-    why: `The task changes the checks of ${repo}, and nobody has acknowledged that. ${first?.summary}${rest}`,
+    why: `The task changes the checks of ${repo}, and nobody has acknowledged that. ${first?.file ? `${first.file}: ` : ''}${first?.summary}${rest}`,
     fix: 'Undo the changes to the checks, or have a person read and acknowledge them.',
     command: `deck acknowledge --task ${quote(task)}`,
   };

@@ -5,7 +5,9 @@ import { callIn } from '@/e2e/support/fixtures';
 import { AWS_KEY, KEY_LINES, PRIVATE_KEY } from '@/e2e/support/secrets';
 import { signOf } from '@/lib/engine/diffs/patch';
 import { finishTask } from '@/lib/operations/board/done';
+import { THIS_MACHINE } from '@/lib/operations/bundles/refresh';
 import { publishBundle } from '@/lib/operations/bundles/revisions';
+import { createContext } from '@/lib/operations/context';
 import { markSeen } from './looks';
 import { showChanges, showPatches } from './show';
 
@@ -127,6 +129,22 @@ test('"since" shows what the task did after a look or a revision, and nothing of
     expect(last_look.is_current).toBe(false);
   }
   expect(Object.keys((await diffOf(box, { revision: 1 })).files)).toEqual(['lib a.js', 'lib b.js', 'lib c.js']);
+});
+
+test('an old diff goes once nothing needs it, and a revision keeps its own', async () => {
+  const box = clonedShop();
+  box.branch('lib', { files: { 'a.js': 'published\n' } });
+  await box.bundle();
+  await callIn(box, publishBundle, { task: 'T-1' });
+  const db = await createContext(box.env(), THIS_MACHINE).records();
+  for (const text of ['passing', 'earlier', 'latest']) {
+    db.$client.exec("update diffs set at = '2020'; update patches set at = '2020'");
+    box.change('lib', 'T-1 More', { 'a.js': `${text}\n` });
+    await box.bundle();
+  }
+  const count = (table) => db.$client.prepare(`select count(*) from ${table}`).pluck().get();
+  expect([count('diffs'), count('patches')]).toEqual([3, 3]);
+  expect((await diffOf(box, { since: 1 })).files['lib a.js'].changed).toEqual(['-published', '+latest']);
 });
 
 test('a frozen bundle keeps its diff when the branch is gone', async () => {

@@ -116,6 +116,13 @@ settings:
       selects: '^(?:files|linter)\.includes?='
       strict: ["(?:extends|plugins)[.=]", '=.*(?:configs?\b|recommended|strict)', "(?:enabled|recommended)=true"]
       others: note
+  - id: npm-lint-root
+    # Below the top, it ends the search for rules.
+    files: ["*/**/.eslintrc{,.*}"]
+    formats: { ".*rc": json }
+    only: "^root="
+    lax: "=true"
+    others: note
   - id: npm-tests
     files:
       - "{jest,vitest,ava,playwright,cypress,karma,nyc,c8,web-test-runner}{,.*}.{config,conf,workspace}.*"
